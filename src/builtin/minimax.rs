@@ -1,0 +1,57 @@
+//! A fixed-depth alpha-beta search that values corners and freedom to move.
+
+use crate::othello::{Position, Size};
+
+pub const INFINITY: i32 = 1_000_000;
+
+/// Each disc of a finished game's margin outweighs any estimate.
+const FINAL_DISC: i32 = 10_000;
+const CORNER: i32 = 100;
+/// A disc diagonally next to an empty corner tends to give that corner away.
+const CORNER_GATE: i32 = -40;
+const MOVE: i32 = 8;
+
+/// The value of the move that led to `next`; exact only if it is at least `best`.
+pub fn value_of_move(next: &Position, depth: u8, best: i32) -> i32 {
+    -search(next, depth - 1, -INFINITY, 1 - best)
+}
+
+fn search(position: &Position, depth: u8, mut alpha: i32, beta: i32) -> i32 {
+    if position.legal_moves().is_empty() {
+        if position.pass().legal_moves().is_empty() {
+            return FINAL_DISC * i32::from(position.final_margin(position.turn()));
+        }
+        return -search(&position.pass(), depth, -beta, -alpha);
+    }
+    if depth == 0 {
+        return assets(position) - assets(&position.pass());
+    }
+    let mut nexts: Vec<Position> = position.successors().map(|(_, next)| next).collect();
+    if depth > 2 {
+        nexts.sort_by_cached_key(|next| next.legal_moves().len());
+    }
+    for next in nexts {
+        alpha = alpha.max(-search(&next, depth - 1, -beta, -alpha));
+        if alpha >= beta {
+            break;
+        }
+    }
+    alpha
+}
+
+/// What the side to move has in its favour.
+fn assets(position: &Position) -> i32 {
+    let (own, other) = position.bits();
+    let corners = position.size().corners();
+    let count = |bits: u64| bits.count_ones() as i32;
+    let gates = diagonal_neighbours(corners & !(own | other), position.size());
+    CORNER * count(own & corners)
+        + CORNER_GATE * count(own & gates)
+        + MOVE * position.legal_moves().len() as i32
+}
+
+fn diagonal_neighbours(corners: u64, size: Size) -> u64 {
+    let left = corners & 0x0101_0101_0101_0101;
+    let right = corners ^ left;
+    (left << 9 | left >> 7 | right << 7 | right >> 9) & size.bits()
+}

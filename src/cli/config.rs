@@ -1,0 +1,129 @@
+//! `referee.toml`: any of the run's options under its flag's name, and `[[bot]]` tables.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::Spanned;
+
+use super::options::{GameOptions, RunOptions, SittingOptions};
+use crate::builtin::Builtin;
+use crate::error::refuse;
+use crate::files::folder_of;
+use crate::roster::{Bot, Entry, Roster};
+use crate::settings::Conditions;
+use crate::text::closest;
+use crate::toml_file::TomlFile;
+
+pub const USUAL_FILE: &str = "referee.toml";
+
+#[derive(Args)]
+pub struct ConfigOption {
+    /// A file of options and [[bot]] tables; flags win [default: referee.toml, if present]
+    #[arg(long, value_name = "FILE", help_heading = None)]
+    config: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Config {
+    pub path: PathBuf,
+    pub run: RunOptions,
+    pub sitting: SittingOptions,
+    game: GameOptions,
+    pub bots: Vec<Entry>,
+}
+
+impl ConfigOption {
+    pub fn load(&self) -> Result<Config> {
+        match &self.config {
+            None if !Path::new(USUAL_FILE).exists() => Ok(Config::default()),
+            named => {
+                Config::parse(&TomlFile::read(named.as_deref().unwrap_or(Path::new(USUAL_FILE)))?)
+            }
+        }
+    }
+}
+
+impl Config {
+    pub fn parse(file: &TomlFile) -> Result<Config> {
+        #[derive(Deserialize)]
+        struct Tables {
+            #[serde(default)]
+            bot: Vec<Entry>,
+        }
+        refuse_unknown_keys(file)?;
+        let Tables { bot: mut bots } = file.parse()?;
+        bots.iter_mut().for_each(|entry| entry.base = folder_of(&file.path).to_owned());
+        Ok(Config {
+            path: file.path.clone(),
+            run: file.parse()?,
+            sitting: file.parse()?,
+            game: file.parse()?,
+            bots,
+        })
+    }
+
+    pub fn conditions(&self, mut flags: GameOptions) -> Result<Conditions> {
+        flags.fill_in(self.game.clone(), folder_of(&self.path));
+        flags.conditions()
+    }
+
+    /// What a `BOT` argument enters. It may be the name of one of the file's tables.
+    pub fn entry(&self, argument: &str) -> Entry {
+        let is_taken = Builtin::is_named_by(argument) || Path::new(argument).exists();
+        let table =
+            self.bots.iter().find(|entry| !is_taken && entry.label().as_deref() == Some(argument));
+        table.cloned().unwrap_or_else(|| Entry::from_argument(argument))
+    }
+
+    /// For the commands that take one bot.
+    pub fn single_bot(&self, argument: &str, conditions: &Conditions) -> Result<Bot> {
+        let mut bots = Roster::assemble(&[self.entry(argument)], conditions)?.bots;
+        if bots.len() > 1 {
+            refuse!("{argument} holds {} bots, where one is needed. Name one of them.", bots.len());
+        }
+        Ok(bots.remove(0))
+    }
+}
+
+/// The keys are the flags, so the two cannot drift apart.
+fn refuse_unknown_keys(file: &TomlFile) -> Result<()> {
+    let flags = GameOptions::augment_args(SittingOptions::augment_args(RunOptions::augment_args(
+        clap::Command::new(""),
+    )));
+    let known: Vec<&str> =
+        flags.get_arguments().filter_map(clap::Arg::get_long).chain(["bot"]).collect();
+    let keys: BTreeMap<Spanned<String>, IgnoredAny> = file.parse()?;
+    let unknown = keys.keys().filter(|key| !known.contains(&key.get_ref().as_str()));
+    let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
+    let fix = match closest(key.get_ref(), known) {
+        Some(meant) => format!("Did you mean `{meant}`?"),
+        None => {
+            "The keys are the flags in `referee --help`, without their dashes, and [[bot]] tables."
+                .to_owned()
+        }
+    };
+    Err(file.mistake_at(key.span().start, &format!("unknown key `{}`. {fix}", key.get_ref())))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::error::BadInput;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn no_file_panics(text in r#"(\[\[bot\]\]\n|(rounds|size|tc|move-time|memory|sprt|shard|command|env|é) = ("[0-9e+,./-]{0,6}[a-zA-Z]{0,3}"|-?[0-9]{1,20}|\[0, 1\]|\PC{0,2})\n){0,4}"#) {
+            let outcome = Config::parse(&TomlFile { path: "x".into(), text }).and_then(|config| config.conditions(GameOptions::default()));
+            prop_assert!(outcome.err().is_none_or(|error| error.is::<BadInput>()));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! A person at the terminal.
+
+use std::io::{BufRead, IsTerminal};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::othello::{Color, Square};
+use crate::player::{Choice, Player};
+use crate::process::signals::Halt;
+use crate::protocol::wire::Turn;
+use crate::report::{console, narration};
+use crate::text::shortened;
+
+/// The person has typed `quit`, or the input has ended.
+#[derive(Debug, thiserror::Error)]
+#[error("quit")]
+pub struct Quit;
+
+/// Reads on a thread of its own, so that Ctrl-C is noticed while waiting.
+pub struct Keyboard(Receiver<Vec<u8>>);
+
+impl Keyboard {
+    pub fn new() -> Keyboard {
+        let (sender, receiver) = mpsc::sync_channel(0);
+        std::thread::spawn(move || {
+            std::io::stdin()
+                .lock()
+                .split(b'\n')
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
+        Keyboard(receiver)
+    }
+
+    pub fn ask_color(&self) -> Result<Color> {
+        loop {
+            match self.ask("Play BLACK (X, moves first) or WHITE (O)?")?.to_lowercase().as_str() {
+                "black" | "b" => return Ok(Color::Black),
+                "white" | "w" => return Ok(Color::White),
+                _ => console::say("Type BLACK or WHITE.")?,
+            }
+        }
+    }
+
+    fn ask(&self, question: &str) -> Result<String> {
+        console::to_stdout(|out| Ok(write!(out, "{question} ")?))?;
+        let line = loop {
+            Halt::default().check()?;
+            match self.0.recv_timeout(Duration::from_millis(100)) {
+                Ok(line) => break String::from_utf8_lossy(&line).trim().to_owned(),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(Quit.into()),
+            }
+        };
+        if !std::io::stdin().is_terminal() {
+            console::say(&line)?;
+        }
+        if ["quit", "q", "exit"].contains(&line.to_lowercase().as_str()) {
+            Err(Quit.into())
+        } else {
+            Ok(line)
+        }
+    }
+}
+
+pub struct Human<'a> {
+    pub keyboard: &'a Keyboard,
+    /// Whether an illegal square is asked again, instead of losing the game.
+    pub is_practice: bool,
+}
+
+impl Player for Human<'_> {
+    fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice> {
+        on_thinking();
+        let position = turn.game.position();
+        let board = narration::board(position, turn.game.moves().last().copied());
+        console::say(format!("\n{board}\nLegal moves (*): {}", position.legal_moves()))?;
+        loop {
+            let text = self.keyboard.ask(&format!(
+                "{} ({}) to move:",
+                position.turn(),
+                position.turn().mark()
+            ))?;
+            match text.parse::<Square>().map(|square| (square, position.flips(square))) {
+                Ok((_, Err(why))) if self.is_practice => {
+                    console::say(format!("That is illegal: {why}. Try again."))?
+                }
+                Ok((square, _)) => return Ok(Choice::Move(square, Duration::ZERO)),
+                Err(hint) => console::say(format!(
+                    "\"{}\" is not a square: {hint}. Type quit to stop.",
+                    shortened(&text, 20)
+                ))?,
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The command line: a file for each command, and the exit codes.
+
+mod analyze;
+mod check;
+mod config;
+mod export;
+mod human;
+mod merge;
+mod new;
+mod options;
+mod play;
+mod replay;
+mod report;
+mod resume;
+mod run;
+mod session;
+mod solve;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::builtin::Builtin;
+use crate::error::{BadInput, Interrupted};
+use crate::process::{adopt_orphans, signals};
+use crate::report::console;
+
+#[derive(Parser)]
+#[command(name = "referee", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(about = "Runs Othello tournaments between bots written in any language")]
+#[command(after_help = include_str!("examples.txt"))]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a starter bot and enter it in referee.toml
+    New(new::Arguments),
+    /// Test whether a bot is ready to play
+    Check(check::Arguments),
+    /// Finish an interrupted run, or extend a finished one
+    Resume(resume::Arguments),
+    /// Rebuild standings, pairings and report.html from games.csv
+    Report(report::Arguments),
+    /// Show a game, or play it again with all its traffic
+    Replay(replay::Arguments),
+    /// Compare a run's endgame moves with perfect play
+    Analyze(analyze::Arguments),
+    /// Print a run's games as GGF or transcripts
+    Export(export::Arguments),
+    /// Join the shards of a run
+    Merge(merge::Arguments),
+    /// Play a game yourself, in the terminal or a browser
+    Play(play::Arguments),
+    /// Find the perfect move, on 4x4 or in an endgame
+    Solve(solve::Arguments),
+    /// Run a built-in bot on stdin and stdout
+    Builtin {
+        /// random, greedy, minimax:DEPTH or perfect
+        name: Builtin,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+    H0Accepted = 3,
+    Undecided = 4,
+    Interrupted = 130,
+}
+
+/// Runs the `referee` command with this process's arguments.
+///
+/// It takes over the process's signals and its children, and starts the current executable
+/// for the built-in bots, so it should be all that a `main` function does.
+pub fn main() -> ExitCode {
+    let status = dispatch(Cli::parse()).unwrap_or_else(|error| {
+        if error.is::<Interrupted>() {
+            console::note("Interrupted.");
+            return Status::Interrupted;
+        }
+        console::note(format!("error: {error:#}"));
+        if error.is::<BadInput>() { Status::BadInput } else { Status::Failed }
+    });
+    ExitCode::from(status as u8)
+}
+
+fn dispatch(cli: Cli) -> Result<Status> {
+    match cli.command {
+        None => run::run(cli.run),
+        Some(Command::New(arguments)) => new::run(&arguments),
+        Some(Command::Check(arguments)) => check::run(arguments),
+        Some(Command::Resume(arguments)) => resume::run(&arguments),
+        Some(Command::Report(arguments)) => report::run(&arguments),
+        Some(Command::Replay(arguments)) => replay::run(&arguments),
+        Some(Command::Analyze(arguments)) => analyze::run(&arguments),
+        Some(Command::Export(arguments)) => export::run(&arguments),
+        Some(Command::Merge(arguments)) => merge::run(&arguments),
+        Some(Command::Play(arguments)) => play::run(arguments),
+        Some(Command::Solve(arguments)) => solve::run(&arguments),
+        Some(Command::Builtin { name }) => {
+            name.serve(std::io::stdin().lock(), std::io::stdout().lock()).map(|()| Status::Done)
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "referee", &mut script);
+            console::to_stdout(|out| Ok(out.write_all(&script)?)).map(|()| Status::Done)
+        }
+    }
+}
+
+/// Call before starting any process: from here on an interrupt unwinds, and leaves none behind.
+fn take_charge_of_processes() -> Result<()> {
+    signals::catch()?;
+    Ok(adopt_orphans()?)
+}
+
+fn announce_build(bot: &str) {
+    console::note(format!("Building {bot}"));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn a_subcommand_counts_only_as_the_first_word() {
+        for line in ["referee random check", "referee --size 4 check"] {
+            assert!(Cli::parse_from(line.split(' ')).command.is_none(), "{line}");
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! `referee new`: writes a starter bot, and enters it in `referee.toml`.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
+
+use super::Status;
+use super::config::{Config, USUAL_FILE};
+use crate::error::{refuse, unusable_path};
+use crate::files::{folder_of, replace, stem_of};
+use crate::report::console;
+use crate::text::shell_path;
+use crate::toml_file::TomlFile;
+use crate::toolchain::Language;
+
+/// Modules that a bot is likely to import, or that `json` does. A file of such a name would be imported instead.
+const PYTHON_MODULES: [&str; 20] = [
+    "abc",
+    "bisect",
+    "collections",
+    "copy",
+    "copyreg",
+    "dataclasses",
+    "enum",
+    "functools",
+    "heapq",
+    "inspect",
+    "json",
+    "keyword",
+    "math",
+    "numbers",
+    "operator",
+    "queue",
+    "random",
+    "re",
+    "types",
+    "typing",
+];
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// The file to write. Its extension picks the language: .py, .js, .c, .cpp, .rs, .java or .sh
+    file: PathBuf,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status> {
+    let (file, language) = (&arguments.file, Language::of(&arguments.file));
+    let Some(starter) = language.and_then(Language::starter) else {
+        refuse!(
+            "there is no starter for {}. Its name must end in one of {}, as in mine.py.",
+            file.display(),
+            Language::LISTED
+        );
+    };
+    let stem = stem_of(file);
+    if language == Some(Language::Python) && PYTHON_MODULES.contains(&stem.as_str()) {
+        refuse!(
+            "{} would hide Python's own `{stem}` module from every bot beside it. Call it {stem}_bot.py.",
+            file.display()
+        );
+    }
+    // Worked out first, so that a mistake in the file leaves nothing half done.
+    let config = with_bot(&file.to_string_lossy())?;
+
+    let created = fs::create_dir_all(folder_of(file)).and_then(|()| File::create_new(file));
+    let mut created = match created {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists && file.exists() => {
+            refuse!(
+                "{} already exists, and is never overwritten. Choose another name.",
+                file.display()
+            )
+        }
+        created => created
+            .map_err(|error| unusable_path("create", file, error, "Choose another place."))?,
+    };
+    created
+        .write_all(starter.as_bytes())
+        .with_context(|| format!("cannot write {}", file.display()))?;
+    if let Some(text) = config {
+        // Through any link, which must stay one.
+        replace(&Path::new(USUAL_FILE).canonicalize().unwrap_or(USUAL_FILE.into()), text)?;
+    }
+    let typed = shell_path(file);
+    console::say(format!(
+        "Wrote {} and entered it in {USUAL_FILE}. It plays at random until you edit it. Next:\n    referee --rounds 1000\n    referee check {typed}",
+        file.display()
+    ))?;
+    Ok(Status::Done)
+}
+
+/// The text of `referee.toml` with this bot in it, or `None` if it is there already.
+fn with_bot(command: &str) -> Result<Option<String>> {
+    let mut text = "# Options go above the first [[bot]], as in: rounds = 1000\n".to_owned();
+    let mut commands = vec![command, "random", "greedy"];
+    if Path::new(USUAL_FILE).exists() {
+        let file = TomlFile::read(Path::new(USUAL_FILE))?;
+        let config = Config::parse(&file)?;
+        if config.bots.iter().any(|entry| entry.runs(command)) {
+            return Ok(None);
+        }
+        if !config.bots.is_empty() {
+            commands.truncate(1);
+        }
+        text = file.text;
+    }
+    let mut document: DocumentMut = text.parse()?;
+    // A comment at the end belongs to what is above it.
+    let mut above = document.trailing().as_str().unwrap_or_default().to_owned();
+    document.set_trailing("");
+    for command in commands {
+        let mut table = Table::from_iter([("command", value(command))]);
+        match document.entry("bot").or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
+            Item::Value(Value::Array(inline)) => inline.push(table.into_inline_table()),
+            tables => {
+                table.decor_mut().set_prefix(std::mem::take(&mut above) + "\n");
+                tables
+                    .as_array_of_tables_mut()
+                    .context("`bot` is not a list of tables")?
+                    .push(table);
+            }
+        }
+    }
+    document.set_trailing(above);
+    Ok(Some(document.to_string()))
+}

@@ -1,0 +1,268 @@
+//! The options that can be flags or keys of `referee.toml`. Each group is read both ways.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use clap::Args;
+use serde::{Deserialize, Deserializer, de};
+use serde_with::DeserializeFromStr;
+
+use crate::clock::{GameTime, TimeControl, TimeSpan};
+use crate::error::{bad_input, refuse, unusable_path};
+use crate::files::expand_home;
+use crate::othello::Size;
+use crate::settings::{Capacity, Conditions, Shard};
+use crate::stats::sprt::{Model, Sprt};
+
+/// Takes each field from `$later` where `$first` has none; a switch is on if either says so.
+macro_rules! fill_in {
+    ($first:ident from $later:ident: $($value:ident),*; $($switch:ident),*) => {
+        $($first.$value = $first.$value.take().or($later.$value);)*
+        $($first.$switch |= $later.$switch;)*
+    };
+}
+
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Tournament")]
+pub struct RunOptions {
+    /// Openings to play, each by every pairing twice with colours swapped [default: 100]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub rounds: Option<u64>,
+    /// An empty or new folder for the run [default: a new one in results/]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Fixes the openings and the bots' seeds [default: drawn and printed]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub seed: Option<u64>,
+    /// Random moves that begin each game [default: 8, 6 or 4, as the board's size]
+    #[arg(long, value_name = "N", conflicts_with = "openings")]
+    pub opening_plies: Option<u8>,
+    /// A file of openings, one transcript a line, used in order
+    #[arg(long, value_name = "FILE")]
+    pub openings: Option<PathBuf>,
+    /// The first bot meets each of the others, which do not meet each other
+    #[arg(long)]
+    pub gauntlet: bool,
+    /// Stop once it is clear whether the first of two bots leads by ELO0 or by ELO1
+    #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
+    sprt: Option<Bounds>,
+    /// The chance that --sprt passes a lead of only ELO0 [default: 0.05]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    alpha: Option<f64>,
+    /// The chance that --sprt fails a lead of ELO1 [default: 0.05]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    beta: Option<f64>,
+    /// The scale of the --sprt bounds: logistic or normalized [default: logistic]
+    #[arg(long, value_name = "MODEL", value_parser = parse_model)]
+    sprt_model: Option<Model>,
+    /// Play only rounds K, K+N, K+2N and so on; needs --seed
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+    /// Resume --out if it holds this same run, and otherwise start it
+    #[arg(long = "continue")]
+    #[serde(rename = "continue")]
+    pub carry_on: bool,
+}
+
+/// What may differ between the sittings of one run.
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Running")]
+pub struct SittingOptions {
+    /// Games at once [default: the number of cores]
+    #[arg(short = 'j', long, value_name = "N")]
+    concurrency: Option<usize>,
+    /// The most bots alive at once, idle ones included [default: 64, or 2 for each game at once]
+    #[arg(long, value_name = "N")]
+    max_processes: Option<usize>,
+    /// Play on when a bot cannot start; it loses its games
+    #[arg(long)]
+    pub keep_going: bool,
+    /// Resume although a bot's files have changed
+    #[arg(long)]
+    pub allow_changed: bool,
+}
+
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Board and limits")]
+pub struct GameOptions {
+    /// The width of the board: 4, 6 or 8 [default: 8]
+    #[arg(long, value_name = "N")]
+    size: Option<Size>,
+    /// The limit for each move, such as 100ms [default: 1s]
+    #[arg(long, value_name = "TIME", conflicts_with = "tc")]
+    move_time: Option<TimeSpan>,
+    /// A clock instead: seconds for the game + seconds added each move, such as 10+0.1
+    #[arg(long, value_name = "BASE+INC")]
+    tc: Option<GameTime>,
+    /// How late an answer may be [default: 50ms]
+    #[arg(long, value_name = "TIME")]
+    time_margin: Option<TimeSpan>,
+    /// Extra time for a new process to load [default: 10s]
+    #[arg(long, value_name = "TIME")]
+    startup_time: Option<TimeSpan>,
+    /// The most resident memory for a bot's processes together, such as 512MiB
+    #[arg(long, value_name = "BYTES")]
+    memory: Option<Memory>,
+    /// Start new processes for each game
+    #[arg(long)]
+    restart: bool,
+    /// Keep bots from the network, your files and each other (needs bubblewrap)
+    #[arg(long)]
+    sandbox: bool,
+    /// More that sandboxed bots may read; can be repeated
+    #[arg(long, value_name = "PATH")]
+    #[serde(deserialize_with = "one_or_more")]
+    sandbox_read: Vec<PathBuf>,
+}
+
+/// A path from a file, as seen from the working folder.
+fn anchored(path: PathBuf, base: &Path) -> PathBuf {
+    let path = expand_home(&path.to_string_lossy());
+    if base == Path::new(".") { path } else { base.join(path) }
+}
+
+impl RunOptions {
+    /// `base` is the folder of the file that `file` came from.
+    pub fn fill_in(&mut self, mut file: RunOptions, base: &Path) {
+        (file.out, file.openings) = (
+            file.out.map(|path| anchored(path, base)),
+            file.openings.map(|path| anchored(path, base)),
+        );
+        if self.opening_plies.is_none() && self.openings.is_none() {
+            (self.opening_plies, self.openings) = (file.opening_plies, file.openings);
+        }
+        fill_in!(self from file: rounds, out, seed, sprt, alpha, beta, sprt_model, shard; gauntlet, carry_on);
+    }
+
+    pub fn sprt(&self) -> Option<Sprt> {
+        let (Bounds(elo0, elo1), model) = (self.sprt?, self.sprt_model.unwrap_or_default());
+        Some(Sprt {
+            elo0,
+            elo1,
+            alpha: self.alpha.unwrap_or(0.05),
+            beta: self.beta.unwrap_or(0.05),
+            model,
+        })
+    }
+
+    pub fn tunes_sprt(&self) -> bool {
+        self.alpha.is_some() || self.beta.is_some() || self.sprt_model.is_some()
+    }
+}
+
+impl SittingOptions {
+    pub fn fill_in(&mut self, file: &SittingOptions) {
+        fill_in!(self from file: concurrency, max_processes; keep_going, allow_changed);
+    }
+
+    pub fn capacity(&self) -> Capacity {
+        Capacity { concurrency: self.concurrency, max_processes: self.max_processes }
+    }
+}
+
+impl GameOptions {
+    pub fn fill_in(&mut self, file: GameOptions, base: &Path) {
+        if self.move_time.is_none() && self.tc.is_none() {
+            (self.move_time, self.tc) = (file.move_time, file.tc);
+        }
+        fill_in!(self from file: size, time_margin, startup_time, memory; restart, sandbox);
+        if self.sandbox_read.is_empty() {
+            self.sandbox_read =
+                file.sandbox_read.into_iter().map(|path| anchored(path, base)).collect();
+        }
+    }
+
+    pub fn conditions(&self) -> Result<Conditions> {
+        let millis = |count| TimeSpan(std::time::Duration::from_millis(count));
+        let real = |path: &PathBuf| {
+            path.canonicalize()
+                .map_err(|error| unusable_path("find", path, error, "Check --sandbox-read."))
+        };
+        let time = TimeControl::choose(self.move_time, self.tc)
+            .map_err(|problem| bad_input!("{problem}"))?;
+        if !self.sandbox && !self.sandbox_read.is_empty() {
+            refuse!("--sandbox-read means nothing without --sandbox. Add --sandbox.");
+        }
+        Ok(Conditions {
+            size: self.size.unwrap_or_default(),
+            time: time.unwrap_or(TimeControl::MoveTime(millis(1000))),
+            time_margin: self.time_margin.unwrap_or(millis(50)),
+            startup_time: self.startup_time.unwrap_or(millis(10_000)),
+            memory_bytes: self.memory.map(|memory| memory.0),
+            restart: self.restart,
+            sandbox: self.sandbox,
+            sandbox_read: self.sandbox_read.iter().map(real).collect::<Result<_>>()?,
+        })
+    }
+}
+
+#[derive(Clone, Copy, DeserializeFromStr)]
+struct Memory(u64);
+
+impl FromStr for Memory {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Memory, &'static str> {
+        let size = text.parse::<ByteSize>().ok().filter(|&size| size >= ByteSize::mib(1));
+        size.map(|size| Memory(size.as_u64()))
+            .ok_or("write at least 1MiB, with its unit, such as 512MiB or 2GiB")
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Bounds(f64, f64);
+
+impl FromStr for Bounds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Bounds, &'static str> {
+        match text
+            .trim_matches(['[', ']'])
+            .split_once(',')
+            .map(|(elo0, elo1)| (elo0.trim().parse(), elo1.trim().parse()))
+        {
+            Some((Ok(elo0), Ok(elo1))) => Ok(Bounds(elo0, elo1)),
+            _ => Err("write two Elo figures with a comma between, such as 0,10"),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Bounds {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Bounds, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected two Elo figures, as in \"0,10\" or [0, 10]")]
+        enum Written {
+            Text(String),
+            Numbers([f64; 2]),
+        }
+        match Written::deserialize(deserializer)? {
+            Written::Text(text) => text.parse().map_err(de::Error::custom),
+            Written::Numbers([elo0, elo1]) => Ok(Bounds(elo0, elo1)),
+        }
+    }
+}
+
+fn parse_model(text: &str) -> Result<Model, &'static str> {
+    [Model::Logistic, Model::Normalized]
+        .into_iter()
+        .find(|model| model.name() == text)
+        .ok_or("the models are logistic and normalized")
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a path, or an array of paths")]
+    enum Written {
+        One(PathBuf),
+        More(Vec<PathBuf>),
+    }
+    Ok(match Written::deserialize(deserializer)? {
+        Written::One(path) => vec![path],
+        Written::More(paths) => paths,
+    })
+}

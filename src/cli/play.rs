@@ -1,0 +1,139 @@
+//! `referee play`: a person against a bot, or against another person.
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use super::config::ConfigOption;
+use super::human::{Human, Keyboard, Quit};
+use super::options::GameOptions;
+use super::{Status, announce_build, take_charge_of_processes};
+use crate::error::refuse;
+use crate::game::{self, Setup};
+use crate::othello::{ByColor, Color, Game, Size};
+use crate::player::{BotPlayer, Player};
+use crate::process::signals::Halt;
+use crate::report::{console, narration};
+use crate::roster::{Entrant, get_ready};
+use crate::settings::Conditions;
+use crate::web::Host;
+use crate::{evidence, seed};
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// A bot, written as for a tournament, or `human` for two people
+    #[arg(default_value = "random", value_hint = clap::ValueHint::AnyPath)]
+    opponent: String,
+    /// Your side [default: asked in the terminal, black in the browser]
+    #[arg(long, ignore_case = true)]
+    color: Option<Side>,
+    /// Ask again after an illegal square, instead of losing the game
+    #[arg(long)]
+    practice: bool,
+    /// Play in a browser, on a page that only this machine can reach
+    #[arg(long)]
+    web: bool,
+    /// The page's port [default: any free one]
+    #[arg(long, value_name = "N", requires = "web")]
+    port: Option<u16>,
+    /// Fixes the bot's seeds [default: drawn]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    config: ConfigOption,
+    #[command(flatten)]
+    game: GameOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Side {
+    Black,
+    White,
+}
+
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let config = arguments.config.load()?;
+    let conditions = config.conditions(arguments.game)?;
+    let bot = (arguments.opponent != "human")
+        .then(|| config.single_bot(&arguments.opponent, &conditions))
+        .transpose()?;
+    let sizes = Size::ALL
+        .into_iter()
+        .filter(|&size| bot.as_ref().is_none_or(|bot| bot.check_size(size).is_ok()))
+        .collect();
+    take_charge_of_processes()?;
+    let entrant = get_ready(&mut Vec::from_iter(bot), &conditions, None, &announce_build)?.pop();
+    let mut player = entrant.as_ref().map(|entrant| started(entrant, &conditions)).transpose()?;
+    let color = arguments
+        .color
+        .map(|side| if matches!(side, Side::Black) { Color::Black } else { Color::White });
+    let seed = arguments.seed.unwrap_or_else(seed::draw);
+
+    if arguments.web {
+        // Each game on the page starts a process for its own board size.
+        drop(player);
+        let host = Host {
+            opponent: entrant.as_ref(),
+            sizes,
+            conditions: &conditions,
+            color: color.unwrap_or(Color::Black),
+            seed,
+        };
+        host.serve(arguments.port.unwrap_or(0), |address| {
+            console::say(format!("Open {address} to play. Ctrl-C stops the server."))
+        })?;
+        return Ok(Status::Done);
+    }
+    let time = entrant.as_ref().map_or(conditions.time, |entrant| entrant.time);
+    let setup = Setup {
+        number: 1,
+        run_seed: seed,
+        opening: &Game::new(conditions.size),
+        time: ByColor::from_fn(|_| time),
+    };
+    match in_terminal(&setup, player.as_mut(), color, arguments.practice) {
+        Err(error) if error.is::<Quit>() => console::say("\nGame left unfinished."),
+        outcome => outcome,
+    }?;
+    Ok(Status::Done)
+}
+
+fn started<'a>(entrant: &'a Entrant, conditions: &'a Conditions) -> Result<BotPlayer<'a>> {
+    let mut player = BotPlayer::new(entrant, conditions, None, Halt::default());
+    if let Some(failure) = player.try_out()? {
+        refuse!(
+            "{} could not start: {}",
+            entrant.name,
+            evidence::start_failure(&failure, &Game::new(conditions.size))
+        );
+    }
+    Ok(player)
+}
+
+fn in_terminal(
+    setup: &Setup,
+    bot: Option<&mut BotPlayer>,
+    color: Option<Color>,
+    is_practice: bool,
+) -> Result<()> {
+    let keyboard = &Keyboard::new();
+    let color = match (color, &bot) {
+        (None, Some(_)) => keyboard.ask_color()?,
+        (color, _) => color.unwrap_or(Color::Black),
+    };
+    let [mut person, mut second_person] = [(); 2].map(|()| Human { keyboard, is_practice });
+    let opponent: &mut dyn Player = match bot {
+        Some(bot) => bot,
+        None => &mut second_person,
+    };
+    // A failure to print shows at the next question.
+    let played = game::play(setup, ByColor::seen_from(color, &mut person, opponent), |step| {
+        _ = console::say(narration::step(step))
+    })?;
+    let record = evidence::explained(&played);
+    console::say(format!(
+        "\n{}\n{}",
+        record.game.position().diagram(record.game.moves().last().copied()),
+        narration::ending(&record)
+    ))
+}

@@ -1,0 +1,199 @@
+//! Guesses, from what was seen, which of the usual mistakes a bot made.
+
+use bytesize::ByteSize;
+
+use crate::othello::{Game, IllegalMove, Square};
+use crate::player::{Forfeit, Lateness, Silence, Symptom};
+use crate::process::{Exit, MAX_LINE};
+use crate::protocol::wire::read_reply;
+use crate::roster::Protocol;
+use crate::text::{printable, printable_bytes, short_time, shortened};
+
+const ANSWER: &str = r#"{"move":"d3"}"#;
+
+/// One line, safe to print. `game` stands as it did when the bot was asked.
+pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> String {
+    let cause = match &forfeit.symptom {
+        Symptom::NotRunnable(reason) => reason.lines().next().unwrap_or_default().to_owned(),
+        Symptom::Illegal(square, why) => illegal(forfeit, game, *square, *why),
+        Symptom::NotASquare(text) if text.trim().eq_ignore_ascii_case("pass") => {
+            "it passed, but had a legal move; the referee makes forced passes itself".to_owned()
+        }
+        Symptom::NotASquare(text) if forfeit.protocol == Protocol::Codingame => {
+            debug_text(text.as_bytes())
+        }
+        Symptom::NotASquare(text) => {
+            format!("its move, {}, is not a square such as d3", quote(text.as_bytes()))
+        }
+        Symptom::Unreadable => unreadable(forfeit),
+        Symptom::Refused => format!(
+            "the engine answered {} with {}",
+            quote(&forfeit.request),
+            quote(&forfeit.reply)
+        ),
+        Symptom::LineTooLong => {
+            format!("it wrote over {} KiB to stdout without ending the line", MAX_LINE / 1024)
+        }
+        Symptom::Silent(silence) => silent(forfeit, silence),
+        Symptom::Gone => gone(forfeit),
+        Symptom::OverMemory { used, limit } => {
+            format!(
+                "its processes used {}, over the --memory limit of {}",
+                ByteSize(*used),
+                ByteSize(*limit)
+            )
+        }
+    };
+    let may_assume_start = forfeit.protocol == Protocol::Codingame
+        && opening_plies > 0
+        && matches!(forfeit.symptom, Symptom::Illegal(..) | Symptom::NotASquare(_) | Symptom::Gone);
+    let hint = if may_assume_start {
+        "; if it assumes the start position on its first turn, use --opening-plies 0"
+    } else {
+        ""
+    };
+    printable(&cause) + hint
+}
+
+fn illegal(forfeit: &Forfeit, game: &Game, square: Square, why: IllegalMove) -> String {
+    let legal = game.position().legal_moves();
+    if forfeit.was_unasked || (forfeit.answers > 0 && !forfeit.has_read_request) {
+        format!(
+            "it answered twice: {square} was an extra answer to the request before; write one line for each request"
+        )
+    } else if legal.contains(square.transposed()) {
+        format!(
+            "{why}, but {} is legal: row and column may be swapped (the letter is the column)",
+            square.transposed()
+        )
+    } else {
+        format!("{why}; the legal moves were {legal}")
+    }
+}
+
+fn unreadable(forfeit: &Forfeit) -> String {
+    match forfeit.protocol {
+        _ if str::from_utf8(&forfeit.reply).is_err() => {
+            format!("its reply is not UTF-8: {}", quote(&forfeit.reply))
+        }
+        Protocol::Json => misshapen(&forfeit.reply, &forfeit.more_output)
+            .unwrap_or_else(|| debug_text(&forfeit.reply)),
+        _ => format!("it wrote {}, where a GTP response starts with = or ?", quote(&forfeit.reply)),
+    }
+}
+
+/// The cause, if `line` looks like an attempt at an answer and no real answer followed.
+fn misshapen(line: &[u8], following: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(line);
+    let text = text.trim();
+    let problem = if following.split(|&byte| byte == b'\n').any(|next| read_reply(next).is_some()) {
+        return None;
+    } else if text.trim_matches(['"', '\'']).parse::<Square>().is_ok() {
+        "is a bare square"
+    } else if text.starts_with("{'") {
+        "has single quotes, which JSON does not allow (in Python, use json.dumps)"
+    } else if text == "{" {
+        "is spread over several lines"
+    } else if text.starts_with('{') && text.contains("}{") {
+        "is two objects on one line"
+    } else if text.starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_err()
+    {
+        "is not valid JSON"
+    } else if text.starts_with('{') {
+        "has no string under \"move\""
+    } else {
+        return None;
+    };
+    Some(format!("its reply {} {problem}; answer like {ANSWER}", quote(line)))
+}
+
+fn debug_text(line: &[u8]) -> String {
+    format!("debug text on stdout: {}; stdout is only for answers, so print to stderr", quote(line))
+}
+
+fn silent(forfeit: &Forfeit, silence: &Silence) -> String {
+    let Silence { limit, cpu, lateness } = *silence;
+    let no_answer = format!("no answer within {}", short_time(limit));
+    let more_time = if forfeit.at_start { "--startup-time" } else { "--move-time" };
+    if lateness == Lateness::AtExit && cpu.running < limit / 4 && forfeit.answers == 0 {
+        format!(
+            "output not flushed: {no_answer}, but one came when its input was closed; flush stdout after each line, and read one line at a time"
+        )
+    } else if lateness == Lateness::Never && read_reply(&forfeit.more_output).is_some() {
+        "its answer has no line break at the end; write one and flush".to_owned()
+    } else if let Some(cause) = failed_attempt(forfeit) {
+        cause
+    } else if cpu.queued > cpu.running / 2 && cpu.queued > limit / 4 {
+        let share = 100.0 * cpu.running.div_duration_f64(cpu.running + cpu.queued);
+        format!(
+            "{no_answer}, but it got little CPU ({share:.0}% of what it wanted): lower -j, stop other programs, or use fewer threads"
+        )
+    } else if lateness == Lateness::JustAfter {
+        format!(
+            "too slow: its answer came after the limit of {}; think less, or raise {more_time}",
+            short_time(limit)
+        )
+    } else if !forfeit.has_read_request {
+        format!(
+            "{no_answer}, and it never read the request; it must read a line from stdin for each move, or needs more {more_time}"
+        )
+    } else if cpu.running > limit / 2 {
+        format!(
+            "too slow: {no_answer}, and still computing; look for an endless loop, think less, or raise {more_time}"
+        )
+    } else {
+        format!(
+            "{no_answer}, and it was idle: too slow, stuck waiting for more input, or its output is not flushed"
+        )
+    }
+}
+
+/// In the warm-up, a line that is no answer is taken for a banner. It may have been meant as one.
+fn failed_attempt(forfeit: &Forfeit) -> Option<String> {
+    (forfeit.at_start && forfeit.protocol == Protocol::Json)
+        .then(|| misshapen(&forfeit.previous_reply, b""))?
+}
+
+fn gone(forfeit: &Forfeit) -> String {
+    let stderr = String::from_utf8_lossy(&forfeit.stderr);
+    let Some(exit) = forfeit.exit else {
+        return "it closed its stdin or stdout, and kept running".to_owned();
+    };
+    if stderr.contains("partially initialized module")
+        || stderr.contains("same name as the standard library")
+    {
+        return format!(
+            "it {exit}: a file in its folder seems to have the name of a module that it imports, such as random.py; rename that file"
+        );
+    }
+    match (exit, failed_attempt(forfeit), last_error(&stderr)) {
+        (Exit::Status(0), Some(cause), _) => cause,
+        (Exit::Status(0), ..) if forfeit.answers == 1 => {
+            "it exited after one answer; a bot must loop until its input ends".to_owned()
+        }
+        (Exit::Status(0), ..) => format!(
+            "it {exit} without answering; a bot must answer every line until its input ends"
+        ),
+        (.., Some(error)) => format!("it {exit}: {}", shortened(error, 150)),
+        (.., None) => format!("it {exit}"),
+    }
+}
+
+/// The line of a traceback that says what went wrong. Python puts it last, and most others first.
+fn last_error(stderr: &str) -> Option<&str> {
+    let lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
+    let is_error = |line: &str| {
+        !line.starts_with([' ', '\t'])
+            && ["Error", "Exception", "panicked"].iter().any(|word| line.contains(word))
+    };
+    match lines.iter().rposition(|line| is_error(line)) {
+        Some(place) if lines[place].contains("panicked") => lines.get(place + 1),
+        Some(place) => lines.get(place),
+        None => lines.last(),
+    }
+    .map(|line| line.trim())
+}
+
+fn quote(bytes: &[u8]) -> String {
+    format!("`{}`", shortened(&printable_bytes(bytes.trim_ascii()), 60))
+}

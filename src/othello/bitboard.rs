@@ -1,0 +1,95 @@
+//! Move generation on raw bits: bit `8 * row + column` is a square.
+
+use super::size::Size;
+use super::square::Square;
+
+const INNER_COLUMNS: u64 = 0x7e7e_7e7e_7e7e_7e7e;
+
+/// For each square, the four rays towards higher bits and then the four towards lower bits.
+static RAYS: [[u64; 8]; 64] = rays();
+
+const fn rays() -> [[u64; 8]; 64] {
+    let steps: [(i32, i32); 8] =
+        [(0, 1), (1, -1), (1, 0), (1, 1), (0, -1), (-1, 1), (-1, 0), (-1, -1)];
+    let mut rays = [[0; 8]; 64];
+    let mut entry = 0;
+    while entry < 64 * 8 {
+        let (square, direction) = (entry / 8, entry % 8);
+        let (down, right) = steps[direction];
+        let (mut row, mut column) = (square as i32 / 8 + down, square as i32 % 8 + right);
+        while 0 <= row && row < 8 && 0 <= column && column < 8 {
+            rays[square][direction] |= 1 << (row * 8 + column);
+            row += down;
+            column += right;
+        }
+        entry += 1;
+    }
+    rays
+}
+
+/// The squares of `board` where `own` can play.
+#[inline]
+pub fn moves(own: u64, other: u64, board: u64) -> u64 {
+    // A disc in an outer column cannot be flanked sideways; masking it stops runs from wrapping.
+    let inner = other & INNER_COLUMNS;
+    let reach = run_ends(own, inner, 1)
+        | run_ends(own, inner, 7)
+        | run_ends(own, other, 8)
+        | run_ends(own, inner, 9);
+    reach & !(own | other) & board
+}
+
+#[inline]
+fn run_ends(own: u64, other: u64, step: u32) -> u64 {
+    let mut up = other & (own << step);
+    let mut down = other & (own >> step);
+    up |= other & (up << step);
+    down |= other & (down >> step);
+    let up_twos = other & (other << step);
+    let down_twos = up_twos >> step;
+    for _ in 0..2 {
+        up |= up_twos & (up << (2 * step));
+        down |= down_twos & (down >> (2 * step));
+    }
+    up << step | down >> step
+}
+
+/// The discs that `own` turns by playing on the empty `square`.
+#[inline]
+pub fn flips(own: u64, other: u64, square: Square) -> u64 {
+    let (rising, falling) = RAYS[square.index()].split_at(4);
+    let mut flipped = 0;
+    for ray in rising {
+        let stops = ray & !other;
+        let anchor = stops & stops.wrapping_neg() & own;
+        flipped |= ray & anchor.saturating_sub(1);
+    }
+    for ray in falling {
+        let stops = ray & !other;
+        let anchor = (1 << (stops | 1).ilog2()) & stops & own;
+        flipped |= ray & (anchor << 1).wrapping_neg();
+    }
+    flipped
+}
+
+/// The discs as seen in each of the board's eight rotations and reflections.
+pub fn symmetries(bits: u64, size: Size) -> [u64; 8] {
+    let gap = u32::from(8 - size.width());
+    let upside_down = |bits: u64| bits.swap_bytes() >> (8 * gap);
+    let half_turn = |bits: u64| bits.reverse_bits() >> (9 * gap);
+    let family =
+        |bits: u64| [bits, upside_down(bits), half_turn(bits), upside_down(half_turn(bits))];
+    let ([a, b, c, d], [e, f, g, h]) = (family(bits), family(transposed(bits)));
+    [a, b, c, d, e, f, g, h]
+}
+
+/// Swaps the off-diagonal blocks of 1x1, then 2x2, then 4x4 squares.
+fn transposed(mut bits: u64) -> u64 {
+    for (distance, blocks) in
+        [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0xf0f0_f0f0)]
+    {
+        let differing = (bits ^ (bits >> distance)) & blocks;
+        bits ^= differing | differing << distance;
+    }
+    bits
+}

@@ -1,0 +1,92 @@
+use std::fmt;
+use std::ops::{Index, IndexMut, Not};
+
+/// One side of a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Color {
+    /// Moves first.
+    Black,
+    /// Moves second.
+    White,
+}
+
+impl Color {
+    pub(crate) const BOTH: [Color; 2] = [Color::Black, Color::White];
+
+    pub(crate) fn lower_case(self) -> &'static str {
+        match self {
+            Color::Black => "black",
+            Color::White => "white",
+        }
+    }
+}
+
+impl Not for Color {
+    type Output = Color;
+
+    fn not(self) -> Color {
+        match self {
+            Color::Black => Color::White,
+            Color::White => Color::Black,
+        }
+    }
+}
+
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Color::Black => "Black",
+            Color::White => "White",
+        })
+    }
+}
+
+/// Something that each side has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ByColor<T> {
+    pub black: T,
+    pub white: T,
+}
+
+impl<T> ByColor<T> {
+    pub fn from_fn(mut make: impl FnMut(Color) -> T) -> Self {
+        ByColor { black: make(Color::Black), white: make(Color::White) }
+    }
+
+    /// Gives `own` to `color` and `other` to its opponent.
+    pub fn seen_from(color: Color, own: T, other: T) -> Self {
+        match color {
+            Color::Black => ByColor { black: own, white: other },
+            Color::White => ByColor { black: other, white: own },
+        }
+    }
+
+    pub fn map<U>(self, mut change: impl FnMut(T) -> U) -> ByColor<U> {
+        ByColor { black: change(self.black), white: change(self.white) }
+    }
+
+    /// The value of `color`, then its opponent's.
+    pub fn split(&mut self, color: Color) -> (&mut T, &mut T) {
+        match color {
+            Color::Black => (&mut self.black, &mut self.white),
+            Color::White => (&mut self.white, &mut self.black),
+        }
+    }
+}
+
+impl<T> Index<Color> for ByColor<T> {
+    type Output = T;
+
+    fn index(&self, color: Color) -> &T {
+        match color {
+            Color::Black => &self.black,
+            Color::White => &self.white,
+        }
+    }
+}
+
+impl<T> IndexMut<Color> for ByColor<T> {
+    fn index_mut(&mut self, color: Color) -> &mut T {
+        self.split(color).0
+    }
+}

@@ -1,0 +1,38 @@
+use super::color::Color;
+use super::position::Position;
+use super::square::Square;
+
+impl Color {
+    /// The letter for this side's discs in a diagram.
+    pub(crate) fn mark(self) -> char {
+        match self {
+            Color::Black => 'X',
+            Color::White => 'O',
+        }
+    }
+}
+
+impl Position {
+    /// The board as text, with `*` on the legal moves and brackets round `last_move`.
+    pub(crate) fn diagram(&self, last_move: Option<Square>) -> String {
+        let (width, legal) = (self.size().width(), self.legal_moves());
+        let mut text: String =
+            (0..width).map(|column| format!("  {}", char::from(b'a' + column))).collect();
+        text.insert(0, ' ');
+        for row in 0..width {
+            let mut line = format!("\n{} ", row + 1);
+            for square in self.size().squares().filter(|square| square.row() == row) {
+                let mark = self
+                    .at(square)
+                    .map_or(if legal.contains(square) { '*' } else { '.' }, Color::mark);
+                line.extend(if last_move == Some(square) {
+                    ['[', mark, ']']
+                } else {
+                    [' ', mark, ' ']
+                });
+            }
+            text += line.trim_end();
+        }
+        text
+    }
+}

@@ -1,0 +1,154 @@
+use super::color::Color;
+use super::position::{IllegalMove, Position};
+use super::size::Size;
+use super::square::{Square, Squares};
+use super::transcript::Transcript;
+
+/// A game from the start position. Forced passes are made automatically.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Game {
+    position: Position,
+    transcript: Transcript,
+}
+
+/// Why a transcript is not a game. Moves are numbered from 1.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TranscriptError {
+    /// The text at this move is not a square.
+    #[error("move {0}, {1:?}, is not a square such as d3")]
+    NotASquare(usize, String),
+    /// This move breaks the rules.
+    #[error("move {0} is illegal: {1}")]
+    Illegal(usize, IllegalMove),
+    /// A pass is written where the side to move has a move.
+    #[error("move {0} is a pass, but {1} has a legal move")]
+    NeedlessPass(usize, Color),
+}
+
+/// One move of a game, with the position in which it was made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub before: Position,
+    pub square: Square,
+    pub after: Position,
+}
+
+impl Step {
+    pub fn mover(&self) -> Color {
+        self.before.turn()
+    }
+
+    /// Whether the opponent has to pass, so that the mover moves again.
+    pub fn forces_pass(&self) -> bool {
+        self.after.turn() == self.mover() && !self.after.legal_moves().is_empty()
+    }
+
+    pub fn flipped(&self) -> Squares {
+        self.before.flips(self.square).unwrap_or_default()
+    }
+}
+
+impl Game {
+    /// A game in which nobody has moved.
+    pub fn new(size: Size) -> Game {
+        Game { position: Position::start(size), transcript: Transcript::EMPTY }
+    }
+
+    /// Plays a transcript such as `f5d6c3`. Letter case, spaces, commas and semicolons do not
+    /// matter, and a forced pass may be left out or written `pa` or `pass`.
+    pub fn from_transcript(size: Size, text: &str) -> Result<Game, TranscriptError> {
+        let mut game = Game::new(size);
+        let mut rest = text;
+        loop {
+            let number = game.transcript.len() + 1;
+            if let Some(square) = rest.as_bytes().get(..2).and_then(Square::from_ascii) {
+                game.place(square).map_err(|why| TranscriptError::Illegal(number, why))?;
+                rest = &rest[2..];
+            } else if let Some(after) =
+                rest.strip_prefix(|c: char| c.is_whitespace() || c == ',' || c == ';')
+            {
+                rest = after;
+            } else if let Some(after) = strip_pass(rest) {
+                if !game.position.legal_moves().is_empty() {
+                    return Err(TranscriptError::NeedlessPass(number, game.position.turn()));
+                }
+                game.position = game.position.pass();
+                rest = after;
+            } else if rest.is_empty() {
+                game.pass_if_forced();
+                return Ok(game);
+            } else {
+                return Err(TranscriptError::NotASquare(number, rest.chars().take(2).collect()));
+            }
+        }
+    }
+
+    /// Makes a move for the side to move.
+    pub fn play(&mut self, square: Square) -> Result<(), IllegalMove> {
+        self.position = self.position.play(square)?;
+        self.transcript.push(square);
+        self.pass_if_forced();
+        Ok(())
+    }
+
+    /// The board as it stands.
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// The side to move, or `None` once the game is over.
+    pub fn to_move(&self) -> Option<Color> {
+        (!self.position.legal_moves().is_empty()).then_some(self.position.turn())
+    }
+
+    /// The moves so far, passes omitted.
+    pub fn moves(&self) -> &[Square] {
+        &self.transcript
+    }
+
+    pub(crate) fn transcript(&self) -> &Transcript {
+        &self.transcript
+    }
+
+    pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
+        let mut replay = Game::new(self.position.size());
+        self.moves().iter().map_while(move |&square| {
+            let before = replay.position;
+            replay.play(square).ok()?;
+            Some(Step { before, square, after: replay.position })
+        })
+    }
+
+    /// The game as it stood after its first `plies` moves.
+    pub(crate) fn truncated(&self, plies: usize) -> Game {
+        let last = self.steps().take(plies).last();
+        let position = last.map_or(Position::start(self.position.size()), |step| step.after);
+        Game { position, transcript: self.transcript.prefix(plies) }
+    }
+
+    /// Like `play`, but looks for a pass only when the move does not fit: a million games are read this way.
+    fn place(&mut self, square: Square) -> Result<(), IllegalMove> {
+        self.position = match self.position.play(square) {
+            Err(_) if self.position.legal_moves().is_empty() => {
+                self.position.pass().play(square)?
+            }
+            played => played?,
+        };
+        self.transcript.push(square);
+        Ok(())
+    }
+
+    fn pass_if_forced(&mut self) {
+        if self.position.legal_moves().is_empty() {
+            self.position = self.position.pass();
+        }
+    }
+}
+
+fn strip_pass(text: &str) -> Option<&str> {
+    ["pass", "pa"].into_iter().find_map(|word| {
+        let (head, rest) = text.split_at_checked(word.len())?;
+        head.eq_ignore_ascii_case(word).then_some(rest)
+    })
+}

@@ -1,0 +1,47 @@
+use std::fmt;
+use std::ops::Deref;
+
+use super::square::Square;
+
+const LONGEST_GAME: usize = 60;
+
+/// The moves of a game, passes omitted. Stored inline, so that a game allocates nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Transcript {
+    squares: [Square; LONGEST_GAME],
+    len: u8,
+}
+
+impl Transcript {
+    pub const EMPTY: Transcript = Transcript { squares: [Square::A1; LONGEST_GAME], len: 0 };
+
+    pub fn push(&mut self, square: Square) {
+        self.squares[usize::from(self.len)] = square;
+        self.len += 1;
+    }
+
+    pub fn prefix(&self, plies: usize) -> Transcript {
+        let mut prefix = Transcript::EMPTY;
+        self.iter().take(plies).for_each(|&square| prefix.push(square));
+        prefix
+    }
+
+    /// Lends the text, such as `f5d6`, without allocating.
+    pub fn with_ascii<T>(&self, borrow: impl FnOnce(&[u8]) -> T) -> T {
+        borrow(&self.squares.map(Square::ascii).as_flattened()[..2 * self.len()])
+    }
+}
+
+impl Deref for Transcript {
+    type Target = [Square];
+
+    fn deref(&self) -> &[Square] {
+        &self.squares[..usize::from(self.len)]
+    }
+}
+
+impl fmt::Display for Transcript {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.iter().try_for_each(|square| square.fmt(f))
+    }
+}

@@ -1,0 +1,64 @@
+//! The input and output of CodinGame's Othello, so that bots written for that site play unchanged.
+
+use super::dialect::{Conversation, Dialect, Failure, square_named};
+use super::forfeit::Symptom;
+use crate::othello::{Color, Game, Square};
+use crate::process::Wait;
+use crate::protocol::wire::Turn;
+
+#[derive(Default)]
+pub struct Codingame {
+    /// How many moves the game had after the bot's last one.
+    plies_after_own_move: Option<usize>,
+    /// Whether it has asked to be told the opponent's moves.
+    is_expert: bool,
+}
+
+impl Dialect for Codingame {
+    fn is_single_use(&self) -> bool {
+        true
+    }
+
+    fn ask(
+        &mut self,
+        conversation: &mut Conversation,
+        turn: &Turn,
+        wait: &mut Wait,
+    ) -> Result<Option<Square>, Failure> {
+        conversation
+            .exchange(wait, |out| out.extend_from_slice(self.input(turn.game).as_bytes()))?;
+        self.plies_after_own_move = Some(turn.game.moves().len() + 1);
+        let line = str::from_utf8(&conversation.reply)
+            .map_err(|_| Failure::Answer(Symptom::Unreadable))?;
+        let action = line.split_once("MSG").map_or(line, |(action, _)| action);
+        self.is_expert |= action.contains("EXPERT");
+        square_named(&action.replace("EXPERT", "").replace(' ', "")).map(Some)
+    }
+}
+
+impl Codingame {
+    fn input(&self, game: &Game) -> String {
+        let (position, mut lines) = (game.position(), Vec::new());
+        let width = position.size().width();
+        if self.plies_after_own_move.is_none() {
+            lines.extend([(position.turn() as u8).to_string(), width.to_string()]);
+        }
+        let mark = |square| match position.at(square) {
+            None => '.',
+            Some(Color::Black) => '0',
+            Some(Color::White) => '1',
+        };
+        lines.extend((0..width).map(|row| {
+            position.size().squares().filter(|square| square.row() == row).map(mark).collect()
+        }));
+        if let Some(plies) = self.plies_after_own_move.filter(|_| self.is_expert) {
+            lines.push(match &game.moves()[plies..] {
+                [] => "pass;".to_owned(),
+                moves => moves.iter().map(|square| format!("{square};")).collect(),
+            });
+        }
+        lines.push(position.legal_moves().len().to_string());
+        lines.extend(position.legal_moves().map(|square| square.to_string()));
+        lines.join("\n") + "\n"
+    }
+}

@@ -1,0 +1,84 @@
+//! The Go Text Protocol, in the subset that GRhino, Edax and Egaroucid all understand.
+//!
+//! No pass is ever sent, since GRhino rejects one and all three infer it. No time command is sent
+//! either: Edax would raise its level, and Egaroucid knows none.
+
+use super::dialect::{Conversation, Dialect, Failure, square_named};
+use super::forfeit::Symptom;
+use crate::othello::Square;
+use crate::process::Wait;
+use crate::protocol::wire::Turn;
+
+#[derive(Default)]
+pub struct Gtp {
+    /// How many moves of this game the engine has seen.
+    known_plies: usize,
+}
+
+impl Dialect for Gtp {
+    fn warm_up(
+        &mut self,
+        conversation: &mut Conversation,
+        _: &Turn,
+        wait: &mut Wait,
+    ) -> Result<(), Failure> {
+        conversation.exchange(wait, |out| out.extend_from_slice(b"boardsize 8\n"))?;
+        conversation.skip_banner(wait, |line| line.starts_with(b"=") || line.starts_with(b"?"))?;
+        finish_response(conversation, wait).map(drop)
+    }
+
+    fn reset(&mut self, conversation: &mut Conversation, wait: &mut Wait) -> Result<(), Failure> {
+        self.known_plies = 0;
+        command(conversation, "clear_board", wait).map(drop)
+    }
+
+    fn ask(
+        &mut self,
+        conversation: &mut Conversation,
+        turn: &Turn,
+        wait: &mut Wait,
+    ) -> Result<Option<Square>, Failure> {
+        for step in turn.game.steps().skip(self.known_plies) {
+            command(
+                conversation,
+                &format!("play {} {}", step.mover().lower_case(), step.square),
+                wait,
+            )?;
+        }
+        self.known_plies = turn.game.moves().len() + 1;
+        let answer = command(
+            conversation,
+            &format!("genmove {}", turn.game.position().turn().lower_case()),
+            wait,
+        )?;
+        if answer.eq_ignore_ascii_case("resign") {
+            Ok(None)
+        } else {
+            square_named(&answer).map(Some)
+        }
+    }
+
+    fn farewell(&self) -> &'static [u8] {
+        b"quit\n"
+    }
+}
+
+fn command(
+    conversation: &mut Conversation,
+    text: &str,
+    wait: &mut Wait,
+) -> Result<String, Failure> {
+    conversation.exchange(wait, |out| out.extend(text.bytes().chain([b'\n'])))?;
+    finish_response(conversation, wait)
+}
+
+/// Reads on to the blank line that ends a response, and gives the text of its first line.
+fn finish_response(conversation: &mut Conversation, wait: &mut Wait) -> Result<String, Failure> {
+    let text = match conversation.reply.trim_ascii() {
+        [b'=', text @ ..] => String::from_utf8_lossy(text.trim_ascii()).into_owned(),
+        [b'?', ..] => return Err(Failure::Answer(Symptom::Refused)),
+        _ => return Err(Failure::Answer(Symptom::Unreadable)),
+    };
+    while !conversation.link.receive(wait)?.trim_ascii().is_empty() {}
+    Ok(text)
+}

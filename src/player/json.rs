@@ -1,0 +1,32 @@
+//! The referee's own protocol.
+
+use super::dialect::{Conversation, Dialect, Failure, square_named};
+use super::forfeit::Symptom;
+use crate::othello::Square;
+use crate::process::Wait;
+use crate::protocol::wire::{Turn, read_reply, write_request};
+
+pub struct Json;
+
+impl Dialect for Json {
+    fn warm_up(
+        &mut self,
+        conversation: &mut Conversation,
+        turn: &Turn,
+        wait: &mut Wait,
+    ) -> Result<(), Failure> {
+        conversation.exchange(wait, |out| write_request(out, turn))?;
+        Ok(conversation.skip_banner(wait, |line| read_reply(line).is_some())?)
+    }
+
+    fn ask(
+        &mut self,
+        conversation: &mut Conversation,
+        turn: &Turn,
+        wait: &mut Wait,
+    ) -> Result<Option<Square>, Failure> {
+        conversation.exchange(wait, |out| write_request(out, turn))?;
+        square_named(&read_reply(&conversation.reply).ok_or(Failure::Answer(Symptom::Unreadable))?)
+            .map(Some)
+    }
+}

@@ -1,0 +1,43 @@
+//! Whoever sits at the board: a bot in one of three protocols, or a person.
+
+mod bot;
+mod codingame;
+mod dialect;
+mod forfeit;
+mod gtp;
+mod json;
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+pub use bot::BotPlayer;
+pub use forfeit::{Forfeit, Lateness, Silence, Symptom};
+
+use crate::othello::{IllegalMove, Square};
+use crate::protocol::wire::Turn;
+
+pub enum Choice {
+    Move(Square, Duration),
+    Resign,
+    Forfeit(Box<Forfeit>),
+}
+
+/// A player's failure is a [`Forfeit`]. `Err` means that the referee failed, and scores nothing.
+pub trait Player {
+    /// Announces a new game. A player that is known not to start forfeits it here.
+    fn begin_game(&mut self) -> Option<Box<Forfeit>> {
+        None
+    }
+
+    /// Calls `on_thinking` once the player is busy enough to want the core to itself.
+    fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice>;
+
+    /// The square just chosen is illegal.
+    fn reject(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
+        Ok(Forfeit::bare(Symptom::Illegal(square, why)))
+    }
+
+    /// Keeps the player off the CPU until its next turn.
+    fn pause(&mut self) {}
+}

@@ -1,0 +1,58 @@
+//! Runs a program to its end, as for a build, with the clean-up that a bot gets.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::child::Exit;
+use super::launch::Launch;
+use super::link::{Link, Tap, Traffic};
+use super::signals::Halt;
+use crate::error::is_exhaustion;
+use crate::text::short_time;
+
+/// A compiler's first complaints are the useful ones.
+const KEPT_BYTES: usize = 4096;
+
+#[derive(Default)]
+struct FirstWords(Mutex<Vec<u8>>);
+
+impl Tap for FirstWords {
+    fn record(&self, _: u64, _: Traffic, bytes: &[u8]) -> Result<()> {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let room = KEPT_BYTES - kept.len();
+        kept.extend(bytes.iter().take(room));
+        Ok(())
+    }
+}
+
+/// The program's stdout if it succeeds, and otherwise an account of its failure.
+pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
+    let (halt, words, start) = (Halt::default(), Arc::new(FirstWords::default()), Instant::now());
+    let mut link = match Link::open(launch, None, Some(words.clone()), halt.clone()) {
+        Ok(link) => link,
+        Err(error) if is_exhaustion(&error) => {
+            return Err(anyhow::Error::new(error).context("cannot start a process"));
+        }
+        Err(error) => return Ok(Err(format!("could not be started: {error}"))),
+    };
+    link.close_input();
+    let ending = loop {
+        let exit = link.await_exit(Duration::from_millis(100))?;
+        halt.check()?;
+        match exit {
+            Some(Exit::Status(0)) => {
+                return Ok(Ok(String::from_utf8_lossy(link.unread()).into_owned()));
+            }
+            Some(exit) => break exit.to_string(),
+            None if start.elapsed() > limit => {
+                break format!("did not finish within {}", short_time(limit));
+            }
+            None => {}
+        }
+    };
+    words.record(0, Traffic::Aside, link.unread())?;
+    let words = words.0.lock().unwrap_or_else(PoisonError::into_inner);
+    Ok(Err(format!("{ending}\n{}", String::from_utf8_lossy(&words).trim_end())))
+}

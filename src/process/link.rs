@@ -1,0 +1,398 @@
+//! Exchanges lines with a child. Every read and write has a deadline, and stderr is drained meanwhile.
+
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::AsFd;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rustix::buffer::spare_capacity;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+
+use super::child::{Child, Exit, Pipes};
+use super::launch::Launch;
+use super::signals::Halt;
+use super::stopwatch::{CpuTime, Stopwatch};
+
+pub const MAX_LINE: usize = 64 * 1024;
+const STDERR_TAIL: usize = 4096;
+
+/// Waits are cut into slices, between which halts, memory and exits are looked at.
+const SLICE: Duration = Duration::from_millis(10);
+
+/// A bot that is silent for this long is thinking, and should have its core to itself.
+const THINKING: Duration = Duration::from_millis(2);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Traffic {
+    Sent,
+    Received,
+    /// Whatever the bot writes besides its answers.
+    Aside,
+}
+
+/// Sees what passes over a link.
+pub trait Tap: Send + Sync {
+    fn record(&self, game: u64, traffic: Traffic, bytes: &[u8]) -> anyhow::Result<()>;
+
+    /// Whether stderr must be seen in step with the answers, at the cost of a system call for each.
+    fn wants_stderr_promptly(&self) -> bool {
+        false
+    }
+}
+
+/// Why a line was not sent or received.
+#[derive(Debug)]
+pub enum Trouble {
+    TimedOut,
+    /// The process exited or closed a pipe.
+    Gone,
+    LineTooLong,
+    OverMemory {
+        used: u64,
+        limit: u64,
+    },
+    /// Not the bot's fault: the referee failed, or was told to stop.
+    Referee(anyhow::Error),
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Trouble {
+    fn from(error: E) -> Trouble {
+        Trouble::Referee(error.into())
+    }
+}
+
+/// The time allowed for one exchange, however many reads and writes it takes.
+pub struct Wait<'a> {
+    watch: Stopwatch,
+    on_thinking: Option<&'a mut dyn FnMut()>,
+    overdue: bool,
+    cpu_at_start: Option<CpuTime>,
+}
+
+impl<'a> Wait<'a> {
+    pub fn new(limit: Duration) -> Wait<'a> {
+        Wait {
+            watch: Stopwatch::start(limit),
+            on_thinking: None,
+            overdue: false,
+            cpu_at_start: None,
+        }
+    }
+
+    /// Calls `on_thinking` once, if the answer is not instant.
+    pub fn calling(limit: Duration, on_thinking: &'a mut dyn FnMut()) -> Wait<'a> {
+        Wait { on_thinking: Some(on_thinking), ..Wait::new(limit) }
+    }
+
+    pub fn charged(&self) -> Duration {
+        self.watch.charged()
+    }
+
+    pub fn was_instant(&self) -> bool {
+        self.charged() < THINKING
+    }
+}
+
+pub struct Link {
+    pipes: Pipes,
+    child: Child,
+    /// Bytes from stdout; those before `taken` have been handed out.
+    inbox: Vec<u8>,
+    taken: usize,
+    stderr_tail: Vec<u8>,
+    tap: Option<Arc<dyn Tap>>,
+    game: u64,
+    halt: Halt,
+    memory_limit: Option<u64>,
+    memory_check_due: Instant,
+}
+
+impl Link {
+    pub fn open(
+        launch: &Launch,
+        memory_limit: Option<u64>,
+        tap: Option<Arc<dyn Tap>>,
+        halt: Halt,
+    ) -> io::Result<Link> {
+        let (child, pipes) = Child::spawn(launch)?;
+        let (inbox, stderr_tail, memory_check_due) = (Vec::new(), Vec::new(), Instant::now());
+        Ok(Link {
+            pipes,
+            child,
+            inbox,
+            taken: 0,
+            stderr_tail,
+            tap,
+            game: 0,
+            halt,
+            memory_limit,
+            memory_check_due,
+        })
+    }
+
+    /// Marks what follows as part of this game.
+    pub fn enter_game(&mut self, game: u64) {
+        if std::mem::replace(&mut self.game, game) != 0 {
+            self.stderr_tail.clear();
+        }
+    }
+
+    pub fn pause(&mut self) {
+        self.child.pause();
+    }
+
+    pub fn send(&mut self, mut bytes: &[u8], wait: &mut Wait) -> Result<(), Trouble> {
+        self.halt.check()?;
+        self.child.resume();
+        self.record(Traffic::Sent, bytes)?;
+        while !bytes.is_empty() {
+            match rustix::io::write(self.pipes.stdin.as_ref().ok_or(Trouble::Gone)?, bytes) {
+                Ok(written) => bytes = &bytes[written..],
+                Err(Errno::AGAIN | Errno::INTR) => self.await_pipe(PollFlags::OUT, wait)?,
+                Err(Errno::PIPE) => self.pipes.stdin = None,
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// The next line, without its line break.
+    pub fn receive(&mut self, wait: &mut Wait) -> Result<&[u8], Trouble> {
+        // On a shared core an instant bot has often answered already, which saves a poll.
+        let mut may_have_more = wait.was_instant();
+        let length = loop {
+            match memchr::memchr(b'\n', self.unread()) {
+                Some(length) if length <= MAX_LINE => break length,
+                _ if self.unread().len() > MAX_LINE => return Err(Trouble::LineTooLong),
+                _ if self.pipes.stdout.is_none() => return Err(Trouble::Gone),
+                _ if !may_have_more => self.await_pipe(PollFlags::IN, wait)?,
+                _ => {}
+            }
+            may_have_more = false;
+            if self.read_stdout()? {
+                let now = wait.watch.lap(Duration::ZERO);
+                self.check_memory(now)?;
+            }
+        };
+        if self.tap.as_ref().is_some_and(|tap| tap.wants_stderr_promptly()) {
+            self.read_stderr()?;
+        }
+        let line = self.taken..self.taken + length;
+        self.taken = line.end + 1;
+        self.record(Traffic::Received, &self.inbox[line.start..self.taken])?;
+        Ok(&self.inbox[line])
+    }
+
+    /// The next line that is not blank.
+    pub fn receive_text(&mut self, wait: &mut Wait, line: &mut Vec<u8>) -> Result<(), Trouble> {
+        line.clear();
+        loop {
+            let received = self.receive(wait)?;
+            if !received.trim_ascii().is_empty() {
+                line.extend_from_slice(received);
+                return Ok(());
+            }
+        }
+    }
+
+    /// Keeps a line from stdout with the bot's stderr.
+    pub fn set_aside(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
+        self.stderr_tail.extend_from_slice(&bytes[bytes.len().saturating_sub(STDERR_TAIL)..]);
+        self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_TAIL));
+        self.record(Traffic::Aside, bytes)
+    }
+
+    /// Whether the process is alive and has written nothing that it was not asked for.
+    pub fn is_idle(&mut self) -> anyhow::Result<bool> {
+        if self.poll_pipes(PollFlags::IN, Duration::ZERO)? {
+            self.read_stdout()?;
+        }
+        Ok(self.pipes.stdout.is_some()
+            && self.unread().trim_ascii().is_empty()
+            && self.child.exit().is_none())
+    }
+
+    /// What the process has written to stdout beyond the lines received.
+    pub fn unread(&self) -> &[u8] {
+        &self.inbox[self.taken..]
+    }
+
+    pub fn stderr_tail(&self) -> &[u8] {
+        &self.stderr_tail
+    }
+
+    pub fn has_read_all_sent(&self) -> bool {
+        self.pipes
+            .stdin
+            .as_ref()
+            .is_some_and(|stdin| rustix::io::ioctl_fionread(stdin).unwrap_or(0) == 0)
+    }
+
+    /// The CPU time of the process tree during all but the start of a long wait.
+    pub fn cpu_time_during(&self, wait: &Wait) -> CpuTime {
+        wait.cpu_at_start.map(|start| self.child.cpu_time().since(start)).unwrap_or_default()
+    }
+
+    /// End of input tells a bot to exit.
+    pub fn close_input(&mut self) {
+        self.child.resume();
+        self.pipes.stdin = None;
+    }
+
+    /// Collects output until the process exits, or `patience` runs out.
+    pub fn await_exit(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
+        self.collect(patience, |_| false)
+    }
+
+    /// Like [`Link::await_exit`], but a whole line is enough.
+    pub fn await_more_output(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
+        self.collect(patience, Link::has_line_waiting)
+    }
+
+    pub fn has_line_waiting(&self) -> bool {
+        self.unread().trim_ascii_start().contains(&b'\n')
+    }
+
+    fn collect(
+        &mut self,
+        patience: Duration,
+        is_enough: fn(&Link) -> bool,
+    ) -> anyhow::Result<Option<Exit>> {
+        let start = Instant::now();
+        loop {
+            // Looked at first, so that its last words are read below.
+            let exit = self.child.exit();
+            let slice = if exit.is_some() {
+                Duration::ZERO
+            } else {
+                (start.elapsed() / 4).clamp(SLICE / 100, SLICE)
+            };
+            let has_output = self.poll_pipes(PollFlags::IN, slice)?;
+            if has_output {
+                self.taken = self.inbox.len().saturating_sub(MAX_LINE).max(self.taken);
+                self.read_stdout()?;
+            }
+            if (exit.is_some() && !has_output) || is_enough(self) || start.elapsed() >= patience {
+                return Ok(exit);
+            }
+        }
+    }
+
+    /// Like [`Link::await_exit`], for a process that has gone unasked. A job that is being ended
+    /// loses its bots a moment before the referee hears of it, and that is no crash.
+    pub fn await_cause_of_death(&mut self) -> anyhow::Result<Option<Exit>> {
+        const PATIENCE: Duration = Duration::from_millis(250);
+        let exit = self.await_exit(PATIENCE)?;
+        if exit.is_some_and(Exit::is_termination) {
+            std::thread::sleep(PATIENCE);
+        }
+        self.halt.check()?;
+        Ok(exit)
+    }
+
+    /// Returns once stdin has room or stdout has data, as `event` says.
+    fn await_pipe(&mut self, event: PollFlags, wait: &mut Wait) -> Result<(), Trouble> {
+        loop {
+            self.halt.check()?;
+            // Past the deadline there is one last look, since it may be the referee that is late.
+            if std::mem::replace(&mut wait.overdue, wait.watch.remaining().is_zero())
+                && wait.overdue
+            {
+                return Err(Trouble::TimedOut);
+            }
+            let mut has_exited = false;
+            if !wait.was_instant() {
+                wait.on_thinking.take().into_iter().for_each(|notify| notify());
+                has_exited = self.child.exit().is_some();
+            }
+            if wait.charged() >= SLICE && wait.cpu_at_start.is_none() {
+                wait.cpu_at_start = Some(self.child.cpu_time());
+            }
+            let slice =
+                if wait.was_instant() && wait.on_thinking.is_some() { THINKING } else { SLICE };
+            let slice = slice.min(wait.watch.remaining());
+            let is_ready = self.poll_pipes(event, slice)?;
+            let now = wait.watch.lap(slice);
+            self.check_memory(now)?;
+            match (is_ready, has_exited) {
+                (true, _) => return Ok(()),
+                // A child of the bot may hold the pipe open, so there need be no end of file.
+                (false, true) => return Err(Trouble::Gone),
+                (false, false) => {}
+            }
+        }
+    }
+
+    /// Drains stderr, and tells whether the pipe that `event` is about is ready.
+    fn poll_pipes(&mut self, event: PollFlags, timeout: Duration) -> anyhow::Result<bool> {
+        let wanted = if event == PollFlags::OUT { &self.pipes.stdin } else { &self.pipes.stdout };
+        let timeout = Timespec::try_from(timeout)?;
+        let watch = |pipe, event| PollFd::from_borrowed_fd(pipe, event);
+        let [is_ready, has_stderr] = match (wanted, &self.pipes.stderr) {
+            (Some(wanted), Some(stderr)) => ready(
+                [watch(wanted.as_fd(), event), watch(stderr.as_fd(), PollFlags::IN)],
+                &timeout,
+            )?,
+            (Some(wanted), None) => [ready([watch(wanted.as_fd(), event)], &timeout)?[0], false],
+            (None, Some(stderr)) => {
+                [false, ready([watch(stderr.as_fd(), PollFlags::IN)], &timeout)?[0]]
+            }
+            (None, None) => ready([], &timeout).map(|[]| [false; 2])?,
+        };
+        if has_stderr {
+            self.read_stderr()?;
+        }
+        Ok(is_ready)
+    }
+
+    /// Returns whether anything arrived, end of file included.
+    fn read_stdout(&mut self) -> io::Result<bool> {
+        let Some(stdout) = &self.pipes.stdout else { return Ok(false) };
+        self.inbox.drain(..std::mem::take(&mut self.taken));
+        self.inbox.reserve(4096);
+        match rustix::io::read(stdout, spare_capacity(&mut self.inbox)) {
+            Ok(0) => self.pipes.stdout = None,
+            Ok(_) => {}
+            Err(Errno::AGAIN | Errno::INTR) => return Ok(false),
+            Err(error) => return Err(error.into()),
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn read_stderr(&mut self) -> anyhow::Result<()> {
+        let Some(stderr) = &self.pipes.stderr else { return Ok(()) };
+        let mut pipeful = [MaybeUninit::uninit(); 64 * 1024];
+        match rustix::io::read(stderr, &mut pipeful) {
+            Ok(([], _)) => self.pipes.stderr = None,
+            Ok((bytes, _)) => self.set_aside(bytes)?,
+            Err(Errno::AGAIN | Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+
+    fn check_memory(&mut self, now: Instant) -> Result<(), Trouble> {
+        let Some(limit) = self.memory_limit.filter(|_| now >= self.memory_check_due) else {
+            return Ok(());
+        };
+        self.memory_check_due = now + SLICE;
+        match self.child.resident_bytes() {
+            used if used > limit => Err(Trouble::OverMemory { used, limit }),
+            _ => Ok(()),
+        }
+    }
+
+    fn record(&self, traffic: Traffic, bytes: &[u8]) -> anyhow::Result<()> {
+        self.tap.as_ref().map_or(Ok(()), |tap| tap.record(self.game, traffic, bytes))
+    }
+}
+
+fn ready<const N: usize>(mut pipes: [PollFd<'_>; N], timeout: &Timespec) -> io::Result<[bool; N]> {
+    match poll(&mut pipes, Some(timeout)) {
+        Ok(_) | Err(Errno::INTR) => Ok(pipes.map(|pipe| !pipe.revents().is_empty())),
+        Err(error) => Err(error.into()),
+    }
+}

@@ -1,0 +1,52 @@
+//! Kills what a bot leaves behind. A descendant that called `setsid` escapes a kill of the bot's
+//! group, but becomes the referee's child once the bot is dead.
+
+use std::io;
+use std::process::{Child, Command};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rustix::io::retry_on_intr;
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
+
+use super::os;
+
+/// The children that are not orphans, once orphans are being adopted.
+static KNOWN: Mutex<Option<Vec<Pid>>> = Mutex::new(None);
+
+fn known() -> MutexGuard<'static, Option<Vec<Pid>>> {
+    KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn adopt_orphans() -> io::Result<()> {
+    // A shell can leave children of its own to us, as in `referee > >(tee log)`.
+    known().get_or_insert_with(|| os::children(getpid()));
+    os::become_reaper()
+}
+
+pub(super) fn spawn_known(command: &mut Command) -> io::Result<Child> {
+    // Held across the spawn, so that no sweep takes the new child for an orphan.
+    let mut known = known();
+    let child = command.spawn()?;
+    known.iter_mut().for_each(|known| known.push(Pid::from_child(&child)));
+    Ok(child)
+}
+
+/// Call once `reaped` has been waited for.
+pub(super) fn sweep_after(reaped: Pid) {
+    let mut known = known();
+    let Some(known) = known.as_mut() else { return };
+    known.retain(|&pid| pid != reaped);
+    loop {
+        let mut orphans = os::children(getpid());
+        orphans.retain(|orphan| {
+            !known.contains(orphan) && kill_process(*orphan, Signal::KILL).is_ok()
+        });
+        if orphans.is_empty() {
+            return;
+        }
+        // Each death hands us that orphan's own children for the next turn.
+        for orphan in orphans {
+            let _ = retry_on_intr(|| waitpid(Some(orphan), WaitOptions::empty()));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Measures a bot's time without charging it for time during which the referee did not run.
+
+use std::time::{Duration, Instant};
+
+use super::signals::continuations;
+
+/// A lap that overruns by this much shows that the referee, or the whole machine, stood still.
+const STALL: Duration = Duration::from_millis(100);
+
+/// A scheduler does not stop and continue all of a job's processes at the same instant.
+const GRACE_AFTER_SUSPENSION: Duration = Duration::from_millis(500);
+
+pub struct Stopwatch {
+    limit: Duration,
+    charged: Duration,
+    lap_start: Instant,
+    continuations: u32,
+    was_suspended: bool,
+}
+
+impl Stopwatch {
+    pub fn start(limit: Duration) -> Stopwatch {
+        Stopwatch {
+            limit,
+            charged: Duration::ZERO,
+            lap_start: Instant::now(),
+            continuations: continuations(),
+            was_suspended: false,
+        }
+    }
+
+    /// Charges the time since the last lap, which was meant to take at most `planned`.
+    pub fn lap(&mut self, planned: Duration) -> Instant {
+        let now = Instant::now();
+        self.account(now - self.lap_start, planned, continuations());
+        self.lap_start = now;
+        now
+    }
+
+    fn account(&mut self, taken: Duration, planned: Duration, continuations: u32) {
+        if std::mem::replace(&mut self.continuations, continuations) != continuations {
+            self.was_suspended = true;
+        } else if taken < planned + STALL {
+            self.charged += taken;
+        }
+    }
+
+    pub fn charged(&self) -> Duration {
+        self.charged
+    }
+
+    pub fn remaining(&self) -> Duration {
+        let grace = if self.was_suspended { GRACE_AFTER_SUSPENSION } else { Duration::ZERO };
+        (self.limit + grace).saturating_sub(self.charged)
+    }
+}
+
+/// How long processes have run, and how long they were ready to run but got no core.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CpuTime {
+    pub running: Duration,
+    pub queued: Duration,
+}
+
+impl CpuTime {
+    pub(super) fn plus(self, more: CpuTime) -> CpuTime {
+        CpuTime { running: self.running + more.running, queued: self.queued + more.queued }
+    }
+
+    pub(super) fn since(self, earlier: CpuTime) -> CpuTime {
+        CpuTime {
+            running: self.running.saturating_sub(earlier.running),
+            queued: self.queued.saturating_sub(earlier.queued),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stalls_and_suspensions_are_charged_to_nobody() {
+        let ms = Duration::from_millis;
+        let mut watch = Stopwatch::start(ms(100));
+        let before = watch.continuations;
+        watch.account(ms(12), ms(10), before);
+        watch.account(ms(5000), ms(10), before);
+        assert_eq!((watch.charged(), watch.remaining()), (ms(12), ms(88)));
+        watch.account(ms(60), ms(10), before + 1);
+        assert_eq!((watch.charged(), watch.remaining()), (ms(12), ms(588)));
+    }
+}

@@ -1,0 +1,212 @@
+//! Writes and reads the protocol's lines without allocating. This runs for every move, where going
+//! through [`super::Request`] would cost a third of the referee's speed; a test holds the two together.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::ClockReading;
+use crate::clock::Clock;
+use crate::othello::{ByColor, Color, Game, Position, Size, Square};
+
+/// Everything that a player is told about one move.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn<'a> {
+    pub number: u64,
+    pub game: &'a Game,
+    /// What the player can safely spend.
+    pub share: Duration,
+    /// What it forfeits by exceeding, before the margin.
+    pub limit: Duration,
+    pub clock: Option<ClockReading>,
+    pub seed: u32,
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(number: u64, game: &'a Game, clocks: &ByColor<Clock>, seed: u32) -> Turn<'a> {
+        let (own, other) = (clocks[game.position().turn()], clocks[!game.position().turn()]);
+        let ms = |time: Duration| time.as_millis() as u64;
+        let clock = own.increment.map(|increment| ClockReading {
+            left_ms: ms(own.left),
+            increment_ms: ms(increment),
+            opponent_ms: ms(other.left),
+        });
+        Turn {
+            number,
+            game,
+            share: own.safe_share(game.position().empties()),
+            limit: own.left,
+            clock,
+            seed,
+        }
+    }
+}
+
+pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
+    let position = turn.game.position();
+    number(out, b"{\"protocol\":1,\"game\":", turn.number);
+    number(out, b",\"size\":", position.size().into());
+    number(out, b",\"player\":", position.turn() as u64 + 1);
+    out.extend_from_slice(b",\"board\":[");
+    write_rows(out, position);
+    out.extend_from_slice(b"],\"legal_moves\":[");
+    for square in position.legal_moves() {
+        let [letter, digit] = square.ascii();
+        out.extend_from_slice(&[b'"', letter, digit, b'"', b',']);
+    }
+    out.pop();
+    out.extend_from_slice(b"],\"history\":\"");
+    turn.game.transcript().with_ascii(|history| out.extend_from_slice(history));
+    number(out, b"\",\"time_ms\":", turn.share.as_millis() as u64);
+    if let Some(clock) = turn.clock {
+        number(out, b",\"clock\":{\"left_ms\":", clock.left_ms);
+        number(out, b",\"increment_ms\":", clock.increment_ms);
+        number(out, b",\"opponent_ms\":", clock.opponent_ms);
+        out.push(b'}');
+    } else {
+        out.extend_from_slice(b",\"clock\":null");
+    }
+    number(out, b",\"seed\":", turn.seed.into());
+    out.extend_from_slice(b"}\n");
+}
+
+fn number(out: &mut Vec<u8>, before: &[u8], value: u64) {
+    out.extend_from_slice(before);
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+fn write_rows(out: &mut Vec<u8>, position: &Position) {
+    let width = usize::from(position.size().width());
+    let [black, white] = Color::BOTH.map(|color| position.discs(color).bits().to_le_bytes());
+    for row in 0..width {
+        let mut text = *b"[0,0,0,0,0,0,0,0],";
+        for column in 0..8 {
+            text[1 + 2 * column] += (black[row] >> column & 1) + 2 * (white[row] >> column & 1);
+        }
+        text[2 * width] = b']';
+        text[2 * width + 1] = b',';
+        out.extend_from_slice(&text[..2 * width + 2]);
+    }
+    out.pop();
+}
+
+/// The position and seed in a request, which is all that a built-in bot needs.
+pub fn read_request(line: &[u8]) -> Option<(Position, u32)> {
+    let size = Size::try_from(integer(line, b"\"size\"")?).ok()?;
+    let turn =
+        *Color::BOTH.get(usize::try_from(integer(line, b"\"player\"")?).ok()?.checked_sub(1)?)?;
+    let cells = after(line, b"\"board\"")?.iter().filter_map(|byte| match byte {
+        b'0' => Some(None),
+        b'1' => Some(Some(Color::Black)),
+        b'2' => Some(Some(Color::White)),
+        _ => None,
+    });
+    Some((Position::from_cells(size, turn, cells), integer(line, b"\"seed\"")?.try_into().ok()?))
+}
+
+fn after<'a>(line: &'a [u8], key: &[u8]) -> Option<&'a [u8]> {
+    let start = memchr::memchr_iter(b'"', line).find(|&quote| line[quote..].starts_with(key))?;
+    Some(line[start + key.len()..].trim_ascii_start().strip_prefix(b":")?.trim_ascii_start())
+}
+
+fn integer(line: &[u8], key: &[u8]) -> Option<u64> {
+    let rest = after(line, key)?;
+    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    str::from_utf8(&rest[..digits]).ok()?.parse().ok()
+}
+
+pub fn reply_line(square: Square) -> [u8; 14] {
+    let mut line = *b"{\"move\":\"..\"}\n";
+    line[9..11].copy_from_slice(&square.ascii());
+    line
+}
+
+/// The string under `move`, if the line is a JSON object that has one.
+pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
+    #[derive(Deserialize)]
+    struct Object<'a> {
+        #[serde(borrow)]
+        r#move: Cow<'a, str>,
+    }
+    let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}').trim_ascii();
+    // Serde would also take an array for a struct.
+    let object: Object = serde_json::from_str(text).ok().filter(|_| text.starts_with('{'))?;
+    Some(object.r#move)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::protocol::{Reply, Request};
+    use crate::testing::{random_game, seeded};
+
+    fn written(game: &Game, clock: Option<ClockReading>) -> String {
+        let (mut line, second) = (Vec::new(), Duration::from_secs(1));
+        write_request(
+            &mut line,
+            &Turn { number: 7, game, share: second, limit: second, clock, seed: 90210 },
+        );
+        String::from_utf8(line).unwrap()
+    }
+
+    #[test]
+    fn a_request_is_compact_with_its_keys_in_order() {
+        let expected = concat!(
+            r#"{"protocol":1,"game":7,"size":4,"player":1,"board":[[0,0,0,0],[0,2,1,0],[0,1,2,0],[0,0,0,0]],"#,
+            r#""legal_moves":["b1","a2","d3","c4"],"history":"","time_ms":1000,"clock":null,"seed":90210}"#,
+            "\n"
+        );
+        assert_eq!(written(&Game::new(Size::Four), None), expected);
+    }
+
+    #[test]
+    fn a_reply_is_an_object_with_a_string_move() {
+        for line in
+            [r#"{"move":"b1"}"#, " { \"x\": [1], \"move\" : \"b1\" }\r", r#"{"move":"\u00621"}"#]
+        {
+            assert_eq!(read_reply(line.as_bytes()).as_deref(), Some("b1"), "{line}");
+        }
+        let bad: [&[u8]; 7] = [
+            b"b1",
+            b"\"b1\"",
+            b"[\"b1\"]",
+            b"{\"move\":1}",
+            b"{}",
+            b"{\"move\":\"b1\"}x",
+            b"{\"move\":\"b1\",\"x\":\"\xff\"}",
+        ];
+        assert_eq!(bad.map(read_reply), [const { None }; 7]);
+        let square = "h8".parse().unwrap();
+        assert_eq!(
+            serde_json::from_slice::<Reply>(&reply_line(square)).unwrap(),
+            Reply::new(square)
+        );
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn the_fast_lines_agree_with_the_public_types(size in prop::sample::select(&Size::ALL[..]), seed: u64, empties in 1..60u8, timed: bool) {
+            let game = random_game(size, seed, empties);
+            prop_assume!(game.to_move().is_some());
+            let line = written(&game, timed.then_some(ClockReading { left_ms: seed, increment_ms: 2, opponent_ms: 3 }));
+            let request: Request = serde_json::from_str(&line).unwrap();
+            prop_assert_eq!(&(serde_json::to_string(&request).unwrap() + "\n"), &line);
+            prop_assert_eq!(Game::from_transcript(size, &request.history).unwrap(), game);
+            let spaced = serde_json::to_vec_pretty(&request).unwrap();
+            for text in [line.as_bytes(), &spaced] {
+                prop_assert_eq!(read_request(text), Some((*game.position(), 90210)));
+            }
+        }
+
+        #[test]
+        fn no_line_panics(line in r#"("size":|"player":|"board":|"seed":|"move":|[0-9]{1,22}|[{}\[\]", ]|\PC){0,20}"#) {
+            prop_assert!(read_request(line.as_bytes()).is_none() || line.contains("board"));
+            prop_assert!(read_reply(line.as_bytes()).is_none() || line.contains("move"));
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! What is kept of a game.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::othello::{ByColor, Color, Game};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Ending {
+    Finished,
+    Resigned,
+    IllegalMove,
+    BadReply,
+    Timeout,
+    Crash,
+    Memory,
+    NoStart,
+}
+
+impl Ending {
+    pub const ALL: [Ending; 8] = [
+        Ending::Finished,
+        Ending::Resigned,
+        Ending::IllegalMove,
+        Ending::BadReply,
+        Ending::Timeout,
+        Ending::Crash,
+        Ending::Memory,
+        Ending::NoStart,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Ending::Finished => "finished",
+            Ending::Resigned => "resigned",
+            Ending::IllegalMove => "illegal_move",
+            Ending::BadReply => "bad_reply",
+            Ending::Timeout => "timeout",
+            Ending::Crash => "crash",
+            Ending::Memory => "memory",
+            Ending::NoStart => "no_start",
+        }
+    }
+
+    pub fn is_forfeit(self) -> bool {
+        !matches!(self, Ending::Finished | Ending::Resigned)
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    Win(Color),
+    Draw,
+    /// Neither bot could start, so the game counts for neither.
+    Void,
+}
+
+impl Outcome {
+    pub const ALL: [Outcome; 4] =
+        [Outcome::Win(Color::Black), Outcome::Win(Color::White), Outcome::Draw, Outcome::Void];
+
+    pub fn on_the_board(game: &Game) -> Outcome {
+        game.position().leader().map_or(Outcome::Draw, Outcome::Win)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Outcome::Win(color) => color.lower_case(),
+            Outcome::Draw => "draw",
+            Outcome::Void => "none",
+        }
+    }
+
+    pub fn winner(self) -> Option<Color> {
+        match self {
+            Outcome::Win(color) => Some(color),
+            Outcome::Draw | Outcome::Void => None,
+        }
+    }
+
+    pub fn half_points(self, color: Color) -> Option<u8> {
+        match self {
+            Outcome::Win(winner) => Some(if winner == color { 2 } else { 0 }),
+            Outcome::Draw => Some(1),
+            Outcome::Void => None,
+        }
+    }
+}
+
+/// The moves that a bot made itself, and their time. Whole microseconds, as `games.csv` keeps them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    pub moves: u64,
+    pub total_micros: u64,
+    pub longest_micros: u64,
+}
+
+impl Effort {
+    pub fn add_move(&mut self, time: Duration) {
+        let micros = (time.as_nanos() as u64 + 500) / 1000;
+        self.add(Effort { moves: 1, total_micros: micros, longest_micros: micros });
+    }
+
+    pub fn add(&mut self, more: Effort) {
+        self.moves += more.moves;
+        self.total_micros = self.total_micros.saturating_add(more.total_micros);
+        self.longest_micros = self.longest_micros.max(more.longest_micros);
+    }
+
+    pub fn mean_ms(&self) -> Option<f64> {
+        (self.moves > 0).then(|| self.total_micros as f64 / 1e3 / self.moves as f64)
+    }
+
+    pub fn longest_ms(&self) -> Option<f64> {
+        (self.moves > 0).then(|| self.longest_micros as f64 / 1e3)
+    }
+}
+
+/// A game that has ended. Its bots and round follow from its number.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub number: u64,
+    pub game: Game,
+    pub opening_plies: usize,
+    pub outcome: Outcome,
+    pub ending: Ending,
+    pub effort: ByColor<Effort>,
+    /// For a forfeit, its cause in one line.
+    pub detail: String,
+}
+
+impl Record {
+    /// Equal for games with the same moves and result. It is never stored.
+    pub fn fingerprint(&self) -> u64 {
+        use std::hash::{DefaultHasher, Hash, Hasher};
+        let mut hasher = DefaultHasher::new();
+        self.game.transcript().with_ascii(|moves| moves.hash(&mut hasher));
+        (self.outcome, self.ending).hash(&mut hasher);
+        hasher.finish()
+    }
+}

@@ -1,0 +1,28 @@
+// Builds elements. Strings only ever become text nodes, so a bot's name cannot become markup.
+
+/** @typedef {Node | string | number | null} Child */
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Record<string, string | number>} attributes
+ * @param {Child[]} children
+ * @returns {T}
+ */
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  for (const child of children) {
+    if (child !== null) element.append(typeof child === "number" ? String(child) : child);
+  }
+  return element;
+}
+
+/** @type {(tag: string, attributes?: Record<string, string | number>, ...children: Child[]) => HTMLElement} */
+export const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+
+/** @type {(tag: string, attributes?: Record<string, string | number>, ...children: Child[]) => SVGElement} */
+export const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** @type {(id: string) => HTMLElement} */
+export const byId = (id) => document.getElementById(id);

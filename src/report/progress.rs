@@ -1,0 +1,70 @@
+//! Shows how far a long job has come: a bar on a terminal, and a few plain lines elsewhere.
+
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+
+use super::console;
+
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+/// Plain lines come further and further apart, so that a night's log stays short.
+const FIRST_LINE_AFTER: Duration = Duration::from_secs(5);
+const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+
+pub struct Progress {
+    bar: ProgressBar,
+    is_terminal: bool,
+    began: Instant,
+    due: Duration,
+    done_before: u64,
+    /// `None` for a job with no set end.
+    total: Option<u64>,
+}
+
+impl Progress {
+    pub fn new(done: u64, total: Option<u64>) -> Progress {
+        let target = ProgressDrawTarget::stderr();
+        let is_terminal = std::io::stderr().is_terminal() && !target.is_hidden();
+        let template =
+            if total.is_some() { "[{bar:24}] {wide_msg}" } else { "{spinner} {wide_msg}" };
+        let style = ProgressStyle::with_template(template)
+            .map_or(ProgressStyle::default_bar(), |style| style.progress_chars("=> "));
+        let bar = ProgressBar::with_draw_target(total, target)
+            .with_style(style)
+            .with_finish(ProgressFinish::AndClear);
+        let due = if is_terminal { Duration::ZERO } else { FIRST_LINE_AFTER };
+        Progress { bar, is_terminal, began: Instant::now(), due, done_before: done, total }
+    }
+
+    /// `remark` is called only when something is shown.
+    pub fn update(&mut self, done: u64, remark: impl FnOnce() -> Option<String>) {
+        let elapsed = self.began.elapsed();
+        if elapsed < self.due {
+            return;
+        }
+        let mut parts = vec![
+            self.total.map_or(format!("{done} games"), |total| format!("{done}/{total} games")),
+        ];
+        if let (Some(total), new @ 1..) = (self.total, done - self.done_before) {
+            let left = Duration::try_from_secs_f64(
+                elapsed.as_secs_f64() / new as f64 * (total - done) as f64,
+            );
+            parts.extend(left.map(|left| format!("ETA {:#}", HumanDuration(left))));
+        }
+        parts.extend(remark());
+        if self.is_terminal {
+            self.due = elapsed + REDRAW_INTERVAL;
+            self.bar.set_position(done);
+            self.bar.set_message(parts.join(", "));
+        } else {
+            self.due = elapsed + elapsed.min(LONGEST_SILENCE);
+            console::note(parts.join(", "));
+        }
+    }
+
+    /// Prints a line above the bar.
+    pub fn note(&self, text: &str) {
+        self.bar.suspend(|| console::note(text));
+    }
+}

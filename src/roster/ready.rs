@@ -1,0 +1,65 @@
+//! Gets a whole roster ready to launch.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Bot, Protocol};
+use crate::clock::TimeControl;
+use crate::error::refuse;
+use crate::process::{CAN_INSPECT, Launch};
+use crate::settings::Conditions;
+use crate::toolchain::{Confinement, Program, Toolchain};
+
+/// A bot as it is about to play.
+#[derive(Clone, Debug)]
+pub struct Entrant {
+    pub name: String,
+    pub protocol: Protocol,
+    pub time: TimeControl,
+    /// Or why it cannot be run.
+    pub launch: Result<Launch, String>,
+}
+
+/// Builds what needs building, and brings each bot's digests up to date.
+pub fn get_ready(
+    bots: &mut [Bot],
+    conditions: &Conditions,
+    run_folder: Option<&Path>,
+    on_build: &dyn Fn(&str),
+) -> Result<Vec<Entrant>> {
+    if conditions.memory_bytes.is_some() && !CAN_INSPECT {
+        refuse!("--memory works only on Linux. Leave it out.");
+    }
+    let confinement =
+        conditions.sandbox.then(|| confine(bots, conditions, run_folder)).transpose()?;
+    let prepare = |bot: &mut Bot| {
+        let toolchain =
+            Toolchain { confinement: confinement.as_ref(), on_build: &|| on_build(&bot.name) };
+        let launch = toolchain.prepare(&mut bot.program)?;
+        if let Program::Files(recipe) = &bot.program {
+            bot.digests = recipe.digests()?;
+        }
+        Ok(Entrant {
+            name: bot.name.clone(),
+            protocol: bot.protocol,
+            time: bot.time.unwrap_or(conditions.time),
+            launch,
+        })
+    };
+    bots.iter_mut().map(prepare).collect()
+}
+
+fn confine(
+    bots: &[Bot],
+    conditions: &Conditions,
+    run_folder: Option<&Path>,
+) -> Result<Confinement> {
+    let mut hidden: Vec<_> = run_folder.map(Path::canonicalize).transpose()?.into_iter().collect();
+    for bot in bots {
+        if let Program::Files(recipe) = &bot.program {
+            hidden.extend(recipe.private_paths());
+        }
+    }
+    Confinement::new(&conditions.sandbox_read, hidden)
+}

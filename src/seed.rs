@@ -1,0 +1,70 @@
+//! All randomness in a run follows from its seed. Runs on disk depend on these exact numbers,
+//! so only the generator's raw output is used: rand's ranges and shuffles may change.
+
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+const REQUEST_SEEDS: u64 = 1 << 31;
+
+/// A stream of choices.
+pub struct Dice(SplitMix64);
+
+impl Dice {
+    pub fn new(seed: u64) -> Dice {
+        Dice(SplitMix64::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
+    }
+
+    pub fn pick<T>(&mut self, mut items: impl ExactSizeIterator<Item = T>) -> Option<T> {
+        items.nth(self.below(items.len()))
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+}
+
+/// A seed for a run that was given none, short enough to type.
+pub fn draw() -> u64 {
+    rand::random::<u32>().into()
+}
+
+/// The `seed` of one request. Each step can be undone, so no two moves in 33 million games share one.
+pub fn for_move(run_seed: u64, game: u64, ply: usize) -> u32 {
+    let mut keys = SplitMix64::seed_from_u64(run_seed);
+    let mut value = game << 6 | ply as u64;
+    for _ in 0..3 {
+        value = (value ^ keys.next_u64()).wrapping_mul(0x2c1b_3c6d) % REQUEST_SEEDS;
+        value ^= value >> 15;
+    }
+    value as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_numbers_that_stored_runs_depend_on_do_not_change() {
+        assert_eq!(
+            [for_move(1, 1, 8), for_move(1, 1, 9), for_move(1, 2, 8), for_move(2, 1, 8)],
+            [1134933695, 1435203830, 1678243288, 953912976]
+        );
+        let mut items = [0, 1, 2, 3, 4, 5, 6, 7];
+        Dice::new(1).shuffle(&mut items);
+        assert_eq!(items, [0, 3, 7, 1, 2, 6, 5, 4]);
+    }
+
+    #[test]
+    fn every_move_has_its_own_seed() {
+        let seeds = (1..=5000).flat_map(|game| (0..60).map(move |ply| for_move(7, game, ply)));
+        let distinct: std::collections::HashSet<u32> =
+            seeds.filter(|&seed| seed < 1 << 31).collect();
+        assert_eq!(distinct.len(), 5000 * 60);
+    }
+}

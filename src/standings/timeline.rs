@@ -1,0 +1,40 @@
+//! Each bot's pairs over the rounds, in a bounded number of spans.
+
+use crate::stats::pairs::Pairs;
+
+const MOST_SPANS: u64 = 128;
+
+pub struct Timeline {
+    rounds_in_span: u64,
+    spans_by_bot: Vec<Vec<Pairs>>,
+}
+
+impl Timeline {
+    pub(super) fn new(bots: usize) -> Timeline {
+        Timeline { rounds_in_span: 1, spans_by_bot: vec![Vec::new(); bots] }
+    }
+
+    pub(super) fn pairs_of(&mut self, bot: usize, round: u64) -> &mut Pairs {
+        while round > self.rounds_in_span * MOST_SPANS {
+            self.rounds_in_span *= 2;
+            for spans in &mut self.spans_by_bot {
+                *spans = spans
+                    .chunks(2)
+                    .map(|halves| halves.iter().fold(Pairs::default(), |sum, &half| sum + half))
+                    .collect();
+            }
+        }
+        let (spans, index) =
+            (&mut self.spans_by_bot[bot], ((round - 1) / self.rounds_in_span) as usize);
+        spans.resize(spans.len().max(index + 1), Pairs::default());
+        &mut spans[index]
+    }
+
+    /// All of a bot's pairs up to the last round of each span, and that round.
+    pub fn running_totals(&self, bot: usize) -> impl Iterator<Item = (u64, Pairs)> {
+        (1..).zip(&self.spans_by_bot[bot]).scan(Pairs::default(), |total, (span, &pairs)| {
+            *total = *total + pairs;
+            Some((span * self.rounds_in_span, *total))
+        })
+    }
+}

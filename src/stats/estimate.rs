@@ -1,0 +1,97 @@
+//! How sure a score is.
+
+use super::Z95;
+use super::pairs::{Moments, Pairs, regularised};
+
+/// From this many distinct pairs on, the normal approximation can be trusted for LOS.
+const LARGE_SAMPLE: u64 = 100;
+
+/// A score's 95% interval, and the likelihood that the true score is above a half.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    pub low: f64,
+    pub high: f64,
+    pub los: f64,
+    /// About how many distinct pairs, in all, it takes to settle a gap of the size seen.
+    pub pairs_to_settle: Option<f64>,
+}
+
+impl Estimate {
+    /// Wilson's interval around `score`, which may include games whose pair is not complete yet.
+    pub fn new(score: f64, pairs: &Pairs) -> Option<Estimate> {
+        let size = pairs.effective_size()?;
+        let pull = Z95 * Z95 / size;
+        let centre = (score + pull / 2.0) / (1.0 + pull);
+        let reach = (pull * score * (1.0 - score) + pull * pull / 4.0).sqrt() / (1.0 + pull);
+        // The ends are exact; rounding must not turn an unbounded Elo into a huge one.
+        let low = if score == 0.0 { 0.0 } else { centre - reach };
+        let high = if score == 1.0 { 1.0 } else { centre + reach };
+
+        let wilson_z = (score - 0.5) * 2.0 * size.sqrt();
+        let mut los = if pairs.distinct >= LARGE_SAMPLE {
+            large_sample_los(&pairs.counts, pairs.distinct as f64 / pairs.total() as f64)
+        } else {
+            normal_cdf(wilson_z)
+        };
+        if (low..=high).contains(&0.5) {
+            los = los.clamp(0.025, 0.975);
+        }
+        let pairs_to_settle =
+            (score != 0.5).then(|| pairs.distinct as f64 * (Z95 / wilson_z).powi(2));
+        Some(Estimate { low, high, los, pairs_to_settle })
+    }
+
+    pub fn is_decisive(&self) -> bool {
+        self.low > 0.5 || self.high < 0.5
+    }
+}
+
+pub(super) fn large_sample_los<const K: usize>(counts: &[u64; K], distinct_share: f64) -> f64 {
+    let weights = regularised(counts);
+    let Moments { mean, variance } = Moments::of(&weights);
+    let samples = weights.iter().sum::<f64>() * distinct_share;
+    normal_cdf((mean - 0.5) / (variance / samples).sqrt())
+}
+
+fn normal_cdf(z: f64) -> f64 {
+    libm::erfc(-z / std::f64::consts::SQRT_2) / 2.0
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    fn estimate(counts: [u64; 5], distinct: u64) -> Estimate {
+        let pairs = Pairs { counts, distinct };
+        Estimate::new(pairs.moments().unwrap().mean, &pairs).unwrap()
+    }
+
+    #[test]
+    fn one_won_pair_proves_nothing() {
+        let one = estimate([0, 0, 0, 0, 1], 1);
+        assert!((one.low - 0.206_549).abs() < 1e-6 && one.high == 1.0, "{one:?}");
+        assert!((one.los - 0.841_345).abs() < 1e-6, "{one:?}");
+    }
+
+    #[test]
+    fn repeats_narrow_nothing() {
+        assert_eq!(estimate([0, 0, 0, 0, 1000], 1), estimate([0, 0, 0, 0, 1], 1));
+        assert_eq!(estimate([100, 0, 200, 0, 300], 6), estimate([1, 0, 2, 0, 3], 6));
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn every_interval_has_width_and_bounds_los(counts in prop::array::uniform5(prop_oneof![Just(0u64), 0..4u64, 0..900u64])) {
+            prop_assume!(counts != [0; 5]);
+            let found = estimate(counts, counts.iter().sum());
+            prop_assert!(0.0 <= found.low && found.low < found.high && found.high <= 1.0);
+            prop_assert!((0.0..=1.0).contains(&found.los));
+            prop_assert!(found.is_decisive() || (0.025..=0.975).contains(&found.los));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Holds our figures against fishtest's own.
+
+use serde::Deserialize;
+
+use super::elo;
+use super::estimate::{Estimate, large_sample_los};
+use super::pairs::{Moments, Pairs};
+use super::sprt::{Model, Sprt};
+use crate::testing::outside_data;
+
+#[derive(Deserialize)]
+struct Case {
+    name: String,
+    counts: Vec<u64>,
+    elo0: f64,
+    elo1: f64,
+    model: Model,
+    score: f64,
+    elo: f64,
+    los: f64,
+    llr: Option<f64>,
+}
+
+impl Case {
+    fn expect(&self, figure: &str, found: f64, expected: f64) {
+        let tolerance = 1e-6 * expected.abs().max(1.0);
+        assert!(
+            (found - expected).abs() <= tolerance,
+            "{}: {figure} is {found}, not {expected}",
+            self.name
+        );
+    }
+
+    /// Returns whether the case is ordinary. At the edges fishtest's estimates are artefacts; its LLR is not.
+    fn check<const K: usize>(&self, counts: [u64; K]) -> bool {
+        if let Some(llr) = self.llr {
+            let sprt = Sprt {
+                elo0: self.elo0,
+                elo1: self.elo1,
+                alpha: 0.05,
+                beta: 0.05,
+                model: self.model,
+            };
+            self.expect("LLR", sprt.llr(&counts), llr);
+        }
+        if counts.contains(&0) {
+            return false;
+        }
+        let score = Moments::of(&counts.map(|count| count as f64)).mean;
+        self.expect("score", score, self.score);
+        self.expect("Elo", elo::from_score(score).unwrap(), self.elo);
+        let los = match <[u64; 5]>::try_from(&counts[..]) {
+            Ok(counts) => {
+                Estimate::new(score, &Pairs { counts, distinct: counts.iter().sum() }).unwrap().los
+            }
+            Err(_) => large_sample_los(&counts, 1.0),
+        };
+        self.expect("LOS", los, self.los);
+        true
+    }
+}
+
+#[test]
+fn one_of_fishtests_results_is_reproduced() {
+    let case = Case {
+        name: "290 pairs".into(),
+        counts: Vec::new(),
+        elo0: 0.0,
+        elo1: 10.0,
+        model: Model::Logistic,
+        score: 0.579_310_345,
+        elo: 55.579_780_4,
+        los: 0.999_970_393,
+        llr: Some(2.551_066_99),
+    };
+    assert!(case.check([34, 54, 63, 64, 75]));
+}
+
+#[test]
+#[ignore = "needs stats_vectors.json in the folder named by REFEREE_TEST_DATA"]
+fn all_of_fishtests_vectors_are_reproduced() {
+    let file: serde_json::Value =
+        serde_json::from_str(&outside_data("stats_vectors.json")).unwrap();
+    let cases: Vec<Case> = serde_json::from_value(file["cases"].clone()).unwrap();
+    let ordinary = cases.iter().filter(|case| match case.counts[..] {
+        [a, b, c] => case.check([a, b, c]),
+        _ => case.check::<5>(case.counts[..].try_into().unwrap()),
+    });
+    assert_eq!((ordinary.count(), cases.len()), (10, 20));
+}

@@ -1,0 +1,51 @@
+//! Writes CSV cells that a spreadsheet shows as they are.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use anyhow::Result;
+
+/// A spreadsheet would run text with such a start as a formula.
+pub fn text(text: &str) -> Cow<'_, str> {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+/// What is undefined or unbounded is an empty cell.
+pub fn decimal(value: Option<f64>, places: usize) -> String {
+    let Some(value) = value.filter(|value| value.is_finite()) else { return String::new() };
+    let shown = format!("{value:.places$}");
+    if shown.bytes().all(|byte| b"-0.".contains(&byte)) { shown.replace('-', "") } else { shown }
+}
+
+/// `header` is the first line, with its commas.
+pub fn write_table(
+    out: &mut dyn Write,
+    header: &str,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> Result<()> {
+    let mut table = csv::Writer::from_writer(out);
+    table.write_record(header.split(',')).map_err(std::io::Error::from)?;
+    for row in rows {
+        table.write_record(row).map_err(std::io::Error::from)?;
+    }
+    Ok(table.flush()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_hold_no_formula_no_infinity_and_no_minus_zero() {
+        assert_eq!(
+            ["=1", " +1", "-a", "@b", "a=1"].map(text),
+            ["'=1", "' +1", "'-a", "'@b", "a=1"]
+        );
+        let values = [Some(-0.0001), Some(-1.5), Some(f64::NAN), Some(f64::INFINITY), None];
+        assert_eq!(values.map(|value| decimal(value, 2)), ["0.00", "-1.50", "", "", ""]);
+    }
+}

@@ -1,0 +1,99 @@
+//! Shows users' and bots' text as text, and words our own.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::time::Duration;
+
+/// Escapes whatever could move a terminal's cursor, break a line or reorder what is shown.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// Like [`printable`], but keeps line breaks.
+pub fn printable_lines(text: &str) -> String {
+    text.lines().map(|line| printable(&line.replace('\t', "    "))).collect::<Vec<_>>().join("\n")
+}
+
+/// Like [`printable`], with bytes that are not UTF-8 written as `\xff`.
+pub fn printable_bytes(bytes: &[u8]) -> String {
+    bytes
+        .utf8_chunks()
+        .map(|chunk| format!("{}{}", printable(chunk.valid()), chunk.invalid().escape_ascii()))
+        .collect()
+}
+
+/// At most `limit` characters, marked if cut.
+pub fn shortened(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+pub fn indented(text: &str) -> String {
+    text.lines()
+        .map(|line| format!("    {line}").trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+/// A path as it must be typed in a shell, where a leading dash would make it a flag.
+pub fn shell_path(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let prefix = if text.starts_with('-') { "./" } else { "" };
+    shell_words::quote(&format!("{prefix}{text}")).into_owned()
+}
+
+/// "1 game", "2 games".
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    let plural = if count == "1" { "" } else { "s" };
+    format!("{count} {noun}{plural}")
+}
+
+/// A time at the precision that a person wants: "0.25 ms", "40 ms", "1.5 s".
+pub fn short_time(time: Duration) -> String {
+    let trimmed = |number: String| number.trim_end_matches('0').trim_end_matches('.').to_owned();
+    match time.as_secs_f64() * 1e3 {
+        ms if ms < 10.0 => format!("{} ms", trimmed(format!("{ms:.2}"))),
+        ms if ms < 1000.0 => format!("{ms:.0} ms"),
+        ms => format!("{} s", trimmed(format!("{:.2}", ms / 1e3))),
+    }
+}
+
+/// The candidate that `typed` is probably a slip for.
+pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let distances =
+        candidates.into_iter().map(|name| (strsim::damerau_levenshtein(&typed, name), name));
+    distances
+        .filter(|(distance, name)| *distance <= (name.len() / 3).max(1))
+        .min()
+        .map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_and_stray_bytes_are_escaped() {
+        assert_eq!(printable_bytes(b"\x1b[2Jb\xc3\xa9\xff\r\n"), "\\u{1b}[2Jb\u{e9}\\xff\\r\\n");
+        assert_eq!(printable("a\u{202e}b"), "a\\u{202e}b");
+    }
+
+    #[test]
+    fn times_are_short() {
+        let shown = [0, 250, 40_000, 1_500_000, 10_000_000]
+            .map(|micros| short_time(Duration::from_micros(micros)));
+        assert_eq!(shown, ["0 ms", "0.25 ms", "40 ms", "1.5 s", "10 s"]);
+    }
+}
