@@ -5,15 +5,17 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_with::{DeserializeFromStr, SerializeDisplay};
 
+use crate::as_text::serde_as_text;
 use crate::text::short_time;
 
 const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A length of time written with its unit, such as `100ms`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TimeSpan(pub Duration);
+
+serde_as_text!(TimeSpan);
 
 impl FromStr for TimeSpan {
     type Err = String;
@@ -34,11 +36,13 @@ impl fmt::Display for TimeSpan {
 }
 
 /// Seconds for the game, and seconds added after each move: `10+0.1`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GameTime {
     pub base: Duration,
     pub increment: Duration,
 }
+
+serde_as_text!(GameTime);
 
 impl FromStr for GameTime {
     type Err = &'static str;

@@ -6,6 +6,7 @@
 // In layers, from the bottom up: a module uses only modules listed before it.
 // `docs/architecture.md` says what each is for.
 
+mod as_text;
 mod error;
 mod text;
 

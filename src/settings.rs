@@ -6,8 +6,8 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_with::{DeserializeFromStr, SerializeDisplay};
 
+use crate::as_text::serde_as_text;
 use crate::clock::{TimeControl, TimeSpan};
 use crate::error::refuse;
 use crate::opening::most_plies;
@@ -69,7 +69,7 @@ pub enum Openings {
 }
 
 /// One of several machines' shares of a run: rounds `index`, `index + count`, and so on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     pub index: u64,
     pub count: u64,
@@ -78,6 +78,8 @@ pub struct Shard {
 impl Shard {
     pub const WHOLE: Shard = Shard { index: 1, count: 1 };
 }
+
+serde_as_text!(Shard);
 
 impl FromStr for Shard {
     type Err = &'static str;

@@ -18,7 +18,7 @@ pub fn value_of_move(next: &Position, depth: u8, best: i32) -> i32 {
 
 fn search(position: &Position, depth: u8, mut alpha: i32, beta: i32) -> i32 {
     if position.legal_moves().is_empty() {
-        if position.pass().legal_moves().is_empty() {
+        if position.is_over() {
             return FINAL_DISC * i32::from(position.final_margin(position.turn()));
         }
         return -search(&position.pass(), depth, -beta, -alpha);

@@ -7,8 +7,8 @@ use std::io::{BufRead, Write};
 use std::str::FromStr;
 
 use anyhow::Result;
-use serde_with::{DeserializeFromStr, SerializeDisplay};
 
+use crate::as_text::serde_as_text;
 use crate::error::refuse;
 use crate::othello::{Position, Size, Square, Squares};
 use crate::protocol::wire;
@@ -19,7 +19,7 @@ const NAMES: [&str; 4] = ["random", "greedy", "minimax", "perfect"];
 pub const LISTED: &str = "random, greedy, minimax:DEPTH and perfect (4x4 only)";
 const DEEPEST: u8 = 12;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
     Random,
     Greedy,
@@ -98,6 +98,8 @@ fn best_by(position: &Position, mut value: impl FnMut(&Position, i32) -> i32) ->
     }
     Squares::from_bits(ties)
 }
+
+serde_as_text!(Builtin);
 
 impl FromStr for Builtin {
     type Err = String;

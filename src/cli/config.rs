@@ -74,8 +74,10 @@ impl Config {
     /// What a `BOT` argument enters. It may be the name of one of the file's tables.
     pub fn entry(&self, argument: &str) -> Entry {
         let is_taken = Builtin::is_named_by(argument) || Path::new(argument).exists();
-        let table =
-            self.bots.iter().find(|entry| !is_taken && entry.label().as_deref() == Some(argument));
+        let is_meant = |entry: &&Entry| {
+            (entry.name.is_some() || !is_taken) && entry.label().as_deref() == Some(argument)
+        };
+        let table = self.bots.iter().find(is_meant);
         table.cloned().unwrap_or_else(|| Entry::from_argument(argument))
     }
 

@@ -6,9 +6,9 @@ use std::str::FromStr;
 use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
-use serde::{Deserialize, Deserializer, de};
-use serde_with::DeserializeFromStr;
+use serde::{Deserialize, Deserializer};
 
+use crate::as_text::serde_as_text;
 use crate::clock::{GameTime, TimeControl, TimeSpan};
 use crate::error::{bad_input, refuse, unusable_path};
 use crate::files::expand_home;
@@ -201,8 +201,10 @@ impl GameOptions {
     }
 }
 
-#[derive(Clone, Copy, DeserializeFromStr)]
+#[derive(Clone, Copy)]
 struct Memory(u64);
+
+serde_as_text!(read Memory);
 
 impl FromStr for Memory {
     type Err = &'static str;
@@ -217,6 +219,8 @@ impl FromStr for Memory {
 #[derive(Clone, Copy)]
 struct Bounds(f64, f64);
 
+serde_as_text!(read Bounds);
+
 impl FromStr for Bounds {
     type Err = &'static str;
 
@@ -228,21 +232,6 @@ impl FromStr for Bounds {
         {
             Some((Ok(elo0), Ok(elo1))) => Ok(Bounds(elo0, elo1)),
             _ => Err("write two Elo figures with a comma between, such as 0,10"),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Bounds {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Bounds, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(untagged, expecting = "expected two Elo figures, as in \"0,10\" or [0, 10]")]
-        enum Written {
-            Text(String),
-            Numbers([f64; 2]),
-        }
-        match Written::deserialize(deserializer)? {
-            Written::Text(text) => text.parse().map_err(de::Error::custom),
-            Written::Numbers([elo0, elo1]) => Ok(Bounds(elo0, elo1)),
         }
     }
 }

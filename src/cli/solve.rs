@@ -41,9 +41,9 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             vec![(1, *game.position())]
         }
     };
-    if let Some((line, position)) =
-        positions.iter().find(|(_, position)| position.empties() > MOST_EMPTIES)
-    {
+    let is_too_deep =
+        |position: &Position| position.empties() > MOST_EMPTIES && !position.is_over();
+    if let Some((line, position)) = positions.iter().find(|(_, position)| is_too_deep(position)) {
         let which = arguments
             .positions
             .as_ref()

@@ -57,9 +57,10 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
 
 fn illegal(forfeit: &Forfeit, game: &Game, square: Square, why: IllegalMove) -> String {
     let legal = game.position().legal_moves();
-    if forfeit.was_unasked || (forfeit.answers > 0 && !forfeit.has_read_request) {
+    let next_line = forfeit.more_output.trim_ascii_start().split(|&byte| byte == b'\n').next();
+    if forfeit.was_unasked || next_line.and_then(read_reply).is_some() {
         format!(
-            "it answered twice: {square} was an extra answer to the request before; write one line for each request"
+            "it answered twice, so {square} was taken for the wrong request; write one line for each"
         )
     } else if legal.contains(square.transposed()) {
         format!(

@@ -125,6 +125,11 @@ impl Position {
         }
     }
 
+    /// Whether neither side can move.
+    pub fn is_over(&self) -> bool {
+        self.legal_moves().is_empty() && self.pass().legal_moves().is_empty()
+    }
+
     /// Each legal move with the position that it leads to.
     pub(crate) fn successors(self) -> impl Iterator<Item = (Square, Position)> {
         self.legal_moves().filter_map(move |square| Some((square, self.play(square).ok()?)))

@@ -1,12 +1,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde_with::{DeserializeFromStr, SerializeDisplay};
+use crate::as_text::serde_as_text;
 
 /// A square from `a1` (top left) to `h8`. The letter is the column.
-#[derive(
-    Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr,
-)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Square(u8);
 
 /// Text that names no square from `a1` to `h8`.
@@ -54,6 +52,8 @@ impl Square {
         Square::new(digit.wrapping_sub(b'1'), letter.to_ascii_lowercase().wrapping_sub(b'a'))
     }
 }
+
+serde_as_text!(Square);
 
 impl FromStr for Square {
     type Err = SquareError;

@@ -30,7 +30,7 @@ pub trait Player {
         None
     }
 
-    /// Calls `on_thinking` once the player is busy enough to want the core to itself.
+    /// Calls `on_thinking`, perhaps many times, while the player is busy enough to want the core to itself.
     fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice>;
 
     /// The square just chosen is illegal.

@@ -61,6 +61,7 @@ pub(super) struct Child {
     paused_at: Option<u32>,
     /// Descendants that have left the process group.
     strays: Vec<Pid>,
+    are_strays_known: bool,
     strays_sought: Option<Instant>,
 }
 
@@ -80,6 +81,7 @@ impl Child {
             process,
             paused_at: None,
             strays: Vec::new(),
+            are_strays_known: false,
             strays_sought: None,
         };
         for pipe in [&pipes.stdin, &pipes.stdout, &pipes.stderr].into_iter().flatten() {
@@ -88,17 +90,21 @@ impl Child {
         Ok((child, pipes))
     }
 
+    /// Cheap to repeat, and repeating it catches up with strays.
     pub fn pause(&mut self) {
         let now = Some(signals::continuations());
-        if std::mem::replace(&mut self.paused_at, now) == now {
-            return;
+        if std::mem::replace(&mut self.paused_at, now) != now {
+            self.signal(Signal::STOP);
+            self.are_strays_known = false;
         }
-        if self.strays_sought.is_none_or(|sought| sought.elapsed() > STRAY_SEARCH_INTERVAL) {
+        if !self.are_strays_known
+            && self.strays_sought.is_none_or(|sought| sought.elapsed() > STRAY_SEARCH_INTERVAL)
+        {
             self.strays = self.tree();
             self.strays.retain(|&pid| getpgid(Some(pid)).is_ok_and(|group| group != self.pid));
-            self.strays_sought = Some(Instant::now());
+            (self.are_strays_known, self.strays_sought) = (true, Some(Instant::now()));
+            self.signal(Signal::STOP);
         }
-        self.signal(Signal::STOP);
     }
 
     pub fn resume(&mut self) {

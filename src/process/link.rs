@@ -81,7 +81,7 @@ impl<'a> Wait<'a> {
         }
     }
 
-    /// Calls `on_thinking` once, if the answer is not instant.
+    /// Keeps calling `on_thinking` while an answer is not instant.
     pub fn calling(limit: Duration, on_thinking: &'a mut dyn FnMut()) -> Wait<'a> {
         Wait { on_thinking: Some(on_thinking), ..Wait::new(limit) }
     }
@@ -304,7 +304,7 @@ impl Link {
             }
             let mut has_exited = false;
             if !wait.was_instant() {
-                wait.on_thinking.take().into_iter().for_each(|notify| notify());
+                wait.on_thinking.iter_mut().for_each(|notify| notify());
                 has_exited = self.child.exit().is_some();
             }
             if wait.charged() >= SLICE && wait.cpu_at_start.is_none() {

@@ -77,9 +77,7 @@ mod tests {
     fn plain_margin(position: Position) -> i8 {
         match position.successors().map(|(_, next)| -plain_margin(next)).max() {
             Some(best) => best,
-            None if position.pass().legal_moves().is_empty() => {
-                position.final_margin(position.turn())
-            }
+            None if position.is_over() => position.final_margin(position.turn()),
             None => -plain_margin(position.pass()),
         }
     }
@@ -119,7 +117,7 @@ mod tests {
             let solution = Solver::new(empties).solve(&start);
             prop_assert_eq!(solution.margin, plain_margin(start));
             prop_assert_eq!(solution.end.final_margin(start.turn()), solution.margin);
-            prop_assert!(solution.end.legal_moves().is_empty() && solution.end.pass().legal_moves().is_empty());
+            prop_assert!(solution.end.is_over());
         }
     }
 }

@@ -46,7 +46,10 @@ impl Toolchain<'_> {
         for file in &files {
             key += &format!(" {file:?} {}", cache::digest(file)?);
         }
-        let units = units(language, main, &files);
+        // `javac` finds the classes that a file uses; a neighbour that it only seems to use may clash with it.
+        let is_alone =
+            language == Language::Rust || (language == Language::Java && layout != Layout::Folder);
+        let units = units(language, main, if is_alone { &[] } else { &files });
 
         let built = cache::entry(&key, |out| {
             let mut argv: Vec<String> =
@@ -88,10 +91,8 @@ fn units(language: Language, main: &Path, files: &[PathBuf]) -> Vec<PathBuf> {
     let is_included = |file: &Path| {
         files.iter().any(|other| text(other).contains(&format!("include \"{}\"", name_of(file))))
     };
-    let is_unit = |file: &&PathBuf| match language {
-        Language::Rust => false,
-        Language::Java => true,
-        _ => !text(file).contains("int main(") && !is_included(file),
+    let is_unit = |file: &&PathBuf| {
+        language == Language::Java || !(text(file).contains("int main(") || is_included(file))
     };
     let others = files
         .iter()

@@ -1,0 +1,47 @@
+//! Measures the referee as a whole process. Name sections to run only those; see `docs/performance.md`.
+
+mod bots;
+mod endgames;
+mod fairness;
+mod floor;
+mod harness;
+mod scale;
+mod speed;
+
+use anyhow::{Result, bail};
+
+use harness::Harness;
+
+type Section = fn(&Harness) -> Result<()>;
+
+const SECTIONS: [(&str, Section); 6] = [
+    ("speed", speed::against_floor_and_peer),
+    ("crowd", speed::with_a_crowd),
+    ("fairness", fairness::under_spinners),
+    ("ratings", scale::ratings),
+    ("endgames", endgames::solve_and_analyze),
+    ("scale", scale::a_million_games),
+];
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> =
+        std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    // This program is also the native bots.
+    if let Some(("bot", rest)) = arguments.split_first().map(|(first, rest)| (first.as_str(), rest))
+    {
+        return bots::serve(rest);
+    }
+    if let Some(unknown) =
+        arguments.iter().find(|word| SECTIONS.iter().all(|(name, _)| name != word))
+    {
+        bail!("no section {unknown}; there are {}", SECTIONS.map(|(name, _)| name).join(", "));
+    }
+    let harness = Harness::new()?;
+    for (name, section) in SECTIONS {
+        if arguments.is_empty() || arguments.iter().any(|word| word == name) {
+            println!("\n== {name}");
+            section(&harness)?;
+        }
+    }
+    Ok(())
+}

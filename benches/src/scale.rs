@@ -1,0 +1,82 @@
+//! Time and memory as runs grow, in games and in bots.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::harness::{Harness, at_most, medians};
+
+const MIB: f64 = 1024.0 * 1024.0;
+const BOTS: [&str; 2] = ["random", "greedy"];
+
+pub fn ratings(harness: &Harness) -> Result<()> {
+    let bots: Vec<&str> =
+        ["random", "greedy", "minimax:1", "minimax:2"].into_iter().cycle().take(200).collect();
+    let (run, _) = harness.play(&bots, 1, &["--size", "4", "--max-processes", "400", "-j", "2"])?;
+    let [seconds] = medians(
+        "s",
+        5,
+        [("report on 200 bots, ratings and all", &|| Ok(harness.time(&["report", &run])?.seconds))],
+    )?;
+    at_most("200 bots, seconds", seconds, 1.0);
+    describe_report(&run)
+}
+
+pub fn a_million_games(harness: &Harness) -> Result<()> {
+    let start = |rounds: &str| {
+        let (out, began) = (harness.new_folder(), Instant::now());
+        let mut referee = harness.command(&["--rounds", rounds, "--out", &out]).spawn()?;
+        while fs::read_to_string(format!("{out}/games.csv")).unwrap_or_default().lines().count() < 2
+            && referee.try_wait()?.is_none()
+        {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let ms = began.elapsed().as_secs_f64() * 1e3;
+        referee.kill().and_then(|()| referee.wait())?;
+        Ok(ms)
+    };
+    medians(
+        "ms",
+        5,
+        [
+            ("first game of 100 rounds", &|| start("100")),
+            ("first game of 1,000,000,000 rounds", &|| start("1000000000")),
+        ],
+    )?;
+
+    // The smaller run goes before and after, to average out the machine's drift.
+    let (_, before) = harness.play(&BOTS, 50_000, &[])?;
+    let (run, million) = harness.play(&BOTS, 500_000, &[])?;
+    let (_, after) = harness.play(&BOTS, 50_000, &[])?;
+    println!(
+        "100,000 games took {:.1} s and {:.1} s; a million took {:.1} s",
+        before.seconds, after.seconds, million.seconds
+    );
+    at_most("time, 10x the games", million.seconds / before.seconds.midpoint(after.seconds), 11.0);
+    at_most("a million games, MiB", million.peak_bytes / MIB, 64.0);
+    at_most(
+        "bytes for each further game",
+        (million.peak_bytes - before.peak_bytes) / 900_000.0,
+        32.0,
+    );
+    for arguments in [&["report", &run][..], &["resume", &run, "--rounds", "500001"]] {
+        let cost = harness.time(arguments)?;
+        at_most(&format!("{}, seconds", arguments[0]), cost.seconds, 5.0);
+        at_most(&format!("{}, MiB", arguments[0]), cost.peak_bytes / MIB, 64.0);
+    }
+    describe_report(&run)
+}
+
+/// `report.html` is written straight after `pairings.csv`, so their times show how long it took.
+fn describe_report(run: &str) -> Result<()> {
+    let (before, report) =
+        (fs::metadata(format!("{run}/pairings.csv"))?, fs::metadata(format!("{run}/report.html"))?);
+    at_most("report.html, MB", report.len() as f64 / 1e6, 5.0);
+    at_most(
+        "report.html, ms to write",
+        report.modified()?.duration_since(before.modified()?)?.as_secs_f64() * 1e3,
+        50.0,
+    );
+    Ok(())
+}

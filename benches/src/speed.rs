@@ -1,0 +1,71 @@
+//! Moves a second with bots that do not think, against the floor and the peer.
+
+use std::time::Instant;
+
+use anyhow::{Result, anyhow};
+use rust_reversi_core::arena::LocalArena;
+
+use crate::floor;
+use crate::harness::{HERE, Harness, at_least, command_line, medians, native_bot, sum_over_games};
+
+pub fn against_floor_and_peer(harness: &Harness) -> Result<()> {
+    let (native, native_peer, python) =
+        (native_bot("instant")?, native_bot("peer")?, python_bot(harness));
+    let python_peer = [harness.python.clone(), format!("{HERE}/bots/peer_bot.py")];
+    let referee = |bot: &str, rounds| {
+        let (run, cost) = harness.play(&[bot; 2], rounds, &[])?;
+        Ok(sum_over_games(&run, |game| {
+            Ok(game["black_moves"].parse::<f64>()? + game["white_moves"].parse::<f64>()?)
+        })? / cost.seconds)
+    };
+    let [floor, ours, built_in, greedy, peer, python_floor, ours_python, peer_python] = medians(
+        "moves/s",
+        7,
+        [
+            ("floor, native bots", &|| floor::round_trips(&native, 400_000)),
+            ("referee, native bots", &|| referee(&command_line(&native), 10_000)),
+            ("referee, built-in random", &|| referee("random", 10_000)),
+            ("referee, built-in greedy", &|| referee("greedy", 10_000)),
+            ("peer, native bots", &|| peer(&native_peer, 600)),
+            ("floor, Python bots", &|| floor::round_trips(&python, 60_000)),
+            ("referee, Python bots", &|| referee(&command_line(&python), 2500)),
+            ("peer, Python bots", &|| peer(&python_peer, 600)),
+        ],
+    )?;
+    at_least("native: referee / floor", ours / floor, 0.75);
+    at_least("native: referee / peer", ours / peer, 8.0);
+    at_least("slower built-in / native", built_in.min(greedy) / ours, 0.85);
+    at_least("Python: referee / peer", ours_python / peer_python, 1.8);
+    println!("{:<36}{:>9.2}", "Python: referee / floor", ours_python / python_floor);
+    Ok(())
+}
+
+pub fn with_a_crowd(harness: &Harness) -> Result<()> {
+    let bot = command_line(&python_bot(harness));
+    let games_a_second = |bots: usize, rounds| {
+        let (run, cost) = harness.play(&vec![bot.as_str(); bots], rounds, &[])?;
+        Ok(sum_over_games(&run, |_| Ok(1.0))? / cost.seconds)
+    };
+    let [two, thirty] = medians(
+        "games/s",
+        3,
+        [
+            ("2 Python bots", &|| games_a_second(2, 8700)),
+            ("30 Python bots", &|| games_a_second(30, 20)),
+        ],
+    )?;
+    at_least("30 bots / 2 bots", thirty / two, 0.5);
+    Ok(())
+}
+
+fn python_bot(harness: &Harness) -> [String; 2] {
+    [harness.python.clone(), format!("{HERE}/../bots/starter.py")]
+}
+
+/// `LocalArena` plays two games at once, and reports the discs at their ends.
+fn peer(bot: &[String], games: usize) -> Result<f64> {
+    let (began, mut arena) = (Instant::now(), LocalArena::new(bot.to_vec(), bot.to_vec(), false));
+    arena.play_n(games).map_err(|error| anyhow!("the peer failed: {error:?}"))?;
+    let (first, second) = arena.get_pieces();
+    Ok((first + second - 4 * games) as f64 / began.elapsed().as_secs_f64())
+}

@@ -1,0 +1,26 @@
+//! Stores a value as the text that a person would type for it.
+
+/// Implements serde's traits through `Display` and `FromStr`. A number or a list is read as its
+/// text, so that `move-time = 100` gets the same advice as `--move-time 100`.
+macro_rules! serde_as_text {
+    (read $type:ty) => {
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let value = serde_json::Value::deserialize(deserializer)?;
+                let parsed = value.as_str().map_or_else(|| value.to_string().parse(), str::parse);
+                parsed.map_err(serde::de::Error::custom)
+            }
+        }
+    };
+    ($type:ty) => {
+        serde_as_text!(read $type);
+
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    };
+}
+
+pub(crate) use serde_as_text;

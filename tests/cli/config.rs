@@ -1,0 +1,101 @@
+//! `referee.toml` and `referee new`.
+
+use crate::lab::{Lab, PROJECT, expect_in};
+
+#[test]
+fn new_and_the_bare_command_give_a_first_result() {
+    let lab = Lab::new();
+    lab.ok("new mine.sh");
+    lab.ok("--rounds 2").prints("Bots, from referee.toml");
+    assert_eq!(lab.names("results/latest"), ["mine", "random", "greedy"]);
+    lab.expect_no_forfeit("results/latest", 12);
+    lab.ok("check mine");
+}
+
+#[test]
+fn new_writes_the_very_files_in_bots_and_never_overwrites() {
+    let lab = Lab::new();
+    for extension in ["py", "js", "c", "cpp", "rs", "java", "sh"] {
+        lab.ok(&format!("new mine.{extension}"));
+        assert_eq!(
+            lab.read(&format!("mine.{extension}")),
+            lab.read(&format!("{PROJECT}/bots/starter.{extension}"))
+        );
+    }
+    lab.write("mine.py", "precious");
+    let before = lab.snapshot("");
+    lab.run("new mine.py").is_refused("already exists");
+    lab.run("new mine.cobol").is_refused("must end in one of .py");
+    lab.run("new random.py").is_refused("Call it random_bot.py");
+    assert_eq!(lab.snapshot(""), before);
+}
+
+#[test]
+fn new_keeps_the_users_comments() {
+    let lab = Lab::new();
+    let mine = "# my settings\nrounds = 1 # for now\n\n[[bot]] # the one to beat\ncommand = 'greedy'\n# the end\n";
+    lab.write("referee.toml", mine);
+    lab.ok("new 'bots/my bot.sh'");
+    assert_eq!(
+        lab.read("referee.toml"),
+        format!("{mine}\n[[bot]]\ncommand = \"bots/my bot.sh\"\n")
+    );
+    lab.ok("--out run");
+    assert_eq!(lab.names("run"), ["greedy", "my bot"]);
+}
+
+#[test]
+fn a_file_sets_options_and_bots_with_paths_from_its_own_folder_and_flags_win() {
+    let lab = Lab::with_fixtures();
+    lab.write("setup/book.txt", "b1\n");
+    lab.write("setup/work/wrap.sh", "echo \"$GREETING\" > heard-env; exec ../../misfit spy heard");
+    let config = r#"
+        rounds = 3
+        size = 4
+        out = "run"
+        openings = "book.txt"
+        tc = "60+1"
+        concurrency = 1
+
+        [[bot]]
+        name = "handicapped"
+        command = ["sh", "built.sh"]
+        build = "cp wrap.sh built.sh"
+        dir = "work"
+        env = { GREETING = "hello" }
+        move-time = "7s"
+
+        [[bot]]
+        command = "../misfit spy heard"
+    "#;
+    lab.write("setup/match.toml", format!("\u{feff}{}", config.replace('\n', "\r\n")));
+    lab.ok("--config setup/match.toml --rounds 1 --move-time 9s").prints("(7 s a move)");
+    lab.expect_no_forfeit("setup/run", 2);
+    assert_eq!(
+        [&lab.games("setup/run")[0]["opening"], &lab.read("setup/work/heard-env")],
+        ["b1", "hello\n"]
+    );
+    expect_in(&lab.read("setup/work/heard"), r#""time_ms":7000,"clock":null"#);
+    expect_in(&lab.read("setup/heard"), r#""time_ms":9000,"clock":null"#);
+}
+
+#[test]
+fn a_mistake_in_the_file_is_named_with_its_line() {
+    let lab = Lab::new();
+    for (text, message) in [
+        ("size = 4\nround = 5", "line 2: unknown key `round`. Did you mean `rounds`?"),
+        ("move_time = '1s'", "line 1: unknown key `move_time`. Did you mean `move-time`?"),
+        ("\n\nrounds = 'many'", "line 3: invalid type: string"),
+        ("size = 5", "line 1: the board size must be 4, 6 or 8"),
+        ("move-time = 100", "line 1: write a time with its unit"),
+        ("move-time = 1s", "line 1: "),
+        ("[[bot]]\ncommand = 'random'\ncolour = 1", "line 3: unknown field `colour`"),
+        ("[[bot]]\ncommand = 5", "line 2: expected a string, or an array of strings"),
+        ("\n[[bot]]\nname = 'x'", "line 2: missing field `command`"),
+        ("[[bot]]\ncommand = 'random'\nprotocol = 'uci'", "line 3: unknown variant `uci`"),
+        ("tc = '1+1'\nmove-time = '1s'", "Keep one of them"),
+    ] {
+        lab.write("referee.toml", text);
+        lab.run("").is_refused(message);
+    }
+}

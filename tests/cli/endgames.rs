@@ -1,0 +1,90 @@
+//! `referee solve` and `referee analyze`.
+
+use crate::lab::{Lab, Row, column, number};
+
+fn solved(lab: &Lab, arguments: &str) -> Vec<Row> {
+    lab.write("solved.csv", lab.ok(&format!("solve {arguments}")).stdout);
+    lab.table("solved.csv")
+}
+
+#[test]
+fn four_by_four_solves_to_three_against_eleven() {
+    let row = &solved(&Lab::new(), "--size 4")[0];
+    assert_eq!(
+        ["move", "margin", "black_discs", "white_discs"].map(|name| row[name].as_str()),
+        ["b1", "-10", "3", "11"]
+    );
+}
+
+#[test]
+fn a_file_of_positions_gives_a_row_for_each_with_passes_and_finished_games() {
+    let lab = Lab::new();
+    lab.write(
+        "set.obf",
+        "\u{feff}XO-------------- O;\r\nXO-------------- X; C1:+16;\r\nXXXO------------ X;\r\n",
+    );
+    let rows = solved(&lab, "--positions set.obf");
+    assert_eq!(
+        [column(&rows, "move"), column(&rows, "margin")],
+        [["pass", "c1", ""], ["-16", "16", "14"]].map(|cells| cells.map(String::from))
+    );
+    assert_eq!(solved(&lab, "e6f4e3f6g5d6e7f5c5 --size 8")[0]["margin"], "64");
+}
+
+#[test]
+fn a_position_past_the_limit_is_refused_before_any_is_solved() {
+    let lab = Lab::new();
+    lab.run("solve f5d6").is_refused("58 empty squares, and the solver's limit is 24");
+    lab.write("set.obf", format!("-----OX--XO----- X\n{}XO{} X", "-".repeat(31), "-".repeat(31)));
+    assert_eq!(
+        lab.run("solve --positions set.obf").is_refused("set.obf, line 2, has 62").stdout,
+        ""
+    );
+    lab.run("solve f5f5").is_refused("move 2 is illegal");
+}
+
+#[test]
+fn perfect_makes_no_mistake_and_the_others_mistakes_add_up_to_the_result() {
+    let lab = Lab::new();
+    lab.ok("perfect random --size 4 --opening-plies 0 --rounds 20 --seed 1 --out run");
+    let said = lab.ok("analyze run").stdout;
+    let line_of = |bot: &str| {
+        said.lines()
+            .find(|line| line.starts_with(bot))
+            .unwrap()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(line_of("perfect")[2..], ["100.0%", "0.00", "0"]);
+
+    let (mistakes, games) = (lab.table("run/mistakes.csv"), lab.games("run"));
+    for game in &games {
+        let own = || mistakes.iter().filter(|mistake| mistake["game"] == game["game"]);
+        let (lost, sign) = (
+            own().map(|mistake| number(mistake, "discs_lost")).sum::<f64>(),
+            if game["black"] == "random" { -1.0 } else { 1.0 },
+        );
+        let (black, white) = (number(game, "black_discs"), number(game, "white_discs"));
+        let margin = if black == white {
+            0.0
+        } else {
+            (black - white) + (black - white).signum() * (16.0 - black - white)
+        };
+        assert_eq!(margin, -10.0 + sign * lost, "{game:?}");
+        for mistake in own() {
+            let ply = number(mistake, "ply") as usize;
+            assert_eq!(
+                [&mistake["bot"], &mistake["move"], &mistake["empties"]],
+                ["random", &game["moves"][2 * ply - 2..2 * ply], &(13 - ply).to_string()]
+            );
+        }
+    }
+    let thrown =
+        games.iter().filter(|game| game["white"] == "random" && game["winner"] != "random").count();
+    assert!(thrown > 0 && line_of("random")[4].parse::<usize>().unwrap() >= thrown);
+    let first = &mistakes[0];
+    let before = &games[number(first, "game") as usize - 1]["moves"]
+        [..2 * number(first, "ply") as usize - 2];
+    let best = &solved(&lab, &format!("--size 4 {before}"))[0];
+    assert_eq!([&best["move"], &best["margin"]], [&first["best_move"], &first["best_margin"]]);
+}

@@ -1,0 +1,160 @@
+//! `games.csv` after a spreadsheet has had it: the same figures, or a message.
+
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use crate::lab::Lab;
+
+const RUN: &str = "007=random '1-2=greedy' '@é,\"x\"=./misfit exit' --size 6 --rounds 4 --seed 1";
+
+type Sheet = Vec<Vec<String>>;
+
+fn played() -> (Lab, Sheet) {
+    let lab = Lab::with_fixtures();
+    lab.ok(&format!("{RUN} --out run"));
+    let mut reader =
+        csv::ReaderBuilder::new().has_headers(false).from_path(lab.path("run/games.csv")).unwrap();
+    let sheet = reader.deserialize().map(Result::unwrap).collect();
+    (lab, sheet)
+}
+
+fn saved(sheet: &Sheet, delimiter: &str, line_end: &str) -> String {
+    let cell = |cell: &String| {
+        if cell.contains(delimiter) || cell.contains('"') {
+            format!("\"{}\"", cell.replace('"', "\"\""))
+        } else {
+            cell.clone()
+        }
+    };
+    sheet
+        .iter()
+        .map(|row| row.iter().map(cell).collect::<Vec<_>>().join(delimiter) + line_end)
+        .collect()
+}
+
+fn mapped(sheet: &Sheet, change: impl Fn(&str) -> String) -> Sheet {
+    sheet.iter().map(|row| row.iter().map(|cell| change(cell)).collect()).collect()
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_tables_and_resumes() {
+    let (lab, mut sheet) = played();
+    let tables = || ["standings", "pairings"].map(|name| lab.read(&format!("run/{name}.csv")));
+    let (expected, manifest) = (tables(), lab.read("run/run.json"));
+    lab.ok(&format!("{RUN} --out whole"));
+    lab.ok("resume whole --rounds 5");
+
+    sheet[1..].sort_by_key(|row| row[10].clone());
+    let mangled = mapped(&sheet, |cell| cell.replace("007", "7").replace("1-2", "02-Jan"));
+    let decimal_commas = mapped(&mangled, |cell| {
+        if cell.parse::<f64>().is_ok() { cell.replace('.', ",") } else { cell.into() }
+    });
+    let with_notes: Sheet = sheet
+        .iter()
+        .map(|row| ["notes".to_owned()].into_iter().chain(row.iter().rev().cloned()).collect())
+        .collect();
+    let files: [Vec<u8>; 8] = [
+        saved(&mangled, ",", "\n").into(),
+        format!("\u{feff}{}", saved(&mangled, ",", "\r\n").trim_end()).into(),
+        saved(&decimal_commas, ";", "\r\n").into(),
+        saved(&sheet, ",", "\r").into(),
+        saved(&sheet, ",", "\r\n").chars().map(|latin| latin as u8).collect(),
+        format!("\u{feff}{}", saved(&sheet, "\t", "\r\n"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
+        format!("My class,,\n\n{},,,,\n", saved(&with_notes, ",", "\n")).into(),
+        (saved(&sheet, ",", "\n") + &saved(&sheet[1..3].to_vec(), ",", "\n")).into(),
+    ];
+    for (number, file) in (1..).zip(files) {
+        lab.write("run/run.json", &manifest);
+        lab.write("run/games.csv", &file);
+        lab.ok("report run");
+        assert_eq!(tables(), expected, "file {number}");
+        lab.ok("resume run --rounds 5");
+        assert_eq!(lab.games("run"), lab.games("whole"), "file {number}");
+        assert_eq!(
+            std::fs::read(lab.path(&format!("run/games.saved-{number}.csv"))).unwrap(),
+            file
+        );
+    }
+}
+
+#[test]
+fn what_cannot_be_read_for_certain_is_named_by_row() {
+    let (lab, mut sheet) = played();
+    sheet[1..].sort_by_key(|row| row[0].parse::<u64>().unwrap());
+    let other_result = if sheet[2][4] == "black" { "white" } else { "black" };
+    for (column, cell, message) in [
+        (0, "1.2E+03", "`game` is \"1.2E+03\", which is not a plain whole number"),
+        (0, "999", "`game` is \"999\", which is not a game of this run"),
+        (1, "3", "`round` is \"3\""),
+        (2, "'@é,\"x\"", "`black` is"),
+        (4, other_result, "`result` is"),
+        (6, "over", "`ending` is \"over\""),
+        (7, "99", "`black_discs` is \"99\""),
+        (9, "a1", "`opening` is \"a1\""),
+        (10, "c2c2", "in `moves`, move 2 is illegal"),
+        (13, "1,234", "`black_ms` is \"1,234\", which is ambiguous"),
+        (14, "12 Jan", "`white_ms` is \"12 Jan\""),
+    ] {
+        let mut edited = sheet.clone();
+        edited[2][column] = cell.into();
+        lab.write("run/games.csv", saved(&edited, ",", "\r\n"));
+        let before = lab.snapshot("run");
+        for command in ["report run", "resume run"] {
+            lab.run(command).is_refused(&format!("games.csv, row 3: {message}"));
+        }
+        assert_eq!(lab.snapshot("run"), before);
+    }
+
+    let mut conflicting = sheet.clone();
+    conflicting.push([&sheet[2][..4], &sheet[8][4..]].concat());
+    lab.write("run/games.csv", saved(&conflicting, ",", "\n"));
+    lab.run("report run").is_refused("rows 3 and 26: both are game 2");
+    lab.write(
+        "run/games.csv",
+        saved(&sheet.iter().map(|row| row[1..].to_vec()).collect(), ",", "\n"),
+    );
+    lab.run("report run").is_refused("the column `game` is missing");
+    lab.write("run/games.csv", "PK\x03\x04");
+    lab.run("report run").is_refused("Save it as CSV");
+}
+
+#[test]
+fn a_deleted_row_is_reported_and_played_again() {
+    let (lab, mut sheet) = played();
+    let games = lab.games("run");
+    sheet.remove(5);
+    lab.write("run/games.csv", saved(&sheet, ",", "\n"));
+    lab.ok("report run").notes("23 of 24 games");
+    lab.ok("resume run");
+    assert_eq!(lab.games("run"), games);
+}
+
+#[test]
+fn no_damage_to_a_run_makes_the_referee_panic() {
+    let ((lab, _), mut dice) = (played(), SplitMix64::seed_from_u64(1));
+    for name in ["run/games.csv", "run/run.json"] {
+        let original = lab.read(name);
+        for _ in 0..150 {
+            let mut damaged = original.clone().into_bytes();
+            let (place, roll) =
+                (dice.next_u64() as usize % damaged.len(), dice.next_u64() as usize);
+            let junk: [&[u8]; 9] =
+                [b"", b"\"", b",", b"\n", b"\r", b"\xff", b"0", b"-", b"99999999999999999"];
+            damaged.splice(
+                place..damaged.len().min(place + roll % 3),
+                junk[roll / 3 % 9].iter().copied(),
+            );
+            lab.write(name, &damaged);
+            let outcome = lab.run("report run");
+            assert!(
+                matches!(outcome.code, Some(0 | 2)),
+                "{outcome:?}\n{}",
+                String::from_utf8_lossy(&damaged)
+            );
+        }
+        lab.write(name, original);
+    }
+}

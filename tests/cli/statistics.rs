@@ -1,0 +1,92 @@
+//! Intervals, the closing sentence and sequential tests, as a user meets them.
+
+use crate::lab::{Lab, column, expect_in, number};
+
+fn last_line(lab: &Lab, arguments: &str) -> String {
+    lab.ok(arguments).stdout.lines().last().unwrap().to_owned()
+}
+
+#[test]
+fn the_summary_ends_in_a_plain_sentence() {
+    let lab = Lab::new();
+    expect_in(
+        &last_line(&lab, "--rounds 300 --seed 1"),
+        "greedy is stronger than random by about ",
+    );
+    expect_in(
+        &last_line(&lab, "minimax:4 random --rounds 10 --seed 1 --move-time 10s"),
+        "by at least 166 Elo, having won every game",
+    );
+    let close = last_line(&lab, "a=random b=random --rounds 20 --seed 1");
+    expect_in(&close, "too close to call");
+    expect_in(&close, "more rounds would settle");
+}
+
+#[test]
+fn a_single_won_round_gives_a_wide_interval_and_empty_cells() {
+    let lab = Lab::new();
+    lab.ok("minimax:4 random --rounds 1 --seed 1 --move-time 10s --out run")
+        .prints("too close to call");
+    let winner = &lab.table("run/pairings.csv")[0];
+    let found = ["score", "score_low", "score_high", "elo", "elo_high", "los"]
+        .map(|name| winner[name].as_str());
+    assert_eq!(found, ["1.000000", "0.206549", "1.000000", "", "", "0.841345"]);
+    let standings = lab.table("run/standings.csv");
+    assert!(
+        number(&standings[0], "elo") > 0.0
+            && standings[0]["elo_high"].is_empty()
+            && standings[1]["elo_low"].is_empty()
+    );
+}
+
+#[test]
+fn repeated_games_narrow_no_interval_and_get_a_warning() {
+    let lab = Lab::with_fixtures();
+    let run = "'./misfit first' './misfit first 2' --opening-plies 0";
+    lab.ok(&format!("{run} --rounds 1 --out one"));
+    lab.ok(&format!("{run} --rounds 100 --out many"))
+        .notes("only 2 of the 200 games")
+        .notes("--opening-plies");
+    for name in ["score_low", "score_high", "los", "distinct_games"] {
+        assert_eq!(column(&lab.tables("many")[1], name), column(&lab.tables("one")[1], name));
+    }
+    lab.run(&format!("{run} --sprt 0,10"))
+        .exits(4)
+        .prints("Undecided after 20 rounds: most pairs of games repeat");
+}
+
+#[test]
+fn a_sequential_test_gives_its_verdict_as_the_exit_code() {
+    let lab = Lab::new();
+    for model in ["logistic", "normalized"] {
+        let test = format!("--sprt -10,30 --sprt-model {model} --seed 1");
+        lab.ok(&format!("greedy random {test}"))
+            .prints("H1 accepted")
+            .prints("(-2.94, 2.94)")
+            .prints("approximate");
+        lab.run(&format!("random greedy {test}")).exits(3).prints("H0 accepted");
+        lab.run(&format!("greedy random {test} --rounds 2"))
+            .exits(4)
+            .prints("Undecided after 2 rounds, the cap");
+    }
+}
+
+#[test]
+fn a_sequential_test_stops_at_the_same_pair_at_any_concurrency_and_across_a_resume() {
+    let lab = Lab::new();
+    let test = "random greedy --sprt 0,10 --seed 4";
+    lab.run(&format!("{test} -j 1 --out one")).exits(3);
+    lab.run(&format!("{test} -j 4 --out four")).exits(3);
+    lab.run(&format!("{test} -j 3 --rounds 7 --out resumed")).exits(4);
+    lab.run("resume resumed --rounds 100000").exits(3);
+    for other in ["four", "resumed"] {
+        assert_eq!((lab.games(other), lab.tables(other)), (lab.games("one"), lab.tables("one")));
+        assert_eq!(
+            column(&lab.table(&format!("{other}/games.csv")), "game"),
+            column(&lab.games("one"), "game")
+        );
+    }
+    let before = lab.read("four/games.csv");
+    lab.run("resume four").exits(3).prints("H0 accepted");
+    assert_eq!(lab.read("four/games.csv"), before);
+}
