@@ -164,6 +164,13 @@ fn without_times(mut rows: Vec<Row>) -> Vec<Row> {
     rows
 }
 
+/// The first fenced block on a page of the manual that is in `language` and begins with `start`.
+pub fn code_block(page: &str, language: &str, start: &str) -> String {
+    let text = fs::read_to_string(Path::new(PROJECT).join(page)).unwrap();
+    let mut blocks = text.split("```").filter_map(|block| block.strip_prefix(language));
+    blocks.find(|block| block.trim_start().starts_with(start)).expect(start).trim_start().to_owned()
+}
+
 pub fn column(rows: &[Row], name: &str) -> Vec<String> {
     rows.iter().map(|row| row[name].clone()).collect()
 }

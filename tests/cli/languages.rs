@@ -1,12 +1,6 @@
 //! The starters and samples, on their real toolchains.
 
-use crate::lab::{Lab, Outcome, PROJECT, column, expect_in};
-
-/// The first fenced Python block of a page of the manual.
-fn python_in(lab: &Lab, page: &str) -> String {
-    let text = lab.read(&format!("{PROJECT}/{page}"));
-    text.split("```python\n").nth(1).unwrap().split("```").next().unwrap().to_owned()
-}
+use crate::lab::{Lab, Outcome, PROJECT, code_block, column, expect_in};
 
 #[test]
 #[ignore = "needs Python, Node.js, C and C++ compilers and a JDK"]
@@ -38,8 +32,8 @@ fn the_python_samples_play_the_built_ins_games() {
 #[ignore = "needs Python"]
 fn the_manuals_bots_play_on_every_size_also_unflushed_or_after_a_slow_start() {
     let lab = Lab::new();
-    lab.write("readme.py", python_in(&lab, "README.md"));
-    lab.write("protocol.py", python_in(&lab, "docs/protocol.md"));
+    lab.write("readme.py", code_block("README.md", "python", "import"));
+    lab.write("protocol.py", code_block("docs/protocol.md", "python", "import"));
     assert_eq!(lab.lines("readme.py").len(), 5);
     lab.write("unflushed.py", lab.read("readme.py").replace(", flush=True", ""));
     lab.write(
@@ -80,7 +74,10 @@ fn the_active_virtualenv_is_used_also_on_resume_and_an_edited_import_is_noticed(
         "python3 -m venv --without-pip env && touch $(echo env/lib/*/site-packages)/only_here.py",
     )
     .exits(0);
-    lab.write("mine.py", format!("import only_here, helper\n{}", python_in(&lab, "README.md")));
+    lab.write(
+        "mine.py",
+        format!("import only_here, helper\n{}", code_block("README.md", "python", "import")),
+    );
     lab.write("helper.py", "");
     Outcome::of(
         lab.command("mine.py random --size 4 --rounds 1 --out run")
