@@ -20,16 +20,16 @@ pub fn against_floor_and_peer(harness: &Harness) -> Result<()> {
     };
     let [floor, ours, built_in, greedy, peer, python_floor, ours_python, peer_python] = medians(
         "moves/s",
-        7,
+        5,
         [
-            ("floor, native bots", &|| floor::round_trips(&native, 400_000)),
-            ("referee, native bots", &|| referee(&command_line(&native), 10_000)),
-            ("referee, built-in random", &|| referee("random", 10_000)),
-            ("referee, built-in greedy", &|| referee("greedy", 10_000)),
-            ("peer, native bots", &|| peer(&native_peer, 600)),
-            ("floor, Python bots", &|| floor::round_trips(&python, 60_000)),
-            ("referee, Python bots", &|| referee(&command_line(&python), 2500)),
-            ("peer, Python bots", &|| peer(&python_peer, 600)),
+            ("floor, native bots", &|| floor::round_trips(&native, 200_000)),
+            ("referee, native bots", &|| referee(&command_line(&native), 5000)),
+            ("referee, built-in random", &|| referee("random", 5000)),
+            ("referee, built-in greedy", &|| referee("greedy", 5000)),
+            ("peer, native bots", &|| peer(&native_peer, 300)),
+            ("floor, Python bots", &|| floor::round_trips(&python, 30_000)),
+            ("referee, Python bots", &|| referee(&command_line(&python), 1000)),
+            ("peer, Python bots", &|| peer(&python_peer, 300)),
         ],
     )?;
     at_least("native: referee / floor", ours / floor, 0.75);
@@ -48,7 +48,7 @@ pub fn with_a_crowd(harness: &Harness) -> Result<()> {
     };
     let [two, thirty] = medians(
         "games/s",
-        3,
+        5,
         [
             ("2 Python bots", &|| games_a_second(2, 8700)),
             ("30 Python bots", &|| games_a_second(30, 20)),

@@ -1,30 +1,22 @@
 //! A bot at the board. It starts a process when it needs one, and drops it after a forfeit.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::codingame::Codingame;
-use super::dialect::{Conversation, Dialect, Failure};
-use super::forfeit::{Forfeit, Lateness, Silence, Symptom};
-use super::gtp::Gtp;
-use super::json::Json;
+use super::dialect::Failure;
+use super::forfeit::{Forfeit, Symptom};
+use super::process::Process;
 use super::{Choice, Player};
 use crate::clock::Clock;
 use crate::error::is_exhaustion;
 use crate::othello::{ByColor, Game, IllegalMove, Square};
 use crate::process::signals::Halt;
-use crate::process::{Link, Tap, Trouble, Wait};
+use crate::process::{Link, Tap, Wait};
 use crate::protocol::wire::Turn;
-use crate::roster::{Entrant, Protocol};
+use crate::roster::Entrant;
 use crate::settings::Conditions;
-
-/// How long a process that is no longer needed gets to exit by itself.
-const TIME_TO_EXIT: Duration = Duration::from_millis(300);
-
-/// How long a bot that has forfeited is watched, for signs of the cause.
-const AUTOPSY: Duration = Duration::from_millis(40);
 
 pub struct BotPlayer<'a> {
     entrant: &'a Entrant,
@@ -37,14 +29,6 @@ pub struct BotPlayer<'a> {
     starts: u64,
     is_first_turn: bool,
     was_instant: bool,
-}
-
-struct Process {
-    conversation: Conversation,
-    dialect: Box<dyn Dialect>,
-    answers: u64,
-    is_warm: bool,
-    dismissed_at: Option<Instant>,
 }
 
 /// Why a step did not succeed.
@@ -112,34 +96,11 @@ impl<'a> BotPlayer<'a> {
 
     /// Tells the process to exit, without waiting; several can then do so at once.
     pub fn dismiss(&mut self) {
-        let Some(process) = self.process.as_mut().filter(|process| process.dismissed_at.is_none())
-        else {
-            return;
-        };
-        let link = &mut process.conversation.link;
-        let farewell = process.dialect.farewell();
-        if !farewell.is_empty() {
-            // It is killed soon in any case.
-            let _ = link.send(farewell, &mut Wait::new(Duration::ZERO));
-        }
-        link.close_input();
-        process.dismissed_at = Some(Instant::now());
+        self.process.iter_mut().for_each(Process::dismiss);
     }
 
     pub fn retire(&mut self) {
-        self.dismiss();
-        if let Some(Process { mut conversation, dialect, dismissed_at: Some(since), .. }) =
-            self.process.take()
-        {
-            // Many CodinGame bots spin at the end of their input.
-            let patience = if dialect.is_single_use() {
-                Duration::ZERO
-            } else {
-                TIME_TO_EXIT.saturating_sub(since.elapsed())
-            };
-            // Only the last of its log can be lost.
-            let _ = conversation.link.await_exit(patience);
-        }
+        self.process.take().into_iter().for_each(Process::retire);
     }
 
     fn start(&mut self, on_thinking: &mut dyn FnMut()) -> Result<Process, Stop> {
@@ -159,18 +120,7 @@ impl<'a> BotPlayer<'a> {
                 }
             })?;
         self.starts += 1;
-        let dialect: Box<dyn Dialect> = match self.entrant.protocol {
-            Protocol::Json => Box::new(Json),
-            Protocol::Gtp => Box::<Gtp>::default(),
-            Protocol::Codingame => Box::<Codingame>::default(),
-        };
-        let mut process = Process {
-            conversation: Conversation::new(link),
-            dialect,
-            answers: 0,
-            is_warm: false,
-            dismissed_at: None,
-        };
+        let mut process = Process::new(link, self.entrant.protocol);
 
         let (game, clock) = (Game::new(self.conditions.size), Clock::new(self.entrant.time));
         let turn = Turn::new(0, &game, &ByColor { black: clock, white: clock }, 0);
@@ -248,66 +198,11 @@ impl<'a> BotPlayer<'a> {
 
     /// Gathers the evidence, and then kills the process, so that nothing it wrote reaches another game.
     fn examine(&self, process: Process, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
-        self.autopsy(process, failure, wait, limit).map_or_else(Stop::Referee, Stop::Forfeit)
+        let forfeit = process.autopsy(failure, wait, limit);
+        // A halt may be why the bot failed.
+        let forfeit = forfeit.and_then(|forfeit| Ok(self.halt.check().map(|()| forfeit)?));
+        forfeit.map_or_else(Stop::Referee, Stop::Forfeit)
     }
-
-    fn autopsy(
-        &self,
-        process: Process,
-        failure: Failure,
-        wait: &Wait,
-        limit: Duration,
-    ) -> Result<Box<Forfeit>> {
-        let Conversation { mut link, request, reply, previous_reply, was_unasked } =
-            process.conversation;
-        let has_read_request = link.has_read_all_sent();
-        let (symptom, exit) = match failure {
-            Failure::Link(Trouble::Referee(error)) => return Err(error),
-            Failure::Link(Trouble::Gone) => (Symptom::Gone, link.await_cause_of_death()?),
-            Failure::Link(Trouble::LineTooLong) => (Symptom::LineTooLong, None),
-            Failure::Link(Trouble::OverMemory { used, limit }) => {
-                (Symptom::OverMemory { used, limit }, None)
-            }
-            Failure::Link(Trouble::TimedOut) => {
-                let cpu = link.cpu_time_during(wait);
-                (
-                    Symptom::Silent(Silence {
-                        limit,
-                        cpu,
-                        lateness: await_late_answer(&mut link, process.is_warm)?,
-                    }),
-                    None,
-                )
-            }
-            Failure::Answer(symptom) => (symptom, link.await_more_output(AUTOPSY / 8)?),
-        };
-        self.halt.check()?;
-        Ok(Box::new(Forfeit {
-            symptom,
-            protocol: self.entrant.protocol,
-            at_start: !process.is_warm,
-            answers: process.answers,
-            request,
-            has_read_request,
-            reply,
-            previous_reply,
-            was_unasked,
-            more_output: link.unread().to_vec(),
-            exit,
-            stderr: link.stderr_tail().to_vec(),
-        }))
-    }
-}
-
-fn await_late_answer(link: &mut Link, is_warm: bool) -> Result<Lateness> {
-    link.await_more_output(AUTOPSY)?;
-    if link.has_line_waiting() {
-        return Ok(Lateness::JustAfter);
-    }
-    link.close_input();
-    // A bot that never flushes already fails its warm-up, where no game is kept waiting.
-    link.await_exit(if is_warm { AUTOPSY } else { TIME_TO_EXIT })?;
-    Ok(if link.has_line_waiting() { Lateness::AtExit } else { Lateness::Never })
 }
 
 impl Player for BotPlayer<'_> {

@@ -6,6 +6,7 @@ mod dialect;
 mod forfeit;
 mod gtp;
 mod json;
+mod process;
 
 use std::time::Duration;
 

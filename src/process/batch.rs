@@ -7,8 +7,9 @@ use anyhow::Result;
 
 use super::child::Exit;
 use super::launch::Launch;
-use super::link::{Link, Tap, Traffic};
+use super::link::Link;
 use super::signals::Halt;
+use super::tap::{Tap, Traffic};
 use crate::error::is_exhaustion;
 use crate::text::short_time;
 

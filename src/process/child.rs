@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::io;
-use std::os::fd::OwnedFd;
+
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -11,6 +11,7 @@ use rustix::process::{
 };
 
 use super::launch::Launch;
+use super::pipes::Pipes;
 use super::stopwatch::CpuTime;
 use super::{orphans, os, signals};
 
@@ -47,13 +48,6 @@ impl fmt::Display for Exit {
     }
 }
 
-/// The referee's ends of a child's pipes. None of them blocks.
-pub(super) struct Pipes {
-    pub stdin: Option<OwnedFd>,
-    pub stdout: Option<OwnedFd>,
-    pub stderr: Option<OwnedFd>,
-}
-
 pub(super) struct Child {
     process: std::process::Child,
     pid: Pid,
@@ -71,11 +65,7 @@ impl Child {
         let mut process = orphans::spawn_known(
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()),
         )?;
-        let pipes = Pipes {
-            stdin: process.stdin.take().map(OwnedFd::from),
-            stdout: process.stdout.take().map(OwnedFd::from),
-            stderr: process.stderr.take().map(OwnedFd::from),
-        };
+        let pipes = Pipes::take_from(&mut process);
         let child = Child {
             pid: Pid::from_child(&process),
             process,
@@ -84,9 +74,7 @@ impl Child {
             are_strays_known: false,
             strays_sought: None,
         };
-        for pipe in [&pipes.stdin, &pipes.stdout, &pipes.stderr].into_iter().flatten() {
-            rustix::io::ioctl_fionbio(pipe, true)?;
-        }
+        pipes.stop_blocking()?;
         Ok((child, pipes))
     }
 

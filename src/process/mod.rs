@@ -10,9 +10,11 @@ mod launch;
 mod link;
 pub mod machine;
 mod orphans;
+mod pipes;
 pub mod sandbox;
 pub mod signals;
 mod stopwatch;
+mod tap;
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
@@ -20,7 +22,8 @@ mod os;
 
 pub use child::Exit;
 pub use launch::Launch;
-pub use link::{Link, MAX_LINE, Tap, Traffic, Trouble, Wait};
+pub use link::{Link, MAX_LINE, Trouble, Wait};
 pub use orphans::adopt_orphans;
 pub use os::CAN_INSPECT;
 pub use stopwatch::CpuTime;
+pub use tap::{Tap, Traffic};

@@ -2,8 +2,10 @@
 //! through [`super::Request`] would cost a third of the referee's speed; a test holds the two together.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 use std::time::Duration;
 
+use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::ClockReading;
@@ -93,27 +95,24 @@ fn write_rows(out: &mut Vec<u8>, position: &Position) {
 
 /// The position and seed in a request, which is all that a built-in bot needs.
 pub fn read_request(line: &[u8]) -> Option<(Position, u32)> {
-    let size = Size::try_from(integer(line, b"\"size\"")?).ok()?;
-    let turn =
-        *Color::BOTH.get(usize::try_from(integer(line, b"\"player\"")?).ok()?.checked_sub(1)?)?;
-    let cells = after(line, b"\"board\"")?.iter().filter_map(|byte| match byte {
-        b'0' => Some(None),
-        b'1' => Some(Some(Color::Black)),
-        b'2' => Some(Some(Color::White)),
-        _ => None,
-    });
-    Some((Position::from_cells(size, turn, cells), integer(line, b"\"seed\"")?.try_into().ok()?))
+    static KEYS: LazyLock<[Finder; 4]> =
+        LazyLock::new(|| ["\"size\"", "\"player\"", "\"board\"", "\"seed\""].map(Finder::new));
+    const CELLS: [Option<Color>; 3] = [None, Some(Color::Black), Some(Color::White)];
+    let [size, player, board, seed] = KEYS.each_ref().map(|key| after(line, key));
+    let size = Size::try_from(integer(size?)?).ok()?;
+    let turn = (*CELLS.get(usize::try_from(integer(player?)?).ok()?)?)?;
+    let cells = board?.iter().filter_map(|byte| CELLS.get(usize::from(byte.wrapping_sub(b'0'))));
+    Some((Position::from_cells(size, turn, cells.copied()), integer(seed?)?.try_into().ok()?))
 }
 
-fn after<'a>(line: &'a [u8], key: &[u8]) -> Option<&'a [u8]> {
-    let start = memchr::memchr_iter(b'"', line).find(|&quote| line[quote..].starts_with(key))?;
-    Some(line[start + key.len()..].trim_ascii_start().strip_prefix(b":")?.trim_ascii_start())
+fn after<'a>(line: &'a [u8], key: &Finder) -> Option<&'a [u8]> {
+    let rest = &line[key.find(line)? + key.needle().len()..];
+    Some(rest.trim_ascii_start().strip_prefix(b":")?.trim_ascii_start())
 }
 
-fn integer(line: &[u8], key: &[u8]) -> Option<u64> {
-    let rest = after(line, key)?;
-    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    str::from_utf8(&rest[..digits]).ok()?.parse().ok()
+fn integer(text: &[u8]) -> Option<u64> {
+    let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    str::from_utf8(&text[..digits]).ok()?.parse().ok()
 }
 
 pub fn reply_line(square: Square) -> [u8; 14] {
@@ -128,6 +127,13 @@ pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
     struct Object<'a> {
         #[serde(borrow)]
         r#move: Cow<'a, str>,
+    }
+    // The two spellings that nearly every bot uses.
+    if let Some([b' ', b'"', square @ .., b'"', b'}'] | [b'"', square @ .., b'"', b'}']) =
+        line.strip_prefix(b"{\"move\":")
+        && square.iter().all(u8::is_ascii_alphanumeric)
+    {
+        return str::from_utf8(square).ok().map(Cow::Borrowed);
     }
     let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}').trim_ascii();
     // Serde would also take an array for a struct.
@@ -164,9 +170,13 @@ mod tests {
 
     #[test]
     fn a_reply_is_an_object_with_a_string_move() {
-        for line in
-            [r#"{"move":"b1"}"#, " { \"x\": [1], \"move\" : \"b1\" }\r", r#"{"move":"\u00621"}"#]
-        {
+        for line in [
+            r#"{"move":"b1"}"#,
+            r#"{"move": "b1"}"#,
+            r#"{"move":"b1","x":"y"}"#,
+            " { \"x\": [1], \"move\" : \"b1\" }\r",
+            r#"{"move":"\u00621"}"#,
+        ] {
             assert_eq!(read_reply(line.as_bytes()).as_deref(), Some("b1"), "{line}");
         }
         let bad: [&[u8]; 7] = [

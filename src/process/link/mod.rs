@@ -1,19 +1,26 @@
 //! Exchanges lines with a child. Every read and write has a deadline, and stderr is drained meanwhile.
 
+mod ending;
+mod wait;
+
 use std::io;
 use std::mem::MaybeUninit;
-use std::os::fd::AsFd;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rustix::buffer::spare_capacity;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::PollFlags;
 use rustix::io::Errno;
 
-use super::child::{Child, Exit, Pipes};
+pub use wait::Wait;
+
+use super::child::Child;
 use super::launch::Launch;
+use super::pipes::Pipes;
 use super::signals::Halt;
-use super::stopwatch::{CpuTime, Stopwatch};
+use super::stopwatch::CpuTime;
+use super::tap::{Tap, Traffic};
+use wait::THINKING;
 
 pub const MAX_LINE: usize = 64 * 1024;
 const STDERR_TAIL: usize = 4096;
@@ -21,26 +28,9 @@ const STDERR_TAIL: usize = 4096;
 /// Waits are cut into slices, between which halts, memory and exits are looked at.
 const SLICE: Duration = Duration::from_millis(10);
 
-/// A bot that is silent for this long is thinking, and should have its core to itself.
-const THINKING: Duration = Duration::from_millis(2);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Traffic {
-    Sent,
-    Received,
-    /// Whatever the bot writes besides its answers.
-    Aside,
-}
-
-/// Sees what passes over a link.
-pub trait Tap: Send + Sync {
-    fn record(&self, game: u64, traffic: Traffic, bytes: &[u8]) -> anyhow::Result<()>;
-
-    /// Whether stderr must be seen in step with the answers, at the cost of a system call for each.
-    fn wants_stderr_promptly(&self) -> bool {
-        false
-    }
-}
+/// After this many quick answers running, a bot is handed the core as soon as it is asked.
+const QUICK_STREAK: u32 = 256;
+const QUICK: Duration = Duration::from_millis(1);
 
 /// Why a line was not sent or received.
 #[derive(Debug)]
@@ -63,38 +53,6 @@ impl<E: Into<anyhow::Error>> From<E> for Trouble {
     }
 }
 
-/// The time allowed for one exchange, however many reads and writes it takes.
-pub struct Wait<'a> {
-    watch: Stopwatch,
-    on_thinking: Option<&'a mut dyn FnMut()>,
-    overdue: bool,
-    cpu_at_start: Option<CpuTime>,
-}
-
-impl<'a> Wait<'a> {
-    pub fn new(limit: Duration) -> Wait<'a> {
-        Wait {
-            watch: Stopwatch::start(limit),
-            on_thinking: None,
-            overdue: false,
-            cpu_at_start: None,
-        }
-    }
-
-    /// Keeps calling `on_thinking` while an answer is not instant.
-    pub fn calling(limit: Duration, on_thinking: &'a mut dyn FnMut()) -> Wait<'a> {
-        Wait { on_thinking: Some(on_thinking), ..Wait::new(limit) }
-    }
-
-    pub fn charged(&self) -> Duration {
-        self.watch.charged()
-    }
-
-    pub fn was_instant(&self) -> bool {
-        self.charged() < THINKING
-    }
-}
-
 pub struct Link {
     pipes: Pipes,
     child: Child,
@@ -107,6 +65,7 @@ pub struct Link {
     halt: Halt,
     memory_limit: Option<u64>,
     memory_check_due: Instant,
+    quick_answers: u32,
 }
 
 impl Link {
@@ -129,6 +88,7 @@ impl Link {
             halt,
             memory_limit,
             memory_check_due,
+            quick_answers: 0,
         })
     }
 
@@ -160,7 +120,11 @@ impl Link {
 
     /// The next line, without its line break.
     pub fn receive(&mut self, wait: &mut Wait) -> Result<&[u8], Trouble> {
-        // On a shared core an instant bot has often answered already, which saves a poll.
+        // On a shared core a quick bot answers during the yield, which saves a poll, its timer and a
+        // wake-up. Where anything else wants the core a yield costs milliseconds, and ends the streak.
+        if self.quick_answers >= QUICK_STREAK && self.unread().is_empty() {
+            std::thread::yield_now();
+        }
         let mut may_have_more = wait.was_instant();
         let length = loop {
             match memchr::memchr(b'\n', self.unread()) {
@@ -176,6 +140,8 @@ impl Link {
                 self.check_memory(now)?;
             }
         };
+        self.quick_answers =
+            if wait.charged() < QUICK { self.quick_answers.saturating_add(1) } else { 0 };
         if self.tap.as_ref().is_some_and(|tap| tap.wants_stderr_promptly()) {
             self.read_stderr()?;
         }
@@ -235,63 +201,6 @@ impl Link {
         wait.cpu_at_start.map(|start| self.child.cpu_time().since(start)).unwrap_or_default()
     }
 
-    /// End of input tells a bot to exit.
-    pub fn close_input(&mut self) {
-        self.child.resume();
-        self.pipes.stdin = None;
-    }
-
-    /// Collects output until the process exits, or `patience` runs out.
-    pub fn await_exit(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
-        self.collect(patience, |_| false)
-    }
-
-    /// Like [`Link::await_exit`], but a whole line is enough.
-    pub fn await_more_output(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
-        self.collect(patience, Link::has_line_waiting)
-    }
-
-    pub fn has_line_waiting(&self) -> bool {
-        self.unread().trim_ascii_start().contains(&b'\n')
-    }
-
-    fn collect(
-        &mut self,
-        patience: Duration,
-        is_enough: fn(&Link) -> bool,
-    ) -> anyhow::Result<Option<Exit>> {
-        let start = Instant::now();
-        loop {
-            // Looked at first, so that its last words are read below.
-            let exit = self.child.exit();
-            let slice = if exit.is_some() {
-                Duration::ZERO
-            } else {
-                (start.elapsed() / 4).clamp(SLICE / 100, SLICE)
-            };
-            let has_output = self.poll_pipes(PollFlags::IN, slice)?;
-            if has_output {
-                self.taken = self.inbox.len().saturating_sub(MAX_LINE).max(self.taken);
-                self.read_stdout()?;
-            }
-            if (exit.is_some() && !has_output) || is_enough(self) || start.elapsed() >= patience {
-                return Ok(exit);
-            }
-        }
-    }
-
-    /// Like [`Link::await_exit`], for a process that has gone unasked. A job that is being ended
-    /// loses its bots a moment before the referee hears of it, and that is no crash.
-    pub fn await_cause_of_death(&mut self) -> anyhow::Result<Option<Exit>> {
-        const PATIENCE: Duration = Duration::from_millis(250);
-        let exit = self.await_exit(PATIENCE)?;
-        if exit.is_some_and(Exit::is_termination) {
-            std::thread::sleep(PATIENCE);
-        }
-        self.halt.check()?;
-        Ok(exit)
-    }
-
     /// Returns once stdin has room or stdout has data, as `event` says.
     fn await_pipe(&mut self, event: PollFlags, wait: &mut Wait) -> Result<(), Trouble> {
         loop {
@@ -327,20 +236,7 @@ impl Link {
 
     /// Drains stderr, and tells whether the pipe that `event` is about is ready.
     fn poll_pipes(&mut self, event: PollFlags, timeout: Duration) -> anyhow::Result<bool> {
-        let wanted = if event == PollFlags::OUT { &self.pipes.stdin } else { &self.pipes.stdout };
-        let timeout = Timespec::try_from(timeout)?;
-        let watch = |pipe, event| PollFd::from_borrowed_fd(pipe, event);
-        let [is_ready, has_stderr] = match (wanted, &self.pipes.stderr) {
-            (Some(wanted), Some(stderr)) => ready(
-                [watch(wanted.as_fd(), event), watch(stderr.as_fd(), PollFlags::IN)],
-                &timeout,
-            )?,
-            (Some(wanted), None) => [ready([watch(wanted.as_fd(), event)], &timeout)?[0], false],
-            (None, Some(stderr)) => {
-                [false, ready([watch(stderr.as_fd(), PollFlags::IN)], &timeout)?[0]]
-            }
-            (None, None) => ready([], &timeout).map(|[]| [false; 2])?,
-        };
+        let [is_ready, has_stderr] = self.pipes.poll(event, timeout)?;
         if has_stderr {
             self.read_stderr()?;
         }
@@ -387,12 +283,5 @@ impl Link {
 
     fn record(&self, traffic: Traffic, bytes: &[u8]) -> anyhow::Result<()> {
         self.tap.as_ref().map_or(Ok(()), |tap| tap.record(self.game, traffic, bytes))
-    }
-}
-
-fn ready<const N: usize>(mut pipes: [PollFd<'_>; N], timeout: &Timespec) -> io::Result<[bool; N]> {
-    match poll(&mut pipes, Some(timeout)) {
-        Ok(_) | Err(Errno::INTR) => Ok(pipes.map(|pipe| !pipe.revents().is_empty())),
-        Err(error) => Err(error.into()),
     }
 }

@@ -1,0 +1,67 @@
+//! Sees a process out, and collects what it writes meanwhile.
+
+use std::time::{Duration, Instant};
+
+use rustix::event::PollFlags;
+
+use super::{Link, MAX_LINE, SLICE};
+use crate::process::Exit;
+
+impl Link {
+    /// End of input tells a bot to exit.
+    pub fn close_input(&mut self) {
+        self.child.resume();
+        self.pipes.stdin = None;
+    }
+
+    /// Collects output until the process exits, or `patience` runs out.
+    pub fn await_exit(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
+        self.collect(patience, |_| false)
+    }
+
+    /// Like [`Link::await_exit`], but a whole line is enough.
+    pub fn await_more_output(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
+        self.collect(patience, Link::has_line_waiting)
+    }
+
+    pub fn has_line_waiting(&self) -> bool {
+        self.unread().trim_ascii_start().contains(&b'\n')
+    }
+
+    fn collect(
+        &mut self,
+        patience: Duration,
+        is_enough: fn(&Link) -> bool,
+    ) -> anyhow::Result<Option<Exit>> {
+        let start = Instant::now();
+        loop {
+            // Looked at first, so that its last words are read below.
+            let exit = self.child.exit();
+            let slice = if exit.is_some() {
+                Duration::ZERO
+            } else {
+                (start.elapsed() / 4).clamp(SLICE / 100, SLICE)
+            };
+            let has_output = self.poll_pipes(PollFlags::IN, slice)?;
+            if has_output {
+                self.taken = self.inbox.len().saturating_sub(MAX_LINE).max(self.taken);
+                self.read_stdout()?;
+            }
+            if (exit.is_some() && !has_output) || is_enough(self) || start.elapsed() >= patience {
+                return Ok(exit);
+            }
+        }
+    }
+
+    /// Like [`Link::await_exit`], for a process that has gone unasked. A job that is being ended
+    /// loses its bots a moment before the referee hears of it, and that is no crash.
+    pub fn await_cause_of_death(&mut self) -> anyhow::Result<Option<Exit>> {
+        const PATIENCE: Duration = Duration::from_millis(250);
+        let exit = self.await_exit(PATIENCE)?;
+        if exit.is_some_and(Exit::is_termination) {
+            std::thread::sleep(PATIENCE);
+        }
+        self.halt.check()?;
+        Ok(exit)
+    }
+}
