@@ -8,15 +8,16 @@ use super::human::{Human, Keyboard, Quit};
 use super::options::GameOptions;
 use super::{Status, announce_build, take_charge_of_processes};
 use crate::error::refuse;
+use crate::evidence;
 use crate::game::{self, Setup};
 use crate::othello::{ByColor, Color, Game, Size};
 use crate::player::{BotPlayer, Player};
 use crate::process::signals::Halt;
 use crate::report::{console, narration};
 use crate::roster::{Entrant, get_ready};
+use crate::seed;
 use crate::settings::Conditions;
 use crate::web::Host;
-use crate::{evidence, seed};
 
 #[derive(Args)]
 #[group(skip)]

@@ -162,7 +162,7 @@ fn bots_that_fail_the_warm_up_are_all_named_and_nothing_is_played() {
     let (before, latest) =
         (lab.snapshot("results"), lab.path("results/latest").canonicalize().unwrap());
     lab.run("a='./misfit dead' b='./misfit unflushed' c='./misfit always d3' d='./misfit mute' random --startup-time 0s")
-        .is_refused("4 bots could not start")
+        .refuses("4 bots could not start")
         .notes("a: it exited with status 101: no weights")
         .notes("b: output not flushed")
         .notes("c: its reply `d3` is a bare square")

@@ -65,7 +65,7 @@ fn each_mistake_is_named_with_its_fix_before_anything_is_written() {
         ("builtin gredy", "Did you mean greedy?"),
         (&"random ".repeat(501), "from 2 to 500 bots"),
     ] {
-        lab.run(arguments).is_refused(message);
+        lab.run(arguments).refuses(message);
         assert_eq!(lab.snapshot(""), before, "{arguments}");
         assert!(!lab.path("results").exists(), "{arguments}");
     }
@@ -76,8 +76,8 @@ fn a_finished_run_is_not_overwritten() {
     let lab = Lab::new();
     lab.ok("--rounds 1 --out run");
     let before = lab.snapshot("run");
-    lab.run("--rounds 2 --out run").is_refused("referee resume run");
-    lab.run("replay run 3").is_refused("has no game 3");
+    lab.run("--rounds 2 --out run").refuses("referee resume run");
+    lab.run("replay run 3").refuses("has no game 3");
     assert_eq!(lab.snapshot("run"), before);
 }
 
@@ -87,9 +87,9 @@ fn a_damaged_or_newer_manifest_is_named() {
     lab.ok("--rounds 1 --out run");
     let manifest = lab.read("run/run.json");
     lab.write("run/run.json", manifest.replace("\"format\": 1", "\"format\": 99"));
-    lab.run("report run").is_refused("Use a newer referee");
+    lab.run("report run").refuses("Use a newer referee");
     for damaged in [&manifest[..100], &manifest.replace("\"rounds\": 1", "\"rounds\": 0")] {
         lab.write("run/run.json", damaged);
-        lab.run("resume run").is_refused("run.json is damaged");
+        lab.run("resume run").refuses("run.json is damaged");
     }
 }

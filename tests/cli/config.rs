@@ -24,9 +24,9 @@ fn new_writes_the_very_files_in_bots_and_never_overwrites() {
     }
     lab.write("mine.py", "precious");
     let before = lab.snapshot("");
-    lab.run("new mine.py").is_refused("already exists");
-    lab.run("new mine.cobol").is_refused("must end in one of .py");
-    lab.run("new random.py").is_refused("Call it random_bot.py");
+    lab.run("new mine.py").refuses("already exists");
+    lab.run("new mine.cobol").refuses("must end in one of .py");
+    lab.run("new random.py").refuses("Call it random_bot.py");
     assert_eq!(lab.snapshot(""), before);
 }
 
@@ -96,6 +96,6 @@ fn a_mistake_in_the_file_is_named_with_its_line() {
         ("tc = '1+1'\nmove-time = '1s'", "Keep one of them"),
     ] {
         lab.write("referee.toml", text);
-        lab.run("").is_refused(message);
+        lab.run("").refuses(message);
     }
 }

@@ -32,9 +32,9 @@ fn an_egaroucid_is_told_to_quit_and_then_killed() {
     lab.expect_no_forfeit("run", 6);
     expect_in(&lab.read("run/logs/engine.log"), "told to quit");
     assert!(!lab.read("pids").lines().any(is_alive));
-    lab.run("'gtp:./foreigner egaroucid' random --size 6").is_refused("only on 8x8");
+    lab.run("'gtp:./foreigner egaroucid' random --size 6").refuses("only on 8x8");
     lab.run("'gtp:./foreigner egaroucid-without-weights' random")
-        .is_refused("exited with status 0 without answering");
+        .refuses("exited with status 0 without answering");
 }
 
 #[test]

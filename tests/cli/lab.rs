@@ -234,7 +234,7 @@ impl Outcome {
     }
 
     #[track_caller]
-    pub fn is_refused(self, reason: &str) -> Outcome {
+    pub fn refuses(self, reason: &str) -> Outcome {
         self.exits(2).notes(reason)
     }
 }

@@ -63,7 +63,7 @@ fn loose_files_do_not_meet_each_other_and_may_be_renamed() {
     lab.write("class/bo_late_123.java", format!("package week.one;\n{public_class}"));
     lab.ok("class --size 4 --rounds 1 --out run");
     lab.expect_no_forfeit("run", 6);
-    lab.run("class/ann.py greedy").is_refused("such as random.py");
+    lab.run("class/ann.py greedy").refuses("such as random.py");
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn the_active_virtualenv_is_used_also_on_resume_and_an_edited_import_is_noticed(
     .exits(0);
     lab.ok("resume run --rounds 2");
     lab.write("helper.py", "DEPTH = 2");
-    lab.run("resume run --rounds 3").is_refused("helper.py (of mine)");
+    lab.run("resume run --rounds 3").refuses("helper.py (of mine)");
 }
 
 #[test]
@@ -105,10 +105,7 @@ fn a_c_bot_of_several_files_is_built_and_a_compile_error_is_shown() {
     lab.write("class/ann/eval.c", "int eval(void) { return 1; }");
     lab.write("class/ann/tests.c", "int main(void) { return 0; }");
     lab.write("class/bo.c", "int main(void) { return oops; }");
-    lab.run("class")
-        .is_refused("1 bot could not start")
-        .notes("bo.c does not compile")
-        .notes("oops");
+    lab.run("class").refuses("1 bot could not start").notes("bo.c does not compile").notes("oops");
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod endgames;
 mod engines;
 mod innocent_bots;
 mod languages;
+mod layers;
 mod old_runs;
 mod play;
 mod resume;

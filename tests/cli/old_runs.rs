@@ -1,1 +1,44 @@
-//! x
+//! Run folders that a release wrote. They must open, whole, for good: never write them anew.
+
+use crate::lab::{Lab, PROJECT, column};
+
+fn with_old_run(name: &str) -> Lab {
+    let lab = Lab::new();
+    let old = format!("{PROJECT}/tests/runs/format-1/{name}");
+    for (file, contents) in lab.snapshot(&old) {
+        let inside = file.strip_prefix(&old).unwrap().display();
+        lab.write(&format!("run/{inside}"), &contents);
+        lab.write(&format!("old/{inside}"), &contents);
+    }
+    lab
+}
+
+#[test]
+fn a_finished_run_of_format_1_gives_the_tables_that_it_had() {
+    for command in ["report", "resume"] {
+        let lab = with_old_run("finished");
+        lab.ok(&format!("{command} run")).prints("careless: 4 illegal_move");
+        for file in ["games.csv", "standings.csv", "pairings.csv"] {
+            assert_eq!(
+                lab.read(&format!("run/{file}")),
+                lab.read(&format!("old/{file}")),
+                "{file}"
+            );
+        }
+        assert!(lab.read("run/report.html").contains(r#""perfect_moves":"#));
+        lab.ok("replay run 2").prints("illegal");
+        assert_eq!(lab.ok("export run --format transcripts").stdout.lines().count(), 16);
+    }
+}
+
+#[test]
+fn an_interrupted_run_of_format_1_ends_as_an_unbroken_one() {
+    let lab = with_old_run("interrupted");
+    lab.ok("report run").notes("cut short").notes("has 25 of 80 games");
+    lab.ok("resume run");
+    assert_eq!(lab.lines("run/games.csv")[..26], lab.lines("old/games.csv")[..26]);
+    // The old rows are among these, so openings and seeds are as they were.
+    lab.ok("greedy random --rounds 40 --seed 2026 --tc 600+1 --out whole");
+    assert_eq!(lab.games("run"), lab.games("whole"));
+    assert_eq!(column(&lab.table("run/standings.csv"), "games"), ["80", "80"]);
+}

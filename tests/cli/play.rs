@@ -96,6 +96,6 @@ fn the_server_answers_only_its_own_page_and_takes_no_command() {
     );
     expect_in(&ask("GET /state", &ours, ""), r#""game":2,"#);
     lab.run(&format!("play --web --port {}", address.split(':').nth(1).unwrap()))
-        .is_refused("Choose another --port");
+        .refuses("Choose another --port");
     referee.stop_with(Signal::INT).exits(130);
 }

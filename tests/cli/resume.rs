@@ -35,7 +35,7 @@ fn a_second_referee_is_kept_out_of_a_live_folder() {
     let referee = lab.start(&format!("{GATED} --out run"));
     lab.await_gate();
     for second in ["resume run", "--out run", &format!("{GATED} --out run --continue")] {
-        lab.run(second).is_refused("in use by another referee");
+        lab.run(second).refuses("in use by another referee");
     }
     lab.write("open", "");
     referee.finish().exits(0);
@@ -61,7 +61,7 @@ fn a_finished_run_can_be_extended_but_not_shortened() {
     let lab = Lab::new();
     lab.ok("random greedy minimax:1 --rounds 5 --seed 2");
     lab.ok("resume results/latest --rounds 21");
-    lab.run("resume results/latest --rounds 20").is_refused("already played round 21");
+    lab.run("resume results/latest --rounds 20").refuses("already played round 21");
     lab.ok("resume results/latest");
     lab.ok("random greedy minimax:1 --rounds 21 --seed 2 --out whole");
     assert_eq!(lab.games("results/latest"), lab.games("whole"));
@@ -76,7 +76,7 @@ fn a_changed_file_is_refused_by_name_unless_allowed() {
     lab.write("weights.txt", "2");
     lab.write("mine.sh", lab.read("mine.sh") + "# better\n");
     lab.run("resume run --rounds 2")
-        .is_refused("mine.sh (of mine), weights.txt (of misfit)")
+        .refuses("mine.sh (of mine), weights.txt (of misfit)")
         .notes("--allow-changed");
     lab.expect_no_forfeit("run", 2);
     lab.ok("resume run --rounds 2 --allow-changed").notes("mine was changed part-way");

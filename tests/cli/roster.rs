@@ -39,8 +39,8 @@ fn a_folder_enters_every_bot_in_it_and_says_what_it_skipped() {
     assert_eq!(lab.names("run"), ["ann", "bot", "cy", "di", "李 雷"]);
     lab.expect_no_forfeit("run", 20);
     lab.ok("check class/cy").prints("cy is ready");
-    lab.run("check class").is_refused("holds 5 bots");
-    lab.run("all=class").is_refused("Drop the name");
+    lab.run("check class").refuses("holds 5 bots");
+    lab.run("all=class").refuses("Drop the name");
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn one_students_bad_bot_toml_costs_only_that_student() {
     lab.copy_bot("starter.sh", "class/ann.sh");
     lab.copy_bot("starter.sh", "class/bo/main.sh");
     lab.write("class/bo/bot.toml", "\nmove-time = '1h'");
-    lab.run(&format!("class {QUICK}")).is_refused("bot.toml, line 2: unknown field `move-time`");
+    lab.run(&format!("class {QUICK}")).refuses("bot.toml, line 2: unknown field `move-time`");
     lab.ok(&format!("class {QUICK} --keep-going"));
     assert_eq!(column(&lab.games("run"), "winner"), ["ann", "ann"]);
 }
@@ -83,7 +83,7 @@ fn a_rust_file_is_built_once_and_again_when_it_or_its_module_changes() {
     lab.ok("check 'my bot.rs'").notes("Building my bot");
     assert_eq!(lab.ok("check 'my bot.rs'").stderr, "");
     lab.write("helper.rs", "fn oops( {}");
-    let refused = lab.run("'my bot.rs' random").is_refused("my bot.rs does not compile");
+    let refused = lab.run("'my bot.rs' random").refuses("my bot.rs does not compile");
     expect_in(&refused.stderr, "helper.rs:1");
 }
 
@@ -93,7 +93,7 @@ fn a_missing_toolchain_is_named() {
     ["a.py", "b.js", "c.c", "d.java"].iter().for_each(|name| lab.write(name, ""));
     lab.write("e.rb", "puts 1");
     Outcome::of(lab.command("a.py b.js c.c d.java e.rb").env("PATH", "").env_remove("VIRTUAL_ENV"))
-        .is_refused("a: it needs python3, which is not on PATH. Install Python 3")
+        .refuses("a: it needs python3, which is not on PATH. Install Python 3")
         .notes("b: it needs node")
         .notes("c: it needs cc")
         .notes("d: it needs javac")

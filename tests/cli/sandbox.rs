@@ -33,9 +33,9 @@ fn without_a_working_bubblewrap_the_run_is_refused() {
     let run = || {
         Outcome::of(lab.command("'./misfit fair' random --sandbox").env("PATH", lab.path("bin")))
     };
-    run().is_refused("bwrap is not on PATH");
+    run().refuses("bwrap is not on PATH");
     lab.shell("mkdir bin; printf '#!/bin/sh\\necho no namespaces >&2; exit 1' >bin/bwrap; chmod +x bin/bwrap").exits(0);
-    run().is_refused("no namespaces");
+    run().refuses("no namespaces");
     assert!(!lab.path("pids").exists() && !lab.path("results").exists());
 }
 

@@ -56,7 +56,7 @@ fn parts_of_different_runs_are_refused() {
     {
         lab.ok(&format!("{second} --size 4 --rounds 2 --shard 2/2 --out {number}"));
         lab.run(&format!("merge --out merged first {number}"))
-            .is_refused(&format!("differ in their {difference}"));
+            .refuses(&format!("differ in their {difference}"));
     }
     lab.ok("there/mine.sh random --size 4 --rounds 2 --seed 1 --shard 2/2 --out moved");
     lab.ok("merge --out merged first moved");
@@ -64,7 +64,7 @@ fn parts_of_different_runs_are_refused() {
     for out in ["a", "b"] {
         lab.ok(&format!("'./misfit whimsical' random --rounds 2 --seed 1 --out {out}"));
     }
-    lab.run("merge --out conflict a b").is_refused("hold different games as number");
+    lab.run("merge --out conflict a b").refuses("hold different games as number");
     assert!(!lab.path("conflict").exists());
 }
 
@@ -79,9 +79,9 @@ fn a_killed_shard_carries_on_with_the_same_command_line() {
     lab.ok(&format!("{shard} --out run")).prints("Resuming run");
     lab.ok(&format!("{shard} --out whole"));
     assert_eq!(lab.games("run"), lab.games("whole"));
-    lab.run(&format!("{shard} --size 4 --out run")).is_refused("differs in its --size");
+    lab.run(&format!("{shard} --size 4 --out run")).refuses("differs in its --size");
     lab.run(&format!("{} --out run", shard.replace("2/2", "1/2")))
-        .is_refused("differs in its --shard");
+        .refuses("differs in its --shard");
 }
 
 #[test]

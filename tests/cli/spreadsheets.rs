@@ -103,7 +103,7 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
         lab.write("run/games.csv", saved(&edited, ",", "\r\n"));
         let before = lab.snapshot("run");
         for command in ["report run", "resume run"] {
-            lab.run(command).is_refused(&format!("games.csv, row 3: {message}"));
+            lab.run(command).refuses(&format!("games.csv, row 3: {message}"));
         }
         assert_eq!(lab.snapshot("run"), before);
     }
@@ -111,14 +111,14 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
     let mut conflicting = sheet.clone();
     conflicting.push([&sheet[2][..4], &sheet[8][4..]].concat());
     lab.write("run/games.csv", saved(&conflicting, ",", "\n"));
-    lab.run("report run").is_refused("rows 3 and 26: both are game 2");
+    lab.run("report run").refuses("rows 3 and 26: both are game 2");
     lab.write(
         "run/games.csv",
         saved(&sheet.iter().map(|row| row[1..].to_vec()).collect(), ",", "\n"),
     );
-    lab.run("report run").is_refused("the column `game` is missing");
+    lab.run("report run").refuses("the column `game` is missing");
     lab.write("run/games.csv", "PK\x03\x04");
-    lab.run("report run").is_refused("Save it as CSV");
+    lab.run("report run").refuses("Save it as CSV");
 }
 
 #[test]

@@ -142,7 +142,7 @@ fn openings_from_a_file_are_used_in_order_and_kept_with_the_run() {
         column(&lab.games("run"), "opening").into_iter().step_by(2).collect();
     assert_eq!(openings, ["f5d6", "d3c3b3b2f5a3a1c1", "f5d6"]);
     lab.write("run/openings.txt", "c4\n");
-    lab.run("resume run --rounds 4").is_refused("openings.txt has changed");
+    lab.run("resume run --rounds 4").refuses("openings.txt has changed");
 }
 
 #[test]
