@@ -73,17 +73,25 @@ impl Config {
 
     /// What a `BOT` argument enters. It may be the name of one of the file's tables.
     pub fn entry(&self, argument: &str) -> Entry {
-        let is_taken = Builtin::is_named_by(argument) || Path::new(argument).exists();
-        let is_meant = |entry: &&Entry| {
-            (entry.name.is_some() || !is_taken) && entry.label().as_deref() == Some(argument)
+        let typed = Entry::from_argument(argument);
+        let table = |what: &str| {
+            let is_taken = Builtin::is_named_by(what) || Path::new(what).exists();
+            let is_meant = |entry: &&Entry| {
+                (entry.name.is_some() || !is_taken) && entry.label().as_deref() == Some(what)
+            };
+            self.bots.iter().find(is_meant).cloned()
         };
-        let table = self.bots.iter().find(is_meant);
-        table.cloned().unwrap_or_else(|| Entry::from_argument(argument))
+        let renamed = || {
+            let mut entry = table(typed.command_text()?)?;
+            entry.name.clone_from(&typed.name);
+            Some(entry)
+        };
+        table(argument).or_else(renamed).unwrap_or(typed)
     }
 
     /// For the commands that take one bot.
     pub fn single_bot(&self, argument: &str, conditions: &Conditions) -> Result<Bot> {
-        let mut bots = Roster::assemble(&[self.entry(argument)], conditions)?.bots;
+        let mut bots = Roster::of_one(self.entry(argument), conditions)?.bots;
         if bots.len() > 1 {
             refuse!("{argument} holds {} bots, where one is needed. Name one of them.", bots.len());
         }

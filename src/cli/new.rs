@@ -100,7 +100,7 @@ fn with_bot(command: &str) -> Result<Option<String>> {
     if Path::new(USUAL_FILE).exists() {
         let file = TomlFile::read(Path::new(USUAL_FILE))?;
         let config = Config::parse(&file)?;
-        if config.bots.iter().any(|entry| entry.runs(command)) {
+        if config.bots.iter().any(|entry| entry.command_text() == Some(command)) {
             return Ok(None);
         }
         if !config.bots.is_empty() {

@@ -1,7 +1,7 @@
 //! `referee replay`: shows a game of a run, or plays it again.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use clap::Args;
@@ -13,7 +13,7 @@ use crate::game::{self, Setup};
 use crate::othello::{ByColor, Color};
 use crate::player::{BotPlayer, Player};
 use crate::process::signals::Halt;
-use crate::process::{Tap, Traffic};
+use crate::process::{MAX_LINE, Tap, Traffic};
 use crate::record::Record;
 use crate::report::{console, narration};
 use crate::roster::get_ready;
@@ -78,7 +78,7 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
         BotPlayer::new(
             entrant,
             conditions,
-            Some(Arc::new(Echo(entrant.name.clone()))),
+            Some(Arc::new(Echo { name: entrant.name.clone(), unended: Mutex::default() })),
             Halt::default(),
         )
     });
@@ -104,31 +104,65 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
             narration::ending(&record)
         ),
     };
-    let comparison = match record.fingerprint() == recorded.fingerprint() {
-        true => "This is the same game as in the run.".to_owned(),
-        false => format!(
-            "This differs from the game in the run, which ended `{}` after {}.",
-            recorded.ending,
-            recorded.game.transcript()
-        ),
-    };
-    console::say(format!("\n{ending}\n{comparison}"))
+    console::say(format!("\n{ending}\n{}", comparison(&record, recorded)))
+}
+
+fn comparison(rerun: &Record, recorded: &Record) -> String {
+    if rerun.fingerprint() == recorded.fingerprint() {
+        return "This is the same game as in the run.".to_owned();
+    }
+    let pairs = rerun.game.moves().iter().zip(recorded.game.moves());
+    let shared = pairs.take_while(|(now, then)| now == then).count();
+    let [now, then] = [rerun, recorded].map(|record| match record.game.moves().get(shared) {
+        Some(square) => square.to_string(),
+        None => format!("the ending `{}`", record.ending),
+    });
+    format!(
+        "This differs from the game in the run at move {}: {now} here, {then} there.\n\
+         A rerun has new processes, so the cause may be time, randomness or state. {}",
+        shared + 1,
+        evidence::STALE_STATE
+    )
 }
 
 /// Prints a bot's traffic under its name.
-struct Echo(String);
+struct Echo {
+    name: String,
+    /// Python writes a line of stderr in pieces.
+    unended: Mutex<Vec<u8>>,
+}
+
+impl Echo {
+    fn print(&self, mark: char, bytes: &[u8]) -> Result<()> {
+        let mut lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
+        lines.try_for_each(|line| {
+            console::say(format!("{} {mark} {}", self.name, printable_bytes(line)))
+        })
+    }
+}
+
+impl Drop for Echo {
+    fn drop(&mut self) {
+        // The failure of stdout shows in what is printed next.
+        let _ = self.record(0, Traffic::Aside, b"\n");
+    }
+}
 
 impl Tap for Echo {
     fn record(&self, _: u64, traffic: Traffic, bytes: &[u8]) -> Result<()> {
-        let mark = match traffic {
-            Traffic::Sent => '>',
-            Traffic::Received => '<',
-            Traffic::Aside => '!',
-        };
-        let lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
-        lines.into_iter().try_for_each(|line| {
-            console::say(format!("{} {mark} {}", self.0, printable_bytes(line)))
-        })
+        match traffic {
+            Traffic::Sent => self.print('>', bytes),
+            Traffic::Received => self.print('<', bytes),
+            Traffic::Aside => {
+                let mut unended = self.unended.lock().unwrap_or_else(PoisonError::into_inner);
+                unended.extend_from_slice(bytes);
+                let whole = match memchr::memrchr(b'\n', &unended) {
+                    _ if unended.len() > MAX_LINE => unended.len(),
+                    end => end.map_or(0, |end| end + 1),
+                };
+                self.print('!', unended.drain(..whole).as_slice())
+            }
+        }
     }
 
     fn wants_stderr_promptly(&self) -> bool {

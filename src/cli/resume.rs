@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::options::SittingOptions;
 use super::{Status, announce_build, session, take_charge_of_processes};
-use crate::error::refuse;
+use crate::error::{BadInput, refuse};
 use crate::report::{console, summary};
 use crate::roster::get_ready;
 use crate::standings::Tally;
@@ -37,7 +37,14 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     settings.keep_going |= arguments.sitting.keep_going;
     settings.check()?;
     take_charge_of_processes()?;
-    carry_on(&folder, stored, manifest, arguments.sitting.allow_changed)
+    carry_on(&folder, stored, manifest, Bots::AsStored, arguments.sitting.allow_changed)
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Bots {
+    AsStored,
+    /// The user means the files as they are now, so even a finished run must be theirs.
+    NamedAgain,
 }
 
 /// Plays what `stored` lacks of `wanted`, which is the same run, perhaps with another length or moved files.
@@ -45,6 +52,7 @@ pub fn carry_on(
     folder: &LiveFolder,
     stored: Run,
     wanted: Manifest,
+    bots: Bots,
     allow_changed: bool,
 ) -> Result<Status> {
     let mut tally = Tally::new(wanted.bots.len(), &wanted.settings);
@@ -56,7 +64,7 @@ pub fn carry_on(
         );
     }
     folder.tidy(&reading.games);
-    let mut run = Run { folder: stored.folder, manifest: wanted };
+    let mut run = Run { folder: stored.folder.clone(), manifest: wanted };
     run.manifest.changed_bots.clone_from(&stored.manifest.changed_bots);
     let (conditions, arithmetic) =
         (summary::conditions(&run.manifest), summary::arithmetic(&run.manifest));
@@ -66,11 +74,14 @@ pub fn carry_on(
         counted(tally.done.len(), "game")
     ))?;
 
-    if tally.is_complete() {
-        // The bots need not even be there, so their records stay as they were.
-        run.manifest.bots = stored.manifest.bots;
+    let conclude = |mut run: Run, tally: &Tally| {
+        // No bot has played, so their records stay as they were.
+        run.manifest.bots.clone_from(&stored.manifest.bots);
         run.save_manifest()?;
-        return session::conclude(&run, &tally);
+        session::conclude(&run, tally)
+    };
+    if tally.is_complete() && bots == Bots::AsStored {
+        return conclude(run, &tally);
     }
     let entrants = get_ready(
         &mut run.manifest.bots,
@@ -87,8 +98,16 @@ pub fn carry_on(
             files.join(", ")
         );
     }
+    if tally.is_complete() {
+        return conclude(run, &tally);
+    }
     run.manifest.changed_bots.extend(changed.into_iter().map(|(bot, _)| bot.to_owned()));
     let book = run.book()?;
     run.save_manifest()?;
-    session::play(&run, &entrants, &book, tally, games)
+    let outcome = session::play(&run, &entrants, &book, tally, games);
+    // Bots that do not start have played nothing, so the run is still the old one.
+    if outcome.as_ref().is_err_and(anyhow::Error::is::<BadInput>) {
+        stored.save_manifest()?;
+    }
+    outcome
 }

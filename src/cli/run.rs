@@ -70,7 +70,13 @@ pub fn run(arguments: Arguments) -> Result<Status> {
                 out.display()
             );
         }
-        return resume::carry_on(&folder, stored, manifest, sitting.allow_changed);
+        return resume::carry_on(
+            &folder,
+            stored,
+            manifest,
+            resume::Bots::NamedAgain,
+            sitting.allow_changed,
+        );
     }
 
     let mut folder = LiveFolder::create(options.out.as_deref())?;

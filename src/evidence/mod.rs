@@ -4,17 +4,19 @@ mod cause;
 
 use std::fmt::Write;
 
-pub use cause::likely_cause;
-
 use crate::game::Played;
 use crate::othello::{ByColor, Color, Game};
 use crate::player::{Forfeit, Symptom};
 use crate::record::Record;
 use crate::text::{indented, printable_bytes, shortened};
+use cause::likely_cause;
 
 pub const LONGEST_DETAIL: usize = 300;
 const LONGEST_LINE: usize = 1000;
 const STDERR_LINES: usize = 20;
+
+/// For a failure that may come from an earlier game of the same process.
+pub const STALE_STATE: &str = "If the bot keeps anything between requests, such as its colour or a board, it must reset that when `game` changes.";
 
 /// The game's record, with the cause of any forfeit as its detail.
 pub fn explained(played: &Played) -> Record {
@@ -32,11 +34,14 @@ pub fn explained(played: &Played) -> Record {
     Record { detail, ..played.record.clone() }
 }
 
+pub fn heading(number: u64, names: ByColor<&str>) -> String {
+    format!("Game {number}: {} (Black, X) against {} (White, O)", names.black, names.white)
+}
+
 /// Everything known about the forfeits in a game.
 pub fn account(played: &Played, names: ByColor<&str>) -> String {
     let Record { number, game, opening_plies, ending, .. } = &played.record;
-    let mut text =
-        format!("Game {number}: {} (Black, X) against {} (White, O)\n", names.black, names.white);
+    let mut text = heading(*number, names) + "\n";
     for color in Color::BOTH {
         let Some(forfeit) = &played.forfeits[color] else { continue };
         let _ = writeln!(text, "{} forfeited: {ending}\n", names[color]);

@@ -120,7 +120,7 @@ impl<'a> BotPlayer<'a> {
                 }
             })?;
         self.starts += 1;
-        let mut process = Process::new(link, self.entrant.protocol);
+        let mut process = Process::new(link, self.entrant);
 
         let (game, clock) = (Game::new(self.conditions.size), Clock::new(self.entrant.time));
         let turn = Turn::new(0, &game, &ByColor { black: clock, white: clock }, 0);

@@ -89,7 +89,7 @@ impl Conversation {
         is_answer: impl Fn(&[u8]) -> bool,
     ) -> Result<(), Trouble> {
         while !is_answer(&self.reply) {
-            self.link.set_aside(&[&self.reply, &b"\n"[..]].concat())?;
+            self.link.set_aside(&[b"(on stdout) ", &self.reply[..], b"\n"].concat())?;
             std::mem::swap(&mut self.reply, &mut self.previous_reply);
             self.link.receive_text(wait, &mut self.reply)?;
         }

@@ -51,6 +51,8 @@ pub enum Symptom {
 #[derive(Clone, Copy, Debug)]
 pub struct Silence {
     pub limit: Duration,
+    /// Whether the limit was what remained of a clock.
+    pub is_on_clock: bool,
     pub cpu: CpuTime,
     pub lateness: Lateness,
 }

@@ -9,8 +9,9 @@ use super::dialect::{Conversation, Dialect, Failure};
 use super::forfeit::{Forfeit, Lateness, Silence, Symptom};
 use super::gtp::Gtp;
 use super::json::Json;
+use crate::clock::TimeControl;
 use crate::process::{Link, Trouble, Wait};
-use crate::roster::Protocol;
+use crate::roster::{Entrant, Protocol};
 
 /// How long a process that is no longer needed gets to exit by itself.
 const TIME_TO_EXIT: Duration = Duration::from_millis(300);
@@ -24,18 +25,29 @@ pub struct Process {
     pub answers: u64,
     pub is_warm: bool,
     protocol: Protocol,
+    is_on_clock: bool,
     dismissed_at: Option<Instant>,
 }
 
 impl Process {
-    pub fn new(link: Link, protocol: Protocol) -> Process {
+    pub fn new(link: Link, entrant: &Entrant) -> Process {
+        let (protocol, is_on_clock) =
+            (entrant.protocol, matches!(entrant.time, TimeControl::Tc(_)));
         let dialect: Box<dyn Dialect> = match protocol {
             Protocol::Json => Box::new(Json),
             Protocol::Gtp => Box::<Gtp>::default(),
             Protocol::Codingame => Box::<Codingame>::default(),
         };
         let conversation = Conversation::new(link);
-        Process { conversation, dialect, answers: 0, is_warm: false, protocol, dismissed_at: None }
+        Process {
+            conversation,
+            dialect,
+            answers: 0,
+            is_warm: false,
+            protocol,
+            is_on_clock,
+            dismissed_at: None,
+        }
     }
 
     pub fn dismiss(&mut self) {
@@ -63,7 +75,7 @@ impl Process {
     pub fn autopsy(self, failure: Failure, wait: &Wait, limit: Duration) -> Result<Box<Forfeit>> {
         let Conversation { mut link, request, reply, previous_reply, was_unasked } =
             self.conversation;
-        let has_read_request = link.has_read_all_sent();
+        let (has_read_request, mut stderr) = (link.has_read_all_sent(), None);
         let (symptom, exit) = match failure {
             Failure::Link(Trouble::Referee(error)) => return Err(error),
             Failure::Link(Trouble::Gone) => (Symptom::Gone, link.await_cause_of_death()?),
@@ -73,8 +85,12 @@ impl Process {
             }
             Failure::Link(Trouble::TimedOut) => {
                 let cpu = link.cpu_time_during(wait);
-                let lateness = await_late_answer(&mut link, self.is_warm)?;
-                (Symptom::Silent(Silence { limit, cpu, lateness }), None)
+                link.await_more_output(AUTOPSY)?;
+                // What it says about its input being closed would be a false trail.
+                stderr = Some(link.stderr_tail().to_vec());
+                let lateness = lateness(&mut link, self.is_warm)?;
+                let is_on_clock = self.is_on_clock && self.is_warm;
+                (Symptom::Silent(Silence { limit, is_on_clock, cpu, lateness }), None)
             }
             Failure::Answer(symptom) => (symptom, link.await_more_output(AUTOPSY / 8)?),
         };
@@ -90,13 +106,12 @@ impl Process {
             was_unasked,
             more_output: link.unread().to_vec(),
             exit,
-            stderr: link.stderr_tail().to_vec(),
+            stderr: stderr.unwrap_or_else(|| link.stderr_tail().to_vec()),
         }))
     }
 }
 
-fn await_late_answer(link: &mut Link, is_warm: bool) -> Result<Lateness> {
-    link.await_more_output(AUTOPSY)?;
+fn lateness(link: &mut Link, is_warm: bool) -> Result<Lateness> {
     if link.has_line_waiting() {
         return Ok(Lateness::JustAfter);
     }

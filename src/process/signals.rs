@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::low_level::register;
 
 use crate::error::Interrupted;
@@ -16,14 +16,20 @@ static CONTINUED: AtomicU32 = AtomicU32::new(0);
 /// From now on Ctrl-C and its kin ask the referee to stop, instead of killing it.
 pub fn catch() -> io::Result<()> {
     let hangup = (!is_ignored(SIGHUP)).then_some(SIGHUP);
-    // SAFETY: each handler only writes an atomic, which is allowed in a signal handler.
+    // SAFETY: each handler only writes an atomic, which is allowed in a signal handler. The signal
+    // sets are filled in before they are read.
     unsafe {
-        for signal in [SIGINT, SIGTERM].into_iter().chain(hangup) {
+        // One that came between a handler's installation and its first action would be lost.
+        let (mut all, mut before) = (std::mem::zeroed(), std::mem::zeroed());
+        libc::sigfillset(&mut all);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut before);
+        for signal in [SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hangup) {
             register(signal, || INTERRUPTED.store(true, Relaxed))?;
         }
         register(SIGCONT, || _ = CONTINUED.fetch_add(1, Relaxed))?;
         // A file past `ulimit -f` then fails to grow, like one on a full disk.
         register(SIGXFSZ, || ())?;
+        libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
     }
     Ok(())
 }

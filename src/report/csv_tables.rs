@@ -13,7 +13,7 @@ const FIGURES: &str =
 
 pub fn write_standings(out: &mut dyn Write, bots: &[Bot], tables: &Tables) -> Result<()> {
     let rows = tables.standings.iter().map(|standing| {
-        let mut row = vec![standing.rank.to_string(), text(&bots[standing.bot].name).into()];
+        let mut row = vec![standing.rank.to_string(), text(&bots[standing.bot].name)];
         row.extend(figures(&standing.figures));
         row.push(decimal(standing.disc_diff, 3));
         row.extend(forfeits(&standing.figures));
@@ -30,7 +30,7 @@ pub fn write_standings(out: &mut dyn Write, bots: &[Bot], tables: &Tables) -> Re
 pub fn write_pairings(out: &mut dyn Write, bots: &[Bot], tables: &Tables) -> Result<()> {
     let rows = tables.meetings_among(bots.len()).map(|meeting| {
         let mut row: Vec<String> =
-            [meeting.bot, meeting.opponent].map(|bot| text(&bots[bot].name).into()).into();
+            [meeting.bot, meeting.opponent].map(|bot| text(&bots[bot].name)).into();
         row.extend(figures(&meeting.figures));
         row.push(decimal(meeting.los, 6));
         row.extend(forfeits(&meeting.figures));

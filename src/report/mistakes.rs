@@ -31,7 +31,7 @@ pub fn write_files(
         vec![
             record.number.to_string(),
             mistake.ply.to_string(),
-            text(&run.manifest.bots[schedule.fixture(record.number).bots[color]].name).into(),
+            text(&run.manifest.bots[schedule.fixture(record.number).bots[color]].name),
             color.lower_case().into(),
             empties.to_string(),
             mistake.played.to_string(),

@@ -1,5 +1,6 @@
 //! Tells a game, move by move.
 
+use crate::evidence;
 use crate::othello::{ByColor, Color, Game, Position, Square, Step};
 use crate::record::{Ending, Outcome, Record};
 use crate::text::counted;
@@ -62,7 +63,7 @@ pub fn heading(number: u64, names: ByColor<&str>, opening: &Game) -> String {
     } else {
         format!("\nOpening: {}", opening.transcript())
     };
-    format!("Game {number}: {} (Black, X) against {} (White, O){opening}", names.black, names.white)
+    evidence::heading(number, names) + &opening
 }
 
 pub fn whole_game(record: &Record, names: ByColor<&str>) -> String {

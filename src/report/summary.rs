@@ -99,10 +99,14 @@ pub fn print_results(run: &Run, tables: &Tables) -> anyhow::Result<()> {
         forfeits(run, tables),
     ];
     parts.extend(tally.sequential.iter().map(|sequential| {
-        format!("{}. Intervals after a sequential test are approximate.", llr(sequential))
+        format!(
+            "{}, from pairs that scored 0, 0.5, 1, 1.5 and 2 points: {:?}.\nIntervals after a sequential test are approximate.",
+            llr(sequential), sequential.distinct.counts)
     }));
     let folder = run.folder.display();
-    parts.push(format!("Files in {folder}: games.csv, standings.csv, pairings.csv, {REPORT}"));
+    let logs = if run.has_logs() { ", and the bots' stderr in logs/" } else { "" };
+    parts
+        .push(format!("Files in {folder}: games.csv, standings.csv, pairings.csv, {REPORT}{logs}"));
     parts.push(verdict::sentence(manifest, tables));
     parts.retain(|part| !part.is_empty());
     console::say(format!("\n{}", parts.join("\n\n")))
@@ -131,7 +135,7 @@ fn standings(manifest: &Manifest, tables: &Tables) -> String {
             "games",
             "W-D-L",
             "score",
-            "Elo",
+            "Elo vs field",
             "95% interval",
             "as Black",
             "as White",

@@ -11,7 +11,10 @@ pub const AGAINST_REPEATS: &str = "Use more openings (a higher --opening-plies, 
 pub fn sentence(manifest: &Manifest, tables: &Tables) -> String {
     let name = |bot: usize| manifest.bots[bot].name.as_str();
     if let Some(sequential) = &tables.tally.sequential {
-        return sequential_sentence(sequential, [name(0), name(1)], tables.tally.is_complete());
+        let verdict =
+            sequential_sentence(sequential, [name(0), name(1)], tables.tally.is_complete());
+        let forfeits = tables.meeting(0, 1).map(|meeting| forfeits(manifest, &meeting));
+        return verdict + &forfeits.unwrap_or_default();
     }
     let compare = |bot, opponent| {
         tables.meeting(bot, opponent).and_then(|meeting| comparison(manifest, &meeting))
@@ -25,10 +28,15 @@ pub fn sentence(manifest: &Manifest, tables: &Tables) -> String {
     } else {
         let lead = match tables.standings[1].rank {
             1 => format!("{} and {} share the lead", name(first), name(second)),
-            _ => format!("{} leads, ahead of {}", name(first), name(second)),
+            _ => format!("{} leads the standings, ahead of {}", name(first), name(second)),
         };
-        compare(first, second)
-            .map_or_else(too_early, |comparison| format!("{lead}. Head to head: {comparison}"))
+        match compare(first, second) {
+            Some(comparison) => format!("{lead}. Head to head: {comparison}"),
+            None if tables.standings[1].figures.elo.is_some() => {
+                format!("{lead}. The two have not met.")
+            }
+            None => too_early(),
+        }
     }
 }
 
@@ -54,10 +62,13 @@ fn comparison(manifest: &Manifest, meeting: &Meeting) -> Option<String> {
     } else {
         (opponent, bot, figures.elo_high, figures.elo_low)
     };
-    let forfeits = match figures.forfeits + figures.forfeit_wins {
-        0 => String::new(),
-        count => format!(" Forfeits decided {count} of their {} games.", figures.games),
-    };
+    if figures.forfeits.max(figures.forfeit_wins) == figures.games {
+        return Some(format!(
+            "{behind} forfeited all {} of its games against {ahead}, so they say nothing of how well it plays. Mend it with the help of `referee check`.",
+            figures.games
+        ));
+    }
+    let forfeits = forfeits(manifest, meeting);
     if estimate.is_decisive() {
         let size = match [figures.elo, least, most].map(|elo| elo.map(f64::abs)) {
             [Some(elo), Some(least), Some(most)] => {
@@ -81,6 +92,16 @@ fn comparison(manifest: &Manifest, meeting: &Meeting) -> Option<String> {
         }
     };
     Some(format!("{bot} against {opponent} is too close to call: {outlook}.{forfeits}"))
+}
+
+fn forfeits(manifest: &Manifest, meeting: &Meeting) -> String {
+    let (figures, name) = (meeting.figures, |bot: usize| &manifest.bots[bot].name);
+    let sides = [(meeting.bot, figures.forfeits), (meeting.opponent, figures.forfeit_wins)];
+    let lost = sides.into_iter().filter(|&(_, count)| count > 0);
+    lost.map(|(bot, count)| {
+        format!(" {} forfeited {count} of their {} games.", name(bot), figures.games)
+    })
+    .collect()
 }
 
 /// Rounded up, since the estimate is rough.

@@ -14,6 +14,9 @@ use crate::files::{expand_home, folder_of, name_of, stem_of};
 use crate::text::closest;
 use crate::toolchain::{Language, Layout, Program, Recipe};
 
+const SHELL_SIGNS: [&str; 7] = ["&&", "||", "|", ";", ">", "2>", "<"];
+const INTERPRETERS: [&str; 7] = ["python", "python3", "node", "java", "sh", "bash", "ruby"];
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "expected a string, or an array of strings")]
 pub enum CommandLine {
@@ -28,6 +31,15 @@ impl CommandLine {
             CommandLine::Text(text) => shell_words::split(text)
                 .map_err(|_| bad_input!("`{text}` is no file, and as a command line it has an unclosed quote. Check the path, or close the quote."))?,
         };
+        if let CommandLine::Text(text) = self
+            && let Some(sign) = SHELL_SIGNS.iter().find(|&&sign| {
+                text.contains(&format!(" {sign} ")) && words.iter().any(|word| word == sign)
+            })
+        {
+            refuse!(
+                "`{text}` has a `{sign}`, but commands run without a shell. Write it as sh -c '...', or put it in a script."
+            );
+        }
         if words.first().is_none_or(String::is_empty) {
             refuse!(
                 "a bot's command is empty. Name a file, a folder, a command line or a built-in."
@@ -82,8 +94,12 @@ impl Entry {
         self.name.clone().or_else(first_word)
     }
 
-    pub fn runs(&self, command: &str) -> bool {
-        matches!(&self.command, CommandLine::Text(own) if own == command)
+    /// The command, unless it is written as an array.
+    pub fn command_text(&self) -> Option<&str> {
+        match &self.command {
+            CommandLine::Text(text) => Some(text),
+            CommandLine::Words(_) => None,
+        }
     }
 
     pub(super) fn resolve(&self, search: &mut folder::Search) -> Result<Vec<Candidate>> {
@@ -167,6 +183,11 @@ impl Entry {
             && (program.contains('/') || which::which(program).is_err())
         {
             return Err(unknown_bot(whole.unwrap_or(program), program, &dir));
+        }
+        if recipe.command.len() == 1 && INTERPRETERS.contains(&program.as_str()) {
+            refuse!(
+                "`{program}` by itself is no bot. Name only the bot's file, or put the whole command in quotes: \"{program} FILE\"."
+            );
         }
         let script = recipe.command.iter().find(|word| Language::of(Path::new(word)).is_some());
         Ok(vec![Candidate::new(

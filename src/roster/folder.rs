@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::entry::CommandLine;
 use super::{Candidate, Protocol};
 use crate::error::{BadInput, bad_input, refuse, unusable_path};
-use crate::files::{name_of, stem_of};
+use crate::files::{extension_of, name_of, stem_of};
 use crate::toml_file::TomlFile;
 use crate::toolchain::imports::with_imports;
 use crate::toolchain::{Language, Layout, Program, Recipe, is_program};
@@ -31,6 +31,8 @@ pub struct Search<'a> {
     pub skipped: &'a mut Vec<String>,
     /// A link that was handed in could lead a sandboxed bot to any of the user's files.
     pub follows_links: bool,
+    /// Whether a folder with a main file, and no bots in subfolders, is taken for one bot.
+    pub expects_one: bool,
 }
 
 impl Search<'_> {
@@ -38,18 +40,24 @@ impl Search<'_> {
         let folder = &folder.canonicalize()?;
         let paths = list(folder)?;
         if is_one_bot(folder, &paths) {
-            return Ok(vec![folder_bot(folder)?]);
+            return Ok(vec![folder_bot(name_of(folder), folder)?]);
+        }
+        if self.expects_one
+            && let Some(bot) = unwrapped(folder)
+            && !list(&bot)?.iter().any(|path| holds_a_bot(path))
+        {
+            return Ok(vec![folder_bot(name_of(folder), &bot)?]);
         }
         let mut found = Vec::new();
         for path in paths {
-            match self.reason_to_skip(&path) {
-                Some(reason) => {
-                    self.skipped.push(format!("{}/{}: {reason}", name_of(folder), name_of(&path)))
-                }
-                None if path.is_dir() => found.push(folder_bot(&path)?),
-                None => {
+            match self.bot_at(&path) {
+                Ok(bot) if path.is_dir() => found.push(folder_bot(name_of(&path), &bot)?),
+                Ok(_) => {
                     let recipe = Recipe::new(vec![name_of(&path)], folder, Layout::Loose);
                     found.push(Candidate::new(stem_of(&path), Program::Files(recipe)));
+                }
+                Err(reason) => {
+                    self.skipped.push(format!("{}/{}: {reason}", name_of(folder), name_of(&path)))
                 }
             }
         }
@@ -63,17 +71,46 @@ impl Search<'_> {
         Ok(found)
     }
 
-    fn reason_to_skip(&self, path: &Path) -> Option<&'static str> {
+    /// The file or folder of the bot that was handed in as `path`, or the reason to skip it.
+    fn bot_at(&self, path: &Path) -> Result<PathBuf, &'static str> {
         if path.to_str().is_none() {
-            Some("its name is not UTF-8")
+            Err("its name is not UTF-8")
         } else if path.is_symlink() && !self.follows_links {
-            Some("links are not followed under --sandbox")
+            Err("links are not followed under --sandbox")
         } else if path.is_dir() {
-            (!holds_a_bot(path)).then_some("no main.*, bot.* or bot.toml in it")
+            unwrapped(path).ok_or("no main.*, bot.* or bot.toml in it; if it is a bot, give it one")
+        } else if is_program(path) {
+            Ok(path.to_owned())
+        } else if ["zip", "gz", "tgz", "tar", "7z", "rar"].contains(&extension_of(path).as_str()) {
+            Err("an archive; if it is a bot, unpack it")
         } else {
-            (!is_program(path)).then_some("not a program")
+            Err("not a program")
         }
     }
+}
+
+/// Unpacking an archive often leaves the bot in a folder inside a folder.
+fn unwrapped(folder: &Path) -> Option<PathBuf> {
+    if holds_a_bot(folder) || sole_program(folder).is_some() {
+        return Some(folder.to_owned());
+    }
+    let mut inner = list(folder).ok()?;
+    inner.retain(|path| path.is_dir() || is_program(path));
+    match &inner[..] {
+        [only] if !only.is_symlink() && only.to_str().is_some() => unwrapped(only),
+        _ => None,
+    }
+}
+
+/// The one program in a folder that uses all the others.
+fn sole_program(folder: &Path) -> Option<PathBuf> {
+    let mut programs = list(&folder.canonicalize().ok()?).ok()?;
+    programs.retain(|path| is_program(path));
+    let mut roots = programs.iter().filter(|root| {
+        let used = with_imports(root);
+        programs.iter().all(|program| used.contains(program))
+    });
+    roots.next().filter(|_| roots.next().is_none()).cloned()
 }
 
 /// The folder's entries in order, without those that no file manager shows.
@@ -115,7 +152,8 @@ fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
             if path.is_dir() {
                 !holds_a_bot(path)
             } else {
-                Language::of(path).is_none() || own.contains(path)
+                // `main` may have been built from `main.c`.
+                !is_program(path) || own.contains(path) || *path == main.with_extension("")
             }
         })
     };
@@ -123,12 +161,12 @@ fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
 }
 
 /// One author's mistake does not keep the others out: it makes a bot that fails to start.
-fn folder_bot(folder: &Path) -> Result<Candidate> {
+fn folder_bot(name: String, folder: &Path) -> Result<Candidate> {
     let (protocol, program) = match read_folder_bot(&folder.canonicalize()?) {
         Ok((protocol, recipe)) => (protocol, Program::Files(recipe)),
         Err(error) => (Protocol::Json, Program::Unusable(error.downcast::<BadInput>()?.0)),
     };
-    let mut candidate = Candidate::new(name_of(folder), program);
+    let mut candidate = Candidate::new(name, program);
     candidate.bot.protocol = protocol;
     Ok(candidate)
 }
@@ -137,7 +175,11 @@ fn read_folder_bot(folder: &Path) -> Result<(Protocol, Recipe)> {
     let manifest = folder.join(MANIFEST);
     let file: BotFile =
         if manifest.is_file() { TomlFile::read(&manifest)?.parse()? } else { BotFile::default() };
-    let command = match (&file.command, &main_files(folder)[..]) {
+    let mut mains = main_files(folder);
+    if mains.is_empty() && file.command.is_none() {
+        mains.extend(sole_program(folder));
+    }
+    let command = match (&file.command, &mains[..]) {
         (Some(CommandLine::Text(whole)), _) if folder.join(whole).is_file() => vec![whole.clone()],
         (Some(command), _) => command.words()?,
         (None, [main]) => vec![name_of(main)],

@@ -69,11 +69,21 @@ impl Candidate {
 
 impl Roster {
     pub fn assemble(entries: &[Entry], conditions: &Conditions) -> Result<Roster> {
+        Roster::search(entries, conditions, false)
+    }
+
+    /// For the commands that take one bot. It may still turn out to be several.
+    pub fn of_one(entry: Entry, conditions: &Conditions) -> Result<Roster> {
+        Roster::search(&[entry], conditions, true)
+    }
+
+    fn search(entries: &[Entry], conditions: &Conditions, expects_one: bool) -> Result<Roster> {
         let (mut candidates, mut skipped) = (Vec::new(), Vec::new());
         for entry in entries {
             candidates.extend(entry.resolve(&mut folder::Search {
                 skipped: &mut skipped,
                 follows_links: !conditions.sandbox,
+                expects_one,
             })?);
         }
         let bots = names::settle(candidates)?;

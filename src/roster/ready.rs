@@ -9,7 +9,7 @@ use crate::clock::TimeControl;
 use crate::error::refuse;
 use crate::process::{CAN_INSPECT, Launch};
 use crate::settings::Conditions;
-use crate::toolchain::{Confinement, Program, Toolchain};
+use crate::toolchain::{Confinement, Program, Recipe, Toolchain};
 
 /// A bot as it is about to play.
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ pub fn get_ready(
             Toolchain { confinement: confinement.as_ref(), on_build: &|| on_build(&bot.name) };
         let launch = toolchain.prepare(&mut bot.program)?;
         if let Program::Files(recipe) = &bot.program {
-            bot.digests = recipe.digests()?;
+            bot.digests = recipe.digests(conditions.sandbox)?;
         }
         Ok(Entrant {
             name: bot.name.clone(),
@@ -47,7 +47,25 @@ pub fn get_ready(
             launch,
         })
     };
-    bots.iter_mut().map(prepare).collect()
+    let entrants = bots.iter_mut().map(prepare).collect::<Result<_>>()?;
+    refuse_shared_output(bots, conditions)?;
+    Ok(entrants)
+}
+
+/// Two builds with one output file would have a program play itself under two names.
+fn refuse_shared_output(bots: &[Bot], conditions: &Conditions) -> Result<()> {
+    for bot in bots {
+        if let Program::Files(recipe @ Recipe { build: Some(_), .. }) = &bot.program {
+            let now = Bot { digests: recipe.digests(conditions.sandbox)?, ..bot.clone() };
+            if let Some(file) = now.file_changed_since(bot) {
+                refuse!(
+                    "another bot's build overwrote {file}, which belongs to {}. Give each build its own output file or `dir`.",
+                    bot.name
+                );
+            }
+        }
+    }
+    Ok(())
 }
 
 fn confine(

@@ -25,7 +25,7 @@ pub struct Sequential {
     pub trace: Vec<(u64, f64)>,
     trace_spacing: u64,
     /// A repeat is no evidence, so it is left out.
-    distinct: Pairs,
+    pub distinct: Pairs,
     seen: BTreeSet<u64>,
     early: BTreeMap<u64, (u8, u64)>,
 }

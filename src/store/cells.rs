@@ -1,17 +1,17 @@
 //! Writes CSV cells that a spreadsheet shows as they are.
 
-use std::borrow::Cow;
 use std::io::Write;
 
 use anyhow::Result;
 
-/// A spreadsheet would run text with such a start as a formula.
-pub fn text(text: &str) -> Cow<'_, str> {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
+/// Keeps a spreadsheet from running text as a formula. In much of the world it also starts a new
+/// cell at each semicolon.
+pub fn text(text: &str) -> String {
+    let guarded = |part: &str| {
+        let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        if start.starts_with(['=', '+', '-', '@']) { format!("'{part}") } else { part.to_owned() }
+    };
+    text.split(';').map(guarded).collect::<Vec<_>>().join(";")
 }
 
 /// What is undefined or unbounded is an empty cell.
@@ -42,8 +42,8 @@ mod tests {
     #[test]
     fn cells_hold_no_formula_no_infinity_and_no_minus_zero() {
         assert_eq!(
-            ["=1", " +1", "-a", "@b", "a=1"].map(text),
-            ["'=1", "' +1", "'-a", "'@b", "a=1"]
+            ["=1", " +1", "-a", "@b", "a=1", "a;=1; b"].map(text),
+            ["'=1", "' +1", "'-a", "'@b", "a=1", "a;'=1; b"]
         );
         let values = [Some(-0.0001), Some(-1.5), Some(f64::NAN), Some(f64::INFINITY), None];
         assert_eq!(values.map(|value| decimal(value, 2)), ["0.00", "-1.50", "", "", ""]);

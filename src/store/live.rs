@@ -40,6 +40,9 @@ impl LiveFolder {
         let wanted = out.unwrap_or(Path::new(RESULTS));
         let mut made: Vec<PathBuf> =
             wanted.ancestors().take_while(|folder| !folder.exists()).map(Path::to_owned).collect();
+        if wanted.as_os_str().is_empty() {
+            refuse!("`out` is empty. Name a folder for the run, or leave it out.");
+        }
         if wanted.is_file() {
             refuse!(
                 "{} is a file, where a folder for the run is needed. {ANOTHER_OUT}",
@@ -164,7 +167,10 @@ fn ensure_unused(out: &Path) -> Result<()> {
             shell_path(out)
         );
     }
-    if entries(out).any(|file| !was_ours || !is_leftover(file)) {
+    // `discard` removes files, so a folder that cannot be listed must not pass for empty.
+    let mut listed =
+        out.read_dir().map_err(|error| unusable_path("read", out, error, ANOTHER_OUT))?;
+    if listed.any(|entry| !was_ours || !entry.is_ok_and(|entry| is_leftover(entry.path()))) {
         refuse!(
             "{} is not empty, and nothing in it will be overwritten. {ANOTHER_OUT}",
             out.display()

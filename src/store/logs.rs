@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use super::{LOGS, Run};
 use crate::files::folder_of;
 use crate::process::{Tap, Traffic};
+use crate::text::printable_bytes;
 
 const LARGEST_LOG: u64 = 10 << 20;
 const FULL: &[u8] = b"\n--- this log has reached 10 MiB; the rest is dropped ---\n";
@@ -52,13 +53,11 @@ impl Log {
             let title = if game == 0 { "warm-up".to_owned() } else { format!("game {game}") };
             writeln!(text, "{}--- {title} ---", if state.is_mid_line { "\n" } else { "" })?;
         }
-        for &byte in bytes {
-            // People read logs with `cat`.
-            if byte.is_ascii_control() && byte != b'\n' && byte != b'\t' {
-                text.extend(byte.escape_ascii())
-            } else {
-                text.push(byte)
-            }
+        // People read logs with `cat`.
+        for piece in bytes.split_inclusive(|byte| b"\n\t".contains(byte)) {
+            let end = piece.len() - usize::from(piece.ends_with(b"\n") || piece.ends_with(b"\t"));
+            text.extend_from_slice(printable_bytes(&piece[..end]).as_bytes());
+            text.extend_from_slice(&piece[end..]);
         }
         if text.len() as u64 > room {
             text.truncate(room as usize);

@@ -85,6 +85,10 @@ impl Run {
         }
     }
 
+    pub fn has_logs(&self) -> bool {
+        self.folder.join(LOGS).is_dir()
+    }
+
     pub fn evidence_path(&self, game: u64) -> PathBuf {
         self.folder.join(FORFEITS).join(format!("{game}.txt"))
     }

@@ -80,7 +80,7 @@ fn each_row(
     })?;
     let mut input = BufReader::with_capacity(1 << 16, decoded(file));
     let (mut chunk, mut row, mut sheet) = (Vec::new(), 0, None::<Sheet>);
-    let mut is_ours = false;
+    let (mut is_ours, mut was_open) = (false, false);
     while input
         .read_until(b'\n', &mut chunk)
         .with_context(|| format!("cannot read {}", path.display()))?
@@ -102,18 +102,27 @@ fn each_row(
                     .map_err(|problem| bad_row(problem, "Put the column back."))?;
                 continue;
             };
+            let is_open = memchr::memchr_iter(b'"', line).count() % 2 == 1;
             match sheet.read(line, format) {
-                // Only a forfeit's row has text in its last cell, which could be cut unnoticed.
+                // With its last comma, a row has lost at most the end of its `detail`.
                 Ok(Some(record))
                     if !may_be_torn
-                        || (last_line == LastLine::KeepIfWhole && !record.ending.is_forfeit()) =>
+                        || (last_line == LastLine::KeepIfWhole
+                            && sheet.splitter.count == COLUMNS) =>
                 {
                     visit(row, record)?
                 }
                 _ if may_be_torn => return Ok(chunk.len()),
                 Ok(_) => {}
+                Err(_) if was_open || is_open => {
+                    return Err(bad_row(
+                        "a cell has a line break or a stray quote in it".into(),
+                        "Take that out.",
+                    ));
+                }
                 Err(problem) => return Err(bad_row(problem, FIX)),
             }
+            was_open = is_open;
         }
         if sheet.is_none() && row > ROWS_ABOVE_HEADER {
             break;

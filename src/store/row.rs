@@ -21,8 +21,7 @@ pub struct RowFormat {
 
 impl RowFormat {
     pub fn new(manifest: &Manifest) -> RowFormat {
-        let names: Vec<String> =
-            manifest.bots.iter().map(|bot| cells::text(&bot.name).into_owned()).collect();
+        let names: Vec<String> = manifest.bots.iter().map(|bot| cells::text(&bot.name)).collect();
         let quoted_names = names.iter().map(|name| quoted(name)).collect();
         RowFormat {
             schedule: manifest.schedule(),
@@ -171,7 +170,10 @@ impl<'a> Cell<'a> {
     }
 
     fn whole(self) -> Result<u64, String> {
-        self.text()?.parse().map_err(|_| self.is("not a plain whole number"))
+        // Not three zeros, which could be thousands.
+        let text = self.text()?;
+        let digits = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros));
+        digits.unwrap_or(text).parse().map_err(|_| self.is("not a plain whole number"))
     }
 
     fn must_be(self, expected: u64, source: &str) -> Result<(), String> {

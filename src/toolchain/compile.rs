@@ -91,9 +91,9 @@ fn units(language: Language, main: &Path, files: &[PathBuf]) -> Vec<PathBuf> {
     let is_included = |file: &Path| {
         files.iter().any(|other| text(other).contains(&format!("include \"{}\"", name_of(file))))
     };
-    let is_unit = |file: &&PathBuf| {
-        language == Language::Java || !(text(file).contains("int main(") || is_included(file))
-    };
+    let has_main = |file: &Path| text(file).replace(char::is_whitespace, "").contains("intmain(");
+    let is_unit =
+        |file: &&PathBuf| language == Language::Java || !(has_main(file) || is_included(file));
     let others = files
         .iter()
         .filter(|file| *file != main && Language::of(file) == Some(language))

@@ -64,12 +64,17 @@ fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<Stri
 }
 
 fn stems(language: Language, word: &str, line: &[&str]) -> Vec<String> {
-    let as_path = |module: &str| module.trim_start_matches(['.', '/']).replace('.', "/");
+    // Importing `a.b` runs `a/__init__.py` too.
+    let with_packages = |module: &str| {
+        let path = module.trim_start_matches(['.', '/']).replace('.', "/");
+        let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        ends.map(|end| path[..end].to_owned()).collect::<Vec<_>>()
+    };
     match (language, line) {
         (Language::Python, ["from", package, ..]) => {
-            vec![as_path(word), as_path(&format!("{package}.{word}"))]
+            [with_packages(word), with_packages(&format!("{package}.{word}"))].concat()
         }
-        (Language::Python, _) => vec![as_path(word)],
+        (Language::Python, _) => with_packages(word),
         // A header's code is usually in the source file of the same name.
         (Language::C | Language::Cpp, _) if word.contains('.') => [word]
             .into_iter()
@@ -110,6 +115,8 @@ mod tests {
             ("e.py", ""),
         ];
         assert_eq!(used_by(&python), ["b.py", "c.py", "e.py"]);
+        let package = [("a.py", "import lib.sub"), ("lib/__init__.py", ""), ("lib/sub.py", "")];
+        assert_eq!(used_by(&package), ["__init__.py", "sub.py"]);
         assert_eq!(
             used_by(&[("a.c", "#include \"b.h\""), ("b.h", ""), ("b.c", ""), ("c.c", "")]),
             ["b.c", "b.h"]

@@ -1,6 +1,6 @@
 //! What a bot is made of, as `run.json` keeps it, and the digests that show whether that has changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -94,12 +94,16 @@ impl Recipe {
         }
     }
 
-    pub fn digests(&self) -> Result<Digests> {
+    /// A sandboxed build leaves its results in a copy, so its sources have to stand for them.
+    pub fn digests(&self, is_sandboxed: bool) -> Result<Digests> {
         let files = match self.layout {
             Layout::Loose => self.named_files().collect(),
             Layout::Folder => sources_under(&self.dir)
                 .chain(self.named_files().filter(|file| file.starts_with(&self.dir)))
                 .collect(),
+            Layout::Workspace if is_sandboxed && self.build.is_some() => {
+                sources_under(&self.dir).chain(self.named_files()).collect()
+            }
             Layout::Named | Layout::Workspace => {
                 self.named_files().flat_map(|file| with_imports(&file)).collect::<Vec<_>>()
             }
@@ -119,12 +123,15 @@ impl Recipe {
         Ok(digests)
     }
 
-    /// The command without its folders, which differ between machines.
+    /// The command without the folders of its absolute paths, which differ between machines.
     pub fn portable_command(&self) -> Vec<String> {
-        self.command
-            .iter()
-            .map(|word| if word.contains('/') { name_of(Path::new(word)) } else { word.clone() })
-            .collect()
+        let portable = |word: &String| match word.find('/').map(|slash| word.split_at(slash)) {
+            Some((flag, path)) if flag.is_empty() || flag.ends_with('=') => {
+                format!("{flag}/{}", name_of(Path::new(path)))
+            }
+            _ => word.clone(),
+        };
+        self.command.iter().map(portable).collect()
     }
 
     /// The named files, and their imports from the same folder or below, unless those are `hidden`.
@@ -146,7 +153,7 @@ impl Recipe {
     }
 }
 
-/// Data files are left out, since a bot may write them as it plays.
+/// With whatever they include from the folder. Data files are left out, since a bot may write them as it plays.
 pub(super) fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let is_kept = |name: String| !name.starts_with('.') && !GENERATED.contains(&name.as_str());
     let entries = WalkDir::new(folder)
@@ -157,9 +164,11 @@ pub(super) fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
         .flatten()
         .filter(|entry| entry.file_type().is_file())
         .map(walkdir::DirEntry::into_path);
-    files.filter(|file| {
+    let sources = files.filter(|file| {
         Language::of(file).is_some() || matches!(extension_of(file).as_str(), "h" | "hpp" | "toml")
-    })
+    });
+    let all = sources.flat_map(|source| with_imports(&source));
+    all.filter(|file| file.starts_with(folder)).collect::<BTreeSet<_>>().into_iter()
 }
 
 pub fn sha256(mut input: impl Read) -> io::Result<String> {

@@ -33,7 +33,7 @@ fn it_hangs() {
 
 #[test]
 fn it_answers_late_and_that_answer_reaches_no_other_game() {
-    loses_one_game("late", "", "timeout", "too slow");
+    loses_one_game("late", "", "timeout", "within 1 s");
 }
 
 #[test]
@@ -150,15 +150,17 @@ fn habits_that_lose_every_game_are_recognised() {
 #[test]
 fn evidence_is_kept_for_a_bots_first_hundred_forfeits() {
     let lab = Lab::with_fixtures();
-    lab.ok(r#"'./misfit always "{\"move\":\"h8\"}"' random --size 4 --rounds 55 --out run"#)
-        .prints("110 illegal_move");
+    lab.ok(
+        r#"'./misfit always "{\"move\":\"h8\"}"' random --size 4 --rounds 55 --seed 1 --out run"#,
+    )
+    .prints("110 illegal_move");
     assert_eq!(lab.snapshot("run/forfeits").len(), 100);
 }
 
 #[test]
 fn bots_that_fail_the_warm_up_are_all_named_and_nothing_is_played() {
     let lab = Lab::with_fixtures();
-    lab.ok("--rounds 1 --size 4");
+    lab.ok("--rounds 1 --seed 1 --size 4");
     let (before, latest) =
         (lab.snapshot("results"), lab.path("results/latest").canonicalize().unwrap());
     lab.run("a='./misfit dead' b='./misfit unflushed' c='./misfit always d3' d='./misfit mute' random --startup-time 0s")
@@ -177,7 +179,7 @@ fn bots_that_fail_the_warm_up_are_all_named_and_nothing_is_played() {
 #[test]
 fn with_keep_going_they_lose_without_being_started_again() {
     let lab = Lab::with_fixtures();
-    lab.ok("a='./misfit dead' b='./misfit dead' random --keep-going --rounds 2 --out run")
+    lab.ok("a='./misfit dead' b='./misfit dead' random --keep-going --rounds 2 --seed 1 --out run")
         .prints("In 4 more games neither bot could start");
     let games = lab.games("run");
     assert_eq!(column(&games[..6], "result"), ["none", "none", "white", "black", "white", "black"]);
@@ -202,4 +204,15 @@ fn a_rerun_shows_the_traffic_and_leaves_the_run_untouched() {
         .prints("Black forfeits (crash)")
         .prints("White wins");
     assert_eq!(lab.snapshot("run"), before);
+}
+
+#[test]
+fn a_rerun_joins_pieces_of_stderr_and_says_where_it_parts_from_the_run() {
+    let lab = Lab::new();
+    lab.copy_bot("starter.sh", "mine.sh");
+    lab.ok("mine.sh random --rounds 1 --seed 1 --out run");
+    lab.write("mine.sh", r#"while read -r _; do printf 'half ' >&2; echo '{"move":"z9"}'; done"#);
+    lab.ok("replay run 1 --rerun")
+        .prints("mine ! half half ")
+        .prints("at move 9: the ending `illegal_move` here");
 }

@@ -6,7 +6,7 @@ use rustix::process::Signal;
 use crate::lab::{Lab, is_alive, wait_until};
 
 /// The bot ignores the end of its input, and has a grandchild in a session of its own.
-const RUN: &str = "'./misfit daemon 2' random --rounds 1 -j 1 --move-time 10min --out run";
+const RUN: &str = "'./misfit daemon 2' random --rounds 1 --seed 1 -j 1 --move-time 10min --out run";
 
 fn survivors(lab: &Lab) -> Vec<String> {
     assert!(!lab.lines("escapees").is_empty());
@@ -23,7 +23,7 @@ fn nothing_outlives_a_normal_end() {
 
 #[test]
 fn nothing_outlives_an_interrupt() {
-    for signal in [Signal::INT, Signal::TERM] {
+    for signal in [Signal::INT, Signal::TERM, Signal::QUIT] {
         let lab = Lab::with_fixtures();
         let referee = lab.start(RUN);
         lab.await_gate();

@@ -99,3 +99,33 @@ fn a_mistake_in_the_file_is_named_with_its_line() {
         lab.run("").refuses(message);
     }
 }
+
+#[test]
+fn an_empty_out_does_not_mean_the_working_folder() {
+    let lab = Lab::new();
+    lab.write("referee.toml", "out = ''");
+    lab.write("logs/diary", "precious");
+    let before = lab.snapshot("");
+    lab.run("").refuses("`out` is empty");
+    assert_eq!(lab.snapshot(""), before);
+}
+
+#[test]
+fn an_argument_can_rename_a_table() {
+    let lab = Lab::new();
+    lab.write("referee.toml", "[[bot]]\nname = 'dev'\ncommand = 'minimax:1'");
+    lab.ok("new=dev dev --rounds 1 --size 4 --out run").prints("new  built in: minimax:1");
+    assert_eq!(lab.names("run"), ["new", "dev"]);
+}
+
+#[test]
+fn two_builds_with_one_output_are_refused() {
+    let lab = Lab::new();
+    lab.write("a.sh", "# one");
+    lab.write("b.sh", "# another");
+    let table = |name: &str| {
+        format!("[[bot]]\nname = '{name}'\ncommand = 'made.sh'\nbuild = 'cp {name}.sh made.sh'\n")
+    };
+    lab.write("referee.toml", table("a") + &table("b"));
+    lab.run("").refuses("overwrote made.sh, which belongs to a");
+}

@@ -28,7 +28,7 @@ fn an_edax_runs_beside_its_data_and_is_sent_no_pass_or_time_command() {
 #[test]
 fn an_egaroucid_is_told_to_quit_and_then_killed() {
     let lab = Lab::with_fixtures();
-    lab.ok("engine='gtp:sh -c \"echo $$ >>pids; exec ./foreigner egaroucid\"' random --rounds 3 --out run");
+    lab.ok("engine='gtp:sh -c \"echo $$ >>pids; exec ./foreigner egaroucid\"' random --rounds 3 --seed 1 --out run");
     lab.expect_no_forfeit("run", 6);
     expect_in(&lab.read("run/logs/engine.log"), "told to quit");
     assert!(!lab.read("pids").lines().any(is_alive));
@@ -40,7 +40,7 @@ fn an_egaroucid_is_told_to_quit_and_then_killed() {
 #[test]
 fn resigning_is_a_loss_but_no_forfeit_and_refusing_a_move_is_one() {
     let lab = Lab::with_fixtures();
-    lab.ok("'gtp:./foreigner resigner' random --rounds 1 --out run");
+    lab.ok("'gtp:./foreigner resigner' random --rounds 1 --seed 1 --out run");
     assert_eq!(
         (lab.endings("run"), column(&lab.games("run"), "winner")),
         (vec!["resigned".into(); 2], vec!["random".into(); 2])
@@ -48,7 +48,8 @@ fn resigning_is_a_loss_but_no_forfeit_and_refusing_a_move_is_one() {
     assert_eq!(column(&lab.table("run/standings.csv"), "forfeits"), ["0", "0"]);
     lab.ok("export run").prints("RE[-64.000:r]");
 
-    lab.ok("'gtp:./foreigner refuser' random --rounds 1 --out refused").prints("2 bad_reply");
+    lab.ok("'gtp:./foreigner refuser' random --rounds 1 --seed 1 --out refused")
+        .prints("2 bad_reply");
     expect_in(&lab.read("refused/forfeits/1.txt"), "with `? illegal move`");
 }
 
@@ -66,7 +67,7 @@ fn codingame_bots_play_unchanged_and_an_expert_is_told_every_move() {
 #[test]
 fn a_codingame_bots_first_turn_gets_the_start_up_time() {
     let lab = Lab::with_fixtures();
-    lab.ok("'codingame:sh -c \"sleep 2; exec ./foreigner plain\"' random --rounds 1 --out run");
+    lab.ok("'codingame:sh -c \"sleep 2; exec ./foreigner plain\"' random --rounds 1 --seed 1 --out run");
     lab.expect_no_forfeit("run", 2);
 }
 

@@ -11,7 +11,9 @@ fn every_starter_passes_check_and_plays_on_every_size() {
         lab.ok(&format!("check 'my-bot.{extension}' --move-time 10s")).prints("ok    reproducible");
     }
     for size in [4, 6, 8] {
-        lab.ok(&format!("--size {size} --rounds 2 --tc 60+1 --memory 256MiB --out {size}"));
+        lab.ok(&format!(
+            "--size {size} --rounds 2 --seed 1 --tc 60+1 --memory 256MiB --out {size}"
+        ));
         lab.expect_no_forfeit(&size.to_string(), 2 * 36 * 2);
     }
 }
@@ -41,7 +43,7 @@ fn the_manuals_bots_play_on_every_size_also_unflushed_or_after_a_slow_start() {
         format!("import time\nprint('Loading')\ntime.sleep(2)\n{}", lab.read("protocol.py")),
     );
     for size in [4, 6, 8] {
-        let mut command = lab.command(&format!("readme.py protocol.py 'python3 unflushed.py' slow.py --size {size} --rounds 2 --out {size}"));
+        let mut command = lab.command(&format!("readme.py protocol.py 'python3 unflushed.py' slow.py --size {size} --rounds 2 --seed 1 --out {size}"));
         Outcome::of(command.env_remove("PYTHONUNBUFFERED")).exits(0);
         lab.expect_no_forfeit(&size.to_string(), 24);
     }
@@ -61,9 +63,9 @@ fn loose_files_do_not_meet_each_other_and_may_be_renamed() {
         .read(&format!("{PROJECT}/bots/starter.java"))
         .replace("\nclass Bot", "\npublic final class Bot");
     lab.write("class/bo_late_123.java", format!("package week.one;\n{public_class}"));
-    lab.ok("class --size 4 --rounds 1 --out run");
+    lab.ok("class --size 4 --rounds 1 --seed 1 --out run");
     lab.expect_no_forfeit("run", 6);
-    lab.run("class/ann.py greedy").refuses("such as random.py");
+    lab.run("class/ann.py greedy").refuses("fractions.py in its folder seems to hide");
 }
 
 #[test]
@@ -80,7 +82,7 @@ fn the_active_virtualenv_is_used_also_on_resume_and_an_edited_import_is_noticed(
     );
     lab.write("helper.py", "");
     Outcome::of(
-        lab.command("mine.py random --size 4 --rounds 1 --out run")
+        lab.command("mine.py random --size 4 --rounds 1 --seed 1 --out run")
             .env("VIRTUAL_ENV", lab.path("env")),
     )
     .exits(0);
@@ -102,10 +104,13 @@ fn a_c_bot_of_several_files_is_built_and_a_compile_error_is_shown() {
         ),
     );
     lab.write("class/ann/eval.h", "int eval(void);");
-    lab.write("class/ann/eval.c", "int eval(void) { return 1; }");
-    lab.write("class/ann/tests.c", "int main(void) { return 0; }");
+    lab.write("class/ann/eval.c", "int eval(void) { return\n#include \"weight.inc\"\n; }");
+    lab.write("class/ann/weight.inc", "1");
+    lab.write("class/ann/tests.c", "int main (void) { return 0; }");
     lab.write("class/bo.c", "int main(void) { return oops; }");
     lab.run("class").refuses("1 bot could not start").notes("bo.c does not compile").notes("oops");
+    lab.write("class/ann/weight.inc", "2");
+    lab.ok("check class/ann").notes("Building ann");
 }
 
 #[test]
@@ -117,7 +122,7 @@ fn the_memory_limit_catches_node_and_java_hogs() {
     let hoard = "for (var kept = new java.util.ArrayList<byte[]>(); player == 2; ) kept.add(new byte[1000000]);\nreturn legalMoves";
     lab.write("jvm.java", starter("java").replace("return legalMoves", hoard));
     lab.ok(
-        "random node.js jvm.java --gauntlet --rounds 1 --memory 200MiB --move-time 1min --out run",
+        "random node.js jvm.java --gauntlet --rounds 1 --seed 1 --memory 200MiB --move-time 1min --out run",
     );
     let games = lab.games("run");
     assert_eq!(column(&games, "ending"), ["memory", "memory", "memory", "finished"]);

@@ -68,11 +68,24 @@ fn a_finished_run_can_be_extended_but_not_shortened() {
 }
 
 #[test]
+fn a_bot_that_was_broken_and_put_back_leaves_no_mark() {
+    let lab = Lab::new();
+    lab.copy_bot("starter.sh", "mine.sh");
+    let run = "mine.sh random --size 4 --rounds 1 --seed 1 --out run --continue";
+    lab.ok(run);
+    let before = lab.snapshot("run");
+    lab.write("mine.sh", "exit 1");
+    lab.run(run).refuses("mine.sh (of mine)");
+    lab.run("resume run --rounds 2 --allow-changed").refuses("could not start");
+    assert_eq!(lab.snapshot("run"), before);
+}
+
+#[test]
 fn a_changed_file_is_refused_by_name_unless_allowed() {
     let lab = Lab::with_fixtures();
     lab.copy_bot("starter.sh", "mine.sh");
     lab.write("weights.txt", "1");
-    lab.ok("mine.sh './misfit fair --weights=weights.txt' --size 4 --rounds 1 --out run");
+    lab.ok("mine.sh './misfit fair --weights=weights.txt' --size 4 --rounds 1 --seed 1 --out run");
     lab.write("weights.txt", "2");
     lab.write("mine.sh", lab.read("mine.sh") + "# better\n");
     lab.run("resume run --rounds 2")
@@ -106,13 +119,14 @@ fn two_hundred_random_kills_end_equal_to_an_unbroken_run() {
             true => lab.start(&format!("resume run -j {}", 1 + roll / 2 % 3)),
             false => lab.start(&format!("{run} --rounds 1000000 --out run --continue")),
         };
-        if roll / 6 % 2 == 0 {
+        let how = [Signal::KILL, Signal::KILL, Signal::TERM, Signal::INT][roll / 12 % 4];
+        // A background job inherits an ignored SIGINT, until the referee is up and catches it.
+        if roll / 6 % 2 == 0 || how == Signal::INT {
             wait_until("more games are played", || length() > before);
         }
         // Not a wait for anything: it picks the instant of the kill.
         std::thread::sleep(Duration::from_micros(dice.next_u64() % 15_000));
-        let outcome = referee
-            .stop_with([Signal::KILL, Signal::KILL, Signal::TERM, Signal::INT][roll / 12 % 4]);
+        let outcome = referee.stop_with(how);
         assert!(matches!(outcome.code, None | Some(130)), "{outcome:?}");
     }
     let round = |line: &String| line.split(',').nth(1)?.parse::<u64>().ok();

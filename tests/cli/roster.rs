@@ -2,7 +2,7 @@
 
 use crate::lab::{Lab, Outcome, column, expect_in};
 
-const QUICK: &str = "--size 4 --rounds 1 --out run";
+const QUICK: &str = "--size 4 --rounds 1 --seed 1 --out run";
 
 #[test]
 fn a_lone_bot_meets_the_built_ins_and_needs_no_execute_bit() {
@@ -27,7 +27,8 @@ fn a_file_runs_in_its_own_folder_and_a_command_line_where_the_run_began() {
 #[test]
 fn a_folder_enters_every_bot_in_it_and_says_what_it_skipped() {
     let lab = Lab::new();
-    for name in ["ann.sh", "bot.sh", "cy/main.sh", "di/play.sh", "李 雷.sh", "empty/other.sh"] {
+    for name in ["ann.sh", "bot.sh", "cy/main.sh", "di/play.sh", "李 雷.sh", "two/a.sh", "two/b.sh"]
+    {
         lab.copy_bot("starter.sh", &format!("class/{name}"));
     }
     lab.write("class/di/bot.toml", "command = 'sh made.sh'\nbuild = ['sh', '-c', 'cp \"$FROM\" made.sh']\nenv = { FROM = 'play.sh' }");
@@ -35,7 +36,7 @@ fn a_folder_enters_every_bot_in_it_and_says_what_it_skipped() {
     lab.write("class/.DS_Store", "");
     lab.ok(&format!("class {QUICK}"))
         .notes("Skipped class/notes.txt: not a program")
-        .notes("Skipped class/empty: no main.*");
+        .notes("Skipped class/two: no main.*");
     assert_eq!(lab.names("run"), ["ann", "bot", "cy", "di", "李 雷"]);
     lab.expect_no_forfeit("run", 20);
     lab.ok("check class/cy").prints("cy is ready");
@@ -98,4 +99,36 @@ fn a_missing_toolchain_is_named() {
         .notes("c: it needs cc")
         .notes("d: it needs javac")
         .notes("e: e.rb is not executable");
+}
+
+#[test]
+fn a_subfolder_with_one_program_or_one_inner_folder_is_a_bot() {
+    let lab = Lab::new();
+    for name in ["ann/othello.sh", "bo/upload/src/main.sh", "cy/player.sh"] {
+        lab.copy_bot("starter.sh", &format!("class/{name}"));
+    }
+    lab.write("class/cy/player.sh", format!(". ./helper.sh\n{}", lab.read("class/cy/player.sh")));
+    ["cy/helper.sh", "bo/essay.pdf", "di.zip"]
+        .iter()
+        .for_each(|name| lab.write(&format!("class/{name}"), ""));
+    lab.ok(&format!("class {QUICK}")).notes("Skipped class/di.zip: an archive");
+    assert_eq!(lab.names("run"), ["ann", "bo", "cy"]);
+    lab.expect_no_forfeit("run", 6);
+}
+
+#[test]
+fn a_bot_called_bot_does_not_hide_its_classmates() {
+    let lab = Lab::new();
+    ["class/bot.sh", "class/ann"].iter().for_each(|name| lab.copy_bot("starter.sh", name));
+    lab.ok(&format!("class {QUICK}"));
+    assert_eq!(lab.names("run"), ["ann", "bot"]);
+}
+
+#[test]
+fn what_only_a_shell_would_understand_is_refused() {
+    let lab = Lab::new();
+    lab.copy_bot("starter.sh", "mine.sh");
+    lab.run("sh mine.sh").refuses("`sh` by itself is no bot");
+    lab.run("'sh mine.sh 2> log' random").refuses("commands run without a shell");
+    lab.ok(&format!("\"sh -c 'true && sh mine.sh'\" random {QUICK}"));
 }

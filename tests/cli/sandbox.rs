@@ -80,7 +80,8 @@ fn a_bot_reaches_nothing_outside() {
     for (flag, answer) in [("--sandbox", "no"), ("", "yes")] {
         let run = format!("runs/{answer}");
         Outcome::of(
-            lab.command(&format!("class --size 4 --rounds 1 --out {run} {flag}")).env("TOKEN", "x"),
+            lab.command(&format!("class --size 4 --rounds 1 --seed 1 --out {run} {flag}"))
+                .env("TOKEN", "x"),
         )
         .exits(0);
         lab.expect_no_forfeit(&run, 6);
@@ -114,7 +115,7 @@ fn only_a_bounded_scratch_is_writable_and_sandbox_read_hides_bots_and_the_run() 
         ("no large shared memory", fill("/dev/shm/a", 70)),
     ];
     lab.write("ann.py", prober(&lab, &probes));
-    lab.ok("ann.py bo.py --sandbox --sandbox-read . --size 4 --rounds 1 -j 1 --out run");
+    lab.ok("ann.py bo.py --sandbox --sandbox-read . --size 4 --rounds 1 --seed 1 -j 1 --out run");
     for (name, _) in probes {
         expect_in(
             &lab.read("run/logs/ann.log"),
@@ -132,7 +133,7 @@ fn a_bot_cannot_reach_the_terminal() {
         prober(&lab, &[("terminal", "os.open('/dev/tty', os.O_WRONLY)".to_owned())]),
     );
     for (flag, answer) in [("--sandbox", "no"), ("", "yes")] {
-        lab.shell(&format!("script -qec 'referee ann.py random --size 4 --rounds 1 --out {answer} {flag}' /dev/null")).exits(0);
+        lab.shell(&format!("script -qec 'referee ann.py random --size 4 --rounds 1 --seed 1 --out {answer} {flag}' /dev/null")).exits(0);
         expect_in(&lab.read(&format!("{answer}/logs/ann.log")), &format!("terminal: {answer}"));
     }
 }
@@ -163,11 +164,11 @@ fn builds_are_confined_and_a_submission_cannot_widen_its_view() {
         std::os::unix::fs::symlink(lab.path("secret.sh"), lab.path(link)).unwrap();
     }
     let before = lab.snapshot("class");
-    let said = lab.ok("class random --size 4 --rounds 1 --keep-going --sandbox --out run");
+    let said = lab.ok("class random --size 4 --rounds 1 --seed 1 --keep-going --sandbox --out run");
     said.notes("Skipped class/loose.sh: links are not followed").notes("4 bots could not start");
     assert_eq!(lab.endings("run").iter().filter(|ending| *ending == "finished").count(), 2);
     assert_eq!(lab.snapshot("class"), before);
-    lab.ok("class --size 4 --rounds 1 --out bare");
+    lab.ok("class --size 4 --rounds 1 --seed 1 --out bare");
     lab.expect_no_forfeit("bare", 30);
 }
 
@@ -185,7 +186,7 @@ fn states_of(words: &[&str]) -> Vec<char> {
 fn limits_pausing_and_clean_up_still_work() {
     let lab = Lab::with_fixtures();
     lab.ok(
-        "'./misfit hog' random --sandbox --rounds 1 --memory 100MiB --move-time 10min --out hog",
+        "'./misfit hog' random --sandbox --rounds 1 --seed 1 --memory 100MiB --move-time 10min --out hog",
     );
     assert_eq!(lab.endings("hog"), ["memory", "finished"]);
 
@@ -195,7 +196,7 @@ fn limits_pausing_and_clean_up_still_work() {
     let escaping = format!("'sh -c \"setsid $0 sleeper {mark} & exec $0 fair\" {misfit}'");
     for how in [Signal::TERM, Signal::KILL] {
         let referee = lab.start(&format!(
-            "'./misfit hang' {escaping} --sandbox --rounds 1 -j 1 --move-time 10min"
+            "'./misfit hang' {escaping} --sandbox --rounds 1 --seed 1 -j 1 --move-time 10min"
         ));
         wait_until("the helper is paused", || states_of(&[&misfit, "sleeper", &mark]) == ['T']);
         referee.stop_with(how);
@@ -208,7 +209,7 @@ fn limits_pausing_and_clean_up_still_work() {
 fn every_kind_of_bot_plays_sandboxed_for_an_ordinary_user_too() {
     let lab = Lab::new();
     lab.shell(&format!("cp -r {PROJECT}/bots class")).exits(0);
-    lab.ok("class --sandbox --size 6 --rounds 1 --move-time 10s --out run");
+    lab.ok("class --sandbox --size 6 --rounds 1 --seed 1 --move-time 10s --out run");
     lab.expect_no_forfeit("run", 72);
 
     // A home of its own, with a virtualenv in it that the Python bot needs.
@@ -220,10 +221,24 @@ fn every_kind_of_bot_plays_sandboxed_for_an_ordinary_user_too() {
         ""
     };
     let script = "python3 -m venv --without-pip env && touch $(echo env/lib/*/site-packages)/only_here.py && \
-                  VIRTUAL_ENV=$PWD/env ./referee starter.* --sandbox --size 6 --rounds 1 --move-time 10s --out run";
+                  VIRTUAL_ENV=$PWD/env ./referee starter.* --sandbox --size 6 --rounds 1 --seed 1 --move-time 10s --out run";
     lab.shell(&format!(
         "cd home && {as_user} env -i HOME=$PWD PATH=/usr/local/bin:/usr/bin:/bin sh -c '{script}'"
     ))
     .exits(0);
     lab.expect_no_forfeit("home/run", 12);
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_change_to_the_sources_of_a_sandboxed_build_is_noticed() {
+    let lab = Lab::new();
+    lab.copy_bot("starter.sh", "engine/source.sh");
+    lab.write(
+        "referee.toml",
+        "[[bot]]\ndir = 'engine'\nbuild = 'cp source.sh made.sh'\ncommand = 'made.sh'",
+    );
+    lab.ok("--sandbox --size 4 --rounds 1 --seed 1 --out run");
+    lab.write("engine/source.sh", lab.read("engine/source.sh") + "# better\n");
+    lab.run("resume run --rounds 2").refuses("source.sh (of made)");
 }

@@ -61,6 +61,11 @@ fn parts_of_different_runs_are_refused() {
     lab.ok("there/mine.sh random --size 4 --rounds 2 --seed 1 --shard 2/2 --out moved");
     lab.ok("merge --out merged first moved");
 
+    for (shard, model) in [(1, "a/model"), (2, "b/model")] {
+        lab.ok(&format!("'./misfit fair {model}' random --rounds 2 --seed 1 --shard {shard}/2 --out model{shard}"));
+    }
+    lab.run("merge --out models model1 model2").refuses("bots, first at misfit");
+
     for out in ["a", "b"] {
         lab.ok(&format!("'./misfit whimsical' random --rounds 2 --seed 1 --out {out}"));
     }

@@ -53,7 +53,16 @@ fn every_way_of_saving_gives_the_same_tables_and_resumes() {
         .iter()
         .map(|row| ["notes".to_owned()].into_iter().chain(row.iter().rev().cloned()).collect())
         .collect();
-    let files: [Vec<u8>; 8] = [
+
+    let files: [Vec<u8>; 9] = [
+        saved(
+            &mapped(&sheet, |cell| {
+                cell.parse::<u64>().map_or(cell.into(), |whole| format!("{whole}.00"))
+            }),
+            ",",
+            "\n",
+        )
+        .into(),
         saved(&mangled, ",", "\n").into(),
         format!("\u{feff}{}", saved(&mangled, ",", "\r\n").trim_end()).into(),
         saved(&decimal_commas, ";", "\r\n").into(),
@@ -88,6 +97,7 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
     for (column, cell, message) in [
         (0, "1.2E+03", "`game` is \"1.2E+03\", which is not a plain whole number"),
         (0, "999", "`game` is \"999\", which is not a game of this run"),
+        (0, "2.000", "`game` is \"2.000\""),
         (1, "3", "`round` is \"3\""),
         (2, "'@é,\"x\"", "`black` is"),
         (4, other_result, "`result` is"),
@@ -108,6 +118,11 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
         assert_eq!(lab.snapshot("run"), before);
     }
 
+    let mut annotated = sheet.clone();
+    annotated[2].push("two\nlines, of notes".into());
+    lab.write("run/games.csv", saved(&annotated, ",", "\r\n"));
+    lab.run("report run").refuses("row 4: a cell has a line break");
+
     let mut conflicting = sheet.clone();
     conflicting.push([&sheet[2][..4], &sheet[8][4..]].concat());
     lab.write("run/games.csv", saved(&conflicting, ",", "\n"));
@@ -119,6 +134,19 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
     lab.run("report run").refuses("the column `game` is missing");
     lab.write("run/games.csv", "PK\x03\x04");
     lab.run("report run").refuses("Save it as CSV");
+}
+
+#[test]
+fn a_last_row_with_no_line_break_counts_only_if_its_figures_are_whole() {
+    let (lab, mut sheet) = played();
+    sheet[1..].sort_by_key(|row| row[6] == "crash");
+    let (tables, text) = (lab.tables("run"), saved(&sheet, ",", "\n"));
+    lab.write("run/games.csv", text.trim_end());
+    lab.ok("report run");
+    assert_eq!(lab.tables("run"), tables);
+    let inside_last_time = text.len() - saved(&vec![sheet[24][17..].to_vec()], ",", "\n").len() - 2;
+    lab.write("run/games.csv", &text[..inside_last_time]);
+    lab.ok("report run").notes("cut short").notes("23 of 24 games");
 }
 
 #[test]

@@ -90,3 +90,17 @@ fn a_sequential_test_stops_at_the_same_pair_at_any_concurrency_and_across_a_resu
     lab.run("resume four").exits(3).prints("H0 accepted");
     assert_eq!(lab.read("four/games.csv"), before);
 }
+
+#[test]
+fn a_verdict_that_rests_on_forfeits_says_so() {
+    let lab = Lab::with_fixtures();
+    let bots = "new=random old='./misfit once' --seed 1";
+    expect_in(
+        &last_line(&lab, &format!("{bots} --rounds 3")),
+        "old forfeited all 6 of its games against new",
+    );
+    expect_in(
+        &last_line(&lab, &format!("{bots} --sprt 0,200")),
+        "The change passes. old forfeited ",
+    );
+}

@@ -100,7 +100,9 @@ fn one_seed_gives_the_same_games_at_any_concurrency() {
 #[test]
 fn a_bot_is_warmed_up_once_and_then_told_each_position() {
     let lab = Lab::with_fixtures();
-    lab.ok("'./misfit spy heard' random --size 6 --rounds 5 -j 1 --out run --move-time 5s");
+    lab.ok(
+        "'./misfit spy heard' random --size 6 --rounds 5 --seed 1 -j 1 --out run --move-time 5s",
+    );
     let heard: Vec<Request> =
         lab.lines("heard").iter().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!((heard[0].game, heard[0].history.as_str(), lab.lines("pids").len()), (0, "", 1));
@@ -176,7 +178,8 @@ fn the_built_ins_form_a_ladder_whose_intervals_do_not_overlap() {
 #[test]
 fn a_reader_that_leaves_early_does_not_stop_the_run() {
     let lab = Lab::new();
-    lab.shell("referee --rounds 50 --size 4 --out run | true").exits(0);
+    lab.shell("{ referee --rounds 50 --size 4 --out run; echo $? > status; } | true").exits(0);
+    assert_eq!(lab.lines("status"), ["0"]);
     assert_eq!(lab.table("run/standings.csv")[0]["games"], "100");
 }
 

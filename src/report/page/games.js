@@ -56,10 +56,12 @@ function listGames(most) {
 
 /** @type {(game: object) => string} */
 function resultLine(game) {
-  if (game.result === "draw") return "Draw.";
+  const discs = game.discs.join("–");
+  if (game.result === "draw") return `Ends in a draw, ${discs}.`;
   if (game.result === "none") return "No result: neither bot could start.";
-  const why = isForfeit(game) ? ` ${sideName(otherSide(game.result))} forfeited: ${game.detail}` : "";
-  return `${sideName(game.result)} wins${game.ending === "resigned" ? " by resignation" : ""}.${why}`;
+  const winner = sideName(game.result);
+  if (isForfeit(game)) return `${winner} wins. ${sideName(otherSide(game.result))} forfeited: ${game.detail}`;
+  return game.ending === "resigned" ? `${winner} wins by resignation.` : `Ends ${discs}: ${winner} wins.`;
 }
 
 /** @type {(mistake: object) => string} */

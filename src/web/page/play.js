@@ -11,6 +11,8 @@ let shown = 0;
 let board = null;
 let isPausing = false;
 let typedColumn = "";
+/** Why the last choice was not played. It stays up until the board changes. */
+let refusal = "";
 
 /** @type {(side: string) => string} */
 function playerName(side) {
@@ -22,7 +24,9 @@ function playerName(side) {
 async function send(path, body) {
   const response = await fetch(path, { method: "POST", body: JSON.stringify(body) });
   const { refused } = await response.json();
-  if (refused) byId("remark").textContent = `Not played: ${refused}.`;
+  if (!refused) return;
+  refusal = `Not played: ${refused}.`;
+  draw();
 }
 
 /** @param {string} square */
@@ -47,7 +51,7 @@ function draw() {
   const played = last ? `${playerName(last.color)} played ${last.square}.` : "Black moves first.";
   const pass = last?.color === turn ? ` ${playerName(otherSide(turn))} had no legal move, and passed.` : "";
   byId("status").textContent = isOver ? view.result : prompt;
-  byId("remark").textContent = isOver ? (view.detail ?? `Black ${discs.black}, White ${discs.white}.`) : played + pass;
+  byId("remark").textContent = isOver ? (view.detail ?? `Black ${discs.black}, White ${discs.white}.`) : refusal || played + pass;
   byId("transcript").textContent = all.slice(0, shown).map(({ square }) => square).join(" ");
 }
 
@@ -55,6 +59,7 @@ function draw() {
 function catchUp() {
   if (!isPausing && shown < view.moves.length) {
     shown += 1;
+    refusal = "";
     isPausing = true;
     setTimeout(() => {
       isPausing = false;
@@ -65,7 +70,7 @@ function catchUp() {
 }
 
 function setUpGame() {
-  shown = view.moves.length;
+  [shown, refusal] = [view.moves.length, ""];
   board = new Board(byId("board"), view.size, choose);
   byId("size").replaceChildren(...view.sizes.map((size) => html("option", { value: size }, `${size} × ${size}`)));
   [byId("size").value, byId("color").value] = [view.size, view.color];
