@@ -1,6 +1,8 @@
 //! Perfect play: all of 4x4, and endgames on the larger boards.
 
+mod geometry;
 pub mod obf;
+
 mod search;
 mod table;
 
@@ -8,8 +10,8 @@ use crate::othello::{Position, Square};
 use search::Search;
 use table::Table;
 
-/// Each further empty square about triples the work.
-pub const MOST_EMPTIES: u8 = 24;
+/// The widest positions take minutes here, and each further empty square about triples that.
+pub const MOST_EMPTIES: u8 = 22;
 
 /// Perfect play by both sides from some position.
 #[derive(Clone, Debug)]
@@ -29,7 +31,7 @@ pub struct Solver {
 impl Solver {
     /// A solver whose memory suits positions of up to this many empty squares.
     pub fn new(empties: u8) -> Solver {
-        Solver { table: Table::new(u32::from(empties).clamp(12, 22)) }
+        Solver { table: Table::new(u32::from(empties).clamp(12, 21)) }
     }
 
     /// The final margin of the side to move, with empty squares going to the winner.
@@ -54,7 +56,13 @@ impl Solver {
                 position = position.pass();
             }
             let target = if position.turn() == start.turn() { margin } else { -margin };
-            let best = self.move_achieving(&position, target);
+            // The move that the search found needs no second proof.
+            let (own, other) = position.bits();
+            let known = self.table.get((own, other, position.empties()));
+            let best = known
+                .best
+                .filter(|_| known.lower >= target)
+                .or_else(|| self.move_achieving(&position, target));
             let Some((square, next)) =
                 position.successors().find(|&(square, _)| Some(square) == best)
             else {
@@ -100,7 +108,11 @@ mod tests {
         for ((_, position), line) in positions.iter().zip(text.lines()) {
             let solution = Solver::new(16).solve(position);
             let best: i8 = line.split([':', ';']).nth(2).unwrap().parse().unwrap();
-            assert_eq!(solution.margin, best, "{line}");
+            assert_eq!(
+                [solution.margin, solution.end.final_margin(position.turn())],
+                [best; 2],
+                "{line}"
+            );
             assert!(
                 line.contains(&format!("{}:{best:+};", solution.line[0]).to_uppercase()),
                 "{line}"

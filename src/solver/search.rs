@@ -1,29 +1,26 @@
 //! Alpha-beta to the end of the game. Every search only asks "is the margin at least this?",
 //! which prunes the most; the exact margin is closed in on by asking repeatedly.
 
+use super::geometry::Geometry;
+
 use super::table::{Bounds, Table};
 use crate::othello::bitboard::{flips, moves};
 use crate::othello::{Position, Square, Squares};
 
 /// With so few squares left, sorting moves and keeping results cost more than they save.
-const SHALLOW: u8 = 6;
+const SHALLOW: u8 = 5;
+
+/// With more than this left, it pays to look whether any move is already known to be good enough.
+const LOOK_UP: u8 = 11;
 
 pub struct Search<'a> {
     table: &'a mut Table,
-    board: u64,
-    corners: u64,
-    quadrants: [u64; 4],
+    geometry: Geometry,
 }
 
 impl<'a> Search<'a> {
     pub fn new(table: &'a mut Table, position: &Position) -> Search<'a> {
-        let size = position.size();
-        let (half, mut quadrants) = (size.width() / 2, [0; 4]);
-        for square in size.squares() {
-            quadrants[usize::from(square.row() / half * 2 + square.column() / half)] |=
-                square.bit();
-        }
-        Search { table, board: size.bits(), corners: size.corners(), quadrants }
+        Search { table, geometry: Geometry::new(position.size()) }
     }
 
     pub fn exact(&mut self, position: &Position) -> i8 {
@@ -48,6 +45,9 @@ impl<'a> Search<'a> {
         if empties <= SHALLOW {
             return self.probe_shallow(own, other, empties, target, false);
         }
+        if let Some(most) = self.ceiling_below(target, own, other) {
+            return most;
+        }
         let key = (own, other, empties);
         let known = self.table.get(key);
         if known.lower >= target {
@@ -55,9 +55,9 @@ impl<'a> Search<'a> {
         } else if known.upper < target {
             return known.upper;
         }
-        let legal = moves(own, other, self.board);
+        let legal = moves(own, other, self.geometry.board);
         if legal == 0 {
-            let is_over = moves(other, own, self.board) == 0;
+            let is_over = moves(other, own, self.geometry.board) == 0;
             return if is_over {
                 final_margin(own, other, empties)
             } else {
@@ -70,8 +70,18 @@ impl<'a> Search<'a> {
         for (candidate, square) in candidates.iter_mut().zip(Squares::from_bits(legal)) {
             let flipped = flips(own, other, square);
             let (next_own, next_other) = (other ^ flipped, own | flipped | square.bit());
-            let cost =
-                if known.best == Some(square) { 0 } else { self.freedom(next_own, next_other) };
+            if empties > LOOK_UP {
+                let least = -self.table.get((next_own, next_other, empties - 1)).upper;
+                if least >= target {
+                    self.table.set(key, Bounds { lower: least, best: Some(square), ..known });
+                    return least;
+                }
+            }
+            let cost = if known.best == Some(square) {
+                0
+            } else {
+                self.geometry.freedom(next_own, next_other)
+            };
             *candidate = (cost, Some(square), flipped);
         }
         candidates.sort_unstable_by_key(|&(cost, ..)| cost);
@@ -97,30 +107,25 @@ impl<'a> Search<'a> {
         best
     }
 
-    /// How well off the side to move is. Moves that leave it little are refuted or confirmed soonest.
-    fn freedom(&self, own: u64, other: u64) -> u32 {
-        let replies = moves(own, other, self.board);
-        let sideways =
-            other | (other & 0x7f7f_7f7f_7f7f_7f7f) << 1 | (other & 0xfefe_fefe_fefe_fefe) >> 1;
-        let frontier = (sideways | sideways << 8 | sideways >> 8) & !(own | other) & self.board;
-        4 * (replies.count_ones() + (replies & self.corners).count_ones())
-            + frontier.count_ones()
-            + 3 * (self.corners & !other).count_ones()
-            + 1
+    /// The most that the opponent's stable discs leave to be won, if that is less than `target`.
+    fn ceiling_below(&self, target: i8, own: u64, other: u64) -> Option<i8> {
+        let Geometry { board, corners, .. } = self.geometry;
+        let ceiling = |lost: u64| (board & !lost).count_ones() as i8 - lost.count_ones() as i8;
+        if other & corners == 0 || ceiling(other) >= target {
+            return None;
+        }
+        Some(ceiling(self.geometry.stable(other, board & !(own | other))))
+            .filter(|&most| most < target)
     }
 
     fn probe_shallow(&self, own: u64, other: u64, empties: u8, target: i8, passed: bool) -> i8 {
-        let vacant = self.board & !(own | other);
+        let vacant = self.geometry.board & !(own | other);
         if empties <= 1 {
             return last_move_margin(own, other, vacant);
         }
         // The last move in a region tends to keep its discs, so regions with an odd number of squares come first.
-        let odd = self
-            .quadrants
-            .iter()
-            .filter(|&quadrant| (quadrant & vacant).count_ones() % 2 == 1)
-            .fold(0, |all, quadrant| all | quadrant);
-        let playable = if empties > 3 { moves(own, other, self.board) } else { vacant };
+        let odd = self.geometry.odd_quadrants(vacant);
+        let playable = if empties > 3 { moves(own, other, self.geometry.board) } else { vacant };
         let mut best = i8::MIN;
         for group in [playable & odd, playable & !odd] {
             for square in Squares::from_bits(group) {

@@ -24,30 +24,40 @@ struct Entry {
     bounds: Bounds,
 }
 
+impl Entry {
+    fn key(&self) -> Key {
+        (self.own, self.other, self.empties)
+    }
+}
+
 pub struct Table {
-    entries: Vec<Entry>,
+    /// The first of each pair keeps the larger search, and the second the latest.
+    pairs: Vec<[Entry; 2]>,
     index_bits: u32,
 }
 
 impl Table {
     pub fn new(index_bits: u32) -> Table {
-        Table {
-            entries: vec![
-                Entry { own: 0, other: 0, empties: 0, bounds: Bounds::UNKNOWN };
-                1 << index_bits
-            ],
-            index_bits,
-        }
+        let unused = Entry { own: 0, other: 0, empties: 0, bounds: Bounds::UNKNOWN };
+        Table { pairs: vec![[unused; 2]; 1 << index_bits], index_bits }
     }
 
     pub fn get(&self, key: Key) -> Bounds {
-        let entry = &self.entries[self.index(key)];
-        if (entry.own, entry.other, entry.empties) == key { entry.bounds } else { Bounds::UNKNOWN }
+        let found = self.pairs[self.index(key)].iter().find(|entry| entry.key() == key);
+        found.map_or(Bounds::UNKNOWN, |entry| entry.bounds)
     }
 
     pub fn set(&mut self, key: Key, bounds: Bounds) {
-        let index = self.index(key);
-        self.entries[index] = Entry { own: key.0, other: key.1, empties: key.2, bounds };
+        let (index, entry) =
+            (self.index(key), Entry { own: key.0, other: key.1, empties: key.2, bounds });
+        let [larger, latest] = &mut self.pairs[index];
+        if larger.key() == key {
+            *larger = entry;
+        } else if larger.empties <= entry.empties {
+            *latest = std::mem::replace(larger, entry);
+        } else {
+            *latest = entry;
+        }
     }
 
     fn index(&self, (own, other, _): Key) -> usize {
