@@ -86,6 +86,7 @@ impl Position {
     }
 
     /// The discs that playing `square` would turn.
+    #[inline]
     pub fn flips(&self, square: Square) -> Result<Squares, IllegalMove> {
         if !self.size.contains(square) {
             return Err(IllegalMove::OffBoard(square, self.size));
@@ -100,6 +101,7 @@ impl Position {
     }
 
     /// The position after a move, with the turn handed over.
+    #[inline]
     pub fn play(&self, square: Square) -> Result<Position, IllegalMove> {
         let flipped = self.flips(square)?.bits();
         Ok(Position {

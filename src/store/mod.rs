@@ -8,6 +8,7 @@ mod manifest;
 pub mod merge;
 mod reader;
 mod row;
+mod sheet;
 
 use std::path::{Path, PathBuf};
 

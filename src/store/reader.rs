@@ -1,22 +1,26 @@
 //! Reads `games.csv` as the referee wrote it, or as a spreadsheet saved it: sorted, with other
 //! separators and line ends, with columns moved or added, or with a title above.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
+use std::panic::resume_unwind;
 use std::path::Path;
+use std::thread;
 
 use anyhow::{Context, Result};
 use roaring::RoaringTreemap;
 
 use super::manifest::Manifest;
 use super::row::{COLUMNS, HEADER, RowFormat};
+use super::sheet::Sheet;
 use crate::error::{bad_input, refuse, unusable_path};
 use crate::files::decoded;
 use crate::record::Record;
 
 const ROWS_ABOVE_HEADER: usize = 20;
-const FIX: &str = "Mend that row, or delete it and run `referee resume` to play its game again.";
+const BLOCK_BYTES: usize = 1 << 19;
+const BLOCKS_AHEAD: usize = 4;
 
 /// What to do with a last line that has no line break, in a file that only the referee has written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,144 +82,81 @@ fn each_row(
     let file = File::open(path).map_err(|error| {
         unusable_path("read", path, error, "Put it back: it holds the run's games.")
     })?;
-    let mut input = BufReader::with_capacity(1 << 16, decoded(file));
-    let (mut chunk, mut row, mut sheet) = (Vec::new(), 0, None::<Sheet>);
-    let (mut is_ours, mut was_open) = (false, false);
-    while input
-        .read_until(b'\n', &mut chunk)
-        .with_context(|| format!("cannot read {}", path.display()))?
-        > 0
+    let mut input = BufReader::new(decoded(file));
+    let mut next_block = || {
+        let mut block = Vec::with_capacity(BLOCK_BYTES + 1024);
+        let read = input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut block);
+        let read = read.and_then(|_| input.read_until(b'\n', &mut block));
+        read.map(|_| block).with_context(|| format!("cannot read {}", path.display()))
+    };
+    let mut block = next_block()?;
+    let is_ours = block.starts_with(format!("{HEADER}\n").as_bytes());
+    let (mut row, sheet) = find_header(path, &block)?;
+    let (mut rows_to_skip, mut torn) = (row, Vec::new());
+
+    // Replaying every game's moves is most of the work, so other threads read ahead.
+    thread::scope(|scope| {
+        let mut ahead = VecDeque::new();
+        while !block.is_empty() || !ahead.is_empty() {
+            while !block.is_empty() && ahead.len() < BLOCKS_AHEAD {
+                let mut text = std::mem::replace(&mut block, next_block()?);
+                if is_ours && block.is_empty() {
+                    torn = text.split_off(memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1));
+                }
+                let skipped = std::mem::take(&mut rows_to_skip);
+                let read = move || sheet.read(lines(&text).skip(skipped), format);
+                ahead.push_back(
+                    thread::Builder::new()
+                        .spawn_scoped(scope, read)
+                        .context("cannot start a thread")?,
+                );
+            }
+            let joined = ahead
+                .pop_front()
+                .map(|reader| reader.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            for found in joined.into_iter().flatten() {
+                row += 1;
+                let found = found
+                    .map_err(|problem| bad_input!("{}, row {row}: {problem}", path.display()))?;
+                found.map_or(Ok(()), |record| visit(row, record))?;
+            }
+        }
+        anyhow::Ok(())
+    })?;
+
+    // With its last comma, a row has lost at most the end of its `detail`.
+    if last_line == LastLine::KeepIfWhole
+        && sheet.width_of(&torn) == COLUMNS
+        && let Some(Ok(Some(record))) = sheet.read(lines(&torn), format).pop()
     {
-        is_ours |= row == 0 && chunk.strip_suffix(b"\n") == Some(HEADER.as_bytes());
-        let may_be_torn = is_ours && !chunk.ends_with(b"\n");
-        let lines = chunk.strip_suffix(b"\n").unwrap_or(&chunk);
-        let lines = lines.strip_suffix(b"\r").unwrap_or(lines);
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\r', lines).chain([lines.len()]) {
-            let line = &lines[std::mem::replace(&mut start, end + 1)..end];
-            row += 1;
-            let bad_row = |problem: String, fix: &str| {
-                bad_input!("{}, row {row}: {problem}. {fix}", path.display())
-            };
-            let Some(sheet) = &mut sheet else {
-                sheet = Sheet::from_header(line)
-                    .map_err(|problem| bad_row(problem, "Put the column back."))?;
-                continue;
-            };
-            let is_open = memchr::memchr_iter(b'"', line).count() % 2 == 1;
-            match sheet.read(line, format) {
-                // With its last comma, a row has lost at most the end of its `detail`.
-                Ok(Some(record))
-                    if !may_be_torn
-                        || (last_line == LastLine::KeepIfWhole
-                            && sheet.splitter.count == COLUMNS) =>
-                {
-                    visit(row, record)?
-                }
-                _ if may_be_torn => return Ok(chunk.len()),
-                Ok(_) => {}
-                Err(_) if was_open || is_open => {
-                    return Err(bad_row(
-                        "a cell has a line break or a stray quote in it".into(),
-                        "Take that out.",
-                    ));
-                }
-                Err(problem) => return Err(bad_row(problem, FIX)),
-            }
-            was_open = is_open;
-        }
-        if sheet.is_none() && row > ROWS_ABOVE_HEADER {
-            break;
-        }
-        chunk.clear();
+        return visit(row + 1, record).map(|()| 0);
     }
-    if sheet.is_none() {
-        refuse!(
-            "{} has no header in its first {ROWS_ABOVE_HEADER} rows. Save it as CSV, with this row first:\n{HEADER}",
-            path.display()
-        );
-    }
-    Ok(0)
+    Ok(torn.len())
 }
 
-/// How the rows of one file are laid out.
-struct Sheet {
-    splitter: Splitter,
-    delimiter: u8,
-    /// Where each of our columns stands.
-    places: [usize; COLUMNS],
+/// The header's row, counted from 1, and the layout that it gives.
+fn find_header(path: &Path, text: &[u8]) -> Result<(usize, Sheet)> {
+    for (row, line) in (1..=ROWS_ABOVE_HEADER).zip(lines(text)) {
+        let sheet = Sheet::from_header(line).map_err(|problem| {
+            bad_input!("{}, row {row}: {problem}. Put the column back.", path.display())
+        })?;
+        if let Some(sheet) = sheet {
+            return Ok((row, sheet));
+        }
+    }
+    refuse!(
+        "{} has no header in its first {ROWS_ABOVE_HEADER} rows. Save it as CSV, with this row first:\n{HEADER}",
+        path.display()
+    );
 }
 
-impl Sheet {
-    /// `None` for a line that is not the header at all.
-    fn from_header(line: &[u8]) -> Result<Option<Sheet>, String> {
-        for delimiter in [b',', b';', b'\t'] {
-            let mut splitter = Splitter::new(delimiter);
-            splitter.split(line);
-            let place = |name: &str| {
-                (0..splitter.count).find(|&place| {
-                    splitter.cell(place).trim_ascii().eq_ignore_ascii_case(name.as_bytes())
-                })
-            };
-            let places: Vec<usize> = HEADER.split(',').filter_map(place).collect();
-            if let Some(missing) = HEADER
-                .split(',')
-                .find(|name| place(name).is_none())
-                .filter(|_| places.len() > COLUMNS / 2)
-            {
-                return Err(format!("the column `{missing}` is missing"));
-            }
-            if let Ok(places) = places.try_into() {
-                return Ok(Some(Sheet { splitter, delimiter, places }));
-            }
-        }
-        Ok(None)
-    }
-
-    /// `None` for a row with nothing in our columns.
-    fn read(&mut self, line: &[u8], format: &RowFormat) -> Result<Option<Record>, String> {
-        self.splitter.split(line);
-        let cells = self.places.map(|place| self.splitter.cell(place));
-        if cells.iter().all(|cell| cell.trim_ascii().is_empty()) {
-            return Ok(None);
-        }
-        format.read(cells, self.delimiter).map(Some)
-    }
-}
-
-/// Splits one physical line into cells, so that an open quote cannot swallow the rows after it.
-struct Splitter {
-    parser: csv_core::Reader,
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-    count: usize,
-}
-
-impl Splitter {
-    fn new(delimiter: u8) -> Splitter {
-        Splitter {
-            parser: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
-            bytes: Vec::new(),
-            ends: Vec::new(),
-            count: 0,
-        }
-    }
-
-    fn split(&mut self, line: &[u8]) {
-        self.bytes.resize(self.bytes.len().max(line.len() + 1), 0);
-        self.ends.resize(self.bytes.len() + 1, 0);
-        self.parser.reset();
-        let (_, _, written, ended) = self.parser.read_record(line, &mut self.bytes, &mut self.ends);
-        let (.., last) =
-            self.parser.read_record(&[], &mut self.bytes[written..], &mut self.ends[ended..]);
-        self.count = ended + last;
-    }
-
-    /// Some programs leave out the empty cells at the end of a row.
-    fn cell(&self, place: usize) -> &[u8] {
-        if place >= self.count {
-            return &[];
-        }
-        &self.bytes[place.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[place]]
-    }
+/// Lines end in LF, CRLF or CR.
+fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let text = Some(rest).filter(|text| !text.is_empty())?;
+        let (line, after) =
+            text.split_at(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()));
+        rest = after.strip_prefix(b"\r\n").or(after.get(1..)).unwrap_or_default();
+        Some(line)
+    })
 }

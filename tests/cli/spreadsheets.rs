@@ -150,6 +150,18 @@ fn a_last_row_with_no_line_break_counts_only_if_its_figures_are_whole() {
 }
 
 #[test]
+fn a_long_file_is_read_whole_and_its_rows_are_numbered_throughout() {
+    let lab = Lab::new();
+    lab.ok("--size 4 --rounds 8000 --seed 1 --move-time 1min --out run");
+    let (tables, text) = (lab.tables("run"), lab.read("run/games.csv"));
+    assert!(text.len() > 3 << 19, "it must span several blocks");
+    lab.ok("report run");
+    assert_eq!(lab.tables("run"), tables);
+    lab.write("run/games.csv", (text + "oops\n").replace('\n', "\r\n"));
+    lab.run("report run").refuses("row 16002: `game` is");
+}
+
+#[test]
 fn a_deleted_row_is_reported_and_played_again() {
     let (lab, mut sheet) = played();
     let games = lab.games("run");
