@@ -62,7 +62,9 @@ pub fn flips(own: u64, other: u64, square: Square) -> u64 {
     for ray in rising {
         let stops = ray & !other;
         let anchor = stops & stops.wrapping_neg() & own;
-        flipped |= ray & anchor.saturating_sub(1);
+        // `anchor - 1`, or 0 with no anchor. `saturating_sub` compiles to much slower vector code.
+        let below = anchor.wrapping_sub(1);
+        flipped |= ray & below.wrapping_add(below >> 63);
     }
     for ray in falling {
         let stops = ray & !other;

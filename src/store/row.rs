@@ -142,6 +142,12 @@ impl RowFormat {
     }
 }
 
+/// The quick way through the numbers as the referee writes them.
+fn plain_digits(bytes: &[u8]) -> Option<u64> {
+    let is_plain = (1..=12).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit);
+    is_plain.then(|| bytes.iter().fold(0, |number, digit| 10 * number + u64::from(digit - b'0')))
+}
+
 fn quoted(text: &str) -> Vec<u8> {
     if text.contains([',', '"']) {
         format!("\"{}\"", text.replace('"', "\"\"")).into()
@@ -170,6 +176,9 @@ impl<'a> Cell<'a> {
     }
 
     fn whole(self) -> Result<u64, String> {
+        if let Some(number) = plain_digits(self.bytes) {
+            return Ok(number);
+        }
         // Not three zeros, which could be thousands.
         let text = self.text()?;
         let digits = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros));
@@ -196,6 +205,11 @@ impl<'a> Cell<'a> {
 
     /// Reads milliseconds. Sheets that separate cells with semicolons use a decimal comma.
     fn micros(self, delimiter: u8) -> Result<u64, String> {
+        if let Some((whole, [b'.', fraction @ ..])) = self.bytes.split_last_chunk::<4>()
+            && let (Some(whole), Some(fraction)) = (plain_digits(whole), plain_digits(fraction))
+        {
+            return Ok(1000 * whole + fraction);
+        }
         let text = self.text()?;
         let ms = match text.split_once(',') {
             None => text.parse::<f64>(),

@@ -1,5 +1,8 @@
 //! Finds our columns in a saved `games.csv`, and splits its rows into them.
 
+use std::mem::replace;
+use std::ops::Range;
+
 use super::row::{COLUMNS, HEADER, RowFormat};
 use crate::record::Record;
 
@@ -20,7 +23,7 @@ impl Sheet {
             let mut splitter = Splitter::new(delimiter);
             splitter.split(line);
             let place = |name: &str| {
-                (0..splitter.count).find(|&place| {
+                (0..splitter.cells.len()).find(|&place| {
                     splitter.cell(place).trim_ascii().eq_ignore_ascii_case(name.as_bytes())
                 })
             };
@@ -48,7 +51,7 @@ impl Sheet {
         let (mut splitter, mut previous) = (Splitter::new(self.delimiter), &b""[..]);
         let is_open = |line: &[u8]| memchr::memchr_iter(b'"', line).count() % 2 == 1;
         let read = |line| {
-            let before = std::mem::replace(&mut previous, line);
+            let before = replace(&mut previous, line);
             splitter.split(line);
             let cells = self.places.map(|place| splitter.cell(place));
             if cells.iter().all(|cell| cell.trim_ascii().is_empty()) {
@@ -69,43 +72,46 @@ impl Sheet {
     pub fn width_of(&self, line: &[u8]) -> usize {
         let mut splitter = Splitter::new(self.delimiter);
         splitter.split(line);
-        splitter.count
+        splitter.cells.len()
     }
 }
 
 /// Splits one physical line into cells, so that an open quote cannot swallow the rows after it.
 struct Splitter {
+    delimiter: u8,
     parser: csv_core::Reader,
     bytes: Vec<u8>,
-    ends: Vec<usize>,
-    count: usize,
+    cells: Vec<Range<usize>>,
 }
 
 impl Splitter {
     fn new(delimiter: u8) -> Splitter {
-        Splitter {
-            parser: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
-            bytes: Vec::new(),
-            ends: Vec::new(),
-            count: 0,
-        }
+        let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
+        Splitter { delimiter, parser, bytes: Vec::new(), cells: Vec::new() }
     }
 
     fn split(&mut self, line: &[u8]) {
-        self.bytes.resize(self.bytes.len().max(line.len() + 1), 0);
-        self.ends.resize(self.bytes.len() + 1, 0);
+        self.cells.clear();
+        self.bytes.clear();
+        self.bytes.extend_from_slice(line);
+        let mut start = 0;
+        // Nearly every row has no quotes, and the parser would be the slowest step in reading it.
+        if !line.contains(&b'"') {
+            let ends = memchr::memchr_iter(self.delimiter, line).chain([line.len()]);
+            self.cells.extend(ends.map(|end| replace(&mut start, end + 1)..end));
+            return;
+        }
+        self.bytes.push(0);
+        let mut ends = vec![0; line.len() + 2];
         self.parser.reset();
-        let (_, _, written, ended) = self.parser.read_record(line, &mut self.bytes, &mut self.ends);
+        let (_, _, written, ended) = self.parser.read_record(line, &mut self.bytes, &mut ends);
         let (.., last) =
-            self.parser.read_record(&[], &mut self.bytes[written..], &mut self.ends[ended..]);
-        self.count = ended + last;
+            self.parser.read_record(&[], &mut self.bytes[written..], &mut ends[ended..]);
+        self.cells.extend(ends[..ended + last].iter().map(|&end| replace(&mut start, end)..end));
     }
 
     /// Some programs leave out the empty cells at the end of a row.
     fn cell(&self, place: usize) -> &[u8] {
-        if place >= self.count {
-            return &[];
-        }
-        &self.bytes[place.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[place]]
+        self.cells.get(place).map_or(&[], |cell| &self.bytes[cell.clone()])
     }
 }
