@@ -1,5 +1,6 @@
 //! A fixed-depth alpha-beta search that values corners and freedom to move.
 
+use crate::othello::bitboard::FIRST_COLUMN;
 use crate::othello::{Position, Size};
 
 pub const INFINITY: i32 = 1_000_000;
@@ -51,7 +52,7 @@ fn assets(position: &Position) -> i32 {
 }
 
 fn diagonal_neighbours(corners: u64, size: Size) -> u64 {
-    let left = corners & 0x0101_0101_0101_0101;
+    let left = corners & FIRST_COLUMN;
     let right = corners ^ left;
     (left << 9 | left >> 7 | right << 7 | right >> 9) & size.bits()
 }

@@ -3,7 +3,9 @@
 use super::size::Size;
 use super::square::Square;
 
-const INNER_COLUMNS: u64 = 0x7e7e_7e7e_7e7e_7e7e;
+pub const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+pub const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
+const INNER_COLUMNS: u64 = !(FIRST_COLUMN | LAST_COLUMN);
 
 /// For each square, the four rays towards higher bits and then the four towards lower bits.
 static RAYS: [[u64; 8]; 64] = rays();

@@ -120,7 +120,7 @@ impl<'a> BotPlayer<'a> {
                 }
             })?;
         self.starts += 1;
-        let mut process = Process::new(link, self.entrant);
+        let mut process = Process::new(link, self.entrant.protocol);
 
         let (game, clock) = (Game::new(self.conditions.size), Clock::new(self.entrant.time));
         let turn = Turn::new(0, &game, &ByColor { black: clock, white: clock }, 0);
@@ -198,7 +198,7 @@ impl<'a> BotPlayer<'a> {
 
     /// Gathers the evidence, and then kills the process, so that nothing it wrote reaches another game.
     fn examine(&self, process: Process, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
-        let forfeit = process.autopsy(failure, wait, limit);
+        let forfeit = process.autopsy(self.entrant, failure, wait, limit);
         // A halt may be why the bot failed.
         let forfeit = forfeit.and_then(|forfeit| Ok(self.halt.check().map(|()| forfeit)?));
         forfeit.map_or_else(Stop::Referee, Stop::Forfeit)

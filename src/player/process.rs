@@ -24,30 +24,18 @@ pub struct Process {
     pub dialect: Box<dyn Dialect>,
     pub answers: u64,
     pub is_warm: bool,
-    protocol: Protocol,
-    is_on_clock: bool,
     dismissed_at: Option<Instant>,
 }
 
 impl Process {
-    pub fn new(link: Link, entrant: &Entrant) -> Process {
-        let (protocol, is_on_clock) =
-            (entrant.protocol, matches!(entrant.time, TimeControl::Tc(_)));
+    pub fn new(link: Link, protocol: Protocol) -> Process {
         let dialect: Box<dyn Dialect> = match protocol {
             Protocol::Json => Box::new(Json),
             Protocol::Gtp => Box::<Gtp>::default(),
             Protocol::Codingame => Box::<Codingame>::default(),
         };
         let conversation = Conversation::new(link);
-        Process {
-            conversation,
-            dialect,
-            answers: 0,
-            is_warm: false,
-            protocol,
-            is_on_clock,
-            dismissed_at: None,
-        }
+        Process { conversation, dialect, answers: 0, is_warm: false, dismissed_at: None }
     }
 
     pub fn dismiss(&mut self) {
@@ -72,7 +60,13 @@ impl Process {
         let _ = self.conversation.link.await_exit(patience.unwrap_or_default());
     }
 
-    pub fn autopsy(self, failure: Failure, wait: &Wait, limit: Duration) -> Result<Box<Forfeit>> {
+    pub fn autopsy(
+        self,
+        entrant: &Entrant,
+        failure: Failure,
+        wait: &Wait,
+        limit: Duration,
+    ) -> Result<Box<Forfeit>> {
         let Conversation { mut link, request, reply, previous_reply, was_unasked } =
             self.conversation;
         let (has_read_request, mut stderr) = (link.has_read_all_sent(), None);
@@ -89,14 +83,14 @@ impl Process {
                 // What it says about its input being closed would be a false trail.
                 stderr = Some(link.stderr_tail().to_vec());
                 let lateness = lateness(&mut link, self.is_warm)?;
-                let is_on_clock = self.is_on_clock && self.is_warm;
+                let is_on_clock = self.is_warm && matches!(entrant.time, TimeControl::Tc(_));
                 (Symptom::Silent(Silence { limit, is_on_clock, cpu, lateness }), None)
             }
             Failure::Answer(symptom) => (symptom, link.await_more_output(AUTOPSY / 8)?),
         };
         Ok(Box::new(Forfeit {
             symptom,
-            protocol: self.protocol,
+            protocol: entrant.protocol,
             at_start: !self.is_warm,
             answers: self.answers,
             request,

@@ -54,15 +54,19 @@ pub fn get_ready(
 
 /// Two builds with one output file would have a program play itself under two names.
 fn refuse_shared_output(bots: &[Bot], conditions: &Conditions) -> Result<()> {
-    for bot in bots {
-        if let Program::Files(recipe @ Recipe { build: Some(_), .. }) = &bot.program {
-            let now = Bot { digests: recipe.digests(conditions.sandbox)?, ..bot.clone() };
-            if let Some(file) = now.file_changed_since(bot) {
-                refuse!(
-                    "another bot's build overwrote {file}, which belongs to {}. Give each build its own output file or `dir`.",
-                    bot.name
-                );
-            }
+    let mut built = bots.iter().filter_map(|bot| match &bot.program {
+        Program::Files(recipe @ Recipe { build: Some(_), .. }) => Some((bot, recipe)),
+        _ => None,
+    });
+    // No build ran after the last one, so its files need no second reading.
+    built.next_back();
+    for (bot, recipe) in built {
+        let now = Bot { digests: recipe.digests(conditions.sandbox)?, ..bot.clone() };
+        if let Some(file) = now.file_changed_since(bot) {
+            refuse!(
+                "another bot's build overwrote {file}, which belongs to {}. Give each build its own output file or `dir`.",
+                bot.name
+            );
         }
     }
     Ok(())

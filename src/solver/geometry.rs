@@ -1,10 +1,7 @@
 //! The parts of a board that the search reasons about, on raw bits.
 
 use crate::othello::Size;
-use crate::othello::bitboard::moves;
-
-const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
-const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
+use crate::othello::bitboard::{FIRST_COLUMN, LAST_COLUMN, moves};
 
 /// For each kind of line: its step, and where a step up and a step down cannot land.
 const LINES: [(u32, u64, u64); 4] = [
