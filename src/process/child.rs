@@ -15,7 +15,7 @@ use super::pipes::Pipes;
 use super::stopwatch::CpuTime;
 use super::{orphans, os, signals};
 
-/// Walking the tree costs far more than a signal, so it is not done for every pause.
+/// Walking the tree costs far more than a signal, so for a bot without strays not every pause does it.
 const STRAY_SEARCH_INTERVAL: Duration = Duration::from_millis(200);
 
 /// How a process ended.
@@ -53,7 +53,8 @@ pub(super) struct Child {
     pid: Pid,
     /// Whoever continues the referee may have continued its bots too, so a pause records when it was made.
     paused_at: Option<u32>,
-    /// Descendants that have left the process group.
+    /// Descendants that have left the process group. Each pause finds them anew, since the bot may
+    /// have reaped one meanwhile, and its id may have passed to a stranger.
     strays: Vec<Pid>,
     are_strays_known: bool,
     strays_sought: Option<Instant>,
@@ -82,11 +83,12 @@ impl Child {
     pub fn pause(&mut self) {
         let now = Some(signals::continuations());
         if std::mem::replace(&mut self.paused_at, now) != now {
-            self.signal(Signal::STOP);
+            let _ = kill_process_group(self.pid, Signal::STOP);
             self.are_strays_known = false;
         }
+        let is_due = |sought: Instant| sought.elapsed() > STRAY_SEARCH_INTERVAL;
         if !self.are_strays_known
-            && self.strays_sought.is_none_or(|sought| sought.elapsed() > STRAY_SEARCH_INTERVAL)
+            && (!self.strays.is_empty() || self.strays_sought.is_none_or(is_due))
         {
             self.strays = self.tree();
             self.strays.retain(|&pid| getpgid(Some(pid)).is_ok_and(|group| group != self.pid));

@@ -135,6 +135,16 @@ fn bots_that_burn_cpu_out_of_turn_are_paused_while_it_thinks() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_process_that_left_its_bots_group_is_paused_and_continued_on_every_move() {
+    let lab = Lab::with_fixtures();
+    let bots = "'./misfit watcher escapees' './misfit wrapper'";
+    lab.ok(&format!("{bots} --size 6 --rounds 1 --seed 1 -j 1 --move-time 20s --out run"));
+    lab.expect_no_forfeit("run", 2);
+    assert_eq!(lab.lines("escapees").len(), 1);
+}
+
+#[test]
 fn more_games_at_once_than_cores_get_a_warning() {
     Lab::new()
         .ok("--rounds 1 --seed 1 --size 4 -j 1000")
