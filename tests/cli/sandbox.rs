@@ -172,11 +172,12 @@ fn builds_are_confined_and_a_submission_cannot_widen_its_view() {
     lab.expect_no_forfeit("bare", 30);
 }
 
-/// The processes, outside any sandbox's view of them, whose command line is exactly `words`.
+/// The processes, outside any sandbox's view of them, whose command line ends in `words`.
 fn states_of(words: &[&str]) -> Vec<char> {
     let processes = std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
     let read = |file| std::fs::read_to_string(file).unwrap_or_default();
-    let ours = processes.filter(|process| read(process.join("cmdline")) == words.join("\0") + "\0");
+    let end = words.join("\0") + "\0";
+    let ours = processes.filter(|process| read(process.join("cmdline")).ends_with(&end));
     ours.filter_map(|process| read(process.join("stat")).rsplit_once(") ")?.1.chars().next())
         .collect()
 }
@@ -190,17 +191,17 @@ fn limits_pausing_and_clean_up_still_work() {
     );
     assert_eq!(lab.endings("hog"), ["memory", "finished"]);
 
-    // The bot's helper leaves its session, and is known by an argument that no other process has.
-    let (misfit, mark) =
-        (lab.path("misfit").display().to_string(), lab.path("mark").display().to_string());
-    let escaping = format!("'sh -c \"setsid $0 sleeper {mark} & exec $0 fair\" {misfit}'");
+    // The bot answers only once its helper has left the session, or a pause could catch the helper
+    // half started. They meet in the scratch folder. No other process has the mark as an argument.
+    let (misfit, mark) = (lab.path("misfit"), lab.path("mark").display().to_string());
+    let escaping = format!("'sh -c \"cd /tmp && exec $0 daemon {mark}\" {}'", misfit.display());
     for how in [Signal::TERM, Signal::KILL] {
         let referee = lab.start(&format!(
             "'./misfit hang' {escaping} --sandbox --rounds 1 --seed 1 -j 1 --move-time 10min"
         ));
-        wait_until("the helper is paused", || states_of(&[&misfit, "sleeper", &mark]) == ['T']);
+        wait_until("the helper is paused", || states_of(&["escapee", &mark]) == ['T']);
         referee.stop_with(how);
-        wait_until("the helper is dead", || states_of(&[&misfit, "sleeper", &mark]).is_empty());
+        wait_until("the helper is dead", || states_of(&["escapee", &mark]).is_empty());
     }
 }
 
