@@ -6,6 +6,7 @@ mod live;
 mod logs;
 mod manifest;
 pub mod merge;
+mod read_ahead;
 mod reader;
 mod row;
 mod sheet;

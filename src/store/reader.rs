@@ -1,17 +1,16 @@
 //! Reads `games.csv` as the referee wrote it, or as a spreadsheet saved it: sorted, with other
 //! separators and line ends, with columns moved or added, or with a title above.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::panic::resume_unwind;
 use std::path::Path;
-use std::thread;
 
 use anyhow::{Context, Result};
 use roaring::RoaringTreemap;
 
 use super::manifest::Manifest;
+use super::read_ahead::map_in_order;
 use super::row::{COLUMNS, HEADER, RowFormat};
 use super::sheet::Sheet;
 use crate::error::{bad_input, refuse, unusable_path};
@@ -20,7 +19,6 @@ use crate::record::Record;
 
 const ROWS_ABOVE_HEADER: usize = 20;
 const BLOCK_BYTES: usize = 1 << 19;
-const BLOCKS_AHEAD: usize = 4;
 
 /// What to do with a last line that has no line break, in a file that only the referee has written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,49 +77,29 @@ fn each_row(
     last_line: LastLine,
     mut visit: impl FnMut(usize, Record) -> Result<()>,
 ) -> Result<usize> {
-    let file = File::open(path).map_err(|error| {
-        unusable_path("read", path, error, "Put it back: it holds the run's games.")
-    })?;
-    let mut input = BufReader::new(decoded(file));
-    let mut next_block = || {
-        let mut block = Vec::with_capacity(BLOCK_BYTES + 1024);
-        let read = input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut block);
-        let read = read.and_then(|_| input.read_until(b'\n', &mut block));
-        read.map(|_| block).with_context(|| format!("cannot read {}", path.display()))
-    };
-    let mut block = next_block()?;
-    let is_ours = block.starts_with(format!("{HEADER}\n").as_bytes());
-    let (mut row, sheet) = find_header(path, &block)?;
+    let mut blocks = blocks_of(path)?;
+    let first = blocks.next().transpose()?.unwrap_or_default();
+    let is_ours = first.starts_with(format!("{HEADER}\n").as_bytes());
+    let (mut row, sheet) = find_header(path, &first)?;
     let (mut rows_to_skip, mut torn) = (row, Vec::new());
-
-    // Replaying every game's moves is most of the work, so other threads read ahead.
-    thread::scope(|scope| {
-        let mut ahead = VecDeque::new();
-        while !block.is_empty() || !ahead.is_empty() {
-            while !block.is_empty() && ahead.len() < BLOCKS_AHEAD {
-                let mut text = std::mem::replace(&mut block, next_block()?);
-                if is_ours && block.is_empty() {
-                    torn = text.split_off(memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1));
-                }
-                let skipped = std::mem::take(&mut rows_to_skip);
-                let read = move || sheet.read(lines(&text).skip(skipped), format);
-                ahead.push_back(
-                    thread::Builder::new()
-                        .spawn_scoped(scope, read)
-                        .context("cannot start a thread")?,
-                );
-            }
-            let joined = ahead
-                .pop_front()
-                .map(|reader| reader.join().unwrap_or_else(|panic| resume_unwind(panic)));
-            for found in joined.into_iter().flatten() {
-                row += 1;
-                let found = found
-                    .map_err(|problem| bad_input!("{}, row {row}: {problem}", path.display()))?;
-                found.map_or(Ok(()), |record| visit(row, record))?;
-            }
+    let whole_rows = [Ok(first)].into_iter().chain(blocks).map(|block| {
+        let mut text = block?;
+        if is_ours {
+            torn.extend(text.drain(memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1)..));
         }
-        anyhow::Ok(())
+        Ok((std::mem::take(&mut rows_to_skip), text))
+    });
+
+    // Replaying every game's moves is most of the work, so other threads do it.
+    let parse = |(skipped, text): (usize, Vec<u8>)| sheet.read(lines(&text).skip(skipped), format);
+    map_in_order(whole_rows, parse, |rows| {
+        for found in rows {
+            row += 1;
+            let found =
+                found.map_err(|problem| bad_input!("{}, row {row}: {problem}", path.display()))?;
+            found.map_or(Ok(()), |record| visit(row, record))?;
+        }
+        Ok(())
     })?;
 
     // With its last comma, a row has lost at most the end of its `detail`.
@@ -132,6 +110,25 @@ fn each_row(
         return visit(row + 1, record).map(|()| 0);
     }
     Ok(torn.len())
+}
+
+/// The file's text in pieces, each of which but the last ends in a line break.
+fn blocks_of(path: &Path) -> Result<impl Iterator<Item = Result<Vec<u8>>>> {
+    let file = File::open(path).map_err(|error| {
+        unusable_path("read", path, error, "Put it back: it holds the run's games.")
+    })?;
+    let mut input = BufReader::new(decoded(file));
+    let mut has_ended = false;
+    Ok(std::iter::from_fn(move || {
+        (!has_ended).then(|| {
+            let mut block = Vec::with_capacity(BLOCK_BYTES + 1024);
+            let read = input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut block);
+            let read = read.and_then(|_| input.read_until(b'\n', &mut block));
+            // A live run's file may grow, and what follows a torn row must not pass for a new one.
+            has_ended = !block.ends_with(b"\n");
+            read.map(|_| block).with_context(|| format!("cannot read {}", path.display()))
+        })
+    }))
 }
 
 /// The header's row, counted from 1, and the layout that it gives.
@@ -159,4 +156,22 @@ fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
         rest = after.strip_prefix(b"\r\n").or(after.get(1..)).unwrap_or_default();
         Some(line)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn the_rest_of_a_row_that_was_being_written_is_not_read_as_another() {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(b"whole\nhalf a").unwrap();
+        let path = file.path().to_owned();
+        let mut blocks = blocks_of(&path).unwrap();
+        assert_eq!(blocks.next().unwrap().unwrap(), b"whole\nhalf a");
+        file.write_all(b" row\n").unwrap();
+        assert!(blocks.next().is_none());
+    }
 }
