@@ -1,5 +1,6 @@
 //! Turns arguments and `[[bot]]` tables into named bots, and gets them ready to launch.
 
+mod bot_folder;
 mod entry;
 mod folder;
 mod names;
