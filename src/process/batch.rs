@@ -1,7 +1,7 @@
 //! Runs a program to its end, as for a build, with the clean-up that a bot gets.
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -9,12 +9,14 @@ use super::child::Exit;
 use super::launch::Launch;
 use super::link::Link;
 use super::signals::Halt;
+use super::stopwatch::Stopwatch;
 use super::tap::{Tap, Traffic};
 use crate::error::is_exhaustion;
 use crate::text::short_time;
 
 /// A compiler's first complaints are the useful ones.
 const KEPT_BYTES: usize = 4096;
+const HALT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 struct FirstWords(Mutex<Vec<u8>>);
@@ -30,7 +32,7 @@ impl Tap for FirstWords {
 
 /// The program's stdout if it succeeds, and otherwise an account of its failure.
 pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
-    let (halt, words, start) = (Halt::default(), Arc::new(FirstWords::default()), Instant::now());
+    let (halt, words) = (Halt::default(), Arc::new(FirstWords::default()));
     let mut link = match Link::open(launch, None, Some(words.clone()), halt.clone()) {
         Ok(link) => link,
         Err(error) if is_exhaustion(&error) => {
@@ -39,15 +41,17 @@ pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
         Err(error) => return Ok(Err(format!("could not be started: {error}"))),
     };
     link.close_input();
+    let mut watch = Stopwatch::start(limit);
     let ending = loop {
-        let exit = link.await_exit(Duration::from_millis(100))?;
+        let exit = link.await_exit(HALT_CHECK_INTERVAL)?;
+        watch.lap(HALT_CHECK_INTERVAL);
         halt.check()?;
         match exit {
             Some(Exit::Status(0)) => {
                 return Ok(Ok(String::from_utf8_lossy(link.unread()).into_owned()));
             }
             Some(exit) => break exit.to_string(),
-            None if start.elapsed() > limit => {
+            None if watch.remaining().is_zero() => {
                 break format!("did not finish within {}", short_time(limit));
             }
             None => {}

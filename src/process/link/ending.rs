@@ -1,11 +1,12 @@
 //! Sees a process out, and collects what it writes meanwhile.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::event::PollFlags;
 
 use super::{Link, MAX_LINE, SLICE};
 use crate::process::Exit;
+use crate::process::stopwatch::Stopwatch;
 
 impl Link {
     /// End of input tells a bot to exit.
@@ -33,21 +34,22 @@ impl Link {
         patience: Duration,
         is_enough: fn(&Link) -> bool,
     ) -> anyhow::Result<Option<Exit>> {
-        let start = Instant::now();
+        let mut watch = Stopwatch::start(patience);
         loop {
             // Looked at first, so that its last words are read below.
             let exit = self.child.exit();
             let slice = if exit.is_some() {
                 Duration::ZERO
             } else {
-                (start.elapsed() / 4).clamp(SLICE / 100, SLICE)
+                (watch.charged() / 4).clamp(SLICE / 100, SLICE)
             };
             let has_output = self.poll_pipes(PollFlags::IN, slice)?;
             if has_output {
                 self.taken = self.inbox.len().saturating_sub(MAX_LINE).max(self.taken);
                 self.read_stdout()?;
             }
-            if (exit.is_some() && !has_output) || is_enough(self) || start.elapsed() >= patience {
+            watch.lap(slice);
+            if (exit.is_some() && !has_output) || is_enough(self) || watch.remaining().is_zero() {
                 return Ok(exit);
             }
         }
