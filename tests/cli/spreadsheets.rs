@@ -5,7 +5,8 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 use crate::lab::Lab;
 
-const RUN: &str = "007=random '1-2=greedy' '@é,\"x\"=./misfit exit' --size 6 --rounds 4 --seed 1";
+/// The misfit comes first because it crashes only in game 1.
+const RUN: &str = "'@é,\"x\"=./misfit exit' 007=random '1-2=greedy' --size 6 --rounds 4 --seed 1";
 
 type Sheet = Vec<Vec<String>>;
 
@@ -15,6 +16,7 @@ fn played() -> (Lab, Sheet) {
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).from_path(lab.path("run/games.csv")).unwrap();
     let sheet = reader.deserialize().map(Result::unwrap).collect();
+    assert_eq!(lab.endings("run")[0], "crash");
     (lab, sheet)
 }
 
@@ -45,7 +47,11 @@ fn every_way_of_saving_gives_the_same_tables_and_resumes() {
     lab.ok("resume whole --rounds 5");
 
     sheet[1..].sort_by_key(|row| row[10].clone());
-    let mangled = mapped(&sheet, |cell| cell.replace("007", "7").replace("1-2", "02-Jan"));
+    let mangled = mapped(&sheet, |cell| match cell {
+        "007" => "7".into(),
+        "1-2" => "02-Jan".into(),
+        _ => cell.into(),
+    });
     let decimal_commas = mapped(&mangled, |cell| {
         if cell.parse::<f64>().is_ok() { cell.replace('.', ",") } else { cell.into() }
     });
