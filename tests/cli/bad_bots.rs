@@ -49,7 +49,14 @@ fn it_leaves_its_answer_without_a_line_break() {
 #[test]
 #[cfg(target_os = "linux")]
 fn it_times_out_for_want_of_cpu() {
-    loses_one_game("crowd", "", "timeout", "it got little CPU");
+    // The bot inherits a thread's one core, and leaves the others to the tests beside it.
+    let on_one_core = || {
+        let mut core = rustix::thread::CpuSet::new();
+        core.set(rustix::thread::sched_getcpu());
+        rustix::thread::sched_setaffinity(None, &core).unwrap();
+        loses_one_game("crowd", "", "timeout", "it got little CPU");
+    };
+    std::thread::spawn(on_one_core).join().unwrap();
 }
 
 #[test]

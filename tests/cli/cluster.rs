@@ -10,7 +10,7 @@ fn the_slurm_script_plays_and_merges_and_carries_on_after_a_cancelled_shard() {
     let script = format!(
         r#"set -e
         submit() {{ sh '{PROJECT}/cluster/slurm.sh' 3 night {run}; }}
-        drain() {{ while [ -n "$(squeue --noheader)" ]; do sleep 0.1; done; }}
+        drain() {{ until jobs=$(squeue --noheader) && [ -z "$jobs" ]; do sleep 0.1; done; }}
         submit
         until [ -e waiting ]; do sleep 0.1; done
         scancel 1_2
