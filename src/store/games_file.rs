@@ -1,7 +1,8 @@
 //! Appends to `games.csv`.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io::{BufReader, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,8 @@ const SYNC_INTERVAL: Duration = Duration::from_secs(1);
 pub struct GamesFile {
     path: PathBuf,
     file: File,
+    /// What the referee has written; any other length is another program's doing.
+    length: u64,
     format: RowFormat,
     pending: Vec<u8>,
     unsynced_since: Option<Instant>,
@@ -43,15 +46,16 @@ impl GamesFile {
             visit(record);
             Ok(())
         })?;
-        let is_untouched =
+        let untouched_length =
             original.matched.filter(|length| length + reading.torn_bytes as u64 == original.length);
-        if is_untouched.is_none() {
+        if untouched_length.is_none() {
             rewrite(run, &format)?;
         }
-        let games = GamesFile::open(run)?;
-        is_untouched
-            .map_or(Ok(()), |length| games.file.set_len(length))
-            .with_context(|| games.failed())?;
+        let mut games = GamesFile::open(run)?;
+        if let Some(length) = untouched_length {
+            games.file.set_len(length).with_context(|| games.failed())?;
+            games.length = length;
+        }
         Ok((games, reading))
     }
 
@@ -62,6 +66,7 @@ impl GamesFile {
             file.map_err(|error| unusable_path("write", &path, error, "Check its permissions."))?;
         Ok(GamesFile {
             path,
+            length: file.metadata()?.len(),
             file,
             format: RowFormat::new(&run.manifest),
             pending: Vec::new(),
@@ -76,7 +81,9 @@ impl GamesFile {
     /// Puts the appended rows in the file, and on the disk if that is due.
     pub fn flush(&mut self) -> Result<()> {
         if !self.pending.is_empty() {
+            self.check_untouched()?;
             let written = self.file.write_all(&self.pending);
+            self.length += self.pending.len() as u64;
             // After a failure some of it is in the file, and must not be written twice.
             self.pending.clear();
             written.with_context(|| self.failed())?;
@@ -93,16 +100,21 @@ impl GamesFile {
         self.sync()
     }
 
-    /// A spreadsheet that saves the file puts a new one in its place, and later rows would go nowhere.
     fn sync(&self) -> Result<()> {
-        use std::os::unix::fs::MetadataExt;
         self.file.sync_data().with_context(|| self.failed())?;
-        let identity = |about: fs::Metadata| (about.dev(), about.ino());
-        let is_in_place =
-            self.path.metadata().map(identity).ok() == Some(identity(self.file.metadata()?));
+        self.check_untouched()
+    }
+
+    /// A spreadsheet that saves the file drops the rows added since it was opened. It may also put
+    /// a new file in its place, or change the separator, and later rows would be lost too.
+    fn check_untouched(&self) -> Result<()> {
+        let ours = self.file.metadata()?;
+        let is_untouched = self.path.metadata().is_ok_and(|found| {
+            (found.dev(), found.ino(), found.len()) == (ours.dev(), ours.ino(), self.length)
+        });
         anyhow::ensure!(
-            is_in_place,
-            "{} was replaced or removed while games were being added to it",
+            is_untouched,
+            "{} was saved over or removed while games were being added to it. Work on a copy until the run ends.",
             self.path.display()
         );
         Ok(())

@@ -98,14 +98,21 @@ fn a_changed_file_is_refused_by_name_unless_allowed() {
 }
 
 #[test]
-fn games_csv_being_replaced_under_a_live_run_is_noticed() {
-    let lab = Lab::with_fixtures();
-    let referee = lab.start(&format!("{GATED} --out run"));
-    lab.await_gate();
-    lab.shell("cp run/games.csv saved && mv saved run/games.csv && touch open").exits(0);
-    referee.finish().exits(1).notes("was replaced or removed");
-    lab.ok("resume run");
-    lab.expect_no_forfeit("run", 10);
+fn saving_games_csv_under_a_live_run_stops_it_and_loses_nothing() {
+    for save in [
+        "cp games.csv saved && mv saved games.csv",
+        "head -n 2 games.csv >saved && cat saved >games.csv",
+        "head -n 4 games.csv | tr , ';' >saved && cat saved >games.csv",
+    ] {
+        let lab = Lab::with_fixtures();
+        let referee = lab.start(&format!("{GATED} --out run"));
+        lab.await_gate();
+        wait_until("the finished games are in the file", || lab.lines("run/games.csv").len() == 5);
+        lab.shell(&format!("cd run && {save} && touch ../open")).exits(0);
+        referee.finish().exits(1).notes("games.csv was saved over or removed");
+        lab.ok("resume run");
+        lab.expect_no_forfeit("run", 10);
+    }
 }
 
 #[test]
