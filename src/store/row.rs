@@ -71,7 +71,7 @@ impl RowFormat {
 
     /// `cells` are in the header's order.
     pub fn read(&self, cells: [&[u8]; COLUMNS], delimiter: u8) -> Result<Record, String> {
-        let [number, round, black, white, result, _winner, ending, rest @ ..] =
+        let [number, round, black, white, result, winner, ending, rest @ ..] =
             std::array::from_fn::<_, COLUMNS, _>(|column| Cell {
                 column,
                 bytes: cells[column].trim_ascii(),
@@ -111,6 +111,18 @@ impl RowFormat {
         if !is_consistent {
             return Err(result.is("not what `moves` and `ending` give"));
         }
+        let named = ByColor { black, white };
+        let is_winner_right = match outcome.winner() {
+            None => winner.bytes.is_empty(),
+            Some(color) if winner.bytes == named[color].bytes => true,
+            Some(color) => {
+                ![b"", named[!color].bytes].contains(&winner.bytes)
+                    && self.could_name(winner, fixture.bots[color])
+            }
+        };
+        if !is_winner_right {
+            return Err(winner.is("not what `result` gives"));
+        }
 
         let effort = |moves: Cell, total: Cell, longest: Cell| {
             let count = Some(moves.whole()?).filter(|&count| count <= game.moves().len() as u64);
@@ -129,16 +141,26 @@ impl RowFormat {
         Ok(Record { number, game, opening_plies, outcome, ending, effort, detail })
     }
 
-    /// Spreadsheets turn `007` into `7` and `1-2` into a date, so only another bot's name is an error.
     fn check_name(&self, cell: Cell, bot: usize) -> Result<(), String> {
+        if self.could_name(cell, bot) {
+            return Ok(());
+        }
+        Err(cell.is(&format!("not {}, whom its game number gives", self.names[bot])))
+    }
+
+    /// Spreadsheets turn `007` into `7`, `1-2` into a date and `true` into `WAHR`, and garble
+    /// accents. Unless a name is a plain word, only another bot's name is surely wrong.
+    fn could_name(&self, cell: Cell, bot: usize) -> bool {
+        let name = self.names[bot].as_bytes().trim_ascii();
+        let is_plain = || {
+            name.iter().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte))
+                && !["true", "false"].iter().any(|word| name.eq_ignore_ascii_case(word.as_bytes()))
+        };
         let is_other = || {
             cell.bytes.iter().any(u8::is_ascii_alphabetic)
-                && self.names.iter().any(|name| name.as_bytes() == cell.bytes)
+                && self.names.iter().any(|other| other.as_bytes() == cell.bytes)
         };
-        if cell.bytes != self.names[bot].trim_ascii().as_bytes() && is_other() {
-            return Err(cell.is(&format!("not {}, whom its game number gives", self.names[bot])));
-        }
-        Ok(())
+        cell.bytes == name || !(is_plain() || is_other())
     }
 }
 

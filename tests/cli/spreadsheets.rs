@@ -100,6 +100,7 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
     let (lab, mut sheet) = played();
     sheet[1..].sort_by_key(|row| row[0].parse::<u64>().unwrap());
     let other_result = if sheet[2][4] == "black" { "white" } else { "black" };
+    let loser = &sheet[2][if sheet[2][4] == "black" { 3 } else { 2 }];
     for (column, cell, message) in [
         (0, "1.2E+03", "`game` is \"1.2E+03\", which is not a plain whole number"),
         (0, "999", "`game` is \"999\", which is not a game of this run"),
@@ -107,6 +108,8 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
         (1, "3", "`round` is \"3\""),
         (2, "'@é,\"x\"", "`black` is"),
         (4, other_result, "`result` is"),
+        (5, loser, "`winner` is"),
+        (5, "", "`winner` is \"\", which is not what `result` gives"),
         (6, "over", "`ending` is \"over\""),
         (7, "99", "`black_discs` is \"99\""),
         (9, "a1", "`opening` is \"a1\""),
@@ -140,6 +143,15 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
     lab.run("report run").refuses("the column `game` is missing");
     lab.write("run/games.csv", "PK\x03\x04");
     lab.run("report run").refuses("Save it as CSV");
+}
+
+#[test]
+fn the_games_of_other_bots_are_not_credited_to_these() {
+    let lab = Lab::new();
+    lab.ok("random greedy --size 4 --rounds 1 --seed 1 -j 1 --out run");
+    lab.ok("minimax:1 minimax:2 --size 4 --rounds 1 --seed 1 -j 1 --out other");
+    lab.write("run/games.csv", lab.read("other/games.csv"));
+    lab.run("report run").refuses("row 2: `black` is \"minimax:1\", which is not random");
 }
 
 #[test]
