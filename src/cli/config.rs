@@ -8,6 +8,7 @@ use clap::Args;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
+use toml::de::DeTable;
 
 use super::options::{GameOptions, RunOptions, SittingOptions};
 use crate::builtin::Builtin;
@@ -54,7 +55,9 @@ impl Config {
             #[serde(default)]
             bot: Vec<Entry>,
         }
-        refuse_unknown_keys(file)?;
+        let options = option_keys();
+        refuse_unknown_keys(file, &options)?;
+        refuse_misplaced_keys(file, &options)?;
         let Tables { bot: mut bots } = file.parse()?;
         bots.iter_mut().for_each(|entry| entry.base = folder_of(&file.path).to_owned());
         Ok(Config {
@@ -100,12 +103,36 @@ impl Config {
 }
 
 /// The keys are the flags, so the two cannot drift apart.
-fn refuse_unknown_keys(file: &TomlFile) -> Result<()> {
+fn option_keys() -> Vec<String> {
     let flags = GameOptions::augment_args(SittingOptions::augment_args(RunOptions::augment_args(
         clap::Command::new(""),
     )));
-    let known: Vec<&str> =
-        flags.get_arguments().filter_map(clap::Arg::get_long).chain(["bot"]).collect();
+    flags.get_arguments().filter_map(clap::Arg::get_long).map(str::to_owned).collect()
+}
+
+/// A line added at the end of the file belongs to the last table, which is seldom meant.
+fn refuse_misplaced_keys(file: &TomlFile, options: &[String]) -> Result<()> {
+    const ALSO_FOR_ONE_BOT: [&str; 2] = ["move-time", "tc"];
+    let root = DeTable::parse(&file.text)?;
+    let Some(bots) = root.get_ref().get("bot") else { return Ok(()) };
+    let Some(tables) = bots.get_ref().as_array() else {
+        return Err(
+            file.mistake_at(bots.span().start, "each bot begins with [[bot]], in double brackets")
+        );
+    };
+    let mut keys =
+        tables.iter().filter_map(|table| table.get_ref().as_table()).flat_map(DeTable::keys);
+    let is_for_the_run =
+        |key: &str| options.iter().any(|option| option == key) && !ALSO_FOR_ONE_BOT.contains(&key);
+    keys.find(|key| is_for_the_run(key.get_ref())).map_or(Ok(()), |key| {
+        let problem =
+            format!("`{}` is for the whole run. Move it above the first [[bot]].", key.get_ref());
+        Err(file.mistake_at(key.span().start, &problem))
+    })
+}
+
+fn refuse_unknown_keys(file: &TomlFile, options: &[String]) -> Result<()> {
+    let known: Vec<&str> = options.iter().map(String::as_str).chain(["bot"]).collect();
     let keys: BTreeMap<Spanned<String>, IgnoredAny> = file.parse()?;
     let unknown = keys.keys().filter(|key| !known.contains(&key.get_ref().as_str()));
     let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
