@@ -14,6 +14,8 @@ use crate::files::{folder_of, name_of, stem_of};
 /// A small heap that grows on demand keeps an honest bot under `--memory`.
 const JAVA_FLAGS: [&str; 3] = ["-XX:+UseSerialGC", "-Xms16m", "-XX:-UsePerfData"];
 
+const JAVAC_ON_A_BOM: &str = r"illegal character: '\ufeff'";
+
 impl Toolchain<'_> {
     /// The command that runs `main` once it is built.
     pub(super) fn compile(
@@ -63,9 +65,14 @@ impl Toolchain<'_> {
                 Language::C => vec!["-o".into(), text_of(&out.join("bot")), "-lm".into()],
                 _ => vec!["-o".into(), text_of(&out.join("bot"))],
             });
-            let step =
-                format!("{} does not compile: {}", name_of(main), name_of(Path::new(&compiler)));
-            self.build(job, argv, out).map_err(|error| explain(error, &step))
+            self.build(job, argv, out).map_err(|error| {
+                let fix = match error.to_string().contains(JAVAC_ON_A_BOM) {
+                    true => " until it is saved as UTF-8 without a byte-order mark (BOM)",
+                    false => "",
+                };
+                let compiler = name_of(Path::new(&compiler));
+                explain(error, &format!("{} does not compile{fix}: {compiler}", name_of(main)))
+            })
         })?;
 
         job.readable.push(built.clone());

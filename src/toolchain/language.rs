@@ -5,7 +5,7 @@ use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::files::extension_of;
+use crate::files::{decoded, extension_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -82,9 +82,21 @@ pub(super) fn interpreter_line(file: &Path) -> Option<Vec<String>> {
     words[0].starts_with('/').then_some(words)
 }
 
+/// Python and Node read past a carriage return, but to a shell it is part of the word before it.
+pub(super) fn is_shell_script_with_crlf(file: &Path) -> bool {
+    let is_shell = |words: Vec<String>| {
+        words
+            .iter()
+            .filter_map(|word| word.rsplit('/').next())
+            .any(|name| ["sh", "bash", "dash", "ksh", "zsh"].contains(&name))
+    };
+    interpreter_line(file).map_or(Language::of(file) == Some(Language::Shell), is_shell)
+        && memchr::memmem::find(&beginning(file), b"\r\n").is_some()
+}
+
 fn beginning(file: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
     // An unreadable file fails later, where it is needed and can be named.
-    let _ = File::open(file).and_then(|file| file.take(256).read_to_end(&mut bytes));
+    let _ = File::open(file).and_then(|file| decoded(file).take(256).read_to_end(&mut bytes));
     bytes
 }

@@ -19,7 +19,7 @@ pub use recipe::{Digests, Layout, Program, Recipe, sha256};
 
 use crate::files::name_of;
 use crate::process::{Launch, batch};
-use language::{interpreter_line, is_executable};
+use language::{interpreter_line, is_executable, is_shell_script_with_crlf};
 
 const BUILD_TIME: Duration = Duration::from_secs(600);
 
@@ -137,6 +137,12 @@ impl Toolchain<'_> {
             Some(Language::Jar) => [self.java(job)?, vec!["-jar".into(), path]].concat(),
             Some(language @ (Language::C | Language::Cpp | Language::Rust | Language::Java)) => {
                 self.compile(job, language, &file, recipe.layout)?
+            }
+            _ if is_shell_script_with_crlf(&file) => {
+                return Err(unfit!(
+                    "{} has Windows line ends (CRLF), which a shell cannot read. Save it with LF line ends",
+                    name_of(&file)
+                ));
             }
             language => match interpreter_line(&file) {
                 Some(interpreter) => [interpreter, vec![path]].concat(),

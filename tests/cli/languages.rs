@@ -69,6 +69,17 @@ fn loose_files_do_not_meet_each_other_and_may_be_renamed() {
 }
 
 #[test]
+#[ignore = "needs a JDK"]
+fn java_saved_with_a_byte_order_mark_is_told_so() {
+    let lab = Lab::new();
+    lab.write(
+        "mine.java",
+        format!("\u{feff}{}", lab.read(&format!("{PROJECT}/bots/starter.java"))),
+    );
+    lab.run("mine.java random").refuses("saved as UTF-8 without a byte-order mark");
+}
+
+#[test]
 #[ignore = "needs Python with its venv module"]
 fn the_active_virtualenv_is_used_also_on_resume_and_an_edited_import_is_noticed() {
     let lab = Lab::new();

@@ -89,6 +89,18 @@ fn a_rust_file_is_built_once_and_again_when_it_or_its_module_changes() {
 }
 
 #[test]
+fn a_script_saved_on_windows_runs_or_is_told_why_not() {
+    let lab = Lab::new();
+    lab.copy_bot("starter.sh", "mine.sh");
+    lab.write("marked", format!("\u{feff}{}", lab.read("mine.sh")));
+    lab.ok("check marked --size 4");
+    for name in ["crlf.sh", "crlf"] {
+        lab.write(name, lab.read("mine.sh").replace('\n', "\r\n"));
+        lab.run(&format!("{name} random")).refuses("has Windows line ends (CRLF)");
+    }
+}
+
+#[test]
 fn a_missing_toolchain_is_named() {
     let lab = Lab::new();
     ["a.py", "b.js", "c.c", "d.java"].iter().for_each(|name| lab.write(name, ""));
