@@ -14,7 +14,7 @@ use crate::othello::{ByColor, Color};
 use crate::player::{BotPlayer, Player};
 use crate::process::signals::Halt;
 use crate::process::{MAX_LINE, Tap, Traffic};
-use crate::record::Record;
+use crate::record::{Ending, Record};
 use crate::report::{console, narration};
 use crate::roster::get_ready;
 use crate::schedule::Fixture;
@@ -82,6 +82,12 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
             Halt::default(),
         )
     });
+    // The run knew of this failure from its warm-up, and let neither side move.
+    if recorded.ending == Ending::NoStart && recorded.game.moves().len() == recorded.opening_plies {
+        for color in Color::BOTH {
+            players[color].known_failure = players[color].try_out()?;
+        }
+    }
     let setup = Setup {
         number: fixture.number,
         run_seed: manifest.settings.seed,

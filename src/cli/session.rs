@@ -8,7 +8,7 @@ use super::Status;
 use crate::error::{BadInput, Interrupted, refuse};
 use crate::evidence;
 use crate::opening::Book;
-use crate::othello::Game;
+use crate::othello::{Game, Size};
 use crate::process::machine;
 use crate::record::Record;
 use crate::report::progress::Progress;
@@ -116,7 +116,13 @@ impl Observer for Watcher<'_> {
             } else {
                 ""
             };
-            refuse!("{account}\nNothing was played. `referee check BOT` tests one bot.{or_else}");
+            let size = match manifest.settings.conditions.size {
+                Size::Eight => String::new(),
+                size => format!(" --size {}", size.width()),
+            };
+            refuse!(
+                "{account}\nNothing was played. `referee check BOT{size}` tests one bot.{or_else}"
+            );
         }
         self.progress.note(&format!("warning: {account}"));
         Ok(())

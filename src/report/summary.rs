@@ -6,7 +6,7 @@ use super::grid::{grid, percent, signed};
 use super::verdict::{self, AGAINST_REPEATS};
 use super::{REPORT, console};
 use crate::settings::Openings;
-use crate::standings::{Figures, Meeting, Sequential, Tables};
+use crate::standings::{Figures, Forfeits, Meeting, Sequential, Tables};
 use crate::store::cells::decimal;
 use crate::store::{Manifest, Run};
 use crate::text::counted;
@@ -218,18 +218,20 @@ fn colours(tables: &Tables) -> String {
 fn forfeits(run: &Run, tables: &Tables) -> String {
     let mut lines = Vec::new();
     for (bot, own) in run.manifest.bots.iter().zip(&tables.tally.bots) {
-        let Some(first) = own.forfeits.values().min_by_key(|forfeits| forfeits.first_game) else {
+        if own.forfeits.is_empty() {
             continue;
-        };
+        }
         let counts: Vec<String> = own
             .forfeits
             .iter()
             .map(|(ending, forfeits)| format!("{} {ending}", forfeits.count))
             .collect();
         lines.push(format!("  {}: {}", bot.name, counts.join(", ")));
-        lines.push(format!("    first in game {}: {}", first.first_game, first.first_cause));
-        let evidence = run.evidence_path(first.first_game);
-        lines.extend(evidence.exists().then(|| format!("    see {}", evidence.display())));
+        for (ending, Forfeits { first_game, first_cause, .. }) in &own.forfeits {
+            lines.push(format!("    first {ending} in game {first_game}: {first_cause}"));
+            let evidence = run.evidence_path(*first_game);
+            lines.extend(evidence.exists().then(|| format!("    see {}", evidence.display())));
+        }
     }
     if lines.is_empty() { String::new() } else { format!("Forfeits\n{}", lines.join("\n")) }
 }

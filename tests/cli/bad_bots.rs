@@ -195,6 +195,25 @@ fn with_keep_going_they_lose_without_being_started_again() {
     let tables = lab.tables("run");
     lab.ok("report run");
     assert_eq!(lab.tables("run"), tables);
+    for game in 1..=4 {
+        lab.ok(&format!("replay run {game} --rerun")).prints("the same game as in the run");
+    }
+}
+
+#[test]
+fn the_summary_gives_a_cause_for_each_kind_of_forfeit() {
+    let lab = Lab::with_fixtures();
+    lab.write("mine.sh", "mkdir started || exec ./misfit dead\nexec ./misfit exit");
+    lab.ok("mine.sh random --rounds 1 --seed 1 -j 1")
+        .prints("first crash in game 1: it exited with status 3")
+        .prints("first no_start in game 2: it exited with status 101: no weights");
+}
+
+#[test]
+fn the_advice_to_check_a_bot_keeps_the_board_size() {
+    Lab::with_fixtures()
+        .run("'./misfit dead' random --size 6")
+        .refuses("`referee check BOT --size 6`");
 }
 
 #[test]
