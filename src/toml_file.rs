@@ -24,22 +24,10 @@ impl TomlFile {
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
-            let (offset, problem) = (error.span().map_or(0, |span| span.start), error.message());
-            match self.needs_quotes_at(offset) {
-                true => self.mistake_at(offset, "this value needs quotes, as in key = \"value\""),
-                false => self.mistake_at(offset, problem.trim_end()),
-            }
+            let offset = error.span().map_or(0, |span| span.start);
+            let problem = usual_slip(self.line_at(offset).1).unwrap_or(error.message().trim_end());
+            self.mistake_at(offset, problem)
         })
-    }
-
-    /// The parser takes a bare word for a misspelt `true`, `false` or number, and says so.
-    fn needs_quotes_at(&self, offset: usize) -> bool {
-        let Some((key, value)) = self.line_at(offset).1.split_once('=') else { return false };
-        let parses = |line: String| line.parse::<toml::Table>().is_ok();
-        !value.trim().is_empty()
-            && !value.contains(['"', '\'', '[', '{'])
-            && !parses(format!("{key}={value}"))
-            && parses(format!("{key}='{value}'"))
     }
 
     /// The line's number, counted from 1, and its text.
@@ -56,5 +44,20 @@ impl TomlFile {
             self.path.display(),
             shortened(line, 100)
         )
+    }
+}
+
+/// The parser takes any bare value for a misspelt `true`, `false` or number, and says only that.
+fn usual_slip(line: &str) -> Option<&'static str> {
+    let parses = |line: &str| line.parse::<toml::Table>().is_ok();
+    let (key, value) = line.split_once('=').filter(|_| !parses(line))?;
+    if parses(&line.replace('\u{a0}', " ")) {
+        Some("it has a no-break space, as text copied from a page may. Type the line afresh.")
+    } else if !value.contains(['"', '[', '{']) && parses(&format!("{key}='{value}'")) {
+        Some(
+            "text and times need straight quotes, as in \"mine.py\" and \"1s\". Other values look like 1000, 0.05, true or false.",
+        )
+    } else {
+        None
     }
 }
