@@ -7,13 +7,15 @@ use clap::Args;
 
 use super::Status;
 use super::report::read_tally;
-use crate::analysis::{Analysis, review_all};
-use crate::report::progress::Progress;
-use crate::report::{self, console, mistakes};
-use crate::solver::MOST_EMPTIES;
-use crate::standings::Tables;
-use crate::store::Run;
-use crate::text::counted;
+use crate::base::text::counted;
+use crate::engine::solver::MOST_EMPTIES;
+use crate::results::analysis::{Analysis, review_all};
+use crate::results::standings::Tables;
+use crate::results::store::Run;
+use crate::ui;
+use crate::ui::tables::mistakes;
+use crate::ui::terminal::console;
+use crate::ui::terminal::progress::Progress;
 
 #[derive(Args)]
 #[group(skip)]
@@ -39,14 +41,14 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
 
     let analysis = Analysis::new(empties, &tally, &records, &reviews);
     mistakes::write_files(&run, &analysis, &records, &reviews)?;
-    report::write_files(&run, &Tables::new(&tally))?;
+    ui::write_files(&run, &Tables::new(&tally))?;
     console::say(format!(
         "Moves with a choice and at most {empties} empty squares, in {}:\n\n{}\n\nFiles in {}: {} lists each mistake, and {} marks them in its replays.",
         counted(records.len(), "game"),
         mistakes::table(&run, &analysis),
         run.folder.display(),
         mistakes::MISTAKES,
-        report::REPORT
+        ui::REPORT
     ))?;
     Ok(Status::Done)
 }

@@ -8,13 +8,13 @@ use clap::Args;
 use super::config::ConfigOption;
 use super::options::GameOptions;
 use super::{Status, announce_build, take_charge_of_processes};
-use crate::check::{Finding, check};
-use crate::evidence;
+use crate::base::text::{indented, short_time};
+use crate::bots::Conditions;
+use crate::bots::roster::{Entrant, Protocol, get_ready};
+use crate::game::check::{Finding, check};
+use crate::game::evidence;
 use crate::othello::{ByColor, Game};
-use crate::report::console;
-use crate::roster::{Entrant, Protocol, get_ready};
-use crate::settings::Conditions;
-use crate::text::{indented, short_time};
+use crate::ui::terminal::console;
 
 #[derive(Args)]
 #[group(skip)]

@@ -11,13 +11,13 @@ use toml::Spanned;
 use toml::de::DeTable;
 
 use super::options::{GameOptions, RunOptions, SittingOptions};
-use crate::builtin::Builtin;
-use crate::error::refuse;
-use crate::files::folder_of;
-use crate::roster::{Bot, Entry, Roster};
-use crate::settings::Conditions;
-use crate::text::closest;
-use crate::toml_file::TomlFile;
+use crate::base::error::refuse;
+use crate::base::files::folder_of;
+use crate::base::text::closest;
+use crate::base::toml_file::TomlFile;
+use crate::bots::Conditions;
+use crate::bots::roster::{Bot, Entry, Roster};
+use crate::engine::builtin::Builtin;
 
 pub const USUAL_FILE: &str = "referee.toml";
 
@@ -112,7 +112,7 @@ fn option_keys() -> Vec<String> {
 
 /// A line added at the end of the file belongs to the last table, which is seldom meant.
 fn refuse_misplaced_keys(file: &TomlFile, options: &[String]) -> Result<()> {
-    const ALSO_FOR_ONE_BOT: [&str; 2] = ["move-time", "tc"];
+    const ALSO_FOR_ONE_BOT: [&str; 3] = ["move-time", "tc", "send-clock"];
     let root = DeTable::parse(&file.text)?;
     let Some(bots) = root.get_ref().get("bot") else { return Ok(()) };
     let Some(tables) = bots.get_ref().as_array() else {
@@ -151,8 +151,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::error::BadInput;
-    use crate::testing::seeded;
+    use crate::base::error::BadInput;
+    use crate::base::testing::seeded;
 
     proptest! {
         #![proptest_config(seeded(500))]

@@ -6,8 +6,9 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::Status;
-use crate::report::{console, export};
-use crate::store::Run;
+use crate::results::store::Run;
+use crate::ui::tables::export;
+use crate::ui::terminal::console;
 
 #[derive(Args)]
 #[group(skip)]

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::base::text::shortened;
+use crate::game::player::{Choice, Player};
 use crate::othello::{Color, Square};
-use crate::player::{Choice, Player};
 use crate::process::signals::Halt;
 use crate::protocol::wire::Turn;
-use crate::report::{console, narration};
-use crate::text::shortened;
+use crate::ui::terminal::{console, narration};
 
 /// The person has typed `quit`, or the input has ended.
 #[derive(Debug, thiserror::Error)]

@@ -6,10 +6,10 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, report};
-use crate::report::console;
-use crate::standings::Tally;
-use crate::store::{LiveFolder, Run, merge};
-use crate::text::{counted, shortened};
+use crate::base::text::{counted, shortened};
+use crate::results::standings::Tally;
+use crate::results::store::{LiveFolder, Run, merge};
+use crate::ui::terminal::console;
 
 #[derive(Args)]
 #[group(skip)]

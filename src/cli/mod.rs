@@ -21,10 +21,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::builtin::Builtin;
-use crate::error::{BadInput, Interrupted};
+use crate::base::error::{BadInput, Interrupted};
+use crate::engine::builtin::Builtin;
 use crate::process::{adopt_orphans, signals};
-use crate::report::console;
+use crate::ui::terminal::console;
 
 #[derive(Parser)]
 #[command(name = "referee", version, args_conflicts_with_subcommands = true, max_term_width = 100)]

@@ -10,12 +10,12 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
 use super::Status;
 use super::config::{Config, USUAL_FILE};
-use crate::error::{refuse, unusable_path};
-use crate::files::{folder_of, replace, stem_of};
-use crate::report::console;
-use crate::text::shell_path;
-use crate::toml_file::TomlFile;
-use crate::toolchain::Language;
+use crate::base::error::{refuse, unusable_path};
+use crate::base::files::{folder_of, replace, stem_of};
+use crate::base::text::shell_path;
+use crate::base::toml_file::TomlFile;
+use crate::bots::toolchain::Language;
+use crate::ui::terminal::console;
 
 /// Modules that a bot is likely to import, or that `json` does. A file of such a name would be imported instead.
 const PYTHON_MODULES: [&str; 20] = [

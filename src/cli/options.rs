@@ -8,12 +8,13 @@ use bytesize::ByteSize;
 use clap::Args;
 use serde::{Deserialize, Deserializer};
 
-use crate::as_text::serde_as_text;
-use crate::clock::{GameTime, TimeControl, TimeSpan};
-use crate::error::{bad_input, refuse, unusable_path};
-use crate::files::expand_home;
+use crate::base::as_text::serde_as_text;
+use crate::base::error::{bad_input, refuse, unusable_path};
+use crate::base::files::expand_home;
+use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
+use crate::bots::Conditions;
 use crate::othello::Size;
-use crate::settings::{Capacity, Conditions, Shard};
+use crate::results::settings::{Capacity, Shard};
 use crate::stats::sprt::{Model, Sprt};
 
 /// Takes each field from `$later` where `$first` has none; a switch is on if either says so.
@@ -111,6 +112,9 @@ pub struct GameOptions {
     /// Start new processes for each game
     #[arg(long)]
     restart: bool,
+    /// Tell GTP engines how much time they have
+    #[arg(long)]
+    send_clock: bool,
     /// Keep bots from the network, your files and each other (needs bubblewrap)
     #[arg(long)]
     sandbox: bool,
@@ -170,7 +174,7 @@ impl GameOptions {
         if self.move_time.is_none() && self.tc.is_none() {
             (self.move_time, self.tc) = (file.move_time, file.tc);
         }
-        fill_in!(self from file: size, time_margin, startup_time, memory; restart, sandbox);
+        fill_in!(self from file: size, time_margin, startup_time, memory; restart, send_clock, sandbox);
         if self.sandbox_read.is_empty() {
             self.sandbox_read =
                 file.sandbox_read.into_iter().map(|path| anchored(path, base)).collect();
@@ -195,6 +199,7 @@ impl GameOptions {
             startup_time: self.startup_time.unwrap_or(millis(10_000)),
             memory_bytes: self.memory.map(|memory| memory.0),
             restart: self.restart,
+            send_clock: self.send_clock,
             sandbox: self.sandbox,
             sandbox_read: self.sandbox_read.iter().map(real).collect::<Result<_>>()?,
         })

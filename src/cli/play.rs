@@ -7,17 +7,17 @@ use super::config::ConfigOption;
 use super::human::{Human, Keyboard, Quit};
 use super::options::GameOptions;
 use super::{Status, announce_build, take_charge_of_processes};
-use crate::error::refuse;
-use crate::evidence;
+use crate::base::error::refuse;
+use crate::base::seed;
+use crate::bots::Conditions;
+use crate::bots::roster::{Entrant, get_ready};
+use crate::game::evidence;
+use crate::game::player::{BotPlayer, Player};
 use crate::game::{self, Setup};
 use crate::othello::{ByColor, Color, Game, Size};
-use crate::player::{BotPlayer, Player};
 use crate::process::signals::Halt;
-use crate::report::{console, narration};
-use crate::roster::{Entrant, get_ready};
-use crate::seed;
-use crate::settings::Conditions;
-use crate::web::Host;
+use crate::ui::terminal::{console, narration};
+use crate::ui::web::Host;
 
 #[derive(Args)]
 #[group(skip)]

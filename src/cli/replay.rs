@@ -7,19 +7,19 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, announce_build, take_charge_of_processes};
-use crate::error::refuse;
-use crate::evidence;
+use crate::base::error::refuse;
+use crate::base::text::printable_bytes;
+use crate::bots::roster::get_ready;
+use crate::game::evidence;
+use crate::game::player::{BotPlayer, Player};
+use crate::game::record::{Ending, Record};
 use crate::game::{self, Setup};
 use crate::othello::{ByColor, Color};
-use crate::player::{BotPlayer, Player};
 use crate::process::signals::Halt;
 use crate::process::{MAX_LINE, Tap, Traffic};
-use crate::record::{Ending, Record};
-use crate::report::{console, narration};
-use crate::roster::get_ready;
-use crate::schedule::Fixture;
-use crate::store::Run;
-use crate::text::printable_bytes;
+use crate::results::schedule::Fixture;
+use crate::results::store::Run;
+use crate::ui::terminal::{console, narration};
 
 #[derive(Args)]
 #[group(skip)]

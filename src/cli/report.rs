@@ -6,11 +6,11 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, session};
-use crate::record::Record;
-use crate::report::{console, summary};
-use crate::standings::Tally;
-use crate::store::Run;
-use crate::text::shell_path;
+use crate::base::text::shell_path;
+use crate::game::record::Record;
+use crate::results::standings::Tally;
+use crate::results::store::Run;
+use crate::ui::terminal::{console, summary};
 
 #[derive(Args)]
 #[group(skip)]

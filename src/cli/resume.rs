@@ -7,12 +7,12 @@ use clap::Args;
 
 use super::options::SittingOptions;
 use super::{Status, announce_build, session, take_charge_of_processes};
-use crate::error::{BadInput, refuse};
-use crate::report::{console, summary};
-use crate::roster::get_ready;
-use crate::standings::Tally;
-use crate::store::{GamesFile, LiveFolder, Manifest, Run};
-use crate::text::counted;
+use crate::base::error::{BadInput, refuse};
+use crate::base::text::counted;
+use crate::bots::roster::get_ready;
+use crate::results::standings::Tally;
+use crate::results::store::{GamesFile, LiveFolder, Manifest, Run};
+use crate::ui::terminal::{console, summary};
 
 #[derive(Args)]
 #[group(skip)]

@@ -5,20 +5,21 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::Status;
-use crate::error::{BadInput, Interrupted, refuse};
-use crate::evidence;
-use crate::opening::Book;
+use crate::base::error::{BadInput, Interrupted, refuse};
+use crate::base::text::{counted, indented, shell_path, short_time};
+use crate::bots::roster::Entrant;
+use crate::game::evidence;
+use crate::game::opening::Book;
+use crate::game::record::Record;
 use crate::othello::{Game, Size};
 use crate::process::machine;
-use crate::record::Record;
-use crate::report::progress::Progress;
-use crate::report::{self, console, summary};
-use crate::roster::Entrant;
-use crate::standings::{Tables, Tally, Verdict};
+use crate::results::standings::{Tables, Tally, Verdict};
+use crate::results::store::{GamesFile, Run};
 use crate::stats::sprt::Hypothesis;
-use crate::store::{GamesFile, Run};
-use crate::text::{counted, indented, shell_path, short_time};
 use crate::tournament::{Observer, StartFailures, Tournament};
+use crate::ui;
+use crate::ui::terminal::progress::Progress;
+use crate::ui::terminal::{console, summary};
 
 pub fn play(
     run: &Run,
@@ -73,7 +74,7 @@ pub fn play(
 /// Writes and prints the results, and gives the status that they call for.
 pub fn conclude(run: &Run, tally: &Tally) -> Result<Status> {
     let tables = Tables::new(tally);
-    report::write_files(run, &tables)?;
+    ui::write_files(run, &tables)?;
     summary::print_results(run, &tables)?;
     Ok(match tally.verdict() {
         Some(Verdict::Accepted(Hypothesis::H0)) => Status::H0Accepted,

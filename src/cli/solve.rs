@@ -6,10 +6,10 @@ use anyhow::Result;
 use clap::Args;
 
 use super::Status;
-use crate::error::{bad_input, refuse};
+use crate::base::error::{bad_input, refuse};
+use crate::engine::solver::{MOST_EMPTIES, Solver, obf};
 use crate::othello::{Color, Game, Position, Size};
-use crate::report::console;
-use crate::solver::{MOST_EMPTIES, Solver, obf};
+use crate::ui::terminal::console;
 
 const HEADER: &str = "position,to_move,empties,move,margin,line,black_discs,white_discs";
 

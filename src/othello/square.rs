@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::as_text::serde_as_text;
+use crate::base::as_text::serde_as_text;
 
 /// A square from `a1` (top left) to `h8`. The letter is the column.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::{Color, Game, IllegalMove, Position, Size, Square, TranscriptError};
-use crate::testing::{outside_data, seeded};
+use crate::base::testing::{outside_data, seeded};
 
 /// A pass is a ply, and a finished game is one leaf at every later depth.
 fn perft(position: Position, depth: usize) -> u64 {

@@ -11,8 +11,8 @@ use super::link::Link;
 use super::signals::Halt;
 use super::stopwatch::Stopwatch;
 use super::tap::{Tap, Traffic};
-use crate::error::is_exhaustion;
-use crate::text::short_time;
+use crate::base::error::is_exhaustion;
+use crate::base::text::short_time;
 
 /// A compiler's first complaints are the useful ones.
 const KEPT_BYTES: usize = 4096;

@@ -9,8 +9,7 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::ClockReading;
-use crate::clock::Clock;
-use crate::othello::{ByColor, Color, Game, Position, Size, Square};
+use crate::othello::{Color, Game, Position, Size, Square};
 
 /// Everything that a player is told about one move.
 #[derive(Clone, Copy, Debug)]
@@ -23,26 +22,6 @@ pub struct Turn<'a> {
     pub limit: Duration,
     pub clock: Option<ClockReading>,
     pub seed: u32,
-}
-
-impl<'a> Turn<'a> {
-    pub fn new(number: u64, game: &'a Game, clocks: &ByColor<Clock>, seed: u32) -> Turn<'a> {
-        let (own, other) = (clocks[game.position().turn()], clocks[!game.position().turn()]);
-        let ms = |time: Duration| time.as_millis() as u64;
-        let clock = own.increment.map(|increment| ClockReading {
-            left_ms: ms(own.left),
-            increment_ms: ms(increment),
-            opponent_ms: ms(other.left),
-        });
-        Turn {
-            number,
-            game,
-            share: own.safe_share(game.position().empties()),
-            limit: own.left,
-            clock,
-            seed,
-        }
-    }
 }
 
 pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
@@ -146,8 +125,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::base::testing::{random_game, seeded};
     use crate::protocol::{Reply, Request};
-    use crate::testing::{random_game, seeded};
 
     fn written(game: &Game, clock: Option<ClockReading>) -> String {
         let (mut line, second) = (Vec::new(), Duration::from_secs(1));

@@ -62,7 +62,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::seeded;
+    use crate::base::testing::seeded;
 
     fn estimate(counts: [u64; 5], distinct: u64) -> Estimate {
         let pairs = Pairs { counts, distinct };

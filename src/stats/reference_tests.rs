@@ -6,7 +6,7 @@ use super::elo;
 use super::estimate::{Estimate, large_sample_los};
 use super::pairs::{Moments, Pairs};
 use super::sprt::{Model, Sprt};
-use crate::testing::outside_data;
+use crate::base::testing::outside_data;
 
 #[derive(Deserialize)]
 struct Case {

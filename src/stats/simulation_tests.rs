@@ -5,7 +5,7 @@ use super::estimate::Estimate;
 use super::pairs::{Moments, Pairs};
 use super::rating::{Encounter, rate};
 use super::sprt::{Hypothesis, Model, Sprt};
-use crate::seed::Dice;
+use crate::base::seed::Dice;
 
 /// The chances of a pair's five outcomes. A game is drawn one time in twenty, and a fifth of
 /// the openings are so lopsided that each bot wins one game, as far as the score leaves room.

@@ -9,14 +9,14 @@ use anyhow::{Context, Result};
 
 use super::worker::{Message, Shared};
 use super::{BACKLOG, Observer, StartFailures};
-use crate::error::Interrupted;
-use crate::evidence;
-use crate::files::folder_of;
+use crate::base::error::Interrupted;
+use crate::base::files::folder_of;
+use crate::base::text::shell_path;
 use crate::game::Played;
+use crate::game::evidence;
 use crate::othello::Color;
-use crate::standings::Tally;
-use crate::store::GamesFile;
-use crate::text::shell_path;
+use crate::results::standings::Tally;
+use crate::results::store::GamesFile;
 
 /// Games are collected this often. Being woken for each would take the core from a worker.
 const COLLECTION_INTERVAL: Duration = Duration::from_millis(10);
@@ -27,7 +27,7 @@ pub struct Dispatcher<'a> {
     tally: &'a mut Tally,
     games: &'a mut GamesFile,
     observer: &'a mut dyn Observer,
-    tryouts: BTreeMap<usize, Option<Box<crate::player::Forfeit>>>,
+    tryouts: BTreeMap<usize, Option<Box<crate::game::player::Forfeit>>>,
     /// Under a sequential test: games that ended before their turn to be counted, and whose turn it is.
     early: BTreeMap<u64, Played>,
     next_in_order: u64,

@@ -12,14 +12,14 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
-use crate::opening::Book;
-use crate::player::Forfeit;
+use crate::bots::roster::Entrant;
+use crate::game::opening::Book;
+use crate::game::player::Forfeit;
+use crate::game::record::Record;
 use crate::process::machine;
 use crate::process::signals::Halt;
-use crate::record::Record;
-use crate::roster::Entrant;
-use crate::standings::Tally;
-use crate::store::{GamesFile, Log, Run};
+use crate::results::standings::Tally;
+use crate::results::store::{GamesFile, Log, Run};
 use dispatcher::Dispatcher;
 use queue::Queue;
 use worker::Shared;

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use roaring::RoaringTreemap;
 
-use crate::schedule::{Fixture, Schedule};
+use crate::results::schedule::{Fixture, Schedule};
 
 pub struct Queue {
     schedule: Schedule,

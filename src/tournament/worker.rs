@@ -8,14 +8,14 @@ use anyhow::Result;
 
 use super::queue::Queue;
 use super::{StartFailures, Tournament};
-use crate::error::Interrupted;
+use crate::base::error::Interrupted;
+use crate::game::player::{BotPlayer, Forfeit, Player};
 use crate::game::{self, Played, Setup};
 use crate::othello::ByColor;
-use crate::player::{BotPlayer, Forfeit, Player};
 use crate::process::machine;
 use crate::process::signals::Halt;
-use crate::schedule::Fixture;
-use crate::store::Log;
+use crate::results::schedule::Fixture;
+use crate::results::store::Log;
 
 pub struct Shared<'a> {
     pub tournament: &'a Tournament<'a>,

@@ -18,16 +18,12 @@ fn a_module_uses_only_the_modules_before_it() {
     for file in files.filter(|file| file.extension() == Some("rs".as_ref())) {
         let top = file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap();
         let module = top.trim_end_matches(".rs");
-        if ["lib", "main", "testing"].contains(&module) {
+        if ["lib", "main"].contains(&module) {
             continue;
         }
         for path in fs::read_to_string(&file).unwrap().split("crate::").skip(1) {
             let used = path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
-            assert!(
-                used == "testing" || place(used) <= place(module),
-                "{} uses {used}",
-                file.display()
-            );
+            assert!(place(used) <= place(module), "{} uses {used}", file.display());
         }
     }
 }

@@ -1,0 +1,90 @@
+//! Reads the text files that people save, and replaces files without ever showing half of one.
+
+use std::fs::{File, Permissions};
+use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use bytesize::ByteSize;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::base::error::{refuse, unusable_path};
+
+/// Starts the name of a file that is still being written.
+pub const UNFINISHED_PREFIX: &str = ".unfinished-";
+
+/// Turns a file into UTF-8 by its byte-order mark, if it has one.
+pub fn decoded(file: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
+}
+
+/// Reads a whole text file that the user named.
+pub fn read_text(path: &Path, limit: ByteSize) -> Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| decoded(file).take(limit.as_u64() + 1).read_to_end(&mut bytes))
+        .map_err(|error| unusable_path("read", path, error, "Check the path."))?;
+    if bytes.len() as u64 > limit.as_u64() {
+        refuse!(
+            "{} is over {limit}, the limit for such a file. Check that it is the right one.",
+            path.display()
+        );
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The lines that hold something besides a `#` comment, without the comment, numbered from 1.
+pub fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    (1..).zip(lines).filter_map(|(number, line)| {
+        let content = line.split_once('#').map_or(line, |(content, _)| content).trim();
+        (!content.is_empty()).then_some((number, content))
+    })
+}
+
+/// Puts what `write` writes at `path`, whole or not at all.
+pub fn replace_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let failed = || format!("cannot write {}", path.display());
+    let mut builder = tempfile::Builder::new();
+    // The umask narrows these, as for any new file.
+    builder.prefix(UNFINISHED_PREFIX).permissions(Permissions::from_mode(0o666));
+    let temporary = builder.tempfile_in(folder_of(path)).with_context(failed)?;
+    let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
+    let written = write(&mut out)
+        .map_err(|error| if error.is::<io::Error>() { error.context(failed()) } else { error })?;
+    out.flush().and_then(|()| out.get_ref().sync_data()).with_context(failed)?;
+    drop(out);
+    temporary.persist(path).with_context(failed)?;
+    Ok(written)
+}
+
+pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    replace_with(path, |out| Ok(out.write_all(contents.as_ref())?))
+}
+
+/// The folder that holds `path`; unlike `Path::parent`, never empty.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The last part of `path`, as text.
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+pub fn stem_of(path: &Path) -> String {
+    path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+pub fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Expands a leading `~/`, as a shell would have done had it seen the path.
+pub fn expand_home(path: &str) -> PathBuf {
+    match (path.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => PathBuf::from(path),
+    }
+}

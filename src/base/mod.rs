@@ -1,0 +1,13 @@
+//! What every other folder needs: errors, safe text, atomic files, seeds, times and TOML.
+
+pub mod as_text;
+pub mod digest;
+pub mod error;
+pub mod files;
+pub mod seed;
+pub mod text;
+pub mod time_limit;
+pub mod toml_file;
+
+#[cfg(test)]
+pub mod testing;

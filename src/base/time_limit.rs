@@ -1,0 +1,125 @@
+//! Time limits: one for each move, or a clock for the whole game.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::as_text::serde_as_text;
+use crate::base::text::short_time;
+
+const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// A length of time written with its unit, such as `100ms`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TimeSpan(pub Duration);
+
+serde_as_text!(TimeSpan);
+
+impl FromStr for TimeSpan {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<TimeSpan, String> {
+        match humantime::parse_duration(text.trim()) {
+            Ok(time) if time <= LONGEST => Ok(TimeSpan(time)),
+            Ok(_) => Err("a time can be at most 24 hours".into()),
+            Err(_) => Err("write a time with its unit, such as 100ms, 1.5s or 2min".into()),
+        }
+    }
+}
+
+impl fmt::Display for TimeSpan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        humantime::format_duration(self.0).fmt(f)
+    }
+}
+
+/// Seconds for the game, and seconds added after each move: `10+0.1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GameTime {
+    pub base: Duration,
+    pub increment: Duration,
+}
+
+serde_as_text!(GameTime);
+
+impl FromStr for GameTime {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<GameTime, &'static str> {
+        let seconds = |part: &str| {
+            Duration::try_from_secs_f64(part.trim().parse().ok()?)
+                .ok()
+                .filter(|&time| time <= LONGEST)
+        };
+        let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
+        match (seconds(base), seconds(increment)) {
+            (Some(base), Some(increment)) if !base.is_zero() => Ok(GameTime { base, increment }),
+            _ => Err(
+                "write seconds for the game (above 0, at most a day), then + and seconds added each move, such as 10+0.1",
+            ),
+        }
+    }
+}
+
+impl fmt::Display for GameTime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}+{}", self.base.as_secs_f64(), self.increment.as_secs_f64())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TimeControl {
+    MoveTime(TimeSpan),
+    Tc(GameTime),
+}
+
+impl TimeControl {
+    /// The limit that the options `move-time` and `tc` set, if either does.
+    pub fn choose(
+        move_time: Option<TimeSpan>,
+        tc: Option<GameTime>,
+    ) -> Result<Option<TimeControl>, &'static str> {
+        match (move_time, tc) {
+            (Some(_), Some(_)) => {
+                Err("move-time and tc are two kinds of time limit. Keep one of them.")
+            }
+            (Some(limit), None) if limit.0 < Duration::from_millis(1) => {
+                Err("move-time must be at least 1ms.")
+            }
+            _ => Ok(move_time.map(TimeControl::MoveTime).or(tc.map(TimeControl::Tc))),
+        }
+    }
+}
+
+impl fmt::Display for TimeControl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            TimeControl::MoveTime(limit) => write!(f, "{} a move", short_time(limit.0)),
+            TimeControl::Tc(time) => write!(
+                f,
+                "{} a game + {} a move",
+                short_time(time.base),
+                short_time(time.increment)
+            ),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nonsense_times_are_refused() {
+        for text in ["", "0+1", "-1", "nan", "inf+1", "1+", "1e30", "10s+1"] {
+            assert!(text.parse::<GameTime>().is_err(), "{text}");
+        }
+        for text in ["100", "-1s", "fast", "25h"] {
+            assert!(text.parse::<TimeSpan>().is_err(), "{text}");
+        }
+        assert_eq!("1.5s".parse(), Ok(TimeSpan(Duration::from_millis(1500))));
+    }
+}

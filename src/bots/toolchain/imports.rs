@@ -1,0 +1,135 @@
+//! Finds the neighbouring files that a source file uses, so that a change to one of them is noticed.
+//! It reads words, not grammar: any word on an importing line that names a file counts.
+
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+
+use super::language::Language;
+use crate::base::files::{folder_of, read_text};
+
+const LARGEST_SOURCE: ByteSize = ByteSize::mib(16);
+
+/// `file`, then everything that it uses, directly or not.
+pub fn with_imports(file: &Path) -> Vec<PathBuf> {
+    let mut found = vec![file.to_owned()];
+    let Some(language) = Language::of(file) else { return found };
+    let mut next = 0;
+    while let Some(source) = found.get(next).cloned() {
+        let text = read_text(&source, LARGEST_SOURCE).unwrap_or_default();
+        let folders =
+            [folder_of(&source), folder_of(file), &source.with_extension("")].map(Path::to_owned);
+        for name in candidates(language, &text) {
+            let present =
+                folders.iter().map(|folder| folder.join(&name)).filter(|path| path.is_file());
+            for path in present.filter_map(|path| path.canonicalize().ok()) {
+                if !found.contains(&path) {
+                    found.push(path);
+                }
+            }
+        }
+        next += 1;
+    }
+    found
+}
+
+fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<String> {
+    let (keywords, endings): (&[&str], &[&str]) = match language {
+        Language::Python => (&["import"], &[".py", "/__init__.py"]),
+        Language::JavaScript => (&["import", "require", "from"], &["", ".js", "/index.js"]),
+        Language::C => (&["include"], &["", ".c"]),
+        Language::Cpp => (&["include"], &["", ".cpp", ".cc"]),
+        Language::Rust => (&["mod", "include_str", "include_bytes"], &["", ".rs", "/mod.rs"]),
+        // Java needs no import for a class in the same folder.
+        Language::Java => (&[], &[".java"]),
+        Language::Shell => (&[".", "source"], &[""]),
+        Language::Jar => return Default::default(),
+    };
+    let mut names = std::collections::BTreeSet::new();
+    for line in text.lines() {
+        let is_separator = |c: char| {
+            !(c.is_alphanumeric() || "_-./".contains(c)) || (language == Language::Java && c == '.')
+        };
+        let words: Vec<&str> = line.split(is_separator).filter(|word| !word.is_empty()).collect();
+        if !keywords.is_empty() && !words.iter().any(|word| keywords.contains(word)) {
+            continue;
+        }
+        for word in words.iter().filter(|word| !word.starts_with('/')) {
+            for stem in stems(language, word, &words) {
+                names.extend(endings.iter().map(|ending| format!("{stem}{ending}")));
+            }
+        }
+    }
+    names
+}
+
+fn stems(language: Language, word: &str, line: &[&str]) -> Vec<String> {
+    // Importing `a.b` runs `a/__init__.py` too.
+    let with_packages = |module: &str| {
+        let path = module.trim_start_matches(['.', '/']).replace('.', "/");
+        let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        ends.map(|end| path[..end].to_owned()).collect::<Vec<_>>()
+    };
+    match (language, line) {
+        (Language::Python, ["from", package, ..]) => {
+            [with_packages(word), with_packages(&format!("{package}.{word}"))].concat()
+        }
+        (Language::Python, _) => with_packages(word),
+        // A header's code is usually in the source file of the same name.
+        (Language::C | Language::Cpp, _) if word.contains('.') => [word]
+            .into_iter()
+            .chain([".h", ".hpp"].iter().filter_map(|header| word.strip_suffix(header)))
+            .map(str::to_owned)
+            .collect(),
+        (Language::C | Language::Cpp, _) => Vec::new(),
+        (Language::JavaScript, _) if !word.starts_with('.') => Vec::new(),
+        _ => vec![word.to_owned()],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::files::name_of;
+
+    fn used_by(files: &[(&str, &str)]) -> Vec<String> {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        for (name, text) in files {
+            std::fs::create_dir_all(folder_of(&root.join(name))).unwrap();
+            std::fs::write(root.join(name), text).unwrap();
+        }
+        let mut names: Vec<String> =
+            with_imports(&root.join(files[0].0))[1..].iter().map(|path| name_of(path)).collect();
+        names.sort();
+        names
+    }
+
+    #[test]
+    fn neighbours_count_only_when_they_are_used() {
+        let python = [
+            ("a.py", "import b, json\nfrom lib import c\nd = 1"),
+            ("b.py", "import a, e"),
+            ("lib/c.py", ""),
+            ("d.py", ""),
+            ("e.py", ""),
+        ];
+        assert_eq!(used_by(&python), ["b.py", "c.py", "e.py"]);
+        let package = [("a.py", "import lib.sub"), ("lib/__init__.py", ""), ("lib/sub.py", "")];
+        assert_eq!(used_by(&package), ["__init__.py", "sub.py"]);
+        assert_eq!(
+            used_by(&[("a.c", "#include \"b.h\""), ("b.h", ""), ("b.c", ""), ("c.c", "")]),
+            ["b.c", "b.h"]
+        );
+        assert_eq!(used_by(&[("a.cpp", "#include <random>"), ("random.cpp", "")]), [""; 0]);
+        assert_eq!(
+            used_by(&[("a.rs", "mod b;"), ("b.rs", "mod c;"), ("b/c.rs", ""), ("d.rs", "")]),
+            ["b.rs", "c.rs"]
+        );
+        assert_eq!(
+            used_by(&[("a.js", "const c = require('./b');"), ("b.js", ""), ("c.js", "")]),
+            ["b.js"]
+        );
+        assert_eq!(used_by(&[("A.java", "B.go();"), ("B.java", ""), ("C.java", "")]), ["B.java"]);
+    }
+}

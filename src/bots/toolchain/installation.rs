@@ -1,0 +1,97 @@
+//! Finds interpreters and compilers, and the files that each needs in order to run.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{text_of, unfit};
+use crate::base::files::{folder_of, name_of};
+use crate::process::{Launch, batch};
+
+/// Only these parts of an installation's folder are shown: it may also be somebody's project.
+const PARTS: [&str; 8] =
+    ["bin", "lib", "lib64", "libexec", "include", "conf", "release", "pyvenv.cfg"];
+
+/// Links are not resolved: a virtualenv's Python is a link, and only works as one.
+pub fn find(program: &str) -> Result<PathBuf> {
+    let found = which::which(program).ok().and_then(|path| std::path::absolute(path).ok());
+    found.ok_or_else(|| {
+        let package = match program {
+            "python3" => "Python 3",
+            "node" => "Node.js",
+            "cc" => "a C compiler such as gcc",
+            "c++" => "a C++ compiler such as g++",
+            "rustc" => "Rust",
+            "java" | "javac" => "a Java development kit",
+            _ => "it",
+        };
+        unfit!("it needs {program}, which is not on PATH. Install {package}")
+    })
+}
+
+pub fn python() -> Result<PathBuf> {
+    let active = std::env::var_os("VIRTUAL_ENV")
+        .and_then(|venv| std::path::absolute(Path::new(&venv).join("bin/python")).ok());
+    active
+        .filter(|python| python.is_file())
+        .map_or_else(|| find("python3").or_else(|error| find("python").map_err(|_| error)), Ok)
+}
+
+#[derive(Clone, Debug)]
+pub struct Installation {
+    /// The program itself, not a version manager's stand-in for it.
+    pub program: PathBuf,
+    pub parts: Vec<PathBuf>,
+}
+
+impl Installation {
+    /// Runs `program`, unconfined, to ask where it lives. Only for programs of the user's own.
+    pub(super) fn of(program: &Path) -> Result<Installation> {
+        let name = name_of(program);
+        let (program, mut prefixes) = if name.starts_with("python") || name.starts_with("pypy") {
+            let mut paths = ask(
+                program,
+                &[
+                    "-I",
+                    "-c",
+                    "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')",
+                ],
+            )?;
+            (paths.remove(0), paths)
+        } else if name == "node" {
+            (ask(program, &["-p", "process.execPath"])?.remove(0), Vec::new())
+        } else if name == "rustc" {
+            (ask(program, &["--print", "sysroot"])?.remove(0).join("bin/rustc"), Vec::new())
+        } else {
+            (program.to_owned(), Vec::new())
+        };
+        let real = program.canonicalize()?;
+        let is_toolchain = ["node", "rustc", "java", "javac", "cc", "c++"].contains(&name.as_str());
+        if is_toolchain && name_of(folder_of(&real)) == "bin" {
+            prefixes.push(folder_of(folder_of(&real)).to_owned());
+        }
+        prefixes.retain(|prefix| Some(prefix) != std::env::home_dir().as_ref());
+        let parts = prefixes.iter().flat_map(|prefix| PARTS.map(|part| prefix.join(part)));
+        let links = std::iter::successors(Some(program.clone()), |link| {
+            Some(folder_of(link).join(link.read_link().ok()?))
+        });
+        let links = links
+            .filter_map(|link| Some(folder_of(&link).canonicalize().ok()?.join(link.file_name()?)));
+        let parts =
+            parts.filter(|part| part.exists()).chain(links).chain([program.clone()]).collect();
+        // Java finds its libraries from where it is called.
+        Ok(Installation { program: if name.starts_with("java") { real } else { program }, parts })
+    }
+}
+
+/// The lines that `program` prints: at least one.
+fn ask(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+    let argv = [text_of(program)]
+        .into_iter()
+        .chain(arguments.iter().map(|&word| word.to_owned()))
+        .collect();
+    let answer = batch::run(&Launch::new(argv, Path::new(".")), Duration::from_secs(60))?;
+    let answer = answer.map_err(|account| unfit!("{} {account}", program.display()))?;
+    Ok(answer.trim_end().split('\n').map(PathBuf::from).collect())
+}

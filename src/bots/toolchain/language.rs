@@ -1,0 +1,102 @@
+//! Tells what kind of program a file is.
+
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use crate::base::files::{decoded, extension_of};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Python,
+    JavaScript,
+    C,
+    Cpp,
+    Rust,
+    Java,
+    Jar,
+    Shell,
+}
+
+impl Language {
+    pub const LISTED: &str = ".py, .js, .c, .cpp, .rs, .java, .sh";
+
+    pub fn of(file: &Path) -> Option<Language> {
+        Some(match extension_of(file).as_str() {
+            "py" => Language::Python,
+            "js" | "mjs" | "cjs" => Language::JavaScript,
+            "c" => Language::C,
+            "cpp" | "cc" | "cxx" => Language::Cpp,
+            "rs" => Language::Rust,
+            "java" => Language::Java,
+            "jar" => Language::Jar,
+            "sh" => Language::Shell,
+            _ => return None,
+        })
+    }
+
+    /// The file that `referee new` writes.
+    pub fn starter(self) -> Option<&'static str> {
+        Some(match self {
+            Language::Python => include_str!("../../../bots/starter.py"),
+            Language::JavaScript => include_str!("../../../bots/starter.js"),
+            Language::C => include_str!("../../../bots/starter.c"),
+            Language::Cpp => include_str!("../../../bots/starter.cpp"),
+            Language::Rust => include_str!("../../../bots/starter.rs"),
+            Language::Java => include_str!("../../../bots/starter.java"),
+            Language::Shell => include_str!("../../../bots/starter.sh"),
+            Language::Jar => return None,
+        })
+    }
+}
+
+/// Whether a file could be a bot. An execute bit alone proves nothing: archives set it on everything.
+pub fn is_program(file: &Path) -> bool {
+    const NATIVE: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+    let is_native = || {
+        !matches!(extension_of(file).as_str(), "o" | "so" | "class")
+            && NATIVE.iter().any(|magic| beginning(file).starts_with(magic))
+    };
+    file.is_file()
+        && (Language::of(file).is_some()
+            || interpreter_line(file).is_some()
+            || (is_executable(file) && is_native()))
+}
+
+pub(super) fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|about| about.permissions().mode() & 0o111 != 0)
+}
+
+/// The words of a `#!` line: the interpreter, and the rest as one argument, as Linux splits it.
+pub(super) fn interpreter_line(file: &Path) -> Option<Vec<String>> {
+    let beginning = beginning(file);
+    let text = String::from_utf8_lossy(beginning.strip_prefix(b"#!")?);
+    let words: Vec<String> = text
+        .lines()
+        .next()?
+        .trim()
+        .splitn(2, [' ', '\t'])
+        .map(|word| word.trim().to_owned())
+        .collect();
+    words[0].starts_with('/').then_some(words)
+}
+
+/// Python and Node read past a carriage return, but to a shell it is part of the word before it.
+pub(super) fn is_shell_script_with_crlf(file: &Path) -> bool {
+    let is_shell = |words: Vec<String>| {
+        words
+            .iter()
+            .filter_map(|word| word.rsplit('/').next())
+            .any(|name| ["sh", "bash", "dash", "ksh", "zsh"].contains(&name))
+    };
+    interpreter_line(file).map_or(Language::of(file) == Some(Language::Shell), is_shell)
+        && memchr::memmem::find(&beginning(file), b"\r\n").is_some()
+}
+
+fn beginning(file: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    // An unreadable file fails later, where it is needed and can be named.
+    let _ = File::open(file).and_then(|file| decoded(file).take(256).read_to_end(&mut bytes));
+    bytes
+}

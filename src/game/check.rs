@@ -1,0 +1,147 @@
+//! Puts one bot through the situations that bots most often get wrong.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::base::seed::Dice;
+use crate::bots::Conditions;
+use crate::bots::roster::{Entrant, Protocol};
+use crate::game::opening::default_plies;
+use crate::game::player::{BotPlayer, Choice, Forfeit, Player};
+use crate::game::record::Effort;
+use crate::game::{self, Played, Setup};
+use crate::othello::{ByColor, Color, Game, Position, Size};
+use crate::process::signals::Halt;
+use crate::protocol::wire::Turn;
+
+const SEED: u64 = 1;
+
+/// One game for the bot to get through.
+struct Trial {
+    title: &'static str,
+    opening: Game,
+    color: Color,
+}
+
+pub enum Finding<'a> {
+    Started(Duration),
+    DidNotStart(&'a Forfeit),
+    Passed(&'static str),
+    Failed(&'static str, &'a Played, Color),
+    /// It got through its games, but not in one process.
+    Restarted,
+    Speed(Effort),
+    Reproducible(bool),
+}
+
+/// Whether the bot is ready. With `from_start_only`, every game begins at the start position.
+pub fn check(
+    entrant: &Entrant,
+    conditions: &Conditions,
+    from_start_only: bool,
+    mut report: impl FnMut(Finding) -> Result<()>,
+) -> Result<bool> {
+    let new_player = || BotPlayer::new(entrant, conditions, None, Halt::default());
+    let (mut player, began) = (new_player(), Instant::now());
+    if let Some(failure) = player.try_out()? {
+        return report(Finding::DidNotStart(&failure)).map(|()| false);
+    }
+    report(Finding::Started(began.elapsed()))?;
+
+    let keeps_process = entrant.protocol != Protocol::Codingame && !conditions.restart;
+    let mut trials = trials(conditions.size, keeps_process);
+    trials.retain(|trial| !from_start_only || trial.opening.moves().is_empty());
+    let (mut effort, mut games) = (Effort::default(), Vec::new());
+    for (number, trial) in (1..).zip(&trials) {
+        let played = trial.play(number, &mut player, entrant)?;
+        if played.record.ending.is_forfeit() {
+            return report(Finding::Failed(trial.title, &played, trial.color)).map(|()| false);
+        }
+        // Exiting between games loses none, but every game then pays for a start.
+        report(if number == 3 && keeps_process && player.starts() > 1 {
+            Finding::Restarted
+        } else {
+            Finding::Passed(trial.title)
+        })?;
+        effort.add(played.record.effort[trial.color]);
+        games.push(played.record.game);
+    }
+    report(Finding::Speed(effort))?;
+    drop(player);
+
+    // The second game, so that state carried over from the first shows as a difference.
+    let again = trials[1].play(2, &mut new_player(), entrant)?;
+    if again.record.ending.is_forfeit() {
+        return report(Finding::Failed("a game in a new process", &again, trials[1].color))
+            .map(|()| false);
+    }
+    report(Finding::Reproducible(again.record.game == games[1])).map(|()| true)
+}
+
+impl Trial {
+    fn play(&self, number: u64, player: &mut BotPlayer, entrant: &Entrant) -> Result<Played> {
+        let setup = Setup {
+            number,
+            run_seed: SEED,
+            opening: &self.opening,
+            time: ByColor::from_fn(|_| entrant.time),
+        };
+        let played = game::play(
+            &setup,
+            ByColor::<&mut dyn Player>::seen_from(self.color, player, &mut Sparring),
+            |_| (),
+        );
+        player.end_game();
+        played
+    }
+}
+
+fn trials(size: Size, keeps_process: bool) -> Vec<Trial> {
+    let from_start = |title, color| Trial { title, opening: Game::new(size), color };
+    let from = |title, is_wanted: &dyn Fn(&Position) -> bool| {
+        let opening = game_reaching(size, is_wanted);
+        Trial { title, opening, color: opening.position().turn() }
+    };
+    let moves_again =
+        |next: Position| next.legal_moves().is_empty() && !next.pass().legal_moves().is_empty();
+    let after_opening = Position::start(size).empties() - default_plies(size);
+    vec![
+        from_start("a game as Black", Color::Black),
+        from_start("a game as White", Color::White),
+        from_start(
+            if keeps_process { "several games in one process" } else { "another game" },
+            Color::Black,
+        ),
+        from("a game from an opening", &|position| position.empties() == after_opening),
+        from("moving twice running", &|position| {
+            position.successors().all(|(_, next)| moves_again(next))
+        }),
+        from("a single legal move", &|position| {
+            position.legal_moves().len() == 1 && position.empties() > 4
+        }),
+        from("the last square", &|position| position.empties() == 1),
+    ]
+}
+
+/// The first of a seeded series of random games to reach such a position, with a move to play.
+fn game_reaching(size: Size, is_wanted: &dyn Fn(&Position) -> bool) -> Game {
+    let (mut dice, mut game) = (Dice::new(SEED), Game::new(size));
+    while game.to_move().is_none() || !is_wanted(game.position()) {
+        if dice.pick(game.position().legal_moves()).is_none_or(|square| game.play(square).is_err())
+        {
+            game = Game::new(size);
+        }
+    }
+    game
+}
+
+/// Plays at random, from the request's seed.
+struct Sparring;
+
+impl Player for Sparring {
+    fn choose(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<Choice> {
+        let square = Dice::new(turn.seed.into()).pick(turn.game.position().legal_moves());
+        Ok(square.map_or(Choice::Resign, |square| Choice::Move(square, Duration::ZERO)))
+    }
+}

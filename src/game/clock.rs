@@ -1,0 +1,78 @@
+//! A side's time during a game.
+
+use std::time::Duration;
+
+use crate::base::time_limit::TimeControl;
+use crate::othello::{ByColor, Game};
+use crate::protocol::ClockReading;
+use crate::protocol::wire::Turn;
+
+/// One side's time during a game.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    /// The most that the next move may take.
+    pub left: Duration,
+    /// `None` under a limit for each move.
+    pub increment: Option<Duration>,
+}
+
+impl Clock {
+    pub fn new(control: TimeControl) -> Clock {
+        match control {
+            TimeControl::MoveTime(limit) => Clock { left: limit.0, increment: None },
+            TimeControl::Tc(time) => Clock { left: time.base, increment: Some(time.increment) },
+        }
+    }
+
+    /// What a bot can spend on every move without running out.
+    pub fn safe_share(&self, empties: u8) -> Duration {
+        let own_moves_left = u32::from(empties).div_ceil(2);
+        self.increment.map_or(self.left, |increment| {
+            (self.left / (own_moves_left + 2) + increment).min(self.left / 2)
+        })
+    }
+
+    pub fn charge(&mut self, used: Duration) {
+        if let Some(increment) = self.increment {
+            self.left = self.left.saturating_sub(used) + increment;
+        }
+    }
+}
+
+/// What the side to move is told, with the clocks as they stand.
+pub fn turn<'a>(number: u64, game: &'a Game, clocks: &ByColor<Clock>, seed: u32) -> Turn<'a> {
+    let own = clocks[game.position().turn()];
+    let other = clocks[!game.position().turn()];
+    let ms = |time: Duration| time.as_millis() as u64;
+    let clock = own.increment.map(|increment| ClockReading {
+        left_ms: ms(own.left),
+        increment_ms: ms(increment),
+        opponent_ms: ms(other.left),
+    });
+    let share = own.safe_share(game.position().empties());
+    Turn { number, game, share, limit: own.left, clock, seed }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clock_runs_down_and_gains_its_increment() {
+        let mut clock = Clock::new(TimeControl::Tc("10+0.1".parse().unwrap()));
+        clock.charge(Duration::from_secs(3));
+        assert_eq!(clock.left, Duration::from_millis(7100));
+    }
+
+    #[test]
+    fn spending_the_safe_share_on_every_move_never_runs_out() {
+        for control in ["1", "1+0.01", "0.1+5"] {
+            let mut clock = Clock::new(TimeControl::Tc(control.parse().unwrap()));
+            for empties in (1..=60).rev() {
+                let share = clock.safe_share(empties);
+                assert!(!share.is_zero() && share < clock.left, "{control} with {empties} empty");
+                clock.charge(share);
+            }
+        }
+    }
+}

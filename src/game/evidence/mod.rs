@@ -1,0 +1,124 @@
+//! Says why a bot forfeited: in one line for tables, and in full for `forfeits/GAME.txt`.
+
+mod cause;
+
+use std::fmt::Write;
+
+use crate::base::text::{indented, printable_bytes, shortened};
+use crate::game::Played;
+use crate::game::player::{Forfeit, Symptom};
+use crate::game::record::Record;
+use crate::othello::{ByColor, Color, Game};
+use cause::likely_cause;
+
+pub const LONGEST_DETAIL: usize = 300;
+const LONGEST_LINE: usize = 1000;
+const STDERR_LINES: usize = 20;
+
+/// For a failure that may come from an earlier game of the same process.
+pub const STALE_STATE: &str = "If the bot keeps anything between requests, such as its colour or a board, it must reset that when `game` changes.";
+
+/// The game's record, with the cause of any forfeit as its detail.
+pub fn explained(played: &Played) -> Record {
+    let cause = |color| {
+        played.forfeits[color]
+            .as_ref()
+            .map(|forfeit| likely_cause(forfeit, &played.record.game, played.record.opening_plies))
+    };
+    let detail = match Color::BOTH.map(cause) {
+        [Some(_), Some(_)] => "neither bot could start".to_owned(),
+        [black, white] => {
+            black.or(white).map(|cause| shortened(&cause, LONGEST_DETAIL)).unwrap_or_default()
+        }
+    };
+    Record { detail, ..played.record.clone() }
+}
+
+pub fn heading(number: u64, names: ByColor<&str>) -> String {
+    format!("Game {number}: {} (Black, X) against {} (White, O)", names.black, names.white)
+}
+
+/// Everything known about the forfeits in a game.
+pub fn account(played: &Played, names: ByColor<&str>) -> String {
+    let Record { number, game, opening_plies, ending, .. } = &played.record;
+    let mut text = heading(*number, names) + "\n";
+    for color in Color::BOTH {
+        let Some(forfeit) = &played.forfeits[color] else { continue };
+        let _ = writeln!(text, "{} forfeited: {ending}\n", names[color]);
+        let _ =
+            writeln!(text, "Likely cause:\n    {}\n", likely_cause(forfeit, game, *opening_plies));
+        if !forfeit.at_start {
+            text += &section(&format!("Board, {color} to move (* is legal)"), &board(game));
+        }
+        text += &observations(forfeit);
+    }
+    text
+}
+
+/// Why a bot did not start, with whatever it said.
+pub fn start_failure(forfeit: &Forfeit, game: &Game) -> String {
+    let cause = likely_cause(forfeit, game, 0);
+    match &forfeit.symptom {
+        Symptom::NotRunnable(reason) => format!(
+            "{cause}\n{}",
+            indented(&lines(reason.split_once('\n').unwrap_or_default().1.as_bytes()).join("\n"))
+        ),
+        _ => format!("{cause}\n{}", indented(&stderr_tail(forfeit))),
+    }
+    .trim_end()
+    .to_owned()
+}
+
+fn board(game: &Game) -> String {
+    format!(
+        "{}\n\nmoves so far: {}",
+        game.position().diagram(game.moves().last().copied()),
+        game.transcript()
+    )
+}
+
+fn observations(forfeit: &Forfeit) -> String {
+    if let Symptom::NotRunnable(reason) = &forfeit.symptom {
+        return section("Why it could not be run", &lines(reason.as_bytes()).join("\n"));
+    }
+    let first_lines = |bytes: &[u8], count: usize| {
+        lines(bytes).into_iter().take(count).collect::<Vec<_>>().join("\n")
+    };
+    let mut text = section("Request", &first_lines(&forfeit.request, 60))
+        + &section("Reply", &first_lines(&forfeit.reply, 1));
+    if !forfeit.more_output.trim_ascii().is_empty() {
+        text += &section("More on its stdout", &first_lines(&forfeit.more_output, 5));
+    }
+    let fate = forfeit
+        .exit
+        .map_or("was still running, and was killed by the referee".to_owned(), |exit| {
+            exit.to_string()
+        });
+    text + &section("Process", &fate) + &section("End of its stderr", &stderr_tail(forfeit))
+}
+
+fn stderr_tail(forfeit: &Forfeit) -> String {
+    let lines = lines(&forfeit.stderr);
+    lines[lines.len().saturating_sub(STDERR_LINES)..].join("\n")
+}
+
+fn lines(bytes: &[u8]) -> Vec<String> {
+    let bytes = bytes.trim_ascii_end();
+    let lines = bytes.split(|&byte| byte == b'\n').filter(|_| !bytes.is_empty());
+    lines
+        .map(|line| {
+            shortened(
+                &line
+                    .split(|&byte| byte == b'\t')
+                    .map(printable_bytes)
+                    .collect::<Vec<_>>()
+                    .join("    "),
+                LONGEST_LINE,
+            )
+        })
+        .collect()
+}
+
+fn section(title: &str, body: &str) -> String {
+    format!("{title}:\n{}\n\n", indented(if body.is_empty() { "(nothing)" } else { body }))
+}

@@ -1,0 +1,11 @@
+//! One game: its opening, clocks and players, the loop that plays it, and the evidence of a forfeit.
+
+pub mod check;
+pub mod clock;
+pub mod evidence;
+pub mod opening;
+mod play;
+pub mod player;
+pub mod record;
+
+pub use play::{Played, Setup, play};

@@ -1,0 +1,243 @@
+//! A bot at the board. It starts a process when it needs one, and drops it after a forfeit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::dialect::Failure;
+use super::forfeit::{Forfeit, Symptom};
+use super::process::Process;
+use super::{Choice, Player};
+use crate::base::error::is_exhaustion;
+use crate::bots::Conditions;
+use crate::bots::roster::Entrant;
+use crate::game::clock::{self, Clock};
+use crate::othello::{ByColor, Game, IllegalMove, Square};
+use crate::process::signals::Halt;
+use crate::process::{Link, Tap, Wait};
+use crate::protocol::wire::Turn;
+
+pub struct BotPlayer<'a> {
+    entrant: &'a Entrant,
+    conditions: &'a Conditions,
+    tap: Option<Arc<dyn Tap>>,
+    halt: Halt,
+    /// Set when the bot is known not to start, so that no game waits for it.
+    pub known_failure: Option<Box<Forfeit>>,
+    process: Option<Process>,
+    starts: u64,
+    is_first_turn: bool,
+    was_instant: bool,
+}
+
+/// Why a step did not succeed.
+enum Stop {
+    Forfeit(Box<Forfeit>),
+    Referee(anyhow::Error),
+}
+
+impl From<anyhow::Error> for Stop {
+    fn from(error: anyhow::Error) -> Stop {
+        Stop::Referee(error)
+    }
+}
+
+impl Stop {
+    fn into_forfeit(self) -> Result<Box<Forfeit>> {
+        match self {
+            Stop::Forfeit(forfeit) => Ok(forfeit),
+            Stop::Referee(error) => Err(error),
+        }
+    }
+}
+
+impl<'a> BotPlayer<'a> {
+    pub fn new(
+        entrant: &'a Entrant,
+        conditions: &'a Conditions,
+        tap: Option<Arc<dyn Tap>>,
+        halt: Halt,
+    ) -> Self {
+        BotPlayer {
+            entrant,
+            conditions,
+            tap,
+            halt,
+            known_failure: None,
+            process: None,
+            starts: 0,
+            is_first_turn: true,
+            was_instant: true,
+        }
+    }
+
+    /// Starts a process and warms it up, ahead of any game.
+    pub fn try_out(&mut self) -> Result<Option<Box<Forfeit>>> {
+        self.start(&mut || ())
+            .map(|process| self.process = Some(process))
+            .err()
+            .map(Stop::into_forfeit)
+            .transpose()
+    }
+
+    /// How many processes it has started.
+    pub fn starts(&self) -> u64 {
+        self.starts
+    }
+
+    pub fn end_game(&mut self) {
+        if self.conditions.restart
+            || self.process.as_ref().is_some_and(|process| process.dialect.is_single_use())
+        {
+            self.retire();
+        }
+    }
+
+    /// Tells the process to exit, without waiting; several can then do so at once.
+    pub fn dismiss(&mut self) {
+        self.process.iter_mut().for_each(Process::dismiss);
+    }
+
+    pub fn retire(&mut self) {
+        self.process.take().into_iter().for_each(Process::retire);
+    }
+
+    fn start(&mut self, on_thinking: &mut dyn FnMut()) -> Result<Process, Stop> {
+        let not_runnable = |reason| Stop::Forfeit(Forfeit::bare(Symptom::NotRunnable(reason)));
+        let launch = self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.clone()))?;
+        on_thinking();
+        let link =
+            Link::open(launch, self.conditions.memory_bytes, self.tap.clone(), self.halt.clone())
+                .map_err(|error| {
+                if is_exhaustion(&error) {
+                    Stop::Referee(
+                        anyhow::Error::new(error)
+                            .context(format!("cannot start {}", self.entrant.name)),
+                    )
+                } else {
+                    not_runnable(format!("{} could not be started: {error}", launch.argv[0]))
+                }
+            })?;
+        self.starts += 1;
+        let mut process = Process::new(link, self.entrant.protocol);
+
+        let (game, clock) = (Game::new(self.conditions.size), Clock::new(self.entrant.time));
+        let turn = clock::turn(0, &game, &ByColor { black: clock, white: clock }, 0);
+        let limit = turn.limit + self.conditions.startup_time.0;
+        let mut wait = Wait::new(limit + self.conditions.time_margin.0);
+        if let Err(failure) = process.dialect.warm_up(&mut process.conversation, &turn, &mut wait) {
+            return Err(self.examine(process, failure, &wait, limit));
+        }
+        process.answers = u64::from(!process.dialect.is_single_use());
+        process.is_warm = true;
+        Ok(process)
+    }
+
+    /// A process that died or wrote something between games is replaced, unscored.
+    fn first_move(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice, Stop> {
+        if let Some(process) = &mut self.process
+            && process.conversation.link.is_idle()?
+        {
+            match self.next_move(turn, true, on_thinking) {
+                // It was already on its way out when it was looked at.
+                Err(Stop::Forfeit(forfeit))
+                    if matches!(forfeit.symptom, Symptom::Gone) && !forfeit.has_read_request => {}
+                outcome => return outcome,
+            }
+        }
+        self.process = None;
+        self.process = Some(self.start(on_thinking)?);
+        self.next_move(turn, true, on_thinking)
+    }
+
+    fn next_move(
+        &mut self,
+        turn: &Turn,
+        is_first: bool,
+        on_thinking: &mut dyn FnMut(),
+    ) -> Result<Choice, Stop> {
+        let Some(Process { conversation, dialect, answers, .. }) = &mut self.process else {
+            return Err(anyhow::anyhow!(
+                "{} was asked to move after it had forfeited",
+                self.entrant.name
+            )
+            .into());
+        };
+        if !self.was_instant {
+            on_thinking();
+        }
+        let (margin, startup) = (self.conditions.time_margin.0, self.conditions.startup_time.0);
+        let free = if is_first && dialect.is_single_use() { startup } else { Duration::ZERO };
+        if is_first {
+            conversation.link.enter_game(turn.number);
+            let mut wait = Wait::new(turn.limit + startup);
+            if let Err(failure) = dialect.reset(conversation, &mut wait) {
+                return Err(self.give_up(failure, &wait, turn.limit + startup));
+            }
+        }
+        let mut wait = Wait::calling(turn.limit + free + margin, on_thinking);
+        match dialect.ask(conversation, turn, &mut wait) {
+            Ok(answer) => {
+                *answers += 1;
+                self.was_instant = wait.was_instant();
+                Ok(answer.map_or(Choice::Resign, |square| {
+                    Choice::Move(square, wait.charged().saturating_sub(free))
+                }))
+            }
+            Err(failure) => Err(self.give_up(failure, &wait, turn.limit + free)),
+        }
+    }
+
+    fn give_up(&mut self, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
+        match self.process.take() {
+            Some(process) => self.examine(process, failure, wait, limit),
+            None => anyhow::anyhow!("{} has no process to examine", self.entrant.name).into(),
+        }
+    }
+
+    /// Gathers the evidence, and then kills the process, so that nothing it wrote reaches another game.
+    fn examine(&self, process: Process, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
+        let forfeit = process.autopsy(self.entrant, failure, wait, limit);
+        // A halt may be why the bot failed.
+        let forfeit = forfeit.and_then(|forfeit| Ok(self.halt.check().map(|()| forfeit)?));
+        forfeit.map_or_else(Stop::Referee, Stop::Forfeit)
+    }
+}
+
+impl Player for BotPlayer<'_> {
+    fn begin_game(&mut self) -> Option<Box<Forfeit>> {
+        self.is_first_turn = true;
+        self.known_failure.clone()
+    }
+
+    fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice> {
+        let choice = if std::mem::take(&mut self.is_first_turn) {
+            self.first_move(turn, on_thinking)
+        } else {
+            self.next_move(turn, false, on_thinking)
+        };
+        choice.or_else(|stop| stop.into_forfeit().map(Choice::Forfeit))
+    }
+
+    fn reject(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
+        self.give_up(
+            Failure::Answer(Symptom::Illegal(square, why)),
+            &Wait::new(Duration::ZERO),
+            Duration::ZERO,
+        )
+        .into_forfeit()
+    }
+
+    fn pause(&mut self) {
+        if let Some(process) = &mut self.process {
+            process.conversation.link.pause();
+        }
+    }
+}
+
+impl Drop for BotPlayer<'_> {
+    fn drop(&mut self) {
+        self.retire();
+    }
+}

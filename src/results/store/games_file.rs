@@ -1,0 +1,175 @@
+//! Appends to `games.csv`.
+
+use std::fs::{File, OpenOptions};
+use std::io::{BufReader, Read, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::reader::{self, LastLine, Reading};
+use super::row::{HEADER, RowFormat};
+use super::{GAMES, Run};
+use crate::base::error::unusable_path;
+use crate::base::files::{replace, replace_with};
+use crate::game::record::Record;
+
+const SYNC_INTERVAL: Duration = Duration::from_secs(1);
+
+pub struct GamesFile {
+    path: PathBuf,
+    file: File,
+    /// What the referee has written; any other length is another program's doing.
+    length: u64,
+    format: RowFormat,
+    pending: Vec<u8>,
+    unsynced_since: Option<Instant>,
+}
+
+impl GamesFile {
+    pub(super) fn create(run: &Run) -> Result<GamesFile> {
+        replace(&run.folder.join(GAMES), format!("{HEADER}\n"))?;
+        GamesFile::open(run)
+    }
+
+    /// Hands over the games so far, and leaves the file as the referee would have written them.
+    pub fn reopen(run: &Run, mut visit: impl FnMut(Record)) -> Result<(GamesFile, Reading)> {
+        let (path, format) = (run.folder.join(GAMES), RowFormat::new(&run.manifest));
+        let mut original = Original::open(&path)?;
+        let mut row = format!("{HEADER}\n").into_bytes();
+        original.expect(&row);
+        let reading = reader::read(&path, &run.manifest, LastLine::Drop, |record| {
+            row.clear();
+            format.write(&record, &mut row);
+            original.expect(&row);
+            visit(record);
+            Ok(())
+        })?;
+        let untouched_length =
+            original.matched.filter(|length| length + reading.torn_bytes as u64 == original.length);
+        if untouched_length.is_none() {
+            rewrite(run, &format)?;
+        }
+        let mut games = GamesFile::open(run)?;
+        if let Some(length) = untouched_length {
+            games.file.set_len(length).with_context(|| games.failed())?;
+            games.length = length;
+        }
+        Ok((games, reading))
+    }
+
+    fn open(run: &Run) -> Result<GamesFile> {
+        let path = run.folder.join(GAMES);
+        let file = OpenOptions::new().append(true).open(&path);
+        let file =
+            file.map_err(|error| unusable_path("write", &path, error, "Check its permissions."))?;
+        Ok(GamesFile {
+            path,
+            length: file.metadata()?.len(),
+            file,
+            format: RowFormat::new(&run.manifest),
+            pending: Vec::new(),
+            unsynced_since: None,
+        })
+    }
+
+    pub fn append(&mut self, record: &Record) {
+        self.format.write(record, &mut self.pending);
+    }
+
+    /// Puts the appended rows in the file, and on the disk if that is due.
+    pub fn flush(&mut self) -> Result<()> {
+        if !self.pending.is_empty() {
+            self.check_untouched()?;
+            let written = self.file.write_all(&self.pending);
+            self.length += self.pending.len() as u64;
+            // After a failure some of it is in the file, and must not be written twice.
+            self.pending.clear();
+            written.with_context(|| self.failed())?;
+            self.unsynced_since.get_or_insert_with(Instant::now);
+        }
+        if self.unsynced_since.take_if(|since| since.elapsed() >= SYNC_INTERVAL).is_some() {
+            self.sync()?;
+        }
+        Ok(())
+    }
+
+    pub fn close(mut self) -> Result<()> {
+        self.flush()?;
+        self.sync()
+    }
+
+    fn sync(&self) -> Result<()> {
+        self.file.sync_data().with_context(|| self.failed())?;
+        self.check_untouched()
+    }
+
+    /// A spreadsheet that saves the file drops the rows added since it was opened. It may also put
+    /// a new file in its place, or change the separator, and later rows would be lost too.
+    fn check_untouched(&self) -> Result<()> {
+        let ours = self.file.metadata()?;
+        let is_untouched = self.path.metadata().is_ok_and(|found| {
+            (found.dev(), found.ino(), found.len()) == (ours.dev(), ours.ino(), self.length)
+        });
+        anyhow::ensure!(
+            is_untouched,
+            "{} was saved over or removed while games were being added to it. Work on a copy until the run ends.",
+            self.path.display()
+        );
+        Ok(())
+    }
+
+    fn failed(&self) -> String {
+        format!("cannot write {}", self.path.display())
+    }
+}
+
+/// Keeps the saved file beside the new one, since it may hold columns or notes of the user's.
+fn rewrite(run: &Run, format: &RowFormat) -> Result<()> {
+    let path = run.folder.join(GAMES);
+    let mut backups = (1..).map(|number| run.folder.join(format!("games.saved-{number}.csv")));
+    let backup = backups.find(|backup| !backup.exists()).unwrap_or_default();
+    replace_with(&backup, |out| Ok(std::io::copy(&mut File::open(&path)?, out)?))?;
+    replace_with(&path, |out| {
+        writeln!(out, "{HEADER}")?;
+        let mut row = Vec::new();
+        reader::read(&path, &run.manifest, LastLine::Drop, |record| {
+            row.clear();
+            format.write(&record, &mut row);
+            Ok(out.write_all(&row)?)
+        })
+    })?;
+    Ok(())
+}
+
+/// Compares the file, piece by piece, with what the referee would have written.
+struct Original {
+    input: BufReader<File>,
+    length: u64,
+    /// `None` after a difference.
+    matched: Option<u64>,
+    piece: Vec<u8>,
+}
+
+impl Original {
+    fn open(path: &Path) -> Result<Original> {
+        let file = File::open(path).map_err(|error| {
+            unusable_path("read", path, error, "Put it back: it holds the run's games.")
+        })?;
+        Ok(Original {
+            length: file.metadata()?.len(),
+            input: BufReader::with_capacity(1 << 16, file),
+            matched: Some(0),
+            piece: Vec::new(),
+        })
+    }
+
+    fn expect(&mut self, expected: &[u8]) {
+        self.piece.resize(expected.len(), 0);
+        let matched = self
+            .matched
+            .filter(|_| self.input.read_exact(&mut self.piece).is_ok() && self.piece == expected);
+        self.matched = matched.map(|length| length + expected.len() as u64);
+    }
+}

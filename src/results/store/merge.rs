@@ -1,0 +1,112 @@
+//! Joins the shards of a run into one run.
+
+use std::collections::HashMap;
+use std::fs;
+
+use anyhow::{Context, Result};
+use roaring::RoaringTreemap;
+
+use super::{FORFEITS, LOGS, LiveFolder, Manifest, Run};
+use crate::base::error::refuse;
+use crate::base::files::name_of;
+use crate::game::record::Record;
+use crate::results::settings::Shard;
+
+const ROWS_PER_WRITE: u64 = 4096;
+
+/// The whole run that `parts` are shards of. It is refused unless they all play the same games.
+pub fn common_manifest(parts: &[Run]) -> Result<Manifest> {
+    let first = parts.first().context("there is nothing to merge")?;
+    let mut whole = first.manifest.clone();
+    for part in parts {
+        let changed = part.manifest.files_changed_since(&first.manifest);
+        let changed =
+            changed.first().map(|(bot, file)| format!("copies of {file}, which belongs to {bot}"));
+        if let Some(difference) = part.manifest.difference_from(&first.manifest).or(changed) {
+            let [one, other] = [first, part].map(|run| run.folder.display());
+            refuse!(
+                "{one} and {other} differ in their {difference}. Only parts of one run can be merged."
+            );
+        }
+        whole.settings.rounds = whole.settings.rounds.max(part.manifest.settings.rounds);
+        whole.changed_bots.extend(part.manifest.changed_bots.iter().cloned());
+    }
+    if whole.settings.sprt.is_some() {
+        refuse!(
+            "{} is a sequential test, which has no shards. Carry it on with `referee resume`.",
+            first.folder.display()
+        );
+    }
+    whole.settings.shard = None;
+    Ok(whole)
+}
+
+/// The shards that no part covers, if all parts were cut the same way.
+pub fn missing_shards(parts: &[Run]) -> Vec<Shard> {
+    let given: Vec<Shard> =
+        parts.iter().map(|part| part.manifest.settings.shard.unwrap_or(Shard::WHOLE)).collect();
+    let count = given
+        .first()
+        .map(|first| first.count)
+        .filter(|&count| given.iter().all(|shard| shard.count == count))
+        .unwrap_or(0);
+    (1..=count).map(|index| Shard { index, count }).filter(|shard| !given.contains(shard)).collect()
+}
+
+/// Fills the new run `whole` with each game once, and hands each to `visit`.
+pub fn join(
+    parts: &[Run],
+    whole: &Run,
+    folder: &mut LiveFolder,
+    mut visit: impl FnMut(Record),
+) -> Result<()> {
+    let mut games = folder.begin(whole, &parts[0].book()?)?;
+    let (mut seen, mut repeated, mut rows) = (RoaringTreemap::new(), RoaringTreemap::new(), 0);
+    for (place, part) in (1..).zip(parts) {
+        part.read_games(|record| {
+            if !seen.insert(record.number) {
+                repeated.insert(record.number);
+                return Ok(());
+            }
+            games.append(&record);
+            visit(record);
+            rows += 1;
+            if rows % ROWS_PER_WRITE == 0 { games.flush() } else { Ok(()) }
+        })?;
+        copy_all(part, whole, FORFEITS, "")?;
+        copy_all(part, whole, LOGS, &format!("part{place}-"))?;
+    }
+    if !repeated.is_empty() {
+        refuse_conflicts(parts, &repeated)?;
+    }
+    games.close()
+}
+
+fn refuse_conflicts(parts: &[Run], repeated: &RoaringTreemap) -> Result<()> {
+    let mut first_seen = HashMap::new();
+    for part in parts {
+        part.read_games(|record| {
+            if repeated.contains(record.number) {
+                let (first, fingerprint) = *first_seen.entry(record.number).or_insert((part, record.fingerprint()));
+                if fingerprint != record.fingerprint() {
+                    let [one, other] = [first, part].map(|run| run.folder.display());
+                    refuse!("{one} and {other} hold different games as number {}. Leave one of the two out.", record.number);
+                }
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+fn copy_all(part: &Run, whole: &Run, subfolder: &str, prefix: &str) -> Result<()> {
+    let target = whole.folder.join(subfolder);
+    for file in part.folder.join(subfolder).read_dir().into_iter().flatten() {
+        let file = file?.path();
+        let copied = fs::create_dir_all(&target)
+            .and_then(|()| fs::copy(&file, target.join(format!("{prefix}{}", name_of(&file)))));
+        copied
+            .with_context(|| format!("cannot copy {} to {}", file.display(), target.display()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,8 @@
+//! What is printed.
+
+pub mod console;
+pub mod grid;
+pub mod narration;
+pub mod progress;
+pub mod summary;
+pub mod verdict;

@@ -1,0 +1,80 @@
+//! Tells a game, move by move.
+
+use crate::base::text::counted;
+use crate::game::evidence;
+use crate::game::record::{Ending, Outcome, Record};
+use crate::othello::{ByColor, Color, Game, Position, Square, Step};
+
+/// The board with the disc count under it.
+pub fn board(position: &Position, last_move: Option<Square>) -> String {
+    format!("{}\n{}", position.diagram(last_move), count(position))
+}
+
+pub fn count(position: &Position) -> String {
+    Color::BOTH
+        .map(|color| format!("{color} ({}) {}", color.mark(), position.count(color)))
+        .join(", ")
+}
+
+pub fn step(step: &Step) -> String {
+    let pass = if step.forces_pass() {
+        format!("\n{} has no legal move and passes.", !step.mover())
+    } else {
+        String::new()
+    };
+    format!(
+        "{} plays {}, flipping {}.{pass}",
+        step.mover(),
+        step.square,
+        counted(step.flipped().len(), "disc")
+    )
+}
+
+/// How the game ended, finishing with "Black wins", "White wins" or "Draw".
+pub fn ending(record: &Record) -> String {
+    let lines = early_ending(record)
+        .into_iter()
+        .chain([count(record.game.position()), result(record.outcome)]);
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// Why the game was not played out, if it was not.
+pub fn early_ending(record: &Record) -> Option<String> {
+    let loser = !record.outcome.winner()?;
+    match record.ending {
+        Ending::Finished => None,
+        Ending::Resigned => Some(format!("{loser} resigns.")),
+        Ending::IllegalMove => Some(format!("{loser} made an illegal move: {}", record.detail)),
+        ending => Some(format!("{loser} forfeits ({ending}): {}", record.detail)),
+    }
+}
+
+pub fn result(outcome: Outcome) -> String {
+    match outcome {
+        Outcome::Win(winner) => format!("{winner} wins"),
+        Outcome::Draw => "Draw".into(),
+        Outcome::Void => "No result: neither bot could start".into(),
+    }
+}
+
+pub fn heading(number: u64, names: ByColor<&str>, opening: &Game) -> String {
+    let opening = if opening.moves().is_empty() {
+        String::new()
+    } else {
+        format!("\nOpening: {}", opening.transcript())
+    };
+    evidence::heading(number, names) + &opening
+}
+
+pub fn whole_game(record: &Record, names: ByColor<&str>) -> String {
+    let opening = record.game.truncated(record.opening_plies);
+    let mut parts = vec![
+        heading(record.number, names, &opening),
+        board(opening.position(), opening.moves().last().copied()),
+    ];
+    for (ply, made) in (1..).zip(record.game.steps()).skip(record.opening_plies) {
+        parts.push(format!("{ply}. {}\n{}", step(&made), board(&made.after, Some(made.square))));
+    }
+    parts.push(ending(record));
+    parts.join("\n\n")
+}

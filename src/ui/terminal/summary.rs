@@ -1,0 +1,238 @@
+//! What a run prints before and after its games.
+
+use std::path::Path;
+
+use super::console;
+use super::grid::{grid, percent, signed};
+use super::verdict::{self, AGAINST_REPEATS};
+use crate::base::text::counted;
+use crate::results::settings::Openings;
+use crate::results::standings::{Figures, Forfeits, Meeting, Sequential, Tables};
+use crate::results::store::cells::decimal;
+use crate::results::store::{Manifest, Run};
+use crate::ui::REPORT;
+
+/// Beyond this many pairings a list is harder to read than a matrix.
+const LISTED_PAIRINGS: usize = 10;
+const BOTS_IN_MATRIX: usize = 16;
+
+pub fn roster(manifest: &Manifest, source: &str, here: &Path) -> String {
+    let rows =
+        manifest.bots.iter().map(|bot| vec![String::new(), bot.name.clone(), bot.describe(here)]);
+    format!("Bots, {source}:{}", grid(&["<"; 3], rows))
+}
+
+/// The conditions of play, in one line.
+pub fn conditions(manifest: &Manifest) -> String {
+    let (settings, conditions) = (&manifest.settings, &manifest.settings.conditions);
+    let openings = match settings.openings {
+        Openings::Seeded { plies: 0 } => "no openings".to_owned(),
+        Openings::Seeded { plies } => format!("{plies}-move openings"),
+        Openings::File { .. } => "openings from a file".to_owned(),
+    };
+    let mut parts =
+        vec![format!("{} board", conditions.size), conditions.time.to_string(), openings];
+    parts.extend(
+        conditions.memory_bytes.map(|bytes| format!("{} of memory", bytesize::ByteSize(bytes))),
+    );
+    parts.extend(conditions.sandbox.then(|| "sandboxed".to_owned()));
+    parts.extend(settings.shard.map(|shard| format!("shard {shard}")));
+    parts.push(format!("seed {}", settings.seed));
+    parts.join(", ")
+}
+
+pub fn arithmetic(manifest: &Manifest) -> String {
+    let schedule = manifest.schedule();
+    let (rounds, pairings) =
+        (counted(schedule.rounds(), "round"), counted(schedule.pairings().len(), "pairing"));
+    let product = format!("{rounds} x {pairings} x 2 colours = {} games", schedule.games());
+    let Some(sprt) = manifest.settings.sprt else { return product };
+    let cap = if manifest.settings.rounds.is_some() {
+        format!(", for at most {product}")
+    } else {
+        String::new()
+    };
+    format!(
+        "SPRT of {} against {} {} Elo (alpha {}, beta {}), until it is decided{cap}",
+        sprt.elo0,
+        sprt.elo1,
+        sprt.model.name(),
+        sprt.alpha,
+        sprt.beta
+    )
+}
+
+pub fn llr(sequential: &Sequential) -> String {
+    let (lower, upper) = sequential.sprt.bounds();
+    format!("LLR {} ({lower:.2}, {upper:.2})", decimal(Some(sequential.llr), 2))
+}
+
+pub fn warnings(manifest: &Manifest, tables: &Tables) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let mut repetitive = tables.pairings().filter(Meeting::is_mostly_repeats);
+    if let Some(Meeting { bot, opponent, distinct_games, figures, .. }) = repetitive.next() {
+        let [bot, opponent] = [bot, opponent].map(|bot| &manifest.bots[bot].name);
+        let others = match repetitive.count() {
+            0 => String::new(),
+            more => format!(", and likewise in {}", counted(more, "other pairing")),
+        };
+        warnings.push(format!(
+            "only {distinct_games} of the {} games between {bot} and {opponent} are distinct{others}. Repeats narrow no interval. {AGAINST_REPEATS}",
+            figures.games
+        ));
+    }
+    warnings.extend(
+        manifest
+            .changed_bots
+            .iter()
+            .map(|bot| format!("{bot} was changed part-way, so its figures mix two versions.")),
+    );
+    warnings
+}
+
+pub fn print_results(run: &Run, tables: &Tables) -> anyhow::Result<()> {
+    let (manifest, tally) = (&run.manifest, tables.tally);
+    warnings(manifest, tables).into_iter().for_each(console::warn);
+    let mut parts = vec![
+        standings(manifest, tables),
+        head_to_head(manifest, tables),
+        colours(tables),
+        forfeits(run, tables),
+    ];
+    parts.extend(tally.sequential.iter().map(|sequential| {
+        format!(
+            "{}, from pairs that scored 0, 0.5, 1, 1.5 and 2 points: {:?}.\nIntervals after a sequential test are approximate.",
+            llr(sequential), sequential.distinct.counts)
+    }));
+    let folder = run.folder.display();
+    let logs = if run.has_logs() { ", and the bots' stderr in logs/" } else { "" };
+    parts
+        .push(format!("Files in {folder}: games.csv, standings.csv, pairings.csv, {REPORT}{logs}"));
+    parts.push(verdict::sentence(manifest, tables));
+    parts.retain(|part| !part.is_empty());
+    console::say(format!("\n{}", parts.join("\n\n")))
+}
+
+fn standings(manifest: &Manifest, tables: &Tables) -> String {
+    let rows = tables.standings.iter().map(|standing| {
+        let mut row = vec![
+            standing.rank.to_string(),
+            manifest.bots[standing.bot].name.clone(),
+            standing.figures.games.to_string(),
+        ];
+        row.extend(results(&standing.figures));
+        row.extend([standing.score_as_black, standing.score_as_white].map(percent));
+        row.push(
+            Some(decimal(standing.ms_per_move, 2))
+                .filter(|ms| !ms.is_empty())
+                .unwrap_or("-".into()),
+        );
+        row
+    });
+    grid(
+        &[
+            "#",
+            "<bot",
+            "games",
+            "W-D-L",
+            "score",
+            "Elo vs field",
+            "95% interval",
+            "as Black",
+            "as White",
+            "ms/move",
+        ],
+        rows,
+    )
+}
+
+fn results(figures: &Figures) -> [String; 4] {
+    let interval =
+        match [figures.elo_low, figures.elo_high].map(|end| end.map(|end| signed(Some(end), 0))) {
+            [Some(low), Some(high)] => format!("{low} to {high}"),
+            [Some(low), None] => format!("above {low}"),
+            [None, Some(high)] => format!("below {high}"),
+            [None, None] => "-".into(),
+        };
+    [
+        format!("{}-{}-{}", figures.wins, figures.draws, figures.losses),
+        percent(figures.score),
+        signed(figures.elo, 0),
+        interval,
+    ]
+}
+
+fn head_to_head(manifest: &Manifest, tables: &Tables) -> String {
+    let name = |bot: usize| manifest.bots[bot].name.clone();
+    if manifest.settings.gauntlet || tables.tally.pairings.len() <= LISTED_PAIRINGS {
+        let place = |bot: usize| tables.standings.iter().position(|standing| standing.bot == bot);
+        let is_shown = |meeting: &Meeting| {
+            if manifest.settings.gauntlet || manifest.settings.sprt.is_some() {
+                meeting.bot == 0
+            } else {
+                place(meeting.bot) < place(meeting.opponent)
+            }
+        };
+        let rows = tables.meetings_among(usize::MAX).filter(is_shown).map(|meeting| {
+            let pairing = format!("{} vs {}", name(meeting.bot), name(meeting.opponent));
+            [pairing]
+                .into_iter()
+                .chain(results(&meeting.figures))
+                .chain([percent(meeting.los)])
+                .collect()
+        });
+        return grid(&["<Head to head", "W-D-L", "score", "Elo", "95% interval", "LOS"], rows);
+    }
+    let shown = &tables.standings[..tables.standings.len().min(BOTS_IN_MATRIX)];
+    let places: Vec<String> = (1..=shown.len()).map(|place| place.to_string()).collect();
+    let rows = shown.iter().zip(&places).map(|(own, place)| {
+        let score =
+            |other: usize| tables.meeting(own.bot, other).and_then(|meeting| meeting.figures.score);
+        let scores = shown.iter().map(|other| {
+            score(other.bot).map_or("-".into(), |score| format!("{:.0}", 100.0 * score))
+        });
+        [place.clone(), name(own.bot)].into_iter().chain(scores).collect()
+    });
+    let titles: Vec<&str> =
+        ["", "<"].into_iter().chain(places.iter().map(String::as_str)).collect();
+    let scope = if shown.len() < tables.standings.len() {
+        format!(" (the first {BOTS_IN_MATRIX}; pairings.csv has all)")
+    } else {
+        String::new()
+    };
+    format!("Head to head, as the row's score in %{scope}\n{}", grid(&titles, rows))
+}
+
+fn colours(tables: &Tables) -> String {
+    let results = tables.tally.by_color;
+    let [white, draws, black] = results.0;
+    let void = match tables.tally.done.len() - results.games() {
+        0 => String::new(),
+        games => format!(" In {} neither bot could start.", counted(games, "more game")),
+    };
+    format!(
+        "By colour: Black won {black}, White won {white}, {draws} drawn. Black scored {}.{void}",
+        percent(results.score())
+    )
+}
+
+fn forfeits(run: &Run, tables: &Tables) -> String {
+    let mut lines = Vec::new();
+    for (bot, own) in run.manifest.bots.iter().zip(&tables.tally.bots) {
+        if own.forfeits.is_empty() {
+            continue;
+        }
+        let counts: Vec<String> = own
+            .forfeits
+            .iter()
+            .map(|(ending, forfeits)| format!("{} {ending}", forfeits.count))
+            .collect();
+        lines.push(format!("  {}: {}", bot.name, counts.join(", ")));
+        for (ending, Forfeits { first_game, first_cause, .. }) in &own.forfeits {
+            lines.push(format!("    first {ending} in game {first_game}: {first_cause}"));
+            let evidence = run.evidence_path(*first_game);
+            lines.extend(evidence.exists().then(|| format!("    see {}", evidence.display())));
+        }
+    }
+    if lines.is_empty() { String::new() } else { format!("Forfeits\n{}", lines.join("\n")) }
+}
