@@ -12,6 +12,7 @@
 //! # Ok::<(), serde_json::Error>(())
 //! ```
 
+mod figures;
 pub(crate) mod wire;
 
 use serde::{Deserialize, Serialize};

@@ -9,6 +9,7 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::ClockReading;
+pub use super::figures::SearchFigures;
 use crate::othello::{Color, Game, Position, Size, Square};
 
 /// Everything that a player is told about one move.

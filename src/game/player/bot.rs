@@ -1,5 +1,6 @@
 //! A bot at the board. It starts a process when it needs one, and drops it after a forfeit.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,10 +17,10 @@ use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, IllegalMove, Square};
 use crate::process::signals::Halt;
 use crate::process::{Link, Tap, Wait};
-use crate::protocol::wire::Turn;
+use crate::protocol::wire::{SearchFigures, Turn};
 
 pub struct BotPlayer<'a> {
-    entrant: &'a Entrant,
+    entrant: Cow<'a, Entrant>,
     conditions: &'a Conditions,
     tap: Option<Arc<dyn Tap>>,
     halt: Halt,
@@ -55,6 +56,25 @@ impl Stop {
 impl<'a> BotPlayer<'a> {
     pub fn new(
         entrant: &'a Entrant,
+        conditions: &'a Conditions,
+        tap: Option<Arc<dyn Tap>>,
+        halt: Halt,
+    ) -> Self {
+        BotPlayer::of(Cow::Borrowed(entrant), conditions, tap, halt)
+    }
+
+    /// For an entrant that is made during a run, and need not outlive its player.
+    pub fn owning(
+        entrant: Entrant,
+        conditions: &'a Conditions,
+        tap: Option<Arc<dyn Tap>>,
+        halt: Halt,
+    ) -> Self {
+        BotPlayer::of(Cow::Owned(entrant), conditions, tap, halt)
+    }
+
+    fn of(
+        entrant: Cow<'a, Entrant>,
         conditions: &'a Conditions,
         tap: Option<Arc<dyn Tap>>,
         halt: Halt,
@@ -198,7 +218,7 @@ impl<'a> BotPlayer<'a> {
 
     /// Gathers the evidence, and then kills the process, so that nothing it wrote reaches another game.
     fn examine(&self, process: Process, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
-        let forfeit = process.autopsy(self.entrant, failure, wait, limit);
+        let forfeit = process.autopsy(&self.entrant, failure, wait, limit);
         // A halt may be why the bot failed.
         let forfeit = forfeit.and_then(|forfeit| Ok(self.halt.check().map(|()| forfeit)?));
         forfeit.map_or_else(Stop::Referee, Stop::Forfeit)
@@ -227,6 +247,11 @@ impl Player for BotPlayer<'_> {
             Duration::ZERO,
         )
         .into_forfeit()
+    }
+
+    fn last_figures(&self) -> SearchFigures {
+        let figures = |process: &Process| process.dialect.figures(&process.conversation);
+        self.process.as_ref().map(figures).unwrap_or_default()
     }
 
     fn pause(&mut self) {

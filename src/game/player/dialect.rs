@@ -3,7 +3,7 @@
 use super::forfeit::Symptom;
 use crate::othello::Square;
 use crate::process::{Link, Trouble, Wait};
-use crate::protocol::wire::Turn;
+use crate::protocol::wire::{SearchFigures, Turn};
 
 /// One value lives as long as one process.
 pub trait Dialect {
@@ -29,6 +29,11 @@ pub trait Dialect {
         turn: &Turn,
         wait: &mut Wait,
     ) -> Result<Option<Square>, Failure>;
+
+    /// What came with the last answer to `ask`.
+    fn figures(&self, _: &Conversation) -> SearchFigures {
+        SearchFigures::default()
+    }
 
     /// Sent before its input is closed.
     fn farewell(&self) -> &'static [u8] {

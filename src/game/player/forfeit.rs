@@ -57,6 +57,13 @@ pub struct Silence {
     pub lateness: Lateness,
 }
 
+impl Silence {
+    /// A bot's own threads also queue for its core, but then it runs for most of its time.
+    pub fn is_starved(&self) -> bool {
+        self.cpu.queued > self.limit / 4 && self.cpu.running < self.limit * 3 / 4
+    }
+}
+
 /// What became of an answer that missed its deadline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lateness {
@@ -83,6 +90,11 @@ impl Forfeit {
             exit: None,
             stderr: Vec::new(),
         })
+    }
+
+    /// Whether it ran out of time while the machine kept it waiting for a core.
+    pub fn is_starved(&self) -> bool {
+        matches!(self.symptom, Symptom::Silent(silence) if silence.is_starved())
     }
 
     pub fn ending(&self) -> Ending {

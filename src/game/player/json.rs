@@ -4,7 +4,7 @@ use super::dialect::{Conversation, Dialect, Failure, square_named};
 use super::forfeit::Symptom;
 use crate::othello::Square;
 use crate::process::Wait;
-use crate::protocol::wire::{Turn, read_reply, write_request};
+use crate::protocol::wire::{SearchFigures, Turn, read_reply, write_request};
 
 pub struct Json;
 
@@ -28,5 +28,9 @@ impl Dialect for Json {
         conversation.exchange(wait, |out| write_request(out, turn))?;
         square_named(&read_reply(&conversation.reply).ok_or(Failure::Answer(Symptom::Unreadable))?)
             .map(Some)
+    }
+
+    fn figures(&self, conversation: &Conversation) -> SearchFigures {
+        SearchFigures::of_reply(&conversation.reply)
     }
 }

@@ -16,7 +16,7 @@ pub use bot::BotPlayer;
 pub use forfeit::{Forfeit, Lateness, Silence, Symptom};
 
 use crate::othello::{IllegalMove, Square};
-use crate::protocol::wire::Turn;
+use crate::protocol::wire::{SearchFigures, Turn};
 
 pub enum Choice {
     Move(Square, Duration),
@@ -37,6 +37,11 @@ pub trait Player {
     /// The square just chosen is illegal.
     fn reject(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
         Ok(Forfeit::bare(Symptom::Illegal(square, why)))
+    }
+
+    /// What the player said of the search behind the move just chosen. It costs nothing unless called.
+    fn last_figures(&self) -> SearchFigures {
+        SearchFigures::default()
     }
 
     /// Keeps the player off the CPU until its next turn.
