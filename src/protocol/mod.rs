@@ -13,6 +13,7 @@
 //! ```
 
 mod figures;
+pub(crate) mod ggf;
 pub(crate) mod wire;
 
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,62 @@
+//! A list with one opening on each line.
+
+use anyhow::Result;
+
+use super::{Reader, names};
+use crate::base::error::refuse;
+use crate::base::files::content_lines;
+use crate::base::text::{printable, shortened};
+use crate::othello::Game;
+
+const HEADER_WORDS: [&str; 6] = ["name", "opening", "move", "sequence", "transcript", "line"];
+
+pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
+    reader.check_count(content_lines(text).count())?;
+    let lines = content_lines(text).filter(|(_, line)| !is_ruler(line));
+    for (number, line) in lines.skip_while(|(_, line)| is_header(line)) {
+        let place = Place { number, line };
+        let game = Game::from_transcript(reader.size, line).or_else(|error| {
+            let moves = names::moves_beside_name(line).ok_or(error)?;
+            Game::from_transcript(reader.size, &moves)
+        });
+        match game {
+            Ok(game) => reader.add(game, place)?,
+            Err(_) if is_board(line) => refuse!(
+                "{}, {place}: this is a board, and bots must be told the moves that led to it. Use a list of moves, such as f5d6c3.",
+                reader.file
+            ),
+            Err(error) => {
+                let fix = "Mend the line, put # before it or before its name";
+                return Err(reader.mistake(place, error, fix));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Put into words only if there is an error.
+struct Place<'a> {
+    number: usize,
+    line: &'a str,
+}
+
+impl std::fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "line {} ({})", self.number, printable(&shortened(self.line, 60)))
+    }
+}
+
+/// A line under a header, or a spreadsheet's empty row.
+pub fn is_ruler(line: &str) -> bool {
+    line.chars().all(|c| "-=_+|:,;\" \t".contains(c))
+}
+
+fn is_header(line: &str) -> bool {
+    let line = line.to_lowercase();
+    !names::has_letter_by_digit(&line) && HEADER_WORDS.iter().any(|word| line.contains(word))
+}
+
+/// As in OBF, and Egaroucid's list of names.
+fn is_board(line: &str) -> bool {
+    line.bytes().take_while(|byte| b".-01XO*".contains(byte)).count() >= 64
+}

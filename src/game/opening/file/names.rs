@@ -1,0 +1,86 @@
+//! Tells a line's moves from the name beside them. In doubt it finds none, since a mistyped move
+//! that passed for a name would shorten the opening unseen.
+
+use std::ops::Range;
+
+use crate::othello::Square;
+
+const SEPARATORS: &str = ",;|:=\"“”()[]{}";
+
+/// The moves, if the line is moves and then a name, or a name and then moves.
+pub fn moves_beside_name(line: &str) -> Option<String> {
+    let mut words = words(line);
+    let is_moves = |word: &Range<usize>| is_moves(&line[word.clone()]);
+    let is_name_first = !is_moves(words.first()?);
+    if is_name_first {
+        words.reverse();
+    }
+    let (moves, name) = words.split_at(words.iter().take_while(|word| is_moves(word)).count());
+    let last = moves.last()?;
+    if let Some(first) = name.first() {
+        let gap = |one: &Range<usize>, other: &Range<usize>| {
+            &line[one.end.min(other.end)..one.start.max(other.start)]
+        };
+        let mut inner_gaps = moves.windows(2).map(|pair| gap(&pair[0], &pair[1]));
+        let name: Vec<&str> = name.iter().map(|word| &line[word.clone()]).collect();
+        let is_name = match gap(last, first) {
+            // A wider gap among the moves may be where the name really begins.
+            " " => {
+                inner_gaps.all(|gap| gap.chars().count() == 1 && gap != "\t" && gap != "|")
+                    && is_plainly_a_name(&name)
+            }
+            "," | ";" if last.len() == 2 => is_plainly_a_name(&name),
+            outer if inner_gaps.any(|gap| gap == outer) => is_plainly_a_name(&name),
+            _ => may_be_a_name(&name),
+        };
+        if !is_name {
+            return None;
+        }
+    }
+    let mut moves: Vec<&str> = moves.iter().map(|word| &line[word.clone()]).collect();
+    if is_name_first {
+        moves.reverse();
+    }
+    Some(moves.join(" "))
+}
+
+/// For words that are set off from the moves in a way that the moves are not from each other.
+fn may_be_a_name(words: &[&str]) -> bool {
+    let nearest = words[0];
+    let is_like_a_square = is_short(nearest)
+        && (words.len() == 1 || nearest.starts_with(|c: char| "abcdefghABCDEFGH".contains(c)));
+    !has_letter_by_digit(nearest) && (!is_like_a_square || nearest.parse::<f64>().is_ok())
+}
+
+/// For words that stand where another move could.
+fn is_plainly_a_name(words: &[&str]) -> bool {
+    let nearest = words[0];
+    !is_short(nearest)
+        && nearest.contains(char::is_alphabetic)
+        && !nearest.contains(|c: char| c.is_ascii_digit())
+        && !words.iter().any(|word| has_letter_by_digit(word))
+}
+
+fn is_short(word: &str) -> bool {
+    word.len() <= 2
+}
+
+pub fn has_letter_by_digit(text: &str) -> bool {
+    text.chars().zip(text.chars().skip(1)).any(|(one, next)| {
+        (one.is_alphabetic() && next.is_numeric()) || (one.is_numeric() && next.is_alphabetic())
+    })
+}
+
+/// Whether the word is nothing but squares and passes, legal or not.
+fn is_moves(word: &str) -> bool {
+    let word = word.to_lowercase().replace("pass", "pa");
+    word.as_bytes().chunks(2).all(|pair| pair == b"pa" || Square::from_ascii(pair).is_some())
+}
+
+fn words(line: &str) -> Vec<Range<usize>> {
+    let pieces = line.split(|c: char| c.is_whitespace() || SEPARATORS.contains(c));
+    let words = pieces.map(|word| word.trim_matches(['\'', '`']));
+    let words = words.filter(|word| !word.chars().all(|c| "-–—".contains(c)));
+    let start_of = |word: &str| word.as_ptr().addr() - line.as_ptr().addr();
+    words.map(|word| start_of(word)..start_of(word) + word.len()).collect()
+}

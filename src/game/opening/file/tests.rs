@@ -1,0 +1,196 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::base::error::BadInput;
+use crate::base::testing::{outside_data, random_game, seeded};
+use crate::protocol::ggf::board_and_moves;
+
+const SHORTEST_GAME: &str = "e6f4e3f6g5d6e7f5c5";
+
+fn reader(plies: Option<u8>) -> Reader {
+    Reader::new("x".into(), Size::Eight, plies)
+}
+
+fn openings(text: &str, plies: Option<u8>) -> String {
+    reader(plies).read_text(text).unwrap().book.to_text()
+}
+
+#[track_caller]
+fn problem(outcome: Result<Import>) -> String {
+    outcome.map(|import| import.book.to_text()).unwrap_err().downcast::<BadInput>().unwrap().0
+}
+
+fn wthor_of(games: &[Game]) -> Vec<u8> {
+    let mut bytes = vec![20, 25, 1, 1];
+    bytes.extend((games.len() as u32).to_le_bytes());
+    bytes.extend([0, 0, 0xe9, 7, 8, 0, 22, 0]);
+    for game in games {
+        let mut record = vec![1, 0, 2, 0, 3, 0, 32, 32];
+        record.extend(game.moves().iter().map(|square| 10 * square.row() + square.column() + 11));
+        record.resize(68, 0);
+        bytes.extend(record);
+    }
+    bytes
+}
+
+#[test]
+fn a_file_may_be_typed_loosely_and_a_bad_line_is_named() {
+    let text = "# mine\r\n\r\nF5 D6  # tiger next\r\nd3c3b3b2f5a3a1c1 pa\rc4\n";
+    assert_eq!(openings(text, None), "f5d6\nd3c3b3b2f5a3a1c1\nc4\n");
+    let problem = |text| problem(reader(None).read_text(text));
+    assert!(
+        problem("f5\n\nf5a1").starts_with("x, line 3 (f5a1): move 2 is illegal: a1 flips no disc")
+    );
+    assert!(problem(SHORTEST_GAME).contains("already over"));
+    assert!(problem(SHORTEST_GAME).contains("--opening-plies 8"));
+    assert!(problem("# nothing").contains("no openings"));
+    assert!(problem(&format!("{} Tiger", ".".repeat(64))).contains("this is a board"));
+}
+
+#[test]
+fn names_beside_the_moves_are_passed_over() {
+    for text in [
+        "F5d6C3      Aubrey, Tanaka",
+        "f5d6c3 Parallel line",
+        "f5d6c3\tSnake/Peasant",
+        "f5 d6 c3 X-square opening",
+        "f5 d6 c3\tNo Kung (c4 next)",
+        "f5,d6,c3,Cat",
+        "f5d6c3 - Cow 2",
+        "f5d6c3 虎",
+        "f5d6c3,31,33",
+        "  {\"f5d6c3\", \"tiger\"},",
+        "\"f5d6c3\"",
+        "Tiger 2: f5 d6 c3",
+        "Tiger f5d6c3",
+        "Openings\n| Moves | Name |\n|---|---|\n| f5d6c3 | Tiger |",
+        "Opening;Moves;Note\nTiger;f5d6c3;d3 next\n;;\n",
+    ] {
+        assert_eq!(openings(text, None), "f5d6c3\n", "{text}");
+    }
+}
+
+#[test]
+fn a_mistyped_move_is_never_taken_for_a_name() {
+    for slip in ["c", "3", "cc", "33", "c9", "i3", "3c", "c33", "cc3", "c-3", "с3", "??", "a1"] {
+        for gap in ["", " ", ",", "  ", "\t"] {
+            for ending in ["", " Tiger", "\tTiger"] {
+                for moves in [
+                    &["f5", "d6", slip][..],
+                    &["f5", "d6", slip, "d3"],
+                    &["f5", slip],
+                    &[slip, "d6"],
+                ] {
+                    let line = moves.join(gap) + ending;
+                    // One move and then a gap could be a table of two columns.
+                    if moves.len() == 2 && ["  ", "\t"].contains(&gap) {
+                        continue;
+                    }
+                    let problem = problem(reader(Some(1)).read_text(&format!("{line}\nf5")));
+                    assert!(problem.starts_with("x, line 1 "), "{line}: {problem}");
+                }
+            }
+        }
+    }
+    for line in ["f5d6 c3d3 cfb4", "f5d6c3\td3 variation", "f5 d6 foo d3", "f5d6Tiger"] {
+        assert!(problem(reader(None).read_text(line)).starts_with("x, line 1 "));
+    }
+}
+
+#[test]
+fn cutting_keeps_short_lines_and_leaves_out_games_that_are_over() {
+    let text = format!("f5d6\n{SHORTEST_GAME}\n");
+    assert_eq!(openings(&text, Some(3)), "f5d6\ne6f4e3\n");
+    let import = reader(Some(9)).read_text(&text).unwrap();
+    assert_eq!((import.book.count(), import.ended_early), (1, 1));
+}
+
+#[test]
+fn a_runs_table_gives_its_openings_in_the_order_of_its_games() {
+    let text = "game,round,black,opening,moves\n3,2,\"a,\nb\",c4,c4e3f6\n1,1,a,f5,f5d6c3\n";
+    assert_eq!(openings(text, None), "f5\nc4\n");
+    assert_eq!(openings(text, Some(2)), "f5d6\nc4e3\n");
+    assert!(
+        problem(reader(None).read_text(&format!("{text}4,2")))
+            .contains("row 4: it has no `opening`")
+    );
+}
+
+#[test]
+fn ggf_is_read_by_its_moves_alone_and_other_boards_are_left_out() {
+    let start = crate::protocol::ggf::start_board(Size::Eight);
+    let game =
+        |board: &str, moves| format!("1 (;GM[Othello]PB[d3]RB[2200]\nBO[{board}]{moves};)\n");
+    let usual = game(&start.replace(' ', ""), "B[F5//0.01]W[d6/-2.5/1]");
+    let other = game(&start.replacen('-', "*", 1), "B[f5]");
+    let import = reader(None).read_text(&(other.clone() + &usual)).unwrap();
+    assert_eq!((import.book.to_text().as_str(), import.other_boards), ("f5d6\n", 1));
+    let problem = |text: String| problem(reader(None).read_text(&text));
+    assert!(problem(other).contains("start position"));
+    assert!(
+        problem(usual.clone() + &game(&start, "B[a1]")).starts_with("x, game 2: move 1 is illegal")
+    );
+    for end in 5..usual.len() - 2 {
+        assert!(
+            problem(usual[..end].to_owned() + &usual).contains("game 1: it is cut off"),
+            "{end}"
+        );
+    }
+}
+
+#[test]
+fn a_damaged_wthor_file_names_the_record() {
+    let mut bytes = wthor_of(&[1, 2, 3].map(|seed| random_game(Size::Eight, seed, 0)));
+    let problem = |bytes: &[u8]| problem(reader(Some(8)).read_wthor(bytes));
+    assert!(problem(&bytes[..16 + 68 + 30]).contains("cut off at record 2 of 3"));
+    assert!(problem(&bytes[..16 + 2 * 68]).contains("cut off at record 3 of 3"));
+    assert!(problem(&bytes[..10]).contains("header"));
+    bytes[16 + 68 + 8] = 90;
+    assert!(problem(&bytes).contains("record 2: move 1, 90, is not a square"));
+}
+
+#[test]
+#[ignore = "needs xot_sample.txt, sample.ggf and wthor_2025.csv in the folder named by REFEREE_TEST_DATA"]
+fn published_lists_and_games_are_read() {
+    let text = outside_data("xot_sample.txt");
+    assert!(openings(&text, None).lines().eq(text.lines()));
+    assert_eq!(openings(&outside_data("sample.ggf"), Some(4)), "d3c5f6f5\nd3c5f6f5\nd3c5e6d2\n");
+    assert_eq!(openings(&outside_data("wthor_2025.csv"), Some(8)).lines().count(), 2010);
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn every_format_gives_the_same_opening(seed: u64, plies in 1..60u8) {
+        let game = random_game(Size::Eight, seed, 0);
+        let cut = game.truncated(plies.into());
+        prop_assume!(cut.to_move().is_some());
+        let expected = format!("{}\n", cut.transcript());
+        for text in [
+            format!("{} Long name", game.transcript()),
+            format!("(;GM[Othello]{};)", board_and_moves(&game)),
+            format!("transcript,score\n{},3", game.transcript()),
+        ] {
+            prop_assert_eq!(&openings(&text, Some(plies)), &expected);
+        }
+        prop_assert_eq!(reader(Some(plies)).read_wthor(&wthor_of(&[game])).unwrap().book.to_text(), expected);
+    }
+
+    #[test]
+    fn no_text_panics(text in r"(f5|d6|pa|#|\r|\n| |,|\(;|;\)|B\[|\]|moves|\PC){0,12}") {
+        match reader(None).read_text(&text) {
+            Ok(import) => prop_assert!(import.book.for_round(1).to_move().is_some()),
+            Err(error) => prop_assert!(error.is::<BadInput>()),
+        }
+    }
+
+    #[test]
+    fn no_damage_to_a_wthor_file_panics(place in 0..84usize, byte: u8, length in 0..90usize) {
+        let mut bytes = wthor_of(&[random_game(Size::Eight, 1, 0)]);
+        bytes[place] = byte;
+        bytes.truncate(length.max(place));
+        let outcome = reader(Some(8)).read_wthor(&bytes);
+        prop_assert!(outcome.err().is_none_or(|error| error.is::<BadInput>()));
+    }
+}

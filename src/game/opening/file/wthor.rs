@@ -1,0 +1,79 @@
+//! The French Othello Federation's WTHOR files: a header, then a record of fixed length for each game.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{LARGEST_FILE, Reader};
+use crate::base::error::{bad_input, refuse, unusable_path};
+use crate::othello::{Game, Size, Square};
+
+const HEADER: usize = 16;
+const RECORD: usize = 68;
+/// The players, the tournament and the scores come first.
+const FIRST_MOVE: usize = 8;
+
+pub fn bytes_of(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE.as_u64() + 1).read_to_end(&mut bytes))
+        .map_err(|error| unusable_path("read", path, error, "Check the path."))?;
+    if bytes.len() as u64 > LARGEST_FILE.as_u64() {
+        refuse!(
+            "{} is over {LARGEST_FILE}, the limit for such a file. Use a part of it.",
+            path.display()
+        );
+    }
+    Ok(bytes)
+}
+
+pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
+    let file = reader.file.clone();
+    let Some((header, body)) = bytes.split_first_chunk::<HEADER>() else {
+        refuse!("{file} is cut off within its WTHOR header. Fetch the file again.");
+    };
+    let [_, _, _, _, a, b, c, d, _, _, _, _, width, kind, ..] = *header;
+    let count = u32::from_le_bytes([a, b, c, d]) as usize;
+    match (width, kind) {
+        (0 | 8, 0) if reader.size == Size::Eight => {}
+        (0 | 8, 0) => refuse!("{file} holds games on 8x8. Drop --size."),
+        (10, 0) => refuse!(
+            "{file} holds games on 10x10, which is not played here. Use a file of 8x8 games."
+        ),
+        _ => refuse!(
+            "{file} is not a WTHOR file of games. If it is text, give it a name that does not end in .wtb."
+        ),
+    }
+    let (records, remainder) = body.as_chunks::<RECORD>();
+    if records.len() < count {
+        refuse!(
+            "{file} is cut off at record {} of {count}. Fetch the file again.",
+            records.len() + 1
+        );
+    } else if records.len() > count || !remainder.is_empty() {
+        refuse!(
+            "{file} goes on after record {count}, the last that its header counts. Fetch the file again."
+        );
+    }
+    for (number, record) in (1..).zip(records) {
+        let game = game_of(&record[FIRST_MOVE..]).map_err(|problem| {
+            bad_input!("{file}, record {number}: {problem}. Fetch the file again.")
+        })?;
+        reader.add(game, format_args!("record {number}"))?;
+    }
+    Ok(())
+}
+
+/// A move is 10 times its row plus its column, both from 1. Zeros fill the record.
+fn game_of(codes: &[u8]) -> Result<Game, String> {
+    let length = codes.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1);
+    let mut game = Game::new(Size::Eight);
+    for (number, &code) in (1..).zip(&codes[..length]) {
+        let square = Square::new((code / 10).wrapping_sub(1), (code % 10).wrapping_sub(1))
+            .ok_or_else(|| format!("move {number}, {code}, is not a square"))?;
+        game.play(square).map_err(|why| format!("move {number} is illegal: {why}"))?;
+    }
+    Ok(game)
+}

@@ -1,0 +1,139 @@
+//! Openings of random moves. Stored runs depend on their exact order.
+
+use std::collections::HashSet;
+
+use crate::base::seed::Dice;
+use crate::othello::{Game, Size, Square};
+
+/// Up to this depth every distinct opening is listed; 8x8 has about 67,000.
+const LISTED_PLIES: u8 = 8;
+/// How many deeper openings are drawn before they repeat.
+const MOST_DRAWN: u64 = 100_000;
+
+/// How many openings there are before they come round again.
+pub fn seeded_count(size: Size, plies: u8) -> u64 {
+    let listed: [u64; LISTED_PLIES as usize + 1] = match size {
+        Size::Four => [1, 1, 3, 11, 30, 92, 251, 587, 1272],
+        Size::Six => [1, 1, 3, 14, 60, 314, 1632, 9069, 51949],
+        Size::Eight => [1, 1, 3, 14, 60, 322, 1773, 10649, 67239],
+    };
+    listed.get(usize::from(plies)).copied().unwrap_or(MOST_DRAWN)
+}
+
+/// Openings that differ under every symmetry, in an order that the seed fixes.
+pub fn openings(size: Size, plies: u8, seed: u64) -> Box<dyn Iterator<Item = Game> + Send> {
+    let mut dice = Dice::new(seed);
+    if plies > LISTED_PLIES {
+        return Box::new(draw_distinct(size, plies, dice).take(MOST_DRAWN as usize));
+    }
+    let mut all = all_distinct(size, plies);
+    dice.shuffle(&mut all);
+    Box::new(all.into_iter().filter_map(move |game| turned_at_random(&game, &mut dice)))
+}
+
+fn all_distinct(size: Size, plies: u8) -> Vec<Game> {
+    let mut level = vec![Game::new(size)];
+    for _ in 0..plies {
+        let mut seen = HashSet::with_capacity(6 * level.len());
+        let extended = level.iter().flat_map(|&game| {
+            game.position().legal_moves().filter_map(move |square| extend(game, square))
+        });
+        level = extended.filter(|game| seen.insert(game.position().canonical())).collect();
+    }
+    level
+}
+
+/// Every listed opening begins with the same move. Four symmetries keep the start position, and vary that.
+fn turned_at_random(game: &Game, dice: &mut Dice) -> Option<Game> {
+    let size = game.position().size();
+    let symmetry = dice.below(4);
+    let last = size.width() - 1;
+    game.moves().iter().try_fold(Game::new(size), |turned, &square| {
+        let square = if symmetry & 1 == 0 { square } else { square.transposed() };
+        extend(
+            turned,
+            if symmetry & 2 == 0 {
+                square
+            } else {
+                Square::new(last - square.row(), last - square.column())?
+            },
+        )
+    })
+}
+
+fn draw_distinct(size: Size, plies: u8, mut dice: Dice) -> impl Iterator<Item = Game> {
+    let draw = move || {
+        (0..plies).try_fold(Game::new(size), |game, _| {
+            extend(game, dice.pick(game.position().legal_moves())?)
+        })
+    };
+    let mut seen = HashSet::new();
+    std::iter::repeat_with(draw)
+        .flatten()
+        .filter(move |game| seen.insert(game.position().canonical()))
+}
+
+/// A seeded opening holds no pass and ends with none, so each move must leave the opponent one.
+fn extend(mut game: Game, square: Square) -> Option<Game> {
+    let mover = game.position().turn();
+    game.play(square).ok()?;
+    (game.to_move() == Some(!mover)).then_some(game)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::opening::{Book, default_plies};
+
+    fn distinct_in(book: &Book, rounds: u64) -> usize {
+        (1..=rounds)
+            .map(|round| book.for_round(round).position().canonical())
+            .collect::<HashSet<_>>()
+            .len()
+    }
+
+    #[test]
+    fn the_table_of_counts_is_right() {
+        let table = |count: fn(Size, u8) -> u64| {
+            Size::ALL
+                .map(|size| (0..=LISTED_PLIES).map(|plies| count(size, plies)).collect::<Vec<_>>())
+        };
+        assert_eq!(
+            table(seeded_count),
+            table(|size, plies| all_distinct(size, plies).len() as u64)
+        );
+    }
+
+    #[test]
+    fn small_boards_use_every_opening_before_any_repeats() {
+        for (size, count) in [(Size::Four, 30), (Size::Six, 1632)] {
+            let book = Book::seeded(size, default_plies(size), 5, 10_000);
+            assert_eq!((book.count(), distinct_in(&book, count)), (count, count as usize));
+            assert_eq!(book.for_round(count + 1), book.for_round(1));
+        }
+    }
+
+    #[test]
+    fn large_boards_have_enough_openings_at_every_depth() {
+        for (size, plies, rounds) in
+            [(Size::Eight, 8, 10_000), (Size::Eight, 32, 10_000), (Size::Six, 9, MOST_DRAWN)]
+        {
+            assert_eq!(distinct_in(&Book::seeded(size, plies, 5, rounds), rounds), rounds as usize);
+        }
+    }
+
+    #[test]
+    fn the_openings_of_stored_runs_do_not_change_when_a_run_is_extended() {
+        for (plies, expected) in [
+            (8, "c4e3f6c5c3c2f3f5\nd3e3f6c3e2d6c4f3\n"),
+            (12, "f5f6f7c5b5g7h7b6d3f8a7g5\nc4e3f4c3f5e6d6g6b2b3b4d3\n"),
+        ] {
+            for rounds in [2, 500] {
+                assert_eq!(
+                    &Book::seeded(Size::Eight, plies, 1, rounds).to_text()[..expected.len()],
+                    expected
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! GGF, the game format of the Generic Game Server, which NBoard engines also take.
+
+use crate::othello::{Color, Game, Position, Size};
+
+/// The tags that hold a game itself, passes included: `BO[8 ... *]B[f5]W[d6]`.
+pub fn board_and_moves(game: &Game) -> String {
+    let tag = |color| if color == Color::Black { 'B' } else { 'W' };
+    let mut text = format!("BO[{}]", start_board(game.position().size()));
+    for step in game.steps() {
+        text += &format!("{}[{}]", tag(step.mover()), step.square);
+        if step.forces_pass() {
+            text += &format!("{}[PA]", tag(!step.mover()));
+        }
+    }
+    text
+}
+
+/// The value of `BO` for the start position: the width, the rows and the side to move.
+pub fn start_board(size: Size) -> String {
+    let start = Position::start(size);
+    let mut board = size.width().to_string();
+    for square in size.squares() {
+        board.extend((square.column() == 0).then_some(' '));
+        board.push(match start.at(square) {
+            None => '-',
+            Some(Color::Black) => '*',
+            Some(Color::White) => 'O',
+        });
+    }
+    board + " *"
+}
