@@ -1,30 +1,106 @@
 //! The protocols that a bot may speak.
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::str::FromStr;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+use crate::base::as_text::serde_as_text;
+
+const MOST_DEPTH: u8 = 60;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Protocol {
     #[default]
     Json,
     Gtp,
+    /// The protocol has the engine's depth set from outside.
+    Nboard {
+        depth: u8,
+    },
     Codingame,
 }
 
 impl Protocol {
-    pub const PREFIXED: [Protocol; 2] = [Protocol::Gtp, Protocol::Codingame];
+    /// NBoard, where no depth is given.
+    pub const NBOARD: Protocol = Protocol::Nboard { depth: 6 };
+    pub const PREFIXED: [Protocol; 3] = [Protocol::Gtp, Protocol::NBOARD, Protocol::Codingame];
+    pub const ALL: [Protocol; 4] =
+        [Protocol::Json, Protocol::Gtp, Protocol::NBOARD, Protocol::Codingame];
+
+    /// Takes `gtp:`, `nboard:`, `nboard:DEPTH:` or `codingame:` off the front of a bot.
+    pub fn split_prefix(text: &str) -> Option<(Protocol, &str)> {
+        let splits = text
+            .match_indices(':')
+            .take(2)
+            .filter_map(|(colon, _)| Some((text[..colon].parse().ok()?, &text[colon + 1..])));
+        splits.filter(|(protocol, _)| *protocol != Protocol::Json).last()
+    }
 
     /// What is written before a bot that speaks it.
     pub fn prefix(self) -> &'static str {
         match self {
             Protocol::Json => "",
             Protocol::Gtp => "gtp:",
+            Protocol::Nboard { .. } => "nboard:",
             Protocol::Codingame => "codingame:",
+        }
+    }
+
+    /// Its name in a sentence.
+    pub fn title(self) -> &'static str {
+        match self {
+            Protocol::Json => "JSON",
+            Protocol::Gtp => "GTP",
+            Protocol::Nboard { .. } => "NBoard",
+            Protocol::Codingame => "CodinGame",
         }
     }
 
     /// The protocol's name, if its engines play only on 8x8. Some accept another size and stay there.
     pub fn limited_to_8x8(self) -> Option<&'static str> {
-        (self == Protocol::Gtp).then_some("GTP")
+        matches!(self, Protocol::Gtp | Protocol::Nboard { .. }).then(|| self.title())
+    }
+}
+
+serde_as_text!(Protocol);
+
+impl FromStr for Protocol {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Protocol, String> {
+        let depth = text.strip_prefix("nboard:").map(str::parse);
+        match (text, depth) {
+            ("json", _) => Ok(Protocol::Json),
+            ("gtp", _) => Ok(Protocol::Gtp),
+            ("nboard", _) => Ok(Protocol::NBOARD),
+            ("codingame", _) => Ok(Protocol::Codingame),
+            (_, Some(Ok(depth @ 1..=MOST_DEPTH))) => Ok(Protocol::Nboard { depth }),
+            _ => Err(format!(
+                "unknown variant `{text}`: the protocols are json, gtp, codingame, nboard, and nboard:DEPTH from 1 to {MOST_DEPTH}"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Protocol::Nboard { depth } => write!(f, "nboard:{depth}"),
+            _ => f.write_str(&self.title().to_lowercase()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_prefix_is_read_back_as_it_is_written() {
+        for protocol in Protocol::ALL.into_iter().skip(1).chain([Protocol::Nboard { depth: 21 }]) {
+            let bot = format!("{protocol}:C:/edax -nboard");
+            assert_eq!(Protocol::split_prefix(&bot), Some((protocol, "C:/edax -nboard")));
+        }
+        assert_eq!(Protocol::split_prefix("nboard:edax"), Some((Protocol::NBOARD, "edax")));
+        assert_eq!(["minimax:3", "json:x", "gtp"].map(Protocol::split_prefix), [None; 3]);
     }
 }

@@ -49,13 +49,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 fn describe(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> String {
     let time = |ms: Option<f64>| short_time(Duration::from_secs_f64(ms.unwrap_or_default() / 1e3));
     match finding {
-        Finding::Started(_) if entrant.protocol == Protocol::Codingame => "  ok    starts; its first turn of each game gets the start-up time".into(),
         Finding::Started(took) => format!("  ok    start-up: {}", short_time(*took)),
         Finding::DidNotStart(failure) => format!("  FAIL  start-up, with the warm-up request: {}\n", evidence::start_failure(failure, &Game::new(conditions.size))),
         Finding::Passed(title) => format!("  ok    {title}"),
         Finding::Failed(title, played, color) => {
             let names = ByColor::seen_from(*color, entrant.name.as_str(), "random moves");
-            let hint = if played.record.number > 1 { evidence::STALE_STATE } else { "" };
+            let hint = if played.record.number > 1 && entrant.protocol == Protocol::Json { evidence::STALE_STATE } else { "" };
             format!("  FAIL  {title}\n\n{}\n", indented(&(evidence::account(played, names) + hint)).trim_end())
         }
         Finding::Restarted => "  note  it exits or writes to stdout between games, so every game has to start it again".into(),

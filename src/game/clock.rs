@@ -12,16 +12,19 @@ use crate::protocol::wire::Turn;
 pub struct Clock {
     /// The most that the next move may take.
     pub left: Duration,
+    /// How far the clock is below zero. Increments pay this off first.
+    overdrawn: Duration,
     /// `None` under a limit for each move.
     pub increment: Option<Duration>,
 }
 
 impl Clock {
     pub fn new(control: TimeControl) -> Clock {
-        match control {
-            TimeControl::MoveTime(limit) => Clock { left: limit.0, increment: None },
-            TimeControl::Tc(time) => Clock { left: time.base, increment: Some(time.increment) },
-        }
+        let (left, increment) = match control {
+            TimeControl::MoveTime(limit) => (limit.0, None),
+            TimeControl::Tc(time) => (time.base, Some(time.increment)),
+        };
+        Clock { left, overdrawn: Duration::ZERO, increment }
     }
 
     /// What a bot can spend on every move without running out.
@@ -34,7 +37,10 @@ impl Clock {
 
     pub fn charge(&mut self, used: Duration) {
         if let Some(increment) = self.increment {
-            self.left = self.left.saturating_sub(used) + increment;
+            let credit = self.left + increment;
+            let debit = self.overdrawn + used;
+            self.left = credit.saturating_sub(debit);
+            self.overdrawn = debit.saturating_sub(credit);
         }
     }
 }
@@ -50,7 +56,7 @@ pub fn turn<'a>(number: u64, game: &'a Game, clocks: &ByColor<Clock>, seed: u32)
         opponent_ms: ms(other.left),
     });
     let share = own.safe_share(game.position().empties());
-    Turn { number, game, share, limit: own.left, clock, seed }
+    Turn { number, game, share, limit: own.left, overdrawn: own.overdrawn, clock, seed }
 }
 
 #[cfg(test)]
@@ -62,6 +68,18 @@ mod tests {
         let mut clock = Clock::new(TimeControl::Tc("10+0.1".parse().unwrap()));
         clock.charge(Duration::from_secs(3));
         assert_eq!(clock.left, Duration::from_millis(7100));
+    }
+
+    #[test]
+    fn an_overdraft_adds_up_and_is_paid_from_increments() {
+        let ms = Duration::from_millis;
+        let mut clock = Clock::new(TimeControl::Tc("0.1+0.01".parse().unwrap()));
+        for (used, left, overdrawn) in
+            [(130, 0, 20), (25, 0, 35), (0, 0, 25), (0, 0, 15), (0, 0, 5), (1, 4, 0)]
+        {
+            clock.charge(ms(used));
+            assert_eq!((clock.left, clock.overdrawn), (ms(left), ms(overdrawn)));
+        }
     }
 
     #[test]

@@ -21,6 +21,8 @@ pub struct Turn<'a> {
     pub share: Duration,
     /// What it forfeits by exceeding, before the margin.
     pub limit: Duration,
+    /// How much of the margin its clock has already used.
+    pub overdrawn: Duration,
     pub clock: Option<ClockReading>,
     pub seed: u32,
 }
@@ -130,10 +132,12 @@ mod tests {
     use crate::protocol::{Reply, Request};
 
     fn written(game: &Game, clock: Option<ClockReading>) -> String {
-        let (mut line, second) = (Vec::new(), Duration::from_secs(1));
+        let mut line = Vec::new();
+        let limit = Duration::from_secs(1);
+        let overdrawn = Duration::ZERO;
         write_request(
             &mut line,
-            &Turn { number: 7, game, share: second, limit: second, clock, seed: 90210 },
+            &Turn { number: 7, game, share: limit, limit, overdrawn, clock, seed: 90210 },
         );
         String::from_utf8(line).unwrap()
     }

@@ -1,6 +1,6 @@
 //! A bad bot loses that one game, with the right ending and a cause in plain words.
 
-use crate::lab::{Lab, column, expect_in};
+use crate::lab::{Lab, column, expect_in, number};
 
 /// The bot misbehaves in game 1 only. Returns the lab, whose run is in `run`.
 #[track_caller]
@@ -37,6 +37,20 @@ fn it_answers_late_and_that_answer_reaches_no_other_game() {
 }
 
 #[test]
+fn an_empty_clock_loses_though_each_move_is_within_the_margin() {
+    let lab = Lab::with_fixtures();
+    lab.write(
+        "referee.toml",
+        "[[bot]]\nname = 'slow'\ncommand = './misfit ponder 30'\ntc = '0.1+0'",
+    );
+    lab.ok("slow random --time-margin 200ms --move-time 30s --rounds 1 --seed 1 --out run");
+    assert_eq!(lab.endings("run"), ["timeout"; 2]);
+    // Ten moves use up the clock and the margin, and one more may be found at the last look.
+    let games = lab.games("run");
+    assert!(number(&games[0], "black_moves") <= 11.0 && number(&games[1], "white_moves") <= 11.0);
+}
+
+#[test]
 fn it_writes_blank_lines_without_end() {
     loses_one_game("blanks", "", "timeout", "no answer within 1 s");
 }
@@ -54,7 +68,7 @@ fn it_times_out_for_want_of_cpu() {
         let mut core = rustix::thread::CpuSet::new();
         core.set(rustix::thread::sched_getcpu());
         rustix::thread::sched_setaffinity(None, &core).unwrap();
-        loses_one_game("crowd", "", "timeout", "it got little CPU");
+        loses_one_game("crowd", "", "timeout", "core");
     };
     std::thread::spawn(on_one_core).join().unwrap();
 }

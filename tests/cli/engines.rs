@@ -1,4 +1,4 @@
-//! GTP engines and CodinGame bots.
+//! GTP and NBoard engines, and CodinGame bots.
 
 use referee::othello::{Game, Size};
 
@@ -54,6 +54,63 @@ fn resigning_is_a_loss_but_no_forfeit_and_refusing_a_move_is_one() {
 }
 
 #[test]
+fn a_gtp_engine_is_told_its_time_on_request_and_need_not_understand() {
+    let lab = Lab::with_fixtures();
+    let engines = "a='gtp:./foreigner timed' b='gtp:./foreigner egaroucid' --rounds 1 --send-clock";
+    for (run, limit, told) in [
+        ("clock", "--tc 600.9+0", ["time_settings 600 0 0", "time_left black 600 0"]),
+        ("move", "--move-time 30s", ["time_settings 30 30 1", "time_left white 30 1"]),
+    ] {
+        lab.ok(&format!("{engines} {limit} --seed 1 --out {run}"));
+        lab.expect_no_forfeit(run, 2);
+        told.iter().for_each(|command| expect_in(&lab.read(&format!("{run}/logs/a.log")), command));
+    }
+}
+
+#[test]
+fn nboard_engines_are_sent_their_depth_and_every_pass_and_keep_their_process() {
+    let lab = Lab::with_fixtures();
+    lab.write(
+        "referee.toml",
+        "[[bot]]\nname = 'edax'\ncommand = './foreigner edax-nboard'\nprotocol = 'nboard:12'",
+    );
+    lab.ok(
+        "edax ntest='nboard:./foreigner ntest' --rounds 10 --seed 1 -j 1 --move-time 30s --out run",
+    );
+    lab.expect_no_forfeit("run", 20);
+    assert!(lab.games("run").iter().any(has_a_pass));
+    for (log, depth) in [("run/logs/edax.log", "depth 12"), ("run/logs/ntest.log", "depth 6")] {
+        expect_in(&lab.read(log), depth);
+        assert_eq!(lab.read(log).matches("started").count(), 1);
+    }
+    lab.ok("check edax --move-time 30s").prints("ok    several games in one process");
+    lab.run("edax random --size 6").refuses("only on 8x8");
+}
+
+#[test]
+fn a_bot_entered_under_the_wrong_protocol_is_told_the_right_one() {
+    let lab = Lab::with_fixtures();
+    lab.run(
+        "a='./foreigner timed' b='./foreigner plain' c='./foreigner ntest' d='codingame:./misfit first' \
+         --startup-time 1s -j 4",
+    )
+    .refuses("a: it seems to speak the GTP protocol, not JSON; write gtp: before it")
+    .notes("b: it seems to speak the CodinGame protocol")
+    .notes("c: it seems to speak the NBoard protocol")
+    .notes("d: it seems to speak the JSON protocol, not CodinGame");
+}
+
+#[test]
+fn a_codingame_bot_that_cannot_start_is_found_by_a_trial_turn() {
+    let lab = Lab::with_fixtures();
+    let bot = "old='codingame:./misfit dead'";
+    lab.run(&format!("new=random {bot} --sprt 0,20"))
+        .refuses("could not start")
+        .notes("no weights");
+    lab.run(&format!("check {bot}")).exits(2).prints("FAIL  start-up");
+}
+
+#[test]
 fn codingame_bots_play_unchanged_and_an_expert_is_told_every_move() {
     let lab = Lab::with_fixtures();
     lab.ok("expert='codingame:./foreigner expert' 'codingame:./foreigner plain' --rounds 15 --seed 1 --out run");
@@ -73,7 +130,8 @@ fn a_codingame_bots_first_turn_gets_the_start_up_time() {
 
 #[test]
 fn a_codingame_bot_that_assumes_the_start_position_is_found_out() {
-    let (lab, bot) = (Lab::with_fixtures(), "'codingame:./foreigner from-start'");
+    let lab = Lab::with_fixtures();
+    let bot = "'codingame:./foreigner from-start'";
     lab.run(&format!("check {bot}"))
         .exits(2)
         .prints("FAIL  a game from an opening")

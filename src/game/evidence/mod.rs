@@ -1,6 +1,8 @@
 //! Says why a bot forfeited: in one line for tables, and in full for `forfeits/GAME.txt`.
 
 mod cause;
+mod reply;
+mod silence;
 
 use std::fmt::Write;
 

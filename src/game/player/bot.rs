@@ -7,16 +7,16 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::dialect::Failure;
-use super::forfeit::{Forfeit, Symptom};
+use super::forfeit::{Forfeit, Symptom, Usage};
 use super::process::Process;
-use super::{Choice, Player};
+use super::{Choice, Player, probe};
 use crate::base::error::is_exhaustion;
 use crate::bots::Conditions;
 use crate::bots::roster::Entrant;
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, IllegalMove, Square};
 use crate::process::signals::Halt;
-use crate::process::{Link, Tap, Wait};
+use crate::process::{Link, Tap, Trouble, Wait};
 use crate::protocol::wire::{SearchFigures, Turn};
 
 pub struct BotPlayer<'a> {
@@ -92,13 +92,19 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
-    /// Starts a process and warms it up, ahead of any game.
+    /// Starts a process and warms it up, ahead of any game. With no warm-up, it plays a trial turn.
     pub fn try_out(&mut self) -> Result<Option<Box<Forfeit>>> {
-        self.start(&mut || ())
-            .map(|process| self.process = Some(process))
-            .err()
-            .map(Stop::into_forfeit)
-            .transpose()
+        match self.start(true, &mut || ()) {
+            Ok(process) if process.dialect.is_single_use() => process.retire(),
+            Ok(process) => self.process = Some(process),
+            Err(stop) => {
+                let mut failure = stop.into_forfeit()?;
+                failure.likely_protocol =
+                    probe::likely_protocol(&failure, || self.open(None).ok())?;
+                return Ok(Some(failure));
+            }
+        }
+        Ok(None)
     }
 
     /// How many processes it has started.
@@ -123,30 +129,36 @@ impl<'a> BotPlayer<'a> {
         self.process.take().into_iter().for_each(Process::retire);
     }
 
-    fn start(&mut self, on_thinking: &mut dyn FnMut()) -> Result<Process, Stop> {
+    fn open(&self, tap: Option<Arc<dyn Tap>>) -> Result<Link, Stop> {
         let not_runnable = |reason| Stop::Forfeit(Forfeit::bare(Symptom::NotRunnable(reason)));
         let launch = self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.clone()))?;
-        on_thinking();
-        let link =
-            Link::open(launch, self.conditions.memory_bytes, self.tap.clone(), self.halt.clone())
-                .map_err(|error| {
-                if is_exhaustion(&error) {
-                    Stop::Referee(
-                        anyhow::Error::new(error)
-                            .context(format!("cannot start {}", self.entrant.name)),
-                    )
-                } else {
-                    not_runnable(format!("{} could not be started: {error}", launch.argv[0]))
-                }
-            })?;
-        self.starts += 1;
-        let mut process = Process::new(link, self.entrant.protocol);
+        Link::open(launch, self.conditions.memory_bytes, tap, self.halt.clone()).map_err(|error| {
+            if is_exhaustion(&error) {
+                let failed = format!("cannot start {}", self.entrant.name);
+                Stop::Referee(anyhow::Error::new(error).context(failed))
+            } else {
+                not_runnable(format!("{} could not be started: {error}", launch.argv[0]))
+            }
+        })
+    }
 
-        let (game, clock) = (Game::new(self.conditions.size), Clock::new(self.entrant.time));
-        let turn = clock::turn(0, &game, &ByColor { black: clock, white: clock }, 0);
+    fn start(&mut self, is_trial: bool, on_thinking: &mut dyn FnMut()) -> Result<Process, Stop> {
+        on_thinking();
+        let link = self.open(self.tap.clone())?;
+        self.starts += 1;
+        let mut process = Process::new(link, self.entrant.protocol, self.entrant.send_clock);
+
+        let game = Game::new(self.conditions.size);
+        let turn = clock::turn(0, &game, &ByColor::from_fn(|_| Clock::new(self.entrant.time)), 0);
         let limit = turn.limit + self.conditions.startup_time.0;
         let mut wait = Wait::new(limit + self.conditions.time_margin.0);
-        if let Err(failure) = process.dialect.warm_up(&mut process.conversation, &turn, &mut wait) {
+        let Process { conversation, dialect, .. } = &mut process;
+        let outcome = if is_trial && dialect.is_single_use() {
+            dialect.ask(conversation, &turn, &mut wait).map(drop)
+        } else {
+            dialect.warm_up(conversation, &turn, &mut wait)
+        };
+        if let Err(failure) = outcome {
             return Err(self.examine(process, failure, &wait, limit));
         }
         process.answers = u64::from(!process.dialect.is_single_use());
@@ -157,7 +169,7 @@ impl<'a> BotPlayer<'a> {
     /// A process that died or wrote something between games is replaced, unscored.
     fn first_move(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice, Stop> {
         if let Some(process) = &mut self.process
-            && process.conversation.link.is_idle()?
+            && process.is_reusable()?
         {
             match self.next_move(turn, true, on_thinking) {
                 // It was already on its way out when it was looked at.
@@ -167,7 +179,7 @@ impl<'a> BotPlayer<'a> {
             }
         }
         self.process = None;
-        self.process = Some(self.start(on_thinking)?);
+        self.process = Some(self.start(false, on_thinking)?);
         self.next_move(turn, true, on_thinking)
     }
 
@@ -177,7 +189,7 @@ impl<'a> BotPlayer<'a> {
         is_first: bool,
         on_thinking: &mut dyn FnMut(),
     ) -> Result<Choice, Stop> {
-        let Some(Process { conversation, dialect, answers, .. }) = &mut self.process else {
+        let Some(Process { conversation, dialect, answers, usage, .. }) = &mut self.process else {
             return Err(anyhow::anyhow!(
                 "{} was asked to move after it had forfeited",
                 self.entrant.name
@@ -187,20 +199,33 @@ impl<'a> BotPlayer<'a> {
         if !self.was_instant {
             on_thinking();
         }
-        let (margin, startup) = (self.conditions.time_margin.0, self.conditions.startup_time.0);
+        let startup = self.conditions.startup_time.0;
         let free = if is_first && dialect.is_single_use() { startup } else { Duration::ZERO };
         if is_first {
             conversation.link.enter_game(turn.number);
+            *usage = Usage::default();
             let mut wait = Wait::new(turn.limit + startup);
-            if let Err(failure) = dialect.reset(conversation, &mut wait) {
+            if let Err(failure) = dialect.reset(conversation, turn, &mut wait) {
                 return Err(self.give_up(failure, &wait, turn.limit + startup));
             }
         }
+        // A last look for an answer can find one that is late, so the overdraft is checked here too.
+        let Some(margin) = self.conditions.time_margin.0.checked_sub(turn.overdrawn) else {
+            let no_time = Duration::ZERO;
+            return Err(self.give_up(
+                Failure::Link(Trouble::TimedOut),
+                &Wait::new(no_time),
+                no_time,
+            ));
+        };
         let mut wait = Wait::calling(turn.limit + free + margin, on_thinking);
         match dialect.ask(conversation, turn, &mut wait) {
             Ok(answer) => {
                 *answers += 1;
                 self.was_instant = wait.was_instant();
+                if !self.was_instant && turn.clock.is_some() {
+                    usage.add(conversation.link.cpu_time_during(&wait), wait.charged());
+                }
                 Ok(answer.map_or(Choice::Resign, |square| {
                     Choice::Move(square, wait.charged().saturating_sub(free))
                 }))

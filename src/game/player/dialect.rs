@@ -12,13 +12,23 @@ pub trait Dialect {
         false
     }
 
+    /// Whether it may write lines that answer nothing.
+    fn writes_unasked(&self) -> bool {
+        false
+    }
+
+    /// Whether a line that is not blank would have been taken for its answer.
+    fn is_answer(&self, _: &[u8]) -> bool {
+        true
+    }
+
     /// `turn` is the start position of game 0.
     fn warm_up(&mut self, _: &mut Conversation, _: &Turn, _: &mut Wait) -> Result<(), Failure> {
         Ok(())
     }
 
     /// Whatever a process needs before its first move of a game. It is not charged to that move.
-    fn reset(&mut self, _: &mut Conversation, _: &mut Wait) -> Result<(), Failure> {
+    fn reset(&mut self, _: &mut Conversation, _: &Turn, _: &mut Wait) -> Result<(), Failure> {
         Ok(())
     }
 
@@ -95,10 +105,15 @@ impl Conversation {
     ) -> Result<(), Trouble> {
         while !is_answer(&self.reply) {
             self.link.set_aside(&[b"(on stdout) ", &self.reply[..], b"\n"].concat())?;
-            std::mem::swap(&mut self.reply, &mut self.previous_reply);
-            self.link.receive_text(wait, &mut self.reply)?;
+            self.next_line(wait)?;
         }
         Ok(())
+    }
+
+    /// Passes over the line in `reply`.
+    pub fn next_line(&mut self, wait: &mut Wait) -> Result<(), Trouble> {
+        std::mem::swap(&mut self.reply, &mut self.previous_reply);
+        self.link.receive_text(wait, &mut self.reply)
     }
 }
 

@@ -11,6 +11,9 @@ use crate::process::{CpuTime, Exit};
 pub struct Forfeit {
     pub symptom: Symptom,
     pub protocol: Protocol,
+    /// Another protocol, which it turned out to answer.
+    pub likely_protocol: Option<Protocol>,
+    pub was_sent_clock: bool,
     /// Whether it failed in the warm-up, or before.
     pub at_start: bool,
     /// The requests that this process had answered, the warm-up included.
@@ -53,14 +56,33 @@ pub struct Silence {
     pub limit: Duration,
     /// Whether the limit was what remained of a clock.
     pub is_on_clock: bool,
-    pub cpu: CpuTime,
+    /// During this move, or under a clock during the game.
+    pub usage: Usage,
     pub lateness: Lateness,
 }
 
 impl Silence {
     /// A bot's own threads also queue for its core, but then it runs for most of its time.
     pub fn is_starved(&self) -> bool {
-        self.cpu.queued > self.limit / 4 && self.cpu.running < self.limit * 3 / 4
+        let Usage { span, running, queued } = self.usage;
+        queued > span / 4 && running < span * 3 / 4
+    }
+}
+
+/// How a bot's threads together spent a span of its time.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    pub span: Duration,
+    pub running: Duration,
+    /// Ready to run, but given no core.
+    pub queued: Duration,
+}
+
+impl Usage {
+    pub(super) fn add(&mut self, cpu: CpuTime, span: Duration) {
+        self.span += span;
+        self.running += cpu.running;
+        self.queued += cpu.queued;
     }
 }
 
@@ -80,6 +102,8 @@ impl Forfeit {
             at_start: matches!(symptom, Symptom::NotRunnable(_)),
             symptom,
             protocol: Protocol::Json,
+            likely_protocol: None,
+            was_sent_clock: false,
             answers: 0,
             request: Vec::new(),
             has_read_request: false,

@@ -1,7 +1,7 @@
 //! The Go Text Protocol, in the subset that GRhino, Edax and Egaroucid all understand.
 //!
-//! No pass is ever sent, since GRhino rejects one and all three infer it. No time command is sent
-//! either: Edax would raise its level, and Egaroucid knows none.
+//! No pass is ever sent, since GRhino rejects one and all three infer it. Time commands are
+//! sent only on request: Edax raises its level on them, and Egaroucid knows none.
 
 use super::dialect::{Conversation, Dialect, Failure, square_named};
 use super::forfeit::Symptom;
@@ -9,10 +9,16 @@ use crate::othello::Square;
 use crate::process::Wait;
 use crate::protocol::wire::Turn;
 
-#[derive(Default)]
 pub struct Gtp {
     /// How many moves of this game the engine has seen.
     known_plies: usize,
+    sends_clock: bool,
+}
+
+impl Gtp {
+    pub fn new(sends_clock: bool) -> Gtp {
+        Gtp { known_plies: 0, sends_clock }
+    }
 }
 
 impl Dialect for Gtp {
@@ -27,8 +33,22 @@ impl Dialect for Gtp {
         finish_response(conversation, wait).map(drop)
     }
 
-    fn reset(&mut self, conversation: &mut Conversation, wait: &mut Wait) -> Result<(), Failure> {
+    fn reset(
+        &mut self,
+        conversation: &mut Conversation,
+        turn: &Turn,
+        wait: &mut Wait,
+    ) -> Result<(), Failure> {
         self.known_plies = 0;
+        if self.sends_clock {
+            // Edax takes the time for each move from the first figure, where others take it from the second.
+            let seconds = turn.limit.as_secs();
+            let settings = match turn.clock {
+                Some(_) => format!("time_settings {} 0 0", seconds.max(1)),
+                None => format!("time_settings {seconds} {seconds} 1"),
+            };
+            optional_command(conversation, &settings, wait)?;
+        }
         command(conversation, "clear_board", wait).map(drop)
     }
 
@@ -46,11 +66,13 @@ impl Dialect for Gtp {
             )?;
         }
         self.known_plies = turn.game.moves().len() + 1;
-        let answer = command(
-            conversation,
-            &format!("genmove {}", turn.game.position().turn().lower_case()),
-            wait,
-        )?;
+        let color = turn.game.position().turn().lower_case();
+        if self.sends_clock {
+            let stones = u8::from(turn.clock.is_none());
+            let left = format!("time_left {color} {} {stones}", turn.limit.as_secs());
+            optional_command(conversation, &left, wait)?;
+        }
+        let answer = command(conversation, &format!("genmove {color}"), wait)?;
         if answer.eq_ignore_ascii_case("resign") {
             Ok(None)
         } else {
@@ -72,6 +94,18 @@ fn command(
     finish_response(conversation, wait)
 }
 
+/// A command that an engine is free not to know.
+fn optional_command(
+    conversation: &mut Conversation,
+    text: &str,
+    wait: &mut Wait,
+) -> Result<(), Failure> {
+    match command(conversation, text, wait) {
+        Err(Failure::Answer(Symptom::Refused)) => skip_to_blank_line(conversation, wait),
+        outcome => outcome.map(drop),
+    }
+}
+
 /// Reads on to the blank line that ends a response, and gives the text of its first line.
 fn finish_response(conversation: &mut Conversation, wait: &mut Wait) -> Result<String, Failure> {
     let text = match conversation.reply.trim_ascii() {
@@ -79,6 +113,11 @@ fn finish_response(conversation: &mut Conversation, wait: &mut Wait) -> Result<S
         [b'?', ..] => return Err(Failure::Answer(Symptom::Refused)),
         _ => return Err(Failure::Answer(Symptom::Unreadable)),
     };
-    while !conversation.link.receive(wait)?.trim_ascii().is_empty() {}
+    skip_to_blank_line(conversation, wait)?;
     Ok(text)
+}
+
+fn skip_to_blank_line(conversation: &mut Conversation, wait: &mut Wait) -> Result<(), Failure> {
+    while !conversation.link.receive(wait)?.trim_ascii().is_empty() {}
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Whoever sits at the board: a bot in one of three protocols, or a person.
+//! Whoever sits at the board: a bot in one of four protocols, or a person.
 
 mod bot;
 mod codingame;
@@ -6,6 +6,8 @@ mod dialect;
 mod forfeit;
 mod gtp;
 mod json;
+mod nboard;
+mod probe;
 mod process;
 
 use std::time::Duration;
@@ -13,7 +15,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use bot::BotPlayer;
-pub use forfeit::{Forfeit, Lateness, Silence, Symptom};
+pub use forfeit::{Forfeit, Lateness, Silence, Symptom, Usage};
 
 use crate::othello::{IllegalMove, Square};
 use crate::protocol::wire::{SearchFigures, Turn};

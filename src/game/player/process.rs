@@ -6,9 +6,10 @@ use anyhow::Result;
 
 use super::codingame::Codingame;
 use super::dialect::{Conversation, Dialect, Failure};
-use super::forfeit::{Forfeit, Lateness, Silence, Symptom};
+use super::forfeit::{Forfeit, Lateness, Silence, Symptom, Usage};
 use super::gtp::Gtp;
 use super::json::Json;
+use super::nboard::Nboard;
 use crate::base::time_limit::TimeControl;
 use crate::bots::roster::{Entrant, Protocol};
 use crate::process::{Link, Trouble, Wait};
@@ -24,25 +25,41 @@ pub struct Process {
     pub dialect: Box<dyn Dialect>,
     pub answers: u64,
     pub is_warm: bool,
+    /// Of its slow moves in this game, if that is played on a clock.
+    pub usage: Usage,
     dismissed_at: Option<Instant>,
 }
 
 impl Process {
-    pub fn new(link: Link, protocol: Protocol) -> Process {
+    pub fn new(link: Link, protocol: Protocol, sends_clock: bool) -> Process {
         let dialect: Box<dyn Dialect> = match protocol {
             Protocol::Json => Box::new(Json),
-            Protocol::Gtp => Box::<Gtp>::default(),
+            Protocol::Gtp => Box::new(Gtp::new(sends_clock)),
+            Protocol::Nboard { depth } => Box::new(Nboard::new(depth)),
             Protocol::Codingame => Box::<Codingame>::default(),
         };
         let conversation = Conversation::new(link);
-        Process { conversation, dialect, answers: 0, is_warm: false, dismissed_at: None }
+        Process {
+            conversation,
+            dialect,
+            answers: 0,
+            is_warm: false,
+            usage: Usage::default(),
+            dismissed_at: None,
+        }
+    }
+
+    /// Whether it can be given another game. One that has died may also be found out by that game.
+    pub fn is_reusable(&mut self) -> Result<bool> {
+        Ok(self.dialect.writes_unasked() || self.conversation.link.is_idle()?)
     }
 
     pub fn dismiss(&mut self) {
         if self.dismissed_at.is_some() {
             return;
         }
-        let (link, farewell) = (&mut self.conversation.link, self.dialect.farewell());
+        let link = &mut self.conversation.link;
+        let farewell = self.dialect.farewell();
         if !farewell.is_empty() {
             // It is killed soon in any case.
             let _ = link.send(farewell, &mut Wait::new(Duration::ZERO));
@@ -69,7 +86,8 @@ impl Process {
     ) -> Result<Box<Forfeit>> {
         let Conversation { mut link, request, reply, previous_reply, was_unasked } =
             self.conversation;
-        let (has_read_request, mut stderr) = (link.has_read_all_sent(), None);
+        let has_read_request = link.has_read_all_sent();
+        let mut stderr = None;
         let (symptom, exit) = match failure {
             Failure::Link(Trouble::Referee(error)) => return Err(error),
             Failure::Link(Trouble::Gone) => (Symptom::Gone, link.await_cause_of_death()?),
@@ -78,26 +96,29 @@ impl Process {
                 (Symptom::OverMemory { used, limit }, None)
             }
             Failure::Link(Trouble::TimedOut) => {
-                let cpu = link.cpu_time_during(wait);
+                let mut usage = self.usage;
+                usage.add(link.cpu_time_during(wait), wait.charged());
                 link.await_more_output(AUTOPSY)?;
                 // What it says about its input being closed would be a false trail.
                 stderr = Some(link.stderr_tail().to_vec());
-                let lateness = lateness(&mut link, self.is_warm)?;
+                let lateness = lateness(&mut link, &*self.dialect, self.is_warm)?;
                 let is_on_clock = self.is_warm && matches!(entrant.time, TimeControl::Tc(_));
-                (Symptom::Silent(Silence { limit, is_on_clock, cpu, lateness }), None)
+                (Symptom::Silent(Silence { limit, is_on_clock, usage, lateness }), None)
             }
             Failure::Answer(symptom) => (symptom, link.await_more_output(AUTOPSY / 8)?),
         };
         Ok(Box::new(Forfeit {
             symptom,
             protocol: entrant.protocol,
+            likely_protocol: None,
+            was_sent_clock: entrant.send_clock,
             at_start: !self.is_warm,
             answers: self.answers,
             request,
             has_read_request,
             reply,
             previous_reply,
-            was_unasked,
+            was_unasked: was_unasked && !self.dialect.writes_unasked(),
             more_output: link.unread().to_vec(),
             exit,
             stderr: stderr.unwrap_or_else(|| link.stderr_tail().to_vec()),
@@ -105,12 +126,18 @@ impl Process {
     }
 }
 
-fn lateness(link: &mut Link, is_warm: bool) -> Result<Lateness> {
-    if link.has_line_waiting() {
+fn lateness(link: &mut Link, dialect: &dyn Dialect, is_warm: bool) -> Result<Lateness> {
+    let has_answered = |link: &Link| {
+        let lines = link.unread().split_inclusive(|&byte| byte == b'\n');
+        lines
+            .filter(|line| line.ends_with(b"\n") && !line.trim_ascii().is_empty())
+            .any(|line| dialect.is_answer(line))
+    };
+    if has_answered(link) {
         return Ok(Lateness::JustAfter);
     }
     link.close_input();
     // A bot that never flushes already fails its warm-up, where no game is kept waiting.
     link.await_exit(if is_warm { AUTOPSY } else { TIME_TO_EXIT })?;
-    Ok(if link.has_line_waiting() { Lateness::AtExit } else { Lateness::Never })
+    Ok(if has_answered(link) { Lateness::AtExit } else { Lateness::Never })
 }

@@ -1,0 +1,69 @@
+//! What is wrong with a line that a bot wrote.
+
+use crate::base::text::{printable_bytes, shortened};
+use crate::bots::roster::Protocol;
+use crate::game::player::Forfeit;
+use crate::othello::Square;
+use crate::protocol::wire::read_reply;
+
+pub const ANSWER: &str = r#"{"move":"d3"}"#;
+
+pub fn unreadable(forfeit: &Forfeit) -> String {
+    match forfeit.protocol {
+        _ if str::from_utf8(&forfeit.reply).is_err() => {
+            format!("its reply is not UTF-8: {}", quote(&forfeit.reply))
+        }
+        Protocol::Json => misshapen(&forfeit.reply, &forfeit.more_output)
+            .unwrap_or_else(|| debug_text(&forfeit.reply)),
+        _ => format!("it wrote {}, where a GTP response starts with = or ?", quote(&forfeit.reply)),
+    }
+}
+
+/// The cause, if `line` looks like an attempt at an answer and no real answer followed.
+fn misshapen(line: &[u8], following: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(line);
+    let text = text.trim();
+    let problem = if holds_an_answer(following) {
+        return None;
+    } else if text.trim_matches(['"', '\'']).parse::<Square>().is_ok() {
+        "is a bare square"
+    } else if text.starts_with("{'") {
+        "has single quotes, which JSON does not allow (in Python, use json.dumps)"
+    } else if text.starts_with("\"{") {
+        "is JSON inside a string (in Python, call json.dumps only once)"
+    } else if text.rfind('{').is_some_and(|start| {
+        !text.starts_with('{') && read_reply(&text.as_bytes()[start..]).is_some()
+    }) {
+        "has text before the answer (in Python, give input() no prompt)"
+    } else if text == "{" || text == "}" {
+        "is spread over several lines"
+    } else if text.starts_with('{') && text.contains("}{") {
+        "is two objects on one line"
+    } else if text.starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_err()
+    {
+        "is not valid JSON"
+    } else if text.starts_with('{') {
+        "has no string under \"move\""
+    } else {
+        return None;
+    };
+    Some(format!("its reply {} {problem}; answer like {ANSWER}", quote(line)))
+}
+
+pub fn holds_an_answer(lines: &[u8]) -> bool {
+    lines.split(|&byte| byte == b'\n').any(|line| read_reply(line).is_some())
+}
+
+pub fn debug_text(line: &[u8]) -> String {
+    format!("debug text on stdout: {}; stdout is only for answers, so print to stderr", quote(line))
+}
+
+/// In the warm-up, a line that is no answer is taken for a banner. It may have been meant as one.
+pub fn failed_attempt(forfeit: &Forfeit) -> Option<String> {
+    (forfeit.at_start && forfeit.protocol == Protocol::Json)
+        .then(|| misshapen(&forfeit.previous_reply, b""))?
+}
+
+pub fn quote(bytes: &[u8]) -> String {
+    format!("`{}`", shortened(&printable_bytes(bytes.trim_ascii()), 60))
+}

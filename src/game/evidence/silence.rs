@@ -1,0 +1,181 @@
+//! Why no answer came in time.
+
+use super::reply::{ANSWER, failed_attempt, holds_an_answer, quote};
+use crate::base::text::short_time;
+use crate::bots::roster::Protocol;
+use crate::game::player::{Forfeit, Lateness, Silence};
+use crate::protocol::wire::read_reply;
+
+pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
+    let Silence { limit, is_on_clock, usage, lateness } = *silence;
+    let limit_text = match is_on_clock {
+        true if limit.is_zero() => "what was left of --time-margin on its empty clock".to_owned(),
+        true => format!("the {} left on its clock", short_time(limit)),
+        false => short_time(limit),
+    };
+    let no_answer = format!("no answer within {limit_text}");
+    let remedy = remedy(forfeit, is_on_clock);
+    let is_json = forfeit.protocol == Protocol::Json;
+    let is_computing = usage.running > usage.span / 2;
+
+    if forfeit.at_start
+        && let Some(flag) = usual_flag(forfeit.protocol)
+    {
+        format!(
+            "no {} answer within {limit_text}; check that it needs no flag such as {flag} and that it flushes its output, or raise --startup-time",
+            forfeit.protocol.title()
+        )
+    } else if lateness == Lateness::AtExit && usage.running < limit / 4 && forfeit.answers == 0 {
+        format!(
+            "output not flushed, or written only after all input is read: {no_answer}, but one came when its input was closed; answer and flush inside the loop that reads each line"
+        )
+    } else if is_json && lateness == Lateness::Never && read_reply(&forfeit.more_output).is_some() {
+        "its answer has no line break at the end; write one and flush".to_owned()
+    } else if let Some(cause) = failed_attempt(forfeit) {
+        cause
+    } else if is_json && forfeit.answers == 0 && holds_an_answer(&forfeit.stderr) {
+        "it wrote its answer to stderr; answers go to stdout".to_owned()
+    } else if silence.is_starved() {
+        format!(
+            "starved by the machine: {no_answer}, but it got little CPU ({:.0}% of the time, and was waiting for a core); stop other programs, or play fewer games at once with -j",
+            100.0 * usage.running.div_duration_f64(usage.span)
+        )
+    } else if usage.queued > usage.running / 2 && usage.queued > usage.span / 4 {
+        format!(
+            "{no_answer}, and its threads were waiting for each other's core: use fewer threads, or fewer games at once with -j; if it still happens, look for an endless loop"
+        )
+    } else if is_on_clock && limit.is_zero() {
+        format!("too slow: its clock ran out, and then --time-margin did; {remedy}")
+    } else if lateness != Lateness::Never {
+        format!("too slow: its answer came, but not within {limit_text}; {remedy}")
+    } else if !forfeit.has_read_request {
+        format!(
+            "{no_answer}, and it never read the request; it must read from stdin for each move, or else {remedy}"
+        )
+    } else if is_computing {
+        format!("too slow: {no_answer}, and still computing; look for an endless loop, {remedy}")
+    } else if forfeit.at_start && is_json && !forfeit.previous_reply.is_empty() {
+        format!(
+            "it read the request and wrote {}, but {no_answer}; answer like {ANSWER}",
+            quote(&forfeit.previous_reply)
+        )
+    } else if usual_flag(forfeit.protocol).is_some() {
+        format!("{no_answer}; {remedy}")
+    } else {
+        format!(
+            "{no_answer}, and it was idle: too slow, stuck waiting for more input, or its output is not flushed"
+        )
+    }
+}
+
+/// Engines speak these protocols only when asked to.
+fn usual_flag(protocol: Protocol) -> Option<&'static str> {
+    match protocol {
+        Protocol::Gtp => Some("-gtp"),
+        Protocol::Nboard { .. } => Some("-nboard"),
+        Protocol::Json | Protocol::Codingame => None,
+    }
+}
+
+fn remedy(forfeit: &Forfeit, is_on_clock: bool) -> String {
+    let flag = if is_on_clock { "--tc" } else { "--move-time" };
+    match forfeit.protocol {
+        _ if forfeit.at_start => "load less, or raise --startup-time".to_owned(),
+        Protocol::Json if is_on_clock => "spend no more than `time_ms`".to_owned(),
+        Protocol::Json | Protocol::Codingame => format!("think less, or raise {flag}"),
+        Protocol::Gtp if forfeit.was_sent_clock => format!("lower its level, or raise {flag}"),
+        Protocol::Gtp => {
+            format!("lower its level, raise {flag}, or tell it its time with --send-clock")
+        }
+        Protocol::Nboard { depth } => {
+            format!("give it a depth below {depth}, as in nboard:DEPTH:COMMAND, or raise {flag}")
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::game::player::{Symptom, Usage};
+
+    const LIMIT: Duration = Duration::from_millis(40);
+
+    fn silence(lateness: Lateness, is_on_clock: bool) -> Silence {
+        Silence { limit: LIMIT, is_on_clock, usage: Usage::default(), lateness }
+    }
+
+    fn cause_of(silence: Silence, seen: impl FnOnce(&mut Forfeit)) -> String {
+        let mut forfeit = Forfeit::bare(Symptom::Silent(silence));
+        forfeit.has_read_request = true;
+        forfeit.answers = 5;
+        seen(&mut forfeit);
+        cause(&forfeit, &silence)
+    }
+
+    #[test]
+    fn a_late_answer_names_the_limit_in_use() {
+        assert_eq!(
+            cause_of(silence(Lateness::JustAfter, false), |_| ()),
+            "too slow: its answer came, but not within 40 ms; think less, or raise --move-time"
+        );
+        assert_eq!(
+            cause_of(silence(Lateness::AtExit, true), |_| ()),
+            "too slow: its answer came, but not within the 40 ms left on its clock; spend no more than `time_ms`"
+        );
+    }
+
+    #[test]
+    fn a_warm_up_with_no_answer_is_explained_by_what_was_written() {
+        for (stdout, stderr, expected) in [
+            (r#"Board: {"move": "d3"}"#, "", "give input() no prompt"),
+            (r#""{\"move\": \"d3\"}""#, "", "JSON inside a string"),
+            ("}", "", "spread over several lines"),
+            ("(2, 3)", "", "wrote `(2, 3)`, but no answer"),
+            ("", "{\"move\": \"d3\"}\n", "its answer to stderr"),
+        ] {
+            let cause = cause_of(silence(Lateness::Never, false), |forfeit| {
+                forfeit.at_start = true;
+                forfeit.answers = 0;
+                forfeit.previous_reply = stdout.into();
+                forfeit.stderr = stderr.into();
+            });
+            assert!(cause.contains(expected), "{cause}");
+        }
+    }
+
+    #[test]
+    fn a_starved_bot_is_not_called_slow_and_a_bot_does_not_starve_itself() {
+        let cause_with = |running, queued| {
+            let usage = Usage { span: LIMIT, running, queued };
+            let silence = Silence { usage, ..silence(Lateness::JustAfter, false) };
+            (silence.is_starved(), cause_of(silence, |_| ()))
+        };
+        let (is_starved, cause) = cause_with(LIMIT / 4, LIMIT * 3 / 4);
+        assert!(is_starved && cause.starts_with("starved") && !cause.contains("slow"), "{cause}");
+        assert!(cause.contains("25%"), "{cause}");
+        let (is_starved, cause) = cause_with(LIMIT, LIMIT * 3);
+        assert!(!is_starved && cause.contains("its threads"), "{cause}");
+        let (is_starved, cause) = cause_with(LIMIT, Duration::ZERO);
+        assert!(!is_starved && cause.starts_with("too slow"), "{cause}");
+    }
+
+    #[test]
+    fn other_protocols_get_no_advice_about_json() {
+        for protocol in Protocol::ALL.into_iter().filter(|&protocol| protocol != Protocol::Json) {
+            for lateness in [Lateness::Never, Lateness::JustAfter, Lateness::AtExit] {
+                for (is_on_clock, at_start) in [(false, false), (false, true), (true, false)] {
+                    let cause = cause_of(silence(lateness, is_on_clock), |forfeit| {
+                        forfeit.protocol = protocol;
+                        forfeit.at_start = at_start;
+                        forfeit.previous_reply = b"d3".to_vec();
+                    });
+                    assert!(!["time_ms", "JSON", ANSWER].iter().any(|json| cause.contains(json)));
+                    let suggests_clock = protocol == Protocol::Gtp && !at_start;
+                    assert_eq!(cause.contains("--send-clock"), suggests_clock, "{cause}");
+                }
+            }
+        }
+    }
+}

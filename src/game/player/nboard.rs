@@ -1,0 +1,145 @@
+//! The protocol of the NBoard program, which NTest and Edax speak.
+//!
+//! Only `ping` and `go` are answered, and an engine may write other lines at any time.
+
+use super::dialect::{Conversation, Dialect, Failure, square_named};
+use crate::othello::Square;
+use crate::process::Wait;
+use crate::protocol::ggf;
+use crate::protocol::wire::{SearchFigures, Turn};
+
+const ANSWER: &[u8] = b"===";
+
+pub struct Nboard {
+    depth: u8,
+    pings: u64,
+    /// How many moves of this game the engine has been sent. It does not play its own.
+    known_plies: usize,
+    /// From the last `nodestats` line of the last search.
+    nodes: Option<u64>,
+}
+
+impl Nboard {
+    pub fn new(depth: u8) -> Nboard {
+        Nboard { depth, pings: 0, known_plies: 0, nodes: None }
+    }
+
+    /// Sends commands that have no answer, and waits until the engine has dealt with them.
+    fn tell(
+        &mut self,
+        conversation: &mut Conversation,
+        commands: &str,
+        wait: &mut Wait,
+    ) -> Result<(), Failure> {
+        self.pings += 1;
+        conversation.exchange(wait, |out| {
+            out.extend(format!("{commands}\nping {}\n", self.pings).bytes());
+        })?;
+        let pong = format!("pong {}", self.pings);
+        while conversation.reply.trim_ascii() != pong.as_bytes() {
+            conversation.next_line(wait)?;
+        }
+        Ok(())
+    }
+}
+
+impl Dialect for Nboard {
+    fn writes_unasked(&self) -> bool {
+        true
+    }
+
+    fn is_answer(&self, line: &[u8]) -> bool {
+        line.trim_ascii().starts_with(ANSWER)
+    }
+
+    fn warm_up(
+        &mut self,
+        conversation: &mut Conversation,
+        _: &Turn,
+        wait: &mut Wait,
+    ) -> Result<(), Failure> {
+        self.tell(conversation, &format!("nboard 2\nset depth {}", self.depth), wait)
+    }
+
+    fn reset(
+        &mut self,
+        conversation: &mut Conversation,
+        turn: &Turn,
+        wait: &mut Wait,
+    ) -> Result<(), Failure> {
+        self.known_plies = turn.game.moves().len();
+        // The protocol knows only a time for the whole game.
+        let moves_left = u32::from(turn.game.position().empties()).div_ceil(2);
+        let time = if turn.clock.is_some() { turn.limit } else { turn.limit * moves_left };
+        let seconds = time.as_secs().max(1);
+        let command = format!(
+            "set game (;GM[Othello]PC[referee]TI[{}:{:02}]TY[8]{};)",
+            seconds / 60,
+            seconds % 60,
+            ggf::board_and_moves(turn.game).to_uppercase()
+        );
+        self.tell(conversation, &command, wait)
+    }
+
+    fn ask(
+        &mut self,
+        conversation: &mut Conversation,
+        turn: &Turn,
+        wait: &mut Wait,
+    ) -> Result<Option<Square>, Failure> {
+        let mut commands = String::new();
+        for step in turn.game.steps().skip(self.known_plies) {
+            commands += &format!("move {}\n", step.square.to_string().to_uppercase());
+            if step.forces_pass() {
+                commands += "move PA\n";
+            }
+        }
+        self.known_plies = turn.game.moves().len();
+        self.nodes = None;
+        conversation.exchange(wait, |out| out.extend(commands.bytes().chain(*b"go\n")))?;
+        while !self.is_answer(&conversation.reply) {
+            let nodes = fields_after(b"nodestats", &conversation.reply).next();
+            self.nodes = nodes.and_then(|nodes| nodes.parse().ok()).or(self.nodes);
+            conversation.next_line(wait)?;
+        }
+        square_named(fields_after(ANSWER, &conversation.reply).next().unwrap_or_default()).map(Some)
+    }
+
+    fn figures(&self, conversation: &Conversation) -> SearchFigures {
+        SearchFigures { eval: score(&conversation.reply), depth: None, nodes: self.nodes }
+    }
+
+    fn farewell(&self) -> &'static [u8] {
+        b"quit\n"
+    }
+}
+
+/// NTest writes `=== F5/-1.00/0.3` or `=== F5//0.3`, and Edax `=== f5 -1.00 0.3`.
+fn fields_after<'a>(word: &[u8], line: &'a [u8]) -> impl Iterator<Item = &'a str> + use<'a> {
+    let rest = line.trim_ascii().strip_prefix(word).and_then(|rest| str::from_utf8(rest).ok());
+    rest.into_iter().flat_map(str::split_whitespace).flat_map(|word| word.split('/'))
+}
+
+fn score(answer: &[u8]) -> Option<f64> {
+    fields_after(ANSWER, answer).nth(1)?.parse().ok().filter(|score: &f64| score.is_finite())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_score_is_read_in_each_engines_spelling() {
+        for (answer, expected) in [
+            ("=== F5/-1.50/0.3", Some(-1.5)),
+            ("=== f5 +2.00 0.3\r", Some(2.0)),
+            ("=== F5//0.3", None),
+            ("=== F5/nan", None),
+            ("===F5", None),
+        ] {
+            let square = fields_after(ANSWER, answer.as_bytes()).next().unwrap();
+            assert_eq!(square.to_lowercase(), "f5");
+            assert_eq!(score(answer.as_bytes()), expected, "{answer}");
+        }
+    }
+}

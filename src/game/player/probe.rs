@@ -1,0 +1,73 @@
+//! Finds out whether a bot that did not start speaks another protocol, by trying each on it.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::dialect::Failure;
+use super::forfeit::{Forfeit, Symptom};
+use super::process::Process;
+use crate::base::time_limit::{TimeControl, TimeSpan};
+use crate::bots::roster::Protocol;
+use crate::game::clock::{self, Clock};
+use crate::othello::{ByColor, Game, Size};
+use crate::process::{Link, Trouble, Wait};
+
+/// For each protocol. CodinGame allows as much for a first turn.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// For output that was held in a buffer.
+const PATIENCE_AFTER_INPUT: Duration = Duration::from_millis(300);
+
+/// `open` starts a new process of the bot.
+pub fn likely_protocol(
+    failure: &Forfeit,
+    mut open: impl FnMut() -> Option<Link>,
+) -> Result<Option<Protocol>> {
+    let stderr = String::from_utf8_lossy(&failure.stderr);
+    let uses_site_globals = ["readline", "printErr"]
+        .iter()
+        .any(|global| stderr.contains(&format!("ReferenceError: {global} is not defined")));
+    if uses_site_globals && failure.protocol != Protocol::Codingame {
+        return Ok(Some(Protocol::Codingame));
+    }
+    // What failed before it read anything would fail again.
+    if !failure.has_read_request || matches!(failure.symptom, Symptom::OverMemory { .. }) {
+        return Ok(None);
+    }
+    let is_other = |protocol: &Protocol| protocol.title() != failure.protocol.title();
+    for protocol in Protocol::ALL.into_iter().filter(is_other) {
+        let Some(link) = open() else { break };
+        match greet(&mut Process::new(link, protocol, false)) {
+            Ok(true) => return Ok(Some(protocol)),
+            Err(Failure::Link(Trouble::Referee(error))) => return Err(error),
+            Ok(false) | Err(_) => {}
+        }
+    }
+    Ok(None)
+}
+
+/// Whether it answers as the process's dialect requires.
+fn greet(process: &mut Process) -> Result<bool, Failure> {
+    let Process { conversation, dialect, .. } = process;
+    let clocks = ByColor::from_fn(|_| Clock::new(TimeControl::MoveTime(TimeSpan(PATIENCE / 20))));
+    let mut wait = Wait::new(PATIENCE);
+    if !dialect.is_single_use() {
+        let start = Game::new(Size::Eight);
+        return dialect
+            .warm_up(conversation, &clock::turn(0, &start, &clocks, 0), &mut wait)
+            .map(|()| true);
+    }
+    // Not the start position, whose moves a bot may name without having understood anything.
+    let game = Game::from_transcript(Size::Eight, "f5")?;
+    let square = match dialect.ask(conversation, &clock::turn(0, &game, &clocks, 0), &mut wait) {
+        Err(Failure::Link(Trouble::TimedOut)) => {
+            conversation.link.close_input();
+            conversation.next_line(&mut Wait::new(PATIENCE_AFTER_INPUT))?;
+            let line = String::from_utf8_lossy(&conversation.reply);
+            line.split_whitespace().next().and_then(|word| word.parse().ok())
+        }
+        answer => answer?,
+    };
+    Ok(square.is_some_and(|square| game.position().legal_moves().contains(square)))
+}
