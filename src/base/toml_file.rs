@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::base::error::bad_input;
 use crate::base::files::read_text;
-use crate::base::text::shortened;
+use crate::base::text::{printable, shortened};
 
 const LARGEST_FILE: ByteSize = ByteSize::mib(1);
 
@@ -40,8 +40,10 @@ impl TomlFile {
     pub fn mistake_at(&self, offset: usize, problem: &str) -> anyhow::Error {
         let (number, line) = self.line_at(offset);
         bad_input!(
-            "{}, line {number}: {problem}\n    {}",
+            "{}, line {number}: {}\n    {}",
             self.path.display(),
+            // The parser quotes keys and values, which may be of any length.
+            shortened(&printable(problem), 400),
             shortened(line, 100)
         )
     }

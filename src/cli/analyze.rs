@@ -6,11 +6,10 @@ use anyhow::Result;
 use clap::Args;
 
 use super::Status;
-use super::report::read_tally;
+use super::report::{JsonOption, with_latest};
 use crate::base::text::counted;
 use crate::engine::solver::MOST_EMPTIES;
 use crate::results::analysis::{Analysis, review_all};
-use crate::results::standings::Tables;
 use crate::results::store::Run;
 use crate::ui;
 use crate::ui::tables::mistakes;
@@ -25,12 +24,20 @@ pub struct Arguments {
     /// Judge moves made with at most this many empty squares; each one more about triples the time
     #[arg(long, value_name = "N", default_value_t = 14, value_parser = clap::value_parser!(u8).range(1..=i64::from(MOST_EMPTIES)))]
     empties: u8,
+    #[command(flatten)]
+    output: JsonOption,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let (run, empties, mut records) = (Run::open(&arguments.run)?, arguments.empties, Vec::new());
-    let tally = read_tally(&run, |record| records.push(record.clone()))?;
-    records.sort_by_key(|record| record.number);
+    arguments.output.reserve_stdout();
+    let run = Run::open(&arguments.run)?;
+    let empties = arguments.empties;
+    let mut records = Vec::new();
+    run.read_games(|record| {
+        records.push(record);
+        Ok(())
+    })?;
+    records.sort_by_key(|record| record.fixture.number);
 
     let (mut progress, mut done) = (Progress::new(0, Some(records.len() as u64)), 0);
     let reviews = review_all(&records, empties, || {
@@ -39,9 +46,17 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     });
     drop(progress);
 
-    let analysis = Analysis::new(empties, &tally, &records, &reviews);
-    mistakes::write_files(&run, &analysis, &records, &reviews)?;
-    ui::write_files(&run, &Tables::new(&tally))?;
+    // The run may have played on meanwhile.
+    let analysis = with_latest(&run.folder, |view| {
+        let analysis = Analysis::new(empties, view.tally, &records, &reviews);
+        mistakes::write_files(view.run, &analysis, &records, &reviews)?;
+        let overview = view.overview()?;
+        ui::write_files(&overview)?;
+        if arguments.output.json {
+            ui::tables::json::print(&overview)?;
+        }
+        Ok(analysis)
+    })?;
     console::say(format!(
         "Moves with a choice and at most {empties} empty squares, in {}:\n\n{}\n\nFiles in {}: {} lists each mistake, and {} marks them in its replays.",
         counted(records.len(), "game"),

@@ -38,7 +38,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     take_charge_of_processes()?;
     let entrant = get_ready(&mut [bot], &conditions, None, &announce_build)?.remove(0);
     console::say(format!("Checking {} on {}, {}", entrant.name, conditions.size, entrant.time))?;
-    let from_start_only = arguments.opening_plies.or(config.run.opening_plies) == Some(0);
+    let from_start_only = arguments.opening_plies.or(config.openings.opening_plies) == Some(0);
     let is_ready = check(&entrant, &conditions, from_start_only, |finding| {
         console::say(describe(&finding, &entrant, &conditions))
     })?;
@@ -54,7 +54,7 @@ fn describe(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> St
         Finding::Passed(title) => format!("  ok    {title}"),
         Finding::Failed(title, played, color) => {
             let names = ByColor::seen_from(*color, entrant.name.as_str(), "random moves");
-            let hint = if played.record.number > 1 && entrant.protocol == Protocol::Json { evidence::STALE_STATE } else { "" };
+            let hint = if played.record.fixture.number > 1 && entrant.protocol == Protocol::Json { evidence::STALE_STATE } else { "" };
             format!("  FAIL  {title}\n\n{}\n", indented(&(evidence::account(played, names) + hint)).trim_end())
         }
         Finding::Restarted => "  note  it exits or writes to stdout between games, so every game has to start it again".into(),

@@ -10,10 +10,12 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 use toml::de::DeTable;
 
-use super::options::{GameOptions, RunOptions, SittingOptions};
+use super::openings::OpeningOptions;
+use super::options::{GameOptions, RunOptions, RunningOptions};
+use super::pairing::PairingOptions;
 use crate::base::error::refuse;
 use crate::base::files::folder_of;
-use crate::base::text::closest;
+use crate::base::text::{closest, printable, shortened};
 use crate::base::toml_file::TomlFile;
 use crate::bots::Conditions;
 use crate::bots::roster::{Bot, Entry, Roster};
@@ -32,7 +34,9 @@ pub struct ConfigOption {
 pub struct Config {
     pub path: PathBuf,
     pub run: RunOptions,
-    pub sitting: SittingOptions,
+    pub running: RunningOptions,
+    pub openings: OpeningOptions,
+    pub pairing: PairingOptions,
     game: GameOptions,
     pub bots: Vec<Entry>,
 }
@@ -63,7 +67,9 @@ impl Config {
         Ok(Config {
             path: file.path.clone(),
             run: file.parse()?,
-            sitting: file.parse()?,
+            running: file.parse()?,
+            openings: file.parse()?,
+            pairing: file.parse()?,
             game: file.parse()?,
             bots,
         })
@@ -104,9 +110,14 @@ impl Config {
 
 /// The keys are the flags, so the two cannot drift apart.
 fn option_keys() -> Vec<String> {
-    let flags = GameOptions::augment_args(SittingOptions::augment_args(RunOptions::augment_args(
-        clap::Command::new(""),
-    )));
+    let groups = [
+        RunOptions::augment_args,
+        PairingOptions::augment_args,
+        OpeningOptions::augment_args,
+        GameOptions::augment_args,
+        RunningOptions::augment_args,
+    ];
+    let flags = groups.iter().fold(clap::Command::new(""), |flags, add| add(flags));
     flags.get_arguments().filter_map(clap::Arg::get_long).map(str::to_owned).collect()
 }
 
@@ -136,14 +147,15 @@ fn refuse_unknown_keys(file: &TomlFile, options: &[String]) -> Result<()> {
     let keys: BTreeMap<Spanned<String>, IgnoredAny> = file.parse()?;
     let unknown = keys.keys().filter(|key| !known.contains(&key.get_ref().as_str()));
     let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
-    let fix = match closest(key.get_ref(), known) {
+    let typed = shortened(&printable(key.get_ref()), 60);
+    let fix = match closest(&typed, known) {
         Some(meant) => format!("Did you mean `{meant}`?"),
         None => {
             "The keys are the flags in `referee --help`, without their dashes, and [[bot]] tables."
                 .to_owned()
         }
     };
-    Err(file.mistake_at(key.span().start, &format!("unknown key `{}`. {fix}", key.get_ref())))
+    Err(file.mistake_at(key.span().start, &format!("unknown key `{typed}`. {fix}")))
 }
 
 #[cfg(test)]

@@ -28,15 +28,12 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let run = Run::open(&arguments.run)?;
-    let schedule = run.manifest.schedule();
     console::to_stdout(|out| {
         let reading = run.read_games(|record| {
             Ok(match arguments.format {
-                Format::Ggf => writeln!(
-                    out,
-                    "{}",
-                    export::ggf(&record, run.manifest.names(&schedule.fixture(record.number)))
-                ),
+                Format::Ggf => {
+                    writeln!(out, "{}", export::ggf(&record, run.manifest.names(&record.fixture)))
+                }
                 Format::Transcripts => writeln!(out, "{}", record.game.transcript()),
             }?)
         });

@@ -6,8 +6,8 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{Status, report};
+use crate::base::error::refuse;
 use crate::base::text::{counted, shortened};
-use crate::results::standings::Tally;
 use crate::results::store::{LiveFolder, Run, merge};
 use crate::ui::terminal::console;
 
@@ -20,18 +20,22 @@ pub struct Arguments {
     /// The shards' folders
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
+    #[command(flatten)]
+    output: report::JsonOption,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let parts =
         arguments.runs.iter().map(|folder| Run::open(folder)).collect::<Result<Vec<_>>>()?;
-    let whole = Run { folder: arguments.out.clone(), manifest: merge::common_manifest(&parts)? };
-    let mut tally = Tally::new(whole.manifest.bots.len(), &whole.manifest.settings);
-    let mut folder = LiveFolder::create(Some(&whole.folder))?;
-    if let Err(error) = merge::join(&parts, &whole, &mut folder, |record| tally.add(record)) {
-        folder.discard();
-        return Err(error);
+    arguments.output.reserve_stdout();
+    let mut whole =
+        Run { folder: arguments.out.clone(), manifest: merge::common_manifest(&parts)? };
+    let is_out = |part: &&Run| part.folder.canonicalize().ok() == whole.folder.canonicalize().ok();
+    if let Some(part) = parts.iter().find(is_out) {
+        refuse!("{} is one of the parts. Choose another folder with --out.", part.folder.display());
     }
+    let mut folder = LiveFolder::create_for_merge(&whole.folder)?;
+    merge::join(&parts, &mut whole, &mut folder)?;
     let missing: Vec<String> =
         merge::missing_shards(&parts).iter().map(ToString::to_string).collect();
     if !missing.is_empty() {
@@ -41,10 +45,11 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             shortened(&missing.join(", "), 1000)
         ));
     }
-    console::say(format!(
-        "Merged {} from {}.",
-        counted(tally.done.len(), "game"),
-        counted(parts.len(), "folder")
-    ))?;
-    report::show(&whole, &tally)
+    let status = report::with_latest(&whole.folder, |view| {
+        let games = counted(view.tally.done.len(), "game");
+        console::say(format!("Merged {games} from {}.", counted(parts.len(), "folder")))?;
+        report::show(view, arguments.output)
+    })?;
+    folder.end_merge();
+    Ok(status)
 }

@@ -7,10 +7,13 @@ mod export;
 mod human;
 mod merge;
 mod new;
+mod openings;
 mod options;
+mod pairing;
 mod play;
 mod replay;
 mod report;
+mod request;
 mod resume;
 mod run;
 mod session;
@@ -75,6 +78,7 @@ enum Status {
     BadInput = 2,
     H0Accepted = 3,
     Undecided = 4,
+    TooManyForfeits = 5,
     Interrupted = 130,
 }
 

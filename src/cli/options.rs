@@ -14,8 +14,8 @@ use crate::base::files::expand_home;
 use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
 use crate::bots::Conditions;
 use crate::othello::Size;
-use crate::results::settings::{Capacity, Shard};
-use crate::stats::sprt::{Model, Sprt};
+use crate::results::settings::Capacity;
+use crate::tournament::ChangedFiles;
 
 /// Takes each field from `$later` where `$first` has none; a switch is on if either says so.
 macro_rules! fill_in {
@@ -24,6 +24,7 @@ macro_rules! fill_in {
         $($first.$switch |= $later.$switch;)*
     };
 }
+pub(super) use fill_in;
 
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -38,41 +39,20 @@ pub struct RunOptions {
     /// Fixes the openings and the bots' seeds [default: drawn and printed]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub seed: Option<u64>,
-    /// Random moves that begin each game [default: 8, 6 or 4, as the board's size]
-    #[arg(long, value_name = "N", conflicts_with = "openings")]
-    pub opening_plies: Option<u8>,
-    /// A file of openings, one transcript a line, used in order
-    #[arg(long, value_name = "FILE")]
-    pub openings: Option<PathBuf>,
-    /// The first bot meets each of the others, which do not meet each other
-    #[arg(long)]
-    pub gauntlet: bool,
-    /// Stop once it is clear whether the first of two bots leads by ELO0 or by ELO1
-    #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
-    sprt: Option<Bounds>,
-    /// The chance that --sprt passes a lead of only ELO0 [default: 0.05]
-    #[arg(long, value_name = "P", allow_negative_numbers = true)]
-    alpha: Option<f64>,
-    /// The chance that --sprt fails a lead of ELO1 [default: 0.05]
-    #[arg(long, value_name = "P", allow_negative_numbers = true)]
-    beta: Option<f64>,
-    /// The scale of the --sprt bounds: logistic or normalized [default: logistic]
-    #[arg(long, value_name = "MODEL", value_parser = parse_model)]
-    sprt_model: Option<Model>,
-    /// Play only rounds K, K+N, K+2N and so on; needs --seed
-    #[arg(long, value_name = "K/N")]
-    pub shard: Option<Shard>,
     /// Resume --out if it holds this same run, and otherwise start it
     #[arg(long = "continue")]
     #[serde(rename = "continue")]
     pub carry_on: bool,
+    /// Write each move's time, eval, depth and nodes to moves.csv
+    #[arg(long)]
+    pub record_moves: bool,
 }
 
-/// What may differ between the sittings of one run.
+/// What may change each time that a run is resumed.
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Running")]
-pub struct SittingOptions {
+pub struct RunningOptions {
     /// Games at once [default: the number of cores]
     #[arg(short = 'j', long, value_name = "N")]
     concurrency: Option<usize>,
@@ -85,6 +65,12 @@ pub struct SittingOptions {
     /// Resume although a bot's files have changed
     #[arg(long)]
     pub allow_changed: bool,
+    /// Stop, with exit status 5, once a bot has forfeited more than N games
+    #[arg(long, value_name = "N")]
+    pub max_forfeits: Option<u64>,
+    /// Print the results as one JSON object, and nothing else, on stdout
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args, Clone, Default, Deserialize)]
@@ -125,7 +111,7 @@ pub struct GameOptions {
 }
 
 /// A path from a file, as seen from the working folder.
-fn anchored(path: PathBuf, base: &Path) -> PathBuf {
+pub fn anchored(path: PathBuf, base: &Path) -> PathBuf {
     let path = expand_home(&path.to_string_lossy());
     if base == Path::new(".") { path } else { base.join(path) }
 }
@@ -133,35 +119,18 @@ fn anchored(path: PathBuf, base: &Path) -> PathBuf {
 impl RunOptions {
     /// `base` is the folder of the file that `file` came from.
     pub fn fill_in(&mut self, mut file: RunOptions, base: &Path) {
-        (file.out, file.openings) = (
-            file.out.map(|path| anchored(path, base)),
-            file.openings.map(|path| anchored(path, base)),
-        );
-        if self.opening_plies.is_none() && self.openings.is_none() {
-            (self.opening_plies, self.openings) = (file.opening_plies, file.openings);
-        }
-        fill_in!(self from file: rounds, out, seed, sprt, alpha, beta, sprt_model, shard; gauntlet, carry_on);
-    }
-
-    pub fn sprt(&self) -> Option<Sprt> {
-        let (Bounds(elo0, elo1), model) = (self.sprt?, self.sprt_model.unwrap_or_default());
-        Some(Sprt {
-            elo0,
-            elo1,
-            alpha: self.alpha.unwrap_or(0.05),
-            beta: self.beta.unwrap_or(0.05),
-            model,
-        })
-    }
-
-    pub fn tunes_sprt(&self) -> bool {
-        self.alpha.is_some() || self.beta.is_some() || self.sprt_model.is_some()
+        file.out = file.out.map(|path| anchored(path, base));
+        fill_in!(self from file: rounds, out, seed; carry_on, record_moves);
     }
 }
 
-impl SittingOptions {
-    pub fn fill_in(&mut self, file: &SittingOptions) {
-        fill_in!(self from file: concurrency, max_processes; keep_going, allow_changed);
+impl RunningOptions {
+    pub fn fill_in(&mut self, file: &RunningOptions) {
+        fill_in!(self from file: concurrency, max_processes, max_forfeits; keep_going, allow_changed, json);
+    }
+
+    pub fn changed_files(&self, unless_allowed: ChangedFiles) -> ChangedFiles {
+        if self.allow_changed { ChangedFiles::Allow } else { unless_allowed }
     }
 
     pub fn capacity(&self) -> Capacity {
@@ -219,33 +188,6 @@ impl FromStr for Memory {
         size.map(|size| Memory(size.as_u64()))
             .ok_or("write at least 1MiB, with its unit, such as 512MiB or 2GiB")
     }
-}
-
-#[derive(Clone, Copy)]
-struct Bounds(f64, f64);
-
-serde_as_text!(read Bounds);
-
-impl FromStr for Bounds {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Bounds, &'static str> {
-        match text
-            .trim_matches(['[', ']'])
-            .split_once(',')
-            .map(|(elo0, elo1)| (elo0.trim().parse(), elo1.trim().parse()))
-        {
-            Some((Ok(elo0), Ok(elo1))) => Ok(Bounds(elo0, elo1)),
-            _ => Err("write two Elo figures with a comma between, such as 0,10"),
-        }
-    }
-}
-
-fn parse_model(text: &str) -> Result<Model, &'static str> {
-    [Model::Logistic, Model::Normalized]
-        .into_iter()
-        .find(|model| model.name() == text)
-        .ok_or("the models are logistic and normalized")
 }
 
 fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {

@@ -13,7 +13,7 @@ use crate::bots::Conditions;
 use crate::bots::roster::{Entrant, get_ready};
 use crate::game::evidence;
 use crate::game::player::{BotPlayer, Player};
-use crate::game::{self, Setup};
+use crate::game::{self, Fixture, Setup};
 use crate::othello::{ByColor, Color, Game, Size};
 use crate::process::signals::Halt;
 use crate::ui::terminal::{console, narration};
@@ -87,7 +87,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     }
     let time = entrant.as_ref().map_or(conditions.time, |entrant| entrant.time);
     let setup = Setup {
-        number: 1,
+        fixture: Fixture::friendly(1),
         run_seed: seed,
         opening: &Game::new(conditions.size),
         time: ByColor::from_fn(|_| time),
@@ -128,8 +128,8 @@ fn in_terminal(
         None => &mut second_person,
     };
     // A failure to print shows at the next question.
-    let played = game::play(setup, ByColor::seen_from(color, &mut person, opponent), |step| {
-        _ = console::say(narration::step(step))
+    let played = game::play(setup, ByColor::seen_from(color, &mut person, opponent), |made| {
+        _ = console::say(narration::step(&made.step))
     })?;
     let record = evidence::explained(&played);
     console::say(format!(

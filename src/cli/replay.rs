@@ -13,12 +13,12 @@ use crate::bots::roster::get_ready;
 use crate::game::evidence;
 use crate::game::player::{BotPlayer, Player};
 use crate::game::record::{Ending, Record};
-use crate::game::{self, Setup};
+use crate::game::{self, Fixture, Setup};
 use crate::othello::{ByColor, Color};
 use crate::process::signals::Halt;
 use crate::process::{MAX_LINE, Tap, Traffic};
-use crate::results::schedule::Fixture;
 use crate::results::store::Run;
+use crate::tournament::{Ledger, entrant_with};
 use crate::ui::terminal::{console, narration};
 
 #[derive(Args)]
@@ -37,7 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let (run, number) = (Run::open(&arguments.run)?, arguments.game);
     let mut found = None;
     run.read_games(|record| {
-        found = found.take().or((record.number == number).then_some(record));
+        found = found.take().or((record.fixture.number == number).then_some(record));
         Ok(())
     })?;
     let Some(recorded) = found else {
@@ -46,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             run.folder.display()
         );
     };
-    let fixture = run.manifest.schedule().fixture(number);
+    let fixture = recorded.fixture;
     if arguments.rerun {
         rerun(&run, &fixture, &recorded)?;
     } else {
@@ -73,7 +73,12 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     let opening = recorded.game.truncated(recorded.opening_plies);
     console::say(narration::heading(fixture.number, names, &opening))?;
     console::say("Lines marked > go to a bot, < are its answers, and ! are its stderr.\n")?;
-    let entrants = ByColor { black: &entrants[0], white: &entrants[1] };
+    let values = Ledger::read(run)?.0.scheduler.lock().outlook().values(fixture);
+    let entrants = ByColor::from_fn(|color| match &values[color] {
+        Some(values) => entrant_with(&entrants[color as usize], values),
+        None => entrants[color as usize].clone(),
+    });
+    let entrants = ByColor { black: &entrants.black, white: &entrants.white };
     let mut players = entrants.map(|entrant| {
         BotPlayer::new(
             entrant,
@@ -89,7 +94,7 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
         }
     }
     let setup = Setup {
-        number: fixture.number,
+        fixture: *fixture,
         run_seed: manifest.settings.seed,
         opening: &opening,
         time: entrants.map(|entrant| entrant.time),

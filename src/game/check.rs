@@ -10,7 +10,7 @@ use crate::bots::roster::{Entrant, Protocol};
 use crate::game::opening::default_plies;
 use crate::game::player::{BotPlayer, Choice, Forfeit, Player};
 use crate::game::record::Effort;
-use crate::game::{self, Played, Setup};
+use crate::game::{self, Fixture, Played, Setup};
 use crate::othello::{ByColor, Color, Game, Position, Size};
 use crate::process::signals::Halt;
 use crate::protocol::wire::Turn;
@@ -82,7 +82,7 @@ pub fn check(
 impl Trial {
     fn play(&self, number: u64, player: &mut BotPlayer, entrant: &Entrant) -> Result<Played> {
         let setup = Setup {
-            number,
+            fixture: Fixture::friendly(number),
             run_seed: SEED,
             opening: &self.opening,
             time: ByColor::from_fn(|_| entrant.time),

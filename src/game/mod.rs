@@ -3,9 +3,11 @@
 pub mod check;
 pub mod clock;
 pub mod evidence;
+mod fixture;
 pub mod opening;
 mod play;
 pub mod player;
 pub mod record;
 
+pub use fixture::{BotId, Fixture, Pairing};
 pub use play::{Played, Setup, play};

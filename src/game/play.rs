@@ -1,17 +1,20 @@
 //! The one game loop, for tournaments, `check`, `replay --rerun` and `play`.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
+use super::Fixture;
 use crate::base::seed;
 use crate::base::time_limit::TimeControl;
 use crate::game::clock::{self, Clock};
 use crate::game::player::{Choice, Forfeit, Player};
-use crate::game::record::{Effort, Ending, Outcome, Record};
+use crate::game::record::{Effort, Ending, MoveNote, Outcome, Record};
 use crate::othello::{ByColor, Color, Game, Step};
 
 /// All that decides a game, besides its players.
 pub struct Setup<'a> {
-    pub number: u64,
+    pub fixture: Fixture,
     pub run_seed: u64,
     pub opening: &'a Game,
     pub time: ByColor<TimeControl>,
@@ -24,10 +27,26 @@ pub struct Played {
     pub forfeits: ByColor<Option<Box<Forfeit>>>,
 }
 
+/// A legal move, just after a player has made it.
+pub struct MadeMove<'a> {
+    pub step: Step,
+    ply: usize,
+    time: Duration,
+    player: &'a dyn Player,
+}
+
+impl MadeMove<'_> {
+    /// Reads the reply again, so only those who want its figures pay for them.
+    pub fn note(&self) -> MoveNote {
+        let figures = self.player.last_figures();
+        MoveNote { ply: self.ply, color: self.step.mover(), time: self.time, figures }
+    }
+}
+
 pub fn play(
     setup: &Setup,
     mut players: ByColor<&mut dyn Player>,
-    mut on_step: impl FnMut(&Step),
+    mut on_step: impl FnMut(&MadeMove),
 ) -> Result<Played> {
     let mut game = *setup.opening;
     let mut clocks = setup.time.map(Clock::new);
@@ -39,17 +58,23 @@ pub fn play(
         (game.to_move(), &forfeits.black, &forfeits.white, resigner)
     {
         let (mover, waiter) = players.split(color);
-        let seed = seed::for_move(setup.run_seed, setup.number, game.moves().len());
-        match mover
-            .choose(&clock::turn(setup.number, &game, &clocks, seed), &mut || waiter.pause())?
-        {
+        let seed = seed::for_move(setup.run_seed, setup.fixture.seed_key, game.moves().len());
+        match mover.choose(&clock::turn(setup.fixture.number, &game, &clocks, seed), &mut || {
+            waiter.pause()
+        })? {
             Choice::Move(square, time) => {
                 let before = *game.position();
                 match game.play(square) {
                     Ok(()) => {
                         clocks[color].charge(time);
                         effort[color].add_move(time);
-                        on_step(&Step { before, square, after: *game.position() });
+                        let step = Step { before, square, after: *game.position() };
+                        on_step(&MadeMove {
+                            step,
+                            ply: game.moves().len(),
+                            time,
+                            player: &**mover,
+                        });
                     }
                     Err(why) => forfeits[color] = Some(mover.reject(square, why)?),
                 }
@@ -68,13 +93,17 @@ pub fn play(
     };
     let opening_plies = setup.opening.moves().len();
     let record = Record {
-        number: setup.number,
+        fixture: setup.fixture,
         game,
         opening_plies,
         outcome,
         ending,
         effort,
         detail: String::new(),
+        is_starved: [&forfeits.black, &forfeits.white]
+            .into_iter()
+            .flatten()
+            .any(|forfeit| forfeit.is_starved()),
     };
     Ok(Played { record, forfeits })
 }

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::{BotId, Fixture};
 use crate::othello::{ByColor, Color, Game};
+use crate::protocol::wire::SearchFigures;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Ending {
@@ -122,10 +124,20 @@ impl Effort {
     }
 }
 
-/// A game that has ended. Its bots and round follow from its number.
+/// What a bot spent on one move, and what it said of its search.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MoveNote {
+    /// The move's place in the transcript, from 1.
+    pub ply: usize,
+    pub color: Color,
+    pub time: Duration,
+    pub figures: SearchFigures,
+}
+
+/// A game that has ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
-    pub number: u64,
+    pub fixture: Fixture,
     pub game: Game,
     pub opening_plies: usize,
     pub outcome: Outcome,
@@ -133,9 +145,39 @@ pub struct Record {
     pub effort: ByColor<Effort>,
     /// For a forfeit, its cause in one line.
     pub detail: String,
+    /// Whether it was lost on time by a bot that the machine gave little CPU.
+    pub is_starved: bool,
+}
+
+/// As much of a record as a scheduler decides on.
+#[derive(Clone, Copy, Debug)]
+pub struct GameResult {
+    pub fixture: Fixture,
+    pub outcome: Outcome,
+    pub ending: Ending,
+    pub discs: ByColor<u8>,
+    pub is_starved: bool,
+    pub fingerprint: u64,
 }
 
 impl Record {
+    pub fn result(&self) -> GameResult {
+        GameResult {
+            fixture: self.fixture,
+            outcome: self.outcome,
+            ending: self.ending,
+            discs: self.game.position().counts(),
+            is_starved: self.is_starved,
+            fingerprint: self.fingerprint(),
+        }
+    }
+
+    /// The bot that lost by forfeit. A game that neither could start counts against neither.
+    pub fn forfeiter(&self) -> Option<BotId> {
+        let winner = self.outcome.winner().filter(|_| self.ending.is_forfeit())?;
+        Some(self.fixture.bots[!winner])
+    }
+
     /// Equal for games with the same moves and result. It is never stored.
     pub fn fingerprint(&self) -> u64 {
         use std::hash::{DefaultHasher, Hash, Hasher};

@@ -125,7 +125,7 @@ impl Analysis {
                         .filter(|(mover, _)| *mover == color)
                         .map(|(_, mistake)| mistake)
                 };
-                let accuracy = &mut bots[tally.schedule.fixture(record.number).bots[color]];
+                let accuracy = &mut bots[record.fixture.bots[color]];
                 accuracy.moves += review.choices[color as usize];
                 accuracy.perfect_moves += review.choices[color as usize] - own().count() as u64;
                 accuracy.discs_lost +=
@@ -134,9 +134,9 @@ impl Analysis {
                     record.outcome.winner() != Some(color) && own().any(Mistake::gives_up_a_win),
                 );
             }
-            if tally.has_sample(record) {
+            if tally.samples.contains(record) {
                 marks.insert(
-                    record.number,
+                    record.fixture.number,
                     review.mistakes.iter().map(|&(_, mistake)| mistake).collect(),
                 );
             }

@@ -1,15 +1,12 @@
 //! A run's settings, as `run.json` keeps them, and the rules that they must meet.
 
-use std::fmt;
-use std::str::FromStr;
-
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::base::as_text::serde_as_text;
+use super::kinds::{Kind, Shard};
+use super::openings::Openings;
 use crate::base::error::refuse;
 use crate::bots::Conditions;
-use crate::game::opening::most_plies;
 use crate::process::machine;
 use crate::stats::sprt::Sprt;
 
@@ -20,14 +17,14 @@ const USUAL_PROCESSES: usize = 64;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
+    pub kind: Kind,
     pub seed: u64,
-    /// Only a sequential test can have no cap.
+    /// Pairs of games, for each pairing or match or else in all. `None` where results end the run.
     pub rounds: Option<u64>,
     pub openings: Openings,
-    pub gauntlet: bool,
-    pub sprt: Option<Sprt>,
-    pub shard: Option<Shard>,
     pub keep_going: bool,
+    pub max_forfeits: Option<u64>,
+    pub record_moves: bool,
     #[serde(flatten)]
     pub conditions: Conditions,
     #[serde(flatten)]
@@ -41,82 +38,40 @@ pub struct Capacity {
     pub max_processes: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Openings {
-    Seeded {
-        plies: u8,
-    },
-    /// The digest of the copy in the run folder.
-    File {
-        sha256: String,
-    },
-}
-
-/// One of several machines' shares of a run: rounds `index`, `index + count`, and so on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    pub index: u64,
-    pub count: u64,
-}
-
-impl Shard {
-    pub const WHOLE: Shard = Shard { index: 1, count: 1 };
-}
-
-serde_as_text!(Shard);
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Shard, &'static str> {
-        let parts =
-            text.split_once('/').map(|(index, count)| (index.trim().parse(), count.trim().parse()));
-        match parts {
-            Some((Ok(index), Ok(count))) if 1 <= index && index <= count && count <= 100_000 => {
-                Ok(Shard { index, count })
-            }
-            _ => Err("write K/N with K from 1 to N and N at most 100000, such as 2/8"),
-        }
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
-}
-
 impl Settings {
+    /// The highest round that the run can reach.
     pub fn last_round(&self) -> u64 {
-        self.rounds.unwrap_or(MOST_ROUNDS)
+        self.kind.round_robin().and(self.rounds).unwrap_or(MOST_ROUNDS)
+    }
+
+    pub fn sprt(&self) -> Option<Sprt> {
+        self.kind.round_robin()?.sprt
+    }
+
+    pub fn shard(&self) -> Option<Shard> {
+        self.kind.round_robin()?.shard
+    }
+
+    pub fn is_gauntlet(&self) -> bool {
+        self.kind.round_robin().is_some_and(|round_robin| round_robin.gauntlet)
+    }
+
+    /// The test that can end this run. A shard lacks the rounds in between, so it plays on to its cap.
+    pub fn deciding_sprt(&self) -> Option<Sprt> {
+        self.sprt().filter(|_| self.shard().is_none())
+    }
+
+    /// Whether a result can end the run, so that games must be counted in the order of their numbers.
+    pub fn counts_in_order(&self) -> bool {
+        self.deciding_sprt().is_some() || self.max_forfeits.is_some()
     }
 
     pub fn check(&self) -> Result<()> {
-        if !(1..=MOST_ROUNDS).contains(&self.last_round()) {
-            refuse!(
-                "--rounds must be from 1 to {MOST_ROUNDS}, not {}. Try --rounds 100.",
-                self.last_round()
-            );
+        if let Some(rounds) = self.rounds.filter(|rounds| !(1..=MOST_ROUNDS).contains(rounds)) {
+            refuse!("--rounds must be from 1 to {MOST_ROUNDS}, not {rounds}. Try --rounds 100.");
         }
-        let size = self.conditions.size;
-        if matches!(self.openings, Openings::Seeded { plies } if plies > most_plies(size)) {
-            refuse!(
-                "--opening-plies can be at most {} on {size}. For longer openings use --openings FILE.",
-                most_plies(size)
-            );
-        }
-        if let Some(sprt) = &self.sprt {
-            check_sprt(sprt)?;
-            if self.shard.is_some() {
-                refuse!(
-                    "--sprt needs all rounds in order, which a shard does not have. Drop --shard."
-                );
-            }
-            if self.keep_going {
-                refuse!("--sprt cannot judge a bot that does not start. Drop --keep-going.");
-            }
-        }
+        self.openings.check(self.conditions.size)?;
+        self.kind.check(self)?;
         self.capacity.check()
     }
 
@@ -126,7 +81,7 @@ impl Settings {
                 "a run takes from 2 to {MOST_BOTS} bots, and this one has {bots}. Split the field."
             );
         }
-        if self.sprt.is_some() && bots != 2 {
+        if self.sprt().is_some() && bots != 2 {
             refuse!(
                 "--sprt compares exactly two bots, and {bots} are entered. Name the new bot, then the old one."
             );
@@ -136,13 +91,12 @@ impl Settings {
 
     /// The first setting that would make the two runs play different games.
     pub fn difference_from(&self, other: &Settings) -> Option<&'static str> {
-        let (ours, theirs) = (&self.conditions, &other.conditions);
+        let [ours, theirs] = [self, other].map(|settings| &settings.conditions);
         let comparisons = [
             ("--size", ours.size == theirs.size),
             ("--seed", self.seed == other.seed),
             ("openings", self.openings == other.openings),
-            ("--gauntlet", self.gauntlet == other.gauntlet),
-            ("--sprt", self.sprt == other.sprt),
+            ("--record-moves", self.record_moves == other.record_moves),
             ("time limit", ours.time == theirs.time),
             ("--time-margin", ours.time_margin == theirs.time_margin),
             ("--startup-time", ours.startup_time == theirs.startup_time),
@@ -151,27 +105,9 @@ impl Settings {
             ("--send-clock", ours.send_clock == theirs.send_clock),
             ("--sandbox", ours.sandbox == theirs.sandbox),
         ];
-        comparisons.into_iter().find(|(_, is_same)| !is_same).map(|(name, _)| name)
+        let shared = comparisons.into_iter().find(|(_, is_same)| !is_same).map(|(name, _)| name);
+        self.kind.difference_from(&other.kind).or(shared)
     }
-}
-
-fn check_sprt(sprt: &Sprt) -> Result<()> {
-    let widest = sprt.model.widest_bound();
-    if ![sprt.elo0, sprt.elo1].iter().all(|elo| elo.abs() <= widest) {
-        refuse!(
-            "{} --sprt bounds must lie between -{widest} and {widest}. Try --sprt 0,10.",
-            sprt.model.name()
-        );
-    }
-    if sprt.elo0 >= sprt.elo1 {
-        refuse!("--sprt needs its first bound below its second. Try --sprt 0,10.");
-    }
-    if ![sprt.alpha, sprt.beta].iter().all(|&rate| 0.0 < rate && rate < 0.5) {
-        refuse!(
-            "--alpha and --beta are chances of a wrong verdict, above 0 and below 0.5. Try 0.05."
-        );
-    }
-    Ok(())
 }
 
 impl Capacity {

@@ -7,71 +7,83 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::worker::{Message, Shared};
-use super::{BACKLOG, Observer, StartFailures};
+use super::ledger::SharedScheduler;
+use super::worker::{FinishedGame, Message, Shared, StartFailures};
+use super::{Event, Listener, View};
 use crate::base::error::Interrupted;
 use crate::base::files::folder_of;
 use crate::base::text::shell_path;
-use crate::game::Played;
-use crate::game::evidence;
-use crate::othello::Color;
+use crate::game::{Played, evidence};
 use crate::results::standings::Tally;
-use crate::results::store::GamesFile;
+use crate::results::store::{GamesFile, Run};
 
+/// Finished games that may wait for the dispatcher before workers have to.
+pub const BACKLOG: usize = 4096;
 /// Games are collected this often. Being woken for each would take the core from a worker.
 const COLLECTION_INTERVAL: Duration = Duration::from_millis(10);
 const EVIDENCE_FOR_EACH_BOT: u64 = 100;
 
 pub struct Dispatcher<'a> {
-    shared: &'a Shared<'a>,
-    tally: &'a mut Tally,
-    games: &'a mut GamesFile,
-    observer: &'a mut dyn Observer,
-    tryouts: BTreeMap<usize, Option<Box<crate::game::player::Forfeit>>>,
-    /// Under a sequential test: games that ended before their turn to be counted, and whose turn it is.
-    early: BTreeMap<u64, Played>,
-    next_in_order: u64,
-    stopped_by: Option<anyhow::Error>,
+    pub run: &'a Run,
+    pub shared: &'a Shared<'a>,
+    pub scheduler: &'a SharedScheduler,
+    pub tally: &'a mut Tally,
+    pub games: &'a mut GamesFile,
+    pub listener: &'a mut dyn Listener,
 }
 
-impl<'a> Dispatcher<'a> {
-    pub fn new(
-        shared: &'a Shared<'a>,
-        tally: &'a mut Tally,
-        games: &'a mut GamesFile,
-        observer: &'a mut dyn Observer,
-    ) -> Self {
-        Dispatcher {
-            shared,
-            tally,
-            games,
-            observer,
-            tryouts: BTreeMap::new(),
-            early: BTreeMap::new(),
-            next_in_order: 1,
-            stopped_by: None,
+/// Games that ended before their turn to be counted, by ticket, and whose turn it is.
+#[derive(Default)]
+struct InOrder {
+    early: BTreeMap<u64, FinishedGame>,
+    next_ticket: u64,
+}
+
+pub fn await_trials(count: usize, workers: &Receiver<Message>) -> Result<StartFailures> {
+    let mut failures = StartFailures::new();
+    for _ in 0..count {
+        match workers.recv()? {
+            Message::TriedOut(bot, failure) => failures.extend(failure.map(|why| (bot, why))),
+            Message::Stopped(error) => return Err(error),
+            Message::Played(_) => anyhow::bail!("a game began before every bot had been tried"),
         }
     }
+    Ok(failures)
+}
 
+impl Dispatcher<'_> {
     /// Returns when every worker has ended, so that a game finished before a stop is still kept.
     pub fn run(mut self, workers: &Receiver<Message>) -> Result<()> {
+        let mut in_order = self.run.manifest.settings.counts_in_order().then(InOrder::default);
+        let mut stopped_by: Option<anyhow::Error> = None;
         loop {
             let mut quiet = None;
             for _ in 0..BACKLOG {
-                match workers.try_recv() {
-                    Ok(message) => self.take(message)?,
-                    Err(reason) => {
+                match (workers.try_recv(), &mut in_order) {
+                    (Ok(Message::Played(game)), Some(order)) => self.keep_in_order(game, order)?,
+                    (Ok(Message::Played(game)), None) => self.keep(&game)?,
+                    (Ok(Message::Stopped(error)), _) => {
+                        self.shared.stop();
+                        if stopped_by.as_ref().is_none_or(|earlier| earlier.is::<Interrupted>()) {
+                            stopped_by = Some(error);
+                        }
+                    }
+                    (Ok(Message::TriedOut(..)), _) => {}
+                    (Err(reason), _) => {
                         quiet = Some(reason);
                         break;
                     }
                 }
             }
             self.games.flush()?;
-            self.observer.progress(self.tally);
+            let view = View { run: self.run, tally: self.tally, scheduler: self.scheduler };
+            self.listener.hear(&Event::Progress { view, in_play: &|| self.shared.games_in_play() });
             match quiet {
-                Some(TryRecvError::Disconnected) if self.tally.is_complete() => return Ok(()),
+                Some(TryRecvError::Disconnected) if self.tally.ends_the_run() => return Ok(()),
                 Some(TryRecvError::Disconnected) => {
-                    return Err(self.stopped_by.unwrap_or_else(|| Interrupted.into()));
+                    let is_moot =
+                        |error: &anyhow::Error| error.is::<Interrupted>() && view.is_complete();
+                    return stopped_by.filter(|error| !is_moot(error)).map_or(Ok(()), Err);
                 }
                 Some(TryRecvError::Empty) => std::thread::sleep(COLLECTION_INTERVAL),
                 None => {}
@@ -79,73 +91,46 @@ impl<'a> Dispatcher<'a> {
         }
     }
 
-    fn take(&mut self, message: Message) -> Result<()> {
-        match message {
-            Message::TriedOut(bot, failure) => {
-                self.tryouts.insert(bot, failure);
-                if self.tryouts.len() == self.tally.bots.len() {
-                    let failures: StartFailures =
-                        std::mem::take(&mut self.tryouts).into_values().collect();
-                    self.observer.tried_out(&failures)?;
-                    self.shared.start_failures.get_or_init(|| failures);
-                }
-            }
-            Message::Played(played) if self.tally.sequential.is_some() => {
-                self.keep_in_order(played)?
-            }
-            Message::Played(played) => self.keep(&played)?,
-            Message::Stopped(error) => {
-                self.shared.stop();
-                if self.stopped_by.as_ref().is_none_or(|earlier| earlier.is::<Interrupted>()) {
-                    self.stopped_by = Some(error);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Games past the pair that decides the test are dropped, so the run is the same at any `-j`.
-    fn keep_in_order(&mut self, played: Played) -> Result<()> {
-        self.early.insert(played.record.number, played);
-        while self.tally.verdict().is_none() {
-            while self.tally.done.contains(self.next_in_order) {
-                self.next_in_order += 1;
-            }
-            let Some(played) = self.early.remove(&self.next_in_order) else { return Ok(()) };
-            self.keep(&played)?;
+    /// Games past the one that ends the run are dropped, so the run is the same at any `-j`.
+    fn keep_in_order(&mut self, game: FinishedGame, order: &mut InOrder) -> Result<()> {
+        order.early.insert(game.ticket, game);
+        while !self.tally.ends_the_run() {
+            let Some(game) = order.early.remove(&order.next_ticket) else { return Ok(()) };
+            order.next_ticket += 1;
+            self.keep(&game)?;
         }
         self.shared.stop();
         Ok(())
     }
 
-    fn keep(&mut self, played: &Played) -> Result<()> {
-        let record = evidence::explained(played);
-        if let Some(winner) = record.outcome.winner().filter(|_| record.ending.is_forfeit()) {
-            let loser: Color = !winner;
-            let bot = self.tally.schedule.fixture(record.number).bots[loser];
+    fn keep(&mut self, game: &FinishedGame) -> Result<()> {
+        let record = evidence::explained(&game.played);
+        if let Some(bot) = record.forfeiter() {
             let earlier = self.tally.bots[bot].forfeit_count();
+            let is_over_limit = self.run.manifest.settings.max_forfeits == Some(earlier);
             // The evidence goes first, so that no row lacks it.
-            if earlier < EVIDENCE_FOR_EACH_BOT {
-                self.write_evidence(played)?;
+            if earlier < EVIDENCE_FOR_EACH_BOT || is_over_limit {
+                self.write_evidence(&game.played)?;
             }
             if earlier == 0 {
-                self.observer.first_forfeit(bot, &record);
+                let bot = &self.run.manifest.bots[bot].name;
+                self.listener.hear(&Event::FirstForfeit { bot, record: &record });
             }
         }
-        self.games.append(&record);
-        self.tally.add(record);
-        Ok(())
+        self.games.append(&record, &game.moves)?;
+        self.listener.hear(&Event::Game { record: &record, moves: &game.moves });
+        self.tally.add(record)
     }
 
     fn write_evidence(&self, played: &Played) -> Result<()> {
-        let (run, number) = (self.shared.tournament.run, played.record.number);
-        let names = run.manifest.names(&self.tally.schedule.fixture(number));
-        let folder = shell_path(&std::path::absolute(&run.folder)?);
+        let fixture = &played.record.fixture;
         let text = format!(
-            "{}To reproduce:\n    referee replay {folder} {number} --rerun\n",
-            evidence::account(played, names)
+            "{}To reproduce:\n    referee replay {} {} --rerun\n",
+            evidence::account(played, self.run.manifest.names(fixture)),
+            shell_path(&std::path::absolute(&self.run.folder)?),
+            fixture.number
         );
-        let path = run.evidence_path(number);
+        let path = self.run.evidence_path(fixture.number);
         let written = fs::create_dir_all(folder_of(&path)).and_then(|()| fs::write(&path, text));
         written.with_context(|| format!("cannot write {}", path.display()))
     }

@@ -1,44 +1,99 @@
-//! Hands out the games that are still to be played.
+//! Hands the scheduler's games to the workers, and their results back to it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use roaring::RoaringTreemap;
+use anyhow::Result;
 
-use crate::results::schedule::{Fixture, Schedule};
+use super::ledger::SharedScheduler;
+use super::schedulers::{Next, Values};
+use crate::game::record::Record;
+use crate::game::{BotId, Fixture};
+use crate::othello::ByColor;
+use crate::process::signals::Halt;
 
-pub struct Queue {
-    schedule: Schedule,
-    done_before: RoaringTreemap,
-    workers: u64,
-    /// In the order of play.
-    next_place: Mutex<u64>,
+/// Signals wake nobody, so waits are cut short to look for them.
+const NAP: Duration = Duration::from_millis(20);
+const LONGEST_BLOCK: u64 = 32;
+
+pub struct Assignment {
+    /// Its place, from 0, among the games handed out.
+    pub ticket: u64,
+    pub fixture: Fixture,
+    pub values: ByColor<Option<Values>>,
 }
 
-impl Queue {
-    pub fn new(schedule: Schedule, done_before: RoaringTreemap, workers: usize) -> Queue {
-        Queue { schedule, done_before, workers: workers as u64, next_place: Mutex::new(0) }
+pub struct Queue<'a> {
+    scheduler: &'a SharedScheduler,
+    /// How many workers share the games out in blocks; `None` if they take one at a time.
+    sharers: Option<u64>,
+    state: Mutex<State>,
+    result_came: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    tickets: u64,
+    /// A game that the scheduler gave, and that did not belong in the last block.
+    held_back: Option<Fixture>,
+    waiting_workers: usize,
+}
+
+impl<'a> Queue<'a> {
+    pub fn new(scheduler: &'a SharedScheduler, sharers: Option<u64>) -> Queue<'a> {
+        Queue { scheduler, sharers, state: Mutex::default(), result_came: Condvar::new() }
     }
 
     /// The next games of one pairing, so that a worker's processes stay warm. Empty once all are handed out.
-    pub fn next_block(&self, block: &mut Vec<Fixture>) {
-        let mut place = self.next_place.lock().unwrap_or_else(PoisonError::into_inner);
-        block.clear();
-        while *place < self.schedule.games() && block.len() as u64 <= self.extra_games(*place) {
-            let game = self.schedule.in_play_order(*place);
-            if block.first().is_some_and(|first| first.pairing != game.pairing) {
-                return;
-            }
-            *place += 1;
-            block.extend((!self.done_before.contains(game.number)).then_some(game));
+    pub fn next_block(&self, block: &mut Vec<Assignment>, halt: &Halt) -> Result<()> {
+        let mut state = self.lock();
+        while self.fill(block, &mut state) {
+            halt.check()?;
+            state.waiting_workers += 1;
+            let woken = self.result_came.wait_timeout(state, NAP);
+            state = woken.unwrap_or_else(PoisonError::into_inner).0;
+            state.waiting_workers -= 1;
         }
+        Ok(())
     }
 
-    /// Blocks shrink towards the end, so that the workers finish together. Two bots need none.
-    fn extra_games(&self, place: u64) -> u64 {
-        if self.schedule.pairings().len() == 1 {
-            0
-        } else {
-            (self.schedule.games() - place) / (2 * self.workers)
+    /// Returns whether the worker has to wait.
+    fn fill(&self, block: &mut Vec<Assignment>, state: &mut State) -> bool {
+        let mut scheduler = self.scheduler.lock();
+        // Blocks shrink towards the end, so that the workers finish together.
+        let extra = self.sharers.map_or(0, |workers| scheduler.ready_games() / (2 * workers));
+        while (block.len() as u64) < LONGEST_BLOCK.min(1 + extra) {
+            let fixture = match state.held_back.take().map_or_else(|| scheduler.next(), Next::Play)
+            {
+                Next::Play(fixture) => fixture,
+                Next::Wait => return block.is_empty(),
+                Next::Done => break,
+            };
+            if block.first().is_some_and(|first| first.fixture.pairing() != fixture.pairing()) {
+                state.held_back = Some(fixture);
+                break;
+            }
+            let values = scheduler.outlook().values(&fixture);
+            block.push(Assignment { ticket: state.tickets, fixture, values });
+            state.tickets += 1;
         }
+        false
+    }
+
+    pub fn trial_values(&self, bot: BotId) -> Option<Values> {
+        self.scheduler.lock().outlook().trial_values(bot)
+    }
+
+    pub fn report(&self, record: &Record) -> Result<()> {
+        let state = self.lock();
+        self.scheduler.lock().record(record)?;
+        if state.waiting_workers > 0 {
+            self.result_came.notify_all();
+        }
+        Ok(())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,72 +1,116 @@
 //! One thread that plays games, and the bot processes that it keeps for them.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::BTreeMap;
 use std::sync::mpsc::SyncSender;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::queue::Queue;
-use super::{StartFailures, Tournament};
+use super::GameInPlay;
+use super::queue::{Assignment, Queue};
+use super::schedulers::Values;
 use crate::base::error::Interrupted;
+use crate::bots::roster::Entrant;
+use crate::game::opening::Book;
 use crate::game::player::{BotPlayer, Forfeit, Player};
-use crate::game::{self, Played, Setup};
+use crate::game::record::MoveNote;
+use crate::game::{self, BotId, Played, Setup};
 use crate::othello::ByColor;
 use crate::process::machine;
 use crate::process::signals::Halt;
-use crate::results::schedule::Fixture;
+use crate::results::settings::Settings;
 use crate::results::store::Log;
 
+/// Why each of these bots did not start.
+pub type StartFailures = BTreeMap<BotId, Box<Forfeit>>;
+
 pub struct Shared<'a> {
-    pub tournament: &'a Tournament<'a>,
-    pub logs: Vec<Arc<Log>>,
-    pub queue: Queue,
-    pub workers: usize,
-    pub processes_each: usize,
-    pub next_tryout: AtomicUsize,
+    pub settings: &'a Settings,
+    pub book: &'a Book,
+    pub entrants: &'a BTreeMap<BotId, Entrant>,
+    pub logs: BTreeMap<BotId, Arc<Log>>,
+    pub queue: Queue<'a>,
+    pub untried: Mutex<Vec<BotId>>,
     /// Set by the dispatcher once every bot has been tried out. No game starts before.
     pub start_failures: OnceLock<StartFailures>,
+    pub follows_moves: bool,
+    /// One for each worker, filled only if moves are followed.
+    pub in_play: Vec<Mutex<Option<GameInPlay>>>,
     pub halt: Halt,
 }
 
 impl Shared<'_> {
     pub fn stop(&self) {
         self.halt.request();
-        self.start_failures.get_or_init(Vec::new);
+        self.start_failures.get_or_init(StartFailures::new);
     }
+
+    pub fn games_in_play(&self) -> Vec<GameInPlay> {
+        self.in_play.iter().filter_map(|slot| locked(slot).clone()).collect()
+    }
+}
+
+pub struct FinishedGame {
+    pub ticket: u64,
+    pub played: Played,
+    pub moves: Vec<MoveNote>,
 }
 
 // Nearly every message is a game, which boxing would cost an allocation.
 #[allow(clippy::large_enum_variant)]
 pub enum Message {
-    TriedOut(usize, Option<Box<Forfeit>>),
-    Played(Played),
+    TriedOut(BotId, Option<Box<Forfeit>>),
+    Played(FinishedGame),
     Stopped(anyhow::Error),
 }
 
 pub fn work(shared: &Shared, index: usize, dispatcher: &SyncSender<Message>) {
-    machine::pin_worker(index, shared.workers);
-    let mut worker = Worker { shared, players: Vec::new() };
+    machine::pin_worker(index, shared.in_play.len());
+    let mut worker = Worker { shared, in_play: &shared.in_play[index], seats: Vec::new() };
     if let Err(error) = worker.run(dispatcher) {
         // If nobody listens, the dispatcher has an error of its own.
         let _ = dispatcher.send(Message::Stopped(error));
     }
-    worker.players.iter_mut().for_each(|(_, player)| player.dismiss());
+    worker.seats.iter_mut().for_each(|seat| seat.player.dismiss());
+}
+
+/// The bot with `values` filled into its command's words and its environment.
+pub fn entrant_with(entrant: &Entrant, values: &Values) -> Entrant {
+    let mut filled = entrant.clone();
+    if let Ok(launch) = &mut filled.launch {
+        for text in launch.argv.iter_mut().chain(launch.env.values_mut()) {
+            for (name, value) in values.iter() {
+                *text = text.replace(&format!("{{{name}}}"), value);
+            }
+        }
+    }
+    filled
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Seat<'a> {
+    bot: BotId,
+    values: Option<Values>,
+    player: BotPlayer<'a>,
 }
 
 struct Worker<'a> {
     shared: &'a Shared<'a>,
-    /// With each one's place in the roster; the least recently used comes first.
-    players: Vec<(usize, BotPlayer<'a>)>,
+    in_play: &'a Mutex<Option<GameInPlay>>,
+    /// The least recently used comes first.
+    seats: Vec<Seat<'a>>,
 }
 
 impl<'a> Worker<'a> {
     fn run(&mut self, dispatcher: &SyncSender<Message>) -> Result<()> {
         let shared = self.shared;
         let tell = |message| dispatcher.send(message).map_err(|_| Interrupted);
-        let untried = std::iter::repeat_with(|| shared.next_tryout.fetch_add(1, Ordering::Relaxed));
-        for bot in untried.take_while(|&bot| bot < shared.tournament.entrants.len()) {
-            let [(_, player)] = self.seat([bot]);
+        for bot in std::iter::from_fn(|| locked(&shared.untried).pop()) {
+            let values = shared.queue.trial_values(bot);
+            let [Seat { player, .. }] = self.seat([(bot, values)])?;
             let failure = player.try_out()?;
             player.end_game();
             player.pause();
@@ -75,61 +119,89 @@ impl<'a> Worker<'a> {
         let failures = shared.start_failures.wait();
         let mut block = Vec::new();
         loop {
-            shared.queue.next_block(&mut block);
+            shared.queue.next_block(&mut block, &shared.halt)?;
             if block.is_empty() {
                 return Ok(());
             }
-            for fixture in &block {
+            for assignment in block.drain(..) {
                 shared.halt.check()?;
-                tell(Message::Played(self.play(fixture, failures)?))?;
+                let game = self.play(assignment, failures)?;
+                let record = game.played.record.clone();
+                // In this order, so that no game is stored before those that it was planned from.
+                tell(Message::Played(game))?;
+                shared.queue.report(&record)?;
             }
         }
     }
 
-    fn play(&mut self, fixture: &Fixture, failures: &StartFailures) -> Result<Played> {
-        let Tournament { run, entrants, book } = *self.shared.tournament;
-        let [(_, black), (_, white)] = self.seat([fixture.bots.black, fixture.bots.white]);
-        black.known_failure.clone_from(&failures[fixture.bots.black]);
-        white.known_failure.clone_from(&failures[fixture.bots.white]);
+    fn play(&mut self, assignment: Assignment, failures: &StartFailures) -> Result<FinishedGame> {
+        let Assignment { ticket, fixture, values } = assignment;
+        let Worker { shared, in_play, .. } = *self;
+        let [black, white] =
+            self.seat([(fixture.bots.black, values.black), (fixture.bots.white, values.white)])?;
+        for seat in [&mut *black, &mut *white] {
+            seat.player.known_failure = failures.get(&seat.bot).cloned();
+        }
         let setup = Setup {
-            number: fixture.number,
-            run_seed: run.manifest.settings.seed,
-            opening: book.for_round(fixture.round),
-            time: fixture.bots.map(|bot| entrants[bot].time),
+            fixture,
+            run_seed: shared.settings.seed,
+            opening: shared.book.for_round(fixture.round),
+            time: fixture.bots.map(|bot| shared.entrants[&bot].time),
         };
-        let played = game::play(&setup, ByColor { black, white }, |_| ())?;
-        black.end_game();
-        white.end_game();
-        Ok(played)
+        if shared.follows_moves {
+            *locked(in_play) =
+                Some(GameInPlay { fixture, game: *setup.opening, moves: Vec::new() });
+        }
+        let players =
+            ByColor::<&mut dyn Player> { black: &mut black.player, white: &mut white.player };
+        let played = game::play(&setup, players, |made| {
+            if shared.follows_moves
+                && let Some(shown) = &mut *locked(in_play)
+                && shown.game.play(made.step.square).is_ok()
+            {
+                shown.moves.push(made.note());
+            }
+        })?;
+        black.player.end_game();
+        white.player.end_game();
+        let moves = locked(in_play).take().map(|shown| shown.moves).unwrap_or_default();
+        Ok(FinishedGame { ticket, played, moves })
     }
 
     /// Gives the players of `bots`. All others are paused, or dropped to make room.
-    fn seat<const N: usize>(&mut self, bots: [usize; N]) -> &mut [(usize, BotPlayer<'a>); N] {
-        let shared = self.shared;
-        for bot in bots {
-            let kept = self
-                .players
-                .iter()
-                .position(|(kept, _)| *kept == bot)
-                .map(|place| self.players.remove(place));
-            self.players.push(kept.unwrap_or_else(|| {
-                let Tournament { run, entrants, .. } = *shared.tournament;
-                (
-                    bot,
-                    BotPlayer::new(
-                        &entrants[bot],
-                        &run.manifest.settings.conditions,
-                        Some(shared.logs[bot].clone()),
-                        shared.halt.clone(),
-                    ),
-                )
-            }));
+    fn seat<const N: usize>(
+        &mut self,
+        bots: [(BotId, Option<Values>); N],
+    ) -> Result<&mut [Seat<'a>; N]> {
+        for (bot, values) in bots {
+            let place = self.seats.iter().position(|seat| seat.bot == bot);
+            let kept = place.map(|place| self.seats.remove(place));
+            let seat = match kept.filter(|seat| seat.values == values) {
+                Some(seat) => seat,
+                None => self.new_seat(bot, values)?,
+            };
+            self.seats.push(seat);
         }
         // A new player has no process yet, so the bound holds throughout.
-        self.players.drain(..self.players.len().saturating_sub(shared.processes_each));
+        let most = self.shared.settings.capacity.processes() / self.shared.in_play.len();
+        self.seats.drain(..self.seats.len().saturating_sub(most));
         let (idle, seated) =
-            self.players.split_last_chunk_mut().expect("a worker may keep at least two processes");
-        idle.iter_mut().for_each(|(_, player)| player.pause());
-        seated
+            self.seats.split_last_chunk_mut().context("a worker must keep two processes")?;
+        idle.iter_mut().for_each(|seat| seat.player.pause());
+        Ok(seated)
+    }
+
+    fn new_seat(&self, bot: BotId, values: Option<Values>) -> Result<Seat<'a>> {
+        let shared = self.shared;
+        let entrant =
+            shared.entrants.get(&bot).context("a bot that is not ready was given a game")?;
+        let entrant = match &values {
+            Some(values) => entrant_with(entrant, values),
+            None => entrant.clone(),
+        };
+        let log = shared.logs[&bot].clone();
+        let player =
+            BotPlayer::owning(entrant, &shared.settings.conditions, Some(log), shared.halt.clone());
+        Ok(Seat { bot, values, player })
     }
 }

@@ -8,19 +8,18 @@ pub mod web;
 use anyhow::Result;
 
 use crate::base::files::replace_with;
-use crate::results::standings::Tables;
-use crate::results::store::Run;
+use crate::tournament::Overview;
+use crate::tournament::schedulers::Findings;
 
 pub const REPORT: &str = "report.html";
 
-/// Replaces the files that are derived from `run.json` and `games.csv`.
-pub fn write_files(run: &Run, tables: &Tables) -> Result<()> {
-    let bots = &run.manifest.bots;
-    replace_with(&run.folder.join("standings.csv"), |out| {
-        self::tables::standings::write_standings(out, bots, tables)
-    })?;
-    replace_with(&run.folder.join("pairings.csv"), |out| {
-        self::tables::standings::write_pairings(out, bots, tables)
-    })?;
-    replace_with(&run.folder.join(REPORT), |out| pages::report::write(out, run, tables))
+/// Replaces the files that are derived from `run.json` and `games.csv`. Hold `Run::lock_tables`.
+pub fn write_files(overview: &Overview) -> Result<()> {
+    let folder = &overview.run.folder;
+    tables::standings::standings(overview).save(&folder.join("standings.csv"))?;
+    tables::standings::pairings(overview).save(&folder.join("pairings.csv"))?;
+    match &overview.findings {
+        Findings::None => {}
+    }
+    replace_with(&folder.join(REPORT), |out| pages::report::write(out, overview))
 }

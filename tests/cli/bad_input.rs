@@ -59,7 +59,7 @@ fn each_mistake_is_named_with_its_fix_before_anything_is_written() {
         ("--alpha 0.1", "without --sprt"),
         ("--sprt 0,5 random greedy minimax:1", "exactly two bots"),
         ("--sprt 0,5 --keep-going", "Drop --keep-going"),
-        ("--sprt 0,5 --shard 1/2 --seed 1", "Drop --shard"),
+        ("--sprt 0,5 --shard 1/2 --seed 1", "needs a cap"),
         ("resume used", "not a run folder"),
         ("report nowhere", "not a run folder"),
         ("builtin gredy", "Did you mean greedy?"),
@@ -86,7 +86,7 @@ fn a_damaged_or_newer_manifest_is_named() {
     let lab = Lab::new();
     lab.ok("--rounds 1 --out run");
     let manifest = lab.read("run/run.json");
-    lab.write("run/run.json", manifest.replace("\"format\": 1", "\"format\": 99"));
+    lab.write("run/run.json", manifest.replace("\"format\": 2", "\"format\": 99"));
     lab.run("report run").refuses("Use a newer referee");
     for damaged in [&manifest[..100], &manifest.replace("\"rounds\": 1", "\"rounds\": 0")] {
         lab.write("run/run.json", damaged);

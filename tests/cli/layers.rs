@@ -18,7 +18,8 @@ fn a_module_uses_only_the_modules_before_it() {
     for file in files.filter(|file| file.extension() == Some("rs".as_ref())) {
         let top = file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap();
         let module = top.trim_end_matches(".rs");
-        if ["lib", "main"].contains(&module) {
+        // What tests share is no part of the program.
+        if ["lib", "main"].contains(&module) || file.ends_with("testing.rs") {
             continue;
         }
         for path in fs::read_to_string(&file).unwrap().split("crate::").skip(1) {

@@ -1,6 +1,6 @@
 //! Run folders that a release wrote. They must open, whole, for good: never write them anew.
 
-use crate::lab::{Lab, PROJECT, column};
+use crate::lab::{Lab, PROJECT, Row, column};
 
 fn with_old_run(name: &str) -> Lab {
     let lab = Lab::new();
@@ -11,6 +11,13 @@ fn with_old_run(name: &str) -> Lab {
         lab.write(&format!("old/{inside}"), &contents);
     }
     lab
+}
+
+/// Without the columns that format 2 adds.
+fn in_format_1(mut games: Vec<Row>) -> Vec<Row> {
+    let added = ["black_id", "white_id", "seed_key", "starved", "run"];
+    games.iter_mut().for_each(|game| game.retain(|name, _| !added.contains(&name.as_str())));
+    games
 }
 
 #[test]
@@ -39,6 +46,6 @@ fn an_interrupted_run_of_format_1_ends_as_an_unbroken_one() {
     assert_eq!(lab.lines("run/games.csv")[..26], lab.lines("old/games.csv")[..26]);
     // The old rows are among these, so openings and seeds are as they were.
     lab.ok("greedy random --rounds 40 --seed 2026 --tc 600+1 --out whole");
-    assert_eq!(lab.games("run"), lab.games("whole"));
+    assert_eq!(lab.games("run"), in_format_1(lab.games("whole")));
     assert_eq!(column(&lab.table("run/standings.csv"), "games"), ["80", "80"]);
 }

@@ -70,7 +70,7 @@ fn the_files_have_the_promised_columns() {
     assert_eq!(
         header("games"),
         "game,round,black,white,result,winner,ending,black_discs,white_discs,opening,moves,\
-         black_moves,white_moves,black_ms,white_ms,black_max_ms,white_max_ms,detail"
+         black_moves,white_moves,black_ms,white_ms,black_max_ms,white_max_ms,detail,black_id,white_id,seed_key,starved,run"
     );
     assert_eq!(
         header("standings"),

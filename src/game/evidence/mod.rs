@@ -42,8 +42,8 @@ pub fn heading(number: u64, names: ByColor<&str>) -> String {
 
 /// Everything known about the forfeits in a game.
 pub fn account(played: &Played, names: ByColor<&str>) -> String {
-    let Record { number, game, opening_plies, ending, .. } = &played.record;
-    let mut text = heading(*number, names) + "\n";
+    let Record { fixture, game, opening_plies, ending, .. } = &played.record;
+    let mut text = heading(fixture.number, names) + "\n";
     for color in Color::BOTH {
         let Some(forfeit) = &played.forfeits[color] else { continue };
         let _ = writeln!(text, "{} forfeited: {ending}\n", names[color]);

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::tally::{Showing, Tally};
+use crate::game::BotId;
 use crate::stats::elo;
 use crate::stats::estimate::Estimate;
 use crate::stats::rating::{Encounter, Rating, rate};
@@ -68,7 +69,7 @@ impl Figures {
 pub struct Standing {
     /// Bots that are level share a rank.
     pub rank: usize,
-    pub bot: usize,
+    pub bot: BotId,
     #[serde(flatten)]
     pub figures: Figures,
     pub score_as_black: Option<f64>,
@@ -81,8 +82,8 @@ pub struct Standing {
 /// One pairing from one side.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Meeting {
-    pub bot: usize,
-    pub opponent: usize,
+    pub bot: BotId,
+    pub opponent: BotId,
     #[serde(flatten)]
     pub figures: Figures,
     pub los: Option<f64>,
@@ -104,12 +105,12 @@ pub struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(tally: &'a Tally) -> Tables<'a> {
-        let encounters =
-            tally.schedule.pairings().iter().zip(&tally.pairings).map(|(&bots, pairing)| {
-                let Showing { results, pairs, .. } = pairing.showing;
-                Encounter { bots, games: results.games() as f64, points: results.points(), pairs }
-            });
+    pub fn new(tally: &'a Tally) -> anyhow::Result<Tables<'a>> {
+        let encounters = tally.pairings.iter().map(|(bots, pairing)| {
+            let bots = bots.map(|bot| bot.0);
+            let Showing { results, pairs, .. } = pairing.showing;
+            Encounter { bots, games: results.games() as f64, points: results.points(), pairs }
+        });
         let ratings = rate(tally.bots.len(), &encounters.collect::<Vec<_>>());
         let standing = |(bot, (own, rating)): (usize, (&super::tally::BotTally, _))| {
             let finished: u64 = own.margins.values().sum();
@@ -117,7 +118,7 @@ impl<'a> Tables<'a> {
                 own.margins.iter().map(|(&margin, &games)| f64::from(margin) * games as f64).sum();
             Standing {
                 rank: 0,
-                bot,
+                bot: BotId(bot),
                 figures: Figures::new(&own.showing).rated(rating),
                 score_as_black: own.by_color.black.score(),
                 score_as_white: own.by_color.white.score(),
@@ -141,18 +142,22 @@ impl<'a> Tables<'a> {
                 .filter(|&above| merit(&standings[above]) == merit(&standings[place]));
             standings[place].rank = level.map_or(place + 1, |above| standings[above].rank);
         }
-        Tables { tally, standings }
+        Ok(Tables { tally, standings })
+    }
+
+    /// Ranks the bots by an event's result, the best first, instead of by rating.
+    pub fn rank_as(&mut self, places: &[(BotId, usize)]) {
+        let mut ranks = vec![(usize::MAX, 0); self.standings.len()];
+        for (order, &(bot, rank)) in places.iter().enumerate() {
+            ranks[bot] = (order, rank);
+        }
+        self.standings.sort_by_key(|standing| ranks[standing.bot]);
+        self.standings.iter_mut().for_each(|standing| standing.rank = ranks[standing.bot].1);
     }
 
     /// `None` if the two are not paired.
-    pub fn meeting(&self, bot: usize, opponent: usize) -> Option<Meeting> {
-        let index = self
-            .tally
-            .schedule
-            .pairings()
-            .binary_search(&[bot.min(opponent), bot.max(opponent)])
-            .ok()?;
-        let pairing = self.tally.pairings[index];
+    pub fn meeting(&self, bot: BotId, opponent: BotId) -> Option<Meeting> {
+        let pairing = self.tally.pairings.get(&[bot.min(opponent), bot.max(opponent)])?;
         let figures = Figures::new(&if bot < opponent {
             pairing.showing
         } else {
@@ -177,10 +182,6 @@ impl<'a> Tables<'a> {
 
     /// Every pairing once, from the side of its earlier-listed bot.
     pub fn pairings(&self) -> impl Iterator<Item = Meeting> {
-        self.tally
-            .schedule
-            .pairings()
-            .iter()
-            .filter_map(|&[bot, opponent]| self.meeting(bot, opponent))
+        self.tally.pairings.keys().filter_map(|&[bot, opponent]| self.meeting(bot, opponent))
     }
 }

@@ -4,16 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use roaring::RoaringTreemap;
 
+use super::samples::Samples;
 use super::sequential::Sequential;
 use super::timeline::Timeline;
 use crate::game::record::{Effort, Ending, Record};
+use crate::game::{BotId, Pairing};
 use crate::othello::{ByColor, Color};
-use crate::results::schedule::{Fixture, Schedule};
-use crate::results::settings::Settings;
+use crate::results::store::Manifest;
 use crate::stats::pairs::Pairs;
-
-/// How many games are kept whole, for the report.
-pub const MOST_SAMPLES: usize = 1000;
 
 /// Losses, draws and wins: indexed by half-points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,38 +84,44 @@ pub struct PairingTally {
 }
 
 pub struct Tally {
-    pub schedule: Schedule,
     pub done: RoaringTreemap,
     pub last_round_played: u64,
     pub bots: Vec<BotTally>,
-    pub pairings: Vec<PairingTally>,
+    /// Those that have met, or that a round robin will have meet.
+    pub pairings: BTreeMap<Pairing, PairingTally>,
     /// From Black's side.
     pub by_color: Results,
     pub timeline: Timeline,
     pub sequential: Option<Sequential>,
-    /// The lowest-numbered games, forfeits first.
-    pub samples: BTreeMap<(bool, u64), Record>,
+    pub samples: Samples,
+    max_forfeits: Option<u64>,
+    /// The first bot to have forfeited more games than that.
+    pub over_forfeit_limit: Option<BotId>,
     /// Fingerprints of games and of pairs. A tree grows evenly, where a hash table would double.
     seen: BTreeSet<u64>,
     /// The points and fingerprint of each game whose twin has not come yet.
-    half_pairs: HashMap<u64, (u8, u64)>,
+    half_pairs: HashMap<(u64, Pairing), (u8, u64)>,
 }
 
 impl Tally {
-    pub fn new(bots: usize, settings: &Settings) -> Tally {
-        let schedule = Schedule::new(bots, settings);
+    pub fn new(manifest: &Manifest) -> Tally {
+        let settings = &manifest.settings;
+        let bots = manifest.bots.len();
+        let pairings = settings.kind.round_robin().map(|kind| kind.pairings(bots));
+        let unplayed = |pairing| (pairing, PairingTally::default());
         Tally {
             done: RoaringTreemap::new(),
             last_round_played: 0,
             bots: vec![BotTally::default(); bots],
-            pairings: vec![PairingTally::default(); schedule.pairings().len()],
+            pairings: pairings.into_iter().flatten().map(unplayed).collect(),
             by_color: Results::default(),
             timeline: Timeline::new(bots),
-            sequential: settings.sprt.map(Sequential::new),
-            samples: BTreeMap::new(),
+            sequential: settings.deciding_sprt().map(Sequential::new),
+            samples: Samples::default(),
+            max_forfeits: settings.max_forfeits,
+            over_forfeit_limit: None,
             seen: BTreeSet::new(),
             half_pairs: HashMap::new(),
-            schedule,
         }
     }
 
@@ -125,58 +129,52 @@ impl Tally {
         self.sequential.as_ref()?.verdict
     }
 
-    /// Whether nothing is left to play.
-    pub fn is_complete(&self) -> bool {
-        self.verdict().is_some() || self.done.len() >= self.schedule.games()
+    /// Whether the results end the run, whatever games are left.
+    pub fn ends_the_run(&self) -> bool {
+        self.verdict().is_some() || self.over_forfeit_limit.is_some()
     }
 
-    pub fn has_sample(&self, record: &Record) -> bool {
-        self.samples.contains_key(&sample_key(record))
-    }
-
-    pub fn add(&mut self, record: Record) {
-        let fixture = self.schedule.fixture(record.number);
-        self.done.insert(record.number);
+    /// Fails only if a figure cannot be worked out.
+    pub fn add(&mut self, record: Record) -> anyhow::Result<()> {
+        let fixture = record.fixture;
+        self.done.insert(fixture.number);
         self.last_round_played = self.last_round_played.max(fixture.round);
         for color in Color::BOTH {
             self.bots[fixture.bots[color]].add(&record, color);
+        }
+        if let (Some(bot), Some(limit)) = (record.forfeiter(), self.max_forfeits)
+            && self.bots[bot].forfeit_count() > limit
+        {
+            self.over_forfeit_limit.get_or_insert(bot);
         }
         if let Some(half_points) = record.outcome.half_points(Color::Black) {
             self.by_color.0[usize::from(half_points)] += 1;
         }
         if let Some(half_points) = record.outcome.half_points(fixture.first_bots_color()) {
-            self.add_to_pairing(&fixture, &record, half_points);
+            self.add_to_pairing(&record, half_points)?;
         }
-        let key = sample_key(&record);
-        if self.samples.len() < MOST_SAMPLES
-            || self.samples.last_key_value().is_some_and(|(last, _)| key < *last)
-        {
-            self.samples.insert(key, record);
-            if self.samples.len() > MOST_SAMPLES {
-                self.samples.pop_last();
-            }
-        }
+        self.samples.offer(record);
+        Ok(())
     }
 
-    fn add_to_pairing(&mut self, fixture: &Fixture, record: &Record, half_points: u8) {
+    fn add_to_pairing(&mut self, record: &Record, half_points: u8) -> anyhow::Result<()> {
+        let fixture = &record.fixture;
         // The same moves between other bots, or with the seats changed, are another game.
-        let seats = 2 * fixture.pairing as u64 + fixture.number % 2 + 1;
-        let fingerprint = record.fingerprint().wrapping_mul(2 * seats + 1);
-        let pairing = &mut self.pairings[fixture.pairing];
+        let seats = fixture.bots.black.0 * self.bots.len() + fixture.bots.white.0;
+        let fingerprint = record.fingerprint().wrapping_mul(2 * seats as u64 + 1);
+        let pairing = self.pairings.entry(fixture.pairing()).or_default();
         pairing.showing.add(half_points, record.ending);
         pairing.distinct_games += u64::from(self.seen.insert(fingerprint));
 
         let Some((twin_points, twin_fingerprint)) = self.half_pairs.remove(&fixture.pair()) else {
             self.half_pairs.insert(fixture.pair(), (half_points, fingerprint));
-            return;
+            return Ok(());
         };
-        let (half_points, fingerprint) =
-            (half_points + twin_points, fingerprint.wrapping_add(twin_fingerprint));
+        let half_points = half_points + twin_points;
+        let fingerprint = fingerprint.wrapping_add(twin_fingerprint);
         let is_new = self.seen.insert(fingerprint);
         pairing.showing.pairs.count(half_points, is_new);
-        for (bot, half_points) in self.schedule.pairings()[fixture.pairing]
-            .into_iter()
-            .zip([half_points, 4 - half_points])
+        for (bot, half_points) in fixture.pairing().into_iter().zip([half_points, 4 - half_points])
         {
             self.bots[bot].showing.pairs.count(half_points, is_new);
             self.timeline.pairs_of(bot, fixture.round).count(half_points, is_new);
@@ -184,11 +182,8 @@ impl Tally {
         if let Some(sequential) = &mut self.sequential {
             sequential.add(fixture.round, half_points, fingerprint);
         }
+        Ok(())
     }
-}
-
-fn sample_key(record: &Record) -> (bool, u64) {
-    (!record.ending.is_forfeit(), record.number)
 }
 
 impl BotTally {
@@ -214,9 +209,9 @@ impl BotTally {
                 first_cause: String::new(),
             });
             forfeits.count += 1;
-            if record.number < forfeits.first_game {
+            if record.fixture.number < forfeits.first_game {
                 (forfeits.first_game, forfeits.first_cause) =
-                    (record.number, record.detail.clone());
+                    (record.fixture.number, record.detail.clone());
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Each bot's pairs over the rounds, in a bounded number of spans.
 
+use crate::game::BotId;
 use crate::stats::pairs::Pairs;
 
 const MOST_SPANS: u64 = 128;
@@ -14,7 +15,7 @@ impl Timeline {
         Timeline { rounds_in_span: 1, spans_by_bot: vec![Vec::new(); bots] }
     }
 
-    pub(super) fn pairs_of(&mut self, bot: usize, round: u64) -> &mut Pairs {
+    pub(super) fn pairs_of(&mut self, bot: BotId, round: u64) -> &mut Pairs {
         while round > self.rounds_in_span * MOST_SPANS {
             self.rounds_in_span *= 2;
             for spans in &mut self.spans_by_bot {
@@ -31,7 +32,7 @@ impl Timeline {
     }
 
     /// All of a bot's pairs up to the last round of each span, and that round.
-    pub fn running_totals(&self, bot: usize) -> impl Iterator<Item = (u64, Pairs)> {
+    pub fn running_totals(&self, bot: BotId) -> impl Iterator<Item = (u64, Pairs)> {
         (1..).zip(&self.spans_by_bot[bot]).scan(Pairs::default(), |total, (span, &pairs)| {
             *total = *total + pairs;
             Some((span * self.rounds_in_span, *total))

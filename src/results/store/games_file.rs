@@ -1,4 +1,4 @@
-//! Appends to `games.csv`.
+//! Appends to `games.csv`, and keeps `moves.csv` in step with it.
 
 use std::fs::{File, OpenOptions};
 use std::io::{BufReader, Read, Write};
@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use roaring::RoaringTreemap;
 
+use super::moves::MovesFile;
 use super::reader::{self, LastLine, Reading};
-use super::row::{HEADER, RowFormat};
+use super::row::RowFormat;
 use super::{GAMES, Run};
 use crate::base::error::unusable_path;
 use crate::base::files::{replace, replace_with};
-use crate::game::record::Record;
+use crate::game::record::{MoveNote, Record};
 
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -25,33 +27,38 @@ pub struct GamesFile {
     format: RowFormat,
     pending: Vec<u8>,
     unsynced_since: Option<Instant>,
+    pub(super) moves: Option<MovesFile>,
 }
 
 impl GamesFile {
     pub(super) fn create(run: &Run) -> Result<GamesFile> {
-        replace(&run.folder.join(GAMES), format!("{HEADER}\n"))?;
-        GamesFile::open(run)
+        let format = RowFormat::new(run);
+        replace(&run.folder.join(GAMES), format.header())?;
+        GamesFile::open(run, format, &RoaringTreemap::new())
     }
 
     /// Hands over the games so far, and leaves the file as the referee would have written them.
-    pub fn reopen(run: &Run, mut visit: impl FnMut(Record)) -> Result<(GamesFile, Reading)> {
-        let (path, format) = (run.folder.join(GAMES), RowFormat::new(&run.manifest));
+    pub fn reopen(
+        run: &Run,
+        mut visit: impl FnMut(Record) -> Result<()>,
+    ) -> Result<(GamesFile, Reading)> {
+        let path = run.folder.join(GAMES);
+        let format = RowFormat::new(run);
         let mut original = Original::open(&path)?;
-        let mut row = format!("{HEADER}\n").into_bytes();
+        let mut row = format.header().into_bytes();
         original.expect(&row);
-        let reading = reader::read(&path, &run.manifest, LastLine::Drop, |record| {
+        let reading = reader::read(&path, &format, LastLine::Drop, |record| {
             row.clear();
             format.write(&record, &mut row);
             original.expect(&row);
-            visit(record);
-            Ok(())
+            visit(record)
         })?;
         let untouched_length =
             original.matched.filter(|length| length + reading.torn_bytes as u64 == original.length);
         if untouched_length.is_none() {
             rewrite(run, &format)?;
         }
-        let mut games = GamesFile::open(run)?;
+        let mut games = GamesFile::open(run, format, &reading.games)?;
         if let Some(length) = untouched_length {
             games.file.set_len(length).with_context(|| games.failed())?;
             games.length = length;
@@ -59,7 +66,7 @@ impl GamesFile {
         Ok((games, reading))
     }
 
-    fn open(run: &Run) -> Result<GamesFile> {
+    fn open(run: &Run, format: RowFormat, games: &RoaringTreemap) -> Result<GamesFile> {
         let path = run.folder.join(GAMES);
         let file = OpenOptions::new().append(true).open(&path);
         let file =
@@ -68,18 +75,27 @@ impl GamesFile {
             path,
             length: file.metadata()?.len(),
             file,
-            format: RowFormat::new(&run.manifest),
+            format,
             pending: Vec::new(),
             unsynced_since: None,
+            moves: run
+                .manifest
+                .settings
+                .record_moves
+                .then(|| MovesFile::open(run, games))
+                .transpose()?,
         })
     }
 
-    pub fn append(&mut self, record: &Record) {
+    pub fn append(&mut self, record: &Record, notes: &[MoveNote]) -> Result<()> {
+        self.moves.iter_mut().try_for_each(|moves| moves.append(record, notes))?;
         self.format.write(record, &mut self.pending);
+        Ok(())
     }
 
     /// Puts the appended rows in the file, and on the disk if that is due.
     pub fn flush(&mut self) -> Result<()> {
+        self.moves.iter_mut().try_for_each(MovesFile::flush)?;
         if !self.pending.is_empty() {
             self.check_untouched()?;
             let written = self.file.write_all(&self.pending);
@@ -101,6 +117,7 @@ impl GamesFile {
     }
 
     fn sync(&self) -> Result<()> {
+        self.moves.iter().try_for_each(MovesFile::sync)?;
         self.file.sync_data().with_context(|| self.failed())?;
         self.check_untouched()
     }
@@ -132,9 +149,9 @@ fn rewrite(run: &Run, format: &RowFormat) -> Result<()> {
     let backup = backups.find(|backup| !backup.exists()).unwrap_or_default();
     replace_with(&backup, |out| Ok(std::io::copy(&mut File::open(&path)?, out)?))?;
     replace_with(&path, |out| {
-        writeln!(out, "{HEADER}")?;
+        out.write_all(format.header().as_bytes())?;
         let mut row = Vec::new();
-        reader::read(&path, &run.manifest, LastLine::Drop, |record| {
+        reader::read(&path, format, LastLine::Drop, |record| {
             row.clear();
             format.write(&record, &mut row);
             Ok(out.write_all(&row)?)

@@ -11,15 +11,20 @@ use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 
 use super::games_file::GamesFile;
+use super::moves::MOVES;
 use super::row::HEADER;
-use super::{FORFEITS, GAMES, LOGS, MANIFEST, OPENINGS, Run};
+use super::{FORFEITS, GAMES, LOGS, MANIFEST, Manifest, Run, SNAPSHOTS};
 use crate::base::error::{refuse, unusable_path};
 use crate::base::files::{UNFINISHED_PREFIX, name_of, replace, stem_of};
 use crate::base::text::shell_path;
 use crate::game::opening::Book;
-use crate::results::settings::Openings;
+use crate::results::openings::STORED_OPENINGS;
 
 const LOCK: &str = ".lock";
+/// Marks a folder whose games are all copies, from a `merge` that has not ended.
+const MERGING: &str = ".merging";
+/// All that a run's folder can hold before its first game.
+const EARLY_FILES: [&str; 7] = [MANIFEST, GAMES, MOVES, STORED_OPENINGS, LOGS, FORFEITS, SNAPSHOTS];
 const RESULTS: &str = "results";
 const LATEST: &str = "results/latest";
 const ANOTHER_OUT: &str = "Choose another folder with --out.";
@@ -32,6 +37,8 @@ pub struct LiveFolder {
     made: Vec<PathBuf>,
     is_latest: bool,
     earlier_latest: Option<PathBuf>,
+    /// Whether it is new and not yet a run, so that dropping it undoes `create`.
+    is_provisional: bool,
 }
 
 impl LiveFolder {
@@ -53,21 +60,48 @@ impl LiveFolder {
             .map_err(|error| unusable_path("create", wanted, error, ANOTHER_OUT))?;
         let Some(out) = out else {
             made.insert(0, new_dated_folder()?);
-            return Ok(LiveFolder {
-                is_latest: true,
-                made: made.clone(),
-                ..LiveFolder::lock(&made[0])?
-            });
+            let mut folder = LiveFolder::lock(&made[0])?;
+            folder.is_latest = true;
+            return Ok(folder.provisional(made));
         };
         if !out.join(LOCK).exists() {
             ensure_unused(out)?;
         }
-        let folder = LiveFolder { made, ..LiveFolder::lock(out)? };
+        let folder = LiveFolder::lock(out)?;
         ensure_unused(out)?;
+        Ok(folder.provisional(made))
+    }
+
+    /// Like `create`, but also takes over from a `merge` that was killed.
+    pub fn create_for_merge(out: &Path) -> Result<LiveFolder> {
+        let folder = match out.join(MERGING).exists() {
+            true => LiveFolder::lock(out)?.provisional(Vec::new()),
+            false => LiveFolder::create(Some(out))?,
+        };
+        replace(&out.join(MERGING), "")?;
+        folder.remove_early_files();
         Ok(folder)
     }
 
-    pub fn lock(path: &Path) -> Result<LiveFolder> {
+    pub fn end_merge(&self) {
+        let _ = fs::remove_file(self.path.join(MERGING));
+    }
+
+    fn provisional(mut self, made: Vec<PathBuf>) -> LiveFolder {
+        self.made = made;
+        self.is_provisional = true;
+        self
+    }
+
+    /// Takes a stored run's folder, and gives what it holds.
+    pub fn open(path: &Path) -> Result<(LiveFolder, Manifest)> {
+        let folder = LiveFolder::lock(&Run::open(path)?.folder)?;
+        // Read again under the lock: the referee that held it may have extended the run.
+        let manifest = Run::open(&folder.path)?.manifest;
+        Ok((folder, manifest))
+    }
+
+    fn lock(path: &Path) -> Result<LiveFolder> {
         let file = OpenOptions::new().create(true).append(true).open(path.join(LOCK));
         let file = file.map_err(|error| {
             unusable_path(
@@ -97,6 +131,7 @@ impl LiveFolder {
             made: Vec::new(),
             is_latest: false,
             earlier_latest: None,
+            is_provisional: false,
         })
     }
 
@@ -104,13 +139,17 @@ impl LiveFolder {
         &self.path
     }
 
-    /// Writes the files of a run that has no games yet. `run.json` comes last: with it the folder is a run.
-    pub fn begin(&mut self, run: &Run, book: &Book) -> Result<GamesFile> {
-        let games = GamesFile::create(run)?;
-        if let Openings::File { .. } = run.manifest.settings.openings {
-            replace(&self.path.join(OPENINGS), book.to_text())?;
-        }
+    /// Writes the files of a run that has no games yet, but for `run.json`.
+    pub fn begin(&self, run: &mut Run, book: &Book) -> Result<GamesFile> {
+        run.manifest.set_stamp()?;
+        run.manifest.settings.openings.store(book, &self.path)?;
+        GamesFile::create(run)
+    }
+
+    /// Writes `run.json`, with which the folder is a run.
+    pub fn establish(&mut self, run: &Run) -> Result<()> {
         run.save_manifest()?;
+        self.is_provisional = false;
         File::open(&self.path)
             .and_then(|folder| folder.sync_all())
             .with_context(|| format!("cannot write {}", self.path.display()))?;
@@ -118,11 +157,12 @@ impl LiveFolder {
             self.earlier_latest = fs::read_link(LATEST).ok();
             point_latest_at(Some(Path::new(&name_of(&self.path))));
         }
-        Ok(games)
+        Ok(())
     }
 
     /// Removes what a killed referee left half done: temporary files, and evidence for games with no row.
     pub fn tidy(&self, games: &RoaringTreemap) {
+        self.end_merge();
         let is_stale = |file: &PathBuf| {
             name_of(file).ends_with(".txt")
                 && stem_of(file).parse().is_ok_and(|game| !games.contains(game))
@@ -134,19 +174,39 @@ impl LiveFolder {
             .for_each(|file| _ = fs::remove_file(file));
     }
 
-    /// Undoes `create` and `begin`, for a run that was refused before its first game.
-    pub fn discard(self) {
+    /// Undoes `create`, for a run that was refused. A folder that holds a game is left as it is.
+    pub fn discard(&mut self) {
+        self.is_provisional = false;
+        if holds_a_game(&self.path) && !self.path.join(MERGING).exists() {
+            return;
+        }
         if self.is_latest && self.path.join(MANIFEST).exists() {
             point_latest_at(self.earlier_latest.as_deref());
         }
-        // What cannot be removed does no harm.
-        [MANIFEST, GAMES, OPENINGS]
-            .iter()
-            .for_each(|name| _ = fs::remove_file(self.path.join(name)));
-        [LOGS, FORFEITS].iter().for_each(|name| _ = fs::remove_dir_all(self.path.join(name)));
+        self.remove_early_files();
+        self.end_merge();
         let _ = fs::remove_file(self.path.join(LOCK));
         self.made.iter().for_each(|folder| _ = fs::remove_dir(folder));
     }
+
+    /// What cannot be removed does no harm.
+    fn remove_early_files(&self) {
+        for path in EARLY_FILES.map(|name| self.path.join(name)) {
+            let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+        }
+    }
+}
+
+impl Drop for LiveFolder {
+    fn drop(&mut self) {
+        if self.is_provisional {
+            self.discard();
+        }
+    }
+}
+
+fn holds_a_game(folder: &Path) -> bool {
+    folder.join(GAMES).metadata().is_ok_and(|about| about.len() > HEADER.len() as u64 + 1)
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -157,8 +217,8 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 fn ensure_unused(out: &Path) -> Result<()> {
     let was_ours = out.join(LOCK).exists();
     let is_leftover = |file: PathBuf| match name_of(&file).as_str() {
-        GAMES => file.metadata().is_ok_and(|about| about.len() <= HEADER.len() as u64 + 1),
-        name => name == LOCK || name == OPENINGS || name.starts_with(UNFINISHED_PREFIX),
+        GAMES => !holds_a_game(out),
+        name => name == LOCK || EARLY_FILES.contains(&name) || name.starts_with(UNFINISHED_PREFIX),
     };
     if Run::exists_in(out) {
         refuse!(

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use super::{LOGS, Run};
 use crate::base::files::folder_of;
 use crate::base::text::printable_bytes;
+use crate::game::BotId;
 use crate::process::{Tap, Traffic};
 
 const LARGEST_LOG: u64 = 10 << 20;
@@ -27,16 +28,16 @@ struct State {
 }
 
 impl Log {
-    pub fn new(run: &Run, bot: usize) -> Log {
+    pub fn new(run: &Run, bot: BotId) -> Log {
         let bots = &run.manifest.bots;
         let name = &bots[bot].name;
         let plain = |c: char| if c.is_alphanumeric() || c == '_' || c == '-' { c } else { '_' };
         let mut stem: String = name.chars().map(plain).take(50).collect();
         // Some file systems ignore case. No plain name has a dot, so a numbered one cannot clash.
         if stem != *name
-            || bots[..bot].iter().any(|other| other.name.to_lowercase() == name.to_lowercase())
+            || bots[..bot.0].iter().any(|other| other.name.to_lowercase() == name.to_lowercase())
         {
-            stem += &format!(".{}", bot + 1);
+            stem += &format!(".{}", bot.0 + 1);
         }
         let path = run.folder.join(LOGS).join(stem + ".log");
         let length = path.metadata().map_or(0, |about| about.len());

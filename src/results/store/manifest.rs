@@ -7,27 +7,34 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
+use super::format1;
+use crate::base::digest::sha256;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{read_text, replace};
 use crate::base::text::printable;
 use crate::bots::roster::Bot;
+use crate::game::Fixture;
 use crate::othello::ByColor;
-use crate::results::schedule::{Fixture, Schedule};
+use crate::results::kinds::Numbering;
 use crate::results::settings::Settings;
 
 /// Raise it only together with a migration: every release opens every earlier release's runs.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
-    format: u64,
+    pub(super) format: u64,
     /// Of the referee that began the run.
-    version: String,
+    pub(super) version: String,
+    /// What each row of this run's `games.csv` ends in. A run begun in format 1 has none.
+    pub(super) stamp: Option<String>,
     #[serde(flatten)]
     pub settings: Settings,
     pub bots: Vec<Bot>,
     /// The bots whose files changed part-way, under `--allow-changed`.
     pub changed_bots: BTreeSet<String>,
+    /// What was passed over in folders of bots, each with the reason.
+    pub skipped: Vec<String>,
 }
 
 impl Manifest {
@@ -38,6 +45,8 @@ impl Manifest {
             settings,
             bots,
             changed_bots: BTreeSet::new(),
+            stamp: None,
+            skipped: Vec::new(),
         }
     }
 
@@ -51,14 +60,15 @@ impl Manifest {
             bad_input!("{} is damaged: {problem}. Put back an earlier copy.", path.display())
         };
         let Header { format } = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
-        if format != FORMAT {
-            refuse!(
-                "{} is in format {format}, and this referee reads format {FORMAT}. Use a newer referee.",
+        let parsed = match format {
+            1 => format1::parse(&text),
+            FORMAT => serde_json::from_str(&text),
+            _ => refuse!(
+                "{} is in format {format}, and this referee reads formats 1 to {FORMAT}. Use a newer referee.",
                 path.display()
-            );
-        }
-        let mut manifest: Manifest =
-            serde_json::from_str(&text).map_err(|error| damaged(&error))?;
+            ),
+        };
+        let mut manifest = parsed.map_err(|error| damaged(&error))?;
         let checked = manifest
             .settings
             .check()
@@ -72,8 +82,37 @@ impl Manifest {
         replace(path, serde_json::to_string_pretty(self)? + "\n")
     }
 
-    pub fn schedule(&self) -> Schedule {
-        Schedule::new(self.bots.len(), &self.settings)
+    /// Gives a new run its stamp. It follows from what decides the games, so that the same command
+    /// writes the same rows, while another run's rows are known for what they are.
+    pub(super) fn set_stamp(&mut self) -> Result<()> {
+        let Settings { seed, openings, conditions, .. } = &self.settings;
+        let bots =
+            self.bots.iter().map(|bot| (&bot.name, bot.time, Vec::from_iter(bot.digests.values())));
+        let facts = (seed, openings, conditions.size, conditions.time, Vec::from_iter(bots));
+        // The letter keeps a spreadsheet from taking it for a number.
+        self.stamp = Some(format!("r{}", &sha256(&serde_json::to_vec(&facts)?[..])?[..7]));
+        Ok(())
+    }
+
+    pub fn began_in_format_1(&self) -> bool {
+        self.stamp.is_none()
+    }
+
+    /// Makes this, which was put together from a command given again, the run that `stored` is.
+    pub fn take_over_from(&mut self, stored: &Manifest) {
+        self.version.clone_from(&stored.version);
+        self.stamp.clone_from(&stored.stamp);
+        self.changed_bots.clone_from(&stored.changed_bots);
+    }
+
+    /// Whether `run.json` would be the same for both.
+    pub fn is_same_as(&self, other: &Manifest) -> Result<bool> {
+        Ok(serde_json::to_vec(self)? == serde_json::to_vec(other)?)
+    }
+
+    /// `None` unless it is a round robin.
+    pub fn numbering(&self) -> Option<Numbering> {
+        Numbering::new(self.bots.len(), &self.settings)
     }
 
     pub fn names(&self, fixture: &Fixture) -> ByColor<&str> {

@@ -6,11 +6,10 @@ use std::fs;
 use anyhow::{Context, Result};
 use roaring::RoaringTreemap;
 
-use super::{FORFEITS, LOGS, LiveFolder, Manifest, Run};
+use super::{FORFEITS, LOGS, LiveFolder, Manifest, Run, moves};
 use crate::base::error::refuse;
 use crate::base::files::name_of;
-use crate::game::record::Record;
-use crate::results::settings::Shard;
+use crate::results::kinds::{Kind, RoundRobin, Shard};
 
 const ROWS_PER_WRITE: u64 = 4096;
 
@@ -31,20 +30,21 @@ pub fn common_manifest(parts: &[Run]) -> Result<Manifest> {
         whole.settings.rounds = whole.settings.rounds.max(part.manifest.settings.rounds);
         whole.changed_bots.extend(part.manifest.changed_bots.iter().cloned());
     }
-    if whole.settings.sprt.is_some() {
+    let Some(&round_robin) = whole.settings.kind.round_robin() else {
         refuse!(
-            "{} is a sequential test, which has no shards. Carry it on with `referee resume`.",
-            first.folder.display()
+            "{} is {}, which has no shards. Carry it on with `referee resume`.",
+            first.folder.display(),
+            whole.settings.kind.name()
         );
-    }
-    whole.settings.shard = None;
+    };
+    whole.settings.kind = Kind::RoundRobin(RoundRobin { shard: None, ..round_robin });
     Ok(whole)
 }
 
 /// The shards that no part covers, if all parts were cut the same way.
 pub fn missing_shards(parts: &[Run]) -> Vec<Shard> {
     let given: Vec<Shard> =
-        parts.iter().map(|part| part.manifest.settings.shard.unwrap_or(Shard::WHOLE)).collect();
+        parts.iter().map(|part| part.manifest.settings.shard().unwrap_or(Shard::WHOLE)).collect();
     let count = given
         .first()
         .map(|first| first.count)
@@ -53,44 +53,50 @@ pub fn missing_shards(parts: &[Run]) -> Vec<Shard> {
     (1..=count).map(|index| Shard { index, count }).filter(|shard| !given.contains(shard)).collect()
 }
 
-/// Fills the new run `whole` with each game once, and hands each to `visit`.
-pub fn join(
-    parts: &[Run],
-    whole: &Run,
-    folder: &mut LiveFolder,
-    mut visit: impl FnMut(Record),
-) -> Result<()> {
-    let mut games = folder.begin(whole, &parts[0].book()?)?;
-    let (mut seen, mut repeated, mut rows) = (RoaringTreemap::new(), RoaringTreemap::new(), 0);
+/// Fills the new run `whole` with each game once.
+pub fn join(parts: &[Run], whole: &mut Run, folder: &mut LiveFolder) -> Result<()> {
+    let longest = parts.iter().max_by_key(|part| part.manifest.settings.last_round());
+    let mut games = folder.begin(whole, &longest.unwrap_or(&parts[0]).book()?)?;
+    let mut seen = RoaringTreemap::new();
+    let mut repeated = RoaringTreemap::new();
     for (place, part) in (1..).zip(parts) {
+        let mut taken = RoaringTreemap::new();
+        let mut rows = 0;
         part.read_games(|record| {
-            if !seen.insert(record.number) {
-                repeated.insert(record.number);
+            if seen.contains(record.fixture.number) {
+                repeated.insert(record.fixture.number);
                 return Ok(());
             }
-            games.append(&record);
-            visit(record);
+            taken.insert(record.fixture.number);
+            games.append(&record, &[])?;
             rows += 1;
             if rows % ROWS_PER_WRITE == 0 { games.flush() } else { Ok(()) }
         })?;
+        if let Some(file) = &mut games.moves {
+            moves::read(part, |row| {
+                if taken.contains(row.game) { file.append_row(&row) } else { Ok(()) }
+            })?;
+        }
+        seen |= taken;
         copy_all(part, whole, FORFEITS, "")?;
         copy_all(part, whole, LOGS, &format!("part{place}-"))?;
     }
     if !repeated.is_empty() {
         refuse_conflicts(parts, &repeated)?;
     }
-    games.close()
+    games.close()?;
+    folder.establish(whole)
 }
 
 fn refuse_conflicts(parts: &[Run], repeated: &RoaringTreemap) -> Result<()> {
     let mut first_seen = HashMap::new();
     for part in parts {
         part.read_games(|record| {
-            if repeated.contains(record.number) {
-                let (first, fingerprint) = *first_seen.entry(record.number).or_insert((part, record.fingerprint()));
+            if repeated.contains(record.fixture.number) {
+                let (first, fingerprint) = *first_seen.entry(record.fixture.number).or_insert((part, record.fingerprint()));
                 if fingerprint != record.fingerprint() {
                     let [one, other] = [first, part].map(|run| run.folder.display());
-                    refuse!("{one} and {other} hold different games as number {}. Leave one of the two out.", record.number);
+                    refuse!("{one} and {other} hold different games as number {}. Leave one of the two out.", record.fixture.number);
                 }
             }
             Ok(())

@@ -1,19 +1,23 @@
 //! The run folder. `run.json` and `games.csv` are the truth; every other file is derived or is evidence.
 
+mod cell;
 pub mod cells;
+mod format1;
 mod games_file;
 mod live;
 mod logs;
 mod manifest;
 pub mod merge;
+pub mod moves;
 mod read_ahead;
 mod reader;
 mod row;
 mod sheet;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 pub use games_file::GamesFile;
 pub use live::LiveFolder;
@@ -21,15 +25,15 @@ pub use logs::Log;
 pub use manifest::Manifest;
 pub use reader::Reading;
 
-use crate::base::digest::sha256;
 use crate::base::error::refuse;
 use crate::game::opening::Book;
 use crate::game::record::Record;
-use crate::results::settings::Openings;
+use crate::results::openings;
 
 const MANIFEST: &str = "run.json";
 const GAMES: &str = "games.csv";
-const OPENINGS: &str = "openings.txt";
+const TABLES_LOCK: &str = ".tables-lock";
+pub const SNAPSHOTS: &str = "snapshots";
 const FORFEITS: &str = "forfeits";
 const LOGS: &str = "logs";
 
@@ -61,30 +65,23 @@ impl Run {
 
     /// Hands over every game once, in the file's order.
     pub fn read_games(&self, visit: impl FnMut(Record) -> Result<()>) -> Result<Reading> {
-        reader::read(&self.folder.join(GAMES), &self.manifest, reader::LastLine::KeepIfWhole, visit)
+        let format = row::RowFormat::new(self);
+        reader::read(&self.folder.join(GAMES), &format, reader::LastLine::KeepIfWhole, visit)
     }
 
     pub fn book(&self) -> Result<Book> {
-        let settings = &self.manifest.settings;
-        match &settings.openings {
-            Openings::Seeded { plies } => Ok(Book::seeded(
-                settings.conditions.size,
-                *plies,
-                settings.seed,
-                settings.last_round(),
-            )),
-            stored => {
-                let path = self.folder.join(OPENINGS);
-                let book = Book::read(&path, settings.conditions.size)?;
-                if describe_file(&book)? != *stored {
-                    refuse!(
-                        "{} has changed since the run began. Put the original back, or start a new run.",
-                        path.display()
-                    );
-                }
-                Ok(book)
-            }
-        }
+        openings::load(&self.manifest.settings, &self.folder)
+    }
+
+    /// Waits for the right to write the derived files. Held from reading the games until the tables
+    /// are written, it keeps old figures from replacing newer ones.
+    pub fn lock_tables(&self) -> Result<File> {
+        let path = self.folder.join(TABLES_LOCK);
+        let file = File::options().create(true).append(true).open(&path);
+        let file = file.with_context(|| format!("cannot write in {}", self.folder.display()))?;
+        // Some cluster file systems have no locks.
+        let _ = file.lock();
+        Ok(file)
     }
 
     pub fn has_logs(&self) -> bool {
@@ -98,9 +95,4 @@ impl Run {
     pub fn save_manifest(&self) -> Result<()> {
         self.manifest.save(&self.folder.join(MANIFEST))
     }
-}
-
-/// The setting that stands for openings that came from a file.
-pub fn describe_file(book: &Book) -> Result<Openings> {
-    Ok(Openings::File { sha256: sha256(book.to_text().as_bytes())? })
 }

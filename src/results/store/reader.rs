@@ -9,9 +9,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use roaring::RoaringTreemap;
 
-use super::manifest::Manifest;
 use super::read_ahead::map_in_order;
-use super::row::{COLUMNS, HEADER, RowFormat};
+use super::row::RowFormat;
 use super::sheet::Sheet;
 use crate::base::error::{bad_input, refuse, unusable_path};
 use crate::base::files::decoded;
@@ -36,31 +35,31 @@ pub struct Reading {
 
 pub fn read(
     path: &Path,
-    manifest: &Manifest,
+    format: &RowFormat,
     last_line: LastLine,
     mut visit: impl FnMut(Record) -> Result<()>,
 ) -> Result<Reading> {
-    let (format, mut games, mut repeated) =
-        (RowFormat::new(manifest), RoaringTreemap::new(), RoaringTreemap::new());
-    let torn_bytes = each_row(path, &format, last_line, |_, record| {
-        if games.insert(record.number) {
+    let mut games = RoaringTreemap::new();
+    let mut repeated = RoaringTreemap::new();
+    let torn_bytes = each_row(path, format, last_line, |_, record| {
+        if games.insert(record.fixture.number) {
             return visit(record);
         }
-        repeated.insert(record.number);
+        repeated.insert(record.fixture.number);
         Ok(())
     })?;
     // Repeats are rare, so a second pass is cheaper than remembering every game.
     if !repeated.is_empty() {
         let mut first_seen = HashMap::new();
-        each_row(path, &format, last_line, |row, record| {
-            if repeated.contains(record.number) {
+        each_row(path, format, last_line, |row, record| {
+            if repeated.contains(record.fixture.number) {
                 let (first_row, fingerprint) =
-                    *first_seen.entry(record.number).or_insert((row, record.fingerprint()));
+                    *first_seen.entry(record.fixture.number).or_insert((row, record.fingerprint()));
                 if fingerprint != record.fingerprint() {
                     refuse!(
                         "{}, rows {first_row} and {row}: both are game {}, and they differ. Delete one.",
                         path.display(),
-                        record.number
+                        record.fixture.number
                     );
                 }
             }
@@ -79,9 +78,10 @@ fn each_row(
 ) -> Result<usize> {
     let mut blocks = blocks_of(path)?;
     let first = blocks.next().transpose()?.unwrap_or_default();
-    let is_ours = first.starts_with(format!("{HEADER}\n").as_bytes());
-    let (mut row, sheet) = find_header(path, &first)?;
-    let (mut rows_to_skip, mut torn) = (row, Vec::new());
+    let is_ours = first.starts_with(format.header().as_bytes());
+    let (mut row, sheet) = find_header(path, &first, &format.columns())?;
+    let mut rows_to_skip = row;
+    let mut torn = Vec::new();
     let whole_rows = [Ok(first)].into_iter().chain(blocks).map(|block| {
         let mut text = block?;
         if is_ours {
@@ -102,9 +102,9 @@ fn each_row(
         Ok(())
     })?;
 
-    // With its last comma, a row has lost at most the end of its `detail`.
+    // With its last comma, a row has lost at most the end of format 1's `detail`; a cut stamp is refused.
     if last_line == LastLine::KeepIfWhole
-        && sheet.width_of(&torn) == COLUMNS
+        && sheet.width_of(&torn) == format.columns().len()
         && let Some(Ok(Some(record))) = sheet.read(lines(&torn), format).pop()
     {
         return visit(row + 1, record).map(|()| 0);
@@ -132,18 +132,22 @@ fn blocks_of(path: &Path) -> Result<impl Iterator<Item = Result<Vec<u8>>>> {
 }
 
 /// The header's row, counted from 1, and the layout that it gives.
-fn find_header(path: &Path, text: &[u8]) -> Result<(usize, Sheet)> {
+fn find_header(path: &Path, text: &[u8], columns: &[&str]) -> Result<(usize, Sheet)> {
     for (row, line) in (1..=ROWS_ABOVE_HEADER).zip(lines(text)) {
-        let sheet = Sheet::from_header(line).map_err(|problem| {
-            bad_input!("{}, row {row}: {problem}. Put the column back.", path.display())
+        let sheet = Sheet::from_header(line, columns).map_err(|problem| {
+            bad_input!(
+                "{}, row {row}: {problem}. Put the column back, or this run's own file.",
+                path.display()
+            )
         })?;
         if let Some(sheet) = sheet {
             return Ok((row, sheet));
         }
     }
     refuse!(
-        "{} has no header in its first {ROWS_ABOVE_HEADER} rows. Save it as CSV, with this row first:\n{HEADER}",
-        path.display()
+        "{} has no header in its first {ROWS_ABOVE_HEADER} rows. Save it as CSV, with this row first:\n{}",
+        path.display(),
+        columns.join(",")
     );
 }
 

@@ -1,45 +1,68 @@
 //! One row of `games.csv`, written and read. Reading checks each cell against the others,
 //! so that a sheet with one column sorted or edited gives a message, not wrong figures.
 
-use super::cells;
-use super::manifest::Manifest;
-use crate::base::text::{printable, shortened};
+use super::cell::Cell;
+use super::{Run, cells};
+use crate::base::text::printable;
+use crate::game::opening::Book;
 use crate::game::record::{Effort, Ending, Outcome, Record};
+use crate::game::{BotId, Fixture};
 use crate::othello::{ByColor, Color, Game, Size};
-use crate::results::schedule::{Fixture, Schedule};
+use crate::results::kinds::Numbering;
+use crate::results::settings::MOST_ROUNDS;
 
 pub const HEADER: &str = "game,round,black,white,result,winner,ending,black_discs,white_discs,opening,moves,\
-                          black_moves,white_moves,black_ms,white_ms,black_max_ms,white_max_ms,detail";
-pub const COLUMNS: usize = 18;
+                          black_moves,white_moves,black_ms,white_ms,black_max_ms,white_max_ms,detail,\
+                          black_id,white_id,seed_key,starved,run";
+pub const COLUMNS: usize = 23;
+/// Format 1's rows end at `detail`.
+const FORMAT_1_COLUMNS: usize = 18;
 
 pub struct RowFormat {
-    schedule: Schedule,
+    /// A round robin's rows must be the games that their numbers give.
+    numbering: Option<Numbering>,
+    stamp: Option<String>,
+    /// Without a stamp, only their openings tell another run's rows from this one's.
+    book: Option<Book>,
     size: Size,
     names: Vec<String>,
     quoted_names: Vec<Vec<u8>>,
 }
 
 impl RowFormat {
-    pub fn new(manifest: &Manifest) -> RowFormat {
+    pub fn new(run: &Run) -> RowFormat {
+        let manifest = &run.manifest;
         let names: Vec<String> = manifest.bots.iter().map(|bot| cells::text(&bot.name)).collect();
-        let quoted_names = names.iter().map(|name| quoted(name)).collect();
         RowFormat {
-            schedule: manifest.schedule(),
+            numbering: manifest.numbering(),
+            stamp: manifest.stamp.clone(),
+            // Games can be read though the openings are lost.
+            book: manifest.began_in_format_1().then(|| run.book().ok()).flatten(),
             size: manifest.settings.conditions.size,
+            quoted_names: names.iter().map(|name| quoted(name)).collect(),
             names,
-            quoted_names,
         }
     }
 
+    pub fn columns(&self) -> Vec<&'static str> {
+        let count = if self.stamp.is_some() { COLUMNS } else { FORMAT_1_COLUMNS };
+        HEADER.split(',').take(count).collect()
+    }
+
+    /// The first line, with its line break.
+    pub fn header(&self) -> String {
+        self.columns().join(",") + "\n"
+    }
+
     pub fn write(&self, record: &Record, out: &mut Vec<u8>) {
-        let Fixture { round, bots, .. } = self.schedule.fixture(record.number);
+        let Fixture { round, bots, seed_key, .. } = record.fixture;
         let name = |color: Color| &self.quoted_names[bots[color]][..];
         let mut number = itoa::Buffer::new();
         let mut cell = |bytes: &[u8]| {
             out.extend_from_slice(bytes);
             out.push(b',');
         };
-        cell(number.format(record.number).as_bytes());
+        cell(number.format(record.fixture.number).as_bytes());
         cell(number.format(round).as_bytes());
         Color::BOTH.into_iter().for_each(|color| cell(name(color)));
         cell(record.outcome.name().as_bytes());
@@ -66,6 +89,15 @@ impl RowFormat {
         if !record.detail.is_empty() {
             out.extend(quoted(&cells::text(&record.detail)));
         }
+        if let Some(stamp) = &self.stamp {
+            let [black_id, white_id] = Color::BOTH.map(|color| bots[color].0 as u64 + 1);
+            for value in [black_id, white_id, seed_key, record.is_starved.into()] {
+                out.push(b',');
+                out.extend_from_slice(number.format(value).as_bytes());
+            }
+            out.push(b',');
+            out.extend_from_slice(stamp.as_bytes());
+        }
         out.push(b'\n');
     }
 
@@ -76,14 +108,11 @@ impl RowFormat {
                 column,
                 bytes: cells[column].trim_ascii(),
             });
+        let [rest @ .., black_id, white_id, seed_key, starved, stamp] = rest;
         let [black_discs, white_discs, opening, moves, efforts @ .., detail] = rest;
         let [black_moves, white_moves, black_ms, white_ms, black_max_ms, white_max_ms] = efforts;
 
-        let number = Some(number.whole()?)
-            .filter(|&game| self.schedule.contains(game))
-            .ok_or_else(|| number.is("not a game of this run"))?;
-        let fixture = self.schedule.fixture(number);
-        round.must_be(fixture.round, "its game number")?;
+        let fixture = self.fixture([number, round, black_id, white_id, seed_key])?;
         self.check_name(black, fixture.bots.black)?;
         self.check_name(white, fixture.bots.white)?;
 
@@ -96,12 +125,15 @@ impl RowFormat {
         }) {
             return Err(opening.is("not how `moves` begins"));
         }
+        if self.book.as_ref().is_some_and(|book| {
+            book.for_round(fixture.round).moves() != &game.moves()[..opening_plies]
+        }) {
+            return Err(opening.is("not that round's opening, so the row is from another run"));
+        }
         black_discs.must_be(game.position().count(Color::Black).into(), "`moves`")?;
         white_discs.must_be(game.position().count(Color::White).into(), "`moves`")?;
-        let (outcome, ending) = (
-            result.one_of(Outcome::ALL, Outcome::name)?,
-            ending.one_of(Ending::ALL, Ending::name)?,
-        );
+        let outcome = result.one_of(Outcome::ALL, Outcome::name)?;
+        let ending = ending.one_of(Ending::ALL, Ending::name)?;
         let is_consistent = match (ending, game.to_move()) {
             (Ending::Finished, None) => outcome == Outcome::on_the_board(&game),
             (Ending::Finished, Some(_)) | (_, None) => false,
@@ -138,19 +170,49 @@ impl RowFormat {
             white: effort(white_moves, white_ms, white_max_ms)?,
         };
         let detail = printable(&String::from_utf8_lossy(detail.bytes));
-        Ok(Record { number, game, opening_plies, outcome, ending, effort, detail })
+        if self.stamp.as_ref().is_some_and(|ours| ours.as_bytes() != stamp.bytes) {
+            return Err(stamp.is("not this run's stamp, so the row is from another run"));
+        }
+        let is_starved = self.stamp.is_some() && starved.whole()? != 0;
+        Ok(Record { fixture, game, opening_plies, outcome, ending, effort, detail, is_starved })
     }
 
-    fn check_name(&self, cell: Cell, bot: usize) -> Result<(), String> {
+    fn fixture(&self, cells: [Cell; 5]) -> Result<Fixture, String> {
+        let [number, round, black_id, white_id, seed_key] = cells;
+        if let Some(numbering) = &self.numbering {
+            let game = Some(number.whole()?).filter(|&game| numbering.contains(game));
+            let fixture =
+                numbering.fixture(game.ok_or_else(|| number.is("not a game of this run"))?);
+            round.must_be(fixture.round, "its game number")?;
+            return Ok(fixture);
+        }
+        let up_to = |cell: Cell, most: u64| {
+            let value = Some(cell.whole()?).filter(|value| (1..=most).contains(value));
+            value.ok_or_else(|| cell.is(&format!("not from 1 to {most}")))
+        };
+        let bot = |cell| up_to(cell, self.names.len() as u64).map(|id| BotId(id as usize - 1));
+        let bots = ByColor { black: bot(black_id)?, white: bot(white_id)? };
+        if bots.black == bots.white {
+            return Err(white_id.is("the same as `black_id`"));
+        }
+        Ok(Fixture {
+            number: up_to(number, 1 << 53)?,
+            round: up_to(round, MOST_ROUNDS)?,
+            bots,
+            seed_key: seed_key.whole()?,
+        })
+    }
+
+    fn check_name(&self, cell: Cell, bot: BotId) -> Result<(), String> {
         if self.could_name(cell, bot) {
             return Ok(());
         }
-        Err(cell.is(&format!("not {}, whom its game number gives", self.names[bot])))
+        Err(cell.is(&format!("not {}, who played that game", self.names[bot])))
     }
 
     /// Spreadsheets turn `007` into `7`, `1-2` into a date and `true` into `WAHR`, and garble
     /// accents. Unless a name is a plain word, only another bot's name is surely wrong.
-    fn could_name(&self, cell: Cell, bot: usize) -> bool {
+    fn could_name(&self, cell: Cell, bot: BotId) -> bool {
         let name = self.names[bot].as_bytes().trim_ascii();
         let is_plain = || {
             name.iter().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte))
@@ -164,88 +226,10 @@ impl RowFormat {
     }
 }
 
-/// The quick way through the numbers as the referee writes them.
-fn plain_digits(bytes: &[u8]) -> Option<u64> {
-    let is_plain = (1..=12).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit);
-    is_plain.then(|| bytes.iter().fold(0, |number, digit| 10 * number + u64::from(digit - b'0')))
-}
-
 fn quoted(text: &str) -> Vec<u8> {
     if text.contains([',', '"']) {
         format!("\"{}\"", text.replace('"', "\"\"")).into()
     } else {
         text.into()
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Cell<'a> {
-    column: usize,
-    bytes: &'a [u8],
-}
-
-impl<'a> Cell<'a> {
-    fn is(self, problem: &str) -> String {
-        let column = HEADER.split(',').nth(self.column).unwrap_or_default();
-        format!(
-            "`{column}` is \"{}\", which is {problem}",
-            shortened(&String::from_utf8_lossy(self.bytes), 40)
-        )
-    }
-
-    fn text(self) -> Result<&'a str, String> {
-        str::from_utf8(self.bytes).map_err(|_| self.is("not plain text"))
-    }
-
-    fn whole(self) -> Result<u64, String> {
-        if let Some(number) = plain_digits(self.bytes) {
-            return Ok(number);
-        }
-        // Not three zeros, which could be thousands.
-        let text = self.text()?;
-        let digits = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros));
-        digits.unwrap_or(text).parse().map_err(|_| self.is("not a plain whole number"))
-    }
-
-    fn must_be(self, expected: u64, source: &str) -> Result<(), String> {
-        if self.whole()? == expected {
-            Ok(())
-        } else {
-            Err(self.is(&format!("not the {expected} that follows from {source}")))
-        }
-    }
-
-    fn one_of<T: Copy, const N: usize>(
-        self,
-        all: [T; N],
-        name: fn(T) -> &'static str,
-    ) -> Result<T, String> {
-        let found =
-            all.into_iter().find(|&value| self.bytes.eq_ignore_ascii_case(name(value).as_bytes()));
-        found.ok_or_else(|| self.is(&format!("none of {}", all.map(name).join(", "))))
-    }
-
-    /// Reads milliseconds. Sheets that separate cells with semicolons use a decimal comma.
-    fn micros(self, delimiter: u8) -> Result<u64, String> {
-        if let Some((whole, [b'.', fraction @ ..])) = self.bytes.split_last_chunk::<4>()
-            && let (Some(whole), Some(fraction)) = (plain_digits(whole), plain_digits(fraction))
-        {
-            return Ok(1000 * whole + fraction);
-        }
-        let text = self.text()?;
-        let ms = match text.split_once(',') {
-            None => text.parse::<f64>(),
-            Some((whole, rest))
-                if delimiter != b';' && rest.len() == 3 && whole.len() <= 3 && whole != "0" =>
-            {
-                return Err(self.is("ambiguous: its comma could mark thousands or decimals"));
-            }
-            Some((whole, fraction)) => format!("{whole}.{fraction}").parse(),
-        };
-        let ms = ms
-            .ok()
-            .filter(|ms| (0.0..1e12).contains(ms))
-            .ok_or_else(|| self.is("not a plain number of milliseconds"))?;
-        Ok((ms * 1e3 + 0.5) as u64)
     }
 }

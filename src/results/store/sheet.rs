@@ -3,7 +3,7 @@
 use std::mem::replace;
 use std::ops::Range;
 
-use super::row::{COLUMNS, HEADER, RowFormat};
+use super::row::{COLUMNS, RowFormat};
 use crate::game::record::Record;
 
 const FIX: &str = "Mend that row, or delete it and run `referee resume` to play its game again.";
@@ -18,7 +18,7 @@ pub struct Sheet {
 
 impl Sheet {
     /// `None` for a line that is not the header at all.
-    pub fn from_header(line: &[u8]) -> Result<Option<Sheet>, String> {
+    pub fn from_header(line: &[u8], columns: &[&str]) -> Result<Option<Sheet>, String> {
         for delimiter in [b',', b';', b'\t'] {
             let mut splitter = Splitter::new(delimiter);
             splitter.split(line);
@@ -27,16 +27,16 @@ impl Sheet {
                     splitter.cell(place).trim_ascii().eq_ignore_ascii_case(name.as_bytes())
                 })
             };
-            let places: Vec<usize> = HEADER.split(',').filter_map(place).collect();
-            if let Some(missing) = HEADER
-                .split(',')
-                .find(|name| place(name).is_none())
-                .filter(|_| places.len() > COLUMNS / 2)
-            {
-                return Err(format!("the column `{missing}` is missing"));
-            }
-            if let Ok(places) = places.try_into() {
-                return Ok(Some(Sheet { delimiter, places }));
+            let found: Vec<usize> = columns.iter().filter_map(|name| place(name)).collect();
+            match columns.iter().find(|name| place(name).is_none()) {
+                None => {
+                    let place = |column| found.get(column).copied().unwrap_or(usize::MAX);
+                    return Ok(Some(Sheet { delimiter, places: std::array::from_fn(place) }));
+                }
+                Some(missing) if found.len() > columns.len() / 2 => {
+                    return Err(format!("the column `{missing}` is missing"));
+                }
+                Some(_) => {}
             }
         }
         Ok(None)
@@ -48,7 +48,8 @@ impl Sheet {
         lines: impl Iterator<Item = &'a [u8]>,
         format: &RowFormat,
     ) -> Vec<Result<Option<Record>, String>> {
-        let (mut splitter, mut previous) = (Splitter::new(self.delimiter), &b""[..]);
+        let mut splitter = Splitter::new(self.delimiter);
+        let mut previous = &b""[..];
         let is_open = |line: &[u8]| memchr::memchr_iter(b'"', line).count() % 2 == 1;
         let read = |line| {
             let before = replace(&mut previous, line);

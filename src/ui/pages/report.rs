@@ -9,13 +9,14 @@ use serde_json::{Value, json};
 
 use super::assets::{Moves, assemble};
 use crate::base::text::shortened;
+use crate::game::BotId;
 use crate::game::evidence::LONGEST_DETAIL;
 use crate::game::record::{Ending, Record};
 use crate::results::analysis::{Analysis, Mistake};
 use crate::results::settings::MOST_BOTS;
-use crate::results::standings::{Forfeits, MOST_SAMPLES, Meeting, Standing, Tables, Tally};
-use crate::results::store::Run;
+use crate::results::standings::{Forfeits, MOST_SAMPLES, Meeting, Standing, Tally};
 use crate::stats::estimate::Estimate;
+use crate::tournament::Overview;
 use crate::ui::tables::mistakes;
 use crate::ui::terminal::{summary, verdict};
 
@@ -41,7 +42,7 @@ struct Page<'a> {
 
 #[derive(Serialize)]
 struct Detail {
-    bot: usize,
+    bot: BotId,
     /// A round, then the score up to it and its interval, in thousandths.
     timeline: Vec<[u64; 4]>,
     margins: Vec<(i8, u64)>,
@@ -50,8 +51,8 @@ struct Detail {
 #[derive(Serialize)]
 struct Game<'a> {
     number: u64,
-    black: usize,
-    white: usize,
+    black: BotId,
+    white: BotId,
     result: &'static str,
     ending: &'static str,
     discs: [u8; 2],
@@ -61,16 +62,17 @@ struct Game<'a> {
     mistakes: Vec<&'a Mistake>,
 }
 
-pub fn write(out: &mut dyn Write, run: &Run, tables: &Tables) -> Result<()> {
+pub fn write(out: &mut dyn Write, overview: &Overview) -> Result<()> {
+    let Overview { run, tables, .. } = overview;
     let (manifest, tally, analysis) = (&run.manifest, tables.tally, mistakes::kept(run));
     let about = json!({
         "bots": manifest.bots.iter().map(|bot| &bot.name).collect::<Vec<_>>(),
         "size": manifest.settings.conditions.size,
         "conditions": summary::conditions(manifest),
-        "verdict": verdict::sentence(manifest, tables),
+        "verdict": verdict::sentence(overview),
         "warnings": summary::warnings(manifest, tables),
         "played": tally.done.len(),
-        "planned": (!tally.is_complete()).then(|| manifest.settings.rounds.map(|_| tally.schedule.games())),
+        "planned": (!overview.is_complete).then_some(overview.planned_games),
         "black_score": tally.by_color.score(),
         "most_games": MOST_SAMPLES,
         "sprt": tally.sequential.as_ref().map(|test| {
@@ -89,11 +91,7 @@ pub fn write(out: &mut dyn Write, run: &Run, tables: &Tables) -> Result<()> {
             .map(|standing| detail(tally, standing.bot))
             .collect(),
         forfeits: forfeits(tally),
-        games: tally
-            .samples
-            .values()
-            .map(|record| game(tally, record, analysis.as_ref()))
-            .collect(),
+        games: tally.samples.games().map(|record| game(record, analysis.as_ref())).collect(),
     };
     let html =
         assemble(include_str!("page/report.html"), include_str!("page/report.css"), &SCRIPTS);
@@ -102,7 +100,7 @@ pub fn write(out: &mut dyn Write, run: &Run, tables: &Tables) -> Result<()> {
     Ok(out.write_all(html.replacen("\"data goes here\"", &data, 1).as_bytes())?)
 }
 
-fn detail(tally: &Tally, bot: usize) -> Detail {
+fn detail(tally: &Tally, bot: BotId) -> Detail {
     let timeline = tally.timeline.running_totals(bot).filter_map(|(round, pairs)| {
         let score = pairs.moments()?.mean;
         let Estimate { low, high, .. } = Estimate::new(score, &pairs)?;
@@ -129,20 +127,19 @@ fn cause(detail: &str) -> String {
     shortened(detail, LONGEST_DETAIL)
 }
 
-fn game<'a>(tally: &Tally, record: &Record, analysis: Option<&'a Analysis>) -> Game<'a> {
-    let (bots, discs, mut moves) = (
-        tally.schedule.fixture(record.number).bots,
-        record.game.position().counts(),
-        Moves::default(),
-    );
+fn game<'a>(record: &Record, analysis: Option<&'a Analysis>) -> Game<'a> {
+    let (bots, discs, mut moves) =
+        (record.fixture.bots, record.game.position().counts(), Moves::default());
     record.game.steps().for_each(|step| moves.push(&step));
-    let marks =
-        analysis.and_then(|analysis| analysis.marks.get(&record.number)).into_iter().flatten();
+    let marks = analysis
+        .and_then(|analysis| analysis.marks.get(&record.fixture.number))
+        .into_iter()
+        .flatten();
     let still_fits = |mistake: &&Mistake| {
         record.game.moves().get(mistake.ply.wrapping_sub(1)) == Some(&mistake.played)
     };
     Game {
-        number: record.number,
+        number: record.fixture.number,
         black: bots.black,
         white: bots.white,
         result: record.outcome.name(),

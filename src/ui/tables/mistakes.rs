@@ -20,7 +20,6 @@ pub fn write_files(
     records: &[Record],
     reviews: &[Review],
 ) -> Result<()> {
-    let schedule = run.manifest.schedule();
     let mistakes = records
         .iter()
         .zip(reviews)
@@ -29,9 +28,9 @@ pub fn write_files(
         let empties =
             record.game.position().empties() as usize + record.game.moves().len() + 1 - mistake.ply;
         vec![
-            record.number.to_string(),
+            record.fixture.number.to_string(),
             mistake.ply.to_string(),
-            text(&run.manifest.bots[schedule.fixture(record.number).bots[color]].name),
+            text(&run.manifest.bots[record.fixture.bots[color]].name),
             color.lower_case().into(),
             empties.to_string(),
             mistake.played.to_string(),

@@ -1,5 +1,7 @@
 //! The files that spreadsheets and other programs read.
 
 pub mod export;
+pub mod json;
 pub mod mistakes;
 pub mod standings;
+pub mod table;

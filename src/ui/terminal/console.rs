@@ -1,13 +1,25 @@
 //! The only way to the terminal. Whatever passes here has its control characters escaped.
 
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 
 use crate::base::text::printable_lines;
 
+static IS_STDOUT_RESERVED: AtomicBool = AtomicBool::new(false);
+
+/// From now on what is said to people goes to stderr, so that a program can read stdout.
+pub fn reserve_stdout() {
+    IS_STDOUT_RESERVED.store(true, Ordering::Relaxed);
+}
+
 /// Prints a result. A reader that has gone away, as `head` does, is no reason to stop a run.
 pub fn say(text: impl AsRef<str>) -> Result<()> {
+    if IS_STDOUT_RESERVED.load(Ordering::Relaxed) {
+        note(text);
+        return Ok(());
+    }
     to_stdout(|out| Ok(writeln!(out, "{}", printable_lines(text.as_ref()))?))
 }
 

@@ -4,5 +4,6 @@ pub mod console;
 pub mod grid;
 pub mod narration;
 pub mod progress;
+pub mod reporter;
 pub mod summary;
 pub mod verdict;

@@ -69,7 +69,7 @@ pub fn heading(number: u64, names: ByColor<&str>, opening: &Game) -> String {
 pub fn whole_game(record: &Record, names: ByColor<&str>) -> String {
     let opening = record.game.truncated(record.opening_plies);
     let mut parts = vec![
-        heading(record.number, names, &opening),
+        heading(record.fixture.number, names, &opening),
         board(opening.position(), opening.moves().last().copied()),
     ];
     for (ply, made) in (1..).zip(record.game.steps()).skip(record.opening_plies) {

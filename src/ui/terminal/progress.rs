@@ -48,7 +48,7 @@ impl Progress {
         ];
         if let (Some(total), new @ 1..) = (self.total, done - self.done_before) {
             let left = Duration::try_from_secs_f64(
-                elapsed.as_secs_f64() / new as f64 * (total - done) as f64,
+                elapsed.as_secs_f64() / new as f64 * total.saturating_sub(done) as f64,
             );
             parts.extend(left.map(|left| format!("ETA {:#}", HumanDuration(left))));
         }

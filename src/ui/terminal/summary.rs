@@ -6,10 +6,13 @@ use super::console;
 use super::grid::{grid, percent, signed};
 use super::verdict::{self, AGAINST_REPEATS};
 use crate::base::text::counted;
-use crate::results::settings::Openings;
+use crate::game::BotId;
+use crate::results::kinds::Kind;
 use crate::results::standings::{Figures, Forfeits, Meeting, Sequential, Tables};
 use crate::results::store::cells::decimal;
 use crate::results::store::{Manifest, Run};
+use crate::tournament::Overview;
+use crate::tournament::schedulers::Findings;
 use crate::ui::REPORT;
 
 /// Beyond this many pairings a list is harder to read than a matrix.
@@ -25,28 +28,34 @@ pub fn roster(manifest: &Manifest, source: &str, here: &Path) -> String {
 /// The conditions of play, in one line.
 pub fn conditions(manifest: &Manifest) -> String {
     let (settings, conditions) = (&manifest.settings, &manifest.settings.conditions);
-    let openings = match settings.openings {
-        Openings::Seeded { plies: 0 } => "no openings".to_owned(),
-        Openings::Seeded { plies } => format!("{plies}-move openings"),
-        Openings::File { .. } => "openings from a file".to_owned(),
-    };
-    let mut parts =
-        vec![format!("{} board", conditions.size), conditions.time.to_string(), openings];
+    let mut parts = vec![
+        format!("{} board", conditions.size),
+        conditions.time.to_string(),
+        settings.openings.to_string(),
+    ];
     parts.extend(
         conditions.memory_bytes.map(|bytes| format!("{} of memory", bytesize::ByteSize(bytes))),
     );
     parts.extend(conditions.sandbox.then(|| "sandboxed".to_owned()));
-    parts.extend(settings.shard.map(|shard| format!("shard {shard}")));
+    parts.extend(settings.shard().map(|shard| format!("shard {shard}")));
     parts.push(format!("seed {}", settings.seed));
     parts.join(", ")
 }
 
-pub fn arithmetic(manifest: &Manifest) -> String {
-    let schedule = manifest.schedule();
+/// The conditions of play, and on a second line what is to be played.
+pub fn terms(manifest: &Manifest) -> String {
+    let games = match &manifest.settings.kind {
+        Kind::RoundRobin(_) => arithmetic(manifest),
+    };
+    format!("{}\n{games}", conditions(manifest))
+}
+
+fn arithmetic(manifest: &Manifest) -> String {
+    let Some(schedule) = manifest.numbering() else { return String::new() };
     let (rounds, pairings) =
         (counted(schedule.rounds(), "round"), counted(schedule.pairings().len(), "pairing"));
     let product = format!("{rounds} x {pairings} x 2 colours = {} games", schedule.games());
-    let Some(sprt) = manifest.settings.sprt else { return product };
+    let Some(sprt) = manifest.settings.sprt() else { return product };
     let cap = if manifest.settings.rounds.is_some() {
         format!(", for at most {product}")
     } else {
@@ -90,15 +99,14 @@ pub fn warnings(manifest: &Manifest, tables: &Tables) -> Vec<String> {
     warnings
 }
 
-pub fn print_results(run: &Run, tables: &Tables) -> anyhow::Result<()> {
+pub fn print_results(overview: &Overview) -> anyhow::Result<()> {
+    let Overview { run, tables, .. } = overview;
     let (manifest, tally) = (&run.manifest, tables.tally);
     warnings(manifest, tables).into_iter().for_each(console::warn);
-    let mut parts = vec![
-        standings(manifest, tables),
-        head_to_head(manifest, tables),
-        colours(tables),
-        forfeits(run, tables),
-    ];
+    let mut parts = match &overview.findings {
+        Findings::None => vec![standings(manifest, tables), head_to_head(manifest, tables)],
+    };
+    parts.extend([colours(tables), forfeits(run, tables)]);
     parts.extend(tally.sequential.iter().map(|sequential| {
         format!(
             "{}, from pairs that scored 0, 0.5, 1, 1.5 and 2 points: {:?}.\nIntervals after a sequential test are approximate.",
@@ -108,7 +116,7 @@ pub fn print_results(run: &Run, tables: &Tables) -> anyhow::Result<()> {
     let logs = if run.has_logs() { ", and the bots' stderr in logs/" } else { "" };
     parts
         .push(format!("Files in {folder}: games.csv, standings.csv, pairings.csv, {REPORT}{logs}"));
-    parts.push(verdict::sentence(manifest, tables));
+    parts.push(verdict::sentence(overview));
     parts.retain(|part| !part.is_empty());
     console::say(format!("\n{}", parts.join("\n\n")))
 }
@@ -163,12 +171,12 @@ fn results(figures: &Figures) -> [String; 4] {
 }
 
 fn head_to_head(manifest: &Manifest, tables: &Tables) -> String {
-    let name = |bot: usize| manifest.bots[bot].name.clone();
-    if manifest.settings.gauntlet || tables.tally.pairings.len() <= LISTED_PAIRINGS {
-        let place = |bot: usize| tables.standings.iter().position(|standing| standing.bot == bot);
+    let name = |bot: BotId| manifest.bots[bot].name.clone();
+    if manifest.settings.is_gauntlet() || tables.tally.pairings.len() <= LISTED_PAIRINGS {
+        let place = |bot: BotId| tables.standings.iter().position(|standing| standing.bot == bot);
         let is_shown = |meeting: &Meeting| {
-            if manifest.settings.gauntlet || manifest.settings.sprt.is_some() {
-                meeting.bot == 0
+            if manifest.settings.is_gauntlet() || manifest.settings.sprt().is_some() {
+                meeting.bot == BotId(0)
             } else {
                 place(meeting.bot) < place(meeting.opponent)
             }
@@ -187,7 +195,7 @@ fn head_to_head(manifest: &Manifest, tables: &Tables) -> String {
     let places: Vec<String> = (1..=shown.len()).map(|place| place.to_string()).collect();
     let rows = shown.iter().zip(&places).map(|(own, place)| {
         let score =
-            |other: usize| tables.meeting(own.bot, other).and_then(|meeting| meeting.figures.score);
+            |other: BotId| tables.meeting(own.bot, other).and_then(|meeting| meeting.figures.score);
         let scores = shown.iter().map(|other| {
             score(other.bot).map_or("-".into(), |score| format!("{:.0}", 100.0 * score))
         });

@@ -1,19 +1,40 @@
 //! The plain sentence that a run ends in.
 
-use crate::base::text::counted;
+use crate::base::text::{counted, shell_path};
+use crate::game::BotId;
 use crate::results::standings::{Meeting, Sequential, Tables, Verdict};
 use crate::results::store::Manifest;
 use crate::stats::sprt::Hypothesis;
+use crate::tournament::Overview;
+use crate::tournament::schedulers::Findings;
 
 pub const AGAINST_REPEATS: &str = "Use more openings (a higher --opening-plies, a larger --size, or --openings FILE), \
                                    or let a bot break ties with the request's seed.";
 
-pub fn sentence(manifest: &Manifest, tables: &Tables) -> String {
-    let name = |bot: usize| manifest.bots[bot].name.as_str();
+pub fn sentence(overview: &Overview) -> String {
+    let manifest = &overview.run.manifest;
+    let tables = &overview.tables;
+    if let Some((bot, limit)) = tables.tally.over_forfeit_limit.zip(manifest.settings.max_forfeits)
+    {
+        return format!(
+            "Stopped: {} has forfeited {}, and --max-forfeits is {limit}. Mend it, or play on with a higher limit: referee resume {} --max-forfeits N",
+            manifest.bots[bot].name,
+            counted(tables.tally.bots[bot].forfeit_count(), "game"),
+            shell_path(&overview.run.folder)
+        );
+    }
+    if manifest.settings.sprt().is_some() && manifest.settings.shard().is_some() {
+        return "One shard decides no test. `referee merge` joins the shards, and gives the verdict.".to_owned();
+    }
+    match &overview.findings {
+        Findings::None => {}
+    }
+    let name = |bot: BotId| manifest.bots[bot].name.as_str();
     if let Some(sequential) = &tables.tally.sequential {
         let verdict =
-            sequential_sentence(sequential, [name(0), name(1)], tables.tally.is_complete());
-        let forfeits = tables.meeting(0, 1).map(|meeting| forfeits(manifest, &meeting));
+            sequential_sentence(sequential, [0, 1].map(BotId).map(name), overview.is_complete);
+        let forfeits =
+            tables.meeting(BotId(0), BotId(1)).map(|meeting| forfeits(manifest, &meeting));
         return verdict + &forfeits.unwrap_or_default();
     }
     let compare = |bot, opponent| {
@@ -23,7 +44,7 @@ pub fn sentence(manifest: &Manifest, tables: &Tables) -> String {
     let [first, second] = [0, 1].map(|place| tables.standings[place].bot);
     if manifest.bots.len() == 2 {
         compare(first, second).unwrap_or_else(too_early)
-    } else if manifest.settings.gauntlet {
+    } else if manifest.settings.is_gauntlet() {
         gauntlet_sentence(manifest, tables).unwrap_or_else(too_early)
     } else {
         let lead = match tables.standings[1].rank {
@@ -95,7 +116,7 @@ fn comparison(manifest: &Manifest, meeting: &Meeting) -> Option<String> {
 }
 
 fn forfeits(manifest: &Manifest, meeting: &Meeting) -> String {
-    let (figures, name) = (meeting.figures, |bot: usize| &manifest.bots[bot].name);
+    let (figures, name) = (meeting.figures, |bot: BotId| &manifest.bots[bot].name);
     let sides = [(meeting.bot, figures.forfeits), (meeting.opponent, figures.forfeit_wins)];
     let lost = sides.into_iter().filter(|&(_, count)| count > 0);
     lost.map(|(bot, count)| {

@@ -14,7 +14,7 @@ use crate::bots::Conditions;
 use crate::bots::roster::Entrant;
 use crate::game::evidence;
 use crate::game::player::{BotPlayer, Player};
-use crate::game::{self, Setup};
+use crate::game::{self, Fixture, Setup};
 use crate::othello::{ByColor, Color, Game, Size};
 use crate::process::signals::Halt;
 use table::{Seat, Table, Wish};
@@ -58,7 +58,7 @@ impl Host<'_> {
         };
         let time = self.opponent.map_or(conditions.time, |bot| bot.time);
         let setup = Setup {
-            number,
+            fixture: Fixture::friendly(number),
             run_seed: self.seed,
             opening: &Game::new(wish.size),
             time: ByColor::from_fn(|_| time),
@@ -66,7 +66,7 @@ impl Host<'_> {
         let mut person = seat();
         let players =
             ByColor::<&mut dyn Player>::seen_from(wish.color, &mut person, opponent.as_mut());
-        let played = game::play(&setup, players, |step| table.show_step(number, step))?;
+        let played = game::play(&setup, players, |made| table.show_step(number, &made.step))?;
         table.show_ending(&evidence::explained(&played));
         Ok(())
     }

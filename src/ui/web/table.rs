@@ -124,7 +124,7 @@ impl Table {
     }
 
     pub fn show_ending(&self, record: &Record) {
-        self.change_game(record.number, |state| {
+        self.change_game(record.fixture.number, |state| {
             state.view.result = Some(narration::result(record.outcome));
             state.view.detail = narration::early_ending(record);
         });

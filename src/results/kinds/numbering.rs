@@ -1,54 +1,35 @@
-//! Which bots meet in which game, and in what order games are played.
+//! The games of a round robin, which follow from their numbers, and the order in which they are played.
 
-use crate::othello::{ByColor, Color};
-use crate::results::settings::{Settings, Shard};
+use super::Shard;
+use crate::game::{Fixture, Pairing};
+use crate::othello::ByColor;
+use crate::results::settings::Settings;
 
 /// A pairing plays this many rounds running, so that its processes stay warm.
 const ROUNDS_IN_BLOCK: u64 = 16;
 
 /// Games are numbered from 1 by round, then pairing, then colour.
 #[derive(Clone, Debug)]
-pub struct Schedule {
-    pairings: Vec<[usize; 2]>,
+pub struct Numbering {
+    pairings: Vec<Pairing>,
     last_round: u64,
     shard: Shard,
+    rounds_in_block: u64,
 }
 
-/// One game of a schedule. Bots are their places in the roster.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fixture {
-    pub number: u64,
-    pub round: u64,
-    pub pairing: usize,
-    pub bots: ByColor<usize>,
-}
-
-impl Fixture {
-    /// The colour of the pairing's earlier-listed bot.
-    pub fn first_bots_color(&self) -> Color {
-        if self.number % 2 == 1 { Color::Black } else { Color::White }
-    }
-
-    /// The same for both games of a colour-swapped pair.
-    pub fn pair(&self) -> u64 {
-        self.number.div_ceil(2)
-    }
-}
-
-impl Schedule {
-    pub fn new(bots: usize, settings: &Settings) -> Schedule {
-        let first_bots = if settings.gauntlet { 1 } else { bots };
-        let pairings = (0..first_bots)
-            .flat_map(|first| (first + 1..bots).map(move |second| [first, second]))
-            .collect();
-        Schedule {
-            pairings,
+impl Numbering {
+    /// `None` for the other kinds of run.
+    pub fn new(bots: usize, settings: &Settings) -> Option<Numbering> {
+        let round_robin = settings.kind.round_robin()?;
+        Some(Numbering {
+            pairings: round_robin.pairings(bots),
             last_round: settings.last_round(),
-            shard: settings.shard.unwrap_or(Shard::WHOLE),
-        }
+            shard: round_robin.shard.unwrap_or(Shard::WHOLE),
+            rounds_in_block: if settings.counts_in_order() { 1 } else { ROUNDS_IN_BLOCK },
+        })
     }
 
-    pub fn pairings(&self) -> &[[usize; 2]] {
+    pub fn pairings(&self) -> &[Pairing] {
         &self.pairings
     }
 
@@ -74,18 +55,18 @@ impl Schedule {
         Fixture {
             number,
             round: number.div_ceil(self.games_in_round()),
-            pairing,
             bots: ByColor { black, white },
+            seed_key: number,
         }
     }
 
     /// The game at `place`, from 0, in the order of play. With one pairing that is the order of their numbers.
     pub fn in_play_order(&self, place: u64) -> Fixture {
-        let games_in_block = ROUNDS_IN_BLOCK * self.games_in_round();
-        let (rounds_before, place) =
-            (place / games_in_block * ROUNDS_IN_BLOCK, place % games_in_block);
-        let games_for_pairing = 2 * ROUNDS_IN_BLOCK.min(self.rounds() - rounds_before);
-        let (pairing, place) = (place / games_for_pairing, place % games_for_pairing);
+        let games_in_block = self.rounds_in_block * self.games_in_round();
+        let rounds_before = place / games_in_block * self.rounds_in_block;
+        let games_for_pairing = 2 * self.rounds_in_block.min(self.rounds() - rounds_before);
+        let pairing = place % games_in_block / games_for_pairing;
+        let place = place % games_in_block % games_for_pairing;
         let round = self.shard.index + (rounds_before + place / 2) * self.shard.count;
         self.fixture((round - 1) * self.games_in_round() + 2 * pairing + place % 2 + 1)
     }
@@ -99,8 +80,9 @@ impl Schedule {
 mod tests {
     use super::*;
 
-    fn three_bots(last_round: u64, shard: Shard) -> Schedule {
-        Schedule { pairings: vec![[0, 1], [0, 2], [1, 2]], last_round, shard }
+    fn three_bots(last_round: u64, shard: Shard) -> Numbering {
+        let pairings = crate::results::kinds::RoundRobin::default().pairings(3);
+        Numbering { pairings, last_round, shard, rounds_in_block: ROUNDS_IN_BLOCK }
     }
 
     #[test]
@@ -108,7 +90,7 @@ mod tests {
         let schedule = three_bots(2, Shard::WHOLE);
         let seats = (1..=7)
             .map(|number| schedule.fixture(number))
-            .map(|game| (game.round, game.bots.black, game.bots.white));
+            .map(|game| (game.round, game.bots.black.0, game.bots.white.0));
         assert!(seats.eq([
             (1, 0, 1),
             (1, 1, 0),

@@ -1,0 +1,123 @@
+//! What every command that starts a run takes, and how that becomes a plan for the runner.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::config::{Config, ConfigOption};
+use super::openings::OpeningOptions;
+use super::options::{GameOptions, RunOptions, RunningOptions};
+use super::take_charge_of_processes;
+use crate::base::error::refuse;
+use crate::base::files::folder_of;
+use crate::base::seed;
+use crate::bots::Conditions;
+use crate::game::opening::Book;
+use crate::results::kinds::Kind;
+use crate::results::settings::Settings;
+use crate::results::store::{LiveFolder, Manifest, Run};
+use crate::tournament::{ChangedFiles, Plan};
+use crate::ui::terminal::{console, summary};
+
+#[derive(Args)]
+#[group(skip)]
+pub struct RunArguments {
+    #[command(flatten)]
+    config: ConfigOption,
+    #[command(flatten)]
+    pub run: RunOptions,
+    #[command(flatten)]
+    pub openings: OpeningOptions,
+    #[command(flatten)]
+    pub game: GameOptions,
+    #[command(flatten)]
+    running: RunningOptions,
+}
+
+/// The flags, filled in from `referee.toml`.
+pub struct Request {
+    pub config: Config,
+    pub run: RunOptions,
+    pub openings: OpeningOptions,
+    pub conditions: Conditions,
+    pub running: RunningOptions,
+}
+
+impl RunArguments {
+    pub fn load(self) -> Result<Request> {
+        let RunArguments { config, mut run, mut openings, game, mut running } = self;
+        let config = config.load()?;
+        run.fill_in(config.run.clone(), folder_of(&config.path));
+        openings.fill_in(config.openings.clone(), folder_of(&config.path));
+        running.fill_in(&config.running);
+        if running.json {
+            console::reserve_stdout();
+        }
+        if run.carry_on && run.out.is_none() {
+            refuse!(
+                "--continue needs --out, the folder to carry on in. Add it, as in --out results/night."
+            );
+        }
+        let conditions = config.conditions(game)?;
+        take_charge_of_processes()?;
+        Ok(Request { config, run, openings, conditions, running })
+    }
+}
+
+impl Request {
+    /// A new run's settings, and its openings if they come from a file.
+    pub fn settings(
+        &self,
+        kind: Kind,
+        usual_rounds: Option<u64>,
+    ) -> Result<(Settings, Option<Book>)> {
+        let (openings, book) = self.openings.choose(self.conditions.size)?;
+        let settings = Settings {
+            kind,
+            seed: self.run.seed.unwrap_or_else(seed::draw),
+            rounds: self.run.rounds.or(usual_rounds),
+            openings,
+            keep_going: self.running.keep_going,
+            max_forfeits: self.running.max_forfeits,
+            record_moves: self.run.record_moves,
+            conditions: self.conditions.clone(),
+            capacity: self.running.capacity(),
+        };
+        settings.check()?;
+        Ok((settings, book))
+    }
+
+    /// Starts `manifest` in a new folder or, under `--continue`, carries on the same run in `--out`.
+    /// `source` says where the bots came from.
+    pub fn plan(&self, mut manifest: Manifest, book: Option<Book>, source: &str) -> Result<Plan> {
+        manifest.settings.check_bot_count(manifest.bots.len())?;
+        let changed_files = self.running.changed_files(ChangedFiles::Refuse);
+        let out = self.run.out.as_deref();
+        let Some(out) = out.filter(|out| self.run.carry_on && Run::exists_in(out)) else {
+            let folder = LiveFolder::create(out)?;
+            introduce(&manifest, source)?;
+            return Ok(Plan { folder, manifest, stored: None, book, changed_files });
+        };
+        let (folder, stored) = LiveFolder::open(out)?;
+        let settings = &mut manifest.settings;
+        settings.seed = self.run.seed.unwrap_or(stored.settings.seed);
+        settings.rounds = self.run.rounds.or(stored.settings.rounds);
+        settings.max_forfeits = settings.max_forfeits.or(stored.settings.max_forfeits);
+        let other_shard =
+            (settings.shard() != stored.settings.shard()).then(|| "--shard".to_owned());
+        if let Some(difference) = manifest.difference_from(&stored).or(other_shard) {
+            refuse!(
+                "{} holds another run, which differs in its {difference}. Choose another --out.",
+                out.display()
+            );
+        }
+        Ok(Plan { folder, manifest, stored: Some(stored), book: None, changed_files })
+    }
+}
+
+pub fn introduce(manifest: &Manifest, source: &str) -> Result<()> {
+    manifest.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
+    let roster = summary::roster(manifest, source, &Path::new(".").canonicalize()?);
+    console::say(format!("{roster}\n{}", summary::terms(manifest)))
+}

@@ -1,0 +1,53 @@
+//! The kinds of run, each with the settings that only it has.
+
+mod numbering;
+mod round_robin;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+pub use numbering::Numbering;
+pub use round_robin::{RoundRobin, Shard};
+
+use super::settings::Settings;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    RoundRobin(RoundRobin),
+}
+
+impl Kind {
+    /// What a message calls a run of this kind.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Kind::RoundRobin(_) => "a plain run",
+        }
+    }
+
+    pub fn round_robin(&self) -> Option<&RoundRobin> {
+        match self {
+            Kind::RoundRobin(round_robin) => Some(round_robin),
+        }
+    }
+
+    /// Whether more `--rounds` only add games, and change none that has been played.
+    pub fn can_be_extended(&self) -> bool {
+        match self {
+            Kind::RoundRobin(_) => true,
+        }
+    }
+
+    pub(super) fn check(&self, settings: &Settings) -> Result<()> {
+        match self {
+            Kind::RoundRobin(round_robin) => round_robin.check(settings),
+        }
+    }
+
+    /// The first setting that would make the two play different games.
+    pub(super) fn difference_from(&self, other: &Kind) -> Option<&'static str> {
+        match (self, other) {
+            (Kind::RoundRobin(ours), Kind::RoundRobin(theirs)) => ours.difference_from(theirs),
+        }
+    }
+}

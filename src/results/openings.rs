@@ -1,0 +1,80 @@
+//! Where a run's openings come from, and the copy that its folder keeps.
+
+use std::fmt;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::settings::Settings;
+use crate::base::digest::sha256;
+use crate::base::error::refuse;
+use crate::base::files::replace;
+use crate::game::opening::{Book, most_plies};
+use crate::othello::Size;
+
+pub const STORED_OPENINGS: &str = "openings.txt";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Openings {
+    Seeded {
+        plies: u8,
+    },
+    /// The digest of the copy in the run folder.
+    File {
+        sha256: String,
+    },
+}
+
+impl Openings {
+    /// The setting that stands for openings that came from a file.
+    pub fn of_file(book: &Book) -> Result<Openings> {
+        Ok(Openings::File { sha256: sha256(book.to_text().as_bytes())? })
+    }
+
+    pub fn check(&self, size: Size) -> Result<()> {
+        if matches!(*self, Openings::Seeded { plies } if plies > most_plies(size)) {
+            refuse!(
+                "--opening-plies can be at most {} on {size}. For longer openings use --openings FILE.",
+                most_plies(size)
+            );
+        }
+        Ok(())
+    }
+
+    /// Keeps in a new run's folder what cannot be made again from its settings.
+    pub fn store(&self, book: &Book, folder: &Path) -> Result<()> {
+        match self {
+            Openings::Seeded { .. } => Ok(()),
+            Openings::File { .. } => replace(&folder.join(STORED_OPENINGS), book.to_text()),
+        }
+    }
+}
+
+/// The openings of the run in `folder`.
+pub fn load(settings: &Settings, folder: &Path) -> Result<Book> {
+    let size = settings.conditions.size;
+    if let Openings::Seeded { plies } = settings.openings {
+        return Ok(Book::seeded(size, plies, settings.seed, settings.last_round()));
+    }
+    let path = folder.join(STORED_OPENINGS);
+    let book = Book::read(&path, size)?;
+    if Openings::of_file(&book)? != settings.openings {
+        refuse!(
+            "{} has changed since the run began. Put the original back, or start a new run.",
+            path.display()
+        );
+    }
+    Ok(book)
+}
+
+impl fmt::Display for Openings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Openings::Seeded { plies: 0 } => f.write_str("no openings"),
+            Openings::Seeded { plies } => write!(f, "{plies}-move openings"),
+            Openings::File { .. } => f.write_str("openings from a file"),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! What the runner tells those who follow a run.
+
+use super::View;
+use crate::game::Fixture;
+use crate::game::record::{MoveNote, Record};
+use crate::othello::Game;
+
+pub enum Event<'a> {
+    /// A stored run has been read, and will be carried on.
+    Resumed(View<'a>),
+    Building {
+        bot: &'a str,
+    },
+    /// Under `--keep-going`: an account of the bots that did not start.
+    StartFailures(&'a str),
+    /// The first game is about to begin.
+    Started(View<'a>),
+    FirstForfeit {
+        bot: &'a str,
+        record: &'a Record,
+    },
+    /// A game has been kept. `moves` is empty unless they are recorded or a listener wants them.
+    Game {
+        record: &'a Record,
+        moves: &'a [MoveNote],
+    },
+    /// Comes about a hundred times a second. `in_play` gives the games that workers are playing.
+    Progress {
+        view: View<'a>,
+        in_play: &'a dyn Fn() -> Vec<GameInPlay>,
+    },
+    /// No more games will be played, for whatever reason.
+    Ended(View<'a>),
+}
+
+#[derive(Clone, Debug)]
+pub struct GameInPlay {
+    pub fixture: Fixture,
+    pub game: Game,
+    pub moves: Vec<MoveNote>,
+}
+
+/// It is called on the thread that writes the run folder, so it must never wait for anything.
+pub trait Listener {
+    fn hear(&mut self, event: &Event);
+
+    /// Whether to follow each move, at a small cost in speed.
+    fn wants_moves(&self) -> bool {
+        false
+    }
+}
+
+impl Listener for Vec<&mut dyn Listener> {
+    fn hear(&mut self, event: &Event) {
+        self.iter_mut().for_each(|listener| listener.hear(event));
+    }
+
+    fn wants_moves(&self) -> bool {
+        self.iter().any(|listener| listener.wants_moves())
+    }
+}

@@ -1,0 +1,93 @@
+//! A run as its games so far leave it.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+
+use super::schedulers::{self, Findings, Scheduler};
+use crate::game::record::Record;
+use crate::results::standings::{Tables, Tally};
+use crate::results::store::{Reading, Run};
+
+/// Workers ask it for games while the runner asks it how things stand.
+pub struct SharedScheduler(Mutex<Box<dyn Scheduler>>);
+
+impl SharedScheduler {
+    pub fn lock(&self) -> MutexGuard<'_, Box<dyn Scheduler>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct Ledger {
+    pub tally: Tally,
+    pub scheduler: SharedScheduler,
+}
+
+impl Ledger {
+    /// `read` is to hand each stored game to the function that it is given.
+    pub(super) fn fill<T>(
+        run: &Run,
+        read: impl FnOnce(&mut dyn FnMut(Record) -> Result<()>) -> Result<T>,
+    ) -> Result<(Ledger, T)> {
+        let mut tally = Tally::new(&run.manifest);
+        let mut scheduler = schedulers::for_run(&run.manifest)?;
+        let outcome = read(&mut |record| {
+            scheduler.record(&record)?;
+            tally.add(record)
+        })?;
+        scheduler.catch_up()?;
+        Ok((Ledger { tally, scheduler: SharedScheduler(Mutex::new(scheduler)) }, outcome))
+    }
+
+    /// Reads a run's games, and changes nothing in its folder.
+    pub fn read(run: &Run) -> Result<(Ledger, Reading)> {
+        Ledger::fill(run, |add| run.read_games(add))
+    }
+
+    pub fn view<'a>(&'a self, run: &'a Run) -> View<'a> {
+        View { run, tally: &self.tally, scheduler: &self.scheduler }
+    }
+}
+
+/// A look at a run that costs nothing until figures are asked for.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub run: &'a Run,
+    pub tally: &'a Tally,
+    pub(super) scheduler: &'a SharedScheduler,
+}
+
+impl<'a> View<'a> {
+    pub fn planned_games(&self) -> Option<u64> {
+        self.scheduler.lock().outlook().planned_games()
+    }
+
+    /// Whether nothing is left to play.
+    pub fn is_complete(&self) -> bool {
+        self.tally.verdict().is_some() || self.scheduler.lock().is_done()
+    }
+
+    pub fn overview(&self) -> Result<Overview<'a>> {
+        let findings = self.scheduler.lock().outlook().findings();
+        let mut tables = Tables::new(self.tally)?;
+        if let Some(places) = findings.places() {
+            tables.rank_as(&places);
+        }
+        Ok(Overview {
+            run: self.run,
+            tables,
+            findings,
+            planned_games: self.planned_games(),
+            is_complete: self.is_complete(),
+        })
+    }
+}
+
+/// Everything that the terminal, the tables and the pages show of a run.
+pub struct Overview<'a> {
+    pub run: &'a Run,
+    pub tables: Tables<'a>,
+    pub findings: Findings,
+    pub planned_games: Option<u64>,
+    pub is_complete: bool,
+}

@@ -1,0 +1,65 @@
+//! A table of results that can be written as CSV or as JSON, with the same columns and figures.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::base::files::replace_with;
+use crate::results::store::cells;
+
+pub enum Cell {
+    Text(String),
+    Count(u64),
+    /// With its number of decimal places. `None` is undefined or unbounded.
+    Decimal(Option<f64>, usize),
+}
+
+impl Cell {
+    pub fn text(text: impl ToString) -> Cell {
+        Cell::Text(text.to_string())
+    }
+
+    fn csv(&self) -> String {
+        match self {
+            Cell::Text(text) => cells::text(text),
+            Cell::Count(count) => count.to_string(),
+            Cell::Decimal(value, places) => cells::decimal(*value, *places),
+        }
+    }
+
+    fn json(&self) -> Value {
+        match self {
+            Cell::Text(text) => text.as_str().into(),
+            _ => self.csv().parse().map_or(Value::Null, Value::Number),
+        }
+    }
+}
+
+pub struct Table<'a> {
+    /// The columns' names, with commas between.
+    pub header: String,
+    pub rows: Box<dyn Iterator<Item = Vec<Cell>> + 'a>,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(header: impl ToString, rows: impl Iterator<Item = Vec<Cell>> + 'a) -> Table<'a> {
+        Table { header: header.to_string(), rows: Box::new(rows) }
+    }
+
+    pub fn save(self, path: &Path) -> Result<()> {
+        replace_with(path, |out: &mut dyn Write| {
+            let rows = self.rows.map(|row| row.iter().map(Cell::csv).collect());
+            cells::write_table(out, &self.header, rows)
+        })
+    }
+
+    /// An object for each row.
+    pub fn json(self) -> Value {
+        let object = |row: Vec<Cell>| {
+            Value::from_iter(self.header.split(',').zip(row.iter().map(Cell::json)))
+        };
+        self.rows.map(object).collect()
+    }
+}
