@@ -17,7 +17,7 @@ use crate::game::{self, Fixture, Setup};
 use crate::othello::{ByColor, Color, Game, Size};
 use crate::process::signals::Halt;
 use crate::ui::terminal::{console, narration};
-use crate::ui::web::Host;
+use crate::ui::web::play::{Host, Opponent};
 
 #[derive(Args)]
 #[group(skip)]
@@ -74,8 +74,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         // Each game on the page starts a process for its own board size.
         drop(player);
         let host = Host {
-            opponent: entrant.as_ref(),
-            sizes,
+            opponents: vec![Opponent { entrant, sizes }],
             conditions: &conditions,
             color: color.unwrap_or(Color::Black),
             seed,

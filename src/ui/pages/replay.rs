@@ -1,0 +1,151 @@
+//! One game, as `scripts/replay.js` steps through it.
+
+use serde::Serialize;
+
+use crate::base::text::{counted, shortened};
+use crate::game::evidence::LONGEST_DETAIL;
+use crate::game::record::{Ending, Outcome, Record};
+use crate::othello::{ByColor, Color, Game, Size, Square, Step};
+use crate::results::analysis::Mistake;
+
+const LONGEST_ACCOUNT: usize = 4000;
+const LONGEST_STDERR: usize = 3000;
+
+/// Moves as `board.js` plays them, which needs no rules: for each, `b` or `w`, the square, then
+/// the discs that it flips. A square is the character `0` plus 8 times its row plus its column.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Moves(Vec<String>);
+
+impl Moves {
+    pub fn of(game: &Game) -> Moves {
+        let mut moves = Moves::default();
+        game.steps().for_each(|step| moves.push(&step));
+        moves
+    }
+
+    pub fn push(&mut self, step: &Step) {
+        let code = |square: Square| char::from(b'0' + square.index() as u8);
+        let mover = step.mover().lower_case().chars().take(1);
+        let squares = [step.square].into_iter().chain(step.flipped());
+        self.0.push(mover.chain(squares.map(code)).collect());
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+}
+
+#[derive(Serialize)]
+pub struct Replay {
+    number: u64,
+    size: Size,
+    black: String,
+    white: String,
+    result: &'static str,
+    /// In a word or two, unless the game was played out.
+    ending: Option<&'static str>,
+    is_forfeit: bool,
+    why_over: Option<String>,
+    discs: [u8; 2],
+    opening: usize,
+    moves: Moves,
+    /// Each side's time for the whole game.
+    total_ms: [f32; 2],
+    /// `None` if the game was not analysed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mistakes: Option<Vec<Mistake>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<Evidence>,
+    #[serde(skip)]
+    game: Game,
+}
+
+impl Replay {
+    pub fn new(record: &Record, names: ByColor<&str>) -> Replay {
+        let position = record.game.position();
+        Replay {
+            number: record.number,
+            size: position.size(),
+            black: names.black.to_owned(),
+            white: names.white.to_owned(),
+            result: record.outcome.name(),
+            ending: (record.ending != Ending::Finished).then(|| ending_label(record.ending)),
+            is_forfeit: record.ending.is_forfeit(),
+            why_over: why_over(record),
+            discs: Color::BOTH.map(|color| position.count(color)),
+            opening: record.opening_plies,
+            moves: Moves::of(&record.game),
+            total_ms: Color::BOTH.map(|color| record.effort[color].total_micros as f32 / 1e3),
+            mistakes: None,
+            evidence: None,
+            game: record.game,
+        }
+    }
+
+    /// Leaves out any that are not this game's moves, as after an edit of `games.csv`.
+    pub fn with_mistakes(self, mistakes: &[Mistake]) -> Replay {
+        let fits = |mistake: &&Mistake| {
+            self.game.moves().get(mistake.ply.wrapping_sub(1)) == Some(&mistake.played)
+        };
+        Replay { mistakes: Some(mistakes.iter().filter(fits).copied().collect()), ..self }
+    }
+
+    /// `account` is what `evidence::account` wrote.
+    pub fn with_evidence(self, account: &str) -> Replay {
+        Replay { evidence: Some(Evidence::new(account)), ..self }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Evidence {
+    stderr: Option<String>,
+    account: String,
+}
+
+impl Evidence {
+    pub fn new(account: &str) -> Evidence {
+        let stderr = account.split_once("\nEnd of its stderr:\n").map(|(_, rest)| {
+            let lines = rest.lines().take_while(|line| line.is_empty() || line.starts_with(' '));
+            let lines: Vec<&str> = lines.map(|line| line.get(4..).unwrap_or_default()).collect();
+            let text = lines.join("\n");
+            let excess = text.chars().count().saturating_sub(LONGEST_STDERR);
+            text.trim_end().chars().skip(excess).collect()
+        });
+        Evidence { stderr, account: shortened(account, LONGEST_ACCOUNT) }
+    }
+}
+
+pub fn ending_label(ending: Ending) -> &'static str {
+    match ending {
+        Ending::IllegalMove => "illegal move",
+        Ending::BadReply => "bad reply",
+        Ending::NoStart => "no start",
+        other => other.name(),
+    }
+}
+
+/// Why a game ended before the board was full, in plain words.
+pub fn why_over(record: &Record) -> Option<String> {
+    let deed = match record.ending {
+        Ending::Finished => {
+            let empties = record.game.position().empties();
+            let left = counted(empties, "empty square");
+            return (empties > 0)
+                .then(|| format!("Neither side has a legal move, so the game ends with {left}."));
+        }
+        Ending::Resigned => "resigned",
+        Ending::IllegalMove => "made an illegal move",
+        Ending::BadReply => "gave an answer that could not be read",
+        Ending::Timeout => "ran out of time",
+        Ending::Crash => "crashed",
+        Ending::Memory => "used too much memory",
+        Ending::NoStart => "could not start",
+    };
+    let Outcome::Win(winner) = record.outcome else { return None };
+    let loser = !winner;
+    // A sheet may have been given a longer cause than the referee writes.
+    Some(match shortened(&record.detail, LONGEST_DETAIL) {
+        cause if cause.is_empty() => format!("{loser} {deed}."),
+        cause => format!("{loser} {deed}: {cause}"),
+    })
+}

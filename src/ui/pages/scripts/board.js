@@ -1,0 +1,107 @@
+// Draws a board. It knows no rules: each move comes with the discs that it flips.
+import { html } from "dom";
+
+/** @typedef {{color: string, square: string, flips: string[]}} Move */
+
+/** @type {(row: number, column: number) => string} */
+const squareAt = (row, column) => "abcdefgh"[column] + (row + 1);
+
+export const SIDES = ["black", "white"];
+
+/** @type {(color: string) => string} */
+export const sideName = (color) => (color === "black" ? "Black" : "White");
+
+/** @type {(color: string) => string} */
+export const otherSide = (color) => (color === "black" ? "white" : "black");
+
+/**
+ * @param {string} code a move as the referee writes it for pages
+ * @returns {Move}
+ */
+export function decodeMove(code) {
+  const [square, ...flips] = [...code.slice(1)]
+    .map((letter) => letter.charCodeAt(0) - 48)
+    .map((index) => squareAt(Math.floor(index / 8), index % 8));
+  return { color: code[0] === "b" ? "black" : "white", square, flips };
+}
+
+/** @type {(game: {result: string}) => string} */
+export function resultName({ result }) {
+  if (result === "none") return "No result: neither bot could start";
+  return result === "draw" ? "Draw" : `${sideName(result)} wins`;
+}
+
+/** @type {(moves: Move[], ply: number, opening: number) => string} */
+export function moveCaption(moves, ply, opening) {
+  const last = moves[ply - 1];
+  if (!last) return "The start.";
+  const made = `Move ${ply}: ${sideName(last.color)} ${last.square}${ply <= opening ? ", from the opening" : ""}.`;
+  return moves[ply]?.color === last.color ? `${made} ${sideName(otherSide(last.color))} has to pass.` : made;
+}
+
+/** A side's name and discs. */
+export class Seat {
+  /** @param {string} side */
+  constructor(side, name = "") {
+    this.name = html("span", { class: "name" }, name);
+    this.discs = html("b", { class: "discs" });
+    this.element = html("p", { class: `seat ${side}-seat` }, html("span", { class: `chip ${side}` }), this.name, this.discs);
+  }
+}
+
+export class Board {
+  /**
+   * @param {HTMLElement} element
+   * @param {number} size
+   * @param {(square: string) => void} [onChoice] makes the squares buttons
+   */
+  constructor(element, size, onChoice) {
+    this.size = size;
+    /** @type {Map<string, HTMLElement>} */
+    this.squares = new Map();
+    const lines = [...Array(size).keys()];
+    const label = (/** @type {string | number} */ text) => html("span", { class: "label", "aria-hidden": "true" }, text);
+    element.style.setProperty("--size", String(size));
+    element.replaceChildren(label(""), ...lines.map((column) => label(squareAt(0, column)[0])));
+    for (const row of lines) {
+      element.append(label(row + 1));
+      for (const name of lines.map((column) => squareAt(row, column))) {
+        const square = onChoice ? html("button", { type: "button" }) : html("div", { role: "img" });
+        square.dataset.square = name;
+        square.addEventListener("click", () => onChoice?.(name));
+        this.squares.set(name, element.appendChild(square));
+      }
+    }
+  }
+
+  /**
+   * Shows the position after `moves`.
+   * @param {Move[]} moves
+   * @param {{legal?: string[], better?: string}} marks
+   * @returns {{black: number, white: number}} the discs of each side
+   */
+  show(moves, { legal = [], better = "" } = {}) {
+    const half = this.size / 2;
+    const discs = new Map([
+      [squareAt(half - 1, half - 1), "white"],
+      [squareAt(half - 1, half), "black"],
+      [squareAt(half, half - 1), "black"],
+      [squareAt(half, half), "white"],
+    ]);
+    for (const { color, square, flips } of moves) {
+      for (const name of [square, ...flips]) discs.set(name, color);
+    }
+    for (const [name, square] of this.squares) {
+      const color = discs.get(name);
+      const marks = { square: true, legal: legal.includes(name), last: name === moves.at(-1)?.square, better: name === better };
+      for (const [mark, isOn] of Object.entries(marks)) square.classList.toggle(mark, isOn);
+      square.setAttribute("aria-label", `${name}, ${color ?? (marks.legal ? "legal move" : "empty")}`);
+      // A disc keeps its element, so that a change of colour is seen as a flip.
+      if (!color) square.replaceChildren();
+      else if (square.firstElementChild) square.firstElementChild.className = `disc ${color}`;
+      else square.append(html("span", { class: `disc ${color}` }));
+    }
+    const black = [...discs.values()].filter((color) => color === "black").length;
+    return { black, white: discs.size - black };
+  }
+}

@@ -1,0 +1,106 @@
+// Draws the cards that cards.rs describes.
+import { Chart } from "chart";
+import { html } from "dom";
+import { bracket } from "matches";
+
+/** The item chosen in each menu, by the menu's label. It outlasts a redrawing. */
+const chosen = new Map();
+
+const CELLS = {
+  name: (text) => html("span", { class: "name" }, text),
+  tag: (text) => html("span", { class: "tag" }, text),
+  prose: (text) => html("span", { class: "prose" }, text),
+  link: ({ text, to }) => html("a", { href: `#${to}` }, text),
+  bar: ({ from, to, point, zero }) =>
+    html(
+      "div",
+      { class: "track", "aria-hidden": "true" },
+      zero === null ? null : html("i", { class: "zero", style: `left:${zero}%` }),
+      html("i", { class: "span", style: `left:${from}%;width:${to - from}%` }),
+      point === null ? null : html("i", { class: "point", style: `left:${point}%` }),
+    ),
+};
+
+/**
+ * A cell is a string, an element, or an object with one key of `CELLS`.
+ * @param {{titles: string[], rows: any[][], main_columns?: number}} table
+ * @returns {HTMLElement}
+ */
+export function table({ titles, rows, main_columns = titles.length }) {
+  const labels = titles.map((title) => title.replace(/^</, ""));
+  const kindOf = (cell) => (typeof cell === "object" && !(cell instanceof Node) ? Object.keys(cell)[0] : "");
+  const classes = titles.map((title, column) => {
+    const kind = rows.map((row) => kindOf(row[column] ?? "")).find(Boolean);
+    return [title.startsWith("<") && "text", column >= main_columns && "minor", kind && `has-${kind}`].filter(Boolean).join(" ");
+  });
+  const data = (cell, column) => {
+    const kind = kindOf(cell);
+    return html("td", { class: classes[column] ?? "", "data-title": labels[column] ?? "" }, kind ? CELLS[kind](cell[kind]) : cell);
+  };
+  const head = html("tr", {}, ...labels.map((label, column) => html("th", { class: classes[column] }, label)));
+  const body = html("tbody", {}, ...rows.map((row) => html("tr", {}, ...row.map(data))));
+  return html("div", { class: "scroll" }, html("table", { class: main_columns < titles.length ? "folding" : "" }, html("thead", {}, head), body));
+}
+
+/** @type {(menu: {label: string, items: [string, object[]][]}, page: object) => HTMLElement} */
+function choice({ label, items }, page) {
+  const menu = html("select", {}, ...items.map(([name]) => html("option", {}, name)));
+  const shown = html("div", { class: "blocks" });
+  const show = () => shown.replaceChildren(...(items[menu.selectedIndex]?.[1] ?? []).map((one) => block(one, page)));
+  menu.selectedIndex = Math.max(0, items.findIndex(([name]) => name === chosen.get(label)));
+  menu.addEventListener("change", () => {
+    chosen.set(label, items[menu.selectedIndex][0]);
+    show();
+  });
+  show();
+  return html("div", { class: "blocks" }, html("label", { class: "row" }, html("span", { class: "faint" }, label), menu), shown);
+}
+
+/** @param {[string, ?{percent: string, is_clear: boolean, record: string, link: string}[]][]} rows */
+function heatMap(rows) {
+  const readout = html("p", { class: "readout" });
+  const cell = (own, heat, column) => {
+    if (!heat) return html("td");
+    const gap = Number(heat.percent) - 50;
+    const style = `background:color-mix(in srgb, var(--${gap < 0 ? "bad" : "good"}) ${1.1 * Math.abs(gap)}%, var(--page))`;
+    const words = `${own} against ${rows[column][0]}: ${heat.record}`;
+    const link = html("a", { href: `#${heat.link}`, class: heat.is_clear ? "strong" : "", style, "aria-label": words }, heat.percent);
+    for (const event of ["pointerenter", "focus"]) link.addEventListener(event, () => (readout.textContent = words));
+    return html("td", {}, link);
+  };
+  const line = ([name, heats], place) =>
+    html("tr", {}, html("th", { class: "text" }, html("span", { class: "place" }, place + 1), CELLS.name(name)), ...heats.map((heat, column) => cell(name, heat, column)));
+  const head = html("tr", {}, html("th"), ...rows.map((_, place) => html("th", {}, place + 1)));
+  const grid = html("table", {}, html("thead", {}, head), html("tbody", {}, ...rows.map(line)));
+  return html("div", { class: rows.length > 8 ? "heat-map large" : "heat-map", style: `--bots:${rows.length}` }, grid, readout);
+}
+
+const BLOCKS = {
+  text: (text) => html("p", { class: "prose" }, text),
+  verbatim: (text) => html("pre", {}, text),
+  table,
+  chart: (spec) => new Chart(spec).element,
+  row: (blocks, page) => html("div", { class: "side-by-side" }, ...blocks.map((one) => block(one, page))),
+  choice,
+  heat_map: heatMap,
+  bracket: (_, page) => bracket(page.matches),
+};
+
+/** @type {(tagged: object, page: object) => HTMLElement} */
+function block(tagged, page) {
+  const [[kind, content]] = Object.entries(tagged);
+  return BLOCKS[kind](content, page);
+}
+
+/** @type {(card: {id: string, title: string, note?: string, is_narrow?: boolean}, ...children: Node[]) => HTMLElement} */
+export const frame = ({ id, title, note, is_narrow }, ...children) =>
+  html(
+    "section",
+    { id, class: is_narrow ? "card narrow" : "card" },
+    html("h2", {}, title),
+    note ? html("p", { class: "note" }, note) : null,
+    html("div", { class: "blocks" }, ...children),
+  );
+
+/** @type {(card: object, page: object) => HTMLElement} */
+export const card = (spec, page) => frame(spec, ...spec.blocks.map((one) => block(one, page)));

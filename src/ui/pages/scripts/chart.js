@@ -1,0 +1,130 @@
+// The one chart: lines, bands, bars and dots over two axes. It redraws when its width changes.
+import { html, svg } from "dom";
+
+/**
+ * @typedef {object} Series
+ * @property {number[][]} points
+ * @property {number[][]} [band]
+ * @property {string} [name]
+ * @property {string} [tone]
+ * @property {number} [bar_width]
+ * @property {"dashed" | "dots"} [style]
+ * @typedef {{title: string, across?: string, unit?: string, reach?: number[], span?: number[], levels?: any[][], series: Series[]}} Spec
+ */
+
+const MARGIN = { left: 48, right: 14, top: 12, bottom: 24 };
+const HUES = 8;
+/** A line of at most this many points shows each of them. */
+const MOST_DOTS = 24;
+
+/**
+ * Round values within a range, about `count` of them, at least `finest` apart.
+ * @type {(range: number[], count: number, finest: number) => number[]}
+ */
+function ticks([low, high], count, finest) {
+  const rough = Math.max((high - low) / count, finest);
+  const unit = 10 ** Math.floor(Math.log10(rough));
+  const step = unit * [1, 2, 5, 10].find((factor) => unit * factor >= rough);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
+}
+
+/** @type {(values: number[], padding: number) => number[]} */
+function rangeOf(values, padding) {
+  const low = values.reduce((least, value) => Math.min(least, value), values[0] ?? 0);
+  const high = values.reduce((most, value) => Math.max(most, value), low);
+  if (low === high) return [low - 1, high + 1];
+  const room = padding * (high - low);
+  return [low === 0 ? 0 : low - room, high + room];
+}
+
+/** @type {(value: number) => string} */
+const axisLabel = (value) =>
+  (value + 0).toLocaleString("en", { notation: Math.abs(value) < 1e4 ? "standard" : "compact", maximumSignificantDigits: 5 });
+
+/** @type {(series: Series, index: number) => string} */
+const colourOf = (series, index) => `color:var(--${series.tone ?? `hue-${index % HUES}`})`;
+
+/** @type {(series: Series, x: (value: number) => number, y: (value: number) => number) => SVGElement[]} */
+function shapes({ points, band = [], bar_width, style, name }, x, y) {
+  const tip = (/** @type {number[]} */ point) => svg("title", {}, `${name ? `${name}, ` : ""}${point.map(axisLabel).join(": ")}`);
+  if (bar_width) {
+    const width = 0.84 * (x(bar_width) - x(0));
+    return points.map(([place, value]) =>
+      svg("rect", { x: x(place) - width / 2, y: y(value), width, height: y(0) - y(value), rx: 1.5 }, tip([place, value])),
+    );
+  }
+  const dots = (/** @type {number} */ r) => points.map((point) => svg("circle", { cx: x(point[0]), cy: y(point[1]), r }, tip(point)));
+  if (style === "dots") return dots(4);
+  const path = (/** @type {number[][]} */ corners) => corners.map(([place, value]) => `${x(place)},${y(value)}`).join(" ");
+  const edges = [...band.map(([place, low]) => [place, low]), ...band.map(([place, , high]) => [place, high]).reverse()];
+  return [
+    ...(band.length ? [svg("polygon", { class: band.length > 1 ? "band" : "band lone", points: path(edges) })] : []),
+    svg("polyline", { class: `curve ${style ?? ""}`, points: path(points) }),
+    ...(points.length <= MOST_DOTS && !style ? dots(2.5) : []),
+  ];
+}
+
+export class Chart {
+  #cursor = svg("line", { class: "cursor", visibility: "hidden" });
+  #place = null;
+  #x = null;
+
+  /**
+   * @param {Spec} spec
+   * @param {{height?: number, onPick?: (place: number) => void}} [options]
+   */
+  constructor(spec, { height = 210, onPick } = {}) {
+    const canvas = html("div", { class: "canvas", style: `min-height:${height}px` });
+    const keys = spec.series.map((series, index) =>
+      series.name ? html("span", {}, html("i", { class: series.style ?? "", style: colourOf(series, index) }), series.name) : null,
+    );
+    const caption = html("figcaption", {}, html("b", {}, spec.title), spec.across ? html("span", { class: "faint" }, `by ${spec.across}`) : null);
+    this.element = html("figure", { class: "chart" }, caption, canvas, html("p", { class: "legend" }, ...keys));
+    const draw = (/** @type {number} */ width) => canvas.replaceChildren(this.#draw(spec, width, height, onPick));
+    draw(600);
+    new ResizeObserver(() => canvas.clientWidth > 0 && draw(canvas.clientWidth)).observe(canvas);
+  }
+
+  /** Marks a place on the horizontal axis. */
+  point(/** @type {number} */ place) {
+    this.#place = place;
+    for (const end of ["x1", "x2"]) this.#cursor.setAttribute(end, this.#x(place));
+    this.#cursor.setAttribute("visibility", "visible");
+  }
+
+  /** @type {(spec: Spec, width: number, height: number, onPick?: (place: number) => void) => SVGElement} */
+  #draw({ title, unit = "", reach = [], span = [], levels = [], series }, width, height, onPick) {
+    const places = series.flatMap(({ points, bar_width }) => points.flatMap(([place]) => [place - (bar_width ?? 0), place + (bar_width ?? 0)]));
+    const values = series.flatMap(({ points, band = [] }) => [...points, ...band].flatMap((point) => point.slice(1)));
+    const across = rangeOf([...places, ...span], 0);
+    const up = rangeOf([...values, ...reach, ...levels.map(([value]) => value)], 0.06);
+    const right = width - MARGIN.right;
+    const bottom = height - MARGIN.bottom;
+    const x = (/** @type {number} */ value) => MARGIN.left + ((right - MARGIN.left) * (value - across[0])) / (across[1] - across[0]);
+    const y = (/** @type {number} */ value) => bottom - ((bottom - MARGIN.top) * (value - up[0])) / (up[1] - up[0]);
+    const rule = (/** @type {number} */ value, /** @type {object} */ look) => svg("line", { x1: MARGIN.left, x2: right, y1: y(value), y2: y(value), ...look });
+
+    const chart = svg("svg", { viewBox: `0 0 ${width} ${height}`, height, role: "img", "aria-label": title });
+    for (const value of ticks(up, Math.max(3, height / 42), series.some((one) => one.bar_width) ? 1 : 0)) {
+      chart.append(rule(value, { class: "grid" }), svg("text", { x: MARGIN.left - 8, y: y(value) + 4, "text-anchor": "end" }, axisLabel(value) + unit));
+    }
+    for (const value of ticks(across, right / 70, 1)) {
+      chart.append(svg("text", { x: x(value), y: height - 6, "text-anchor": "middle" }, axisLabel(value)));
+    }
+    for (const [value, label, tone] of levels) {
+      chart.append(rule(value, { class: "level", style: `color:var(--${tone})` }), svg("text", { x: MARGIN.left + 6, y: y(value) - 5 }, label));
+    }
+    chart.append(...series.map((one, index) => svg("g", { style: colourOf(one, index) }, ...shapes(one, x, y))), this.#cursor);
+
+    this.#x = x;
+    this.#cursor.setAttribute("y1", MARGIN.top);
+    this.#cursor.setAttribute("y2", bottom);
+    if (this.#place !== null) this.point(this.#place);
+    chart.addEventListener("click", ({ clientX }) => {
+      const share = (clientX - chart.getBoundingClientRect().left - MARGIN.left) / (right - MARGIN.left);
+      onPick?.(Math.round(across[0] + share * (across[1] - across[0])));
+    });
+    return chart;
+  }
+}

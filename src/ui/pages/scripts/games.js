@@ -1,0 +1,125 @@
+// The list of games. Its menus are kept in the address, so that Back and Forward restore them.
+import { SIDES, otherSide } from "board";
+import { frame, table } from "cards";
+import { button, html, whole } from "dom";
+import { givesUpWin } from "replay";
+
+const PAGE = 20;
+
+/** Which of a pairing's counts, from one side, each choice of result takes, and which games it matches. */
+const RESULTS = {
+  any: { label: "Any result", counts: ["won", "drawn", "lost", "void"], matches: () => true },
+  won: { label: "Won", counts: ["won"], matches: (game, side) => game.result === side },
+  lost: { label: "Lost", counts: ["lost"], matches: (game, side) => game.result === otherSide(side) },
+  drawn: { label: "Drawn", counts: ["drawn"], matches: (game) => game.result === "draw" },
+  forfeit: { label: "Forfeits", counts: ["forfeits", "void"], matches: (game) => game.is_forfeit },
+  thrown: {
+    label: "Thrown away",
+    matches: (game, side) => game.result !== side && game.mistakes?.some((mistake) => givesUpWin(mistake) && game.moves[mistake.ply - 1][0] === side[0]),
+  },
+};
+
+const menus = {
+  bot: html("select", { id: "filter-bot", "aria-label": "Bot" }),
+  opponent: html("select", { id: "filter-opponent", "aria-label": "Opponent" }),
+  result: html("select", { id: "filter-result", "aria-label": "Result" }),
+};
+const list = html("div", { id: "game-list" });
+const count = html("span", { id: "game-count", class: "faint" });
+const more = button("Show more", () => listGames(5 * rowsWanted), { id: "more-games" });
+const filters = html("div", { id: "filters", class: "row" }, ...Object.values(menus));
+const note = "Choose a game to replay it. The winner is in bold.";
+export const gamesCard = frame({ id: "games", title: "Games", note }, filters, list, html("p", { class: "row" }, more, count));
+
+let run = null;
+let filter = { bot: "", opponent: "", result: "any" };
+let rowsWanted = PAGE;
+
+/**
+ * How many games of the whole run match, or null if the page cannot tell.
+ * `run.totals` has each bot's counts, and `run.pairings` each pairing's from its first bot's side.
+ */
+function countInRun() {
+  const { counts } = RESULTS[filter.result];
+  if (!counts) return null;
+  const sum = (/** @type {number[]} */ [won, drawn, lost, forfeits, none]) =>
+    counts.reduce((total, name) => total + { won, drawn, lost, forfeits, void: none }[name], 0);
+  const reversed = (/** @type {number[]} */ [won, drawn, lost, ...rest]) => [lost, drawn, won, ...rest];
+  const { bot, opponent } = filter;
+  if (bot === "" && opponent === "") {
+    const all = run.totals.reduce((total, own) => total + sum(own), 0);
+    // A game has one winner and one loser, but both of its bots count it as played, drawn or forfeited.
+    return ["won", "lost"].includes(filter.result) ? all : all / 2;
+  }
+  if (opponent === "") return sum(run.totals[bot]);
+  if (bot === "") return sum(reversed(run.totals[opponent]));
+  if (!run.pairings) return null;
+  const between = (first, second) => run.pairings.find(([a, b]) => a === Number(first) && b === Number(second))?.slice(2);
+  return sum(between(bot, opponent) ?? reversed(between(opponent, bot) ?? [0, 0, 0, 0, 0]));
+}
+
+/** @type {(here: number, shown: number) => string} */
+function countLine(here, shown) {
+  const listed = shown < here ? ` The first ${whole(shown)} are listed.` : "";
+  const matching = (/** @type {number} */ games) => `${whole(games)} ${games === 1 ? "game matches" : "games match"}`;
+  if (run.games.length === run.played) return `${matching(here)}.${listed}`;
+  const inRun = countInRun();
+  if (inRun === null) return `${matching(here)} among the ${whole(run.games.length)} that this page holds of the run's ${whole(run.played)}.${listed}`;
+  return `${matching(inRun)} in the run, and this page holds ${whole(here)} of them.${listed} games.csv has all.`;
+}
+
+/** @param {number} most how many rows to show */
+function listGames(most) {
+  const isBot = (/** @type {string} */ name, /** @type {string} */ wanted) => wanted === "" || name === run.bots[wanted];
+  const fits = (game, side) => isBot(game[side], filter.bot) && isBot(game[otherSide(side)], filter.opponent) && RESULTS[filter.result].matches(game, side);
+  const games = run.games.filter((game) => SIDES.some((side) => fits(game, side)));
+  const seat = (game, side) => html("span", { class: game.result === side ? "name strong" : "name faint" }, game[side]);
+  const rows = games.slice(0, most).map((game) => [
+    { link: { text: String(game.number), to: `game-${game.number}` } },
+    ...SIDES.map((side) => seat(game, side)),
+    game.ending ? { tag: game.ending } : game.discs.join("–"),
+  ]);
+  list.replaceChildren(table({ titles: ["<Game", "<Black", "<White", "Result"], rows }));
+  count.textContent = countLine(games.length, rows.length);
+  more.hidden = games.length <= most;
+  rowsWanted = most;
+  for (const [name, menu] of Object.entries(menus)) menu.value = filter[name];
+}
+
+/** An open game or the projector view leaves the list behind it as it was. */
+function followAddress() {
+  if (/^#(game-|watch)/.test(location.hash)) return listGames(rowsWanted);
+  const [, bot, opponent, result] = location.hash.match(/^#bot-(\d*)-(\d*)-?(\w*)$/) ?? [];
+  const offered = (/** @type {string} */ name, /** @type {string} */ value) => [...menus[name].options].find((option) => option.value === value)?.value;
+  const wanted = { bot: offered("bot", bot) ?? "", opponent: offered("opponent", opponent) ?? "", result: offered("result", result) ?? "any" };
+  const isSame = JSON.stringify(wanted) === JSON.stringify(filter);
+  filter = wanted;
+  listGames(isSame ? rowsWanted : PAGE);
+}
+
+/** @type {(menu: HTMLSelectElement, options: any[][]) => void} */
+function offer(menu, options) {
+  if (menu.length !== options.length) menu.replaceChildren(...options.map(([value, label]) => html("option", { value }, label)));
+}
+
+export function showGames(latest) {
+  const isFirst = run === null;
+  run = latest;
+  const bots = [...run.bots.entries()].sort(([, a], [, b]) => a.localeCompare(b, "en", { numeric: true }));
+  offer(menus.bot, [["", "Any bot"], ...bots]);
+  offer(menus.opponent, [["", "Any opponent"], ...bots]);
+  const isAnalysed = run.games.some((game) => game.mistakes);
+  offer(menus.result, Object.entries(RESULTS).filter(([name]) => isAnalysed || name !== "thrown").map(([name, { label }]) => [name, label]));
+  followAddress();
+  if (isFirst && location.hash.startsWith("#bot-")) gamesCard.scrollIntoView();
+}
+
+filters.addEventListener("change", () => {
+  filter = { bot: menus.bot.value, opponent: menus.opponent.value, result: menus.result.value };
+  history.pushState(null, "", `#bot-${filter.bot}-${filter.opponent}-${filter.result}`);
+  rowsWanted = PAGE;
+  dispatchEvent(new HashChangeEvent("hashchange"));
+});
+list.addEventListener("click", ({ target }) => target.closest("tbody tr")?.querySelector("a").click());
+addEventListener("click", ({ target }) => target.closest("a[href^='#bot-']") && setTimeout(() => gamesCard.scrollIntoView()));
+addEventListener("hashchange", () => run && followAddress());

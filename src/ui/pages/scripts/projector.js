@@ -1,0 +1,207 @@
+// Plays a run's games through, in order, at a pace that a room can follow.
+// Beside the board it shows only what the games already shown have decided.
+import { Board, SIDES, Seat, decodeMove, moveCaption, otherSide, resultName } from "board";
+import { table } from "cards";
+import { button, html } from "dom";
+import { matchBox } from "matches";
+
+const PACES_MS = [2000, 1200, 700, 350, 150, 50];
+/** A game's start and its result stay up for as long as this many moves. */
+const START_BEATS = 2;
+const RESULT_BEATS = 7;
+const MOST_ROWS = 8;
+const MOST_MATCHES = 4;
+
+const boardElement = html("div", { class: "board" });
+const seats = SIDES.map((side) => new Seat(side));
+const clocks = seats.map((seat) => seat.element.insertBefore(html("span", { class: "clock" }), seat.discs));
+const heading = html("h2", { id: "projector-heading" });
+const news = html("p", { id: "projector-news", "aria-live": "polite" });
+const aside = html("div", { id: "so-far" });
+const pause = button("Pause", () => setPaused(!isPaused), { id: "pause" });
+const controls = html(
+  "p",
+  { class: "row remote" },
+  button("Previous", () => skip(-1), { id: "previous-game" }),
+  pause,
+  button("Next", () => skip(1), { id: "next-game" }),
+  button("Slower", () => changePace(-1)),
+  button("Faster", () => changePace(1), { id: "faster" }),
+  html("a", { href: "#-" }, "Results"),
+);
+const panel = html("div", { class: "panel" }, heading, ...seats.map((seat) => seat.element), news, aside, controls);
+const screen = html("section", { id: "projector", hidden: "" }, boardElement, panel);
+
+let run = null;
+/** Games that are being played or have just been, by number. They have times, but no result. */
+let live = new Map();
+/** Every game that the room has seen or skipped, by number. */
+const passed = new Map();
+let game = null;
+let board = null;
+let ply = 0;
+let beats = 0;
+let pace = 2;
+let isPaused = false;
+let isFinale = false;
+let timer = null;
+
+const playlist = () => [...new Map([...live, ...run.games.map((one) => [one.number, one])]).values()].sort((a, b) => a.number - b.number);
+const isRevealed = () => Boolean(game?.result) && ply === game.moves.length;
+const matchOf = (one) => run.matches.find((match) => match.games.includes(one.number));
+
+/** @type {(ms: number) => string} */
+function clockText(ms) {
+  if (ms >= 60_000) return `${Math.floor(ms / 60_000)}:${String(Math.floor(ms / 1000) % 60).padStart(2, "0")}`;
+  return ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+/** Where each move's time was not kept, the side's total is spread evenly, and marked as rough. */
+function clockOf(side, moves) {
+  const own = [...moves.keys()].filter((index) => index >= game.opening && moves[index].color === side);
+  const made = own.filter((index) => index < ply);
+  const isRough = !game.times && made.length > 0 && made.length < own.length;
+  const used = made.reduce((sum, index) => sum + (game.times?.[index] ?? game.total_ms[SIDES.indexOf(side)] / own.length), 0);
+  const clock = run.clocks[run.bots.indexOf(game[side])];
+  const reading = clock ? `${clockText(Math.max(0, clock.base_ms + made.length * clock.increment_ms - used))} left` : `${clockText(used)} used`;
+  return isRough ? `≈ ${reading}` : reading;
+}
+
+/** @type {(games: object[]) => Map<string, number[]>} each bot's points and games */
+function pointsIn(games) {
+  const totals = new Map();
+  for (const one of games.filter(({ result }) => result && result !== "none")) {
+    for (const side of SIDES) {
+      const [points, played] = totals.get(one[side]) ?? [0, 0];
+      totals.set(one[side], [points + (one.result === "draw" ? 0.5 : Number(one.result === side)), played + 1]);
+    }
+  }
+  return totals;
+}
+
+/** @type {(title: string, titles: string[], rows: any[][]) => HTMLElement[]} */
+const ranking = (title, titles, rows) =>
+  rows.length ? [html("h3", {}, title), table({ titles, rows: rows.slice(0, MOST_ROWS).map(([name, ...cells]) => [{ name }, ...cells.map(String)]) })] : [];
+
+function soFar() {
+  const reached = game.number - (isRevealed() ? 0 : 1);
+  const known = [...new Map([...passed, [game.number, game]]).values()].filter(({ number }) => number <= reached);
+  const current = matchOf(game);
+  if (!current) {
+    const rows = [...pointsIn(known)].sort(([, a], [, b]) => b[0] - a[0] || a[1] - b[1]);
+    return ranking("In the games shown so far", ["<Bot", "Points", "Games"], rows.map(([name, totals]) => [name, ...totals]));
+  }
+  const stage = run.matches.filter((match) => match.stage === current.stage && match.names.length === 2);
+  const start = Math.max(0, Math.min(stage.indexOf(current) - MOST_MATCHES + 2, stage.length - MOST_MATCHES));
+  const veiled = (match) => {
+    if (match.is_over && match.games.every((number) => number <= reached)) return { ...match, link: "" };
+    const totals = pointsIn(known.filter(({ number }) => match.games.includes(number)));
+    return { names: match.names, points: match.names.map((name) => totals.get(name)?.[0] ?? "") };
+  };
+  return [html("div", { class: "matches" }, ...stage.slice(start, start + MOST_MATCHES).map(veiled).map(matchBox))];
+}
+
+function draw() {
+  pause.textContent = isPaused ? "Play" : "Pause";
+  screen.classList.toggle("between", !game || isFinale);
+  if (!game || isFinale) {
+    heading.textContent = run.title;
+    news.textContent = run.is_live ? "Waiting for the first game…" : run.summary;
+    return aside.replaceChildren(...(run.is_live ? [] : ranking("Standings", run.leaders.titles, run.leaders.rows)));
+  }
+  const moves = game.moves.map(decodeMove);
+  const discs = board.show(moves.slice(0, ply));
+  const turn = moves[ply]?.color ?? (ply ? otherSide(moves[ply - 1].color) : "black");
+  SIDES.forEach((side, index) => {
+    seats[index].name.textContent = game[side];
+    seats[index].discs.textContent = discs[side];
+    seats[index].element.classList.toggle("to-move", isRevealed() ? game.result === side : side === turn);
+    clocks[index].textContent = clockOf(side, moves);
+  });
+  heading.textContent = `${matchOf(game)?.stage ?? `Round ${game.round}`} · Game ${game.number}`;
+  const winner = SIDES.includes(game.result) ? `${game[game.result]} wins` : resultName(game);
+  news.textContent = isRevealed() ? `${winner}. ${game.why_over ?? ""}` : moveCaption(moves, ply, game.opening);
+  news.classList.toggle("strong", isRevealed());
+  aside.replaceChildren(...soFar());
+}
+
+function begin(next) {
+  for (const one of run.games.filter(({ number }) => number < next.number)) passed.set(one.number, one);
+  game = next;
+  board = new Board(boardElement, game.size);
+  ply = game.opening;
+  beats = START_BEATS;
+  isFinale = false;
+  // So that a reloaded page takes up where it was.
+  history.replaceState(null, "", `#watch-${game.number}`);
+}
+
+/** @param {number} direction */
+function skip(direction) {
+  const games = playlist();
+  const from = isFinale ? Infinity : (game?.number ?? 0);
+  const next = direction > 0 ? games.find(({ number }) => number > from) : games.findLast(({ number }) => number < from);
+  if (next) begin(next);
+  else if (direction > 0 && !run.is_live) isFinale = true;
+  draw();
+}
+
+function beat() {
+  timer = setTimeout(beat, PACES_MS[pace]);
+  if (isPaused || isFinale || beats-- > 0) return;
+  if (!game || isRevealed()) return skip(1);
+  if (ply < game.moves.length) {
+    ply += 1;
+    beats = ply === game.moves.length ? RESULT_BEATS : 0;
+    draw();
+  } else if (!run.is_live || !live.has(game.number)) {
+    // The game was called off, or is not among those that the page holds.
+    skip(1);
+  }
+}
+
+function setPaused(wanted) {
+  isPaused = wanted;
+  draw();
+}
+
+function changePace(by) {
+  pace = Math.max(0, Math.min(PACES_MS.length - 1, pace + by));
+}
+
+function followAddress() {
+  const [isOn, number = 0] = location.hash.match(/^#watch(?:-(\d+))?$/) ?? [];
+  screen.hidden = !isOn;
+  document.querySelector("main").hidden = Boolean(isOn);
+  clearTimeout(timer);
+  if (!isOn) return;
+  const first = playlist().find((one) => one.number >= Number(number));
+  if (first) begin(first);
+  draw();
+  timer = setTimeout(beat, PACES_MS[pace]);
+}
+
+/** @param {object[]} [liveGames] the games that the referee is playing, or has just played */
+export function feedProjector(latest, liveGames) {
+  const isFirst = run === null;
+  run = latest;
+  if (liveGames) live = new Map(liveGames.map((one) => [one.number, one]));
+  if (isFirst) return followAddress();
+  if (game) {
+    const wasRevealed = isRevealed();
+    const versions = [game, live.get(game.number), run.games.find(({ number }) => number === game.number)].filter(Boolean);
+    const longest = versions.reduce((best, one) => (one.moves.length > best.moves.length ? one : best));
+    game = Object.assign({}, ...versions, { moves: longest.moves });
+    if (isRevealed() && !wasRevealed) beats = RESULT_BEATS;
+  }
+  if (!screen.hidden) draw();
+}
+
+document.body.append(screen);
+addEventListener("hashchange", () => run && followAddress());
+addEventListener("keydown", (event) => {
+  const actions = { " ": () => setPaused(!isPaused), ArrowLeft: () => skip(-1), ArrowRight: () => skip(1), ArrowUp: () => changePace(1), ArrowDown: () => changePace(-1) };
+  if (screen.hidden || event.altKey || !actions[event.key]) return;
+  event.preventDefault();
+  actions[event.key]();
+});

@@ -1,0 +1,142 @@
+// Steps through one game, with its worst moves, its graphs and the evidence of a forfeit.
+import { Board, SIDES, Seat, decodeMove, moveCaption, resultName } from "board";
+import { Chart } from "chart";
+import { button, html } from "dom";
+
+/** @typedef {{ply: number, played: string, best: string, best_margin: number, played_margin: number, exact?: boolean}} Mistake */
+
+const WORST_MARKED = 3;
+
+/** @type {(value: number) => string} */
+const signed = (value) => (value > 0 ? `+${value}` : String(value));
+
+/** @type {(mistake: Mistake) => number} */
+const loss = (mistake) => mistake.best_margin - mistake.played_margin;
+
+/** @type {(mistake: Mistake) => boolean} */
+const isExact = (mistake) => mistake.exact !== false;
+
+/** Only the solver can say so. @type {(mistake: Mistake) => boolean} */
+export const givesUpWin = (mistake) => isExact(mistake) && mistake.best_margin > 0 && mistake.played_margin <= 0;
+
+/** @type {(mistake: Mistake) => string} */
+function mistakeLine(mistake) {
+  const { played, best, played_margin, best_margin } = mistake;
+  const discs = `${loss(mistake)} ${loss(mistake) === 1 ? "disc" : "discs"}`;
+  if (!isExact(mistake)) {
+    return `${played} loses about ${discs}, by the engine's estimate: about ${signed(played_margin)}, against about ${signed(best_margin)} for ${best}.`;
+  }
+  const harm = `${givesUpWin(mistake) ? "gives up the win and " : ""}loses ${discs}`;
+  return `${played} ${harm}: with perfect play it ends ${signed(played_margin)}, and ${best} ends ${signed(best_margin)}.`;
+}
+
+/** @type {(evidence: ?{stderr: ?string, account: string}) => HTMLElement[]} */
+export function evidenceParts(evidence) {
+  if (!evidence) return [];
+  const whole = html("details", {}, html("summary", {}, "All the evidence"), html("pre", {}, evidence.account));
+  if (evidence.stderr === null) return [html("pre", {}, evidence.account)];
+  return [html("p", { class: "faint" }, "The end of its stderr:"), html("pre", { class: "stderr" }, evidence.stderr), whole];
+}
+
+/** @type {(game: object, worst: Mistake[]) => import("chart").Spec[]} */
+function outlookChart({ outlook }, worst) {
+  if (!outlook) return [];
+  const exact = outlook.filter(([, , isSolved]) => isSolved);
+  // The dashed line goes on to the first exact point, to leave no gap.
+  const estimated = outlook.filter(([, , isSolved]) => !isSolved).concat(exact.length < outlook.length ? exact.slice(0, 1) : []);
+  const marked = outlook.filter(([ply]) => worst.some((mistake) => mistake.ply === ply));
+  const series = [
+    { name: "estimate", points: estimated, tone: "faint", style: "dashed" },
+    { name: "exact", points: exact, tone: "accent", style: "solid" },
+    { name: "worst moves", points: marked, tone: "bad", style: "dots" },
+  ].map((one) => ({ ...one, points: one.points.map((point) => point.slice(0, 2)) }));
+  return [{ title: "Who is winning: Black's lead in discs", reach: [-4, 4], levels: [[0, "", "faint"]], series: series.filter(({ points }) => points.length) }];
+}
+
+/** Two bots' evals need not be in the same unit, so each has a chart. @type {(game: object, moves: object[]) => import("chart").Spec[]} */
+function recordedCharts(game, moves) {
+  const own = (/** @type {string} */ side, /** @type {?number[]} */ values = []) =>
+    values.map((value, index) => [index + 1, value]).filter(([ply, value]) => value !== null && moves[ply - 1]?.color === side);
+  const series = (side, values) => ({ points: own(side, values), tone: `hue-${SIDES.indexOf(side)}`, style: "solid" });
+  const evals = SIDES.map((side) => ({ title: `${game[side]}: its own eval`, series: [series(side, game.evals)] }));
+  const times = { title: "Time a move, in ms", reach: [0], series: SIDES.map((side) => ({ ...series(side, game.times), name: game[side] })) };
+  return [...evals, times].filter((chart) => chart.series.some(({ points }) => points.length));
+}
+
+/** @type {(game: object) => HTMLElement} */
+export function replay(game) {
+  const moves = game.moves.map(decodeMove);
+  const mistakes = game.mistakes ?? [];
+  const mistakeAt = (/** @type {number} */ ply) => mistakes.find((mistake) => mistake.ply === ply);
+  const worstOf = (/** @type {string} */ side) =>
+    mistakes.filter(({ ply }) => moves[ply - 1].color === side).sort((a, b) => loss(b) - loss(a)).slice(0, WORST_MARKED);
+  const worst = SIDES.flatMap(worstOf).sort((a, b) => a.ply - b.ply);
+
+  const boardElement = html("div", { class: "board" });
+  const board = new Board(boardElement, game.size);
+  const seats = SIDES.map((side) => new Seat(side, game[side]));
+  const slider = html("input", { id: "ply", type: "range", min: 0, max: moves.length, "aria-label": "Move" });
+  const caption = html("p", { id: "caption", class: "strong" });
+  const remark = html("p", { id: "remark" });
+  const buttons = moves.map(({ square }, index) => {
+    const mistake = mistakeAt(index + 1);
+    const kind = mistake ? `${givesUpWin(mistake) ? "blunder" : "slip"} ${isExact(mistake) ? "" : "estimated"}` : "";
+    return button(square, () => goTo(index + 1), { class: index < game.opening ? "faint" : kind });
+  });
+  const charts = [...outlookChart(game, worst), ...recordedCharts(game, moves)].map(
+    (spec) => new Chart({ ...spec, span: [0, moves.length] }, { height: 130, onPick: goTo }),
+  );
+  const worstButtons = worst.map((mistake) =>
+    button(`${mistake.ply}. ${mistake.played} ${isExact(mistake) ? "" : "≈"}−${loss(mistake)}`, () => goTo(mistake.ply)),
+  );
+
+  /** @param {number} wanted */
+  function goTo(wanted) {
+    const ply = Math.max(0, Math.min(moves.length, wanted));
+    const mistake = mistakeAt(ply);
+    const discs = board.show(moves.slice(0, ply), { better: mistake?.best });
+    SIDES.forEach((side, index) => (seats[index].discs.textContent = discs[side]));
+    caption.textContent = moveCaption(moves, ply, game.opening);
+    remark.textContent = mistake ? mistakeLine(mistake) : "";
+    buttons.forEach((one, index) => one.setAttribute("aria-current", String(index === ply - 1)));
+    charts.forEach((chart) => chart.point(ply));
+    slider.value = ply;
+  }
+
+  const step = (/** @type {number} */ by) => goTo(Number(slider.value) + by);
+  const score = game.ending ? "" : `, ${game.discs.join("–")}`;
+  const element = html(
+    "div",
+    { class: "replay" },
+    html("form", { method: "dialog" }, html("h2", { id: "replay-title" }, `Game ${game.number}`), html("button", {}, "Close")),
+    boardElement,
+    html(
+      "p",
+      { class: "controls" },
+      button("←", () => step(-1), { id: "back", "aria-label": "Previous move" }),
+      slider,
+      button("→", () => step(1), { id: "forward", "aria-label": "Next move" }),
+    ),
+    html(
+      "div",
+      { class: "story" },
+      ...seats.map((seat) => seat.element),
+      html("p", { id: "replay-result" }, `${resultName(game)}${score}. ${game.why_over ?? ""}`),
+      ...evidenceParts(game.evidence),
+      game.remark ? html("p", { class: "faint" }, game.remark) : null,
+      html("div", { class: "commentary", "aria-live": "polite" }, caption, remark),
+      worst.length ? html("p", { id: "worst", class: "row" }, html("span", { class: "faint" }, "Worst moves"), ...worstButtons) : null,
+      ...charts.map((chart) => chart.element),
+      html("div", { id: "move-list" }, ...buttons),
+    ),
+  );
+  slider.addEventListener("input", () => step(0));
+  element.addEventListener("keydown", (event) => {
+    const by = { ArrowLeft: -1, ArrowRight: 1, Home: -moves.length, End: moves.length }[event.key];
+    if (!by || event.altKey) return;
+    event.preventDefault();
+    step(by);
+  });
+  goTo(game.is_forfeit ? moves.length : game.opening);
+  return element;
+}

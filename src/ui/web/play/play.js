@@ -1,0 +1,186 @@
+// Shows the game that the referee is running, and sends it the person's choices.
+import { Board, SIDES, Seat, decodeMove, otherSide, sideName } from "board";
+import { byId, html, sleep } from "dom";
+import { evidenceParts } from "replay";
+
+/** Long enough to see one move's discs flip before the next move's do. */
+const PAUSE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 500;
+const RETRY_MS = 500;
+
+const seats = SIDES.map((side) => new Seat(side));
+/** The referee's latest word on the game, and how many of its moves are on the board. */
+let view = null;
+let shown = 0;
+let board = null;
+let isPausing = false;
+let isConnected = true;
+let typedColumn = "";
+/** The square last sent and not refused. Choosing it again is the second half of a double click. */
+let lastSent = "";
+/** Requests go one after another, so that quick moves arrive in order. */
+let requests = Promise.resolve();
+/** A refusal or other news. It stays up until the board changes. */
+let notice = "";
+
+/** @type {(side: string) => boolean} */
+const isPerson = (side) => view.opponent === null || side === view.color;
+
+/** @type {(side: string) => string} */
+function playerName(side) {
+  if (view.opponent === null) return sideName(side);
+  return side === view.color ? "You" : view.opponent;
+}
+
+/** @type {(path: string, body: object, refusal: string) => void} */
+function send(path, body, refusal) {
+  const request = async () => {
+    const response = await fetch(path, { method: "POST", body: JSON.stringify(body) });
+    const { refused } = await response.json();
+    if (!refused) return;
+    lastSent = "";
+    notice = `${refusal}: ${refused}.`;
+    draw();
+  };
+  // follow() reports a referee that has stopped.
+  requests = requests.then(request).catch(() => (lastSent = ""));
+}
+
+/** @param {string} square */
+function choose(square) {
+  if (square === lastSent || (view.result && shown === view.moves.length)) return;
+  lastSent = square;
+  notice = "";
+  shown = view.moves.length;
+  draw();
+  if (!view.result) send("/move", { square }, "Not played");
+}
+
+/**
+ * What has happened since a person last moved, so that nothing goes by unread.
+ * @type {(moves: import("board").Move[], turn: ?string) => string}
+ */
+function story(moves, turn) {
+  const since = moves.slice(Math.max(0, moves.findLastIndex(({ color }) => isPerson(color))));
+  const passes = since.filter(({ color }, index) => color === (since[index + 1]?.color ?? turn));
+  const last = since.at(-1);
+  if (!last) return "Black moves first.";
+  const squares = since.filter(({ color }) => color === last.color).map(({ square }) => square);
+  const played = `${playerName(last.color)} played ${squares.join(", then ")}.`;
+  if (passes.length === 0) return played;
+  return `${played} ${playerName(otherSide(last.color))} had no legal move, and passed${passes.length > 1 ? ` ${passes.length} times` : ""}.`;
+}
+
+function draw() {
+  const all = view.moves.map(decodeMove);
+  const moves = all.slice(0, shown);
+  const isCurrent = shown === all.length;
+  const isOver = isCurrent && view.result !== null;
+  const turn = isCurrent ? view.turn : all[shown].color;
+  const legal = isCurrent && isConnected ? view.legal : [];
+  const discs = board.show(moves, { legal });
+  SIDES.forEach((side, index) => {
+    seats[index].name.textContent = playerName(side);
+    seats[index].discs.textContent = discs[side];
+    seats[index].element.classList.toggle("to-move", !isOver && side === turn);
+  });
+  if (document.activeElement === byId("board")) board.squares.get(legal[0])?.focus({ preventScroll: true });
+  byId("transcript").textContent = moves.map(({ square }) => square).join(" ");
+  if (!isOver) byId("evidence").replaceChildren();
+  else if (!byId("evidence").firstChild) byId("evidence").append(...evidenceParts(view.evidence));
+
+  if (!isConnected) return say("The referee has stopped", "Start it again on the same port, and this page will carry on.");
+  if (isOver) return say(view.result, `${story(moves, null)} ${view.detail ?? `Black ${discs.black}, White ${discs.white}.`}`);
+  const waiting = turn === view.color ? "Your move" : `${view.opponent} is thinking…`;
+  say(view.opponent === null ? `${sideName(turn)} to move` : waiting, `${story(moves, turn)} ${notice}`);
+}
+
+/** @type {(status: string, remark: string) => void} */
+function say(status, remark) {
+  byId("status").textContent = status;
+  byId("remark").textContent = remark;
+}
+
+/** Puts new moves on the board one at a time. */
+function catchUp() {
+  if (!isPausing && shown < view.moves.length) {
+    shown += 1;
+    notice = "";
+    isPausing = true;
+    setTimeout(() => {
+      isPausing = false;
+      catchUp();
+    }, PAUSE_MS);
+  }
+  draw();
+}
+
+/** @param {number} wanted the size to keep, if the chosen opponent plays on it */
+function offerSizes(wanted) {
+  const { name, sizes } = view.opponents[byId("opponent").value];
+  byId("size").replaceChildren(...sizes.map((size) => html("option", { value: size }, `${size} × ${size}`)));
+  byId("size").value = sizes.includes(wanted) ? wanted : sizes.at(-1);
+  byId("color-choice").hidden = name === null;
+}
+
+function setUpGame() {
+  shown = view.moves.length;
+  notice = "";
+  lastSent = "";
+  if (byId("board").contains(document.activeElement)) byId("board").focus({ preventScroll: true });
+  board = new Board(byId("board"), view.size, choose);
+  byId("evidence").replaceChildren();
+  byId("opponent").replaceChildren(...view.opponents.map(({ name }, value) => html("option", { value }, name ?? "Another person")));
+  byId("opponent").value = view.opponents.findIndex(({ name }) => name === view.opponent);
+  byId("opponent-choice").hidden = view.opponents.length === 1;
+  byId("color").value = view.color;
+  offerSizes(view.size);
+}
+
+async function follow() {
+  for (;;) {
+    const query = view && isConnected ? `?seen=${view.version}` : "";
+    const latest = await fetch(`/state${query}`).then((response) => response.json()).catch(() => null);
+    isConnected = latest !== null;
+    if (!isConnected) {
+      if (view) draw();
+      await sleep(RETRY_MS);
+      continue;
+    }
+    const earlier = view;
+    view = latest;
+    if (view.server !== earlier?.server || view.game !== earlier.game) setUpGame();
+    if (earlier && view.server !== earlier.server) notice = "The referee is back, with a new game.";
+    catchUp();
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  if (!board || event.target.closest("select") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  const step = { arrowleft: -1, arrowright: 1, arrowup: -view.size, arrowdown: view.size }[key];
+  if (step) {
+    const squares = [...board.squares.values()];
+    const place = squares.indexOf(event.target);
+    (place < 0 ? (board.squares.get(view.legal[0]) ?? squares[0]) : squares[place + step])?.focus();
+    event.preventDefault();
+  } else if (board.squares.has(typedColumn + key)) {
+    // An Enter after the name then chooses nothing else.
+    board.squares.get(typedColumn + key).focus({ preventScroll: true });
+    choose(typedColumn + key);
+  }
+  typedColumn = key;
+}
+
+document.title = "Othello · referee";
+byId("seats").append(...seats.map((seat) => seat.element));
+addEventListener("keydown", onKey);
+byId("opponent").addEventListener("change", () => offerSizes(Number(byId("size").value)));
+byId("new-game").addEventListener("submit", (event) => {
+  event.preventDefault();
+  // Left on the button, the focus would make the next Enter wipe the game.
+  byId("board").focus();
+  const choice = { size: Number(byId("size").value), color: byId("color").value, opponent: Number(byId("opponent").value) };
+  send("/new", choice, "No new game");
+});
+follow();
