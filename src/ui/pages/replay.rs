@@ -64,7 +64,7 @@ impl Replay {
     pub fn new(record: &Record, names: ByColor<&str>) -> Replay {
         let position = record.game.position();
         Replay {
-            number: record.number,
+            number: record.fixture.number,
             size: position.size(),
             black: names.black.to_owned(),
             white: names.white.to_owned(),
