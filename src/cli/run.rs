@@ -32,9 +32,9 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Status> {
     let Arguments { bots, shared, pairing } = arguments;
     let request = shared.load()?;
-    let kind = pairing.kind(&request.config.pairing)?;
     let (roster, source) = gather(&bots, &request.config, &request.conditions)
         .map_err(|error| suggest_command(error, &bots))?;
+    let kind = pairing.kind(&request.config, &roster.bots)?;
     let is_test = kind.round_robin().is_some_and(|kind| kind.sprt.is_some());
     let (settings, book) = request.settings(kind, (!is_test).then_some(USUAL_ROUNDS))?;
     if settings.shard().is_some() && request.run.seed.is_none() {

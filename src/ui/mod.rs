@@ -20,6 +20,8 @@ pub fn write_files(overview: &Overview) -> Result<()> {
     tables::standings::pairings(overview).save(&folder.join("pairings.csv"))?;
     match &overview.findings {
         Findings::None => {}
+        Findings::Contest(sheet) => tables::matches::matches(&overview.run.manifest, sheet)
+            .save(&folder.join(tables::matches::MATCHES))?,
     }
     replace_with(&folder.join(REPORT), |out| pages::report::write(out, overview))
 }

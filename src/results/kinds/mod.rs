@@ -1,11 +1,13 @@
 //! The kinds of run, each with the settings that only it has.
 
+mod contest;
 mod numbering;
 mod round_robin;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+pub use contest::{Contest, System};
 pub use numbering::Numbering;
 pub use round_robin::{RoundRobin, Shard};
 
@@ -15,6 +17,7 @@ use super::settings::Settings;
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     RoundRobin(RoundRobin),
+    Contest(Contest),
 }
 
 impl Kind {
@@ -22,12 +25,14 @@ impl Kind {
     pub fn name(&self) -> &'static str {
         match self {
             Kind::RoundRobin(_) => "a plain run",
+            Kind::Contest(contest) => contest.name(),
         }
     }
 
     pub fn round_robin(&self) -> Option<&RoundRobin> {
         match self {
             Kind::RoundRobin(round_robin) => Some(round_robin),
+            _ => None,
         }
     }
 
@@ -35,12 +40,14 @@ impl Kind {
     pub fn can_be_extended(&self) -> bool {
         match self {
             Kind::RoundRobin(_) => true,
+            Kind::Contest(_) => false,
         }
     }
 
     pub(super) fn check(&self, settings: &Settings) -> Result<()> {
         match self {
             Kind::RoundRobin(round_robin) => round_robin.check(settings),
+            Kind::Contest(contest) => contest.check(settings),
         }
     }
 
@@ -48,6 +55,8 @@ impl Kind {
     pub(super) fn difference_from(&self, other: &Kind) -> Option<&'static str> {
         match (self, other) {
             (Kind::RoundRobin(ours), Kind::RoundRobin(theirs)) => ours.difference_from(theirs),
+            (Kind::Contest(ours), Kind::Contest(theirs)) => ours.difference_from(theirs),
+            _ => Some("kind of run"),
         }
     }
 }

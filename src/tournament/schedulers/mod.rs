@@ -1,5 +1,6 @@
 //! Which games a run plays. Each kind of run has a scheduler, behind one interface.
 
+pub mod contest;
 mod round_robin;
 mod stages;
 
@@ -76,13 +77,17 @@ pub trait Outlook {
 /// What a kind of run has found, beyond the standings and pairings that every run has.
 pub enum Findings {
     None,
+    Contest(contest::Scoresheet),
 }
 
 impl Findings {
     /// Each bot and its rank, the best first, where ratings do not decide that.
     pub fn places(&self) -> Option<Vec<(BotId, usize)>> {
         match self {
-            Findings::None => None,
+            Findings::Contest(sheet) => {
+                Some(sheet.places.iter().map(|place| (place.bot, place.rank)).collect())
+            }
+            _ => None,
         }
     }
 }
@@ -90,5 +95,6 @@ impl Findings {
 pub fn for_run(manifest: &Manifest) -> Result<Box<dyn Scheduler>> {
     Ok(match &manifest.settings.kind {
         Kind::RoundRobin(_) => Box::new(round_robin::RoundRobin::new(manifest)?),
+        Kind::Contest(settings) => contest::scheduler(settings, manifest)?,
     })
 }

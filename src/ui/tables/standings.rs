@@ -3,6 +3,7 @@
 use super::table::{Cell, Table};
 use crate::results::standings::Figures;
 use crate::tournament::Overview;
+use crate::tournament::schedulers::Findings;
 
 const FIGURES: &str =
     "games,wins,draws,losses,win_rate,score,score_low,score_high,elo,elo_low,elo_high";
@@ -17,10 +18,12 @@ pub fn standings<'a>(overview: &'a Overview) -> Table<'a> {
         row.extend([standing.ms_per_move, standing.max_ms].map(|ms| Cell::Decimal(ms, 3)));
         row
     });
-    Table::new(
-        format!("rank,bot,{FIGURES},disc_diff,forfeits,forfeit_wins,ms_per_move,max_ms"),
-        rows,
-    )
+    let header = format!("rank,bot,{FIGURES},disc_diff,forfeits,forfeit_wins,ms_per_move,max_ms");
+    let table = Table::new(header, rows);
+    match &overview.findings {
+        Findings::Contest(sheet) => super::matches::with_places(table, sheet),
+        _ => table,
+    }
 }
 
 pub fn pairings<'a>(overview: &'a Overview) -> Table<'a> {

@@ -48,6 +48,16 @@ impl<'a> Table<'a> {
         Table { header: header.to_string(), rows: Box::new(rows) }
     }
 
+    /// Adds columns at the end, with the cells for each row in turn.
+    pub fn with_columns(
+        self,
+        header: &str,
+        cells: impl Iterator<Item = Vec<Cell>> + 'a,
+    ) -> Table<'a> {
+        let rows = self.rows.zip(cells).map(|(row, more)| row.into_iter().chain(more).collect());
+        Table::new(format!("{},{header}", self.header), rows)
+    }
+
     pub fn save(self, path: &Path) -> Result<()> {
         replace_with(path, |out: &mut dyn Write| {
             let rows = self.rows.map(|row| row.iter().map(Cell::csv).collect());

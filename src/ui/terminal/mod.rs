@@ -1,6 +1,7 @@
 //! What is printed.
 
 pub mod console;
+mod contest;
 pub mod grid;
 pub mod narration;
 pub mod progress;

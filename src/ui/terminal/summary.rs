@@ -46,6 +46,7 @@ pub fn conditions(manifest: &Manifest) -> String {
 pub fn terms(manifest: &Manifest) -> String {
     let games = match &manifest.settings.kind {
         Kind::RoundRobin(_) => arithmetic(manifest),
+        Kind::Contest(contest) => super::contest::terms(manifest, contest),
     };
     format!("{}\n{games}", conditions(manifest))
 }
@@ -105,6 +106,7 @@ pub fn print_results(overview: &Overview) -> anyhow::Result<()> {
     warnings(manifest, tables).into_iter().for_each(console::warn);
     let mut parts = match &overview.findings {
         Findings::None => vec![standings(manifest, tables), head_to_head(manifest, tables)],
+        Findings::Contest(sheet) => super::contest::results(overview, sheet),
     };
     parts.extend([colours(tables), forfeits(run, tables)]);
     parts.extend(tally.sequential.iter().map(|sequential| {

@@ -28,6 +28,7 @@ pub fn sentence(overview: &Overview) -> String {
     }
     match &overview.findings {
         Findings::None => {}
+        Findings::Contest(sheet) => return super::contest::sentence(overview, sheet),
     }
     let name = |bot: BotId| manifest.bots[bot].name.as_str();
     if let Some(sequential) = &tables.tally.sequential {

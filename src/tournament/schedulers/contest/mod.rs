@@ -1,0 +1,194 @@
+//! Matches, and the two systems that pair bots for them.
+
+mod knockout;
+mod swiss;
+mod swiss_pairing;
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Scheduler;
+use super::stages::{Pair, Stages};
+use crate::base::error::refuse;
+use crate::game::record::{Ending, GameResult};
+use crate::game::{BotId, Pairing};
+use crate::othello::Color;
+use crate::results::kinds::{Contest, System};
+use crate::results::store::Manifest;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Match {
+    pub stage: u32,
+    /// The better placed comes first. So do its figures below.
+    pub bots: [BotId; 2],
+    /// The numbers of its games.
+    pub games: Vec<u64>,
+    pub half_points: [u64; 2],
+    pub discs: [u64; 2],
+    /// `None` until it is over.
+    pub decided_by: Option<Decider>,
+    pub winner: Option<BotId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decider {
+    Games,
+    Discs,
+    Seeding,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Bye {
+    pub stage: u32,
+    pub bot: BotId,
+}
+
+/// How one bot stands. In a knockout its points are the matches that it won.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Place {
+    pub bot: BotId,
+    pub rank: usize,
+    /// From 1.
+    pub seed: usize,
+    pub points: f64,
+    /// Only in a Swiss.
+    pub buchholz: Option<f64>,
+    pub discs: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Scoresheet {
+    pub system: System,
+    pub stages: u32,
+    /// Stage by stage; in a knockout, from the top of the bracket down.
+    pub matches: Vec<Match>,
+    pub byes: Vec<Bye>,
+    /// The best first.
+    pub places: Vec<Place>,
+}
+
+pub fn scheduler(contest: &Contest, manifest: &Manifest) -> Result<Box<dyn Scheduler>> {
+    let mut seeded = contest.seeding.clone();
+    seeded.sort();
+    if !seeded.into_iter().eq(BotId::all(manifest.bots.len())) {
+        refuse!("the seeding in run.json is not a list of its bots. Put back an earlier copy.");
+    }
+    let squares = manifest.settings.conditions.size.squares().len() as u64;
+    let matches = Matches::new(contest, manifest.settings.rounds.unwrap_or(1), squares);
+    Ok(match contest.system {
+        System::Swiss { .. } => Box::new(Stages::new(swiss::Swiss(matches), 1)),
+        System::Knockout => Box::new(Stages::new(knockout::Knockout::new(matches), 1)),
+    })
+}
+
+/// What both systems keep.
+struct Matches {
+    contest: Contest,
+    /// Pairs of games in a match.
+    rounds: u64,
+    squares: u64,
+    stage: u32,
+    all: Vec<Match>,
+    byes: Vec<Bye>,
+    /// Where in `all` each pairing last met.
+    latest: HashMap<Pairing, usize>,
+}
+
+impl Matches {
+    fn new(contest: &Contest, rounds: u64, squares: u64) -> Matches {
+        Matches {
+            contest: contest.clone(),
+            rounds,
+            squares,
+            stage: 0,
+            all: Vec::new(),
+            byes: Vec::new(),
+            latest: HashMap::new(),
+        }
+    }
+
+    /// Opens a match in this stage, and gives its games.
+    fn begin(&mut self, bots: [BotId; 2], first_round: u64) -> impl Iterator<Item = Pair> + use<> {
+        self.latest.insert(pairing(bots), self.all.len());
+        self.all.push(Match {
+            stage: self.stage,
+            bots,
+            games: Vec::new(),
+            half_points: [0; 2],
+            discs: [0; 2],
+            decided_by: None,
+            winner: None,
+        });
+        (first_round..first_round + self.rounds).map(move |round| Pair { round, bots })
+    }
+
+    fn have_met(&self, bots: [BotId; 2]) -> bool {
+        self.latest.contains_key(&pairing(bots))
+    }
+
+    fn add(&mut self, result: &GameResult) {
+        let Some(&place) = self.latest.get(&result.fixture.pairing()) else { return };
+        let played = &mut self.all[place];
+        played.games.push(result.fixture.number);
+        for color in Color::BOTH {
+            let side = usize::from(result.fixture.bots[color] == played.bots[1]);
+            played.half_points[side] += u64::from(result.outcome.half_points(color).unwrap_or(0));
+            // A game that is given up gives up the board, or quitting while ahead would pay.
+            played.discs[side] += match result.ending {
+                Ending::Finished => result.discs[color].into(),
+                _ if result.outcome.winner() == Some(color) => self.squares,
+                _ => 0,
+            };
+        }
+    }
+
+    fn open(&mut self) -> impl Iterator<Item = &mut Match> {
+        let this_stage = self.all.partition_point(|played| played.stage < self.stage);
+        self.all[this_stage..].iter_mut().filter(|played| played.decided_by.is_none())
+    }
+
+    /// By id, with its seed and its discs.
+    fn blank_places(&self) -> Vec<Place> {
+        let mut places = vec![Place::default(); self.contest.seeding.len()];
+        for (seed, &bot) in (1..).zip(&self.contest.seeding) {
+            places[bot] = Place { bot, seed, ..Place::default() };
+        }
+        for played in &self.all {
+            played
+                .bots
+                .iter()
+                .zip(played.discs)
+                .for_each(|(&bot, discs)| places[bot].discs += discs);
+        }
+        places
+    }
+
+    fn scoresheet(&self, places: Vec<Place>) -> Scoresheet {
+        Scoresheet {
+            system: self.contest.system,
+            stages: self.contest.stages(),
+            matches: self.all.clone(),
+            byes: self.byes.clone(),
+            places,
+        }
+    }
+}
+
+impl Match {
+    /// The bot with more of something, if they are not level.
+    fn leader_in(&self, [first, second]: [u64; 2]) -> Option<BotId> {
+        match first.cmp(&second) {
+            Ordering::Greater => Some(self.bots[0]),
+            Ordering::Less => Some(self.bots[1]),
+            Ordering::Equal => None,
+        }
+    }
+}
+
+fn pairing([one, other]: [BotId; 2]) -> Pairing {
+    [one.min(other), one.max(other)]
+}

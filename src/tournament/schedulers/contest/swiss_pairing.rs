@@ -1,0 +1,158 @@
+//! Pairs one stage of a Swiss, from the top down, never into a dead end.
+
+use petgraph::algo::maximum_matching;
+use petgraph::graph::{NodeIndex, UnGraph};
+
+use crate::game::BotId;
+
+#[derive(Clone, Copy)]
+pub struct Entrant {
+    pub bot: BotId,
+    pub points: f64,
+    pub byes: usize,
+}
+
+pub struct Draw {
+    pub matches: Vec<[BotId; 2]>,
+    pub bye: Option<BotId>,
+}
+
+/// `field` has the best first. No draw has fewer rematches, among those that give the bye to a bot
+/// that has had the fewest.
+pub fn pair_up(field: Vec<Entrant>, have_met: &dyn Fn([BotId; 2]) -> bool) -> Draw {
+    let is_new = |one: &Entrant| {
+        field.iter().map(|other| other.bot != one.bot && !have_met([one.bot, other.bot])).collect()
+    };
+    let strangers = Strangers::new(field.iter().map(is_new).collect());
+    let mut left: Vec<usize> = (0..field.len()).collect();
+
+    let mut bye = None;
+    if field.len() % 2 == 1 {
+        let fewest = field.iter().map(|entrant| entrant.byes).min();
+        let due = left.iter().copied().filter(|&place| Some(field[place].byes) == fewest);
+        // Of equals, the last: the lowest placed.
+        bye = due.max_by_key(|&place| strangers.most_new_matches(&left, &[place]));
+        left.retain(|&place| Some(place) != bye);
+    }
+
+    let mut new_matches = strangers.most_new_matches(&left, &[]);
+    let mut matches = Vec::new();
+    while let Some(&top) = left.first() {
+        // Among equal points the top half meets the bottom half. An odd one out floats down.
+        let equals =
+            left.iter().take_while(|&&place| field[place].points == field[top].points).count();
+        let middle = (equals / 2).max(1);
+        let wanted =
+            left[middle..equals].iter().chain(left[1..middle].iter().rev()).chain(&left[equals..]);
+        let keeps_the_rest_paired = |&&other: &&usize| {
+            strangers.are_new[top][other]
+                && strangers.most_new_matches(&left, &[top, other]) + 1 == new_matches
+        };
+        // A bot with any new opponent is in some largest set of new matches; one without may meet a bot that is left over.
+        let is_left_over =
+            |&&other: &&usize| strangers.most_new_matches(&left, &[top, other]) == new_matches;
+        let opponent = wanted
+            .clone()
+            .find(keeps_the_rest_paired)
+            .or_else(|| wanted.clone().find(is_left_over));
+        let opponent = opponent.copied().unwrap_or(left[1]);
+        new_matches -= usize::from(strangers.are_new[top][opponent]);
+        matches.push([top, opponent].map(|place| field[place].bot));
+        left.retain(|&place| place != top && place != opponent);
+    }
+    Draw { matches, bye: bye.map(|place| field[place].bot) }
+}
+
+/// Who has not met whom, by their places in the field.
+struct Strangers {
+    are_new: Vec<Vec<bool>>,
+    /// The most opponents that any bot has met.
+    most_met: usize,
+}
+
+impl Strangers {
+    fn new(are_new: Vec<Vec<bool>>) -> Strangers {
+        let met = are_new.iter().map(|row| row.iter().filter(|&&is_new| !is_new).count() - 1);
+        Strangers { most_met: met.max().unwrap_or(0), are_new }
+    }
+
+    /// The most matches without a rematch among `places`, leaving out `taken`.
+    fn most_new_matches(&self, places: &[usize], taken: &[usize]) -> usize {
+        let count = places.len() - taken.len();
+        // Dirac's theorem: where each is new to half of the rest, all can be paired.
+        if count >= 2 * (self.most_met + 1) {
+            return count / 2;
+        }
+        let places: Vec<usize> =
+            places.iter().copied().filter(|place| !taken.contains(place)).collect();
+        let mut graph = UnGraph::<(), ()>::default();
+        for (one, &place) in places.iter().enumerate() {
+            let node = graph.add_node(());
+            for other in (0..one).filter(|&other| self.are_new[place][places[other]]) {
+                graph.add_edge(node, NodeIndex::new(other), ());
+            }
+        }
+        maximum_matching(&graph).len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::seed::Dice;
+
+    /// Tries every way of pairing `bots`.
+    fn fewest_rematches(bots: &[BotId], have_met: &dyn Fn([BotId; 2]) -> bool) -> usize {
+        let with = |place: usize| {
+            let rest = [&bots[1..place], &bots[place + 1..]].concat();
+            usize::from(have_met([bots[0], bots[place]])) + fewest_rematches(&rest, have_met)
+        };
+        (1..bots.len()).map(with).min().unwrap_or(0)
+    }
+
+    fn field(count: usize, mut entrant: impl FnMut(BotId) -> (f64, usize)) -> Vec<Entrant> {
+        let entrants = BotId::all(count).map(|bot| (bot, entrant(bot)));
+        let mut field: Vec<_> =
+            entrants.map(|(bot, (points, byes))| Entrant { bot, points, byes }).collect();
+        field.sort_by(|a, b| b.points.total_cmp(&a.points));
+        field
+    }
+
+    #[test]
+    fn at_first_the_top_half_meets_the_bottom_half_and_the_last_seed_rests() {
+        let draw = pair_up(field(7, |_| (0.0, 0)), &|_| false);
+        assert_eq!(draw.matches, [[0, 3], [1, 4], [2, 5]].map(|bots| bots.map(BotId)));
+        assert_eq!(draw.bye, Some(BotId(6)));
+    }
+
+    #[test]
+    fn no_other_draw_has_fewer_rematches() {
+        let mut dice = Dice::new(1);
+        for trial in 0..3000 {
+            let count = 2 + trial % 9;
+            let tenths_met = dice.below(10);
+            let met: Vec<bool> = (0..count * count).map(|_| dice.below(10) < tenths_met).collect();
+            let have_met = |[a, b]: [BotId; 2]| met[a.min(b).0 * count + a.max(b).0];
+            let field = field(count, |_| (dice.below(3) as f64, dice.below(2)));
+            let draw = pair_up(field.clone(), &have_met);
+
+            let mut seated: Vec<BotId> =
+                draw.matches.iter().flatten().copied().chain(draw.bye).collect();
+            seated.sort();
+            assert!(seated.iter().copied().eq(BotId::all(count)));
+            let fewest_byes = field.iter().map(|entrant| entrant.byes).min().unwrap();
+            let due = field.iter().filter(|entrant| entrant.byes == fewest_byes);
+            let byes: Vec<_> = due.map(|entrant| (count % 2 == 1).then_some(entrant.bot)).collect();
+            assert!(byes.contains(&draw.bye));
+            let without = |bye: &Option<BotId>| {
+                Vec::from_iter(BotId::all(count).filter(|&bot| Some(bot) != *bye))
+            };
+            let fewest = byes.iter().map(|bye| fewest_rematches(&without(bye), &have_met)).min();
+            assert_eq!(
+                Some(draw.matches.iter().filter(|&&bots| have_met(bots)).count()),
+                fewest,
+                "{trial}"
+            );
+        }
+    }
+}
