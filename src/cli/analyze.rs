@@ -37,6 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         records.push(record);
         Ok(())
     })?;
+    console::say(format!("Judging the moves of {}.", counted(records.len(), "game")))?;
     records.sort_by_key(|record| record.fixture.number);
 
     let (mut progress, mut done) = (Progress::new(0, Some(records.len() as u64)), 0);

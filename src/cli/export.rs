@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::Status;
 use crate::results::store::Run;
+use crate::results::store::moves::MoveFinder;
 use crate::ui::tables::export;
 use crate::ui::terminal::console;
 
@@ -15,27 +16,34 @@ use crate::ui::terminal::console;
 pub struct Arguments {
     /// The run's folder, such as results/latest
     run: PathBuf,
-    /// One game a line, in the order of games.csv
+    /// In the order of games.csv
     #[arg(long, default_value = "ggf")]
     format: Format,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
+    /// A line for each game
     Ggf,
+    /// A line of squares for each game
     Transcripts,
+    /// CSV for training, with a row for each move
+    Positions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let run = Run::open(&arguments.run)?;
+    let mut moves = MoveFinder::new(&run)?;
     console::to_stdout(|out| {
-        let reading = run.read_games(|record| {
-            Ok(match arguments.format {
-                Format::Ggf => {
-                    writeln!(out, "{}", export::ggf(&record, run.manifest.names(&record.fixture)))
-                }
-                Format::Transcripts => writeln!(out, "{}", record.game.transcript()),
-            }?)
+        if let Format::Positions = arguments.format {
+            writeln!(out, "{}", export::POSITIONS_HEADER)?;
+        }
+        let reading = run.read_games(|record| match arguments.format {
+            Format::Ggf => {
+                Ok(writeln!(out, "{}", export::ggf(&record, run.manifest.names(&record.fixture)))?)
+            }
+            Format::Transcripts => Ok(writeln!(out, "{}", record.game.transcript())?),
+            Format::Positions => export::write_positions(out, &record, &mut moves),
         });
         reading.map(drop)
     })?;

@@ -48,7 +48,17 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let status = report::with_latest(&whole.folder, |view| {
         let games = counted(view.tally.done.len(), "game");
         console::say(format!("Merged {games} from {}.", counted(parts.len(), "folder")))?;
-        report::show(view, arguments.output)
+        let status = report::show(view, arguments.output)?;
+        if let (Some(rounds), None) = (view.run.manifest.settings.rounds, view.tally.verdict())
+            && status == Status::Undecided
+            && view.is_complete()
+        {
+            console::note(format!(
+                "\nTo extend it on the cluster, give each shard's command again with --continue --rounds {}, and merge into a new folder.",
+                2 * rounds
+            ));
+        }
+        Ok(status)
     })?;
     folder.end_merge();
     Ok(status)

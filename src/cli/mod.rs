@@ -31,6 +31,8 @@ use crate::ui::terminal::console;
 
 #[derive(Parser)]
 #[command(name = "referee", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+// A script can give a default, and let a later flag of its user win.
+#[command(args_override_self = true)]
 #[command(about = "Runs Othello tournaments between bots written in any language")]
 #[command(after_help = include_str!("examples.txt"))]
 struct Cli {
@@ -54,7 +56,7 @@ enum Command {
     Replay(replay::Arguments),
     /// Compare a run's endgame moves with perfect play
     Analyze(analyze::Arguments),
-    /// Print a run's games as GGF or transcripts
+    /// Print a run's games as GGF, transcripts or training positions
     Export(export::Arguments),
     /// Join the shards of a run
     Merge(merge::Arguments),

@@ -9,7 +9,7 @@ use clap::Args;
 use super::{Status, announce_build, take_charge_of_processes};
 use crate::base::error::refuse;
 use crate::base::text::printable_bytes;
-use crate::bots::roster::get_ready;
+use crate::bots::roster::{Bot, Protocol, get_ready};
 use crate::game::evidence;
 use crate::game::player::{BotPlayer, Player};
 use crate::game::record::{Ending, Record};
@@ -31,10 +31,14 @@ pub struct Arguments {
     /// Play it again with the same seeds, showing all traffic and stderr. The run is left as it is
     #[arg(long)]
     rerun: bool,
+    /// Show only the position after this many moves, the opening included, and the move made there
+    #[arg(long, value_name = "N", conflicts_with = "rerun")]
+    ply: Option<usize>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let (run, number) = (Run::open(&arguments.run)?, arguments.game);
+    let run = Run::open(&arguments.run)?;
+    let number = arguments.game;
     let mut found = None;
     run.read_games(|record| {
         found = found.take().or((record.fixture.number == number).then_some(record));
@@ -49,6 +53,12 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let fixture = recorded.fixture;
     if arguments.rerun {
         rerun(&run, &fixture, &recorded)?;
+    } else if let Some(plies) = arguments.ply {
+        let length = recorded.game.moves().len();
+        if plies > length {
+            refuse!("game {number} has {length} moves. Give --ply from 0 to {length}.");
+        }
+        console::say(narration::one_position(&recorded, run.manifest.names(&fixture), plies))?;
     } else {
         console::say(narration::whole_game(&recorded, run.manifest.names(&fixture)))?;
     }
@@ -57,7 +67,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
 
 fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     take_charge_of_processes()?;
-    let (manifest, names) = (&run.manifest, run.manifest.names(fixture));
+    let manifest = &run.manifest;
+    let names = manifest.names(fixture);
     let conditions = &manifest.settings.conditions;
     let mut bots = Color::BOTH.map(|color| manifest.bots[fixture.bots[color]].clone());
     let entrants = get_ready(&mut bots, conditions, Some(&run.folder), &announce_build)?;
@@ -115,10 +126,10 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
             narration::ending(&record)
         ),
     };
-    console::say(format!("\n{ending}\n{}", comparison(&record, recorded)))
+    console::say(format!("\n{ending}\n{}", comparison(&record, recorded, &bots)))
 }
 
-fn comparison(rerun: &Record, recorded: &Record) -> String {
+fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot]) -> String {
     if rerun.fingerprint() == recorded.fingerprint() {
         return "This is the same game as in the run.".to_owned();
     }
@@ -132,7 +143,11 @@ fn comparison(rerun: &Record, recorded: &Record) -> String {
         "This differs from the game in the run at move {}: {now} here, {then} there.\n\
          A rerun has new processes, so the cause may be time, randomness or state. {}",
         shared + 1,
-        evidence::STALE_STATE
+        if bots.iter().all(|bot| bot.protocol == Protocol::Json) {
+            evidence::STALE_STATE
+        } else {
+            ""
+        }
     )
 }
 

@@ -93,3 +93,15 @@ fn a_damaged_or_newer_manifest_is_named() {
         lab.run("resume run").refuses("run.json is damaged");
     }
 }
+
+#[test]
+fn a_huge_or_broken_key_is_not_echoed_raw() {
+    let lab = Lab::new();
+    let huge = "k".repeat(1_000_000);
+    for text in [format!("{huge} = 1"), format!("[[bot]]\n{huge} = 1"), "\"a\\nb\" = 1".to_owned()]
+    {
+        lab.write("referee.toml", text);
+        let refusal = lab.run("").refuses("referee.toml, line").stderr;
+        assert!(refusal.len() < 1000 && refusal.lines().count() == 2, "{refusal}");
+    }
+}

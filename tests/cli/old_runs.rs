@@ -49,3 +49,43 @@ fn an_interrupted_run_of_format_1_ends_as_an_unbroken_one() {
     assert_eq!(lab.games("run"), in_format_1(lab.games("whole")));
     assert_eq!(column(&lab.table("run/standings.csv"), "games"), ["80", "80"]);
 }
+
+#[test]
+fn reading_a_run_of_format_1_rewrites_neither_its_games_nor_its_settings() {
+    let lab = with_old_run("finished");
+    for command in [
+        "report run",
+        "resume run",
+        "analyze run --empties 4",
+        "export run",
+        "merge --out copy run",
+    ] {
+        lab.ok(command);
+        for file in ["run.json", "games.csv", "openings.txt"] {
+            assert_eq!(
+                lab.read(&format!("run/{file}")),
+                lab.read(&format!("old/{file}")),
+                "{command}"
+            );
+        }
+    }
+    assert_eq!(lab.tables("copy"), lab.tables("run"));
+}
+
+#[test]
+fn a_run_of_format_1_continues_with_its_command_and_merges_with_format_2() {
+    let lab = with_old_run("interrupted");
+    let run = "greedy random --rounds 40 --seed 2026 --tc 600+1";
+    lab.ok(&format!("{run} --out whole"));
+    lab.ok(&format!("{run} --shard 2/2 --out half"));
+    lab.ok("merge --out merged old half");
+    lab.ok("resume merged");
+    assert_eq!(lab.games("merged"), lab.games("whole"));
+    lab.ok(&format!("{run} --rounds 41 --out run --continue")).prints("which has 25 games");
+    assert_eq!(lab.games("run")[..80], in_format_1(lab.games("whole")));
+    lab.ok("report run").prints("82 games");
+
+    lab.ok(&format!("{run} --seed 1 --out other"));
+    lab.write("old/games.csv", lab.read("other/games.csv"));
+    lab.run("report old").refuses("from another run");
+}

@@ -144,3 +144,22 @@ fn two_hundred_random_kills_end_equal_to_an_unbroken_run() {
     assert_eq!(lab.tables("run"), lab.tables("whole"));
     assert_eq!(number(&lab.table("run/standings.csv")[0], "games"), 4.0 * rounds as f64);
 }
+
+#[test]
+fn an_analysis_that_ends_after_its_run_leaves_the_final_standings() {
+    let lab = Lab::with_fixtures();
+    let referee = lab.start(&format!("{GATED} --out run"));
+    lab.await_gate();
+    wait_until("the finished games are in the file", || lab.lines("run/games.csv").len() == 5);
+    // While this is held, neither of the two can write its tables.
+    let tables = std::fs::File::create(lab.path("run/.tables-lock")).unwrap();
+    tables.lock().unwrap();
+    let mut analysis = lab.start("analyze run --empties 4");
+    analysis.read_past("of 4 games");
+    lab.write("open", "");
+    wait_until("the run has its games", || lab.lines("run/games.csv").len() == 11);
+    drop(tables);
+    referee.finish().exits(0);
+    analysis.finish().exits(0);
+    assert_eq!(column(&lab.table("run/standings.csv"), "games"), ["10", "10"]);
+}

@@ -2,7 +2,7 @@
 
 use rustix::process::Signal;
 
-use crate::lab::{Lab, column};
+use crate::lab::{Lab, column, wait_until};
 
 const RUN: &str = "random greedy minimax:1 --size 6 --rounds 20 --seed 5";
 
@@ -94,4 +94,45 @@ fn a_shard_with_no_rounds_is_an_empty_run() {
     let lab = Lab::new();
     lab.ok("--rounds 1 --seed 1 --shard 2/2 --out run").prints("= 0 games");
     lab.expect_no_forfeit("run", 0);
+}
+
+#[test]
+fn shards_of_a_test_merge_to_the_verdict_of_one_machine() {
+    for (bots, status) in [("minimax:1 random", 0), ("random minimax:1", 3)] {
+        let lab = Lab::new();
+        let test = format!("{bots} --size 6 --sprt 0,50 --seed 2");
+        let alone = lab.run(&test).exits(status).stdout;
+        let shards = |rounds: u32| {
+            (1..=2).for_each(|shard| {
+                _ = lab.ok(&format!(
+                    "{test} --rounds {rounds} --shard {shard}/2 --out s{shard} --continue"
+                ))
+            })
+        };
+        shards(2);
+        lab.run("merge --out early s1 s2").exits(4).notes("--continue --rounds 4");
+        shards(60);
+        lab.run("merge --out part s2").exits(4).notes("missing 1 shard");
+        lab.run("merge --out merged s2 s1").exits(status).prints(alone.lines().last().unwrap());
+    }
+}
+
+#[test]
+fn a_killed_merge_can_be_given_again_but_a_finished_one_is_kept() {
+    let lab = Lab::new();
+    lab.ok("--size 4 --rounds 5000 --seed 1 --out whole");
+    for (number, file) in [".merging", "games.csv", "run.json", "standings.csv"].iter().enumerate()
+    {
+        let merge = format!("merge --out m{number} whole");
+        let referee = lab.start(&merge);
+        wait_until("the merge gets that far", || {
+            lab.path(&format!("m{number}/{file}")).exists()
+                || lab.path(&format!("m{number}/report.html")).exists()
+        });
+        referee.stop_with(Signal::KILL);
+        let had_ended = !lab.path(&format!("m{number}/.merging")).exists();
+        lab.run(&merge).exits(if had_ended { 2 } else { 0 });
+        assert_eq!(lab.read(&format!("m{number}/games.csv")), lab.read("whole/games.csv"));
+        lab.run(&merge).refuses("already holds a run");
+    }
 }

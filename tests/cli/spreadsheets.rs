@@ -216,3 +216,18 @@ fn no_damage_to_a_run_makes_the_referee_panic() {
         lab.write(name, original);
     }
 }
+
+#[test]
+fn another_runs_games_are_not_taken_for_this_ones() {
+    let lab = Lab::new();
+    let run = "a=random b=greedy --rounds 2 --opening-plies 0 --seed 1";
+    lab.ok(&format!("{run} --out run"));
+    let others =
+        [format!("{run} --seed 2"), format!("{run} --tc 10+1"), run.replace("greedy", "minimax:1")];
+    for (number, other) in others.iter().enumerate() {
+        lab.ok(&format!("{other} --out {number}"));
+        lab.write("run/games.csv", lab.read(&format!("{number}/games.csv")));
+        lab.run("report run").refuses("from another run");
+        lab.run("resume run").refuses("from another run");
+    }
+}

@@ -1,5 +1,6 @@
 //! `moves.csv`: a row for each move that a bot made, under `--record-moves`.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
@@ -46,9 +47,10 @@ impl MovesFile {
             out.write_all(HEADER.as_bytes())?;
             let mut rows = writer(out);
             read(run, |row| {
-                Ok(if games.contains(row.game) {
-                    rows.serialize(row)?
-                })
+                if games.contains(row.game) {
+                    rows.serialize(row)?;
+                }
+                Ok(())
             })?;
             Ok(rows.flush()?)
         })?;
@@ -96,24 +98,46 @@ fn writer<W: Write>(out: W) -> csv::Writer<W> {
 
 /// Hands over the rows in the file's order; none if the run has no such file.
 pub fn read(run: &Run, mut visit: impl FnMut(MoveRow) -> Result<()>) -> Result<()> {
+    rows(run)?.try_for_each(|row| visit(row?))
+}
+
+fn rows(run: &Run) -> Result<impl Iterator<Item = Result<MoveRow>> + use<>> {
     let path = run.folder.join(MOVES);
-    if !path.exists() {
-        return Ok(());
+    let file = path.exists().then(|| File::open(&path)).transpose();
+    let file = file.with_context(|| format!("cannot read {}", path.display()))?;
+    let reader = file.map(|file| csv::Reader::from_reader(decoded(file)).into_deserialize());
+    let mut rows = reader.into_iter().flatten().peekable();
+    Ok(std::iter::from_fn(move || {
+        match rows.next()? {
+        Ok(row) => Some(Ok(row)),
+        // The last row may be torn, or still being written.
+        Err(error) => rows.peek().map(|_| {
+            Err(bad_input!(
+                "{} is not as the referee wrote it: {error}. Put the original back, or move this one out of the folder.",
+                path.display()
+            ))
+        }),
     }
-    let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    let mut rows = csv::Reader::from_reader(decoded(file)).into_deserialize().peekable();
-    while let Some(row) = rows.next() {
-        match row {
-            Ok(row) => visit(row)?,
-            // The last row may be torn, or still being written.
-            Err(_) if rows.peek().is_none() => {}
-            Err(error) => {
-                return Err(bad_input!(
-                    "{} is not as the referee wrote it: {error}. Put the original back, or move this one out of the folder.",
-                    path.display()
-                ));
-            }
+    }))
+}
+
+/// Finds moves by game and ply. Asked in the order of the file, it holds next to nothing.
+pub struct MoveFinder {
+    rows: Box<dyn Iterator<Item = Result<MoveRow>>>,
+    passed: HashMap<(u64, usize), MoveRow>,
+}
+
+impl MoveFinder {
+    pub fn new(run: &Run) -> Result<MoveFinder> {
+        Ok(MoveFinder { rows: Box::new(rows(run)?), passed: HashMap::new() })
+    }
+
+    pub fn take(&mut self, game: u64, ply: usize) -> Result<Option<MoveRow>> {
+        while !self.passed.contains_key(&(game, ply))
+            && let Some(row) = self.rows.next().transpose()?
+        {
+            self.passed.insert((row.game, row.ply), row);
         }
+        Ok(self.passed.remove(&(game, ply)))
     }
-    Ok(())
 }

@@ -1,19 +1,17 @@
 //! Games in the formats that other Othello programs read.
 
+use std::io::Write;
+
+use anyhow::Result;
+
 use crate::game::record::{Ending, Record};
-use crate::othello::{ByColor, Color, Position};
+use crate::othello::{ByColor, Color};
+use crate::protocol::ggf::board_and_moves;
+use crate::results::store::moves::MoveFinder;
 
 /// One game as a line of GGF, the format of the Generic Game Server.
 pub fn ggf(record: &Record, names: ByColor<&str>) -> String {
-    let (end, mut moves) = (record.game.position(), String::new());
-    let start = Position::start(end.size());
-    let tag = |color| if color == Color::Black { 'B' } else { 'W' };
-    for step in record.game.steps() {
-        moves += &format!("{}[{}]", tag(step.mover()), step.square);
-        if step.forces_pass() {
-            moves += &format!("{}[PA]", tag(!step.mover()));
-        }
-    }
+    let end = record.game.position();
     let result = match (record.ending, record.outcome.winner()) {
         (Ending::Finished, _) => format!("{:+}.000", end.final_margin(Color::Black)),
         (ending, Some(winner)) => {
@@ -26,17 +24,36 @@ pub fn ggf(record: &Record, names: ByColor<&str>) -> String {
         }
         (_, None) => "?".to_owned(),
     };
-    let mut board = String::new();
-    for square in start.size().squares() {
-        board.extend((square.column() == 0).then_some(' '));
-        board.push(
-            start.at(square).map_or('-', |color| if color == Color::Black { '*' } else { 'O' }),
-        );
-    }
     // Readers of GGF differ on escapes, so its delimiters are replaced.
     let ByColor { black, white } = names.map(|name| name.replace(['[', ']', '\\', ';'], "_"));
     format!(
-        "(;GM[Othello]PC[referee]PB[{black}]PW[{white}]TY[{0}]RE[{result}]BO[{0}{board} *]{moves};)",
-        start.size().width()
+        "(;GM[Othello]PC[referee]PB[{black}]PW[{white}]TY[{}]RE[{result}]{};)",
+        end.size().width(),
+        board_and_moves(&record.game)
     )
+}
+
+pub const POSITIONS_HEADER: &str = "game,ply,position,to_move,move,margin,eval";
+
+/// A row for each move that a bot made, if the game was played to its end.
+pub fn write_positions(out: &mut dyn Write, record: &Record, moves: &mut MoveFinder) -> Result<()> {
+    let game = record.fixture.number;
+    for (ply, step) in (1..).zip(record.game.steps()).skip(record.opening_plies) {
+        let eval = moves.take(game, ply)?.and_then(|row| row.eval);
+        if record.ending != Ending::Finished {
+            continue;
+        }
+        // A spreadsheet would take OBF's leading dashes for a formula.
+        let mark = |square| step.before.at(square).map_or('.', Color::mark);
+        writeln!(
+            out,
+            "{game},{ply},{},{},{},{},{}",
+            String::from_iter(step.before.size().squares().map(mark)),
+            step.mover().lower_case(),
+            step.square,
+            record.game.position().final_margin(step.mover()),
+            eval.map(|eval| eval.to_string()).unwrap_or_default()
+        )?;
+    }
+    Ok(())
 }

@@ -6,5 +6,6 @@ pub mod grid;
 pub mod narration;
 pub mod progress;
 pub mod reporter;
+mod searches;
 pub mod summary;
 pub mod verdict;

@@ -78,3 +78,27 @@ pub fn whole_game(record: &Record, names: ByColor<&str>) -> String {
     parts.push(ending(record));
     parts.join("\n\n")
 }
+
+/// The position after `plies` moves, and what happened there.
+pub fn one_position(record: &Record, names: ByColor<&str>, plies: usize) -> String {
+    let game = record.game.truncated(plies);
+    let next = match record.game.steps().nth(plies) {
+        Some(made) => {
+            let how = if plies < record.opening_plies { " (in the opening)" } else { "" };
+            format!(
+                "Legal moves (*): {}\nMove {}{how}: {}",
+                made.before.legal_moves(),
+                plies + 1,
+                step(&made)
+            )
+        }
+        None => ending(record),
+    };
+    format!(
+        "{}\nAfter {}: {}\n\n{}\n{next}",
+        evidence::heading(record.fixture.number, names),
+        counted(plies, "move"),
+        game.transcript(),
+        board(game.position(), game.moves().last().copied())
+    )
+}

@@ -108,7 +108,7 @@ pub fn print_results(overview: &Overview) -> anyhow::Result<()> {
         Findings::None => vec![standings(manifest, tables), head_to_head(manifest, tables)],
         Findings::Contest(sheet) => super::contest::results(overview, sheet),
     };
-    parts.extend([colours(tables), forfeits(run, tables)]);
+    parts.extend([super::searches::table(overview)?, colours(tables), forfeits(run, tables)]);
     parts.extend(tally.sequential.iter().map(|sequential| {
         format!(
             "{}, from pairs that scored 0, 0.5, 1, 1.5 and 2 points: {:?}.\nIntervals after a sequential test are approximate.",
