@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::child::Exit;
+use super::exit::Exit;
 use super::launch::Launch;
 use super::link::Link;
+use super::sandbox::Quota;
 use super::signals::Halt;
 use super::stopwatch::Stopwatch;
 use super::tap::{Tap, Traffic};
@@ -32,7 +33,8 @@ impl Tap for FirstWords {
 
 /// The program's stdout if it succeeds, and otherwise an account of its failure.
 pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
-    let (halt, words) = (Halt::default(), Arc::new(FirstWords::default()));
+    let halt = Halt::default();
+    let words = Arc::new(FirstWords::default());
     let mut link = match Link::open(launch, None, Some(words.clone()), halt.clone()) {
         Ok(link) => link,
         Err(error) if is_exhaustion(&error) => {
@@ -42,10 +44,15 @@ pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
     };
     link.close_input();
     let mut watch = Stopwatch::start(limit);
+    let mut quota = launch.writable.as_deref().map(Quota::new);
     let ending = loop {
         let exit = link.await_exit(HALT_CHECK_INTERVAL)?;
         watch.lap(HALT_CHECK_INTERVAL);
         halt.check()?;
+        if let Some(excess) = quota.as_mut().and_then(|quota| quota.excess(exit.is_some())) {
+            // Its own words would blame the disk.
+            return Ok(Err(excess));
+        }
         match exit {
             Some(Exit::Status(0)) => {
                 return Ok(Ok(String::from_utf8_lossy(link.unread()).into_owned()));

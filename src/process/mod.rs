@@ -1,29 +1,39 @@
-//! Everything that touches the operating system's processes, and all unsafe code.
+//! Everything that touches the operating system's processes, and all unsafe code for them.
 //!
 //! A [`Link`] is the conversation with one bot, over the pipes of a `Child`. It belongs to the
 //! thread that opened it, because Linux kills the child when that thread ends.
+//!
+//! `unix` and `windows` export the same items, which the rest of this folder knows as `os`.
 #![allow(unsafe_code)]
 
+mod activity;
 pub mod batch;
-mod child;
+mod exit;
+pub mod files;
 mod launch;
 mod link;
 pub mod machine;
-mod orphans;
-mod pipes;
 pub mod sandbox;
 pub mod signals;
 mod stopwatch;
 mod tap;
+pub mod words;
 
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
 mod os;
 
-pub use child::Exit;
+pub use activity::CpuTime;
+pub use exit::Exit;
 pub use launch::Launch;
 pub use link::{Link, MAX_LINE, Trouble, Wait};
-pub use orphans::adopt_orphans;
-pub use os::CAN_INSPECT;
-pub use stopwatch::CpuTime;
+pub use machine::Cramped;
+pub use os::{CAN_INSPECT, adopt_orphans, begin};
 pub use tap::{Tap, Traffic};
+
+/// One of the two pipes that carry the conversation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pipe {
+    Stdin,
+    Stdout,
+}

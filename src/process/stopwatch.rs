@@ -55,26 +55,6 @@ impl Stopwatch {
     }
 }
 
-/// How long processes have run, and how long they were ready to run but got no core.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CpuTime {
-    pub running: Duration,
-    pub queued: Duration,
-}
-
-impl CpuTime {
-    pub(super) fn plus(self, more: CpuTime) -> CpuTime {
-        CpuTime { running: self.running + more.running, queued: self.queued + more.queued }
-    }
-
-    pub(super) fn since(self, earlier: CpuTime) -> CpuTime {
-        CpuTime {
-            running: self.running.saturating_sub(earlier.running),
-            queued: self.queued.saturating_sub(earlier.queued),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

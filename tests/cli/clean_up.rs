@@ -1,9 +1,7 @@
 //! No process is left behind, and no more are alive than allowed.
 #![cfg(target_os = "linux")]
 
-use rustix::process::Signal;
-
-use crate::lab::{Lab, is_alive, wait_until};
+use crate::lab::{Lab, Signal, is_alive, wait_until};
 
 /// The bot ignores the end of its input, and has a grandchild in a session of its own.
 const RUN: &str = "'./misfit daemon 2' random --rounds 1 --seed 1 -j 1 --move-time 10min --out run";

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use referee::protocol::Request;
-use rustix::process::Signal;
 
-use crate::lab::{Lab, expect_in, number, signal};
+use crate::lab::{Lab, Signal, expect_in, number, signal};
 
 #[test]
 fn it_prints_a_banner_and_loads_for_longer_than_a_move() {

@@ -5,9 +5,7 @@
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::net::UnixListener;
 
-use rustix::process::Signal;
-
-use crate::lab::{Lab, Outcome, PROJECT, REFEREE, expect_in, wait_until};
+use crate::lab::{Lab, Outcome, PROJECT, REFEREE, Signal, expect_in, wait_until};
 
 /// A Python bot that first tries each statement, and logs whether it worked.
 fn prober(lab: &Lab, probes: &[(&str, String)]) -> String {

@@ -3,19 +3,17 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 
 use super::installation::{Installation, find, python};
 use super::{Unfit, cache};
-use crate::base::error::refuse;
 use crate::base::files::folder_of;
-use crate::process::sandbox::{self, Access};
-use crate::process::{Launch, batch};
+use crate::process::Launch;
+use crate::process::sandbox::{self, Access, Bubblewrap};
 
 pub struct Confinement {
-    bubblewrap: PathBuf,
+    bubblewrap: Bubblewrap,
     /// What every bot gets: the usual toolchains, which its scripts may call, and `--sandbox-read`.
     shared: Access,
     installations: RefCell<HashMap<PathBuf, Installation>>,
@@ -24,19 +22,7 @@ pub struct Confinement {
 impl Confinement {
     /// Refuses unless a sandbox can really be built here. `hidden` holds every bot's files and the run folder.
     pub fn new(readable: &[PathBuf], mut hidden: Vec<PathBuf>) -> Result<Confinement> {
-        let fix = "Install bubblewrap 0.8 or later (Linux only; `apt install bubblewrap`) and allow user namespaces.";
-        let Ok(bubblewrap) = find("bwrap") else {
-            refuse!("--sandbox needs bubblewrap, and bwrap is not on PATH. {fix}")
-        };
-        let trial = sandbox::confine(
-            &bubblewrap,
-            &Launch::new(vec!["true".into()], Path::new("/")),
-            &Access::default(),
-        );
-        if let Err(account) = batch::run(&trial, Duration::from_secs(60))? {
-            refuse!("--sandbox needs a working bubblewrap, and bwrap {account}\n{fix}");
-        }
-
+        let bubblewrap = Bubblewrap::find_working()?;
         hidden.push(cache::root()?);
         let shared = Access { readable: readable.to_vec(), hidden, ..Access::default() };
         let mut confinement = Confinement { bubblewrap, shared, installations: RefCell::default() };

@@ -2,17 +2,15 @@
 
 use std::time::Duration;
 
-use rustix::event::PollFlags;
-
 use super::{Link, MAX_LINE, SLICE};
-use crate::process::Exit;
 use crate::process::stopwatch::Stopwatch;
+use crate::process::{Exit, Pipe};
 
 impl Link {
     /// End of input tells a bot to exit.
     pub fn close_input(&mut self) {
         self.child.resume();
-        self.pipes.stdin = None;
+        self.pipes.close_stdin();
     }
 
     /// Collects output until the process exits, or `patience` runs out.
@@ -43,7 +41,7 @@ impl Link {
             } else {
                 (watch.charged() / 4).clamp(SLICE / 100, SLICE)
             };
-            let has_output = self.poll_pipes(PollFlags::IN, slice)?;
+            let has_output = self.poll_pipes(Pipe::Stdout, slice)?;
             if has_output {
                 self.taken = self.inbox.len().saturating_sub(MAX_LINE).max(self.taken);
                 self.read_stdout()?;

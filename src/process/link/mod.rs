@@ -1,25 +1,21 @@
 //! Exchanges lines with a child. Every read and write has a deadline, and stderr is drained meanwhile.
 
 mod ending;
+mod usage;
 mod wait;
 
 use std::io;
-use std::mem::MaybeUninit;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-use rustix::buffer::spare_capacity;
-use rustix::event::PollFlags;
-use rustix::io::Errno;
+use std::time::Duration;
 
 pub use wait::Wait;
 
-use super::child::Child;
+use super::Pipe;
 use super::launch::Launch;
-use super::pipes::Pipes;
+use super::os::{Child, Pipes};
 use super::signals::Halt;
-use super::stopwatch::CpuTime;
 use super::tap::{Tap, Traffic};
+use usage::Usage;
 use wait::THINKING;
 
 pub const MAX_LINE: usize = 64 * 1024;
@@ -63,8 +59,7 @@ pub struct Link {
     tap: Option<Arc<dyn Tap>>,
     game: u64,
     halt: Halt,
-    memory_limit: Option<u64>,
-    memory_check_due: Instant,
+    usage: Usage,
     quick_answers: u32,
 }
 
@@ -76,18 +71,16 @@ impl Link {
         halt: Halt,
     ) -> io::Result<Link> {
         let (child, pipes) = Child::spawn(launch)?;
-        let (inbox, stderr_tail, memory_check_due) = (Vec::new(), Vec::new(), Instant::now());
         Ok(Link {
             pipes,
             child,
-            inbox,
+            inbox: Vec::new(),
             taken: 0,
-            stderr_tail,
+            stderr_tail: Vec::new(),
             tap,
             game: 0,
             halt,
-            memory_limit,
-            memory_check_due,
+            usage: Usage::new(launch, memory_limit),
             quick_answers: 0,
         })
     }
@@ -108,11 +101,13 @@ impl Link {
         self.child.resume();
         self.record(Traffic::Sent, bytes)?;
         while !bytes.is_empty() {
-            match rustix::io::write(self.pipes.stdin.as_ref().ok_or(Trouble::Gone)?, bytes) {
+            match self.pipes.write(bytes) {
                 Ok(written) => bytes = &bytes[written..],
-                Err(Errno::AGAIN | Errno::INTR) => self.await_pipe(PollFlags::OUT, wait)?,
-                Err(Errno::PIPE) => self.pipes.stdin = None,
-                Err(error) => return Err(error.into()),
+                Err(error) => match error.kind() {
+                    io::ErrorKind::WouldBlock => self.await_pipe(Pipe::Stdin, wait)?,
+                    io::ErrorKind::BrokenPipe => return Err(Trouble::Gone),
+                    _ => return Err(error.into()),
+                },
             }
         }
         Ok(())
@@ -130,8 +125,8 @@ impl Link {
             match memchr::memchr(b'\n', self.unread()) {
                 Some(length) if length <= MAX_LINE => break length,
                 _ if self.unread().len() > MAX_LINE => return Err(Trouble::LineTooLong),
-                _ if self.pipes.stdout.is_none() => return Err(Trouble::Gone),
-                _ if !may_have_more => self.await_pipe(PollFlags::IN, wait)?,
+                _ if !self.pipes.is_stdout_open() => return Err(Trouble::Gone),
+                _ if !may_have_more => self.await_pipe(Pipe::Stdout, wait)?,
                 _ => {}
             }
             may_have_more = false;
@@ -172,10 +167,10 @@ impl Link {
 
     /// Whether the process is alive and has written nothing that it was not asked for.
     pub fn is_idle(&mut self) -> anyhow::Result<bool> {
-        if self.poll_pipes(PollFlags::IN, Duration::ZERO)? {
+        if self.poll_pipes(Pipe::Stdout, Duration::ZERO)? {
             self.read_stdout()?;
         }
-        Ok(self.pipes.stdout.is_some()
+        Ok(self.pipes.is_stdout_open()
             && self.unread().trim_ascii().is_empty()
             && self.child.exit().is_none())
     }
@@ -190,19 +185,11 @@ impl Link {
     }
 
     pub fn has_read_all_sent(&self) -> bool {
-        self.pipes
-            .stdin
-            .as_ref()
-            .is_some_and(|stdin| rustix::io::ioctl_fionread(stdin).unwrap_or(0) == 0)
+        self.pipes.has_read_all_sent()
     }
 
-    /// The CPU time of the process tree during all but the start of a long wait.
-    pub fn cpu_time_during(&self, wait: &Wait) -> CpuTime {
-        wait.cpu_at_start.map(|start| self.child.cpu_time().since(start)).unwrap_or_default()
-    }
-
-    /// Returns once stdin has room or stdout has data, as `event` says.
-    fn await_pipe(&mut self, event: PollFlags, wait: &mut Wait) -> Result<(), Trouble> {
+    /// Returns once stdin has room or stdout has data, as `pipe` says.
+    fn await_pipe(&mut self, pipe: Pipe, wait: &mut Wait) -> Result<(), Trouble> {
         loop {
             self.halt.check()?;
             // Past the deadline there is one last look, since it may be the referee that is late.
@@ -216,13 +203,13 @@ impl Link {
                 wait.on_thinking.iter_mut().for_each(|notify| notify());
                 has_exited = self.child.exit().is_some();
             }
-            if wait.charged() >= SLICE && wait.cpu_at_start.is_none() {
-                wait.cpu_at_start = Some(self.child.cpu_time());
+            if wait.charged() >= SLICE && wait.activity_at_start.is_none() {
+                wait.activity_at_start = Some(self.sample_activity());
             }
             let slice =
                 if wait.was_instant() && wait.on_thinking.is_some() { THINKING } else { SLICE };
             let slice = slice.min(wait.watch.remaining());
-            let is_ready = self.poll_pipes(event, slice)?;
+            let is_ready = self.poll_pipes(pipe, slice)?;
             let now = wait.watch.lap(slice);
             self.check_memory(now)?;
             match (is_ready, has_exited) {
@@ -234,9 +221,9 @@ impl Link {
         }
     }
 
-    /// Drains stderr, and tells whether the pipe that `event` is about is ready.
-    fn poll_pipes(&mut self, event: PollFlags, timeout: Duration) -> anyhow::Result<bool> {
-        let [is_ready, has_stderr] = self.pipes.poll(event, timeout)?;
+    /// Drains stderr, and tells whether `pipe` is ready.
+    fn poll_pipes(&mut self, pipe: Pipe, timeout: Duration) -> anyhow::Result<bool> {
+        let [is_ready, has_stderr] = self.pipes.poll(pipe, timeout)?;
         if has_stderr {
             self.read_stderr()?;
         }
@@ -245,40 +232,14 @@ impl Link {
 
     /// Returns whether anything arrived, end of file included.
     fn read_stdout(&mut self) -> io::Result<bool> {
-        let Some(stdout) = &self.pipes.stdout else { return Ok(false) };
         self.inbox.drain(..std::mem::take(&mut self.taken));
-        self.inbox.reserve(4096);
-        match rustix::io::read(stdout, spare_capacity(&mut self.inbox)) {
-            Ok(0) => self.pipes.stdout = None,
-            Ok(_) => {}
-            Err(Errno::AGAIN | Errno::INTR) => return Ok(false),
-            Err(error) => return Err(error.into()),
-        }
-        Ok(true)
+        self.pipes.read_stdout(&mut self.inbox)
     }
 
-    #[inline(never)]
     fn read_stderr(&mut self) -> anyhow::Result<()> {
-        let Some(stderr) = &self.pipes.stderr else { return Ok(()) };
-        let mut pipeful = [MaybeUninit::uninit(); 64 * 1024];
-        match rustix::io::read(stderr, &mut pipeful) {
-            Ok(([], _)) => self.pipes.stderr = None,
-            Ok((bytes, _)) => self.set_aside(bytes)?,
-            Err(Errno::AGAIN | Errno::INTR) => {}
-            Err(error) => return Err(error.into()),
-        }
-        Ok(())
-    }
-
-    fn check_memory(&mut self, now: Instant) -> Result<(), Trouble> {
-        let Some(limit) = self.memory_limit.filter(|_| now >= self.memory_check_due) else {
-            return Ok(());
-        };
-        self.memory_check_due = now + SLICE;
-        match self.child.resident_bytes() {
-            used if used > limit => Err(Trouble::OverMemory { used, limit }),
-            _ => Ok(()),
-        }
+        let mut bytes = Vec::new();
+        self.pipes.read_stderr(&mut bytes)?;
+        if bytes.is_empty() { Ok(()) } else { self.set_aside(&bytes) }
     }
 
     fn record(&self, traffic: Traffic, bytes: &[u8]) -> anyhow::Result<()> {

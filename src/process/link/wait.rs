@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::process::stopwatch::{CpuTime, Stopwatch};
+use crate::process::activity::Activity;
+use crate::process::stopwatch::Stopwatch;
 
 /// A bot that is silent for this long is thinking, and should have its core to itself.
 pub(super) const THINKING: Duration = Duration::from_millis(2);
@@ -11,7 +12,7 @@ pub struct Wait<'a> {
     pub(super) watch: Stopwatch,
     pub(super) on_thinking: Option<&'a mut dyn FnMut()>,
     pub(super) overdue: bool,
-    pub(super) cpu_at_start: Option<CpuTime>,
+    pub(super) activity_at_start: Option<Activity>,
 }
 
 impl<'a> Wait<'a> {
@@ -20,7 +21,7 @@ impl<'a> Wait<'a> {
             watch: Stopwatch::start(limit),
             on_thinking: None,
             overdue: false,
-            cpu_at_start: None,
+            activity_at_start: None,
         }
     }
 

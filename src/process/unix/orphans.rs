@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
 
-use super::os;
+use super::system;
 
 /// The children that are not orphans, once orphans are being adopted.
 static KNOWN: Mutex<Option<Vec<Pid>>> = Mutex::new(None);
@@ -17,10 +17,16 @@ fn known() -> MutexGuard<'static, Option<Vec<Pid>>> {
     KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// From now on, no descendant of a bot outlives it.
 pub fn adopt_orphans() -> io::Result<()> {
-    // A shell can leave children of its own to us, as in `referee > >(tee log)`.
-    known().get_or_insert_with(|| os::children(getpid()));
-    os::become_reaper()
+    let mut known = known();
+    if known.is_none() {
+        // First, so that the guardian is not adopted.
+        system::start_guardian();
+        // A shell can leave children of its own to us, as in `referee > >(tee log)`.
+        *known = Some(system::children(getpid()));
+    }
+    system::become_reaper()
 }
 
 pub(super) fn spawn_known(command: &mut Command) -> io::Result<Child> {
@@ -37,7 +43,7 @@ pub(super) fn sweep_after(reaped: Pid) {
     let Some(known) = known.as_mut() else { return };
     known.retain(|&pid| pid != reaped);
     loop {
-        let mut orphans = os::children(getpid());
+        let mut orphans = system::children(getpid());
         orphans.retain(|orphan| {
             !known.contains(orphan) && kill_process(*orphan, Signal::KILL).is_ok()
         });

@@ -1,9 +1,21 @@
 //! Wraps a launch in bubblewrap, so that it sees only the system and what it is given.
 
+mod bubblewrap;
+mod quota;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use bubblewrap::{Bubblewrap, gaps};
+pub(super) use quota::Quota;
+
 use super::launch::Launch;
+use super::os;
+
+/// Processes and threads together, bubblewrap's own included.
+pub(super) const MOST_TASKS: u64 = 256;
+/// What a build's folder may hold.
+pub(super) const BUILD_BYTES: u64 = 1 << 30;
 
 const SCRATCH: &str = "/tmp";
 const SCRATCH_BYTES: u64 = 64 << 20;
@@ -44,23 +56,30 @@ enum Mount {
     Writable,
 }
 
-/// `bubblewrap` is the path of `bwrap`.
-pub fn confine(bubblewrap: &Path, launch: &Launch, access: &Access) -> Launch {
-    let mut argv = vec![bubblewrap.to_string_lossy().into_owned()];
+pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Launch {
+    let mut argv = vec![bubblewrap.path.to_string_lossy().into_owned()];
     let mut add = |words: &[&str]| argv.extend(words.iter().map(|&word| word.to_owned()));
-    // No `--new-session`: it would take the bot out of the group that is paused. `detached` guards the terminal instead.
-    add(&[
-        "--unshare-all",
-        "--unshare-user",
-        "--disable-userns",
-        "--cap-drop",
-        "ALL",
-        "--die-with-parent",
-    ]);
+    // No `--new-session`: it would take the bot out of the group that is paused. The terminal is
+    // given up at the start instead.
+    add(&["--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts"]);
+    add(&["--unshare-cgroup-try", "--die-with-parent", "--cap-drop", "ALL"]);
+    if os::is_host_root() {
+        // It is started as another user, in a namespace where these give it root's files, no more.
+        for right in ["CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_CHOWN"] {
+            add(&["--cap-add", right]);
+        }
+    } else if bubblewrap.can_forbid_namespaces {
+        add(&["--unshare-user", "--disable-userns"]);
+    } else {
+        add(&["--unshare-user"]);
+    }
     add(&["--proc", "/proc", "--dev", "/dev"]);
     let scratch_bytes = if access.writable.is_some() { BUILD_SCRATCH_BYTES } else { SCRATCH_BYTES };
     for scratch in [SCRATCH, "/dev/shm"] {
-        add(&["--size", &scratch_bytes.to_string(), "--tmpfs", scratch]);
+        if bubblewrap.can_size_scratch {
+            add(&["--size", &scratch_bytes.to_string()]);
+        }
+        add(&["--tmpfs", scratch]);
     }
 
     let mut sealed = vec!["/dev".to_owned(), "/".to_owned()];
@@ -97,7 +116,11 @@ pub fn confine(bubblewrap: &Path, launch: &Launch, access: &Access) -> Launch {
     }
     add(&["--"]);
     argv.extend_from_slice(&launch.argv);
-    Launch { detached: true, ..Launch::new(argv, Path::new("/")) }
+    Launch {
+        is_sandboxed: true,
+        writable: access.writable.clone(),
+        ..Launch::new(argv, Path::new("/"))
+    }
 }
 
 /// In order of path, so that a mount comes after the mounts that hold it.

@@ -1,17 +1,28 @@
 //! An empty folder to run the referee in, with the fixture bots at hand.
 
+mod outcome;
+mod running;
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod os;
+
 use std::collections::BTreeMap;
+use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+pub use os::{Signal, is_alive, is_root, signal};
+pub use outcome::{Outcome, expect_in};
+pub use running::{Running, wait_until};
 
 pub const REFEREE: &str = env!("CARGO_BIN_EXE_referee");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+const FIXTURES: [&str; 2] = ["misfit", "foreigner"];
 
 pub type Row = BTreeMap<String, String>;
 
@@ -27,16 +38,25 @@ impl Lab {
 
     /// A lab with `./misfit` and `./foreigner` in it.
     pub fn with_fixtures() -> Lab {
-        static BUILT: OnceLock<[PathBuf; 2]> = OnceLock::new();
-        let (lab, names) = (Lab::new(), ["misfit", "foreigner"]);
-        for (name, built) in names.iter().zip(BUILT.get_or_init(|| names.map(build_fixture))) {
-            std::os::unix::fs::symlink(built, lab.path(name)).unwrap();
+        let lab = Lab::new();
+        for name in FIXTURES {
+            lab.link(fixture(name), &format!("{name}{EXE_SUFFIX}"));
         }
         lab
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().canonicalize().unwrap().join(name)
+        dunce::canonicalize(self.folder.path()).unwrap().join(name)
+    }
+
+    /// Makes `name` a symbolic link; on Windows, where links need a right, a copy of a file.
+    pub fn link(&self, target: impl AsRef<Path>, name: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        os::link(target.as_ref(), &self.path(name));
+    }
+
+    pub fn make_executable(&self, name: &str) {
+        os::make_executable(&self.path(name));
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -69,15 +89,14 @@ impl Lab {
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let path = format!(
-            "{}:{}",
-            Path::new(REFEREE).parent().unwrap().display(),
-            std::env::var("PATH").unwrap()
-        );
+        let usual = std::env::var_os("PATH").unwrap();
+        let referee = Path::new(REFEREE).parent().unwrap().to_owned();
+        let path = [referee].into_iter().chain(std::env::split_paths(&usual));
         command
             .current_dir(self.folder.path())
             .env("XDG_CACHE_HOME", self.cache.path())
-            .env("PATH", path);
+            .env("LOCALAPPDATA", self.cache.path())
+            .env("PATH", std::env::join_paths(path).unwrap());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -109,7 +128,9 @@ impl Lab {
     }
 
     pub fn start(&self, arguments: &str) -> Running {
-        Running(Some(self.command(arguments).spawn().unwrap()))
+        let mut command = self.command(arguments);
+        os::prepare_for_signals(&mut command);
+        Running(Some(command.spawn().unwrap()))
     }
 
     /// Waits until a `misfit gate` is holding its game up, and gives its process id.
@@ -179,125 +200,24 @@ pub fn number(row: &Row, name: &str) -> f64 {
     row[name].parse().unwrap_or_else(|_| panic!("{name} is no number in {row:?}"))
 }
 
+fn fixture(name: &str) -> &'static Path {
+    static BUILT: OnceLock<BTreeMap<&str, PathBuf>> = OnceLock::new();
+    &BUILT.get_or_init(|| FIXTURES.map(|name| (name, build_fixture(name))).into())[name]
+}
+
 /// The fixtures are no targets of the package, so that installing it installs only the referee.
+/// Wine has no compiler, so `.ci/cross.sh` builds them beforehand.
 fn build_fixture(name: &str) -> PathBuf {
-    let (source, built) = (
-        Path::new(PROJECT).join(format!("tests/fixtures/{name}.rs")),
-        Path::new(env!("CARGO_TARGET_TMPDIR")).join(name),
-    );
+    let program = format!("{name}{EXE_SUFFIX}");
+    let source = Path::new(PROJECT).join(format!("tests/fixtures/{name}.rs"));
+    let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join(&program);
     let modified = |file: &Path| file.metadata().and_then(|about| about.modified()).ok();
-    if modified(&built) < modified(&source) {
+    let sources = walkdir::WalkDir::new(source.parent().unwrap()).into_iter().flatten();
+    if modified(&built) < sources.filter_map(|file| modified(file.path())).max() {
         let draft = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let flags = ["--edition=2024", "-O", "-Cstrip=symbols", "--out-dir"];
         Outcome::of(Command::new("rustc").args(flags).arg(draft.path()).arg(source)).exits(0);
-        fs::rename(draft.path().join(name), &built).unwrap();
+        fs::rename(draft.path().join(program), &built).unwrap();
     }
     built
-}
-
-#[derive(Debug)]
-pub struct Outcome {
-    pub code: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl From<Output> for Outcome {
-    fn from(output: Output) -> Outcome {
-        let [stdout, stderr] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Outcome { code: output.status.code(), stdout, stderr }
-    }
-}
-
-impl Outcome {
-    pub fn of(command: &mut Command) -> Outcome {
-        command.output().unwrap_or_else(|error| panic!("{command:?}: {error}")).into()
-    }
-
-    #[track_caller]
-    pub fn exits(self, code: i32) -> Outcome {
-        assert_eq!(self.code, Some(code), "\n{}\n{}", self.stdout, self.stderr);
-        self
-    }
-
-    #[track_caller]
-    pub fn prints(self, text: &str) -> Outcome {
-        expect_in(&self.stdout, text);
-        self
-    }
-
-    #[track_caller]
-    pub fn notes(self, text: &str) -> Outcome {
-        expect_in(&self.stderr, text);
-        self
-    }
-
-    #[track_caller]
-    pub fn refuses(self, reason: &str) -> Outcome {
-        self.exits(2).notes(reason)
-    }
-}
-
-#[track_caller]
-pub fn expect_in(text: &str, part: &str) {
-    assert!(text.contains(part), "expected {part:?} in:\n{text}");
-}
-
-/// A process in the background. It is killed if the test fails first.
-pub struct Running(pub Option<Child>);
-
-impl Running {
-    pub fn id(&self) -> i32 {
-        self.0.as_ref().unwrap().id() as i32
-    }
-
-    pub fn finish(mut self) -> Outcome {
-        self.0.take().unwrap().wait_with_output().unwrap().into()
-    }
-
-    pub fn stop_with(self, how: Signal) -> Outcome {
-        signal(self.id(), how);
-        self.finish()
-    }
-
-    /// Reads stdout up to the first line that holds `marker`, and gives what follows the marker.
-    pub fn read_past(&mut self, marker: &str) -> String {
-        let lines = std::io::BufRead::lines(std::io::BufReader::new(
-            self.0.as_mut().unwrap().stdout.as_mut().unwrap(),
-        ));
-        lines
-            .map(Result::unwrap)
-            .find_map(|line| Some(line.split_once(marker)?.1.to_owned()))
-            .expect(marker)
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        if let Some(child) = &mut self.0 {
-            let _ = child.kill();
-            let _ = child.wait();
-        }
-    }
-}
-
-pub fn signal(pid: i32, signal: Signal) {
-    kill_process(Pid::from_raw(pid).unwrap(), signal).unwrap();
-}
-
-/// A zombie is dead: nobody may be left to reap it.
-pub fn is_alive(pid: &str) -> bool {
-    let is_zombie =
-        fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
-    !is_zombie && test_kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap()).is_ok()
-}
-
-#[track_caller]
-pub fn wait_until(event: &str, mut has_happened: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !has_happened() {
-        assert!(began.elapsed() < Duration::from_secs(120), "gave up waiting until {event}");
-        std::thread::sleep(Duration::from_millis(1));
-    }
 }

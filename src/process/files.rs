@@ -1,0 +1,57 @@
+//! The calls on files that differ by system.
+
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::path::Path;
+
+use super::os;
+pub use super::os::files::{
+    is_executable, is_held_open, make_executable, point, sync_folder, target_of,
+};
+
+/// Creates `path` if need be, and locks it until the file is dropped. `None` if another process has.
+pub fn lock(path: &Path) -> io::Result<Option<File>> {
+    let file = OpenOptions::new().create(true).write(true).truncate(false).open(path)?;
+    Ok(os::files::try_lock(&file)?.then_some(file))
+}
+
+/// Whether Windows takes a file with this stem for a device, whatever its extension. The answer is
+/// the same on every system, so that a run folder can be copied to any.
+pub fn is_reserved_name(stem: &str) -> bool {
+    let name = stem.split('.').next().unwrap_or(stem).trim_end().to_ascii_uppercase();
+    let port = name.strip_prefix("COM").or(name.strip_prefix("LPT"));
+    ["CON", "PRN", "AUX", "NUL"].contains(&name.as_str())
+        || port.is_some_and(|number| number.parse().is_ok_and(char::is_numeric))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn devices_are_reserved_in_any_case_and_with_any_extension() {
+        for name in ["con", "Aux", "NUL.2", "prn ", "com1", "LPT9", "COM²"] {
+            assert!(is_reserved_name(name), "{name}");
+        }
+        for name in ["", "conrad", "com", "com10", "my.con", "comé"] {
+            assert!(!is_reserved_name(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_link_can_be_made_moved_and_removed_but_spares_a_real_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let link = folder.path().join("latest");
+        for name in ["first", "second"] {
+            std::fs::create_dir(folder.path().join(name)).unwrap();
+            point(&link, Some(Path::new(name)));
+            assert_eq!(target_of(&link), Some(name.into()));
+        }
+        point(&link, None);
+        assert!(!link.exists() && folder.path().join("second").is_dir());
+
+        std::fs::create_dir(&link).unwrap();
+        point(&link, Some(Path::new("first")));
+        assert!(link.is_dir() && target_of(&link).is_none());
+    }
+}

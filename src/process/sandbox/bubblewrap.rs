@@ -1,0 +1,89 @@
+//! Finds bubblewrap, and learns what it can do on this machine.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Access, MOST_TASKS, confine};
+use crate::base::error::refuse;
+use crate::process::{Launch, batch, os};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+const INSTALL: &str = "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
+
+/// What bubblewrap says when AppArmor leaves it no rights in its own namespace.
+const APPARMOR_SIGNS: [&str; 2] = ["Failed RTM_NEWADDR", "setting up uid map: Permission denied"];
+const APPARMOR_FIX: &str = "\
+On Ubuntu 24.04 and later, AppArmor keeps bubblewrap from using user namespaces. To allow it:
+    sudo apt install apparmor-profiles
+    sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+    sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict
+Or allow them to every program, until the next restart:
+    sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
+
+pub struct Bubblewrap {
+    pub(super) path: PathBuf,
+    /// Since 0.7.
+    pub(super) can_size_scratch: bool,
+    /// Since 0.8.
+    pub(super) can_forbid_namespaces: bool,
+}
+
+impl Bubblewrap {
+    /// Refuses unless a sandbox can really be built here.
+    pub fn find_working() -> Result<Bubblewrap> {
+        let bubblewrap = Bubblewrap::find()?;
+        let nothing = Launch::new(vec!["true".into()], Path::new("/"));
+        let trial = confine(&bubblewrap, &nothing, &Access::default());
+        if let Err(account) = batch::run(&trial, PATIENCE)? {
+            let is_apparmor = APPARMOR_SIGNS.iter().any(|sign| account.contains(sign));
+            let fix = if is_apparmor { APPARMOR_FIX } else { INSTALL };
+            refuse!("--sandbox needs a working bubblewrap, and bwrap {account}\n{fix}");
+        }
+        Ok(bubblewrap)
+    }
+
+    fn find() -> Result<Bubblewrap> {
+        if !cfg!(target_os = "linux") {
+            refuse!(
+                "the sandbox works only on Linux. Run the referee in WSL 2 or a Linux virtual machine, \
+                 or run bots that you trust without it: leave out --sandbox, or give `grade` --no-sandbox."
+            );
+        }
+        let Ok(path) = which::which("bwrap") else {
+            refuse!("--sandbox needs bubblewrap, and bwrap is not on PATH. {INSTALL}")
+        };
+        let path = std::path::absolute(path)?;
+        let ask = Launch::new(vec![path.to_string_lossy().into(), "--help".into()], Path::new("/"));
+        let help = batch::run(&ask, PATIENCE)?.unwrap_or_default();
+        Ok(Bubblewrap {
+            path,
+            can_size_scratch: help.contains("--size"),
+            can_forbid_namespaces: help.contains("--disable-userns"),
+        })
+    }
+}
+
+/// What the sandbox cannot do on this machine, for the user to be told. None if there is no sandbox.
+pub fn gaps() -> Vec<String> {
+    let Ok(bubblewrap) = Bubblewrap::find() else { return Vec::new() };
+    let mut gaps = Vec::new();
+    if !bubblewrap.can_size_scratch {
+        gaps.push(
+            "this bubblewrap cannot limit what bots keep in /tmp and /dev/shm, which takes memory; 0.7 or later can".into(),
+        );
+    }
+    if !bubblewrap.can_forbid_namespaces && !os::is_host_root() {
+        gaps.push(
+            "this bubblewrap cannot keep bots from making user namespaces, which lay more of the kernel open; 0.8 or later can".into(),
+        );
+    }
+    if !os::can_limit_tasks() {
+        gaps.push(format!(
+            "this kernel cannot hold a bot to {MOST_TASKS} processes and threads; Linux 5.14 or later can"
+        ));
+    }
+    gaps
+}

@@ -1,0 +1,55 @@
+//! Bounds what a build writes. The kernel bounds each file; their sum is watched here.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::time::Instant;
+
+use bytesize::ByteSize;
+use walkdir::WalkDir;
+
+use super::BUILD_BYTES;
+
+/// Empty files use up a disk too.
+const LEAST_PER_FILE: u64 = 4096;
+
+/// A large folder is measured less often, so that the build keeps most of the core.
+const REST_PER_MEASUREMENT: u32 = 4;
+
+pub struct Quota<'a> {
+    folder: &'a Path,
+    check_due: Instant,
+}
+
+impl Quota<'_> {
+    pub fn new(folder: &Path) -> Quota<'_> {
+        Quota { folder, check_due: Instant::now() }
+    }
+
+    /// An account of how the build has overstepped, if it has.
+    pub fn excess(&mut self, has_ended: bool) -> Option<String> {
+        let began = Instant::now();
+        if began < self.check_due && !has_ended {
+            return None;
+        }
+        let mut total = 0;
+        for entry in WalkDir::new(self.folder) {
+            match entry.and_then(|entry| entry.metadata()) {
+                Ok(about) => total += about.len().max(LEAST_PER_FILE),
+                Err(error) if is_passing(&error) => {}
+                Err(_) => return Some("was ended for making a folder that cannot be read".into()),
+            }
+            if total >= BUILD_BYTES {
+                let limit = ByteSize(BUILD_BYTES);
+                return Some(format!("was ended for writing {limit}, the limit in the sandbox"));
+            }
+        }
+        self.check_due = Instant::now() + began.elapsed() * REST_PER_MEASUREMENT;
+        None
+    }
+}
+
+/// Files come and go while a build runs.
+fn is_passing(error: &walkdir::Error) -> bool {
+    let kind = error.io_error().map(std::io::Error::kind);
+    matches!(kind, Some(ErrorKind::NotFound | ErrorKind::NotADirectory))
+}

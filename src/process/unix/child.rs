@@ -1,0 +1,121 @@
+//! One running program with all its descendants. Dropping it kills them.
+
+use std::collections::HashSet;
+use std::io;
+
+use rustix::process::{
+    Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid,
+};
+
+use super::pipes::Pipes;
+use super::system::{self, Cage};
+use super::{orphans, spawn};
+use crate::process::activity::Activity;
+use crate::process::{Exit, Launch, signals};
+
+pub struct Child {
+    process: std::process::Child,
+    pid: Pid,
+    /// Whoever continues the referee may have continued its bots too, so a pause records when it was made.
+    paused_at: Option<u32>,
+    /// The descendants that this pause has stopped one by one, since any may have left the group.
+    stopped: HashSet<Pid>,
+    /// Whether the last search for descendants found no new one.
+    is_all_stopped: bool,
+}
+
+impl Child {
+    pub fn spawn(launch: &Launch) -> io::Result<(Child, Pipes)> {
+        let cage = launch.is_sandboxed.then(|| Cage::new(launch)).transpose()?;
+        let mut process = orphans::spawn_known(&mut spawn::command(launch, cage.as_ref()))?;
+        let pipes = Pipes::take_from(&mut process);
+        let child = Child {
+            pid: Pid::from_child(&process),
+            process,
+            paused_at: None,
+            stopped: HashSet::new(),
+            is_all_stopped: false,
+        };
+        cage.map(Cage::lock).transpose()?;
+        pipes.stop_blocking()?;
+        Ok((child, pipes))
+    }
+
+    /// Cheap to repeat, and repeating it catches a process that was being forked the first time.
+    pub fn pause(&mut self) {
+        let now = Some(signals::continuations());
+        if std::mem::replace(&mut self.paused_at, now) != now {
+            let _ = kill_process_group(self.pid, Signal::STOP);
+            self.stopped.clear();
+            self.is_all_stopped = false;
+        }
+        if self.is_all_stopped {
+            return;
+        }
+        self.is_all_stopped = true;
+        for descendant in tree(self.pid).skip(1) {
+            if self.stopped.insert(descendant) {
+                // A failure means that it has gone already.
+                let _ = kill_process(descendant, Signal::STOP);
+                self.is_all_stopped = false;
+            }
+        }
+    }
+
+    pub fn resume(&mut self) {
+        if self.paused_at.take().is_none() {
+            return;
+        }
+        // The bot goes last: once it runs it may reap a child, whose id may pass to a stranger.
+        for descendant in self.stopped.drain() {
+            let _ = kill_process(descendant, Signal::CONT);
+        }
+        let _ = kill_process_group(self.pid, Signal::CONT);
+    }
+
+    /// Leaves the process unreaped, so that its id cannot pass to another while it is still signalled.
+    pub fn exit(&self) -> Option<Exit> {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let status = waitid(WaitId::Pid(self.pid), options).ok()??;
+        status.exit_status().map(Exit::Status).or(status.terminating_signal().map(Exit::Signal))
+    }
+
+    /// The memory in use, if that is over `limit`. Pages that the processes share count once.
+    pub fn memory_over(&self, limit: u64) -> Option<u64> {
+        let tree: Vec<Pid> = tree(self.pid).collect();
+        let over = |measure: fn(Pid) -> u64| {
+            Some(tree.iter().copied().map(measure).sum()).filter(|&used| used > limit)
+        };
+        // The quick measure is never the lower one.
+        let resident = over(system::resident_bytes)?;
+        if tree.len() == 1 {
+            return Some(resident);
+        }
+        // A process that ends during a measurement has its share counted twice, so look again.
+        over(system::proportional_bytes).and_then(|_| over(system::proportional_bytes))
+    }
+
+    pub fn activity(&self) -> Activity {
+        system::activity(tree(self.pid))
+    }
+}
+
+/// A process, and then its descendants. Each is handed out before its children are listed.
+fn tree(root: Pid) -> impl Iterator<Item = Pid> {
+    let mut unvisited = Vec::new();
+    let mut last = root;
+    std::iter::once(root).chain(std::iter::from_fn(move || {
+        unvisited.extend(system::children(last));
+        last = unvisited.pop()?;
+        Some(last)
+    }))
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        let _ = kill_process_group(self.pid, Signal::KILL);
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+        orphans::sweep_after(self.pid);
+    }
+}

@@ -1,0 +1,56 @@
+//! Locks, links and execute bits.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{FlockOperation, fcntl_lock};
+use rustix::io::Errno;
+
+pub fn try_lock(file: &File) -> io::Result<bool> {
+    // Unlike `flock`, this kind of lock is not inherited by a bot that is being started.
+    match fcntl_lock(file, FlockOperation::NonBlockingLockExclusive) {
+        Err(Errno::AGAIN | Errno::ACCESS) => Ok(false),
+        // Some cluster file systems have no locks.
+        Ok(()) | Err(Errno::NOLCK | Errno::NOSYS | Errno::OPNOTSUPP) => Ok(true),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Puts the names in a folder on the disk.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    File::open(folder)?.sync_all()
+}
+
+/// Makes `link` lead to the folder `target`, which is relative to the link's own, or removes it.
+/// The link is a convenience: some file systems have none, and a real folder is left alone.
+pub fn point(link: &Path, target: Option<&Path>) {
+    if link.is_symlink() {
+        let _ = fs::remove_file(link);
+    }
+    if let Some(target) = target {
+        let _ = symlink(target, link);
+    }
+}
+
+/// Where a link leads, absolute or relative to the link's folder.
+pub fn target_of(link: &Path) -> Option<PathBuf> {
+    // With a slash at its end, the link would be followed.
+    link.components().as_path().read_link().ok()
+}
+
+pub fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|about| about.permissions().mode() & 0o111 != 0)
+}
+
+/// Lets whoever may read the file run it.
+pub fn make_executable(file: &Path) -> io::Result<()> {
+    let mode = file.metadata()?.permissions().mode();
+    fs::set_permissions(file, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
+}
+
+/// Whether a file cannot be changed because another program has it open. Never, on Unix.
+pub fn is_held_open(_: &io::Error) -> bool {
+    false
+}

@@ -1,0 +1,139 @@
+//! The limits of one sandbox that bubblewrap has no flags for: processes, cores and file sizes.
+
+use std::fs::File;
+use std::io::{self, BufReader, PipeReader, PipeWriter, Write};
+use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use rustix::fs::{Mode, OFlags};
+use rustix::io::{Errno, FdFlags, fcntl_setfd};
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit, setrlimit};
+use serde::Deserialize;
+
+use super::{filter, pin_to, stand_in};
+use crate::process::sandbox::{BUILD_BYTES, MOST_TASKS};
+use crate::process::{Launch, machine};
+
+pub struct Cage {
+    for_bubblewrap: Handed,
+    report: PipeReader,
+    go_ahead: PipeWriter,
+    namespace: Option<File>,
+    is_build: bool,
+}
+
+/// The ends of pipes that bubblewrap inherits.
+struct Handed {
+    filter: PipeReader,
+    report: PipeWriter,
+    go_ahead: PipeReader,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    #[serde(rename = "child-pid")]
+    first_process: i32,
+}
+
+impl Cage {
+    pub fn new(launch: &Launch) -> io::Result<Cage> {
+        let namespace = stand_in::is_host_root().then(stand_in::new_namespace).transpose();
+        // The system's own error for a limit of no namespaces would pass for a full disk.
+        let namespace = namespace.map_err(|error| match error.kind() {
+            io::ErrorKind::StorageFull => io::Error::other("no user namespace can be made"),
+            _ => error,
+        })?;
+        let (filter, mut filter_writer) = io::pipe()?;
+        filter_writer.write_all(&filter::ignoring_set_affinity())?;
+        let (report, report_writer) = io::pipe()?;
+        let (go_ahead_reader, go_ahead) = io::pipe()?;
+        Ok(Cage {
+            for_bubblewrap: Handed { filter, report: report_writer, go_ahead: go_ahead_reader },
+            report,
+            go_ahead,
+            namespace,
+            is_build: launch.writable.is_some(),
+        })
+    }
+
+    /// Adds the first of bubblewrap's arguments. The command must be spawned before [`Cage::lock`].
+    pub fn prepare(&self, command: &mut Command) {
+        let handed = [
+            ("--seccomp", self.for_bubblewrap.filter.as_raw_fd()),
+            ("--info-fd", self.for_bubblewrap.report.as_raw_fd()),
+            ("--block-fd", self.for_bubblewrap.go_ahead.as_raw_fd()),
+        ];
+        command.env_clear();
+        for (flag, descriptor) in handed {
+            command.arg(flag).arg(descriptor.to_string());
+        }
+        let namespace = self.namespace.as_ref().map(File::as_raw_fd);
+        let cores = machine::share_of_this_worker();
+        let is_build = self.is_build;
+        // SAFETY: `self` keeps the descriptors open until the command has been spawned.
+        let borrow = |descriptor: RawFd| unsafe { BorrowedFd::borrow_raw(descriptor) };
+        let prepare = move || {
+            for (_, descriptor) in handed {
+                fcntl_setfd(borrow(descriptor), FdFlags::empty())?;
+            }
+            if !cores.is_empty() {
+                pin_to(&cores)?;
+            }
+            if is_build {
+                setrlimit(Resource::Fsize, at_most(Resource::Fsize, BUILD_BYTES))?;
+            }
+            leave_terminal()?;
+            namespace.map(borrow).map_or(Ok(()), stand_in::enter)
+        };
+        // SAFETY: `prepare` only makes system calls; it neither allocates nor locks.
+        unsafe { command.pre_exec(prepare) };
+    }
+
+    /// Limits the processes in the new sandbox, and lets its program start. Set any earlier, the
+    /// limit would count the user's processes outside too.
+    pub fn lock(mut self) -> io::Result<()> {
+        drop(self.for_bubblewrap);
+        let mut report = serde_json::Deserializer::from_reader(BufReader::new(self.report));
+        // A bubblewrap that has failed says why on stderr, where the caller will find it.
+        let Ok(Report { first_process }) = Report::deserialize(&mut report) else { return Ok(()) };
+        // It would die of a broken pipe if the rest of its report could not be written.
+        let _ = report.end();
+        if let Some(pid) = Pid::from_raw(first_process).filter(|_| can_limit_tasks()) {
+            match prlimit(Some(pid), Resource::Nproc, at_most(Resource::Nproc, MOST_TASKS)) {
+                Ok(_) | Err(Errno::SRCH) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        let _ = self.go_ahead.write(b"\n");
+        Ok(())
+    }
+}
+
+/// Whether each user namespace has its own count of processes, as it has since Linux 5.14.
+pub fn can_limit_tasks() -> bool {
+    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
+    let version =
+        release.split(|c: char| !c.is_ascii_digit()).map_while(|part| part.parse::<u32>().ok());
+    version.ge([5, 14])
+}
+
+/// A limit that cannot be raised again, and no higher than the user's own.
+fn at_most(resource: Resource, most: u64) -> Rlimit {
+    let limit = Some(getrlimit(resource).current.map_or(most, |current| current.min(most)));
+    Rlimit { current: limit, maximum: limit }
+}
+
+/// Gives up the controlling terminal while staying in the session.
+fn leave_terminal() -> io::Result<()> {
+    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let terminal = match rustix::fs::open(c"/dev/tty", flags, Mode::empty()) {
+        Err(Errno::NXIO | Errno::NOENT) => return Ok(()),
+        opened => opened?,
+    };
+    // SAFETY: the descriptor is open, and this request takes no argument.
+    match unsafe { libc::ioctl(terminal.as_raw_fd(), libc::TIOCNOTTY as _) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}

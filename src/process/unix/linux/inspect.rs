@@ -1,0 +1,95 @@
+//! Reads `/proc`. A process or thread may end at any moment, so what cannot be read is passed over.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rustix::param::{clock_ticks_per_second, page_size};
+use rustix::process::Pid;
+
+use crate::process::activity::{Activity, Thread};
+
+/// Where `utime`, `stime`, `cutime` and `cstime` stand in `stat`, counted from the state.
+const TIME_FIELDS: std::ops::Range<usize> = 11..15;
+
+pub fn all_processes() -> impl Iterator<Item = Pid> {
+    numbered_entries(Path::new("/proc")).filter_map(|(id, _)| Pid::from_raw(id as i32))
+}
+
+pub fn children(pid: Pid) -> Vec<Pid> {
+    let lists = threads(pid).map(|(_, thread)| text(&thread.join("children")));
+    lists.flat_map(|list| numbers(&list)).filter_map(|child| Pid::from_raw(child as i32)).collect()
+}
+
+pub fn resident_bytes(pid: Pid) -> u64 {
+    let sizes = numbers(&text(&folder(pid).join("statm")));
+    sizes.get(1).map_or(0, |pages| pages * page_size() as u64)
+}
+
+/// Resident memory, with each page divided among the processes that share it. Slow: the kernel
+/// walks the page tables. A process that keeps the figure to itself is charged in full.
+pub fn proportional_bytes(pid: Pid) -> u64 {
+    number_after(pid, "smaps_rollup", "Pss:").map_or_else(|| resident_bytes(pid), |kib| kib * 1024)
+}
+
+/// The word after `label`, on the line of one of the process's files that begins with it.
+pub fn number_after(pid: Pid, file: &str, label: &str) -> Option<u64> {
+    let text = text(&folder(pid).join(file));
+    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
+}
+
+pub fn activity(processes: impl Iterator<Item = Pid>) -> Activity {
+    let mut all_threads = HashMap::new();
+    let mut ticks = 0;
+    for pid in processes {
+        let status = status(&folder(pid));
+        let times = status.split(' ').take(TIME_FIELDS.end).skip(TIME_FIELDS.start);
+        ticks += times.flat_map(str::parse::<u64>).sum::<u64>();
+        all_threads.extend(threads(pid).filter_map(|(id, folder)| Some((id, thread(&folder)?))));
+    }
+    let running = Duration::from_millis(ticks * 1000 / clock_ticks_per_second());
+    Activity { taken: Instant::now(), threads: all_threads, running }
+}
+
+fn thread(folder: &Path) -> Option<Thread> {
+    // A kernel that keeps no such counters shows zeroes, as does a thread that has yet to run.
+    let [running, queued, 1..=u64::MAX] = numbers(&text(&folder.join("schedstat")))[..] else {
+        return None;
+    };
+    Some(Thread {
+        running: Duration::from_nanos(running),
+        queued: Duration::from_nanos(queued),
+        is_runnable: status(folder).starts_with('R'),
+    })
+}
+
+/// The fields of `stat` from the state on. The name before it may hold anything.
+fn status(folder: &Path) -> String {
+    text(&folder.join("stat")).rsplit_once(") ").unwrap_or_default().1.to_owned()
+}
+
+fn folder(pid: Pid) -> PathBuf {
+    PathBuf::from(format!("/proc/{}", pid.as_raw_nonzero()))
+}
+
+fn threads(pid: Pid) -> impl Iterator<Item = (u32, PathBuf)> {
+    numbered_entries(&folder(pid).join("task"))
+}
+
+fn numbered_entries(folder: &Path) -> impl Iterator<Item = (u32, PathBuf)> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.path())))
+}
+
+fn text(file: &Path) -> String {
+    let mut bytes = Vec::with_capacity(1024);
+    // `take` spares the system calls that ask for a size, which these files do not have.
+    let _ = File::open(file).and_then(|file| file.take(u64::MAX).read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn numbers(text: &str) -> Vec<u64> {
+    text.split_whitespace().filter_map(|word| word.parse().ok()).collect()
+}

@@ -1,0 +1,151 @@
+//! A Job Object: a bot and all its descendants. They die when its handle closes, which is also so
+//! when the referee is killed.
+
+use std::io;
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
+use std::ptr::{null, null_mut};
+use std::time::Duration;
+
+use windows_sys::Win32::Foundation::FALSE;
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JOBOBJECTINFOCLASS, JobObjectBasicAccountingInformation,
+    JobObjectBasicProcessIdList, JobObjectExtendedLimitInformation, QueryInformationJobObject,
+    SetInformationJobObject, TerminateJobObject,
+};
+use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
+use windows_sys::Win32::System::Threading::{
+    OpenProcess, PROCESS_QUERY_INFORMATION, PROCESS_SUSPEND_RESUME, PROCESS_SYNCHRONIZE,
+    WaitForSingleObject,
+};
+
+use super::{check, own};
+
+// Windows documents only calls for single threads, which race with the start of new ones.
+#[link(name = "ntdll")]
+unsafe extern "system" {
+    fn NtSuspendProcess(process: *mut std::ffi::c_void) -> i32;
+    fn NtResumeProcess(process: *mut std::ffi::c_void) -> i32;
+}
+
+/// Members past this many are not paused or measured.
+const MOST_LISTED: usize = 1024;
+const TIME_TO_DIE_MS: u32 = 1000;
+
+/// `JOBOBJECT_BASIC_PROCESS_ID_LIST`, with room in it.
+#[repr(C)]
+struct IdList {
+    assigned: u32,
+    listed: u32,
+    ids: [usize; MOST_LISTED],
+}
+
+pub(super) struct Job(OwnedHandle);
+
+/// A process of a job. While this is held, its id passes to no other.
+pub(super) struct Member(OwnedHandle);
+
+impl Job {
+    pub fn new() -> io::Result<Job> {
+        // SAFETY: both pointers may be null, and the handle is new.
+        let job = Job(unsafe { own(CreateJobObjectW(null(), null())) }?);
+        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+        // Without the second, a crash would wait for someone to close a dialog.
+        limits.BasicLimitInformation.LimitFlags =
+            JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
+        // SAFETY: the structure is of the kind and size that are named.
+        check(unsafe {
+            SetInformationJobObject(
+                job.0.as_raw_handle(),
+                JobObjectExtendedLimitInformation,
+                (&raw const limits).cast(),
+                size_of_val(&limits) as u32,
+            )
+        })?;
+        Ok(job)
+    }
+
+    /// Takes in a process that was created suspended, and lets it run.
+    pub fn start(&self, process: &std::process::Child) -> io::Result<()> {
+        // SAFETY: both handles are open.
+        unsafe {
+            check(AssignProcessToJobObject(self.0.as_raw_handle(), process.as_raw_handle()))?;
+            NtResumeProcess(process.as_raw_handle());
+        }
+        Ok(())
+    }
+
+    pub fn ids(&self) -> Vec<u32> {
+        let mut list = IdList { assigned: 0, listed: 0, ids: [0; MOST_LISTED] };
+        // SAFETY: the structure is of the kind that is named.
+        unsafe { self.query(JobObjectBasicProcessIdList, &mut list) };
+        list.ids.iter().take(list.listed as usize).map(|&id| id as u32).collect()
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = Member> + use<> {
+        self.ids().into_iter().filter_map(Member::open)
+    }
+
+    pub fn cpu_time(&self) -> Duration {
+        let mut times = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
+        // SAFETY: the structure is of the kind that is named.
+        unsafe { self.query(JobObjectBasicAccountingInformation, &mut times) };
+        Duration::from_nanos((times.TotalUserTime + times.TotalKernelTime) as u64 * 100)
+    }
+
+    /// # Safety
+    ///
+    /// `answer` must be the structure that belongs to `kind`.
+    unsafe fn query<T>(&self, kind: JOBOBJECTINFOCLASS, answer: &mut T) {
+        let size = size_of::<T>() as u32;
+        let answer = std::ptr::from_mut(answer).cast();
+        // SAFETY: no more than `size` bytes are written. After a failure the answer stays empty.
+        unsafe {
+            QueryInformationJobObject(self.0.as_raw_handle(), kind, answer, size, null_mut())
+        };
+    }
+}
+
+impl Drop for Job {
+    /// Waits for the members to be gone, since their files cannot be removed before.
+    fn drop(&mut self) {
+        let members: Vec<Member> = self.members().collect();
+        // SAFETY: all the handles are open.
+        unsafe {
+            TerminateJobObject(self.0.as_raw_handle(), 1);
+            for member in members {
+                WaitForSingleObject(member.0.as_raw_handle(), TIME_TO_DIE_MS);
+            }
+        }
+    }
+}
+
+impl Member {
+    /// `None` if it has gone already.
+    pub fn open(id: u32) -> Option<Member> {
+        let rights = PROCESS_SUSPEND_RESUME | PROCESS_QUERY_INFORMATION | PROCESS_SYNCHRONIZE;
+        // SAFETY: the handle is new.
+        unsafe { own(OpenProcess(rights, FALSE, id)) }.ok().map(Member)
+    }
+
+    /// Suspensions add up, so each needs one [`Member::resume`].
+    pub fn suspend(&self) {
+        // SAFETY: the handle is open.
+        unsafe { NtSuspendProcess(self.0.as_raw_handle()) };
+    }
+
+    pub fn resume(&self) {
+        // SAFETY: the handle is open.
+        unsafe { NtResumeProcess(self.0.as_raw_handle()) };
+    }
+
+    /// Memory that is both in use and its own: neither merely reserved, nor a shared library's.
+    pub fn private_bytes(&self) -> u64 {
+        let mut counters = PROCESS_MEMORY_COUNTERS::default();
+        let size = size_of_val(&counters) as u32;
+        // SAFETY: no more than `size` bytes are written. After a failure the counters stay zero.
+        unsafe { K32GetProcessMemoryInfo(self.0.as_raw_handle(), &mut counters, size) };
+        counters.WorkingSetSize.min(counters.PagefileUsage) as u64
+    }
+}

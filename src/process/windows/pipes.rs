@@ -1,0 +1,106 @@
+//! The referee's ends of a child's pipes. Each is `None` once it is closed.
+
+use std::io::{self, ErrorKind};
+use std::process::Command;
+use std::time::Duration;
+
+use windows_sys::Win32::Foundation::{FALSE, WAIT_FAILED, WAIT_OBJECT_0};
+use windows_sys::Win32::System::Threading::WaitForMultipleObjects;
+
+use super::transfer::Transfer;
+use crate::process::Pipe;
+
+pub struct Pipes {
+    stdin: Option<Transfer>,
+    stdout: Option<Transfer>,
+    stderr: Option<Transfer>,
+}
+
+impl Pipes {
+    /// The standard library's own pipes cannot be given a deadline.
+    pub(super) fn connect(command: &mut Command) -> io::Result<Pipes> {
+        let (stdin, their_stdin) = Transfer::to_child()?;
+        let (stdout, their_stdout) = Transfer::from_child()?;
+        let (stderr, their_stderr) = Transfer::from_child()?;
+        command.stdin(their_stdin).stdout(their_stdout).stderr(their_stderr);
+        Ok(Pipes { stdin: Some(stdin), stdout: Some(stdout), stderr: Some(stderr) })
+    }
+
+    /// Fails with `WouldBlock` when the pipe is full, and with `BrokenPipe` when it is closed.
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let started = self.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?.start_writing(bytes);
+        if started.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            self.close_stdin();
+        }
+        started.map(|()| bytes.len())
+    }
+
+    pub fn close_stdin(&mut self) {
+        self.stdin = None;
+    }
+
+    pub fn has_read_all_sent(&self) -> bool {
+        self.stdin.as_ref().is_some_and(Transfer::is_through)
+    }
+
+    pub fn is_stdout_open(&self) -> bool {
+        self.stdout.is_some()
+    }
+
+    /// Appends what has arrived, and returns whether anything has, end of file included.
+    pub fn read_stdout(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
+        read(&mut self.stdout, bytes)
+    }
+
+    pub fn read_stderr(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
+        read(&mut self.stderr, bytes)
+    }
+
+    /// Whether stdin has room or stdout has data, as `pipe` says, and whether stderr has data.
+    pub fn poll(&mut self, pipe: Pipe, timeout: Duration) -> io::Result<[bool; 2]> {
+        // A read that cannot start is ready: the next attempt finds the end of the file.
+        let is_at_end = |pipe: &mut Option<Transfer>| {
+            pipe.as_mut().is_some_and(|pipe| pipe.start_reading().is_err())
+        };
+        let is_wanted_ready = match pipe {
+            Pipe::Stdin => self.stdin.as_ref().is_some_and(|stdin| !stdin.is_pending()),
+            Pipe::Stdout => is_at_end(&mut self.stdout),
+        };
+        let mut ready = [is_wanted_ready, is_at_end(&mut self.stderr)];
+        let wanted = if pipe == Pipe::Stdin { &self.stdin } else { &self.stdout };
+        let (places, events): (Vec<usize>, Vec<_>) = [wanted, &self.stderr]
+            .iter()
+            .enumerate()
+            .filter_map(|(place, pipe)| Some((place, pipe.as_ref()?.event())))
+            .unzip();
+        if events.is_empty() {
+            std::thread::sleep(timeout);
+        } else if ready == [false; 2] {
+            let milliseconds = timeout.as_micros().div_ceil(1000) as u32;
+            // SAFETY: there are this many handles, and all are open.
+            let outcome = unsafe {
+                WaitForMultipleObjects(events.len() as u32, events.as_ptr(), FALSE, milliseconds)
+            };
+            if outcome == WAIT_FAILED {
+                return Err(io::Error::last_os_error());
+            }
+            if let Some(&place) = places.get((outcome - WAIT_OBJECT_0) as usize) {
+                ready[place] = true;
+            }
+        }
+        // The wait names only the first that is ready.
+        ready[1] |= self.stderr.as_ref().is_some_and(Transfer::is_through);
+        Ok(ready)
+    }
+}
+
+fn read(pipe: &mut Option<Transfer>, bytes: &mut Vec<u8>) -> io::Result<bool> {
+    let Some(open) = pipe else { return Ok(false) };
+    match open.start_reading().and_then(|()| open.finish()) {
+        Ok(arrived) => bytes.extend_from_slice(arrived),
+        Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(false),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => *pipe = None,
+        Err(error) => return Err(error),
+    }
+    Ok(true)
+}

@@ -1,0 +1,158 @@
+//! The referee's end of a named pipe, on which one read or write at a time runs in the background.
+
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::os::windows::fs::OpenOptionsExt;
+use std::os::windows::io::{AsRawHandle, OwnedHandle, RawHandle};
+use std::ptr::{null, null_mut};
+
+use windows_sys::Win32::Foundation::{
+    ERROR_IO_INCOMPLETE, ERROR_IO_PENDING, FALSE, GENERIC_WRITE, TRUE,
+};
+use windows_sys::Win32::Storage::FileSystem::{
+    FILE_FLAG_FIRST_PIPE_INSTANCE, FILE_FLAG_OVERLAPPED, FILE_READ_ATTRIBUTES, PIPE_ACCESS_INBOUND,
+    PIPE_ACCESS_OUTBOUND, ReadFile, WriteFile,
+};
+use windows_sys::Win32::System::IO::{CancelIoEx, GetOverlappedResult, OVERLAPPED};
+use windows_sys::Win32::System::Pipes::{CreateNamedPipeW, PIPE_REJECT_REMOTE_CLIENTS};
+use windows_sys::Win32::System::Threading::CreateEventW;
+use windows_sys::core::BOOL;
+
+use super::{check, own};
+
+const PIPE_BYTES: u32 = 64 * 1024;
+
+pub(super) struct Transfer {
+    pipe: OwnedHandle,
+    event: OwnedHandle,
+    /// The system writes here and uses `buffer` while a transfer is pending, so neither is touched.
+    overlapped: *mut OVERLAPPED,
+    buffer: Vec<u8>,
+    is_pending: bool,
+}
+
+impl Transfer {
+    /// With the child's end, for its stdout or stderr.
+    pub fn from_child() -> io::Result<(Transfer, File)> {
+        // Runtimes ask what kind of file their output is.
+        let rights = GENERIC_WRITE | FILE_READ_ATTRIBUTES;
+        let (mut transfer, theirs) =
+            Transfer::new(PIPE_ACCESS_INBOUND, PIPE_BYTES, OpenOptions::new().access_mode(rights))?;
+        transfer.buffer.resize(PIPE_BYTES as usize, 0);
+        Ok((transfer, theirs))
+    }
+
+    /// With the child's end, for its stdin. The pipe has no room of its own, so a write is pending
+    /// until it has been read.
+    pub fn to_child() -> io::Result<(Transfer, File)> {
+        Transfer::new(PIPE_ACCESS_OUTBOUND, 0, OpenOptions::new().read(true))
+    }
+
+    fn new(direction: u32, room: u32, theirs: &OpenOptions) -> io::Result<(Transfer, File)> {
+        let name = format!(r"\\.\pipe\referee-{:032x}", rand::random::<u128>());
+        let wide_name: Vec<u16> = name.encode_utf16().chain([0]).collect();
+        let mode = direction | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE;
+        let kind = PIPE_REJECT_REMOTE_CLIENTS;
+        // SAFETY: the name ends in a zero, the attributes may be null, and the handle is new.
+        let pipe = unsafe {
+            own(CreateNamedPipeW(wide_name.as_ptr(), mode, kind, 1, room, room, 0, null()))
+        }?;
+        // SAFETY: both pointers may be null, and the handle is new.
+        let event = unsafe { own(CreateEventW(null(), TRUE, FALSE, null())) }?;
+        let theirs = theirs.open(name)?;
+        let overlapped = OVERLAPPED { hEvent: event.as_raw_handle(), ..OVERLAPPED::default() };
+        let overlapped = Box::into_raw(Box::new(overlapped));
+        Ok((Transfer { pipe, event, overlapped, buffer: Vec::new(), is_pending: false }, theirs))
+    }
+
+    /// Is set when the pending transfer has ended.
+    pub fn event(&self) -> RawHandle {
+        self.event.as_raw_handle()
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.is_pending
+    }
+
+    /// Does nothing if a read is pending.
+    pub fn start_reading(&mut self) -> io::Result<()> {
+        if self.is_pending {
+            return Ok(());
+        }
+        let pipe = self.pipe.as_raw_handle();
+        let buffer = self.buffer.as_mut_ptr();
+        // SAFETY: the buffer is this long, and it and `overlapped` stay put until the read has ended.
+        self.started(unsafe { ReadFile(pipe, buffer, PIPE_BYTES, null_mut(), self.overlapped) })
+    }
+
+    /// Fails with `WouldBlock` until the last write has ended.
+    pub fn start_writing(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.finish()?;
+        bytes.clone_into(&mut self.buffer);
+        let pipe = self.pipe.as_raw_handle();
+        let length = u32::try_from(bytes.len()).map_err(io::Error::other)?;
+        let buffer = self.buffer.as_ptr();
+        // SAFETY: the buffer is this long, and it and `overlapped` stay put until the write has ended.
+        self.started(unsafe { WriteFile(pipe, buffer, length, null_mut(), self.overlapped) })
+    }
+
+    fn started(&mut self, succeeded: BOOL) -> io::Result<()> {
+        match check(succeeded) {
+            Err(error) if error.raw_os_error() != Some(ERROR_IO_PENDING as i32) => Err(error),
+            _ => {
+                self.is_pending = true;
+                Ok(())
+            }
+        }
+    }
+
+    /// The bytes that the pending transfer moved, if there is one. `WouldBlock` until it has ended.
+    pub fn finish(&mut self) -> io::Result<&[u8]> {
+        if !self.is_pending {
+            return Ok(&[]);
+        }
+        let length = self.outcome(FALSE);
+        if length
+            .as_ref()
+            .is_err_and(|error| error.raw_os_error() == Some(ERROR_IO_INCOMPLETE as i32))
+        {
+            return Err(io::ErrorKind::WouldBlock.into());
+        }
+        self.is_pending = false;
+        Ok(&self.buffer[..length?])
+    }
+
+    /// Whether nothing is pending but a transfer that has succeeded.
+    pub fn is_through(&self) -> bool {
+        !self.is_pending || self.outcome(FALSE).is_ok()
+    }
+
+    fn outcome(&self, should_wait: BOOL) -> io::Result<usize> {
+        let mut length = 0;
+        // SAFETY: `overlapped` is that of the last transfer on this pipe.
+        check(unsafe {
+            GetOverlappedResult(
+                self.pipe.as_raw_handle(),
+                self.overlapped,
+                &mut length,
+                should_wait,
+            )
+        })?;
+        Ok(length as usize)
+    }
+}
+
+impl Drop for Transfer {
+    fn drop(&mut self) {
+        if self.is_pending {
+            // SAFETY: `overlapped` is that of the pending transfer.
+            unsafe { CancelIoEx(self.pipe.as_raw_handle(), self.overlapped) };
+            let _ = self.outcome(TRUE);
+        }
+        // SAFETY: it came from a box, and the system is done with it.
+        drop(unsafe { Box::from_raw(self.overlapped) });
+    }
+}
+
+// SAFETY: the pointer is owned, and a transfer may be finished on any thread.
+unsafe impl Send for Transfer {}

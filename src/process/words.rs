@@ -1,0 +1,55 @@
+//! Splits and quotes command lines as this system's users write them.
+
+use shell_words::ParseError;
+
+/// Stands in for a backslash while a line is split. No command can hold one.
+const PLAIN_BACKSLASH: &str = "\0";
+
+/// Quotes group words, as in a shell. On Windows a backslash is part of a path, never an escape.
+pub fn split(line: &str) -> Result<Vec<String>, ParseError> {
+    if cfg!(windows) { split_keeping_backslashes(line) } else { shell_words::split(line) }
+}
+
+/// One word as [`split`] reads it.
+pub fn quote(word: &str) -> String {
+    if cfg!(windows) { quote_keeping_backslashes(word) } else { shell_words::quote(word).into() }
+}
+
+fn split_keeping_backslashes(line: &str) -> Result<Vec<String>, ParseError> {
+    let words = shell_words::split(&line.replace('\\', PLAIN_BACKSLASH))?;
+    Ok(words.iter().map(|word| word.replace(PLAIN_BACKSLASH, "\\")).collect())
+}
+
+/// Double quotes are the only kind that `cmd.exe` knows.
+fn quote_keeping_backslashes(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "\\/:._-+=~@".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!("\"{}\"", word.replace('"', r#""'"'""#))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::testing::seeded;
+    use proptest::prelude::*;
+
+    #[test]
+    fn windows_paths_survive_splitting() {
+        let line = r#""C:\Program Files\py.exe" .\bots\new.py \\server\share\ 'a b\'"#;
+        assert_eq!(
+            split_keeping_backslashes(line).unwrap(),
+            [r"C:\Program Files\py.exe", r".\bots\new.py", r"\\server\share\", r"a b\"]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+        #[test]
+        fn a_quoted_word_splits_into_itself(word in r#"[a\\ '"$#:é\n]{0,8}"#) {
+            let quoted = quote_keeping_backslashes(&word);
+            prop_assert_eq!(split_keeping_backslashes(&quoted).unwrap(), [word]);
+        }
+    }
+}
