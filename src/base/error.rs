@@ -25,13 +25,14 @@ pub(crate) use {bad_input, refuse};
 
 /// Whether the machine has run out of something, which is neither the user's fault nor a bot's.
 pub fn is_exhaustion(error: &io::Error) -> bool {
-    use libc::{EAGAIN, EDQUOT, EFBIG, EIO, EMFILE, ENFILE, ENOMEM, ENOSPC};
-    // Some crates wrap the system's error, which keeps only its kind.
-    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
-        || matches!(
-            error.raw_os_error(),
-            Some(EAGAIN | EDQUOT | EFBIG | EIO | EMFILE | ENFILE | ENOMEM | ENOSPC)
-        )
+    use io::ErrorKind::{FileTooLarge, OutOfMemory, QuotaExceeded, StorageFull, WouldBlock};
+    #[cfg(unix)]
+    const WITHOUT_A_KIND: [i32; 3] = [libc::EIO, libc::EMFILE, libc::ENFILE];
+    // Too many open files, a device's error, no system resources, and a full paging file.
+    #[cfg(windows)]
+    const WITHOUT_A_KIND: [i32; 4] = [4, 1117, 1450, 1455];
+    matches!(error.kind(), FileTooLarge | OutOfMemory | QuotaExceeded | StorageFull | WouldBlock)
+        || error.raw_os_error().is_some_and(|code| WITHOUT_A_KIND.contains(&code))
 }
 
 /// The error for a path that the user named and that cannot be used.

@@ -1,8 +1,7 @@
 //! Reads the text files that people save, and replaces files without ever showing half of one.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -46,16 +45,17 @@ pub fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 /// Puts what `write` writes at `path`, whole or not at all.
 pub fn replace_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
     let failed = || format!("cannot write {}", path.display());
-    let mut builder = tempfile::Builder::new();
-    // The umask narrows these, as for any new file.
-    builder.prefix(UNFINISHED_PREFIX).permissions(Permissions::from_mode(0o666));
-    let temporary = builder.tempfile_in(folder_of(path)).with_context(failed)?;
+    // A temporary file's own permissions would keep other users from reading the result.
+    let temporary = tempfile::Builder::new()
+        .prefix(UNFINISHED_PREFIX)
+        .make_in(folder_of(path), |path| File::create_new(path))
+        .with_context(failed)?;
     let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
     let written = write(&mut out)
         .map_err(|error| if error.is::<io::Error>() { error.context(failed()) } else { error })?;
     out.flush().and_then(|()| out.get_ref().sync_data()).with_context(failed)?;
     drop(out);
-    temporary.persist(path).with_context(failed)?;
+    std::fs::rename(temporary.into_temp_path(), path).with_context(failed)?;
     Ok(written)
 }
 

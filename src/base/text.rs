@@ -49,7 +49,17 @@ pub fn indented(text: &str) -> String {
 pub fn shell_path(path: &Path) -> String {
     let text = path.to_string_lossy();
     let prefix = if text.starts_with('-') { "./" } else { "" };
-    shell_words::quote(&format!("{prefix}{text}")).into_owned()
+    let quoted = shell_words::quote(&format!("{prefix}{text}")).into_owned();
+    if !cfg!(windows) {
+        return quoted;
+    }
+    // There a backslash needs no quotes, and only double quotes work in every shell.
+    let is_plain = |c: char| c.is_alphanumeric() || r"\/:._-".contains(c);
+    if text.chars().all(is_plain) {
+        format!("{prefix}{text}")
+    } else {
+        format!("\"{prefix}{text}\"")
+    }
 }
 
 /// "1 game", "2 games".

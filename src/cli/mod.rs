@@ -89,6 +89,7 @@ enum Status {
 /// It takes over the process's signals and its children, and starts the current executable
 /// for the built-in bots, so it should be all that a `main` function does.
 pub fn main() -> ExitCode {
+    crate::process::begin();
     let status = dispatch(Cli::parse()).unwrap_or_else(|error| {
         if error.is::<Interrupted>() {
             console::note("Interrupted.");

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Status;
 use super::options::RunningOptions;
 use crate::base::text::{counted, shell_path};
+use crate::process::sandbox;
 use crate::results::standings::Verdict;
 use crate::stats::sprt::Hypothesis;
 use crate::tournament::{self, Finished, Listener, Overview, Plan, Stopped, View};
@@ -14,6 +15,9 @@ use crate::ui::terminal::reporter::Reporter;
 use crate::ui::terminal::{console, summary};
 
 pub fn play(plan: Plan, options: &RunningOptions) -> Result<Status> {
+    if plan.manifest.settings.conditions.sandbox {
+        sandbox::gaps().into_iter().for_each(console::warn);
+    }
     let mut reporter = Reporter::default();
     let mut listeners: Vec<&mut dyn Listener> = vec![&mut reporter];
     let Finished { folder, run, ledger, is_interrupted } = tournament::run(plan, &mut listeners)?;

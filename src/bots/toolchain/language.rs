@@ -2,10 +2,10 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::base::files::{decoded, extension_of};
+pub(super) use crate::process::files::is_executable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -62,10 +62,6 @@ pub fn is_program(file: &Path) -> bool {
         && (Language::of(file).is_some()
             || interpreter_line(file).is_some()
             || (is_executable(file) && is_native()))
-}
-
-pub(super) fn is_executable(file: &Path) -> bool {
-    file.metadata().is_ok_and(|about| about.permissions().mode() & 0o111 != 0)
 }
 
 /// The words of a `#!` line: the interpreter, and the rest as one argument, as Linux splits it.

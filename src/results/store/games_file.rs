@@ -1,13 +1,13 @@
 //! Appends to `games.csv`, and keeps `moves.csv` in step with it.
 
 use std::fs::{File, OpenOptions};
-use std::io::{BufReader, Read, Write};
-use std::os::unix::fs::MetadataExt;
+use std::io::{BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use roaring::RoaringTreemap;
+use same_file::Handle;
 
 use super::moves::MovesFile;
 use super::reader::{self, LastLine, Reading};
@@ -22,6 +22,7 @@ const SYNC_INTERVAL: Duration = Duration::from_secs(1);
 pub struct GamesFile {
     path: PathBuf,
     file: File,
+    identity: Handle,
     /// What the referee has written; any other length is another program's doing.
     length: u64,
     format: RowFormat,
@@ -55,12 +56,15 @@ impl GamesFile {
         })?;
         let untouched_length =
             original.matched.filter(|length| length + reading.torn_bytes as u64 == original.length);
+        drop(original);
         if untouched_length.is_none() {
             rewrite(run, &format)?;
         }
         let mut games = GamesFile::open(run, format, &reading.games)?;
         if let Some(length) = untouched_length {
-            games.file.set_len(length).with_context(|| games.failed())?;
+            // On Windows, a file that is open for appending cannot be cut.
+            let file = OpenOptions::new().write(true).open(&path);
+            file.and_then(|file| file.set_len(length)).with_context(|| games.failed())?;
             games.length = length;
         }
         Ok((games, reading))
@@ -74,6 +78,7 @@ impl GamesFile {
         Ok(GamesFile {
             path,
             length: file.metadata()?.len(),
+            identity: Handle::from_file(file.try_clone()?)?,
             file,
             format,
             pending: Vec::new(),
@@ -125,10 +130,12 @@ impl GamesFile {
     /// A spreadsheet that saves the file drops the rows added since it was opened. It may also put
     /// a new file in its place, or change the separator, and later rows would be lost too.
     fn check_untouched(&self) -> Result<()> {
-        let ours = self.file.metadata()?;
-        let is_untouched = self.path.metadata().is_ok_and(|found| {
-            (found.dev(), found.ino(), found.len()) == (ours.dev(), ours.ino(), self.length)
-        });
+        let is_ours = match Handle::from_path(&self.path) {
+            Ok(found) => found == self.identity,
+            // Running out of descriptors shows nothing about the file.
+            Err(error) => error.kind() != ErrorKind::NotFound,
+        };
+        let is_untouched = is_ours && self.file.metadata()?.len() == self.length;
         anyhow::ensure!(
             is_untouched,
             "{} was saved over or removed while games were being added to it. Work on a copy until the run ends.",

@@ -1,14 +1,12 @@
 //! Creates a run folder, and keeps a second referee out of it.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use roaring::RoaringTreemap;
-use rustix::fs::{FlockOperation, fcntl_lock};
-use rustix::io::Errno;
 
 use super::games_file::GamesFile;
 use super::moves::MOVES;
@@ -18,6 +16,7 @@ use crate::base::error::{refuse, unusable_path};
 use crate::base::files::{UNFINISHED_PREFIX, name_of, replace, stem_of};
 use crate::base::text::shell_path;
 use crate::game::opening::Book;
+use crate::process::files;
 use crate::results::openings::STORED_OPENINGS;
 
 const LOCK: &str = ".lock";
@@ -102,29 +101,14 @@ impl LiveFolder {
     }
 
     fn lock(path: &Path) -> Result<LiveFolder> {
-        let file = OpenOptions::new().create(true).append(true).open(path.join(LOCK));
-        let file = file.map_err(|error| {
-            unusable_path(
-                "write in",
-                path,
-                error,
-                "Check its permissions, or choose another folder.",
+        let fix = "Check its permissions, or choose another folder.";
+        let file = files::lock(&path.join(LOCK));
+        let Some(file) = file.map_err(|error| unusable_path("write in", path, error, fix))? else {
+            refuse!(
+                "{} is in use by another referee. Wait for that one, or stop it.",
+                path.display()
             )
-        })?;
-        // Unlike `flock`, this kind of lock is not inherited by a bot that is being started.
-        match fcntl_lock(&file, FlockOperation::NonBlockingLockExclusive) {
-            Err(Errno::AGAIN | Errno::ACCESS) => {
-                refuse!(
-                    "{} is in use by another referee. Wait for that one, or stop it.",
-                    path.display()
-                )
-            }
-            // Some cluster file systems have no locks.
-            Ok(()) | Err(Errno::NOLCK | Errno::NOSYS | Errno::OPNOTSUPP) => {}
-            Err(error) => {
-                return Err(error).with_context(|| format!("cannot lock {}", path.display()));
-            }
-        }
+        };
         Ok(LiveFolder {
             path: path.to_owned(),
             _lock: file,
@@ -150,12 +134,11 @@ impl LiveFolder {
     pub fn establish(&mut self, run: &Run) -> Result<()> {
         run.save_manifest()?;
         self.is_provisional = false;
-        File::open(&self.path)
-            .and_then(|folder| folder.sync_all())
+        files::sync_folder(&self.path)
             .with_context(|| format!("cannot write {}", self.path.display()))?;
         if self.is_latest {
-            self.earlier_latest = fs::read_link(LATEST).ok();
-            point_latest_at(Some(Path::new(&name_of(&self.path))));
+            self.earlier_latest = files::target_of(LATEST.as_ref());
+            files::point(LATEST.as_ref(), Some(Path::new(&name_of(&self.path))));
         }
         Ok(())
     }
@@ -181,7 +164,7 @@ impl LiveFolder {
             return;
         }
         if self.is_latest && self.path.join(MANIFEST).exists() {
-            point_latest_at(self.earlier_latest.as_deref());
+            files::point(LATEST.as_ref(), self.earlier_latest.as_deref());
         }
         self.remove_early_files();
         self.end_merge();
@@ -256,14 +239,4 @@ fn new_dated_folder() -> Result<PathBuf> {
         }
     }
     Ok(path)
-}
-
-/// The link is a convenience: some file systems have none, and a real folder of that name is left alone.
-fn point_latest_at(target: Option<&Path>) {
-    if Path::new(LATEST).is_symlink() {
-        let _ = fs::remove_file(LATEST);
-    }
-    if let Some(target) = target {
-        let _ = std::os::unix::fs::symlink(target, LATEST);
-    }
 }

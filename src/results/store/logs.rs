@@ -11,7 +11,7 @@ use super::{LOGS, Run};
 use crate::base::files::folder_of;
 use crate::base::text::printable_bytes;
 use crate::game::BotId;
-use crate::process::{Tap, Traffic};
+use crate::process::{Tap, Traffic, files};
 
 const LARGEST_LOG: u64 = 10 << 20;
 const FULL: &[u8] = b"\n--- this log has reached 10 MiB; the rest is dropped ---\n";
@@ -33,6 +33,9 @@ impl Log {
         let name = &bots[bot].name;
         let plain = |c: char| if c.is_alphanumeric() || c == '_' || c == '-' { c } else { '_' };
         let mut stem: String = name.chars().map(plain).take(50).collect();
+        if files::is_reserved_name(&stem) {
+            stem.push('_');
+        }
         // Some file systems ignore case. No plain name has a dot, so a numbered one cannot clash.
         if stem != *name
             || bots[..bot.0].iter().any(|other| other.name.to_lowercase() == name.to_lowercase())

@@ -28,6 +28,7 @@ pub use reader::Reading;
 use crate::base::error::refuse;
 use crate::game::opening::Book;
 use crate::game::record::Record;
+use crate::process::files;
 use crate::results::openings;
 
 const MANIFEST: &str = "run.json";
@@ -48,18 +49,18 @@ impl Run {
         folder.join(MANIFEST).exists()
     }
 
-    pub fn open(folder: &Path) -> Result<Run> {
-        if !Run::exists_in(folder) {
+    pub fn open(named: &Path) -> Result<Run> {
+        // `results/latest` may soon lead elsewhere, and printed commands must keep working.
+        let folder = match files::target_of(named) {
+            Some(target) => named.parent().unwrap_or(named).join(target),
+            None => named.to_owned(),
+        };
+        if !Run::exists_in(&folder) {
             refuse!(
                 "{} is not a run folder: it has no {MANIFEST}. Name one such as results/latest.",
-                folder.display()
+                named.display()
             );
         }
-        // `results/latest` may soon lead elsewhere, and printed commands must keep working.
-        let folder = match folder.components().as_path().read_link() {
-            Ok(target) => folder.parent().unwrap_or(folder).join(target),
-            Err(_) => folder.to_owned(),
-        };
         Ok(Run { manifest: Manifest::load(&folder.join(MANIFEST))?, folder })
     }
 
@@ -77,7 +78,7 @@ impl Run {
     /// are written, it keeps old figures from replacing newer ones.
     pub fn lock_tables(&self) -> Result<File> {
         let path = self.folder.join(TABLES_LOCK);
-        let file = File::options().create(true).append(true).open(&path);
+        let file = File::options().create(true).write(true).truncate(false).open(&path);
         let file = file.with_context(|| format!("cannot write in {}", self.folder.display()))?;
         // Some cluster file systems have no locks.
         let _ = file.lock();
