@@ -3,8 +3,8 @@
 use super::Z95;
 use super::pairs::{Moments, Pairs, regularised};
 
-/// From this many distinct pairs on, the normal approximation can be trusted for LOS.
-const LARGE_SAMPLE: u64 = 100;
+/// From this many independent pairs on, the normal approximation can be trusted for LOS.
+const LARGE_SAMPLE: f64 = 100.0;
 
 /// A score's 95% interval, and the likelihood that the true score is above a half.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub struct Estimate {
     pub low: f64,
     pub high: f64,
     pub los: f64,
-    /// About how many distinct pairs, in all, it takes to settle a gap of the size seen.
+    /// About how many independent pairs, in all, it takes to settle a gap of the size seen.
     pub pairs_to_settle: Option<f64>,
 }
 
@@ -28,8 +28,8 @@ impl Estimate {
         let high = if score == 1.0 { 1.0 } else { centre + reach };
 
         let wilson_z = (score - 0.5) * 2.0 * size.sqrt();
-        let mut los = if pairs.distinct >= LARGE_SAMPLE {
-            large_sample_los(&pairs.counts, pairs.distinct as f64 / pairs.total() as f64)
+        let mut los = if pairs.independent() >= LARGE_SAMPLE {
+            large_sample_los(&pairs.counts, pairs.design_effect())
         } else {
             normal_cdf(wilson_z)
         };
@@ -37,7 +37,7 @@ impl Estimate {
             los = los.clamp(0.025, 0.975);
         }
         let pairs_to_settle =
-            (score != 0.5).then(|| pairs.distinct as f64 * (Z95 / wilson_z).powi(2));
+            (score != 0.5).then(|| pairs.independent() * (Z95 / wilson_z).powi(2));
         Some(Estimate { low, high, los, pairs_to_settle })
     }
 
@@ -46,10 +46,10 @@ impl Estimate {
     }
 }
 
-pub(super) fn large_sample_los<const K: usize>(counts: &[u64; K], distinct_share: f64) -> f64 {
+pub(super) fn large_sample_los<const K: usize>(counts: &[u64; K], design_effect: f64) -> f64 {
     let weights = regularised(counts);
     let Moments { mean, variance } = Moments::of(&weights);
-    let samples = weights.iter().sum::<f64>() * distinct_share;
+    let samples = weights.iter().sum::<f64>() / design_effect;
     normal_cdf((mean - 0.5) / (variance / samples).sqrt())
 }
 
@@ -64,8 +64,9 @@ mod tests {
     use super::*;
     use crate::base::testing::seeded;
 
-    fn estimate(counts: [u64; 5], distinct: u64) -> Estimate {
-        let pairs = Pairs { counts, distinct };
+    fn estimate(counts: [u64; 5], independent: u64) -> Estimate {
+        let total = counts.iter().sum::<u64>() as f64;
+        let pairs = Pairs { counts, overlap: total * (total / independent as f64 - 1.0) };
         Estimate::new(pairs.moments().unwrap().mean, &pairs).unwrap()
     }
 

@@ -3,17 +3,30 @@
 use std::ops::Add;
 
 /// Pairs that scored 0, 0.5, 1, 1.5 and 2 points.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pairs {
     pub counts: [u64; 5],
-    /// How many of them do not repeat an earlier pair move for move.
-    pub distinct: u64,
+    /// The sum of the correlations between each pair and every other: 0 until an opening is replayed.
+    pub overlap: f64,
 }
 
 impl Pairs {
-    pub fn count(&mut self, half_points: u8, is_new: bool) {
+    pub fn unrelated(counts: [u64; 5]) -> Pairs {
+        Pairs { counts, overlap: 0.0 }
+    }
+
+    pub fn count(&mut self, half_points: u8) {
         self.counts[usize::from(half_points)] += 1;
-        self.distinct += u64::from(is_new);
+    }
+
+    /// How many of these pairs are worth one pair from a fresh opening.
+    pub fn design_effect(&self) -> f64 {
+        1.0 + self.overlap / self.total().max(1) as f64
+    }
+
+    /// How many pairs from fresh openings would hold as much information.
+    pub fn independent(&self) -> f64 {
+        self.total() as f64 / self.design_effect()
     }
 
     pub fn total(&self) -> u64 {
@@ -33,7 +46,7 @@ impl Pairs {
     /// How many independent coin flips would hold as much information as these pairs.
     pub fn effective_size(&self) -> Option<f64> {
         let Moments { mean, variance } = self.moments()?;
-        let samples = self.distinct.max(1) as f64;
+        let samples = self.independent();
         let coin_variance = mean * (1.0 - mean);
         // Two imagined coin flips keep a few lucky, equal results from looking like certainty.
         let dispersion = if coin_variance > 0.0 {
@@ -51,7 +64,7 @@ impl Add for Pairs {
     fn add(self, more: Pairs) -> Pairs {
         Pairs {
             counts: std::array::from_fn(|i| self.counts[i] + more.counts[i]),
-            distinct: self.distinct + more.distinct,
+            overlap: self.overlap + more.overlap,
         }
     }
 }

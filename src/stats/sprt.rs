@@ -3,8 +3,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::elo;
-use super::pairs::{Moments, outcomes, regularised};
+use super::pairs::{Moments, Pairs, outcomes, regularised};
+use super::{NotConverged, elo};
+
+/// Far more than either solver has been seen to need.
+const MOST_TILT_STEPS: usize = 1000;
+const MOST_REFITS: usize = 100_000;
+const UNSOLVED: NotConverged = NotConverged("the log-likelihood ratio");
 
 /// The scale on which the two hypotheses are stated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +33,17 @@ impl Model {
         match self {
             Model::Logistic => 1000.0,
             Model::Normalized => 200.0,
+        }
+    }
+
+    /// The distribution under which `seen` is likeliest, among those that lead by `elo`.
+    pub(super) fn fit<const K: usize>(self, seen: &[f64; K], elo: f64) -> Option<[f64; K]> {
+        match self {
+            Model::Logistic => {
+                let score = elo::expected_score(elo);
+                tilted(seen, outcomes().map(|outcome| outcome - score))
+            }
+            Model::Normalized => fit_normalized(seen, elo),
         }
     }
 }
@@ -59,83 +75,79 @@ impl Sprt {
         (llr <= lower).then_some(Hypothesis::H0).or((llr >= upper).then_some(Hypothesis::H1))
     }
 
+    /// The LLR of pairs that count only as far as they are independent.
+    pub fn evidence(&self, pairs: &Pairs) -> Result<f64, NotConverged> {
+        Ok(self.llr(&pairs.counts)? / pairs.design_effect())
+    }
+
     /// `counts` run from the worst outcome to the best: five for pairs, three for single games.
-    pub fn llr<const K: usize>(&self, counts: &[u64; K]) -> f64 {
+    pub fn llr<const K: usize>(&self, counts: &[u64; K]) -> Result<f64, NotConverged> {
         let weights = regularised(counts);
         let total: f64 = weights.iter().sum();
         let seen = weights.map(|weight| weight / total);
-        let [under_h0, under_h1] = [self.elo0, self.elo1].map(|elo| match self.model {
-            Model::Logistic => {
-                tilted(&seen, outcomes().map(|outcome| outcome - elo::expected_score(elo)))
-            }
-            Model::Normalized => fit_normalized(&seen, elo),
-        });
-        (0..K).map(|i| weights[i] * (under_h1[i] / under_h0[i]).ln()).sum()
+        let under_h0 = self.model.fit(&seen, self.elo0).ok_or(UNSOLVED)?;
+        let under_h1 = self.model.fit(&seen, self.elo1).ok_or(UNSOLVED)?;
+        let llr: f64 = (0..K).map(|i| weights[i] * (under_h1[i] / under_h0[i]).ln()).sum();
+        if llr.is_finite() { Ok(llr) } else { Err(UNSOLVED) }
     }
 }
 
 /// The likeliest distribution whose mean lies the given normalized Elo above a half.
-fn fit_normalized<const K: usize>(seen: &[f64; K], elo: f64) -> [f64; K] {
+fn fit_normalized<const K: usize>(seen: &[f64; K], elo: f64) -> Option<[f64; K]> {
     let games_per_sample = (K - 1) as f64 / 2.0;
     let target = games_per_sample.sqrt() * elo / (2.0 * elo::PER_LOG_ODDS);
     let mut fit = [1.0 / K as f64; K];
-    for _ in 0..10 {
+    for _ in 0..MOST_REFITS {
         let Moments { mean, variance } = Moments::of(&fit);
         let gap = |outcome: f64| {
             outcome
                 - 0.5
                 - target * variance.sqrt() * (1.0 + (outcome - mean).powi(2) / variance) / 2.0
         };
-        let previous = std::mem::replace(&mut fit, tilted(seen, outcomes().map(gap)));
+        let gaps = outcomes().map(gap);
+        let previous = std::mem::replace(&mut fit, tilted(seen, gaps)?);
         if fit.iter().zip(previous).all(|(now, before)| (now - before).abs() < 1e-9) {
-            break;
+            return Some(fit);
         }
     }
-    fit
+    None
 }
 
 /// The distribution under which `seen` is likeliest, among those where `gaps` average zero.
-fn tilted<const K: usize>(seen: &[f64; K], gaps: [f64; K]) -> [f64; K] {
-    let mut low = -1.0 / gaps.into_iter().fold(f64::MIN_POSITIVE, f64::max);
-    let mut high = -1.0 / gaps.into_iter().fold(-f64::MIN_POSITIVE, f64::min);
+fn tilted<const K: usize>(seen: &[f64; K], gaps: [f64; K]) -> Option<[f64; K]> {
+    let mut low = -1.0 / gaps.into_iter().reduce(f64::max).filter(|&gap| gap > 0.0)?;
+    let mut high = -1.0 / gaps.into_iter().reduce(f64::min).filter(|&gap| gap < 0.0)?;
     let mut tilt = 0.0;
     // Newton's method on a falling function, halving the bracket whenever a step leaves it.
-    for _ in 0..200 {
-        let (mut excess, mut slope) = (0.0, 0.0);
-        for (share, gap) in seen.iter().zip(gaps) {
-            let term = gap / (1.0 + tilt * gap);
-            excess += share * term;
-            slope += share * term * term;
-        }
-        let next = tilt + excess / slope;
-        if (next - tilt).abs() <= 1e-15 * tilt.abs().max(1.0) {
-            break;
+    for _ in 0..MOST_TILT_STEPS {
+        let mut excess = 0.0;
+        let mut scale = 0.0;
+        let mut slope = 0.0;
+        for i in 0..K {
+            let term = gaps[i] / (1.0 + tilt * gaps[i]);
+            excess += seen[i] * term;
+            scale += seen[i] * term.abs();
+            slope += seen[i] * term * term;
         }
         *(if excess > 0.0 { &mut low } else { &mut high }) = tilt;
-        tilt = if low < next && next < high { next } else { low.midpoint(high) };
+        let middle = low.midpoint(high);
+        // A short step proves nothing: steps are shortest beside the poles at the bracket's ends.
+        if excess.abs() < 1e-14 * scale || middle <= low || middle >= high {
+            return Some(balanced(seen, gaps, tilt));
+        }
+        let next = tilt + excess / slope;
+        tilt = if low < next && next < high { next } else { middle };
     }
-    std::array::from_fn(|i| seen[i] / (1.0 + tilt * gaps[i]))
+    None
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::base::testing::seeded;
-
-    proptest! {
-        #![proptest_config(seeded(3000))]
-
-        #[test]
-        fn the_llr_is_finite_for_all_allowed_bounds(
-            counts in prop::array::uniform5(prop_oneof![Just(0u64), 0..4u64, 0..100_000u64]),
-            model in prop_oneof![Just(Model::Logistic), Just(Model::Normalized)],
-            shares in prop::array::uniform2(prop_oneof![Just(-1.0), Just(1.0), -1.0..1.0]),
-        ) {
-            let [elo0, elo1] = shares.map(|share| share * model.widest_bound());
-            let llr = Sprt { elo0, elo1, alpha: 0.05, beta: 0.05, model }.llr(&counts);
-            prop_assert!(llr.is_finite());
-        }
+/// Beside a pole, rounding spoils one share. It is taken from the others, since all add up to 1.
+fn balanced<const K: usize>(seen: &[f64; K], gaps: [f64; K], tilt: f64) -> [f64; K] {
+    let divisors = gaps.map(|gap| 1.0 + tilt * gap);
+    let mut fit: [f64; K] = std::array::from_fn(|i| seen[i] / divisors[i]);
+    if let Some(spoilt) = divisors.iter().position(|&divisor| divisor < 1e-6) {
+        fit[spoilt] = 0.0;
+        fit[spoilt] = 1.0 - fit.iter().sum::<f64>();
     }
+    fit
 }

@@ -99,8 +99,57 @@ fn a_verdict_that_rests_on_forfeits_says_so() {
         &last_line(&lab, &format!("{bots} --rounds 3")),
         "old forfeited all 6 of its games against new",
     );
-    expect_in(
-        &last_line(&lab, &format!("{bots} --sprt 0,200")),
-        "The change passes. old forfeited ",
-    );
+    lab.run(&format!("{bots} --sprt 0,200 --out test"))
+        .exits(4)
+        .prints("rests on the baseline's failures")
+        .prints("most often by crash");
+    lab.ok("resume test --max-forfeits 1000").prints("The change passes. old forfeited ");
+    lab.run("new='./misfit once' old=random --seed 1 --sprt 0,200").exits(3);
+}
+
+#[test]
+fn a_bot_that_scores_a_third_does_not_pass() {
+    let lab = Lab::new();
+    for seed in [19, 24, 49] {
+        let ran = lab.run(&format!("new=random old=minimax:1 --size 4 --sprt=-10,0 --seed {seed}"));
+        assert!(!ran.stdout.contains("passes") && ran.stdout.contains("LLR -"), "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn replays_count_in_full_for_random_bots_and_once_for_fixed_ones() {
+    let lab = Lab::new();
+    lab.ok("greedy random --opening-plies 0 --rounds 60 --seed 1")
+        .prints("rests on 1 opening")
+        .prints("60 pairs of games count as 60.");
+    let fixed = "'./misfit first' './misfit first 2' --opening-plies 3";
+    Lab::with_fixtures()
+        .ok(&format!("{fixed} --rounds 42 --seed 1"))
+        .prints("rests on 14 openings")
+        .prints("42 pairs of games count as 14.")
+        .prints("more rounds will not help");
+}
+
+#[test]
+fn a_short_list_gets_advice_to_add_openings_and_none_to_add_rounds() {
+    let lab = Lab::new();
+    lab.write("three.txt", "f5d6\nf5f6\nf5f4\n");
+    let line = last_line(&lab, "greedy random --openings three.txt --rounds 3 --seed 1");
+    expect_in(&line, "and this run has 3. Use more openings");
+    assert!(!line.contains("more rounds"), "{line}");
+    lab.run("greedy random --openings three.txt --rounds 3 --seed 1 --sprt 0,5")
+        .exits(4)
+        .prints("Every opening has been played");
+}
+
+#[test]
+fn a_gap_that_no_game_bounds_is_named_and_left_open() {
+    let lab = Lab::with_fixtures();
+    let bots = "s1=random s2=random w1='./misfit once' w2='./misfit once'";
+    lab.ok(&format!("{bots} --rounds 3 --seed 1 --out run"))
+        .notes("s1 and s2 won every game against the other bots, so the gap has no bound");
+    let standings = lab.table("run/standings.csv");
+    let is_open = |end: &str| standings.iter().map(|row| row[end].is_empty()).collect::<Vec<_>>();
+    assert_eq!(is_open("elo_high"), [true, true, false, false]);
+    assert_eq!(is_open("elo_low"), [false, false, true, true]);
 }

@@ -1,12 +1,15 @@
 //! Turns game records into tables. A [`Tally`] takes games in any order, and keeps little of each.
 
+mod pairings;
 mod samples;
 mod sequential;
+mod showing;
 mod tables;
 mod tally;
 mod timeline;
 
+pub use pairings::{Memory, PairingTally, Pairings};
 pub use samples::MOST_SAMPLES;
-pub use sequential::{Sequential, Verdict};
+pub use sequential::{BASELINE, NEW, Sequential, Verdict};
 pub use tables::{Figures, Meeting, Standing, Tables};
 pub use tally::{Forfeits, Tally};

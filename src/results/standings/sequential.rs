@@ -1,19 +1,25 @@
 //! Feeds a sequential test whole pairs in the order of their rounds, whatever order they end in.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use crate::stats::pairs::Pairs;
+use super::pairings::{Memory, PairingTally, Pairings};
+use crate::game::BotId;
+use crate::game::record::GameResult;
+use crate::othello::Color;
+use crate::stats::NotConverged;
 use crate::stats::sprt::{Hypothesis, Sprt};
 
-/// Repeats among the first few pairs can be chance.
-const PAIRS_BEFORE_GIVING_UP: u64 = 20;
 const MOST_TRACE_POINTS: usize = 256;
+pub const NEW: BotId = BotId(0);
+pub const BASELINE: BotId = BotId(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Accepted(Hypothesis),
-    /// Most pairs repeat earlier ones, so more rounds would teach nothing.
-    MostlyRepeats,
+    /// More rounds would only replay openings that have told all they can.
+    OpeningsUsedUp,
+    /// H1's bound was reached, with a forfeit by the baseline in more than a tenth of the pairs.
+    RestsOnForfeits,
 }
 
 pub struct Sequential {
@@ -24,15 +30,17 @@ pub struct Sequential {
     /// The LLR after evenly spaced rounds.
     pub trace: Vec<(u64, f64)>,
     trace_spacing: u64,
-    /// A repeat is no evidence, so it is left out.
-    pub distinct: Pairs,
-    seen: BTreeSet<u64>,
-    early: BTreeMap<u64, (u8, u64)>,
+    /// Counted pairs that hold a forfeit by the baseline.
+    pub forfeited_pairs: u64,
+    /// A limit on forfeits that the user has set replaces the rule on the baseline's.
+    has_forfeit_limit: bool,
+    counted: Pairings,
+    /// By round.
+    early: BTreeMap<u64, Vec<GameResult>>,
 }
 
 impl Sequential {
-    pub(super) fn new(sprt: Sprt) -> Sequential {
-        let (distinct, seen, early) = Default::default();
+    pub(super) fn new(sprt: Sprt, has_forfeit_limit: bool, memory: Memory) -> Sequential {
         Sequential {
             sprt,
             rounds: 0,
@@ -40,31 +48,50 @@ impl Sequential {
             verdict: None,
             trace: Vec::new(),
             trace_spacing: 1,
-            distinct,
-            seen,
-            early,
+            forfeited_pairs: 0,
+            has_forfeit_limit,
+            counted: Pairings::new([], memory),
+            early: BTreeMap::new(),
         }
     }
 
-    pub(super) fn add(&mut self, round: u64, half_points: u8, fingerprint: u64) {
-        self.early.insert(round, (half_points, fingerprint));
-        while self.verdict.is_none()
-            && let Some((half_points, fingerprint)) = self.early.remove(&(self.rounds + 1))
-        {
-            self.rounds += 1;
-            if self.seen.insert(fingerprint) {
-                self.distinct.count(half_points, true);
-                self.llr = self.sprt.llr(&self.distinct.counts);
-            }
-            let is_stuck =
-                self.rounds >= PAIRS_BEFORE_GIVING_UP && 2 * self.distinct.total() < self.rounds;
-            self.verdict = self
-                .sprt
-                .accepted(self.llr)
-                .map(Verdict::Accepted)
-                .or(is_stuck.then_some(Verdict::MostlyRepeats));
-            self.extend_trace();
+    /// The rounds that the LLR rests on.
+    pub fn counted(&self) -> PairingTally {
+        self.counted.get(&[NEW, BASELINE]).cloned().unwrap_or_default()
+    }
+
+    pub(super) fn add(&mut self, game: GameResult) -> Result<(), NotConverged> {
+        if self.verdict.is_none() {
+            self.early.entry(game.fixture.round).or_default().push(game);
         }
+        while self.verdict.is_none()
+            && let Some(next) = self.early.first_entry()
+            && *next.key() == self.rounds + 1
+            && next.get().len() == 2
+        {
+            let pair = next.remove();
+            self.count(&pair)?;
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
+        self.rounds += 1;
+        let is_counted = pair.iter().filter_map(|game| self.counted.add(game)).count() > 0;
+        if is_counted {
+            self.forfeited_pairs += u64::from(pair.iter().any(is_forfeit_by_baseline));
+            let counted = self.counted();
+            let pairs = counted.pairs();
+            self.llr = self.sprt.evidence(&pairs)?;
+            let is_tainted = !self.has_forfeit_limit && 10 * self.forfeited_pairs > pairs.total();
+            self.verdict = match self.sprt.accepted(self.llr) {
+                Some(Hypothesis::H1) if is_tainted => Some(Verdict::RestsOnForfeits),
+                Some(hypothesis) => Some(Verdict::Accepted(hypothesis)),
+                None => counted.has_used_up_its_openings().then_some(Verdict::OpeningsUsedUp),
+            };
+        }
+        self.extend_trace();
+        Ok(())
     }
 
     fn extend_trace(&mut self) {
@@ -76,4 +103,9 @@ impl Sequential {
             self.trace.retain(|(round, _)| round.is_multiple_of(self.trace_spacing));
         }
     }
+}
+
+fn is_forfeit_by_baseline(game: &GameResult) -> bool {
+    let loser = |winner: Color| game.fixture.bots[!winner];
+    game.ending.is_forfeit() && game.outcome.winner().map(loser) == Some(BASELINE)
 }

@@ -2,11 +2,14 @@
 
 use serde::Serialize;
 
-use super::tally::{Showing, Tally};
+use super::showing::Showing;
+use super::tally::Tally;
 use crate::game::BotId;
 use crate::stats::elo;
 use crate::stats::estimate::Estimate;
-use crate::stats::rating::{Encounter, Rating, rate};
+use crate::stats::pairs::Pairs;
+use crate::stats::rating::{Rating, rate};
+use crate::stats::replays::Replays;
 
 /// What is undefined or unbounded is `None`.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -31,11 +34,12 @@ pub struct Figures {
 impl Figures {
     /// The Elo figures are against the opponents as a whole.
     fn new(showing: &Showing) -> Figures {
-        let ([losses, draws, wins], games, score) =
-            (showing.results.0, showing.results.games(), showing.results.score());
+        let [losses, draws, wins] = showing.results.0;
+        let games = showing.results.games();
+        let score = showing.results.score();
         let estimate = score.and_then(|score| Estimate::new(score, &showing.pairs));
-        let (score_low, score_high) =
-            (estimate.map(|found| found.low), estimate.map(|found| found.high));
+        let score_low = estimate.map(|found| found.low);
+        let score_high = estimate.map(|found| found.high);
         let [elo, elo_low, elo_high] =
             [score, score_low, score_high].map(|score| score.and_then(elo::from_score));
         let win_rate = score.map(|_| wins as f64 / games as f64);
@@ -89,7 +93,9 @@ pub struct Meeting {
     pub los: Option<f64>,
     pub distinct_games: u64,
     #[serde(skip)]
-    pub distinct_pairs: u64,
+    pub pairs: Pairs,
+    #[serde(skip)]
+    pub replays: Replays,
 }
 
 impl Meeting {
@@ -102,24 +108,32 @@ pub struct Tables<'a> {
     pub tally: &'a Tally,
     /// Best first.
     pub standings: Vec<Standing>,
+    /// By bot: the sum of its pairings' `Pairs::overlap`.
+    overlaps: Vec<f64>,
 }
 
 impl<'a> Tables<'a> {
     pub fn new(tally: &'a Tally) -> anyhow::Result<Tables<'a>> {
-        let encounters = tally.pairings.iter().map(|(bots, pairing)| {
-            let bots = bots.map(|bot| bot.0);
-            let Showing { results, pairs, .. } = pairing.showing;
-            Encounter { bots, games: results.games() as f64, points: results.points(), pairs }
-        });
-        let ratings = rate(tally.bots.len(), &encounters.collect::<Vec<_>>());
-        let standing = |(bot, (own, rating)): (usize, (&super::tally::BotTally, _))| {
+        Ok(Tables::rated(tally, &rate(tally.bots.len(), &tally.pairings.encounters())?))
+    }
+
+    /// With ratings, by bot, that were fitted to a choice of the games.
+    pub fn rated(tally: &'a Tally, ratings: &[Option<Rating>]) -> Tables<'a> {
+        let mut overlaps = vec![0.0; tally.bots.len()];
+        for (bots, pairing) in tally.pairings.iter() {
+            let overlap = pairing.pairs().overlap;
+            bots.into_iter().for_each(|bot| overlaps[bot] += overlap);
+        }
+        let standing = |bot: BotId| {
+            let own = &tally.bots[bot];
+            let pairs = Pairs { overlap: overlaps[bot], ..own.showing.pairs };
             let finished: u64 = own.margins.values().sum();
             let lead: f64 =
                 own.margins.iter().map(|(&margin, &games)| f64::from(margin) * games as f64).sum();
             Standing {
                 rank: 0,
-                bot: BotId(bot),
-                figures: Figures::new(&own.showing).rated(rating),
+                bot,
+                figures: Figures::new(&Showing { pairs, ..own.showing }).rated(ratings[bot.0]),
                 score_as_black: own.by_color.black.score(),
                 score_as_white: own.by_color.white.score(),
                 disc_diff: (finished > 0).then(|| lead / finished as f64),
@@ -127,13 +141,13 @@ impl<'a> Tables<'a> {
                 max_ms: own.effort.longest_ms(),
             }
         };
-        let mut standings: Vec<Standing> =
-            tally.bots.iter().zip(ratings).enumerate().map(standing).collect();
+        let mut standings: Vec<Standing> = BotId::all(tally.bots.len()).map(standing).collect();
 
         // By rating, since scores from a gauntlet cannot be compared. Rounding keeps equals equal.
         let merit = |standing: &Standing| {
-            [standing.figures.elo, standing.figures.score]
-                .map(|value| value.map(|value| (value * 1e5).round() as i64))
+            let figures = [standing.figures.elo, standing.figures.score]
+                .map(|value| value.map(|value| (value * 1e5).round() as i64));
+            (!tally.bots[standing.bot].never_moved(), figures)
         };
         standings.sort_by_key(|standing| std::cmp::Reverse(merit(standing)));
         for place in 0..standings.len() {
@@ -142,7 +156,17 @@ impl<'a> Tables<'a> {
                 .filter(|&above| merit(&standings[above]) == merit(&standings[place]));
             standings[place].rank = level.map_or(place + 1, |above| standings[above].rank);
         }
-        Ok(Tables { tally, standings })
+        Tables { tally, standings, overlaps }
+    }
+
+    /// All of a bot's pairs up to each of some rounds, and that round.
+    pub fn timeline(&self, bot: BotId) -> impl Iterator<Item = (u64, Pairs)> {
+        let in_all = self.tally.bots[bot].showing.pairs.total().max(1) as f64;
+        // Couples of pairs that share an opening grow as the square of the pairs.
+        self.tally.timeline.running_totals(bot).map(move |(round, pairs)| {
+            let overlap = self.overlaps[bot] * (pairs.total() as f64 / in_all).powi(2);
+            (round, Pairs { overlap, ..pairs })
+        })
     }
 
     /// Ranks the bots by an event's result, the best first, instead of by rating.
@@ -158,11 +182,8 @@ impl<'a> Tables<'a> {
     /// `None` if the two are not paired.
     pub fn meeting(&self, bot: BotId, opponent: BotId) -> Option<Meeting> {
         let pairing = self.tally.pairings.get(&[bot.min(opponent), bot.max(opponent)])?;
-        let figures = Figures::new(&if bot < opponent {
-            pairing.showing
-        } else {
-            pairing.showing.reversed()
-        });
+        let showing = if bot < opponent { pairing.showing() } else { pairing.showing().reversed() };
+        let figures = Figures::new(&showing);
         let los = figures.estimate.map(|estimate| estimate.los);
         Some(Meeting {
             bot,
@@ -170,7 +191,8 @@ impl<'a> Tables<'a> {
             figures,
             los,
             distinct_games: pairing.distinct_games,
-            distinct_pairs: pairing.showing.pairs.distinct,
+            pairs: showing.pairs,
+            replays: if bot < opponent { pairing.replays() } else { pairing.replays().reversed() },
         })
     }
 
@@ -182,6 +204,6 @@ impl<'a> Tables<'a> {
 
     /// Every pairing once, from the side of its earlier-listed bot.
     pub fn pairings(&self) -> impl Iterator<Item = Meeting> {
-        self.tally.pairings.keys().filter_map(|&[bot, opponent]| self.meeting(bot, opponent))
+        self.tally.pairings.iter().filter_map(|([bot, opponent], _)| self.meeting(bot, opponent))
     }
 }

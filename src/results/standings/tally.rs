@@ -1,63 +1,18 @@
 //! The running totals of a run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
 
 use roaring::RoaringTreemap;
 
+use super::pairings::{Memory, Pairings};
 use super::samples::Samples;
 use super::sequential::Sequential;
+use super::showing::{Results, Showing};
 use super::timeline::Timeline;
+use crate::game::BotId;
 use crate::game::record::{Effort, Ending, Record};
-use crate::game::{BotId, Pairing};
 use crate::othello::{ByColor, Color};
 use crate::results::store::Manifest;
-use crate::stats::pairs::Pairs;
-
-/// Losses, draws and wins: indexed by half-points.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Results(pub [u64; 3]);
-
-impl Results {
-    pub fn games(self) -> u64 {
-        self.0.iter().sum()
-    }
-
-    pub fn points(self) -> f64 {
-        self.0[2] as f64 + self.0[1] as f64 / 2.0
-    }
-
-    pub fn score(self) -> Option<f64> {
-        (self.games() > 0).then(|| self.points() / self.games() as f64)
-    }
-}
-
-/// How one bot fared, against one opponent or all.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Showing {
-    pub results: Results,
-    pub pairs: Pairs,
-    pub forfeits: u64,
-    pub forfeit_wins: u64,
-}
-
-impl Showing {
-    fn add(&mut self, half_points: u8, ending: Ending) {
-        self.results.0[usize::from(half_points)] += 1;
-        self.forfeits += u64::from(ending.is_forfeit() && half_points == 0);
-        self.forfeit_wins += u64::from(ending.is_forfeit() && half_points == 2);
-    }
-
-    /// The same games from the opponent's side.
-    pub fn reversed(mut self) -> Showing {
-        self.results.0.reverse();
-        Showing {
-            pairs: self.pairs.reversed(),
-            forfeits: self.forfeit_wins,
-            forfeit_wins: self.forfeits,
-            ..self
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct BotTally {
@@ -67,6 +22,8 @@ pub struct BotTally {
     /// How many finished games ended with each lead in discs.
     pub margins: BTreeMap<i8, u64>,
     pub forfeits: BTreeMap<Ending, Forfeits>,
+    /// Its timeouts in which it was ready to run and got little CPU.
+    pub starved: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -76,19 +33,12 @@ pub struct Forfeits {
     pub first_cause: String,
 }
 
-/// From the side of the earlier-listed bot.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct PairingTally {
-    pub showing: Showing,
-    pub distinct_games: u64,
-}
-
 pub struct Tally {
     pub done: RoaringTreemap,
     pub last_round_played: u64,
     pub bots: Vec<BotTally>,
     /// Those that have met, or that a round robin will have meet.
-    pub pairings: BTreeMap<Pairing, PairingTally>,
+    pub pairings: Pairings,
     /// From Black's side.
     pub by_color: Results,
     pub timeline: Timeline,
@@ -97,10 +47,6 @@ pub struct Tally {
     max_forfeits: Option<u64>,
     /// The first bot to have forfeited more games than that.
     pub over_forfeit_limit: Option<BotId>,
-    /// Fingerprints of games and of pairs. A tree grows evenly, where a hash table would double.
-    seen: BTreeSet<u64>,
-    /// The points and fingerprint of each game whose twin has not come yet.
-    half_pairs: HashMap<(u64, Pairing), (u8, u64)>,
 }
 
 impl Tally {
@@ -108,20 +54,19 @@ impl Tally {
         let settings = &manifest.settings;
         let bots = manifest.bots.len();
         let pairings = settings.kind.round_robin().map(|kind| kind.pairings(bots));
-        let unplayed = |pairing| (pairing, PairingTally::default());
+        let memory = Memory::needed(settings, settings.last_round());
+        let test = |sprt| Sequential::new(sprt, settings.max_forfeits.is_some(), memory);
         Tally {
             done: RoaringTreemap::new(),
             last_round_played: 0,
             bots: vec![BotTally::default(); bots],
-            pairings: pairings.into_iter().flatten().map(unplayed).collect(),
+            pairings: Pairings::new(pairings.into_iter().flatten(), memory),
             by_color: Results::default(),
             timeline: Timeline::new(bots),
-            sequential: settings.deciding_sprt().map(Sequential::new),
+            sequential: settings.deciding_sprt().map(test),
             samples: Samples::default(),
             max_forfeits: settings.max_forfeits,
             over_forfeit_limit: None,
-            seen: BTreeSet::new(),
-            half_pairs: HashMap::new(),
         }
     }
 
@@ -150,38 +95,18 @@ impl Tally {
         if let Some(half_points) = record.outcome.half_points(Color::Black) {
             self.by_color.0[usize::from(half_points)] += 1;
         }
-        if let Some(half_points) = record.outcome.half_points(fixture.first_bots_color()) {
-            self.add_to_pairing(&record, half_points)?;
-        }
-        self.samples.offer(record);
-        Ok(())
-    }
-
-    fn add_to_pairing(&mut self, record: &Record, half_points: u8) -> anyhow::Result<()> {
-        let fixture = &record.fixture;
-        // The same moves between other bots, or with the seats changed, are another game.
-        let seats = fixture.bots.black.0 * self.bots.len() + fixture.bots.white.0;
-        let fingerprint = record.fingerprint().wrapping_mul(2 * seats as u64 + 1);
-        let pairing = self.pairings.entry(fixture.pairing()).or_default();
-        pairing.showing.add(half_points, record.ending);
-        pairing.distinct_games += u64::from(self.seen.insert(fingerprint));
-
-        let Some((twin_points, twin_fingerprint)) = self.half_pairs.remove(&fixture.pair()) else {
-            self.half_pairs.insert(fixture.pair(), (half_points, fingerprint));
-            return Ok(());
-        };
-        let half_points = half_points + twin_points;
-        let fingerprint = fingerprint.wrapping_add(twin_fingerprint);
-        let is_new = self.seen.insert(fingerprint);
-        pairing.showing.pairs.count(half_points, is_new);
-        for (bot, half_points) in fixture.pairing().into_iter().zip([half_points, 4 - half_points])
-        {
-            self.bots[bot].showing.pairs.count(half_points, is_new);
-            self.timeline.pairs_of(bot, fixture.round).count(half_points, is_new);
+        let result = record.result();
+        if let Some(half_points) = self.pairings.add(&result) {
+            let sides = fixture.pairing().into_iter().zip([half_points, 4 - half_points]);
+            for (bot, half_points) in sides {
+                self.bots[bot].showing.pairs.count(half_points);
+                self.timeline.pairs_of(bot, fixture.round).count(half_points);
+            }
         }
         if let Some(sequential) = &mut self.sequential {
-            sequential.add(fixture.round, half_points, fingerprint);
+            sequential.add(result)?;
         }
+        self.samples.offer(record);
         Ok(())
     }
 }
@@ -189,6 +114,11 @@ impl Tally {
 impl BotTally {
     pub fn forfeit_count(&self) -> u64 {
         self.forfeits.values().map(|forfeits| forfeits.count).sum()
+    }
+
+    /// A bot whose every opponent forfeited first has had no chance to move.
+    pub fn never_moved(&self) -> bool {
+        self.effort.moves == 0 && (!self.forfeits.is_empty() || self.showing.results.games() == 0)
     }
 
     fn add(&mut self, record: &Record, color: Color) {
@@ -210,9 +140,10 @@ impl BotTally {
             });
             forfeits.count += 1;
             if record.fixture.number < forfeits.first_game {
-                (forfeits.first_game, forfeits.first_cause) =
-                    (record.fixture.number, record.detail.clone());
+                forfeits.first_game = record.fixture.number;
+                forfeits.first_cause.clone_from(&record.detail);
             }
+            self.starved += u64::from(record.is_starved);
         }
     }
 }

@@ -25,14 +25,14 @@ impl Timeline {
                     .collect();
             }
         }
-        let (spans, index) =
-            (&mut self.spans_by_bot[bot], ((round - 1) / self.rounds_in_span) as usize);
+        let spans = &mut self.spans_by_bot[bot];
+        let index = ((round - 1) / self.rounds_in_span) as usize;
         spans.resize(spans.len().max(index + 1), Pairs::default());
         &mut spans[index]
     }
 
     /// All of a bot's pairs up to the last round of each span, and that round.
-    pub fn running_totals(&self, bot: BotId) -> impl Iterator<Item = (u64, Pairs)> {
+    pub(super) fn running_totals(&self, bot: BotId) -> impl Iterator<Item = (u64, Pairs)> {
         (1..).zip(&self.spans_by_bot[bot]).scan(Pairs::default(), |total, (span, &pairs)| {
             *total = *total + pairs;
             Some((span * self.rounds_in_span, *total))

@@ -1,10 +1,14 @@
 //! What a run prints before and after its games.
 
+mod warnings;
+
 use std::path::Path;
+
+pub use warnings::warnings;
 
 use super::console;
 use super::grid::{grid, percent, signed};
-use super::verdict::{self, AGAINST_REPEATS};
+use super::verdict;
 use crate::base::text::counted;
 use crate::game::BotId;
 use crate::results::kinds::Kind;
@@ -27,7 +31,8 @@ pub fn roster(manifest: &Manifest, source: &str, here: &Path) -> String {
 
 /// The conditions of play, in one line.
 pub fn conditions(manifest: &Manifest) -> String {
-    let (settings, conditions) = (&manifest.settings, &manifest.settings.conditions);
+    let settings = &manifest.settings;
+    let conditions = &settings.conditions;
     let mut parts = vec![
         format!("{} board", conditions.size),
         conditions.time.to_string(),
@@ -53,8 +58,8 @@ pub fn terms(manifest: &Manifest) -> String {
 
 fn arithmetic(manifest: &Manifest) -> String {
     let Some(schedule) = manifest.numbering() else { return String::new() };
-    let (rounds, pairings) =
-        (counted(schedule.rounds(), "round"), counted(schedule.pairings().len(), "pairing"));
+    let rounds = counted(schedule.rounds(), "round");
+    let pairings = counted(schedule.pairings().len(), "pairing");
     let product = format!("{rounds} x {pairings} x 2 colours = {} games", schedule.games());
     let Some(sprt) = manifest.settings.sprt() else { return product };
     let cap = if manifest.settings.rounds.is_some() {
@@ -77,42 +82,20 @@ pub fn llr(sequential: &Sequential) -> String {
     format!("LLR {} ({lower:.2}, {upper:.2})", decimal(Some(sequential.llr), 2))
 }
 
-pub fn warnings(manifest: &Manifest, tables: &Tables) -> Vec<String> {
-    let mut warnings = Vec::new();
-    let mut repetitive = tables.pairings().filter(Meeting::is_mostly_repeats);
-    if let Some(Meeting { bot, opponent, distinct_games, figures, .. }) = repetitive.next() {
-        let [bot, opponent] = [bot, opponent].map(|bot| &manifest.bots[bot].name);
-        let others = match repetitive.count() {
-            0 => String::new(),
-            more => format!(", and likewise in {}", counted(more, "other pairing")),
-        };
-        warnings.push(format!(
-            "only {distinct_games} of the {} games between {bot} and {opponent} are distinct{others}. Repeats narrow no interval. {AGAINST_REPEATS}",
-            figures.games
-        ));
-    }
-    warnings.extend(
-        manifest
-            .changed_bots
-            .iter()
-            .map(|bot| format!("{bot} was changed part-way, so its figures mix two versions.")),
-    );
-    warnings
-}
-
 pub fn print_results(overview: &Overview) -> anyhow::Result<()> {
     let Overview { run, tables, .. } = overview;
-    let (manifest, tally) = (&run.manifest, tables.tally);
+    let manifest = &run.manifest;
     warnings(manifest, tables).into_iter().for_each(console::warn);
     let mut parts = match &overview.findings {
         Findings::None => vec![standings(manifest, tables), head_to_head(manifest, tables)],
         Findings::Contest(sheet) => super::contest::results(overview, sheet),
     };
-    parts.extend([super::searches::table(overview)?, colours(tables), forfeits(run, tables)]);
-    parts.extend(tally.sequential.iter().map(|sequential| {
+    parts.extend([super::searches::table(overview)?, colours(tables)]);
+    parts.extend([warnings::openings(tables), forfeits(run, tables)]);
+    parts.extend(tables.tally.sequential.iter().map(|sequential| {
         format!(
             "{}, from pairs that scored 0, 0.5, 1, 1.5 and 2 points: {:?}.\nIntervals after a sequential test are approximate.",
-            llr(sequential), sequential.distinct.counts)
+            llr(sequential), sequential.counted().pairs().counts)
     }));
     let folder = run.folder.display();
     let logs = if run.has_logs() { ", and the bots' stderr in logs/" } else { "" };
@@ -242,6 +225,12 @@ fn forfeits(run: &Run, tables: &Tables) -> String {
             lines.push(format!("    first {ending} in game {first_game}: {first_cause}"));
             let evidence = run.evidence_path(*first_game);
             lines.extend(evidence.exists().then(|| format!("    see {}", evidence.display())));
+        }
+        if own.starved > 0 {
+            lines.push(format!(
+                "    the machine starved it in {}: it was ready to run and got little CPU, so it may not be slow. Lower -j, or stop other programs.",
+                counted(own.starved, "timeout")
+            ));
         }
     }
     if lines.is_empty() { String::new() } else { format!("Forfeits\n{}", lines.join("\n")) }

@@ -1,10 +1,11 @@
 //! The plain sentence that a run ends in.
 
+mod comparison;
+mod sequential;
+
 use crate::base::text::{counted, shell_path};
 use crate::game::BotId;
-use crate::results::standings::{Meeting, Sequential, Tables, Verdict};
-use crate::results::store::Manifest;
-use crate::stats::sprt::Hypothesis;
+use crate::results::standings::Meeting;
 use crate::tournament::Overview;
 use crate::tournament::schedulers::Findings;
 
@@ -30,133 +31,66 @@ pub fn sentence(overview: &Overview) -> String {
         Findings::None => {}
         Findings::Contest(sheet) => return super::contest::sentence(overview, sheet),
     }
-    let name = |bot: BotId| manifest.bots[bot].name.as_str();
-    if let Some(sequential) = &tables.tally.sequential {
-        let verdict =
-            sequential_sentence(sequential, [0, 1].map(BotId).map(name), overview.is_complete);
-        let forfeits =
-            tables.meeting(BotId(0), BotId(1)).map(|meeting| forfeits(manifest, &meeting));
-        return verdict + &forfeits.unwrap_or_default();
-    }
-    let compare = |bot, opponent| {
-        tables.meeting(bot, opponent).and_then(|meeting| comparison(manifest, &meeting))
+    let sentence = match &tables.tally.sequential {
+        Some(test) => sequential::sentence(overview, test),
+        None if manifest.bots.len() == 2 => compare_the_best(overview),
+        None if manifest.settings.is_gauntlet() => gauntlet(overview),
+        None => lead(overview),
     };
-    let too_early = || "Too few games have been played to compare the bots.".to_owned();
-    let [first, second] = [0, 1].map(|place| tables.standings[place].bot);
-    if manifest.bots.len() == 2 {
-        compare(first, second).unwrap_or_else(too_early)
-    } else if manifest.settings.is_gauntlet() {
-        gauntlet_sentence(manifest, tables).unwrap_or_else(too_early)
-    } else {
-        let lead = match tables.standings[1].rank {
-            1 => format!("{} and {} share the lead", name(first), name(second)),
-            _ => format!("{} leads the standings, ahead of {}", name(first), name(second)),
-        };
-        match compare(first, second) {
-            Some(comparison) => format!("{lead}. Head to head: {comparison}"),
-            None if tables.standings[1].figures.elo.is_some() => {
-                format!("{lead}. The two have not met.")
-            }
-            None => too_early(),
-        }
-    }
+    sentence.unwrap_or_else(|| "Too few games have been played to compare the bots.".to_owned())
 }
 
-fn gauntlet_sentence(manifest: &Manifest, tables: &Tables) -> Option<String> {
+fn compare_the_best(Overview { run, tables, .. }: &Overview) -> Option<String> {
+    comparison::sentence(run, &tables.meeting(tables.standings[0].bot, tables.standings[1].bot)?)
+}
+
+fn lead(overview: &Overview) -> Option<String> {
+    let standings = &overview.tables.standings;
+    let [first, second] =
+        [0, 1].map(|place| &overview.run.manifest.bots[standings[place].bot].name);
+    let lead = match standings[1].rank {
+        1 => format!("{first} and {second} share the lead"),
+        _ => format!("{first} leads the standings, ahead of {second}"),
+    };
+    let head_to_head = match compare_the_best(overview) {
+        Some(comparison) => format!("Head to head: {comparison}"),
+        None => standings[1].figures.elo.map(|_| "The two have not met.".to_owned())?,
+    };
+    let leaders = standings.iter().take(2).filter(|standing| standing.rank == 1);
+    let upsets: String = leaders.map(|leader| upset(overview, leader.bot)).collect();
+    Some(format!("{lead}. {head_to_head}{upsets}"))
+}
+
+/// A sentence, with a space before it, if the leader loses clearly to some bot.
+pub fn upset(Overview { run, tables, .. }: &Overview, leader: BotId) -> String {
+    let meetings = tables.standings.iter().filter_map(|other| tables.meeting(leader, other.bot));
+    let losses = meetings.filter_map(|meeting| {
+        let is_clear = meeting.figures.estimate?.high < 0.5;
+        is_clear.then_some((meeting.figures.score?, meeting.opponent))
+    });
+    let losses: Vec<(f64, BotId)> = losses.collect();
+    let Some(&(score, worst)) = losses.iter().min_by(|a, b| a.0.total_cmp(&b.0)) else {
+        return String::new();
+    };
+    let others = match losses.len() - 1 {
+        0 => String::new(),
+        more => format!(", and to {}", counted(more, "other bot")),
+    };
+    let [leader, worst] = [leader, worst].map(|bot| &run.manifest.bots[bot].name);
+    format!(" But {leader} loses clearly to {worst}, scoring {:.1}%{others}.", 100.0 * score)
+}
+
+fn gauntlet(Overview { run, tables, .. }: &Overview) -> Option<String> {
     let estimates = || tables.pairings().filter_map(|meeting| meeting.figures.estimate);
     let stronger = estimates().filter(|estimate| estimate.low > 0.5).count();
     let weaker = estimates().filter(|estimate| estimate.high < 0.5).count();
     let gap = |meeting: &Meeting| meeting.figures.score.map_or(1.0, |score| (score - 0.5).abs());
-    let closest =
-        comparison(manifest, &tables.pairings().min_by(|a, b| gap(a).total_cmp(&gap(b)))?)?;
-    let (name, opponents) = (&manifest.bots[0].name, manifest.bots.len() - 1);
+    let closest = tables.pairings().min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+    let closest = comparison::sentence(run, &closest)?;
+    let bots = &run.manifest.bots;
     Some(format!(
-        "{name} is stronger than {stronger} of its {opponents} opponents and weaker than {weaker}. The closest match: {closest}"
+        "{} is stronger than {stronger} of its {} opponents and weaker than {weaker}. The closest match: {closest}",
+        bots[0].name,
+        bots.len() - 1
     ))
-}
-
-fn comparison(manifest: &Manifest, meeting: &Meeting) -> Option<String> {
-    let (figures, estimate, score) =
-        (meeting.figures, meeting.figures.estimate?, meeting.figures.score?);
-    let [bot, opponent] = [meeting.bot, meeting.opponent].map(|bot| &manifest.bots[bot].name);
-    let (ahead, behind, least, most) = if score >= 0.5 {
-        (bot, opponent, figures.elo_low, figures.elo_high)
-    } else {
-        (opponent, bot, figures.elo_high, figures.elo_low)
-    };
-    if figures.forfeits.max(figures.forfeit_wins) == figures.games {
-        return Some(format!(
-            "{behind} forfeited all {} of its games against {ahead}, so they say nothing of how well it plays. Mend it with the help of `referee check`.",
-            figures.games
-        ));
-    }
-    let forfeits = forfeits(manifest, meeting);
-    if estimate.is_decisive() {
-        let size = match [figures.elo, least, most].map(|elo| elo.map(f64::abs)) {
-            [Some(elo), Some(least), Some(most)] => {
-                format!("by about {elo:.0} Elo (95% interval: {least:.0} to {most:.0})")
-            }
-            [_, least, _] => format!("by at least {:.0} Elo, having won every game", least?),
-        };
-        return Some(format!("{ahead} is stronger than {behind} {size}.{forfeits}"));
-    }
-    let outlook = match estimate.pairs_to_settle {
-        _ if meeting.is_mostly_repeats() => {
-            "most games were repeats, so more rounds will not help".to_owned()
-        }
-        None => "they are exactly level so far".to_owned(),
-        Some(pairs) => {
-            let more = counted(two_figures(pairs - meeting.distinct_pairs as f64), "more round");
-            format!(
-                "{ahead} scored {:.1}%, and about {more} would settle a gap of that size",
-                100.0 * score.max(1.0 - score)
-            )
-        }
-    };
-    Some(format!("{bot} against {opponent} is too close to call: {outlook}.{forfeits}"))
-}
-
-fn forfeits(manifest: &Manifest, meeting: &Meeting) -> String {
-    let (figures, name) = (meeting.figures, |bot: BotId| &manifest.bots[bot].name);
-    let sides = [(meeting.bot, figures.forfeits), (meeting.opponent, figures.forfeit_wins)];
-    let lost = sides.into_iter().filter(|&(_, count)| count > 0);
-    lost.map(|(bot, count)| {
-        format!(" {} forfeited {count} of their {} games.", name(bot), figures.games)
-    })
-    .collect()
-}
-
-/// Rounded up, since the estimate is rough.
-fn two_figures(value: f64) -> u64 {
-    let whole = (value.ceil() as u64).max(1);
-    whole.next_multiple_of(10u64.pow(whole.ilog10().saturating_sub(1)))
-}
-
-fn sequential_sentence(
-    sequential: &Sequential,
-    [new, old]: [&str; 2],
-    is_complete: bool,
-) -> String {
-    let (sprt, rounds) = (sequential.sprt, counted(sequential.rounds, "round"));
-    let gap = |likelier: f64, other: f64| {
-        format!(
-            "the lead of {new} over {old} is more likely {likelier} than {other} {} Elo",
-            sprt.model.name()
-        )
-    };
-    match sequential.verdict {
-        Some(Verdict::Accepted(Hypothesis::H1)) => {
-            format!("H1 accepted after {rounds}: {}. The change passes.", gap(sprt.elo1, sprt.elo0))
-        }
-        Some(Verdict::Accepted(Hypothesis::H0)) => {
-            format!("H0 accepted after {rounds}: {}. The change fails.", gap(sprt.elo0, sprt.elo1))
-        }
-        Some(Verdict::MostlyRepeats) => format!(
-            "Undecided after {rounds}: most pairs of games repeat earlier ones. {AGAINST_REPEATS}"
-        ),
-        None if is_complete => {
-            format!("Undecided after {rounds}, the cap. Resume the run with a higher --rounds.")
-        }
-        None => format!("Undecided so far, after {rounds}."),
-    }
 }

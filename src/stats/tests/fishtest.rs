@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use super::elo;
-use super::estimate::{Estimate, large_sample_los};
-use super::pairs::{Moments, Pairs};
-use super::sprt::{Model, Sprt};
 use crate::base::testing::outside_data;
+use crate::stats::elo;
+use crate::stats::estimate::{Estimate, large_sample_los};
+use crate::stats::pairs::{Moments, Pairs};
+use crate::stats::sprt::{Model, Sprt};
 
 #[derive(Deserialize)]
 struct Case {
@@ -41,7 +41,7 @@ impl Case {
                 beta: 0.05,
                 model: self.model,
             };
-            self.expect("LLR", sprt.llr(&counts), llr);
+            self.expect("LLR", sprt.llr(&counts).unwrap(), llr);
         }
         if counts.contains(&0) {
             return false;
@@ -50,9 +50,7 @@ impl Case {
         self.expect("score", score, self.score);
         self.expect("Elo", elo::from_score(score).unwrap(), self.elo);
         let los = match <[u64; 5]>::try_from(&counts[..]) {
-            Ok(counts) => {
-                Estimate::new(score, &Pairs { counts, distinct: counts.iter().sum() }).unwrap().los
-            }
+            Ok(counts) => Estimate::new(score, &Pairs::unrelated(counts)).unwrap().los,
             Err(_) => large_sample_los(&counts, 1.0),
         };
         self.expect("LOS", los, self.los);

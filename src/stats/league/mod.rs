@@ -1,0 +1,145 @@
+//! Which of a league's bots are placed, and which games would tell most about the others.
+//! Everything follows from the totals of the games so far.
+
+mod choice;
+mod ladder;
+
+use std::collections::BTreeSet;
+
+use nalgebra::DVector;
+
+use self::ladder::Ladder;
+use super::NotConverged;
+use super::rating::fit::{Fit, Spread};
+use super::rating::groups::linked;
+use super::rating::{Encounter, Field, Rating, reach};
+
+/// The gap at which the stronger bot scores 80%. Beyond it, games tell little.
+pub const FAR: f64 = 240.8;
+/// How many games are spent on a gap that is wider than that.
+pub const GAMES_ACROSS_A_GAP: f64 = 500.0;
+/// Where doubt that no game can remove takes more than this share of the target, the target is out of reach.
+const MOST_LASTING_DOUBT: f64 = 0.7;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Plays until it is placed.
+    Current,
+    /// Plays when that helps to place another.
+    Former,
+    Retired,
+}
+
+/// How a current bot stands with the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Wanted,
+    Within,
+    /// It scores over 80% or under 20% against this bot, its nearest.
+    FarFrom(usize),
+    /// It is placed among its neighbours, but no game can fix them against the rest of the field.
+    AmongNeighbours,
+    /// No opponent is left from which it could learn more.
+    WithoutOpponents,
+}
+
+pub struct League<'a> {
+    pub roles: &'a [Role],
+    pub encounters: &'a [Encounter],
+    /// Pairings, lower number first, that have learnt all they can from the openings.
+    pub used_up: &'a BTreeSet<[usize; 2]>,
+    /// The target for half of a 95% interval, in Elo.
+    pub within: f64,
+}
+
+pub struct Placing<'a> {
+    league: &'a League<'a>,
+    pub ratings: Vec<Option<Rating>>,
+    /// `None` for a bot that is not current.
+    pub places: Vec<Option<Place>>,
+    ladder: Ladder,
+    needs: Vec<Need>,
+}
+
+/// A rated bot that is not placed yet.
+struct Need {
+    bot: usize,
+    /// Half of its interval.
+    reach: f64,
+    /// How its rating moves with each bot's points.
+    response: Vec<f64>,
+}
+
+impl League<'_> {
+    pub fn place(&self) -> Result<Placing<'_>, NotConverged> {
+        let field = self.main_field();
+        let fit = (!field.members.is_empty()).then(|| field.fit(Spread::Unbiased)).transpose()?;
+        let ratings = fit.as_ref().map_or(vec![None; self.roles.len()], |fit| field.ratings(fit));
+        let playing = self.roles.iter().filter(|&&role| role != Role::Retired).count();
+        let unrated = if playing < 2 { Place::WithoutOpponents } else { Place::Wanted };
+        let mut placing = Placing {
+            league: self,
+            places: self
+                .roles
+                .iter()
+                .map(|&role| (role == Role::Current).then_some(unrated))
+                .collect(),
+            ladder: Ladder::new(self, &ratings),
+            ratings,
+            needs: Vec::new(),
+        };
+        if let Some(fit) = &fit {
+            placing.judge(&field, fit);
+        }
+        Ok(placing)
+    }
+
+    /// Of the sets of bots that games link, the one with the most that still play.
+    fn main_field(&self) -> Field {
+        let played = || self.encounters.iter().copied().filter(|encounter| encounter.games > 0.0);
+        let labels = linked(self.roles.len(), played().map(|encounter| encounter.bots));
+        let mut playing = vec![0; labels.len()];
+        for (&label, &role) in labels.iter().zip(self.roles) {
+            playing[label] += usize::from(role != Role::Retired);
+        }
+        let label = |encounter: &Encounter| labels[encounter.bots[0]];
+        let main = played().map(|met| label(&met)).max_by_key(|&label| (playing[label], label));
+        Field::new(labels.len(), played().filter(|encounter| Some(label(encounter)) == main))
+    }
+}
+
+impl Placing<'_> {
+    fn judge(&mut self, field: &Field, fit: &Fit) {
+        let within = self.league.within;
+        let member = |bot: usize| field.members.partition_point(|&member| member < bot);
+        let everyone = fit.centre_of(&(0..field.members.len()).collect::<Vec<_>>());
+        for neighbours in self.ladder.neighbourhoods() {
+            let own = fit.centre_of(&neighbours.iter().map(|&bot| member(bot)).collect::<Vec<_>>());
+            let is_adrift = reach(own.variance()) > MOST_LASTING_DOUBT * within;
+            let centre = if is_adrift { &own } else { &everyone };
+            for &bot in neighbours.iter().filter(|&&bot| self.league.roles[bot] == Role::Current) {
+                let (response, variance) = fit.lead_over(member(bot), centre);
+                let place = if reach(fit.variance(member(bot))) <= within {
+                    Place::Within
+                } else if let Some(nearest) = self.ladder.far_from(bot) {
+                    Place::FarFrom(nearest)
+                } else if neighbours.len() == 1 {
+                    Place::WithoutOpponents
+                } else if is_adrift && reach(variance) <= within {
+                    Place::AmongNeighbours
+                } else {
+                    let response = by_bot(&response, field, self.ratings.len());
+                    self.needs.push(Need { bot, reach: reach(variance), response });
+                    Place::Wanted
+                };
+                self.places[bot] = Some(place);
+            }
+        }
+    }
+}
+
+fn by_bot(by_member: &DVector<f64>, field: &Field, bots: usize) -> Vec<f64> {
+    let mut values = vec![0.0; bots];
+    field.members.iter().zip(by_member).for_each(|(&bot, &value)| values[bot] = value);
+    values
+}

@@ -1,0 +1,121 @@
+//! Bradley-Terry ratings for a whole field, with sandwich errors from the spread of the pairs.
+
+pub(super) mod fit;
+pub mod groups;
+
+use self::fit::{Fit, Spread};
+use super::elo::PER_LOG_ODDS;
+use super::pairs::Pairs;
+use super::{NotConverged, Z95};
+
+/// The games of one pairing, from the side of the first of `bots`.
+#[derive(Clone, Copy, Debug)]
+pub struct Encounter {
+    pub bots: [usize; 2],
+    pub games: f64,
+    pub points: f64,
+    pub pairs: Pairs,
+}
+
+/// An end of the interval is `None` where the games set no bound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rating {
+    pub elo: f64,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+}
+
+impl Rating {
+    pub fn shifted(self, by: f64) -> Rating {
+        let [low, high] = [self.low, self.high].map(|end| end.map(|end| end + by));
+        Rating { elo: self.elo + by, low, high }
+    }
+}
+
+/// Elo against the field's average. A bot without games has no rating, and nobody has one until
+/// games link all the others.
+pub fn rate(bots: usize, encounters: &[Encounter]) -> Result<Vec<Option<Rating>>, NotConverged> {
+    let field = Field::new(bots, encounters.iter().copied());
+    let labels = groups::linked(field.members.len(), field.encounters.iter().map(|met| met.bots));
+    if labels.is_empty() || labels.iter().any(|&label| label != labels[0]) {
+        return Ok(vec![None; bots]);
+    }
+    Ok(field.ratings(&field.fit(Spread::Cautious)?))
+}
+
+/// Elo on the scale that the bots with a `known` rating set, for all that games link to them.
+pub fn rate_against(
+    known: &[Option<f64>],
+    encounters: &[Encounter],
+) -> Result<Vec<Option<Rating>>, NotConverged> {
+    let played = || encounters.iter().copied().filter(|encounter| encounter.games > 0.0);
+    let labels = groups::linked(known.len(), played().map(|encounter| encounter.bots));
+    let on_scale: Vec<usize> =
+        (0..known.len()).filter(|&bot| known[bot].is_some()).map(|bot| labels[bot]).collect();
+    let linked = played().filter(|encounter| on_scale.contains(&labels[encounter.bots[0]]));
+    let field = Field::new(known.len(), linked);
+    let exact = |elo: f64| Rating { elo, low: Some(elo), high: Some(elo) };
+    let mut ratings: Vec<Option<Rating>> = known.iter().map(|elo| elo.map(exact)).collect();
+    if field.members.is_empty() {
+        return Ok(ratings);
+    }
+    let strengths: Vec<Option<f64>> =
+        field.members.iter().map(|&bot| known[bot].map(|elo| elo / PER_LOG_ODDS)).collect();
+    let fit = Fit::new(&field.encounters, &strengths, Spread::Cautious)?;
+    let is_known: Vec<bool> = strengths.iter().map(Option::is_some).collect();
+    let bounded = groups::bounded_against(&is_known, &field.encounters);
+    for (member, &bot) in field.members.iter().enumerate() {
+        ratings[bot].get_or_insert_with(|| rating(&fit, member, bounded[member]));
+    }
+    Ok(ratings)
+}
+
+/// The bots that have played, renumbered from 0.
+pub(super) struct Field {
+    bots: usize,
+    pub members: Vec<usize>,
+    pub encounters: Vec<Encounter>,
+}
+
+impl Field {
+    pub fn new(bots: usize, encounters: impl Iterator<Item = Encounter>) -> Field {
+        let mut encounters: Vec<Encounter> = encounters.filter(|met| met.games > 0.0).collect();
+        let mut has_played = vec![false; bots];
+        encounters.iter().flat_map(|met| met.bots).for_each(|bot| has_played[bot] = true);
+        let members: Vec<usize> = (0..bots).filter(|&bot| has_played[bot]).collect();
+        let renumber = |bot: usize| members.partition_point(|&member| member < bot);
+        encounters.iter_mut().for_each(|met| met.bots = met.bots.map(renumber));
+        Field { bots, members, encounters }
+    }
+
+    /// Games must link all members.
+    pub fn fit(&self, spread: Spread) -> Result<Fit, NotConverged> {
+        Fit::new(&self.encounters, &vec![None; self.members.len()], spread)
+    }
+
+    /// By the bots' own numbers.
+    pub fn ratings(&self, fit: &Fit) -> Vec<Option<Rating>> {
+        let mut ratings = vec![None; self.bots];
+        for group in groups::groups(self.members.len(), &self.encounters) {
+            // One bot that loses every game must not leave the rest of a class without a bound.
+            let is_the_field = 2 * group.bots.len() > self.members.len();
+            let bounded = [group.lost_every_game_outside(), group.won_every_game_outside()]
+                .map(|is_open| is_the_field || !is_open);
+            for member in group.bots {
+                ratings[self.members[member]] = Some(rating(fit, member, bounded));
+            }
+        }
+        ratings
+    }
+}
+
+fn rating(fit: &Fit, member: usize, [has_floor, has_ceiling]: [bool; 2]) -> Rating {
+    let elo = fit.strengths[member] * PER_LOG_ODDS;
+    let reach = reach(fit.variance(member));
+    Rating { elo, low: has_floor.then_some(elo - reach), high: has_ceiling.then_some(elo + reach) }
+}
+
+/// Half of the 95% interval, in Elo, for a variance in log-odds.
+pub(super) fn reach(variance: f64) -> f64 {
+    Z95 * PER_LOG_ODDS * variance.sqrt()
+}

@@ -1,0 +1,88 @@
+//! Results of imagined bots, and the inputs that the oracles are run on.
+
+use crate::base::seed::Dice;
+use crate::stats::elo::expected_score;
+use crate::stats::pairs::Pairs;
+use crate::stats::rating::Encounter;
+
+/// The chances of a pair's five outcomes. A game is drawn up to one time in twenty, and a fifth of
+/// the openings are so lopsided that each bot wins one game, as far as the score leaves room.
+pub fn pair_chances(elo: f64) -> [f64; 5] {
+    let score = expected_score(elo);
+    let lopsided = f64::min(0.2, score.min(1.0 - score));
+    let open_score = (score - lopsided / 2.0) / (1.0 - lopsided);
+    let drawn = f64::min(0.05, 2.0 * open_score.min(1.0 - open_score));
+    let game = [1.0 - open_score - drawn / 2.0, drawn, open_score - drawn / 2.0];
+    let mut pair = [0.0, 0.0, lopsided, 0.0, 0.0];
+    (0..9).for_each(|both| {
+        pair[both / 3 + both % 3] += (1.0 - lopsided) * game[both / 3] * game[both % 3]
+    });
+    pair
+}
+
+pub fn uniform(dice: &mut Dice) -> f64 {
+    dice.below(1 << 30) as f64 / f64::from(1 << 30)
+}
+
+pub fn draw_pair(dice: &mut Dice, chances: &[f64; 5]) -> u8 {
+    let mut left = uniform(dice);
+    let below = chances[..4].iter().take_while(|&chance| {
+        left -= chance;
+        left >= 0.0
+    });
+    below.count() as u8
+}
+
+pub fn play(dice: &mut Dice, elo: f64, rounds: usize) -> Pairs {
+    let chances = pair_chances(elo);
+    let mut pairs = Pairs::default();
+    (0..rounds).for_each(|_| pairs.count(draw_pair(dice, &chances)));
+    pairs
+}
+
+pub fn encounter(bots: [usize; 2], pairs: Pairs) -> Encounter {
+    let half_points: u64 = (0..).zip(pairs.counts).map(|(value, count)| value * count).sum();
+    Encounter { bots, games: 2.0 * pairs.total() as f64, points: half_points as f64 / 2.0, pairs }
+}
+
+/// Every five counts whose sum is at most `most`.
+pub fn small_counts(most: u64) -> Vec<[u64; 5]> {
+    (0..5).fold(vec![[0; 5]], |all, place| {
+        let extended = all.into_iter().flat_map(|counts| {
+            (0..=most - counts.iter().sum::<u64>()).map(move |count| {
+                std::array::from_fn(|i| if i == place { count } else { counts[i] })
+            })
+        });
+        extended.collect()
+    })
+}
+
+/// Each count is 0, a handful, or anything up to 200 million.
+pub fn lopsided_counts(dice: &mut Dice) -> [u64; 5] {
+    std::array::from_fn(|_| {
+        let bound = [1, 1, 4, 30, 1000, 100_000, 200_000_000][dice.below(7)];
+        dice.below(bound) as u64
+    })
+}
+
+/// Where a falling function crosses zero.
+pub fn bisect(mut low: f64, mut high: f64, falling: impl Fn(f64) -> f64) -> f64 {
+    for _ in 0..64 {
+        let middle = (low + high) / 2.0;
+        if falling(middle) > 0.0 {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    (low + high) / 2.0
+}
+
+/// By Simpson's rule.
+pub fn integral(from: f64, to: f64, steps: u32, function: impl Fn(f64) -> f64) -> f64 {
+    let width = (to - from) / f64::from(steps);
+    let slice = |start: f64| {
+        (function(start) + 4.0 * function(start + width / 2.0) + function(start + width)) / 6.0
+    };
+    width * (0..steps).map(|step| slice(from + f64::from(step) * width)).sum::<f64>()
+}

@@ -1,0 +1,195 @@
+//! Leagues and ratings of imagined bots: what they cost, and how often their intervals hold.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::imagined::{encounter, play, uniform};
+use crate::base::seed::Dice;
+use crate::stats::league::{League, Place, Role};
+use crate::stats::pairs::Pairs;
+use crate::stats::rating::{Encounter, Rating, rate_against};
+use crate::stats::scale::{Reading, Scale};
+
+#[derive(Clone, Default)]
+struct Imagined {
+    elos: Vec<f64>,
+    roles: Vec<Role>,
+    /// What each bot gains against the next of three in a circle.
+    circle_elo: f64,
+    played: BTreeMap<[usize; 2], Pairs>,
+    ratings: Vec<Rating>,
+    places: Vec<Option<Place>>,
+}
+
+impl Imagined {
+    fn spread(dice: &mut Dice, bots: usize, range: f64) -> Imagined {
+        let mut league = Imagined::default();
+        league.enter(&(0..bots).map(|_| range * uniform(dice)).collect::<Vec<_>>(), dice);
+        league
+    }
+
+    /// Returns how many games it took to place everyone.
+    fn enter(&mut self, elos: &[f64], dice: &mut Dice) -> usize {
+        self.elos.extend(elos);
+        self.roles.resize(self.elos.len(), Role::Current);
+        let mut games = 0;
+        loop {
+            let encounters = encounters(&self.played);
+            let used_up = &BTreeSet::new();
+            let league =
+                League { roles: &self.roles, encounters: &encounters, used_up, within: 50.0 };
+            let placing = league.place().unwrap();
+            let batch = placing.next_batch(usize::MAX);
+            if batch.is_empty() {
+                assert!(!placing.places.contains(&Some(Place::Wanted)));
+                self.ratings = placing.ratings.iter().map(|rating| rating.unwrap()).collect();
+                self.places = placing.places;
+                return games;
+            }
+            games += 2 * batch.len();
+            for [a, b] in batch {
+                assert!(a < b && ![a, b].iter().any(|&bot| self.roles[bot] == Role::Retired));
+                let style = [0.0, self.circle_elo, -self.circle_elo][(b - a) % 3];
+                let pairs = self.played.entry([a, b]).or_default();
+                *pairs = *pairs + play(dice, self.elos[a] - self.elos[b] + style, 1);
+            }
+        }
+    }
+
+    fn is_covered(&self, bot: usize) -> bool {
+        let truth = self.elos[bot] - self.elos.iter().sum::<f64>() / self.elos.len() as f64;
+        let Rating { low, high, .. } = self.ratings[bot];
+        low.is_none_or(|low| low <= truth) && high.is_none_or(|high| truth <= high)
+    }
+
+    fn games_of(&self, bot: usize) -> u64 {
+        let own = self.played.iter().filter(|(bots, _)| bots.contains(&bot));
+        own.map(|(_, pairs)| 2 * pairs.total()).sum()
+    }
+}
+
+fn encounters(played: &BTreeMap<[usize; 2], Pairs>) -> Vec<Encounter> {
+    played.iter().map(|(&bots, &pairs)| encounter(bots, pairs)).collect()
+}
+
+fn expect_coverage(what: &str, covered: &[bool]) {
+    let share =
+        covered.iter().filter(|&&is_covered| is_covered).count() as f64 / covered.len() as f64;
+    println!("{what}: {:.1}% of {} intervals hold the truth", 100.0 * share, covered.len());
+    assert!((0.93..=0.98).contains(&share), "{what}: {share}");
+}
+
+fn expect_cost(what: &str, games: &[usize], limit: usize) {
+    let most = *games.iter().max().unwrap();
+    println!(
+        "{what}: {} games on average, {most} at most",
+        games.iter().sum::<usize>() / games.len()
+    );
+    assert!(most < limit, "{what}: {most} games");
+}
+
+fn simulate_leagues(bots: usize, range: f64, leagues: usize, newcomers: usize) {
+    let mut dice = Dice::new(bots as u64);
+    let mut covered = Vec::new();
+    let mut costs = Vec::new();
+    for _ in 0..leagues {
+        let mut league = Imagined::spread(&mut dice, bots, range);
+        for _ in 0..newcomers {
+            let [a, b] = [(); 2].map(|()| league.elos[dice.below(bots)]);
+            costs.push(league.enter(&[a.midpoint(b)], &mut dice));
+        }
+        assert_eq!(league.enter(&[], &mut dice), 0);
+        for (rating, place) in league.ratings.iter().zip(&league.places) {
+            assert!(*place != Some(Place::Within) || rating.high.unwrap() - rating.elo <= 50.0);
+        }
+        covered.extend((0..league.elos.len()).map(|bot| league.is_covered(bot)));
+    }
+    let what = format!("{bots} bots over {range} Elo");
+    expect_cost(&format!("{what}, a newcomer"), &costs, 500);
+    expect_coverage(&what, &covered);
+}
+
+#[test]
+fn simulation_of_small_leagues() {
+    simulate_leagues(10, 600.0, 100, 1);
+    simulate_leagues(30, 1500.0, 25, 1);
+}
+
+#[test]
+#[ignore = "needs ten seconds"]
+fn simulation_of_large_leagues() {
+    simulate_leagues(200, 1500.0, 4, 3);
+}
+
+#[test]
+fn a_circle_of_equals_is_rated_level() {
+    let mut dice = Dice::new(1);
+    let mut covered = Vec::new();
+    for _ in 0..100 {
+        let mut league = Imagined { circle_elo: 150.0, ..Imagined::default() };
+        league.enter(&[0.0; 9], &mut dice);
+        covered.extend((0..9).map(|bot| league.is_covered(bot)));
+    }
+    expect_coverage("a circle", &covered);
+}
+
+#[test]
+fn a_bot_far_from_the_rest_is_placed_after_500_games() {
+    let mut dice = Dice::new(2);
+    let mut league = Imagined::spread(&mut dice, 5, 200.0);
+    league.enter(&[1000.0], &mut dice);
+    assert!(matches!(league.places[5], Some(Place::FarFrom(_))));
+    assert_eq!(league.games_of(5), 500);
+}
+
+#[test]
+fn play_ends_where_no_game_can_meet_the_target() {
+    let mut dice = Dice::new(3);
+    let mut split = Imagined::default();
+    assert!(split.enter(&[0.0, 30.0, 3000.0, 3030.0], &mut dice) < 1000);
+    assert_eq!(split.places, [Some(Place::AmongNeighbours); 4]);
+
+    // A bot that retired after one pair leaves the field's average in doubt for good.
+    let mut vague = Imagined { elos: vec![0.0], roles: vec![Role::Retired], ..Imagined::default() };
+    vague.played.insert([0, 1], Pairs::unrelated([0, 0, 1, 0, 0]));
+    assert!(vague.enter(&[0.0, 0.0], &mut dice) < 200);
+    assert_eq!(vague.places[1], Some(Place::AmongNeighbours));
+}
+
+#[test]
+fn simulation_of_ratings_against_the_levels() {
+    let levels: Vec<f64> = (1..=10).map(|level| 250.0 * f64::from(level)).collect();
+    let known: Vec<Option<f64>> =
+        [None].into_iter().chain(levels.iter().copied().map(Some)).collect();
+    let mut dice = Dice::new(4);
+    let mut rate = |elo: f64| {
+        let mut played = BTreeMap::<[usize; 2], Pairs>::new();
+        loop {
+            let rating = rate_against(&known, &encounters(&played)).unwrap()[0];
+            let pairs = played.values().map(Pairs::total).sum();
+            let batch = Scale(&levels).next_batch(rating, pairs, 50.0);
+            if batch.is_empty() {
+                return (Scale(&levels).read(rating.unwrap()).unwrap(), 2 * pairs as usize);
+            }
+            for level in batch {
+                let pairs = played.entry([0, level + 1]).or_default();
+                *pairs = *pairs + play(&mut dice, elo - levels[level], 1);
+            }
+        }
+    };
+    let (covered, costs): (Vec<bool>, Vec<usize>) = (0..1000)
+        .map(|step| {
+            let elo = 2.75 * f64::from(step);
+            let (reading, games) = rate(elo);
+            let is_covered = match reading {
+                Reading::Between { low, high, .. } => (low..=high).contains(&elo),
+                Reading::AtLeast(low) => low <= elo,
+                Reading::AtMost(high) => elo <= high,
+            };
+            (is_covered, games)
+        })
+        .unzip();
+    expect_cost("a rating", &costs, 400);
+    expect_coverage("ratings", &covered);
+    assert!(matches!(rate(4000.0), (Reading::AtLeast(low), 200) if low > 2500.0));
+    assert!(matches!(rate(-1000.0), (Reading::AtMost(high), 200) if high < 250.0));
+}
