@@ -39,6 +39,9 @@ pub struct Replays {
     products: u64,
     /// Couples of games, with the same opening and seats, that were still the same half-way through.
     agreements: u64,
+    /// Couples of pairs that were the same move for move. It is counted only on a list of all the
+    /// openings there are, which leaves no doubt about others, so that only repeats are discounted.
+    repeats: Option<u64>,
 }
 
 impl Replays {
@@ -60,6 +63,11 @@ impl Replays {
     /// Notes a game that followed this many earlier ones for half of its length.
     pub fn add_agreements(&mut self, earlier_games: u32) {
         self.agreements += u64::from(earlier_games);
+    }
+
+    /// On a list of all openings: notes a replay, which repeats this many earlier pairs.
+    pub fn add_repeats(&mut self, earlier_pairs: u32) {
+        *self.repeats.get_or_insert(0) += u64::from(earlier_pairs);
     }
 
     pub fn openings(&self, pairs: &Pairs) -> u64 {
@@ -115,6 +123,9 @@ impl Replays {
     /// The larger of what the results and the moves show. Results alone miss bots that are nearly
     /// fixed, when a few openings happen to end alike.
     fn design_effect(&self, pairs: &Pairs, caution: f64) -> f64 {
+        if let Some(repeats) = self.repeats {
+            return 1.0 + 2.0 * repeats as f64 / pairs.total() as f64;
+        }
         let depth = self.depth(pairs);
         let agreement = self.agreements as f64 / (2 * self.couples) as f64;
         let by_moves = 1.0 + (depth - 1.0) * agreement * agreement;

@@ -110,10 +110,19 @@ fn a_verdict_that_rests_on_forfeits_says_so() {
 #[test]
 fn a_bot_that_scores_a_third_does_not_pass() {
     let lab = Lab::new();
-    for seed in [19, 24, 49] {
-        let ran = lab.run(&format!("new=random old=minimax:1 --size 4 --sprt=-10,0 --seed {seed}"));
-        assert!(!ran.stdout.contains("passes") && ran.stdout.contains("LLR -"), "{}", ran.stdout);
+    let test = "new=random old=minimax:1 --size 4 --sprt=-10,0 --move-time 10s";
+    for seed in [19, 49] {
+        lab.run(&format!("{test} --seed {seed}")).exits(3);
     }
+    // Without its cap, this is a run that an earlier release ended with a pass.
+    lab.run(&format!("{test} --seed 24 --rounds 69 --out run")).exits(4);
+    let settings = lab.read("run/run.json").replace(r#""rounds": 69"#, r#""rounds": null"#);
+    lab.write("run/run.json", settings);
+    lab.ok("report run")
+        .prints("LLR -1.80")
+        .prints("[20, 11, 36, 1, 1]")
+        .prints("Undecided so far");
+    lab.run("resume run").exits(3);
 }
 
 #[test]
@@ -128,6 +137,9 @@ fn replays_count_in_full_for_random_bots_and_once_for_fixed_ones() {
         .prints("rests on 14 openings")
         .prints("42 pairs of games count as 14.")
         .prints("more rounds will not help");
+    Lab::with_fixtures()
+        .ok("'./misfit first' './misfit first 2' --size 4 --rounds 90 --seed 1")
+        .prints("90 pairs of games count as 30.");
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod tables;
 mod tally;
 mod timeline;
 
-pub use pairings::{Memory, PairingTally, Pairings};
+pub use pairings::{List, PairingTally, Pairings};
 pub use samples::MOST_SAMPLES;
 pub use sequential::{BASELINE, NEW, Sequential, Verdict};
 pub use tables::{Figures, Meeting, Standing, Tables};

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::showing::Showing;
 use crate::game::Pairing;
+use crate::game::opening::{default_plies, seeded_count};
 use crate::game::record::GameResult;
 use crate::results::openings::Openings;
 use crate::results::settings::Settings;
@@ -45,49 +46,56 @@ impl PairingTally {
 /// Takes games in any order.
 pub struct Pairings {
     tallies: BTreeMap<Pairing, PairingTally>,
-    /// The points of each game whose twin has not come yet. `None` if it counts for neither bot.
-    half_pairs: HashMap<(u64, Pairing), Option<u8>>,
-    memory: Memory,
-    /// Trees grow evenly, where a hash table would double.
-    games: BTreeSet<u64>,
+    /// Each game whose twin has not come yet. `None` if it counts for neither bot.
+    half_pairs: HashMap<(u64, Pairing), Option<HalfPair>>,
+    list: List,
+    /// Keys of games and of what they may share. Trees grow evenly, where a hash table would double.
+    seen: BTreeSet<u64>,
+    /// How often each key came that came more than once.
+    shared: BTreeMap<u64, u32>,
     clusters: BTreeMap<u64, Cluster>,
-    /// How many games followed each first half that more than one did.
-    shared_halves: BTreeMap<u64, u32>,
 }
 
-/// What is kept of each game, since a million of them must fit.
+#[derive(Clone, Copy)]
+struct HalfPair {
+    half_points: u8,
+    fingerprint: u64,
+}
+
+/// How a run's openings stand to all that there are, which decides what a replay is worth.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Memory {
-    /// No pairing will play an opening twice.
-    FreshOpenings,
-    Replays,
+pub enum List {
+    /// No pairing plays an opening twice, so nothing need be remembered.
+    NeverReplayed,
+    /// Every opening of the usual depth or more.
+    Complete,
+    Sample,
 }
 
-impl Memory {
+impl List {
     /// For a run that takes its openings in order, up to this round.
-    pub fn needed(settings: &Settings, last_round: u64) -> Memory {
+    pub fn of(settings: &Settings, last_round: u64) -> List {
+        let size = settings.conditions.size;
         match settings.openings {
-            Openings::Seeded { plies }
-                if last_round
-                    <= crate::game::opening::seeded_count(settings.conditions.size, plies) =>
-            {
-                Memory::FreshOpenings
+            Openings::Seeded { plies } if last_round <= seeded_count(size, plies) => {
+                List::NeverReplayed
             }
-            _ => Memory::Replays,
+            Openings::Seeded { plies } if plies >= default_plies(size) => List::Complete,
+            _ => List::Sample,
         }
     }
 }
 
 impl Pairings {
     /// `planned` are listed even before they have played.
-    pub fn new(planned: impl IntoIterator<Item = Pairing>, memory: Memory) -> Pairings {
+    pub fn new(planned: impl IntoIterator<Item = Pairing>, list: List) -> Pairings {
         Pairings {
             tallies: planned.into_iter().map(|bots| (bots, PairingTally::default())).collect(),
             half_pairs: HashMap::new(),
-            memory,
-            games: BTreeSet::new(),
+            list,
+            seen: BTreeSet::new(),
+            shared: BTreeMap::new(),
             clusters: BTreeMap::new(),
-            shared_halves: BTreeMap::new(),
         }
     }
 
@@ -113,50 +121,62 @@ impl Pairings {
         self.iter().map(encounter).collect()
     }
 
+    /// The figures alone, which cannot take further games.
+    pub fn copy_of_figures(&self) -> Pairings {
+        Pairings { tallies: self.tallies.clone(), ..Pairings::new([], self.list) }
+    }
+
     /// If the game completes a pair, gives the earlier-listed bot's half-points in that.
     pub fn add(&mut self, game: &GameResult) -> Option<u8> {
         let fixture = &game.fixture;
         let half_points = game.outcome.half_points(fixture.first_bots_color());
-        if let Some(half_points) = half_points {
-            let (is_new, agreements) = self.remember(game);
-            let pairing = self.tallies.entry(fixture.pairing()).or_default();
-            pairing.showing.add(half_points, game.ending);
-            pairing.distinct_games += u64::from(is_new);
-            if agreements > 0 {
-                pairing.replays.get_or_insert_default().add_agreements(agreements);
-            }
-        }
+        let half = half_points.map(|half_points| self.add_game(game, half_points));
         let Some(twin) = self.half_pairs.remove(&fixture.pair()) else {
-            self.half_pairs.insert(fixture.pair(), half_points);
+            self.half_pairs.insert(fixture.pair(), half);
             return None;
         };
-        let half_points = half_points? + twin?;
+        let halves = [half?, twin?];
+        let half_points = halves[0].half_points + halves[1].half_points;
+        let repeats = (self.list == List::Complete).then(|| {
+            let key = halves[0].fingerprint.wrapping_add(halves[1].fingerprint);
+            if self.seen.insert(key) { 0 } else { self.share(key) }
+        });
         let pairing = self.tallies.get_mut(&fixture.pairing())?;
         pairing.showing.pairs.count(half_points);
-        if self.memory == Memory::Replays {
-            let cluster = self.clusters.entry(salted(game.likeness.opening, fixture.pairing()));
-            if let Some(earlier) = cluster.or_default().add(half_points) {
-                pairing.replays.get_or_insert_default().add(earlier, half_points);
-            }
+        let opening = salted(game.likeness.opening, fixture.pairing());
+        if self.list != List::NeverReplayed
+            && let Some(earlier) = self.clusters.entry(opening).or_default().add(half_points)
+        {
+            let replays = pairing.replays.get_or_insert_default();
+            replays.add(earlier, half_points);
+            repeats.into_iter().for_each(|repeats| replays.add_repeats(repeats));
         }
         Some(half_points)
     }
 
-    /// Whether the game is new, and how many earlier ones had its first half.
-    fn remember(&mut self, game: &GameResult) -> (bool, u32) {
-        if self.memory == Memory::FreshOpenings {
-            return (true, 0);
-        }
+    fn add_game(&mut self, game: &GameResult, half_points: u8) -> HalfPair {
         let seats = [game.fixture.bots.black, game.fixture.bots.white];
-        let half = salted(game.likeness.first_half, seats) & !ENDING_BITS;
-        let is_shared = self.games.range(half..=half | ENDING_BITS).next().is_some();
-        let is_new = self.games.insert(half | game.fingerprint & ENDING_BITS);
-        if !is_shared {
-            return (is_new, 0);
+        let first_half = salted(game.likeness.first_half, seats) & !ENDING_BITS;
+        let fingerprint = first_half | game.fingerprint & ENDING_BITS;
+        let began_alike = self.list == List::Sample
+            && self.seen.range(first_half..=first_half | ENDING_BITS).next().is_some();
+        let agreements = began_alike.then(|| self.share(first_half));
+        let is_new = self.list == List::NeverReplayed || self.seen.insert(fingerprint);
+
+        let pairing = self.tallies.entry(game.fixture.pairing()).or_default();
+        pairing.showing.add(half_points, game.ending);
+        pairing.distinct_games += u64::from(is_new);
+        if let Some(agreements) = agreements {
+            pairing.replays.get_or_insert_default().add_agreements(agreements);
         }
-        let followers = self.shared_halves.entry(half).or_insert(1);
-        *followers += 1;
-        (is_new, *followers - 1)
+        HalfPair { half_points, fingerprint }
+    }
+
+    /// Counts a key that has come before, and gives how often it had.
+    fn share(&mut self, key: u64) -> u32 {
+        let times = self.shared.entry(key).or_insert(1);
+        *times += 1;
+        *times - 1
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::pairings::{Memory, PairingTally, Pairings};
+use super::pairings::{List, PairingTally, Pairings};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::othello::Color;
@@ -40,7 +40,7 @@ pub struct Sequential {
 }
 
 impl Sequential {
-    pub(super) fn new(sprt: Sprt, has_forfeit_limit: bool, memory: Memory) -> Sequential {
+    pub(super) fn new(sprt: Sprt, has_forfeit_limit: bool, list: List) -> Sequential {
         Sequential {
             sprt,
             rounds: 0,
@@ -50,9 +50,14 @@ impl Sequential {
             trace_spacing: 1,
             forfeited_pairs: 0,
             has_forfeit_limit,
-            counted: Pairings::new([], memory),
+            counted: Pairings::new([], list),
             early: BTreeMap::new(),
         }
+    }
+
+    pub(super) fn copy_of_figures(&self) -> Sequential {
+        let counted = self.counted.copy_of_figures();
+        Sequential { trace: self.trace.clone(), counted, early: BTreeMap::new(), ..*self }
     }
 
     /// The rounds that the LLR rests on.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use roaring::RoaringTreemap;
 
-use super::pairings::{Memory, Pairings};
+use super::pairings::{List, Pairings};
 use super::samples::Samples;
 use super::sequential::Sequential;
 use super::showing::{Results, Showing};
@@ -54,19 +54,32 @@ impl Tally {
         let settings = &manifest.settings;
         let bots = manifest.bots.len();
         let pairings = settings.kind.round_robin().map(|kind| kind.pairings(bots));
-        let memory = Memory::needed(settings, settings.last_round());
-        let test = |sprt| Sequential::new(sprt, settings.max_forfeits.is_some(), memory);
+        let list = List::of(settings, settings.last_round());
+        let test = |sprt| Sequential::new(sprt, settings.max_forfeits.is_some(), list);
         Tally {
             done: RoaringTreemap::new(),
             last_round_played: 0,
             bots: vec![BotTally::default(); bots],
-            pairings: Pairings::new(pairings.into_iter().flatten(), memory),
+            pairings: Pairings::new(pairings.into_iter().flatten(), list),
             by_color: Results::default(),
             timeline: Timeline::new(bots),
             sequential: settings.deciding_sprt().map(test),
             samples: Samples::default(),
             max_forfeits: settings.max_forfeits,
             over_forfeit_limit: None,
+        }
+    }
+
+    /// For another thread to make tables of. It cannot take further games.
+    pub fn copy_of_figures(&self) -> Tally {
+        Tally {
+            done: self.done.clone(),
+            bots: self.bots.clone(),
+            pairings: self.pairings.copy_of_figures(),
+            timeline: self.timeline.clone(),
+            sequential: self.sequential.as_ref().map(Sequential::copy_of_figures),
+            samples: self.samples.clone(),
+            ..*self
         }
     }
 

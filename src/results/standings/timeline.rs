@@ -5,6 +5,7 @@ use crate::stats::pairs::Pairs;
 
 const MOST_SPANS: u64 = 128;
 
+#[derive(Clone)]
 pub struct Timeline {
     rounds_in_span: u64,
     spans_by_bot: Vec<Vec<Pairs>>,

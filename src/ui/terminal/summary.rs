@@ -139,19 +139,22 @@ fn standings(manifest: &Manifest, tables: &Tables) -> String {
     )
 }
 
-fn results(figures: &Figures) -> [String; 4] {
-    let interval =
-        match [figures.elo_low, figures.elo_high].map(|end| end.map(|end| signed(Some(end), 0))) {
-            [Some(low), Some(high)] => format!("{low} to {high}"),
-            [Some(low), None] => format!("above {low}"),
-            [None, Some(high)] => format!("below {high}"),
-            [None, None] => "-".into(),
-        };
+/// The ends of an interval in Elo. One that is `None` has no bound.
+pub fn interval(low: Option<f64>, high: Option<f64>) -> String {
+    match [low, high].map(|end| end.map(|end| signed(Some(end), 0))) {
+        [Some(low), Some(high)] => format!("{low} to {high}"),
+        [Some(low), None] => format!("above {low}"),
+        [None, Some(high)] => format!("below {high}"),
+        [None, None] => "-".into(),
+    }
+}
+
+pub fn results(figures: &Figures) -> [String; 4] {
     [
         format!("{}-{}-{}", figures.wins, figures.draws, figures.losses),
         percent(figures.score),
         signed(figures.elo, 0),
-        interval,
+        interval(figures.elo_low, figures.elo_high),
     ]
 }
 
