@@ -1,6 +1,7 @@
 //! What is kept of a game.
 
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use super::{BotId, Fixture};
@@ -158,6 +159,15 @@ pub struct GameResult {
     pub discs: ByColor<u8>,
     pub is_starved: bool,
     pub fingerprint: u64,
+    pub likeness: Likeness,
+}
+
+/// Fingerprints that are equal for games that began alike, however the board is turned.
+#[derive(Clone, Copy, Debug)]
+pub struct Likeness {
+    pub opening: u64,
+    /// The opening, and the bots' moves until half of the squares that it left are filled.
+    pub first_half: u64,
 }
 
 impl Record {
@@ -169,7 +179,30 @@ impl Record {
             discs: self.game.position().counts(),
             is_starved: self.is_starved,
             fingerprint: self.fingerprint(),
+            likeness: self.likeness(),
         }
+    }
+
+    fn likeness(&self) -> Likeness {
+        let start = *self.game.truncated(self.opening_plies).position();
+        let mut hasher = DefaultHasher::new();
+        start.canonical().hash(&mut hasher);
+        let opening = hasher.finish();
+
+        let last = start.size().width() - 1;
+        let moves = self.game.moves().iter().skip(self.opening_plies);
+        let turned = |symmetry: u8| {
+            moves.clone().take(usize::from(start.empties() / 2)).map(move |&square| {
+                let square = if symmetry & 1 == 0 { square } else { square.transposed() };
+                let row = if symmetry & 2 == 0 { square.row() } else { last - square.row() };
+                let column =
+                    if symmetry & 4 == 0 { square.column() } else { last - square.column() };
+                8 * row + column
+            })
+        };
+        let least = (0..8).min_by(|&one, &other| turned(one).cmp(turned(other))).unwrap_or(0);
+        Vec::from_iter(turned(least)).hash(&mut hasher);
+        Likeness { opening, first_half: hasher.finish() }
     }
 
     /// The bot that lost by forfeit. A game that neither could start counts against neither.
@@ -180,7 +213,6 @@ impl Record {
 
     /// Equal for games with the same moves and result. It is never stored.
     pub fn fingerprint(&self) -> u64 {
-        use std::hash::{DefaultHasher, Hash, Hasher};
         let mut hasher = DefaultHasher::new();
         self.game.transcript().with_ascii(|moves| moves.hash(&mut hasher));
         (self.outcome, self.ending).hash(&mut hasher);

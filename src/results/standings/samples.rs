@@ -7,7 +7,7 @@ use crate::game::record::Record;
 pub const MOST_SAMPLES: usize = 1000;
 
 /// The lowest-numbered games, forfeits first, whatever order they come in.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Samples(BTreeMap<(bool, u64), Record>);
 
 impl Samples {

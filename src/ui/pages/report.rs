@@ -14,7 +14,7 @@ use crate::game::evidence::LONGEST_DETAIL;
 use crate::game::record::{Ending, Record};
 use crate::results::analysis::{Analysis, Mistake};
 use crate::results::settings::MOST_BOTS;
-use crate::results::standings::{Forfeits, MOST_SAMPLES, Meeting, Standing, Tally};
+use crate::results::standings::{Forfeits, MOST_SAMPLES, Meeting, Standing, Tables, Tally};
 use crate::stats::estimate::Estimate;
 use crate::tournament::Overview;
 use crate::ui::tables::mistakes;
@@ -88,7 +88,7 @@ pub fn write(out: &mut dyn Write, overview: &Overview) -> Result<()> {
             .standings
             .iter()
             .take(BOTS_IN_DETAIL)
-            .map(|standing| detail(tally, standing.bot))
+            .map(|standing| detail(tables, standing.bot))
             .collect(),
         forfeits: forfeits(tally),
         games: tally.samples.games().map(|record| game(record, analysis.as_ref())).collect(),
@@ -100,8 +100,9 @@ pub fn write(out: &mut dyn Write, overview: &Overview) -> Result<()> {
     Ok(out.write_all(html.replacen("\"data goes here\"", &data, 1).as_bytes())?)
 }
 
-fn detail(tally: &Tally, bot: BotId) -> Detail {
-    let timeline = tally.timeline.running_totals(bot).filter_map(|(round, pairs)| {
+fn detail(tables: &Tables, bot: BotId) -> Detail {
+    let tally = tables.tally;
+    let timeline = tables.timeline(bot).filter_map(|(round, pairs)| {
         let score = pairs.moments()?.mean;
         let Estimate { low, high, .. } = Estimate::new(score, &pairs)?;
         let [score, low, high] = [score, low, high].map(|share| (share * 1e3).round() as u64);
