@@ -46,11 +46,31 @@ const PYTHON_MODULES: [&str; 20] = [
 pub struct Arguments {
     /// The file to write. Its extension picks the language: .py, .js, .c, .cpp, .rs, .java or .sh
     file: PathBuf,
+    /// Write the rules and a small search to improve, in place of random play; .py, .cpp or .java
+    #[arg(long)]
+    search: bool,
+}
+
+fn search_starter(language: Language) -> Option<&'static str> {
+    match language {
+        Language::Python => Some(include_str!("../../bots/search.py")),
+        Language::Cpp => Some(include_str!("../../bots/search.cpp")),
+        Language::Java => Some(include_str!("../../bots/search.java")),
+        _ => None,
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let (file, language) = (&arguments.file, Language::of(&arguments.file));
-    let Some(starter) = language.and_then(Language::starter) else {
+    let file = &arguments.file;
+    let language = Language::of(file);
+    let starter = language.and_then(if arguments.search { search_starter } else { Language::starter });
+    let Some(starter) = starter else {
+        if arguments.search {
+            refuse!(
+                "there is no --search starter for {}. Its name must end in .py, .cpp or .java, as in mine.py.",
+                file.display()
+            );
+        }
         refuse!(
             "there is no starter for {}. Its name must end in one of {}, as in mine.py.",
             file.display(),
@@ -86,8 +106,13 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         replace(&Path::new(USUAL_FILE).canonicalize().unwrap_or(USUAL_FILE.into()), text)?;
     }
     let typed = shell_path(file);
+    let (state, flags) = if arguments.search {
+        ("To make it stronger, start with its `evaluate`", "--rounds 20 --move-time 50ms")
+    } else {
+        ("It plays at random until you edit it", "--rounds 1000")
+    };
     console::say(format!(
-        "Wrote {} and entered it in {USUAL_FILE}. It plays at random until you edit it. Next:\n    referee --rounds 1000\n    referee check {typed}",
+        "Wrote {} and entered it in {USUAL_FILE}. {state}. Next:\n    referee {flags}\n    referee check {typed}",
         file.display()
     ))?;
     Ok(Status::Done)
