@@ -7,44 +7,80 @@ use clap::Args;
 use serde::Deserialize;
 
 use super::options::anchored;
-use crate::base::error::refuse;
-use crate::game::opening::{Book, default_plies};
+use crate::base::text::counted;
+use crate::game::opening::{Book, Import, default_plies};
 use crate::othello::Size;
 use crate::results::openings::Openings;
+use crate::results::store::Manifest;
+use crate::ui::terminal::console;
 
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Openings")]
 pub struct OpeningOptions {
-    /// Random moves that begin each game [default: 8, 6 or 4, as the board's size]
-    #[arg(long, value_name = "N", conflicts_with = "openings")]
+    /// Random moves that begin each game [default: 8, 6 or 4, as the board's size]; with
+    /// --openings, the moves to take from each line or game
+    #[arg(long, value_name = "N")]
     pub opening_plies: Option<u8>,
-    /// A file of openings, one transcript a line, used in order
+    /// A file of openings, used in order: a transcript a line, GGF, WTHOR (.wtb) or a games.csv
     #[arg(long, value_name = "FILE")]
     pub openings: Option<PathBuf>,
+    /// Use the openings of --openings in an order that the seed gives
+    #[arg(long)]
+    shuffle: bool,
 }
 
 impl OpeningOptions {
-    /// `base` is the folder of the file that `file` came from.
+    /// `base` is the folder of the file that `file` came from. A flag that chooses between random
+    /// openings and a file's is never mixed with a key that chooses the other way.
     pub fn fill_in(&mut self, file: OpeningOptions, base: &Path) {
-        if self.opening_plies.is_none() && self.openings.is_none() {
-            self.opening_plies = file.opening_plies;
-            self.openings = file.openings.map(|path| anchored(path, base));
+        self.shuffle |= file.shuffle;
+        if self.openings.is_some() {
+            return;
         }
+        let asks_for_random = self.opening_plies.is_some();
+        if asks_for_random && file.openings.is_some() {
+            return;
+        }
+        self.opening_plies = self.opening_plies.or(file.opening_plies);
+        self.openings = file.openings.map(|path| anchored(path, base));
     }
 
-    /// The setting, and the openings themselves if they come from a file.
-    pub fn choose(&self, size: Size) -> Result<(Openings, Option<Book>)> {
+    /// The setting, and the openings themselves if they come from a file. `continued` is the run
+    /// that they are for, if that has begun.
+    pub fn choose(
+        &self,
+        size: Size,
+        seed: u64,
+        continued: Option<&Manifest>,
+    ) -> Result<(Openings, Option<Book>)> {
         let Some(file) = &self.openings else {
-            return Ok((
-                Openings::Seeded { plies: self.opening_plies.unwrap_or(default_plies(size)) },
-                None,
-            ));
+            let plies = self.opening_plies.unwrap_or(default_plies(size));
+            return Ok((Openings::Seeded { plies }, None));
         };
-        if self.opening_plies.is_some() {
-            refuse!("openings and opening-plies are two sources of openings. Keep one of them.");
+        let Import { mut book, ended_early, other_boards } =
+            Import::read(file, size, self.opening_plies)?;
+        let mut repeats = 0;
+        // Such a run was given its file whole.
+        if !continued.is_some_and(Manifest::began_in_format_1) {
+            (book, repeats) = book.distinct();
         }
-        let book = Book::read(file, size)?;
+        let dropped = [
+            (repeats, "line", "reaching the same position as an earlier one"),
+            (ended_early, "game", "ending within --opening-plies"),
+            (other_boards, "game", "beginning from another board"),
+        ];
+        for (count, noun, reason) in dropped.into_iter().filter(|&(count, ..)| count > 0) {
+            console::note(format!(
+                "Dropped {} of {} for {reason}, which leaves {}.",
+                counted(count, noun),
+                file.display(),
+                counted(book.count(), "opening")
+            ));
+        }
+        if self.shuffle {
+            book = book.shuffled(seed);
+        }
         Ok((Openings::of_file(&book)?, Some(book)))
     }
 }

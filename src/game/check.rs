@@ -1,17 +1,20 @@
 //! Puts one bot through the situations that bots most often get wrong.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::base::seed::Dice;
+use crate::base::seed::{self, Dice};
 use crate::bots::Conditions;
 use crate::bots::roster::{Entrant, Protocol};
+use crate::game::clock::{self, Clock};
 use crate::game::opening::default_plies;
 use crate::game::player::{BotPlayer, Choice, Forfeit, Player};
 use crate::game::record::Effort;
 use crate::game::{self, Fixture, Played, Setup};
-use crate::othello::{ByColor, Color, Game, Position, Size};
+use crate::othello::{ByColor, Color, Game, Position, Size, Square};
+use crate::process::Tap;
 use crate::process::signals::Halt;
 use crate::protocol::wire::Turn;
 
@@ -43,7 +46,8 @@ pub fn check(
     mut report: impl FnMut(Finding) -> Result<()>,
 ) -> Result<bool> {
     let new_player = || BotPlayer::new(entrant, conditions, None, Halt::default());
-    let (mut player, began) = (new_player(), Instant::now());
+    let mut player = new_player();
+    let began = Instant::now();
     if let Some(failure) = player.try_out()? {
         return report(Finding::DidNotStart(&failure)).map(|()| false);
     }
@@ -52,7 +56,8 @@ pub fn check(
     let keeps_process = entrant.protocol != Protocol::Codingame && !conditions.restart;
     let mut trials = trials(conditions.size, keeps_process);
     trials.retain(|trial| !from_start_only || trial.opening.moves().is_empty());
-    let (mut effort, mut games) = (Effort::default(), Vec::new());
+    let mut effort = Effort::default();
+    let mut games = Vec::new();
     for (number, trial) in (1..).zip(&trials) {
         let played = trial.play(number, &mut player, entrant)?;
         if played.record.ending.is_forfeit() {
@@ -77,6 +82,36 @@ pub fn check(
             .map(|()| false);
     }
     report(Finding::Reproducible(again.record.game == games[1])).map(|()| true)
+}
+
+pub enum Answer {
+    /// A legal one, and the time that it took.
+    Move(Square, Duration),
+    Resignation,
+    Forfeit(Box<Forfeit>),
+}
+
+/// Asks a new process for the next move of `game`, with its clock full.
+pub fn ask_once(
+    entrant: &Entrant,
+    conditions: &Conditions,
+    game: &Game,
+    tap: Arc<dyn Tap>,
+) -> Result<Answer> {
+    let mut player = BotPlayer::new(entrant, conditions, Some(tap), Halt::default());
+    if let Some(failure) = player.try_out()? {
+        return Ok(Answer::Forfeit(failure));
+    }
+    let clocks = ByColor::from_fn(|_| Clock::new(entrant.time));
+    let turn = clock::turn(1, game, &clocks, seed::for_move(SEED, 1, game.moves().len()));
+    Ok(match player.choose(&turn, &mut || ())? {
+        Choice::Move(square, time) => match game.position().play(square) {
+            Ok(_) => Answer::Move(square, time),
+            Err(why) => Answer::Forfeit(player.reject(square, why)?),
+        },
+        Choice::Resign => Answer::Resignation,
+        Choice::Forfeit(forfeit) => Answer::Forfeit(forfeit),
+    })
 }
 
 impl Trial {
@@ -126,7 +161,8 @@ fn trials(size: Size, keeps_process: bool) -> Vec<Trial> {
 
 /// The first of a seeded series of random games to reach such a position, with a move to play.
 fn game_reaching(size: Size, is_wanted: &dyn Fn(&Position) -> bool) -> Game {
-    let (mut dice, mut game) = (Dice::new(SEED), Game::new(size));
+    let mut dice = Dice::new(SEED);
+    let mut game = Game::new(size);
     while game.to_move().is_none() || !is_wanted(game.position()) {
         if dice.pick(game.position().legal_moves()).is_none_or(|square| game.play(square).is_err())
         {

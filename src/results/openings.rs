@@ -4,16 +4,19 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
+use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::settings::Settings;
 use crate::base::digest::sha256;
-use crate::base::error::refuse;
-use crate::base::files::replace;
+use crate::base::error::{bad_input, refuse};
+use crate::base::files::{read_text, replace};
 use crate::game::opening::{Book, most_plies};
 use crate::othello::Size;
 
 pub const STORED_OPENINGS: &str = "openings.txt";
+/// Room for a million openings of any length.
+const LARGEST_COPY: ByteSize = ByteSize::mib(128);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -59,14 +62,17 @@ pub fn load(settings: &Settings, folder: &Path) -> Result<Book> {
         return Ok(Book::seeded(size, plies, settings.seed, settings.last_round()));
     }
     let path = folder.join(STORED_OPENINGS);
-    let book = Book::read(&path, size)?;
-    if Openings::of_file(&book)? != settings.openings {
-        refuse!(
-            "{} has changed since the run began. Put the original back, or start a new run.",
-            path.display()
-        );
+    match Book::from_text(&read_text(&path, LARGEST_COPY)?, size) {
+        Some(book) if Openings::of_file(&book)? == settings.openings => Ok(book),
+        _ => Err(changed(&path)),
     }
-    Ok(book)
+}
+
+fn changed(path: &Path) -> anyhow::Error {
+    bad_input!(
+        "{} has changed since the run began. Put the original back, or start a new run.",
+        path.display()
+    )
 }
 
 impl fmt::Display for Openings {

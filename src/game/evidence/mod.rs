@@ -11,7 +11,7 @@ use crate::game::Played;
 use crate::game::player::{Forfeit, Symptom};
 use crate::game::record::Record;
 use crate::othello::{ByColor, Color, Game};
-use cause::likely_cause;
+pub use cause::likely_cause;
 
 pub const LONGEST_DETAIL: usize = 300;
 const LONGEST_LINE: usize = 1000;

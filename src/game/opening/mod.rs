@@ -4,9 +4,6 @@ mod file;
 mod seeded;
 
 use std::collections::HashSet;
-use std::path::Path;
-
-use anyhow::Result;
 
 pub use file::Import;
 pub use seeded::seeded_count;
@@ -35,9 +32,12 @@ impl Book {
         Book { openings: seeded::openings(size, plies, seed).take(rounds as usize).collect() }
     }
 
-    /// Every opening of a file, in its order and with its repeats, as a stored run needs them.
-    pub fn read(path: &Path, size: Size) -> Result<Book> {
-        Ok(Import::read(path, size, None)?.book)
+    /// Reads back what `to_text` wrote, repeats and all. An empty line is the start position.
+    pub fn from_text(text: &str, size: Size) -> Option<Book> {
+        let opening =
+            |line| Game::from_transcript(size, line).ok().filter(|game| game.to_move().is_some());
+        let openings: Vec<Game> = text.lines().map(opening).collect::<Option<_>>()?;
+        (!openings.is_empty()).then_some(Book { openings })
     }
 
     /// Keeps the first opening to reach each position, however turned. Also gives how many it dropped.
