@@ -63,7 +63,8 @@ fn search_starter(language: Language) -> Option<&'static str> {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let file = &arguments.file;
     let language = Language::of(file);
-    let starter = language.and_then(if arguments.search { search_starter } else { Language::starter });
+    let starter =
+        language.and_then(if arguments.search { search_starter } else { Language::starter });
     let Some(starter) = starter else {
         if arguments.search {
             refuse!(

@@ -46,3 +46,34 @@ fn a_broken_bot_fails_with_its_evidence() {
         .prints("is not ready.");
     lab.run("check './misfit dead'").exits(2).prints("FAIL  start-up").prints("no weights");
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_folder_gives_a_row_for_each_bot() {
+    let lab = Lab::new();
+    lab.copy_bot("starter.sh", "class/ann.sh");
+    lab.copy_bot("starter.sh", "class/ben.sh");
+    lab.ok("check class --size 4 --move-time 30s").prints("Ready: 2 of 2 bots.");
+    lab.write("class/cat.sh", "echo no weights >&2; exit 3");
+    lab.write("class/dan.sh", r#"while read -r _; do echo '{"move":"b2"}'; done"#);
+    let said = lab.run("check class --size 4 --move-time 30s").exits(2).prints("Ready: 2 of 4");
+    let row = |bot| said.stdout.lines().find(|line| line.starts_with(bot)).unwrap();
+    assert!(row("ann  ready").ends_with("yes"));
+    assert!(row("cat  FAIL").ends_with("start-up: it exited with status 3: no weights"));
+    assert!(row("dan  FAIL").contains("a game as Black: b2 is already taken"));
+}
+
+#[test]
+fn one_position_is_asked_with_the_traffic_shown() {
+    let lab = Lab::with_fixtures();
+    lab.ok("check './misfit first' --position 'F5 d6' --move-time 30s")
+        .prints(r#""history":"f5d6""#)
+        .prints(r#"misfit < {"move":"c3"}"#)
+        .prints("misfit plays c3");
+    lab.ok("check 'gtp:./foreigner timed' --position f5 --move-time 30s").prints("> genmove white");
+    lab.run(r#"check './misfit always "{\"move\":\"a1\"}"' --position f5 --move-time 30s"#)
+        .exits(2)
+        .prints("would forfeit (illegal_move): a1 flips no disc");
+    lab.run("check random --position f5a1").refuses("move 2 is illegal");
+    lab.run("check random --position e6f4e3f6g5d6e7f5c5").refuses("is over");
+}

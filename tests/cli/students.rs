@@ -22,7 +22,9 @@ fn expect_to_beat_greedy_in_time(lab: &Lab, starter: &str) {
     let uncapped = lab.read(starter).replace("MAX_DEPTH = 4", "MAX_DEPTH = 60");
     assert_ne!(uncapped, lab.read(starter));
     lab.write(starter, uncapped);
-    lab.ok(&format!("{starter} greedy --rounds 3 --seed 1 --move-time 20ms --time-margin 5s --out run"));
+    lab.ok(&format!(
+        "{starter} greedy --rounds 3 --seed 1 --move-time 20ms --time-margin 5s --out run"
+    ));
     lab.expect_no_forfeit("run", 6);
     let leader = &lab.table("run/standings.csv")[0];
     assert_eq!(leader["bot"], "mine");

@@ -1,0 +1,147 @@
+//! `referee check`: is this bot ready, or which of these are?
+
+mod table;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::config::ConfigOption;
+use super::options::GameOptions;
+use super::replay::Echo;
+use super::{Status, announce_build, take_charge_of_processes};
+use crate::base::error::{bad_input, refuse};
+use crate::base::text::{indented, short_time};
+use crate::bots::Conditions;
+use crate::bots::roster::{Entrant, Protocol, Roster, get_ready};
+use crate::game::check::{Answer, Finding, ask_once, check};
+use crate::game::evidence;
+use crate::othello::{ByColor, Game, Size};
+use crate::ui::terminal::console;
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// The bot, written as for a tournament; a folder or zip of bots gives a table
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    bot: String,
+    /// Ask only for the move after these, such as f5d6c3, and show the traffic
+    #[arg(long, value_name = "TRANSCRIPT")]
+    position: Option<String>,
+    /// 0 leaves out the games that do not begin at the start position
+    #[arg(long, value_name = "N", conflicts_with = "position")]
+    opening_plies: Option<u8>,
+    #[command(flatten)]
+    config: ConfigOption,
+    #[command(flatten)]
+    game: GameOptions,
+}
+
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let config = arguments.config.load()?;
+    let conditions = config.conditions(arguments.game)?;
+    take_charge_of_processes()?;
+    let is_ready = if let Some(transcript) = &arguments.position {
+        let game = unfinished_game(transcript, conditions.size)?;
+        let bot = config.single_bot(&arguments.bot, &conditions)?;
+        let entrants = get_ready(&mut [bot], &conditions, None, &announce_build)?;
+        check_position(&entrants[0], &conditions, &game)?
+    } else {
+        let mut roster = Roster::of_one(config.entry(&arguments.bot), &conditions)?;
+        let entrants = get_ready(&mut roster.bots, &conditions, None, &announce_build)?;
+        let from_start_only = arguments.opening_plies.or(config.openings.opening_plies) == Some(0);
+        match &entrants[..] {
+            [entrant] => {
+                roster
+                    .skipped
+                    .iter()
+                    .for_each(|skipped| console::note(format!("Skipped {skipped}")));
+                check_one(entrant, &conditions, from_start_only)?
+            }
+            _ => table::check_all(&entrants, &roster.skipped, &conditions, from_start_only)?,
+        }
+    };
+    Ok(if is_ready { Status::Done } else { Status::BadInput })
+}
+
+fn unfinished_game(transcript: &str, size: Size) -> Result<Game> {
+    let game = Game::from_transcript(size, transcript).map_err(|error| {
+        bad_input!("in --position, {error}. Mend it, or check --size (now {size}).")
+    })?;
+    if game.to_move().is_none() {
+        refuse!(
+            "the game in --position is over, so there is no move to ask for. Leave off its last move."
+        );
+    }
+    Ok(game)
+}
+
+fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Result<bool> {
+    let mover = game.position().turn();
+    console::say(format!(
+        "{}\n\n{} has {mover} (* is legal). Lines marked > go to it, < are its answers, and ! are its stderr.\n",
+        game.position().diagram(game.moves().last().copied()),
+        entrant.name
+    ))?;
+    let answer = ask_once(entrant, conditions, game, Arc::new(Echo::new(&entrant.name)))?;
+    let outcome = match &answer {
+        Answer::Move(square, time) => format!("plays {square}, after {}.", short_time(*time)),
+        Answer::Resignation => "resigns.".to_owned(),
+        Answer::Forfeit(forfeit) => {
+            format!(
+                "would forfeit ({}): {}",
+                forfeit.ending(),
+                evidence::start_failure(forfeit, game)
+            )
+        }
+    };
+    console::say(format!("\n{} {outcome}", entrant.name))?;
+    Ok(!matches!(answer, Answer::Forfeit(_)))
+}
+
+fn check_one(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> Result<bool> {
+    console::say(format!("Checking {} on {}, {}", entrant.name, conditions.size, entrant.time))?;
+    let is_ready = check(entrant, conditions, from_start_only, |finding| {
+        console::say(describe(&finding, entrant, conditions))
+    })?;
+    console::say(format!("{} is {}ready.", entrant.name, if is_ready { "" } else { "not " }))?;
+    Ok(is_ready)
+}
+
+fn time(ms: Option<f64>) -> String {
+    short_time(Duration::from_secs_f64(ms.unwrap_or_default() / 1e3))
+}
+
+fn describe(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> String {
+    match finding {
+        Finding::Started(took) => format!("  ok    start-up: {}", short_time(*took)),
+        Finding::DidNotStart(failure) => {
+            let account = evidence::start_failure(failure, &Game::new(conditions.size));
+            format!("  FAIL  start-up, with the warm-up request: {account}\n")
+        }
+        Finding::Passed(title) => format!("  ok    {title}"),
+        Finding::Failed(title, played, color) => {
+            let names = ByColor::seen_from(*color, entrant.name.as_str(), "random moves");
+            let may_be_stale = played.record.fixture.number > 1 && entrant.protocol == Protocol::Json;
+            let hint = if may_be_stale { evidence::STALE_STATE } else { "" };
+            let account = indented(&(evidence::account(played, names) + hint));
+            format!("  FAIL  {title}\n\n{}\n", account.trim_end())
+        }
+        Finding::Restarted => "  note  it exits or writes to stdout between games, so every game has to start it again".into(),
+        Finding::Speed(effort) => format!(
+            "  ok    time a move: {} on average, {} at most",
+            time(effort.mean_ms()),
+            time(effort.longest_ms())
+        ),
+        Finding::Reproducible(true) => "  ok    reproducible: the same seeds gave the same game".into(),
+        Finding::Reproducible(false) => {
+            let fix = match entrant.protocol {
+                Protocol::Json => ". To make `replay --rerun` exact, draw randomness from `seed`",
+                _ => "",
+            };
+            format!("  note  not reproducible: the same seeds gave another game{fix}")
+        }
+    }
+}
