@@ -2,6 +2,7 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.util.Arrays;
 import java.util.List;
 
 // Not public, so that the file can have any name.
@@ -27,7 +28,7 @@ class Bot {
                 board[cell / size][cell % size] = cells.charAt(cell) - '0';
             }
             String names = after(line, "legal_moves").split("]")[0].replaceAll("[\\[\"]", "");
-            List<String> legalMoves = List.of(names.split(","));
+            List<String> legalMoves = Arrays.asList(names.split(","));
             String move = chooseMove(board, number(line, "player"), legalMoves, number(line, "seed"));
             System.out.println("{\"move\":\"" + move + "\"}");
             System.out.flush();

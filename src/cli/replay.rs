@@ -94,7 +94,7 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
         BotPlayer::new(
             entrant,
             conditions,
-            Some(Arc::new(Echo { name: entrant.name.clone(), unended: Mutex::default() })),
+            Some(Arc::new(Echo::new(&entrant.name))),
             Halt::default(),
         )
     });
@@ -152,13 +152,17 @@ fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot]) -> String {
 }
 
 /// Prints a bot's traffic under its name.
-struct Echo {
+pub struct Echo {
     name: String,
     /// Python writes a line of stderr in pieces.
     unended: Mutex<Vec<u8>>,
 }
 
 impl Echo {
+    pub fn new(name: &str) -> Echo {
+        Echo { name: name.to_owned(), unended: Mutex::default() }
+    }
+
     fn print(&self, mark: char, bytes: &[u8]) -> Result<()> {
         let mut lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
         lines.try_for_each(|line| {

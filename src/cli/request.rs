@@ -72,10 +72,14 @@ impl Request {
         kind: Kind,
         usual_rounds: Option<u64>,
     ) -> Result<(Settings, Option<Book>)> {
-        let (openings, book) = self.openings.choose(self.conditions.size)?;
+        let continued = self.continued_folder().map(Run::open).transpose()?.map(|run| run.manifest);
+        let stored_seed = continued.as_ref().map(|stored| stored.settings.seed);
+        let seed = self.run.seed.or(stored_seed).unwrap_or_else(seed::draw);
+        let (openings, book) =
+            self.openings.choose(self.conditions.size, seed, continued.as_ref())?;
         let settings = Settings {
             kind,
-            seed: self.run.seed.unwrap_or_else(seed::draw),
+            seed,
             rounds: self.run.rounds.or(usual_rounds),
             openings,
             keep_going: self.running.keep_going,
@@ -88,20 +92,22 @@ impl Request {
         Ok((settings, book))
     }
 
+    fn continued_folder(&self) -> Option<&Path> {
+        self.run.out.as_deref().filter(|out| self.run.carry_on && Run::exists_in(out))
+    }
+
     /// Starts `manifest` in a new folder or, under `--continue`, carries on the same run in `--out`.
     /// `source` says where the bots came from.
     pub fn plan(&self, mut manifest: Manifest, book: Option<Book>, source: &str) -> Result<Plan> {
         manifest.settings.check_bot_count(manifest.bots.len())?;
         let changed_files = self.running.changed_files(ChangedFiles::Refuse);
-        let out = self.run.out.as_deref();
-        let Some(out) = out.filter(|out| self.run.carry_on && Run::exists_in(out)) else {
-            let folder = LiveFolder::create(out)?;
+        let Some(out) = self.continued_folder() else {
+            let folder = LiveFolder::create(self.run.out.as_deref())?;
             introduce(&manifest, source)?;
             return Ok(Plan { folder, manifest, stored: None, book, changed_files });
         };
         let (folder, stored) = LiveFolder::open(out)?;
         let settings = &mut manifest.settings;
-        settings.seed = self.run.seed.unwrap_or(stored.settings.seed);
         settings.rounds = self.run.rounds.or(stored.settings.rounds);
         settings.max_forfeits = settings.max_forfeits.or(stored.settings.max_forfeits);
         let other_shard =
