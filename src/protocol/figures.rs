@@ -1,7 +1,8 @@
 //! What a bot may say of its search, beside its move.
 
 use serde::Deserialize;
-use serde_json::{Number, from_slice};
+use serde::de::IgnoredAny;
+use serde_json::{Number, from_str};
 
 /// Each is `None` where the bot gave none, or gave something that is no such number.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,13 +29,29 @@ impl SearchFigures {
         struct Nodes {
             nodes: Number,
         }
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        let line =
+            &without_bare_words(String::from_utf8_lossy(line).trim_start_matches('\u{feff}'));
         SearchFigures {
-            eval: from_slice(line).ok().map(|Eval { eval }| eval),
-            depth: from_slice(line).ok().and_then(|Depth { depth }| count(&depth)?.try_into().ok()),
-            nodes: from_slice(line).ok().and_then(|Nodes { nodes }| count(&nodes)),
+            eval: from_str(line).ok().map(|Eval { eval }| eval),
+            depth: from_str(line).ok().and_then(|Depth { depth }| count(&depth)?.try_into().ok()),
+            nodes: from_str(line).ok().and_then(|Nodes { nodes }| count(&nodes)),
         }
     }
+}
+
+/// Puts `null` for a figure that is no JSON, such as Python's `-Infinity` and `NaN` or C's `inf`.
+pub(super) fn without_bare_words(line: &str) -> String {
+    let mut line = line.to_owned();
+    for key in ["\"eval\"", "\"depth\"", "\"nodes\""] {
+        let value = line.split_once(key).and_then(|(_, rest)| rest.trim_start().strip_prefix(':'));
+        let Some(value) = value else { continue };
+        let word = value.split([',', '}']).next().unwrap_or_default();
+        if !word.contains(['"', '[', '{']) && from_str::<IgnoredAny>(word).is_err() {
+            let start = line.len() - value.len();
+            line.replace_range(start..start + word.len(), "null");
+        }
+    }
+    line
 }
 
 /// Some languages write every number with a fraction or an exponent.
@@ -57,7 +74,19 @@ mod tests {
 
     #[test]
     fn an_odd_value_costs_neither_the_move_nor_the_other_figures() {
-        for odd in ["null", "\"deep\"", "[1]", "{}", "true", "1e999", "-1e999"] {
+        for odd in [
+            "null",
+            "\"a,}\"",
+            "[1,2]",
+            "{}",
+            "true",
+            "1e999",
+            "NaN",
+            " -Infinity ",
+            "-nan",
+            "None",
+            "",
+        ] {
             let line = format!(r#"{{"eval":{odd},"depth":{odd},"move":"d3","nodes":7}}"#);
             assert_eq!(read_reply(line.as_bytes()).as_deref(), Some("d3"), "{line}");
             let expected = SearchFigures { nodes: Some(7), ..SearchFigures::default() };

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use super::ClockReading;
 pub use super::figures::SearchFigures;
+use super::figures::without_bare_words;
 use crate::othello::{Color, Game, Position, Size, Square};
 
 /// Everything that a player is told about one move.
@@ -119,8 +120,14 @@ pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
     }
     let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}').trim_ascii();
     // Serde would also take an array for a struct.
-    let object: Object = serde_json::from_str(text).ok().filter(|_| text.starts_with('{'))?;
-    Some(object.r#move)
+    if !text.starts_with('{') {
+        return None;
+    }
+    if let Ok(object) = serde_json::from_str::<Object>(text) {
+        return Some(object.r#move);
+    }
+    let mended = without_bare_words(text);
+    Some(serde_json::from_str::<Object>(&mended).ok()?.r#move.into_owned().into())
 }
 
 #[cfg(test)]
@@ -198,9 +205,10 @@ mod tests {
         }
 
         #[test]
-        fn no_line_panics(line in r#"("size":|"player":|"board":|"seed":|"move":|[0-9]{1,22}|[{}\[\]", ]|\PC){0,20}"#) {
+        fn no_line_panics(line in r#"("size":|"player":|"board":|"seed":|"move":|"eval":|[0-9]{1,22}|[{}\[\]", ]|\PC){0,20}"#) {
             prop_assert!(read_request(line.as_bytes()).is_none() || line.contains("board"));
             prop_assert!(read_reply(line.as_bytes()).is_none() || line.contains("move"));
+            prop_assert!(SearchFigures::of_reply(line.as_bytes()).eval.is_none() || line.contains("eval"));
         }
     }
 }

@@ -60,17 +60,40 @@ fn it_leaves_its_answer_without_a_line_break() {
     loses_one_game("unended", "", "timeout", "no line break");
 }
 
-#[test]
+/// What `work` starts inherits the one core, and leaves the others to the tests beside it.
 #[cfg(target_os = "linux")]
-fn it_times_out_for_want_of_cpu() {
-    // The bot inherits a thread's one core, and leaves the others to the tests beside it.
-    let on_one_core = || {
+fn on_one_core(work: fn()) {
+    let pinned = move || {
         let mut core = rustix::thread::CpuSet::new();
         core.set(rustix::thread::sched_getcpu());
         rustix::thread::sched_setaffinity(None, &core).unwrap();
-        loses_one_game("crowd", "", "timeout", "core");
+        work();
     };
-    std::thread::spawn(on_one_core).join().unwrap();
+    std::thread::spawn(pinned).join().unwrap();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn its_own_threads_crowd_its_core() {
+    // On a busy machine it is starved as well, and either cause names the core.
+    on_one_core(|| drop(loses_one_game("crowd", "", "timeout", " core")));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn it_is_starved_by_another_program_and_is_not_called_slow() {
+    on_one_core(|| {
+        let lab = Lab::new();
+        let spin = "while :; do :; done";
+        let rival =
+            || crate::lab::Running(Some(lab.program("sh").args(["-c", spin]).spawn().unwrap()));
+        let _rivals = [rival(), rival()];
+        lab.write("busy.sh", format!("read -r _; echo '{{\"move\":\"d3\"}}'; read -r _; {spin}"));
+        lab.write("referee.toml", "[[bot]]\ncommand = 'busy.sh'\nmove-time = '200ms'");
+        lab.ok("busy random --move-time 30s --rounds 1 --out run").prints("starved");
+        assert_eq!(column(&lab.games("run"), "starved"), ["1"; 2]);
+        assert!(!lab.read("run/forfeits/1.txt").contains("slow"));
+    });
 }
 
 #[test]

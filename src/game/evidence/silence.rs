@@ -3,11 +3,11 @@
 use super::reply::{ANSWER, failed_attempt, holds_an_answer, quote};
 use crate::base::text::short_time;
 use crate::bots::roster::Protocol;
-use crate::game::player::{Forfeit, Lateness, Silence};
+use crate::game::player::{Forfeit, Lateness, Silence, Usage};
 use crate::protocol::wire::read_reply;
 
 pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
-    let Silence { limit, is_on_clock, usage, lateness } = *silence;
+    let Silence { limit, is_on_clock, usage: Usage { span, cpu }, lateness } = *silence;
     let limit_text = match is_on_clock {
         true if limit.is_zero() => "what was left of --time-margin on its empty clock".to_owned(),
         true => format!("the {} left on its clock", short_time(limit)),
@@ -16,7 +16,7 @@ pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
     let no_answer = format!("no answer within {limit_text}");
     let remedy = remedy(forfeit, is_on_clock);
     let is_json = forfeit.protocol == Protocol::Json;
-    let is_computing = usage.running > usage.span / 2;
+    let is_computing = cpu.running > span / 2;
 
     if forfeit.at_start
         && let Some(flag) = usual_flag(forfeit.protocol)
@@ -25,7 +25,7 @@ pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
             "no {} answer within {limit_text}; check that it needs no flag such as {flag} and that it flushes its output, or raise --startup-time",
             forfeit.protocol.title()
         )
-    } else if lateness == Lateness::AtExit && usage.running < limit / 4 && forfeit.answers == 0 {
+    } else if lateness == Lateness::AtExit && cpu.running < limit / 4 && forfeit.answers == 0 {
         format!(
             "output not flushed, or written only after all input is read: {no_answer}, but one came when its input was closed; answer and flush inside the loop that reads each line"
         )
@@ -37,10 +37,10 @@ pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
         "it wrote its answer to stderr; answers go to stdout".to_owned()
     } else if silence.is_starved() {
         format!(
-            "starved by the machine: {no_answer}, but it got little CPU ({:.0}% of the time, and was waiting for a core); stop other programs, or play fewer games at once with -j",
-            100.0 * usage.running.div_duration_f64(usage.span)
+            "starved by the machine: {no_answer}, but it got little CPU (it waited for a core {:.0}% of the time); stop other programs, or play fewer games at once with -j",
+            100.0 * cpu.denied.div_duration_f64(span)
         )
-    } else if usage.queued > usage.running / 2 && usage.queued > usage.span / 4 {
+    } else if cpu.queued > cpu.running / 2 && cpu.queued > span / 4 {
         format!(
             "{no_answer}, and its threads were waiting for each other's core: use fewer threads, or fewer games at once with -j; if it still happens, look for an endless loop"
         )
@@ -98,7 +98,8 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::game::player::{Symptom, Usage};
+    use crate::game::player::Symptom;
+    use crate::process::CpuTime;
 
     const LIMIT: Duration = Duration::from_millis(40);
 
@@ -148,13 +149,14 @@ mod tests {
     #[test]
     fn a_starved_bot_is_not_called_slow_and_a_bot_does_not_starve_itself() {
         let cause_with = |running, queued| {
-            let usage = Usage { span: LIMIT, running, queued };
+            let cpu = CpuTime { running, queued, denied: LIMIT - running };
+            let usage = Usage { span: LIMIT, cpu };
             let silence = Silence { usage, ..silence(Lateness::JustAfter, false) };
             (silence.is_starved(), cause_of(silence, |_| ()))
         };
         let (is_starved, cause) = cause_with(LIMIT / 4, LIMIT * 3 / 4);
         assert!(is_starved && cause.starts_with("starved") && !cause.contains("slow"), "{cause}");
-        assert!(cause.contains("25%"), "{cause}");
+        assert!(cause.contains("75%"), "{cause}");
         let (is_starved, cause) = cause_with(LIMIT, LIMIT * 3);
         assert!(!is_starved && cause.contains("its threads"), "{cause}");
         let (is_starved, cause) = cause_with(LIMIT, Duration::ZERO);

@@ -16,7 +16,7 @@ use crate::bots::roster::Entrant;
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, IllegalMove, Square};
 use crate::process::signals::Halt;
-use crate::process::{Link, Tap, Trouble, Wait};
+use crate::process::{Cramped, Link, Tap, Trouble, Wait};
 use crate::protocol::wire::{SearchFigures, Turn};
 
 pub struct BotPlayer<'a> {
@@ -28,6 +28,8 @@ pub struct BotPlayer<'a> {
     pub known_failure: Option<Box<Forfeit>>,
     process: Option<Process>,
     starts: u64,
+    /// From the processes that it no longer has.
+    cramped: Option<Cramped>,
     is_first_turn: bool,
     was_instant: bool,
 }
@@ -87,6 +89,7 @@ impl<'a> BotPlayer<'a> {
             known_failure: None,
             process: None,
             starts: 0,
+            cramped: None,
             is_first_turn: true,
             was_instant: true,
         }
@@ -112,6 +115,16 @@ impl<'a> BotPlayer<'a> {
         self.starts
     }
 
+    /// Whether a process of its has kept several threads busy on one core.
+    pub fn cramped(&self) -> Option<Cramped> {
+        self.cramped.or_else(|| self.process.as_ref()?.conversation.link.cramped())
+    }
+
+    fn take_process(&mut self) -> Option<Process> {
+        self.cramped = self.cramped();
+        self.process.take()
+    }
+
     pub fn end_game(&mut self) {
         if self.conditions.restart
             || self.process.as_ref().is_some_and(|process| process.dialect.is_single_use())
@@ -126,7 +139,7 @@ impl<'a> BotPlayer<'a> {
     }
 
     pub fn retire(&mut self) {
-        self.process.take().into_iter().for_each(Process::retire);
+        self.take_process().into_iter().for_each(Process::retire);
     }
 
     fn open(&self, tap: Option<Arc<dyn Tap>>) -> Result<Link, Stop> {
@@ -235,7 +248,7 @@ impl<'a> BotPlayer<'a> {
     }
 
     fn give_up(&mut self, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
-        match self.process.take() {
+        match self.take_process() {
             Some(process) => self.examine(process, failure, wait, limit),
             None => anyhow::anyhow!("{} has no process to examine", self.entrant.name).into(),
         }

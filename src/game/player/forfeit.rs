@@ -62,10 +62,8 @@ pub struct Silence {
 }
 
 impl Silence {
-    /// A bot's own threads also queue for its core, but then it runs for most of its time.
     pub fn is_starved(&self) -> bool {
-        let Usage { span, running, queued } = self.usage;
-        queued > span / 4 && running < span * 3 / 4
+        self.usage.cpu.was_starved(self.usage.span)
     }
 }
 
@@ -73,16 +71,13 @@ impl Silence {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     pub span: Duration,
-    pub running: Duration,
-    /// Ready to run, but given no core.
-    pub queued: Duration,
+    pub cpu: CpuTime,
 }
 
 impl Usage {
     pub(super) fn add(&mut self, cpu: CpuTime, span: Duration) {
         self.span += span;
-        self.running += cpu.running;
-        self.queued += cpu.queued;
+        self.cpu = self.cpu.plus(cpu);
     }
 }
 
