@@ -65,6 +65,7 @@ impl Reader {
     }
 
     fn read_text(mut self, text: &str) -> Result<Import> {
+        let text = &text.replace("\r\n", "\n").replace('\r', "\n");
         if text.contains('\0') {
             refuse!(
                 "{} is not text. Openings are read from lists of moves, CSV, GGF, and WTHOR files whose names end in .wtb.",

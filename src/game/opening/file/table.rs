@@ -67,7 +67,9 @@ pub fn read(text: &str, header: &Header, reader: &mut Reader) -> Result<()> {
             moves.ok_or_else(|| mistake(format!("it has no `{}`", header.names[column])))?;
         let game = Game::from_transcript(reader.size, moves)
             .map_err(|error| mistake(error.to_string()))?;
-        let number = game_column.and_then(|column| row.get(column)?.trim().parse::<u64>().ok());
+        let number =
+            game_column.map(|column| row.get(column).unwrap_or_default().trim().parse::<u64>());
+        let number = number.transpose().map_err(|_| mistake("its `game` is no number".into()))?;
         games.push((number, row_number, game));
         reader.check_count(games.len())?;
     }

@@ -109,7 +109,10 @@ fn cutting_keeps_short_lines_and_leaves_out_games_that_are_over() {
 fn a_runs_table_gives_its_openings_in_the_order_of_its_games() {
     let text = "game,round,black,opening,moves\n3,2,\"a,\nb\",c4,c4e3f6\n1,1,a,f5,f5d6c3\n";
     assert_eq!(openings(text, None), "f5\nc4\n");
-    assert_eq!(openings(text, Some(2)), "f5d6\nc4e3\n");
+    assert_eq!(openings(&text.replace('\n', "\r"), Some(2)), "f5d6\nc4e3\n");
+    assert!(
+        problem(reader(None).read_text(&format!("{text}no.,,,,"))).contains("`game` is no number")
+    );
     assert!(
         problem(reader(None).read_text(&format!("{text}4,2")))
             .contains("row 4: it has no `opening`")
