@@ -139,3 +139,147 @@ fn the_memory_limit_catches_node_and_java_hogs() {
     assert_eq!(column(&games, "ending"), ["memory", "memory", "memory", "finished"]);
     expect_in(&games[0]["detail"], "over the --memory limit");
 }
+
+#[test]
+#[ignore = "needs a JDK"]
+fn java_plays_under_any_file_name_and_beside_its_tests() {
+    let lab = Lab::new();
+    let starter = lab.read(&format!("{PROJECT}/bots/starter.java"));
+    let bot =
+        starter.replace("\nclass Bot {", "\npublic class MyBot {\nint depth = lib.Tuning.DEPTH;");
+    lab.write("ann/MyBot-1.java", &bot);
+    lab.write(
+        "ann/lib/Tuning.java",
+        "package lib; public class Tuning { public static int DEPTH; }",
+    );
+    lab.write("ann/BotTest.java", "import org.junit.Test; class BotTest {}");
+    lab.write("ann/bot.toml", "command = 'MyBot-1.java'");
+    lab.ok("named=ann/MyBot-1.java ann --size 4 --rounds 1 --seed 1 --move-time 1min --out run");
+    lab.expect_no_forfeit("run", 2);
+    lab.write("ann/lib/Tuning.java", "package lib; public class Tuning {}");
+    lab.run("ann/MyBot-1.java random").refuses("cannot find symbol");
+}
+
+#[test]
+#[ignore = "needs Node.js and C and C++ compilers"]
+fn codingame_bots_get_the_sites_conditions() {
+    let lab = Lab::new();
+    lab.write(
+        "globals.js",
+        "readline(); const size = +readline();
+         while (true) {
+             const lines = (count) => Array.from({ length: count }, () => readline());
+             printErr(lines(size)); print(lines(+readline())[0]);
+         }",
+    );
+    let unflushed = r#"#include <stdio.h>
+        int main(void) {
+            char word[16];
+            typeof(0) size, count;
+            if (scanf("%*d %d", &size) != 1) return 1;
+            for (;;) {
+                for (count = size; count > 0; count--) scanf("%s", word);
+                if (scanf("%d", &count) != 1) return 0;
+                while (count--) scanf("%s", word);
+                printf("%s\n", word);
+            }
+        }"#;
+    lab.write("unflushed.c", unflushed);
+    lab.write("gnu.cpp", unflushed);
+    lab.ok("codingame:globals.js codingame:unflushed.c codingame:gnu.cpp --size 4 --rounds 1 --seed 1 --move-time 20s --out run");
+    lab.expect_no_forfeit("run", 6);
+}
+
+#[test]
+fn a_rust_file_that_uses_crates_is_told_how_to_build() {
+    let lab = Lab::new();
+    lab.write("dice.rs", "use rand::Rng;\nfn main() {}");
+    lab.run("codingame:dice.rs random")
+        .refuses("cargo add rand@0.8")
+        .notes("codingame:bot/target/release/bot");
+}
+
+/// Plays the first legal move, found from the board that a course gives it.
+const RULES: &str = "
+def legal(disc_at, own, other):
+    for row in range(8):
+        for column in range(8):
+            for down, right in [(d, r) for d in (-1, 0, 1) for r in (-1, 0, 1) if d or r]:
+                far = 1
+                while disc_at(row + far * down, column + far * right) == other:
+                    far += 1
+                end = disc_at(row + far * down, column + far * right)
+                if far > 1 and end == own and disc_at(row, column) not in (own, other):
+                    return row, column
+";
+
+/// Each of `bots` must play as `misfit first` does.
+fn expect_first_moves(lab: &Lab, bots: &[&str]) {
+    let play = |bot: &str, out: &str| {
+        lab.ok(&format!(
+            "a={bot} random --rounds 1 --seed 1 --move-time 1s --time-margin 1min --out {out}"
+        ));
+        lab.expect_no_forfeit(out, 2);
+        column(&lab.games(out), "moves")
+    };
+    let expected = play("'./misfit first'", "expected");
+    for (number, bot) in bots.iter().enumerate() {
+        assert_eq!(play(bot, &number.to_string()), expected, "{bot}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn tjhsst_strategies_play_their_last_stored_move() {
+    let lab = Lab::with_fixtures();
+    let plain = "
+import time
+print('loading')
+class Strategy:
+    def best_strategy(self, board, player, best_move, still_running):
+        print('{\"move\":\"a1\"}', flush=True)
+        at = lambda row, column: board[row * 8 + column] if 0 <= min(row, column) <= max(row, column) < 8 else '?'
+        row, column = legal(at, player, 'xo'[player == 'x'])
+        best_move.value = row * 8 + column
+        while board.count('.') == 40:
+            time.sleep(1)
+";
+    let bordered = "
+class Strategy:
+    logging = uses_10x10_board = uses_10x10_moves = True
+    def best_strategy(self, board, player, best_move, still_running, time_limit):
+        assert time_limit == 1 and len(board) == 100
+        row, column = legal(lambda row, column: board[11 + row * 10 + column], player, 'xo'[player == 'x'])
+        best_move.value = 11 + row * 10 + column
+";
+    lab.write("plain.py", [RULES, plain].concat());
+    lab.write("bordered.py", [RULES, bordered].concat());
+    expect_first_moves(&lab, &["tjhsst:plain.py", "tjhsst:bordered.py"]);
+    lab.write("empty.py", "");
+    lab.run("tjhsst:empty.py random").refuses("has no class Strategy");
+    lab.run("tjhsst:absent.py random").refuses("takes a file or a folder");
+}
+
+#[test]
+#[ignore = "needs Python with NumPy"]
+fn sustech_players_play_their_last_candidate() {
+    let lab = Lab::with_fixtures();
+    let player = "
+import time
+class AI:
+    def __init__(self, chessboard_size, color, time_out):
+        self.color = color
+        self.candidate_list = []
+    def go(self, chessboard):
+        print(chessboard)
+        at = lambda row, column: chessboard[row, column] if 0 <= min(row, column) <= max(row, column) < 8 else 0
+        self.candidate_list += [(9, 9), legal(at, self.color, -self.color)]
+        while (chessboard == 0).sum() == 40:
+            try:
+                time.sleep(1000)
+            except Exception:
+                pass
+";
+    lab.write("player.py", [RULES, player].concat());
+    expect_first_moves(&lab, &["sustech:player.py"]);
+}

@@ -1,78 +1,54 @@
 //! What a user writes to enter a bot: an argument, or a `[[bot]]` table.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::Result;
 use serde::Deserialize;
 
+pub(super) use super::command_line::CommandLine;
+use super::command_line::quoted;
 use super::{Candidate, Protocol, folder};
 use crate::base::error::{bad_input, refuse, unusable_path};
-use crate::base::files::{expand_home, folder_of, name_of, stem_of};
+use crate::base::files::{expand_home, extension_of, folder_of, name_of, stem_of};
 use crate::base::text::closest;
 use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
-use crate::bots::toolchain::{Language, Layout, Program, Recipe};
+use crate::bots::Driver;
+use crate::bots::toolchain::{Language, Layout, Program, Recipe, file_to_run};
 use crate::engine::builtin::{self, Builtin};
 
-const SHELL_SIGNS: [&str; 7] = ["&&", "||", "|", ";", ">", "2>", "<"];
-const INTERPRETERS: [&str; 7] = ["python", "python3", "node", "java", "sh", "bash", "ruby"];
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(untagged, expecting = "expected a string, or an array of strings")]
-pub enum CommandLine {
-    Text(String),
-    Words(Vec<String>),
-}
-
-impl CommandLine {
-    pub(super) fn words(&self) -> Result<Vec<String>> {
-        let words = match self {
-            CommandLine::Words(words) => words.clone(),
-            CommandLine::Text(text) => shell_words::split(text)
-                .map_err(|_| bad_input!("`{text}` is no file, and as a command line it has an unclosed quote. Check the path, or close the quote."))?,
-        };
-        if let CommandLine::Text(text) = self
-            && let Some(sign) = SHELL_SIGNS.iter().find(|&&sign| {
-                text.contains(&format!(" {sign} ")) && words.iter().any(|word| word == sign)
-            })
-        {
-            refuse!(
-                "`{text}` has a `{sign}`, but commands run without a shell. Write it as sh -c '...', or put it in a script."
-            );
-        }
-        if words.first().is_none_or(String::is_empty) {
-            refuse!(
-                "a bot's command is empty. Name a file, a folder, a command line or a built-in."
-            );
-        }
-        Ok(words.iter().map(|word| expand_home(word).to_string_lossy().into_owned()).collect())
-    }
-}
+const INTERPRETERS: [&str; 8] = ["python", "python3", "py", "node", "java", "sh", "bash", "ruby"];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Entry {
     pub name: Option<String>,
-    command: CommandLine,
-    protocol: Option<Protocol>,
-    dir: Option<String>,
+    pub(super) command: CommandLine,
+    pub(super) protocol: Option<Protocol>,
+    pub(super) dir: Option<String>,
     #[serde(default)]
     env: BTreeMap<String, String>,
-    build: Option<CommandLine>,
-    move_time: Option<TimeSpan>,
-    tc: Option<GameTime>,
+    pub(super) build: Option<CommandLine>,
+    #[serde(default)]
+    files: Vec<String>,
+    /// The git revision to take it from.
+    pub(super) rev: Option<String>,
+    pub(super) move_time: Option<TimeSpan>,
+    pub(super) tc: Option<GameTime>,
     #[serde(default)]
     send_clock: bool,
+    #[serde(skip)]
+    pub(super) driver: Option<Driver>,
     /// The folder that relative paths start from.
     #[serde(skip)]
     pub base: PathBuf,
 }
 
 impl Entry {
-    /// Reads `[NAME=][gtp:|codingame:]WHAT`.
+    /// Reads `[NAME=][PREFIX:]...WHAT[@REV]`.
     pub fn from_argument(argument: &str) -> Entry {
         let is_name = |name: &str| {
-            !name.is_empty() && !name.contains(|c: char| c == '/' || c.is_whitespace())
+            !name.is_empty() && !name.contains(|c: char| is_separator(c) || c.is_whitespace())
         };
         let named = argument
             .split_once('=')
@@ -84,11 +60,46 @@ impl Entry {
             dir: None,
             env: BTreeMap::new(),
             build: None,
+            files: Vec::new(),
+            rev: None,
             move_time: None,
             tc: None,
             send_clock: false,
+            driver: None,
             base: PathBuf::from("."),
         }
+    }
+
+    /// What a `BOT` argument enters. It may call one of `tables` by its name.
+    pub fn among(argument: &str, tables: &[Entry]) -> Entry {
+        let table = |what: &str| {
+            let is_taken = Builtin::is_named_by(what) || Path::new(what).exists();
+            let is_meant = |entry: &&Entry| {
+                (entry.name.is_some() || !is_taken) && entry.label().as_deref() == Some(what)
+            };
+            tables.iter().find(is_meant).cloned()
+        };
+        let at_revision = |what: &str| {
+            let is_one_word = !what.contains(char::is_whitespace) && !Path::new(what).exists();
+            let (label, rev) = what.split_once('@').filter(|_| is_one_word)?;
+            Some(Entry { rev: Some(rev.to_owned()), name: Some(what.to_owned()), ..table(label)? })
+        };
+        let typed = Entry::from_argument(argument);
+        let adapted = || {
+            let what = typed.command_text()?;
+            if let Some(entry) = table(what) {
+                return Some(Entry { name: typed.name.clone(), ..entry });
+            }
+            let mut timed = typed.clone();
+            timed.take_time_prefix();
+            let rest = timed.command_text()?;
+            let mut entry = table(rest).or_else(|| at_revision(rest))?;
+            if rest != what {
+                entry = Entry { move_time: timed.move_time, tc: timed.tc, ..entry };
+            }
+            Some(Entry { name: typed.name.clone().or(Some(what.to_owned())), ..entry })
+        };
+        table(argument).or_else(adapted).unwrap_or(typed)
     }
 
     /// The name that an argument can call this table by.
@@ -105,25 +116,38 @@ impl Entry {
         }
     }
 
+    /// The folder that its command starts from.
+    pub(super) fn working_folder(&self) -> PathBuf {
+        self.base.join(expand_home(self.dir.as_deref().unwrap_or(".")))
+    }
+
     pub(super) fn resolve(&self, search: &mut folder::Search) -> Result<Vec<Candidate>> {
-        let (protocol, command) = self.split_protocol();
         let time = TimeControl::choose(self.move_time, self.tc)
-            .map_err(|problem| bad_input!("in a [[bot]] table, {problem}"))?;
-        let mut candidates = self.find(&command, search)?;
+            .map_err(|problem| bad_input!("in a bot's own limits, {problem}"))?;
+        let mut candidates = match self.split_revision() {
+            Some((entry, revision)) => entry.find_at(&revision, search)?,
+            None => self.find(search)?,
+        };
         if let (Some(name), 2..) = (&self.name, candidates.len()) {
             refuse!(
-                "`{name}` names a folder of {} bots. Drop the name: each is called after its file.",
+                "`{}` names a folder of {} bots. Drop the name: each is called after its file.",
+                quoted(name),
                 candidates.len()
             );
         }
+        let files = self.listed_files()?;
         for Candidate { bot, is_named } in &mut candidates {
             *is_named = self.name.is_some();
             bot.name = self.name.clone().unwrap_or(std::mem::take(&mut bot.name));
-            bot.protocol = protocol.unwrap_or(bot.protocol);
+            bot.protocol = self.protocol.unwrap_or(bot.protocol);
             bot.time = time;
             bot.send_clock = self.send_clock;
             match &mut bot.program {
-                Program::Files(recipe) => recipe.env.extend(self.env.clone()),
+                Program::Files(recipe) => {
+                    recipe.env.extend(self.env.clone());
+                    recipe.files.extend_from_slice(&files);
+                    recipe.driver.clone_from(&self.driver);
+                }
                 Program::Builtin(builtin) if bot.protocol != Protocol::Json => {
                     refuse!(
                         "`{builtin}` is a built-in, which speaks only the JSON protocol. Drop the other protocol."
@@ -135,42 +159,43 @@ impl Entry {
         Ok(candidates)
     }
 
-    fn split_protocol(&self) -> (Option<Protocol>, CommandLine) {
-        if let CommandLine::Text(text) = &self.command {
-            for protocol in Protocol::PREFIXED {
-                if let Some(rest) = text.strip_prefix(protocol.prefix()) {
-                    return (Some(protocol), CommandLine::Text(rest.to_owned()));
-                }
+    fn listed_files(&self) -> Result<Vec<PathBuf>> {
+        let find = |name: &String| {
+            let path = self.working_folder().join(expand_home(name));
+            let unusable = |error| unusable_path("find", &path, error, "Check the bot's `files`.");
+            // A build may be what makes it.
+            if self.build.is_none() {
+                path.metadata().map_err(unusable)?;
             }
-        }
-        (self.protocol, self.command.clone())
+            match path.file_name() {
+                Some(last) => {
+                    Ok(dunce::canonicalize(folder_of(&path)).map_err(unusable)?.join(last))
+                }
+                None => dunce::canonicalize(&path).map_err(unusable),
+            }
+        };
+        self.files.iter().map(find).collect()
     }
 
-    fn find(&self, command: &CommandLine, search: &mut folder::Search) -> Result<Vec<Candidate>> {
-        let dir = self.base.join(expand_home(self.dir.as_deref().unwrap_or(".")));
-        let dir = dir.canonicalize().map_err(|error| {
+    pub(super) fn find(&self, search: &mut folder::Search) -> Result<Vec<Candidate>> {
+        let dir = self.working_folder();
+        let dir = dunce::canonicalize(&dir).map_err(|error| {
             unusable_path("use the folder", &dir, error, "Check the bot's `dir`.")
         })?;
         let has_workspace = self.dir.is_some() || self.build.is_some();
-        let whole = match command {
-            CommandLine::Text(text) => Some(text),
-            CommandLine::Words(words) => words.first().filter(|_| words.len() == 1),
-        };
+        let whole = self.command.whole();
         let mut words = None;
-        if let Some(whole) = whole.filter(|whole| !whole.is_empty()) {
+        if let Some(whole) = whole {
             if Builtin::is_named_by(whole) {
                 let builtin = whole.parse().map_err(|problem| bad_input!("{problem}."))?;
-                return Ok(vec![Candidate::new(whole.clone(), Program::Builtin(builtin))]);
+                return Ok(vec![Candidate::new(whole.to_owned(), Program::Builtin(builtin))]);
             }
             let path = dir.join(expand_home(whole));
-            if path.is_dir() {
+            if path.is_dir() || (path.is_file() && extension_of(&path) == "zip") {
                 return search.bots_in(&path);
             } else if path.is_file() && !has_workspace {
-                let recipe = Recipe::new(
-                    vec![name_of(&path)],
-                    &folder_of(&path).canonicalize()?,
-                    Layout::Named,
-                );
+                let folder = dunce::canonicalize(folder_of(&path))?;
+                let recipe = Recipe::new(vec![name_of(&path)], &folder, Layout::Named);
                 return Ok(vec![Candidate::new(stem_of(&path), Program::Files(recipe))]);
             } else if path.is_file() {
                 words = Some(vec![expand_home(whole).to_string_lossy().into_owned()]);
@@ -178,12 +203,13 @@ impl Entry {
         }
 
         let layout = if has_workspace { Layout::Workspace } else { Layout::Named };
-        let mut recipe = Recipe::new(words.map_or_else(|| command.words(), Ok)?, &dir, layout);
+        let mut recipe = Recipe::new(words.map_or_else(|| self.command.words(), Ok)?, &dir, layout);
         recipe.build = self.build.as_ref().map(CommandLine::words).transpose()?;
+        recipe.note_folders();
         let program = &recipe.command[0];
         if recipe.build.is_none()
-            && !dir.join(program).is_file()
-            && (program.contains('/') || which::which(program).is_err())
+            && !file_to_run(&dir.join(program)).is_file()
+            && (program.contains(is_separator) || which::which(program).is_err())
         {
             return Err(unknown_bot(whole.unwrap_or(program), program, &dir));
         }
@@ -208,10 +234,11 @@ fn unknown_bot(typed: &str, program: &str, dir: &Path) -> anyhow::Error {
         neighbours.iter().map(String::as_str).find(|name| stem_of(Path::new(name)) == program);
     let file = same_stem.or_else(|| closest(program, neighbours.iter().map(String::as_str)));
     let fix = match file.map(str::to_owned).or_else(|| Builtin::suggest(program)) {
-        Some(meant) => format!("Did you mean `{meant}`?"),
+        Some(meant) => format!("Did you mean `{}`?", quoted(&meant)),
         None => format!("Check the path; the built-ins are {}.", builtin::LISTED),
     };
-    let what = if typed == program { "it" } else { &format!("`{program}`") };
+    let what = if typed == program { "it" } else { &format!("`{}`", quoted(program)) };
+    let typed = quoted(typed);
     bad_input!(
         "unknown bot `{typed}`: {what} is not a built-in, a file, a folder or a program on PATH. {fix}"
     )

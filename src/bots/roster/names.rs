@@ -1,6 +1,7 @@
 //! Gives every bot a name of its own.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::Result;
@@ -9,41 +10,39 @@ use super::{Bot, Candidate};
 use crate::base::error::refuse;
 use crate::base::files::{extension_of, stem_of};
 use crate::base::text::{printable, shortened};
-use crate::bots::toolchain::Program;
 
 const LONGEST_NAME: usize = 100;
 
-pub(super) fn settle(candidates: Vec<Candidate>) -> Result<Vec<Bot>> {
+pub(super) fn make_unique(candidates: Vec<Candidate>) -> Result<Vec<Bot>> {
     let mut taken = HashSet::new();
-    for Candidate { bot, .. } in candidates.iter().filter(|candidate| candidate.is_named) {
-        if bot.name.trim().is_empty() || bot.name.chars().count() > LONGEST_NAME {
+    let mut namesakes: HashMap<&str, Namesakes> = HashMap::new();
+    for Candidate { bot, is_named } in &candidates {
+        let name = printable(&bot.name);
+        if !is_named {
+            namesakes.entry(&bot.name).or_default().add(bot);
+        } else if bot.name.trim().is_empty() || bot.name.chars().count() > LONGEST_NAME {
             refuse!(
                 "a bot's name must have from 1 to {LONGEST_NAME} characters, unlike `{}`.",
-                shortened(&bot.name, 30)
+                shortened(&name, 30)
             );
-        }
-        if !taken.insert(printable(&bot.name)) {
-            refuse!("two bots are named `{}`. Give each its own name.", bot.name);
+        } else if !taken.insert(name.clone()) {
+            refuse!("two bots are named `{name}`. Give each its own name.");
         }
     }
-    let name = |candidate: &Candidate| {
-        if candidate.is_named {
-            return printable(&candidate.bot.name);
+    let mut last_numbers: HashMap<String, u64> = HashMap::new();
+    let name = |Candidate { bot, is_named }: &Candidate| {
+        if *is_named {
+            return printable(&bot.name);
         }
-        let namesakes = candidates
-            .iter()
-            .filter(|other| !other.is_named && other.bot.name == candidate.bot.name);
-        let commands: Vec<&[String]> = namesakes.map(|other| command(&other.bot)).collect();
-        let parts = [candidate.bot.name.clone()]
-            .into_iter()
-            .chain(marks(command(&candidate.bot), &commands));
-        let wanted = shortened(&printable(&parts.collect::<Vec<_>>().join("-")), LONGEST_NAME);
-        let numbered = (2..).map(|number| format!("{wanted}-{number}"));
-        [wanted.clone()]
-            .into_iter()
-            .chain(numbered)
-            .find(|name| taken.insert(name.clone()))
-            .unwrap_or_default()
+        let parts = [vec![bot.name.clone()], namesakes[bot.name.as_str()].marks(bot)].concat();
+        let wanted = shortened(&printable(&parts.join("-")), LONGEST_NAME);
+        let number = last_numbers.entry(wanted.clone()).or_insert(1);
+        let mut name = wanted.clone();
+        while !taken.insert(name.clone()) {
+            *number += 1;
+            name = format!("{wanted}-{number}");
+        }
+        name
     };
     let names: Vec<String> = candidates.iter().map(name).collect();
     Ok(candidates
@@ -53,45 +52,66 @@ pub(super) fn settle(candidates: Vec<Candidate>) -> Result<Vec<Bot>> {
         .collect())
 }
 
-fn command(bot: &Bot) -> &[String] {
-    match &bot.program {
-        Program::Files(recipe) => &recipe.command,
-        _ => &[],
+/// How the bots that want one name differ.
+#[derive(Default)]
+struct Namesakes<'a> {
+    count: usize,
+    /// For each place in a command.
+    words: Vec<Words<'a>>,
+}
+
+/// The words that the commands have in one place.
+#[derive(Default)]
+struct Words<'a> {
+    count: usize,
+    file_names: HashSet<Option<&'a OsStr>>,
+    stems: HashSet<Option<&'a OsStr>>,
+}
+
+impl<'a> Namesakes<'a> {
+    fn add(&mut self, bot: &'a Bot) {
+        self.count += 1;
+        self.words.resize_with(self.words.len().max(command(bot).len()), Words::default);
+        for (words, word) in self.words.iter_mut().zip(command(bot)) {
+            words.count += 1;
+            words.file_names.insert(Path::new(word).file_name());
+            words.stems.insert(Path::new(word).file_stem());
+        }
+    }
+
+    /// Short words for whatever `bot` has that some namesake has not: `--step 100` gives `step100`.
+    fn marks(&self, bot: &Bot) -> Vec<String> {
+        let own = command(bot);
+        let mut marks: Vec<String> = Vec::new();
+        for (index, (word, rivals)) in own.iter().zip(&self.words).enumerate() {
+            let is_in_all = rivals.count == self.count;
+            if is_in_all && rivals.file_names.len() == 1 {
+                continue;
+            }
+            let path = Path::new(word);
+            let value = word.rsplit('=').next().unwrap_or(word);
+            let is_number = value.parse::<f64>().is_ok();
+            let mark = match index.checked_sub(1).map(|before| &own[before]) {
+                None => extension_of(path),
+                Some(_) if is_number && value != word => word.clone(),
+                Some(flag) if is_number && flag.starts_with('-') => {
+                    marks.pop_if(|last| *last == plain(flag));
+                    format!("{flag}{word}")
+                }
+                Some(_) if is_number => word.clone(),
+                Some(_) if is_in_all && rivals.stems.len() == 1 && path.extension().is_some() => {
+                    extension_of(path)
+                }
+                Some(_) => stem_of(Path::new(value)),
+            };
+            marks.extend(Some(plain(&mark)).filter(|mark| !mark.is_empty()));
+        }
+        marks
     }
 }
 
-/// Short words for whatever `own` has that some namesake's command has not: `--step 100` gives `step100`.
-fn marks(own: &[String], namesakes: &[&[String]]) -> Vec<String> {
-    let mut marks: Vec<String> = Vec::new();
-    for (index, word) in own.iter().enumerate() {
-        let path = Path::new(word);
-        let rivals: Vec<_> =
-            namesakes.iter().map(|command| command.get(index).map(Path::new)).collect();
-        if rivals
-            .iter()
-            .all(|rival| rival.is_some_and(|rival| rival.file_name() == path.file_name()))
-        {
-            continue;
-        }
-        let value = word.rsplit('=').next().unwrap_or(word);
-        let is_number = value.parse::<f64>().is_ok();
-        let same_stems = rivals.iter().flatten().all(|rival| rival.file_stem() == path.file_stem());
-        let mark = match index.checked_sub(1).map(|before| &own[before]) {
-            None => extension_of(path),
-            Some(_) if is_number && value != word => word.clone(),
-            Some(flag) if is_number && flag.starts_with('-') => {
-                marks.pop_if(|last| *last == plain(flag));
-                format!("{flag}{word}")
-            }
-            Some(_) if is_number => word.clone(),
-            Some(_) if same_stems && path.extension().is_some() && !rivals.contains(&None) => {
-                extension_of(path)
-            }
-            Some(_) => stem_of(Path::new(value)),
-        };
-        marks.extend(Some(plain(&mark)).filter(|mark| !mark.is_empty()));
-    }
-    marks
+fn command(bot: &Bot) -> &[String] {
+    bot.recipe().map_or(&[], |recipe| &recipe.command)
 }
 
 fn plain(word: &str) -> String {
@@ -101,7 +121,7 @@ fn plain(word: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bots::toolchain::{Layout, Recipe};
+    use crate::bots::toolchain::{Layout, Program, Recipe};
 
     fn names<const N: usize>(commands: [&str; N]) -> Vec<String> {
         let candidate = |command: &str| {
@@ -112,7 +132,11 @@ mod tests {
             );
             Candidate::new("agent".into(), Program::Files(recipe))
         };
-        settle(commands.map(candidate).into()).unwrap().into_iter().map(|bot| bot.name).collect()
+        make_unique(commands.map(candidate).into())
+            .unwrap()
+            .into_iter()
+            .map(|bot| bot.name)
+            .collect()
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Finds the neighbouring files that a source file uses, so that a change to one of them is noticed.
+//! Guesses the neighbouring files that a source file uses, where no tool of its language says.
 //! It reads words, not grammar: any word on an importing line that names a file counts.
 
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ pub fn with_imports(file: &Path) -> Vec<PathBuf> {
         for name in candidates(language, &text) {
             let present =
                 folders.iter().map(|folder| folder.join(&name)).filter(|path| path.is_file());
-            for path in present.filter_map(|path| path.canonicalize().ok()) {
+            for path in present.filter_map(|path| dunce::canonicalize(path).ok()) {
                 if !found.contains(&path) {
                     found.push(path);
                 }
@@ -36,17 +36,21 @@ pub fn with_imports(file: &Path) -> Vec<PathBuf> {
 fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<String> {
     let (keywords, endings): (&[&str], &[&str]) = match language {
         Language::Python => (&["import"], &[".py", "/__init__.py"]),
-        Language::JavaScript => (&["import", "require", "from"], &["", ".js", "/index.js"]),
+        Language::JavaScript => (&[], &["", ".js", ".json", "/index.js"]),
         Language::C => (&["include"], &["", ".c"]),
         Language::Cpp => (&["include"], &["", ".cpp", ".cc"]),
-        Language::Rust => (&["mod", "include_str", "include_bytes"], &["", ".rs", "/mod.rs"]),
+        Language::Rust => {
+            (&["mod", "include", "include_str", "include_bytes"], &["", ".rs", "/mod.rs"])
+        }
         // Java needs no import for a class in the same folder.
         Language::Java => (&[], &[".java"]),
         Language::Shell => (&[".", "source"], &[""]),
         Language::Jar => return Default::default(),
     };
     let mut names = std::collections::BTreeSet::new();
-    for line in text.lines() {
+    let lines =
+        if language == Language::JavaScript { specifiers(text) } else { text.lines().collect() };
+    for line in lines {
         let is_separator = |c: char| {
             !(c.is_alphanumeric() || "_-./".contains(c)) || (language == Language::Java && c == '.')
         };
@@ -61,6 +65,16 @@ fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<Stri
         }
     }
     names
+}
+
+/// The strings that follow `import`, `require` or `from`, on whatever line.
+fn specifiers(text: &str) -> Vec<&str> {
+    const QUOTES: [char; 3] = ['"', '\'', '`'];
+    let keywords =
+        ["import", "require", "from"].into_iter().flat_map(|word| text.match_indices(word));
+    let rests = keywords.map(|(start, word)| &text[start + word.len()..]);
+    let rests = rests.map(|rest| rest.trim_start_matches(|c: char| c == '(' || c.is_whitespace()));
+    rests.filter_map(|rest| rest.strip_prefix(QUOTES)?.split(QUOTES).next()).collect()
 }
 
 fn stems(language: Language, word: &str, line: &[&str]) -> Vec<String> {
@@ -94,7 +108,7 @@ mod tests {
 
     fn used_by(files: &[(&str, &str)]) -> Vec<String> {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
         for (name, text) in files {
             std::fs::create_dir_all(folder_of(&root.join(name))).unwrap();
             std::fs::write(root.join(name), text).unwrap();
@@ -127,7 +141,7 @@ mod tests {
             ["b.rs", "c.rs"]
         );
         assert_eq!(
-            used_by(&[("a.js", "const c = require('./b');"), ("b.js", ""), ("c.js", "")]),
+            used_by(&[("a.js", "const c = require(\n'./b');"), ("b.js", ""), ("c.js", "")]),
             ["b.js"]
         );
         assert_eq!(used_by(&[("A.java", "B.go();"), ("B.java", ""), ("C.java", "")]), ["B.java"]);

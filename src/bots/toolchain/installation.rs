@@ -15,7 +15,18 @@ const PARTS: [&str; 8] =
 
 /// Links are not resolved: a virtualenv's Python is a link, and only works as one.
 pub fn find(program: &str) -> Result<PathBuf> {
-    let found = which::which(program).ok().and_then(|path| std::path::absolute(path).ok());
+    // Windows has no names for the usual compilers, and has stand-ins for Python that open its store.
+    let names: &[&str] = match program {
+        "cc" => &["cc", "gcc", "clang"],
+        "c++" => &["c++", "g++", "clang++"],
+        "python3" if cfg!(windows) => &["python", "python3", "py"],
+        "python3" => &["python3", "python"],
+        _ => &[program],
+    };
+    let mut paths = names.iter().flat_map(which::which_all).flatten();
+    let found = paths.find(|path| name_of(folder_of(path)) != "WindowsApps");
+    let found = found.or_else(|| which::which(program).ok());
+    let found = found.and_then(|path| std::path::absolute(path).ok());
     found.ok_or_else(|| {
         let package = match program {
             "python3" => "Python 3",
@@ -24,6 +35,7 @@ pub fn find(program: &str) -> Result<PathBuf> {
             "c++" => "a C++ compiler such as g++",
             "rustc" => "Rust",
             "java" | "javac" => "a Java development kit",
+            "sh" | "bash" if cfg!(windows) => "Git for Windows, and add its bin folder to PATH",
             _ => "it",
         };
         unfit!("it needs {program}, which is not on PATH. Install {package}")
@@ -31,11 +43,28 @@ pub fn find(program: &str) -> Result<PathBuf> {
 }
 
 pub fn python() -> Result<PathBuf> {
+    let inner = if cfg!(windows) { r"Scripts\python.exe" } else { "bin/python" };
     let active = std::env::var_os("VIRTUAL_ENV")
-        .and_then(|venv| std::path::absolute(Path::new(&venv).join("bin/python")).ok());
-    active
-        .filter(|python| python.is_file())
-        .map_or_else(|| find("python3").or_else(|error| find("python").map_err(|_| error)), Ok)
+        .and_then(|venv| std::path::absolute(Path::new(&venv).join(inner)).ok());
+    active.filter(|python| python.is_file()).map_or_else(|| find("python3"), Ok)
+}
+
+/// The words of a `#!` line, as this system can run them. Windows goes by the interpreter's name.
+pub(super) fn interpreter(mut words: Vec<String>) -> Result<Vec<String>> {
+    if cfg!(windows) {
+        if words.len() > 1 && name_of(Path::new(&words[0])) == "env" {
+            words.remove(0);
+        }
+        words[0] = text_of(&find(&name_of(Path::new(&words[0])))?);
+    }
+    Ok(words)
+}
+
+/// `path`, or on Windows the program that it names without its extension.
+pub fn file_to_run(path: &Path) -> PathBuf {
+    let extensions: &[&str] = if cfg!(windows) { &["", ".exe", ".bat", ".cmd"] } else { &[] };
+    let mut files = extensions.iter().map(|ending| PathBuf::from(text_of(path) + ending));
+    files.find(|file| file.is_file()).unwrap_or(path.to_owned())
 }
 
 #[derive(Clone, Debug)]
@@ -66,8 +95,10 @@ impl Installation {
         } else {
             (program.to_owned(), Vec::new())
         };
-        let real = program.canonicalize()?;
-        let is_toolchain = ["node", "rustc", "java", "javac", "cc", "c++"].contains(&name.as_str());
+        let real = dunce::canonicalize(program.as_path())?;
+        let is_toolchain =
+            ["node", "rustc", "java", "javac", "cc", "c++", "gcc", "g++", "clang", "clang++"]
+                .contains(&name.as_str());
         if is_toolchain && name_of(folder_of(&real)) == "bin" {
             prefixes.push(folder_of(folder_of(&real)).to_owned());
         }
@@ -76,8 +107,9 @@ impl Installation {
         let links = std::iter::successors(Some(program.clone()), |link| {
             Some(folder_of(link).join(link.read_link().ok()?))
         });
-        let links = links
-            .filter_map(|link| Some(folder_of(&link).canonicalize().ok()?.join(link.file_name()?)));
+        let links = links.filter_map(|link| {
+            Some(dunce::canonicalize(folder_of(&link)).ok()?.join(link.file_name()?))
+        });
         let parts =
             parts.filter(|part| part.exists()).chain(links).chain([program.clone()]).collect();
         // Java finds its libraries from where it is called.

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::base::files::{decoded, extension_of};
-pub(super) use crate::process::files::is_executable;
+use crate::base::files::{decoded, extension_of, name_of};
+use crate::process::files::is_executable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -36,6 +36,10 @@ impl Language {
         })
     }
 
+    pub(super) fn is_compiled(self) -> bool {
+        matches!(self, Language::C | Language::Cpp | Language::Rust | Language::Java)
+    }
+
     /// The file that `referee new` writes.
     pub fn starter(self) -> Option<&'static str> {
         Some(match self {
@@ -53,15 +57,29 @@ impl Language {
 
 /// Whether a file could be a bot. An execute bit alone proves nothing: archives set it on everything.
 pub fn is_program(file: &Path) -> bool {
-    const NATIVE: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
-    let is_native = || {
-        !matches!(extension_of(file).as_str(), "o" | "so" | "class")
-            && NATIVE.iter().any(|magic| beginning(file).starts_with(magic))
-    };
     file.is_file()
         && (Language::of(file).is_some()
             || interpreter_line(file).is_some()
-            || (is_executable(file) && is_native()))
+            || (is_executable(file) && (cfg!(windows) || is_native(file))))
+}
+
+/// Whether it is a linked program.
+pub(super) fn is_native(file: &Path) -> bool {
+    const MAGIC: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+    match extension_of(file).as_str() {
+        "o" | "so" | "class" => false,
+        "exe" if cfg!(windows) => true,
+        _ => MAGIC.iter().any(|magic| beginning(file).starts_with(magic)),
+    }
+}
+
+/// Whether it is called like the program that runs a language, such as `python3.12`.
+pub(super) fn is_interpreter(file: &Path) -> bool {
+    const NAMES: [&str; 10] =
+        ["python", "pypy", "py", "node", "java", "ruby", "perl", "sh", "bash", "env"];
+    let name = name_of(file).to_lowercase();
+    let name = name.trim_end_matches(".exe");
+    NAMES.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
 }
 
 /// The words of a `#!` line: the interpreter, and the rest as one argument, as Linux splits it.

@@ -1,27 +1,47 @@
-//! Turns a bot's files into something that can be launched: finds interpreters, builds, and sandboxes.
+//! Turns a bot's files into something that can be launched: lists, copies, builds and sandboxes them.
 
-mod cache;
+mod c_family;
+pub mod cache;
+mod codingame;
 mod compile;
 mod confinement;
+mod contents;
+mod copies;
+mod full_disk;
 pub mod imports;
+mod in_place;
 mod installation;
+mod java;
 mod language;
 mod recipe;
+mod seal;
+mod snapshot;
+mod sources;
+mod start;
+mod tree;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use bytesize::ByteSize;
 
 pub use confinement::Confinement;
+pub use in_place::WatchedSources;
+pub use installation::file_to_run;
 pub use language::{Language, is_program};
-pub use recipe::{Digests, Layout, Program, Recipe};
+pub use recipe::{Layout, Program, Recipe};
+pub use snapshot::copy_snapshots;
+pub use tree::{Digests, digest_of};
 
-use crate::base::files::name_of;
+use crate::base::files::{name_of, stem_of};
+use crate::bots::roster::Protocol;
 use crate::process::{Launch, batch};
-use language::{interpreter_line, is_executable, is_shell_script_with_crlf};
+use copies::WorkingCopy;
+use tree::Limit;
 
 const BUILD_TIME: Duration = Duration::from_secs(600);
+const LARGEST_SANDBOXED_BUILD: Limit = Limit { files: 100_000, bytes: ByteSize::mib(256) };
 
 /// Why a bot cannot be run. It is the bot's failure, not the referee's; the first line sums it up.
 #[derive(Debug, thiserror::Error)]
@@ -33,9 +53,17 @@ macro_rules! unfit {
 }
 use unfit;
 
+/// Parts the bot's own failure, with its reason, from the referee's or the machine's.
+pub fn or_reason<T>(outcome: Result<T>) -> Result<Result<T, String>> {
+    outcome.map(Ok).or_else(|error| error.downcast().map(|Unfit(reason)| Err(reason)))
+}
+
 /// Prepares one bot.
 pub struct Toolchain<'a> {
     pub confinement: Option<&'a Confinement>,
+    /// Where snapshots are kept. Without one, they go in the cache.
+    pub run_folder: Option<&'a Path>,
+    pub protocol: Protocol,
     /// Called before anything slow.
     pub on_build: &'a dyn Fn(),
 }
@@ -48,9 +76,9 @@ struct Job {
 }
 
 impl Toolchain<'_> {
-    /// How to launch `program`, or why it cannot be. Notes in it which interpreter was chosen.
-    pub fn prepare(&self, program: &mut Program) -> Result<Result<Launch, String>> {
-        let prepared = match program {
+    /// How to launch `program`. Notes in it which interpreter was chosen.
+    pub fn prepare(&self, program: &mut Program) -> Result<Launch> {
+        match program {
             Program::Builtin(builtin) => {
                 let referee =
                     std::env::current_exe().context("cannot find the referee's own program")?;
@@ -61,143 +89,74 @@ impl Toolchain<'_> {
             }
             Program::Files(recipe) => self.prepare_recipe(recipe),
             Program::Unusable(reason) => Err(unfit!("{reason}")),
-        };
-        prepared.map(Ok).or_else(|error| error.downcast().map(|Unfit(reason)| Err(reason)))
+        }
     }
 
-    fn prepare_recipe(&self, recipe: &mut Recipe) -> Result<Launch> {
-        let mut job = self.lay_out(recipe)?;
-        if let Some(build) = &recipe.build {
-            let writable = job.launch.dir.clone();
-            self.build(&job, build.clone(), &writable)
+    fn prepare_recipe(&self, original: &mut Recipe) -> Result<Launch> {
+        let (copy, mut recipe) = self.lay_out(original)?;
+        let mut readable: Vec<_> = copy.iter().map(|copy| copy.folder.clone()).collect();
+        if original.snapshot.is_none() && recipe.layout.is_users_own() {
+            readable.extend(self.visible_files(original)?);
+        }
+        if matches!(recipe.layout, Layout::Folder | Layout::Workspace) {
+            readable.push(recipe.dir.clone());
+        }
+        let launch = Launch { env: recipe.env.clone(), ..Launch::new(Vec::new(), &recipe.dir) };
+        let mut job = Job { launch, readable };
+
+        let is_built =
+            original.snapshot.is_some() && copy.as_ref().is_some_and(|copy| copy.is_ready);
+        if let Some(build) = recipe.build.clone().filter(|_| !is_built) {
+            (self.on_build)();
+            let writable = copy.as_ref().map_or(&recipe.dir, |copy| &copy.folder);
+            self.run_tool(&job, build, Some(writable))
                 .map_err(|error| explain(error, "its build command"))?;
         }
-        let arguments = job.launch.argv.split_off(1);
-        job.launch.argv = self.head_of_command(&mut job, recipe)?;
-        job.launch.argv.extend(arguments);
+        if let Some(copy) = copy.filter(|_| !is_built) {
+            copy.seal()?;
+        }
+        let head = self.head_of_command(&mut job, &mut recipe);
+        original.runner = recipe.runner;
+        job.launch.argv = [&head?, &recipe.command[1..]].concat();
         // A Python bot that forgets to flush would otherwise never be heard.
         job.launch.env.entry("PYTHONUNBUFFERED".into()).or_insert("1".into());
         Ok(self.confine(&job, None))
     }
 
-    /// Decides which folder the bot runs in, copying its files there if need be.
-    fn lay_out(&self, recipe: &Recipe) -> Result<Job> {
-        if recipe.command.is_empty() || !recipe.dir.is_dir() {
-            return Err(unfit!(
-                "its command is empty, or its folder {} is gone",
-                recipe.dir.display()
-            ));
-        }
-        let mut launch =
-            Launch { env: recipe.env.clone(), ..Launch::new(recipe.command.clone(), &recipe.dir) };
-        if recipe.layout == Layout::Loose {
-            let copy = cache::private_copy(&recipe.dir.join(&recipe.command[0]))?;
-            launch.argv[0] = name_of(&copy);
-            launch.dir = crate::base::files::folder_of(&copy).to_owned();
-        } else if let (Some(confinement), Some(_)) = (self.confinement, &recipe.build) {
+    /// The copy that the bot runs from, if it needs one, and its recipe where it runs.
+    fn lay_out(&self, recipe: &Recipe) -> Result<(Option<WorkingCopy>, Recipe)> {
+        let (copy, placed) = match &recipe.snapshot {
+            Some(snapshot) => self.check_out(recipe, snapshot)?,
+            None if recipe.command.is_empty() || !recipe.dir.is_dir() => {
+                let dir = recipe.dir.display();
+                return Err(unfit!("its command is empty, or its folder {dir} is gone"));
+            }
+            None if recipe.layout == Layout::Loose => private_copy(recipe)?,
             // A sandboxed build may not write to the user's files.
-            launch.dir = cache::scratch_copy(&recipe.dir, confinement.hidden())?;
-        }
-        let visible = || {
-            self.confinement
-                .map(|confinement| recipe.visible_files(confinement.hidden()))
-                .unwrap_or_default()
-        };
-        let readable = match recipe.layout {
-            Layout::Loose | Layout::Folder => vec![launch.dir.clone()],
-            Layout::Workspace => visible().into_iter().chain([launch.dir.clone()]).collect(),
-            Layout::Named => visible(),
-        };
-        Ok(Job { launch, readable })
-    }
-
-    /// The words that stand for the command's first word: `python3 bot.py` for `bot.py`, say.
-    fn head_of_command(&self, job: &mut Job, recipe: &mut Recipe) -> Result<Vec<String>> {
-        let first = job.launch.argv[0].clone();
-        let file = job.launch.dir.join(&first);
-        if !file.is_file() {
-            if first.contains('/') || Language::of(&file).is_some() {
-                return Err(unfit!("{} does not exist", file.display()));
-            }
-            return Ok(vec![self.runner(job, recipe, || installation::find(&first))?]);
-        }
-        if self.confinement.is_some()
-            && recipe.layout == Layout::Folder
-            && !file.canonicalize()?.starts_with(&job.launch.dir)
-        {
-            // Nothing outside its folder is looked at on a sandboxed bot's word.
-            return Ok(vec![text_of(&file)]);
-        }
-        let path = text_of(&file);
-        Ok(match Language::of(&file) {
-            Some(Language::Python) => vec![self.runner(job, recipe, installation::python)?, path],
-            Some(Language::JavaScript) => {
-                vec![self.runner(job, recipe, || installation::find("node"))?, path]
-            }
-            Some(Language::Jar) => [self.java(job)?, vec!["-jar".into(), path]].concat(),
-            Some(language @ (Language::C | Language::Cpp | Language::Rust | Language::Java)) => {
-                self.compile(job, language, &file, recipe.layout)?
-            }
-            _ if is_shell_script_with_crlf(&file) => {
-                return Err(unfit!(
-                    "{} has Windows line ends (CRLF), which a shell cannot read. Save it with LF line ends",
-                    name_of(&file)
-                ));
-            }
-            language => match interpreter_line(&file) {
-                Some(interpreter) => [interpreter, vec![path]].concat(),
-                None if language == Some(Language::Shell) => vec!["/bin/sh".into(), path],
-                None if is_executable(&file) && recipe.layout.is_users_own() => {
-                    vec![self.admit(job, &file)?]
-                }
-                None if is_executable(&file) => vec![path],
-                None => {
-                    let name = name_of(&file);
-                    return Err(unfit!(
-                        "{name} is not executable, has no #! line, and is in no language known by its extension ({}). \
-                         Run chmod +x on it, or give a command line such as \"ruby {name}\"",
-                        Language::LISTED
-                    ));
-                }
+            None => match (self.confinement, &recipe.build) {
+                (Some(confinement), Some(_)) => copy_to_build_in(recipe, confinement.hidden())?,
+                _ => return Ok((None, recipe.clone())),
             },
-        })
+        };
+        Ok((Some(copy), placed))
     }
 
-    /// The program from `PATH` that runs the bot. A resumed run keeps the one that it began with.
-    fn runner(
-        &self,
-        job: &mut Job,
-        recipe: &mut Recipe,
-        find: impl FnOnce() -> Result<PathBuf>,
-    ) -> Result<String> {
-        let runner =
-            recipe.runner.take().filter(|earlier| earlier.is_file()).map_or_else(find, Ok)?;
-        let runner = recipe.runner.insert(runner);
-        if self.confinement.is_some()
-            && !recipe.layout.is_users_own()
-            && !job.launch.dir.join(&job.launch.argv[0]).is_file()
-        {
-            // A `bot.toml` must not open up a program of its choice; the sandbox's own PATH decides.
-            return Ok(job.launch.argv[0].clone());
-        }
-        self.admit(job, runner)
-    }
-
-    /// Lets a sandboxed job use a program of the user's, and gives the path to call it by.
-    fn admit(&self, job: &mut Job, program: &Path) -> Result<String> {
-        let Some(confinement) = self.confinement else { return Ok(text_of(program)) };
-        let installation = confinement.installation_of(program)?;
-        job.readable.extend(installation.parts);
-        Ok(text_of(&installation.program))
-    }
-
-    fn build(&self, job: &Job, argv: Vec<String>, writable: &Path) -> Result<()> {
-        (self.on_build)();
+    /// Runs a compiler or a build to its end, and gives its stdout.
+    fn run_tool(&self, job: &Job, argv: Vec<String>, writable: Option<&Path>) -> Result<String> {
         let step =
             Job { launch: Launch { argv, ..job.launch.clone() }, readable: job.readable.clone() };
-        batch::run(&self.confine(&step, Some(writable)), BUILD_TIME)?
-            .map(drop)
-            .map_err(|account| unfit!("{account}"))
+        let account = match batch::run(&self.confine(&step, writable), BUILD_TIME)? {
+            Ok(output) => return Ok(output),
+            Err(account) => account,
+        };
+        if let Some(writable) = writable {
+            full_disk::check_room(writable, &account)?;
+            // A sandbox has a temporary folder of its own.
+            if self.confinement.is_none() {
+                full_disk::check_room(&std::env::temp_dir(), &account)?;
+            }
+        }
+        Err(unfit!("{account}"))
     }
 
     fn confine(&self, job: &Job, writable: Option<&Path>) -> Launch {
@@ -206,6 +165,55 @@ impl Toolchain<'_> {
             None => job.launch.clone(),
         }
     }
+
+    /// Nothing outside its folder is looked at on a sandboxed bot's word.
+    fn may_take(&self, recipe: &Recipe, path: &Path) -> bool {
+        self.confinement.is_none()
+            || recipe.layout.is_users_own()
+            || dunce::canonicalize(path).is_ok_and(|real| real.starts_with(&recipe.dir))
+    }
+
+    /// Nor is a link followed out of `folder`.
+    fn may_follow(&self, folder: &Path, path: &Path) -> bool {
+        self.confinement.is_none()
+            || !path.is_symlink()
+            || dunce::canonicalize(path).is_ok_and(|real| real.starts_with(folder))
+    }
+}
+
+/// A copy of a loose file, with no neighbours to import by accident.
+fn private_copy(recipe: &Recipe) -> Result<(WorkingCopy, Recipe)> {
+    let file = recipe.dir.join(&recipe.command[0]);
+    let name = match Language::of(&file) {
+        // No module can have this name, so `random.py` does not import itself.
+        Some(Language::Python) => format!("{}.bot.py", stem_of(&file)),
+        _ => name_of(&file),
+    };
+    let copy = WorkingCopy::open(&format!("copy {file:?} {}", cache::digest(&file)?))?;
+    if !copy.is_ready {
+        copy.add(&file, &name, false)?;
+    }
+    let mut placed = Recipe { dir: copy.folder.clone(), ..recipe.clone() };
+    placed.command[0] = name;
+    Ok((copy, placed))
+}
+
+/// Links and `hidden` folders are left out.
+fn copy_to_build_in(recipe: &Recipe, hidden: &[PathBuf]) -> Result<(WorkingCopy, Recipe)> {
+    let is_kept = |path: &Path| {
+        !path.is_symlink() && !(hidden.iter().any(|other| other == path) && path.is_dir())
+    };
+    let paths = tree::walk(&recipe.dir, LARGEST_SANDBOXED_BUILD, is_kept)?;
+    let digest = tree::digest_under(&recipe.dir, &paths)?;
+    let copy = WorkingCopy::open(&format!("tree {:?} {:?} {digest}", recipe.dir, recipe.build))?;
+    if !copy.is_ready {
+        let named: Vec<PathBuf> = recipe.named_files().collect();
+        for path in &paths {
+            copy.add(path, &tree::name_under(&recipe.dir, path), named.contains(path))?;
+        }
+    }
+    let placed = Recipe { dir: copy.folder.clone(), ..recipe.clone() };
+    Ok((copy, placed))
 }
 
 /// Says which step an [`Unfit`] account is about.

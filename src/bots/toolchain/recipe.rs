@@ -1,28 +1,20 @@
-//! What a bot is made of, as `run.json` keeps it, and the digests that show whether that has changed.
+//! What a bot is made of, as `run.json` keeps it.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
 
-use super::imports::with_imports;
+use super::installation::file_to_run;
 use super::language::Language;
-use crate::base::digest::sha256;
-use crate::base::error::is_exhaustion;
-use crate::base::files::{extension_of, folder_of, name_of};
+use super::snapshot::Snapshot;
+use crate::base::files::{folder_of, name_of};
+use crate::bots::{Driver, Revision};
 use crate::engine::builtin::Builtin;
-
-/// SHA-256 by path, relative to the bot's folder where it lies inside.
-pub type Digests = BTreeMap<String, String>;
-
-/// Folders that tools fill, whose files are not the bot's sources.
-const GENERATED: [&str; 6] = ["__pycache__", "__MACOSX", "node_modules", "target", "build", "venv"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "most bots are files, and a run has few")]
 pub enum Program {
     Builtin(Builtin),
     Files(Recipe),
@@ -40,6 +32,22 @@ pub struct Recipe {
     pub env: BTreeMap<String, String>,
     /// The interpreter or program that was found on `PATH`.
     pub runner: Option<PathBuf>,
+    /// Files and folders that are part of it, though no tool lists them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<PathBuf>,
+    /// The digest of each folder that the command names, by the word's index.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub folders: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<Revision>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub driver: Option<Driver>,
+    /// Whether `dir` came out of an archive, and so may be gone by the next run.
+    #[serde(default)]
+    pub is_unpacked: bool,
+    /// If there is one, it plays, and the paths above say only where it came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<Snapshot>,
 }
 
 /// Which files are the bot's own.
@@ -72,14 +80,33 @@ impl Recipe {
             build: None,
             env: BTreeMap::new(),
             runner: None,
+            files: Vec::new(),
+            folders: BTreeMap::new(),
+            revision: None,
+            driver: None,
+            is_unpacked: false,
+            snapshot: None,
         }
     }
 
     /// The file that a word of the command names, as in `weights.bin` or `--weights=weights.bin`.
     pub fn file_named_by(&self, word: &str) -> Option<PathBuf> {
-        let spellings = [word].into_iter().chain(word.split_once('=').map(|(_, value)| value));
-        let file = spellings.map(|name| self.dir.join(name)).find(|path| path.is_file())?;
-        Some(folder_of(&file).canonicalize().ok()?.join(file.file_name()?))
+        let file = spellings(word)
+            .map(|name| file_to_run(&self.dir.join(name)))
+            .find(|path| path.is_file())?;
+        Some(dunce::canonicalize(folder_of(&file)).ok()?.join(file.file_name()?))
+    }
+
+    /// The folder that a word names, unless it is one that holds everybody's files.
+    pub fn folder_named_by(&self, word: &str) -> Option<PathBuf> {
+        let names = spellings(word).filter(|name| !name.is_empty());
+        let folder = names.map(|name| self.dir.join(name)).find(|path| path.is_dir())?;
+        let folder = dunce::canonicalize(folder).ok()?;
+        let mut common = [self.dir.parent().map(Path::to_owned), std::env::home_dir()]
+            .into_iter()
+            .flatten()
+            .chain(dunce::canonicalize(std::env::temp_dir()));
+        (!common.any(|common| common.starts_with(&folder))).then_some(folder)
     }
 
     /// What other bots must not see.
@@ -93,79 +120,31 @@ impl Recipe {
         }
     }
 
-    /// A sandboxed build leaves its results in a copy, so its sources have to stand for them.
-    pub fn digests(&self, is_sandboxed: bool) -> Result<Digests> {
-        let files = match self.layout {
-            Layout::Loose => self.named_files().collect(),
-            Layout::Folder => sources_under(&self.dir)
-                .chain(self.named_files().filter(|file| file.starts_with(&self.dir)))
-                .collect(),
-            Layout::Workspace if is_sandboxed && self.build.is_some() => {
-                sources_under(&self.dir).chain(self.named_files()).collect()
-            }
-            Layout::Named | Layout::Workspace => {
-                self.named_files().flat_map(|file| with_imports(&file)).collect::<Vec<_>>()
-            }
-        };
-        let mut digests = Digests::new();
-        for file in files {
-            let name = file.strip_prefix(&self.dir).unwrap_or(&file).to_string_lossy().into_owned();
-            match File::open(&file).and_then(sha256) {
-                Ok(digest) => _ = digests.insert(name, digest),
-                Err(error) if is_exhaustion(&error) => {
-                    return Err(error).with_context(|| format!("cannot read {name}"));
-                }
-                // The bot cannot read it either, and will say so.
-                Err(_) => {}
-            }
-        }
-        Ok(digests)
-    }
-
     /// The command without the folders of its absolute paths, which differ between machines.
     pub fn portable_command(&self) -> Vec<String> {
-        let portable = |word: &String| match word.find('/').map(|slash| word.split_at(slash)) {
-            Some((flag, path)) if flag.is_empty() || flag.ends_with('=') => {
-                format!("{flag}/{}", name_of(Path::new(path)))
+        let portable = |word: &String| {
+            let mut paths = spellings(word).filter(|path| Path::new(path).has_root());
+            match paths.next() {
+                Some(path) => {
+                    format!("{}/{}", &word[..word.len() - path.len()], name_of(Path::new(path)))
+                }
+                None => word.clone(),
             }
-            _ => word.clone(),
         };
         self.command.iter().map(portable).collect()
     }
 
-    /// The named files, and their imports from the same folder or below, unless those are `hidden`.
-    pub(super) fn visible_files(&self, hidden: &[PathBuf]) -> Vec<PathBuf> {
-        let is_open = |import: &Path, file: &Path| {
-            import.starts_with(folder_of(file))
-                && !hidden.iter().any(|other| import.starts_with(other))
-        };
-        let nearby = |file: PathBuf| {
-            with_imports(&file)
-                .into_iter()
-                .filter(move |import| *import == file || is_open(import, &file))
-        };
-        self.named_files().flat_map(nearby).collect()
+    /// Whether its files exist nowhere that it could run, until they are put together.
+    pub fn needs_snapshot(&self) -> bool {
+        self.revision.is_some() || self.driver.is_some() || self.is_unpacked
     }
 
-    fn named_files(&self) -> impl Iterator<Item = PathBuf> {
+    pub(super) fn named_files(&self) -> impl Iterator<Item = PathBuf> {
         self.command.iter().filter_map(|word| self.file_named_by(word))
     }
 }
 
-/// With whatever they include from the folder. Data files are left out, since a bot may write them as it plays.
-pub(super) fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_kept = |name: String| !name.starts_with('.') && !GENERATED.contains(&name.as_str());
-    let entries = WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(move |entry| entry.depth() == 0 || is_kept(name_of(entry.path())));
-    let files = entries
-        .flatten()
-        .filter(|entry| entry.file_type().is_file())
-        .map(walkdir::DirEntry::into_path);
-    let sources = files.filter(|file| {
-        Language::of(file).is_some() || matches!(extension_of(file).as_str(), "h" | "hpp" | "toml")
-    });
-    let all = sources.flat_map(|source| with_imports(&source));
-    all.filter(|file| file.starts_with(folder)).collect::<BTreeSet<_>>().into_iter()
+/// The ends of `word` that may be a path: all of it, and what follows an `=`.
+pub(super) fn spellings(word: &str) -> impl Iterator<Item = &str> {
+    [word].into_iter().chain(word.split_once('=').map(|(_, value)| value))
 }

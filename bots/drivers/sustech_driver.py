@@ -1,0 +1,94 @@
+"""Plays a submission to SUSTech's CS303: a class `AI` whose `go` fills its `candidate_list`."""
+
+from __future__ import annotations
+
+import _thread
+import importlib
+import signal
+import sys
+import threading
+from typing import Any
+
+from course_driver import RESERVE, Referee, load_class, seed_randomness, square
+
+# The course's numbers for an empty square, Black and White.
+DISCS = (0, -1, 1)
+
+# Seconds between attempts to stop a search, which may catch the first ones.
+INSISTENCE = 0.002
+
+
+class OutOfTime(BaseException):
+    """Passes through a submission's `except Exception`."""
+
+
+class Search:
+    """One call of `go`. If it is late, its last candidate so far is played, and it is stopped."""
+
+    def __init__(self, referee: Referee, player: object, request: dict[str, Any]) -> None:
+        self.referee = referee
+        self.player: Any = player
+        self.request = request
+        self.is_running = False
+        self.has_ended = threading.Event()
+
+    def run(self, board: object) -> None:
+        signal.signal(signal.SIGINT, self.interrupt)
+        timer = threading.Thread(target=self.keep_time, daemon=True)
+        self.player.candidate_list = []
+        timer.start()
+        try:
+            self.is_running = True
+            self.player.go(board)
+            self.is_running = False
+        except OutOfTime:
+            self.is_running = False
+        self.has_ended.set()
+        timer.join()
+        self.answer()
+
+    def interrupt(self, _signal: int, _frame: object) -> None:
+        if self.is_running:
+            raise OutOfTime
+
+    def keep_time(self) -> None:
+        seconds = self.request["time_ms"] / 1000
+        if self.has_ended.wait(max(seconds - RESERVE, seconds / 2)):
+            return
+        self.answer()
+        while not self.has_ended.wait(INSISTENCE):
+            if sys.platform == "win32":
+                _thread.interrupt_main()
+            else:
+                # Unlike the above, this also ends a sleep.
+                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+
+    def answer(self) -> None:
+        last = list(self.player.candidate_list)[-1:]
+        if last:
+            row, column = last[0]
+            self.referee.answer(square(int(row), int(column), self.request["size"]))
+        else:
+            self.referee.answer("pass")
+
+
+def main() -> None:
+    referee = Referee()
+    try:
+        numpy = importlib.import_module("numpy")
+    except ImportError:
+        sys.exit("sustech: gives the board as a NumPy array. Run `pip install numpy`")
+    create = load_class("AI")
+    player = None
+    game = None
+    for request in referee:
+        seed_randomness(request["seed"])
+        if game != (request["game"], request["player"]):
+            game = (request["game"], request["player"])
+            player = create(request["size"], DISCS[request["player"]], request["time_ms"] / 1000)
+        board = numpy.array([[DISCS[disc] for disc in row] for row in request["board"]])
+        Search(referee, player, request).run(board)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+//! A program that runs in a submission's place, and calls the function that the student wrote.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{refuse, unusable_path};
+use crate::base::files::{name_of, read_text, stem_of};
+use crate::bots::toolchain::{Language, is_program};
+
+const LARGEST_SOURCE: ByteSize = ByteSize::mib(16);
+
+const SHARED: (&str, &str) =
+    ("course_driver.py", include_str!("../../bots/drivers/course_driver.py"));
+const TJHSST: (&str, &str) =
+    ("tjhsst_driver.py", include_str!("../../bots/drivers/tjhsst_driver.py"));
+const SUSTECH: (&str, &str) =
+    ("sustech_driver.py", include_str!("../../bots/drivers/sustech_driver.py"));
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Driver {
+    Tjhsst,
+    Sustech,
+    /// The teacher's own.
+    File(PathBuf),
+}
+
+impl Driver {
+    /// What `--driver` names: a file, or else a built-in driver.
+    pub fn named(path: &Path) -> Result<Driver> {
+        if let Some(driver) = path.to_str().and_then(Driver::built_in).filter(|_| !path.is_file()) {
+            return Ok(driver);
+        }
+        let fix = "Give --driver a program's file, tjhsst or sustech.";
+        let file =
+            dunce::canonicalize(path).map_err(|error| unusable_path("find", path, error, fix))?;
+        if !is_program(&file) {
+            refuse!("the driver {} is not a program. {fix}", path.display());
+        }
+        Ok(Driver::File(file))
+    }
+
+    pub fn built_in(name: &str) -> Option<Driver> {
+        [Driver::Tjhsst, Driver::Sustech].into_iter().find(|driver| driver.name() == name)
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Driver::Tjhsst => "tjhsst".into(),
+            Driver::Sustech => "sustech".into(),
+            Driver::File(path) => name_of(path),
+        }
+    }
+
+    /// Whether `file` could be the submission that this driver calls.
+    pub fn could_run(&self, file: &Path) -> bool {
+        let is_python = Language::of(file) == Some(Language::Python);
+        match self {
+            Driver::Tjhsst => {
+                is_python && has_word(file, "Strategy") && has_word(file, "best_strategy")
+            }
+            Driver::Sustech => {
+                is_python && has_word(file, "AI") && has_word(file, "candidate_list")
+            }
+            Driver::File(own) => match Language::of(own) {
+                // A script can run a submission in any language.
+                None | Some(Language::Shell) => is_program(file),
+                language => Language::of(file) == language && name_of(file) != name_of(own),
+            },
+        }
+    }
+
+    /// Whether it may rely on the name of `file`, as in `import player`.
+    pub fn mentions(&self, file: &Path) -> bool {
+        matches!(self, Driver::File(own) if has_word(own, &stem_of(file)))
+    }
+
+    /// The files of a built-in driver, each with its text. The first is the program.
+    pub fn texts(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let files: &[_] = match self {
+            Driver::Tjhsst => &[TJHSST, SHARED],
+            Driver::Sustech => &[SUSTECH, SHARED],
+            Driver::File(_) => &[],
+        };
+        files.iter().copied()
+    }
+}
+
+fn has_word(file: &Path, word: &str) -> bool {
+    let text = read_text(file, LARGEST_SOURCE).unwrap_or_default();
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|other| other == word)
+}

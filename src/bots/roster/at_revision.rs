@@ -1,0 +1,102 @@
+//! Finds the bots of an entry in a git commit, rather than in the work tree.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::command_line::{CommandLine, quoted};
+use super::{Candidate, Entry, folder};
+use crate::base::error::refuse;
+use crate::base::files::{expand_home, name_of};
+use crate::bots::Revision;
+use crate::bots::toolchain::Program;
+use crate::engine::builtin::Builtin;
+
+impl Entry {
+    /// The entry without its revision, and that, if it has one.
+    pub(super) fn split_revision(&self) -> Option<(Entry, String)> {
+        if let Some(rev) = &self.rev {
+            return Some((self.clone(), rev.clone()));
+        }
+        let whole = self.command.whole().filter(|whole| !self.exists(whole))?;
+        let splits = whole.match_indices('@').map(|(at, _)| (&whole[..at], &whole[at + 1..]));
+        let splits: Vec<_> =
+            splits.filter(|(what, rev)| !what.is_empty() && !rev.is_empty()).collect();
+        // Folders and branches may both have an @ in their names.
+        let present = splits.iter().rfind(|(what, _)| self.exists(what));
+        let &(what, rev) = present.or(splits.first())?;
+        let has_space = |text: &str| text.contains(char::is_whitespace);
+        if has_space(rev) || (has_space(what) && present.is_none()) || which::which(whole).is_ok() {
+            return None;
+        }
+        // A quoted name, or the output of a build, may have one too.
+        let is_quoted_file = self.command.words().is_ok_and(|words| self.exists(&words[0]));
+        let is_output =
+            || self.build.is_some() && Revision::find(&self.working_folder(), rev).is_err();
+        if (is_quoted_file && !has_space(what)) || is_output() {
+            return None;
+        }
+        let mut entry = self.clone();
+        entry.command = CommandLine::Words(vec![what.to_owned()]);
+        Some((entry, rev.to_owned()))
+    }
+
+    pub(super) fn find_at(&self, rev: &str, search: &mut folder::Search) -> Result<Vec<Candidate>> {
+        let dir = real_path(&self.working_folder());
+        let is_path = |whole: &&str| self.exists(whole) || !whole.contains(char::is_whitespace);
+        let has_workspace = self.dir.is_some() || self.build.is_some();
+        let named = self.command.whole().filter(is_path).filter(|_| !has_workspace);
+        if let Some(name) = named.filter(|name| Builtin::is_named_by(name)) {
+            refuse!(
+                "`{}` is a built-in, which has no revisions. Drop @{}.",
+                quoted(name),
+                quoted(rev)
+            );
+        }
+        let path = named.map_or(dir.clone(), |name| real_path(&dir.join(expand_home(name))));
+        let revision = Revision::find(&path, rev)?;
+        let tree = revision.export()?;
+        let committed = revision.in_tree(&tree, &path);
+        if !committed.exists() {
+            refuse!(
+                "there is no {} at revision `{}` (commit {}). Check the path, or name a revision that has it.",
+                quoted(&path.strip_prefix(&revision.repository).unwrap_or(&path).to_string_lossy()),
+                quoted(rev),
+                revision.short_commit()
+            );
+        }
+
+        let mut there = self.clone();
+        let text = committed.to_string_lossy().into_owned();
+        if named.is_some() {
+            there.command = CommandLine::Words(vec![text]);
+        } else {
+            there.base = committed;
+            there.dir = self.dir.as_ref().map(|_| text);
+        }
+        let mut candidates = there.find(search)?;
+        for Candidate { bot, .. } in &mut candidates {
+            if bot.name == name_of(&tree) {
+                bot.name = name_of(&revision.repository);
+            }
+            bot.name = format!("{}@{rev}", bot.name);
+            if let Program::Files(recipe) = &mut bot.program {
+                recipe.dir = revision.in_work_tree(&tree, &recipe.dir);
+                recipe.files.iter_mut().for_each(|file| *file = revision.in_work_tree(&tree, file));
+                recipe.folders.clear();
+                recipe.revision = Some(revision.clone());
+            }
+        }
+        Ok(candidates)
+    }
+}
+
+/// The absolute path, without links in as many of its folders as exist.
+fn real_path(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or(path.to_owned());
+    let real = path.ancestors().filter(|folder| folder.is_dir()).find_map(|folder| {
+        let rest = path.strip_prefix(folder).ok()?;
+        Some(dunce::canonicalize(folder).ok()?.iter().chain(rest).collect())
+    });
+    real.unwrap_or(path)
+}

@@ -1,0 +1,58 @@
+//! A command as a user writes it: a line to split, or an array of words.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::base::error::{bad_input, refuse};
+use crate::base::files::expand_home;
+use crate::base::text::{printable, shortened};
+use crate::process::words;
+
+const SHELL_SIGNS: [&str; 7] = ["&&", "||", "|", ";", ">", "2>", "<"];
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a string, or an array of strings")]
+pub enum CommandLine {
+    Text(String),
+    Words(Vec<String>),
+}
+
+impl CommandLine {
+    pub(super) fn words(&self) -> Result<Vec<String>> {
+        let words = match self {
+            CommandLine::Words(words) => words.clone(),
+            CommandLine::Text(text) => words::split(text)
+                .map_err(|_| bad_input!("`{}` is no file, and as a command line it has an unclosed quote. Check the path, or close the quote.", quoted(text)))?,
+        };
+        if let CommandLine::Text(text) = self
+            && let Some(sign) = SHELL_SIGNS.iter().find(|&&sign| {
+                text.contains(&format!(" {sign} ")) && words.iter().any(|word| word == sign)
+            })
+        {
+            refuse!(
+                "`{}` has a `{sign}`, but commands run without a shell. Write it as sh -c '...', or put it in a script.",
+                quoted(text)
+            );
+        }
+        if words.first().is_none_or(String::is_empty) {
+            refuse!(
+                "a bot's command is empty. Name a file, a folder, a command line or a built-in."
+            );
+        }
+        Ok(words.iter().map(|word| expand_home(word).to_string_lossy().into_owned()).collect())
+    }
+
+    /// All of it, if that could be the name of one thing.
+    pub(super) fn whole(&self) -> Option<&str> {
+        let whole = match self {
+            CommandLine::Text(text) => Some(text),
+            CommandLine::Words(words) => words.first().filter(|_| words.len() == 1),
+        };
+        whole.map(String::as_str).filter(|whole| !whole.is_empty())
+    }
+}
+
+/// A user's words, fit for a line of an error.
+pub(super) fn quoted(text: &str) -> String {
+    printable(&shortened(text, 200))
+}

@@ -1,0 +1,84 @@
+//! Works out, with the compiler, which C or C++ files make up a program.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::language::Language;
+use super::sources::{Sources, existing, prerequisites};
+use super::tree::sources_under;
+use super::{Job, Toolchain, Unfit, cache, text_of};
+
+impl Toolchain<'_> {
+    /// `folder` is the bot's own, if it has one.
+    pub(super) fn c_sources(
+        &self,
+        job: &mut Job,
+        language: Language,
+        main: &Path,
+        folder: Option<&Path>,
+    ) -> Result<Sources> {
+        let compiler = self.compiler(job, language)?;
+        let is_source = |file: &PathBuf| Language::of(file) == Some(language) && file.is_file();
+        let mut sources = Sources::default();
+        let mut included: BTreeSet<PathBuf> =
+            self.includes(job, &compiler, main)?.into_iter().collect();
+        let mut judged = BTreeSet::from([main.to_owned()]);
+        let mut spares = folder.into_iter().flat_map(sources_under).filter(is_source);
+        let mut is_past_helpers = false;
+        loop {
+            // A header's code is usually in the source file of the same name.
+            let siblings = included.iter().flat_map(|header| {
+                ["c", "cpp", "cc", "cxx"].map(|extension| header.with_extension(extension))
+            });
+            let is_new = |file: &PathBuf| !judged.contains(file) && !included.contains(file);
+            let sibling = siblings.filter(is_source).find(is_new);
+            is_past_helpers |= sibling.is_none();
+            let Some(file) = sibling.or_else(|| spares.find(is_new)) else { break };
+            judged.insert(file.clone());
+            if self.defines_main(job, &compiler, &file)? {
+                continue;
+            }
+            match self.includes(job, &compiler, &file) {
+                Ok(files) => included.extend(files),
+                // If the bot needs this file, the build will say what is wrong with it.
+                Err(error) if error.is::<Unfit>() => {}
+                Err(error) => return Err(error),
+            }
+            let units = if is_past_helpers { &mut sources.spares } else { &mut sources.helpers };
+            units.push(file);
+        }
+        sources.helpers.retain(|file| !included.contains(file));
+        sources.spares.retain(|file| !included.contains(file));
+        sources.files = &judged | &included;
+        Ok(sources)
+    }
+
+    /// Every file that `unit` includes, the system's headers aside.
+    fn includes(&self, job: &Job, compiler: &[String], unit: &Path) -> Result<Vec<PathBuf>> {
+        let arguments = ["-MM", "-MT", "bot", &text_of(unit)].map(str::to_owned);
+        let rule = self.run_tool(job, [compiler, &arguments].concat(), None)?;
+        Ok(existing(&job.launch.dir, prerequisites(&rule).into_iter().skip(1)))
+    }
+
+    /// Whether `unit` is a program of its own. One under `#ifdef` or in a comment is none.
+    fn defines_main(&self, job: &Job, compiler: &[String], unit: &Path) -> Result<bool> {
+        let text = String::from_utf8_lossy(&fs::read(unit).unwrap_or_default()).into_owned();
+        if !text.replace(char::is_whitespace, "").contains("main(") {
+            return Ok(false);
+        }
+        let scratch = cache::scratch()?;
+        let assembly = scratch.path().join("unit.s");
+        let arguments = ["-O0", "-S", &text_of(unit), "-o", &text_of(&assembly)].map(str::to_owned);
+        match self.run_tool(job, [compiler, &arguments].concat(), Some(scratch.path())) {
+            Ok(_) => Ok(String::from_utf8_lossy(&fs::read(assembly)?)
+                .lines()
+                .any(|line| line.starts_with("main:") || line.starts_with("_main:"))),
+            // Such as a test that needs a library which is not here.
+            Err(error) if error.is::<Unfit>() => Ok(true),
+            Err(error) => Err(error),
+        }
+    }
+}

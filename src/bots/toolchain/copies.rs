@@ -1,0 +1,92 @@
+//! The copies that bots run from. Each is put back as it was made before it is used again.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result};
+
+use super::language::is_program;
+use super::seal::{self, cannot_write};
+use super::{cache, unfit};
+use crate::base::digest::sha256;
+use crate::base::error::is_exhaustion;
+use crate::base::files::folder_of;
+use crate::process::files::{is_executable, lock, make_executable};
+
+/// Copies are dated back, so that even an immediate write changes a file's time.
+const AGE: Duration = Duration::from_secs(60);
+
+pub(super) struct WorkingCopy {
+    pub folder: PathBuf,
+    /// Whether it is as an earlier run made and built it. If not, it is empty.
+    pub is_ready: bool,
+    made: SystemTime,
+}
+
+impl WorkingCopy {
+    pub(super) fn open(key: &str) -> Result<WorkingCopy> {
+        let folder = own_shelf()?.join(&sha256(key.as_bytes())?[..24]);
+        let is_ready = seal::additions(&folder).is_some_and(|added| {
+            // From the end, so that a folder is empty when its turn comes.
+            added.iter().rev().all(|path| fs::remove_file(path).or(fs::remove_dir(path)).is_ok())
+        });
+        if !is_ready {
+            if folder.exists() {
+                fs::remove_dir_all(&folder).with_context(|| cannot_write(&folder))?;
+            }
+            fs::create_dir(&folder).with_context(|| cannot_write(&folder))?;
+        }
+        Ok(WorkingCopy { folder, is_ready, made: SystemTime::now() - AGE })
+    }
+
+    /// Adds a file, or an empty folder. `make` renews an output only if it is older than its sources.
+    pub(super) fn add(&self, original: &Path, name: &str, may_be_output: bool) -> Result<()> {
+        let path = self.folder.join(name);
+        if original.is_dir() {
+            return fs::create_dir_all(&path).with_context(|| cannot_write(&path));
+        }
+        let date = if may_be_output { self.made - AGE } else { self.made };
+        copy_file(original, &path)?.set_modified(date).with_context(|| cannot_write(&path))
+    }
+
+    pub(super) fn seal(&self) -> Result<()> {
+        seal::seal(&self.folder)
+    }
+}
+
+/// The copy can be written to, and run if it is a program: archives often lose the execute bit.
+pub(super) fn copy_file(original: &Path, path: &Path) -> Result<File> {
+    let mut source = File::open(original).map_err(|error| match is_exhaustion(&error) {
+        true => error.into(),
+        false => unfit!("cannot read {}: {error}", original.display()),
+    })?;
+    let mut copy = || {
+        fs::create_dir_all(folder_of(path))?;
+        let mut file = File::create(path)?;
+        io::copy(&mut source, &mut file)?;
+        if is_executable(original) || is_program(original) {
+            make_executable(path)?;
+        }
+        io::Result::Ok(file)
+    };
+    copy().with_context(|| cannot_write(path))
+}
+
+/// A folder for copies that no other live referee uses, and that the next one inherits.
+fn own_shelf() -> Result<PathBuf> {
+    static HELD: Mutex<Option<(PathBuf, File)>> = Mutex::new(None);
+    let mut held = HELD.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut number = 0;
+    loop {
+        if let Some((shelf, _)) = &*held {
+            return Ok(shelf.clone());
+        }
+        number += 1;
+        let shelf = cache::root()?.join("copies").join(number.to_string());
+        let claim = fs::create_dir_all(&shelf).and_then(|()| lock(&shelf.join("lock")));
+        *held = claim.with_context(|| cannot_write(&shelf))?.map(|lock| (shelf, lock));
+    }
+}

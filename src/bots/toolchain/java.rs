@@ -1,0 +1,268 @@
+//! What Java needs besides a compiler: files named after their classes, and a class to start.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use super::compile::as_argument;
+use super::copies::copy_file;
+use super::language::Language;
+use super::sources::existing;
+use super::tree::name_under;
+use super::{Job, Toolchain, Unfit, cache, installation, text_of, unfit};
+use crate::base::files::{extension_of, folder_of, stem_of};
+
+/// A small heap that grows on demand keeps an honest bot under `--memory`.
+const JAVA_FLAGS: [&str; 3] = ["-XX:+UseSerialGC", "-Xms16m", "-XX:-UsePerfData"];
+
+/// JDKs 21 to 24 have the newer forms of `main` only under this flag.
+const PREVIEW: &str = "--enable-preview";
+
+/// The minor version of a class file that uses preview features.
+const PREVIEW_CLASS: &[u8] = b"\xca\xfe\xba\xbe\xff\xff";
+
+impl Toolchain<'_> {
+    pub(super) fn java(&self, job: &mut Job) -> Result<Vec<String>> {
+        let java = self.admit(job, &installation::find("java")?)?;
+        Ok([java].into_iter().chain(JAVA_FLAGS.map(str::to_owned)).collect())
+    }
+
+    /// The files that `javac` reads for `main`.
+    pub(super) fn java_sources(&self, job: &mut Job, main: &Path) -> Result<Vec<PathBuf>> {
+        let nearby =
+            WalkDir::new(source_root(main)).max_depth(8).into_iter().take(10_000).flatten();
+        let mut classes = nearby.filter(|entry| Language::of(entry.path()) == Some(Language::Java));
+        if classes.all(|entry| entry.path() == main) {
+            return Ok(Vec::new());
+        }
+        let scratch = cache::scratch()?;
+        let log = scratch.path().join("log");
+        let mut compiler = self.compiler(job, Language::Java)?;
+        compiler.extend(["-verbose".into(), "-Xstdout".into(), text_of(&log)]);
+        self.run_javac(job, &compiler, &[main.to_owned()], scratch.path())?;
+        let log = String::from_utf8_lossy(&fs::read(log)?).into_owned();
+        let mut files = existing(&job.launch.dir, log.lines().filter_map(source_named_in));
+        files.retain(|file| !file.starts_with(scratch.path()));
+        Ok(files)
+    }
+
+    pub(super) fn run_javac(
+        &self,
+        job: &Job,
+        compiler: &[String],
+        units: &[PathBuf],
+        out: &Path,
+    ) -> Result<()> {
+        let search = [source_root(&units[0]), folder_of(&units[0]).to_owned(), ".".into()];
+        let search = std::env::join_paths(search).unwrap_or(".".into());
+        let mut argv = compiler.to_vec();
+        argv.extend(["-sourcepath".into(), text_of(search.as_ref()), "-d".into(), text_of(out)]);
+        for (number, unit) in units.iter().enumerate() {
+            let class = class_of(unit);
+            if class == stem_of(unit) && unit.extension() == Some("java".as_ref()) {
+                argv.push(as_argument(job, unit));
+            } else {
+                // Course websites rename what is handed in, and Java insists on the class's name.
+                let renamed = out.join(format!(".{number}")).join(format!("{class}.java"));
+                copy_file(unit, &renamed)?;
+                argv.push(text_of(&renamed));
+            }
+        }
+        match self.run_tool(job, argv.clone(), Some(out)) {
+            Err(error)
+                if error.downcast_ref().is_some_and(|Unfit(output)| output.contains(PREVIEW)) =>
+            {
+                let version =
+                    self.run_tool(job, vec![argv[0].clone(), "--version".into()], None)?;
+                let mut numbers = version.split(|c: char| !c.is_ascii_digit());
+                let release = numbers.find(|number| !number.is_empty()).unwrap_or_default();
+                argv.extend([PREVIEW, "--release", release].map(str::to_owned));
+                self.run_tool(job, argv, Some(out)).map(drop)
+            }
+            outcome => outcome.map(drop),
+        }
+    }
+
+    /// Starts a class with a `main` method, by preference the one named like `main`'s.
+    pub(super) fn java_command(
+        &self,
+        job: &mut Job,
+        main: &Path,
+        classes: &Path,
+    ) -> Result<Vec<String>> {
+        let files = WalkDir::new(classes).sort_by_file_name().into_iter().flatten();
+        let files =
+            files.map(walkdir::DirEntry::into_path).filter(|file| extension_of(file) == "class");
+        let files: Vec<_> = files.map(|file| (fs::read(&file).unwrap_or_default(), file)).collect();
+        let own_class = class_of(main);
+        let mains = files.iter().filter_map(|(bytes, file)| Some((main_method(bytes)?, file)));
+        let Some((form, file)) =
+            mains.min_by_key(|&(form, file)| (stem_of(file) != own_class, form))
+        else {
+            return Err(unfit!("{own_class}.java has no class with a main method"));
+        };
+        let mut command = self.java(job)?;
+        if form == Main::Newer || files.iter().any(|(bytes, _)| bytes.starts_with(PREVIEW_CLASS)) {
+            command.extend(["-XX:+IgnoreUnrecognizedVMOptions".into(), PREVIEW.into()]);
+        }
+        let class = name_under(classes, &file.with_extension("")).replace('/', ".");
+        Ok([command, vec!["-cp".into(), text_of(classes), class]].concat())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Main {
+    /// `public static void main(String[])`
+    Classic,
+    /// Not public, not static, or without arguments.
+    Newer,
+}
+
+/// The form of the `main` that a class file declares. The format is chapter 4 of the JVM specification.
+fn main_method(class: &[u8]) -> Option<Main> {
+    const PUBLIC_STATIC: usize = 0x9;
+    const PRIVATE: usize = 0x2;
+    let mut rest = class.get(8..)?;
+    let mut take = |length: usize| rest.split_off(..length);
+    let number = |bytes: &[u8]| bytes.iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
+    let count = number(take(2)?);
+    let mut constants: Vec<&[u8]> = vec![&[]];
+    while constants.len() < count {
+        let tag = take(1)?[0];
+        let length = match tag {
+            1 => number(take(2)?),
+            7 | 8 | 16 | 19 | 20 => 2,
+            15 => 3,
+            5 | 6 => 8,
+            _ => 4,
+        };
+        constants.push(take(length)?);
+        // Longs and doubles count twice.
+        constants.extend(matches!(tag, 5 | 6).then_some(&[][..]));
+    }
+    take(6)?;
+    let interfaces = number(take(2)?);
+    take(2 * interfaces)?;
+    let mut forms = Vec::new();
+    for _fields_then_methods in 0..2 {
+        for _ in 0..number(take(2)?) {
+            let flags = number(take(2)?);
+            let name = *constants.get(number(take(2)?))?;
+            let signature = *constants.get(number(take(2)?))?;
+            for _attribute in 0..number(take(2)?) {
+                let length = number(&take(6)?[2..]);
+                take(length)?;
+            }
+            forms.extend(match signature {
+                _ if name != b"main" || flags & PRIVATE != 0 => None,
+                b"([Ljava/lang/String;)V" if flags & PUBLIC_STATIC == PUBLIC_STATIC => {
+                    Some(Main::Classic)
+                }
+                b"([Ljava/lang/String;)V" | b"()V" => Some(Main::Newer),
+                _ => None,
+            });
+        }
+    }
+    forms.into_iter().min()
+}
+
+/// The source in a line of `javac -verbose`, where `[folder:name]` stands for a path too.
+fn source_named_in(line: &str) -> Option<String> {
+    let (before, path) = line.split_once("FileObject[")?;
+    let path = format!("{}.java", path.split_once(".java]")?.0);
+    Some(match path.rsplit_once(':').filter(|_| before.ends_with("Directory")) {
+        Some((folder, name)) => format!("{folder}/{name}"),
+        None => path,
+    })
+}
+
+/// The folder that `file`'s package starts from.
+fn source_root(file: &Path) -> PathBuf {
+    let words = outer_words(file);
+    let package = words.iter().skip_while(|word| *word != "package").nth(1);
+    let package = package.map(|name| PathBuf::from(name.replace('.', "/"))).unwrap_or_default();
+    let folder = folder_of(file);
+    let depth = if folder.ends_with(&package) { package.iter().count() } else { 0 };
+    folder.ancestors().nth(depth).unwrap_or(folder).to_owned()
+}
+
+/// What `file` must be called: after its public class, or else anything that could name a class.
+fn class_of(file: &Path) -> String {
+    const KINDS: [&str; 4] = ["class", "interface", "enum", "record"];
+    const MODIFIERS: [&str; 4] = ["final", "abstract", "sealed", "strictfp"];
+    let mut words = outer_words(file);
+    words.retain(|word| !MODIFIERS.contains(&word.as_str()));
+    let public =
+        words.windows(3).find(|words| words[0] == "public" && KINDS.contains(&words[1].as_str()));
+    let stem = stem_of(file);
+    let is_identifier = stem.chars().all(is_word_letter) && !stem.starts_with(char::is_numeric);
+    match public {
+        Some(words) => words[2].clone(),
+        None if is_identifier => stem,
+        None => format!("_{}", stem.replace(|c| !is_word_letter(c), "_")),
+    }
+}
+
+fn is_word_letter(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+fn outer_words(file: &Path) -> Vec<String> {
+    words_outside_braces(&String::from_utf8_lossy(&fs::read(file).unwrap_or_default()))
+}
+
+/// Comments and literals have none.
+fn words_outside_braces(mut text: &str) -> Vec<String> {
+    const SKIPPED: [(&str, &str); 5] =
+        [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
+    let mut outer = String::new();
+    let mut depth = 0;
+    while let Some(c) = text.chars().next() {
+        if let Some((start, end)) = SKIPPED.iter().find(|(start, _)| text.starts_with(start)) {
+            text = &text[start.len()..];
+            while !text.is_empty() && !text.starts_with(end) {
+                let is_escape = start == end && text.starts_with('\\');
+                let mut letters = text.chars();
+                letters.nth(usize::from(is_escape));
+                text = letters.as_str();
+            }
+            text = text.strip_prefix(end).unwrap_or_default();
+            outer.push(' ');
+            continue;
+        }
+        depth += i64::from(c == '{') - i64::from(c == '}');
+        outer.push(if depth == 0 && (is_word_letter(c) || c == '.') { c } else { ' ' });
+        text = &text[c.len_utf8()..];
+    }
+    outer.split_whitespace().map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    #[test]
+    fn only_an_outer_public_class_names_its_file() {
+        let text = "/* public class A */ package a.b; // public class B\n\
+                    class C { char c = '}'; String s = \"\\\"}\"; public class D {} } public final class E {}";
+        assert_eq!(
+            words_outside_braces(text).join(" "),
+            "package a.b class C public final class E"
+        );
+    }
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn no_file_panics(text in r#"[a{}/*"'\\\né ]{0,30}"#, class in prop::collection::vec(0..9_u8, 0..60)) {
+            prop_assert!(words_outside_braces(&text).iter().all(|word| word.chars().all(is_word_letter)));
+            prop_assert!(main_method(&class).is_none());
+        }
+    }
+}

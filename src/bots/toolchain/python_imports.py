@@ -1,0 +1,56 @@
+"""Prints each file that a program imports from its own folders, as a JSON string a line.
+
+The arguments are the program, then lists of folders to search. Nothing is imported or run.
+"""
+
+from __future__ import annotations
+
+import ast
+import json
+import os
+import sys
+from collections.abc import Iterator
+from importlib.machinery import all_suffixes
+from pathlib import Path
+
+
+def module_files(folder: Path, dotted: str) -> Iterator[Path]:
+    """Importing `a.b` runs `a/__init__.py` too."""
+    for part in dotted.split("."):
+        names = [folder / (part + suffix) for suffix in all_suffixes() if part]
+        yield from (file for file in [*names, folder / part / "__init__.py"] if file.is_file())
+        folder = folder / part
+
+
+def imports(file: Path) -> Iterator[tuple[int, str]]:
+    """Each module that `file` may import, after the number of dots before its name."""
+    try:
+        tree = ast.parse(file.read_bytes())
+    except (OSError, SyntaxError, ValueError):
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from ((0, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ((node.level, f"{node.module or ''}.{alias.name}") for alias in node.names)
+        elif isinstance(node, ast.Call) and node.args:
+            called = getattr(node.func, "attr", None) or getattr(node.func, "id", None)
+            name = getattr(node.args[0], "value", None)
+            if called in ("import_module", "__import__") and isinstance(name, str):
+                yield 0, name
+
+
+def main() -> None:
+    search = [Path(folder) for folders in sys.argv[2:] for folder in folders.split(os.pathsep)]
+    found = [Path(sys.argv[1])]
+    for file in found:
+        print(json.dumps(str(file)))
+        for dots, name in imports(file) if file.suffix.lower() == ".py" else ():
+            for folder in list(file.parents)[dots - 1 : dots] if dots else search:
+                for module in module_files(folder, name):
+                    if module not in found:
+                        found.append(module)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,163 @@
+//! Asks a language's own tools which files a program is made of.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::imports::with_imports;
+use super::language::Language;
+use super::recipe::{Layout, Recipe};
+use super::tree::{digest_of, sources_under};
+use super::{Job, Toolchain, Unfit, cache, installation, text_of};
+use crate::base::files::{extension_of, folder_of, replace};
+use crate::process::Launch;
+
+const PYTHON_IMPORTS: &str = include_str!("python_imports.py");
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Sources {
+    /// The program's own file, and all that its behaviour can depend on.
+    pub files: BTreeSet<PathBuf>,
+    /// In C and C++, the files to compile with it, whose headers it uses.
+    pub helpers: Vec<PathBuf>,
+    /// The others in a bot's own folder that could be compiled with it.
+    pub spares: Vec<PathBuf>,
+}
+
+/// An earlier answer, which holds while its files and the names of their neighbours are the same.
+#[derive(Serialize, Deserialize)]
+struct Memo {
+    sources: Sources,
+    state: String,
+}
+
+impl Toolchain<'_> {
+    /// Where the tool is missing or rejects the file, so will the bot's start, and a guess serves.
+    pub(super) fn sources(&self, recipe: &Recipe, main: &Path) -> Result<Sources> {
+        let listed = |files: Vec<PathBuf>| Sources {
+            files: files.into_iter().collect(),
+            ..Sources::default()
+        };
+        if recipe.layout == Layout::Loose && recipe.driver.is_none() {
+            return Ok(listed(vec![main.to_owned()]));
+        }
+        let has_tool =
+            |language: &Language| language.is_compiled() || *language == Language::Python;
+        let Some(language) = Language::of(main).filter(has_tool) else {
+            return Ok(listed(with_imports(main)));
+        };
+        let folder = (recipe.layout == Layout::Folder).then_some(recipe.dir.as_path());
+        let is_sandboxed = self.confinement.is_some();
+        let key = format!("sources {main:?} {folder:?} {:?} {is_sandboxed}", recipe.env);
+        // An interpreted bot plays even where there can be no cache.
+        let place = cache::place(&key).ok();
+        let memo = place.as_ref().and_then(|place| fs::read(place).ok());
+        if let Some(memo) = memo.and_then(|bytes| serde_json::from_slice::<Memo>(&bytes).ok())
+            && state(&memo.sources, folder).is_ok_and(|now| now == memo.state)
+        {
+            return Ok(memo.sources);
+        }
+
+        let launch = Launch { env: recipe.env.clone(), ..Launch::new(Vec::new(), &recipe.dir) };
+        let readable = vec![main.to_owned(), folder.unwrap_or(folder_of(main)).to_owned()];
+        let mut job = Job { launch, readable };
+        let asked = match language {
+            Language::Python => self.python_sources(&mut job, main).map(listed),
+            Language::Rust => self.rust_sources(&mut job, main).map(listed),
+            Language::Java if folder.is_some() => Ok(listed(Vec::new())),
+            Language::Java => self.java_sources(&mut job, main).map(listed),
+            _ => self.c_sources(&mut job, language, main, folder),
+        };
+        let mut sources = match asked {
+            Ok(sources) => sources,
+            Err(error) if error.is::<Unfit>() => return Ok(listed(with_imports(main))),
+            Err(error) => return Err(error),
+        };
+        sources.files.insert(main.to_owned());
+        let Ok(state) = state(&sources, folder) else { return Ok(sources) };
+        let memo = Memo { sources, state };
+        if let (Some(place), Ok(json)) = (place, serde_json::to_vec(&memo)) {
+            let _ = replace(&place, json);
+        }
+        Ok(memo.sources)
+    }
+
+    fn python_sources(&self, job: &mut Job, main: &Path) -> Result<Vec<PathBuf>> {
+        let python = self.admit(job, &installation::python()?)?;
+        let mut argv = [&python, "-I", "-S", "-c", PYTHON_IMPORTS].map(str::to_owned).to_vec();
+        argv.extend([text_of(main), text_of(folder_of(main))]);
+        argv.extend(job.launch.env.get("PYTHONPATH").cloned());
+        let answer = self.run_tool(job, argv, None)?;
+        let names = answer.lines().filter_map(|line| serde_json::from_str::<String>(line).ok());
+        Ok(existing(&job.launch.dir, names))
+    }
+
+    fn rust_sources(&self, job: &mut Job, main: &Path) -> Result<Vec<PathBuf>> {
+        let scratch = cache::scratch()?;
+        let rule = scratch.path().join("rule");
+        let mut argv = self.compiler(job, Language::Rust)?;
+        argv.extend([format!("--emit=dep-info={}", text_of(&rule)), text_of(main)]);
+        self.run_tool(job, argv, Some(scratch.path()))?;
+        let rule = String::from_utf8_lossy(&fs::read(rule)?).into_owned();
+        Ok(existing(&job.launch.dir, prerequisites(&rule)))
+    }
+}
+
+/// Changes with any file of `sources`, and when a file appears that they might use.
+fn state(sources: &Sources, folder: Option<&Path>) -> Result<String> {
+    let mut files = sources.files.clone();
+    files.extend(folder.into_iter().flat_map(sources_under));
+    let digests: Vec<String> =
+        files.iter().map(|file| cache::digest(file)).collect::<Result<_>>()?;
+    let folders: BTreeSet<&Path> = files.iter().map(|file| folder_of(file)).collect();
+    let entries = folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+    let is_source = |path: &PathBuf| {
+        Language::of(path).is_some()
+            || matches!(extension_of(path).as_str(), "h" | "hpp" | "so" | "pyd")
+            || path.join("__init__.py").is_file()
+    };
+    let neighbours: BTreeSet<String> =
+        entries.map(|entry| entry.path()).filter(is_source).map(|path| text_of(&path)).collect();
+    digest_of(&(digests, neighbours))
+}
+
+/// The files among `names`. A link keeps its own name, which is the one that the program uses.
+pub(super) fn existing(dir: &Path, names: impl IntoIterator<Item = String>) -> Vec<PathBuf> {
+    let files = names.into_iter().map(|name| dir.join(name)).filter(|path| path.is_file());
+    files
+        .filter_map(|file| {
+            Some(dunce::canonicalize(folder_of(&file)).ok()?.join(file.file_name()?))
+        })
+        .collect()
+}
+
+/// What the first rule of a compiler's dependency output depends on.
+pub(super) fn prerequisites(rules: &str) -> Vec<String> {
+    let rules = rules.replace("\r\n", "\n").replace("\\\n", " ");
+    let listed = rules.lines().next().and_then(|rule| rule.split_once(": ")).unwrap_or_default().1;
+    let unescaped = |name: &str| name.replace('\0', " ").replace("\\#", "#").replace("$$", "$");
+    listed.replace("\\ ", "\0").split(' ').filter(|name| !name.is_empty()).map(unescaped).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn names_come_back_from_a_rule(names in prop::collection::vec(r"(C:\\)?[a-cé #$./]{0,8}\.h", 0..5)) {
+            let escaped = |name: &String| name.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
+            let listed: Vec<String> = names.iter().map(escaped).collect();
+            let rules = format!("C:\\out\\bot: {}\n\nother: x.h\n", listed.join(" \\\r\n "));
+            prop_assert_eq!(prerequisites(&rules), names);
+        }
+    }
+}

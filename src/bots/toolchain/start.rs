@@ -1,0 +1,104 @@
+//! Decides what starts a bot: an interpreter, a build of its source, or the file itself.
+
+use std::path::{Path, PathBuf, is_separator};
+
+use anyhow::Result;
+
+use super::language::{Language, interpreter_line, is_shell_script_with_crlf};
+use super::recipe::{Layout, Recipe};
+use super::{Job, Toolchain, installation, text_of, unfit};
+use crate::base::files::{name_of, stem_of};
+use crate::process::files::is_executable;
+
+impl Toolchain<'_> {
+    /// The words that stand for the command's first word: `python3 bot.py` for `bot.py`, say.
+    pub(super) fn head_of_command(
+        &self,
+        job: &mut Job,
+        recipe: &mut Recipe,
+    ) -> Result<Vec<String>> {
+        let Some(first) = recipe.command.first().cloned() else {
+            return Err(unfit!("its command is empty"));
+        };
+        let file = installation::file_to_run(&recipe.dir.join(&first));
+        if !file.is_file() {
+            if first.contains(is_separator) || Language::of(&file).is_some() {
+                return Err(unfit!("{} does not exist", file.display()));
+            }
+            let program = self.runner(recipe, || installation::find(&first))?;
+            let is_node = stem_of(&program) == "node";
+            let mut head = match self.confinement.is_some() && !recipe.layout.is_users_own() {
+                // A `bot.toml` must not open up a program of its choice; the sandbox's own PATH decides.
+                true => vec![first],
+                false => vec![self.admit(job, &program)?],
+            };
+            if is_node {
+                head.extend(self.node_flags(job)?);
+            }
+            return Ok(head);
+        }
+        let path = text_of(&file);
+        if recipe.layout == Layout::Folder && !self.may_take(recipe, &file) {
+            return Ok(vec![path]);
+        }
+        Ok(match Language::of(&file) {
+            Some(Language::Python) => {
+                vec![self.admit(job, &self.runner(recipe, installation::python)?)?, path]
+            }
+            Some(Language::JavaScript) => {
+                let node = self.admit(job, &self.runner(recipe, || installation::find("node"))?)?;
+                [vec![node], self.node_flags(job)?, vec![path]].concat()
+            }
+            Some(Language::Jar) => [self.java(job)?, vec!["-jar".into(), path]].concat(),
+            Some(language) if language.is_compiled() => {
+                self.compile(job, language, &file, recipe)?
+            }
+            _ if is_shell_script_with_crlf(&file) => {
+                return Err(unfit!(
+                    "{} has Windows line ends (CRLF), which a shell cannot read. Save it with LF line ends",
+                    name_of(&file)
+                ));
+            }
+            language => match interpreter_line(&file) {
+                Some(words) => [installation::interpreter(words)?, vec![path]].concat(),
+                None if language == Some(Language::Shell) => {
+                    [installation::interpreter(vec!["/bin/sh".into()])?, vec![path]].concat()
+                }
+                None if is_executable(&file) && recipe.layout.is_users_own() => {
+                    vec![self.admit(job, &file)?]
+                }
+                None if is_executable(&file) => vec![path],
+                None => return Err(not_runnable(&file)),
+            },
+        })
+    }
+
+    /// The program from `PATH` that runs the bot. A resumed run keeps the one that it began with.
+    fn runner(
+        &self,
+        recipe: &mut Recipe,
+        find: impl FnOnce() -> Result<PathBuf>,
+    ) -> Result<PathBuf> {
+        let runner =
+            recipe.runner.take().filter(|earlier| earlier.is_file()).map_or_else(find, Ok)?;
+        Ok(recipe.runner.insert(runner).clone())
+    }
+
+    /// Lets a sandboxed job use a program of the user's, and gives the path to call it by.
+    pub(super) fn admit(&self, job: &mut Job, program: &Path) -> Result<String> {
+        let Some(confinement) = self.confinement else { return Ok(text_of(program)) };
+        let installation = confinement.installation_of(program)?;
+        job.readable.extend(installation.parts);
+        Ok(text_of(&installation.program))
+    }
+}
+
+fn not_runnable(file: &Path) -> anyhow::Error {
+    let name = name_of(file);
+    let fix = if cfg!(windows) { "Give" } else { "Run chmod +x on it, or give" };
+    unfit!(
+        "{name} is not executable, has no #! line, and is in no language known by its extension ({}). \
+         {fix} a command line such as \"ruby {name}\"",
+        Language::LISTED
+    )
+}
