@@ -20,4 +20,7 @@ pub struct Conditions {
     pub send_clock: bool,
     pub sandbox: bool,
     pub sandbox_read: Vec<PathBuf>,
+    /// For the bots about to be entered. Each then keeps its own.
+    #[serde(skip)]
+    pub driver: Option<super::Driver>,
 }

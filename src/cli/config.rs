@@ -19,7 +19,6 @@ use crate::base::text::{closest, printable, shortened};
 use crate::base::toml_file::TomlFile;
 use crate::bots::Conditions;
 use crate::bots::roster::{Bot, Entry, Roster};
-use crate::engine::builtin::Builtin;
 
 pub const USUAL_FILE: &str = "referee.toml";
 
@@ -82,20 +81,7 @@ impl Config {
 
     /// What a `BOT` argument enters. It may be the name of one of the file's tables.
     pub fn entry(&self, argument: &str) -> Entry {
-        let typed = Entry::from_argument(argument);
-        let table = |what: &str| {
-            let is_taken = Builtin::is_named_by(what) || Path::new(what).exists();
-            let is_meant = |entry: &&Entry| {
-                (entry.name.is_some() || !is_taken) && entry.label().as_deref() == Some(what)
-            };
-            self.bots.iter().find(is_meant).cloned()
-        };
-        let renamed = || {
-            let mut entry = table(typed.command_text()?)?;
-            entry.name.clone_from(&typed.name);
-            Some(entry)
-        };
-        table(argument).or_else(renamed).unwrap_or(typed)
+        Entry::among(argument, &self.bots)
     }
 
     /// For the commands that take one bot.

@@ -12,7 +12,7 @@ use crate::base::as_text::serde_as_text;
 use crate::base::error::{bad_input, refuse, unusable_path};
 use crate::base::files::expand_home;
 use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
-use crate::bots::Conditions;
+use crate::bots::{Conditions, Driver};
 use crate::othello::Size;
 use crate::results::settings::Capacity;
 use crate::tournament::ChangedFiles;
@@ -108,6 +108,9 @@ pub struct GameOptions {
     #[arg(long, value_name = "PATH")]
     #[serde(deserialize_with = "one_or_more")]
     sandbox_read: Vec<PathBuf>,
+    /// A program to run beside each file or folder, in its place; or tjhsst or sustech
+    #[arg(long, value_name = "FILE")]
+    driver: Option<PathBuf>,
 }
 
 /// A path from a file, as seen from the working folder.
@@ -144,6 +147,10 @@ impl GameOptions {
             (self.move_time, self.tc) = (file.move_time, file.tc);
         }
         fill_in!(self from file: size, time_margin, startup_time, memory; restart, send_clock, sandbox);
+        let is_built_in = |name: &Path| name.to_str().and_then(Driver::built_in).is_some();
+        let driver =
+            file.driver.map(|path| if is_built_in(&path) { path } else { anchored(path, base) });
+        self.driver = self.driver.take().or(driver);
         if self.sandbox_read.is_empty() {
             self.sandbox_read =
                 file.sandbox_read.into_iter().map(|path| anchored(path, base)).collect();
@@ -171,6 +178,7 @@ impl GameOptions {
             send_clock: self.send_clock,
             sandbox: self.sandbox,
             sandbox_read: self.sandbox_read.iter().map(real).collect::<Result<_>>()?,
+            driver: self.driver.as_deref().map(Driver::named).transpose()?,
         })
     }
 }

@@ -112,7 +112,11 @@ impl Request {
         settings.max_forfeits = settings.max_forfeits.or(stored.settings.max_forfeits);
         let other_shard =
             (settings.shard() != stored.settings.shard()).then(|| "--shard".to_owned());
-        if let Some(difference) = manifest.difference_from(&stored).or(other_shard) {
+        let other_folder = manifest.bots.iter().zip(&stored.bots).find_map(|(now, before)| {
+            Some(format!("folder {} (of {})", now.other_folder_than(before)?, now.name))
+        });
+        if let Some(difference) = manifest.difference_from(&stored).or(other_shard).or(other_folder)
+        {
             refuse!(
                 "{} holds another run, which differs in its {difference}. Choose another --out.",
                 out.display()

@@ -80,6 +80,7 @@ pub fn run(plan: Plan, listener: &mut dyn Listener) -> Result<Finished> {
         for (bot, before) in run.manifest.bots.iter_mut().zip(&stored.bots) {
             bot.program.clone_from(&before.program);
             bot.digests.clone_from(&before.digests);
+            bot.version.clone_from(&before.version);
         }
         save_if_changed(&run, stored)?;
         return Ok(Finished { folder, run, ledger, is_interrupted: false });

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
@@ -20,6 +21,8 @@ use crate::process::machine;
 use crate::process::signals::Halt;
 use crate::results::settings::Settings;
 use crate::results::store::Log;
+
+const SOURCE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Why each of these bots did not start.
 pub type StartFailures = BTreeMap<BotId, Box<Forfeit>>;
@@ -95,6 +98,24 @@ struct Seat<'a> {
     bot: BotId,
     values: Option<Values>,
     player: BotPlayer<'a>,
+    /// When its sources were last looked at, and how many processes it had started by then.
+    checked: (Instant, u64),
+}
+
+impl Seat<'_> {
+    /// Called before a game is kept: a new process, or a late import, may have read an edited file.
+    fn check_sources(&mut self, entrant: &Entrant) -> Result<()> {
+        let (time, starts) = self.checked;
+        if starts == self.player.starts() && time.elapsed() < SOURCE_CHECK_INTERVAL {
+            return Ok(());
+        }
+        self.checked = (Instant::now(), self.player.starts());
+        let Some(file) = entrant.edited_source() else { return Ok(()) };
+        anyhow::bail!(
+            "{file} (of {}) was edited during the run, which would mix two versions. Put the old file back, or resume with --allow-changed.",
+            entrant.name
+        )
+    }
 }
 
 struct Worker<'a> {
@@ -162,8 +183,10 @@ impl<'a> Worker<'a> {
                 shown.moves.push(made.note());
             }
         })?;
-        black.player.end_game();
-        white.player.end_game();
+        for seat in [black, white] {
+            seat.check_sources(&shared.entrants[&seat.bot])?;
+            seat.player.end_game();
+        }
         let moves = locked(in_play).take().map(|shown| shown.moves).unwrap_or_default();
         Ok(FinishedGame { ticket, played, moves })
     }
@@ -202,6 +225,6 @@ impl<'a> Worker<'a> {
         let log = shared.logs[&bot].clone();
         let player =
             BotPlayer::owning(entrant, &shared.settings.conditions, Some(log), shared.halt.clone());
-        Ok(Seat { bot, values, player })
+        Ok(Seat { bot, values, player, checked: (Instant::now(), 0) })
     }
 }

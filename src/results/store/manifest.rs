@@ -86,8 +86,7 @@ impl Manifest {
     /// writes the same rows, while another run's rows are known for what they are.
     pub(super) fn set_stamp(&mut self) -> Result<()> {
         let Settings { seed, openings, conditions, .. } = &self.settings;
-        let bots =
-            self.bots.iter().map(|bot| (&bot.name, bot.time, Vec::from_iter(bot.digests.values())));
+        let bots = self.bots.iter().map(|bot| (&bot.name, bot.time, &bot.version));
         let facts = (seed, openings, conditions.size, conditions.time, Vec::from_iter(bots));
         // The letter keeps a spreadsheet from taking it for a number.
         self.stamp = Some(format!("r{}", &sha256(&serde_json::to_vec(&facts)?[..])?[..7]));
