@@ -2,10 +2,9 @@
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::time::Duration;
 
-use rustix::process::Signal;
-
-use crate::lab::{Lab, Running, expect_in};
+use crate::lab::{Lab, Running, Signal, expect_in};
 
 pub fn serve(lab: &Lab, arguments: &str) -> (Running, String) {
     let mut referee = lab.start(&format!("play --web {arguments}"));
@@ -62,33 +61,41 @@ fn the_end_of_input_quits_cleanly() {
     }
 }
 
+/// Sends one request, and gives the whole response.
+pub fn ask(address: &str, request: &str, headers: &str, body: &str) -> String {
+    let mut stream = TcpStream::connect(address).unwrap();
+    let length = body.len();
+    let text = format!("{request} HTTP/1.1\r\n{headers}\r\nContent-Length: {length}\r\n\r\n{body}");
+    stream.write_all(text.as_bytes()).unwrap();
+    std::io::read_to_string(stream).unwrap()
+}
+
 #[test]
 fn the_server_answers_only_its_own_page_and_takes_no_command() {
     let lab = Lab::new();
-    let (referee, address) = serve(&lab, "perfect --size 4");
+    let (_referee, address) = serve(&lab, "perfect --size 4");
     assert!(address.starts_with("127.0.0.1:"));
-    let ask = |request: &str, headers: &str, body: &str| {
-        let (mut stream, mut response) = (TcpStream::connect(&address).unwrap(), String::new());
-        let length = body.len();
-        write!(stream, "{request} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}").unwrap();
-        stream.shutdown(std::net::Shutdown::Write).unwrap();
-        stream.read_to_string(&mut response).unwrap();
-        response
-    };
-    let (ours, new_game) = (format!("Host: {address}"), r#"{"size":4,"color":"white"}"#);
+    let ask = |request: &str, headers: &str, body: &str| ask(&address, request, headers, body);
+    let ours = format!("Host: {address}");
+    let new_game = r#"{"size":4,"color":"white"}"#;
     for foreign in [
         "Host: other.example".to_owned(),
+        "Host: localhost.other.example:80".to_owned(),
+        "Accept: */*".to_owned(),
         format!("{ours}\r\nOrigin: http://other.example"),
+        format!("{ours}\r\nOrigin: http://127.0.0.1:1"),
         format!("{ours}\r\nOrigin: null"),
     ] {
-        expect_in(&ask("GET /state", &foreign, ""), "403");
-        expect_in(&ask("POST /new", &foreign, new_game), "403");
+        expect_in(&ask("GET /state", &foreign, ""), "403 Forbidden");
+        expect_in(&ask("POST /new", &foreign, new_game), "403 Forbidden");
     }
-    expect_in(
-        &ask("POST /new", &ours, r#"{"size":4,"color":"white","bot":"greedy"}"#),
-        "unknown field `bot`",
-    );
-    expect_in(&ask("POST /new", &ours, r#"{"size":8,"color":"white"}"#), "does not play on 8x8");
+    for (choice, refusal) in [
+        (r#"{"size":4,"color":"white","bot":"greedy"}"#, "unknown field `bot`"),
+        (r#"{"size":8,"color":"white"}"#, "does not play on 8x8"),
+        (r#"{"size":4,"color":"white","opponent":99}"#, "no such opponent"),
+    ] {
+        expect_in(&ask("POST /new", &ours, choice), refusal);
+    }
     expect_in(&ask("GET /state", &ours, ""), r#""game":1,"#);
     expect_in(
         &ask("POST /new", &format!("{ours}\r\nOrigin: http://{address}"), new_game),
@@ -97,5 +104,24 @@ fn the_server_answers_only_its_own_page_and_takes_no_command() {
     expect_in(&ask("GET /state", &ours, ""), r#""game":2,"#);
     lab.run(&format!("play --web --port {}", address.split(':').nth(1).unwrap()))
         .refuses("Choose another --port");
-    referee.stop_with(Signal::INT).exits(130);
+}
+
+#[test]
+fn the_server_takes_tunnels_and_cookies_and_drops_a_silent_connection() {
+    let lab = Lab::new();
+    let (_referee, address) = serve(&lab, "human");
+    let mut silent = TcpStream::connect(&address).unwrap();
+    let tunnelled = "Host: localhost:9000\r\nOrigin: http://localhost:9000";
+    expect_in(&ask(&address, "POST /move", tunnelled, r#"{"square":"d3"}"#), r#""refused":null"#);
+    let cookies = format!("Host: {address}\r\nCookie: {}", "name=value; ".repeat(20_000));
+    expect_in(&ask(&address, "GET /", &cookies, ""), "200 OK");
+    silent.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
+    assert_eq!(silent.read(&mut [0]).unwrap(), 0);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn an_interrupt_stops_the_server() {
+    let lab = Lab::new();
+    serve(&lab, "random").0.stop_with(Signal::INT).exits(130);
 }

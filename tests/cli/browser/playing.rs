@@ -1,0 +1,108 @@
+//! The page for playing.
+
+use referee::othello::{Color, Game, Size};
+
+use super::MARKUP;
+use crate::lab::{Lab, Running, Signal, expect_in};
+use crate::play::serve;
+use crate::webdriver::{Browser, ENTER, RIGHT};
+
+fn sit_down(lab: &Lab, page: &Browser, arguments: &str) -> (Running, String) {
+    let (referee, address) = serve(lab, arguments);
+    page.open(&format!("http://{address}/"));
+    page.wait_until("moves are marked", || page.count(".legal") == 4);
+    (referee, address)
+}
+
+fn is_over(page: &Browser) -> bool {
+    ["Black wins", "White wins", "Draw"].contains(&page.text("#status").as_str())
+}
+
+fn play(page: &Browser, selector: &str) {
+    let before = page.text("#transcript");
+    page.click(selector);
+    page.wait_until("it is our turn again", || {
+        page.text("#transcript") != before && (page.count(".legal") > 0 || is_over(page))
+    });
+}
+
+pub fn a_game_is_played_by_clicking_and_another_by_keyboard(lab: &Lab, page: &Browser) {
+    let _referee = sit_down(lab, page, &format!("'{MARKUP}=greedy' --size 4 --seed 1"));
+    assert_eq!(page.text(".white-seat .name"), MARKUP);
+    page.click("[data-square=a1]");
+    page.await_text("#remark", "a1 flips no disc");
+    while !is_over(page) {
+        play(page, ".legal");
+    }
+    let game = Game::from_transcript(Size::Four, &page.text("#transcript")).unwrap();
+    assert_eq!((game.to_move(), page.count(".last")), (None, 1));
+    for (color, side) in [(Color::Black, "black"), (Color::White, "white")] {
+        let discs = game.position().count(color);
+        assert_eq!(page.count(&format!(".disc.{side}")), u64::from(discs));
+        assert_eq!(page.text(&format!(".{side}-seat .discs")), discs.to_string());
+    }
+
+    for selector in ["#size option[value='6']", "#color option[value=white]", "#new-game button"] {
+        page.click(selector);
+    }
+    page.wait_until("the bot has opened", || {
+        page.count(".square") == 36 && page.count(".disc") == 5 && page.count(".legal") > 0
+    });
+    page.press(ENTER);
+    page.wait_until("Enter has made a move", || page.count(".disc") == 7);
+    let focus = || page.evaluate("document.activeElement.dataset.square");
+    let before = focus();
+    page.press(RIGHT);
+    assert_ne!(focus(), before);
+}
+
+pub fn a_pass_stays_in_view_while_the_bot_moves_on(lab: &Lab, page: &Browser) {
+    let _referee = sit_down(lab, page, "--size 4 --seed 5");
+    for square in ["b1", "a2", "a4", "d1"] {
+        play(page, &format!("[data-square={square}]"));
+    }
+    expect_in(&page.text("#remark"), "You had no legal move, and passed");
+}
+
+pub fn quick_and_doubled_moves_are_played_once(lab: &Lab, page: &Browser) {
+    let _referee = sit_down(lab, page, "human");
+    page.double_click("[data-square=d3]");
+    page.await_text("#status", "White to move");
+    assert_eq!(page.text("#remark").trim(), "Black played d3.");
+    page.press("c3b3b2f5a3a1c1");
+    page.await_text("#remark", "Black had no legal move, and passed");
+    assert_eq!(page.text("#transcript"), "d3 c3 b3 b2 f5 a3 a1 c1");
+}
+
+pub fn a_restarted_server_is_found_again(lab: &Lab, page: &Browser) {
+    let (referee, address) = sit_down(lab, page, "human --size 6");
+    referee.stop_with(Signal::KILL);
+    page.await_text("#status", "The referee has stopped");
+    page.click("[data-square=c2]");
+    assert_eq!(page.text("#status"), "The referee has stopped");
+    let _referee = serve(lab, &format!("human --port {}", address.split(':').nth(1).unwrap()));
+    page.await_text("#remark", "The referee is back");
+    assert_eq!(page.count(".square"), 64);
+    play(page, "[data-square=d3]");
+}
+
+pub fn an_early_end_is_explained(lab: &Lab, page: &Browser) {
+    let _people = sit_down(lab, page, "human");
+    page.press("d3c3b3d2e1d6d7e3f4");
+    page.await_text("#remark", "Neither side has a legal move, so the game ends with 51 empty");
+
+    let _crasher = sit_down(lab, page, "'./misfit panic' --move-time 60s");
+    while !is_over(page) {
+        play(page, ".legal");
+    }
+    expect_in(&page.text("#remark"), "White crashed: ");
+    expect_in(&page.text("#evidence .stderr"), "panicked at");
+}
+
+pub fn the_status_and_the_board_fit_a_small_window(lab: &Lab, page: &Browser) {
+    let _referee = sit_down(lab, page, "greedy");
+    for (width, height) in [(1280, 480), (740, 360), (700, 600), (360, 560), (1200, 900)] {
+        page.resize(width, height);
+        assert!(page.is_in_view("#status, #remark, #board"), "{width} by {height}");
+    }
+}
