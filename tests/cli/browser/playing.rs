@@ -3,7 +3,7 @@
 use referee::othello::{Color, Game, Size};
 
 use super::MARKUP;
-use crate::lab::{Lab, Running, Signal, expect_in};
+use crate::lab::{Lab, Running, expect_in};
 use crate::play::serve;
 use crate::webdriver::{Browser, ENTER, RIGHT};
 
@@ -76,7 +76,7 @@ pub fn quick_and_doubled_moves_are_played_once(lab: &Lab, page: &Browser) {
 
 pub fn a_restarted_server_is_found_again(lab: &Lab, page: &Browser) {
     let (referee, address) = sit_down(lab, page, "human --size 6");
-    referee.stop_with(Signal::KILL);
+    drop(referee);
     page.await_text("#status", "The referee has stopped");
     page.click("[data-square=c2]");
     assert_eq!(page.text("#status"), "The referee has stopped");
@@ -91,12 +91,12 @@ pub fn an_early_end_is_explained(lab: &Lab, page: &Browser) {
     page.press("d3c3b3d2e1d6d7e3f4");
     page.await_text("#remark", "Neither side has a legal move, so the game ends with 51 empty");
 
-    let _crasher = sit_down(lab, page, "'./misfit panic' --move-time 60s");
+    let _crasher = sit_down(lab, page, "'./misfit exit 3' --move-time 60s");
     while !is_over(page) {
         play(page, ".legal");
     }
     expect_in(&page.text("#remark"), "White crashed: ");
-    expect_in(&page.text("#evidence .stderr"), "panicked at");
+    expect_in(&page.text("#evidence .stderr"), "ValueError: no good move");
 }
 
 pub fn the_status_and_the_board_fit_a_small_window(lab: &Lab, page: &Browser) {
