@@ -2,36 +2,161 @@
 
 use std::collections::BTreeMap;
 
-use crate::game::record::Record;
+use crate::game::record::{Ending, Record};
+use crate::game::{BotId, Pairing};
 
-pub const MOST_SAMPLES: usize = 1000;
+const USUAL_SAMPLES: usize = 1000;
+/// Reached only where that many groups need a game each.
+const MOST_SAMPLES: usize = 5000;
 
-/// The lowest-numbered games, forfeits first, whatever order they come in.
+/// Games between the same two bots that ended in the same way, by the same bot's fault.
+type Group = (Pairing, Ending, Option<BotId>);
+
+/// A game's claim to be kept. The least is the strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Claim {
+    place_in_group: usize,
+    is_fairly_ended: bool,
+    number: u64,
+}
+
+impl Claim {
+    fn new(place_in_group: usize, record: &Record) -> Claim {
+        let is_fairly_ended = !record.ending.is_forfeit();
+        Claim { place_in_group, is_fairly_ended, number: record.fixture.number }
+    }
+
+    /// How many games may be kept, with this one among them.
+    fn room(self) -> usize {
+        if self.place_in_group == 0 { MOST_SAMPLES } else { USUAL_SAMPLES }
+    }
+}
+
+/// The first game of each group, then the second of each, and so on, whatever order they come in.
 #[derive(Clone, Default)]
-pub struct Samples(BTreeMap<(bool, u64), Record>);
+pub struct Samples {
+    /// Each in the order of the games' numbers, and never empty.
+    groups: BTreeMap<Group, Vec<Record>>,
+    /// The claim of each group's last game.
+    weakest: BTreeMap<Claim, Group>,
+    count: usize,
+}
 
 impl Samples {
     pub fn offer(&mut self, record: Record) {
-        let key = key(&record);
-        if self.0.len() < MOST_SAMPLES
-            || self.0.last_key_value().is_some_and(|(last, _)| key < *last)
+        let group = group(&record);
+        let (Ok(place) | Err(place)) = self.place_of(&record);
+        let claim = Claim::new(place, &record);
+        let is_weakest = self.weakest.last_key_value().is_some_and(|(last, _)| claim > *last);
+        if is_weakest && self.count >= claim.room() {
+            return;
+        }
+        self.change(group, |games| games.insert(place, record));
+        while let Some((&claim, &group)) = self.weakest.last_key_value()
+            && self.count > claim.room()
         {
-            self.0.insert(key, record);
-            if self.0.len() > MOST_SAMPLES {
-                self.0.pop_last();
-            }
+            self.change(group, |games| drop(games.pop()));
         }
     }
 
     pub fn contains(&self, record: &Record) -> bool {
-        self.0.contains_key(&key(record))
+        self.place_of(record).is_ok()
     }
 
+    /// In the order of their numbers.
     pub fn games(&self) -> impl Iterator<Item = &Record> {
-        self.0.values()
+        let mut games: Vec<&Record> = self.groups.values().flatten().collect();
+        games.sort_by_key(|record| record.fixture.number);
+        games.into_iter()
+    }
+
+    fn place_of(&self, record: &Record) -> Result<usize, usize> {
+        let games = self.groups.get(&group(record)).map_or(&[][..], Vec::as_slice);
+        games.binary_search_by_key(&record.fixture.number, |kept| kept.fixture.number)
+    }
+
+    fn change(&mut self, group: Group, change: impl FnOnce(&mut Vec<Record>)) {
+        let last_claim =
+            |games: &[Record]| Some(Claim::new(games.len().checked_sub(1)?, games.last()?));
+        let mut games = self.groups.remove(&group).unwrap_or_default();
+        if let Some(claim) = last_claim(&games) {
+            self.weakest.remove(&claim);
+        }
+        self.count -= games.len();
+        change(&mut games);
+        self.count += games.len();
+        if let Some(claim) = last_claim(&games) {
+            // A group that was once large would otherwise keep its memory.
+            games.shrink_to(2 * games.len());
+            self.weakest.insert(claim, group);
+            self.groups.insert(group, games);
+        }
     }
 }
 
-fn key(record: &Record) -> (bool, u64) {
-    (!record.ending.is_forfeit(), record.fixture.number)
+fn group(record: &Record) -> Group {
+    (record.fixture.pairing(), record.ending, record.forfeiter())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::game::Fixture;
+    use crate::game::record::Outcome;
+    use crate::othello::{ByColor, Color, Game, Size};
+
+    /// A round robin in which bot 0 forfeits every game.
+    fn games(bots: usize, rounds: usize) -> Vec<Record> {
+        let pairings = (0..bots).flat_map(|white| (0..white).map(move |black| (black, white)));
+        let all = std::iter::repeat_n(pairings, rounds).flatten();
+        let record = |(number, (black, white))| Record {
+            fixture: Fixture {
+                bots: ByColor { black: BotId(black), white: BotId(white) },
+                ..Fixture::friendly(number)
+            },
+            game: Game::new(Size::Four),
+            opening_plies: 0,
+            outcome: Outcome::Win(Color::White),
+            ending: if black == 0 { Ending::Crash } else { Ending::Finished },
+            effort: ByColor::default(),
+            detail: String::new(),
+            is_starved: false,
+        };
+        (1..).zip(all).map(record).collect()
+    }
+
+    fn by_sorting(games: &[Record]) -> BTreeSet<u64> {
+        let mut counts = BTreeMap::<Group, usize>::new();
+        let mut claims = Vec::new();
+        for record in games {
+            let count = counts.entry(group(record)).or_default();
+            claims.push(Claim::new(*count, record));
+            *count += 1;
+        }
+        claims.sort();
+        let kept = claims.iter().enumerate().take_while(|(ahead, claim)| *ahead < claim.room());
+        kept.map(|(_, claim)| claim.number).collect()
+    }
+
+    #[test]
+    fn every_pairing_has_games_and_the_order_of_arrival_changes_nothing() {
+        for (bots, rounds, kept, pairings) in
+            [(2, 9, 9, 1), (4, 700, 1000, 6), (60, 3, 1770, 1770), (110, 1, 5000, 5000)]
+        {
+            let games = games(bots, rounds);
+            // Each stride is prime to the number of games, so it visits them all.
+            for stride in [1, games.len() - 1, 1009] {
+                let mut samples = Samples::default();
+                for step in 0..games.len() {
+                    samples.offer(games[step * stride % games.len()].clone());
+                }
+                let numbers: Vec<u64> = samples.games().map(|game| game.fixture.number).collect();
+                let met: BTreeSet<_> = samples.games().map(|game| game.fixture.pairing()).collect();
+                assert_eq!((numbers.len(), met.len()), (kept, pairings));
+                assert_eq!(numbers, Vec::from_iter(by_sorting(&games)));
+            }
+        }
+    }
 }

@@ -44,6 +44,7 @@ impl Card {
 #[serde(rename_all = "snake_case")]
 pub enum Block {
     Text(String),
+    Warning(String),
     Verbatim(String),
     Table(Table),
     Chart(Chart),

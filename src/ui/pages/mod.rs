@@ -1,6 +1,5 @@
 //! The pages that a browser shows. Rust words every figure, and the scripts lay them out.
 
-pub mod assets;
 pub mod bundle;
 pub mod cards;
 mod chart;

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::base::text::{counted, shortened};
 use crate::game::evidence::LONGEST_DETAIL;
-use crate::game::record::{Ending, Outcome, Record};
+use crate::game::record::{Ending, MoveNote, Outcome, Record};
 use crate::othello::{ByColor, Color, Game, Size, Square, Step};
 use crate::results::analysis::Mistake;
 
@@ -56,6 +56,10 @@ pub struct Replay {
     mistakes: Option<Vec<Mistake>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<Evidence>,
+    #[serde(flatten)]
+    pub figures: Option<MoveFigures>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<String>,
     #[serde(skip)]
     game: Game,
 }
@@ -78,6 +82,8 @@ impl Replay {
             total_ms: Color::BOTH.map(|color| record.effort[color].total_micros as f32 / 1e3),
             mistakes: None,
             evidence: None,
+            figures: None,
+            remarks: Vec::new(),
             game: record.game,
         }
     }
@@ -93,6 +99,34 @@ impl Replay {
     /// `account` is what `evidence::account` wrote.
     pub fn with_evidence(self, account: &str) -> Replay {
         Replay { evidence: Some(Evidence::new(account)), ..self }
+    }
+}
+
+/// Each move's time in ms and its bot's eval, by its place in the transcript.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct MoveFigures {
+    times: Vec<Option<f32>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    evals: Vec<Option<f32>>,
+}
+
+impl MoveFigures {
+    pub fn of(notes: &[MoveNote]) -> MoveFigures {
+        let mut figures = MoveFigures::default();
+        for note in notes {
+            figures.add(note.ply, note.time.as_micros() as f64 / 1e3, note.figures.eval);
+        }
+        figures
+    }
+
+    /// `ply` counts from 1. One that no game has is passed over.
+    pub fn add(&mut self, ply: usize, ms: f64, eval: Option<f64>) {
+        for (values, value) in [(&mut self.times, Some(ms)), (&mut self.evals, eval)] {
+            if let (Some(value), 1..=60) = (value, ply) {
+                values.resize(values.len().max(ply), None);
+                values[ply - 1] = Some(value as f32);
+            }
+        }
     }
 }
 

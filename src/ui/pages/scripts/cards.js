@@ -77,6 +77,7 @@ function heatMap(rows) {
 
 const BLOCKS = {
   text: (text) => html("p", { class: "prose" }, text),
+  warning: (text) => html("p", { class: "warning" }, text),
   verbatim: (text) => html("pre", {}, text),
   table,
   chart: (spec) => new Chart(spec).element,

@@ -6,13 +6,13 @@ import { givesUpWin } from "replay";
 
 const PAGE = 20;
 
-/** Which of a pairing's counts, from one side, each choice of result takes, and which games it matches. */
+/** For each choice of result: its number among a side's totals, and whether a game matches. */
 const RESULTS = {
-  any: { label: "Any result", counts: ["won", "drawn", "lost", "void"], matches: () => true },
-  won: { label: "Won", counts: ["won"], matches: (game, side) => game.result === side },
-  lost: { label: "Lost", counts: ["lost"], matches: (game, side) => game.result === otherSide(side) },
-  drawn: { label: "Drawn", counts: ["drawn"], matches: (game) => game.result === "draw" },
-  forfeit: { label: "Forfeits", counts: ["forfeits", "void"], matches: (game) => game.is_forfeit },
+  any: { label: "Any result", count: ([won, drawn, lost]) => won + drawn + lost, matches: () => true },
+  won: { label: "Won", count: ([won]) => won, matches: (game, side) => game.result === side },
+  lost: { label: "Lost", count: ([, , lost]) => lost, matches: (game, side) => game.result === otherSide(side) },
+  drawn: { label: "Drawn", count: ([, drawn]) => drawn, matches: (game) => game.result === "draw" },
+  forfeit: { label: "Forfeits", count: ([, , , forfeits]) => forfeits, matches: (game) => game.is_forfeit },
   thrown: {
     label: "Thrown away",
     matches: (game, side) => game.result !== side && game.mistakes?.some((mistake) => givesUpWin(mistake) && game.moves[mistake.ply - 1][0] === side[0]),
@@ -25,37 +25,35 @@ const menus = {
   result: html("select", { id: "filter-result", "aria-label": "Result" }),
 };
 const list = html("div", { id: "game-list" });
-const count = html("span", { id: "game-count", class: "faint" });
+const tally = html("span", { id: "game-count", class: "faint" });
 const more = button("Show more", () => listGames(5 * rowsWanted), { id: "more-games" });
 const filters = html("div", { id: "filters", class: "row" }, ...Object.values(menus));
 const note = "Choose a game to replay it. The winner is in bold.";
-export const gamesCard = frame({ id: "games", title: "Games", note }, filters, list, html("p", { class: "row" }, more, count));
+export const gamesCard = frame({ id: "games", title: "Games", note }, filters, list, html("p", { class: "row" }, more, tally));
 
 let run = null;
 let filter = { bot: "", opponent: "", result: "any" };
 let rowsWanted = PAGE;
 
-/**
- * How many games of the whole run match, or null if the page cannot tell.
- * `run.totals` has each bot's counts, and `run.pairings` each pairing's from its first bot's side.
- */
+/** How many games of the whole run match, or null if the page cannot tell. */
 function countInRun() {
-  const { counts } = RESULTS[filter.result];
-  if (!counts) return null;
-  const sum = (/** @type {number[]} */ [won, drawn, lost, forfeits, none]) =>
-    counts.reduce((total, name) => total + { won, drawn, lost, forfeits, void: none }[name], 0);
-  const reversed = (/** @type {number[]} */ [won, drawn, lost, ...rest]) => [lost, drawn, won, ...rest];
-  const { bot, opponent } = filter;
+  const { bots, pairings, void: voidGames } = run.counts;
+  const { bot, opponent, result } = filter;
+  const { count } = RESULTS[result];
+  if (!count) return null;
+  const uncounted = ["any", "forfeit"].includes(result) ? voidGames : 0;
   if (bot === "" && opponent === "") {
-    const all = run.totals.reduce((total, own) => total + sum(own), 0);
+    const all = bots.reduce((total, own) => total + count(own), 0);
     // A game has one winner and one loser, but both of its bots count it as played, drawn or forfeited.
-    return ["won", "lost"].includes(filter.result) ? all : all / 2;
+    return ["won", "lost"].includes(result) ? all : all / 2 + uncounted;
   }
-  if (opponent === "") return sum(run.totals[bot]);
-  if (bot === "") return sum(reversed(run.totals[opponent]));
-  if (!run.pairings) return null;
-  const between = (first, second) => run.pairings.find(([a, b]) => a === Number(first) && b === Number(second))?.slice(2);
-  return sum(between(bot, opponent) ?? reversed(between(opponent, bot) ?? [0, 0, 0, 0, 0]));
+  if (uncounted > 0) return null;
+  const reversed = (/** @type {number[]} */ [won, drawn, lost, forfeits]) => [lost, drawn, won, forfeits];
+  if (opponent === "") return count(bots[bot]);
+  if (bot === "") return count(reversed(bots[opponent]));
+  if (!pairings) return null;
+  const between = (first, second) => pairings.find(([a, b]) => a === Number(first) && b === Number(second))?.[2];
+  return count(between(bot, opponent) ?? reversed(between(opponent, bot) ?? [0, 0, 0, 0]));
 }
 
 /** @type {(here: number, shown: number) => string} */
@@ -80,7 +78,7 @@ function listGames(most) {
     game.ending ? { tag: game.ending } : game.discs.join("–"),
   ]);
   list.replaceChildren(table({ titles: ["<Game", "<Black", "<White", "Result"], rows }));
-  count.textContent = countLine(games.length, rows.length);
+  tally.textContent = countLine(games.length, rows.length);
   more.hidden = games.length <= most;
   rowsWanted = most;
   for (const [name, menu] of Object.entries(menus)) menu.value = filter[name];

@@ -35,6 +35,10 @@ const screen = html("section", { id: "projector", hidden: "" }, boardElement, pa
 let run = null;
 /** Games that are being played or have just been, by number. They have times, but no result. */
 let live = new Map();
+/** How many games the referee had finished when it last said. A report of fewer is behind. */
+let playedByNow = 0;
+/** The number of the game that the address names. */
+let firstWanted = 1;
 /** Every game that the room has seen or skipped, by number. */
 const passed = new Map();
 let game = null;
@@ -48,6 +52,8 @@ let timer = null;
 
 const playlist = () => [...new Map([...live, ...run.games.map((one) => [one.number, one])]).values()].sort((a, b) => a.number - b.number);
 const isRevealed = () => Boolean(game?.result) && ply === game.moves.length;
+/** Whether games that the page lacks may yet come with the next report. */
+const isReportBehind = () => run.is_live && run.played < playedByNow && run.games.length === run.played;
 const matchOf = (one) => run.matches.find((match) => match.games.includes(one.number));
 
 /** @type {(ms: number) => string} */
@@ -62,8 +68,8 @@ function clockOf(side, moves) {
   const made = own.filter((index) => index < ply);
   const isRough = !game.times && made.length > 0 && made.length < own.length;
   const used = made.reduce((sum, index) => sum + (game.times?.[index] ?? game.total_ms[SIDES.indexOf(side)] / own.length), 0);
-  const clock = run.clocks[run.bots.indexOf(game[side])];
-  const reading = clock ? `${clockText(Math.max(0, clock.base_ms + made.length * clock.increment_ms - used))} left` : `${clockText(used)} used`;
+  const [base, increment] = run.clocks[run.bots.indexOf(game[side])] ?? [];
+  const reading = base ? `${clockText(Math.max(0, base + made.length * increment - used))} left` : `${clockText(used)} used`;
   return isRough ? `≈ ${reading}` : reading;
 }
 
@@ -101,13 +107,19 @@ function soFar() {
   return [html("div", { class: "matches" }, ...stage.slice(start, start + MOST_MATCHES).map(veiled).map(matchBox))];
 }
 
+/** The top left of the page's first table. */
+function leaders() {
+  const { titles, rows } = run.cards.flatMap(({ blocks }) => blocks).find((block) => block.table).table;
+  return table({ titles: titles.slice(0, 3), rows: rows.slice(0, MOST_ROWS).map((row) => row.slice(0, 3)) });
+}
+
 function draw() {
   pause.textContent = isPaused ? "Play" : "Pause";
   screen.classList.toggle("between", !game || isFinale);
   if (!game || isFinale) {
     heading.textContent = run.title;
     news.textContent = run.is_live ? "Waiting for the first game…" : run.summary;
-    return aside.replaceChildren(...(run.is_live ? [] : ranking("Standings", run.leaders.titles, run.leaders.rows)));
+    return aside.replaceChildren(...(run.is_live ? [] : [leaders()]));
   }
   const moves = game.moves.map(decodeMove);
   const discs = board.show(moves.slice(0, ply));
@@ -139,8 +151,9 @@ function begin(next) {
 /** @param {number} direction */
 function skip(direction) {
   const games = playlist();
-  const from = isFinale ? Infinity : (game?.number ?? 0);
+  const from = isFinale ? Infinity : (game?.number ?? firstWanted - 1);
   const next = direction > 0 ? games.find(({ number }) => number > from) : games.findLast(({ number }) => number < from);
+  if (next && direction > 0 && next.number > from + 1 && isReportBehind()) return;
   if (next) begin(next);
   else if (direction > 0 && !run.is_live) isFinale = true;
   draw();
@@ -154,7 +167,7 @@ function beat() {
     ply += 1;
     beats = ply === game.moves.length ? RESULT_BEATS : 0;
     draw();
-  } else if (!run.is_live || !live.has(game.number)) {
+  } else if (!live.has(game.number) && !isReportBehind()) {
     // The game was called off, or is not among those that the page holds.
     skip(1);
   }
@@ -170,22 +183,27 @@ function changePace(by) {
 }
 
 function followAddress() {
-  const [isOn, number = 0] = location.hash.match(/^#watch(?:-(\d+))?$/) ?? [];
+  const [isOn, number = 1] = location.hash.match(/^#watch(?:-(\d+))?$/) ?? [];
   screen.hidden = !isOn;
   document.querySelector("main").hidden = Boolean(isOn);
   clearTimeout(timer);
   if (!isOn) return;
-  const first = playlist().find((one) => one.number >= Number(number));
-  if (first) begin(first);
+  game = null;
+  isFinale = false;
+  firstWanted = Number(number);
   draw();
+  skip(1);
   timer = setTimeout(beat, PACES_MS[pace]);
 }
 
-/** @param {object[]} [liveGames] the games that the referee is playing, or has just played */
-export function feedProjector(latest, liveGames) {
+/** @param {{games: object[], played: number}} [feed] the games that the referee is playing, or has just played */
+export function feedProjector(latest, feed) {
   const isFirst = run === null;
   run = latest;
-  if (liveGames) live = new Map(liveGames.map((one) => [one.number, one]));
+  if (feed) {
+    live = new Map(feed.games.map((one) => [one.number, one]));
+    playedByNow = feed.played;
+  }
   if (isFirst) return followAddress();
   if (game) {
     const wasRevealed = isRevealed();

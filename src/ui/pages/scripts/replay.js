@@ -123,7 +123,7 @@ export function replay(game) {
       ...seats.map((seat) => seat.element),
       html("p", { id: "replay-result" }, `${resultName(game)}${score}. ${game.why_over ?? ""}`),
       ...evidenceParts(game.evidence),
-      game.remark ? html("p", { class: "faint" }, game.remark) : null,
+      ...(game.remarks ?? []).map((text) => html("p", { class: "faint" }, text)),
       html("div", { class: "commentary", "aria-live": "polite" }, caption, remark),
       worst.length ? html("p", { id: "worst", class: "row" }, html("span", { class: "faint" }, "Worst moves"), ...worstButtons) : null,
       ...charts.map((chart) => chart.element),

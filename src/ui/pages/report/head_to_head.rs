@@ -1,0 +1,132 @@
+//! How the best bots fared against each other, and over the rounds.
+
+use std::collections::BTreeMap;
+
+use super::standings::{interval, wins_draws_losses};
+use super::{is_small_field, name};
+use crate::game::BotId;
+use crate::othello::Size;
+use crate::results::standings::{Meeting, Tally};
+use crate::stats::estimate::Estimate;
+use crate::tournament::Overview;
+use crate::ui::pages::cards::{Block, Card, Cell, Heat, Table};
+use crate::ui::pages::{Chart, Series, Tone};
+use crate::ui::terminal::grid::{percent, signed};
+
+const BOTS_IN_DETAIL: usize = 40;
+
+fn best(overview: &Overview) -> impl Iterator<Item = BotId> {
+    overview.tables.standings.iter().take(BOTS_IN_DETAIL).map(|standing| standing.bot)
+}
+
+fn meeting(overview: &Overview, bot: BotId, opponent: BotId) -> Option<Meeting> {
+    overview.tables.meeting(bot, opponent).filter(|meeting| meeting.figures.games > 0)
+}
+
+/// The address of the list of two bots' games.
+pub fn games_link(bot: BotId, opponent: BotId) -> String {
+    format!("bot-{}-{}", bot.0, opponent.0)
+}
+
+fn scope(overview: &Overview) -> String {
+    if overview.tables.standings.len() > BOTS_IN_DETAIL {
+        format!(" Only the first {BOTS_IN_DETAIL} bots; pairings.csv has all.")
+    } else {
+        String::new()
+    }
+}
+
+pub fn heat_map(overview: &Overview) -> Card {
+    let heat = |Meeting { bot, opponent, figures, .. }| {
+        let record = wins_draws_losses(&figures);
+        Some(Heat {
+            percent: format!("{:.0}", 100.0 * figures.score?),
+            is_clear: figures.score_low > Some(0.5) || figures.score_high.unwrap_or(1.0) < 0.5,
+            record: format!("{record}, Elo {}", interval(&figures)),
+            link: games_link(bot, opponent),
+        })
+    };
+    let row = |bot| {
+        let cells = best(overview).map(|opponent| meeting(overview, bot, opponent).and_then(heat));
+        (name(overview, bot), cells.collect())
+    };
+    let note = "The row's score in percent, bold where the gap is beyond chance. Choose a cell for its games.";
+    Card::new("head-to-head", "Head to head")
+        .note(note.to_owned() + &scope(overview))
+        .narrow_if(is_small_field(overview))
+        .with(Block::HeatMap(best(overview).map(row).collect()))
+}
+
+pub fn bot_by_bot(overview: &Overview) -> Card {
+    let tally = overview.tables.tally;
+    let size = overview.run.manifest.settings.conditions.size;
+    let item = |bot| {
+        let charts = vec![score_chart(tally, bot).into(), margin_chart(tally, bot, size).into()];
+        (name(overview, bot), vec![Block::Row(charts), opponents(overview, bot).into()])
+    };
+    Card::new("bot-by-bot", "Bot by bot")
+        .note(scope(overview))
+        .with(Block::Choice { label: "Bot", items: best(overview).map(item).collect() })
+}
+
+fn opponents(overview: &Overview, bot: BotId) -> Table {
+    let others = overview.tables.standings.iter();
+    let meetings = others.filter_map(|other| meeting(overview, bot, other.bot));
+    let row = |Meeting { opponent, figures, los, .. }| {
+        vec![
+            Cell::name(name(overview, opponent)),
+            percent(figures.score).into(),
+            signed(figures.elo, 0).into(),
+            interval(&figures).into(),
+            wins_draws_losses(&figures).into(),
+            percent(los).into(),
+            Cell::Link { text: "Games".into(), to: games_link(bot, opponent) },
+        ]
+    };
+    let titles = ["<Against", "Score", "Elo", "95% interval", "W-D-L", "LOS", ""];
+    Table::new(&titles, meetings.take(BOTS_IN_DETAIL).map(row)).folding_after(3)
+}
+
+fn score_chart(tally: &Tally, bot: BotId) -> Chart {
+    let points = tally.timeline.running_totals(bot).filter_map(|(round, pairs)| {
+        let score = pairs.moments()?.mean;
+        let Estimate { low, high, .. } = Estimate::new(score, &pairs)?;
+        let [score, low, high] = [score, low, high].map(|share| (share * 1e3).round() / 10.0);
+        Some([round.min(tally.last_round_played) as f64, score, low, high])
+    });
+    Chart {
+        title: "Score so far, with its 95% band".into(),
+        across: "round",
+        unit: "%",
+        reach: vec![45.0, 55.0],
+        levels: vec![(50.0, "", Tone::Faint)],
+        series: vec![Series::with_band(points)],
+    }
+}
+
+fn margin_chart(tally: &Tally, bot: BotId, size: Size) -> Chart {
+    let width = if size == Size::Eight { 4 } else { 2 };
+    let mut bins = BTreeMap::<i8, u64>::new();
+    for (&margin, &games) in &tally.bots[bot].margins {
+        // Away from zero, so that only draws land in the middle.
+        let bin = margin.signum() * ((margin.abs() + width - 1) / width * width);
+        *bins.entry(bin).or_default() += games;
+    }
+    let bars = |(sign, name, tone): (i8, &str, Tone)| {
+        let own = bins.iter().filter(|(bin, _)| bin.signum() == sign);
+        Series {
+            name: name.into(),
+            bar_width: Some(width.into()),
+            tone: Some(tone),
+            ..Series::line(own.map(|(&bin, &games)| [bin.into(), games as f64]))
+        }
+    };
+    let kinds = [(-1, "lost", Tone::Bad), (0, "drawn", Tone::Faint), (1, "won", Tone::Good)];
+    Chart {
+        title: "Finished games".into(),
+        across: "final lead in discs",
+        reach: vec![0.0],
+        series: kinds.map(bars).into(),
+        ..Chart::default()
+    }
+}
