@@ -44,16 +44,26 @@ impl Keyboard {
         }
     }
 
-    fn ask(&self, question: &str) -> Result<String> {
-        console::to_stdout(|out| Ok(write!(out, "{question} ")?))?;
-        let line = loop {
+    /// Ctrl-C and the end of the input do as well.
+    pub fn await_enter(&self, prompt: &str) {
+        console::note(prompt);
+        _ = self.read_line();
+    }
+
+    fn read_line(&self) -> Result<String> {
+        loop {
             Halt::default().check()?;
             match self.0.recv_timeout(Duration::from_millis(100)) {
-                Ok(line) => break String::from_utf8_lossy(&line).trim().to_owned(),
+                Ok(line) => return Ok(String::from_utf8_lossy(&line).trim().to_owned()),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Err(Quit.into()),
             }
-        };
+        }
+    }
+
+    fn ask(&self, question: &str) -> Result<String> {
+        console::to_stdout(|out| Ok(write!(out, "{question} ")?))?;
+        let line = self.read_line()?;
         if !std::io::stdin().is_terminal() {
             console::say(&line)?;
         }

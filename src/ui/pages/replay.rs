@@ -38,6 +38,7 @@ impl Moves {
 #[derive(Serialize)]
 pub struct Replay {
     number: u64,
+    round: u64,
     size: Size,
     black: String,
     white: String,
@@ -69,6 +70,7 @@ impl Replay {
         let position = record.game.position();
         Replay {
             number: record.fixture.number,
+            round: record.fixture.round,
             size: position.size(),
             black: names.black.to_owned(),
             white: names.white.to_owned(),
@@ -105,7 +107,7 @@ impl Replay {
 /// Each move's time in ms and its bot's eval, by its place in the transcript.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct MoveFigures {
-    times: Vec<Option<f32>>,
+    pub times: Vec<Option<f32>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     evals: Vec<Option<f32>>,
 }

@@ -3,3 +3,4 @@
 mod http;
 pub mod play;
 mod server;
+pub mod watch;

@@ -17,7 +17,7 @@ use crate::ui::pages::replay::MoveFigures;
 
 /// Besides each bot's first forfeit of each kind.
 const MOST_ACCOUNTS: usize = 150;
-const MOST_GAMES_WITH_FIGURES: usize = 1000;
+pub const MOST_GAMES_WITH_FIGURES: usize = 1000;
 const MOST_PAIRINGS_COUNTED: usize = 20_000;
 
 pub type FiguresByGame = BTreeMap<u64, MoveFigures>;

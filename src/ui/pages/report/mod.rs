@@ -21,7 +21,9 @@ use crate::game::BotId;
 use crate::tournament::Overview;
 use crate::ui::tables::mistakes;
 use crate::ui::terminal::{summary, verdict};
-pub use games::FiguresByGame;
+pub use games::{FiguresByGame, MOST_GAMES_WITH_FIGURES};
+
+const UNDER_WAY: &str = "Not all games have been played, so these figures may change.";
 
 #[derive(Serialize)]
 pub struct Report {
@@ -70,7 +72,8 @@ impl Report {
         Report {
             document: Document {
                 title: kinds::title(overview),
-                summary: verdict::sentence(overview),
+                // A verdict read off part-way would be wrong more often than its interval says.
+                summary: if is_live { UNDER_WAY.into() } else { verdict::sentence(overview) },
                 facts: facts(overview),
                 warnings: summary::warnings(manifest, &overview.tables),
                 cards,

@@ -1,6 +1,6 @@
 // Plays a run's games through, in order, at a pace that a room can follow.
 // Beside the board it shows only what the games already shown have decided.
-import { Board, SIDES, Seat, decodeMove, moveCaption, otherSide, resultName } from "board";
+import { Board, SIDES, Seat, decodeMove, moveCaption, resultName } from "board";
 import { table } from "cards";
 import { button, html } from "dom";
 import { matchBox } from "matches";
@@ -123,7 +123,7 @@ function draw() {
   }
   const moves = game.moves.map(decodeMove);
   const discs = board.show(moves.slice(0, ply));
-  const turn = moves[ply]?.color ?? (ply ? otherSide(moves[ply - 1].color) : "black");
+  const turn = moves[ply]?.color ?? game.turn;
   SIDES.forEach((side, index) => {
     seats[index].name.textContent = game[side];
     seats[index].discs.textContent = discs[side];
