@@ -44,12 +44,6 @@ impl Keyboard {
         }
     }
 
-    /// Ctrl-C and the end of the input do as well.
-    pub fn await_enter(&self, prompt: &str) {
-        console::note(prompt);
-        _ = self.read_line();
-    }
-
     fn read_line(&self) -> Result<String> {
         loop {
             Halt::default().check()?;
@@ -72,6 +66,14 @@ impl Keyboard {
         } else {
             Ok(line)
         }
+    }
+}
+
+/// Waits only if a person is there to see the prompt. Ctrl-C and the end of the input end it too.
+pub fn await_enter(prompt: &str) {
+    if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
+        console::note(prompt);
+        _ = Keyboard::new().read_line();
     }
 }
 

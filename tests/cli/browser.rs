@@ -1,6 +1,8 @@
 //! The pages, in a real browser. One is slow to start, so each test takes several steps in it.
 
 mod playing;
+mod report;
+mod watching;
 
 use crate::lab::Lab;
 use crate::webdriver::Browser;
@@ -35,7 +37,41 @@ fn playing_in_chromium() {
 }
 
 #[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn the_report_in_chromium() {
+    take_steps(
+        Browser::chromium,
+        &[
+            report::games_are_filtered_and_stepped_through,
+            report::a_broken_bot_neither_hides_its_stderr_nor_crowds_out_the_rest,
+            report::the_figures_are_the_terminals,
+            report::a_sequential_test_and_a_run_of_no_games_are_drawn,
+            report::thirty_long_names_can_be_read_on_any_screen_and_on_paper,
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn watching_in_chromium() {
+    take_steps(
+        Browser::chromium,
+        &[
+            watching::a_run_is_followed_and_kept_after_its_end,
+            watching::the_report_plays_a_run_through_and_gives_no_result_away,
+        ],
+    );
+}
+
+#[test]
 #[ignore = "needs Firefox and geckodriver"]
 fn the_main_paths_in_firefox() {
-    take_steps(Browser::firefox, &[playing::a_game_is_played_by_clicking_and_another_by_keyboard]);
+    take_steps(
+        Browser::firefox,
+        &[
+            playing::a_game_is_played_by_clicking_and_another_by_keyboard,
+            report::games_are_filtered_and_stepped_through,
+            watching::a_run_is_followed_and_kept_after_its_end,
+        ],
+    );
 }

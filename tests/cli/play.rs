@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
-use crate::lab::{Lab, Running, expect_in};
+use crate::lab::{Lab, Running, Signal, expect_in};
 
 pub fn serve(lab: &Lab, arguments: &str) -> (Running, String) {
     let mut referee = lab.start(&format!("play --web {arguments}"));
@@ -123,5 +123,5 @@ fn the_server_takes_tunnels_and_cookies_and_drops_a_silent_connection() {
 #[cfg_attr(windows, ignore = "needs Unix")]
 fn an_interrupt_stops_the_server() {
     let lab = Lab::new();
-    serve(&lab, "random").0.stop_with(rustix::process::Signal::INT).exits(130);
+    serve(&lab, "random").0.stop_with(Signal::INT).exits(130);
 }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::lab::{Lab, Running, wait_until};
 
 pub const LEFT: &str = "\u{e012}";
+pub const UP: &str = "\u{e013}";
 pub const RIGHT: &str = "\u{e014}";
 pub const END: &str = "\u{e010}";
 pub const ENTER: &str = "\u{e007}";

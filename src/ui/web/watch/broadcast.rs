@@ -98,7 +98,7 @@ impl Broadcast {
             }
             let copy = locked(&self.copy).take();
             if let Some(copy) = copy {
-                self.publish(&copy, &mut edition)?;
+                self.publish(copy, &mut edition)?;
             }
             edition.last_asked = Some(Instant::now());
             if edition.version > 0 && edition.version != seen.unwrap_or(0) {
@@ -113,10 +113,11 @@ impl Broadcast {
         Ok("null".into())
     }
 
-    fn publish(&self, copy: &RunCopy, edition: &mut Edition) -> Result<()> {
+    fn publish(&self, copy: RunCopy, edition: &mut Edition) -> Result<()> {
         let began = Instant::now();
         let figures = locked(&self.feed).figures.clone();
-        let report = Report::new(&copy.snapshot.overview()?, &figures, !copy.is_final);
+        let is_live = !copy.is_final;
+        let report = copy.snapshot.with_overview(|run| Report::new(run, &figures, is_live))?;
         edition.json = serde_json::to_string(&(edition.version + 1, report))?;
         edition.version += 1;
         edition.is_final = copy.is_final;

@@ -15,6 +15,7 @@ use super::http::{Request, Response};
 use super::server;
 use crate::tournament::{Event, Listener, View};
 use crate::ui::pages::report;
+use crate::ui::terminal::console;
 use broadcast::Broadcast;
 use feed::News;
 
@@ -31,12 +32,14 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// Port 0 takes any free one.
+    /// Prints the page's address. Port 0 takes any free one.
     pub fn start(port: u16) -> Result<Watch> {
         let broadcast = Arc::new(Broadcast::default());
         let served = broadcast.clone();
+        let address = server::listen(port, move |request| answer(request, &served))?;
+        console::say(format!("Watch at {address} or, for a projector, at {address}#watch"))?;
         Ok(Watch {
-            address: server::listen(port, move |request| answer(request, &served))?,
+            address,
             broadcast,
             news: News::default(),
             news_due: Instant::now(),
