@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 /// Any script can import these by name. A browser loads only those that are imported.
-const MODULES: [(&str, &str); 10] = [
+const MODULES: [(&str, &str); 11] = [
     ("board", include_str!("scripts/board.js")),
     ("cards", include_str!("scripts/cards.js")),
     ("chart", include_str!("scripts/chart.js")),
@@ -18,6 +18,7 @@ const MODULES: [(&str, &str); 10] = [
     ("projector", include_str!("scripts/projector.js")),
     ("replay", include_str!("scripts/replay.js")),
     ("report", include_str!("scripts/report.js")),
+    ("scoreboard", include_str!("scripts/scoreboard.js")),
 ];
 const BASE_STYLE: &str = include_str!("styles/base.css");
 /// What a page may load. It can ask only the server that it came from.

@@ -1,6 +1,6 @@
 //! `--watch`, and the projector view.
 
-use crate::lab::{Lab, expect_in};
+use crate::lab::{Lab, column, expect_in};
 use crate::watch::watch;
 use crate::webdriver::{Browser, RIGHT, UP};
 
@@ -47,4 +47,26 @@ pub fn the_report_plays_a_run_through_and_gives_no_result_away(lab: &Lab, page: 
     page.press(&RIGHT.repeat(2));
     expect_in(&said, &page.text("#projector-news"));
     assert_eq!(page.count("#so-far tbody tr"), 2);
+}
+
+pub fn a_bracket_is_drawn_and_the_projector_reveals_it_match_by_match(lab: &Lab, page: &Browser) {
+    let bots = "a=perfect b=minimax:2 c=minimax:1 d=greedy e=random --size 4 --rounds 1 --seed 1";
+    lab.ok(&format!("{bots} --knockout --out run"));
+    let report = format!("file://{}", lab.path("run/report.html").display());
+    page.open(&report);
+    assert_eq!(page.texts(".stage h3"), ["Quarter-finals", "Semi-finals", "Final"]);
+    assert_eq!(page.texts(".stage:first-child .name"), ["a", "d", "e", "b", "c"]);
+    let winners = column(&lab.table("run/matches.csv"), "winner");
+    assert_eq!(page.texts(".match .strong .name"), winners);
+
+    page.open(&format!("{report}#watch-{}", lab.games("run").len()));
+    page.press(" ");
+    page.await_text("#projector-heading", "Final");
+    let is_revealed = page.count("#projector-news.strong");
+    assert_eq!([page.count("#so-far .match"), page.count("#so-far .strong")], [1, is_revealed]);
+
+    lab.ok(&format!("{bots} --swiss 2 --out swiss"));
+    page.open(&report.replace("/run/", "/swiss/"));
+    let names = column(&lab.table("swiss/standings.csv"), "bot");
+    assert_eq!((page.texts("#places .name"), page.count(".match")), (names, 6));
 }

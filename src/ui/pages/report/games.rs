@@ -39,12 +39,12 @@ impl Counts {
         let totals = |[lost, drawn, won]: [u64; 3], forfeits| [won, drawn, lost, forfeits];
         let bots = tally.bots.iter().map(|bot| bot.showing);
         let pairings = tally.pairings.iter().map(|([first, second], pairing)| {
-            let own = pairing.showing;
+            let own = pairing.showing();
             (first.0, second.0, totals(own.results.0, own.forfeits + own.forfeit_wins))
         });
         Counts {
             bots: bots.map(|own| totals(own.results.0, own.forfeits + own.forfeit_wins)).collect(),
-            pairings: (pairings.len() <= MOST_PAIRINGS_COUNTED).then(|| pairings.collect()),
+            pairings: (tally.pairings.iter().count() <= MOST_PAIRINGS_COUNTED).then(|| pairings.collect()),
             void: tally.done.len() - tally.by_color.games(),
         }
     }

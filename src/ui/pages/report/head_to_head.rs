@@ -6,7 +6,7 @@ use super::standings::{interval, wins_draws_losses};
 use super::{is_small_field, name};
 use crate::game::BotId;
 use crate::othello::Size;
-use crate::results::standings::{Meeting, Tally};
+use crate::results::standings::{Meeting, Tables, Tally};
 use crate::stats::estimate::Estimate;
 use crate::tournament::Overview;
 use crate::ui::pages::cards::{Block, Card, Cell, Heat, Table};
@@ -61,7 +61,8 @@ pub fn bot_by_bot(overview: &Overview) -> Card {
     let tally = overview.tables.tally;
     let size = overview.run.manifest.settings.conditions.size;
     let item = |bot| {
-        let charts = vec![score_chart(tally, bot).into(), margin_chart(tally, bot, size).into()];
+        let charts =
+            vec![score_chart(&overview.tables, bot).into(), margin_chart(tally, bot, size).into()];
         (name(overview, bot), vec![Block::Row(charts), opponents(overview, bot).into()])
     };
     Card::new("bot-by-bot", "Bot by bot")
@@ -87,12 +88,12 @@ fn opponents(overview: &Overview, bot: BotId) -> Table {
     Table::new(&titles, meetings.take(BOTS_IN_DETAIL).map(row)).folding_after(3)
 }
 
-fn score_chart(tally: &Tally, bot: BotId) -> Chart {
-    let points = tally.timeline.running_totals(bot).filter_map(|(round, pairs)| {
+fn score_chart(tables: &Tables, bot: BotId) -> Chart {
+    let points = tables.timeline(bot).filter_map(|(round, pairs)| {
         let score = pairs.moments()?.mean;
         let Estimate { low, high, .. } = Estimate::new(score, &pairs)?;
         let [score, low, high] = [score, low, high].map(|share| (share * 1e3).round() / 10.0);
-        Some([round.min(tally.last_round_played) as f64, score, low, high])
+        Some([round.min(tables.tally.last_round_played) as f64, score, low, high])
     });
     Chart {
         title: "Score so far, with its 95% band".into(),

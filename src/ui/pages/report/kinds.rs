@@ -1,32 +1,42 @@
 //! What each kind of run adds to its page.
 
-use serde::Serialize;
-
-use super::name;
+use super::{contest, name};
 use crate::game::BotId;
+use crate::results::kinds::System;
 use crate::results::standings::Sequential;
 use crate::tournament::Overview;
+use crate::tournament::schedulers::Findings;
 use crate::ui::pages::cards::Card;
 use crate::ui::pages::{Chart, Series, Tone};
 use crate::ui::terminal::summary;
 
-#[derive(Serialize)]
-pub struct Match {}
-
 pub fn title(overview: &Overview) -> String {
-    match overview.run.manifest.bots.len() {
-        2 => format!("{} against {}", name(overview, BotId(0)), name(overview, BotId(1))),
-        bots => format!("A tournament of {bots} bots"),
+    let bots = overview.run.manifest.bots.len();
+    match &overview.findings {
+        Findings::Contest(sheet) if sheet.system == System::Knockout => {
+            format!("A knockout of {bots} bots")
+        }
+        Findings::Contest(_) => format!("A Swiss of {bots} bots"),
+        _ if bots == 2 => {
+            format!("{} against {}", name(overview, BotId(0)), name(overview, BotId(1)))
+        }
+        _ => format!("A tournament of {bots} bots"),
     }
 }
 
 /// They come before the standings.
 pub fn cards(overview: &Overview) -> Vec<Card> {
-    overview.tables.tally.sequential.iter().map(sequential_test).collect()
+    match &overview.findings {
+        Findings::Contest(sheet) => contest::cards(overview, sheet),
+        _ => overview.tables.tally.sequential.iter().map(sequential_test).collect(),
+    }
 }
 
-pub fn matches(_: &Overview) -> Vec<Match> {
-    Vec::new()
+pub fn matches(overview: &Overview) -> Vec<contest::Match> {
+    match &overview.findings {
+        Findings::Contest(sheet) => contest::matches(overview, sheet),
+        _ => Vec::new(),
+    }
 }
 
 fn sequential_test(test: &Sequential) -> Card {

@@ -2,6 +2,7 @@
 //! grow with the run's. Figures are worded by the functions that word them for the terminal.
 
 mod accuracy;
+mod contest;
 mod games;
 mod head_to_head;
 mod kinds;
@@ -36,7 +37,7 @@ pub struct Report {
     /// Whether more games are on their way to the page.
     is_live: bool,
     counts: games::Counts,
-    matches: Vec<kinds::Match>,
+    matches: Vec<contest::Match>,
 }
 
 /// The page that `script` fills with a report.

@@ -12,6 +12,7 @@ use crate::tournament::Overview;
 use crate::ui::pages::cards::{Card, Cell, Table};
 use crate::ui::pages::replay::ending_label;
 use crate::ui::terminal::grid::{percent, signed};
+use crate::ui::terminal::summary;
 
 pub fn standings(overview: &Overview) -> Card {
     let standings = &overview.tables.standings;
@@ -47,12 +48,7 @@ pub fn wins_draws_losses(figures: &Figures) -> String {
 }
 
 pub fn interval(figures: &Figures) -> String {
-    match [figures.elo_low, figures.elo_high].map(|end| end.map(|end| signed(Some(end), 0))) {
-        [Some(low), Some(high)] => format!("{low} to {high}"),
-        [Some(low), None] => format!("above {low}"),
-        [None, Some(high)] => format!("below {high}"),
-        [None, None] => "-".into(),
-    }
+    summary::interval(figures.elo_low, figures.elo_high)
 }
 
 /// Draws Elo intervals on one scale, which holds all of them and zero.

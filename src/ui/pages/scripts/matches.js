@@ -1,10 +1,17 @@
 // The matches of a Swiss or a knockout.
+import { SIDES } from "board";
 import { html } from "dom";
 
 /**
- * A bye has one name. `games` are the numbers of the match's games so far.
- * @typedef {{stage: string, names: string[], points: string[], winner: ?string, is_over: boolean, note: string, games: number[], link: string}} Match
+ * As contest.rs writes it. A bye has one name.
+ * @typedef {{stage: string, names: string[], points: number[], gains: number[], winner: ?string, is_over: boolean, note: string, span: ?number[], link: string}} Match
  */
+
+/** @type {(match: Match, game: object) => boolean} */
+export function isPartOf({ names, span, is_over }, game) {
+  const [first, last] = span ?? [0, 0];
+  return SIDES.every((side) => names.includes(game[side])) && game.number >= first && (!is_over || game.number <= last);
+}
 
 /** @type {(match: Match) => HTMLElement} */
 export function matchBox({ names, points, winner, note, link }) {

@@ -1,16 +1,12 @@
 // Plays a run's games through, in order, at a pace that a room can follow.
-// Beside the board it shows only what the games already shown have decided.
 import { Board, SIDES, Seat, decodeMove, moveCaption, resultName } from "board";
-import { table } from "cards";
 import { button, html } from "dom";
-import { matchBox } from "matches";
+import { leaders, matchOf, soFar } from "scoreboard";
 
 const PACES_MS = [2000, 1200, 700, 350, 150, 50];
 /** A game's start and its result stay up for as long as this many moves. */
 const START_BEATS = 2;
 const RESULT_BEATS = 7;
-const MOST_ROWS = 8;
-const MOST_MATCHES = 4;
 
 const boardElement = html("div", { class: "board" });
 const seats = SIDES.map((side) => new Seat(side));
@@ -54,7 +50,6 @@ const playlist = () => [...new Map([...live, ...run.games.map((one) => [one.numb
 const isRevealed = () => Boolean(game?.result) && ply === game.moves.length;
 /** Whether games that the page lacks may yet come with the next report. */
 const isReportBehind = () => run.is_live && run.played < playedByNow && run.games.length === run.played;
-const matchOf = (one) => run.matches.find((match) => match.games.includes(one.number));
 
 /** @type {(ms: number) => string} */
 function clockText(ms) {
@@ -73,53 +68,13 @@ function clockOf(side, moves) {
   return isRough ? `≈ ${reading}` : reading;
 }
 
-/** @type {(games: object[]) => Map<string, number[]>} each bot's points and games */
-function pointsIn(games) {
-  const totals = new Map();
-  for (const one of games.filter(({ result }) => result && result !== "none")) {
-    for (const side of SIDES) {
-      const [points, played] = totals.get(one[side]) ?? [0, 0];
-      totals.set(one[side], [points + (one.result === "draw" ? 0.5 : Number(one.result === side)), played + 1]);
-    }
-  }
-  return totals;
-}
-
-/** @type {(title: string, titles: string[], rows: any[][]) => HTMLElement[]} */
-const ranking = (title, titles, rows) =>
-  rows.length ? [html("h3", {}, title), table({ titles, rows: rows.slice(0, MOST_ROWS).map(([name, ...cells]) => [{ name }, ...cells.map(String)]) })] : [];
-
-function soFar() {
-  const reached = game.number - (isRevealed() ? 0 : 1);
-  const known = [...new Map([...passed, [game.number, game]]).values()].filter(({ number }) => number <= reached);
-  const current = matchOf(game);
-  if (!current) {
-    const rows = [...pointsIn(known)].sort(([, a], [, b]) => b[0] - a[0] || a[1] - b[1]);
-    return ranking("In the games shown so far", ["<Bot", "Points", "Games"], rows.map(([name, totals]) => [name, ...totals]));
-  }
-  const stage = run.matches.filter((match) => match.stage === current.stage && match.names.length === 2);
-  const start = Math.max(0, Math.min(stage.indexOf(current) - MOST_MATCHES + 2, stage.length - MOST_MATCHES));
-  const veiled = (match) => {
-    if (match.is_over && match.games.every((number) => number <= reached)) return { ...match, link: "" };
-    const totals = pointsIn(known.filter(({ number }) => match.games.includes(number)));
-    return { names: match.names, points: match.names.map((name) => totals.get(name)?.[0] ?? "") };
-  };
-  return [html("div", { class: "matches" }, ...stage.slice(start, start + MOST_MATCHES).map(veiled).map(matchBox))];
-}
-
-/** The top left of the page's first table. */
-function leaders() {
-  const { titles, rows } = run.cards.flatMap(({ blocks }) => blocks).find((block) => block.table).table;
-  return table({ titles: titles.slice(0, 3), rows: rows.slice(0, MOST_ROWS).map((row) => row.slice(0, 3)) });
-}
-
 function draw() {
   pause.textContent = isPaused ? "Play" : "Pause";
   screen.classList.toggle("between", !game || isFinale);
   if (!game || isFinale) {
     heading.textContent = run.title;
     news.textContent = run.is_live ? "Waiting for the first game…" : run.summary;
-    return aside.replaceChildren(...(run.is_live ? [] : [leaders()]));
+    return aside.replaceChildren(...(run.is_live ? [] : [leaders(run)]));
   }
   const moves = game.moves.map(decodeMove);
   const discs = board.show(moves.slice(0, ply));
@@ -130,15 +85,17 @@ function draw() {
     seats[index].element.classList.toggle("to-move", isRevealed() ? game.result === side : side === turn);
     clocks[index].textContent = clockOf(side, moves);
   });
-  heading.textContent = `${matchOf(game)?.stage ?? `Round ${game.round}`} · Game ${game.number}`;
+  heading.textContent = `${matchOf(run, game)?.stage ?? `Round ${game.round}`} · Game ${game.number}`;
   const winner = SIDES.includes(game.result) ? `${game[game.result]} wins` : resultName(game);
   news.textContent = isRevealed() ? `${winner}. ${game.why_over ?? ""}` : moveCaption(moves, ply, game.opening);
   news.classList.toggle("strong", isRevealed());
-  aside.replaceChildren(...soFar());
+  const earlier = [...passed.values()].filter(({ number }) => number < game.number);
+  aside.replaceChildren(...soFar(run, game, isRevealed() ? [...earlier, game] : earlier));
 }
 
 function begin(next) {
   for (const one of run.games.filter(({ number }) => number < next.number)) passed.set(one.number, one);
+  if (game?.result) passed.set(game.number, game);
   game = next;
   board = new Board(boardElement, game.size);
   ply = game.opening;
