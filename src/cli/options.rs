@@ -71,6 +71,12 @@ pub struct RunningOptions {
     /// Print the results as one JSON object, and nothing else, on stdout
     #[arg(long)]
     pub json: bool,
+    /// Serve a page, to this machine only, that follows the run and its games
+    #[arg(long)]
+    pub watch: bool,
+    /// The page's port [default: any free one]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
 }
 
 #[derive(Args, Clone, Default, Deserialize)]
@@ -129,7 +135,7 @@ impl RunOptions {
 
 impl RunningOptions {
     pub fn fill_in(&mut self, file: &RunningOptions) {
-        fill_in!(self from file: concurrency, max_processes, max_forfeits; keep_going, allow_changed, json);
+        fill_in!(self from file: concurrency, max_processes, max_forfeits, port; keep_going, allow_changed, json, watch);
     }
 
     pub fn changed_files(&self, unless_allowed: ChangedFiles) -> ChangedFiles {

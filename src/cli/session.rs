@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::Status;
 use super::options::RunningOptions;
+use super::{Status, human};
 use crate::base::text::{counted, shell_path};
 use crate::process::sandbox;
 use crate::results::standings::Verdict;
@@ -13,17 +13,23 @@ use crate::ui;
 use crate::ui::tables::json;
 use crate::ui::terminal::reporter::Reporter;
 use crate::ui::terminal::{console, summary};
+use crate::ui::web::watch::Watch;
 
 pub fn play(plan: Plan, options: &RunningOptions) -> Result<Status> {
     if plan.manifest.settings.conditions.sandbox {
         sandbox::gaps().into_iter().for_each(console::warn);
     }
     let mut reporter = Reporter::default();
+    let mut watch = options.watch.then(|| Watch::start(options.port.unwrap_or(0))).transpose()?;
     let mut listeners: Vec<&mut dyn Listener> = vec![&mut reporter];
+    listeners.extend(watch.as_mut().map(|watch| watch as &mut dyn Listener));
     let Finished { folder, run, ledger, is_interrupted } = tournament::run(plan, &mut listeners)?;
     let concluded = run.lock_tables().and_then(|_lock| conclude(ledger.view(&run), options.json));
     let status = concluded.map_err(|cause| Stopped { cause, folder: run.folder.clone() })?;
     drop(folder);
+    if let Some(watch) = &mut watch {
+        watch.finish(ledger.view(&run));
+    }
     if is_interrupted {
         console::note(format!(
             "\nInterrupted after {}. Carry on with:\n    referee resume {}",
@@ -31,6 +37,9 @@ pub fn play(plan: Plan, options: &RunningOptions) -> Result<Status> {
             shell_path(&run.folder)
         ));
         return Ok(Status::Interrupted);
+    }
+    if let Some(watch) = watch {
+        human::await_enter(&format!("Still serving {}. Enter or Ctrl-C ends it.", watch.address));
     }
     Ok(status)
 }

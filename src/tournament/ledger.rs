@@ -69,17 +69,34 @@ impl<'a> View<'a> {
 
     pub fn overview(&self) -> Result<Overview<'a>> {
         let findings = self.scheduler.lock().outlook().findings();
-        let mut tables = Tables::new(self.tally)?;
-        if let Some(places) = findings.places() {
-            tables.rank_as(&places);
-        }
-        Ok(Overview {
-            run: self.run,
-            tables,
+        Overview::new(self.run, self.tally, findings, self.planned_games(), self.is_complete())
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let findings = self.scheduler.lock().outlook().findings();
+        Snapshot {
+            run: Run { folder: self.run.folder.clone(), manifest: self.run.manifest.clone() },
+            tally: self.tally.copy_of_figures(),
             findings,
             planned_games: self.planned_games(),
             is_complete: self.is_complete(),
-        })
+        }
+    }
+}
+
+/// A quick copy of a run, whose figures another thread can work out.
+pub struct Snapshot {
+    run: Run,
+    tally: Tally,
+    findings: Findings,
+    planned_games: Option<u64>,
+    is_complete: bool,
+}
+
+impl Snapshot {
+    pub fn with_overview<T>(self, show: impl FnOnce(&Overview) -> T) -> Result<T> {
+        let Snapshot { run, tally, findings, planned_games, is_complete } = self;
+        Ok(show(&Overview::new(&run, &tally, findings, planned_games, is_complete)?))
     }
 }
 
@@ -90,4 +107,20 @@ pub struct Overview<'a> {
     pub findings: Findings,
     pub planned_games: Option<u64>,
     pub is_complete: bool,
+}
+
+impl<'a> Overview<'a> {
+    fn new(
+        run: &'a Run,
+        tally: &'a Tally,
+        findings: Findings,
+        planned_games: Option<u64>,
+        is_complete: bool,
+    ) -> Result<Overview<'a>> {
+        let mut tables = Tables::new(tally)?;
+        if let Some(places) = findings.places() {
+            tables.rank_as(&places);
+        }
+        Ok(Overview { run, tables, findings, planned_games, is_complete })
+    }
 }

@@ -10,7 +10,7 @@ mod sources;
 mod worker;
 
 pub use event::{Event, GameInPlay, Listener};
-pub use ledger::{Ledger, Overview, View};
+pub use ledger::{Ledger, Overview, Snapshot, View};
 pub use runner::{Finished, Plan, Stopped, run};
 pub use sources::ChangedFiles;
 pub use worker::entrant_with;

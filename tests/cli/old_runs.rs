@@ -32,7 +32,7 @@ fn a_finished_run_of_format_1_gives_the_tables_that_it_had() {
                 "{file}"
             );
         }
-        assert!(lab.read("run/report.html").contains(r#""perfect_moves":"#));
+        assert!(lab.read("run/report.html").contains("Perfect moves"));
         lab.ok("replay run 2").prints("illegal");
         assert_eq!(lab.ok("export run --format transcripts").stdout.lines().count(), 16);
     }

@@ -9,7 +9,6 @@ mod tally;
 mod timeline;
 
 pub use pairings::{List, PairingTally, Pairings};
-pub use samples::MOST_SAMPLES;
 pub use sequential::{BASELINE, NEW, Sequential, Verdict};
 pub use tables::{Figures, Meeting, Standing, Tables};
 pub use tally::{Forfeits, Tally};

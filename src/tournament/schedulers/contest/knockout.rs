@@ -20,13 +20,19 @@ pub(super) struct Knockout {
     further_games: u64,
 }
 
+/// The first stage from the top down, as places in the seeding.
+pub fn bracket(bots: usize) -> Vec<usize> {
+    let mut bracket = vec![0];
+    while bracket.len() < bots {
+        let last = 2 * bracket.len() - 1;
+        bracket = bracket.into_iter().flat_map(|seed| [seed, last - seed]).collect();
+    }
+    bracket
+}
+
 impl Knockout {
     pub fn new(matches: Matches) -> Knockout {
-        let mut bracket = vec![0];
-        while bracket.len() < matches.contest.seeding.len() {
-            let last = 2 * bracket.len() - 1;
-            bracket = bracket.into_iter().flat_map(|seed| [seed, last - seed]).collect();
-        }
+        let bracket = bracket(matches.contest.seeding.len());
         Knockout { matches, bracket, further_games: 0 }
     }
 

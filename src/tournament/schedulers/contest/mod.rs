@@ -10,6 +10,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 use serde::Serialize;
 
+pub use knockout::bracket;
+
 use super::Scheduler;
 use super::stages::{Pair, Stages};
 use crate::base::error::refuse;
