@@ -1,1 +1,109 @@
-//! Tests of: tune.
+//! `referee tune`.
+
+use std::collections::BTreeSet;
+
+use crate::lab::{Lab, Row, number};
+use crate::versions::shell_bot;
+
+/// A bot that breaks the rules more often, the further its first argument is below 70.
+fn lab_with_a_bot() -> Lab {
+    let lab = Lab::new();
+    let bot = shell_bot(&lab, "skill=${SKILL:-$1}\necho \"given $*\" >&2");
+    let careless = "    move=$1\n    [ $((seed % 300)) -lt $((70 - skill)) ] && [ \"${request#*game\\\":0,}\" = \"$request\" ] && move=z9";
+    lab.write("bot.sh", bot.replace("    move=$1", careless));
+    lab
+}
+
+const TUNE: &str = "tune 'bot.sh {skill} --idle={idle}' --param skill=10,0,100,20,0.1 --param idle=0.5,0,1 --size 4 --seed 1 --move-time 1min";
+
+fn tuned(lab: &Lab, run: &str) -> serde_json::Value {
+    serde_json::from_str(&lab.read(&format!("{run}/tuned.json"))).unwrap()
+}
+
+#[test]
+fn tuning_finds_better_values_and_measures_them_on_fresh_openings() {
+    let lab = lab_with_a_bot();
+    let said =
+        lab.ok(&format!("{TUNE} --opening-plies 6 --rounds 220 --match-rounds 50 --out run"));
+    said.prints("The tuned values are stronger").prints("in 100 games on fresh openings");
+    let values = tuned(&lab, "run");
+    assert!(values["skill"].as_i64().unwrap() >= 60 && values["idle"].is_f64(), "{values}");
+
+    let path = lab.table("run/tuning.csv");
+    assert_eq!([&path[0], path.last().unwrap()].map(|row| number(row, "rounds")), [0.0, 220.0]);
+    assert_eq!(number(&path[0], "skill"), 10.0);
+    assert_eq!(number(path.last().unwrap(), "skill").round(), values["skill"].as_f64().unwrap());
+    crate::lab::expect_in(
+        &lab.read("run/logs/tuned.log"),
+        &format!("given {} --idle=0.", values["skill"]),
+    );
+
+    let games = lab.games("run");
+    let openings =
+        |games: &[Row]| BTreeSet::from_iter(games.iter().map(|game| game["opening"].clone()));
+    let (tuning, final_match) = games.split_at(440);
+    assert_eq!([openings(tuning).len(), openings(final_match).len()], [201, 50]);
+    assert!(openings(tuning).is_disjoint(&openings(final_match)));
+    assert!(final_match.iter().all(|game| ["tuned", "start"].contains(&game["black"].as_str())));
+}
+
+#[test]
+fn a_tuning_is_the_same_at_any_concurrency_and_after_a_stop() {
+    let lab = lab_with_a_bot();
+    let run = format!("{TUNE} --rounds 18 --match-rounds 3");
+    lab.ok(&format!("{run} -j 1 --out whole"));
+    lab.ok(&format!("{run} -j 3 --out run"));
+    let expect_the_same = || {
+        assert_eq!(lab.games("run"), lab.games("whole"));
+        for file in ["tuning.csv", "tuned.json"] {
+            assert_eq!(lab.read(&format!("run/{file}")), lab.read(&format!("whole/{file}")));
+        }
+    };
+    expect_the_same();
+    for (rows, again) in
+        [(12, "resume run".to_owned()), (39, format!("{run} --out run --continue"))]
+    {
+        lab.write("run/games.csv", lab.lines("run/games.csv")[..rows].join("\n") + "\n");
+        lab.ok("report run").prints(if rows < 36 {
+            "No gain has been measured yet"
+        } else {
+            "The "
+        });
+        lab.ok(&again);
+        expect_the_same();
+    }
+    lab.run("resume run --rounds 30").refuses("a tuning, whose games depend on its --rounds");
+    lab.run(&format!("{} --out run --continue", run.replace("=10,", "=11,"))).refuses("parameters");
+}
+
+#[test]
+fn parameters_come_from_a_file_and_go_into_the_environment() {
+    let lab = lab_with_a_bot();
+    let build = "['sh', '-c', 'echo >>builds']";
+    lab.write("referee.toml", format!("[[bot]]\nname = 'mine'\nbuild = {build}\ncommand = 'bot.sh {{a}} {{b}}'\nenv = {{ SKILL = '{{c}}' }}"));
+    lab.write("spsa.csv", "\u{feff}name,start,min,max,c_end,r_end\r\na,1,0,9,2,0.002\r\n\r\nb, float, 1, 0, 9, 2, 0.002 # half\r\n");
+    lab.ok("tune mine --params spsa.csv --param c=80,70,90 --size 4 --rounds 4 --move-time 1min --out run");
+    lab.expect_no_forfeit("run", 2 * 30);
+    let values = tuned(&lab, "run");
+    assert!(values["a"].is_i64() && values["b"].is_f64() && values["c"].is_i64());
+    assert_eq!(lab.lines("builds").len(), 1);
+}
+
+#[test]
+fn what_cannot_be_tuned_is_refused() {
+    let lab = lab_with_a_bot();
+    lab.write("bad.txt", "x,1,0,9\nx,1,0\n");
+    for (flags, reason) in [
+        ("", "--param NAME=START,MIN,MAX"),
+        ("--param x=1,0,9 --param y=1,0,9", "y is never used"),
+        ("--param x=10,0,9", "outside its range"),
+        ("--param x=1,1,1", "below its maximum"),
+        ("--param x=1,0,9,0", "above 0"),
+        ("--param x=1,0,9 --param x=2,0,9", "given twice"),
+        ("--params bad.txt", "bad.txt, line 2"),
+        ("--param x=1,0,9 --opening-plies 0", "several openings"),
+    ] {
+        lab.run(&format!("tune 'bot.sh {{x}}' {flags}")).refuses(reason);
+    }
+    assert!(!lab.path("results").exists());
+}

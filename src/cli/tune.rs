@@ -1,0 +1,78 @@
+//! `referee tune`: finds better values for a bot's parameters.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::request::RunArguments;
+use super::{Status, session};
+use crate::base::error::refuse;
+use crate::bots::roster::Bot;
+use crate::game::opening::{Book, seeded_count};
+use crate::results::kinds::{Kind, Parameter, Tuning, read_parameters};
+use crate::results::openings::Openings;
+use crate::results::store::Manifest;
+
+const USUAL_ROUNDS: u64 = 1000;
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// The bot, with {NAME} where a parameter goes in its command line or in its table's env
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    bot: String,
+    /// A parameter, whole if all three numbers are; ,C_END,R_END may follow; can be repeated
+    #[arg(long, value_name = "NAME=START,MIN,MAX")]
+    param: Vec<Parameter>,
+    /// A file of parameters, in fishtest's or OpenBench's lines
+    #[arg(long, value_name = "FILE")]
+    params: Option<PathBuf>,
+    /// Pairs of games between the tuned values and the starting ones [default: a tenth of
+    /// --rounds, from 100 to 1000]
+    #[arg(long, value_name = "N")]
+    match_rounds: Option<u64>,
+    #[command(flatten)]
+    shared: RunArguments,
+}
+
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let Arguments { bot, param, params, match_rounds, shared } = arguments;
+    let request = shared.load()?;
+    let from_file = params.as_deref().map(read_parameters).transpose()?.unwrap_or_default();
+    let parameters = [from_file, param].concat();
+    let mut tuning = Tuning { parameters, match_rounds, openings: u64::MAX };
+    let (mut settings, book) =
+        request.settings(Kind::Tuning(tuning.clone()), Some(USUAL_ROUNDS))?;
+    let bot = request.config.single_bot(&bot, &request.conditions)?;
+    refuse_unused(&tuning.parameters, &bot)?;
+
+    tuning.openings = match settings.openings {
+        Openings::Seeded { plies } => seeded_count(settings.conditions.size, plies),
+        _ => book.as_ref().map_or(0, Book::count),
+    };
+    settings.kind = Kind::Tuning(tuning);
+    settings.check()?;
+    let sides = Tuning::SIDES.map(|name| Bot { name: name.to_owned(), ..bot.clone() });
+    let manifest = Manifest::new(settings, sides.into());
+    let plan = request.plan(manifest, book, "all one program with different values")?;
+    session::play(plan, &request.running)
+}
+
+fn refuse_unused(parameters: &[Parameter], bot: &Bot) -> Result<()> {
+    let texts = bot
+        .recipe()
+        .into_iter()
+        .flat_map(|recipe| recipe.command.iter().skip(1).chain(recipe.env.values()));
+    let texts: Vec<&String> = texts.collect();
+    for parameter in parameters {
+        let placeholder = parameter.placeholder();
+        if !texts.iter().any(|text| text.contains(&placeholder)) {
+            refuse!(
+                "the parameter {} is never used. Put {placeholder} in the bot's arguments, as in \"./bot {0}={placeholder}\", or in an `env` value of its table.",
+                parameter.name
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,184 @@
+//! One number to tune, as a flag or a line of a fishtest or OpenBench file gives it.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{bad_input, refuse};
+use crate::base::files::{content_lines, read_text};
+use crate::base::text::{printable, shortened};
+
+const LARGEST_FILE: ByteSize = ByteSize::mib(1);
+/// Whole numbers up to this are exact, with room for a fraction.
+const LARGEST_VALUE: f64 = 1e12;
+const LONGEST_NAME: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    pub name: String,
+    pub start: f64,
+    pub min: f64,
+    pub max: f64,
+    pub is_whole: bool,
+    /// How far each side's value lies from the estimate, at the end.
+    pub c_end: Option<f64>,
+    /// How far one more win moves the estimate at the end, as a share of `c_end`.
+    pub r_end: Option<f64>,
+}
+
+impl Parameter {
+    /// What stands for it in a command.
+    pub fn placeholder(&self) -> String {
+        format!("{{{}}}", self.name)
+    }
+
+    pub(super) fn check(&self) -> Result<(), String> {
+        let Parameter { name, start, min, max, .. } = self;
+        let is_plain = |c: char| c.is_alphanumeric() || "_-.[]".contains(c);
+        let starts_well = name.starts_with(|c: char| c.is_alphabetic() || c == '_');
+        if !starts_well || !name.chars().all(is_plain) || name.len() > LONGEST_NAME {
+            return Err(format!(
+                "`{}` cannot name a parameter. Begin with a letter, and go on with up to {LONGEST_NAME} letters, digits and _-.[]",
+                printable(&shortened(name, 40))
+            ));
+        }
+        let values = [start, min, max];
+        let is_usable = |value: &f64| (1.0 / LARGEST_VALUE..=LARGEST_VALUE).contains(value);
+        let problem = if name == "rounds" {
+            "is a column of tuning.csv. Give the parameter another name".to_owned()
+        } else if !values.iter().all(|value| value.abs() <= LARGEST_VALUE) {
+            format!("needs numbers between -{LARGEST_VALUE:e} and {LARGEST_VALUE:e}")
+        } else if !is_usable(&((max - min) / 2.0)) {
+            format!(
+                "needs its minimum, {min}, below its maximum, {max}. The order is START,MIN,MAX"
+            )
+        } else if !(min..=max).contains(&start) {
+            format!(
+                "starts at {start}, outside its range of {min} to {max}. The order is START,MIN,MAX"
+            )
+        } else if self.is_whole && values.iter().any(|value| value.fract() != 0.0) {
+            "is an int, so its start, minimum and maximum must be whole".to_owned()
+        } else if !self.c_end.iter().chain(&self.r_end).all(is_usable) {
+            "needs its c_end and r_end above 0. Leave them out for the defaults".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(format!("{name} {problem}"))
+    }
+}
+
+impl FromStr for Parameter {
+    type Err = String;
+
+    /// Reads `NAME=START,MIN,MAX[,C_END[,R_END]]`. A comma may stand for the `=`, and `int` or
+    /// `float` may follow it.
+    fn from_str(text: &str) -> Result<Parameter, String> {
+        let fields = fields(text);
+        let fields: Vec<&str> = fields.iter().map(String::as_str).collect();
+        let (name, is_whole, numbers) = match &fields[..] {
+            [name, kind @ ("int" | "float"), numbers @ ..] => (*name, *kind == "int", numbers),
+            [name, numbers @ ..] => {
+                let is_whole = numbers.iter().take(3).all(|number| number.parse::<i64>().is_ok());
+                (*name, is_whole, numbers)
+            }
+            [] => ("", false, &[][..]),
+        };
+        let numbers: Result<Vec<f64>, _> = numbers.iter().map(|number| number.parse()).collect();
+        let Ok(&[start, min, max, ref steps @ ..]) = numbers.as_deref() else {
+            return Err(USAGE.into());
+        };
+        if steps.len() > 2 {
+            return Err(USAGE.into());
+        }
+        let parameter = Parameter {
+            name: name.to_owned(),
+            start,
+            min,
+            max,
+            is_whole,
+            c_end: steps.first().copied(),
+            r_end: steps.get(1).copied(),
+        };
+        parameter.check().map(|()| parameter)
+    }
+}
+
+const USAGE: &str = "write a name, then its start, minimum and maximum, and perhaps c_end and r_end, as in corner=10,0,200";
+
+/// A spreadsheet that parts cells with semicolons or tabs may write decimal commas.
+fn fields(line: &str) -> Vec<String> {
+    let line = line.trim_end_matches([';', ',']).replacen('=', ",", 1);
+    let line = match line.matches([';', '\t']).count() {
+        3.. if !line.contains(",\t") => line.replace(',', ".").replace([';', '\t'], ","),
+        _ => line,
+    };
+    let fields = line.split(',').map(|field| field.trim().trim_matches('"').to_owned());
+    let mut fields: Vec<String> = fields.collect();
+    while fields.pop_if(|last| last.is_empty()).is_some() {}
+    fields
+}
+
+/// A parameter a line, perhaps under a heading.
+pub fn read_parameters(path: &Path) -> Result<Vec<Parameter>> {
+    let text = read_text(path, LARGEST_FILE)?;
+    let is_heading = |line: &str| fields(line).len() > 3 && !line.contains(char::is_numeric);
+    let lines = content_lines(&text).filter(|(_, line)| !fields(line).is_empty());
+    let parameters = lines.enumerate().filter(|(place, (_, line))| *place > 0 || !is_heading(line));
+    let parse = |(_, (number, line)): (usize, (usize, &str))| {
+        line.parse().map_err(|problem| bad_input!("{}, line {number}: {problem}.", path.display()))
+    };
+    let parameters: Vec<Parameter> = parameters.map(parse).collect::<Result<_>>()?;
+    if parameters.is_empty() {
+        refuse!("{} has no parameters. On each line, {USAGE}.", path.display());
+    }
+    Ok(parameters)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    #[test]
+    fn every_way_of_writing_a_parameter_gives_the_same() {
+        let expected = Parameter {
+            name: "Pst[3]".into(),
+            start: 10.0,
+            min: -5.0,
+            max: 200.0,
+            is_whole: true,
+            c_end: Some(2.5),
+            r_end: Some(0.002),
+        };
+        for line in [
+            "Pst[3]=10,-5,200,2.5,0.002",
+            "Pst[3],10,-5,200,2.5,0.0020",
+            "Pst[3], int, 10.0, -5.0, 200.0, 2.5, 0.002",
+            "Pst[3],\t10,\t-5,\t200,\t2.5,\t2e-3",
+            "\"Pst[3]\";10;-5;200;2,5;0,002;;",
+            "Pst[3]\t10\t-5\t200\t2.5\t0.002",
+        ] {
+            assert_eq!(line.parse(), Ok(expected.clone()), "{line}");
+        }
+        for line in ["w=1.0,0,3", "w=1,0,3.5", "w, float, 1, 0, 3"] {
+            assert!(!line.parse::<Parameter>().unwrap().is_whole, "{line}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn whatever_is_accepted_can_be_tuned(line in "[a=é{]{0,2}[=,](int,)?((-?[0-9]{1,2}(\\.5)?|nan|inf|1e99|)[,;]){2,6}") {
+            if let Ok(Parameter { start, min, max, c_end, .. }) = line.parse() {
+                prop_assert!(min <= start && start <= max && min < max && max < 100.0);
+                prop_assert!(c_end.is_none_or(|c_end| c_end > 0.0 && c_end < 100.0));
+            }
+        }
+    }
+}
