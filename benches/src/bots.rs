@@ -11,6 +11,7 @@ pub fn serve(arguments: &[String]) -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["instant"] => answer_requests(0),
         ["thinker", steps] => answer_requests(steps.parse()?),
+        ["searcher", ref weights @ ..] => crate::tuning::serve(weights),
         ["spinner"] => {
             std::thread::spawn(|| think(u64::MAX));
             answer_requests(0)

@@ -7,6 +7,7 @@ mod floor;
 mod harness;
 mod scale;
 mod speed;
+mod tuning;
 
 use anyhow::{Result, bail};
 
@@ -14,12 +15,13 @@ use harness::Harness;
 
 type Section = fn(&Harness) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 6] = [
+const SECTIONS: [(&str, Section); 7] = [
     ("speed", speed::against_floor_and_peer),
     ("crowd", speed::with_a_crowd),
     ("fairness", fairness::under_spinners),
     ("ratings", scale::ratings),
     ("endgames", endgames::solve_and_analyze),
+    ("tuning", tuning::against_reference_weights),
     ("scale", scale::a_million_games),
 ];
 

@@ -18,6 +18,7 @@ mod resume;
 mod run;
 mod session;
 mod solve;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -48,6 +49,8 @@ enum Command {
     New(new::Arguments),
     /// Test whether a bot is ready to play
     Check(check::Arguments),
+    /// Find better values for a bot's parameters
+    Tune(Box<tune::Arguments>),
     /// Finish an interrupted run, or extend a finished one
     Resume(resume::Arguments),
     /// Rebuild standings, pairings and report.html from games.csv
@@ -106,6 +109,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         None => run::run(cli.run),
         Some(Command::New(arguments)) => new::run(&arguments),
         Some(Command::Check(arguments)) => check::run(arguments),
+        Some(Command::Tune(arguments)) => tune::run(*arguments),
         Some(Command::Resume(arguments)) => resume::run(&arguments),
         Some(Command::Report(arguments)) => report::run(&arguments),
         Some(Command::Replay(arguments)) => replay::run(&arguments),

@@ -20,6 +20,7 @@ pub fn write_files(overview: &Overview) -> Result<()> {
     tables::standings::pairings(overview).save(&folder.join("pairings.csv"))?;
     match &overview.findings {
         Findings::None => {}
+        Findings::Tuning(progress) => tables::tuning::save(progress, folder)?,
         Findings::Contest(sheet) => tables::matches::matches(&overview.run.manifest, sheet)
             .save(&folder.join(tables::matches::MATCHES))?,
     }

@@ -3,6 +3,7 @@
 mod contest;
 mod numbering;
 mod round_robin;
+mod tuning;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use contest::{Contest, System};
 pub use numbering::Numbering;
 pub use round_robin::{RoundRobin, Shard};
+pub use tuning::{Parameter, Tuning, read_parameters};
 
 use super::settings::Settings;
 
@@ -18,6 +20,7 @@ use super::settings::Settings;
 pub enum Kind {
     RoundRobin(RoundRobin),
     Contest(Contest),
+    Tuning(Tuning),
 }
 
 impl Kind {
@@ -26,6 +29,7 @@ impl Kind {
         match self {
             Kind::RoundRobin(_) => "a plain run",
             Kind::Contest(contest) => contest.name(),
+            Kind::Tuning(_) => "a tuning",
         }
     }
 
@@ -40,7 +44,7 @@ impl Kind {
     pub fn can_be_extended(&self) -> bool {
         match self {
             Kind::RoundRobin(_) => true,
-            Kind::Contest(_) => false,
+            Kind::Contest(_) | Kind::Tuning(_) => false,
         }
     }
 
@@ -48,6 +52,7 @@ impl Kind {
         match self {
             Kind::RoundRobin(round_robin) => round_robin.check(settings),
             Kind::Contest(contest) => contest.check(settings),
+            Kind::Tuning(tuning) => tuning.check(settings),
         }
     }
 
@@ -56,6 +61,7 @@ impl Kind {
         match (self, other) {
             (Kind::RoundRobin(ours), Kind::RoundRobin(theirs)) => ours.difference_from(theirs),
             (Kind::Contest(ours), Kind::Contest(theirs)) => ours.difference_from(theirs),
+            (Kind::Tuning(ours), Kind::Tuning(theirs)) => ours.difference_from(theirs),
             _ => Some("kind of run"),
         }
     }

@@ -3,6 +3,7 @@
 pub mod contest;
 mod round_robin;
 mod stages;
+pub mod tuning;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -78,6 +79,7 @@ pub trait Outlook {
 pub enum Findings {
     None,
     Contest(contest::Scoresheet),
+    Tuning(tuning::Progress),
 }
 
 impl Findings {
@@ -96,5 +98,6 @@ pub fn for_run(manifest: &Manifest) -> Result<Box<dyn Scheduler>> {
     Ok(match &manifest.settings.kind {
         Kind::RoundRobin(_) => Box::new(round_robin::RoundRobin::new(manifest)?),
         Kind::Contest(settings) => contest::scheduler(settings, manifest)?,
+        Kind::Tuning(settings) => tuning::scheduler(settings, manifest)?,
     })
 }

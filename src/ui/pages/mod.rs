@@ -6,6 +6,7 @@ mod chart;
 mod document;
 pub mod replay;
 pub mod report;
+pub mod tuning;
 
 pub use chart::{Chart, Series, Tone};
 pub use document::Document;

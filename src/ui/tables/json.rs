@@ -7,6 +7,7 @@ use super::standings::{pairings, standings};
 use crate::results::standings::Verdict;
 use crate::stats::sprt::Hypothesis;
 use crate::tournament::Overview;
+use crate::tournament::schedulers::Findings;
 use crate::ui::terminal::console;
 
 pub fn print(overview: &Overview) -> Result<()> {
@@ -16,11 +17,14 @@ pub fn print(overview: &Overview) -> Result<()> {
         Some(Verdict::Accepted(Hypothesis::H0)) => Some("h0"),
         _ => overview.run.manifest.settings.sprt().map(|_| "undecided"),
     };
-    let object = json!({
+    let mut object = json!({
         "folder": overview.run.folder.to_string_lossy(),
         "verdict": verdict,
         "standings": standings(overview).json(),
         "pairings": pairings(overview).json(),
     });
+    if let Findings::Tuning(progress) = &overview.findings {
+        object["tuned"] = super::tuning::tuned(progress);
+    }
     console::to_stdout(|out| Ok(writeln!(out, "{object}")?))
 }

@@ -6,3 +6,4 @@ pub mod matches;
 pub mod mistakes;
 pub mod standings;
 pub mod table;
+pub mod tuning;

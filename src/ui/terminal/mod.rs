@@ -8,4 +8,5 @@ pub mod progress;
 pub mod reporter;
 mod searches;
 pub mod summary;
+mod tuning;
 pub mod verdict;

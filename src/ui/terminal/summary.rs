@@ -52,6 +52,7 @@ pub fn terms(manifest: &Manifest) -> String {
     let games = match &manifest.settings.kind {
         Kind::RoundRobin(_) => arithmetic(manifest),
         Kind::Contest(contest) => super::contest::terms(manifest, contest),
+        Kind::Tuning(tuning) => super::tuning::terms(manifest, tuning),
     };
     format!("{}\n{games}", conditions(manifest))
 }
@@ -89,6 +90,7 @@ pub fn print_results(overview: &Overview) -> anyhow::Result<()> {
     let mut parts = match &overview.findings {
         Findings::None => vec![standings(manifest, tables), head_to_head(manifest, tables)],
         Findings::Contest(sheet) => super::contest::results(overview, sheet),
+        Findings::Tuning(progress) => super::tuning::results(progress),
     };
     parts.extend([super::searches::table(overview)?, colours(tables)]);
     parts.extend([warnings::openings(tables), forfeits(run, tables)]);

@@ -30,6 +30,7 @@ pub fn sentence(overview: &Overview) -> String {
     match &overview.findings {
         Findings::None => {}
         Findings::Contest(sheet) => return super::contest::sentence(overview, sheet),
+        Findings::Tuning(progress) => return super::tuning::sentence(overview, progress),
     }
     let sentence = match &tables.tally.sequential {
         Some(test) => sequential::sentence(overview, test),
