@@ -46,7 +46,7 @@ pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
     let mut watch = Stopwatch::start(limit);
     let mut quota = launch.writable.as_deref().map(Quota::new);
     let ending = loop {
-        let exit = link.await_exit(HALT_CHECK_INTERVAL)?;
+        let exit = link.collect(HALT_CHECK_INTERVAL, |_| false)?;
         watch.lap(HALT_CHECK_INTERVAL);
         halt.check()?;
         if let Some(excess) = quota.as_mut().and_then(|quota| quota.excess(exit.is_some())) {

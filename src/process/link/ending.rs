@@ -6,6 +6,8 @@ use super::{Link, MAX_LINE, SLICE};
 use crate::process::stopwatch::Stopwatch;
 use crate::process::{Exit, Pipe};
 
+const LONGEST_GRACE: Duration = Duration::from_secs(5);
+
 impl Link {
     /// End of input tells a bot to exit.
     pub fn close_input(&mut self) {
@@ -15,19 +17,41 @@ impl Link {
 
     /// Collects output until the process exits, or `patience` runs out.
     pub fn await_exit(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
-        self.collect(patience, |_| false)
+        self.collect_fairly(patience, |_| false)
     }
 
     /// Like [`Link::await_exit`], but a whole line is enough.
     pub fn await_more_output(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
-        self.collect(patience, Link::has_line_waiting)
+        self.collect_fairly(patience, Link::has_line_waiting)
     }
 
     pub fn has_line_waiting(&self) -> bool {
         self.unread().trim_ascii_start().contains(&b'\n')
     }
 
-    fn collect(
+    /// On a busy machine, a process that has only been waiting for a core gets longer.
+    fn collect_fairly(
+        &mut self,
+        patience: Duration,
+        is_enough: fn(&Link) -> bool,
+    ) -> anyhow::Result<Option<Exit>> {
+        let mut exit = self.collect(patience.min(SLICE), is_enough)?;
+        if exit.is_some() || is_enough(self) || patience <= SLICE {
+            return Ok(exit);
+        }
+        let start = self.child.activity();
+        exit = self.collect(patience - SLICE, is_enough)?;
+        while exit.is_none() && !is_enough(self) && start.taken.elapsed() < LONGEST_GRACE {
+            let now = self.child.activity();
+            if now.busy_threads() == 0 || now.since(&start).running >= patience / 4 {
+                break;
+            }
+            exit = self.collect(SLICE, is_enough)?;
+        }
+        Ok(exit)
+    }
+
+    pub(in crate::process) fn collect(
         &mut self,
         patience: Duration,
         is_enough: fn(&Link) -> bool,
