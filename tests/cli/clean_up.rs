@@ -1,5 +1,5 @@
 //! No process is left behind, and no more are alive than allowed.
-#![cfg(target_os = "linux")]
+#![cfg(any(target_os = "linux", windows))]
 
 use crate::lab::{Lab, Signal, is_alive, wait_until};
 
@@ -21,7 +21,11 @@ fn nothing_outlives_a_normal_end() {
 
 #[test]
 fn nothing_outlives_an_interrupt() {
-    for signal in [Signal::INT, Signal::TERM, Signal::QUIT] {
+    #[cfg(unix)]
+    let signals = [Signal::INT, Signal::TERM, Signal::QUIT];
+    #[cfg(windows)]
+    let signals = [Signal::INT];
+    for signal in signals {
         let lab = Lab::with_fixtures();
         let referee = lab.start(RUN);
         lab.await_gate();
@@ -42,6 +46,18 @@ fn the_bots_die_with_a_killed_referee_even_when_paused() {
 }
 
 #[test]
+fn their_workers_die_with_it_too_whether_paused_or_running() {
+    let lab = Lab::with_fixtures();
+    let referee =
+        lab.start("'./misfit daemon 1' './misfit daemon' --rounds 1 -j 1 --move-time 10min");
+    lab.await_gate();
+    assert_eq!(lab.lines("escapees").len(), 2);
+    referee.stop_with(Signal::KILL);
+    wait_until("all are dead", || survivors(&lab).is_empty());
+}
+
+#[test]
+#[cfg(unix)]
 fn a_child_that_the_shell_left_to_the_referee_is_spared() {
     let lab = Lab::with_fixtures();
     lab.shell("./misfit sleeper >/dev/null 2>&1 & echo $! >left; exec referee --rounds 1 --size 4")
@@ -52,6 +68,7 @@ fn a_child_that_the_shell_left_to_the_referee_is_spared() {
 }
 
 #[test]
+#[cfg(unix)]
 fn max_processes_bounds_the_live_bots() {
     let lab = Lab::with_fixtures();
     lab.ok(&format!(

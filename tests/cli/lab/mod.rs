@@ -143,9 +143,11 @@ impl Lab {
         csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
-    /// A run's games in order, without their times.
+    /// A run's games in order, without their times and stamps.
     pub fn games(&self, run: &str) -> Vec<Row> {
         let mut games = without_times(self.table(&format!("{run}/games.csv")));
+        // It stamps the run, and differs when the bots' files do.
+        games.iter_mut().for_each(|game| _ = game.remove("run"));
         games.sort_by_key(|game| game["game"].parse::<u64>().unwrap());
         games
     }

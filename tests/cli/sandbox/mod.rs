@@ -2,10 +2,40 @@
 //! Every probe is also run without the flag, to show that it can succeed.
 #![cfg(target_os = "linux")]
 
+mod limits;
+
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::net::UnixListener;
 
-use crate::lab::{Lab, Outcome, PROJECT, REFEREE, Signal, expect_in, wait_until};
+use crate::lab::{Lab, Outcome, PROJECT, REFEREE, expect_in, is_root};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum User {
+    Root,
+    Ordinary,
+}
+
+impl User {
+    /// Only root can be both.
+    fn all() -> impl Iterator<Item = User> {
+        [User::Ordinary].into_iter().chain(is_root().then_some(User::Root))
+    }
+
+    /// Runs a script with the lab as its home, and only the system's programs and the lab's `bin`.
+    fn shell(self, lab: &Lab, script: &str) -> Outcome {
+        let mut words = vec!["-i", "sh", "-c"];
+        if self == User::Ordinary && is_root() {
+            lab.shell(&format!("mkdir -p bin && cp -u {REFEREE} bin && chown -R 65534:65534 ."))
+                .exits(0);
+            words.splice(1..1, ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]);
+        } else if !lab.path("bin/referee").exists() {
+            lab.link(REFEREE, "bin/referee");
+        }
+        let script =
+            format!("export HOME=$PWD PATH=$PWD/bin:/usr/local/bin:/usr/bin:/bin; {script}");
+        Outcome::of(lab.program("env").args(words).arg(script))
+    }
+}
 
 /// A Python bot that first tries each statement, and logs whether it worked.
 fn prober(lab: &Lab, probes: &[(&str, String)]) -> String {
@@ -32,8 +62,18 @@ fn without_a_working_bubblewrap_the_run_is_refused() {
         Outcome::of(lab.command("'./misfit fair' random --sandbox").env("PATH", lab.path("bin")))
     };
     run().refuses("bwrap is not on PATH");
-    lab.shell("mkdir bin; printf '#!/bin/sh\\necho no namespaces >&2; exit 1' >bin/bwrap; chmod +x bin/bwrap").exits(0);
-    run().refuses("no namespaces");
+    let fail_with = |message: &str| {
+        lab.write("bin/bwrap", format!("#!/bin/sh\necho 'bwrap: {message}' >&2; exit 1"));
+        lab.make_executable("bin/bwrap");
+        run().refuses(message)
+    };
+    assert!(!fail_with("no namespaces").stderr.contains("AppArmor"));
+    for message in [
+        "loopback: Failed RTM_NEWADDR: Operation not permitted",
+        "setting up uid map: Permission denied",
+    ] {
+        fail_with(message).notes("sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict");
+    }
     assert!(!lab.path("pids").exists() && !lab.path("results").exists());
 }
 
@@ -41,8 +81,8 @@ fn without_a_working_bubblewrap_the_run_is_refused() {
 #[ignore = "needs bubblewrap and Python"]
 fn a_bot_reaches_nothing_outside() {
     let lab = Lab::with_fixtures();
-    let (tcp, udp) =
-        (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
     let _unix = UnixListener::bind(lab.path("socket")).unwrap();
     let bystander =
         crate::lab::Running(Some(lab.program("./misfit").arg("sleeper").spawn().unwrap()));
@@ -50,7 +90,7 @@ fn a_bot_reaches_nothing_outside() {
     lab.copy_bot("random_bot.py", "class/bo.py");
     lab.copy_bot("random_bot.py", "class/cy/main.py");
     lab.write("class/ann/book.txt", "own");
-    let (tcp_port, udp_port) = (tcp.local_addr().unwrap().port(), udp.local_addr().unwrap().port());
+    let [tcp_port, udp_port] = [tcp.local_addr(), udp.local_addr()].map(|at| at.unwrap().port());
     let forbidden = [
         ("user file", read(&lab, "secret.txt")),
         ("loose bot", read(&lab, "class/bo.py")),
@@ -159,7 +199,7 @@ fn builds_are_confined_and_a_submission_cannot_widen_its_view() {
     lab.write("class/honest/bot.toml", "command = 'sh made.sh'\nbuild = 'cp play.sh made.sh'");
     lab.copy_bot("starter.sh", "class/honest/play.sh");
     for link in ["class/link/main.sh", "class/loose.sh"] {
-        std::os::unix::fs::symlink(lab.path("secret.sh"), lab.path(link)).unwrap();
+        lab.link(lab.path("secret.sh"), link);
     }
     let before = lab.snapshot("class");
     let said = lab.ok("class random --size 4 --rounds 1 --seed 1 --keep-going --sandbox --out run");
@@ -168,39 +208,6 @@ fn builds_are_confined_and_a_submission_cannot_widen_its_view() {
     assert_eq!(lab.snapshot("class"), before);
     lab.ok("class --size 4 --rounds 1 --seed 1 --out bare");
     lab.expect_no_forfeit("bare", 30);
-}
-
-/// The processes, outside any sandbox's view of them, whose command line ends in `words`.
-fn states_of(words: &[&str]) -> Vec<char> {
-    let processes = std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-    let read = |file| std::fs::read_to_string(file).unwrap_or_default();
-    let end = words.join("\0") + "\0";
-    let ours = processes.filter(|process| read(process.join("cmdline")).ends_with(&end));
-    ours.filter_map(|process| read(process.join("stat")).rsplit_once(") ")?.1.chars().next())
-        .collect()
-}
-
-#[test]
-#[ignore = "needs bubblewrap"]
-fn limits_pausing_and_clean_up_still_work() {
-    let lab = Lab::with_fixtures();
-    lab.ok(
-        "'./misfit hog' random --sandbox --rounds 1 --seed 1 --memory 100MiB --move-time 10min --out hog",
-    );
-    assert_eq!(lab.endings("hog"), ["memory", "finished"]);
-
-    // The bot answers only once its helper has left the session, or a pause could catch the helper
-    // half started. They meet in the scratch folder. No other process has the mark as an argument.
-    let (misfit, mark) = (lab.path("misfit"), lab.path("mark").display().to_string());
-    let escaping = format!("'sh -c \"cd /tmp && exec $0 daemon {mark}\" {}'", misfit.display());
-    for how in [Signal::TERM, Signal::KILL] {
-        let referee = lab.start(&format!(
-            "'./misfit hang' {escaping} --sandbox --rounds 1 --seed 1 -j 1 --move-time 10min"
-        ));
-        wait_until("the helper is paused", || states_of(&["escapee", &mark]) == ['T']);
-        referee.stop_with(how);
-        wait_until("the helper is dead", || states_of(&["escapee", &mark]).is_empty());
-    }
 }
 
 #[test]
@@ -212,19 +219,11 @@ fn every_kind_of_bot_plays_sandboxed_for_an_ordinary_user_too() {
     lab.expect_no_forfeit("run", 72);
 
     // A home of its own, with a virtualenv in it that the Python bot needs.
-    lab.shell(&format!("mkdir home; cp {REFEREE} home; cp class/starter.js class/starter.c class/starter.java home; chmod -R a+rwX .")).exits(0);
+    lab.shell("mkdir home; cp class/starter.js class/starter.c class/starter.java home").exits(0);
     lab.write("home/starter.py", format!("import only_here\n{}", lab.read("class/starter.py")));
-    let as_user = if rustix::process::geteuid().is_root() {
-        "setpriv --reuid 65534 --regid 65534 --clear-groups"
-    } else {
-        ""
-    };
     let script = "python3 -m venv --without-pip env && touch $(echo env/lib/*/site-packages)/only_here.py && \
-                  VIRTUAL_ENV=$PWD/env ./referee starter.* --sandbox --size 6 --rounds 1 --seed 1 --move-time 10s --out run";
-    lab.shell(&format!(
-        "cd home && {as_user} env -i HOME=$PWD PATH=/usr/local/bin:/usr/bin:/bin sh -c '{script}'"
-    ))
-    .exits(0);
+                  VIRTUAL_ENV=$PWD/env referee starter.* --sandbox --size 6 --rounds 1 --seed 1 --move-time 10s --out run";
+    User::Ordinary.shell(&lab, &format!("cd home && {script}")).exits(0);
     lab.expect_no_forfeit("home/run", 12);
 }
 

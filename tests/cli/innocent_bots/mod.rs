@@ -1,10 +1,11 @@
 //! An innocent bot loses nothing, whatever happens around it.
 
-use std::time::Duration;
+mod hardships;
+mod neighbours;
 
 use referee::protocol::Request;
 
-use crate::lab::{Lab, Signal, expect_in, number, signal};
+use crate::lab::{Lab, expect_in};
 
 #[test]
 fn it_prints_a_banner_and_loads_for_longer_than_a_move() {
@@ -62,88 +63,6 @@ fn it_exits_between_games_and_is_replaced_unscored() {
 }
 
 #[test]
-fn the_referee_is_suspended_alone_or_with_its_bots() {
-    for (how, with_bot) in [(Signal::STOP, false), (Signal::STOP, true)] {
-        let lab = Lab::with_fixtures();
-        let referee =
-            lab.start("'./misfit gate 1' random --rounds 1 --seed 1 -j 1 --move-time 2s --out run");
-        let bot = lab.await_gate();
-        let job: Vec<i32> = [referee.id()].into_iter().chain(with_bot.then_some(bot)).collect();
-        job.iter().for_each(|&pid| signal(pid, how));
-        // Not a wait for anything: the suspension has to outlast the move's limit.
-        std::thread::sleep(Duration::from_millis(2700));
-        job.iter().for_each(|&pid| signal(pid, Signal::CONT));
-        lab.write("open", "");
-        referee.finish().exits(0);
-        lab.expect_no_forfeit("run", 2);
-        assert!(number(&lab.table("run/games.csv")[0], "black_max_ms") < 2700.0);
-    }
-}
-
-#[test]
-fn a_scheduler_ends_the_bots_and_the_referee_together() {
-    let lab = Lab::with_fixtures();
-    let referee =
-        lab.start("'./misfit gate 1' random --rounds 1 --seed 1 -j 1 --move-time 10min --out run");
-    signal(lab.await_gate(), Signal::TERM);
-    referee.stop_with(Signal::TERM).exits(130);
-    lab.expect_no_forfeit("run", 0);
-}
-
-/// `script` runs the arguments `$RUN` in want of something. The run must stop and then resume to an unbroken one.
-#[track_caller]
-fn stops_and_resumes(script: &str, cause: &str) {
-    let lab = Lab::new();
-    let run = "random greedy minimax:1 minimax:2 --size 6 --rounds 30 -j 2 --seed 1";
-    lab.shell(&script.replace("$RUN", run)).exits(1).notes(cause).notes("referee resume");
-    lab.ok("resume run");
-    lab.ok(&format!("{run} --out whole"));
-    assert_eq!(lab.games("run"), lab.games("whole"));
-}
-
-#[test]
-fn the_referee_runs_out_of_descriptors() {
-    stops_and_resumes("ulimit -n 20; referee $RUN --out run", "Too many open files");
-}
-
-#[test]
-fn games_csv_cannot_grow() {
-    stops_and_resumes("ulimit -f 20; referee $RUN --out run", "games.csv: File too large");
-}
-
-#[test]
-#[ignore = "needs bubblewrap, for a small file system"]
-fn the_disk_is_full() {
-    let script = "mkdir disk; bwrap --dev-bind / / --size 32768 --tmpfs \"$PWD/disk\" \
-                  sh -c 'referee $RUN --out disk/run; status=$?; cp -r disk/run run; exit $status'";
-    stops_and_resumes(script, "No space left on device");
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn bots_that_burn_cpu_out_of_turn_are_paused_while_it_thinks() {
-    let lab = Lab::with_fixtures();
-    // The watcher answers only once both its opponent and the bot between games are stopped.
-    let bots =
-        "'./misfit watcher spinners' a='./misfit spinner spinners' b='./misfit spinner spinners'";
-    lab.ok(&format!(
-        "{bots} --gauntlet --size 4 --rounds 2 --seed 1 -j 1 --move-time 20s --out run"
-    ));
-    lab.expect_no_forfeit("run", 8);
-    assert_eq!(lab.lines("spinners").len(), 2);
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_process_that_left_its_bots_group_is_paused_and_continued_on_every_move() {
-    let lab = Lab::with_fixtures();
-    let bots = "'./misfit watcher escapees' './misfit wrapper'";
-    lab.ok(&format!("{bots} --size 6 --rounds 1 --seed 1 -j 1 --move-time 20s --out run"));
-    lab.expect_no_forfeit("run", 2);
-    assert_eq!(lab.lines("escapees").len(), 1);
-}
-
-#[test]
 fn more_games_at_once_than_cores_get_a_warning() {
     Lab::new()
         .ok("--rounds 1 --seed 1 --size 4 -j 1000")
@@ -181,6 +100,7 @@ fn restart_gives_each_game_new_processes() {
 }
 
 #[test]
+#[cfg(unix)]
 fn its_log_is_safe_to_print() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "mine.sh");
