@@ -1,4 +1,25 @@
-//! Our own play: the solver and the built-in bots.
+//! Our own play: the engine, the solver and the built-in bots. Each module uses only those before it.
+
+mod board;
+
+mod cpu;
+
+mod move_list;
+
+mod endgame;
+
+mod eval;
+
+mod search;
+
+pub mod solver;
+
+pub mod advice;
+
+pub mod level;
 
 pub mod builtin;
-pub mod solver;
+
+const fn tune(_: usize, default: i32) -> i32 {
+    default
+}

@@ -5,10 +5,10 @@ use super::square::Square;
 
 pub const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 pub const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
-const INNER_COLUMNS: u64 = !(FIRST_COLUMN | LAST_COLUMN);
+pub const INNER_COLUMNS: u64 = !(FIRST_COLUMN | LAST_COLUMN);
 
 /// For each square, the four rays towards higher bits and then the four towards lower bits.
-static RAYS: [[u64; 8]; 64] = rays();
+pub static RAYS: [[u64; 8]; 64] = rays();
 
 const fn rays() -> [[u64; 8]; 64] {
     let steps: [(i32, i32); 8] =

@@ -34,7 +34,7 @@ fn a_file_of_positions_gives_a_row_for_each_with_passes_and_finished_games() {
 #[test]
 fn a_position_past_the_limit_is_refused_before_any_is_solved() {
     let lab = Lab::new();
-    lab.run("solve f5d6").refuses("58 empty squares, and the solver's limit is 22");
+    lab.run("solve f5d6").refuses("58 empty squares, and the solver's limit is 26");
     lab.write("set.obf", format!("-----OX--XO----- X\n{}XO{} X", "-".repeat(27), "-".repeat(35)));
     assert_eq!(lab.run("solve --positions set.obf").refuses("set.obf, line 2, has 62").stdout, "");
     lab.run("solve f5f5").refuses("move 2 is illegal");

@@ -1,23 +1,25 @@
 //! The bots that come with the referee. They run as child processes, like any other bot.
 
 mod minimax;
+mod name;
 
-use std::fmt;
 use std::io::{BufRead, Write};
-use std::str::FromStr;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde::Deserialize;
 
-use crate::base::as_text::serde_as_text;
-use crate::base::error::refuse;
-use crate::base::text::closest;
-use crate::engine::solver::Solver;
+use super::advice::{Advice, Engine, TimedEngine};
+use super::level::Level;
+use super::solver::Solver;
+use crate::base::error::{bad_input, refuse};
 use crate::othello::{Position, Size, Square, Squares};
 use crate::protocol::wire;
+pub use name::LISTED;
 
-const NAMES: [&str; 4] = ["random", "greedy", "minimax", "perfect"];
-pub const LISTED: &str = "random, greedy, minimax:DEPTH and perfect (4x4 only)";
-const DEEPEST: u8 = 12;
+/// Of `time_ms`, `engine:timed` leaves this and a twentieth for its reply to arrive.
+const TIME_TO_REPLY: Duration = Duration::from_micros(500);
+const NOT_A_REQUEST: &str = "that line is not a request for a move. docs/protocol.md shows one.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
@@ -25,112 +27,142 @@ pub enum Builtin {
     Greedy,
     Minimax(u8),
     Perfect,
+    Engine(u8),
+    TimedEngine,
+    Level(Level),
 }
 
 impl Builtin {
-    /// Whether `word` names a built-in, though perhaps with a bad depth.
-    pub fn is_named_by(word: &str) -> bool {
-        NAMES.contains(&word) || word.starts_with("minimax:")
-    }
-
-    /// The built-in that `word` is probably a slip for.
-    pub fn suggest(word: &str) -> Option<String> {
-        let (name, depth) = word.split_once(':').unwrap_or((word, "4"));
-        closest(name, NAMES).map(|name| {
-            if name == "minimax" { format!("minimax:{depth}") } else { name.to_owned() }
-        })
+    /// Its place on the fixed scale, if it is one of the bots that define it.
+    pub fn rating(self) -> Option<f64> {
+        match self {
+            Builtin::Random => Some(0.0),
+            Builtin::Level(level) => Some(level.rating()),
+            _ => None,
+        }
     }
 
     pub fn check_size(self, size: Size) -> Result<()> {
-        if self == Builtin::Perfect && size != Size::Four {
-            refuse!("`perfect` plays only on 4x4. Add --size 4, or use minimax:6.");
+        match self {
+            Builtin::Perfect if size != Size::Four => {
+                refuse!("`perfect` plays only on 4x4. Add --size 4, or use minimax:6.")
+            }
+            Builtin::Engine(_) | Builtin::TimedEngine | Builtin::Level(_)
+                if size != Size::Eight =>
+            {
+                let instead = if size == Size::Four { "perfect" } else { "minimax:6" };
+                refuse!("`{self}` plays only on 8x8. On {size}, use {instead}.")
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// Answers requests until the input ends.
     pub fn serve(self, mut input: impl BufRead, mut output: impl Write) -> Result<()> {
-        let (mut line, mut solver) = (Vec::new(), None);
+        let mut line = Vec::new();
+        let mut memory = Memory::default();
         while input.read_until(b'\n', &mut line)? > 0 {
             if !line.trim_ascii().is_empty() {
-                let request = wire::read_request(&line)
-                    .filter(|(position, _)| !position.legal_moves().is_empty());
-                let Some((position, seed)) = request else {
-                    refuse!("that line is not a request for a move. docs/protocol.md shows one.");
-                };
-                self.check_size(position.size())?;
-                let mut best = self.best_moves(&position, &mut solver);
-                if let Some(square) = best.nth(seed as usize % best.len()) {
-                    output.write_all(&wire::reply_line(square))?;
-                }
+                self.answer(&line, &mut memory, &mut output)?;
             }
             line.clear();
         }
         Ok(())
     }
 
-    fn best_moves(self, position: &Position, solver: &mut Option<Solver>) -> Squares {
-        match self {
-            Builtin::Random => position.legal_moves(),
-            Builtin::Greedy => best_by(position, |next, _| next.count(position.turn()).into()),
-            Builtin::Minimax(depth) => {
-                best_by(position, |next, best| minimax::value_of_move(next, depth, best))
+    fn answer(self, line: &[u8], memory: &mut Memory, output: &mut impl Write) -> Result<()> {
+        let request =
+            wire::read_request(line).filter(|(position, _)| !position.legal_moves().is_empty());
+        let Some((position, seed)) = request else { refuse!("{NOT_A_REQUEST}") };
+        self.check_size(position.size())?;
+        let any_of = |mut ties: Squares| {
+            ties.nth(seed as usize % ties.len()).expect("the index is below the length")
+        };
+        let square = match self {
+            Builtin::Random => any_of(position.legal_moves()),
+            Builtin::Greedy => {
+                any_of(best_by(&position, |next, _| next.count(position.turn()).into()))
             }
+            Builtin::Minimax(depth) => any_of(minimax_moves(&position, depth)),
             Builtin::Perfect => {
-                let solver = solver.get_or_insert_with(|| Solver::new(position.empties()));
-                best_by(position, |next, _| (-solver.margin(next)).into())
+                let solver = memory.solver.get_or_insert_with(|| Solver::new(position.empties()));
+                any_of(best_by(&position, |next, _| (-solver.margin(next)).into()))
             }
-        }
+            Builtin::Level(level) => {
+                level.choose(memory.engine.get_or_insert_with(|| level.engine()), &position, seed)
+            }
+            Builtin::Engine(depth) => {
+                let engine = memory.engine.get_or_insert_with(|| Engine::new(depth));
+                return write_advice(output, engine.best(&position));
+            }
+            Builtin::TimedEngine => {
+                let began = Instant::now();
+                let time = time_allowed(line)?;
+                let deadline = began + (time - time / 20).saturating_sub(TIME_TO_REPLY);
+                let engine = memory.timed_engine.get_or_insert_with(|| TimedEngine::new(time));
+                return write_advice(output, engine.best(&position, deadline));
+            }
+        };
+        Ok(output.write_all(&wire::reply_line(square))?)
     }
+}
+
+/// Tables that a built-in makes when it first needs them.
+#[derive(Default)]
+struct Memory {
+    solver: Option<Solver>,
+    engine: Option<Engine>,
+    timed_engine: Option<TimedEngine>,
+}
+
+/// A good move on any board, within about a tenth of a second. `None` if there is no move.
+pub fn hint(position: &Position) -> Option<Square> {
+    if position.legal_moves().is_empty() {
+        None
+    } else if position.size() == Size::Eight {
+        Some(Engine::new(10).best(position).square)
+    } else if position.empties() <= 16 {
+        let mut solver = Solver::new(position.empties());
+        let margin = solver.margin(position);
+        solver.move_achieving(position, margin)
+    } else {
+        minimax_moves(position, 8).next()
+    }
+}
+
+fn time_allowed(line: &[u8]) -> Result<Duration> {
+    #[derive(Deserialize)]
+    struct Timing {
+        time_ms: u64,
+    }
+    let timing: Timing = serde_json::from_slice(line).map_err(|_| bad_input!("{NOT_A_REQUEST}"))?;
+    // Weeks are as good as for ever, and a deadline that far off is still a valid instant.
+    Ok(Duration::from_millis(timing.time_ms.min(u32::MAX.into())))
+}
+
+fn write_advice(output: &mut impl Write, advice: Advice) -> Result<()> {
+    let Advice { square, margin, depth, nodes } = advice;
+    let reply = format!(r#"{{"move":"{square}","eval":{margin},"depth":{depth},"nodes":{nodes}}}"#);
+    Ok(output.write_all((reply + "\n").as_bytes())?)
+}
+
+fn minimax_moves(position: &Position, depth: u8) -> Squares {
+    best_by(position, |next, best| minimax::value_of_move(next, depth, best))
 }
 
 /// The moves that tie for the highest value. `value` gets the position after a move, and the best value so far.
 fn best_by(position: &Position, mut value: impl FnMut(&Position, i32) -> i32) -> Squares {
-    let (mut best, mut ties) = (-minimax::INFINITY, 0);
+    let mut best = -minimax::INFINITY;
+    let mut ties = 0;
     for (square, next) in position.successors() {
         let found = value(&next, best);
         if found > best {
-            (best, ties) = (found, 0);
+            best = found;
+            ties = 0;
         }
         if found == best {
             ties |= Square::bit(square);
         }
     }
     Squares::from_bits(ties)
-}
-
-serde_as_text!(Builtin);
-
-impl FromStr for Builtin {
-    type Err = String;
-
-    fn from_str(word: &str) -> Result<Builtin, String> {
-        match word {
-            "random" => Ok(Builtin::Random),
-            "greedy" => Ok(Builtin::Greedy),
-            "perfect" => Ok(Builtin::Perfect),
-            _ if Builtin::is_named_by(word) => {
-                let depth = word.strip_prefix("minimax:").and_then(|depth| depth.parse().ok());
-                let depth = depth.filter(|depth| (1..=DEEPEST).contains(depth));
-                depth
-                    .map(Builtin::Minimax)
-                    .ok_or(format!("minimax needs a depth from 1 to {DEEPEST}, as in minimax:4"))
-            }
-            _ => Err(match Builtin::suggest(word) {
-                Some(meant) => format!("no such built-in. Did you mean {meant}?"),
-                None => format!("the built-ins are {LISTED}"),
-            }),
-        }
-    }
-}
-
-impl fmt::Display for Builtin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Builtin::Random => f.write_str("random"),
-            Builtin::Greedy => f.write_str("greedy"),
-            Builtin::Minimax(depth) => write!(f, "minimax:{depth}"),
-            Builtin::Perfect => f.write_str("perfect"),
-        }
-    }
 }

@@ -1,67 +1,118 @@
-//! Bounds on the margins of positions already searched.
+//! Bounds on the margins of positions already searched, shared by all threads without locks.
 
-use crate::othello::Square;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::engine::board::Board;
+use crate::engine::cpu::Cpu;
+use crate::othello::{Square, Squares};
 
 #[derive(Clone, Copy)]
 pub struct Bounds {
-    pub lower: i8,
-    pub upper: i8,
+    pub lower: i32,
+    pub upper: i32,
     pub best: Option<Square>,
 }
 
 impl Bounds {
     const UNKNOWN: Bounds = Bounds { lower: -64, upper: 64, best: None };
-}
 
-/// The same discs mean another position on another board, so the number of empty squares is part of the key.
-pub type Key = (u64, u64, u8);
+    /// The same discs mean another position on another board, so `empties` is kept too.
+    #[inline(always)]
+    fn packed(self, empties: u32) -> u64 {
+        let best = self.best.map_or(64, |square| square.index() as u8);
+        u32::from_le_bytes([empties as u8, self.lower as u8, self.upper as u8, best]).into()
+    }
 
-#[derive(Clone, Copy)]
-struct Entry {
-    own: u64,
-    other: u64,
-    empties: u8,
-    bounds: Bounds,
-}
-
-impl Entry {
-    fn key(&self) -> Key {
-        (self.own, self.other, self.empties)
+    #[inline(always)]
+    fn unpacked(word: u64) -> Bounds {
+        let [_, lower, upper, best, ..] = word.to_le_bytes();
+        let best = Squares::from_bits(1u64.unbounded_shl(best.into())).next();
+        Bounds { lower: (lower as i8).into(), upper: (upper as i8).into(), best }
     }
 }
 
+/// The discs are stored mixed with the bounds, so words from two writes match no position
+/// (Hyatt and Mann's lockless hashing).
+#[derive(Default)]
+struct Entry {
+    own: AtomicU64,
+    other: AtomicU64,
+    bounds: AtomicU64,
+}
+
+#[inline(always)]
+fn mixer(bounds: u64) -> u64 {
+    bounds.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+impl Entry {
+    #[inline(always)]
+    fn read(&self) -> (Board, u64) {
+        let bounds = self.bounds.load(Relaxed);
+        let own = self.own.load(Relaxed) ^ mixer(bounds);
+        let other = self.other.load(Relaxed) ^ mixer(bounds);
+        (Board { own, other }, bounds)
+    }
+
+    #[inline(always)]
+    fn write(&self, board: Board, bounds: u64) {
+        self.own.store(board.own ^ mixer(bounds), Relaxed);
+        self.other.store(board.other ^ mixer(bounds), Relaxed);
+        self.bounds.store(bounds, Relaxed);
+    }
+}
+
+/// One line of the cache.
+#[derive(Default)]
+#[repr(align(64))]
+struct Pair {
+    largest: Entry,
+    latest: Entry,
+}
+
 pub struct Table {
-    /// The first of each pair keeps the larger search, and the second the latest.
-    pairs: Vec<[Entry; 2]>,
+    pairs: Vec<Pair>,
     index_bits: u32,
 }
 
 impl Table {
     pub fn new(index_bits: u32) -> Table {
-        let unused = Entry { own: 0, other: 0, empties: 0, bounds: Bounds::UNKNOWN };
-        Table { pairs: vec![[unused; 2]; 1 << index_bits], index_bits }
+        Table { pairs: (0..1 << index_bits).map(|_| Pair::default()).collect(), index_bits }
     }
 
-    pub fn get(&self, key: Key) -> Bounds {
-        let found = self.pairs[self.index(key)].iter().find(|entry| entry.key() == key);
-        found.map_or(Bounds::UNKNOWN, |entry| entry.bounds)
+    #[inline(always)]
+    pub fn prefetch(&self, cpu: impl Cpu, board: Board) {
+        cpu.prefetch(self.pair(board));
     }
 
-    pub fn set(&mut self, key: Key, bounds: Bounds) {
-        let (index, entry) =
-            (self.index(key), Entry { own: key.0, other: key.1, empties: key.2, bounds });
-        let [larger, latest] = &mut self.pairs[index];
-        if larger.key() == key {
-            *larger = entry;
-        } else if larger.empties <= entry.empties {
-            *latest = std::mem::replace(larger, entry);
-        } else {
-            *latest = entry;
+    #[inline(always)]
+    pub fn get(&self, board: Board, empties: u32) -> Bounds {
+        let Pair { largest, latest } = self.pair(board);
+        for entry in [largest, latest] {
+            let (stored, bounds) = entry.read();
+            if stored == board && bounds as u8 == empties as u8 {
+                return Bounds::unpacked(bounds);
+            }
         }
+        Bounds::UNKNOWN
     }
 
-    fn index(&self, (own, other, _): Key) -> usize {
-        let mixed = own.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(31) ^ other;
-        (mixed.wrapping_mul(0xc2b2_ae3d_27d4_eb4f) >> (64 - self.index_bits)) as usize
+    #[inline(always)]
+    pub fn set(&self, board: Board, empties: u32, bounds: Bounds) {
+        let Pair { largest, latest } = self.pair(board);
+        let (kept, kept_bounds) = largest.read();
+        if kept_bounds as u8 > empties as u8 {
+            return latest.write(board, bounds.packed(empties));
+        }
+        if kept != board {
+            latest.write(kept, kept_bounds);
+        }
+        largest.write(board, bounds.packed(empties));
+    }
+
+    #[inline(always)]
+    fn pair(&self, board: Board) -> &Pair {
+        &self.pairs[board.hash(self.index_bits)]
     }
 }

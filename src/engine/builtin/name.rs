@@ -1,0 +1,110 @@
+//! The built-ins' names, as people type them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::Builtin;
+use crate::base::as_text::serde_as_text;
+use crate::base::text::closest;
+use crate::engine::level::Level;
+
+pub const LISTED: &str = "random, greedy, minimax:DEPTH, level:1 to level:10, engine:DEPTH, engine:timed and perfect (4x4 only)";
+const PLAIN_NAMES: [&str; 3] = ["random", "greedy", "perfect"];
+/// These are followed by a colon and a setting.
+const FAMILIES: [&str; 3] = ["minimax", "engine", "level"];
+const DEEPEST_MINIMAX: u8 = 12;
+const DEEPEST_ENGINE: u8 = 20;
+
+impl Builtin {
+    /// Whether `word` names a built-in, though perhaps with a bad setting.
+    pub fn is_named_by(word: &str) -> bool {
+        match word.split_once(':') {
+            Some((family, _)) => FAMILIES.contains(&family),
+            // A bare `engine` or `level` is left to users, who have programs of those names.
+            None => word == "minimax" || PLAIN_NAMES.contains(&word),
+        }
+    }
+
+    /// The built-in that `word` is probably a slip for.
+    pub fn suggest(word: &str) -> Option<String> {
+        let (name, setting) = match word.split_once(':') {
+            Some(parts) => parts,
+            None => word.split_at(word.trim_end_matches(|c: char| c.is_ascii_digit()).len()),
+        };
+        let setting = if setting.is_empty() { "4" } else { setting };
+        closest(name, PLAIN_NAMES.into_iter().chain(FAMILIES)).map(|name| {
+            if FAMILIES.contains(&name) { format!("{name}:{setting}") } else { name.to_owned() }
+        })
+    }
+}
+
+serde_as_text!(Builtin);
+
+impl FromStr for Builtin {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Builtin, String> {
+        let (family, setting) = word.split_once(':').unwrap_or((word, ""));
+        let up_to = |most: u8| setting.parse().ok().filter(|number| (1..=most).contains(number));
+        match (word, family) {
+            ("random", _) => Ok(Builtin::Random),
+            ("greedy", _) => Ok(Builtin::Greedy),
+            ("perfect", _) => Ok(Builtin::Perfect),
+            ("engine:timed", _) => Ok(Builtin::TimedEngine),
+            (_, "minimax") => up_to(DEEPEST_MINIMAX).map(Builtin::Minimax).ok_or(format!(
+                "minimax needs a depth from 1 to {DEEPEST_MINIMAX}, as in minimax:4"
+            )),
+            (_, "engine") => up_to(DEEPEST_ENGINE).map(Builtin::Engine).ok_or(format!(
+                "engine needs a depth from 1 to {DEEPEST_ENGINE}, as in engine:8, or is engine:timed"
+            )),
+            (_, "level") => setting.parse().ok().and_then(Level::new).map(Builtin::Level).ok_or(
+                format!("level needs a number from 1 to {}, as in level:4", Level::HIGHEST),
+            ),
+            _ => Err(match Builtin::suggest(word) {
+                Some(meant) => format!("no such built-in. Did you mean {meant}?"),
+                None => format!("the built-ins are {LISTED}"),
+            }),
+        }
+    }
+}
+
+impl fmt::Display for Builtin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Builtin::Random => f.write_str("random"),
+            Builtin::Greedy => f.write_str("greedy"),
+            Builtin::Minimax(depth) => write!(f, "minimax:{depth}"),
+            Builtin::Perfect => f.write_str("perfect"),
+            Builtin::Engine(depth) => write!(f, "engine:{depth}"),
+            Builtin::TimedEngine => f.write_str("engine:timed"),
+            Builtin::Level(level) => write!(f, "level:{level}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    #[test]
+    fn a_slip_is_answered_with_the_name_that_was_meant() {
+        let slips = ["level7", "levle:2", "engine", "engin:timed", "minmax", "gredy"];
+        let meant = ["level:7", "level:2", "engine:4", "engine:timed", "minimax:4", "greedy"];
+        assert_eq!(slips.map(|slip| Builtin::suggest(slip).unwrap()), meant);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn a_name_that_is_read_is_written_back(word in "(random|minimax|engine|level|\\PC{0,3}):?([1-9][0-9]{0,2}|timed|\\PC)?") {
+            if let Ok(builtin) = word.parse::<Builtin>() {
+                prop_assert!(Builtin::is_named_by(&word));
+                prop_assert_eq!(builtin.to_string(), word);
+            }
+        }
+    }
+}

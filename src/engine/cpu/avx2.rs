@@ -1,0 +1,115 @@
+//! Moves and flips along the four kinds of line at once. All of the engine's unsafe code is here.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+
+use super::Cpu;
+use crate::engine::board::Board;
+use crate::othello::Square;
+use crate::othello::bitboard::{INNER_COLUMNS, RAYS};
+
+/// Proof that the processor has AVX2 and the bit instructions that came with it.
+#[derive(Clone, Copy)]
+pub struct Avx2(());
+
+impl Avx2 {
+    pub fn detect() -> Option<Avx2> {
+        let is_present = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("popcnt");
+        is_present.then_some(Avx2(()))
+    }
+
+    /// The step along each kind of line, in the order of [`RAYS`], times `count`.
+    #[inline(always)]
+    fn steps(self, count: i64) -> __m256i {
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe { _mm256_setr_epi64x(count, 7 * count, 8 * count, 9 * count) }
+    }
+
+    #[inline(always)]
+    fn union(self, lanes: __m256i) -> u64 {
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            let halves =
+                _mm_or_si128(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256::<1>(lanes));
+            _mm_cvtsi128_si64(_mm_or_si128(halves, _mm_unpackhi_epi64(halves, halves))) as u64
+        }
+    }
+}
+
+impl Cpu for Avx2 {
+    #[inline(always)]
+    fn moves(self, board: Board) -> u64 {
+        let step = self.steps(1);
+        let stride = self.steps(2);
+        let inner = INNER_COLUMNS as i64;
+        // SAFETY: `self` proves that the instructions exist.
+        let ends = unsafe {
+            let own = _mm256_set1_epi64x(board.own as i64);
+            let flankable = _mm256_setr_epi64x(inner, inner, -1, inner);
+            let other = _mm256_and_si256(_mm256_set1_epi64x(board.other as i64), flankable);
+            let mut up = _mm256_and_si256(other, _mm256_sllv_epi64(own, step));
+            let mut down = _mm256_and_si256(other, _mm256_srlv_epi64(own, step));
+            up = _mm256_or_si256(up, _mm256_and_si256(other, _mm256_sllv_epi64(up, step)));
+            down = _mm256_or_si256(down, _mm256_and_si256(other, _mm256_srlv_epi64(down, step)));
+            let up_twos = _mm256_and_si256(other, _mm256_sllv_epi64(other, step));
+            let down_twos = _mm256_srlv_epi64(up_twos, step);
+            for _ in 0..2 {
+                let further_up = _mm256_and_si256(up_twos, _mm256_sllv_epi64(up, stride));
+                let further_down = _mm256_and_si256(down_twos, _mm256_srlv_epi64(down, stride));
+                up = _mm256_or_si256(up, further_up);
+                down = _mm256_or_si256(down, further_down);
+            }
+            _mm256_or_si256(_mm256_sllv_epi64(up, step), _mm256_srlv_epi64(down, step))
+        };
+        self.union(ends) & board.vacant()
+    }
+
+    #[inline(always)]
+    fn flips(self, board: Board, square: Square) -> u64 {
+        let (rising, falling) = RAYS[square.index()].split_at(4);
+        // SAFETY: `self` proves that the instructions exist, and each load reads a slice of four words.
+        let flipped = unsafe {
+            let own = _mm256_set1_epi64x(board.own as i64);
+            let other = _mm256_set1_epi64x(board.other as i64);
+
+            // Subtracting one marks the squares before the first stop, and clears that stop.
+            let ray = _mm256_loadu_si256(rising.as_ptr().cast());
+            let before = _mm256_add_epi64(_mm256_andnot_si256(other, ray), _mm256_set1_epi64x(-1));
+            let anchor = _mm256_andnot_si256(before, _mm256_and_si256(own, ray));
+            let is_open = _mm256_cmpeq_epi64(anchor, _mm256_setzero_si256());
+            let up = _mm256_andnot_si256(is_open, _mm256_and_si256(before, ray));
+            let up = _mm256_and_si256(up, other);
+
+            // The highest stop is our own disc if our discs outweigh the gaps, read as numbers.
+            let ray = _mm256_loadu_si256(falling.as_ptr().cast());
+            let mut beyond = _mm256_andnot_si256(other, ray);
+            let anchors = _mm256_and_si256(own, ray);
+            let is_closed = _mm256_cmpgt_epi64(anchors, _mm256_xor_si256(beyond, anchors));
+            beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, self.steps(1)));
+            beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, self.steps(2)));
+            beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, self.steps(4)));
+            _mm256_or_si256(up, _mm256_andnot_si256(beyond, _mm256_and_si256(ray, is_closed)))
+        };
+        self.union(flipped)
+    }
+
+    #[inline(always)]
+    fn prefetch<T>(self, place: &T) {
+        // SAFETY: every x86-64 processor has the instruction, and it changes nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(place).cast()) }
+    }
+
+    #[inline(always)]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn with_instructions<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe { with_instructions(work) }
+    }
+}

@@ -1,0 +1,131 @@
+//! The parts of a board that the search reasons about, on raw bits.
+
+use crate::engine::board::Board;
+use crate::engine::cpu::Cpu;
+use crate::othello::Size;
+use crate::othello::bitboard::{FIRST_COLUMN, LAST_COLUMN};
+
+/// For each kind of line: its step, and where a step up and a step down cannot land.
+const LINES: [(u32, u64, u64); 4] = [
+    (1, FIRST_COLUMN, LAST_COLUMN),
+    (7, LAST_COLUMN, FIRST_COLUMN),
+    (8, 0, 0),
+    (9, FIRST_COLUMN, LAST_COLUMN),
+];
+
+#[derive(Clone, Copy)]
+pub struct Geometry {
+    pub board: u64,
+    corners: u64,
+    quadrants: [u64; 4],
+    /// For each kind of line, the squares at which one ends.
+    ends: [u64; 4],
+}
+
+impl Geometry {
+    pub fn new(size: Size) -> Geometry {
+        let board = size.bits();
+        let half = size.width() / 2;
+        let mut quadrants = [0; 4];
+        for square in size.squares() {
+            quadrants[usize::from(square.row() / half * 2 + square.column() / half)] |=
+                square.bit();
+        }
+        let ends = LINES
+            .map(|(step, not_up, not_down)| !(board << step & !not_up & board >> step & !not_down));
+        Geometry { board, corners: size.corners(), quadrants, ends }
+    }
+
+    /// How well off the side to move is. Moves that leave it little are refuted or confirmed soonest.
+    #[inline(always)]
+    pub fn freedom(&self, cpu: impl Cpu, board: Board) -> i32 {
+        let Board { other, .. } = board;
+        let replies = cpu.moves(board) & self.board;
+        let sideways = other | (other & !LAST_COLUMN) << 1 | (other & !FIRST_COLUMN) >> 1;
+        let frontier = (sideways | sideways << 8 | sideways >> 8) & board.vacant() & self.board;
+        let freedom = 4 * (replies.count_ones() + (replies & self.corners).count_ones())
+            + frontier.count_ones()
+            + 3 * (self.corners & !other).count_ones();
+        freedom as i32
+    }
+
+    /// The quadrants with an odd number of these squares.
+    #[inline(always)]
+    pub fn odd_quadrants(&self, vacant: u64) -> u64 {
+        let mut odd = 0;
+        for quadrant in self.quadrants {
+            odd |= quadrant * u64::from((quadrant & vacant).count_ones() % 2);
+        }
+        odd
+    }
+
+    /// The most that the opponent's stable discs leave to be won, if that is less than `target`.
+    #[inline(always)]
+    pub fn ceiling_below(&self, target: i32, board: Board) -> Option<i32> {
+        let squares = self.board.count_ones() as i32;
+        let at_worst = squares - 2 * board.other.count_ones() as i32;
+        // Not all of its discs will be stable, and counting them is dear.
+        if board.other & self.corners == 0 || at_worst + 8 >= target {
+            return None;
+        }
+        let stable = self.stable(board.other, self.board & board.vacant());
+        let ceiling = squares - 2 * stable.count_ones() as i32;
+        (ceiling < target).then_some(ceiling)
+    }
+
+    /// Some of the discs that can never be flipped: on each of its four lines, such a disc has
+    /// no vacancy, or is beside the rim or another like it.
+    #[inline(always)]
+    fn stable(&self, discs: u64, vacant: u64) -> u64 {
+        let mut safe = self.ends;
+        for (safe, (step, not_up, not_down)) in safe.iter_mut().zip(LINES) {
+            let mut open = vacant;
+            let mut up = !not_up;
+            let mut down = !not_down;
+            for stride in [step, 2 * step, 4 * step] {
+                open |= open << stride & up | open >> stride & down;
+                up &= up << stride;
+                down &= down >> stride;
+            }
+            *safe |= !open;
+        }
+        let mut stable = 0;
+        loop {
+            let mut more = discs;
+            for (safe, (step, ..)) in safe.into_iter().zip(LINES) {
+                // A step that wraps lands on the end of a line, which is safe anyway.
+                more &= safe | stable << step | stable >> step;
+            }
+            if more == stable {
+                return stable;
+            }
+            stable = more;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::testing::random_game;
+    use crate::othello::Color;
+
+    #[test]
+    fn a_stable_disc_keeps_its_colour_to_the_end() {
+        let mut found = 0;
+        for (size, seed) in
+            Size::ALL.into_iter().flat_map(|size| (0..300).map(move |seed| (size, seed)))
+        {
+            let geometry = Geometry::new(size);
+            let mut stable = [0; 2];
+            for step in random_game(size, seed, 0).steps() {
+                let discs = Color::BOTH.map(|color| step.after.discs(color).bits());
+                assert_eq!([stable[0] & !discs[0], stable[1] & !discs[1]], [0, 0]);
+                stable =
+                    discs.map(|own| geometry.stable(own, size.bits() & !(discs[0] | discs[1])));
+                found += (stable[0] & !geometry.corners).count_ones();
+            }
+        }
+        assert!(found > 0);
+    }
+}

@@ -1,0 +1,173 @@
+//! Exact search of the last few squares, where a table costs more than it saves. Both the engine
+//! and the solver end in it, and spend most of an endgame here.
+//!
+//! Each function asks "is the margin at least `target`?". It returns a lower bound on the margin
+//! if so, and otherwise an upper bound.
+
+pub mod geometry;
+
+use super::board::Board;
+use super::cpu::Cpu;
+use super::move_list::MoveList;
+use crate::othello::{Size, Square, Squares};
+use geometry::Geometry;
+
+/// The most empty squares that [`Endgame::probe`] takes.
+pub const MOST_EMPTIES: u32 = 8;
+/// With no more than this left, moves are tried unsorted.
+const UNSORTED: u32 = 5;
+/// Below any margin.
+const NO_MOVE: i32 = -65;
+
+#[derive(Clone, Copy)]
+pub struct Endgame<C> {
+    cpu: C,
+    pub geometry: Geometry,
+    /// The positions visited, but for those of the last three moves.
+    pub nodes: u64,
+}
+
+impl<C: Cpu> Endgame<C> {
+    pub fn new(cpu: C, size: Size) -> Endgame<C> {
+        Endgame { cpu, geometry: Geometry::new(size), nodes: 0 }
+    }
+
+    #[inline(always)]
+    pub fn probe(&mut self, board: Board, target: i32) -> i32 {
+        self.cpu.enter(
+            #[inline(always)]
+            move || {
+                let vacant = self.geometry.board & board.vacant();
+                if vacant.count_ones() > UNSORTED {
+                    return self.probe_sorted(board, vacant, target);
+                }
+                self.probe_unsorted(board, vacant, target)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn probe_sorted(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
+        self.nodes += 1;
+        if let Some(ceiling) = self.geometry.ceiling_below(target, board) {
+            return ceiling;
+        }
+        let legal = self.cpu.moves(board) & vacant;
+        if legal == 0 {
+            return self.pass(board, vacant, target);
+        }
+        let odd = self.geometry.odd_quadrants(vacant);
+        let mut moves = MoveList::<{ MOST_EMPTIES as usize }>::new();
+        for square in Squares::from_bits(legal) {
+            let next = board.play(square, self.cpu.flips(board, square));
+            let is_even = odd & square.bit() == 0;
+            moves.push(square, self.geometry.freedom(self.cpu, next) + 3 * i32::from(is_even));
+        }
+        let mut best = NO_MOVE;
+        for square in moves {
+            let next = board.play(square, self.cpu.flips(board, square));
+            best = best.max(-self.probe(next, 1 - target));
+            if best >= target {
+                break;
+            }
+        }
+        best
+    }
+
+    #[inline(always)]
+    fn probe_unsorted(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
+        self.nodes += 1;
+        let legal = self.cpu.moves(board) & vacant;
+        if legal == 0 {
+            return self.pass(board, vacant, target);
+        }
+        // The last move in a region tends to keep its discs, so odd regions come first.
+        let odd = self.geometry.odd_quadrants(vacant);
+        let mut best = NO_MOVE;
+        for group in [legal & odd, legal & !odd] {
+            for square in Squares::from_bits(group) {
+                let next = board.play(square, self.cpu.flips(board, square));
+                let reply = if vacant.count_ones() == 4 {
+                    self.last_three(next, vacant ^ square.bit(), 1 - target)
+                } else {
+                    self.probe(next, 1 - target)
+                };
+                best = best.max(-reply);
+                if best >= target {
+                    return best;
+                }
+            }
+        }
+        best
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
+        if self.cpu.moves(board.pass()) & vacant == 0 {
+            return board.final_margin(vacant.count_ones());
+        }
+        -self.probe(board.pass(), 1 - target)
+    }
+
+    #[inline(always)]
+    fn last_three(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
+        let mut best = NO_MOVE;
+        for square in Squares::from_bits(vacant) {
+            let flipped = self.cpu.flips(board, square);
+            if flipped != 0 {
+                let next = board.play(square, flipped);
+                best = best.max(-self.last_two(next, vacant ^ square.bit(), 1 - target));
+                if best >= target {
+                    return best;
+                }
+            }
+        }
+        if best == NO_MOVE { self.pass(board, vacant, target) } else { best }
+    }
+
+    #[inline(always)]
+    fn last_two(&self, board: Board, vacant: u64, target: i32) -> i32 {
+        let mut squares = Squares::from_bits(vacant);
+        let (Some(first), Some(second)) = (squares.next(), squares.next()) else {
+            unreachable!("two squares are empty");
+        };
+        let best = self.either_of_two(board, first, second, target);
+        if best != NO_MOVE {
+            return best;
+        }
+        match self.either_of_two(board.pass(), first, second, 1 - target) {
+            NO_MOVE => board.final_margin(2),
+            reply => -reply,
+        }
+    }
+
+    #[inline(always)]
+    fn either_of_two(&self, board: Board, first: Square, second: Square, target: i32) -> i32 {
+        let mut best = NO_MOVE;
+        let flipped = self.cpu.flips(board, first);
+        if flipped != 0 {
+            best = -self.last_one(board.play(first, flipped), second);
+            if best >= target {
+                return best;
+            }
+        }
+        let flipped = self.cpu.flips(board, second);
+        if flipped != 0 {
+            best = best.max(-self.last_one(board.play(second, flipped), first));
+        }
+        best
+    }
+
+    #[inline(always)]
+    fn last_one(&self, board: Board, square: Square) -> i32 {
+        let lead = board.own.count_ones() as i32 - board.other.count_ones() as i32;
+        let gained = self.cpu.flips(board, square).count_ones() as i32;
+        if gained != 0 {
+            return lead + 2 * gained + 1;
+        }
+        match self.cpu.flips(board.pass(), square).count_ones() as i32 {
+            0 => lead + lead.signum(),
+            lost => lead - 2 * lost - 1,
+        }
+    }
+}

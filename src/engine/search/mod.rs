@@ -1,0 +1,259 @@
+//! Principal variation search over the evaluation, on 8x8. Values are in eighths of a disc.
+
+mod pruning;
+pub mod root;
+pub mod table;
+
+use super::cpu::Cpu;
+use super::endgame::{self, Endgame};
+use super::eval::{DISC, Node, Weights};
+use super::move_list::MoveList;
+use crate::othello::{Size, Square, Squares};
+use table::{Known, Table};
+
+/// Beyond any value.
+pub const INFINITY: i32 = 1000 * DISC;
+
+/// Shallower searches are quicker to repeat than to look up.
+const LEAST_STORED_DEPTH: u32 = 2;
+/// The draft of a search to the end that pruned nothing by guess.
+const EXACT: u8 = u8::MAX;
+const NODES_BETWEEN_CHECKS: u64 = 500;
+
+/// The squares from the likeliest to be good to the least: corners, ordinary squares, those beside
+/// a corner, and those diagonally next to one.
+const SQUARE_CLASSES: [u64; 4] =
+    [0x8100_0000_0000_0081, 0x3c3c_ffff_ffff_3c3c, 0x4281_0000_0000_8142, 0x0042_0000_0000_4200];
+
+/// Is given the number of positions visited, and says whether to give up.
+pub type Stop<'a> = &'a dyn Fn(u64) -> bool;
+
+pub struct Search<'a, C> {
+    cpu: C,
+    weights: Weights,
+    table: Option<&'a mut Table>,
+    endgame: Endgame<C>,
+    /// Whether searches that reach the end of the game must prune nothing by guess.
+    is_exact: bool,
+    evaluations: u64,
+    stop: Option<Stop<'a>>,
+    next_check: u64,
+    /// Once set, values mean nothing.
+    has_stopped: bool,
+}
+
+impl<'a, C: Cpu> Search<'a, C> {
+    pub fn new(cpu: C, weights: Weights, table: Option<&'a mut Table>) -> Search<'a, C> {
+        Search {
+            cpu,
+            weights,
+            table,
+            endgame: Endgame::new(cpu, Size::Eight),
+            is_exact: false,
+            evaluations: 0,
+            stop: None,
+            next_check: 0,
+            has_stopped: false,
+        }
+    }
+
+    pub fn nodes(&self) -> u64 {
+        self.evaluations + self.endgame.nodes
+    }
+
+    /// The value if it lies between `alpha` and `beta`, and otherwise a bound on that side.
+    #[inline(always)]
+    pub fn value(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> i32 {
+        match depth {
+            0 => self.evaluate(node),
+            1 => self.cpu.enter(
+                #[inline(always)]
+                move || self.last_ply(node, beta),
+            ),
+            _ => self.cpu.enter(
+                #[inline(always)]
+                move || self.inner_node(node, depth, alpha, beta),
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, node: &Node) -> i32 {
+        self.evaluations += 1;
+        let Search { cpu, weights, .. } = *self;
+        cpu.enter(
+            #[inline(always)]
+            move || weights.evaluate(cpu, node),
+        )
+    }
+
+    #[inline(always)]
+    fn last_ply(&mut self, node: &Node, beta: i32) -> i32 {
+        let legal = self.cpu.moves(node.board);
+        if legal == 0 {
+            return self.pass(node, 1, -INFINITY, beta);
+        }
+        let mut best = -INFINITY;
+        for class in SQUARE_CLASSES {
+            for square in Squares::from_bits(legal & class) {
+                best = best.max(-self.evaluate(&node.play(self.cpu, square)));
+                if best >= beta {
+                    return best;
+                }
+            }
+        }
+        best
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> i32 {
+        if self.cpu.moves(node.board.pass()) == 0 {
+            return DISC * node.board.final_margin(node.empties());
+        }
+        -self.value(&node.pass(), depth, -beta, -alpha)
+    }
+
+    #[inline(always)]
+    fn inner_node(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> i32 {
+        let empties = node.empties();
+        let reaches_end = depth >= empties;
+        let is_null_window = alpha + 1 == beta;
+        if reaches_end && is_null_window && empties <= endgame::MOST_EMPTIES {
+            return DISC * self.endgame.probe(node.board, alpha.div_euclid(DISC) + 1);
+        }
+        if self.should_stop() {
+            return alpha;
+        }
+        let legal = self.cpu.moves(node.board);
+        if legal == 0 {
+            return self.pass(node, depth, alpha, beta);
+        }
+
+        let is_exact = reaches_end && self.is_exact;
+        let draft = if is_exact { EXACT } else { depth as u8 };
+        let known = match &self.table {
+            Some(table) if depth >= LEAST_STORED_DEPTH => table.get(node.board),
+            _ => None,
+        };
+        if let Some(known) = known.filter(|known| known.draft >= draft) {
+            if i32::from(known.lower) >= beta || known.lower == known.upper {
+                return known.lower.into();
+            } else if i32::from(known.upper) <= alpha {
+                return known.upper.into();
+            }
+        }
+        if is_null_window
+            && !is_exact
+            && let Some(bound) = self.predict(node, depth, beta)
+        {
+            return bound;
+        }
+
+        let first = known.and_then(|known| known.best);
+        let (value, best) = self.try_moves(node, legal, first, depth, alpha, beta);
+        if let Some(table) = &mut self.table
+            && depth >= LEAST_STORED_DEPTH
+            && !self.has_stopped
+        {
+            let lower = if value > alpha { value } else { -INFINITY } as i16;
+            let upper = if value < beta { value } else { INFINITY } as i16;
+            table.set(node.board, Known { lower, upper, draft, best: best.or(first) });
+        }
+        value
+    }
+
+    /// The best value, and its move if that beats `alpha`.
+    #[inline(always)]
+    fn try_moves(
+        &mut self,
+        node: &Node,
+        mut legal: u64,
+        first: Option<Square>,
+        depth: u32,
+        mut alpha: i32,
+        beta: i32,
+    ) -> (i32, Option<Square>) {
+        let mut best_value = -INFINITY;
+        let mut best_move = None;
+        // The remembered move is often enough, and then the others need no sorting.
+        if let Some(square) = first {
+            best_value = -self.value(&node.play(self.cpu, square), depth - 1, -beta, -alpha);
+            if best_value >= beta {
+                return (best_value, first);
+            } else if best_value > alpha {
+                alpha = best_value;
+                best_move = first;
+            }
+            legal ^= square.bit();
+        }
+        for square in self.sorted(node, legal, depth) {
+            let next = node.play(self.cpu, square);
+            let value = if best_value == -INFINITY {
+                -self.value(&next, depth - 1, -beta, -alpha)
+            } else {
+                self.challenge(&next, depth - 1, alpha, beta)
+            };
+            best_value = best_value.max(value);
+            if value > alpha {
+                alpha = value;
+                best_move = Some(square);
+                if value >= beta {
+                    break;
+                }
+            }
+        }
+        (best_value, best_move)
+    }
+
+    /// The value of the move that led to `next`, which is expected not to beat `alpha`.
+    #[inline(always)]
+    fn challenge(&mut self, next: &Node, depth: u32, alpha: i32, beta: i32) -> i32 {
+        let bound = -self.value(next, depth, -alpha - 1, -alpha);
+        if bound <= alpha || bound >= beta {
+            return bound;
+        }
+        -self.value(next, depth, -beta, -alpha)
+    }
+
+    #[inline(always)]
+    fn sorted(&mut self, node: &Node, legal: u64, depth: u32) -> MoveList<64> {
+        let look_ahead = if depth >= node.empties() {
+            depth.saturating_sub(13) / 3
+        } else {
+            depth.saturating_sub(5) / 3
+        };
+        let mut moves = MoveList::new();
+        for square in Squares::from_bits(legal) {
+            let mut cost = 0;
+            if !legal.is_power_of_two() {
+                let next = node.play(self.cpu, square);
+                cost = self.value(&next, look_ahead, -INFINITY, INFINITY);
+                if depth > 3 {
+                    // Of two good moves, that with fewer replies is the quicker to prove.
+                    let weight = if depth >= node.empties() {
+                        crate::engine::tune(2, 16)
+                    } else {
+                        crate::engine::tune(3, 4)
+                    };
+                    cost += weight * self.cpu.moves(next.board).count_ones() as i32;
+                }
+            }
+            moves.push(square, cost);
+        }
+        moves
+    }
+
+    #[inline(always)]
+    fn should_stop(&mut self) -> bool {
+        if let Some(stop) = self.stop
+            && self.nodes() >= self.next_check
+        {
+            self.next_check = self.nodes() + NODES_BETWEEN_CHECKS;
+            self.has_stopped |= stop(self.nodes());
+        }
+        self.has_stopped
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,153 @@
+//! Chooses a move by searching deeper and deeper, each search ordering the moves for the next.
+
+use super::{INFINITY, Search, Stop};
+use crate::engine::cpu::Cpu;
+use crate::engine::eval::{DISC, Node};
+use crate::othello::Square;
+
+/// Each search first supposes that the value is within this of the last.
+const WINDOW: i32 = 2 * DISC;
+/// Going to the end of the game costs about as much as stopping this far short of it.
+const END_IN_REACH: u32 = 9;
+
+/// How far to look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// So many moves, skipping lines that are very likely bad.
+    Depth(u32),
+    /// Every line that matters, to the end.
+    Exact,
+}
+
+/// A legal move, and what is added to its value when choosing.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub square: Square,
+    pub bias: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choice {
+    pub square: Square,
+    /// With the move's bias.
+    pub value: i32,
+    pub reach: Reach,
+}
+
+impl<'a, C: Cpu> Search<'a, C> {
+    /// The best of `candidates`, of which there is at least one.
+    pub fn choose(&mut self, node: &Node, candidates: &mut [Candidate], reach: Reach) -> Choice {
+        let depth = match reach {
+            Reach::Depth(depth) => depth,
+            Reach::Exact => node.empties().saturating_sub(END_IN_REACH),
+        };
+        let mut choice = self.glance(node, candidates);
+        for depth in (2..=depth).filter(|step| step % 2 == depth % 2) {
+            choice = self.deepen(node, candidates, Reach::Depth(depth), choice);
+        }
+        if reach == Reach::Exact {
+            choice = self.deepen(node, candidates, reach, choice);
+        }
+        choice
+    }
+
+    /// The best of `candidates` as far as can be seen before `stop` says so.
+    pub fn choose_until(
+        &mut self,
+        node: &Node,
+        candidates: &mut [Candidate],
+        stop: Stop<'a>,
+    ) -> Choice {
+        self.stop = Some(stop);
+        let empties = node.empties();
+        let short_of_end = 2..=empties.saturating_sub(END_IN_REACH);
+        let mut choice = self.glance(node, candidates);
+        for reach in short_of_end.chain([empties]).map(Reach::Depth).chain([Reach::Exact]) {
+            choice = self.deepen(node, candidates, reach, choice);
+            if self.has_stopped {
+                break;
+            }
+        }
+        choice
+    }
+
+    /// The value by a search of `depth`, even if the side to move has no move.
+    pub fn estimate(&mut self, node: &Node, depth: u32) -> i32 {
+        let mut value = self.evaluate(node);
+        for depth in (1..=depth).filter(|step| step % 2 == depth % 2) {
+            value = self.value_near(node, depth, value);
+        }
+        value
+    }
+
+    fn after(&self, node: &Node, square: Square) -> Node {
+        self.cpu.enter(
+            #[inline(always)]
+            || node.play(self.cpu, square),
+        )
+    }
+
+    /// Sorts the candidates by a search of depth 1.
+    fn glance(&mut self, node: &Node, candidates: &mut [Candidate]) -> Choice {
+        let mut costs = [0; 64];
+        for Candidate { square, bias } in candidates.iter().copied() {
+            costs[square.index()] = self.evaluate(&self.after(node, square)) - bias;
+        }
+        candidates.sort_by_key(|candidate| costs[candidate.square.index()]);
+        let square = candidates[0].square;
+        Choice { square, value: -costs[square.index()], reach: Reach::Depth(1) }
+    }
+
+    /// Improves on `choice`, which is the first candidate, and keeps the best one first.
+    fn deepen(
+        &mut self,
+        node: &Node,
+        candidates: &mut [Candidate],
+        reach: Reach,
+        mut choice: Choice,
+    ) -> Choice {
+        self.is_exact = reach == Reach::Exact;
+        let depth = match reach {
+            Reach::Depth(depth) => depth.min(node.empties()),
+            Reach::Exact => node.empties(),
+        };
+        for index in 0..candidates.len() {
+            let Candidate { square, bias } = candidates[index];
+            let next = self.after(node, square);
+            let mut guess = choice.value - bias;
+            if index > 0 {
+                let bound = -self.value(&next, depth - 1, -guess - 1, -guess);
+                if bound <= guess {
+                    continue;
+                }
+                guess = bound;
+            }
+            let value = bias - self.value_near(&next, depth - 1, -guess);
+            if self.has_stopped {
+                break;
+            }
+            if index == 0 || value > choice.value {
+                choice = Choice { square, value, ..choice };
+                candidates[..=index].rotate_right(1);
+            }
+        }
+        if self.has_stopped { choice } else { Choice { reach, ..choice } }
+    }
+
+    fn value_near(&mut self, node: &Node, depth: u32, guess: i32) -> i32 {
+        let mut alpha = guess - WINDOW;
+        let mut beta = guess + WINDOW;
+        let mut widening = WINDOW;
+        loop {
+            let value = self.value(node, depth, alpha, beta);
+            if self.has_stopped || (alpha < value && value < beta) {
+                return value;
+            } else if value <= alpha {
+                alpha = (value - widening).max(-INFINITY);
+            } else {
+                beta = (value + widening).min(INFINITY);
+            }
+            widening *= 2;
+        }
+    }
+}

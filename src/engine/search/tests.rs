@@ -1,0 +1,76 @@
+use super::root::{Candidate, Reach};
+use super::*;
+use crate::base::testing::random_game;
+use crate::engine::board::Board;
+use crate::engine::cpu::{Plain, with_cpu};
+use crate::othello::Position;
+
+fn plain_value(position: Position, depth: u32) -> i32 {
+    if depth == 0 || position.is_over() {
+        return Weights::trained().evaluate(Plain, &Node::new(Board::of(&position)));
+    }
+    let best = position.successors().map(|(_, next)| -plain_value(next, depth - 1)).max();
+    best.unwrap_or_else(|| -plain_value(position.pass(), depth))
+}
+
+fn positions(empties: impl Iterator<Item = u8>) -> impl Iterator<Item = Position> {
+    let games = (0..).zip(empties).map(|(seed, empties)| random_game(Size::Eight, seed, empties));
+    games.map(|game| *game.position()).filter(|position| !position.legal_moves().is_empty())
+}
+
+fn choose(cpu: impl Cpu, position: &Position, reach: Reach) -> (root::Choice, u64) {
+    let mut table = Table::new(8);
+    let mut search = Search::new(cpu, Weights::trained(), Some(&mut table));
+    let mut candidates: Vec<Candidate> =
+        position.legal_moves().map(|square| Candidate { square, bias: 0 }).collect();
+    let choice = search.choose(&Node::new(Board::of(position)), &mut candidates, reach);
+    (choice, search.nodes())
+}
+
+/// Below depth 3 nothing is pruned by guess.
+#[test]
+fn shallow_and_exact_searches_agree_with_plain_minimax() {
+    let shallow = positions((10..60).step_by(2))
+        .flat_map(|position| [1, 2].map(|depth| (position, Reach::Depth(depth), depth)));
+    let exact =
+        positions((1..9).cycle().take(32).chain([10])).map(|position| (position, Reach::Exact, 60));
+    for (position, reach, depth) in shallow.chain(exact) {
+        let (choice, _) = with_cpu!(|cpu| choose(cpu, &position, reach));
+        let next = position.play(choice.square).unwrap();
+        assert_eq!(choice.value, plain_value(position, depth), "{position:?}");
+        assert_eq!(choice.value, -plain_value(next, depth - 1), "{position:?}");
+    }
+}
+
+#[test]
+fn pruning_by_guess_costs_little_against_plain_minimax() {
+    let losses: Vec<i32> = positions((15..55).step_by(4))
+        .map(|position| {
+            let (choice, _) = with_cpu!(|cpu| choose(cpu, &position, Reach::Depth(4)));
+            plain_value(position, 4) + plain_value(position.play(choice.square).unwrap(), 3)
+        })
+        .collect();
+    assert!(losses.iter().sum::<i32>() < losses.len() as i32 * DISC / 2, "{losses:?}");
+}
+
+#[test]
+fn the_vector_and_plain_searches_visit_the_same_positions() {
+    for position in positions((5..60).step_by(5)) {
+        let reach = if position.empties() <= 12 { Reach::Exact } else { Reach::Depth(6) };
+        assert_eq!(with_cpu!(|cpu| choose(cpu, &position, reach)), choose(Plain, &position, reach));
+    }
+}
+
+#[test]
+fn a_search_stops_soon_after_it_is_told_to_and_has_a_move() {
+    for position in positions((16..60).step_by(4)) {
+        let mut table = Table::new(8);
+        let mut candidates: Vec<Candidate> =
+            position.legal_moves().map(|square| Candidate { square, bias: 0 }).collect();
+        let mut search = Search::new(Plain, Weights::trained(), Some(&mut table));
+        let node = Node::new(Board::of(&position));
+        let choice = search.choose_until(&node, &mut candidates, &|nodes| nodes > 3000);
+        assert!(position.legal_moves().contains(choice.square));
+        assert!(choice.value.abs() <= 64 * DISC && search.nodes() < 5000, "{position:?}");
+    }
+}

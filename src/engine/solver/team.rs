@@ -1,0 +1,169 @@
+//! The top of a search, shared among threads. A position's first move is searched alone, since it
+//! often settles the question, and then the rest together ("young brothers wait").
+
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32};
+
+use super::prover::{Best, Moves, Prover};
+use super::table::Table;
+use crate::engine::board::Board;
+use crate::engine::cpu::{Cpu, Plain};
+use crate::othello::{Size, Square};
+
+/// Smaller searches take well under a millisecond, and are left to one thread.
+const LEAST_SHARED: u32 = 15;
+/// The whole of one question, in the units of [`Headway`].
+const WHOLE: u32 = 1 << 30;
+
+/// How far a solver has come, for another thread to show.
+#[derive(Default)]
+pub struct Headway {
+    target: AtomicI32,
+    done: AtomicU32,
+}
+
+impl Headway {
+    /// The question at hand is whether the margin is at least this. A position takes a few.
+    pub fn target(&self) -> i32 {
+        self.target.load(Relaxed)
+    }
+
+    /// Roughly how much of that question is answered, from 0 to 1.
+    pub fn share_done(&self) -> f64 {
+        (f64::from(self.done.load(Relaxed)) / f64::from(WHOLE)).min(1.0)
+    }
+}
+
+/// A position that is being searched, with those that it was reached from.
+struct Branch<'a> {
+    parent: Option<&'a Branch<'a>>,
+    is_settled: AtomicBool,
+}
+
+impl Branch<'_> {
+    fn is_wanted(&self) -> bool {
+        !self.is_settled.load(Relaxed) && self.parent.is_none_or(Branch::is_wanted)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Question {
+    board: Board,
+    empties: u32,
+    target: i32,
+    /// Its part of [`WHOLE`].
+    share: u32,
+}
+
+pub struct Team<'a, C> {
+    pub cpu: C,
+    pub table: &'a Table,
+    pub size: Size,
+    pub headway: &'a Headway,
+    pub uses_all_cores: bool,
+}
+
+impl<'a, C: Cpu> Team<'a, C> {
+    fn prover(&self) -> Prover<'a, C> {
+        Prover::new(self.cpu, self.table, self.size)
+    }
+
+    /// As [`Prover::probe`]. Which bound it gives depends on the threads' timing, but not on which
+    /// side of `target` that lies.
+    pub fn probe(&self, board: Board, empties: u32, target: i32) -> i32 {
+        self.headway.target.store(target, Relaxed);
+        self.headway.done.store(0, Relaxed);
+        let root = Branch { parent: None, is_settled: AtomicBool::new(false) };
+        let question = Question { board, empties, target, share: WHOLE };
+        self.answer(question, &root).expect("nothing settles the root")
+    }
+
+    /// `None` if the answer ceased to matter.
+    fn answer(&self, question: Question, parent: &Branch) -> Option<i32> {
+        let Question { board, empties, target, share } = question;
+        if !parent.is_wanted() {
+            return None;
+        }
+        let mut prover = self.prover();
+        let finish = |bound: i32, share: u32| {
+            if share > 0 {
+                self.headway.done.fetch_add(share, Relaxed);
+            }
+            Some(bound)
+        };
+        let legal_moves = |board| Plain.moves(board) & self.size.bits();
+        let legal = legal_moves(board);
+        if empties < LEAST_SHARED || (legal == 0 && legal_moves(board.pass()) == 0) {
+            return finish(prover.probe(board, empties, target), share);
+        }
+        if legal == 0 {
+            let passed = Question { board: board.pass(), target: 1 - target, ..question };
+            return Some(-self.answer(passed, parent)?);
+        }
+        let looked_up = self.cpu.enter(
+            #[inline(always)]
+            || prover.look_up(board, legal, empties, target),
+        );
+        let known = match looked_up {
+            ControlFlow::Break(bound) => return finish(bound, share),
+            ControlFlow::Continue(known) => known,
+        };
+        let (best, share_left) = self.try_moves(question, legal, known.best, parent)?;
+        finish(prover.remember(board, empties, target, known, best), share_left)
+    }
+
+    /// The best move tried, and the share of the question that its moves did not account for.
+    fn try_moves(
+        &self,
+        question: Question,
+        legal: u64,
+        first: Option<Square>,
+        parent: &Branch,
+    ) -> Option<(Best, u32)> {
+        let Question { board, empties, target, share } = question;
+        let branch = Branch { parent: Some(parent), is_settled: AtomicBool::new(false) };
+        let best = Mutex::new(Best::NONE);
+        let share_left = AtomicU32::new(share);
+        let try_move = |square: Square, share: u32| {
+            let board = board.play(square, Plain.flips(board, square));
+            let reply = Question { board, empties: empties - 1, target: 1 - target, share };
+            if let Some(bound) = self.answer(reply, &branch) {
+                share_left.fetch_sub(share, Relaxed);
+                best.lock().expect("no search panics").consider(square, -bound);
+                branch.is_settled.fetch_or(-bound >= target, Relaxed);
+            }
+        };
+        let mut moves = None;
+        let first = first.or_else(|| moves.insert(self.sorted(question, legal)).next())?;
+        try_move(first, share / 2);
+        if branch.is_wanted() {
+            let moves = moves.unwrap_or_else(|| self.sorted(question, legal ^ first.bit()));
+            let share = share / 2 / legal.count_ones();
+            if self.uses_all_cores {
+                let try_move = &try_move;
+                rayon::scope_fifo(|scope| {
+                    moves.for_each(|square| scope.spawn_fifo(move |_| try_move(square, share)));
+                });
+            } else {
+                moves.for_each(|square| try_move(square, share));
+            }
+        }
+        // A search that was cut short has not tried every move.
+        let best = best.into_inner().expect("no search panics");
+        (best.margin >= target || parent.is_wanted()).then_some((best, share_left.into_inner()))
+    }
+
+    fn sorted(&self, question: Question, legal: u64) -> Moves {
+        self.order(question.board, legal, question.empties, question.target)
+    }
+
+    /// As [`Prover::sorted`].
+    pub fn order(&self, board: Board, legal: u64, empties: u32, target: i32) -> Moves {
+        self.cpu.enter(
+            #[inline(always)]
+            || self.prover().sorted(board, legal, empties, target),
+        )
+    }
+}
