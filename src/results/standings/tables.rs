@@ -8,7 +8,7 @@ use crate::game::BotId;
 use crate::stats::elo;
 use crate::stats::estimate::Estimate;
 use crate::stats::pairs::Pairs;
-use crate::stats::rating::{Rating, rate};
+use crate::stats::rating::{Encounter, Rating, rate};
 use crate::stats::replays::Replays;
 
 /// What is undefined or unbounded is `None`.
@@ -114,11 +114,16 @@ pub struct Tables<'a> {
 
 impl<'a> Tables<'a> {
     pub fn new(tally: &'a Tally) -> anyhow::Result<Tables<'a>> {
-        Ok(Tables::rated(tally, &rate(tally.bots.len(), &tally.pairings.encounters())?))
+        let encounters = tally.pairings.encounters();
+        Tables::rated(tally, &rate(tally.bots.len(), &encounters)?, &encounters)
     }
 
     /// With ratings, by bot, that were fitted to a choice of the games.
-    pub fn rated(tally: &'a Tally, ratings: &[Option<Rating>]) -> Tables<'a> {
+    pub fn rated(
+        tally: &'a Tally,
+        ratings: &[Option<Rating>],
+        _encounters: &[Encounter],
+    ) -> anyhow::Result<Tables<'a>> {
         let mut overlaps = vec![0.0; tally.bots.len()];
         for (bots, pairing) in tally.pairings.iter() {
             let overlap = pairing.pairs().overlap;
@@ -156,7 +161,7 @@ impl<'a> Tables<'a> {
                 .filter(|&above| merit(&standings[above]) == merit(&standings[place]));
             standings[place].rank = level.map_or(place + 1, |above| standings[above].rank);
         }
-        Tables { tally, standings, overlaps }
+        Ok(Tables { tally, standings, overlaps })
     }
 
     /// All of a bot's pairs up to each of some rounds, and that round.

@@ -104,12 +104,16 @@ fn simulate_leagues(bots: usize, range: f64, leagues: usize, newcomers: usize) {
         covered.extend((0..league.elos.len()).map(|bot| league.is_covered(bot)));
     }
     let what = format!("{bots} bots over {range} Elo");
-    expect_cost(&format!("{what}, a newcomer"), &costs, 500);
+    if newcomers > 0 {
+        expect_cost(&format!("{what}, a newcomer"), &costs, 500);
+    }
     expect_coverage(&what, &covered);
 }
 
 #[test]
 fn simulation_of_small_leagues() {
+    simulate_leagues(2, 150.0, 1000, 0);
+    simulate_leagues(3, 300.0, 400, 1);
     simulate_leagues(10, 600.0, 100, 1);
     simulate_leagues(30, 1500.0, 25, 1);
 }

@@ -22,6 +22,7 @@ pub fn standings<'a>(overview: &'a Overview) -> Table<'a> {
     let table = Table::new(header, rows);
     match &overview.findings {
         Findings::Contest(sheet) => super::matches::with_places(table, sheet),
+        Findings::League(league) => super::league::with_versions(table, overview, league),
         _ => table,
     }
 }

@@ -4,7 +4,7 @@ mod warnings;
 
 use std::path::Path;
 
-pub use warnings::warnings;
+pub use warnings::{listed, warnings};
 
 use super::console;
 use super::grid::{grid, percent, signed};
@@ -12,6 +12,7 @@ use super::verdict;
 use crate::base::text::counted;
 use crate::game::BotId;
 use crate::results::kinds::Kind;
+use crate::results::settings::Settings;
 use crate::results::standings::{Figures, Forfeits, Meeting, Sequential, Tables};
 use crate::results::store::cells::decimal;
 use crate::results::store::{Manifest, Run};
@@ -31,7 +32,10 @@ pub fn roster(manifest: &Manifest, source: &str, here: &Path) -> String {
 
 /// The conditions of play, in one line.
 pub fn conditions(manifest: &Manifest) -> String {
-    let settings = &manifest.settings;
+    conditions_of(&manifest.settings)
+}
+
+pub fn conditions_of(settings: &Settings) -> String {
     let conditions = &settings.conditions;
     let mut parts = vec![
         format!("{} board", conditions.size),
@@ -53,6 +57,7 @@ pub fn terms(manifest: &Manifest) -> String {
         Kind::RoundRobin(_) => arithmetic(manifest),
         Kind::Contest(contest) => super::contest::terms(manifest, contest),
         Kind::Tuning(tuning) => super::tuning::terms(manifest, tuning),
+        Kind::League(league) => super::league::terms(league, manifest),
     };
     format!("{}\n{games}", conditions(manifest))
 }
@@ -91,6 +96,7 @@ pub fn print_results(overview: &Overview) -> anyhow::Result<()> {
         Findings::None => vec![standings(manifest, tables), head_to_head(manifest, tables)],
         Findings::Contest(sheet) => super::contest::results(overview, sheet),
         Findings::Tuning(progress) => super::tuning::results(progress),
+        Findings::League(table) => super::league::results(overview, table),
     };
     parts.extend([super::searches::table(overview)?, colours(tables)]);
     parts.extend([warnings::openings(tables), forfeits(run, tables)]);

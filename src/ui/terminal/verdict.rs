@@ -31,6 +31,7 @@ pub fn sentence(overview: &Overview) -> String {
         Findings::None => {}
         Findings::Contest(sheet) => return super::contest::sentence(overview, sheet),
         Findings::Tuning(progress) => return super::tuning::sentence(overview, progress),
+        Findings::League(table) => return super::league::sentence(overview, table),
     }
     let sentence = match &tables.tally.sequential {
         Some(test) => sequential::sentence(overview, test),

@@ -3,7 +3,7 @@
 use crate::base::text::counted;
 use crate::results::standings::{Meeting, Tables};
 use crate::results::store::Manifest;
-use crate::stats::rating::groups::{Group, groups};
+use crate::stats::rating::groups::groups;
 use crate::ui::terminal::verdict::AGAINST_REPEATS;
 
 const MOST_NAMED: usize = 5;
@@ -43,6 +43,8 @@ fn unbounded_gap(manifest: &Manifest, tables: &Tables) -> Option<String> {
     let groups = groups(manifest.bots.len(), &tables.tally.pairings.encounters());
     let ends = groups.iter().filter(|group| group.has_scored_outside != group.has_conceded_outside);
     let smallest = ends.min_by_key(|group| group.bots.len())?;
+    let names: Vec<&str> =
+        smallest.bots.iter().map(|&bot| manifest.bots[bot].name.as_str()).collect();
     let result = if smallest.won_every_game_outside() { "won" } else { "lost" };
     let others = match groups.len() {
         2 => String::new(),
@@ -50,15 +52,15 @@ fn unbounded_gap(manifest: &Manifest, tables: &Tables) -> Option<String> {
     };
     Some(format!(
         "{} {result} every game against the other bots, so the gap has no bound: it may be far wider than the Elo figures and their intervals show.{others} A bot of a strength in between would measure it.",
-        names(manifest, smallest)
+        listed(&names)
     ))
 }
 
-fn names(manifest: &Manifest, group: &Group) -> String {
-    let named = group.bots.iter().take(MOST_NAMED);
-    let mut names: Vec<String> = named.map(|&bot| manifest.bots[bot].name.clone()).collect();
-    if group.bots.len() > MOST_NAMED {
-        names.push(format!("{} more", group.bots.len() - MOST_NAMED));
+/// As in `a, b and c`, or `a, b and 7 more`.
+pub fn listed(all: &[&str]) -> String {
+    let mut names: Vec<String> = all.iter().take(MOST_NAMED).map(|&name| name.to_owned()).collect();
+    if all.len() > MOST_NAMED {
+        names.push(format!("{} more", all.len() - MOST_NAMED));
     }
     let last = names.pop().unwrap_or_default();
     if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }

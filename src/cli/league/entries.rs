@@ -1,0 +1,147 @@
+//! Changes who is in a league.
+
+use std::path::Path;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::base::error::refuse;
+use crate::base::text::{closest, indented, printable, shortened};
+use crate::bots::Conditions;
+use crate::bots::roster::{Bot, Entrant, Roster, freeze, get_ready};
+use crate::cli::announce_build;
+use crate::game::player::BotPlayer;
+use crate::game::{BotId, evidence};
+use crate::othello::Game;
+use crate::process::signals::Halt;
+use crate::results::kinds::league::{Anchor, League, Line, MOST_VERSIONS};
+use crate::ui::terminal::console;
+
+const FARTHEST_ANCHOR: f64 = 100_000.0;
+
+pub struct Register {
+    pub league: League,
+    pub bots: Vec<Bot>,
+}
+
+impl Register {
+    pub fn new(league: League, bots: Vec<Bot>) -> Result<Register> {
+        league.check_against(bots.len())?;
+        Ok(Register { league, bots })
+    }
+
+    /// Enters those that are new or changed, and that start. Returns what was passed over, and why.
+    pub fn enter(
+        &mut self,
+        named: Roster,
+        conditions: &Conditions,
+        folder: &Path,
+    ) -> Result<Vec<String>> {
+        let Roster { mut bots, mut skipped } = named;
+        let is_running = !self.bots.is_empty();
+        if is_running {
+            skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
+        }
+        freeze(&mut bots, conditions, folder)?;
+        bots.retain(|bot| {
+            self.latest(&bot.name).is_none_or(|latest| latest.version != bot.version)
+        });
+        if self.bots.len() + bots.len() > MOST_VERSIONS {
+            refuse!(
+                "a league takes at most {MOST_VERSIONS} versions, and this would have {}. Start another with the current bots.",
+                self.bots.len() + bots.len()
+            );
+        }
+        let entrants = get_ready(&mut bots, conditions, Some(folder), &announce_build)?;
+        let failures = entrants.par_iter().map(|entrant| why_not_starting(entrant, conditions));
+        for (bot, failure) in bots.into_iter().zip(failures.collect::<Result<Vec<_>>>()?) {
+            if let Some(account) = failure {
+                console::warn(format!(
+                    "{} could not start, and is left out:\n{}",
+                    bot.name,
+                    indented(&account)
+                ));
+                skipped.push(format!("{}, which could not start", bot.name));
+                continue;
+            }
+            let name = self.add(bot)?;
+            if is_running {
+                console::say(format!("Entered {name}"))?;
+            }
+        }
+        Ok(skipped)
+    }
+
+    /// Gives the name of the new version.
+    fn add(&mut self, mut bot: Bot) -> Result<&str> {
+        let lines = &mut self.league.lines;
+        let place = lines.iter().position(|line| line.name == bot.name).unwrap_or_else(|| {
+            lines.push(Line { name: bot.name.clone(), versions: Vec::new() });
+            lines.len() - 1
+        });
+        let id = BotId(self.bots.len());
+        lines[place].versions.push(id);
+        if let number @ 2.. = lines[place].versions.len() {
+            bot.name = format!("{}#{number}", bot.name);
+        }
+        if self.bots.iter().any(|earlier| earlier.name == bot.name) {
+            refuse!(
+                "the league already has a `{}`, since # numbers the versions. Enter this bot under another name, as NAME=BOT.",
+                bot.name
+            );
+        }
+        self.bots.push(bot);
+        Ok(&self.bots[id].name)
+    }
+
+    fn line(&self, name: &str) -> Option<&Line> {
+        self.league.lines.iter().find(|line| line.name == name)
+    }
+
+    fn latest(&self, name: &str) -> Option<&Bot> {
+        Some(&self.bots[*self.line(name)?.versions.last()?])
+    }
+
+    pub fn retire(&mut self, name: &str) -> Result<()> {
+        let versions = match self.line(name) {
+            Some(line) => line.versions.clone(),
+            None => vec![self.version(name, "--retire")?],
+        };
+        self.league.retired.extend(versions);
+        Ok(())
+    }
+
+    pub fn anchor(&mut self, argument: &str) -> Result<()> {
+        let parts = argument.rsplit_once('=').and_then(|(name, elo)| {
+            Some((name, elo.trim().parse().ok().filter(|elo: &f64| elo.abs() <= FARTHEST_ANCHOR)?))
+        });
+        let Some((name, elo)) = parts else {
+            refuse!(
+                "--anchor takes a bot's name and a rating within {FARTHEST_ANCHOR} of 0, such as greedy=1000."
+            );
+        };
+        self.league.anchor = Some(Anchor { bot: self.version(name.trim(), "--anchor")?, elo });
+        Ok(())
+    }
+
+    /// A first version goes by its plain name, or by that and `#1`.
+    fn version(&self, name: &str, option: &str) -> Result<BotId> {
+        let find = |name: &str| self.bots.iter().position(|bot| bot.name == name);
+        if let Some(place) = find(name).or_else(|| find(name.strip_suffix("#1")?)) {
+            return Ok(BotId(place));
+        }
+        let name = shortened(&printable(name), 100);
+        let advice = match closest(&name, self.bots.iter().map(|bot| bot.name.as_str())) {
+            Some(similar) => format!("Did you mean `{similar}`?"),
+            None => "Its standings.csv lists the names.".to_owned(),
+        };
+        refuse!("{option}: the league has no bot named `{name}`. {advice}")
+    }
+}
+
+fn why_not_starting(entrant: &Entrant, conditions: &Conditions) -> Result<Option<String>> {
+    let mut player = BotPlayer::new(entrant, conditions, None, Halt::default());
+    let failure = player.try_out()?;
+    player.retire();
+    Ok(failure.map(|failure| evidence::start_failure(&failure, &Game::new(conditions.size))))
+}

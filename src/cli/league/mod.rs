@@ -1,0 +1,154 @@
+//! `referee league`: enters new and changed bots in a standing league, and places them.
+
+mod entries;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+
+use self::entries::Register;
+use super::request::{Request, RunArguments, introduce};
+use super::{Status, session};
+use crate::base::error::refuse;
+use crate::base::text::shell_path;
+use crate::bots::roster::{Entry, Roster};
+use crate::engine::builtin::Builtin;
+use crate::game::opening::default_plies;
+use crate::results::kinds::Kind;
+use crate::results::kinds::league::{League, USUAL_WITHIN};
+use crate::results::openings::Openings;
+use crate::results::settings::Settings;
+use crate::results::store::{LiveFolder, Manifest, Run};
+use crate::tournament::{ChangedFiles, Plan};
+use crate::ui::terminal::summary;
+
+#[derive(Args)]
+#[group(skip)]
+#[command(
+    mut_arg("rounds", |rounds| rounds.help("The most pairs of games that this call may play")),
+    mut_arg("out", |out| out.hide(true)),
+    mut_arg("carry_on", |carry_on| carry_on.hide(true)),
+    mut_arg("keep_going", |keep_going| keep_going.hide(true)),
+    mut_arg("allow_changed", |allow_changed| allow_changed.hide(true))
+)]
+pub struct Arguments {
+    /// The league's folder. A new or empty one starts a league
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Bots, as for a plain run. Those that are new or have changed are entered
+    #[arg(value_name = "BOT", value_hint = clap::ValueHint::AnyPath)]
+    bots: Vec<String>,
+    /// Play until each current bot's 95% interval is within this much of its rating
+    #[arg(long, value_name = "ELO", default_value_t = USUAL_WITHIN, allow_negative_numbers = true)]
+    within: f64,
+    /// Stop a bot playing: all its versions, or one such as mine#2; can be repeated
+    #[arg(long, value_name = "NAME")]
+    retire: Vec<String>,
+    /// Shift the ratings, from now on, so that this version has this one
+    #[arg(long, value_name = "NAME=ELO")]
+    anchor: Option<String>,
+    #[command(flatten)]
+    shared: RunArguments,
+}
+
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let Arguments { folder: path, bots, within, retire, anchor, shared } = arguments;
+    if shared.run.out.is_some() || shared.run.carry_on {
+        refuse!("a league always carries on in its own folder. Drop --out and --continue.");
+    }
+    let rounds = shared.run.rounds;
+    let (folder, stored) = open(&path)?;
+    let before = match stored.as_ref().map(|stored| &stored.settings.kind) {
+        None => League::default(),
+        Some(Kind::League(league)) => league.clone(),
+        Some(other) => {
+            refuse!("{} holds {}, not a league. Name another folder.", path.display(), other.name())
+        }
+    };
+    let mut request =
+        shared.load_over(stored.as_ref().map(|stored| &stored.settings.conditions))?;
+    request.run.rounds = rounds;
+    request.run.out = Some(path.clone());
+    request.run.carry_on = true;
+    let (mut settings, book) =
+        request.settings(Kind::League(League { within, ..before.clone() }), None)?;
+    if let Some(stored) = &stored {
+        keep_terms(&mut settings, &stored.settings, &request, &path)?;
+    }
+
+    let old_bots = stored.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
+    let mut register = Register::new(League { within, ..before.clone() }, old_bots)?;
+    let named = gather(&bots, &request, stored.is_none())?;
+    let skipped = register.enter(named, &settings.conditions, folder.path())?;
+    retire.iter().try_for_each(|name| register.retire(name))?;
+    anchor.iter().try_for_each(|anchor| register.anchor(anchor))?;
+    let Register { mut league, bots } = register;
+    if bots.len() < 2 {
+        refuse!(
+            "{} holds no league yet, and one starts with two bots that can play. Try `referee league {} mine.py greedy`.",
+            path.display(),
+            shell_path(&path)
+        );
+    }
+    // The same command again finishes a call that was cut short, with the games that it would have had.
+    let is_same_call = League { anchor: before.anchor, ..league.clone() } == before;
+    league.call = before.call.filter(|call| is_same_call && call.games.is_none());
+    settings.kind = Kind::League(league);
+
+    let mut manifest = Manifest::new(settings, bots);
+    manifest.skipped = skipped;
+    if stored.is_none() {
+        introduce(&manifest, "in a new league")?;
+    }
+    let book = book.filter(|_| stored.is_none());
+    let changed_files = ChangedFiles::RefuseIfPlaying;
+    session::play(Plan { folder, manifest, stored, book, changed_files }, &request.running)
+}
+
+fn open(path: &Path) -> Result<(LiveFolder, Option<Manifest>)> {
+    if Run::exists_in(path) {
+        return LiveFolder::open(path).map(|(folder, stored)| (folder, Some(stored)));
+    }
+    let names_a_bot = path.to_str().is_some_and(Builtin::is_named_by) && !path.exists();
+    if path.is_file() || names_a_bot || LiveFolder::is_anothers(path) {
+        refuse!(
+            "{} is neither a league nor an empty folder. Name the league's folder first, as in `referee league ladder {}`.",
+            path.display(),
+            shell_path(path)
+        );
+    }
+    Ok((LiveFolder::create(Some(path))?, None))
+}
+
+/// Whatever was not given is as the league has it, and whatever was must agree.
+fn keep_terms(
+    settings: &mut Settings,
+    stored: &Settings,
+    request: &Request,
+    path: &Path,
+) -> Result<()> {
+    let usual = Openings::Seeded { plies: default_plies(settings.conditions.size) };
+    if request.openings.opening_plies.is_none() && settings.openings == usual {
+        settings.openings = stored.openings.clone();
+    }
+    settings.record_moves |= stored.record_moves;
+    if let Some(difference) = settings.difference_from(stored) {
+        refuse!(
+            "the league in {} differs in its {difference}: it has {}. Games under other terms cannot be rated with its own. Leave that option out, or start another league.",
+            path.display(),
+            summary::conditions_of(stored)
+        );
+    }
+    Ok(())
+}
+
+/// The tables of `referee.toml` start a league, but nothing enters one unasked.
+fn gather(arguments: &[String], request: &Request, is_new: bool) -> Result<Roster> {
+    let config = &request.config;
+    let entries: Vec<Entry> = match arguments {
+        [] if is_new => config.bots.clone(),
+        _ => arguments.iter().map(|argument| config.entry(argument)).collect(),
+    };
+    Roster::assemble(&entries, &request.conditions)
+}
