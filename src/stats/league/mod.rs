@@ -10,7 +10,8 @@ use nalgebra::DVector;
 
 use self::ladder::Ladder;
 use super::NotConverged;
-use super::rating::fit::{Fit, Spread};
+use super::elo::PER_LOG_ODDS;
+use super::rating::fit::{Centre, Fit, Spread};
 use super::rating::groups::linked;
 use super::rating::{Encounter, Field, Rating, reach};
 
@@ -57,6 +58,8 @@ pub struct Placing<'a> {
     pub ratings: Vec<Option<Rating>>,
     /// `None` for a bot that is not current.
     pub places: Vec<Option<Place>>,
+    /// The bots whose mean the ratings are against, if that is not the whole field.
+    pub core: Option<Vec<usize>>,
     ladder: Ladder,
     needs: Vec<Need>,
 }
@@ -86,6 +89,7 @@ impl League<'_> {
                 .collect(),
             ladder: Ladder::new(self, &ratings),
             ratings,
+            core: None,
             needs: Vec::new(),
         };
         if let Some(fit) = &fit {
@@ -111,21 +115,36 @@ impl League<'_> {
 impl Placing<'_> {
     fn judge(&mut self, field: &Field, fit: &Fit) {
         let within = self.league.within;
-        let member = |bot: usize| field.members.partition_point(|&member| member < bot);
-        let everyone = fit.centre_of(&(0..field.members.len()).collect::<Vec<_>>());
-        for neighbours in self.ladder.neighbourhoods() {
-            let own = fit.centre_of(&neighbours.iter().map(|&bot| member(bot)).collect::<Vec<_>>());
-            let is_adrift = reach(own.variance()) > MOST_LASTING_DOUBT * within;
-            let centre = if is_adrift { &own } else { &everyone };
+        let centre_of = |bots: &[usize]| {
+            fit.centre_of(&bots.iter().map(|&bot| field.member(bot)).collect::<Vec<_>>())
+        };
+        let are_adrift = |one: &Centre, other: &Centre| {
+            reach(one.variance_from(other)) > MOST_LASTING_DOUBT * within
+        };
+        let neighbourhoods = self.ladder.neighbourhoods();
+        let mut middle = centre_of(&field.members);
+        // The rating of a bot that wins every game is a guess, which must not blur everyone else's.
+        if let Some(largest) = neighbourhoods.iter().max_by_key(|bots| bots.len())
+            && largest.len() > 1
+            && are_adrift(&centre_of(largest), &middle)
+        {
+            middle = centre_of(largest);
+            self.core = Some(largest.clone());
+            self.measure_from(&middle, field, fit);
+        }
+        for neighbours in &neighbourhoods {
+            let own = centre_of(neighbours);
+            let is_adrift = are_adrift(&own, &middle);
+            let centre = if is_adrift { &own } else { &middle };
             for &bot in neighbours.iter().filter(|&&bot| self.league.roles[bot] == Role::Current) {
-                let (response, variance) = fit.lead_over(member(bot), centre);
-                let place = if reach(fit.variance(member(bot))) <= within {
+                let (response, variance) = fit.lead_over(field.member(bot), centre);
+                let place = if reach(fit.lead_over(field.member(bot), &middle).1) <= within {
                     Place::Within
                 } else if let Some(nearest) = self.ladder.far_from(bot) {
                     Place::FarFrom(nearest)
                 } else if neighbours.len() == 1 {
                     Place::WithoutOpponents
-                } else if is_adrift && reach(variance) <= within {
+                } else if reach(variance) <= within {
                     Place::AmongNeighbours
                 } else {
                     let response = by_bot(&response, field, self.ratings.len());
@@ -134,6 +153,16 @@ impl Placing<'_> {
                 };
                 self.places[bot] = Some(place);
             }
+        }
+    }
+
+    fn measure_from(&mut self, centre: &Centre, field: &Field, fit: &Fit) {
+        for (bot, rating) in self.ratings.iter_mut().enumerate() {
+            let Some(rating) = rating else { continue };
+            let reach = reach(fit.lead_over(field.member(bot), centre).1);
+            rating.elo -= centre.strength * PER_LOG_ODDS;
+            rating.low = rating.low.map(|_| rating.elo - reach);
+            rating.high = rating.high.map(|_| rating.elo + reach);
         }
     }
 }

@@ -70,7 +70,11 @@ impl Fit {
     pub fn centre_of(&self, bots: &[usize]) -> Centre {
         let mut shares = DVector::zeros(self.strengths.len());
         bots.iter().for_each(|&bot| shares[bot] = 1.0 / bots.len() as f64);
-        Centre { response: &self.response * &shares, noise: &self.noise * &shares }
+        Centre {
+            strength: self.strengths.dot(&shares),
+            response: &self.response * &shares,
+            noise: &self.noise * &shares,
+        }
     }
 
     /// How the lead of `bot` over `centre` moves with each bot's points, and that lead's variance.
@@ -83,13 +87,14 @@ impl Fit {
 
 /// The average strength of some bots.
 pub struct Centre {
+    pub strength: f64,
     response: DVector<f64>,
     noise: DVector<f64>,
 }
 
 impl Centre {
-    pub fn variance(&self) -> f64 {
-        self.response.dot(&self.noise).max(0.0)
+    pub fn variance_from(&self, other: &Centre) -> f64 {
+        (&self.response - &other.response).dot(&(&self.noise - &other.noise)).max(0.0)
     }
 }
 

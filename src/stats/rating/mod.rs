@@ -88,6 +88,10 @@ impl Field {
         Field { bots, members, encounters }
     }
 
+    pub fn member(&self, bot: usize) -> usize {
+        self.members.partition_point(|&member| member < bot)
+    }
+
     /// Games must link all members.
     pub fn fit(&self, spread: Spread) -> Result<Fit, NotConverged> {
         Fit::new(&self.encounters, &vec![None; self.members.len()], spread)

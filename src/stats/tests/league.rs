@@ -18,6 +18,7 @@ struct Imagined {
     played: BTreeMap<[usize; 2], Pairs>,
     ratings: Vec<Rating>,
     places: Vec<Option<Place>>,
+    core: Option<Vec<usize>>,
 }
 
 impl Imagined {
@@ -43,6 +44,7 @@ impl Imagined {
                 assert!(!placing.places.contains(&Some(Place::Wanted)));
                 self.ratings = placing.ratings.iter().map(|rating| rating.unwrap()).collect();
                 self.places = placing.places;
+                self.core = placing.core;
                 return games;
             }
             games += 2 * batch.len();
@@ -56,7 +58,9 @@ impl Imagined {
     }
 
     fn is_covered(&self, bot: usize) -> bool {
-        let truth = self.elos[bot] - self.elos.iter().sum::<f64>() / self.elos.len() as f64;
+        let field = self.core.clone().unwrap_or_else(|| (0..self.elos.len()).collect());
+        let mean = field.iter().map(|&bot| self.elos[bot]).sum::<f64>() / field.len() as f64;
+        let truth = self.elos[bot] - mean;
         let Rating { low, high, .. } = self.ratings[bot];
         low.is_none_or(|low| low <= truth) && high.is_none_or(|high| truth <= high)
     }
@@ -139,10 +143,15 @@ fn a_circle_of_equals_is_rated_level() {
 #[test]
 fn a_bot_far_from_the_rest_is_placed_after_500_games() {
     let mut dice = Dice::new(2);
-    let mut league = Imagined::spread(&mut dice, 5, 200.0);
-    league.enter(&[1000.0], &mut dice);
-    assert!(matches!(league.places[5], Some(Place::FarFrom(_))));
-    assert_eq!(league.games_of(5), 500);
+    let mut covered = Vec::new();
+    for far in [800.0, 1000.0, -1500.0].repeat(50) {
+        let mut league = Imagined::spread(&mut dice, 4, 150.0);
+        league.enter(&[far], &mut dice);
+        assert!(matches!(league.places[4], Some(Place::FarFrom(_))));
+        assert_eq!((league.games_of(4), &league.places[..4]), (500, &[Some(Place::Within); 4][..]));
+        covered.extend((0..5).map(|bot| league.is_covered(bot)));
+    }
+    expect_coverage("with a bot far from the rest", &covered);
 }
 
 #[test]
@@ -150,13 +159,17 @@ fn play_ends_where_no_game_can_meet_the_target() {
     let mut dice = Dice::new(3);
     let mut split = Imagined::default();
     assert!(split.enter(&[0.0, 30.0, 3000.0, 3030.0], &mut dice) < 1000);
-    assert_eq!(split.places, [Some(Place::AmongNeighbours); 4]);
+    let count = |place| split.places.iter().filter(|&&found| found == Some(place)).count();
+    assert_eq!([Place::Within, Place::AmongNeighbours].map(count), [2, 2]);
 
     // A bot that retired after one pair leaves the field's average in doubt for good.
     let mut vague = Imagined { elos: vec![0.0], roles: vec![Role::Retired], ..Imagined::default() };
     vague.played.insert([0, 1], Pairs::unrelated([0, 0, 1, 0, 0]));
     assert!(vague.enter(&[0.0, 0.0], &mut dice) < 200);
-    assert_eq!(vague.places[1], Some(Place::AmongNeighbours));
+    assert_eq!(
+        (vague.places[1], vague.core.map(|core| core.len())),
+        (Some(Place::Within), Some(2))
+    );
 }
 
 #[test]

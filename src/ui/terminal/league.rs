@@ -131,7 +131,12 @@ pub fn remarks(overview: &Overview, table: &Table) -> Vec<String> {
             "could not start, and sat out this call. Those games count in nobody's rating. Mend the cause, or use --retire.",
         ),
     ];
-    far.chain(groups.into_iter().flatten()).collect()
+    let mean = table.core.as_ref().map(|core| {
+        let is_outside = |bot: &BotId| table.ratings[*bot].is_some() && !core.contains(&bot.0);
+        let names: Vec<&str> = bots().filter(is_outside).map(name).collect();
+        format!("The field's mean leaves out {}, as that gap is too uncertain.", listed(&names))
+    });
+    far.chain(groups.into_iter().flatten()).chain(mean).collect()
 }
 
 pub fn sentence(overview: &Overview, table: &Table) -> String {
@@ -150,7 +155,7 @@ pub fn sentence(overview: &Overview, table: &Table) -> String {
             format!("Every current bot is placed to within {within} Elo.")
         }
         (0, placed) => format!(
-            "{placed} of the {} are placed to within {within} Elo, and the others as well as games can place them.",
+            "Placed to within {within} Elo: {placed} of the {}. More games would not place the rest.",
             counted(current.len(), "current bot")
         ),
         (wanted, _) => format!(

@@ -32,6 +32,8 @@ pub struct Table {
     pub states: Vec<State>,
     /// By bot, shifted to the anchor.
     pub ratings: Vec<Option<Rating>>,
+    /// The bots whose mean the intervals are against, if that is not the whole field.
+    pub core: Option<Vec<usize>>,
     /// The games that the ratings rest on.
     pub encounters: Vec<Encounter>,
 }
@@ -167,7 +169,7 @@ impl Planner for Organiser {
         }
         let ratings = self.anchored(&placing.ratings);
         let lines = self.league.lines.clone();
-        self.table = Arc::new(Table { lines, states, ratings, encounters });
+        self.table = Arc::new(Table { lines, states, ratings, core: placing.core, encounters });
 
         // Each pair has a round, and so an opening, of its own.
         let first_round = (self.call.first_game + self.planned_games).div_ceil(2);
