@@ -74,6 +74,10 @@ impl Config {
         })
     }
 
+    pub fn fall_back_on(&mut self, stored: &Conditions) {
+        self.game.fill_in(GameOptions::giving(stored), Path::new("."));
+    }
+
     pub fn conditions(&self, mut flags: GameOptions) -> Result<Conditions> {
         flags.fill_in(self.game.clone(), folder_of(&self.path));
         flags.conditions()

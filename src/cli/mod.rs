@@ -5,6 +5,7 @@ mod check;
 mod config;
 mod export;
 mod human;
+mod league;
 mod merge;
 mod new;
 mod openings;
@@ -20,6 +21,7 @@ mod session;
 mod solve;
 mod tune;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -51,6 +53,8 @@ enum Command {
     Check(check::Arguments),
     /// Find better values for a bot's parameters
     Tune(Box<tune::Arguments>),
+    /// Enter new and changed bots in a standing league, and place them
+    League(Box<league::Arguments>),
     /// Finish an interrupted run, or extend a finished one
     Resume(resume::Arguments),
     /// Rebuild standings, pairings and report.html from games.csv
@@ -93,7 +97,13 @@ enum Status {
 /// for the built-in bots, so it should be all that a `main` function does.
 pub fn main() -> ExitCode {
     crate::process::begin();
-    let status = dispatch(Cli::parse()).unwrap_or_else(|error| {
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() {
+            mention_hidden_file();
+        }
+        error.exit()
+    });
+    let status = dispatch(cli).unwrap_or_else(|error| {
         if error.is::<Interrupted>() {
             console::note("Interrupted.");
             return Status::Interrupted;
@@ -101,7 +111,21 @@ pub fn main() -> ExitCode {
         console::note(format!("error: {error:#}"));
         if error.is::<BadInput>() { Status::BadInput } else { Status::Failed }
     });
+    if status == Status::BadInput {
+        mention_hidden_file();
+    }
     ExitCode::from(status as u8)
+}
+
+/// A command hides a bot's file or folder of the same name.
+fn mention_hidden_file() {
+    let word = std::env::args_os().nth(1).and_then(|word| word.into_string().ok());
+    let is_both = |word: &String| Command::has_subcommand(word) && Path::new(word).exists();
+    if let Some(word) = word.filter(is_both) {
+        console::note(format!(
+            "`{word}` is a command. To enter the bot of that name, write ./{word}"
+        ));
+    }
 }
 
 fn dispatch(cli: Cli) -> Result<Status> {
@@ -110,6 +134,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::New(arguments)) => new::run(&arguments),
         Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Tune(arguments)) => tune::run(*arguments),
+        Some(Command::League(arguments)) => league::run(*arguments),
         Some(Command::Resume(arguments)) => resume::run(&arguments),
         Some(Command::Report(arguments)) => report::run(&arguments),
         Some(Command::Replay(arguments)) => replay::run(&arguments),

@@ -148,6 +148,26 @@ impl RunningOptions {
 }
 
 impl GameOptions {
+    pub fn giving(conditions: &Conditions) -> GameOptions {
+        let (move_time, tc) = match conditions.time {
+            TimeControl::MoveTime(limit) => (Some(limit), None),
+            TimeControl::Tc(clock) => (None, Some(clock)),
+        };
+        GameOptions {
+            size: Some(conditions.size),
+            move_time,
+            tc,
+            time_margin: Some(conditions.time_margin),
+            startup_time: Some(conditions.startup_time),
+            memory: conditions.memory_bytes.map(Memory),
+            restart: conditions.restart,
+            send_clock: conditions.send_clock,
+            sandbox: conditions.sandbox,
+            sandbox_read: conditions.sandbox_read.clone(),
+            driver: None,
+        }
+    }
+
     pub fn fill_in(&mut self, file: GameOptions, base: &Path) {
         if self.move_time.is_none() && self.tc.is_none() {
             (self.move_time, self.tc) = (file.move_time, file.tc);

@@ -46,8 +46,14 @@ pub struct Request {
 
 impl RunArguments {
     pub fn load(self) -> Result<Request> {
+        self.load_over(None)
+    }
+
+    /// Conditions that neither a flag nor a key gives are taken from `stored`.
+    pub fn load_over(self, stored: Option<&Conditions>) -> Result<Request> {
         let RunArguments { config, mut run, mut openings, game, mut running } = self;
-        let config = config.load()?;
+        let mut config = config.load()?;
+        stored.into_iter().for_each(|stored| config.fall_back_on(stored));
         run.fill_in(config.run.clone(), folder_of(&config.path));
         openings.fill_in(config.openings.clone(), folder_of(&config.path));
         running.fill_in(&config.running);

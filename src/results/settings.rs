@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::kinds::league::MOST_VERSIONS;
 use super::kinds::{Kind, Shard};
 use super::openings::Openings;
 use crate::base::error::refuse;
@@ -76,10 +77,9 @@ impl Settings {
     }
 
     pub fn check_bot_count(&self, bots: usize) -> Result<()> {
-        if !(2..=MOST_BOTS).contains(&bots) {
-            refuse!(
-                "a run takes from 2 to {MOST_BOTS} bots, and this one has {bots}. Split the field."
-            );
+        let most = if matches!(self.kind, Kind::League(_)) { MOST_VERSIONS } else { MOST_BOTS };
+        if !(2..=most).contains(&bots) {
+            refuse!("a run takes from 2 to {most} bots, and this one has {bots}. Split the field.");
         }
         if self.sprt().is_some() && bots != 2 {
             refuse!(

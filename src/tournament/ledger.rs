@@ -117,7 +117,10 @@ impl<'a> Overview<'a> {
         planned_games: Option<u64>,
         is_complete: bool,
     ) -> Result<Overview<'a>> {
-        let mut tables = Tables::new(tally)?;
+        let mut tables = match &findings {
+            Findings::League(table) => Tables::rated(tally, &table.ratings, &table.encounters)?,
+            _ => Tables::new(tally)?,
+        };
         if let Some(places) = findings.places() {
             tables.rank_as(&places);
         }

@@ -64,6 +64,7 @@ pub fn run(plan: Plan, listener: &mut dyn Listener) -> Result<Finished> {
         Some(stored) => reopen(&folder, &mut run, stored, listener)?,
         None => Ledger::fill(&run, |_| Ok(None))?,
     };
+    note_place(&mut run, &ledger);
     let is_over =
         stored.is_some() && (ledger.tally.ends_the_run() || ledger.view(&run).is_complete());
     let unbuilt = run.manifest.clone();
@@ -106,11 +107,20 @@ pub fn run(plan: Plan, listener: &mut dyn Listener) -> Result<Finished> {
             return Err(error);
         }
         (Err(cause), _) if !cause.is::<Interrupted>() => Err(cause),
+        (Ok(()), Ok(())) if !ledger.tally.ends_the_run() && note_place(&mut run, &ledger) => {
+            run.save_manifest().map(|()| false)
+        }
         (outcome, closed) => closed.map(|()| outcome.is_err()),
     };
     let is_interrupted =
         is_interrupted.map_err(|cause| Stopped { cause, folder: run.folder.clone() })?;
     Ok(Finished { folder, run, ledger, is_interrupted })
+}
+
+/// Returns whether the kind of run keeps its place in the manifest.
+fn note_place(run: &mut Run, ledger: &Ledger) -> bool {
+    let kind = ledger.scheduler.lock().outlook().kind_to_store();
+    kind.map(|kind| run.manifest.settings.kind = kind).is_some()
 }
 
 fn reopen(
@@ -182,13 +192,14 @@ impl Job<'_> {
         machine::make_room_for(settings.capacity.processes());
         let Ledger { tally, scheduler } = ledger;
         let is_in_blocks = entrants.len() > 2 && !settings.counts_in_order();
+        let trials = if scheduler.lock().outlook().needs_trials() { entrants.len() } else { 0 };
         let shared = Shared {
             settings,
             book,
             entrants,
             logs: entrants.keys().map(|&bot| (bot, Arc::new(Log::new(run, bot)))).collect(),
             queue: Queue::new(scheduler, is_in_blocks.then_some(workers)),
-            untried: Mutex::new(entrants.keys().rev().copied().collect()),
+            untried: Mutex::new(entrants.keys().rev().take(trials).copied().collect()),
             start_failures: OnceLock::new(),
             follows_moves: settings.record_moves || listener.wants_moves(),
             in_play: (0..workers).map(|_| Mutex::default()).collect(),
@@ -203,7 +214,7 @@ impl Job<'_> {
                     .spawn_scoped(scope, move || worker::work(shared, index, &sender))
                     .context("cannot start a thread")?;
             }
-            let failures = await_trials(entrants.len(), &receiver)?;
+            let failures = await_trials(trials, &receiver)?;
             judge_trials(&run.manifest, &failures, listener)?;
             // Only now: bots that do not start have played nothing, and leave a stored run as it was.
             stored.map_or(Ok(()), |stored| save_if_changed(run, stored))?;

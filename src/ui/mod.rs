@@ -19,8 +19,8 @@ pub fn write_files(overview: &Overview) -> Result<()> {
     tables::standings::standings(overview).save(&folder.join("standings.csv"))?;
     tables::standings::pairings(overview).save(&folder.join("pairings.csv"))?;
     match &overview.findings {
-        Findings::None => {}
         Findings::Tuning(progress) => tables::tuning::save(progress, folder)?,
+        Findings::None | Findings::League(_) => {}
         Findings::Contest(sheet) => tables::matches::matches(&overview.run.manifest, sheet)
             .save(&folder.join(tables::matches::MATCHES))?,
     }

@@ -1,6 +1,7 @@
 //! The kinds of run, each with the settings that only it has.
 
 mod contest;
+pub mod league;
 mod numbering;
 mod round_robin;
 mod tuning;
@@ -21,6 +22,7 @@ pub enum Kind {
     RoundRobin(RoundRobin),
     Contest(Contest),
     Tuning(Tuning),
+    League(league::League),
 }
 
 impl Kind {
@@ -30,6 +32,7 @@ impl Kind {
             Kind::RoundRobin(_) => "a plain run",
             Kind::Contest(contest) => contest.name(),
             Kind::Tuning(_) => "a tuning",
+            Kind::League(_) => "a league",
         }
     }
 
@@ -43,8 +46,8 @@ impl Kind {
     /// Whether more `--rounds` only add games, and change none that has been played.
     pub fn can_be_extended(&self) -> bool {
         match self {
-            Kind::RoundRobin(_) => true,
             Kind::Contest(_) | Kind::Tuning(_) => false,
+            Kind::RoundRobin(_) | Kind::League(_) => true,
         }
     }
 
@@ -53,6 +56,7 @@ impl Kind {
             Kind::RoundRobin(round_robin) => round_robin.check(settings),
             Kind::Contest(contest) => contest.check(settings),
             Kind::Tuning(tuning) => tuning.check(settings),
+            Kind::League(league) => league::check_within(league.within),
         }
     }
 
@@ -62,6 +66,7 @@ impl Kind {
             (Kind::RoundRobin(ours), Kind::RoundRobin(theirs)) => ours.difference_from(theirs),
             (Kind::Contest(ours), Kind::Contest(theirs)) => ours.difference_from(theirs),
             (Kind::Tuning(ours), Kind::Tuning(theirs)) => ours.difference_from(theirs),
+            (Kind::League(_), Kind::League(_)) => None,
             _ => Some("kind of run"),
         }
     }

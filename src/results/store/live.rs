@@ -71,6 +71,11 @@ impl LiveFolder {
         Ok(folder.provisional(made))
     }
 
+    /// Whether the folder holds files, and no referee has ever taken it.
+    pub fn is_anothers(path: &Path) -> bool {
+        !path.join(LOCK).exists() && entries(path).next().is_some()
+    }
+
     /// Like `create`, but also takes over from a `merge` that was killed.
     pub fn create_for_merge(out: &Path) -> Result<LiveFolder> {
         let folder = match out.join(MERGING).exists() {

@@ -1,6 +1,7 @@
 //! Which games a run plays. Each kind of run has a scheduler, behind one interface.
 
 pub mod contest;
+pub mod league;
 mod round_robin;
 mod stages;
 pub mod tuning;
@@ -60,6 +61,16 @@ pub trait Outlook {
         true
     }
 
+    /// Whether those bots are started once before the first game.
+    fn needs_trials(&self) -> bool {
+        true
+    }
+
+    /// The kind's settings as `run.json` should now have them, if it keeps its place there.
+    fn kind_to_store(&self) -> Option<Kind> {
+        None
+    }
+
     /// For a game that it has planned.
     fn values(&self, _: &Fixture) -> ByColor<Option<Values>> {
         ByColor::default()
@@ -80,6 +91,7 @@ pub enum Findings {
     None,
     Contest(contest::Scoresheet),
     Tuning(tuning::Progress),
+    League(Arc<league::Table>),
 }
 
 impl Findings {
@@ -99,5 +111,6 @@ pub fn for_run(manifest: &Manifest) -> Result<Box<dyn Scheduler>> {
         Kind::RoundRobin(_) => Box::new(round_robin::RoundRobin::new(manifest)?),
         Kind::Contest(settings) => contest::scheduler(settings, manifest)?,
         Kind::Tuning(settings) => tuning::scheduler(settings, manifest)?,
+        Kind::League(settings) => league::scheduler(settings, manifest)?,
     })
 }

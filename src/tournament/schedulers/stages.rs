@@ -21,6 +21,12 @@ pub trait Planner: Outlook + Send {
     /// Told a whole stage's games at once, in the order of their numbers.
     fn learn(&mut self, result: &GameResult) -> Result<()>;
 
+    /// Asked once, with the count of stored games from the first number on. If they need not be
+    /// planned again, it gives the number of the next game, and is told them as they are.
+    fn plans_from(&mut self, _stored_games: u64) -> Option<u64> {
+        None
+    }
+
     /// The next stage; empty when the run is over. Pairs of the same bots should stand together.
     fn plan(&mut self) -> Result<Vec<Pair>>;
 }
@@ -104,6 +110,12 @@ impl<P: Planner> Scheduler for Stages<P> {
 
     fn catch_up(&mut self) -> Result<()> {
         self.has_caught_up = true;
+        if let Some(number) = self.planner.plans_from(self.waiting.len() as u64) {
+            let stored = std::mem::take(&mut self.waiting);
+            stored.values().try_for_each(|result| self.planner.learn(result))?;
+            self.first_number = number;
+            self.next_number = number;
+        }
         self.begin_stage()?;
         self.advance()
     }

@@ -2,6 +2,7 @@
 
 pub mod export;
 pub mod json;
+mod league;
 pub mod matches;
 pub mod mistakes;
 pub mod standings;

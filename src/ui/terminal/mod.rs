@@ -3,6 +3,7 @@
 pub mod console;
 mod contest;
 pub mod grid;
+pub mod league;
 pub mod narration;
 pub mod progress;
 pub mod reporter;
