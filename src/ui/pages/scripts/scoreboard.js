@@ -58,7 +58,7 @@ export function soFar(run, game, known) {
   const stage = begun.filter((match) => match.stage === current.stage && match.names.length === 2);
   const start = Math.max(0, Math.min(stage.indexOf(current) - room / 2 + 1, stage.length - room));
   const boxes = html("div", { class: "matches" }, ...stage.slice(start, start + room).map(veiled).map(matchBox));
-  return [boxes, ...ranking("So far", "Matches", totalled(gains), MOST_ROWS / 2 + 1)];
+  return [boxes, ...ranking("So far", "Matches", totalled(gains), MOST_ROWS / 2)];
 }
 
 /** The top left of the page's first table. */
