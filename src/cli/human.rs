@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::base::text::shortened;
+use crate::engine::builtin::hint;
 use crate::game::player::{Choice, Player};
 use crate::othello::{Color, Square};
 use crate::process::signals::Halt;
@@ -95,13 +96,19 @@ impl Player for Human<'_> {
                 position.turn(),
                 position.turn().mark()
             ))?;
+            if ["hint", "?"].contains(&text.to_lowercase().as_str())
+                && let Some(square) = hint(position)
+            {
+                console::say(format!("Hint: try {square}."))?;
+                continue;
+            }
             match text.parse::<Square>().map(|square| (square, position.flips(square))) {
                 Ok((_, Err(why))) if self.is_practice => {
                     console::say(format!("That is illegal: {why}. Try again."))?
                 }
                 Ok((square, _)) => return Ok(Choice::Move(square, Duration::ZERO)),
-                Err(hint) => console::say(format!(
-                    "\"{}\" is not a square: {hint}. Type quit to stop.",
+                Err(why) => console::say(format!(
+                    "\"{}\" is not a square: {why}. Type hint for a good move, or quit to stop.",
                     shortened(&text, 20)
                 ))?,
             }

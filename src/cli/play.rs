@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::config::ConfigOption;
+use super::config::{Config, ConfigOption};
 use super::human::{Human, Keyboard, Quit};
 use super::options::GameOptions;
 use super::{Status, announce_build, take_charge_of_processes};
@@ -11,6 +11,8 @@ use crate::base::error::refuse;
 use crate::base::seed;
 use crate::bots::Conditions;
 use crate::bots::roster::{Entrant, get_ready};
+use crate::engine::builtin::Builtin;
+use crate::engine::level::Level;
 use crate::game::evidence;
 use crate::game::player::{BotPlayer, Player};
 use crate::game::{self, Fixture, Setup};
@@ -22,7 +24,7 @@ use crate::ui::web::play::{Host, Opponent};
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// A bot, written as for a tournament, or `human` for two people
+    /// A bot, written as for a tournament, such as level:3, or `human` for two people
     #[arg(default_value = "random", value_hint = clap::ValueHint::AnyPath)]
     opponent: String,
     /// Your side [default: asked in the terminal, black in the browser]
@@ -55,15 +57,12 @@ enum Side {
 pub fn run(arguments: Arguments) -> Result<Status> {
     let config = arguments.config.load()?;
     let conditions = config.conditions(arguments.game)?;
-    let bot = (arguments.opponent != "human")
-        .then(|| config.single_bot(&arguments.opponent, &conditions))
-        .transpose()?;
-    let sizes = Size::ALL
-        .into_iter()
-        .filter(|&size| bot.as_ref().is_none_or(|bot| bot.check_size(size).is_ok()))
-        .collect();
     take_charge_of_processes()?;
-    let entrant = get_ready(&mut Vec::from_iter(bot), &conditions, None, &announce_build)?.pop();
+    let opponent = match arguments.opponent.as_str() {
+        "human" => Opponent { entrant: None, sizes: Size::ALL.into() },
+        bot => prepare(bot, &config, &conditions)?,
+    };
+    let entrant = &opponent.entrant;
     let mut player = entrant.as_ref().map(|entrant| started(entrant, &conditions)).transpose()?;
     let color = arguments
         .color
@@ -73,12 +72,15 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     if arguments.web {
         // Each game on the page starts a process for its own board size.
         drop(player);
-        let host = Host {
-            opponents: vec![Opponent { entrant, sizes }],
-            conditions: &conditions,
-            color: color.unwrap_or(Color::Black),
-            seed,
-        };
+        let mut opponents = vec![opponent];
+        let full_size = Conditions { size: Size::Eight, ..conditions.clone() };
+        for level in Level::all().map(|level| Builtin::Level(level).to_string()) {
+            if opponents[0].name() != Some(&level) {
+                opponents.push(prepare(&level, &config, &full_size)?);
+            }
+        }
+        let host =
+            Host { opponents, conditions: &conditions, color: color.unwrap_or(Color::Black), seed };
         host.serve(arguments.port.unwrap_or(0), |address| {
             console::say(format!("Open {address} to play. Ctrl-C stops the server."))
         })?;
@@ -96,6 +98,13 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         outcome => outcome,
     }?;
     Ok(Status::Done)
+}
+
+fn prepare(bot: &str, config: &Config, conditions: &Conditions) -> Result<Opponent> {
+    let bot = config.single_bot(bot, conditions)?;
+    let sizes = Size::ALL.into_iter().filter(|&size| bot.check_size(size).is_ok()).collect();
+    let entrant = get_ready(&mut [bot], conditions, None, &announce_build)?.pop();
+    Ok(Opponent { entrant, sizes })
 }
 
 fn started<'a>(entrant: &'a Entrant, conditions: &'a Conditions) -> Result<BotPlayer<'a>> {
@@ -121,6 +130,7 @@ fn in_terminal(
         (None, Some(_)) => keyboard.ask_color()?,
         (color, _) => color.unwrap_or(Color::Black),
     };
+    console::say("Type a square such as d3, hint for a good move, or quit.")?;
     let [mut person, mut second_person] = [(); 2].map(|()| Human { keyboard, is_practice });
     let opponent: &mut dyn Player = match bot {
         Some(bot) => bot,

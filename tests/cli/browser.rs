@@ -25,6 +25,7 @@ fn playing_in_chromium() {
         Browser::chromium,
         &[
             playing::a_game_is_played_by_clicking_and_another_by_keyboard,
+            playing::a_level_is_chosen_and_a_hint_followed,
             playing::a_restarted_server_is_found_again,
             playing::an_early_end_is_explained,
             playing::the_status_and_the_board_fit_a_small_window,

@@ -55,6 +55,15 @@ fn practice_asks_again_so_trying_every_square_finishes_a_game() {
 }
 
 #[test]
+fn a_level_is_played_with_a_hint() {
+    let input = "hint\nd3\nquit\n";
+    let said = Lab::new().run_typing("play level:2 --color black --move-time 60s", input).exits(0);
+    let hint = &said.stdout.split_once("Hint: try ").unwrap().1[..2];
+    assert!(["d3", "c4", "f5", "e6"].contains(&hint), "{hint}");
+    said.prints("Black plays d3").prints("White plays");
+}
+
+#[test]
 fn the_end_of_input_quits_cleanly() {
     for input in ["", "black\n", "black\nd3\n", "b\nquit\nd3\n"] {
         Lab::new().run_typing("play", input).exits(0).prints("Game left unfinished.");

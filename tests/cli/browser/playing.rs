@@ -56,6 +56,18 @@ pub fn a_game_is_played_by_clicking_and_another_by_keyboard(lab: &Lab, page: &Br
     assert_ne!(focus(), before);
 }
 
+pub fn a_level_is_chosen_and_a_hint_followed(lab: &Lab, page: &Browser) {
+    let _referee = sit_down(lab, page, "--size 4 --move-time 60s");
+    page.click("#opponent option[value='3']");
+    page.click("#new-game button");
+    page.await_text(".white-seat", "level:3");
+    assert_eq!(page.count(".square"), 64);
+    page.click("#hint");
+    page.await_text("#remark", "Hint: try ");
+    play(page, ".better.legal");
+    assert_eq!((page.count(".disc"), page.count(".better")), (6, 0));
+}
+
 pub fn a_pass_stays_in_view_while_the_bot_moves_on(lab: &Lab, page: &Browser) {
     let _referee = sit_down(lab, page, "--size 4 --seed 5");
     for square in ["b1", "a2", "a4", "d1"] {

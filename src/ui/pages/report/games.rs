@@ -44,7 +44,8 @@ impl Counts {
         });
         Counts {
             bots: bots.map(|own| totals(own.results.0, own.forfeits + own.forfeit_wins)).collect(),
-            pairings: (tally.pairings.iter().count() <= MOST_PAIRINGS_COUNTED).then(|| pairings.collect()),
+            pairings: (tally.pairings.iter().count() <= MOST_PAIRINGS_COUNTED)
+                .then(|| pairings.collect()),
             void: tally.done.len() - tally.by_color.games(),
         }
     }

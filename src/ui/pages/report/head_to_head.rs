@@ -58,16 +58,18 @@ pub fn heat_map(overview: &Overview) -> Card {
 }
 
 pub fn bot_by_bot(overview: &Overview) -> Card {
-    let tally = overview.tables.tally;
-    let size = overview.run.manifest.settings.conditions.size;
-    let item = |bot| {
-        let charts =
-            vec![score_chart(&overview.tables, bot).into(), margin_chart(tally, bot, size).into()];
-        (name(overview, bot), vec![Block::Row(charts), opponents(overview, bot).into()])
-    };
+    let item = |bot| (name(overview, bot), one_bot(overview, bot).into());
     Card::new("bot-by-bot", "Bot by bot")
         .note(scope(overview))
         .with(Block::Choice { label: "Bot", items: best(overview).map(item).collect() })
+}
+
+/// Its charts, and its results against each opponent.
+pub fn one_bot(overview: &Overview, bot: BotId) -> [Block; 2] {
+    let size = overview.run.manifest.settings.conditions.size;
+    let charts =
+        [score_chart(&overview.tables, bot), margin_chart(overview.tables.tally, bot, size)];
+    [Block::Row(charts.map(Block::from).into()), opponents(overview, bot).into()]
 }
 
 fn opponents(overview: &Overview, bot: BotId) -> Table {

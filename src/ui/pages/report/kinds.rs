@@ -1,13 +1,14 @@
 //! What each kind of run adds to its page.
 
-use super::{contest, name};
+use super::{contest, head_to_head, name, standings};
+use crate::base::text::counted;
 use crate::game::BotId;
-use crate::results::kinds::System;
+use crate::results::kinds::{System, Tuning};
 use crate::results::standings::Sequential;
 use crate::tournament::Overview;
 use crate::tournament::schedulers::Findings;
 use crate::ui::pages::cards::Card;
-use crate::ui::pages::{Chart, Series, Tone};
+use crate::ui::pages::{Chart, Series, Tone, tuning};
 use crate::ui::terminal::summary;
 
 pub fn title(overview: &Overview) -> String {
@@ -17,6 +18,9 @@ pub fn title(overview: &Overview) -> String {
             format!("A knockout of {bots} bots")
         }
         Findings::Contest(_) => format!("A Swiss of {bots} bots"),
+        Findings::Tuning(progress) => {
+            format!("A tuning of {}", counted(progress.parameters.len(), "parameter"))
+        }
         _ if bots == 2 => {
             format!("{} against {}", name(overview, BotId(0)), name(overview, BotId(1)))
         }
@@ -24,12 +28,20 @@ pub fn title(overview: &Overview) -> String {
     }
 }
 
-/// They come before the standings.
+/// The run's results, which head its page.
 pub fn cards(overview: &Overview) -> Vec<Card> {
-    match &overview.findings {
+    let mut cards = match &overview.findings {
         Findings::Contest(sheet) => contest::cards(overview, sheet),
+        Findings::Tuning(progress) => vec![tuning::card(progress), final_match(overview)],
         _ => overview.tables.tally.sequential.iter().map(sequential_test).collect(),
-    }
+    };
+    cards.extend(compares_all_bots(overview).then(|| standings::standings(overview)));
+    cards
+}
+
+/// A tuning's probes have other values in every round, so their ratings would say nothing.
+pub fn compares_all_bots(overview: &Overview) -> bool {
+    !matches!(overview.findings, Findings::Tuning(_))
 }
 
 pub fn matches(overview: &Overview) -> Vec<contest::Match> {
@@ -37,6 +49,14 @@ pub fn matches(overview: &Overview) -> Vec<contest::Match> {
         Findings::Contest(sheet) => contest::matches(overview, sheet),
         _ => Vec::new(),
     }
+}
+
+fn final_match(overview: &Overview) -> Card {
+    let card = Card::new("final-match", "The tuned values against the starting ones")
+        .note("Played once the tuning is over, on fresh openings.");
+    let has_begun = overview.tables.meeting(Tuning::TUNED, Tuning::START).is_some();
+    let blocks = has_begun.then(|| head_to_head::one_bot(overview, Tuning::TUNED));
+    blocks.into_iter().flatten().fold(card, Card::with)
 }
 
 fn sequential_test(test: &Sequential) -> Card {

@@ -58,12 +58,15 @@ impl Report {
         let manifest = &overview.run.manifest;
         let analysis = mistakes::kept(overview.run);
         let mut cards = kinds::cards(overview);
-        cards.push(standings::standings(overview));
         cards.extend(standings::skipped(manifest));
         cards.extend(standings::forfeits(overview));
-        cards.push(head_to_head::heat_map(overview));
-        cards.push(standings::times(overview));
-        cards.push(head_to_head::bot_by_bot(overview));
+        if kinds::compares_all_bots(overview) {
+            cards.push(head_to_head::heat_map(overview));
+            cards.push(standings::times(overview).narrow_if(is_small_field(overview)));
+            cards.push(head_to_head::bot_by_bot(overview));
+        } else {
+            cards.push(standings::times(overview));
+        }
         cards.extend(analysis.iter().map(|analysis| accuracy::card(overview, analysis)));
         let clock = |time| match time {
             TimeControl::Tc(time) => Some([time.base.as_millis(), time.increment.as_millis()]),

@@ -1,6 +1,6 @@
 //! The cards with a row for each bot: standings, times, forfeits, and what was skipped.
 
-use super::{is_small_field, name};
+use super::name;
 use crate::base::text::shortened;
 use crate::game::BotId;
 use crate::game::evidence::LONGEST_DETAIL;
@@ -83,7 +83,6 @@ pub fn times(overview: &Overview) -> Card {
     };
     Card::new("times", "Time a move")
         .note("In milliseconds, from request to answer, without start-up.")
-        .narrow_if(is_small_field(overview))
         .with(Table::new(&["<Bot", "", "Mean", "Longest"], standings.iter().map(row)))
 }
 

@@ -29,7 +29,7 @@ pub struct Opponent {
 }
 
 impl Opponent {
-    fn name(&self) -> Option<&str> {
+    pub fn name(&self) -> Option<&str> {
         self.entrant.as_ref().map(|entrant| entrant.name.as_str())
     }
 }

@@ -55,6 +55,8 @@ function choose(square) {
   if (!view.result) send("/move", { square }, "Not played");
 }
 
+const askForHint = () => send("/hint", {}, "No hint");
+
 /**
  * What has happened since a person last moved, so that nothing goes by unread.
  * @type {(moves: import("board").Move[], turn: ?string) => string}
@@ -77,13 +79,15 @@ function draw() {
   const isOver = isCurrent && view.result !== null;
   const turn = isCurrent ? view.turn : all[shown].color;
   const legal = isCurrent && isConnected ? view.legal : [];
-  const discs = board.show(moves, { legal });
+  const hint = legal.length ? view.hint : null;
+  const discs = board.show(moves, { legal, better: hint });
   SIDES.forEach((side, index) => {
     seats[index].name.textContent = playerName(side);
     seats[index].discs.textContent = discs[side];
     seats[index].element.classList.toggle("to-move", !isOver && side === turn);
   });
   if (document.activeElement === byId("board")) board.squares.get(legal[0])?.focus({ preventScroll: true });
+  byId("hint").hidden = legal.length === 0;
   byId("transcript").textContent = moves.map(({ square }) => square).join(" ");
   if (!isOver) byId("evidence").replaceChildren();
   else if (!byId("evidence").firstChild) byId("evidence").append(...evidenceParts(view.evidence));
@@ -91,7 +95,7 @@ function draw() {
   if (!isConnected) return say("The referee has stopped", "Start it again on the same port, and this page will carry on.");
   if (isOver) return say(view.result, `${story(moves, null)} ${view.detail ?? `Black ${discs.black}, White ${discs.white}.`}`);
   const waiting = turn === view.color ? "Your move" : `${view.opponent} is thinking…`;
-  say(view.opponent === null ? `${sideName(turn)} to move` : waiting, `${story(moves, turn)} ${notice}`);
+  say(view.opponent === null ? `${sideName(turn)} to move` : waiting, `${story(moves, turn)} ${hint ? `Hint: try ${hint}.` : ""} ${notice}`);
 }
 
 /** @type {(status: string, remark: string) => void} */
@@ -164,6 +168,8 @@ function onKey(event) {
     const place = squares.indexOf(event.target);
     (place < 0 ? (board.squares.get(view.legal[0]) ?? squares[0]) : squares[place + step])?.focus();
     event.preventDefault();
+  } else if (key === "?") {
+    askForHint();
   } else if (board.squares.has(typedColumn + key)) {
     // An Enter after the name then chooses nothing else.
     board.squares.get(typedColumn + key).focus({ preventScroll: true });
@@ -175,6 +181,7 @@ function onKey(event) {
 document.title = "Othello · referee";
 byId("seats").append(...seats.map((seat) => seat.element));
 addEventListener("keydown", onKey);
+byId("hint").addEventListener("click", askForHint);
 byId("opponent").addEventListener("change", () => offerSizes(Number(byId("size").value)));
 byId("new-game").addEventListener("submit", (event) => {
   event.preventDefault();

@@ -44,6 +44,7 @@ pub fn answer(request: &Request, table: &Table) -> Result<Response> {
             table.ask_for_game(GameChoice { size, color, opponent })
         }),
         ("POST", "/move") => body(request).and_then(|Move { square }| table.offer_move(square)),
+        ("POST", "/hint") => table.give_hint(),
         _ => return Ok(Response::not_found()),
     };
     // A refused move is an ordinary part of play, not a failed request.

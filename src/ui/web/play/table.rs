@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::seed;
+use crate::engine::builtin::hint;
 use crate::game::player::{Choice, Player};
 use crate::game::record::Record;
 use crate::othello::{Color, Position, Size, Square, Step};
@@ -56,6 +57,8 @@ struct Play {
     turn: &'static str,
     /// Empty unless a person is to move.
     legal: Vec<Square>,
+    /// For this move, once it has been asked for.
+    hint: Option<Square>,
     result: Option<String>,
     /// Why the game ended early, if it did.
     detail: Option<String>,
@@ -77,6 +80,7 @@ impl Play {
             moves: Moves::default(),
             turn: "",
             legal: Vec::new(),
+            hint: None,
             result: None,
             detail: None,
             evidence: None,
@@ -96,6 +100,7 @@ impl Play {
 
     fn ask(&mut self, position: Option<Position>) {
         self.asked = position;
+        self.hint = None;
         self.legal = position.iter().flat_map(Position::legal_moves).collect();
     }
 }
@@ -152,6 +157,18 @@ impl Table {
         drop(self.wait_while(|view| {
             (view.game, view.play.moves.count()) == before && view.play.result.is_none()
         }));
+        Ok(())
+    }
+
+    pub fn give_hint(&self) -> Result<(), String> {
+        let position = self.lock().view.play.asked.ok_or(NOT_YOUR_TURN)?;
+        let square = hint(&position);
+        self.change(|State { view, .. }| {
+            // The person may have moved while the engine thought.
+            if view.play.asked == Some(position) {
+                view.play.hint = square;
+            }
+        });
         Ok(())
     }
 
