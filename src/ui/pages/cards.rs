@@ -120,6 +120,8 @@ impl Table {
 #[serde(rename_all = "snake_case")]
 pub enum Cell {
     Name(String),
+    #[serde(rename = "name")]
+    NameAndStatus(String, &'static str),
     Tag(String),
     /// A sentence or more, which wraps.
     Prose(String),

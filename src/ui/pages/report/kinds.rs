@@ -1,15 +1,16 @@
 //! What each kind of run adds to its page.
 
-use super::{contest, head_to_head, name, standings};
+use super::{by_version, contest, head_to_head, name, standings};
 use crate::base::text::counted;
 use crate::game::BotId;
-use crate::results::kinds::{System, Tuning};
+use crate::results::kinds::league::League;
+use crate::results::kinds::{Kind, System, Tuning};
 use crate::results::standings::Sequential;
 use crate::tournament::Overview;
 use crate::tournament::schedulers::Findings;
 use crate::ui::pages::cards::Card;
 use crate::ui::pages::{Chart, Series, Tone, tuning};
-use crate::ui::terminal::summary;
+use crate::ui::terminal::{self, summary};
 
 pub fn title(overview: &Overview) -> String {
     let bots = overview.run.manifest.bots.len();
@@ -21,6 +22,7 @@ pub fn title(overview: &Overview) -> String {
         Findings::Tuning(progress) => {
             format!("A tuning of {}", counted(progress.parameters.len(), "parameter"))
         }
+        Findings::League(table) => format!("A league of {}", counted(table.lines.len(), "bot")),
         _ if bots == 2 => {
             format!("{} against {}", name(overview, BotId(0)), name(overview, BotId(1)))
         }
@@ -30,18 +32,45 @@ pub fn title(overview: &Overview) -> String {
 
 /// The run's results, which head its page.
 pub fn cards(overview: &Overview) -> Vec<Card> {
-    let mut cards = match &overview.findings {
-        Findings::Contest(sheet) => contest::cards(overview, sheet),
+    let standings = || standings::standings(overview);
+    match &overview.findings {
+        Findings::Contest(sheet) => {
+            contest::cards(overview, sheet).into_iter().chain([standings()]).collect()
+        }
+        Findings::League(table) => vec![standings(), by_version::card(overview, table)],
         Findings::Tuning(progress) => vec![tuning::card(progress), final_match(overview)],
-        _ => overview.tables.tally.sequential.iter().map(sequential_test).collect(),
-    };
-    cards.extend(compares_all_bots(overview).then(|| standings::standings(overview)));
-    cards
+        _ => {
+            let test = overview.tables.tally.sequential.iter().map(sequential_test);
+            test.chain([standings()]).collect()
+        }
+    }
 }
 
 /// A tuning's probes have other values in every round, so their ratings would say nothing.
 pub fn compares_all_bots(overview: &Overview) -> bool {
     !matches!(overview.findings, Findings::Tuning(_))
+}
+
+/// A word on how a bot stands in the run, if there is one.
+pub fn status(overview: &Overview, bot: BotId) -> &'static str {
+    match &overview.findings {
+        Findings::League(table) => terminal::league::label(table.states[bot]),
+        _ => "",
+    }
+}
+
+/// What the standings' ranks and Elo are measured by.
+pub fn scale(overview: &Overview) -> String {
+    let usual = "Elo is measured from the field's average.";
+    match (&overview.run.manifest.settings.kind, &overview.findings) {
+        (Kind::League(League { anchor: Some(anchor), .. }), Findings::League(table))
+            if table.ratings[anchor.bot].is_some() =>
+        {
+            format!("{} is anchored at {} Elo.", name(overview, anchor.bot), anchor.elo)
+        }
+        (_, Findings::Contest(_)) => format!("The ranks are the event's. {usual}"),
+        _ => usual.into(),
+    }
 }
 
 pub fn matches(overview: &Overview) -> Vec<contest::Match> {

@@ -2,6 +2,7 @@
 //! grow with the run's. Figures are worded by the functions that word them for the terminal.
 
 mod accuracy;
+mod by_version;
 mod contest;
 mod games;
 mod head_to_head;

@@ -1,6 +1,6 @@
 //! The cards with a row for each bot: standings, times, forfeits, and what was skipped.
 
-use super::name;
+use super::{kinds, name};
 use crate::base::text::shortened;
 use crate::game::BotId;
 use crate::game::evidence::LONGEST_DETAIL;
@@ -21,7 +21,7 @@ pub fn standings(overview: &Overview) -> Card {
         let figures = &own.figures;
         vec![
             own.rank.to_string().into(),
-            Cell::name(name(overview, own.bot)),
+            Cell::NameAndStatus(name(overview, own.bot), kinds::status(overview, own.bot)),
             percent(figures.score).into(),
             signed(figures.elo, 0).into(),
             bar(figures),
@@ -35,8 +35,9 @@ pub fn standings(overview: &Overview) -> Card {
     let titles =
         ["#", "<Bot", "Score", "Elo", "", "<95% interval", "W-D-L", "Black", "White", "Discs"];
     let note = format!(
-        "Elo is measured from the field's average. Black and White are the score with that colour, \
+        "{} Black and White are the score with that colour, \
          and Discs the mean lead. Over all games, Black scored {}.",
+        kinds::scale(overview),
         percent(overview.tables.tally.by_color.score())
     );
     let table = Table::new(&titles, standings.iter().map(row)).folding_after(5);

@@ -7,7 +7,10 @@ import { bracket } from "matches";
 const chosen = new Map();
 
 const CELLS = {
-  name: (text) => html("span", { class: "name" }, text),
+  name: (content) => {
+    const [name, status] = [content].flat();
+    return html("span", { class: "name" }, name, status ? html("small", { class: "status" }, ` ${status}`) : null);
+  },
   tag: (text) => html("span", { class: "tag" }, text),
   prose: (text) => html("span", { class: "prose" }, text),
   link: ({ text, to }) => html("a", { href: `#${to}` }, text),
