@@ -43,6 +43,26 @@ impl Harness {
         })
     }
 
+    /// The same harness for the referee of an earlier commit, which is built under `target/`.
+    pub fn at_commit(&self, commit: &str) -> Result<Harness> {
+        let project = Path::new(HERE).join("..");
+        let source = project.join("target").join(commit);
+        let referee = source.join("target/release/referee");
+        if !referee.exists() {
+            let script = r#"mkdir -p "$1" && git archive "$2" | tar -x -C "$1" && cd "$1" &&
+                "$3" build --release --quiet --locked --target-dir target"#;
+            let mut build = Command::new("sh");
+            build.args(["-c", script, "sh"]).arg(&source).args([commit, env!("CARGO")]);
+            ensure!(build.current_dir(project).status()?.success(), "{commit} does not build");
+        }
+        let scratch = tempfile::tempdir()?;
+        Ok(Harness { referee, scratch, folders: Cell::new(0), python: self.python.clone() })
+    }
+
+    pub fn binary_bytes(&self) -> Result<u64> {
+        Ok(self.referee.metadata()?.len())
+    }
+
     pub fn new_folder(&self) -> String {
         self.scratch
             .path()

@@ -5,6 +5,7 @@ mod endgames;
 mod fairness;
 mod floor;
 mod harness;
+mod release;
 mod scale;
 mod speed;
 mod tuning;
@@ -15,13 +16,16 @@ use harness::Harness;
 
 type Section = fn(&Harness) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: &[(&str, Section)] = &[
     ("speed", speed::against_floor_and_peer),
+    ("release", release::side_by_side),
     ("crowd", speed::with_a_crowd),
     ("fairness", fairness::under_spinners),
     ("ratings", scale::ratings),
     ("endgames", endgames::solve_and_analyze),
     ("tuning", tuning::against_reference_weights),
+    ("swiss", scale::a_large_swiss),
+    ("analysis", scale::whole_analysis),
     ("scale", scale::a_million_games),
 ];
 
@@ -36,7 +40,10 @@ fn main() -> Result<()> {
     if let Some(unknown) =
         arguments.iter().find(|word| SECTIONS.iter().all(|(name, _)| name != word))
     {
-        bail!("no section {unknown}; there are {}", SECTIONS.map(|(name, _)| name).join(", "));
+        bail!(
+            "no section {unknown}; there are {}",
+            Vec::from_iter(SECTIONS.iter().map(|(name, _)| *name)).join(", ")
+        );
     }
     let harness = Harness::new()?;
     for (name, section) in SECTIONS {

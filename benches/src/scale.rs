@@ -23,6 +23,27 @@ pub fn ratings(harness: &Harness) -> Result<()> {
     describe_report(&run)
 }
 
+/// `report` draws every stage again, so its time bounds that of the draws.
+pub fn a_large_swiss(harness: &Harness) -> Result<()> {
+    let bots: Vec<&str> =
+        ["random", "greedy", "minimax:1", "minimax:2"].into_iter().cycle().take(500).collect();
+    let (run, _) = harness.play(&bots, 1, &["--size", "4", "--swiss", "9"])?;
+    let report = || Ok(harness.time(&["report", &run])?.seconds);
+    let [seconds] = medians("s", 3, [("report: 9 draws of 500 bots, and all", &report)])?;
+    at_most("seconds for each draw, at most", seconds / 9.0, 1.0);
+    Ok(())
+}
+
+pub fn whole_analysis(harness: &Harness) -> Result<()> {
+    let (run, _) = harness.play(&BOTS, 1000, &[])?;
+    at_most(
+        "analyze --whole, 2,000 games, s",
+        harness.time(&["analyze", &run, "--whole"])?.seconds,
+        120.0,
+    );
+    Ok(())
+}
+
 pub fn a_million_games(harness: &Harness) -> Result<()> {
     let start = |rounds: &str| {
         let (out, began) = (harness.new_folder(), Instant::now());

@@ -1,4 +1,4 @@
-//! `referee analyze`: finds the endgame moves that gave discs, and games, away.
+//! `referee analyze`: finds the moves that gave discs, and games, away.
 
 use std::path::PathBuf;
 
@@ -7,12 +7,15 @@ use clap::Args;
 
 use super::Status;
 use super::report::{JsonOption, with_latest};
+use crate::base::error::refuse;
 use crate::base::text::counted;
 use crate::engine::solver::MOST_EMPTIES;
-use crate::results::analysis::{Analysis, review_all};
+use crate::othello::{Position, Size};
+use crate::results::analysis::{Analysis, Scope, review_all};
 use crate::results::store::Run;
 use crate::ui;
 use crate::ui::tables::mistakes;
+use crate::ui::terminal::accuracy;
 use crate::ui::terminal::console;
 use crate::ui::terminal::progress::Progress;
 
@@ -21,9 +24,12 @@ use crate::ui::terminal::progress::Progress;
 pub struct Arguments {
     /// The run's folder, such as results/latest
     run: PathBuf,
-    /// Judge moves made with at most this many empty squares; each one more about triples the time
+    /// Judge exactly the moves made with at most this many empty squares; each one more about triples the time
     #[arg(long, value_name = "N", default_value_t = 14, value_parser = clap::value_parser!(u8).range(1..=i64::from(MOST_EMPTIES)))]
     empties: u8,
+    /// Judge the earlier moves too, by the engine's estimates (8x8 only)
+    #[arg(long)]
+    whole: bool,
     #[command(flatten)]
     output: JsonOption,
 }
@@ -31,7 +37,13 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     arguments.output.reserve_stdout();
     let run = Run::open(&arguments.run)?;
-    let empties = arguments.empties;
+    let scope = Scope { empties: arguments.empties, is_whole: arguments.whole };
+    let size = run.manifest.settings.conditions.size;
+    if scope.is_whole && size != Size::Eight && Position::start(size).empties() > scope.empties {
+        refuse!(
+            "--whole needs the engine, which knows only 8x8, and this run is on {size}. Leave it out, and raise --empties to judge more moves exactly."
+        );
+    }
     let mut records = Vec::new();
     run.read_games(|record| {
         records.push(record);
@@ -40,8 +52,9 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     console::say(format!("Judging the moves of {}.", counted(records.len(), "game")))?;
     records.sort_by_key(|record| record.fixture.number);
 
-    let (mut progress, mut done) = (Progress::new(0, Some(records.len() as u64)), 0);
-    let reviews = review_all(&records, empties, || {
+    let mut progress = Progress::new(0, Some(records.len() as u64));
+    let mut done = 0;
+    let reviews = review_all(&records, scope, || {
         done += 1;
         progress.update(done, || None);
     });
@@ -49,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
 
     // The run may have played on meanwhile.
     let analysis = with_latest(&run.folder, |view| {
-        let analysis = Analysis::new(empties, view.tally, &records, &reviews);
+        let analysis = Analysis::new(scope, view.tally, &records, &reviews);
         mistakes::write_files(view.run, &analysis, &records, &reviews)?;
         let overview = view.overview()?;
         ui::write_files(&overview)?;
@@ -59,9 +72,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         Ok(analysis)
     })?;
     console::say(format!(
-        "Moves with a choice and at most {empties} empty squares, in {}:\n\n{}\n\nFiles in {}: {} lists each mistake, and {} marks them in its replays.",
-        counted(records.len(), "game"),
-        mistakes::table(&run, &analysis),
+        "\n{}\n\nFiles in {}: {} lists each mistake, and {} marks them in its replays.",
+        accuracy::tables(&run.manifest, &analysis),
         run.folder.display(),
         mistakes::MISTAKES,
         ui::REPORT

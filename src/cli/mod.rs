@@ -61,7 +61,7 @@ enum Command {
     Report(report::Arguments),
     /// Show a game, or play it again with all its traffic
     Replay(replay::Arguments),
-    /// Compare a run's endgame moves with perfect play
+    /// Find the moves that lost a run's games
     Analyze(analyze::Arguments),
     /// Print a run's games as GGF, transcripts or training positions
     Export(export::Arguments),
@@ -73,7 +73,7 @@ enum Command {
     Solve(solve::Arguments),
     /// Run a built-in bot on stdin and stdout
     Builtin {
-        /// random, greedy, minimax:DEPTH or perfect
+        /// random, greedy, minimax:DEPTH, level:N, engine:DEPTH, engine:timed or perfect
         name: Builtin,
     },
     /// Print a completion script for a shell

@@ -20,7 +20,7 @@ const USUAL_BOTS: [&str; 2] = ["random", "greedy"];
 #[group(skip)]
 pub struct Arguments {
     /// [NAME=][gtp:|nboard:|codingame:]WHAT, where WHAT is a built-in (random, greedy, minimax:DEPTH,
-    /// perfect), a file, a folder of bots, or a command line in quotes
+    /// level:1 to level:10, engine:DEPTH, engine:timed, perfect), a file, a folder of bots, or a command line in quotes
     #[arg(value_name = "BOT", value_hint = clap::ValueHint::AnyPath)]
     bots: Vec<String>,
     #[command(flatten)]

@@ -1,4 +1,4 @@
-//! Writes and shows an analysis: `mistakes.csv` for people, and `analysis.json` for the report.
+//! Writes an analysis: `mistakes.csv` for people, and `analysis.json` for the report.
 
 use anyhow::Result;
 
@@ -7,12 +7,11 @@ use crate::game::record::Record;
 use crate::results::analysis::{Analysis, Review};
 use crate::results::store::Run;
 use crate::results::store::cells::{text, write_table};
-use crate::ui::terminal::grid::{grid, percent};
 
 pub const MISTAKES: &str = "mistakes.csv";
 const KEPT: &str = "analysis.json";
 const HEADER: &str =
-    "game,ply,bot,color,empties,move,best_move,margin,best_margin,discs_lost,gave_up_win";
+    "game,ply,bot,color,empties,move,best_move,margin,best_margin,discs_lost,gave_up_win,exact";
 
 pub fn write_files(
     run: &Run,
@@ -39,6 +38,7 @@ pub fn write_files(
             mistake.best_margin.to_string(),
             mistake.discs_lost().to_string(),
             u8::from(mistake.gives_up_a_win()).to_string(),
+            u8::from(mistake.exact).to_string(),
         ]
     });
     replace_with(&run.folder.join(MISTAKES), |out| write_table(out, HEADER, rows))?;
@@ -49,21 +49,5 @@ pub fn write_files(
 pub fn kept(run: &Run) -> Option<Analysis> {
     let analysis: Analysis =
         serde_json::from_slice(&std::fs::read(run.folder.join(KEPT)).ok()?).ok()?;
-    (analysis.bots.len() == run.manifest.bots.len()).then_some(analysis)
-}
-
-pub fn table(run: &Run, analysis: &Analysis) -> String {
-    let rows = run.manifest.bots.iter().zip(&analysis.bots).map(|(bot, accuracy)| {
-        let per_move =
-            |count: u64| (accuracy.moves > 0).then(|| count as f64 / accuracy.moves as f64);
-        let lost = per_move(accuracy.discs_lost).map_or("-".into(), |discs| format!("{discs:.2}"));
-        vec![
-            bot.name.clone(),
-            accuracy.moves.to_string(),
-            percent(per_move(accuracy.perfect_moves)),
-            lost,
-            accuracy.games_thrown.to_string(),
-        ]
-    });
-    grid(&["<bot", "moves", "perfect", "discs lost a move", "won games thrown away"], rows)
+    (analysis.bots.len() <= run.manifest.bots.len()).then_some(analysis)
 }

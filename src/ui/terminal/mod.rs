@@ -1,5 +1,6 @@
 //! What is printed.
 
+pub mod accuracy;
 pub mod console;
 mod contest;
 pub mod grid;

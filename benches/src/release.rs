@@ -1,0 +1,31 @@
+//! This referee beside the first release.
+
+use anyhow::Result;
+
+use crate::harness::{Harness, at_least, at_most, command_line, medians, native_bot};
+
+const FIRST_RELEASE: &str = "6babd51";
+
+pub fn side_by_side(harness: &Harness) -> Result<()> {
+    let first = harness.at_commit(FIRST_RELEASE)?;
+    let native = command_line(&native_bot("instant")?);
+    for (field, bots, rounds) in [
+        ("native bots", vec![native.as_str(); 2], 4000),
+        ("built-ins", vec!["random", "greedy"], 4000),
+        ("10 native bots", vec![native.as_str(); 10], 96),
+    ] {
+        let seconds =
+            |harness: &Harness| Ok(harness.play(&bots, rounds, &["--seed", "1"])?.1.seconds);
+        let [then, now] = medians(
+            "s",
+            7,
+            [
+                (&format!("{field}, 1.0.0"), &|| seconds(&first)),
+                (&format!("{field}, now"), &|| seconds(harness)),
+            ],
+        )?;
+        at_least(&format!("{field}: speed / 1.0.0"), then / now, 0.95);
+    }
+    at_most("the program, MiB", harness.binary_bytes()? as f64 / f64::from(1 << 20), 15.0);
+    Ok(())
+}

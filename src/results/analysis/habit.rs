@@ -1,0 +1,85 @@
+//! Kinds of mistake that a bot's author can do something about.
+
+use std::fmt;
+
+use crate::othello::{Position, Square};
+
+/// Flipping this many more discs than the best move would counts as greed.
+const GREED: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Habit {
+    GivesUpCorners,
+    PassesUpCorners,
+    PlaysBesideCorners,
+    FlipsTooMany,
+}
+
+impl Habit {
+    pub const ALL: [Habit; 4] = [
+        Habit::GivesUpCorners,
+        Habit::PassesUpCorners,
+        Habit::PlaysBesideCorners,
+        Habit::FlipsTooMany,
+    ];
+
+    /// The first habit that tells `played` from `best`.
+    pub fn of(position: &Position, played: Square, best: Square) -> Option<Habit> {
+        let corners = position.size().corners();
+        let is_corner = |square: Square| square.bit() & corners != 0;
+        let opens_a_corner =
+            |square| position.play(square).is_ok_and(|next| next.legal_moves().any(is_corner));
+        let is_beside_an_empty_corner = |square: Square| {
+            position
+                .size()
+                .squares()
+                .filter(|&corner| is_corner(corner) && position.at(corner).is_none())
+                .any(|corner| {
+                    corner
+                        .row()
+                        .abs_diff(square.row())
+                        .max(corner.column().abs_diff(square.column()))
+                        == 1
+                })
+        };
+        let flips = |square| position.flips(square).map_or(0, |flipped| flipped.len());
+        Habit::ALL.into_iter().find(|habit| match habit {
+            Habit::GivesUpCorners => opens_a_corner(played) && !opens_a_corner(best),
+            Habit::PassesUpCorners => is_corner(best) && !is_corner(played),
+            Habit::PlaysBesideCorners => {
+                is_beside_an_empty_corner(played) && !is_beside_an_empty_corner(best)
+            }
+            Habit::FlipsTooMany => flips(played) >= flips(best) + GREED,
+        })
+    }
+}
+
+impl fmt::Display for Habit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Habit::GivesUpCorners => "giving up corners",
+            Habit::PassesUpCorners => "not taking corners",
+            Habit::PlaysBesideCorners => "playing beside empty corners",
+            Habit::FlipsTooMany => "flipping too many discs",
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::othello::{Game, Size};
+
+    fn habit(transcript: &str, played: &str, best: &str) -> Option<Habit> {
+        let game = Game::from_transcript(Size::Eight, transcript).unwrap();
+        Habit::of(game.position(), played.parse().unwrap(), best.parse().unwrap())
+    }
+
+    #[test]
+    fn a_mistake_is_named_by_how_it_differs_from_the_best_move() {
+        assert_eq!(habit("d3c3c4e3", "b2", "f4"), Some(Habit::PlaysBesideCorners));
+        assert_eq!(habit("d3c3b3b2f5", "a3", "f6"), None);
+        assert_eq!(habit("d3c3b3b2f5a3", "c4", "a1"), Some(Habit::PassesUpCorners));
+        assert_eq!(habit("f5f6e6f4", "g7", "e3"), Some(Habit::PlaysBesideCorners));
+    }
+}

@@ -1,0 +1,121 @@
+//! Judges the bots' moves: against perfect play in the endgame, and by the engine before it.
+
+mod habit;
+mod review;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use habit::Habit;
+pub use review::{Mistake, Prospect, Review, Scope, review_all};
+
+use crate::game::record::Record;
+use crate::othello::Color;
+use crate::results::standings::Tally;
+use review::Phase;
+
+/// A habit stands out if it was seen this often, and cost this share of all discs and this many a game.
+const HABIT_CASES: u64 = 10;
+const HABIT_SHARE: f64 = 0.2;
+const HABIT_DISCS_A_GAME: f64 = 2.0;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Loss {
+    pub moves: u64,
+    pub discs: u64,
+}
+
+/// One bot's play. Only `opening`, `midgame` and `habits` hold estimates.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Accuracy {
+    pub games: u64,
+    /// Endgame moves where the bot had a choice.
+    pub moves: u64,
+    pub perfect_moves: u64,
+    pub discs_lost: u64,
+    /// Games in which it gave up a won endgame and did not win.
+    pub games_thrown: u64,
+    pub opening: Loss,
+    pub midgame: Loss,
+    habits: [Loss; Habit::ALL.len()],
+}
+
+impl Accuracy {
+    fn add(&mut self, record: &Record, review: &Review, color: Color) {
+        let [opening, midgame, endgame] = review.choices[color];
+        self.games += 1;
+        self.opening.moves += opening;
+        self.midgame.moves += midgame;
+        self.moves += endgame;
+        self.perfect_moves += endgame;
+        let mut has_given_up_a_win = false;
+        for (_, mistake) in review.mistakes.iter().filter(|(mover, _)| *mover == color) {
+            let discs = u64::from(mistake.discs_lost());
+            match mistake.phase() {
+                Phase::Opening => self.opening.discs += discs,
+                Phase::Midgame => self.midgame.discs += discs,
+                Phase::Endgame => {
+                    self.discs_lost += discs;
+                    self.perfect_moves -= 1;
+                    has_given_up_a_win |= mistake.gives_up_a_win();
+                }
+            }
+            if let Some(habit) = mistake.habit {
+                self.habits[habit as usize].moves += 1;
+                self.habits[habit as usize].discs += discs;
+            }
+        }
+        self.games_thrown +=
+            u64::from(has_given_up_a_win && record.outcome.winner() != Some(color));
+    }
+
+    /// The habit that stands out, if one does, with its share of the discs lost.
+    pub fn worst_habit(&self) -> Option<(Habit, f64)> {
+        let (habit, loss) =
+            Habit::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
+        let share =
+            loss.discs as f64 / (self.opening.discs + self.midgame.discs + self.discs_lost) as f64;
+        let is_costly = loss.discs as f64 >= HABIT_DISCS_A_GAME * self.games as f64;
+        (loss.moves >= HABIT_CASES && share >= HABIT_SHARE && is_costly).then_some((habit, share))
+    }
+}
+
+/// What the report shows of an analysis.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Analysis {
+    pub empties: u8,
+    #[serde(default)]
+    pub is_whole: bool,
+    pub games: u64,
+    pub bots: Vec<Accuracy>,
+    /// By game, for the games that the report holds. So is `outlooks`.
+    pub marks: BTreeMap<u64, Vec<Mistake>>,
+    #[serde(default)]
+    pub outlooks: BTreeMap<u64, Vec<Prospect>>,
+}
+
+impl Analysis {
+    pub fn new(scope: Scope, tally: &Tally, records: &[Record], reviews: &[Review]) -> Analysis {
+        let mut analysis = Analysis {
+            empties: scope.empties,
+            is_whole: scope.is_whole,
+            games: records.len() as u64,
+            bots: vec![Accuracy::default(); tally.bots.len()],
+            marks: BTreeMap::new(),
+            outlooks: BTreeMap::new(),
+        };
+        for (record, review) in records.iter().zip(reviews) {
+            for color in Color::BOTH {
+                analysis.bots[record.fixture.bots[color]].add(record, review, color);
+            }
+            if tally.samples.contains(record) {
+                let mistakes = review.mistakes.iter().map(|&(_, mistake)| mistake);
+                analysis.marks.insert(record.fixture.number, mistakes.collect());
+                analysis.outlooks.insert(record.fixture.number, review.outlook.clone());
+            }
+        }
+        analysis
+    }
+}
