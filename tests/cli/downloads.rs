@@ -1,1 +1,225 @@
-//! Tests of: downloads.
+//! Work as it is handed in: zips, the downloads of course websites, and folders that leave doubt.
+
+use std::io::{Cursor, Write};
+
+use zip::write::SimpleFileOptions;
+
+use crate::lab::{Lab, column};
+
+const QUICK: &str = "--size 4 --rounds 1 --seed 1 --gauntlet --move-time 20s --out run";
+
+/// Plays the first legal move.
+pub const BOT: &[u8] = br#"while read -r line; do
+    moves=${line#*\"legal_moves\":[\"}
+    echo "{\"move\":\"${moves%%\"*}\"}"
+done
+"#;
+pub const BROKEN: &[u8] = b"read -r line; echo 'no \"move\" today' >&2; exit 3\n";
+const INTERACTIVE: &[u8] = b"echo 'Your move?'; read -r square\n";
+
+pub fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, contents) in files {
+        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(contents).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// The students of a run, as `name/id`.
+fn students(lab: &Lab) -> Vec<String> {
+    let manifest: serde_json::Value = serde_json::from_str(&lab.read("run/run.json")).unwrap();
+    let teams = manifest["bots"].as_array().unwrap().iter();
+    let students = teams.filter_map(|bot| bot["submission"]["students"].as_array()).flatten();
+    students.map(|it| format!("{}/{}", it["name"], it["id"]).replace('"', "")).collect()
+}
+
+/// Enters the files once as a folder and once as a zip, and expects the same of both.
+fn enter(name: &str, files: &[(&str, &[u8])], playing: &[&str], notes: &[&str]) {
+    for argument in [name.to_owned(), format!("{name}.zip")] {
+        let lab = Lab::new();
+        lab.write(&format!("{name}.zip"), zip_of(files));
+        files.iter().for_each(|(file, contents)| lab.write(&format!("{name}/{file}"), contents));
+        let outcome = lab.ok(&format!("random {argument} {QUICK}"));
+        let outcome = notes.iter().fold(outcome, |outcome, note| outcome.notes(note));
+        assert_eq!(students(&lab), playing, "{}", outcome.stderr);
+        lab.expect_no_forfeit("run", 2 * (lab.names("run").len() - 1));
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_canvas_download_is_grouped_by_student_and_named_as_before_the_upload() {
+    let nested = zip_of(&[("hw/inner.zip", &zip_of(&[("src/play.sh", BOT)]))]);
+    let files: [(&str, &[u8]); 10] = [
+        ("leeann_11_501_main-1.sh", b". ./logic.sh\n"),
+        ("leeann_11_502_logic-2.sh", BOT),
+        ("oyelaranbo_LATE_12_503_bot.sh", BROKEN),
+        ("oyelaranbo_LATE_12_509_bot-1.sh", BOT),
+        ("wangli_13_504_hw.zip", &nested),
+        ("wangli_14_505_bot.sh", BOT),
+        ("diazcy_15_text.html", b"<p>Soon</p>"),
+        ("khandi_16_506_essay.pdf", b""),
+        ("__MACOSX/._wangli_14_505_bot.sh", b"\0\x05"),
+        (".DS_Store", b""),
+    ];
+    let notes = [
+        "oyelaranbo: bot.sh is passed over for a later upload",
+        "diazcy: no file was handed in",
+        "khandi: no program in it, only essay.pdf",
+    ];
+    enter("hw3", &files, &["leeann/11", "oyelaranbo/12", "wangli/13", "wangli/14"], &notes);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn moodle_gradescope_and_classroom_keep_their_names_and_ids() {
+    let moodle: [(&str, &[u8]); 5] = [
+        ("Ann Lee_71_assignsubmission_file/bot.sh", BOT),
+        ("Ann Lee_71_assignsubmission_onlinetext/onlinetext.html", b""),
+        ("Bo Ødegård_72_assignsubmission_file_/hw.zip", &zip_of(&[("hw\\mine.sh", BOT)])),
+        ("Participant_73_assignsubmission_file_bot.sh", BOT),
+        ("Di_74_assignsubmission_onlinetext_/onlinetext.html", b""),
+    ];
+    let playing = ["Ann Lee/71", "Bo Ødegård/72", "Participant 73/73"];
+    enter("course", &moodle, &playing, &["Di: no file was handed in"]);
+
+    let metadata = "---\nsubmission_1:\n  :submitters:\n  - :name: Ann Lee\n    :sid: '007'\n  \
+        - :name: Bo\n    :email: bo@example.org\n  :history: []\nsubmission_2:\n  :submitters:\n  - :name: Cy\n";
+    let gradescope: [(&str, &[u8]); 3] = [
+        ("assignment_9_export/submission_metadata.yml", metadata.as_bytes()),
+        ("assignment_9_export/submission_1/bot.sh", BOT),
+        ("assignment_9_export/submission_3/bot.sh", BOT),
+    ];
+    let playing = ["Ann Lee/007", "Bo/", "submission_3/"];
+    enter("export", &gradescope, &playing, &["Cy: no file was handed in"]);
+
+    let clones: [(&str, &[u8]); 3] = [
+        ("hw-3-ann-lee/play.sh", BOT),
+        ("hw-3-ann-lee/.git/hooks/update.sh", BROKEN),
+        ("hw-3-bo/src/main.sh", BOT),
+    ];
+    enter("hw-3-submissions", &clones, &["ann-lee/ann-lee", "bo/bo"], &[]);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn numbered_experiments_are_not_taken_for_a_download() {
+    let lab = Lab::new();
+    ["nets/net_64_1000_a.sh", "nets/net_64_2000_b.sh"].iter().for_each(|it| lab.write(it, BOT));
+    lab.ok(&format!("nets {QUICK}"));
+    assert_eq!(lab.names("run"), ["net_64_1000_a", "net_64_2000_b"]);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_bad_archive_costs_only_its_student() {
+    let mut bomb = zip_of(&[("bot.sh", BOT)]);
+    // The size in the central directory.
+    let directory = bomb.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    let mut liar = bomb.clone();
+    bomb[directory + 24..][..4].copy_from_slice(&(1u32 << 30).to_le_bytes());
+    liar[directory + 24..][..4].copy_from_slice(&1u32.to_le_bytes());
+    let nest =
+        |depth| (1..depth).fold(zip_of(&[("bot.sh", BOT)]), |zip, _| zip_of(&[("a.zip", &zip)]));
+    let files: [(&str, &[u8]); 6] = [
+        ("ann.zip", &nest(3)),
+        ("bomb.zip", &bomb),
+        ("cut.zip", &bomb[..40]),
+        ("deep.zip", &nest(4)),
+        ("liar.zip", &liar),
+        ("stray.zip", &zip_of(&[("../../bot.sh", BOT)])),
+    ];
+    let notes = [
+        "bomb.zip: an archive that cannot be used: it unpacks to over 256.0 MiB",
+        "cut.zip: an archive that cannot be used: it is damaged",
+        "deep.zip: its zips are nested over 3 deep",
+        "liar.zip: an archive that cannot be used: bot.sh",
+        "stray.zip: an archive that cannot be used: the path of bot.sh leaves its folder",
+    ];
+    enter("class", &files, &["ann/"], &notes);
+
+    let lab = Lab::new();
+    let mut download = zip_of(&[("ann/bot.sh", BOT), ("bo/bot.sh", BOT)]);
+    download[50] ^= 0xff;
+    lab.write("class.zip", &download);
+    lab.ok(&format!("random class.zip {QUICK}")).notes("Skipped class.zip/ann: bot.sh");
+    assert_eq!(students(&lab), ["bo/"]);
+    lab.write("cut.zip", &download[..99]);
+    lab.run("cut.zip").refuses("cut.zip: it is damaged, or no zip. Get it again");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn the_program_that_plays_is_found_among_tests_menus_and_old_versions() {
+    let files: [(&str, &[u8]); 18] = [
+        ("ann/othello.sh", BOT),
+        ("ann/test_othello.sh", b". ./othello.sh </dev/null\n"),
+        ("bo/src/othello.sh", BOT),
+        ("bo/test/main.sh", BROKEN),
+        ("cy/hw3/player.sh", BOT),
+        ("cy/env/pyvenv.cfg", b""),
+        ("cy/env/bin/main.sh", BROKEN),
+        ("di/main.sh", INTERACTIVE),
+        ("di/agent.sh", BOT),
+        ("ed/bot.sh", BROKEN),
+        ("ed/bot (1).sh", BOT),
+        ("flo/referee.toml", b"[[bot]]\ncommand = 'z.sh'\n[[bot]]\ncommand = 'random'\n"),
+        ("flo/a.sh", BOT),
+        ("flo/z.sh", BOT),
+        ("gus/a.sh", BOT),
+        ("gus/b.sh", BOT),
+        ("hal/a.sh", BROKEN),
+        ("hal/b.sh", BOT),
+    ];
+    let notes = [
+        "di: agent.sh answers, and plays rather than main.sh",
+        "ed: bot.sh is passed over for bot (1).sh",
+        "flo: z.sh answers",
+        "gus: no main.*, bot.* or bot.toml settles whether a.sh or b.sh is the bot",
+        "hal: b.sh answers",
+    ];
+    enter("class", &files, &["ann/", "bo/", "cy/", "di/", "ed/", "flo/", "hal/"], &notes);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn nothing_stands_in_for_a_broken_bot() {
+    let lab = Lab::new();
+    lab.write("class/ann/main.sh", INTERACTIVE);
+    lab.write("class/ann/mine.sh", [b"# \"legal_moves\"\n", BROKEN].concat());
+    lab.write("class/ann/clean.sh", "touch cleaned");
+    ["random_bot.sh", "old/mine.sh"]
+        .iter()
+        .for_each(|it| lab.write(&format!("class/ann/{it}"), BOT));
+    lab.run(&format!("random class {QUICK}"))
+        .refuses("ann: mine.sh is taken for the bot, though it does not answer; nor does main.sh")
+        .notes("no \"move\" today");
+    assert!(!lab.path("class/ann/cleaned").exists());
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_zip_of_one_project_is_one_bot_and_its_run_resumes_without_zip_or_cache() {
+    let lab = Lab::new();
+    lab.write(
+        "mine.zip",
+        zip_of(&[
+            ("hw/play.sh", b". ./ai.sh\n"),
+            ("hw/ai.sh", b"exec sh ./loop\n"),
+            ("hw/loop", BOT),
+        ]),
+    );
+    let in_cache = |arguments: &str| {
+        let mut command = lab.command(arguments);
+        crate::lab::Outcome::of(command.env("XDG_CACHE_HOME", lab.path("cache"))).exits(0);
+    };
+    in_cache(&format!("mine.zip greedy {QUICK}"));
+    std::fs::remove_dir_all(lab.path("cache")).unwrap();
+    in_cache(&format!("mine.zip greedy {QUICK} --continue"));
+    std::fs::remove_dir_all(lab.path("cache")).unwrap();
+    std::fs::remove_file(lab.path("mine.zip")).unwrap();
+    in_cache("resume run --rounds 2");
+    lab.expect_no_forfeit("run", 4);
+    assert_eq!(column(&lab.games("run"), "black"), ["mine", "greedy", "mine", "greedy"]);
+}

@@ -1,75 +1,267 @@
-//! Finds the bots in a folder: each loose program, and each subfolder that holds one.
+//! Finds the bots in a folder or a zip: each student's in a download, or else each loose program
+//! and each subfolder that holds one.
 
+use std::collections::{HashMap, HashSet};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::Candidate;
-use super::bot_folder::{self, MANIFEST, holds_a_bot, is_one_bot, list, unwrapped};
+use super::bot_folder::{
+    self, MANIFEST, could_be_one_bot, enclosed_folder, is_one_bot, is_one_project, list,
+};
 use crate::base::error::refuse;
-use crate::base::files::{extension_of, name_of, stem_of};
+use crate::base::files::{extension_of, folder_of, name_of, stem_of};
+use crate::bots::Driver;
+use crate::bots::downloads::{
+    self, HandIn, Rejected, Submission, System, Unpacked, Upload, Work, gather, is_zip, junk,
+};
 use crate::bots::toolchain::{Language, Layout, Program, Recipe, is_program};
 
+const OTHER_ARCHIVES: [&str; 7] = ["gz", "tgz", "tar", "7z", "rar", "xz", "bz2"];
+
+/// Something in a folder of bots that does not play.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub submission: Submission,
+    pub reason: String,
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.submission.path, self.reason)
+    }
+}
+
+/// How many bots a folder is thought to hold, where its files could be read either way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Expecting {
+    /// A folder with none is a mistake.
+    Several,
+    /// A folder with a main file, and no bots in subfolders, is taken for one bot.
+    One,
+    /// Every entry is somebody's work, even if none of it plays.
+    Class,
+    /// The whole folder is one student's work.
+    Submission,
+}
+
 pub struct Search<'a> {
-    pub skipped: &'a mut Vec<String>,
+    pub skipped: &'a mut Vec<Skipped>,
     /// A link that was handed in could lead a sandboxed bot to any of the user's files.
     pub follows_links: bool,
-    /// Whether a folder with a main file, and no bots in subfolders, is taken for one bot.
-    pub expects_one: bool,
+    pub expecting: Expecting,
+    pub driver: Option<&'a Driver>,
+    /// The folders and zips that have been searched.
+    pub folders: &'a mut Vec<PathBuf>,
 }
 
 impl Search<'_> {
-    pub(super) fn bots_in(&mut self, folder: &Path) -> Result<Vec<Candidate>> {
-        let folder = &folder.canonicalize()?;
-        let paths = list(folder)?;
-        if is_one_bot(folder, &paths) {
-            return Ok(vec![bot_folder::candidate(name_of(folder), folder)?]);
+    /// `path` is a folder or a zip.
+    pub(super) fn bots_in(&mut self, path: &Path) -> Result<Vec<Candidate>> {
+        let path = &dunce::canonicalize(path)?;
+        self.folders.push(path.clone());
+        let name = if path.is_dir() { name_of(path) } else { stem_of(path) };
+        if self.expecting == Expecting::Submission {
+            return self.enter_all(path, vec![plain_hand_in(path)], None);
         }
-        if self.expects_one
-            && let Some(bot) = unwrapped(folder)
-            && !list(&bot)?.iter().any(|path| holds_a_bot(path))
-        {
-            return Ok(vec![bot_folder::candidate(name_of(folder), &bot)?]);
-        }
-        let mut found = Vec::new();
-        for path in paths {
-            match self.bot_at(&path) {
-                Ok(bot) if path.is_dir() => {
-                    found.push(bot_folder::candidate(name_of(&path), &bot)?)
-                }
-                Ok(_) => {
-                    let recipe = Recipe::new(vec![name_of(&path)], folder, Layout::Loose);
-                    found.push(Candidate::new(stem_of(&path), Program::Files(recipe)));
-                }
-                Err(reason) => {
-                    self.skipped.push(format!("{}/{}: {reason}", name_of(folder), name_of(&path)))
-                }
+        let unpacked = is_zip(path).then(|| Unpacked::open(path)).transpose()?;
+        let folder = unpacked.as_ref().map_or(path, |zip| &zip.folder);
+        let Some(hand_ins) = self.hand_ins(folder, unpacked.is_some())? else {
+            if let Some(damage) = unpacked.as_ref().and_then(|zip| zip.damage_in(folder)) {
+                refuse!("cannot unpack {}: {damage}. Make the zip again.", path.display());
             }
-        }
-        if found.is_empty() {
-            refuse!(
-                "{} holds no bots. A bot there is a file ({}) or a subfolder with a main.*, a bot.* or a {MANIFEST}.",
-                folder.display(),
-                Language::LISTED
-            );
+            let submission = Submission::by(&name, "", System::Folder);
+            let Some((mut one, notes)) = bot_folder::candidate(name, folder, self.driver)? else {
+                return holds_no_bots(path, &[]);
+            };
+            one.bot.submission = Some(Submission { notes, ..submission });
+            if unpacked.is_some() {
+                mark_unpacked(&mut one);
+            }
+            return Ok(vec![one]);
+        };
+        let skipped_before = self.skipped.len();
+        let found = self.enter_all(path, hand_ins, unpacked.as_ref())?;
+        let skipped = &self.skipped[skipped_before..];
+        if found.is_empty() && (self.expecting != Expecting::Class || skipped.is_empty()) {
+            return holds_no_bots(path, skipped);
         }
         Ok(found)
     }
 
-    /// The file or folder of the bot that was handed in as `path`, or the reason to skip it.
-    fn bot_at(&self, path: &Path) -> Result<PathBuf, &'static str> {
-        if path.to_str().is_none() {
-            Err("its name is not UTF-8")
-        } else if path.is_symlink() && !self.follows_links {
-            Err("links are not followed under --sandbox")
-        } else if path.is_dir() {
-            unwrapped(path).ok_or("no main.*, bot.* or bot.toml in it; if it is a bot, give it one")
-        } else if is_program(path) {
-            Ok(path.to_owned())
-        } else if ["zip", "gz", "tgz", "tar", "7z", "rar"].contains(&extension_of(path).as_str()) {
-            Err("an archive; if it is a bot, unpack it")
-        } else {
-            Err("not a program")
+    /// Everybody's work in the folder, or `None` if the folder is itself one bot.
+    fn hand_ins(&self, folder: &Path, was_zipped: bool) -> Result<Option<Vec<HandIn>>> {
+        let mut innermost = folder.to_owned();
+        for level in std::iter::successors(Some(innermost.clone()), |it| enclosed_folder(it)) {
+            let paths = list(&level)?;
+            let mut hand_ins = downloads::recognise(&level, &paths, was_zipped)?;
+            if !hand_ins.is_empty() {
+                let claimed: HashSet<_> = hand_ins.iter().flat_map(|it| it.paths.clone()).collect();
+                let others = paths.iter().filter(|path| !claimed.contains(*path));
+                hand_ins.extend(others.map(|path| plain_hand_in(path)));
+                return Ok(Some(hand_ins));
+            }
+            innermost = level;
         }
+        // Zipping a folder puts it inside the zip. A folder on disk is taken as it was named.
+        let folder = if was_zipped { &innermost } else { folder };
+        let mut paths = list(folder)?;
+        // One student's `main.py` does not make the others' subfolders its own.
+        let is_alone = self.expecting != Expecting::Class || folder.join(MANIFEST).is_file();
+        let is_one = (is_one_bot(folder, &paths) && (is_alone || is_one_project(folder)))
+            || (self.expecting == Expecting::One && could_be_one_bot(folder)?)
+            || (was_zipped && is_one_project(folder));
+        if self.expecting == Expecting::Class {
+            paths.retain(|path| name_of(path) != "referee.toml");
+        }
+        Ok((!is_one).then(|| paths.iter().map(|path| plain_hand_in(path)).collect()))
+    }
+
+    fn enter_all(
+        &mut self,
+        source: &Path,
+        hand_ins: Vec<HandIn>,
+        unpacked: Option<&Unpacked>,
+    ) -> Result<Vec<Candidate>> {
+        let mut namesakes: HashMap<String, usize> = HashMap::new();
+        hand_ins.iter().for_each(|it| *namesakes.entry(it.submission.names()).or_default() += 1);
+        let mut found = Vec::new();
+        for HandIn { mut submission, paths, work } in hand_ins {
+            let mut name = submission.names();
+            // A number by order would change hands when one of the namesakes leaves.
+            if namesakes[&name] > 1 && !submission.students[0].id.is_empty() {
+                name = format!("{name}-{}", submission.students[0].id);
+            }
+            let is_download = submission.system != System::Folder;
+            let entry = if is_download { name.clone() } else { name_of(&paths[0]) };
+            submission.path = format!("{}/{entry}", name_of(source));
+            let entered = match self.objection(&paths, unpacked) {
+                Some(reason) => Err(Rejected(reason.to_owned()).into()),
+                None => enter(name, &work, is_download, self.driver),
+            };
+            match entered {
+                Ok((mut candidate, notes)) => {
+                    submission.notes.extend(notes);
+                    candidate.bot.submission = Some(submission);
+                    if unpacked.is_some() {
+                        mark_unpacked(&mut candidate);
+                    }
+                    found.push(candidate);
+                }
+                Err(error) => {
+                    let Rejected(reason) = error.downcast()?;
+                    self.skipped.push(Skipped { submission, reason });
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// A reason not to look into these entries at all.
+    fn objection<'a>(&self, paths: &[PathBuf], unpacked: Option<&'a Unpacked>) -> Option<&'a str> {
+        paths.iter().find_map(|path| {
+            if path.to_str().is_none() {
+                Some("its name is not UTF-8")
+            } else if path.is_symlink() && !self.follows_links {
+                Some("links are not followed under --sandbox")
+            } else {
+                unpacked?.damage_in(path)
+            }
+        })
+    }
+}
+
+fn holds_no_bots<T>(path: &Path, skipped: &[Skipped]) -> Result<T> {
+    let reasons: String = skipped.iter().take(5).map(|it| format!("\n    {it}")).collect();
+    refuse!(
+        "{} holds no bots. A bot there is a file ({}), or a subfolder or a zip with such a file or a {MANIFEST} in it.{reasons}",
+        path.display(),
+        Language::LISTED
+    )
+}
+
+/// An entry of an ordinary folder, which is named after its author.
+fn plain_hand_in(path: &Path) -> HandIn {
+    let upload = Upload { file: path.to_owned(), name: name_of(path).into() };
+    let (name, work) = match path.is_dir() {
+        true => (name_of(path), Work::Folder(path.to_owned())),
+        false => (stem_of(path), Work::Uploads(vec![upload])),
+    };
+    HandIn { submission: Submission::by(&name, "", System::Folder), paths: vec![path.into()], work }
+}
+
+/// The bot in one student's work, with notes. Fails with [`Rejected`] if there is none.
+fn enter(
+    name: String,
+    work: &Work,
+    is_download: bool,
+    driver: Option<&Driver>,
+) -> Result<(Candidate, Vec<String>)> {
+    let (folder, is_gathered) = match work {
+        Work::Folder(folder) => match downloads::uploads_in(folder) {
+            Some(uploads) if !folder.join(MANIFEST).is_file() => (gather(&uploads)?, true),
+            _ => (folder.clone(), false),
+        },
+        Work::Uploads(uploads) => match &uploads[..] {
+            [] => return Err(Rejected("no file was handed in".into()).into()),
+            [Upload { file, .. }] if !is_download && !is_zip(file) => {
+                return loose(name, file).map(|candidate| (candidate, Vec::new()));
+            }
+            uploads => (gather(uploads)?, true),
+        },
+    };
+    let files: Vec<PathBuf> = junk::files_under(&folder).take(20).collect();
+    let mut entered = match &files[..] {
+        // By itself, a file may have any name, even that of a module which it imports.
+        [only]
+            if (is_download || is_gathered)
+                && is_program(only)
+                && !only.is_symlink()
+                && is_alone(only, &folder) =>
+        {
+            (loose(name, only)?, Vec::new())
+        }
+        _ => bot_folder::candidate(name, &folder, driver)?
+            .ok_or_else(|| Rejected(no_program(&files)))?,
+    };
+    if is_gathered {
+        mark_unpacked(&mut entered.0);
+    }
+    Ok(entered)
+}
+
+/// Whether nothing lies beside `file`, or beside the folders between it and `top`.
+fn is_alone(file: &Path, top: &Path) -> bool {
+    let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
+    folders.all(|folder| list(folder).is_ok_and(|paths| paths.len() == 1))
+}
+
+fn loose(name: String, file: &Path) -> Result<Candidate> {
+    if is_program(file) {
+        let recipe = Recipe::new(vec![name_of(file)], folder_of(file), Layout::Loose);
+        Ok(Candidate::new(name, Program::Files(recipe)))
+    } else if OTHER_ARCHIVES.contains(&extension_of(file).as_str()) {
+        Err(Rejected("an archive, but no zip; if it is a bot, unpack it".into()).into())
+    } else {
+        Err(Rejected("not a program".into()).into())
+    }
+}
+
+fn no_program(files: &[PathBuf]) -> String {
+    let names: Vec<String> = files.iter().take(3).map(|file| name_of(file)).collect();
+    let more = if files.len() > names.len() { " and more" } else { "" };
+    match files.iter().find(|file| OTHER_ARCHIVES.contains(&extension_of(file).as_str())) {
+        Some(archive) => format!("{} is an archive, but no zip", name_of(archive)),
+        None if files.is_empty() => "no program in it".to_owned(),
+        None => format!("no program in it, only {}{more}", names.join(", ")),
+    }
+}
+
+fn mark_unpacked(candidate: &mut Candidate) {
+    if let Program::Files(recipe) = &mut candidate.bot.program {
+        recipe.is_unpacked = true;
     }
 }

@@ -1,0 +1,140 @@
+//! A folder that is one bot: how to recognise it, and what it asks to have built and run.
+
+mod programs;
+mod settings;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Bot, Candidate, Protocol};
+use crate::base::error::{BadInput, unusable_path};
+use crate::base::files::{name_of, stem_of};
+use crate::bots::Driver;
+use crate::bots::downloads::junk::{is_litter, is_run_folder};
+use crate::bots::toolchain::imports::with_imports;
+use crate::bots::toolchain::{Language, Program, Recipe, is_program};
+
+pub const MANIFEST: &str = "bot.toml";
+
+/// One of the programs in a folder that may be the bot.
+#[derive(Clone, Debug)]
+pub struct Alternative {
+    /// Its path in the folder, for a person.
+    pub label: String,
+    /// Whether the files give no reason to prefer the one before it.
+    pub is_tied: bool,
+    /// Whether its code names the protocol's keys.
+    pub speaks_protocol: bool,
+    recipe: Recipe,
+    protocol: Option<Protocol>,
+}
+
+impl Bot {
+    /// The same bot, settled on one of its `alternatives`.
+    pub fn playing(&self, alternative: &Alternative) -> Bot {
+        let mut bot = Bot { alternatives: Vec::new(), ..self.clone() };
+        bot.protocol = alternative.protocol.unwrap_or(bot.protocol);
+        if let Program::Files(recipe) = &mut bot.program {
+            recipe.command.clone_from(&alternative.recipe.command);
+            recipe.dir.clone_from(&alternative.recipe.dir);
+            recipe.build.clone_from(&alternative.recipe.build);
+            recipe.files.extend_from_slice(&alternative.recipe.files);
+            recipe.env.extend(alternative.recipe.env.clone());
+        }
+        bot
+    }
+}
+
+/// The folder's entries in order, without litter and the referee's own results.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries =
+        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> =
+        entries.map_err(|error| unusable_path("read", folder, error, "Check its permissions."))?;
+    paths.retain(|path| !is_litter(&name_of(path)) && !is_run_folder(path));
+    paths.sort();
+    Ok(paths)
+}
+
+/// Unpacking an archive often leaves the files in a folder inside a folder.
+pub fn enclosed_folder(folder: &Path) -> Option<PathBuf> {
+    let mut inner = list(folder).ok()?;
+    inner.retain(|path| path.is_dir() || is_program(path) || name_of(path) == MANIFEST);
+    match &inner[..] {
+        [only] if only.is_dir() && !only.is_symlink() && only.to_str().is_some() => inner.pop(),
+        _ => None,
+    }
+}
+
+fn unwrapped(folder: &Path) -> PathBuf {
+    enclosed_folder(folder).map_or(folder.to_owned(), |inner| unwrapped(&inner))
+}
+
+/// The best of the folder's `main.*` and `bot.*`: a source before what was built from it.
+fn main_file(folder: &Path) -> Option<PathBuf> {
+    let name = |path: &PathBuf| stem_of(path).to_lowercase();
+    let paths = list(folder).ok()?.into_iter();
+    let mains = paths.filter(|path| ["main", "bot"].contains(&&*name(path)) && is_program(path));
+    mains.min_by_key(|path| (Language::of(path).is_none(), name(path) != "main"))
+}
+
+fn holds_a_bot(folder: &Path) -> bool {
+    folder.join(MANIFEST).is_file() || main_file(folder).is_some()
+}
+
+/// A class's folder in which one student chose the name `bot.py` is still a class's folder.
+pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
+    let owns_everything = |main: PathBuf| {
+        let own = with_imports(&main);
+        paths.iter().all(|path| {
+            if path.is_dir() {
+                !holds_a_bot(path)
+            } else {
+                // `main` may have been built from `main.c`.
+                !is_program(path) || own.contains(path) || *path == main.with_extension("")
+            }
+        })
+    };
+    let has = |name| folder.join(name).is_dir();
+    folder.join(MANIFEST).is_file()
+        || main_file(folder).is_some_and(owns_everything)
+        || (has("src") && (has("test") || has("tests")))
+}
+
+/// A lower bar than [`is_one_bot`], for where one bot is as likely as a class.
+pub fn could_be_one_bot(folder: &Path) -> Result<bool> {
+    let folder = unwrapped(folder);
+    let is_led_by_main = holds_a_bot(&folder) && !list(&folder)?.iter().any(|sub| holds_a_bot(sub));
+    Ok(is_led_by_main || is_one_project(&folder))
+}
+
+/// Whether it has a `src` folder, or all its programs but one are that one's helpers and tests.
+pub fn is_one_project(folder: &Path) -> bool {
+    folder.join("src").is_dir() || programs::has_one_root(folder)
+}
+
+/// The bot in `folder`, if it has any program, with notes on the files that were passed over.
+/// One author's mistake does not keep the others out: it makes a bot that fails to start.
+pub fn candidate(
+    name: String,
+    folder: &Path,
+    driver: Option<&Driver>,
+) -> Result<Option<(Candidate, Vec<String>)>> {
+    let folder = unwrapped(&dunce::canonicalize(folder)?);
+    let (alternatives, notes) = match settings::from_manifest(&folder) {
+        Ok(Some(alternatives)) => (alternatives, Vec::new()),
+        Ok(None) => programs::ranked(&folder, driver),
+        Err(error) => {
+            let program = Program::Unusable(error.downcast::<BadInput>()?.0);
+            return Ok(Some((Candidate::new(name, program), Vec::new())));
+        }
+    };
+    let Some(first) = alternatives.first() else { return Ok(None) };
+    let mut candidate = Candidate::new(name, Program::Files(first.recipe.clone()));
+    candidate.bot.protocol = first.protocol.unwrap_or_default();
+    if alternatives.len() > 1 {
+        candidate.bot.alternatives = alternatives;
+    }
+    Ok(Some((candidate, notes)))
+}

@@ -1,0 +1,106 @@
+//! What a bot's author may set, in a `bot.toml` or in their own `referee.toml`.
+//! Names and limits stay with whoever runs the tournament.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::{Alternative, MANIFEST, programs};
+use crate::base::error::refuse;
+use crate::base::toml_file::TomlFile;
+use crate::bots::roster::Protocol;
+use crate::bots::roster::entry::CommandLine;
+use crate::bots::toolchain::{Layout, Recipe};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BotFile {
+    command: Option<CommandLine>,
+    build: Option<CommandLine>,
+    protocol: Option<Protocol>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    #[serde(default)]
+    files: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Config {
+    bot: Vec<Table>,
+}
+
+#[derive(Deserialize)]
+struct Table {
+    command: CommandLine,
+    dir: Option<String>,
+    build: Option<CommandLine>,
+    protocol: Option<Protocol>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+}
+
+/// What the folder's `bot.toml` runs, if it has one.
+pub fn from_manifest(folder: &Path) -> Result<Option<Vec<Alternative>>> {
+    let manifest = folder.join(MANIFEST);
+    if !manifest.is_file() {
+        return Ok(None);
+    }
+    let file: BotFile = TomlFile::read(&manifest)?.parse()?;
+    if let Some(outside) = file.files.iter().find(|name| !is_inside(name)) {
+        refuse!("its {MANIFEST} lists {outside}, and `files` may name only what is in its folder");
+    }
+    let mut alternatives = match &file.command {
+        Some(command) => vec![alternative(command, folder)?],
+        None => programs::ranked(folder, None).0,
+    };
+    if alternatives.is_empty() {
+        refuse!("its {MANIFEST} has no `command`, and there is no main.* or bot.* beside it");
+    }
+    for alternative in &mut alternatives {
+        alternative.recipe.build = file.build.as_ref().map(CommandLine::words).transpose()?;
+        alternative.recipe.env.clone_from(&file.env);
+        alternative.recipe.files = file.files.iter().map(|name| folder.join(name)).collect();
+        alternative.protocol = file.protocol;
+    }
+    Ok(Some(alternatives))
+}
+
+/// The `[[bot]]` tables of the author's `referee.toml` that run something of the folder's own.
+pub fn from_config(folder: &Path) -> Vec<Alternative> {
+    let read = |table: Table| {
+        let dir = dunce::canonicalize(folder.join(table.dir.unwrap_or_default())).ok()?;
+        let mut found =
+            alternative(&table.command, &dir).ok().filter(|_| dir.starts_with(folder))?;
+        found.recipe.build = table.build.as_ref().map(CommandLine::words).transpose().ok()?;
+        found.recipe.env = table.env;
+        found.protocol = table.protocol;
+        let is_own = |word: &String| is_inside(word) && dir.join(word).is_file();
+        (found.recipe.build.is_some() || found.recipe.command.iter().any(is_own)).then_some(found)
+    };
+    // The file was written for the author's own games, so a mistake in it costs nothing here.
+    let config =
+        TomlFile::read(&folder.join("referee.toml")).and_then(|file| file.parse::<Config>());
+    config.map(|config| config.bot.into_iter().filter_map(read).collect()).unwrap_or_default()
+}
+
+fn is_inside(path: &str) -> bool {
+    Path::new(path)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+fn alternative(command: &CommandLine, folder: &Path) -> Result<Alternative> {
+    let words = match command {
+        CommandLine::Text(whole) if folder.join(whole).is_file() => vec![whole.clone()],
+        command => command.words()?,
+    };
+    Ok(Alternative {
+        label: words.join(" "),
+        is_tied: false,
+        speaks_protocol: true,
+        recipe: Recipe::new(words, folder, Layout::Folder),
+        protocol: None,
+    })
+}
