@@ -1,0 +1,98 @@
+//! `--anonymize`: nothing that a class may see names a student.
+
+use crate::downloads::{BOT, zip_of};
+use crate::lab::{Lab, column, expect_in};
+
+const QUICK: &str = "--anonymize --size 4 --seed 1 --move-time 20s";
+const SECRETS: [&str; 7] = ["okafor", "nneka", "lindqvist", "tove", "quispe", "90417", "90418"];
+/// For the teacher alone.
+const PRIVATE: [&str; 4] = ["key.csv", "canvas.csv", "run.json", "snapshots"];
+
+/// One student's bot signs its stderr and crashes, one's does not start, and one handed in none.
+fn download(lab: &Lab) {
+    let signed = "printf 'Nneka Oka' >&2; read -r _; echo 'for, 90417' >&2; echo '{\"move\":\"b1\"}'\n\
+        read -r _; echo \"$0 by TOVE\" >&2; exit 1\n";
+    let files: [(&str, &[u8]); 4] = [
+        ("okafornneka_90417_1_NnekaBot.sh", signed.as_bytes()),
+        ("lindqvisttove_90418_2_tove.sh", b"echo 'Tove Lindqvist'; . ./lindqvist"),
+        ("quispe_7_3_quispe.pdf", b""),
+        ("zed_8_4_bot.sh", BOT),
+    ];
+    lab.write("work.zip", zip_of(&files));
+}
+
+#[track_caller]
+fn expect_no_secret(lab: &Lab, run: &str, printed: &str) {
+    let is_public =
+        |path: &std::path::Path| !path.iter().any(|part| PRIVATE.iter().any(|it| part == *it));
+    let files = lab.snapshot(run).into_iter().filter(|(path, _)| is_public(path));
+    let texts = files.map(|(path, bytes)| {
+        let name = path.strip_prefix(lab.path("")).unwrap().display();
+        format!("{name}\n{}", String::from_utf8_lossy(&bytes))
+    });
+    for text in texts.chain([printed.to_owned()]) {
+        let found =
+            text.lines().find(|line| SECRETS.iter().any(|it| line.to_lowercase().contains(it)));
+        assert_eq!(found, None, "in {}", text.lines().next().unwrap());
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_run_shows_only_pseudonyms_and_keeps_them_when_it_goes_on() {
+    let lab = Lab::new();
+    download(&lab);
+    let command = format!("work.zip random {QUICK} --rounds 1 --keep-going");
+    let first = lab.ok(&format!("{command} --out run"));
+    let key = lab.table("run/key.csv");
+    let mut ids = column(&key, "id");
+    ids.sort();
+    assert_eq!(ids, ["7", "8", "90417", "90418"]);
+    let mut playing = column(&key, "pseudonym");
+    playing.remove(key.iter().position(|row| row["id"] == "7").unwrap());
+    assert_eq!(lab.names("run"), [playing, vec!["random".to_owned()]].concat());
+
+    lab.ok(&format!("{command} --out run --continue"));
+    let resumed = lab.ok("resume run --rounds 2");
+    expect_no_secret(
+        &lab,
+        "run",
+        &[first.stdout, first.stderr, resumed.stdout, resumed.stderr].concat(),
+    );
+    let logs =
+        String::from_utf8(lab.snapshot("run/logs").into_values().flatten().collect()).unwrap();
+    expect_in(&logs, "[name] [name], [name]");
+
+    lab.ok(&format!("{command} --out again"));
+    assert_eq!(lab.read("again/key.csv"), lab.read("run/key.csv"));
+    let elsewhere = Lab::new();
+    download(&elsewhere);
+    elsewhere.ok(&format!("{command} --out run"));
+    assert_ne!(elsewhere.read("run/key.csv"), lab.read("run/key.csv"));
+
+    // The key is needed only to play.
+    std::fs::remove_file(lab.path("run/key.csv")).unwrap();
+    lab.ok("report run");
+    lab.run("resume run --rounds 3").refuses("the key to the pseudonyms");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_grading_names_students_only_in_the_key_and_the_import() {
+    let lab = Lab::new();
+    download(&lab);
+    let command = format!("grade work.zip --no-sandbox --goal random,0,5 --rounds 1 {QUICK}");
+    let graded = lab.ok(&command);
+    expect_no_secret(&lab, "marks", &(graded.stdout + &graded.stderr));
+    assert_eq!(
+        column(&lab.table("marks/marks.csv"), "student"),
+        column(&lab.table("marks/key.csv"), "pseudonym")
+    );
+    expect_in(&lab.read("marks/canvas.csv"), "\nokafornneka,90417,,0\n");
+
+    let before = lab.read("marks/marks.csv");
+    crate::lab::Outcome::of(lab.command(&command).env("XDG_CACHE_HOME", lab.path("new-cache")))
+        .exits(0);
+    assert_eq!(lab.read("marks/marks.csv"), before);
+    lab.run(&command.replace("--anonymize", "")).refuses("differ in their --anonymize");
+}
