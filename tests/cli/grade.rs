@@ -1,1 +1,277 @@
-//! Tests of: grade.
+//! `referee grade`, from the download to the gradebook.
+
+use serde_json::{Value, json};
+
+use crate::downloads::{BOT, BROKEN, zip_of};
+use crate::lab::{
+    Lab, Outcome, PROJECT, Row, Signal, code_block, column, expect_in, number, wait_until,
+};
+
+const QUICK: &str = "--no-sandbox --size 4 --opening-plies 2 --rounds 3 --seed 1 --move-time 20s";
+
+/// Plays the last legal move.
+const OTHER_BOT: &str = r#"while read -r line; do
+    moves=${line#*\"legal_moves\":}; moves=${moves%%\"]*}
+    echo "{\"move\":\"${moves##*\"}\"}"
+done
+"#;
+
+/// [`BOT`], which runs `deed` first on every request but the warm-up.
+fn bot_that(deed: &str) -> String {
+    let deed = format!("do\n    case $line in *'\"game\":0,'*) ;; *) {deed} ;; esac\n");
+    str::from_utf8(BOT).unwrap().replacen("do\n", &deed, 1)
+}
+
+fn row_of(lab: &Lab, student: &str) -> Row {
+    lab.table("marks/marks.csv").into_iter().find(|row| row["student"] == student).expect(student)
+}
+
+/// Worked out from `games.csv` alone.
+fn score(lab: &Lab, bot: &str, opponent: &str) -> f64 {
+    let is_theirs =
+        |game: &Row| [bot, opponent].iter().all(|it| game["black"] == *it || game["white"] == *it);
+    let games: Vec<Row> = lab.games("marks").into_iter().filter(is_theirs).collect();
+    let count = |winner: &str| games.iter().filter(|game| game["winner"] == winner).count() as f64;
+    0.5 + (count(bot) - count(opponent)) / 2.0 / games.len() as f64
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_download_becomes_marks_feedback_and_an_import_with_everybody_in_it() {
+    let lab = Lab::new();
+    let quitter = bot_that("echo '<b>gave up</b>' >&2; exit 1");
+    lab.write(
+        "submissions.zip",
+        zip_of(&[
+            ("leeann_11_501_bot.sh", BOT),
+            ("oyebo_LATE_12_502_bot-1.sh", BOT),
+            ("wangli_13_503_bot.sh", OTHER_BOT.as_bytes()),
+            ("diazcy_14_504_bot.sh", BROKEN),
+            ("khandi_15_505_bot.sh", quitter.as_bytes()),
+            ("=moed_16_506_essay.pdf", b""),
+        ]),
+    );
+    let goals = "--goal random,1%,40 --goal perfect,1,60 --goal random,0,5 --partial --assignment 'HW 3, bots'";
+    lab.ok(&format!("grade submissions.zip {goals} {QUICK}"))
+        .prints("Marked 6 students. 3 did not play.");
+
+    let header = "student,id,points,status,score_random,score_perfect,score_random_2,too_close,";
+    assert!(lab.read("marks/marks.csv").starts_with(header));
+    let marks = lab.table("marks/marks.csv");
+    assert_eq!(column(&marks, "id"), ["16", "14", "15", "11", "12", "13"]);
+    for (student, bot) in [("leeann", "leeann"), ("oyebo", "leeann"), ("wangli", "wangli")] {
+        let row = row_of(&lab, student);
+        assert_eq!((&*row["status"], &*row["bot"], &*row["games"]), ("ok", bot, "12"));
+        assert!((number(&row, "score_random") - score(&lab, bot, "random")).abs() < 1e-4);
+        assert!(
+            (number(&row, "points") - (45.0 + 60.0 * score(&lab, bot, "perfect"))).abs() < 0.01
+        );
+    }
+    for (row, why) in marks.iter().zip(["no program in it", "exit", "it never made a legal move"]) {
+        assert_eq!((&*row["points"], &*row["score_random"]), ("0", ""));
+        expect_in(&row["status"], why);
+    }
+    // Three bots, two opponents, three rounds: identical work played once.
+    assert_eq!(lab.games("marks").len(), 3 * 2 * 3 * 2);
+
+    let import = lab.lines("marks/canvas.csv");
+    assert_eq!(
+        import[..3],
+        ["Student,ID,Section,\"HW 3, bots\"", "Points Possible,,,105", "'=moed,16,,0"]
+    );
+    assert_eq!(import[5], format!("leeann,11,,{}", row_of(&lab, "leeann")["points"]));
+
+    for row in &marks {
+        let page = lab.read(&format!("marks/{}", row["feedback"]));
+        let named =
+            marks.iter().filter(|other| page.contains(other["student"].trim_start_matches('\'')));
+        assert_eq!(Vec::from_iter(named), [row]);
+        assert!(!page.contains(lab.path("").to_str().unwrap()) && !page.contains("<b>gave up"));
+    }
+    expect_in(&lab.read("marks/feedback/diazcy.html"), "today");
+    expect_in(&lab.read("marks/feedback/khandi.html"), "12 games forfeited: crash");
+    expect_in(&lab.read("marks/feedback/khandi.html"), "gave up");
+    expect_in(&lab.read("marks/feedback/oyebo.html"), " was best.");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn grading_again_plays_only_what_is_new_and_keeps_what_it_replaces() {
+    let lab = Lab::new();
+    lab.write("class/ann.sh", BOT);
+    lab.write("class/ann.pdf", "");
+    lab.write("class/bo.sh", BROKEN);
+    let grade = |more: &str| lab.ok(&format!("grade {more} --goal greedy,0.5,10 {QUICK}"));
+    grade("class");
+    let first = [
+        lab.read("marks/games.csv"),
+        lab.read("marks/marks.csv"),
+        lab.read("marks/feedback/ann.html"),
+    ];
+    grade("class");
+    assert_eq!(lab.read("marks/games.csv"), first[0]);
+    assert!(!lab.path("marks/earlier").exists());
+
+    lab.write("class/ann.sh", OTHER_BOT);
+    lab.write("class/bo.sh", BOT);
+    grade("class");
+    assert_eq!(column(&lab.table("marks/marks.csv"), "bot"), ["ann#2", "ann"]);
+    assert!(lab.read("marks/games.csv").starts_with(&first[0]) && lab.games("marks").len() == 12);
+    assert_eq!(
+        [lab.read("marks/earlier/1/marks.csv"), lab.read("marks/earlier/1/ann.html")],
+        first[1..]
+    );
+    assert!(!lab.read("marks/feedback/bo.html").contains("\"ann"));
+
+    std::fs::remove_dir_all(lab.path("class")).unwrap();
+    lab.write("late/cy.sh", OTHER_BOT);
+    grade("late");
+    lab.ok("resume marks --rounds 4");
+    let marks = lab.table("marks/marks.csv");
+    assert_eq!(
+        (column(&marks, "student"), column(&marks, "games")),
+        (vec!["ann".into(), "bo".into(), "cy".into()], vec!["8".into(); 3])
+    );
+    assert_eq!(lab.games("marks").len(), 16);
+    lab.ok("replay marks 1 --rerun");
+    lab.run(&format!("grade late {QUICK}")).refuses("already played round 4");
+    lab.run("grade late --no-sandbox").refuses("all students must meet the same");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn marks_are_the_same_at_any_j_and_after_a_kill() {
+    let graded = |concurrency: u8, is_killed: bool| {
+        let lab = Lab::new();
+        let [gate, waiting] = ["gate", "waiting"].map(|name| lab.path(name).display().to_string());
+        let wait = format!(
+            "case $line in *'\"game\":9,'*) [ -e {gate} ] && touch {waiting} && read -r _ ;; esac"
+        );
+        lab.write("class/ann.sh", bot_that(&wait));
+        lab.write("class/bo.sh", OTHER_BOT);
+        let command = format!("grade class {QUICK} -j {concurrency}");
+        if is_killed {
+            lab.write("gate", "");
+            let running = lab.start(&command);
+            wait_until("a bot waits", || lab.path("waiting").exists());
+            running.stop_with(Signal::KILL);
+            assert!(!lab.path("marks/marks.csv").exists());
+            lab.ok("report marks").prints("No marks are written until");
+            std::fs::remove_file(lab.path("gate")).unwrap();
+        }
+        lab.ok(&command);
+        let games =
+            ["black", "white", "round", "moves"].map(|name| column(&lab.games("marks"), name));
+        (lab.read("marks/marks.csv"), games)
+    };
+    let plain = graded(1, false);
+    expect_in(&plain.0, "score_random,score_greedy,score_minimax:2,");
+    assert_eq!(graded(3, true), plain);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn an_opponents_failure_gives_nobody_a_mark() {
+    let lab = Lab::new();
+    lab.write("class/Ann_7_assignsubmission_file/bot.sh", BOT);
+    lab.write("dead.sh", BROKEN);
+    lab.write("boss.sh", bot_that("exit 1"));
+    lab.run(&format!("grade class --goal dead.sh,0.5,9 {QUICK}"))
+        .refuses("the opponent dead cannot start");
+    assert!(!lab.path("marks").exists());
+
+    let command = format!("grade class --goal boss.sh,0,9 {QUICK}");
+    lab.ok(&command).prints("1 mark is incomplete: mend boss");
+    let row = row_of(&lab, "Ann");
+    assert_eq!((&*row["points"], &*row["score_boss"], &*row["set_aside"]), ("0", "", "6"));
+    assert!(row["status"].starts_with("incomplete") && !lab.path("marks/moodle.csv").exists());
+
+    lab.write("boss.sh", OTHER_BOT);
+    lab.ok(&command);
+    assert_eq!(
+        lab.lines("marks/moodle.csv"),
+        ["Identifier,Full name,Grade,Last modified (grade)", "Participant 7,Ann,9,"]
+    );
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_bot_whose_moves_depend_on_its_past_is_told_so() {
+    let lab = Lab::new();
+    lab.write("class/ann.sh", BOT);
+    lab.write("class/bo.sh", bot_that("[ $((n += 1)) -gt 3 ] && line=$(echo \"$line\" | sed 's/moves\":\\[\"..\",/moves\":[/')"));
+    lab.ok(&format!("grade class --goal random,0.5,1 {QUICK}"));
+    assert_eq!(column(&lab.table("marks/marks.csv"), "reproducible"), ["yes", "no"]);
+    assert_eq!(column(&lab.table("marks/marks.csv"), "too_close"), ["random", "random"]);
+    expect_in(&lab.read("marks/feedback/bo.html"), "not reproducible");
+    assert!(!lab.read("marks/feedback/ann.html").contains("not reproducible"));
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn the_autograder_script_reports_on_working_broken_and_empty_work() {
+    let lab = Lab::new();
+    let config = code_block("docs/teachers.md", "toml", "rounds");
+    lab.write(
+        "source/referee.toml",
+        config
+            .replace("rounds = 10", "rounds = 1\nsize = 4")
+            .replace("100ms", "20s")
+            .replace("level:3", "greedy"),
+    );
+    lab.write("results/.keep", "");
+    lab.write("submission/notes.txt", "");
+    let results = || -> Value {
+        let mut script = lab.program(&format!("{PROJECT}/gradescope/run_autograder"));
+        Outcome::of(script.env("AUTOGRADER_ROOT", lab.path(""))).exits(0);
+        serde_json::from_str(&lab.read("results/results.json")).unwrap()
+    };
+    expect_in(results()["output"].as_str().unwrap(), "no program in it, only notes.txt");
+    lab.write("submission/mine.sh", BROKEN);
+    let broken = results();
+    assert_eq!(
+        [&broken["score"], &broken["output_format"], &broken["tests"][1]["status"]],
+        [&json!(0.0), &json!("text"), &json!("failed")]
+    );
+    expect_in(broken["output"].as_str().unwrap(), "no \"move\" today");
+
+    lab.write("submission/mine.sh", BOT);
+    lab.write("submission/test_mine.sh", BROKEN);
+    let working = results();
+    let sum = |key: &str| {
+        working["tests"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|test| test[key].as_f64().unwrap())
+            .sum::<f64>()
+    };
+    assert!(sum("score") > 0.0 && (working["score"].as_f64().unwrap() - sum("score")).abs() < 1e-9);
+    assert_eq!((sum("max_score"), &results()), (100.0, &working));
+}
+
+#[test]
+fn mistakes_in_goals_are_named() {
+    let lab = Lab::new();
+    lab.write("class/essay.pdf", "");
+    lab.run("grade class --goal random,90,40").refuses("from 0 to 1, as in 0.9, or a percentage");
+    lab.run("grade class --goal randm,0.9,40").refuses("Did you mean `random`?");
+    lab.run("grade class --partial").refuses("without a goal");
+    lab.write("referee.toml", "[[goal]]\nopponent = 'random'\nscore = 0.9\npoint = 4\n");
+    lab.run("grade class").refuses("referee.toml, line 4: unknown field `point`");
+    assert!(!lab.path("marks").exists());
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn grading_is_sandboxed_unless_told_otherwise() {
+    let lab = Lab::new();
+    lab.write("class/ann.sh", bot_that(&format!("touch {}", lab.path("touched").display())));
+    let command = format!("grade class --goal random,0,1 {}", QUICK.replace("--no-sandbox", ""));
+    lab.ok(&command).prints("sandboxed");
+    assert!(row_of(&lab, "ann")["status"] == "ok" && !lab.path("touched").exists());
+    Outcome::of(lab.command(&format!("{command} --out other")).env("PATH", ""))
+        .refuses("--no-sandbox");
+    lab.ok(&format!("{command} --no-sandbox --out open"));
+    assert!(lab.path("touched").exists());
+}

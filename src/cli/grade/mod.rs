@@ -1,0 +1,181 @@
+//! `referee grade`: marks a class's work against goals, and marks it again as it changes.
+
+mod enrolment;
+pub mod goals;
+mod trial;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+
+use super::config::single_bot;
+use super::request::{Request, RunArguments};
+use super::{Status, session};
+use crate::base::error::refuse;
+use crate::base::files::folder_of;
+use crate::base::text::counted;
+use crate::bots::Conditions;
+use crate::bots::roster::{Bot, Entry, Expecting};
+use crate::results::kinds::Kind;
+use crate::results::kinds::grade::{Grade, Target};
+use crate::results::marks;
+use crate::results::store::{LiveFolder, Manifest, Run};
+use crate::tournament::schedulers::Findings;
+use crate::tournament::{ChangedFiles, Ledger, Plan};
+use crate::ui::marks::gradebook::write_autograder_results;
+use crate::ui::terminal::{console, summary};
+use enrolment::Enrolment;
+use goals::{GoalOptions, USUAL_OPPONENTS};
+
+const USUAL_OUT: &str = "marks";
+const USUAL_ROUNDS: u64 = 100;
+const USUAL_ASSIGNMENT: &str = "Othello";
+/// An autograder is started afresh for each student, and all must meet the same openings.
+const AUTOGRADER_SEED: u64 = 1;
+
+#[derive(Args)]
+#[group(skip)]
+#[command(mut_arg("out", |out| out.help("The folder for the marks; given again, only new and changed work plays [default: marks]")))]
+#[command(mut_arg("rounds", |rounds| rounds.help("Openings to play against each opponent, once with each colour [default: 100]")))]
+#[command(mut_args(|flag| {
+    let is_moot = ["sandbox", "carry_on", "keep_going", "allow_changed", "max_forfeits"].contains(&flag.get_id().as_str());
+    if is_moot { flag.hide(true) } else { flag }
+}))]
+pub struct Arguments {
+    /// A download from Canvas, Moodle or Gradescope, or any folder or zip with an entry for each student
+    #[arg(value_name = "WORK", required = true, value_hint = clap::ValueHint::AnyPath)]
+    work: Vec<String>,
+    /// Let the students' programs run with all your rights
+    #[arg(long, conflicts_with_all = ["sandbox", "sandbox_read"])]
+    no_sandbox: bool,
+    /// Take WORK as one student's, and write a Gradescope autograder's results.json to FILE
+    #[arg(long, value_name = "FILE", conflicts_with = "anonymize")]
+    gradescope: Option<PathBuf>,
+    #[command(flatten)]
+    marks: GoalOptions,
+    #[command(flatten)]
+    shared: RunArguments,
+}
+
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let Arguments { work, no_sandbox, gradescope, mut marks, mut shared } = arguments;
+    shared.game.sandbox = !no_sandbox;
+    let mut request = shared.load()?;
+    request.conditions.sandbox = !no_sandbox;
+    let are_goals_the_files = marks.fill_in(&request.config.goals);
+    let opponents = opponents(&marks, are_goals_the_files, &request)?;
+    let Some(results) = gradescope else {
+        let out = request.run.out.clone().unwrap_or(USUAL_OUT.into());
+        return grade(&work, Expecting::Class, &marks, opponents, &mut request, &out);
+    };
+
+    if work.len() > 1 || !folder_of(&results).is_dir() {
+        refuse!("--gradescope takes one submission, and a FILE in a folder that exists.");
+    }
+    request.run.seed.get_or_insert(AUTOGRADER_SEED);
+    let scratch = tempfile::tempdir()?;
+    let out = request.run.out.clone().unwrap_or_else(|| scratch.path().to_owned());
+    let status = grade(&work, Expecting::Submission, &marks, opponents, &mut request, &out)?;
+    if status == Status::Done {
+        report_to_gradescope(&Run::open(&out)?, &results)?;
+    }
+    Ok(status)
+}
+
+/// Each goal's opponent and target.
+fn opponents(
+    options: &GoalOptions,
+    are_the_files: bool,
+    request: &Request,
+) -> Result<Vec<(Bot, Option<Target>)>> {
+    let mut goals: Vec<_> =
+        options.goals.iter().map(|it| (&*it.opponent, Some(it.target))).collect();
+    if goals.is_empty() && options.partial {
+        refuse!("--partial means nothing without a goal. Add one, as in --goal random,0.9,40.");
+    } else if goals.is_empty() {
+        goals.extend(USUAL_OPPONENTS.map(|opponent| (opponent, None)));
+    }
+    // The driver is for the students' code.
+    let conditions = Conditions { driver: None, ..request.conditions.clone() };
+    let find = |(opponent, target): (&str, Option<Target>)| {
+        let mut entry = request.config.entry(opponent);
+        if are_the_files {
+            entry.base = folder_of(&request.config.path).to_owned();
+        }
+        Ok((single_bot(entry, opponent, &conditions)?, target))
+    };
+    goals.into_iter().map(find).collect()
+}
+
+fn grade(
+    work: &[String],
+    expecting: Expecting,
+    options: &GoalOptions,
+    opponents: Vec<(Bot, Option<Target>)>,
+    request: &mut Request,
+    out: &Path,
+) -> Result<Status> {
+    let entries: Vec<Entry> = work.iter().map(|argument| Entry::from_argument(argument)).collect();
+    let roster = request.roster(&entries, expecting, Some(out))?;
+    let submissions = roster.bots.len() + roster.skipped.len();
+    console::say(format!("Grading {}", counted(submissions, "submission")))?;
+    roster.notes().for_each(console::note);
+
+    // So that a folder which holds a grading lends it its seed and openings.
+    request.run.out = Some(out.to_owned());
+    request.run.carry_on = true;
+    let (mut settings, book) =
+        request.settings(Kind::Grade(Grade::default()), Some(USUAL_ROUNDS))?;
+    settings.keep_going = true;
+    let (folder, stored) = match Run::exists_in(out) {
+        true => LiveFolder::open(out).map(|(folder, stored)| (folder, Some(stored)))?,
+        false => (LiveFolder::create(Some(out))?, None),
+    };
+    let mut manifest =
+        stored.clone().unwrap_or_else(|| Manifest::new(settings.clone(), Vec::new()));
+    if let Some(stored) = &stored {
+        settings.rounds = request.run.rounds.or(stored.settings.rounds);
+        if let Some(difference) = settings.difference_from(&stored.settings) {
+            refuse!(
+                "{} holds games that differ in their {difference}, and all students must meet the same. Give that as before, or choose another --out.",
+                out.display()
+            );
+        }
+    }
+    let Kind::Grade(mut grade) = std::mem::replace(&mut manifest.settings, settings).kind else {
+        refuse!("{} holds a run that is no grading. Choose another --out.", out.display());
+    };
+    grade.partial = options.partial;
+    grade.assignment = options.assignment.as_deref().unwrap_or(USUAL_ASSIGNMENT).to_owned();
+
+    manifest.key.clone_from(&request.key);
+    let mut enrolment = Enrolment { grade, manifest: &mut manifest, folder: folder.path() };
+    enrolment.set_goals(opponents)?;
+    if expecting == Expecting::Submission {
+        enrolment.grade.entries.clear();
+    }
+    enrolment.enter(roster)?;
+    manifest.settings.kind = Kind::Grade(enrolment.grade);
+    manifest.settings.check_bot_count(manifest.bots.len())?;
+    if stored.is_none() {
+        console::say(summary::terms(&manifest))?;
+    }
+    let book = book.filter(|_| stored.is_none());
+    let changed_files = ChangedFiles::RefuseIfPlaying;
+    session::play(Plan { folder, manifest, stored, book, changed_files }, &request.running)
+}
+
+fn report_to_gradescope(run: &Run, file: &Path) -> Result<()> {
+    let (ledger, _) = Ledger::read(run)?;
+    let Findings::Marks(marks) = ledger.view(run).overview()?.findings else { return Ok(()) };
+    match &marks.marks[..] {
+        [mark] if mark.status != marks::Status::Incomplete => {
+            write_autograder_results(run, &marks, mark, file)
+        }
+        // With no results, Gradescope says that the autograder failed, and blames no student.
+        _ => {
+            anyhow::bail!("too few games counted for a mark, so {} was not written", file.display())
+        }
+    }
+}

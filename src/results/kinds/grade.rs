@@ -1,0 +1,125 @@
+//! Grading: every student's bot meets the same opponents, on the same openings and seeds.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::refuse;
+use crate::bots::downloads::{Student, System};
+use crate::game::BotId;
+use crate::results::settings::Settings;
+
+const MOST_ROUNDS: u64 = 10_000;
+/// With every version of everybody's work.
+const MOST_BOTS: usize = 2000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Grade {
+    pub goals: Vec<Goal>,
+    /// Whether a score short of a goal earns its share of the points.
+    pub partial: bool,
+    /// The title of the gradebook's column.
+    pub assignment: String,
+    /// Each student's latest work. What it replaced is still among the run's bots and games.
+    pub entries: Vec<Entry>,
+    /// The bots that goals name, or once named.
+    pub opponents: BTreeSet<BotId>,
+    /// The bots that played different games from the same seeds.
+    pub unreproducible: BTreeSet<BotId>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Goal {
+    pub opponent: BotId,
+    /// `None` where the score is only reported.
+    pub target: Option<Target>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    /// From 0 to 1.
+    pub score: f64,
+    pub points: f64,
+}
+
+/// One student's work. A team has one for each member.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub student: Student,
+    pub system: System,
+    pub is_late: bool,
+    /// The choices that were made among its files.
+    pub notes: Vec<String>,
+    pub work: Work,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    /// Students whose files are identical have the same bot.
+    Plays(BotId),
+    /// Why it cannot play. The first line sums it up.
+    Fails(String),
+}
+
+impl Entry {
+    pub fn bot(&self) -> Option<BotId> {
+        match self.work {
+            Work::Plays(bot) => Some(bot),
+            Work::Fails(_) => None,
+        }
+    }
+}
+
+impl Target {
+    pub fn new(score: f64, points: f64) -> Result<Target, &'static str> {
+        if !(0.0..=1.0).contains(&score) {
+            Err("the score must be from 0 to 1, as in 0.9, or a percentage, as in 90%")
+        } else if !(0.0..=1e6).contains(&points) {
+            Err("the points must be from 0 to 1000000")
+        } else {
+            Ok(Target { score, points })
+        }
+    }
+}
+
+/// One is enough: it may be that nobody's work plays.
+pub fn check_bot_count(bots: usize) -> Result<()> {
+    if bots > MOST_BOTS {
+        refuse!(
+            "a grading holds at most {MOST_BOTS} different programs, old versions included. Grade into another --out."
+        );
+    }
+    Ok(())
+}
+
+impl Grade {
+    /// The bots that are being marked.
+    pub fn students_bots(&self) -> BTreeSet<BotId> {
+        self.entries.iter().filter_map(Entry::bot).collect()
+    }
+
+    /// Goals with the same opponent share their games.
+    pub fn current_opponents(&self) -> BTreeSet<BotId> {
+        self.goals.iter().map(|goal| goal.opponent).collect()
+    }
+
+    /// `None` if no goal has points.
+    pub fn points_possible(&self) -> Option<f64> {
+        self.goals
+            .iter()
+            .filter_map(|goal| Some(goal.target?.points))
+            .reduce(|sum, more| sum + more)
+    }
+
+    pub(super) fn check(&self, settings: &Settings) -> Result<()> {
+        if settings.rounds.is_none_or(|rounds| rounds > MOST_ROUNDS) {
+            refuse!("grading takes at most {MOST_ROUNDS} --rounds. Try --rounds 100.");
+        }
+        if settings.max_forfeits.is_some() {
+            refuse!("--max-forfeits would let one student stop the grading. Leave it out.");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,214 @@
+//! Keeps what became of each game that a grading needs, and knows which games a mark may rest on.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use crate::game::BotId;
+use crate::game::record::{Ending, Record};
+use crate::othello::Color;
+use crate::results::kinds::grade::Grade;
+use crate::results::standings::Results;
+use crate::stats::pairs::Pairs;
+
+const LOSSES_KEPT_FOR_EACH_OPPONENT: usize = 3;
+
+/// A game that a student's bot is owed. It is played again if the machine spoils it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seat {
+    pub bot: BotId,
+    pub opponent: BotId,
+    pub round: u64,
+    pub is_white: bool,
+}
+
+impl Seat {
+    pub fn color(self) -> Color {
+        if self.is_white { Color::White } else { Color::Black }
+    }
+}
+
+/// One bot's games against one opponent.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Series {
+    pub results: Results,
+    pub pairs: Pairs,
+    /// Games that count for nothing: the opponent forfeited, or the machine starved a bot.
+    pub set_aside: u64,
+}
+
+/// A bot's forfeits of one kind.
+#[derive(Clone)]
+pub struct Forfeited {
+    pub count: u64,
+    pub first: Record,
+}
+
+#[derive(Clone, Copy)]
+struct Played {
+    number: u64,
+    ending: Ending,
+    fingerprint: u64,
+    bearing: Bearing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Bearing {
+    Counts {
+        half_points: u8,
+    },
+    OpponentForfeited,
+    /// Another try may well go better.
+    Spoilt,
+}
+
+/// All that is known of one student's bot.
+#[derive(Default)]
+struct Card {
+    games: BTreeMap<Seat, Played>,
+    first_forfeits: BTreeMap<Ending, Record>,
+    losses: BTreeMap<BotId, BTreeMap<Seat, Record>>,
+    has_moved: bool,
+}
+
+/// It comes out the same in whatever order it is told the games.
+pub struct Scores {
+    cards: BTreeMap<BotId, Card>,
+    opponents: BTreeSet<BotId>,
+    rounds: u64,
+}
+
+impl Scores {
+    pub fn new(grade: &Grade, rounds: u64) -> Scores {
+        let cards = grade.students_bots().into_iter().map(|bot| (bot, Card::default())).collect();
+        Scores { cards, opponents: grade.current_opponents(), rounds }
+    }
+
+    /// Gives the game's seat if it was spoilt. Games of replaced work and of dropped goals are passed over.
+    pub fn add(&mut self, record: &Record) -> Option<Seat> {
+        let bots = record.fixture.bots;
+        let is_white = self.opponents.contains(&bots.black);
+        let color = if is_white { Color::White } else { Color::Black };
+        let seat = Seat {
+            bot: bots[color],
+            opponent: bots[!color],
+            round: record.fixture.round,
+            is_white,
+        };
+        let card =
+            self.cards.get_mut(&seat.bot).filter(|_| self.opponents.contains(&seat.opponent))?;
+        let bearing = match (record.outcome.half_points(color), record.ending) {
+            _ if record.is_starved => Bearing::Spoilt,
+            (None, _) | (Some(2), Ending::NoStart) => Bearing::Spoilt,
+            (Some(2), ending) if ending.is_forfeit() => Bearing::OpponentForfeited,
+            (Some(half_points), _) => Bearing::Counts { half_points },
+        };
+        let number = record.fixture.number;
+        if card.games.get(&seat).is_none_or(|earlier| earlier.number < number) {
+            let played = Played {
+                number,
+                ending: record.ending,
+                fingerprint: record.fingerprint(),
+                bearing,
+            };
+            card.games.insert(seat, played);
+        }
+        card.has_moved |= record.effort[color].moves > 0;
+        if bearing == (Bearing::Counts { half_points: 0 }) {
+            card.keep_as_example(seat, record);
+        }
+        (bearing == Bearing::Spoilt).then_some(seat)
+    }
+
+    fn seats(&self) -> impl Iterator<Item = Seat> {
+        let pairings =
+            self.cards.keys().flat_map(|&bot| self.opponents.iter().map(move |&it| (bot, it)));
+        pairings.flat_map(|(bot, opponent)| {
+            let pair =
+                move |round| [false, true].map(|is_white| Seat { bot, opponent, round, is_white });
+            (1..=self.rounds).flat_map(pair)
+        })
+    }
+
+    pub fn unplayed(&self) -> impl Iterator<Item = Seat> {
+        self.seats().filter(|seat| !self.cards[&seat.bot].games.contains_key(seat))
+    }
+
+    /// Spoilt games, and those of a bot that started when it was entered but not when they were played.
+    pub fn worth_another_try(&self) -> impl Iterator<Item = Seat> {
+        self.cards.values().flat_map(|card| {
+            let games = card.games.iter().filter(|(_, game)| {
+                game.bearing == Bearing::Spoilt
+                    || (game.ending == Ending::NoStart && !card.has_moved)
+            });
+            games.map(|(&seat, _)| seat)
+        })
+    }
+
+    pub fn is_final(&self) -> bool {
+        let owed = 2 * self.rounds * self.opponents.len() as u64;
+        self.cards.values().all(|card| card.games.len() as u64 >= owed)
+    }
+
+    pub(super) fn has_moved(&self, bot: BotId) -> bool {
+        self.cards[&bot].has_moved
+    }
+
+    pub(super) fn series(&self, bot: BotId, opponent: BotId) -> Series {
+        let mut series = Series::default();
+        let mut repeats: HashMap<[u64; 2], f64> = HashMap::new();
+        for round in 1..=self.rounds {
+            let mut counted = Vec::new();
+            for is_white in [false, true] {
+                match self.cards[&bot].games.get(&Seat { bot, opponent, round, is_white }) {
+                    Some(&Played {
+                        bearing: Bearing::Counts { half_points }, fingerprint, ..
+                    }) => {
+                        series.results.0[usize::from(half_points)] += 1;
+                        counted.push((half_points, fingerprint));
+                    }
+                    Some(_) => series.set_aside += 1,
+                    None => {}
+                }
+            }
+            if let [(as_black, one), (as_white, other)] = counted[..] {
+                series.pairs.count(as_black + as_white);
+                // A pair that repeats others move for move narrows no interval.
+                let earlier = repeats.entry([one, other]).or_default();
+                series.pairs.overlap += 2.0 * *earlier;
+                *earlier += 1.0;
+            }
+        }
+        series
+    }
+
+    pub(super) fn forfeits(&self, bot: BotId) -> BTreeMap<Ending, Forfeited> {
+        let card = &self.cards[&bot];
+        let forfeited = |(&ending, first): (&Ending, &Record)| {
+            let lost =
+                card.games.values().filter(|it| it.bearing == Bearing::Counts { half_points: 0 });
+            let count = lost.filter(|game| game.ending == ending).count() as u64;
+            (count > 0).then(|| (ending, Forfeited { count, first: first.clone() }))
+        };
+        card.first_forfeits.iter().filter_map(forfeited).collect()
+    }
+
+    pub(super) fn losses(&self, bot: BotId) -> Vec<Record> {
+        self.cards[&bot].losses.values().flat_map(BTreeMap::values).cloned().collect()
+    }
+}
+
+impl Card {
+    fn keep_as_example(&mut self, seat: Seat, loss: &Record) {
+        if loss.ending.is_forfeit() {
+            let first = self.first_forfeits.entry(loss.ending).or_insert_with(|| loss.clone());
+            if loss.fixture.number < first.fixture.number {
+                *first = loss.clone();
+            }
+        } else {
+            let kept = self.losses.entry(seat.opponent).or_default();
+            kept.insert(seat, loss.clone());
+            if kept.len() > LOSSES_KEPT_FOR_EACH_OPPONENT {
+                kept.pop_last();
+            }
+        }
+    }
+}

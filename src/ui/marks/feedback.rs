@@ -1,0 +1,224 @@
+//! What one student is told. It names nobody else, even where another's identical work played the games.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use bytesize::ByteSize;
+
+use super::{opponent_name, points, status};
+use crate::base::files::read_text;
+use crate::base::text::counted;
+use crate::game::record::{Ending, Record};
+use crate::othello::{ByColor, Color};
+use crate::results::analysis::{Mistake, review_all};
+use crate::results::kinds::grade::{Grade, Work};
+use crate::results::marks::{Forfeited, GoalMark, Mark, Marks, Status};
+use crate::results::store::Run;
+use crate::ui::pages::cards::{Block, Card, Cell, Table};
+use crate::ui::pages::replay::ending_label;
+use crate::ui::pages::{Document, Replay};
+use crate::ui::terminal::grid::percent;
+use crate::ui::terminal::summary::conditions;
+
+/// Moves are judged where the game can be solved in a moment.
+const JUDGED_EMPTIES: u8 = 14;
+const LARGEST_EVIDENCE: ByteSize = ByteSize::mib(1);
+
+/// The students' mistakes, by game.
+pub type Mistakes = BTreeMap<u64, Vec<Mistake>>;
+
+pub fn worst_moves(marks: &Marks) -> Result<Mistakes> {
+    let losses = marks.marks.iter().flat_map(|mark| &mark.losses);
+    let distinct: BTreeMap<u64, &Record> = losses.map(|loss| (loss.fixture.number, loss)).collect();
+    let losses: Vec<Record> = distinct.into_values().cloned().collect();
+    let reviews = review_all(&losses, JUDGED_EMPTIES, || ());
+    let own = losses.iter().zip(reviews).map(|(loss, review)| {
+        let own = review.mistakes.into_iter().filter(|(mover, _)| *mover == loser(loss));
+        (loss.fixture.number, own.map(|(_, mistake)| mistake).collect())
+    });
+    Ok(own.collect())
+}
+
+pub fn page(run: &Run, grade: &Grade, mark: &Mark, mistakes: &Mistakes) -> Document {
+    let student = &mark.entry.student.name;
+    let replay = |loss: &Record| {
+        Replay::new(loss, ByColor::seen_from(loser(loss), student.as_str(), winner_name(run, loss)))
+    };
+    let mut page = Document {
+        title: format!("Feedback for {student}"),
+        summary: headline(grade, mark),
+        facts: conditions(&run.manifest).split(", ").map(str::to_owned).collect(),
+        warnings: warnings(grade, mark),
+        ..Document::default()
+    };
+    // Whoever knows the seed knows the openings that a resubmission will meet.
+    page.facts.retain(|fact| !fact.starts_with("seed "));
+    if let Work::Fails(account) = &mark.entry.work {
+        let card = Card::new("failure", "Why it did not play").with(Block::verbatim(account));
+        page.cards.push(card.with(Block::text(fix(Ending::NoStart))));
+    }
+    if !mark.goals.is_empty() {
+        page.cards.push(goals_card(run, mark));
+    }
+    for (&ending, forfeited) in &mark.forfeits {
+        let number = forfeited.first.fixture.number;
+        let link = vec![Cell::game(number), Cell::name(winner_name(run, &forfeited.first))];
+        page.cards.push(
+            Card::new(ending.name(), forfeits_title(ending, forfeited))
+                .note(fix(ending))
+                .with(Table::new(&["<The first", "<Against"], [link]))
+                .with(Block::verbatim(evidence(run, &forfeited.first))),
+        );
+        page.games.push(replay(&forfeited.first));
+    }
+    if !mark.losses.is_empty() {
+        page.cards.push(losses_card(run, mark, mistakes));
+    }
+    let judged = |loss: &Record| replay(loss).with_mistakes(&mistakes[&loss.fixture.number]);
+    page.games.extend(mark.losses.iter().map(judged));
+    page
+}
+
+/// All of the page but its tables and games.
+pub fn in_plain_text(run: &Run, grade: &Grade, mark: &Mark) -> String {
+    let mut parts = vec![headline(grade, mark)];
+    parts.extend(warnings(grade, mark));
+    if let Work::Fails(account) = &mark.entry.work {
+        parts.extend([account.clone(), fix(Ending::NoStart).to_owned()]);
+    }
+    for (&ending, forfeited) in &mark.forfeits {
+        parts.push(format!("{}. {}", forfeits_title(ending, forfeited), fix(ending)));
+        parts.push(evidence(run, &forfeited.first));
+    }
+    parts.join("\n\n")
+}
+
+pub fn result_in_words(goal: &GoalMark) -> String {
+    let [lost, drawn, won] = goal.series.results.0;
+    format!("Scored {}: won {won}, drew {drawn}, lost {lost}.", percent(goal.score))
+}
+
+fn headline(grade: &Grade, mark: &Mark) -> String {
+    let earned = grade.points_possible().map(|possible| {
+        format!("{} of {}. ", points(mark.points()), counted(points(possible), "point"))
+    });
+    let games = mark.series().map(|series| series.results.games()).sum::<u64>();
+    let outcome = match mark.status {
+        Status::Ok => format!("Your bot played {}.", counted(games, "game")),
+        Status::DidNotPlay(_) => "Your bot did not play.".to_owned(),
+        Status::Incomplete => format!("The mark is {}.", status(mark)),
+    };
+    earned.unwrap_or_default() + &outcome
+}
+
+fn warnings(grade: &Grade, mark: &Mark) -> Vec<String> {
+    let mut warnings: Vec<String> =
+        mark.entry.notes.iter().map(|note| format!("{note}.")).collect();
+    if mark.entry.bot().is_some_and(|bot| grade.unreproducible.contains(&bot)) {
+        warnings.push(
+            "Your bot is not reproducible: the same seeds gave different games, so another grading could give other scores. \
+             Draw any randomness from the request's seed. A search that stops by the clock varies too."
+                .to_owned(),
+        );
+    }
+    if let set_aside @ 1.. = mark.series().map(|series| series.set_aside).sum::<u64>() {
+        warnings.push(format!(
+            "{} did not count, for or against you: the opponent forfeited, or the machine was too busy.",
+            counted(set_aside, "game")
+        ));
+    }
+    warnings
+}
+
+fn goals_card(run: &Run, mark: &Mark) -> Card {
+    let row = |marked: &GoalMark| {
+        let [lost, drawn, won] = marked.series.results.0;
+        let interval = marked.interval.map(|ends| ends.map(|end| percent(Some(end))).join(" to "));
+        let mut cells = vec![
+            Cell::name(opponent_name(run, marked.goal.opponent)),
+            percent(marked.score).into(),
+        ];
+        if let Some(target) = marked.goal.target {
+            cells.push(percent(Some(target.score)).into());
+            cells.push(format!("{} of {}", points(marked.points), points(target.points)).into());
+        }
+        cells.extend([format!("{won}-{drawn}-{lost}").into(), interval.unwrap_or_default().into()]);
+        cells
+    };
+    let has_targets = mark.goals.iter().any(|marked| marked.goal.target.is_some());
+    let main: &[&str] =
+        if has_targets { &["<Against", "Score", "Goal", "Points"] } else { &["<Against", "Score"] };
+    let titles = [main, &["Won-drawn-lost", "95% interval"]].concat();
+    Card::new("marks", "Marks")
+        .note("A win counts 1 and a draw a half. Everybody met the same openings, once with each colour.")
+        .with(Table::new(&titles, mark.goals.iter().map(row)).folding_after(main.len()))
+}
+
+fn losses_card(run: &Run, mark: &Mark, mistakes: &Mistakes) -> Card {
+    let row = |loss: &Record| {
+        let discs = loss.game.position().counts();
+        let own = mistakes[&loss.fixture.number].iter();
+        let worst = own.max_by_key(|mistake| (mistake.gives_up_a_win(), mistake.discs_lost()));
+        let advice = worst.map_or("None: the game was lost earlier.".to_owned(), |worst| {
+            format!(
+                "Move {}: {} gave away {}{}. {} was best.",
+                worst.ply,
+                worst.played,
+                counted(worst.discs_lost(), "disc"),
+                if worst.gives_up_a_win() { " and a won game" } else { "" },
+                worst.best
+            )
+        });
+        vec![
+            Cell::game(loss.fixture.number),
+            Cell::name(winner_name(run, loss)),
+            loser(loss).to_string().into(),
+            format!("{}-{}", discs[loser(loss)], discs[!loser(loss)]).into(),
+            Cell::Prose(advice),
+        ]
+    };
+    let titles = ["<Game", "<Against", "<You were", "Discs", "<Your worst move"];
+    Card::new("losses", "Lost games to learn from")
+        .note(format!("Open a game to step through it. Your moves with at most {JUDGED_EMPTIES} squares left are compared with perfect play."))
+        .with(Table::new(&titles, mark.losses.iter().map(row)).folding_after(4))
+}
+
+fn forfeits_title(ending: Ending, forfeited: &Forfeited) -> String {
+    format!("{} forfeited: {}", counted(forfeited.count, "game"), ending_label(ending))
+}
+
+/// Without its heading, which names the bot, and its end, which names the teacher's folder.
+fn evidence(run: &Run, forfeit: &Record) -> String {
+    let account =
+        read_text(&run.evidence_path(forfeit.fixture.number), LARGEST_EVIDENCE).unwrap_or_default();
+    let body = account.split_once("\n\n").and_then(|(_, rest)| rest.rsplit_once("To reproduce:"));
+    body.map_or(forfeit.detail.as_str(), |(body, _)| body.trim_end()).to_owned()
+}
+
+fn fix(ending: Ending) -> &'static str {
+    match ending {
+        Ending::IllegalMove => "Answer with one of the request's legal_moves.",
+        Ending::BadReply => {
+            "Write one line to stdout for each request, and anything else to stderr."
+        }
+        Ending::Timeout => {
+            "Stop searching well before the request's time_ms, and flush each answer."
+        }
+        Ending::Crash => {
+            "Mend the error below. The request that it came on is there to try it with."
+        }
+        Ending::Memory => "Bound your tables and caches, and clear them between games.",
+        Ending::NoStart | Ending::Finished | Ending::Resigned => {
+            "Hand in the program with every file that it needs. `referee check FILE` shows beforehand whether it is ready."
+        }
+    }
+}
+
+/// Every game shown here is one that the student lost.
+fn loser(loss: &Record) -> Color {
+    loss.outcome.winner().map_or(Color::Black, |winner| !winner)
+}
+
+fn winner_name<'a>(run: &'a Run, loss: &Record) -> &'a str {
+    opponent_name(run, loss.fixture.bots[!loser(loss)])
+}
