@@ -4,10 +4,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::bots::Conditions;
-use crate::bots::roster::{Alternative, Bot, Roster, Skipped, get_ready};
+use crate::bots::roster::{Alternative, Bot, Entrant, Roster, Skipped, get_ready};
 use crate::bots::toolchain::Program;
-use crate::game::player::BotPlayer;
+use crate::game::player::{BotPlayer, Forfeit};
 use crate::process::signals::Halt;
+
+const TRIES: usize = 3;
 
 enum Choice<'a> {
     Clear,
@@ -89,8 +91,19 @@ fn others(bot: &Bot, chosen: &Alternative, lead: &str) -> String {
 
 fn answers(bot: Bot, conditions: &Conditions) -> Result<bool> {
     let entrant = get_ready(&mut [bot], conditions, None, &|_| ())?.remove(0);
-    let mut player = BotPlayer::new(&entrant, conditions, None, Halt::default());
-    let failure = player.try_out()?;
-    player.retire();
-    Ok(failure.is_none())
+    Ok(start_failure(&entrant, conditions)?.is_none())
+}
+
+/// Starts a bot and warms it up, again if the machine was too busy to let it.
+pub fn start_failure(entrant: &Entrant, conditions: &Conditions) -> Result<Option<Box<Forfeit>>> {
+    let mut failure = None;
+    for _ in 0..TRIES {
+        let mut player = BotPlayer::new(entrant, conditions, None, Halt::default());
+        failure = player.try_out()?;
+        player.retire();
+        if !failure.as_ref().is_some_and(|failure| failure.is_starved()) {
+            break;
+        }
+    }
+    Ok(failure)
 }

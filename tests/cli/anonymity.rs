@@ -96,3 +96,19 @@ fn a_grading_names_students_only_in_the_key_and_the_import() {
     assert_eq!(lab.read("marks/marks.csv"), before);
     lab.run(&command.replace("--anonymize", "")).refuses("differ in their --anonymize");
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_league_stays_anonymous_from_night_to_night() {
+    let lab = Lab::new();
+    download(&lab);
+    let first = lab.ok(&format!("league term work.zip random --rounds 2 {QUICK}"));
+    let names = lab.names("term");
+    lab.write("submissions/okafornneka_90417_9_NnekaBot-1.sh", BOT);
+    let second = lab.ok("league term submissions --rounds 2");
+    let key = lab.table("term/key.csv");
+    let hers = &key.iter().find(|row| row["id"] == "90417").unwrap()["pseudonym"];
+    assert_eq!(lab.names("term"), [names, vec![format!("{hers}#2")]].concat());
+    let printed = [first.stdout, first.stderr, second.stdout, second.stderr].concat();
+    expect_no_secret(&lab, "term", &printed);
+}

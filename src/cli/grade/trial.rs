@@ -11,14 +11,12 @@ use crate::bots::Conditions;
 use crate::bots::roster::{Bot, Entrant, get_ready};
 use crate::game::check::Sparring;
 use crate::game::player::{BotPlayer, Player};
-use crate::game::{self, Fixture, Setup, evidence};
+use crate::game::{self, Fixture, Setup, candidates, evidence};
 use crate::othello::{ByColor, Color, Game};
 use crate::process::signals::Halt;
 use crate::results::store::Manifest;
 use crate::ui::terminal::console;
 
-/// How often a bot is started while the machine is too busy to let it.
-const TRIES: usize = 3;
 const PROGRESS_LINES: usize = 10;
 
 pub enum Finding {
@@ -68,18 +66,12 @@ fn why_it_does_not_start(
     manifest: &Manifest,
 ) -> Result<Option<String>> {
     let conditions = &manifest.settings.conditions;
-    for _ in 0..TRIES {
-        let mut player = BotPlayer::new(entrant, conditions, None, Halt::default());
-        let failure = player.try_out()?;
-        player.retire();
-        let Some(mut failure) = failure else { return Ok(None) };
-        if !failure.is_starved() {
-            manifest.key.iter().for_each(|key| key.censor(bot).forfeit(&mut failure));
-            return Ok(Some(evidence::start_failure(&failure, &Game::new(conditions.size))));
-        }
-    }
-    // Its games will show, and none that the machine spoils will count.
-    Ok(None)
+    // If the machine starved it, its games will show whether it starts, and spoilt ones will not count.
+    let failure = candidates::start_failure(entrant, conditions)?.filter(|it| !it.is_starved());
+    Ok(failure.map(|mut failure| {
+        manifest.key.iter().for_each(|key| key.censor(bot).forfeit(&mut failure));
+        evidence::start_failure(&failure, &Game::new(conditions.size))
+    }))
 }
 
 /// Whether two processes play the same two games. The second takes them in the other order,
