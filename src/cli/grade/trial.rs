@@ -14,6 +14,7 @@ use crate::game::player::{BotPlayer, Player};
 use crate::game::{self, Fixture, Setup, candidates, evidence};
 use crate::othello::{ByColor, Color, Game};
 use crate::process::signals::Halt;
+use crate::results::marks::with_short_paths;
 use crate::results::store::Manifest;
 use crate::ui::terminal::console;
 
@@ -70,7 +71,7 @@ fn why_it_does_not_start(
     let failure = candidates::start_failure(entrant, conditions)?.filter(|it| !it.is_starved());
     Ok(failure.map(|mut failure| {
         manifest.key.iter().for_each(|key| key.censor(bot).forfeit(&mut failure));
-        evidence::start_failure(&failure, &Game::new(conditions.size))
+        with_short_paths(&evidence::start_failure(&failure, &Game::new(conditions.size)))
     }))
 }
 

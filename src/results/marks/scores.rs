@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::with_short_paths;
 use crate::game::BotId;
 use crate::game::record::{Ending, Record};
 use crate::othello::Color;
@@ -199,6 +200,7 @@ impl Scores {
 impl Card {
     fn keep_as_example(&mut self, seat: Seat, loss: &Record) {
         if loss.ending.is_forfeit() {
+            let loss = &Record { detail: with_short_paths(&loss.detail), ..loss.clone() };
             let first = self.first_forfeits.entry(loss.ending).or_insert_with(|| loss.clone());
             if loss.fixture.number < first.fixture.number {
                 *first = loss.clone();

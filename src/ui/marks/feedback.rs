@@ -12,7 +12,7 @@ use crate::game::record::{Ending, Record};
 use crate::othello::{ByColor, Color};
 use crate::results::analysis::{Mistake, review_all};
 use crate::results::kinds::grade::{Grade, Work};
-use crate::results::marks::{Forfeited, GoalMark, Mark, Marks, Status};
+use crate::results::marks::{Forfeited, GoalMark, Mark, Marks, Status, with_short_paths};
 use crate::results::store::Run;
 use crate::ui::pages::cards::{Block, Card, Cell, Table};
 use crate::ui::pages::replay::ending_label;
@@ -192,7 +192,7 @@ fn evidence(run: &Run, forfeit: &Record) -> String {
     let account =
         read_text(&run.evidence_path(forfeit.fixture.number), LARGEST_EVIDENCE).unwrap_or_default();
     let body = account.split_once("\n\n").and_then(|(_, rest)| rest.rsplit_once("To reproduce:"));
-    body.map_or(forfeit.detail.as_str(), |(body, _)| body.trim_end()).to_owned()
+    with_short_paths(body.map_or(&forfeit.detail, |(body, _)| body.trim_end()))
 }
 
 fn fix(ending: Ending) -> &'static str {
