@@ -4,6 +4,7 @@ mod bots;
 mod endgames;
 mod fairness;
 mod floor;
+mod grade;
 mod harness;
 mod release;
 mod scale;
@@ -26,6 +27,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("tuning", tuning::against_reference_weights),
     ("swiss", scale::a_large_swiss),
     ("analysis", scale::whole_analysis),
+    ("grade", grade::as_the_class_grows),
     ("scale", scale::a_million_games),
 ];
 

@@ -1,6 +1,7 @@
 //! From what the user named to something that runs: find, unpack, build and snapshot.
 
 mod conditions;
+pub mod downloads;
 mod driver;
 mod protocol;
 mod revision;

@@ -10,6 +10,7 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 use toml::de::DeTable;
 
+use super::grade::goals::GoalOptions;
 use super::openings::OpeningOptions;
 use super::options::{GameOptions, RunOptions, RunningOptions};
 use super::pairing::PairingOptions;
@@ -19,6 +20,8 @@ use crate::base::text::{closest, printable, shortened};
 use crate::base::toml_file::TomlFile;
 use crate::bots::Conditions;
 use crate::bots::roster::{Bot, Entry, Roster};
+use crate::game::candidates::choose_programs;
+use crate::ui::terminal::console;
 
 pub const USUAL_FILE: &str = "referee.toml";
 
@@ -36,6 +39,7 @@ pub struct Config {
     pub running: RunningOptions,
     pub openings: OpeningOptions,
     pub pairing: PairingOptions,
+    pub goals: GoalOptions,
     game: GameOptions,
     pub bots: Vec<Entry>,
 }
@@ -69,6 +73,7 @@ impl Config {
             running: file.parse()?,
             openings: file.parse()?,
             pairing: file.parse()?,
+            goals: file.parse()?,
             game: file.parse()?,
             bots,
         })
@@ -90,11 +95,20 @@ impl Config {
 
     /// For the commands that take one bot.
     pub fn single_bot(&self, argument: &str, conditions: &Conditions) -> Result<Bot> {
-        let mut bots = Roster::of_one(self.entry(argument), conditions)?.bots;
-        if bots.len() > 1 {
-            refuse!("{argument} holds {} bots, where one is needed. Name one of them.", bots.len());
-        }
-        Ok(bots.remove(0))
+        single_bot(self.entry(argument), argument, conditions)
+    }
+}
+
+/// `argument` is how the user wrote `entry`.
+pub fn single_bot(entry: Entry, argument: &str, conditions: &Conditions) -> Result<Bot> {
+    let mut roster = Roster::of_one(entry, conditions)?;
+    if roster.bots.len() == 1 {
+        choose_programs(&mut roster, conditions)?;
+        roster.notes().for_each(console::note);
+    }
+    match roster.bots.len() {
+        1 => Ok(roster.bots.remove(0)),
+        bots => refuse!("{argument} holds {bots} bots, where one is needed. Name one of them."),
     }
 }
 
@@ -102,6 +116,7 @@ impl Config {
 fn option_keys() -> Vec<String> {
     let groups = [
         RunOptions::augment_args,
+        GoalOptions::augment_args,
         PairingOptions::augment_args,
         OpeningOptions::augment_args,
         GameOptions::augment_args,

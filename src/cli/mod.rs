@@ -4,6 +4,7 @@ mod analyze;
 mod check;
 mod config;
 mod export;
+mod grade;
 mod human;
 mod league;
 mod merge;
@@ -55,6 +56,8 @@ enum Command {
     Tune(Box<tune::Arguments>),
     /// Enter new and changed bots in a standing league, and place them
     League(Box<league::Arguments>),
+    /// Mark a class's work against goals, with feedback for each student
+    Grade(Box<grade::Arguments>),
     /// Finish an interrupted run, or extend a finished one
     Resume(resume::Arguments),
     /// Rebuild standings, pairings and report.html from games.csv
@@ -135,6 +138,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Tune(arguments)) => tune::run(*arguments),
         Some(Command::League(arguments)) => league::run(*arguments),
+        Some(Command::Grade(arguments)) => grade::run(*arguments),
         Some(Command::Resume(arguments)) => resume::run(&arguments),
         Some(Command::Report(arguments)) => report::run(&arguments),
         Some(Command::Replay(arguments)) => replay::run(&arguments),

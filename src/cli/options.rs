@@ -46,6 +46,9 @@ pub struct RunOptions {
     /// Write each move's time, eval, depth and nodes to moves.csv
     #[arg(long)]
     pub record_moves: bool,
+    /// Show pseudonyms in place of names and paths, and write the key to key.csv
+    #[arg(long)]
+    pub anonymize: bool,
 }
 
 /// What may change each time that a run is resumed.
@@ -109,7 +112,7 @@ pub struct GameOptions {
     send_clock: bool,
     /// Keep bots from the network, your files and each other (needs bubblewrap)
     #[arg(long)]
-    sandbox: bool,
+    pub sandbox: bool,
     /// More that sandboxed bots may read; can be repeated
     #[arg(long, value_name = "PATH")]
     #[serde(deserialize_with = "one_or_more")]
@@ -129,7 +132,7 @@ impl RunOptions {
     /// `base` is the folder of the file that `file` came from.
     pub fn fill_in(&mut self, mut file: RunOptions, base: &Path) {
         file.out = file.out.map(|path| anchored(path, base));
-        fill_in!(self from file: rounds, out, seed; carry_on, record_moves);
+        fill_in!(self from file: rounds, out, seed; carry_on, record_moves, anonymize);
     }
 }
 

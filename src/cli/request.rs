@@ -13,7 +13,10 @@ use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::base::seed;
 use crate::bots::Conditions;
+use crate::bots::roster::{Entry, Expecting, Roster};
+use crate::game::candidates::choose_programs;
 use crate::game::opening::Book;
+use crate::results::anonymity::{KEY, Key};
 use crate::results::kinds::Kind;
 use crate::results::settings::Settings;
 use crate::results::store::{LiveFolder, Manifest, Run};
@@ -42,6 +45,8 @@ pub struct Request {
     pub openings: OpeningOptions,
     pub conditions: Conditions,
     pub running: RunningOptions,
+    /// Under `--anonymize`, once there is a roster.
+    pub key: Option<Key>,
 }
 
 impl RunArguments {
@@ -67,17 +72,38 @@ impl RunArguments {
         }
         let conditions = config.conditions(game)?;
         take_charge_of_processes()?;
-        Ok(Request { config, run, openings, conditions, running })
+        Ok(Request { config, run, openings, conditions, running, key: None })
     }
 }
 
 impl Request {
+    /// The bots of `entries`, each settled on one program and, if asked, under a pseudonym.
+    /// `stored` is the folder whose pseudonyms are to be kept, if it has any.
+    pub fn roster(
+        &mut self,
+        entries: &[Entry],
+        expecting: Expecting,
+        stored: Option<&Path>,
+    ) -> Result<Roster> {
+        let mut roster = Roster::search(entries, &self.conditions, expecting)?;
+        choose_programs(&mut roster, &self.conditions)?;
+        if self.run.anonymize {
+            let stored = stored.filter(|folder| folder.join(KEY).exists());
+            let key = stored.map(Key::load).transpose()?.unwrap_or_default();
+            self.key.insert(key).anonymize(&mut roster)?;
+        }
+        Ok(roster)
+    }
+
     /// A new run's settings, and its openings if they come from a file.
     pub fn settings(
         &self,
         kind: Kind,
         usual_rounds: Option<u64>,
     ) -> Result<(Settings, Option<Book>)> {
+        if self.run.anonymize && self.key.is_none() {
+            refuse!("--anonymize means nothing for {}. Leave it out.", kind.name());
+        }
         let continued = self.continued_folder().map(Run::open).transpose()?.map(|run| run.manifest);
         let stored_seed = continued.as_ref().map(|stored| stored.settings.seed);
         let seed = self.run.seed.or(stored_seed).unwrap_or_else(seed::draw);
@@ -91,6 +117,7 @@ impl Request {
             keep_going: self.running.keep_going,
             max_forfeits: self.running.max_forfeits,
             record_moves: self.run.record_moves,
+            anonymize: self.run.anonymize,
             conditions: self.conditions.clone(),
             capacity: self.running.capacity(),
         };
@@ -98,7 +125,7 @@ impl Request {
         Ok((settings, book))
     }
 
-    fn continued_folder(&self) -> Option<&Path> {
+    pub fn continued_folder(&self) -> Option<&Path> {
         self.run.out.as_deref().filter(|out| self.run.carry_on && Run::exists_in(out))
     }
 
@@ -106,6 +133,7 @@ impl Request {
     /// `source` says where the bots came from.
     pub fn plan(&self, mut manifest: Manifest, book: Option<Book>, source: &str) -> Result<Plan> {
         manifest.settings.check_bot_count(manifest.bots.len())?;
+        manifest.key.clone_from(&self.key);
         let changed_files = self.running.changed_files(ChangedFiles::Refuse);
         let Some(out) = self.continued_folder() else {
             let folder = LiveFolder::create(self.run.out.as_deref())?;

@@ -1,17 +1,18 @@
 //! `referee [BOT]...`: starts a tournament.
 
+use std::path::Path;
+
 use anyhow::Result;
 use clap::{Args, CommandFactory};
 
-use super::config::Config;
 use super::pairing::PairingOptions;
-use super::request::RunArguments;
+use super::request::{Request, RunArguments};
 use super::{Cli, Status, session};
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::closest;
-use crate::bots::Conditions;
-use crate::bots::roster::{Entry, Roster};
+use crate::bots::roster::{Entry, Expecting, Roster};
 use crate::results::store::Manifest;
+use crate::ui::terminal::console;
 
 const USUAL_ROUNDS: u64 = 100;
 const USUAL_BOTS: [&str; 2] = ["random", "greedy"];
@@ -31,9 +32,10 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     let Arguments { bots, shared, pairing } = arguments;
-    let request = shared.load()?;
-    let (roster, source) = gather(&bots, &request.config, &request.conditions)
-        .map_err(|error| suggest_command(error, &bots))?;
+    let mut request = shared.load()?;
+    let (roster, source) =
+        gather(&bots, &mut request).map_err(|error| suggest_command(error, &bots))?;
+    roster.notes().for_each(console::note);
     let kind = pairing.kind(&request.config, &roster.bots)?;
     let is_test = kind.round_robin().is_some_and(|kind| kind.sprt.is_some());
     let (settings, book) = request.settings(kind, (!is_test).then_some(USUAL_ROUNDS))?;
@@ -43,16 +45,13 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         );
     }
     let mut manifest = Manifest::new(settings, roster.bots);
-    manifest.skipped = roster.skipped;
+    manifest.skipped = roster.skipped.iter().map(ToString::to_string).collect();
     session::play(request.plan(manifest, book, &source)?, &request.running)
 }
 
 /// The roster, and where it came from.
-fn gather(
-    arguments: &[String],
-    config: &Config,
-    conditions: &Conditions,
-) -> Result<(Roster, String)> {
+fn gather(arguments: &[String], request: &mut Request) -> Result<(Roster, String)> {
+    let config = &request.config;
     let (mut entries, mut source) = match (arguments, &config.bots[..]) {
         ([], []) => (
             USUAL_BOTS.map(Entry::from_argument).into(),
@@ -64,13 +63,16 @@ fn gather(
             "from the command line".to_owned(),
         ),
     };
-    let roster = Roster::assemble(&entries, conditions)?;
-    if roster.bots.len() > 1 {
+    let stored = request.continued_folder().map(Path::to_owned);
+    let roster = request.roster(&entries, Expecting::Several, stored.as_deref())?;
+    if let ([], [skipped, ..]) = (&roster.bots[..], &roster.skipped[..]) {
+        refuse!("there is no bot to play. Skipped {skipped}");
+    } else if roster.bots.len() > 1 {
         return Ok((roster, source));
     }
     entries.extend(USUAL_BOTS.map(Entry::from_argument));
     source += ", with two built-ins for it to meet";
-    Ok((Roster::assemble(&entries, conditions)?, source))
+    Ok((request.roster(&entries, Expecting::Several, stored.as_deref())?, source))
 }
 
 /// A mistyped subcommand arrives here as an unknown bot.

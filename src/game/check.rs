@@ -173,7 +173,7 @@ fn game_reaching(size: Size, is_wanted: &dyn Fn(&Position) -> bool) -> Game {
 }
 
 /// Plays at random, from the request's seed.
-struct Sparring;
+pub struct Sparring;
 
 impl Player for Sparring {
     fn choose(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<Choice> {

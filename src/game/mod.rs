@@ -1,5 +1,6 @@
 //! One game: its opening, clocks and players, the loop that plays it, and the evidence of a forfeit.
 
+pub mod candidates;
 pub mod check;
 pub mod clock;
 pub mod evidence;

@@ -26,6 +26,8 @@ pub struct Settings {
     pub keep_going: bool,
     pub max_forfeits: Option<u64>,
     pub record_moves: bool,
+    #[serde(default)]
+    pub anonymize: bool,
     #[serde(flatten)]
     pub conditions: Conditions,
     #[serde(flatten)]
@@ -42,7 +44,8 @@ pub struct Capacity {
 impl Settings {
     /// The highest round that the run can reach.
     pub fn last_round(&self) -> u64 {
-        self.kind.round_robin().and(self.rounds).unwrap_or(MOST_ROUNDS)
+        let is_capped = matches!(self.kind, Kind::RoundRobin(_) | Kind::Grade(_));
+        self.rounds.filter(|_| is_capped).unwrap_or(MOST_ROUNDS)
     }
 
     pub fn sprt(&self) -> Option<Sprt> {
@@ -77,6 +80,9 @@ impl Settings {
     }
 
     pub fn check_bot_count(&self, bots: usize) -> Result<()> {
+        if let Kind::Grade(_) = self.kind {
+            return super::kinds::grade::check_bot_count(bots);
+        }
         let most = if matches!(self.kind, Kind::League(_)) { MOST_VERSIONS } else { MOST_BOTS };
         if !(2..=most).contains(&bots) {
             refuse!("a run takes from 2 to {most} bots, and this one has {bots}. Split the field.");
@@ -97,6 +103,7 @@ impl Settings {
             ("--seed", self.seed == other.seed),
             ("openings", self.openings == other.openings),
             ("--record-moves", self.record_moves == other.record_moves),
+            ("--anonymize", self.anonymize == other.anonymize),
             ("time limit", ours.time == theirs.time),
             ("--time-margin", ours.time_margin == theirs.time_margin),
             ("--startup-time", ours.startup_time == theirs.startup_time),

@@ -22,8 +22,10 @@ use crate::bots::roster::Entrant;
 use crate::game::opening::Book;
 use crate::game::{BotId, evidence};
 use crate::othello::{Game, Size};
+use crate::process::Tap;
 use crate::process::machine;
 use crate::process::signals::Halt;
+use crate::results::anonymity::CensoredLog;
 use crate::results::store::{GamesFile, LiveFolder, Log, Manifest, Run};
 
 /// What a command wants played.
@@ -193,11 +195,19 @@ impl Job<'_> {
         let Ledger { tally, scheduler } = ledger;
         let is_in_blocks = entrants.len() > 2 && !settings.counts_in_order();
         let trials = if scheduler.lock().outlook().needs_trials() { entrants.len() } else { 0 };
+        let censor = |bot: BotId| Some(run.manifest.key.as_ref()?.censor(&run.manifest.bots[bot]));
+        let log = |bot: BotId| -> Arc<dyn Tap> {
+            match censor(bot) {
+                Some(censor) => Arc::new(CensoredLog::new(Log::new(run, bot), censor)),
+                None => Arc::new(Log::new(run, bot)),
+            }
+        };
         let shared = Shared {
             settings,
             book,
             entrants,
-            logs: entrants.keys().map(|&bot| (bot, Arc::new(Log::new(run, bot)))).collect(),
+            logs: entrants.keys().map(|&bot| (bot, log(bot))).collect(),
+            censors: entrants.keys().filter_map(|&bot| Some((bot, censor(bot)?))).collect(),
             queue: Queue::new(scheduler, is_in_blocks.then_some(workers)),
             untried: Mutex::new(entrants.keys().rev().take(trials).copied().collect()),
             start_failures: OnceLock::new(),

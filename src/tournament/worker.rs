@@ -16,11 +16,12 @@ use crate::game::opening::Book;
 use crate::game::player::{BotPlayer, Forfeit, Player};
 use crate::game::record::MoveNote;
 use crate::game::{self, BotId, Played, Setup};
-use crate::othello::ByColor;
+use crate::othello::{ByColor, Color};
+use crate::process::Tap;
 use crate::process::machine;
 use crate::process::signals::Halt;
+use crate::results::anonymity::Censor;
 use crate::results::settings::Settings;
-use crate::results::store::Log;
 
 const SOURCE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -31,7 +32,9 @@ pub struct Shared<'a> {
     pub settings: &'a Settings,
     pub book: &'a Book,
     pub entrants: &'a BTreeMap<BotId, Entrant>,
-    pub logs: BTreeMap<BotId, Arc<Log>>,
+    pub logs: BTreeMap<BotId, Arc<dyn Tap>>,
+    /// Empty but under `--anonymize`.
+    pub censors: BTreeMap<BotId, Censor>,
     pub queue: Queue<'a>,
     pub untried: Mutex<Vec<BotId>>,
     /// Set by the dispatcher once every bot has been tried out. No game starts before.
@@ -46,6 +49,12 @@ impl Shared<'_> {
     pub fn stop(&self) {
         self.halt.request();
         self.start_failures.get_or_init(StartFailures::new);
+    }
+
+    fn censor(&self, bot: BotId, forfeit: &mut Option<Box<Forfeit>>) {
+        if let (Some(forfeit), Some(censor)) = (forfeit, self.censors.get(&bot)) {
+            censor.forfeit(forfeit);
+        }
     }
 
     pub fn games_in_play(&self) -> Vec<GameInPlay> {
@@ -132,7 +141,8 @@ impl<'a> Worker<'a> {
         for bot in std::iter::from_fn(|| locked(&shared.untried).pop()) {
             let values = shared.queue.trial_values(bot);
             let [Seat { player, .. }] = self.seat([(bot, values)])?;
-            let failure = player.try_out()?;
+            let mut failure = player.try_out()?;
+            shared.censor(bot, &mut failure);
             player.end_game();
             player.pause();
             tell(Message::TriedOut(bot, failure))?;
@@ -175,7 +185,7 @@ impl<'a> Worker<'a> {
         }
         let players =
             ByColor::<&mut dyn Player> { black: &mut black.player, white: &mut white.player };
-        let played = game::play(&setup, players, |made| {
+        let mut played = game::play(&setup, players, |made| {
             if shared.follows_moves
                 && let Some(shown) = &mut *locked(in_play)
                 && shown.game.play(made.step.square).is_ok()
@@ -183,6 +193,9 @@ impl<'a> Worker<'a> {
                 shown.moves.push(made.note());
             }
         })?;
+        for color in Color::BOTH {
+            shared.censor(fixture.bots[color], &mut played.forfeits[color]);
+        }
         for seat in [black, white] {
             seat.check_sources(&shared.entrants[&seat.bot])?;
             seat.player.end_game();

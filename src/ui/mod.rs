@@ -1,5 +1,6 @@
 //! Everything that shows results: the terminal, the CSV tables, the HTML report and exports.
 
+pub mod marks;
 pub mod pages;
 pub mod tables;
 pub mod terminal;
@@ -21,6 +22,7 @@ pub fn write_files(overview: &Overview) -> Result<()> {
     match &overview.findings {
         Findings::Tuning(progress) => tables::tuning::save(progress, folder)?,
         Findings::None | Findings::League(_) => {}
+        Findings::Marks(marks) => marks::write_files(overview.run, marks)?,
         Findings::Contest(sheet) => tables::matches::matches(&overview.run.manifest, sheet)
             .save(&folder.join(tables::matches::MATCHES))?,
     }

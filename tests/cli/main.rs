@@ -4,6 +4,7 @@ mod lab;
 mod webdriver;
 
 mod analysis;
+mod anonymity;
 mod bad_bots;
 mod bad_input;
 mod books;

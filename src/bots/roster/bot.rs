@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Protocol;
+use super::{Alternative, Protocol};
 use crate::base::error::refuse;
 use crate::base::time_limit::TimeControl;
+use crate::bots::downloads::Submission;
 use crate::bots::toolchain::{Digests, Layout, Program, Recipe, cache, digest_of};
 use crate::othello::Size;
 use crate::process::words::quote;
@@ -28,6 +29,12 @@ pub struct Bot {
     /// The digest of its content and its setup, but not of its name or place. Format 1 has none.
     #[serde(default)]
     pub version: Option<String>,
+    /// Whose work it is, if it was found in a folder or a zip.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submission: Option<Submission>,
+    /// The programs in its folder that may be the bot, until one has been chosen.
+    #[serde(skip)]
+    pub alternatives: Vec<Alternative>,
 }
 
 impl Bot {
@@ -40,6 +47,8 @@ impl Bot {
             send_clock: false,
             digests: Digests::new(),
             version: None,
+            submission: None,
+            alternatives: Vec::new(),
         }
     }
 
@@ -69,7 +78,14 @@ impl Bot {
             Program::Builtin(builtin) if builtin.to_string() == self.name => "built in".to_owned(),
             Program::Builtin(builtin) => format!("built in: {builtin}"),
             Program::Unusable(_) => "cannot be run".to_owned(),
-            Program::Files(recipe) => describe_recipe(recipe, here),
+            Program::Files(recipe) => match &self.submission {
+                Some(submission) if submission.is_anonymous => "a student's program".to_owned(),
+                // Where it was unpacked to means nothing to anybody.
+                Some(submission) if recipe.is_unpacked => {
+                    format!("{} {}", submission.path, recipe.command.join(" ")).trim().to_owned()
+                }
+                _ => describe_recipe(recipe, here),
+            },
         };
         let limit = self.time.map(|time| format!(" ({time})")).unwrap_or_default();
         match self.protocol {

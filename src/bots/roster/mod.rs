@@ -14,12 +14,16 @@ mod names;
 mod prefixes;
 mod ready;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 pub use super::protocol::Protocol;
 pub use super::toolchain::copy_snapshots;
 pub use bot::Bot;
+pub use bot_folder::Alternative;
 pub use entry::Entry;
+pub use folder::{Expecting, Skipped};
 pub use ready::{Entrant, freeze, get_ready};
 
 use crate::bots::Conditions;
@@ -29,7 +33,9 @@ use crate::bots::toolchain::Program;
 pub struct Roster {
     pub bots: Vec<Bot>,
     /// What was passed over in folders, each with the reason.
-    pub skipped: Vec<String>,
+    pub skipped: Vec<Skipped>,
+    /// The folders and zips that were named.
+    pub folders: Vec<PathBuf>,
 }
 
 /// A bot that may not have its final name yet.
@@ -45,28 +51,47 @@ impl Candidate {
 }
 
 impl Roster {
-    pub fn assemble(entries: &[Entry], conditions: &Conditions) -> Result<Roster> {
-        Roster::search(entries, conditions, false)
-    }
-
     /// For the commands that take one bot. It may still turn out to be several.
     pub fn of_one(entry: Entry, conditions: &Conditions) -> Result<Roster> {
-        Roster::search(&[entry], conditions, true)
+        Roster::search(&[entry], conditions, Expecting::One)
     }
 
-    fn search(entries: &[Entry], conditions: &Conditions, expects_one: bool) -> Result<Roster> {
+    pub fn search(
+        entries: &[Entry],
+        conditions: &Conditions,
+        expecting: Expecting,
+    ) -> Result<Roster> {
         let mut candidates = Vec::new();
         let mut skipped = Vec::new();
+        let mut folders = Vec::new();
         for entry in entries {
             let entry = entry.without_prefixes(conditions.driver.as_ref())?;
             candidates.extend(entry.resolve(&mut folder::Search {
                 skipped: &mut skipped,
                 follows_links: !conditions.sandbox,
-                expects_one,
+                expecting,
+                driver: entry.driver.as_ref(),
+                folders: &mut folders,
             })?);
         }
-        let bots = names::make_unique(candidates)?;
-        bots.iter().try_for_each(|bot| bot.check_size(conditions.size))?;
-        Ok(Roster { bots, skipped })
+        let mut bots = names::make_unique(candidates)?;
+        for bot in &mut bots {
+            match bot.check_size(conditions.size) {
+                // One student's `bot.toml` does not stop a grading.
+                Err(error) if matches!(expecting, Expecting::Class | Expecting::Submission) => {
+                    bot.program = Program::Unusable(error.to_string());
+                }
+                checked => checked?,
+            }
+        }
+        Ok(Roster { bots, skipped, folders })
+    }
+
+    /// A line on each choice that was made among somebody's files.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.bots.iter().flat_map(|bot| {
+            let notes = bot.submission.iter().flat_map(|submission| &submission.notes);
+            notes.map(|note| format!("{}: {note}", bot.name))
+        })
     }
 }

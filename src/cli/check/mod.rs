@@ -16,6 +16,7 @@ use crate::base::error::{bad_input, refuse};
 use crate::base::text::{indented, short_time};
 use crate::bots::Conditions;
 use crate::bots::roster::{Entrant, Protocol, Roster, get_ready};
+use crate::game::candidates::choose_programs;
 use crate::game::check::{Answer, Finding, ask_once, check};
 use crate::game::evidence;
 use crate::othello::{ByColor, Game, Size};
@@ -50,6 +51,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         check_position(&entrants[0], &conditions, &game)?
     } else {
         let mut roster = Roster::of_one(config.entry(&arguments.bot), &conditions)?;
+        choose_programs(&mut roster, &conditions)?;
+        roster.notes().for_each(console::note);
         let entrants = get_ready(&mut roster.bots, &conditions, None, &announce_build)?;
         let from_start_only = arguments.opening_plies.or(config.openings.opening_plies) == Some(0);
         match &entrants[..] {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::time;
 use crate::base::text::{counted, printable, short_time};
 use crate::bots::Conditions;
-use crate::bots::roster::Entrant;
+use crate::bots::roster::{Entrant, Skipped};
 use crate::game::check::{Finding, check};
 use crate::game::evidence;
 use crate::othello::Game;
@@ -32,7 +32,7 @@ struct Row {
 /// Whether all are ready. What was skipped has a row too, but need not have been a bot.
 pub fn check_all(
     entrants: &[Entrant],
-    skipped: &[String],
+    skipped: &[Skipped],
     conditions: &Conditions,
     from_start_only: bool,
 ) -> Result<bool> {
@@ -53,8 +53,7 @@ pub fn check_all(
         vec![entrant.name.clone(), status.into(), start_up, mean, longest, reproducible, problem]
     });
     let skipped = skipped.iter().map(|skipped| {
-        let (name, reason) = skipped.split_once(": ").unwrap_or((skipped, ""));
-        [name, "skipped", "", "", "", "", reason].map(printable).into()
+        [&skipped.submission.path, "skipped", "", "", "", "", &skipped.reason].map(printable).into()
     });
     let is_all = ready == entrants.len();
     let advice =

@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use crate::base::error::refuse;
 use crate::base::text::{closest, indented, printable, shortened};
 use crate::bots::Conditions;
-use crate::bots::roster::{Bot, Entrant, Roster, freeze, get_ready};
+use crate::bots::roster::{Bot, Roster, freeze, get_ready};
 use crate::cli::announce_build;
-use crate::game::player::BotPlayer;
+use crate::game::candidates::start_failure;
 use crate::game::{BotId, evidence};
 use crate::othello::Game;
-use crate::process::signals::Halt;
+use crate::results::anonymity::Key;
 use crate::results::kinds::league::{Anchor, League, Line, MOST_VERSIONS};
 use crate::ui::terminal::console;
 
@@ -36,8 +36,10 @@ impl Register {
         named: Roster,
         conditions: &Conditions,
         folder: &Path,
+        key: Option<&Key>,
     ) -> Result<Vec<String>> {
-        let Roster { mut bots, mut skipped } = named;
+        let Roster { mut bots, skipped, .. } = named;
+        let mut skipped: Vec<String> = skipped.iter().map(ToString::to_string).collect();
         let is_running = !self.bots.is_empty();
         if is_running {
             skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
@@ -53,9 +55,11 @@ impl Register {
             );
         }
         let entrants = get_ready(&mut bots, conditions, Some(folder), &announce_build)?;
-        let failures = entrants.par_iter().map(|entrant| why_not_starting(entrant, conditions));
+        let failures = entrants.par_iter().map(|entrant| start_failure(entrant, conditions));
         for (bot, failure) in bots.into_iter().zip(failures.collect::<Result<Vec<_>>>()?) {
-            if let Some(account) = failure {
+            if let Some(mut failure) = failure {
+                key.iter().for_each(|key| key.censor(&bot).forfeit(&mut failure));
+                let account = evidence::start_failure(&failure, &Game::new(conditions.size));
                 console::warn(format!(
                     "{} could not start, and is left out:\n{}",
                     bot.name,
@@ -137,11 +141,4 @@ impl Register {
         };
         refuse!("{option}: the league has no bot named `{name}`. {advice}")
     }
-}
-
-fn why_not_starting(entrant: &Entrant, conditions: &Conditions) -> Result<Option<String>> {
-    let mut player = BotPlayer::new(entrant, conditions, None, Halt::default());
-    let failure = player.try_out()?;
-    player.retire();
-    Ok(failure.map(|failure| evidence::start_failure(&failure, &Game::new(conditions.size))))
 }

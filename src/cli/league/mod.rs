@@ -12,7 +12,7 @@ use super::request::{Request, RunArguments, introduce};
 use super::{Status, session};
 use crate::base::error::refuse;
 use crate::base::text::shell_path;
-use crate::bots::roster::{Entry, Roster};
+use crate::bots::roster::{Entry, Expecting, Roster};
 use crate::engine::builtin::Builtin;
 use crate::game::opening::default_plies;
 use crate::results::kinds::Kind;
@@ -21,7 +21,7 @@ use crate::results::openings::Openings;
 use crate::results::settings::Settings;
 use crate::results::store::{LiveFolder, Manifest, Run};
 use crate::tournament::{ChangedFiles, Plan};
-use crate::ui::terminal::summary;
+use crate::ui::terminal::{console, summary};
 
 #[derive(Args)]
 #[group(skip)]
@@ -71,6 +71,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     request.run.rounds = rounds;
     request.run.out = Some(path.clone());
     request.run.carry_on = true;
+    request.run.anonymize |= stored.as_ref().is_some_and(|stored| stored.settings.anonymize);
+    let named = gather(&bots, &mut request, &path, stored.is_none())?;
+    named.notes().for_each(console::note);
     let (mut settings, book) =
         request.settings(Kind::League(League { within, ..before.clone() }), None)?;
     if let Some(stored) = &stored {
@@ -79,8 +82,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
     let old_bots = stored.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
     let mut register = Register::new(League { within, ..before.clone() }, old_bots)?;
-    let named = gather(&bots, &request, stored.is_none())?;
-    let skipped = register.enter(named, &settings.conditions, folder.path())?;
+    let skipped =
+        register.enter(named, &settings.conditions, folder.path(), request.key.as_ref())?;
     retire.iter().try_for_each(|name| register.retire(name))?;
     anchor.iter().try_for_each(|anchor| register.anchor(anchor))?;
     let Register { mut league, bots } = register;
@@ -98,6 +101,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
     let mut manifest = Manifest::new(settings, bots);
     manifest.skipped = skipped;
+    manifest.key = request.key;
     if stored.is_none() {
         introduce(&manifest, "in a new league")?;
     }
@@ -144,11 +148,16 @@ fn keep_terms(
 }
 
 /// The tables of `referee.toml` start a league, but nothing enters one unasked.
-fn gather(arguments: &[String], request: &Request, is_new: bool) -> Result<Roster> {
+fn gather(
+    arguments: &[String],
+    request: &mut Request,
+    folder: &Path,
+    is_new: bool,
+) -> Result<Roster> {
     let config = &request.config;
     let entries: Vec<Entry> = match arguments {
         [] if is_new => config.bots.clone(),
         _ => arguments.iter().map(|argument| config.entry(argument)).collect(),
     };
-    Roster::assemble(&entries, &request.conditions)
+    request.roster(&entries, Expecting::Several, Some(folder))
 }

@@ -1,6 +1,7 @@
 //! The kinds of run, each with the settings that only it has.
 
 mod contest;
+pub mod grade;
 pub mod league;
 mod numbering;
 mod round_robin;
@@ -23,6 +24,7 @@ pub enum Kind {
     Contest(Contest),
     Tuning(Tuning),
     League(league::League),
+    Grade(grade::Grade),
 }
 
 impl Kind {
@@ -33,6 +35,7 @@ impl Kind {
             Kind::Contest(contest) => contest.name(),
             Kind::Tuning(_) => "a tuning",
             Kind::League(_) => "a league",
+            Kind::Grade(_) => "a grading",
         }
     }
 
@@ -47,7 +50,7 @@ impl Kind {
     pub fn can_be_extended(&self) -> bool {
         match self {
             Kind::Contest(_) | Kind::Tuning(_) => false,
-            Kind::RoundRobin(_) | Kind::League(_) => true,
+            Kind::RoundRobin(_) | Kind::League(_) | Kind::Grade(_) => true,
         }
     }
 
@@ -57,6 +60,7 @@ impl Kind {
             Kind::Contest(contest) => contest.check(settings),
             Kind::Tuning(tuning) => tuning.check(settings),
             Kind::League(league) => league::check_within(league.within),
+            Kind::Grade(grade) => grade.check(settings),
         }
     }
 
@@ -66,7 +70,7 @@ impl Kind {
             (Kind::RoundRobin(ours), Kind::RoundRobin(theirs)) => ours.difference_from(theirs),
             (Kind::Contest(ours), Kind::Contest(theirs)) => ours.difference_from(theirs),
             (Kind::Tuning(ours), Kind::Tuning(theirs)) => ours.difference_from(theirs),
-            (Kind::League(_), Kind::League(_)) => None,
+            (Kind::League(_), Kind::League(_)) | (Kind::Grade(_), Kind::Grade(_)) => None,
             _ => Some("kind of run"),
         }
     }

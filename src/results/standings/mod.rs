@@ -10,5 +10,6 @@ mod timeline;
 
 pub use pairings::{List, PairingTally, Pairings};
 pub use sequential::{BASELINE, NEW, Sequential, Verdict};
+pub use showing::Results;
 pub use tables::{Figures, Meeting, Standing, Tables};
 pub use tally::{Forfeits, Tally};

@@ -41,6 +41,7 @@ pub fn parse(text: &str) -> serde_json::Result<Manifest> {
         keep_going: old.keep_going,
         max_forfeits: None,
         record_moves: false,
+        anonymize: false,
         conditions: old.conditions,
         capacity: old.capacity,
     };

@@ -17,13 +17,15 @@ use crate::base::files::{UNFINISHED_PREFIX, name_of, replace, stem_of};
 use crate::base::text::shell_path;
 use crate::game::opening::Book;
 use crate::process::files;
+use crate::results::anonymity::{KEY, Key};
 use crate::results::openings::STORED_OPENINGS;
 
 const LOCK: &str = ".lock";
 /// Marks a folder whose games are all copies, from a `merge` that has not ended.
 const MERGING: &str = ".merging";
 /// All that a run's folder can hold before its first game.
-const EARLY_FILES: [&str; 7] = [MANIFEST, GAMES, MOVES, STORED_OPENINGS, LOGS, FORFEITS, SNAPSHOTS];
+const EARLY_FILES: [&str; 8] =
+    [KEY, MANIFEST, GAMES, MOVES, STORED_OPENINGS, LOGS, FORFEITS, SNAPSHOTS];
 const RESULTS: &str = "results";
 const LATEST: &str = "results/latest";
 const ANOTHER_OUT: &str = "Choose another folder with --out.";
@@ -101,7 +103,8 @@ impl LiveFolder {
     pub fn open(path: &Path) -> Result<(LiveFolder, Manifest)> {
         let folder = LiveFolder::lock(&Run::open(path)?.folder)?;
         // Read again under the lock: the referee that held it may have extended the run.
-        let manifest = Run::open(&folder.path)?.manifest;
+        let mut manifest = Run::open(&folder.path)?.manifest;
+        manifest.key = manifest.settings.anonymize.then(|| Key::load(&folder.path)).transpose()?;
         Ok((folder, manifest))
     }
 

@@ -10,11 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::format1;
 use crate::base::digest::sha256;
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{read_text, replace};
+use crate::base::files::{folder_of, read_text, replace};
 use crate::base::text::printable;
 use crate::bots::roster::Bot;
 use crate::game::Fixture;
 use crate::othello::ByColor;
+use crate::results::anonymity::Key;
 use crate::results::kinds::Numbering;
 use crate::results::settings::Settings;
 
@@ -35,6 +36,9 @@ pub struct Manifest {
     pub changed_bots: BTreeSet<String>,
     /// What was passed over in folders of bots, each with the reason.
     pub skipped: Vec<String>,
+    /// Under `--anonymize`, while the run may be played. It has a file of its own.
+    #[serde(skip)]
+    pub key: Option<Key>,
 }
 
 impl Manifest {
@@ -47,6 +51,7 @@ impl Manifest {
             changed_bots: BTreeSet::new(),
             stamp: None,
             skipped: Vec::new(),
+            key: None,
         }
     }
 
@@ -79,6 +84,7 @@ impl Manifest {
     }
 
     pub(super) fn save(&self, path: &Path) -> Result<()> {
+        self.key.iter().try_for_each(|key| key.save(folder_of(path)))?;
         replace(path, serde_json::to_string_pretty(self)? + "\n")
     }
 

@@ -1,6 +1,7 @@
 //! Which games a run plays. Each kind of run has a scheduler, behind one interface.
 
 pub mod contest;
+mod grade;
 pub mod league;
 mod round_robin;
 mod stages;
@@ -15,6 +16,7 @@ use crate::game::record::Record;
 use crate::game::{BotId, Fixture};
 use crate::othello::ByColor;
 use crate::results::kinds::Kind;
+use crate::results::marks::Marks;
 use crate::results::store::Manifest;
 
 /// What to fill in for each `{NAME}` in a bot's command and environment.
@@ -89,6 +91,7 @@ pub trait Outlook {
 /// What a kind of run has found, beyond the standings and pairings that every run has.
 pub enum Findings {
     None,
+    Marks(Box<Marks>),
     Contest(contest::Scoresheet),
     Tuning(tuning::Progress),
     League(Arc<league::Table>),
@@ -112,5 +115,6 @@ pub fn for_run(manifest: &Manifest) -> Result<Box<dyn Scheduler>> {
         Kind::Contest(settings) => contest::scheduler(settings, manifest)?,
         Kind::Tuning(settings) => tuning::scheduler(settings, manifest)?,
         Kind::League(settings) => league::scheduler(settings, manifest)?,
+        Kind::Grade(grade) => Box::new(grade::Grading::new(grade, manifest)?),
     })
 }

@@ -8,6 +8,7 @@ use crate::results::standings::Verdict;
 use crate::stats::sprt::Hypothesis;
 use crate::tournament::Overview;
 use crate::tournament::schedulers::Findings;
+use crate::ui::marks;
 use crate::ui::terminal::console;
 
 pub fn print(overview: &Overview) -> Result<()> {
@@ -25,6 +26,9 @@ pub fn print(overview: &Overview) -> Result<()> {
     });
     if let Findings::Tuning(progress) = &overview.findings {
         object["tuned"] = super::tuning::tuned(progress);
+    }
+    if let Findings::Marks(marks) = &overview.findings {
+        object["marks"] = marks.is_final.then(|| marks::table(overview.run, marks).json()).into();
     }
     console::to_stdout(|out| Ok(writeln!(out, "{object}")?))
 }

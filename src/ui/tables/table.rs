@@ -59,10 +59,12 @@ impl<'a> Table<'a> {
     }
 
     pub fn save(self, path: &Path) -> Result<()> {
-        replace_with(path, |out: &mut dyn Write| {
-            let rows = self.rows.map(|row| row.iter().map(Cell::csv).collect());
-            cells::write_table(out, &self.header, rows)
-        })
+        replace_with(path, |out| self.write(out))
+    }
+
+    pub fn write(self, out: &mut dyn Write) -> Result<()> {
+        let rows = self.rows.map(|row| row.iter().map(Cell::csv).collect());
+        cells::write_table(out, &self.header, rows)
     }
 
     /// An object for each row.

@@ -18,7 +18,7 @@ use crate::results::store::cells::decimal;
 use crate::results::store::{Manifest, Run};
 use crate::tournament::Overview;
 use crate::tournament::schedulers::Findings;
-use crate::ui::REPORT;
+use crate::ui::{REPORT, marks};
 
 /// Beyond this many pairings a list is harder to read than a matrix.
 const LISTED_PAIRINGS: usize = 10;
@@ -55,6 +55,7 @@ pub fn conditions_of(settings: &Settings) -> String {
 pub fn terms(manifest: &Manifest) -> String {
     let games = match &manifest.settings.kind {
         Kind::RoundRobin(_) => arithmetic(manifest),
+        Kind::Grade(grade) => marks::summary::terms(manifest, grade),
         Kind::Contest(contest) => super::contest::terms(manifest, contest),
         Kind::Tuning(tuning) => super::tuning::terms(manifest, tuning),
         Kind::League(league) => super::league::terms(league, manifest),
@@ -91,13 +92,15 @@ pub fn llr(sequential: &Sequential) -> String {
 pub fn print_results(overview: &Overview) -> anyhow::Result<()> {
     let Overview { run, tables, .. } = overview;
     let manifest = &run.manifest;
-    warnings(manifest, tables).into_iter().for_each(console::warn);
     let mut parts = match &overview.findings {
+        // Forfeits and repeats are in each student's feedback and interval.
+        Findings::Marks(marks) => return console::say(marks::summary::results(run, marks)),
         Findings::None => vec![standings(manifest, tables), head_to_head(manifest, tables)],
         Findings::Contest(sheet) => super::contest::results(overview, sheet),
         Findings::Tuning(progress) => super::tuning::results(progress),
         Findings::League(table) => super::league::results(overview, table),
     };
+    warnings(manifest, tables).into_iter().for_each(console::warn);
     parts.extend([super::searches::table(overview)?, colours(tables)]);
     parts.extend([warnings::openings(tables), forfeits(run, tables)]);
     parts.extend(tables.tally.sequential.iter().map(|sequential| {

@@ -29,6 +29,7 @@ pub fn sentence(overview: &Overview) -> String {
     }
     match &overview.findings {
         Findings::None => {}
+        Findings::Marks(marks) => return crate::ui::marks::summary::sentence(overview.run, marks),
         Findings::Contest(sheet) => return super::contest::sentence(overview, sheet),
         Findings::Tuning(progress) => return super::tuning::sentence(overview, progress),
         Findings::League(table) => return super::league::sentence(overview, table),

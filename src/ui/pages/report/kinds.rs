@@ -23,6 +23,7 @@ pub fn title(overview: &Overview) -> String {
             format!("A tuning of {}", counted(progress.parameters.len(), "parameter"))
         }
         Findings::League(table) => format!("A league of {}", counted(table.lines.len(), "bot")),
+        Findings::Marks(marks) => format!("A grading of {}", counted(marks.marks.len(), "student")),
         _ if bots == 2 => {
             format!("{} against {}", name(overview, BotId(0)), name(overview, BotId(1)))
         }
@@ -37,6 +38,7 @@ pub fn cards(overview: &Overview) -> Vec<Card> {
         Findings::Contest(sheet) => {
             contest::cards(overview, sheet).into_iter().chain([standings()]).collect()
         }
+        Findings::Marks(marks) => vec![crate::ui::marks::summary::card(overview.run, marks)],
         Findings::League(table) => vec![standings(), by_version::card(overview, table)],
         Findings::Tuning(progress) => vec![tuning::card(progress), final_match(overview)],
         _ => {
@@ -47,8 +49,9 @@ pub fn cards(overview: &Overview) -> Vec<Card> {
 }
 
 /// A tuning's probes have other values in every round, so their ratings would say nothing.
+/// A grading's bots never meet each other, and old versions are among them.
 pub fn compares_all_bots(overview: &Overview) -> bool {
-    !matches!(overview.findings, Findings::Tuning(_))
+    !matches!(overview.findings, Findings::Tuning(_) | Findings::Marks(_))
 }
 
 /// A word on how a bot stands in the run, if there is one.
