@@ -22,10 +22,11 @@ pub enum Reading {
 }
 
 impl Scale<'_> {
-    /// A rating far beyond the last level rests on a formula alone, so only its near end is given.
+    /// Of an interval that lies beyond an end of the scale, only the near end is given.
     pub fn read(self, rating: Rating) -> Option<Reading> {
-        let low = rating.low.filter(|_| rating.elo >= self.0[0] - FAR);
-        let high = rating.high.filter(|_| rating.elo <= self.0[self.0.len() - 1] + FAR);
+        let low = rating.low.filter(|_| rating.high.is_none_or(|high| high >= self.0[0]));
+        let top = self.0[self.0.len() - 1];
+        let high = rating.high.filter(|_| rating.low.is_none_or(|low| low <= top));
         match (low, high) {
             (Some(low), Some(high)) => Some(Reading::Between { rating: rating.elo, low, high }),
             (low, high) => low.map(Reading::AtLeast).or(high.map(Reading::AtMost)),
@@ -41,18 +42,16 @@ impl Scale<'_> {
         let gap = |level: usize| (self.0[level] - rating.elo).abs();
         let mut nearest: Vec<usize> = (0..self.0.len()).collect();
         nearest.sort_by(|&a, &b| gap(a).total_cmp(&gap(b)));
-        let lacking = match self.read(rating) {
-            Some(Reading::Between { low, high, .. }) => {
-                let found = (high - low) / 2.0;
-                if found <= within {
-                    return Vec::new();
-                }
+        let found = rating.low.zip(rating.high).map(|(low, high)| (high - low) / 2.0);
+        let lacking = match found {
+            Some(found) if found <= within => 0,
+            _ if gap(nearest[0]) > FAR => PAIRS_OFF_THE_SCALE.saturating_sub(pairs),
+            Some(found) => {
                 let between_equals = (reach(2.0) / within).powi(2);
                 let half = between_equals * (1.0 - (within / found).powi(2)) / 2.0;
                 half.max(between_equals / 25.0).max(FEWEST_PAIRS) as u64
             }
-            _ if gap(nearest[0]) > FAR => PAIRS_OFF_THE_SCALE.saturating_sub(pairs),
-            _ => FIRST_PAIRS as u64,
+            None => FIRST_PAIRS as u64,
         };
         // Two levels, where both are near, even out how the bot's style suits either.
         let near = nearest.iter().take(2).filter(|&&level| gap(level) <= FAR).count().max(1);

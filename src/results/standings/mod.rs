@@ -2,6 +2,7 @@
 
 mod pairings;
 mod samples;
+pub mod scale;
 mod sequential;
 mod showing;
 mod tables;

@@ -10,6 +10,7 @@ use crate::stats::estimate::Estimate;
 use crate::stats::pairs::Pairs;
 use crate::stats::rating::{Encounter, Rating, rate};
 use crate::stats::replays::Replays;
+use crate::stats::scale::Reading;
 
 /// What is undefined or unbounded is `None`.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -81,6 +82,9 @@ pub struct Standing {
     pub disc_diff: Option<f64>,
     pub ms_per_move: Option<f64>,
     pub max_ms: Option<f64>,
+    /// On the fixed scale, in a run that has a level.
+    #[serde(skip)]
+    pub reading: Option<Reading>,
 }
 
 /// One pairing from one side.
@@ -122,8 +126,9 @@ impl<'a> Tables<'a> {
     pub fn rated(
         tally: &'a Tally,
         ratings: &[Option<Rating>],
-        _encounters: &[Encounter],
+        encounters: &[Encounter],
     ) -> anyhow::Result<Tables<'a>> {
+        let readings = super::scale::readings(tally, encounters)?;
         let mut overlaps = vec![0.0; tally.bots.len()];
         for (bots, pairing) in tally.pairings.iter() {
             let overlap = pairing.pairs().overlap;
@@ -144,6 +149,7 @@ impl<'a> Tables<'a> {
                 disc_diff: (finished > 0).then(|| lead / finished as f64),
                 ms_per_move: own.effort.mean_ms(),
                 max_ms: own.effort.longest_ms(),
+                reading: readings[bot],
             }
         };
         let mut standings: Vec<Standing> = BotId::all(tally.bots.len()).map(standing).collect();

@@ -44,6 +44,8 @@ pub struct Tally {
     pub timeline: Timeline,
     pub sequential: Option<Sequential>,
     pub samples: Samples,
+    /// By bot: the ratings of those that stand on the fixed scale.
+    pub(super) known_ratings: Vec<Option<f64>>,
     max_forfeits: Option<u64>,
     /// The first bot to have forfeited more games than that.
     pub over_forfeit_limit: Option<BotId>,
@@ -65,6 +67,7 @@ impl Tally {
             timeline: Timeline::new(bots),
             sequential: settings.deciding_sprt().map(test),
             samples: Samples::default(),
+            known_ratings: super::scale::known_ratings(manifest),
             max_forfeits: settings.max_forfeits,
             over_forfeit_limit: None,
         }
@@ -79,6 +82,7 @@ impl Tally {
             timeline: self.timeline.clone(),
             sequential: self.sequential.as_ref().map(Sequential::copy_of_figures),
             samples: self.samples.clone(),
+            known_ratings: self.known_ratings.clone(),
             ..*self
         }
     }

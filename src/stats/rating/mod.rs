@@ -100,9 +100,12 @@ impl Field {
     /// By the bots' own numbers.
     pub fn ratings(&self, fit: &Fit) -> Vec<Option<Rating>> {
         let mut ratings = vec![None; self.bots];
-        for group in groups::groups(self.members.len(), &self.encounters) {
-            // One bot that loses every game must not leave the rest of a class without a bound.
-            let is_the_field = 2 * group.bots.len() > self.members.len();
+        let groups = groups::groups(self.members.len(), &self.encounters);
+        let in_company: usize =
+            groups.iter().map(|group| group.bots.len()).filter(|&size| size > 1).sum();
+        for group in groups {
+            // A few bots that lose every game must not leave the rest of a class without a bound.
+            let is_the_field = group.bots.len() > 1 && 2 * group.bots.len() > in_company;
             let bounded = [group.lost_every_game_outside(), group.won_every_game_outside()]
                 .map(|is_open| is_the_field || !is_open);
             for member in group.bots {

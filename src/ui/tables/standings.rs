@@ -2,6 +2,7 @@
 
 use super::table::{Cell, Table};
 use crate::results::standings::Figures;
+use crate::stats::scale::Reading;
 use crate::tournament::Overview;
 use crate::tournament::schedulers::Findings;
 
@@ -16,9 +17,12 @@ pub fn standings<'a>(overview: &'a Overview) -> Table<'a> {
         row.push(Cell::Decimal(standing.disc_diff, 3));
         row.extend(forfeits(&standing.figures));
         row.extend([standing.ms_per_move, standing.max_ms].map(|ms| Cell::Decimal(ms, 3)));
+        row.extend(rating(standing.reading).map(|value| Cell::Decimal(value, 6)));
         row
     });
-    let header = format!("rank,bot,{FIGURES},disc_diff,forfeits,forfeit_wins,ms_per_move,max_ms");
+    let header = format!(
+        "rank,bot,{FIGURES},disc_diff,forfeits,forfeit_wins,ms_per_move,max_ms,rating,rating_low,rating_high"
+    );
     let table = Table::new(header, rows);
     match &overview.findings {
         Findings::Contest(sheet) => super::matches::with_places(table, sheet),
@@ -46,6 +50,15 @@ fn figures(figures: &Figures) -> impl Iterator<Item = Cell> {
     let Figures { win_rate, score, score_low, score_high, elo, elo_low, elo_high, .. } = *figures;
     let shares = [win_rate, score, score_low, score_high, elo, elo_low, elo_high];
     counts.into_iter().chain(shares.map(|value| Cell::Decimal(value, 6)))
+}
+
+fn rating(reading: Option<Reading>) -> [Option<f64>; 3] {
+    match reading {
+        Some(Reading::Between { rating, low, high }) => [rating, low, high].map(Some),
+        Some(Reading::AtLeast(low)) => [None, Some(low), None],
+        Some(Reading::AtMost(high)) => [None, None, Some(high)],
+        None => [None; 3],
+    }
 }
 
 fn forfeits(figures: &Figures) -> [Cell; 2] {

@@ -1,6 +1,5 @@
 //! A league's table, and how its bots stand with the target.
 
-use super::grid::grid;
 use super::summary::{self, listed};
 use super::verdict::{AGAINST_REPEATS, upset};
 use crate::base::text::counted;
@@ -34,21 +33,12 @@ pub fn results(overview: &Overview, table: &Table) -> Vec<String> {
     let is_shown = |standing: &&Standing| {
         others <= MOST_OTHERS_SHOWN || table.states[standing.bot].is_current()
     };
-    let rows = overview.tables.standings.iter().filter(is_shown).map(|standing| {
-        let mut row = vec![
-            standing.rank.to_string(),
-            manifest.bots[standing.bot].name.clone(),
-            standing.figures.games.to_string(),
-        ];
-        row.extend(summary::results(&standing.figures));
-        row.push(label(table.states[standing.bot]).to_owned());
-        row
-    });
+    let shown: Vec<&Standing> = overview.tables.standings.iter().filter(is_shown).collect();
     let anchor = settings(manifest).and_then(|league| league.anchor);
     let is_anchored = anchor.is_some_and(|anchor| table.ratings[anchor.bot].is_some());
     let scale = if is_anchored { "Elo" } else { "Elo vs field" };
-    let standings =
-        grid(&["#", "<bot", "games", "W-D-L", "score", scale, "95% interval", "<"], rows);
+    let status = |standing: &Standing| vec![label(table.states[standing.bot]).to_owned()];
+    let standings = summary::standings_grid(manifest, &shown, scale, &["<"], status);
 
     let mut notes = Vec::new();
     if others > MOST_OTHERS_SHOWN {

@@ -13,7 +13,7 @@ use crate::base::text::counted;
 use crate::game::BotId;
 use crate::results::kinds::Kind;
 use crate::results::settings::Settings;
-use crate::results::standings::{Figures, Forfeits, Meeting, Sequential, Tables};
+use crate::results::standings::{Figures, Forfeits, Meeting, Sequential, Standing, Tables};
 use crate::results::store::cells::decimal;
 use crate::results::store::{Manifest, Run};
 use crate::tournament::Overview;
@@ -25,8 +25,13 @@ const LISTED_PAIRINGS: usize = 10;
 const BOTS_IN_MATRIX: usize = 16;
 
 pub fn roster(manifest: &Manifest, source: &str, here: &Path) -> String {
-    let rows =
-        manifest.bots.iter().map(|bot| vec![String::new(), bot.name.clone(), bot.describe(here)]);
+    let shown = match manifest.settings.kind {
+        Kind::Rate(rate) => rate.entered,
+        _ => manifest.bots.len(),
+    };
+    let rows = manifest.bots[..shown]
+        .iter()
+        .map(|bot| vec![String::new(), bot.name.clone(), bot.describe(here)]);
     format!("Bots, {source}:{}", grid(&["<"; 3], rows))
 }
 
@@ -59,6 +64,7 @@ pub fn terms(manifest: &Manifest) -> String {
         Kind::Contest(contest) => super::contest::terms(manifest, contest),
         Kind::Tuning(tuning) => super::tuning::terms(manifest, tuning),
         Kind::League(league) => super::league::terms(league, manifest),
+        Kind::Rate(rate) => super::rate::terms(rate, manifest),
     };
     format!("{}\n{games}", conditions(manifest))
 }
@@ -99,6 +105,7 @@ pub fn print_results(overview: &Overview) -> anyhow::Result<()> {
         Findings::Contest(sheet) => super::contest::results(overview, sheet),
         Findings::Tuning(progress) => super::tuning::results(progress),
         Findings::League(table) => super::league::results(overview, table),
+        Findings::Rate(ratings) => super::rate::results(overview, ratings),
     };
     warnings(manifest, tables).into_iter().for_each(console::warn);
     parts.extend([super::searches::table(overview)?, colours(tables)]);
@@ -118,36 +125,39 @@ pub fn print_results(overview: &Overview) -> anyhow::Result<()> {
 }
 
 fn standings(manifest: &Manifest, tables: &Tables) -> String {
-    let rows = tables.standings.iter().map(|standing| {
+    let more = |standing: &Standing| {
+        let mut cells = Vec::from([standing.score_as_black, standing.score_as_white].map(percent));
+        cells.push(standing.ms_per_move.map_or("-".into(), |ms| decimal(Some(ms), 2)));
+        cells
+    };
+    let all: Vec<&Standing> = tables.standings.iter().collect();
+    standings_grid(manifest, &all, "Elo vs field", &["as Black", "as White", "ms/move"], more)
+}
+
+/// The columns that most standings have, and then further ones.
+pub fn standings_grid(
+    manifest: &Manifest,
+    standings: &[&Standing],
+    elo_title: &str,
+    more_titles: &[&str],
+    more_cells: impl Fn(&Standing) -> Vec<String>,
+) -> String {
+    let has_ratings = standings.iter().any(|standing| standing.reading.is_some());
+    let rows = standings.iter().map(|standing| {
         let mut row = vec![
             standing.rank.to_string(),
             manifest.bots[standing.bot].name.clone(),
             standing.figures.games.to_string(),
         ];
         row.extend(results(&standing.figures));
-        row.extend([standing.score_as_black, standing.score_as_white].map(percent));
-        row.push(
-            Some(decimal(standing.ms_per_move, 2))
-                .filter(|ms| !ms.is_empty())
-                .unwrap_or("-".into()),
-        );
+        row.extend(has_ratings.then(|| super::rate::cell(standing.reading)));
+        row.extend(more_cells(standing));
         row
     });
-    grid(
-        &[
-            "#",
-            "<bot",
-            "games",
-            "W-D-L",
-            "score",
-            "Elo vs field",
-            "95% interval",
-            "as Black",
-            "as White",
-            "ms/move",
-        ],
-        rows,
-    )
+    let mut titles = vec!["#", "<bot", "games", "W-D-L", "score", elo_title, "95% interval"];
+    titles.extend(has_ratings.then_some("rating"));
+    titles.extend(more_titles);
+    grid(&titles, rows)
 }
 
 /// The ends of an interval in Elo. One that is `None` has no bound.
@@ -160,7 +170,7 @@ pub fn interval(low: Option<f64>, high: Option<f64>) -> String {
     }
 }
 
-pub fn results(figures: &Figures) -> [String; 4] {
+fn results(figures: &Figures) -> [String; 4] {
     [
         format!("{}-{}-{}", figures.wins, figures.draws, figures.losses),
         percent(figures.score),

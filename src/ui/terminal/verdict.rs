@@ -33,6 +33,7 @@ pub fn sentence(overview: &Overview) -> String {
         Findings::Contest(sheet) => return super::contest::sentence(overview, sheet),
         Findings::Tuning(progress) => return super::tuning::sentence(overview, progress),
         Findings::League(table) => return super::league::sentence(overview, table),
+        Findings::Rate(ratings) => return super::rate::sentence(overview, ratings),
     }
     let sentence = match &tables.tally.sequential {
         Some(test) => sequential::sentence(overview, test),

@@ -1,0 +1,138 @@
+//! Each bot plays the levels nearest to it, batch after batch, until it has a rating.
+
+use anyhow::Result;
+
+use super::league::conduct::Conduct;
+use super::stages::{Pair, Planner, Stages};
+use super::{Findings, Outlook, Scheduler};
+use crate::base::error::refuse;
+use crate::game::BotId;
+use crate::game::record::{Ending, GameResult};
+use crate::othello::Color;
+use crate::results::kinds::rate::Rate;
+use crate::results::standings::{List, PairingTally, Pairings, scale};
+use crate::results::store::Manifest;
+use crate::stats::rating::{Encounter, Rating, rate_against};
+use crate::stats::scale::Scale;
+
+/// How a bot that is being rated stands, after the last whole batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Playing,
+    Rated,
+    AtTheCap,
+    OutOfOpenings,
+    /// It does not start, or forfeits most of its games.
+    Broken,
+}
+
+#[derive(Clone)]
+pub struct Ratings {
+    /// For each bot that is being rated.
+    pub progress: Vec<Progress>,
+    /// Every bot, the highest on the scale first.
+    pub order: Vec<BotId>,
+}
+
+pub fn scheduler(rate: Rate, manifest: &Manifest) -> Result<Box<dyn Scheduler>> {
+    let rungs = scale::ratings_of_rungs();
+    if manifest.bots.len().checked_sub(rungs.len()) != Some(rate.entered) {
+        refuse!("run.json is damaged: it lacks some of the levels. Put back an earlier copy.");
+    }
+    let settings = &manifest.settings;
+    let rater = Rater {
+        rate,
+        rungs,
+        known: scale::known_ratings(manifest),
+        most_pairs: settings.rounds.unwrap_or(u64::MAX),
+        pairings: Pairings::new([], List::of(settings, settings.last_round())),
+        conduct: vec![Conduct::default(); manifest.bots.len()],
+        rounds: vec![0; rate.entered],
+        found: Ratings { progress: vec![Progress::Playing; rate.entered], order: Vec::new() },
+    };
+    Ok(Box::new(Stages::new(rater, 1)))
+}
+
+struct Rater {
+    rate: Rate,
+    rungs: Vec<f64>,
+    known: Vec<Option<f64>>,
+    most_pairs: u64,
+    pairings: Pairings,
+    conduct: Vec<Conduct>,
+    /// Each bot counts its own, so that its games do not depend on who else is being rated.
+    rounds: Vec<u64>,
+    found: Ratings,
+}
+
+impl Rater {
+    /// Its next opponents, and how it stands.
+    fn opponents(&self, bot: BotId, rating: Option<Rating>) -> (Vec<BotId>, Progress) {
+        let conduct = self.conduct[bot];
+        if conduct.is_broken() || conduct.last_failed_start.is_some() {
+            return (Vec::new(), Progress::Broken);
+        }
+        let played = self.rounds[bot];
+        let levels = Scale(&self.rungs).next_batch(rating, played, self.rate.within);
+        if levels.is_empty() {
+            return (Vec::new(), Progress::Rated);
+        }
+        let can_tell_more = |&level: &BotId| {
+            !self.pairings.get(&[bot, level]).is_some_and(PairingTally::has_used_up_its_openings)
+        };
+        let levels = levels.into_iter().map(|level| BotId(self.rate.entered + level));
+        let left = (self.most_pairs - played).try_into().unwrap_or(usize::MAX);
+        let opponents: Vec<BotId> = levels.filter(can_tell_more).take(left).collect();
+        let progress = match opponents.len() {
+            0 if left == 0 => Progress::AtTheCap,
+            0 => Progress::OutOfOpenings,
+            _ => Progress::Playing,
+        };
+        (opponents, progress)
+    }
+
+    /// From its own games alone.
+    fn rating(&self, bot: BotId, encounters: &[Encounter]) -> Result<Option<Rating>> {
+        let own: Vec<Encounter> =
+            encounters.iter().copied().filter(|met| met.bots[0] == bot.0).collect();
+        Ok(rate_against(&self.known, &own)?[bot.0])
+    }
+}
+
+impl Planner for Rater {
+    fn learn(&mut self, result: &GameResult) -> Result<()> {
+        for color in Color::BOTH {
+            self.conduct[result.fixture.bots[color]].add(result, color);
+        }
+        if result.ending != Ending::NoStart {
+            self.pairings.add(result);
+        }
+        Ok(())
+    }
+
+    fn plan(&mut self) -> Result<Vec<Pair>> {
+        let encounters = self.pairings.encounters();
+        let mut elos = self.known.clone();
+        let mut pairs = Vec::new();
+        for bot in BotId::all(self.rate.entered) {
+            let rating = self.rating(bot, &encounters)?;
+            let (opponents, progress) = self.opponents(bot, rating);
+            elos[bot] = rating.map(|rating| rating.elo).filter(|_| progress != Progress::Broken);
+            self.found.progress[bot] = progress;
+            for level in opponents {
+                self.rounds[bot] += 1;
+                pairs.push(Pair { round: self.rounds[bot], bots: [bot, level] });
+            }
+        }
+        let height = |bot: BotId| elos[bot].unwrap_or(f64::MIN);
+        self.found.order = BotId::all(elos.len()).collect();
+        self.found.order.sort_by(|&a, &b| height(b).total_cmp(&height(a)));
+        Ok(pairs)
+    }
+}
+
+impl Outlook for Rater {
+    fn findings(&self) -> Findings {
+        Findings::Rate(self.found.clone())
+    }
+}
