@@ -7,6 +7,7 @@ mod floor;
 mod grade;
 mod harness;
 mod release;
+mod league;
 mod scale;
 mod speed;
 mod tuning;
@@ -28,6 +29,8 @@ const SECTIONS: &[(&str, Section)] = &[
     ("swiss", scale::a_large_swiss),
     ("analysis", scale::whole_analysis),
     ("grade", grade::as_the_class_grows),
+    ("prediction", league::predicting_matches),
+    ("league", league::entering_a_bot),
     ("scale", scale::a_million_games),
 ];
 

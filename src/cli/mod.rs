@@ -13,6 +13,7 @@ mod openings;
 mod options;
 mod pairing;
 mod play;
+mod rate;
 mod replay;
 mod report;
 mod request;
@@ -54,6 +55,8 @@ enum Command {
     Check(check::Arguments),
     /// Find better values for a bot's parameters
     Tune(Box<tune::Arguments>),
+    /// Find where bots stand on the fixed scale of the levels
+    Rate(Box<rate::Arguments>),
     /// Enter new and changed bots in a standing league, and place them
     League(Box<league::Arguments>),
     /// Mark a class's work against goals, with feedback for each student
@@ -137,6 +140,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::New(arguments)) => new::run(&arguments),
         Some(Command::Check(arguments)) => check::run(arguments),
         Some(Command::Tune(arguments)) => tune::run(*arguments),
+        Some(Command::Rate(arguments)) => rate::run(*arguments),
         Some(Command::League(arguments)) => league::run(*arguments),
         Some(Command::Grade(arguments)) => grade::run(*arguments),
         Some(Command::Resume(arguments)) => resume::run(&arguments),

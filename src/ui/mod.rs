@@ -21,8 +21,8 @@ pub fn write_files(overview: &Overview) -> Result<()> {
     tables::standings::pairings(overview).save(&folder.join("pairings.csv"))?;
     match &overview.findings {
         Findings::Tuning(progress) => tables::tuning::save(progress, folder)?,
-        Findings::None | Findings::League(_) => {}
         Findings::Marks(marks) => marks::write_files(overview.run, marks)?,
+        Findings::None | Findings::League(_) | Findings::Rate(_) => {}
         Findings::Contest(sheet) => tables::matches::matches(&overview.run.manifest, sheet)
             .save(&folder.join(tables::matches::MATCHES))?,
     }

@@ -25,13 +25,20 @@ fn a_finished_run_of_format_1_gives_the_tables_that_it_had() {
     for command in ["report", "resume"] {
         let lab = with_old_run("finished");
         lab.ok(&format!("{command} run")).prints("careless: 4 illegal_move");
-        for file in ["games.csv", "standings.csv", "pairings.csv"] {
-            assert_eq!(
-                lab.read(&format!("run/{file}")),
-                lab.read(&format!("old/{file}")),
-                "{file}"
-            );
+        assert_eq!(lab.read("run/games.csv"), lab.read("old/games.csv"));
+        // There are new columns, and a bot that never made a legal move now ranks last.
+        let figures = |file: String| {
+            let mut rows = lab.table(&file);
+            let is_old = |name: &String| name != "rank" && !name.starts_with("rating");
+            rows.iter_mut().for_each(|row| row.retain(|name, _| is_old(name)));
+            rows.sort();
+            rows
+        };
+        for file in ["standings.csv", "pairings.csv"] {
+            assert_eq!(figures(format!("run/{file}")), figures(format!("old/{file}")), "{file}");
         }
+        assert_eq!(column(&lab.table("run/standings.csv"), "rank"), ["1", "2", "3", "3", "5"]);
+        assert_eq!(lab.table("run/standings.csv")[4]["bot"], "careless");
         assert!(lab.read("run/report.html").contains("Perfect moves"));
         lab.ok("replay run 2").prints("illegal");
         assert_eq!(lab.ok("export run --format transcripts").stdout.lines().count(), 16);

@@ -4,6 +4,7 @@ mod contest;
 pub mod grade;
 pub mod league;
 mod numbering;
+pub mod rate;
 mod round_robin;
 mod tuning;
 
@@ -25,6 +26,7 @@ pub enum Kind {
     Tuning(Tuning),
     League(league::League),
     Grade(grade::Grade),
+    Rate(rate::Rate),
 }
 
 impl Kind {
@@ -36,6 +38,7 @@ impl Kind {
             Kind::Tuning(_) => "a tuning",
             Kind::League(_) => "a league",
             Kind::Grade(_) => "a grading",
+            Kind::Rate(_) => "a rating",
         }
     }
 
@@ -49,8 +52,8 @@ impl Kind {
     /// Whether more `--rounds` only add games, and change none that has been played.
     pub fn can_be_extended(&self) -> bool {
         match self {
-            Kind::Contest(_) | Kind::Tuning(_) => false,
             Kind::RoundRobin(_) | Kind::League(_) | Kind::Grade(_) => true,
+            Kind::Contest(_) | Kind::Tuning(_) | Kind::Rate(_) => false,
         }
     }
 
@@ -61,6 +64,7 @@ impl Kind {
             Kind::Tuning(tuning) => tuning.check(settings),
             Kind::League(league) => league::check_within(league.within),
             Kind::Grade(grade) => grade.check(settings),
+            Kind::Rate(rate) => league::check_within(rate.within),
         }
     }
 
@@ -71,6 +75,9 @@ impl Kind {
             (Kind::Contest(ours), Kind::Contest(theirs)) => ours.difference_from(theirs),
             (Kind::Tuning(ours), Kind::Tuning(theirs)) => ours.difference_from(theirs),
             (Kind::League(_), Kind::League(_)) | (Kind::Grade(_), Kind::Grade(_)) => None,
+            (Kind::Rate(ours), Kind::Rate(theirs)) => {
+                (ours.within != theirs.within).then_some("--within")
+            }
             _ => Some("kind of run"),
         }
     }

@@ -3,6 +3,7 @@
 pub mod contest;
 mod grade;
 pub mod league;
+pub mod rate;
 mod round_robin;
 mod stages;
 pub mod tuning;
@@ -95,6 +96,7 @@ pub enum Findings {
     Contest(contest::Scoresheet),
     Tuning(tuning::Progress),
     League(Arc<league::Table>),
+    Rate(rate::Ratings),
 }
 
 impl Findings {
@@ -104,6 +106,7 @@ impl Findings {
             Findings::Contest(sheet) => {
                 Some(sheet.places.iter().map(|place| (place.bot, place.rank)).collect())
             }
+            Findings::Rate(ratings) => Some(ratings.order.iter().copied().zip(1..).collect()),
             _ => None,
         }
     }
@@ -116,5 +119,6 @@ pub fn for_run(manifest: &Manifest) -> Result<Box<dyn Scheduler>> {
         Kind::Tuning(settings) => tuning::scheduler(settings, manifest)?,
         Kind::League(settings) => league::scheduler(settings, manifest)?,
         Kind::Grade(grade) => Box::new(grade::Grading::new(grade, manifest)?),
+        Kind::Rate(settings) => rate::scheduler(*settings, manifest)?,
     })
 }

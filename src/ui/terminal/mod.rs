@@ -7,6 +7,7 @@ pub mod grid;
 pub mod league;
 pub mod narration;
 pub mod progress;
+pub mod rate;
 pub mod reporter;
 mod searches;
 pub mod summary;
