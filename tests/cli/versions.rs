@@ -101,6 +101,25 @@ fn a_source_edited_during_a_run_stops_it_but_a_bots_own_data_does_not() {
 }
 
 #[test]
+fn edited_data_is_noticed_on_resume_unless_the_bot_writes_it() {
+    let lab = Lab::new();
+    lab.write("ann/main.sh", shell_bot(&lab, "echo learnt >>memory.txt"));
+    lab.write("bo.sh", shell_bot(&lab, "echo played >>\"$2/games\""));
+    let data = ["ann/weights.txt", "model/weights.txt"];
+    data.iter().chain(&["ann/memory.txt", "notes/older"]).for_each(|name| lab.write(name, "1"));
+    lab.ok(&format!("ann 'bo.sh model notes' {QUICK} --out run"));
+    lab.ok("ann random --size 4 --rounds 1 --move-time 1min");
+    lab.write("notes/older", "2");
+    lab.ok("resume run --rounds 2");
+    for name in data {
+        lab.write(name, "2");
+        lab.run("resume run --rounds 3").refuses("weights.txt (of ");
+        lab.write(name, "1");
+    }
+    lab.ok("resume run --rounds 3");
+}
+
+#[test]
 fn the_files_key_adds_what_no_tool_lists() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "mine.sh");

@@ -1,6 +1,7 @@
 //! One competitor, and the ways in which two records of it can differ.
 
 use std::path::Path;
+use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -110,6 +111,14 @@ impl Bot {
         Ok(())
     }
 
+    /// Called when it has stopped playing. Says whether there is anything new to store.
+    pub fn note_data(&mut self, play_began: SystemTime) -> bool {
+        match &mut self.program {
+            Program::Files(recipe) => recipe.note_data(play_began),
+            _ => false,
+        }
+    }
+
     /// Whether both are set up alike, wherever their files lie and whatever is in them.
     pub fn has_setup_of(&self, other: &Bot) -> bool {
         let same_program = match (&self.program, &other.program) {
@@ -158,7 +167,10 @@ impl Bot {
         let changed = files.find(|(name, digest)| {
             !self.has_file(name, digest).unwrap_or_else(|| is_on_disk(name, digest))
         });
-        changed.map(|(name, _)| name.as_str()).or_else(|| self.other_snapshot_than(earlier))
+        changed
+            .map(|(name, _)| name.as_str())
+            .or_else(|| self.recipe()?.data_changed_since(earlier.recipe()?))
+            .or_else(|| self.other_snapshot_than(earlier))
     }
 
     /// A file in which the two are known to differ. It reads none: they may be on other machines.

@@ -42,7 +42,7 @@ pub fn entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBu
 pub(super) fn sealed_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let folder = place(key)?;
     if folder.is_dir() && seal::additions(&folder).is_none() {
-        fs::remove_dir_all(&folder).with_context(|| cannot_write(&folder))?;
+        seal::discard(&folder)?;
     }
     create_once(&folder, |draft| fill(draft).and_then(|()| seal::seal(draft)))?;
     Ok(folder)

@@ -35,7 +35,7 @@ impl WorkingCopy {
         });
         if !is_ready {
             if folder.exists() {
-                fs::remove_dir_all(&folder).with_context(|| cannot_write(&folder))?;
+                seal::discard(&folder)?;
             }
             fs::create_dir(&folder).with_context(|| cannot_write(&folder))?;
         }

@@ -5,19 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use bytesize::ByteSize;
 
 use super::language::{Language, is_program};
-use super::recipe::{Layout, Recipe, spellings};
+use super::recipe::{Layout, Recipe};
 use super::seal::Stamp;
-use super::tree::{self, Digests, Limit, name_under, sources_under};
+use super::tree::{self, Digests, name_under, sources_under};
 use super::{Toolchain, snapshot};
 use crate::base::digest::sha256;
 use crate::base::error::is_exhaustion;
 use crate::base::files::folder_of;
-
-/// A larger folder would hold up the start of every run.
-const LARGEST_NAMED_FOLDER: Limit = Limit { files: 1000, bytes: ByteSize::gib(1) };
 
 impl Toolchain<'_> {
     /// A sandboxed build leaves its results in a copy, so its sources have to stand for them.
@@ -87,38 +83,6 @@ impl Toolchain<'_> {
             visible.push(file);
         }
         Ok(visible)
-    }
-}
-
-impl Recipe {
-    /// Records what is in the folders that the command names, to tell one model from another.
-    pub fn note_folders(&mut self) {
-        for (index, word) in self.command.iter().enumerate() {
-            let Some(folder) = self.folder_named_by(word).filter(|folder| *folder != self.dir)
-            else {
-                continue;
-            };
-            let paths = tree::walk(&folder, LARGEST_NAMED_FOLDER, |_| true);
-            // Without a digest, a folder is the same only as itself.
-            if let Ok(digest) = paths.and_then(|paths| tree::digest_under(&folder, &paths)) {
-                self.folders.insert(index.to_string(), digest);
-            }
-        }
-    }
-
-    /// The index of each word that leads to another place in `other`, with both folders' digests.
-    pub fn words_placed_apart<'a>(
-        &'a self,
-        other: &'a Recipe,
-    ) -> impl Iterator<Item = (usize, [Option<&'a String>; 2])> {
-        let place =
-            |recipe: &Recipe, word: &str| spellings(word).last().map(|end| recipe.dir.join(end));
-        let pairs = self.command.iter().zip(&other.command).enumerate();
-        let apart =
-            pairs.filter(move |(_, (ours, theirs))| place(self, ours) != place(other, theirs));
-        apart.map(move |(index, _)| {
-            (index, [self, other].map(|it| it.folders.get(&index.to_string())))
-        })
     }
 }
 

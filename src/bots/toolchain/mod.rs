@@ -7,6 +7,7 @@ mod compile;
 mod confinement;
 mod contents;
 mod copies;
+mod data;
 mod full_disk;
 pub mod imports;
 mod in_place;
@@ -93,6 +94,8 @@ impl Toolchain<'_> {
     }
 
     fn prepare_recipe(&self, original: &mut Recipe) -> Result<Launch> {
+        // A run that is killed cannot say what the bot wrote.
+        original.data.clear();
         let (copy, mut recipe) = self.lay_out(original)?;
         let mut readable: Vec<_> = copy.iter().map(|copy| copy.folder.clone()).collect();
         if original.snapshot.is_none() && recipe.layout.is_users_own() {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::installation::file_to_run;
 use super::language::Language;
 use super::snapshot::Snapshot;
+use super::tree::Digests;
 use crate::base::files::{folder_of, name_of};
 use crate::bots::{Driver, Revision};
 use crate::engine::builtin::Builtin;
@@ -38,6 +39,9 @@ pub struct Recipe {
     /// The digest of each folder that the command names, by the word's index.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub folders: BTreeMap<String, String>,
+    /// The files of its folders that it left alone when it last played.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub data: Digests,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<Revision>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -82,6 +86,7 @@ impl Recipe {
             runner: None,
             files: Vec::new(),
             folders: BTreeMap::new(),
+            data: Digests::new(),
             revision: None,
             driver: None,
             is_unpacked: false,

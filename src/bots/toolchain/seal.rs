@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -10,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::tree::name_under;
+use crate::base::error::is_exhaustion;
+use crate::base::files::UNFINISHED_PREFIX;
 
 const SEAL: &str = ".referee-seal";
 
@@ -41,18 +44,30 @@ fn listing(folder: &Path) -> Listing {
         .collect()
 }
 
+/// A folder that a build has left unfit for a seal stays without, and is not used again.
 pub(super) fn seal(folder: &Path) -> Result<()> {
     let path = folder.join(SEAL);
-    // A build may have left a link of this name, which must not be written through.
+    let text = serde_json::to_vec(&listing(folder))?;
+    // It may have left a link of this name, which must not be written through.
     let _ = fs::remove_file(&path);
-    let mut file = fs::File::create_new(&path).with_context(|| cannot_write(&path))?;
-    std::io::Write::write_all(&mut file, &serde_json::to_vec(&listing(folder))?)
-        .with_context(|| cannot_write(&path))
+    match fs::File::create_new(&path).and_then(|mut file| file.write_all(&text)) {
+        Err(error) if is_exhaustion(&error) => Err(error).with_context(|| cannot_write(&path)),
+        _ => Ok(()),
+    }
+}
+
+/// Gets a folder out of the way, even if a bot has made part of it read-only.
+pub(super) fn discard(folder: &Path) -> Result<()> {
+    let aside = folder.with_file_name(format!("{UNFINISHED_PREFIX}{}", rand::random::<u64>()));
+    fs::remove_dir_all(folder)
+        .or_else(|_| fs::rename(folder, aside))
+        .with_context(|| cannot_write(folder))
 }
 
 /// What was added since `folder` was sealed, or `None` if anything was changed or removed.
 pub(super) fn additions(folder: &Path) -> Option<Vec<PathBuf>> {
-    let sealed: Listing = serde_json::from_slice(&fs::read(folder.join(SEAL)).ok()?).ok()?;
+    let path = Some(folder.join(SEAL)).filter(|path| path.is_file() && !path.is_symlink())?;
+    let sealed: Listing = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
     let now = listing(folder);
     let is_intact = sealed.iter().all(|(name, stamp)| now.get(name) == Some(stamp));
     let added = now.keys().filter(|name| !sealed.contains_key(*name));

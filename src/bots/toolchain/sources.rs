@@ -41,7 +41,7 @@ impl Toolchain<'_> {
             files: files.into_iter().collect(),
             ..Sources::default()
         };
-        if recipe.layout == Layout::Loose && recipe.driver.is_none() {
+        if recipe.layout == Layout::Loose {
             return Ok(listed(vec![main.to_owned()]));
         }
         let has_tool =
@@ -50,6 +50,10 @@ impl Toolchain<'_> {
             return Ok(listed(with_imports(main)));
         };
         let folder = (recipe.layout == Layout::Folder).then_some(recipe.dir.as_path());
+        // Python and Java look for files only in the folder, all of which counts already.
+        if folder.is_some() && matches!(language, Language::Python | Language::Java) {
+            return Ok(listed(vec![main.to_owned()]));
+        }
         let is_sandboxed = self.confinement.is_some();
         let key = format!("sources {main:?} {folder:?} {:?} {is_sandboxed}", recipe.env);
         // An interpreted bot plays even where there can be no cache.
@@ -67,7 +71,6 @@ impl Toolchain<'_> {
         let asked = match language {
             Language::Python => self.python_sources(&mut job, main).map(listed),
             Language::Rust => self.rust_sources(&mut job, main).map(listed),
-            Language::Java if folder.is_some() => Ok(listed(Vec::new())),
             Language::Java => self.java_sources(&mut job, main).map(listed),
             _ => self.c_sources(&mut job, language, main, folder),
         };

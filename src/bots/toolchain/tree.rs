@@ -80,13 +80,18 @@ pub(super) fn name_under(folder: &Path, path: &Path) -> String {
     name.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// Whether it is neither hidden nor a folder that a tool fills.
+pub(super) fn is_authors(path: &Path) -> bool {
+    let name = name_of(path);
+    !name.starts_with('.') && !GENERATED.contains(&name.as_str())
+}
+
 /// With whatever they include from the folder. Data files are left out, since a bot may write them as it plays.
 pub(super) fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_kept = |name: String| !name.starts_with('.') && !GENERATED.contains(&name.as_str());
     let entries = WalkDir::new(folder)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(move |entry| entry.depth() == 0 || is_kept(name_of(entry.path())));
+        .filter_entry(move |entry| entry.depth() == 0 || is_authors(entry.path()));
     let files = entries
         .flatten()
         .filter(|entry| entry.file_type().is_file())
