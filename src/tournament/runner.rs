@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::thread;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
@@ -62,6 +63,7 @@ pub struct Stopped {
 pub fn run(plan: Plan, listener: &mut dyn Listener) -> Result<Finished> {
     let Plan { mut folder, manifest, stored, book, changed_files } = plan;
     let mut run = Run { folder: folder.path().to_owned(), manifest };
+    let began = SystemTime::now();
     let (mut ledger, stored_games) = match &stored {
         Some(stored) => reopen(&folder, &mut run, stored, listener)?,
         None => Ledger::fill(&run, |_| Ok(None))?,
@@ -116,6 +118,9 @@ pub fn run(plan: Plan, listener: &mut dyn Listener) -> Result<Finished> {
     };
     let is_interrupted =
         is_interrupted.map_err(|cause| Stopped { cause, folder: run.folder.clone() })?;
+    if entrants.keys().filter(|&&bot| run.manifest.bots[bot].note_data(began)).count() > 0 {
+        run.save_manifest()?;
+    }
     Ok(Finished { folder, run, ledger, is_interrupted })
 }
 
