@@ -22,7 +22,6 @@ pub enum Protocol {
 impl Protocol {
     /// NBoard, where no depth is given.
     pub const NBOARD: Protocol = Protocol::Nboard { depth: 6 };
-    pub const PREFIXED: [Protocol; 3] = [Protocol::Gtp, Protocol::NBOARD, Protocol::Codingame];
     pub const ALL: [Protocol; 4] =
         [Protocol::Json, Protocol::Gtp, Protocol::NBOARD, Protocol::Codingame];
 
@@ -33,16 +32,6 @@ impl Protocol {
             .take(2)
             .filter_map(|(colon, _)| Some((text[..colon].parse().ok()?, &text[colon + 1..])));
         splits.filter(|(protocol, _)| *protocol != Protocol::Json).last()
-    }
-
-    /// What is written before a bot that speaks it.
-    pub fn prefix(self) -> &'static str {
-        match self {
-            Protocol::Json => "",
-            Protocol::Gtp => "gtp:",
-            Protocol::Nboard { .. } => "nboard:",
-            Protocol::Codingame => "codingame:",
-        }
     }
 
     /// Its name in a sentence.
