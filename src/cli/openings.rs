@@ -7,6 +7,7 @@ use clap::Args;
 use serde::Deserialize;
 
 use super::options::anchored;
+use crate::base::error::refuse;
 use crate::base::text::counted;
 use crate::game::opening::{Book, Import, default_plies};
 use crate::othello::Size;
@@ -28,6 +29,9 @@ pub struct OpeningOptions {
     /// Use the openings of --openings in an order that the seed gives
     #[arg(long)]
     shuffle: bool,
+    /// Keep only the random openings that the engine finds near even
+    #[arg(long, conflicts_with = "openings")]
+    balanced: bool,
 }
 
 impl OpeningOptions {
@@ -38,12 +42,13 @@ impl OpeningOptions {
         if self.openings.is_some() {
             return;
         }
-        let asks_for_random = self.opening_plies.is_some();
+        let asks_for_random = self.opening_plies.is_some() || self.balanced;
         if asks_for_random && file.openings.is_some() {
             return;
         }
         self.opening_plies = self.opening_plies.or(file.opening_plies);
         self.openings = file.openings.map(|path| anchored(path, base));
+        self.balanced |= file.balanced;
     }
 
     /// The setting, and the openings themselves if they come from a file. `continued` is the run
@@ -56,8 +61,18 @@ impl OpeningOptions {
     ) -> Result<(Openings, Option<Book>)> {
         let Some(file) = &self.openings else {
             let plies = self.opening_plies.unwrap_or(default_plies(size));
-            return Ok((Openings::Seeded { plies }, None));
+            let setting = if self.balanced {
+                Openings::Balanced { plies }
+            } else {
+                Openings::Seeded { plies }
+            };
+            return Ok((setting, None));
         };
+        if self.balanced {
+            refuse!(
+                "balanced picks among random openings, and openings names a file. Keep one of them."
+            );
+        }
         let Import { mut book, ended_early, other_boards } =
             Import::read(file, size, self.opening_plies)?;
         let mut repeats = 0;

@@ -11,7 +11,7 @@ use super::settings::Settings;
 use crate::base::digest::sha256;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{read_text, replace};
-use crate::game::opening::{Book, most_plies};
+use crate::game::opening::{BalanceError, Book, most_plies};
 use crate::othello::Size;
 
 pub const STORED_OPENINGS: &str = "openings.txt";
@@ -22,6 +22,10 @@ const LARGEST_COPY: ByteSize = ByteSize::mib(128);
 #[serde(rename_all = "snake_case")]
 pub enum Openings {
     Seeded {
+        plies: u8,
+    },
+    /// The seeded openings that are near even. The run folder keeps those that have been picked.
+    Balanced {
         plies: u8,
     },
     /// The digest of the copy in the run folder.
@@ -37,10 +41,16 @@ impl Openings {
     }
 
     pub fn check(&self, size: Size) -> Result<()> {
-        if matches!(*self, Openings::Seeded { plies } if plies > most_plies(size)) {
+        if matches!(*self, Openings::Seeded { plies } | Openings::Balanced { plies } if plies > most_plies(size))
+        {
             refuse!(
                 "--opening-plies can be at most {} on {size}. For longer openings use --openings FILE.",
                 most_plies(size)
+            );
+        }
+        if matches!(self, Openings::Balanced { .. }) && size != Size::Eight {
+            refuse!(
+                "--balanced needs the engine's judgement, which it has only on 8x8. Drop it, or --size."
             );
         }
         Ok(())
@@ -50,7 +60,9 @@ impl Openings {
     pub fn store(&self, book: &Book, folder: &Path) -> Result<()> {
         match self {
             Openings::Seeded { .. } => Ok(()),
-            Openings::File { .. } => replace(&folder.join(STORED_OPENINGS), book.to_text()),
+            Openings::Balanced { .. } | Openings::File { .. } => {
+                replace(&folder.join(STORED_OPENINGS), book.to_text())
+            }
         }
     }
 }
@@ -58,13 +70,25 @@ impl Openings {
 /// The openings of the run in `folder`.
 pub fn load(settings: &Settings, folder: &Path) -> Result<Book> {
     let size = settings.conditions.size;
-    if let Openings::Seeded { plies } = settings.openings {
-        return Ok(Book::seeded(size, plies, settings.seed, settings.last_round()));
-    }
     let path = folder.join(STORED_OPENINGS);
-    match Book::from_text(&read_text(&path, LARGEST_COPY)?, size) {
-        Some(book) if Openings::of_file(&book)? == settings.openings => Ok(book),
-        _ => Err(changed(&path)),
+    match settings.openings {
+        Openings::Seeded { plies } => {
+            Ok(Book::seeded(size, plies, settings.seed, settings.last_round()))
+        }
+        Openings::Balanced { plies } => {
+            let stored =
+                if path.exists() { read_text(&path, LARGEST_COPY)? } else { String::new() };
+            Book::balanced(size, plies, settings.seed, path.clone(), &stored).map_err(|error| match error {
+                BalanceError::OtherOpenings => changed(&path),
+                BalanceError::NoneIsEven => bad_input!(
+                    "the engine finds no {plies}-move opening near even. Change --opening-plies, or drop --balanced."
+                ),
+            })
+        }
+        Openings::File { .. } => match Book::from_text(&read_text(&path, LARGEST_COPY)?, size) {
+            Some(book) if Openings::of_file(&book)? == settings.openings => Ok(book),
+            _ => Err(changed(&path)),
+        },
     }
 }
 
@@ -80,6 +104,7 @@ impl fmt::Display for Openings {
         match self {
             Openings::Seeded { plies: 0 } => f.write_str("no openings"),
             Openings::Seeded { plies } => write!(f, "{plies}-move openings"),
+            Openings::Balanced { plies } => write!(f, "balanced {plies}-move openings"),
             Openings::File { .. } => f.write_str("openings from a file"),
         }
     }

@@ -84,7 +84,7 @@ fn a_flag_wins_over_a_key_and_two_of_a_kind_work_together() {
     for (run, keys, flags, plies) in [
         ("keys", "openings = 'book.txt'\nopening-plies = 2", "", 2),
         ("flags", "opening-plies = 1", "--openings book.txt --opening-plies 3", 3),
-        ("file", "opening-plies = 2", "--openings book.txt", 5),
+        ("file", "opening-plies = 2\nbalanced = true", "--openings book.txt", 5),
         ("random", "openings = 'book.txt'", "--opening-plies 6", 6),
     ] {
         lab.write("referee.toml", keys);
@@ -107,4 +107,27 @@ fn shuffling_follows_the_seed_also_when_a_run_is_continued() {
     assert_eq!(whole, parts);
     assert!(whole != other && whole != source);
     assert_eq!(BTreeSet::from_iter(whole), BTreeSet::from_iter(source));
+}
+
+#[test]
+fn balanced_openings_are_stored_and_are_the_same_when_extended_or_sharded() {
+    let lab = Lab::new();
+    let flags = "--opening-plies 6 --seed 1";
+    lab.ok(&format!("{flags} --rounds 12 --out plain"));
+    lab.ok(&format!("{flags} --balanced --rounds 12 --out whole"))
+        .prints("balanced 6-move openings");
+    assert_eq!(lab.lines("whole/openings.txt"), openings(&lab, "whole"));
+    assert_ne!(openings(&lab, "whole"), openings(&lab, "plain"));
+
+    for shard in 1..=2 {
+        lab.ok(&format!("{flags} --balanced --rounds 6 --shard {shard}/2 --out part{shard}"));
+    }
+    lab.ok("merge part1 part2 --out joined");
+    lab.ok("resume joined --rounds 12");
+    assert_eq!(lab.games("joined"), lab.games("whole"));
+    assert_eq!(lab.lines("joined/openings.txt"), lab.lines("whole/openings.txt"));
+
+    lab.write("whole/openings.txt", "f5\n");
+    lab.run("resume whole --rounds 13").refuses("openings.txt has changed");
+    lab.run("--balanced --size 6").refuses("only on 8x8");
 }

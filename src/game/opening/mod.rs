@@ -1,15 +1,22 @@
 //! The positions that games start from: one for each round, used in order and then again.
 
+mod balanced;
 mod file;
 mod seeded;
 
 use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
 
 pub use file::Import;
 pub use seeded::seeded_count;
 
 use crate::base::seed::Dice;
 use crate::othello::{Game, Size};
+use crate::process::signals::Halt;
+use balanced::Picks;
 
 pub fn default_plies(size: Size) -> u8 {
     size.width()
@@ -20,16 +27,46 @@ pub fn most_plies(size: Size) -> u8 {
     size.squares().len() as u8 / 2
 }
 
+#[derive(Debug)]
+pub enum BalanceError {
+    /// What is stored was not picked from these seeded openings.
+    OtherOpenings,
+    NoneIsEven,
+}
+
 /// Never empty, and every opening has a move to play.
-#[derive(Clone)]
 pub struct Book {
     openings: Vec<Game>,
+    /// In a balanced book, those of `openings` that are played.
+    picks: Option<Mutex<Picks>>,
 }
 
 impl Book {
+    fn of(openings: Vec<Game>) -> Book {
+        Book { openings, picks: None }
+    }
+
     /// Openings that differ under every symmetry. Asking for more rounds only adds to the end.
     pub fn seeded(size: Size, plies: u8, seed: u64, rounds: u64) -> Book {
-        Book { openings: seeded::openings(size, plies, seed).take(rounds as usize).collect() }
+        Book::of(seeded::openings(size, plies, seed).take(rounds as usize).collect())
+    }
+
+    /// The seeded openings that are near even. It goes on from `stored`, which is what `file` holds.
+    pub fn balanced(
+        size: Size,
+        plies: u8,
+        seed: u64,
+        file: PathBuf,
+        stored: &str,
+    ) -> Result<Book, BalanceError> {
+        let openings: Vec<Game> = seeded::openings(size, plies, seed).collect();
+        let mut picks =
+            Picks::resume(&openings, file, stored).ok_or(BalanceError::OtherOpenings)?;
+        while picks.advance(&openings, 1) {}
+        if picks.places().is_empty() {
+            return Err(BalanceError::NoneIsEven);
+        }
+        Ok(Book { openings, picks: Some(Mutex::new(picks)) })
     }
 
     /// Reads back what `to_text` wrote, repeats and all. An empty line is the start position.
@@ -37,11 +74,14 @@ impl Book {
         let opening =
             |line| Game::from_transcript(size, line).ok().filter(|game| game.to_move().is_some());
         let openings: Vec<Game> = text.lines().map(opening).collect::<Option<_>>()?;
-        (!openings.is_empty()).then_some(Book { openings })
+        (!openings.is_empty()).then_some(Book::of(openings))
     }
 
     /// Keeps the first opening to reach each position, however turned. Also gives how many it dropped.
     pub fn distinct(mut self) -> (Book, usize) {
+        if self.picks.is_some() {
+            return (self, 0);
+        }
         let before = self.openings.len();
         let mut seen = HashSet::with_capacity(before);
         self.openings.retain(|game| seen.insert(game.position().canonical()));
@@ -49,35 +89,93 @@ impl Book {
         (self, dropped)
     }
 
+    /// For a file's openings.
     pub fn shuffled(mut self, seed: u64) -> Book {
         Dice::new(seed).shuffle(&mut self.openings);
         self
     }
 
+    /// Like `for_round`, for a game that is about to be played: a balanced book first stores its pick.
+    pub fn to_play(&self, round: u64, halt: &Halt) -> Result<&Game> {
+        if let Some(mut picks) = self.picks() {
+            while picks.advance(&self.openings, round) {
+                halt.check()?;
+            }
+            picks.save(&self.openings)?;
+        }
+        Ok(self.for_round(round))
+    }
+
     /// Rounds are numbered from 1.
     pub fn for_round(&self, round: u64) -> &Game {
-        &self.openings[((round - 1) % self.count()) as usize]
+        let turn = |count: usize| ((round - 1) % count as u64) as usize;
+        let Some(mut picks) = self.picks() else {
+            return &self.openings[turn(self.openings.len())];
+        };
+        while picks.advance(&self.openings, round) {}
+        &self.openings[picks.places()[turn(picks.places().len())]]
     }
 
+    /// For a balanced book that has not come round yet, an estimate.
     pub fn count(&self) -> u64 {
-        self.openings.len() as u64
+        self.picks()
+            .map_or(self.openings.len() as u64, |picks| picks.expected_count(&self.openings))
     }
 
+    /// Of a balanced book, the picks so far.
     pub fn to_text(&self) -> String {
-        self.openings.iter().map(|game| format!("{}\n", game.transcript())).collect()
+        match self.picks() {
+            Some(picks) => lines(picks.places().iter().map(|&place| &self.openings[place])),
+            None => lines(self.openings.iter()),
+        }
     }
+
+    fn picks(&self) -> Option<MutexGuard<'_, Picks>> {
+        self.picks.as_ref().map(|picks| picks.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+fn lines<'a>(openings: impl Iterator<Item = &'a Game>) -> String {
+    openings.map(|game| format!("{}\n", game.transcript())).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::advice::is_near_even;
+
+    #[test]
+    fn a_balanced_book_is_the_seeded_one_filtered_whatever_order_it_is_asked_in() {
+        let seeded = seeded::openings(Size::Eight, 4, 7);
+        let expected: Vec<Game> = seeded.filter(|game| is_near_even(game.position())).collect();
+        assert!((5..55).contains(&expected.len()));
+        let book = Book::balanced(Size::Eight, 4, 7, PathBuf::new(), "").unwrap();
+        for round in [3, 1, 200].into_iter().chain(1..100) {
+            assert_eq!(book.for_round(round), &expected[(round as usize - 1) % expected.len()]);
+        }
+        assert_eq!(book.count(), expected.len() as u64);
+    }
+
+    #[test]
+    fn stored_picks_stand_whatever_the_engine_thinks_of_them_now() {
+        let mut seeded = seeded::openings(Size::Eight, 4, 7);
+        let lopsided = seeded.find(|game| !is_near_even(game.position())).unwrap();
+        let next = seeded.find(|game| is_near_even(game.position())).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("picks");
+        let torn = format!("{}\nf5d", lopsided.transcript());
+        std::fs::write(&file, &torn).unwrap();
+        let book = Book::balanced(Size::Eight, 4, 7, file.clone(), &torn).unwrap();
+        assert_eq!(book.to_play(2, &Halt::default()).unwrap(), &next);
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), lines([lopsided, next].iter()));
+    }
 
     #[test]
     fn copies_turned_boards_and_other_orders_of_moves_are_one_opening() {
         let lines =
             ["f5d6", "f5f6", "f5d6", "e6f4", "c4e3", "d3c5", "d3c3c4e3", "d3e3f4", "c4c3d3e3"];
         let openings = lines.map(|line| Game::from_transcript(Size::Eight, line).unwrap()).into();
-        let (book, dropped) = Book { openings }.distinct();
+        let (book, dropped) = Book::of(openings).distinct();
         assert_eq!((book.to_text().as_str(), dropped), ("f5d6\nf5f6\nd3c3c4e3\nd3e3f4\n", 5));
     }
 }

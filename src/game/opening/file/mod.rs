@@ -113,7 +113,7 @@ impl Reader {
     fn finish(self) -> Result<Import> {
         let Reader { file, size, openings, ended_early, other_boards, .. } = self;
         if !openings.is_empty() {
-            Ok(Import { book: Book { openings }, ended_early, other_boards })
+            Ok(Import { book: Book::of(openings), ended_early, other_boards })
         } else if ended_early > 0 {
             refuse!("every game in {file} is over within --opening-plies. Ask for fewer.")
         } else if other_boards > 0 {
