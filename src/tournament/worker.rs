@@ -176,7 +176,7 @@ impl<'a> Worker<'a> {
         let setup = Setup {
             fixture,
             run_seed: shared.settings.seed,
-            opening: shared.book.for_round(fixture.round),
+            opening: shared.book.to_play(fixture.round, &shared.halt)?,
             time: fixture.bots.map(|bot| shared.entrants[&bot].time),
         };
         if shared.follows_moves {
