@@ -1,6 +1,6 @@
 //! Intervals, the closing sentence and sequential tests, as a user meets them.
 
-use crate::lab::{Lab, column, expect_in, number};
+use crate::lab::{Lab, Row, column, expect_in, number};
 
 fn last_line(lab: &Lab, arguments: &str) -> String {
     lab.ok(arguments).stdout.lines().last().unwrap().to_owned()
@@ -164,4 +164,46 @@ fn a_gap_that_no_game_bounds_is_named_and_left_open() {
     let is_open = |end: &str| standings.iter().map(|row| row[end].is_empty()).collect::<Vec<_>>();
     assert_eq!(is_open("elo_high"), [true, true, false, false]);
     assert_eq!(is_open("elo_low"), [false, false, true, true]);
+}
+
+/// Lets `edit` change the cells of each game, as in a spreadsheet.
+fn edit_games(lab: &Lab, mut edit: impl FnMut(&mut Row, &[Row])) {
+    let games = lab.table("run/games.csv");
+    let header = lab.lines("run/games.csv").remove(0);
+    let mut sheet = csv::Writer::from_path(lab.path("run/games.csv")).unwrap();
+    sheet.write_record(header.split(',')).unwrap();
+    for mut game in games.clone() {
+        edit(&mut game, &games);
+        sheet.write_record(header.split(',').map(|name| &game[name])).unwrap();
+    }
+}
+
+#[test]
+fn the_last_line_names_a_bot_that_clearly_beats_the_leader() {
+    let lab = Lab::new();
+    lab.ok("a=random b=random c=random d=random e=random --size 4 --rounds 10 --seed 1 --out run");
+    // Each beats all that come after it, but for the last, which beats the first.
+    edit_games(&lab, |game, all| {
+        let is_upset = [&game["black"], &game["white"]].iter().all(|bot| "ae".contains(*bot));
+        let color = if (game["black"] < game["white"]) != is_upset { "black" } else { "white" };
+        let is_fit = |other: &&Row| other["round"] == game["round"] && other["result"] == color;
+        let model = all.iter().find(is_fit).unwrap_or(game).clone();
+        for name in ["result", "black_discs", "white_discs", "moves", "black_moves", "white_moves"]
+        {
+            game.insert(name.to_owned(), model[name].clone());
+        }
+        game.insert("winner".to_owned(), game.get(&game["result"]).cloned().unwrap_or_default());
+    });
+    expect_in(&last_line(&lab, "report run"), "But a loses clearly to e, scoring ");
+}
+
+#[test]
+fn the_summary_says_when_the_machine_starved_a_bot() {
+    let lab = Lab::with_fixtures();
+    lab.ok("random slow='./misfit once' --size 4 --rounds 1 --seed 1 --out run");
+    edit_games(&lab, |game, _| {
+        game.insert("ending".to_owned(), "timeout".to_owned());
+        game.insert("starved".to_owned(), u8::from(game["game"] == "1").to_string());
+    });
+    lab.ok("report run").prints("slow: 2 timeout").prints("the machine starved it in 1 timeout");
 }
