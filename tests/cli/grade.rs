@@ -124,8 +124,10 @@ fn grading_again_plays_only_what_is_new_and_keeps_what_it_replaces() {
     assert!(!lab.read("marks/feedback/bo.html").contains("\"ann"));
 
     std::fs::remove_dir_all(lab.path("class")).unwrap();
-    lab.write("late/cy.sh", OTHER_BOT);
+    lab.write("late/cy/player.sh", OTHER_BOT);
     grade("late");
+    lab.write("late.zip", zip_of(&[("cy/src/main.sh", OTHER_BOT.as_bytes())]));
+    grade("late.zip");
     lab.ok("resume marks --rounds 4");
     let marks = lab.table("marks/marks.csv");
     assert_eq!(
@@ -248,6 +250,35 @@ fn the_autograder_script_reports_on_working_broken_and_empty_work() {
     };
     assert!(sum("score") > 0.0 && (working["score"].as_f64().unwrap() - sum("score")).abs() < 1e-9);
     assert_eq!((sum("max_score"), &results()), (100.0, &working));
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn shared_games_do_not_show_what_another_student_called_the_file() {
+    let lab = Lab::new();
+    let crasher = bot_that("echo \"in $0\" >&2; exit 1");
+    lab.write("class/ann/anns_own.sh", &crasher);
+    lab.write("class/bo.sh", &crasher);
+    lab.write("class/main.sh", BOT);
+    lab.ok(&format!("grade class --goal random,0.5,1 {QUICK}"));
+    assert_eq!(column(&lab.table("marks/marks.csv"), "bot"), ["ann", "ann", "main"]);
+    expect_in(&lab.read("marks/feedback/bo.html"), "in submission.sh");
+    assert!(!lab.read("marks/feedback/bo.html").contains("anns_own"));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_driver_gets_the_file_that_it_can_run_and_leaves_opponents_alone() {
+    let lab = Lab::new();
+    let strategy = "class Strategy:\n    def best_strategy(self, board, player, best_move, still_running):\n        best_move.value = 99\n";
+    lab.write("class/ann/main.py", "input('Your move?')");
+    lab.write("class/ann/strategy.py", strategy);
+    lab.copy_bot("starter.py", "boss.py");
+    lab.ok(
+        "grade class --driver tjhsst --goal boss.py,0.5,1 --no-sandbox --rounds 1 --move-time 20s",
+    );
+    expect_in(&lab.read("marks/run.json"), "strategy.py");
+    expect_in(&row_of(&lab, "ann")["status"], "99");
 }
 
 #[test]

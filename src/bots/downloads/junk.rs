@@ -28,7 +28,9 @@ pub(super) fn is_dead_weight(name: &str) -> bool {
 
 /// The referee's own results, which hold copies of bots.
 pub fn is_run_folder(path: &Path) -> bool {
-    path.join("run.json").is_file()
+    // One that was killed early has no `run.json` yet.
+    path.join("run.json").is_file() && path.join("games.csv").is_file()
+        || path.join(".lock").is_file() && path.join("snapshots").is_dir()
 }
 
 /// The files that a person put under `folder`, in order. Links to folders are not followed.

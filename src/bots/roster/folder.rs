@@ -109,14 +109,13 @@ impl Search<'_> {
         // Zipping a folder puts it inside the zip. A folder on disk is taken as it was named.
         let folder = if was_zipped { &innermost } else { folder };
         let mut paths = list(folder)?;
-        // One student's `main.py` does not make the others' subfolders its own.
-        let is_alone = self.expecting != Expecting::Class || folder.join(MANIFEST).is_file();
-        let is_one = (is_one_bot(folder, &paths) && (is_alone || is_one_project(folder)))
-            || (self.expecting == Expecting::One && could_be_one_bot(folder)?)
-            || (was_zipped && is_one_project(folder));
         if self.expecting == Expecting::Class {
             paths.retain(|path| name_of(path) != "referee.toml");
+            return Ok(Some(class_hand_ins(folder, &paths, was_zipped)));
         }
+        let is_one = is_one_bot(folder, &paths)
+            || (self.expecting == Expecting::One && could_be_one_bot(folder)?)
+            || (was_zipped && is_one_project(folder));
         Ok((!is_one).then(|| paths.iter().map(|path| plain_hand_in(path)).collect()))
     }
 
@@ -181,6 +180,21 @@ fn holds_no_bots<T>(path: &Path, skipped: &[Skipped]) -> Result<T> {
         path.display(),
         Language::LISTED
     )
+}
+
+/// Here a folder is one student's only if nothing in it can be anybody else's.
+fn class_hand_ins(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<HandIn> {
+    let has_several_programs = paths.iter().filter(|path| is_program(path)).count() > 1;
+    let is_one = folder.join(MANIFEST).is_file()
+        || folder.join("src").is_dir()
+        || ((has_several_programs || is_one_bot(folder, paths)) && is_one_project(folder));
+    if was_zipped && name_of(folder) == "src" {
+        vec![plain_hand_in(folder_of(folder))]
+    } else if is_one {
+        vec![plain_hand_in(folder)]
+    } else {
+        paths.iter().map(|path| plain_hand_in(path)).collect()
+    }
 }
 
 /// An entry of an ordinary folder, which is named after its author.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use bytesize::ByteSize;
 
 use super::{opponent_name, points, status};
@@ -10,7 +9,7 @@ use crate::base::files::read_text;
 use crate::base::text::counted;
 use crate::game::record::{Ending, Record};
 use crate::othello::{ByColor, Color};
-use crate::results::analysis::{Mistake, review_all};
+use crate::results::analysis::{Mistake, Scope, review_all};
 use crate::results::kinds::grade::{Grade, Work};
 use crate::results::marks::{Forfeited, GoalMark, Mark, Marks, Status, with_short_paths};
 use crate::results::store::Run;
@@ -20,23 +19,23 @@ use crate::ui::pages::{Document, Replay};
 use crate::ui::terminal::grid::percent;
 use crate::ui::terminal::summary::conditions;
 
-/// Moves are judged where the game can be solved in a moment.
-const JUDGED_EMPTIES: u8 = 14;
+/// The endgame is solved where that takes a moment, and earlier moves are estimated.
+const SCOPE: Scope = Scope { empties: 14, is_whole: true };
 const LARGEST_EVIDENCE: ByteSize = ByteSize::mib(1);
 
 /// The students' mistakes, by game.
 pub type Mistakes = BTreeMap<u64, Vec<Mistake>>;
 
-pub fn worst_moves(marks: &Marks) -> Result<Mistakes> {
+pub fn worst_moves(marks: &Marks) -> Mistakes {
     let losses = marks.marks.iter().flat_map(|mark| &mark.losses);
     let distinct: BTreeMap<u64, &Record> = losses.map(|loss| (loss.fixture.number, loss)).collect();
     let losses: Vec<Record> = distinct.into_values().cloned().collect();
-    let reviews = review_all(&losses, JUDGED_EMPTIES, || ());
+    let reviews = review_all(&losses, SCOPE, || ());
     let own = losses.iter().zip(reviews).map(|(loss, review)| {
         let own = review.mistakes.into_iter().filter(|(mover, _)| *mover == loser(loss));
         (loss.fixture.number, own.map(|(_, mistake)| mistake).collect())
     });
-    Ok(own.collect())
+    own.collect()
 }
 
 pub fn page(run: &Run, grade: &Grade, mark: &Mark, mistakes: &Mistakes) -> Document {
@@ -139,48 +138,58 @@ fn goals_card(run: &Run, mark: &Mark) -> Card {
             percent(marked.score).into(),
         ];
         if let Some(target) = marked.goal.target {
-            cells.push(percent(Some(target.score)).into());
-            cells.push(format!("{} of {}", points(marked.points), points(target.points)).into());
+            let figures =
+                [percent(Some(target.score)), points(marked.points), points(target.points)];
+            cells.extend(figures.map(Cell::from));
         }
         cells.extend([format!("{won}-{drawn}-{lost}").into(), interval.unwrap_or_default().into()]);
         cells
     };
     let has_targets = mark.goals.iter().any(|marked| marked.goal.target.is_some());
-    let main: &[&str] =
-        if has_targets { &["<Against", "Score", "Goal", "Points"] } else { &["<Against", "Score"] };
+    let main: &[&str] = if has_targets {
+        &["<Against", "Score", "Goal", "Points", "Out of"]
+    } else {
+        &["<Against", "Score"]
+    };
     let titles = [main, &["Won-drawn-lost", "95% interval"]].concat();
     Card::new("marks", "Marks")
         .note("A win counts 1 and a draw a half. Everybody met the same openings, once with each colour.")
-        .with(Table::new(&titles, mark.goals.iter().map(row)).folding_after(main.len()))
+        .with(Table::new(&titles, mark.goals.iter().map(row)).folding_after(main.len().min(4)))
 }
 
 fn losses_card(run: &Run, mark: &Mark, mistakes: &Mistakes) -> Card {
     let row = |loss: &Record| {
         let discs = loss.game.position().counts();
         let own = mistakes[&loss.fixture.number].iter();
-        let worst = own.max_by_key(|mistake| (mistake.gives_up_a_win(), mistake.discs_lost()));
-        let advice = worst.map_or("None: the game was lost earlier.".to_owned(), |worst| {
+        let worst = own.max_by_key(|mistake| (throws_the_game(mistake), mistake.discs_lost()));
+        let advice = worst.map_or("None was found.".to_owned(), |worst| {
             format!(
-                "Move {}: {} gave away {}{}. {} was best.",
+                "Move {}: {} gave away {}{}{}. {} was best.",
                 worst.ply,
                 worst.played,
+                if worst.exact { "" } else { "about " },
                 counted(worst.discs_lost(), "disc"),
-                if worst.gives_up_a_win() { " and a won game" } else { "" },
+                if throws_the_game(worst) { " and a won game" } else { "" },
                 worst.best
             )
         });
         vec![
-            Cell::game(loss.fixture.number),
             Cell::name(winner_name(run, loss)),
+            Cell::game(loss.fixture.number),
             loser(loss).to_string().into(),
             format!("{}-{}", discs[loser(loss)], discs[!loser(loss)]).into(),
             Cell::Prose(advice),
         ]
     };
-    let titles = ["<Game", "<Against", "<You were", "Discs", "<Your worst move"];
+    let titles = ["<Against", "<Game", "<You were", "Discs", "<Your worst move"];
     Card::new("losses", "Lost games to learn from")
-        .note(format!("Open a game to step through it. Your moves with at most {JUDGED_EMPTIES} squares left are compared with perfect play."))
-        .with(Table::new(&titles, mark.losses.iter().map(row)).folding_after(4))
+        .note(format!("Open a game to step through it. Moves with at most {} squares left are compared with perfect play, and earlier ones, on 8x8, with the engine's.", SCOPE.empties))
+        .with(Table::new(&titles, mark.losses.iter().map(row)).folding_after(2))
+}
+
+/// An estimate is not sure enough to say so.
+fn throws_the_game(mistake: &Mistake) -> bool {
+    mistake.exact && mistake.gives_up_a_win()
 }
 
 fn forfeits_title(ending: Ending, forfeited: &Forfeited) -> String {
@@ -209,7 +218,7 @@ fn fix(ending: Ending) -> &'static str {
         }
         Ending::Memory => "Bound your tables and caches, and clear them between games.",
         Ending::NoStart | Ending::Finished | Ending::Resigned => {
-            "Hand in the program with every file that it needs. `referee check FILE` shows beforehand whether it is ready."
+            "Put that right, and hand in every file that the program needs. The command referee check shows beforehand whether it is ready."
         }
     }
 }

@@ -20,7 +20,15 @@ pub struct Import {
 }
 
 impl Import {
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// An earlier file is replaced even if there are no rows, so that nobody imports old marks.
     pub fn save(&self, folder: &Path) -> Result<()> {
+        if self.is_empty() && !folder.join(self.name).exists() {
+            return Ok(());
+        }
         let mut sheet = csv::Writer::from_writer(Vec::new());
         for row in self.header.iter().chain(&self.rows) {
             sheet.write_record(row.iter().map(|cell| cells::text(cell)))?;
@@ -29,16 +37,16 @@ impl Import {
     }
 }
 
-/// One for each system that the work came from, and that takes one. They hold only whole marks.
+/// One for each system that takes one. They hold only whole marks.
 pub fn imports(run: &Run, marks: &Marks) -> Vec<Import> {
-    let Some(possible) = marks.grade.points_possible() else { return Vec::new() };
+    let possible = marks.grade.points_possible();
     if run.manifest.settings.anonymize && run.manifest.key.is_none() {
         return Vec::new();
     }
     let row = |cells: [&str; 4]| cells.map(str::to_owned);
     let from = |system: System| {
         let own = marks.marks.iter().filter(move |mark| mark.entry.system == system);
-        let whole = own.filter(|mark| mark.status != Status::Incomplete);
+        let whole = own.filter(|mark| possible.is_some() && mark.status != Status::Incomplete);
         whole.map(|mark| (real_student(run, mark), points(mark.points())))
     };
     // Canvas matches rows by the user's id, which an anonymous download does not give.
@@ -47,7 +55,7 @@ pub fn imports(run: &Run, marks: &Marks) -> Vec<Import> {
         name: "canvas.csv",
         header: vec![
             row(["Student", "ID", "Section", &marks.grade.assignment]),
-            row(["Points Possible", "", "", &points(possible)]),
+            row(["Points Possible", "", "", &possible.map(points).unwrap_or_default()]),
         ],
         rows: known
             .map(|(student, points)| row([&student.name, &student.id, "", &points]))
@@ -61,7 +69,7 @@ pub fn imports(run: &Run, marks: &Marks) -> Vec<Import> {
         header: vec![row(["Identifier", "Full name", "Grade", "Last modified (grade)"])],
         rows: from(System::Moodle).map(participant).collect(),
     };
-    [canvas, moodle].into_iter().filter(|import| !import.rows.is_empty()).collect()
+    vec![canvas, moodle]
 }
 
 /// A gradebook knows no pseudonyms.

@@ -41,7 +41,7 @@ pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
     let folder = run.folder.join(FEEDBACK);
     create_folder(&folder)?;
     let names = page_names(marks);
-    let mistakes = feedback::worst_moves(marks)?;
+    let mistakes = feedback::worst_moves(marks);
     for (mark, name) in marks.marks.iter().zip(&names) {
         let page = feedback::page(run, &marks.grade, mark, &mistakes).html()?;
         if fs::read(folder.join(name)).ok().is_none_or(|before| before != page.as_bytes()) {
@@ -56,9 +56,7 @@ pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
             fs::remove_file(&old).with_context(|| format!("cannot remove {}", old.display()))?;
         }
     }
-    for import in gradebook::imports(run, marks) {
-        import.save(&run.folder)?;
-    }
+    gradebook::imports(run, marks).iter().try_for_each(|import| import.save(&run.folder))?;
     // Last, so that a grading that is cut short here keeps its earlier files in the same folder.
     keep(&sheet_path, earlier.as_deref())?;
     replace(&sheet_path, sheet)

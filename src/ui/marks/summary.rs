@@ -57,7 +57,8 @@ pub fn results(run: &Run, marks: &Marks) -> String {
         table += &format!("\n{TOO_CLOSE}");
     }
     let mut files = vec![MARKS.to_owned(), format!("a page for each student in {FEEDBACK}/")];
-    files.extend(gradebook::imports(run, marks).iter().map(|it| format!("{} to import", it.name)));
+    let imports = gradebook::imports(run, marks).into_iter().filter(|import| !import.is_empty());
+    files.extend(imports.map(|it| format!("{} to import", it.name)));
     if run.folder.join(EARLIER).is_dir() {
         files.push(format!("replaced marks in {EARLIER}/"));
     }
