@@ -261,3 +261,39 @@ fn a_build_without_room_is_the_machines_failure() {
     lab.write("referee.toml", table("['sh', '-c', 'echo No space left on device >&2; exit 1']"));
     lab.run("").refuses("its build command");
 }
+
+#[test]
+fn a_snapshot_takes_along_whatever_the_command_names() {
+    let lab = Lab::new();
+    let needs = ". ./helper.sh\ncat \"${1#*=}\" \"$2/weights\" \"$BOOK\" listed.txt >&2 || exit 1";
+    for place in ["first", "second"] {
+        lab.write(&format!("{place}/bot/mine.sh"), shell_bot(&lab, needs));
+        for name in ["bot/helper.sh", "bot/listed.txt", "bot/book.txt", "far.bin", "model/weights"]
+        {
+            lab.write(&format!("{place}/{name}"), "# kept");
+        }
+        let far = lab.path(place).join("far.bin");
+        lab.write(
+            &format!("{place}/bot/referee.toml"),
+            format!(
+                "[[bot]]\nname = 'mine'\ncommand = ['mine.sh', '--far={}', '../model']\nenv.BOOK = 'book.txt'\nfiles = ['listed.txt']",
+                far.display()
+            ),
+        );
+    }
+    let enter = |place: &str| {
+        lab.ok(&format!("league ladder mine random --config {place}/bot/referee.toml {QUICK}"));
+        lab.names("ladder")
+    };
+    assert_eq!(enter("first"), ["mine", "random"]);
+    lab.write("second/bot/unrelated.sh", "");
+    assert_eq!(enter("second"), ["mine", "random"]);
+    lab.write("second/model/weights", "# trained");
+    assert_eq!(enter("second"), ["mine", "random", "mine#2"]);
+
+    ["first", "second"].iter().for_each(|place| std::fs::remove_dir_all(lab.path(place)).unwrap());
+    let mut command = lab.command("league ladder greedy --rounds 4");
+    Outcome::of(command.env("XDG_CACHE_HOME", lab.path("new cache"))).exits(0);
+    assert!(lab.names("ladder").len() == 4 && lab.games("ladder").len() > 6);
+    assert!(lab.endings("ladder").iter().all(|ending| ending == "finished"));
+}
