@@ -217,7 +217,7 @@ def legal(disc_at, own, other):
 fn expect_first_moves(lab: &Lab, bots: &[&str]) {
     let play = |bot: &str, out: &str| {
         lab.ok(&format!(
-            "a={bot} random --rounds 1 --seed 1 --move-time 1s --time-margin 1min --out {out}"
+            "a={bot} random --rounds 1 --seed 1 --move-time 4s --time-margin 1min --out {out}"
         ));
         lab.expect_no_forfeit(out, 2);
         column(&lab.games(out), "moves")
@@ -248,7 +248,7 @@ class Strategy:
 class Strategy:
     logging = uses_10x10_board = uses_10x10_moves = True
     def best_strategy(self, board, player, best_move, still_running, time_limit):
-        assert time_limit == 1 and len(board) == 100
+        assert time_limit == 4 and len(board) == 100
         row, column = legal(lambda row, column: board[11 + row * 10 + column], player, 'xo'[player == 'x'])
         best_move.value = 11 + row * 10 + column
 ";

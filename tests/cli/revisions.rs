@@ -87,6 +87,7 @@ fn what_is_missing_is_named() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_file_so_named_and_a_command_line_are_no_revisions() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "mine.sh");

@@ -21,6 +21,7 @@ fn tuned(lab: &Lab, run: &str) -> serde_json::Value {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn tuning_finds_better_values_and_measures_them_on_fresh_openings() {
     let lab = lab_with_a_bot();
     let said =
@@ -48,6 +49,7 @@ fn tuning_finds_better_values_and_measures_them_on_fresh_openings() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_tuning_is_the_same_at_any_concurrency_and_after_a_stop() {
     let lab = lab_with_a_bot();
     let run = format!("{TUNE} --rounds 18 --match-rounds 3");
@@ -77,6 +79,7 @@ fn a_tuning_is_the_same_at_any_concurrency_and_after_a_stop() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn parameters_come_from_a_file_and_go_into_the_environment() {
     let lab = lab_with_a_bot();
     let build = "['sh', '-c', 'echo >>builds']";

@@ -69,6 +69,7 @@ fn a_c_helper_is_left_out_only_if_it_really_has_a_main() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_loose_bot_that_rewrites_itself_spoils_no_later_run() {
     let lab = Lab::new();
     let spoiler = "[ -e litter ] && exit 1\n\
@@ -84,6 +85,7 @@ fn a_loose_bot_that_rewrites_itself_spoils_no_later_run() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_source_edited_during_a_run_stops_it_but_a_bots_own_data_does_not() {
     let lab = Lab::with_fixtures();
     lab.write("mine.sh", shell_bot(&lab, ". ./helper.sh\necho learnt >>\"$1\""));
@@ -101,6 +103,7 @@ fn a_source_edited_during_a_run_stops_it_but_a_bots_own_data_does_not() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn edited_data_is_noticed_on_resume_unless_the_bot_writes_it() {
     let lab = Lab::new();
     lab.write("ann/main.sh", shell_bot(&lab, "echo learnt >>memory.txt"));
@@ -120,6 +123,7 @@ fn edited_data_is_noticed_on_resume_unless_the_bot_writes_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn the_files_key_adds_what_no_tool_lists() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "mine.sh");
@@ -132,6 +136,7 @@ fn the_files_key_adds_what_no_tool_lists() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn another_model_folder_is_another_bot_but_a_copy_is_not() {
     let lab = Lab::with_fixtures();
     for (folder, weights) in [("here", "1"), ("copy", "1"), ("other", "2")] {
@@ -162,6 +167,7 @@ fn another_model_folder_is_another_bot_but_a_copy_is_not() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_format_1_bot_is_judged_by_the_files_that_it_lists() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "mine.sh");
@@ -186,6 +192,7 @@ fn a_format_1_bot_is_judged_by_the_files_that_it_lists() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_driver_plays_snapshots_in_which_equal_work_has_one_version() {
     let lab = Lab::new();
     lab.write(
@@ -218,6 +225,7 @@ fn a_driver_plays_snapshots_in_which_equal_work_has_one_version() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_bot_can_be_given_its_own_time_on_the_command_line() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "5s:odd.sh");
@@ -263,6 +271,7 @@ fn a_build_without_room_is_the_machines_failure() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_snapshot_takes_along_whatever_the_command_names() {
     let lab = Lab::new();
     let needs = ". ./helper.sh\ncat \"${1#*=}\" \"$2/weights\" \"$BOOK\" listed.txt >&2 || exit 1";

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::imports::quoted_data;
 use super::language::{Language, is_interpreter, is_native};
 use super::recipe::{Layout, Recipe, spellings};
 use super::snapshot::LARGEST;
@@ -139,7 +140,13 @@ impl Toolchain<'_> {
         } else if path.is_dir() {
             paths.extend(tree::walk(&path, LARGEST, |inner| self.is_kept(&path, inner))?);
         } else {
-            paths.extend(self.sources(recipe, &path)?.files);
+            let sources = self.sources(recipe, &path)?.files;
+            // Without its book, a bot might play on, and be rated as what it is not.
+            // In a sandbox, a bot's own words must not widen its view.
+            if self.confinement.is_none() && path.starts_with(&recipe.dir) {
+                paths.extend(sources.iter().flat_map(|source| quoted_data(source, &recipe.dir)));
+            }
+            paths.extend(sources);
             if Language::of(&path) == Some(Language::JavaScript) {
                 for part in NODE_PROJECT.map(|name| folder_of(&path).join(name)) {
                     paths

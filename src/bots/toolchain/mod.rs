@@ -203,9 +203,8 @@ fn private_copy(recipe: &Recipe) -> Result<(WorkingCopy, Recipe)> {
 
 /// Links and `hidden` folders are left out.
 fn copy_to_build_in(recipe: &Recipe, hidden: &[PathBuf]) -> Result<(WorkingCopy, Recipe)> {
-    let is_kept = |path: &Path| {
-        !path.is_symlink() && !(hidden.iter().any(|other| other == path) && path.is_dir())
-    };
+    let is_hidden = |path: &Path| path.is_dir() && hidden.iter().any(|other| other == path);
+    let is_kept = |path: &Path| !path.is_symlink() && !is_hidden(path);
     let paths = tree::walk(&recipe.dir, LARGEST_SANDBOXED_BUILD, is_kept)?;
     let digest = tree::digest_under(&recipe.dir, &paths)?;
     let copy = WorkingCopy::open(&format!("tree {:?} {:?} {digest}", recipe.dir, recipe.build))?;
