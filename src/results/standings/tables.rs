@@ -64,9 +64,12 @@ impl Figures {
     }
 
     fn rated(self, rating: Option<Rating>) -> Figures {
-        let (elo_low, elo_high) =
-            rating.map(|rating| (rating.low, rating.high)).unwrap_or_default();
-        Figures { elo: rating.map(|rating| rating.elo), elo_low, elo_high, ..self }
+        Figures {
+            elo: rating.map(|rating| rating.elo),
+            elo_low: rating.and_then(|rating| rating.low),
+            elo_high: rating.and_then(|rating| rating.high),
+            ..self
+        }
     }
 }
 

@@ -16,7 +16,7 @@ struct Imagined {
     /// What each bot gains against the next of three in a circle.
     circle_elo: f64,
     played: BTreeMap<[usize; 2], Pairs>,
-    ratings: Vec<Rating>,
+    ratings: Vec<Option<Rating>>,
     places: Vec<Option<Place>>,
     core: Option<Vec<usize>>,
 }
@@ -42,12 +42,13 @@ impl Imagined {
             let batch = placing.next_batch(usize::MAX);
             if batch.is_empty() {
                 assert!(!placing.places.contains(&Some(Place::Wanted)));
-                self.ratings = placing.ratings.iter().map(|rating| rating.unwrap()).collect();
+                self.ratings = placing.ratings;
                 self.places = placing.places;
                 self.core = placing.core;
                 return games;
             }
             games += 2 * batch.len();
+            assert!(games < 1000 * self.elos.len(), "{:?}, {:?}", self.elos, self.roles);
             for [a, b] in batch {
                 assert!(a < b && ![a, b].iter().any(|&bot| self.roles[bot] == Role::Retired));
                 let style = [0.0, self.circle_elo, -self.circle_elo][(b - a) % 3];
@@ -61,7 +62,7 @@ impl Imagined {
         let field = self.core.clone().unwrap_or_else(|| (0..self.elos.len()).collect());
         let mean = field.iter().map(|&bot| self.elos[bot]).sum::<f64>() / field.len() as f64;
         let truth = self.elos[bot] - mean;
-        let Rating { low, high, .. } = self.ratings[bot];
+        let Rating { low, high, .. } = self.ratings[bot].unwrap();
         low.is_none_or(|low| low <= truth) && high.is_none_or(|high| truth <= high)
     }
 
@@ -102,7 +103,7 @@ fn simulate_leagues(bots: usize, range: f64, leagues: usize, newcomers: usize) {
             costs.push(league.enter(&[a.midpoint(b)], &mut dice));
         }
         assert_eq!(league.enter(&[], &mut dice), 0);
-        for (rating, place) in league.ratings.iter().zip(&league.places) {
+        for (rating, place) in league.ratings.iter().flatten().zip(&league.places) {
             assert!(*place != Some(Place::Within) || rating.high.unwrap() - rating.elo <= 50.0);
         }
         covered.extend((0..league.elos.len()).map(|bot| league.is_covered(bot)));
@@ -209,4 +210,22 @@ fn simulation_of_ratings_against_the_levels() {
     expect_coverage("ratings", &covered);
     assert!(matches!(rate(4000.0), (Reading::AtLeast(low), 200) if low > 2500.0));
     assert!(matches!(rate(-1000.0), (Reading::AtMost(high), 200) if high < 250.0));
+}
+
+#[test]
+fn every_history_of_entries_and_retirements_comes_to_an_end() {
+    let mut dice = Dice::new(5);
+    for _ in 0..150 {
+        let mut league = Imagined::default();
+        let range = [100.0, 1000.0, 5000.0][dice.below(3)];
+        for _ in 0..4 {
+            for role in &mut league.roles {
+                let next = [*role, *role, Role::Former, Role::Retired][dice.below(4)];
+                *role = if *role == Role::Retired { Role::Retired } else { next };
+            }
+            let newcomers: Vec<f64> =
+                (0..dice.below(4)).map(|_| range * uniform(&mut dice)).collect();
+            league.enter(&newcomers, &mut dice);
+        }
+    }
 }
