@@ -9,7 +9,8 @@ use super::request::RunArguments;
 use super::{Status, session};
 use crate::base::error::refuse;
 use crate::base::time_limit::{TimeControl, TimeSpan};
-use crate::bots::roster::{Entry, Roster};
+use crate::bots::roster::{Bot, Entry, Expecting, Roster};
+use crate::bots::toolchain::Program;
 use crate::othello::Size;
 use crate::results::kinds::Kind;
 use crate::results::kinds::league::USUAL_WITHIN;
@@ -45,21 +46,27 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             request.conditions.size
         );
     }
-    let mut entries: Vec<Entry> = match &bots[..] {
+    let entries: Vec<Entry> = match &bots[..] {
         [] => request.config.bots.clone(),
         named => named.iter().map(|argument| request.config.entry(argument)).collect(),
     };
-    if entries.is_empty() {
+    let out = request.run.out.clone();
+    let Roster { mut bots, skipped, .. } =
+        request.roster(&entries, Expecting::Several, out.as_deref())?;
+    let entered = bots.len();
+    if entered == 0 {
         refuse!("name a bot to rate, as in `referee rate mine.py`.");
     }
-    let rungs = scale::rungs();
-    entries.extend(rungs.iter().map(|rung| Entry::from_argument(&rung.to_string())));
-    let Roster { mut bots, skipped } = Roster::assemble(&entries, &request.conditions)?;
-    let entered = bots.len() - rungs.len();
-    bots[entered..].iter_mut().for_each(|level| level.time = Some(TIME_FOR_LEVELS));
+    for rung in scale::rungs() {
+        let mut name = rung.to_string();
+        while bots.iter().any(|bot| bot.name == name) {
+            name += "*";
+        }
+        bots.push(Bot { time: Some(TIME_FOR_LEVELS), ..Bot::new(name, Program::Builtin(rung)) });
+    }
 
     let (settings, book) = request.settings(Kind::Rate(Rate { within, entered }), None)?;
     let mut manifest = Manifest::new(settings, bots);
-    manifest.skipped = skipped;
+    manifest.skipped = skipped.iter().map(ToString::to_string).collect();
     session::play(request.plan(manifest, book, "to be rated")?, &request.running)
 }
