@@ -2,12 +2,13 @@
 # Source this from the project's root to build and test for other systems on Debian:
 #
 #     source .ci/cross.sh
-#     prepare_target x86_64-pc-windows-gnu && prepare_wine
-#     cargo test --target x86_64-pc-windows-gnu
+#     prepare_target "$windows" && cargo clippy --all-targets --target "$windows"
+#     prepare_wine && test_under_wine
 #
 # What it fetches and builds is kept in target/ci-tools.
 
 cross_tools=$PWD/target/ci-tools
+windows=x86_64-pc-windows-gnu
 
 # Installs conda-forge's packages in a folder of their own, once.
 conda_install() {
@@ -46,4 +47,33 @@ prepare_target() {
     [[ -e $sysroot/built ]] || build_sysroot "$target" "$sysroot" "$version" || return
     variable=${target^^}
     export "CARGO_TARGET_${variable//-/_}_RUSTFLAGS=--sysroot=$sysroot"
+}
+
+# Lets `cargo test` and `cargo run` start Windows programs, with a Windows Python on their PATH.
+prepare_wine() {
+    export WINEPREFIX=$cross_tools/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+    export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
+    if [[ ! -e $WINEPREFIX/ready ]]; then
+        wineboot --init 2>/dev/null && wine winecfg -v win10 || return
+        x86_64-w64-mingw32-gcc -shared .ci/bcryptprimitives.c -ladvapi32 \
+            -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" || return
+        touch "$WINEPREFIX/ready"
+    fi
+    conda_install windows-python --platform win-64 python=3.12.14 || return
+    export WINEPATH=Z:$cross_tools/windows-python
+}
+
+# Builds the Rust file $1, which belongs to no package, into the folder $2.
+rustc_for_windows() {
+    local sysroot=${CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS:-}
+    rustc --edition=2024 -O -Cstrip=symbols --target "$windows" ${sysroot:+"$sysroot"} --out-dir "$2" "$1"
+}
+
+# `cargo test` under Wine, which has no compiler for the tests' fixtures.
+test_under_wine() {
+    local fixture
+    for fixture in tests/fixtures/*.rs; do
+        rustc_for_windows "$fixture" "target/$windows/tmp" || return
+    done
+    cargo test --locked --target "$windows" "$@"
 }

@@ -9,12 +9,31 @@ use rust_reversi_core::board::{Board, Turn};
 
 pub fn serve(arguments: &[String]) -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["instant"] => answer_requests(0),
-        ["thinker", steps] => answer_requests(steps.parse()?),
+        ["instant"] => answer_requests(|| Ok(())),
+        ["thinker", steps] => {
+            let steps = steps.parse()?;
+            answer_requests(|| {
+                think(steps);
+                Ok(())
+            })
+        }
         ["searcher", ref weights @ ..] => crate::tuning::serve(weights),
         ["spinner"] => {
             std::thread::spawn(|| think(u64::MAX));
-            answer_requests(0)
+            answer_requests(|| Ok(()))
+        }
+        #[cfg(unix)]
+        ["hirer"] => {
+            let mut workers = Vec::new();
+            answer_requests(|| replace_workers(&mut workers))
+        }
+        #[cfg(unix)]
+        ["worker"] => {
+            // SAFETY: it takes no arguments.
+            unsafe { libc::setsid() };
+            println!();
+            think(u64::MAX);
+            Ok(())
         }
         ["peer", color] => {
             answer_the_peer(if color == "BLACK" { Turn::Black } else { Turn::White })
@@ -28,8 +47,30 @@ pub fn think(steps: u64) {
     (0..steps).fold(1u64, |state, step| black_box(state.wrapping_mul(31) ^ step));
 }
 
-fn answer_requests(steps: u64) -> Result<()> {
-    let (mut input, mut output, mut line) = (io::stdin().lock(), io::stdout().lock(), Vec::new());
+/// Ends the last move's workers and starts new ones, each of which spins in a session of its own.
+/// Every other move has none, so that the referee cannot learn to expect them.
+#[cfg(unix)]
+fn replace_workers(workers: &mut Vec<std::process::Child>) -> Result<()> {
+    use std::io::Read;
+    use std::process::{Command, Stdio};
+    let wanted = if workers.is_empty() { 3 } else { 0 };
+    for mut worker in workers.drain(..) {
+        worker.kill()?;
+        worker.wait()?;
+    }
+    for _ in 0..wanted {
+        let mut command = Command::new(std::env::current_exe()?);
+        let mut worker = command.args(["bot", "worker"]).stdout(Stdio::piped()).spawn()?;
+        worker.stdout.as_mut().context("no pipe")?.read_exact(&mut [0])?;
+        workers.push(worker);
+    }
+    Ok(())
+}
+
+fn answer_requests(mut before_answering: impl FnMut() -> Result<()>) -> Result<()> {
+    let mut input = io::stdin().lock();
+    let mut output = io::stdout().lock();
+    let mut line = Vec::new();
     let [moves_key, seed_key] = ["\"legal_moves\":[", "\"seed\":"].map(memmem::Finder::new);
     while input.read_until(b'\n', &mut line)? > 0 {
         let after = |key: &memmem::Finder| {
@@ -37,15 +78,15 @@ fn answer_requests(steps: u64) -> Result<()> {
                 .map(|start| &line[start + key.needle().len()..])
                 .context("not a request")
         };
-        let (moves, digits) =
-            (after(&moves_key)?, after(&seed_key)?.iter().take_while(|byte| byte.is_ascii_digit()));
+        let moves = after(&moves_key)?;
+        let digits = after(&seed_key)?.iter().take_while(|byte| byte.is_ascii_digit());
         let seed = digits.fold(0, |seed, digit| 10 * seed + usize::from(digit - b'0'));
         // Each move takes five bytes: `"d3",`.
         let chosen =
             5 * (seed % (memchr::memchr(b']', moves).context("not a request")?.div_ceil(5)));
         let mut reply = *b"{\"move\":\"..\"}\n";
         reply[9..11].copy_from_slice(&moves[chosen + 1..chosen + 3]);
-        think(steps);
+        before_answering()?;
         output.write_all(&reply)?;
         line.clear();
     }
@@ -53,7 +94,8 @@ fn answer_requests(steps: u64) -> Result<()> {
 }
 
 fn answer_the_peer(turn: Turn) -> Result<()> {
-    let (mut board, mut output) = (Board::new(), io::stdout().lock());
+    let mut board = Board::new();
+    let mut output = io::stdout().lock();
     for line in io::stdin().lines() {
         let reply = match line?.as_str() {
             "ping" => "pong".to_owned(),
