@@ -1,12 +1,10 @@
 //! The least that any referee must do: write a line, and block until the answer.
 //! Each core has one thread and its two bots, with no rules, deadlines or files.
+//! It is also built for Windows, by `rustc` alone, so there it uses no crates.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
 use std::time::Instant;
-
-use anyhow::{Context, Result, ensure};
-use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 /// A request from the middle of a game, so of average length.
 const REQUEST: &str = concat!(
@@ -19,35 +17,50 @@ const REQUEST: &str = concat!(
 );
 
 /// Round trips a second, on all cores together.
-pub fn round_trips(bot: &[String], for_each_core: usize) -> Result<f64> {
-    let allowed = sched_getaffinity(None)?;
-    let cores: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
+pub fn round_trips(bot: &[String], for_each_core: usize) -> io::Result<f64> {
+    let cores = std::thread::available_parallelism()?.get();
     std::thread::scope(|scope| {
-        let threads: Vec<_> = cores
-            .iter()
-            .map(|&core| scope.spawn(move || ping_pong(core, bot, for_each_core)))
-            .collect();
-        threads.into_iter().map(|thread| thread.join().ok().context("a thread panicked")?).sum()
+        let threads: Vec<_> =
+            (0..cores).map(|nth| scope.spawn(move || ping_pong(nth, bot, for_each_core))).collect();
+        threads.into_iter().map(|thread| thread.join().expect("it does not panic")).sum()
     })
 }
 
-fn ping_pong(core: usize, bot: &[String], trips: usize) -> Result<f64> {
+#[cfg(target_os = "linux")]
+fn pin_to_core(nth: usize) -> io::Result<()> {
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+    let allowed = sched_getaffinity(None)?;
     let mut only = CpuSet::new();
-    only.set(core);
-    sched_setaffinity(None, &only)?;
+    let cores = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core));
+    cores.skip(nth).take(1).for_each(|core| only.set(core));
+    Ok(sched_setaffinity(None, &only)?)
+}
+
+/// The referee does not pin there either.
+#[cfg(not(target_os = "linux"))]
+fn pin_to_core(_: usize) -> io::Result<()> {
+    Ok(())
+}
+
+fn ping_pong(nth_core: usize, bot: &[String], trips: usize) -> io::Result<f64> {
+    pin_to_core(nth_core)?;
     let start = || {
         Command::new(&bot[0]).args(&bot[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()
     };
-    let (mut bots, mut reply, mut began) = ([start()?, start()?], [0; 256], Instant::now());
+    let mut bots = [start()?, start()?];
+    let mut reply = [0; 256];
+    let mut began = Instant::now();
     for trip in 0..trips + 2 {
         // Start-up is not timed here, though it is for the referee.
         if trip == 2 {
             began = Instant::now();
         }
         let bot = &mut bots[trip % 2];
-        bot.stdin.as_mut().context("no pipe")?.write_all(REQUEST.as_bytes())?;
-        let length = bot.stdout.as_mut().context("no pipe")?.read(&mut reply)?;
-        ensure!(reply[..length].ends_with(b"}\n"), "the bot did not answer");
+        bot.stdin.as_mut().expect("it is piped").write_all(REQUEST.as_bytes())?;
+        let length = bot.stdout.as_mut().expect("it is piped").read(&mut reply)?;
+        if !reply[..length].ends_with(b"}\n") {
+            return Err(io::Error::other("the bot did not answer"));
+        }
     }
     let rate = trips as f64 / began.elapsed().as_secs_f64();
     bots.iter_mut().try_for_each(|bot| bot.wait().map(drop))?;
