@@ -47,3 +47,22 @@ fn memory_that_its_processes_share_counts_once() {
     lab.expect_no_forfeit("run", 2);
     lab.run(&format!("{run} --memory 30MiB")).refuses("memory");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn it_is_said_once_when_pinning_holds_its_busy_threads_to_one_core() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let warnings = |bot: &str, jobs: usize| {
+        let run = format!(
+            "'./misfit {bot} 20' random --rounds {jobs} --size 6 --move-time 1min -j {jobs}"
+        );
+        let said = Lab::with_fixtures().ok(&run).stderr;
+        said.lines().filter(|line| line.contains("threads busy")).map(str::to_owned).collect()
+    };
+    let pinned: Vec<String> = warnings("team", cores);
+    // With a single core there is nothing to advise.
+    assert_eq!(pinned.len(), usize::from(cores > 1), "{pinned:?}");
+    assert!(pinned.iter().all(|line| line.ends_with(&format!("-j {}.", cores / 2))), "{pinned:?}");
+    assert_eq!(warnings("ponder", cores), [""; 0]);
+    assert_eq!(warnings("team", 1), [""; 0]);
+}
