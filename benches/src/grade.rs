@@ -12,7 +12,9 @@ pub fn as_the_class_grows(harness: &Harness) -> Result<()> {
     let [small, large] = [class(harness, 20)?, class(harness, 200)?];
     let grade = |class: &str, out: &str| {
         let flags = ["--goal", "random,0.5,40", "--goal", "minimax:2,0.1,60", "--rounds", "5"];
-        Ok(harness.time(&[&["grade", class, "--seed", "1", "--out", out], &flags[..]].concat())?.seconds)
+        Ok(harness
+            .time(&[&["grade", class, "--seed", "1", "--out", out], &flags[..]].concat())?
+            .seconds)
     };
     let graded = harness.new_folder();
     grade(&large, &graded)?;

@@ -6,11 +6,12 @@ mod fairness;
 mod floor;
 mod grade;
 mod harness;
-mod release;
 mod league;
+mod release;
 mod scale;
 mod speed;
 mod tuning;
+mod windows;
 
 use anyhow::{Result, bail};
 
@@ -21,6 +22,7 @@ type Section = fn(&Harness) -> Result<()>;
 const SECTIONS: &[(&str, Section)] = &[
     ("speed", speed::against_floor_and_peer),
     ("release", release::side_by_side),
+    ("windows", windows::against_floor),
     ("crowd", speed::with_a_crowd),
     ("fairness", fairness::under_spinners),
     ("ratings", scale::ratings),

@@ -104,7 +104,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         .with_context(|| format!("cannot write {}", file.display()))?;
     if let Some(text) = config {
         // Through any link, which must stay one.
-        replace(&Path::new(USUAL_FILE).canonicalize().unwrap_or(USUAL_FILE.into()), text)?;
+        replace(&dunce::canonicalize(USUAL_FILE).unwrap_or(USUAL_FILE.into()), text)?;
     }
     let typed = shell_path(file);
     let (state, flags) = if arguments.search {

@@ -189,7 +189,7 @@ impl GameOptions {
     pub fn conditions(&self) -> Result<Conditions> {
         let millis = |count| TimeSpan(std::time::Duration::from_millis(count));
         let real = |path: &PathBuf| {
-            path.canonicalize()
+            dunce::canonicalize(path)
                 .map_err(|error| unusable_path("find", path, error, "Check --sandbox-read."))
         };
         let time = TimeControl::choose(self.move_time, self.tc)

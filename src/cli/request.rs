@@ -162,6 +162,6 @@ impl Request {
 
 pub fn introduce(manifest: &Manifest, source: &str) -> Result<()> {
     manifest.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
-    let roster = summary::roster(manifest, source, &Path::new(".").canonicalize()?);
+    let roster = summary::roster(manifest, source, &dunce::canonicalize(".")?);
     console::say(format!("{roster}\n{}", summary::terms(manifest)))
 }

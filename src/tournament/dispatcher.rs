@@ -30,6 +30,7 @@ pub struct Dispatcher<'a> {
     pub tally: &'a mut Tally,
     pub games: &'a mut GamesFile,
     pub listener: &'a mut dyn Listener,
+    pub has_told_of_cramping: bool,
 }
 
 /// Games that ended before their turn to be counted, by ticket, and whose turn it is.
@@ -116,6 +117,10 @@ impl Dispatcher<'_> {
                 let bot = &self.run.manifest.bots[bot].name;
                 self.listener.hear(&Event::FirstForfeit { bot, record: &record });
             }
+        }
+        if let Some((bot, cramped)) = game.cramped.filter(|_| !self.has_told_of_cramping) {
+            self.has_told_of_cramping = true;
+            self.listener.hear(&Event::Cramped { bot: &self.run.manifest.bots[bot].name, cramped });
         }
         self.games.append(&record, &game.moves)?;
         self.listener.hear(&Event::Game { record: &record, moves: &game.moves });

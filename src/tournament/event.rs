@@ -4,6 +4,7 @@ use super::View;
 use crate::game::Fixture;
 use crate::game::record::{MoveNote, Record};
 use crate::othello::Game;
+use crate::process::Cramped;
 
 pub enum Event<'a> {
     /// A stored run has been read, and will be carried on.
@@ -18,6 +19,11 @@ pub enum Event<'a> {
     FirstForfeit {
         bot: &'a str,
         record: &'a Record,
+    },
+    /// Comes once at most: a bot keeps several threads busy, but is held to one core.
+    Cramped {
+        bot: &'a str,
+        cramped: Cramped,
     },
     /// A game has been kept. `moves` is empty unless they are recorded or a listener wants them.
     Game {

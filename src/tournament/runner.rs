@@ -235,7 +235,17 @@ impl Job<'_> {
             stored.map_or(Ok(()), |stored| save_if_changed(run, stored))?;
             listener.hear(&Event::Started(View { run, tally, scheduler }));
             shared.start_failures.get_or_init(|| failures);
-            Dispatcher { run, shared: &shared, scheduler, tally, games, listener }.run(&receiver)
+            let shared = &shared;
+            Dispatcher {
+                run,
+                shared,
+                scheduler,
+                tally,
+                games,
+                listener,
+                has_told_of_cramping: false,
+            }
+            .run(&receiver)
         })
     }
 }

@@ -17,9 +17,8 @@ use crate::game::player::{BotPlayer, Forfeit, Player};
 use crate::game::record::MoveNote;
 use crate::game::{self, BotId, Played, Setup};
 use crate::othello::{ByColor, Color};
-use crate::process::Tap;
-use crate::process::machine;
 use crate::process::signals::Halt;
+use crate::process::{Cramped, Tap, machine};
 use crate::results::anonymity::Censor;
 use crate::results::settings::Settings;
 
@@ -66,6 +65,7 @@ pub struct FinishedGame {
     pub ticket: u64,
     pub played: Played,
     pub moves: Vec<MoveNote>,
+    pub cramped: Option<(BotId, Cramped)>,
 }
 
 // Nearly every message is a game, which boxing would cost an allocation.
@@ -196,12 +196,14 @@ impl<'a> Worker<'a> {
         for color in Color::BOTH {
             shared.censor(fixture.bots[color], &mut played.forfeits[color]);
         }
+        let mut cramped = None;
         for seat in [black, white] {
+            cramped = cramped.or(seat.player.cramped().map(|cramped| (seat.bot, cramped)));
             seat.check_sources(&shared.entrants[&seat.bot])?;
             seat.player.end_game();
         }
         let moves = locked(in_play).take().map(|shown| shown.moves).unwrap_or_default();
-        Ok(FinishedGame { ticket, played, moves })
+        Ok(FinishedGame { ticket, played, moves, cramped })
     }
 
     /// Gives the players of `bots`. All others are paused, or dropped to make room.

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
-use rustix::process::Signal;
 
-use crate::lab::{Lab, Outcome, column, number, wait_until};
+use crate::lab::{Lab, Outcome, Signal, column, number, wait_until};
 
 const GATED: &str = "'./misfit gate 5' random --rounds 5 -j 1 --seed 3 --move-time 10min";
 

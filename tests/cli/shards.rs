@@ -1,8 +1,6 @@
 //! `--shard`, `--continue` and `referee merge`.
 
-use rustix::process::Signal;
-
-use crate::lab::{Lab, column, wait_until};
+use crate::lab::{Lab, Signal, column, wait_until};
 
 const RUN: &str = "random greedy minimax:1 --size 6 --rounds 20 --seed 5";
 

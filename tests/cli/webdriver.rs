@@ -37,7 +37,7 @@ impl Browser {
     pub fn chromium(lab: &Lab) -> Browser {
         let mut flags: Vec<&str> = CHROMIUM_FLAGS.split_whitespace().collect();
         #[cfg(unix)]
-        flags.extend(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        flags.extend(crate::lab::is_root().then_some("--no-sandbox"));
         let wanted = json!({
             "goog:chromeOptions": { "args": flags },
             "goog:loggingPrefs": { "browser": "ALL" },

@@ -73,8 +73,8 @@ impl GamesFile {
     fn open(run: &Run, format: RowFormat, games: &RoaringTreemap) -> Result<GamesFile> {
         let path = run.folder.join(GAMES);
         let file = OpenOptions::new().append(true).open(&path);
-        let file =
-            file.map_err(|error| unusable_path("write", &path, error, "Check its permissions."))?;
+        let fix = "Check its permissions, and close it if a spreadsheet has it open.";
+        let file = file.map_err(|error| unusable_path("write", &path, error, fix))?;
         Ok(GamesFile {
             path,
             length: file.metadata()?.len(),

@@ -6,8 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::base::files::replace_with;
+use crate::base::files::{folder_of, replace_with};
+use crate::base::text::shell_path;
+use crate::process::files::is_held_open;
 use crate::results::store::cells;
+use crate::ui::terminal::console;
 
 pub enum Cell {
     Text(String),
@@ -58,8 +61,19 @@ impl<'a> Table<'a> {
         Table::new(format!("{},{header}", self.header), rows)
     }
 
+    /// A table that a spreadsheet holds open is left as it is: it can be made again from the games.
     pub fn save(self, path: &Path) -> Result<()> {
-        replace_with(path, |out| self.write(out))
+        let saved = replace_with(path, |out| self.write(out));
+        let is_held = |error: &anyhow::Error| error.downcast_ref().is_some_and(is_held_open);
+        if path.exists() && saved.as_ref().is_err_and(is_held) {
+            console::warn(format!(
+                "{} is open in another program, and is now out of date. Close it, and run: referee report {}",
+                path.display(),
+                shell_path(folder_of(path))
+            ));
+            return Ok(());
+        }
+        saved
     }
 
     pub fn write(self, out: &mut dyn Write) -> Result<()> {

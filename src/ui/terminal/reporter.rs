@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::progress::Progress;
 use super::{console, summary};
 use crate::base::text::{counted, short_time};
-use crate::process::machine;
+use crate::process::{Cramped, machine};
 use crate::tournament::{Event, Listener, View};
 
 #[derive(Default)]
@@ -35,6 +35,9 @@ impl Listener for Reporter {
             Event::FirstForfeit { bot, record } => self.note(&format!(
                 "{bot} forfeited game {} ({}): {}",
                 record.fixture.number, record.ending, record.detail
+            )),
+            Event::Cramped { bot, cramped: Cramped { threads, jobs } } => self.note(&format!(
+                "warning: {bot} keeps {threads} threads busy, but each game is held to one core. Give it more with -j {jobs}."
             )),
             Event::Game { .. } => {}
             Event::Progress { view, .. } => {
