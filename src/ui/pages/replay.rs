@@ -115,7 +115,8 @@ pub struct MoveFigures {
 impl MoveFigures {
     pub fn of(notes: &[MoveNote]) -> MoveFigures {
         let mut figures = MoveFigures::default();
-        for note in notes {
+        // The last comes first, so that the lists grow only once.
+        for note in notes.iter().rev() {
             figures.add(note.ply, note.time.as_micros() as f64 / 1e3, note.figures.eval);
         }
         figures
