@@ -10,6 +10,7 @@ mod league;
 mod release;
 mod scale;
 mod speed;
+mod watch;
 mod tuning;
 mod windows;
 
@@ -24,6 +25,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("release", release::side_by_side),
     ("windows", windows::against_floor),
     ("crowd", speed::with_a_crowd),
+    ("watch", watch::cost),
     ("fairness", fairness::under_spinners),
     ("ratings", scale::ratings),
     ("endgames", endgames::solve_and_analyze),

@@ -30,7 +30,7 @@ pub struct Played {
 /// A legal move, just after a player has made it.
 pub struct MadeMove<'a> {
     pub step: Step,
-    ply: usize,
+    pub game: &'a Game,
     time: Duration,
     player: &'a dyn Player,
 }
@@ -38,8 +38,13 @@ pub struct MadeMove<'a> {
 impl MadeMove<'_> {
     /// Reads the reply again, so only those who want its figures pay for them.
     pub fn note(&self) -> MoveNote {
-        let figures = self.player.last_figures();
-        MoveNote { ply: self.ply, color: self.step.mover(), time: self.time, figures }
+        MoveNote { figures: self.player.last_figures(), ..self.timing() }
+    }
+
+    /// A note without the bot's figures.
+    pub fn timing(&self) -> MoveNote {
+        let ply = self.game.moves().len();
+        MoveNote { ply, color: self.step.mover(), time: self.time, figures: Default::default() }
     }
 }
 
@@ -69,12 +74,7 @@ pub fn play(
                         clocks[color].charge(time);
                         effort[color].add_move(time);
                         let step = Step { before, square, after: *game.position() };
-                        on_step(&MadeMove {
-                            step,
-                            ply: game.moves().len(),
-                            time,
-                            player: &**mover,
-                        });
+                        on_step(&MadeMove { step, game: &game, time, player: &**mover });
                     }
                     Err(why) => forfeits[color] = Some(mover.reject(square, why)?),
                 }

@@ -180,17 +180,21 @@ impl<'a> Worker<'a> {
             time: fixture.bots.map(|bot| shared.entrants[&bot].time),
         };
         if shared.follows_moves {
-            *locked(in_play) =
-                Some(GameInPlay { fixture, game: *setup.opening, moves: Vec::new() });
+            let moves = Vec::with_capacity(setup.opening.position().empties().into());
+            *locked(in_play) = Some(GameInPlay { fixture, game: *setup.opening, moves });
         }
         let players =
             ByColor::<&mut dyn Player> { black: &mut black.player, white: &mut white.player };
         let mut played = game::play(&setup, players, |made| {
             if shared.follows_moves
                 && let Some(shown) = &mut *locked(in_play)
-                && shown.game.play(made.step.square).is_ok()
             {
-                shown.moves.push(made.note());
+                shown.game = *made.game;
+                shown.moves.push(if shared.settings.record_moves {
+                    made.note()
+                } else {
+                    made.timing()
+                });
             }
         })?;
         for color in Color::BOTH {
