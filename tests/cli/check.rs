@@ -1,6 +1,11 @@
 //! `referee check`.
 
+use std::fs::File;
+use std::io::Write;
+
 use referee::protocol::Request;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use crate::lab::Lab;
 
@@ -76,4 +81,17 @@ fn one_position_is_asked_with_the_traffic_shown() {
         .prints("would forfeit (illegal_move): a1 flips no disc");
     lab.run("check random --position f5a1").refuses("move 2 is illegal");
     lab.run("check random --position e6f4e3f6g5d6e7f5c5").refuses("is over");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_zip_is_checked_like_a_folder() {
+    let lab = Lab::new();
+    let mut archive = ZipWriter::new(File::create(lab.path("class.zip")).unwrap());
+    for name in ["ann.sh", "ben.sh"] {
+        archive.start_file(name, SimpleFileOptions::default()).unwrap();
+        archive.write_all(include_bytes!("../../bots/starter.sh")).unwrap();
+    }
+    archive.finish().unwrap();
+    lab.ok("check class.zip --size 4 --move-time 30s").prints("ben  ready").prints("Ready: 2 of 2");
 }
