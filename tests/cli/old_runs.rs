@@ -96,3 +96,43 @@ fn a_run_of_format_1_continues_with_its_command_and_merges_with_format_2() {
     lab.write("old/games.csv", lab.read("other/games.csv"));
     lab.run("report old").refuses("from another run");
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_run_of_format_1_keeps_its_roster_and_is_judged_by_its_own_digests() {
+    let lab = Lab::new();
+    // Format 1 skipped a student with two subfolders, and gave a lone bot two built-ins to meet.
+    lab.copy_bot("starter.sh", "class/cat.sh");
+    let run = "class --size 4 --seed 1 --move-time 1min --out run --continue";
+    lab.ok(&format!("{run} --rounds 1"));
+    rewrite_in_format_1(&lab, "run");
+    lab.copy_bot("starter.sh", "class/ann/src/othello.sh");
+    lab.write("class/ann/test/notes.txt", "");
+
+    lab.ok(&format!("{run} --rounds 2")).notes("ann is not in the stored run");
+    assert_eq!(lab.names("run"), ["cat", "random", "greedy"]);
+    lab.expect_no_forfeit("run", 12);
+    lab.run(&format!("minimax:1 {run}")).refuses("holds another run");
+    lab.write("class/cat.sh", lab.read("class/cat.sh") + "# better\n");
+    lab.run(&format!("{run} --rounds 3")).refuses("cat.sh (of cat)");
+}
+
+/// For a run that depends on where its bots lie, and so cannot be stored.
+fn rewrite_in_format_1(lab: &Lab, run: &str) {
+    let read = |file: &str| serde_json::from_str::<serde_json::Value>(&lab.read(file)).unwrap();
+    let new = read(&format!("{run}/run.json"));
+    let mut old = read(&format!("{PROJECT}/tests/runs/format-1/interrupted/run.json"));
+    for (key, value) in old.as_object_mut().unwrap() {
+        if key != "format" && !new[key].is_null() {
+            value.clone_from(&new[key]);
+        }
+    }
+    for bot in old["bots"].as_array_mut().unwrap() {
+        let keys = ["name", "protocol", "program", "time", "digests"];
+        bot.as_object_mut().unwrap().retain(|key, _| keys.contains(&key.as_str()));
+    }
+    lab.write(&format!("{run}/run.json"), old.to_string());
+    let games = format!("{run}/games.csv");
+    let cut = |row: &String| Vec::from_iter(row.split(',').take(18)).join(",") + "\n";
+    lab.write(&games, String::from_iter(lab.lines(&games).iter().map(cut)));
+}
