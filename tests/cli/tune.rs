@@ -62,16 +62,14 @@ fn a_tuning_is_the_same_at_any_concurrency_and_after_a_stop() {
         }
     };
     expect_the_same();
-    for (rows, again) in
-        [(12, "resume run".to_owned()), (39, format!("{run} --out run --continue"))]
-    {
-        lab.write("run/games.csv", lab.lines("run/games.csv")[..rows].join("\n") + "\n");
-        lab.ok("report run").prints(if rows < 36 {
-            "No gain has been measured yet"
-        } else {
-            "The "
-        });
-        lab.ok(&again);
+    let again = format!("{run} --out run --continue");
+    for (rows, state, carry_on) in [
+        (12, "No gain has been measured yet", "resume run"),
+        (39, "in 2 games on fresh openings so far", &again),
+    ] {
+        lab.write("run/games.csv", lab.lines("whole/games.csv")[..rows].join("\n") + "\n");
+        lab.ok("report run").prints(state);
+        lab.ok(carry_on);
         expect_the_same();
     }
     lab.run("resume run --rounds 30").refuses("a tuning, whose games depend on its --rounds");
