@@ -62,16 +62,15 @@ pub fn groups(bots: usize, encounters: &[Encounter]) -> Vec<Group> {
 /// For each bot, whether the games bound its gap to the `known` bots from below, and from above.
 pub fn bounded_against(known: &[bool], encounters: &[Encounter]) -> Vec<[bool; 2]> {
     let mut graph = scoring_graph(known.len(), encounters);
-    let mut bounded = vec![[false; 2]; known.len()];
-    for end in 0..2 {
+    let [below, above] = [(); 2].map(|()| {
+        // Against the edges lie the bots that took points from known ones; along them, those that gave some.
         graph.reverse();
         let mut search = Dfs::empty(&graph);
         search.stack.extend((0..known.len()).filter(|&bot| known[bot]).map(NodeIndex::new));
-        while let Some(bot) = search.next(&graph) {
-            bounded[bot.index()][end] = true;
-        }
-    }
-    bounded
+        while search.next(&graph).is_some() {}
+        search.discovered
+    });
+    (0..known.len()).map(|bot| [below[bot], above[bot]]).collect()
 }
 
 /// An edge leads from a bot to each opponent that it has taken points from.
