@@ -103,6 +103,11 @@ enum Status {
 /// for the built-in bots, so it should be all that a `main` function does.
 pub fn main() -> ExitCode {
     crate::process::begin();
+    // Clap's own short help would list every command and option.
+    if std::env::args_os().skip(1).eq(["-h"]) {
+        return console::say(include_str!("short_help.txt"))
+            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     let cli = Cli::try_parse().unwrap_or_else(|error| {
         if error.use_stderr() {
             mention_hidden_file();
@@ -179,6 +184,23 @@ mod tests {
     #[test]
     fn the_flags_are_consistent() {
         Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn the_short_help_fits_a_screen_and_names_only_what_exists() {
+        let help = include_str!("short_help.txt");
+        assert!(help.lines().count() < 24 && help.lines().all(|line| line.len() <= 80));
+        let everything = Cli::command().render_long_help().to_string();
+        let words = || help.split(|c: char| !c.is_alphabetic() && c != '-');
+        for flag in words().filter(|word| word.starts_with("--")) {
+            assert!(everything.contains(flag), "{flag}");
+        }
+        let commands = Cli::command();
+        let left_out = commands
+            .get_subcommands()
+            .map(clap::Command::get_name)
+            .filter(|name| words().all(|word| word != *name));
+        assert!(left_out.eq(["builtin", "completions"]));
     }
 
     #[test]

@@ -30,7 +30,7 @@ pub(super) use fill_in;
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Tournament")]
 pub struct RunOptions {
-    /// Openings to play, each by every pairing twice with colours swapped [default: 100]
+    /// Pairs of games with colours swapped, for each pairing, match or goal [default: 100]; in all for league, rate and tune
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub rounds: Option<u64>,
     /// An empty or new folder for the run [default: a new one in results/]
