@@ -46,6 +46,8 @@ fn the_report_in_chromium() {
             report::games_are_filtered_and_stepped_through,
             report::a_broken_bot_neither_hides_its_stderr_nor_crowds_out_the_rest,
             report::the_figures_are_the_terminals,
+            report::estimates_are_drawn_apart_from_exact_figures,
+            report::a_league_is_drawn_by_version,
             report::a_sequential_test_and_a_run_of_no_games_are_drawn,
             report::thirty_long_names_can_be_read_on_any_screen_and_on_paper,
         ],

@@ -6,7 +6,7 @@ use crate::base::text::{counted, shortened};
 use crate::game::evidence::LONGEST_DETAIL;
 use crate::game::record::{Ending, MoveNote, Outcome, Record};
 use crate::othello::{ByColor, Color, Game, Size, Square, Step};
-use crate::results::analysis::Mistake;
+use crate::results::analysis::{Mistake, Prospect};
 
 const LONGEST_ACCOUNT: usize = 4000;
 const LONGEST_STDERR: usize = 3000;
@@ -55,6 +55,9 @@ pub struct Replay {
     /// `None` if the game was not analysed.
     #[serde(skip_serializing_if = "Option::is_none")]
     mistakes: Option<Vec<Mistake>>,
+    /// Who is winning after each move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outlook: Option<Vec<Prospect>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<Evidence>,
     #[serde(flatten)]
@@ -83,6 +86,7 @@ impl Replay {
             moves: Moves::of(&record.game),
             total_ms: Color::BOTH.map(|color| record.effort[color].total_micros as f32 / 1e3),
             mistakes: None,
+            outlook: None,
             evidence: None,
             figures: None,
             remarks: Vec::new(),

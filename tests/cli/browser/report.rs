@@ -133,6 +133,33 @@ pub fn thirty_long_names_can_be_read_on_any_screen_and_on_paper(lab: &Lab, page:
     page.emulate("screen", "reduce");
 }
 
+pub fn estimates_are_drawn_apart_from_exact_figures(lab: &Lab, page: &Browser) {
+    lab.ok("level:1 engine:1 --rounds 1 --record-moves --move-time 60s --seed 1 --out run");
+    lab.ok("analyze run --whole --empties 8");
+    open(lab, page, "#game-1");
+    let outlook = "dialog [aria-label^='Who is winning']";
+    assert_eq!([".dashed", ".solid"].map(|line| page.count(&format!("{outlook} {line}"))), [1, 1]);
+    assert_eq!(page.count(&format!("{outlook} circle")), page.count("#worst button"));
+    assert_eq!(page.count("dialog [aria-label='engine:1: its own eval'] .curve"), 1);
+    let mistakes = lab.table("run/mistakes.csv");
+    let estimated = mistakes.iter().filter(|row| row["game"] == "1" && row["exact"] == "0");
+    assert_eq!(page.count("#move-list .estimated"), estimated.count() as u64);
+    page.click("#move-list .estimated");
+    expect_in(&page.text("#remark"), "by the engine's estimate");
+    assert_eq!([".better", ".blunder.estimated"].map(|mark| page.count(mark)), [1, 0]);
+    expect_in(&page.text("#phases"), "~");
+    expect_in(&page.text("#ratings"), "level:1");
+}
+
+pub fn a_league_is_drawn_by_version(lab: &Lab, page: &Browser) {
+    for bots in ["mine=greedy random", "mine=minimax:1"] {
+        lab.ok(&format!("league run {bots} --size 6 --within 200 --seed 1"));
+    }
+    open(lab, page, "");
+    assert_eq!(page.texts("#standings .status"), [" former"]);
+    assert_eq!(page.count("#versions circle"), 3);
+}
+
 pub fn a_sequential_test_and_a_run_of_no_games_are_drawn(lab: &Lab, page: &Browser) {
     lab.ok("greedy random --sprt 0,100 --size 6 --seed 1 --record-moves --out run");
     open(lab, page, "#game-1");

@@ -2,37 +2,41 @@
 
 use super::name;
 use crate::base::text::counted;
-use crate::results::analysis::Analysis;
-use crate::results::standings::Standing;
+use crate::results::analysis::{Accuracy, Analysis};
 use crate::tournament::Overview;
 use crate::ui::pages::cards::{Block, Card, Cell, Table};
-use crate::ui::terminal::grid::percent;
+use crate::ui::terminal::accuracy::{endgame_cells, whole_cells};
 
-pub fn card(overview: &Overview, analysis: &Analysis) -> Card {
-    let row = |own: &Standing| {
-        let accuracy = analysis.bots.get(own.bot.0).copied().unwrap_or_default();
-        let per_move =
-            |count: u64| (accuracy.moves > 0).then(|| count as f64 / accuracy.moves as f64);
-        vec![
-            Cell::name(name(overview, own.bot)),
-            percent(per_move(accuracy.perfect_moves)).into(),
-            per_move(accuracy.discs_lost).map_or("-".into(), |discs| format!("{discs:.2}")).into(),
-            accuracy.games_thrown.to_string().into(),
-        ]
-    };
-    let titles = ["<Bot", "Perfect moves", "Discs lost a move", "Won games thrown away"];
-    let mut card = Card::new("accuracy", "Endgame accuracy").note(format!(
-        "Moves with a choice and at most {} empty squares, in {}, against perfect play.",
-        analysis.empties,
-        counted(analysis.games, "game")
-    ));
+pub fn cards(overview: &Overview, analysis: &Analysis) -> Vec<Card> {
+    let games = counted(analysis.games, "game");
     let played = overview.tables.tally.done.len();
-    if analysis.games != played {
-        card = card.with(Block::Warning(format!(
-            "These figures are of the {} that the run had when it was analysed. It now has {played}: \
-             run `referee analyze` on it again.",
-            counted(analysis.games, "game")
-        )));
+    let filled = |card: Card, titles: [&str; 5], cells: fn(&Accuracy) -> [String; 4]| {
+        let rows = overview.tables.standings.iter().filter_map(|own| {
+            let cells = cells(analysis.bots.get(own.bot.0)?).map(Cell::from);
+            Some([Cell::name(name(overview, own.bot))].into_iter().chain(cells).collect())
+        });
+        let staleness = (analysis.games != played).then(|| {
+            Block::Warning(format!(
+                "These figures are of the {games} that the run had when it was analysed. It now \
+                 has {played}: run `referee analyze` on it again."
+            ))
+        });
+        staleness
+            .into_iter()
+            .fold(card, Card::with)
+            .with(Table::new(&titles, rows).folding_after(1))
+    };
+    let endgame = Card::new("accuracy", "Endgame accuracy").note(format!(
+        "Moves with a choice and at most {} empty squares, in {games}, against perfect play.",
+        analysis.empties
+    ));
+    let titles = ["<Bot", "Moves", "Perfect moves", "Discs lost a move", "Won games thrown away"];
+    let mut cards = vec![filled(endgame, titles, endgame_cells)];
+    if analysis.is_whole {
+        let whole = Card::new("phases", "Discs lost a game")
+            .note("Figures after ~ are the engine's estimates; the endgame's are exact.");
+        let titles = ["<Bot", "Opening", "Midgame", "Endgame", "<Worst habit"];
+        cards.push(filled(whole, titles, whole_cells));
     }
-    card.with(Table::new(&titles, overview.tables.standings.iter().map(row)))
+    cards
 }

@@ -17,6 +17,7 @@ use crate::ui::pages::replay::MoveFigures;
 
 /// Besides each bot's first forfeit of each kind.
 const MOST_ACCOUNTS: usize = 150;
+/// Figures for every move take several times the room of the moves themselves.
 pub const MOST_GAMES_WITH_FIGURES: usize = 1000;
 const MOST_PAIRINGS_COUNTED: usize = 20_000;
 
@@ -63,12 +64,19 @@ pub fn replays(
     let others = tally.samples.games().filter(|record| record.ending.is_forfeit());
     let others = others.map(|record| record.fixture.number).take(MOST_ACCOUNTS);
     let accounted: BTreeSet<u64> = firsts.chain(others).collect();
-    let replay = |record: &Record| {
+    let replay = |(place, record): (usize, &Record)| {
         let number = record.fixture.number;
         let mut replay = Replay::new(record, run.manifest.names(&record.fixture));
         replay.figures = figures.get(&number).cloned();
         match analysis.map(|analysis| analysis.marks.get(&number)) {
-            Some(Some(mistakes)) => replay = replay.with_mistakes(mistakes),
+            Some(Some(mistakes)) if place < MOST_GAMES_WITH_FIGURES => {
+                replay = replay.with_mistakes(mistakes);
+                replay.outlook = analysis.and_then(|found| found.outlooks.get(&number)).cloned();
+            }
+            Some(Some(mistakes)) => {
+                let exact = mistakes.iter().copied().filter(|mistake| mistake.exact);
+                replay = replay.with_mistakes(&Vec::from_iter(exact));
+            }
             Some(None) => replay.remarks.push("The last analysis did not mark this game.".into()),
             None => {}
         }
@@ -83,7 +91,7 @@ pub fn replays(
         }
         replay
     };
-    tally.samples.games().map(replay).collect()
+    tally.samples.games().enumerate().map(replay).collect()
 }
 
 /// Ends the reading of a file that may be far longer than the part that is wanted.

@@ -59,9 +59,11 @@ pub fn heat_map(overview: &Overview) -> Card {
 
 pub fn bot_by_bot(overview: &Overview) -> Card {
     let item = |bot| (name(overview, bot), one_bot(overview, bot).into());
+    let played = overview.tables.standings.iter().filter(|own| own.figures.games > 0);
+    let played = played.take(BOTS_IN_DETAIL).map(|own| own.bot);
     Card::new("bot-by-bot", "Bot by bot")
         .note(scope(overview))
-        .with(Block::Choice { label: "Bot", items: best(overview).map(item).collect() })
+        .with(Block::Choice { label: "Bot", items: played.map(item).collect() })
 }
 
 /// Its charts, and its results against each opponent.

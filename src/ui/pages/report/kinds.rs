@@ -8,6 +8,7 @@ use crate::results::kinds::{Kind, System, Tuning};
 use crate::results::standings::Sequential;
 use crate::tournament::Overview;
 use crate::tournament::schedulers::Findings;
+use crate::ui::marks;
 use crate::ui::pages::cards::Card;
 use crate::ui::pages::{Chart, Series, Tone, tuning};
 use crate::ui::terminal::{self, summary};
@@ -24,6 +25,9 @@ pub fn title(overview: &Overview) -> String {
         }
         Findings::League(table) => format!("A league of {}", counted(table.lines.len(), "bot")),
         Findings::Marks(marks) => format!("A grading of {}", counted(marks.marks.len(), "student")),
+        Findings::Rate(ratings) => {
+            format!("A rating of {}", counted(ratings.progress.len(), "bot"))
+        }
         _ if bots == 2 => {
             format!("{} against {}", name(overview, BotId(0)), name(overview, BotId(1)))
         }
@@ -38,7 +42,9 @@ pub fn cards(overview: &Overview) -> Vec<Card> {
         Findings::Contest(sheet) => {
             contest::cards(overview, sheet).into_iter().chain([standings()]).collect()
         }
-        Findings::Marks(marks) => vec![crate::ui::marks::summary::card(overview.run, marks)],
+        Findings::Marks(found) => vec![marks::summary::card(overview.run, found)],
+        // The ratings follow, as they do in any run with a level.
+        Findings::Rate(_) => Vec::new(),
         Findings::League(table) => vec![standings(), by_version::card(overview, table)],
         Findings::Tuning(progress) => vec![tuning::card(progress), final_match(overview)],
         _ => {
@@ -50,8 +56,13 @@ pub fn cards(overview: &Overview) -> Vec<Card> {
 
 /// A tuning's probes have other values in every round, so their ratings would say nothing.
 /// A grading's bots never meet each other, and old versions are among them.
-pub fn compares_all_bots(overview: &Overview) -> bool {
+pub fn has_lasting_bots(overview: &Overview) -> bool {
     !matches!(overview.findings, Findings::Tuning(_) | Findings::Marks(_))
+}
+
+/// Bots that are being rated meet only a few of the levels.
+pub fn compares_all_bots(overview: &Overview) -> bool {
+    has_lasting_bots(overview) && !matches!(overview.findings, Findings::Rate(_))
 }
 
 /// A word on how a bot stands in the run, if there is one.

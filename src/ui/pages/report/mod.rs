@@ -7,6 +7,7 @@ mod contest;
 mod games;
 mod head_to_head;
 mod kinds;
+mod scale;
 mod standings;
 
 use std::io::Write;
@@ -59,16 +60,17 @@ impl Report {
         let manifest = &overview.run.manifest;
         let analysis = mistakes::kept(overview.run);
         let mut cards = kinds::cards(overview);
+        cards.extend(scale::card(overview));
         cards.extend(standings::skipped(manifest));
         cards.extend(standings::forfeits(overview));
         if kinds::compares_all_bots(overview) {
             cards.push(head_to_head::heat_map(overview));
             cards.push(standings::times(overview).narrow_if(is_small_field(overview)));
-            cards.push(head_to_head::bot_by_bot(overview));
         } else {
             cards.push(standings::times(overview));
         }
-        cards.extend(analysis.iter().map(|analysis| accuracy::card(overview, analysis)));
+        cards.extend(kinds::has_lasting_bots(overview).then(|| head_to_head::bot_by_bot(overview)));
+        cards.extend(analysis.iter().flat_map(|analysis| accuracy::cards(overview, analysis)));
         let clock = |time| match time {
             TimeControl::Tc(time) => Some([time.base.as_millis(), time.increment.as_millis()]),
             TimeControl::MoveTime(_) => None,

@@ -82,9 +82,10 @@ pub fn times(overview: &Overview) -> Card {
             ms(own.max_ms).into(),
         ]
     };
+    let played = standings.iter().filter(|own| own.figures.games > 0);
     Card::new("times", "Time a move")
         .note("In milliseconds, from request to answer, without start-up.")
-        .with(Table::new(&["<Bot", "", "Mean", "Longest"], standings.iter().map(row)))
+        .with(Table::new(&["<Bot", "", "Mean", "Longest"], played.map(row)))
 }
 
 pub fn forfeits(overview: &Overview) -> Option<Card> {

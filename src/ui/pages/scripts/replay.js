@@ -3,7 +3,7 @@ import { Board, SIDES, Seat, decodeMove, moveCaption, resultName } from "board";
 import { Chart } from "chart";
 import { button, html } from "dom";
 
-/** @typedef {{ply: number, played: string, best: string, best_margin: number, played_margin: number, exact?: boolean}} Mistake */
+/** @typedef {{ply: number, played: string, best: string, best_margin: number, played_margin: number, exact: boolean}} Mistake */
 
 const WORST_MARKED = 3;
 
@@ -13,17 +13,14 @@ const signed = (value) => (value > 0 ? `+${value}` : String(value));
 /** @type {(mistake: Mistake) => number} */
 const loss = (mistake) => mistake.best_margin - mistake.played_margin;
 
-/** @type {(mistake: Mistake) => boolean} */
-const isExact = (mistake) => mistake.exact !== false;
-
 /** Only the solver can say so. @type {(mistake: Mistake) => boolean} */
-export const givesUpWin = (mistake) => isExact(mistake) && mistake.best_margin > 0 && mistake.played_margin <= 0;
+export const givesUpWin = (mistake) => mistake.exact && mistake.best_margin > 0 && mistake.played_margin <= 0;
 
 /** @type {(mistake: Mistake) => string} */
 function mistakeLine(mistake) {
   const { played, best, played_margin, best_margin } = mistake;
   const discs = `${loss(mistake)} ${loss(mistake) === 1 ? "disc" : "discs"}`;
-  if (!isExact(mistake)) {
+  if (!mistake.exact) {
     return `${played} loses about ${discs}, by the engine's estimate: about ${signed(played_margin)}, against about ${signed(best_margin)} for ${best}.`;
   }
   const harm = `${givesUpWin(mistake) ? "gives up the win and " : ""}loses ${discs}`;
@@ -39,8 +36,8 @@ export function evidenceParts(evidence) {
 }
 
 /** @type {(game: object, worst: Mistake[]) => import("chart").Spec[]} */
-function outlookChart({ outlook }, worst) {
-  if (!outlook) return [];
+function outlookChart({ outlook = [] }, worst) {
+  if (outlook.length === 0) return [];
   const exact = outlook.filter(([, , isSolved]) => isSolved);
   // The dashed line goes on to the first exact point, to leave no gap.
   const estimated = outlook.filter(([, , isSolved]) => !isSolved).concat(exact.length < outlook.length ? exact.slice(0, 1) : []);
@@ -80,14 +77,14 @@ export function replay(game) {
   const remark = html("p", { id: "remark" });
   const buttons = moves.map(({ square }, index) => {
     const mistake = mistakeAt(index + 1);
-    const kind = mistake ? `${givesUpWin(mistake) ? "blunder" : "slip"} ${isExact(mistake) ? "" : "estimated"}` : "";
+    const kind = mistake ? `${givesUpWin(mistake) ? "blunder" : "slip"} ${mistake.exact ? "" : "estimated"}` : "";
     return button(square, () => goTo(index + 1), { class: index < game.opening ? "faint" : kind });
   });
   const charts = [...outlookChart(game, worst), ...recordedCharts(game, moves)].map(
     (spec) => new Chart({ ...spec, span: [0, moves.length] }, { height: 130, onPick: goTo }),
   );
   const worstButtons = worst.map((mistake) =>
-    button(`${mistake.ply}. ${mistake.played} ${isExact(mistake) ? "" : "≈"}−${loss(mistake)}`, () => goTo(mistake.ply)),
+    button(`${mistake.ply}. ${mistake.played} ${mistake.exact ? "" : "~"}−${loss(mistake)}`, () => goTo(mistake.ply)),
   );
 
   /** @param {number} wanted */

@@ -63,6 +63,6 @@ export function soFar(run, game, known) {
 
 /** The top left of the page's first table. */
 export function leaders(run) {
-  const { titles, rows } = run.cards.flatMap(({ blocks }) => blocks).find((block) => block.table).table;
+  const { titles = [], rows = [] } = run.cards.flatMap(({ blocks }) => blocks).find((block) => block.table)?.table ?? {};
   return table({ titles: titles.slice(0, 3), rows: rows.slice(0, MOST_ROWS).map((row) => row.slice(0, 3)) });
 }
