@@ -29,7 +29,7 @@ pub fn tables(manifest: &Manifest, analysis: &Analysis) -> String {
     text
 }
 
-fn endgame_cells(accuracy: &Accuracy) -> [String; 4] {
+pub fn endgame_cells(accuracy: &Accuracy) -> [String; 4] {
     let per_move = |count: u64| (accuracy.moves > 0).then(|| count as f64 / accuracy.moves as f64);
     [
         accuracy.moves.to_string(),

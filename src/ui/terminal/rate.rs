@@ -127,7 +127,7 @@ fn position(rating: f64) -> String {
 }
 
 /// As in `1,240`.
-fn figure(rating: f64) -> String {
+pub fn figure(rating: f64) -> String {
     let whole = rating.round() as i64;
     match whole / 1000 {
         0 => whole.to_string(),
