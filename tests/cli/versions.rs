@@ -170,8 +170,8 @@ fn another_model_folder_is_another_bot_but_a_copy_is_not() {
 #[cfg_attr(windows, ignore = "needs Unix")]
 fn a_format_1_bot_is_judged_by_the_files_that_it_lists() {
     let lab = Lab::new();
-    lab.copy_bot("starter.sh", "mine.sh");
-    lab.write("guessed.sh", "");
+    lab.write("mine.sh", shell_bot(&lab, ". ./empty.sh"));
+    ["empty.sh", "guessed.sh"].iter().for_each(|name| lab.write(name, ""));
     for shard in [1, 2] {
         lab.ok(&format!(
             "mine.sh random --size 4 --rounds 2 --seed 1 --shard {shard}/2 --out s{shard}"

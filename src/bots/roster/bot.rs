@@ -159,14 +159,15 @@ impl Bot {
     /// A file that `earlier` had, and that this bot has with other contents or not at all.
     /// It goes by `earlier`'s list, which an older referee may have drawn up differently.
     pub fn file_changed_since<'a>(&self, earlier: &'a Bot) -> Option<&'a str> {
-        let is_on_disk = |name: &str, digest: &String| {
-            let now = self.recipe().map(|recipe| cache::digest(&recipe.dir.join(name)));
-            now.is_some_and(|now| now.is_ok_and(|now| now == *digest))
+        let on_disk = |name: &str| cache::digest(&self.recipe()?.dir.join(name)).ok();
+        let is_kept = |name: &str, digest: &String| {
+            let now = self.digests.get(name).cloned().or_else(|| on_disk(name));
+            // An absolute path may be where another copy of the file was.
+            let may_have_moved = now.is_none() || Path::new(name).has_root();
+            now.as_ref() == Some(digest)
+                || (may_have_moved && self.has_file(name, digest) == Some(true))
         };
-        let mut files = earlier.digests.iter();
-        let changed = files.find(|(name, digest)| {
-            !self.has_file(name, digest).unwrap_or_else(|| is_on_disk(name, digest))
-        });
+        let changed = earlier.digests.iter().find(|(name, digest)| !is_kept(name, digest));
         changed
             .map(|(name, _)| name.as_str())
             .or_else(|| self.recipe()?.data_changed_since(earlier.recipe()?))
