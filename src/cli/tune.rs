@@ -49,7 +49,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
     tuning.openings = match settings.openings {
         Openings::Seeded { plies } => seeded_count(settings.conditions.size, plies),
-        _ => book.as_ref().map_or(0, Book::count),
+        Openings::Balanced { .. } => refuse!(
+            "a tuning must know its openings beforehand, to keep some fresh. Drop --balanced, or give --openings the openings.txt of a long balanced run."
+        ),
+        Openings::File { .. } => book.as_ref().map_or(0, Book::count),
     };
     settings.kind = Kind::Tuning(tuning);
     settings.check()?;

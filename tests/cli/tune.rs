@@ -39,6 +39,18 @@ fn tuning_finds_better_values_and_measures_them_on_fresh_openings() {
         &format!("given {} --idle=0.", values["skill"]),
     );
 
+    // One from before the openings came round again, one from after, and one of the match.
+    for (game, side) in [(22, "plus"), (431, "minus"), (441, "tuned")] {
+        let log = lab.read(&format!("run/logs/{side}.log"));
+        let rerun = lab.ok(&format!("replay run {game} --rerun")).stdout;
+        let mut given = rerun
+            .lines()
+            .filter(|line| line.contains(side))
+            .filter_map(|line| line.split_once("given "));
+        crate::lab::expect_in(&log, given.next().unwrap().1);
+        assert!(!rerun.contains("differs"), "{rerun}");
+    }
+
     let games = lab.games("run");
     let openings =
         |games: &[Row]| BTreeSet::from_iter(games.iter().map(|game| game["opening"].clone()));
@@ -101,6 +113,7 @@ fn what_cannot_be_tuned_is_refused() {
         ("--param x=1,1,1", "below its maximum"),
         ("--param x=1,0,9,0", "above 0"),
         ("--param x=1,0,9 --param x=2,0,9", "given twice"),
+        ("--param x=1,0,9 --balanced", "Drop --balanced"),
         ("--params bad.txt", "bad.txt, line 2"),
         ("--param x=1,0,9 --opening-plies 0", "several openings"),
     ] {

@@ -13,7 +13,7 @@ use crate::base::error::refuse;
 use crate::game::BotId;
 use crate::results::settings::Settings;
 
-const MOST_PAIRS: u64 = 10_000_000;
+const MOST_PAIRS: u64 = 1_000_000;
 const MOST_PARAMETERS: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

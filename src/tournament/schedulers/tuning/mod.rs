@@ -40,6 +40,9 @@ pub struct Progress {
 struct Tuner {
     spsa: Spsa,
     dice: Dice,
+    seed: u64,
+    /// The estimate that each stage began with, from which its probes can be drawn again.
+    history: Vec<Vec<f64>>,
     progress: Progress,
     openings: u64,
     match_length: u64,
@@ -69,10 +72,13 @@ pub fn scheduler(tuning: &Tuning, manifest: &Manifest) -> Result<Box<dyn Schedul
         pairs_played: 0,
         pairs,
     };
+    // The openings are drawn from the run's seed itself.
+    let seed = !manifest.settings.seed;
     let tuner = Tuner {
         spsa,
-        // The openings are drawn from the seed itself.
-        dice: Dice::new(!manifest.settings.seed),
+        dice: Dice::new(seed),
+        seed,
+        history: Vec::new(),
         progress,
         openings: tuning.openings,
         match_length: tuning.match_length(pairs),
@@ -98,6 +104,25 @@ impl Tuner {
         self.progress.pairs.min(self.openings - self.match_length)
     }
 
+    fn pairs_in_a_stage(&self) -> u64 {
+        let probes = self.progress.pairs / FEWEST_STAGES / PAIRS_IN_A_PROBE;
+        probes.clamp(1, MOST_PROBES_IN_A_STAGE) * PAIRS_IN_A_PROBE
+    }
+
+    /// The probe of a round in an earlier stage, for a game that is played again.
+    fn past_probe(&self, round: u64) -> Option<Probe> {
+        let laps = (round - 1) / self.openings;
+        let pair = laps * self.tuning_openings() + (round - 1) % self.openings;
+        let mut spsa = Spsa::new(&self.progress.parameters, self.progress.pairs);
+        let mut dice = Dice::new(self.seed);
+        let mut probe = None;
+        for index in (0..=pair).step_by(PAIRS_IN_A_PROBE as usize) {
+            spsa.estimate.clone_from(self.history.get((index / self.pairs_in_a_stage()) as usize)?);
+            probe = Some(spsa.probe(index + 1, &mut dice));
+        }
+        probe
+    }
+
     fn end_stage(&mut self) {
         let progress = &mut self.progress;
         for trial in self.trials.drain(..) {
@@ -116,8 +141,8 @@ impl Tuner {
 
     fn plan_probes(&mut self) -> Vec<Pair> {
         let Progress { pairs, pairs_played, .. } = self.progress;
-        let probes = (pairs / FEWEST_STAGES / PAIRS_IN_A_PROBE).clamp(1, MOST_PROBES_IN_A_STAGE);
-        let end = pairs.min(pairs_played + probes * PAIRS_IN_A_PROBE);
+        let end = pairs.min(pairs_played + self.pairs_in_a_stage());
+        self.history.push(self.spsa.estimate.clone());
         let mut stage = Vec::new();
         for index in pairs_played..end {
             if index % PAIRS_IN_A_PROBE == 0 {
@@ -174,10 +199,12 @@ impl Outlook for Tuner {
 
     fn values(&self, fixture: &Fixture) -> ByColor<Option<Values>> {
         let trial = self.trial_of(fixture).map(|trial| &self.trials[trial]);
-        fixture.bots.map(|bot| match bot {
-            Tuning::PLUS => Some(trial?.plus.clone()),
-            Tuning::MINUS => Some(trial?.minus.clone()),
-            Tuning::TUNED => Some(self.named(self.progress.values.clone())),
+        fixture.bots.map(|bot| match (bot, trial) {
+            (Tuning::PLUS, Some(trial)) => Some(trial.plus.clone()),
+            (Tuning::MINUS, Some(trial)) => Some(trial.minus.clone()),
+            (Tuning::PLUS, None) => Some(self.named(self.past_probe(fixture.round)?.plus)),
+            (Tuning::MINUS, None) => Some(self.named(self.past_probe(fixture.round)?.minus)),
+            (Tuning::TUNED, _) => Some(self.named(self.progress.values.clone())),
             _ => Some(self.starting_values()),
         })
     }
