@@ -11,8 +11,8 @@ use super::search::table::Table;
 use crate::othello::{Position, Size, Square};
 
 /// How deep `is_near_even` looks, and how many eighths of a disc it lets either side be ahead.
-const BALANCE_DEPTH: u32 = 4;
-const BALANCE_LIMIT: i32 = 2 * DISC;
+const BALANCE_DEPTH: u32 = 6;
+const BALANCE_LIMIT: i32 = 3 * DISC / 2;
 
 /// A move and what the engine expects of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -134,11 +134,46 @@ pub fn is_near_even(position: &Position) -> bool {
         return true;
     }
     let node = Node::new(Board::of(position));
+    let mut table = Table::new(8);
     let value =
-        with_cpu!(|cpu| Search::new(cpu, Weights::trained(), None).estimate(&node, BALANCE_DEPTH));
+        with_cpu!(|cpu| Search::new(cpu, Weights::trained(), Some(&mut table))
+            .estimate(&node, BALANCE_DEPTH));
     value.abs() <= BALANCE_LIMIT
 }
 
 fn candidates(position: &Position) -> Vec<Candidate> {
     position.legal_moves().map(|square| Candidate { square, bias: 0 }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::testing::random_game;
+    use crate::engine::solver::Solver;
+
+    fn positions(empties: u8) -> impl Iterator<Item = Position> {
+        let positions = (0..8).map(move |seed| *random_game(Size::Eight, seed, empties).position());
+        positions.filter(|position| !position.legal_moves().is_empty())
+    }
+
+    #[test]
+    fn near_the_end_a_judgement_is_the_solvers() {
+        let mut engine = Engine::new(6);
+        let mut solver = Solver::new(12);
+        for position in positions(12) {
+            for (square, next) in position.successors() {
+                let Judgement { best_margin, played_margin, .. } = engine.judge(&position, square);
+                let exact = [solver.margin(&position), -solver.margin(&next)];
+                assert_eq!([best_margin, played_margin], exact.map(f64::from));
+            }
+        }
+    }
+
+    #[test]
+    fn earlier_questions_change_no_answer() {
+        let mut used = Engine::new(5);
+        for position in positions(40).chain(positions(39)).chain(positions(40)) {
+            assert_eq!(used.best(&position), Engine::new(5).best(&position));
+        }
+    }
 }

@@ -25,16 +25,16 @@ struct Style {
 }
 
 const STYLES: [Style; 10] = [
-    Style { depth: 1, solved: 0, greed: 64, blur: 200, rating: 150.0 },
-    Style { depth: 1, solved: 0, greed: 24, blur: 100, rating: 330.0 },
-    Style { depth: 1, solved: 0, greed: 16, blur: 60, rating: 510.0 },
-    Style { depth: 1, solved: 2, greed: 8, blur: 40, rating: 690.0 },
-    Style { depth: 2, solved: 4, greed: 4, blur: 32, rating: 870.0 },
-    Style { depth: 2, solved: 6, greed: 2, blur: 20, rating: 1050.0 },
-    Style { depth: 3, solved: 8, greed: 0, blur: 16, rating: 1230.0 },
-    Style { depth: 4, solved: 10, greed: 0, blur: 10, rating: 1410.0 },
-    Style { depth: 6, solved: 12, greed: 0, blur: 4, rating: 1590.0 },
-    Style { depth: 9, solved: 14, greed: 0, blur: 0, rating: 1770.0 },
+    Style { depth: 1, solved: 0, greed: 100, blur: 280, rating: 190.0 },
+    Style { depth: 1, solved: 0, greed: 28, blur: 110, rating: 430.0 },
+    Style { depth: 1, solved: 0, greed: 14, blur: 58, rating: 670.0 },
+    Style { depth: 1, solved: 2, greed: 5, blur: 30, rating: 910.0 },
+    Style { depth: 2, solved: 4, greed: 5, blur: 32, rating: 1150.0 },
+    Style { depth: 2, solved: 6, greed: 1, blur: 17, rating: 1390.0 },
+    Style { depth: 3, solved: 8, greed: 0, blur: 12, rating: 1630.0 },
+    Style { depth: 4, solved: 10, greed: 0, blur: 4, rating: 1870.0 },
+    Style { depth: 6, solved: 13, greed: 0, blur: 0, rating: 2110.0 },
+    Style { depth: 11, solved: 16, greed: 0, blur: 0, rating: 2350.0 },
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,5 +82,56 @@ impl Level {
 impl fmt::Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::digest::sha256;
+    use crate::base::testing::random_game;
+    use crate::engine::eval::Weights;
+    use crate::othello::Size;
+
+    fn fingerprint(bytes: &[u8]) -> String {
+        sha256(bytes).unwrap()[..12].to_owned()
+    }
+
+    /// The level's games against itself. Those that think longer play fewer.
+    fn games(level: Level) -> String {
+        let mut engine = level.engine();
+        let mut moves = String::new();
+        for opening in 0..(32 >> level.style().depth).max(1) {
+            let mut game = random_game(Size::Eight, opening, 52);
+            while game.to_move().is_some() {
+                let square = level.choose(&mut engine, game.position(), moves.len() as u32);
+                game.play(square).unwrap();
+                moves += &square.to_string();
+            }
+        }
+        moves
+    }
+
+    /// If this fails, the scale has moved. Do not change the fingerprints: see the top of this file.
+    #[test]
+    fn the_levels_play_as_they_always_have() {
+        let found: Vec<String> =
+            Level::all().map(|level| fingerprint(games(level).as_bytes())).collect();
+        assert_eq!(
+            found,
+            [
+                "368b26249222",
+                "04832a991900",
+                "f023720a142d",
+                "1dcf869cb1da",
+                "de3601cb470f",
+                "aea40a3c7d0a",
+                "da0998cea2eb",
+                "438fba11a890",
+                "21dfb27ce4a4",
+                "c1c8b4ccf803"
+            ]
+        );
+        assert_eq!(fingerprint(Weights::trained().0), "dedede810843");
     }
 }

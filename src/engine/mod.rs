@@ -19,7 +19,3 @@ pub mod advice;
 pub mod level;
 
 pub mod builtin;
-
-const fn tune(_: usize, default: i32) -> i32 {
-    default
-}

@@ -14,8 +14,6 @@ use table::{Known, Table};
 /// Beyond any value.
 pub const INFINITY: i32 = 1000 * DISC;
 
-/// Shallower searches are quicker to repeat than to look up.
-const LEAST_STORED_DEPTH: u32 = 2;
 /// The draft of a search to the end that pruned nothing by guess.
 const EXACT: u8 = u8::MAX;
 const NODES_BETWEEN_CHECKS: u64 = 500;
@@ -132,8 +130,8 @@ impl<'a, C: Cpu> Search<'a, C> {
         let is_exact = reaches_end && self.is_exact;
         let draft = if is_exact { EXACT } else { depth as u8 };
         let known = match &self.table {
-            Some(table) if depth >= LEAST_STORED_DEPTH => table.get(node.board),
-            _ => None,
+            Some(table) => table.get(node.board),
+            None => None,
         };
         if let Some(known) = known.filter(|known| known.draft >= draft) {
             if i32::from(known.lower) >= beta || known.lower == known.upper {
@@ -152,7 +150,6 @@ impl<'a, C: Cpu> Search<'a, C> {
         let first = known.and_then(|known| known.best);
         let (value, best) = self.try_moves(node, legal, first, depth, alpha, beta);
         if let Some(table) = &mut self.table
-            && depth >= LEAST_STORED_DEPTH
             && !self.has_stopped
         {
             let lower = if value > alpha { value } else { -INFINITY } as i16;
@@ -217,11 +214,10 @@ impl<'a, C: Cpu> Search<'a, C> {
 
     #[inline(always)]
     fn sorted(&mut self, node: &Node, legal: u64, depth: u32) -> MoveList<64> {
-        let look_ahead = if depth >= node.empties() {
-            depth.saturating_sub(13) / 3
-        } else {
-            depth.saturating_sub(5) / 3
-        };
+        // Of two good moves, that with fewer replies is the quicker to prove, above all in an endgame.
+        let reaches_end = depth >= node.empties();
+        let cost_of_reply = if reaches_end { 2 * DISC } else { DISC / 2 };
+        let look_ahead = depth.saturating_sub(if reaches_end { 13 } else { 5 }) / 3;
         let mut moves = MoveList::new();
         for square in Squares::from_bits(legal) {
             let mut cost = 0;
@@ -229,13 +225,7 @@ impl<'a, C: Cpu> Search<'a, C> {
                 let next = node.play(self.cpu, square);
                 cost = self.value(&next, look_ahead, -INFINITY, INFINITY);
                 if depth > 3 {
-                    // Of two good moves, that with fewer replies is the quicker to prove.
-                    let weight = if depth >= node.empties() {
-                        crate::engine::tune(2, 16)
-                    } else {
-                        crate::engine::tune(3, 4)
-                    };
-                    cost += weight * self.cpu.moves(next.board).count_ones() as i32;
+                    cost += cost_of_reply * self.cpu.moves(next.board).count_ones() as i32;
                 }
             }
             moves.push(square, cost);

@@ -9,10 +9,12 @@ fn shallow_depth(depth: u32) -> u32 {
     depth / 4 * 2 + depth % 2
 }
 
-/// How far a deep search seldom strays from one of depth `shallow`, in eighths of a disc.
-fn spread(shallow: u32, empties: u32) -> i32 {
+/// How far a search of `depth` seldom strays from its prediction, in eighths of a disc. That grows
+/// as the board fills, and is greater for a search that reaches the end.
+fn spread(depth: u32, empties: u32) -> i32 {
     let by_phase = (72 - empties as i32).min(48);
-    by_phase * crate::engine::tune(0, 10) / (10 + shallow as i32)
+    let spread = by_phase * 10 / (10 + shallow_depth(depth) as i32);
+    if depth >= empties { spread * 3 / 2 } else { spread }
 }
 
 impl<C: Cpu> Search<'_, C> {
@@ -20,10 +22,7 @@ impl<C: Cpu> Search<'_, C> {
     #[inline(always)]
     pub(super) fn predict(&mut self, node: &Node, depth: u32, target: i32) -> Option<i32> {
         let shallow = shallow_depth(depth);
-        let empties = node.empties();
-        let spread = spread(shallow, empties)
-            * if depth >= empties { crate::engine::tune(1, 12) } else { 8 }
-            / 8;
+        let spread = spread(depth, node.empties());
         let estimate = self.evaluate(node);
         if estimate >= target {
             let high = target + spread;

@@ -1,5 +1,6 @@
 //! Perfect play: all of 4x4, and endgames on the larger boards.
 
+mod headway;
 pub mod obf;
 mod prover;
 mod table;
@@ -12,8 +13,8 @@ use super::cpu::{Cpu, with_cpu};
 use super::eval::{DISC, Node, Weights};
 use super::search::Search;
 use crate::othello::{Position, Size, Square};
+pub use headway::{Headway, Stage};
 use table::Table;
-pub use team::Headway;
 use team::Team;
 
 /// The widest positions take minutes here, and each further empty square about triples that.
@@ -44,8 +45,7 @@ pub struct Solver {
 impl Solver {
     /// A solver on one thread, whose memory suits positions of up to this many empty squares.
     pub fn new(empties: u8) -> Solver {
-        let table =
-            Table::new(u32::from(empties).saturating_sub(super::tune(12, 4) as u32).clamp(10, 22));
+        let table = Table::new(u32::from(empties).saturating_sub(4).clamp(10, 22));
         Solver { table, headway: Arc::default(), uses_all_cores: false }
     }
 
@@ -63,8 +63,9 @@ impl Solver {
         let mut upper = 64;
         let mut target = first_guess(position);
         while lower < upper {
-            // Margins are always even.
+            self.headway.enter(Stage::Margin { target });
             let bound = self.probe(position, target);
+            // Margins are always even.
             if bound >= target {
                 lower = bound;
                 target = bound + 2;
@@ -83,6 +84,7 @@ impl Solver {
 
     pub fn solve(&mut self, start: &Position) -> Solution {
         let margin = self.margin(start);
+        self.headway.enter(Stage::Line);
         let mut line = Vec::new();
         let mut position = *start;
         loop {
@@ -135,7 +137,7 @@ fn first_guess(position: &Position) -> i32 {
         return 0;
     }
     let node = Node::new(Board::of(position));
-    let depth = node.empties().saturating_sub(super::tune(13, 10) as u32);
+    let depth = node.empties().saturating_sub(10);
     let mut table = super::search::table::Table::new(depth.clamp(1, 16));
     let value = with_cpu!(|cpu| {
         Search::new(cpu, Weights::trained(), Some(&mut table)).estimate(&node, depth)
@@ -144,61 +146,4 @@ fn first_guess(position: &Position) -> i32 {
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::base::testing::{outside_data, random_game, seeded};
-    use crate::othello::{Color, Size};
-
-    fn plain_margin(position: Position) -> i8 {
-        match position.successors().map(|(_, next)| -plain_margin(next)).max() {
-            Some(best) => best,
-            None if position.is_over() => position.final_margin(position.turn()),
-            None => -plain_margin(position.pass()),
-        }
-    }
-
-    #[test]
-    fn perfect_play_on_4x4_ends_3_to_11() {
-        let solution = Solver::new(12).solve(&Position::start(Size::Four));
-        assert_eq!(
-            (solution.margin, Color::BOTH.map(|color| solution.end.count(color))),
-            (-10, [3, 11])
-        );
-    }
-
-    #[test]
-    #[ignore = "needs fforum-1-19.obf in the folder named by REFEREE_TEST_DATA"]
-    fn published_endgames_have_their_published_scores() {
-        let text = outside_data("fforum-1-19.obf");
-        let positions = obf::parse(&text, "fforum").unwrap();
-        assert_eq!(positions.len(), 19);
-        for ((_, position), line) in positions.iter().zip(text.lines()) {
-            let solution = Solver::new(16).solve(position);
-            let best: i8 = line.split([':', ';']).nth(2).unwrap().parse().unwrap();
-            assert_eq!(
-                [solution.margin, solution.end.final_margin(position.turn())],
-                [best; 2],
-                "{line}"
-            );
-            assert!(
-                line.contains(&format!("{}:{best:+};", solution.line[0]).to_uppercase()),
-                "{line}"
-            );
-        }
-    }
-
-    proptest! {
-        #![proptest_config(seeded(200))]
-
-        #[test]
-        fn the_search_agrees_with_plain_minimax(size in prop::sample::select(&Size::ALL[..]), seed: u64, empties in 0..10u8) {
-            let start = *random_game(size, seed, empties).position();
-            let solution = Solver::new(empties).solve(&start);
-            prop_assert_eq!(solution.margin, plain_margin(start));
-            prop_assert_eq!(solution.end.final_margin(start.turn()), solution.margin);
-            prop_assert!(solution.end.is_over());
-        }
-    }
-}
+mod tests;

@@ -8,11 +8,17 @@ use super::table::{Bounds, Table};
 use crate::engine::board::Board;
 use crate::engine::cpu::Cpu;
 use crate::engine::endgame::{self, Endgame};
-use crate::engine::eval::{Node, Weights};
+use crate::engine::eval::{DISC, Node, Weights};
 use crate::engine::move_list::MoveList;
 use crate::engine::search::{INFINITY, Search};
-use crate::engine::tune;
 use crate::othello::{Size, Square, Squares};
+
+/// From this many empty squares up, it pays to order moves by the evaluation.
+const GUIDED: u32 = 12;
+/// From this many up, it pays to look whether any move is already known to be good enough.
+const LOOK_AT_REPLIES: u32 = 13;
+/// So many discs short of the target, every move will have to be tried, and their order matters little.
+const HOPELESS: i32 = 12;
 
 pub type Moves = MoveList<{ MOST_EMPTIES as usize }>;
 
@@ -51,7 +57,7 @@ impl<'a, C: Cpu> Prover<'a, C> {
     /// A lower bound on the margin if that reaches `target`, and otherwise an upper bound.
     #[inline(always)]
     pub fn probe(&mut self, board: Board, empties: u32, target: i32) -> i32 {
-        if empties <= tune(4, endgame::MOST_EMPTIES as i32) as u32 {
+        if empties <= endgame::MOST_EMPTIES {
             return self.endgame.probe(board, target);
         }
         self.cpu.enter(
@@ -122,7 +128,7 @@ impl<'a, C: Cpu> Prover<'a, C> {
         } else if known.upper < target {
             return ControlFlow::Break(known.upper);
         }
-        if empties >= tune(5, 13) as u32 {
+        if empties >= LOOK_AT_REPLIES {
             for square in Squares::from_bits(legal) {
                 self.table.prefetch(self.cpu, self.after(board, square));
             }
@@ -160,34 +166,33 @@ impl<'a, C: Cpu> Prover<'a, C> {
     #[inline(always)]
     pub fn sorted(&mut self, board: Board, legal: u64, empties: u32, target: i32) -> Moves {
         let mut moves = Moves::new();
-        if empties >= tune(6, 11) as u32
+        if empties >= GUIDED
             && !legal.is_power_of_two()
             && let Some(guide) = &mut self.guide
         {
             let node = Node::new(board);
-            let mut depth = empties.saturating_sub(tune(7, 12) as u32) * 4 / tune(8, 10) as u32;
-            if depth > 0 && (guide.value(&node, 0, 0, 0) - 8 * target) < -tune(11, 100) {
-                depth = 0;
-            }
+            let is_hopeless =
+                guide.value(&node, 0, -INFINITY, INFINITY) < DISC * (target - HOPELESS);
+            let depth = if is_hopeless { 0 } else { (empties - GUIDED) / 3 };
             for square in Squares::from_bits(legal) {
                 let next = node.play(self.cpu, square);
                 self.table.prefetch(self.cpu, next.board);
                 let freedom = self.endgame.geometry.freedom(self.cpu, next.board);
                 let value = guide.value(&next, depth, -INFINITY, INFINITY);
-                moves.push(square, 4 * value + tune(9, 16) * freedom);
+                moves.push(square, value + 5 * freedom);
             }
             return moves;
         }
         let odd = self.endgame.geometry.odd_quadrants(board.vacant());
         for square in Squares::from_bits(legal) {
             let next = self.after(board, square);
-            if empties > tune(4, 8) as u32 + 1 {
+            if empties > endgame::MOST_EMPTIES + 1 {
                 self.table.prefetch(self.cpu, next);
             }
+            let is_even = odd & square.bit() == 0;
             moves.push(
                 square,
-                self.endgame.geometry.freedom(self.cpu, next)
-                    + tune(10, 2) * i32::from(odd & square.bit() == 0),
+                self.endgame.geometry.freedom(self.cpu, next) + 2 * i32::from(is_even),
             );
         }
         moves

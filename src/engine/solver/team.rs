@@ -4,8 +4,9 @@
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
+use super::headway::{Headway, WHOLE};
 use super::prover::{Best, Moves, Prover};
 use super::table::Table;
 use crate::engine::board::Board;
@@ -14,27 +15,6 @@ use crate::othello::{Size, Square};
 
 /// Smaller searches take well under a millisecond, and are left to one thread.
 const LEAST_SHARED: u32 = 15;
-/// The whole of one question, in the units of [`Headway`].
-const WHOLE: u32 = 1 << 30;
-
-/// How far a solver has come, for another thread to show.
-#[derive(Default)]
-pub struct Headway {
-    target: AtomicI32,
-    done: AtomicU32,
-}
-
-impl Headway {
-    /// The question at hand is whether the margin is at least this. A position takes a few.
-    pub fn target(&self) -> i32 {
-        self.target.load(Relaxed)
-    }
-
-    /// Roughly how much of that question is answered, from 0 to 1.
-    pub fn share_done(&self) -> f64 {
-        (f64::from(self.done.load(Relaxed)) / f64::from(WHOLE)).min(1.0)
-    }
-}
 
 /// A position that is being searched, with those that it was reached from.
 struct Branch<'a> {
@@ -73,8 +53,7 @@ impl<'a, C: Cpu> Team<'a, C> {
     /// As [`Prover::probe`]. Which bound it gives depends on the threads' timing, but not on which
     /// side of `target` that lies.
     pub fn probe(&self, board: Board, empties: u32, target: i32) -> i32 {
-        self.headway.target.store(target, Relaxed);
-        self.headway.done.store(0, Relaxed);
+        self.headway.begin_question();
         let root = Branch { parent: None, is_settled: AtomicBool::new(false) };
         let question = Question { board, empties, target, share: WHOLE };
         self.answer(question, &root).expect("nothing settles the root")
@@ -88,9 +67,7 @@ impl<'a, C: Cpu> Team<'a, C> {
         }
         let mut prover = self.prover();
         let finish = |bound: i32, share: u32| {
-            if share > 0 {
-                self.headway.done.fetch_add(share, Relaxed);
-            }
+            self.headway.advance(share);
             Some(bound)
         };
         let legal_moves = |board| Plain.moves(board) & self.size.bits();

@@ -1,0 +1,176 @@
+//! Fits the weights to labelled positions, by stochastic gradient descent on the squared error.
+
+use std::array::from_fn;
+
+use crate::base::seed::Dice;
+use crate::engine::cpu::{Cpu, with_cpu};
+use crate::engine::eval::patterns::{MARGIN, PATTERNS, SHAPES, Shape, viewed};
+use crate::engine::eval::{DISC, Node, PHASE_LENGTH, PHASES, Weights, mobility_places, phase};
+use crate::self_play::Sample;
+
+/// The weights of this many positions are fetched from memory together.
+const BATCH: usize = 8;
+const EPOCHS: usize = 3;
+const FIRST_RATE: f32 = 0.01;
+/// Most fillings are rare, so a position teaches every phase: by this factor less for each step away.
+const PHASE_SHARING: f32 = 0.85;
+/// It also teaches the opposite about the same filling with the colours swapped, by this factor.
+const COLOR_SHARING: f32 = 0.7;
+
+/// Starts from zero, since rare fillings would keep the noise of earlier, cruder labels.
+pub fn fit(samples: &mut [Sample], dice: &mut Dice) -> Weights {
+    let mut model = Model::new();
+    model.descend(samples, dice);
+    model.weights()
+}
+
+/// One weight in all phases, in discs.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Phases([f32; PHASES]);
+
+struct Model {
+    weights: Vec<Phases>,
+    /// For each place in a phase, the index of its weight: mirror images share one.
+    shared: Vec<u32>,
+    /// How much a position of one phase teaches each phase.
+    shares: [[f32; PHASES]; PHASES],
+}
+
+/// The indices of the weights that one position teaches.
+struct Lesson {
+    phase: usize,
+    patterns: [u32; PATTERNS],
+    swapped: [u32; PATTERNS],
+    mobility: [u32; 2],
+}
+
+impl Lesson {
+    const EMPTY: Lesson =
+        Lesson { phase: 0, patterns: [0; PATTERNS], swapped: [0; PATTERNS], mobility: [0; 2] };
+}
+
+impl Model {
+    fn new() -> Model {
+        let mut shared: Vec<u32> = (0..PHASE_LENGTH as u32).collect();
+        let mut start = MARGIN;
+        for shape in &SHAPES {
+            for mirror in mirrors(shape) {
+                for filling in 0..shape.fillings() {
+                    let digit = |place: usize| filling / 3usize.pow(place as u32) % 3;
+                    let image =
+                        mirror.iter().rev().fold(0, |image, &place| 3 * image + digit(place));
+                    shared[start + filling] = shared[start + filling].min((start + image) as u32);
+                }
+            }
+            start += shape.fillings();
+        }
+        let mut count = 0;
+        for place in 0..PHASE_LENGTH {
+            let least_image = shared[place] as usize;
+            shared[place] = if least_image == place { count } else { shared[least_image] };
+            count += u32::from(least_image == place);
+        }
+        let share =
+            |from: usize, to: usize| (0..from.abs_diff(to)).map(|_| PHASE_SHARING).product();
+        let shares = from_fn(|from| from_fn(|to| share(from, to)));
+        Model { weights: vec![Phases::default(); count as usize], shared, shares }
+    }
+
+    fn descend(&mut self, samples: &mut [Sample], dice: &mut Dice) {
+        let steps = EPOCHS * samples.len().div_ceil(BATCH);
+        let mut steps_left = steps;
+        for _ in 0..EPOCHS {
+            dice.shuffle(samples);
+            for batch in samples.chunks(BATCH) {
+                let rate = FIRST_RATE * steps_left as f32 / steps as f32;
+                with_cpu!(|cpu| cpu.enter(
+                    #[inline(always)]
+                    || self.learn(cpu, batch, rate)
+                ));
+                steps_left -= 1;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, cpu: impl Cpu, batch: &[Sample], rate: f32) {
+        let mut lessons = [Lesson::EMPTY; BATCH];
+        for (lesson, sample) in lessons.iter_mut().zip(batch) {
+            *lesson = self.lesson(cpu, sample);
+        }
+        for (lesson, sample) in lessons.iter().zip(batch) {
+            let Lesson { phase, patterns, swapped, mobility } = lesson;
+            let mut error = sample.margin;
+            for &place in patterns.iter().chain(mobility) {
+                error -= self.weights[place as usize].0[*phase];
+            }
+            let step = rate * error;
+            let steps = self.shares[*phase].map(|share| share * step);
+            self.nudge(patterns, steps);
+            self.nudge(swapped, steps.map(|step| -COLOR_SHARING * step));
+            for &place in mobility {
+                self.weights[place as usize].0[*phase] += step;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn lesson(&self, cpu: impl Cpu, sample: &Sample) -> Lesson {
+        let node = Node::new(sample.board);
+        let swapped = node.pass();
+        let mobility =
+            mobility_places(node.empties(), cpu.moves(node.board), cpu.moves(swapped.board));
+        let mut lesson = Lesson {
+            phase: phase(node.empties()),
+            mobility: mobility.map(|place| self.shared[place]),
+            ..Lesson::EMPTY
+        };
+        for pattern in 0..PATTERNS {
+            lesson.patterns[pattern] = self.shared[node.patterns.place(pattern)];
+            lesson.swapped[pattern] = self.shared[swapped.patterns.place(pattern)];
+            cpu.prefetch(&self.weights[lesson.patterns[pattern] as usize]);
+            cpu.prefetch(&self.weights[lesson.swapped[pattern] as usize]);
+        }
+        lesson
+    }
+
+    #[inline(always)]
+    fn nudge(&mut self, places: &[u32], steps: [f32; PHASES]) {
+        for &place in places {
+            for (weight, step) in self.weights[place as usize].0.iter_mut().zip(steps) {
+                *weight += step;
+            }
+        }
+    }
+
+    /// The weights as the engine takes them. They are never freed.
+    fn weights(&self) -> Weights {
+        let rounded = (0..PHASES).flat_map(|phase| {
+            let discs = self.shared.iter().map(move |&place| self.weights[place as usize].0[phase]);
+            discs.map(|discs| (discs * DISC as f32).round() as i8 as u8)
+        });
+        let bytes: &[u8] = rounded.collect::<Vec<u8>>().leak();
+        Weights(bytes.try_into().expect("each phase is whole"))
+    }
+}
+
+/// The ways in which a view of the board maps a shape onto itself, as orders of its squares.
+fn mirrors(shape: &Shape) -> impl Iterator<Item = Vec<usize>> {
+    let place = |square: u8| shape.squares.iter().position(|&own| own == square);
+    (0..8).filter_map(move |view| {
+        shape.squares.iter().map(|&square| place(viewed(square, view))).collect()
+    })
+}
+
+/// Prints the root mean square error in each phase.
+pub fn print_errors(weights: Weights, samples: &[Sample]) {
+    let mut errors = [const { Vec::new() }; PHASES];
+    for sample in samples {
+        let node = Node::new(sample.board);
+        let estimate = with_cpu!(|cpu| weights.evaluate(cpu, &node)) as f32 / DISC as f32;
+        errors[phase(node.empties())].push(f64::from(estimate - sample.margin).powi(2));
+    }
+    let roots = errors.map(|squares| (squares.iter().sum::<f64>() / squares.len() as f64).sqrt());
+    println!("  error on {} held-out positions, last phase first: {roots:.2?}", samples.len());
+}

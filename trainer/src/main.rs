@@ -1,0 +1,98 @@
+//! Learns the engine's weights from nothing, by self-play. See `docs/engine.md`.
+
+mod fit;
+mod self_play;
+
+// The referee's own sources, of which the trainer needs only a part.
+#[path = "../../src/base"]
+#[expect(dead_code)]
+mod base {
+    pub mod as_text;
+    pub mod seed;
+}
+#[path = "../../src/engine"]
+#[expect(dead_code)]
+mod engine {
+    pub mod board;
+    pub mod cpu;
+    pub mod endgame;
+    pub mod eval;
+    pub mod move_list;
+    pub mod search;
+}
+#[path = "../../src/othello/mod.rs"]
+#[expect(dead_code, unused_imports)]
+mod othello;
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+
+use base::seed::Dice;
+use engine::eval::{PHASE_LENGTH, PHASES, Weights};
+use engine::search::table::Table;
+use self_play::{Generation, Sample};
+
+/// One game in this many is kept out of training, to measure the error on.
+const HELD_OUT: usize = 50;
+
+/// Each generation plays with the weights that the one before it led to. These start from none.
+const BOOTSTRAP: [Generation; 6] = [
+    Generation { games: 5_000, depth: 1, solved: 6, lambda: 1.0, keeps_earlier: false },
+    Generation { games: 10_000, depth: 1, solved: 8, lambda: 0.9, keeps_earlier: false },
+    Generation { games: 12_000, depth: 2, solved: 8, lambda: 0.85, keeps_earlier: false },
+    Generation { games: 15_000, depth: 2, solved: 8, lambda: 0.8, keeps_earlier: false },
+    Generation { games: 40_000, depth: 2, solved: 10, lambda: 0.7, keeps_earlier: false },
+    Generation { games: 50_000, depth: 4, solved: 10, lambda: 0.7, keeps_earlier: false },
+];
+
+/// These improve on any weights.
+const REFINEMENT: [Generation; 3] = [
+    Generation { games: 25_000, depth: 4, solved: 10, lambda: 0.85, keeps_earlier: false },
+    Generation { games: 30_000, depth: 4, solved: 10, lambda: 0.8, keeps_earlier: false },
+    Generation { games: 40_000, depth: 4, solved: 11, lambda: 0.75, keeps_earlier: true },
+];
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let (output, first) = match &arguments[..] {
+        [output] => (output, train(&BOOTSTRAP, Weights(&[0; PHASES * PHASE_LENGTH]), 1, output)?),
+        [output, input] => (output, read(input)?),
+        _ => bail!("give the file to write, and optionally a file of weights to refine"),
+    };
+    train(&REFINEMENT, first, 2, output)?;
+    Ok(())
+}
+
+fn read(path: &str) -> Result<Weights> {
+    let bytes: &[u8] = std::fs::read(path).with_context(|| format!("cannot read {path}"))?.leak();
+    Ok(Weights(bytes.try_into().with_context(|| format!("{path} is not a file of weights"))?))
+}
+
+/// Writes the weights to `output` after each generation.
+fn train(
+    generations: &[Generation],
+    mut weights: Weights,
+    seed: u64,
+    output: &str,
+) -> Result<Weights> {
+    let mut dice = Dice::new(seed);
+    let mut samples: Vec<Sample> = Vec::new();
+    for generation in generations {
+        let began = Instant::now();
+        if !generation.keeps_earlier {
+            samples.clear();
+        }
+        let mut held_out = Vec::new();
+        let mut table = Table::new(12);
+        for game in 0..generation.games {
+            let kept_in = if game % HELD_OUT == 0 { &mut held_out } else { &mut samples };
+            kept_in.extend(generation.play(weights, &mut table, &mut dice));
+        }
+        weights = fit::fit(&mut samples, &mut dice);
+        std::fs::write(output, weights.0).with_context(|| format!("cannot write {output}"))?;
+        println!("{generation:?}: {} positions, {:.0?}", samples.len(), began.elapsed());
+        fit::print_errors(weights, &held_out);
+    }
+    Ok(weights)
+}

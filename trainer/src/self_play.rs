@@ -1,0 +1,94 @@
+//! Plays games, and labels each position with the margin that it leads to.
+
+use crate::base::seed::Dice;
+use crate::engine::board::Board;
+use crate::engine::cpu::with_cpu;
+use crate::engine::eval::{DISC, Node, Weights};
+use crate::engine::search::Search;
+use crate::engine::search::root::{Candidate, Choice, Reach};
+use crate::engine::search::table::Table;
+use crate::othello::{Position, Size};
+
+/// A game opens with up to this many random moves.
+const LONGEST_OPENING: usize = 14;
+/// One later move in so many is random too, by game. A search meets mostly positions after bad moves.
+const RANDOM_MOVE_ODDS: [usize; 4] = [5, 10, 20, 40];
+
+#[derive(Debug)]
+pub struct Generation {
+    pub games: usize,
+    pub depth: u32,
+    /// From this many empty squares on, labels are exact.
+    pub solved: u8,
+    /// How much of a label comes from the next position's label, and not from its own search: TD(λ).
+    /// At 1 even random moves count, so the label is the game's result.
+    pub lambda: f32,
+    /// Whether the positions of earlier generations are still trained on.
+    pub keeps_earlier: bool,
+}
+
+/// A position in which the side to move has a move, and its margin in discs.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub board: Board,
+    pub margin: f32,
+}
+
+struct Ply {
+    position: Position,
+    choice: Choice,
+    was_followed: bool,
+}
+
+impl Generation {
+    pub fn play(&self, weights: Weights, table: &mut Table, dice: &mut Dice) -> Vec<Sample> {
+        let opening = 2 + dice.below(LONGEST_OPENING - 1);
+        let odds = RANDOM_MOVE_ODDS[dice.below(RANDOM_MOVE_ODDS.len())];
+        let mut position = Position::start(Size::Eight);
+        let mut plies = Vec::new();
+        while !position.is_over() {
+            let Some(random) = dice.pick(position.legal_moves()) else {
+                position = position.pass();
+                continue;
+            };
+            let choice = self.choose(&position, weights, table);
+            let is_random = plies.len() < opening || dice.below(odds) == 0;
+            let square = if is_random { random } else { choice.square };
+            plies.push(Ply { position, choice, was_followed: square == choice.square });
+            position = position.play(square).expect("the move is legal");
+        }
+        labelled(&plies, self.lambda)
+    }
+
+    fn choose(&self, position: &Position, weights: Weights, table: &mut Table) -> Choice {
+        let is_solved = position.empties() <= self.solved;
+        let reach = if is_solved { Reach::Exact } else { Reach::Depth(self.depth) };
+        let node = Node::new(Board::of(position));
+        let mut candidates: Vec<Candidate> =
+            position.legal_moves().map(|square| Candidate { square, bias: 0 }).collect();
+        table.age();
+        with_cpu!(|cpu| Search::new(cpu, weights, Some(table)).choose(
+            &node,
+            &mut candidates,
+            reach
+        ))
+    }
+}
+
+fn labelled(plies: &[Ply], lambda: f32) -> Vec<Sample> {
+    let mut samples = Vec::new();
+    let mut later = None;
+    for Ply { position, choice, was_followed } in plies.iter().rev() {
+        let mut margin = choice.value as f32 / DISC as f32;
+        if let Some((turn, later_margin)) = later
+            && (*was_followed || lambda == 1.0)
+            && choice.reach != Reach::Exact
+        {
+            let sign = if turn == position.turn() { 1.0 } else { -1.0 };
+            margin += lambda * (sign * later_margin - margin);
+        }
+        later = Some((position.turn(), margin));
+        samples.push(Sample { board: Board::of(position), margin });
+    }
+    samples
+}
