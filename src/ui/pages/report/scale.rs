@@ -23,14 +23,14 @@ pub fn card(overview: &Overview) -> Option<Card> {
         vec![
             Cell::name(name(overview, own.bot)),
             cell(own.reading).into(),
-            percent(own.figures.score).into(),
             interval.into(),
+            percent(own.figures.score).into(),
             wins_draws_losses(&own.figures).into(),
         ]
     };
-    let titles = ["<Bot", "Rating", "Score", "95% interval", "W-D-L"];
+    let titles = ["<Bot", "Rating", "95% interval", "Score", "W-D-L"];
     let card = Card::new("ratings", "Ratings on the fixed scale")
         .note("The levels' ratings never change, and random is 0.")
-        .with(Table::new(&titles, played.iter().map(row)).folding_after(3));
+        .with(Table::new(&titles, played.iter().map(row)).folding_after(2));
     played.iter().any(|own| own.reading.is_some()).then_some(card)
 }

@@ -84,7 +84,7 @@ export function replay(game) {
     (spec) => new Chart({ ...spec, span: [0, moves.length] }, { height: 130, onPick: goTo }),
   );
   const worstButtons = worst.map((mistake) =>
-    button(`${mistake.ply}. ${mistake.played} ${mistake.exact ? "" : "~"}−${loss(mistake)}`, () => goTo(mistake.ply)),
+    button(`${mistake.ply}. ${mistake.played} loses ${mistake.exact ? "" : "~"}${loss(mistake)}`, () => goTo(mistake.ply)),
   );
 
   /** @param {number} wanted */
