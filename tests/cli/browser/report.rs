@@ -166,8 +166,11 @@ pub fn a_sequential_test_and_a_run_of_no_games_are_drawn(lab: &Lab, page: &Brows
     assert_eq!(page.count("#llr .curve"), 1);
     assert_eq!(page.count("dialog [aria-label^='Time a move'] .curve"), 2);
     std::fs::remove_dir_all(lab.path("run")).unwrap();
-    lab.ok("--rounds 1 --seed 1 --shard 2/2 --out run");
+    lab.copy_bot("starter.py", "class/ann.py");
+    lab.write("class/ben/notes.txt", "not started yet");
+    lab.ok("class random --rounds 1 --seed 1 --shard 2/2 --out run");
     open(lab, page, "");
+    expect_in(&page.text("#skipped"), "ben");
     expect_in(&page.text("#summary"), "Too few games");
     assert!(!page.text("main").contains("NaN"));
 }
