@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use sha2::{Digest, Sha256};
 
 pub fn sha256(mut input: impl Read) -> io::Result<String> {
-    let (mut hasher, mut chunk) = (Sha256::new(), vec![0; 1 << 16]);
+    let mut hasher = Sha256::new();
+    let mut chunk = vec![0; 1 << 16];
     loop {
         match input.read(&mut chunk)? {
             0 => return Ok(hex::encode(hasher.finalize())),

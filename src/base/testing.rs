@@ -20,7 +20,8 @@ pub fn outside_data(name: &str) -> String {
 
 /// Plays random moves until `empties` squares are left or the game ends.
 pub fn random_game(size: Size, seed: u64, empties: u8) -> Game {
-    let (mut game, mut dice) = (Game::new(size), Dice::new(seed));
+    let mut game = Game::new(size);
+    let mut dice = Dice::new(seed);
     while let Some(square) =
         dice.pick(game.position().legal_moves()).filter(|_| game.position().empties() > empties)
     {

@@ -1,14 +1,13 @@
 //! `referee replay`: shows a game of a run, or plays it again.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::Args;
 
 use super::{Status, announce_build, take_charge_of_processes};
 use crate::base::error::refuse;
-use crate::base::text::printable_bytes;
 use crate::bots::roster::{Bot, Protocol, get_ready};
 use crate::game::evidence;
 use crate::game::player::{BotPlayer, Player};
@@ -16,9 +15,9 @@ use crate::game::record::{Ending, Record};
 use crate::game::{self, Fixture, Setup};
 use crate::othello::{ByColor, Color};
 use crate::process::signals::Halt;
-use crate::process::{MAX_LINE, Tap, Traffic};
 use crate::results::store::Run;
 use crate::tournament::{Ledger, entrant_with};
+use crate::ui::terminal::echo::Echo;
 use crate::ui::terminal::{console, narration};
 
 #[derive(Args)]
@@ -149,53 +148,4 @@ fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot]) -> String {
             ""
         }
     )
-}
-
-/// Prints a bot's traffic under its name.
-pub struct Echo {
-    name: String,
-    /// Python writes a line of stderr in pieces.
-    unended: Mutex<Vec<u8>>,
-}
-
-impl Echo {
-    pub fn new(name: &str) -> Echo {
-        Echo { name: name.to_owned(), unended: Mutex::default() }
-    }
-
-    fn print(&self, mark: char, bytes: &[u8]) -> Result<()> {
-        let mut lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
-        lines.try_for_each(|line| {
-            console::say(format!("{} {mark} {}", self.name, printable_bytes(line)))
-        })
-    }
-}
-
-impl Drop for Echo {
-    fn drop(&mut self) {
-        // The failure of stdout shows in what is printed next.
-        let _ = self.record(0, Traffic::Aside, b"\n");
-    }
-}
-
-impl Tap for Echo {
-    fn record(&self, _: u64, traffic: Traffic, bytes: &[u8]) -> Result<()> {
-        match traffic {
-            Traffic::Sent => self.print('>', bytes),
-            Traffic::Received => self.print('<', bytes),
-            Traffic::Aside => {
-                let mut unended = self.unended.lock().unwrap_or_else(PoisonError::into_inner);
-                unended.extend_from_slice(bytes);
-                let whole = match memchr::memrchr(b'\n', &unended) {
-                    _ if unended.len() > MAX_LINE => unended.len(),
-                    end => end.map_or(0, |end| end + 1),
-                };
-                self.print('!', unended.drain(..whole).as_slice())
-            }
-        }
-    }
-
-    fn wants_stderr_promptly(&self) -> bool {
-        true
-    }
 }

@@ -15,7 +15,8 @@ impl Color {
 impl Position {
     /// The board as text, with `*` on the legal moves and brackets round `last_move`.
     pub(crate) fn diagram(&self, last_move: Option<Square>) -> String {
-        let (width, legal) = (self.size().width(), self.legal_moves());
+        let width = self.size().width();
+        let legal = self.legal_moves();
         let mut text: String =
             (0..width).map(|column| format!("  {}", char::from(b'a' + column))).collect();
         text.insert(0, ' ');

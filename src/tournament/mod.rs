@@ -2,6 +2,7 @@
 
 mod dispatcher;
 mod event;
+mod job;
 mod ledger;
 mod queue;
 mod runner;

@@ -1,6 +1,7 @@
 //! Gets a run's bots ready, and sees that they are the versions that it began with.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use anyhow::Result;
 
@@ -44,4 +45,27 @@ pub fn check_unchanged(now: &mut Manifest, stored: &Manifest, rule: ChangedFiles
     }
     now.changed_bots.extend(changed.into_iter().map(|(bot, _)| bot.to_owned()));
     Ok(())
+}
+
+/// For a run with nothing left to play: what is known of its bots' files stays as it was.
+pub fn keep_stored_files(mut manifest: Manifest, stored: &Manifest) -> Manifest {
+    for (bot, before) in manifest.bots.iter_mut().zip(&stored.bots) {
+        bot.program.clone_from(&before.program);
+        bot.digests.clone_from(&before.digests);
+        bot.version.clone_from(&before.version);
+    }
+    manifest
+}
+
+/// Notes which data files the bots left alone as they played, so that a later edit is noticed.
+pub fn note_data(
+    run: &mut Run,
+    bots: impl Iterator<Item = BotId>,
+    began: SystemTime,
+) -> Result<()> {
+    let mut is_new = false;
+    for bot in bots {
+        is_new |= run.manifest.bots[bot].note_data(began);
+    }
+    if is_new { run.save_manifest() } else { Ok(()) }
 }

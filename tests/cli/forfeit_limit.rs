@@ -31,5 +31,9 @@ fn the_limit_ends_a_test_or_an_event_too() {
     let lab = Lab::with_fixtures();
     lab.run(&format!("random {CLUMSY} --sprt 0,20 --max-forfeits 0 --out test")).exits(5);
     assert_eq!(column(&lab.games("test"), "ending"), ["illegal_move"]);
-    lab.run(&format!("random greedy {CLUMSY} --swiss 3 --rounds 2 --max-forfeits 1")).exits(5);
+    let swiss = format!("random greedy {CLUMSY} minimax:1 --swiss 3 --rounds 2 --max-forfeits 1");
+    for jobs in [1, 8] {
+        lab.run(&format!("{swiss} -j {jobs} --out {jobs}")).exits(5);
+    }
+    assert_eq!((lab.games("1"), lab.tables("1")), (lab.games("8"), lab.tables("8")));
 }

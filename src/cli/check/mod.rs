@@ -10,7 +10,6 @@ use clap::Args;
 
 use super::config::ConfigOption;
 use super::options::GameOptions;
-use super::replay::Echo;
 use super::{Status, announce_build, take_charge_of_processes};
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::{indented, short_time};
@@ -21,6 +20,7 @@ use crate::game::check::{Answer, Finding, ask_once, check};
 use crate::game::evidence;
 use crate::othello::{ByColor, Game, Size};
 use crate::ui::terminal::console;
+use crate::ui::terminal::echo::Echo;
 
 #[derive(Args)]
 #[group(skip)]

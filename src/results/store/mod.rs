@@ -93,6 +93,11 @@ impl Run {
         self.folder.join(FORFEITS).join(format!("{game}.txt"))
     }
 
+    /// So that looking at an old run does not rewrite its settings.
+    pub fn save_if_changed_from(&self, stored: &Manifest) -> Result<()> {
+        if self.manifest.is_same_as(stored)? { Ok(()) } else { self.save_manifest() }
+    }
+
     pub fn save_manifest(&self) -> Result<()> {
         self.manifest.save(&self.folder.join(MANIFEST))
     }

@@ -14,7 +14,8 @@ pub fn map_in_order<T: Send, U: Send>(
     work: impl Fn(T) -> U + Sync,
     mut take: impl FnMut(U) -> Result<()>,
 ) -> Result<()> {
-    let (mut items, work) = (items.fuse(), &work);
+    let mut items = items.fuse();
+    let work = &work;
     thread::scope(|scope| {
         let mut started = VecDeque::new();
         loop {

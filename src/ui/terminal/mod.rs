@@ -3,6 +3,7 @@
 pub mod accuracy;
 pub mod console;
 mod contest;
+pub mod echo;
 pub mod grid;
 pub mod league;
 pub mod narration;
