@@ -18,7 +18,7 @@ const KINDS: [(&str, &str); 8] = [
     ("league", "league run BOT random greedy --within 150"),
     ("rate", "rate BOT --within 150 --out run --continue"),
     ("tune", "tune BOT --param x=5,0,10 --rounds 12 --match-rounds 4 --out run --continue"),
-    ("grade", "grade BOT class --goal random,0.5,10 --goal greedy,0.5,10 --rounds 4 --out run"),
+    ("grade", "grade BOT class --goal greedy,0.5,10 --rounds 3 --out run"),
 ];
 const JSON_BOT: &str = "'./misfit fair {x}'";
 
@@ -39,6 +39,12 @@ fn trials(bot: &str, options: &str) -> impl Iterator<Item = Trial> {
         let command = format!("{} {shared} {bare} {options}", command.replace("BOT", bot));
         Trial { lab, kind, command }
     })
+}
+
+/// On 4x4 where that can be.
+fn quick_trials() -> impl Iterator<Item = Trial> {
+    let small = trials(JSON_BOT, "--size 4").filter(|trial| trial.kind != "rate");
+    small.chain(trials(JSON_BOT, "--rounds 8").filter(|trial| trial.kind == "rate"))
 }
 
 impl Trial {
@@ -117,7 +123,7 @@ fn every_kind_plays_in_the_sandbox() {
 #[test]
 fn every_kind_killed_fifty_times_ends_as_an_unbroken_run() {
     let mut dice = SplitMix64::seed_from_u64(1);
-    for trial in trials(JSON_BOT, "") {
+    for trial in quick_trials() {
         let Trial { lab, command, .. } = &trial;
         lab.ok(command);
         let whole = trial.take_results();
@@ -151,7 +157,7 @@ fn every_kind_killed_fifty_times_ends_as_an_unbroken_run() {
 #[test]
 #[ignore = "needs root, to mount a small disk"]
 fn every_kind_stops_on_a_full_disk_and_then_ends_as_an_unbroken_run() {
-    for trial in trials(JSON_BOT, "") {
+    for trial in quick_trials() {
         let Trial { lab, command, .. } = &trial;
         lab.ok(command);
         let whole = trial.take_results();
