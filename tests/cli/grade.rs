@@ -67,7 +67,7 @@ fn a_download_becomes_marks_feedback_and_an_import_with_everybody_in_it() {
             (number(&row, "points") - (45.0 + 60.0 * score(&lab, bot, "perfect"))).abs() < 0.01
         );
     }
-    for (row, why) in marks.iter().zip(["no program in it", "exit", "it never made a legal move"]) {
+    for (row, why) in marks.iter().zip(["no program in it", "exit", "never made a legal move: it exited"]) {
         assert_eq!((&*row["points"], &*row["score_random"]), ("0", ""));
         expect_in(&row["status"], why);
     }

@@ -40,7 +40,7 @@ fn a_folder_enters_every_bot_in_it_and_says_what_it_skipped() {
     assert_eq!(lab.names("run"), ["ann", "bot", "cy", "di", "李 雷"]);
     lab.expect_no_forfeit("run", 20);
     lab.ok("check class/cy").prints("cy is ready");
-    lab.run("check class --position f5").refuses("holds 5 bots");
+    lab.run("check class --position f5").refuses("where one is needed");
     lab.run("all=class").refuses("Drop the name");
 }
 
