@@ -102,13 +102,13 @@ fn grading_again_plays_only_what_is_new_and_keeps_what_it_replaces() {
     lab.write("class/ann.pdf", "");
     lab.write("class/bo.sh", BROKEN);
     let grade = |more: &str| lab.ok(&format!("grade {more} --goal greedy,0.5,10 {QUICK}"));
-    grade("class");
+    grade("class").notes("Finding the worst moves");
     let first = [
         lab.read("marks/games.csv"),
         lab.read("marks/marks.csv"),
         lab.read("marks/feedback/ann.html"),
     ];
-    grade("class");
+    assert!(!grade("class").stderr.contains("Finding the worst moves"));
     assert_eq!(lab.read("marks/games.csv"), first[0]);
     assert!(!lab.path("marks/earlier").exists());
 

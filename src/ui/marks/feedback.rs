@@ -1,17 +1,16 @@
 //! What one student is told. It names nobody else, even where another's identical work played the games.
 
-use std::collections::BTreeMap;
-
 use bytesize::ByteSize;
 
+use super::worst_moves::{SCOPE, WorstMoves, loser};
 use super::{opponent_name, points, status};
 use crate::base::files::read_text;
 use crate::base::text::counted;
 use crate::game::record::{Ending, Record};
-use crate::othello::{ByColor, Color};
-use crate::results::analysis::{Mistake, Scope, review_all};
+use crate::othello::ByColor;
+use crate::results::analysis::Mistake;
 use crate::results::kinds::grade::{Grade, Work};
-use crate::results::marks::{Forfeited, GoalMark, Mark, Marks, Status, with_short_paths};
+use crate::results::marks::{Forfeited, GoalMark, Mark, Status, with_short_paths};
 use crate::results::store::Run;
 use crate::ui::pages::cards::{Block, Card, Cell, Table};
 use crate::ui::pages::replay::ending_label;
@@ -19,26 +18,9 @@ use crate::ui::pages::{Document, Replay};
 use crate::ui::terminal::grid::percent;
 use crate::ui::terminal::summary::conditions;
 
-/// The endgame is solved where that takes a moment, and earlier moves are estimated.
-const SCOPE: Scope = Scope { empties: 14, is_whole: true };
 const LARGEST_EVIDENCE: ByteSize = ByteSize::mib(1);
 
-/// The students' mistakes, by game.
-pub type Mistakes = BTreeMap<u64, Vec<Mistake>>;
-
-pub fn worst_moves(marks: &Marks) -> Mistakes {
-    let losses = marks.marks.iter().flat_map(|mark| &mark.losses);
-    let distinct: BTreeMap<u64, &Record> = losses.map(|loss| (loss.fixture.number, loss)).collect();
-    let losses: Vec<Record> = distinct.into_values().cloned().collect();
-    let reviews = review_all(&losses, SCOPE, || ());
-    let own = losses.iter().zip(reviews).map(|(loss, review)| {
-        let own = review.mistakes.into_iter().filter(|(mover, _)| *mover == loser(loss));
-        (loss.fixture.number, own.map(|(_, mistake)| mistake).collect())
-    });
-    own.collect()
-}
-
-pub fn page(run: &Run, grade: &Grade, mark: &Mark, mistakes: &Mistakes) -> Document {
+pub fn page(run: &Run, grade: &Grade, mark: &Mark, mistakes: &WorstMoves) -> Document {
     let student = &mark.entry.student.name;
     let replay = |loss: &Record| {
         Replay::new(loss, ByColor::seen_from(loser(loss), student.as_str(), winner_name(run, loss)))
@@ -73,7 +55,7 @@ pub fn page(run: &Run, grade: &Grade, mark: &Mark, mistakes: &Mistakes) -> Docum
     if !mark.losses.is_empty() {
         page.cards.push(losses_card(run, mark, mistakes));
     }
-    let judged = |loss: &Record| replay(loss).with_mistakes(&mistakes[&loss.fixture.number]);
+    let judged = |loss: &Record| replay(loss).with_mistakes(mistakes.of(loss));
     page.games.extend(mark.losses.iter().map(judged));
     page
 }
@@ -157,10 +139,10 @@ fn goals_card(run: &Run, mark: &Mark) -> Card {
         .with(Table::new(&titles, mark.goals.iter().map(row)).folding_after(main.len().min(4)))
 }
 
-fn losses_card(run: &Run, mark: &Mark, mistakes: &Mistakes) -> Card {
+fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
     let row = |loss: &Record| {
         let discs = loss.game.position().counts();
-        let own = mistakes[&loss.fixture.number].iter();
+        let own = mistakes.of(loss).iter();
         let worst = own.max_by_key(|mistake| (throws_the_game(mistake), mistake.discs_lost()));
         let advice = worst.map_or("None was found.".to_owned(), |worst| {
             format!(
@@ -221,11 +203,6 @@ fn fix(ending: Ending) -> &'static str {
             "Put that right, and hand in every file that the program needs. The command referee check shows beforehand whether it is ready."
         }
     }
-}
-
-/// Every game shown here is one that the student lost.
-fn loser(loss: &Record) -> Color {
-    loss.outcome.winner().map_or(Color::Black, |winner| !winner)
 }
 
 fn winner_name<'a>(run: &'a Run, loss: &Record) -> &'a str {

@@ -4,6 +4,7 @@ mod feedback;
 pub mod gradebook;
 mod sheet;
 pub mod summary;
+mod worst_moves;
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -41,7 +42,7 @@ pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
     let folder = run.folder.join(FEEDBACK);
     create_folder(&folder)?;
     let names = page_names(marks);
-    let mistakes = feedback::worst_moves(marks);
+    let mistakes = worst_moves::WorstMoves::find(run, marks)?;
     for (mark, name) in marks.marks.iter().zip(&names) {
         let page = feedback::page(run, &marks.grade, mark, &mistakes).html()?;
         if fs::read(folder.join(name)).ok().is_none_or(|before| before != page.as_bytes()) {
