@@ -67,7 +67,9 @@ fn a_download_becomes_marks_feedback_and_an_import_with_everybody_in_it() {
             (number(&row, "points") - (45.0 + 60.0 * score(&lab, bot, "perfect"))).abs() < 0.01
         );
     }
-    for (row, why) in marks.iter().zip(["no program in it", "exit", "never made a legal move: it exited"]) {
+    for (row, why) in
+        marks.iter().zip(["no program in it", "exit", "never made a legal move: it exited"])
+    {
         assert_eq!((&*row["points"], &*row["score_random"]), ("0", ""));
         expect_in(&row["status"], why);
     }
@@ -278,7 +280,7 @@ fn a_driver_gets_the_file_that_it_can_run_and_leaves_opponents_alone() {
         "grade class --driver tjhsst --goal boss.py,0.5,1 --no-sandbox --rounds 1 --move-time 20s",
     );
     expect_in(&lab.read("marks/run.json"), "strategy.py");
-    expect_in(&row_of(&lab, "ann")["status"], "99");
+    expect_in(&row_of(&lab, "ann")["status"], "`row 12, column 3`, is not a square");
 }
 
 #[test]
