@@ -15,7 +15,7 @@ use crate::bots::roster::Entrant;
 use crate::game::opening::Book;
 use crate::game::player::{BotPlayer, Forfeit, Player};
 use crate::game::record::MoveNote;
-use crate::game::{self, BotId, Played, Setup};
+use crate::game::{self, BotId, Played, Setup, evidence};
 use crate::othello::{ByColor, Color};
 use crate::process::signals::Halt;
 use crate::process::{Cramped, Tap, machine};
@@ -157,7 +157,7 @@ impl<'a> Worker<'a> {
             for assignment in block.drain(..) {
                 shared.halt.check()?;
                 let game = self.play(assignment, failures)?;
-                let record = game.played.record.clone();
+                let record = evidence::explained(&game.played);
                 // In this order, so that no game is stored before those that it was planned from.
                 tell(Message::Played(game))?;
                 shared.queue.report(&record)?;
