@@ -23,7 +23,7 @@ const TIME_FOR_LEVELS: TimeControl = TimeControl::MoveTime(TimeSpan(Duration::fr
 
 #[derive(Args)]
 #[group(skip)]
-#[command(mut_arg("rounds", |rounds| rounds.help("The most pairs of games for each bot")))]
+#[command(mut_arg("rounds", |rounds| rounds.help("The most pairs of games, for all bots together")))]
 pub struct Arguments {
     /// Bots, as for a plain run [default: those in referee.toml]
     #[arg(value_name = "BOT", value_hint = clap::ValueHint::AnyPath)]

@@ -1,11 +1,12 @@
 //! Each pairing's games, joined into pairs and weighed for the openings that they share.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::showing::Showing;
 use crate::game::Pairing;
 use crate::game::opening::{default_plies, seeded_count};
-use crate::game::record::GameResult;
+use crate::game::record::{GameResult, Likeness, Record};
 use crate::results::openings::Openings;
 use crate::results::settings::Settings;
 use crate::stats::pairs::Pairs;
@@ -124,6 +125,28 @@ impl Pairings {
     /// The figures alone, which cannot take further games.
     pub fn copy_of_figures(&self) -> Pairings {
         Pairings { tallies: self.tallies.clone(), ..Pairings::new([], self.list) }
+    }
+
+    /// Like `Record::result`, with no more fingerprints than this list needs: they take most of the time.
+    pub fn result_of(&self, record: &Record) -> GameResult {
+        let (fingerprint, opening) = match self.list {
+            List::Sample => return record.result(),
+            List::NeverReplayed => (0, 0),
+            // Seeded openings come round with the same moves.
+            List::Complete => {
+                let moves = record.game.moves().get(..record.opening_plies);
+                (record.fingerprint(), BuildHasherDefault::<DefaultHasher>::new().hash_one(moves))
+            }
+        };
+        GameResult {
+            fixture: record.fixture,
+            outcome: record.outcome,
+            ending: record.ending,
+            discs: record.game.position().counts(),
+            is_starved: record.is_starved,
+            fingerprint,
+            likeness: Likeness { opening, first_half: fingerprint },
+        }
     }
 
     /// If the game completes a pair, gives the earlier-listed bot's half-points in that.

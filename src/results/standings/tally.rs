@@ -112,7 +112,7 @@ impl Tally {
         if let Some(half_points) = record.outcome.half_points(Color::Black) {
             self.by_color.0[usize::from(half_points)] += 1;
         }
-        let result = record.result();
+        let result = self.pairings.result_of(&record);
         if let Some(half_points) = self.pairings.add(&result) {
             let sides = fixture.pairing().into_iter().zip([half_points, 4 - half_points]);
             for (bot, half_points) in sides {

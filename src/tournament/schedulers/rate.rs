@@ -57,6 +57,7 @@ struct Rater {
     rate: Rate,
     rungs: Vec<f64>,
     known: Vec<Option<f64>>,
+    /// For all bots together.
     most_pairs: u64,
     pairings: Pairings,
     conduct: Vec<Conduct>,
@@ -81,13 +82,9 @@ impl Rater {
             !self.pairings.get(&[bot, level]).is_some_and(PairingTally::has_used_up_its_openings)
         };
         let levels = levels.into_iter().map(|level| BotId(self.rate.entered + level));
-        let left = (self.most_pairs - played).try_into().unwrap_or(usize::MAX);
-        let opponents: Vec<BotId> = levels.filter(can_tell_more).take(left).collect();
-        let progress = match opponents.len() {
-            0 if left == 0 => Progress::AtTheCap,
-            0 => Progress::OutOfOpenings,
-            _ => Progress::Playing,
-        };
+        let opponents: Vec<BotId> = levels.filter(can_tell_more).collect();
+        let progress =
+            if opponents.is_empty() { Progress::OutOfOpenings } else { Progress::Playing };
         (opponents, progress)
     }
 
@@ -114,12 +111,18 @@ impl Planner for Rater {
         let encounters = self.pairings.encounters();
         let mut elos = self.known.clone();
         let mut pairs = Vec::new();
+        let mut left = self.most_pairs - self.rounds.iter().sum::<u64>();
+        let is_at_the_cap = left == 0;
         for bot in BotId::all(self.rate.entered) {
             let rating = self.rating(bot, &encounters)?;
             let (opponents, progress) = self.opponents(bot, rating);
             elos[bot] = rating.map(|rating| rating.elo).filter(|_| progress != Progress::Broken);
-            self.found.progress[bot] = progress;
-            for level in opponents {
+            let is_stopped = is_at_the_cap && progress == Progress::Playing;
+            self.found.progress[bot] = if is_stopped { Progress::AtTheCap } else { progress };
+            // The bots that come later keep their share of the last pairs.
+            let share = left.div_ceil((self.rate.entered - bot.0) as u64);
+            for (level, _) in opponents.into_iter().zip(0..share) {
+                left -= 1;
                 self.rounds[bot] += 1;
                 pairs.push(Pair { round: self.rounds[bot], bots: [bot, level] });
             }
