@@ -1,8 +1,12 @@
 //! The solver, on a published problem set and on a run.
 
-use anyhow::Result;
+use std::time::Instant;
 
-use crate::harness::{Harness, at_most, medians};
+use anyhow::{Result, ensure};
+
+use crate::harness::{Harness, at_least, at_most, medians};
+use crate::league::table;
+use crate::release::FIRST_RELEASE;
 
 pub fn solve_and_analyze(harness: &Harness) -> Result<()> {
     let (run, _) = harness.play(&["random", "greedy"], 1000, &["--seed", "1"])?;
@@ -29,4 +33,43 @@ pub fn solve_and_analyze(harness: &Harness) -> Result<()> {
     )?;
     at_most("solve, seconds", solving, 2.0);
     Ok(())
+}
+
+/// Times problems of 18 to 22 empty squares: in the first release, on one core and on all.
+pub fn solver(harness: &Harness) -> Result<()> {
+    let problems = problems(harness)?;
+    let first = harness.at_commit(FIRST_RELEASE)?;
+    // To rayon, no threads means one for each core.
+    let time = |harness: &Harness, threads: &str| {
+        let began = Instant::now();
+        for transcript in &problems {
+            let mut command = harness.command(&["solve", transcript]);
+            ensure!(command.env("RAYON_NUM_THREADS", threads).status()?.success(), "solve failed");
+        }
+        Ok(began.elapsed().as_secs_f64())
+    };
+    let [then, one, all] = medians(
+        "s",
+        3,
+        [
+            ("solve, 1.0.0", &|| time(&first, "1")),
+            ("solve, one core", &|| time(harness, "1")),
+            ("solve, all cores", &|| time(harness, "0")),
+        ],
+    )?;
+    at_least("one core: speed / 1.0.0", then / one, 3.0);
+    at_least("all cores: speed / one core", one / all, 1.5);
+    Ok(())
+}
+
+/// Three transcripts for each number of empty squares, from games that no weights influence.
+fn problems(harness: &Harness) -> Result<Vec<String>> {
+    let (run, _) = harness.play(&["minimax:4", "minimax:5"], 8, &["--seed", "1"])?;
+    let mut games: Vec<String> =
+        table(&format!("{run}/games.csv"))?.iter().map(|game| game["moves"].clone()).collect();
+    games.sort();
+    let beginnings = games.iter().zip((18..=22).cycle()).take(15);
+    Ok(beginnings
+        .filter_map(|(moves, empties)| Some(moves.get(..2 * (60 - empties))?.to_owned()))
+        .collect())
 }

@@ -11,7 +11,7 @@ use super::search::table::Table;
 use crate::othello::{Position, Size, Square};
 
 /// How deep `is_near_even` looks, and how many eighths of a disc it lets either side be ahead.
-const BALANCE_DEPTH: u32 = 6;
+const BALANCE_DEPTH: u32 = 4;
 const BALANCE_LIMIT: i32 = 3 * DISC / 2;
 
 /// A move and what the engine expects of it.

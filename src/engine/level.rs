@@ -25,16 +25,16 @@ struct Style {
 }
 
 const STYLES: [Style; 10] = [
-    Style { depth: 1, solved: 0, greed: 100, blur: 280, rating: 190.0 },
-    Style { depth: 1, solved: 0, greed: 28, blur: 110, rating: 430.0 },
-    Style { depth: 1, solved: 0, greed: 14, blur: 58, rating: 670.0 },
-    Style { depth: 1, solved: 2, greed: 5, blur: 30, rating: 910.0 },
-    Style { depth: 2, solved: 4, greed: 5, blur: 32, rating: 1150.0 },
-    Style { depth: 2, solved: 6, greed: 1, blur: 17, rating: 1390.0 },
-    Style { depth: 3, solved: 8, greed: 0, blur: 12, rating: 1630.0 },
-    Style { depth: 4, solved: 10, greed: 0, blur: 4, rating: 1870.0 },
-    Style { depth: 6, solved: 13, greed: 0, blur: 0, rating: 2110.0 },
-    Style { depth: 11, solved: 16, greed: 0, blur: 0, rating: 2350.0 },
+    Style { depth: 1, solved: 0, greed: 100, blur: 280, rating: 185.0 },
+    Style { depth: 1, solved: 0, greed: 28, blur: 110, rating: 420.0 },
+    Style { depth: 1, solved: 0, greed: 14, blur: 58, rating: 671.0 },
+    Style { depth: 1, solved: 2, greed: 5, blur: 30, rating: 918.0 },
+    Style { depth: 2, solved: 4, greed: 5, blur: 32, rating: 1123.0 },
+    Style { depth: 2, solved: 6, greed: 1, blur: 17, rating: 1335.0 },
+    Style { depth: 3, solved: 8, greed: 0, blur: 12, rating: 1592.0 },
+    Style { depth: 4, solved: 10, greed: 0, blur: 4, rating: 1861.0 },
+    Style { depth: 6, solved: 13, greed: 0, blur: 0, rating: 2088.0 },
+    Style { depth: 11, solved: 16, greed: 0, blur: 0, rating: 2348.0 },
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -32,12 +32,21 @@ fn a_file_of_positions_gives_a_row_for_each_with_passes_and_finished_games() {
 }
 
 #[test]
-fn a_position_past_the_limit_is_refused_before_any_is_solved() {
+fn a_position_past_the_limit_is_refused() {
     let lab = Lab::new();
-    lab.run("solve f5d6").refuses("58 empty squares, and the solver's limit is 26");
-    lab.write("set.obf", format!("-----OX--XO----- X\n{}XO{} X", "-".repeat(27), "-".repeat(35)));
-    assert_eq!(lab.run("solve --positions set.obf").refuses("set.obf, line 2, has 62").stdout, "");
+    let refusal = lab.run("solve f5d6").refuses("58 empty squares, and the solver's limit is 26");
+    assert_eq!(refusal.stdout, "");
     lab.run("solve f5f5").refuses("move 2 is illegal");
+}
+
+#[test]
+fn the_rest_of_a_file_is_answered_when_one_line_is_too_deep() {
+    let lab = Lab::new();
+    let too_deep = format!("{}XO{} X", "-".repeat(27), "-".repeat(35));
+    lab.write("set.obf", format!("% three\n-----OX--XO----- X\n{too_deep}\nXO-------------- X"));
+    let outcome = lab.run("solve --positions set.obf").exits(2).notes("set.obf, line 3, has 62");
+    lab.write("solved.csv", outcome.stdout);
+    assert_eq!(column(&lab.table("solved.csv"), "margin"), ["-10", "", "16"]);
 }
 
 #[test]

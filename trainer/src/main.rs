@@ -21,7 +21,7 @@ mod engine {
     pub mod search;
 }
 #[path = "../../src/othello/mod.rs"]
-#[expect(dead_code, unused_imports)]
+#[expect(dead_code, unused_imports, clippy::wrong_self_convention)]
 mod othello;
 
 use std::time::Instant;

@@ -1,0 +1,106 @@
+//! Rates the levels in a field with other kinds of bot, for `src/engine/level.rs`. The games follow
+//! from their seeds, so every run gives the same figures.
+
+use anyhow::Result;
+
+use crate::engine::{round_scores, variance};
+use crate::harness::{Harness, at_least, at_most};
+
+/// The scale, and then bots of other styles.
+const FIELD: [&str; 15] = [
+    "random",
+    "level:1",
+    "level:2",
+    "level:3",
+    "level:4",
+    "level:5",
+    "level:6",
+    "level:7",
+    "level:8",
+    "level:9",
+    "level:10",
+    "greedy",
+    "minimax:1",
+    "minimax:2",
+    "minimax:4",
+];
+const TOP: usize = 10;
+
+/// Rounds between each level and the one below. Errors add up along the scale, so cheap steps get many.
+const STEP_ROUNDS: [u64; TOP] =
+    [50_000, 50_000, 50_000, 50_000, 50_000, 50_000, 30_000, 20_000, 9000, 4000];
+/// Each bot of another style, and the levels that it meets.
+const VISITS: [(usize, [usize; 3]); 4] =
+    [(11, [0, 1, 2]), (12, [1, 2, 3]), (13, [2, 3, 4]), (14, [4, 5, 6])];
+const VISIT_ROUNDS: u64 = 1000;
+
+/// Intervals come from fitting this many parts of the games apart; Student's t for that many.
+const PARTS: usize = 100;
+const STUDENT_95: f64 = 1.984;
+
+struct Match {
+    bots: [usize; 2],
+    /// The first bot's, by round.
+    scores: Vec<f64>,
+}
+
+impl Match {
+    fn play(harness: &Harness, bots: [usize; 2], rounds: u64) -> Result<Match> {
+        let seed = (bots[0] * FIELD.len() + bots[1]).to_string();
+        let first = format!("first={}", FIELD[bots[0]]);
+        let flags = ["--seed", &seed, "--move-time", "10s"];
+        let (run, _) = harness.play(&[&first, FIELD[bots[1]]], rounds, &flags)?;
+        Ok(Match { bots, scores: round_scores(&run, "first")? })
+    }
+
+    fn part(&self, index: usize) -> Match {
+        let scores = self.scores.iter().copied().skip(index).step_by(PARTS).collect();
+        Match { bots: self.bots, scores }
+    }
+}
+
+pub fn rate_the_scale(harness: &Harness) -> Result<()> {
+    let steps = (1..=TOP).map(|level| ([level, level - 1], STEP_ROUNDS[level - 1]));
+    let visits =
+        VISITS.iter().flat_map(|&(bot, levels)| levels.map(|level| ([bot, level], VISIT_ROUNDS)));
+    let matches = steps.chain(visits).map(|(bots, rounds)| Match::play(harness, bots, rounds));
+    let matches = matches.collect::<Result<Vec<Match>>>()?;
+
+    let ratings = fit(&matches);
+    let part = |index| fit(&matches.iter().map(|whole| whole.part(index)).collect::<Vec<_>>());
+    let parts: Vec<_> = (0..PARTS).map(part).collect();
+    let mut widest: f64 = 0.0;
+    for (bot, name) in FIELD.iter().enumerate() {
+        let estimates: Vec<f64> = parts.iter().map(|ratings| ratings[bot]).collect();
+        let error = STUDENT_95 * (variance(&estimates) / PARTS as f64).sqrt();
+        println!("{name:<36}{:>9.0} Elo, within {error:.0}", ratings[bot]);
+        if bot <= TOP {
+            widest = widest.max(error);
+        }
+    }
+    let steps = || ratings[..=TOP].windows(2).map(|pair| pair[1] - pair[0]);
+    at_least("smallest step", steps().fold(f64::INFINITY, f64::min), 120.0);
+    at_most("largest step", steps().fold(0.0, f64::max), 300.0);
+    at_most("widest interval of a level", widest, 15.0);
+    Ok(())
+}
+
+/// Bradley-Terry ratings by Zermelo's iteration, with `random` at 0.
+fn fit(matches: &[Match]) -> [f64; FIELD.len()] {
+    let totals: Vec<f64> = matches.iter().map(|played| played.scores.iter().sum()).collect();
+    let mut strengths = [1.0; FIELD.len()];
+    for _ in 0..50_000 {
+        let mut points = [0.0; FIELD.len()];
+        let mut exposure = [0.0; FIELD.len()];
+        for (Match { bots: [first, second], scores }, total) in matches.iter().zip(&totals) {
+            let rounds = scores.len() as f64;
+            points[*first] += total;
+            points[*second] += rounds - total;
+            for bot in [first, second] {
+                exposure[*bot] += rounds / (strengths[*first] + strengths[*second]);
+            }
+        }
+        strengths = std::array::from_fn(|bot| points[bot] / exposure[bot]);
+    }
+    strengths.map(|strength: f64| 400.0 * (strength / strengths[0]).log10())
+}
