@@ -56,7 +56,8 @@ macro_rules! with_cpu {
                 break 'chosen result;
             }
             let $cpu = $crate::engine::cpu::Plain;
-            $work
+            let result = $work;
+            break 'chosen result;
         }
     };
 }
