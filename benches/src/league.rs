@@ -94,6 +94,6 @@ pub fn predicting_matches(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-fn table(path: &str) -> Result<Vec<HashMap<String, String>>> {
+pub fn table(path: &str) -> Result<Vec<HashMap<String, String>>> {
     Ok(csv::Reader::from_path(path)?.into_deserialize().collect::<Result<_, _>>()?)
 }

@@ -2,11 +2,13 @@
 
 mod bots;
 mod endgames;
+mod engine;
 mod fairness;
 mod floor;
 mod grade;
 mod harness;
 mod league;
+mod levels;
 mod release;
 mod scale;
 mod speed;
@@ -29,6 +31,10 @@ const SECTIONS: &[(&str, Section)] = &[
     ("fairness", fairness::under_spinners),
     ("ratings", scale::ratings),
     ("endgames", endgames::solve_and_analyze),
+    ("solver", endgames::solver),
+    ("engine", engine::against_grhino),
+    ("balance", engine::balanced_openings),
+    ("levels", levels::rate_the_scale),
     ("tuning", tuning::against_reference_weights),
     ("swiss", scale::a_large_swiss),
     ("analysis", scale::whole_analysis),

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::harness::{Harness, at_least, at_most, command_line, medians, native_bot};
 
-const FIRST_RELEASE: &str = "6babd51";
+pub const FIRST_RELEASE: &str = "6babd51";
 
 pub fn side_by_side(harness: &Harness) -> Result<()> {
     let first = harness.at_commit(FIRST_RELEASE)?;

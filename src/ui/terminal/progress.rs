@@ -7,7 +7,7 @@ use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, 
 
 use super::console;
 
-const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+pub const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 /// Plain lines come further and further apart, so that a night's log stays short.
 const FIRST_LINE_AFTER: Duration = Duration::from_secs(5);
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
@@ -53,13 +53,22 @@ impl Progress {
             parts.extend(left.map(|left| format!("ETA {:#}", HumanDuration(left))));
         }
         parts.extend(remark());
+        self.show(done, || parts.join(", "));
+    }
+
+    /// As `update`, for a job that counts something other than games.
+    pub fn show(&mut self, done: u64, message: impl FnOnce() -> String) {
+        let elapsed = self.began.elapsed();
+        if elapsed < self.due {
+            return;
+        }
         if self.is_terminal {
             self.due = elapsed + REDRAW_INTERVAL;
             self.bar.set_position(done);
-            self.bar.set_message(parts.join(", "));
+            self.bar.set_message(message());
         } else {
             self.due = elapsed + elapsed.min(LONGEST_SILENCE);
-            console::note(parts.join(", "));
+            console::note(message());
         }
     }
 
