@@ -151,9 +151,10 @@ impl Archive {
             if io::copy(&mut file.take(member.size + 1), &mut create(&target)?)? != member.size {
                 return Err(ZipError::InvalidArchive("its size is not the one stated".into()));
             }
-            Ok(if is_executable {
-                make_executable(&target)?
-            })
+            if is_executable {
+                make_executable(&target)?;
+            }
+            Ok(())
         };
         copy().map_err(|error| blame(&name, error))
     }

@@ -9,6 +9,7 @@ use crate::base::files::replace;
 use crate::base::text::counted;
 use crate::game::record::Record;
 use crate::othello::Color;
+use crate::process::signals::Halt;
 use crate::results::analysis::{Mistake, Scope, review_all};
 use crate::results::marks::Marks;
 use crate::results::store::Run;
@@ -18,6 +19,8 @@ use crate::ui::terminal::console;
 pub const SCOPE: Scope = Scope { empties: 12, is_whole: true };
 /// Judging a class's games again would take longer than grading one student's new work.
 const KEPT: &str = ".worst-moves.json";
+/// An interrupt is noticed between batches.
+const GAMES_AT_ONCE: usize = 32;
 
 /// The losers' mistakes, by their games' moves.
 pub struct WorstMoves(BTreeMap<String, Vec<Mistake>>);
@@ -36,11 +39,15 @@ impl WorstMoves {
         }
         console::note(format!("Finding the worst moves of {}", counted(new.len(), "lost game")));
         let losses: Vec<Record> = new.into_values().cloned().collect();
-        for (loss, review) in losses.iter().zip(review_all(&losses, SCOPE, || ())) {
-            let own = review.mistakes.into_iter().filter(|(mover, _)| *mover == loser(loss));
-            known.insert(key(loss), own.map(|(_, mistake)| mistake).collect());
+        let halt = Halt::default();
+        for batch in losses.chunks(GAMES_AT_ONCE).take_while(|_| halt.check().is_ok()) {
+            for (loss, review) in batch.iter().zip(review_all(batch, SCOPE, || ())) {
+                let own = review.mistakes.into_iter().filter(|(mover, _)| *mover == loser(loss));
+                known.insert(key(loss), own.map(|(_, mistake)| mistake).collect());
+            }
         }
         replace(&path, serde_json::to_vec(&known)?)?;
+        halt.check()?;
         Ok(WorstMoves(known))
     }
 
