@@ -55,6 +55,8 @@ prepare_wine() {
     export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=wine
     if [[ ! -e $WINEPREFIX/ready ]]; then
         wineboot --init 2>/dev/null && wine winecfg -v win10 || return
+        # The tests know the project by a path without a drive, so they must work on the same one.
+        wine reg add 'HKCU\Environment' /v TMP /d 'Z:\tmp' /f >/dev/null || return
         x86_64-w64-mingw32-gcc -shared .ci/bcryptprimitives.c -ladvapi32 \
             -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" || return
         touch "$WINEPREFIX/ready"
