@@ -177,6 +177,18 @@ fn a_bot_cannot_reach_the_terminal() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_bot_gets_no_file_that_the_referee_was_handed() {
+    let lab = Lab::new();
+    lab.write("ann.py", prober(&lab, &[("handed", "os.write(7, b'x')".to_owned())]));
+    for (flag, answer) in [("--sandbox", "no"), ("", "yes")] {
+        let run = format!("referee ann.py random --size 4 --rounds 1 --out {answer} {flag}");
+        lab.shell(&format!("{run} 7>handed")).exits(0);
+        expect_in(&lab.read(&format!("{answer}/logs/ann.log")), &format!("handed: {answer}"));
+    }
+}
+
+#[test]
 #[ignore = "needs bubblewrap and a C compiler"]
 fn builds_are_confined_and_a_submission_cannot_widen_its_view() {
     let lab = Lab::new();

@@ -74,6 +74,7 @@ impl Cage {
         // SAFETY: `self` keeps the descriptors open until the command has been spawned.
         let borrow = |descriptor: RawFd| unsafe { BorrowedFd::borrow_raw(descriptor) };
         let prepare = move || {
+            withhold_descriptors();
             for (_, descriptor) in handed {
                 fcntl_setfd(borrow(descriptor), FdFlags::empty())?;
             }
@@ -122,6 +123,12 @@ pub fn can_limit_tasks() -> bool {
 fn at_most(resource: Resource, most: u64) -> Rlimit {
     let limit = Some(getrlimit(resource).current.map_or(most, |current| current.min(most)));
     Rlimit { current: limit, maximum: limit }
+}
+
+/// Keeps files that the referee was itself handed out of the sandbox. Linux 5.11 is the first that can.
+fn withhold_descriptors() {
+    // SAFETY: it only marks descriptors, to be closed by `exec`.
+    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
 }
 
 /// Gives up the controlling terminal while staying in the session.
