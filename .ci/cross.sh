@@ -3,12 +3,14 @@
 #
 #     source .ci/cross.sh
 #     prepare_target "$windows" && cargo clippy --all-targets --target "$windows"
-#     prepare_wine && test_under_wine
+#     prepare_wine && prepare_fixtures && cargo test --target "$windows"
 #
 # What it fetches and builds is kept in target/ci-tools.
 
 cross_tools=$PWD/target/ci-tools
 windows=x86_64-pc-windows-gnu
+# For calls of rustc that do not go through cargo.
+windows_flags=(--target "$windows")
 
 # Installs conda-forge's packages in a folder of their own, once.
 conda_install() {
@@ -47,6 +49,7 @@ prepare_target() {
     [[ -e $sysroot/built ]] || build_sysroot "$target" "$sysroot" "$version" || return
     variable=${target^^}
     export "CARGO_TARGET_${variable//-/_}_RUSTFLAGS=--sysroot=$sysroot"
+    [[ $target != "$windows" ]] || windows_flags=(--target "$windows" --sysroot "$sysroot")
 }
 
 # Lets `cargo test` and `cargo run` start Windows programs, with a Windows Python on their PATH.
@@ -67,15 +70,13 @@ prepare_wine() {
 
 # Builds the Rust file $1, which belongs to no package, into the folder $2.
 rustc_for_windows() {
-    local sysroot=${CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS:-}
-    rustc --edition=2024 -O -Cstrip=symbols --target "$windows" ${sysroot:+"$sysroot"} --out-dir "$2" "$1"
+    rustc --edition=2024 -O -Cstrip=symbols "${windows_flags[@]}" --out-dir "$2" "$1"
 }
 
-# `cargo test` under Wine, which has no compiler for the tests' fixtures.
-test_under_wine() {
+# The tests build their fixtures themselves, but Wine has no compiler.
+prepare_fixtures() {
     local fixture
     for fixture in tests/fixtures/*.rs; do
         rustc_for_windows "$fixture" "target/$windows/tmp" || return
     done
-    cargo test --locked --target "$windows" "$@"
 }

@@ -3,6 +3,6 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { files: ["bots/**"], languageOptions: { globals: globals.node } },
-  { files: ["src/**"], languageOptions: { globals: globals.browser } },
+  { ignores: ["src/ui/**"], languageOptions: { globals: globals.node } },
+  { files: ["src/ui/**"], languageOptions: { globals: globals.browser } },
 ];
