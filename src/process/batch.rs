@@ -35,6 +35,7 @@ impl Tap for FirstWords {
 pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
     let halt = Halt::default();
     let words = Arc::new(FirstWords::default());
+    let mut quota = launch.writable.as_deref().map(Quota::new);
     let mut link = match Link::open(launch, None, Some(words.clone()), halt.clone()) {
         Ok(link) => link,
         Err(error) if is_exhaustion(&error) => {
@@ -44,7 +45,6 @@ pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
     };
     link.close_input();
     let mut watch = Stopwatch::start(limit);
-    let mut quota = launch.writable.as_deref().map(Quota::new);
     let ending = loop {
         let exit = link.collect(HALT_CHECK_INTERVAL, |_| false)?;
         watch.lap(HALT_CHECK_INTERVAL);

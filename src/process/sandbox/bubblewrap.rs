@@ -13,6 +13,9 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 const INSTALL: &str = "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
 
+const WITHOUT: &str =
+    "Bots that you trust can run without it: leave out --sandbox, or give `grade` --no-sandbox.";
+
 /// What bubblewrap says when AppArmor leaves it no rights in its own namespace.
 const APPARMOR_SIGNS: [&str; 2] = ["Failed RTM_NEWADDR", "setting up uid map: Permission denied"];
 const APPARMOR_FIX: &str = "\
@@ -40,7 +43,9 @@ impl Bubblewrap {
         if let Err(account) = batch::run(&trial, PATIENCE)? {
             let is_apparmor = APPARMOR_SIGNS.iter().any(|sign| account.contains(sign));
             let fix = if is_apparmor { APPARMOR_FIX } else { INSTALL };
-            refuse!("--sandbox needs a working bubblewrap, and bwrap {account}\n{fix}");
+            refuse!(
+                "the sandbox needs a working bubblewrap, and bwrap {account}\n{fix}\n{WITHOUT}"
+            );
         }
         Ok(bubblewrap)
     }
@@ -48,12 +53,11 @@ impl Bubblewrap {
     fn find() -> Result<Bubblewrap> {
         if !cfg!(target_os = "linux") {
             refuse!(
-                "the sandbox works only on Linux. Run the referee in WSL 2 or a Linux virtual machine, \
-                 or run bots that you trust without it: leave out --sandbox, or give `grade` --no-sandbox."
+                "the sandbox works only on Linux. Run the referee in WSL 2 or a Linux virtual machine.\n{WITHOUT}"
             );
         }
         let Ok(path) = which::which("bwrap") else {
-            refuse!("--sandbox needs bubblewrap, and bwrap is not on PATH. {INSTALL}")
+            refuse!("the sandbox needs bubblewrap, and bwrap is not on PATH. {INSTALL}\n{WITHOUT}")
         };
         let path = std::path::absolute(path)?;
         let ask = Launch::new(vec![path.to_string_lossy().into(), "--help".into()], Path::new("/"));

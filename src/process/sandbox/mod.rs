@@ -14,7 +14,7 @@ use super::os;
 
 /// Processes and threads together, bubblewrap's own included.
 pub(super) const MOST_TASKS: u64 = 256;
-/// What a build's folder may hold.
+/// What a build may add to its folder.
 pub(super) const BUILD_BYTES: u64 = 1 << 30;
 
 const SCRATCH: &str = "/tmp";

@@ -17,12 +17,16 @@ const REST_PER_MEASUREMENT: u32 = 4;
 
 pub struct Quota<'a> {
     folder: &'a Path,
+    /// The size at which the folder is too large.
+    ceiling: u64,
     check_due: Instant,
 }
 
 impl Quota<'_> {
+    /// Call before the build starts.
     pub fn new(folder: &Path) -> Quota<'_> {
-        Quota { folder, check_due: Instant::now() }
+        let ceiling = folder_size(folder, u64::MAX).unwrap_or(0) + BUILD_BYTES;
+        Quota { folder, ceiling, check_due: Instant::now() }
     }
 
     /// An account of how the build has overstepped, if it has.
@@ -31,21 +35,30 @@ impl Quota<'_> {
         if began < self.check_due && !has_ended {
             return None;
         }
-        let mut total = 0;
-        for entry in WalkDir::new(self.folder) {
-            match entry.and_then(|entry| entry.metadata()) {
-                Ok(about) => total += about.len().max(LEAST_PER_FILE),
-                Err(error) if is_passing(&error) => {}
-                Err(_) => return Some("was ended for making a folder that cannot be read".into()),
-            }
-            if total >= BUILD_BYTES {
-                let limit = ByteSize(BUILD_BYTES);
-                return Some(format!("was ended for writing {limit}, the limit in the sandbox"));
-            }
-        }
+        let Some(size) = folder_size(self.folder, self.ceiling) else {
+            return Some("was ended for making a folder that cannot be read".into());
+        };
         self.check_due = Instant::now() + began.elapsed() * REST_PER_MEASUREMENT;
-        None
+        let limit = ByteSize(BUILD_BYTES);
+        (size >= self.ceiling)
+            .then(|| format!("was ended for writing {limit}, the limit in the sandbox"))
     }
+}
+
+/// Counts no further than `enough`. `None` if a part cannot be measured.
+fn folder_size(folder: &Path, enough: u64) -> Option<u64> {
+    let mut total = 0;
+    for entry in WalkDir::new(folder) {
+        match entry.and_then(|entry| entry.metadata()) {
+            Ok(about) => total += about.len().max(LEAST_PER_FILE),
+            Err(error) if is_passing(&error) => {}
+            Err(_) => return None,
+        }
+        if total >= enough {
+            break;
+        }
+    }
+    Some(total)
 }
 
 /// Files come and go while a build runs.

@@ -226,7 +226,8 @@ fn builds_are_confined_and_a_submission_cannot_widen_its_view() {
 #[ignore = "needs bubblewrap, Python with venv, Node.js, a C compiler, a JDK and util-linux's setpriv"]
 fn every_kind_of_bot_plays_sandboxed_for_an_ordinary_user_too() {
     let lab = Lab::new();
-    lab.shell(&format!("cp -r {PROJECT}/bots class")).exits(0);
+    lab.shell(&format!("mkdir class; cp {PROJECT}/bots/starter.* {PROJECT}/bots/*_bot.py class"))
+        .exits(0);
     lab.ok("class --sandbox --size 6 --rounds 1 --seed 1 --move-time 10s --out run");
     lab.expect_no_forfeit("run", 72);
 
