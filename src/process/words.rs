@@ -5,7 +5,8 @@ use shell_words::ParseError;
 /// Stands in for a backslash while a line is split. No command can hold one.
 const PLAIN_BACKSLASH: &str = "\0";
 
-/// Quotes group words, as in a shell. On Windows a backslash is part of a path, never an escape.
+/// Quotes group words, as in a shell. On Windows a backslash is part of a path, unless it
+/// stands before a quote.
 pub fn split(line: &str) -> Result<Vec<String>, ParseError> {
     if cfg!(windows) { split_keeping_backslashes(line) } else { shell_words::split(line) }
 }
@@ -16,7 +17,11 @@ pub fn quote(word: &str) -> String {
 }
 
 fn split_keeping_backslashes(line: &str) -> Result<Vec<String>, ParseError> {
-    let words = shell_words::split(&line.replace('\\', PLAIN_BACKSLASH))?;
+    let pieces = pieces(line).map(|piece| match piece.ends_with(['"', '\'']) {
+        true => piece.to_owned(),
+        false => piece.replace('\\', PLAIN_BACKSLASH),
+    });
+    let words = shell_words::split(&pieces.collect::<String>())?;
     Ok(words.iter().map(|word| word.replace(PLAIN_BACKSLASH, "\\")).collect())
 }
 
@@ -26,7 +31,16 @@ fn quote_keeping_backslashes(word: &str) -> String {
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    format!("\"{}\"", word.replace('"', r#""'"'""#))
+    let pieces = pieces(word).map(|piece| match piece.ends_with(['"', '\'', '\\']) {
+        true => piece.replace('\\', "\\\\").replace('"', "\\\""),
+        false => piece.to_owned(),
+    });
+    format!("\"{}\"", pieces.collect::<String>())
+}
+
+/// Each character, with the backslashes before it.
+fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(|c| c != '\\')
 }
 
 #[cfg(test)]
@@ -37,10 +51,17 @@ mod tests {
 
     #[test]
     fn windows_paths_survive_splitting() {
-        let line = r#""C:\Program Files\py.exe" .\bots\new.py \\server\share\ 'a b\'"#;
+        let line = r#""C:\Program Files\py.exe" .\bots\new.py \\server\share\ 'a b\' "a\"b" it\'s"#;
         assert_eq!(
             split_keeping_backslashes(line).unwrap(),
-            [r"C:\Program Files\py.exe", r".\bots\new.py", r"\\server\share\", r"a b\"]
+            [
+                r"C:\Program Files\py.exe",
+                r".\bots\new.py",
+                r"\\server\share\",
+                r"a b\",
+                "a\"b",
+                "it's"
+            ]
         );
     }
 
