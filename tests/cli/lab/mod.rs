@@ -55,6 +55,7 @@ impl Lab {
         os::link(target.as_ref(), &self.path(name));
     }
 
+    #[cfg(unix)]
     pub fn make_executable(&self, name: &str) {
         os::make_executable(&self.path(name));
     }

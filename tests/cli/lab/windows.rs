@@ -43,5 +43,3 @@ pub(super) fn prepare_for_signals(command: &mut Command) {
 pub(super) fn link(target: &Path, link: &Path) {
     fs::copy(link.parent().unwrap().join(target), link).unwrap();
 }
-
-pub(super) fn make_executable(_: &Path) {}
