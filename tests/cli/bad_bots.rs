@@ -120,6 +120,7 @@ fn it_exits_and_the_evidence_has_everything() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn it_is_killed() {
     loses_one_game("signal 9", "", "crash", "killed by signal 9 (SIGKILL)");
 }
@@ -238,6 +239,7 @@ fn with_keep_going_they_lose_without_being_started_again() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn the_summary_gives_a_cause_for_each_kind_of_forfeit() {
     let lab = Lab::with_fixtures();
     lab.write("mine.sh", "mkdir started || exec ./misfit dead\nexec ./misfit exit");
@@ -270,6 +272,7 @@ fn a_rerun_shows_the_traffic_and_leaves_the_run_untouched() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_rerun_joins_pieces_of_stderr_and_says_where_it_parts_from_the_run() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "mine.sh");

@@ -3,6 +3,7 @@
 use crate::lab::{Lab, PROJECT, expect_in};
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn new_and_the_bare_command_give_a_first_result() {
     let lab = Lab::new();
     lab.ok("new mine.sh");
@@ -31,6 +32,7 @@ fn new_writes_the_very_files_in_bots_and_never_overwrites() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn new_keeps_the_users_comments() {
     let lab = Lab::new();
     let mine = "# my settings\nrounds = 1 # for now\n\n[[bot]] # the one to beat\ncommand = 'greedy'\n# the end\n";
@@ -45,6 +47,7 @@ fn new_keeps_the_users_comments() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_file_sets_options_and_bots_with_paths_from_its_own_folder_and_flags_win() {
     let lab = Lab::with_fixtures();
     lab.write("setup/book.txt", "b1\n");
@@ -125,6 +128,7 @@ fn an_argument_can_rename_a_table() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn two_builds_with_one_output_are_refused() {
     let lab = Lab::new();
     lab.write("a.sh", "# one");

@@ -26,6 +26,7 @@ fn an_edax_runs_beside_its_data_and_is_sent_no_pass_or_time_command() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn an_egaroucid_is_told_to_quit_and_then_killed() {
     let lab = Lab::with_fixtures();
     lab.ok("engine='gtp:sh -c \"echo $$ >>pids; exec ./foreigner egaroucid\"' random --rounds 3 --seed 1 --out run");
@@ -122,6 +123,7 @@ fn codingame_bots_play_unchanged_and_an_expert_is_told_every_move() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_codingame_bots_first_turn_gets_the_start_up_time() {
     let lab = Lab::with_fixtures();
     lab.ok("'codingame:sh -c \"sleep 2; exec ./foreigner plain\"' random --rounds 1 --seed 1 --out run");

@@ -191,6 +191,7 @@ fn codingame_bots_get_the_sites_conditions() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs rustc, which Wine lacks")]
 fn a_rust_file_that_uses_crates_is_told_how_to_build() {
     let lab = Lab::new();
     lab.write("dice.rs", "use rand::Rng;\nfn main() {}");

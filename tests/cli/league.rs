@@ -54,7 +54,7 @@ fn an_edited_file_is_a_new_version_and_an_old_one_plays_without_its_source() {
     lab.write("notes.txt", "two");
     enter("mine='./misfit first notes.txt' --retire random").prints("Entered mine#2");
     std::fs::remove_file(lab.path("notes.txt")).unwrap();
-    std::fs::remove_file(lab.path("misfit")).unwrap();
+    std::fs::remove_file(lab.path(&format!("misfit{}", std::env::consts::EXE_SUFFIX))).unwrap();
     enter("");
     lab.expect_no_forfeit("ladder", 24);
     assert_eq!(

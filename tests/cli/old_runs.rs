@@ -6,7 +6,7 @@ fn with_old_run(name: &str) -> Lab {
     let lab = Lab::new();
     let old = format!("{PROJECT}/tests/runs/format-1/{name}");
     for (file, contents) in lab.snapshot(&old) {
-        let inside = file.strip_prefix(&old).unwrap().display();
+        let inside = file.strip_prefix(lab.path(&old)).unwrap().display();
         lab.write(&format!("run/{inside}"), &contents);
         lab.write(&format!("old/{inside}"), &contents);
     }

@@ -60,6 +60,7 @@ fn main() {
 }"#;
 
 #[test]
+#[cfg_attr(windows, ignore = "needs rustc, which Wine lacks")]
 fn recorded_moves_have_the_figures_of_the_replies_and_reach_the_export() {
     let lab = Lab::new();
     lab.write("talker.rs", TALKER);

@@ -15,7 +15,8 @@ fn ctrl_c_keeps_the_finished_games_and_says_how_to_go_on() {
     let referee = lab.start(&format!("{GATED} --out 'my run'"));
     lab.await_gate();
     wait_until("the finished games are in the file", || lab.lines("my run/games.csv").len() == 5);
-    referee.stop_with(Signal::INT).exits(130).notes("referee resume 'my run'");
+    let folder = if cfg!(windows) { "\"my run\"" } else { "'my run'" };
+    referee.stop_with(Signal::INT).exits(130).notes(&format!("referee resume {folder}"));
     lab.expect_no_forfeit("my run", 4);
     assert_eq!(column(&lab.table("my run/standings.csv"), "games"), ["4", "4"]);
 
@@ -56,6 +57,7 @@ fn a_last_row_torn_at_any_byte_is_played_again() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a real link, which Wine lacks")]
 fn a_finished_run_can_be_extended_but_not_shortened() {
     let lab = Lab::new();
     lab.ok("random greedy minimax:1 --rounds 5 --seed 2");
@@ -67,6 +69,7 @@ fn a_finished_run_can_be_extended_but_not_shortened() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_bot_that_was_broken_and_put_back_leaves_no_mark() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "mine.sh");
@@ -80,6 +83,7 @@ fn a_bot_that_was_broken_and_put_back_leaves_no_mark() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_changed_file_is_refused_by_name_unless_allowed() {
     let lab = Lab::with_fixtures();
     lab.copy_bot("starter.sh", "mine.sh");
@@ -97,6 +101,7 @@ fn a_changed_file_is_refused_by_name_unless_allowed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn saving_games_csv_under_a_live_run_stops_it_and_loses_nothing() {
     for save in [
         "cp games.csv saved && mv saved games.csv",

@@ -5,6 +5,7 @@ use crate::lab::{Lab, Outcome, column, expect_in};
 const QUICK: &str = "--size 4 --rounds 1 --seed 1 --out run";
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_lone_bot_meets_the_built_ins_and_needs_no_execute_bit() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "my bots/it's mine.sh");
@@ -14,6 +15,7 @@ fn a_lone_bot_meets_the_built_ins_and_needs_no_execute_bit() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_file_runs_in_its_own_folder_and_a_command_line_where_the_run_began() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "sub/mine.sh");
@@ -25,6 +27,7 @@ fn a_file_runs_in_its_own_folder_and_a_command_line_where_the_run_began() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_folder_enters_every_bot_in_it_and_says_what_it_skipped() {
     let lab = Lab::new();
     for name in ["ann.sh", "bot.sh", "cy/main.sh", "di/play.sh", "李 雷.sh", "two/a.sh", "two/b.sh"]
@@ -45,6 +48,7 @@ fn a_folder_enters_every_bot_in_it_and_says_what_it_skipped() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn one_students_bad_bot_toml_costs_only_that_student() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "class/ann.sh");
@@ -56,6 +60,7 @@ fn one_students_bad_bot_toml_costs_only_that_student() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn names_stay_text_in_sheets_terminals_and_file_names() {
     let lab = Lab::with_fixtures();
     for name in ["=1+1", "-x", "a\x1b[2J\nb", "<i>\"c\",d"] {
@@ -76,6 +81,7 @@ fn names_stay_text_in_sheets_terminals_and_file_names() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs rustc, which Wine lacks")]
 fn a_rust_file_is_built_once_and_again_when_it_or_its_module_changes() {
     let lab = Lab::new();
     lab.copy_bot("starter.rs", "my bot.rs");
@@ -89,6 +95,7 @@ fn a_rust_file_is_built_once_and_again_when_it_or_its_module_changes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_script_saved_on_windows_runs_or_is_told_why_not() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "mine.sh");
@@ -114,6 +121,7 @@ fn a_missing_toolchain_is_named() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_subfolder_with_one_program_or_one_inner_folder_is_a_bot() {
     let lab = Lab::new();
     for name in ["ann/othello.sh", "bo/upload/src/main.sh", "cy/player.sh"] {
@@ -129,6 +137,7 @@ fn a_subfolder_with_one_program_or_one_inner_folder_is_a_bot() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_bot_called_bot_does_not_hide_its_classmates() {
     let lab = Lab::new();
     ["class/bot.sh", "class/ann"].iter().for_each(|name| lab.copy_bot("starter.sh", name));
@@ -137,6 +146,7 @@ fn a_bot_called_bot_does_not_hide_its_classmates() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn what_only_a_shell_would_understand_is_refused() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "mine.sh");

@@ -35,6 +35,7 @@ fn a_missing_shard_is_named_and_resume_plays_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn parts_of_different_runs_are_refused() {
     let lab = Lab::with_fixtures();
     for folder in ["here", "there"] {

@@ -176,6 +176,7 @@ fn the_built_ins_form_a_ladder_whose_intervals_do_not_overlap() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn a_reader_that_leaves_early_does_not_stop_the_run() {
     let lab = Lab::new();
     lab.shell("{ referee --rounds 50 --size 4 --out run; echo $? > status; } | true").exits(0);

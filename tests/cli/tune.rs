@@ -103,6 +103,7 @@ fn parameters_come_from_a_file_and_go_into_the_environment() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn what_cannot_be_tuned_is_refused() {
     let lab = lab_with_a_bot();
     lab.write("bad.txt", "x,1,0,9\nx,1,0\n");

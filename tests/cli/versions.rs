@@ -17,6 +17,7 @@ fn versions(lab: &Lab, run: &str) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs rustc, which Wine lacks")]
 fn an_edit_to_an_included_rust_file_is_built() {
     let lab = Lab::new();
     lab.write("mine.rs", "include!(concat!(\"parts/\", \"the body.txt\"));");

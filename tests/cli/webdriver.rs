@@ -36,7 +36,6 @@ fn call(method: &str, address: &str, body: &Value) -> Value {
 impl Browser {
     pub fn chromium(lab: &Lab) -> Browser {
         let mut flags: Vec<&str> = CHROMIUM_FLAGS.split_whitespace().collect();
-        #[cfg(unix)]
         flags.extend(crate::lab::is_root().then_some("--no-sandbox"));
         let wanted = json!({
             "goog:chromeOptions": { "args": flags },

@@ -33,7 +33,7 @@ const ANOTHER_OUT: &str = "Choose another folder with --out.";
 /// The right to write a run folder.
 pub struct LiveFolder {
     path: PathBuf,
-    _lock: File,
+    lock: Option<File>,
     /// The folders that had to be made, innermost first.
     made: Vec<PathBuf>,
     is_latest: bool,
@@ -119,7 +119,7 @@ impl LiveFolder {
         };
         Ok(LiveFolder {
             path: path.to_owned(),
-            _lock: file,
+            lock: Some(file),
             made: Vec::new(),
             is_latest: false,
             earlier_latest: None,
@@ -177,6 +177,8 @@ impl LiveFolder {
         self.remove_early_files();
         self.end_merge();
         let _ = fs::remove_file(self.path.join(LOCK));
+        // On Windows a removed file stays in its folder for as long as it is open.
+        drop(self.lock.take());
         self.made.iter().for_each(|folder| _ = fs::remove_dir(folder));
     }
 
