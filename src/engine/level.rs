@@ -20,21 +20,21 @@ struct Style {
     greed: i32,
     /// The standard deviation of its misjudgement, in eighths of a disc.
     blur: i32,
-    /// Elo above `random`, as the `levels` benchmark measures it.
+    /// Elo above `random`, in the field of the `levels` benchmark.
     rating: f64,
 }
 
 const STYLES: [Style; 10] = [
-    Style { depth: 1, solved: 0, greed: 100, blur: 280, rating: 185.0 },
-    Style { depth: 1, solved: 0, greed: 28, blur: 110, rating: 420.0 },
-    Style { depth: 1, solved: 0, greed: 14, blur: 58, rating: 671.0 },
-    Style { depth: 1, solved: 2, greed: 5, blur: 30, rating: 918.0 },
-    Style { depth: 2, solved: 4, greed: 5, blur: 32, rating: 1123.0 },
-    Style { depth: 2, solved: 6, greed: 1, blur: 17, rating: 1335.0 },
-    Style { depth: 3, solved: 8, greed: 0, blur: 12, rating: 1592.0 },
-    Style { depth: 4, solved: 10, greed: 0, blur: 4, rating: 1861.0 },
-    Style { depth: 6, solved: 13, greed: 0, blur: 0, rating: 2088.0 },
-    Style { depth: 11, solved: 16, greed: 0, blur: 0, rating: 2348.0 },
+    Style { depth: 1, solved: 0, greed: 100, blur: 280, rating: 187.0 },
+    Style { depth: 1, solved: 0, greed: 28, blur: 110, rating: 423.0 },
+    Style { depth: 1, solved: 0, greed: 14, blur: 58, rating: 676.0 },
+    Style { depth: 1, solved: 2, greed: 5, blur: 30, rating: 925.0 },
+    Style { depth: 2, solved: 4, greed: 5, blur: 32, rating: 1128.0 },
+    Style { depth: 2, solved: 6, greed: 1, blur: 17, rating: 1343.0 },
+    Style { depth: 3, solved: 8, greed: 0, blur: 12, rating: 1601.0 },
+    Style { depth: 4, solved: 10, greed: 0, blur: 4, rating: 1866.0 },
+    Style { depth: 6, solved: 13, greed: 0, blur: 0, rating: 2094.0 },
+    Style { depth: 11, solved: 16, greed: 0, blur: 0, rating: 2342.0 },
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
