@@ -12,8 +12,8 @@ mod levels;
 mod release;
 mod scale;
 mod speed;
-mod watch;
 mod tuning;
+mod watch;
 mod windows;
 
 use anyhow::{Result, bail};
