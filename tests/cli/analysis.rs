@@ -5,7 +5,7 @@ use crate::lab::{Lab, expect_in, number};
 #[test]
 fn every_move_is_judged_and_estimates_are_marked_as_such() {
     let lab = Lab::new();
-    lab.ok("greedy engine:2 --rounds 4 --seed 1 --move-time 1min --out run");
+    lab.ok("greedy engine:6 --rounds 4 --seed 1 --move-time 1min --out run");
     lab.ok("analyze run --empties 8");
     let exact = lab.table("run/mistakes.csv");
     let printed = lab.ok("analyze run --empties 8 --whole").stdout;
@@ -21,7 +21,8 @@ fn every_move_is_judged_and_estimates_are_marked_as_such() {
             early.iter().filter(|row| row["bot"] == bot && plies.contains(&number(row, "ply")));
         rows.map(|row| number(row, "discs_lost")).sum::<f64>() / 8.0
     };
-    assert!(lost("greedy", 1.0..=60.0) > 2.0 * lost("engine:2", 1.0..=60.0));
+    // The judge finds no fault with its own moves.
+    assert!(lost("greedy", 1.0..=60.0) > 20.0 && lost("engine:6", 1.0..=60.0) == 0.0);
     let line = printed.lines().rfind(|line| line.starts_with("greedy")).unwrap();
     let cells: Vec<&str> = line.split_whitespace().collect();
     assert_eq!(

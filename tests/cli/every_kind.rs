@@ -97,7 +97,7 @@ fn every_kind_plays_on_a_small_board_under_pseudonyms_or_says_why_not() {
         trial.expect_to_play_unless(&[("rate", "8x8")]);
     }
     for trial in trials(JSON_BOT, "--anonymize") {
-        if trial.expect_to_play_unless(&[("rate", "--anonymize"), ("tune", "--anonymize")]) {
+        if trial.expect_to_play_unless(&[("tune", "--anonymize")]) {
             assert!(!trial.lab.read("run/games.csv").contains("misfit"), "{}", trial.command);
         }
     }

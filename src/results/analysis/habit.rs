@@ -77,9 +77,10 @@ mod tests {
 
     #[test]
     fn a_mistake_is_named_by_how_it_differs_from_the_best_move() {
-        assert_eq!(habit("d3c3c4e3", "b2", "f4"), Some(Habit::PlaysBesideCorners));
-        assert_eq!(habit("d3c3b3b2f5", "a3", "f6"), None);
-        assert_eq!(habit("d3c3b3b2f5a3", "c4", "a1"), Some(Habit::PassesUpCorners));
-        assert_eq!(habit("f5f6e6f4", "g7", "e3"), Some(Habit::PlaysBesideCorners));
+        assert_eq!(habit("", "d3", "c4"), None);
+        assert_eq!(habit("e6f6g6", "g7", "e3"), Some(Habit::PlaysBesideCorners));
+        assert_eq!(habit("f5f4e3f6", "g5", "d3"), Some(Habit::FlipsTooMany));
+        assert_eq!(habit("f5f6f7g7", "h7", "d3"), Some(Habit::GivesUpCorners));
+        assert_eq!(habit("f5f6e6d6g7", "e3", "h8"), Some(Habit::PassesUpCorners));
     }
 }
