@@ -46,7 +46,6 @@ impl Clock {
 }
 
 /// What the side to move is told, with the clocks as they stand.
-#[inline]
 pub fn turn<'a>(number: u64, game: &'a Game, clocks: &ByColor<Clock>, seed: u32) -> Turn<'a> {
     let own = clocks[game.position().turn()];
     let other = clocks[!game.position().turn()];

@@ -180,7 +180,6 @@ impl<'a> BotPlayer<'a> {
     }
 
     /// A process that died or wrote something between games is replaced, unscored.
-    #[inline(never)]
     fn first_move(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice, Stop> {
         if let Some(process) = &mut self.process
             && process.is_reusable()?
@@ -197,7 +196,6 @@ impl<'a> BotPlayer<'a> {
         self.next_move(turn, true, on_thinking)
     }
 
-    #[inline(always)]
     fn next_move(
         &mut self,
         turn: &Turn,
@@ -249,7 +247,6 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
-    #[inline(never)]
     fn give_up(&mut self, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
         match self.take_process() {
             Some(process) => self.examine(process, failure, wait, limit),

@@ -1,7 +1,4 @@
 //! Exchanges lines with a child. Every read and write has a deadline, and stderr is drained meanwhile.
-//!
-//! The way of a quick answer is inlined whole. Each move switches processes twice, which leaves
-//! the processor's caches and predictors cold, so every further call and page of code shows.
 
 mod ending;
 mod usage;
@@ -99,7 +96,6 @@ impl Link {
         self.child.pause();
     }
 
-    #[inline(always)]
     pub fn send(&mut self, mut bytes: &[u8], wait: &mut Wait) -> Result<(), Trouble> {
         self.halt.check()?;
         self.child.resume();
@@ -118,7 +114,6 @@ impl Link {
     }
 
     /// The next line, without its line break.
-    #[inline(always)]
     pub fn receive(&mut self, wait: &mut Wait) -> Result<&[u8], Trouble> {
         // On a shared core a quick bot answers during the yield, which saves a poll, its timer and a
         // wake-up. Where anything else wants the core a yield costs milliseconds, and ends the streak.
@@ -152,7 +147,6 @@ impl Link {
     }
 
     /// The next line that is not blank.
-    #[inline(always)]
     pub fn receive_text(&mut self, wait: &mut Wait, line: &mut Vec<u8>) -> Result<(), Trouble> {
         line.clear();
         loop {
@@ -195,7 +189,6 @@ impl Link {
     }
 
     /// Returns once stdin has room or stdout has data, as `pipe` says.
-    #[inline(never)]
     fn await_pipe(&mut self, pipe: Pipe, wait: &mut Wait) -> Result<(), Trouble> {
         loop {
             self.halt.check()?;
@@ -238,13 +231,11 @@ impl Link {
     }
 
     /// Returns whether anything arrived, end of file included.
-    #[inline(always)]
     fn read_stdout(&mut self) -> io::Result<bool> {
         self.inbox.drain(..std::mem::take(&mut self.taken));
         self.pipes.read_stdout(&mut self.inbox)
     }
 
-    #[inline(never)]
     fn read_stderr(&mut self) -> anyhow::Result<()> {
         let mut bytes = Vec::new();
         self.pipes.read_stderr(&mut bytes)?;

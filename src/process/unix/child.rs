@@ -62,7 +62,6 @@ impl Child {
         }
     }
 
-    #[inline]
     pub fn resume(&mut self) {
         if self.paused_at.take().is_none() {
             return;

@@ -31,7 +31,6 @@ impl Pipes {
     }
 
     /// Fails with `WouldBlock` when the pipe is full, and with `BrokenPipe` when it is closed.
-    #[inline(always)]
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match rustix::io::write(self.stdin.as_ref().ok_or(Errno::PIPE)?, bytes) {
             Err(Errno::INTR) => Ok(0),
@@ -56,7 +55,6 @@ impl Pipes {
     }
 
     /// Appends what has arrived, and returns whether anything has, end of file included.
-    #[inline(always)]
     pub fn read_stdout(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
         read(&mut self.stdout, bytes, 4096)
     }
@@ -82,7 +80,6 @@ impl Pipes {
     }
 }
 
-#[inline(always)]
 fn read(pipe: &mut Option<OwnedFd>, bytes: &mut Vec<u8>, room: usize) -> io::Result<bool> {
     let Some(open) = pipe else { return Ok(false) };
     bytes.reserve(room);
