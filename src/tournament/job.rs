@@ -64,6 +64,7 @@ impl Job<'_> {
             queue: Queue::new(scheduler, is_in_blocks.then_some(workers)),
             untried: Mutex::new(entrants.keys().rev().take(trials).copied().collect()),
             start_failures: OnceLock::new(),
+            processes_each: settings.capacity.processes() / workers as usize,
             follows_moves: settings.record_moves || listener.wants_moves(),
             in_play: (0..workers).map(|_| Mutex::default()).collect(),
             halt: Halt::default(),

@@ -38,6 +38,8 @@ pub struct Shared<'a> {
     pub untried: Mutex<Vec<BotId>>,
     /// Set by the dispatcher once every bot has been tried out. No game starts before.
     pub start_failures: OnceLock<StartFailures>,
+    /// Worked out beforehand: a pinned worker would count only its own core, and slowly.
+    pub processes_each: usize,
     pub follows_moves: bool,
     /// One for each worker, filled only if moves are followed.
     pub in_play: Vec<Mutex<Option<GameInPlay>>>,
@@ -225,8 +227,7 @@ impl<'a> Worker<'a> {
             self.seats.push(seat);
         }
         // A new player has no process yet, so the bound holds throughout.
-        let most = self.shared.settings.capacity.processes() / self.shared.in_play.len();
-        self.seats.drain(..self.seats.len().saturating_sub(most));
+        self.seats.drain(..self.seats.len().saturating_sub(self.shared.processes_each));
         let (idle, seated) =
             self.seats.split_last_chunk_mut().context("a worker must keep two processes")?;
         idle.iter_mut().for_each(|seat| seat.player.pause());
