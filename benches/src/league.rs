@@ -31,6 +31,8 @@ pub fn entering_a_bot(harness: &Harness) -> Result<()> {
     let bots: Vec<String> =
         (0..VERSIONS).zip(kinds).map(|(id, kind)| format!("b{id}={kind}")).collect();
     let mut start = vec!["league", &league, "--seed", "1", "--within", "1", "--rounds", "500000"];
+    // Filling the league is not what is measured, so no process is started twice.
+    start.extend(["--max-processes", "1000"]);
     start.extend(bots.iter().map(String::as_str));
     println!(
         "a million games among {VERSIONS} versions took {:.0} s",
