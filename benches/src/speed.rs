@@ -32,7 +32,7 @@ pub fn against_floor_and_peer(harness: &Harness) -> Result<()> {
             ("peer, Python bots", &|| peer(&python_peer, 300)),
         ],
     )?;
-    at_least("native: referee / floor", ours / floor, 0.75);
+    at_least("native: referee / floor", ours / floor, 0.85);
     at_least("native: referee / peer", ours / peer, 8.0);
     at_least("slower built-in / native", built_in.min(greedy) / ours, 0.85);
     at_least("Python: referee / peer", ours_python / peer_python, 1.8);

@@ -1,7 +1,6 @@
-//! The input and output of CodinGame's Othello, so that bots written for that site play unchanged.
+//! The input and output of CodinGame's Othello.
 
 use super::dialect::{Conversation, Dialect, Failure, square_named};
-use super::forfeit::Symptom;
 use crate::othello::{Color, Game, Square};
 use crate::process::Wait;
 use crate::protocol::wire::Turn;
@@ -28,15 +27,18 @@ impl Dialect for Codingame {
         conversation
             .exchange(wait, |out| out.extend_from_slice(self.input(turn.game).as_bytes()))?;
         self.plies_after_own_move = Some(turn.game.moves().len() + 1);
-        let line = str::from_utf8(&conversation.reply)
-            .map_err(|_| Failure::Answer(Symptom::Unreadable))?;
-        let action = line.split_once("MSG").map_or(line, |(action, _)| action);
-        self.is_expert |= action.contains("EXPERT");
-        square_named(&action.replace("EXPERT", "").replace(' ', "")).map(Some)
+        square_named(&self.read_action(&String::from_utf8_lossy(&conversation.reply))).map(Some)
     }
 }
 
 impl Codingame {
+    /// The square in `[EXPERT] SQUARE [MSG TEXT]`.
+    fn read_action(&mut self, line: &str) -> String {
+        let action = line.split_once("MSG").map_or(line, |(action, _)| action);
+        self.is_expert |= action.contains("EXPERT");
+        action.replace("EXPERT", "").split_whitespace().collect()
+    }
+
     fn input(&self, game: &Game) -> String {
         let (position, mut lines) = (game.position(), Vec::new());
         let width = position.size().width();
@@ -60,5 +62,26 @@ impl Codingame {
         lines.push(position.legal_moves().len().to_string());
         lines.extend(position.legal_moves().map(|square| square.to_string()));
         lines.join("\n") + "\n"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn a_message_changes_neither_the_square_nor_the_mode(
+            mode in "(EXPERT ?)?", square in "[a-h][1-8]", message in r"( MSG( |EXPERT|MSG|d3|\PC){0,5})?\r?",
+        ) {
+            let mut dialect = Codingame::default();
+            prop_assert_eq!(dialect.read_action(&format!("{mode}{square}{message}")), square);
+            prop_assert_eq!(dialect.is_expert, !mode.is_empty());
+        }
     }
 }

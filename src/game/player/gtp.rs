@@ -108,16 +108,39 @@ fn optional_command(
 
 /// Reads on to the blank line that ends a response, and gives the text of its first line.
 fn finish_response(conversation: &mut Conversation, wait: &mut Wait) -> Result<String, Failure> {
-    let text = match conversation.reply.trim_ascii() {
-        [b'=', text @ ..] => String::from_utf8_lossy(text.trim_ascii()).into_owned(),
-        [b'?', ..] => return Err(Failure::Answer(Symptom::Refused)),
-        _ => return Err(Failure::Answer(Symptom::Unreadable)),
-    };
+    let text = response_text(&conversation.reply).map_err(Failure::Answer)?;
     skip_to_blank_line(conversation, wait)?;
     Ok(text)
+}
+
+fn response_text(line: &[u8]) -> Result<String, Symptom> {
+    match line.trim_ascii() {
+        [b'=', text @ ..] => Ok(String::from_utf8_lossy(text.trim_ascii()).into_owned()),
+        [b'?', ..] => Err(Symptom::Refused),
+        _ => Err(Symptom::Unreadable),
+    }
 }
 
 fn skip_to_blank_line(conversation: &mut Conversation, wait: &mut Wait) -> Result<(), Failure> {
     while !conversation.link.receive(wait)?.trim_ascii().is_empty() {}
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn only_a_success_gives_its_text(status in "[=?#]", space in "[ \t]{0,2}", text in "[!-~é]{0,6}", end in "\r?") {
+            let read = response_text(format!("{space}{status}{space}{text}{end}").as_bytes());
+            prop_assert_eq!(matches!(read, Err(Symptom::Refused)), status == "?");
+            prop_assert_eq!(read.ok(), (status == "=").then_some(text));
+        }
+    }
 }

@@ -126,7 +126,24 @@ fn score(answer: &[u8]) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::base::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn nothing_after_the_score_changes_an_answer(
+            square in "[a-hA-H][1-8]", gap in "[ /]", quarters in -256..256, rest in r"([ /]\PC{0,8})?\r?",
+        ) {
+            let eval = f64::from(quarters) / 4.0;
+            let answer = format!("=== {square}{gap}{eval:+.2}{rest}");
+            prop_assert_eq!(fields_after(ANSWER, answer.as_bytes()).next(), Some(&*square));
+            prop_assert_eq!(score(answer.as_bytes()), Some(eval));
+        }
+    }
 
     #[test]
     fn the_score_is_read_in_each_engines_spelling() {

@@ -1,4 +1,7 @@
-//! The manual's links lead somewhere.
+//! The manual's links lead somewhere, and its commands work.
+
+#[cfg(unix)]
+mod commands;
 
 use std::fs;
 use std::path::{Path, PathBuf};
