@@ -20,17 +20,30 @@ pub fn decoded(file: impl Read) -> impl Read {
 
 /// Reads a whole text file that the user named.
 pub fn read_text(path: &Path, limit: ByteSize) -> Result<String> {
+    let bytes = read_up_to(limit, path, File::open(path).map(decoded))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub fn read_bytes(path: &Path, limit: ByteSize) -> Result<Vec<u8>> {
+    read_up_to(limit, path, File::open(path))
+}
+
+/// A program's text, to look for words in. Empty if it is too large, or cannot be read.
+pub fn source_text(path: &Path) -> String {
+    read_text(path, ByteSize::mib(16)).unwrap_or_default()
+}
+
+fn read_up_to(limit: ByteSize, path: &Path, file: io::Result<impl Read>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| decoded(file).take(limit.as_u64() + 1).read_to_end(&mut bytes))
+    file.and_then(|file| file.take(limit.as_u64() + 1).read_to_end(&mut bytes))
         .map_err(|error| unusable_path("read", path, error, "Check the path."))?;
     if bytes.len() as u64 > limit.as_u64() {
         refuse!(
-            "{} is over {limit}, the limit for such a file. Check that it is the right one.",
+            "{} is over {limit}, the limit for such a file. Check that it is the right one, or use a part of it.",
             path.display()
         );
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes)
 }
 
 /// The lines that hold something besides a `#` comment, without the comment, numbered from 1.
@@ -66,6 +79,14 @@ pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 /// The folder that holds `path`; unlike `Path::parent`, never empty.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The absolute path of a file. A link keeps its own name, which is the one that a program uses.
+pub fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
+    match path.file_name() {
+        Some(name) => Ok(dunce::canonicalize(folder_of(path))?.join(name)),
+        None => dunce::canonicalize(path),
+    }
 }
 
 /// The last part of `path`, as text.

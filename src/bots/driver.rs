@@ -3,14 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{refuse, unusable_path};
-use crate::base::files::{name_of, read_text, stem_of};
+use crate::base::files::{name_of, source_text, stem_of};
 use crate::bots::toolchain::{Language, is_program};
-
-const LARGEST_SOURCE: ByteSize = ByteSize::mib(16);
 
 const SHARED: (&str, &str) =
     ("course_driver.py", include_str!("../../bots/drivers/course_driver.py"));
@@ -90,6 +87,6 @@ impl Driver {
 }
 
 fn has_word(file: &Path, word: &str) -> bool {
-    let text = read_text(file, LARGEST_SOURCE).unwrap_or_default();
+    let text = source_text(file);
     text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|other| other == word)
 }

@@ -21,7 +21,7 @@ pub enum Protocol {
 
 impl Protocol {
     /// NBoard, where no depth is given.
-    pub const NBOARD: Protocol = Protocol::Nboard { depth: 6 };
+    const NBOARD: Protocol = Protocol::Nboard { depth: 6 };
     pub const ALL: [Protocol; 4] =
         [Protocol::Json, Protocol::Gtp, Protocol::NBOARD, Protocol::Codingame];
 

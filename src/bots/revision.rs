@@ -47,7 +47,12 @@ impl Revision {
 
     /// A folder in the cache that holds the commit's whole tree.
     pub fn export(&self) -> Result<PathBuf> {
-        let key = format!("commit {}", self.commit);
+        // Only the submodules that are checked out are in it.
+        let submodules = match self.repository.join(".gitmodules").exists() {
+            true => run(git(&self.repository).args(["submodule", "status", "--recursive"]))?.ok(),
+            false => None,
+        };
+        let key = format!("commit {} {submodules:?}", self.commit);
         cache::entry(&key, |folder| export(&self.repository, &self.commit, folder))
     }
 

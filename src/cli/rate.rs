@@ -9,7 +9,7 @@ use super::request::RunArguments;
 use super::{Status, session};
 use crate::base::error::refuse;
 use crate::base::time_limit::{TimeControl, TimeSpan};
-use crate::bots::roster::{Bot, Entry, Expecting, Roster};
+use crate::bots::roster::{Bot, Expecting, Roster};
 use crate::bots::toolchain::Program;
 use crate::othello::Size;
 use crate::results::kinds::Kind;
@@ -17,6 +17,7 @@ use crate::results::kinds::league::USUAL_WITHIN;
 use crate::results::kinds::rate::Rate;
 use crate::results::standings::scale;
 use crate::results::store::Manifest;
+use crate::ui::terminal::console;
 
 /// A level's moves do not depend on its time, and its rating holds only if it never runs out.
 const TIME_FOR_LEVELS: TimeControl = TimeControl::MoveTime(TimeSpan(Duration::from_secs(60)));
@@ -46,13 +47,14 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             request.conditions.size
         );
     }
-    let entries: Vec<Entry> = match &bots[..] {
-        [] => request.config.bots.clone(),
-        named => named.iter().map(|argument| request.config.entry(argument)).collect(),
-    };
+    let entries = request.entries(&bots);
     let out = request.run.out.clone();
-    let Roster { mut bots, skipped, .. } =
-        request.roster(&entries, Expecting::Several, out.as_deref())?;
+    let roster = request.roster(&entries, Expecting::Several, out.as_deref())?;
+    roster.notes().for_each(console::note);
+    let Roster { mut bots, skipped, .. } = roster;
+    if let ([], [skipped, ..]) = (&bots[..], &skipped[..]) {
+        refuse!("there is no bot to rate. Skipped {skipped}");
+    }
     let entered = bots.len();
     if entered == 0 {
         refuse!("name a bot to rate, as in `referee rate mine.py`.");

@@ -16,6 +16,7 @@ use crate::bots::Conditions;
 use crate::bots::roster::{Entry, Expecting, Roster};
 use crate::game::candidates::choose_programs;
 use crate::game::opening::Book;
+use crate::process::machine;
 use crate::results::anonymity::{KEY, Key};
 use crate::results::kinds::Kind;
 use crate::results::settings::Settings;
@@ -72,11 +73,23 @@ impl RunArguments {
         }
         let conditions = config.conditions(game)?;
         take_charge_of_processes()?;
+        // New bots are built and tried in parallel, and -j holds for that too.
+        if let Some(workers) = running.capacity().concurrency.filter(|&it| it < machine::cores()) {
+            rayon::ThreadPoolBuilder::new().num_threads(workers).build_global()?;
+        }
         Ok(Request { config, run, openings, conditions, running, key: None })
     }
 }
 
 impl Request {
+    /// What the arguments name, or with none the tables of `referee.toml`.
+    pub fn entries(&self, arguments: &[String]) -> Vec<Entry> {
+        match arguments {
+            [] => self.config.bots.clone(),
+            named => named.iter().map(|argument| self.config.entry(argument)).collect(),
+        }
+    }
+
     /// The bots of `entries`, each settled on one program and, if asked, under a pseudonym.
     /// `stored` is the folder whose pseudonyms are to be kept, if it has any.
     pub fn roster(

@@ -16,7 +16,7 @@ use crate::ui::terminal::console;
 pub struct Arguments {
     /// The run's folder, such as results/latest
     run: PathBuf,
-    /// A new --rounds for the run, counting those already played [default: as it was started]
+    /// A new --rounds for the run, counting those already played; a league plays that many more [default: as it was started]
     #[arg(long, value_name = "N")]
     rounds: Option<u64>,
     #[command(flatten)]

@@ -10,7 +10,7 @@ use super::request::{Request, RunArguments};
 use super::{Cli, Status, session};
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::closest;
-use crate::bots::roster::{Bot, Entry, Expecting, Roster};
+use crate::bots::roster::{Bot, Entry, Expecting, Roster, UnknownBot};
 use crate::bots::toolchain::{Layout, Program};
 use crate::results::store::{Manifest, Run};
 use crate::ui::terminal::console;
@@ -52,17 +52,14 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
 /// The roster, and where it came from.
 fn gather(arguments: &[String], request: &mut Request) -> Result<(Roster, String)> {
-    let config = &request.config;
-    let (mut entries, mut source) = match (arguments, &config.bots[..]) {
-        ([], []) => (
-            USUAL_BOTS.map(Entry::from_argument).into(),
-            "by default (enter your own with `referee new mine.py`)".to_owned(),
-        ),
-        ([], tables) => (tables.to_vec(), format!("from {}", config.path.display())),
-        _ => (
-            arguments.iter().map(|argument| config.entry(argument)).collect::<Vec<_>>(),
-            "from the command line".to_owned(),
-        ),
+    let mut entries = request.entries(arguments);
+    let mut source = if entries.is_empty() {
+        entries.extend(USUAL_BOTS.map(Entry::from_argument));
+        "by default (enter your own with `referee new mine.py`)".to_owned()
+    } else if arguments.is_empty() {
+        format!("from {}", request.config.path.display())
+    } else {
+        "from the command line".to_owned()
     };
     let stored = request.continued_folder().map(Path::to_owned);
     let mut roster = request.roster(&entries, Expecting::Several, stored.as_deref())?;
@@ -110,17 +107,12 @@ fn keep_format_1_roster(roster: &mut Roster, stored: &Manifest) {
 /// A mistyped subcommand arrives here as an unknown bot.
 fn suggest_command(error: anyhow::Error, arguments: &[String]) -> anyhow::Error {
     let cli = Cli::command();
-    let Some(word) = arguments
-        .iter()
-        .find(|word| error.to_string().starts_with(&format!("unknown bot `{word}`")))
-    else {
-        return error;
-    };
+    let Some(UnknownBot(word)) = error.downcast_ref() else { return error };
     match closest(word, cli.get_subcommands().map(clap::Command::get_name)) {
         Some(command) if command == word => {
             bad_input!("`{word}` is a command only as the first word. Write `referee {word} ...`.")
         }
-        Some(command) if *word == arguments[0] => {
+        Some(command) if arguments.first() == Some(word) => {
             bad_input!("`{word}` is neither a command nor a bot. Did you mean `referee {command}`?")
         }
         _ => error,

@@ -94,16 +94,16 @@ fn answers(bot: Bot, conditions: &Conditions) -> Result<bool> {
     Ok(start_failure(&entrant, conditions)?.is_none())
 }
 
-/// Starts a bot and warms it up, again if the machine was too busy to let it.
+/// Starts a bot and warms it up, again if the machine was too busy to let it. If the machine stays
+/// so, that is not held against the bot: its games will show whether it starts.
 pub fn start_failure(entrant: &Entrant, conditions: &Conditions) -> Result<Option<Box<Forfeit>>> {
-    let mut failure = None;
     for _ in 0..TRIES {
         let mut player = BotPlayer::new(entrant, conditions, None, Halt::default());
-        failure = player.try_out()?;
+        let failure = player.try_out()?;
         player.retire();
         if !failure.as_ref().is_some_and(|failure| failure.is_starved()) {
-            break;
+            return Ok(failure);
         }
     }
-    Ok(failure)
+    Ok(None)
 }

@@ -28,7 +28,7 @@ impl Clock {
     }
 
     /// What a bot can spend on every move without running out.
-    pub fn safe_share(&self, empties: u8) -> Duration {
+    fn safe_share(&self, empties: u8) -> Duration {
         let own_moves_left = u32::from(empties).div_ceil(2);
         self.increment.map_or(self.left, |increment| {
             (self.left / (own_moves_left + 2) + increment).min(self.left / 2)

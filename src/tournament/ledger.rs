@@ -72,9 +72,9 @@ impl<'a> View<'a> {
         Overview::new(self.run, self.tally, findings, self.planned_games(), self.is_complete())
     }
 
-    pub fn snapshot(&self) -> Snapshot {
+    pub fn moment(&self) -> Moment {
         let findings = self.scheduler.lock().outlook().findings();
-        Snapshot {
+        Moment {
             run: Run { folder: self.run.folder.clone(), manifest: self.run.manifest.clone() },
             tally: self.tally.copy_of_figures(),
             findings,
@@ -85,7 +85,7 @@ impl<'a> View<'a> {
 }
 
 /// A quick copy of a run, whose figures another thread can work out.
-pub struct Snapshot {
+pub struct Moment {
     run: Run,
     tally: Tally,
     findings: Findings,
@@ -93,9 +93,9 @@ pub struct Snapshot {
     is_complete: bool,
 }
 
-impl Snapshot {
+impl Moment {
     pub fn with_overview<T>(self, show: impl FnOnce(&Overview) -> T) -> Result<T> {
-        let Snapshot { run, tally, findings, planned_games, is_complete } = self;
+        let Moment { run, tally, findings, planned_games, is_complete } = self;
         Ok(show(&Overview::new(&run, &tally, findings, planned_games, is_complete)?))
     }
 }

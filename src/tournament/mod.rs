@@ -11,7 +11,7 @@ mod sources;
 mod worker;
 
 pub use event::{Event, GameInPlay, Listener};
-pub use ledger::{Ledger, Overview, Snapshot, View};
+pub use ledger::{Ledger, Moment, Overview, View};
 pub use runner::{Finished, Plan, Stopped, run};
 pub use sources::ChangedFiles;
 pub use worker::entrant_with;

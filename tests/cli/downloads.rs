@@ -184,6 +184,59 @@ fn the_program_that_plays_is_found_among_tests_menus_and_old_versions() {
 
 #[test]
 #[cfg_attr(windows, ignore = "needs Unix")]
+fn nobody_is_lost_beside_a_lone_folder_and_nor_is_their_data() {
+    let needs_weights = [b". ./weights.txt\n", BOT].concat();
+    let zipped = zip_of(&[("bot.sh", BOT)]);
+    let files: [(&str, &[u8]); 4] = [
+        ("ann.zip", &zipped),
+        ("bo.zip", &zipped),
+        ("cy/weights.txt", b""),
+        ("cy/src/bot.sh", &needs_weights),
+    ];
+    enter("class", &files, &["ann/", "bo/", "cy/"], &[]);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_students_own_tables_enter_neither_an_old_version_nor_anothers_protocol() {
+    let files: [(&str, &[u8]); 6] = [
+        ("ann/referee.toml", b"[[bot]]\ncommand = 'sh old.sh'\n"),
+        ("ann/old.sh", b"read -r line; echo '{\"move\":\"a1\"}'\n"),
+        ("ann/mine.sh", BOT),
+        ("bo/referee.toml", b"[[bot]]\ncommand = 'sh rival'\nprotocol = 'codingame'\n"),
+        ("bo/rival", b"exit 1\n"),
+        ("bo/mine.sh", BOT),
+    ];
+    enter("class", &files, &["ann/", "bo/"], &[]);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn identical_work_is_built_once_though_it_is_tried_at_the_same_time() {
+    let names = ["ann", "bo", "cy", "di", "ed", "flo"];
+    let lab = Lab::new();
+    let work = zip_of(&[
+        ("bot.toml", b"build = 'mkdir made'"),
+        ("main.sh", INTERACTIVE),
+        ("agent.sh", BOT),
+    ]);
+    names.iter().for_each(|name| lab.write(&format!("class/{name}.zip"), &work));
+    lab.ok(&format!("random class {QUICK}"));
+    lab.expect_no_forfeit("run", 2 * names.len());
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_linked_manifest_shows_nothing_of_what_it_leads_to() {
+    let lab = Lab::new();
+    lab.write("secret", "the answer is d3");
+    lab.link(lab.path("secret"), "class/bo/bot.toml");
+    let outcome = lab.run(&format!("random class {QUICK}")).refuses("links to no valid bot.toml");
+    assert!(!outcome.stderr.contains("the answer"));
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn nothing_stands_in_for_a_broken_bot() {
     let lab = Lab::new();
     lab.write("class/ann/main.sh", INTERACTIVE);
@@ -196,6 +249,10 @@ fn nothing_stands_in_for_a_broken_bot() {
         .refuses("ann: mine.sh is taken for the bot, though it does not answer; nor does main.sh")
         .notes("no \"move\" today");
     assert!(!lab.path("class/ann/cleaned").exists());
+
+    lab.write("other/bo/bot.js", "JSON.parse(line).legal_moves[(");
+    lab.write("other/bo/random.sh", BOT);
+    lab.run(&format!("random other {QUICK}")).refuses("bo");
 }
 
 #[test]

@@ -37,3 +37,24 @@ fn the_limit_ends_a_test_or_an_event_too() {
     }
     assert_eq!((lab.games("1"), lab.tables("1")), (lab.games("8"), lab.tables("8")));
 }
+
+#[test]
+fn forfeits_past_the_deciding_round_do_not_undo_the_verdict_of_merged_shards() {
+    let lab = Lab::with_fixtures();
+    let test = format!("random {CLUMSY} --sprt 0,200 --rounds 60");
+    lab.ok(&format!("{test} --max-forfeits 1000 --out alone"));
+    let forfeits = lab.endings("alone").iter().filter(|ending| *ending != "finished").count();
+    for shard in 1..=2 {
+        lab.ok(&format!("{test} --shard {shard}/2 --out s{shard}"));
+    }
+    lab.run("merge --out merged s2 s1").exits(4);
+    lab.run(&format!("resume merged --max-forfeits {}", forfeits - 1)).exits(5);
+    lab.ok(&format!("resume merged --max-forfeits {forfeits}"));
+}
+
+#[test]
+fn a_leagues_replaced_version_is_not_held_to_the_limit() {
+    let lab = Lab::with_fixtures();
+    lab.ok(&format!("league ladder random greedy {CLUMSY} --within 200"));
+    lab.ok("league ladder clumsy=minimax:1 --within 200 --max-forfeits 0").prints("clumsy#2");
+}

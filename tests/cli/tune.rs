@@ -122,3 +122,16 @@ fn what_cannot_be_tuned_is_refused() {
     }
     assert!(!lab.path("results").exists());
 }
+
+#[test]
+fn another_tunings_games_are_not_taken_for_this_ones() {
+    let lab = Lab::with_fixtures();
+    for start in [1, 9] {
+        let options = "--size 4 --seed 1 --move-time 1min --rounds 4 --match-rounds 1";
+        lab.ok(&format!(
+            "tune './misfit fair {{x}}' --param x={start},0,10 {options} --out {start}"
+        ));
+    }
+    lab.write("1/games.csv", lab.read("9/games.csv"));
+    lab.run("report 1").refuses("from another run");
+}

@@ -34,10 +34,12 @@ impl FileName {
                 && (is_typed(at) || (is_number(parts[at + 1]) && at + 2 < parts.len()))
         };
         let first = (1..parts.len() - 1).find(is_id)?;
-        // A group's name may end in a number, and a file's may begin with one. Ids are longer.
+        // A group's name may end in a short number or a year, and a file's may begin with any.
         let rivals = (first..parts.len() - 1).take_while(is_id);
-        let at =
-            rivals.min_by_key(|&at| std::cmp::Reverse(parts[at].len() + parts[at + 1].len()))?;
+        let is_year = |part: &str| part.len() == 4 && part.starts_with("20");
+        let likely = rivals.clone().find(|&at| parts[at].len() >= 3 && !is_year(parts[at]));
+        let length = |&at: &usize| std::cmp::Reverse(parts[at].len() + parts[at + 1].len());
+        let at = likely.or(rivals.min_by_key(length))?;
         let before = &parts[..at];
         let (student, id) = match before {
             _ if is_anonymous(at) => (format!("anon_{}", parts[at]), format!("anon_{}", parts[at])),
@@ -138,6 +140,8 @@ mod tests {
         for (name, parts) in [
             ("leeann_1234_56789_my_bot.py", "leeann 1234 false my_bot.py"),
             ("de_la_cruz_LATE_12_34_2_bot-1.py", "de_la_cruz 12 true 2_bot-1.py"),
+            ("leeann_1234_56789_12110423_bot.py", "leeann 1234 false 12110423_bot.py"),
+            ("team_2026_1234_56789_bot.py", "team_2026 1234 false bot.py"),
             ("team_7_1234_56789_bot.py", "team_7 1234 false bot.py"),
             ("LATE_anon_x9Kq2_56789_bot.py", "anon_x9Kq2 anon_x9Kq2 true bot.py"),
             ("李雷_1234_text.html", "李雷 1234 false text.html"),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::base::files::{name_of, stem_of};
+use crate::base::files::{extension_of, name_of, stem_of};
 
 const DEEPEST_FOLDER: usize = 16;
 
@@ -17,6 +17,12 @@ const GENERATED: [&str; 6] =
 
 pub fn is_litter(name: &str) -> bool {
     name.starts_with('.') || LITTER.contains(&name)
+}
+
+/// Whether it only tells a person about the work.
+pub fn is_document(path: &Path) -> bool {
+    ["pdf", "md", "doc", "docx", "odt", "rtf"].contains(&extension_of(path).as_str())
+        || ["readme", "license", "report"].contains(&stem_of(path).to_lowercase().as_str())
 }
 
 /// What is not worth unpacking. Other dot files are, since a bot or its build may read them.
@@ -33,14 +39,16 @@ pub fn is_run_folder(path: &Path) -> bool {
         || path.join(".lock").is_file() && path.join("snapshots").is_dir()
 }
 
+/// Whether a tool fills this folder.
+pub fn is_generated(path: &Path) -> bool {
+    GENERATED.contains(&name_of(path).as_str())
+        || path.join("pyvenv.cfg").is_file()
+        || is_run_folder(path)
+}
+
 /// The files that a person put under `folder`, in order. Links to folders are not followed.
 pub fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_generated = |path: &Path| {
-        GENERATED.contains(&name_of(path).as_str())
-            || path.join("pyvenv.cfg").is_file()
-            || is_run_folder(path)
-    };
-    let is_junk = move |entry: &walkdir::DirEntry| {
+    let is_junk = |entry: &walkdir::DirEntry| {
         entry.file_name().to_str().is_none_or(is_litter)
             || (entry.file_type().is_dir() && is_generated(entry.path()))
     };

@@ -107,8 +107,9 @@ pub enum Work {
 }
 
 /// The submissions among `paths`, the entries of `folder`. None, if it is no download.
-pub fn recognise(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Result<Vec<HandIn>> {
-    let is_download = was_zipped || name_of(folder).starts_with("submissions");
+/// Where one `is_expected`, a single student's files are enough to know it by.
+pub fn recognise(folder: &Path, paths: &[PathBuf], is_expected: bool) -> Result<Vec<HandIn>> {
+    let is_download = is_expected || name_of(folder).starts_with("submissions");
     let found = [
         gradescope::hand_ins(folder, paths)?,
         moodle::hand_ins(paths),

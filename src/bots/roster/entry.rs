@@ -10,7 +10,7 @@ pub(super) use super::command_line::CommandLine;
 use super::command_line::quoted;
 use super::{Candidate, Protocol, folder};
 use crate::base::error::{bad_input, refuse, unusable_path};
-use crate::base::files::{expand_home, extension_of, folder_of, name_of, stem_of};
+use crate::base::files::{expand_home, extension_of, folder_of, in_real_folder, name_of, stem_of};
 use crate::base::text::closest;
 use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
 use crate::bots::Driver;
@@ -167,12 +167,7 @@ impl Entry {
             if self.build.is_none() {
                 path.metadata().map_err(unusable)?;
             }
-            match path.file_name() {
-                Some(last) => {
-                    Ok(dunce::canonicalize(folder_of(&path)).map_err(unusable)?.join(last))
-                }
-                None => dunce::canonicalize(&path).map_err(unusable),
-            }
+            in_real_folder(&path).map_err(unusable)
         };
         self.files.iter().map(find).collect()
     }
@@ -226,6 +221,11 @@ impl Entry {
     }
 }
 
+/// Leads the error for a word that names nothing.
+#[derive(Debug, thiserror::Error)]
+#[error("unknown bot `{}`", quoted(.0))]
+pub struct UnknownBot(pub String);
+
 fn unknown_bot(typed: &str, program: &str, dir: &Path) -> anyhow::Error {
     let neighbours =
         dir.read_dir().into_iter().flatten().flatten().map(|entry| name_of(&entry.path()));
@@ -238,8 +238,6 @@ fn unknown_bot(typed: &str, program: &str, dir: &Path) -> anyhow::Error {
         None => format!("Check the path; the built-ins are {}.", builtin::LISTED),
     };
     let what = if typed == program { "it" } else { &format!("`{}`", quoted(program)) };
-    let typed = quoted(typed);
-    bad_input!(
-        "unknown bot `{typed}`: {what} is not a built-in, a file, a folder or a program on PATH. {fix}"
-    )
+    bad_input!("{what} is not a built-in, a file, a folder or a program on PATH. {fix}")
+        .context(UnknownBot(typed.to_owned()))
 }

@@ -94,10 +94,11 @@ impl Search<'_> {
 
     /// Everybody's work in the folder, or `None` if the folder is itself one bot.
     fn hand_ins(&self, folder: &Path, was_zipped: bool) -> Result<Option<Vec<HandIn>>> {
+        let is_download = was_zipped || self.expecting == Expecting::Class;
         let mut innermost = folder.to_owned();
         for level in std::iter::successors(Some(innermost.clone()), |it| enclosed_folder(it)) {
             let paths = list(&level)?;
-            let mut hand_ins = downloads::recognise(&level, &paths, was_zipped)?;
+            let mut hand_ins = downloads::recognise(&level, &paths, is_download)?;
             if !hand_ins.is_empty() {
                 let claimed: HashSet<_> = hand_ins.iter().flat_map(|it| it.paths.clone()).collect();
                 let others = paths.iter().filter(|path| !claimed.contains(*path));
@@ -187,6 +188,8 @@ fn class_hand_ins(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<Han
     let has_several_programs = paths.iter().filter(|path| is_program(path)).count() > 1;
     let is_one = folder.join(MANIFEST).is_file()
         || folder.join("src").is_dir()
+        || (paths.iter().all(|path| junk::is_document(path) || is_named_for_its_job(path))
+            && paths.iter().filter(|path| is_program(path)).count() == 1)
         || ((has_several_programs || is_one_bot(folder, paths)) && is_one_project(folder));
     if was_zipped && name_of(folder) == "src" {
         vec![plain_hand_in(folder_of(folder))]
@@ -195,6 +198,26 @@ fn class_hand_ins(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<Han
     } else {
         paths.iter().map(|path| plain_hand_in(path)).collect()
     }
+}
+
+/// A program such as `my_player.py`, whose name is no student's.
+fn is_named_for_its_job(file: &Path) -> bool {
+    const WORDS: [&str; 12] = [
+        "my",
+        "mine",
+        "main",
+        "bot",
+        "player",
+        "agent",
+        "ai",
+        "strategy",
+        "othello",
+        "reversi",
+        "solution",
+        "submission",
+    ];
+    let words = junk::words_of(file);
+    is_program(file) && !words.is_empty() && words.iter().all(|word| WORDS.contains(&word.as_str()))
 }
 
 /// An entry of an ordinary folder, which is named after its author.

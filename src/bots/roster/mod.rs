@@ -22,7 +22,7 @@ pub use super::protocol::Protocol;
 pub use super::toolchain::copy_snapshots;
 pub use bot::Bot;
 pub use bot_folder::Alternative;
-pub use entry::Entry;
+pub use entry::{Entry, UnknownBot};
 pub use folder::{Expecting, Skipped};
 pub use ready::{Entrant, freeze, get_ready};
 

@@ -12,7 +12,8 @@ use super::seal::cannot_write;
 use super::sources::Sources;
 use super::tree::sources_under;
 use super::{Job, Toolchain, Unfit, cache, codingame, explain, installation, text_of, unfit};
-use crate::base::files::{folder_of, name_of};
+use crate::base::files::{in_real_folder, name_of};
+use crate::bots::downloads::junk;
 
 const JAVAC_ON_A_BOM: &str = r"illegal character: '\ufeff'";
 
@@ -39,7 +40,7 @@ impl Toolchain<'_> {
         recipe: &Recipe,
     ) -> Result<Vec<String>> {
         let compiler = self.compiler(job, language)?;
-        let main = &dunce::canonicalize(folder_of(main))?.join(name_of(main));
+        let main = &in_real_folder(main)?;
         let mut sources = self.sources(recipe, main)?;
         if recipe.layout == Layout::Folder {
             sources.files.extend(sources_under(&recipe.dir));
@@ -120,7 +121,7 @@ fn build_with_what_works(
     let needed = [&[main.to_owned()], &sources.helpers[..]].concat();
     let is_test = |file: &&PathBuf| {
         let mut parts = file.iter().rev().take_while(|part| !main.iter().any(|own| own == *part));
-        parts.any(|part| part.to_string_lossy().to_lowercase().contains("test"))
+        parts.any(|part| junk::is_test(Path::new(part)))
     };
     let likely = needed.iter().chain(sources.spares.iter().filter(|file| !is_test(file)));
     let likely: Vec<PathBuf> = likely.cloned().collect();

@@ -24,11 +24,16 @@ pub(super) struct WorkingCopy {
     /// Whether it is as an earlier run made and built it. If not, it is empty.
     pub is_ready: bool,
     made: SystemTime,
+    /// Identical bots share a copy, and may be got ready at the same time.
+    _turn: File,
 }
 
 impl WorkingCopy {
     pub(super) fn open(key: &str) -> Result<WorkingCopy> {
         let folder = own_shelf()?.join(&sha256(key.as_bytes())?[..24]);
+        let turn = File::create(folder.with_extension("lock"))
+            .and_then(|turn| turn.lock().map(|()| turn))
+            .with_context(|| cannot_write(&folder))?;
         let is_ready = seal::additions(&folder).is_some_and(|added| {
             // From the end, so that a folder is empty when its turn comes.
             added.iter().rev().all(|path| fs::remove_file(path).or(fs::remove_dir(path)).is_ok())
@@ -39,7 +44,7 @@ impl WorkingCopy {
             }
             fs::create_dir(&folder).with_context(|| cannot_write(&folder))?;
         }
-        Ok(WorkingCopy { folder, is_ready, made: SystemTime::now() - AGE })
+        Ok(WorkingCopy { folder, is_ready, made: SystemTime::now() - AGE, _turn: turn })
     }
 
     /// Adds a file, or an empty folder. `make` renews an output only if it is older than its sources.

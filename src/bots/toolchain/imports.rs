@@ -3,12 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use bytesize::ByteSize;
-
 use super::language::{Language, is_program};
-use crate::base::files::{folder_of, read_text};
-
-const LARGEST_SOURCE: ByteSize = ByteSize::mib(16);
+use crate::base::files::{folder_of, in_real_folder, source_text};
 
 /// `file`, then everything that it uses, directly or not.
 pub fn with_imports(file: &Path) -> Vec<PathBuf> {
@@ -16,7 +12,7 @@ pub fn with_imports(file: &Path) -> Vec<PathBuf> {
     let Some(language) = Language::of(file) else { return found };
     let mut next = 0;
     while let Some(source) = found.get(next).cloned() {
-        let text = read_text(&source, LARGEST_SOURCE).unwrap_or_default();
+        let text = source_text(&source);
         let folders =
             [folder_of(&source), folder_of(file), &source.with_extension("")].map(Path::to_owned);
         for name in candidates(language, &text) {
@@ -36,7 +32,7 @@ pub fn with_imports(file: &Path) -> Vec<PathBuf> {
 /// The data files under `dir` whose names `source` has in quotes, unless it only writes them.
 pub(super) fn quoted_data(source: &Path, dir: &Path) -> Vec<PathBuf> {
     const LONGEST_NAME: usize = 200;
-    let text = Language::of(source).and_then(|_| read_text(source, LARGEST_SOURCE).ok());
+    let text = Language::of(source).map(|_| source_text(source));
     let pieces: Vec<&str> = text.iter().flat_map(|text| text.split(['"', '\''])).collect();
     let is_written = |place: usize| matches!(pieces[place + 1..], [comma, "w" | "a" | "wb" | "ab", ..] if comma.trim() == ",");
     let names = pieces.iter().enumerate().filter(|&(place, name)| {
@@ -47,9 +43,7 @@ pub(super) fn quoted_data(source: &Path, dir: &Path) -> Vec<PathBuf> {
     });
     let files =
         names.map(|(_, name)| dir.join(name)).filter(|file| file.is_file() && !is_program(file));
-    let files = files.filter_map(|file| {
-        Some(dunce::canonicalize(folder_of(&file)).ok()?.join(file.file_name()?))
-    });
+    let files = files.filter_map(|file| in_real_folder(&file).ok());
     files.filter(|file| file.starts_with(dir)).collect()
 }
 

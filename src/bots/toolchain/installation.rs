@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{text_of, unfit};
-use crate::base::files::{folder_of, name_of};
+use super::{Language, Recipe, or_reason, text_of, unfit};
+use crate::base::files::{folder_of, in_real_folder, name_of};
 use crate::process::{Launch, batch};
 
 /// Only these parts of an installation's folder are shown: it may also be somebody's project.
@@ -40,6 +40,33 @@ pub fn find(program: &str) -> Result<PathBuf> {
         };
         unfit!("it needs {program}, which is not on PATH. Install {package}")
     })
+}
+
+/// Why this machine cannot run any bot of the recipe's language, if it cannot.
+pub fn missing_tool(recipe: &Recipe) -> Result<Option<String>> {
+    const TOOLS: [&str; 11] =
+        ["python3", "node", "cc", "gcc", "c++", "g++", "make", "rustc", "cargo", "java", "javac"];
+    for first in [Some(&recipe.command), recipe.build.as_ref()]
+        .into_iter()
+        .flatten()
+        .flat_map(|words| words.first())
+    {
+        let found = match Language::of(Path::new(first)) {
+            Some(Language::Python) => python(),
+            Some(Language::JavaScript) => find("node"),
+            Some(Language::C) => find("cc"),
+            Some(Language::Cpp) => find("c++"),
+            Some(Language::Rust) => find("rustc"),
+            Some(Language::Java) => find("javac"),
+            Some(Language::Jar) => find("java"),
+            None if TOOLS.contains(&first.as_str()) => find(first),
+            _ => continue,
+        };
+        if let Err(reason) = or_reason(found)? {
+            return Ok(Some(reason));
+        }
+    }
+    Ok(None)
 }
 
 pub fn python() -> Result<PathBuf> {
@@ -107,9 +134,7 @@ impl Installation {
         let links = std::iter::successors(Some(program.clone()), |link| {
             Some(folder_of(link).join(link.read_link().ok()?))
         });
-        let links = links.filter_map(|link| {
-            Some(dunce::canonicalize(folder_of(&link)).ok()?.join(link.file_name()?))
-        });
+        let links = links.filter_map(|link| in_real_folder(&link).ok());
         let parts =
             parts.filter(|part| part.exists()).chain(links).chain([program.clone()]).collect();
         // Java finds its libraries from where it is called.

@@ -29,10 +29,10 @@ use bytesize::ByteSize;
 
 pub use confinement::Confinement;
 pub use in_place::WatchedSources;
-pub use installation::file_to_run;
+pub use installation::{file_to_run, missing_tool};
 pub use language::{Language, is_program};
 pub use recipe::{Layout, Program, Recipe};
-pub use snapshot::copy_snapshots;
+pub use snapshot::{SNAPSHOTS, copy_snapshots};
 pub use tree::{Digests, digest_of};
 
 use crate::base::files::{name_of, stem_of};

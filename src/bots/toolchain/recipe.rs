@@ -9,7 +9,7 @@ use super::installation::file_to_run;
 use super::language::Language;
 use super::snapshot::Snapshot;
 use super::tree::Digests;
-use crate::base::files::{folder_of, name_of};
+use crate::base::files::{in_real_folder, name_of};
 use crate::bots::{Driver, Revision};
 use crate::engine::builtin::Builtin;
 
@@ -99,7 +99,7 @@ impl Recipe {
         let file = spellings(word)
             .map(|name| file_to_run(&self.dir.join(name)))
             .find(|path| path.is_file())?;
-        Some(dunce::canonicalize(folder_of(&file)).ok()?.join(file.file_name()?))
+        in_real_folder(&file).ok()
     }
 
     /// The folder that a word names, unless it is one that holds everybody's files.

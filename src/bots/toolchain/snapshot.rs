@@ -17,7 +17,7 @@ use super::{Toolchain, cache, unfit};
 use crate::base::digest::sha256;
 use crate::base::files::{UNFINISHED_PREFIX, name_of};
 
-const SNAPSHOTS: &str = "snapshots";
+pub const SNAPSHOTS: &str = "snapshots";
 const NAME_LENGTH: usize = 24;
 
 pub(super) const LARGEST: Limit = Limit { files: 100_000, bytes: ByteSize::gib(2) };

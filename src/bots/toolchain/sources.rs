@@ -12,7 +12,7 @@ use super::language::Language;
 use super::recipe::{Layout, Recipe};
 use super::tree::{digest_of, sources_under};
 use super::{Job, Toolchain, Unfit, cache, installation, text_of};
-use crate::base::files::{extension_of, folder_of, replace};
+use crate::base::files::{extension_of, folder_of, in_real_folder, replace};
 use crate::process::Launch;
 
 const PYTHON_IMPORTS: &str = include_str!("python_imports.py");
@@ -127,14 +127,10 @@ fn state(sources: &Sources, folder: Option<&Path>) -> Result<String> {
     digest_of(&(digests, neighbours))
 }
 
-/// The files among `names`. A link keeps its own name, which is the one that the program uses.
+/// The files among `names`.
 pub(super) fn existing(dir: &Path, names: impl IntoIterator<Item = String>) -> Vec<PathBuf> {
     let files = names.into_iter().map(|name| dir.join(name)).filter(|path| path.is_file());
-    files
-        .filter_map(|file| {
-            Some(dunce::canonicalize(folder_of(&file)).ok()?.join(file.file_name()?))
-        })
-        .collect()
+    files.filter_map(|file| in_real_folder(&file).ok()).collect()
 }
 
 /// What the first rule of a compiler's dependency output depends on.

@@ -12,12 +12,11 @@ use super::language::Language;
 use super::{cache, unfit};
 use crate::base::digest::sha256;
 use crate::base::files::{extension_of, name_of};
+use crate::bots::downloads::junk::{is_generated, is_litter, is_run_folder};
 
 /// SHA-256 by path, relative to the bot's folder where it lies inside.
 pub type Digests = BTreeMap<String, String>;
 
-/// Folders that tools fill, whose files are not the bot's sources.
-const GENERATED: [&str; 6] = ["__pycache__", "__MACOSX", "node_modules", "target", "build", "venv"];
 const LITTER: [&str; 5] = [".git", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"];
 
 #[derive(Clone, Copy)]
@@ -32,8 +31,7 @@ pub(super) fn walk(
     limit: Limit,
     is_kept: impl Fn(&Path) -> bool,
 ) -> Result<Vec<PathBuf>> {
-    let is_run = |path: &Path| path.join("run.json").is_file() && path.join("games.csv").is_file();
-    let is_wanted = |path: &Path| !LITTER.contains(&name_of(path).as_str()) && !is_run(path);
+    let is_wanted = |path: &Path| !LITTER.contains(&name_of(path).as_str()) && !is_run_folder(path);
     let entries = WalkDir::new(folder)
         .min_depth(1)
         .follow_links(true)
@@ -82,8 +80,7 @@ pub(super) fn name_under(folder: &Path, path: &Path) -> String {
 
 /// Whether it is neither hidden nor a folder that a tool fills.
 pub(super) fn is_authors(path: &Path) -> bool {
-    let name = name_of(path);
-    !name.starts_with('.') && !GENERATED.contains(&name.as_str())
+    !is_litter(&name_of(path)) && !is_generated(path)
 }
 
 /// With whatever they include from the folder. Data files are left out, since a bot may write them as it plays.

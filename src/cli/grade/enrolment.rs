@@ -14,6 +14,7 @@ use crate::bots::toolchain::{Layout, Program};
 use crate::game::BotId;
 use crate::results::kinds::grade::{Entry, Goal, Grade, Target, Work};
 use crate::results::store::Manifest;
+use crate::ui::terminal::console;
 
 pub struct Enrolment<'a> {
     pub grade: Grade,
@@ -68,6 +69,7 @@ impl Enrolment<'_> {
             let version = bot.version.clone();
             let work = match finding {
                 Finding::Fails(account) => Work::Fails(account),
+                Finding::LacksTool(reason) => Work::LacksTool(reason),
                 Finding::Plays { is_reproducible } => {
                     let bot = self.add(bot);
                     self.grade.unreproducible.extend((!is_reproducible).then_some(bot));
@@ -92,10 +94,28 @@ impl Enrolment<'_> {
             entries.iter().map(|entry| entry.student.identity()).collect();
         for Skipped { submission, reason } in skipped {
             let failed = entries_of(submission, Work::Fails(reason));
-            entries.extend(failed.filter(|entry| !playing.contains(&entry.student.identity())));
+            for entry in failed.filter(|entry| !playing.contains(&entry.student.identity())) {
+                entries.push(self.earlier_work_for(&entry).unwrap_or(entry));
+            }
         }
         self.replace_entries(entries);
         Ok(())
+    }
+
+    /// An upload with no program in it, such as a late report, leaves the student's bot as it was.
+    fn earlier_work_for(&self, upload: &Entry) -> Option<Entry> {
+        let is_theirs = |entry: &&Entry| entry.student.identity() == upload.student.identity();
+        let mut earlier = self.grade.entries.iter().find(is_theirs)?.clone();
+        let (Work::Plays(_), Work::Fails(reason)) = (&earlier.work, &upload.work) else {
+            return None;
+        };
+        let note =
+            format!("the earlier work is marked, since the later upload cannot play: {reason}");
+        console::note(format!("{}: {note}", earlier.student.name));
+        if !earlier.notes.contains(&note) {
+            earlier.notes.push(note);
+        }
+        Some(earlier)
     }
 
     /// Lone files share their games whatever they are called, and one's name may be its author's.
@@ -122,9 +142,20 @@ impl Enrolment<'_> {
         let replaced: HashSet<String> = new.iter().map(|entry| entry.student.identity()).collect();
         let entries = &mut self.grade.entries;
         entries.retain(|entry| !replaced.contains(&entry.student.identity()));
-        entries.extend(new);
-        entries
-            .sort_by_cached_key(|entry| (entry.student.name.to_lowercase(), entry.student.clone()));
+        // Namesakes may be two people, but a gradebook takes one mark for each id.
+        let mut seen = HashSet::new();
+        for entry in new.into_iter().rev() {
+            let is_known = !(entry.student.id.is_empty() && entry.student.email.is_empty());
+            if !is_known || seen.insert(entry.student.identity()) {
+                entries.push(entry);
+            } else {
+                let name = entry.student.name;
+                console::note(format!("{name} is in several downloads, and the last one counts."));
+            }
+        }
+        entries.sort_by_cached_key(|it| {
+            (it.student.name.to_lowercase(), it.student.clone(), it.bot())
+        });
     }
 
     /// A later version of `ann` is `ann#2`.

@@ -146,12 +146,18 @@ fn grade(
     let Kind::Grade(mut grade) = std::mem::replace(&mut manifest.settings, settings).kind else {
         refuse!("{} holds a run that is no grading. Choose another --out.", out.display());
     };
-    grade.partial = options.partial;
-    grade.assignment = options.assignment.as_deref().unwrap_or(USUAL_ASSIGNMENT).to_owned();
+    // Late work that is given with no goal is marked as the rest was.
+    let keeps_goals = stored.is_some() && options.goals.is_empty();
+    grade.partial = options.partial || (keeps_goals && grade.partial);
+    if options.assignment.is_some() || stored.is_none() {
+        grade.assignment = options.assignment.as_deref().unwrap_or(USUAL_ASSIGNMENT).to_owned();
+    }
 
     manifest.key.clone_from(&request.key);
     let mut enrolment = Enrolment { grade, manifest: &mut manifest, folder: folder.path() };
-    enrolment.set_goals(opponents)?;
+    if !keeps_goals {
+        enrolment.set_goals(opponents)?;
+    }
     if expecting == Expecting::Submission {
         enrolment.grade.entries.clear();
     }
@@ -175,7 +181,7 @@ fn report_to_gradescope(run: &Run, file: &Path) -> Result<()> {
         }
         // With no results, Gradescope says that the autograder failed, and blames no student.
         _ => {
-            anyhow::bail!("too few games counted for a mark, so {} was not written", file.display())
+            anyhow::bail!("the mark is incomplete, so {} was not written", file.display())
         }
     }
 }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use crate::base::text::counted;
 use crate::bots::Conditions;
 use crate::bots::roster::{Bot, Entrant, get_ready};
+use crate::bots::toolchain::missing_tool;
 use crate::game::check::Sparring;
 use crate::game::player::{BotPlayer, Player};
 use crate::game::{self, Fixture, Setup, candidates, evidence};
@@ -23,6 +24,7 @@ const PROGRESS_LINES: usize = 10;
 pub enum Finding {
     Plays { is_reproducible: bool },
     Fails(String),
+    LacksTool(String),
 }
 
 pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<Vec<Finding>> {
@@ -34,7 +36,10 @@ pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<V
     let try_one = |bot: &mut Bot| {
         let entrant = ready(bot, manifest, folder)?;
         let finding = match why_it_does_not_start(bot, &entrant, manifest)? {
-            Some(account) => Finding::Fails(account),
+            Some(account) => match bot.recipe().map(missing_tool).transpose()?.flatten() {
+                Some(reason) => Finding::LacksTool(reason),
+                None => Finding::Fails(account),
+            },
             None => Finding::Plays {
                 is_reproducible: is_reproducible(&entrant, &manifest.settings.conditions)?,
             },
@@ -46,9 +51,7 @@ pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<V
         }
         Ok(finding)
     };
-    let workers = manifest.settings.capacity.workers();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(workers).build()?;
-    pool.install(|| bots.par_iter_mut().with_max_len(1).map(try_one).collect())
+    bots.par_iter_mut().with_max_len(1).map(try_one).collect()
 }
 
 pub fn start_failure(bot: &mut Bot, manifest: &Manifest, folder: &Path) -> Result<Option<String>> {
@@ -67,8 +70,7 @@ fn why_it_does_not_start(
     manifest: &Manifest,
 ) -> Result<Option<String>> {
     let conditions = &manifest.settings.conditions;
-    // If the machine starved it, its games will show whether it starts, and spoilt ones will not count.
-    let failure = candidates::start_failure(entrant, conditions)?.filter(|it| !it.is_starved());
+    let failure = candidates::start_failure(entrant, conditions)?;
     Ok(failure.map(|mut failure| {
         manifest.key.iter().for_each(|key| key.censor(bot).forfeit(&mut failure));
         with_short_paths(&evidence::start_failure(&failure, &Game::new(conditions.size)))

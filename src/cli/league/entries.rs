@@ -40,8 +40,7 @@ impl Register {
     ) -> Result<Vec<String>> {
         let Roster { mut bots, skipped, .. } = named;
         let mut skipped: Vec<String> = skipped.iter().map(ToString::to_string).collect();
-        let is_running = !self.bots.is_empty();
-        if is_running {
+        if !self.bots.is_empty() {
             skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
         }
         freeze(&mut bots, conditions, folder)?;
@@ -68,16 +67,12 @@ impl Register {
                 skipped.push(format!("{}, which could not start", bot.name));
                 continue;
             }
-            let name = self.add(bot)?;
-            if is_running {
-                console::say(format!("Entered {name}"))?;
-            }
+            self.add(bot)?;
         }
         Ok(skipped)
     }
 
-    /// Gives the name of the new version.
-    fn add(&mut self, mut bot: Bot) -> Result<&str> {
+    fn add(&mut self, mut bot: Bot) -> Result<()> {
         let lines = &mut self.league.lines;
         let place = lines.iter().position(|line| line.name == bot.name).unwrap_or_else(|| {
             lines.push(Line { name: bot.name.clone(), versions: Vec::new() });
@@ -95,7 +90,7 @@ impl Register {
             );
         }
         self.bots.push(bot);
-        Ok(&self.bots[id].name)
+        Ok(())
     }
 
     fn line(&self, name: &str) -> Option<&Line> {

@@ -12,7 +12,7 @@ use super::request::{Request, RunArguments, introduce};
 use super::{Status, session};
 use crate::base::error::refuse;
 use crate::base::text::shell_path;
-use crate::bots::roster::{Entry, Expecting, Roster};
+use crate::bots::roster::Expecting;
 use crate::engine::builtin::Builtin;
 use crate::game::opening::default_plies;
 use crate::results::kinds::Kind;
@@ -72,7 +72,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     request.run.out = Some(path.clone());
     request.run.carry_on = true;
     request.run.anonymize |= stored.as_ref().is_some_and(|stored| stored.settings.anonymize);
-    let named = gather(&bots, &mut request, &path, stored.is_none())?;
+    // The tables of `referee.toml` start a league, but nothing enters one unasked.
+    let is_unasked = bots.is_empty() && stored.is_some();
+    let entries = if is_unasked { Vec::new() } else { request.entries(&bots) };
+    let named = request.roster(&entries, Expecting::Several, Some(&path))?;
     named.notes().for_each(console::note);
     let (mut settings, book) =
         request.settings(Kind::League(League { within, ..before.clone() }), None)?;
@@ -93,6 +96,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             path.display(),
             shell_path(&path)
         );
+    }
+    for bot in stored.iter().flat_map(|stored| &bots[stored.bots.len()..]) {
+        console::say(format!("Entered {}", bot.name))?;
     }
     // The same command again finishes a call that was cut short, with the games that it would have had.
     let is_same_call = League { anchor: before.anchor, ..league.clone() } == before;
@@ -145,19 +151,4 @@ fn keep_terms(
         );
     }
     Ok(())
-}
-
-/// The tables of `referee.toml` start a league, but nothing enters one unasked.
-fn gather(
-    arguments: &[String],
-    request: &mut Request,
-    folder: &Path,
-    is_new: bool,
-) -> Result<Roster> {
-    let config = &request.config;
-    let entries: Vec<Entry> = match arguments {
-        [] if is_new => config.bots.clone(),
-        _ => arguments.iter().map(|argument| config.entry(argument)).collect(),
-    };
-    request.roster(&entries, Expecting::Several, Some(folder))
 }

@@ -61,13 +61,15 @@ pub enum Work {
     Plays(BotId),
     /// Why it cannot play. The first line sums it up.
     Fails(String),
+    /// The machine cannot run its language, which is no fault of the student's.
+    LacksTool(String),
 }
 
 impl Entry {
     pub fn bot(&self) -> Option<BotId> {
         match self.work {
             Work::Plays(bot) => Some(bot),
-            Work::Fails(_) => None,
+            Work::Fails(_) | Work::LacksTool(_) => None,
         }
     }
 }

@@ -60,6 +60,12 @@ impl Default for League {
 }
 
 impl League {
+    /// Whether this version has been neither replaced nor retired.
+    pub fn is_latest(&self, bot: BotId) -> bool {
+        !self.retired.contains(&bot)
+            && self.lines.iter().any(|line| line.versions.last() == Some(&bot))
+    }
+
     /// It must speak of each of a roster's bots once, and of no other.
     pub fn check_against(&self, bots: usize) -> Result<()> {
         let mut listed: Vec<BotId> =

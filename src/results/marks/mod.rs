@@ -34,7 +34,7 @@ pub enum Status {
     Ok,
     /// With the reason, in one line.
     DidNotPlay(String),
-    /// Too few games count towards one of its goals, through no fault of its own.
+    /// It could not be run, or too few games count towards a goal, through no fault of its own.
     Incomplete,
 }
 
@@ -67,6 +67,9 @@ impl Mark {
         let bot = match &entry.work {
             Work::Plays(bot) => *bot,
             Work::Fails(reason) => return unplayed(reason),
+            Work::LacksTool(reason) => {
+                return Mark { status: Status::Incomplete, ..unplayed(reason) };
+            }
         };
         let forfeits = scores.forfeits(bot);
         if let Some(forfeited) = forfeits.values().next().filter(|_| !scores.has_moved(bot)) {

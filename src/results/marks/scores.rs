@@ -1,13 +1,13 @@
 //! Keeps what became of each game that a grading needs, and knows which games a mark may rest on.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::with_short_paths;
 use crate::game::BotId;
-use crate::game::record::{Ending, Record};
+use crate::game::record::{Ending, GameResult, Record};
 use crate::othello::Color;
 use crate::results::kinds::grade::Grade;
-use crate::results::standings::Results;
+use crate::results::standings::{List, Pairings, Results};
 use crate::stats::pairs::Pairs;
 
 const LOSSES_KEPT_FOR_EACH_OPPONENT: usize = 3;
@@ -45,9 +45,7 @@ pub struct Forfeited {
 
 #[derive(Clone, Copy)]
 struct Played {
-    number: u64,
-    ending: Ending,
-    fingerprint: u64,
+    result: GameResult,
     bearing: Bearing,
 }
 
@@ -75,12 +73,13 @@ pub struct Scores {
     cards: BTreeMap<BotId, Card>,
     opponents: BTreeSet<BotId>,
     rounds: u64,
+    list: List,
 }
 
 impl Scores {
-    pub fn new(grade: &Grade, rounds: u64) -> Scores {
+    pub fn new(grade: &Grade, rounds: u64, list: List) -> Scores {
         let cards = grade.students_bots().into_iter().map(|bot| (bot, Card::default())).collect();
-        Scores { cards, opponents: grade.current_opponents(), rounds }
+        Scores { cards, opponents: grade.current_opponents(), rounds, list }
     }
 
     /// Gives the game's seat if it was spoilt. Games of replaced work and of dropped goals are passed over.
@@ -103,14 +102,8 @@ impl Scores {
             (Some(half_points), _) => Bearing::Counts { half_points },
         };
         let number = record.fixture.number;
-        if card.games.get(&seat).is_none_or(|earlier| earlier.number < number) {
-            let played = Played {
-                number,
-                ending: record.ending,
-                fingerprint: record.fingerprint(),
-                bearing,
-            };
-            card.games.insert(seat, played);
+        if card.games.get(&seat).is_none_or(|earlier| earlier.result.fixture.number < number) {
+            card.games.insert(seat, Played { result: record.result(), bearing });
         }
         card.has_moved |= record.effort[color].moves > 0;
         if bearing == (Bearing::Counts { half_points: 0 }) {
@@ -137,8 +130,7 @@ impl Scores {
     pub fn worth_another_try(&self) -> impl Iterator<Item = Seat> {
         self.cards.values().flat_map(|card| {
             let games = card.games.iter().filter(|(_, game)| {
-                game.bearing == Bearing::Spoilt
-                    || (game.ending == Ending::NoStart && !card.has_moved)
+                game.bearing == Bearing::Spoilt || game.result.ending == Ending::NoStart
             });
             games.map(|(&seat, _)| seat)
         })
@@ -155,28 +147,19 @@ impl Scores {
 
     pub(super) fn series(&self, bot: BotId, opponent: BotId) -> Series {
         let mut series = Series::default();
-        let mut repeats: HashMap<[u64; 2], f64> = HashMap::new();
-        for round in 1..=self.rounds {
-            let mut counted = Vec::new();
-            for is_white in [false, true] {
-                match self.cards[&bot].games.get(&Seat { bot, opponent, round, is_white }) {
-                    Some(&Played {
-                        bearing: Bearing::Counts { half_points }, fingerprint, ..
-                    }) => {
-                        series.results.0[usize::from(half_points)] += 1;
-                        counted.push((half_points, fingerprint));
-                    }
-                    Some(_) => series.set_aside += 1,
-                    None => {}
-                }
+        let mut pairings = Pairings::new([], self.list);
+        let card = &self.cards[&bot];
+        let seat = |round, is_white| Seat { bot, opponent, round, is_white };
+        for (_, game) in card.games.range(seat(1, false)..=seat(self.rounds, true)) {
+            if let Some(half_points) = card.half_points(game) {
+                series.results.0[usize::from(half_points)] += 1;
+                pairings.add(&game.result);
+            } else {
+                series.set_aside += 1;
             }
-            if let [(as_black, one), (as_white, other)] = counted[..] {
-                series.pairs.count(as_black + as_white);
-                // A pair that repeats others move for move narrows no interval.
-                let earlier = repeats.entry([one, other]).or_default();
-                series.pairs.overlap += 2.0 * *earlier;
-                *earlier += 1.0;
-            }
+        }
+        if let Some(([first, _], met)) = pairings.iter().next() {
+            series.pairs = if first == bot { met.pairs() } else { met.pairs().reversed() };
         }
         series
     }
@@ -184,9 +167,8 @@ impl Scores {
     pub(super) fn forfeits(&self, bot: BotId) -> BTreeMap<Ending, Forfeited> {
         let card = &self.cards[&bot];
         let forfeited = |(&ending, first): (&Ending, &Record)| {
-            let lost =
-                card.games.values().filter(|it| it.bearing == Bearing::Counts { half_points: 0 });
-            let count = lost.filter(|game| game.ending == ending).count() as u64;
+            let lost = card.games.values().filter(|game| card.half_points(game) == Some(0));
+            let count = lost.filter(|game| game.result.ending == ending).count() as u64;
             (count > 0).then(|| (ending, Forfeited { count, first: first.clone() }))
         };
         card.first_forfeits.iter().filter_map(forfeited).collect()
@@ -198,6 +180,13 @@ impl Scores {
 }
 
 impl Card {
+    /// `None` if no mark may rest on the game. A bot that has played, and then does not start from
+    /// the same files, has met a change in the machine.
+    fn half_points(&self, game: &Played) -> Option<u8> {
+        let Bearing::Counts { half_points } = game.bearing else { return None };
+        (game.result.ending != Ending::NoStart || !self.has_moved).then_some(half_points)
+    }
+
     fn keep_as_example(&mut self, seat: Seat, loss: &Record) {
         if loss.ending.is_forfeit() {
             let loss = &Record { detail: with_short_paths(&loss.detail), ..loss.clone() };

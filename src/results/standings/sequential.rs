@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::pairings::{List, PairingTally, Pairings};
 use crate::game::BotId;
 use crate::game::record::GameResult;
-use crate::othello::Color;
 use crate::stats::NotConverged;
 use crate::stats::sprt::{Hypothesis, Sprt};
 
@@ -33,14 +32,16 @@ pub struct Sequential {
     /// Counted pairs that hold a forfeit by the baseline.
     pub forfeited_pairs: u64,
     /// A limit on forfeits that the user has set replaces the rule on the baseline's.
-    has_forfeit_limit: bool,
+    max_forfeits: Option<u64>,
+    /// By bot, in the rounds so far. Merged shards hold later games too, which decide nothing.
+    forfeits: [u64; 2],
     counted: Pairings,
     /// By round.
     early: BTreeMap<u64, Vec<GameResult>>,
 }
 
 impl Sequential {
-    pub(super) fn new(sprt: Sprt, has_forfeit_limit: bool, list: List) -> Sequential {
+    pub(super) fn new(sprt: Sprt, max_forfeits: Option<u64>, list: List) -> Sequential {
         Sequential {
             sprt,
             rounds: 0,
@@ -49,7 +50,8 @@ impl Sequential {
             trace: Vec::new(),
             trace_spacing: 1,
             forfeited_pairs: 0,
-            has_forfeit_limit,
+            max_forfeits,
+            forfeits: [0; 2],
             counted: Pairings::new([], list),
             early: BTreeMap::new(),
         }
@@ -81,14 +83,22 @@ impl Sequential {
     }
 
     fn count(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
+        for bot in pair.iter().filter_map(forfeiter) {
+            self.forfeits[bot.0] += 1;
+        }
+        if self.max_forfeits.is_some_and(|limit| self.forfeits.iter().any(|&count| count > limit)) {
+            return Ok(());
+        }
         self.rounds += 1;
         let is_counted = pair.iter().filter_map(|game| self.counted.add(game)).count() > 0;
         if is_counted {
-            self.forfeited_pairs += u64::from(pair.iter().any(is_forfeit_by_baseline));
+            self.forfeited_pairs +=
+                u64::from(pair.iter().any(|game| forfeiter(game) == Some(BASELINE)));
             let counted = self.counted();
             let pairs = counted.pairs();
             self.llr = self.sprt.evidence(&pairs)?;
-            let is_tainted = !self.has_forfeit_limit && 10 * self.forfeited_pairs > pairs.total();
+            let is_tainted =
+                self.max_forfeits.is_none() && 10 * self.forfeited_pairs > pairs.total();
             self.verdict = match self.sprt.accepted(self.llr) {
                 Some(Hypothesis::H1) if is_tainted => Some(Verdict::RestsOnForfeits),
                 Some(hypothesis) => Some(Verdict::Accepted(hypothesis)),
@@ -110,7 +120,7 @@ impl Sequential {
     }
 }
 
-fn is_forfeit_by_baseline(game: &GameResult) -> bool {
-    let loser = |winner: Color| game.fixture.bots[!winner];
-    game.ending.is_forfeit() && game.outcome.winner().map(loser) == Some(BASELINE)
+fn forfeiter(game: &GameResult) -> Option<BotId> {
+    let winner = game.outcome.winner().filter(|_| game.ending.is_forfeit())?;
+    Some(game.fixture.bots[!winner])
 }

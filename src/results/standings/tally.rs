@@ -12,6 +12,7 @@ use super::timeline::Timeline;
 use crate::game::BotId;
 use crate::game::record::{Effort, Ending, Record};
 use crate::othello::{ByColor, Color};
+use crate::results::kinds::Kind;
 use crate::results::store::Manifest;
 
 #[derive(Clone, Debug, Default)]
@@ -46,7 +47,8 @@ pub struct Tally {
     pub samples: Samples,
     /// By bot: the ratings of those that stand on the fixed scale.
     pub(super) known_ratings: Vec<Option<f64>>,
-    max_forfeits: Option<u64>,
+    /// By bot. A league's versions that have been replaced or retired have none.
+    max_forfeits: Vec<Option<u64>>,
     /// The first bot to have forfeited more games than that.
     pub over_forfeit_limit: Option<BotId>,
 }
@@ -57,7 +59,11 @@ impl Tally {
         let bots = manifest.bots.len();
         let pairings = settings.kind.round_robin().map(|kind| kind.pairings(bots));
         let list = List::of(settings, settings.last_round());
-        let test = |sprt| Sequential::new(sprt, settings.max_forfeits.is_some(), list);
+        let test = |sprt| Sequential::new(sprt, settings.max_forfeits, list);
+        let limit_for = |bot| match &settings.kind {
+            Kind::League(league) if !league.is_latest(bot) => None,
+            _ => settings.max_forfeits,
+        };
         Tally {
             done: RoaringTreemap::new(),
             last_round_played: 0,
@@ -68,7 +74,7 @@ impl Tally {
             sequential: settings.deciding_sprt().map(test),
             samples: Samples::default(),
             known_ratings: super::scale::known_ratings(manifest),
-            max_forfeits: settings.max_forfeits,
+            max_forfeits: BotId::all(bots).map(limit_for).collect(),
             over_forfeit_limit: None,
         }
     }
@@ -83,6 +89,7 @@ impl Tally {
             sequential: self.sequential.as_ref().map(Sequential::copy_of_figures),
             samples: self.samples.clone(),
             known_ratings: self.known_ratings.clone(),
+            max_forfeits: Vec::new(),
             ..*self
         }
     }
@@ -104,8 +111,8 @@ impl Tally {
         for color in Color::BOTH {
             self.bots[fixture.bots[color]].add(&record, color);
         }
-        if let (Some(bot), Some(limit)) = (record.forfeiter(), self.max_forfeits)
-            && self.bots[bot].forfeit_count() > limit
+        if let Some(bot) = record.forfeiter()
+            && self.max_forfeits[bot].is_some_and(|limit| self.bots[bot].forfeit_count() > limit)
         {
             self.over_forfeit_limit.get_or_insert(bot);
         }
@@ -122,6 +129,8 @@ impl Tally {
         }
         if let Some(sequential) = &mut self.sequential {
             sequential.add(result)?;
+            // It gives a verdict only if nobody was over the limit by then.
+            self.over_forfeit_limit.take_if(|_| sequential.verdict.is_some());
         }
         self.samples.offer(record);
         Ok(())

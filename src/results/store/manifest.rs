@@ -16,7 +16,7 @@ use crate::bots::roster::Bot;
 use crate::game::Fixture;
 use crate::othello::ByColor;
 use crate::results::anonymity::Key;
-use crate::results::kinds::Numbering;
+use crate::results::kinds::{Kind, Numbering};
 use crate::results::settings::Settings;
 
 /// Raise it only together with a migration: every release opens every earlier release's runs.
@@ -91,9 +91,12 @@ impl Manifest {
     /// Gives a new run its stamp. It follows from what decides the games, so that the same command
     /// writes the same rows, while another run's rows are known for what they are.
     pub(super) fn set_stamp(&mut self) -> Result<()> {
-        let Settings { seed, openings, conditions, .. } = &self.settings;
+        let Settings { kind, seed, openings, conditions, .. } = &self.settings;
         let bots = self.bots.iter().map(|bot| (&bot.name, bot.time, &bot.version));
-        let facts = (seed, openings, conditions.size, conditions.time, Vec::from_iter(bots));
+        // The rows of other kinds show what was played, but not those of a tuning.
+        let tuning = matches!(kind, Kind::Tuning(_)).then_some((kind, self.settings.rounds));
+        let facts =
+            (seed, openings, conditions.size, conditions.time, Vec::from_iter(bots), tuning);
         // The letter keeps a spreadsheet from taking it for a number.
         self.stamp = Some(format!("r{}", &sha256(&serde_json::to_vec(&facts)?[..])?[..7]));
         Ok(())

@@ -31,6 +31,8 @@ pub fn common_manifest(parts: &[Run]) -> Result<Manifest> {
             );
         }
         whole.settings.rounds = whole.settings.rounds.max(part.manifest.settings.rounds);
+        whole.settings.max_forfeits =
+            whole.settings.max_forfeits.max(part.manifest.settings.max_forfeits);
         whole.changed_bots.extend(part.manifest.changed_bots.iter().cloned());
     }
     let Some(&round_robin) = whole.settings.kind.round_robin() else {

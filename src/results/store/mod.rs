@@ -34,7 +34,6 @@ use crate::results::openings;
 const MANIFEST: &str = "run.json";
 const GAMES: &str = "games.csv";
 const TABLES_LOCK: &str = ".tables-lock";
-pub const SNAPSHOTS: &str = "snapshots";
 const FORFEITS: &str = "forfeits";
 const LOGS: &str = "logs";
 

@@ -12,6 +12,7 @@ use crate::game::{BotId, Fixture};
 use crate::othello::ByColor;
 use crate::results::kinds::grade::Grade;
 use crate::results::marks::{Marks, Scores, Seat};
+use crate::results::standings::List;
 use crate::results::store::Manifest;
 
 /// How often one call plays a game that the machine keeps spoiling. The next call tries again.
@@ -38,13 +39,14 @@ impl Grading {
         if named.max().is_some_and(|BotId(last)| last >= manifest.bots.len()) {
             refuse!("run.json marks a bot that it does not list. Put back an earlier copy.");
         }
-        Ok(Grading::of(grade, manifest.settings.last_round()))
+        let rounds = manifest.settings.last_round();
+        Ok(Grading::of(grade, rounds, List::of(&manifest.settings, rounds)))
     }
 
-    fn of(grade: &Grade, rounds: u64) -> Grading {
+    fn of(grade: &Grade, rounds: u64, list: List) -> Grading {
         Grading {
             grade: grade.clone(),
-            scores: Scores::new(grade, rounds),
+            scores: Scores::new(grade, rounds, list),
             numbers: RoaringTreemap::new(),
             next_number: 1,
             planned: VecDeque::new(),
@@ -158,7 +160,7 @@ mod tests {
         };
         let goal = Goal { opponent: OPPONENT, target: Some(Target { score: 0.5, points: 10.0 }) };
         let grade = Grade { goals: vec![goal], entries: vec![entry], ..Grade::default() };
-        let mut grading = Grading::of(&grade, 3);
+        let mut grading = Grading::of(&grade, 3, List::Sample);
         stored.iter().for_each(|record| grading.record(record).unwrap());
         grading.catch_up().unwrap();
         grading
@@ -215,6 +217,19 @@ mod tests {
         let mut quiet = grading(&games);
         assert_eq!(play(&mut quiet, |_| (STUDENT, Ending::Finished, false)).len(), 6);
         assert_eq!((mark(&quiet).points(), mark(&quiet).status), (10.0, Status::Ok));
+    }
+
+    #[test]
+    fn a_bot_that_has_played_loses_nothing_while_it_cannot_be_started() {
+        let mut first = grading(&[]);
+        let games = play(&mut first, |game| match game.number {
+            1..=4 => (STUDENT, Ending::Finished, false),
+            _ => (OPPONENT, Ending::NoStart, false),
+        });
+        assert_eq!((mark(&first).goals[0].score, mark(&first).forfeits.len()), (Some(1.0), 0));
+        let mut mended = grading(&games);
+        assert_eq!(play(&mut mended, |_| (OPPONENT, Ending::Finished, false)).len(), 2);
+        assert_eq!(mark(&mended).goals[0].series.results.0, [2, 0, 4]);
     }
 
     #[test]

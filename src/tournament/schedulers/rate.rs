@@ -2,13 +2,12 @@
 
 use anyhow::Result;
 
-use super::league::conduct::Conduct;
+use super::league::conduct::{self, Conduct};
 use super::stages::{Pair, Planner, Stages};
 use super::{Findings, Outlook, Scheduler};
 use crate::base::error::refuse;
 use crate::game::BotId;
-use crate::game::record::{Ending, GameResult};
-use crate::othello::Color;
+use crate::game::record::GameResult;
 use crate::results::kinds::rate::Rate;
 use crate::results::standings::{List, PairingTally, Pairings, scale};
 use crate::results::store::Manifest;
@@ -70,7 +69,7 @@ impl Rater {
     /// Its next opponents, and how it stands.
     fn opponents(&self, bot: BotId, rating: Option<Rating>) -> (Vec<BotId>, Progress) {
         let conduct = self.conduct[bot];
-        if conduct.is_broken() || conduct.last_failed_start.is_some() {
+        if conduct.is_broken() || conduct.mostly_fails_to_start() {
             return (Vec::new(), Progress::Broken);
         }
         let played = self.rounds[bot];
@@ -98,12 +97,7 @@ impl Rater {
 
 impl Planner for Rater {
     fn learn(&mut self, result: &GameResult) -> Result<()> {
-        for color in Color::BOTH {
-            self.conduct[result.fixture.bots[color]].add(result, color);
-        }
-        if result.ending != Ending::NoStart {
-            self.pairings.add(result);
-        }
+        conduct::learn(result, &mut self.conduct, &mut self.pairings);
         Ok(())
     }
 

@@ -21,6 +21,11 @@ pub trait Planner: Outlook + Send {
     /// Told a whole stage's games at once, in the order of their numbers.
     fn learn(&mut self, result: &GameResult) -> Result<()>;
 
+    /// Whether it must know how many games are stored before it plans.
+    fn counts_stored_games(&self) -> bool {
+        false
+    }
+
     /// Asked once, with the count of stored games from the first number on. If they need not be
     /// planned again, it gives the number of the next game, and is told them as they are.
     fn plans_from(&mut self, _stored_games: u64) -> Option<u64> {
@@ -105,11 +110,20 @@ impl<P: Planner> Scheduler for Stages<P> {
             return self.planner.learn(&record.result());
         }
         self.waiting.insert(record.fixture.number, record.result());
-        if self.has_caught_up { self.advance() } else { Ok(()) }
+        if self.has_caught_up {
+            self.advance()
+        } else if self.planner.counts_stored_games() {
+            Ok(())
+        } else {
+            // Stored games are learnt as they are read, so that few are held at once.
+            self.catch_up()
+        }
     }
 
     fn catch_up(&mut self) -> Result<()> {
-        self.has_caught_up = true;
+        if std::mem::replace(&mut self.has_caught_up, true) {
+            return Ok(());
+        }
         if let Some(number) = self.planner.plans_from(self.waiting.len() as u64) {
             let stored = std::mem::take(&mut self.waiting);
             stored.values().try_for_each(|result| self.planner.learn(result))?;

@@ -3,7 +3,7 @@
 use bytesize::ByteSize;
 
 use super::worst_moves::{SCOPE, WorstMoves, loser};
-use super::{opponent_name, points, status};
+use super::{WHY_SET_ASIDE, opponent_name, points, status};
 use crate::base::files::read_text;
 use crate::base::text::counted;
 use crate::game::record::{Ending, Record};
@@ -16,7 +16,7 @@ use crate::ui::pages::cards::{Block, Card, Cell, Table};
 use crate::ui::pages::replay::ending_label;
 use crate::ui::pages::{Document, Replay};
 use crate::ui::terminal::grid::percent;
-use crate::ui::terminal::summary::conditions;
+use crate::ui::terminal::summary::conditions_but_the_seed;
 
 const LARGEST_EVIDENCE: ByteSize = ByteSize::mib(1);
 
@@ -28,12 +28,11 @@ pub fn page(run: &Run, grade: &Grade, mark: &Mark, mistakes: &WorstMoves) -> Doc
     let mut page = Document {
         title: format!("Feedback for {student}"),
         summary: headline(grade, mark),
-        facts: conditions(&run.manifest).split(", ").map(str::to_owned).collect(),
+        // Whoever knows the seed knows the openings that a resubmission will meet.
+        facts: conditions_but_the_seed(&run.manifest.settings),
         warnings: warnings(grade, mark),
         ..Document::default()
     };
-    // Whoever knows the seed knows the openings that a resubmission will meet.
-    page.facts.retain(|fact| !fact.starts_with("seed "));
     if let Work::Fails(account) = &mark.entry.work {
         let card = Card::new("failure", "Why it did not play").with(Block::verbatim(account));
         page.cards.push(card.with(Block::text(fix(Ending::NoStart))));
@@ -104,7 +103,7 @@ fn warnings(grade: &Grade, mark: &Mark) -> Vec<String> {
     }
     if let set_aside @ 1.. = mark.series().map(|series| series.set_aside).sum::<u64>() {
         warnings.push(format!(
-            "{} did not count, for or against you: the opponent forfeited, or the machine was too busy.",
+            "{} did not count, for or against you: {WHY_SET_ASIDE}.",
             counted(set_aside, "game")
         ));
     }

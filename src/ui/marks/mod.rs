@@ -17,6 +17,7 @@ pub use sheet::table;
 use crate::base::files::{name_of, replace};
 use crate::game::BotId;
 use crate::process::files::is_reserved_name;
+use crate::results::kinds::grade::Work;
 use crate::results::marks::{Mark, Marks, Status};
 use crate::results::store::Run;
 use crate::results::store::cells::decimal;
@@ -26,6 +27,8 @@ const FEEDBACK: &str = "feedback";
 /// Holds a numbered folder for each grading that a later one changed.
 const EARLIER: &str = "earlier";
 const LONGEST_FILE_STEM: usize = 50;
+const WHY_SET_ASIDE: &str =
+    "the opponent forfeited, or the machine was too busy or did not start a bot";
 
 /// Writes nothing until every game is played, so that half a grading is never handed out.
 pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
@@ -121,9 +124,10 @@ fn points(points: f64) -> String {
 }
 
 fn status(mark: &Mark) -> String {
-    match &mark.status {
-        Status::Ok => "ok".to_owned(),
-        Status::DidNotPlay(reason) => reason.clone(),
-        Status::Incomplete => "incomplete: in most of a goal's games the opponent forfeited or the machine was too busy".to_owned(),
+    match (&mark.status, &mark.entry.work) {
+        (Status::Ok, _) => "ok".to_owned(),
+        (Status::DidNotPlay(reason), _) => reason.clone(),
+        (Status::Incomplete, Work::LacksTool(reason)) => format!("incomplete: {reason}"),
+        (Status::Incomplete, _) => format!("incomplete: in most of a goal's games {WHY_SET_ASIDE}"),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{EARLIER, FEEDBACK, MARKS, goal_names, gradebook, opponent_name, points, status};
 use crate::base::text::{counted, shell_path, shortened};
-use crate::results::kinds::grade::{Goal, Grade};
+use crate::results::kinds::grade::{Goal, Grade, Work};
 use crate::results::marks::{Mark, Marks, Status};
 use crate::results::store::{Manifest, Run};
 use crate::ui::pages::cards::{Card, Cell, Table};
@@ -93,11 +93,15 @@ pub fn sentence(run: &Run, marks: &Marks) -> String {
     if let close @ 1.. = count(is_too_close) {
         text += &format!(" {close} had a score too close to call, which more --rounds may settle.");
     }
+    if let waiting @ 1.. = count(lacks_tool) {
+        text +=
+            &format!(" This machine lacks the language of {waiting}: install it, and grade again.");
+    }
     let goals = marks.marks.iter().flat_map(|mark| &mark.goals);
     if let Some(open) = goals.into_iter().find(|goal| goal.score.is_none()) {
         text += &format!(
             " {} incomplete: mend {} if it forfeits, or else let the machine rest, and grade again.",
-            match count(|mark| mark.status == Status::Incomplete) {
+            match count(|mark| mark.status == Status::Incomplete && !lacks_tool(mark)) {
                 1 => "1 mark is".to_owned(),
                 marks => format!("{marks} marks are"),
             },
@@ -105,6 +109,10 @@ pub fn sentence(run: &Run, marks: &Marks) -> String {
         );
     }
     text
+}
+
+fn lacks_tool(mark: &Mark) -> bool {
+    matches!(mark.entry.work, Work::LacksTool(_))
 }
 
 fn is_too_close(mark: &Mark) -> bool {

@@ -5,7 +5,7 @@ use crate::base::text::counted;
 use crate::results::analysis::{Accuracy, Analysis};
 use crate::results::store::Manifest;
 
-pub const WHOLE_TITLES: [&str; 4] = ["opening", "midgame", "endgame", "<worst habit"];
+const WHOLE_TITLES: [&str; 4] = ["opening", "midgame", "endgame", "<worst habit"];
 
 pub fn tables(manifest: &Manifest, analysis: &Analysis) -> String {
     let table = |titles: &[&str], cells: fn(&Accuracy) -> [String; 4]| {

@@ -1,6 +1,7 @@
 //! What is printed of a Swiss or a knockout.
 
 use super::grid::{grid, percent};
+use super::verdict::upset;
 use crate::base::text::counted;
 use crate::results::kinds::{Contest, System};
 use crate::results::store::Manifest;
@@ -106,6 +107,7 @@ pub fn sentence(overview: &Overview, sheet: &Scoresheet) -> String {
         }
         System::Knockout => format!("the knockout, beating {runner_up} in the final"),
     };
+    let upset = upset(overview, first.bot);
     let meeting = overview.tables.meeting(first.bot, second.bot);
     let strength =
         match meeting.and_then(|meeting| Some((meeting.figures, meeting.figures.estimate?))) {
@@ -119,9 +121,9 @@ pub fn sentence(overview: &Overview, sheet: &Scoresheet) -> String {
                 "Their games show it to be the stronger of the two.".to_owned()
             }
             Some((_, estimate)) if estimate.high < 0.5 => {
-                format!("In their own games, {runner_up} was clearly ahead.")
+                return format!("{winner} wins {event}.{upset}");
             }
             _ => "The games are too few to show which of the two plays better.".to_owned(),
         };
-    format!("{winner} wins {event}. {strength}")
+    format!("{winner} wins {event}. {strength}{upset}")
 }

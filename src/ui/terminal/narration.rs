@@ -39,7 +39,7 @@ pub fn ending(record: &Record) -> String {
 }
 
 /// Why the game was not played out, if it was not.
-pub fn early_ending(record: &Record) -> Option<String> {
+fn early_ending(record: &Record) -> Option<String> {
     let loser = !record.outcome.winner()?;
     match record.ending {
         Ending::Finished => None,

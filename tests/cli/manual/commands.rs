@@ -25,11 +25,13 @@ fn commands(page: &str) -> Vec<String> {
     for (index, part) in page.replace("\\\n", "").split("```").enumerate() {
         if index % 2 == 0 {
             let spans = part.split('`').skip(1).step_by(2);
-            let is_command = |span: &&str| span.starts_with("referee ") || span.contains("(referee ");
+            let is_command =
+                |span: &&str| span.starts_with("referee ") || span.contains("(referee ");
             found.extend(spans.filter(is_command).map(str::to_owned));
         } else if let Some(block) = part.strip_prefix("sh\n") {
             let lines = block.lines().filter_map(|line| line.split(" # ").next());
-            found.extend(lines.filter(|line| !line.starts_with('#')).map(|line| line.trim().into()));
+            found
+                .extend(lines.filter(|line| !line.starts_with('#')).map(|line| line.trim().into()));
         }
     }
     found
@@ -41,7 +43,8 @@ fn is_synopsis(command: &str) -> bool {
     let is_blank = |word: &&str| {
         word.contains(['[', ']']) || word.ends_with("...") || word.chars().all(char::is_uppercase)
     };
-    let needs_more = ["analyze", "check", "export", "grade", "league", "rate", "report", "solve", "tune"];
+    let needs_more =
+        ["analyze", "check", "export", "grade", "league", "rate", "report", "solve", "tune"];
     let has_nothing_more = || words[1..].iter().all(|word| word.starts_with("--"));
     command.starts_with("referee ")
         && (words.iter().any(is_blank) || needs_more.contains(&words[0]) && has_nothing_more())
@@ -91,9 +94,11 @@ fn readers_folder() -> Lab {
 
     lab.copy_bot("starter.c", "mine.c");
     lab.copy_bot("starter.c", "engine/main.c");
-    let config = "[[bot]]\nname = 'engine'\ndir = 'engine'\nbuild = 'cc main.c'\ncommand = './a.out'\n";
+    let config =
+        "[[bot]]\nname = 'engine'\ndir = 'engine'\nbuild = 'cc main.c'\ncommand = './a.out'\n";
     lab.write("referee.toml", config);
-    let git = "git init -q && git config user.name test && git config user.email test@example.invalid";
+    let git =
+        "git init -q && git config user.name test && git config user.email test@example.invalid";
     lab.shell(&format!("{git} && git add mine.c engine && git commit -qm first && git tag v2.1"))
         .exits(0);
     lab.shell("cc -O2 -o bot mine.c").exits(0);

@@ -3,7 +3,7 @@
 mod programs;
 mod settings;
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::Result;
 
@@ -11,7 +11,8 @@ use super::{Bot, Candidate, Protocol};
 use crate::base::error::{BadInput, unusable_path};
 use crate::base::files::{name_of, stem_of};
 use crate::bots::Driver;
-use crate::bots::downloads::junk::{is_litter, is_run_folder};
+use crate::bots::downloads::is_zip;
+use crate::bots::downloads::junk::{is_document, is_litter, is_run_folder};
 use crate::bots::toolchain::imports::with_imports;
 use crate::bots::toolchain::{Language, Program, Recipe, is_program};
 
@@ -60,15 +61,21 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 /// Unpacking an archive often leaves the files in a folder inside a folder.
 pub fn enclosed_folder(folder: &Path) -> Option<PathBuf> {
     let mut inner = list(folder).ok()?;
-    inner.retain(|path| path.is_dir() || is_program(path) || name_of(path) == MANIFEST);
+    inner.retain(|path| {
+        path.is_dir() || is_program(path) || is_zip(path) || name_of(path) == MANIFEST
+    });
     match &inner[..] {
         [only] if only.is_dir() && !only.is_symlink() && only.to_str().is_some() => inner.pop(),
         _ => None,
     }
 }
 
+/// Data or settings beside the inner folder are part of the bot, which then keeps the outer one.
 fn unwrapped(folder: &Path) -> PathBuf {
-    enclosed_folder(folder).map_or(folder.to_owned(), |inner| unwrapped(&inner))
+    let is_all = |inner: &PathBuf| {
+        list(folder).is_ok_and(|paths| paths.iter().all(|path| path == inner || is_document(path)))
+    };
+    enclosed_folder(folder).filter(is_all).map_or(folder.to_owned(), |inner| unwrapped(&inner))
 }
 
 /// The best of the folder's `main.*` and `bot.*`: a source before what was built from it.
@@ -126,13 +133,19 @@ pub fn candidate(
         Ok(Some(alternatives)) => (alternatives, Vec::new()),
         Ok(None) => programs::ranked(&folder, driver),
         Err(error) => {
-            let program = Program::Unusable(error.downcast::<BadInput>()?.0);
+            // The reason may be handed to the author, who need not know where the folder lies.
+            let place = format!("{}{MAIN_SEPARATOR}", folder.display());
+            let program = Program::Unusable(error.downcast::<BadInput>()?.0.replace(&place, ""));
             return Ok(Some((Candidate::new(name, program), Vec::new())));
         }
     };
     let Some(first) = alternatives.first() else { return Ok(None) };
-    let mut candidate = Candidate::new(name, Program::Files(first.recipe.clone()));
-    candidate.bot.protocol = first.protocol.unwrap_or_default();
+    // What only some of them set is added when one is chosen.
+    let mut recipe = first.recipe.clone();
+    recipe.env.retain(|name, _| alternatives.iter().all(|it| it.recipe.env.contains_key(name)));
+    let protocol = first.protocol.filter(|_| alternatives.iter().all(|it| it.protocol.is_some()));
+    let mut candidate = Candidate::new(name, Program::Files(recipe));
+    candidate.bot.protocol = protocol.unwrap_or_default();
     if alternatives.len() > 1 {
         candidate.bot.alternatives = alternatives;
     }

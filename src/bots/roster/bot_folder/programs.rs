@@ -4,10 +4,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use bytesize::ByteSize;
-
 use super::{Alternative, MANIFEST, settings};
-use crate::base::files::{folder_of, name_of, read_text, stem_of};
+use crate::base::files::{folder_of, name_of, source_text, stem_of};
 use crate::bots::Driver;
 use crate::bots::downloads::junk::{files_under, is_test, words_of};
 use crate::bots::toolchain::imports::with_imports;
@@ -16,7 +14,6 @@ use crate::bots::toolchain::{Language, Layout, Recipe, is_program};
 const MOST_FILES: usize = 10_000;
 const MOST_PROGRAMS: usize = 200;
 const MOST_ALTERNATIVES: usize = 8;
-const LARGEST_SOURCE: ByteSize = ByteSize::mib(16);
 
 /// In the names of earlier versions, and of opponents to practise against.
 const SIDE_WORDS: [&str; 9] =
@@ -84,7 +81,9 @@ pub fn ranked(folder: &Path, driver: Option<&Driver>) -> (Vec<Alternative>, Vec<
         keep_if_any(&mut ranks, |(rank, it)| is_placed(rank) || it.may_answer(&sources));
     }
     // A broken bot is its author's bot all the same, and their opponent does not stand in for it.
-    if ranks.iter().any(|(rank, _)| !rank.is_side_work && !rank.is_silent_on_protocol) {
+    let has_own_bot =
+        ranks.iter().any(|(rank, _)| !rank.is_side_work && !rank.is_silent_on_protocol);
+    if has_own_bot {
         ranks.retain(|(rank, _)| !rank.is_side_work);
     }
 
@@ -97,8 +96,11 @@ pub fn ranked(folder: &Path, driver: Option<&Driver>) -> (Vec<Alternative>, Vec<
         found.push((rank, source.run_from(&home)));
     }
     for (place, entry) in listed.into_iter().enumerate() {
-        if !sources.iter().any(|source| source.is_run_by(&entry)) {
-            found.push((Rank { place: Place::Listed(place), ..Rank::default() }, entry));
+        let mut scripts = entry.recipe.command.iter().map(Path::new);
+        let is_side_work = scripts.any(|word| Language::of(word).is_some() && has_side_name(word));
+        if !(is_side_work && has_own_bot || sources.iter().any(|source| source.is_run_by(&entry))) {
+            let rank = Rank { is_side_work, place: Place::Listed(place), ..Rank::default() };
+            found.push((rank, entry));
         }
     }
     found.sort_by_key(|(rank, _)| *rank);
@@ -124,6 +126,11 @@ pub fn has_one_root(folder: &Path) -> bool {
     sources.iter().filter(is_root).count() == 1
 }
 
+fn has_side_name(inside: &Path) -> bool {
+    let mut words = inside.iter().flat_map(|part| words_of(Path::new(part)));
+    is_test(inside) || words.any(|word| SIDE_WORDS.contains(&word.as_str()))
+}
+
 fn keep_if_any<T>(items: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool) {
     if items.iter().any(&is_wanted) {
         items.retain(is_wanted);
@@ -136,7 +143,7 @@ fn sources_in(folder: &Path) -> Vec<Source> {
     files.sort_by_key(|file| file.iter().count());
     let read = |file: PathBuf| Source {
         inside: file.strip_prefix(folder).unwrap_or(&file).to_owned(),
-        text: read_text(&file, LARGEST_SOURCE).unwrap_or_default(),
+        text: source_text(&file),
         files: with_imports(&file),
         file,
     };
@@ -191,10 +198,8 @@ impl Source {
         let is_at_the_top = has_main_name && depth == 1;
         let has_source =
             |other: &Source| other.file != self.file && other.file.with_extension("") == self.file;
-        let mut words = self.inside.iter().flat_map(|part| words_of(Path::new(part)));
         Rank {
-            is_side_work: is_test(&self.inside)
-                || words.any(|word| SIDE_WORDS.contains(&word.as_str()))
+            is_side_work: has_side_name(&self.inside)
                 || (!is_at_the_top && language.and_then(Language::starter) == Some(&self.text))
                 || (is_built && (name_of(&self.file) == "a.out" || all.iter().any(has_source))),
             place: match is_at_the_top {
@@ -202,7 +207,7 @@ impl Source {
                 false => Place::Elsewhere,
             },
             is_imported: is_imported && !is_at_the_top,
-            is_silent_on_protocol: !self.mentions(&QUOTED_KEYS),
+            is_silent_on_protocol: !self.speaks_protocol(),
             lacks_main_name: !has_main_name,
             depth,
             runs_from_the_top: false,
@@ -211,6 +216,12 @@ impl Source {
 
     fn mentions(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.text.contains(word))
+    }
+
+    /// JavaScript and serde name the keys without quotes.
+    fn speaks_protocol(&self) -> bool {
+        self.mentions(&QUOTED_KEYS)
+            || (self.mentions(&["legal_moves"]) && self.mentions(&["JSON.parse", "serde_json"]))
     }
 
     /// Whether it is a program, rather than a part of one.
@@ -259,7 +270,7 @@ impl Source {
         Alternative {
             label: self.inside.to_string_lossy().into_owned(),
             is_tied: false,
-            speaks_protocol: self.mentions(&QUOTED_KEYS),
+            speaks_protocol: self.speaks_protocol(),
             recipe: Recipe::new(vec![file], dir, Layout::Folder),
             protocol: None,
         }

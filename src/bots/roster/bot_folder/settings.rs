@@ -47,7 +47,11 @@ pub fn from_manifest(folder: &Path) -> Result<Option<Vec<Alternative>>> {
     if !manifest.is_file() {
         return Ok(None);
     }
-    let file: BotFile = TomlFile::read(&manifest)?.parse()?;
+    let file: BotFile = match TomlFile::read(&manifest)?.parse() {
+        // The error would quote a line of whatever the link leads to.
+        Err(_) if manifest.is_symlink() => refuse!("its {MANIFEST} links to no valid {MANIFEST}"),
+        file => file?,
+    };
     if let Some(outside) = file.files.iter().find(|name| !is_inside(name)) {
         refuse!("its {MANIFEST} lists {outside}, and `files` may name only what is in its folder");
     }

@@ -16,7 +16,7 @@ use bytesize::ByteSize;
 
 use super::{Book, default_plies};
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{extension_of, read_text};
+use crate::base::files::{extension_of, read_bytes, read_text};
 use crate::othello::{Game, Size};
 
 const MOST_IN_FILE: usize = 1_000_000;
@@ -37,7 +37,7 @@ impl Import {
     pub fn read(path: &Path, size: Size, plies: Option<u8>) -> Result<Import> {
         let reader = Reader::new(path.display().to_string(), size, plies);
         if extension_of(path) == "wtb" {
-            reader.read_wthor(&wthor::bytes_of(path)?)
+            reader.read_wthor(&read_bytes(path, LARGEST_FILE)?)
         } else {
             reader.read_text(&read_text(path, LARGEST_FILE)?)
         }

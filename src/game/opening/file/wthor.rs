@@ -1,33 +1,15 @@
 //! The French Othello Federation's WTHOR files: a header, then a record of fixed length for each game.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 use anyhow::Result;
 
-use super::{LARGEST_FILE, Reader};
-use crate::base::error::{bad_input, refuse, unusable_path};
+use super::Reader;
+use crate::base::error::{bad_input, refuse};
 use crate::othello::{Game, Size, Square};
 
 const HEADER: usize = 16;
 const RECORD: usize = 68;
 /// The players, the tournament and the scores come first.
 const FIRST_MOVE: usize = 8;
-
-pub fn bytes_of(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(LARGEST_FILE.as_u64() + 1).read_to_end(&mut bytes))
-        .map_err(|error| unusable_path("read", path, error, "Check the path."))?;
-    if bytes.len() as u64 > LARGEST_FILE.as_u64() {
-        refuse!(
-            "{} is over {LARGEST_FILE}, the limit for such a file. Use a part of it.",
-            path.display()
-        );
-    }
-    Ok(bytes)
-}
 
 pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
     let file = reader.file.clone();

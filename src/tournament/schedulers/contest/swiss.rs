@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::swiss_pairing::{Entrant, pair_up};
+use super::swiss_pairing::{Competitor, pair_up};
 use super::{Bye, Decider, Matches, Place};
 use crate::game::record::GameResult;
 use crate::tournament::schedulers::stages::{Pair, Planner};
@@ -66,12 +66,12 @@ impl Planner for Swiss {
         }
         let places = self.places();
         let Swiss(matches) = self;
-        let entrants = places.iter().map(|place| Entrant {
+        let competitors = places.iter().map(|place| Competitor {
             bot: place.bot,
             points: place.points,
             byes: matches.byes.iter().filter(|bye| bye.bot == place.bot).count(),
         });
-        let draw = pair_up(entrants.collect(), &|bots| matches.have_met(bots));
+        let draw = pair_up(competitors.collect(), &|bots| matches.have_met(bots));
         let first_round = u64::from(matches.stage) * matches.rounds + 1;
         matches.stage += 1;
         matches.byes.extend(draw.bye.map(|bot| Bye { stage: matches.stage, bot }));

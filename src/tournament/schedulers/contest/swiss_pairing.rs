@@ -6,7 +6,7 @@ use petgraph::graph::{NodeIndex, UnGraph};
 use crate::game::BotId;
 
 #[derive(Clone, Copy)]
-pub struct Entrant {
+pub struct Competitor {
     pub bot: BotId,
     pub points: f64,
     pub byes: usize,
@@ -19,8 +19,8 @@ pub struct Draw {
 
 /// `field` has the best first. No draw has fewer rematches, among those that give the bye to a bot
 /// that has had the fewest.
-pub fn pair_up(field: Vec<Entrant>, have_met: &dyn Fn([BotId; 2]) -> bool) -> Draw {
-    let is_new = |one: &Entrant| {
+pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) -> Draw {
+    let is_new = |one: &Competitor| {
         field.iter().map(|other| other.bot != one.bot && !have_met([one.bot, other.bot])).collect()
     };
     let strangers = Strangers::new(field.iter().map(is_new).collect());
@@ -28,7 +28,7 @@ pub fn pair_up(field: Vec<Entrant>, have_met: &dyn Fn([BotId; 2]) -> bool) -> Dr
 
     let mut bye = None;
     if field.len() % 2 == 1 {
-        let fewest = field.iter().map(|entrant| entrant.byes).min();
+        let fewest = field.iter().map(|competitor| competitor.byes).min();
         let due = left.iter().copied().filter(|&place| Some(field[place].byes) == fewest);
         // Of equals, the last: the lowest placed.
         bye = due.max_by_key(|&place| strangers.most_new_matches(&left, &[place]));
@@ -110,10 +110,10 @@ mod tests {
         (1..bots.len()).map(with).min().unwrap_or(0)
     }
 
-    fn field(count: usize, mut entrant: impl FnMut(BotId) -> (f64, usize)) -> Vec<Entrant> {
-        let entrants = BotId::all(count).map(|bot| (bot, entrant(bot)));
+    fn field(count: usize, mut competitor: impl FnMut(BotId) -> (f64, usize)) -> Vec<Competitor> {
+        let competitors = BotId::all(count).map(|bot| (bot, competitor(bot)));
         let mut field: Vec<_> =
-            entrants.map(|(bot, (points, byes))| Entrant { bot, points, byes }).collect();
+            competitors.map(|(bot, (points, byes))| Competitor { bot, points, byes }).collect();
         field.sort_by(|a, b| b.points.total_cmp(&a.points));
         field
     }
@@ -140,9 +140,10 @@ mod tests {
                 draw.matches.iter().flatten().copied().chain(draw.bye).collect();
             seated.sort();
             assert!(seated.iter().copied().eq(BotId::all(count)));
-            let fewest_byes = field.iter().map(|entrant| entrant.byes).min().unwrap();
-            let due = field.iter().filter(|entrant| entrant.byes == fewest_byes);
-            let byes: Vec<_> = due.map(|entrant| (count % 2 == 1).then_some(entrant.bot)).collect();
+            let fewest_byes = field.iter().map(|competitor| competitor.byes).min().unwrap();
+            let due = field.iter().filter(|competitor| competitor.byes == fewest_byes);
+            let byes: Vec<_> =
+                due.map(|competitor| (count % 2 == 1).then_some(competitor.bot)).collect();
             assert!(byes.contains(&draw.bye));
             let without = |bye: &Option<BotId>| {
                 Vec::from_iter(BotId::all(count).filter(|&bot| Some(bot) != *bye))

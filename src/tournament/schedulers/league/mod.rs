@@ -12,8 +12,7 @@ use self::conduct::Conduct;
 use super::stages::{Pair, Planner, Stages};
 use super::{Findings, Outlook, Scheduler};
 use crate::game::BotId;
-use crate::game::record::{Ending, GameResult};
-use crate::othello::Color;
+use crate::game::record::GameResult;
 use crate::results::kinds::Kind;
 use crate::results::kinds::league::{Call, League, Line};
 use crate::results::standings::{List, Pairings};
@@ -131,13 +130,12 @@ impl Organiser {
 impl Planner for Organiser {
     fn learn(&mut self, result: &GameResult) -> Result<()> {
         self.last_game = self.last_game.max(result.fixture.number);
-        for color in Color::BOTH {
-            self.conduct[result.fixture.bots[color]].add(result, color);
-        }
-        if result.ending != Ending::NoStart {
-            self.pairings.add(result);
-        }
+        conduct::learn(result, &mut self.conduct, &mut self.pairings);
         Ok(())
+    }
+
+    fn counts_stored_games(&self) -> bool {
+        self.call.first_game == u64::MAX || self.call.games.is_some()
     }
 
     fn plans_from(&mut self, stored_games: u64) -> Option<u64> {

@@ -41,6 +41,10 @@ pub fn conditions(manifest: &Manifest) -> String {
 }
 
 pub fn conditions_of(settings: &Settings) -> String {
+    format!("{}, seed {}", conditions_but_the_seed(settings).join(", "), settings.seed)
+}
+
+pub fn conditions_but_the_seed(settings: &Settings) -> Vec<String> {
     let conditions = &settings.conditions;
     let mut parts = vec![
         format!("{} board", conditions.size),
@@ -52,8 +56,7 @@ pub fn conditions_of(settings: &Settings) -> String {
     );
     parts.extend(conditions.sandbox.then(|| "sandboxed".to_owned()));
     parts.extend(settings.shard().map(|shard| format!("shard {shard}")));
-    parts.push(format!("seed {}", settings.seed));
-    parts.join(", ")
+    parts
 }
 
 /// The conditions of play, and on a second line what is to be played.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::feed::{Feed, News};
-use crate::tournament::{GameInPlay, Snapshot, View};
+use crate::tournament::{GameInPlay, Moment, View};
 use crate::ui::pages::report::Report;
 
 const NAP: Duration = Duration::from_millis(20);
@@ -29,7 +29,7 @@ pub struct Broadcast {
 }
 
 struct RunCopy {
-    snapshot: Snapshot,
+    moment: Moment,
     cost: Duration,
     is_final: bool,
 }
@@ -60,8 +60,8 @@ impl Broadcast {
         let is_wanted = self.is_copy_wanted.swap(false, Relaxed);
         if is_wanted {
             let began = Instant::now();
-            let snapshot = view.snapshot();
-            *copy = Some(RunCopy { snapshot, cost: began.elapsed(), is_final: false });
+            let moment = view.moment();
+            *copy = Some(RunCopy { moment, cost: began.elapsed(), is_final: false });
         }
         is_wanted
     }
@@ -69,7 +69,7 @@ impl Broadcast {
     /// No game is left to delay, so this may wait.
     pub fn finish(&self, news: &mut News, view: View) {
         locked(&self.feed).take(news, view, Vec::new());
-        let copy = RunCopy { snapshot: view.snapshot(), cost: Duration::ZERO, is_final: true };
+        let copy = RunCopy { moment: view.moment(), cost: Duration::ZERO, is_final: true };
         *locked(&self.copy) = Some(copy);
         loop {
             let edition = locked(&self.edition);
@@ -117,7 +117,7 @@ impl Broadcast {
         let began = Instant::now();
         let figures = locked(&self.feed).figures.clone();
         let is_live = !copy.is_final;
-        let report = copy.snapshot.with_overview(|run| Report::new(run, &figures, is_live))?;
+        let report = copy.moment.with_overview(|run| Report::new(run, &figures, is_live))?;
         edition.json = serde_json::to_string(&(edition.version + 1, report))?;
         edition.version += 1;
         edition.is_final = copy.is_final;

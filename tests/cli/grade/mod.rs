@@ -1,5 +1,7 @@
 //! `referee grade`, from the download to the gradebook.
 
+mod late_work;
+
 use serde_json::{Value, json};
 
 use crate::downloads::{BOT, BROKEN, zip_of};
@@ -94,52 +96,6 @@ fn a_download_becomes_marks_feedback_and_an_import_with_everybody_in_it() {
     expect_in(&lab.read("marks/feedback/khandi.html"), "12 games forfeited: crash");
     expect_in(&lab.read("marks/feedback/khandi.html"), "gave up");
     expect_in(&lab.read("marks/feedback/oyebo.html"), " was best.");
-}
-
-#[test]
-#[cfg_attr(windows, ignore = "needs Unix")]
-fn grading_again_plays_only_what_is_new_and_keeps_what_it_replaces() {
-    let lab = Lab::new();
-    lab.write("class/ann.sh", BOT);
-    lab.write("class/ann.pdf", "");
-    lab.write("class/bo.sh", BROKEN);
-    let grade = |more: &str| lab.ok(&format!("grade {more} --goal greedy,0.5,10 {QUICK}"));
-    grade("class").notes("Finding the worst moves");
-    let first = [
-        lab.read("marks/games.csv"),
-        lab.read("marks/marks.csv"),
-        lab.read("marks/feedback/ann.html"),
-    ];
-    assert!(!grade("class").stderr.contains("Finding the worst moves"));
-    assert_eq!(lab.read("marks/games.csv"), first[0]);
-    assert!(!lab.path("marks/earlier").exists());
-
-    lab.write("class/ann.sh", OTHER_BOT);
-    lab.write("class/bo.sh", BOT);
-    grade("class");
-    assert_eq!(column(&lab.table("marks/marks.csv"), "bot"), ["ann#2", "ann"]);
-    assert!(lab.read("marks/games.csv").starts_with(&first[0]) && lab.games("marks").len() == 12);
-    assert_eq!(
-        [lab.read("marks/earlier/1/marks.csv"), lab.read("marks/earlier/1/ann.html")],
-        first[1..]
-    );
-    assert!(!lab.read("marks/feedback/bo.html").contains("\"ann"));
-
-    std::fs::remove_dir_all(lab.path("class")).unwrap();
-    lab.write("late/cy/player.sh", OTHER_BOT);
-    grade("late");
-    lab.write("late.zip", zip_of(&[("cy/src/main.sh", OTHER_BOT.as_bytes())]));
-    grade("late.zip");
-    lab.ok("resume marks --rounds 4");
-    let marks = lab.table("marks/marks.csv");
-    assert_eq!(
-        (column(&marks, "student"), column(&marks, "games")),
-        (vec!["ann".into(), "bo".into(), "cy".into()], vec!["8".into(); 3])
-    );
-    assert_eq!(lab.games("marks").len(), 16);
-    lab.ok("replay marks 1 --rerun");
-    lab.run(&format!("grade late {QUICK}")).refuses("already played round 4");
-    lab.run("grade late --no-sandbox").refuses("all students must meet the same");
 }
 
 #[test]
