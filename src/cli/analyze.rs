@@ -72,8 +72,9 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         Ok(analysis)
     })?;
     console::say(format!(
-        "\n{}\n\nFiles in {}: {} lists each mistake, and {} marks them in its replays.",
+        "\n{}{}\n\nFiles in {}: {} lists each mistake, and {} marks them in its replays.",
         accuracy::tables(&run.manifest, &analysis),
+        accuracy::worst_moves(&run, &records, &reviews),
         run.folder.display(),
         mistakes::MISTAKES,
         ui::REPORT

@@ -27,9 +27,11 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::error::{BadInput, Interrupted};
+use crate::base::text::closest;
 use crate::engine::builtin::Builtin;
 use crate::process::{adopt_orphans, signals};
 use crate::ui::terminal::console;
@@ -108,7 +110,11 @@ pub fn main() -> ExitCode {
         return console::say(include_str!("short_help.txt"))
             .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    let cli = Cli::try_parse().unwrap_or_else(|error| {
+    let cli = Cli::try_parse().unwrap_or_else(|mut error| {
+        if error.kind() == ErrorKind::UnknownArgument {
+            let tip = tip_for_unknown_argument(&error);
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        }
         if error.use_stderr() {
             mention_hidden_file();
         }
@@ -126,6 +132,21 @@ pub fn main() -> ExitCode {
         mention_hidden_file();
     }
     ExitCode::from(status as u8)
+}
+
+/// Clap's own tip is to put `--` before it, which nobody here wants.
+fn tip_for_unknown_argument(error: &clap::Error) -> String {
+    let is_option =
+        error.get(ContextKind::InvalidArg).is_some_and(|word| word.to_string().starts_with('-'));
+    let first = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
+    let cli = Cli::command();
+    let meant = closest(&first, cli.get_subcommands().map(clap::Command::get_name));
+    match meant {
+        _ if !is_option => "a name or a command line with spaces in it goes in quotes".to_owned(),
+        Some(meant) if meant == first => format!("`referee {meant} -h` lists its options"),
+        Some(meant) if !Path::new(&first).exists() => format!("did you mean `referee {meant}`?"),
+        _ => "`referee -h` lists the common options, such as --rounds".to_owned(),
+    }
 }
 
 /// A command hides a bot's file or folder of the same name.

@@ -86,6 +86,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         );
     }
     // Worked out first, so that a mistake in the file leaves nothing half done.
+    let has_others = Path::new(USUAL_FILE).exists();
     let config = with_bot(&file.to_string_lossy())?;
 
     let created = fs::create_dir_all(folder_of(file)).and_then(|()| File::create_new(file));
@@ -112,8 +113,10 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     } else {
         ("It plays at random until you edit it", "--rounds 1000")
     };
+    // The other bots there may be slow.
+    let opponents = if has_others { format!("{typed} random greedy ") } else { String::new() };
     console::say(format!(
-        "Wrote {} and entered it in {USUAL_FILE}. {state}. Next:\n    referee {flags}\n    referee check {typed}",
+        "Wrote {} and entered it in {USUAL_FILE}. {state}. Next:\n    referee {opponents}{flags}\n    referee check {typed}",
         file.display()
     ))?;
     Ok(Status::Done)

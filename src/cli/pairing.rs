@@ -147,7 +147,15 @@ fn parse_model(text: &str) -> Result<Model, &'static str> {
 fn places_in(folder: &Path, bots: &[Bot]) -> Result<Vec<Option<usize>>> {
     let run = Run::open(folder)?;
     let (ledger, _) = Ledger::read(&run)?;
-    let standings = ledger.view(&run).overview()?.tables.standings;
+    let view = ledger.view(&run);
+    let overview = view.overview()?;
+    if !overview.is_complete {
+        console::warn(format!(
+            "{} is not finished, so the seeding rests on a part of its games",
+            folder.display()
+        ));
+    }
+    let standings = overview.tables.standings;
     let place = |bot: &Bot| {
         let is_it = |other: &Bot| {
             other
@@ -155,7 +163,13 @@ fn places_in(folder: &Path, bots: &[Bot]) -> Result<Vec<Option<usize>>> {
                 .strip_prefix(&bot.name)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
         };
-        let id = BotId(run.manifest.bots.iter().rposition(is_it)?);
+        // Only one of the runs may be under pseudonyms.
+        let has_its_files = |other: &Bot| {
+            let recipes = other.recipe().zip(bot.recipe());
+            recipes.is_some_and(|(one, two)| (&one.dir, &one.command) == (&two.dir, &two.command))
+        };
+        let earlier = || run.manifest.bots.iter();
+        let id = BotId(earlier().rposition(is_it).or_else(|| earlier().rposition(has_its_files))?);
         standings.iter().position(|standing| standing.bot == id)
     };
     let places: Vec<Option<usize>> = bots.iter().map(place).collect();

@@ -131,6 +131,9 @@ fn in_terminal(
         (color, _) => color.unwrap_or(Color::Black),
     };
     console::say("Type a square such as d3, hint for a good move, or quit.")?;
+    if !is_practice {
+        console::say("A square that is not a legal move loses, unless you play with --practice.")?;
+    }
     let [mut person, mut second_person] = [(); 2].map(|()| Human { keyboard, is_practice });
     let opponent: &mut dyn Player = match bot {
         Some(bot) => bot,

@@ -71,8 +71,10 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     let conditions = &manifest.settings.conditions;
     let mut bots = Color::BOTH.map(|color| manifest.bots[fixture.bots[color]].clone());
     let entrants = get_ready(&mut bots, conditions, Some(&run.folder), &announce_build)?;
+    let mut has_changed = false;
     for (now, color) in bots.iter().zip(Color::BOTH) {
         if let Some(file) = now.file_changed_since(&manifest.bots[fixture.bots[color]]) {
+            has_changed = true;
             console::note(format!(
                 "{file} has changed since the run; {} plays as it is now.",
                 now.name
@@ -125,10 +127,10 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
             narration::ending(&record)
         ),
     };
-    console::say(format!("\n{ending}\n{}", comparison(&record, recorded, &bots)))
+    console::say(format!("\n{ending}\n{}", comparison(&record, recorded, &bots, has_changed)))
 }
 
-fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot]) -> String {
+fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot], has_changed: bool) -> String {
     if rerun.fingerprint() == recorded.fingerprint() {
         return "This is the same game as in the run.".to_owned();
     }
@@ -138,10 +140,15 @@ fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot]) -> String {
         Some(square) => square.to_string(),
         None => format!("the ending `{}`", record.ending),
     });
+    let difference = format!(
+        "This differs from the game in the run at move {}: {now} here, {then} there.",
+        shared + 1
+    );
+    if has_changed {
+        return difference;
+    }
     format!(
-        "This differs from the game in the run at move {}: {now} here, {then} there.\n\
-         A rerun has new processes, so the cause may be time, randomness or state. {}",
-        shared + 1,
+        "{difference}\nA rerun has new processes, so the cause may be time, randomness or state. {}",
         if bots.iter().all(|bot| bot.protocol == Protocol::Json) {
             evidence::STALE_STATE
         } else {

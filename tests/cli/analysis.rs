@@ -23,7 +23,8 @@ fn every_move_is_judged_and_estimates_are_marked_as_such() {
     };
     // The judge finds no fault with its own moves.
     assert!(lost("greedy", 1.0..=60.0) > 20.0 && lost("engine:6", 1.0..=60.0) == 0.0);
-    let line = printed.lines().rfind(|line| line.starts_with("greedy")).unwrap();
+    let mut lines = printed.lines().filter(|line| line.starts_with("greedy"));
+    let line = lines.nth(1).unwrap();
     let cells: Vec<&str> = line.split_whitespace().collect();
     assert_eq!(
         cells[1..3],
@@ -31,6 +32,13 @@ fn every_move_is_judged_and_estimates_are_marked_as_such() {
     );
     assert!(!cells[3].contains('~'));
     expect_in(line, "of its losses");
+
+    let worst = lines.next().unwrap();
+    let mistakes = early.iter().chain(&late).filter(|row| row["bot"] == "greedy");
+    let most = mistakes.map(|row| number(row, "discs_lost")).fold(0.0, f64::max);
+    let cells: Vec<&str> = worst.split_whitespace().collect();
+    assert_eq!(cells[3].trim_start_matches('~'), most.to_string());
+    lab.ok(worst.split_once("referee ").unwrap().1).prints(&format!("plays {}", cells[1]));
 }
 
 #[test]

@@ -61,6 +61,7 @@ fn watching_in_chromium() {
         Browser::chromium,
         &[
             watching::a_run_is_followed_and_kept_after_its_end,
+            watching::a_stopped_run_is_followed_when_it_is_resumed,
             watching::the_report_plays_a_run_through_and_gives_no_result_away,
             watching::a_bracket_is_drawn_and_the_projector_reveals_it_match_by_match,
         ],

@@ -95,3 +95,10 @@ fn a_zip_is_checked_like_a_folder() {
     archive.finish().unwrap();
     lab.ok("check class.zip --size 4 --move-time 30s").prints("ben  ready").prints("Ready: 2 of 2");
 }
+
+#[test]
+fn a_program_that_was_saved_as_text_is_told_its_name() {
+    let lab = Lab::new();
+    lab.write("mine.py.txt", "");
+    lab.run("check mine.py.txt").exits(2).prints("Rename it to mine.py");
+}

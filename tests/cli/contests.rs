@@ -58,7 +58,7 @@ fn a_knockout_gives_byes_to_the_top_seeds_and_claims_no_more_than_it_shows() {
     assert_eq!(column(&standings, "rank"), ["1", "2", "3", "3", "5"]);
     assert_eq!(standings[0]["bot"], matches[3]["winner"]);
     lab.ok("minimax:3 random --knockout --rounds 20 --seed 1 --move-time 1min")
-        .prints("show it to be the stronger");
+        .prints("show it to be stronger than random");
 }
 
 #[test]
@@ -92,6 +92,38 @@ fn an_event_is_the_same_at_any_concurrency_and_from_any_stored_row() {
             lab.ok(command);
         }
     }
+}
+
+#[test]
+fn a_match_counts_as_soon_as_it_is_over() {
+    for system in ["--swiss 2", "--knockout"] {
+        let lab = Lab::new();
+        let bots = "minimax:3 minimax:2 greedy random --seed 1 --move-time 1min";
+        lab.ok(&format!("{bots} {system} --rounds 2 -j 1 --out run"));
+        let first = lab.table("run/matches.csv").remove(0);
+        // The first match, and half of the second.
+        lab.write("run/games.csv", lab.lines("run/games.csv")[..7].join("\n") + "\n");
+        lab.ok("report run").prints("Stage 1 of 2 is not over yet");
+        let leader = &lab.table("run/standings.csv")[0];
+        assert_eq!([&leader["bot"], &leader["points"]], [&first["winner"], "1.0"]);
+        assert_eq!(lab.table("run/matches.csv"), [first]);
+        lab.ok(&format!("{bots} --knockout --rounds 1 --seeding run")).notes("run is not finished");
+    }
+}
+
+#[test]
+fn a_run_with_names_seeds_one_under_pseudonyms() {
+    let lab = Lab::with_fixtures();
+    let bots = "a='./misfit first' b='./misfit fair' --size 4 --seed 1";
+    lab.ok(&format!("{bots} --rounds 4 --out named"));
+    let seeded = lab.ok(&format!("{bots} --knockout --seeding named --anonymize --out run"));
+    assert!(!seeded.stderr.contains("seeded last"), "{seeded:?}");
+    let seed_of = |place: usize| {
+        let standings = lab.table("run/standings.csv");
+        standings.into_iter().find(|row| row["bot"] == lab.names("run")[place]).unwrap()["seed"]
+            .clone()
+    };
+    assert_eq!(seed_of(usize::from(lab.table("named/standings.csv")[0]["bot"] == "b")), "1");
 }
 
 #[test]

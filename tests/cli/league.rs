@@ -52,7 +52,8 @@ fn an_edited_file_is_a_new_version_and_an_old_one_plays_without_its_source() {
     lab.write("notes.txt", "one");
     enter("mine='./misfit first notes.txt' random");
     lab.write("notes.txt", "two");
-    enter("mine='./misfit first notes.txt' --retire random").prints("Entered mine#2");
+    enter("mine='./misfit first notes.txt' --retire random")
+        .prints("Entered mine#2, since notes.txt has changed");
     std::fs::remove_file(lab.path("notes.txt")).unwrap();
     std::fs::remove_file(lab.path(&format!("misfit{}", std::env::consts::EXE_SUFFIX))).unwrap();
     enter("");
@@ -61,6 +62,15 @@ fn an_edited_file_is_a_new_version_and_an_old_one_plays_without_its_source() {
         ["mine", "mine#2", "random"].map(|bot| number(&row(&lab, bot), "games")),
         [24.0, 16.0, 8.0]
     );
+}
+
+#[test]
+fn a_return_to_an_earlier_version_is_pointed_out() {
+    let lab = Lab::new();
+    let enter = |bot: &str| lab.ok(&format!("league ladder mine={bot} random {TERMS} --rounds 1"));
+    enter("greedy");
+    enter("minimax:1").prints("Entered mine#2\n");
+    enter("greedy").prints("Entered mine#3, which is the same as mine\n");
 }
 
 #[test]
@@ -141,7 +151,7 @@ fn other_terms_and_bad_arguments_are_refused_and_change_nothing() {
     lab.write("class/ann.py", "");
     let before = lab.snapshot("ladder");
     for (arguments, reason) in [
-        ("ladder --size 8", "differs in its --size: it has 6x6"),
+        ("ladder --size 8", "differs in its --size, which its first call fixed. It has 6x6"),
         ("ladder --move-time 2s", "time limit"),
         ("ladder --opening-plies 6", "openings"),
         ("ladder --seed 2", "--seed"),

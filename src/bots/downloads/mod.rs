@@ -60,6 +60,8 @@ pub struct Submission {
     /// For a person: the folder's name, a slash, and the entry's or the student's.
     /// Empty for a bot that the user named by itself.
     pub path: String,
+    /// The name of that folder or zip.
+    pub download: String,
     /// Several for a team, and never none.
     pub students: Vec<Student>,
     pub is_late: bool,
@@ -75,6 +77,7 @@ impl Submission {
         Submission {
             system,
             path: String::new(),
+            download: String::new(),
             students: vec![student],
             is_late: false,
             is_anonymous: false,

@@ -137,7 +137,8 @@ impl Search<'_> {
             }
             let is_download = submission.system != System::Folder;
             let entry = if is_download { name.clone() } else { name_of(&paths[0]) };
-            submission.path = format!("{}/{entry}", name_of(source));
+            submission.download = name_of(source);
+            submission.path = format!("{}/{entry}", submission.download);
             let entered = match self.objection(&paths, unpacked) {
                 Some(reason) => Err(Rejected(reason.to_owned()).into()),
                 None => enter(name, &work, is_download, self.driver),
@@ -267,6 +268,8 @@ fn enter(
     if is_gathered {
         mark_unpacked(&mut entered.0);
     }
+    let shut = |zip| format!("{} is not opened, since a program lies beside it", name_of(zip));
+    entered.1.extend(files.iter().map(PathBuf::as_path).filter(|file| is_zip(file)).map(shut));
     Ok(entered)
 }
 

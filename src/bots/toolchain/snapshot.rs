@@ -37,6 +37,18 @@ pub struct Snapshot {
     env: BTreeMap<String, String>,
 }
 
+impl Snapshot {
+    /// A file that only one of two snapshots in the folder `run` has, or has otherwise.
+    pub fn file_differing_from(&self, other: &Snapshot, run: &Path) -> Option<String> {
+        let [ours, theirs] = [self, other].map(|snapshot| {
+            let kept = run.join(SNAPSHOTS).join(&snapshot.folder);
+            tree::digests_under(&kept, &tree::walk(&kept, WHOLE, |_| true).ok()?).ok()
+        });
+        let (ours, theirs) = (ours?, theirs?);
+        ours.keys().chain(theirs.keys()).find(|name| ours.get(*name) != theirs.get(*name)).cloned()
+    }
+}
+
 impl Toolchain<'_> {
     pub fn take_snapshot(&self, recipe: &Recipe) -> Result<Snapshot> {
         let mut contents = self.contents(recipe)?;

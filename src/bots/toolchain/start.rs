@@ -95,6 +95,11 @@ impl Toolchain<'_> {
 
 fn not_runnable(file: &Path) -> anyhow::Error {
     let name = name_of(file);
+    if let Some(meant) =
+        name.strip_suffix(".txt").filter(|meant| Language::of(Path::new(meant)).is_some())
+    {
+        return unfit!("{name} was saved as a text file. Rename it to {meant}");
+    }
     let fix = if cfg!(windows) { "Give" } else { "Run chmod +x on it, or give" };
     unfit!(
         "{name} is not executable, has no #! line, and is in no language known by its extension ({}). \

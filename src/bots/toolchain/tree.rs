@@ -62,9 +62,12 @@ pub(super) fn walk(
 
 /// The digest of the files among `paths`, by their contents and their names inside `folder`.
 pub(super) fn digest_under(folder: &Path, paths: &[PathBuf]) -> Result<String> {
+    digest_of(&digests_under(folder, paths)?)
+}
+
+pub(super) fn digests_under(folder: &Path, paths: &[PathBuf]) -> Result<Digests> {
     let files = paths.iter().filter(|path| path.is_file());
-    let digests = files.map(|file| Ok((name_under(folder, file), cache::digest(file)?)));
-    digest_of(&digests.collect::<Result<Digests>>()?)
+    files.map(|file| Ok((name_under(folder, file), cache::digest(file)?))).collect()
 }
 
 /// JSON leaves no doubt where one part ends, and is the same from release to release.

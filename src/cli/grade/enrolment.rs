@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::succession;
 use super::trial::{self, Finding};
 use crate::base::error::refuse;
 use crate::base::files::name_of;
@@ -12,9 +13,8 @@ use crate::bots::downloads::{Submission, System};
 use crate::bots::roster::{Bot, Roster, Skipped, freeze};
 use crate::bots::toolchain::{Layout, Program};
 use crate::game::BotId;
-use crate::results::kinds::grade::{Entry, Goal, Grade, Target, Work};
+use crate::results::kinds::grade::{Delivery, Entry, Goal, Grade, Target, Work};
 use crate::results::store::Manifest;
-use crate::ui::terminal::console;
 
 pub struct Enrolment<'a> {
     pub grade: Grade,
@@ -87,35 +87,19 @@ impl Enrolment<'_> {
             };
             let submission =
                 bot.submission.unwrap_or_else(|| Submission::by(&bot.name, "", System::Folder));
-            entries.extend(entries_of(submission, work));
+            entries.extend(entries_of(submission, bot.version, work));
         }
         // `ann.pdf` beside `ann.py` is her report, and no second submission.
         let playing: HashSet<String> =
             entries.iter().map(|entry| entry.student.identity()).collect();
         for Skipped { submission, reason } in skipped {
-            let failed = entries_of(submission, Work::Fails(reason));
+            let failed = entries_of(submission, None, Work::Fails(reason));
             for entry in failed.filter(|entry| !playing.contains(&entry.student.identity())) {
-                entries.push(self.earlier_work_for(&entry).unwrap_or(entry));
+                entries.push(entry);
             }
         }
-        self.replace_entries(entries);
+        self.grade.entries = succession::merged(std::mem::take(&mut self.grade.entries), entries);
         Ok(())
-    }
-
-    /// An upload with no program in it, such as a late report, leaves the student's bot as it was.
-    fn earlier_work_for(&self, upload: &Entry) -> Option<Entry> {
-        let is_theirs = |entry: &&Entry| entry.student.identity() == upload.student.identity();
-        let mut earlier = self.grade.entries.iter().find(is_theirs)?.clone();
-        let (Work::Plays(_), Work::Fails(reason)) = (&earlier.work, &upload.work) else {
-            return None;
-        };
-        let note =
-            format!("the earlier work is marked, since the later upload cannot play: {reason}");
-        console::note(format!("{}: {note}", earlier.student.name));
-        if !earlier.notes.contains(&note) {
-            earlier.notes.push(note);
-        }
-        Some(earlier)
     }
 
     /// Lone files share their games whatever they are called, and one's name may be its author's.
@@ -137,27 +121,6 @@ impl Enrolment<'_> {
         Ok(())
     }
 
-    /// Students who are not in this download keep their entries, so late work can come by itself.
-    fn replace_entries(&mut self, new: Vec<Entry>) {
-        let replaced: HashSet<String> = new.iter().map(|entry| entry.student.identity()).collect();
-        let entries = &mut self.grade.entries;
-        entries.retain(|entry| !replaced.contains(&entry.student.identity()));
-        // Namesakes may be two people, but a gradebook takes one mark for each id.
-        let mut seen = HashSet::new();
-        for entry in new.into_iter().rev() {
-            let is_known = !(entry.student.id.is_empty() && entry.student.email.is_empty());
-            if !is_known || seen.insert(entry.student.identity()) {
-                entries.push(entry);
-            } else {
-                let name = entry.student.name;
-                console::note(format!("{name} is in several downloads, and the last one counts."));
-            }
-        }
-        entries.sort_by_cached_key(|it| {
-            (it.student.name.to_lowercase(), it.student.clone(), it.bot())
-        });
-    }
-
     /// A later version of `ann` is `ann#2`.
     fn add(&mut self, mut bot: Bot) -> BotId {
         let bots = &mut self.manifest.bots;
@@ -170,13 +133,19 @@ impl Enrolment<'_> {
     }
 }
 
-fn entries_of(submission: Submission, work: Work) -> impl Iterator<Item = Entry> {
-    let Submission { system, students, is_late, notes, .. } = submission;
+fn entries_of(
+    submission: Submission,
+    version: Option<String>,
+    work: Work,
+) -> impl Iterator<Item = Entry> {
+    let Submission { system, students, is_late, notes, download, .. } = submission;
+    let delivery = Delivery { download, version };
     students.into_iter().map(move |student| Entry {
         student,
         system,
         is_late,
         notes: notes.clone(),
         work: work.clone(),
+        history: vec![delivery.clone()],
     })
 }

@@ -2,6 +2,7 @@
 
 mod enrolment;
 pub mod goals;
+mod succession;
 mod trial;
 
 use std::path::{Path, PathBuf};
@@ -138,8 +139,9 @@ fn grade(
         settings.rounds = request.run.rounds.or(stored.settings.rounds);
         if let Some(difference) = settings.difference_from(&stored.settings) {
             refuse!(
-                "{} holds games that differ in their {difference}, and all students must meet the same. Give that as before, or choose another --out.",
-                out.display()
+                "{} holds games that differ in their {difference}, and all students must meet the same. It has {}. Give that as before, or choose another --out.",
+                out.display(),
+                summary::conditions_of(&stored.settings)
             );
         }
     }

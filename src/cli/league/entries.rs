@@ -93,6 +93,24 @@ impl Register {
         Ok(())
     }
 
+    /// Says why a version is new, since any file in a bot's folder can make it so.
+    pub fn announcement(&self, id: BotId, folder: &Path) -> String {
+        let bot = &self.bots[id];
+        let line = self.league.lines.iter().find(|line| line.versions.contains(&id));
+        let versions = line.iter().flat_map(|line| &line.versions);
+        let earlier: Vec<&Bot> =
+            versions.filter(|&&other| other < id).map(|&other| &self.bots[other]).collect();
+        let changed_file = || {
+            let [now, before] = [bot, earlier.last()?].map(|bot| bot.recipe()?.snapshot.as_ref());
+            now?.file_differing_from(before?, folder)
+        };
+        let reason = match earlier.iter().find(|other| other.version == bot.version) {
+            Some(twin) => Some(format!(", which is the same as {}", twin.name)),
+            None => changed_file().map(|file| format!(", since {} has changed", printable(&file))),
+        };
+        format!("Entered {}{}", bot.name, reason.unwrap_or_default())
+    }
+
     fn line(&self, name: &str) -> Option<&Line> {
         self.league.lines.iter().find(|line| line.name == name)
     }

@@ -14,6 +14,7 @@ use crate::base::error::refuse;
 use crate::base::text::shell_path;
 use crate::bots::roster::Expecting;
 use crate::engine::builtin::Builtin;
+use crate::game::BotId;
 use crate::game::opening::default_plies;
 use crate::results::kinds::Kind;
 use crate::results::kinds::league::{League, USUAL_WITHIN};
@@ -89,6 +90,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         register.enter(named, &settings.conditions, folder.path(), request.key.as_ref())?;
     retire.iter().try_for_each(|name| register.retire(name))?;
     anchor.iter().try_for_each(|anchor| register.anchor(anchor))?;
+    for id in stored.iter().flat_map(|stored| stored.bots.len()..register.bots.len()) {
+        console::say(register.announcement(BotId(id), folder.path()))?;
+    }
     let Register { mut league, bots } = register;
     if bots.len() < 2 {
         refuse!(
@@ -96,9 +100,6 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             path.display(),
             shell_path(&path)
         );
-    }
-    for bot in stored.iter().flat_map(|stored| &bots[stored.bots.len()..]) {
-        console::say(format!("Entered {}", bot.name))?;
     }
     // The same command again finishes a call that was cut short, with the games that it would have had.
     let is_same_call = League { anchor: before.anchor, ..league.clone() } == before;
@@ -145,7 +146,7 @@ fn keep_terms(
     settings.record_moves |= stored.record_moves;
     if let Some(difference) = settings.difference_from(stored) {
         refuse!(
-            "the league in {} differs in its {difference}: it has {}. Games under other terms cannot be rated with its own. Leave that option out, or start another league.",
+            "the league in {} differs in its {difference}, which its first call fixed. It has {}. Leave that option out, or start another league.",
             path.display(),
             summary::conditions_of(stored)
         );

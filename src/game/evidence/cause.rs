@@ -6,7 +6,7 @@ use super::reply::{debug_text, failed_attempt, quote, unreadable};
 use super::silence;
 use crate::base::text::{printable, shortened};
 use crate::bots::roster::Protocol;
-use crate::game::player::{Forfeit, Symptom};
+use crate::game::player::{Forfeit, ON_STDOUT, Symptom};
 use crate::othello::{Game, IllegalMove, Square};
 use crate::process::{Exit, MAX_LINE};
 use crate::protocol::wire::read_reply;
@@ -131,7 +131,9 @@ fn gone(forfeit: &Forfeit) -> String {
 
 /// The line of a traceback that says what went wrong. Python puts it last, and most others first.
 fn last_error(stderr: &str) -> Option<&str> {
-    let lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
+    let mut lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
+    // Which of two pipes was read first is chance, so what came on stdout never counts as later.
+    lines.sort_by_key(|line| !line.starts_with(ON_STDOUT));
     let is_error = |line: &str| {
         !line.starts_with([' ', '\t'])
             && ["Error", "Exception", "panicked"].iter().any(|word| line.contains(word))
@@ -148,6 +150,12 @@ fn last_error(stderr: &str) -> Option<&str> {
 mod tests {
     use super::*;
     use crate::othello::Size;
+
+    #[test]
+    fn a_banner_does_not_hide_the_last_words() {
+        assert_eq!(last_error("no such file\n(on stdout) Hello\n"), Some("no such file"));
+        assert_eq!(last_error("(on stdout) Hello\n"), Some("(on stdout) Hello"));
+    }
 
     #[test]
     fn a_row_counted_from_zero_is_suspected() {

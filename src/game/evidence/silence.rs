@@ -37,7 +37,7 @@ pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
         "it wrote its answer to stderr; answers go to stdout".to_owned()
     } else if silence.is_starved() {
         format!(
-            "starved by the machine: {no_answer}, but it got little CPU (it waited for a core {:.0}% of the time); stop other programs, or play fewer games at once with -j",
+            "starved by the machine: {no_answer}, but it got little CPU (it waited for a core {:.0}% of the time); stop other programs, or play fewer games at once with -j; if it still happens, look for an endless loop",
             100.0 * cpu.denied.div_duration_f64(span)
         )
     } else if cpu.queued > cpu.running / 2 && cpu.queued > span / 4 {

@@ -5,6 +5,9 @@ use crate::othello::Square;
 use crate::process::{Link, Trouble, Wait};
 use crate::protocol::wire::{SearchFigures, Turn};
 
+/// Marks a line in the log of stderr that did not come from there.
+pub const ON_STDOUT: &str = "(on stdout) ";
+
 /// One value lives as long as one process.
 pub trait Dialect {
     /// Whether a process plays a single game, with no warm-up.
@@ -104,7 +107,7 @@ impl Conversation {
         is_answer: impl Fn(&[u8]) -> bool,
     ) -> Result<(), Trouble> {
         while !is_answer(&self.reply) {
-            self.link.set_aside(&[b"(on stdout) ", &self.reply[..], b"\n"].concat())?;
+            self.link.set_aside(&[ON_STDOUT.as_bytes(), &self.reply[..], b"\n"].concat())?;
             self.next_line(wait)?;
         }
         Ok(())

@@ -15,6 +15,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use bot::BotPlayer;
+pub use dialect::ON_STDOUT;
 pub use forfeit::{Forfeit, Lateness, Silence, Symptom, Usage};
 
 use crate::othello::{IllegalMove, Square};

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use deunicode::deunicode;
+
 use crate::bots::downloads::Student;
 use crate::game::player::{Forfeit, Symptom};
 
@@ -40,7 +42,9 @@ impl Censor {
         let mut words = HashSet::new();
         for Student { name, id, email } in students {
             let mailbox = email.split('@').next().unwrap_or_default();
-            for text in [name, id, mailbox] {
+            // Source code and file names often do without accents.
+            let spelt_out = name.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue");
+            for text in [name, &deunicode(name), &deunicode(&spelt_out), id, mailbox] {
                 let parts: Vec<String> =
                     words_in(text).map(|word| text[word].to_lowercase()).collect();
                 words.extend([parts.concat(), parts.iter().rev().cloned().collect()]);
@@ -153,6 +157,7 @@ mod tests {
             student("diazcy", "12"),
             student("李雷", ""),
             student("bot", ""),
+            student("Zoë Müller", ""),
         ];
         let censor = Censor::new(class.iter());
         for (written, shown) in [
@@ -162,6 +167,7 @@ mod tests {
             ),
             ("AnnsBot, LeeBot and leeann cannot flee", "AnnsBot, [name]Bot and [name] cannot flee"),
             ("by Cy Diaz <al77@x.org>", "by [name] [name] <[name][name]@x.org>"),
+            ("ZoeMueller.py by Muller", "[name][name].py by [name]"),
             ("我是李雷", "我是[name][name]"),
         ] {
             assert_eq!(censor.text(written), shown);

@@ -52,6 +52,16 @@ pub struct Entry {
     /// The choices that were made among its files.
     pub notes: Vec<String>,
     pub work: Work,
+    /// Where each version of the student's work came from, ending with this one.
+    pub history: Vec<Delivery>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Delivery {
+    /// The name of a zip or a folder.
+    pub download: String,
+    /// `None` if it held no program.
+    pub version: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +76,12 @@ pub enum Work {
 }
 
 impl Entry {
+    /// Whether this work came from another download, and has already replaced `delivery`.
+    pub fn has_replaced(&self, delivery: &Delivery) -> bool {
+        self.history.contains(delivery)
+            && self.history.last().is_some_and(|last| last.download != delivery.download)
+    }
+
     pub fn bot(&self) -> Option<BotId> {
         match self.work {
             Work::Plays(bot) => Some(bot),

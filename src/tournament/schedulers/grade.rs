@@ -157,6 +157,7 @@ mod tests {
             is_late: false,
             notes: Vec::new(),
             work: Work::Plays(STUDENT),
+            history: Vec::new(),
         };
         let goal = Goal { opponent: OPPONENT, target: Some(Target { score: 0.5, points: 10.0 }) };
         let grade = Grade { goals: vec![goal], entries: vec![entry], ..Grade::default() };

@@ -18,8 +18,13 @@ pub struct Pair {
 }
 
 pub trait Planner: Outlook + Send {
-    /// Told a whole stage's games at once, in the order of their numbers.
+    /// Told games in the order of their numbers.
     fn learn(&mut self, result: &GameResult) -> Result<()>;
+
+    /// Whether it is told each game as soon as it can be, and not a whole stage's at once.
+    fn learns_mid_stage(&self) -> bool {
+        false
+    }
 
     /// Whether it must know how many games are stored before it plans.
     fn counts_stored_games(&self) -> bool {
@@ -45,6 +50,8 @@ pub struct Stages<P> {
     handed_out: usize,
     /// How many games at the start of the stage have a result.
     settled: usize,
+    /// How many of those the planner has been told.
+    told: usize,
     /// Results that the planner has not been told yet.
     waiting: BTreeMap<u64, GameResult>,
     has_caught_up: bool,
@@ -59,6 +66,7 @@ impl<P: Planner> Stages<P> {
             stage: Vec::new(),
             handed_out: 0,
             settled: 0,
+            told: 0,
             waiting: BTreeMap::new(),
             has_caught_up: false,
         }
@@ -69,10 +77,11 @@ impl<P: Planner> Stages<P> {
         while !self.stage.is_empty() {
             let has_result = |game: &&Fixture| self.waiting.contains_key(&game.number);
             self.settled += self.stage[self.settled..].iter().take_while(has_result).count();
-            if self.settled < self.stage.len() {
+            let is_over = self.settled == self.stage.len();
+            if !is_over && !self.planner.learns_mid_stage() {
                 break;
             }
-            for planned in &self.stage {
+            for planned in &self.stage[self.told..self.settled] {
                 match self.waiting.remove(&planned.number) {
                     Some(result) if result.fixture == *planned => self.planner.learn(&result)?,
                     _ => refuse!(
@@ -80,6 +89,11 @@ impl<P: Planner> Stages<P> {
                         planned.number
                     ),
                 }
+            }
+            self.told = self.settled;
+            self.handed_out = self.handed_out.max(self.told);
+            if !is_over {
+                break;
             }
             self.begin_stage()?;
         }
@@ -100,6 +114,7 @@ impl<P: Planner> Stages<P> {
         self.next_number += self.stage.len() as u64;
         self.handed_out = 0;
         self.settled = 0;
+        self.told = 0;
         Ok(())
     }
 }

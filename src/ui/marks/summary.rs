@@ -2,6 +2,7 @@
 
 use super::{EARLIER, FEEDBACK, MARKS, goal_names, gradebook, opponent_name, points, status};
 use crate::base::text::{counted, shell_path, shortened};
+use crate::bots::downloads::Student;
 use crate::results::kinds::grade::{Goal, Grade, Work};
 use crate::results::marks::{Mark, Marks, Status};
 use crate::results::store::{Manifest, Run};
@@ -21,9 +22,10 @@ pub fn terms(manifest: &Manifest, grade: &Grade) -> String {
         })
     };
     format!(
-        "{} of 2 games against {}",
+        "{} of 2 games against {}{}",
         counted(manifest.settings.last_round(), "round"),
-        Vec::from_iter(grade.goals.iter().map(goal)).join(", ")
+        Vec::from_iter(grade.goals.iter().map(goal)).join(", "),
+        if grade.partial { ", with partial credit" } else { "" }
     )
 }
 
@@ -34,13 +36,25 @@ fn titles_and_rows(run: &Run, marks: &Marks) -> (Vec<String>, Vec<Vec<String>>) 
     titles.extend(goal_names(run, marks));
     titles.push("<status".to_owned());
     let row = |mark: &Mark| {
-        let mut cells = vec![mark.entry.student.name.clone()];
+        let Student { name, id, .. } = &mark.entry.student;
+        let has_namesake =
+            marks.marks.iter().filter(|it| it.entry.student.name == *name).count() > 1;
+        let mut cells = vec![if has_namesake && !id.is_empty() {
+            format!("{name} ({id})")
+        } else {
+            name.clone()
+        }];
         cells.extend(has_points.then(|| points(mark.points())));
         cells.extend((0..marks.grade.goals.len()).map(|goal| match mark.goals.get(goal) {
             Some(goal) if goal.is_too_close() => format!("? {}", percent(goal.score)),
             goal => percent(goal.and_then(|goal| goal.score)),
         }));
-        cells.push(shortened(&status(mark), LONGEST_STATUS));
+        cells.push(match mark.forfeits.values().map(|kind| kind.count).sum() {
+            forfeits @ 1u64.. if mark.status == Status::Ok => {
+                format!("ok, {}", counted(forfeits, "forfeit"))
+            }
+            _ => shortened(&status(mark), LONGEST_STATUS),
+        });
         cells
     };
     (titles, marks.marks.iter().map(row).collect())

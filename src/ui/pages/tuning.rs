@@ -17,7 +17,7 @@ pub fn card(progress: &Progress) -> Card {
     });
     let charts = (0..progress.parameters.len()).map(|index| chart(progress, index));
     let card = Card::new("tuning", "Parameters")
-        .note("A path that is still moving at its end needs more rounds.")
+        .note("The dashed line is the start. A path that is still moving at its end needs more rounds.")
         .with(Table::new(&["<Parameter", "Start", "Tuned", "Range"], rows));
     if progress.parameters.len() > CHARTS_AT_ONCE {
         let items = charts.map(|chart| (chart.title.clone(), vec![chart.into()])).collect();
@@ -30,11 +30,13 @@ fn chart(progress: &Progress, index: usize) -> Chart {
     let Parameter { name, start, min, max, .. } = &progress.parameters[index];
     let stride = progress.path.len().div_ceil(POINTS_IN_A_CHART);
     let points = progress.path.iter().step_by(stride).chain(progress.path.last());
+    // Enough of the range that noise looks like noise, and no more, so that a drift shows.
+    let around = (max - min) / 10.0;
     Chart {
         title: name.clone(),
         across: "round",
-        reach: vec![*min, *max],
-        levels: vec![(*start, "start", Tone::Faint)],
+        reach: vec![min.max(start - around), max.min(start + around)],
+        levels: vec![(*start, "", Tone::Faint)],
         series: vec![Series::line(points.map(|(pairs, values)| [*pairs as f64, values[index]]))],
         ..Chart::default()
     }

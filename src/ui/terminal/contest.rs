@@ -1,6 +1,7 @@
 //! What is printed of a Swiss or a knockout.
 
 use super::grid::{grid, percent};
+use super::summary::listed;
 use super::verdict::upset;
 use crate::base::text::counted;
 use crate::results::kinds::{Contest, System};
@@ -97,8 +98,11 @@ pub fn sentence(overview: &Overview, sheet: &Scoresheet) -> String {
     }
     let event = match sheet.system {
         System::Swiss { .. } if first.points == second.points => {
+            let level = sheet.places[1..].iter().filter(|place| place.points == first.points);
+            let level = level.map(|place| overview.run.manifest.bots[place.bot].name.as_str());
             format!(
-                "the Swiss on tie-breaks, level with {runner_up} on {}",
+                "the Swiss on tie-breaks, level with {} on {}",
+                listed(&Vec::from_iter(level)),
                 counted(first.points, "point")
             )
         }
@@ -118,12 +122,12 @@ pub fn sentence(overview: &Overview, sheet: &Scoresheet) -> String {
                 )
             }
             Some((_, estimate)) if estimate.low > 0.5 => {
-                "Their games show it to be the stronger of the two.".to_owned()
+                format!("Their games show it to be stronger than {runner_up}.")
             }
             Some((_, estimate)) if estimate.high < 0.5 => {
                 return format!("{winner} wins {event}.{upset}");
             }
-            _ => "The games are too few to show which of the two plays better.".to_owned(),
+            _ => format!("The games are too few to show whether it plays better than {runner_up}."),
         };
     format!("{winner} wins {event}. {strength}{upset}")
 }

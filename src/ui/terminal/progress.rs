@@ -43,9 +43,10 @@ impl Progress {
         if elapsed < self.due {
             return;
         }
-        let mut parts = vec![
-            self.total.map_or(format!("{done} games"), |total| format!("{done}/{total} games")),
-        ];
+        let mut parts =
+            vec![self.total.map_or(format!("{done} games"), |total| {
+                format!("{done}/{} games", total.max(done))
+            })];
         if let (Some(total), new @ 1..) = (self.total, done - self.done_before) {
             let left = Duration::try_from_secs_f64(
                 elapsed.as_secs_f64() / new as f64 * total.saturating_sub(done) as f64,

@@ -1,6 +1,6 @@
 //! `--watch`, and the projector view.
 
-use crate::lab::{Lab, column, expect_in};
+use crate::lab::{Lab, Signal, column, expect_in};
 use crate::watch::watch;
 use crate::webdriver::{Browser, RIGHT, UP};
 
@@ -23,6 +23,22 @@ pub fn a_run_is_followed_and_kept_after_its_end(lab: &Lab, page: &Browser) {
     page.await_text("#projector-heading", "Game 4");
     page.click("#projector a");
     page.await_text("#game-count", "4 games match");
+}
+
+pub fn a_stopped_run_is_followed_when_it_is_resumed(lab: &Lab, page: &Browser) {
+    let arguments = "'slow=./misfit gate 3' greedy --size 4 --rounds 2 --tc 600 -j 1 --out run";
+    let (referee, address) = watch(lab, arguments);
+    lab.await_gate();
+    page.open(&format!("http://{address}/"));
+    page.await_text("#facts", "2 of 4 games");
+    referee.stop_with(Signal::INT).exits(130);
+    page.await_text("#live-status", "The referee has stopped");
+    let (referee, _) =
+        watch(lab, &format!("resume run --port {}", address.split(':').nth(1).unwrap()));
+    page.await_text("#live-status", "Live");
+    lab.write("open", "");
+    referee.finish().exits(0);
+    page.await_text("#live-status", "The run has ended");
 }
 
 pub fn the_report_plays_a_run_through_and_gives_no_result_away(lab: &Lab, page: &Browser) {

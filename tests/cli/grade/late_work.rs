@@ -67,6 +67,39 @@ fn late_work_leaves_each_student_one_mark_under_the_goals_as_they_were() {
 
 #[test]
 #[cfg_attr(windows, ignore = "needs Unix")]
+fn mailed_work_finds_its_student_and_the_first_download_does_not_undo_it() {
+    let lab = Lab::new();
+    let download = |ann: &[u8]| zip_of(&[("ann_101_1_bot.sh", ann), ("bo_102_2_bot.sh", BOT)]);
+    let anns_row_after = |work: &str| {
+        lab.ok(&format!("grade {work} --goal random,0,7 {QUICK}"));
+        assert_eq!(lab.table("marks/marks.csv").len(), 2);
+        lab.lines("marks/canvas.csv")[2].clone()
+    };
+    lab.write("first.zip", download(BROKEN));
+    assert_eq!(anns_row_after("first.zip"), "ann,101,,0");
+    lab.write("mailed/Ann.sh", BOT);
+    assert_eq!(anns_row_after("mailed"), "ann,101,,7");
+    assert_eq!(anns_row_after("first.zip"), "ann,101,,7");
+    // Within one download, going back is the student's own choice.
+    for (work, row) in [(BOT, "ann,101,,7"), (BROKEN, "ann,101,,0")] {
+        lab.write("first.zip", download(work));
+        assert_eq!(anns_row_after("first.zip"), row);
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_zip_that_stays_shut_is_named() {
+    let lab = Lab::new();
+    lab.write("class/ann/hw.zip", zip_of(&[("bot.sh", BOT)]));
+    lab.write("class/ann/plot.sh", BROKEN);
+    lab.write("class/bo.sh", BOT);
+    lab.ok(&format!("grade class {QUICK}"));
+    expect_in(&lab.table("marks/marks.csv")[0]["notes"], "hw.zip is not opened");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
 fn one_students_folder_is_named_after_the_student_and_not_the_file() {
     let lab = Lab::new();
     lab.write("ann.zip", zip_of(&[("my_player.sh", BOT), ("report.pdf", b"")]));

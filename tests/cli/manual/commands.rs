@@ -74,10 +74,12 @@ fn readers_folder() -> Lab {
     lab.write(
         "strategy.py",
         r#"class Strategy:
+    uses_10x10_board = uses_10x10_moves = True
     def best_strategy(self, board, player, best_move, still_running):
         def flanks(square, step):
             run = "".join(board[square + step :: step])
-            return run[0] != player and run.lstrip("xo".replace(player, ""))[0] == player
+            other = "xo".replace(player, "")
+            return run[0] == other and run.lstrip(other)[0] == player
         steps = [-11, -10, -9, -1, 1, 9, 10, 11]
         best_move.value = next(i for i in range(100) if board[i] == "." and any(flanks(i, s) for s in steps))
 "#,
@@ -89,7 +91,7 @@ fn readers_folder() -> Lab {
     lab.write("problems.obf", "XO-------------- X;\n");
     let mut wthor = vec![0; 16 + 68];
     wthor[4] = 1;
-    wthor[24..37].copy_from_slice(&[56, 64, 33, 34, 43, 46, 66, 65, 47, 35, 53, 63, 36]);
+    wthor[24..37].copy_from_slice(&[56, 64, 33, 34, 43, 46, 66, 36, 65, 75, 74, 67, 86]);
     lab.write("WTH_2025.wtb", wthor);
 
     lab.copy_bot("starter.c", "mine.c");

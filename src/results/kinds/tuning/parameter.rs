@@ -79,7 +79,12 @@ impl FromStr for Parameter {
         let fields = fields(text);
         let fields: Vec<&str> = fields.iter().map(String::as_str).collect();
         let (name, is_whole, numbers) = match &fields[..] {
-            [name, kind @ ("int" | "float"), numbers @ ..] => (*name, *kind == "int", numbers),
+            [name, kind, numbers @ ..] if kind.eq_ignore_ascii_case("int") => {
+                (*name, true, numbers)
+            }
+            [name, kind, numbers @ ..] if kind.eq_ignore_ascii_case("float") => {
+                (*name, false, numbers)
+            }
             [name, numbers @ ..] => {
                 let is_whole = numbers.iter().take(3).all(|number| number.parse::<i64>().is_ok());
                 (*name, is_whole, numbers)
@@ -115,7 +120,7 @@ fn fields(line: &str) -> Vec<String> {
         3.. if !line.contains(",\t") => line.replace(',', ".").replace([';', '\t'], ","),
         _ => line,
     };
-    let fields = line.split(',').map(|field| field.trim().trim_matches('"').to_owned());
+    let fields = line.split(',').map(|field| field.trim().trim_matches('"').trim().to_owned());
     let mut fields: Vec<String> = fields.collect();
     while fields.pop_if(|last| last.is_empty()).is_some() {}
     fields
@@ -159,6 +164,7 @@ mod tests {
             "Pst[3]=10,-5,200,2.5,0.002",
             "Pst[3],10,-5,200,2.5,0.0020",
             "Pst[3], int, 10.0, -5.0, 200.0, 2.5, 0.002",
+            "\"Pst[3]\",\" INT\",\" 10\",\" -5\",\" 200\",\" 2.5\",\" 0.002\"",
             "Pst[3],\t10,\t-5,\t200,\t2.5,\t2e-3",
             "\"Pst[3]\";10;-5;200;2,5;0,002;;",
             "Pst[3]\t10\t-5\t200\t2.5\t0.002",

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use super::{Bye, Decider, Matches, Place};
+use super::{Bye, Decider, Match, Matches, Place};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::tournament::schedulers::stages::{Pair, Planner};
@@ -41,27 +41,13 @@ impl Knockout {
         u64::from(self.matches.stage.saturating_sub(1)) * (self.matches.rounds + FURTHER_PAIRS) + 1
     }
 
-    /// Decides what can be decided, and gives one more pair for each of the other matches.
-    fn break_ties(&mut self) -> Vec<Pair> {
-        let first_round = self.first_round();
-        let most_pairs = self.matches.rounds + FURTHER_PAIRS;
-        let mut further = Vec::new();
-        for played in self.matches.open() {
-            let pairs = played.games.len() as u64 / 2;
-            let leaders = [
-                (Decider::Games, played.leader_in(played.half_points)),
-                (Decider::Discs, played.leader_in(played.discs)),
-                (Decider::Seeding, (pairs == most_pairs).then_some(played.bots[0])),
-            ];
-            match leaders.into_iter().find(|(_, leader)| leader.is_some()) {
-                Some((decider, winner)) => {
-                    played.decided_by = Some(decider);
-                    played.winner = winner;
-                }
-                None => further.push(Pair { round: first_round + pairs, bots: played.bots }),
-            }
-        }
-        further
+    /// One more pair for each match that is still level.
+    fn tie_breaks(&self) -> Vec<Pair> {
+        let next_pair = |played: &Match| Pair {
+            round: self.first_round() + played.games.len() as u64 / 2,
+            bots: played.bots,
+        };
+        self.matches.open().map(next_pair).collect()
     }
 
     /// By id: the stage in which each bot lost, if it has.
@@ -92,12 +78,27 @@ impl Knockout {
 
 impl Planner for Knockout {
     fn learn(&mut self, result: &GameResult) -> Result<()> {
-        self.matches.add(result);
+        let most_games = 2 * (self.matches.rounds + FURTHER_PAIRS);
+        let Some(played) = self.matches.add(result) else { return Ok(()) };
+        let is_last = played.games.len() as u64 == most_games;
+        let leaders = [
+            (Decider::Games, played.leader_in(played.half_points)),
+            (Decider::Discs, played.leader_in(played.discs)),
+            (Decider::Seeding, is_last.then_some(played.bots[0])),
+        ];
+        if let Some((decider, winner)) = leaders.into_iter().find(|(_, leader)| leader.is_some()) {
+            played.decided_by = Some(decider);
+            played.winner = winner;
+        }
         Ok(())
     }
 
+    fn learns_mid_stage(&self) -> bool {
+        true
+    }
+
     fn plan(&mut self) -> Result<Vec<Pair>> {
-        let mut pairs = self.break_ties();
+        let mut pairs = self.tie_breaks();
         self.further_games += 2 * pairs.len() as u64;
         if !pairs.is_empty() || self.matches.stage == self.matches.contest.stages() {
             return Ok(pairs);

@@ -132,9 +132,9 @@ impl Matches {
         self.latest.contains_key(&pairing(bots))
     }
 
-    fn add(&mut self, result: &GameResult) {
-        let Some(&place) = self.latest.get(&result.fixture.pairing()) else { return };
-        let played = &mut self.all[place];
+    /// Gives the game's match, if that has now had all the games that were planned for it.
+    fn add(&mut self, result: &GameResult) -> Option<&mut Match> {
+        let played = &mut self.all[*self.latest.get(&result.fixture.pairing())?];
         played.games.push(result.fixture.number);
         for color in Color::BOTH {
             let side = usize::from(result.fixture.bots[color] == played.bots[1]);
@@ -146,11 +146,13 @@ impl Matches {
                 _ => 0,
             };
         }
+        let games = played.games.len() as u64;
+        (games >= 2 * self.rounds && games.is_multiple_of(2)).then_some(played)
     }
 
-    fn open(&mut self) -> impl Iterator<Item = &mut Match> {
+    fn open(&self) -> impl Iterator<Item = &Match> {
         let this_stage = self.all.partition_point(|played| played.stage < self.stage);
-        self.all[this_stage..].iter_mut().filter(|played| played.decided_by.is_none())
+        self.all[this_stage..].iter().filter(|played| played.decided_by.is_none())
     }
 
     /// By id, with its seed and its discs.

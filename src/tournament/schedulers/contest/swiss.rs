@@ -52,15 +52,18 @@ impl Swiss {
 
 impl Planner for Swiss {
     fn learn(&mut self, result: &GameResult) -> Result<()> {
-        self.0.add(result);
-        Ok(())
-    }
-
-    fn plan(&mut self) -> Result<Vec<Pair>> {
-        for played in self.0.open() {
+        if let Some(played) = self.0.add(result) {
             played.decided_by = Some(Decider::Games);
             played.winner = played.leader_in(played.half_points);
         }
+        Ok(())
+    }
+
+    fn learns_mid_stage(&self) -> bool {
+        true
+    }
+
+    fn plan(&mut self) -> Result<Vec<Pair>> {
         if self.0.stage == self.0.contest.stages() {
             return Ok(Vec::new());
         }

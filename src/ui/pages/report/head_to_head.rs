@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use super::standings::{interval, wins_draws_losses};
 use super::{is_small_field, name};
+use crate::bots::toolchain::Program;
+use crate::engine::builtin::Builtin;
 use crate::game::BotId;
 use crate::othello::Size;
 use crate::results::standings::{Meeting, Tables, Tally};
@@ -12,6 +14,7 @@ use crate::tournament::Overview;
 use crate::ui::pages::cards::{Block, Card, Cell, Heat, Table};
 use crate::ui::pages::{Chart, Series, Tone};
 use crate::ui::terminal::grid::{percent, signed};
+use crate::ui::terminal::summary::LOS;
 
 const BOTS_IN_DETAIL: usize = 40;
 
@@ -60,9 +63,14 @@ pub fn heat_map(overview: &Overview) -> Card {
 pub fn bot_by_bot(overview: &Overview) -> Card {
     let item = |bot| (name(overview, bot), one_bot(overview, bot).into());
     let played = overview.tables.standings.iter().filter(|own| own.figures.games > 0);
-    let played = played.take(BOTS_IN_DETAIL).map(|own| own.bot);
+    let mut played: Vec<BotId> = played.map(|own| own.bot).collect();
+    // The levels are only the yardstick.
+    played.sort_by_key(|&bot| {
+        matches!(overview.run.manifest.bots[bot].program, Program::Builtin(Builtin::Level(_)))
+    });
+    let played = played.into_iter().take(BOTS_IN_DETAIL);
     Card::new("bot-by-bot", "Bot by bot")
-        .note(scope(overview))
+        .note(LOS.to_owned() + &scope(overview))
         .with(Block::Choice { label: "Bot", items: played.map(item).collect() })
 }
 

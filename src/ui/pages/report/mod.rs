@@ -38,6 +38,8 @@ pub struct Report {
     played: u64,
     /// Whether more games are on their way to the page.
     is_live: bool,
+    /// If not, the run may be resumed.
+    is_complete: bool,
     counts: games::Counts,
     matches: Vec<contest::Match>,
 }
@@ -90,6 +92,7 @@ impl Report {
             clocks: manifest.bots.iter().map(|bot| clock(bot.time.unwrap_or(usual_time))).collect(),
             played: overview.tables.tally.done.len(),
             is_live,
+            is_complete: overview.is_complete,
             counts: games::Counts::new(overview.tables.tally),
             matches: kinds::matches(overview),
         }

@@ -52,18 +52,18 @@ pub fn interval(figures: &Figures) -> String {
     summary::interval(figures.elo_low, figures.elo_high)
 }
 
-/// Draws Elo intervals on one scale, which holds all of them and zero.
+/// Draws Elo intervals on one scale, which holds all of them. Under an anchor it may not hold zero.
 fn interval_bars<'a>(all: impl Iterator<Item = &'a Figures>) -> impl Fn(&Figures) -> Cell {
     let ends = all.flat_map(|figures| [figures.elo, figures.elo_low, figures.elo_high]).flatten();
-    let (least, most) =
-        ends.fold((-1.0, 1.0), |(least, most), end: f64| (end.min(least), end.max(most)));
+    let widen = |(least, most): (f64, f64), end: f64| (least.min(end - 1.0), most.max(end + 1.0));
+    let (least, most) = ends.fold((f64::INFINITY, f64::NEG_INFINITY), widen);
     let at = move |elo: f64| (5.0 + 90.0 * (elo - least) / (most - least)) as f32;
     move |figures| match figures.elo {
         Some(elo) => Cell::Bar {
             from: figures.elo_low.map_or(0.0, at),
             to: figures.elo_high.map_or(100.0, at),
             point: Some(at(elo)),
-            zero: Some(at(0.0)),
+            zero: (least..=most).contains(&0.0).then(|| at(0.0)),
         },
         None => "".into(),
     }

@@ -81,6 +81,7 @@ function draw() {
   const turn = moves[ply]?.color ?? game.turn;
   SIDES.forEach((side, index) => {
     seats[index].name.textContent = game[side];
+    seats[index].name.style.setProperty("--letters", game[side].length);
     seats[index].discs.textContent = discs[side];
     seats[index].element.classList.toggle("to-move", isRevealed() ? game.result === side : side === turn);
     clocks[index].textContent = clockOf(side, moves);
@@ -162,6 +163,8 @@ export function feedProjector(latest, feed) {
     playedByNow = feed.played;
   }
   if (isFirst) return followAddress();
+  // A stopped run has been resumed.
+  if (run.is_live) isFinale = false;
   if (game) {
     const wasRevealed = isRevealed();
     const versions = [game, live.get(game.number), run.games.find(({ number }) => number === game.number)].filter(Boolean);

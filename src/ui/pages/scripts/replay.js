@@ -1,5 +1,5 @@
 // Steps through one game, with its worst moves, its graphs and the evidence of a forfeit.
-import { Board, SIDES, Seat, decodeMove, moveCaption, resultName } from "board";
+import { Board, SIDES, Seat, decodeMove, moveCaption, resultName, sideName } from "board";
 import { Chart } from "chart";
 import { button, html } from "dom";
 
@@ -84,7 +84,7 @@ export function replay(game) {
     (spec) => new Chart({ ...spec, span: [0, moves.length] }, { height: 130, onPick: goTo }),
   );
   const worstButtons = worst.map((mistake) =>
-    button(`${mistake.ply}. ${mistake.played} loses ${mistake.exact ? "" : "~"}${loss(mistake)}`, () => goTo(mistake.ply)),
+    button(`${mistake.ply}. ${sideName(moves[mistake.ply - 1].color)} ${mistake.played} loses ${mistake.exact ? "" : "~"}${loss(mistake)}`, () => goTo(mistake.ply)),
   );
 
   /** @param {number} wanted */

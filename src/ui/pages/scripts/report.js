@@ -6,11 +6,11 @@ import { feedProjector } from "projector";
 
 const invitation = html("a", { id: "to-projector", href: "#watch" }, "▶ Play the event through");
 document.querySelector(".brand").append(invitation);
-byId("cards").after(gamesCard);
 
 /** @param {object} run what report.rs writes */
 export function showReport(run) {
   feedProjector(run);
   showDocument(run);
+  if (!gamesCard.isConnected) byId("cards").after(gamesCard);
   showGames(run);
 }

@@ -32,8 +32,13 @@ function pointsIn(games) {
 /** @type {(title: string, counted: string, totals: Map<string, number[]>, most: number) => HTMLElement[]} */
 function ranking(title, counted, totals, most) {
   const best = [...totals].sort(([, a], [, b]) => b[0] - a[0] || a[1] - b[1]).slice(0, most);
-  const rows = best.map(([name, figures]) => [{ name }, ...figures.map(String)]);
-  return rows.length ? [table({ titles: [`<${title}`, "Points", counted], rows })] : [];
+  // Tie-breaks come only at the end, so those who are level share a place.
+  const place = (points) => {
+    const all = [...totals.values()].map(([other]) => other);
+    return `${all.filter((other) => other > points).length + 1}${all.filter((other) => other === points).length > 1 ? "=" : ""}`;
+  };
+  const rows = best.map(([name, figures]) => [place(figures[0]), { name }, ...figures.map(String)]);
+  return rows.length ? [table({ titles: ["#", `<${title}`, "Points", counted], rows })] : [];
 }
 
 /**

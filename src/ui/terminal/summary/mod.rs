@@ -22,6 +22,7 @@ use crate::ui::{REPORT, marks};
 
 /// Beyond this many pairings a list is harder to read than a matrix.
 const LISTED_PAIRINGS: usize = 10;
+pub const LOS: &str = "LOS is the chance that the first bot is the stronger.";
 const BOTS_IN_MATRIX: usize = 16;
 
 pub fn roster(manifest: &Manifest, source: &str, here: &Path) -> String {
@@ -201,7 +202,8 @@ fn head_to_head(manifest: &Manifest, tables: &Tables) -> String {
                 .chain([percent(meeting.los)])
                 .collect()
         });
-        return grid(&["<Head to head", "W-D-L", "score", "Elo", "95% interval", "LOS"], rows);
+        let titles = ["<Head to head", "W-D-L", "score", "Elo", "95% interval", "LOS"];
+        return format!("{}\n{LOS}", grid(&titles, rows));
     }
     let shown = &tables.standings[..tables.standings.len().min(BOTS_IN_MATRIX)];
     let places: Vec<String> = (1..=shown.len()).map(|place| place.to_string()).collect();
@@ -255,7 +257,7 @@ fn forfeits(run: &Run, tables: &Tables) -> String {
         }
         if own.starved > 0 {
             lines.push(format!(
-                "    the machine starved it in {}: it was ready to run and got little CPU, so it may not be slow. Lower -j, or stop other programs.",
+                "    the machine starved it in {}: it was ready to run and got little CPU, so it may not be slow. Lower -j, or stop other programs. If it times out even then, it needs more time, or loops.",
                 counted(own.starved, "timeout")
             ));
         }

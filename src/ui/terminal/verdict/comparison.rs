@@ -82,7 +82,15 @@ pub fn forfeits(manifest: &Manifest, meeting: &Meeting) -> String {
     let sides = [(meeting.bot, figures.forfeits), (meeting.opponent, figures.forfeit_wins)];
     let lost = sides.into_iter().filter(|&(_, count)| count > 0);
     lost.map(|(bot, count)| {
-        format!(" {} forfeited {count} of their {} games.", manifest.bots[bot].name, figures.games)
+        let advice = if 2 * count > figures.games {
+            " Mend it with the help of `referee check`."
+        } else {
+            ""
+        };
+        format!(
+            " {} forfeited {count} of their {} games.{advice}",
+            manifest.bots[bot].name, figures.games
+        )
     })
     .collect()
 }

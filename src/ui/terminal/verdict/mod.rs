@@ -58,7 +58,10 @@ fn lead(overview: &Overview) -> Option<String> {
     };
     let head_to_head = match compare_the_best(overview) {
         Some(comparison) => format!("Head to head: {comparison}"),
-        None => standings[1].figures.elo.map(|_| "The two have not met.".to_owned())?,
+        None => standings[1]
+            .figures
+            .elo
+            .map(|_| "The two have not finished a pair of games.".to_owned())?,
     };
     let leaders = standings.iter().take(2).filter(|standing| standing.rank == 1);
     let upsets: String = leaders.map(|leader| upset(overview, leader.bot)).collect();

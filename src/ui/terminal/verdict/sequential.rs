@@ -27,7 +27,15 @@ pub fn sentence(overview: &Overview, sequential: &Sequential) -> Option<String> 
             format!("H1 accepted after {rounds}: {}. The change passes.", gap(sprt.elo1, sprt.elo0))
         }
         Some(Verdict::Accepted(Hypothesis::H0)) => {
-            format!("H0 accepted after {rounds}: {}. The change fails.", gap(sprt.elo0, sprt.elo1))
+            let doubt = if meeting.pairs.counts[2] == meeting.pairs.total() {
+                " Every pair was level, as when both are the same program."
+            } else {
+                ""
+            };
+            format!(
+                "H0 accepted after {rounds}: {}.{doubt} The change fails.",
+                gap(sprt.elo0, sprt.elo1)
+            )
         }
         Some(Verdict::RestsOnForfeits) => {
             let kinds = &overview.tables.tally.bots[BASELINE].forfeits;

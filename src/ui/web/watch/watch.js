@@ -8,6 +8,7 @@ import { showReport } from "report";
 const GAMES_INTERVAL_MS = 300;
 const RETRY_MS = 1000;
 const MOST_BOARDS = 4;
+const STOPPED = "The referee has stopped. This page keeps what it had, and follows a run that is resumed on this port.";
 
 const status = html("p", { id: "live-status", role: "status" }, "Waiting for the first game");
 const boards = html("div", { class: "boards" });
@@ -58,16 +59,18 @@ async function followReport() {
   while (!isOver) {
     const edition = await ask(`/report?seen=${seen}`).catch(() => undefined);
     if (edition === undefined) {
-      showStatus("The referee has stopped. This page keeps what it had.", false);
+      showStatus(STOPPED, false);
       seen = 0;
       await sleep(RETRY_MS);
     } else if (edition) {
       [seen, run] = edition;
-      isOver = !run.is_live;
+      isOver = !run.is_live && run.is_complete;
       // Tells a referee that is about to exit that the page has everything.
-      if (isOver) ask(`/report?seen=${seen}`).catch(() => null);
+      if (!run.is_live) ask(`/report?seen=${seen}`).catch(() => null);
       showReport(run);
-      showStatus(isOver ? "The run has ended" : "Live", !isOver);
+      showStatus(run.is_live ? "Live" : isOver ? "The run has ended" : STOPPED, run.is_live);
+    } else if (run && !run.is_live) {
+      await sleep(RETRY_MS);
     }
   }
 }
@@ -75,7 +78,7 @@ async function followReport() {
 async function followGames() {
   while (!isOver) {
     const feed = await ask("/games").catch(() => null);
-    if (feed && run && !isOver) {
+    if (feed && run?.is_live) {
       if (!document.querySelector("main").hidden) showBoards(feed.games);
       feedProjector(run, feed);
     }

@@ -1,17 +1,7 @@
-//! Run folders that a release wrote. They must open, whole, for good: never write them anew.
+//! Format 1, which release 1.0.0 wrote.
 
+use super::with_old_run;
 use crate::lab::{Lab, PROJECT, Row, column};
-
-fn with_old_run(name: &str) -> Lab {
-    let lab = Lab::new();
-    let old = format!("{PROJECT}/tests/runs/format-1/{name}");
-    for (file, contents) in lab.snapshot(&old) {
-        let inside = file.strip_prefix(lab.path(&old)).unwrap().display();
-        lab.write(&format!("run/{inside}"), &contents);
-        lab.write(&format!("old/{inside}"), &contents);
-    }
-    lab
-}
 
 /// Without the columns that format 2 adds.
 fn in_format_1(mut games: Vec<Row>) -> Vec<Row> {
@@ -23,7 +13,7 @@ fn in_format_1(mut games: Vec<Row>) -> Vec<Row> {
 #[test]
 fn a_finished_run_of_format_1_gives_the_tables_that_it_had() {
     for command in ["report", "resume"] {
-        let lab = with_old_run("finished");
+        let lab = with_old_run("format-1/finished");
         lab.ok(&format!("{command} run")).prints("careless: 4 illegal_move");
         assert_eq!(lab.read("run/games.csv"), lab.read("old/games.csv"));
         // There are new columns, and a bot that never made a legal move now ranks last.
@@ -47,7 +37,7 @@ fn a_finished_run_of_format_1_gives_the_tables_that_it_had() {
 
 #[test]
 fn an_interrupted_run_of_format_1_ends_as_an_unbroken_one() {
-    let lab = with_old_run("interrupted");
+    let lab = with_old_run("format-1/interrupted");
     lab.ok("report run").notes("cut short").notes("has 25 of 80 games");
     lab.ok("resume run");
     assert_eq!(lab.lines("run/games.csv")[..26], lab.lines("old/games.csv")[..26]);
@@ -59,7 +49,7 @@ fn an_interrupted_run_of_format_1_ends_as_an_unbroken_one() {
 
 #[test]
 fn reading_a_run_of_format_1_rewrites_neither_its_games_nor_its_settings() {
-    let lab = with_old_run("finished");
+    let lab = with_old_run("format-1/finished");
     for command in [
         "report run",
         "resume run",
@@ -81,7 +71,7 @@ fn reading_a_run_of_format_1_rewrites_neither_its_games_nor_its_settings() {
 
 #[test]
 fn a_run_of_format_1_continues_with_its_command_and_merges_with_format_2() {
-    let lab = with_old_run("interrupted");
+    let lab = with_old_run("format-1/interrupted");
     let run = "greedy random --rounds 40 --seed 2026 --tc 600+1";
     lab.ok(&format!("{run} --out whole"));
     lab.ok(&format!("{run} --shard 2/2 --out half"));

@@ -1,0 +1,81 @@
+//! Format 2, which release 1.1.0 wrote: one folder of each kind of run.
+
+use super::with_old_run;
+use crate::lab::{Lab, Row};
+
+/// Each kind, the table that only it has, and what its summary says.
+const KINDS: [(&str, Option<&str>, &str); 8] = [
+    ("plain", None, "Zoë,"),
+    ("test", None, "H1"),
+    ("swiss", Some("matches.csv"), "minimax:1 wins the Swiss on tie-breaks"),
+    ("knockout", Some("matches.csv"), "minimax:1 wins the knockout"),
+    ("league", None, "Every current bot is placed to within 90 Elo"),
+    ("rate", None, "minimax:1 is rated 523 (95% interval: 336 to 711)"),
+    ("tune", Some("tuning.csv"), "against the starting values in 4 games"),
+    ("grade", Some("marks.csv"), "Marked 3 students"),
+];
+
+/// A later release may add columns.
+fn expect_old_cells(mut new: Vec<Row>, old: &[Row], kind: &str) {
+    new.iter_mut().for_each(|row| row.retain(|name, _| old[0].contains_key(name)));
+    assert_eq!(new, old, "{kind}");
+}
+
+fn with_kind(kind: &str) -> Lab {
+    with_old_run(&format!("format-2/{kind}"))
+}
+
+#[test]
+fn each_kind_gives_the_tables_that_it_had_and_is_left_as_it_was() {
+    for (kind, own_table, summary) in KINDS {
+        let lab = with_kind(kind);
+        let tables = Vec::from_iter(["standings.csv", "pairings.csv"].into_iter().chain(own_table));
+        tables.iter().for_each(|file| std::fs::remove_file(lab.path("run").join(file)).unwrap());
+        lab.ok("report run").prints(summary);
+        for file in tables {
+            let [new, old] = ["run", "old"].map(|run| lab.table(&format!("{run}/{file}")));
+            expect_old_cells(new, &old, kind);
+        }
+        let games = lab.games("old").len();
+        lab.ok("replay run 2").prints("Game 2");
+        assert_eq!(lab.ok("export run").stdout.lines().count(), games);
+        lab.ok("analyze run --empties 4");
+        for file in ["run.json", "games.csv"] {
+            assert_eq!(
+                lab.read(&format!("run/{file}")),
+                lab.read(&format!("old/{file}")),
+                "{kind}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_recorded_moves_and_the_analysis_are_read() {
+    let lab = with_kind("plain");
+    lab.ok("report run");
+    assert!(lab.read("run/report.html").contains("Perfect moves"));
+    let positions = lab.ok("export run --format positions").stdout;
+    assert_eq!(positions.lines().count(), lab.lines("old/moves.csv").len());
+}
+
+fn expect_to_play_its_last_games_again(kind: &str) {
+    let lab = with_kind(kind);
+    let rows = lab.lines("old/games.csv");
+    lab.write("run/games.csv", rows[..rows.len() * 3 / 4].join("\n") + "\n");
+    lab.ok("resume run");
+    expect_old_cells(lab.games("run"), &lab.games("old"), kind);
+}
+
+#[test]
+fn a_run_of_built_in_bots_that_was_cut_short_ends_as_it_did() {
+    ["plain", "test", "swiss", "knockout", "rate"]
+        .into_iter()
+        .for_each(expect_to_play_its_last_games_again);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_run_that_was_cut_short_plays_on_from_its_snapshots() {
+    ["league", "grade"].into_iter().for_each(expect_to_play_its_last_games_again);
+}
