@@ -130,7 +130,7 @@ fn run(lab: &Lab, command: &str) {
         server.read_past("http://127.0.0.1:");
         assert!(matches!(server.stop_with(Signal::INT).code, Some(0 | 130)), "{command}");
     } else if command.starts_with("referee play") {
-        lab.run_typing(&command["referee".len()..], "black\nhint\nz9\n").exits(0).prints("illegal");
+        lab.run_typing(&command["referee".len()..], "black\nhint\na1\n").exits(0).prints("illegal");
     } else {
         let outcome = Outcome::of(shell.args(["-c", &command]).stdin(Stdio::null()));
         assert_eq!(outcome.code, Some(0), "{command}\n{}\n{}", outcome.stdout, outcome.stderr);
