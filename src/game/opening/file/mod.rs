@@ -21,6 +21,8 @@ use crate::othello::{Game, Size};
 
 const MOST_IN_FILE: usize = 1_000_000;
 const LARGEST_FILE: ByteSize = ByteSize::mib(64);
+/// Taking a line apart needs many times its length in memory.
+const LONGEST_LINE: ByteSize = ByteSize::mib(1);
 
 /// What a file holds.
 pub struct Import {
@@ -73,6 +75,12 @@ impl Reader {
             );
         } else if ggf::is_in(text) {
             ggf::read(text, &mut self)?;
+        } else if let Some(index) = text.lines().position(is_too_long) {
+            refuse!(
+                "{}, line {}: it is over {LONGEST_LINE}, the limit for a line. Write one opening on each line.",
+                self.file,
+                index + 1
+            );
         } else if let Some(header) = table::Header::find(text) {
             table::read(text, &header, &mut self)?;
         } else {
@@ -124,4 +132,8 @@ impl Reader {
             refuse!("{file} holds no openings. Write one transcript on each line, such as f5d6c3.")
         }
     }
+}
+
+fn is_too_long(line: &str) -> bool {
+    line.len() as u64 > LONGEST_LINE.as_u64()
 }

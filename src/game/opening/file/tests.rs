@@ -48,6 +48,17 @@ fn a_file_may_be_typed_loosely_and_a_bad_line_is_named() {
 }
 
 #[test]
+fn a_line_past_the_limit_is_refused_unless_it_holds_ggf_games() {
+    let padding = " ".repeat(1 << 20);
+    for text in [format!("f5\nd3{padding}"), format!("moves,note\nf5,{padding}")] {
+        assert!(
+            problem(reader(None).read_text(&text)).starts_with("x, line 2: it is over 1.0 MiB")
+        );
+    }
+    assert_eq!(openings(&format!("(;B[f5];){padding}(;B[d3];)"), None), "f5\nd3\n");
+}
+
+#[test]
 fn names_beside_the_moves_are_passed_over() {
     for text in [
         "F5d6C3      Aubrey, Tanaka",
