@@ -13,7 +13,7 @@ use crate::bots::downloads::{Submission, System};
 use crate::bots::roster::{Bot, Roster, Skipped, freeze};
 use crate::bots::toolchain::{Layout, Program};
 use crate::game::BotId;
-use crate::results::kinds::grade::{Delivery, Entry, Goal, Grade, Target, Work};
+use crate::results::kinds::grade::{Delivery, Entry, Goal, Grade, Target, Work, check_bot_count};
 use crate::results::store::Manifest;
 
 pub struct Enrolment<'a> {
@@ -64,6 +64,7 @@ impl Enrolment<'_> {
             !matches!(bot.program, Program::Unusable(_)) && seen.insert(bot.version.clone())
         });
         let mut new: Vec<Bot> = new.cloned().collect();
+        check_bot_count(self.manifest.bots.len() + new.len())?;
         let findings = trial::try_all(&mut new, self.manifest, self.folder)?;
         for (bot, finding) in new.into_iter().zip(findings) {
             let version = bot.version.clone();

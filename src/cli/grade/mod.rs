@@ -165,7 +165,6 @@ fn grade(
     }
     enrolment.enter(roster)?;
     manifest.settings.kind = Kind::Grade(enrolment.grade);
-    manifest.settings.check_bot_count(manifest.bots.len())?;
     if stored.is_none() {
         console::say(summary::terms(&manifest))?;
     }

@@ -106,7 +106,7 @@ impl Target {
 pub fn check_bot_count(bots: usize) -> Result<()> {
     if bots > MOST_BOTS {
         refuse!(
-            "a grading holds at most {MOST_BOTS} different programs, old versions included. Grade into another --out."
+            "a grading holds at most {MOST_BOTS} different programs, opponents and old versions included. Grade into another --out."
         );
     }
     Ok(())

@@ -252,6 +252,18 @@ fn mistakes_in_goals_are_named() {
 }
 
 #[test]
+fn too_large_a_class_is_refused_before_any_program_is_tried() {
+    let lab = Lab::new();
+    let deed = format!("touch {}", lab.path("tried").display());
+    for student in 0..2000 {
+        lab.write(&format!("class/s{student}.sh"), format!("{deed} # {student}\n"));
+    }
+    lab.run(&format!("grade class --goal random,0,1 {QUICK}"))
+        .refuses("at most 2000 different programs");
+    assert!(!lab.path("tried").exists() && !lab.path("marks").exists());
+}
+
+#[test]
 #[ignore = "needs bubblewrap"]
 fn grading_is_sandboxed_unless_told_otherwise() {
     let lab = Lab::new();
