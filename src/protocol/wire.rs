@@ -65,15 +65,21 @@ fn write_rows(out: &mut Vec<u8>, position: &Position) {
     let width = usize::from(position.size().width());
     let [black, white] = Color::BOTH.map(|color| position.discs(color).bits().to_le_bytes());
     for row in 0..width {
-        let mut text = *b"[0,0,0,0,0,0,0,0],";
-        for column in 0..8 {
-            text[1 + 2 * column] += (black[row] >> column & 1) + 2 * (white[row] >> column & 1);
-        }
-        text[2 * width] = b']';
-        text[2 * width + 1] = b',';
-        out.extend_from_slice(&text[..2 * width + 2]);
+        let empty = u128::from_le_bytes(*b"0,0,0,0,0,0,0,0,");
+        let cells = (empty + spread(black[row]) + 2 * spread(white[row])).to_le_bytes();
+        let start = out.len();
+        out.push(b'[');
+        out.extend_from_slice(&cells);
+        out.truncate(start + 2 * width);
+        out.extend_from_slice(b"],");
     }
     out.pop();
+}
+
+/// Moves each bit to a pair of bytes of its own, the first bit to the first pair.
+fn spread(bits: u8) -> u128 {
+    let four = |bits: u8| (u64::from(bits) * 0x2000_4000_8001) & 0x0001_0001_0001_0001;
+    u128::from(four(bits & 15)) | u128::from(four(bits >> 4)) << 64
 }
 
 /// The position and seed in a request, which is all that a built-in bot needs.
