@@ -18,7 +18,7 @@ pub fn side_by_side(harness: &Harness) -> Result<()> {
             |harness: &Harness| Ok(harness.play(&bots, rounds, &["--seed", "1"])?.1.seconds);
         let [then, now] = medians(
             "s",
-            7,
+            21,
             [
                 (&format!("{field}, 1.0.0"), &|| seconds(&first)),
                 (&format!("{field}, now"), &|| seconds(harness)),

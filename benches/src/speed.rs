@@ -20,7 +20,7 @@ pub fn against_floor_and_peer(harness: &Harness) -> Result<()> {
     };
     let [floor, ours, built_in, greedy, peer, python_floor, ours_python, peer_python] = medians(
         "moves/s",
-        5,
+        15,
         [
             ("floor, native bots", &|| Ok(floor::round_trips(&native, 200_000)?)),
             ("referee, native bots", &|| referee(&command_line(&native), 5000)),
