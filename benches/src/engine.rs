@@ -46,7 +46,8 @@ pub fn against_grhino(harness: &Harness) -> Result<()> {
 /// The games that a verdict needs are in proportion to a round's variance over its squared lead.
 pub fn balanced_openings(harness: &Harness) -> Result<()> {
     let games_needed = |name: &str, flags: &[&str]| -> Result<f64> {
-        let (run, _) = harness.play(&["deep=engine:5", "engine:4"], 10_000, flags)?;
+        // With many more rounds, balanced openings would come round again.
+        let (run, _) = harness.play(&["deep=engine:5", "engine:4"], 8_000, flags)?;
         let scores = round_scores(&run, "deep")?;
         let spread = variance(&scores);
         println!("{name:<36}{:>9.3} score, variance {spread:.4} a round", mean(&scores));

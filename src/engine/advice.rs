@@ -11,7 +11,7 @@ use super::search::table::Table;
 use crate::othello::{Position, Size, Square};
 
 /// How deep `is_near_even` looks, and how many eighths of a disc it lets either side be ahead.
-const BALANCE_DEPTH: u32 = 4;
+const BALANCE_DEPTHS: [u32; 3] = [4, 6, 8];
 const BALANCE_LIMIT: i32 = 3 * DISC / 2;
 
 /// A move and what the engine expects of it.
@@ -134,11 +134,12 @@ pub fn is_near_even(position: &Position) -> bool {
         return true;
     }
     let node = Node::new(Board::of(position));
-    let mut table = Table::new(8);
-    let value =
-        with_cpu!(|cpu| Search::new(cpu, Weights::trained(), Some(&mut table))
-            .estimate(&node, BALANCE_DEPTH));
-    value.abs() <= BALANCE_LIMIT
+    let mut table = Table::new(10);
+    with_cpu!(|cpu| {
+        let mut search = Search::new(cpu, Weights::trained(), Some(&mut table));
+        // Most openings fail at the first depth, and so cost little.
+        BALANCE_DEPTHS.iter().all(|&depth| search.estimate(&node, depth).abs() <= BALANCE_LIMIT)
+    })
 }
 
 fn candidates(position: &Position) -> Vec<Candidate> {
