@@ -25,16 +25,16 @@ struct Style {
 }
 
 const STYLES: [Style; 10] = [
-    Style { depth: 1, solved: 0, greed: 100, blur: 280, rating: 187.0 },
-    Style { depth: 1, solved: 0, greed: 28, blur: 110, rating: 423.0 },
-    Style { depth: 1, solved: 0, greed: 14, blur: 58, rating: 676.0 },
+    Style { depth: 1, solved: 0, greed: 100, blur: 280, rating: 188.0 },
+    Style { depth: 1, solved: 0, greed: 28, blur: 110, rating: 421.0 },
+    Style { depth: 1, solved: 0, greed: 14, blur: 58, rating: 675.0 },
     Style { depth: 1, solved: 2, greed: 5, blur: 30, rating: 925.0 },
-    Style { depth: 2, solved: 4, greed: 5, blur: 32, rating: 1128.0 },
-    Style { depth: 2, solved: 6, greed: 1, blur: 17, rating: 1343.0 },
-    Style { depth: 3, solved: 8, greed: 0, blur: 12, rating: 1601.0 },
-    Style { depth: 4, solved: 10, greed: 0, blur: 4, rating: 1866.0 },
-    Style { depth: 6, solved: 13, greed: 0, blur: 0, rating: 2094.0 },
-    Style { depth: 11, solved: 16, greed: 0, blur: 0, rating: 2342.0 },
+    Style { depth: 2, solved: 4, greed: 5, blur: 32, rating: 1127.0 },
+    Style { depth: 2, solved: 6, greed: 1, blur: 17, rating: 1341.0 },
+    Style { depth: 3, solved: 8, greed: 0, blur: 12, rating: 1600.0 },
+    Style { depth: 4, solved: 10, greed: 0, blur: 4, rating: 1865.0 },
+    Style { depth: 6, solved: 13, greed: 0, blur: 0, rating: 2093.0 },
+    Style { depth: 11, solved: 16, greed: 0, blur: 0, rating: 2354.0 },
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
