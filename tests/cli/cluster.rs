@@ -61,9 +61,9 @@ fn the_slurm_script_plays_and_merges_and_carries_on_after_a_cancelled_shard() {
 #[ignore = "needs GNU parallel, rsync and Python"]
 fn the_parallel_lines_of_the_manual_equal_one_run_and_leave_nothing_on_the_nodes() {
     let lab = Lab::new();
-    // Each node is a home folder on this machine.
+    // Each node is a home folder on this machine. Like sshd, this sets SHELL: parallel runs that.
     let ssh = r#"#!/bin/sh
-        export HOME=$NODES/$1
+        export HOME=$NODES/$1 SHELL=/bin/sh
         shift
         [ "$1" != -- ] || shift
         mkdir -p "$HOME" && cd && exec sh -c "$*""#;

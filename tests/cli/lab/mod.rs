@@ -95,6 +95,8 @@ impl Lab {
         let path = [referee].into_iter().chain(std::env::split_paths(&usual));
         command
             .current_dir(self.folder.path())
+            // A terminal has it and a build server may not, so no test may lean on it.
+            .env_remove("SHELL")
             .env("XDG_CACHE_HOME", self.cache.path())
             .env("LOCALAPPDATA", self.cache.path())
             .env("PATH", std::env::join_paths(path).unwrap());
