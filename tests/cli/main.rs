@@ -28,6 +28,7 @@ mod league;
 mod manual;
 mod old_runs;
 mod outputs;
+mod pinned_output;
 mod play;
 mod rate;
 mod resume;

@@ -6,7 +6,7 @@ mod format2;
 use crate::lab::{Lab, PROJECT};
 
 /// A lab with two copies of a stored folder: `run` to work on, and `old` to compare with.
-fn with_old_run(name: &str) -> Lab {
+pub fn with_old_run(name: &str) -> Lab {
     let lab = Lab::new();
     let old = format!("{PROJECT}/tests/runs/{name}");
     for (file, contents) in lab.snapshot(&old) {
