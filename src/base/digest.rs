@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 pub fn sha256(mut input: impl Read) -> io::Result<String> {
@@ -13,4 +14,9 @@ pub fn sha256(mut input: impl Read) -> io::Result<String> {
             length => hasher.update(&chunk[..length]),
         }
     }
+}
+
+/// JSON leaves no doubt where one part ends, and is the same from release to release.
+pub fn digest_of(parts: &impl serde::Serialize) -> Result<String> {
+    Ok(sha256(&serde_json::to_vec(parts)?[..])?)
 }

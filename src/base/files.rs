@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::base::error::{refuse, unusable_path};
+use super::error::{refuse, unusable_path};
 
 /// Starts the name of a file that is still being written.
 pub const UNFINISHED_PREFIX: &str = ".unfinished-";
@@ -57,7 +57,7 @@ pub fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// Puts what `write` writes at `path`, whole or not at all.
 pub fn replace_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let failed = || format!("cannot write {}", path.display());
+    let failed = || cannot_write(path);
     // A temporary file's own permissions would keep other users from reading the result.
     let temporary = tempfile::Builder::new()
         .prefix(UNFINISHED_PREFIX)
@@ -108,4 +108,33 @@ pub fn expand_home(path: &str) -> PathBuf {
         (Some(rest), Some(home)) => home.join(rest),
         _ => PathBuf::from(path),
     }
+}
+
+/// The absolute path, without links in as many of its folders as exist.
+pub fn real_path(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or(path.to_owned());
+    let real = path.ancestors().filter(|folder| folder.is_dir()).find_map(|folder| {
+        let rest = path.strip_prefix(folder).ok()?;
+        Some(dunce::canonicalize(folder).ok()?.iter().chain(rest).collect())
+    });
+    real.unwrap_or(path)
+}
+
+pub fn text_of(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+pub fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+/// The path from `folder`, written alike on every system, or the whole path if it lies outside.
+pub fn name_under(folder: &Path, path: &Path) -> String {
+    let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy();
+    name.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// `path`, moved from under `from` to under `to`. Any other path stays.
+pub fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    path.strip_prefix(from).map_or(path.to_owned(), |inner| to.iter().chain(inner).collect())
 }

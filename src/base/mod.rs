@@ -5,6 +5,7 @@ pub mod digest;
 pub mod error;
 pub mod files;
 pub mod seed;
+pub mod sync;
 pub mod text;
 pub mod time_limit;
 pub mod toml_file;

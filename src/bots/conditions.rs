@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::driver::Driver;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::othello::Size;
 
@@ -22,5 +23,5 @@ pub struct Conditions {
     pub sandbox_read: Vec<PathBuf>,
     /// For the bots about to be entered. Each then keeps its own.
     #[serde(skip)]
-    pub driver: Option<super::Driver>,
+    pub driver: Option<Driver>,
 }

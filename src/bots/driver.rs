@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::language::{Language, is_program};
 use crate::base::error::{refuse, unusable_path};
 use crate::base::files::{name_of, source_text, stem_of};
-use crate::bots::toolchain::{Language, is_program};
 
 const SHARED: (&str, &str) =
     ("course_driver.py", include_str!("../../bots/drivers/course_driver.py"));

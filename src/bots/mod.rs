@@ -1,13 +1,40 @@
-//! From what the user named to something that runs: find, unpack, build and snapshot.
+//! From what the user named to something that runs, in steps that each have a type of their own.
+//!
+//! | Step | Type | Where |
+//! |---|---|---|
+//! | What was written | `Entry` | `roster` |
+//! | What was found | `Bot`, with its `Recipe` | `roster` |
+//! | Its files | `FileList`, and for a copy a `Snapshot` | `files` |
+//! | Its build | `Job` | `toolchain` |
+//! | Its launch | `Entrant` | `launch`, `ready` |
 
+pub mod alternative;
+mod bot;
+pub mod cache;
 mod conditions;
 pub mod downloads;
 mod driver;
+mod entrant;
+pub mod files;
+mod imports;
+mod junk;
+pub mod language;
+mod launch;
 mod protocol;
+pub mod ready;
+mod recipe;
 mod revision;
 pub mod roster;
+mod seal;
+mod stamp;
 pub mod toolchain;
+mod tree;
+mod unfit;
 
+pub use bot::Bot;
 pub use conditions::Conditions;
 pub use driver::Driver;
-pub use revision::Revision;
+pub use entrant::{Entrant, OtherVersion};
+pub use protocol::Protocol;
+pub use ready::{freeze, get_ready};
+pub use recipe::{Layout, Program};

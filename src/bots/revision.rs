@@ -1,14 +1,16 @@
 //! A bot as it is in a git commit: `mine.c@HEAD`.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
+use super::cache;
 use crate::base::error::{bad_input, refuse};
+use crate::base::files::{cannot_write, rebased};
 use crate::base::text::printable;
-use crate::bots::toolchain::{Recipe, cache};
 
 /// How git lists a submodule.
 const SUBMODULE_MODE: &str = "160000";
@@ -28,6 +30,11 @@ impl Revision {
         let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(path);
         let repository = match run(git(folder).args(["rev-parse", "--show-toplevel"]))? {
             Ok(top) => dunce::canonicalize(top.trim_end_matches(['\r', '\n']))?,
+            Err(complaint) if complaint.contains("safe.directory") => refuse!(
+                "git does not trust the repository of {}, which belongs to another user. If you do, run: {}",
+                printable(&path.to_string_lossy()),
+                complaint.rfind("git config").map_or(&*complaint, |start| &complaint[start..])
+            ),
             Err(complaint) => refuse!(
                 "{} is not in a git repository, so it has no revision `{shown}` ({complaint}). Commit it first, or drop @{shown}.",
                 printable(&path.to_string_lossy())
@@ -52,7 +59,7 @@ impl Revision {
             true => run(git(&self.repository).args(["submodule", "status", "--recursive"]))?.ok(),
             false => None,
         };
-        let key = format!("commit {} {submodules:?}", self.commit);
+        let key = format!("tree of {} {submodules:?}", self.commit);
         cache::entry(&key, |folder| export(&self.repository, &self.commit, folder))
     }
 
@@ -65,27 +72,29 @@ impl Revision {
         rebased(path, tree, &self.repository)
     }
 
-    /// `recipe`, with nothing left in it that leads to the work tree's version of a file.
-    pub fn moved_to(&self, tree: &Path, recipe: &Recipe) -> Recipe {
-        let mut moved = Recipe { dir: self.in_tree(tree, &recipe.dir), ..recipe.clone() };
-        for word in moved.command.iter_mut().chain(moved.env.values_mut()) {
-            let start = word.find('=').map_or(0, |sign| sign + 1);
-            let committed = self.in_tree(tree, Path::new(&word[start..]));
-            if committed.starts_with(tree) && committed.exists() {
-                word.replace_range(start.., &committed.to_string_lossy());
-            }
+    /// Makes `folder` a checkout of the commit, for a build that asks git about it. Without
+    /// `may_share`, it learns the commit's name and nothing else of the repository.
+    pub fn give_history(&self, folder: &Path, may_share: bool) -> Result<()> {
+        let history = folder.join(".git");
+        let mut clone = git(folder);
+        clone.args(["clone", "--quiet", "--bare", "--shared"]).args([&self.repository, &history]);
+        let is_cloned = may_share && matches!(run(&mut clone), Ok(Ok(_)));
+        let made =
+            ["objects", "refs"].iter().try_for_each(|part| fs::create_dir_all(history.join(part)));
+        made.and_then(|()| fs::write(history.join("HEAD"), format!("{}\n", self.commit)))
+            .with_context(|| cannot_write(&history))?;
+        if is_cloned {
+            // The build reports whatever it then misses.
+            let _ = run(git(folder).args(["config", "core.bare", "false"]))?;
+            let _ = run(git(folder).args(["read-tree", "HEAD"]))?;
         }
-        moved
+        Ok(())
     }
 
     /// Enough of the commit's name for a person.
     pub fn short_commit(&self) -> String {
         self.commit.chars().take(10).collect()
     }
-}
-
-fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
-    path.strip_prefix(from).map_or(path.to_owned(), |inner| to.iter().chain(inner).collect())
 }
 
 /// Unlike `git archive`, this leaves nothing out. An index of its own keeps the user's untouched.
@@ -95,6 +104,8 @@ fn export(repository: &Path, commit: &str, folder: &Path) -> Result<()> {
         let mut command = git(repository);
         command.env("GIT_INDEX_FILE", scratch.path().join("index"));
         command.args(["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"]);
+        // The files are wanted as they were committed, whatever line ends the user works with.
+        command.args(["-c", "core.autocrlf=false", "-c", "core.eol=lf"]);
         run(command.args(arguments))?.map_err(|complaint| {
             anyhow!("git cannot copy {commit} out of {}: {complaint}", repository.display())
         })
@@ -123,7 +134,7 @@ fn git(folder: &Path) -> Command {
     command
 }
 
-/// Its stdout, or the first line of its complaint.
+/// Its stdout, or its complaint in one line.
 fn run(git: &mut Command) -> Result<Result<String, String>> {
     let output = git.output().map_err(|error| {
         bad_input!("a bot at a revision needs git, which cannot be run: {error}. Install git.")
@@ -131,6 +142,6 @@ fn run(git: &mut Command) -> Result<Result<String, String>> {
     let complaint = String::from_utf8_lossy(&output.stderr);
     Ok(match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(printable(complaint.lines().next().unwrap_or_default())),
+        false => Err(printable(&Vec::from_iter(complaint.split_whitespace()).join(" "))),
     })
 }

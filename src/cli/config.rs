@@ -18,8 +18,8 @@ use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::base::text::{closest, printable, shortened};
 use crate::base::toml_file::TomlFile;
-use crate::bots::Conditions;
-use crate::bots::roster::{Bot, Entry, Roster};
+use crate::bots::roster::{Entry, Roster};
+use crate::bots::{Bot, Conditions};
 use crate::game::candidates::choose_programs;
 use crate::ui::terminal::console;
 

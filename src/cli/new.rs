@@ -14,7 +14,7 @@ use crate::base::error::{refuse, unusable_path};
 use crate::base::files::{folder_of, replace, stem_of};
 use crate::base::text::shell_path;
 use crate::base::toml_file::TomlFile;
-use crate::bots::toolchain::Language;
+use crate::bots::language::Language;
 use crate::ui::terminal::console;
 
 /// Modules that a bot is likely to import, or that `json` does. A file of such a name would be imported instead.

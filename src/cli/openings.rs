@@ -12,7 +12,6 @@ use crate::base::text::counted;
 use crate::game::opening::{Book, Import, default_plies};
 use crate::othello::Size;
 use crate::results::openings::Openings;
-use crate::results::store::Manifest;
 use crate::ui::terminal::console;
 
 #[derive(Args, Clone, Default, Deserialize)]
@@ -51,14 +50,8 @@ impl OpeningOptions {
         self.balanced |= file.balanced;
     }
 
-    /// The setting, and the openings themselves if they come from a file. `continued` is the run
-    /// that they are for, if that has begun.
-    pub fn choose(
-        &self,
-        size: Size,
-        seed: u64,
-        continued: Option<&Manifest>,
-    ) -> Result<(Openings, Option<Book>)> {
+    /// The setting, and the openings themselves if they come from a file.
+    pub fn choose(&self, size: Size, seed: u64) -> Result<(Openings, Option<Book>)> {
         let Some(file) = &self.openings else {
             let plies = self.opening_plies.unwrap_or(default_plies(size));
             let setting = if self.balanced {
@@ -73,13 +66,9 @@ impl OpeningOptions {
                 "balanced picks among random openings, and openings names a file. Keep one of them."
             );
         }
-        let Import { mut book, ended_early, other_boards } =
+        let Import { book, ended_early, other_boards } =
             Import::read(file, size, self.opening_plies)?;
-        let mut repeats = 0;
-        // Such a run was given its file whole.
-        if !continued.is_some_and(Manifest::began_in_format_1) {
-            (book, repeats) = book.distinct();
-        }
+        let (mut book, repeats) = book.distinct();
         let dropped = [
             (repeats, "line", "reaching the same position as an earlier one"),
             (ended_early, "game", "ending within --opening-plies"),

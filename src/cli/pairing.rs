@@ -13,7 +13,7 @@ use crate::base::as_text::serde_as_text;
 use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::base::text::shortened;
-use crate::bots::roster::Bot;
+use crate::bots::Bot;
 use crate::game::BotId;
 use crate::results::kinds::{Contest, Kind, RoundRobin, Shard, System};
 use crate::results::store::Run;

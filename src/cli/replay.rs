@@ -8,15 +8,14 @@ use clap::Args;
 
 use super::{Status, announce_build, take_charge_of_processes};
 use crate::base::error::refuse;
-use crate::bots::roster::{Bot, Protocol, get_ready};
-use crate::game::evidence;
+use crate::bots::{Bot, Protocol, get_ready};
 use crate::game::player::{BotPlayer, Player};
 use crate::game::record::{Ending, Record};
-use crate::game::{self, Fixture, Setup};
+use crate::game::{self, Fixture, Setup, evidence};
 use crate::othello::{ByColor, Color};
 use crate::process::signals::Halt;
 use crate::results::store::Run;
-use crate::tournament::{Ledger, entrant_with};
+use crate::tournament::Ledger;
 use crate::ui::terminal::echo::Echo;
 use crate::ui::terminal::{console, narration};
 
@@ -72,8 +71,8 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     let mut bots = Color::BOTH.map(|color| manifest.bots[fixture.bots[color]].clone());
     let entrants = get_ready(&mut bots, conditions, Some(&run.folder), &announce_build)?;
     let mut has_changed = false;
-    for (now, color) in bots.iter().zip(Color::BOTH) {
-        if let Some(file) = now.file_changed_since(&manifest.bots[fixture.bots[color]]) {
+    for now in &entrants {
+        if let Some(file) = &now.changed_file {
             has_changed = true;
             console::note(format!(
                 "{file} has changed since the run; {} plays as it is now.",
@@ -87,7 +86,7 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     console::say("Lines marked > go to a bot, < are its answers, and ! are its stderr.\n")?;
     let values = Ledger::read(run)?.0.scheduler.lock().outlook().values(fixture);
     let entrants = ByColor::from_fn(|color| match &values[color] {
-        Some(values) => entrant_with(&entrants[color as usize], values),
+        Some(values) => entrants[color as usize].with_values(values),
         None => entrants[color as usize].clone(),
     });
     let entrants = ByColor { black: &entrants.black, white: &entrants.white };

@@ -120,11 +120,11 @@ impl Request {
         let continued = self.continued_folder().map(Run::open).transpose()?.map(|run| run.manifest);
         let stored_seed = continued.as_ref().map(|stored| stored.settings.seed);
         let seed = self.run.seed.or(stored_seed).unwrap_or_else(seed::draw);
-        let (openings, book) =
-            self.openings.choose(self.conditions.size, seed, continued.as_ref())?;
+        let (openings, book) = self.openings.choose(self.conditions.size, seed)?;
         let settings = Settings {
             kind,
             seed,
+            pairs_share_seeds: continued.is_none_or(|stored| stored.settings.pairs_share_seeds),
             rounds: self.run.rounds.or(usual_rounds),
             openings,
             keep_going: self.running.keep_going,
@@ -159,11 +159,8 @@ impl Request {
         settings.max_forfeits = settings.max_forfeits.or(stored.settings.max_forfeits);
         let other_shard =
             (settings.shard() != stored.settings.shard()).then(|| "--shard".to_owned());
-        let other_folder = manifest.bots.iter().zip(&stored.bots).find_map(|(now, before)| {
-            Some(format!("folder {} (of {})", now.other_folder_than(before)?, now.name))
-        });
-        if let Some(difference) = manifest.difference_from(&stored).or(other_shard).or(other_folder)
-        {
+
+        if let Some(difference) = manifest.difference_from(&stored).or(other_shard) {
             refuse!(
                 "{} holds another run, which differs in its {difference}. Choose another --out.",
                 out.display()

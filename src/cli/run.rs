@@ -10,9 +10,8 @@ use super::request::{Request, RunArguments};
 use super::{Cli, Status, session};
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::closest;
-use crate::bots::roster::{Bot, Entry, Expecting, Roster, UnknownBot};
-use crate::bots::toolchain::{Layout, Program};
-use crate::results::store::{Manifest, Run};
+use crate::bots::roster::{Entry, Expecting, Roster, UnknownBot};
+use crate::results::store::Manifest;
 use crate::ui::terminal::console;
 
 const USUAL_ROUNDS: u64 = 100;
@@ -62,10 +61,8 @@ fn gather(arguments: &[String], request: &mut Request) -> Result<(Roster, String
         "from the command line".to_owned()
     };
     let stored = request.continued_folder().map(Path::to_owned);
-    let mut roster = request.roster(&entries, Expecting::Several, stored.as_deref())?;
-    if let Some(run) = stored.as_deref().map(Run::open).transpose()? {
-        keep_format_1_roster(&mut roster, &run.manifest);
-    }
+    let roster = request.roster(&entries, Expecting::Several, stored.as_deref())?;
+
     if let ([], [skipped, ..]) = (&roster.bots[..], &roster.skipped[..]) {
         refuse!("there is no bot to play. Skipped {skipped}");
     } else if roster.bots.len() > 1 {
@@ -74,34 +71,6 @@ fn gather(arguments: &[String], request: &mut Request) -> Result<(Roster, String
     entries.extend(USUAL_BOTS.map(Entry::from_argument));
     source += ", with two built-ins for it to meet";
     Ok((request.roster(&entries, Expecting::Several, stored.as_deref())?, source))
-}
-
-/// Format 1 found fewer bots in a folder, or other programs and names for them. Given the same
-/// arguments again, a run of that format keeps the bots that it has.
-fn keep_format_1_roster(roster: &mut Roster, stored: &Manifest) {
-    let is_from_a_folder = |bot: &&Bot| match &bot.program {
-        _ if bot.submission.is_some() => true,
-        Program::Builtin(_) => false,
-        Program::Unusable(_) => true,
-        Program::Files(recipe) => {
-            matches!(recipe.layout, Layout::Loose | Layout::Folder)
-                && roster.folders.iter().any(|folder| recipe.dir.starts_with(folder))
-        }
-    };
-    let (found, named): (Vec<&Bot>, Vec<&Bot>) = stored.bots.iter().partition(is_from_a_folder);
-    let named_now: Vec<&Bot> = roster.bots.iter().filter(|bot| !is_from_a_folder(bot)).collect();
-    let was_alone = found.len() == 1 && named.iter().map(|bot| &bot.name).eq(USUAL_BOTS);
-    let are_same = named.len() == named_now.len()
-        && named.iter().zip(&named_now).all(|(then, now)| now.has_setup_of(then));
-    let is_same_command = are_same || (was_alone && named_now.is_empty());
-    if !stored.began_in_format_1() || found.is_empty() || !is_same_command {
-        return;
-    }
-    for bot in roster.bots.iter().filter(|bot| stored.bots.iter().all(|old| old.name != bot.name)) {
-        console::note(format!("{} is not in the stored run, which keeps its bots.", bot.name));
-    }
-    roster.bots.clone_from(&stored.bots);
-    roster.skipped.clear();
 }
 
 /// A mistyped subcommand arrives here as an unknown bot.

@@ -8,7 +8,8 @@ use clap::Args;
 use super::request::RunArguments;
 use super::{Status, session};
 use crate::base::error::refuse;
-use crate::bots::roster::Bot;
+use crate::base::text::closest;
+use crate::bots::Bot;
 use crate::game::opening::{Book, seeded_count};
 use crate::results::kinds::{Kind, Parameter, Tuning, read_parameters};
 use crate::results::openings::Openings;
@@ -45,7 +46,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let (mut settings, book) =
         request.settings(Kind::Tuning(tuning.clone()), Some(USUAL_ROUNDS))?;
     let bot = request.config.single_bot(&bot, &request.conditions)?;
-    refuse_unused(&tuning.parameters, &bot)?;
+    check_placeholders(&tuning.parameters, &bot)?;
 
     tuning.openings = match settings.openings {
         Openings::Seeded { plies } => seeded_count(settings.conditions.size, plies),
@@ -62,12 +63,30 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     session::play(plan, &request.running)
 }
 
-fn refuse_unused(parameters: &[Parameter], bot: &Bot) -> Result<()> {
+fn check_placeholders(parameters: &[Parameter], bot: &Bot) -> Result<()> {
     let texts = bot
         .recipe()
         .into_iter()
         .flat_map(|recipe| recipe.command.iter().skip(1).chain(recipe.env.values()));
     let texts: Vec<&String> = texts.collect();
+    let names = || parameters.iter().map(|parameter| parameter.name.as_str());
+    for text in &texts {
+        // `${HOME}` is the shell's, and a script in quotes may have braces of its own.
+        let openings = text.match_indices('{').filter(|(at, _)| !text[..*at].ends_with('$'));
+        for typed in openings.filter_map(|(at, _)| Some(text[at + 1..].split_once('}')?.0)) {
+            if !Parameter::is_name(typed) || names().any(|name| name == typed) {
+                continue;
+            }
+            let same_letters = names().find(|name| name.eq_ignore_ascii_case(typed));
+            match same_letters.or_else(|| closest(typed, names())) {
+                Some(meant) => refuse!("{{{typed}}} is no parameter. Did you mean {{{meant}}}?"),
+                None if text.contains(char::is_whitespace) => {}
+                None => refuse!(
+                    "{{{typed}}} is no parameter. Add --param {typed}=START,MIN,MAX, or write its value in its place."
+                ),
+            }
+        }
+    }
     for parameter in parameters {
         let placeholder = parameter.placeholder();
         if !texts.iter().any(|text| text.contains(&placeholder)) {

@@ -3,13 +3,10 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::bots::Conditions;
-use crate::bots::roster::{Alternative, Bot, Entrant, Roster, Skipped, get_ready};
-use crate::bots::toolchain::Program;
-use crate::game::player::{BotPlayer, Forfeit};
-use crate::process::signals::Halt;
-
-const TRIES: usize = 3;
+use super::trial::start_failure;
+use crate::bots::alternative::Alternative;
+use crate::bots::roster::{Roster, Skipped};
+use crate::bots::{Bot, Conditions, Program, freeze, get_ready};
 
 enum Choice<'a> {
     Clear,
@@ -89,21 +86,10 @@ fn others(bot: &Bot, chosen: &Alternative, lead: &str) -> String {
     if labels.is_empty() { String::new() } else { format!("{lead} {}", labels.join(" or ")) }
 }
 
+/// It runs from a copy, so that trying it leaves its author's folder as it was.
 fn answers(bot: Bot, conditions: &Conditions) -> Result<bool> {
-    let entrant = get_ready(&mut [bot], conditions, None, &|_| ())?.remove(0);
+    let mut bots = [bot];
+    freeze(&mut bots, conditions, None)?;
+    let entrant = get_ready(&mut bots, conditions, None, &|_| ())?.remove(0);
     Ok(start_failure(&entrant, conditions)?.is_none())
-}
-
-/// Starts a bot and warms it up, again if the machine was too busy to let it. If the machine stays
-/// so, that is not held against the bot: its games will show whether it starts.
-pub fn start_failure(entrant: &Entrant, conditions: &Conditions) -> Result<Option<Box<Forfeit>>> {
-    for _ in 0..TRIES {
-        let mut player = BotPlayer::new(entrant, conditions, None, Halt::default());
-        let failure = player.try_out()?;
-        player.retire();
-        if !failure.as_ref().is_some_and(|failure| failure.is_starved()) {
-            return Ok(failure);
-        }
-    }
-    Ok(None)
 }

@@ -5,14 +5,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::clock::{self, Clock};
+use super::fixture::Fixture;
+use super::opening::default_plies;
+use super::play::{Played, Setup};
+use super::player::{BotPlayer, Choice, Forfeit, Player};
+use super::record::Effort;
 use crate::base::seed::{self, Dice};
-use crate::bots::Conditions;
-use crate::bots::roster::{Entrant, Protocol};
-use crate::game::clock::{self, Clock};
-use crate::game::opening::default_plies;
-use crate::game::player::{BotPlayer, Choice, Forfeit, Player};
-use crate::game::record::Effort;
-use crate::game::{self, Fixture, Played, Setup};
+use crate::bots::{Conditions, Entrant, Protocol};
+use crate::game;
 use crate::othello::{ByColor, Color, Game, Position, Size, Square};
 use crate::process::Tap;
 use crate::process::signals::Halt;

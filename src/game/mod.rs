@@ -9,6 +9,9 @@ pub mod opening;
 mod play;
 pub mod player;
 pub mod record;
+#[cfg(test)]
+mod shared_seeds;
+pub mod trial;
 
 pub use fixture::{BotId, Fixture, Pairing};
 pub use play::{Played, Setup, play};

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Fixture;
+use super::clock::{self, Clock};
+use super::fixture::Fixture;
+use super::player::{Choice, Forfeit, Player};
+use super::record::{Effort, Ending, MoveNote, Outcome, Record};
 use crate::base::seed;
 use crate::base::time_limit::TimeControl;
-use crate::game::clock::{self, Clock};
-use crate::game::player::{Choice, Forfeit, Player};
-use crate::game::record::{Effort, Ending, MoveNote, Outcome, Record};
 use crate::othello::{ByColor, Color, Game, Step};
 
 /// All that decides a game, besides its players.
@@ -100,10 +100,7 @@ pub fn play(
         ending,
         effort,
         detail: String::new(),
-        is_starved: [&forfeits.black, &forfeits.white]
-            .into_iter()
-            .flatten()
-            .any(|forfeit| forfeit.is_starved()),
+        is_starved: false,
     };
     Ok(Played { record, forfeits })
 }

@@ -4,9 +4,9 @@ use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
-use super::{BotId, Fixture};
+use super::fixture::{BotId, Fixture};
 use crate::othello::{ByColor, Color, Game};
-use crate::protocol::wire::SearchFigures;
+use crate::protocol::figures::SearchFigures;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Ending {
@@ -146,7 +146,7 @@ pub struct Record {
     pub effort: ByColor<Effort>,
     /// For a forfeit, its cause in one line.
     pub detail: String,
-    /// Whether it was lost on time by a bot that the machine gave little CPU.
+    /// Whether it was lost on time by a bot that the machine gave little CPU. Only stored games were.
     pub is_starved: bool,
 }
 

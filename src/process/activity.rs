@@ -1,15 +1,20 @@
-//! What a bot's threads did during a wait, from the scheduler's counters before and after.
+//! Works out how long a bot waited for a core, from samples of the scheduler's counters.
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+/// How far the system's coarse count of CPU time can be ahead of the truth.
+const TICK: Duration = Duration::from_millis(10);
 
 /// The counters of a process and its descendants at one moment.
+#[derive(Default)]
 pub(super) struct Activity {
-    pub taken: Instant,
     /// By id. Empty where the system does not tell.
     pub threads: HashMap<u32, Thread>,
     /// Coarser than the threads' figures, but it includes threads and children that have ended.
     pub running: Duration,
+    /// How long the referee's own thread has waited for a core.
+    pub referee_queued: Duration,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -20,53 +25,75 @@ pub(super) struct Thread {
     pub is_runnable: bool,
 }
 
+impl Activity {
+    pub fn busy_threads(&self) -> usize {
+        self.threads.values().filter(|thread| thread.is_runnable).count()
+    }
+}
+
+/// How a bot's threads together spent a span of time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CpuTime {
     /// How long the threads ran, added up.
     pub running: Duration,
     /// How long they waited for a core, added up. They may have waited for each other.
     pub queued: Duration,
-    /// For at least this long one of them was ready and none ran: something else had the core.
+    /// How long one of them was ready and none ran, because something else had the core.
     pub denied: Duration,
 }
 
-impl Activity {
-    pub fn busy_threads(&self) -> usize {
-        self.threads.values().filter(|thread| thread.is_runnable).count()
-    }
-
-    pub fn since(&self, earlier: &Activity) -> CpuTime {
-        let span = self.taken - earlier.taken;
-        let mut time = CpuTime::default();
-        let mut longest_ready = Duration::ZERO;
-        for (id, now) in &self.threads {
-            let before = earlier.threads.get(id).copied().unwrap_or_default();
-            let running = now.running.saturating_sub(before.running);
-            let never_got_a_core = now.is_runnable && *now == before;
-            let queued =
-                if never_got_a_core { span } else { now.queued.saturating_sub(before.queued) };
-            time.running += running;
-            time.queued += queued;
-            longest_ready = longest_ready.max(running + queued);
-        }
-        time.running = time.running.max(self.running.saturating_sub(earlier.running));
-        time.denied = longest_ready.min(span).saturating_sub(time.running);
-        time
-    }
+/// Adds up a series of samples.
+pub(super) struct Meter {
+    latest: Activity,
+    /// When that was taken, on the caller's clock.
+    taken: Duration,
+    was_busy: bool,
+    ready: Duration,
+    queued: Duration,
+    fine_running: Duration,
+    coarse_running: Duration,
 }
 
-impl CpuTime {
-    pub fn plus(self, more: CpuTime) -> CpuTime {
-        CpuTime {
-            running: self.running + more.running,
-            queued: self.queued + more.queued,
-            denied: self.denied + more.denied,
+impl Meter {
+    /// `is_waking` says that the bot is about to be given work, and so counts as ready from now on.
+    pub fn start(sample: Activity, taken: Duration, is_waking: bool) -> Meter {
+        Meter {
+            was_busy: is_waking || sample.busy_threads() > 0,
+            latest: sample,
+            taken,
+            ready: Duration::ZERO,
+            queued: Duration::ZERO,
+            fine_running: Duration::ZERO,
+            coarse_running: Duration::ZERO,
         }
     }
 
-    /// Whether the machine, and not the bot's own threads, took much of the time that it had.
-    pub fn was_starved(self, limit: Duration) -> bool {
-        self.denied > limit / 4
+    /// Once the bot `has_answered`, the referee's own wait for a core is not the bot's time either.
+    pub fn add(&mut self, sample: Activity, taken: Duration, has_answered: bool) {
+        let span = taken.saturating_sub(self.taken);
+        let mut ready = Duration::ZERO;
+        for (id, now) in &sample.threads {
+            let before = self.latest.threads.get(id).copied().unwrap_or_default();
+            let running = now.running.saturating_sub(before.running);
+            let queued = now.queued.saturating_sub(before.queued);
+            self.fine_running += running;
+            self.queued += queued;
+            ready = ready.max(running + queued);
+        }
+        if has_answered {
+            ready += sample.referee_queued.saturating_sub(self.latest.referee_queued);
+        }
+        // The counters miss a wait that has not ended, and the waits of children that have.
+        let is_busy = sample.busy_threads() > 0;
+        self.ready += if self.was_busy && is_busy { span } else { ready.min(span) };
+        self.coarse_running += sample.running.saturating_sub(self.latest.running);
+        (self.latest, self.taken, self.was_busy) = (sample, taken, is_busy);
+    }
+
+    /// Whatever any thread ran counts against what was denied, so more threads gain nothing.
+    pub fn total(&self) -> CpuTime {
+        let running = self.fine_running.max(self.coarse_running.saturating_sub(TICK));
+        CpuTime { running, queued: self.queued, denied: self.ready.saturating_sub(running) }
     }
 }
 
@@ -74,42 +101,50 @@ impl CpuTime {
 mod tests {
     use super::*;
 
-    const SPAN: Duration = Duration::from_millis(100);
+    fn ms(count: u64) -> Duration {
+        Duration::from_millis(count)
+    }
 
     /// Each thread is its milliseconds running and queued. `ended` is the work of threads now gone.
-    fn during_a_span(threads: &[(u64, u64)], ended: u64) -> CpuTime {
-        let ms = Duration::from_millis;
-        let sample = |taken, scale: u64| {
-            let thread = |&(running, queued): &(u64, u64)| Thread {
-                running: ms(running * scale),
-                queued: ms(queued * scale),
-                is_runnable: true,
-            };
-            let running = threads.iter().map(|thread| thread.0).sum::<u64>() + ended;
-            Activity {
-                taken,
-                threads: (0..).zip(threads.iter().map(thread)).collect(),
-                running: ms(running * scale),
-            }
+    fn sample(threads: &[(u64, u64)], ended: u64, is_runnable: bool) -> Activity {
+        let thread = |&(running, queued): &(u64, u64)| Thread {
+            running: ms(running),
+            queued: ms(queued),
+            is_runnable,
         };
-        let start = Instant::now();
-        sample(start + SPAN, 1).since(&sample(start, 0))
+        Activity {
+            threads: (0..).zip(threads.iter().map(thread)).collect(),
+            running: ms(threads.iter().map(|thread| thread.0).sum::<u64>() + ended),
+            referee_queued: Duration::ZERO,
+        }
     }
 
     #[test]
     fn only_time_that_went_to_others_counts_as_denied() {
-        for (threads, ended, denied) in [
-            (&[(100, 0)][..], 0, 0),
-            (&[(5, 1)], 0, 1),
-            (&[(20, 80)], 0, 80),
-            (&[(0, 0)], 0, 100),
-            (&[(25, 75); 4], 0, 0),
-            (&[(10, 90); 4], 0, 60),
-            (&[(20, 80)], 80, 0),
+        for (threads, ended, is_still_busy, denied) in [
+            (&[(100, 0)][..], 0, true, 0),
+            (&[(5, 1)], 0, false, 1),
+            (&[(20, 80)], 0, false, 80),
+            (&[(20, 30)], 0, true, 80),
+            (&[(0, 0)], 0, true, 100),
+            (&[(0, 0)], 0, false, 0),
+            (&[(25, 75); 4], 0, true, 0),
+            (&[(10, 90); 4], 0, true, 60),
+            (&[(20, 80)], 90, true, 0),
         ] {
-            let time = during_a_span(threads, ended);
-            assert_eq!(time.denied.as_millis(), denied, "{threads:?}");
-            assert_eq!(time.was_starved(SPAN), denied > 25);
+            let mut meter = Meter::start(Activity::default(), ms(0), true);
+            meter.add(sample(threads, ended, is_still_busy), ms(100), false);
+            assert_eq!(meter.total().denied, ms(denied), "{threads:?}");
+        }
+    }
+
+    #[test]
+    fn the_referees_own_wait_excuses_an_answer_but_not_a_sleep() {
+        for (has_answered, denied) in [(true, 30), (false, 0)] {
+            let mut meter = Meter::start(Activity::default(), ms(0), true);
+            let late = Activity { referee_queued: ms(30), ..sample(&[(5, 0)], 0, false) };
+            meter.add(late, ms(40), has_answered);
+            assert_eq!(meter.total().denied, ms(denied));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Runs a program to its end, as for a build, with the clean-up that a bot gets.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -13,6 +13,7 @@ use super::signals::Halt;
 use super::stopwatch::Stopwatch;
 use super::tap::{Tap, Traffic};
 use crate::base::error::is_exhaustion;
+use crate::base::sync::locked;
 use crate::base::text::short_time;
 
 /// A compiler's first complaints are the useful ones.
@@ -24,7 +25,7 @@ struct FirstWords(Mutex<Vec<u8>>);
 
 impl Tap for FirstWords {
     fn record(&self, _: u64, _: Traffic, bytes: &[u8]) -> Result<()> {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = locked(&self.0);
         let room = KEPT_BYTES - kept.len();
         kept.extend(bytes.iter().take(room));
         Ok(())
@@ -65,6 +66,6 @@ pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
         }
     };
     words.record(0, Traffic::Aside, link.unread())?;
-    let words = words.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let words = locked(&words.0);
     Ok(Err(format!("{ending}\n{}", String::from_utf8_lossy(&words).trim_end())))
 }

@@ -5,8 +5,10 @@ use std::io;
 use std::path::Path;
 
 use super::os;
+
 pub use super::os::files::{
-    is_executable, is_held_open, make_executable, point, sync_folder, target_of,
+    change_time, is_executable, is_held_open, make_executable, make_link, point, sync_folder,
+    target_of,
 };
 
 /// Creates `path` if need be, and locks it until the file is dropped. `None` if another process has.

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::observer::Observer;
 
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
@@ -12,6 +15,8 @@ pub struct Launch {
     pub is_sandboxed: bool,
     /// The folder that a sandboxed build writes to, whose size is bounded.
     pub writable: Option<PathBuf>,
+    /// Told of each file that the program uses, where the system allows that.
+    pub observer: Option<Arc<dyn Observer>>,
 }
 
 impl Launch {

@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::num::NonZero;
 
 use super::os;
+
 pub use super::os::make_room_for;
 
 /// A bot keeps several threads busy, but is held to one core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cramped {
+pub struct CoreShortage {
     pub threads: usize,
     /// The most games at once that leave it a core for each, or as many as there are.
     pub jobs: usize,
@@ -61,11 +62,11 @@ pub(super) fn share_of_this_worker() -> Vec<usize> {
 }
 
 /// For a bot of this worker that keeps several `threads` busy.
-pub(super) fn cramped(threads: usize, is_sandboxed: bool) -> Option<Cramped> {
+pub(super) fn core_shortage(threads: usize, is_sandboxed: bool) -> Option<CoreShortage> {
     SHARE.with_borrow(|share| {
         let is_held = share.is_pinned || (is_sandboxed && share.cores.len() == 1);
         let jobs = (share.cores_in_all / threads).max(1);
-        (is_held && share.cores_in_all > 1).then_some(Cramped { threads, jobs })
+        (is_held && share.cores_in_all > 1).then_some(CoreShortage { threads, jobs })
     })
 }
 

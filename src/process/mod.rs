@@ -11,8 +11,10 @@ pub mod batch;
 mod exit;
 pub mod files;
 mod launch;
-mod link;
+pub mod link;
 pub mod machine;
+mod observer;
+mod pipe;
 pub mod sandbox;
 pub mod signals;
 mod stopwatch;
@@ -27,13 +29,7 @@ pub use activity::CpuTime;
 pub use exit::Exit;
 pub use launch::Launch;
 pub use link::{Link, MAX_LINE, Trouble, Wait};
-pub use machine::Cramped;
-pub use os::{CAN_INSPECT, adopt_orphans, begin};
+pub use machine::CoreShortage;
+pub use observer::{Observer, Use};
+pub use os::{CAN_INSPECT, adopt_orphans, begin, sees_every_open};
 pub use tap::{Tap, Traffic};
-
-/// One of the two pipes that carry the conversation.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Pipe {
-    Stdin,
-    Stdout,
-}

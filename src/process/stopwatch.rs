@@ -12,7 +12,7 @@ const GRACE_AFTER_SUSPENSION: Duration = Duration::from_millis(500);
 
 pub struct Stopwatch {
     limit: Duration,
-    charged: Duration,
+    elapsed: Duration,
     lap_start: Instant,
     continuations: u32,
     was_suspended: bool,
@@ -22,7 +22,7 @@ impl Stopwatch {
     pub fn start(limit: Duration) -> Stopwatch {
         Stopwatch {
             limit,
-            charged: Duration::ZERO,
+            elapsed: Duration::ZERO,
             lap_start: Instant::now(),
             continuations: continuations(),
             was_suspended: false,
@@ -41,17 +41,21 @@ impl Stopwatch {
         if std::mem::replace(&mut self.continuations, continuations) != continuations {
             self.was_suspended = true;
         } else if taken < planned + STALL {
-            self.charged += taken;
+            self.elapsed += taken;
         }
     }
 
-    pub fn charged(&self) -> Duration {
-        self.charged
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+
+    /// The limit, with any grace that a suspension has earned.
+    pub fn allowance(&self) -> Duration {
+        self.limit + if self.was_suspended { GRACE_AFTER_SUSPENSION } else { Duration::ZERO }
     }
 
     pub fn remaining(&self) -> Duration {
-        let grace = if self.was_suspended { GRACE_AFTER_SUSPENSION } else { Duration::ZERO };
-        (self.limit + grace).saturating_sub(self.charged)
+        self.allowance().saturating_sub(self.elapsed)
     }
 }
 
@@ -66,8 +70,8 @@ mod tests {
         let before = watch.continuations;
         watch.account(ms(12), ms(10), before);
         watch.account(ms(5000), ms(10), before);
-        assert_eq!((watch.charged(), watch.remaining()), (ms(12), ms(88)));
+        assert_eq!((watch.elapsed(), watch.remaining()), (ms(12), ms(88)));
         watch.account(ms(60), ms(10), before + 1);
-        assert_eq!((watch.charged(), watch.remaining()), (ms(12), ms(588)));
+        assert_eq!((watch.elapsed(), watch.remaining()), (ms(12), ms(588)));
     }
 }

@@ -12,7 +12,7 @@
 //! # Ok::<(), serde_json::Error>(())
 //! ```
 
-mod figures;
+pub(crate) mod figures;
 pub(crate) mod ggf;
 pub(crate) mod wire;
 

@@ -9,7 +9,6 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::ClockReading;
-pub use super::figures::SearchFigures;
 use super::figures::without_bare_words;
 use crate::othello::{Color, Game, Position, Size, Square};
 
@@ -138,6 +137,7 @@ pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
 
 #[cfg(test)]
 mod tests {
+    use crate::protocol::figures::SearchFigures;
     use proptest::prelude::*;
 
     use super::*;

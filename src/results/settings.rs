@@ -20,6 +20,8 @@ const USUAL_PROCESSES: usize = 64;
 pub struct Settings {
     pub kind: Kind,
     pub seed: u64,
+    /// Whether both games of a pair have the same seeds. Plain runs before format 3 had not.
+    pub pairs_share_seeds: bool,
     /// Pairs of games, for each pairing or match or else in all. `None` where results end the run.
     pub rounds: Option<u64>,
     pub openings: Openings,
@@ -101,6 +103,10 @@ impl Settings {
         let comparisons = [
             ("--size", ours.size == theirs.size),
             ("--seed", self.seed == other.seed),
+            (
+                "rule for seeds, which changed after release 1.1.0",
+                self.pairs_share_seeds == other.pairs_share_seeds,
+            ),
             ("openings", self.openings == other.openings),
             ("--record-moves", self.record_moves == other.record_moves),
             ("--anonymize", self.anonymize == other.anonymize),

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::ledger::SharedScheduler;
+use super::event::{Event, Listener};
+use super::ledger::{SharedScheduler, View};
+use super::sources::with_files_seen;
 use super::worker::{FinishedGame, Message, Shared, StartFailures};
-use super::{Event, Listener, View};
 use crate::base::error::Interrupted;
 use crate::base::files::folder_of;
 use crate::base::text::shell_path;
@@ -30,7 +31,7 @@ pub struct Dispatcher<'a> {
     pub tally: &'a mut Tally,
     pub games: &'a mut GamesFile,
     pub listener: &'a mut dyn Listener,
-    pub has_told_of_cramping: bool,
+    pub has_told_of_shortage: bool,
 }
 
 /// Games that ended before their turn to be counted, by ticket, and whose turn it is.
@@ -76,6 +77,12 @@ impl Dispatcher<'_> {
                     }
                 }
             }
+            // Before the games, so that none is stored without the files that it was played with.
+            if self.shared.entrants.values().filter(|entrant| entrant.tracker.take_news()).count()
+                > 0
+            {
+                with_files_seen(self.run, self.shared.entrants).save_manifest()?;
+            }
             self.games.flush()?;
             let view = View { run: self.run, tally: self.tally, scheduler: self.scheduler };
             self.listener.hear(&Event::Progress { view, in_play: &|| self.shared.games_in_play() });
@@ -118,9 +125,14 @@ impl Dispatcher<'_> {
                 self.listener.hear(&Event::FirstForfeit { bot, record: &record });
             }
         }
-        if let Some((bot, cramped)) = game.cramped.filter(|_| !self.has_told_of_cramping) {
-            self.has_told_of_cramping = true;
-            self.listener.hear(&Event::Cramped { bot: &self.run.manifest.bots[bot].name, cramped });
+        if let Some((bot, core_shortage)) =
+            game.core_shortage.filter(|_| !self.has_told_of_shortage)
+        {
+            self.has_told_of_shortage = true;
+            self.listener.hear(&Event::CoreShortage {
+                bot: &self.run.manifest.bots[bot].name,
+                core_shortage,
+            });
         }
         self.games.append(&record, &game.moves)?;
         self.listener.hear(&Event::Game { record: &record, moves: &game.moves });

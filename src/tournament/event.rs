@@ -1,10 +1,10 @@
 //! What the runner tells those who follow a run.
 
-use super::View;
+use super::ledger::View;
 use crate::game::Fixture;
 use crate::game::record::{MoveNote, Record};
 use crate::othello::Game;
-use crate::process::Cramped;
+use crate::process::CoreShortage;
 
 pub enum Event<'a> {
     /// A stored run has been read, and will be carried on.
@@ -21,9 +21,9 @@ pub enum Event<'a> {
         record: &'a Record,
     },
     /// Comes once at most: a bot keeps several threads busy, but is held to one core.
-    Cramped {
+    CoreShortage {
         bot: &'a str,
-        cramped: Cramped,
+        core_shortage: CoreShortage,
     },
     /// A game has been kept. `moves` is empty unless they are recorded or a listener wants them.
     Game {

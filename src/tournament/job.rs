@@ -10,13 +10,16 @@ use std::thread;
 use anyhow::{Context, Result};
 
 use super::dispatcher::{BACKLOG, Dispatcher, await_trials};
+use super::event::{Event, Listener};
+use super::ledger::{Ledger, View};
 use super::queue::Queue;
+use super::sources::with_files_seen;
 use super::worker::{self, Shared, StartFailures};
-use super::{Event, Ledger, Listener, View};
 use crate::base::error::refuse;
 use crate::base::text::{counted, indented};
-use crate::bots::roster::Entrant;
+use crate::bots::Entrant;
 use crate::game::opening::Book;
+use crate::game::trial::refusal_of_other_version;
 use crate::game::{BotId, evidence};
 use crate::othello::{Game, Size};
 use crate::process::signals::Halt;
@@ -78,10 +81,11 @@ impl Job<'_> {
                     .spawn_scoped(scope, move || worker::work(shared, index, &sender))
                     .context("cannot start a thread")?;
             }
-            let failures = await_trials(trials, &receiver)?;
+            let failures = await_trials(trials, &receiver).map_err(refusal_of_other_version)?;
             judge_trials(&run.manifest, &failures, listener)?;
             // Only now: bots that do not start have played nothing, and leave a stored run as it was.
-            stored.map_or(Ok(()), |stored| run.save_if_changed_from(stored))?;
+            entrants.values().for_each(|entrant| entrant.tracker.close_entry());
+            with_files_seen(run, entrants).save_if_changed_from(stored.unwrap_or(&run.manifest))?;
             listener.hear(&Event::Started(View { run, tally, scheduler }));
             shared.start_failures.get_or_init(|| failures);
             let shared = &shared;
@@ -92,7 +96,7 @@ impl Job<'_> {
                 tally,
                 games,
                 listener,
-                has_told_of_cramping: false,
+                has_told_of_shortage: false,
             }
             .run(&receiver)
         })

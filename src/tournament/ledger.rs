@@ -1,10 +1,11 @@
 //! A run as its games so far leave it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 
 use super::schedulers::{self, Findings, Scheduler};
+use crate::base::sync::locked;
 use crate::game::record::Record;
 use crate::results::standings::{Tables, Tally};
 use crate::results::store::{Reading, Run};
@@ -14,7 +15,7 @@ pub struct SharedScheduler(Mutex<Box<dyn Scheduler>>);
 
 impl SharedScheduler {
     pub fn lock(&self) -> MutexGuard<'_, Box<dyn Scheduler>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }
 

@@ -14,4 +14,3 @@ pub use event::{Event, GameInPlay, Listener};
 pub use ledger::{Ledger, Moment, Overview, View};
 pub use runner::{Finished, Plan, Stopped, run};
 pub use sources::ChangedFiles;
-pub use worker::entrant_with;

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::ledger::SharedScheduler;
 use super::schedulers::{Next, Values};
+use crate::base::sync::locked;
 use crate::game::record::Record;
 use crate::game::{BotId, Fixture};
 use crate::othello::ByColor;
@@ -94,6 +95,6 @@ impl<'a> Queue<'a> {
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 }

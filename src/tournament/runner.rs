@@ -3,16 +3,15 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use anyhow::Result;
 
+use super::event::{Event, Listener};
 use super::job::Job;
-use super::sources::{ChangedFiles, check_unchanged, keep_stored_files, make_entrants, note_data};
-use super::{Event, Ledger, Listener};
+use super::ledger::Ledger;
+use super::sources::{ChangedFiles, keep_stored_files, make_entrants, with_files_seen};
 use crate::base::error::{BadInput, Interrupted, refuse};
 use crate::base::text::shell_path;
-use crate::bots::roster::Entrant;
 use crate::game::BotId;
 use crate::game::opening::Book;
 use crate::results::store::{GamesFile, LiveFolder, Manifest, Run};
@@ -51,7 +50,7 @@ pub struct Stopped {
 pub fn run(plan: Plan, listener: &mut dyn Listener) -> Result<Finished> {
     let Plan { mut folder, manifest, stored, book, changed_files } = plan;
     let mut run = Run { folder: folder.path().to_owned(), manifest };
-    let began = SystemTime::now();
+
     let (mut ledger, stored_games) = match &stored {
         Some(stored) => reopen(&folder, &mut run, stored, listener)?,
         None => Ledger::fill(&run, |_| Ok(None))?,
@@ -62,10 +61,11 @@ pub fn run(plan: Plan, listener: &mut dyn Listener) -> Result<Finished> {
     let unbuilt = run.manifest.clone();
     let mut entrants = BTreeMap::new();
     if !is_over || changed_files == ChangedFiles::Refuse {
-        entrants = build(&mut run, &ledger, listener)?;
-        if let Some(stored) = &stored {
-            check_unchanged(&mut run.manifest, stored, changed_files)?;
-        }
+        let may_play = |&bot: &BotId| ledger.scheduler.lock().outlook().may_play(bot);
+        let bots: Vec<BotId> = BotId::all(run.manifest.bots.len()).filter(may_play).collect();
+        let listener = RefCell::new(&mut *listener);
+        let on_build = |bot: &str| listener.borrow_mut().hear(&Event::Building { bot });
+        entrants = make_entrants(&mut run, stored.as_ref(), &bots, changed_files, &on_build)?;
     }
     if let Some(stored) = stored.as_ref().filter(|_| is_over) {
         run.manifest = keep_stored_files(unbuilt, stored);
@@ -85,6 +85,7 @@ pub fn run(plan: Plan, listener: &mut dyn Listener) -> Result<Finished> {
     let job = Job { run: &run, stored: stored.as_ref(), book: &book, entrants: &entrants };
     let outcome = job.play(&mut ledger, &mut games, listener);
     listener.hear(&Event::Ended(ledger.view(&run)));
+    run = with_files_seen(&run, &entrants);
     let is_interrupted = match (outcome, games.close()) {
         (Err(error), _) if error.is::<BadInput>() => {
             if stored.is_none() {
@@ -96,11 +97,15 @@ pub fn run(plan: Plan, listener: &mut dyn Listener) -> Result<Finished> {
         (Ok(()), Ok(())) if !ledger.tally.ends_the_run() && note_place(&mut run, &ledger) => {
             run.save_manifest().map(|()| false)
         }
+        // A bot may write a file as it exits.
+        (outcome, Ok(())) if entrants.values().any(|entrant| entrant.tracker.take_news()) => {
+            run.save_manifest().map(|()| outcome.is_err())
+        }
         (outcome, closed) => closed.map(|()| outcome.is_err()),
     };
     let is_interrupted =
         is_interrupted.map_err(|cause| Stopped { cause, folder: run.folder.clone() })?;
-    note_data(&mut run, entrants.into_keys(), began)?;
+
     if run.manifest.settings.max_forfeits.is_some() {
         // The scheduler may have been told of games that were played ahead, and then not kept.
         (ledger, _) = Ledger::read(&run)?;
@@ -142,15 +147,4 @@ fn reopen(
     folder.tidy(&reading.games);
     listener.hear(&Event::Resumed(ledger.view(run)));
     Ok((ledger, Some(games)))
-}
-
-fn build(
-    run: &mut Run,
-    ledger: &Ledger,
-    listener: &mut dyn Listener,
-) -> Result<BTreeMap<BotId, Entrant>> {
-    let may_play = |&bot: &BotId| ledger.scheduler.lock().outlook().may_play(bot);
-    let bots: Vec<BotId> = BotId::all(run.manifest.bots.len()).filter(may_play).collect();
-    let listener = RefCell::new(listener);
-    make_entrants(run, &bots, &|bot| listener.borrow_mut().hear(&Event::Building { bot }))
 }

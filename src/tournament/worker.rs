@@ -2,23 +2,24 @@
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::SyncSender;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::GameInPlay;
+use super::event::GameInPlay;
 use super::queue::{Assignment, Queue};
 use super::schedulers::Values;
 use crate::base::error::Interrupted;
-use crate::bots::roster::Entrant;
+use crate::base::sync::locked;
+use crate::bots::Entrant;
 use crate::game::opening::Book;
 use crate::game::player::{BotPlayer, Forfeit, Player};
 use crate::game::record::MoveNote;
 use crate::game::{self, BotId, Played, Setup, evidence};
 use crate::othello::{ByColor, Color};
 use crate::process::signals::Halt;
-use crate::process::{Cramped, Tap, machine};
+use crate::process::{CoreShortage, Tap, machine};
 use crate::results::anonymity::Censor;
 use crate::results::settings::Settings;
 
@@ -67,7 +68,7 @@ pub struct FinishedGame {
     pub ticket: u64,
     pub played: Played,
     pub moves: Vec<MoveNote>,
-    pub cramped: Option<(BotId, Cramped)>,
+    pub core_shortage: Option<(BotId, CoreShortage)>,
 }
 
 // Nearly every message is a game, which boxing would cost an allocation.
@@ -88,23 +89,6 @@ pub fn work(shared: &Shared, index: usize, dispatcher: &SyncSender<Message>) {
     worker.seats.iter_mut().for_each(|seat| seat.player.dismiss());
 }
 
-/// The bot with `values` filled into its command's words and its environment.
-pub fn entrant_with(entrant: &Entrant, values: &Values) -> Entrant {
-    let mut filled = entrant.clone();
-    if let Ok(launch) = &mut filled.launch {
-        for text in launch.argv.iter_mut().chain(launch.env.values_mut()) {
-            for (name, value) in values.iter() {
-                *text = text.replace(&format!("{{{name}}}"), value);
-            }
-        }
-    }
-    filled
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 struct Seat<'a> {
     bot: BotId,
     values: Option<Values>,
@@ -117,15 +101,14 @@ impl Seat<'_> {
     /// Called before a game is kept: a new process, or a late import, may have read an edited file.
     fn check_sources(&mut self, entrant: &Entrant) -> Result<()> {
         let (time, starts) = self.checked;
-        if starts == self.player.starts() && time.elapsed() < SOURCE_CHECK_INTERVAL {
+        if !entrant.tracker.has_trouble()
+            && starts == self.player.starts()
+            && time.elapsed() < SOURCE_CHECK_INTERVAL
+        {
             return Ok(());
         }
         self.checked = (Instant::now(), self.player.starts());
-        let Some(file) = entrant.edited_source() else { return Ok(()) };
-        anyhow::bail!(
-            "{file} (of {}) was edited during the run, which would mix two versions. Put the old file back, or resume with --allow-changed.",
-            entrant.name
-        )
+        entrant.check_files()
     }
 }
 
@@ -144,6 +127,7 @@ impl<'a> Worker<'a> {
             let values = shared.queue.trial_values(bot);
             let [Seat { player, .. }] = self.seat([(bot, values)])?;
             let mut failure = player.try_out()?;
+            shared.entrants[&bot].check_files()?;
             shared.censor(bot, &mut failure);
             player.end_game();
             player.pause();
@@ -202,14 +186,15 @@ impl<'a> Worker<'a> {
         for color in Color::BOTH {
             shared.censor(fixture.bots[color], &mut played.forfeits[color]);
         }
-        let mut cramped = None;
+        let mut core_shortage = None;
         for seat in [black, white] {
-            cramped = cramped.or(seat.player.cramped().map(|cramped| (seat.bot, cramped)));
+            core_shortage = core_shortage
+                .or(seat.player.core_shortage().map(|core_shortage| (seat.bot, core_shortage)));
             seat.check_sources(&shared.entrants[&seat.bot])?;
             seat.player.end_game();
         }
         let moves = locked(in_play).take().map(|shown| shown.moves).unwrap_or_default();
-        Ok(FinishedGame { ticket, played, moves, cramped })
+        Ok(FinishedGame { ticket, played, moves, core_shortage })
     }
 
     /// Gives the players of `bots`. All others are paused, or dropped to make room.
@@ -239,7 +224,7 @@ impl<'a> Worker<'a> {
         let entrant =
             shared.entrants.get(&bot).context("a bot that is not ready was given a game")?;
         let entrant = match &values {
-            Some(values) => entrant_with(entrant, values),
+            Some(values) => entrant.with_values(values),
             None => entrant.clone(),
         };
         let log = shared.logs[&bot].clone();

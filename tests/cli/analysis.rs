@@ -5,7 +5,7 @@ use crate::lab::{Lab, expect_in, number};
 #[test]
 fn every_move_is_judged_and_estimates_are_marked_as_such() {
     let lab = Lab::new();
-    lab.ok("greedy engine:6 --rounds 4 --seed 1 --move-time 1min --out run");
+    lab.ok("greedy engine:6 --rounds 4 --seed 2 --move-time 1min --out run");
     lab.ok("analyze run --empties 8");
     let exact = lab.table("run/mistakes.csv");
     let printed = lab.ok("analyze run --empties 8 --whole").stdout;

@@ -79,20 +79,25 @@ fn its_own_threads_crowd_its_core() {
     on_one_core(|| drop(loses_one_game("crowd", "", "timeout", " core")));
 }
 
+#[cfg(target_os = "linux")]
+fn rivals(lab: &Lab, count: usize) -> Vec<crate::lab::Running> {
+    let spin = || lab.program("sh").args(["-c", "while :; do :; done"]).spawn().unwrap();
+    (0..count).map(|_| crate::lab::Running(Some(spin()))).collect()
+}
+
 #[test]
 #[cfg(target_os = "linux")]
-fn it_is_starved_by_another_program_and_is_not_called_slow() {
+fn on_a_busy_core_an_endless_loop_loses_and_a_sound_bot_does_not() {
     on_one_core(|| {
-        let lab = Lab::new();
-        let spin = "while :; do :; done";
-        let rival =
-            || crate::lab::Running(Some(lab.program("sh").args(["-c", spin]).spawn().unwrap()));
-        let _rivals = [rival(), rival()];
-        lab.write("busy.sh", format!("read -r _; echo '{{\"move\":\"d3\"}}'; read -r _; {spin}"));
-        lab.write("referee.toml", "[[bot]]\ncommand = 'busy.sh'\nmove-time = '200ms'");
-        lab.ok("busy random --move-time 30s --rounds 1 --out run").prints("starved");
-        assert_eq!(column(&lab.games("run"), "starved"), ["1"; 2]);
-        assert!(!lab.read("run/forfeits/1.txt").contains("slow"));
+        let lab = Lab::with_fixtures();
+        let _rivals = rivals(&lab, 4);
+        lab.write("busy.sh", "read -r _; echo '{\"move\":\"d3\"}'; read -r _; while :; do :; done");
+        lab.ok("grade 60ms:busy.sh --no-sandbox --goal random,0.5,10 --move-time 30s --rounds 1 --out marks");
+        assert_eq!(lab.endings("marks"), ["timeout"; 2]);
+        assert_eq!(column(&lab.games("marks"), "starved"), ["0"; 2]);
+        assert_eq!(column(&lab.table("marks/marks.csv"), "set_aside"), ["0"]);
+        lab.ok("'100ms:./misfit work 50' random --size 4 --move-time 30s --rounds 1 --out run");
+        lab.expect_no_forfeit("run", 2);
     });
 }
 

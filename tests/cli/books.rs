@@ -34,7 +34,7 @@ fn a_run_of_format_1_keeps_the_repeats_in_its_list() {
     lab.write("run/run.json", manifest.to_string());
     lab.write("run/openings.txt", book);
     lab.write("run/games.csv", lab.lines(&format!("{old}/games.csv")).remove(0) + "\n");
-    lab.ok("greedy random --tc 600+1 --openings book.txt --out run --continue");
+    lab.ok("resume run");
     assert_eq!(openings(&lab, "run")[..4], ["f5d6", "c4e3", "f5d6", "f5f6"]);
 }
 

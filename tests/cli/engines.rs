@@ -60,6 +60,11 @@ fn a_gtp_engine_is_told_its_time_on_request_and_need_not_understand() {
     let engines = "a='gtp:./foreigner timed' b='gtp:./foreigner egaroucid' --rounds 1 --send-clock";
     for (run, limit, told) in [
         ("clock", "--tc 600.9+0", ["time_settings 600 0 0", "time_left black 600 0"]),
+        (
+            "short",
+            "--move-time 900ms --time-margin 1min",
+            ["time_settings 1 1 1", "time_left white 1 1"],
+        ),
         ("move", "--move-time 30s", ["time_settings 30 30 1", "time_left white 30 1"]),
     ] {
         lab.ok(&format!("{engines} {limit} --seed 1 --out {run}"));

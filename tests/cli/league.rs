@@ -69,7 +69,7 @@ fn a_return_to_an_earlier_version_is_pointed_out() {
     let lab = Lab::new();
     let enter = |bot: &str| lab.ok(&format!("league ladder mine={bot} random {TERMS} --rounds 1"));
     enter("greedy");
-    enter("minimax:1").prints("Entered mine#2\n");
+    enter("minimax:1").prints("Entered mine#2, since its setup has changed\n");
     enter("greedy").prints("Entered mine#3, which is the same as mine\n");
 }
 
@@ -114,8 +114,9 @@ fn a_broken_newcomer_is_named_and_moves_no_rating() {
     let ratings = || ["mine", "greedy", "minimax:1"].map(|bot| row(&lab, bot)["elo"].clone());
     let before = ratings();
     let games = lab.games("ladder");
-    lab.ok(&format!("league ladder dead='./misfit dead' {LOOSE}"))
-        .notes("dead could not start, and is left out");
+    lab.write("class/dead/bot.toml", "command = 'false'");
+    lab.write("class/notes.txt", "");
+    lab.ok(&format!("league ladder class {LOOSE}")).notes("dead could not start, and is left out");
     assert_eq!(lab.games("ladder"), games);
 
     lab.ok(&format!("league ladder mine='./misfit once' {LOOSE}"))

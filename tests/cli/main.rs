@@ -27,6 +27,7 @@ mod layers;
 mod league;
 mod manual;
 mod old_runs;
+mod opened_files;
 mod outputs;
 mod pinned_output;
 mod play;

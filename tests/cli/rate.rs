@@ -45,7 +45,7 @@ fn any_run_with_a_level_has_ratings_and_no_other_has() {
 #[test]
 fn a_bot_that_loses_every_game_gets_a_bound_and_a_broken_one_no_rating() {
     let lab = Lab::with_fixtures();
-    lab.ok("mine=greedy level:6 --rounds 2 --seed 1 --move-time 30s --out run");
+    lab.ok("mine=greedy level:8 --rounds 2 --seed 1 --move-time 30s --out run");
     let mine = row(&lab, "run", "mine");
     assert_eq!(
         ["rating", "rating_low", "rating_high"].map(|name| mine[name].is_empty()),

@@ -1,6 +1,6 @@
 //! Bots at a git revision: `mine.c@HEAD`.
 
-use crate::lab::{Lab, expect_in};
+use crate::lab::{Lab, Outcome, PROJECT, expect_in};
 use crate::versions::shell_bot;
 
 const QUICK: &str = "--size 4 --rounds 1 --seed 1 --move-time 1min";
@@ -94,4 +94,115 @@ fn a_file_so_named_and_a_command_line_are_no_revisions() {
     lab.copy_bot("starter.sh", "mine.sh@HEAD");
     lab.ok(&format!("mine.sh@HEAD 'sh mine.sh ann@main' 'mine.sh@HEAD --fast' {QUICK} --out run"));
     lab.expect_no_forfeit("run", 6);
+}
+
+#[test]
+#[ignore = "needs git and Python"]
+fn a_revision_and_a_league_import_their_own_copy_of_an_editable_package() {
+    let lab = Lab::new();
+    let bot = lab.read(&format!("{PROJECT}/bots/random_bot.py"));
+    lab.write("repo/mine.py", format!("import brain\n{bot}"));
+    let write_package = |word| {
+        lab.write(
+            "repo/src/brain/__init__.py",
+            format!("import sys; print('{word}', file=sys.stderr)"),
+        )
+    };
+    write_package("committed");
+    commit(&lab, "repo");
+    let install = "python3 -m venv --without-pip venv && echo \"$PWD/repo/src\" >\"$(echo venv/lib/*/site-packages)/brain.pth\"";
+    lab.shell(install).exits(0);
+    let run = |arguments: &str| {
+        Outcome::of(lab.command(arguments).env("VIRTUAL_ENV", lab.path("venv"))).exits(0)
+    };
+    run(&format!("league ladder repo/mine.py random {QUICK}"));
+    write_package("edited");
+    run(&format!("new=repo/mine.py old=repo/mine.py@HEAD {QUICK} --out run"));
+    expect_in(&log_of(&lab, "run", "new"), "edited");
+    expect_in(&log_of(&lab, "run", "old"), "committed");
+    run("league ladder repo/mine.py --rounds 1")
+        .prints("Entered mine#2, since src/brain/__init__.py has changed");
+    run("replay ladder 1 --rerun").prints("mine ! committed");
+}
+
+#[test]
+#[ignore = "needs git and Cargo"]
+fn a_revision_never_runs_the_program_in_a_shared_target_folder() {
+    let lab = Lab::new();
+    let starter = lab.read(&format!("{PROJECT}/bots/starter.rs"));
+    let write_source = |word: &str| {
+        lab.write(
+            "src/main.rs",
+            starter.replace("fn main() {", &format!("fn main() {{ eprintln!(\"{word}\");")),
+        )
+    };
+    lab.write("Cargo.toml", "[package]\nname = 'eng'\nversion = '0.1.0'\nedition = '2021'\n");
+    let table = |name, command: &str| {
+        format!(
+            "[[bot]]\nname = '{name}'\nbuild = 'cargo build -q --offline'\ncommand = '{command}'\n"
+        )
+    };
+    let shared = tempfile::tempdir().unwrap();
+    let program = shared.path().join("debug/eng");
+    lab.write(
+        "referee.toml",
+        table("eng", "cargo run -q --offline") + &table("far", program.to_str().unwrap()),
+    );
+    write_source("committed");
+    commit(&lab, ".");
+    write_source("edited");
+    let run = |arguments: &str| {
+        Outcome::of(lab.command(arguments).env("CARGO_TARGET_DIR", shared.path()))
+    };
+    run(&format!("new=eng old=eng@HEAD {QUICK} --out run")).exits(0);
+    expect_in(&log_of(&lab, "run", "new"), "edited");
+    expect_in(&log_of(&lab, "run", "old"), "committed");
+    run(&format!("far far@HEAD {QUICK}")).refuses("debug/eng, which lies outside its copy");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_build_can_ask_git_and_line_ends_are_those_that_were_committed() {
+    let lab = Lab::new();
+    lab.write("repo/mine.sh", shell_bot(&lab, "cat stamp >&2"));
+    let build = "['sh', '-c', 'git rev-parse HEAD >stamp && git describe --tags >>stamp']";
+    lab.write(
+        "referee.toml",
+        format!("[[bot]]\nname = 'e'\ndir = 'repo'\nbuild = {build}\ncommand = 'mine.sh'"),
+    );
+    let head = commit(&lab, "repo");
+    lab.shell("git -C repo tag v7 && git -C repo config core.autocrlf true").exits(0);
+    lab.ok(&format!("e@HEAD random {QUICK} --out run"));
+    lab.ok(&format!("league ladder e random {QUICK}"));
+    for run in ["run", "ladder"] {
+        expect_in(&log_of(&lab, run, "e"), &format!("{head}\nv7"));
+    }
+}
+
+#[test]
+#[ignore = "needs git, and root to give a folder away"]
+fn a_repository_that_git_does_not_trust_gets_gits_own_fix() {
+    let lab = Lab::new();
+    lab.copy_bot("starter.sh", "repo/mine.sh");
+    commit(&lab, "repo");
+    lab.shell("chown -R 65534 repo && GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 referee repo/mine.sh@HEAD")
+        .refuses("run: git config --global --add safe.directory");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_revision_takes_arguments_and_keeps_only_what_it_uses() {
+    let lab = Lab::new();
+    lab.write("repo/eng.sh", shell_bot(&lab, "echo committed \"$1\" >&2"));
+    lab.write("repo/films/large", "unused");
+    commit(&lab, "repo");
+    lab.write("repo/eng.sh", "exit 1");
+    lab.shell(&format!("cd repo && referee 'eng.sh@HEAD depth=3' random {QUICK} --out ../inside"))
+        .exits(0);
+    lab.ok(&format!("'repo/eng.sh@HEAD depth=3' random {QUICK} --out outside"));
+    for run in ["inside", "outside"] {
+        expect_in(&log_of(&lab, run, "eng"), "committed depth=3");
+        assert!(!lab.snapshot(run).keys().any(|file| file.ends_with("large")));
+    }
+    lab.run("'repo/eng.sh depth=3@HEAD' random").refuses("write \"repo/eng.sh@HEAD depth=3\"");
 }

@@ -17,7 +17,11 @@ fn the_summary_ends_in_a_plain_sentence() {
         &last_line(&lab, "minimax:4 random --rounds 10 --seed 1 --move-time 10s"),
         "by at least 166 Elo, having won every game",
     );
-    let close = last_line(&lab, "a=random b=random --rounds 20 --seed 1");
+    let same = "a and b made the same moves in every pair, so these games cannot tell them apart.";
+    assert_eq!(last_line(&lab, "a=random b=random --rounds 20 --seed 1"), same);
+    let test = lab.run("a=random b=random --sprt 0,50 --seed 1 --json").exits(3).prints("\"h0\"");
+    assert!(test.stderr.trim_end().ends_with(same) && !test.stderr.contains("The change"));
+    let close = last_line(&lab, "greedy random --rounds 5 --seed 1");
     expect_in(&close, "too close to call");
     expect_in(&close, "more rounds would settle");
 }
@@ -42,7 +46,7 @@ fn a_single_won_round_gives_a_wide_interval_and_empty_cells() {
 #[test]
 fn repeated_games_narrow_no_interval_and_get_a_warning() {
     let lab = Lab::with_fixtures();
-    let run = "'./misfit first' './misfit first 2' --opening-plies 0";
+    let run = "'./misfit first' './misfit last' --opening-plies 0";
     lab.ok(&format!("{run} --rounds 1 --out one"));
     lab.ok(&format!("{run} --rounds 100 --out many"))
         .notes("only 2 of the 200 games")
@@ -115,7 +119,8 @@ fn a_bot_that_scores_a_third_does_not_pass() {
         lab.run(&format!("{test} --seed {seed}")).exits(3);
     }
     // Without its cap, this is a run that an earlier release ended with a pass.
-    lab.run(&format!("{test} --seed 24 --rounds 69 --out run")).exits(4);
+    lab.begin_under_the_old_seeds(&format!("{test} --seed 24"), "run");
+    lab.run("resume run --rounds 69").exits(4);
     let settings = lab.read("run/run.json").replace(r#""rounds": 69"#, r#""rounds": null"#);
     lab.write("run/run.json", settings);
     lab.ok("report run")
@@ -131,7 +136,7 @@ fn replays_count_in_full_for_random_bots_and_once_for_fixed_ones() {
     lab.ok("greedy random --opening-plies 0 --rounds 60 --seed 1")
         .prints("rests on 1 opening")
         .prints("60 pairs of games count as 60.");
-    let fixed = "'./misfit first' './misfit first 2' --opening-plies 3";
+    let fixed = "'./misfit first' './misfit last' --opening-plies 3";
     Lab::with_fixtures()
         .ok(&format!("{fixed} --rounds 42 --seed 1"))
         .prints("rests on 14 openings")
@@ -146,7 +151,7 @@ fn replays_count_in_full_for_random_bots_and_once_for_fixed_ones() {
 fn a_short_list_gets_advice_to_add_openings_and_none_to_add_rounds() {
     let lab = Lab::new();
     lab.write("three.txt", "f5d6\nf5f6\nf5f4\n");
-    let line = last_line(&lab, "greedy random --openings three.txt --rounds 3 --seed 1");
+    let line = last_line(&lab, "greedy random --openings three.txt --rounds 3 --seed 3");
     expect_in(&line, "and this run has 3. Use more openings");
     assert!(!line.contains("more rounds"), "{line}");
     lab.run("greedy random --openings three.txt --rounds 3 --seed 1 --sprt 0,5")
@@ -181,7 +186,11 @@ fn edit_games(lab: &Lab, mut edit: impl FnMut(&mut Row, &[Row])) {
 #[test]
 fn the_last_line_names_a_bot_that_clearly_beats_the_leader() {
     let lab = Lab::new();
-    lab.ok("a=random b=random c=random d=random e=random --size 4 --rounds 10 --seed 1 --out run");
+    lab.begin_under_the_old_seeds(
+        "a=random b=random c=random d=random e=random --size 4 --seed 1",
+        "run",
+    );
+    lab.ok("resume run --rounds 10");
     // Each beats all that come after it, but for the last, which beats the first.
     edit_games(&lab, |game, all| {
         let is_upset = [&game["black"], &game["white"]].iter().all(|bot| "ae".contains(*bot));

@@ -82,7 +82,7 @@ fn the_files_have_the_promised_columns() {
         "bot,opponent,games,wins,draws,losses,win_rate,score,score_low,score_high,elo,elo_low,elo_high,\
          los,forfeits,forfeit_wins,distinct_games"
     );
-    expect_in(&lab.read("run/run.json"), "\"format\": 2");
+    expect_in(&lab.read("run/run.json"), "\"format\": 3");
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn games_are_exported_with_their_passes_and_margins() {
 #[test]
 fn the_built_ins_form_a_ladder_whose_intervals_do_not_overlap() {
     let lab = Lab::new();
-    lab.ok("random greedy minimax:2 minimax:4 --rounds 150 --seed 1 --move-time 10s --out run");
+    lab.ok("random greedy minimax:2 minimax:4 --rounds 250 --seed 1 --move-time 10s --out run");
     let standings = lab.table("run/standings.csv");
     assert_eq!(column(&standings, "bot"), ["minimax:4", "minimax:2", "greedy", "random"]);
     for rungs in standings.windows(2) {

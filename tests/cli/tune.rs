@@ -135,3 +135,36 @@ fn another_tunings_games_are_not_taken_for_this_ones() {
     lab.write("1/games.csv", lab.read("9/games.csv"));
     lab.run("report 1").refuses("from another run");
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_heading_orders_the_columns_and_a_mistyped_name_is_refused() {
+    let lab = lab_with_a_bot();
+    let tune = |bot: &str| {
+        lab.run(&format!(
+            "tune '{bot}' --params p.csv --size 4 --rounds 1 --match-rounds 1 --out run"
+        ))
+    };
+    lab.write("p.csv", "name,start,min,max,speed\ngap,1,0,9,2\n");
+    tune("bot.sh {gap}").refuses("line 1: the heading's `speed`");
+    lab.write("p.csv", "Name,Min,Max,Start,R_end,C_end\ngap,0,9,1,0.002,2\n");
+    tune("bot.sh {gap} {gpa}").refuses("Did you mean {gap}?");
+    tune("bot.sh {gap} {depth}").refuses("{depth} is no parameter");
+    tune("bot.sh {gap} ${HOME}").exits(0);
+    let settings: serde_json::Value = serde_json::from_str(&lab.read("run/run.json")).unwrap();
+    let read = &settings["kind"]["tuning"]["parameters"][0];
+    assert_eq!(
+        ["start", "min", "max", "c_end", "r_end"].map(|key| read[key].as_f64().unwrap()),
+        [1.0, 0.0, 9.0, 2.0, 0.002]
+    );
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_forfeit_gives_the_values_that_the_bot_had() {
+    let lab = Lab::new();
+    lab.write("bot.sh", crate::versions::shell_bot(&lab, "[ \"$1\" = 0 ] && exit 1"));
+    lab.ok("tune 'bot.sh {gap}' --param gap=1,0,4 --size 4 --rounds 16 --match-rounds 1 --seed 1 --out run").prints("with gap=0: ");
+    let (_, evidence) = lab.snapshot("run/forfeits").pop_first().unwrap();
+    crate::lab::expect_in(&String::from_utf8(evidence).unwrap(), "Its values:\n    gap=0\n");
+}

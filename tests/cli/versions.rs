@@ -104,11 +104,11 @@ fn a_source_edited_during_a_run_stops_it_but_a_bots_own_data_does_not() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs Unix")]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux")]
 fn edited_data_is_noticed_on_resume_unless_the_bot_writes_it() {
     let lab = Lab::new();
-    lab.write("ann/main.sh", shell_bot(&lab, "echo learnt >>memory.txt"));
-    lab.write("bo.sh", shell_bot(&lab, "echo played >>\"$2/games\""));
+    lab.write("ann/main.sh", shell_bot(&lab, "cat weights.txt >&2; echo learnt >>memory.txt"));
+    lab.write("bo.sh", shell_bot(&lab, "cat \"$1\"/* >&2; echo played >>\"$2/games\""));
     let data = ["ann/weights.txt", "model/weights.txt"];
     data.iter().chain(&["ann/memory.txt", "notes/older"]).for_each(|name| lab.write(name, "1"));
     lab.ok(&format!("ann 'bo.sh model notes' {QUICK} --out run"));
@@ -137,59 +137,27 @@ fn the_files_key_adds_what_no_tool_lists() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs Unix")]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux")]
 fn another_model_folder_is_another_bot_but_a_copy_is_not() {
-    let lab = Lab::with_fixtures();
+    let lab = Lab::new();
+    lab.write("mine.sh", shell_bot(&lab, "cat \"${1#*=}\"/* >&2"));
     for (folder, weights) in [("here", "1"), ("copy", "1"), ("other", "2")] {
         lab.write(&format!("{folder}/model/weights"), weights);
     }
     let run = |folder: &str, rest: &str| {
         let model = lab.path(folder).join("model");
         lab.run(&format!(
-            "'./misfit fair --model={}' random --size 4 --rounds 2 --seed 1 {rest}",
+            "'mine.sh --model={}' random --size 4 --rounds 2 --seed 1 {rest}",
             model.display()
         ))
     };
     run("here", "--shard 1/2 --out first").exits(0);
-    run("other", "--shard 1/2 --out first --continue").refuses("holds another run");
+    run("other", "--shard 1/2 --out first --continue").refuses("model/weights (of mine)");
     run("copy", "--shard 1/2 --out first --continue").exits(0);
     run("copy", "--shard 2/2 --out second").exits(0);
     lab.ok("merge --out merged first second");
     run("other", "--shard 2/2 --out odd").exits(0);
-    lab.run("merge --out mixed first odd").refuses("differ in their bots");
-
-    // A folder too large for a digest is the same only as itself.
-    for folder in ["large", "larger"] {
-        (0..1001).for_each(|number| lab.write(&format!("{folder}/model/{number}"), folder));
-    }
-    run("large", "--out third").exits(0);
-    run("large", "--out third --continue").exits(0);
-    run("larger", "--out third --continue").refuses("larger/model");
-}
-
-#[test]
-#[cfg_attr(windows, ignore = "needs Unix")]
-fn a_format_1_bot_is_judged_by_the_files_that_it_lists() {
-    let lab = Lab::new();
-    lab.write("mine.sh", shell_bot(&lab, ". ./empty.sh"));
-    ["empty.sh", "guessed.sh"].iter().for_each(|name| lab.write(name, ""));
-    for shard in [1, 2] {
-        lab.ok(&format!(
-            "mine.sh random --size 4 --rounds 2 --seed 1 --shard {shard}/2 --out s{shard}"
-        ));
-    }
-    let mut manifest: serde_json::Value = serde_json::from_str(&lab.read("s1/run.json")).unwrap();
-    let bot = manifest["bots"][0].as_object_mut().unwrap();
-    bot.remove("version");
-    bot["digests"]["guessed.sh"] =
-        "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855".into();
-    lab.write("s1/run.json", manifest.to_string());
-    lab.ok("merge --out one s1 s2");
-    lab.ok("merge --out other s2 s1");
-    lab.write("guessed.sh", "# edited");
-    lab.run("resume s1 --rounds 4").refuses("guessed.sh (of mine)");
-    lab.write("guessed.sh", "");
-    lab.ok("resume s1 --rounds 4");
+    lab.run("merge --out mixed first odd").refuses("differ in their copies of");
 }
 
 #[test]

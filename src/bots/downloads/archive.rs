@@ -10,12 +10,12 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::Rejected;
-use super::junk::is_dead_weight;
 use crate::base::digest::sha256;
 use crate::base::error::{bad_input, is_exhaustion, unusable_path};
 use crate::base::files::{extension_of, folder_of, name_of, stem_of};
 use crate::base::text::{printable, shortened};
-use crate::bots::toolchain::cache;
+use crate::bots::cache;
+use crate::bots::junk::is_dead_weight;
 use crate::process::files::{is_reserved_name, make_executable};
 
 const LARGEST_SUBMISSION: ByteSize = ByteSize::mib(256);

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 
-use super::{HandIn, Submission, System, Upload, Work, is_number};
+use super::gather::Upload;
+use super::{HandIn, Submission, System, Work, is_number};
 use crate::base::files::{name_of, read_text};
-use crate::bots::toolchain::Language;
+use crate::bots::language::Language;
 
 const LARGEST_SOURCE: ByteSize = ByteSize::mib(1);
 const UUID_LENGTH: usize = 36;

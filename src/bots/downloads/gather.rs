@@ -7,10 +7,11 @@ use anyhow::Result;
 
 use super::Rejected;
 use super::archive::{self, Budget, blame, is_zip};
-use super::junk::{files_under, is_test};
 use crate::base::digest::sha256;
 use crate::base::files::name_of;
-use crate::bots::toolchain::{cache, is_program};
+use crate::bots::cache;
+use crate::bots::junk::{files_under, is_test};
+use crate::bots::language::is_program;
 
 const DEEPEST_ZIP: usize = 3;
 

@@ -4,7 +4,6 @@ mod archive;
 mod canvas;
 mod gather;
 mod gradescope;
-pub mod junk;
 mod moodle;
 
 use std::path::{Path, PathBuf};
@@ -12,10 +11,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::base::files::name_of;
+
 pub use archive::{Unpacked, is_zip};
 pub use gather::{Upload, gather, uploads_in};
-
-use crate::base::files::name_of;
 
 /// Why one submission cannot be used. It costs nobody else anything.
 #[derive(Debug, thiserror::Error)]

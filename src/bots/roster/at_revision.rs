@@ -1,15 +1,15 @@
 //! Finds the bots of an entry in a git commit, rather than in the work tree.
 
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
 
 use super::command_line::{CommandLine, quoted};
-use super::{Candidate, Entry, folder};
+use super::entry::Entry;
+use super::{Candidate, folder};
 use crate::base::error::refuse;
-use crate::base::files::{expand_home, name_of};
-use crate::bots::Revision;
-use crate::bots::toolchain::Program;
+use crate::base::files::{expand_home, folder_of, name_of, real_path, text_of};
+use crate::bots::language::is_program;
+use crate::bots::recipe::Program;
+use crate::bots::revision::Revision;
 use crate::engine::builtin::Builtin;
 
 impl Entry {
@@ -39,6 +39,51 @@ impl Entry {
         let mut entry = self.clone();
         entry.command = CommandLine::Words(vec![what.to_owned()]);
         Some((entry, rev.to_owned()))
+    }
+
+    /// For a command line such as `eng.c@HEAD depth=3`: the entry without the revision, and that.
+    pub(super) fn split_revision_of_a_word(&self) -> Result<Option<(Entry, String)>> {
+        let Some(text) =
+            self.command_text().filter(|text| text.contains('@') && !self.exists(text))
+        else {
+            return Ok(None);
+        };
+        let mut words = self.command.words()?;
+        let folder = real_path(&self.working_folder());
+        for place in (0..words.len()).filter(|_| text.contains(char::is_whitespace)) {
+            let word = words[place].clone();
+            let Some((what, rev)) = word.split_once('@').filter(|_| !self.exists(&word)) else {
+                continue;
+            };
+            let file = folder.join(what);
+            if is_program(&file) {
+                let mut entry = self.clone();
+                words[place] = what.to_owned();
+                if !folder.starts_with(Revision::find(&real_path(&file), rev)?.repository) {
+                    // The command has to run inside the commit's tree.
+                    let named = words.iter_mut().filter(|word| self.exists(word));
+                    named.for_each(|word| *word = text_of(&real_path(&folder.join(&word))));
+                    entry.base = folder_of(&file).to_owned();
+                }
+                entry.command = CommandLine::Words(words);
+                return Ok(Some((entry, rev.to_owned())));
+            }
+            let program = words.iter().position(|word| is_program(&folder.join(word)));
+            if let Some(program) =
+                program.filter(|&program| program < place && place + 1 == words.len())
+                && Revision::find(&real_path(&folder.join(&words[program])), rev).is_ok()
+            {
+                words[place] = what.to_owned();
+                words[program] += &format!("@{rev}");
+                refuse!(
+                    "in `{}`, @{} would be a part of the last argument. For that revision, write \"{}\". To pass it on as it is, give the command as an array in a [[bot]] table.",
+                    quoted(text),
+                    quoted(rev),
+                    quoted(&words.join(" "))
+                );
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn find_at(&self, rev: &str, search: &mut folder::Search) -> Result<Vec<Candidate>> {
@@ -83,20 +128,10 @@ impl Entry {
             if let Program::Files(recipe) = &mut bot.program {
                 recipe.dir = revision.in_work_tree(&tree, &recipe.dir);
                 recipe.files.iter_mut().for_each(|file| *file = revision.in_work_tree(&tree, file));
-                recipe.folders.clear();
+
                 recipe.revision = Some(revision.clone());
             }
         }
         Ok(candidates)
     }
-}
-
-/// The absolute path, without links in as many of its folders as exist.
-fn real_path(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or(path.to_owned());
-    let real = path.ancestors().filter(|folder| folder.is_dir()).find_map(|folder| {
-        let rest = path.strip_prefix(folder).ok()?;
-        Some(dunce::canonicalize(folder).ok()?.iter().chain(rest).collect())
-    });
-    real.unwrap_or(path)
 }

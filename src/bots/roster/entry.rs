@@ -6,16 +6,19 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::Result;
 use serde::Deserialize;
 
-pub(super) use super::command_line::CommandLine;
 use super::command_line::quoted;
-use super::{Candidate, Protocol, folder};
+use super::{Candidate, folder};
 use crate::base::error::{bad_input, refuse, unusable_path};
 use crate::base::files::{expand_home, extension_of, folder_of, in_real_folder, name_of, stem_of};
 use crate::base::text::closest;
 use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
-use crate::bots::Driver;
-use crate::bots::toolchain::{Language, Layout, Program, Recipe, file_to_run};
+use crate::bots::driver::Driver;
+use crate::bots::language::{Language, file_to_run};
+use crate::bots::protocol::Protocol;
+use crate::bots::recipe::{Layout, Program, Recipe};
 use crate::engine::builtin::{self, Builtin};
+
+pub(super) use super::command_line::CommandLine;
 
 const INTERPRETERS: [&str; 8] = ["python", "python3", "py", "node", "java", "sh", "bash", "ruby"];
 
@@ -124,7 +127,10 @@ impl Entry {
     pub(super) fn resolve(&self, search: &mut folder::Search) -> Result<Vec<Candidate>> {
         let time = TimeControl::choose(self.move_time, self.tc)
             .map_err(|problem| bad_input!("in a bot's own limits, {problem}"))?;
-        let mut candidates = match self.split_revision() {
+        let mut candidates = match self
+            .split_revision()
+            .map_or_else(|| self.split_revision_of_a_word(), |it| Ok(Some(it)))?
+        {
             Some((entry, revision)) => entry.find_at(&revision, search)?,
             None => self.find(search)?,
         };
@@ -200,7 +206,7 @@ impl Entry {
         let layout = if has_workspace { Layout::Workspace } else { Layout::Named };
         let mut recipe = Recipe::new(words.map_or_else(|| self.command.words(), Ok)?, &dir, layout);
         recipe.build = self.build.as_ref().map(CommandLine::words).transpose()?;
-        recipe.note_folders();
+
         let program = &recipe.command[0];
         if recipe.build.is_none()
             && !file_to_run(&dir.join(program)).is_file()

@@ -14,11 +14,13 @@ use super::bot_folder::{
 };
 use crate::base::error::refuse;
 use crate::base::files::{extension_of, folder_of, name_of, stem_of};
-use crate::bots::Driver;
 use crate::bots::downloads::{
-    self, HandIn, Rejected, Submission, System, Unpacked, Upload, Work, gather, is_zip, junk,
+    self, HandIn, Rejected, Submission, System, Unpacked, Upload, Work, gather, is_zip,
 };
-use crate::bots::toolchain::{Language, Layout, Program, Recipe, is_program};
+use crate::bots::driver::Driver;
+use crate::bots::junk;
+use crate::bots::language::{Language, is_program};
+use crate::bots::recipe::{Layout, Program, Recipe};
 
 const OTHER_ARCHIVES: [&str; 7] = ["gz", "tgz", "tar", "7z", "rar", "xz", "bz2"];
 
@@ -54,15 +56,13 @@ pub struct Search<'a> {
     pub follows_links: bool,
     pub expecting: Expecting,
     pub driver: Option<&'a Driver>,
-    /// The folders and zips that have been searched.
-    pub folders: &'a mut Vec<PathBuf>,
 }
 
 impl Search<'_> {
     /// `path` is a folder or a zip.
     pub(super) fn bots_in(&mut self, path: &Path) -> Result<Vec<Candidate>> {
         let path = &dunce::canonicalize(path)?;
-        self.folders.push(path.clone());
+
         let name = if path.is_dir() { name_of(path) } else { stem_of(path) };
         if self.expecting == Expecting::Submission {
             return self.enter_all(path, vec![plain_hand_in(path)], None);

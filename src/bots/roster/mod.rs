@@ -1,41 +1,27 @@
-//! Turns arguments and `[[bot]]` tables into named bots, and gets them ready to launch.
-//!
-//! An [`Entry`] is what the user wrote, and may stand for a whole folder of bots. A [`Bot`] is one
-//! competitor as the run records it; until its name is final it is a `Candidate`. An [`Entrant`]
-//! is a bot that has been built, and can be started.
+//! Turns arguments and `[[bot]]` tables into named bots.
 
 mod at_revision;
-mod bot;
 mod bot_folder;
 mod command_line;
 mod entry;
 mod folder;
 mod names;
 mod prefixes;
-mod ready;
-
-use std::path::PathBuf;
 
 use anyhow::Result;
 
-pub use super::protocol::Protocol;
-pub use super::toolchain::copy_snapshots;
-pub use bot::Bot;
-pub use bot_folder::Alternative;
+use super::bot::Bot;
+use super::conditions::Conditions;
+use super::recipe::Program;
+
 pub use entry::{Entry, UnknownBot};
 pub use folder::{Expecting, Skipped};
-pub use ready::{Entrant, freeze, get_ready};
-
-use crate::bots::Conditions;
-use crate::bots::toolchain::Program;
 
 #[derive(Debug, Default)]
 pub struct Roster {
     pub bots: Vec<Bot>,
     /// What was passed over in folders, each with the reason.
     pub skipped: Vec<Skipped>,
-    /// The folders and zips that were named.
-    pub folders: Vec<PathBuf>,
 }
 
 /// A bot that may not have its final name yet.
@@ -63,7 +49,7 @@ impl Roster {
     ) -> Result<Roster> {
         let mut candidates = Vec::new();
         let mut skipped = Vec::new();
-        let mut folders = Vec::new();
+
         for entry in entries {
             let entry = entry.without_prefixes(conditions.driver.as_ref())?;
             candidates.extend(entry.resolve(&mut folder::Search {
@@ -71,7 +57,6 @@ impl Roster {
                 follows_links: !conditions.sandbox,
                 expecting,
                 driver: entry.driver.as_ref(),
-                folders: &mut folders,
             })?);
         }
         let mut bots = names::make_unique(candidates)?;
@@ -84,7 +69,7 @@ impl Roster {
                 checked => checked?,
             }
         }
-        Ok(Roster { bots, skipped, folders })
+        Ok(Roster { bots, skipped })
     }
 
     /// A line on each choice that was made among somebody's files.

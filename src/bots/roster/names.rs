@@ -6,10 +6,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Bot, Candidate};
+use super::Candidate;
 use crate::base::error::refuse;
 use crate::base::files::{extension_of, stem_of};
 use crate::base::text::{printable, shortened};
+use crate::bots::bot::Bot;
 
 const LONGEST_NAME: usize = 100;
 
@@ -121,7 +122,7 @@ fn plain(word: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bots::toolchain::{Layout, Program, Recipe};
+    use crate::bots::recipe::{Layout, Program, Recipe};
 
     fn names<const N: usize>(commands: [&str; N]) -> Vec<String> {
         let candidate = |command: &str| {

@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::command_line::{CommandLine, quoted};
-use super::{Entry, Protocol};
+use super::entry::Entry;
 use crate::base::error::refuse;
 use crate::base::files::expand_home;
-use crate::bots::Driver;
+use crate::bots::driver::Driver;
+use crate::bots::protocol::Protocol;
 
 impl Entry {
     /// The same entry, with its prefixes as settings. `for_all` is the run's `--driver`.

@@ -6,14 +6,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::language::Language;
-use super::sources::{Sources, existing, prerequisites};
-use super::tree::sources_under;
-use super::{Job, Toolchain, Unfit, cache, text_of};
+use super::listing::{Sources, existing, prerequisites};
+use super::tools::{Job, Toolchain};
+use crate::base::files::text_of;
+use crate::bots::cache;
+use crate::bots::language::Language;
+use crate::bots::tree::sources_under;
+use crate::bots::unfit::Unfit;
 
 impl Toolchain<'_> {
     /// `folder` is the bot's own, if it has one.
-    pub(super) fn c_sources(
+    pub fn c_sources(
         &self,
         job: &mut Job,
         language: Language,

@@ -5,13 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::seal::cannot_write;
-use super::{Job, Toolchain, cache, text_of};
-use crate::base::files::name_of;
-use crate::bots::roster::Protocol;
+use super::tools::{Job, Toolchain};
+use crate::base::files::{cannot_write, name_of, text_of};
+use crate::bots::cache;
 
 /// Compiled into C and C++ bots.
-pub(super) const UNBUFFERED: &str = include_str!("codingame_unbuffered.c");
+pub const UNBUFFERED: &str = include_str!("codingame_unbuffered.c");
 const GLOBALS: &str = include_str!("codingame_globals.cjs");
 
 /// The crates that bots use there, at the versions whose interfaces they expect.
@@ -25,12 +24,8 @@ const CRATES: [(&str, &str); 6] = [
 ];
 
 impl Toolchain<'_> {
-    pub(super) fn is_codingame(&self) -> bool {
-        self.protocol == Protocol::Codingame
-    }
-
     /// The flags that give a JavaScript bot the site's globals, if it is such a bot.
-    pub(super) fn node_flags(&self, job: &mut Job) -> Result<Vec<String>> {
+    pub fn node_flags(&self, job: &mut Job) -> Result<Vec<String>> {
         const NAME: &str = "codingame.cjs";
         if !self.is_codingame() {
             return Ok(Vec::new());
@@ -44,7 +39,7 @@ impl Toolchain<'_> {
 }
 
 /// How to build a Rust file of which `rustc`'s `output` says that it lacks some of those crates.
-pub(super) fn advice_on_crates(output: &str, main: &Path, is_codingame: bool) -> Option<String> {
+pub fn advice_on_crates(output: &str, main: &Path, is_codingame: bool) -> Option<String> {
     let is_missing = |name: &str| {
         output.contains(&format!("crate `{name}`")) || output.contains(&format!("import `{name}"))
     };

@@ -6,33 +6,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::language::Language;
-use super::recipe::{Layout, Recipe};
-use super::seal::cannot_write;
-use super::sources::Sources;
-use super::tree::sources_under;
-use super::{Job, Toolchain, Unfit, cache, codingame, explain, installation, text_of, unfit};
-use crate::base::files::{in_real_folder, name_of};
-use crate::bots::downloads::junk;
+use super::codingame;
+use super::listing::Sources;
+use super::tools::{Job, Toolchain};
+use crate::base::files::{cannot_write, in_real_folder, name_of, text_of};
+use crate::bots::language::Language;
+use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::tree::sources_under;
+use crate::bots::unfit::{Unfit, explain, unfit};
+use crate::bots::{cache, junk};
 
 const JAVAC_ON_A_BOM: &str = r"illegal character: '\ufeff'";
 
 impl Toolchain<'_> {
-    /// The compiler and its flags.
-    pub(super) fn compiler(&self, job: &mut Job, language: Language) -> Result<Vec<String>> {
-        let (compiler, flags): (&str, &[&str]) = match language {
-            Language::C => ("cc", &["-O2", "-pthread"]),
-            Language::Cpp if self.is_codingame() => ("c++", &["-O2", "-pthread", "-std=gnu++2a"]),
-            Language::Cpp => ("c++", &["-O2", "-pthread", "-std=c++20"]),
-            Language::Rust => ("rustc", &["-O", "--edition=2021", "--crate-name=bot"]),
-            _ => ("javac", &["-encoding", "UTF-8", "-proc:none", "-Xprefer:source"]),
-        };
-        let compiler = self.admit(job, &installation::find(compiler)?)?;
-        Ok([compiler].into_iter().chain(flags.iter().map(|&flag| flag.to_owned())).collect())
-    }
-
     /// The command that runs `main` once it is built.
-    pub(super) fn compile(
+    pub fn compile(
         &self,
         job: &mut Job,
         language: Language,
@@ -88,7 +76,7 @@ impl Toolchain<'_> {
         out: &Path,
     ) -> Result<()> {
         let mut argv = compiler.to_vec();
-        argv.extend(units.iter().map(|unit| as_argument(job, unit)));
+        argv.extend(units.iter().map(|unit| job.argument(unit)));
         if self.is_codingame() && language != Language::Rust {
             let name = if language == Language::C { "unbuffered.c" } else { "unbuffered.cpp" };
             let unit = out.join(name);
@@ -137,11 +125,6 @@ fn build_with_what_works(
         }
     }
     Err(failure)
-}
-
-/// A relative name keeps the compiler's messages short; `./` keeps it from being taken for a flag.
-pub(super) fn as_argument(job: &Job, unit: &Path) -> String {
-    text_of(&Path::new(".").join(unit.strip_prefix(&job.launch.dir).unwrap_or(unit)))
 }
 
 fn program_in(folder: &Path) -> PathBuf {

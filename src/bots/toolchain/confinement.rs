@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::installation::{Installation, find, python};
-use super::{Unfit, cache};
 use crate::base::files::folder_of;
+use crate::bots::cache;
+use crate::bots::unfit::Unfit;
 use crate::process::Launch;
 use crate::process::sandbox::{self, Access, Bubblewrap};
 
@@ -40,11 +41,11 @@ impl Confinement {
         Ok(confinement)
     }
 
-    pub(super) fn hidden(&self) -> &[PathBuf] {
+    pub fn hidden(&self) -> &[PathBuf] {
         &self.shared.hidden
     }
 
-    pub(super) fn installation_of(&self, program: &Path) -> Result<Installation> {
+    pub fn installation_of(&self, program: &Path) -> Result<Installation> {
         let mut known = self.installations.borrow_mut();
         if !known.contains_key(program) {
             known.insert(program.to_owned(), Installation::of(program)?);
@@ -52,12 +53,7 @@ impl Confinement {
         Ok(known[program].clone())
     }
 
-    pub(super) fn confine(
-        &self,
-        launch: &Launch,
-        own: &[PathBuf],
-        writable: Option<&Path>,
-    ) -> Launch {
+    pub fn confine(&self, launch: &Launch, own: &[PathBuf], writable: Option<&Path>) -> Launch {
         let mut access = Access { writable: writable.map(Path::to_owned), ..self.shared.clone() };
         access.readable.extend_from_slice(own);
         sandbox::confine(&self.bubblewrap, launch, &access)

@@ -22,7 +22,7 @@ const COMPLAINTS: [&str; 6] = [
 ];
 
 /// Fails if `folder` has no room. A build can print anything, so `output` alone proves nothing.
-pub(super) fn check_room(folder: &Path, output: &str) -> Result<()> {
+pub fn check_room(folder: &Path, output: &str) -> Result<()> {
     let output = output.to_lowercase();
     let has_complained = COMPLAINTS.iter().any(|complaint| output.contains(complaint));
     let room = if has_complained { ROOM_FOR_A_BUILD } else { ROOM_FOR_ANYTHING };

@@ -1,12 +1,17 @@
 //! Finds interpreters and compilers, and the files that each needs in order to run.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Language, Recipe, or_reason, text_of, unfit};
-use crate::base::files::{folder_of, in_real_folder, name_of};
+use crate::base::files::{folder_of, in_real_folder, name_of, text_of};
+use crate::base::sync::locked;
+use crate::bots::language::Language;
+use crate::bots::recipe::Recipe;
+use crate::bots::unfit::{or_reason, unfit};
 use crate::process::{Launch, batch};
 
 /// Only these parts of an installation's folder are shown: it may also be somebody's project.
@@ -44,8 +49,6 @@ pub fn find(program: &str) -> Result<PathBuf> {
 
 /// Why this machine cannot run any bot of the recipe's language, if it cannot.
 pub fn missing_tool(recipe: &Recipe) -> Result<Option<String>> {
-    const TOOLS: [&str; 11] =
-        ["python3", "node", "cc", "gcc", "c++", "g++", "make", "rustc", "cargo", "java", "javac"];
     for first in [Some(&recipe.command), recipe.build.as_ref()]
         .into_iter()
         .flatten()
@@ -77,7 +80,7 @@ pub fn python() -> Result<PathBuf> {
 }
 
 /// The words of a `#!` line, as this system can run them. Windows goes by the interpreter's name.
-pub(super) fn interpreter(mut words: Vec<String>) -> Result<Vec<String>> {
+pub fn interpreter(mut words: Vec<String>) -> Result<Vec<String>> {
     if cfg!(windows) {
         if words.len() > 1 && name_of(Path::new(&words[0])) == "env" {
             words.remove(0);
@@ -85,13 +88,6 @@ pub(super) fn interpreter(mut words: Vec<String>) -> Result<Vec<String>> {
         words[0] = text_of(&find(&name_of(Path::new(&words[0])))?);
     }
     Ok(words)
-}
-
-/// `path`, or on Windows the program that it names without its extension.
-pub fn file_to_run(path: &Path) -> PathBuf {
-    let extensions: &[&str] = if cfg!(windows) { &["", ".exe", ".bat", ".cmd"] } else { &[] };
-    let mut files = extensions.iter().map(|ending| PathBuf::from(text_of(path) + ending));
-    files.find(|file| file.is_file()).unwrap_or(path.to_owned())
 }
 
 #[derive(Clone, Debug)]
@@ -103,7 +99,7 @@ pub struct Installation {
 
 impl Installation {
     /// Runs `program`, unconfined, to ask where it lives. Only for programs of the user's own.
-    pub(super) fn of(program: &Path) -> Result<Installation> {
+    pub fn of(program: &Path) -> Result<Installation> {
         let name = name_of(program);
         let (program, mut prefixes) = if name.starts_with("python") || name.starts_with("pypy") {
             let mut paths = ask(
@@ -150,5 +146,25 @@ fn ask(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
         .collect();
     let answer = batch::run(&Launch::new(argv, Path::new(".")), Duration::from_secs(60))?;
     let answer = answer.map_err(|account| unfit!("{} {account}", program.display()))?;
-    Ok(answer.trim_end().split('\n').map(PathBuf::from).collect())
+    Ok(answer.trim_end().split('\n').map(|line| line.trim_end_matches('\r').into()).collect())
+}
+
+/// The programs that build or run bots, and are no part of one.
+pub const TOOLS: [&str; 11] =
+    ["python3", "node", "cc", "gcc", "c++", "g++", "make", "rustc", "cargo", "java", "javac"];
+
+/// The folders in which `python` finds packages, editable installs included.
+pub fn import_folders(python: &Path) -> Result<Vec<PathBuf>> {
+    const SCRIPT: &str = "import os, sys
+finders = [module for name, module in list(sys.modules.items()) if name.startswith('__editable__')]
+packages = [path for finder in finders for path in getattr(finder, 'MAPPING', {}).values()]
+print(*sys.path[1:], *map(os.path.dirname, packages), sep='\\n')";
+    static KNOWN: Mutex<BTreeMap<PathBuf, Vec<PathBuf>>> = Mutex::new(BTreeMap::new());
+    let mut known = locked(&KNOWN);
+    if !known.contains_key(python) {
+        // A broken interpreter is reported when the bot is started.
+        let folders = or_reason(ask(python, &["-c", SCRIPT]))?.unwrap_or_default();
+        known.insert(python.to_owned(), folders);
+    }
+    Ok(known[python].clone())
 }

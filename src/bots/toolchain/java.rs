@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::compile::as_argument;
-use super::copies::copy_file;
-use super::language::Language;
-use super::sources::existing;
-use super::tree::name_under;
-use super::{Job, Toolchain, Unfit, cache, installation, text_of, unfit};
-use crate::base::files::{extension_of, folder_of, stem_of};
+use super::installation;
+use super::listing::existing;
+use super::tools::{Job, Toolchain};
+use crate::base::files::{extension_of, folder_of, name_under, stem_of, text_of};
+use crate::bots::cache;
+use crate::bots::language::Language;
+use crate::bots::tree::copy_file;
+use crate::bots::unfit::{Unfit, unfit};
 
 /// A small heap that grows on demand keeps an honest bot under `--memory`.
 const JAVA_FLAGS: [&str; 3] = ["-XX:+UseSerialGC", "-Xms16m", "-XX:-UsePerfData"];
@@ -24,13 +25,13 @@ const PREVIEW: &str = "--enable-preview";
 const PREVIEW_CLASS: &[u8] = b"\xca\xfe\xba\xbe\xff\xff";
 
 impl Toolchain<'_> {
-    pub(super) fn java(&self, job: &mut Job) -> Result<Vec<String>> {
+    pub fn java(&self, job: &mut Job) -> Result<Vec<String>> {
         let java = self.admit(job, &installation::find("java")?)?;
         Ok([java].into_iter().chain(JAVA_FLAGS.map(str::to_owned)).collect())
     }
 
     /// The files that `javac` reads for `main`.
-    pub(super) fn java_sources(&self, job: &mut Job, main: &Path) -> Result<Vec<PathBuf>> {
+    pub fn java_sources(&self, job: &mut Job, main: &Path) -> Result<Vec<PathBuf>> {
         let nearby =
             WalkDir::new(source_root(main)).max_depth(8).into_iter().take(10_000).flatten();
         let mut classes = nearby.filter(|entry| Language::of(entry.path()) == Some(Language::Java));
@@ -48,7 +49,7 @@ impl Toolchain<'_> {
         Ok(files)
     }
 
-    pub(super) fn run_javac(
+    pub fn run_javac(
         &self,
         job: &Job,
         compiler: &[String],
@@ -62,7 +63,7 @@ impl Toolchain<'_> {
         for (number, unit) in units.iter().enumerate() {
             let class = class_of(unit);
             if class == stem_of(unit) && unit.extension() == Some("java".as_ref()) {
-                argv.push(as_argument(job, unit));
+                argv.push(job.argument(unit));
             } else {
                 // Course websites rename what is handed in, and Java insists on the class's name.
                 let renamed = out.join(format!(".{number}")).join(format!("{class}.java"));
@@ -86,12 +87,7 @@ impl Toolchain<'_> {
     }
 
     /// Starts a class with a `main` method, by preference the one named like `main`'s.
-    pub(super) fn java_command(
-        &self,
-        job: &mut Job,
-        main: &Path,
-        classes: &Path,
-    ) -> Result<Vec<String>> {
+    pub fn java_command(&self, job: &mut Job, main: &Path, classes: &Path) -> Result<Vec<String>> {
         let files = WalkDir::new(classes).sort_by_file_name().into_iter().flatten();
         let files =
             files.map(walkdir::DirEntry::into_path).filter(|file| extension_of(file) == "class");

@@ -7,25 +7,19 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::imports::with_imports;
-use super::language::Language;
-use super::recipe::{Layout, Recipe};
-use super::tree::{digest_of, sources_under};
-use super::{Job, Toolchain, Unfit, cache, installation, text_of};
-use crate::base::files::{extension_of, folder_of, in_real_folder, replace};
-use crate::process::Launch;
+use super::installation;
+use super::listing::{Sources, existing, prerequisites};
+use super::tools::{Job, Toolchain};
+use crate::base::digest::digest_of;
+use crate::base::files::{extension_of, folder_of, replace, text_of};
+use crate::bots::cache;
+use crate::bots::imports::with_imports;
+use crate::bots::language::Language;
+use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::tree::sources_under;
+use crate::bots::unfit::Unfit;
 
 const PYTHON_IMPORTS: &str = include_str!("python_imports.py");
-
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Sources {
-    /// The program's own file, and all that its behaviour can depend on.
-    pub files: BTreeSet<PathBuf>,
-    /// In C and C++, the files to compile with it, whose headers it uses.
-    pub helpers: Vec<PathBuf>,
-    /// The others in a bot's own folder that could be compiled with it.
-    pub spares: Vec<PathBuf>,
-}
 
 /// An earlier answer, which holds while its files and the names of their neighbours are the same.
 #[derive(Serialize, Deserialize)]
@@ -36,7 +30,7 @@ struct Memo {
 
 impl Toolchain<'_> {
     /// Where the tool is missing or rejects the file, so will the bot's start, and a guess serves.
-    pub(super) fn sources(&self, recipe: &Recipe, main: &Path) -> Result<Sources> {
+    pub fn sources(&self, recipe: &Recipe, main: &Path) -> Result<Sources> {
         let listed = |files: Vec<PathBuf>| Sources {
             files: files.into_iter().collect(),
             ..Sources::default()
@@ -65,9 +59,8 @@ impl Toolchain<'_> {
             return Ok(memo.sources);
         }
 
-        let launch = Launch { env: recipe.env.clone(), ..Launch::new(Vec::new(), &recipe.dir) };
         let readable = vec![main.to_owned(), folder.unwrap_or(folder_of(main)).to_owned()];
-        let mut job = Job { launch, readable };
+        let mut job = Job::new(recipe, readable);
         let asked = match language {
             Language::Python => self.python_sources(&mut job, main).map(listed),
             Language::Rust => self.rust_sources(&mut job, main).map(listed),
@@ -125,38 +118,4 @@ fn state(sources: &Sources, folder: Option<&Path>) -> Result<String> {
     let neighbours: BTreeSet<String> =
         entries.map(|entry| entry.path()).filter(is_source).map(|path| text_of(&path)).collect();
     digest_of(&(digests, neighbours))
-}
-
-/// The files among `names`.
-pub(super) fn existing(dir: &Path, names: impl IntoIterator<Item = String>) -> Vec<PathBuf> {
-    let files = names.into_iter().map(|name| dir.join(name)).filter(|path| path.is_file());
-    files.filter_map(|file| in_real_folder(&file).ok()).collect()
-}
-
-/// What the first rule of a compiler's dependency output depends on.
-pub(super) fn prerequisites(rules: &str) -> Vec<String> {
-    let rules = rules.replace("\r\n", "\n").replace("\\\n", " ");
-    let listed = rules.lines().next().and_then(|rule| rule.split_once(": ")).unwrap_or_default().1;
-    let unescaped = |name: &str| name.replace('\0', " ").replace("\\#", "#").replace("$$", "$");
-    listed.replace("\\ ", "\0").split(' ').filter(|name| !name.is_empty()).map(unescaped).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::base::testing::seeded;
-
-    proptest! {
-        #![proptest_config(seeded(200))]
-
-        #[test]
-        fn names_come_back_from_a_rule(names in prop::collection::vec(r"(C:\\)?[a-cé #$./]{0,8}\.h", 0..5)) {
-            let escaped = |name: &String| name.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
-            let listed: Vec<String> = names.iter().map(escaped).collect();
-            let rules = format!("C:\\out\\bot: {}\n\nother: x.h\n", listed.join(" \\\r\n "));
-            prop_assert_eq!(prerequisites(&rules), names);
-        }
-    }
 }

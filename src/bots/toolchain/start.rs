@@ -4,23 +4,21 @@ use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::Result;
 
-use super::language::{Language, interpreter_line, is_shell_script_with_crlf};
-use super::recipe::{Layout, Recipe};
-use super::{Job, Toolchain, installation, text_of, unfit};
-use crate::base::files::{name_of, stem_of};
+use super::installation;
+use super::tools::{Job, Toolchain};
+use crate::base::files::{name_of, stem_of, text_of};
+use crate::bots::language::{Language, file_to_run, interpreter_line, is_shell_script_with_crlf};
+use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::unfit::unfit;
 use crate::process::files::is_executable;
 
 impl Toolchain<'_> {
     /// The words that stand for the command's first word: `python3 bot.py` for `bot.py`, say.
-    pub(super) fn head_of_command(
-        &self,
-        job: &mut Job,
-        recipe: &mut Recipe,
-    ) -> Result<Vec<String>> {
+    pub fn head_of_command(&self, job: &mut Job, recipe: &mut Recipe) -> Result<Vec<String>> {
         let Some(first) = recipe.command.first().cloned() else {
             return Err(unfit!("its command is empty"));
         };
-        let file = installation::file_to_run(&recipe.dir.join(&first));
+        let file = file_to_run(&recipe.dir.join(&first));
         if !file.is_file() {
             if first.contains(is_separator) || Language::of(&file).is_some() {
                 return Err(unfit!("{} does not exist", file.display()));
@@ -82,14 +80,6 @@ impl Toolchain<'_> {
         let runner =
             recipe.runner.take().filter(|earlier| earlier.is_file()).map_or_else(find, Ok)?;
         Ok(recipe.runner.insert(runner).clone())
-    }
-
-    /// Lets a sandboxed job use a program of the user's, and gives the path to call it by.
-    pub(super) fn admit(&self, job: &mut Job, program: &Path) -> Result<String> {
-        let Some(confinement) = self.confinement else { return Ok(text_of(program)) };
-        let installation = confinement.installation_of(program)?;
-        job.readable.extend(installation.parts);
-        Ok(text_of(&installation.program))
     }
 }
 

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::time;
 use crate::base::text::{counted, printable, short_time};
-use crate::bots::Conditions;
-use crate::bots::roster::{Entrant, Skipped};
+use crate::bots::roster::Skipped;
+use crate::bots::{Conditions, Entrant};
 use crate::game::check::{Finding, check};
 use crate::game::evidence;
 use crate::othello::Game;

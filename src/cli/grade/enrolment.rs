@@ -10,9 +10,10 @@ use super::trial::{self, Finding};
 use crate::base::error::refuse;
 use crate::base::files::name_of;
 use crate::bots::downloads::{Submission, System};
-use crate::bots::roster::{Bot, Roster, Skipped, freeze};
-use crate::bots::toolchain::{Layout, Program};
+use crate::bots::roster::{Roster, Skipped};
+use crate::bots::{Bot, Layout, Program, freeze};
 use crate::game::BotId;
+use crate::game::trial::take_snapshots;
 use crate::results::kinds::grade::{Delivery, Entry, Goal, Grade, Target, Work, check_bot_count};
 use crate::results::store::Manifest;
 
@@ -25,18 +26,34 @@ pub struct Enrolment<'a> {
 impl Enrolment<'_> {
     pub fn set_goals(&mut self, goals: Vec<(Bot, Option<Target>)>) -> Result<()> {
         let (mut bots, targets): (Vec<Bot>, Vec<_>) = goals.into_iter().unzip();
-        freeze(&mut bots, &self.manifest.settings.conditions, self.folder)?;
+        take_snapshots(&mut bots, &self.manifest.settings.conditions, self.folder, &|_| ())?;
         self.grade.goals.clear();
         for (bot, target) in bots.into_iter().zip(targets) {
-            let mut earlier = self.grade.opponents.iter().copied();
-            let same = earlier.find(|&other| self.manifest.bots[other].version == bot.version);
-            let opponent = match same {
+            let opponent = match self.same_among(self.grade.opponents.iter().copied(), &bot)? {
                 Some(same) => same,
                 None => self.add_opponent(bot)?,
             };
             self.grade.goals.push(Goal { opponent, target });
         }
         Ok(())
+    }
+
+    /// The latest of `earlier` that is the same version as `bot`.
+    fn same_among(
+        &self,
+        earlier: impl DoubleEndedIterator<Item = BotId>,
+        bot: &Bot,
+    ) -> Result<Option<BotId>> {
+        for id in earlier.rev() {
+            let stored = &self.manifest.bots[id];
+            let is_namesake = stored.name.split('#').next() == Some(&bot.name);
+            if (is_namesake || stored.version == bot.version)
+                && bot.difference_from(stored, self.folder)?.is_none()
+            {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
     }
 
     fn add_opponent(&mut self, mut bot: Bot) -> Result<BotId> {
@@ -51,14 +68,18 @@ impl Enrolment<'_> {
     /// Work that does not start gets no bot, and so is tried again when the command is given again.
     pub fn enter(&mut self, roster: Roster) -> Result<()> {
         let Roster { mut bots, skipped, .. } = roster;
-        freeze(&mut bots, &self.manifest.settings.conditions, self.folder)?;
+        take_snapshots(&mut bots, &self.manifest.settings.conditions, self.folder, &|_| ())?;
         bots.iter_mut().try_for_each(|bot| self.forget_file_name(bot))?;
-        let earlier =
-            BotId::all(self.manifest.bots.len()).filter(|it| !self.grade.opponents.contains(it));
-        let mut by_version: HashMap<Option<String>, Work> = earlier
-            .map(|bot| (self.manifest.bots[bot].version.clone(), Work::Plays(bot)))
-            .collect();
-
+        let mut by_version: HashMap<Option<String>, Work> = HashMap::new();
+        for bot in &mut bots {
+            let earlier = (0..self.manifest.bots.len())
+                .map(BotId)
+                .filter(|it| !self.grade.opponents.contains(it));
+            if let Some(same) = self.same_among(earlier, bot)? {
+                bot.version.clone_from(&self.manifest.bots[same].version);
+                by_version.insert(bot.version.clone(), Work::Plays(same));
+            }
+        }
         let mut seen: HashSet<_> = by_version.keys().cloned().collect();
         let new = bots.iter().filter(|bot| {
             !matches!(bot.program, Program::Unusable(_)) && seen.insert(bot.version.clone())
@@ -110,12 +131,13 @@ impl Enrolment<'_> {
         let Program::Files(recipe) = &mut loose[0].program else { return Ok(()) };
         let is_in_its_folder =
             matches!(&recipe.command[..], [only] if name_of(only.as_ref()) == *only);
-        if recipe.layout == Layout::Loose || recipe.build.is_some() || !is_in_its_folder {
+        let grows = recipe.snapshot.as_ref().is_some_and(|snapshot| snapshot.grows);
+        if recipe.layout == Layout::Loose || recipe.build.is_some() || grows || !is_in_its_folder {
             return Ok(());
         }
         recipe.layout = Layout::Loose;
         recipe.snapshot = None;
-        freeze(&mut loose, &self.manifest.settings.conditions, self.folder)?;
+        freeze(&mut loose, &self.manifest.settings.conditions, Some(self.folder))?;
         if loose[0].version == bot.version {
             [*bot] = loose;
         }

@@ -3,7 +3,7 @@
 mod enrolment;
 pub mod goals;
 mod succession;
-mod trial;
+pub mod trial;
 
 use std::path::{Path, PathBuf};
 
@@ -16,8 +16,8 @@ use super::{Status, session};
 use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::base::text::counted;
-use crate::bots::Conditions;
-use crate::bots::roster::{Bot, Entry, Expecting};
+use crate::bots::roster::{Entry, Expecting};
+use crate::bots::{Bot, Conditions};
 use crate::results::kinds::Kind;
 use crate::results::kinds::grade::{Grade, Target};
 use crate::results::marks;

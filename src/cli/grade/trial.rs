@@ -7,12 +7,11 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::base::text::counted;
-use crate::bots::Conditions;
-use crate::bots::roster::{Bot, Entrant, get_ready};
-use crate::bots::toolchain::missing_tool;
+use crate::bots::toolchain::installation::missing_tool;
+use crate::bots::{Bot, Conditions, Entrant, get_ready};
 use crate::game::check::Sparring;
 use crate::game::player::{BotPlayer, Player};
-use crate::game::{self, Fixture, Setup, candidates, evidence};
+use crate::game::{self, Fixture, Setup, evidence};
 use crate::othello::{ByColor, Color, Game};
 use crate::process::signals::Halt;
 use crate::results::marks::with_short_paths;
@@ -70,7 +69,7 @@ fn why_it_does_not_start(
     manifest: &Manifest,
 ) -> Result<Option<String>> {
     let conditions = &manifest.settings.conditions;
-    let failure = candidates::start_failure(entrant, conditions)?;
+    let failure = crate::game::trial::start_failure(entrant, conditions)?;
     Ok(failure.map(|mut failure| {
         manifest.key.iter().for_each(|key| key.censor(bot).forfeit(&mut failure));
         with_short_paths(&evidence::start_failure(&failure, &Game::new(conditions.size)))
@@ -95,7 +94,7 @@ fn is_reproducible(entrant: &Entrant, conditions: &Conditions) -> Result<bool> {
             let players = ByColor::<&mut dyn Player>::seen_from(color, &mut player, &mut sparring);
             let record = game::play(&setup, players, |_| ())?.record;
             player.end_game();
-            if !record.is_starved && *seen[color].get_or_insert(record.game) != record.game {
+            if *seen[color].get_or_insert(record.game) != record.game {
                 return Ok(false);
             }
         }

@@ -1,5 +1,6 @@
 //! Changes who is in a league.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -7,10 +8,11 @@ use rayon::prelude::*;
 
 use crate::base::error::refuse;
 use crate::base::text::{closest, indented, printable, shortened};
-use crate::bots::Conditions;
-use crate::bots::roster::{Bot, Roster, freeze, get_ready};
+use crate::bots::downloads::Submission;
+use crate::bots::roster::Roster;
+use crate::bots::{Bot, Conditions, get_ready};
 use crate::cli::announce_build;
-use crate::game::candidates::start_failure;
+use crate::game::trial::{start_failure, take_snapshots};
 use crate::game::{BotId, evidence};
 use crate::othello::Game;
 use crate::results::anonymity::Key;
@@ -22,12 +24,14 @@ const FARTHEST_ANCHOR: f64 = 100_000.0;
 pub struct Register {
     pub league: League,
     pub bots: Vec<Bot>,
+    /// By name, what has made a bot a new version in this call.
+    pub changes: HashMap<String, String>,
 }
 
 impl Register {
     pub fn new(league: League, bots: Vec<Bot>) -> Result<Register> {
         league.check_against(bots.len())?;
-        Ok(Register { league, bots })
+        Ok(Register { league, bots, changes: HashMap::new() })
     }
 
     /// Enters those that are new or changed, and that start. Returns what was passed over, and why.
@@ -43,10 +47,19 @@ impl Register {
         if !self.bots.is_empty() {
             skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
         }
-        freeze(&mut bots, conditions, folder)?;
-        bots.retain(|bot| {
-            self.latest(&bot.name).is_none_or(|latest| latest.version != bot.version)
-        });
+        take_snapshots(&mut bots, conditions, folder, &announce_build)?;
+        let mut new = Vec::new();
+        for bot in bots {
+            let change = self
+                .latest(&bot.name)
+                .map(|latest| bot.difference_from(latest, folder))
+                .transpose()?;
+            if change != Some(None) {
+                self.changes.extend(change.flatten().map(|change| (bot.name.clone(), change)));
+                new.push(bot);
+            }
+        }
+        let mut bots = new;
         if self.bots.len() + bots.len() > MOST_VERSIONS {
             refuse!(
                 "a league takes at most {MOST_VERSIONS} versions, and this would have {}. Start another with the current bots.",
@@ -59,6 +72,13 @@ impl Register {
             if let Some(mut failure) = failure {
                 key.iter().for_each(|key| key.censor(&bot).forfeit(&mut failure));
                 let account = evidence::start_failure(&failure, &Game::new(conditions.size));
+                if !bot.submission.as_ref().is_some_and(Submission::is_one_of_many) {
+                    refuse!(
+                        "{} could not start, so the league is as it was:\n{}\nMend it, or leave it out.",
+                        bot.name,
+                        indented(&account)
+                    );
+                }
                 console::warn(format!(
                     "{} could not start, and is left out:\n{}",
                     bot.name,
@@ -93,20 +113,17 @@ impl Register {
         Ok(())
     }
 
-    /// Says why a version is new, since any file in a bot's folder can make it so.
-    pub fn announcement(&self, id: BotId, folder: &Path) -> String {
+    /// Says why a version is new.
+    pub fn announcement(&self, id: BotId) -> String {
         let bot = &self.bots[id];
         let line = self.league.lines.iter().find(|line| line.versions.contains(&id));
         let versions = line.iter().flat_map(|line| &line.versions);
         let earlier: Vec<&Bot> =
             versions.filter(|&&other| other < id).map(|&other| &self.bots[other]).collect();
-        let changed_file = || {
-            let [now, before] = [bot, earlier.last()?].map(|bot| bot.recipe()?.snapshot.as_ref());
-            now?.file_differing_from(before?, folder)
-        };
+        let change = line.and_then(|line| self.changes.get(&line.name));
         let reason = match earlier.iter().find(|other| other.version == bot.version) {
             Some(twin) => Some(format!(", which is the same as {}", twin.name)),
-            None => changed_file().map(|file| format!(", since {} has changed", printable(&file))),
+            None => change.map(|change| format!(", since {change} has changed")),
         };
         format!("Entered {}{}", bot.name, reason.unwrap_or_default())
     }

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 
-use self::entries::Register;
 use super::request::{Request, RunArguments, introduce};
 use super::{Status, session};
 use crate::base::error::refuse;
@@ -23,6 +22,7 @@ use crate::results::settings::Settings;
 use crate::results::store::{LiveFolder, Manifest, Run};
 use crate::tournament::{ChangedFiles, Plan};
 use crate::ui::terminal::{console, summary};
+use entries::Register;
 
 #[derive(Args)]
 #[group(skip)]
@@ -91,9 +91,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     retire.iter().try_for_each(|name| register.retire(name))?;
     anchor.iter().try_for_each(|anchor| register.anchor(anchor))?;
     for id in stored.iter().flat_map(|stored| stored.bots.len()..register.bots.len()) {
-        console::say(register.announcement(BotId(id), folder.path()))?;
+        console::say(register.announcement(BotId(id)))?;
     }
-    let Register { mut league, bots } = register;
+    let Register { mut league, bots, .. } = register;
     if bots.len() < 2 {
         refuse!(
             "{} holds no league yet, and one starts with two bots that can play. Try `referee league {} mine.py greedy`.",

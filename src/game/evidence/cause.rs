@@ -5,7 +5,7 @@ use bytesize::ByteSize;
 use super::reply::{debug_text, failed_attempt, quote, unreadable};
 use super::silence;
 use crate::base::text::{printable, shortened};
-use crate::bots::roster::Protocol;
+use crate::bots::Protocol;
 use crate::game::player::{Forfeit, ON_STDOUT, Symptom};
 use crate::othello::{Game, IllegalMove, Square};
 use crate::process::{Exit, MAX_LINE};

@@ -6,11 +6,12 @@ mod silence;
 
 use std::fmt::Write;
 
+use super::play::Played;
+use super::player::{Forfeit, Symptom};
+use super::record::Record;
 use crate::base::text::{indented, printable_bytes, shortened};
-use crate::game::Played;
-use crate::game::player::{Forfeit, Symptom};
-use crate::game::record::Record;
 use crate::othello::{ByColor, Color, Game};
+
 pub use cause::likely_cause;
 
 pub const LONGEST_DETAIL: usize = 300;
@@ -23,9 +24,13 @@ pub const STALE_STATE: &str = "If the bot keeps anything between requests, such 
 /// The game's record, with the cause of any forfeit as its detail.
 pub fn explained(played: &Played) -> Record {
     let cause = |color| {
-        played.forfeits[color]
-            .as_ref()
-            .map(|forfeit| likely_cause(forfeit, &played.record.game, played.record.opening_plies))
+        played.forfeits[color].as_ref().map(|forfeit| {
+            let cause = likely_cause(forfeit, &played.record.game, played.record.opening_plies);
+            match &*forfeit.values {
+                "" => cause,
+                values => format!("with {}: {cause}", shortened(values, LONGEST_DETAIL / 3)),
+            }
+        })
     };
     let detail = match Color::BOTH.map(cause) {
         [Some(_), Some(_)] => "neither bot could start".to_owned(),
@@ -49,6 +54,9 @@ pub fn account(played: &Played, names: ByColor<&str>) -> String {
         let _ = writeln!(text, "{} forfeited: {ending}\n", names[color]);
         let _ =
             writeln!(text, "Likely cause:\n    {}\n", likely_cause(forfeit, game, *opening_plies));
+        if !forfeit.values.is_empty() {
+            text += &section("Its values", &forfeit.values);
+        }
         if !forfeit.at_start {
             text += &section(&format!("Board, {color} to move (* is legal)"), &board(game));
         }

@@ -1,7 +1,7 @@
 //! What is wrong with a line that a bot wrote.
 
 use crate::base::text::{printable_bytes, shortened};
-use crate::bots::roster::Protocol;
+use crate::bots::Protocol;
 use crate::game::player::Forfeit;
 use crate::othello::Square;
 use crate::protocol::wire::read_reply;

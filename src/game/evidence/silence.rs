@@ -2,12 +2,12 @@
 
 use super::reply::{ANSWER, failed_attempt, holds_an_answer, quote};
 use crate::base::text::short_time;
-use crate::bots::roster::Protocol;
-use crate::game::player::{Forfeit, Lateness, Silence, Usage};
+use crate::bots::Protocol;
+use crate::game::player::{Forfeit, Lateness, Silence};
 use crate::protocol::wire::read_reply;
 
 pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
-    let Silence { limit, is_on_clock, usage: Usage { span, cpu }, lateness } = *silence;
+    let Silence { limit, is_on_clock, span, cpu, lateness } = *silence;
     let limit_text = match is_on_clock {
         true if limit.is_zero() => "what was left of --time-margin on its empty clock".to_owned(),
         true => format!("the {} left on its clock", short_time(limit)),
@@ -16,6 +16,7 @@ pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
     let no_answer = format!("no answer within {limit_text}");
     let remedy = remedy(forfeit, is_on_clock);
     let is_json = forfeit.protocol == Protocol::Json;
+    let self_inflicted = cpu.queued.saturating_sub(cpu.denied);
     let is_computing = cpu.running > span / 2;
 
     if forfeit.at_start
@@ -35,12 +36,7 @@ pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
         cause
     } else if is_json && forfeit.answers == 0 && holds_an_answer(&forfeit.stderr) {
         "it wrote its answer to stderr; answers go to stdout".to_owned()
-    } else if silence.is_starved() {
-        format!(
-            "starved by the machine: {no_answer}, but it got little CPU (it waited for a core {:.0}% of the time); stop other programs, or play fewer games at once with -j; if it still happens, look for an endless loop",
-            100.0 * cpu.denied.div_duration_f64(span)
-        )
-    } else if cpu.queued > cpu.running / 2 && cpu.queued > span / 4 {
+    } else if self_inflicted > cpu.running / 2 && self_inflicted > span / 4 {
         format!(
             "{no_answer}, and its threads were waiting for each other's core: use fewer threads, or fewer games at once with -j; if it still happens, look for an endless loop"
         )
@@ -104,7 +100,7 @@ mod tests {
     const LIMIT: Duration = Duration::from_millis(40);
 
     fn silence(lateness: Lateness, is_on_clock: bool) -> Silence {
-        Silence { limit: LIMIT, is_on_clock, usage: Usage::default(), lateness }
+        Silence { limit: LIMIT, is_on_clock, span: LIMIT, cpu: CpuTime::default(), lateness }
     }
 
     fn cause_of(silence: Silence, seen: impl FnOnce(&mut Forfeit)) -> String {
@@ -147,20 +143,14 @@ mod tests {
     }
 
     #[test]
-    fn a_starved_bot_is_not_called_slow_and_a_bot_does_not_starve_itself() {
-        let cause_with = |running, queued| {
-            let cpu = CpuTime { running, queued, denied: LIMIT - running };
-            let usage = Usage { span: LIMIT, cpu };
-            let silence = Silence { usage, ..silence(Lateness::JustAfter, false) };
-            (silence.is_starved(), cause_of(silence, |_| ()))
+    fn threads_are_blamed_only_for_the_waits_that_they_caused() {
+        let cause_with = |queued, denied| {
+            let cpu = CpuTime { running: LIMIT, queued, denied };
+            cause_of(Silence { cpu, ..silence(Lateness::JustAfter, false) }, |_| ())
         };
-        let (is_starved, cause) = cause_with(LIMIT / 4, LIMIT * 3 / 4);
-        assert!(is_starved && cause.starts_with("starved") && !cause.contains("slow"), "{cause}");
-        assert!(cause.contains("75%"), "{cause}");
-        let (is_starved, cause) = cause_with(LIMIT, LIMIT * 3);
-        assert!(!is_starved && cause.contains("its threads"), "{cause}");
-        let (is_starved, cause) = cause_with(LIMIT, Duration::ZERO);
-        assert!(!is_starved && cause.starts_with("too slow"), "{cause}");
+        assert!(cause_with(LIMIT * 3, Duration::ZERO).contains("its threads"));
+        assert!(cause_with(LIMIT * 3, LIMIT * 3).starts_with("too slow"));
+        assert!(cause_with(Duration::ZERO, Duration::ZERO).starts_with("too slow"));
     }
 
     #[test]

@@ -6,17 +6,18 @@ mod seeded;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 
-pub use file::Import;
-pub use seeded::seeded_count;
-
 use crate::base::seed::Dice;
+use crate::base::sync::locked;
 use crate::othello::{Game, Size};
 use crate::process::signals::Halt;
 use balanced::Picks;
+
+pub use file::Import;
+pub use seeded::seeded_count;
 
 pub fn default_plies(size: Size) -> u8 {
     size.width()
@@ -131,7 +132,7 @@ impl Book {
     }
 
     fn picks(&self) -> Option<MutexGuard<'_, Picks>> {
-        self.picks.as_ref().map(|picks| picks.lock().unwrap_or_else(PoisonError::into_inner))
+        self.picks.as_ref().map(|picks| locked(&picks))
     }
 }
 

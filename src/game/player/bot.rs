@@ -7,17 +7,17 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::dialect::Failure;
-use super::forfeit::{Forfeit, Symptom, Usage};
+use super::forfeit::{Forfeit, Symptom};
 use super::process::Process;
 use super::{Choice, Player, probe};
 use crate::base::error::is_exhaustion;
-use crate::bots::Conditions;
-use crate::bots::roster::Entrant;
+use crate::bots::{Conditions, Entrant};
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, IllegalMove, Square};
 use crate::process::signals::Halt;
-use crate::process::{Cramped, Link, Tap, Trouble, Wait};
-use crate::protocol::wire::{SearchFigures, Turn};
+use crate::process::{CoreShortage, Link, Tap, Trouble, Wait};
+use crate::protocol::figures::SearchFigures;
+use crate::protocol::wire::Turn;
 
 pub struct BotPlayer<'a> {
     entrant: Cow<'a, Entrant>,
@@ -29,7 +29,7 @@ pub struct BotPlayer<'a> {
     process: Option<Process>,
     starts: u64,
     /// From the processes that it no longer has.
-    cramped: Option<Cramped>,
+    core_shortage: Option<CoreShortage>,
     is_first_turn: bool,
     was_instant: bool,
 }
@@ -89,7 +89,7 @@ impl<'a> BotPlayer<'a> {
             known_failure: None,
             process: None,
             starts: 0,
-            cramped: None,
+            core_shortage: None,
             is_first_turn: true,
             was_instant: true,
         }
@@ -116,12 +116,12 @@ impl<'a> BotPlayer<'a> {
     }
 
     /// Whether a process of its has kept several threads busy on one core.
-    pub fn cramped(&self) -> Option<Cramped> {
-        self.cramped.or_else(|| self.process.as_ref()?.conversation.link.cramped())
+    pub fn core_shortage(&self) -> Option<CoreShortage> {
+        self.core_shortage.or_else(|| self.process.as_ref()?.conversation.link.core_shortage())
     }
 
     fn take_process(&mut self) -> Option<Process> {
-        self.cramped = self.cramped();
+        self.core_shortage = self.core_shortage();
         self.process.take()
     }
 
@@ -145,9 +145,11 @@ impl<'a> BotPlayer<'a> {
     fn open(&self, tap: Option<Arc<dyn Tap>>) -> Result<Link, Stop> {
         let not_runnable = |reason| Stop::Forfeit(Forfeit::bare(Symptom::NotRunnable(reason)));
         let launch = self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.clone()))?;
-        Link::open(launch, self.conditions.memory_bytes, tap, self.halt.clone()).map_err(|error| {
-            if is_exhaustion(&error) {
-                let failed = format!("cannot start {}", self.entrant.name);
+        let link = Link::open(launch, self.conditions.memory_bytes, tap, self.halt.clone());
+        link.map_err(|error| {
+            // The machine has failed if it cannot start what it started before.
+            if is_exhaustion(&error) || self.entrant.tracker.has_started() {
+                let failed = format!("cannot start {} ({})", self.entrant.name, launch.argv[0]);
                 Stop::Referee(anyhow::Error::new(error).context(failed))
             } else {
                 not_runnable(format!("{} could not be started: {error}", launch.argv[0]))
@@ -156,8 +158,22 @@ impl<'a> BotPlayer<'a> {
     }
 
     fn start(&mut self, is_trial: bool, on_thinking: &mut dyn FnMut()) -> Result<Process, Stop> {
+        match self.start_once(is_trial, on_thinking) {
+            Err(Stop::Forfeit(_)) if self.entrant.tracker.stand_back() => {
+                self.start_once(is_trial, on_thinking)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn start_once(
+        &mut self,
+        is_trial: bool,
+        on_thinking: &mut dyn FnMut(),
+    ) -> Result<Process, Stop> {
         on_thinking();
         let link = self.open(self.tap.clone())?;
+        self.entrant.tracker.note_start();
         self.starts += 1;
         let mut process = Process::new(link, self.entrant.protocol, self.entrant.send_clock);
 
@@ -202,7 +218,7 @@ impl<'a> BotPlayer<'a> {
         is_first: bool,
         on_thinking: &mut dyn FnMut(),
     ) -> Result<Choice, Stop> {
-        let Some(Process { conversation, dialect, answers, usage, .. }) = &mut self.process else {
+        let Some(Process { conversation, dialect, answers, .. }) = &mut self.process else {
             return Err(anyhow::anyhow!(
                 "{} was asked to move after it had forfeited",
                 self.entrant.name
@@ -216,7 +232,7 @@ impl<'a> BotPlayer<'a> {
         let free = if is_first && dialect.is_single_use() { startup } else { Duration::ZERO };
         if is_first {
             conversation.link.enter_game(turn.number);
-            *usage = Usage::default();
+
             let mut wait = Wait::new(turn.limit + startup);
             if let Err(failure) = dialect.reset(conversation, turn, &mut wait) {
                 return Err(self.give_up(failure, &wait, turn.limit + startup));
@@ -236,12 +252,8 @@ impl<'a> BotPlayer<'a> {
             Ok(answer) => {
                 *answers += 1;
                 self.was_instant = wait.was_instant();
-                if !self.was_instant && turn.clock.is_some() {
-                    usage.add(conversation.link.cpu_time_during(&wait), wait.charged());
-                }
-                Ok(answer.map_or(Choice::Resign, |square| {
-                    Choice::Move(square, wait.charged().saturating_sub(free))
-                }))
+                let time = conversation.link.time_taken(&mut wait).saturating_sub(free);
+                Ok(answer.map_or(Choice::Resign, |square| Choice::Move(square, time)))
             }
             Err(failure) => Err(self.give_up(failure, &wait, turn.limit + free)),
         }
@@ -257,8 +269,11 @@ impl<'a> BotPlayer<'a> {
     /// Gathers the evidence, and then kills the process, so that nothing it wrote reaches another game.
     fn examine(&self, process: Process, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
         let forfeit = process.autopsy(&self.entrant, failure, wait, limit);
-        // A halt may be why the bot failed.
-        let forfeit = forfeit.and_then(|forfeit| Ok(self.halt.check().map(|()| forfeit)?));
+        // A halt, or the loss of its files, may be why the bot failed.
+        let forfeit = forfeit.and_then(|forfeit| {
+            self.halt.check()?;
+            self.entrant.check_whole().map(|()| forfeit)
+        });
         forfeit.map_or_else(Stop::Referee, Stop::Forfeit)
     }
 }

@@ -3,7 +3,8 @@
 use super::forfeit::Symptom;
 use crate::othello::Square;
 use crate::process::{Link, Trouble, Wait};
-use crate::protocol::wire::{SearchFigures, Turn};
+use crate::protocol::figures::SearchFigures;
+use crate::protocol::wire::Turn;
 
 /// Marks a line in the log of stderr that did not come from there.
 pub const ON_STDOUT: &str = "(on stdout) ";

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::bots::roster::Protocol;
+use crate::bots::Protocol;
 use crate::game::record::Ending;
 use crate::othello::{IllegalMove, Square};
 use crate::process::{CpuTime, Exit};
@@ -14,6 +14,8 @@ pub struct Forfeit {
     /// Another protocol, which it turned out to answer.
     pub likely_protocol: Option<Protocol>,
     pub was_sent_clock: bool,
+    /// In a tuning, the values that it had, as in `gap=0`.
+    pub values: String,
     /// Whether it failed in the warm-up, or before.
     pub at_start: bool,
     /// The requests that this process had answered, the warm-up included.
@@ -56,29 +58,10 @@ pub struct Silence {
     pub limit: Duration,
     /// Whether the limit was what remained of a clock.
     pub is_on_clock: bool,
-    /// During this move, or under a clock during the game.
-    pub usage: Usage,
-    pub lateness: Lateness,
-}
-
-impl Silence {
-    pub fn is_starved(&self) -> bool {
-        self.usage.cpu.was_starved(self.usage.span)
-    }
-}
-
-/// How a bot's threads together spent a span of its time.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Usage {
+    /// The time that it had for this move, and how its threads spent that.
     pub span: Duration,
     pub cpu: CpuTime,
-}
-
-impl Usage {
-    pub(super) fn add(&mut self, cpu: CpuTime, span: Duration) {
-        self.span += span;
-        self.cpu = self.cpu.plus(cpu);
-    }
+    pub lateness: Lateness,
 }
 
 /// What became of an answer that missed its deadline.
@@ -99,6 +82,7 @@ impl Forfeit {
             protocol: Protocol::Json,
             likely_protocol: None,
             was_sent_clock: false,
+            values: String::new(),
             answers: 0,
             request: Vec::new(),
             has_read_request: false,
@@ -109,11 +93,6 @@ impl Forfeit {
             exit: None,
             stderr: Vec::new(),
         })
-    }
-
-    /// Whether it ran out of time while the machine kept it waiting for a core.
-    pub fn is_starved(&self) -> bool {
-        matches!(self.symptom, Symptom::Silent(silence) if silence.is_starved())
     }
 
     pub fn ending(&self) -> Ending {

@@ -42,9 +42,9 @@ impl Dialect for Gtp {
         self.known_plies = 0;
         if self.sends_clock {
             // Edax takes the time for each move from the first figure, where others take it from the second.
-            let seconds = turn.limit.as_secs();
+            let seconds = whole_seconds(turn);
             let settings = match turn.clock {
-                Some(_) => format!("time_settings {} 0 0", seconds.max(1)),
+                Some(_) => format!("time_settings {seconds} 0 0"),
                 None => format!("time_settings {seconds} {seconds} 1"),
             };
             optional_command(conversation, &settings, wait)?;
@@ -69,7 +69,7 @@ impl Dialect for Gtp {
         let color = turn.game.position().turn().lower_case();
         if self.sends_clock {
             let stones = u8::from(turn.clock.is_none());
-            let left = format!("time_left {color} {} {stones}", turn.limit.as_secs());
+            let left = format!("time_left {color} {} {stones}", whole_seconds(turn));
             optional_command(conversation, &left, wait)?;
         }
         let answer = command(conversation, &format!("genmove {color}"), wait)?;
@@ -83,6 +83,11 @@ impl Dialect for Gtp {
     fn farewell(&self) -> &'static [u8] {
         b"quit\n"
     }
+}
+
+/// GTP counts in seconds, and some engines take 0 for no limit.
+fn whole_seconds(turn: &Turn) -> u64 {
+    turn.limit.as_secs().max(1)
 }
 
 fn command(

@@ -4,7 +4,8 @@ use super::dialect::{Conversation, Dialect, Failure, square_named};
 use super::forfeit::Symptom;
 use crate::othello::Square;
 use crate::process::Wait;
-use crate::protocol::wire::{SearchFigures, Turn, read_reply, write_request};
+use crate::protocol::figures::SearchFigures;
+use crate::protocol::wire::{Turn, read_reply, write_request};
 
 pub struct Json;
 

@@ -14,12 +14,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::othello::{IllegalMove, Square};
+use crate::protocol::figures::SearchFigures;
+use crate::protocol::wire::Turn;
+
 pub use bot::BotPlayer;
 pub use dialect::ON_STDOUT;
-pub use forfeit::{Forfeit, Lateness, Silence, Symptom, Usage};
-
-use crate::othello::{IllegalMove, Square};
-use crate::protocol::wire::{SearchFigures, Turn};
+pub use forfeit::{Forfeit, Lateness, Silence, Symptom};
 
 pub enum Choice {
     Move(Square, Duration),

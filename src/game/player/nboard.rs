@@ -5,8 +5,9 @@
 use super::dialect::{Conversation, Dialect, Failure, square_named};
 use crate::othello::Square;
 use crate::process::Wait;
+use crate::protocol::figures::SearchFigures;
 use crate::protocol::ggf;
-use crate::protocol::wire::{SearchFigures, Turn};
+use crate::protocol::wire::Turn;
 
 const ANSWER: &[u8] = b"===";
 

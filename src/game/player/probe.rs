@@ -8,7 +8,7 @@ use super::dialect::Failure;
 use super::forfeit::{Forfeit, Symptom};
 use super::process::Process;
 use crate::base::time_limit::{TimeControl, TimeSpan};
-use crate::bots::roster::Protocol;
+use crate::bots::Protocol;
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, Size};
 use crate::process::{Link, Trouble, Wait};

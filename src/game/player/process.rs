@@ -6,12 +6,12 @@ use anyhow::Result;
 
 use super::codingame::Codingame;
 use super::dialect::{Conversation, Dialect, Failure};
-use super::forfeit::{Forfeit, Lateness, Silence, Symptom, Usage};
+use super::forfeit::{Forfeit, Lateness, Silence, Symptom};
 use super::gtp::Gtp;
 use super::json::Json;
 use super::nboard::Nboard;
 use crate::base::time_limit::TimeControl;
-use crate::bots::roster::{Entrant, Protocol};
+use crate::bots::{Entrant, Protocol};
 use crate::process::{Link, Trouble, Wait};
 
 /// How long a process that is no longer needed gets to exit by itself.
@@ -25,8 +25,7 @@ pub struct Process {
     pub dialect: Box<dyn Dialect>,
     pub answers: u64,
     pub is_warm: bool,
-    /// Of its slow moves in this game, if that is played on a clock.
-    pub usage: Usage,
+
     dismissed_at: Option<Instant>,
 }
 
@@ -39,14 +38,7 @@ impl Process {
             Protocol::Codingame => Box::<Codingame>::default(),
         };
         let conversation = Conversation::new(link);
-        Process {
-            conversation,
-            dialect,
-            answers: 0,
-            is_warm: false,
-            usage: Usage::default(),
-            dismissed_at: None,
-        }
+        Process { conversation, dialect, answers: 0, is_warm: false, dismissed_at: None }
     }
 
     /// Whether it can be given another game. One that has died may also be found out by that game.
@@ -96,14 +88,13 @@ impl Process {
                 (Symptom::OverMemory { used, limit }, None)
             }
             Failure::Link(Trouble::TimedOut) => {
-                let mut usage = self.usage;
-                usage.add(link.cpu_time_during(wait), wait.charged());
+                let (span, cpu) = (wait.charged(), wait.cpu_time());
                 link.await_more_output(AUTOPSY)?;
                 // What it says about its input being closed would be a false trail.
                 stderr = Some(link.stderr_tail().to_vec());
                 let lateness = lateness(&mut link, &*self.dialect, self.is_warm)?;
                 let is_on_clock = self.is_warm && matches!(entrant.time, TimeControl::Tc(_));
-                (Symptom::Silent(Silence { limit, is_on_clock, usage, lateness }), None)
+                (Symptom::Silent(Silence { limit, is_on_clock, span, cpu, lateness }), None)
             }
             Failure::Answer(symptom) => (symptom, link.await_more_output(AUTOPSY / 8)?),
         };
@@ -112,6 +103,7 @@ impl Process {
             protocol: entrant.protocol,
             likely_protocol: None,
             was_sent_clock: entrant.send_clock,
+            values: entrant.values.clone(),
             at_start: !self.is_warm,
             answers: self.answers,
             request,

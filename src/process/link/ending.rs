@@ -1,10 +1,13 @@
 //! Sees a process out, and collects what it writes meanwhile.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::{Link, MAX_LINE, SLICE};
+use super::exchange::{Link, MAX_LINE};
+use super::wait::SLICE;
+use crate::process::activity::Meter;
+use crate::process::exit::Exit;
+use crate::process::pipe::Pipe;
 use crate::process::stopwatch::Stopwatch;
-use crate::process::{Exit, Pipe};
 
 const LONGEST_GRACE: Duration = Duration::from_secs(5);
 
@@ -39,11 +42,14 @@ impl Link {
         if exit.is_some() || is_enough(self) || patience <= SLICE {
             return Ok(exit);
         }
-        let start = self.child.activity();
+        let began = Instant::now();
+        let mut meter = Meter::start(self.child.activity(), Duration::ZERO, false);
         exit = self.collect(patience - SLICE, is_enough)?;
-        while exit.is_none() && !is_enough(self) && start.taken.elapsed() < LONGEST_GRACE {
+        while exit.is_none() && !is_enough(self) && began.elapsed() < LONGEST_GRACE {
             let now = self.child.activity();
-            if now.busy_threads() == 0 || now.since(&start).running >= patience / 4 {
+            let is_busy = now.busy_threads() > 0;
+            meter.add(now, began.elapsed(), false);
+            if !is_busy || meter.total().running >= patience / 4 {
                 break;
             }
             exit = self.collect(SLICE, is_enough)?;
@@ -63,7 +69,7 @@ impl Link {
             let slice = if exit.is_some() {
                 Duration::ZERO
             } else {
-                (watch.charged() / 4).clamp(SLICE / 100, SLICE)
+                (watch.elapsed() / 4).clamp(SLICE / 100, SLICE)
             };
             let has_output = self.poll_pipes(Pipe::Stdout, slice)?;
             if has_output {

@@ -8,7 +8,7 @@ use rustix::process::{
 };
 
 use super::pipes::Pipes;
-use super::system::{self, Cage};
+use super::system::{self, Cage, Lookout};
 use super::{orphans, spawn};
 use crate::process::activity::Activity;
 use crate::process::{Exit, Launch, signals};
@@ -22,22 +22,30 @@ pub struct Child {
     stopped: HashSet<Pid>,
     /// Whether the last search for descendants found no new one.
     is_all_stopped: bool,
+    /// Dropped after the processes have been killed.
+    lookout: Option<Lookout>,
 }
 
 impl Child {
     pub fn spawn(launch: &Launch) -> io::Result<(Child, Pipes)> {
         let cage = launch.is_sandboxed.then(|| Cage::new(launch)).transpose()?;
-        let mut process = orphans::spawn_known(&mut spawn::command(launch, cage.as_ref()))?;
-        let pipes = Pipes::take_from(&mut process);
+        let mut command = spawn::command(launch, cage.as_ref());
+        let pipes = Pipes::connect(&mut command, !system::WRITER_SEES_UNREAD)?;
+        let observer =
+            launch.observer.clone().filter(|it| it.has_sight() && system::sees_every_open());
+        let lookout = observer.map(|observer| Lookout::post(observer, &mut command)).transpose()?;
+        let process = orphans::spawn_known(&mut command)?;
+        drop(command);
         let child = Child {
             pid: Pid::from_child(&process),
             process,
             paused_at: None,
             stopped: HashSet::new(),
             is_all_stopped: false,
+            lookout,
         };
         cage.map(Cage::lock).transpose()?;
-        pipes.stop_blocking()?;
+
         Ok((child, pipes))
     }
 
@@ -96,7 +104,14 @@ impl Child {
     }
 
     pub fn activity(&self) -> Activity {
-        system::activity(tree(self.pid))
+        let mut activity = system::activity(tree(self.pid));
+        self.lookout.iter().for_each(|lookout| lookout.add_to(&mut activity));
+        activity
+    }
+
+    /// Whether it is waiting for the referee to look at a file.
+    pub fn is_held_in_a_call(&self) -> bool {
+        self.lookout.as_ref().is_some_and(Lookout::is_holding_a_call)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
@@ -53,4 +54,15 @@ pub fn make_executable(file: &Path) -> io::Result<()> {
 /// Whether a file cannot be changed because another program has it open. Never, on Unix.
 pub fn is_held_open(_: &io::Error) -> bool {
     false
+}
+
+/// When the file was last written, or put in its place.
+pub fn change_time(about: &fs::Metadata) -> Option<SystemTime> {
+    let since_1970 = Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec() as u32);
+    Some(SystemTime::UNIX_EPOCH + since_1970)
+}
+
+/// Makes a symbolic link.
+pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
+    symlink(target, link)
 }

@@ -16,7 +16,9 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 pub(super) use child::Child;
 pub use orphans::adopt_orphans;
 pub(super) use pipes::Pipes;
-pub use system::{CAN_INSPECT, allowed_cores, can_limit_tasks, is_host_root, pin_to};
+pub use system::{
+    CAN_INSPECT, allowed_cores, can_limit_tasks, is_host_root, pin_to, sees_every_open,
+};
 
 /// Call first in `main`. It does not return in the copy of the program that serves as a guardian.
 pub fn begin() {
@@ -28,7 +30,7 @@ pub fn begin() {
 /// Lifts the soft limit on descriptors as far as the pipes of this many bots need.
 pub fn make_room_for(processes: usize) {
     let limit = getrlimit(Resource::Nofile);
-    let needed = (4 * processes as u64 + 64).min(limit.maximum.unwrap_or(u64::MAX));
+    let needed = (8 * processes as u64 + 64).min(limit.maximum.unwrap_or(u64::MAX));
     if limit.current.is_some_and(|current| current < needed) {
         // If this fails, so does a later spawn, and that is reported.
         let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(needed), ..limit });

@@ -2,32 +2,34 @@
 
 use std::io;
 use std::os::fd::OwnedFd;
+use std::process::Command;
 use std::time::Duration;
 
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use crate::process::Pipe;
+use crate::process::pipe::Pipe;
 
 pub struct Pipes {
     stdin: Option<OwnedFd>,
     stdout: Option<OwnedFd>,
     stderr: Option<OwnedFd>,
+    /// The reading end of stdin, where only that end tells how much is unread.
+    stdin_reader: Option<OwnedFd>,
 }
 
 impl Pipes {
-    pub(super) fn take_from(process: &mut std::process::Child) -> Pipes {
-        Pipes {
-            stdin: process.stdin.take().map(OwnedFd::from),
-            stdout: process.stdout.take().map(OwnedFd::from),
-            stderr: process.stderr.take().map(OwnedFd::from),
-        }
-    }
-
-    pub(super) fn stop_blocking(&self) -> io::Result<()> {
-        let mut open = [&self.stdin, &self.stdout, &self.stderr].into_iter().flatten();
-        Ok(open.try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?)
+    /// Gives `command` its ends of new pipes. It must be dropped once it has been spawned.
+    pub(super) fn connect(command: &mut Command, keeps_stdin_reader: bool) -> io::Result<Pipes> {
+        let [(input, stdin), (stdout, output), (stderr, errors)] =
+            [io::pipe()?, io::pipe()?, io::pipe()?];
+        let stdin_reader = keeps_stdin_reader.then(|| input.try_clone()).transpose()?;
+        command.stdin(input).stdout(output).stderr(errors);
+        let own: [OwnedFd; 3] = [stdin.into(), stdout.into(), stderr.into()];
+        own.iter().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?;
+        let [stdin, stdout, stderr] = own.map(Some);
+        Ok(Pipes { stdin, stdout, stderr, stdin_reader: stdin_reader.map(OwnedFd::from) })
     }
 
     /// Fails with `WouldBlock` when the pipe is full, and with `BrokenPipe` when it is closed.
@@ -47,7 +49,8 @@ impl Pipes {
     }
 
     pub fn has_read_all_sent(&self) -> bool {
-        self.stdin.as_ref().is_some_and(|stdin| rustix::io::ioctl_fionread(stdin).unwrap_or(0) == 0)
+        let end = self.stdin.as_ref().map(|writer| self.stdin_reader.as_ref().unwrap_or(writer));
+        end.is_some_and(|stdin| rustix::io::ioctl_fionread(stdin).unwrap_or(0) == 0)
     }
 
     pub fn is_stdout_open(&self) -> bool {
@@ -96,5 +99,22 @@ fn ready<const N: usize>(mut pipes: [PollFd<'_>; N], timeout: &Timespec) -> io::
     match poll(&mut pipes, Some(timeout)) {
         Ok(_) | Err(Errno::INTR) => Ok(pipes.map(|pipe| !pipe.revents().is_empty())),
         Err(error) => Err(error.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reading_end_tells_whether_a_program_that_has_gone_read_its_input() {
+        for (script, has_read) in [("exit", false), ("read -r _", true)] {
+            let mut command = Command::new("/bin/sh");
+            let mut pipes = Pipes::connect(command.args(["-c", script]), true).unwrap();
+            pipes.write(b"request\n").unwrap();
+            command.status().unwrap();
+            drop(command);
+            assert_eq!(pipes.has_read_all_sent(), has_read, "{script}");
+        }
     }
 }

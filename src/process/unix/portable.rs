@@ -1,16 +1,38 @@
 //! What `linux` does, on systems that lack the means. Bots are still stopped and killed by group.
 
-use std::collections::HashMap;
 use std::io;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use rustix::process::Pid;
 
 use crate::process::Launch;
 use crate::process::activity::Activity;
+use crate::process::observer::Observer;
 
 pub const CAN_INSPECT: bool = false;
+
+pub const WRITER_SEES_UNREAD: bool = false;
+
+pub fn sees_every_open() -> bool {
+    false
+}
+
+pub enum Lookout {}
+
+impl Lookout {
+    pub fn post(_: Arc<dyn Observer>, _: &mut Command) -> io::Result<Lookout> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn is_holding_a_call(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn add_to(&self, _: &mut Activity) {
+        match *self {}
+    }
+}
 
 pub enum Cage {}
 
@@ -61,7 +83,7 @@ pub fn proportional_bytes(_: Pid) -> u64 {
 }
 
 pub fn activity(_: impl Iterator<Item = Pid>) -> Activity {
-    Activity { taken: Instant::now(), threads: HashMap::new(), running: Duration::ZERO }
+    Activity::default()
 }
 
 pub fn allowed_cores() -> Vec<usize> {

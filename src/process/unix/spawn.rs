@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use rustix::process::{getpid, getppid};
 
@@ -18,7 +18,7 @@ pub(super) fn command(launch: &Launch, cage: Option<&Cage>) -> Command {
         cage.prepare(&mut command);
     }
     command.args(launch.arguments()).envs(&launch.env).current_dir(&launch.dir).process_group(0);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+
     let referee = getpid();
     let prepare = move || {
         system::die_with_parent()?;

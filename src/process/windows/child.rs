@@ -6,7 +6,6 @@ use std::io;
 use std::os::windows::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::Instant;
 
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED};
 
@@ -77,7 +76,12 @@ impl Child {
     }
 
     pub fn activity(&self) -> Activity {
-        Activity { taken: Instant::now(), threads: HashMap::new(), running: self.job.cpu_time() }
+        Activity { running: self.job.cpu_time(), ..Activity::default() }
+    }
+
+    /// Windows holds no calls for the referee.
+    pub fn is_held_in_a_call(&self) -> bool {
+        false
     }
 }
 

@@ -72,3 +72,13 @@ pub fn is_held_open(error: &io::Error) -> bool {
         .iter()
         .any(|&code| error.raw_os_error() == Some(code as i32))
 }
+
+/// When the file was last written, or put in its place.
+pub fn change_time(about: &std::fs::Metadata) -> Option<std::time::SystemTime> {
+    about.modified().ok().max(about.created().ok())
+}
+
+/// Makes a symbolic link, for which Windows demands a special right.
+pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_file(target, link)
+}

@@ -48,6 +48,10 @@ pub fn is_host_root() -> bool {
     false
 }
 
+pub fn sees_every_open() -> bool {
+    false
+}
+
 pub fn can_limit_tasks() -> bool {
     false
 }

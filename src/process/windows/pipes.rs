@@ -8,7 +8,7 @@ use windows_sys::Win32::Foundation::{FALSE, WAIT_FAILED, WAIT_OBJECT_0};
 use windows_sys::Win32::System::Threading::WaitForMultipleObjects;
 
 use super::transfer::Transfer;
-use crate::process::Pipe;
+use crate::process::pipe::Pipe;
 
 pub struct Pipes {
     stdin: Option<Transfer>,

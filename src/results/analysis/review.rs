@@ -1,11 +1,12 @@
 //! Judges each move of a game.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Habit;
+use super::habit::Habit;
+use crate::base::sync::locked;
 use crate::engine::advice::Engine;
 use crate::engine::solver::Solver;
 use crate::game::record::Record;
@@ -92,7 +93,7 @@ pub fn review_all(records: &[Record], scope: Scope, on_game: impl FnMut() + Send
     let judges = || (Solver::new(scope.empties), scope.is_whole.then(|| Engine::new(DEPTH)));
     let reviews = records.par_iter().map_init(judges, |(solver, engine), record| {
         let review = Review::new(record, scope.empties, solver, engine.as_mut());
-        on_game.lock().unwrap_or_else(PoisonError::into_inner)();
+        locked(&on_game)();
         review
     });
     reviews.collect()

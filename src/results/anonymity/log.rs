@@ -4,7 +4,8 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
-use super::Censor;
+use super::censor::Censor;
+use crate::base::sync::locked;
 use crate::process::{Tap, Traffic};
 
 const LONGEST_LINE: usize = 1 << 16;
@@ -34,7 +35,7 @@ impl<T: Tap> Tap for CensoredLog<T> {
         if traffic != Traffic::Aside {
             return Ok(());
         }
-        let (held_game, held) = &mut *self.held.lock().unwrap_or_else(PoisonError::into_inner);
+        let (held_game, held) = &mut *locked(&self.held);
         *held_game = game;
         held.extend_from_slice(bytes);
         let whole = match held.len() > LONGEST_LINE {

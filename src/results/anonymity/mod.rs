@@ -10,17 +10,17 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-pub use censor::Censor;
-pub use log::CensoredLog;
-
+use super::store::cells;
 use crate::base::digest::sha256;
 use crate::base::error::bad_input;
 use crate::base::files::{decoded, replace_with};
 use crate::base::seed::Dice;
 use crate::bots::downloads::{Student, Submission, System};
-use crate::bots::roster::{Bot, Roster};
-use crate::bots::toolchain::{Program, cache};
-use crate::results::store::cells;
+use crate::bots::roster::Roster;
+use crate::bots::{Bot, Program, cache};
+
+pub use censor::Censor;
+pub use log::CensoredLog;
 
 pub const KEY: &str = "key.csv";
 

@@ -1,6 +1,6 @@
 //! The games of a round robin, which follow from their numbers, and the order in which they are played.
 
-use super::Shard;
+use super::round_robin::Shard;
 use crate::game::{Fixture, Pairing};
 use crate::othello::ByColor;
 use crate::results::settings::Settings;
@@ -15,6 +15,7 @@ pub struct Numbering {
     last_round: u64,
     shard: Shard,
     rounds_in_block: u64,
+    pairs_share_seeds: bool,
 }
 
 impl Numbering {
@@ -26,6 +27,7 @@ impl Numbering {
             last_round: settings.last_round(),
             shard: round_robin.shard.unwrap_or(Shard::WHOLE),
             rounds_in_block: if settings.counts_in_order() { 1 } else { ROUNDS_IN_BLOCK },
+            pairs_share_seeds: settings.pairs_share_seeds,
         })
     }
 
@@ -52,12 +54,9 @@ impl Numbering {
         let pairing = ((number - 1) % self.games_in_round() / 2) as usize;
         let [first, second] = self.pairings[pairing];
         let (black, white) = if number % 2 == 1 { (first, second) } else { (second, first) };
-        Fixture {
-            number,
-            round: number.div_ceil(self.games_in_round()),
-            bots: ByColor { black, white },
-            seed_key: number,
-        }
+        let round = number.div_ceil(self.games_in_round());
+        let seed_key = if self.pairs_share_seeds { round } else { number };
+        Fixture { number, round, bots: ByColor { black, white }, seed_key }
     }
 
     /// The game at `place`, from 0, in the order of play. With one pairing that is the order of their numbers.
@@ -82,7 +81,13 @@ mod tests {
 
     fn three_bots(last_round: u64, shard: Shard) -> Numbering {
         let pairings = crate::results::kinds::RoundRobin::default().pairings(3);
-        Numbering { pairings, last_round, shard, rounds_in_block: ROUNDS_IN_BLOCK }
+        Numbering {
+            pairings,
+            last_round,
+            shard,
+            rounds_in_block: ROUNDS_IN_BLOCK,
+            pairs_share_seeds: true,
+        }
     }
 
     #[test]

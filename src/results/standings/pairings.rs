@@ -21,6 +21,8 @@ const ENDING_BITS: u64 = (1 << 30) - 1;
 pub struct PairingTally {
     showing: Showing,
     pub distinct_games: u64,
+    /// Whether the two games of some pair differed, or were forfeited.
+    has_unlike_pair: bool,
     /// Few pairings have any, and a large field has many pairings.
     replays: Option<Box<Replays>>,
 }
@@ -37,6 +39,11 @@ impl PairingTally {
 
     pub fn showing(&self) -> Showing {
         Showing { pairs: self.pairs(), ..self.showing }
+    }
+
+    /// Whether the two bots made the same moves in every pair.
+    pub fn has_played_alike(&self) -> bool {
+        self.showing.pairs.total() > 0 && !self.has_unlike_pair
     }
 
     pub fn has_used_up_its_openings(&self) -> bool {
@@ -61,6 +68,8 @@ pub struct Pairings {
 struct HalfPair {
     half_points: u8,
     fingerprint: u64,
+    /// The same for both games of a pair that went alike. `None` for a forfeit.
+    moves: Option<u64>,
 }
 
 /// How a run's openings stand to all that there are, which decides what a replay is worth.
@@ -131,7 +140,12 @@ impl Pairings {
     pub fn result_of(&self, record: &Record) -> GameResult {
         let (fingerprint, opening) = match self.list {
             List::Sample => return record.result(),
-            List::NeverReplayed => (0, 0),
+            List::NeverReplayed
+                if self.get(&record.fixture.pairing()).is_some_and(|met| met.has_unlike_pair) =>
+            {
+                (0, 0)
+            }
+            List::NeverReplayed => (record.fingerprint(), 0),
             // Seeded openings come round with the same moves.
             List::Complete => {
                 let moves = record.game.moves().get(..record.opening_plies);
@@ -166,6 +180,7 @@ impl Pairings {
         });
         let pairing = self.tallies.get_mut(&fixture.pairing())?;
         pairing.showing.pairs.count(half_points);
+        pairing.has_unlike_pair |= halves[0].moves.is_none() || halves[0].moves != halves[1].moves;
         let opening = salted(game.likeness.opening, fixture.pairing());
         if self.list != List::NeverReplayed
             && let Some(earlier) = self.clusters.entry(opening).or_default().add(half_points)
@@ -192,7 +207,8 @@ impl Pairings {
         if let Some(agreements) = agreements {
             pairing.replays.get_or_insert_default().add_agreements(agreements);
         }
-        HalfPair { half_points, fingerprint }
+        let moves = (!game.ending.is_forfeit()).then_some(game.fingerprint);
+        HalfPair { half_points, fingerprint, moves }
     }
 
     /// Counts a key that has come before, and gives how often it had.

@@ -2,7 +2,7 @@
 
 use super::showing::Showing;
 use super::tally::{BotTally, Tally};
-use crate::bots::toolchain::Program;
+use crate::bots::Program;
 use crate::engine::builtin::Builtin;
 use crate::engine::level::Level;
 use crate::results::kinds::Kind;

@@ -103,6 +103,9 @@ pub struct Meeting {
     pub pairs: Pairs,
     #[serde(skip)]
     pub replays: Replays,
+    /// Whether the two made the same moves in every pair.
+    #[serde(skip)]
+    pub is_alike: bool,
 }
 
 impl Meeting {
@@ -206,6 +209,7 @@ impl<'a> Tables<'a> {
             los,
             distinct_games: pairing.distinct_games,
             pairs: showing.pairs,
+            is_alike: pairing.has_played_alike(),
             replays: if bot < opponent { pairing.replays() } else { pairing.replays().reversed() },
         })
     }

@@ -9,13 +9,14 @@ use anyhow::{Context, Result};
 use roaring::RoaringTreemap;
 
 use super::games_file::GamesFile;
+use super::manifest::Manifest;
 use super::moves::MOVES;
 use super::row::HEADER;
-use super::{FORFEITS, GAMES, LOGS, MANIFEST, Manifest, Run};
+use super::{FORFEITS, GAMES, LOGS, MANIFEST, Run};
 use crate::base::error::{refuse, unusable_path};
 use crate::base::files::{UNFINISHED_PREFIX, name_of, replace, stem_of};
 use crate::base::text::shell_path;
-use crate::bots::toolchain::SNAPSHOTS;
+use crate::bots::files::snapshot::SNAPSHOTS;
 use crate::game::opening::Book;
 use crate::process::files;
 use crate::results::anonymity::{KEY, Key};

@@ -3,12 +3,13 @@
 use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 
 use super::{LOGS, Run};
 use crate::base::files::folder_of;
+use crate::base::sync::locked;
 use crate::base::text::printable_bytes;
 use crate::game::BotId;
 use crate::process::{Tap, Traffic, files};
@@ -48,7 +49,7 @@ impl Log {
     }
 
     fn append(&self, game: u64, bytes: &[u8]) -> std::io::Result<()> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = locked(&self.state);
         let Some(room) = (LARGEST_LOG - FULL.len() as u64).checked_sub(state.length) else {
             return Ok(());
         };

@@ -6,21 +6,19 @@ use std::path::Path;
 use anyhow::Result;
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::format1;
+use super::migration::{FORMAT, upgraded};
 use crate::base::digest::sha256;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{folder_of, read_text, replace};
 use crate::base::text::printable;
-use crate::bots::roster::Bot;
+use crate::bots::Bot;
 use crate::game::Fixture;
 use crate::othello::ByColor;
 use crate::results::anonymity::Key;
 use crate::results::kinds::{Kind, Numbering};
 use crate::results::settings::Settings;
-
-/// Raise it only together with a migration: every release opens every earlier release's runs.
-const FORMAT: u64 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -56,24 +54,22 @@ impl Manifest {
     }
 
     pub(super) fn load(path: &Path) -> Result<Manifest> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u64,
-        }
         let text = read_text(path, ByteSize::mib(64))?;
         let damaged = |problem: &dyn std::fmt::Display| {
             bad_input!("{} is damaged: {problem}. Put back an earlier copy.", path.display())
         };
-        let Header { format } = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
-        let parsed = match format {
-            1 => format1::parse(&text),
-            FORMAT => serde_json::from_str(&text),
-            _ => refuse!(
+        let stored: Value = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
+        let format = stored["format"].as_u64().ok_or_else(|| damaged(&"it has no format"))?;
+        if !(1..=FORMAT).contains(&format) {
+            refuse!(
                 "{} is in format {format}, and this referee reads formats 1 to {FORMAT}. Use a newer referee.",
                 path.display()
-            ),
-        };
-        let mut manifest = parsed.map_err(|error| damaged(&error))?;
+            );
+        }
+        let current = upgraded(stored, format)
+            .ok_or_else(|| damaged(&format!("it lacks a part of format {format}")))?;
+        let mut manifest: Manifest =
+            serde_json::from_value(current).map_err(|error| damaged(&error))?;
         let checked = manifest
             .settings
             .check()
@@ -95,8 +91,15 @@ impl Manifest {
         let bots = self.bots.iter().map(|bot| (&bot.name, bot.time, &bot.version));
         // The rows of other kinds show what was played, but not those of a tuning.
         let tuning = matches!(kind, Kind::Tuning(_)).then_some((kind, self.settings.rounds));
-        let facts =
-            (seed, openings, conditions.size, conditions.time, Vec::from_iter(bots), tuning);
+        let facts = (
+            seed,
+            openings,
+            conditions.size,
+            conditions.time,
+            Vec::from_iter(bots),
+            tuning,
+            self.settings.pairs_share_seeds,
+        );
         // The letter keeps a spreadsheet from taking it for a number.
         self.stamp = Some(format!("r{}", &sha256(&serde_json::to_vec(&facts)?[..])?[..7]));
         Ok(())
@@ -136,14 +139,5 @@ impl Manifest {
             self.bots.iter().zip(&other.bots).find(|(ours, theirs)| !ours.has_setup_of(theirs));
         let odd_one = odd_one.map(|(ours, _)| format!("bots, first at {}", ours.name));
         odd_one.or((self.bots.len() != other.bots.len()).then(|| "number of bots".to_owned()))
-    }
-
-    /// Each bot with a file that is not as it was in `earlier`, and that file.
-    pub fn files_changed_since<'a>(&self, earlier: &'a Manifest) -> Vec<(&'a str, &'a str)> {
-        let bots = self.bots.iter().zip(&earlier.bots);
-        bots.filter_map(|(now, before)| {
-            Some((before.name.as_str(), now.file_changed_since(before)?))
-        })
-        .collect()
     }
 }

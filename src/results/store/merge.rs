@@ -6,10 +6,12 @@ use std::fs;
 use anyhow::{Context, Result};
 use roaring::RoaringTreemap;
 
-use super::{FORFEITS, LOGS, LiveFolder, Manifest, Run, moves};
+use super::live::LiveFolder;
+use super::manifest::Manifest;
+use super::{FORFEITS, LOGS, Run, moves};
 use crate::base::error::refuse;
 use crate::base::files::name_of;
-use crate::bots::roster::copy_snapshots;
+use crate::bots::files::snapshot::copy_snapshots;
 use crate::results::kinds::{Kind, RoundRobin, Shard};
 
 const ROWS_PER_WRITE: u64 = 4096;
@@ -19,11 +21,10 @@ pub fn common_manifest(parts: &[Run]) -> Result<Manifest> {
     let first = parts.first().context("there is nothing to merge")?;
     let mut whole = first.manifest.clone();
     for part in parts {
-        let changed =
-            part.manifest.bots.iter().zip(&first.manifest.bots).find_map(|(ours, theirs)| {
-                let file = ours.file_differing_from(theirs)?;
-                Some(format!("copies of {file}, which belongs to {}", theirs.name))
-            });
+        let changed = part.manifest.bots.iter().zip(&mut whole.bots).find_map(|(ours, theirs)| {
+            let file = theirs.join_files_of(ours)?;
+            Some(format!("copies of {file}, which belongs to {}", theirs.name))
+        });
         if let Some(difference) = part.manifest.difference_from(&first.manifest).or(changed) {
             let [one, other] = [first, part].map(|run| run.folder.display());
             refuse!(
@@ -62,7 +63,7 @@ pub fn missing_shards(parts: &[Run]) -> Vec<Shard> {
 pub fn join(parts: &[Run], whole: &mut Run, folder: &mut LiveFolder) -> Result<()> {
     let longest = parts.iter().max_by_key(|part| part.manifest.settings.last_round());
     let mut games = folder.begin(whole, &longest.unwrap_or(&parts[0]).book()?)?;
-    copy_snapshots(&parts[0].folder, &whole.folder)?;
+    parts.iter().try_for_each(|part| copy_snapshots(&part.folder, &whole.folder))?;
     let mut seen = RoaringTreemap::new();
     let mut repeated = RoaringTreemap::new();
     for (place, part) in (1..).zip(parts) {

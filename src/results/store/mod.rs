@@ -2,12 +2,12 @@
 
 mod cell;
 pub mod cells;
-mod format1;
 mod games_file;
 mod live;
 mod logs;
 mod manifest;
 pub mod merge;
+mod migration;
 pub mod moves;
 mod read_ahead;
 mod reader;
@@ -19,17 +19,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::openings;
+use crate::base::error::refuse;
+use crate::game::opening::Book;
+use crate::game::record::Record;
+use crate::process::files;
+
 pub use games_file::GamesFile;
 pub use live::LiveFolder;
 pub use logs::Log;
 pub use manifest::Manifest;
 pub use reader::Reading;
-
-use crate::base::error::refuse;
-use crate::game::opening::Book;
-use crate::game::record::Record;
-use crate::process::files;
-use crate::results::openings;
 
 const MANIFEST: &str = "run.json";
 const GAMES: &str = "games.csv";

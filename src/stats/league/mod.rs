@@ -8,12 +8,12 @@ use std::collections::BTreeSet;
 
 use nalgebra::DVector;
 
-use self::ladder::Ladder;
 use super::NotConverged;
 use super::elo::PER_LOG_ODDS;
 use super::rating::fit::{Centre, Fit, Spread};
 use super::rating::groups::linked;
 use super::rating::{Encounter, Field, Rating, reach};
+use ladder::Ladder;
 
 /// The gap at which the stronger bot scores 80%. Beyond it, games tell little.
 pub const FAR: f64 = 240.8;
@@ -51,11 +51,16 @@ pub struct League<'a> {
     pub used_up: &'a BTreeSet<[usize; 2]>,
     /// The target for half of a 95% interval, in Elo.
     pub within: f64,
+    /// A bot, and the rating that it is given. It decides no game.
+    pub anchor: Option<(usize, f64)>,
 }
 
 pub struct Placing<'a> {
     league: &'a League<'a>,
+    /// Against the mean, which is what the target is about.
     pub ratings: Vec<Option<Rating>>,
+    /// Against the anchor, if there is one and it has a rating.
+    pub anchored: Option<Vec<Option<Rating>>>,
     /// `None` for a bot that is not current.
     pub places: Vec<Option<Place>>,
     /// The bots whose mean the ratings are against, if that is not the whole field.
@@ -89,11 +94,14 @@ impl League<'_> {
                 .collect(),
             ladder: Ladder::new(self, &ratings),
             ratings,
+            anchored: None,
             core: None,
             needs: Vec::new(),
         };
         if let Some(fit) = &fit {
             placing.judge(&field, fit);
+            placing.anchored =
+                self.anchor.and_then(|(bot, elo)| field.ratings_against(fit, bot, elo));
         }
         Ok(placing)
     }

@@ -1,12 +1,12 @@
 //! Bradley-Terry ratings for a whole field, with sandwich errors from the spread of the pairs.
 
-pub(super) mod fit;
+pub mod fit;
 pub mod groups;
 
-use self::fit::{Fit, Spread};
 use super::elo::PER_LOG_ODDS;
 use super::pairs::Pairs;
 use super::{NotConverged, Z95};
+use fit::{Fit, Spread};
 
 /// The games of one pairing, from the side of the first of `bots`.
 #[derive(Clone, Copy, Debug)]
@@ -26,9 +26,13 @@ pub struct Rating {
 }
 
 impl Rating {
-    pub fn shifted(self, by: f64) -> Rating {
-        let [low, high] = [self.low, self.high].map(|end| end.map(|end| end + by));
-        Rating { elo: self.elo + by, low, high }
+    fn new(elo: f64, variance: f64, [has_floor, has_ceiling]: [bool; 2]) -> Rating {
+        let reach = reach(variance);
+        Rating {
+            elo,
+            low: has_floor.then_some(elo - reach),
+            high: has_ceiling.then_some(elo + reach),
+        }
     }
 }
 
@@ -97,6 +101,25 @@ impl Field {
         Fit::new(&self.encounters, &vec![None; self.members.len()], spread)
     }
 
+    /// By the bots' own numbers, with `anchor` at `elo` and intervals for the gap to it.
+    pub fn ratings_against(
+        &self,
+        fit: &Fit,
+        anchor: usize,
+        elo: f64,
+    ) -> Option<Vec<Option<Rating>>> {
+        let is_anchor: Vec<bool> = self.members.iter().map(|&bot| bot == anchor).collect();
+        let centre = fit.centre_of(&[self.members.binary_search(&anchor).ok()?]);
+        let bounded = groups::bounded_against(&is_anchor, &self.encounters);
+        let mut ratings = vec![None; self.bots];
+        for (member, &bot) in self.members.iter().enumerate() {
+            let elo = elo + (fit.strengths[member] - centre.strength) * PER_LOG_ODDS;
+            ratings[bot] =
+                Some(Rating::new(elo, fit.lead_over(member, &centre).1, bounded[member]));
+        }
+        Some(ratings)
+    }
+
     /// By the bots' own numbers.
     pub fn ratings(&self, fit: &Fit) -> Vec<Option<Rating>> {
         let mut ratings = vec![None; self.bots];
@@ -116,10 +139,8 @@ impl Field {
     }
 }
 
-fn rating(fit: &Fit, member: usize, [has_floor, has_ceiling]: [bool; 2]) -> Rating {
-    let elo = fit.strengths[member] * PER_LOG_ODDS;
-    let reach = reach(fit.variance(member));
-    Rating { elo, low: has_floor.then_some(elo - reach), high: has_ceiling.then_some(elo + reach) }
+fn rating(fit: &Fit, member: usize, bounded: [bool; 2]) -> Rating {
+    Rating::new(fit.strengths[member] * PER_LOG_ODDS, fit.variance(member), bounded)
 }
 
 /// Half of the 95% interval, in Elo, for a variance in log-odds.

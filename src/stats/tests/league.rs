@@ -36,8 +36,13 @@ impl Imagined {
         loop {
             let encounters = encounters(&self.played);
             let used_up = &BTreeSet::new();
-            let league =
-                League { roles: &self.roles, encounters: &encounters, used_up, within: 50.0 };
+            let league = League {
+                roles: &self.roles,
+                encounters: &encounters,
+                used_up,
+                within: 50.0,
+                anchor: None,
+            };
             let placing = league.place().unwrap();
             let batch = placing.next_batch(usize::MAX);
             if batch.is_empty() {
@@ -228,4 +233,32 @@ fn every_history_of_entries_and_retirements_comes_to_an_end() {
             league.enter(&newcomers, &mut dice);
         }
     }
+}
+
+#[test]
+fn intervals_against_an_anchor_hold_the_gap_to_it() {
+    let mut dice = Dice::new(9);
+    let (mut held, mut all) = (0, 0);
+    for bots in [2, 6].into_iter().cycle().take(200) {
+        let imagined = Imagined::spread(&mut dice, bots, 200.0);
+        let (encounters, used_up) = (&encounters(&imagined.played), &BTreeSet::new());
+        let league = League {
+            roles: &imagined.roles,
+            encounters,
+            used_up,
+            within: 50.0,
+            anchor: Some((0, 1000.0)),
+        };
+        let ratings = league.place().unwrap().anchored.unwrap();
+        assert_eq!(ratings[0], Some(Rating { elo: 1000.0, low: Some(1000.0), high: Some(1000.0) }));
+        for (rating, elo) in ratings.iter().flatten().zip(&imagined.elos).skip(1) {
+            let truth = 1000.0 + elo - imagined.elos[0];
+            held += u32::from(
+                rating.low <= Some(truth) && rating.high.is_none_or(|high| truth <= high),
+            );
+            all += 1;
+        }
+    }
+    println!("against an anchor: {held} of {all}");
+    assert!((0.92..=0.98).contains(&(f64::from(held) / f64::from(all))), "{held} of {all}");
 }

@@ -1,10 +1,11 @@
 //! Shows all that passes between the referee and a bot.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::Result;
 
 use super::console;
+use crate::base::sync::locked;
 use crate::base::text::printable_bytes;
 use crate::process::{MAX_LINE, Tap, Traffic};
 
@@ -41,7 +42,7 @@ impl Tap for Echo {
             Traffic::Sent => self.print('>', bytes),
             Traffic::Received => self.print('<', bytes),
             Traffic::Aside => {
-                let mut unended = self.unended.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut unended = locked(&self.unended);
                 unended.extend_from_slice(bytes);
                 let whole = match memchr::memrchr(b'\n', &unended) {
                     _ if unended.len() > MAX_LINE => unended.len(),

@@ -48,7 +48,7 @@ pub fn results(overview: &Overview, table: &Table) -> Vec<String> {
         let name = &manifest.bots[anchor.bot].name;
         match is_anchored {
             true => format!(
-                "{name} is anchored at {}. The intervals are against the field's mean.",
+                "{name} is anchored at {}. The intervals are against it, and the target is against the field's mean.",
                 anchor.elo
             ),
             false => format!("The anchor, {name}, has no rating, so the field's mean is 0."),

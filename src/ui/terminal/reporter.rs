@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::progress::Progress;
 use super::{console, summary};
 use crate::base::text::{counted, short_time};
-use crate::process::{Cramped, machine};
+use crate::process::{CoreShortage, machine};
 use crate::tournament::{Event, Listener, View};
 
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl Listener for Reporter {
                 "{bot} forfeited game {} ({}): {}",
                 record.fixture.number, record.ending, record.detail
             )),
-            Event::Cramped { bot, cramped: Cramped { threads, jobs } } => self.note(&format!(
+            Event::CoreShortage { bot, core_shortage: CoreShortage { threads, jobs } } => self.note(&format!(
                 "warning: {bot} keeps {threads} threads busy, but each game is held to one core. Give it more with -j {jobs}."
             )),
             Event::Game { .. } => {}

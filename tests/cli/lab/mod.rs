@@ -119,6 +119,14 @@ impl Lab {
         self.run(arguments).exits(0)
     }
 
+    /// Makes `out` a run with no games and a seed for each game, as releases up to 1.1.0 began them.
+    pub fn begin_under_the_old_seeds(&self, arguments: &str, out: &str) {
+        self.run(&format!("{arguments} --rounds 1 --out {out}"));
+        let [settings, games] = ["run.json", "games.csv"].map(|file| format!("{out}/{file}"));
+        self.write(&settings, self.read(&settings).replace("seeds\": true", "seeds\": false"));
+        self.write(&games, self.lines(&games).remove(0) + "\n");
+    }
+
     pub fn run_typing(&self, arguments: &str, input: &str) -> Outcome {
         let mut child = self.command(arguments).stdin(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();

@@ -42,7 +42,8 @@ fn an_interrupted_run_of_format_1_ends_as_an_unbroken_one() {
     lab.ok("resume run");
     assert_eq!(lab.lines("run/games.csv")[..26], lab.lines("old/games.csv")[..26]);
     // The old rows are among these, so openings and seeds are as they were.
-    lab.ok("greedy random --rounds 40 --seed 2026 --tc 600+1 --out whole");
+    lab.begin_under_the_old_seeds("greedy random --seed 2026 --tc 600+1", "whole");
+    lab.ok("resume whole --rounds 40");
     assert_eq!(lab.games("run"), in_format_1(lab.games("whole")));
     assert_eq!(column(&lab.table("run/standings.csv"), "games"), ["80", "80"]);
 }
@@ -70,11 +71,15 @@ fn reading_a_run_of_format_1_rewrites_neither_its_games_nor_its_settings() {
 }
 
 #[test]
-fn a_run_of_format_1_continues_with_its_command_and_merges_with_format_2() {
+fn a_run_of_format_1_continues_with_its_command_and_merges_only_with_its_own_seeds() {
     let lab = with_old_run("format-1/interrupted");
     let run = "greedy random --rounds 40 --seed 2026 --tc 600+1";
-    lab.ok(&format!("{run} --out whole"));
-    lab.ok(&format!("{run} --shard 2/2 --out half"));
+    lab.ok(&format!("{run} --shard 2/2 --out new"));
+    lab.run("merge --out mixed old new").refuses("rule for seeds");
+    for (shard, out) in [("", "whole"), ("--shard 1/2", "half")] {
+        lab.begin_under_the_old_seeds(&format!("{run} {shard}"), out);
+        lab.ok(&format!("resume {out} --rounds 40"));
+    }
     lab.ok("merge --out merged old half");
     lab.ok("resume merged");
     assert_eq!(lab.games("merged"), lab.games("whole"));
@@ -93,18 +98,20 @@ fn a_run_of_format_1_keeps_its_roster_and_is_judged_by_its_own_digests() {
     let lab = Lab::new();
     // Format 1 skipped a student with two subfolders, and gave a lone bot two built-ins to meet.
     lab.copy_bot("starter.sh", "class/cat.sh");
-    let run = "class --size 4 --seed 1 --move-time 1min --out run --continue";
-    lab.ok(&format!("{run} --rounds 1"));
+    let run = "class --size 4 --seed 1 --move-time 1min";
+    lab.begin_under_the_old_seeds(run, "run");
+    lab.ok("resume run");
     rewrite_in_format_1(&lab, "run");
     lab.copy_bot("starter.sh", "class/ann/src/othello.sh");
     lab.write("class/ann/test/notes.txt", "");
 
-    lab.ok(&format!("{run} --rounds 2")).notes("ann is not in the stored run");
+    lab.run(&format!("{run} --rounds 2 --out run --continue")).refuses("holds another run");
+    lab.ok("resume run --rounds 2");
     assert_eq!(lab.names("run"), ["cat", "random", "greedy"]);
     lab.expect_no_forfeit("run", 12);
-    lab.run(&format!("minimax:1 {run}")).refuses("holds another run");
+
     lab.write("class/cat.sh", lab.read("class/cat.sh") + "# better\n");
-    lab.run(&format!("{run} --rounds 3")).refuses("cat.sh (of cat)");
+    lab.run("resume run --rounds 3").refuses("cat.sh (of cat)");
 }
 
 /// For a run that depends on where its bots lie, and so cannot be stored.
@@ -118,6 +125,7 @@ fn rewrite_in_format_1(lab: &Lab, run: &str) {
         }
     }
     for bot in old["bots"].as_array_mut().unwrap() {
+        bot["digests"] = bot["files"].get("in_place").cloned().unwrap_or(serde_json::json!({}));
         let keys = ["name", "protocol", "program", "time", "digests"];
         bot.as_object_mut().unwrap().retain(|key, _| keys.contains(&key.as_str()));
     }

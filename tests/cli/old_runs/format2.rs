@@ -33,7 +33,11 @@ fn each_kind_gives_the_tables_that_it_had_and_is_left_as_it_was() {
         tables.iter().for_each(|file| std::fs::remove_file(lab.path("run").join(file)).unwrap());
         lab.ok("report run").prints(summary);
         for file in tables {
-            let [new, old] = ["run", "old"].map(|run| lab.table(&format!("{run}/{file}")));
+            let [new, mut old] = ["run", "old"].map(|run| lab.table(&format!("{run}/{file}")));
+            if (kind, file) == ("league", "standings.csv") {
+                // Its intervals were against the mean, though it has an anchor.
+                old.iter_mut().for_each(|row| row.retain(|name, _| !name.starts_with("elo_")));
+            }
             expect_old_cells(new, &old, kind);
         }
         let games = lab.games("old").len();

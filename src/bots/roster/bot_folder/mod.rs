@@ -7,45 +7,17 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Bot, Candidate, Protocol};
+use super::Candidate;
 use crate::base::error::{BadInput, unusable_path};
 use crate::base::files::{name_of, stem_of};
-use crate::bots::Driver;
 use crate::bots::downloads::is_zip;
-use crate::bots::downloads::junk::{is_document, is_litter, is_run_folder};
-use crate::bots::toolchain::imports::with_imports;
-use crate::bots::toolchain::{Language, Program, Recipe, is_program};
+use crate::bots::driver::Driver;
+use crate::bots::imports::with_imports;
+use crate::bots::junk::{is_document, is_litter, is_run_folder};
+use crate::bots::language::{Language, is_program};
+use crate::bots::recipe::Program;
 
 pub const MANIFEST: &str = "bot.toml";
-
-/// One of the programs in a folder that may be the bot.
-#[derive(Clone, Debug)]
-pub struct Alternative {
-    /// Its path in the folder, for a person.
-    pub label: String,
-    /// Whether the files give no reason to prefer the one before it.
-    pub is_tied: bool,
-    /// Whether its code names the protocol's keys.
-    pub speaks_protocol: bool,
-    recipe: Recipe,
-    protocol: Option<Protocol>,
-}
-
-impl Bot {
-    /// The same bot, settled on one of its `alternatives`.
-    pub fn playing(&self, alternative: &Alternative) -> Bot {
-        let mut bot = Bot { alternatives: Vec::new(), ..self.clone() };
-        bot.protocol = alternative.protocol.unwrap_or(bot.protocol);
-        if let Program::Files(recipe) = &mut bot.program {
-            recipe.command.clone_from(&alternative.recipe.command);
-            recipe.dir.clone_from(&alternative.recipe.dir);
-            recipe.build.clone_from(&alternative.recipe.build);
-            recipe.files.extend_from_slice(&alternative.recipe.files);
-            recipe.env.extend(alternative.recipe.env.clone());
-        }
-        bot
-    }
-}
 
 /// The folder's entries in order, without litter and the referee's own results.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {

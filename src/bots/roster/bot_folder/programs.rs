@@ -4,12 +4,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Alternative, MANIFEST, settings};
+use super::{MANIFEST, settings};
 use crate::base::files::{folder_of, name_of, source_text, stem_of};
-use crate::bots::Driver;
-use crate::bots::downloads::junk::{files_under, is_test, words_of};
-use crate::bots::toolchain::imports::with_imports;
-use crate::bots::toolchain::{Language, Layout, Recipe, is_program};
+use crate::bots::alternative::Alternative;
+use crate::bots::driver::Driver;
+use crate::bots::imports::with_imports;
+use crate::bots::junk::{files_under, is_test, words_of};
+use crate::bots::language::{Language, is_program};
+use crate::bots::recipe::{Layout, Recipe};
 
 const MOST_FILES: usize = 10_000;
 const MOST_PROGRAMS: usize = 200;

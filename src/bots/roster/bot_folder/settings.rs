@@ -7,12 +7,13 @@ use std::path::{Component, Path};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{Alternative, MANIFEST, programs};
+use super::{MANIFEST, programs};
 use crate::base::error::refuse;
 use crate::base::toml_file::TomlFile;
-use crate::bots::roster::Protocol;
-use crate::bots::roster::entry::CommandLine;
-use crate::bots::toolchain::{Layout, Recipe};
+use crate::bots::alternative::Alternative;
+use crate::bots::protocol::Protocol;
+use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::roster::command_line::CommandLine;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -11,7 +11,7 @@ use rustix::io::{Errno, FdFlags, fcntl_setfd};
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit, setrlimit};
 use serde::Deserialize;
 
-use super::{filter, pin_to, stand_in};
+use super::{filter, inspect, pin_to, stand_in};
 use crate::process::sandbox::{BUILD_BYTES, MOST_TASKS};
 use crate::process::{Launch, machine};
 
@@ -113,10 +113,7 @@ impl Cage {
 
 /// Whether each user namespace has its own count of processes, as it has since Linux 5.14.
 pub fn can_limit_tasks() -> bool {
-    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
-    let version =
-        release.split(|c: char| !c.is_ascii_digit()).map_while(|part| part.parse::<u32>().ok());
-    version.ge([5, 14])
+    inspect::is_kernel_at_least([5, 14])
 }
 
 /// A limit that cannot be raised again, and no higher than the user's own.

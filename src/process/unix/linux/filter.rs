@@ -1,6 +1,6 @@
-//! The seccomp filter that keeps a sandboxed bot on its cores.
+//! The instructions of seccomp filters, and the filter that keeps a sandboxed bot on its cores.
 
-use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET, BPF_W};
+use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET, BPF_W, sock_filter};
 
 /// The audit code of each kind of program that Linux may run here, and its `sched_setaffinity`.
 const SET_AFFINITY: [(u32, u32); 8] = [
@@ -15,14 +15,11 @@ const SET_AFFINITY: [(u32, u32); 8] = [
 ];
 
 /// Offsets in `seccomp_data`.
-const CALL: u32 = 0;
-const ARCHITECTURE: u32 = 4;
+pub(super) const CALL: u32 = 0;
+pub(super) const ARCHITECTURE: u32 = 4;
 
 /// The call does nothing and reports success: an engine that pins its threads may abort on a refusal.
 pub(super) fn ignoring_set_affinity() -> Vec<u8> {
-    let load = |offset| instruction(BPF_LD | BPF_W | BPF_ABS, 0, offset);
-    let skip_unless = |value, skipped| instruction(BPF_JMP | BPF_JEQ, skipped, value);
-    let decide = |action| instruction(BPF_RET, 0, action);
     let rules = SET_AFFINITY.into_iter().flat_map(|(architecture, call)| {
         [
             load(ARCHITECTURE),
@@ -32,10 +29,20 @@ pub(super) fn ignoring_set_affinity() -> Vec<u8> {
             decide(libc::SECCOMP_RET_ERRNO),
         ]
     });
-    rules.chain([decide(libc::SECCOMP_RET_ALLOW)]).flatten().collect()
+    let bytes = |sock_filter { code, jt, jf, k }| {
+        [&code.to_ne_bytes()[..], &[jt, jf], &k.to_ne_bytes()].concat()
+    };
+    rules.chain([decide(libc::SECCOMP_RET_ALLOW)]).flat_map(bytes).collect()
 }
 
-/// The bytes of a `sock_filter`.
-fn instruction(code: u32, skipped_if_false: u8, operand: u32) -> Vec<u8> {
-    [&(code as u16).to_ne_bytes()[..], &[0, skipped_if_false], &operand.to_ne_bytes()].concat()
+pub(super) fn load(offset: u32) -> sock_filter {
+    sock_filter { code: (BPF_LD | BPF_W | BPF_ABS) as u16, jt: 0, jf: 0, k: offset }
+}
+
+pub(super) fn skip_unless(value: u32, skipped: u8) -> sock_filter {
+    sock_filter { code: (BPF_JMP | BPF_JEQ) as u16, jt: 0, jf: skipped, k: value }
+}
+
+pub(super) fn decide(action: u32) -> sock_filter {
+    sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k: action }
 }

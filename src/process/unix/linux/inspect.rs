@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::Pid;
@@ -50,19 +50,32 @@ pub fn activity(processes: impl Iterator<Item = Pid>) -> Activity {
         all_threads.extend(threads(pid).filter_map(|(id, folder)| Some((id, thread(&folder)?))));
     }
     let running = Duration::from_millis(ticks * 1000 / clock_ticks_per_second());
-    Activity { taken: Instant::now(), threads: all_threads, running }
+    let referee_queued = counters(Path::new("/proc/thread-self")).map_or(Duration::ZERO, |it| it.1);
+    Activity { threads: all_threads, running, referee_queued }
+}
+
+/// One of the referee's own threads.
+pub fn own_thread(id: u32) -> Option<Thread> {
+    thread(Path::new(&format!("/proc/self/task/{id}")))
+}
+
+pub fn is_kernel_at_least(wanted: [u32; 2]) -> bool {
+    let release = text(Path::new("/proc/sys/kernel/osrelease"));
+    release
+        .split(|c: char| !c.is_ascii_digit())
+        .map_while(|part| part.parse::<u32>().ok())
+        .ge(wanted)
 }
 
 fn thread(folder: &Path) -> Option<Thread> {
-    // A kernel that keeps no such counters shows zeroes, as does a thread that has yet to run.
-    let [running, queued, 1..=u64::MAX] = numbers(&text(&folder.join("schedstat")))[..] else {
-        return None;
-    };
-    Some(Thread {
-        running: Duration::from_nanos(running),
-        queued: Duration::from_nanos(queued),
-        is_runnable: status(folder).starts_with('R'),
-    })
+    let (running, queued) = counters(folder)?;
+    Some(Thread { running, queued, is_runnable: status(folder).starts_with('R') })
+}
+
+/// How long a thread has run, and how long it has waited for a core.
+fn counters(folder: &Path) -> Option<(Duration, Duration)> {
+    let [running, queued, _] = numbers(&text(&folder.join("schedstat")))[..] else { return None };
+    Some((Duration::from_nanos(running), Duration::from_nanos(queued)))
 }
 
 /// The fields of `stat` from the state on. The name before it may hold anything.

@@ -1,9 +1,11 @@
 //! What only Linux offers. `portable.rs` has the same items for other systems.
 
 mod cage;
+mod file_calls;
 mod filter;
 mod guardian;
 mod inspect;
+mod lookout;
 mod stand_in;
 
 use std::io;
@@ -14,10 +16,14 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 pub use cage::{Cage, can_limit_tasks};
 pub use guardian::{serve_if_guardian, start_guardian};
 pub(super) use inspect::{activity, children, proportional_bytes, resident_bytes};
+pub use lookout::{Lookout, sees_every_open};
 pub use stand_in::is_host_root;
 
 /// Whether memory can be measured.
 pub const CAN_INSPECT: bool = true;
+
+/// Whether the writing end of a pipe tells how much is still unread.
+pub const WRITER_SEES_UNREAD: bool = true;
 
 /// Makes the orphans among this process's descendants its own children. It lasts across `exec`.
 pub fn become_reaper() -> io::Result<()> {

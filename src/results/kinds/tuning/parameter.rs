@@ -35,11 +35,15 @@ impl Parameter {
         format!("{{{}}}", self.name)
     }
 
+    pub fn is_name(text: &str) -> bool {
+        text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && text.chars().all(|c| c.is_alphanumeric() || "_-.[]".contains(c))
+            && text.len() <= LONGEST_NAME
+    }
+
     pub(super) fn check(&self) -> Result<(), String> {
         let Parameter { name, start, min, max, .. } = self;
-        let is_plain = |c: char| c.is_alphanumeric() || "_-.[]".contains(c);
-        let starts_well = name.starts_with(|c: char| c.is_alphabetic() || c == '_');
-        if !starts_well || !name.chars().all(is_plain) || name.len() > LONGEST_NAME {
+        if !Parameter::is_name(name) {
             return Err(format!(
                 "`{}` cannot name a parameter. Begin with a letter, and go on with up to {LONGEST_NAME} letters, digits and _-.[]",
                 printable(&shortened(name, 40))
@@ -76,7 +80,13 @@ impl FromStr for Parameter {
     /// Reads `NAME=START,MIN,MAX[,C_END[,R_END]]`. A comma may stand for the `=`, and `int` or
     /// `float` may follow it.
     fn from_str(text: &str) -> Result<Parameter, String> {
-        let fields = fields(text);
+        Parameter::of_fields(&fields(text))
+    }
+}
+
+impl Parameter {
+    /// `fields` are in the usual order. An empty `c_end` takes its default.
+    fn of_fields(fields: &[String]) -> Result<Parameter, String> {
         let fields: Vec<&str> = fields.iter().map(String::as_str).collect();
         let (name, is_whole, numbers) = match &fields[..] {
             [name, kind, numbers @ ..] if kind.eq_ignore_ascii_case("int") => {
@@ -91,8 +101,9 @@ impl FromStr for Parameter {
             }
             [] => ("", false, &[][..]),
         };
-        let numbers: Result<Vec<f64>, _> = numbers.iter().map(|number| number.parse()).collect();
-        let Ok(&[start, min, max, ref steps @ ..]) = numbers.as_deref() else {
+        let read = |number: &&str| (!number.is_empty()).then(|| number.parse()).transpose();
+        let numbers: Result<Vec<Option<f64>>, _> = numbers.iter().map(read).collect();
+        let Ok(&[Some(start), Some(min), Some(max), ref steps @ ..]) = numbers.as_deref() else {
             return Err(USAGE.into());
         };
         if steps.len() > 2 {
@@ -104,8 +115,8 @@ impl FromStr for Parameter {
             min,
             max,
             is_whole,
-            c_end: steps.first().copied(),
-            r_end: steps.get(1).copied(),
+            c_end: steps.first().copied().flatten(),
+            r_end: steps.get(1).copied().flatten(),
         };
         parameter.check().map(|()| parameter)
     }
@@ -126,16 +137,87 @@ fn fields(line: &str) -> Vec<String> {
     fields
 }
 
-/// A parameter a line, perhaps under a heading.
+/// The columns in their usual order, each with the titles that it may have.
+const COLUMNS: [&[&str]; 7] = [
+    &["name", "parameter", "param", "parametername", "paramname", "option"],
+    &["type", "kind"],
+    &[
+        "start",
+        "value",
+        "default",
+        "initial",
+        "current",
+        "startvalue",
+        "initialvalue",
+        "currentvalue",
+    ],
+    &["min", "minimum", "low", "lower", "minvalue"],
+    &["max", "maximum", "high", "upper", "maxvalue"],
+    &["cend", "c", "step", "stepsize"],
+    &["rend", "r", "lr", "learningrate"],
+];
+const TYPE_COLUMN: usize = 1;
+
+/// Where each of `COLUMNS` stands in a file.
+struct Heading([Option<usize>; COLUMNS.len()]);
+
+impl Heading {
+    fn new(titles: &[String]) -> Result<Heading, String> {
+        let mut places = [None; COLUMNS.len()];
+        for (place, title) in titles.iter().enumerate() {
+            let plain = title.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+            let column = COLUMNS.iter().position(|names| names.contains(&plain.as_str()));
+            if column.is_none_or(|column| places[column].replace(place).is_some()) {
+                return Err(format!(
+                    "the heading's `{}` is unknown, or there twice. The columns are name, type, start, min, max, c_end and r_end",
+                    printable(&shortened(title, 40))
+                ));
+            }
+        }
+        Ok(Heading(places))
+    }
+
+    fn parameter(&self, fields: &[String]) -> Result<Parameter, String> {
+        let mut fields = fields.to_vec();
+        // One of OpenBench's lines may stand under a heading for fishtest's.
+        let is_type = |field: &String| ["int", "float"].contains(&field.to_lowercase().as_str());
+        let untitled_type = (self.0[TYPE_COLUMN].is_none()
+            && fields.get(TYPE_COLUMN).is_some_and(is_type))
+        .then(|| fields.remove(TYPE_COLUMN));
+        if fields.len() > self.0.iter().flatten().count() {
+            return Err(
+                "it has more cells than the heading has titles. Give each column one".into()
+            );
+        }
+        let cell = |place: Option<usize>| place.and_then(|place| fields.get(place)).cloned();
+        let mut ordered = Vec::from(self.0.map(|place| cell(place).unwrap_or_default()));
+        if let Some(kind) = untitled_type {
+            ordered[TYPE_COLUMN] = kind;
+        } else if ordered[TYPE_COLUMN].is_empty() {
+            ordered.remove(TYPE_COLUMN);
+        }
+        Parameter::of_fields(&ordered)
+    }
+}
+
+/// Reads a parameter from each line. A heading gives the order of the columns.
 pub fn read_parameters(path: &Path) -> Result<Vec<Parameter>> {
     let text = read_text(path, LARGEST_FILE)?;
-    let is_heading = |line: &str| fields(line).len() > 3 && !line.contains(char::is_numeric);
-    let lines = content_lines(&text).filter(|(_, line)| !fields(line).is_empty());
-    let parameters = lines.enumerate().filter(|(place, (_, line))| *place > 0 || !is_heading(line));
-    let parse = |(_, (number, line)): (usize, (usize, &str))| {
-        line.parse().map_err(|problem| bad_input!("{}, line {number}: {problem}.", path.display()))
+    let mistake = |number, problem| bad_input!("{}, line {number}: {problem}.", path.display());
+    let mut lines = content_lines(&text).filter(|(_, line)| !fields(line).is_empty()).peekable();
+    let heading =
+        lines.next_if(|(_, line)| fields(line).len() > 3 && !line.contains(char::is_numeric));
+    let heading = heading
+        .map(|(number, line)| {
+            Heading::new(&fields(line)).map_err(|problem| mistake(number, problem))
+        })
+        .transpose()?;
+    let parse = |(number, line): (usize, &str)| {
+        let parameter =
+            heading.as_ref().map_or_else(|| line.parse(), |it| it.parameter(&fields(line)));
+        parameter.map_err(|problem| mistake(number, problem))
     };
-    let parameters: Vec<Parameter> = parameters.map(parse).collect::<Result<_>>()?;
+    let parameters: Vec<Parameter> = lines.map(parse).collect::<Result<_>>()?;
     if parameters.is_empty() {
         refuse!("{} has no parameters. On each line, {USAGE}.", path.display());
     }

@@ -1,14 +1,13 @@
 //! A league plays batch after batch until its current bots are placed. Each batch follows from the
 //! totals so far, so the games of earlier calls need only be added up.
 
-pub(super) mod conduct;
+pub mod conduct;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use self::conduct::Conduct;
 use super::stages::{Pair, Planner, Stages};
 use super::{Findings, Outlook, Scheduler};
 use crate::game::BotId;
@@ -19,6 +18,7 @@ use crate::results::standings::{List, Pairings};
 use crate::results::store::Manifest;
 use crate::stats::league::{self, Place, Role};
 use crate::stats::rating::{Encounter, Rating};
+use conduct::Conduct;
 
 /// A list of this many openings is taken for endless: a pairing draws few of them twice.
 const LONG_LIST: u64 = 50_000;
@@ -119,12 +119,6 @@ impl Organiser {
             (None, None) => usize::MAX,
         }
     }
-
-    fn anchored(&self, ratings: &[Option<Rating>]) -> Vec<Option<Rating>> {
-        let anchor = self.league.anchor;
-        let shift = anchor.and_then(|anchor| Some(anchor.elo - ratings[anchor.bot.0]?.elo));
-        ratings.iter().map(|rating| Some(rating.as_ref()?.shifted(shift.unwrap_or(0.0)))).collect()
-    }
 }
 
 impl Planner for Organiser {
@@ -157,15 +151,21 @@ impl Planner for Organiser {
         let used_up: BTreeSet<[usize; 2]> =
             used_up.map(|(bots, _)| bots.map(|bot| bot.0)).collect();
         let within = self.league.within;
-        let field =
-            league::League { roles: &roles, encounters: &encounters, used_up: &used_up, within };
+        let anchor = self.league.anchor.map(|anchor| (anchor.bot.0, anchor.elo));
+        let field = league::League {
+            anchor,
+            roles: &roles,
+            encounters: &encounters,
+            used_up: &used_up,
+            within,
+        };
         let placing = field.place()?;
         let batch = placing.next_batch(self.pairs_left());
 
         for (state, place) in states.iter_mut().zip(&placing.places) {
             *state = place.map_or(*state, State::Current);
         }
-        let ratings = self.anchored(&placing.ratings);
+        let ratings = placing.anchored.unwrap_or(placing.ratings);
         let lines = self.league.lines.clone();
         self.table = Arc::new(Table { lines, states, ratings, core: placing.core, encounters });
 

@@ -167,7 +167,7 @@ impl Tuner {
 
 impl Planner for Tuner {
     fn learn(&mut self, result: &GameResult) -> Result<()> {
-        // A forfeit counts, since values can make a bot slow or broken, but not if the machine caused it.
+        // A forfeit counts, since values can make a bot slow or broken, unless it is stored as starved.
         if let Some(trial) = self.trial_of(&result.fixture).filter(|_| !result.is_starved)
             && let Some(winner) = result.outcome.winner()
         {

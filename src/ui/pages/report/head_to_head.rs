@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::standings::{interval, wins_draws_losses};
 use super::{is_small_field, name};
-use crate::bots::toolchain::Program;
+use crate::bots::Program;
 use crate::engine::builtin::Builtin;
 use crate::game::BotId;
 use crate::othello::Size;
@@ -12,7 +12,7 @@ use crate::results::standings::{Meeting, Tables, Tally};
 use crate::stats::estimate::Estimate;
 use crate::tournament::Overview;
 use crate::ui::pages::cards::{Block, Card, Cell, Heat, Table};
-use crate::ui::pages::{Chart, Series, Tone};
+use crate::ui::pages::chart::{Chart, Series, Tone};
 use crate::ui::terminal::grid::{percent, signed};
 use crate::ui::terminal::summary::LOS;
 

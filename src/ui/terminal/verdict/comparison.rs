@@ -24,6 +24,9 @@ pub fn sentence(run: &Run, meeting: &Meeting) -> Option<String> {
             figures.games
         ));
     }
+    if meeting.is_alike {
+        return Some(played_alike(&run.manifest, meeting));
+    }
     let forfeits = forfeits(&run.manifest, meeting);
     if estimate.is_decisive() {
         let size = match [figures.elo, least, most].map(|elo| elo.map(f64::abs)) {
@@ -37,6 +40,14 @@ pub fn sentence(run: &Run, meeting: &Meeting) -> Option<String> {
     let lead = format!("{ahead} scored {:.1}%", 100.0 * score.max(1.0 - score));
     let outlook = outlook(run, meeting, &lead, estimate.pairs_to_settle);
     Some(format!("{bot} against {opponent} is too close to call: {outlook}{forfeits}"))
+}
+
+/// For two bots that made the same moves in every pair.
+pub fn played_alike(manifest: &Manifest, meeting: &Meeting) -> String {
+    let [bot, opponent] = [meeting.bot, meeting.opponent].map(|bot| &manifest.bots[bot].name);
+    format!(
+        "{bot} and {opponent} made the same moves in every pair, so these games cannot tell them apart."
+    )
 }
 
 fn outlook(run: &Run, meeting: &Meeting, lead: &str, to_settle: Option<f64>) -> String {

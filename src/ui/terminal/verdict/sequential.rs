@@ -1,7 +1,7 @@
 //! How a sequential test ended.
 
 use super::AGAINST_REPEATS;
-use super::comparison::{forfeits, listed_openings, why_stuck};
+use super::comparison::{forfeits, listed_openings, played_alike, why_stuck};
 use crate::base::text::counted;
 use crate::results::standings::{BASELINE, Meeting, NEW, Sequential, Verdict};
 use crate::stats::sprt::Hypothesis;
@@ -16,6 +16,9 @@ pub fn sentence(overview: &Overview, sequential: &Sequential) -> Option<String> 
     let [new, old] = [NEW, BASELINE].map(|bot| &manifest.bots[bot].name);
     let sprt = sequential.sprt;
     let rounds = counted(sequential.rounds, "round");
+    if meeting.is_alike {
+        return Some(format!("After {rounds}: {}", played_alike(manifest, &meeting)));
+    }
     let gap = |likelier: f64, other: f64| {
         format!(
             "the lead of {new} over {old} is more likely {likelier} than {other} {} Elo",
@@ -27,15 +30,7 @@ pub fn sentence(overview: &Overview, sequential: &Sequential) -> Option<String> 
             format!("H1 accepted after {rounds}: {}. The change passes.", gap(sprt.elo1, sprt.elo0))
         }
         Some(Verdict::Accepted(Hypothesis::H0)) => {
-            let doubt = if meeting.pairs.counts[2] == meeting.pairs.total() {
-                " Every pair was level, as when both are the same program."
-            } else {
-                ""
-            };
-            format!(
-                "H0 accepted after {rounds}: {}.{doubt} The change fails.",
-                gap(sprt.elo0, sprt.elo1)
-            )
+            format!("H0 accepted after {rounds}: {}. The change fails.", gap(sprt.elo0, sprt.elo1))
         }
         Some(Verdict::RestsOnForfeits) => {
             let kinds = &overview.tables.tally.bots[BASELINE].forfeits;

@@ -11,11 +11,9 @@ use anyhow::Result;
 
 use super::server;
 use crate::base::error::Interrupted;
-use crate::bots::Conditions;
-use crate::bots::roster::Entrant;
-use crate::game::evidence;
+use crate::bots::{Conditions, Entrant};
 use crate::game::player::{BotPlayer, Player};
-use crate::game::{self, Fixture, Setup};
+use crate::game::{self, Fixture, Setup, evidence};
 use crate::othello::{ByColor, Color, Game, Size};
 use crate::process::signals::Halt;
 use crate::ui::pages::replay::Evidence;

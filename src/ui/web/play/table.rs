@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::seed;
+use crate::base::sync::locked;
 use crate::engine::builtin::hint;
 use crate::game::player::{Choice, Player};
 use crate::game::record::Record;
@@ -196,7 +197,7 @@ impl Table {
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {

@@ -1,14 +1,15 @@
 //! Where the runner's thread and the server's threads meet. The runner only ever tries a lock.
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::feed::{Feed, News};
+use crate::base::sync::locked;
 use crate::tournament::{GameInPlay, Moment, View};
 use crate::ui::pages::report::Report;
 
@@ -126,8 +127,4 @@ impl Broadcast {
         self.is_copy_wanted.store(false, Relaxed);
         Ok(())
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

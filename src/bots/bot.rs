@@ -1,16 +1,21 @@
 //! One competitor, and the ways in which two records of it can differ.
 
 use std::path::Path;
-use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Alternative, Protocol};
+use super::alternative::Alternative;
+use super::downloads::Submission;
+use super::files::list::{ABSENT, FileList};
+use super::files::snapshot::SNAPSHOTS;
+use super::files::version::Frozen;
+use super::protocol::Protocol;
+use super::recipe::{Layout, Program, Recipe};
+use crate::base::digest::digest_of;
 use crate::base::error::refuse;
+use crate::base::text::printable;
 use crate::base::time_limit::TimeControl;
-use crate::bots::downloads::Submission;
-use crate::bots::toolchain::{Digests, Layout, Program, Recipe, cache, digest_of};
 use crate::othello::Size;
 use crate::process::words::quote;
 
@@ -25,9 +30,9 @@ pub struct Bot {
     /// Whether a GTP engine is told its time.
     #[serde(default)]
     pub send_clock: bool,
-    /// Its files, if it runs where they lie.
-    pub digests: Digests,
-    /// The digest of its content and its setup, but not of its name or place. Format 1 has none.
+    #[serde(default)]
+    pub files: FileList,
+    /// The digest of its files at entry and of its setup, but not of its name or place. Format 1 has none.
     #[serde(default)]
     pub version: Option<String>,
     /// Whose work it is, if it was found in a folder or a zip.
@@ -46,7 +51,7 @@ impl Bot {
             program,
             time: None,
             send_clock: false,
-            digests: Digests::new(),
+            files: FileList::default(),
             version: None,
             submission: None,
             alternatives: Vec::new(),
@@ -58,6 +63,20 @@ impl Bot {
             Program::Files(recipe) => Some(recipe),
             _ => None,
         }
+    }
+
+    /// The same bot, settled on one of its `alternatives`.
+    pub fn playing(&self, alternative: &Alternative) -> Bot {
+        let mut bot = Bot { alternatives: Vec::new(), ..self.clone() };
+        bot.protocol = alternative.protocol.unwrap_or(bot.protocol);
+        if let Program::Files(recipe) = &mut bot.program {
+            recipe.command.clone_from(&alternative.recipe.command);
+            recipe.dir.clone_from(&alternative.recipe.dir);
+            recipe.build.clone_from(&alternative.recipe.build);
+            recipe.files.extend_from_slice(&alternative.recipe.files);
+            recipe.env.extend(alternative.recipe.env.clone());
+        }
+        bot
     }
 
     pub fn check_size(&self, size: Size) -> Result<()> {
@@ -95,28 +114,77 @@ impl Bot {
         }
     }
 
-    /// Works its version out from its snapshot, or else from its digests.
-    pub(super) fn note_version(&mut self) -> Result<()> {
+    /// Works its version out from its list of files, its command and its settings.
+    pub fn note_version(&mut self) -> Result<()> {
+        let FileList { in_place, kept, .. } = &self.files;
+        let mut files: Vec<&String> =
+            in_place.values().chain(kept.values()).filter(|digest| *digest != ABSENT).collect();
+        files.sort();
         let content = match &self.program {
             Program::Builtin(builtin) => builtin.to_string(),
             Program::Unusable(reason) => reason.clone(),
-            Program::Files(Recipe { snapshot: Some(snapshot), .. }) => snapshot.identity.clone(),
-            Program::Files(recipe) => {
-                let mut files: Vec<&String> = self.digests.values().collect();
-                files.sort();
-                digest_of(&(files, recipe.portable_command(), &recipe.build, &recipe.env))?
-            }
+            Program::Files(recipe) => match &recipe.snapshot {
+                Some(snapshot) if files.is_empty() => snapshot.identity.clone(),
+                Some(snapshot) => digest_of(&(&snapshot.identity, in_place, kept))?,
+                None => digest_of(&(files, recipe.portable_command(), &recipe.build, &recipe.env))?,
+            },
         };
         self.version = Some(digest_of(&(content, self.protocol, self.time, self.send_clock))?);
         Ok(())
     }
 
-    /// Called when it has stopped playing. Says whether there is anything new to store.
-    pub fn note_data(&mut self, play_began: SystemTime) -> bool {
-        match &mut self.program {
-            Program::Files(recipe) => recipe.note_data(play_began),
-            _ => false,
+    fn frozen(&self) -> Option<Frozen<'_>> {
+        let recipe = self.recipe()?;
+        Some(Frozen { recipe, snapshot: recipe.snapshot.as_ref()?, list: &self.files })
+    }
+
+    /// What makes this new snapshot another version than `stored`, in the folder `run`: a file, or else its setup.
+    pub fn difference_from(&self, stored: &Bot, run: &Path) -> Result<Option<String>> {
+        let setup = Some("its setup".to_owned());
+        let Some((ours, theirs)) = self.frozen().zip(stored.frozen()) else {
+            return Ok(setup.filter(|_| self.version != stored.version));
+        };
+        let [commands, stored_commands] = [ours, theirs]
+            .map(|Frozen { snapshot, .. }| (&snapshot.command, &snapshot.build, &snapshot.env));
+        let is_set_up_alike = (commands == stored_commands
+            || ours.snapshot.identity == theirs.snapshot.identity)
+            && (self.protocol, self.time, self.send_clock)
+                == (stored.protocol, stored.time, stored.send_clock);
+        let file = ours.file_differing_from(theirs, &run.join(SNAPSHOTS))?;
+        Ok(file.map(|file| printable(&file)).or(setup.filter(|_| !is_set_up_alike)))
+    }
+
+    /// Takes over what is known of the files of `stored`, which is this bot as an earlier call had it.
+    pub fn inherit_files(&mut self, stored: &Bot) {
+        self.version.clone_from(&stored.version);
+        self.files = match (self.recipe(), stored.recipe()) {
+            (Some(ours), Some(theirs)) if theirs.snapshot.is_none() => {
+                stored.files.moved(theirs, ours)
+            }
+            _ => stored.files.clone(),
+        };
+    }
+
+    /// Adds the files of the same bot in another shard. Gives one of which the two had other copies.
+    /// It reads no file, since they may be on other machines.
+    pub fn join_files_of(&mut self, other: &Bot) -> Option<String> {
+        let source = |bot: &Bot| {
+            let Frozen { recipe, snapshot, .. } = bot.frozen()?;
+            Some(
+                recipe
+                    .revision
+                    .as_ref()
+                    .map_or(&snapshot.identity, |revision| &revision.commit)
+                    .clone(),
+            )
+        };
+        if source(self) != source(other) {
+            return Some(
+                if self.recipe()?.revision.is_some() { "the commit" } else { "the files" }.into(),
+            );
         }
+        let theirs = other.files.moved(other.recipe()?, self.recipe()?);
+        self.files.join(theirs)
     }
 
     /// Whether both are set up alike, wherever their files lie and whatever is in them.
@@ -128,10 +196,6 @@ impl Bot {
                 ours.portable_command() == theirs.portable_command()
                     && ours.env == theirs.env
                     && driver(ours) == driver(theirs)
-                    && ours.words_placed_apart(theirs).all(|(_, digests)| match digests {
-                        [Some(ours), Some(theirs)] => ours == theirs,
-                        _ => true,
-                    })
             }
             (Program::Unusable(_), Program::Unusable(_)) => true,
             _ => false,
@@ -139,67 +203,6 @@ impl Bot {
         same_program
             && (&self.name, self.protocol, self.time) == (&other.name, other.protocol, other.time)
             && self.send_clock == other.send_clock
-    }
-
-    /// A word of its command that names a folder other than `earlier`'s, and not known to be a copy.
-    pub fn other_folder_than(&self, earlier: &Bot) -> Option<&str> {
-        let ours = self.recipe()?;
-        let mut theirs = earlier.recipe()?.clone();
-        if earlier.version.is_none() {
-            theirs.note_folders();
-        }
-        let (index, _) = ours.words_placed_apart(&theirs).find(|&(index, digests)| {
-            let folder = ours.folder_named_by(&ours.command[index]);
-            folder.is_some_and(|folder| folder != ours.dir)
-                && (digests[0].is_none() || digests[0] != digests[1])
-        })?;
-        Some(&ours.command[index])
-    }
-
-    /// A file that `earlier` had, and that this bot has with other contents or not at all.
-    /// It goes by `earlier`'s list, which an older referee may have drawn up differently.
-    pub fn file_changed_since<'a>(&self, earlier: &'a Bot) -> Option<&'a str> {
-        let on_disk = |name: &str| cache::digest(&self.recipe()?.dir.join(name)).ok();
-        let is_kept = |name: &str, digest: &String| {
-            let now = self.digests.get(name).cloned().or_else(|| on_disk(name));
-            // An absolute path may be where another copy of the file was.
-            let may_have_moved = now.is_none() || Path::new(name).has_root();
-            now.as_ref() == Some(digest)
-                || (may_have_moved && self.has_file(name, digest) == Some(true))
-        };
-        let changed = earlier.digests.iter().find(|(name, digest)| !is_kept(name, digest));
-        changed
-            .map(|(name, _)| name.as_str())
-            .or_else(|| self.recipe()?.data_changed_since(earlier.recipe()?))
-            .or_else(|| self.other_snapshot_than(earlier))
-    }
-
-    /// A file in which the two are known to differ. It reads none: they may be on other machines.
-    pub fn file_differing_from<'a>(&self, other: &'a Bot) -> Option<&'a str> {
-        // Format 1 lists other files of the same bot, so only one that the command names must be in both.
-        let are_listed_alike = self.version.is_some() == other.version.is_some();
-        let differing = other.digests.iter().find(|(name, digest)| {
-            let may_lack = || !are_listed_alike && !other.names_file(name);
-            !self.has_file(name, digest).unwrap_or_else(may_lack)
-        });
-        differing.map(|(name, _)| name.as_str()).or_else(|| self.other_snapshot_than(other))
-    }
-
-    /// `None` if it lists no such file.
-    fn has_file(&self, name: &str, digest: &String) -> Option<bool> {
-        // A file outside the bot's folder is kept by its absolute path, which may differ between machines.
-        let is_elsewhere = || self.digests.values().any(|other| other == digest).then_some(true);
-        self.digests.get(name).map(|own| own == digest).or_else(is_elsewhere)
-    }
-
-    fn names_file(&self, name: &str) -> bool {
-        self.recipe().is_some_and(|recipe| recipe.command.iter().any(|word| word.ends_with(name)))
-    }
-
-    fn other_snapshot_than<'a>(&self, other: &'a Bot) -> Option<&'a str> {
-        let identity = |bot: &Bot| Some(bot.recipe()?.snapshot.as_ref()?.identity.clone());
-        let what = if other.recipe()?.revision.is_some() { "the commit" } else { "the files" };
-        (identity(other).is_some() && identity(self) != identity(other)).then_some(what)
     }
 }
 

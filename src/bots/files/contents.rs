@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::imports::quoted_data;
-use super::language::{Language, is_interpreter, is_native};
-use super::recipe::{Layout, Recipe, spellings};
-use super::snapshot::LARGEST;
-use super::tree::{self, Digests, digest_of, name_under};
-use super::{Toolchain, text_of, unfit};
-use crate::base::files::{extension_of, folder_of, name_of};
-use crate::bots::Driver;
+use crate::base::digest::digest_of;
+use crate::base::files::{extension_of, folder_of, name_of, name_under, text_of};
+use crate::bots::cache;
+use crate::bots::driver::Driver;
+use crate::bots::language::{Language, is_interpreter, is_native};
+use crate::bots::recipe::{Layout, Recipe, spellings};
+use crate::bots::toolchain::tools::Toolchain;
+use crate::bots::tree::{self, Digests, LARGEST};
+use crate::bots::unfit::unfit;
 
 /// Holds what the command names outside the working folder, each thing in a numbered folder.
 const OUTSIDE: &str = ".outside";
@@ -20,13 +21,13 @@ const OUTSIDE: &str = ".outside";
 /// Node reads these without any file naming them.
 const NODE_PROJECT: [&str; 2] = ["package.json", "node_modules"];
 
-pub(super) enum Source {
+pub enum Source {
     /// A file, or a folder that may stay empty.
     Path(PathBuf),
     Text(&'static str),
 }
 
-pub(super) struct Contents {
+pub struct Contents {
     /// By their names in the snapshot.
     pub files: BTreeMap<String, Source>,
     pub dir: String,
@@ -36,10 +37,11 @@ pub(super) struct Contents {
 }
 
 impl Toolchain<'_> {
-    pub(super) fn contents(&self, recipe: &Recipe) -> Result<Contents> {
-        let Some(revision) = &recipe.revision else { return self.gather(recipe, None) };
+    /// A snapshot that `grows` needs only what is declared. Any other takes the bot's whole folder.
+    pub fn contents(&self, recipe: &Recipe, grows: bool) -> Result<Contents> {
+        let Some(revision) = &recipe.revision else { return self.gather(recipe, None, grows) };
         let tree = revision.export()?;
-        let mut contents = self.gather(&revision.moved_to(&tree, recipe), Some(&tree))?;
+        let mut contents = self.gather(&recipe.moved_to(revision, &tree), Some(&tree), grows)?;
         // Weights are often too large to commit.
         for file in self.listed_files(recipe)? {
             if file.starts_with(&revision.repository) {
@@ -50,7 +52,7 @@ impl Toolchain<'_> {
         Ok(contents)
     }
 
-    fn gather(&self, recipe: &Recipe, commit: Option<&Path>) -> Result<Contents> {
+    fn gather(&self, recipe: &Recipe, commit: Option<&Path>, grows: bool) -> Result<Contents> {
         let Some(first) = recipe.command.first().filter(|_| recipe.dir.is_dir()) else {
             return Err(unfit!("its folder {} is gone", recipe.dir.display()));
         };
@@ -73,11 +75,14 @@ impl Toolchain<'_> {
 
         let home = commit.unwrap_or(&recipe.dir);
         let mut own = match (commit, recipe.layout) {
+            (Some(_), _) if grows => Vec::new(),
             (Some(tree), _) => tree::walk(tree, LARGEST, |path| self.may_follow(tree, path))?,
-            (None, Layout::Named) => self.listed_files(recipe)?,
+            (None, layout) if grows || layout == Layout::Named => self.listed_files(recipe)?,
             (None, _) => [self.whole_folder(recipe)?, self.listed_files(recipe)?].concat(),
         };
-        if let Some(program) = recipe.file_named_by(first).filter(|file| is_installed(file, home)) {
+        if let Some(program) =
+            recipe.file_named_by(first).filter(|file| works_only_in_place(file, home))
+        {
             contents.command[0] = text_of(&program);
         }
         // Each word that names something, with the name of that and all that it brings along.
@@ -90,7 +95,7 @@ impl Toolchain<'_> {
                     own.extend(self.named_by(recipe, &name, home)?.into_iter().flat_map(|it| it.1));
                 }
             } else if let Some((path, paths)) = self.named_by(recipe, word, home)? {
-                if path.starts_with(home) && commit.is_none() {
+                if path.starts_with(home) && (commit.is_none() || grows) {
                     own.extend_from_slice(&paths);
                 }
                 named.push((word, path, paths));
@@ -132,7 +137,12 @@ impl Toolchain<'_> {
         let Some(path) = path.filter(|path| self.may_take(recipe, path)) else { return Ok(None) };
         let is_output = recipe.build.is_some() && path.starts_with(&recipe.dir);
         let mut paths = vec![path.clone()];
-        if is_installed(&path, home) {
+        // A program that lies elsewhere is not what a build in the copy makes, and the tracker says so.
+        let is_foreign_output = recipe.build.is_some()
+            && is_native(&path)
+            && Path::new(word).has_root()
+            && !path.starts_with(home);
+        if works_only_in_place(&path, home) || is_foreign_output {
             return Ok(None);
         } else if is_output {
             // It is in the folder already, unless the build makes it.
@@ -140,13 +150,7 @@ impl Toolchain<'_> {
         } else if path.is_dir() {
             paths.extend(tree::walk(&path, LARGEST, |inner| self.is_kept(&path, inner))?);
         } else {
-            let sources = self.sources(recipe, &path)?.files;
-            // Without its book, a bot might play on, and be rated as what it is not.
-            // In a sandbox, a bot's own words must not widen its view.
-            if self.confinement.is_none() && path.starts_with(&recipe.dir) {
-                paths.extend(sources.iter().flat_map(|source| quoted_data(source, &recipe.dir)));
-            }
-            paths.extend(sources);
+            paths.extend(self.known_sources(recipe, &path)?);
             if Language::of(&path) == Some(Language::JavaScript) {
                 for part in NODE_PROJECT.map(|name| folder_of(&path).join(name)) {
                     paths
@@ -177,7 +181,7 @@ impl Toolchain<'_> {
         let is_foreign = || {
             path.join("pyvenv.cfg").is_file()
                 || self.run_folder.is_some_and(is_run)
-                || super::cache::root().is_ok_and(|cache| is_run(&cache))
+                || cache::root().is_ok_and(|cache| is_run(&cache))
         };
         self.may_follow(folder, path) && !(path.is_dir() && is_foreign())
     }
@@ -185,14 +189,14 @@ impl Toolchain<'_> {
 
 impl Contents {
     /// The name of the only file, if the bot would do the same under another.
-    pub(super) fn lone_file(&self, recipe: &Recipe) -> Option<String> {
+    pub fn lone_file(&self, recipe: &Recipe) -> Option<String> {
         let first = self.command.first()?;
         (self.files.len() == 1 && self.files.contains_key(first) && is_name_free(recipe, first))
             .then(|| first.clone())
     }
 
     /// The driver runs in place of the submission, and is given its name.
-    pub(super) fn add_driver(&mut self, driver: &Driver) {
+    pub fn add_driver(&mut self, driver: &Driver) {
         let sources = match driver {
             Driver::File(path) => vec![(name_of(path), Source::Path(path.clone()))],
             _ => driver.texts().map(|(name, text)| (name.to_owned(), Source::Text(text))).collect(),
@@ -205,7 +209,7 @@ impl Contents {
         }
     }
 
-    pub(super) fn identity(&self, digests: &Digests, lone_file: Option<&str>) -> Result<String> {
+    pub fn identity(&self, digests: &Digests, lone_file: Option<&str>) -> Result<String> {
         let neutral = |name: &String| match Some(name.as_str()) == lone_file {
             true => neutral_name(name),
             false => name.clone(),
@@ -227,7 +231,7 @@ fn neutral_name(name: &str) -> String {
 }
 
 /// An interpreter or a program on `PATH` works only where it was installed.
-fn is_installed(file: &Path, home: &Path) -> bool {
+fn works_only_in_place(file: &Path, home: &Path) -> bool {
     let is_on_path = || {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let mut folders = std::env::split_paths(&path).flat_map(dunce::canonicalize);

@@ -26,7 +26,7 @@ pub fn is_document(path: &Path) -> bool {
 }
 
 /// What is not worth unpacking. Other dot files are, since a bot or its build may read them.
-pub(super) fn is_dead_weight(name: &str) -> bool {
+pub fn is_dead_weight(name: &str) -> bool {
     name.starts_with("._")
         || LITTER.contains(&name)
         || [".DS_Store", ".git", ".venv", "venv", "site-packages"].contains(&name)

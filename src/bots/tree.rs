@@ -1,18 +1,23 @@
 //! Walks a bot's folder, and names what is in it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use walkdir::WalkDir;
 
+use super::cache;
 use super::imports::with_imports;
-use super::language::Language;
-use super::{cache, unfit};
-use crate::base::digest::sha256;
-use crate::base::files::{extension_of, name_of};
-use crate::bots::downloads::junk::{is_generated, is_litter, is_run_folder};
+use super::junk::{is_generated, is_litter, is_run_folder};
+use super::language::{Language, is_program};
+use super::unfit::unfit;
+use crate::base::digest::digest_of;
+use crate::base::error::is_exhaustion;
+use crate::base::files::{cannot_write, extension_of, folder_of, name_of, name_under};
+use crate::process::files::{is_executable, make_executable};
 
 /// SHA-256 by path, relative to the bot's folder where it lies inside.
 pub type Digests = BTreeMap<String, String>;
@@ -20,17 +25,13 @@ pub type Digests = BTreeMap<String, String>;
 const LITTER: [&str; 5] = [".git", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"];
 
 #[derive(Clone, Copy)]
-pub(super) struct Limit {
+pub struct Limit {
     pub files: usize,
     pub bytes: ByteSize,
 }
 
 /// Everything under `folder` that `is_kept` lets through, folders included, less litter and runs.
-pub(super) fn walk(
-    folder: &Path,
-    limit: Limit,
-    is_kept: impl Fn(&Path) -> bool,
-) -> Result<Vec<PathBuf>> {
+pub fn walk(folder: &Path, limit: Limit, is_kept: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     let is_wanted = |path: &Path| !LITTER.contains(&name_of(path).as_str()) && !is_run_folder(path);
     let entries = WalkDir::new(folder)
         .min_depth(1)
@@ -61,33 +62,22 @@ pub(super) fn walk(
 }
 
 /// The digest of the files among `paths`, by their contents and their names inside `folder`.
-pub(super) fn digest_under(folder: &Path, paths: &[PathBuf]) -> Result<String> {
+pub fn digest_under(folder: &Path, paths: &[PathBuf]) -> Result<String> {
     digest_of(&digests_under(folder, paths)?)
 }
 
-pub(super) fn digests_under(folder: &Path, paths: &[PathBuf]) -> Result<Digests> {
+pub fn digests_under(folder: &Path, paths: &[PathBuf]) -> Result<Digests> {
     let files = paths.iter().filter(|path| path.is_file());
     files.map(|file| Ok((name_under(folder, file), cache::digest(file)?))).collect()
 }
 
-/// JSON leaves no doubt where one part ends, and is the same from release to release.
-pub fn digest_of(parts: &impl serde::Serialize) -> Result<String> {
-    Ok(sha256(&serde_json::to_vec(parts)?[..])?)
-}
-
-/// The path from `folder`, written alike on every system, or the whole path if it lies outside.
-pub(super) fn name_under(folder: &Path, path: &Path) -> String {
-    let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy();
-    name.replace(std::path::MAIN_SEPARATOR, "/")
-}
-
 /// Whether it is neither hidden nor a folder that a tool fills.
-pub(super) fn is_authors(path: &Path) -> bool {
+pub fn is_authors(path: &Path) -> bool {
     !is_litter(&name_of(path)) && !is_generated(path)
 }
 
 /// With whatever they include from the folder. Data files are left out, since a bot may write them as it plays.
-pub(super) fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(folder)
         .sort_by_file_name()
         .into_iter()
@@ -102,3 +92,25 @@ pub(super) fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let all = sources.flat_map(|source| with_imports(&source));
     all.filter(|file| file.starts_with(folder)).collect::<BTreeSet<_>>().into_iter()
 }
+
+/// The copy can be written to, and run if it is a program: archives often lose the execute bit.
+pub fn copy_file(original: &Path, path: &Path) -> Result<File> {
+    let mut source = File::open(original).map_err(|error| match is_exhaustion(&error) {
+        true => error.into(),
+        false => unfit!("cannot read {}: {error}", original.display()),
+    })?;
+    let mut copy = || {
+        fs::create_dir_all(folder_of(path))?;
+        let mut file = File::create(path)?;
+        io::copy(&mut source, &mut file)?;
+        if is_executable(original) || is_program(original) {
+            make_executable(path)?;
+        }
+        io::Result::Ok(file)
+    };
+    copy().with_context(|| cannot_write(path))
+}
+
+pub const LARGEST: Limit = Limit { files: 100_000, bytes: ByteSize::gib(2) };
+
+pub const WHOLE: Limit = Limit { files: usize::MAX, bytes: ByteSize(u64::MAX) };

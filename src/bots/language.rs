@@ -2,9 +2,9 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::base::files::{decoded, extension_of, name_of};
+use crate::base::files::{decoded, extension_of, name_of, text_of};
 use crate::process::files::is_executable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,20 +36,20 @@ impl Language {
         })
     }
 
-    pub(super) fn is_compiled(self) -> bool {
+    pub fn is_compiled(self) -> bool {
         matches!(self, Language::C | Language::Cpp | Language::Rust | Language::Java)
     }
 
     /// The file that `referee new` writes.
     pub fn starter(self) -> Option<&'static str> {
         Some(match self {
-            Language::Python => include_str!("../../../bots/starter.py"),
-            Language::JavaScript => include_str!("../../../bots/starter.js"),
-            Language::C => include_str!("../../../bots/starter.c"),
-            Language::Cpp => include_str!("../../../bots/starter.cpp"),
-            Language::Rust => include_str!("../../../bots/starter.rs"),
-            Language::Java => include_str!("../../../bots/starter.java"),
-            Language::Shell => include_str!("../../../bots/starter.sh"),
+            Language::Python => include_str!("../../bots/starter.py"),
+            Language::JavaScript => include_str!("../../bots/starter.js"),
+            Language::C => include_str!("../../bots/starter.c"),
+            Language::Cpp => include_str!("../../bots/starter.cpp"),
+            Language::Rust => include_str!("../../bots/starter.rs"),
+            Language::Java => include_str!("../../bots/starter.java"),
+            Language::Shell => include_str!("../../bots/starter.sh"),
             Language::Jar => return None,
         })
     }
@@ -64,7 +64,7 @@ pub fn is_program(file: &Path) -> bool {
 }
 
 /// Whether it is a linked program.
-pub(super) fn is_native(file: &Path) -> bool {
+pub fn is_native(file: &Path) -> bool {
     const MAGIC: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
     match extension_of(file).as_str() {
         "o" | "so" | "class" => false,
@@ -74,7 +74,7 @@ pub(super) fn is_native(file: &Path) -> bool {
 }
 
 /// Whether it is called like the program that runs a language, such as `python3.12`.
-pub(super) fn is_interpreter(file: &Path) -> bool {
+pub fn is_interpreter(file: &Path) -> bool {
     const NAMES: [&str; 10] =
         ["python", "pypy", "py", "node", "java", "ruby", "perl", "sh", "bash", "env"];
     let name = name_of(file).to_lowercase();
@@ -83,7 +83,7 @@ pub(super) fn is_interpreter(file: &Path) -> bool {
 }
 
 /// The words of a `#!` line: the interpreter, and the rest as one argument, as Linux splits it.
-pub(super) fn interpreter_line(file: &Path) -> Option<Vec<String>> {
+pub fn interpreter_line(file: &Path) -> Option<Vec<String>> {
     let beginning = beginning(file);
     let text = String::from_utf8_lossy(beginning.strip_prefix(b"#!")?);
     let words: Vec<String> = text
@@ -97,7 +97,7 @@ pub(super) fn interpreter_line(file: &Path) -> Option<Vec<String>> {
 }
 
 /// Python and Node read past a carriage return, but to a shell it is part of the word before it.
-pub(super) fn is_shell_script_with_crlf(file: &Path) -> bool {
+pub fn is_shell_script_with_crlf(file: &Path) -> bool {
     let is_shell = |words: Vec<String>| {
         words
             .iter()
@@ -113,4 +113,11 @@ fn beginning(file: &Path) -> Vec<u8> {
     // An unreadable file fails later, where it is needed and can be named.
     let _ = File::open(file).and_then(|file| decoded(file).take(256).read_to_end(&mut bytes));
     bytes
+}
+
+/// `path`, or on Windows the program that it names without its extension.
+pub fn file_to_run(path: &Path) -> PathBuf {
+    let extensions: &[&str] = if cfg!(windows) { &["", ".exe", ".bat", ".cmd"] } else { &[] };
+    let mut files = extensions.iter().map(|ending| PathBuf::from(text_of(path) + ending));
+    files.find(|file| file.is_file()).unwrap_or(path.to_owned())
 }

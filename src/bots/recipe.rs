@@ -5,12 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::installation::file_to_run;
-use super::language::Language;
-use super::snapshot::Snapshot;
-use super::tree::Digests;
+use super::driver::Driver;
+use super::language::{Language, file_to_run, is_interpreter};
+use super::revision::Revision;
 use crate::base::files::{in_real_folder, name_of};
-use crate::bots::{Driver, Revision};
 use crate::engine::builtin::Builtin;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,12 +34,7 @@ pub struct Recipe {
     /// Files and folders that are part of it, though no tool lists them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<PathBuf>,
-    /// The digest of each folder that the command names, by the word's index.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub folders: BTreeMap<String, String>,
-    /// The files of its folders that it left alone when it last played.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub data: Digests,
+
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<Revision>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -54,11 +47,34 @@ pub struct Recipe {
     pub snapshot: Option<Snapshot>,
 }
 
+/// A bot's declared files as they were, and how to run them there.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// The folder in `snapshots/`: the start of the digest of its files and their names.
+    pub folder: String,
+    /// The digest of the files and commands, whatever a lone file is called.
+    pub identity: String,
+    /// The working folder, inside the snapshot.
+    pub dir: String,
+    pub command: Vec<String>,
+    pub build: Option<Vec<String>>,
+    pub env: BTreeMap<String, String>,
+    /// Whether a file of its project joins it when the bot first opens that file.
+    #[serde(default)]
+    pub grows: bool,
+    /// The folders of its project that Python imports from, as after `pip install -e`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub import_folders: Vec<String>,
+    /// The commit that a bot with a build was checked out from, since the build may ask for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<Revision>,
+}
+
 /// Which files are the bot's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Layout {
-    /// Those that its command names, and what they import.
+    /// Those that its command names, and those that it uses.
     Named,
     /// The same, though in a sandbox it may read its whole working folder.
     Workspace,
@@ -68,9 +84,14 @@ pub enum Layout {
     Loose,
 }
 
+pub enum PythonCall<'a> {
+    Usual,
+    Named(&'a str),
+}
+
 impl Layout {
     /// Whether the user wrote the command, rather than the bot's author.
-    pub(super) fn is_users_own(self) -> bool {
+    pub fn is_users_own(self) -> bool {
         matches!(self, Layout::Named | Layout::Workspace)
     }
 }
@@ -85,8 +106,7 @@ impl Recipe {
             env: BTreeMap::new(),
             runner: None,
             files: Vec::new(),
-            folders: BTreeMap::new(),
-            data: Digests::new(),
+
             revision: None,
             driver: None,
             is_unpacked: false,
@@ -144,12 +164,49 @@ impl Recipe {
         self.revision.is_some() || self.driver.is_some() || self.is_unpacked
     }
 
-    pub(super) fn named_files(&self) -> impl Iterator<Item = PathBuf> {
+    /// Which interpreter runs it, if it is a Python bot.
+    pub fn python(&self) -> Option<PythonCall<'_>> {
+        let first = self.command.first()?;
+        if Language::of(Path::new(first)) == Some(Language::Python) {
+            return Some(PythonCall::Usual);
+        }
+        let name = name_of(Path::new(first));
+        (name.starts_with("py") && is_interpreter(Path::new(first)))
+            .then_some(PythonCall::Named(first))
+    }
+
+    /// The folder whose files may be copied: the git work tree that holds a bot, or else its own.
+    pub fn project(&self) -> PathBuf {
+        let home = std::env::home_dir().unwrap_or_default();
+        let mut folders = self.dir.ancestors().take_while(|folder| !home.starts_with(folder));
+        let work_tree = folders.find(|folder| folder.join(".git").exists());
+        match &self.revision {
+            Some(revision) => revision.repository.clone(),
+            None => {
+                work_tree.filter(|_| self.layout.is_users_own()).unwrap_or(&self.dir).to_owned()
+            }
+        }
+    }
+
+    /// The same recipe, with nothing left in it that leads to the work tree's version of a file.
+    pub fn moved_to(&self, revision: &Revision, tree: &Path) -> Recipe {
+        let mut moved = Recipe { dir: revision.in_tree(tree, &self.dir), ..self.clone() };
+        for word in moved.command.iter_mut().chain(moved.env.values_mut()) {
+            let start = word.find('=').map_or(0, |sign| sign + 1);
+            let committed = revision.in_tree(tree, Path::new(&word[start..]));
+            if committed.starts_with(tree) && committed.exists() {
+                word.replace_range(start.., &committed.to_string_lossy());
+            }
+        }
+        moved
+    }
+
+    pub fn named_files(&self) -> impl Iterator<Item = PathBuf> {
         self.command.iter().filter_map(|word| self.file_named_by(word))
     }
 }
 
 /// The ends of `word` that may be a path: all of it, and what follows an `=`.
-pub(super) fn spellings(word: &str) -> impl Iterator<Item = &str> {
+pub fn spellings(word: &str) -> impl Iterator<Item = &str> {
     [word].into_iter().chain(word.split_once('=').map(|(_, value)| value))
 }

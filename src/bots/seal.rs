@@ -4,31 +4,15 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::tree::name_under;
+use super::stamp::Stamp;
 use crate::base::error::is_exhaustion;
-use crate::base::files::UNFINISHED_PREFIX;
+use crate::base::files::{UNFINISHED_PREFIX, cannot_write, name_under};
 
 const SEAL: &str = ".referee-seal";
-
-/// What changes whenever a file is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Stamp {
-    length: u64,
-    modified: SystemTime,
-}
-
-impl Stamp {
-    pub(super) fn of(file: &Path) -> Option<Stamp> {
-        let about = file.metadata().ok()?;
-        Some(Stamp { length: about.len(), modified: about.modified().ok()? })
-    }
-}
 
 /// Folders and links have no stamp.
 type Listing = BTreeMap<String, Option<Stamp>>;
@@ -45,7 +29,7 @@ fn listing(folder: &Path) -> Listing {
 }
 
 /// A folder that a build has left unfit for a seal stays without, and is not used again.
-pub(super) fn seal(folder: &Path) -> Result<()> {
+pub fn seal(folder: &Path) -> Result<()> {
     let path = folder.join(SEAL);
     let text = serde_json::to_vec(&listing(folder))?;
     // It may have left a link of this name, which must not be written through.
@@ -57,7 +41,7 @@ pub(super) fn seal(folder: &Path) -> Result<()> {
 }
 
 /// Gets a folder out of the way, even if a bot has made part of it read-only.
-pub(super) fn discard(folder: &Path) -> Result<()> {
+pub fn discard(folder: &Path) -> Result<()> {
     let aside = folder.with_file_name(format!("{UNFINISHED_PREFIX}{}", rand::random::<u64>()));
     fs::remove_dir_all(folder)
         .or_else(|_| fs::rename(folder, aside))
@@ -65,15 +49,29 @@ pub(super) fn discard(folder: &Path) -> Result<()> {
 }
 
 /// What was added since `folder` was sealed, or `None` if anything was changed or removed.
-pub(super) fn additions(folder: &Path) -> Option<Vec<PathBuf>> {
-    let path = Some(folder.join(SEAL)).filter(|path| path.is_file() && !path.is_symlink())?;
-    let sealed: Listing = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+pub fn additions(folder: &Path) -> Option<Vec<PathBuf>> {
+    let sealed = sealed_listing(folder)?;
     let now = listing(folder);
     let is_intact = sealed.iter().all(|(name, stamp)| now.get(name) == Some(stamp));
     let added = now.keys().filter(|name| !sealed.contains_key(*name));
     is_intact.then(|| added.map(|name| folder.join(name)).collect())
 }
 
-pub(super) fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
+fn sealed_listing(folder: &Path) -> Option<Listing> {
+    let path = Some(folder.join(SEAL)).filter(|path| path.is_file() && !path.is_symlink())?;
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+pub fn is_sealed(folder: &Path) -> bool {
+    folder.join(SEAL).is_file()
+}
+
+/// What has been removed from a sealed `folder`.
+pub fn losses(folder: &Path) -> Vec<PathBuf> {
+    let Some(sealed) = sealed_listing(folder) else { return vec![folder.to_owned()] };
+    sealed
+        .keys()
+        .map(|name| folder.join(name))
+        .filter(|path| path.symlink_metadata().is_err())
+        .collect()
 }

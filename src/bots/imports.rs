@@ -3,8 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::language::{Language, is_program};
-use crate::base::files::{folder_of, in_real_folder, source_text};
+use super::language::Language;
+use crate::base::files::{folder_of, source_text};
 
 /// `file`, then everything that it uses, directly or not.
 pub fn with_imports(file: &Path) -> Vec<PathBuf> {
@@ -27,24 +27,6 @@ pub fn with_imports(file: &Path) -> Vec<PathBuf> {
         next += 1;
     }
     found
-}
-
-/// The data files under `dir` whose names `source` has in quotes, unless it only writes them.
-pub(super) fn quoted_data(source: &Path, dir: &Path) -> Vec<PathBuf> {
-    const LONGEST_NAME: usize = 200;
-    let text = Language::of(source).map(|_| source_text(source));
-    let pieces: Vec<&str> = text.iter().flat_map(|text| text.split(['"', '\''])).collect();
-    let is_written = |place: usize| matches!(pieces[place + 1..], [comma, "w" | "a" | "wb" | "ab", ..] if comma.trim() == ",");
-    let names = pieces.iter().enumerate().filter(|&(place, name)| {
-        name.len() <= LONGEST_NAME
-            && !name.contains('\n')
-            && !name.ends_with(".log")
-            && !is_written(place)
-    });
-    let files =
-        names.map(|(_, name)| dir.join(name)).filter(|file| file.is_file() && !is_program(file));
-    let files = files.filter_map(|file| in_real_folder(&file).ok());
-    files.filter(|file| file.starts_with(dir)).collect()
 }
 
 fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<String> {
@@ -131,20 +113,6 @@ mod tests {
             with_imports(&root.join(files[0].0))[1..].iter().map(|path| name_of(path)).collect();
         names.sort();
         names
-    }
-
-    #[test]
-    fn quoted_data_is_what_a_source_may_read() {
-        let folder = tempfile::tempdir().unwrap();
-        let root = dunce::canonicalize(folder.path()).unwrap();
-        let source = "# It's here\nopen('book.txt'); open(\"./w.bin\", \"rb\")\nopen('out.txt', 'a'); 'b.py'; 'x.log'";
-        for name in ["a.py", "b.py", "book.txt", "w.bin", "out.txt", "x.log", "other.txt"] {
-            std::fs::write(root.join(name), source).unwrap();
-        }
-        assert_eq!(
-            quoted_data(&root.join("a.py"), &root),
-            ["book.txt", "w.bin"].map(|name| root.join(name))
-        );
     }
 
     #[test]

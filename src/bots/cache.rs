@@ -1,16 +1,20 @@
 //! Keeps builds and copies of bots in the user's cache folder, which can be deleted between runs.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::seal::{self, cannot_write};
-use super::unfit;
+use super::seal;
+use super::stamp::Stamp;
+use super::unfit::unfit;
 use crate::base::digest::sha256;
 use crate::base::error::{is_exhaustion, unusable_path};
-use crate::base::files::{UNFINISHED_PREFIX, folder_of};
+use crate::base::files::{UNFINISHED_PREFIX, cannot_write, folder_of};
+use crate::base::sync::locked;
 
 pub fn root() -> Result<PathBuf> {
     let variables: &[&str] =
@@ -27,7 +31,7 @@ pub fn root() -> Result<PathBuf> {
 }
 
 /// Where the cache keeps what belongs to `key`.
-pub(super) fn place(key: &str) -> Result<PathBuf> {
+pub fn place(key: &str) -> Result<PathBuf> {
     Ok(root()?.join(&sha256(key.as_bytes())?[..24]))
 }
 
@@ -39,7 +43,7 @@ pub fn entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBu
 }
 
 /// Like [`entry`], for files that a bot runs from: they are made again if it has changed them.
-pub(super) fn sealed_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+pub fn sealed_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let folder = place(key)?;
     if folder.is_dir() && seal::additions(&folder).is_none() {
         seal::discard(&folder)?;
@@ -49,7 +53,7 @@ pub(super) fn sealed_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) ->
 }
 
 /// Makes `folder` with `fill`, whole or not at all, unless it is there already.
-pub(super) fn create_once(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+pub fn create_once(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     if folder.is_dir() {
         return Ok(());
     }
@@ -72,12 +76,18 @@ fn draft_in(folder: &Path) -> Result<TempDir> {
         .with_context(|| format!("cannot write to {}", folder.display()))
 }
 
+/// The SHA-256 of a file, which is read again only once it has changed.
 pub fn digest(file: &Path) -> Result<String> {
-    File::open(file).and_then(sha256).map_err(|error| {
-        if is_exhaustion(&error) {
-            error.into()
-        } else {
-            unfit!("cannot read {}: {error}", file.display())
-        }
-    })
+    static KNOWN: Mutex<BTreeMap<PathBuf, (Stamp, String)>> = Mutex::new(BTreeMap::new());
+    let stamp = Stamp::of(file).filter(|stamp| stamp.is_settled());
+    if let Some((_, digest)) = locked(&KNOWN).get(file).filter(|known| Some(known.0) == stamp) {
+        return Ok(digest.clone());
+    }
+    let digest =
+        File::open(file).and_then(sha256).map_err(|error| match is_exhaustion(&error) {
+            true => anyhow::Error::new(error).context(format!("cannot read {}", file.display())),
+            false => unfit!("cannot read {}: {error}", file.display()),
+        })?;
+    locked(&KNOWN).extend(stamp.map(|stamp| (file.to_owned(), (stamp, digest.clone()))));
+    Ok(digest)
 }

@@ -1,25 +1,23 @@
 //! The copies that bots run from. Each is put back as it was made before it is used again.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
-use super::language::is_program;
-use super::seal::{self, cannot_write};
-use super::{cache, unfit};
 use crate::base::digest::sha256;
-use crate::base::error::is_exhaustion;
-use crate::base::files::folder_of;
-use crate::process::files::{is_executable, lock, make_executable};
+use crate::base::files::cannot_write;
+use crate::base::sync::locked;
+use crate::bots::tree::copy_file;
+use crate::bots::{cache, seal};
+use crate::process::files::lock;
 
 /// Copies are dated back, so that even an immediate write changes a file's time.
 const AGE: Duration = Duration::from_secs(60);
 
-pub(super) struct WorkingCopy {
+pub struct WorkingCopy {
     pub folder: PathBuf,
     /// Whether it is as an earlier run made and built it. If not, it is empty.
     pub is_ready: bool,
@@ -29,7 +27,7 @@ pub(super) struct WorkingCopy {
 }
 
 impl WorkingCopy {
-    pub(super) fn open(key: &str) -> Result<WorkingCopy> {
+    pub fn open(key: &str) -> Result<WorkingCopy> {
         let folder = own_shelf()?.join(&sha256(key.as_bytes())?[..24]);
         let turn = File::create(folder.with_extension("lock"))
             .and_then(|turn| turn.lock().map(|()| turn))
@@ -48,42 +46,23 @@ impl WorkingCopy {
     }
 
     /// Adds a file, or an empty folder. `make` renews an output only if it is older than its sources.
-    pub(super) fn add(&self, original: &Path, name: &str, may_be_output: bool) -> Result<()> {
-        let path = self.folder.join(name);
+    pub fn add(&self, original: &Path, path: &Path, may_be_output: bool) -> Result<()> {
         if original.is_dir() {
-            return fs::create_dir_all(&path).with_context(|| cannot_write(&path));
+            return fs::create_dir_all(path).with_context(|| cannot_write(path));
         }
         let date = if may_be_output { self.made - AGE } else { self.made };
-        copy_file(original, &path)?.set_modified(date).with_context(|| cannot_write(&path))
+        copy_file(original, path)?.set_modified(date).with_context(|| cannot_write(path))
     }
 
-    pub(super) fn seal(&self) -> Result<()> {
+    pub fn seal(&self) -> Result<()> {
         seal::seal(&self.folder)
     }
-}
-
-/// The copy can be written to, and run if it is a program: archives often lose the execute bit.
-pub(super) fn copy_file(original: &Path, path: &Path) -> Result<File> {
-    let mut source = File::open(original).map_err(|error| match is_exhaustion(&error) {
-        true => error.into(),
-        false => unfit!("cannot read {}: {error}", original.display()),
-    })?;
-    let mut copy = || {
-        fs::create_dir_all(folder_of(path))?;
-        let mut file = File::create(path)?;
-        io::copy(&mut source, &mut file)?;
-        if is_executable(original) || is_program(original) {
-            make_executable(path)?;
-        }
-        io::Result::Ok(file)
-    };
-    copy().with_context(|| cannot_write(path))
 }
 
 /// A folder for copies that no other live referee uses, and that the next one inherits.
 fn own_shelf() -> Result<PathBuf> {
     static HELD: Mutex<Option<(PathBuf, File)>> = Mutex::new(None);
-    let mut held = HELD.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut held = locked(&HELD);
     let mut number = 0;
     loop {
         if let Some((shelf, _)) = &*held {

@@ -1,0 +1,118 @@
+//! Measures, in real games, what it does to the statistics that both games of a pair share their seeds.
+//! `--nocapture` prints the figures in the docs.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::fixture::Fixture;
+use super::opening::Book;
+use super::play::{Setup, play};
+use super::player::{Choice, Player};
+use crate::base::seed::Dice;
+use crate::base::time_limit::{TimeControl, TimeSpan};
+use crate::othello::{ByColor, Color, Position, Size};
+use crate::protocol::wire::Turn;
+use crate::stats::elo;
+use crate::stats::estimate::Estimate;
+use crate::stats::pairs::Pairs;
+use crate::stats::sprt::{Hypothesis, Model, Sprt};
+
+const PAIRS: u64 = 40_000;
+
+/// Looks one move ahead, with a little noise from the request's seed.
+#[derive(Clone, Copy)]
+struct Searcher {
+    corner: i32,
+    mobility: i32,
+}
+
+impl Player for Searcher {
+    fn choose(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<Choice> {
+        let mut dice = Dice::new(turn.seed.into());
+        let corners = Size::Eight.corners();
+        let replies = |next: &Position| {
+            next.legal_moves()
+                .map(|reply| if reply.bit() & corners == 0 { self.mobility } else { self.corner })
+                .sum::<i32>()
+        };
+        let best = turn.game.position().successors().max_by_key(|(square, next)| {
+            self.corner * i32::from(square.bit() & corners != 0) - replies(next)
+                + dice.below(100) as i32
+        });
+        Ok(best.map_or(Choice::Resign, |(square, _)| Choice::Move(square, Duration::ZERO)))
+    }
+}
+
+/// The changed bot's half-points in each pair.
+fn match_against_the_start(changed: Searcher, shares_seeds: bool) -> Vec<u8> {
+    let book = Book::seeded(Size::Eight, 8, 1, PAIRS);
+    let half_points = |round: u64, color: Color| {
+        let seed_key = if shares_seeds { round } else { 2 * round + color as u64 };
+        let setup = Setup {
+            fixture: Fixture { seed_key, ..Fixture::friendly(round) },
+            run_seed: 1,
+            opening: book.for_round(round),
+            time: ByColor::from_fn(|_| TimeControl::MoveTime(TimeSpan(Duration::from_secs(1)))),
+        };
+        let [mut new, mut old] = [changed, Searcher { corner: 500, mobility: 100 }];
+        let players = ByColor::<&mut dyn Player>::seen_from(color, &mut new, &mut old);
+        play(&setup, players, |_| ()).unwrap().record.outcome.half_points(color).unwrap()
+    };
+    let pair = |round| half_points(round, Color::Black) + half_points(round, Color::White);
+    (1..=PAIRS).into_par_iter().map(pair).collect()
+}
+
+fn counted(half_points: impl Iterator<Item = u8>) -> Pairs {
+    let mut pairs = Pairs::default();
+    half_points.for_each(|half_points| pairs.count(half_points));
+    pairs
+}
+
+#[test]
+#[ignore = "plays half a million games"]
+fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
+    for (corner, mobility) in [(500, 60), (500, 90), (520, 100)] {
+        let [apart, shared] = [false, true]
+            .map(|shares| match_against_the_start(Searcher { corner, mobility }, shares));
+        let [before, after] =
+            [&apart, &shared].map(|pairs| counted(pairs.iter().copied()).moments().unwrap());
+        let mut dice = Dice::new(1);
+        let mut draw = || shared[dice.below(shared.len())];
+
+        let is_covered = |_: &u32| {
+            let pairs = counted((0..200).map(|_| draw()));
+            let found = Estimate::new(pairs.moments().unwrap().mean, &pairs).unwrap();
+            (found.low..=found.high).contains(&after.mean)
+        };
+        let coverage = (0..2000).filter(is_covered).count() as f64 / 2000.0;
+
+        // The true lead is put at each bound in turn.
+        let lead = elo::from_score(after.mean).unwrap();
+        let errors =
+            [(lead, Hypothesis::H1), (lead - 20.0, Hypothesis::H0)].map(|(elo0, wrong)| {
+                let sprt = Sprt {
+                    elo0,
+                    elo1: elo0 + 20.0,
+                    alpha: 0.05,
+                    beta: 0.05,
+                    model: Model::Logistic,
+                };
+                let verdicts = (0..500).map(|_| {
+                    let mut pairs = Pairs::default();
+                    std::iter::repeat_with(|| {
+                        pairs.count(draw());
+                        sprt.accepted(sprt.evidence(&pairs).unwrap())
+                    })
+                    .find_map(|verdict| verdict)
+                });
+                verdicts.filter(|&verdict| verdict == Some(wrong)).count() as f64 / 500.0
+            });
+        let gain = before.variance / after.variance;
+        println!(
+            "corner {corner}, mobility {mobility}: variance / {gain:.2}, coverage {coverage:.3}, errors {errors:?}"
+        );
+        assert!(gain > 1.0 && coverage >= 0.93 && errors.iter().all(|&rate| rate <= 0.08));
+    }
+}

@@ -1,0 +1,123 @@
+//! The system calls that use a file by its name: the filter that holds them, and their arguments.
+
+use std::ffi::{CStr, OsStr};
+use std::fs::File;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use libc::{c_long, seccomp_notif, sock_filter};
+
+use super::filter::{ARCHITECTURE, CALL, decide, load, skip_unless};
+use crate::process::observer::Use;
+
+/// The audit code of the referee's own kind of program.
+pub(super) const NATIVE: Option<u32> = match std::env::consts::ARCH.as_bytes() {
+    b"x86_64" => Some(0xc000_003e),
+    b"aarch64" => Some(0xc000_00b7),
+    b"riscv64" => Some(0xc000_00f3),
+    _ => None,
+};
+
+/// Where a path stands among a call's arguments.
+#[derive(Clone, Copy)]
+enum Name {
+    Alone(usize),
+    /// The argument before it is the folder that it starts from.
+    AfterFolder(usize),
+}
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    Always(Use),
+    /// The next argument holds the flags of `open`.
+    Flags,
+    /// The next argument points to them.
+    FlagsInMemory,
+}
+
+/// A call with two paths has two rows.
+const CALLS: &[(c_long, Name, Purpose)] = &[
+    (libc::SYS_openat, Name::AfterFolder(1), Purpose::Flags),
+    (libc::SYS_openat2, Name::AfterFolder(1), Purpose::FlagsInMemory),
+    (libc::SYS_execve, Name::Alone(0), Purpose::Always(Use::Run)),
+    (libc::SYS_chdir, Name::Alone(0), Purpose::Always(Use::Read)),
+    (libc::SYS_truncate, Name::Alone(0), Purpose::Always(Use::Append)),
+    (libc::SYS_mkdirat, Name::AfterFolder(1), Purpose::Always(Use::Replace)),
+    (libc::SYS_unlinkat, Name::AfterFolder(1), Purpose::Always(Use::Replace)),
+    (libc::SYS_renameat2, Name::AfterFolder(1), Purpose::Always(Use::Update)),
+    (libc::SYS_renameat2, Name::AfterFolder(3), Purpose::Always(Use::Replace)),
+];
+
+#[cfg(target_arch = "x86_64")]
+const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
+    (libc::SYS_open, Name::Alone(0), Purpose::Flags),
+    (libc::SYS_creat, Name::Alone(0), Purpose::Always(Use::Replace)),
+    (libc::SYS_mkdir, Name::Alone(0), Purpose::Always(Use::Replace)),
+    (libc::SYS_unlink, Name::Alone(0), Purpose::Always(Use::Replace)),
+    (libc::SYS_rename, Name::Alone(0), Purpose::Always(Use::Update)),
+    (libc::SYS_rename, Name::Alone(1), Purpose::Always(Use::Replace)),
+    (libc::SYS_renameat, Name::AfterFolder(1), Purpose::Always(Use::Update)),
+    (libc::SYS_renameat, Name::AfterFolder(3), Purpose::Always(Use::Replace)),
+];
+
+/// On AArch64, `renameat` has the number 38, for which the `libc` crate has no name.
+#[cfg(not(target_arch = "x86_64"))]
+const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
+    (38, Name::AfterFolder(1), Purpose::Always(Use::Update)),
+    (38, Name::AfterFolder(3), Purpose::Always(Use::Replace)),
+];
+
+/// Holds each of those calls until the referee lets it go on. Reads and writes are never held.
+pub(super) fn filter() -> Vec<sock_filter> {
+    let allow = decide(libc::SECCOMP_RET_ALLOW);
+    let rule = |call: c_long, action| [skip_unless(call as u32, 1), decide(action)];
+    let mut rules = vec![load(CALL)];
+    for (call, ..) in CALLS.iter().chain(OLDER_CALLS) {
+        rules.extend(rule(*call, libc::SECCOMP_RET_USER_NOTIF));
+    }
+    // A ring would open files unseen. Runtimes do without one, as they must in most containers.
+    rules.extend(rule(libc::SYS_io_uring_setup, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32));
+    let if_native = skip_unless(NATIVE.unwrap_or_default(), rules.len() as u8);
+    [load(ARCHITECTURE), if_native].into_iter().chain(rules).chain([allow]).collect()
+}
+
+/// The absolute paths that a held call names, each with what is to be done to it.
+pub(super) fn paths_of(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, Use)>> {
+    let process = PathBuf::from(format!("/proc/{}", call.pid));
+    let memory = File::open(process.join("mem"))?;
+    let arguments = call.data.args;
+    let rows = CALLS.iter().chain(OLDER_CALLS).filter(|row| row.0 == c_long::from(call.data.nr));
+    let read = |&(_, name, purpose): &(c_long, Name, Purpose)| {
+        let (place, folder) = match name {
+            Name::Alone(place) => (place, libc::AT_FDCWD),
+            Name::AfterFolder(place) => (place, arguments[place - 1] as i32),
+        };
+        let how = match purpose {
+            Purpose::Always(how) => how,
+            Purpose::Flags => use_of_flags(arguments[place + 1] as i32),
+            Purpose::FlagsInMemory => {
+                let mut flags = [0; 8];
+                memory.read_exact_at(&mut flags, arguments[place + 1])?;
+                use_of_flags(u64::from_ne_bytes(flags) as i32)
+            }
+        };
+        let mut bytes = [0; libc::PATH_MAX as usize];
+        memory.read_at(&mut bytes, arguments[place])?;
+        let text = CStr::from_bytes_until_nul(&bytes).map_err(io::Error::other)?;
+        let path = Path::new(OsStr::from_bytes(text.to_bytes()));
+        let start = match folder {
+            _ if path.is_absolute() => PathBuf::new(),
+            libc::AT_FDCWD => process.join("cwd").read_link()?,
+            _ => process.join(format!("fd/{folder}")).read_link()?,
+        };
+        Ok((start.join(path), how))
+    };
+    rows.map(read).collect()
+}
+
+fn use_of_flags(flags: i32) -> Use {
+    let mode = flags & (libc::O_WRONLY | libc::O_RDWR);
+    Use::of_open(mode != libc::O_WRONLY, mode != libc::O_RDONLY, flags & libc::O_TRUNC != 0)
+}

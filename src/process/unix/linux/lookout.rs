@@ -1,0 +1,203 @@
+//! Observes the files that a process and its descendants use, by seccomp's user notification.
+//!
+//! The kernel holds each call that names a file, and a thread of the referee's shows it to the
+//! observer before letting it go on. It is no guard: only a sandbox keeps a bot from a file.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::net::Shutdown;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, LazyLock};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use libc::sock_filter;
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::fs::Mode;
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
+};
+
+use super::{file_calls, inspect};
+use crate::process::activity::{Activity, Thread};
+use crate::process::observer::{Observer, Use};
+
+const ROOM_FOR_A_DESCRIPTOR: usize = rustix::cmsg_space!(ScmRights(1));
+
+static FILTER: LazyLock<Vec<sock_filter>> = LazyLock::new(file_calls::filter);
+
+/// Whether programs in any language can be observed. Some containers and WSL set-ups forbid it.
+pub fn sees_every_open() -> bool {
+    static CAN: LazyLock<bool> = LazyLock::new(|| {
+        let scope = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope");
+        let may_read_children = scope.map_or(true, |scope| ["0", "1"].contains(&scope.trim()));
+        // A filter lasts as long as its thread, and this one is never called upon.
+        let can_install = || install(&[super::filter::decide(libc::SECCOMP_RET_ALLOW)]).is_ok();
+        file_calls::NATIVE.is_some()
+            && inspect::is_kernel_at_least([5, 5])
+            && may_read_children
+            && thread::Builder::new().spawn(can_install).is_ok_and(|it| it.join().unwrap_or(false))
+    });
+    *CAN
+}
+
+/// The thread that observes one child. Dropping it ends the thread.
+pub struct Lookout {
+    /// The child sends its filter's descriptor through this.
+    socket: UnixStream,
+    state: Arc<ThreadState>,
+    thread: Option<JoinHandle<()>>,
+}
+
+#[derive(Default)]
+struct ThreadState {
+    id: AtomicU32,
+    is_holding_a_call: AtomicBool,
+}
+
+impl Lookout {
+    /// Call before `command` is spawned, since its own `exec` is already held.
+    pub fn post(observer: Arc<dyn Observer>, command: &mut Command) -> io::Result<Lookout> {
+        let (socket, threads_end) = UnixStream::pair()?;
+        let state = Arc::new(ThreadState::default());
+        let shared = state.clone();
+        let thread = thread::Builder::new().spawn(move || {
+            shared.id.store(rustix::thread::gettid().as_raw_nonzero().get() as u32, Relaxed);
+            if let Some(listener) = receive_descriptor(&threads_end) {
+                serve(&listener, &threads_end, &*observer, &shared);
+            }
+        })?;
+        let filter: &[sock_filter] = &FILTER;
+        let descriptor = socket.as_raw_fd();
+        // SAFETY: the socket is open until the command has been spawned. The closure only makes
+        // system calls; it neither allocates nor locks.
+        unsafe {
+            let socket = BorrowedFd::borrow_raw(descriptor);
+            command.pre_exec(move || send_descriptor(socket, &install(filter)?))
+        };
+        Ok(Lookout { socket, state, thread: Some(thread) })
+    }
+
+    pub fn is_holding_a_call(&self) -> bool {
+        self.state.is_holding_a_call.load(Relaxed)
+    }
+
+    /// Counts the time for which calls are held as time in which the child waited for a core.
+    pub fn add_to(&self, activity: &mut Activity) {
+        let id = self.state.id.load(Relaxed);
+        let own = inspect::own_thread(id).unwrap_or_default();
+        let waiting = Thread {
+            running: Duration::ZERO,
+            queued: own.running + own.queued,
+            is_runnable: own.is_runnable || self.is_holding_a_call(),
+        };
+        activity.threads.insert(id, waiting);
+    }
+}
+
+impl Drop for Lookout {
+    fn drop(&mut self) {
+        let _ = self.socket.shutdown(Shutdown::Both);
+        self.thread.take().into_iter().for_each(|thread| _ = thread.join());
+    }
+}
+
+/// Puts this thread and its future children under `filter`, and gives the descriptor to listen on.
+fn install(filter: &[sock_filter]) -> io::Result<OwnedFd> {
+    let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut() };
+    let attempt = |flags: libc::c_ulong| {
+        // Older kernels would otherwise slow the bot down with their defence against speculation.
+        let flags =
+            flags | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+        // SAFETY: `program` outlives the call, whose result is a new descriptor or -1.
+        unsafe {
+            match libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program) {
+                -1 => Err(io::Error::last_os_error()),
+                listener => Ok(OwnedFd::from_raw_fd(listener as i32)),
+            }
+        }
+    };
+    rustix::thread::set_no_new_privs(true)?;
+    // Since Linux 5.19, a signal need not interrupt a call that is being held.
+    attempt(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| attempt(0))
+}
+
+fn send_descriptor(socket: BorrowedFd, descriptor: &OwnedFd) -> io::Result<()> {
+    let mut room = [MaybeUninit::uninit(); ROOM_FOR_A_DESCRIPTOR];
+    let mut control = SendAncillaryBuffer::new(&mut room);
+    let descriptors = [descriptor.as_fd()];
+    control.push(SendAncillaryMessage::ScmRights(&descriptors));
+    Ok(sendmsg(socket, &[IoSlice::new(b".")], &mut control, SendFlags::empty()).map(drop)?)
+}
+
+fn receive_descriptor(socket: &UnixStream) -> Option<OwnedFd> {
+    let mut room = [MaybeUninit::uninit(); ROOM_FOR_A_DESCRIPTOR];
+    let mut control = RecvAncillaryBuffer::new(&mut room);
+    let flags = RecvFlags::CMSG_CLOEXEC;
+    retry_on_intr(|| recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut control, flags))
+        .ok()?;
+    match control.drain().next()? {
+        RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
+        _ => None,
+    }
+}
+
+/// Returns when the last observed process has ended, or `stop` is shut.
+fn serve(listener: &OwnedFd, stop: &UnixStream, observer: &dyn Observer, state: &ThreadState) {
+    loop {
+        let mut ends = [PollFd::new(listener, PollFlags::IN), PollFd::new(stop, PollFlags::IN)];
+        let polled = retry_on_intr(|| poll(&mut ends, None));
+        if polled.is_err()
+            || !ends[1].revents().is_empty()
+            || ends[0].revents().contains(PollFlags::HUP)
+        {
+            return;
+        }
+        // SAFETY: all zeroes is a valid notification, which the kernel fills in.
+        let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+        // SAFETY: the request is given the structure that it expects. It fails if the caller has gone.
+        if unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) }
+            != 0
+        {
+            continue;
+        }
+        state.is_holding_a_call.store(true, Relaxed);
+        show(&call, observer);
+        state.is_holding_a_call.store(false, Relaxed);
+        let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+        let mut answer = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags };
+        // SAFETY: as above.
+        unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut answer) };
+    }
+}
+
+fn show(call: &libc::seccomp_notif, observer: &dyn Observer) {
+    match file_calls::paths_of(call) {
+        Ok(paths) => {
+            for (path, how) in paths {
+                if how == Use::Run && gains_rights(&path) {
+                    observer.note_hindrance();
+                }
+                observer.saw(&path, how);
+            }
+        }
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => observer.lose_sight(),
+        // The process has gone, or its call is about to fail as well.
+        Err(_) => {}
+    }
+}
+
+/// Whether it is a program such as `sudo`, which does not get its rights under a filter.
+fn gains_rights(program: &Path) -> bool {
+    let is_set_id = |mode| Mode::from_raw_mode(mode).intersects(Mode::SUID | Mode::SGID);
+    rustix::fs::stat(program).is_ok_and(|about| is_set_id(about.st_mode))
+        || rustix::fs::getxattr(program, "security.capability", &mut [0_u8; 64]).is_ok()
+}
