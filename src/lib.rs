@@ -19,13 +19,23 @@ mod process;
 
 mod bots;
 
+mod classes;
+
 mod game;
+
+mod store;
 
 mod results;
 
-mod tournament;
+mod runner;
 
-mod ui;
+mod report;
+
+mod web;
+
+mod session;
+
+mod kinds;
 
 mod cli;
 

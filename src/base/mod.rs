@@ -1,9 +1,11 @@
 //! What every other folder needs: errors, safe text, atomic files, seeds, times and TOML.
 
 pub mod as_text;
+pub mod csv_cells;
 pub mod digest;
 pub mod error;
 pub mod files;
+pub mod number_set;
 pub mod seed;
 pub mod sync;
 pub mod text;

@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::alternative::Alternative;
-use super::downloads::Submission;
 use super::files::list::{ABSENT, FileList};
 use super::files::snapshot::SNAPSHOTS;
 use super::files::version::Frozen;
 use super::protocol::Protocol;
 use super::recipe::{Layout, Program, Recipe};
+use super::submission::Submission;
 use crate::base::digest::digest_of;
 use crate::base::error::refuse;
 use crate::base::text::printable;

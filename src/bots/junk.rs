@@ -77,6 +77,10 @@ pub fn is_test(inside: &Path) -> bool {
     words.any(|word| WORDS.contains(&word.as_str()))
 }
 
+pub fn is_zip(path: &Path) -> bool {
+    extension_of(path) == "zip" && path.is_file()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

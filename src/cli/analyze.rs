@@ -5,19 +5,19 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::Status;
-use super::report::{JsonOption, with_latest};
 use crate::base::error::refuse;
 use crate::base::text::counted;
 use crate::engine::solver::MOST_EMPTIES;
+use crate::kinds::KINDS;
 use crate::othello::{Position, Size};
+use crate::report::document::REPORT;
+use crate::report::mistakes;
+use crate::report::sections::accuracy;
+use crate::report::terminal::console;
+use crate::report::terminal::progress::Progress;
 use crate::results::analysis::{Analysis, Scope, review_all};
-use crate::results::store::Run;
-use crate::ui;
-use crate::ui::tables::mistakes;
-use crate::ui::terminal::accuracy;
-use crate::ui::terminal::console;
-use crate::ui::terminal::progress::Progress;
+use crate::session::Status;
+use crate::session::results::{JsonOption, publish, with_latest};
 
 #[derive(Args)]
 #[group(skip)]
@@ -36,7 +36,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     arguments.output.reserve_stdout();
-    let run = Run::open(&arguments.run)?;
+    let run = KINDS.open(&arguments.run)?;
     let scope = Scope { empties: arguments.empties, is_whole: arguments.whole };
     let size = run.manifest.settings.conditions.size;
     if scope.is_whole && size != Size::Eight && Position::start(size).empties() > scope.empties {
@@ -61,23 +61,22 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     drop(progress);
 
     // The run may have played on meanwhile.
-    let analysis = with_latest(&run.folder, |view| {
-        let analysis = Analysis::new(scope, view.tally, &records, &reviews);
-        mistakes::write_files(view.run, &analysis, &records, &reviews)?;
-        let overview = view.overview()?;
-        ui::write_files(&overview)?;
-        if arguments.output.json {
-            ui::tables::json::print(&overview)?;
-        }
-        Ok(analysis)
-    })?;
+    let analysis =
+        with_latest(&run.folder, KINDS, |view| {
+            let analysis = Analysis::new(scope, view.tally, &records, &reviews);
+            mistakes::write_files(view.run, &analysis, &records, &reviews)?;
+            publish(view, KINDS, |document| {
+                if arguments.output.json { document.print_json() } else { Ok(()) }
+            })?;
+            Ok(analysis)
+        })?;
     console::say(format!(
         "\n{}{}\n\nFiles in {}: {} lists each mistake, and {} marks them in its replays.",
-        accuracy::tables(&run.manifest, &analysis),
+        accuracy::printed(&run.manifest, &analysis),
         accuracy::worst_moves(&run, &records, &reviews),
         run.folder.display(),
         mistakes::MISTAKES,
-        ui::REPORT
+        REPORT
     ))?;
     Ok(Status::Done)
 }

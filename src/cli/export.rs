@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::Status;
-use crate::results::store::Run;
-use crate::results::store::moves::MoveFinder;
-use crate::ui::tables::export;
-use crate::ui::terminal::console;
+use crate::kinds::KINDS;
+use crate::report::export;
+use crate::report::terminal::console;
+use crate::session::Status;
+use crate::store::moves::MoveFinder;
 
 #[derive(Args)]
 #[group(skip)]
@@ -32,7 +32,7 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let run = Run::open(&arguments.run)?;
+    let run = KINDS.open(&arguments.run)?;
     let mut moves = MoveFinder::new(&run)?;
     console::to_stdout(|out| {
         if let Format::Positions = arguments.format {

@@ -2,39 +2,31 @@
 
 mod analyze;
 mod check;
-mod config;
 mod export;
-mod grade;
 mod human;
-mod league;
-mod merge;
 mod new;
-mod openings;
-mod options;
-mod pairing;
 mod play;
-mod rate;
 mod replay;
 mod report;
-mod request;
 mod resume;
-mod run;
-mod session;
 mod solve;
-mod tune;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::base::error::{BadInput, Interrupted};
+use crate::base::error::{BadInput, Interrupted, bad_input};
 use crate::base::text::closest;
+use crate::bots::roster::UnknownBot;
 use crate::engine::builtin::Builtin;
-use crate::process::{adopt_orphans, signals};
-use crate::ui::terminal::console;
+use crate::kinds::KINDS;
+use crate::kinds::plain::{self, merge};
+use crate::report::terminal::console;
+use crate::session::Status;
+use crate::session::kind::ErasedCommand;
 
 #[derive(Parser)]
 #[command(name = "referee", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
@@ -46,7 +38,7 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    run: run::Arguments,
+    run: plain::Arguments,
 }
 
 #[derive(Subcommand)]
@@ -55,14 +47,7 @@ enum Command {
     New(new::Arguments),
     /// Test whether a bot is ready to play
     Check(check::Arguments),
-    /// Find better values for a bot's parameters
-    Tune(Box<tune::Arguments>),
-    /// Find where bots stand on the fixed scale of the levels
-    Rate(Box<rate::Arguments>),
-    /// Enter new and changed bots in a standing league, and place them
-    League(Box<league::Arguments>),
-    /// Mark a class's work against goals, with feedback for each student
-    Grade(Box<grade::Arguments>),
+
     /// Finish an interrupted run, or extend a finished one
     Resume(resume::Arguments),
     /// Rebuild standings, pairings and report.html from games.csv
@@ -88,17 +73,6 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Status {
-    Done = 0,
-    Failed = 1,
-    BadInput = 2,
-    H0Accepted = 3,
-    Undecided = 4,
-    TooManyForfeits = 5,
-    Interrupted = 130,
-}
-
 /// Runs the `referee` command with this process's arguments.
 ///
 /// It takes over the process's signals and its children, and starts the current executable
@@ -110,7 +84,7 @@ pub fn main() -> ExitCode {
         return console::say(include_str!("short_help.txt"))
             .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    let cli = Cli::try_parse().unwrap_or_else(|mut error| {
+    let matches = command_line().try_get_matches().unwrap_or_else(|mut error| {
         if error.kind() == ErrorKind::UnknownArgument {
             let tip = tip_for_unknown_argument(&error);
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
@@ -120,7 +94,7 @@ pub fn main() -> ExitCode {
         }
         error.exit()
     });
-    let status = dispatch(cli).unwrap_or_else(|error| {
+    let status = dispatch(&matches).unwrap_or_else(|error| {
         if error.is::<Interrupted>() {
             console::note("Interrupted.");
             return Status::Interrupted;
@@ -139,7 +113,7 @@ fn tip_for_unknown_argument(error: &clap::Error) -> String {
     let is_option =
         error.get(ContextKind::InvalidArg).is_some_and(|word| word.to_string().starts_with('-'));
     let first = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
-    let cli = Cli::command();
+    let cli = command_line();
     let meant = closest(&first, cli.get_subcommands().map(clap::Command::get_name));
     match meant {
         _ if !is_option => "a name or a command line with spaces in it goes in quotes".to_owned(),
@@ -152,7 +126,8 @@ fn tip_for_unknown_argument(error: &clap::Error) -> String {
 /// A command hides a bot's file or folder of the same name.
 fn mention_hidden_file() {
     let word = std::env::args_os().nth(1).and_then(|word| word.into_string().ok());
-    let is_both = |word: &String| Command::has_subcommand(word) && Path::new(word).exists();
+    let is_both =
+        |word: &String| command_line().find_subcommand(word).is_some() && Path::new(word).exists();
     if let Some(word) = word.filter(is_both) {
         console::note(format!(
             "`{word}` is a command. To enter the bot of that name, write ./{word}"
@@ -160,21 +135,60 @@ fn mention_hidden_file() {
     }
 }
 
-fn dispatch(cli: Cli) -> Result<Status> {
+/// A mistyped subcommand arrives here as an unknown bot.
+fn suggest_command(error: anyhow::Error, first_bot: Option<&String>) -> anyhow::Error {
+    let cli = command_line();
+    let Some(UnknownBot(word)) = error.downcast_ref() else { return error };
+    match closest(word, cli.get_subcommands().map(clap::Command::get_name)) {
+        Some(command) if command == word => {
+            bad_input!("`{word}` is a command only as the first word. Write `referee {word} ...`.")
+        }
+        Some(command) if first_bot == Some(word) => {
+            bad_input!("`{word}` is neither a command nor a bot. Did you mean `referee {command}`?")
+        }
+        _ => error,
+    }
+}
+
+fn commands_of_kinds() -> impl Iterator<Item = &'static ErasedCommand> {
+    KINDS.0.iter().flat_map(|kind| &kind.command)
+}
+
+/// The help lists the kinds of run after `new` and `check`, and before the other commands.
+fn command_line() -> clap::Command {
+    const BEFORE_KINDS: usize = 2;
+    let making_room = Cli::command().mut_subcommands(|command| match command.get_display_order() {
+        ..BEFORE_KINDS => command,
+        place => command.display_order(place + KINDS.0.len()),
+    });
+    let placed = commands_of_kinds()
+        .zip(BEFORE_KINDS..)
+        .map(|(command, place)| (command.flags)().display_order(place));
+    making_room.subcommands(placed)
+}
+
+fn dispatch(matches: &ArgMatches) -> Result<Status> {
+    if let Some((name, arguments)) = matches.subcommand()
+        && let Some(command) =
+            commands_of_kinds().find(|command| (command.flags)().get_name() == name)
+    {
+        return (command.run)(arguments, KINDS);
+    }
+    let cli = Cli::from_arg_matches(matches)?;
     match cli.command {
-        None => run::run(cli.run),
+        None => {
+            let first = cli.run.bots.first().cloned();
+            cli.run.run(KINDS).map_err(|error| suggest_command(error, first.as_ref()))
+        }
         Some(Command::New(arguments)) => new::run(&arguments),
         Some(Command::Check(arguments)) => check::run(arguments),
-        Some(Command::Tune(arguments)) => tune::run(*arguments),
-        Some(Command::Rate(arguments)) => rate::run(*arguments),
-        Some(Command::League(arguments)) => league::run(*arguments),
-        Some(Command::Grade(arguments)) => grade::run(*arguments),
+
         Some(Command::Resume(arguments)) => resume::run(&arguments),
         Some(Command::Report(arguments)) => report::run(&arguments),
         Some(Command::Replay(arguments)) => replay::run(&arguments),
         Some(Command::Analyze(arguments)) => analyze::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
-        Some(Command::Merge(arguments)) => merge::run(&arguments),
+        Some(Command::Merge(arguments)) => merge::run(&arguments, KINDS),
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Solve(arguments)) => solve::run(&arguments),
         Some(Command::Builtin { name }) => {
@@ -182,20 +196,10 @@ fn dispatch(cli: Cli) -> Result<Status> {
         }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "referee", &mut script);
+            clap_complete::generate(shell, &mut command_line(), "referee", &mut script);
             console::to_stdout(|out| Ok(out.write_all(&script)?)).map(|()| Status::Done)
         }
     }
-}
-
-/// Call before starting any process: from here on an interrupt unwinds, and leaves none behind.
-fn take_charge_of_processes() -> Result<()> {
-    signals::catch()?;
-    Ok(adopt_orphans()?)
-}
-
-fn announce_build(bot: &str) {
-    console::note(format!("Building {bot}"));
 }
 
 #[cfg(test)]
@@ -204,19 +208,19 @@ mod tests {
 
     #[test]
     fn the_flags_are_consistent() {
-        Cli::command().debug_assert();
+        command_line().debug_assert();
     }
 
     #[test]
     fn the_short_help_fits_a_screen_and_names_only_what_exists() {
         let help = include_str!("short_help.txt");
         assert!(help.lines().count() < 24 && help.lines().all(|line| line.len() <= 80));
-        let everything = Cli::command().render_long_help().to_string();
+        let everything = command_line().render_long_help().to_string();
         let words = || help.split(|c: char| !c.is_alphabetic() && c != '-');
         for flag in words().filter(|word| word.starts_with("--")) {
             assert!(everything.contains(flag), "{flag}");
         }
-        let commands = Cli::command();
+        let commands = command_line();
         let left_out = commands
             .get_subcommands()
             .map(clap::Command::get_name)

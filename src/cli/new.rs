@@ -8,14 +8,15 @@ use anyhow::{Context, Result};
 use clap::Args;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
-use super::Status;
-use super::config::{Config, USUAL_FILE};
 use crate::base::error::{refuse, unusable_path};
 use crate::base::files::{folder_of, replace, stem_of};
 use crate::base::text::shell_path;
 use crate::base::toml_file::TomlFile;
 use crate::bots::language::Language;
-use crate::ui::terminal::console;
+use crate::kinds::KINDS;
+use crate::report::terminal::console;
+use crate::session::Status;
+use crate::session::config::{Config, USUAL_FILE};
 
 /// Modules that a bot is likely to import, or that `json` does. A file of such a name would be imported instead.
 const PYTHON_MODULES: [&str; 20] = [
@@ -128,7 +129,7 @@ fn with_bot(command: &str) -> Result<Option<String>> {
     let mut commands = vec![command, "random", "greedy"];
     if Path::new(USUAL_FILE).exists() {
         let file = TomlFile::read(Path::new(USUAL_FILE))?;
-        let config = Config::parse(&file)?;
+        let config = Config::parse(&file, KINDS)?;
         if config.bots.iter().any(|entry| entry.command_text() == Some(command)) {
             return Ok(None);
         }

@@ -3,10 +3,7 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::config::{Config, ConfigOption};
-use super::human::{Human, Keyboard, Quit};
-use super::options::GameOptions;
-use super::{Status, announce_build, take_charge_of_processes};
+use super::human::Human;
 use crate::base::error::refuse;
 use crate::base::seed;
 use crate::bots::{Conditions, Entrant, get_ready};
@@ -14,10 +11,16 @@ use crate::engine::builtin::Builtin;
 use crate::engine::level::Level;
 use crate::game::player::{BotPlayer, Player};
 use crate::game::{self, Fixture, Setup, evidence};
+use crate::kinds::KINDS;
 use crate::othello::{ByColor, Color, Game, Size};
 use crate::process::signals::Halt;
-use crate::ui::terminal::{console, narration};
-use crate::ui::web::play::{Host, Opponent};
+use crate::report::terminal::{console, narration};
+use crate::session::Status;
+use crate::session::config::{Config, ConfigOption};
+use crate::session::keyboard::{Keyboard, Quit};
+use crate::session::options::GameOptions;
+use crate::session::processes::{announce_build, take_charge_of_processes};
+use crate::web::play::{Host, Opponent};
 
 #[derive(Args)]
 #[group(skip)]
@@ -53,7 +56,7 @@ enum Side {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
-    let config = arguments.config.load()?;
+    let config = arguments.config.load(KINDS)?;
     let conditions = config.conditions(arguments.game)?;
     take_charge_of_processes()?;
     let opponent = match arguments.opponent.as_str() {

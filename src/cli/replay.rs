@@ -6,18 +6,22 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::Args;
 
-use super::{Status, announce_build, take_charge_of_processes};
 use crate::base::error::refuse;
 use crate::bots::{Bot, Protocol, get_ready};
+use crate::game::evidence::{self, Evidence};
 use crate::game::player::{BotPlayer, Player};
 use crate::game::record::{Ending, Record};
-use crate::game::{self, Fixture, Setup, evidence};
+use crate::game::{self, Fixture, Setup};
+use crate::kinds::KINDS;
 use crate::othello::{ByColor, Color};
 use crate::process::signals::Halt;
-use crate::results::store::Run;
-use crate::tournament::Ledger;
-use crate::ui::terminal::echo::Echo;
-use crate::ui::terminal::{console, narration};
+use crate::report::terminal::echo::Echo;
+use crate::report::terminal::{console, narration};
+use crate::runner::{History, Next};
+use crate::session::Status;
+use crate::session::processes::{announce_build, take_charge_of_processes};
+use crate::store::Run;
+use crate::store::rules::Values;
 
 #[derive(Args)]
 #[group(skip)]
@@ -35,7 +39,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let run = Run::open(&arguments.run)?;
+    let run = KINDS.open(&arguments.run)?;
     let number = arguments.game;
     let mut found = None;
     run.read_games(|record| {
@@ -84,7 +88,7 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     let opening = recorded.game.truncated(recorded.opening_plies);
     console::say(narration::heading(fixture.number, names, &opening))?;
     console::say("Lines marked > go to a bot, < are its answers, and ! are its stderr.\n")?;
-    let values = Ledger::read(run)?.0.scheduler.lock().outlook().values(fixture);
+    let values = values_of(run, fixture.number)?;
     let entrants = ByColor::from_fn(|color| match &values[color] {
         Some(values) => entrants[color as usize].with_values(values),
         None => entrants[color as usize].clone(),
@@ -119,7 +123,7 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
 
     let record = evidence::explained(&played);
     let ending = match record.ending.is_forfeit() {
-        true => evidence::account(&played, names) + &narration::result(record.outcome),
+        true => Evidence::of(&played, names).to_string() + &narration::result(record.outcome),
         false => format!(
             "{}\n{}",
             record.game.position().diagram(record.game.moves().last().copied()),
@@ -127,6 +131,26 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
         ),
     };
     console::say(format!("\n{ending}\n{}", comparison(&record, recorded, &bots, has_changed)))
+}
+
+/// What was filled into the bots' commands. A scheduler that knows the games before plans it again.
+fn values_of(run: &Run, number: u64) -> Result<ByColor<Option<Values>>> {
+    if run.manifest.rules.trial_values.is_none() {
+        return Ok(ByColor::default());
+    }
+    let earlier = History::new(|tell| {
+        run.read_games(|record| if record.fixture.number < number { tell(&record) } else { Ok(()) })
+            .map(drop)
+    });
+    let mut scheduler = KINDS.scheduler(&run.manifest, earlier)?;
+    while let Next::Play(game) = scheduler.next() {
+        if game.fixture.number == number {
+            return Ok(game.values);
+        }
+    }
+    refuse!(
+        "the values of game {number} follow from games that games.csv lacks. Resume the run first."
+    )
 }
 
 fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot], has_changed: bool) -> String {

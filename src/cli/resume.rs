@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::options::RunningOptions;
-use super::{Status, session, take_charge_of_processes};
-use crate::results::store::LiveFolder;
-use crate::tournament::{ChangedFiles, Plan};
-use crate::ui::terminal::console;
+use crate::kinds::KINDS;
+use crate::report::terminal::console;
+use crate::runner::{ChangedFiles, Plan};
+use crate::session::Status;
+use crate::session::options::RunningOptions;
+use crate::session::play::play;
+use crate::session::processes::take_charge_of_processes;
 
 #[derive(Args)]
 #[group(skip)]
@@ -28,7 +30,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     if running.json {
         console::reserve_stdout();
     }
-    let (folder, stored) = LiveFolder::open(&arguments.run)?;
+    let (folder, stored) = KINDS.lock(&arguments.run)?;
     let mut manifest = stored.clone();
     let settings = &mut manifest.settings;
     settings.rounds = arguments.rounds.or(settings.rounds);
@@ -38,8 +40,5 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     settings.check()?;
     take_charge_of_processes()?;
     let changed_files = running.changed_files(ChangedFiles::RefuseIfPlaying);
-    session::play(
-        Plan { folder, manifest, stored: Some(stored), book: None, changed_files },
-        running,
-    )
+    play(Plan { folder, manifest, stored: Some(stored), book: None, changed_files }, running, KINDS)
 }

@@ -6,12 +6,12 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use anyhow::Result;
 use clap::Args;
 
-use super::Status;
 use crate::base::error::{bad_input, refuse};
 use crate::engine::solver::{Headway, MOST_EMPTIES, Solver, Stage, obf};
 use crate::othello::{Color, Game, Position, Size};
-use crate::ui::terminal::console;
-use crate::ui::terminal::progress::{Progress, REDRAW_INTERVAL};
+use crate::report::terminal::console;
+use crate::report::terminal::progress::{Progress, REDRAW_INTERVAL};
+use crate::session::Status;
 
 const HEADER: &str = "position,to_move,empties,move,margin,line,black_discs,white_discs";
 

@@ -6,8 +6,8 @@ use super::board::Board;
 use super::cpu::with_cpu;
 use super::eval::{DISC, Node, Weights};
 use super::search::Search;
-use super::search::root::{Candidate, Choice, Reach};
-use super::search::table::Table;
+use super::search::root::{Choice, Reach, RootMove};
+use super::search::table::SearchTable;
 use crate::othello::{Position, Size, Square};
 
 /// How deep `is_near_even` looks, and how many eighths of a disc it lets either side be ahead.
@@ -38,7 +38,7 @@ pub struct Judgement {
 ///
 /// Every method takes an 8x8 position in which the side to move has a move.
 pub struct Engine {
-    table: Table,
+    table: SearchTable,
     depth: u32,
     /// It plays perfectly from this many empty squares.
     solved: u32,
@@ -50,7 +50,7 @@ impl Engine {
     }
 
     pub(super) fn solving(depth: u8, solved: u8) -> Engine {
-        let table = Table::new(u32::from(depth + 5).min(19));
+        let table = SearchTable::new(u32::from(depth + 5).min(19));
         Engine { table, depth: depth.into(), solved: solved.into() }
     }
 
@@ -64,7 +64,7 @@ impl Engine {
         let played_margin = if best.square == played {
             best.margin
         } else {
-            self.search(position, &mut [Candidate { square: played, bias: 0 }]).margin
+            self.search(position, &mut [RootMove { square: played, bias: 0 }]).margin
         };
         if played_margin >= best.margin {
             return Judgement { best: played, best_margin: played_margin, played_margin };
@@ -72,12 +72,12 @@ impl Engine {
         Judgement { best: best.square, best_margin: best.margin, played_margin }
     }
 
-    pub(super) fn best_of(&mut self, position: &Position, candidates: &mut [Candidate]) -> Advice {
+    pub(super) fn best_of(&mut self, position: &Position, candidates: &mut [RootMove]) -> Advice {
         self.table.forget();
         self.search(position, candidates)
     }
 
-    fn search(&mut self, position: &Position, candidates: &mut [Candidate]) -> Advice {
+    fn search(&mut self, position: &Position, candidates: &mut [RootMove]) -> Advice {
         let node = Node::new(Board::of(position));
         let is_solved = node.empties() <= self.solved;
         let reach = if is_solved { Reach::Exact } else { Reach::Depth(self.depth) };
@@ -91,14 +91,14 @@ impl Engine {
 
 /// Searches as deep as time allows, and remembers what it can from one move to the next.
 pub struct TimedEngine {
-    table: Table,
+    table: SearchTable,
 }
 
 impl TimedEngine {
     /// An engine whose memory suits moves of about this long, and takes a small part of one to set up.
     pub fn new(time: Duration) -> TimedEngine {
         let index_bits = 10 + time.as_millis().max(1).ilog2();
-        TimedEngine { table: Table::new(index_bits.min(18)) }
+        TimedEngine { table: SearchTable::new(index_bits.min(18)) }
     }
 
     /// `position` is 8x8, and the side to move has a move.
@@ -134,7 +134,7 @@ pub fn is_near_even(position: &Position) -> bool {
         return true;
     }
     let node = Node::new(Board::of(position));
-    let mut table = Table::new(10);
+    let mut table = SearchTable::new(10);
     with_cpu!(|cpu| {
         let mut search = Search::new(cpu, Weights::trained(), Some(&mut table));
         // Most openings fail at the first depth, and so cost little.
@@ -142,8 +142,8 @@ pub fn is_near_even(position: &Position) -> bool {
     })
 }
 
-fn candidates(position: &Position) -> Vec<Candidate> {
-    position.legal_moves().map(|square| Candidate { square, bias: 0 }).collect()
+fn candidates(position: &Position) -> Vec<RootMove> {
+    position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect()
 }
 
 #[cfg(test)]

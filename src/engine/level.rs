@@ -6,7 +6,7 @@
 use std::fmt;
 
 use super::advice::Engine;
-use super::search::root::Candidate;
+use super::search::root::RootMove;
 use crate::base::seed::Dice;
 use crate::othello::{Position, Square};
 
@@ -68,7 +68,7 @@ impl Level {
             let turned = position.count(!position.turn()) - next.count(!position.turn());
             // Three even draws from -blur to blur add up to a bell of about that spread.
             let error: i32 = (0..3).map(|_| dice.below(2 * blur as usize + 1) as i32 - blur).sum();
-            Candidate { square, bias: greed * i32::from(turned) + error }
+            RootMove { square, bias: greed * i32::from(turned) + error }
         });
         engine.best_of(position, &mut candidates.collect::<Vec<_>>()).square
     }

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::trial::start_failure;
 use crate::bots::alternative::Alternative;
-use crate::bots::roster::{Roster, Skipped};
+use crate::bots::roster::Roster;
+use crate::bots::submission::Skipped;
 use crate::bots::{Bot, Conditions, Program, freeze, get_ready};
 
 enum Choice<'a> {

@@ -1,10 +1,6 @@
-//! The run folder, and all that is worked out from its games.
+//! All that is worked out from a run's games.
 
 pub mod analysis;
-pub mod anonymity;
-pub mod kinds;
-pub mod marks;
-pub mod openings;
-pub mod settings;
+pub mod conduct;
+pub mod precision;
 pub mod standings;
-pub mod store;

@@ -1,6 +1,6 @@
 //! Ratings on the fixed scale of the levels, and the levels that a bot should play to get one.
 
-use super::league::FAR;
+use super::league::field::FAR;
 use super::rating::{Rating, reach};
 
 /// Enough to tell roughly where a bot stands.

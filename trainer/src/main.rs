@@ -30,7 +30,7 @@ use anyhow::{Context, Result, bail};
 
 use base::seed::Dice;
 use engine::eval::{PHASE_LENGTH, PHASES, Weights};
-use engine::search::table::Table;
+use engine::search::table::SearchTable;
 use self_play::{Generation, Sample};
 
 /// One game in this many is kept out of training, to measure the error on.
@@ -84,7 +84,7 @@ fn train(
             samples.clear();
         }
         let mut held_out = Vec::new();
-        let mut table = Table::new(12);
+        let mut table = SearchTable::new(12);
         for game in 0..generation.games {
             let kept_in = if game % HELD_OUT == 0 { &mut held_out } else { &mut samples };
             kept_in.extend(generation.play(weights, &mut table, &mut dice));

@@ -6,7 +6,7 @@ use crate::engine::cpu::with_cpu;
 use crate::engine::eval::{DISC, Node, Weights};
 use crate::engine::search::Search;
 use crate::engine::search::root::{Candidate, Choice, Reach};
-use crate::engine::search::table::Table;
+use crate::engine::search::table::SearchTable;
 use crate::othello::{Position, Size};
 
 /// A game opens with up to this many random moves.
@@ -41,7 +41,7 @@ struct Ply {
 }
 
 impl Generation {
-    pub fn play(&self, weights: Weights, table: &mut Table, dice: &mut Dice) -> Vec<Sample> {
+    pub fn play(&self, weights: Weights, table: &mut SearchTable, dice: &mut Dice) -> Vec<Sample> {
         let opening = 2 + dice.below(LONGEST_OPENING - 1);
         let odds = RANDOM_MOVE_ODDS[dice.below(RANDOM_MOVE_ODDS.len())];
         let mut position = Position::start(Size::Eight);
@@ -60,7 +60,7 @@ impl Generation {
         labelled(&plies, self.lambda)
     }
 
-    fn choose(&self, position: &Position, weights: Weights, table: &mut Table) -> Choice {
+    fn choose(&self, position: &Position, weights: Weights, table: &mut SearchTable) -> Choice {
         let is_solved = position.empties() <= self.solved;
         let reach = if is_solved { Reach::Exact } else { Reach::Depth(self.depth) };
         let node = Node::new(Board::of(position));

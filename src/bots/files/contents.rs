@@ -21,7 +21,7 @@ const OUTSIDE: &str = ".outside";
 /// Node reads these without any file naming them.
 const NODE_PROJECT: [&str; 2] = ["package.json", "node_modules"];
 
-pub enum Source {
+pub enum Content {
     /// A file, or a folder that may stay empty.
     Path(PathBuf),
     Text(&'static str),
@@ -29,7 +29,7 @@ pub enum Source {
 
 pub struct Contents {
     /// By their names in the snapshot.
-    pub files: BTreeMap<String, Source>,
+    pub files: BTreeMap<String, Content>,
     pub dir: String,
     pub command: Vec<String>,
     pub build: Option<Vec<String>>,
@@ -46,7 +46,7 @@ impl Toolchain<'_> {
         for file in self.listed_files(recipe)? {
             if file.starts_with(&revision.repository) {
                 let name = name_under(&revision.repository, &file);
-                contents.files.entry(name).or_insert(Source::Path(file));
+                contents.files.entry(name).or_insert(Content::Path(file));
             }
         }
         Ok(contents)
@@ -68,7 +68,7 @@ impl Toolchain<'_> {
             if is_name_free(recipe, first) {
                 contents.command[0] = neutral_name(first);
             }
-            let file = Source::Path(recipe.dir.join(first));
+            let file = Content::Path(recipe.dir.join(first));
             contents.files.insert(contents.command[0].clone(), file);
             return Ok(contents);
         }
@@ -122,7 +122,8 @@ impl Toolchain<'_> {
             reword(word, &recipe.dir, &path, &name);
         }
         files.retain(|(name, _)| !name.is_empty());
-        contents.files = files.into_iter().map(|(name, path)| (name, Source::Path(path))).collect();
+        contents.files =
+            files.into_iter().map(|(name, path)| (name, Content::Path(path))).collect();
         Ok(contents)
     }
 
@@ -198,8 +199,10 @@ impl Contents {
     /// The driver runs in place of the submission, and is given its name.
     pub fn add_driver(&mut self, driver: &Driver) {
         let sources = match driver {
-            Driver::File(path) => vec![(name_of(path), Source::Path(path.clone()))],
-            _ => driver.texts().map(|(name, text)| (name.to_owned(), Source::Text(text))).collect(),
+            Driver::File(path) => vec![(name_of(path), Content::Path(path.clone()))],
+            _ => {
+                driver.texts().map(|(name, text)| (name.to_owned(), Content::Text(text))).collect()
+            }
         };
         self.command.insert(0, sources[0].0.clone());
         self.build = None;
@@ -215,7 +218,7 @@ impl Contents {
             false => name.clone(),
         };
         // A new release of a built-in driver is no change to the submission.
-        let own = digests.iter().filter(|(name, _)| matches!(self.files[*name], Source::Path(_)));
+        let own = digests.iter().filter(|(name, _)| matches!(self.files[*name], Content::Path(_)));
         let files: BTreeMap<_, _> = own.map(|(name, digest)| (neutral(name), digest)).collect();
         let command: Vec<String> = self.command.iter().map(neutral).collect();
         digest_of(&(files, &self.dir, command, &self.build, &self.env))

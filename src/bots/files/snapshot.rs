@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::contents::Source;
+use super::contents::Content;
 use super::installed::is_installed;
 use super::list::name_in_list;
 use crate::base::digest::{digest_of, sha256};
@@ -37,9 +37,9 @@ impl Toolchain<'_> {
         let mut digests = Digests::new();
         for (name, source) in &contents.files {
             match source {
-                Source::Path(path) if path.is_dir() => None,
-                Source::Path(path) => digests.insert(name.clone(), cache::digest(path)?),
-                Source::Text(text) => digests.insert(name.clone(), sha256(text.as_bytes())?),
+                Content::Path(path) if path.is_dir() => None,
+                Content::Path(path) => digests.insert(name.clone(), cache::digest(path)?),
+                Content::Text(text) => digests.insert(name.clone(), sha256(text.as_bytes())?),
             };
         }
         let folder = digest_of(&digests)?[..NAME_LENGTH].to_owned();
@@ -99,11 +99,11 @@ impl Toolchain<'_> {
     }
 }
 
-fn write(source: &Source, path: &Path) -> Result<()> {
+fn write(source: &Content, path: &Path) -> Result<()> {
     let written = match source {
-        Source::Path(original) if original.is_dir() => fs::create_dir_all(path),
-        Source::Path(original) => return copy_file(original, path).map(drop),
-        Source::Text(text) => fs::write(path, text),
+        Content::Path(original) if original.is_dir() => fs::create_dir_all(path),
+        Content::Path(original) => return copy_file(original, path).map(drop),
+        Content::Text(text) => fs::write(path, text),
     };
     written.with_context(|| cannot_write(path))
 }
@@ -125,7 +125,7 @@ pub fn copy_snapshots(from: &Path, to: &Path) -> Result<()> {
             let paths = tree::walk(&kept, WHOLE, |_| true)?;
             paths.into_iter().try_for_each(|path| {
                 let copy = draft.join(name_under(&kept, &path));
-                write(&Source::Path(path), &copy)
+                write(&Content::Path(path), &copy)
             })
         })?;
     }

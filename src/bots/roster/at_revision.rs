@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use super::candidate::{Candidate, FolderReader};
 use super::command_line::{CommandLine, quoted};
 use super::entry::Entry;
-use super::{Candidate, folder};
 use crate::base::error::refuse;
 use crate::base::files::{expand_home, folder_of, name_of, real_path, text_of};
 use crate::bots::language::is_program;
@@ -86,7 +86,11 @@ impl Entry {
         Ok(None)
     }
 
-    pub(super) fn find_at(&self, rev: &str, search: &mut folder::Search) -> Result<Vec<Candidate>> {
+    pub(super) fn find_at(
+        &self,
+        rev: &str,
+        read_folder: &mut FolderReader,
+    ) -> Result<Vec<Candidate>> {
         let dir = real_path(&self.working_folder());
         let is_path = |whole: &&str| self.exists(whole) || !whole.contains(char::is_whitespace);
         let has_workspace = self.dir.is_some() || self.build.is_some();
@@ -119,7 +123,7 @@ impl Entry {
             there.base = committed;
             there.dir = self.dir.as_ref().map(|_| text);
         }
-        let mut candidates = there.find(search)?;
+        let mut candidates = there.find(read_folder)?;
         for Candidate { bot, .. } in &mut candidates {
             if bot.name == name_of(&tree) {
                 bot.name = name_of(&revision.repository);

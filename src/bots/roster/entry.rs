@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::Result;
 use serde::Deserialize;
 
+use super::candidate::{Candidate, FolderReader};
 use super::command_line::quoted;
-use super::{Candidate, folder};
 use crate::base::error::{bad_input, refuse, unusable_path};
 use crate::base::files::{expand_home, extension_of, folder_of, in_real_folder, name_of, stem_of};
 use crate::base::text::closest;
@@ -124,15 +124,15 @@ impl Entry {
         self.base.join(expand_home(self.dir.as_deref().unwrap_or(".")))
     }
 
-    pub(super) fn resolve(&self, search: &mut folder::Search) -> Result<Vec<Candidate>> {
+    pub(super) fn resolve(&self, read_folder: &mut FolderReader) -> Result<Vec<Candidate>> {
         let time = TimeControl::choose(self.move_time, self.tc)
             .map_err(|problem| bad_input!("in a bot's own limits, {problem}"))?;
         let mut candidates = match self
             .split_revision()
             .map_or_else(|| self.split_revision_of_a_word(), |it| Ok(Some(it)))?
         {
-            Some((entry, revision)) => entry.find_at(&revision, search)?,
-            None => self.find(search)?,
+            Some((entry, revision)) => entry.find_at(&revision, read_folder)?,
+            None => self.find(read_folder)?,
         };
         if let (Some(name), 2..) = (&self.name, candidates.len()) {
             refuse!(
@@ -178,7 +178,7 @@ impl Entry {
         self.files.iter().map(find).collect()
     }
 
-    pub(super) fn find(&self, search: &mut folder::Search) -> Result<Vec<Candidate>> {
+    pub(super) fn find(&self, read_folder: &mut FolderReader) -> Result<Vec<Candidate>> {
         let dir = self.working_folder();
         let dir = dunce::canonicalize(&dir).map_err(|error| {
             unusable_path("use the folder", &dir, error, "Check the bot's `dir`.")
@@ -193,7 +193,7 @@ impl Entry {
             }
             let path = dir.join(expand_home(whole));
             if path.is_dir() || (path.is_file() && extension_of(&path) == "zip") {
-                return search.bots_in(&path);
+                return read_folder(&path, self.driver.as_ref());
             } else if path.is_file() && !has_workspace {
                 let folder = dunce::canonicalize(folder_of(&path))?;
                 let recipe = Recipe::new(vec![name_of(&path)], &folder, Layout::Named);

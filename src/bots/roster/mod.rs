@@ -1,21 +1,21 @@
 //! Turns arguments and `[[bot]]` tables into named bots.
 
 mod at_revision;
-mod bot_folder;
+pub mod bot_folder;
+pub mod candidate;
 mod command_line;
 mod entry;
-mod folder;
 mod names;
 mod prefixes;
 
 use anyhow::Result;
 
 use super::bot::Bot;
-use super::conditions::Conditions;
-use super::recipe::Program;
+use super::driver::Driver;
+use super::submission::Skipped;
+use candidate::FolderReader;
 
 pub use entry::{Entry, UnknownBot};
-pub use folder::{Expecting, Skipped};
 
 #[derive(Debug, Default)]
 pub struct Roster {
@@ -24,52 +24,18 @@ pub struct Roster {
     pub skipped: Vec<Skipped>,
 }
 
-/// A bot that may not have its final name yet.
-struct Candidate {
-    bot: Bot,
-    is_named: bool,
-}
-
-impl Candidate {
-    fn new(name: String, program: Program) -> Candidate {
-        Candidate { bot: Bot::new(name, program), is_named: false }
-    }
-}
-
 impl Roster {
-    /// For the commands that take one bot. It may still turn out to be several.
-    pub fn of_one(entry: Entry, conditions: &Conditions) -> Result<Roster> {
-        Roster::search(&[entry], conditions, Expecting::One)
-    }
-
-    pub fn search(
+    /// The bots that `entries` name, each with a name of its own. `driver` is the run's.
+    pub fn find_bots(
         entries: &[Entry],
-        conditions: &Conditions,
-        expecting: Expecting,
-    ) -> Result<Roster> {
+        driver: Option<&Driver>,
+        read_folder: &mut FolderReader,
+    ) -> Result<Vec<Bot>> {
         let mut candidates = Vec::new();
-        let mut skipped = Vec::new();
-
         for entry in entries {
-            let entry = entry.without_prefixes(conditions.driver.as_ref())?;
-            candidates.extend(entry.resolve(&mut folder::Search {
-                skipped: &mut skipped,
-                follows_links: !conditions.sandbox,
-                expecting,
-                driver: entry.driver.as_ref(),
-            })?);
+            candidates.extend(entry.without_prefixes(driver)?.resolve(read_folder)?);
         }
-        let mut bots = names::make_unique(candidates)?;
-        for bot in &mut bots {
-            match bot.check_size(conditions.size) {
-                // One student's `bot.toml` does not stop a grading.
-                Err(error) if matches!(expecting, Expecting::Class | Expecting::Submission) => {
-                    bot.program = Program::Unusable(error.to_string());
-                }
-                checked => checked?,
-            }
-        }
-        Ok(Roster { bots, skipped })
+        names::make_unique(candidates)
     }
 
     /// A line on each choice that was made among somebody's files.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Candidate;
+use super::candidate::Candidate;
 use crate::base::error::refuse;
 use crate::base::files::{extension_of, stem_of};
 use crate::base::text::{printable, shortened};

@@ -8,19 +8,21 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
-use super::config::ConfigOption;
-use super::options::GameOptions;
-use super::{Status, announce_build, take_charge_of_processes};
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::{indented, short_time};
-use crate::bots::roster::Roster;
 use crate::bots::{Conditions, Entrant, Protocol, get_ready};
+use crate::classes::{Expecting, find_roster};
 use crate::game::candidates::choose_programs;
 use crate::game::check::{Answer, Finding, ask_once, check};
-use crate::game::evidence;
+use crate::game::evidence::{self, Evidence};
+use crate::kinds::KINDS;
 use crate::othello::{ByColor, Game, Size};
-use crate::ui::terminal::console;
-use crate::ui::terminal::echo::Echo;
+use crate::report::terminal::console;
+use crate::report::terminal::echo::Echo;
+use crate::session::Status;
+use crate::session::config::ConfigOption;
+use crate::session::options::GameOptions;
+use crate::session::processes::{announce_build, take_charge_of_processes};
 
 #[derive(Args)]
 #[group(skip)]
@@ -41,7 +43,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
-    let config = arguments.config.load()?;
+    let config = arguments.config.load(KINDS)?;
     let conditions = config.conditions(arguments.game)?;
     take_charge_of_processes()?;
     let is_ready = if let Some(transcript) = &arguments.position {
@@ -50,7 +52,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         let entrants = get_ready(&mut [bot], &conditions, None, &announce_build)?;
         check_position(&entrants[0], &conditions, &game)?
     } else {
-        let mut roster = Roster::of_one(config.entry(&arguments.bot), &conditions)?;
+        let mut roster = find_roster(&[config.entry(&arguments.bot)], &conditions, Expecting::One)?;
         choose_programs(&mut roster, &conditions)?;
         roster.notes().for_each(console::note);
         let entrants = get_ready(&mut roster.bots, &conditions, None, &announce_build)?;
@@ -129,7 +131,7 @@ fn describe(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> St
             let names = ByColor::seen_from(*color, entrant.name.as_str(), "random moves");
             let may_be_stale = played.record.fixture.number > 1 && entrant.protocol == Protocol::Json;
             let hint = if may_be_stale { evidence::STALE_STATE } else { "" };
-            let account = indented(&(evidence::account(played, names) + hint));
+            let account = indented(&(Evidence::of(played, names).to_string() + hint));
             format!("  FAIL  {title}\n\n{}\n", account.trim_end())
         }
         Finding::Restarted => "  note  it exits or writes to stdout between games, so every game has to start it again".into(),

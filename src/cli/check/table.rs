@@ -7,13 +7,13 @@ use rayon::prelude::*;
 
 use super::time;
 use crate::base::text::{counted, printable, short_time};
-use crate::bots::roster::Skipped;
+use crate::bots::submission::Skipped;
 use crate::bots::{Conditions, Entrant};
 use crate::game::check::{Finding, check};
 use crate::game::evidence;
 use crate::othello::Game;
-use crate::ui::terminal::console;
-use crate::ui::terminal::grid::grid;
+use crate::report::terminal::console;
+use crate::report::terminal::grid::grid;
 
 const TITLES: [&str; 7] =
     ["<bot", "<status", "start-up", "a move", "at most", "<reproducible", "<problem"];

@@ -1,7 +1,7 @@
 //! The bots that come with the referee. They run as child processes, like any other bot.
 
 mod minimax;
-mod name;
+pub mod name;
 
 use std::io::{BufRead, Write};
 use std::time::{Duration, Instant};
@@ -15,6 +15,7 @@ use super::solver::Solver;
 use crate::base::error::{bad_input, refuse};
 use crate::othello::{Position, Size, Square, Squares};
 use crate::protocol::wire;
+
 pub use name::LISTED;
 
 /// Of `time_ms`, `engine:timed` leaves this and a twentieth for its reply to arrive.

@@ -2,49 +2,9 @@
 
 #[cfg(target_arch = "x86_64")]
 pub mod avx2;
+mod instructions;
 
-use super::board::Board;
-use crate::othello::{Square, bitboard};
-
-/// A set of instructions. Searches are compiled once for each, and [`with_cpu`] picks at run time.
-pub trait Cpu: Copy + Send + Sync {
-    /// Where the side to move can play, if the board is 8x8.
-    fn moves(self, board: Board) -> u64;
-
-    /// The discs turned by playing on the empty `square`.
-    fn flips(self, board: Board, square: Square) -> u64;
-
-    /// Starts to load `place` into the cache.
-    fn prefetch<T>(self, place: &T);
-
-    /// Calls `work`. Whatever is inlined into it is compiled for these instructions, so each
-    /// recursive function starts with this, and its helpers are `#[inline(always)]`.
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R;
-}
-
-/// What every processor can do.
-#[derive(Clone, Copy)]
-pub struct Plain;
-
-impl Cpu for Plain {
-    #[inline(always)]
-    fn moves(self, board: Board) -> u64 {
-        bitboard::moves(board.own, board.other, u64::MAX)
-    }
-
-    #[inline(always)]
-    fn flips(self, board: Board, square: Square) -> u64 {
-        bitboard::flips(board.own, board.other, square)
-    }
-
-    #[inline(always)]
-    fn prefetch<T>(self, _: &T) {}
-
-    #[inline(always)]
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
-    }
-}
+pub use instructions::{Cpu, Plain};
 
 /// Evaluates an expression with a name bound to the fastest [`Cpu`] of this machine.
 macro_rules! with_cpu {
@@ -67,7 +27,8 @@ pub(crate) use with_cpu;
 mod tests {
     use super::*;
     use crate::base::seed::Dice;
-    use crate::othello::{Size, Squares};
+    use crate::engine::board::Board;
+    use crate::othello::{Size, Squares, bitboard};
 
     fn assert_same(board: Board, squares: u64) {
         assert_eq!(with_cpu!(|cpu| cpu.moves(board)), Plain.moves(board), "{board:x?}");

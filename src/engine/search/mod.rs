@@ -9,7 +9,7 @@ use super::endgame::{self, Endgame};
 use super::eval::{DISC, Node, Weights};
 use super::move_list::MoveList;
 use crate::othello::{Size, Square, Squares};
-use table::{Known, Table};
+use table::{Known, SearchTable};
 
 /// Beyond any value.
 pub const INFINITY: i32 = 1000 * DISC;
@@ -29,7 +29,7 @@ pub type Stop<'a> = &'a dyn Fn(u64) -> bool;
 pub struct Search<'a, C> {
     cpu: C,
     weights: Weights,
-    table: Option<&'a mut Table>,
+    table: Option<&'a mut SearchTable>,
     endgame: Endgame<C>,
     /// Whether searches that reach the end of the game must prune nothing by guess.
     is_exact: bool,
@@ -41,7 +41,7 @@ pub struct Search<'a, C> {
 }
 
 impl<'a, C: Cpu> Search<'a, C> {
-    pub fn new(cpu: C, weights: Weights, table: Option<&'a mut Table>) -> Search<'a, C> {
+    pub fn new(cpu: C, weights: Weights, table: Option<&'a mut SearchTable>) -> Search<'a, C> {
         Search {
             cpu,
             weights,

@@ -21,7 +21,7 @@ pub enum Reach {
 
 /// A legal move, and what is added to its value when choosing.
 #[derive(Clone, Copy)]
-pub struct Candidate {
+pub struct RootMove {
     pub square: Square,
     pub bias: i32,
 }
@@ -36,7 +36,7 @@ pub struct Choice {
 
 impl<'a, C: Cpu> Search<'a, C> {
     /// The best of `candidates`, of which there is at least one.
-    pub fn choose(&mut self, node: &Node, candidates: &mut [Candidate], reach: Reach) -> Choice {
+    pub fn choose(&mut self, node: &Node, candidates: &mut [RootMove], reach: Reach) -> Choice {
         let depth = match reach {
             Reach::Depth(depth) => depth,
             Reach::Exact => node.empties().saturating_sub(END_IN_REACH),
@@ -55,7 +55,7 @@ impl<'a, C: Cpu> Search<'a, C> {
     pub fn choose_until(
         &mut self,
         node: &Node,
-        candidates: &mut [Candidate],
+        candidates: &mut [RootMove],
         stop: Stop<'a>,
     ) -> Choice {
         self.stop = Some(stop);
@@ -88,9 +88,9 @@ impl<'a, C: Cpu> Search<'a, C> {
     }
 
     /// Sorts the candidates by a search of depth 1.
-    fn glance(&mut self, node: &Node, candidates: &mut [Candidate]) -> Choice {
+    fn glance(&mut self, node: &Node, candidates: &mut [RootMove]) -> Choice {
         let mut costs = [0; 64];
-        for Candidate { square, bias } in candidates.iter().copied() {
+        for RootMove { square, bias } in candidates.iter().copied() {
             costs[square.index()] = self.evaluate(&self.after(node, square)) - bias;
         }
         candidates.sort_by_key(|candidate| costs[candidate.square.index()]);
@@ -102,7 +102,7 @@ impl<'a, C: Cpu> Search<'a, C> {
     fn deepen(
         &mut self,
         node: &Node,
-        candidates: &mut [Candidate],
+        candidates: &mut [RootMove],
         reach: Reach,
         mut choice: Choice,
     ) -> Choice {
@@ -112,7 +112,7 @@ impl<'a, C: Cpu> Search<'a, C> {
             Reach::Exact => node.empties(),
         };
         for index in 0..candidates.len() {
-            let Candidate { square, bias } = candidates[index];
+            let RootMove { square, bias } = candidates[index];
             let next = self.after(node, square);
             let mut guess = choice.value - bias;
             if index > 0 {

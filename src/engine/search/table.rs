@@ -21,7 +21,7 @@ struct Entry {
     search: u64,
 }
 
-pub struct Table {
+pub struct SearchTable {
     /// The first of each pair keeps the deeper search, and the second the latest.
     pairs: Vec<[Entry; 2]>,
     index_bits: u32,
@@ -29,10 +29,10 @@ pub struct Table {
     oldest_remembered: u64,
 }
 
-impl Table {
-    pub fn new(index_bits: u32) -> Table {
+impl SearchTable {
+    pub fn new(index_bits: u32) -> SearchTable {
         let pairs = vec![[Entry::default(); 2]; 1 << index_bits];
-        Table { pairs, index_bits, search: 1, oldest_remembered: 1 }
+        SearchTable { pairs, index_bits, search: 1, oldest_remembered: 1 }
     }
 
     /// Lets what is stored give way to the next search's results.

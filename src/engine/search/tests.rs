@@ -1,4 +1,4 @@
-use super::root::{Candidate, Reach};
+use super::root::{Reach, RootMove};
 use super::*;
 use crate::base::testing::random_game;
 use crate::engine::board::Board;
@@ -19,10 +19,10 @@ fn positions(empties: impl Iterator<Item = u8>) -> impl Iterator<Item = Position
 }
 
 fn choose(cpu: impl Cpu, position: &Position, reach: Reach) -> (root::Choice, u64) {
-    let mut table = Table::new(8);
+    let mut table = SearchTable::new(8);
     let mut search = Search::new(cpu, Weights::trained(), Some(&mut table));
-    let mut candidates: Vec<Candidate> =
-        position.legal_moves().map(|square| Candidate { square, bias: 0 }).collect();
+    let mut candidates: Vec<RootMove> =
+        position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
     let choice = search.choose(&Node::new(Board::of(position)), &mut candidates, reach);
     (choice, search.nodes())
 }
@@ -64,9 +64,9 @@ fn the_vector_and_plain_searches_visit_the_same_positions() {
 #[test]
 fn a_search_stops_soon_after_it_is_told_to_and_has_a_move() {
     for position in positions((16..60).step_by(4)) {
-        let mut table = Table::new(8);
-        let mut candidates: Vec<Candidate> =
-            position.legal_moves().map(|square| Candidate { square, bias: 0 }).collect();
+        let mut table = SearchTable::new(8);
+        let mut candidates: Vec<RootMove> =
+            position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
         let mut search = Search::new(Plain, Weights::trained(), Some(&mut table));
         let node = Node::new(Board::of(&position));
         let choice = search.choose_until(&node, &mut candidates, &|nodes| nodes > 3000);

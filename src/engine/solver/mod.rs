@@ -13,12 +13,11 @@ use super::cpu::{Cpu, with_cpu};
 use super::eval::{DISC, Node, Weights};
 use super::search::Search;
 use crate::othello::{Position, Size, Square};
-pub use headway::{Headway, Stage};
-use table::Table;
+use table::BoundsTable;
 use team::Team;
 
-/// The widest positions take minutes here, and each further empty square about triples that.
-pub const MOST_EMPTIES: u8 = 26;
+pub use headway::{Headway, Stage};
+pub use prover::MOST_EMPTIES;
 
 /// Among equally good moves, a solution takes the first in reading order when no more than this
 /// many squares are empty. Before that, it takes the one that the search would try first.
@@ -37,7 +36,7 @@ pub struct Solution {
 /// Remembers positions from one call to the next, so related positions are cheap. Its answers
 /// depend on the position alone, not on earlier calls or on the timing of threads.
 pub struct Solver {
-    table: Table,
+    table: BoundsTable,
     headway: Arc<Headway>,
     uses_all_cores: bool,
 }
@@ -45,7 +44,7 @@ pub struct Solver {
 impl Solver {
     /// A solver on one thread, whose memory suits positions of up to this many empty squares.
     pub fn new(empties: u8) -> Solver {
-        let table = Table::new(u32::from(empties).saturating_sub(4).clamp(10, 22));
+        let table = BoundsTable::new(u32::from(empties).saturating_sub(4).clamp(10, 22));
         Solver { table, headway: Arc::default(), uses_all_cores: false }
     }
 
@@ -138,7 +137,7 @@ fn first_guess(position: &Position) -> i32 {
     }
     let node = Node::new(Board::of(position));
     let depth = node.empties().saturating_sub(10);
-    let mut table = super::search::table::Table::new(depth.clamp(1, 16));
+    let mut table = crate::engine::search::table::SearchTable::new(depth.clamp(1, 16));
     let value = with_cpu!(|cpu| {
         Search::new(cpu, Weights::trained(), Some(&mut table)).estimate(&node, depth)
     });

@@ -3,8 +3,7 @@
 
 use std::ops::ControlFlow;
 
-use super::MOST_EMPTIES;
-use super::table::{Bounds, Table};
+use super::table::{Bounds, BoundsTable};
 use crate::engine::board::Board;
 use crate::engine::cpu::Cpu;
 use crate::engine::endgame::{self, Endgame};
@@ -42,14 +41,14 @@ impl Best {
 
 pub struct Prover<'a, C> {
     cpu: C,
-    table: &'a Table,
+    table: &'a BoundsTable,
     endgame: Endgame<C>,
     /// Orders moves by the evaluation, which knows only 8x8.
     guide: Option<Search<'a, C>>,
 }
 
 impl<'a, C: Cpu> Prover<'a, C> {
-    pub fn new(cpu: C, table: &'a Table, size: Size) -> Prover<'a, C> {
+    pub fn new(cpu: C, table: &'a BoundsTable, size: Size) -> Prover<'a, C> {
         let guide = (size == Size::Eight).then(|| Search::new(cpu, Weights::trained(), None));
         Prover { cpu, table, endgame: Endgame::new(cpu, size), guide }
     }
@@ -198,3 +197,6 @@ impl<'a, C: Cpu> Prover<'a, C> {
         moves
     }
 }
+
+/// The widest positions take minutes here, and each further empty square about triples that.
+pub const MOST_EMPTIES: u8 = 26;

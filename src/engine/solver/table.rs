@@ -71,14 +71,14 @@ struct Pair {
     latest: Entry,
 }
 
-pub struct Table {
+pub struct BoundsTable {
     pairs: Vec<Pair>,
     index_bits: u32,
 }
 
-impl Table {
-    pub fn new(index_bits: u32) -> Table {
-        Table { pairs: (0..1 << index_bits).map(|_| Pair::default()).collect(), index_bits }
+impl BoundsTable {
+    pub fn new(index_bits: u32) -> BoundsTable {
+        BoundsTable { pairs: (0..1 << index_bits).map(|_| Pair::default()).collect(), index_bits }
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::headway::{Headway, WHOLE};
 use super::prover::{Best, Moves, Prover};
-use super::table::Table;
+use super::table::BoundsTable;
 use crate::engine::board::Board;
 use crate::engine::cpu::{Cpu, Plain};
 use crate::othello::{Size, Square};
@@ -39,7 +39,7 @@ struct Question {
 
 pub struct Team<'a, C> {
     pub cpu: C,
-    pub table: &'a Table,
+    pub table: &'a BoundsTable,
     pub size: Size,
     pub headway: &'a Headway,
     pub uses_all_cores: bool,

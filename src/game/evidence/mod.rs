@@ -4,7 +4,9 @@ mod cause;
 mod reply;
 mod silence;
 
-use std::fmt::Write;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
 
 use super::play::Played;
 use super::player::{Forfeit, Symptom};
@@ -46,23 +48,45 @@ pub fn heading(number: u64, names: ByColor<&str>) -> String {
 }
 
 /// Everything known about the forfeits in a game.
-pub fn account(played: &Played, names: ByColor<&str>) -> String {
-    let Record { fixture, game, opening_plies, ending, .. } = &played.record;
-    let mut text = heading(fixture.number, names) + "\n";
-    for color in Color::BOTH {
-        let Some(forfeit) = &played.forfeits[color] else { continue };
-        let _ = writeln!(text, "{} forfeited: {ending}\n", names[color]);
-        let _ =
-            writeln!(text, "Likely cause:\n    {}\n", likely_cause(forfeit, game, *opening_plies));
-        if !forfeit.values.is_empty() {
-            text += &section("Its values", &forfeit.values);
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Evidence {
+    /// Which game it was, and who forfeited it. Only this and `command` name a bot or a folder.
+    pub heading: String,
+    /// The likely cause and all that was seen, in titled sections.
+    pub observations: String,
+    /// The end of its stderr, if there was a process.
+    pub stderr: Option<String>,
+    /// What plays the game again.
+    pub command: Option<String>,
+}
+
+impl Evidence {
+    pub fn of(played: &Played, names: ByColor<&str>) -> Evidence {
+        let Record { fixture, game, opening_plies, ending, .. } = &played.record;
+        let mut evidence =
+            Evidence { heading: heading(fixture.number, names) + "\n", ..Evidence::default() };
+        for color in Color::BOTH {
+            let Some(forfeit) = &played.forfeits[color] else { continue };
+            // If neither could start, the second is named above its own part.
+            let named = if evidence.observations.is_empty() {
+                &mut evidence.heading
+            } else {
+                &mut evidence.observations
+            };
+            *named += &format!("{} forfeited: {ending}\n\n", names[color]);
+            evidence.observations += &observations(forfeit, game, *opening_plies, color);
+            let has_process = !matches!(forfeit.symptom, Symptom::NotRunnable(_));
+            evidence.stderr = has_process.then(|| or_nothing(&stderr_tail(forfeit)).to_owned());
         }
-        if !forfeit.at_start {
-            text += &section(&format!("Board, {color} to move (* is legal)"), &board(game));
-        }
-        text += &observations(forfeit);
+        evidence
     }
-    text
+}
+
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let command = self.command.iter().map(|command| format!("To reproduce:\n    {command}\n"));
+        write!(f, "{}{}{}", self.heading, self.observations, String::from_iter(command))
+    }
 }
 
 /// Why a bot did not start, with whatever it said.
@@ -87,15 +111,22 @@ fn board(game: &Game) -> String {
     )
 }
 
-fn observations(forfeit: &Forfeit) -> String {
+fn observations(forfeit: &Forfeit, game: &Game, opening_plies: usize, color: Color) -> String {
+    let mut text = section("Likely cause", &likely_cause(forfeit, game, opening_plies));
+    if !forfeit.values.is_empty() {
+        text += &section("Its values", &forfeit.values);
+    }
+    if !forfeit.at_start {
+        text += &section(&format!("Board, {color} to move (* is legal)"), &board(game));
+    }
     if let Symptom::NotRunnable(reason) = &forfeit.symptom {
-        return section("Why it could not be run", &lines(reason.as_bytes()).join("\n"));
+        return text + &section("Why it could not be run", &lines(reason.as_bytes()).join("\n"));
     }
     let first_lines = |bytes: &[u8], count: usize| {
         lines(bytes).into_iter().take(count).collect::<Vec<_>>().join("\n")
     };
-    let mut text = section("Request", &first_lines(&forfeit.request, 60))
-        + &section("Reply", &first_lines(&forfeit.reply, 1));
+    text += &section("Request", &first_lines(&forfeit.request, 60));
+    text += &section("Reply", &first_lines(&forfeit.reply, 1));
     if !forfeit.more_output.trim_ascii().is_empty() {
         text += &section("More on its stdout", &first_lines(&forfeit.more_output, 5));
     }
@@ -130,5 +161,9 @@ fn lines(bytes: &[u8]) -> Vec<String> {
 }
 
 fn section(title: &str, body: &str) -> String {
-    format!("{title}:\n{}\n\n", indented(if body.is_empty() { "(nothing)" } else { body }))
+    format!("{title}:\n{}\n\n", indented(or_nothing(body)))
+}
+
+fn or_nothing(text: &str) -> &str {
+    if text.is_empty() { "(nothing)" } else { text }
 }

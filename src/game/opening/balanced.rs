@@ -71,7 +71,7 @@ impl Picks {
         if unsaved.is_empty() {
             return Ok(());
         }
-        let lines = super::lines(unsaved.iter().map(|&place| &candidates[place]));
+        let lines = lines(unsaved.iter().map(|&place| &candidates[place]));
         let append = || {
             let mut file =
                 File::options().create(true).write(true).truncate(false).open(&self.file)?;
@@ -84,4 +84,8 @@ impl Picks {
         self.saved_bytes += lines.len() as u64;
         Ok(())
     }
+}
+
+pub fn lines<'a>(openings: impl Iterator<Item = &'a Game>) -> String {
+    openings.map(|game| format!("{}\n", game.transcript())).collect()
 }

@@ -14,7 +14,7 @@ use crate::base::seed::Dice;
 use crate::base::sync::locked;
 use crate::othello::{Game, Size};
 use crate::process::signals::Halt;
-use balanced::Picks;
+use balanced::{Picks, lines};
 
 pub use file::Import;
 pub use seeded::seeded_count;
@@ -134,10 +134,6 @@ impl Book {
     fn picks(&self) -> Option<MutexGuard<'_, Picks>> {
         self.picks.as_ref().map(|picks| locked(&picks))
     }
-}
-
-fn lines<'a>(openings: impl Iterator<Item = &'a Game>) -> String {
-    openings.map(|game| format!("{}\n", game.transcript())).collect()
 }
 
 #[cfg(test)]

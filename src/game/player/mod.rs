@@ -5,7 +5,7 @@ mod codingame;
 mod dialect;
 mod forfeit;
 mod gtp;
-mod json;
+pub mod json;
 mod nboard;
 mod probe;
 mod process;

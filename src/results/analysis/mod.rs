@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use habit::Habit;
-pub use review::{Mistake, Prospect, Review, Scope, review_all};
-
+use super::standings::Tally;
 use crate::game::record::Record;
 use crate::othello::Color;
-use crate::results::standings::Tally;
+use crate::store::Run;
 use review::Phase;
+
+pub use habit::Habit;
+pub use review::{Mistake, Prospect, Review, Scope, review_all};
 
 /// A habit stands out if it was seen this often, and cost this share of all discs and this many a game.
 const HABIT_CASES: u64 = 10;
@@ -119,3 +120,12 @@ impl Analysis {
         analysis
     }
 }
+
+/// The last analysis of this run, if there is one. `analyze` writes it anew at any time.
+pub fn stored_analysis(run: &Run) -> Option<Analysis> {
+    let analysis: Analysis =
+        serde_json::from_slice(&std::fs::read(run.folder.join(ANALYSIS)).ok()?).ok()?;
+    (analysis.bots.len() <= run.manifest.bots.len()).then_some(analysis)
+}
+
+pub const ANALYSIS: &str = "analysis.json";

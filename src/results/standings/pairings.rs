@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::showing::Showing;
+use super::performance::Performance;
 use crate::game::Pairing;
 use crate::game::opening::{default_plies, seeded_count};
 use crate::game::record::{GameResult, Likeness, Record};
-use crate::results::openings::Openings;
-use crate::results::settings::Settings;
 use crate::stats::pairs::Pairs;
 use crate::stats::rating::Encounter;
 use crate::stats::replays::{Cluster, Replays};
+use crate::store::Settings;
+use crate::store::openings::Openings;
 
 /// A game's key begins with bits from its first half, so games that began alike lie side by side.
 const ENDING_BITS: u64 = (1 << 30) - 1;
@@ -19,7 +19,7 @@ const ENDING_BITS: u64 = (1 << 30) - 1;
 /// From the side of the earlier-listed bot.
 #[derive(Clone, Debug, Default)]
 pub struct PairingTally {
-    showing: Showing,
+    performance: Performance,
     pub distinct_games: u64,
     /// Whether the two games of some pair differed, or were forfeited.
     has_unlike_pair: bool,
@@ -34,20 +34,20 @@ impl PairingTally {
 
     /// Replays count only as far as they are independent.
     pub fn pairs(&self) -> Pairs {
-        self.replays().weigh(self.showing.pairs.counts)
+        self.replays().weigh(self.performance.pairs.counts)
     }
 
-    pub fn showing(&self) -> Showing {
-        Showing { pairs: self.pairs(), ..self.showing }
+    pub fn performance(&self) -> Performance {
+        Performance { pairs: self.pairs(), ..self.performance }
     }
 
     /// Whether the two bots made the same moves in every pair.
     pub fn has_played_alike(&self) -> bool {
-        self.showing.pairs.total() > 0 && !self.has_unlike_pair
+        self.performance.pairs.total() > 0 && !self.has_unlike_pair
     }
 
     pub fn has_used_up_its_openings(&self) -> bool {
-        self.replays().are_used_up(&self.showing.pairs)
+        self.replays().are_used_up(&self.performance.pairs)
     }
 }
 
@@ -56,7 +56,7 @@ pub struct Pairings {
     tallies: BTreeMap<Pairing, PairingTally>,
     /// Each game whose twin has not come yet. `None` if it counts for neither bot.
     half_pairs: HashMap<(u64, Pairing), Option<HalfPair>>,
-    list: List,
+    list: OpeningSupply,
     /// Keys of games and of what they may share. Trees grow evenly, where a hash table would double.
     seen: BTreeSet<u64>,
     /// How often each key came that came more than once.
@@ -74,7 +74,7 @@ struct HalfPair {
 
 /// How a run's openings stand to all that there are, which decides what a replay is worth.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum List {
+pub enum OpeningSupply {
     /// No pairing plays an opening twice, so nothing need be remembered.
     NeverReplayed,
     /// Every opening of the usual depth or more.
@@ -82,23 +82,23 @@ pub enum List {
     Sample,
 }
 
-impl List {
+impl OpeningSupply {
     /// For a run that takes its openings in order, up to this round.
-    pub fn of(settings: &Settings, last_round: u64) -> List {
+    pub fn of(settings: &Settings, last_round: u64) -> OpeningSupply {
         let size = settings.conditions.size;
         match settings.openings {
             Openings::Seeded { plies } if last_round <= seeded_count(size, plies) => {
-                List::NeverReplayed
+                OpeningSupply::NeverReplayed
             }
-            Openings::Seeded { plies } if plies >= default_plies(size) => List::Complete,
-            _ => List::Sample,
+            Openings::Seeded { plies } if plies >= default_plies(size) => OpeningSupply::Complete,
+            _ => OpeningSupply::Sample,
         }
     }
 }
 
 impl Pairings {
     /// `planned` are listed even before they have played.
-    pub fn new(planned: impl IntoIterator<Item = Pairing>, list: List) -> Pairings {
+    pub fn new(planned: impl IntoIterator<Item = Pairing>, list: OpeningSupply) -> Pairings {
         Pairings {
             tallies: planned.into_iter().map(|bots| (bots, PairingTally::default())).collect(),
             half_pairs: HashMap::new(),
@@ -124,8 +124,8 @@ impl Pairings {
     pub fn encounters(&self) -> Vec<Encounter> {
         let encounter = |(bots, pairing): (Pairing, &PairingTally)| Encounter {
             bots: bots.map(|bot| bot.0),
-            games: pairing.showing.results.games() as f64,
-            points: pairing.showing.results.points(),
+            games: pairing.performance.results.games() as f64,
+            points: pairing.performance.results.points(),
             pairs: pairing.pairs(),
         };
         self.iter().map(encounter).collect()
@@ -139,15 +139,15 @@ impl Pairings {
     /// Like `Record::result`, with no more fingerprints than this list needs: they take most of the time.
     pub fn result_of(&self, record: &Record) -> GameResult {
         let (fingerprint, opening) = match self.list {
-            List::Sample => return record.result(),
-            List::NeverReplayed
+            OpeningSupply::Sample => return record.result(),
+            OpeningSupply::NeverReplayed
                 if self.get(&record.fixture.pairing()).is_some_and(|met| met.has_unlike_pair) =>
             {
                 (0, 0)
             }
-            List::NeverReplayed => (record.fingerprint(), 0),
+            OpeningSupply::NeverReplayed => (record.fingerprint(), 0),
             // Seeded openings come round with the same moves.
-            List::Complete => {
+            OpeningSupply::Complete => {
                 let moves = record.game.moves().get(..record.opening_plies);
                 (record.fingerprint(), BuildHasherDefault::<DefaultHasher>::new().hash_one(moves))
             }
@@ -174,15 +174,15 @@ impl Pairings {
         };
         let halves = [half?, twin?];
         let half_points = halves[0].half_points + halves[1].half_points;
-        let repeats = (self.list == List::Complete).then(|| {
+        let repeats = (self.list == OpeningSupply::Complete).then(|| {
             let key = halves[0].fingerprint.wrapping_add(halves[1].fingerprint);
             if self.seen.insert(key) { 0 } else { self.share(key) }
         });
         let pairing = self.tallies.get_mut(&fixture.pairing())?;
-        pairing.showing.pairs.count(half_points);
+        pairing.performance.pairs.count(half_points);
         pairing.has_unlike_pair |= halves[0].moves.is_none() || halves[0].moves != halves[1].moves;
         let opening = salted(game.likeness.opening, fixture.pairing());
-        if self.list != List::NeverReplayed
+        if self.list != OpeningSupply::NeverReplayed
             && let Some(earlier) = self.clusters.entry(opening).or_default().add(half_points)
         {
             let replays = pairing.replays.get_or_insert_default();
@@ -196,13 +196,13 @@ impl Pairings {
         let seats = [game.fixture.bots.black, game.fixture.bots.white];
         let first_half = salted(game.likeness.first_half, seats) & !ENDING_BITS;
         let fingerprint = first_half | game.fingerprint & ENDING_BITS;
-        let began_alike = self.list == List::Sample
+        let began_alike = self.list == OpeningSupply::Sample
             && self.seen.range(first_half..=first_half | ENDING_BITS).next().is_some();
         let agreements = began_alike.then(|| self.share(first_half));
-        let is_new = self.list == List::NeverReplayed || self.seen.insert(fingerprint);
+        let is_new = self.list == OpeningSupply::NeverReplayed || self.seen.insert(fingerprint);
 
         let pairing = self.tallies.entry(game.fixture.pairing()).or_default();
-        pairing.showing.add(half_points, game.ending);
+        pairing.performance.add(half_points, game.ending);
         pairing.distinct_games += u64::from(is_new);
         if let Some(agreements) = agreements {
             pairing.replays.get_or_insert_default().add_agreements(agreements);

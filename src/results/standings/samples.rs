@@ -12,18 +12,18 @@ const MOST_SAMPLES: usize = 5000;
 /// Games between the same two bots that ended in the same way, by the same bot's fault.
 type Group = (Pairing, Ending, Option<BotId>);
 
-/// A game's claim to be kept. The least is the strongest.
+/// How much a game deserves to be kept. The least value is kept first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Claim {
+struct Priority {
     place_in_group: usize,
     is_fairly_ended: bool,
     number: u64,
 }
 
-impl Claim {
-    fn new(place_in_group: usize, record: &Record) -> Claim {
+impl Priority {
+    fn new(place_in_group: usize, record: &Record) -> Priority {
         let is_fairly_ended = !record.ending.is_forfeit();
-        Claim { place_in_group, is_fairly_ended, number: record.fixture.number }
+        Priority { place_in_group, is_fairly_ended, number: record.fixture.number }
     }
 
     /// How many games may be kept, with this one among them.
@@ -37,8 +37,8 @@ impl Claim {
 pub struct Samples {
     /// Each in the order of the games' numbers, and never empty.
     groups: BTreeMap<Group, Vec<Record>>,
-    /// The claim of each group's last game.
-    weakest: BTreeMap<Claim, Group>,
+    /// The priority of each group's last game.
+    weakest: BTreeMap<Priority, Group>,
     count: usize,
 }
 
@@ -46,14 +46,14 @@ impl Samples {
     pub fn offer(&mut self, record: Record) {
         let group = group(&record);
         let (Ok(place) | Err(place)) = self.place_of(&record);
-        let claim = Claim::new(place, &record);
-        let is_weakest = self.weakest.last_key_value().is_some_and(|(last, _)| claim > *last);
-        if is_weakest && self.count >= claim.room() {
+        let priority = Priority::new(place, &record);
+        let is_weakest = self.weakest.last_key_value().is_some_and(|(last, _)| priority > *last);
+        if is_weakest && self.count >= priority.room() {
             return;
         }
         self.change(group, |games| games.insert(place, record));
-        while let Some((&claim, &group)) = self.weakest.last_key_value()
-            && self.count > claim.room()
+        while let Some((&priority, &group)) = self.weakest.last_key_value()
+            && self.count > priority.room()
         {
             self.change(group, |games| drop(games.pop()));
         }
@@ -76,19 +76,19 @@ impl Samples {
     }
 
     fn change(&mut self, group: Group, change: impl FnOnce(&mut Vec<Record>)) {
-        let last_claim =
-            |games: &[Record]| Some(Claim::new(games.len().checked_sub(1)?, games.last()?));
+        let last_priority =
+            |games: &[Record]| Some(Priority::new(games.len().checked_sub(1)?, games.last()?));
         let mut games = self.groups.remove(&group).unwrap_or_default();
-        if let Some(claim) = last_claim(&games) {
-            self.weakest.remove(&claim);
+        if let Some(priority) = last_priority(&games) {
+            self.weakest.remove(&priority);
         }
         self.count -= games.len();
         change(&mut games);
         self.count += games.len();
-        if let Some(claim) = last_claim(&games) {
+        if let Some(priority) = last_priority(&games) {
             // A group that was once large would otherwise keep its memory.
             games.shrink_to(2 * games.len());
-            self.weakest.insert(claim, group);
+            self.weakest.insert(priority, group);
             self.groups.insert(group, games);
         }
     }
@@ -132,12 +132,13 @@ mod tests {
         let mut claims = Vec::new();
         for record in games {
             let count = counts.entry(group(record)).or_default();
-            claims.push(Claim::new(*count, record));
+            claims.push(Priority::new(*count, record));
             *count += 1;
         }
         claims.sort();
-        let kept = claims.iter().enumerate().take_while(|(ahead, claim)| *ahead < claim.room());
-        kept.map(|(_, claim)| claim.number).collect()
+        let kept =
+            claims.iter().enumerate().take_while(|(ahead, priority)| *ahead < priority.room());
+        kept.map(|(_, priority)| priority.number).collect()
     }
 
     #[test]

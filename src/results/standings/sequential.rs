@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::pairings::{List, PairingTally, Pairings};
+use super::pairings::{OpeningSupply, PairingTally, Pairings};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::stats::NotConverged;
@@ -41,7 +41,7 @@ pub struct Sequential {
 }
 
 impl Sequential {
-    pub(super) fn new(sprt: Sprt, max_forfeits: Option<u64>, list: List) -> Sequential {
+    pub(super) fn new(sprt: Sprt, max_forfeits: Option<u64>, list: OpeningSupply) -> Sequential {
         Sequential {
             sprt,
             rounds: 0,

@@ -2,22 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use roaring::RoaringTreemap;
-
-use super::pairings::{List, Pairings};
+use super::pairings::{OpeningSupply, Pairings};
+use super::performance::{Performance, Results};
 use super::samples::Samples;
-use super::sequential::Sequential;
-use super::showing::{Results, Showing};
+use super::sequential::{Sequential, Verdict};
 use super::timeline::Timeline;
+use crate::base::number_set::NumberSet;
 use crate::game::BotId;
 use crate::game::record::{Effort, Ending, Record};
 use crate::othello::{ByColor, Color};
-use crate::results::kinds::Kind;
-use crate::results::store::Manifest;
+use crate::store::Manifest;
 
 #[derive(Clone, Debug, Default)]
 pub struct BotTally {
-    pub showing: Showing,
+    pub performance: Performance,
     pub by_color: ByColor<Results>,
     pub effort: Effort,
     /// How many finished games ended with each lead in discs.
@@ -35,10 +33,10 @@ pub struct Forfeits {
 }
 
 pub struct Tally {
-    pub done: RoaringTreemap,
+    pub done: NumberSet,
     pub last_round_played: u64,
     pub bots: Vec<BotTally>,
-    /// Those that have met, or that a round robin will have meet.
+    /// Those that have met, or that are sure to.
     pub pairings: Pairings,
     /// From Black's side.
     pub by_color: Results,
@@ -47,7 +45,7 @@ pub struct Tally {
     pub samples: Samples,
     /// By bot: the ratings of those that stand on the fixed scale.
     pub(super) known_ratings: Vec<Option<f64>>,
-    /// By bot. A league's versions that have been replaced or retired have none.
+    /// By bot.
     max_forfeits: Vec<Option<u64>>,
     /// The first bot to have forfeited more games than that.
     pub over_forfeit_limit: Option<BotId>,
@@ -55,23 +53,21 @@ pub struct Tally {
 
 impl Tally {
     pub fn new(manifest: &Manifest) -> Tally {
-        let settings = &manifest.settings;
+        let Manifest { settings, rules, .. } = manifest;
         let bots = manifest.bots.len();
-        let pairings = settings.kind.round_robin().map(|kind| kind.pairings(bots));
-        let list = List::of(settings, settings.last_round());
+        let pairings = rules.fixtures.iter().flat_map(|list| list.pairings()).copied();
+        let list = OpeningSupply::of(settings, rules.last_round);
         let test = |sprt| Sequential::new(sprt, settings.max_forfeits, list);
-        let limit_for = |bot| match &settings.kind {
-            Kind::League(league) if !league.is_latest(bot) => None,
-            _ => settings.max_forfeits,
-        };
+        let limit_for =
+            |bot| settings.max_forfeits.filter(|_| !rules.free_to_forfeit.contains(&bot));
         Tally {
-            done: RoaringTreemap::new(),
+            done: NumberSet::default(),
             last_round_played: 0,
             bots: vec![BotTally::default(); bots],
-            pairings: Pairings::new(pairings.into_iter().flatten(), list),
+            pairings: Pairings::new(pairings, list),
             by_color: Results::default(),
             timeline: Timeline::new(bots),
-            sequential: settings.deciding_sprt().map(test),
+            sequential: rules.deciding_test.map(test),
             samples: Samples::default(),
             known_ratings: super::scale::known_ratings(manifest),
             max_forfeits: BotId::all(bots).map(limit_for).collect(),
@@ -94,7 +90,7 @@ impl Tally {
         }
     }
 
-    pub fn verdict(&self) -> Option<super::Verdict> {
+    pub fn verdict(&self) -> Option<Verdict> {
         self.sequential.as_ref()?.verdict
     }
 
@@ -123,7 +119,7 @@ impl Tally {
         if let Some(half_points) = self.pairings.add(&result) {
             let sides = fixture.pairing().into_iter().zip([half_points, 4 - half_points]);
             for (bot, half_points) in sides {
-                self.bots[bot].showing.pairs.count(half_points);
+                self.bots[bot].performance.pairs.count(half_points);
                 self.timeline.pairs_of(bot, fixture.round).count(half_points);
             }
         }
@@ -144,13 +140,14 @@ impl BotTally {
 
     /// A bot whose every opponent forfeited first has had no chance to move.
     pub fn never_moved(&self) -> bool {
-        self.effort.moves == 0 && (!self.forfeits.is_empty() || self.showing.results.games() == 0)
+        self.effort.moves == 0
+            && (!self.forfeits.is_empty() || self.performance.results.games() == 0)
     }
 
     fn add(&mut self, record: &Record, color: Color) {
         self.effort.add(record.effort[color]);
         if let Some(half_points) = record.outcome.half_points(color) {
-            self.showing.add(half_points, record.ending);
+            self.performance.add(half_points, record.ending);
             self.by_color[color].0[usize::from(half_points)] += 1;
         }
         if record.ending == Ending::Finished {
@@ -159,11 +156,12 @@ impl BotTally {
         }
         // A game that neither bot could start counts for neither.
         if record.ending.is_forfeit() && record.outcome.winner() == Some(!color) {
-            let forfeits = self.forfeits.entry(record.ending).or_insert(Forfeits {
+            let first = || Forfeits {
                 count: 0,
-                first_game: u64::MAX,
-                first_cause: String::new(),
-            });
+                first_game: record.fixture.number,
+                first_cause: record.detail.clone(),
+            };
+            let forfeits = self.forfeits.entry(record.ending).or_insert_with(first);
             forfeits.count += 1;
             if record.fixture.number < forfeits.first_game {
                 forfeits.first_game = record.fixture.number;

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::field::Role;
 use super::ladder::Candidate;
-use super::{Need, Place, Placing};
+use super::placing::{Need, Placement, Placing};
 use crate::stats::elo::{PER_LOG_ODDS, expected_score};
 use crate::stats::pairs::Pairs;
 use crate::stats::rating::reach;
@@ -23,12 +24,13 @@ type Batch = Vec<[usize; 2]>;
 impl Placing<'_> {
     /// At most `most` pairs, and none once every bot is placed. Those of one pairing come together.
     pub fn next_batch(&self, most: usize) -> Batch {
-        let is_new =
-            |&bot: &usize| self.places[bot] == Some(Place::Wanted) && self.ratings[bot].is_none();
+        let is_new = |&bot: &usize| {
+            self.places[bot] == Some(Placement::Wanted) && self.ratings[bot].is_none()
+        };
         let newcomers: Vec<usize> = (0..self.places.len()).filter(is_new).collect();
         let mut batch = self.introduce(&newcomers);
         if batch.is_empty() {
-            batch = Planner::new(self).plan(most);
+            batch = BatchPlanner::new(self).plan(most);
         }
         batch.truncate(most);
         batch.sort_unstable();
@@ -44,7 +46,7 @@ impl Placing<'_> {
             pool.extend(newcomers);
         }
         if rated == 0 {
-            let is_former = |&bot: &usize| self.league.roles[bot] == super::Role::Former;
+            let is_former = |&bot: &usize| self.league.roles[bot] == Role::Former;
             let shortfall = 2usize.saturating_sub(pool.len());
             pool.extend((0..self.places.len()).filter(is_former).take(shortfall));
         }
@@ -63,7 +65,7 @@ impl Placing<'_> {
     }
 }
 
-struct Planner<'a> {
+struct BatchPlanner<'a> {
     placing: &'a Placing<'a>,
     /// By candidate: its pairs, with those planned.
     pairs: Vec<f64>,
@@ -72,8 +74,8 @@ struct Planner<'a> {
     games_left: BTreeMap<usize, f64>,
 }
 
-impl<'a> Planner<'a> {
-    fn new(placing: &'a Placing) -> Planner<'a> {
+impl<'a> BatchPlanner<'a> {
+    fn new(placing: &'a Placing) -> BatchPlanner<'a> {
         let played: HashMap<[usize; 2], Pairs> = (placing.league.encounters.iter())
             .map(|met| ([met.bots[0].min(met.bots[1]), met.bots[0].max(met.bots[1])], met.pairs))
             .collect();
@@ -83,7 +85,7 @@ impl<'a> Planner<'a> {
             (pairs.total() as f64, 2.0 * score * (1.0 - score) / pairs.design_effect().powi(2))
         };
         let (pairs, information) = placing.ladder.candidates.iter().map(describe).unzip();
-        Planner { placing, pairs, information, games_left: placing.ladder.games_left.clone() }
+        BatchPlanner { placing, pairs, information, games_left: placing.ladder.games_left.clone() }
     }
 
     /// The bots take turns, the least certain first. A pair serves both of its bots.

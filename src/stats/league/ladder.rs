@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{FAR, GAMES_ACROSS_A_GAP, League, Role};
+use super::field::{FAR, GAMES_ACROSS_A_GAP, LeagueField, Role};
 use crate::stats::rating::Rating;
 use crate::stats::rating::groups::linked;
 
@@ -31,7 +31,7 @@ pub struct Candidate {
 }
 
 impl Ladder {
-    pub fn new(league: &League, ratings: &[Option<Rating>]) -> Ladder {
+    pub fn new(league: &LeagueField, ratings: &[Option<Rating>]) -> Ladder {
         let playing = (0..ratings.len()).filter(|&bot| league.roles[bot] != Role::Retired);
         let mut rungs: Vec<Rung> =
             playing.filter_map(|bot| Some(Rung { bot, elo: ratings[bot]?.elo })).collect();

@@ -1,8 +1,7 @@
 //! The Bradley-Terry model, solved by Newton's method. Strengths are in log-odds.
 
-use nalgebra::{DMatrix, DVector};
-
-use super::Encounter;
+use super::encounter::Encounter;
+use super::matrix::{Matrix, difference, dot};
 use crate::stats::NotConverged;
 use crate::stats::elo::{PER_LOG_ODDS, expected_score};
 
@@ -39,11 +38,11 @@ impl Spread {
 }
 
 pub struct Fit {
-    pub strengths: DVector<f64>,
+    pub strengths: Vec<f64>,
     /// How far each strength moves when a bot scores one more point.
-    response: DMatrix<f64>,
+    response: Matrix,
     /// The variance of the bots' points, times `response`.
-    noise: DMatrix<f64>,
+    noise: Matrix,
 }
 
 impl Fit {
@@ -59,28 +58,28 @@ impl Fit {
         let mut response = model.curvature(&strengths).cholesky().ok_or(UNSOLVED)?.inverse();
         model.held().for_each(|bot| response[(bot, bot)] = 0.0);
         let noise = model.laplacian(|met| spread.variance(met, chance(&strengths, met)));
-        Ok(Fit { strengths, noise: noise * &response, response })
+        Ok(Fit { strengths, noise: noise.times(&response), response })
     }
 
     /// The sandwich estimate for one strength.
     pub fn variance(&self, bot: usize) -> f64 {
-        self.response.column(bot).dot(&self.noise.column(bot)).max(0.0)
+        dot(self.response.column(bot), self.noise.column(bot)).max(0.0)
     }
 
     pub fn centre_of(&self, bots: &[usize]) -> Centre {
-        let mut shares = DVector::zeros(self.strengths.len());
+        let mut shares = vec![0.0; self.strengths.len()];
         bots.iter().for_each(|&bot| shares[bot] = 1.0 / bots.len() as f64);
         Centre {
-            strength: self.strengths.dot(&shares),
-            response: &self.response * &shares,
-            noise: &self.noise * &shares,
+            strength: dot(&self.strengths, &shares),
+            response: self.response.times_vector(&shares),
+            noise: self.noise.times_vector(&shares),
         }
     }
 
     /// How the lead of `bot` over `centre` moves with each bot's points, and that lead's variance.
-    pub fn lead_over(&self, bot: usize, centre: &Centre) -> (DVector<f64>, f64) {
-        let response = self.response.column(bot) - &centre.response;
-        let variance = response.dot(&(self.noise.column(bot) - &centre.noise));
+    pub fn lead_over(&self, bot: usize, centre: &Centre) -> (Vec<f64>, f64) {
+        let response = difference(self.response.column(bot), &centre.response);
+        let variance = dot(&response, &difference(self.noise.column(bot), &centre.noise));
         (response, variance.max(0.0))
     }
 }
@@ -88,13 +87,14 @@ impl Fit {
 /// The average strength of some bots.
 pub struct Centre {
     pub strength: f64,
-    response: DVector<f64>,
-    noise: DVector<f64>,
+    response: Vec<f64>,
+    noise: Vec<f64>,
 }
 
 impl Centre {
     pub fn variance_from(&self, other: &Centre) -> f64 {
-        (&self.response - &other.response).dot(&(&self.noise - &other.noise)).max(0.0)
+        dot(&difference(&self.response, &other.response), &difference(&self.noise, &other.noise))
+            .max(0.0)
     }
 }
 
@@ -118,13 +118,14 @@ impl<'a> Model<'a> {
         (0..self.known.len()).filter(|&bot| self.known[bot].is_some())
     }
 
-    fn solve(&self) -> Option<DVector<f64>> {
+    fn solve(&self) -> Option<Vec<f64>> {
         let middle = self.known.iter().flatten().sum::<f64>() / self.held().count().max(1) as f64;
         let start = self.known.iter().map(|known| known.unwrap_or(middle));
-        let mut strengths = DVector::from_iterator(self.known.len(), start);
+        let mut strengths = Vec::from_iter(start);
         for _ in 0..MOST_STEPS {
-            let step = self.curvature(&strengths).cholesky()?.solve(&self.surplus(&strengths));
-            if !step.sum().is_finite() {
+            let mut step = self.surplus(&strengths);
+            self.curvature(&strengths).cholesky()?.solve(&mut step);
+            if !step.iter().sum::<f64>().is_finite() {
                 return None;
             }
             let widest = self
@@ -133,7 +134,10 @@ impl<'a> Model<'a> {
                 .map(|encounter| (step[encounter.bots[0]] - step[encounter.bots[1]]).abs())
                 .fold(0.0, f64::max);
             // A step that moves no gap by more than 1 always raises the likelihood.
-            strengths += step / widest.max(1.0);
+            strengths
+                .iter_mut()
+                .zip(step)
+                .for_each(|(strength, step)| *strength += step / widest.max(1.0));
             if widest < 1e-6 {
                 return Some(strengths);
             }
@@ -142,8 +146,8 @@ impl<'a> Model<'a> {
     }
 
     /// Each bot's points, less those that the strengths predict.
-    fn surplus(&self, strengths: &DVector<f64>) -> DVector<f64> {
-        let mut surplus = DVector::zeros(self.known.len());
+    fn surplus(&self, strengths: &[f64]) -> Vec<f64> {
+        let mut surplus = vec![0.0; self.known.len()];
         for encounter in self.encounters {
             let draws = self.virtual_draws(encounter);
             let unexpected = encounter.points + draws / 2.0
@@ -161,25 +165,26 @@ impl<'a> Model<'a> {
         free.map(|&bot| VIRTUAL_DRAWS / self.opponents[bot]).sum::<f64>() / 2.0
     }
 
-    fn curvature(&self, strengths: &DVector<f64>) -> DMatrix<f64> {
+    fn curvature(&self, strengths: &[f64]) -> Matrix {
         let mut information = self.laplacian(|encounter| {
             let fitted = chance(strengths, encounter);
             (encounter.games + self.virtual_draws(encounter)) * fitted * (1.0 - fitted)
         });
         if self.held().next().is_none() {
             // Adding a constant to every entry pins the average, so the matrix can be inverted.
-            return information.add_scalar(1.0);
+            information.add_to_all(1.0);
         }
         for bot in self.held() {
-            information.fill_row(bot, 0.0);
-            information.fill_column(bot, 0.0);
+            for other in 0..self.known.len() {
+                (information[(bot, other)], information[(other, bot)]) = (0.0, 0.0);
+            }
             information[(bot, bot)] = 1.0;
         }
         information
     }
 
-    fn laplacian(&self, weight: impl Fn(&Encounter) -> f64) -> DMatrix<f64> {
-        let mut matrix = DMatrix::zeros(self.known.len(), self.known.len());
+    fn laplacian(&self, weight: impl Fn(&Encounter) -> f64) -> Matrix {
+        let mut matrix = Matrix::zeros(self.known.len());
         for encounter in self.encounters {
             let [a, b] = encounter.bots;
             let weight = weight(encounter);
@@ -192,6 +197,6 @@ impl<'a> Model<'a> {
     }
 }
 
-fn chance(strengths: &DVector<f64>, encounter: &Encounter) -> f64 {
+fn chance(strengths: &[f64], encounter: &Encounter) -> f64 {
     expected_score((strengths[encounter.bots[0]] - strengths[encounter.bots[1]]) * PER_LOG_ODDS)
 }

@@ -1,21 +1,15 @@
 //! Bradley-Terry ratings for a whole field, with sandwich errors from the spread of the pairs.
 
+mod encounter;
 pub mod fit;
 pub mod groups;
+mod matrix;
 
 use super::elo::PER_LOG_ODDS;
-use super::pairs::Pairs;
 use super::{NotConverged, Z95};
 use fit::{Fit, Spread};
 
-/// The games of one pairing, from the side of the first of `bots`.
-#[derive(Clone, Copy, Debug)]
-pub struct Encounter {
-    pub bots: [usize; 2],
-    pub games: f64,
-    pub points: f64,
-    pub pairs: Pairs,
-}
+pub use encounter::Encounter;
 
 /// An end of the interval is `None` where the games set no bound.
 #[derive(Clone, Copy, Debug, PartialEq)]

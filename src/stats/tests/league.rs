@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::imagined::{encounter, play, uniform};
 use crate::base::seed::Dice;
-use crate::stats::league::{League, Place, Role};
+use crate::stats::league::{LeagueField, Placement, Role};
 use crate::stats::pairs::Pairs;
 use crate::stats::rating::{Encounter, Rating, rate_against};
 use crate::stats::scale::{Reading, Scale};
@@ -17,7 +17,7 @@ struct Imagined {
     circle_elo: f64,
     played: BTreeMap<[usize; 2], Pairs>,
     ratings: Vec<Option<Rating>>,
-    places: Vec<Option<Place>>,
+    places: Vec<Option<Placement>>,
     core: Option<Vec<usize>>,
 }
 
@@ -36,7 +36,7 @@ impl Imagined {
         loop {
             let encounters = encounters(&self.played);
             let used_up = &BTreeSet::new();
-            let league = League {
+            let league = LeagueField {
                 roles: &self.roles,
                 encounters: &encounters,
                 used_up,
@@ -46,7 +46,7 @@ impl Imagined {
             let placing = league.place().unwrap();
             let batch = placing.next_batch(usize::MAX);
             if batch.is_empty() {
-                assert!(!placing.places.contains(&Some(Place::Wanted)));
+                assert!(!placing.places.contains(&Some(Placement::Wanted)));
                 self.ratings = placing.ratings;
                 self.places = placing.places;
                 self.core = placing.core;
@@ -109,7 +109,7 @@ fn simulate_leagues(bots: usize, range: f64, leagues: usize, newcomers: usize) {
         }
         assert_eq!(league.enter(&[], &mut dice), 0);
         for (rating, place) in league.ratings.iter().flatten().zip(&league.places) {
-            assert!(*place != Some(Place::Within) || rating.high.unwrap() - rating.elo <= 50.0);
+            assert!(*place != Some(Placement::Within) || rating.high.unwrap() - rating.elo <= 50.0);
         }
         covered.extend((0..league.elos.len()).map(|bot| league.is_covered(bot)));
     }
@@ -153,8 +153,11 @@ fn a_bot_far_from_the_rest_is_placed_after_500_games() {
     for far in [800.0, 1000.0, -1500.0].repeat(50) {
         let mut league = Imagined::spread(&mut dice, 4, 150.0);
         league.enter(&[far], &mut dice);
-        assert!(matches!(league.places[4], Some(Place::FarFrom(_))));
-        assert_eq!((league.games_of(4), &league.places[..4]), (500, &[Some(Place::Within); 4][..]));
+        assert!(matches!(league.places[4], Some(Placement::FarFrom(_))));
+        assert_eq!(
+            (league.games_of(4), &league.places[..4]),
+            (500, &[Some(Placement::Within); 4][..])
+        );
         covered.extend((0..5).map(|bot| league.is_covered(bot)));
     }
     expect_coverage("with a bot far from the rest", &covered);
@@ -166,7 +169,7 @@ fn play_ends_where_no_game_can_meet_the_target() {
     let mut split = Imagined::default();
     assert!(split.enter(&[0.0, 30.0, 3000.0, 3030.0], &mut dice) < 1000);
     let count = |place| split.places.iter().filter(|&&found| found == Some(place)).count();
-    assert_eq!([Place::Within, Place::AmongNeighbours].map(count), [2, 2]);
+    assert_eq!([Placement::Within, Placement::AmongNeighbours].map(count), [2, 2]);
 
     // A bot that retired after one pair leaves the field's average in doubt for good.
     let mut vague = Imagined { elos: vec![0.0], roles: vec![Role::Retired], ..Imagined::default() };
@@ -174,7 +177,7 @@ fn play_ends_where_no_game_can_meet_the_target() {
     assert!(vague.enter(&[0.0, 0.0], &mut dice) < 200);
     assert_eq!(
         (vague.places[1], vague.core.map(|core| core.len())),
-        (Some(Place::Within), Some(2))
+        (Some(Placement::Within), Some(2))
     );
 }
 
@@ -242,7 +245,7 @@ fn intervals_against_an_anchor_hold_the_gap_to_it() {
     for bots in [2, 6].into_iter().cycle().take(200) {
         let imagined = Imagined::spread(&mut dice, bots, 200.0);
         let (encounters, used_up) = (&encounters(&imagined.played), &BTreeSet::new());
-        let league = League {
+        let league = LeagueField {
             roles: &imagined.roles,
             encounters,
             used_up,

@@ -1,23 +1,21 @@
 //! A folder that is one bot: how to recognise it, and what it asks to have built and run.
 
 mod programs;
-mod settings;
+pub mod settings;
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Candidate;
+use super::candidate::Candidate;
 use crate::base::error::{BadInput, unusable_path};
 use crate::base::files::{name_of, stem_of};
-use crate::bots::downloads::is_zip;
 use crate::bots::driver::Driver;
 use crate::bots::imports::with_imports;
-use crate::bots::junk::{is_document, is_litter, is_run_folder};
+use crate::bots::junk::{is_document, is_litter, is_run_folder, is_zip};
 use crate::bots::language::{Language, is_program};
 use crate::bots::recipe::Program;
-
-pub const MANIFEST: &str = "bot.toml";
+use settings::MANIFEST;
 
 /// The folder's entries in order, without litter and the referee's own results.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -101,7 +99,7 @@ pub fn candidate(
     driver: Option<&Driver>,
 ) -> Result<Option<(Candidate, Vec<String>)>> {
     let folder = unwrapped(&dunce::canonicalize(folder)?);
-    let (alternatives, notes) = match settings::from_manifest(&folder) {
+    let (alternatives, notes) = match settings::from_manifest(&folder, programs::without_driver) {
         Ok(Some(alternatives)) => (alternatives, Vec::new()),
         Ok(None) => programs::ranked(&folder, driver),
         Err(error) => {

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{MANIFEST, settings};
+use super::settings::{self, MANIFEST};
 use crate::base::files::{folder_of, name_of, source_text, stem_of};
 use crate::bots::alternative::Alternative;
 use crate::bots::driver::Driver;
@@ -40,7 +40,7 @@ struct Source {
 struct Rank {
     /// A test, an old version, an opponent or a stale build.
     is_side_work: bool,
-    place: Place,
+    place: Location,
     is_imported: bool,
     is_silent_on_protocol: bool,
     lacks_main_name: bool,
@@ -49,7 +49,7 @@ struct Rank {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
+enum Location {
     /// `main.*` or `bot.*` at the top of the folder. A source comes before a built program.
     Main { is_built: bool, is_named_bot: bool },
     /// In the author's `referee.toml`, or in a `bot.toml` further down.
@@ -68,7 +68,7 @@ pub fn ranked(folder: &Path, driver: Option<&Driver>) -> (Vec<Alternative>, Vec<
     for source in &sources {
         let mut rank = source.rank(&sources, imported.contains(&source.file));
         if let Some(place) = listed.iter().position(|entry| source.is_run_by(entry)) {
-            rank.place = rank.place.min(Place::Listed(place));
+            rank.place = rank.place.min(Location::Listed(place));
         }
         ranks.push((rank, source));
     }
@@ -78,7 +78,7 @@ pub fn ranked(folder: &Path, driver: Option<&Driver>) -> (Vec<Alternative>, Vec<
         keep_if_any(&mut ranks, |(_, source)| driver.mentions(&source.file));
     } else {
         // Nobody's `clean.sh` or `train.py` is run on the off chance, while something better is there.
-        let is_placed = |rank: &Rank| rank.place != Place::Elsewhere;
+        let is_placed = |rank: &Rank| rank.place != Location::Elsewhere;
         keep_if_any(&mut ranks, |(rank, it)| is_placed(rank) || it.can_start(rank.is_imported));
         keep_if_any(&mut ranks, |(rank, it)| is_placed(rank) || it.may_answer(&sources));
     }
@@ -101,7 +101,7 @@ pub fn ranked(folder: &Path, driver: Option<&Driver>) -> (Vec<Alternative>, Vec<
         let mut scripts = entry.recipe.command.iter().map(Path::new);
         let is_side_work = scripts.any(|word| Language::of(word).is_some() && has_side_name(word));
         if !(is_side_work && has_own_bot || sources.iter().any(|source| source.is_run_by(&entry))) {
-            let rank = Rank { is_side_work, place: Place::Listed(place), ..Rank::default() };
+            let rank = Rank { is_side_work, place: Location::Listed(place), ..Rank::default() };
             found.push((rank, entry));
         }
     }
@@ -155,7 +155,8 @@ fn sources_in(folder: &Path) -> Vec<Source> {
 fn listed_in(folder: &Path) -> Vec<Alternative> {
     let manifests = files_under(folder).take(MOST_FILES).filter(|file| name_of(file) == MANIFEST);
     let below = manifests.filter(|file| folder_of(file) != folder).take(1);
-    let read = |file: PathBuf| settings::from_manifest(folder_of(&file)).ok().flatten();
+    let read =
+        |file: PathBuf| settings::from_manifest(folder_of(&file), without_driver).ok().flatten();
     settings::from_config(folder).into_iter().chain(below.filter_map(read).flatten()).collect()
 }
 
@@ -205,8 +206,8 @@ impl Source {
                 || (!is_at_the_top && language.and_then(Language::starter) == Some(&self.text))
                 || (is_built && (name_of(&self.file) == "a.out" || all.iter().any(has_source))),
             place: match is_at_the_top {
-                true => Place::Main { is_built, is_named_bot: name == "bot" },
-                false => Place::Elsewhere,
+                true => Location::Main { is_built, is_named_bot: name == "bot" },
+                false => Location::Elsewhere,
             },
             is_imported: is_imported && !is_at_the_top,
             is_silent_on_protocol: !self.speaks_protocol(),
@@ -277,4 +278,8 @@ impl Source {
             protocol: None,
         }
     }
+}
+
+pub fn without_driver(folder: &Path) -> Vec<Alternative> {
+    ranked(folder, None).0
 }

@@ -7,7 +7,6 @@ use std::path::{Component, Path};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{MANIFEST, programs};
 use crate::base::error::refuse;
 use crate::base::toml_file::TomlFile;
 use crate::bots::alternative::Alternative;
@@ -28,12 +27,12 @@ struct BotFile {
 }
 
 #[derive(Deserialize)]
-struct Config {
-    bot: Vec<Table>,
+struct AuthorsConfig {
+    bot: Vec<BotTable>,
 }
 
 #[derive(Deserialize)]
-struct Table {
+struct BotTable {
     command: CommandLine,
     dir: Option<String>,
     build: Option<CommandLine>,
@@ -42,8 +41,11 @@ struct Table {
     env: BTreeMap<String, String>,
 }
 
-/// What the folder's `bot.toml` runs, if it has one.
-pub fn from_manifest(folder: &Path) -> Result<Option<Vec<Alternative>>> {
+/// What the folder's `bot.toml` runs, if it has one. Without a `command`, that is what `find_programs` gives.
+pub fn from_manifest(
+    folder: &Path,
+    find_programs: fn(&Path) -> Vec<Alternative>,
+) -> Result<Option<Vec<Alternative>>> {
     let manifest = folder.join(MANIFEST);
     if !manifest.is_file() {
         return Ok(None);
@@ -58,7 +60,7 @@ pub fn from_manifest(folder: &Path) -> Result<Option<Vec<Alternative>>> {
     }
     let mut alternatives = match &file.command {
         Some(command) => vec![alternative(command, folder)?],
-        None => programs::ranked(folder, None).0,
+        None => find_programs(folder),
     };
     if alternatives.is_empty() {
         refuse!("its {MANIFEST} has no `command`, and there is no main.* or bot.* beside it");
@@ -74,7 +76,7 @@ pub fn from_manifest(folder: &Path) -> Result<Option<Vec<Alternative>>> {
 
 /// The `[[bot]]` tables of the author's `referee.toml` that run something of the folder's own.
 pub fn from_config(folder: &Path) -> Vec<Alternative> {
-    let read = |table: Table| {
+    let read = |table: BotTable| {
         let dir = dunce::canonicalize(folder.join(table.dir.unwrap_or_default())).ok()?;
         let mut found =
             alternative(&table.command, &dir).ok().filter(|_| dir.starts_with(folder))?;
@@ -86,7 +88,7 @@ pub fn from_config(folder: &Path) -> Vec<Alternative> {
     };
     // The file was written for the author's own games, so a mistake in it costs nothing here.
     let config =
-        TomlFile::read(&folder.join("referee.toml")).and_then(|file| file.parse::<Config>());
+        TomlFile::read(&folder.join("referee.toml")).and_then(|file| file.parse::<AuthorsConfig>());
     config.map(|config| config.bot.into_iter().filter_map(read).collect()).unwrap_or_default()
 }
 
@@ -109,3 +111,5 @@ fn alternative(command: &CommandLine, folder: &Path) -> Result<Alternative> {
         protocol: None,
     })
 }
+
+pub const MANIFEST: &str = "bot.toml";

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Reader;
+use super::reader::Reader;
 use crate::base::files::content_lines;
 use crate::othello::{Game, Size};
 use crate::protocol::ggf::start_board;

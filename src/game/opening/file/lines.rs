@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Reader, names};
+use super::names;
+use super::reader::Reader;
 use crate::base::error::refuse;
 use crate::base::files::content_lines;
 use crate::base::text::{printable, shortened};

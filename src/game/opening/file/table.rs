@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::Reader;
 use super::lines::is_ruler;
+use super::reader::Reader;
 use crate::othello::Game;
 
 /// How many lines of titles a spreadsheet may have put above the header.

@@ -1,8 +1,10 @@
 use proptest::prelude::*;
 
+use super::reader::Reader;
 use super::*;
 use crate::base::error::BadInput;
 use crate::base::testing::{outside_data, random_game, seeded};
+use crate::othello::Game;
 use crate::protocol::ggf::board_and_moves;
 
 const SHORTEST_GAME: &str = "e6f4e3f6g5d6e7f5c5";
@@ -12,7 +14,7 @@ fn reader(plies: Option<u8>) -> Reader {
 }
 
 fn openings(text: &str, plies: Option<u8>) -> String {
-    reader(plies).read_text(text).unwrap().book.to_text()
+    parse_text(reader(plies), text).unwrap().book.to_text()
 }
 
 #[track_caller]
@@ -37,7 +39,7 @@ fn wthor_of(games: &[Game]) -> Vec<u8> {
 fn a_file_may_be_typed_loosely_and_a_bad_line_is_named() {
     let text = "# mine\r\n\r\nF5 D6  # tiger next\r\nd3c3b3b2f5a3a1c1 pa\rc4\n";
     assert_eq!(openings(text, None), "f5d6\nd3c3b3b2f5a3a1c1\nc4\n");
-    let problem = |text| problem(reader(None).read_text(text));
+    let problem = |text| problem(parse_text(reader(None), text));
     assert!(
         problem("f5\n\nf5a1").starts_with("x, line 3 (f5a1): move 2 is illegal: a1 flips no disc")
     );
@@ -52,7 +54,7 @@ fn a_line_past_the_limit_is_refused_unless_it_holds_ggf_games() {
     let padding = " ".repeat(1 << 20);
     for text in [format!("f5\nd3{padding}"), format!("moves,note\nf5,{padding}")] {
         assert!(
-            problem(reader(None).read_text(&text)).starts_with("x, line 2: it is over 1.0 MiB")
+            problem(parse_text(reader(None), &text)).starts_with("x, line 2: it is over 1.0 MiB")
         );
     }
     assert_eq!(openings(&format!("(;B[f5];){padding}(;B[d3];)"), None), "f5\nd3\n");
@@ -97,14 +99,14 @@ fn a_mistyped_move_is_never_taken_for_a_name() {
                     if moves.len() == 2 && ["  ", "\t"].contains(&gap) {
                         continue;
                     }
-                    let problem = problem(reader(Some(1)).read_text(&format!("{line}\nf5")));
+                    let problem = problem(parse_text(reader(Some(1)), &format!("{line}\nf5")));
                     assert!(problem.starts_with("x, line 1 "), "{line}: {problem}");
                 }
             }
         }
     }
     for line in ["f5d6 c3d3 cfb4", "f5d6c3\td3 variation", "f5 d6 foo d3", "f5d6Tiger"] {
-        assert!(problem(reader(None).read_text(line)).starts_with("x, line 1 "));
+        assert!(problem(parse_text(reader(None), line)).starts_with("x, line 1 "));
     }
 }
 
@@ -112,7 +114,7 @@ fn a_mistyped_move_is_never_taken_for_a_name() {
 fn cutting_keeps_short_lines_and_leaves_out_games_that_are_over() {
     let text = format!("f5d6\n{SHORTEST_GAME}\n");
     assert_eq!(openings(&text, Some(3)), "f5d6\ne6f4e3\n");
-    let import = reader(Some(9)).read_text(&text).unwrap();
+    let import = parse_text(reader(Some(9)), &text).unwrap();
     assert_eq!((import.book.count(), import.ended_early), (1, 1));
 }
 
@@ -122,10 +124,11 @@ fn a_runs_table_gives_its_openings_in_the_order_of_its_games() {
     assert_eq!(openings(text, None), "f5\nc4\n");
     assert_eq!(openings(&text.replace('\n', "\r"), Some(2)), "f5d6\nc4e3\n");
     assert!(
-        problem(reader(None).read_text(&format!("{text}no.,,,,"))).contains("`game` is no number")
+        problem(parse_text(reader(None), &format!("{text}no.,,,,")))
+            .contains("`game` is no number")
     );
     assert!(
-        problem(reader(None).read_text(&format!("{text}4,2")))
+        problem(parse_text(reader(None), &format!("{text}4,2")))
             .contains("row 4: it has no `opening`")
     );
 }
@@ -137,9 +140,9 @@ fn ggf_is_read_by_its_moves_alone_and_other_boards_are_left_out() {
         |board: &str, moves| format!("1 (;GM[Othello]PB[d3]RB[2200]\nBO[{board}]{moves};)\n");
     let usual = game(&start.replace(' ', ""), "B[F5//0.01]W[d6/-2.5/1]");
     let other = game(&start.replacen('-', "*", 1), "B[f5]");
-    let import = reader(None).read_text(&(other.clone() + &usual)).unwrap();
+    let import = parse_text(reader(None), &(other.clone() + &usual)).unwrap();
     assert_eq!((import.book.to_text().as_str(), import.other_boards), ("f5d6\n", 1));
-    let problem = |text: String| problem(reader(None).read_text(&text));
+    let problem = |text: String| problem(parse_text(reader(None), &text));
     assert!(problem(other).contains("start position"));
     assert!(
         problem(usual.clone() + &game(&start, "B[a1]")).starts_with("x, game 2: move 1 is illegal")
@@ -155,7 +158,7 @@ fn ggf_is_read_by_its_moves_alone_and_other_boards_are_left_out() {
 #[test]
 fn a_damaged_wthor_file_names_the_record() {
     let mut bytes = wthor_of(&[1, 2, 3].map(|seed| random_game(Size::Eight, seed, 0)));
-    let problem = |bytes: &[u8]| problem(reader(Some(8)).read_wthor(bytes));
+    let problem = |bytes: &[u8]| problem(parse_wthor(reader(Some(8)), bytes));
     assert!(problem(&bytes[..16 + 68 + 30]).contains("cut off at record 2 of 3"));
     assert!(problem(&bytes[..16 + 2 * 68]).contains("cut off at record 3 of 3"));
     assert!(problem(&bytes[..10]).contains("header"));
@@ -188,12 +191,12 @@ proptest! {
         ] {
             prop_assert_eq!(&openings(&text, Some(plies)), &expected);
         }
-        prop_assert_eq!(reader(Some(plies)).read_wthor(&wthor_of(&[game])).unwrap().book.to_text(), expected);
+        prop_assert_eq!(parse_wthor(reader(Some(plies)), &wthor_of(&[game])).unwrap().book.to_text(), expected);
     }
 
     #[test]
     fn no_text_panics(text in r"(f5|d6|pa|#|\r|\n| |,|\(;|;\)|B\[|\]|moves|\PC){0,12}") {
-        match reader(None).read_text(&text) {
+        match parse_text(reader(None), &text) {
             Ok(import) => prop_assert!(import.book.for_round(1).to_move().is_some()),
             Err(error) => prop_assert!(error.is::<BadInput>()),
         }
@@ -204,7 +207,7 @@ proptest! {
         let mut bytes = wthor_of(&[random_game(Size::Eight, 1, 0)]);
         bytes[place] = byte;
         bytes.truncate(length.max(place));
-        let outcome = reader(Some(8)).read_wthor(&bytes);
+        let outcome = parse_wthor(reader(Some(8)), &bytes);
         prop_assert!(outcome.err().is_none_or(|error| error.is::<BadInput>()));
     }
 }

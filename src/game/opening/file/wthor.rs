@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Reader;
+use super::reader::Reader;
 use crate::base::error::{bad_input, refuse};
 use crate::othello::{Game, Size, Square};
 

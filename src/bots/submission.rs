@@ -1,0 +1,89 @@
+//! Whose work a bot is, where it came from a folder of several.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Where a submission came from. `classes` has a constant for each course system.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct System(pub Cow<'static, str>);
+
+impl System {
+    /// An ordinary folder, in which a student goes by the name of a file or a subfolder.
+    pub const FOLDER: System = System(Cow::Borrowed("folder"));
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Student {
+    pub name: String,
+    /// Empty where the download has none, as is `email`.
+    pub id: String,
+    pub email: String,
+}
+
+impl Student {
+    /// The same for one student in every download, even after a change of name.
+    pub fn identity(&self) -> String {
+        match (self.id.as_str(), self.email.as_str()) {
+            ("", "") => format!("name {}", self.name),
+            ("", email) => format!("email {email}"),
+            (id, _) => format!("id {id}"),
+        }
+    }
+}
+
+/// Whose work a bot is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Submission {
+    pub system: System,
+    /// For a person: the folder's name, a slash, and the entry's or the student's.
+    /// Empty for a bot that the user named by itself.
+    pub path: String,
+    /// The name of that folder or zip.
+    pub download: String,
+    /// Several for a team, and never none.
+    pub students: Vec<Student>,
+    pub is_late: bool,
+    /// Whether its students go by pseudonyms, so that its files must not be named either.
+    pub is_anonymous: bool,
+    /// The choices that were made among its files, for a person to read.
+    pub notes: Vec<String>,
+}
+
+impl Submission {
+    pub fn by(name: &str, id: &str, system: System) -> Submission {
+        let student = Student { name: name.to_owned(), id: id.to_owned(), email: String::new() };
+        Submission {
+            system,
+            path: String::new(),
+            download: String::new(),
+            students: vec![student],
+            is_late: false,
+            is_anonymous: false,
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn is_one_of_many(&self) -> bool {
+        !self.path.is_empty()
+    }
+
+    pub fn names(&self) -> String {
+        let names: Vec<&str> = self.students.iter().map(|student| student.name.as_str()).collect();
+        names.join(" and ")
+    }
+}
+
+/// Something in a folder of bots that does not play.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub submission: Submission,
+    pub reason: String,
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.submission.path, self.reason)
+    }
+}

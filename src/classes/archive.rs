@@ -1,0 +1,288 @@
+//! Unpacks zips, within limits, and never outside the folder that is meant for them.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use bytesize::ByteSize;
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use super::hand_in::Rejected;
+use crate::base::digest::sha256;
+use crate::base::error::{bad_input, is_exhaustion, unusable_path};
+use crate::base::files::{folder_of, name_of, stem_of};
+use crate::base::text::{printable, shortened};
+use crate::bots::cache;
+use crate::bots::junk::is_dead_weight;
+use crate::process::files::{is_reserved_name, make_executable};
+
+const LARGEST_SUBMISSION: ByteSize = ByteSize::mib(256);
+const MOST_FILES_OF_A_SUBMISSION: u64 = 10_000;
+const LARGEST_DOWNLOAD: ByteSize = ByteSize::gib(8);
+const MOST_FILES_OF_A_DOWNLOAD: u64 = 500_000;
+const DEEPEST_PATH: usize = 32;
+
+/// In a cache entry, beside the files.
+const DAMAGE_LIST: &str = "damaged.json";
+
+/// What may still be unpacked.
+pub(super) struct Budget {
+    most_bytes: ByteSize,
+    most_files: u64,
+    bytes: u64,
+    files: u64,
+}
+
+impl Budget {
+    pub fn of_a_submission() -> Budget {
+        Budget::new(LARGEST_SUBMISSION, MOST_FILES_OF_A_SUBMISSION)
+    }
+
+    fn new(most_bytes: ByteSize, most_files: u64) -> Budget {
+        Budget { most_bytes, most_files, bytes: 0, files: 0 }
+    }
+
+    pub fn spend_on_file(&mut self, bytes: u64) -> Result<(), Rejected> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        self.files += 1;
+        if self.bytes > self.most_bytes.as_u64() {
+            Err(Rejected(format!("it unpacks to over {}, the limit", self.most_bytes)))
+        } else if self.files > self.most_files {
+            Err(Rejected(format!("it holds over {} files, the limit", self.most_files)))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// A zip that the user named, in the cache.
+pub struct Unpacked {
+    pub folder: PathBuf,
+    /// The files that could not be unpacked, with the reasons. Empty files stand in for them.
+    damaged: Vec<(PathBuf, String)>,
+}
+
+impl Unpacked {
+    pub fn open(zip: &Path) -> Result<Unpacked> {
+        let digest = File::open(zip)
+            .and_then(sha256)
+            .map_err(|error| unusable_path("read", zip, error, "Check its permissions."))?;
+        // Its name is kept, since it may be the bot's, or tell whose download this is.
+        let name = Path::new(&name_of(zip)).with_extension("");
+        let name = Path::new("files").join(name.file_name().unwrap_or("zip".as_ref()));
+        let entry = cache::entry(&format!("download {name:?} {digest}"), |entry| {
+            let damaged = extract_download(zip, &entry.join(&name))?;
+            Ok(fs::write(entry.join(DAMAGE_LIST), serde_json::to_vec(&damaged)?)?)
+        });
+        let entry = entry.map_err(|error| match error.downcast() {
+            Ok(Rejected(reason)) => bad_input!(
+                "cannot unpack {}: {reason}. Get it again, or unpack it and name the folder.",
+                zip.display()
+            ),
+            Err(other) => other,
+        })?;
+        let folder = entry.join(name);
+        let damaged: Vec<(PathBuf, String)> =
+            serde_json::from_slice(&fs::read(entry.join(DAMAGE_LIST))?)?;
+        let damaged = damaged.into_iter().map(|(path, why)| (folder.join(path), why)).collect();
+        Ok(Unpacked { folder, damaged })
+    }
+
+    /// What is wrong with the file at `path`, or with one under it.
+    pub fn damage_in(&self, path: &Path) -> Option<&str> {
+        self.damaged.iter().find(|(file, _)| file.starts_with(path)).map(|(_, why)| why.as_str())
+    }
+}
+
+/// A file in a zip.
+struct Member {
+    index: usize,
+    /// Inside the folder, whatever the zip says.
+    path: PathBuf,
+    size: u64,
+    /// Whether the zip gave it a path that is no use.
+    is_astray: bool,
+}
+
+struct Archive(ZipArchive<BufReader<File>>);
+
+impl Archive {
+    fn open(zip: &Path) -> Result<Archive> {
+        let opened = File::open(zip).map_err(ZipError::Io).map(BufReader::new);
+        opened.and_then(ZipArchive::new).map(Archive).map_err(|error| blame("it", error))
+    }
+
+    /// Folders follow from the files' paths. Links are left out: they could lead anywhere.
+    fn members(&self) -> Result<Vec<Member>> {
+        let mut members = Vec::new();
+        for index in 0..self.0.len() {
+            let entry = self.0.by_index_data(index).map_err(|error| blame("it", error))?;
+            let name = entry.name().map_err(|error| blame("it", error))?;
+            let (parts, is_astray) = safe_parts(&name);
+            let is_wanted = entry.is_file()
+                && !name.ends_with(['/', '\\'])
+                && !parts.is_empty()
+                && !parts.iter().any(|part| is_dead_weight(part));
+            if is_wanted {
+                let path = parts.iter().collect();
+                members.push(Member { index, path, size: entry.size(), is_astray });
+            }
+        }
+        Ok(members)
+    }
+
+    fn write(&mut self, member: &Member, folder: &Path) -> Result<()> {
+        let name = shortened(&printable(&name_of(&member.path)), 60);
+        if member.is_astray {
+            let reason = format!("the path of {name} leaves its folder, or is too deep");
+            return Err(Rejected(reason).into());
+        }
+        let mut copy = || -> Result<(), ZipError> {
+            let file = self.0.by_index(member.index)?;
+            let is_executable = file.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
+            let target = folder.join(&member.path);
+            // The budget went by the size that the zip states, so no more than that is believed.
+            if io::copy(&mut file.take(member.size + 1), &mut create(&target)?)? != member.size {
+                return Err(ZipError::InvalidArchive("its size is not the one stated".into()));
+            }
+            if is_executable {
+                make_executable(&target)?;
+            }
+            Ok(())
+        };
+        copy().map_err(|error| blame(&name, error))
+    }
+}
+
+/// Unpacks a student's zip whole, or rejects it.
+pub(super) fn extract(zip: &Path, folder: &Path, budget: &mut Budget) -> Result<()> {
+    let mut archive = Archive::open(zip)?;
+    let members = archive.members()?;
+    members.iter().try_for_each(|member| budget.spend_on_file(member.size))?;
+    members.iter().try_for_each(|member| archive.write(member, folder))
+}
+
+/// Unpacks what it can of many people's files, and lists the rest.
+fn extract_download(zip: &Path, folder: &Path) -> Result<Vec<(PathBuf, String)>> {
+    let mut archive = Archive::open(zip)?;
+    let members = archive.members()?;
+    let is_too_large = |member: &Member| member.size > LARGEST_SUBMISSION.as_u64();
+    let mut budget = Budget::new(LARGEST_DOWNLOAD, MOST_FILES_OF_A_DOWNLOAD);
+    for member in &members {
+        budget.spend_on_file(if is_too_large(member) { 0 } else { member.size })?;
+    }
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let mut damaged = Vec::new();
+    for member in members {
+        let reason = if is_too_large(&member) {
+            format!("it unpacks to over {LARGEST_SUBMISSION}, the limit")
+        } else if let Err(error) = archive.write(&member, folder) {
+            error.downcast::<Rejected>()?.0
+        } else {
+            continue;
+        };
+        // So that its student is listed. A name that no file can have still marks its folder.
+        let _ = create(&folder.join(&member.path));
+        damaged.push((member.path, reason));
+    }
+    Ok(damaged)
+}
+
+/// The parts of a member's name that can be followed, and whether any had to be left out.
+fn safe_parts(name: &str) -> (Vec<&str>, bool) {
+    let is_plain = |part: &&str| {
+        let mut components = Path::new(part).components();
+        // On Windows these name a stream or a device, not a file.
+        let is_special = part.contains(':') || is_reserved_name(&stem_of(Path::new(part)));
+        matches!(components.next(), Some(std::path::Component::Normal(_)))
+            && !part.contains('\0')
+            && !(cfg!(windows) && is_special)
+    };
+    // Windows tools write backslashes.
+    let parts = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
+    let kept: Vec<&str> = parts.clone().filter(is_plain).take(DEEPEST_PATH).collect();
+    let is_astray = kept.len() < parts.count();
+    (kept, is_astray)
+}
+
+pub(super) fn create(file: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder_of(file)).and_then(|()| File::create(file))
+}
+
+/// A full disk is the machine's fault. Anything else that goes wrong is the zip's.
+pub(super) fn blame(what: &str, error: impl Into<ZipError>) -> anyhow::Error {
+    let reason = match error.into() {
+        ZipError::Io(error) if is_exhaustion(&error) => {
+            return anyhow::Error::new(error).context("cannot unpack into the cache folder");
+        }
+        ZipError::Io(error) => format!("{what} cannot be unpacked ({error})"),
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => {
+            format!("{what} needs a password")
+        }
+        ZipError::CompressionMethodNotSupported(_) => {
+            format!("{what} is compressed by another method than Deflate")
+        }
+        _ => format!("{what} is damaged, or no zip"),
+    };
+    Rejected(reason).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use proptest::prelude::*;
+    use zip::write::SimpleFileOptions;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    fn zip_of(names: &[&str]) -> Vec<u8> {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for name in names {
+            zip.start_file(*name, SimpleFileOptions::default()).unwrap();
+            zip.write_all(&[b'x'; 100]).unwrap();
+        }
+        zip.finish().unwrap().into_inner()
+    }
+
+    /// Also checks that nothing was written beside the folder.
+    fn unpack(zip: &[u8], mut budget: Budget) -> Result<(), String> {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = scratch.path().join("a/b/c/d");
+        fs::write(scratch.path().join("in.zip"), zip).unwrap();
+        let outcome = extract(&scratch.path().join("in.zip"), &folder, &mut budget);
+        let entries = walkdir::WalkDir::new(scratch.path()).into_iter().flatten();
+        let strays = entries.filter(|e| e.file_type().is_file() && !e.path().starts_with(&folder));
+        assert_eq!(strays.count(), 1);
+        outcome.map_err(|error| error.downcast::<Rejected>().unwrap().0)
+    }
+
+    #[test]
+    fn the_limits_are_exact() {
+        let zip = zip_of(&["a", "b", "venv/c"]);
+        assert_eq!(unpack(&zip, Budget::new(ByteSize(200), 2)), Ok(()));
+        assert!(unpack(&zip, Budget::new(ByteSize(199), 2)).unwrap_err().contains("over 199 B"));
+        assert!(unpack(&zip, Budget::new(ByteSize(200), 1)).unwrap_err().contains("over 1 files"));
+    }
+
+    proptest! {
+        #![proptest_config(seeded(100))]
+
+        #[test]
+        fn no_name_leaves_the_folder(name in r"((\.\.|\.|a|C:|)[/\\]){0,4}b") {
+            let outcome = unpack(&zip_of(&[&name]), Budget::of_a_submission());
+            prop_assert!(outcome.is_err() || !name.contains(".."));
+        }
+
+        #[test]
+        fn a_damaged_zip_is_unpacked_or_rejected(place: prop::sample::Index, byte: u8) {
+            let mut zip = zip_of(&["a/b.py", "c.py"]);
+            *place.get_mut(&mut zip) = byte;
+            let outcome = unpack(&zip, Budget::of_a_submission());
+            prop_assert!(outcome.err().is_none_or(|reason| !reason.is_empty()));
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Canvas puts every file in one folder, as `NAME_[LATE_]USER_FILE_bot.py`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+
+use super::hand_in::{CANVAS, Delivered, HandIn, Upload, is_number};
+use crate::base::files::{name_of, read_text};
+use crate::bots::language::Language;
+use crate::bots::submission::Submission;
+
+const LARGEST_SOURCE: ByteSize = ByteSize::mib(1);
+const UUID_LENGTH: usize = 36;
+
+#[derive(Debug, PartialEq)]
+struct FileName {
+    student: String,
+    id: String,
+    is_late: bool,
+    /// Later uploads have higher ones. None for a typed answer or a link.
+    file_id: Option<u128>,
+    uploaded_as: String,
+}
+
+impl FileName {
+    fn parse(name: &str) -> Option<FileName> {
+        let parts: Vec<&str> = name.split('_').collect();
+        let is_late = |part: &str| part.eq_ignore_ascii_case("late");
+        let is_anonymous =
+            |at: usize| parts[at - 1] == "anon" && parts[..at - 1].iter().all(|p| is_late(p));
+        let is_typed = |at: usize| matches!(parts[at + 1..], ["text.html" | "link.html"]);
+        let is_id = |&at: &usize| {
+            (is_number(parts[at]) || is_anonymous(at))
+                && (is_typed(at) || (is_number(parts[at + 1]) && at + 2 < parts.len()))
+        };
+        let first = (1..parts.len() - 1).find(is_id)?;
+        // A group's name may end in a short number or a year, and a file's may begin with any.
+        let rivals = (first..parts.len() - 1).take_while(is_id);
+        let is_year = |part: &str| part.len() == 4 && part.starts_with("20");
+        let likely = rivals.clone().find(|&at| parts[at].len() >= 3 && !is_year(parts[at]));
+        let length = |&at: &usize| std::cmp::Reverse(parts[at].len() + parts[at + 1].len());
+        let at = likely.or(rivals.min_by_key(length))?;
+        let before = &parts[..at];
+        let (student, id) = match before {
+            _ if is_anonymous(at) => (format!("anon_{}", parts[at]), format!("anon_{}", parts[at])),
+            [name @ .., last] if is_late(last) => (name.join("_"), parts[at].to_owned()),
+            name => (name.join("_"), parts[at].to_owned()),
+        };
+        let file_id = parts[at + 1].parse().ok();
+        Some(FileName {
+            student: if student.is_empty() { id.clone() } else { student },
+            id,
+            is_late: before.iter().any(|part| is_late(part)),
+            file_id,
+            uploaded_as: parts[at + 1 + usize::from(file_id.is_some())..].join("_"),
+        })
+    }
+}
+
+/// `is_download` says that the folder is likely to be one, even if it has only one student.
+pub fn hand_ins(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
+    let mut by_id: BTreeMap<String, Vec<(&PathBuf, FileName)>> = BTreeMap::new();
+    for path in paths.iter().filter(|path| path.is_file()) {
+        if let Some(name) = FileName::parse(&name_of(path)) {
+            by_id.entry(name.id.clone()).or_default().push((path, name));
+        }
+    }
+    // `net_64_1000_a.py` and its fellows are somebody's experiments.
+    let names = || by_id.values().flatten().map(|(_, name)| &name.student);
+    let has_one_name = |files: &Vec<(_, FileName)>| {
+        files.iter().all(|(_, name)| name.student == files[0].1.student)
+    };
+    let is_canvas = 2 * names().count() >= paths.len()
+        && by_id.values().all(has_one_name)
+        && (is_download || names().collect::<BTreeSet<_>>().len() > 1);
+    if is_canvas { by_id.into_values().map(hand_in).collect() } else { Vec::new() }
+}
+
+fn hand_in(mut files: Vec<(&PathBuf, FileName)>) -> HandIn {
+    files.sort_by_key(|(_, name)| std::cmp::Reverse(name.file_id));
+    let mut submission = Submission::by(&files[0].1.student, &files[0].1.id, CANVAS);
+    submission.is_late = files[0].1.is_late;
+    let sources = files.iter().filter(|(path, _)| Language::of(path).is_some());
+    let code: String =
+        sources.filter_map(|(path, _)| read_text(path, LARGEST_SOURCE).ok()).collect();
+    let mut uploads: Vec<Upload> = Vec::new();
+    for (path, FileName { uploaded_as, .. }) in
+        files.iter().filter(|(_, name)| name.file_id.is_some())
+    {
+        // Code that opens `weights-1.txt` shows that the number is the student's own.
+        let is_named_in_code = Language::of(path).is_none() && code.contains(uploaded_as);
+        let name = if is_named_in_code { uploaded_as.clone() } else { before_upload(uploaded_as) };
+        if uploads.iter().any(|newer| newer.name == Path::new(&name)) {
+            submission
+                .notes
+                .push(format!("{uploaded_as} is passed over for a later upload of {name}"));
+        } else if Path::new(&name).file_name().is_some() {
+            uploads.push(Upload { file: path.to_path_buf(), name: name.into() });
+        }
+    }
+    uploads.sort_by(|one, other| one.name.cmp(&other.name));
+    let paths = files.into_iter().map(|(path, _)| path.clone()).collect();
+    HandIn { submission, paths, work: Delivered::Uploads(uploads) }
+}
+
+/// Without the `-1` or the UUID that Canvas adds to a name that the student has used before.
+fn before_upload(name: &str) -> String {
+    let (mut stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    let is_uuid = |text: &str| {
+        text.split('-').map(str::len).eq([0, 8, 4, 4, 4, 12])
+            && text.chars().all(|c| c == '-' || c.is_ascii_hexdigit())
+    };
+    let uuid_start = stem.len().saturating_sub(UUID_LENGTH + 1);
+    if uuid_start > 0 && stem.get(uuid_start..).is_some_and(is_uuid) {
+        stem = &stem[..uuid_start];
+    }
+    while let Some((before, number)) = stem.rsplit_once('-')
+        && !before.is_empty()
+        && is_number(number)
+        && number.len() <= 2
+    {
+        stem = before;
+    }
+    format!("{stem}{extension}")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    #[test]
+    fn every_form_of_name_is_read() {
+        let read = |name| {
+            let name = FileName::parse(name)?;
+            Some(format!("{} {} {} {}", name.student, name.id, name.is_late, name.uploaded_as))
+        };
+        for (name, parts) in [
+            ("leeann_1234_56789_my_bot.py", "leeann 1234 false my_bot.py"),
+            ("de_la_cruz_LATE_12_34_2_bot-1.py", "de_la_cruz 12 true 2_bot-1.py"),
+            ("leeann_1234_56789_12110423_bot.py", "leeann 1234 false 12110423_bot.py"),
+            ("team_2026_1234_56789_bot.py", "team_2026 1234 false bot.py"),
+            ("team_7_1234_56789_bot.py", "team_7 1234 false bot.py"),
+            ("LATE_anon_x9Kq2_56789_bot.py", "anon_x9Kq2 anon_x9Kq2 true bot.py"),
+            ("李雷_1234_text.html", "李雷 1234 false text.html"),
+        ] {
+            assert_eq!(read(name).as_deref(), Some(parts));
+        }
+        assert_eq!(["bot.py", "a_1_b.py", "a_1_2", "1_2_b.py"].map(read), [None, None, None, None]);
+    }
+
+    #[test]
+    fn only_what_canvas_adds_is_taken_off() {
+        let uuid = "bot-0f8fad5b-d9cb-469f-a165-70867728950e.py";
+        assert_eq!(["bot-1.py", "bot-2-1.py", uuid].map(before_upload), ["bot.py"; 3]);
+        let own = ["alpha-beta.py", "othello-2025.c", "-1.py", "Makefile"];
+        assert_eq!(own.map(before_upload), own);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn an_upload_is_the_end_of_its_name(name in r"((LATE|anon|[0-9]{1,3}|é|text\.html|-|\.)_?){0,7}") {
+            if let Some(parsed) = FileName::parse(&name) {
+                prop_assert!(name.ends_with(&parsed.uploaded_as) && !parsed.student.is_empty());
+                prop_assert!(before_upload(&parsed.uploaded_as).len() <= parsed.uploaded_as.len());
+            }
+        }
+    }
+}

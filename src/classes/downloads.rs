@@ -1,0 +1,39 @@
+//! Recognises the downloads of course websites.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::hand_in::{CLONES, Delivered, HandIn};
+use super::{canvas, gradescope, moodle};
+use crate::base::files::name_of;
+use crate::bots::submission::Submission;
+
+/// The submissions among `paths`, the entries of `folder`. None, if it is no download.
+/// Where one `is_expected`, a single student's files are enough to know it by.
+pub fn recognise(folder: &Path, paths: &[PathBuf], is_expected: bool) -> Result<Vec<HandIn>> {
+    let is_download = is_expected || name_of(folder).starts_with("submissions");
+    let found = [
+        gradescope::hand_ins(folder, paths)?,
+        moodle::hand_ins(paths),
+        canvas::hand_ins(paths, is_download),
+        clones(folder, paths),
+    ];
+    Ok(found.into_iter().find(|hand_ins| !hand_ins.is_empty()).unwrap_or_default())
+}
+
+/// GitHub Classroom clones each `SLUG-LOGIN` into `SLUG-submissions`.
+fn clones(folder: &Path, paths: &[PathBuf]) -> Vec<HandIn> {
+    let folder_name = name_of(folder);
+    let Some(slug) = folder_name.strip_suffix("-submissions") else { return Vec::new() };
+    let hand_in = |path: &PathBuf| {
+        let repository = name_of(path);
+        let login = repository.strip_prefix(slug)?.strip_prefix('-')?;
+        Some(HandIn {
+            submission: Submission::by(login, login, CLONES),
+            paths: vec![path.clone()],
+            work: Delivered::Folder(path.clone()),
+        })
+    };
+    paths.iter().filter(|path| path.is_dir()).filter_map(hand_in).collect()
+}

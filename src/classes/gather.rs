@@ -1,0 +1,82 @@
+//! Puts one student's files in a folder of their own, under their old names and out of their zips.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::archive::{self, Budget, blame};
+use super::hand_in::{Rejected, Upload};
+use crate::base::digest::sha256;
+use crate::base::files::name_of;
+use crate::bots::cache;
+use crate::bots::junk::{files_under, is_test, is_zip};
+use crate::bots::language::is_program;
+
+const DEEPEST_ZIP: usize = 3;
+
+/// The files of a student's folder, if it has to be gathered because its programs are in zips.
+pub fn uploads_in(folder: &Path) -> Option<Vec<Upload>> {
+    let upload =
+        |file: PathBuf| Some(Upload { name: file.strip_prefix(folder).ok()?.into(), file });
+    let files = files_under(folder).filter(|file| !file.is_symlink());
+    (!zips_to_open(folder).is_empty()).then(|| files.filter_map(upload).collect())
+}
+
+/// A folder in the cache with these files in it. Fails with [`Rejected`] if they are at fault.
+pub fn gather(uploads: &[Upload]) -> Result<PathBuf> {
+    let mut budget = Budget::of_a_submission();
+    let mut key = "uploads".to_owned();
+    for Upload { file, name } in uploads {
+        let unreadable = |error| blame(&name_of(name), error);
+        budget.spend_on_file(file.metadata().map_err(unreadable)?.len())?;
+        key += &format!(" {name:?} {}", File::open(file).and_then(sha256).map_err(unreadable)?);
+    }
+    cache::entry(&key, |folder| {
+        for Upload { file, name } in uploads {
+            let copy = folder.join(name);
+            archive::create(&copy)
+                .and_then(|_| fs::copy(file, &copy))
+                .map_err(|error| blame(&name_of(name), error))?;
+        }
+        open_zips(folder, &mut budget)
+    })
+}
+
+fn open_zips(folder: &Path, budget: &mut Budget) -> Result<()> {
+    for _ in 0..DEEPEST_ZIP {
+        for zip in zips_to_open(folder) {
+            // The folder takes the zip's place, so two that hold the same files come out the same.
+            let moved = tempfile::NamedTempFile::new_in(folder)?;
+            fs::rename(&zip, &moved)?;
+            let target = Some(zip.with_extension("")).filter(|path| !path.exists());
+            archive::extract(moved.path(), target.as_ref().unwrap_or(&zip), budget).map_err(
+                |error| match error.downcast() {
+                    Ok(Rejected(why)) => {
+                        Rejected(format!("an archive that cannot be used: {why}")).into()
+                    }
+                    Err(other) => other,
+                },
+            )?;
+        }
+    }
+    if zips_to_open(folder).is_empty() {
+        return Ok(());
+    }
+    Err(Rejected(format!("its zips are nested over {DEEPEST_ZIP} deep, the limit")).into())
+}
+
+/// A zip beside a program is that program's data, or an old copy of it, and stays shut.
+fn zips_to_open(folder: &Path) -> Vec<PathBuf> {
+    let could_play =
+        |file: &Path| is_program(file) && !is_test(file.strip_prefix(folder).unwrap_or(file));
+    let mut zips = Vec::new();
+    for file in files_under(folder) {
+        if could_play(&file) {
+            return Vec::new();
+        } else if is_zip(&file) && !file.is_symlink() {
+            zips.push(file);
+        }
+    }
+    zips
+}

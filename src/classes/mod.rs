@@ -1,0 +1,13 @@
+//! Takes work as it is handed in: zips, the downloads of course websites, and pseudonyms for their students.
+
+pub mod anonymity;
+mod archive;
+mod canvas;
+mod downloads;
+pub mod folder;
+mod gather;
+mod gradescope;
+pub mod hand_in;
+mod moodle;
+
+pub use folder::{Expecting, find_roster};

@@ -1,0 +1,73 @@
+//! Moodle gives each student a folder, `NAME_NUMBER_assignsubmission_file`, or starts each file's name so.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::hand_in::{Delivered, HandIn, MOODLE, Upload, is_number};
+use crate::base::files::name_of;
+use crate::bots::submission::Submission;
+
+#[derive(Debug, PartialEq)]
+struct EntryName<'a> {
+    student: &'a str,
+    participant: &'a str,
+    /// Empty for a folder of uploads, and none for a typed answer.
+    uploaded_as: Option<&'a str>,
+}
+
+impl EntryName<'_> {
+    fn parse(name: &str) -> Option<EntryName<'_>> {
+        let (who, what) = name.split_once("_assignsubmission_")?;
+        let (student, participant) = who.rsplit_once('_').filter(|(_, id)| is_number(id))?;
+        let uploaded_as =
+            what.strip_prefix("file").map(|rest| rest.strip_prefix('_').unwrap_or(rest));
+        Some(EntryName { student, participant, uploaded_as })
+    }
+}
+
+pub fn hand_ins(paths: &[PathBuf]) -> Vec<HandIn> {
+    let mut by_participant: BTreeMap<String, HandIn> = BTreeMap::new();
+    for path in paths {
+        let name = name_of(path);
+        let Some(EntryName { student, participant, uploaded_as }) = EntryName::parse(&name) else {
+            continue;
+        };
+        let hand_in = by_participant.entry(participant.to_owned()).or_insert_with(|| {
+            // Blind marking calls everybody this.
+            let student = match student {
+                "Participant" | "" => &format!("Participant {participant}"),
+                name => name,
+            };
+            let submission = Submission::by(student, participant, MOODLE);
+            HandIn { submission, paths: Vec::new(), work: Delivered::Uploads(Vec::new()) }
+        });
+        hand_in.paths.push(path.clone());
+        match (uploaded_as, &mut hand_in.work) {
+            (Some(_), work) if path.is_dir() => *work = Delivered::Folder(path.clone()),
+            (Some(name), Delivered::Uploads(uploads)) if Path::new(name).file_name().is_some() => {
+                uploads.push(Upload { file: path.clone(), name: name.into() });
+            }
+            _ => {}
+        }
+    }
+    by_participant.into_values().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn names_are_read_back(student in "[A-Zé _1]{1,9}", participant in "[0-9]{1,6}", file in "[a-c_.]{0,6}") {
+            let name = format!("{student}_{participant}_assignsubmission_file_{file}");
+            let expected = EntryName { student: &student, participant: &participant, uploaded_as: Some(&file) };
+            prop_assert_eq!(EntryName::parse(&name), Some(expected));
+        }
+    }
+}

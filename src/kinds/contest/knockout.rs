@@ -1,0 +1,124 @@
+//! A knockout: the winner of each match goes on, in a bracket that keeps the top seeds apart.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+
+use super::matches::{Bye, Decider, Match, Matches, Place, Scoresheet};
+use crate::game::BotId;
+use crate::game::record::GameResult;
+use crate::runner::{Pair, Planner};
+
+/// The most pairs that are added to a match that is level in games and discs.
+const FURTHER_PAIRS: u64 = 4;
+
+pub struct Knockout {
+    matches: Matches,
+    /// This stage's bracket from the top down, as places in the seeding. Those beyond the field are byes.
+    bracket: Vec<usize>,
+    further_games: u64,
+}
+
+/// The first stage from the top down, as places in the seeding.
+pub fn bracket(bots: usize) -> Vec<usize> {
+    let mut bracket = vec![0];
+    while bracket.len() < bots {
+        let last = 2 * bracket.len() - 1;
+        bracket = bracket.into_iter().flat_map(|seed| [seed, last - seed]).collect();
+    }
+    bracket
+}
+
+impl Knockout {
+    pub fn new(matches: Matches) -> Knockout {
+        let bracket = bracket(matches.contest.seeding.len());
+        Knockout { matches, bracket, further_games: 0 }
+    }
+
+    /// Each stage has openings of its own, with room for further pairs.
+    fn first_round(&self) -> u64 {
+        u64::from(self.matches.stage.saturating_sub(1)) * (self.matches.rounds + FURTHER_PAIRS) + 1
+    }
+
+    /// One more pair for each match that is still level.
+    fn tie_breaks(&self) -> Vec<Pair> {
+        let next_pair = |played: &Match| {
+            Pair::new(self.first_round() + played.games.len() as u64 / 2, played.bots)
+        };
+        self.matches.open().map(next_pair).collect()
+    }
+
+    /// By id: the stage in which each bot lost, if it has.
+    fn exits(&self) -> Vec<Option<u32>> {
+        let mut exits = vec![None; self.matches.contest.seeding.len()];
+        for played in self.matches.all.iter().filter(|played| played.winner.is_some()) {
+            let losers = played.bots.into_iter().filter(|&bot| Some(bot) != played.winner);
+            losers.for_each(|loser| exits[loser] = Some(played.stage));
+        }
+        exits
+    }
+
+    /// Those who went out in one stage share a rank.
+    pub fn scoresheet(&self) -> Scoresheet {
+        self.matches.scoresheet(self.places())
+    }
+
+    fn places(&self) -> Vec<Place> {
+        let exits = self.exits();
+        let reach = |bot: BotId| exits[bot].unwrap_or(u32::MAX);
+        let mut places = self.matches.blank_places();
+        self.matches
+            .all
+            .iter()
+            .filter_map(|played| played.winner)
+            .for_each(|bot| places[bot].points += 1.0);
+        places.sort_by_key(|place| (Reverse(reach(place.bot)), place.seed));
+        let rank = |bot| places.partition_point(|place| reach(place.bot) > reach(bot)) + 1;
+        places.iter().map(|place| Place { rank: rank(place.bot), ..*place }).collect()
+    }
+}
+
+impl Planner for Knockout {
+    fn learn(&mut self, result: &GameResult) {
+        let most_games = 2 * (self.matches.rounds + FURTHER_PAIRS);
+        let Some(played) = self.matches.add(result) else { return };
+        let is_last = played.games.len() as u64 == most_games;
+        let leaders = [
+            (Decider::Games, played.leader_in(played.half_points)),
+            (Decider::Discs, played.leader_in(played.discs)),
+            (Decider::Seeding, is_last.then_some(played.bots[0])),
+        ];
+        if let Some((decider, winner)) = leaders.into_iter().find(|(_, leader)| leader.is_some()) {
+            played.decided_by = Some(decider);
+            played.winner = winner;
+        }
+    }
+
+    fn plan(&mut self) -> Result<Vec<Pair>> {
+        let mut pairs = self.tie_breaks();
+        self.further_games += 2 * pairs.len() as u64;
+        if !pairs.is_empty() || self.matches.stage == self.matches.contest.stages() {
+            return Ok(pairs);
+        }
+        let seeding = self.matches.contest.seeding.clone();
+        if self.matches.stage > 0 {
+            let exits = self.exits();
+            self.bracket.retain(|&seed| seeding.get(seed).is_some_and(|&bot| exits[bot].is_none()));
+        }
+        self.matches.stage += 1;
+        let first_round = self.first_round();
+        for &[one, other] in self.bracket.as_chunks().0 {
+            let bot = seeding[one.min(other)];
+            match seeding.get(one.max(other)) {
+                Some(&opponent) => pairs.extend(self.matches.begin([bot, opponent], first_round)),
+                None => self.matches.byes.push(Bye { stage: self.matches.stage, bot }),
+            }
+        }
+        Ok(pairs)
+    }
+
+    fn planned_games(&self) -> Option<u64> {
+        let matches = self.matches.contest.seeding.len() as u64 - 1;
+        Some(matches * 2 * self.matches.rounds + self.further_games)
+    }
+}

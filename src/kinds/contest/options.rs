@@ -1,0 +1,121 @@
+//! The options that ask for a Swiss or a knockout.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use serde::Deserialize;
+
+use super::settings::{Contest, EventFormat};
+use crate::base::error::refuse;
+use crate::base::files::folder_of;
+use crate::base::text::shortened;
+use crate::bots::Bot;
+use crate::game::BotId;
+use crate::report::terminal::console;
+use crate::session::options::{anchored, fill_in};
+use crate::session::{Kinds, Request};
+
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Who meets whom")]
+pub struct ContestOptions {
+    /// Play N stages of a Swiss, in which bots with equal points meet
+    #[arg(long, value_name = "N")]
+    swiss: Option<u32>,
+    /// Play a bracket, in which the winner of each match goes on
+    #[arg(long)]
+    knockout: bool,
+    /// Seed --swiss or --knockout by the standings of this run [default: the order given]
+    #[arg(long, value_name = "RUN")]
+    seeding: Option<PathBuf>,
+}
+
+impl ContestOptions {
+    /// What these flags, and else the keys of `referee.toml`, ask for. `plain_flag` was given, and asks for a plain run.
+    pub fn choose(
+        mut self,
+        plain_flag: Option<&str>,
+        request: &Request,
+        bots: &[Bot],
+    ) -> Result<Option<Contest>> {
+        let file: ContestOptions = request.config.options()?;
+        if self.swiss.is_none() && !self.knockout && plain_flag.is_none() {
+            fill_in!(self from file: swiss; knockout);
+        }
+        let (flag, system) = match self.swiss {
+            Some(stages) => ("--swiss", EventFormat::Swiss { stages }),
+            None if self.knockout => ("--knockout", EventFormat::Knockout),
+            None if self.seeding.is_some() => {
+                refuse!("--seeding means nothing without --swiss or --knockout. Add one of them.")
+            }
+            None => return Ok(None),
+        };
+        let both = (self.swiss.is_some() && self.knockout).then_some("--knockout");
+        if let Some(other) = both.or(plain_flag) {
+            refuse!(
+                "{flag} chooses each stage's games from the results before, so it cannot go with {other}. Drop one of them."
+            );
+        }
+        let mut seeding: Vec<BotId> = BotId::all(bots.len()).collect();
+        if let Some(run) = self
+            .seeding
+            .or(file.seeding.map(|path| anchored(path, folder_of(&request.config.path))))
+        {
+            let places = places_in(&run, bots, request.kinds)?;
+            seeding.sort_by_key(|&bot| places[bot].unwrap_or(usize::MAX));
+        }
+        Ok(Some(Contest { system, seeding }))
+    }
+}
+
+/// Where each of `bots` stands in another run. Of a league's versions, the latest counts.
+fn places_in(folder: &Path, bots: &[Bot], kinds: Kinds) -> Result<Vec<Option<usize>>> {
+    let run = kinds.open(folder)?;
+    let (ledger, _) = kinds.read(&run)?;
+    let view = ledger.view(&run);
+    if !view.is_complete() {
+        console::warn(format!(
+            "{} is not finished, so the seeding rests on a part of its games",
+            folder.display()
+        ));
+    }
+    let standings = kinds.presentation(view)?.rankings(view.tally)?.standings;
+    let place = |bot: &Bot| {
+        let is_it = |other: &Bot| {
+            other
+                .name
+                .strip_prefix(&bot.name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+        };
+        // Only one of the runs may be under pseudonyms.
+        let has_its_files = |other: &Bot| {
+            let recipes = other.recipe().zip(bot.recipe());
+            recipes.is_some_and(|(one, two)| (&one.dir, &one.command) == (&two.dir, &two.command))
+        };
+        let earlier = || run.manifest.bots.iter();
+        let id = BotId(earlier().rposition(is_it).or_else(|| earlier().rposition(has_its_files))?);
+        standings.iter().position(|standing| standing.bot == id)
+    };
+    let places: Vec<Option<usize>> = bots.iter().map(place).collect();
+    let missing: Vec<&str> = bots
+        .iter()
+        .zip(&places)
+        .filter(|(_, place)| place.is_none())
+        .map(|(bot, _)| bot.name.as_str())
+        .collect();
+    if missing.len() == bots.len() {
+        refuse!(
+            "none of these bots played in {}. Give --seeding a run with the same names.",
+            folder.display()
+        );
+    }
+    if !missing.is_empty() {
+        console::warn(format!(
+            "seeded last, since they are not in {}: {}",
+            folder.display(),
+            shortened(&missing.join(", "), 300)
+        ));
+    }
+    Ok(places)
+}

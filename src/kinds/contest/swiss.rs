@@ -1,0 +1,86 @@
+//! A Swiss: in each stage every bot meets one that has about as many points.
+
+use anyhow::Result;
+
+use super::matches::{Bye, Decider, Matches, Place, Scoresheet};
+use super::swiss_pairing::{Competitor, pair_up};
+use crate::game::record::GameResult;
+use crate::runner::{Pair, Planner};
+
+pub struct Swiss(pub Matches);
+
+impl Swiss {
+    /// The best first: by points, Buchholz, discs and seeding.
+    pub fn scoresheet(&self) -> Scoresheet {
+        self.0.scoresheet(self.places())
+    }
+
+    fn places(&self) -> Vec<Place> {
+        let Swiss(matches) = self;
+        let mut places = matches.blank_places();
+        let decided = || matches.all.iter().filter(|played| played.decided_by.is_some());
+        for played in decided() {
+            match played.winner {
+                Some(winner) => places[winner].points += 1.0,
+                // Two bots that cannot start have drawn nothing.
+                None if played.half_points == [0; 2] => {}
+                None => played.bots.iter().for_each(|&bot| places[bot].points += 0.5),
+            }
+        }
+        for bye in &matches.byes {
+            places[bye.bot].points += 1.0;
+            // Half the board in each game.
+            places[bye.bot].discs += matches.rounds * matches.squares;
+        }
+        let mut buchholz = vec![0.0; places.len()];
+        for [one, other] in decided().map(|played| played.bots) {
+            buchholz[one] += places[other].points;
+            buchholz[other] += places[one].points;
+        }
+        places.sort_by(|a, b| {
+            let by_points = b
+                .points
+                .total_cmp(&a.points)
+                .then(f64::total_cmp(&buchholz[b.bot], &buchholz[a.bot]));
+            by_points.then(b.discs.cmp(&a.discs)).then(a.seed.cmp(&b.seed))
+        });
+        let ranked = |(rank, place): (usize, Place)| Place {
+            rank,
+            buchholz: Some(buchholz[place.bot]),
+            ..place
+        };
+        (1..).zip(places).map(ranked).collect()
+    }
+}
+
+impl Planner for Swiss {
+    fn learn(&mut self, result: &GameResult) {
+        if let Some(played) = self.0.add(result) {
+            played.decided_by = Some(Decider::Games);
+            played.winner = played.leader_in(played.half_points);
+        }
+    }
+
+    fn plan(&mut self) -> Result<Vec<Pair>> {
+        if self.0.stage == self.0.contest.stages() {
+            return Ok(Vec::new());
+        }
+        let places = self.places();
+        let Swiss(matches) = self;
+        let competitors = places.iter().map(|place| Competitor {
+            bot: place.bot,
+            points: place.points,
+            byes: matches.byes.iter().filter(|bye| bye.bot == place.bot).count(),
+        });
+        let draw = pair_up(competitors.collect(), &|bots| matches.have_met(bots));
+        let first_round = u64::from(matches.stage) * matches.rounds + 1;
+        matches.stage += 1;
+        matches.byes.extend(draw.bye.map(|bot| Bye { stage: matches.stage, bot }));
+        Ok(draw.matches.into_iter().flat_map(|bots| matches.begin(bots, first_round)).collect())
+    }
+
+    fn planned_games(&self) -> Option<u64> {
+        let Matches { contest, rounds, .. } = &self.0;
+        Some(u64::from(contest.stages()) * (contest.seeding.len() as u64 / 2) * 2 * rounds)
+    }
+}

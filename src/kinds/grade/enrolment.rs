@@ -1,0 +1,174 @@
+//! Adds goals and work to a grading. What it has seen before keeps its bot, and so its games.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::settings::{Delivery, Goal, Grade, StudentWork, Target, Work, check_bot_count};
+use super::succession;
+use super::trial::{self, TrialResult};
+use crate::base::error::refuse;
+use crate::base::files::name_of;
+use crate::bots::roster::Roster;
+use crate::bots::submission::{Skipped, Submission, System};
+use crate::bots::{Bot, Layout, Program, freeze};
+use crate::game::BotId;
+use crate::game::trial::take_snapshots;
+use crate::store::Manifest;
+
+pub struct Enrolment<'a> {
+    pub grade: Grade,
+    pub manifest: &'a mut Manifest,
+    pub folder: &'a Path,
+}
+
+impl Enrolment<'_> {
+    pub fn set_goals(&mut self, goals: Vec<(Bot, Option<Target>)>) -> Result<()> {
+        let (mut bots, targets): (Vec<Bot>, Vec<_>) = goals.into_iter().unzip();
+        take_snapshots(&mut bots, &self.manifest.settings.conditions, self.folder, &|_| ())?;
+        self.grade.goals.clear();
+        for (bot, target) in bots.into_iter().zip(targets) {
+            let opponent = match self.same_among(self.grade.opponents.iter().copied(), &bot)? {
+                Some(same) => same,
+                None => self.add_opponent(bot)?,
+            };
+            self.grade.goals.push(Goal { opponent, target });
+        }
+        Ok(())
+    }
+
+    /// The latest of `earlier` that is the same version as `bot`.
+    fn same_among(
+        &self,
+        earlier: impl DoubleEndedIterator<Item = BotId>,
+        bot: &Bot,
+    ) -> Result<Option<BotId>> {
+        for id in earlier.rev() {
+            let stored = &self.manifest.bots[id];
+            let is_namesake = stored.name.split('#').next() == Some(&bot.name);
+            if (is_namesake || stored.version == bot.version)
+                && bot.difference_from(stored, self.folder)?.is_none()
+            {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
+    }
+
+    fn add_opponent(&mut self, mut bot: Bot) -> Result<BotId> {
+        if let Some(failure) = trial::start_failure(&mut bot, self.manifest, self.folder)? {
+            refuse!("the opponent {} cannot start, so nobody was graded: {failure}", bot.name);
+        }
+        let opponent = self.add(bot);
+        self.grade.opponents.insert(opponent);
+        Ok(opponent)
+    }
+
+    /// Work that does not start gets no bot, and so is tried again when the command is given again.
+    pub fn enter(&mut self, roster: Roster) -> Result<()> {
+        let Roster { mut bots, skipped, .. } = roster;
+        take_snapshots(&mut bots, &self.manifest.settings.conditions, self.folder, &|_| ())?;
+        bots.iter_mut().try_for_each(|bot| self.forget_file_name(bot))?;
+        let mut by_version: HashMap<Option<String>, Work> = HashMap::new();
+        for bot in &mut bots {
+            let earlier = (0..self.manifest.bots.len())
+                .map(BotId)
+                .filter(|it| !self.grade.opponents.contains(it));
+            if let Some(same) = self.same_among(earlier, bot)? {
+                bot.version.clone_from(&self.manifest.bots[same].version);
+                by_version.insert(bot.version.clone(), Work::Plays(same));
+            }
+        }
+        let mut seen: HashSet<_> = by_version.keys().cloned().collect();
+        let new = bots.iter().filter(|bot| {
+            !matches!(bot.program, Program::Unusable(_)) && seen.insert(bot.version.clone())
+        });
+        let mut new: Vec<Bot> = new.cloned().collect();
+        check_bot_count(self.manifest.bots.len() + new.len())?;
+        let findings = trial::try_all(&mut new, self.manifest, self.folder)?;
+        for (bot, finding) in new.into_iter().zip(findings) {
+            let version = bot.version.clone();
+            let work = match finding {
+                TrialResult::Fails(account) => Work::Fails(account),
+                TrialResult::LacksTool(reason) => Work::LacksTool(reason),
+                TrialResult::Plays { is_reproducible } => {
+                    let bot = self.add(bot);
+                    self.grade.unreproducible.extend((!is_reproducible).then_some(bot));
+                    Work::Plays(bot)
+                }
+            };
+            by_version.insert(version, work);
+        }
+
+        let mut entries = Vec::new();
+        for bot in bots {
+            let work = match bot.program {
+                Program::Unusable(reason) => Work::Fails(reason),
+                _ => by_version[&bot.version].clone(),
+            };
+            let submission =
+                bot.submission.unwrap_or_else(|| Submission::by(&bot.name, "", System::FOLDER));
+            entries.extend(entries_of(submission, bot.version, work));
+        }
+        // `ann.pdf` beside `ann.py` is her report, and no second submission.
+        let playing: HashSet<String> =
+            entries.iter().map(|entry| entry.student.identity()).collect();
+        for Skipped { submission, reason } in skipped {
+            let failed = entries_of(submission, None, Work::Fails(reason));
+            for entry in failed.filter(|entry| !playing.contains(&entry.student.identity())) {
+                entries.push(entry);
+            }
+        }
+        self.grade.entries = succession::merged(std::mem::take(&mut self.grade.entries), entries);
+        Ok(())
+    }
+
+    /// Lone files share their games whatever they are called, and one's name may be its author's.
+    /// A loose file plays under a name that is nobody's.
+    fn forget_file_name(&self, bot: &mut Bot) -> Result<()> {
+        let mut loose = [bot.clone()];
+        let Program::Files(recipe) = &mut loose[0].program else { return Ok(()) };
+        let is_in_its_folder =
+            matches!(&recipe.command[..], [only] if name_of(only.as_ref()) == *only);
+        let grows = recipe.snapshot.as_ref().is_some_and(|snapshot| snapshot.grows);
+        if recipe.layout == Layout::Loose || recipe.build.is_some() || grows || !is_in_its_folder {
+            return Ok(());
+        }
+        recipe.layout = Layout::Loose;
+        recipe.snapshot = None;
+        freeze(&mut loose, &self.manifest.settings.conditions, Some(self.folder))?;
+        if loose[0].version == bot.version {
+            [*bot] = loose;
+        }
+        Ok(())
+    }
+
+    /// A later version of `ann` is `ann#2`.
+    fn add(&mut self, mut bot: Bot) -> BotId {
+        let bots = &mut self.manifest.bots;
+        let numbered = (2..).map(|number| format!("{}#{number}", bot.name));
+        let mut names = [bot.name.clone()].into_iter().chain(numbered);
+        let name = names.find(|name| bots.iter().all(|other| other.name != *name));
+        bot.name = name.unwrap_or_default();
+        bots.push(bot);
+        BotId(bots.len() - 1)
+    }
+}
+
+fn entries_of(
+    submission: Submission,
+    version: Option<String>,
+    work: Work,
+) -> impl Iterator<Item = StudentWork> {
+    let Submission { system, students, is_late, notes, download, .. } = submission;
+    let delivery = Delivery { download, version };
+    students.into_iter().map(move |student| StudentWork {
+        student,
+        system: system.clone(),
+        is_late,
+        notes: notes.clone(),
+        work: work.clone(),
+        history: vec![delivery.clone()],
+    })
+}

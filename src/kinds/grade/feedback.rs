@@ -1,0 +1,201 @@
+//! What one student is told. It names nobody else, even where another's identical work played the games.
+
+use super::marks::{GoalMark, Mark, MarkStatus, with_short_paths};
+use super::scores::Forfeited;
+use super::settings::{Grade, Work};
+use super::wording::{WHY_SET_ASIDE, opponent_name, points, status};
+use super::worst_moves::{SCOPE, WorstMoves, loser};
+use crate::base::text::counted;
+use crate::game::record::{Ending, Record};
+use crate::othello::ByColor;
+use crate::report::replay::ending_label;
+use crate::report::wording::conditions_but_the_seed;
+use crate::report::{Block, Card, Cell, Document, Replay, Table, percent};
+use crate::results::analysis::Mistake;
+use crate::store::Run;
+
+pub fn page(run: &Run, grade: &Grade, mark: &Mark, mistakes: &WorstMoves) -> Document<'static> {
+    let student = &mark.entry.student.name;
+    let replay = |loss: &Record| {
+        Replay::new(loss, ByColor::seen_from(loser(loss), student.as_str(), winner_name(run, loss)))
+    };
+    let mut page = Document {
+        title: format!("Feedback for {student}"),
+        summary: headline(grade, mark),
+        // Whoever knows the seed knows the openings that a resubmission will meet.
+        facts: conditions_but_the_seed(&run.manifest),
+        warnings: warnings(grade, mark),
+        ..Document::default()
+    };
+    if let Work::Fails(account) = &mark.entry.work {
+        let card = Card::new("failure", "Why it did not play").with(Block::verbatim(account));
+        page.cards.push(card.with(Block::text(fix(Ending::NoStart))));
+    }
+    if !mark.goals.is_empty() {
+        page.cards.push(goals_card(run, mark));
+    }
+    for (&ending, forfeited) in &mark.forfeits {
+        let number = forfeited.first.fixture.number;
+        let link = vec![Cell::game(number), Cell::name(winner_name(run, &forfeited.first))];
+        page.cards.push(
+            Card::new(ending.name(), forfeits_title(ending, forfeited))
+                .note(fix(ending))
+                .with(Table::new(&["<The first", "<Against"], [link]))
+                .with(Block::verbatim(evidence(run, &forfeited.first))),
+        );
+        page.games.push(replay(&forfeited.first));
+    }
+    if !mark.losses.is_empty() {
+        page.cards.push(losses_card(run, mark, mistakes));
+    }
+    let judged = |loss: &Record| replay(loss).with_mistakes(mistakes.of(loss));
+    page.games.extend(mark.losses.iter().map(judged));
+    page
+}
+
+/// All of the page but its tables and games.
+pub fn in_plain_text(run: &Run, grade: &Grade, mark: &Mark) -> String {
+    let mut parts = vec![headline(grade, mark)];
+    parts.extend(warnings(grade, mark));
+    if let Work::Fails(account) = &mark.entry.work {
+        parts.extend([account.clone(), fix(Ending::NoStart).to_owned()]);
+    }
+    for (&ending, forfeited) in &mark.forfeits {
+        parts.push(format!("{}. {}", forfeits_title(ending, forfeited), fix(ending)));
+        parts.push(evidence(run, &forfeited.first));
+    }
+    parts.join("\n\n")
+}
+
+pub fn result_in_words(goal: &GoalMark) -> String {
+    let [lost, drawn, won] = goal.series.results.0;
+    format!("Scored {}: won {won}, drew {drawn}, lost {lost}.", percent(goal.score))
+}
+
+fn headline(grade: &Grade, mark: &Mark) -> String {
+    let earned = grade.points_possible().map(|possible| {
+        format!("{} of {}. ", points(mark.points()), counted(points(possible), "point"))
+    });
+    let games = mark.series().map(|series| series.results.games()).sum::<u64>();
+    let outcome = match mark.status {
+        MarkStatus::Ok => format!("Your bot played {}.", counted(games, "game")),
+        MarkStatus::DidNotPlay(_) => "Your bot did not play.".to_owned(),
+        MarkStatus::Incomplete => format!("The mark is {}.", status(mark)),
+    };
+    earned.unwrap_or_default() + &outcome
+}
+
+fn warnings(grade: &Grade, mark: &Mark) -> Vec<String> {
+    let mut warnings: Vec<String> =
+        mark.entry.notes.iter().map(|note| format!("{note}.")).collect();
+    if mark.entry.bot().is_some_and(|bot| grade.unreproducible.contains(&bot)) {
+        warnings.push(
+            "Your bot is not reproducible: the same seeds gave different games, so another grading could give other scores. \
+             Draw any randomness from the request's seed. A search that stops by the clock varies too."
+                .to_owned(),
+        );
+    }
+    if let set_aside @ 1.. = mark.series().map(|series| series.set_aside).sum::<u64>() {
+        warnings.push(format!(
+            "{} did not count, for or against you: {WHY_SET_ASIDE}.",
+            counted(set_aside, "game")
+        ));
+    }
+    warnings
+}
+
+fn goals_card(run: &Run, mark: &Mark) -> Card {
+    let row = |marked: &GoalMark| {
+        let [lost, drawn, won] = marked.series.results.0;
+        let interval = marked.interval.map(|ends| ends.map(|end| percent(Some(end))).join(" to "));
+        let mut cells = vec![
+            Cell::name(opponent_name(run, marked.goal.opponent)),
+            percent(marked.score).into(),
+        ];
+        if let Some(target) = marked.goal.target {
+            let figures =
+                [percent(Some(target.score)), points(marked.points), points(target.points)];
+            cells.extend(figures.map(Cell::from));
+        }
+        cells.extend([format!("{won}-{drawn}-{lost}").into(), interval.unwrap_or_default().into()]);
+        cells
+    };
+    let has_targets = mark.goals.iter().any(|marked| marked.goal.target.is_some());
+    let main: &[&str] = if has_targets {
+        &["<Against", "Score", "Goal", "Points", "Out of"]
+    } else {
+        &["<Against", "Score"]
+    };
+    let titles = [main, &["Won-drawn-lost", "95% interval"]].concat();
+    Card::new("marks", "Marks")
+        .note("A win counts 1 and a draw a half. Everybody met the same openings, once with each colour.")
+        .with(Table::new(&titles, mark.goals.iter().map(row)).folding_after(main.len().min(4)))
+}
+
+fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
+    let row = |loss: &Record| {
+        let discs = loss.game.position().counts();
+        let own = mistakes.of(loss).iter();
+        let worst = own.max_by_key(|mistake| (throws_the_game(mistake), mistake.discs_lost()));
+        let advice = worst.map_or("None was found.".to_owned(), |worst| {
+            format!(
+                "Move {}: {} gave away {}{}{}. {} was best.",
+                worst.ply,
+                worst.played,
+                if worst.exact { "" } else { "about " },
+                counted(worst.discs_lost(), "disc"),
+                if throws_the_game(worst) { " and a won game" } else { "" },
+                worst.best
+            )
+        });
+        vec![
+            Cell::name(winner_name(run, loss)),
+            Cell::game(loss.fixture.number),
+            loser(loss).to_string().into(),
+            format!("{}-{}", discs[loser(loss)], discs[!loser(loss)]).into(),
+            Cell::Prose(advice),
+        ]
+    };
+    let titles = ["<Against", "<Game", "<You were", "Discs", "<Your worst move"];
+    Card::new("losses", "Lost games to learn from")
+        .note(format!("Open a game to step through it. Moves with at most {} squares left are compared with perfect play, and earlier ones, on 8x8, with the engine's.", SCOPE.empties))
+        .with(Table::new(&titles, mark.losses.iter().map(row)).folding_after(2))
+}
+
+/// An estimate is not sure enough to say so.
+fn throws_the_game(mistake: &Mistake) -> bool {
+    mistake.exact && mistake.gives_up_a_win()
+}
+
+fn forfeits_title(ending: Ending, forfeited: &Forfeited) -> String {
+    format!("{} forfeited: {}", counted(forfeited.count, "game"), ending_label(ending))
+}
+
+/// Without the heading, which names the bot, and the command, which names the teacher's folder.
+fn evidence(run: &Run, forfeit: &Record) -> String {
+    let evidence = run.evidence(forfeit.fixture.number);
+    with_short_paths(evidence.as_ref().map_or(&forfeit.detail, |it| it.observations.trim_end()))
+}
+
+fn fix(ending: Ending) -> &'static str {
+    match ending {
+        Ending::IllegalMove => "Answer with one of the request's legal_moves.",
+        Ending::BadReply => {
+            "Write one line to stdout for each request, and anything else to stderr."
+        }
+        Ending::Timeout => {
+            "Stop searching well before the request's time_ms, and flush each answer."
+        }
+        Ending::Crash => {
+            "Mend the error below. The request that it came on is there to try it with."
+        }
+        Ending::Memory => "Bound your tables and caches, and clear them between games.",
+        Ending::NoStart | Ending::Finished | Ending::Resigned => {
+            "Put that right, and hand in every file that the program needs. The command referee check shows beforehand whether it is ready."
+        }
+    }
+}
+
+fn winner_name<'a>(run: &'a Run, loss: &Record) -> &'a str {
+    opponent_name(run, loss.fixture.bots[!loser(loss)])
+}

@@ -1,0 +1,130 @@
+//! Goals as the teacher writes them: `OPPONENT,SCORE,POINTS`, or a `[[goal]]` table.
+
+use std::str::FromStr;
+
+use clap::Args;
+use serde::Deserialize;
+
+use super::settings::Target;
+
+/// What a class is scored against when no goal is given.
+pub const USUAL_OPPONENTS: [&str; 3] = ["random", "greedy", "minimax:2"];
+
+const FORM: &str = "write OPPONENT,SCORE,POINTS, as in random,0.9,40";
+
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Marks")]
+pub struct GoalOptions {
+    /// POINTS for scoring at least SCORE against a bot, as in random,0.9,40; can be repeated
+    /// [default: only the scores against random, greedy and minimax:2]
+    #[arg(long = "goal", value_name = "OPPONENT,SCORE,POINTS")]
+    #[serde(rename = "goal")]
+    pub goals: Vec<WrittenGoal>,
+    /// Give a score below a goal its share of the points
+    #[arg(long)]
+    pub partial: bool,
+    /// The title of the column that Canvas imports [default: Othello]
+    #[arg(long, value_name = "TITLE")]
+    pub assignment: Option<String>,
+}
+
+impl GoalOptions {
+    /// Gives whether the goals are the file's.
+    pub fn fill_in(&mut self, file: &GoalOptions) -> bool {
+        self.partial |= file.partial;
+        self.assignment = self.assignment.take().or(file.assignment.clone());
+        let takes_goals = self.goals.is_empty();
+        if takes_goals {
+            self.goals.clone_from(&file.goals);
+        }
+        takes_goals
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "GoalTable")]
+pub struct WrittenGoal {
+    pub opponent: String,
+    pub target: Target,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[goal]] table with an opponent, a score and points")]
+struct GoalTable {
+    opponent: String,
+    score: Score,
+    points: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a score such as 0.9 or \"90%\"")]
+enum Score {
+    Number(f64),
+    Text(String),
+}
+
+impl TryFrom<GoalTable> for WrittenGoal {
+    type Error = &'static str;
+
+    fn try_from(
+        GoalTable { opponent, score, points }: GoalTable,
+    ) -> Result<WrittenGoal, &'static str> {
+        let score = match score {
+            Score::Number(score) => Ok(score),
+            Score::Text(text) => match text.trim().strip_suffix('%') {
+                Some(percent) => percent.trim().parse().map(|percent: f64| percent / 100.0),
+                None => text.trim().parse(),
+            },
+        };
+        if opponent.trim().is_empty() {
+            return Err("the opponent is missing");
+        }
+        Ok(WrittenGoal { opponent, target: Target::new(score.unwrap_or(f64::NAN), points)? })
+    }
+}
+
+impl FromStr for WrittenGoal {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<WrittenGoal, &'static str> {
+        // From the right, since a command line may hold commas.
+        let parts: Vec<&str> = text.rsplitn(3, ',').map(str::trim).collect();
+        let [points, score, opponent] = parts[..] else { return Err(FORM) };
+        if opponent.ends_with(",0") {
+            return Err("write the score with a decimal point, as in random,0.9,40");
+        }
+        let points = points.parse().map_err(|_| FORM)?;
+        GoalTable { opponent: opponent.into(), score: Score::Text(score.into()), points }.try_into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    #[test]
+    fn a_goal_is_read_as_people_write_it() {
+        let read = |text: &str| text.parse().map(|it: WrittenGoal| (it.opponent, it.target));
+        let target = Target { score: 0.5, points: 2.5 };
+        assert_eq!(read("level:3, 50 %, 2.5"), Ok(("level:3".into(), target)));
+        assert_eq!(read("a.py --w 1,2,.5,2.5"), Ok(("a.py --w 1,2".into(), target)));
+        for mistake in ["a,90,40", "a,0.9", "a,0,1,40", ",1,1", "a,1,-1", "a,nan,1", "a,1,inf"] {
+            assert!(read(mistake).is_err(), "{mistake}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn whatever_is_accepted_is_in_range(text in "[a,]{0,2}(,[-0-9.e%]{0,4}){0,3}") {
+            if let Ok(WrittenGoal { target, .. }) = text.parse() {
+                prop_assert!((0.0..=1.0).contains(&target.score) && target.points >= 0.0);
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Grading: every student's bot meets the same opponents, on the same openings and seeds.
+
+mod command;
+mod enrolment;
+mod feedback;
+mod files;
+mod goals;
+mod gradebook;
+mod marks;
+mod presentation;
+mod schedule;
+mod scores;
+mod settings;
+mod sheet;
+mod succession;
+mod trial;
+mod wording;
+mod worst_moves;
+
+use std::ops::RangeInclusive;
+
+use anyhow::Result;
+
+use crate::base::error::refuse;
+use crate::game::BotId;
+use crate::report::Presentation;
+use crate::results::standings::OpeningSupply;
+use crate::runner::History;
+use crate::session::{Kind, KindEntry};
+use crate::store::{Manifest, Rules, Settings};
+use goals::GoalOptions;
+use schedule::Grading;
+use settings::{Grade, MOST_PROGRAMS};
+
+const MOST_ROUNDS: u64 = 10_000;
+
+pub const ENTRY: KindEntry =
+    KindEntry::of::<Grade>().with_command::<command::Arguments>().with_options::<GoalOptions>();
+
+impl Kind for Grade {
+    const KEY: &str = "grade";
+    const NAME: &str = "a grading";
+    /// One is enough: it may be that nobody's work plays.
+    const BOTS: RangeInclusive<usize> = 1..=MOST_PROGRAMS;
+    type Scheduler = Grading;
+
+    fn check(&self, settings: &Settings) -> Result<()> {
+        if settings.rounds.is_none_or(|rounds| rounds > MOST_ROUNDS) {
+            refuse!("grading takes at most {MOST_ROUNDS} --rounds. Try --rounds 100.");
+        }
+        if settings.max_forfeits.is_some() {
+            refuse!("--max-forfeits would let one student stop the grading. Leave it out.");
+        }
+        Ok(())
+    }
+
+    fn rules(&self, manifest: &Manifest) -> Result<Rules> {
+        let named = self.students_bots().into_iter().chain(self.current_opponents());
+        if named.max().is_some_and(|BotId(last)| last >= manifest.bots.len()) {
+            refuse!("it marks a bot that it does not list");
+        }
+        let last_round = manifest.settings.rounds.unwrap_or(MOST_ROUNDS);
+        Ok(Rules {
+            terms: presentation::terms(manifest, self, last_round),
+            can_be_extended: true,
+            last_round,
+            ..Rules::default()
+        })
+    }
+
+    fn scheduler(self, manifest: &Manifest, history: History) -> Result<Grading> {
+        let rounds = manifest.rules.last_round;
+        Grading::new(self, rounds, OpeningSupply::of(&manifest.settings, rounds), history)
+    }
+
+    fn presentation(grading: &Grading) -> Box<dyn Presentation> {
+        Box::new(grading.marks())
+    }
+}

@@ -1,0 +1,206 @@
+//! Keeps what became of each game that a grading needs, and knows which games a mark may rest on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::marks::with_short_paths;
+use super::settings::Grade;
+use crate::game::BotId;
+use crate::game::record::{Ending, GameResult, Record};
+use crate::othello::Color;
+use crate::results::standings::{OpeningSupply, Pairings, Results};
+use crate::stats::pairs::Pairs;
+
+const LOSSES_KEPT_FOR_EACH_OPPONENT: usize = 3;
+
+/// A game that a student's bot is owed. It is played again if the machine spoils it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seat {
+    pub bot: BotId,
+    pub opponent: BotId,
+    pub round: u64,
+    pub is_white: bool,
+}
+
+impl Seat {
+    pub fn color(self) -> Color {
+        if self.is_white { Color::White } else { Color::Black }
+    }
+}
+
+/// One bot's games against one opponent.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GoalGames {
+    pub results: Results,
+    pub pairs: Pairs,
+    /// Games that count for nothing: the opponent forfeited, or the machine starved a bot.
+    pub set_aside: u64,
+}
+
+/// A bot's forfeits of one kind.
+#[derive(Clone)]
+pub struct Forfeited {
+    pub count: u64,
+    pub first: Record,
+}
+
+#[derive(Clone, Copy)]
+struct SeatResult {
+    result: GameResult,
+    validity: Validity,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Validity {
+    Counts {
+        half_points: u8,
+    },
+    OpponentForfeited,
+    /// Another try may well go better.
+    Spoilt,
+}
+
+/// All that is known of one student's bot.
+#[derive(Default)]
+struct BotGames {
+    games: BTreeMap<Seat, SeatResult>,
+    first_forfeits: BTreeMap<Ending, Record>,
+    losses: BTreeMap<BotId, BTreeMap<Seat, Record>>,
+    has_moved: bool,
+}
+
+/// It comes out the same in whatever order it is told the games.
+pub struct Scores {
+    cards: BTreeMap<BotId, BotGames>,
+    opponents: BTreeSet<BotId>,
+    rounds: u64,
+    list: OpeningSupply,
+}
+
+impl Scores {
+    pub fn new(grade: &Grade, rounds: u64, list: OpeningSupply) -> Scores {
+        let cards =
+            grade.students_bots().into_iter().map(|bot| (bot, BotGames::default())).collect();
+        Scores { cards, opponents: grade.current_opponents(), rounds, list }
+    }
+
+    /// Gives the game's seat if it was spoilt. Games of replaced work and of dropped goals are passed over.
+    pub fn add(&mut self, record: &Record) -> Option<Seat> {
+        let bots = record.fixture.bots;
+        let is_white = self.opponents.contains(&bots.black);
+        let color = if is_white { Color::White } else { Color::Black };
+        let seat = Seat {
+            bot: bots[color],
+            opponent: bots[!color],
+            round: record.fixture.round,
+            is_white,
+        };
+        let card =
+            self.cards.get_mut(&seat.bot).filter(|_| self.opponents.contains(&seat.opponent))?;
+        let validity = match (record.outcome.half_points(color), record.ending) {
+            _ if record.is_starved => Validity::Spoilt,
+            (None, _) | (Some(2), Ending::NoStart) => Validity::Spoilt,
+            (Some(2), ending) if ending.is_forfeit() => Validity::OpponentForfeited,
+            (Some(half_points), _) => Validity::Counts { half_points },
+        };
+        let number = record.fixture.number;
+        if card.games.get(&seat).is_none_or(|earlier| earlier.result.fixture.number < number) {
+            card.games.insert(seat, SeatResult { result: record.result(), validity });
+        }
+        card.has_moved |= record.effort[color].moves > 0;
+        if validity == (Validity::Counts { half_points: 0 }) {
+            card.keep_as_example(seat, record);
+        }
+        (validity == Validity::Spoilt).then_some(seat)
+    }
+
+    fn seats(&self) -> impl Iterator<Item = Seat> {
+        let pairings =
+            self.cards.keys().flat_map(|&bot| self.opponents.iter().map(move |&it| (bot, it)));
+        pairings.flat_map(|(bot, opponent)| {
+            let pair =
+                move |round| [false, true].map(|is_white| Seat { bot, opponent, round, is_white });
+            (1..=self.rounds).flat_map(pair)
+        })
+    }
+
+    pub fn unplayed(&self) -> impl Iterator<Item = Seat> {
+        self.seats().filter(|seat| !self.cards[&seat.bot].games.contains_key(seat))
+    }
+
+    /// Spoilt games, and those of a bot that started when it was entered but not when they were played.
+    pub fn worth_another_try(&self) -> impl Iterator<Item = Seat> {
+        self.cards.values().flat_map(|card| {
+            let games = card.games.iter().filter(|(_, game)| {
+                game.validity == Validity::Spoilt || game.result.ending == Ending::NoStart
+            });
+            games.map(|(&seat, _)| seat)
+        })
+    }
+
+    pub fn is_final(&self) -> bool {
+        let owed = 2 * self.rounds * self.opponents.len() as u64;
+        self.cards.values().all(|card| card.games.len() as u64 >= owed)
+    }
+
+    pub(super) fn has_moved(&self, bot: BotId) -> bool {
+        self.cards[&bot].has_moved
+    }
+
+    pub(super) fn series(&self, bot: BotId, opponent: BotId) -> GoalGames {
+        let mut series = GoalGames::default();
+        let mut pairings = Pairings::new([], self.list);
+        let card = &self.cards[&bot];
+        let seat = |round, is_white| Seat { bot, opponent, round, is_white };
+        for (_, game) in card.games.range(seat(1, false)..=seat(self.rounds, true)) {
+            if let Some(half_points) = card.half_points(game) {
+                series.results.0[usize::from(half_points)] += 1;
+                pairings.add(&game.result);
+            } else {
+                series.set_aside += 1;
+            }
+        }
+        if let Some(([first, _], met)) = pairings.iter().next() {
+            series.pairs = if first == bot { met.pairs() } else { met.pairs().reversed() };
+        }
+        series
+    }
+
+    pub(super) fn forfeits(&self, bot: BotId) -> BTreeMap<Ending, Forfeited> {
+        let card = &self.cards[&bot];
+        let forfeited = |(&ending, first): (&Ending, &Record)| {
+            let lost = card.games.values().filter(|game| card.half_points(game) == Some(0));
+            let count = lost.filter(|game| game.result.ending == ending).count() as u64;
+            (count > 0).then(|| (ending, Forfeited { count, first: first.clone() }))
+        };
+        card.first_forfeits.iter().filter_map(forfeited).collect()
+    }
+
+    pub(super) fn losses(&self, bot: BotId) -> Vec<Record> {
+        self.cards[&bot].losses.values().flat_map(BTreeMap::values).cloned().collect()
+    }
+}
+
+impl BotGames {
+    /// `None` if no mark may rest on the game. A bot that has played, and then does not start from
+    /// the same files, has met a change in the machine.
+    fn half_points(&self, game: &SeatResult) -> Option<u8> {
+        let Validity::Counts { half_points } = game.validity else { return None };
+        (game.result.ending != Ending::NoStart || !self.has_moved).then_some(half_points)
+    }
+
+    fn keep_as_example(&mut self, seat: Seat, loss: &Record) {
+        if loss.ending.is_forfeit() {
+            let loss = &Record { detail: with_short_paths(&loss.detail), ..loss.clone() };
+            let first = self.first_forfeits.entry(loss.ending).or_insert_with(|| loss.clone());
+            if loss.fixture.number < first.fixture.number {
+                *first = loss.clone();
+            }
+        } else {
+            let kept = self.losses.entry(seat.opponent).or_default();
+            kept.insert(seat, loss.clone());
+            if kept.len() > LOSSES_KEPT_FOR_EACH_OPPONENT {
+                kept.pop_last();
+            }
+        }
+    }
+}

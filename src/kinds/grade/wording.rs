@@ -1,0 +1,78 @@
+//! What a grading's files, columns and figures are called.
+
+use std::collections::{HashMap, HashSet};
+
+use super::marks::{Mark, MarkStatus, Marks};
+use super::settings::Work;
+use crate::base::csv_cells::decimal;
+use crate::game::BotId;
+use crate::process::files::is_reserved_name;
+use crate::store::Run;
+
+pub const MARKS: &str = "marks.csv";
+
+pub const FEEDBACK: &str = "feedback";
+
+/// Holds a numbered folder for each grading that a later one changed.
+pub const EARLIER: &str = "earlier";
+
+pub const LONGEST_FILE_STEM: usize = 50;
+
+pub const WHY_SET_ASIDE: &str =
+    "the opponent forfeited, or the machine was too busy or did not start a bot";
+
+/// A file name for each mark's page, which every system allows and tells from the others.
+pub fn page_names(marks: &Marks) -> Vec<String> {
+    let plain = |text: &str| -> String {
+        let plain = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
+        let stem: String = text.chars().map(plain).take(LONGEST_FILE_STEM).collect();
+        if stem.starts_with('-') || is_reserved_name(&stem) { format!("_{stem}") } else { stem }
+    };
+    let students = || marks.marks.iter().map(|mark| &mark.entry.student);
+    let mut namesakes: HashMap<String, usize> = HashMap::new();
+    students().for_each(|it| *namesakes.entry(plain(&it.name).to_lowercase()).or_default() += 1);
+    let mut taken = HashSet::new();
+    let names = students().map(|student| {
+        let mut stem = plain(&student.name);
+        if namesakes[&stem.to_lowercase()] > 1 && !student.id.is_empty() {
+            stem = plain(&format!("{}-{stem}", student.id));
+        }
+        let numbered = (2..).map(|number| format!("{stem}.{number}.html"));
+        let mut names = [format!("{stem}.html")].into_iter().chain(numbered);
+        names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+    });
+    names.collect()
+}
+
+/// A name for each goal: its opponent's, numbered where two goals have the same one.
+pub fn goal_names(run: &Run, marks: &Marks) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let names = marks.grade.goals.iter().map(|goal| {
+        let name = opponent_name(run, goal.opponent).replace([',', ' '], "_");
+        let numbered = (2..).map(|number| format!("{name}_{number}"));
+        [name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone()))
+    });
+    names.flatten().collect()
+}
+
+/// Without the number of its version, so that mending an opponent renames no column.
+pub fn opponent_name(run: &Run, opponent: BotId) -> &str {
+    let name = &run.manifest.bots[opponent].name;
+    name.rsplit_once('#').filter(|(_, it)| it.parse::<u32>().is_ok()).map_or(name, |(name, _)| name)
+}
+
+/// With as many decimals as it needs, and at most two.
+pub fn points(points: f64) -> String {
+    decimal(Some(points), 2).trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+pub fn status(mark: &Mark) -> String {
+    match (&mark.status, &mark.entry.work) {
+        (MarkStatus::Ok, _) => "ok".to_owned(),
+        (MarkStatus::DidNotPlay(reason), _) => reason.clone(),
+        (MarkStatus::Incomplete, Work::LacksTool(reason)) => format!("incomplete: {reason}"),
+        (MarkStatus::Incomplete, _) => {
+            format!("incomplete: in most of a goal's games {WHY_SET_ASIDE}")
+        }
+    }
+}

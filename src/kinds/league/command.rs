@@ -1,0 +1,162 @@
+//! `referee league`: enters new and changed bots in a standing league, and places them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Parser;
+
+use super::register::Register;
+use super::settings::League;
+use crate::base::error::{bad_input, refuse};
+use crate::base::text::shell_path;
+use crate::classes::Expecting;
+use crate::engine::builtin::Builtin;
+use crate::game::BotId;
+use crate::game::opening::default_plies;
+use crate::report::terminal::console;
+use crate::report::wording::conditions;
+use crate::results::precision::USUAL_WITHIN;
+use crate::runner::{ChangedFiles, Plan};
+use crate::session::kind::{kind_of, to_store};
+use crate::session::play::play;
+use crate::session::request::introduce;
+use crate::session::{KindCommand, Kinds, Request, RunArguments, Status};
+use crate::store::openings::Openings;
+use crate::store::{LiveFolder, Manifest, Run, Settings};
+
+/// Enter new and changed bots in a standing league, and place them
+#[derive(Parser)]
+#[group(skip)]
+#[command(name = "league")]
+#[command(
+    mut_arg("rounds", |rounds| rounds.help("The most pairs of games that this call may play")),
+    mut_arg("out", |out| out.hide(true)),
+    mut_arg("carry_on", |carry_on| carry_on.hide(true)),
+    mut_arg("keep_going", |keep_going| keep_going.hide(true)),
+    mut_arg("allow_changed", |allow_changed| allow_changed.hide(true))
+)]
+pub struct Arguments {
+    /// The league's folder. A new or empty one starts a league
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Bots, as for a plain run. Those that are new or have changed are entered
+    #[arg(value_name = "BOT", value_hint = clap::ValueHint::AnyPath)]
+    bots: Vec<String>,
+    /// Play until each current bot's 95% interval is within this much of its rating
+    #[arg(long, value_name = "ELO", default_value_t = USUAL_WITHIN, allow_negative_numbers = true)]
+    within: f64,
+    /// Stop a bot playing: all its versions, or one such as mine#2; can be repeated
+    #[arg(long, value_name = "NAME")]
+    retire: Vec<String>,
+    /// Shift the ratings, from now on, so that this version has this one
+    #[arg(long, value_name = "NAME=ELO")]
+    anchor: Option<String>,
+    #[command(flatten)]
+    shared: RunArguments,
+}
+
+impl KindCommand for Arguments {
+    fn run(self, kinds: Kinds) -> Result<Status> {
+        let Arguments { folder: path, bots, within, retire, anchor, shared } = self;
+        if shared.run.out.is_some() || shared.run.carry_on {
+            refuse!("a league always carries on in its own folder. Drop --out and --continue.");
+        }
+        let rounds = shared.run.rounds;
+        let (folder, stored) = open(&path, kinds)?;
+        let before = match &stored {
+            None => League::default(),
+            Some(stored) => kind_of(stored)?.ok_or_else(|| {
+                bad_input!(
+                    "{} holds {}, not a league. Name another folder.",
+                    path.display(),
+                    stored.rules.name
+                )
+            })?,
+        };
+        let mut request =
+            shared.load_over(stored.as_ref().map(|stored| &stored.settings.conditions), kinds)?;
+        request.run.rounds = rounds;
+        request.run.out = Some(path.clone());
+        request.run.carry_on = true;
+        request.run.anonymize |= stored.as_ref().is_some_and(|stored| stored.settings.anonymize);
+        // The tables of `referee.toml` start a league, but nothing enters one unasked.
+        let is_unasked = bots.is_empty() && stored.is_some();
+        let entries = if is_unasked { Vec::new() } else { request.entries(&bots) };
+        let named = request.roster(&entries, Expecting::Several, Some(&path))?;
+        named.notes().for_each(console::note);
+        let (mut settings, book) = request.settings(&League { within, ..before.clone() }, None)?;
+        if let Some(stored) = &stored {
+            keep_terms(&mut settings, stored, &request, &path)?;
+        }
+
+        let old_bots = stored.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
+        let mut register = Register::new(League { within, ..before.clone() }, old_bots)?;
+        let skipped =
+            register.enter(named, &settings.conditions, folder.path(), request.key.as_ref())?;
+        retire.iter().try_for_each(|name| register.retire(name))?;
+        anchor.iter().try_for_each(|anchor| register.anchor(anchor))?;
+        for id in stored.iter().flat_map(|stored| stored.bots.len()..register.bots.len()) {
+            console::say(register.announcement(BotId(id)))?;
+        }
+        let Register { mut league, bots, .. } = register;
+        if bots.len() < 2 {
+            refuse!(
+                "{} holds no league yet, and one starts with two bots that can play. Try `referee league {} mine.py greedy`.",
+                path.display(),
+                shell_path(&path)
+            );
+        }
+        // The same command again finishes a call that was cut short, with the games that it would have had.
+        let is_same_call = League { anchor: before.anchor, ..league.clone() } == before;
+        league.call = before.call.filter(|call| is_same_call && call.games.is_none());
+        settings.kind = to_store(&league)?;
+
+        let mut manifest = Manifest::new(settings, bots);
+        manifest.skipped = skipped;
+        manifest.key = request.key;
+        manifest.rules = kinds.rules(&manifest)?;
+        if stored.is_none() {
+            introduce(&manifest, "in a new league")?;
+        }
+        let book = book.filter(|_| stored.is_none());
+        let changed_files = ChangedFiles::RefuseIfPlaying;
+        play(Plan { folder, manifest, stored, book, changed_files }, &request.running, kinds)
+    }
+}
+
+fn open(path: &Path, kinds: Kinds) -> Result<(LiveFolder, Option<Manifest>)> {
+    if Run::exists_in(path) {
+        return kinds.lock(path).map(|(folder, stored)| (folder, Some(stored)));
+    }
+    let names_a_bot = path.to_str().is_some_and(Builtin::is_named_by) && !path.exists();
+    if path.is_file() || names_a_bot || LiveFolder::is_anothers(path) {
+        refuse!(
+            "{} is neither a league nor an empty folder. Name the league's folder first, as in `referee league ladder {}`.",
+            path.display(),
+            shell_path(path)
+        );
+    }
+    Ok((LiveFolder::create(Some(path))?, None))
+}
+
+/// Whatever was not given is as the league has it, and whatever was must agree.
+fn keep_terms(
+    settings: &mut Settings,
+    stored: &Manifest,
+    request: &Request,
+    path: &Path,
+) -> Result<()> {
+    let usual = Openings::Seeded { plies: default_plies(settings.conditions.size) };
+    if request.openings.opening_plies.is_none() && settings.openings == usual {
+        settings.openings = stored.settings.openings.clone();
+    }
+    settings.record_moves |= stored.settings.record_moves;
+    if let Some(difference) = settings.difference_from(&stored.settings) {
+        refuse!(
+            "the league in {} differs in its {difference}, which its first call fixed. It has {}. Leave that option out, or start another league.",
+            path.display(),
+            conditions(stored).join(", ")
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! A standing league, which new and changed bots join.
+
+mod by_version;
+mod command;
+mod presentation;
+mod register;
+mod schedule;
+mod settings;
+
+use std::ops::RangeInclusive;
+
+use anyhow::Result;
+
+use crate::game::BotId;
+use crate::report::Presentation;
+use crate::results::precision::check_within;
+use crate::runner::{History, Stages};
+use crate::session::{Kind, KindEntry};
+use crate::store::{Manifest, Rules, Settings};
+use schedule::Organiser;
+use settings::{League, MOST_VERSIONS};
+
+pub const ENTRY: KindEntry = KindEntry::of::<League>().with_command::<command::Arguments>();
+
+impl Kind for League {
+    const KEY: &str = "league";
+    const NAME: &str = "a league";
+    const BOTS: RangeInclusive<usize> = 2..=MOST_VERSIONS;
+    type Scheduler = Stages<Organiser>;
+
+    fn check(&self, _: &Settings) -> Result<()> {
+        check_within(self.within)
+    }
+
+    fn rules(&self, manifest: &Manifest) -> Result<Rules> {
+        Ok(Rules {
+            terms: presentation::terms(self, manifest),
+            can_be_extended: true,
+            free_to_forfeit: BotId::all(manifest.bots.len())
+                .filter(|&bot| !self.is_latest(bot))
+                .collect(),
+            // Each was tried when it was entered, and hundreds of old versions would hold up the first game.
+            tries_bots_first: false,
+            ..Rules::default()
+        })
+    }
+
+    fn scheduler(self, manifest: &Manifest, history: History) -> Result<Self::Scheduler> {
+        schedule::scheduler(self, manifest, history)
+    }
+
+    fn presentation(stages: &Self::Scheduler) -> Box<dyn Presentation> {
+        Box::new(stages.planner.state.clone())
+    }
+}

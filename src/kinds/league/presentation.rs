@@ -1,0 +1,196 @@
+//! A league's table, and how its bots stand with the target.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::by_version;
+use super::schedule::{LeagueState, VersionStatus};
+use super::settings::{Anchor, League};
+use crate::base::text::counted;
+use crate::game::BotId;
+use crate::report::columns::Columns;
+use crate::report::sections::standings;
+use crate::report::wording::{AGAINST_REPEATS, cap_in_pairs, listed, upset};
+use crate::report::{Cell, Overview, Presentation, Story};
+use crate::results::standings::{Rankings, Standing, Tally};
+use crate::stats::league::{GAMES_ACROSS_A_GAP, Placement};
+use crate::store::Manifest;
+
+/// Beyond this many, versions that are not current are left to `standings.csv`.
+const MOST_OTHERS_SHOWN: usize = 20;
+
+pub fn terms(league: &League, manifest: &Manifest) -> String {
+    format!(
+        "A league of {} in {}, played until each is placed to within {} Elo{}",
+        counted(league.lines.len(), "bot"),
+        counted(manifest.bots.len(), "version"),
+        league.within,
+        cap_in_pairs(&manifest.settings)
+    )
+}
+
+impl Presentation for Arc<LeagueState> {
+    fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
+        Rankings::rated(tally, &self.ratings, &self.encounters)
+    }
+
+    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
+        let title = format!("A league of {}", counted(self.league.lines.len(), "bot"));
+        let mut story = Story::new(overview, title, sentence(overview, self));
+        story.standings = with_versions(story.standings, self);
+        let remarks = remarks(overview, self);
+        let mut notes = Vec::new();
+
+        let others = self.statuses.iter().filter(|status| !status.is_current()).count();
+        let is_shown =
+            |own: &Standing| others <= MOST_OTHERS_SHOWN || self.statuses[own.bot].is_current();
+        if others > MOST_OTHERS_SHOWN {
+            notes.push(format!(
+                "standings.csv also has the {others} versions that are not current."
+            ));
+        }
+        let (mut elo_title, mut scale) = ("Elo vs field", standings::FROM_THE_AVERAGE.to_owned());
+        if let Some(Anchor { bot, elo }) = self.league.anchor {
+            let name = overview.name(bot);
+            if self.ratings[bot].is_some() {
+                (elo_title, scale) = ("Elo", format!("{name} is anchored at {elo} Elo."));
+                notes.push(format!("{name} is anchored at {elo}. The intervals are against it, and the target is against the field's mean."));
+            } else {
+                notes.push(format!("The anchor, {name}, has no rating, so the field's mean is 0."));
+            }
+        }
+        story.cards = vec![
+            standings::card(overview, &scale, |bot| label(self.statuses[bot])),
+            by_version::card(self, &remarks),
+        ];
+        let shown = overview.standings().filter(is_shown).collect();
+        story.paragraphs = vec![
+            standings::printed(&story.standings, shown, elo_title, &[("label", "<")]),
+            [notes, remarks].concat().join("\n").into(),
+        ];
+        Ok(story)
+    }
+}
+
+fn with_versions<'a>(
+    standings: Columns<'a, Standing>,
+    state: &'a LeagueState,
+) -> Columns<'a, Standing> {
+    let mut numbers = vec![0; state.statuses.len()];
+    for line in &state.league.lines {
+        line.versions.iter().zip(1..).for_each(|(&bot, number)| numbers[bot] = number);
+    }
+    standings
+        .filed("version", move |own| Cell::count(numbers[own.bot]))
+        .filed("current", |own| Cell::count(state.statuses[own.bot].is_current().into()))
+        .filed("status", |own| match state.statuses[own.bot] {
+            VersionStatus::Current(_) => "current".into(),
+            VersionStatus::Absent { .. } => "no_start".into(),
+            other => label(other).into(),
+        })
+        .shown("label", |own| label(state.statuses[own.bot]).into())
+}
+
+fn label(state: VersionStatus) -> &'static str {
+    match state {
+        VersionStatus::Current(Placement::Wanted) => "not placed yet",
+        VersionStatus::Current(_) => "",
+        VersionStatus::Former => "former",
+        VersionStatus::Retired => "retired",
+        VersionStatus::Broken => "broken",
+        VersionStatus::Absent { .. } => "cannot start",
+    }
+}
+
+/// A word on each bot that the target does not hold for.
+pub fn remarks(overview: &Overview, state: &LeagueState) -> Vec<String> {
+    let name = |bot: BotId| overview.run.manifest.bots[bot].name.as_str();
+    let bots = || overview.rankings.standings.iter().map(|standing| standing.bot);
+    let far = bots().filter_map(|bot| {
+        let VersionStatus::Current(Placement::FarFrom(nearest)) = state.statuses[bot] else { return None };
+        let is_above = state.ratings[bot]?.elo > state.ratings[nearest]?.elo;
+        let (share, wanted) = if is_above { ("over 80%", "stronger") } else { ("under 20%", "weaker") };
+        Some(format!(
+            "{} scores {share} against its nearest, {}, so games tell little, and it was placed after {GAMES_ACROSS_A_GAP}. A {wanted} opponent would place it more closely.",
+            name(bot),
+            name(BotId(nearest))
+        ))
+    });
+    let is_short_of_openings =
+        overview.rankings.tally.pairings.iter().any(|(_, met)| met.has_used_up_its_openings());
+    let cure = match is_short_of_openings {
+        true => format!("The openings are used up. In a new league: {AGAINST_REPEATS}"),
+        false => "Enter a bot of a strength in between.".to_owned(),
+    };
+    let about = |is_meant: fn(VersionStatus) -> bool, remark: &str| {
+        let names: Vec<&str> =
+            bots().filter(|&bot| is_meant(state.statuses[bot])).map(name).collect();
+        (!names.is_empty()).then(|| format!("{}: {remark}", listed(&names)))
+    };
+    let groups = [
+        about(
+            |status| status == VersionStatus::Current(Placement::AmongNeighbours),
+            &format!(
+                "placed against near equals only, as no games can fix the gap to the rest of the field. {cure}"
+            ),
+        ),
+        about(
+            |status| status == VersionStatus::Current(Placement::WithoutOpponents),
+            &format!("no opponent is left from which more games would tell more. {cure}"),
+        ),
+        about(
+            |status| status == VersionStatus::Broken,
+            "left out for forfeiting most games, which count in nobody's rating.",
+        ),
+        about(
+            |status| matches!(status, VersionStatus::Absent { .. }),
+            "could not start, and sat out this call. Those games count in nobody's rating. Mend the cause, or use --retire.",
+        ),
+    ];
+    let mean = state.core.as_ref().map(|core| {
+        let is_outside = |bot: &BotId| state.ratings[*bot].is_some() && !core.contains(&bot.0);
+        let names: Vec<&str> = bots().filter(is_outside).map(name).collect();
+        format!("The field's mean leaves out {}, as that gap is too uncertain.", listed(&names))
+    });
+    far.chain(groups.into_iter().flatten()).chain(mean).collect()
+}
+
+fn sentence(overview: &Overview, state: &LeagueState) -> String {
+    let manifest = &overview.run.manifest;
+    let current: Vec<&Standing> = overview
+        .rankings
+        .standings
+        .iter()
+        .filter(|standing| state.statuses[standing.bot].is_current())
+        .collect();
+    let count = |place: Placement| {
+        state.statuses.iter().filter(|&&status| status == VersionStatus::Current(place)).count()
+    };
+    let within = state.league.within;
+    let progress = match (count(Placement::Wanted), count(Placement::Within)) {
+        (0, placed) if placed == current.len() => {
+            format!("Every current bot is placed to within {within} Elo.")
+        }
+        (0, placed) => format!(
+            "Placed to within {within} Elo: {placed} of the {}. More games would not place the rest.",
+            counted(current.len(), "current bot")
+        ),
+        (wanted, _) => format!(
+            "Not placed yet: {wanted} of the {}. Give the command again to play on.",
+            counted(current.len(), "current bot")
+        ),
+    };
+    let [first, second, ..] = current[..] else { return progress };
+    let (Some(least), Some(_)) = (first.figures.elo_low, second.figures.elo) else {
+        return progress;
+    };
+    let is_clear = second.figures.elo_high.is_some_and(|most| most < least);
+    format!(
+        "{progress} {} leads, {} {}.{}",
+        manifest.bots[first.bot].name,
+        if is_clear { "clearly ahead of" } else { "with an interval that overlaps that of" },
+        manifest.bots[second.bot].name,
+        upset(overview, first.bot)
+    )
+}

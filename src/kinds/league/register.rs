@@ -1,0 +1,174 @@
+//! Changes who is in a league.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::settings::{Anchor, League, Line, MOST_VERSIONS};
+use crate::base::error::refuse;
+use crate::base::text::{closest, indented, printable, shortened};
+use crate::bots::roster::Roster;
+use crate::bots::submission::Submission;
+use crate::bots::{Bot, Conditions, get_ready};
+use crate::classes::anonymity::Key;
+use crate::game::trial::{start_failure, take_snapshots};
+use crate::game::{BotId, evidence};
+use crate::othello::Game;
+use crate::report::terminal::console;
+use crate::session::processes::announce_build;
+
+const FARTHEST_ANCHOR: f64 = 100_000.0;
+
+pub struct Register {
+    pub league: League,
+    pub bots: Vec<Bot>,
+    /// By name, what has made a bot a new version in this call.
+    pub changes: HashMap<String, String>,
+}
+
+impl Register {
+    pub fn new(league: League, bots: Vec<Bot>) -> Result<Register> {
+        league.check_against(bots.len())?;
+        Ok(Register { league, bots, changes: HashMap::new() })
+    }
+
+    /// Enters those that are new or changed, and that start. Returns what was passed over, and why.
+    pub fn enter(
+        &mut self,
+        named: Roster,
+        conditions: &Conditions,
+        folder: &Path,
+        key: Option<&Key>,
+    ) -> Result<Vec<String>> {
+        let Roster { mut bots, skipped, .. } = named;
+        let mut skipped: Vec<String> = skipped.iter().map(ToString::to_string).collect();
+        if !self.bots.is_empty() {
+            skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
+        }
+        take_snapshots(&mut bots, conditions, folder, &announce_build)?;
+        let mut new = Vec::new();
+        for bot in bots {
+            let change = self
+                .latest(&bot.name)
+                .map(|latest| bot.difference_from(latest, folder))
+                .transpose()?;
+            if change != Some(None) {
+                self.changes.extend(change.flatten().map(|change| (bot.name.clone(), change)));
+                new.push(bot);
+            }
+        }
+        let mut bots = new;
+        if self.bots.len() + bots.len() > MOST_VERSIONS {
+            refuse!(
+                "a league takes at most {MOST_VERSIONS} versions, and this would have {}. Start another with the current bots.",
+                self.bots.len() + bots.len()
+            );
+        }
+        let entrants = get_ready(&mut bots, conditions, Some(folder), &announce_build)?;
+        let failures = entrants.par_iter().map(|entrant| start_failure(entrant, conditions));
+        for (bot, failure) in bots.into_iter().zip(failures.collect::<Result<Vec<_>>>()?) {
+            if let Some(mut failure) = failure {
+                key.iter().for_each(|key| failure.censor(&key.censor(&bot)));
+                let account = evidence::start_failure(&failure, &Game::new(conditions.size));
+                if !bot.submission.as_ref().is_some_and(Submission::is_one_of_many) {
+                    refuse!(
+                        "{} could not start, so the league is as it was:\n{}\nMend it, or leave it out.",
+                        bot.name,
+                        indented(&account)
+                    );
+                }
+                console::warn(format!(
+                    "{} could not start, and is left out:\n{}",
+                    bot.name,
+                    indented(&account)
+                ));
+                skipped.push(format!("{}, which could not start", bot.name));
+                continue;
+            }
+            self.add(bot)?;
+        }
+        Ok(skipped)
+    }
+
+    fn add(&mut self, mut bot: Bot) -> Result<()> {
+        let lines = &mut self.league.lines;
+        let place = lines.iter().position(|line| line.name == bot.name).unwrap_or_else(|| {
+            lines.push(Line { name: bot.name.clone(), versions: Vec::new() });
+            lines.len() - 1
+        });
+        let id = BotId(self.bots.len());
+        lines[place].versions.push(id);
+        if let number @ 2.. = lines[place].versions.len() {
+            bot.name = format!("{}#{number}", bot.name);
+        }
+        if self.bots.iter().any(|earlier| earlier.name == bot.name) {
+            refuse!(
+                "the league already has a `{}`, since # numbers the versions. Enter this bot under another name, as NAME=BOT.",
+                bot.name
+            );
+        }
+        self.bots.push(bot);
+        Ok(())
+    }
+
+    /// Says why a version is new.
+    pub fn announcement(&self, id: BotId) -> String {
+        let bot = &self.bots[id];
+        let line = self.league.lines.iter().find(|line| line.versions.contains(&id));
+        let versions = line.iter().flat_map(|line| &line.versions);
+        let earlier: Vec<&Bot> =
+            versions.filter(|&&other| other < id).map(|&other| &self.bots[other]).collect();
+        let change = line.and_then(|line| self.changes.get(&line.name));
+        let reason = match earlier.iter().find(|other| other.version == bot.version) {
+            Some(twin) => Some(format!(", which is the same as {}", twin.name)),
+            None => change.map(|change| format!(", since {change} has changed")),
+        };
+        format!("Entered {}{}", bot.name, reason.unwrap_or_default())
+    }
+
+    fn line(&self, name: &str) -> Option<&Line> {
+        self.league.lines.iter().find(|line| line.name == name)
+    }
+
+    fn latest(&self, name: &str) -> Option<&Bot> {
+        Some(&self.bots[*self.line(name)?.versions.last()?])
+    }
+
+    pub fn retire(&mut self, name: &str) -> Result<()> {
+        let versions = match self.line(name) {
+            Some(line) => line.versions.clone(),
+            None => vec![self.version(name, "--retire")?],
+        };
+        self.league.retired.extend(versions);
+        Ok(())
+    }
+
+    pub fn anchor(&mut self, argument: &str) -> Result<()> {
+        let parts = argument.rsplit_once('=').and_then(|(name, elo)| {
+            Some((name, elo.trim().parse().ok().filter(|elo: &f64| elo.abs() <= FARTHEST_ANCHOR)?))
+        });
+        let Some((name, elo)) = parts else {
+            refuse!(
+                "--anchor takes a bot's name and a rating within {FARTHEST_ANCHOR} of 0, such as greedy=1000."
+            );
+        };
+        self.league.anchor = Some(Anchor { bot: self.version(name.trim(), "--anchor")?, elo });
+        Ok(())
+    }
+
+    /// A first version goes by its plain name, or by that and `#1`.
+    fn version(&self, name: &str, option: &str) -> Result<BotId> {
+        let find = |name: &str| self.bots.iter().position(|bot| bot.name == name);
+        if let Some(place) = find(name).or_else(|| find(name.strip_suffix("#1")?)) {
+            return Ok(BotId(place));
+        }
+        let name = shortened(&printable(name), 100);
+        let advice = match closest(&name, self.bots.iter().map(|bot| bot.name.as_str())) {
+            Some(similar) => format!("Did you mean `{similar}`?"),
+            None => "Its standings.csv lists the names.".to_owned(),
+        };
+        refuse!("{option}: the league has no bot named `{name}`. {advice}")
+    }
+}

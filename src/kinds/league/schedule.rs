@@ -1,0 +1,197 @@
+//! A league plays batch after batch until its current bots are placed. Each batch follows from the
+//! totals so far, so the games of earlier calls need only be added up.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::settings::{Invocation, League};
+use crate::game::BotId;
+use crate::game::record::GameResult;
+use crate::results::conduct::{self, Conduct};
+use crate::results::standings::{OpeningSupply, Pairings};
+use crate::runner::{History, Pair, Planner, Stages};
+use crate::session::kind::to_store;
+use crate::stats::league::{self, Placement, Role};
+use crate::stats::rating::{Encounter, Rating};
+use crate::store::Manifest;
+use crate::store::settings::KindSettings;
+
+/// A list of this many openings is taken for endless: a pairing draws few of them twice.
+const LONG_LIST: u64 = 50_000;
+
+/// The league as its last whole batch left it.
+#[derive(Default)]
+pub struct LeagueState {
+    pub league: League,
+    /// By bot.
+    pub statuses: Vec<VersionStatus>,
+    /// By bot, shifted to the anchor.
+    pub ratings: Vec<Option<Rating>>,
+    /// The bots whose mean the intervals are against, if that is not the whole field.
+    pub core: Option<Vec<usize>>,
+    /// The games that the ratings rest on.
+    pub encounters: Vec<Encounter>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VersionStatus {
+    Current(Placement),
+    Former,
+    Retired,
+    /// It forfeited most of its games, so they count for nobody.
+    Broken,
+    /// It could not be started, and sits out the rest of this call.
+    Absent {
+        is_current: bool,
+    },
+}
+
+impl VersionStatus {
+    pub fn is_current(self) -> bool {
+        matches!(self, VersionStatus::Current(_) | VersionStatus::Absent { is_current: true })
+    }
+
+    fn role(self) -> Role {
+        match self {
+            VersionStatus::Current(_) => Role::Current,
+            VersionStatus::Former => Role::Former,
+            _ => Role::Retired,
+        }
+    }
+}
+
+pub fn scheduler(
+    league: League,
+    manifest: &Manifest,
+    history: History,
+) -> Result<Stages<Organiser>> {
+    league.check_against(manifest.bots.len())?;
+    let rounds = manifest.settings.rounds;
+    let mut pairings = Pairings::new([], OpeningSupply::of(&manifest.settings, LONG_LIST));
+    let mut conduct = vec![Conduct::default(); manifest.bots.len()];
+    // Under another cap, the stored games are not those that would be planned.
+    let stored_call = league.call.filter(|call| call.rounds == rounds);
+    let mut last_game = 0;
+    let mut games_of_call = BTreeMap::new();
+    history.read(|record| {
+        let number = record.fixture.number;
+        last_game = last_game.max(number);
+        if stored_call.is_some_and(|call| number >= call.first_game) {
+            games_of_call.insert(number, record.result());
+        } else {
+            conduct::learn(&record.result(), &mut conduct, &mut pairings);
+        }
+        Ok(())
+    })?;
+    let first_game = last_game.next_multiple_of(2) + 1;
+    let mut call = stored_call.unwrap_or(Invocation { first_game, rounds, games: None });
+    // A call that has ended is only added up, unless some of its rows are gone.
+    call.games.take_if(|games| *games != games_of_call.len() as u64);
+    if call.games.is_some() {
+        let games = std::mem::take(&mut games_of_call);
+        games.values().for_each(|result| conduct::learn(result, &mut conduct, &mut pairings));
+    }
+    let planned_games = call.games.unwrap_or(0);
+    let organiser =
+        Organiser { league, call, pairings, conduct, planned_games, state: Arc::default() };
+    let mut stages = Stages::new(organiser, call.first_game + planned_games)?;
+    games_of_call.into_values().try_for_each(|result| stages.add(result))?;
+    Ok(stages)
+}
+
+pub struct Organiser {
+    league: League,
+    call: Invocation,
+    pairings: Pairings,
+    conduct: Vec<Conduct>,
+
+    /// In this call.
+    planned_games: u64,
+    pub state: Arc<LeagueState>,
+}
+
+impl Organiser {
+    /// A line's current version is its last that is not broken.
+    fn statuses(&self) -> Vec<VersionStatus> {
+        let mut statuses = vec![VersionStatus::Broken; self.conduct.len()];
+        for line in &self.league.lines {
+            let sound = line.versions.iter().rev().filter(|&&bot| !self.conduct[bot].is_broken());
+            for (age, &bot) in sound.enumerate() {
+                let is_absent = self.conduct[bot].last_failed_start >= Some(self.call.first_game);
+                statuses[bot] = match age {
+                    _ if self.league.retired.contains(&bot) => VersionStatus::Retired,
+                    _ if is_absent => VersionStatus::Absent { is_current: age == 0 },
+                    0 => VersionStatus::Current(Placement::Wanted),
+                    _ => VersionStatus::Former,
+                };
+            }
+        }
+        statuses
+    }
+
+    fn pairs_left(&self) -> usize {
+        match (self.call.games, self.call.rounds) {
+            (Some(_), _) => 0,
+            (None, Some(rounds)) => rounds.saturating_sub(self.planned_games / 2) as usize,
+            (None, None) => usize::MAX,
+        }
+    }
+}
+
+impl Planner for Organiser {
+    fn learn(&mut self, result: &GameResult) {
+        conduct::learn(result, &mut self.conduct, &mut self.pairings);
+    }
+
+    fn plan(&mut self) -> Result<Vec<Pair>> {
+        let mut statuses = self.statuses();
+        let roles: Vec<Role> = statuses.iter().map(|state| state.role()).collect();
+        let mut encounters = self.pairings.encounters();
+        encounters.retain(|met| met.bots.iter().all(|&bot| statuses[bot] != VersionStatus::Broken));
+        let used_up = self.pairings.iter().filter(|(_, met)| met.has_used_up_its_openings());
+        let used_up: BTreeSet<[usize; 2]> =
+            used_up.map(|(bots, _)| bots.map(|bot| bot.0)).collect();
+        let within = self.league.within;
+        let anchor = self.league.anchor.map(|anchor| (anchor.bot.0, anchor.elo));
+        let field = league::LeagueField {
+            anchor,
+            roles: &roles,
+            encounters: &encounters,
+            used_up: &used_up,
+            within,
+        };
+        let placing = field.place()?;
+        let batch = placing.next_batch(self.pairs_left());
+
+        for (state, place) in statuses.iter_mut().zip(&placing.places) {
+            *state = place.map_or(*state, VersionStatus::Current);
+        }
+        let ratings = placing.anchored.unwrap_or(placing.ratings);
+        self.state = Arc::new(LeagueState {
+            league: self.league.clone(),
+            statuses,
+            ratings,
+            core: placing.core,
+            encounters,
+        });
+
+        // Each pair has a round, and so an opening, of its own.
+        let first_round = (self.call.first_game + self.planned_games).div_ceil(2);
+        self.planned_games += 2 * batch.len() as u64;
+        if batch.is_empty() {
+            self.call.games = Some(self.planned_games);
+        }
+        let pair = |(round, bots): (u64, [usize; 2])| Pair::new(round, bots.map(BotId));
+        Ok((first_round..).zip(batch).map(pair).collect())
+    }
+
+    fn may_play(&self, bot: BotId) -> bool {
+        self.state.statuses[bot].role() != Role::Retired
+    }
+
+    fn bookmark(&self) -> Option<KindSettings> {
+        to_store(&League { call: Some(self.call), ..self.league.clone() }).ok()
+    }
+}

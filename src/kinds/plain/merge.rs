@@ -1,0 +1,116 @@
+//! `referee merge`: joins shards into one run.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::settings::{Plain, Shard};
+use crate::base::error::{bad_input, refuse};
+use crate::base::text::{counted, shortened};
+use crate::report::terminal::console;
+use crate::session::kind::{kind_of, to_store};
+use crate::session::results::{JsonOption, show, with_latest};
+use crate::session::{Kinds, Status};
+use crate::store::{LiveFolder, Manifest, Run, merge};
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// An empty or new folder for the whole run
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The shards' folders
+    #[arg(value_name = "RUN", required = true)]
+    runs: Vec<PathBuf>,
+    #[command(flatten)]
+    output: JsonOption,
+}
+
+pub fn run(arguments: &Arguments, kinds: Kinds) -> Result<Status> {
+    let parts =
+        arguments.runs.iter().map(|folder| kinds.open(folder)).collect::<Result<Vec<_>>>()?;
+    arguments.output.reserve_stdout();
+    let plains = parts.iter().map(plain_of).collect::<Result<Vec<_>>>()?;
+    let mut whole =
+        Run { folder: arguments.out.clone(), manifest: common_manifest(&parts, &plains, kinds)? };
+    let is_out = |part: &&Run| part.folder.canonicalize().ok() == whole.folder.canonicalize().ok();
+    if let Some(part) = parts.iter().find(is_out) {
+        refuse!("{} is one of the parts. Choose another folder with --out.", part.folder.display());
+    }
+    let mut folder = LiveFolder::create_for_merge(&whole.folder)?;
+    merge::join(&parts, &mut whole, &mut folder)?;
+    let missing: Vec<String> = missing_shards(&plains).iter().map(ToString::to_string).collect();
+    if !missing.is_empty() {
+        console::warn(format!(
+            "missing {}: {}",
+            counted(missing.len(), "shard"),
+            shortened(&missing.join(", "), 1000)
+        ));
+    }
+    let status = with_latest(&whole.folder, kinds, |view| {
+        let games = counted(view.tally.done.len(), "game");
+        console::say(format!("Merged {games} from {}.", counted(parts.len(), "folder")))?;
+        let status = show(view, kinds, arguments.output)?;
+        if let (Some(rounds), None) = (view.run.manifest.settings.rounds, view.tally.verdict())
+            && status == Status::Undecided
+            && view.is_complete()
+        {
+            console::note(format!(
+                "\nTo extend it on the cluster, give each shard's command again with --continue --rounds {}, and merge into a new folder.",
+                2 * rounds
+            ));
+        }
+        Ok(status)
+    })?;
+    folder.end_merge();
+    Ok(status)
+}
+
+fn plain_of(part: &Run) -> Result<Plain> {
+    kind_of(&part.manifest)?.ok_or_else(|| {
+        bad_input!(
+            "{} is {}, which has no shards. Carry it on with `referee resume`.",
+            part.folder.display(),
+            part.manifest.rules.name
+        )
+    })
+}
+
+/// The whole run that `parts` are shards of. It is refused unless they all play the same games.
+fn common_manifest(parts: &[Run], plains: &[Plain], kinds: Kinds) -> Result<Manifest> {
+    let first = parts.first().context("there is nothing to merge")?;
+    let mut whole = first.manifest.clone();
+    for (part, plain) in parts.iter().zip(plains) {
+        let own = plain.difference_but_shard(&plains[0]).map(str::to_owned);
+        let changed = part.manifest.bots.iter().zip(&mut whole.bots).find_map(|(ours, theirs)| {
+            let file = theirs.join_files_of(ours)?;
+            Some(format!("copies of {file}, which belongs to {}", theirs.name))
+        });
+        if let Some(difference) = own.or(part.manifest.difference_from(&first.manifest)).or(changed)
+        {
+            let [one, other] = [first, part].map(|run| run.folder.display());
+            refuse!(
+                "{one} and {other} differ in their {difference}. Only parts of one run can be merged."
+            );
+        }
+        whole.settings.rounds = whole.settings.rounds.max(part.manifest.settings.rounds);
+        whole.settings.max_forfeits =
+            whole.settings.max_forfeits.max(part.manifest.settings.max_forfeits);
+        whole.changed_bots.extend(part.manifest.changed_bots.iter().cloned());
+    }
+    whole.settings.kind = to_store(&Plain { shard: None, ..plains[0] })?;
+    whole.rules = kinds.rules(&whole)?;
+    Ok(whole)
+}
+
+/// The shards that no part covers, if all parts were cut the same way.
+fn missing_shards(parts: &[Plain]) -> Vec<Shard> {
+    let given: Vec<Shard> = parts.iter().map(|part| part.shard.unwrap_or(Shard::WHOLE)).collect();
+    let count = given
+        .first()
+        .map(|first| first.count)
+        .filter(|&count| given.iter().all(|shard| shard.count == count))
+        .unwrap_or(0);
+    (1..=count).map(|index| Shard { index, count }).filter(|shard| !given.contains(shard)).collect()
+}

@@ -1,0 +1,135 @@
+//! The games of a round robin, which follow from their numbers, and the order in which they are played.
+
+use super::settings::{Plain, Shard};
+use crate::game::{Fixture, Pairing};
+use crate::othello::ByColor;
+use crate::store::Manifest;
+use crate::store::rules::FixtureList;
+use crate::store::settings::MOST_ROUNDS;
+
+/// A pairing plays this many rounds running, so that its processes stay warm.
+const ROUNDS_IN_BLOCK: u64 = 16;
+
+/// Games are numbered from 1 by round, then pairing, then colour.
+#[derive(Clone, Debug)]
+pub struct Numbering {
+    pairings: Vec<Pairing>,
+    last_round: u64,
+    shard: Shard,
+    rounds_in_block: u64,
+    pairs_share_seeds: bool,
+}
+
+impl Numbering {
+    pub fn new(plain: &Plain, Manifest { settings, bots, .. }: &Manifest) -> Numbering {
+        let can_end_early = plain.deciding_test().is_some() || settings.max_forfeits.is_some();
+        Numbering {
+            pairings: plain.pairings(bots.len()),
+            last_round: settings.rounds.unwrap_or(MOST_ROUNDS),
+            shard: plain.shard.unwrap_or(Shard::WHOLE),
+            rounds_in_block: if can_end_early { 1 } else { ROUNDS_IN_BLOCK },
+            pairs_share_seeds: settings.pairs_share_seeds,
+        }
+    }
+
+    /// The rounds that this run plays: fewer than the last round's number, in a shard.
+    pub fn rounds(&self) -> u64 {
+        (self.last_round + self.shard.count - self.shard.index) / self.shard.count
+    }
+
+    pub fn games(&self) -> u64 {
+        self.rounds() * self.games_in_round()
+    }
+
+    pub fn contains(&self, number: u64) -> bool {
+        let round = number.div_ceil(self.games_in_round());
+        (1..=self.last_round).contains(&round)
+            && (round - 1) % self.shard.count == self.shard.index - 1
+    }
+
+    pub fn fixture(&self, number: u64) -> Fixture {
+        let pairing = ((number - 1) % self.games_in_round() / 2) as usize;
+        let [first, second] = self.pairings[pairing];
+        let (black, white) = if number % 2 == 1 { (first, second) } else { (second, first) };
+        let round = number.div_ceil(self.games_in_round());
+        let seed_key = if self.pairs_share_seeds { round } else { number };
+        Fixture { number, round, bots: ByColor { black, white }, seed_key }
+    }
+
+    /// The game at `place`, from 0, in the order of play. With one pairing that is the order of their numbers.
+    pub fn in_play_order(&self, place: u64) -> Fixture {
+        let games_in_block = self.rounds_in_block * self.games_in_round();
+        let rounds_before = place / games_in_block * self.rounds_in_block;
+        let games_for_pairing = 2 * self.rounds_in_block.min(self.rounds() - rounds_before);
+        let pairing = place % games_in_block / games_for_pairing;
+        let place = place % games_in_block % games_for_pairing;
+        let round = self.shard.index + (rounds_before + place / 2) * self.shard.count;
+        self.fixture((round - 1) * self.games_in_round() + 2 * pairing + place % 2 + 1)
+    }
+
+    fn games_in_round(&self) -> u64 {
+        2 * self.pairings.len() as u64
+    }
+}
+
+impl FixtureList for Numbering {
+    fn pairings(&self) -> &[Pairing] {
+        &self.pairings
+    }
+
+    fn numbered(&self, number: u64) -> Option<Fixture> {
+        self.contains(number).then(|| self.fixture(number))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn three_bots(last_round: u64, shard: Shard) -> Numbering {
+        let pairings = Plain::default().pairings(3);
+        Numbering {
+            pairings,
+            last_round,
+            shard,
+            rounds_in_block: ROUNDS_IN_BLOCK,
+            pairs_share_seeds: true,
+        }
+    }
+
+    #[test]
+    fn games_are_numbered_by_round_then_pairing_then_colour() {
+        let schedule = three_bots(2, Shard::WHOLE);
+        let seats = (1..=7)
+            .map(|number| schedule.fixture(number))
+            .map(|game| (game.round, game.bots.black.0, game.bots.white.0));
+        assert!(seats.eq([
+            (1, 0, 1),
+            (1, 1, 0),
+            (1, 0, 2),
+            (1, 2, 0),
+            (1, 1, 2),
+            (1, 2, 1),
+            (2, 0, 1)
+        ]));
+    }
+
+    #[test]
+    fn shards_play_every_game_once_between_them() {
+        for (rounds, count) in [(1, 1), (40, 1), (100, 3), (2, 5)] {
+            let mut played = Vec::new();
+            for index in 1..=count {
+                let shard = three_bots(rounds, Shard { index, count });
+                let mut numbers: Vec<u64> =
+                    (0..shard.games()).map(|place| shard.in_play_order(place).number).collect();
+                numbers.sort();
+                assert!(
+                    (0..1000).filter(|&number| shard.contains(number)).eq(numbers.iter().copied())
+                );
+                played.extend(numbers);
+            }
+            played.sort();
+            assert!(played.into_iter().eq(1..=6 * rounds));
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The plain sentence that a run ends in.
+
+mod comparison;
+mod sequential;
+
+use super::settings::Plain;
+use crate::report::Overview;
+use crate::report::wording::upset;
+use crate::results::standings::Meeting;
+
+pub fn sentence(overview: &Overview, plain: &Plain) -> String {
+    if plain.sprt.is_some() && plain.shard.is_some() {
+        return "One shard decides no test. `referee merge` joins the shards, and gives the verdict.".to_owned();
+    }
+    let sentence = match &overview.rankings.tally.sequential {
+        Some(test) => sequential::sentence(overview, test),
+        None if overview.run.manifest.bots.len() == 2 => compare_the_best(overview),
+        None if plain.gauntlet => gauntlet(overview),
+        None => lead(overview),
+    };
+    sentence.unwrap_or_else(|| "Too few games have been played to compare the bots.".to_owned())
+}
+
+fn compare_the_best(Overview { run, rankings, .. }: &Overview) -> Option<String> {
+    comparison::sentence(
+        run,
+        &rankings.meeting(rankings.standings[0].bot, rankings.standings[1].bot)?,
+    )
+}
+
+fn lead(overview: &Overview) -> Option<String> {
+    let standings = &overview.rankings.standings;
+    let [first, second] =
+        [0, 1].map(|place| &overview.run.manifest.bots[standings[place].bot].name);
+    let lead = match standings[1].rank {
+        1 => format!("{first} and {second} share the lead"),
+        _ => format!("{first} leads the standings, ahead of {second}"),
+    };
+    let head_to_head = match compare_the_best(overview) {
+        Some(comparison) => format!("Head to head: {comparison}"),
+        None => standings[1]
+            .figures
+            .elo
+            .map(|_| "The two have not finished a pair of games.".to_owned())?,
+    };
+    let leaders = standings.iter().take(2).filter(|standing| standing.rank == 1);
+    let upsets: String = leaders.map(|leader| upset(overview, leader.bot)).collect();
+    Some(format!("{lead}. {head_to_head}{upsets}"))
+}
+
+fn gauntlet(Overview { run, rankings, .. }: &Overview) -> Option<String> {
+    let estimates = || rankings.pairings().filter_map(|meeting| meeting.figures.estimate);
+    let stronger = estimates().filter(|estimate| estimate.low > 0.5).count();
+    let weaker = estimates().filter(|estimate| estimate.high < 0.5).count();
+    let gap = |meeting: &Meeting| meeting.figures.score.map_or(1.0, |score| (score - 0.5).abs());
+    let closest = rankings.pairings().min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+    let closest = comparison::sentence(run, &closest)?;
+    let bots = &run.manifest.bots;
+    Some(format!(
+        "{} is stronger than {stronger} of its {} opponents and weaker than {weaker}. The closest match: {closest}",
+        bots[0].name,
+        bots.len() - 1
+    ))
+}

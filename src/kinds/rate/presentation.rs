@@ -1,0 +1,119 @@
+//! Ratings on the fixed scale, in a table and in words.
+
+use anyhow::Result;
+
+use super::schedule::{RatingStatus, Ratings};
+use crate::base::text::counted;
+use crate::engine::builtin::Builtin;
+use crate::report::wording::{AGAINST_REPEATS, rating_figure};
+use crate::report::{Comparison, Overview, Presentation, Story};
+use crate::results::standings::{Figures, Rankings, Standing, Tally, scale};
+use crate::stats::scale::Reading;
+
+/// Beyond this many bots, only those whose rating fell short get a sentence.
+const MOST_SENTENCES: usize = 5;
+
+impl Presentation for Ratings {
+    fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
+        let mut rankings = Rankings::new(tally)?;
+        rankings.rank_as(&Vec::from_iter(self.order.iter().copied().zip(1..)));
+        Ok(rankings)
+    }
+
+    /// The page's card of ratings is the one that any run with a level has.
+    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
+        let title = format!("A rating of {}", counted(self.progress.len(), "bot"));
+        let mut story = Story::new(overview, title, sentence(overview, self));
+        // Each bot meets only a few of the levels.
+        story.comparison = Comparison::BotByBot;
+        let chosen = [
+            ("bot", "<bot"),
+            ("games", "games"),
+            ("record", "W-D-L"),
+            ("score", "score"),
+            ("reading", "rating"),
+            ("reading_interval", "95% interval"),
+        ];
+        story
+            .paragraphs
+            .push(story.standings.table(&chosen, overview.standings_with_games()).into());
+        Ok(story)
+    }
+}
+
+fn sentence(overview: &Overview, ratings: &Ratings) -> String {
+    let entered = overview
+        .rankings
+        .standings
+        .iter()
+        .filter_map(|standing| Some((standing, *ratings.progress.get(standing.bot.0)?)));
+    let is_told = |&(place, (_, progress)): &(usize, (&Standing, RatingStatus))| {
+        ratings.progress.len() <= MOST_SENTENCES || place == 0 || progress != RatingStatus::Rated
+    };
+    let lines = entered.enumerate().filter(is_told).map(|(_, (standing, progress))| {
+        line(&overview.run.manifest.bots[standing.bot].name, standing, progress)
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn line(name: &str, standing: &Standing, progress: RatingStatus) -> String {
+    let Figures { games, forfeits, .. } = standing.figures;
+    if progress == RatingStatus::Broken {
+        return format!(
+            "{name} has no rating: it forfeited {forfeits} of its {games} games. Mend it with the help of `referee check`."
+        );
+    }
+    let rating = match standing.reading {
+        None => return format!("{name} has no rating yet."),
+        Some(Reading::Between { rating, low, high }) => {
+            format!(
+                "{} (95% interval: {} to {}): {}",
+                rating_figure(rating),
+                rating_figure(low),
+                rating_figure(high),
+                position(rating)
+            )
+        }
+        Some(Reading::AtLeast(low)) => {
+            format!("at least {}: {}", rating_figure(low), bound(low, true))
+        }
+        Some(Reading::AtMost(high)) => {
+            format!("at most {}: {}", rating_figure(high), bound(high, false))
+        }
+    };
+    let mut remarks = Vec::from_iter(match progress {
+        RatingStatus::Playing => Some("It has more games to play.".to_owned()),
+        RatingStatus::AtTheCap => Some("It was stopped by --rounds.".to_owned()),
+        RatingStatus::OutOfOpenings => Some(format!("Its openings are used up. {AGAINST_REPEATS}")),
+        RatingStatus::Rated | RatingStatus::Broken => None,
+    });
+    remarks
+        .extend((forfeits > 0).then(|| format!("It forfeited {forfeits} of its {games} games.")));
+    let stop = if remarks.is_empty() { "" } else { ". " };
+    format!("{name} is rated {rating}{stop}{}", remarks.join(" "))
+}
+
+/// For a rating of which only the least, or only the most, is known.
+fn bound(end: f64, is_least: bool) -> String {
+    let (side, end_of_scale) =
+        if is_least { ("above", scale::rungs().len()) } else { ("below", 0) };
+    match rungs_below(end) == end_of_scale {
+        true => format!("{}, off the end of the scale", position(end)),
+        false => format!("{}, or anywhere {side} that", position(end)),
+    }
+}
+
+fn rungs_below(rating: f64) -> usize {
+    scale::rungs().partition_point(|rung| rung.rating().is_some_and(|own| own <= rating))
+}
+
+fn position(rating: f64) -> String {
+    let rungs = scale::rungs();
+    let below = rungs_below(rating);
+    let name = |rung: Builtin| rung.to_string().replace(':', " ");
+    match (below.checked_sub(1).map(|place| rungs[place]), rungs.get(below)) {
+        (Some(lower), Some(&upper)) => format!("between {} and {}", name(lower), name(upper)),
+        (Some(top), None) => format!("above {}", name(top)),
+        (None, _) => format!("below {}", name(rungs[0])),
+    }
+}

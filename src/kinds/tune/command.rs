@@ -1,0 +1,102 @@
+//! `referee tune`: finds better values for a bot's parameters.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+
+use super::parameter::{Parameter, read_parameters};
+use super::settings::Tuning;
+use crate::base::error::refuse;
+use crate::base::text::closest;
+use crate::bots::Bot;
+use crate::game::opening::{Book, seeded_count};
+use crate::session::kind::to_store;
+use crate::session::{KindCommand, Kinds, RunArguments, Status};
+use crate::store::Manifest;
+use crate::store::openings::Openings;
+
+const USUAL_ROUNDS: u64 = 1000;
+
+/// Find better values for a bot's parameters
+#[derive(Parser)]
+#[group(skip)]
+#[command(name = "tune")]
+pub struct Arguments {
+    /// The bot, with {NAME} where a parameter goes in its command line or in its table's env
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    bot: String,
+    /// A parameter, whole if all three numbers are; ,C_END,R_END may follow; can be repeated
+    #[arg(long, value_name = "NAME=START,MIN,MAX")]
+    param: Vec<Parameter>,
+    /// A file of parameters, in fishtest's or OpenBench's lines
+    #[arg(long, value_name = "FILE")]
+    params: Option<PathBuf>,
+    /// Pairs of games between the tuned values and the starting ones [default: a tenth of
+    /// --rounds, from 100 to 1000]
+    #[arg(long, value_name = "N")]
+    match_rounds: Option<u64>,
+    #[command(flatten)]
+    shared: RunArguments,
+}
+
+impl KindCommand for Arguments {
+    fn run(self, kinds: Kinds) -> Result<Status> {
+        let Arguments { bot, param, params, match_rounds, shared } = self;
+        let request = shared.load(kinds)?;
+        let from_file = params.as_deref().map(read_parameters).transpose()?.unwrap_or_default();
+        let parameters = [from_file, param].concat();
+        let mut tuning = Tuning { parameters, match_rounds, openings: u64::MAX };
+        let (mut settings, book) = request.settings(&tuning, Some(USUAL_ROUNDS))?;
+        let bot = request.config.single_bot(&bot, &request.conditions)?;
+        check_placeholders(&tuning.parameters, &bot)?;
+
+        tuning.openings = match settings.openings {
+            Openings::Seeded { plies } => seeded_count(settings.conditions.size, plies),
+            Openings::Balanced { .. } => refuse!(
+                "a tuning must know its openings beforehand, to keep some fresh. Drop --balanced, or give --openings the openings.txt of a long balanced run."
+            ),
+            Openings::File { .. } => book.as_ref().map_or(0, Book::count),
+        };
+        settings.kind = to_store(&tuning)?;
+        let sides = Tuning::SIDES.map(|name| Bot { name: name.to_owned(), ..bot.clone() });
+        let manifest = Manifest::new(settings, sides.into());
+        request.start(&tuning, manifest, book, "all one program with different values")
+    }
+}
+
+fn check_placeholders(parameters: &[Parameter], bot: &Bot) -> Result<()> {
+    let texts = bot
+        .recipe()
+        .into_iter()
+        .flat_map(|recipe| recipe.command.iter().skip(1).chain(recipe.env.values()));
+    let texts: Vec<&String> = texts.collect();
+    let names = || parameters.iter().map(|parameter| parameter.name.as_str());
+    for text in &texts {
+        // `${HOME}` is the shell's, and a script in quotes may have braces of its own.
+        let openings = text.match_indices('{').filter(|(at, _)| !text[..*at].ends_with('$'));
+        for typed in openings.filter_map(|(at, _)| Some(text[at + 1..].split_once('}')?.0)) {
+            if !Parameter::is_name(typed) || names().any(|name| name == typed) {
+                continue;
+            }
+            let same_letters = names().find(|name| name.eq_ignore_ascii_case(typed));
+            match same_letters.or_else(|| closest(typed, names())) {
+                Some(meant) => refuse!("{{{typed}}} is no parameter. Did you mean {{{meant}}}?"),
+                None if text.contains(char::is_whitespace) => {}
+                None => refuse!(
+                    "{{{typed}}} is no parameter. Add --param {typed}=START,MIN,MAX, or write its value in its place."
+                ),
+            }
+        }
+    }
+    for parameter in parameters {
+        let placeholder = parameter.placeholder();
+        if !texts.iter().any(|text| text.contains(&placeholder)) {
+            refuse!(
+                "the parameter {} is never used. Put {placeholder} in the bot's arguments, as in \"./bot {0}={placeholder}\", or in an `env` value of its table.",
+                parameter.name
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,183 @@
+//! What is shown of a tuning.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::parameter::Parameter;
+use super::schedule::TuningProgress;
+use super::settings::Tuning;
+use crate::base::files::replace;
+use crate::base::text::counted;
+use crate::report::columns::Columns;
+use crate::report::figure::Form;
+use crate::report::sections::head_to_head;
+use crate::report::terminal::paragraph::Paragraph;
+use crate::report::{
+    Block, Card, Cell, Chart, Comparison, Overview, Presentation, Series, Sheet, Story, Table,
+    Tone, percent, signed,
+};
+use crate::store::{Manifest, Run};
+
+/// A value this near an end of its range, as a share of it, may belong beyond.
+const NEAR_AN_END: f64 = 0.02;
+
+const TUNED: &str = "tuned.json";
+/// With more parameters, one chart is shown at a time.
+const CHARTS_AT_ONCE: usize = 12;
+
+const POINTS_IN_A_CHART: usize = 250;
+
+pub fn terms(manifest: &Manifest, tuning: &Tuning) -> String {
+    let pairs = manifest.settings.rounds.unwrap_or(1);
+    let match_length = tuning.match_length(pairs);
+    format!(
+        "Tuning {} for {}, then a match of {}: {} games",
+        counted(tuning.parameters.len(), "parameter"),
+        counted(pairs, "round"),
+        counted(match_length, "round"),
+        2 * (pairs + match_length)
+    )
+}
+
+impl Presentation for TuningProgress {
+    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
+        let title = format!("A tuning of {}", counted(self.parameters.len(), "parameter"));
+        let mut story = Story::new(overview, title, sentence(overview, self));
+        // The probes have other values in every round, so their ratings would say nothing.
+        story.comparison = Comparison::None;
+        let table = |chosen: &[(&str, &str)]| {
+            columns().table(chosen, self.parameters.iter().zip(self.values.iter().copied()))
+        };
+        let on_page = table(&[
+            ("name", "<Parameter"),
+            ("start", "Start"),
+            ("tuned", "Tuned"),
+            ("range", "Range"),
+        ]);
+        story.cards = vec![parameters_card(self, on_page), final_match(overview)];
+        let printed = table(&[
+            ("name", "<parameter"),
+            ("start", "start"),
+            ("tuned", "tuned"),
+            ("range", "range"),
+            ("note", "<"),
+        ]);
+        let below = format!("{TUNED} has these values, and tuning.csv the way to them.");
+        story.paragraphs.push(Paragraph { below, ..printed.into() });
+        story.sheets.push(path_sheet(self));
+        story.json.push(("tuned", tuned(self)));
+        Ok(story)
+    }
+
+    fn save(&self, run: &Run) -> Result<()> {
+        replace(&run.folder.join(TUNED), serde_json::to_string_pretty(&tuned(self))? + "\n")
+    }
+}
+
+/// A row is a parameter and its tuned value.
+fn columns<'a>() -> Columns<'a, (&'a Parameter, f64)> {
+    Columns::<(&Parameter, f64)>::new()
+        .shown("name", |(parameter, _)| Cell::name(&parameter.name))
+        .shown("start", |(parameter, _)| parameter.start.to_string().into())
+        .shown("tuned", |(_, value)| value.to_string().into())
+        .shown("range", |(Parameter { min, max, .. }, _)| format!("{min} to {max}").into())
+        .shown("note", |(Parameter { start, min, max, .. }, value)| {
+            let is_at_an_end = (value - min).min(max - value) <= NEAR_AN_END * (max - min);
+            if is_at_an_end && value != start { "at an end of its range" } else { "" }.into()
+        })
+}
+
+fn path_sheet(progress: &TuningProgress) -> Sheet<'_> {
+    let mut columns =
+        Columns::<&(u64, Vec<f64>)>::new().filed("rounds", |(pairs, _)| Cell::count(*pairs));
+    for (index, Parameter { name, min, max, .. }) in progress.parameters.iter().enumerate() {
+        // Five digits of the range.
+        let places = (5.0 - (max - min).log10().floor()).max(1.0) as usize;
+        columns = columns.filed(name, move |(_, values)| {
+            Cell::decimal(Some(values[index]), places, Form::Shortest)
+        });
+    }
+    columns.into_sheet("tuning", || &progress.path)
+}
+
+/// Each parameter's name and value.
+fn tuned(progress: &TuningProgress) -> Value {
+    let values = progress.parameters.iter().zip(&progress.values).map(|(parameter, &value)| {
+        let value = if parameter.is_whole { Value::from(value as i64) } else { Value::from(value) };
+        (parameter.name.clone(), value)
+    });
+    Value::from_iter(values)
+}
+
+fn parameters_card(progress: &TuningProgress, table: Table) -> Card {
+    let charts = (0..progress.parameters.len()).map(|index| chart(progress, index));
+    let card = Card::new("tuning", "Parameters")
+        .note("The dashed line is the start. A path that is still moving at its end needs more rounds.")
+        .with(table);
+    if progress.parameters.len() > CHARTS_AT_ONCE {
+        let items = charts.map(|chart| (chart.title.clone(), vec![chart.into()])).collect();
+        return card.with(Block::Choice { label: "Parameter", items });
+    }
+    card.with(Block::Row(charts.map(Block::from).collect()))
+}
+
+fn chart(progress: &TuningProgress, index: usize) -> Chart {
+    let Parameter { name, start, min, max, .. } = &progress.parameters[index];
+    let stride = progress.path.len().div_ceil(POINTS_IN_A_CHART);
+    let points = progress.path.iter().step_by(stride).chain(progress.path.last());
+    // Enough of the range that noise looks like noise, and no more, so that a drift shows.
+    let around = (max - min) / 10.0;
+    Chart {
+        title: name.clone(),
+        across: "round",
+        reach: vec![min.max(start - around), max.min(start + around)],
+        levels: vec![(*start, "", Tone::Faint)],
+        series: vec![Series::line(points.map(|(pairs, values)| [*pairs as f64, values[index]]))],
+        ..Chart::default()
+    }
+}
+
+fn final_match(overview: &Overview) -> Card {
+    let card = Card::new("final-match", "The tuned values against the starting ones")
+        .note("Played once the tuning is over, on fresh openings.");
+    let has_begun = overview.rankings.meeting(Tuning::TUNED, Tuning::START).is_some();
+    let blocks = has_begun.then(|| head_to_head::one_bot(overview, Tuning::TUNED));
+    blocks.into_iter().flatten().fold(card, Card::with)
+}
+
+/// Only the final match measures a gain: the games before it chose the values.
+fn sentence(overview: &Overview, progress: &TuningProgress) -> String {
+    let meeting = overview.rankings.meeting(Tuning::TUNED, Tuning::START);
+    let measured = meeting.and_then(|meeting| Some((meeting.figures, meeting.figures.estimate?)));
+    let Some((figures, estimate)) = measured else {
+        return format!(
+            "The tuning has played {} of its {}. No gain has been measured yet.",
+            progress.pairs_played,
+            counted(progress.pairs, "round")
+        );
+    };
+    let [elo, low, high] = [figures.elo, figures.elo_low, figures.elo_high];
+    let gain = match [elo, low, high].map(|end| end.map(|end| signed(Some(end), 0))) {
+        [Some(elo), Some(low), Some(high)] => format!("{elo} Elo (95% interval: {low} to {high})"),
+        [_, Some(low), _] => format!("above {low} Elo"),
+        [_, _, high] => format!("below {} Elo", high.unwrap_or_default()),
+    };
+    let judgement = match estimate.is_decisive() {
+        true if estimate.low > 0.5 => "The tuned values are stronger",
+        true => "The tuned values are weaker",
+        false => "No gain is shown",
+    };
+    let mut sentence = format!(
+        "{judgement}: they scored {} against the starting values in {} on fresh openings{}, {gain}.",
+        percent(figures.score),
+        counted(figures.games, "game"),
+        if overview.is_complete { "" } else { " so far" }
+    );
+    for (side, forfeits) in [("tuned", figures.forfeits), ("starting", figures.forfeit_wins)] {
+        if forfeits > 0 {
+            sentence +=
+                &format!(" With the {side} values, the bot forfeited {forfeits} of those games.");
+        }
+    }
+    sentence
+}

@@ -1,0 +1,176 @@
+//! Makes a run's document. Every part of its page is bounded, so that does not grow with the run.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::cards::Card;
+use super::caveats::{all_caveats, replayed_openings};
+use super::document::{Document, REPORT, RunData};
+use super::figure::percent;
+use super::matches::ShownMatch;
+use super::overview::Overview;
+use super::sections::games::{self, Counts, FiguresByGame};
+use super::sections::{accuracy, forfeits, head_to_head, searches, standings};
+use super::story::{Comparison, Presentation, Story};
+use super::table::{Cell, Table};
+use super::terminal::paragraph::Paragraph;
+use super::wording::{conditions, llr};
+use crate::base::text::{counted, shortened};
+use crate::base::time_limit::TimeControl;
+use crate::bots::Bot;
+use crate::game::evidence::LONGEST_DETAIL;
+use crate::results::analysis::stored_analysis;
+use crate::results::standings::Rankings;
+use crate::store::Manifest;
+use crate::store::settings::MOST_BOTS;
+
+const UNDER_WAY: &str = "Not all games have been played, so these figures may change.";
+
+/// `live` has the figures of a run that is being followed, and whether it is still playing.
+pub fn compose<'a>(
+    overview: &'a Overview,
+    presentation: &'a dyn Presentation,
+    live: Option<(&FiguresByGame, bool)>,
+) -> Result<Document<'a>> {
+    let Story {
+        title,
+        sentence,
+        caveats,
+        mut cards,
+        mut paragraphs,
+        prints_details,
+        comparison,
+        standings,
+        sheets,
+        json,
+        matches,
+    } = presentation.story(overview)?;
+    let analysis = stored_analysis(overview.run);
+    cards.extend(shared_cards(overview, comparison));
+    cards.extend(analysis.iter().flat_map(|analysis| accuracy::cards(overview, analysis)));
+    let (figures, is_live) = match live {
+        Some((figures, is_live)) => (figures, is_live),
+        None => (&games::recorded_figures(overview)?, false),
+    };
+    if prints_details && live.is_none() {
+        paragraphs.extend(shared_paragraphs(overview)?);
+    }
+    let shared_json =
+        [("folder", overview.run.folder.to_string_lossy().into()), ("verdict", Value::Null)];
+    Ok(Document {
+        title,
+        // A verdict read off part-way would be wrong more often than its interval says.
+        summary: if is_live {
+            UNDER_WAY.into()
+        } else {
+            forfeits::stop_sentence(overview).unwrap_or(sentence)
+        },
+        facts: facts(overview),
+        warnings: all_caveats(overview, caveats)
+            .iter()
+            .map(|caveat| caveat.in_words(overview))
+            .collect(),
+        cards,
+        games: games::replays(overview, analysis.as_ref(), figures),
+        run: Some(run_data(overview, is_live, matches)),
+        paragraphs,
+        prints_warnings: prints_details,
+        main_sheets: vec![
+            standings.into_sheet("standings", || overview.standings()),
+            head_to_head::sheet(overview),
+        ],
+        other_sheets: sheets,
+        json: shared_json.into_iter().chain(json).collect(),
+    })
+}
+
+fn shared_cards(overview: &Overview, comparison: Comparison) -> Vec<Card> {
+    let has_heat_map = comparison == Comparison::AllWithAll;
+    let cards = [
+        standings::ratings_card(overview),
+        skipped(&overview.run.manifest),
+        forfeits::card(overview),
+        has_heat_map.then(|| head_to_head::heat_map(overview)),
+        Some(
+            standings::times_card(overview)
+                .narrow_if(has_heat_map && head_to_head::is_small_field(overview)),
+        ),
+        (comparison != Comparison::None).then(|| head_to_head::bot_by_bot(overview)),
+    ];
+    cards.into_iter().flatten().collect()
+}
+
+fn shared_paragraphs(overview: &Overview) -> Result<Vec<Paragraph>> {
+    let Overview { run, rankings, .. } = overview;
+    let test = rankings.tally.sequential.as_ref().map(|test| {
+        format!(
+            "{}, from pairs that scored 0, 0.5, 1, 1.5 and 2 points: {:?}.\nIntervals after a sequential test are approximate.",
+            llr(test),
+            test.counted().pairs().counts
+        )
+    });
+    let logs = if run.has_logs() { ", and the bots' stderr in logs/" } else { "" };
+    let files = format!(
+        "Files in {}: games.csv, standings.csv, pairings.csv, {REPORT}{logs}",
+        run.folder.display()
+    );
+    let texts = [
+        colours(rankings),
+        replayed_openings(rankings),
+        forfeits::in_words(run, rankings),
+        test.unwrap_or_default(),
+        files,
+    ];
+    Ok(searches::table(overview)?
+        .map(Paragraph::from)
+        .into_iter()
+        .chain(texts.map(Paragraph::from))
+        .collect())
+}
+
+fn run_data(overview: &Overview, is_live: bool, matches: Vec<ShownMatch>) -> RunData {
+    let manifest = &overview.run.manifest;
+    let clock = |bot: &Bot| match bot.time.unwrap_or(manifest.settings.conditions.time) {
+        TimeControl::Tc(time) => Some([time.base.as_millis(), time.increment.as_millis()]),
+        TimeControl::MoveTime(_) => None,
+    };
+    RunData {
+        bots: manifest.bots.iter().map(|bot| bot.name.clone()).collect(),
+        clocks: manifest.bots.iter().map(clock).collect(),
+        played: overview.rankings.tally.done.len(),
+        is_live,
+        is_complete: overview.is_complete,
+        counts: Counts::new(overview.rankings.tally),
+        matches,
+    }
+}
+
+fn facts(overview: &Overview) -> Vec<String> {
+    let played = overview.rankings.tally.done.len();
+    let games = match overview.planned_games {
+        Some(planned) if !overview.is_complete => format!("{played} of {planned} games"),
+        _ => counted(played, "game"),
+    };
+    [games].into_iter().chain(conditions(&overview.run.manifest)).collect()
+}
+
+fn colours(rankings: &Rankings) -> String {
+    let results = rankings.tally.by_color;
+    let [white, draws, black] = results.0;
+    let void = match rankings.tally.done.len() - results.games() {
+        0 => String::new(),
+        games => format!(" In {} neither bot could start.", counted(games, "more game")),
+    };
+    format!(
+        "By colour: Black won {black}, White won {white}, {draws} drawn. Black scored {}.{void}",
+        percent(results.score())
+    )
+}
+
+fn skipped(manifest: &Manifest) -> Option<Card> {
+    let entries = manifest.skipped.iter().take(MOST_BOTS);
+    let rows = entries.map(|entry| vec![Cell::Prose(shortened(entry, 2 * LONGEST_DETAIL))]);
+    let card = Card::new("skipped", "Skipped")
+        .note("These were passed over, and played no games. run.json has the list.");
+    (!manifest.skipped.is_empty()).then(|| card.with(Table::new(&["<Entry, and why"], rows)))
+}

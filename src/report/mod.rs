@@ -1,0 +1,32 @@
+//! One [`Document`] for a run's results, and its renderers: the terminal, HTML, CSV and JSON.
+
+mod cards;
+pub mod caveats;
+mod chart;
+pub mod columns;
+pub mod compose;
+pub mod document;
+pub mod export;
+pub mod figure;
+pub mod html;
+pub mod matches;
+pub mod mistakes;
+pub mod moment;
+mod overview;
+pub mod replay;
+pub mod sections;
+mod sheet;
+mod story;
+mod table;
+pub mod terminal;
+pub mod wording;
+
+pub use cards::{Block, Card};
+pub use chart::{Chart, Series, Tone};
+pub use document::Document;
+pub use figure::{percent, signed};
+pub use overview::Overview;
+pub use replay::Replay;
+pub use sheet::Sheet;
+pub use story::{Comparison, Presentation, Presenter, Story};
+pub use table::{Cell, Table};

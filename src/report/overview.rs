@@ -1,0 +1,27 @@
+//! The figures from which a run's document is made.
+
+use crate::game::BotId;
+use crate::results::standings::{Rankings, Standing};
+use crate::store::Run;
+
+pub struct Overview<'a> {
+    pub run: &'a Run,
+    pub rankings: Rankings<'a>,
+    pub planned_games: Option<u64>,
+    pub is_complete: bool,
+}
+
+impl Overview<'_> {
+    pub fn name(&self, bot: BotId) -> String {
+        self.run.manifest.bots[bot].name.clone()
+    }
+
+    /// Every bot, the best first.
+    pub fn standings(&self) -> impl Iterator<Item = Standing> {
+        self.rankings.standings.iter().copied()
+    }
+
+    pub fn standings_with_games(&self) -> impl Iterator<Item = Standing> {
+        self.standings().filter(|own| own.figures.games > 0)
+    }
+}

@@ -1,0 +1,119 @@
+//! The games that the page holds, and how many the run has of each sort.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::base::text::shell_path;
+use crate::game::record::Record;
+use crate::report::overview::Overview;
+use crate::report::replay::{MoveFigures, Replay};
+use crate::results::analysis::Analysis;
+use crate::results::standings::Tally;
+use crate::store::moves;
+
+/// Besides each bot's first forfeit of each kind.
+const MOST_ACCOUNTS: usize = 150;
+/// Figures for every move take several times the room of the moves themselves.
+pub const MOST_GAMES_WITH_FIGURES: usize = 1000;
+const MOST_PAIRINGS_COUNTED: usize = 20_000;
+
+pub type FiguresByGame = BTreeMap<u64, MoveFigures>;
+
+/// Games won, drawn, lost, and forfeited by either side.
+type Totals = [u64; 4];
+
+#[derive(Serialize)]
+pub struct Counts {
+    bots: Vec<Totals>,
+    /// From the first bot's side. `None` if there are too many to list.
+    pairings: Option<Vec<(usize, usize, Totals)>>,
+    /// Games that neither bot could start, which are in no other count.
+    void: u64,
+}
+
+impl Counts {
+    pub fn new(tally: &Tally) -> Counts {
+        let totals = |[lost, drawn, won]: [u64; 3], forfeits| [won, drawn, lost, forfeits];
+        let bots = tally.bots.iter().map(|bot| bot.performance);
+        let pairings = tally.pairings.iter().map(|([first, second], pairing)| {
+            let own = pairing.performance();
+            (first.0, second.0, totals(own.results.0, own.forfeits + own.forfeit_wins))
+        });
+        Counts {
+            bots: bots.map(|own| totals(own.results.0, own.forfeits + own.forfeit_wins)).collect(),
+            pairings: (tally.pairings.iter().count() <= MOST_PAIRINGS_COUNTED)
+                .then(|| pairings.collect()),
+            void: tally.done.len() - tally.by_color.games(),
+        }
+    }
+}
+
+pub fn replays(
+    overview: &Overview,
+    analysis: Option<&Analysis>,
+    figures: &FiguresByGame,
+) -> Vec<Replay> {
+    let run = overview.run;
+    let tally = overview.rankings.tally;
+    let forfeits = tally.bots.iter().flat_map(|bot| bot.forfeits.values());
+    let firsts = forfeits.map(|forfeits| forfeits.first_game);
+    let others = tally.samples.games().filter(|record| record.ending.is_forfeit());
+    let others = others.map(|record| record.fixture.number).take(MOST_ACCOUNTS);
+    let accounted: BTreeSet<u64> = firsts.chain(others).collect();
+    let replay = |(place, record): (usize, &Record)| {
+        let number = record.fixture.number;
+        let mut replay = Replay::new(record, run.manifest.names(&record.fixture));
+        replay.figures = figures.get(&number).cloned();
+        match analysis.map(|analysis| analysis.marks.get(&number)) {
+            Some(Some(mistakes)) if place < MOST_GAMES_WITH_FIGURES => {
+                replay = replay.with_mistakes(mistakes);
+                replay.outlook = analysis.and_then(|found| found.outlooks.get(&number)).cloned();
+            }
+            Some(Some(mistakes)) => {
+                let exact = mistakes.iter().copied().filter(|mistake| mistake.exact);
+                replay = replay.with_mistakes(&Vec::from_iter(exact));
+            }
+            Some(None) => replay.remarks.push("The last analysis did not mark this game.".into()),
+            None => {}
+        }
+        if let Some(evidence) = accounted.contains(&number).then(|| run.evidence(number)).flatten()
+        {
+            replay = replay.with_evidence(&evidence);
+        } else if record.ending.is_forfeit() {
+            let folder = shell_path(&run.folder);
+            replay
+                .remarks
+                .push(format!("For its stderr: referee replay {folder} {number} --rerun"));
+        }
+        replay
+    };
+    tally.samples.games().enumerate().map(replay).collect()
+}
+
+/// Ends the reading of a file that may be far longer than the part that is wanted.
+#[derive(Debug, thiserror::Error)]
+#[error("all wanted games have been read")]
+struct AllRead;
+
+/// What `moves.csv` has on the games that the page holds.
+pub fn recorded_figures(overview: &Overview) -> Result<FiguresByGame> {
+    let games = overview.rankings.tally.samples.games();
+    let with_moves = games.filter(|record| record.game.moves().len() > record.opening_plies);
+    let wanted: BTreeSet<u64> =
+        with_moves.map(|record| record.fixture.number).take(MOST_GAMES_WITH_FIGURES).collect();
+    let mut figures = FiguresByGame::new();
+    let read = moves::read(overview.run, |row| {
+        if wanted.contains(&row.game) {
+            figures.entry(row.game).or_default().add(row.ply, row.ms, row.eval);
+        } else if figures.len() == wanted.len() {
+            return Err(AllRead.into());
+        }
+        Ok(())
+    });
+    match read {
+        Err(error) if !error.is::<AllRead>() => Err(error),
+        _ => Ok(figures),
+    }
+}

@@ -1,0 +1,173 @@
+//! How the best bots fared against each other, and over the rounds.
+
+use std::collections::BTreeMap;
+
+use super::standings::with_figures;
+use crate::bots::Program;
+use crate::engine::builtin::Builtin;
+use crate::game::BotId;
+use crate::othello::Size;
+use crate::report::cards::{Block, Card, Heat};
+use crate::report::chart::{Chart, Series, Tone};
+use crate::report::columns::Columns;
+use crate::report::figure::Form;
+use crate::report::overview::Overview;
+use crate::report::sheet::Sheet;
+use crate::report::table::{Cell, Table};
+use crate::report::wording::{LOS, interval, wins_draws_losses};
+use crate::results::standings::{Meeting, Rankings, Tally};
+use crate::stats::estimate::Estimate;
+
+const BOTS_IN_DETAIL: usize = 40;
+
+/// Beyond this many bots, a table by bot takes the page's whole width.
+const BOTS_IN_NARROW_CARD: usize = 8;
+
+/// Those of `pairings.csv`, and those that only people are shown.
+pub fn columns<'a>(overview: &'a Overview) -> Columns<'a, Meeting> {
+    let columns = Columns::<Meeting>::new()
+        .filed("bot", |met| Cell::name(overview.name(met.bot)))
+        .filed("opponent", |met| Cell::name(overview.name(met.opponent)));
+    with_figures(columns, |met| &met.figures)
+        .filed("los", |met| Cell::decimal(met.los, 6, Form::Percent))
+        .filed("forfeits", |met| Cell::count(met.figures.forfeits))
+        .filed("forfeit_wins", |met| Cell::count(met.figures.forfeit_wins))
+        .filed("distinct_games", |met| Cell::count(met.distinct_games))
+        .shown("pairing", |met| {
+            format!("{} vs {}", overview.name(met.bot), overview.name(met.opponent)).into()
+        })
+        .shown("link", |met| Cell::Link {
+            text: "Games".into(),
+            to: games_link(met.bot, met.opponent),
+        })
+}
+
+pub fn sheet<'a>(overview: &'a Overview) -> Sheet<'a> {
+    columns(overview).into_sheet("pairings", || overview.rankings.meetings_among(usize::MAX))
+}
+
+pub fn is_small_field(overview: &Overview) -> bool {
+    overview.rankings.standings.len() <= BOTS_IN_NARROW_CARD
+}
+
+fn best(overview: &Overview) -> impl Iterator<Item = BotId> {
+    overview.rankings.standings.iter().take(BOTS_IN_DETAIL).map(|standing| standing.bot)
+}
+
+fn meeting(overview: &Overview, bot: BotId, opponent: BotId) -> Option<Meeting> {
+    overview.rankings.meeting(bot, opponent).filter(|meeting| meeting.figures.games > 0)
+}
+
+/// The address of the list of two bots' games.
+pub fn games_link(bot: BotId, opponent: BotId) -> String {
+    format!("bot-{}-{}", bot.0, opponent.0)
+}
+
+fn scope(overview: &Overview) -> String {
+    if overview.rankings.standings.len() > BOTS_IN_DETAIL {
+        format!(" Only the first {BOTS_IN_DETAIL} bots; pairings.csv has all.")
+    } else {
+        String::new()
+    }
+}
+
+pub fn heat_map(overview: &Overview) -> Card {
+    let heat = |Meeting { bot, opponent, figures, .. }| {
+        let record = wins_draws_losses(&figures);
+        Some(Heat {
+            percent: format!("{:.0}", 100.0 * figures.score?),
+            is_clear: figures.score_low > Some(0.5) || figures.score_high.unwrap_or(1.0) < 0.5,
+            record: format!("{record}, Elo {}", interval(&figures)),
+            link: games_link(bot, opponent),
+        })
+    };
+    let row = |bot| {
+        let cells = best(overview).map(|opponent| meeting(overview, bot, opponent).and_then(heat));
+        (overview.name(bot), cells.collect())
+    };
+    let note = "The row's score in percent, bold where the gap is beyond chance. Choose a cell for its games.";
+    Card::new("head-to-head", "Head to head")
+        .note(note.to_owned() + &scope(overview))
+        .narrow_if(is_small_field(overview))
+        .with(Block::HeatMap(best(overview).map(row).collect()))
+}
+
+pub fn bot_by_bot(overview: &Overview) -> Card {
+    let item = |bot| (overview.name(bot), one_bot(overview, bot).into());
+    let played = overview.rankings.standings.iter().filter(|own| own.figures.games > 0);
+    let mut played: Vec<BotId> = played.map(|own| own.bot).collect();
+    // The levels are only the yardstick.
+    played.sort_by_key(|&bot| {
+        matches!(overview.run.manifest.bots[bot].program, Program::Builtin(Builtin::Level(_)))
+    });
+    let played = played.into_iter().take(BOTS_IN_DETAIL);
+    Card::new("bot-by-bot", "Bot by bot")
+        .note(LOS.to_owned() + &scope(overview))
+        .with(Block::Choice { label: "Bot", items: played.map(item).collect() })
+}
+
+/// Its charts, and its results against each opponent.
+pub fn one_bot(overview: &Overview, bot: BotId) -> [Block; 2] {
+    let size = overview.run.manifest.settings.conditions.size;
+    let charts =
+        [score_chart(&overview.rankings, bot), margin_chart(overview.rankings.tally, bot, size)];
+    [Block::Row(charts.map(Block::from).into()), opponents(overview, bot).into()]
+}
+
+fn opponents(overview: &Overview, bot: BotId) -> Table {
+    let meetings = overview.standings().filter_map(|other| meeting(overview, bot, other.bot));
+    let chosen = [
+        ("opponent", "<Against"),
+        ("score", "Score"),
+        ("elo", "Elo"),
+        ("interval", "95% interval"),
+        ("record", "W-D-L"),
+        ("los", "LOS"),
+        ("link", ""),
+    ];
+    columns(overview).table(&chosen, meetings.take(BOTS_IN_DETAIL)).folding_after(3)
+}
+
+fn score_chart(rankings: &Rankings, bot: BotId) -> Chart {
+    let points = rankings.timeline(bot).filter_map(|(round, pairs)| {
+        let score = pairs.moments()?.mean;
+        let Estimate { low, high, .. } = Estimate::new(score, &pairs)?;
+        let [score, low, high] = [score, low, high].map(|share| (share * 1e3).round() / 10.0);
+        Some([round.min(rankings.tally.last_round_played) as f64, score, low, high])
+    });
+    Chart {
+        title: "Score so far, with its 95% band".into(),
+        across: "round",
+        unit: "%",
+        reach: vec![45.0, 55.0],
+        levels: vec![(50.0, "", Tone::Faint)],
+        series: vec![Series::with_band(points)],
+    }
+}
+
+fn margin_chart(tally: &Tally, bot: BotId, size: Size) -> Chart {
+    let width = if size == Size::Eight { 4 } else { 2 };
+    let mut bins = BTreeMap::<i8, u64>::new();
+    for (&margin, &games) in &tally.bots[bot].margins {
+        // Away from zero, so that only draws land in the middle.
+        let bin = margin.signum() * ((margin.abs() + width - 1) / width * width);
+        *bins.entry(bin).or_default() += games;
+    }
+    let bars = |(sign, name, tone): (i8, &str, Tone)| {
+        let own = bins.iter().filter(|(bin, _)| bin.signum() == sign);
+        Series {
+            name: name.into(),
+            bar_width: Some(width.into()),
+            tone: Some(tone),
+            ..Series::line(own.map(|(&bin, &games)| [bin.into(), games as f64]))
+        }
+    };
+    let kinds = [(-1, "lost", Tone::Bad), (0, "drawn", Tone::Faint), (1, "won", Tone::Good)];
+    Chart {
+        title: "Finished games".into(),
+        across: "final lead in discs",
+        reach: vec![0.0],
+        series: kinds.map(bars).into(),
+        ..Chart::default()
+    }
+}

@@ -1,0 +1,58 @@
+//! How deep and how fast the bots searched, by their own account in `moves.csv`.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use crate::base::csv_cells::text;
+use crate::report::overview::Overview;
+use crate::report::table::{Cell, Table};
+use crate::store::moves::{self, MOVES};
+
+#[derive(Default)]
+struct Totals {
+    moves: u64,
+    moves_with_depth: f64,
+    depth: f64,
+    ms_with_nodes: f64,
+    nodes: f64,
+}
+
+/// `None` unless moves are recorded.
+pub fn table(overview: &Overview) -> Result<Option<Table>> {
+    let Overview { run, rankings, .. } = overview;
+    if !run.manifest.settings.record_moves {
+        return Ok(None);
+    }
+    let mut by_name: HashMap<String, Totals> = HashMap::new();
+    moves::read(run, |row| {
+        if rankings.tally.done.contains(row.game) {
+            let totals = by_name.entry(row.bot).or_default();
+            totals.moves += 1;
+            totals.moves_with_depth += f64::from(u8::from(row.depth.is_some()));
+            totals.depth += f64::from(row.depth.unwrap_or(0));
+            totals.ms_with_nodes += row.nodes.map_or(0.0, |_| row.ms);
+            totals.nodes += row.nodes.unwrap_or(0) as f64;
+        }
+        Ok(())
+    })?;
+    let ratio = |sum: f64, count: f64, places: usize| match count {
+        0.0 => "-".to_owned(),
+        _ => format!("{:.places$}", sum / count),
+    };
+    let rows = rankings.standings.iter().filter_map(|standing| {
+        let name = &run.manifest.bots[standing.bot].name;
+        let totals = by_name.get(&text(name))?;
+        let cells = [
+            name.clone(),
+            totals.moves.to_string(),
+            ratio(totals.depth, totals.moves_with_depth, 1),
+            ratio(totals.nodes, totals.ms_with_nodes / 1e3, 0),
+        ];
+        Some(cells.map(Cell::from).into())
+    });
+    Ok(Some(Table::new(
+        &[format!("<Searches in {MOVES}").as_str(), "moves", "mean depth", "nodes a second"],
+        rows,
+    )))
+}

@@ -1,0 +1,81 @@
+//! What a kind of run gives to its document.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::cards::Card;
+use super::caveats::Caveat;
+use super::columns::Columns;
+use super::matches::ShownMatch;
+use super::overview::Overview;
+use super::sections::standings;
+use super::sheet::Sheet;
+use super::terminal::paragraph::Paragraph;
+use crate::results::standings::{Rankings, Standing, Tally};
+use crate::runner::Scheduler;
+use crate::store::Run;
+
+/// What a run has found, copied from its scheduler.
+pub trait Presentation: Send {
+    fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
+        Rankings::new(tally)
+    }
+
+    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>>;
+
+    /// Writes the files that are no part of the document.
+    fn save(&self, _: &Run) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub type Presenter = fn(&dyn Scheduler) -> Box<dyn Presentation>;
+
+/// A run's own results. The rest of the document is the same for every kind.
+pub struct Story<'a> {
+    pub title: String,
+    /// What the run ends in.
+    pub sentence: String,
+    pub caveats: Vec<Caveat>,
+    /// They head the page.
+    pub cards: Vec<Card>,
+    /// They head what is printed.
+    pub paragraphs: Vec<Paragraph>,
+    /// Whether forfeits, colours, warnings and the usual files are printed too.
+    pub prints_details: bool,
+    pub comparison: Comparison,
+    /// Those of `standings.csv`.
+    pub standings: Columns<'a, Standing>,
+    /// Further CSV files.
+    pub sheets: Vec<Sheet<'a>>,
+    /// Further keys of `--json`.
+    pub json: Vec<(&'static str, Value)>,
+    pub matches: Vec<ShownMatch>,
+}
+
+/// How far the page compares the bots with each other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    None,
+    /// Each with those that it met.
+    BotByBot,
+    AllWithAll,
+}
+
+impl<'a> Story<'a> {
+    pub fn new(overview: &'a Overview, title: String, sentence: String) -> Story<'a> {
+        Story {
+            title,
+            sentence,
+            caveats: Vec::new(),
+            cards: Vec::new(),
+            paragraphs: Vec::new(),
+            prints_details: true,
+            comparison: Comparison::AllWithAll,
+            standings: standings::columns(overview),
+            sheets: Vec::new(),
+            json: Vec::new(),
+            matches: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Follows a run on the terminal.
+
+use std::time::Instant;
+
+use super::console;
+use super::progress::Progress;
+use crate::base::text::{counted, short_time};
+use crate::process::{CoreShortage, machine};
+use crate::report::wording::{llr, terms};
+use crate::runner::{Event, Listener, View};
+
+#[derive(Default)]
+pub struct Reporter(Option<Playing>);
+
+struct Playing {
+    progress: Progress,
+    began: Instant,
+    games_before: u64,
+}
+
+impl Listener for Reporter {
+    fn hear(&mut self, event: &Event) {
+        match *event {
+            // A failure to print shows when the results are printed.
+            Event::Resumed(View { run, tally, .. }) => {
+                _ = console::say(format!(
+                    "Resuming {}, which has {}\n{}",
+                    run.folder.display(),
+                    counted(tally.done.len(), "game"),
+                    terms(&run.manifest)
+                ));
+            }
+            Event::Building { bot } => console::note(format!("Building {bot}")),
+            Event::StartFailures(account) => console::warn(account),
+            Event::Started(view) => self.start(view),
+            Event::FirstForfeit { bot, record } => self.note(&format!(
+                "{bot} forfeited game {} ({}): {}",
+                record.fixture.number, record.ending, record.detail
+            )),
+            Event::CoreShortage { bot, core_shortage: CoreShortage { threads, jobs } } => self.note(&format!(
+                "warning: {bot} keeps {threads} threads busy, but each game is held to one core. Give it more with -j {jobs}."
+            )),
+            Event::Game { .. } => {}
+            Event::Progress { view, .. } => {
+                if let Some(playing) = &mut self.0 {
+                    playing.progress.update(view.tally.done.len(), || remark(view));
+                }
+            }
+            Event::Ended(view) => {
+                if let Some(Playing { progress, began, games_before }) = self.0.take() {
+                    drop(progress);
+                    let games = counted(view.tally.done.len() - games_before, "game");
+                    console::note(format!("Played {games} in {}.", short_time(began.elapsed())));
+                }
+            }
+        }
+    }
+}
+
+impl Reporter {
+    fn start(&mut self, view: View) {
+        let workers = view.run.manifest.settings.capacity.workers();
+        if workers > machine::cores() {
+            console::warn(format!(
+                "-j {workers} is more than the {} here, so bots share them and may time out.",
+                counted(machine::cores(), "core")
+            ));
+        }
+        let games_before = view.tally.done.len();
+        let progress = Progress::new(games_before, view.planned_games());
+        self.0 = Some(Playing { progress, began: Instant::now(), games_before });
+    }
+
+    fn note(&self, text: &str) {
+        match &self.0 {
+            Some(playing) => playing.progress.note(text),
+            None => console::note(text),
+        }
+    }
+}
+
+fn remark(View { run, tally, .. }: View) -> Option<String> {
+    match (&tally.sequential, &tally.bots[..]) {
+        (Some(sequential), _) => Some(llr(sequential)),
+        (None, [first, _]) => {
+            let score = first.performance.results.score()?;
+            Some(format!("{} scores {:.1}%", run.manifest.bots[0].name, 100.0 * score))
+        }
+        _ => None,
+    }
+}

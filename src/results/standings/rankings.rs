@@ -1,0 +1,251 @@
+//! The standings and the head-to-head figures, worked out from a tally.
+
+use serde::Serialize;
+
+use super::performance::Performance;
+use super::scale::ratings_of_rungs;
+use super::tally::{BotTally, Tally};
+use crate::game::BotId;
+use crate::stats::estimate::Estimate;
+use crate::stats::pairs::Pairs;
+use crate::stats::rating::{Encounter, Rating, rate, rate_against};
+use crate::stats::replays::Replays;
+use crate::stats::scale::{Reading, Scale};
+use crate::stats::{NotConverged, elo};
+
+/// What is undefined or unbounded is `None`.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Figures {
+    pub games: u64,
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+    pub win_rate: Option<f64>,
+    pub score: Option<f64>,
+    pub score_low: Option<f64>,
+    pub score_high: Option<f64>,
+    pub elo: Option<f64>,
+    pub elo_low: Option<f64>,
+    pub elo_high: Option<f64>,
+    pub forfeits: u64,
+    pub forfeit_wins: u64,
+    #[serde(skip)]
+    pub estimate: Option<Estimate>,
+}
+
+impl Figures {
+    /// The Elo figures are against the opponents as a whole.
+    fn new(performance: &Performance) -> Figures {
+        let [losses, draws, wins] = performance.results.0;
+        let games = performance.results.games();
+        let score = performance.results.score();
+        let estimate = score.and_then(|score| Estimate::new(score, &performance.pairs));
+        let score_low = estimate.map(|found| found.low);
+        let score_high = estimate.map(|found| found.high);
+        let [elo, elo_low, elo_high] =
+            [score, score_low, score_high].map(|score| score.and_then(elo::from_score));
+        let win_rate = score.map(|_| wins as f64 / games as f64);
+        let Performance { forfeits, forfeit_wins, .. } = *performance;
+        Figures {
+            games,
+            wins,
+            draws,
+            losses,
+            win_rate,
+            score,
+            score_low,
+            score_high,
+            elo,
+            elo_low,
+            elo_high,
+            forfeits,
+            forfeit_wins,
+            estimate,
+        }
+    }
+
+    fn rated(self, rating: Option<Rating>) -> Figures {
+        Figures {
+            elo: rating.map(|rating| rating.elo),
+            elo_low: rating.and_then(|rating| rating.low),
+            elo_high: rating.and_then(|rating| rating.high),
+            ..self
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Standing {
+    /// Bots that are level share a rank.
+    pub rank: usize,
+    pub bot: BotId,
+    #[serde(flatten)]
+    pub figures: Figures,
+    pub score_as_black: Option<f64>,
+    pub score_as_white: Option<f64>,
+    pub disc_diff: Option<f64>,
+    pub ms_per_move: Option<f64>,
+    pub max_ms: Option<f64>,
+    /// On the fixed scale, in a run that has a level.
+    #[serde(skip)]
+    pub reading: Option<Reading>,
+}
+
+/// One pairing from one side.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Meeting {
+    pub bot: BotId,
+    pub opponent: BotId,
+    #[serde(flatten)]
+    pub figures: Figures,
+    pub los: Option<f64>,
+    pub distinct_games: u64,
+    #[serde(skip)]
+    pub pairs: Pairs,
+    #[serde(skip)]
+    pub replays: Replays,
+    /// Whether the two made the same moves in every pair.
+    #[serde(skip)]
+    pub is_alike: bool,
+}
+
+impl Meeting {
+    pub fn is_mostly_repeats(&self) -> bool {
+        2 * self.distinct_games < self.figures.games
+    }
+}
+
+pub struct Rankings<'a> {
+    pub tally: &'a Tally,
+    /// Best first.
+    pub standings: Vec<Standing>,
+    /// By bot: the sum of its pairings' `Pairs::overlap`.
+    overlaps: Vec<f64>,
+}
+
+impl<'a> Rankings<'a> {
+    pub fn new(tally: &'a Tally) -> anyhow::Result<Rankings<'a>> {
+        let encounters = tally.pairings.encounters();
+        Rankings::rated(tally, &rate(tally.bots.len(), &encounters)?, &encounters)
+    }
+
+    /// With ratings, by bot, that were fitted to a choice of the games.
+    pub fn rated(
+        tally: &'a Tally,
+        ratings: &[Option<Rating>],
+        encounters: &[Encounter],
+    ) -> anyhow::Result<Rankings<'a>> {
+        let readings = readings(tally, encounters)?;
+        let mut overlaps = vec![0.0; tally.bots.len()];
+        for (bots, pairing) in tally.pairings.iter() {
+            let overlap = pairing.pairs().overlap;
+            bots.into_iter().for_each(|bot| overlaps[bot] += overlap);
+        }
+        let standing = |bot: BotId| {
+            let own = &tally.bots[bot];
+            let pairs = Pairs { overlap: overlaps[bot], ..own.performance.pairs };
+            let finished: u64 = own.margins.values().sum();
+            let lead: f64 =
+                own.margins.iter().map(|(&margin, &games)| f64::from(margin) * games as f64).sum();
+            Standing {
+                rank: 0,
+                bot,
+                figures: Figures::new(&Performance { pairs, ..own.performance })
+                    .rated(ratings[bot.0]),
+                score_as_black: own.by_color.black.score(),
+                score_as_white: own.by_color.white.score(),
+                disc_diff: (finished > 0).then(|| lead / finished as f64),
+                ms_per_move: own.effort.mean_ms(),
+                max_ms: own.effort.longest_ms(),
+                reading: readings[bot],
+            }
+        };
+        let mut standings: Vec<Standing> = BotId::all(tally.bots.len()).map(standing).collect();
+
+        // By rating, since scores from a gauntlet cannot be compared. Rounding keeps equals equal.
+        let merit = |standing: &Standing| {
+            let figures = [standing.figures.elo, standing.figures.score]
+                .map(|value| value.map(|value| (value * 1e5).round() as i64));
+            (!tally.bots[standing.bot].never_moved(), figures)
+        };
+        standings.sort_by_key(|standing| std::cmp::Reverse(merit(standing)));
+        for place in 0..standings.len() {
+            let level = place
+                .checked_sub(1)
+                .filter(|&above| merit(&standings[above]) == merit(&standings[place]));
+            standings[place].rank = level.map_or(place + 1, |above| standings[above].rank);
+        }
+        Ok(Rankings { tally, standings, overlaps })
+    }
+
+    /// All of a bot's pairs up to each of some rounds, and that round.
+    pub fn timeline(&self, bot: BotId) -> impl Iterator<Item = (u64, Pairs)> {
+        let in_all = self.tally.bots[bot].performance.pairs.total().max(1) as f64;
+        // Couples of pairs that share an opening grow as the square of the pairs.
+        self.tally.timeline.running_totals(bot).map(move |(round, pairs)| {
+            let overlap = self.overlaps[bot] * (pairs.total() as f64 / in_all).powi(2);
+            (round, Pairs { overlap, ..pairs })
+        })
+    }
+
+    /// Ranks the bots by an event's result, the best first, instead of by rating.
+    pub fn rank_as(&mut self, places: &[(BotId, usize)]) {
+        let mut ranks = vec![(usize::MAX, 0); self.standings.len()];
+        for (order, &(bot, rank)) in places.iter().enumerate() {
+            ranks[bot] = (order, rank);
+        }
+        self.standings.sort_by_key(|standing| ranks[standing.bot]);
+        self.standings.iter_mut().for_each(|standing| standing.rank = ranks[standing.bot].1);
+    }
+
+    /// `None` if the two are not paired.
+    pub fn meeting(&self, bot: BotId, opponent: BotId) -> Option<Meeting> {
+        let pairing = self.tally.pairings.get(&[bot.min(opponent), bot.max(opponent)])?;
+        let performance =
+            if bot < opponent { pairing.performance() } else { pairing.performance().reversed() };
+        let figures = Figures::new(&performance);
+        let los = figures.estimate.map(|estimate| estimate.los);
+        Some(Meeting {
+            bot,
+            opponent,
+            figures,
+            los,
+            distinct_games: pairing.distinct_games,
+            pairs: performance.pairs,
+            is_alike: pairing.has_played_alike(),
+            replays: if bot < opponent { pairing.replays() } else { pairing.replays().reversed() },
+        })
+    }
+
+    /// Every pairing among the best `bots`, from both sides, in the order of the standings.
+    pub fn meetings_among(&self, bots: usize) -> impl Iterator<Item = Meeting> {
+        let best = move || self.standings.iter().take(bots).map(|standing| standing.bot);
+        best().flat_map(move |bot| best().filter_map(move |opponent| self.meeting(bot, opponent)))
+    }
+
+    /// Every pairing once, from the side of its earlier-listed bot.
+    pub fn pairings(&self) -> impl Iterator<Item = Meeting> {
+        self.tally.pairings.iter().filter_map(|([bot, opponent], _)| self.meeting(bot, opponent))
+    }
+}
+
+/// Where each bot stands on the fixed scale.
+fn readings(tally: &Tally, encounters: &[Encounter]) -> Result<Vec<Option<Reading>>, NotConverged> {
+    // A level that runs out of time in over one game of 20 is not the opponent that was measured.
+    let known: Vec<Option<f64>> = (tally.known_ratings.iter().zip(&tally.bots))
+        .map(|(rating, own)| {
+            rating.filter(|_| 20 * own.forfeit_count() <= own.performance.results.games())
+        })
+        .collect();
+    if known.iter().all(Option::is_none) {
+        return Ok(vec![None; known.len()]);
+    }
+    let scale = ratings_of_rungs();
+    let ratings = rate_against(&known, encounters)?;
+    let read = |(rating, own): (Option<Rating>, &BotTally)| {
+        let Performance { results, forfeits, forfeit_wins, .. } = own.performance;
+        let mostly_forfeits = 2 * forfeits > results.games() - forfeit_wins;
+        Scale(&scale).read(rating.filter(|_| !mostly_forfeits)?)
+    };
+    Ok(ratings.into_iter().zip(&tally.bots).map(read).collect())
+}

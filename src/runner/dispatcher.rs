@@ -1,0 +1,150 @@
+//! Takes the workers' games, and writes each to the run folder and the tally.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc::{Receiver, TryRecvError};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::event::{Event, Listener};
+use super::ledger::{SharedScheduler, View};
+use super::sources::with_files_seen;
+use super::worker::{FinishedGame, Message, Shared, StartFailures};
+use crate::base::error::Interrupted;
+use crate::base::text::shell_path;
+use crate::game::Played;
+use crate::game::evidence::{self, Evidence};
+use crate::results::standings::Tally;
+use crate::store::{GamesFile, Run};
+
+/// Finished games that may wait for the dispatcher before workers have to.
+pub const BACKLOG: usize = 4096;
+/// Games are collected this often. Being woken for each would take the core from a worker.
+const COLLECTION_INTERVAL: Duration = Duration::from_millis(10);
+const EVIDENCE_FOR_EACH_BOT: u64 = 100;
+
+pub struct Dispatcher<'a> {
+    pub run: &'a Run,
+    pub shared: &'a Shared<'a>,
+    pub scheduler: &'a SharedScheduler,
+    pub tally: &'a mut Tally,
+    pub games: &'a mut GamesFile,
+    pub listener: &'a mut dyn Listener,
+    pub has_told_of_shortage: bool,
+}
+
+/// Games that ended before their turn to be counted, by ticket, and whose turn it is.
+#[derive(Default)]
+struct InOrder {
+    early: BTreeMap<u64, FinishedGame>,
+    next_ticket: u64,
+}
+
+pub fn await_trials(count: usize, workers: &Receiver<Message>) -> Result<StartFailures> {
+    let mut failures = StartFailures::new();
+    for _ in 0..count {
+        match workers.recv()? {
+            Message::TriedOut(bot, failure) => failures.extend(failure.map(|why| (bot, why))),
+            Message::Stopped(error) => return Err(error),
+            Message::Played(_) => anyhow::bail!("a game began before every bot had been tried"),
+        }
+    }
+    Ok(failures)
+}
+
+impl Dispatcher<'_> {
+    /// Returns when every worker has ended, so that a game finished before a stop is still kept.
+    pub fn run(mut self, workers: &Receiver<Message>) -> Result<()> {
+        let mut in_order = self.run.manifest.counts_in_order().then(InOrder::default);
+        let mut stopped_by: Option<anyhow::Error> = None;
+        loop {
+            let mut quiet = None;
+            for _ in 0..BACKLOG {
+                match (workers.try_recv(), &mut in_order) {
+                    (Ok(Message::Played(game)), Some(order)) => self.keep_in_order(game, order)?,
+                    (Ok(Message::Played(game)), None) => self.keep(&game)?,
+                    (Ok(Message::Stopped(error)), _) => {
+                        self.shared.stop();
+                        if stopped_by.as_ref().is_none_or(|earlier| earlier.is::<Interrupted>()) {
+                            stopped_by = Some(error);
+                        }
+                    }
+                    (Ok(Message::TriedOut(..)), _) => {}
+                    (Err(reason), _) => {
+                        quiet = Some(reason);
+                        break;
+                    }
+                }
+            }
+            // Before the games, so that none is stored without the files that it was played with.
+            if self.shared.entrants.values().filter(|entrant| entrant.tracker.take_news()).count()
+                > 0
+            {
+                with_files_seen(self.run, self.shared.entrants).save_manifest()?;
+            }
+            self.games.flush()?;
+            let view = View { run: self.run, tally: self.tally, scheduler: self.scheduler };
+            self.listener.hear(&Event::Progress { view, in_play: &|| self.shared.games_in_play() });
+            match quiet {
+                Some(TryRecvError::Disconnected) if self.tally.ends_the_run() => return Ok(()),
+                Some(TryRecvError::Disconnected) => {
+                    let is_moot =
+                        |error: &anyhow::Error| error.is::<Interrupted>() && view.is_complete();
+                    return stopped_by.filter(|error| !is_moot(error)).map_or(Ok(()), Err);
+                }
+                Some(TryRecvError::Empty) => std::thread::sleep(COLLECTION_INTERVAL),
+                None => {}
+            }
+        }
+    }
+
+    /// Games past the one that ends the run are dropped, so the run is the same at any `-j`.
+    fn keep_in_order(&mut self, game: FinishedGame, order: &mut InOrder) -> Result<()> {
+        order.early.insert(game.ticket, game);
+        while !self.tally.ends_the_run() {
+            let Some(game) = order.early.remove(&order.next_ticket) else { return Ok(()) };
+            order.next_ticket += 1;
+            self.keep(&game)?;
+        }
+        self.shared.stop();
+        Ok(())
+    }
+
+    fn keep(&mut self, game: &FinishedGame) -> Result<()> {
+        let record = evidence::explained(&game.played);
+        if let Some(bot) = record.forfeiter() {
+            let earlier = self.tally.bots[bot].forfeit_count();
+            let is_over_limit = self.run.manifest.settings.max_forfeits == Some(earlier);
+            // The evidence goes first, so that no row lacks it.
+            if earlier < EVIDENCE_FOR_EACH_BOT || is_over_limit {
+                self.write_evidence(&game.played)?;
+            }
+            if earlier == 0 {
+                let bot = &self.run.manifest.bots[bot].name;
+                self.listener.hear(&Event::FirstForfeit { bot, record: &record });
+            }
+        }
+        if let Some((bot, core_shortage)) =
+            game.core_shortage.filter(|_| !self.has_told_of_shortage)
+        {
+            self.has_told_of_shortage = true;
+            self.listener.hear(&Event::CoreShortage {
+                bot: &self.run.manifest.bots[bot].name,
+                core_shortage,
+            });
+        }
+        self.games.append(&record, &game.moves)?;
+        self.listener.hear(&Event::Game { record: &record, moves: &game.moves });
+        self.tally.add(record)
+    }
+
+    fn write_evidence(&self, played: &Played) -> Result<()> {
+        let fixture = &played.record.fixture;
+        let folder = shell_path(&std::path::absolute(&self.run.folder)?);
+        let command = Some(format!("referee replay {folder} {} --rerun", fixture.number));
+        self.run.save_evidence(
+            fixture.number,
+            &Evidence { command, ..Evidence::of(played, self.run.manifest.names(fixture)) },
+        )
+    }
+}

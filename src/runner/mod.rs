@@ -1,0 +1,19 @@
+//! Plays every kind of run: a scheduler chooses the games, workers play them, and the runner keeps them.
+
+mod dispatcher;
+mod event;
+mod ledger;
+mod queue;
+mod run;
+mod scheduler;
+mod sources;
+mod stages;
+mod worker;
+mod workforce;
+
+pub use event::{Event, GameInPlay, Listener};
+pub use ledger::{Ledger, View};
+pub use run::{Finished, Plan, Stopped, run};
+pub use scheduler::{History, Next, Scheduler};
+pub use sources::ChangedFiles;
+pub use stages::{Pair, Planner, Stages};

@@ -1,0 +1,158 @@
+//! The one runner. It owns the run's folder, its workers and its tally.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::event::{Event, Listener};
+use super::ledger::Ledger;
+use super::scheduler::NewScheduler;
+use super::sources::{ChangedFiles, keep_stored_files, make_entrants, with_files_seen};
+use super::workforce::Workforce;
+use crate::base::error::{BadInput, Interrupted, refuse};
+use crate::base::text::shell_path;
+use crate::game::BotId;
+use crate::game::opening::Book;
+use crate::store::{GamesFile, LiveFolder, Manifest, Run};
+
+/// What a command wants played.
+pub struct Plan {
+    pub folder: LiveFolder,
+    pub manifest: Manifest,
+    /// What the folder holds already. `manifest` may differ in its length, its paths, and further bots.
+    pub stored: Option<Manifest>,
+    /// A new run's openings, if they have been read already.
+    pub book: Option<Book>,
+    pub changed_files: ChangedFiles,
+}
+
+pub struct Finished {
+    /// Still locked, for the results to be written.
+    pub folder: LiveFolder,
+    pub run: Run,
+    pub ledger: Ledger,
+    pub is_interrupted: bool,
+}
+
+/// The referee or the machine failed, in a run that can be resumed.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{cause:#}\nNo bot lost a game to this. Once it is put right, carry on with:\n    referee resume {}",
+    shell_path(folder)
+)]
+pub struct Stopped {
+    pub cause: anyhow::Error,
+    pub folder: PathBuf,
+}
+
+/// Plays whatever games the run lacks.
+pub fn run(
+    plan: Plan,
+    new_scheduler: NewScheduler,
+    listener: &mut dyn Listener,
+) -> Result<Finished> {
+    let Plan { mut folder, manifest, stored, book, changed_files } = plan;
+    let mut run = Run { folder: folder.path().to_owned(), manifest };
+
+    let (mut ledger, stored_games) = match &stored {
+        Some(stored) => reopen(&folder, &mut run, stored, new_scheduler, listener)?,
+        None => Ledger::fill(&run, new_scheduler, |_| Ok(None))?,
+    };
+    note_bookmark(&mut run, &ledger);
+    let is_over =
+        stored.is_some() && (ledger.tally.ends_the_run() || ledger.view(&run).is_complete());
+    let unbuilt = run.manifest.clone();
+    let mut entrants = BTreeMap::new();
+    if !is_over || changed_files == ChangedFiles::Refuse {
+        let may_play = |&bot: &BotId| ledger.scheduler.lock().may_play(bot);
+        let bots: Vec<BotId> = BotId::all(run.manifest.bots.len()).filter(may_play).collect();
+        let listener = RefCell::new(&mut *listener);
+        let on_build = |bot: &str| listener.borrow_mut().hear(&Event::Building { bot });
+        entrants = make_entrants(&mut run, stored.as_ref(), &bots, changed_files, &on_build)?;
+    }
+    if let Some(stored) = stored.as_ref().filter(|_| is_over) {
+        run.manifest = keep_stored_files(unbuilt, stored);
+        run.save_if_changed_from(stored)?;
+        return Ok(Finished { folder, run, ledger, is_interrupted: false });
+    }
+
+    let book = book.map_or_else(|| run.book(), Ok)?;
+    let mut games = match stored_games {
+        Some(games) => games,
+        None => {
+            let games = folder.begin(&mut run, &book)?;
+            folder.establish(&run)?;
+            games
+        }
+    };
+    let workforce =
+        Workforce { run: &run, stored: stored.as_ref(), book: &book, entrants: &entrants };
+    let outcome = workforce.play(&mut ledger, &mut games, listener);
+    listener.hear(&Event::Ended(ledger.view(&run)));
+    run = with_files_seen(&run, &entrants);
+    let is_interrupted = match (outcome, games.close()) {
+        (Err(error), _) if error.is::<BadInput>() => {
+            if stored.is_none() {
+                folder.discard();
+            }
+            return Err(error);
+        }
+        (Err(cause), _) if !cause.is::<Interrupted>() => Err(cause),
+        (Ok(()), Ok(())) if !ledger.tally.ends_the_run() && note_bookmark(&mut run, &ledger) => {
+            run.save_manifest().map(|()| false)
+        }
+        // A bot may write a file as it exits.
+        (outcome, Ok(())) if entrants.values().any(|entrant| entrant.tracker.take_news()) => {
+            run.save_manifest().map(|()| outcome.is_err())
+        }
+        (outcome, closed) => closed.map(|()| outcome.is_err()),
+    };
+    let is_interrupted =
+        is_interrupted.map_err(|cause| Stopped { cause, folder: run.folder.clone() })?;
+
+    if run.manifest.settings.max_forfeits.is_some() {
+        // The scheduler may have been told of games that were played ahead, and then not kept.
+        (ledger, _) = Ledger::read(&run, new_scheduler)?;
+    }
+    Ok(Finished { folder, run, ledger, is_interrupted })
+}
+
+/// Returns whether the kind of run keeps a bookmark in the manifest.
+fn note_bookmark(run: &mut Run, ledger: &Ledger) -> bool {
+    let kind = ledger.scheduler.lock().bookmark();
+    kind.map(|kind| run.manifest.settings.kind = kind).is_some()
+}
+
+fn reopen(
+    folder: &LiveFolder,
+    run: &mut Run,
+    stored: &Manifest,
+    new_scheduler: NewScheduler,
+    listener: &mut dyn Listener,
+) -> Result<(Ledger, Option<GamesFile>)> {
+    run.manifest.take_over_from(stored);
+    let Manifest { settings, rules, .. } = &run.manifest;
+    if settings.rounds != stored.settings.rounds && !rules.can_be_extended {
+        refuse!(
+            "{} is {}, whose games depend on its --rounds. Leave that as it was, or start a new run.",
+            run.folder.display(),
+            rules.name
+        );
+    }
+    // Rows are checked against the length that they were written under.
+    let mut as_written = Run { folder: run.folder.clone(), manifest: run.manifest.clone() };
+    as_written.manifest.rules = stored.rules.clone();
+    let (ledger, (games, reading)) =
+        Ledger::fill(run, new_scheduler, |add| GamesFile::reopen(&as_written, add))?;
+    let played = ledger.tally.last_round_played;
+    if rules.last_round < played {
+        refuse!(
+            "this run has already played round {played}, and games are never dropped. Give --rounds {played} or more."
+        );
+    }
+    folder.tidy(&reading.games);
+    listener.hear(&Event::Resumed(ledger.view(run)));
+    Ok((ledger, Some(games)))
+}

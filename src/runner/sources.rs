@@ -1,0 +1,107 @@
+//! Gets a run's bots ready, and sees that they are the versions that it began with.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::base::error::refuse;
+use crate::bots::files::ledger::Mismatch;
+use crate::bots::{Bot, Conditions, Entrant, freeze, get_ready};
+use crate::game::BotId;
+use crate::store::{Manifest, Run};
+
+/// What to do about bots whose files are not as they were when a stored run began.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ChangedFiles {
+    RefuseIfPlaying,
+    /// The user has named the bots again, so even a finished run must be theirs.
+    Refuse,
+    Allow,
+}
+
+/// Builds `bots`, and brings what the manifest says of them up to date.
+pub fn make_entrants(
+    run: &mut Run,
+    stored: Option<&Manifest>,
+    bots: &[BotId],
+    rule: ChangedFiles,
+    on_build: &dyn Fn(&str),
+) -> Result<BTreeMap<BotId, Entrant>> {
+    let Run { folder, manifest } = run;
+    let conditions = &manifest.settings.conditions;
+    let mut chosen: Vec<Bot> = bots.iter().map(|&bot| manifest.bots[bot].clone()).collect();
+    let mut changed = Vec::new();
+    for (bot, before) in
+        chosen.iter_mut().zip(bots).filter_map(|(bot, id)| Some((bot, stored?.bots.get(id.0)?)))
+    {
+        changed.extend(
+            take_over(bot, before, conditions, folder)?.map(|file| (bot.name.clone(), file)),
+        );
+    }
+    let entrants = get_ready(&mut chosen, conditions, Some(folder), on_build)?;
+    for entrant in &entrants {
+        let Some(file) = entrant.changed_file.clone() else { continue };
+        if entrant.is_snapshot && rule != ChangedFiles::Allow {
+            refuse!("{}", entrant.explain(&Mismatch::Changed(file)));
+        }
+        changed.push((entrant.name.clone(), file));
+    }
+    if !changed.is_empty() && rule != ChangedFiles::Allow {
+        let files: Vec<String> =
+            changed.iter().map(|(bot, file)| format!("{file} (of {bot})")).collect();
+        refuse!(
+            "changed or gone since the run began: {}. The results would mix two versions. Put the old files back, start a new run, or add --allow-changed.",
+            files.join(", ")
+        );
+    }
+    manifest.changed_bots.extend(changed.into_iter().map(|(bot, _)| bot));
+    bots.iter().zip(chosen).for_each(|(&id, bot)| manifest.bots[id] = bot);
+    Ok(bots.iter().copied().zip(entrants).collect())
+}
+
+/// Makes a bot that may have been named again the one that the run has, or says how it differs.
+fn take_over(
+    bot: &mut Bot,
+    stored: &Bot,
+    conditions: &Conditions,
+    folder: &Path,
+) -> Result<Option<String>> {
+    let has_snapshot = |bot: &Bot| bot.recipe().is_some_and(|recipe| recipe.snapshot.is_some());
+    if has_snapshot(stored) && !has_snapshot(bot) {
+        let commit = |bot: &Bot| Some(bot.recipe()?.revision.as_ref()?.commit.clone());
+        let difference = if commit(stored).is_some() {
+            (commit(bot) != commit(stored)).then(|| "the commit".to_owned())
+        } else {
+            freeze(std::slice::from_mut(bot), conditions, Some(folder))?;
+            bot.difference_from(stored, folder)?
+        };
+        if difference.is_some() {
+            return Ok(difference);
+        }
+        bot.program.clone_from(&stored.program);
+    }
+    bot.inherit_files(stored);
+    Ok(None)
+}
+
+/// For a run with nothing left to play: what is known of its bots' files stays as it was.
+pub fn keep_stored_files(mut manifest: Manifest, stored: &Manifest) -> Manifest {
+    for (bot, before) in manifest.bots.iter_mut().zip(&stored.bots) {
+        bot.program.clone_from(&before.program);
+        bot.files.clone_from(&before.files);
+        bot.version.clone_from(&before.version);
+    }
+    manifest
+}
+
+/// `run`, with each bot's list of files as its tracker now has it.
+pub fn with_files_seen(run: &Run, entrants: &BTreeMap<BotId, Entrant>) -> Run {
+    let mut manifest = run.manifest.clone();
+    for (&bot, list) in
+        entrants.iter().filter_map(|(bot, entrant)| Some((bot, entrant.tracker.list()?)))
+    {
+        manifest.bots[bot].files = list;
+    }
+    Run { folder: run.folder.clone(), manifest }
+}

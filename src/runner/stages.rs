@@ -1,0 +1,154 @@
+//! Makes a scheduler of a planner, which chooses a stage of games at a time from the stages before.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::scheduler::{Next, PlannedGame, Scheduler};
+use crate::base::error::refuse;
+use crate::game::record::{GameResult, Record};
+use crate::game::{BotId, Fixture};
+use crate::othello::{ByColor, Color};
+use crate::store::rules::Values;
+use crate::store::settings::KindSettings;
+
+/// Two games from one opening. The first of `bots` is Black first.
+#[derive(Clone, Debug)]
+pub struct Pair {
+    pub round: u64,
+    pub bots: [BotId; 2],
+    /// For each of `bots`.
+    pub values: [Option<Values>; 2],
+}
+
+impl Pair {
+    pub fn new(round: u64, bots: [BotId; 2]) -> Pair {
+        Pair { round, bots, values: [None, None] }
+    }
+}
+
+/// The last three are as in [`Scheduler`].
+pub trait Planner: Send + 'static {
+    /// Told games in the order of their numbers.
+    fn learn(&mut self, result: &GameResult);
+
+    /// The next stage; empty when the run is over. Pairs of the same bots should stand together.
+    fn plan(&mut self) -> Result<Vec<Pair>>;
+
+    fn planned_games(&self) -> Option<u64> {
+        None
+    }
+
+    fn may_play(&self, _: BotId) -> bool {
+        true
+    }
+
+    fn bookmark(&self) -> Option<KindSettings> {
+        None
+    }
+}
+
+pub struct Stages<P> {
+    pub planner: P,
+    next_number: u64,
+    stage: Vec<PlannedGame>,
+    handed_out: usize,
+    /// How many games at the start of the stage the planner has been told.
+    told: usize,
+    /// Results that the planner has not been told yet.
+    waiting: BTreeMap<u64, GameResult>,
+}
+
+impl<P: Planner> Stages<P> {
+    /// Plans the first stage, whose games are numbered from `first_number`.
+    pub fn new(planner: P, first_number: u64) -> Result<Stages<P>> {
+        let mut stages = Stages {
+            planner,
+            next_number: first_number,
+            stage: Vec::new(),
+            handed_out: 0,
+            told: 0,
+            waiting: BTreeMap::new(),
+        };
+        stages.begin_stage()?;
+        Ok(stages)
+    }
+
+    /// Takes a result, and ends each stage that then has all of its own.
+    pub fn add(&mut self, result: GameResult) -> Result<()> {
+        self.waiting.insert(result.fixture.number, result);
+        while let Some(planned) = self.stage.get(self.told).map(|game| game.fixture)
+            && let Some(result) = self.waiting.remove(&planned.number)
+        {
+            if result.fixture != planned {
+                refuse!(
+                    "game {} in games.csv is not the one that the games before it lead to. Put back the file as the referee wrote it, or delete that row and all later ones.",
+                    planned.number
+                );
+            }
+            self.planner.learn(&result);
+            self.told += 1;
+            self.handed_out = self.handed_out.max(self.told);
+            if self.told == self.stage.len() {
+                self.begin_stage()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn begin_stage(&mut self) -> Result<()> {
+        self.stage.clear();
+        for Pair { round, bots, values } in self.planner.plan()? {
+            for color in Color::BOTH {
+                // Seeds follow from the round, so equal bots get equal games whenever they are entered.
+                let fixture = Fixture {
+                    number: self.next_number,
+                    round,
+                    bots: ByColor::seen_from(color, bots[0], bots[1]),
+                    seed_key: round,
+                };
+                let values = ByColor::seen_from(color, values[0].clone(), values[1].clone());
+                self.stage.push(PlannedGame { fixture, values });
+                self.next_number += 1;
+            }
+        }
+        (self.handed_out, self.told) = (0, 0);
+        Ok(())
+    }
+}
+
+impl<P: Planner> Scheduler for Stages<P> {
+    fn record(&mut self, record: &Record) -> Result<()> {
+        self.add(record.result())
+    }
+
+    fn next(&mut self) -> Next {
+        while let Some(game) = self.stage.get(self.handed_out) {
+            self.handed_out += 1;
+            if !self.waiting.contains_key(&game.fixture.number) {
+                return Next::Play(game.clone());
+            }
+        }
+        if self.is_done() { Next::Done } else { Next::Wait }
+    }
+
+    fn ready_games(&self) -> u64 {
+        (self.stage.len() - self.handed_out) as u64
+    }
+
+    fn is_done(&self) -> bool {
+        self.stage.is_empty()
+    }
+
+    fn planned_games(&self) -> Option<u64> {
+        self.planner.planned_games()
+    }
+
+    fn may_play(&self, bot: BotId) -> bool {
+        self.planner.may_play(bot)
+    }
+
+    fn bookmark(&self) -> Option<KindSettings> {
+        self.planner.bookmark()
+    }
+}

@@ -1,0 +1,147 @@
+//! Starts the workers, tries the bots out, and plays.
+//!
+//! Each worker thread owns its bots' processes and plays one game at a time. It tells the
+//! dispatcher, on the calling thread, which alone writes the folder and the tally.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
+use std::thread;
+
+use anyhow::{Context, Result};
+
+use super::dispatcher::{BACKLOG, Dispatcher, await_trials};
+use super::event::{Event, Listener};
+use super::ledger::{Ledger, View};
+use super::queue::Queue;
+use super::sources::with_files_seen;
+use super::worker::{self, Shared, StartFailures};
+use crate::base::error::refuse;
+use crate::base::text::{counted, indented};
+use crate::bots::Entrant;
+use crate::classes::anonymity::CensoredLog;
+use crate::game::opening::Book;
+use crate::game::trial::refusal_of_other_version;
+use crate::game::{BotId, evidence};
+use crate::othello::{Game, Size};
+use crate::process::signals::Halt;
+use crate::process::{Tap, machine};
+use crate::store::{GamesFile, Log, Manifest, Run};
+
+pub struct Workforce<'a> {
+    pub run: &'a Run,
+    pub stored: Option<&'a Manifest>,
+    pub book: &'a Book,
+    pub entrants: &'a BTreeMap<BotId, Entrant>,
+}
+
+impl Workforce<'_> {
+    /// Whatever the outcome, every game in the tally has been handed to `games`.
+    pub fn play(
+        &self,
+        ledger: &mut Ledger,
+        games: &mut GamesFile,
+        listener: &mut dyn Listener,
+    ) -> Result<()> {
+        let Workforce { run, stored, book, entrants } = *self;
+        let settings = &run.manifest.settings;
+        let left =
+            ledger.view(run).planned_games().map(|all| all.saturating_sub(ledger.tally.done.len()));
+        let workers = left.unwrap_or(u64::MAX).clamp(1, settings.capacity.workers() as u64);
+        machine::make_room_for(settings.capacity.processes());
+        let Ledger { tally, scheduler } = ledger;
+        let is_in_blocks = entrants.len() > 2 && !run.manifest.counts_in_order();
+        let trials = if run.manifest.rules.tries_bots_first { entrants.len() } else { 0 };
+        let censor = |bot: BotId| Some(run.manifest.key.as_ref()?.censor(&run.manifest.bots[bot]));
+        let log = |bot: BotId| -> Arc<dyn Tap> {
+            match censor(bot) {
+                Some(censor) => Arc::new(CensoredLog::new(Log::new(run, bot), censor)),
+                None => Arc::new(Log::new(run, bot)),
+            }
+        };
+        let shared = Shared {
+            settings,
+            book,
+            entrants,
+            logs: entrants.keys().map(|&bot| (bot, log(bot))).collect(),
+            censors: entrants.keys().filter_map(|&bot| Some((bot, censor(bot)?))).collect(),
+            queue: Queue::new(scheduler, is_in_blocks.then_some(workers)),
+            untried: Mutex::new(entrants.keys().rev().take(trials).copied().collect()),
+            trial_values: run.manifest.rules.trial_values.clone(),
+            start_failures: OnceLock::new(),
+            processes_each: settings.capacity.processes() / workers as usize,
+            follows_moves: settings.record_moves || listener.wants_moves(),
+            in_play: (0..workers).map(|_| Mutex::default()).collect(),
+            halt: Halt::default(),
+        };
+        thread::scope(|scope| {
+            let _release = ReleaseWorkers(&shared);
+            let (sender, receiver) = mpsc::sync_channel(BACKLOG);
+            for (index, sender) in std::iter::repeat_n(sender, workers as usize).enumerate() {
+                let shared = &shared;
+                thread::Builder::new()
+                    .spawn_scoped(scope, move || worker::work(shared, index, &sender))
+                    .context("cannot start a thread")?;
+            }
+            let failures = await_trials(trials, &receiver).map_err(refusal_of_other_version)?;
+            judge_trials(&run.manifest, &failures, listener)?;
+            // Only now: bots that do not start have played nothing, and leave a stored run as it was.
+            entrants.values().for_each(|entrant| entrant.tracker.close_entry());
+            with_files_seen(run, entrants).save_if_changed_from(stored.unwrap_or(&run.manifest))?;
+            listener.hear(&Event::Started(View { run, tally, scheduler }));
+            shared.start_failures.get_or_init(|| failures);
+            let shared = &shared;
+            Dispatcher {
+                run,
+                shared,
+                scheduler,
+                tally,
+                games,
+                listener,
+                has_told_of_shortage: false,
+            }
+            .run(&receiver)
+        })
+    }
+}
+
+fn judge_trials(
+    manifest: &Manifest,
+    failures: &StartFailures,
+    listener: &mut dyn Listener,
+) -> Result<()> {
+    if failures.is_empty() {
+        return Ok(());
+    }
+    let size = manifest.settings.conditions.size;
+    let accounts = failures.iter().map(|(&bot, failure)| {
+        format!(
+            "{}: {}",
+            manifest.bots[bot].name,
+            evidence::start_failure(failure, &Game::new(size))
+        )
+    });
+    let accounts = indented(&Vec::from_iter(accounts).join("\n"));
+    let account = format!("{} could not start:\n{accounts}", counted(failures.len(), "bot"));
+    if !manifest.settings.keep_going {
+        let or_else = match manifest.bots.len() {
+            2 => "",
+            _ => " To play on, with their games lost, add --keep-going.",
+        };
+        let size = match size {
+            Size::Eight => String::new(),
+            size => format!(" --size {}", size.width()),
+        };
+        refuse!("{account}\nNothing was played. `referee check BOT{size}` tests one bot.{or_else}");
+    }
+    listener.hear(&Event::StartFailures(&account));
+    Ok(())
+}
+
+/// However the dispatcher ends, no worker may be left waiting or playing.
+struct ReleaseWorkers<'a>(&'a Shared<'a>);
+
+impl Drop for ReleaseWorkers<'_> {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}

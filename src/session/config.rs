@@ -1,0 +1,188 @@
+//! `referee.toml`: any of the run's options under its flag's name, and `[[bot]]` tables.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use toml::Spanned;
+use toml::de::DeTable;
+
+use super::kind::{Kinds, OptionGroup};
+use super::openings::OpeningOptions;
+use super::options::{GameOptions, RunOptions, RunningOptions};
+use crate::base::error::refuse;
+use crate::base::files::folder_of;
+use crate::base::text::{closest, printable, shortened};
+use crate::base::toml_file::TomlFile;
+use crate::bots::roster::Entry;
+use crate::bots::{Bot, Conditions};
+use crate::classes::{Expecting, find_roster};
+use crate::game::candidates::choose_programs;
+use crate::report::terminal::console;
+
+pub const USUAL_FILE: &str = "referee.toml";
+
+#[derive(Args)]
+pub struct ConfigOption {
+    /// A file of options and [[bot]] tables; flags win [default: referee.toml, if present]
+    #[arg(long, value_name = "FILE", help_heading = None)]
+    config: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Config {
+    pub path: PathBuf,
+    pub run: RunOptions,
+    pub running: RunningOptions,
+    pub openings: OpeningOptions,
+    text: String,
+    game: GameOptions,
+    pub bots: Vec<Entry>,
+}
+
+impl ConfigOption {
+    pub fn load(&self, kinds: Kinds) -> Result<Config> {
+        match &self.config {
+            None if !Path::new(USUAL_FILE).exists() => Ok(Config::default()),
+            named => Config::parse(
+                &TomlFile::read(named.as_deref().unwrap_or(Path::new(USUAL_FILE)))?,
+                kinds,
+            ),
+        }
+    }
+}
+
+impl Config {
+    pub fn parse(file: &TomlFile, kinds: Kinds) -> Result<Config> {
+        #[derive(Deserialize)]
+        struct Tables {
+            #[serde(default)]
+            bot: Vec<Entry>,
+        }
+        let groups: Vec<&OptionGroup> = kinds.0.iter().flat_map(|kind| &kind.options).collect();
+        let options = option_keys(&groups);
+        refuse_unknown_keys(file, &options)?;
+        refuse_misplaced_keys(file, &options)?;
+        groups.iter().try_for_each(|group| (group.check)(file))?;
+        let Tables { bot: mut bots } = file.parse()?;
+        bots.iter_mut().for_each(|entry| entry.base = folder_of(&file.path).to_owned());
+        Ok(Config {
+            path: file.path.clone(),
+            run: file.parse()?,
+            running: file.parse()?,
+            openings: file.parse()?,
+            text: file.text.clone(),
+            game: file.parse()?,
+            bots,
+        })
+    }
+
+    /// The keys that belong to one kind of run.
+    pub fn options<O: DeserializeOwned>(&self) -> Result<O> {
+        TomlFile { path: self.path.clone(), text: self.text.clone() }.parse()
+    }
+
+    pub fn fall_back_on(&mut self, stored: &Conditions) {
+        self.game.fill_in(GameOptions::giving(stored), Path::new("."));
+    }
+
+    pub fn conditions(&self, mut flags: GameOptions) -> Result<Conditions> {
+        flags.fill_in(self.game.clone(), folder_of(&self.path));
+        flags.conditions()
+    }
+
+    /// What a `BOT` argument enters. It may be the name of one of the file's tables.
+    pub fn entry(&self, argument: &str) -> Entry {
+        Entry::among(argument, &self.bots)
+    }
+
+    /// For the commands that take one bot.
+    pub fn single_bot(&self, argument: &str, conditions: &Conditions) -> Result<Bot> {
+        single_bot(self.entry(argument), argument, conditions)
+    }
+}
+
+/// `argument` is how the user wrote `entry`.
+pub fn single_bot(entry: Entry, argument: &str, conditions: &Conditions) -> Result<Bot> {
+    let mut roster = find_roster(&[entry], conditions, Expecting::One)?;
+    if roster.bots.len() == 1 {
+        choose_programs(&mut roster, conditions)?;
+        roster.notes().for_each(console::note);
+    }
+    match roster.bots.len() {
+        1 => Ok(roster.bots.remove(0)),
+        bots => refuse!("{argument} holds {bots} bots, where one is needed. Name one of them."),
+    }
+}
+
+/// The keys are the flags, so the two cannot drift apart.
+fn option_keys(of_kinds: &[&OptionGroup]) -> Vec<String> {
+    let groups = [
+        RunOptions::augment_args,
+        OpeningOptions::augment_args,
+        GameOptions::augment_args,
+        RunningOptions::augment_args,
+    ];
+    let groups = groups.into_iter().chain(of_kinds.iter().map(|group| group.add_flags));
+    let flags = groups.fold(clap::Command::new(""), |flags, add| add(flags));
+    flags.get_arguments().filter_map(clap::Arg::get_long).map(str::to_owned).collect()
+}
+
+/// A line added at the end of the file belongs to the last table, which is seldom meant.
+fn refuse_misplaced_keys(file: &TomlFile, options: &[String]) -> Result<()> {
+    const ALSO_FOR_ONE_BOT: [&str; 3] = ["move-time", "tc", "send-clock"];
+    let root = DeTable::parse(&file.text)?;
+    let Some(bots) = root.get_ref().get("bot") else { return Ok(()) };
+    let Some(tables) = bots.get_ref().as_array() else {
+        return Err(
+            file.mistake_at(bots.span().start, "each bot begins with [[bot]], in double brackets")
+        );
+    };
+    let mut keys =
+        tables.iter().filter_map(|table| table.get_ref().as_table()).flat_map(DeTable::keys);
+    let is_for_the_run =
+        |key: &str| options.iter().any(|option| option == key) && !ALSO_FOR_ONE_BOT.contains(&key);
+    keys.find(|key| is_for_the_run(key.get_ref())).map_or(Ok(()), |key| {
+        let problem =
+            format!("`{}` is for the whole run. Move it above the first [[bot]].", key.get_ref());
+        Err(file.mistake_at(key.span().start, &problem))
+    })
+}
+
+fn refuse_unknown_keys(file: &TomlFile, options: &[String]) -> Result<()> {
+    let known: Vec<&str> = options.iter().map(String::as_str).chain(["bot"]).collect();
+    let keys: BTreeMap<Spanned<String>, IgnoredAny> = file.parse()?;
+    let unknown = keys.keys().filter(|key| !known.contains(&key.get_ref().as_str()));
+    let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
+    let typed = shortened(&printable(key.get_ref()), 60);
+    let fix = match closest(&typed, known) {
+        Some(meant) => format!("Did you mean `{meant}`?"),
+        None => {
+            "The keys are the flags in `referee --help`, without their dashes, and [[bot]] tables."
+                .to_owned()
+        }
+    };
+    Err(file.mistake_at(key.span().start, &format!("unknown key `{typed}`. {fix}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::error::BadInput;
+    use crate::base::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn no_file_panics(text in r#"(\[\[bot\]\]\n|(rounds|size|tc|move-time|memory|command|env|é) = ("[0-9e+,./-]{0,6}[a-zA-Z]{0,3}"|-?[0-9]{1,20}|\[0, 1\]|\PC{0,2})\n){0,4}"#) {
+            let outcome = Config::parse(&TomlFile { path: "x".into(), text }, Kinds(&[])).and_then(|config| config.conditions(GameOptions::default()));
+            prop_assert!(outcome.err().is_none_or(|error| error.is::<BadInput>()));
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Reads what a person types.
+
+use std::io::{BufRead, IsTerminal};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::othello::Color;
+use crate::process::signals::Halt;
+use crate::report::terminal::console;
+
+/// The person has typed `quit`, or the input has ended.
+#[derive(Debug, thiserror::Error)]
+#[error("quit")]
+pub struct Quit;
+
+/// Reads on a thread of its own, so that Ctrl-C is noticed while waiting.
+pub struct Keyboard(Receiver<Vec<u8>>);
+
+impl Keyboard {
+    pub fn new() -> Keyboard {
+        let (sender, receiver) = mpsc::sync_channel(0);
+        std::thread::spawn(move || {
+            std::io::stdin()
+                .lock()
+                .split(b'\n')
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
+        Keyboard(receiver)
+    }
+
+    pub fn ask_color(&self) -> Result<Color> {
+        loop {
+            match self.ask("Play BLACK (X, moves first) or WHITE (O)?")?.to_lowercase().as_str() {
+                "black" | "b" => return Ok(Color::Black),
+                "white" | "w" => return Ok(Color::White),
+                _ => console::say("Type BLACK or WHITE.")?,
+            }
+        }
+    }
+
+    fn read_line(&self) -> Result<String> {
+        loop {
+            Halt::default().check()?;
+            match self.0.recv_timeout(Duration::from_millis(100)) {
+                Ok(line) => return Ok(String::from_utf8_lossy(&line).trim().to_owned()),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(Quit.into()),
+            }
+        }
+    }
+
+    pub fn ask(&self, question: &str) -> Result<String> {
+        console::to_stdout(|out| Ok(write!(out, "{question} ")?))?;
+        let line = self.read_line()?;
+        if !std::io::stdin().is_terminal() {
+            console::say(&line)?;
+        }
+        if ["quit", "q", "exit"].contains(&line.to_lowercase().as_str()) {
+            Err(Quit.into())
+        } else {
+            Ok(line)
+        }
+    }
+}
+
+/// Waits only if a person is there to see the prompt. Ctrl-C and the end of the input end it too.
+pub fn await_enter(prompt: &str) {
+    if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
+        console::note(prompt);
+        _ = Keyboard::new().read_line();
+    }
+}

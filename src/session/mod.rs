@@ -1,0 +1,16 @@
+//! What the commands that play a run share: their options, and the way from a request to the results.
+
+pub mod config;
+pub mod keyboard;
+pub mod kind;
+mod openings;
+pub mod options;
+pub mod play;
+pub mod processes;
+pub mod request;
+pub mod results;
+mod status;
+
+pub use kind::{Kind, KindCommand, KindEntry, Kinds};
+pub use request::{Request, RunArguments};
+pub use status::Status;

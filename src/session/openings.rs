@@ -1,0 +1,90 @@
+//! The options that choose a run's openings.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use serde::Deserialize;
+
+use super::options::anchored;
+use crate::base::error::refuse;
+use crate::base::text::counted;
+use crate::game::opening::{Book, Import, default_plies};
+use crate::othello::Size;
+use crate::report::terminal::console;
+use crate::store::openings::Openings;
+
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Openings")]
+pub struct OpeningOptions {
+    /// Random moves that begin each game [default: 8, 6 or 4, as the board's size]; with
+    /// --openings, the moves to take from each line or game
+    #[arg(long, value_name = "N")]
+    pub opening_plies: Option<u8>,
+    /// A file of openings, used in order: a transcript a line, GGF, WTHOR (.wtb) or a games.csv
+    #[arg(long, value_name = "FILE")]
+    pub openings: Option<PathBuf>,
+    /// Use the openings of --openings in an order that the seed gives
+    #[arg(long)]
+    shuffle: bool,
+    /// Keep only the random openings that the engine finds near even
+    #[arg(long, conflicts_with = "openings")]
+    balanced: bool,
+}
+
+impl OpeningOptions {
+    /// `base` is the folder of the file that `file` came from. A flag that chooses between random
+    /// openings and a file's is never mixed with a key that chooses the other way.
+    pub fn fill_in(&mut self, file: OpeningOptions, base: &Path) {
+        self.shuffle |= file.shuffle;
+        if self.openings.is_some() {
+            return;
+        }
+        let asks_for_random = self.opening_plies.is_some() || self.balanced;
+        if asks_for_random && file.openings.is_some() {
+            return;
+        }
+        self.opening_plies = self.opening_plies.or(file.opening_plies);
+        self.openings = file.openings.map(|path| anchored(path, base));
+        self.balanced |= file.balanced;
+    }
+
+    /// The setting, and the openings themselves if they come from a file.
+    pub fn choose(&self, size: Size, seed: u64) -> Result<(Openings, Option<Book>)> {
+        let Some(file) = &self.openings else {
+            let plies = self.opening_plies.unwrap_or(default_plies(size));
+            let setting = if self.balanced {
+                Openings::Balanced { plies }
+            } else {
+                Openings::Seeded { plies }
+            };
+            return Ok((setting, None));
+        };
+        if self.balanced {
+            refuse!(
+                "balanced picks among random openings, and openings names a file. Keep one of them."
+            );
+        }
+        let Import { book, ended_early, other_boards } =
+            Import::read(file, size, self.opening_plies)?;
+        let (mut book, repeats) = book.distinct();
+        let dropped = [
+            (repeats, "line", "reaching the same position as an earlier one"),
+            (ended_early, "game", "ending within --opening-plies"),
+            (other_boards, "game", "beginning from another board"),
+        ];
+        for (count, noun, reason) in dropped.into_iter().filter(|&(count, ..)| count > 0) {
+            console::note(format!(
+                "Dropped {} of {} for {reason}, which leaves {}.",
+                counted(count, noun),
+                file.display(),
+                counted(book.count(), "opening")
+            ));
+        }
+        if self.shuffle {
+            book = book.shuffled(seed);
+        }
+        Ok((Openings::of_file(&book)?, Some(book)))
+    }
+}

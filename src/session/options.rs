@@ -1,0 +1,241 @@
+//! The options that can be flags or keys of `referee.toml`. Each group is read both ways.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use clap::Args;
+use serde::{Deserialize, Deserializer};
+
+use crate::base::as_text::serde_as_text;
+use crate::base::error::{bad_input, refuse, unusable_path};
+use crate::base::files::expand_home;
+use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
+use crate::bots::{Conditions, Driver};
+use crate::othello::Size;
+use crate::runner::ChangedFiles;
+use crate::store::settings::Capacity;
+
+/// Takes each field from `$later` where `$first` has none; a switch is on if either says so.
+macro_rules! fill_in {
+    ($first:ident from $later:ident: $($value:ident),*; $($switch:ident),*) => {
+        $($first.$value = $first.$value.take().or($later.$value);)*
+        $($first.$switch |= $later.$switch;)*
+    };
+}
+pub(crate) use fill_in;
+
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Tournament")]
+pub struct RunOptions {
+    /// Pairs of games with colours swapped, for each pairing, match or goal [default: 100]; in all for league, rate and tune
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub rounds: Option<u64>,
+    /// An empty or new folder for the run [default: a new one in results/]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Fixes the openings and the bots' seeds [default: drawn and printed]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub seed: Option<u64>,
+    /// Resume --out if it holds this same run, and otherwise start it
+    #[arg(long = "continue")]
+    #[serde(rename = "continue")]
+    pub carry_on: bool,
+    /// Write each move's time, eval, depth and nodes to moves.csv
+    #[arg(long)]
+    pub record_moves: bool,
+    /// Show pseudonyms in place of names and paths, and write the key to key.csv
+    #[arg(long)]
+    pub anonymize: bool,
+}
+
+/// What may change each time that a run is resumed.
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Running")]
+pub struct RunningOptions {
+    /// Games at once [default: the number of cores]
+    #[arg(short = 'j', long, value_name = "N")]
+    concurrency: Option<usize>,
+    /// The most bots alive at once, idle ones included [default: 64, or 2 for each game at once]
+    #[arg(long, value_name = "N")]
+    max_processes: Option<usize>,
+    /// Play on when a bot cannot start; it loses its games
+    #[arg(long)]
+    pub keep_going: bool,
+    /// Resume although a bot's files have changed
+    #[arg(long)]
+    pub allow_changed: bool,
+    /// Stop, with exit status 5, once a bot has forfeited more than N games
+    #[arg(long, value_name = "N")]
+    pub max_forfeits: Option<u64>,
+    /// Print the results as one JSON object, and nothing else, on stdout
+    #[arg(long)]
+    pub json: bool,
+    /// Serve a page, to this machine only, that follows the run and its games
+    #[arg(long)]
+    pub watch: bool,
+    /// The page's port [default: any free one]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+}
+
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "Board and limits")]
+pub struct GameOptions {
+    /// The width of the board: 4, 6 or 8 [default: 8]
+    #[arg(long, value_name = "N")]
+    size: Option<Size>,
+    /// The limit for each move, such as 100ms [default: 1s]
+    #[arg(long, value_name = "TIME", conflicts_with = "tc")]
+    move_time: Option<TimeSpan>,
+    /// A clock instead: seconds for the game + seconds added each move, such as 10+0.1
+    #[arg(long, value_name = "BASE+INC")]
+    tc: Option<GameTime>,
+    /// How late an answer may be [default: 50ms]
+    #[arg(long, value_name = "TIME")]
+    time_margin: Option<TimeSpan>,
+    /// Extra time for a new process to load [default: 10s]
+    #[arg(long, value_name = "TIME")]
+    startup_time: Option<TimeSpan>,
+    /// The most resident memory for a bot's processes together, such as 512MiB
+    #[arg(long, value_name = "BYTES")]
+    memory: Option<Memory>,
+    /// Start new processes for each game
+    #[arg(long)]
+    restart: bool,
+    /// Tell GTP engines how much time they have
+    #[arg(long)]
+    send_clock: bool,
+    /// Keep bots from the network, your files and each other (needs bubblewrap)
+    #[arg(long)]
+    pub sandbox: bool,
+    /// More that sandboxed bots may read; can be repeated
+    #[arg(long, value_name = "PATH")]
+    #[serde(deserialize_with = "one_or_more")]
+    sandbox_read: Vec<PathBuf>,
+    /// A program to run beside each file or folder, in its place; or tjhsst or sustech
+    #[arg(long, value_name = "FILE")]
+    driver: Option<PathBuf>,
+}
+
+/// A path from a file, as seen from the working folder.
+pub fn anchored(path: PathBuf, base: &Path) -> PathBuf {
+    let path = expand_home(&path.to_string_lossy());
+    if base == Path::new(".") { path } else { base.join(path) }
+}
+
+impl RunOptions {
+    /// `base` is the folder of the file that `file` came from.
+    pub fn fill_in(&mut self, mut file: RunOptions, base: &Path) {
+        file.out = file.out.map(|path| anchored(path, base));
+        fill_in!(self from file: rounds, out, seed; carry_on, record_moves, anonymize);
+    }
+}
+
+impl RunningOptions {
+    pub fn fill_in(&mut self, file: &RunningOptions) {
+        fill_in!(self from file: concurrency, max_processes, max_forfeits, port; keep_going, allow_changed, json, watch);
+    }
+
+    pub fn changed_files(&self, unless_allowed: ChangedFiles) -> ChangedFiles {
+        if self.allow_changed { ChangedFiles::Allow } else { unless_allowed }
+    }
+
+    pub fn capacity(&self) -> Capacity {
+        Capacity { concurrency: self.concurrency, max_processes: self.max_processes }
+    }
+}
+
+impl GameOptions {
+    pub fn giving(conditions: &Conditions) -> GameOptions {
+        let (move_time, tc) = match conditions.time {
+            TimeControl::MoveTime(limit) => (Some(limit), None),
+            TimeControl::Tc(clock) => (None, Some(clock)),
+        };
+        GameOptions {
+            size: Some(conditions.size),
+            move_time,
+            tc,
+            time_margin: Some(conditions.time_margin),
+            startup_time: Some(conditions.startup_time),
+            memory: conditions.memory_bytes.map(Memory),
+            restart: conditions.restart,
+            send_clock: conditions.send_clock,
+            sandbox: conditions.sandbox,
+            sandbox_read: conditions.sandbox_read.clone(),
+            driver: None,
+        }
+    }
+
+    pub fn fill_in(&mut self, file: GameOptions, base: &Path) {
+        if self.move_time.is_none() && self.tc.is_none() {
+            (self.move_time, self.tc) = (file.move_time, file.tc);
+        }
+        fill_in!(self from file: size, time_margin, startup_time, memory; restart, send_clock, sandbox);
+        let is_built_in = |name: &Path| name.to_str().and_then(Driver::built_in).is_some();
+        let driver =
+            file.driver.map(|path| if is_built_in(&path) { path } else { anchored(path, base) });
+        self.driver = self.driver.take().or(driver);
+        if self.sandbox_read.is_empty() {
+            self.sandbox_read =
+                file.sandbox_read.into_iter().map(|path| anchored(path, base)).collect();
+        }
+    }
+
+    pub fn conditions(&self) -> Result<Conditions> {
+        let millis = |count| TimeSpan(std::time::Duration::from_millis(count));
+        let real = |path: &PathBuf| {
+            dunce::canonicalize(path)
+                .map_err(|error| unusable_path("find", path, error, "Check --sandbox-read."))
+        };
+        let time = TimeControl::choose(self.move_time, self.tc)
+            .map_err(|problem| bad_input!("{problem}"))?;
+        if !self.sandbox && !self.sandbox_read.is_empty() {
+            refuse!("--sandbox-read means nothing without --sandbox. Add --sandbox.");
+        }
+        Ok(Conditions {
+            size: self.size.unwrap_or_default(),
+            time: time.unwrap_or(TimeControl::MoveTime(millis(1000))),
+            time_margin: self.time_margin.unwrap_or(millis(50)),
+            startup_time: self.startup_time.unwrap_or(millis(10_000)),
+            memory_bytes: self.memory.map(|memory| memory.0),
+            restart: self.restart,
+            send_clock: self.send_clock,
+            sandbox: self.sandbox,
+            sandbox_read: self.sandbox_read.iter().map(real).collect::<Result<_>>()?,
+            driver: self.driver.as_deref().map(Driver::named).transpose()?,
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Memory(u64);
+
+serde_as_text!(read Memory);
+
+impl FromStr for Memory {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Memory, &'static str> {
+        let size = text.parse::<ByteSize>().ok().filter(|&size| size >= ByteSize::mib(1));
+        size.map(|size| Memory(size.as_u64()))
+            .ok_or("write at least 1MiB, with its unit, such as 512MiB or 2GiB")
+    }
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a path, or an array of paths")]
+    enum Written {
+        One(PathBuf),
+        More(Vec<PathBuf>),
+    }
+    Ok(match Written::deserialize(deserializer)? {
+        Written::One(path) => vec![path],
+        Written::More(paths) => paths,
+    })
+}

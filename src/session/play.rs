@@ -1,0 +1,49 @@
+//! Hands a plan to the runner with its listeners, and ends in the results.
+
+use anyhow::Result;
+
+use super::keyboard::await_enter;
+use super::kind::Kinds;
+use super::options::RunningOptions;
+use super::results::conclude;
+use super::status::Status;
+use crate::base::text::{counted, shell_path};
+use crate::process::sandbox;
+use crate::report::terminal::console;
+use crate::report::terminal::reporter::Reporter;
+use crate::runner::{self, Finished, Listener, Plan, Stopped};
+use crate::web::watch::Watch;
+
+pub fn play(mut plan: Plan, options: &RunningOptions, kinds: Kinds) -> Result<Status> {
+    plan.manifest.rules = kinds.rules(&plan.manifest)?;
+    let presenter = kinds.of(&plan.manifest)?.presenter;
+    if plan.manifest.settings.conditions.sandbox {
+        sandbox::gaps().into_iter().for_each(console::warn);
+    }
+    let mut reporter = Reporter::default();
+    let mut watch =
+        options.watch.then(|| Watch::start(options.port.unwrap_or(0), presenter)).transpose()?;
+    let mut listeners: Vec<&mut dyn Listener> = vec![&mut reporter];
+    listeners.extend(watch.as_mut().map(|watch| watch as &mut dyn Listener));
+    let Finished { folder, run, ledger, is_interrupted } =
+        runner::run(plan, &|manifest, history| kinds.scheduler(manifest, history), &mut listeners)?;
+    let concluded =
+        run.lock_tables().and_then(|_lock| conclude(ledger.view(&run), kinds, options.json));
+    let status = concluded.map_err(|cause| Stopped { cause, folder: run.folder.clone() })?;
+    drop(folder);
+    if let Some(watch) = &mut watch {
+        watch.finish(ledger.view(&run));
+    }
+    if is_interrupted {
+        console::note(format!(
+            "\nInterrupted after {}. Carry on with:\n    referee resume {}",
+            counted(ledger.tally.done.len(), "game"),
+            shell_path(&run.folder)
+        ));
+        return Ok(Status::Interrupted);
+    }
+    if let Some(watch) = watch {
+        await_enter(&format!("Still serving {}. Enter or Ctrl-C ends it.", watch.address));
+    }
+    Ok(status)
+}

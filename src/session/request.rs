@@ -1,0 +1,201 @@
+//! What every command that starts a run takes, and how that becomes a plan for the runner.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::config::{Config, ConfigOption};
+use super::kind::{Kind, Kinds, kind_of, to_store};
+use super::openings::OpeningOptions;
+use super::options::{GameOptions, RunOptions, RunningOptions};
+use super::play::play;
+use super::processes::take_charge_of_processes;
+use super::status::Status;
+use crate::base::error::refuse;
+use crate::base::files::folder_of;
+use crate::base::seed;
+use crate::bots::Conditions;
+use crate::bots::roster::{Entry, Roster};
+use crate::classes::anonymity::{KEY, Key};
+use crate::classes::{Expecting, find_roster};
+use crate::game::candidates::choose_programs;
+use crate::game::opening::Book;
+use crate::process::machine;
+use crate::report::terminal::console;
+use crate::report::wording;
+use crate::runner::{ChangedFiles, Plan};
+use crate::store::{LiveFolder, Manifest, Run, Settings};
+
+#[derive(Args)]
+#[group(skip)]
+pub struct RunArguments {
+    #[command(flatten)]
+    config: ConfigOption,
+    #[command(flatten)]
+    pub run: RunOptions,
+    #[command(flatten)]
+    pub openings: OpeningOptions,
+    #[command(flatten)]
+    pub game: GameOptions,
+    #[command(flatten)]
+    running: RunningOptions,
+}
+
+/// The flags, filled in from `referee.toml`.
+pub struct Request {
+    pub kinds: Kinds,
+    pub config: Config,
+    pub run: RunOptions,
+    pub openings: OpeningOptions,
+    pub conditions: Conditions,
+    pub running: RunningOptions,
+    /// Under `--anonymize`, once there is a roster.
+    pub key: Option<Key>,
+}
+
+impl RunArguments {
+    pub fn load(self, kinds: Kinds) -> Result<Request> {
+        self.load_over(None, kinds)
+    }
+
+    /// Conditions that neither a flag nor a key gives are taken from `stored`.
+    pub fn load_over(self, stored: Option<&Conditions>, kinds: Kinds) -> Result<Request> {
+        let RunArguments { config, mut run, mut openings, game, mut running } = self;
+        let mut config = config.load(kinds)?;
+        stored.into_iter().for_each(|stored| config.fall_back_on(stored));
+        run.fill_in(config.run.clone(), folder_of(&config.path));
+        openings.fill_in(config.openings.clone(), folder_of(&config.path));
+        running.fill_in(&config.running);
+        if running.json {
+            console::reserve_stdout();
+        }
+        if run.carry_on && run.out.is_none() {
+            refuse!(
+                "--continue needs --out, the folder to carry on in. Add it, as in --out results/night."
+            );
+        }
+        let conditions = config.conditions(game)?;
+        take_charge_of_processes()?;
+        // New bots are built and tried in parallel, and -j holds for that too.
+        if let Some(workers) = running.capacity().concurrency.filter(|&it| it < machine::cores()) {
+            rayon::ThreadPoolBuilder::new().num_threads(workers).build_global()?;
+        }
+        Ok(Request { kinds, config, run, openings, conditions, running, key: None })
+    }
+}
+
+impl Request {
+    /// What the arguments name, or with none the tables of `referee.toml`.
+    pub fn entries(&self, arguments: &[String]) -> Vec<Entry> {
+        match arguments {
+            [] => self.config.bots.clone(),
+            named => named.iter().map(|argument| self.config.entry(argument)).collect(),
+        }
+    }
+
+    /// The bots of `entries`, each settled on one program and, if asked, under a pseudonym.
+    /// `stored` is the folder whose pseudonyms are to be kept, if it has any.
+    pub fn roster(
+        &mut self,
+        entries: &[Entry],
+        expecting: Expecting,
+        stored: Option<&Path>,
+    ) -> Result<Roster> {
+        let mut roster = find_roster(entries, &self.conditions, expecting)?;
+        choose_programs(&mut roster, &self.conditions)?;
+        if self.run.anonymize {
+            let stored = stored.filter(|folder| folder.join(KEY).exists());
+            let key = stored.map(Key::load).transpose()?.unwrap_or_default();
+            self.key.insert(key).anonymize(&mut roster)?;
+        }
+        Ok(roster)
+    }
+
+    /// A new run's settings, and its openings if they come from a file.
+    pub fn settings<K: Kind>(
+        &self,
+        kind: &K,
+        usual_rounds: Option<u64>,
+    ) -> Result<(Settings, Option<Book>)> {
+        if self.run.anonymize && self.key.is_none() {
+            refuse!("--anonymize means nothing for {}. Leave it out.", K::NAME);
+        }
+        let continued = self
+            .continued_folder()
+            .map(|folder| self.kinds.open(folder))
+            .transpose()?
+            .map(|run| run.manifest);
+        let stored_seed = continued.as_ref().map(|stored| stored.settings.seed);
+        let seed = self.run.seed.or(stored_seed).unwrap_or_else(seed::draw);
+        let (openings, book) = self.openings.choose(self.conditions.size, seed)?;
+        let settings = Settings {
+            kind: to_store(kind)?,
+            seed,
+            pairs_share_seeds: continued.is_none_or(|stored| stored.settings.pairs_share_seeds),
+            rounds: self.run.rounds.or(usual_rounds),
+            openings,
+            keep_going: self.running.keep_going,
+            max_forfeits: self.running.max_forfeits,
+            record_moves: self.run.record_moves,
+            anonymize: self.run.anonymize,
+            conditions: self.conditions.clone(),
+            capacity: self.running.capacity(),
+        };
+        settings.check()?;
+        kind.check(&settings)?;
+        Ok((settings, book))
+    }
+
+    pub fn continued_folder(&self) -> Option<&Path> {
+        self.run.out.as_deref().filter(|out| self.run.carry_on && Run::exists_in(out))
+    }
+
+    /// Plays `manifest` in a new folder or, under `--continue`, carries on the same run in `--out`.
+    /// `source` says where the bots came from.
+    pub fn start<K: Kind>(
+        &self,
+        kind: &K,
+        manifest: Manifest,
+        book: Option<Book>,
+        source: &str,
+    ) -> Result<Status> {
+        play(self.plan(kind, manifest, book, source)?, &self.running, self.kinds)
+    }
+
+    fn plan<K: Kind>(
+        &self,
+        kind: &K,
+        mut manifest: Manifest,
+        book: Option<Book>,
+        source: &str,
+    ) -> Result<Plan> {
+        manifest.rules = self.kinds.rules(&manifest)?;
+        manifest.key.clone_from(&self.key);
+        let changed_files = self.running.changed_files(ChangedFiles::Refuse);
+        let Some(out) = self.continued_folder() else {
+            let folder = LiveFolder::create(self.run.out.as_deref())?;
+            introduce(&manifest, source)?;
+            return Ok(Plan { folder, manifest, stored: None, book, changed_files });
+        };
+        let (folder, stored) = self.kinds.lock(out)?;
+        let settings = &mut manifest.settings;
+        settings.rounds = self.run.rounds.or(stored.settings.rounds);
+        settings.max_forfeits = settings.max_forfeits.or(stored.settings.max_forfeits);
+        let own =
+            kind_of(&stored)?.map_or(Some("kind of run"), |theirs| kind.difference_from(&theirs));
+        if let Some(difference) = own.map(str::to_owned).or(manifest.difference_from(&stored)) {
+            refuse!(
+                "{} holds another run, which differs in its {difference}. Choose another --out.",
+                out.display()
+            );
+        }
+        Ok(Plan { folder, manifest, stored: Some(stored), book: None, changed_files })
+    }
+}
+
+pub fn introduce(manifest: &Manifest, source: &str) -> Result<()> {
+    manifest.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
+    let roster = wording::roster(manifest, source, &dunce::canonicalize(".")?);
+    console::say(format!("{roster}\n{}", wording::terms(manifest)))
+}

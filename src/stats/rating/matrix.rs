@@ -1,0 +1,173 @@
+//! Square matrices, with just what a fit of ratings needs.
+//!
+//! A league breaks ties between pairings by the last bits of these sums. So their order is fixed:
+//! with another, a stored league would resume with other games.
+
+use std::ops::{Index, IndexMut};
+
+/// Up to this size, a product is worked out column by column.
+const SMALL: usize = 5;
+
+#[derive(Clone)]
+pub struct Matrix {
+    size: usize,
+    /// Column after column.
+    cells: Vec<f64>,
+}
+
+impl Matrix {
+    pub fn zeros(size: usize) -> Matrix {
+        Matrix { size, cells: vec![0.0; size * size] }
+    }
+
+    pub fn column(&self, column: usize) -> &[f64] {
+        &self.cells[column * self.size..][..self.size]
+    }
+
+    pub fn add_to_all(&mut self, term: f64) {
+        self.cells.iter_mut().for_each(|cell| *cell += term);
+    }
+
+    pub fn times_vector(&self, vector: &[f64]) -> Vec<f64> {
+        let mut product = vec![0.0; self.size];
+        for (column, &factor) in vector.iter().enumerate() {
+            add_multiple(&mut product, factor, self.column(column));
+        }
+        product
+    }
+
+    #[allow(unsafe_code)]
+    pub fn times(&self, other: &Matrix) -> Matrix {
+        let size = self.size;
+        assert_eq!(size, other.size);
+        if size <= SMALL {
+            let cells = (0..size).flat_map(|column| self.times_vector(other.column(column)));
+            return Matrix { size, cells: cells.collect() };
+        }
+        let mut product = Matrix::zeros(size);
+        let step = size as isize;
+        let (left, right, out) =
+            (self.cells.as_ptr(), other.cells.as_ptr(), product.cells.as_mut_ptr());
+        // SAFETY: all three have `size * size` cells, laid out with these steps.
+        unsafe {
+            matrixmultiply::dgemm(
+                size, size, size, 1.0, left, 1, step, right, 1, step, 0.0, out, 1, step,
+            )
+        };
+        product
+    }
+
+    /// `None` unless it is positive definite.
+    pub fn cholesky(mut self) -> Option<Cholesky> {
+        let size = self.size;
+        for place in 0..size {
+            let (done, rest) = self.cells.split_at_mut(place * size);
+            let column = &mut rest[place..size];
+            for earlier in done.chunks_exact(size) {
+                add_multiple(column, -earlier[place], &earlier[place..]);
+            }
+            let root = Some(column[0]).filter(|&diagonal| diagonal > 0.0)?.sqrt();
+            column.iter_mut().for_each(|cell| *cell /= root);
+            column[0] = root;
+        }
+        Some(Cholesky(self))
+    }
+}
+
+/// By row, then column.
+impl Index<(usize, usize)> for Matrix {
+    type Output = f64;
+
+    fn index(&self, (row, column): (usize, usize)) -> &f64 {
+        &self.cells[column * self.size + row]
+    }
+}
+
+impl IndexMut<(usize, usize)> for Matrix {
+    fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut f64 {
+        &mut self.cells[column * self.size + row]
+    }
+}
+
+/// The lower triangular factor of a matrix.
+pub struct Cholesky(Matrix);
+
+impl Cholesky {
+    /// Turns `vector` into what the matrix would turn into it.
+    pub fn solve(&self, vector: &mut [f64]) {
+        for place in 0..vector.len() {
+            let column = self.0.column(place);
+            vector[place] /= column[place];
+            let factor = -vector[place];
+            add_multiple(&mut vector[place + 1..], factor, &column[place + 1..]);
+        }
+        for place in (0..vector.len()).rev() {
+            let column = self.0.column(place);
+            vector[place] =
+                (vector[place] - dot(&column[place + 1..], &vector[place + 1..])) / column[place];
+        }
+    }
+
+    pub fn inverse(&self) -> Matrix {
+        let mut inverse = Matrix::zeros(self.0.size);
+        for (place, column) in inverse.cells.chunks_exact_mut(self.0.size).enumerate() {
+            column[place] = 1.0;
+            self.solve(column);
+        }
+        inverse
+    }
+}
+
+fn add_multiple(sum: &mut [f64], factor: f64, vector: &[f64]) {
+    sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);
+}
+
+/// Eight sums are kept side by side, which lets the processor work on them at once.
+pub fn dot(one: &[f64], other: &[f64]) -> f64 {
+    let [(one, one_rest), (other, other_rest)] = [one, other].map(<[f64]>::as_chunks::<8>);
+    let mut sums = [0.0; 8];
+    for (one, other) in one.iter().zip(other) {
+        (0..8).for_each(|lane| sums[lane] += one[lane] * other[lane]);
+    }
+    let whole = (0..4).fold(0.0, |sum, lane| sum + (sums[lane] + sums[lane + 4]));
+    one_rest.iter().zip(other_rest).fold(whole, |sum, (one, other)| sum + one * other)
+}
+
+pub fn difference(one: &[f64], other: &[f64]) -> Vec<f64> {
+    one.iter().zip(other).map(|(one, other)| one - other).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::seed::Dice;
+
+    #[test]
+    fn products_and_inverses_agree_with_the_plain_sums() {
+        let mut dice = Dice::new(1);
+        for size in (1..=20).chain([67]) {
+            let mut matrix = Matrix::zeros(size);
+            for (row, column) in
+                (0..size).flat_map(|row| (0..=row).map(move |column| (row, column)))
+            {
+                let value =
+                    dice.below(1000) as f64 / 1e3 + if row == column { size as f64 } else { 0.0 };
+                (matrix[(row, column)], matrix[(column, row)]) = (value, value);
+            }
+            let inverse = matrix.clone().cholesky().unwrap().inverse();
+            let product = matrix.times(&inverse);
+            for (row, column) in
+                (0..size).flat_map(|row| (0..size).map(move |column| (row, column)))
+            {
+                let plain: f64 =
+                    (0..size).map(|inner| matrix[(row, inner)] * inverse[(inner, column)]).sum();
+                let expected = f64::from(row == column);
+                assert!(
+                    (plain - expected).abs() < 1e-12
+                        && (product[(row, column)] - expected).abs() < 1e-12
+                );
+            }
+        }
+        assert!(Matrix::zeros(2).cholesky().is_none());
+    }
+}

@@ -1,0 +1,200 @@
+//! Appends to `games.csv`, and keeps `moves.csv` in step with it.
+
+use std::fs::{File, OpenOptions};
+use std::io::{BufReader, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use same_file::Handle;
+
+use super::moves::MovesFile;
+use super::names::GAMES;
+use super::reader::{self, GamesRead, LastLine};
+use super::row::RowFormat;
+use super::run::Run;
+use crate::base::error::unusable_path;
+use crate::base::files::{replace, replace_with};
+use crate::base::number_set::NumberSet;
+use crate::game::record::{MoveNote, Record};
+
+const SYNC_INTERVAL: Duration = Duration::from_secs(1);
+
+pub struct GamesFile {
+    path: PathBuf,
+    file: File,
+    identity: Handle,
+    /// What the referee has written; any other length is another program's doing.
+    length: u64,
+    format: RowFormat,
+    pending: Vec<u8>,
+    unsynced_since: Option<Instant>,
+    pub(super) moves: Option<MovesFile>,
+}
+
+impl GamesFile {
+    pub(super) fn create(run: &Run) -> Result<GamesFile> {
+        let format = run.row_format();
+        replace(&run.folder.join(GAMES), format.header())?;
+        GamesFile::open(run, format, &NumberSet::default())
+    }
+
+    /// Hands over the games so far, and leaves the file as the referee would have written them.
+    pub fn reopen(
+        run: &Run,
+        mut visit: impl FnMut(Record) -> Result<()>,
+    ) -> Result<(GamesFile, GamesRead)> {
+        let path = run.folder.join(GAMES);
+        let format = run.row_format();
+        let mut original = Original::open(&path)?;
+        let mut row = format.header().into_bytes();
+        original.expect(&row);
+        let reading = reader::read(&path, &format, LastLine::Drop, |record| {
+            row.clear();
+            format.write(&record, &mut row);
+            original.expect(&row);
+            visit(record)
+        })?;
+        let untouched_length =
+            original.matched.filter(|length| length + reading.torn_bytes as u64 == original.length);
+        drop(original);
+        if untouched_length.is_none() {
+            rewrite(run, &format)?;
+        }
+        let mut games = GamesFile::open(run, format, &reading.games)?;
+        if let Some(length) = untouched_length {
+            // On Windows, a file that is open for appending cannot be cut.
+            let file = OpenOptions::new().write(true).open(&path);
+            file.and_then(|file| file.set_len(length)).with_context(|| games.failed())?;
+            games.length = length;
+        }
+        Ok((games, reading))
+    }
+
+    fn open(run: &Run, format: RowFormat, games: &NumberSet) -> Result<GamesFile> {
+        let path = run.folder.join(GAMES);
+        let file = OpenOptions::new().append(true).open(&path);
+        let fix = "Check its permissions, and close it if a spreadsheet has it open.";
+        let file = file.map_err(|error| unusable_path("write", &path, error, fix))?;
+        Ok(GamesFile {
+            path,
+            length: file.metadata()?.len(),
+            identity: Handle::from_file(file.try_clone()?)?,
+            file,
+            format,
+            pending: Vec::new(),
+            unsynced_since: None,
+            moves: run
+                .manifest
+                .settings
+                .record_moves
+                .then(|| MovesFile::open(run, games))
+                .transpose()?,
+        })
+    }
+
+    pub fn append(&mut self, record: &Record, notes: &[MoveNote]) -> Result<()> {
+        self.moves.iter_mut().try_for_each(|moves| moves.append(record, notes))?;
+        self.format.write(record, &mut self.pending);
+        Ok(())
+    }
+
+    /// Puts the appended rows in the file, and on the disk if that is due.
+    pub fn flush(&mut self) -> Result<()> {
+        self.moves.iter_mut().try_for_each(MovesFile::flush)?;
+        if !self.pending.is_empty() {
+            self.check_untouched()?;
+            let written = self.file.write_all(&self.pending);
+            self.length += self.pending.len() as u64;
+            // After a failure some of it is in the file, and must not be written twice.
+            self.pending.clear();
+            written.with_context(|| self.failed())?;
+            self.unsynced_since.get_or_insert_with(Instant::now);
+        }
+        if self.unsynced_since.take_if(|since| since.elapsed() >= SYNC_INTERVAL).is_some() {
+            self.sync()?;
+        }
+        Ok(())
+    }
+
+    pub fn close(mut self) -> Result<()> {
+        self.flush()?;
+        self.sync()
+    }
+
+    fn sync(&self) -> Result<()> {
+        self.moves.iter().try_for_each(MovesFile::sync)?;
+        self.file.sync_data().with_context(|| self.failed())?;
+        self.check_untouched()
+    }
+
+    /// A spreadsheet that saves the file drops the rows added since it was opened. It may also put
+    /// a new file in its place, or change the separator, and later rows would be lost too.
+    fn check_untouched(&self) -> Result<()> {
+        let is_ours = match Handle::from_path(&self.path) {
+            Ok(found) => found == self.identity,
+            // Running out of descriptors shows nothing about the file.
+            Err(error) => error.kind() != ErrorKind::NotFound,
+        };
+        let is_untouched = is_ours && self.file.metadata()?.len() == self.length;
+        anyhow::ensure!(
+            is_untouched,
+            "{} was saved over or removed while games were being added to it. Work on a copy until the run ends.",
+            self.path.display()
+        );
+        Ok(())
+    }
+
+    fn failed(&self) -> String {
+        format!("cannot write {}", self.path.display())
+    }
+}
+
+/// Keeps the saved file beside the new one, since it may hold columns or notes of the user's.
+fn rewrite(run: &Run, format: &RowFormat) -> Result<()> {
+    let path = run.folder.join(GAMES);
+    let mut backups = (1..).map(|number| run.folder.join(format!("games.saved-{number}.csv")));
+    let backup = backups.find(|backup| !backup.exists()).unwrap_or_default();
+    replace_with(&backup, |out| Ok(std::io::copy(&mut File::open(&path)?, out)?))?;
+    replace_with(&path, |out| {
+        out.write_all(format.header().as_bytes())?;
+        let mut row = Vec::new();
+        reader::read(&path, format, LastLine::Drop, |record| {
+            row.clear();
+            format.write(&record, &mut row);
+            Ok(out.write_all(&row)?)
+        })
+    })?;
+    Ok(())
+}
+
+/// Compares the file, piece by piece, with what the referee would have written.
+struct Original {
+    input: BufReader<File>,
+    length: u64,
+    /// `None` after a difference.
+    matched: Option<u64>,
+    piece: Vec<u8>,
+}
+
+impl Original {
+    fn open(path: &Path) -> Result<Original> {
+        let file = File::open(path).map_err(|error| {
+            unusable_path("read", path, error, "Put it back: it holds the run's games.")
+        })?;
+        Ok(Original {
+            length: file.metadata()?.len(),
+            input: BufReader::with_capacity(1 << 16, file),
+            matched: Some(0),
+            piece: Vec::new(),
+        })
+    }
+
+    fn expect(&mut self, expected: &[u8]) {
+        self.piece.resize(expected.len(), 0);
+        let matched = self
+            .matched
+            .filter(|_| self.input.read_exact(&mut self.piece).is_ok() && self.piece == expected);
+        self.matched = matched.map(|length| length + expected.len() as u64);
+    }
+}

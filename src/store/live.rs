@@ -1,0 +1,254 @@
+//! Creates a run folder, and keeps a second referee out of it.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+
+use super::games_file::GamesFile;
+use super::manifest::{Manifest, RulesOf};
+use super::moves::MOVES;
+use super::names::{FORFEITS, FORFEITS_DATA, GAMES, HEADER, LOGS, MANIFEST};
+use super::openings::STORED_OPENINGS;
+use super::run::Run;
+use crate::base::error::{refuse, unusable_path};
+use crate::base::files::{UNFINISHED_PREFIX, name_of, replace, stem_of};
+use crate::base::number_set::NumberSet;
+use crate::base::text::shell_path;
+use crate::bots::files::snapshot::SNAPSHOTS;
+use crate::classes::anonymity::{KEY, Key};
+use crate::game::opening::Book;
+use crate::process::files;
+
+const LOCK: &str = ".lock";
+/// Marks a folder whose games are all copies, from a `merge` that has not ended.
+const MERGING: &str = ".merging";
+/// All that a run's folder can hold before its first game.
+const EARLY_FILES: [&str; 9] =
+    [KEY, MANIFEST, GAMES, MOVES, STORED_OPENINGS, LOGS, FORFEITS, FORFEITS_DATA, SNAPSHOTS];
+const RESULTS: &str = "results";
+const LATEST: &str = "results/latest";
+const ANOTHER_OUT: &str = "Choose another folder with --out.";
+
+/// The right to write a run folder.
+pub struct LiveFolder {
+    path: PathBuf,
+    lock: Option<File>,
+    /// The folders that had to be made, innermost first.
+    made: Vec<PathBuf>,
+    is_latest: bool,
+    earlier_latest: Option<PathBuf>,
+    /// Whether it is new and not yet a run, so that dropping it undoes `create`.
+    is_provisional: bool,
+}
+
+impl LiveFolder {
+    /// Takes `out` if it holds nothing, or else a new folder in `results/`.
+    pub fn create(out: Option<&Path>) -> Result<LiveFolder> {
+        let wanted = out.unwrap_or(Path::new(RESULTS));
+        let mut made: Vec<PathBuf> =
+            wanted.ancestors().take_while(|folder| !folder.exists()).map(Path::to_owned).collect();
+        if wanted.as_os_str().is_empty() {
+            refuse!("`out` is empty. Name a folder for the run, or leave it out.");
+        }
+        if wanted.is_file() {
+            refuse!(
+                "{} is a file, where a folder for the run is needed. {ANOTHER_OUT}",
+                wanted.display()
+            );
+        }
+        fs::create_dir_all(wanted)
+            .map_err(|error| unusable_path("create", wanted, error, ANOTHER_OUT))?;
+        let Some(out) = out else {
+            made.insert(0, new_dated_folder()?);
+            let mut folder = LiveFolder::lock(&made[0])?;
+            folder.is_latest = true;
+            return Ok(folder.provisional(made));
+        };
+        if !out.join(LOCK).exists() {
+            ensure_unused(out)?;
+        }
+        let folder = LiveFolder::lock(out)?;
+        ensure_unused(out)?;
+        Ok(folder.provisional(made))
+    }
+
+    /// Whether the folder holds files, and no referee has ever taken it.
+    pub fn is_anothers(path: &Path) -> bool {
+        !path.join(LOCK).exists() && entries(path).next().is_some()
+    }
+
+    /// Like `create`, but also takes over from a `merge` that was killed.
+    pub fn create_for_merge(out: &Path) -> Result<LiveFolder> {
+        let folder = match out.join(MERGING).exists() {
+            true => LiveFolder::lock(out)?.provisional(Vec::new()),
+            false => LiveFolder::create(Some(out))?,
+        };
+        replace(&out.join(MERGING), "")?;
+        folder.remove_early_files();
+        Ok(folder)
+    }
+
+    pub fn end_merge(&self) {
+        let _ = fs::remove_file(self.path.join(MERGING));
+    }
+
+    fn provisional(mut self, made: Vec<PathBuf>) -> LiveFolder {
+        self.made = made;
+        self.is_provisional = true;
+        self
+    }
+
+    /// Takes a stored run's folder, and gives what it holds.
+    pub fn open(path: &Path, rules_of: RulesOf) -> Result<(LiveFolder, Manifest)> {
+        let folder = LiveFolder::lock(&Run::open(path, rules_of)?.folder)?;
+        // Read again under the lock: the referee that held it may have extended the run.
+        let mut manifest = Run::open(&folder.path, rules_of)?.manifest;
+        manifest.key = manifest.settings.anonymize.then(|| Key::load(&folder.path)).transpose()?;
+        Ok((folder, manifest))
+    }
+
+    fn lock(path: &Path) -> Result<LiveFolder> {
+        let fix = "Check its permissions, or choose another folder.";
+        let file = files::lock(&path.join(LOCK));
+        let Some(file) = file.map_err(|error| unusable_path("write in", path, error, fix))? else {
+            refuse!(
+                "{} is in use by another referee. Wait for that one, or stop it.",
+                path.display()
+            )
+        };
+        Ok(LiveFolder {
+            path: path.to_owned(),
+            lock: Some(file),
+            made: Vec::new(),
+            is_latest: false,
+            earlier_latest: None,
+            is_provisional: false,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Writes the files of a run that has no games yet, but for `run.json`.
+    pub fn begin(&self, run: &mut Run, book: &Book) -> Result<GamesFile> {
+        run.manifest.set_stamp()?;
+        run.manifest.settings.openings.store(book, &self.path)?;
+        GamesFile::create(run)
+    }
+
+    /// Writes `run.json`, with which the folder is a run.
+    pub fn establish(&mut self, run: &Run) -> Result<()> {
+        run.save_manifest()?;
+        self.is_provisional = false;
+        files::sync_folder(&self.path)
+            .with_context(|| format!("cannot write {}", self.path.display()))?;
+        if self.is_latest {
+            self.earlier_latest = files::target_of(LATEST.as_ref());
+            files::point(LATEST.as_ref(), Some(Path::new(&name_of(&self.path))));
+        }
+        Ok(())
+    }
+
+    /// Removes what a killed referee left half done: temporary files, and evidence for games with no row.
+    pub fn tidy(&self, games: &NumberSet) {
+        self.end_merge();
+        let is_stale = |file: &PathBuf| {
+            name_of(file).ends_with(".txt")
+                && stem_of(file).parse().is_ok_and(|game| !games.contains(game))
+        };
+        let unfinished =
+            entries(&self.path).filter(|file| name_of(file).starts_with(UNFINISHED_PREFIX));
+        unfinished
+            .chain(entries(&self.path.join(FORFEITS)).filter(is_stale))
+            .for_each(|file| _ = fs::remove_file(file));
+    }
+
+    /// Undoes `create`, for a run that was refused. A folder that holds a game is left as it is.
+    pub fn discard(&mut self) {
+        self.is_provisional = false;
+        if holds_a_game(&self.path) && !self.path.join(MERGING).exists() {
+            return;
+        }
+        if self.is_latest && self.path.join(MANIFEST).exists() {
+            files::point(LATEST.as_ref(), self.earlier_latest.as_deref());
+        }
+        self.remove_early_files();
+        self.end_merge();
+        let _ = fs::remove_file(self.path.join(LOCK));
+        // On Windows a removed file stays in its folder for as long as it is open.
+        drop(self.lock.take());
+        self.made.iter().for_each(|folder| _ = fs::remove_dir(folder));
+    }
+
+    /// What cannot be removed does no harm.
+    fn remove_early_files(&self) {
+        for path in EARLY_FILES.map(|name| self.path.join(name)) {
+            let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+        }
+    }
+}
+
+impl Drop for LiveFolder {
+    fn drop(&mut self) {
+        if self.is_provisional {
+            self.discard();
+        }
+    }
+}
+
+fn holds_a_game(folder: &Path) -> bool {
+    folder.join(GAMES).metadata().is_ok_and(|about| about.len() > HEADER.len() as u64 + 1)
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// A folder in which a referee was killed before it had written `run.json` counts as unused.
+fn ensure_unused(out: &Path) -> Result<()> {
+    let was_ours = out.join(LOCK).exists();
+    let is_leftover = |file: PathBuf| match name_of(&file).as_str() {
+        GAMES => !holds_a_game(out),
+        name => name == LOCK || EARLY_FILES.contains(&name) || name.starts_with(UNFINISHED_PREFIX),
+    };
+    if Run::exists_in(out) {
+        refuse!(
+            "{} already holds a run. {ANOTHER_OUT} To carry that run on: referee resume {}",
+            out.display(),
+            shell_path(out)
+        );
+    }
+    // `discard` removes files, so a folder that cannot be listed must not pass for empty.
+    let mut listed =
+        out.read_dir().map_err(|error| unusable_path("read", out, error, ANOTHER_OUT))?;
+    if listed.any(|entry| !was_ours || !entry.is_ok_and(|entry| is_leftover(entry.path()))) {
+        refuse!(
+            "{} is not empty, and nothing in it will be overwritten. {ANOTHER_OUT}",
+            out.display()
+        );
+    }
+    Ok(())
+}
+
+/// Named by the time in UTC.
+fn new_dated_folder() -> Result<PathBuf> {
+    let now = humantime::format_rfc3339_seconds(SystemTime::now())
+        .to_string()
+        .replace('T', "_")
+        .replace([':', 'Z'], "");
+    let mut path = Path::new(RESULTS).join(&now);
+    for number in 2.. {
+        match fs::create_dir(&path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                path.set_file_name(format!("{now}-{number}"))
+            }
+            Err(error) => return Err(unusable_path("create", &path, error, ANOTHER_OUT)),
+            Ok(()) => break,
+        }
+    }
+    Ok(path)
+}

@@ -1,0 +1,89 @@
+//! Keeps each bot's stderr, from all of its processes, in one file of bounded size.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+
+use super::names::LOGS;
+use super::run::Run;
+use crate::base::files::folder_of;
+use crate::base::sync::locked;
+use crate::base::text::printable_bytes;
+use crate::game::BotId;
+use crate::process::{Tap, Traffic, files};
+
+const LARGEST_LOG: u64 = 10 << 20;
+const FULL: &[u8] = b"\n--- this log has reached 10 MiB; the rest is dropped ---\n";
+
+pub struct Log {
+    path: PathBuf,
+    state: Mutex<LogState>,
+}
+
+struct LogState {
+    length: u64,
+    game: Option<u64>,
+    is_mid_line: bool,
+}
+
+impl Log {
+    pub fn new(run: &Run, bot: BotId) -> Log {
+        let bots = &run.manifest.bots;
+        let name = &bots[bot].name;
+        let plain = |c: char| if c.is_alphanumeric() || c == '_' || c == '-' { c } else { '_' };
+        let mut stem: String = name.chars().map(plain).take(50).collect();
+        if files::is_reserved_name(&stem) {
+            stem.push('_');
+        }
+        // Some file systems ignore case. No plain name has a dot, so a numbered one cannot clash.
+        if stem != *name
+            || bots[..bot.0].iter().any(|other| other.name.to_lowercase() == name.to_lowercase())
+        {
+            stem += &format!(".{}", bot.0 + 1);
+        }
+        let path = run.folder.join(LOGS).join(stem + ".log");
+        let length = path.metadata().map_or(0, |about| about.len());
+        Log { path, state: Mutex::new(LogState { length, game: None, is_mid_line: false }) }
+    }
+
+    fn append(&self, game: u64, bytes: &[u8]) -> std::io::Result<()> {
+        let mut state = locked(&self.state);
+        let Some(room) = (LARGEST_LOG - FULL.len() as u64).checked_sub(state.length) else {
+            return Ok(());
+        };
+        let mut text = Vec::with_capacity(bytes.len() + 32);
+        if state.game.replace(game) != Some(game) {
+            let title = if game == 0 { "warm-up".to_owned() } else { format!("game {game}") };
+            writeln!(text, "{}--- {title} ---", if state.is_mid_line { "\n" } else { "" })?;
+        }
+        // People read logs with `cat`.
+        for piece in bytes.split_inclusive(|byte| b"\n\t".contains(byte)) {
+            let end = piece.len() - usize::from(piece.ends_with(b"\n") || piece.ends_with(b"\t"));
+            text.extend_from_slice(printable_bytes(&piece[..end]).as_bytes());
+            text.extend_from_slice(&piece[end..]);
+        }
+        if text.len() as u64 > room {
+            text.truncate(room as usize);
+            text.extend_from_slice(FULL);
+        }
+        if state.length == 0 {
+            fs::create_dir_all(folder_of(&self.path))?;
+        }
+        state.length += text.len() as u64;
+        state.is_mid_line = !text.ends_with(b"\n");
+        // Not kept open: hundreds of bots would use up the descriptors.
+        OpenOptions::new().create(true).append(true).open(&self.path)?.write_all(&text)
+    }
+}
+
+impl Tap for Log {
+    fn record(&self, game: u64, traffic: Traffic, bytes: &[u8]) -> Result<()> {
+        if traffic != Traffic::Aside {
+            return Ok(());
+        }
+        self.append(game, bytes).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}

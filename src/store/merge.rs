@@ -1,0 +1,83 @@
+//! Joins the shards of a run into one run.
+
+use std::collections::HashMap;
+use std::fs;
+
+use anyhow::{Context, Result};
+
+use super::live::LiveFolder;
+use super::moves;
+use super::names::{FORFEITS, FORFEITS_DATA, LOGS};
+use super::run::Run;
+use crate::base::error::refuse;
+use crate::base::files::name_of;
+use crate::base::number_set::NumberSet;
+use crate::bots::files::snapshot::copy_snapshots;
+
+const ROWS_PER_WRITE: u64 = 4096;
+
+/// Fills the new run `whole` with each game once.
+pub fn join(parts: &[Run], whole: &mut Run, folder: &mut LiveFolder) -> Result<()> {
+    let longest = parts.iter().max_by_key(|part| part.manifest.rules.last_round);
+    let mut games = folder.begin(whole, &longest.unwrap_or(&parts[0]).book()?)?;
+    parts.iter().try_for_each(|part| copy_snapshots(&part.folder, &whole.folder))?;
+    let mut seen = NumberSet::default();
+    let mut repeated = NumberSet::default();
+    for (place, part) in (1..).zip(parts) {
+        let mut taken = NumberSet::default();
+        let mut rows = 0;
+        part.read_games(|record| {
+            if !seen.insert(record.fixture.number) {
+                repeated.insert(record.fixture.number);
+                return Ok(());
+            }
+            taken.insert(record.fixture.number);
+            games.append(&record, &[])?;
+            rows += 1;
+            if rows % ROWS_PER_WRITE == 0 { games.flush() } else { Ok(()) }
+        })?;
+        if let Some(file) = &mut games.moves {
+            moves::read(part, |row| {
+                if taken.contains(row.game) { file.append_row(&row) } else { Ok(()) }
+            })?;
+        }
+
+        copy_all(part, whole, FORFEITS, "")?;
+        copy_all(part, whole, FORFEITS_DATA, "")?;
+        copy_all(part, whole, LOGS, &format!("part{place}-"))?;
+    }
+    if !repeated.is_empty() {
+        refuse_conflicts(parts, &repeated)?;
+    }
+    games.close()?;
+    folder.establish(whole)
+}
+
+fn refuse_conflicts(parts: &[Run], repeated: &NumberSet) -> Result<()> {
+    let mut first_seen = HashMap::new();
+    for part in parts {
+        part.read_games(|record| {
+            if repeated.contains(record.fixture.number) {
+                let (first, fingerprint) = *first_seen.entry(record.fixture.number).or_insert((part, record.fingerprint()));
+                if fingerprint != record.fingerprint() {
+                    let [one, other] = [first, part].map(|run| run.folder.display());
+                    refuse!("{one} and {other} hold different games as number {}. Leave one of the two out.", record.fixture.number);
+                }
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+fn copy_all(part: &Run, whole: &Run, subfolder: &str, prefix: &str) -> Result<()> {
+    let target = whole.folder.join(subfolder);
+    for file in part.folder.join(subfolder).read_dir().into_iter().flatten() {
+        let file = file?.path();
+        let copied = fs::create_dir_all(&target)
+            .and_then(|()| fs::copy(&file, target.join(format!("{prefix}{}", name_of(&file)))));
+        copied
+            .with_context(|| format!("cannot copy {} to {}", file.display(), target.display()))?;
+    }
+    Ok(())
+}

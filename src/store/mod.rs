@@ -1,0 +1,29 @@
+//! The run folder. `run.json` and `games.csv` are the truth; every other file is derived or is evidence.
+
+mod column_layout;
+mod forfeits;
+mod games_cell;
+mod games_file;
+mod live;
+mod logs;
+mod manifest;
+pub mod merge;
+mod migration;
+pub mod moves;
+mod names;
+pub mod openings;
+mod read_ahead;
+mod reader;
+mod row;
+pub mod rules;
+mod run;
+pub mod settings;
+
+pub use games_file::GamesFile;
+pub use live::LiveFolder;
+pub use logs::Log;
+pub use manifest::Manifest;
+pub use reader::GamesRead;
+pub use rules::Rules;
+pub use run::Run;
+pub use settings::Settings;

@@ -1,0 +1,235 @@
+//! One row of `games.csv`, written and read. GamesRead checks each cell against the others,
+//! so that a sheet with one column sorted or edited gives a message, not wrong figures.
+
+use std::sync::Arc;
+
+use super::games_cell::GamesCell;
+use super::manifest::Manifest;
+use super::names::HEADER;
+use super::rules::FixtureList;
+use super::settings::MOST_ROUNDS;
+use crate::base::csv_cells;
+use crate::base::text::printable;
+use crate::game::opening::Book;
+use crate::game::record::{Effort, Ending, Outcome, Record};
+use crate::game::{BotId, Fixture};
+use crate::othello::{ByColor, Color, Game, Size};
+
+pub const COLUMNS: usize = 23;
+/// Format 1's rows end at `detail`.
+const FORMAT_1_COLUMNS: usize = 18;
+
+pub struct RowFormat {
+    /// Where games follow from their numbers, each row must be the game that its number gives.
+    numbering: Option<Arc<dyn FixtureList>>,
+    stamp: Option<String>,
+    /// Without a stamp, only their openings tell another run's rows from this one's.
+    book: Option<Book>,
+    size: Size,
+    names: Vec<String>,
+    quoted_names: Vec<Vec<u8>>,
+}
+
+impl RowFormat {
+    pub fn new(manifest: &Manifest, book: Option<Book>) -> RowFormat {
+        let names: Vec<String> =
+            manifest.bots.iter().map(|bot| csv_cells::text(&bot.name)).collect();
+        RowFormat {
+            numbering: manifest.rules.fixtures.clone(),
+            stamp: manifest.stamp.clone(),
+            book,
+            size: manifest.settings.conditions.size,
+            quoted_names: names.iter().map(|name| quoted(name)).collect(),
+            names,
+        }
+    }
+
+    pub fn columns(&self) -> Vec<&'static str> {
+        let count = if self.stamp.is_some() { COLUMNS } else { FORMAT_1_COLUMNS };
+        HEADER.split(',').take(count).collect()
+    }
+
+    /// The first line, with its line break.
+    pub fn header(&self) -> String {
+        self.columns().join(",") + "\n"
+    }
+
+    pub fn write(&self, record: &Record, out: &mut Vec<u8>) {
+        let Fixture { round, bots, seed_key, .. } = record.fixture;
+        let name = |color: Color| &self.quoted_names[bots[color]][..];
+        let mut number = itoa::Buffer::new();
+        let mut cell = |bytes: &[u8]| {
+            out.extend_from_slice(bytes);
+            out.push(b',');
+        };
+        cell(number.format(record.fixture.number).as_bytes());
+        cell(number.format(round).as_bytes());
+        Color::BOTH.into_iter().for_each(|color| cell(name(color)));
+        cell(record.outcome.name().as_bytes());
+        cell(record.outcome.winner().map_or(b"", name));
+        cell(record.ending.name().as_bytes());
+        Color::BOTH
+            .into_iter()
+            .for_each(|color| cell(number.format(record.game.position().count(color)).as_bytes()));
+        record
+            .game
+            .transcript()
+            .with_ascii(|moves| [&moves[..2 * record.opening_plies], moves].map(&mut cell));
+        let ByColor { black, white } = record.effort;
+        [black.moves, white.moves]
+            .into_iter()
+            .for_each(|moves| cell(number.format(moves).as_bytes()));
+        for micros in
+            [black.total_micros, white.total_micros, black.longest_micros, white.longest_micros]
+        {
+            out.extend_from_slice(number.format(micros / 1000).as_bytes());
+            let digit = |place: u64| b'0' + (micros / place % 10) as u8;
+            out.extend_from_slice(&[b'.', digit(100), digit(10), digit(1), b',']);
+        }
+        if !record.detail.is_empty() {
+            out.extend(quoted(&csv_cells::text(&record.detail)));
+        }
+        if let Some(stamp) = &self.stamp {
+            let [black_id, white_id] = Color::BOTH.map(|color| bots[color].0 as u64 + 1);
+            for value in [black_id, white_id, seed_key, record.is_starved.into()] {
+                out.push(b',');
+                out.extend_from_slice(number.format(value).as_bytes());
+            }
+            out.push(b',');
+            out.extend_from_slice(stamp.as_bytes());
+        }
+        out.push(b'\n');
+    }
+
+    /// `cells` are in the header's order.
+    pub fn read(&self, cells: [&[u8]; COLUMNS], delimiter: u8) -> Result<Record, String> {
+        let [number, round, black, white, result, winner, ending, rest @ ..] =
+            std::array::from_fn::<_, COLUMNS, _>(|column| GamesCell {
+                column,
+                bytes: cells[column].trim_ascii(),
+            });
+        let [rest @ .., black_id, white_id, seed_key, starved, stamp] = rest;
+        let [black_discs, white_discs, opening, moves, efforts @ .., detail] = rest;
+        let [black_moves, white_moves, black_ms, white_ms, black_max_ms, white_max_ms] = efforts;
+
+        let fixture = self.fixture([number, round, black_id, white_id, seed_key])?;
+        self.check_name(black, fixture.bots.black)?;
+        self.check_name(white, fixture.bots.white)?;
+
+        let game = Game::from_transcript(self.size, moves.text()?)
+            .map_err(|error| format!("in `moves`, {error}"))?;
+        let opening_plies = opening.bytes.len() / 2;
+        if !game.transcript().with_ascii(|all| {
+            all.get(..2 * opening_plies)
+                .is_some_and(|start| start.eq_ignore_ascii_case(opening.bytes))
+        }) {
+            return Err(opening.is("not how `moves` begins"));
+        }
+        if self.book.as_ref().is_some_and(|book| {
+            book.for_round(fixture.round).moves() != &game.moves()[..opening_plies]
+        }) {
+            return Err(opening.is("not that round's opening, so the row is from another run"));
+        }
+        black_discs.must_be(game.position().count(Color::Black).into(), "`moves`")?;
+        white_discs.must_be(game.position().count(Color::White).into(), "`moves`")?;
+        let outcome = result.one_of(Outcome::ALL, Outcome::name)?;
+        let ending = ending.one_of(Ending::ALL, Ending::name)?;
+        let is_consistent = match (ending, game.to_move()) {
+            (Ending::Finished, None) => outcome == Outcome::on_the_board(&game),
+            (Ending::Finished, Some(_)) | (_, None) => false,
+            (Ending::NoStart, _) => outcome != Outcome::Draw,
+            (_, Some(mover)) => outcome == Outcome::Win(!mover),
+        };
+        if !is_consistent {
+            return Err(result.is("not what `moves` and `ending` give"));
+        }
+        let named = ByColor { black, white };
+        let is_winner_right = match outcome.winner() {
+            None => winner.bytes.is_empty(),
+            Some(color) if winner.bytes == named[color].bytes => true,
+            Some(color) => {
+                ![b"", named[!color].bytes].contains(&winner.bytes)
+                    && self.could_name(winner, fixture.bots[color])
+            }
+        };
+        if !is_winner_right {
+            return Err(winner.is("not what `result` gives"));
+        }
+
+        let effort = |moves: GamesCell, total: GamesCell, longest: GamesCell| {
+            let count = Some(moves.whole()?).filter(|&count| count <= game.moves().len() as u64);
+            let moves = count.ok_or_else(|| moves.is("more than `moves` holds"))?;
+            Ok::<_, String>(Effort {
+                moves,
+                total_micros: total.micros(delimiter)?,
+                longest_micros: longest.micros(delimiter)?,
+            })
+        };
+        let effort = ByColor {
+            black: effort(black_moves, black_ms, black_max_ms)?,
+            white: effort(white_moves, white_ms, white_max_ms)?,
+        };
+        let detail = printable(&String::from_utf8_lossy(detail.bytes));
+        if self.stamp.as_ref().is_some_and(|ours| ours.as_bytes() != stamp.bytes) {
+            return Err(stamp.is("not this run's stamp, so the row is from another run"));
+        }
+        let is_starved = self.stamp.is_some() && starved.whole()? != 0;
+        Ok(Record { fixture, game, opening_plies, outcome, ending, effort, detail, is_starved })
+    }
+
+    fn fixture(&self, cells: [GamesCell; 5]) -> Result<Fixture, String> {
+        let [number, round, black_id, white_id, seed_key] = cells;
+        if let Some(numbering) = &self.numbering {
+            let fixture = numbering
+                .numbered(number.whole()?)
+                .ok_or_else(|| number.is("not a game of this run"))?;
+            round.must_be(fixture.round, "its game number")?;
+            return Ok(fixture);
+        }
+        let up_to = |cell: GamesCell, most: u64| {
+            let value = Some(cell.whole()?).filter(|value| (1..=most).contains(value));
+            value.ok_or_else(|| cell.is(&format!("not from 1 to {most}")))
+        };
+        let bot = |cell| up_to(cell, self.names.len() as u64).map(|id| BotId(id as usize - 1));
+        let bots = ByColor { black: bot(black_id)?, white: bot(white_id)? };
+        if bots.black == bots.white {
+            return Err(white_id.is("the same as `black_id`"));
+        }
+        Ok(Fixture {
+            number: up_to(number, 1 << 53)?,
+            round: up_to(round, MOST_ROUNDS)?,
+            bots,
+            seed_key: seed_key.whole()?,
+        })
+    }
+
+    fn check_name(&self, cell: GamesCell, bot: BotId) -> Result<(), String> {
+        if self.could_name(cell, bot) {
+            return Ok(());
+        }
+        Err(cell.is(&format!("not {}, who played that game", self.names[bot])))
+    }
+
+    /// Spreadsheets turn `007` into `7`, `1-2` into a date and `true` into `WAHR`, and garble
+    /// accents. Unless a name is a plain word, only another bot's name is surely wrong.
+    fn could_name(&self, cell: GamesCell, bot: BotId) -> bool {
+        let name = self.names[bot].as_bytes().trim_ascii();
+        let is_plain = || {
+            name.iter().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte))
+                && !["true", "false"].iter().any(|word| name.eq_ignore_ascii_case(word.as_bytes()))
+        };
+        let is_other = || {
+            cell.bytes.iter().any(u8::is_ascii_alphabetic)
+                && self.names.iter().any(|other| other.as_bytes() == cell.bytes)
+        };
+        cell.bytes == name || !(is_plain() || is_other())
+    }
+}
+
+fn quoted(text: &str) -> Vec<u8> {
+    if text.contains([',', '"']) {
+        format!("\"{}\"", text.replace('"', "\"\"")).into()
+    } else {
+        text.into()
+    }
+}

@@ -1,0 +1,90 @@
+//! A run on disk.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::manifest::{Manifest, RulesOf};
+use super::names::{GAMES, LOGS, MANIFEST, TABLES_LOCK};
+use super::reader::{self, GamesRead};
+use super::row::RowFormat;
+use crate::base::error::refuse;
+use crate::game::opening::Book;
+use crate::game::record::Record;
+use crate::process::files;
+
+/// A run on disk, opened for reading. It may still be in progress.
+pub struct Run {
+    pub folder: PathBuf,
+    pub manifest: Manifest,
+}
+
+impl Run {
+    pub fn exists_in(folder: &Path) -> bool {
+        folder.join(MANIFEST).exists()
+    }
+
+    pub fn open(named: &Path, rules_of: RulesOf) -> Result<Run> {
+        // `results/latest` may soon lead elsewhere, and printed commands must keep working.
+        let folder = match files::target_of(named) {
+            Some(target) => named.parent().unwrap_or(named).join(target),
+            None => named.to_owned(),
+        };
+        if !Run::exists_in(&folder) {
+            refuse!(
+                "{} is not a run folder: it has no {MANIFEST}. Name one such as results/latest.",
+                named.display()
+            );
+        }
+        Ok(Run { manifest: Manifest::load(&folder.join(MANIFEST), rules_of)?, folder })
+    }
+
+    /// Hands over every game once, in the file's order.
+    pub fn read_games(&self, visit: impl FnMut(Record) -> Result<()>) -> Result<GamesRead> {
+        let format = self.row_format();
+        reader::read(&self.folder.join(GAMES), &format, reader::LastLine::KeepIfWhole, visit)
+    }
+
+    pub fn book(&self) -> Result<Book> {
+        let Manifest { settings, rules, .. } = &self.manifest;
+        settings.openings.load(
+            settings.conditions.size,
+            settings.seed,
+            rules.last_round,
+            &self.folder,
+        )
+    }
+
+    pub(super) fn row_format(&self) -> RowFormat {
+        // Games can be read though the openings are lost.
+        RowFormat::new(
+            &self.manifest,
+            self.manifest.began_in_format_1().then(|| self.book().ok()).flatten(),
+        )
+    }
+
+    /// Waits for the right to write the derived files. Held from reading the games until the tables
+    /// are written, it keeps old figures from replacing newer ones.
+    pub fn lock_tables(&self) -> Result<File> {
+        let path = self.folder.join(TABLES_LOCK);
+        let file = File::options().create(true).write(true).truncate(false).open(&path);
+        let file = file.with_context(|| format!("cannot write in {}", self.folder.display()))?;
+        // Some cluster file systems have no locks.
+        let _ = file.lock();
+        Ok(file)
+    }
+
+    pub fn has_logs(&self) -> bool {
+        self.folder.join(LOGS).is_dir()
+    }
+
+    /// So that looking at an old run does not rewrite its settings.
+    pub fn save_if_changed_from(&self, stored: &Manifest) -> Result<()> {
+        if self.manifest.is_same_as(stored)? { Ok(()) } else { self.save_manifest() }
+    }
+
+    pub fn save_manifest(&self) -> Result<()> {
+        self.manifest.save(&self.folder.join(MANIFEST))
+    }
+}

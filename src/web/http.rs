@@ -1,0 +1,181 @@
+//! One request and its response on a connection. `httparse` does the parsing.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::time::Instant;
+
+use httparse::Status;
+
+use crate::report::html::bundle::POLICY;
+
+/// A browser sends the cookies of every site on this machine, whatever its port.
+const LARGEST_REQUEST: u64 = 1 << 20;
+const MOST_HEADERS: usize = 200;
+const LARGEST_BODY: u64 = 1024;
+
+pub struct Request {
+    pub method: String,
+    pub path: String,
+    query: String,
+    pub host: Option<String>,
+    pub origin: Option<String>,
+    pub body: Vec<u8>,
+}
+
+impl Request {
+    /// `?seen=N`: the version that the page has already.
+    pub fn seen(&self) -> Option<u64> {
+        self.query.strip_prefix("seen=")?.parse().ok()
+    }
+}
+
+pub struct Response {
+    status: &'static str,
+    kind: &'static str,
+    body: String,
+}
+
+impl Response {
+    pub fn html(body: String) -> Response {
+        Response { status: "200 OK", kind: "text/html", body }
+    }
+
+    pub fn json(body: String) -> Response {
+        Response { status: "200 OK", kind: "application/json", body }
+    }
+
+    pub fn failure(status: &'static str, why: impl ToString) -> Response {
+        Response { status, kind: "text/plain", body: why.to_string() }
+    }
+
+    pub fn not_found() -> Response {
+        Response::failure("404 Not Found", "no such page")
+    }
+
+    pub fn write_to(&self, mut stream: &TcpStream) -> io::Result<()> {
+        let Response { status, kind, body } = self;
+        let head = format!(
+            "HTTP/1.1 {status}\r\n\
+             content-type: {kind}; charset=utf-8\r\n\
+             content-length: {}\r\n\
+             content-security-policy: {POLICY}; frame-ancestors 'none'\r\n\
+             cache-control: no-store\r\n\
+             x-content-type-options: nosniff\r\n\
+             connection: close\r\n\r\n",
+            body.len()
+        );
+        stream.write_all((head + body).as_bytes())
+    }
+}
+
+/// Fails once the deadline has passed, however the client spaces its bytes.
+pub struct Deadline<'a>(pub &'a TcpStream, pub Instant);
+
+impl Read for Deadline<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let left = self.1.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
+        self.0.set_read_timeout(Some(left.ok_or(io::ErrorKind::TimedOut)?))?;
+        self.0.read(buffer)
+    }
+}
+
+/// What is wrong with the request itself is `InvalidData`.
+pub fn read_request(source: impl Read) -> io::Result<Request> {
+    let mut source = BufReader::new(source.take(LARGEST_REQUEST));
+    let mut head = Vec::new();
+    while !head.ends_with(b"\n\r\n") && !head.ends_with(b"\n\n") {
+        if source.read_until(b'\n', &mut head)? == 0 {
+            return Err(invalid("the request is cut short, or over 1 MiB"));
+        }
+    }
+    let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+    let mut parsed = httparse::Request::new(&mut headers);
+    parsed.parse(&head).map_err(invalid)?;
+    let header = |name: &str| {
+        let found = parsed.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
+        Some(String::from_utf8_lossy(found.value).into_owned())
+    };
+    let mut body = Vec::new();
+    if header("transfer-encoding").is_some() {
+        read_chunks(&mut source, &mut body)?;
+    } else if let Some(length) = header("content-length") {
+        read_part(&mut source, length.parse().map_err(invalid)?, &mut body)?;
+    }
+    let target = parsed.path.unwrap_or_default();
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    Ok(Request {
+        method: parsed.method.unwrap_or_default().to_owned(),
+        path: path.to_owned(),
+        query: query.to_owned(),
+        host: header("host"),
+        origin: header("origin"),
+        body,
+    })
+}
+
+fn read_chunks(source: &mut impl BufRead, body: &mut Vec<u8>) -> io::Result<()> {
+    loop {
+        let mut line = Vec::new();
+        source.read_until(b'\n', &mut line)?;
+        let Ok(Status::Complete((_, length))) = httparse::parse_chunk_size(&line) else {
+            return Err(invalid("a chunk has no length"));
+        };
+        read_part(source, length, body)?;
+        source.skip_until(b'\n')?;
+        if length == 0 {
+            return Ok(());
+        }
+    }
+}
+
+fn read_part(source: &mut impl Read, length: u64, body: &mut Vec<u8>) -> io::Result<()> {
+    if length > LARGEST_BODY - body.len() as u64 {
+        return Err(invalid("the request's body is over 1 KiB"));
+    }
+    source.take(length).read_to_end(body).map(drop)
+}
+
+fn invalid(why: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, why.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(64))]
+
+        #[test]
+        fn a_body_is_the_same_whole_or_in_chunks(chunks in prop::collection::vec("[ -~\n]{1,40}", 0..6)) {
+            let body = chunks.concat();
+            let whole = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+            let parts: String = chunks.iter().map(|chunk| format!("{:x}\r\n{chunk}\r\n", chunk.len())).collect();
+            for rest in [whole, format!("Transfer-Encoding: chunked\r\n\r\n{parts}0\r\n\r\n")] {
+                let request = read_request(format!("POST /move?seen=7 HTTP/1.1\r\n{rest}").as_bytes()).unwrap();
+                prop_assert_eq!((request.seen(), &*request.path, &*request.body), (Some(7), "/move", body.as_bytes()));
+            }
+        }
+
+        #[test]
+        fn a_damaged_request_is_read_or_called_invalid(place in 0..60usize, byte: u8, length in 0..80usize) {
+            let mut bytes = b"POST /new HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n".to_vec();
+            bytes[place] = byte;
+            bytes.truncate(length);
+            prop_assert!(read_request(&*bytes).err().is_none_or(|error| error.kind() == io::ErrorKind::InvalidData));
+        }
+    }
+
+    #[test]
+    fn the_limits_are_named() {
+        let refusal = |text: String| read_request(text.as_bytes()).err().unwrap().to_string();
+        let cookies = "c".repeat(1 << 20);
+        assert!(refusal(format!("GET / HTTP/1.1\r\nCookie: {cookies}\r\n\r\n")).contains("1 MiB"));
+        assert!(
+            refusal("POST / HTTP/1.1\r\nContent-Length: 1025\r\n\r\n".into()).contains("1 KiB")
+        );
+    }
+}

@@ -1,0 +1,91 @@
+//! `referee play --web`: a person at a page plays through the same game loop as any bot.
+//!
+//! The server's threads and the thread that runs the games meet only in the `SharedGame`.
+
+mod routes;
+pub mod shared_game;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::server;
+use crate::base::error::Interrupted;
+use crate::bots::{Conditions, Entrant};
+use crate::game::evidence::{self, Evidence};
+use crate::game::player::{BotPlayer, Player};
+use crate::game::{self, Fixture, Setup};
+use crate::othello::{ByColor, Color, Game, Size};
+use crate::process::signals::Halt;
+use crate::report::replay::ShownEvidence;
+use shared_game::{GameChoice, Offer, Seat, SharedGame};
+
+pub struct Opponent {
+    /// `None` for a second person at the page.
+    pub entrant: Option<Entrant>,
+    /// The sizes that it plays on.
+    pub sizes: Vec<Size>,
+}
+
+impl Opponent {
+    pub fn name(&self) -> Option<&str> {
+        self.entrant.as_ref().map(|entrant| entrant.name.as_str())
+    }
+}
+
+pub struct Host<'a> {
+    /// The page can choose among these, and name no other. The first game is against the first.
+    pub opponents: Vec<Opponent>,
+    pub conditions: &'a Conditions,
+    pub color: Color,
+    pub seed: u64,
+}
+
+impl Host<'_> {
+    /// Tells `on_listening` the page's address, and plays until interrupted. Port 0 takes any free one.
+    pub fn serve(&self, port: u16, on_listening: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+        let offers = self.opponents.iter().map(|opponent| Offer {
+            name: opponent.name().map(str::to_owned),
+            sizes: opponent.sizes.clone(),
+        });
+        let first = GameChoice { size: self.conditions.size, color: self.color, opponent: 0 };
+        let table = Arc::new(SharedGame::new(offers.collect(), first));
+        let served = table.clone();
+        on_listening(&server::listen(port, move |request| routes::answer(request, &served))?)?;
+        loop {
+            let (number, choice, halt) = table.await_new_game()?;
+            match self.play(&table, number, choice, &halt) {
+                // The page has asked for another game.
+                Err(error) if error.is::<Interrupted>() => {}
+                outcome => outcome?,
+            }
+        }
+    }
+
+    fn play(&self, table: &SharedGame, number: u64, choice: GameChoice, halt: &Halt) -> Result<()> {
+        let conditions = Conditions { size: choice.size, ..self.conditions.clone() };
+        let opponent = &self.opponents[choice.opponent];
+        let seat = || Seat { table, halt };
+        let mut other: Box<dyn Player> = match &opponent.entrant {
+            Some(entrant) => Box::new(BotPlayer::new(entrant, &conditions, None, halt.clone())),
+            None => Box::new(seat()),
+        };
+        let time = opponent.entrant.as_ref().map_or(conditions.time, |bot| bot.time);
+        let setup = Setup {
+            fixture: Fixture::friendly(number),
+            run_seed: self.seed,
+            opening: &Game::new(choice.size),
+            time: ByColor::from_fn(|_| time),
+        };
+        let mut person = seat();
+        let players =
+            ByColor::<&mut dyn Player>::seen_from(choice.color, &mut person, other.as_mut());
+        let played = game::play(&setup, players, |made| table.show_step(number, &made.step))?;
+        let record = evidence::explained(&played);
+        let names = ByColor::seen_from(choice.color, "you", opponent.name().unwrap_or_default());
+        let evidence =
+            record.ending.is_forfeit().then(|| ShownEvidence::new(&Evidence::of(&played, names)));
+        table.show_ending(number, &record, evidence);
+        Ok(())
+    }
+}

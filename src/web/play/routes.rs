@@ -1,0 +1,56 @@
+//! What the page for playing may ask.
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::shared_game::{GameChoice, SharedGame};
+use crate::othello::{Color, Size, Square};
+use crate::report::html::bundle::Bundle;
+use crate::web::http::{Request, Response};
+
+const PAGE: Bundle = Bundle {
+    body: include_str!("play.html"),
+    styles: &[include_str!("play.css")],
+    script: include_str!("play.js"),
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewGame {
+    size: Size,
+    color: String,
+    /// A place in the view's `opponents`.
+    #[serde(default)]
+    opponent: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Move {
+    square: Square,
+}
+
+pub fn answer(request: &Request, table: &SharedGame) -> Result<Response> {
+    let done = match (request.method.as_str(), request.path.as_str()) {
+        ("GET", "/") => return Ok(Response::html(PAGE.html(&())?)),
+        ("GET", "/state") => {
+            return Ok(Response::json(serde_json::to_string(&table.view_after(request.seen()))?));
+        }
+        ("POST", "/new") => body(request).and_then(|NewGame { size, color, opponent }| {
+            let color = Color::BOTH.into_iter().find(|side| side.lower_case() == color);
+            let color = color.ok_or("color is black or white")?;
+            table.ask_for_game(GameChoice { size, color, opponent })
+        }),
+        ("POST", "/move") => body(request).and_then(|Move { square }| table.offer_move(square)),
+        ("POST", "/hint") => table.give_hint(),
+        _ => return Ok(Response::not_found()),
+    };
+    // A refused move is an ordinary part of play, not a failed request.
+    Ok(Response::json(json!({ "refused": done.err() }).to_string()))
+}
+
+fn body<T: DeserializeOwned>(request: &Request) -> Result<T, String> {
+    serde_json::from_slice(&request.body).map_err(|error| error.to_string())
+}

@@ -1,0 +1,91 @@
+//! The games that are being played, and those that have just been.
+
+use std::collections::VecDeque;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::game::Fixture;
+use crate::game::record::{MoveNote, Record};
+use crate::othello::ByColor;
+use crate::report::Replay;
+use crate::report::replay::{MoveFigures, Moves};
+use crate::report::sections::games::{FiguresByGame, MOST_GAMES_WITH_FIGURES};
+use crate::runner::{GameInPlay, View};
+
+const RECENT_GAMES: usize = 12;
+const MOST_IN_PLAY: usize = 16;
+
+/// Finished games, on their way from the runner to the `Feed`.
+#[derive(Default)]
+pub struct News {
+    recent: VecDeque<(Record, MoveFigures)>,
+    /// Those of the first games, which a projector is still showing long after they were played.
+    figures: FiguresByGame,
+    games_heard: usize,
+}
+
+impl News {
+    pub fn add(&mut self, record: &Record, moves: &[MoveNote]) {
+        let figures = MoveFigures::of(moves);
+        self.games_heard += 1;
+        if self.games_heard <= MOST_GAMES_WITH_FIGURES {
+            self.figures.insert(record.fixture.number, figures.clone());
+        }
+        self.recent.push_back((record.clone(), figures));
+        self.recent.drain(..self.recent.len().saturating_sub(RECENT_GAMES));
+    }
+}
+
+#[derive(Default)]
+pub struct Feed {
+    names: Vec<String>,
+    played: u64,
+    in_play: Vec<GameInPlay>,
+    recent: VecDeque<(Record, MoveFigures)>,
+    pub figures: FiguresByGame,
+}
+
+impl Feed {
+    pub fn take(&mut self, news: &mut News, view: View, in_play: Vec<GameInPlay>) {
+        if self.names.is_empty() {
+            self.names = view.run.manifest.bots.iter().map(|bot| bot.name.clone()).collect();
+        }
+        self.played = view.tally.done.len();
+        self.in_play = in_play;
+        self.in_play.sort_by_key(|game| game.fixture.number);
+        self.in_play.truncate(MOST_IN_PLAY);
+        self.figures.append(&mut news.figures);
+        self.recent.append(&mut news.recent);
+        self.recent.drain(..self.recent.len().saturating_sub(RECENT_GAMES));
+    }
+
+    /// A game in play is written as a `Replay` is, without anything about its end.
+    pub fn json(&self) -> Result<String> {
+        let mut games = Vec::new();
+        for GameInPlay { fixture, game, moves } in &self.in_play {
+            let names = self.names(fixture);
+            games.push(json!({
+                "number": fixture.number,
+                "round": fixture.round,
+                "size": game.position().size(),
+                "black": names.black,
+                "white": names.white,
+                "opening": game.moves().len() - moves.len(),
+                "moves": Moves::of(game),
+                "times": MoveFigures::of(moves).times,
+                "turn": game.position().turn().lower_case(),
+            }));
+        }
+        for (record, figures) in &self.recent {
+            let mut replay = Replay::new(record, self.names(&record.fixture));
+            replay.figures = Some(figures.clone());
+            games.push(serde_json::to_value(replay)?);
+        }
+        Ok(json!({ "played": self.played, "games": games }).to_string())
+    }
+
+    fn names(&self, fixture: &Fixture) -> ByColor<&str> {
+        fixture.bots.map(|bot| self.names[bot].as_str())
+    }
+}

@@ -1,0 +1,89 @@
+//! `--watch`: a page that follows a run.
+//!
+//! The runner's thread only leaves copies in the `Broadcast`, and never waits for it. Ratings and
+//! JSON are worked out by the server's threads, and only while a page is asking.
+
+mod broadcast;
+mod feed;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::http::{Request, Response};
+use super::server;
+use crate::report::Presenter;
+use crate::report::document::run_page;
+use crate::report::terminal::console;
+use crate::runner::{Event, Listener, View};
+use broadcast::Broadcast;
+use feed::News;
+
+const NEWS_INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct Watch {
+    pub address: String,
+    broadcast: Arc<Broadcast>,
+    presenter: Presenter,
+    /// What has not been handed over yet.
+    news: News,
+    news_due: Instant,
+    /// How many games the last copy of the run had.
+    copied_games: Option<u64>,
+}
+
+impl Watch {
+    /// Prints the page's address. Port 0 takes any free one.
+    pub fn start(port: u16, presenter: Presenter) -> Result<Watch> {
+        let broadcast = Arc::new(Broadcast::default());
+        let served = broadcast.clone();
+        let address = server::listen(port, move |request| answer(request, &served))?;
+        console::say(format!("Watch at {address} or, for a projector, at {address}#watch"))?;
+        Ok(Watch {
+            address,
+            broadcast,
+            presenter,
+            news: News::default(),
+            news_due: Instant::now(),
+            copied_games: None,
+        })
+    }
+
+    /// Shows the final results, and gives an open page a moment to take them.
+    pub fn finish(&mut self, view: View) {
+        self.broadcast.finish(&mut self.news, view, self.presenter);
+    }
+}
+
+impl Listener for Watch {
+    fn hear(&mut self, event: &Event) {
+        match *event {
+            Event::Game { record, moves } => self.news.add(record, moves),
+            Event::Progress { view, in_play } if Instant::now() >= self.news_due => {
+                let games = view.tally.done.len();
+                if self.copied_games != Some(games)
+                    && self.broadcast.offer_copy(view, self.presenter)
+                {
+                    self.copied_games = Some(games);
+                }
+                self.broadcast.offer_news(&mut self.news, view, in_play());
+                self.news_due = Instant::now() + NEWS_INTERVAL;
+            }
+            _ => {}
+        }
+    }
+
+    fn wants_moves(&self) -> bool {
+        true
+    }
+}
+
+fn answer(request: &Request, broadcast: &Broadcast) -> Result<Response> {
+    Ok(match (request.method.as_str(), request.path.as_str()) {
+        ("GET", "/") => Response::html(run_page(include_str!("watch.js")).html(&())?),
+        ("GET", "/report") => Response::json(broadcast.report_after(request.seen())?),
+        ("GET", "/games") => Response::json(broadcast.games()?),
+        _ => Response::not_found(),
+    })
+}
