@@ -38,12 +38,19 @@ impl Sources {
     fn home_of(&self, module: &Module, path: &str) -> Option<Module> {
         let mut home = module.clone();
         for (place, part) in path.split("::").enumerate() {
+            // What differs by system goes by these names. Linux's has the most files.
+            let part = match part {
+                "os" => "unix",
+                "system" => "linux",
+                other => other,
+            };
             let child = [&home[..], &[part.to_owned()]].concat();
             match part {
                 "crate" => home.clear(),
                 "super" => drop(home.pop()),
                 "self" => {}
                 _ if self.0.contains_key(&child) => home = child,
+
                 _ if place == 0 => return None,
                 _ => {
                     let exports = self.0.get(&home).into_iter().flat_map(|code| paths(code, true));
@@ -81,8 +88,11 @@ impl Sources {
 
 /// The paths in `code`, with the braces of each `use` opened: those that it exports, or the others.
 fn paths(code: &str, exported: bool) -> Vec<String> {
+    let is_export = |statement: &str| {
+        ["pub use ", "pub(super) use "].iter().any(|it| statement.trim().starts_with(it))
+    };
     let mut found = Vec::new();
-    for statement in code.split(';').filter(|it| it.trim().starts_with("pub use ") == exported) {
+    for statement in code.split(';').filter(|it| is_export(it) == exported) {
         let is_in_path = |c: char| c.is_alphanumeric() || "_:".contains(c);
         let mut prefixes = vec![String::new()];
         for piece in statement.split_inclusive(|c| !is_in_path(c)) {

@@ -3,7 +3,6 @@
 mod table;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
@@ -23,6 +22,7 @@ use crate::session::Status;
 use crate::session::config::ConfigOption;
 use crate::session::options::GameOptions;
 use crate::session::processes::{announce_build, take_charge_of_processes};
+use table::time;
 
 #[derive(Args)]
 #[group(skip)]
@@ -113,10 +113,6 @@ fn check_one(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) 
     })?;
     console::say(format!("{} is {}ready.", entrant.name, if is_ready { "" } else { "not " }))?;
     Ok(is_ready)
-}
-
-fn time(ms: Option<f64>) -> String {
-    short_time(Duration::from_secs_f64(ms.unwrap_or_default() / 1e3))
 }
 
 fn describe(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> String {

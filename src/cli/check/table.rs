@@ -1,11 +1,11 @@
 //! Checks a whole folder of bots, one on each core, and gives a row to each.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::time;
 use crate::base::text::{counted, printable, short_time};
 use crate::bots::submission::Skipped;
 use crate::bots::{Conditions, Entrant};
@@ -89,4 +89,8 @@ fn row_of(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> 
         Ok(())
     })?;
     Ok(row)
+}
+
+pub fn time(ms: Option<f64>) -> String {
+    short_time(Duration::from_secs_f64(ms.unwrap_or_default() / 1e3))
 }

@@ -1,7 +1,7 @@
 //! What one student is told. It names nobody else, even where another's identical work played the games.
 
-use super::marks::{GoalMark, Mark, MarkStatus, with_short_paths};
-use super::scores::Forfeited;
+use super::marks::{GoalMark, Mark, MarkStatus};
+use super::scores::{Forfeited, with_short_paths};
 use super::settings::{Grade, Work};
 use super::wording::{WHY_SET_ASIDE, opponent_name, points, status};
 use super::worst_moves::{SCOPE, WorstMoves, loser};

@@ -1,7 +1,6 @@
 //! Turns a grading's games into marks.
 
 use std::collections::BTreeMap;
-use std::path::is_separator;
 
 use super::scores::{Forfeited, GoalGames, Scores};
 use super::settings::{Goal, Grade, StudentWork, Target, Work};
@@ -113,21 +112,6 @@ impl GoalMark {
     }
 }
 
-/// Shortens each path that leads through a folder named by a digest, as the copies that play are,
-/// to what follows that folder. The rest is the teacher's business, and changes from call to call.
-pub fn with_short_paths(text: &str) -> String {
-    const DIGEST_LENGTH: usize = 24;
-    let is_digest =
-        |part: &str| part.len() == DIGEST_LENGTH && part.bytes().all(|it| it.is_ascii_hexdigit());
-    let shorten = |word: &str| {
-        let parts: Vec<&str> = word.split_inclusive(is_separator).collect();
-        let folder =
-            parts.iter().rposition(|part| part.strip_suffix(is_separator).is_some_and(is_digest));
-        parts[folder.map_or(0, |folder| folder + 1)..].concat()
-    };
-    text.split_inclusive(|c: char| c.is_whitespace() || "\"'`(".contains(c)).map(shorten).collect()
-}
-
 /// A goal such as 57% has no exact binary form, and must not be missed by its last digit.
 fn reaches(score: f64, target: Target) -> bool {
     score >= target.score - 1e-9
@@ -164,7 +148,10 @@ mod tests {
     fn paths_lose_the_folder_that_the_bot_played_in() {
         let text =
             "File \"/home/t/.cache/0123456789abcdef01234567/ai/bot.py\", in /usr/lib/json.py";
-        assert_eq!(with_short_paths(text), "File \"ai/bot.py\", in /usr/lib/json.py");
+        assert_eq!(
+            crate::kinds::grade::scores::with_short_paths(text),
+            "File \"ai/bot.py\", in /usr/lib/json.py"
+        );
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::marks::with_short_paths;
+use super::scores::with_short_paths;
 use crate::base::text::counted;
 use crate::bots::toolchain::installation::missing_tool;
 use crate::bots::{Bot, Conditions, Entrant, get_ready};

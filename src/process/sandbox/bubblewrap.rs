@@ -1,13 +1,15 @@
 //! Finds bubblewrap, and learns what it can do on this machine.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Access, MOST_TASKS, confine};
+use super::confinement::{Access, Bubblewrap, confine};
+use super::limits::MOST_TASKS;
 use crate::base::error::refuse;
-use crate::process::{Launch, batch, os};
+use crate::process::launch::Launch;
+use crate::process::{batch, os};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -25,14 +27,6 @@ On Ubuntu 24.04 and later, AppArmor keeps bubblewrap from using user namespaces.
     sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict
 Or allow them to every program, until the next restart:
     sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
-
-pub struct Bubblewrap {
-    pub(super) path: PathBuf,
-    /// Since 0.7.
-    pub(super) can_size_scratch: bool,
-    /// Since 0.8.
-    pub(super) can_forbid_namespaces: bool,
-}
 
 impl Bubblewrap {
     /// Refuses unless a sandbox can really be built here.

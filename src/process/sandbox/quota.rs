@@ -7,7 +7,7 @@ use std::time::Instant;
 use bytesize::ByteSize;
 use walkdir::WalkDir;
 
-use super::BUILD_BYTES;
+use super::limits::BUILD_BYTES;
 
 /// Empty files use up a disk too.
 const LEAST_PER_FILE: u64 = 4096;

@@ -2,7 +2,7 @@
 
 mod child;
 pub mod files;
-mod orphans;
+pub(super) mod orphans;
 mod pipes;
 pub mod signals;
 mod spawn;

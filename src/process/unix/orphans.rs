@@ -29,7 +29,7 @@ pub fn adopt_orphans() -> io::Result<()> {
     system::become_reaper()
 }
 
-pub(super) fn spawn_known(command: &mut Command) -> io::Result<Child> {
+pub fn spawn_known(command: &mut Command) -> io::Result<Child> {
     // Held across the spawn, so that no sweep takes the new child for an orphan.
     let mut known = known();
     let child = command.spawn()?;
@@ -38,7 +38,7 @@ pub(super) fn spawn_known(command: &mut Command) -> io::Result<Child> {
 }
 
 /// Call once `reaped` has been waited for.
-pub(super) fn sweep_after(reaped: Pid) {
+pub fn sweep_after(reaped: Pid) {
     let mut known = known();
     let Some(known) = known.as_mut() else { return };
     known.retain(|&pid| pid != reaped);

@@ -20,7 +20,7 @@ use windows_sys::Win32::System::Threading::{
     WaitForSingleObject,
 };
 
-use super::{check, own};
+use super::calls::{check, own};
 
 // Windows documents only calls for single threads, which race with the start of new ones.
 #[link(name = "ntdll")]

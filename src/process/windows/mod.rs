@@ -1,5 +1,6 @@
 //! Windows. `unix` exports the same items.
 
+mod calls;
 mod child;
 pub mod files;
 mod job;
@@ -8,11 +9,8 @@ pub mod signals;
 mod transfer;
 
 use std::io;
-use std::os::windows::io::{FromRawHandle, OwnedHandle};
 
-use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::Win32::Media::timeBeginPeriod;
-use windows_sys::core::BOOL;
 
 pub(super) use child::Child;
 pub(super) use pipes::Pipes;
@@ -54,19 +52,4 @@ pub fn sees_every_open() -> bool {
 
 pub fn can_limit_tasks() -> bool {
     false
-}
-
-fn check(succeeded: BOOL) -> io::Result<()> {
-    if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
-}
-
-/// # Safety
-///
-/// `handle` must be what a call that creates or opens an object has just returned.
-unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
-    if handle.is_null() || handle == INVALID_HANDLE_VALUE {
-        return Err(io::Error::last_os_error());
-    }
-    // SAFETY: the handle is open, and by the caller's word nothing else owns it.
-    Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
 }

@@ -11,7 +11,7 @@ use windows_sys::Win32::Foundation::{
 use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
 use windows_sys::core::BOOL;
 
-use super::check;
+use super::calls::check;
 use crate::process::signals::INTERRUPTED;
 
 pub const TERMINATING: [i32; 1] = [STATUS_CONTROL_C_EXIT];

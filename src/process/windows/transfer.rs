@@ -18,7 +18,7 @@ use windows_sys::Win32::System::Pipes::{CreateNamedPipeW, PIPE_REJECT_REMOTE_CLI
 use windows_sys::Win32::System::Threading::CreateEventW;
 use windows_sys::core::BOOL;
 
-use super::{check, own};
+use super::calls::{check, own};
 
 const PIPE_BYTES: u32 = 64 * 1024;
 

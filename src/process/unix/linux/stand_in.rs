@@ -14,7 +14,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::process::{Pid, Uid};
 use rustix::thread::{LinkNameSpaceType, move_into_link_name_space, set_thread_res_uid};
 
-use super::super::orphans;
+use crate::process::os::orphans;
 
 /// Lines of: first id inside, first id outside, count.
 const USERS: &str = "0 65534 1\n1 0 1\n";

@@ -1,0 +1,152 @@
+//! Wraps a launch in bubblewrap, so that it sees only the system and what it is given.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::process::launch::Launch;
+use crate::process::os;
+
+const SCRATCH: &str = "/tmp";
+const SCRATCH_BYTES: u64 = 64 << 20;
+/// Compilers keep large intermediate files there.
+const BUILD_SCRATCH_BYTES: u64 = 1 << 30;
+
+const SYSTEM_FOLDERS: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
+const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/games";
+
+/// The entries of `/etc` that programs need in order to start; the rest may hold secrets.
+const SYSTEM_SETTINGS: [&str; 8] = [
+    "alternatives",
+    "ld.so",
+    "localtime",
+    "java",
+    "python",
+    "perl",
+    "crypto-policies",
+    "mime.types",
+];
+
+pub struct Bubblewrap {
+    pub(super) path: PathBuf,
+    /// Since 0.7.
+    pub(super) can_size_scratch: bool,
+    /// Since 0.8.
+    pub(super) can_forbid_namespaces: bool,
+}
+
+/// What one sandboxed program may reach, besides the system. All paths are absolute.
+#[derive(Clone, Debug, Default)]
+pub struct Access {
+    pub readable: Vec<PathBuf>,
+    /// Covered up where they lie inside something readable.
+    pub hidden: Vec<PathBuf>,
+    /// Where a build puts its results.
+    pub writable: Option<PathBuf>,
+    /// Searched for programs before the system's folders.
+    pub path: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mount {
+    Hidden,
+    Readable,
+    Writable,
+}
+
+pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Launch {
+    let mut argv = vec![bubblewrap.path.to_string_lossy().into_owned()];
+    let mut add = |words: &[&str]| argv.extend(words.iter().map(|&word| word.to_owned()));
+    // No `--new-session`: it would take the bot out of the group that is paused. The terminal is
+    // given up at the start instead.
+    add(&["--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts"]);
+    add(&["--unshare-cgroup-try", "--die-with-parent", "--cap-drop", "ALL"]);
+    if os::is_host_root() {
+        // It is started as another user, in a namespace where these give it root's files, no more.
+        for right in ["CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_CHOWN"] {
+            add(&["--cap-add", right]);
+        }
+    } else if bubblewrap.can_forbid_namespaces {
+        add(&["--unshare-user", "--disable-userns"]);
+    } else {
+        add(&["--unshare-user"]);
+    }
+    add(&["--proc", "/proc", "--dev", "/dev"]);
+    let scratch_bytes = if access.writable.is_some() { BUILD_SCRATCH_BYTES } else { SCRATCH_BYTES };
+    for scratch in [SCRATCH, "/dev/shm"] {
+        if bubblewrap.can_size_scratch {
+            add(&["--size", &scratch_bytes.to_string()]);
+        }
+        add(&["--tmpfs", scratch]);
+    }
+
+    let mut sealed = vec!["/dev".to_owned(), "/".to_owned()];
+    for (path, mount) in mounts(access) {
+        let text = path.to_string_lossy();
+        match mount {
+            Mount::Readable => add(&["--ro-bind-try", &text, &text]),
+            Mount::Writable => add(&["--bind", &text, &text]),
+            Mount::Hidden if path.is_dir() => {
+                add(&["--tmpfs", &text]);
+                sealed.push(text.into_owned());
+            }
+            Mount::Hidden => add(&["--ro-bind", "/dev/null", &text]),
+        }
+    }
+    let dir = launch.dir.to_string_lossy();
+    add(&["--dir", &dir, "--chdir", &dir]);
+    sealed.iter().for_each(|folder| add(&["--remount-ro", folder]));
+
+    // A bot's variables are set inside: `LD_PRELOAD`, say, must not reach bubblewrap itself.
+    let path: String = access
+        .path
+        .iter()
+        .map(|folder| format!("{}:", folder.display()))
+        .chain([SYSTEM_PATH.to_owned()])
+        .collect();
+    let basics =
+        [("PATH", path.as_str()), ("HOME", SCRATCH), ("TMPDIR", SCRATCH), ("LANG", "C.UTF-8")];
+    for (name, value) in basics
+        .into_iter()
+        .chain(launch.env.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+    {
+        add(&["--setenv", name, value]);
+    }
+    add(&["--"]);
+    argv.extend_from_slice(&launch.argv);
+    Launch {
+        is_sandboxed: true,
+        writable: access.writable.clone(),
+        ..Launch::new(argv, Path::new("/"))
+    }
+}
+
+/// In order of path, so that a mount comes after the mounts that hold it.
+fn mounts(access: &Access) -> BTreeMap<PathBuf, Mount> {
+    let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
+    let settings = settings.filter(|entry| {
+        SYSTEM_SETTINGS.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name))
+    });
+    let system =
+        SYSTEM_FOLDERS.map(PathBuf::from).into_iter().chain(settings.map(|entry| entry.path()));
+
+    let mut wanted: BTreeMap<PathBuf, Mount> = access
+        .hidden
+        .iter()
+        .filter(|path| path.exists())
+        .map(|path| (path.clone(), Mount::Hidden))
+        .collect();
+    wanted
+        .extend(system.chain(access.readable.iter().cloned()).map(|path| (path, Mount::Readable)));
+    wanted.extend(access.writable.iter().map(|path| (path.clone(), Mount::Writable)));
+
+    // A mount is needed only where it differs from what surrounds it, and the outermost is hidden.
+    let mut needed = BTreeMap::new();
+    for (path, mount) in wanted {
+        let around =
+            path.ancestors().find_map(|outer| needed.get(outer)).copied().unwrap_or(Mount::Hidden);
+        if mount != around {
+            needed.insert(path, mount);
+        }
+    }
+    needed
+}
