@@ -8,6 +8,7 @@ apt-get update
 DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
     python3 gcc g++ libc6-dev default-jdk-headless nodejs
 
-install -m 755 /autograder/source/referee /usr/local/bin/referee
+# For root alone, so that no bot can pass a level off as its own.
+install -m 700 /autograder/source/referee /usr/local/bin/referee
 # A build that this image cannot run should fail now, and not at the first submission.
 referee --version

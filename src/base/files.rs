@@ -18,6 +18,13 @@ pub fn decoded(file: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
 }
 
+/// The encoding of text that does not declare one.
+pub fn encoding_of(bytes: &[u8]) -> &'static encoding_rs::Encoding {
+    let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, chardetng::Utf8Detection::Allow)
+}
+
 /// Reads a whole text file that the user named.
 pub fn read_text(path: &Path, limit: ByteSize) -> Result<String> {
     let bytes = read_up_to(limit, path, File::open(path).map(decoded))?;

@@ -7,6 +7,7 @@ pub mod error;
 pub mod files;
 pub mod number_set;
 pub mod seed;
+pub mod spreadsheet;
 pub mod sync;
 pub mod text;
 pub mod time_limit;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::alternative::Alternative;
+use super::conditions::Conditions;
 use super::files::list::{ABSENT, FileList};
 use super::files::snapshot::SNAPSHOTS;
 use super::files::version::Frozen;
@@ -63,6 +64,17 @@ impl Bot {
             Program::Files(recipe) => Some(recipe),
             _ => None,
         }
+    }
+
+    /// Whether it was found in a folder or a zip of several.
+    pub fn is_from_a_folder(&self) -> bool {
+        self.submission.as_ref().is_some_and(Submission::is_one_of_many)
+    }
+
+    pub fn is_confined(&self, conditions: &Conditions) -> bool {
+        let is_covered =
+            conditions.sandbox || (conditions.sandbox_folders && self.is_from_a_folder());
+        is_covered && !matches!(self.program, Program::Builtin(_))
     }
 
     /// The same bot, settled on one of its `alternatives`.

@@ -19,7 +19,17 @@ pub struct Conditions {
     pub restart: bool,
     #[serde(default)]
     pub send_clock: bool,
+    /// Whether every bot is sandboxed.
     pub sandbox: bool,
+    /// Whether those from a folder of several are. Runs before format 3 did not do that.
+    #[serde(default)]
+    pub sandbox_folders: bool,
+    /// What a sandboxed bot may use without `memory_bytes`. Runs before format 3 had no such limit.
+    #[serde(default)]
+    pub sandbox_memory_bytes: Option<u64>,
+    /// A user to run sandboxed bots as, in place of bubblewrap.
+    #[serde(skip)]
+    pub bot_user: Option<u32>,
     pub sandbox_read: Vec<PathBuf>,
     /// For the bots about to be entered. Each then keeps its own.
     #[serde(skip)]

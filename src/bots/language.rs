@@ -40,6 +40,16 @@ impl Language {
         matches!(self, Language::C | Language::Cpp | Language::Rust | Language::Java)
     }
 
+    /// The file that `referee new --search` writes.
+    pub fn search_starter(self) -> Option<&'static str> {
+        match self {
+            Language::Python => Some(include_str!("../../bots/search.py")),
+            Language::Cpp => Some(include_str!("../../bots/search.cpp")),
+            Language::Java => Some(include_str!("../../bots/search.java")),
+            _ => None,
+        }
+    }
+
     /// The file that `referee new` writes.
     pub fn starter(self) -> Option<&'static str> {
         Some(match self {

@@ -28,7 +28,7 @@ pub fn freeze(bots: &mut [Bot], conditions: &Conditions, run_folder: Option<&Pat
     let confinement = confine(bots, conditions, run_folder)?;
     for bot in bots {
         let toolchain = Toolchain {
-            confinement: confinement.as_ref(),
+            confinement: confinement.as_ref().filter(|_| bot.is_confined(conditions)),
             run_folder,
             protocol: bot.protocol,
             on_build: &|| {},
@@ -54,7 +54,7 @@ pub fn get_ready(
     let mut built = HashMap::new();
     let prepare = |bot: &mut Bot| {
         let toolchain = Toolchain {
-            confinement: confinement.as_ref(),
+            confinement: confinement.as_ref().filter(|_| bot.is_confined(conditions)),
             run_folder,
             protocol: bot.protocol,
             on_build: &|| on_build(&bot.name),
@@ -95,9 +95,7 @@ pub fn get_ready(
         })
     };
     let entrants: Vec<Entrant> = bots.iter_mut().map(prepare).collect::<Result<_>>()?;
-    if !conditions.sandbox {
-        refuse_shared_output(bots, &entrants)?;
-    }
+    refuse_shared_output(bots, &entrants, conditions)?;
     Ok(entrants)
 }
 
@@ -113,9 +111,12 @@ fn take_snapshot(program: &mut Program, toolchain: &Toolchain) -> Result<()> {
 }
 
 /// Two builds with one output file would have a program play itself under two names.
-fn refuse_shared_output(bots: &[Bot], entrants: &[Entrant]) -> Result<()> {
+fn refuse_shared_output(bots: &[Bot], entrants: &[Entrant], conditions: &Conditions) -> Result<()> {
     let is_built_in_place = |bot: &Bot| {
-        bot.recipe().is_some_and(|recipe| recipe.build.is_some() && recipe.snapshot.is_none())
+        !bot.is_confined(conditions)
+            && bot
+                .recipe()
+                .is_some_and(|recipe| recipe.build.is_some() && recipe.snapshot.is_none())
     };
     for (bot, entrant) in bots.iter().zip(entrants).filter(|(bot, _)| is_built_in_place(bot)) {
         if let Some(Mismatch::Changed(file)) = entrant.tracker.check()? {
@@ -134,12 +135,12 @@ fn confine(
     conditions: &Conditions,
     run_folder: Option<&Path>,
 ) -> Result<Option<Confinement>> {
-    if !conditions.sandbox {
+    if !conditions.sandbox && !bots.iter().any(|bot| bot.is_confined(conditions)) {
         return Ok(None);
     }
     let mut hidden: Vec<_> = run_folder.map(dunce::canonicalize).transpose()?.into_iter().collect();
     hidden.extend(bots.iter().filter_map(Bot::recipe).flat_map(Recipe::private_paths));
-    Confinement::new(&conditions.sandbox_read, hidden).map(Some)
+    Confinement::new(conditions, hidden).map(Some)
 }
 
 /// Gives a new snapshot the files that its bot has been seen to use where they lie.

@@ -23,6 +23,16 @@ pub struct Student {
 }
 
 impl Student {
+    /// Whether `text` is the student's name, either way round, or id, or mail address.
+    pub fn goes_by(&self, text: &str) -> bool {
+        let wanted = plain_name(text);
+        let turned = text
+            .rsplit_once([' ', '_', '-', '.'])
+            .map(|(first, last)| plain_name(&format!("{last}{first}")));
+        let own = [&self.name, &self.id, &self.email].map(|it| plain_name(it));
+        !wanted.is_empty() && (own.contains(&wanted) || turned.as_ref() == Some(&own[0]))
+    }
+
     /// The same for one student in every download, even after a change of name.
     pub fn identity(&self) -> String {
         match (self.id.as_str(), self.email.as_str()) {
@@ -45,6 +55,12 @@ pub struct Submission {
     /// Several for a team, and never none.
     pub students: Vec<Student>,
     pub is_late: bool,
+    /// Of one student's uploads to one system, a later one has a higher stamp.
+    #[serde(skip)]
+    pub stamp: Option<u64>,
+    /// Of all its files, in a grading.
+    #[serde(skip)]
+    pub digest: String,
     /// Whether its students go by pseudonyms, so that its files must not be named either.
     pub is_anonymous: bool,
     /// The choices that were made among its files, for a person to read.
@@ -60,6 +76,8 @@ impl Submission {
             download: String::new(),
             students: vec![student],
             is_late: false,
+            stamp: None,
+            digest: String::new(),
             is_anonymous: false,
             notes: Vec::new(),
         }
@@ -86,4 +104,15 @@ impl fmt::Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.submission.path, self.reason)
     }
+}
+
+/// A name without its case, accents, spaces and punctuation, as Canvas and file names lose them.
+pub fn plain_name(name: &str) -> String {
+    let letters = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
+    // Different ideographs can sound alike, so only Latin letters are simplified.
+    letters
+        .map(|c| {
+            deunicode::deunicode_char(c).filter(|_| c < '\u{250}').map_or(c.into(), str::to_owned)
+        })
+        .collect()
 }

@@ -12,7 +12,7 @@ use zip::result::ZipError;
 use super::hand_in::Rejected;
 use crate::base::digest::sha256;
 use crate::base::error::{bad_input, is_exhaustion, unusable_path};
-use crate::base::files::{folder_of, name_of, stem_of};
+use crate::base::files::{encoding_of, folder_of, name_of, stem_of};
 use crate::base::text::{printable, shortened};
 use crate::bots::cache;
 use crate::bots::junk::is_dead_weight;
@@ -72,7 +72,7 @@ impl Unpacked {
         // Its name is kept, since it may be the bot's, or tell whose download this is.
         let name = Path::new(&name_of(zip)).with_extension("");
         let name = Path::new("files").join(name.file_name().unwrap_or("zip".as_ref()));
-        let entry = cache::entry(&format!("download {name:?} {digest}"), |entry| {
+        let entry = cache::entry(&format!("unpacked {name:?} {digest}"), |entry| {
             let damaged = extract_download(zip, &entry.join(&name))?;
             Ok(fs::write(entry.join(DAMAGE_LIST), serde_json::to_vec(&damaged)?)?)
         });
@@ -116,10 +116,19 @@ impl Archive {
 
     /// Folders follow from the files' paths. Links are left out: they could lead anywhere.
     fn members(&self) -> Result<Vec<Member>> {
+        let raw_names = (0..self.0.len())
+            .filter_map(|index| Some(self.0.by_index_data(index).ok()?.name_raw().to_vec()));
+        let encoding = encoding_of(
+            &Vec::from_iter(raw_names.filter(|name| str::from_utf8(name).is_err())).join(&b'\n'),
+        );
         let mut members = Vec::new();
         for index in 0..self.0.len() {
             let entry = self.0.by_index_data(index).map_err(|error| blame("it", error))?;
-            let name = entry.name().map_err(|error| blame("it", error))?;
+            // The zip library knows UTF-8 and the format's own code page.
+            let name = match encoding.is_single_byte() || str::from_utf8(entry.name_raw()).is_ok() {
+                true => entry.name().map_err(|error| blame("it", error))?,
+                false => encoding.decode_without_bom_handling(entry.name_raw()).0,
+            };
             let (parts, is_astray) = safe_parts(&name);
             let is_wanted = entry.is_file()
                 && !name.ends_with(['/', '\\'])

@@ -19,50 +19,89 @@ struct FileName {
     id: String,
     is_late: bool,
     /// Later uploads have higher ones. None for a typed answer or a link.
-    file_id: Option<u128>,
+    file_id: Option<u64>,
     uploaded_as: String,
 }
 
 impl FileName {
-    fn parse(name: &str) -> Option<FileName> {
+    /// A group's name may end in a number, and a file's may begin with one. So there can be several.
+    fn readings(name: &str) -> Vec<FileName> {
         let parts: Vec<&str> = name.split('_').collect();
         let is_late = |part: &str| part.eq_ignore_ascii_case("late");
         let is_anonymous =
             |at: usize| parts[at - 1] == "anon" && parts[..at - 1].iter().all(|p| is_late(p));
         let is_typed = |at: usize| matches!(parts[at + 1..], ["text.html" | "link.html"]);
+        let is_serial = |part: &str| is_number(part) && !part.starts_with('0');
         let is_id = |&at: &usize| {
-            (is_number(parts[at]) || is_anonymous(at))
-                && (is_typed(at) || (is_number(parts[at + 1]) && at + 2 < parts.len()))
+            (is_serial(parts[at]) || is_anonymous(at))
+                && (is_typed(at) || (is_serial(parts[at + 1]) && at + 2 < parts.len()))
+                && !is_date(&parts[at..])
+                && !is_date(&parts[at - 1..])
         };
-        let first = (1..parts.len() - 1).find(is_id)?;
-        // A group's name may end in a short number or a year, and a file's may begin with any.
-        let rivals = (first..parts.len() - 1).take_while(is_id);
-        let is_year = |part: &str| part.len() == 4 && part.starts_with("20");
-        let likely = rivals.clone().find(|&at| parts[at].len() >= 3 && !is_year(parts[at]));
-        let length = |&at: &usize| std::cmp::Reverse(parts[at].len() + parts[at + 1].len());
-        let at = likely.or(rivals.min_by_key(length))?;
-        let before = &parts[..at];
-        let (student, id) = match before {
-            _ if is_anonymous(at) => (format!("anon_{}", parts[at]), format!("anon_{}", parts[at])),
-            [name @ .., last] if is_late(last) => (name.join("_"), parts[at].to_owned()),
-            name => (name.join("_"), parts[at].to_owned()),
-        };
-        let file_id = parts[at + 1].parse().ok();
-        Some(FileName {
-            student: if student.is_empty() { id.clone() } else { student },
-            id,
-            is_late: before.iter().any(|part| is_late(part)),
-            file_id,
-            uploaded_as: parts[at + 1 + usize::from(file_id.is_some())..].join("_"),
-        })
+        let places = (1..parts.len() - 1).skip_while(|at| !is_id(at)).take_while(is_id);
+        places
+            .map(|at| {
+                let before = &parts[..at];
+                let (student, id) = match before {
+                    _ if is_anonymous(at) => {
+                        (format!("anon_{}", parts[at]), format!("anon_{}", parts[at]))
+                    }
+                    [name @ .., last] if is_late(last) => (name.join("_"), parts[at].to_owned()),
+                    name => (name.join("_"), parts[at].to_owned()),
+                };
+                let file_id = parts[at + 1].parse().ok();
+                FileName {
+                    student: if student.is_empty() { id.clone() } else { student },
+                    id,
+                    is_late: before.iter().any(|part| is_late(part)),
+                    file_id,
+                    uploaded_as: parts[at + 1 + usize::from(file_id.is_some())..].join("_"),
+                }
+            })
+            .collect()
     }
+
+    /// Files' ids come from one sequence, so `usual_file_id` tells which number is one. Without it,
+    /// the numbers are counted back from the file's own name, until one is too long for a group's.
+    fn parse(name: &str, usual_file_id: Option<u64>) -> Option<FileName> {
+        let mut readings = FileName::readings(name).into_iter();
+        let distance =
+            |it: &FileName| Some((it.file_id? as f64 / usual_file_id? as f64).ln().abs());
+        let first = readings.next()?;
+        Some(readings.fold(first, |best, next| {
+            let is_next_better = match distance(&next).zip(distance(&best)) {
+                Some((next, best)) if (next - best).abs() > 1.0 => next < best,
+                _ => best.id.len() <= 3 || is_year(&best.id),
+            };
+            if is_next_better && !best.is_late { next } else { best }
+        }))
+    }
+}
+
+fn is_year(part: &str) -> bool {
+    part.len() == 4 && part.starts_with("20")
+}
+
+/// Whether the parts begin as in `2024_11_15.py`.
+fn is_date(parts: &[&str]) -> bool {
+    let is_up_to = |most: u8, part: &str| {
+        part.split(|c: char| !c.is_ascii_digit())
+            .next()
+            .is_some_and(|digits| digits.parse().is_ok_and(|number: u8| number <= most))
+    };
+    matches!(parts, [year, month, day, ..] if is_year(year) && is_up_to(12, month) && is_up_to(31, day))
 }
 
 /// `is_download` says that the folder is likely to be one, even if it has only one student.
 pub fn hand_ins(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
     let mut by_id: BTreeMap<String, Vec<(&PathBuf, FileName)>> = BTreeMap::new();
+    let plain = paths.iter().filter_map(|path| match &FileName::readings(&name_of(path))[..] {
+        [only] => only.file_id,
+        _ => None,
+    });
+    let usual_file_id = plain.max();
     for path in paths.iter().filter(|path| path.is_file()) {
-        if let Some(name) = FileName::parse(&name_of(path)) {
+        if let Some(name) = FileName::parse(&name_of(path), usual_file_id) {
             by_id.entry(name.id.clone()).or_default().push((path, name));
         }
     }
@@ -81,6 +120,7 @@ fn hand_in(mut files: Vec<(&PathBuf, FileName)>) -> HandIn {
     files.sort_by_key(|(_, name)| std::cmp::Reverse(name.file_id));
     let mut submission = Submission::by(&files[0].1.student, &files[0].1.id, CANVAS);
     submission.is_late = files[0].1.is_late;
+    submission.stamp = files[0].1.file_id;
     let sources = files.iter().filter(|(path, _)| Language::of(path).is_some());
     let code: String =
         sources.filter_map(|(path, _)| read_text(path, LARGEST_SOURCE).ok()).collect();
@@ -135,7 +175,7 @@ mod tests {
     #[test]
     fn every_form_of_name_is_read() {
         let read = |name| {
-            let name = FileName::parse(name)?;
+            let name = FileName::parse(name, None)?;
             Some(format!("{} {} {} {}", name.student, name.id, name.is_late, name.uploaded_as))
         };
         for (name, parts) in [
@@ -143,13 +183,21 @@ mod tests {
             ("de_la_cruz_LATE_12_34_2_bot-1.py", "de_la_cruz 12 true 2_bot-1.py"),
             ("leeann_1234_56789_12110423_bot.py", "leeann 1234 false 12110423_bot.py"),
             ("team_2026_1234_56789_bot.py", "team_2026 1234 false bot.py"),
+            ("team_101_1234_56789_bot.py", "team_101 1234 false bot.py"),
             ("team_7_1234_56789_bot.py", "team_7 1234 false bot.py"),
             ("LATE_anon_x9Kq2_56789_bot.py", "anon_x9Kq2 anon_x9Kq2 true bot.py"),
             ("李雷_1234_text.html", "李雷 1234 false text.html"),
         ] {
             assert_eq!(read(name).as_deref(), Some(parts));
         }
-        assert_eq!(["bot.py", "a_1_b.py", "a_1_2", "1_2_b.py"].map(read), [None, None, None, None]);
+        for name in
+            ["bot.py", "a_1_b.py", "a_1_2", "1_2_b.py", "alpha_2024_01_15.py", "a_2024_11_15_b.py"]
+        {
+            assert_eq!(read(name), None);
+        }
+        let id_among = |name, usual| FileName::parse(name, Some(usual)).unwrap().id;
+        assert_eq!(id_among("team_7001_1234_56789_bot.py", 56_000), "1234");
+        assert_eq!(id_among("lee_123_56789_2_bot.py", 56_000), "123");
     }
 
     #[test]
@@ -165,7 +213,7 @@ mod tests {
 
         #[test]
         fn an_upload_is_the_end_of_its_name(name in r"((LATE|anon|[0-9]{1,3}|é|text\.html|-|\.)_?){0,7}") {
-            if let Some(parsed) = FileName::parse(&name) {
+            if let Some(parsed) = FileName::parse(&name, None) {
                 prop_assert!(name.ends_with(&parsed.uploaded_as) && !parsed.student.is_empty());
                 prop_assert!(before_upload(&parsed.uploaded_as).len() <= parsed.uploaded_as.len());
             }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::hand_in::{CLONES, Delivered, HandIn};
-use super::{canvas, gradescope, moodle};
+use super::{attempts, canvas, gradescope, moodle};
 use crate::base::files::name_of;
 use crate::bots::submission::Submission;
 
@@ -16,6 +16,8 @@ pub fn recognise(folder: &Path, paths: &[PathBuf], is_expected: bool) -> Result<
     let found = [
         gradescope::hand_ins(folder, paths)?,
         moodle::hand_ins(paths),
+        attempts::blackboard(paths),
+        attempts::brightspace(paths),
         canvas::hand_ins(paths, is_download),
         clones(folder, paths),
     ];

@@ -1,7 +1,7 @@
 //! Finds the bots in a folder or a zip: each student's in a download, or else each loose program
 //! and each subfolder that holds one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -17,7 +17,7 @@ use crate::bots::language::{Language, is_program};
 use crate::bots::recipe::Recipe;
 use crate::bots::roster::bot_folder::settings::MANIFEST;
 use crate::bots::roster::bot_folder::{
-    self, could_be_one_bot, enclosed_folder, is_one_bot, is_one_project, list,
+    self, could_be_one_bot, enclosed_folder, is_built_around_src, is_one_bot, is_one_project, list,
 };
 use crate::bots::roster::candidate::Candidate;
 use crate::bots::roster::{Entry, Roster};
@@ -57,7 +57,7 @@ pub fn find_roster(
     let mut bots = Roster::find_bots(entries, conditions.driver.as_ref(), &mut |path, driver| {
         FolderSearch {
             skipped: &mut skipped,
-            follows_links: !conditions.sandbox,
+            follows_links: !conditions.sandbox && !conditions.sandbox_folders,
             expecting,
             driver,
         }
@@ -91,10 +91,10 @@ impl FolderSearch<'_> {
                 refuse!("cannot unpack {}: {damage}. Make the zip again.", path.display());
             }
             let submission = Submission::by(&name, "", System::FOLDER);
-            let Some((mut one, notes)) = bot_folder::candidate(name, folder, self.driver)? else {
+            let Some(mut one) = bot_folder::candidate(name, folder, self.driver)? else {
                 return holds_no_bots(path, &[]);
             };
-            one.bot.submission = Some(Submission { notes, ..submission });
+            one.bot.submission = Some(submission);
             if unpacked.is_some() {
                 mark_unpacked(&mut one);
             }
@@ -118,6 +118,15 @@ impl FolderSearch<'_> {
             let mut hand_ins = downloads::recognise(&level, &paths, is_download)?;
             if !hand_ins.is_empty() {
                 let claimed: HashSet<_> = hand_ins.iter().flat_map(|it| it.paths.clone()).collect();
+                // A grading weighs the earlier attempts too. Each student's stand together, the newest last.
+                if self.expecting != Expecting::Class {
+                    hand_ins.reverse();
+                    hand_ins.dedup_by(|one, other| {
+                        one.submission.students == other.submission.students
+                            && one.submission.stamp < other.submission.stamp
+                    });
+                    hand_ins.reverse();
+                }
                 let others = paths.iter().filter(|path| !claimed.contains(*path));
                 hand_ins.extend(others.map(|path| plain_hand_in(path)));
                 return Ok(Some(hand_ins));
@@ -144,7 +153,11 @@ impl FolderSearch<'_> {
         unpacked: Option<&Unpacked>,
     ) -> Result<Vec<Candidate>> {
         let mut namesakes: HashMap<String, usize> = HashMap::new();
-        hand_ins.iter().for_each(|it| *namesakes.entry(it.submission.names()).or_default() += 1);
+        let authors: BTreeSet<_> = hand_ins
+            .iter()
+            .map(|it| (it.submission.names(), &it.submission.students[0].id))
+            .collect();
+        authors.into_iter().for_each(|(name, _)| *namesakes.entry(name).or_default() += 1);
         let mut found = Vec::new();
         for HandIn { mut submission, paths, work } in hand_ins {
             let mut name = submission.names();
@@ -156,7 +169,13 @@ impl FolderSearch<'_> {
             let entry = if is_download { name.clone() } else { name_of(&paths[0]) };
             submission.download = name_of(source);
             submission.path = format!("{}/{entry}", submission.download);
-            let entered = match self.objection(&paths, unpacked) {
+            let objection = self.objection(&paths, unpacked);
+            if objection.is_none()
+                && matches!(self.expecting, Expecting::Class | Expecting::Submission)
+            {
+                submission.digest = work.digest()?;
+            }
+            let entered = match objection {
                 Some(reason) => Err(Rejected(reason.to_owned()).into()),
                 None => enter(name, &work, is_download, self.driver),
             };
@@ -184,7 +203,7 @@ impl FolderSearch<'_> {
             if path.to_str().is_none() {
                 Some("its name is not UTF-8")
             } else if path.is_symlink() && !self.follows_links {
-                Some("links are not followed under --sandbox")
+                Some("links are not followed in the sandbox")
             } else {
                 unpacked?.damage_in(path)
             }
@@ -205,7 +224,7 @@ fn holds_no_bots<T>(path: &Path, skipped: &[Skipped]) -> Result<T> {
 fn class_hand_ins(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<HandIn> {
     let has_several_programs = paths.iter().filter(|path| is_program(path)).count() > 1;
     let is_one = folder.join(MANIFEST).is_file()
-        || folder.join("src").is_dir()
+        || is_built_around_src(folder)
         || (paths.iter().all(|path| junk::is_document(path) || is_named_for_its_job(path))
             && paths.iter().filter(|path| is_program(path)).count() == 1)
         || ((has_several_programs || is_one_bot(folder, paths)) && is_one_project(folder));
@@ -279,8 +298,11 @@ fn enter(
         {
             (loose(name, only)?, Vec::new())
         }
-        _ => bot_folder::candidate(name, &folder, driver)?
-            .ok_or_else(|| Rejected(no_program(&files)))?,
+        _ => (
+            bot_folder::candidate(name, &folder, driver)?
+                .ok_or_else(|| Rejected(no_program(&files)))?,
+            Vec::new(),
+        ),
     };
     if is_gathered {
         mark_unpacked(&mut entered.0);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use bytesize::ByteSize;
@@ -28,8 +29,8 @@ pub fn hand_ins(folder: &Path, paths: &[PathBuf]) -> Result<Vec<HandIn>> {
     for name in folders.filter(|name| name.starts_with("submission_")) {
         submitters.entry(name).or_default();
     }
-    let hand_in = |(name, students): (String, Vec<Student>)| {
-        let mut submission = Submission::by(&name, "", GRADESCOPE);
+    let hand_in = |(name, (students, stamp)): (String, (Vec<Student>, Option<u64>))| {
+        let mut submission = Submission { stamp, ..Submission::by(&name, "", GRADESCOPE) };
         if !students.is_empty() {
             submission.students = students;
         }
@@ -40,8 +41,24 @@ pub fn hand_ins(folder: &Path, paths: &[PathBuf]) -> Result<Vec<HandIn>> {
     Ok(submitters.into_iter().map(hand_in).collect())
 }
 
-/// By the name of their folder.
-fn submitters(metadata: &str) -> Result<BTreeMap<String, Vec<Student>>, ScanError> {
+/// Seconds since 1970, from a time such as `2026-03-01 10:11:12.000000000 -08:00`.
+fn stamp_of(time: &str) -> Option<u64> {
+    let (local, rest) = time.split_at_checked("2026-03-01 10:11:12".len())?;
+    let local =
+        humantime::parse_rfc3339_weak(local).ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+    let zone = rest.trim_start_matches(|c: char| c == '.' || c.is_ascii_digit()).trim();
+    let offset: i64 = if ["", "Z"].contains(&zone) {
+        0
+    } else {
+        zone.replace(':', "").parse::<i16>().ok()?.into()
+    };
+    local.as_secs().checked_add_signed(-(offset / 100 * 3600 + offset % 100 * 60))
+}
+
+/// Who handed in each folder, and when.
+type Submitters = BTreeMap<String, (Vec<Student>, Option<u64>)>;
+
+fn submitters(metadata: &str) -> Result<Submitters, ScanError> {
     let text = |value: &Yaml| match value {
         Yaml::String(text) | Yaml::Real(text) => text.trim().to_owned(),
         Yaml::Integer(number) => number.to_string(),
@@ -57,7 +74,11 @@ fn submitters(metadata: &str) -> Result<BTreeMap<String, Vec<Student>>, ScanErro
     let team = |about: &Yaml| {
         about[":submitters"].as_vec().into_iter().flatten().filter_map(student).collect()
     };
-    Ok(entries.map(|(folder, about)| (text(folder), team(about))).collect())
+    Ok(entries
+        .map(|(folder, about)| {
+            (text(folder), (team(about), stamp_of(&text(&about[":created_at"]))))
+        })
+        .collect())
 }
 
 #[cfg(test)]
@@ -67,13 +88,19 @@ mod tests {
     use super::*;
     use crate::base::testing::seeded;
 
+    #[test]
+    fn times_are_compared_across_zones() {
+        assert_eq!(stamp_of("1970-01-02 00:00:00.000000000 -01:30"), Some(86_400 + 5400));
+        assert_eq!(stamp_of("1970-01-02 00:00:01 Z"), Some(86_401));
+    }
+
     proptest! {
         #![proptest_config(seeded(300))]
 
         #[test]
         fn whoever_is_read_has_a_name(text in r"(s_1:\n  :submitters:\n)?((  - |    |):(name|sid|email):( ('007'|7|A B|~|\[|\*a))?\n){0,5}") {
             let teams = submitters(&text).unwrap_or_default();
-            prop_assert!(teams.values().flatten().all(|student| !student.name.is_empty()));
+            prop_assert!(teams.values().flat_map(|(team, _)| team).all(|student| !student.name.is_empty()));
         }
     }
 }

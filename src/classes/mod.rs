@@ -2,6 +2,7 @@
 
 pub mod anonymity;
 mod archive;
+mod attempts;
 mod canvas;
 mod downloads;
 pub mod folder;

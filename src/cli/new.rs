@@ -52,20 +52,14 @@ pub struct Arguments {
     search: bool,
 }
 
-fn search_starter(language: Language) -> Option<&'static str> {
-    match language {
-        Language::Python => Some(include_str!("../../bots/search.py")),
-        Language::Cpp => Some(include_str!("../../bots/search.cpp")),
-        Language::Java => Some(include_str!("../../bots/search.java")),
-        _ => None,
-    }
-}
-
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let file = &arguments.file;
     let language = Language::of(file);
-    let starter =
-        language.and_then(if arguments.search { search_starter } else { Language::starter });
+    let starter = language.and_then(if arguments.search {
+        Language::search_starter
+    } else {
+        Language::starter
+    });
     let Some(starter) = starter else {
         if arguments.search {
             refuse!(

@@ -7,8 +7,9 @@ use clap::Args;
 
 use crate::kinds::KINDS;
 use crate::report::terminal::console;
-use crate::report::wording;
+use crate::report::{Document, wording};
 use crate::session::Status;
+use crate::session::public::publish_anonymously;
 use crate::session::results::{JsonOption, show, with_latest};
 
 #[derive(Args)]
@@ -16,12 +17,27 @@ use crate::session::results::{JsonOption, show, with_latest};
 pub struct Arguments {
     /// The run's folder, such as results/latest
     run: PathBuf,
+    /// Write the page and tables to public/ in the run's folder, with pseudonyms and nothing that a bot wrote
+    #[arg(long)]
+    anonymize: bool,
+
     #[command(flatten)]
     output: JsonOption,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     arguments.output.reserve_stdout();
+    if arguments.anonymize {
+        let print = |document: &Document| {
+            if arguments.output.json { document.print_json() } else { Ok(()) }
+        };
+        let public = publish_anonymously(&arguments.run, KINDS, print)?;
+        console::say(format!(
+            "Wrote {}. Show only that folder: key.csv, beside it, says who is who.",
+            public.display()
+        ))?;
+        return Ok(Status::Done);
+    }
     with_latest(&arguments.run, KINDS, |view| {
         console::say(wording::terms(&view.run.manifest))?;
         show(view, KINDS, arguments.output)

@@ -21,8 +21,8 @@ use crate::bots::Bot;
 use crate::game::evidence::LONGEST_DETAIL;
 use crate::results::analysis::stored_analysis;
 use crate::results::standings::Rankings;
-use crate::store::Manifest;
 use crate::store::settings::MOST_BOTS;
+use crate::store::{Manifest, Run};
 
 const UNDER_WAY: &str = "Not all games have been played, so these figures may change.";
 
@@ -44,10 +44,21 @@ pub fn compose<'a>(
         sheets,
         json,
         matches,
+        names_on_page,
     } = presentation.story(overview)?;
+    let renamed = names_on_page.map(|names| {
+        let mut manifest = overview.run.manifest.clone();
+        manifest.bots.iter_mut().zip(names).for_each(|(bot, name)| bot.name = name);
+        Run { folder: overview.run.folder.clone(), manifest }
+    });
+    let page = &Overview {
+        run: renamed.as_ref().unwrap_or(overview.run),
+        rankings: overview.rankings.clone(),
+        ..*overview
+    };
     let analysis = stored_analysis(overview.run);
-    cards.extend(shared_cards(overview, comparison));
-    cards.extend(analysis.iter().flat_map(|analysis| accuracy::cards(overview, analysis)));
+    cards.extend(shared_cards(page, comparison));
+    cards.extend(analysis.iter().flat_map(|analysis| accuracy::cards(page, analysis)));
     let (figures, is_live) = match live {
         Some((figures, is_live)) => (figures, is_live),
         None => (&games::recorded_figures(overview)?, false),
@@ -71,8 +82,8 @@ pub fn compose<'a>(
             .map(|caveat| caveat.in_words(overview))
             .collect(),
         cards,
-        games: games::replays(overview, analysis.as_ref(), figures),
-        run: Some(run_data(overview, is_live, matches)),
+        games: games::replays(page, analysis.as_ref(), figures),
+        run: Some(run_data(page, is_live, matches)),
         paragraphs,
         prints_warnings: prints_details,
         main_sheets: vec![
@@ -109,7 +120,10 @@ fn shared_paragraphs(overview: &Overview) -> Result<Vec<Paragraph>> {
             test.counted().pairs().counts
         )
     });
-    let logs = if run.has_logs() { ", and the bots' stderr in logs/" } else { "" };
+    let logs = run
+        .has_logs()
+        .then(|| format!(", and the bots' stderr in {}/", run.private_name("logs")))
+        .unwrap_or_default();
     let files = format!(
         "Files in {}: games.csv, standings.csv, pairings.csv, {REPORT}{logs}",
         run.folder.display()

@@ -51,6 +51,8 @@ pub struct Story<'a> {
     /// Further keys of `--json`.
     pub json: Vec<(&'static str, Value)>,
     pub matches: Vec<ShownMatch>,
+    /// By bot: what the page calls it, if not by its name.
+    pub names_on_page: Option<Vec<String>>,
 }
 
 /// How far the page compares the bots with each other.
@@ -76,6 +78,7 @@ impl<'a> Story<'a> {
             sheets: Vec::new(),
             json: Vec::new(),
             matches: Vec::new(),
+            names_on_page: None,
         }
     }
 }

@@ -7,6 +7,7 @@ use super::overview::Overview;
 use super::terminal::grid::grid;
 use crate::base::csv_cells::decimal;
 use crate::base::text::counted;
+use crate::bots::{Bot, Conditions};
 use crate::game::BotId;
 use crate::results::standings::{Figures, Sequential};
 use crate::store::{Manifest, Settings};
@@ -23,7 +24,8 @@ pub fn roster(manifest: &Manifest, source: &str, here: &Path) -> String {
     let rows = manifest.bots[..shown]
         .iter()
         .map(|bot| vec![String::new(), bot.name.clone(), bot.describe(here)]);
-    format!("Bots, {source}:{}", grid(&["<"; 3], rows))
+    let remark = sandbox_remark(&manifest.bots, &manifest.settings.conditions);
+    format!("Bots, {source}{remark}:{}", grid(&["<"; 3], rows))
 }
 
 /// The conditions of play, in a few words each.
@@ -116,5 +118,13 @@ pub fn rating_figure(rating: f64) -> String {
     match whole / 1000 {
         0 => whole.to_string(),
         thousands => format!("{thousands},{:03}", (whole % 1000).abs()),
+    }
+}
+
+/// A remark for the first line, where bots are sandboxed without being asked for.
+pub fn sandbox_remark(bots: &[Bot], conditions: &Conditions) -> &'static str {
+    match !conditions.sandbox && bots.iter().any(|bot| bot.is_confined(conditions)) {
+        true => " (those from a folder are sandboxed)",
+        false => "",
     }
 }

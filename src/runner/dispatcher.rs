@@ -13,7 +13,7 @@ use super::worker::{FinishedGame, Message, Shared, StartFailures};
 use crate::base::error::Interrupted;
 use crate::base::text::shell_path;
 use crate::game::Played;
-use crate::game::evidence::{self, Evidence};
+use crate::game::evidence::Evidence;
 use crate::results::standings::Tally;
 use crate::store::{GamesFile, Run};
 
@@ -111,7 +111,7 @@ impl Dispatcher<'_> {
     }
 
     fn keep(&mut self, game: &FinishedGame) -> Result<()> {
-        let record = evidence::explained(&game.played);
+        let record = self.shared.record_of(&game.played);
         if let Some(bot) = record.forfeiter() {
             let earlier = self.tally.bots[bot].forfeit_count();
             let is_over_limit = self.run.manifest.settings.max_forfeits == Some(earlier);

@@ -26,7 +26,7 @@ pub struct Ledger {
 
 impl Ledger {
     /// `read` is to hand each stored game to the function that it is given.
-    pub(super) fn fill<T>(
+    pub fn fill<T>(
         run: &Run,
         new_scheduler: NewScheduler,
         read: impl FnOnce(&mut dyn FnMut(Record) -> Result<()>) -> Result<T>,

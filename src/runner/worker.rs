@@ -12,12 +12,12 @@ use super::queue::{Assignment, Queue};
 use crate::base::error::Interrupted;
 use crate::base::sync::locked;
 use crate::bots::Entrant;
-use crate::classes::anonymity::Censor;
+use crate::game::evidence::lacking::without_bots_text;
 use crate::game::opening::Book;
 use crate::game::player::{BotPlayer, Forfeit, Player};
-use crate::game::record::MoveNote;
+use crate::game::record::{MoveNote, Record};
 use crate::game::{self, BotId, Played, Setup, evidence};
-use crate::othello::{ByColor, Color};
+use crate::othello::ByColor;
 use crate::process::signals::Halt;
 use crate::process::{CoreShortage, Tap, machine};
 use crate::store::Settings;
@@ -34,7 +34,6 @@ pub struct Shared<'a> {
     pub entrants: &'a BTreeMap<BotId, Entrant>,
     pub logs: BTreeMap<BotId, Arc<dyn Tap>>,
     /// Empty but under `--anonymize`.
-    pub censors: BTreeMap<BotId, Censor>,
     pub queue: Queue<'a>,
     pub untried: Mutex<Vec<BotId>>,
     pub trial_values: Option<Values>,
@@ -54,10 +53,10 @@ impl Shared<'_> {
         self.start_failures.get_or_init(StartFailures::new);
     }
 
-    fn censor(&self, bot: BotId, forfeit: &mut Option<Box<Forfeit>>) {
-        if let (Some(forfeit), Some(censor)) = (forfeit, self.censors.get(&bot)) {
-            forfeit.censor(censor);
-        }
+    /// The game's row. An anonymous run's has nothing that a bot wrote.
+    pub fn record_of(&self, played: &Played) -> Record {
+        let record = evidence::explained(played);
+        if self.settings.anonymize { without_bots_text(record) } else { record }
     }
 
     pub fn games_in_play(&self) -> Vec<GameInPlay> {
@@ -127,9 +126,9 @@ impl<'a> Worker<'a> {
         for bot in std::iter::from_fn(|| locked(&shared.untried).pop()) {
             let values = shared.trial_values.clone();
             let [SeatedBot { player, .. }] = self.seat([(bot, values)])?;
-            let mut failure = player.try_out()?;
+            let failure = player.try_out()?;
             shared.entrants[&bot].check_files()?;
-            shared.censor(bot, &mut failure);
+
             player.end_game();
             player.pause();
             tell(Message::TriedOut(bot, failure))?;
@@ -144,7 +143,7 @@ impl<'a> Worker<'a> {
             for assignment in block.drain(..) {
                 shared.halt.check()?;
                 let game = self.play(assignment, failures)?;
-                let record = evidence::explained(&game.played);
+                let record = shared.record_of(&game.played);
                 // In this order, so that no game is stored before those that it was planned from.
                 tell(Message::Played(game))?;
                 shared.queue.report(&record)?;
@@ -172,7 +171,7 @@ impl<'a> Worker<'a> {
         }
         let players =
             ByColor::<&mut dyn Player> { black: &mut black.player, white: &mut white.player };
-        let mut played = game::play(&setup, players, |made| {
+        let played = game::play(&setup, players, |made| {
             if shared.follows_moves
                 && let Some(shown) = &mut *locked(in_play)
             {
@@ -184,9 +183,7 @@ impl<'a> Worker<'a> {
                 });
             }
         })?;
-        for color in Color::BOTH {
-            shared.censor(fixture.bots[color], &mut played.forfeits[color]);
-        }
+
         let mut core_shortage = None;
         for seat in [black, white] {
             core_shortage = core_shortage

@@ -18,11 +18,10 @@ use super::worker::{self, Shared, StartFailures};
 use crate::base::error::refuse;
 use crate::base::text::{counted, indented};
 use crate::bots::Entrant;
-use crate::classes::anonymity::CensoredLog;
 use crate::game::opening::Book;
 use crate::game::trial::refusal_of_other_version;
 use crate::game::{BotId, evidence};
-use crate::othello::{Game, Size};
+use crate::othello::Size;
 use crate::process::signals::Halt;
 use crate::process::{Tap, machine};
 use crate::store::{GamesFile, Log, Manifest, Run};
@@ -51,19 +50,13 @@ impl Workforce<'_> {
         let Ledger { tally, scheduler } = ledger;
         let is_in_blocks = entrants.len() > 2 && !run.manifest.counts_in_order();
         let trials = if run.manifest.rules.tries_bots_first { entrants.len() } else { 0 };
-        let censor = |bot: BotId| Some(run.manifest.key.as_ref()?.censor(&run.manifest.bots[bot]));
-        let log = |bot: BotId| -> Arc<dyn Tap> {
-            match censor(bot) {
-                Some(censor) => Arc::new(CensoredLog::new(Log::new(run, bot), censor)),
-                None => Arc::new(Log::new(run, bot)),
-            }
-        };
+        let log = |bot: BotId| -> Arc<dyn Tap> { Arc::new(Log::new(run, bot)) };
         let shared = Shared {
             settings,
             book,
             entrants,
             logs: entrants.keys().map(|&bot| (bot, log(bot))).collect(),
-            censors: entrants.keys().filter_map(|&bot| Some((bot, censor(bot)?))).collect(),
+
             queue: Queue::new(scheduler, is_in_blocks.then_some(workers)),
             untried: Mutex::new(entrants.keys().rev().take(trials).copied().collect()),
             trial_values: run.manifest.rules.trial_values.clone(),
@@ -117,11 +110,16 @@ fn judge_trials(
         format!(
             "{}: {}",
             manifest.bots[bot].name,
-            evidence::start_failure(failure, &Game::new(size))
+            evidence::start_failure_of(&manifest.bots[bot], failure, size)
         )
     });
     let accounts = indented(&Vec::from_iter(accounts).join("\n"));
-    let account = format!("{} could not start:\n{accounts}", counted(failures.len(), "bot"));
+    let advice = evidence::sandbox_advice(
+        failures.keys().map(|&bot| &manifest.bots[bot]),
+        &manifest.settings.conditions,
+    );
+    let account =
+        format!("{} could not start:\n{accounts}{advice}", counted(failures.len(), "bot"));
     if !manifest.settings.keep_going {
         let or_else = match manifest.bots.len() {
             2 => "",

@@ -12,6 +12,8 @@ use serde::de::DeserializeOwned;
 use super::status::Status;
 use crate::base::error::{bad_input, refuse};
 use crate::base::toml_file::TomlFile;
+use crate::bots::Bot;
+use crate::classes::anonymity::Namer;
 use crate::report::{Presentation, Presenter};
 use crate::runner::{History, Ledger, Scheduler, View};
 use crate::store::settings::{KindSettings, MOST_BOTS};
@@ -41,6 +43,11 @@ pub trait Kind: Serialize + DeserializeOwned {
     fn scheduler(self, manifest: &Manifest, history: History) -> Result<Self::Scheduler>;
 
     fn presentation(scheduler: &Self::Scheduler) -> Box<dyn Presentation>;
+
+    /// Takes people's names out of the settings. The bots have their pseudonyms already.
+    fn anonymize(&mut self, _: &[Bot], _: &mut Namer) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// The arguments of a subcommand that starts a kind of run.
@@ -54,6 +61,7 @@ pub struct KindEntry {
     rules: fn(&Manifest) -> Result<Rules>,
     scheduler: fn(&Manifest, History) -> Result<Box<dyn Scheduler>>,
     pub presenter: Presenter,
+    pub anonymized: fn(&Manifest, &mut Namer) -> Result<KindSettings>,
     pub command: Option<ErasedCommand>,
     pub options: Option<OptionGroup>,
 }
@@ -81,6 +89,11 @@ impl KindEntry {
                 K::presentation(
                     (scheduler as &dyn Any).downcast_ref().expect("the kind's own scheduler"),
                 )
+            },
+            anonymized: |manifest, namer| {
+                let mut kind: K = manifest.settings.kind.read()?;
+                kind.anonymize(&manifest.bots, namer)?;
+                to_store(&kind)
             },
             command: None,
             options: None,

@@ -7,6 +7,7 @@ mod openings;
 pub mod options;
 pub mod play;
 pub mod processes;
+pub mod public;
 pub mod request;
 pub mod results;
 mod status;

@@ -17,6 +17,8 @@ use crate::othello::Size;
 use crate::runner::ChangedFiles;
 use crate::store::settings::Capacity;
 
+const USUAL_SANDBOX_MEMORY: ByteSize = ByteSize::gib(2);
+
 /// Takes each field from `$later` where `$first` has none; a switch is on if either says so.
 macro_rules! fill_in {
     ($first:ident from $later:ident: $($value:ident),*; $($switch:ident),*) => {
@@ -101,7 +103,7 @@ pub struct GameOptions {
     /// Extra time for a new process to load [default: 10s]
     #[arg(long, value_name = "TIME")]
     startup_time: Option<TimeSpan>,
-    /// The most resident memory for a bot's processes together, such as 512MiB
+    /// The most resident memory for a bot's processes together, such as 512MiB [default: 2GiB in the sandbox]
     #[arg(long, value_name = "BYTES")]
     memory: Option<Memory>,
     /// Start new processes for each game
@@ -110,9 +112,13 @@ pub struct GameOptions {
     /// Tell GTP engines how much time they have
     #[arg(long)]
     send_clock: bool,
-    /// Keep bots from the network, your files and each other (needs bubblewrap)
+    /// Keep every bot from the network, your files and the others (needs bubblewrap) [default: those in a folder of bots]
     #[arg(long)]
     pub sandbox: bool,
+
+    /// Let the bots in a folder or a zip run with all your rights
+    #[arg(long, conflicts_with_all = ["sandbox", "sandbox_read"])]
+    pub no_sandbox: bool,
     /// More that sandboxed bots may read; can be repeated
     #[arg(long, value_name = "PATH")]
     #[serde(deserialize_with = "one_or_more")]
@@ -166,6 +172,7 @@ impl GameOptions {
             restart: conditions.restart,
             send_clock: conditions.send_clock,
             sandbox: conditions.sandbox,
+            no_sandbox: false,
             sandbox_read: conditions.sandbox_read.clone(),
             driver: None,
         }
@@ -175,7 +182,10 @@ impl GameOptions {
         if self.move_time.is_none() && self.tc.is_none() {
             (self.move_time, self.tc) = (file.move_time, file.tc);
         }
-        fill_in!(self from file: size, time_margin, startup_time, memory; restart, send_clock, sandbox);
+        fill_in!(self from file: size, time_margin, startup_time, memory; restart, send_clock);
+        if !self.sandbox && !self.no_sandbox {
+            (self.sandbox, self.no_sandbox) = (file.sandbox, file.no_sandbox);
+        }
         let is_built_in = |name: &Path| name.to_str().and_then(Driver::built_in).is_some();
         let driver =
             file.driver.map(|path| if is_built_in(&path) { path } else { anchored(path, base) });
@@ -194,8 +204,8 @@ impl GameOptions {
         };
         let time = TimeControl::choose(self.move_time, self.tc)
             .map_err(|problem| bad_input!("{problem}"))?;
-        if !self.sandbox && !self.sandbox_read.is_empty() {
-            refuse!("--sandbox-read means nothing without --sandbox. Add --sandbox.");
+        if self.sandbox && self.no_sandbox {
+            refuse!("sandbox and no-sandbox say the opposite. Keep one of them.");
         }
         Ok(Conditions {
             size: self.size.unwrap_or_default(),
@@ -206,6 +216,9 @@ impl GameOptions {
             restart: self.restart,
             send_clock: self.send_clock,
             sandbox: self.sandbox,
+            sandbox_folders: !self.no_sandbox,
+            sandbox_memory_bytes: Some(USUAL_SANDBOX_MEMORY.as_u64()),
+            bot_user: None,
             sandbox_read: self.sandbox_read.iter().map(real).collect::<Result<_>>()?,
             driver: self.driver.as_deref().map(Driver::named).transpose()?,
         })

@@ -7,6 +7,7 @@ use super::kind::Kinds;
 use super::options::RunningOptions;
 use super::results::conclude;
 use super::status::Status;
+use crate::base::error::Interrupted;
 use crate::base::text::{counted, shell_path};
 use crate::process::sandbox;
 use crate::report::terminal::console;
@@ -17,7 +18,10 @@ use crate::web::watch::Watch;
 pub fn play(mut plan: Plan, options: &RunningOptions, kinds: Kinds) -> Result<Status> {
     plan.manifest.rules = kinds.rules(&plan.manifest)?;
     let presenter = kinds.of(&plan.manifest)?.presenter;
-    if plan.manifest.settings.conditions.sandbox {
+    let conditions = &plan.manifest.settings.conditions;
+    if conditions.bot_user.is_none()
+        && plan.manifest.bots.iter().any(|bot| bot.is_confined(conditions))
+    {
         sandbox::gaps().into_iter().for_each(console::warn);
     }
     let mut reporter = Reporter::default();
@@ -29,7 +33,10 @@ pub fn play(mut plan: Plan, options: &RunningOptions, kinds: Kinds) -> Result<St
         runner::run(plan, &|manifest, history| kinds.scheduler(manifest, history), &mut listeners)?;
     let concluded =
         run.lock_tables().and_then(|_lock| conclude(ledger.view(&run), kinds, options.json));
-    let status = concluded.map_err(|cause| Stopped { cause, folder: run.folder.clone() })?;
+    let status = concluded.map_err(|cause| match cause.is::<Interrupted>() {
+        true => cause,
+        false => Stopped { cause, folder: run.folder.clone() }.into(),
+    })?;
     drop(folder);
     if let Some(watch) = &mut watch {
         watch.finish(ledger.view(&run));

@@ -15,16 +15,17 @@ use super::status::Status;
 use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::base::seed;
-use crate::bots::Conditions;
 use crate::bots::roster::{Entry, Roster};
-use crate::classes::anonymity::{KEY, Key};
+use crate::bots::{Bot, Conditions};
+use crate::classes::anonymity::Key;
 use crate::classes::{Expecting, find_roster};
 use crate::game::candidates::choose_programs;
-use crate::game::opening::Book;
+use crate::game::opening::{Book, default_plies};
 use crate::process::machine;
 use crate::report::terminal::console;
 use crate::report::wording;
 use crate::runner::{ChangedFiles, Plan};
+use crate::store::openings::Openings;
 use crate::store::{LiveFolder, Manifest, Run, Settings};
 
 #[derive(Args)]
@@ -39,7 +40,7 @@ pub struct RunArguments {
     #[command(flatten)]
     pub game: GameOptions,
     #[command(flatten)]
-    running: RunningOptions,
+    pub running: RunningOptions,
 }
 
 /// The flags, filled in from `referee.toml`.
@@ -52,18 +53,13 @@ pub struct Request {
     pub running: RunningOptions,
     /// Under `--anonymize`, once there is a roster.
     pub key: Option<Key>,
+    game: GameOptions,
 }
 
 impl RunArguments {
     pub fn load(self, kinds: Kinds) -> Result<Request> {
-        self.load_over(None, kinds)
-    }
-
-    /// Conditions that neither a flag nor a key gives are taken from `stored`.
-    pub fn load_over(self, stored: Option<&Conditions>, kinds: Kinds) -> Result<Request> {
         let RunArguments { config, mut run, mut openings, game, mut running } = self;
-        let mut config = config.load(kinds)?;
-        stored.into_iter().for_each(|stored| config.fall_back_on(stored));
+        let config = config.load(kinds)?;
         run.fill_in(config.run.clone(), folder_of(&config.path));
         openings.fill_in(config.openings.clone(), folder_of(&config.path));
         running.fill_in(&config.running);
@@ -75,17 +71,58 @@ impl RunArguments {
                 "--continue needs --out, the folder to carry on in. Add it, as in --out results/night."
             );
         }
-        let conditions = config.conditions(game)?;
+        let conditions = config.conditions(game.clone())?;
         take_charge_of_processes()?;
         // New bots are built and tried in parallel, and -j holds for that too.
         if let Some(workers) = running.capacity().concurrency.filter(|&it| it < machine::cores()) {
             rayon::ThreadPoolBuilder::new().num_threads(workers).build_global()?;
         }
-        Ok(Request { kinds, config, run, openings, conditions, running, key: None })
+        let mut request =
+            Request { kinds, config, run, openings, conditions, running, key: None, game };
+        if let Some(stored) =
+            request.continued_folder().map(|folder| kinds.open(folder)).transpose()?
+        {
+            request.keep_sandbox_of(&stored.manifest)?;
+        }
+        Ok(request)
     }
 }
 
 impl Request {
+    /// Takes from `stored` the conditions that neither a flag nor a key gives.
+    pub fn remember(&mut self, stored: &Manifest) -> Result<()> {
+        self.config.fall_back_on(&stored.settings.conditions);
+        self.conditions = self.config.conditions(self.game.clone())?;
+        self.run.anonymize |= stored.settings.anonymize;
+        self.keep_sandbox_of(stored)
+    }
+
+    /// Stored bots stay in the sandbox, or out of it, and keep their limit.
+    fn keep_sandbox_of(&mut self, Manifest { settings, bots, .. }: &Manifest) -> Result<()> {
+        let stored = &settings.conditions;
+        if bots.iter().any(|bot| bot.is_confined(stored)) {
+            if !self.conditions.sandbox_folders {
+                refuse!(
+                    "the stored run is sandboxed, and stays so. Drop --no-sandbox, or start in another folder."
+                );
+            }
+            self.conditions.sandbox_memory_bytes = stored.sandbox_memory_bytes;
+        }
+        if bots.iter().any(Bot::is_from_a_folder) {
+            self.conditions.sandbox_folders = stored.sandbox_folders || stored.sandbox;
+        }
+        Ok(())
+    }
+
+    /// Fills in what was not asked for from `stored`, and gives the first setting that still differs.
+    pub fn keep_terms(&self, settings: &mut Settings, stored: &Settings) -> Option<&'static str> {
+        let usual = Openings::Seeded { plies: default_plies(settings.conditions.size) };
+        if self.openings.opening_plies.is_none() && settings.openings == usual {
+            settings.openings = stored.openings.clone();
+        }
+        settings.record_moves |= stored.record_moves;
+        settings.difference_from(stored)
+    }
     /// What the arguments name, or with none the tables of `referee.toml`.
     pub fn entries(&self, arguments: &[String]) -> Vec<Entry> {
         match arguments {
@@ -105,9 +142,7 @@ impl Request {
         let mut roster = find_roster(entries, &self.conditions, expecting)?;
         choose_programs(&mut roster, &self.conditions)?;
         if self.run.anonymize {
-            let stored = stored.filter(|folder| folder.join(KEY).exists());
-            let key = stored.map(Key::load).transpose()?.unwrap_or_default();
-            self.key.insert(key).anonymize(&mut roster)?;
+            self.key.insert(Key::load_or_new(stored)?).anonymize(&mut roster)?;
         }
         Ok(roster)
     }
@@ -171,6 +206,13 @@ impl Request {
         source: &str,
     ) -> Result<Plan> {
         manifest.rules = self.kinds.rules(&manifest)?;
+        let conditions = &manifest.settings.conditions;
+        if !conditions.sandbox
+            && !conditions.sandbox_read.is_empty()
+            && !manifest.bots.iter().any(|bot| bot.is_confined(conditions))
+        {
+            refuse!("--sandbox-read means nothing without --sandbox. Add --sandbox.");
+        }
         manifest.key.clone_from(&self.key);
         let changed_files = self.running.changed_files(ChangedFiles::Refuse);
         let Some(out) = self.continued_folder() else {

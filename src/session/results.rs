@@ -10,7 +10,7 @@ use super::status::{Status, status_of};
 use crate::base::text::shell_path;
 use crate::report::compose::compose;
 use crate::report::terminal::console;
-use crate::report::{Document, Overview};
+use crate::report::{Document, Overview, Presentation};
 use crate::runner::View;
 
 #[derive(Args, Clone, Copy)]
@@ -37,6 +37,16 @@ pub fn publish(
 ) -> Result<()> {
     let presentation = kinds.presentation(view)?;
     presentation.save(view.run)?;
+    with_document(view, &*presentation, |document| {
+        document.save(&view.run.folder).and_then(|()| print(document))
+    })
+}
+
+pub fn with_document(
+    view: View,
+    presentation: &dyn Presentation,
+    show: impl FnOnce(&Document) -> Result<()>,
+) -> Result<()> {
     let rankings = presentation.rankings(view.tally)?;
     let overview = Overview {
         run: view.run,
@@ -44,9 +54,7 @@ pub fn publish(
         planned_games: view.planned_games(),
         is_complete: view.is_complete(),
     };
-    let document = compose(&overview, &*presentation, None)?;
-    document.save(&view.run.folder)?;
-    print(&document)
+    show(&compose(&overview, presentation, None)?)
 }
 
 /// Writes and prints the results, and gives the status that they call for.

@@ -17,11 +17,11 @@ const LARGEST: ByteSize = ByteSize::mib(1);
 impl Run {
     /// The file that a person reads.
     pub fn evidence_path(&self, game: u64) -> PathBuf {
-        self.folder.join(FORFEITS).join(format!("{game}.txt"))
+        self.private_path(FORFEITS).join(format!("{game}.txt"))
     }
 
     fn evidence_data_path(&self, game: u64) -> PathBuf {
-        self.folder.join(FORFEITS_DATA).join(format!("{game}.json"))
+        self.private_path(FORFEITS_DATA).join(format!("{game}.json"))
     }
 
     pub fn save_evidence(&self, game: u64, evidence: &Evidence) -> Result<()> {

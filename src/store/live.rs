@@ -18,7 +18,7 @@ use crate::base::files::{UNFINISHED_PREFIX, name_of, replace, stem_of};
 use crate::base::number_set::NumberSet;
 use crate::base::text::shell_path;
 use crate::bots::files::snapshot::SNAPSHOTS;
-use crate::classes::anonymity::{KEY, Key};
+use crate::classes::anonymity::{KEY, Key, PRIVATE};
 use crate::game::opening::Book;
 use crate::process::files;
 
@@ -26,8 +26,18 @@ const LOCK: &str = ".lock";
 /// Marks a folder whose games are all copies, from a `merge` that has not ended.
 const MERGING: &str = ".merging";
 /// All that a run's folder can hold before its first game.
-const EARLY_FILES: [&str; 9] =
-    [KEY, MANIFEST, GAMES, MOVES, STORED_OPENINGS, LOGS, FORFEITS, FORFEITS_DATA, SNAPSHOTS];
+const EARLY_FILES: [&str; 10] = [
+    KEY,
+    MANIFEST,
+    GAMES,
+    MOVES,
+    STORED_OPENINGS,
+    LOGS,
+    FORFEITS,
+    FORFEITS_DATA,
+    SNAPSHOTS,
+    PRIVATE,
+];
 const RESULTS: &str = "results";
 const LATEST: &str = "results/latest";
 const ANOTHER_OUT: &str = "Choose another folder with --out.";
@@ -164,6 +174,7 @@ impl LiveFolder {
             entries(&self.path).filter(|file| name_of(file).starts_with(UNFINISHED_PREFIX));
         unfinished
             .chain(entries(&self.path.join(FORFEITS)).filter(is_stale))
+            .chain(entries(&self.path.join(PRIVATE).join(FORFEITS)).filter(is_stale))
             .for_each(|file| _ = fs::remove_file(file));
     }
 

@@ -44,7 +44,7 @@ impl Log {
         {
             stem += &format!(".{}", bot.0 + 1);
         }
-        let path = run.folder.join(LOGS).join(stem + ".log");
+        let path = run.private_path(LOGS).join(stem + ".log");
         let length = path.metadata().map_or(0, |about| about.len());
         Log { path, state: Mutex::new(LogState { length, game: None, is_mid_line: false }) }
     }

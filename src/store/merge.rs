@@ -42,9 +42,9 @@ pub fn join(parts: &[Run], whole: &mut Run, folder: &mut LiveFolder) -> Result<(
             })?;
         }
 
-        copy_all(part, whole, FORFEITS, "")?;
-        copy_all(part, whole, FORFEITS_DATA, "")?;
-        copy_all(part, whole, LOGS, &format!("part{place}-"))?;
+        copy_all(part, whole, &part.private_name(FORFEITS), "")?;
+        copy_all(part, whole, &part.private_name(FORFEITS_DATA), "")?;
+        copy_all(part, whole, &part.private_name(LOGS), &format!("part{place}-"))?;
     }
     if !repeated.is_empty() {
         refuse_conflicts(parts, &repeated)?;

@@ -10,6 +10,7 @@ use super::names::{GAMES, LOGS, MANIFEST, TABLES_LOCK};
 use super::reader::{self, GamesRead};
 use super::row::RowFormat;
 use crate::base::error::refuse;
+use crate::classes::anonymity::PRIVATE;
 use crate::game::opening::Book;
 use crate::game::record::Record;
 use crate::process::files;
@@ -75,8 +76,17 @@ impl Run {
         Ok(file)
     }
 
+    /// Where a file belongs that may quote a bot, as seen from the run's folder.
+    pub fn private_name(&self, name: &str) -> String {
+        if self.manifest.settings.anonymize { format!("{PRIVATE}/{name}") } else { name.to_owned() }
+    }
+
+    pub fn private_path(&self, name: &str) -> PathBuf {
+        self.folder.join(self.private_name(name))
+    }
+
     pub fn has_logs(&self) -> bool {
-        self.folder.join(LOGS).is_dir()
+        self.private_path(LOGS).is_dir()
     }
 
     /// So that looking at an old run does not rewrite its settings.

@@ -3,10 +3,10 @@
 use crate::downloads::{BOT, zip_of};
 use crate::lab::{Lab, column, expect_in};
 
-const QUICK: &str = "--anonymize --size 4 --seed 1 --move-time 20s";
+const QUICK: &str = "--no-sandbox --anonymize --size 4 --seed 1 --move-time 20s";
 const SECRETS: [&str; 7] = ["okafor", "nneka", "lindqvist", "tove", "quispe", "90417", "90418"];
 /// For the teacher alone.
-const PRIVATE: [&str; 4] = ["key.csv", "canvas.csv", "run.json", "snapshots"];
+const PRIVATE: [&str; 5] = ["private", "key.csv", "canvas.csv", "run.json", "snapshots"];
 
 /// One student's bot signs its stderr and crashes, one's does not start, and one handed in none.
 fn download(lab: &Lab) {
@@ -60,8 +60,9 @@ fn a_run_shows_only_pseudonyms_and_keeps_them_when_it_goes_on() {
         &[first.stdout, first.stderr, resumed.stdout, resumed.stderr].concat(),
     );
     let logs =
-        String::from_utf8(lab.snapshot("run/logs").into_values().flatten().collect()).unwrap();
-    expect_in(&logs, "[name] [name], [name]");
+        String::from_utf8(lab.snapshot("run/private/logs").into_values().flatten().collect())
+            .unwrap();
+    expect_in(&logs, "Nneka Oka");
 
     lab.ok(&format!("{command} --out again"));
     assert_eq!(lab.read("again/key.csv"), lab.read("run/key.csv"));
@@ -81,7 +82,7 @@ fn a_run_shows_only_pseudonyms_and_keeps_them_when_it_goes_on() {
 fn a_grading_names_students_only_in_the_key_and_the_import() {
     let lab = Lab::new();
     download(&lab);
-    let command = format!("grade work.zip --no-sandbox --goal random,0,5 --rounds 1 {QUICK}");
+    let command = format!("grade work.zip --goal random,0,5 --rounds 1 {QUICK}");
     let graded = lab.ok(&command);
     expect_no_secret(&lab, "marks", &(graded.stdout + &graded.stderr));
     assert_eq!(
@@ -94,7 +95,9 @@ fn a_grading_names_students_only_in_the_key_and_the_import() {
     crate::lab::Outcome::of(lab.command(&command).env("XDG_CACHE_HOME", lab.path("new-cache")))
         .exits(0);
     assert_eq!(lab.read("marks/marks.csv"), before);
-    lab.run(&command.replace("--anonymize", "")).refuses("differ in their --anonymize");
+    let again = lab.ok(&command.replace("--anonymize", ""));
+    expect_no_secret(&lab, "marks", &(again.stdout + &again.stderr));
+    expect_in(&lab.read("marks/private/marks.csv"), "quispe.pdf");
 }
 
 #[test]
@@ -111,4 +114,33 @@ fn a_league_stays_anonymous_from_night_to_night() {
     assert_eq!(lab.names("term"), [names, vec![format!("{hers}#2")]].concat());
     let printed = [first.stdout, first.stderr, second.stdout, second.stderr].concat();
     expect_no_secret(&lab, "term", &printed);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn any_run_can_be_published_under_pseudonyms_afterwards() {
+    let lab = Lab::new();
+    download(&lab);
+    let quick = QUICK.replace("--anonymize", "--rounds 2");
+    for (command, run) in [
+        ("work.zip random --keep-going --out plain", "plain"),
+        ("work.zip random --keep-going --knockout --out cup", "cup"),
+        ("league term work.zip random", "term"),
+        ("grade work.zip --goal random,0,5", "marks"),
+    ] {
+        lab.ok(&format!("{command} {quick}"));
+        let before = lab.read(&format!("{run}/standings.csv"));
+        let printed = lab.ok(&format!("report {run} --anonymize --json"));
+        expect_no_secret(&lab, &format!("{run}/public"), &(printed.stdout + &printed.stderr));
+        assert!(
+            !lab.read(&format!("{run}/public/report.html"))
+                .contains(lab.path("").to_str().unwrap())
+        );
+        let scores =
+            |folder: &str| column(&lab.table(&format!("{run}/{folder}/standings.csv")), "score");
+        assert_eq!(
+            (scores("public"), lab.read(&format!("{run}/standings.csv"))),
+            (scores("."), before)
+        );
+    }
 }

@@ -58,10 +58,13 @@ fn a_folder_gives_a_row_for_each_bot() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "class/ann.sh");
     lab.copy_bot("starter.sh", "class/ben.sh");
-    lab.ok("check class --size 4 --move-time 30s").prints("Ready: 2 of 2 bots.");
+    lab.ok("check class --no-sandbox --size 4 --move-time 30s").prints("Ready: 2 of 2 bots.");
     lab.write("class/cat.sh", "echo no weights >&2; exit 3");
     lab.write("class/dan.sh", r#"while read -r _; do echo '{"move":"b2"}'; done"#);
-    let said = lab.run("check class --size 4 --move-time 30s").exits(2).prints("Ready: 2 of 4");
+    let said = lab
+        .run("check class --no-sandbox --size 4 --move-time 30s")
+        .exits(2)
+        .prints("Ready: 2 of 4");
     let row = |bot| said.stdout.lines().find(|line| line.starts_with(bot)).unwrap();
     assert!(row("ann  ready").ends_with("yes"));
     assert!(row("cat  FAIL").ends_with("start-up: it exited with status 3: no weights"));
@@ -93,7 +96,9 @@ fn a_zip_is_checked_like_a_folder() {
         archive.write_all(include_bytes!("../../bots/starter.sh")).unwrap();
     }
     archive.finish().unwrap();
-    lab.ok("check class.zip --size 4 --move-time 30s").prints("ben  ready").prints("Ready: 2 of 2");
+    lab.ok("check class.zip --no-sandbox --size 4 --move-time 30s")
+        .prints("ben  ready")
+        .prints("Ready: 2 of 2");
 }
 
 #[test]

@@ -4,9 +4,11 @@ use std::io::{Cursor, Write};
 
 use zip::write::SimpleFileOptions;
 
+use crate::grade::OTHER_BOT;
 use crate::lab::{Lab, column};
 
-const QUICK: &str = "--size 4 --rounds 1 --seed 1 --gauntlet --move-time 20s --out run";
+const QUICK: &str =
+    "--no-sandbox --size 4 --rounds 1 --seed 1 --gauntlet --move-time 20s --out run";
 
 /// Plays the first legal move.
 pub const BOT: &[u8] = br#"while read -r line; do
@@ -166,20 +168,20 @@ fn the_program_that_plays_is_found_among_tests_menus_and_old_versions() {
         ("ed/bot (1).sh", BOT),
         ("flo/referee.toml", b"[[bot]]\ncommand = 'z.sh'\n[[bot]]\ncommand = 'random'\n"),
         ("flo/a.sh", BOT),
-        ("flo/z.sh", BOT),
+        ("flo/z.sh", OTHER_BOT.as_bytes()),
         ("gus/a.sh", BOT),
-        ("gus/b.sh", BOT),
+        ("gus/b.sh", OTHER_BOT.as_bytes()),
         ("hal/a.sh", BROKEN),
         ("hal/b.sh", BOT),
     ];
     let notes = [
         "di: agent.sh answers, and plays rather than main.sh",
-        "ed: bot.sh is passed over for bot (1).sh",
-        "flo: z.sh answers",
-        "gus: no main.*, bot.* or bot.toml settles whether a.sh or b.sh is the bot",
-        "hal: b.sh answers",
+        "ed: bot (1).sh answers, but bot.sh, which does not, may be the real work",
+        "flo: both a.sh and z.sh answer",
+        "gus: both a.sh and b.sh answer",
+        "hal: b.sh answers, but a.sh",
     ];
-    enter("class", &files, &["ann/", "bo/", "cy/", "di/", "ed/", "flo/", "hal/"], &notes);
+    enter("class", &files, &["ann/", "bo/", "cy/", "di/"], &notes);
 }
 
 #[test]
@@ -198,7 +200,7 @@ fn nobody_is_lost_beside_a_lone_folder_and_nor_is_their_data() {
 
 #[test]
 #[cfg_attr(windows, ignore = "needs Unix")]
-fn a_students_own_tables_enter_neither_an_old_version_nor_anothers_protocol() {
+fn a_students_own_tables_do_not_settle_which_program_plays() {
     let files: [(&str, &[u8]); 6] = [
         ("ann/referee.toml", b"[[bot]]\ncommand = 'sh old.sh'\n"),
         ("ann/old.sh", b"read -r line; echo '{\"move\":\"a1\"}'\n"),
@@ -207,7 +209,12 @@ fn a_students_own_tables_enter_neither_an_old_version_nor_anothers_protocol() {
         ("bo/rival", b"exit 1\n"),
         ("bo/mine.sh", BOT),
     ];
-    enter("class", &files, &["ann/", "bo/"], &[]);
+    enter(
+        "class",
+        &[&files[..], &[("cy.sh", BOT)]].concat(),
+        &["cy/"],
+        &["ann: both", "bo: mine.sh answers, but sh rival"],
+    );
 }
 
 #[test]
@@ -242,17 +249,14 @@ fn nothing_stands_in_for_a_broken_bot() {
     lab.write("class/ann/main.sh", INTERACTIVE);
     lab.write("class/ann/mine.sh", [b"# \"legal_moves\"\n", BROKEN].concat());
     lab.write("class/ann/clean.sh", "touch cleaned");
-    ["random_bot.sh", "old/mine.sh"]
-        .iter()
-        .for_each(|it| lab.write(&format!("class/ann/{it}"), BOT));
-    lab.run(&format!("random class {QUICK}"))
-        .refuses("ann: mine.sh is taken for the bot, though it does not answer; nor does main.sh")
-        .notes("no \"move\" today");
+    lab.write("class/ann/random_bot.sh", BOT);
+    lab.run(&format!("class {QUICK}"))
+        .refuses("ann: random_bot.sh answers, but mine.sh, which does not");
     assert!(!lab.path("class/ann/cleaned").exists());
 
     lab.write("other/bo/bot.js", "JSON.parse(line).legal_moves[(");
     lab.write("other/bo/random.sh", BOT);
-    lab.run(&format!("random other {QUICK}")).refuses("bo");
+    lab.run(&format!("other {QUICK}")).refuses("bo: random.sh answers, but bot.js");
 }
 
 #[test]
@@ -279,4 +283,64 @@ fn a_zip_of_one_project_is_one_bot_and_its_run_resumes_without_zip_or_cache() {
     in_cache("resume run --rounds 2");
     lab.expect_no_forfeit("run", 4);
     assert_eq!(column(&lab.games("run"), "black"), ["mine", "greedy", "mine", "greedy"]);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn of_blackboards_and_brightspaces_attempts_the_newest_plays() {
+    let blackboard: [(&str, &[u8]); 5] = [
+        ("Hw_1_a_lee_attempt_2026-03-01-10-11-12.txt", b"Name: Ann Lee (a_lee)\r\n"),
+        ("Hw_1_a_lee_attempt_2026-03-01-10-11-12_bot.sh", BROKEN),
+        ("Hw_1_a_lee_attempt_2026-03-02-09-00-00_bot.sh", b". ./my_logic.sh\n"),
+        ("Hw_1_a_lee_attempt_2026-03-02-09-00-00_my_logic.sh", BOT),
+        ("Hw_1_bo_attempt_2026-03-01-10-11-12_bot.sh", BOT),
+    ];
+    enter("gradebook", &blackboard, &["Ann Lee/a_lee", "bo/bo"], &[]);
+    let brightspace: [(&str, &[u8]); 4] = [
+        ("index.html", b""),
+        ("11-90 - Ann Lee - Apr 1, 2026 100 AM - bot.sh", BOT),
+        ("11-90 - Ann Lee - Mar 9, 2026 1011 PM - bot.sh", BROKEN),
+        ("22-90 - Bo - Mar 2, 2026 905 PM/bot.sh", BOT),
+    ];
+    enter("dropbox", &brightspace, &["Ann Lee/11", "Bo/22"], &[]);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn dated_files_and_a_stray_src_change_nobodys_identity() {
+    enter(
+        "submissions",
+        &[("alpha_2024_01_15.sh", BOT), ("beta_2024_11_16_b.sh", BOT)],
+        &["alpha_2024_01_15/", "beta_2024_11_16_b/"],
+        &[],
+    );
+    enter(
+        "class",
+        &[("ann.sh", BOT), ("bo/a.sh", BOT), ("src/notes.txt", b"")],
+        &["ann/", "bo/"],
+        &[],
+    );
+    enter(
+        "teams",
+        &[("team_101_1234_56789_bot.sh", BOT), ("lee_1235_56790_bot.sh", BOT)],
+        &["team_101/1234", "lee/1235"],
+        &[],
+    );
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn file_names_in_gbk_and_shift_jis_are_read() {
+    for (encoding, name) in
+        [(encoding_rs::GBK, "黑白棋策略"), (encoding_rs::SHIFT_JIS, "オセロの評価表")]
+    {
+        let bytes = encoding.encode(name).0;
+        let stand_in = "x".repeat(bytes.len());
+        let main = format!(". ./{name}.sh\n");
+        let mut zip = zip_of(&[("main.sh", main.as_bytes()), (&format!("{stand_in}.sh"), BOT)]);
+        while let Some(at) = zip.windows(bytes.len()).position(|it| it == stand_in.as_bytes()) {
+            zip[at..][..bytes.len()].copy_from_slice(&bytes);
+        }
+        enter("class", &[("ann.zip", &zip), ("bo.zip", &zip)], &["ann/", "bo/"], &[]);
+    }
 }

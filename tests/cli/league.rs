@@ -116,7 +116,8 @@ fn a_broken_newcomer_is_named_and_moves_no_rating() {
     let games = lab.games("ladder");
     lab.write("class/dead/bot.toml", "command = 'false'");
     lab.write("class/notes.txt", "");
-    lab.ok(&format!("league ladder class {LOOSE}")).notes("dead could not start, and is left out");
+    lab.ok(&format!("league ladder class --no-sandbox {LOOSE}"))
+        .notes("dead could not start, and is left out");
     assert_eq!(lab.games("ladder"), games);
 
     lab.ok(&format!("league ladder mine='./misfit once' {LOOSE}"))

@@ -169,8 +169,8 @@ fn trying_a_folders_programs_leaves_it_as_it_was() {
     lab.write("class/ann/play.sh", shell_bot(&lab, "echo up >>log.txt"));
     lab.write("class/ann/other.sh", "echo up >>log.txt; read -r legal_moves");
     let before = lab.snapshot("class");
-    assert_eq!(enter(&lab, "class random"), ["ann", "random"]);
-    assert_eq!(enter(&lab, "class"), ["ann", "random"]);
+    assert_eq!(enter(&lab, "--no-sandbox class random"), ["ann", "random"]);
+    assert_eq!(enter(&lab, "--no-sandbox class"), ["ann", "random"]);
     assert_eq!(lab.snapshot("class"), before);
 }
 
@@ -198,7 +198,7 @@ fn a_program_or_a_cache_that_vanishes_costs_no_game() {
         std::fs::copy(lab.path("misfit"), lab.path("engine")).unwrap();
         lab.write("class/ann.sh", shell_bot(&lab, ""));
         lab.write("wrapper.sh", "exec ./engine fair");
-        let bot = if vanishing == "engine" { "wrapper.sh" } else { "class" };
+        let bot = if vanishing == "engine" { "wrapper.sh" } else { "class --no-sandbox" };
         let mut command = lab.command(&format!("{bot} {GATED} --out run"));
         let referee = crate::lab::Running(Some(
             command.env("XDG_CACHE_HOME", lab.path("cache")).spawn().unwrap(),

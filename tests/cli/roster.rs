@@ -2,7 +2,7 @@
 
 use crate::lab::{Lab, Outcome, column, expect_in};
 
-const QUICK: &str = "--size 4 --rounds 1 --seed 1 --out run";
+const QUICK: &str = "--no-sandbox --size 4 --rounds 1 --seed 1 --out run";
 
 #[test]
 #[cfg_attr(windows, ignore = "needs Unix")]
@@ -37,13 +37,16 @@ fn a_folder_enters_every_bot_in_it_and_says_what_it_skipped() {
     lab.write("class/di/bot.toml", "command = 'sh made.sh'\nbuild = ['sh', '-c', 'cp \"$FROM\" made.sh']\nenv = { FROM = 'play.sh' }");
     lab.write("class/notes.txt", "marks");
     lab.write("class/.DS_Store", "");
+    for name in ["class/two/a.sh", "class/two/b.sh"] {
+        lab.write(name, format!("{}# {name}\n", lab.read(name)));
+    }
     lab.ok(&format!("class {QUICK}"))
         .notes("Skipped class/notes.txt: not a program")
-        .notes("Skipped class/two: no main.*");
+        .notes("Skipped class/two: both");
     assert_eq!(lab.names("run"), ["ann", "bot", "cy", "di", "李 雷"]);
     lab.expect_no_forfeit("run", 20);
     lab.ok("check class/cy").prints("cy is ready");
-    lab.run("check class --position f5").refuses("where one is needed");
+    lab.run("check class --no-sandbox --position f5").refuses("where one is needed");
     lab.run("all=class").refuses("Drop the name");
 }
 

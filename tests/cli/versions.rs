@@ -79,7 +79,7 @@ fn a_loose_bot_that_rewrites_itself_spoils_no_later_run() {
     lab.write("class/bo.sh", shell_bot(&lab, "[ -e litter ] && exit 1\ntrap 'touch litter' EXIT"));
     let before = lab.snapshot("class");
     for run in ["first", "second"] {
-        lab.ok(&format!("class {QUICK} -j 1 --out {run}"));
+        lab.ok(&format!("class --no-sandbox {QUICK} -j 1 --out {run}"));
         lab.expect_no_forfeit(run, 2);
     }
     assert_eq!(lab.snapshot("class"), before);
@@ -173,7 +173,7 @@ fn a_driver_plays_snapshots_in_which_equal_work_has_one_version() {
     }
     lab.write("class/di/main.sh", ". ./lib/rest.sh");
     lab.write("class/di/lib/rest.sh", "pick() { shift $(($# - 1)); move=$1; }");
-    lab.ok(&format!("class random --driver driver.sh {QUICK} --out run"))
+    lab.ok(&format!("class --no-sandbox random --driver driver.sh {QUICK} --out run"))
         .prints("through driver.sh");
     let [ann, bo, cy, di, _] = &versions(&lab, "run")[..] else { panic!() };
     assert!(ann == bo && ann == cy && ann != di);

@@ -9,12 +9,18 @@ use anyhow::Result;
 use super::installation::{Installation, find, python};
 use crate::base::files::folder_of;
 use crate::bots::cache;
+use crate::bots::conditions::Conditions;
 use crate::bots::unfit::Unfit;
 use crate::process::Launch;
-use crate::process::sandbox::{self, Access, Bubblewrap};
+use crate::process::sandbox::{self, Access, Bubblewrap, OtherUser};
+
+enum Means {
+    Bubblewrap(Bubblewrap),
+    OtherUser(OtherUser),
+}
 
 pub struct Confinement {
-    bubblewrap: Bubblewrap,
+    means: Means,
     /// What every bot gets: the usual toolchains, which its scripts may call, and `--sandbox-read`.
     shared: Access,
     installations: RefCell<HashMap<PathBuf, Installation>>,
@@ -22,11 +28,19 @@ pub struct Confinement {
 
 impl Confinement {
     /// Refuses unless a sandbox can really be built here. `hidden` holds every bot's files and the run folder.
-    pub fn new(readable: &[PathBuf], mut hidden: Vec<PathBuf>) -> Result<Confinement> {
-        let bubblewrap = Bubblewrap::find_working()?;
+    pub fn new(conditions: &Conditions, mut hidden: Vec<PathBuf>) -> Result<Confinement> {
+        let means = match conditions.bot_user {
+            Some(user) => Means::OtherUser(OtherUser::find_working(user, cache::root()?)?),
+            None => Means::Bubblewrap(Bubblewrap::find_working()?),
+        };
+        // A bot could otherwise pass a level's moves off as its own.
+        let own_copies =
+            which::which_all("referee").into_iter().flatten().chain(std::env::current_exe());
+        hidden.extend(own_copies.flat_map(dunce::canonicalize));
         hidden.push(cache::root()?);
-        let shared = Access { readable: readable.to_vec(), hidden, ..Access::default() };
-        let mut confinement = Confinement { bubblewrap, shared, installations: RefCell::default() };
+        let shared =
+            Access { readable: conditions.sandbox_read.clone(), hidden, ..Access::default() };
+        let mut confinement = Confinement { means, shared, installations: RefCell::default() };
         for program in [python(), find("node"), find("rustc"), find("java")].into_iter().flatten() {
             match confinement.installation_of(&program) {
                 Ok(installation) => {
@@ -56,6 +70,9 @@ impl Confinement {
     pub fn confine(&self, launch: &Launch, own: &[PathBuf], writable: Option<&Path>) -> Launch {
         let mut access = Access { writable: writable.map(Path::to_owned), ..self.shared.clone() };
         access.readable.extend_from_slice(own);
-        sandbox::confine(&self.bubblewrap, launch, &access)
+        match &self.means {
+            Means::Bubblewrap(bubblewrap) => sandbox::confine(bubblewrap, launch, &access),
+            Means::OtherUser(user) => user.confine(launch, &access),
+        }
     }
 }

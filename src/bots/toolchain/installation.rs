@@ -65,11 +65,23 @@ pub fn missing_tool(recipe: &Recipe) -> Result<Option<String>> {
             None if TOOLS.contains(&first.as_str()) => find(first),
             _ => continue,
         };
-        if let Err(reason) = or_reason(found)? {
+        if let Err(reason) = or_reason(found.and_then(|tool| check_that_it_works(&tool)))? {
             return Ok(Some(reason));
         }
     }
     Ok(None)
+}
+
+/// Some systems come with stubs that only offer to install the tool.
+fn check_that_it_works(tool: &Path) -> Result<()> {
+    let flag = if name_of(tool).starts_with("java") { "-version" } else { "--version" };
+    let answer = batch::run(
+        &Launch::new(vec![text_of(tool), flag.into()], Path::new(".")),
+        Duration::from_secs(60),
+    )?;
+    answer.map(drop).map_err(|_| {
+        unfit!("it needs {}, and the one on PATH does not work. Install it", name_of(tool))
+    })
 }
 
 pub fn python() -> Result<PathBuf> {

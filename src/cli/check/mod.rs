@@ -8,16 +8,17 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::base::error::{bad_input, refuse};
-use crate::base::text::{indented, short_time};
+use crate::base::text::{counted, indented, short_time};
 use crate::bots::{Conditions, Entrant, Protocol, get_ready};
 use crate::classes::{Expecting, find_roster};
 use crate::game::candidates::choose_programs;
 use crate::game::check::{Answer, Finding, ask_once, check};
-use crate::game::evidence::{self, Evidence};
+use crate::game::evidence::{self, Evidence, sandbox_advice};
 use crate::kinds::KINDS;
 use crate::othello::{ByColor, Game, Size};
 use crate::report::terminal::console;
 use crate::report::terminal::echo::Echo;
+use crate::report::wording::sandbox_remark;
 use crate::session::Status;
 use crate::session::config::ConfigOption;
 use crate::session::options::GameOptions;
@@ -56,8 +57,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         choose_programs(&mut roster, &conditions)?;
         roster.notes().for_each(console::note);
         let entrants = get_ready(&mut roster.bots, &conditions, None, &announce_build)?;
+        let remark = sandbox_remark(&roster.bots, &conditions);
+        if !remark.is_empty() {
+            console::say(format!("Checking {}{remark}", counted(entrants.len(), "bot")))?;
+        }
         let from_start_only = arguments.opening_plies.or(config.openings.opening_plies) == Some(0);
-        match &entrants[..] {
+        let are_ready = match &entrants[..] {
             [entrant] => {
                 roster
                     .skipped
@@ -66,7 +71,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
                 check_one(entrant, &conditions, from_start_only)?
             }
             _ => table::check_all(&entrants, &roster.skipped, &conditions, from_start_only)?,
+        };
+        let advice = sandbox_advice(&roster.bots, &conditions);
+        if !are_ready && !advice.is_empty() {
+            console::note(advice);
         }
+        are_ready
     };
     Ok(if is_ready { Status::Done } else { Status::BadInput })
 }

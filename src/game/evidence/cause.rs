@@ -121,7 +121,7 @@ fn gone(forfeit: &Forfeit) -> String {
             "it {exit} without answering; a bot must answer every line until its input ends"
         ),
         (.., Some(error)) if error.contains("Read-only file system") => format!(
-            "it {exit}: {}; under --sandbox, only /tmp can be written",
+            "it {exit}: {}; in the sandbox, only /tmp can be written",
             shortened(error, 150)
         ),
         (.., Some(error)) => format!("it {exit}: {}", shortened(error, 150)),

@@ -1,6 +1,7 @@
 //! Says why a bot forfeited: in one line for tables, and in full for `forfeits/GAME.txt`.
 
 mod cause;
+pub mod lacking;
 mod reply;
 mod silence;
 
@@ -12,7 +13,8 @@ use super::play::Played;
 use super::player::{Forfeit, Symptom};
 use super::record::Record;
 use crate::base::text::{indented, printable_bytes, shortened};
-use crate::othello::{ByColor, Color, Game};
+use crate::bots::{Bot, Conditions};
+use crate::othello::{ByColor, Color, Game, Size};
 
 pub use cause::likely_cause;
 
@@ -166,4 +168,25 @@ fn section(title: &str, body: &str) -> String {
 
 fn or_nothing(text: &str) -> &str {
     if text.is_empty() { "(nothing)" } else { text }
+}
+
+/// A line to follow the failure of one of `bots`, if any of them is sandboxed.
+pub fn sandbox_advice<'a>(
+    bots: impl IntoIterator<Item = &'a Bot>,
+    conditions: &Conditions,
+) -> &'static str {
+    match bots.into_iter().any(|bot| bot.is_confined(conditions)) {
+        true => {
+            "\nIn the sandbox a bot has no network, no GPU and only its own files. If you trust it, give --no-sandbox."
+        }
+        false => "",
+    }
+}
+
+/// As `start_failure`, for the terminal, which shows nothing that an anonymous bot wrote.
+pub fn start_failure_of(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
+    match bot.submission.as_ref().is_some_and(|it| it.is_anonymous) {
+        true => "the cause is private; `referee check` on the same work shows it".to_owned(),
+        false => start_failure(forfeit, &Game::new(size)),
+    }
 }

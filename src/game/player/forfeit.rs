@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use crate::bots::Protocol;
-use crate::classes::anonymity::Censor;
 use crate::game::record::Ending;
 use crate::othello::{IllegalMove, Square};
 use crate::process::{CpuTime, Exit};
@@ -94,17 +93,6 @@ impl Forfeit {
             exit: None,
             stderr: Vec::new(),
         })
-    }
-
-    /// Takes students' names out of all that the bot wrote.
-    pub fn censor(&mut self, censor: &Censor) {
-        let Forfeit { reply, previous_reply, more_output, stderr, symptom, .. } = self;
-        for written in [reply, previous_reply, more_output, stderr] {
-            *written = censor.bytes(written);
-        }
-        if let Symptom::NotRunnable(text) | Symptom::NotASquare(text) = symptom {
-            censor.edit(text);
-        }
     }
 
     pub fn ending(&self) -> Ending {

@@ -5,29 +5,20 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Parser;
 
-use super::enrolment::Enrolment;
-use super::goals::{GoalOptions, USUAL_OPPONENTS};
+use super::goals::GoalOptions;
 use super::gradebook::write_autograder_results;
-use super::marks::MarkStatus;
-use super::settings::{Grade, Target};
+use super::order::Order;
+use super::settings::Grade;
+use super::wording::status;
+use super::worksheet::Worksheet;
 use crate::base::error::refuse;
 use crate::base::files::folder_of;
-use crate::base::text::counted;
-use crate::bots::roster::Entry;
-use crate::bots::{Bot, Conditions};
 use crate::classes::Expecting;
-use crate::report::terminal::console;
-use crate::report::wording::{conditions, terms};
-use crate::runner::{ChangedFiles, History, Plan};
-use crate::session::config::single_bot;
-use crate::session::kind::{kind_of, to_store};
-use crate::session::play::play;
-use crate::session::{Kind, KindCommand, Kinds, Request, RunArguments, Status};
-use crate::store::{LiveFolder, Manifest, Run};
+use crate::runner::History;
+use crate::session::{Kind, KindCommand, Kinds, RunArguments, Status};
+use crate::store::Run;
 
 const USUAL_OUT: &str = "marks";
-const USUAL_ROUNDS: u64 = 100;
-const USUAL_ASSIGNMENT: &str = "Othello";
 /// An autograder is started afresh for each student, and all must meet the same openings.
 const AUTOGRADER_SEED: u64 = 1;
 
@@ -42,12 +33,16 @@ const AUTOGRADER_SEED: u64 = 1;
     if is_moot { flag.hide(true) } else { flag }
 }))]
 pub struct Arguments {
-    /// A download from Canvas, Moodle or Gradescope, or any folder or zip with an entry for each student
+    /// A download from Canvas, Moodle, Blackboard, Brightspace or Gradescope, or any folder or zip with an entry for each student
     #[arg(value_name = "WORK", required = true, value_hint = clap::ValueHint::AnyPath)]
     work: Vec<String>,
-    /// Let the students' programs run with all your rights
-    #[arg(long, conflicts_with_all = ["sandbox", "sandbox_read"])]
-    no_sandbox: bool,
+    /// The Moodle assignment's grading worksheet, which is filled in as moodle.csv
+    #[arg(long, value_name = "FILE")]
+    worksheet: Option<PathBuf>,
+
+    /// As root, where there is no sandbox: run the students' programs as this user
+    #[arg(long, value_name = "UID", requires = "gradescope", conflicts_with = "no_sandbox", value_parser = clap::value_parser!(u32).range(1..))]
+    bot_user: Option<u32>,
     /// Take WORK as one student's, and write a Gradescope autograder's results.json to FILE
     #[arg(long, value_name = "FILE", conflicts_with = "anonymize")]
     gradescope: Option<PathBuf>,
@@ -59,119 +54,38 @@ pub struct Arguments {
 
 impl KindCommand for Arguments {
     fn run(self, kinds: Kinds) -> Result<Status> {
-        let Arguments { work, no_sandbox, gradescope, mut marks, mut shared } = self;
-        shared.game.sandbox = !no_sandbox;
+        let Arguments { work, worksheet, bot_user, gradescope, marks: mut options, shared } = self;
+        let typed_limit = shared.running.max_forfeits;
         let mut request = shared.load(kinds)?;
-        request.conditions.sandbox = !no_sandbox;
-        let are_goals_the_files = marks.fill_in(&request.config.options()?);
-        let opponents = opponents(&marks, are_goals_the_files, &request)?;
+        // A limit in `referee.toml` is meant for the teacher's other runs.
+        request.running.max_forfeits = typed_limit;
+        let are_goals_the_files = options.fill_in(&request.config.options()?);
+        let worksheet = worksheet.as_deref().map(Worksheet::read).transpose()?;
+        let mut order = Order {
+            work,
+            expecting: Expecting::Class,
+            options,
+            are_goals_the_files,
+            worksheet,
+            bot_user,
+        };
         let Some(results) = gradescope else {
             let out = request.run.out.clone().unwrap_or(USUAL_OUT.into());
-            return grade(&work, Expecting::Class, &marks, opponents, &mut request, &out);
+            return order.carry_out(&mut request, &out);
         };
-
-        if work.len() > 1 || !folder_of(&results).is_dir() {
+        if order.work.len() > 1 || !folder_of(&results).is_dir() {
             refuse!("--gradescope takes one submission, and a FILE in a folder that exists.");
         }
+        order.expecting = Expecting::Submission;
         request.run.seed.get_or_insert(AUTOGRADER_SEED);
         let scratch = tempfile::tempdir()?;
         let out = request.run.out.clone().unwrap_or_else(|| scratch.path().to_owned());
-        let status = grade(&work, Expecting::Submission, &marks, opponents, &mut request, &out)?;
+        let status = order.carry_out(&mut request, &out)?;
         if status == Status::Done {
             report_to_gradescope(&kinds.open(&out)?, &results)?;
         }
         Ok(status)
     }
-}
-
-/// Each goal's opponent and target.
-fn opponents(
-    options: &GoalOptions,
-    are_the_files: bool,
-    request: &Request,
-) -> Result<Vec<(Bot, Option<Target>)>> {
-    let mut goals: Vec<_> =
-        options.goals.iter().map(|it| (&*it.opponent, Some(it.target))).collect();
-    if goals.is_empty() && options.partial {
-        refuse!("--partial means nothing without a goal. Add one, as in --goal random,0.9,40.");
-    } else if goals.is_empty() {
-        goals.extend(USUAL_OPPONENTS.map(|opponent| (opponent, None)));
-    }
-    // The driver is for the students' code.
-    let conditions = Conditions { driver: None, ..request.conditions.clone() };
-    let find = |(opponent, target): (&str, Option<Target>)| {
-        let mut entry = request.config.entry(opponent);
-        if are_the_files {
-            entry.base = folder_of(&request.config.path).to_owned();
-        }
-        Ok((single_bot(entry, opponent, &conditions)?, target))
-    };
-    goals.into_iter().map(find).collect()
-}
-
-fn grade(
-    work: &[String],
-    expecting: Expecting,
-    options: &GoalOptions,
-    opponents: Vec<(Bot, Option<Target>)>,
-    request: &mut Request,
-    out: &Path,
-) -> Result<Status> {
-    let entries: Vec<Entry> = work.iter().map(|argument| Entry::from_argument(argument)).collect();
-    let roster = request.roster(&entries, expecting, Some(out))?;
-    let submissions = roster.bots.len() + roster.skipped.len();
-    console::say(format!("Grading {}", counted(submissions, "submission")))?;
-    roster.notes().for_each(console::note);
-
-    // So that a folder which holds a grading lends it its seed and openings.
-    request.run.out = Some(out.to_owned());
-    request.run.carry_on = true;
-    let (mut settings, book) = request.settings(&Grade::default(), Some(USUAL_ROUNDS))?;
-    settings.keep_going = true;
-    let (folder, stored) = match Run::exists_in(out) {
-        true => request.kinds.lock(out).map(|(folder, stored)| (folder, Some(stored)))?,
-        false => (LiveFolder::create(Some(out))?, None),
-    };
-    let mut manifest =
-        stored.clone().unwrap_or_else(|| Manifest::new(settings.clone(), Vec::new()));
-    let Some(mut grade) = kind_of::<Grade>(&manifest)? else {
-        refuse!("{} holds a run that is no grading. Choose another --out.", out.display());
-    };
-    if let Some(stored) = &stored {
-        settings.rounds = request.run.rounds.or(stored.settings.rounds);
-        if let Some(difference) = settings.difference_from(&stored.settings) {
-            refuse!(
-                "{} holds games that differ in their {difference}, and all students must meet the same. It has {}. Give that as before, or choose another --out.",
-                out.display(),
-                conditions(stored).join(", ")
-            );
-        }
-    }
-    manifest.settings = settings;
-    // Late work that is given with no goal is marked as the rest was.
-    let keeps_goals = stored.is_some() && options.goals.is_empty();
-    grade.partial = options.partial || (keeps_goals && grade.partial);
-    if options.assignment.is_some() || stored.is_none() {
-        grade.assignment = options.assignment.as_deref().unwrap_or(USUAL_ASSIGNMENT).to_owned();
-    }
-
-    manifest.key.clone_from(&request.key);
-    let mut enrolment = Enrolment { grade, manifest: &mut manifest, folder: folder.path() };
-    if !keeps_goals {
-        enrolment.set_goals(opponents)?;
-    }
-    if expecting == Expecting::Submission {
-        enrolment.grade.entries.clear();
-    }
-    enrolment.enter(roster)?;
-    manifest.settings.kind = to_store(&enrolment.grade)?;
-    manifest.rules = request.kinds.rules(&manifest)?;
-    if stored.is_none() {
-        console::say(terms(&manifest))?;
-    }
-    let book = book.filter(|_| stored.is_none());
-    let changed_files = ChangedFiles::RefuseIfPlaying;
-    play(Plan { folder, manifest, stored, book, changed_files }, &request.running, request.kinds)
 }
 
 fn report_to_gradescope(run: &Run, file: &Path) -> Result<()> {
@@ -183,12 +97,12 @@ fn report_to_gradescope(run: &Run, file: &Path) -> Result<()> {
         )?
         .marks();
     match &marks.marks[..] {
-        [mark] if mark.status != MarkStatus::Incomplete => {
-            write_autograder_results(run, &marks, mark, file)
-        }
+        [mark] if mark.is_whole() => write_autograder_results(run, &marks, mark, file),
         // With no results, Gradescope says that the autograder failed, and blames no student.
-        _ => {
-            anyhow::bail!("the mark is incomplete, so {} was not written", file.display())
-        }
+        marks => anyhow::bail!(
+            "{} was not written, since the mark is {}",
+            file.display(),
+            String::from_iter(marks.iter().map(status))
+        ),
     }
 }

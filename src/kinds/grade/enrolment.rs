@@ -5,13 +5,12 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::settings::{Delivery, Goal, Grade, StudentWork, Target, Work, check_bot_count};
-use super::succession;
+use super::cases::Case;
+use super::marks::question_of_lack;
+use super::settings::{Goal, Grade, StudentWork, Target, Work, check_bot_count};
 use super::trial::{self, TrialResult};
 use crate::base::error::refuse;
 use crate::base::files::name_of;
-use crate::bots::roster::Roster;
-use crate::bots::submission::{Skipped, Submission, System};
 use crate::bots::{Bot, Layout, Program, freeze};
 use crate::game::BotId;
 use crate::game::trial::take_snapshots;
@@ -66,8 +65,8 @@ impl Enrolment<'_> {
     }
 
     /// Work that does not start gets no bot, and so is tried again when the command is given again.
-    pub fn enter(&mut self, roster: Roster) -> Result<()> {
-        let Roster { mut bots, skipped, .. } = roster;
+    pub fn enter(&mut self, cases: Vec<Case>) -> Result<()> {
+        let mut bots: Vec<Bot> = cases.iter().filter_map(|case| case.bot.clone()).collect();
         take_snapshots(&mut bots, &self.manifest.settings.conditions, self.folder, &|_| ())?;
         bots.iter_mut().try_for_each(|bot| self.forget_file_name(bot))?;
         let mut by_version: HashMap<Option<String>, Work> = HashMap::new();
@@ -91,7 +90,7 @@ impl Enrolment<'_> {
             let version = bot.version.clone();
             let work = match finding {
                 TrialResult::Fails(account) => Work::Fails(account),
-                TrialResult::LacksTool(reason) => Work::LacksTool(reason),
+                TrialResult::Lacks(what) => Work::InDoubt(question_of_lack(&what)),
                 TrialResult::Plays { is_reproducible } => {
                     let bot = self.add(bot);
                     self.grade.unreproducible.extend((!is_reproducible).then_some(bot));
@@ -101,26 +100,15 @@ impl Enrolment<'_> {
             by_version.insert(version, work);
         }
 
-        let mut entries = Vec::new();
-        for bot in bots {
-            let work = match bot.program {
-                Program::Unusable(reason) => Work::Fails(reason),
-                _ => by_version[&bot.version].clone(),
-            };
-            let submission =
-                bot.submission.unwrap_or_else(|| Submission::by(&bot.name, "", System::FOLDER));
-            entries.extend(entries_of(submission, bot.version, work));
-        }
-        // `ann.pdf` beside `ann.py` is her report, and no second submission.
-        let playing: HashSet<String> =
-            entries.iter().map(|entry| entry.student.identity()).collect();
-        for Skipped { submission, reason } in skipped {
-            let failed = entries_of(submission, None, Work::Fails(reason));
-            for entry in failed.filter(|entry| !playing.contains(&entry.student.identity())) {
-                entries.push(entry);
-            }
-        }
-        self.grade.entries = succession::merged(std::mem::take(&mut self.grade.entries), entries);
+        let mut works = bots.into_iter().map(|bot| match bot.program {
+            Program::Unusable(reason) => Work::Fails(reason),
+            _ => by_version[&bot.version].clone(),
+        });
+        let entry = |Case { entry, bot, .. }| StudentWork {
+            work: bot.and_then(|_| works.next()).unwrap_or(entry.work),
+            ..entry
+        };
+        self.grade.entries = cases.into_iter().map(entry).collect();
         Ok(())
     }
 
@@ -154,21 +142,4 @@ impl Enrolment<'_> {
         bots.push(bot);
         BotId(bots.len() - 1)
     }
-}
-
-fn entries_of(
-    submission: Submission,
-    version: Option<String>,
-    work: Work,
-) -> impl Iterator<Item = StudentWork> {
-    let Submission { system, students, is_late, notes, download, .. } = submission;
-    let delivery = Delivery { download, version };
-    students.into_iter().map(move |student| StudentWork {
-        student,
-        system: system.clone(),
-        is_late,
-        notes: notes.clone(),
-        work: work.clone(),
-        history: vec![delivery.clone()],
-    })
 }

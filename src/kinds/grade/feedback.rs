@@ -1,6 +1,6 @@
 //! What one student is told. It names nobody else, even where another's identical work played the games.
 
-use super::marks::{GoalMark, Mark, MarkStatus};
+use super::marks::{GoalMark, Mark, MarkStatus, Marks};
 use super::scores::{Forfeited, with_short_paths};
 use super::settings::{Grade, Work};
 use super::wording::{WHY_SET_ASIDE, opponent_name, points, status};
@@ -14,7 +14,11 @@ use crate::report::{Block, Card, Cell, Document, Replay, Table, percent};
 use crate::results::analysis::Mistake;
 use crate::store::Run;
 
-pub fn page(run: &Run, grade: &Grade, mark: &Mark, mistakes: &WorstMoves) -> Document<'static> {
+pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Document<'static> {
+    let grade = &marks.grade;
+    let shown_evidence = |forfeit: &Record| {
+        if marks.private.is_some() { forfeit.detail.clone() } else { evidence(run, forfeit) }
+    };
     let student = &mark.entry.student.name;
     let replay = |loss: &Record| {
         Replay::new(loss, ByColor::seen_from(loser(loss), student.as_str(), winner_name(run, loss)))
@@ -41,7 +45,7 @@ pub fn page(run: &Run, grade: &Grade, mark: &Mark, mistakes: &WorstMoves) -> Doc
             Card::new(ending.name(), forfeits_title(ending, forfeited))
                 .note(fix(ending))
                 .with(Table::new(&["<The first", "<Against"], [link]))
-                .with(Block::verbatim(evidence(run, &forfeited.first))),
+                .with(Block::verbatim(shown_evidence(&forfeited.first))),
         );
         page.games.push(replay(&forfeited.first));
     }
@@ -80,6 +84,10 @@ fn headline(grade: &Grade, mark: &Mark) -> String {
     let outcome = match mark.status {
         MarkStatus::Ok => format!("Your bot played {}.", counted(games, "game")),
         MarkStatus::DidNotPlay(_) => "Your bot did not play.".to_owned(),
+        MarkStatus::Decided => "Your teacher gave this mark.".to_owned(),
+        MarkStatus::InDoubt(_) => {
+            return "The mark is incomplete: it waits for your teacher's decision.".to_owned();
+        }
         MarkStatus::Incomplete => format!("The mark is {}.", status(mark)),
     };
     earned.unwrap_or_default() + &outcome
@@ -88,6 +96,11 @@ fn headline(grade: &Grade, mark: &Mark) -> String {
 fn warnings(grade: &Grade, mark: &Mark) -> Vec<String> {
     let mut warnings: Vec<String> =
         mark.entry.notes.iter().map(|note| format!("{note}.")).collect();
+    warnings.extend(
+        Some(&mark.entry.comment)
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("From your teacher: {it}")),
+    );
     if mark.entry.bot().is_some_and(|bot| grade.unreproducible.contains(&bot)) {
         warnings.push(
             "Your bot is not reproducible: the same seeds gave different games, so another grading could give other scores. \

@@ -6,77 +6,69 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::feedback;
-use super::marks::{Mark, MarkStatus, Marks};
+use super::marks::{Mark, Marks};
 use super::wording::{opponent_name, points, status};
 use crate::base::csv_cells;
 use crate::base::files::replace;
+use crate::base::spreadsheet::Spreadsheet;
 use crate::bots::submission::{Student, System};
 use crate::classes::hand_in::{CANVAS, MOODLE};
 use crate::report::percent;
 use crate::store::Run;
 
-/// A file that a gradebook takes in.
-pub struct Import {
-    pub name: &'static str,
-    header: Vec<[String; 4]>,
-    rows: Vec<[String; 4]>,
+const CANVAS_FILE: &str = "canvas.csv";
+const MOODLE_FILE: &str = "moodle.csv";
+
+/// The files that gradebooks take in. They hold only whole marks.
+#[derive(Default)]
+pub struct Imports {
+    pub canvas: Option<Spreadsheet>,
+    pub moodle: Option<Spreadsheet>,
+    /// How many marks from Moodle are in no file.
+    pub without_row: usize,
 }
 
-impl Import {
-    pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
+impl Imports {
+    /// `None` without the key to the pseudonyms.
+    pub fn of(run: &Run, marks: &Marks) -> Option<Imports> {
+        let marks = marks.private.as_deref().unwrap_or(marks);
+        if run.manifest.settings.anonymize && run.manifest.key.is_none() {
+            return None;
+        }
+        let Some(possible) = marks.grade.points_possible() else { return Some(Imports::default()) };
+        let from = |system: System| {
+            let whole = marks
+                .marks
+                .iter()
+                .filter(move |mark| mark.entry.system == system && mark.is_whole());
+            whole.map(|mark| (real_student(run, mark), points(mark.points())))
+        };
+        let row = |cells: [&str; 4]| Vec::from(cells.map(csv_cells::text));
+        // Canvas matches rows by the user's id, which an anonymous download does not give.
+        let known = from(CANVAS).filter(|(student, _)| !student.id.starts_with("anon_"));
+        let mut rows = vec![row(["Points Possible", "", "", &points(possible)])];
+        rows.extend(known.map(|(student, points)| row([&student.name, &student.id, "", &points])));
+        let canvas = (rows.len() > 1).then(|| Spreadsheet {
+            titles: row(["Student", "ID", "Section", &marks.grade.assignment]),
+            rows,
+        });
+        let from_moodle = Vec::from_iter(from(MOODLE));
+        let (moodle, left_out) =
+            marks.grade.worksheet.as_ref().map(|it| it.filled(&from_moodle)).unzip();
+        Some(Imports {
+            canvas,
+            moodle,
+            without_row: left_out.map_or(from_moodle.len(), |it| it.len()),
+        })
     }
 
-    /// An earlier file is replaced even if there are no rows, so that nobody imports old marks.
-    pub fn save(&self, folder: &Path) -> Result<()> {
-        if self.is_empty() && !folder.join(self.name).exists() {
-            return Ok(());
-        }
-        let mut sheet = csv::Writer::from_writer(Vec::new());
-        for row in self.header.iter().chain(&self.rows) {
-            sheet.write_record(row.iter().map(|cell| csv_cells::text(cell)))?;
-        }
-        replace(&folder.join(self.name), sheet.into_inner()?)
+    pub fn files(&self) -> [(&'static str, Option<&Spreadsheet>); 2] {
+        [(CANVAS_FILE, self.canvas.as_ref()), (MOODLE_FILE, self.moodle.as_ref())]
     }
-}
-
-/// One for each system that takes one. They hold only whole marks.
-pub fn imports(run: &Run, marks: &Marks) -> Vec<Import> {
-    let possible = marks.grade.points_possible();
-    if run.manifest.settings.anonymize && run.manifest.key.is_none() {
-        return Vec::new();
-    }
-    let row = |cells: [&str; 4]| cells.map(str::to_owned);
-    let from = |system: System| {
-        let own = marks.marks.iter().filter(move |mark| mark.entry.system == system);
-        let whole = own.filter(|mark| possible.is_some() && mark.status != MarkStatus::Incomplete);
-        whole.map(|mark| (real_student(run, mark), points(mark.points())))
-    };
-    // Canvas matches rows by the user's id, which an anonymous download does not give.
-    let known = from(CANVAS).filter(|(student, _)| !student.id.starts_with("anon_"));
-    let canvas = Import {
-        name: "canvas.csv",
-        header: vec![
-            row(["Student", "ID", "Section", &marks.grade.assignment]),
-            row(["Points Possible", "", "", &possible.map(points).unwrap_or_default()]),
-        ],
-        rows: known
-            .map(|(student, points)| row([&student.name, &student.id, "", &points]))
-            .collect(),
-    };
-    let participant = |(student, points): (&Student, String)| {
-        row([&format!("Participant {}", student.id), &student.name, &points, ""])
-    };
-    let moodle = Import {
-        name: "moodle.csv",
-        header: vec![row(["Identifier", "Full name", "Grade", "Last modified (grade)"])],
-        rows: from(MOODLE).map(participant).collect(),
-    };
-    vec![canvas, moodle]
 }
 
 /// A gradebook knows no pseudonyms.
-fn real_student<'a>(run: &'a Run, mark: &'a Mark) -> &'a Student {
+pub fn real_student<'a>(run: &'a Run, mark: &'a Mark) -> &'a Student {
     let shown = &mark.entry.student;
     run.manifest.key.as_ref().and_then(|key| key.real(&shown.name)).unwrap_or(shown)
 }

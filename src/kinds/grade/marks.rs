@@ -1,9 +1,11 @@
 //! Turns a grading's games into marks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::scores::{Forfeited, GoalGames, Scores};
 use super::settings::{Goal, Grade, StudentWork, Target, Work};
+use crate::base::text::shortened;
+use crate::game::evidence::lacking::what_is_lacking;
 use crate::game::record::{Ending, Record};
 use crate::stats::estimate::Estimate;
 
@@ -13,6 +15,12 @@ pub struct Marks {
     pub is_final: bool,
     /// One for each of the grade's entries.
     pub marks: Vec<Mark>,
+    /// Groups of marks whose files are identical, and are not one team's upload.
+    pub identical: Vec<Vec<usize>>,
+    /// Groups of marks whose files differ, and whose games do not.
+    pub alike: Vec<Vec<usize>>,
+    /// In an anonymous run: the same with the text that these lack.
+    pub private: Option<Box<Marks>>,
 }
 
 pub struct Mark {
@@ -30,8 +38,12 @@ pub enum MarkStatus {
     Ok,
     /// With the reason, in one line.
     DidNotPlay(String),
-    /// It could not be run, or too few games count towards a goal, through no fault of its own.
+    /// Any mark would be a guess. This is the question for the teacher.
+    InDoubt(String),
+    /// Too few games count towards a goal, through no fault of its own.
     Incomplete,
+    /// The teacher has given the points.
+    Decided,
 }
 
 pub struct GoalMark {
@@ -46,13 +58,74 @@ pub struct GoalMark {
 
 impl Marks {
     pub fn new(grade: &Grade, scores: &Scores) -> Marks {
-        let marks = grade.entries.iter().map(|entry| Mark::new(entry, grade, scores)).collect();
-        Marks { grade: grade.clone(), is_final: scores.is_final(), marks }
+        let marks: Vec<Mark> =
+            grade.entries.iter().map(|entry| Mark::new(entry, grade, scores)).collect();
+        let played = || {
+            marks
+                .iter()
+                .enumerate()
+                .filter_map(|(place, mark)| Some((place, mark, mark.entry.bot()?)))
+        };
+        let identical = groups(played().map(|(place, mark, bot)| (bot, &mark.entry.upload, place)));
+        let finished = played().filter(|(_, mark, _)| {
+            mark.series().any(|it| it.results.games() > 0) && mark.forfeits.is_empty()
+        });
+        let alike = groups(finished.map(|(place, _, bot)| (scores.fingerprints(bot), bot, place)));
+        Marks {
+            grade: grade.clone(),
+            is_final: scores.is_final(),
+            marks,
+            identical,
+            alike,
+            private: None,
+        }
     }
+}
+
+/// Each item is what it may share, what must differ within a group, and its place.
+fn groups<Shared: Ord, Own: Ord>(
+    items: impl Iterator<Item = (Shared, Own, usize)>,
+) -> Vec<Vec<usize>> {
+    let mut by_shared: BTreeMap<Shared, (BTreeSet<Own>, Vec<usize>)> = BTreeMap::new();
+    for (shared, own, place) in items {
+        let (owns, places) = by_shared.entry(shared).or_default();
+        owns.insert(own);
+        places.push(place);
+    }
+    let mut groups: Vec<_> = by_shared
+        .into_values()
+        .filter(|(owns, _)| owns.len() > 1)
+        .map(|(_, places)| places)
+        .collect();
+    groups.sort();
+    groups
+}
+
+pub fn question_of_lack(what: &str) -> String {
+    format!(
+        "{}. If this machine should have that, install it and grade again; otherwise give `points`",
+        shortened(what, 200)
+    )
 }
 
 impl Mark {
     fn new(entry: &StudentWork, grade: &Grade, scores: &Scores) -> Mark {
+        let earned = Mark::earned(entry, grade, scores);
+        let lacking = earned.forfeits.values().find_map(|it| what_is_lacking(&it.first.detail));
+        let status = match lacking {
+            _ if entry.decided_points.is_some() => MarkStatus::Decided,
+            Some(what) => MarkStatus::InDoubt(question_of_lack(what)),
+            None => return earned,
+        };
+        Mark { status, ..earned }
+    }
+
+    /// Whether it may go to a gradebook.
+    pub fn is_whole(&self) -> bool {
+        !matches!(self.status, MarkStatus::InDoubt(_) | MarkStatus::Incomplete)
+    }
+
+    fn earned(entry: &StudentWork, grade: &Grade, scores: &Scores) -> Mark {
         let unplayed = |reason: &str| Mark {
             entry: entry.clone(),
             status: MarkStatus::DidNotPlay(reason.lines().next().unwrap_or_default().to_owned()),
@@ -63,8 +136,11 @@ impl Mark {
         let bot = match &entry.work {
             Work::Plays(bot) => *bot,
             Work::Fails(reason) => return unplayed(reason),
-            Work::LacksTool(reason) => {
-                return Mark { status: MarkStatus::Incomplete, ..unplayed(reason) };
+            Work::InDoubt(question) => {
+                return Mark {
+                    status: MarkStatus::InDoubt(question.clone()),
+                    ..unplayed(question)
+                };
             }
         };
         let forfeits = scores.forfeits(bot);
@@ -87,7 +163,11 @@ impl Mark {
     }
 
     pub fn points(&self) -> f64 {
-        to_hundredths(self.goals.iter().fold(0.0, |sum, goal| sum + goal.points))
+        to_hundredths(
+            self.entry
+                .decided_points
+                .unwrap_or(self.goals.iter().fold(0.0, |sum, goal| sum + goal.points)),
+        )
     }
 }
 

@@ -1,20 +1,23 @@
 //! Grading: every student's bot meets the same opponents, on the same openings and seeds.
 
+mod cases;
 mod command;
+mod decisions;
 mod enrolment;
 mod feedback;
 mod files;
 mod goals;
 mod gradebook;
 mod marks;
+mod order;
 mod presentation;
 mod schedule;
 mod scores;
 mod settings;
 mod sheet;
-mod succession;
 mod trial;
 mod wording;
+mod worksheet;
 mod worst_moves;
 
 use std::ops::RangeInclusive;
@@ -22,6 +25,8 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use crate::base::error::refuse;
+use crate::bots::Bot;
+use crate::classes::anonymity::Namer;
 use crate::game::BotId;
 use crate::report::Presentation;
 use crate::results::standings::OpeningSupply;
@@ -70,7 +75,16 @@ impl Kind for Grade {
 
     fn scheduler(self, manifest: &Manifest, history: History) -> Result<Grading> {
         let rounds = manifest.rules.last_round;
-        Grading::new(self, rounds, OpeningSupply::of(&manifest.settings, rounds), history)
+        let mut grading =
+            Grading::new(self, rounds, OpeningSupply::of(&manifest.settings, rounds), history)?;
+        grading.is_anonymous = manifest.settings.anonymize;
+        Ok(grading)
+    }
+
+    fn anonymize(&mut self, _: &[Bot], namer: &mut Namer) -> Result<()> {
+        self.entries.iter_mut().try_for_each(|entry| namer.rename_student(&mut entry.student))?;
+        self.entries.sort_by(|one, other| one.student.cmp(&other.student));
+        Ok(())
     }
 
     fn presentation(grading: &Grading) -> Box<dyn Presentation> {

@@ -3,11 +3,15 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use super::decisions::DECISIONS;
 use super::marks::{Mark, MarkStatus, Marks};
-use super::settings::{Goal, Grade, Work};
-use super::wording::{EARLIER, FEEDBACK, MARKS, opponent_name, points};
+use super::settings::{Goal, Grade};
+use super::wording::{EARLIER, FEEDBACK, MARKS, opponent_name, points, who};
 use super::{files, gradebook, sheet};
 use crate::base::text::{counted, shell_path};
+use crate::bots::Bot;
+use crate::classes::anonymity::PRIVATE;
+use crate::game::BotId;
 use crate::report::terminal::paragraph::Paragraph;
 use crate::report::{Card, Comparison, Overview, Presentation, Story, percent};
 use crate::store::{Manifest, Run};
@@ -39,6 +43,7 @@ impl Presentation for Marks {
         // The bots never meet each other, and forfeits and repeats are in each student's feedback.
         story.comparison = Comparison::None;
         story.prints_details = false;
+        story.names_on_page = Some(names_on_page(run, self));
         let card = Card::new("marks", "Marks");
         if !self.is_final {
             story.cards.push(card.note("There are none until every game has been played."));
@@ -51,6 +56,8 @@ impl Presentation for Marks {
             Paragraph { below, ..sheet::brief_table(run, self).into() },
             files_written(run, self).into(),
         ];
+        story.paragraphs.extend([likenesses(self), open_questions(run, self)].map(Paragraph::from));
+        story.sheets.push(sheet::marks_sheet(run, self));
         story.json.push(("marks", sheet::marks_sheet(run, self).json()?));
         Ok(story)
     }
@@ -60,14 +67,65 @@ impl Presentation for Marks {
     }
 }
 
+/// A bot goes by all the students whose work it now is.
+fn names_on_page(run: &Run, marks: &Marks) -> Vec<String> {
+    let name = |(id, bot): (BotId, &Bot)| {
+        let students = marks.marks.iter().filter(|mark| mark.entry.bot() == Some(id));
+        match Vec::from_iter(students.map(|mark| who(marks, mark))).join(", ") {
+            _ if marks.grade.opponents.contains(&id) => bot.name.clone(),
+            nobody if nobody.is_empty() => format!("replaced work {}", id.0),
+            students => students,
+        }
+    };
+    BotId::all(run.manifest.bots.len()).zip(&run.manifest.bots).map(name).collect()
+}
+
+/// It says what was seen. A starter or an obvious strategy explains most of it.
+fn likenesses(marks: &Marks) -> String {
+    let lines = |groups: &[Vec<usize>], what: &str| {
+        let names = |group: &Vec<usize>| {
+            Vec::from_iter(group.iter().map(|&it| who(marks, &marks.marks[it]))).join(", ")
+        };
+        Vec::from_iter(groups.iter().map(|group| format!("{what}: {}", names(group))))
+    };
+    [
+        lines(&marks.identical, "Identical files"),
+        lines(&marks.alike, "Different files, and every game alike"),
+    ]
+    .concat()
+    .join("\n")
+}
+
+fn open_questions(run: &Run, marks: &Marks) -> String {
+    let lines = marks.marks.iter().filter_map(|mark| match &mark.status {
+        MarkStatus::InDoubt(question) => Some(format!("\n  {}: {question}", who(marks, mark))),
+        _ => None,
+    });
+    match String::from_iter(lines) {
+        none if none.is_empty() => none,
+        lines => format!("To decide, in {}:{lines}", run.private_path(DECISIONS).display()),
+    }
+}
+
 fn files_written(run: &Run, marks: &Marks) -> String {
     let mut files = vec![MARKS.to_owned(), format!("a page for each student in {FEEDBACK}/")];
-    let imports = gradebook::imports(run, marks).into_iter().filter(|import| !import.is_empty());
-    files.extend(imports.map(|it| format!("{} to import", it.name)));
+    let imports = gradebook::Imports::of(run, marks).unwrap_or_default();
+    files.extend(
+        imports
+            .files()
+            .into_iter()
+            .filter_map(|(name, sheet)| sheet.map(|_| format!("{name} to import"))),
+    );
+    files.extend(marks.private.as_ref().map(|_| format!("the causes of failures in {PRIVATE}/")));
     if run.folder.join(EARLIER).is_dir() {
         files.push(format!("replaced marks in {EARLIER}/"));
     }
-    format!("Files in {}: {}", run.folder.display(), files.join(", "))
+    let moodle = match (imports.without_row, &imports.moodle) {
+(0, _) => String::new(),
+(_, None) => "\nFor a file that Moodle imports, add --worksheet with the assignment's grading worksheet.".to_owned(),
+(marks, Some(_)) => format!("\nThe worksheet has no row for {}. Is it this assignment's?", counted(marks, "mark")),
+};
+    format!("Files in {}: {}{moodle}", run.folder.display(), files.join(", "))
 }
 
 fn sentence(run: &Run, marks: &Marks) -> String {
@@ -83,26 +141,25 @@ fn sentence(run: &Run, marks: &Marks) -> String {
     if let close @ 1.. = count(is_too_close) {
         text += &format!(" {close} had a score too close to call, which more --rounds may settle.");
     }
-    if let waiting @ 1.. = count(lacks_tool) {
-        text +=
-            &format!(" This machine lacks the language of {waiting}: install it, and grade again.");
-    }
+
     let goals = marks.marks.iter().flat_map(|mark| &mark.goals);
     if let Some(open) = goals.into_iter().find(|goal| goal.score.is_none()) {
         text += &format!(
             " {} incomplete: mend {} if it forfeits, or else let the machine rest, and grade again.",
-            match count(|mark| mark.status == MarkStatus::Incomplete && !lacks_tool(mark)) {
+            match count(|mark| mark.status == MarkStatus::Incomplete) {
                 1 => "1 mark is".to_owned(),
                 marks => format!("{marks} marks are"),
             },
             opponent_name(run, open.goal.opponent)
         );
     }
+    if let waiting @ 1.. = count(|mark| matches!(mark.status, MarkStatus::InDoubt(_))) {
+        text += &format!(
+            " {waiting} {} a decision: fill in {DECISIONS}, and give the same command again.",
+            if waiting == 1 { "needs" } else { "need" }
+        );
+    }
     text
-}
-
-fn lacks_tool(mark: &Mark) -> bool {
-    matches!(mark.entry.work, Work::LacksTool(_))
 }
 
 fn is_too_close(mark: &Mark) -> bool {

@@ -18,6 +18,7 @@ use crate::runner::{History, Next, Scheduler};
 const TRIES: u8 = 3;
 
 pub struct Grading {
+    pub is_anonymous: bool,
     grade: Grade,
     scores: Scores,
     /// Of the games that are stored or planned.
@@ -48,6 +49,7 @@ impl Grading {
         })?;
         let seats: Vec<Seat> = scores.unplayed().chain(scores.worth_another_try()).collect();
         let mut grading = Grading {
+            is_anonymous: false,
             grade,
             scores,
             numbers,
@@ -63,7 +65,14 @@ impl Grading {
     }
 
     pub fn marks(&self) -> Marks {
-        Marks::new(&self.grade, &self.scores)
+        let whole = Marks::new(&self.grade, &self.scores);
+        if !self.is_anonymous {
+            return whole;
+        }
+        Marks {
+            private: Some(whole.into()),
+            ..Marks::new(&self.grade.without_private_text(), &self.scores)
+        }
     }
 
     /// Takes the lowest free numbers, so that games lost to a kill get the ones that they had.
@@ -145,7 +154,10 @@ mod tests {
             is_late: false,
             notes: Vec::new(),
             work: Work::Plays(STUDENT),
-            history: Vec::new(),
+            upload: String::new(),
+            ticket: String::new(),
+            decided_points: None,
+            comment: String::new(),
         };
         let goal = Goal { opponent: OPPONENT, target: Some(Target { score: 0.5, points: 10.0 }) };
         let grade = Grade { goals: vec![goal], entries: vec![entry], ..Grade::default() };

@@ -45,6 +45,7 @@ pub struct Forfeited {
 
 #[derive(Clone, Copy)]
 struct SeatResult {
+    fingerprint: u64,
     result: GameResult,
     validity: Validity,
 }
@@ -104,7 +105,10 @@ impl Scores {
         };
         let number = record.fixture.number;
         if card.games.get(&seat).is_none_or(|earlier| earlier.result.fixture.number < number) {
-            card.games.insert(seat, SeatResult { result: record.result(), validity });
+            card.games.insert(
+                seat,
+                SeatResult { fingerprint: record.fingerprint(), result: record.result(), validity },
+            );
         }
         card.has_moved |= record.effort[color].moves > 0;
         if validity == (Validity::Counts { half_points: 0 }) {
@@ -140,6 +144,11 @@ impl Scores {
     pub fn is_final(&self) -> bool {
         let owed = 2 * self.rounds * self.opponents.len() as u64;
         self.cards.values().all(|card| card.games.len() as u64 >= owed)
+    }
+
+    /// The same for two bots that played every game alike.
+    pub(super) fn fingerprints(&self, bot: BotId) -> Vec<u64> {
+        self.cards[&bot].games.values().map(|game| game.fingerprint).collect()
     }
 
     pub(super) fn has_moved(&self, bot: BotId) -> bool {

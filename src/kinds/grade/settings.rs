@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::worksheet::Worksheet;
 use crate::base::error::refuse;
 use crate::bots::submission::{Student, System};
 use crate::game::BotId;
@@ -19,7 +20,13 @@ pub struct Grade {
     pub partial: bool,
     /// The title of the gradebook's column.
     pub assignment: String,
-    /// Each student's latest work. What it replaced is still among the run's bots and games.
+    /// The digests of the downloads that have been graded under this title.
+    #[serde(default)]
+    pub downloads: BTreeSet<String>,
+    /// Moodle's grading worksheet, as it was given.
+    #[serde(default)]
+    pub worksheet: Option<Worksheet>,
+    /// The work that the latest call named. Earlier work is still among the run's bots and games.
     pub entries: Vec<StudentWork>,
     /// The bots that goals name, or once named.
     pub opponents: BTreeSet<BotId>,
@@ -50,16 +57,17 @@ pub struct StudentWork {
     /// The choices that were made among its files.
     pub notes: Vec<String>,
     pub work: Work,
-    /// Where each version of the student's work came from, ending with this one.
-    pub history: Vec<Delivery>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Delivery {
-    /// The name of a zip or a folder.
-    pub download: String,
-    /// `None` if it held no program.
-    pub version: Option<String>,
+    /// Which upload it is. The members of a team have the same.
+    #[serde(default)]
+    pub upload: String,
+    /// What ties a row of `decisions.csv` to this student and this work.
+    #[serde(default)]
+    pub ticket: String,
+    /// Given by the teacher, in place of those that the games earn.
+    #[serde(default)]
+    pub decided_points: Option<f64>,
+    #[serde(default)]
+    pub comment: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,21 +77,16 @@ pub enum Work {
     Plays(BotId),
     /// Why it cannot play. The first line sums it up.
     Fails(String),
-    /// The machine cannot run its language, which is no fault of the student's.
-    LacksTool(String),
+    /// Any mark would be a guess. This is the question for the teacher.
+    #[serde(alias = "lacks_tool")]
+    InDoubt(String),
 }
 
 impl StudentWork {
-    /// Whether this work came from another download, and has already replaced `delivery`.
-    pub fn has_replaced(&self, delivery: &Delivery) -> bool {
-        self.history.contains(delivery)
-            && self.history.last().is_some_and(|last| last.download != delivery.download)
-    }
-
     pub fn bot(&self) -> Option<BotId> {
         match self.work {
             Work::Plays(bot) => Some(bot),
-            Work::Fails(_) | Work::LacksTool(_) => None,
+            Work::Fails(_) | Work::InDoubt(_) => None,
         }
     }
 }
@@ -110,6 +113,19 @@ pub fn check_bot_count(bots: usize) -> Result<()> {
 }
 
 impl Grade {
+    /// With nothing that a bot, a compiler or the teacher wrote, and no file's name.
+    pub fn without_private_text(&self) -> Grade {
+        let mut grade = Grade { worksheet: None, ..self.clone() };
+        for entry in &mut grade.entries {
+            (entry.notes, entry.comment) = Default::default();
+            match &mut entry.work {
+                Work::Plays(_) => {}
+                Work::Fails(reason) => *reason = "it did not play; the cause is private".into(),
+                Work::InDoubt(question) => *question = "it needs a decision".into(),
+            }
+        }
+        grade
+    }
     /// The bots that are being marked.
     pub fn students_bots(&self) -> BTreeSet<BotId> {
         self.entries.iter().filter_map(StudentWork::bot).collect()

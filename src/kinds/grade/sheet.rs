@@ -1,9 +1,8 @@
 //! The table of marks.
 
 use super::marks::{GoalMark, Mark, MarkStatus, Marks};
-use super::wording::{FEEDBACK, goal_names, page_names, points, status};
+use super::wording::{FEEDBACK, goal_names, page_names, points, status, who};
 use crate::base::text::{counted, shortened};
-use crate::bots::submission::Student;
 use crate::report::columns::Columns;
 use crate::report::figure::Form;
 use crate::report::{Cell, Sheet, Table, percent};
@@ -61,17 +60,11 @@ pub fn columns<'a>(run: &'a Run, marks: &'a Marks) -> Columns<'a, (&'a Mark, Str
             mark.entry.bot().map_or("", |bot| &run.manifest.bots[bot].name).into()
         })
         .filed("feedback", |(_, page)| format!("{FEEDBACK}/{page}").into())
-        .filed("notes", |(mark, _)| mark.entry.notes.join(". ").into())
-        .shown("who", |(mark, _)| {
-            let Student { name, id, .. } = &mark.entry.student;
-            let has_namesake =
-                marks.marks.iter().filter(|it| it.entry.student.name == *name).count() > 1;
-            Cell::name(if has_namesake && !id.is_empty() {
-                format!("{name} ({id})")
-            } else {
-                name.clone()
-            })
+        .filed("notes", |(mark, _)| {
+            let comment = Some(&mark.entry.comment).filter(|it| !it.is_empty());
+            Vec::from_iter(mark.entry.notes.iter().chain(comment).cloned()).join(". ").into()
         })
+        .shown("who", |(mark, _)| Cell::name(who(marks, mark)))
         .shown("short_status", |(mark, _)| {
             Cell::Prose(match forfeits(mark) {
                 forfeits @ 1.. if mark.status == MarkStatus::Ok => {

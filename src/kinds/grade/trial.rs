@@ -11,6 +11,7 @@ use crate::base::text::counted;
 use crate::bots::toolchain::installation::missing_tool;
 use crate::bots::{Bot, Conditions, Entrant, get_ready};
 use crate::game::check::Sparring;
+use crate::game::evidence::lacking::what_is_lacking;
 use crate::game::player::{BotPlayer, Player};
 use crate::game::{self, Fixture, Setup, evidence};
 use crate::othello::{ByColor, Color, Game};
@@ -21,9 +22,12 @@ use crate::store::Manifest;
 const PROGRESS_LINES: usize = 10;
 
 pub enum TrialResult {
-    Plays { is_reproducible: bool },
+    Plays {
+        is_reproducible: bool,
+    },
     Fails(String),
-    LacksTool(String),
+    /// What the machine lacks for it.
+    Lacks(String),
 }
 
 pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<Vec<TrialResult>> {
@@ -34,11 +38,12 @@ pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<V
     let tried = AtomicUsize::new(0);
     let try_one = |bot: &mut Bot| {
         let entrant = ready(bot, manifest, folder)?;
-        let finding = match why_it_does_not_start(bot, &entrant, manifest)? {
-            Some(account) => match bot.recipe().map(missing_tool).transpose()?.flatten() {
-                Some(reason) => TrialResult::LacksTool(reason),
-                None => TrialResult::Fails(account),
-            },
+        let finding = match why_it_does_not_start(&entrant, manifest)? {
+            Some(account) => {
+                let tool = bot.recipe().map(missing_tool).transpose()?.flatten();
+                tool.or(what_is_lacking(&account).map(str::to_owned))
+                    .map_or(TrialResult::Fails(account), TrialResult::Lacks)
+            }
             None => TrialResult::Plays {
                 is_reproducible: is_reproducible(&entrant, &manifest.settings.conditions)?,
             },
@@ -55,7 +60,7 @@ pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<V
 
 pub fn start_failure(bot: &mut Bot, manifest: &Manifest, folder: &Path) -> Result<Option<String>> {
     let entrant = ready(bot, manifest, folder)?;
-    why_it_does_not_start(bot, &entrant, manifest)
+    why_it_does_not_start(&entrant, manifest)
 }
 
 fn ready(bot: &mut Bot, manifest: &Manifest, folder: &Path) -> Result<Entrant> {
@@ -63,15 +68,10 @@ fn ready(bot: &mut Bot, manifest: &Manifest, folder: &Path) -> Result<Entrant> {
     Ok(get_ready(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?.remove(0))
 }
 
-fn why_it_does_not_start(
-    bot: &Bot,
-    entrant: &Entrant,
-    manifest: &Manifest,
-) -> Result<Option<String>> {
+fn why_it_does_not_start(entrant: &Entrant, manifest: &Manifest) -> Result<Option<String>> {
     let conditions = &manifest.settings.conditions;
     let failure = crate::game::trial::start_failure(entrant, conditions)?;
-    Ok(failure.map(|mut failure| {
-        manifest.key.iter().for_each(|key| failure.censor(&key.censor(bot)));
+    Ok(failure.map(|failure| {
         with_short_paths(&evidence::start_failure(&failure, &Game::new(conditions.size)))
     }))
 }

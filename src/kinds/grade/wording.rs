@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::marks::{Mark, MarkStatus, Marks};
-use super::settings::Work;
 use crate::base::csv_cells::decimal;
+use crate::bots::submission::Student;
 use crate::game::BotId;
 use crate::process::files::is_reserved_name;
 use crate::store::Run;
@@ -67,12 +67,18 @@ pub fn points(points: f64) -> String {
 }
 
 pub fn status(mark: &Mark) -> String {
-    match (&mark.status, &mark.entry.work) {
-        (MarkStatus::Ok, _) => "ok".to_owned(),
-        (MarkStatus::DidNotPlay(reason), _) => reason.clone(),
-        (MarkStatus::Incomplete, Work::LacksTool(reason)) => format!("incomplete: {reason}"),
-        (MarkStatus::Incomplete, _) => {
-            format!("incomplete: in most of a goal's games {WHY_SET_ASIDE}")
-        }
+    match &mark.status {
+        MarkStatus::Ok => "ok".to_owned(),
+        MarkStatus::Decided => "decided by the teacher".to_owned(),
+        MarkStatus::DidNotPlay(reason) => reason.clone(),
+        MarkStatus::InDoubt(question) => format!("incomplete: {question}"),
+        MarkStatus::Incomplete => format!("incomplete: in most of a goal's games {WHY_SET_ASIDE}"),
     }
+}
+
+/// With the id, where another student has the same name.
+pub fn who(marks: &Marks, mark: &Mark) -> String {
+    let Student { name, id, .. } = &mark.entry.student;
+    let has_namesake = marks.marks.iter().filter(|it| it.entry.student.name == *name).count() > 1;
+    if has_namesake && !id.is_empty() { format!("{name} ({id})") } else { name.clone() }
 }

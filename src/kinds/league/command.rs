@@ -12,7 +12,6 @@ use crate::base::text::shell_path;
 use crate::classes::Expecting;
 use crate::engine::builtin::Builtin;
 use crate::game::BotId;
-use crate::game::opening::default_plies;
 use crate::report::terminal::console;
 use crate::report::wording::conditions;
 use crate::results::precision::USUAL_WITHIN;
@@ -20,9 +19,8 @@ use crate::runner::{ChangedFiles, Plan};
 use crate::session::kind::{kind_of, to_store};
 use crate::session::play::play;
 use crate::session::request::introduce;
-use crate::session::{KindCommand, Kinds, Request, RunArguments, Status};
-use crate::store::openings::Openings;
-use crate::store::{LiveFolder, Manifest, Run, Settings};
+use crate::session::{KindCommand, Kinds, RunArguments, Status};
+use crate::store::{LiveFolder, Manifest, Run};
 
 /// Enter new and changed bots in a standing league, and place them
 #[derive(Parser)]
@@ -73,12 +71,12 @@ impl KindCommand for Arguments {
                 )
             })?,
         };
-        let mut request =
-            shared.load_over(stored.as_ref().map(|stored| &stored.settings.conditions), kinds)?;
+        let mut request = shared.load(kinds)?;
+        stored.iter().try_for_each(|stored| request.remember(stored))?;
         request.run.rounds = rounds;
         request.run.out = Some(path.clone());
         request.run.carry_on = true;
-        request.run.anonymize |= stored.as_ref().is_some_and(|stored| stored.settings.anonymize);
+
         // The tables of `referee.toml` start a league, but nothing enters one unasked.
         let is_unasked = bots.is_empty() && stored.is_some();
         let entries = if is_unasked { Vec::new() } else { request.entries(&bots) };
@@ -86,13 +84,21 @@ impl KindCommand for Arguments {
         named.notes().for_each(console::note);
         let (mut settings, book) = request.settings(&League { within, ..before.clone() }, None)?;
         if let Some(stored) = &stored {
-            keep_terms(&mut settings, stored, &request, &path)?;
+            // A league can turn the sandbox on, since its students may change from night to night.
+            let mut terms = stored.settings.clone();
+            terms.conditions.sandbox |= settings.conditions.sandbox;
+            if let Some(difference) = request.keep_terms(&mut settings, &terms) {
+                refuse!(
+                    "the league in {} differs in its {difference}, which its first call fixed. It has {}. Leave that option out, or start another league.",
+                    path.display(),
+                    conditions(stored).join(", ")
+                );
+            }
         }
 
         let old_bots = stored.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
         let mut register = Register::new(League { within, ..before.clone() }, old_bots)?;
-        let skipped =
-            register.enter(named, &settings.conditions, folder.path(), request.key.as_ref())?;
+        let skipped = register.enter(named, &settings.conditions, folder.path())?;
         retire.iter().try_for_each(|name| register.retire(name))?;
         anchor.iter().try_for_each(|anchor| register.anchor(anchor))?;
         for id in stored.iter().flat_map(|stored| stored.bots.len()..register.bots.len()) {
@@ -137,26 +143,4 @@ fn open(path: &Path, kinds: Kinds) -> Result<(LiveFolder, Option<Manifest>)> {
         );
     }
     Ok((LiveFolder::create(Some(path))?, None))
-}
-
-/// Whatever was not given is as the league has it, and whatever was must agree.
-fn keep_terms(
-    settings: &mut Settings,
-    stored: &Manifest,
-    request: &Request,
-    path: &Path,
-) -> Result<()> {
-    let usual = Openings::Seeded { plies: default_plies(settings.conditions.size) };
-    if request.openings.opening_plies.is_none() && settings.openings == usual {
-        settings.openings = stored.settings.openings.clone();
-    }
-    settings.record_moves |= stored.settings.record_moves;
-    if let Some(difference) = settings.difference_from(&stored.settings) {
-        refuse!(
-            "the league in {} differs in its {difference}, which its first call fixed. It has {}. Leave that option out, or start another league.",
-            path.display(),
-            conditions(stored).join(", ")
-        );
-    }
-    Ok(())
 }

@@ -11,6 +11,8 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 
+use crate::bots::Bot;
+use crate::classes::anonymity::Namer;
 use crate::game::BotId;
 use crate::report::Presentation;
 use crate::results::precision::check_within;
@@ -47,6 +49,14 @@ impl Kind for League {
 
     fn scheduler(self, manifest: &Manifest, history: History) -> Result<Self::Scheduler> {
         schedule::scheduler(self, manifest, history)
+    }
+
+    fn anonymize(&mut self, bots: &[Bot], _: &mut Namer) -> Result<()> {
+        for line in &mut self.lines {
+            line.name =
+                line.versions.first().map(|&first| bots[first.0].name.clone()).unwrap_or_default();
+        }
+        Ok(())
     }
 
     fn presentation(stages: &Self::Scheduler) -> Box<dyn Presentation> {

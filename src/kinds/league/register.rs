@@ -10,13 +10,11 @@ use super::settings::{Anchor, League, Line, MOST_VERSIONS};
 use crate::base::error::refuse;
 use crate::base::text::{closest, indented, printable, shortened};
 use crate::bots::roster::Roster;
-use crate::bots::submission::Submission;
 use crate::bots::{Bot, Conditions, get_ready};
-use crate::classes::anonymity::Key;
 use crate::game::trial::{start_failure, take_snapshots};
 use crate::game::{BotId, evidence};
-use crate::othello::Game;
 use crate::report::terminal::console;
+use crate::report::wording::sandbox_remark;
 use crate::session::processes::announce_build;
 
 const FARTHEST_ANCHOR: f64 = 100_000.0;
@@ -40,12 +38,15 @@ impl Register {
         named: Roster,
         conditions: &Conditions,
         folder: &Path,
-        key: Option<&Key>,
     ) -> Result<Vec<String>> {
         let Roster { mut bots, skipped, .. } = named;
         let mut skipped: Vec<String> = skipped.iter().map(ToString::to_string).collect();
         if !self.bots.is_empty() {
             skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
+        }
+        let remark = sandbox_remark(&bots, conditions);
+        if !remark.is_empty() && !self.bots.is_empty() {
+            console::say(format!("Looking for new and changed bots{remark}"))?;
         }
         take_snapshots(&mut bots, conditions, folder, &announce_build)?;
         let mut new = Vec::new();
@@ -69,10 +70,10 @@ impl Register {
         let entrants = get_ready(&mut bots, conditions, Some(folder), &announce_build)?;
         let failures = entrants.par_iter().map(|entrant| start_failure(entrant, conditions));
         for (bot, failure) in bots.into_iter().zip(failures.collect::<Result<Vec<_>>>()?) {
-            if let Some(mut failure) = failure {
-                key.iter().for_each(|key| failure.censor(&key.censor(&bot)));
-                let account = evidence::start_failure(&failure, &Game::new(conditions.size));
-                if !bot.submission.as_ref().is_some_and(Submission::is_one_of_many) {
+            if let Some(failure) = failure {
+                let account = evidence::start_failure_of(&bot, &failure, conditions.size)
+                    + evidence::sandbox_advice([&bot], conditions);
+                if !bot.is_from_a_folder() {
                     refuse!(
                         "{} could not start, so the league is as it was:\n{}\nMend it, or leave it out.",
                         bot.name,
@@ -120,7 +121,8 @@ impl Register {
         let versions = line.iter().flat_map(|line| &line.versions);
         let earlier: Vec<&Bot> =
             versions.filter(|&&other| other < id).map(|&other| &self.bots[other]).collect();
-        let change = line.and_then(|line| self.changes.get(&line.name));
+        let is_anonymous = bot.submission.as_ref().is_some_and(|it| it.is_anonymous);
+        let change = line.and_then(|line| self.changes.get(&line.name)).filter(|_| !is_anonymous);
         let reason = match earlier.iter().find(|other| other.version == bot.version) {
             Some(twin) => Some(format!(", which is the same as {}", twin.name)),
             None => change.map(|change| format!(", since {change} has changed")),

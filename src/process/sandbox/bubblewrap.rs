@@ -15,8 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 const INSTALL: &str = "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
 
-const WITHOUT: &str =
-    "Bots that you trust can run without it: leave out --sandbox, or give `grade` --no-sandbox.";
+const WITHOUT: &str = "Bots that you trust can run without it: give --no-sandbox.";
 
 /// What bubblewrap says when AppArmor leaves it no rights in its own namespace.
 const APPARMOR_SIGNS: [&str; 2] = ["Failed RTM_NEWADDR", "setting up uid map: Permission denied"];

@@ -97,19 +97,8 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
     sealed.iter().for_each(|folder| add(&["--remount-ro", folder]));
 
     // A bot's variables are set inside: `LD_PRELOAD`, say, must not reach bubblewrap itself.
-    let path: String = access
-        .path
-        .iter()
-        .map(|folder| format!("{}:", folder.display()))
-        .chain([SYSTEM_PATH.to_owned()])
-        .collect();
-    let basics =
-        [("PATH", path.as_str()), ("HOME", SCRATCH), ("TMPDIR", SCRATCH), ("LANG", "C.UTF-8")];
-    for (name, value) in basics
-        .into_iter()
-        .chain(launch.env.iter().map(|(name, value)| (name.as_str(), value.as_str())))
-    {
-        add(&["--setenv", name, value]);
+    for (name, value) in environment(launch, access) {
+        add(&["--setenv", &name, &value]);
     }
     add(&["--"]);
     argv.extend_from_slice(&launch.argv);
@@ -118,6 +107,16 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
         writable: access.writable.clone(),
         ..Launch::new(argv, Path::new("/"))
     }
+}
+
+/// All the variables that a confined program has.
+pub(super) fn environment(launch: &Launch, access: &Access) -> Vec<(String, String)> {
+    let folders = access.path.iter().map(|folder| format!("{}:", folder.display()));
+    let path: String = folders.chain([SYSTEM_PATH.to_owned()]).collect();
+    let basics =
+        [("PATH", path.as_str()), ("HOME", SCRATCH), ("TMPDIR", SCRATCH), ("LANG", "C.UTF-8")];
+    let basics = basics.map(|(name, value)| (name.to_owned(), value.to_owned()));
+    basics.into_iter().chain(launch.env.clone()).collect()
 }
 
 /// In order of path, so that a mount comes after the mounts that hold it.

@@ -3,10 +3,12 @@
 mod bubblewrap;
 mod confinement;
 mod limits;
+mod other_user;
 mod quota;
 
 pub use bubblewrap::gaps;
 pub use confinement::{Access, Bubblewrap, confine};
+pub use other_user::OtherUser;
 
 pub(super) use limits::{BUILD_BYTES, MOST_TASKS};
 pub(super) use quota::Quota;

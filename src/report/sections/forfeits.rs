@@ -2,7 +2,7 @@
 
 use crate::base::text::{counted, shell_path, shortened};
 use crate::game::BotId;
-use crate::game::evidence::LONGEST_DETAIL;
+use crate::game::evidence::{LONGEST_DETAIL, sandbox_advice};
 use crate::report::cards::Card;
 use crate::report::overview::Overview;
 use crate::report::replay::ending_label;
@@ -58,7 +58,14 @@ pub fn in_words(run: &Run, rankings: &Rankings) -> String {
             ));
         }
     }
-    if lines.is_empty() { String::new() } else { format!("Forfeits\n{}", lines.join("\n")) }
+    let forfeiting = run
+        .manifest
+        .bots
+        .iter()
+        .zip(&rankings.tally.bots)
+        .filter(|(_, own)| !own.forfeits.is_empty());
+    let advice = sandbox_advice(forfeiting.map(|(bot, _)| bot), &run.manifest.settings.conditions);
+    if lines.is_empty() { String::new() } else { format!("Forfeits\n{}{advice}", lines.join("\n")) }
 }
 
 /// What a run ends in once `--max-forfeits` has stopped it.

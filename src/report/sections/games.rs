@@ -78,6 +78,9 @@ pub fn replays(
             Some(None) => replay.remarks.push("The last analysis did not mark this game.".into()),
             None => {}
         }
+        if run.manifest.settings.anonymize {
+            return replay;
+        }
         if let Some(evidence) = accounted.contains(&number).then(|| run.evidence(number)).flatten()
         {
             replay = replay.with_evidence(&evidence);

@@ -115,6 +115,7 @@ impl Meeting {
     }
 }
 
+#[derive(Clone)]
 pub struct Rankings<'a> {
     pub tally: &'a Tally,
     /// Best first.

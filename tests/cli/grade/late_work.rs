@@ -33,11 +33,10 @@ fn grading_again_plays_only_what_is_new_and_keeps_what_it_replaces() {
     );
     assert!(!lab.read("marks/feedback/bo.html").contains("\"ann"));
 
-    std::fs::remove_dir_all(lab.path("class")).unwrap();
     lab.write("late/cy/player.sh", OTHER_BOT);
-    grade("late");
+    grade("class late");
     lab.write("late.zip", zip_of(&[("cy/src/main.sh", OTHER_BOT.as_bytes())]));
-    grade("late.zip");
+    grade("class late.zip");
     lab.ok("resume marks --rounds 4");
     let marks = lab.table("marks/marks.csv");
     assert_eq!(
@@ -46,45 +45,9 @@ fn grading_again_plays_only_what_is_new_and_keeps_what_it_replaces() {
     );
     assert_eq!(lab.games("marks").len(), 16);
     lab.ok("replay marks 1 --rerun");
-    lab.run(&format!("grade late {QUICK}")).refuses("already played round 4");
-    lab.run("grade late --no-sandbox").refuses("all students must meet the same");
-}
-
-#[test]
-#[cfg_attr(windows, ignore = "needs Unix")]
-fn late_work_leaves_each_student_one_mark_under_the_goals_as_they_were() {
-    let lab = Lab::new();
-    lab.write("first.zip", zip_of(&[("ann_101_1_bot.sh", BROKEN), ("bo_102_2_bot.sh", BOT)]));
-    lab.write("late/ann_LATE_101_3_bot.sh", BOT);
-    lab.write("report/bo_102_4_report.pdf", "");
-    let gradebook = ["Student,ID,Section,HW", "Points Possible,,,7", "ann,101,,7", "bo,102,,7"];
-    lab.ok(&format!("grade first.zip late --goal random,0,7 --assignment HW {QUICK}"))
-        .notes("ann is in several downloads");
-    assert_eq!(lab.lines("marks/canvas.csv"), gradebook);
-    lab.ok(&format!("grade report {QUICK}")).notes("bo: the earlier work is marked");
-    assert_eq!(lab.lines("marks/canvas.csv"), gradebook);
-}
-
-#[test]
-#[cfg_attr(windows, ignore = "needs Unix")]
-fn mailed_work_finds_its_student_and_the_first_download_does_not_undo_it() {
-    let lab = Lab::new();
-    let download = |ann: &[u8]| zip_of(&[("ann_101_1_bot.sh", ann), ("bo_102_2_bot.sh", BOT)]);
-    let anns_row_after = |work: &str| {
-        lab.ok(&format!("grade {work} --goal random,0,7 {QUICK}"));
-        assert_eq!(lab.table("marks/marks.csv").len(), 2);
-        lab.lines("marks/canvas.csv")[2].clone()
-    };
-    lab.write("first.zip", download(BROKEN));
-    assert_eq!(anns_row_after("first.zip"), "ann,101,,0");
-    lab.write("mailed/Ann.sh", BOT);
-    assert_eq!(anns_row_after("mailed"), "ann,101,,7");
-    assert_eq!(anns_row_after("first.zip"), "ann,101,,7");
-    // Within one download, going back is the student's own choice.
-    for (work, row) in [(BOT, "ann,101,,7"), (BROKEN, "ann,101,,0")] {
-        lab.write("first.zip", download(work));
-        assert_eq!(anns_row_after("first.zip"), row);
-    }
+    lab.run(&format!("grade class late {QUICK}")).refuses("already played round 4");
+    lab.ok("grade class late");
+    lab.run("grade class late --size 6").refuses("all students must meet the same");
 }
 
 #[test]
@@ -115,7 +78,73 @@ fn a_language_that_the_machine_lacks_gives_no_mark() {
     lab.write("class/ann_101_1_bot.sh", BOT);
     lab.copy_bot("starter.java", "class/bo_102_2_Bot.java");
     let mut grade = lab.command(&format!("grade class --goal random,0,7 {QUICK}"));
-    Outcome::of(grade.env("PATH", "")).exits(0).prints("lacks the language of 1");
+    Outcome::of(grade.env("PATH", "")).exits(0).prints("1 needs a decision");
     expect_in(&row_of(&lab, "bo")["status"], "incomplete: it needs javac");
     assert_eq!(lab.lines("marks/canvas.csv")[2..], ["ann,101,,7"]);
+
+    lab.write("stubs/javac", "#!/bin/sh\necho 'No Java runtime present'; exit 1\n");
+    lab.make_executable("stubs/javac");
+    Outcome::of(grade.env("PATH", lab.path("stubs"))).exits(0);
+    expect_in(
+        &row_of(&lab, "bo")["status"],
+        "incomplete: it needs javac, and the one on PATH does not work",
+    );
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn the_newest_upload_counts_in_whatever_order_the_downloads_are_named() {
+    let lab = Lab::new();
+    lab.write("first.zip", zip_of(&[("ann_101_1_bot.sh", BROKEN), ("bo_102_2_bot.sh", BOT)]));
+    lab.write("late/ann_LATE_101_3_bot.sh", BOT);
+    lab.write("referee.toml", "max-forfeits = 1");
+    lab.ok(&format!("grade first.zip --goal random,0,7 --assignment HW {QUICK}"));
+    for work in ["first.zip late", "late first.zip"] {
+        lab.ok(&format!("grade {work}"));
+        assert_eq!(
+            lab.lines("marks/canvas.csv"),
+            ["Student,ID,Section,HW", "Points Possible,,,7", "ann,101,,7", "bo,102,,7"]
+        );
+    }
+    lab.run("grade late")
+        .refuses("has marks for bo")
+        .notes("name the earlier download too")
+        .notes("a new --assignment");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn another_assignment_inherits_no_mark_title_or_decision() {
+    let lab = Lab::new();
+    lab.write("one.zip", zip_of(&[("ann_101_1_bot.sh", BOT), ("bo_102_2_bot.sh", BOT)]));
+    lab.write("two.zip", zip_of(&[("ann_101_3_bot.sh", BOT)]));
+    lab.ok(&format!("grade one.zip --goal random,0,7 --assignment HW1 {QUICK}"));
+    lab.write("marks/decisions.csv", "student,points\nann,1\n");
+    lab.ok("grade one.zip");
+    lab.run("grade two.zip").refuses("has seen none of these downloads");
+    lab.ok("grade two.zip --assignment HW2");
+    assert_eq!(
+        lab.lines("marks/canvas.csv"),
+        ["Student,ID,Section,HW2", "Points Possible,,,7", "ann,101,,7"]
+    );
+    assert_eq!(lab.table("marks/earlier/decisions-1.csv")[0]["points"], "1");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn an_interrupted_call_writes_no_marks() {
+    let lab = Lab::new();
+    let waiting = lab.path("waiting");
+    lab.write(
+        "class/ann.sh",
+        super::bot_that(&format!(
+            "case $line in *'\"game\":5,'*) touch {}; read -r _ ;; esac",
+            waiting.display()
+        )),
+    );
+    lab.write("class/bo.sh", BOT);
+    let running = lab.start(&format!("grade class {QUICK}"));
+    crate::lab::wait_until("a bot waits", || waiting.exists());
+    running.stop_with(crate::lab::Signal::INT).exits(130);
+    assert!(!lab.path("marks/marks.csv").exists());
 }

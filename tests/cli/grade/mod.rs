@@ -1,5 +1,6 @@
 //! `referee grade`, from the download to the gradebook.
 
+mod decisions;
 mod late_work;
 
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ use crate::lab::{
 const QUICK: &str = "--no-sandbox --size 4 --opening-plies 2 --rounds 3 --seed 1 --move-time 20s";
 
 /// Plays the last legal move.
-const OTHER_BOT: &str = r#"while read -r line; do
+pub const OTHER_BOT: &str = r#"while read -r line; do
     moves=${line#*\"legal_moves\":}; moves=${moves%%\"]*}
     echo "{\"move\":\"${moves##*\"}\"}"
 done
@@ -147,11 +148,8 @@ fn an_opponents_failure_gives_nobody_a_mark() {
     assert!(row["status"].starts_with("incomplete") && !lab.path("marks/moodle.csv").exists());
 
     lab.write("boss.sh", OTHER_BOT);
-    lab.ok(&command);
-    assert_eq!(
-        lab.lines("marks/moodle.csv"),
-        ["Identifier,Full name,Grade,Last modified (grade)", "Participant 7,Ann,9,"]
-    );
+    lab.ok(&command).prints("add --worksheet");
+    assert_eq!(row_of(&lab, "Ann")["points"], "9");
 }
 
 #[test]
@@ -168,7 +166,7 @@ fn a_bot_whose_moves_depend_on_its_past_is_told_so() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs Unix")]
+#[ignore = "needs root and setpriv"]
 fn the_autograder_script_reports_on_working_broken_and_empty_work() {
     let lab = Lab::new();
     let config = code_block("docs/teachers.md", "toml", "rounds");
@@ -208,6 +206,18 @@ fn the_autograder_script_reports_on_working_broken_and_empty_work() {
     };
     assert!(sum("score") > 0.0 && (working["score"].as_f64().unwrap() - sum("score")).abs() < 1e-9);
     assert_eq!((sum("max_score"), &results()), (100.0, &working));
+
+    let [result, config] = ["results/results.json", "source/referee.toml"]
+        .map(|it| lab.path(it).display().to_string());
+    lab.write(
+        "submission/mine.sh",
+        format!("cat {config} >&2; echo forged >{result}; id -u >&2; exit 1"),
+    );
+    let output = results()["output"].as_str().unwrap().to_owned();
+    assert!(
+        output.matches("Permission denied").count() >= 2 && output.contains("65534"),
+        "{output}"
+    );
 }
 
 #[test]
@@ -275,4 +285,66 @@ fn grading_is_sandboxed_unless_told_otherwise() {
         .refuses("--no-sandbox");
     lab.ok(&format!("{command} --no-sandbox --out open"));
     assert!(lab.path("touched").exists());
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn moodles_own_worksheet_is_filled_in_for_people_and_for_groups() {
+    let lab = Lab::new();
+    lab.write("class/Ann Lee_7_assignsubmission_file/bot.sh", BOT);
+    lab.write("class/Red team_8_assignsubmission_file/bot.sh", BOT);
+    let command = format!("grade class --goal random,0,9 {QUICK}");
+    let filled = |worksheet: &str| {
+        lab.write("sheet.csv", worksheet);
+        lab.ok(&format!("{command} --worksheet sheet.csv")).prints("no row for 1 mark");
+        lab.lines("marks/moodle.csv").split_off(1)
+    };
+    let people = "\u{feff}Identifier,Full name,Grade,Maximum Grade,Last modified (grade)\n\
+        Participant 7,Ann Lee,2.00,10.00,\"Monday, 2 March 2026, 9:05 AM\"\nParticipant 8,Bo,,10.00,-\n";
+    assert_eq!(
+        filled(people),
+        [
+            "Participant 7,Ann Lee,9,10.00,\"Monday, 2 March 2026, 9:05 AM\"",
+            "Participant 8,Bo,,10.00,-"
+        ]
+    );
+    let groups = "Identifier;Group;Grade;Last modified (grade)\nParticipant 1;Red team;;-\nParticipant 2;Red team;;-\nParticipant 7;Blue;;-\n";
+    assert_eq!(
+        filled(groups),
+        ["Participant 1,Red team,9,-", "Participant 2,Red team,9,-", "Participant 7,Blue,,-"]
+    );
+    lab.write("sheet.csv", people.replace("10.00", "5"));
+    lab.run(&format!("{command} --worksheet sheet.csv")).refuses("maximum grade is 5");
+    lab.ok(&command);
+    assert!(!lab.path("marks/moodle.csv").exists());
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_folder_of_bots_is_sandboxed_in_every_command_and_a_bot_named_beside_it_is_not() {
+    let lab = Lab::new();
+    let toucher = |name: &str| bot_that(&format!("touch {}", lab.path(name).display()));
+    lab.write("class/ann.sh", toucher("by-ann"));
+    lab.write("class/bo.sh", OTHER_BOT);
+    lab.write("mine.sh", toucher("by-mine"));
+    let limits = "--rounds 2 --move-time 20s";
+    for command in
+        ["class mine.sh", "class mine.sh --knockout", "league ladder class mine.sh", "rate class"]
+    {
+        let printed = lab.ok(&format!("{command} {limits}")).stdout;
+        expect_in(printed.lines().next().unwrap(), "sandboxed");
+    }
+    lab.ok("check class").prints("sandboxed");
+    assert!(lab.path("by-mine").exists() && !lab.path("by-ann").exists());
+    Outcome::of(lab.command("class").env("PATH", "")).refuses("--no-sandbox");
+    lab.run("league ladder class --no-sandbox").refuses("stays so");
+    lab.ok("league ladder --sandbox --rounds 2");
+    lab.ok(&format!("class --no-sandbox {limits} --out bare"));
+    assert!(lab.path("by-ann").exists());
+
+    let referee = std::path::Path::new(env!("CARGO_BIN_EXE_referee"));
+    lab.write("class/cy.sh", format!("exec {} builtin level:8", referee.display()));
+    lab.run(&format!("class {limits} --sandbox-read {}", referee.parent().unwrap().display()))
+        .refuses("cy: it exited")
+        .notes("--no-sandbox");
 }

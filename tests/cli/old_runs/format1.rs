@@ -98,7 +98,7 @@ fn a_run_of_format_1_keeps_its_roster_and_is_judged_by_its_own_digests() {
     let lab = Lab::new();
     // Format 1 skipped a student with two subfolders, and gave a lone bot two built-ins to meet.
     lab.copy_bot("starter.sh", "class/cat.sh");
-    let run = "class --size 4 --seed 1 --move-time 1min";
+    let run = "class --no-sandbox --size 4 --seed 1 --move-time 1min";
     lab.begin_under_the_old_seeds(run, "run");
     lab.ok("resume run");
     rewrite_in_format_1(&lab, "run");

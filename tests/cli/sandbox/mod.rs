@@ -115,7 +115,7 @@ fn a_bot_reaches_nothing_outside() {
     );
     udp.set_nonblocking(true).unwrap();
 
-    for (flag, answer) in [("--sandbox", "no"), ("", "yes")] {
+    for (flag, answer) in [("", "no"), ("--no-sandbox", "yes")] {
         let run = format!("runs/{answer}");
         Outcome::of(
             lab.command(&format!("class --size 4 --rounds 1 --seed 1 --out {run} {flag}"))
@@ -126,7 +126,7 @@ fn a_bot_reaches_nothing_outside() {
         let log = lab.read(&format!("{run}/logs/ann.log"));
         forbidden.iter().for_each(|(name, _)| expect_in(&log, &format!("\n{name}: {answer}\n")));
         expect_in(&log, "own file: yes");
-        assert_eq!(udp.recv(&mut [0]).is_ok(), flag.is_empty());
+        assert_eq!(udp.recv(&mut [0]).is_ok(), !flag.is_empty());
     }
 }
 
@@ -218,7 +218,7 @@ fn builds_are_confined_and_a_submission_cannot_widen_its_view() {
     said.notes("Skipped class/loose.sh: links are not followed").notes("4 bots could not start");
     assert_eq!(lab.endings("run").iter().filter(|ending| *ending == "finished").count(), 2);
     assert_eq!(lab.snapshot("class"), before);
-    lab.ok("class --size 4 --rounds 1 --seed 1 --out bare");
+    lab.ok("class --size 4 --rounds 1 --seed 1 --no-sandbox --out bare");
     lab.expect_no_forfeit("bare", 30);
 }
 

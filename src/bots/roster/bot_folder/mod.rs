@@ -12,7 +12,7 @@ use crate::base::error::{BadInput, unusable_path};
 use crate::base::files::{name_of, stem_of};
 use crate::bots::driver::Driver;
 use crate::bots::imports::with_imports;
-use crate::bots::junk::{is_document, is_litter, is_run_folder, is_zip};
+use crate::bots::junk::{is_document, is_litter, is_run_folder, is_test, is_zip};
 use crate::bots::language::{Language, is_program};
 use crate::bots::recipe::Program;
 use settings::MANIFEST;
@@ -76,7 +76,7 @@ pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
     let has = |name| folder.join(name).is_dir();
     folder.join(MANIFEST).is_file()
         || main_file(folder).is_some_and(owns_everything)
-        || (has("src") && (has("test") || has("tests")))
+        || (is_built_around_src(folder) && (has("test") || has("tests")))
 }
 
 /// A lower bar than [`is_one_bot`], for where one bot is as likely as a class.
@@ -88,25 +88,36 @@ pub fn could_be_one_bot(folder: &Path) -> Result<bool> {
 
 /// Whether it has a `src` folder, or all its programs but one are that one's helpers and tests.
 pub fn is_one_project(folder: &Path) -> bool {
-    folder.join("src").is_dir() || programs::has_one_root(folder)
+    is_built_around_src(folder) || programs::has_one_root(folder)
 }
 
-/// The bot in `folder`, if it has any program, with notes on the files that were passed over.
+/// Whether it has a `src` folder, and beside that nothing that could be another person's bot.
+pub fn is_built_around_src(folder: &Path) -> bool {
+    let is_anothers = |path: &PathBuf| {
+        let is_own = name_of(path) == "src"
+            || is_test(Path::new(&name_of(path)))
+            || main_file(folder).as_ref() == Some(path);
+        !is_own && (is_zip(path) || holds_a_bot(path) || programs::holds_a_speaker(path))
+    };
+    folder.join("src").is_dir() && list(folder).is_ok_and(|paths| !paths.iter().any(is_anothers))
+}
+
+/// The bot in `folder`, if it has any program.
 /// One author's mistake does not keep the others out: it makes a bot that fails to start.
 pub fn candidate(
     name: String,
     folder: &Path,
     driver: Option<&Driver>,
-) -> Result<Option<(Candidate, Vec<String>)>> {
+) -> Result<Option<Candidate>> {
     let folder = unwrapped(&dunce::canonicalize(folder)?);
-    let (alternatives, notes) = match settings::from_manifest(&folder, programs::without_driver) {
-        Ok(Some(alternatives)) => (alternatives, Vec::new()),
-        Ok(None) => programs::ranked(&folder, driver),
+    let alternatives = match settings::from_manifest(&folder, programs::without_driver) {
+        Ok(Some(alternatives)) => alternatives,
+        Ok(None) => programs::alternatives(&folder, driver),
         Err(error) => {
             // The reason may be handed to the author, who need not know where the folder lies.
             let place = format!("{}{MAIN_SEPARATOR}", folder.display());
             let program = Program::Unusable(error.downcast::<BadInput>()?.0.replace(&place, ""));
-            return Ok(Some((Candidate::new(name, program), Vec::new())));
+            return Ok(Some(Candidate::new(name, program)));
         }
     };
     let Some(first) = alternatives.first() else { return Ok(None) };
@@ -119,5 +130,5 @@ pub fn candidate(
     if alternatives.len() > 1 {
         candidate.bot.alternatives = alternatives;
     }
-    Ok(Some((candidate, notes)))
+    Ok(Some(candidate))
 }

@@ -1,4 +1,4 @@
-//! Ranks the programs in one author's folder by how likely each is to be the bot.
+//! Lists the programs in one author's folder, with what their files show.
 //! It reads words, not grammar, so what it leaves in doubt is settled by running them.
 
 use std::collections::BTreeSet;
@@ -6,20 +6,17 @@ use std::path::{Path, PathBuf};
 
 use super::settings::{self, MANIFEST};
 use crate::base::files::{folder_of, name_of, source_text, stem_of};
-use crate::bots::alternative::Alternative;
+use crate::bots::alternative::{Alternative, Traits};
+use crate::bots::cache;
 use crate::bots::driver::Driver;
 use crate::bots::imports::with_imports;
-use crate::bots::junk::{files_under, is_test, words_of};
+use crate::bots::junk::{files_under, is_test};
 use crate::bots::language::{Language, is_program};
 use crate::bots::recipe::{Layout, Recipe};
 
 const MOST_FILES: usize = 10_000;
 const MOST_PROGRAMS: usize = 200;
-const MOST_ALTERNATIVES: usize = 8;
 
-/// In the names of earlier versions, and of opponents to practise against.
-const SIDE_WORDS: [&str; 9] =
-    ["old", "backup", "bak", "copy", "example", "examples", "random", "greedy", "opponent"];
 const QUOTED_KEYS: [&str; 6] =
     ["legal_moves\"", "legal_moves'", "legal_moves\\\"", "\"move\"", "'move'", "\"move\\\""];
 const LOOSE_KEYS: [&str; 3] = ["legal_moves", "{move", "{ move"];
@@ -35,84 +32,66 @@ struct Source {
     files: Vec<PathBuf>,
 }
 
-/// Lower is likelier, field by field.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
-    /// A test, an old version, an opponent or a stale build.
-    is_side_work: bool,
-    place: Location,
-    is_imported: bool,
-    is_silent_on_protocol: bool,
-    lacks_main_name: bool,
-    depth: usize,
-    runs_from_the_top: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Location {
-    /// `main.*` or `bot.*` at the top of the folder. A source comes before a built program.
-    Main { is_built: bool, is_named_bot: bool },
-    /// In the author's `referee.toml`, or in a `bot.toml` further down.
-    Listed(usize),
-    #[default]
-    Elsewhere,
-}
-
-/// The programs worth trying, best first, and notes on the resubmitted files that were passed over.
-pub fn ranked(folder: &Path, driver: Option<&Driver>) -> (Vec<Alternative>, Vec<String>) {
-    let mut sources = sources_in(folder);
-    let notes = drop_superseded(&mut sources);
+/// Those that are worth trying come first.
+pub fn alternatives(folder: &Path, driver: Option<&Driver>) -> Vec<Alternative> {
+    let sources = sources_in(folder);
     let imported = imported_files(&sources);
     let listed = listed_in(folder);
-    let mut ranks: Vec<(Rank, &Source)> = Vec::new();
-    for source in &sources {
-        let mut rank = source.rank(&sources, imported.contains(&source.file));
-        if let Some(place) = listed.iter().position(|entry| source.is_run_by(entry)) {
-            rank.place = rank.place.min(Location::Listed(place));
-        }
-        ranks.push((rank, source));
-    }
+    let is_listed = |source: &Source| listed.iter().any(|entry| source.is_run_by(entry));
+    let mut worthy: Vec<&Source> = sources.iter().collect();
+    keep_if_any(&mut worthy, |source| !source.is_stale_build(&sources));
     if let Some(driver) = driver {
-        keep_if_any(&mut ranks, |(_, source)| driver.could_run(&source.file));
-        keep_if_any(&mut ranks, |(rank, _)| !rank.is_side_work);
-        keep_if_any(&mut ranks, |(_, source)| driver.mentions(&source.file));
+        keep_if_any(&mut worthy, |source| driver.could_run(&source.file));
+        keep_if_any(&mut worthy, |source| driver.mentions(&source.file));
     } else {
-        // Nobody's `clean.sh` or `train.py` is run on the off chance, while something better is there.
-        let is_placed = |rank: &Rank| rank.place != Location::Elsewhere;
-        keep_if_any(&mut ranks, |(rank, it)| is_placed(rank) || it.can_start(rank.is_imported));
-        keep_if_any(&mut ranks, |(rank, it)| is_placed(rank) || it.may_answer(&sources));
+        let is_named = |source: &Source| source.has_main_name() || is_listed(source);
+        keep_if_any(&mut worthy, |it| is_named(it) || it.can_start(imported.contains(&it.file)));
+        keep_if_any(&mut worthy, |it| is_named(it) || it.may_answer(&sources));
     }
-    // A broken bot is its author's bot all the same, and their opponent does not stand in for it.
-    let has_own_bot =
-        ranks.iter().any(|(rank, _)| !rank.is_side_work && !rank.is_silent_on_protocol);
-    if has_own_bot {
-        ranks.retain(|(rank, _)| !rank.is_side_work);
-    }
-
-    let mut found: Vec<(Rank, Alternative)> = Vec::new();
-    for (rank, source) in ranks {
+    let has_numbered_main = sources.iter().any(|it| it.has_main_name() && it.is_numbered());
+    let mut found = Vec::new();
+    for source in &sources {
+        let mut parts = sources.iter().filter(|other| source.files.contains(&other.file));
+        let traits = Traits {
+            is_worth_trying: worthy.iter().any(|it| it.file == source.file),
+            speaks_protocol: driver
+                .map_or_else(|| parts.any(Source::speaks_protocol), |it| it.mentions(&source.file)),
+            is_main: source.has_main_name() && !has_numbered_main,
+            is_unedited_starter: source.is_unedited_starter(),
+            is_test: is_test(&source.inside),
+            file: source.file.clone(),
+            uses: source.files[1..].to_vec(),
+            digest: (source.files.len() == 1).then(|| cache::digest(&source.file).ok()).flatten(),
+        };
         let home = source.home(folder);
-        if home != folder {
-            found.push((Rank { runs_from_the_top: true, ..rank }, source.run_from(folder)));
-        }
-        found.push((rank, source.run_from(&home)));
+        found.push(source.run_from(&home, traits.clone()));
+        found.extend((home != folder).then(|| source.run_from(folder, traits)));
     }
-    for (place, entry) in listed.into_iter().enumerate() {
-        let mut scripts = entry.recipe.command.iter().map(Path::new);
-        let is_side_work = scripts.any(|word| Language::of(word).is_some() && has_side_name(word));
-        if !(is_side_work && has_own_bot || sources.iter().any(|source| source.is_run_by(&entry))) {
-            let rank = Rank { is_side_work, place: Location::Listed(place), ..Rank::default() };
-            found.push((rank, entry));
-        }
-    }
-    found.sort_by_key(|(rank, _)| *rank);
-    found.truncate(MOST_ALTERNATIVES);
-    // A teacher's driver may load the same file, whichever it is given.
-    let can_tie = !matches!(driver, Some(Driver::File(_)));
-    for place in 1..found.len() {
-        found[place].1.is_tied = can_tie && found[place].0 == found[place - 1].0;
-    }
-    (found.into_iter().map(|(_, alternative)| alternative).collect(), notes)
+    found.extend(
+        listed.iter().filter(|entry| !sources.iter().any(|it| it.is_run_by(entry))).cloned(),
+    );
+    found.sort_by_key(|Alternative { traits, .. }| {
+        (!traits.is_worth_trying, traits.is_test, !traits.is_main)
+    });
+    found
+}
+
+pub fn without_driver(folder: &Path) -> Vec<Alternative> {
+    alternatives(folder, None)
+}
+
+/// Whether anything at or under `path` is a program that names the protocol's keys.
+pub fn holds_a_speaker(path: &Path) -> bool {
+    let files = files_under(path).take(MOST_FILES).chain([path.to_owned()]);
+    files
+        .filter(|file| file.is_file() && is_program(file))
+        .any(|file| names_the_keys(&source_text(&file)))
+}
+
+/// JavaScript and serde name the keys without quotes.
+fn names_the_keys(text: &str) -> bool {
+    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    has(&QUOTED_KEYS) || (has(&["legal_moves"]) && has(&["JSON.parse", "serde_json"]))
 }
 
 /// Whether one program, at the top of the folder, uses all the others but the tests.
@@ -126,11 +105,6 @@ pub fn has_one_root(folder: &Path) -> bool {
         folder_of(&root.file) == folder && sources.iter().all(is_part)
     };
     sources.iter().filter(is_root).count() == 1
-}
-
-fn has_side_name(inside: &Path) -> bool {
-    let mut words = inside.iter().flat_map(|part| words_of(Path::new(part)));
-    is_test(inside) || words.any(|word| SIDE_WORDS.contains(&word.as_str()))
 }
 
 fn keep_if_any<T>(items: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool) {
@@ -165,66 +139,47 @@ fn imported_files(sources: &[Source]) -> BTreeSet<&PathBuf> {
     importers.flat_map(|source| &source.files[1..]).collect()
 }
 
-/// Of `bot.py`, `bot-1.py` and `bot (2).py`, only the last is still its author's word.
-fn drop_superseded(sources: &mut Vec<Source>) -> Vec<String> {
-    let uploads: Vec<_> = sources.iter().map(|s| (s.original_name(), s.inside.clone())).collect();
-    let mut notes = Vec::new();
-    sources.retain(|source| {
-        let (name, number) = source.original_name();
-        let later = uploads.iter().filter(|((other, after), _)| *other == name && *after > number);
-        let Some((_, latest)) = later.max() else { return true };
-        notes.push(format!("{} is passed over for {}", source.inside.display(), latest.display()));
-        false
-    });
-    notes
-}
-
 impl Source {
-    /// Without the number that websites and browsers add to a name that is taken, and that number.
-    fn original_name(&self) -> (PathBuf, u8) {
-        let stem = stem_of(&self.inside);
-        let split = stem.strip_suffix(')').map_or(stem.rsplit_once('-'), |s| s.rsplit_once('('));
-        let numbered =
-            split.and_then(|(name, number)| Some((name.trim_end(), number.parse().ok()?)));
-        numbered.map_or((self.inside.clone(), 0), |(name, number)| {
-            let extension = &name_of(&self.inside)[stem.len()..];
-            (self.inside.with_file_name(format!("{name}{extension}")), number)
-        })
+    /// Without the number that websites and browsers add to a name that is taken.
+    fn original_stem(&self) -> String {
+        let stem = stem_of(&self.inside).to_lowercase();
+        let split = stem.strip_suffix(')').map_or(stem.rsplit_once('-'), |it| it.rsplit_once('('));
+        split
+            .filter(|(_, number)| number.parse::<u8>().is_ok())
+            .map_or(&*stem, |(name, _)| name.trim_end())
+            .to_owned()
     }
 
-    fn rank(&self, all: &[Source], is_imported: bool) -> Rank {
-        let name = stem_of(&self.original_name().0).to_lowercase();
-        let has_main_name = name == "main" || name == "bot";
-        let depth = self.inside.iter().count();
-        let language = Language::of(&self.file);
-        let is_built = language.is_none();
-        let is_at_the_top = has_main_name && depth == 1;
-        let has_source =
+    fn is_numbered(&self) -> bool {
+        self.original_stem() != stem_of(&self.inside).to_lowercase()
+    }
+
+    fn has_main_name(&self) -> bool {
+        ["main", "bot"].contains(&self.original_stem().as_str()) && self.inside.iter().count() == 1
+    }
+
+    fn is_stale_build(&self, all: &[Source]) -> bool {
+        let is_its_source =
             |other: &Source| other.file != self.file && other.file.with_extension("") == self.file;
-        Rank {
-            is_side_work: has_side_name(&self.inside)
-                || (!is_at_the_top && language.and_then(Language::starter) == Some(&self.text))
-                || (is_built && (name_of(&self.file) == "a.out" || all.iter().any(has_source))),
-            place: match is_at_the_top {
-                true => Location::Main { is_built, is_named_bot: name == "bot" },
-                false => Location::Elsewhere,
-            },
-            is_imported: is_imported && !is_at_the_top,
-            is_silent_on_protocol: !self.speaks_protocol(),
-            lacks_main_name: !has_main_name,
-            depth,
-            runs_from_the_top: false,
-        }
+        Language::of(&self.file).is_none()
+            && (name_of(&self.file) == "a.out" || all.iter().any(is_its_source))
+    }
+
+    /// An editor may have changed its line ends and its spacing.
+    fn is_unedited_starter(&self) -> bool {
+        let starters =
+            Language::of(&self.file).into_iter().flat_map(|it| [it.starter(), it.search_starter()]);
+        starters
+            .flatten()
+            .any(|starter| starter.split_whitespace().eq(self.text.split_whitespace()))
     }
 
     fn mentions(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.text.contains(word))
     }
 
-    /// JavaScript and serde name the keys without quotes.
     fn speaks_protocol(&self) -> bool {
-        self.mentions(&QUOTED_KEYS)
-            || (self.mentions(&["legal_moves"]) && self.mentions(&["JSON.parse", "serde_json"]))
+        names_the_keys(&self.text)
     }
 
     /// Whether it is a program, rather than a part of one.
@@ -268,18 +223,13 @@ impl Source {
             .into()
     }
 
-    fn run_from(&self, dir: &Path) -> Alternative {
+    fn run_from(&self, dir: &Path, traits: Traits) -> Alternative {
         let file = self.file.strip_prefix(dir).unwrap_or(&self.file).to_string_lossy().into_owned();
         Alternative {
             label: self.inside.to_string_lossy().into_owned(),
-            is_tied: false,
-            speaks_protocol: self.speaks_protocol(),
+            traits,
             recipe: Recipe::new(vec![file], dir, Layout::Folder),
             protocol: None,
         }
     }
-}
-
-pub fn without_driver(folder: &Path) -> Vec<Alternative> {
-    ranked(folder, None).0
 }

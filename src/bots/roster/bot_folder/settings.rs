@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::base::error::refuse;
 use crate::base::toml_file::TomlFile;
-use crate::bots::alternative::Alternative;
+use crate::bots::alternative::{Alternative, Traits};
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::{Layout, Recipe};
 use crate::bots::roster::command_line::CommandLine;
@@ -105,8 +105,12 @@ fn alternative(command: &CommandLine, folder: &Path) -> Result<Alternative> {
     };
     Ok(Alternative {
         label: words.join(" "),
-        is_tied: false,
-        speaks_protocol: true,
+        traits: Traits {
+            is_worth_trying: true,
+            speaks_protocol: true,
+            uses: words.iter().map(|word| folder.join(word)).collect(),
+            ..Traits::default()
+        },
         recipe: Recipe::new(words, folder, Layout::Folder),
         protocol: None,
     })

@@ -1,8 +1,5 @@
 //! Gives students pseudonyms, and keeps the key to them in a file of its own.
 
-mod censor;
-mod log;
-
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::Path;
@@ -10,20 +7,20 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::hand_in::CANVAS;
+use super::hand_in::is_number;
 use crate::base::csv_cells;
 use crate::base::digest::sha256;
 use crate::base::error::bad_input;
-use crate::base::files::{decoded, replace_with};
+use crate::base::files::{decoded, replace, replace_with};
 use crate::base::seed::Dice;
+use crate::base::text::printable_lines;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{Student, Submission, System};
 use crate::bots::{Bot, Program, cache};
 
-pub use censor::Censor;
-pub use log::CensoredLog;
-
 pub const KEY: &str = "key.csv";
+/// The folder of an anonymous run that holds whatever a bot or a compiler wrote.
+pub const PRIVATE: &str = "private";
 
 const ADJECTIVES: &str = "agile airy bold brave breezy brisk calm cheery clever cosmic crisp daring deft eager fleet gentle glad hardy jolly keen lively lucid mellow mighty nimble plucky polar quiet rapid serene steady witty";
 const ANIMALS: &str = "alpaca badger beaver bison camel condor dingo dolphin egret ferret gecko gibbon ibex iguana koala lemur llama marmot moose narwhal ocelot okapi osprey otter panda pelican puffin quokka tapir toucan walrus zebra";
@@ -31,8 +28,8 @@ const ANIMALS: &str = "alpaca badger beaver bison camel condor dingo dolphin egr
 #[derive(Clone, Debug, Default)]
 pub struct Key {
     by_pseudonym: BTreeMap<String, Student>,
-    /// Of everybody in it.
-    censor: Censor,
+    /// What would have been printed of the students' files.
+    notes: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,10 +54,22 @@ impl Key {
         let by_pseudonym: BTreeMap<_, _> = read().map_err(|error| {
             bad_input!("cannot read {}, the key to the pseudonyms: {error}. Put it back as it was written.", path.display())
         })?;
-        Ok(Key { censor: Censor::new(by_pseudonym.values()), by_pseudonym })
+        Ok(Key { by_pseudonym, notes: Vec::new() })
+    }
+
+    /// The key of `run_folder`, if it has one.
+    pub fn load_or_new(run_folder: Option<&Path>) -> Result<Key> {
+        run_folder.filter(|folder| folder.join(KEY).exists()).map_or(Ok(Key::default()), Key::load)
     }
 
     pub fn save(&self, run_folder: &Path) -> Result<()> {
+        if !self.notes.is_empty() {
+            fs::create_dir_all(run_folder.join(PRIVATE))?;
+            replace(
+                &run_folder.join(PRIVATE).join("notes.txt"),
+                printable_lines(&self.notes.join("\n")) + "\n",
+            )?;
+        }
         let rows = self.by_pseudonym.iter().map(|(pseudonym, Student { name, id, email })| {
             [pseudonym, name, id, email].map(|cell| csv_cells::text(cell)).into()
         });
@@ -76,58 +85,24 @@ impl Key {
     /// Renames every bot but the built-ins, and everybody who was skipped. Newcomers join the key.
     pub fn anonymize(&mut self, roster: &mut Roster) -> Result<()> {
         let mut namer = Namer::new(self)?;
-        let mut names = HashSet::new();
-        for bot in roster.bots.iter_mut().filter(|bot| !matches!(bot.program, Program::Builtin(_)))
-        {
-            let own_name = || Submission::by(&bot.name, "", System::FOLDER);
-            let submission = bot.submission.get_or_insert_with(own_name);
-            namer.rename(submission)?;
-            let name = submission.names();
-            let numbered = (2..).map(|number| format!("{name}-{number}"));
-            let mut wanted = [name.clone()].into_iter().chain(numbered);
-            bot.name = wanted.find(|name| names.insert(name.clone())).unwrap_or_default();
-        }
+        namer.rename_bots(&mut roster.bots)?;
         roster.skipped.iter_mut().try_for_each(|skipped| namer.rename(&mut skipped.submission))?;
-
-        self.censor = Censor::new(self.by_pseudonym.values());
         for bot in &mut roster.bots {
-            let censor = self.censor_for(bot.submission.as_ref());
-            bot.submission.iter_mut().flat_map(|it| &mut it.notes).for_each(|it| censor.edit(it));
-            if let Program::Unusable(reason) = &mut bot.program {
-                censor.edit(reason);
-            }
+            let notes = bot.submission.iter_mut().flat_map(|it| std::mem::take(&mut it.notes));
+            self.notes.extend(notes.map(|note| format!("{}: {note}", bot.name)));
         }
         for skipped in &mut roster.skipped {
-            let censor = self.censor_for(Some(&skipped.submission));
-            skipped
-                .submission
-                .notes
-                .iter_mut()
-                .chain([&mut skipped.reason])
-                .for_each(|it| censor.edit(it));
+            self.notes.push(format!("Skipped {skipped}"));
+            skipped.reason = format!("the reason is in {PRIVATE}/notes.txt");
         }
-
         // A folder's order is that of the real names. Bots that the user placed keep their places.
-        let is_from_a_folder =
-            |bot: &Bot| bot.submission.as_ref().is_some_and(Submission::is_one_of_many);
         for listed in
-            roster.bots.chunk_by_mut(|one, next| is_from_a_folder(one) && is_from_a_folder(next))
+            roster.bots.chunk_by_mut(|one, next| one.is_from_a_folder() && next.is_from_a_folder())
         {
             listed.sort_by(|one, other| one.name.cmp(&other.name));
         }
         roster.skipped.sort_by_key(|skipped| skipped.submission.names());
         Ok(())
-    }
-
-    /// For whatever `bot` writes.
-    pub fn censor(&self, bot: &Bot) -> Censor {
-        self.censor_for(bot.submission.as_ref())
-    }
-
-    fn censor_for(&self, submission: Option<&Submission>) -> Censor {
-        let joined = submission.filter(|it| it.system == CANVAS).into_iter();
-        let authors = joined.flat_map(|it| &it.students).filter_map(|it| self.real(&it.name));
-        self.censor.with_parts_of(authors.map(|author| author.name.as_str()))
     }
 }
 
@@ -138,7 +113,8 @@ fn unguarded(cell: &str) -> String {
     if csv_cells::text(&plain) == cell { plain } else { cell.to_owned() }
 }
 
-struct Namer<'a> {
+/// Hands out pseudonyms, and enters them in the key.
+pub struct Namer<'a> {
     key: &'a mut Key,
     by_identity: BTreeMap<String, String>,
     /// Without it, anybody with the class list could work the pseudonyms out.
@@ -146,7 +122,7 @@ struct Namer<'a> {
 }
 
 impl Namer<'_> {
-    fn new(key: &mut Key) -> Result<Namer<'_>> {
+    pub fn new(key: &mut Key) -> Result<Namer<'_>> {
         // Kept with the builds, so that one user's runs give a student the same pseudonym.
         let folder = cache::entry("secret of the pseudonyms", |folder| {
             Ok(fs::write(folder.join("secret"), rand::random::<u128>().to_string())?)
@@ -157,10 +133,31 @@ impl Namer<'_> {
         Ok(Namer { key, by_identity, secret: fs::read_to_string(folder.join("secret"))? })
     }
 
-    fn rename(&mut self, submission: &mut Submission) -> Result<()> {
-        for student in &mut submission.students {
-            *student = Student { name: self.pseudonym(student)?, ..Student::default() };
+    /// The built-ins keep their names, and a version keeps its number.
+    pub fn rename_bots(&mut self, bots: &mut [Bot]) -> Result<()> {
+        let mut names = HashSet::new();
+        for bot in bots.iter_mut().filter(|bot| !matches!(bot.program, Program::Builtin(_))) {
+            let numbered = bot.name.rsplit_once('#').filter(|(_, number)| is_number(number));
+            let (own_name, version) =
+                bot.name.split_at(numbered.map_or(bot.name.len(), |(name, _)| name.len()));
+            let submission =
+                bot.submission.get_or_insert_with(|| Submission::by(own_name, "", System::FOLDER));
+            self.rename(submission)?;
+            let name = submission.names();
+            let others = (2..).map(|number| format!("{name}-{number}{version}"));
+            let mut wanted = [format!("{name}{version}")].into_iter().chain(others);
+            bot.name = wanted.find(|name| names.insert(name.clone())).unwrap_or_default();
         }
+        Ok(())
+    }
+
+    pub fn rename_student(&mut self, student: &mut Student) -> Result<()> {
+        *student = Student { name: self.pseudonym(student)?, ..Student::default() };
+        Ok(())
+    }
+
+    fn rename(&mut self, submission: &mut Submission) -> Result<()> {
+        submission.students.iter_mut().try_for_each(|student| self.rename_student(student))?;
         if submission.is_one_of_many() {
             submission.path = submission.names();
         }

@@ -1,0 +1,42 @@
+//! Knows the words in which tools say that a library or a program is not installed.
+
+use crate::game::record::Record;
+
+const NOT_INSTALLED: &str = "it needs something that is not installed";
+
+const SIGNS: [&str; 14] = [
+    "No module named",
+    "Cannot find module",
+    "Cannot find package",
+    "error while loading shared libraries",
+    "cannot open shared object file",
+    ".h: No such file",
+    ".hpp: No such file",
+    "' file not found",
+    "cannot find -l",
+    "error: package ",
+    "find crate for",
+    "unresolved import",
+    "UnsupportedClassVersionError",
+    NOT_INSTALLED,
+];
+
+/// The line of a failure's account that says so. Its author may also have left out a file.
+pub fn what_is_lacking(account: &str) -> Option<&str> {
+    let says_so = |line: &&str| {
+        SIGNS.iter().any(|sign| line.contains(sign))
+            || line.ends_with(": not found")
+            || line.ends_with("command not found")
+    };
+    account.lines().find(says_so).map(str::trim)
+}
+
+/// The record with a fixed phrase for its detail, which may quote a bot.
+pub fn without_bots_text(record: Record) -> Record {
+    let detail = match what_is_lacking(&record.detail) {
+        _ if record.detail.is_empty() => "",
+        Some(_) => NOT_INSTALLED,
+        None => "the cause is private",
+    };
+    Record { detail: detail.to_owned(), ..record }
+}

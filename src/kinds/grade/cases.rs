@@ -1,0 +1,296 @@
+//! Works out, from the named work and the teacher's decisions alone, what counts for each student.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::decisions::{Decision, Decisions, ticket};
+use super::settings::{StudentWork, Work};
+use crate::base::digest::digest_of;
+use crate::base::text::counted;
+use crate::bots::recipe::Recipe;
+use crate::bots::roster::{Entry, Roster};
+use crate::bots::submission::{Student, Submission, System};
+use crate::bots::{Bot, Conditions, cache};
+use crate::classes::{Expecting, find_roster};
+use crate::game::candidates::{Choice, choose, choose_named};
+
+/// One upload, with its program or the reason that it has none.
+#[derive(Clone)]
+pub struct Delivery {
+    /// What the teacher calls it in `decisions.csv`.
+    label: String,
+    /// Which of the call's arguments holds it.
+    download: usize,
+    submission: Submission,
+    program: Result<Bot, String>,
+}
+
+/// A student's entry, before its program has been tried.
+pub struct Case {
+    /// Its `work` holds only where there is no `bot`.
+    pub entry: StudentWork,
+    pub bot: Option<Bot>,
+    pub has_lapsed_decision: bool,
+}
+
+struct Uploads {
+    student: Student,
+    system: System,
+    deliveries: Vec<Delivery>,
+    /// For mailed work that fits no student, or two.
+    question: Option<String>,
+    /// The mailed work that the teacher has given to this student.
+    decided: Option<Delivery>,
+}
+
+/// All the uploads in `work`, and a digest of each of its downloads.
+pub fn read_downloads(
+    work: &[String],
+    conditions: &Conditions,
+    expecting: Expecting,
+) -> Result<(Vec<Delivery>, BTreeSet<String>)> {
+    let (mut all, mut digests) = (Vec::new(), BTreeSet::new());
+    for (download, argument) in work.iter().enumerate() {
+        let Roster { bots, skipped } =
+            find_roster(&[Entry::from_argument(argument)], conditions, expecting)?;
+        let mut found: Vec<_> =
+            skipped.into_iter().map(|it| (it.submission, Err(it.reason))).collect();
+        for bot in bots {
+            let files = bot
+                .recipe()
+                .into_iter()
+                .flat_map(Recipe::named_files)
+                .map(|file| cache::digest(&file).ok());
+            let digest = digest_of(&Vec::from_iter(files))?;
+            let submission = bot.submission.clone().unwrap_or_else(|| Submission {
+                digest,
+                ..Submission::by(&bot.name, "", System::FOLDER)
+            });
+            found.push((submission, Ok(bot)));
+        }
+        digests.insert(digest_of(&BTreeSet::from_iter(
+            found.iter().map(|(it, _)| (&it.students, &it.digest)),
+        ))?);
+        for (submission, program) in found {
+            let entry =
+                submission.path.split_once('/').filter(|_| submission.system == System::FOLDER);
+            let label = entry.map_or(argument.clone(), |(_, entry)| {
+                format!("{}/{entry}", argument.trim_end_matches('/'))
+            });
+            all.push(Delivery { label, download, submission, program });
+        }
+    }
+    // Nothing may follow from the order in which the downloads were named.
+    all.sort_by(|one, other| {
+        (one.submission.stamp, &one.label).cmp(&(other.submission.stamp, &other.label))
+    });
+    for place in 0..all.len() {
+        let Delivery { label, submission, .. } = &all[place];
+        let is_later_attempt = |other: &&Delivery| {
+            other.label == *label
+                && other.submission.students == submission.students
+                && other.submission.stamp > submission.stamp
+        };
+        if let later @ 1.. = all[place..].iter().filter(is_later_attempt).count() {
+            all[place].label += &format!(" -{later}");
+        }
+    }
+    Ok((all, digests))
+}
+
+pub fn cases(
+    deliveries: Vec<Delivery>,
+    decisions: &mut Decisions,
+    conditions: &Conditions,
+) -> Result<Vec<Case>> {
+    let mut students = by_student(deliveries);
+    decisions.match_rows(&Vec::from_iter(students.iter().map(|it| &it.student)))?;
+    find_owners(&mut students, decisions)?;
+    let mut open = Vec::new();
+    for uploads in &students {
+        let ticket = uploads.ticket()?;
+        open.push((uploads, decisions.about(&ticket)?, ticket));
+    }
+    open.into_par_iter()
+        .with_max_len(1)
+        .map(|(uploads, decision, ticket)| uploads.case(decision, ticket, conditions))
+        .collect()
+}
+
+/// Beside a course system's download, a plain file or folder is mailed work. Otherwise its name is a student's.
+fn by_student(deliveries: Vec<Delivery>) -> Vec<Uploads> {
+    fn add(
+        students: &mut BTreeMap<String, Uploads>,
+        key: String,
+        student: &Student,
+        delivery: &Delivery,
+        question: Option<String>,
+    ) {
+        let new = || Uploads {
+            student: student.clone(),
+            system: delivery.submission.system.clone(),
+            deliveries: Vec::new(),
+            question,
+            decided: None,
+        };
+        students.entry(key).or_insert_with(new).deliveries.push(delivery.clone());
+    }
+    let (plain, from_systems): (Vec<_>, Vec<_>) =
+        deliveries.into_iter().partition(|it| it.submission.system == System::FOLDER);
+    let mut students = BTreeMap::new();
+    for delivery in &from_systems {
+        delivery
+            .submission
+            .students
+            .iter()
+            .for_each(|it| add(&mut students, it.identity(), it, delivery, None));
+    }
+    let enrolled: Vec<Student> = students.values().map(|it| it.student.clone()).collect();
+    for delivery in &plain {
+        let author = &delivery.submission.students[0];
+        let key = format!("plain {}", author.name.to_lowercase());
+        match Vec::from_iter(enrolled.iter().filter(|it| it.goes_by(&author.name)))[..] {
+            _ if enrolled.is_empty() => add(&mut students, key, author, delivery, None),
+            [owner] => add(&mut students, owner.identity(), owner, delivery, None),
+            // It is nobody's, and no program: a list of marks, say.
+            [] if delivery.program.is_err() && !delivery.label.ends_with(".zip") => {}
+            ref fitting => {
+                let how_many = if fitting.is_empty() {
+                    "no student".to_owned()
+                } else {
+                    counted(fitting.len(), "student")
+                };
+                let question = format!(
+                    "{} fits {how_many}. As `owner`, give the id of the student for whom it counts, or `new`",
+                    delivery.label
+                );
+                add(&mut students, key, author, delivery, Some(question));
+            }
+        }
+    }
+    students.into_values().collect()
+}
+
+/// Gives mailed work to the students whom the teacher has named.
+fn find_owners(students: &mut Vec<Uploads>, decisions: &mut Decisions) -> Result<()> {
+    for stray in (0..students.len()).rev() {
+        if students[stray].question.is_none() {
+            continue;
+        }
+        let owner = decisions.clone().about(&students[stray].ticket()?)?.owner;
+        let is_owner = |it: &Uploads| it.system != System::FOLDER && it.student.goes_by(&owner);
+        match Vec::from_iter((0..students.len()).filter(|&it| is_owner(&students[it])))[..] {
+            _ if owner.eq_ignore_ascii_case("new") => students[stray].question = None,
+            [owner]
+                if students[stray].deliveries.len() == 1 && students[owner].decided.is_none() =>
+            {
+                decisions.about(&students[stray].ticket()?)?;
+                students[owner].decided = students[stray].deliveries.pop();
+                students.remove(stray);
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+impl Uploads {
+    /// The uploads that may be the one that counts. Several leave a doubt.
+    fn contenders(&self) -> Vec<&Delivery> {
+        let mut left: Vec<&Delivery> =
+            self.decided.as_ref().map_or_else(|| self.deliveries.iter().collect(), |it| vec![it]);
+        let programs: Vec<&Delivery> =
+            left.iter().copied().filter(|it| it.program.is_ok()).collect();
+        let is_outdated = |it: &Delivery| {
+            programs.iter().any(|other| {
+                let is_later = it
+                    .submission
+                    .stamp
+                    .zip(other.submission.stamp)
+                    .is_some_and(|(own, others)| own < others);
+                // `ann.pdf` beside `ann.py` is her report, and no second upload.
+                let is_beside = it.submission.system == System::FOLDER
+                    && it.download == other.download
+                    && it.program.is_err();
+                is_beside || (is_later && it.submission.system == other.submission.system)
+            })
+        };
+        left.retain(|it| !is_outdated(it));
+        left.reverse();
+        let mut seen = HashSet::new();
+        left.retain(|it| seen.insert(&it.submission.digest));
+        left.truncate(if programs.is_empty() { 1 } else { usize::MAX });
+        left
+    }
+
+    fn ticket(&self) -> Result<String> {
+        ticket(
+            &self.student,
+            &BTreeSet::from_iter(self.contenders().iter().map(|it| &it.submission.digest)),
+        )
+    }
+
+    fn case(&self, decision: Decision, ticket: String, conditions: &Conditions) -> Result<Case> {
+        let mut contenders = self.contenders();
+        let named: Vec<_> = contenders
+            .iter()
+            .copied()
+            .filter(|it| {
+                !decision.upload.is_empty() && Path::new(&it.label).ends_with(&decision.upload)
+            })
+            .collect();
+        if named.len() == 1 {
+            contenders = named;
+        }
+        let Delivery { label, submission, program, .. } = contenders[0];
+        let labels =
+            || Vec::from_iter(contenders.iter().map(|it| format!("`{}`", it.label))).join(" or ");
+        let outcome = match (&self.question, &contenders[..], program) {
+            (Some(question), ..) => Err(Work::InDoubt(question.clone())),
+            (_, [_, _, ..], Err(_))
+                if contenders.iter().all(|it| it.submission.stamp.is_some()) =>
+            {
+                Err(Work::InDoubt(format!(
+                    "the newest upload has no program. As `upload`, give {}",
+                    labels()
+                )))
+            }
+            (_, [_, _, ..], _) => Err(Work::InDoubt(format!(
+                "the uploads cannot be put in order. As `upload`, give {}",
+                labels()
+            ))),
+            (.., Err(reason)) => Err(Work::Fails(reason.clone())),
+            (.., Ok(bot)) => match if decision.program.is_empty() {
+                choose(bot, conditions)?
+            } else {
+                choose_named(bot, &decision.program, conditions)?
+            } {
+                Choice::Plays(bot) => Ok(*bot),
+                Choice::InDoubt(doubt) => {
+                    Err(Work::InDoubt(format!("{doubt}. As `program`, give the one that counts")))
+                }
+            },
+        };
+        let bot = outcome.as_ref().ok().cloned();
+        let entry = StudentWork {
+            student: self.student.clone(),
+            system: self.system.clone(),
+            is_late: submission.is_late,
+            notes: bot
+                .as_ref()
+                .and_then(|it| it.submission.as_ref())
+                .unwrap_or(submission)
+                .notes
+                .clone(),
+            work: outcome.err().unwrap_or(Work::Fails(String::new())),
+            upload: digest_of(&(label, &submission.students))?,
+            ticket,
+            decided_points: decision.points,
+            comment: decision.comment,
+        };
+        Ok(Case { entry, bot, has_lapsed_decision: decision.has_lapsed })
+    }
+}

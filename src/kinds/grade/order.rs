@@ -1,0 +1,230 @@
+//! One call of `referee grade`: from the work that it names to a run that marks it.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::cases::{Case, cases, read_downloads};
+use super::decisions::{DECISIONS, Decisions};
+use super::enrolment::Enrolment;
+use super::files::put_away_decisions;
+use super::goals::{GoalOptions, USUAL_OPPONENTS};
+use super::settings::{Grade, Target, Work};
+use super::worksheet::Worksheet;
+use crate::base::error::{bad_input, refuse};
+use crate::base::files::folder_of;
+use crate::base::text::counted;
+use crate::bots::{Bot, Conditions};
+use crate::classes::Expecting;
+use crate::classes::anonymity::{Key, Namer, PRIVATE};
+use crate::game::opening::Book;
+use crate::process::words::quote;
+use crate::report::terminal::console;
+use crate::report::wording::{conditions, listed, terms};
+use crate::runner::{ChangedFiles, Plan};
+use crate::session::config::single_bot;
+use crate::session::kind::{kind_of, to_store};
+use crate::session::play::play;
+use crate::session::{Request, Status};
+use crate::store::{LiveFolder, Manifest, Run, Settings};
+
+const USUAL_ROUNDS: u64 = 100;
+
+const USUAL_ASSIGNMENT: &str = "Othello";
+
+pub struct Order {
+    pub work: Vec<String>,
+    pub expecting: Expecting,
+    pub options: GoalOptions,
+    pub are_goals_the_files: bool,
+    pub worksheet: Option<Worksheet>,
+    pub bot_user: Option<u32>,
+}
+
+impl Order {
+    pub fn carry_out(self, request: &mut Request, out: &Path) -> Result<Status> {
+        let (locked, stored) =
+            Run::exists_in(out).then(|| request.kinds.lock(out)).transpose()?.unzip();
+        let mut grade = match &stored {
+            Some(stored) => kind_of(stored)?.ok_or_else(|| {
+                bad_input!(
+                    "{} holds a run that is no grading. Choose another --out.",
+                    out.display()
+                )
+            })?,
+            None => Grade { assignment: USUAL_ASSIGNMENT.to_owned(), ..Grade::default() },
+        };
+        let is_new_assignment =
+            self.options.assignment.as_ref().is_some_and(|title| *title != grade.assignment);
+        let (settings, book) = self.settings(request, out, stored.as_ref(), is_new_assignment)?;
+        let opponents = opponents(&self.options, self.are_goals_the_files, request)?;
+        let (deliveries, downloads) =
+            read_downloads(&self.work, &settings.conditions, self.expecting)?;
+        if let Some(title) = self.options.assignment.as_ref().filter(|_| is_new_assignment) {
+            (grade.assignment, grade.entries, grade.downloads) =
+                (title.clone(), Vec::new(), BTreeSet::new());
+        } else if self.options.assignment.is_none()
+            && grade.assignment != USUAL_ASSIGNMENT
+            && grade.downloads.is_disjoint(&downloads)
+        {
+            refuse!(
+                "{} holds the marks of `{title}`, and has seen none of these downloads. If they are that assignment's, add --assignment {}. For another, give its own --assignment.",
+                out.display(),
+                quote(&grade.assignment),
+                title = grade.assignment
+            );
+        }
+        grade.downloads.extend(downloads);
+
+        let decisions_path =
+            if settings.anonymize { out.join(PRIVATE) } else { out.to_owned() }.join(DECISIONS);
+        let mut decisions = match is_new_assignment {
+            true => Decisions::none(decisions_path.clone()),
+            false => Decisions::read(decisions_path.clone())?,
+        };
+        let mut cases = cases(deliveries, &mut decisions, &settings.conditions)?;
+        request.key.iter_mut().try_for_each(|key| rename(&mut cases, key))?;
+        cases.sort_by_cached_key(|it| {
+            (it.entry.student.name.to_lowercase(), it.entry.student.clone())
+        });
+        if self.expecting == Expecting::Class {
+            refuse_missing_students(&grade, &cases, out)?;
+        }
+        announce(&cases, &settings)?;
+
+        let folder = locked.map_or_else(|| LiveFolder::create(Some(out)), Ok)?;
+        let mut manifest =
+            stored.clone().unwrap_or_else(|| Manifest::new(settings.clone(), Vec::new()));
+        manifest.settings = settings;
+        manifest.key.clone_from(&request.key);
+        let keeps_goals = stored.is_some() && self.options.goals.is_empty();
+        grade.partial = self.options.partial || (keeps_goals && grade.partial);
+        grade.worksheet = self.worksheet;
+        let mut enrolment = Enrolment { grade, manifest: &mut manifest, folder: folder.path() };
+        if !keeps_goals {
+            enrolment.set_goals(opponents)?;
+        }
+        let decided = cases.iter().filter_map(|case| case.entry.decided_points);
+        let most_points = decided.chain(enrolment.grade.points_possible()).fold(0.0, f64::max);
+        enrolment.grade.worksheet.iter().try_for_each(|sheet| sheet.check_maximum(most_points))?;
+        enrolment.enter(cases)?;
+        manifest.settings.kind = to_store(&enrolment.grade)?;
+        manifest.rules = request.kinds.rules(&manifest)?;
+        match stored {
+            None => console::say(terms(&manifest))?,
+            Some(_) if is_new_assignment => put_away_decisions(&decisions_path)?,
+            Some(_) => decisions.save()?,
+        }
+        let book = book.filter(|_| stored.is_none());
+        let plan =
+            Plan { folder, manifest, stored, book, changed_files: ChangedFiles::RefuseIfPlaying };
+        play(plan, &request.running, request.kinds)
+    }
+
+    /// Whatever was not given is as the folder has it, and whatever was must agree.
+    fn settings(
+        &self,
+        request: &mut Request,
+        out: &Path,
+        stored: Option<&Manifest>,
+        is_new_assignment: bool,
+    ) -> Result<(Settings, Option<Book>)> {
+        if let Some(stored) = stored {
+            request.remember(stored)?;
+            let mut drivers =
+                stored.bots.iter().rev().filter_map(|bot| bot.recipe()?.driver.clone());
+            request.conditions.driver =
+                request.conditions.driver.take().or(drivers.next().filter(|_| !is_new_assignment));
+        } else {
+            request.conditions.sandbox =
+                request.conditions.sandbox_folders && self.bot_user.is_none();
+        }
+        request.conditions.bot_user = self.bot_user;
+        request.key = request.run.anonymize.then(|| Key::load_or_new(Some(out))).transpose()?;
+        // So that a folder which holds a grading lends it its seed.
+        request.run.out = Some(out.to_owned());
+        request.run.carry_on = true;
+        let (mut settings, book) = request.settings(&Grade::default(), Some(USUAL_ROUNDS))?;
+        settings.keep_going = true;
+        let Some(stored) = stored else { return Ok((settings, book)) };
+        settings.rounds = request.run.rounds.or(stored.settings.rounds);
+        if let Some(difference) = request.keep_terms(&mut settings, &stored.settings) {
+            refuse!(
+                "{} holds games that differ in their {difference}, and all students must meet the same. It has {}. Leave that option out, or choose another --out.",
+                out.display(),
+                conditions(stored).join(", ")
+            );
+        }
+        Ok((settings, book))
+    }
+}
+
+fn rename(cases: &mut [Case], key: &mut Key) -> Result<()> {
+    let mut namer = Namer::new(key)?;
+    cases.iter_mut().try_for_each(|case| {
+        namer.rename_student(&mut case.entry.student)?;
+        namer.rename_bots(case.bot.as_mut_slice())
+    })
+}
+
+/// Otherwise half a class would silently lose its marks, or keep those of another assignment.
+fn refuse_missing_students(stored: &Grade, cases: &[Case], out: &Path) -> Result<()> {
+    let named: HashSet<String> =
+        cases.iter().map(|case| case.entry.student.identity().to_lowercase()).collect();
+    let marked = stored.entries.iter().filter(|entry| !matches!(entry.work, Work::InDoubt(_)));
+    let missing = marked.filter(|entry| !named.contains(&entry.student.identity().to_lowercase()));
+    let missing: Vec<&str> = missing.map(|entry| entry.student.name.as_str()).collect();
+    if !missing.is_empty() {
+        refuse!(
+            "{} has marks for {}, whose work is not named. For late work, name the earlier download too. For another assignment, give a new --assignment.",
+            out.display(),
+            listed(&missing)
+        );
+    }
+    Ok(())
+}
+
+fn announce(cases: &[Case], settings: &Settings) -> Result<()> {
+    let remark = if settings.conditions.sandbox { ", sandboxed" } else { "" };
+    console::say(format!("Grading {}{remark}", counted(cases.len(), "submission")))?;
+    for Case { entry, has_lapsed_decision, .. } in cases {
+        let name = &entry.student.name;
+        entry
+            .notes
+            .iter()
+            .filter(|_| !settings.anonymize)
+            .for_each(|note| console::note(format!("{name}: {note}")));
+        if *has_lapsed_decision {
+            console::warn(format!(
+                "{name}: the work has changed, so your decision has lapsed. It is kept in the `lapsed` column of {DECISIONS}."
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Each goal's opponent and target.
+fn opponents(
+    options: &GoalOptions,
+    are_the_files: bool,
+    request: &Request,
+) -> Result<Vec<(Bot, Option<Target>)>> {
+    let mut goals: Vec<_> =
+        options.goals.iter().map(|it| (&*it.opponent, Some(it.target))).collect();
+    if goals.is_empty() && options.partial {
+        refuse!("--partial means nothing without a goal. Add one, as in --goal random,0.9,40.");
+    } else if goals.is_empty() {
+        goals.extend(USUAL_OPPONENTS.map(|opponent| (opponent, None)));
+    }
+    // The driver is for the students' code.
+    let conditions = Conditions { driver: None, ..request.conditions.clone() };
+    let find = |(opponent, target): (&str, Option<Target>)| {
+        let mut entry = request.config.entry(opponent);
+        if are_the_files {
+            entry.base = folder_of(&request.config.path).to_owned();
+        }
+        Ok((single_bot(entry, opponent, &conditions)?, target))
+    };
+    goals.into_iter().map(find).collect()
+}

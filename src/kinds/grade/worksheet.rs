@@ -1,0 +1,86 @@
+//! Fills in a Moodle assignment's grading worksheet.
+//!
+//! Moodle finds a student by the number after `Participant`, and skips a row whose grade has been
+//! changed since the row's own date. So every cell but the grade stays as it was.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::refuse;
+use crate::base::spreadsheet::Spreadsheet;
+use crate::bots::submission::{Student, plain_name};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Worksheet(Spreadsheet);
+
+impl Worksheet {
+    pub fn read(path: &Path) -> Result<Worksheet> {
+        let sheet = Spreadsheet::read(path)?;
+        if let Some(title) = ["Identifier", "Grade", "Last modified (grade)"]
+            .into_iter()
+            .find(|it| sheet.column(it).is_none())
+        {
+            refuse!(
+                "{} has no `{title}` column. Give the assignment's grading worksheet, and set your Moodle language to English to download and upload it.",
+                path.display()
+            );
+        }
+        Ok(Worksheet(sheet))
+    }
+
+    fn cell<'a>(&self, row: &'a [String], title: &str) -> Option<&'a str> {
+        Some(row.get(self.0.column(title)?)?.trim())
+    }
+
+    /// Moodle would skip a higher mark without a word.
+    pub fn check_maximum(&self, points: f64) -> Result<()> {
+        let maximum =
+            self.0.rows.first().and_then(|row| {
+                self.cell(row, "Maximum Grade")?.replace(',', ".").parse::<f64>().ok()
+            });
+        if let Some(maximum) = maximum.filter(|&maximum| points > maximum) {
+            refuse!(
+                "a mark can be {points}, and the worksheet's maximum grade is {maximum}. Lower the points, or raise it in Moodle."
+            );
+        }
+        Ok(())
+    }
+
+    /// A download's number may be a group's, so the name must agree too.
+    fn is_for(&self, row: &[String], student: &Student) -> bool {
+        let has_name =
+            |title| self.cell(row, title).map(|name| plain_name(name) == plain_name(&student.name));
+        let number = self.cell(row, "Identifier").and_then(|it| it.rsplit(' ').next());
+        match has_name("Group") {
+            Some(is_in_the_group) => is_in_the_group,
+            None => {
+                number == Some(&student.id)
+                    && has_name("Full name").or(has_name("Identifier")) == Some(true)
+            }
+        }
+    }
+
+    /// The file to upload, and those of `marks` that have no row in it. Other rows get no grade,
+    /// which Moodle takes for no change.
+    pub fn filled<'a>(&self, marks: &[(&'a Student, String)]) -> (Spreadsheet, Vec<&'a Student>) {
+        let mut sheet = self.0.clone();
+        let mut without_row: Vec<&Student> = marks.iter().map(|(student, _)| *student).collect();
+        let Some(grade) = sheet.column("Grade") else { return (sheet, without_row) };
+        for row in &mut sheet.rows {
+            // Two groups of one name cannot be told apart.
+            row[grade] =
+                match Vec::from_iter(marks.iter().filter(|(student, _)| self.is_for(row, student)))
+                    [..]
+                {
+                    [(student, points)] => {
+                        without_row.retain(|other| other != student);
+                        points.clone()
+                    }
+                    _ => String::new(),
+                };
+        }
+        (sheet, without_row)
+    }
+}
