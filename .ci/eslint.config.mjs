@@ -3,6 +3,6 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { ignores: ["src/ui/**"], languageOptions: { globals: globals.node } },
-  { files: ["src/ui/**"], languageOptions: { globals: globals.browser } },
+  { ignores: ["src/report/**", "src/web/**"], languageOptions: { globals: globals.node } },
+  { files: ["src/report/**", "src/web/**"], languageOptions: { globals: globals.browser } },
 ];

@@ -21,6 +21,11 @@ impl Spreadsheet {
     pub fn read(path: &Path) -> Result<Spreadsheet> {
         let bytes = read_bytes(path, LARGEST)?;
         let (text, ..) = encoding_of(&bytes).decode(&bytes);
+        // Some exports name their delimiter in a line of its own.
+        let text = text
+            .split_once('\n')
+            .filter(|(first, _)| first.starts_with("sep="))
+            .map_or(&*text, |(_, rest)| rest);
         let heading =
             text.lines().find(|line| line.contains(char::is_alphabetic)).unwrap_or_default();
         let delimiter = [b'\t', b';', b',']
@@ -52,5 +57,26 @@ impl Spreadsheet {
             .chain(&self.rows)
             .try_for_each(|row| writer.write_record(row))?;
         Ok(writer.into_inner()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(100))]
+
+        #[test]
+        fn cells_are_read_back_whatever_parts_them(cell in "[a-cé李,;\"\n ]{0,8}", delimiter in "[,;\t]", start in "(\u{feff})?(sep=;\r\n)?") {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let quoted = cell.replace('"', "\"\"");
+            std::fs::write(&file, format!("{start}a{delimiter}b\r\n\r\n1{delimiter}\"{quoted}\"\r\n2\r\n")).unwrap();
+            let sheet = Spreadsheet::read(file.path()).unwrap();
+            prop_assert_eq!(sheet.rows, [["1", &cell], ["2", ""]]);
+        }
     }
 }

@@ -44,8 +44,10 @@ pub trait Observer: Debug + Send + Sync {
     fn lose_sight(&self);
 
     /// The program runs another, such as `sudo`, that does not get its rights while it is observed.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     fn note_hindrance(&self);
 
     /// Whether the next process is to be observed.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     fn has_sight(&self) -> bool;
 }

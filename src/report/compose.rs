@@ -120,10 +120,10 @@ fn shared_paragraphs(overview: &Overview) -> Result<Vec<Paragraph>> {
             test.counted().pairs().counts
         )
     });
-    let logs = run
-        .has_logs()
-        .then(|| format!(", and the bots' stderr in {}/", run.private_name("logs")))
-        .unwrap_or_default();
+    let logs = match run.has_logs() {
+        true => format!(", and the bots' stderr in {}/", run.private_name("logs")),
+        false => String::new(),
+    };
     let files = format!(
         "Files in {}: games.csv, standings.csv, pairings.csv, {REPORT}{logs}",
         run.folder.display()

@@ -132,7 +132,7 @@ impl Book {
     }
 
     fn picks(&self) -> Option<MutexGuard<'_, Picks>> {
-        self.picks.as_ref().map(|picks| locked(&picks))
+        self.picks.as_ref().map(locked)
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod bubblewrap;
 mod confinement;
-mod limits;
+pub(super) mod limits;
 mod other_user;
 mod quota;
 
@@ -10,5 +10,4 @@ pub use bubblewrap::gaps;
 pub use confinement::{Access, Bubblewrap, confine};
 pub use other_user::OtherUser;
 
-pub(super) use limits::{BUILD_BYTES, MOST_TASKS};
 pub(super) use quota::Quota;

@@ -12,7 +12,7 @@ use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit, setrlimit};
 use serde::Deserialize;
 
 use super::{filter, inspect, pin_to, stand_in};
-use crate::process::sandbox::{BUILD_BYTES, MOST_TASKS};
+use crate::process::sandbox::limits::{BUILD_BYTES, MOST_TASKS};
 use crate::process::{Launch, machine};
 
 pub struct Cage {
