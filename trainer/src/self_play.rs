@@ -5,7 +5,7 @@ use crate::engine::board::Board;
 use crate::engine::cpu::with_cpu;
 use crate::engine::eval::{DISC, Node, Weights};
 use crate::engine::search::Search;
-use crate::engine::search::root::{Candidate, Choice, Reach};
+use crate::engine::search::root::{Choice, Reach, RootMove};
 use crate::engine::search::table::SearchTable;
 use crate::othello::{Position, Size};
 
@@ -64,8 +64,8 @@ impl Generation {
         let is_solved = position.empties() <= self.solved;
         let reach = if is_solved { Reach::Exact } else { Reach::Depth(self.depth) };
         let node = Node::new(Board::of(position));
-        let mut candidates: Vec<Candidate> =
-            position.legal_moves().map(|square| Candidate { square, bias: 0 }).collect();
+        let mut candidates: Vec<RootMove> =
+            position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
         table.age();
         with_cpu!(|cpu| Search::new(cpu, weights, Some(table)).choose(
             &node,

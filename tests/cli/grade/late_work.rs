@@ -83,7 +83,7 @@ fn a_language_that_the_machine_lacks_gives_no_mark() {
     assert_eq!(lab.lines("marks/canvas.csv")[2..], ["ann,101,,7"]);
 
     lab.write("stubs/javac", "#!/bin/sh\necho 'No Java runtime present'; exit 1\n");
-    lab.make_executable("stubs/javac");
+    lab.shell("chmod +x stubs/javac").exits(0);
     Outcome::of(grade.env("PATH", lab.path("stubs"))).exits(0);
     expect_in(
         &row_of(&lab, "bo")["status"],
