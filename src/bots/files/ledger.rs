@@ -1,18 +1,18 @@
 //! Keeps one bot's list of files true while it plays.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::list::{ABSENT, FileList, digest_now, name_in_list, path_of_name};
 use super::mirror::Mirror;
 use super::own_writes::{self, OwnWrite};
 use super::snapshot::{store_file, stored_file};
-use crate::base::files::{cannot_write, text_of};
+use crate::base::files::{replace, text_of};
 use crate::base::sync::locked;
 use crate::bots::cache;
 use crate::bots::language::{is_native, is_program};
@@ -104,9 +104,7 @@ impl FileLedger {
         let is_unlisted = mirror.may_keep(original) && has_original_contents && !path.is_dir();
         if is_unlisted && how == Use::Replace && path.is_symlink() {
             // A file is put in the link's place, since the call may be one that removes it.
-            fs::remove_file(path)
-                .and_then(|()| fs::write(path, ""))
-                .with_context(|| cannot_write(path))?;
+            replace(path, "")?;
         } else if is_unlisted && how == Use::Append && !is_real && source.is_file() {
             mirror.put(&source, path)?;
         } else if is_unlisted && how.reads() {

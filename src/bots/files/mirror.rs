@@ -16,7 +16,7 @@ use super::list::path_of_name;
 use crate::base::files::{UNFINISHED_PREFIX, cannot_write, rebased};
 use crate::bots::stamp::Stamp;
 use crate::bots::tree::copy_file;
-use crate::process::files::make_link;
+use crate::process::files::{make_link, replace_link};
 use crate::process::sees_every_open;
 
 #[derive(Debug)]
@@ -77,7 +77,9 @@ impl Mirror {
         let entries = WalkDir::new(&self.folder).into_iter().flatten();
         let folders: Vec<PathBuf> =
             entries.filter(|it| it.file_type().is_dir()).map(|it| it.into_path()).collect();
-        folders.iter().try_for_each(|folder| self.add_links_to(folder, absent))
+        folders.iter().try_for_each(|folder| {
+            self.add_links_to(folder, &self.original_of(folder).unwrap_or_default(), absent)
+        })
     }
 
     pub fn remove_links(&self) {
@@ -98,17 +100,17 @@ impl Mirror {
             } else if !reached.is_dir() || !self.may_keep(&original) {
                 break;
             }
-            fs::remove_file(&reached)
-                .and_then(|()| fs::create_dir(&reached))
-                .with_context(|| cannot_write(&reached))?;
-            self.add_links_to(&reached, absent)?;
+            // Another process may be testing for a file in it, so the folder is never seen half filled.
+            let draft = draft_beside(&reached);
+            fs::create_dir(&draft).with_context(|| cannot_write(&draft))?;
+            self.add_links_to(&draft, &original, absent)?;
+            replace_link(&reached, &draft).with_context(|| cannot_write(&reached))?;
         }
         Ok(())
     }
 
-    fn add_links_to(&self, folder: &Path, absent: &[PathBuf]) -> Result<()> {
-        let original = self.original_of(folder).unwrap_or_default();
-        for entry in self.source_of(&original).read_dir().into_iter().flatten().flatten() {
+    fn add_links_to(&self, folder: &Path, original: &Path, absent: &[PathBuf]) -> Result<()> {
+        for entry in self.source_of(original).read_dir().into_iter().flatten().flatten() {
             let name = entry.file_name();
             let is_left_out = name == "__pycache__"
                 || absent.contains(&original.join(&name))
@@ -133,8 +135,12 @@ impl Mirror {
 
     /// Puts `file` at `place` in the copy, in one step, since another process may be opening it.
     pub fn put(&self, file: &Path, place: &Path) -> Result<()> {
-        let draft = place.with_file_name(format!("{UNFINISHED_PREFIX}{}", rand::random::<u64>()));
+        let draft = draft_beside(place);
         copy_file(file, &draft)?;
         fs::rename(draft, place).with_context(|| cannot_write(place))
     }
+}
+
+fn draft_beside(place: &Path) -> PathBuf {
+    place.with_file_name(format!("{UNFINISHED_PREFIX}{}", rand::random::<u64>()))
 }

@@ -4,7 +4,7 @@ use crate::game::record::Record;
 
 const NOT_INSTALLED: &str = "it needs something that is not installed";
 
-const SIGNS: [&str; 14] = [
+const SIGNS: [&str; 18] = [
     "No module named",
     "Cannot find module",
     "Cannot find package",
@@ -18,6 +18,10 @@ const SIGNS: [&str; 14] = [
     "find crate for",
     "unresolved import",
     "UnsupportedClassVersionError",
+    "which is not on PATH",
+    "bwrap: execvp",
+    "env: ‘",
+    "env: '",
     NOT_INSTALLED,
 ];
 
@@ -39,4 +43,23 @@ pub fn without_bots_text(record: Record) -> Record {
         None => "the cause is private",
     };
     Record { detail: detail.to_owned(), ..record }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_missing_interpreter_or_library_is_told_from_a_mistake_in_the_code() {
+        for line in [
+            "ModuleNotFoundError: No module named 'torch'",
+            "it needs ruby, which is not on PATH. Install it",
+            "bwrap: execvp /usr/bin/ruby: No such file or directory",
+            "env: ‘/home/ann/bin/python3’: Permission denied",
+            "bot.c:1:10: fatal error: json.h: No such file or directory",
+        ] {
+            assert_eq!(what_is_lacking(&format!("it exited\n    {line}\n")), Some(line));
+        }
+        assert_eq!(what_is_lacking("NameError: name 'env' is not defined\nmove not found"), None);
+    }
 }

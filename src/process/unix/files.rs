@@ -66,3 +66,15 @@ pub fn change_time(about: &fs::Metadata) -> Option<SystemTime> {
 pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
     symlink(target, link)
 }
+
+/// Puts `folder` in the place of `link`, in one step where the file system can.
+pub fn replace_link(link: &Path, folder: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, folder, CWD, link, RenameFlags::EXCHANGE).is_ok() {
+            return std::fs::remove_file(folder);
+        }
+    }
+    std::fs::remove_file(link).and_then(|()| std::fs::rename(folder, link))
+}

@@ -82,3 +82,8 @@ pub fn change_time(about: &std::fs::Metadata) -> Option<std::time::SystemTime> {
 pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_file(target, link)
 }
+
+/// Puts `folder` in the place of `link`.
+pub fn replace_link(link: &Path, folder: &Path) -> io::Result<()> {
+    std::fs::remove_file(link).and_then(|()| std::fs::rename(folder, link))
+}
