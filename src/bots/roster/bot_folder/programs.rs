@@ -38,16 +38,24 @@ pub fn alternatives(folder: &Path, driver: Option<&Driver>) -> Vec<Alternative> 
     let imported = imported_files(&sources);
     let listed = listed_in(folder);
     let is_listed = |source: &Source| listed.iter().any(|entry| source.is_run_by(entry));
-    let mut worthy: Vec<&Source> = sources.iter().collect();
-    keep_if_any(&mut worthy, |source| !source.is_stale_build(&sources));
-    if let Some(driver) = driver {
-        keep_if_any(&mut worthy, |source| driver.could_run(&source.file));
-        keep_if_any(&mut worthy, |source| driver.mentions(&source.file));
-    } else {
-        let is_named = |source: &Source| source.has_main_name() || is_listed(source);
-        keep_if_any(&mut worthy, |it| is_named(it) || it.can_start(imported.contains(&it.file)));
-        keep_if_any(&mut worthy, |it| is_named(it) || it.may_answer(&sources));
-    }
+    let likeliest = |with_tests: bool| {
+        let mut worthy =
+            Vec::from_iter(sources.iter().filter(|it| with_tests || !is_test(&it.inside)));
+        keep_if_any(&mut worthy, |source| !source.is_stale_build(&sources));
+        if let Some(driver) = driver {
+            keep_if_any(&mut worthy, |source| driver.could_run(&source.file));
+            keep_if_any(&mut worthy, |source| driver.mentions(&source.file));
+        } else {
+            let is_named = |source: &Source| source.has_main_name() || is_listed(source);
+            keep_if_any(&mut worthy, |it| {
+                is_named(it) || it.can_start(imported.contains(&it.file))
+            });
+            keep_if_any(&mut worthy, |it| is_named(it) || it.may_answer(&sources));
+        }
+        worthy
+    };
+    // A test that names the protocol's keys must not crowd out a program that does not.
+    let worthy = [likeliest(false), likeliest(true)].concat();
     let has_numbered_main = sources.iter().any(|it| it.has_main_name() && it.is_numbered());
     let mut found = Vec::new();
     for source in &sources {
