@@ -71,6 +71,10 @@ impl Bot {
         self.submission.as_ref().is_some_and(Submission::is_one_of_many)
     }
 
+    pub fn is_anonymous(&self) -> bool {
+        self.submission.as_ref().is_some_and(|it| it.is_anonymous)
+    }
+
     pub fn is_confined(&self, conditions: &Conditions) -> bool {
         let is_covered =
             conditions.sandbox || (conditions.sandbox_folders && self.is_from_a_folder());

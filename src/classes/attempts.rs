@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 
-use super::hand_in::{BLACKBOARD, BRIGHTSPACE, Delivered, HandIn, Upload, is_number};
+use super::hand_in::{BLACKBOARD, BRIGHTSPACE, Delivered, HandIn, is_number};
 use crate::base::files::{name_of, read_text};
 use crate::bots::submission::{Submission, System};
 
@@ -57,24 +57,20 @@ fn brightspace_stamp(time: &str) -> Option<u64> {
 
 pub fn blackboard(paths: &[PathBuf]) -> Vec<HandIn> {
     let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
-    let receipts = || {
-        paths.iter().filter(|path| {
-            blackboard_name(&name_of(path), "").is_some_and(|it| it.uploaded_as.is_none())
-        })
-    };
+    let is_receipt =
+        |name: &str| blackboard_name(name, "").is_some_and(|it| it.uploaded_as.is_none());
+    let receipts = paths.iter().zip(&names).filter(|(_, name)| is_receipt(name));
+    let authors =
+        Vec::from_iter(receipts.filter_map(|(path, name)| Some((name, author_in(path)?))));
     // A title and a username may both have underscores, and a receipt tells them apart.
-    let title = receipts().find_map(|receipt| {
-        let (_, id) = author_in(receipt)?;
-        Some(name_of(receipt).split_once("_attempt_")?.0.strip_suffix(&id)?.to_owned())
+    let title = authors.iter().find_map(|(receipt, (_, id))| {
+        receipt.split_once("_attempt_")?.0.strip_suffix(id.as_str())
     });
-    let real_names: BTreeMap<String, String> =
-        receipts().filter_map(|it| author_in(it)).map(|(name, id)| (id, name)).collect();
+    let real_names: BTreeMap<&str, &str> =
+        authors.iter().map(|(_, (name, id))| (id.as_str(), name.as_str())).collect();
     let read = |name| {
-        let entry = blackboard_name(name, title.as_deref().unwrap_or_default())?;
-        Some(EntryName {
-            student: real_names.get(entry.id).map_or(entry.id, String::as_str),
-            ..entry
-        })
+        let entry = blackboard_name(name, title.unwrap_or_default())?;
+        Some(EntryName { student: real_names.get(entry.id).unwrap_or(&entry.id), ..entry })
     };
     by_attempt(paths, names.iter().map(String::as_str).map(read), &BLACKBOARD)
 }
@@ -114,13 +110,7 @@ fn by_attempt<'a>(
             work: Delivered::Uploads(Vec::new()),
         });
         hand_in.paths.push(path.clone());
-        match (uploaded_as, &mut hand_in.work) {
-            (_, work) if path.is_dir() => *work = Delivered::Folder(path.clone()),
-            (Some(name), Delivered::Uploads(uploads)) if Path::new(name).file_name().is_some() => {
-                uploads.push(Upload { file: path.clone(), name: name.into() });
-            }
-            _ => {}
-        }
+        hand_in.work.add(path, uploaded_as.unwrap_or_default());
     }
     attempts.into_values().collect()
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -49,6 +49,17 @@ pub struct Upload {
 }
 
 impl Delivered {
+    /// Takes an entry of a download: the student's folder, or a file that was uploaded as `name`.
+    pub fn add(&mut self, path: &Path, name: &str) {
+        match self {
+            _ if path.is_dir() => *self = Delivered::Folder(path.to_owned()),
+            Delivered::Uploads(uploads) if Path::new(name).file_name().is_some() => {
+                uploads.push(Upload { file: path.to_owned(), name: name.into() });
+            }
+            _ => {}
+        }
+    }
+
     /// The same for the same files, however they were packed. A lone file's name is no part of it.
     pub fn digest(&self) -> Result<String> {
         let files: Vec<(String, PathBuf)> = match self {

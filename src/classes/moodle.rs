@@ -1,9 +1,9 @@
 //! Moodle gives each student a folder, `NAME_NUMBER_assignsubmission_file`, or starts each file's name so.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::hand_in::{Delivered, HandIn, MOODLE, Upload, is_number};
+use super::hand_in::{Delivered, HandIn, MOODLE, is_number};
 use crate::base::files::name_of;
 use crate::bots::submission::Submission;
 
@@ -42,12 +42,8 @@ pub fn hand_ins(paths: &[PathBuf]) -> Vec<HandIn> {
             HandIn { submission, paths: Vec::new(), work: Delivered::Uploads(Vec::new()) }
         });
         hand_in.paths.push(path.clone());
-        match (uploaded_as, &mut hand_in.work) {
-            (Some(_), work) if path.is_dir() => *work = Delivered::Folder(path.clone()),
-            (Some(name), Delivered::Uploads(uploads)) if Path::new(name).file_name().is_some() => {
-                uploads.push(Upload { file: path.clone(), name: name.into() });
-            }
-            _ => {}
+        if let Some(name) = uploaded_as {
+            hand_in.work.add(path, name);
         }
     }
     by_participant.into_values().collect()

@@ -168,7 +168,9 @@ fn command_line() -> clap::Command {
 }
 
 fn dispatch(matches: &ArgMatches) -> Result<Status> {
+    // Finding a kind's name builds all its flags, which a built-in bot should not wait for.
     if let Some((name, arguments)) = matches.subcommand()
+        && !Command::has_subcommand(name)
         && let Some(command) =
             commands_of_kinds().find(|command| (command.flags)().get_name() == name)
     {

@@ -185,7 +185,7 @@ pub fn sandbox_advice<'a>(
 
 /// As `start_failure`, for the terminal, which shows nothing that an anonymous bot wrote.
 pub fn start_failure_of(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
-    match bot.submission.as_ref().is_some_and(|it| it.is_anonymous) {
+    match bot.is_anonymous() {
         true => "the cause is private; `referee check` on the same work shows it".to_owned(),
         false => start_failure(forfeit, &Game::new(size)),
     }

@@ -59,16 +59,7 @@ pub fn read_downloads(
         let mut found: Vec<_> =
             skipped.into_iter().map(|it| (it.submission, Err(it.reason))).collect();
         for bot in bots {
-            let files = bot
-                .recipe()
-                .into_iter()
-                .flat_map(Recipe::named_files)
-                .map(|file| cache::digest(&file).ok());
-            let digest = digest_of(&Vec::from_iter(files))?;
-            let submission = bot.submission.clone().unwrap_or_else(|| Submission {
-                digest,
-                ..Submission::by(&bot.name, "", System::FOLDER)
-            });
+            let submission = bot.submission.clone().map_or_else(|| submission_of_lone(&bot), Ok)?;
             found.push((submission, Ok(bot)));
         }
         digests.insert(digest_of(&BTreeSet::from_iter(
@@ -99,6 +90,13 @@ pub fn read_downloads(
         }
     }
     Ok((all, digests))
+}
+
+/// A file that was named by itself comes with no submission.
+fn submission_of_lone(bot: &Bot) -> Result<Submission> {
+    let files = bot.recipe().into_iter().flat_map(Recipe::named_files);
+    let digest = digest_of(&Vec::from_iter(files.map(|file| cache::digest(&file).ok())))?;
+    Ok(Submission { digest, ..Submission::by(&bot.name, "", System::FOLDER) })
 }
 
 pub fn cases(

@@ -121,8 +121,9 @@ impl Register {
         let versions = line.iter().flat_map(|line| &line.versions);
         let earlier: Vec<&Bot> =
             versions.filter(|&&other| other < id).map(|&other| &self.bots[other]).collect();
-        let is_anonymous = bot.submission.as_ref().is_some_and(|it| it.is_anonymous);
-        let change = line.and_then(|line| self.changes.get(&line.name)).filter(|_| !is_anonymous);
+
+        let change =
+            line.and_then(|line| self.changes.get(&line.name)).filter(|_| !bot.is_anonymous());
         let reason = match earlier.iter().find(|other| other.version == bot.version) {
             Some(twin) => Some(format!(", which is the same as {}", twin.name)),
             None => change.map(|change| format!(", since {change} has changed")),
