@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-import importlib.util
+import importlib
 import json
 import os
-import random
+import re
 import sys
-import threading
+import traceback
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn
 
 # Seconds of a move's time that are kept for stopping the search and answering.
 RESERVE = 0.03
+GUARD = 'If that starts a game, put it under `if __name__ == "__main__":`'
+
+
+class Unusable(BaseException):
+    """Says why a submission cannot be called. It passes through its `except Exception`."""
 
 
 class Referee:
@@ -20,23 +27,16 @@ class Referee:
 
     def __init__(self) -> None:
         self.requests = os.fdopen(os.dup(0), encoding="utf-8")
-        self.replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
-        self.is_answered = True
-        self.lock = threading.Lock()
+        self.replies = os.fdopen(os.dup(1), "wb", buffering=0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        for line in self.requests:
-            self.is_answered = False
-            yield json.loads(line)
+        decode = json.JSONDecoder().raw_decode
+        return (decode(line)[0] for line in self.requests)
 
-    def answer(self, move: str) -> None:
-        """Only the first answer to a request is sent."""
-        with self.lock:
-            if not self.is_answered:
-                self.is_answered = True
-                print(json.dumps({"move": move}), file=self.replies, flush=True)
+    def send(self, **keys: object) -> None:
+        self.replies.write(json.dumps(keys).encode() + b"\n")
 
 
 def square(row: int, column: int, size: int) -> str:
@@ -47,23 +47,95 @@ def square(row: int, column: int, size: int) -> str:
 
 def seed_randomness(seed: int) -> None:
     """Makes a submission that draws from the usual generators reproducible."""
-    random.seed(seed)
+    if "random" in sys.modules:
+        sys.modules["random"].seed(seed)
     if "numpy" in sys.modules:
         sys.modules["numpy"].random.seed(seed)
 
 
-def load_class(name: str) -> type[Any]:
-    """The class that the course asks for, from the file that the first argument names."""
-    path = os.path.abspath(sys.argv[1])
-    specification = importlib.util.spec_from_file_location("submission", path)
-    if specification is None or specification.loader is None:
-        sys.exit(f"{sys.argv[1]} is not a Python file")
-    module = importlib.util.module_from_spec(specification)
-    sys.modules["submission"] = module
-    sys.path.append(os.path.dirname(path))
+def own_traceback(error: BaseException) -> str:
+    """The traceback from the submission's first frame on."""
+    frames = error.__traceback__
+    plumbing = ("_driver.py", "function_call.py", "function_trial.py", "importlib/__init__.py")
+    while frames and (
+        frames.tb_frame.f_code.co_filename.endswith(plumbing)
+        or frames.tb_frame.f_code.co_filename.startswith("<frozen")
+    ):
+        frames = frames.tb_next
+    text = "".join(traceback.format_exception(type(error), error, frames))
+    return text.replace(os.getcwd() + os.sep, "")
+
+
+def crash(error: BaseException) -> NoReturn:
+    """Ends the process, whatever threads the submission has started."""
+    text = f"{error}\n" if isinstance(error, Unusable) else own_traceback(error)
+    print(text, end="", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+def line_in_play(stack: traceback.StackSummary) -> str:
+    """Names the line, outside any function, that an import has come to."""
+    own = [it for it in stack if it.name == "<module>" and not it.filename.endswith("_driver.py")]
+    line = ([it for it in own if "site-packages" not in it.filename] or stack)[-1]
+    return f"line {line.lineno} of {os.path.basename(line.filename)}, `{line.line}`,"
+
+
+class NoKeyboard:
+    """Stands for stdin during an import."""
+
+    def readline(self, *_: object) -> NoReturn:
+        line = line_in_play(traceback.extract_stack())
+        raise Unusable(f"{line} asks for input as the file is imported. {GUARD}")
+
+    read = readlines = __iter__ = readline
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(sys.__stdin__, name)
+
+
+def name_in_package(file: Path) -> tuple[Path, str] | None:
+    """The folder to import `file` from, and its name there, if it is a part of a package."""
+    here = Path.cwd()
+    root = file.parent
+    while root not in (here, root.parent) and (root / "__init__.py").is_file():
+        root = root.parent
+    if root == file.parent and re.search(rb"(?m)^\s*from\s+\.", file.read_bytes()):
+        root = here if here in file.parents else root
+    parts = file.with_suffix("").relative_to(root).parts
+    return (root, ".".join(parts)) if len(parts) > 1 else None
+
+
+def load_module() -> ModuleType:
+    """Imports the file that the first argument names."""
+    file = Path(os.path.abspath(sys.argv[1]))
+    package = name_in_package(file)
+    folders = [package[0], Path.cwd(), file.parent] if package else [file.parent, Path.cwd()]
+    # A package's own modules, such as `time.py`, must not hide Python's.
+    sys.path[:] = [*map(str, folders[:2]), *sys.path, *map(str, folders[2:])]
+    if b"random" in file.read_bytes():
+        importlib.import_module("random")
     seed_randomness(0)
-    specification.loader.exec_module(module)
-    if not hasattr(module, name):
-        sys.exit(f"{sys.argv[1]} has no class {name}")
-    found: type[Any] = getattr(module, name)
+    arguments, sys.argv = sys.argv, [str(file)]
+    sys.stdin = NoKeyboard()
+    try:
+        if package:
+            return importlib.import_module(package[1])
+        is_free = file.stem.isidentifier() and file.stem not in sys.modules
+        module = ModuleType(file.stem if is_free else "submission")
+        module.__file__ = str(file)
+        sys.modules[module.__name__] = module
+        exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+        return module
+    except SystemExit as error:
+        line = line_in_play(traceback.extract_tb(error.__traceback__))
+        raise Unusable(f"{line} ends the program as the file is imported. {GUARD}") from None
+    finally:
+        sys.argv, sys.stdin = arguments, sys.__stdin__
+
+
+def load_class(name: str) -> type[Any]:
+    """The class that the course asks for."""
+    found: type[Any] | None = getattr(load_module(), name, None)
+    if found is None:
+        raise Unusable(f"{sys.argv[1]} has no class {name}")
     return found

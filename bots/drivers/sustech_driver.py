@@ -9,7 +9,7 @@ import sys
 import threading
 from typing import Any
 
-from course_driver import RESERVE, Referee, load_class, seed_randomness, square
+from course_driver import RESERVE, Referee, Unusable, crash, load_class, seed_randomness, square
 
 # The course's numbers for an empty square, Black and White.
 DISCS = (0, -1, 1)
@@ -29,7 +29,7 @@ class Search:
         self.referee = referee
         self.player: Any = player
         self.request = request
-        self.is_running = False
+        self.is_running = self.is_answered = False
         self.has_ended = threading.Event()
 
     def run(self, board: object) -> None:
@@ -55,6 +55,10 @@ class Search:
         seconds = self.request["time_ms"] / 1000
         if self.has_ended.wait(max(seconds - RESERVE, seconds / 2)):
             return
+        # With no candidate there is nothing to play, and the referee will call the time.
+        while len(self.player.candidate_list) == 0:
+            if self.has_ended.wait(INSISTENCE):
+                return
         self.answer()
         while not self.has_ended.wait(INSISTENCE):
             if sys.platform == "win32":
@@ -64,12 +68,15 @@ class Search:
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
     def answer(self) -> None:
+        if self.is_answered:
+            return
+        self.is_answered = True
         last = list(self.player.candidate_list)[-1:]
         if last:
             row, column = last[0]
-            self.referee.answer(square(int(row), int(column), self.request["size"]))
+            self.referee.send(move=square(int(row), int(column), self.request["size"]))
         else:
-            self.referee.answer("pass")
+            self.referee.send(move="pass")
 
 
 def main() -> None:
@@ -77,7 +84,7 @@ def main() -> None:
     try:
         numpy = importlib.import_module("numpy")
     except ImportError:
-        sys.exit("sustech: gives the board as a NumPy array. Run `pip install numpy`")
+        raise Unusable("No module named 'numpy', which sustech: needs. Install it") from None
     create = load_class("AI")
     player = None
     game = None
@@ -91,4 +98,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except BaseException as error:
+        crash(error)

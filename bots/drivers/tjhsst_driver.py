@@ -9,10 +9,12 @@ import sys
 import time
 from typing import Any
 
-from course_driver import RESERVE, Referee, load_class, seed_randomness, square
+from course_driver import RESERVE, Referee, crash, load_class, seed_randomness, square
 
 # Seconds from telling a search to stop until it is ended.
 GRACE = 0.05
+# Seconds between looks for the first move of a search that is overdue.
+POLL = 0.002
 
 # As in the course, each move has a new process, so nothing is kept from one to the next.
 PROCESSES: Any = multiprocessing.get_context("spawn" if os.name == "nt" else "fork")
@@ -35,28 +37,38 @@ def search(strategy: object, request: dict[str, Any], shared: list[object]) -> N
     arguments = [board_text(player, request["board"]), ".xo"[request["player"]], *shared]
     if len(inspect.signature(player.best_strategy).parameters) > len(arguments):
         arguments.append(max(1, request["time_ms"] // 1000))
-    player.best_strategy(*arguments)
+    try:
+        player.best_strategy(*arguments)
+    except Exception as error:
+        crash(error)
 
 
-def choose(strategy: object, request: dict[str, Any]) -> str:
-    """The last move that the search stored, whether or not it returned."""
+def choose(strategy: object, request: dict[str, Any]) -> str | None:
+    """The last move that the search stored, whether or not it returned. None if it is too late."""
     seconds = request["time_ms"] / 1000
     deadline = time.monotonic() + max(seconds - RESERVE, seconds / 2)
-    # Locks would stay locked when a search is ended while it holds one.
-    best_move = PROCESSES.RawValue("i", -1)
-    still_running = PROCESSES.RawValue("i", 1)
+    shared = [PROCESSES.Value("i", -1), PROCESSES.Value("i", 1)]
+    # This side takes no lock, since a search may be ended while it holds one.
+    best_move, still_running = (value.get_obj() for value in shared)
     inherited = None if os.name == "nt" else strategy
-    child = PROCESSES.Process(target=search, args=(inherited, request, [best_move, still_running]))
+    child = PROCESSES.Process(target=search, args=(inherited, request, shared))
     child.start()
     child.join(max(0, deadline - min(GRACE, seconds / 4) - time.monotonic()))
+    is_late = child.is_alive() and request["game"] != 0
     still_running.value = 0
     child.join(max(0, deadline - time.monotonic()))
+    while is_late and child.is_alive() and best_move.value == -1:
+        child.join(POLL)
+    has_crashed = bool(child.exitcode)
     child.kill()
     child.join()
     size = request["size"]
     if best_move.value == -1:
+        # What the search does with the start position shows in the games.
+        if has_crashed and request["game"] != 0:
+            os._exit(1)
         print("best_strategy stored no move in best_move.value in time", file=sys.stderr)
-        return "none"
+        return None if is_late else "none"
     if getattr(strategy, "uses_10x10_moves", False):
         row, column = divmod(best_move.value, size + 2)
         return square(row - 1, column - 1, size)
@@ -68,8 +80,13 @@ def main() -> None:
     referee = Referee()
     strategy = load_class("Strategy")()
     for request in referee:
-        referee.answer(choose(strategy, request))
+        move = choose(strategy, request)
+        if move is not None:
+            referee.send(move=move)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except BaseException as error:
+        crash(error)

@@ -7,9 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::alternative::Alternative;
 use super::conditions::Conditions;
+use super::driver::Driver;
 use super::files::list::{ABSENT, FileList};
 use super::files::snapshot::SNAPSHOTS;
 use super::files::version::Frozen;
+use super::form::Form;
+use super::function::Function;
 use super::protocol::Protocol;
 use super::recipe::{Layout, Program, Recipe};
 use super::submission::Submission;
@@ -64,6 +67,24 @@ impl Bot {
             Program::Files(recipe) => Some(recipe),
             _ => None,
         }
+    }
+
+    pub fn function(&self) -> Option<&Function> {
+        self.recipe()?.function()
+    }
+
+    /// The same bot, called through `function`.
+    pub fn calling(&self, function: Function) -> Bot {
+        let mut bot = self.clone();
+        if let Program::Files(recipe) = &mut bot.program {
+            recipe.driver = Some(Driver::Function(function));
+        }
+        bot
+    }
+
+    /// Which function is called, and in what form.
+    fn call(&self) -> Option<(&String, &Form)> {
+        self.function().map(|function| (&function.name, &function.form))
     }
 
     /// Whether it was found in a folder or a zip of several.
@@ -145,6 +166,10 @@ impl Bot {
                 None => digest_of(&(files, recipe.portable_command(), &recipe.build, &recipe.env))?,
             },
         };
+        let content = match self.call() {
+            Some(call) => digest_of(&(content, call))?,
+            None => content,
+        };
         self.version = Some(digest_of(&(content, self.protocol, self.time, self.send_clock))?);
         Ok(())
     }
@@ -164,8 +189,8 @@ impl Bot {
             .map(|Frozen { snapshot, .. }| (&snapshot.command, &snapshot.build, &snapshot.env));
         let is_set_up_alike = (commands == stored_commands
             || ours.snapshot.identity == theirs.snapshot.identity)
-            && (self.protocol, self.time, self.send_clock)
-                == (stored.protocol, stored.time, stored.send_clock);
+            && (self.protocol, self.time, self.send_clock, self.call())
+                == (stored.protocol, stored.time, stored.send_clock, stored.call());
         let file = ours.file_differing_from(theirs, &run.join(SNAPSHOTS))?;
         Ok(file.map(|file| printable(&file)).or(setup.filter(|_| !is_set_up_alike)))
     }
@@ -218,7 +243,7 @@ impl Bot {
         };
         same_program
             && (&self.name, self.protocol, self.time) == (&other.name, other.protocol, other.time)
-            && self.send_clock == other.send_clock
+            && (self.send_clock, self.call()) == (other.send_clock, other.call())
     }
 }
 
@@ -232,8 +257,11 @@ fn describe_recipe(recipe: &Recipe, here: &Path) -> String {
     } else if recipe.layout == Layout::Folder {
         words = vec![format!("{}/", short(&recipe.dir))];
     }
+    if let Some((file, function)) = words.first_mut().zip(recipe.function()) {
+        *file += &format!(":{}", function.name);
+    }
     let mut parts: Vec<String> = words.iter().map(|word| quote(word)).collect();
     parts.extend(recipe.revision.iter().map(|at| format!("at commit {}", at.short_commit())));
-    parts.extend(recipe.driver.iter().map(|driver| format!("through {}", driver.name())));
+    parts.extend(recipe.driver_beside().map(|driver| format!("through {}", driver.name())));
     parts.join(" ")
 }

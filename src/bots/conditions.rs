@@ -1,12 +1,15 @@
 //! The board and the limits that bots are got ready for.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::driver::Driver;
+use super::form::Form;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::othello::Size;
+use crate::process::Launch;
 
 /// What every game is played under.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,4 +37,16 @@ pub struct Conditions {
     /// For the bots about to be entered. Each then keeps its own.
     #[serde(skip)]
     pub driver: Option<Driver>,
+    /// What is declared of the functions about to be entered, unless their own tables say.
+    #[serde(skip)]
+    pub form: Option<Form>,
+    /// What a function that is to be tuned is tried with, in place of each `{NAME}`.
+    #[serde(skip)]
+    pub trial_values: BTreeMap<String, String>,
+}
+
+impl Conditions {
+    pub fn memory_for(&self, launch: &Launch) -> Option<u64> {
+        self.memory_bytes.or(self.sandbox_memory_bytes.filter(|_| launch.is_sandboxed))
+    }
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::form::Form;
+use super::function::{Function, SHARED_MODULE};
 use super::language::{Language, is_program};
 use crate::base::error::{refuse, unusable_path};
-use crate::base::files::{name_of, source_text, stem_of};
+use crate::base::files::{expand_home, name_of, source_text, stem_of};
 
-const SHARED: (&str, &str) =
-    ("course_driver.py", include_str!("../../bots/drivers/course_driver.py"));
 const TJHSST: (&str, &str) =
     ("tjhsst_driver.py", include_str!("../../bots/drivers/tjhsst_driver.py"));
 const SUSTECH: (&str, &str) =
@@ -23,6 +23,8 @@ pub enum Driver {
     Sustech,
     /// The teacher's own.
     File(PathBuf),
+    /// Calls a Python function. It lies in the cache, so the bot can run in place.
+    Function(Function),
 }
 
 impl Driver {
@@ -40,6 +42,29 @@ impl Driver {
         Ok(Driver::File(file))
     }
 
+    /// What `driver`, `function` and `form` ask for together, as flags or as a table's keys.
+    pub fn chosen(
+        driver: Option<&Path>,
+        function: Option<&str>,
+        form: Option<Form>,
+    ) -> Result<Option<Driver>> {
+        match (driver, function) {
+            (Some(_), Some(_)) => {
+                refuse!("a driver and a function each say how to call a bot. Keep one of them.")
+            }
+            (_, Some(name)) => Ok(Some(Driver::Function(Function::named(name, form)?))),
+            (driver, None) => driver.map(Driver::named).transpose(),
+        }
+    }
+
+    /// A driver's path as a file in the folder `base` gives it.
+    pub fn anchored(path: &Path, base: &Path) -> PathBuf {
+        match path.to_str().and_then(Driver::built_in) {
+            Some(_) => path.to_owned(),
+            None => base.join(expand_home(&path.to_string_lossy())),
+        }
+    }
+
     pub fn built_in(name: &str) -> Option<Driver> {
         [Driver::Tjhsst, Driver::Sustech].into_iter().find(|driver| driver.name() == name)
     }
@@ -49,6 +74,7 @@ impl Driver {
             Driver::Tjhsst => "tjhsst".into(),
             Driver::Sustech => "sustech".into(),
             Driver::File(path) => name_of(path),
+            Driver::Function(function) => function.name.clone(),
         }
     }
 
@@ -62,11 +88,27 @@ impl Driver {
             Driver::Sustech => {
                 is_python && has_word(file, "AI") && has_word(file, "candidate_list")
             }
+            Driver::Function(function) => {
+                let text = source_text(file);
+                let name = function.short_name();
+                is_python
+                    && [format!("def {name}("), format!("{name} = ")]
+                        .iter()
+                        .any(|it| text.contains(it))
+            }
             Driver::File(own) => match Language::of(own) {
                 // A script can run a submission in any language.
                 None | Some(Language::Shell) => is_program(file),
                 language => Language::of(file) == language && name_of(file) != name_of(own),
             },
+        }
+    }
+
+    /// Whether `file` shows that it was written for this driver.
+    pub fn is_meant_by(&self, file: &Path) -> bool {
+        match self {
+            Driver::File(_) => self.mentions(file),
+            _ => self.could_run(file),
         }
     }
 
@@ -78,9 +120,9 @@ impl Driver {
     /// The files of a built-in driver, each with its text. The first is the program.
     pub fn texts(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let files: &[_] = match self {
-            Driver::Tjhsst => &[TJHSST, SHARED],
-            Driver::Sustech => &[SUSTECH, SHARED],
-            Driver::File(_) => &[],
+            Driver::Tjhsst => &[TJHSST, SHARED_MODULE],
+            Driver::Sustech => &[SUSTECH, SHARED_MODULE],
+            Driver::File(_) | Driver::Function(_) => &[],
         };
         files.iter().copied()
     }

@@ -14,13 +14,14 @@ use super::files::mirror::Mirror;
 use super::files::python_hook;
 use super::files::tracker::{Surroundings, Tracker};
 use super::files::version::refresh;
+use super::function::driver_program;
 use super::language::{Language, is_interpreter};
 use super::recipe::{Layout, Program, Recipe, Snapshot};
 use super::toolchain::installation::TOOLS;
 use super::toolchain::tools::{Job, Toolchain};
 use super::unfit::{explain, unfit};
 use super::{cache, seal};
-use crate::base::files::{real_path, stem_of, text_of};
+use crate::base::files::{folder_of, real_path, stem_of, text_of};
 use crate::process::{Launch, sees_every_open};
 
 #[derive(Clone)]
@@ -149,7 +150,21 @@ impl Toolchain<'_> {
         let head = self.head_of_command(&mut job, &mut recipe);
         original.runner = recipe.runner;
         job.launch.dir = dir;
-        job.launch.argv = [head?, arguments].concat();
+        let mut head = head?;
+        if let Some(function) = original.function() {
+            if Language::of(Path::new(&recipe.command[0])) != Some(Language::Python) {
+                return Err(unfit!(
+                    "{} is no Python file, so it has no function `{}`",
+                    recipe.command[0],
+                    function.name
+                ));
+            }
+            let driver = driver_program()?;
+            job.readable.push(folder_of(&driver).to_owned());
+            head.insert(head.len() - 1, text_of(&driver));
+            head.extend([function.name.clone(), function.form.to_string()]);
+        }
+        job.launch.argv = [head, arguments].concat();
         Ok((job, mirror))
     }
 }

@@ -15,6 +15,8 @@ mod conditions;
 mod driver;
 mod entrant;
 pub mod files;
+pub mod form;
+pub mod function;
 mod imports;
 pub mod junk;
 pub mod language;

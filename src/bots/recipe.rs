@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::driver::Driver;
+use super::function::Function;
 use super::language::{Language, file_to_run, is_interpreter};
 use super::revision::Revision;
 use crate::base::files::{in_real_folder, name_of};
@@ -161,7 +162,19 @@ impl Recipe {
 
     /// Whether its files exist nowhere that it could run, until they are put together.
     pub fn needs_snapshot(&self) -> bool {
-        self.revision.is_some() || self.driver.is_some() || self.is_unpacked
+        self.revision.is_some() || self.driver_beside().is_some() || self.is_unpacked
+    }
+
+    /// Its driver, if that is one which is put beside its files.
+    pub fn driver_beside(&self) -> Option<&Driver> {
+        self.driver.as_ref().filter(|_| self.function().is_none())
+    }
+
+    pub fn function(&self) -> Option<&Function> {
+        match &self.driver {
+            Some(Driver::Function(function)) => Some(function),
+            _ => None,
+        }
     }
 
     /// Which interpreter runs it, if it is a Python bot.

@@ -54,7 +54,7 @@ pub fn find_roster(
     expecting: Expecting,
 ) -> Result<Roster> {
     let mut skipped = Vec::new();
-    let mut bots = Roster::find_bots(entries, conditions.driver.as_ref(), &mut |path, driver| {
+    let mut bots = Roster::find_bots(entries, conditions, &mut |path, driver| {
         FolderSearch {
             skipped: &mut skipped,
             follows_links: !conditions.sandbox && !conditions.sandbox_folders,

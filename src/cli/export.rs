@@ -29,6 +29,8 @@ enum Format {
     Transcripts,
     /// CSV for training, with a row for each move
     Positions,
+    /// A line of JSON for each game
+    Json,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
@@ -41,6 +43,9 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         let reading = run.read_games(|record| match arguments.format {
             Format::Ggf => {
                 Ok(writeln!(out, "{}", export::ggf(&record, run.manifest.names(&record.fixture)))?)
+            }
+            Format::Json => {
+                Ok(writeln!(out, "{}", export::json(&record, run.manifest.names(&record.fixture)))?)
             }
             Format::Transcripts => Ok(writeln!(out, "{}", record.game.transcript())?),
             Format::Positions => export::write_positions(out, &record, &mut moves),

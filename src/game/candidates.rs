@@ -7,12 +7,17 @@ use rayon::prelude::*;
 
 use super::evidence;
 use super::evidence::lacking::what_is_lacking;
+use super::form::{FormDoubt, Proof, prove, unnamed};
 use super::trial::start_failure;
+use crate::base::error::refuse;
+use crate::base::files::text_of;
 use crate::bots::alternative::{Alternative, Traits};
+use crate::bots::function::Function;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{Skipped, Submission};
 use crate::bots::{Bot, Conditions, Driver, Program, freeze, get_ready};
 use crate::othello::Game;
+use crate::process::words::quote;
 
 const MOST_TRIED: usize = 16;
 
@@ -21,43 +26,107 @@ pub enum Choice {
     Plays(Box<Bot>),
     /// Why the files and the trials do not settle it.
     InDoubt(String),
+    /// Its program is known, but not how to call its function.
+    FormInDoubt(FormDoubt),
 }
 
 /// Settles every bot of `roster` on one program. Those in doubt do not play.
 pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<()> {
     // The usual run starts no threads for this.
-    if roster.bots.iter().all(|bot| bot.alternatives.is_empty()) {
+    let is_settled = |bot: &Bot| {
+        bot.alternatives.is_empty()
+            && bot.function().is_none()
+            && unnamed::file_of_functions(bot).is_none()
+    };
+    if roster.bots.iter().all(is_settled) {
         return Ok(());
     }
     let bots = std::mem::take(&mut roster.bots);
     let choices: Vec<Choice> =
         bots.par_iter().map(|bot| choose(bot, conditions)).collect::<Result<_>>()?;
     for (bot, choice) in bots.into_iter().zip(choices) {
-        match choice {
-            Choice::Plays(settled) => roster.bots.push(*settled),
-            Choice::InDoubt(doubt) => {
-                let reason =
-                    format!("{doubt}. Name the bot in a bot.toml, or call it main.* or bot.*");
-                match bot.submission.clone().filter(Submission::is_one_of_many) {
-                    Some(submission) => roster.skipped.push(Skipped { submission, reason }),
-                    None => roster.bots.push(Bot { program: Program::Unusable(reason), ..bot }),
-                }
+        let reason = match choice {
+            Choice::Plays(settled) => {
+                roster.bots.push(*settled);
+                continue;
             }
+            Choice::InDoubt(doubt) => {
+                format!("{doubt}. Name the bot in a bot.toml, or call it main.* or bot.*")
+            }
+            Choice::FormInDoubt(doubt) if bot.is_from_a_folder() => {
+                format!("{}. Give --form, or a --function with its class", doubt.summary)
+            }
+            Choice::FormInDoubt(doubt) => refuse!("{}", how_to_declare(&bot, &doubt)?),
+        };
+        match bot.submission.clone().filter(Submission::is_one_of_many) {
+            Some(submission) => roster.skipped.push(Skipped { submission, reason }),
+            None => roster.bots.push(Bot { program: Program::Unusable(reason), ..bot }),
         }
     }
     Ok(())
 }
 
+fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> Result<String> {
+    let mut text = format!("{}: {}.", bot.name, doubt.summary);
+    if let (Some(recipe), Some(function), [form, others @ ..]) =
+        (bot.recipe(), bot.function(), &doubt.forms[..])
+    {
+        let file = recipe.dir.join(&recipe.command[0]);
+        let file = text_of(file.strip_prefix(dunce::canonicalize(".")?).unwrap_or(&file));
+        let words = [format!("{file}:{}", function.name)]
+            .into_iter()
+            .chain(recipe.command[1..].iter().cloned());
+        let command = Vec::from_iter(words.map(|word| quote(&word))).join(" ");
+        let or_else = String::from_iter(others.iter().map(|other| format!("    # or \"{other}\"")));
+        text += &format!(
+            "\n\n{}\n\nDeclare its form with --form \"{form}\", or in referee.toml:\n\n    [[bot]]\n    command = {}\n    form = \"{form}\"{or_else}",
+            doubt.evidence,
+            toml::Value::from(command)
+        );
+    }
+    Ok(text)
+}
+
+/// Finds which of its programs plays, and how to call that if it is a function.
+pub fn choose(bot: &Bot, conditions: &Conditions) -> Result<Choice> {
+    with_form(choose_program(bot, conditions)?, conditions)
+}
+
+fn with_form(choice: Choice, conditions: &Conditions) -> Result<Choice> {
+    let Choice::Plays(bot) = &choice else { return Ok(choice) };
+    let unusable =
+        |reason| Choice::Plays(Bot { program: Program::Unusable(reason), ..*bot.clone() }.into());
+    let Some(function) = bot.function() else {
+        if unnamed::file_of_functions(bot).is_some() && fails_in_place(bot, conditions)? {
+            return Ok(unnamed::advice(bot, conditions)?.map(unusable).unwrap_or(choice));
+        }
+        return Ok(choice);
+    };
+    Ok(match prove(bot, function, conditions)? {
+        Proof::Known(form) => {
+            Choice::Plays(bot.calling(Function { form, ..function.clone() }).into())
+        }
+        Proof::InDoubt(doubt) => Choice::FormInDoubt(doubt),
+        Proof::Unusable(reason) => unusable(reason),
+        Proof::Functions(_) => unusable("no function is named".into()),
+    })
+}
+
+fn fails_in_place(bot: &Bot, conditions: &Conditions) -> Result<bool> {
+    let entrant = get_ready(&mut [bot.clone()], conditions, None, &|_| ())?.remove(0);
+    Ok(start_failure(&entrant.with_values(&conditions.trial_values), conditions)?.is_some())
+}
+
 /// The program that somebody has named plays, whether or not it answers.
 pub fn choose_named(bot: &Bot, label: &str, conditions: &Conditions) -> Result<Choice> {
     if bot.alternatives.is_empty() {
-        return Ok(Choice::Plays(bot.clone().into()));
+        return choose(bot, conditions);
     }
     let wanted = label.replace('\\', "/");
     let is_meant = |it: &&Alternative| {
         it.label.replace('\\', "/").eq_ignore_ascii_case(wanted.trim_start_matches("./"))
     };
-    Ok(match try_out(bot, bot.alternatives.iter().filter(is_meant), conditions)?.first() {
+    let choice = match try_out(bot, bot.alternatives.iter().filter(is_meant), conditions)?.first() {
         Some(trial) => playing(
             bot,
             trial.program,
@@ -67,10 +136,11 @@ pub fn choose_named(bot: &Bot, label: &str, conditions: &Conditions) -> Result<C
             "`{label}` is none of its programs, which are {}",
             labels(&bot.alternatives, ", ")
         )),
-    })
+    };
+    with_form(choice, conditions)
 }
 
-pub fn choose(bot: &Bot, conditions: &Conditions) -> Result<Choice> {
+fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<Choice> {
     let all = &bot.alternatives;
     let is_own_work = |it: &&Alternative| !it.traits.is_unedited_starter && !it.traits.is_test;
     let starter = all
@@ -212,6 +282,12 @@ fn try_out<'a>(
 
 /// It runs from a copy, so that trying it leaves its author's folder as it was.
 fn failure(bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
+    if let Some(function) = bot.function() {
+        return Ok(match prove(&bot, function, conditions)? {
+            Proof::Unusable(reason) => Some(reason),
+            _ => None,
+        });
+    }
     let mut bots = [bot];
     freeze(&mut bots, conditions, None)?;
     let entrant = get_ready(&mut bots, conditions, None, &|_| ())?.remove(0);

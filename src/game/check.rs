@@ -10,6 +10,7 @@ use super::fixture::Fixture;
 use super::opening::default_plies;
 use super::play::{Played, Setup};
 use super::player::{BotPlayer, Choice, Forfeit, Player};
+use super::random_game::game_reaching;
 use super::record::Effort;
 use crate::base::seed::{self, Dice};
 use crate::bots::{Conditions, Entrant, Protocol};
@@ -136,7 +137,7 @@ impl Trial {
 fn trials(size: Size, keeps_process: bool) -> Vec<Trial> {
     let from_start = |title, color| Trial { title, opening: Game::new(size), color };
     let from = |title, is_wanted: &dyn Fn(&Position) -> bool| {
-        let opening = game_reaching(size, is_wanted);
+        let opening = game_reaching(size, &mut Dice::new(SEED), is_wanted);
         Trial { title, opening, color: opening.position().turn() }
     };
     let moves_again =
@@ -158,19 +159,6 @@ fn trials(size: Size, keeps_process: bool) -> Vec<Trial> {
         }),
         from("the last square", &|position| position.empties() == 1),
     ]
-}
-
-/// The first of a seeded series of random games to reach such a position, with a move to play.
-fn game_reaching(size: Size, is_wanted: &dyn Fn(&Position) -> bool) -> Game {
-    let mut dice = Dice::new(SEED);
-    let mut game = Game::new(size);
-    while game.to_move().is_none() || !is_wanted(game.position()) {
-        if dice.pick(game.position().legal_moves()).is_none_or(|square| game.play(square).is_err())
-        {
-            game = Game::new(size);
-        }
-    }
-    game
 }
 
 /// Plays at random, from the request's seed.

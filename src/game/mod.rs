@@ -5,9 +5,11 @@ pub mod check;
 pub mod clock;
 pub mod evidence;
 mod fixture;
+pub mod form;
 pub mod opening;
 mod play;
 pub mod player;
+mod random_game;
 pub mod record;
 #[cfg(test)]
 mod shared_seeds;

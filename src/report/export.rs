@@ -33,6 +33,30 @@ pub fn ggf(record: &Record, names: ByColor<&str>) -> String {
     )
 }
 
+/// The main columns of `games.csv`, with numbers as numbers and names as they are.
+pub fn json(record: &Record, names: ByColor<&str>) -> serde_json::Value {
+    let Record { fixture, game, outcome, effort, .. } = record;
+    let mut object = serde_json::json!({
+     "game": fixture.number,
+     "round": fixture.round,
+     "result": outcome.name(),
+     "winner": outcome.winner().map(|color| names[color]),
+     "ending": record.ending.name(),
+     "opening": game.truncated(record.opening_plies).transcript().to_string(),
+     "moves": game.transcript().to_string(),
+     "detail": record.detail,
+    });
+    for color in Color::BOTH {
+        let side = color.lower_case();
+        object[side] = names[color].into();
+        object[format!("{side}_discs")] = game.position().count(color).into();
+        object[format!("{side}_moves")] = effort[color].moves.into();
+        object[format!("{side}_ms")] = (effort[color].total_micros as f64 / 1e3).into();
+        object[format!("{side}_max_ms")] = (effort[color].longest_micros as f64 / 1e3).into();
+    }
+    object
+}
+
 pub const POSITIONS_HEADER: &str = "game,ply,position,to_move,move,margin,eval";
 
 /// A row for each move that a bot made, if the game was played to its end.

@@ -12,13 +12,13 @@ pub enum Figure {
     Decimal {
         value: Option<f64>,
         places_in_files: usize,
-        form: Form,
+        form: Notation,
     },
 }
 
 /// How people are shown a decimal.
 #[derive(Clone, Copy)]
-pub enum Form {
+pub enum Notation {
     Percent,
     /// With this many places.
     Signed(usize),
@@ -41,10 +41,10 @@ impl From<Figure> for String {
             Figure::Count(count) => count.to_string(),
             Figure::Decimal { value: None, .. } => "-".into(),
             Figure::Decimal { value: Some(value), form, .. } => match form {
-                Form::Percent => percent(Some(value)),
-                Form::Signed(places) => signed(Some(value), places),
-                Form::Fixed(places) => decimal(Some(value), places),
-                Form::Shortest => value.to_string(),
+                Notation::Percent => percent(Some(value)),
+                Notation::Signed(places) => signed(Some(value), places),
+                Notation::Fixed(places) => decimal(Some(value), places),
+                Notation::Shortest => value.to_string(),
             },
         }
     }

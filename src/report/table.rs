@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::figure::{Figure, Form};
+use super::figure::{Figure, Notation};
 use super::terminal::grid::grid;
 
 #[derive(Serialize)]
@@ -61,7 +61,7 @@ impl Cell {
         Cell::Figure(Figure::Count(count))
     }
 
-    pub fn decimal(value: Option<f64>, places_in_files: usize, form: Form) -> Cell {
+    pub fn decimal(value: Option<f64>, places_in_files: usize, form: Notation) -> Cell {
         Cell::Figure(Figure::Decimal { value, places_in_files, form })
     }
 

@@ -133,7 +133,8 @@ fn option_keys(of_kinds: &[&OptionGroup]) -> Vec<String> {
 
 /// A line added at the end of the file belongs to the last table, which is seldom meant.
 fn refuse_misplaced_keys(file: &TomlFile, options: &[String]) -> Result<()> {
-    const ALSO_FOR_ONE_BOT: [&str; 3] = ["move-time", "tc", "send-clock"];
+    const ALSO_FOR_ONE_BOT: [&str; 6] =
+        ["move-time", "tc", "send-clock", "driver", "function", "form"];
     let root = DeTable::parse(&file.text)?;
     let Some(bots) = root.get_ref().get("bot") else { return Ok(()) };
     let Some(tables) = bots.get_ref().as_array() else {

@@ -12,6 +12,7 @@ use crate::base::as_text::serde_as_text;
 use crate::base::error::{bad_input, refuse, unusable_path};
 use crate::base::files::expand_home;
 use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
+use crate::bots::form::Form;
 use crate::bots::{Conditions, Driver};
 use crate::othello::Size;
 use crate::runner::ChangedFiles;
@@ -126,6 +127,12 @@ pub struct GameOptions {
     /// A program to run beside each file or folder, in its place; or tjhsst or sustech
     #[arg(long, value_name = "FILE")]
     driver: Option<PathBuf>,
+    /// The Python function to call in each file or folder, such as place or MyAI.place
+    #[arg(long, value_name = "NAME", conflicts_with = "driver")]
+    function: Option<String>,
+    /// How functions take the board and answer, such as "numpy 0,1,-1 index" [default: found by trial]
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    form: Option<Form>,
 }
 
 /// A path from a file, as seen from the working folder.
@@ -175,6 +182,8 @@ impl GameOptions {
             no_sandbox: false,
             sandbox_read: conditions.sandbox_read.clone(),
             driver: None,
+            function: None,
+            form: None,
         }
     }
 
@@ -182,14 +191,14 @@ impl GameOptions {
         if self.move_time.is_none() && self.tc.is_none() {
             (self.move_time, self.tc) = (file.move_time, file.tc);
         }
-        fill_in!(self from file: size, time_margin, startup_time, memory; restart, send_clock);
+        fill_in!(self from file: size, time_margin, startup_time, memory, form; restart, send_clock);
         if !self.sandbox && !self.no_sandbox {
             (self.sandbox, self.no_sandbox) = (file.sandbox, file.no_sandbox);
         }
-        let is_built_in = |name: &Path| name.to_str().and_then(Driver::built_in).is_some();
-        let driver =
-            file.driver.map(|path| if is_built_in(&path) { path } else { anchored(path, base) });
-        self.driver = self.driver.take().or(driver);
+        if self.driver.is_none() && self.function.is_none() {
+            self.driver = file.driver.map(|path| Driver::anchored(&path, base));
+            self.function = file.function;
+        }
         if self.sandbox_read.is_empty() {
             self.sandbox_read =
                 file.sandbox_read.into_iter().map(|path| anchored(path, base)).collect();
@@ -220,7 +229,13 @@ impl GameOptions {
             sandbox_memory_bytes: Some(USUAL_SANDBOX_MEMORY.as_u64()),
             bot_user: None,
             sandbox_read: self.sandbox_read.iter().map(real).collect::<Result<_>>()?,
-            driver: self.driver.as_deref().map(Driver::named).transpose()?,
+            driver: Driver::chosen(
+                self.driver.as_deref(),
+                self.function.as_deref(),
+                self.form.clone(),
+            )?,
+            form: self.form.clone(),
+            trial_values: Default::default(),
         })
     }
 }

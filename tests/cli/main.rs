@@ -20,6 +20,7 @@ mod engine;
 mod engines;
 mod every_kind;
 mod forfeit_limit;
+mod functions;
 mod grade;
 mod innocent_bots;
 mod languages;

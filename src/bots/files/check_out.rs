@@ -125,7 +125,7 @@ impl Toolchain<'_> {
             }
         }
         // A driver is built together with all of the submission.
-        let layout = if recipe.driver.is_some() { Layout::Folder } else { recipe.layout };
+        let layout = if recipe.driver_beside().is_some() { Layout::Folder } else { recipe.layout };
         let mut placed = Recipe {
             build: build.clone(),
             env: env.clone(),

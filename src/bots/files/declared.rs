@@ -87,9 +87,11 @@ impl Toolchain<'_> {
         let mut visible = recipe.files.clone();
         for file in recipe.named_files() {
             let imports = self.sources(recipe, &file)?.files.into_iter();
-            visible.extend(
-                imports.filter(|import| import.starts_with(folder_of(&file)) && !is_hidden(import)),
-            );
+            let is_near = |import: &Path| {
+                import.starts_with(folder_of(&file))
+                    || (recipe.function().is_some() && import.starts_with(&recipe.dir))
+            };
+            visible.extend(imports.filter(|import| is_near(import) && !is_hidden(import)));
             visible.push(file);
         }
         Ok(visible)

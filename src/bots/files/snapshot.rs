@@ -31,7 +31,7 @@ impl Toolchain<'_> {
             && (sees_every_open() || !recipe.needs_snapshot());
         let mut contents = self.contents(recipe, grows)?;
         let lone_file = contents.lone_file(recipe);
-        if let Some(driver) = &recipe.driver {
+        if let Some(driver) = recipe.driver_beside() {
             contents.add_driver(driver);
         }
         let mut digests = Digests::new();

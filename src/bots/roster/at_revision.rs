@@ -94,7 +94,15 @@ impl Entry {
         let dir = real_path(&self.working_folder());
         let is_path = |whole: &&str| self.exists(whole) || !whole.contains(char::is_whitespace);
         let has_workspace = self.dir.is_some() || self.build.is_some();
-        let named = self.command.whole().filter(is_path).filter(|_| !has_workspace);
+        // A function runs in the working folder, if the commit has that.
+        let runs_here = has_workspace
+            || (self.function.is_some()
+                && self
+                    .command
+                    .whole()
+                    .is_some_and(|file| real_path(&dir.join(file)).starts_with(&dir))
+                && Revision::find(&dir, rev).is_ok());
+        let named = self.command.whole().filter(is_path).filter(|_| !runs_here);
         if let Some(name) = named.filter(|name| Builtin::is_named_by(name)) {
             refuse!(
                 "`{}` is a built-in, which has no revisions. Drop @{}.",

@@ -9,10 +9,14 @@ use serde::Deserialize;
 use super::candidate::{Candidate, FolderReader};
 use super::command_line::quoted;
 use crate::base::error::{bad_input, refuse, unusable_path};
-use crate::base::files::{expand_home, extension_of, folder_of, in_real_folder, name_of, stem_of};
+use crate::base::files::{
+    expand_home, extension_of, folder_of, in_real_folder, name_of, name_under, stem_of,
+};
 use crate::base::text::closest;
 use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
 use crate::bots::driver::Driver;
+use crate::bots::form::Form;
+use crate::bots::function::packages_around;
 use crate::bots::language::{Language, file_to_run};
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::{Layout, Program, Recipe};
@@ -40,8 +44,16 @@ pub struct Entry {
     pub(super) tc: Option<GameTime>,
     #[serde(default)]
     send_clock: bool,
+    #[serde(rename = "driver")]
+    pub(super) driver_path: Option<PathBuf>,
+    pub(super) function: Option<String>,
+    pub(super) form: Option<Form>,
+    /// What the three above, its prefix or the run's options come to.
     #[serde(skip)]
-    pub(super) driver: Option<Driver>,
+    pub driver: Option<Driver>,
+    /// Whether it was written as `FILE.py:NAME`.
+    #[serde(skip)]
+    pub(super) is_named_after_function: bool,
     /// The folder that relative paths start from.
     #[serde(skip)]
     pub base: PathBuf,
@@ -68,7 +80,11 @@ impl Entry {
             move_time: None,
             tc: None,
             send_clock: false,
+            driver_path: None,
+            function: None,
+            form: None,
             driver: None,
+            is_named_after_function: false,
             base: PathBuf::from("."),
         }
     }
@@ -195,9 +211,10 @@ impl Entry {
             if path.is_dir() || (path.is_file() && extension_of(&path) == "zip") {
                 return read_folder(&path, self.driver.as_ref());
             } else if path.is_file() && !has_workspace {
-                let folder = dunce::canonicalize(folder_of(&path))?;
-                let recipe = Recipe::new(vec![name_of(&path)], &folder, Layout::Named);
-                return Ok(vec![Candidate::new(stem_of(&path), Program::Files(recipe))]);
+                let file = in_real_folder(&path)?;
+                let folder = self.home_of(&file, &dir);
+                let recipe = Recipe::new(vec![name_under(&folder, &file)], &folder, Layout::Named);
+                return Ok(vec![Candidate::new(self.name_after(&path), Program::Files(recipe))]);
             } else if path.is_file() {
                 words = Some(vec![expand_home(whole).to_string_lossy().into_owned()]);
             }
@@ -221,9 +238,31 @@ impl Entry {
         }
         let script = recipe.command.iter().find(|word| Language::of(Path::new(word)).is_some());
         Ok(vec![Candidate::new(
-            stem_of(Path::new(script.unwrap_or(program))),
+            self.name_after(Path::new(script.unwrap_or(program))),
             Program::Files(recipe),
         )])
+    }
+
+    /// Where a lone file runs. A function may import from the working folder `dir`, or be part of a package.
+    fn home_of(&self, file: &Path, dir: &Path) -> PathBuf {
+        let outermost = match self.driver {
+            Some(Driver::Function(_)) if file.starts_with(dir) => return dir.to_owned(),
+            Some(Driver::Function(_)) => packages_around(file).last(),
+            _ => None,
+        };
+        folder_of(outermost.as_deref().map_or(file, folder_of)).to_owned()
+    }
+
+    fn name_after(&self, file: &Path) -> String {
+        // A function that is only called `function` adds nothing to its file's name.
+        match self
+            .function
+            .as_ref()
+            .filter(|name| self.is_named_after_function && *name != "function")
+        {
+            Some(function) => format!("{}:{function}", stem_of(file)),
+            None => stem_of(file),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ mod prefixes;
 use anyhow::Result;
 
 use super::bot::Bot;
-use super::driver::Driver;
+use super::conditions::Conditions;
 use super::submission::Skipped;
 use candidate::FolderReader;
 
@@ -25,24 +25,27 @@ pub struct Roster {
 }
 
 impl Roster {
-    /// The bots that `entries` name, each with a name of its own. `driver` is the run's.
+    /// The bots that `entries` name, each with a name of its own.
     pub fn find_bots(
         entries: &[Entry],
-        driver: Option<&Driver>,
+        conditions: &Conditions,
         read_folder: &mut FolderReader,
     ) -> Result<Vec<Bot>> {
         let mut candidates = Vec::new();
         for entry in entries {
-            candidates.extend(entry.without_prefixes(driver)?.resolve(read_folder)?);
+            candidates.extend(entry.without_prefixes(conditions)?.resolve(read_folder)?);
         }
         names::make_unique(candidates)
     }
 
-    /// A line on each choice that was made among somebody's files.
+    /// A line on each choice that was made among somebody's files, and on each function's form.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         self.bots.iter().flat_map(|bot| {
             let notes = bot.submission.iter().flat_map(|submission| &submission.notes);
-            notes.map(|note| format!("{}: {note}", bot.name))
+            let form = bot.function().filter(|it| it.form.is_whole());
+            notes
+                .map(|note| format!("{}: {note}", bot.name))
+                .chain(form.map(|it| format!("{} {}.", bot.name, it.form.in_words())))
         })
     }
 }

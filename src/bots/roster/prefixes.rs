@@ -1,4 +1,6 @@
-//! What may be written before a bot: its time limit, its protocol, and a course's driver.
+//! What may be written around a bot: its time limit, its protocol, a course's driver, a function's name.
+
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -6,12 +8,16 @@ use super::command_line::{CommandLine, quoted};
 use super::entry::Entry;
 use crate::base::error::refuse;
 use crate::base::files::expand_home;
+use crate::bots::conditions::Conditions;
 use crate::bots::driver::Driver;
+use crate::bots::function::Function;
+use crate::bots::language::Language;
 use crate::bots::protocol::Protocol;
+use crate::process::words::quote;
 
 impl Entry {
-    /// The same entry, with its prefixes as settings. `for_all` is the run's `--driver`.
-    pub(super) fn without_prefixes(&self, for_all: Option<&Driver>) -> Result<Entry> {
+    /// The same entry, with its prefixes as settings.
+    pub(super) fn without_prefixes(&self, conditions: &Conditions) -> Result<Entry> {
         let mut entry = self.clone();
         entry.take_time_prefix();
         if let Some((protocol, rest)) = entry.command_text().and_then(Protocol::split_prefix) {
@@ -28,10 +34,55 @@ impl Entry {
                 );
             }
             entry.driver = Some(driver);
-        } else if entry.names_files() {
-            entry.driver = for_all.cloned();
+            return Ok(entry);
+        }
+        entry.take_function_name();
+        let path = entry.driver_path.as_ref().map(|path| Driver::anchored(path, &entry.base));
+        let form = entry.form.clone().or(conditions.form.clone());
+        let own = Driver::chosen(path.as_deref(), entry.function.as_deref(), form)?;
+        let for_all = conditions.driver.clone().filter(|driver| {
+            let is_other_language =
+                |whole| Language::of(Path::new(whole)).is_some_and(|it| it != Language::Python);
+            let is_function = matches!(driver, Driver::Function(_));
+            entry.names_files()
+                && !(is_function && entry.command.whole().is_some_and(is_other_language))
+        });
+        entry.driver = own.or(for_all).or(entry.driver);
+        match (&mut entry.driver, &entry.form) {
+            (Some(Driver::Function(function)), Some(form)) => function.declared = form.clone(),
+            (_, Some(_)) => refuse!(
+                "`form` is for a Python function. Add `function` to its table, or write FILE.py:NAME."
+            ),
+            (_, None) => {}
         }
         Ok(entry)
+    }
+
+    /// Takes `:NAME` off `FILE.py:NAME`. A revision may follow the file or the name.
+    fn take_function_name(&mut self) {
+        let split = |word: &str| {
+            let (file, rest) = word.rsplit_once(':').filter(|_| !self.exists(word))?;
+            let (name, rev) = rest.split_at(rest.find('@').unwrap_or(rest.len()));
+            let is_python = file.to_lowercase().ends_with(".py") || file.contains(".py@");
+            (is_python && Function::is_name(name))
+                .then(|| (format!("{file}{rev}"), name.to_owned()))
+        };
+        let is_file = |(file, _): &(String, String)| self.exists(file) || !file.contains(' ');
+        let (command, name) = match self.command.whole().and_then(split).filter(is_file) {
+            Some((file, name)) => (file, name),
+            None => {
+                let Ok(mut words) = self.command.words() else { return };
+                let Some((file, name)) = split(&words[0]) else { return };
+                words[0] = file;
+                if words.len() > 1 {
+                    words = words.iter().map(|word| quote(word)).collect();
+                }
+                (words.join(" "), name)
+            }
+        };
+        self.command = CommandLine::Text(command);
+        self.function = Some(name);
+        self.is_named_after_function = true;
     }
 
     /// Takes `100ms:` or `10+0.1:` off the command.

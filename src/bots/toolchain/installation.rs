@@ -85,6 +85,9 @@ fn check_that_it_works(tool: &Path) -> Result<()> {
 }
 
 pub fn python() -> Result<PathBuf> {
+    if let Some(chosen) = std::env::var_os("REFEREE_PYTHON") {
+        return find(&chosen.to_string_lossy());
+    }
     let inner = if cfg!(windows) { r"Scripts\python.exe" } else { "bin/python" };
     let active = std::env::var_os("VIRTUAL_ENV")
         .and_then(|venv| std::path::absolute(Path::new(&venv).join(inner)).ok());

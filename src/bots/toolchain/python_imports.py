@@ -1,6 +1,7 @@
 """Prints each file that a program imports from its own folders, as a JSON string a line.
 
-The arguments are the program, then lists of folders to search. Nothing is imported or run.
+The arguments are a JSON list of the files to begin with, then lists of folders to search.
+Nothing is imported or run.
 """
 
 from __future__ import annotations
@@ -42,7 +43,7 @@ def imports(file: Path) -> Iterator[tuple[int, str]]:
 
 def main() -> None:
     search = [Path(folder) for folders in sys.argv[2:] for folder in folders.split(os.pathsep)]
-    found = [Path(sys.argv[1])]
+    found = [Path(file) for file in json.loads(sys.argv[1])]
     for file in found:
         print(json.dumps(str(file)))
         for dots, name in imports(file) if file.suffix.lower() == ".py" else ():

@@ -13,6 +13,7 @@ use super::tools::{Job, Toolchain};
 use crate::base::digest::digest_of;
 use crate::base::files::{extension_of, folder_of, replace, text_of};
 use crate::bots::cache;
+use crate::bots::function::packages_around;
 use crate::bots::imports::with_imports;
 use crate::bots::language::Language;
 use crate::bots::recipe::{Layout, Recipe};
@@ -49,7 +50,9 @@ impl Toolchain<'_> {
             return Ok(listed(vec![main.to_owned()]));
         }
         let is_sandboxed = self.confinement.is_some();
-        let key = format!("sources {main:?} {folder:?} {:?} {is_sandboxed}", recipe.env);
+        // A function may import from the working folder too.
+        let root = recipe.function().map(|_| recipe.dir.as_path());
+        let key = format!("sources {main:?} {folder:?} {root:?} {:?} {is_sandboxed}", recipe.env);
         // An interpreted bot plays even where there can be no cache.
         let place = cache::place(&key).ok();
         let memo = place.as_ref().and_then(|place| fs::read(place).ok());
@@ -61,8 +64,9 @@ impl Toolchain<'_> {
 
         let readable = vec![main.to_owned(), folder.unwrap_or(folder_of(main)).to_owned()];
         let mut job = Job::new(recipe, readable);
+        job.readable.extend(root.map(Path::to_owned));
         let asked = match language {
-            Language::Python => self.python_sources(&mut job, main).map(listed),
+            Language::Python => self.python_sources(&mut job, main, root).map(listed),
             Language::Rust => self.rust_sources(&mut job, main).map(listed),
             Language::Java => self.java_sources(&mut job, main).map(listed),
             _ => self.c_sources(&mut job, language, main, folder),
@@ -81,10 +85,21 @@ impl Toolchain<'_> {
         Ok(memo.sources)
     }
 
-    fn python_sources(&self, job: &mut Job, main: &Path) -> Result<Vec<PathBuf>> {
+    fn python_sources(
+        &self,
+        job: &mut Job,
+        main: &Path,
+        root: Option<&Path>,
+    ) -> Result<Vec<PathBuf>> {
         let python = self.admit(job, &installation::python()?)?;
+        let packages =
+            packages_around(main).filter(|start| root.is_some_and(|root| start.starts_with(root)));
+        let programs = Vec::from_iter(
+            [main.to_owned()].into_iter().chain(packages).map(|file| text_of(&file)),
+        );
         let mut argv = [&python, "-I", "-S", "-c", PYTHON_IMPORTS].map(str::to_owned).to_vec();
-        argv.extend([text_of(main), text_of(folder_of(main))]);
+        argv.extend([serde_json::to_string(&programs)?, text_of(folder_of(main))]);
+        argv.extend(root.map(text_of));
         argv.extend(job.launch.env.get("PYTHONPATH").cloned());
         let answer = self.run_tool(job, argv, None)?;
         let names = answer.lines().filter_map(|line| serde_json::from_str::<String>(line).ok());

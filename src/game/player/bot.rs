@@ -145,13 +145,7 @@ impl<'a> BotPlayer<'a> {
     fn open(&self, tap: Option<Arc<dyn Tap>>) -> Result<Link, Stop> {
         let not_runnable = |reason| Stop::Forfeit(Forfeit::bare(Symptom::NotRunnable(reason)));
         let launch = self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.clone()))?;
-        let usual_limit = self.conditions.sandbox_memory_bytes.filter(|_| launch.is_sandboxed);
-        let link = Link::open(
-            launch,
-            self.conditions.memory_bytes.or(usual_limit),
-            tap,
-            self.halt.clone(),
-        );
+        let link = Link::open(launch, self.conditions.memory_for(launch), tap, self.halt.clone());
         link.map_err(|error| {
             // The machine has failed if it cannot start what it started before.
             if is_exhaustion(&error) || self.entrant.tracker.has_started() {

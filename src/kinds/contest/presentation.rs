@@ -7,7 +7,7 @@ use super::matches::{Decider, Match, Scoresheet};
 use super::settings::{Contest, EventFormat};
 use crate::base::text::counted;
 use crate::report::columns::Columns;
-use crate::report::figure::Form;
+use crate::report::figure::Notation;
 use crate::report::sections::standings;
 use crate::report::terminal::paragraph::Paragraph;
 use crate::report::wording::{listed, upset};
@@ -103,8 +103,8 @@ fn with_places<'a>(
         sheet.places.iter().find(|place| place.bot == own.bot).copied().unwrap_or_default()
     };
     standings
-        .filed("points", move |own| Cell::decimal(Some(place(own).points), 1, Form::Shortest))
-        .filed("buchholz", move |own| Cell::decimal(place(own).buchholz, 1, Form::Shortest))
+        .filed("points", move |own| Cell::decimal(Some(place(own).points), 1, Notation::Shortest))
+        .filed("buchholz", move |own| Cell::decimal(place(own).buchholz, 1, Notation::Shortest))
         .filed("discs", move |own| Cell::count(place(own).discs))
         .filed("seed", move |own| Cell::count(place(own).seed as u64))
 }
@@ -122,9 +122,11 @@ fn match_columns<'a>(overview: &'a Overview) -> Columns<'a, &'a Match> {
         .filed("bot", move |played| name(played, 0).into())
         .filed("opponent", move |played| name(played, 1).into())
         .filed("games", |played| Cell::count(played.games.len() as u64))
-        .filed("points", move |played| Cell::decimal(Some(points(played, 0)), 1, Form::Shortest))
+        .filed("points", move |played| {
+            Cell::decimal(Some(points(played, 0)), 1, Notation::Shortest)
+        })
         .filed("opponent_points", move |played| {
-            Cell::decimal(Some(points(played, 1)), 1, Form::Shortest)
+            Cell::decimal(Some(points(played, 1)), 1, Notation::Shortest)
         })
         .filed("discs", |played| Cell::count(played.discs[0]))
         .filed("opponent_discs", |played| Cell::count(played.discs[1]))

@@ -10,12 +10,14 @@ use super::decisions::{Decision, Decisions, ticket};
 use super::settings::{StudentWork, Work};
 use crate::base::digest::digest_of;
 use crate::base::text::counted;
+use crate::bots::function::Function;
 use crate::bots::recipe::Recipe;
 use crate::bots::roster::{Entry, Roster};
 use crate::bots::submission::{Student, Submission, System};
 use crate::bots::{Bot, Conditions, cache};
 use crate::classes::{Expecting, find_roster};
 use crate::game::candidates::{Choice, choose, choose_named};
+use crate::game::form::FormDoubt;
 
 /// One upload, with its program or the reason that it has none.
 #[derive(Clone)]
@@ -261,18 +263,13 @@ impl Uploads {
                 labels()
             ))),
             (.., Err(reason)) => Err(Work::Fails(reason.clone())),
-            (.., Ok(bot)) => match if decision.program.is_empty() {
-                choose(bot, conditions)?
-            } else {
-                choose_named(bot, &decision.program, conditions)?
-            } {
-                Choice::Plays(bot) => Ok(*bot),
-                Choice::InDoubt(doubt) => {
-                    Err(Work::InDoubt(format!("{doubt}. As `program`, give the one that counts")))
-                }
-            },
+            (.., Ok(bot)) => settle(bot, &decision, conditions)?.map_err(Work::InDoubt),
         };
         let bot = outcome.as_ref().ok().cloned();
+        let form = bot
+            .as_ref()
+            .and_then(Bot::function)
+            .map(|it| format!("{} {}", it.name, it.form.in_words()));
         let entry = StudentWork {
             student: self.student.clone(),
             system: self.system.clone(),
@@ -282,7 +279,10 @@ impl Uploads {
                 .and_then(|it| it.submission.as_ref())
                 .unwrap_or(submission)
                 .notes
-                .clone(),
+                .iter()
+                .cloned()
+                .chain(form)
+                .collect(),
             work: outcome.err().unwrap_or(Work::Fails(String::new())),
             upload: digest_of(&(label, &submission.students))?,
             ticket,
@@ -291,4 +291,33 @@ impl Uploads {
         };
         Ok(Case { entry, bot, has_lapsed_decision: decision.has_lapsed })
     }
+}
+
+/// The bot as it is to play, or the question for the teacher.
+fn settle(bot: &Bot, decision: &Decision, conditions: &Conditions) -> Result<Result<Bot, String>> {
+    let (mut bot, mut file) = (bot.clone(), decision.program.as_str());
+    if let Some(mut function) = bot.function().cloned() {
+        let (named_file, name) = file.rsplit_once(':').unwrap_or(("", file));
+        if !name.to_lowercase().ends_with(".py") && Function::is_name(name) {
+            (file, function.name) = (named_file, name.to_owned());
+        }
+        function.declared = decision.form.clone().unwrap_or(function.declared);
+        bot = bot.calling(function);
+    }
+    let choice = match file {
+        "" => choose(&bot, conditions)?,
+        file => choose_named(&bot, file, conditions)?,
+    };
+    Ok(match choice {
+        Choice::Plays(bot) => Ok(*bot),
+        Choice::InDoubt(doubt) => Err(format!("{doubt}. As `program`, give the one that counts")),
+        Choice::FormInDoubt(FormDoubt { summary, forms, .. }) => Err(match forms.first() {
+            Some(form) => {
+                format!("{summary}. As `form`, give the one that counts, such as `{form}`")
+            }
+            None => {
+                format!("{summary}. As `program`, give the function that counts, or give `points`")
+            }
+        }),
+    })
 }

@@ -13,15 +13,16 @@ use crate::base::error::{bad_input, refuse};
 use crate::base::files::{folder_of, replace};
 use crate::base::spreadsheet::Spreadsheet;
 use crate::base::text::{printable, shortened};
+use crate::bots::form::Form;
 use crate::bots::submission::Student;
 
 pub const DECISIONS: &str = "decisions.csv";
-const ANSWERS: [&str; 5] = ["program", "upload", "owner", "points", "comment"];
+const ANSWERS: [&str; 6] = ["program", "form", "upload", "owner", "points", "comment"];
 /// The columns that the referee fills in.
 const OWN: [&str; 4] = ["student", "id", "question", "work"];
-const TITLES: [&str; 10] = [
-    "student", "id", "question", "program", "upload", "owner", "points", "comment", "lapsed",
-    "work",
+const TITLES: [&str; 11] = [
+    "student", "id", "question", "program", "form", "upload", "owner", "points", "comment",
+    "lapsed", "work",
 ];
 /// A ticket has this much of the student's digest, and then of the work's.
 const DIGEST_PART: usize = 8;
@@ -29,7 +30,9 @@ const DIGEST_PART: usize = 8;
 /// Empty where the teacher has written nothing.
 #[derive(Clone, Default)]
 pub struct Decision {
+    /// A file, or for a function `FILE.py:NAME` or `NAME`.
     pub program: String,
+    pub form: Option<Form>,
     pub upload: String,
     pub owner: String,
     pub points: Option<f64>,
@@ -153,7 +156,7 @@ impl Decisions {
             self.lapse(row);
         }
         self.set(row, "work", ticket);
-        let [program, upload, owner, points, comment] =
+        let [program, form, upload, owner, points, comment] =
             ANSWERS.map(|title| self.cell(row, title).to_owned());
         let points = match points.replace(',', ".").parse::<f64>() {
             _ if points.is_empty() => None,
@@ -163,7 +166,9 @@ impl Decisions {
                     .mistake(row, "its points must be a number from 0 to 1000000, such as 7.5."));
             }
         };
-        Ok(Decision { program, upload, owner, points, comment, has_lapsed })
+        let form = (!form.is_empty()).then(|| form.parse::<Form>()).transpose();
+        let form = form.map_err(|problem| self.mistake(row, &format!("{problem}.")))?;
+        Ok(Decision { program, form, upload, owner, points, comment, has_lapsed })
     }
 
     /// Moves a row's answers to its `lapsed` cell.

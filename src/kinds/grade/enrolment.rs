@@ -13,6 +13,7 @@ use crate::base::error::refuse;
 use crate::base::files::name_of;
 use crate::bots::{Bot, Layout, Program, freeze};
 use crate::game::BotId;
+use crate::game::evidence::lacking::what_is_lacking;
 use crate::game::trial::take_snapshots;
 use crate::store::Manifest;
 
@@ -101,7 +102,10 @@ impl Enrolment<'_> {
         }
 
         let mut works = bots.into_iter().map(|bot| match bot.program {
-            Program::Unusable(reason) => Work::Fails(reason),
+            Program::Unusable(reason) => match what_is_lacking(&reason) {
+                Some(what) => Work::InDoubt(question_of_lack(what)),
+                None => Work::Fails(reason),
+            },
             _ => by_version[&bot.version].clone(),
         });
         let entry = |Case { entry, bot, .. }| StudentWork {

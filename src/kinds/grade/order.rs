@@ -15,7 +15,8 @@ use super::worksheet::Worksheet;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::folder_of;
 use crate::base::text::counted;
-use crate::bots::{Bot, Conditions};
+use crate::bots::function::Function;
+use crate::bots::{Bot, Conditions, Driver};
 use crate::classes::Expecting;
 use crate::classes::anonymity::{Key, Namer, PRIVATE};
 use crate::game::opening::Book;
@@ -57,7 +58,12 @@ impl Order {
         };
         let is_new_assignment =
             self.options.assignment.as_ref().is_some_and(|title| *title != grade.assignment);
-        let (settings, book) = self.settings(request, out, stored.as_ref(), is_new_assignment)?;
+        let (settings, book) =
+            self.settings(request, out, stored.as_ref(), is_new_assignment, &grade)?;
+        grade.function = match &settings.conditions.driver {
+            Some(Driver::Function(function)) => Some(function.clone()),
+            _ => None,
+        };
         let opponents = opponents(&self.options, self.are_goals_the_files, request)?;
         let (deliveries, downloads) =
             read_downloads(&self.work, &settings.conditions, self.expecting)?;
@@ -129,13 +135,17 @@ impl Order {
         out: &Path,
         stored: Option<&Manifest>,
         is_new_assignment: bool,
+        grade: &Grade,
     ) -> Result<(Settings, Option<Book>)> {
         if let Some(stored) = stored {
             request.remember(stored)?;
-            let mut drivers =
-                stored.bots.iter().rev().filter_map(|bot| bot.recipe()?.driver.clone());
-            request.conditions.driver =
-                request.conditions.driver.take().or(drivers.next().filter(|_| !is_new_assignment));
+            let function = grade.function.clone().map(|function| {
+                let declared = request.conditions.form.clone().unwrap_or(function.declared);
+                Driver::Function(Function { declared, ..function })
+            });
+            let beside = stored.bots.iter().rev().find_map(|bot| bot.recipe()?.driver_beside());
+            let earlier = function.or(beside.cloned()).filter(|_| !is_new_assignment);
+            request.conditions.driver = request.conditions.driver.take().or(earlier);
         } else {
             request.conditions.sandbox =
                 request.conditions.sandbox_folders && self.bot_user.is_none();
@@ -218,7 +228,7 @@ fn opponents(
         goals.extend(USUAL_OPPONENTS.map(|opponent| (opponent, None)));
     }
     // The driver is for the students' code.
-    let conditions = Conditions { driver: None, ..request.conditions.clone() };
+    let conditions = Conditions { driver: None, form: None, ..request.conditions.clone() };
     let find = |(opponent, target): (&str, Option<Target>)| {
         let mut entry = request.config.entry(opponent);
         if are_the_files {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::worksheet::Worksheet;
 use crate::base::error::refuse;
+use crate::bots::function::Function;
 use crate::bots::submission::{Student, System};
 use crate::game::BotId;
 
@@ -23,6 +24,9 @@ pub struct Grade {
     /// The digests of the downloads that have been graded under this title.
     #[serde(default)]
     pub downloads: BTreeSet<String>,
+    /// The function that was asked for. Each bot has its own, which a decision may have changed.
+    #[serde(default)]
+    pub function: Option<Function>,
     /// Moodle's grading worksheet, as it was given.
     #[serde(default)]
     pub worksheet: Option<Worksheet>,

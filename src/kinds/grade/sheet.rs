@@ -4,7 +4,7 @@ use super::marks::{GoalMark, Mark, MarkStatus, Marks};
 use super::wording::{FEEDBACK, goal_names, page_names, points, status, who};
 use crate::base::text::{counted, shortened};
 use crate::report::columns::Columns;
-use crate::report::figure::Form;
+use crate::report::figure::Notation;
 use crate::report::{Cell, Sheet, Table, percent};
 use crate::store::Run;
 
@@ -13,7 +13,7 @@ const LONGEST_STATUS: usize = 70;
 /// With as many decimals as it needs, and at most two.
 fn points_cell(value: f64) -> Cell {
     let places = points(value).split_once('.').map_or(0, |(_, decimals)| decimals.len());
-    Cell::decimal(Some(value), places, Form::Fixed(places))
+    Cell::decimal(Some(value), places, Notation::Fixed(places))
 }
 
 /// A row is a mark, and the name of its page.
@@ -29,7 +29,7 @@ pub fn columns<'a>(run: &'a Run, marks: &'a Marks) -> Columns<'a, (&'a Mark, Str
         let score = move |mark: &Mark| mark.goals.get(place)?.score;
         columns = columns
             .filed(format!("score_{goal}"), move |(mark, _)| {
-                Cell::decimal(score(mark), 4, Form::Percent)
+                Cell::decimal(score(mark), 4, Notation::Percent)
             })
             .shown(format!("goal {goal}"), move |(mark, _)| {
                 let is_too_close = mark.goals.get(place).is_some_and(GoalMark::is_too_close);

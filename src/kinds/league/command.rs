@@ -9,7 +9,10 @@ use super::register::Register;
 use super::settings::League;
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::shell_path;
-use crate::classes::Expecting;
+use crate::bots::recipe::Recipe;
+use crate::bots::roster::Entry;
+use crate::bots::{Bot, Conditions};
+use crate::classes::{Expecting, find_roster};
 use crate::engine::builtin::Builtin;
 use crate::game::BotId;
 use crate::report::terminal::console;
@@ -79,7 +82,10 @@ impl KindCommand for Arguments {
 
         // The tables of `referee.toml` start a league, but nothing enters one unasked.
         let is_unasked = bots.is_empty() && stored.is_some();
-        let entries = if is_unasked { Vec::new() } else { request.entries(&bots) };
+        let mut entries = if is_unasked { Vec::new() } else { request.entries(&bots) };
+        if let Some(stored) = &stored {
+            remember_drivers(&mut entries, &before, &stored.bots, &request.conditions)?;
+        }
         let named = request.roster(&entries, Expecting::Several, Some(&path))?;
         named.notes().for_each(console::note);
         let (mut settings, book) = request.settings(&League { within, ..before.clone() }, None)?;
@@ -143,4 +149,33 @@ fn open(path: &Path, kinds: Kinds) -> Result<(LiveFolder, Option<Manifest>)> {
         );
     }
     Ok((LiveFolder::create(Some(path))?, None))
+}
+
+/// A file or a folder that is named again is called as before, unless its entry says otherwise.
+fn remember_drivers(
+    entries: &mut [Entry],
+    league: &League,
+    bots: &[Bot],
+    conditions: &Conditions,
+) -> Result<()> {
+    let latest = league.lines.iter().filter_map(|line| bots.get(line.versions.last()?.0));
+    let driven = Vec::from_iter(
+        latest.filter_map(|bot| Some((bot, bot.recipe().filter(|it| it.driver.is_some())?))),
+    );
+    for entry in entries.iter_mut().filter(|_| !driven.is_empty()) {
+        let found = find_roster(std::slice::from_ref(entry), conditions, Expecting::Several)?.bots;
+        let is_named_again = |(stored, recipe): &&(&Bot, &Recipe)| {
+            found.iter().any(|bot| match (&bot.submission, &stored.submission) {
+                (Some(ours), Some(theirs)) => {
+                    ours.download == theirs.download
+                        && (bot.is_from_a_folder() || bot.name == stored.name)
+                }
+                _ => bot
+                    .recipe()
+                    .is_some_and(|it| it.named_files().next() == recipe.named_files().next()),
+            })
+        };
+        entry.driver = driven.iter().rfind(is_named_again).and_then(|(_, it)| it.driver.clone());
+    }
+    Ok(())
 }

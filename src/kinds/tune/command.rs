@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use super::parameter::{Parameter, read_parameters};
+use super::schedule::starting_values;
 use super::settings::Tuning;
 use crate::base::error::refuse;
 use crate::base::text::closest;
@@ -43,11 +44,12 @@ pub struct Arguments {
 impl KindCommand for Arguments {
     fn run(self, kinds: Kinds) -> Result<Status> {
         let Arguments { bot, param, params, match_rounds, shared } = self;
-        let request = shared.load(kinds)?;
+        let mut request = shared.load(kinds)?;
         let from_file = params.as_deref().map(read_parameters).transpose()?.unwrap_or_default();
         let parameters = [from_file, param].concat();
         let mut tuning = Tuning { parameters, match_rounds, openings: u64::MAX };
         let (mut settings, book) = request.settings(&tuning, Some(USUAL_ROUNDS))?;
+        request.conditions.trial_values = (*starting_values(&tuning.parameters)).clone();
         let bot = request.config.single_bot(&bot, &request.conditions)?;
         check_placeholders(&tuning.parameters, &bot)?;
 

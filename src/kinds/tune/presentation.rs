@@ -9,7 +9,7 @@ use super::settings::Tuning;
 use crate::base::files::replace;
 use crate::base::text::counted;
 use crate::report::columns::Columns;
-use crate::report::figure::Form;
+use crate::report::figure::Notation;
 use crate::report::sections::head_to_head;
 use crate::report::terminal::paragraph::Paragraph;
 use crate::report::{
@@ -94,7 +94,7 @@ fn path_sheet(progress: &TuningProgress) -> Sheet<'_> {
         // Five digits of the range.
         let places = (5.0 - (max - min).log10().floor()).max(1.0) as usize;
         columns = columns.filed(name, move |(_, values)| {
-            Cell::decimal(Some(values[index]), places, Form::Shortest)
+            Cell::decimal(Some(values[index]), places, Notation::Shortest)
         });
     }
     columns.into_sheet("tuning", || &progress.path)

@@ -7,7 +7,7 @@ use crate::game::BotId;
 use crate::game::record::Record;
 use crate::report::cards::{Block, Card};
 use crate::report::columns::Columns;
-use crate::report::figure::{Form, percent};
+use crate::report::figure::{Notation, percent};
 use crate::report::overview::Overview;
 use crate::report::table::Cell;
 use crate::report::terminal::grid::grid;
@@ -31,7 +31,7 @@ fn columns<'a>(manifest: &'a Manifest, analysis: &'a Analysis) -> Columns<'a, Bo
         .shown("moves", move |bot| Cell::count(of(bot).moves))
         .shown("perfect", move |bot| percent(per_move(bot, of(bot).perfect_moves)).into())
         .shown("lost", move |bot| {
-            Cell::decimal(per_move(bot, of(bot).discs_lost), 2, Form::Fixed(2))
+            Cell::decimal(per_move(bot, of(bot).discs_lost), 2, Notation::Fixed(2))
         })
         .shown("thrown", move |bot| Cell::count(of(bot).games_thrown))
         .shown("opening", move |bot| a_game(bot, "~", of(bot).opening.moves, of(bot).opening.discs))

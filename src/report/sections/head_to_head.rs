@@ -10,7 +10,7 @@ use crate::othello::Size;
 use crate::report::cards::{Block, Card, Heat};
 use crate::report::chart::{Chart, Series, Tone};
 use crate::report::columns::Columns;
-use crate::report::figure::Form;
+use crate::report::figure::Notation;
 use crate::report::overview::Overview;
 use crate::report::sheet::Sheet;
 use crate::report::table::{Cell, Table};
@@ -29,7 +29,7 @@ pub fn columns<'a>(overview: &'a Overview) -> Columns<'a, Meeting> {
         .filed("bot", |met| Cell::name(overview.name(met.bot)))
         .filed("opponent", |met| Cell::name(overview.name(met.opponent)));
     with_figures(columns, |met| &met.figures)
-        .filed("los", |met| Cell::decimal(met.los, 6, Form::Percent))
+        .filed("los", |met| Cell::decimal(met.los, 6, Notation::Percent))
         .filed("forfeits", |met| Cell::count(met.figures.forfeits))
         .filed("forfeit_wins", |met| Cell::count(met.figures.forfeit_wins))
         .filed("distinct_games", |met| Cell::count(met.distinct_games))

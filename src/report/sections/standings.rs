@@ -3,7 +3,7 @@
 use crate::game::BotId;
 use crate::report::cards::Card;
 use crate::report::columns::Columns;
-use crate::report::figure::{Form, percent};
+use crate::report::figure::{Notation, percent};
 use crate::report::overview::Overview;
 use crate::report::table::Cell;
 use crate::report::terminal::paragraph::Paragraph;
@@ -13,12 +13,12 @@ use crate::stats::scale::Reading;
 
 /// Those of `standings.csv`, and those that only people are shown.
 pub fn columns<'a>(overview: &'a Overview) -> Columns<'a, Standing> {
-    let milliseconds = |ms| Cell::decimal(ms, 3, Form::Fixed(2));
+    let milliseconds = |ms| Cell::decimal(ms, 3, Notation::Fixed(2));
     let columns = Columns::<Standing>::new()
         .filed("rank", |own| Cell::count(own.rank as u64))
         .filed("bot", |own| Cell::name(overview.name(own.bot)));
     let columns = with_figures(columns, |own| &own.figures)
-        .filed("disc_diff", |own| Cell::decimal(own.disc_diff, 3, Form::Signed(1)))
+        .filed("disc_diff", |own| Cell::decimal(own.disc_diff, 3, Notation::Signed(1)))
         .filed("forfeits", |own| Cell::count(own.figures.forfeits))
         .filed("forfeit_wins", |own| Cell::count(own.figures.forfeit_wins))
         .filed("ms_per_move", move |own| milliseconds(own.ms_per_move))
@@ -35,8 +35,9 @@ pub fn columns<'a>(overview: &'a Overview) -> Columns<'a, Standing> {
     ["rating", "rating_low", "rating_high"].into_iter().enumerate().fold(
         columns,
         |columns, (part, key)| {
-            columns
-                .filed(key, move |own| Cell::decimal(rating(own.reading)[part], 6, Form::Fixed(0)))
+            columns.filed(key, move |own| {
+                Cell::decimal(rating(own.reading)[part], 6, Notation::Fixed(0))
+            })
         },
     )
 }
@@ -46,8 +47,8 @@ pub fn with_figures<'a, Row: 'a>(
     columns: Columns<'a, Row>,
     of: fn(&Row) -> &Figures,
 ) -> Columns<'a, Row> {
-    let share = |value| Cell::decimal(value, 6, Form::Percent);
-    let elo = |value| Cell::decimal(value, 6, Form::Signed(0));
+    let share = |value| Cell::decimal(value, 6, Notation::Percent);
+    let elo = |value| Cell::decimal(value, 6, Notation::Signed(0));
     columns
         .filed("games", move |row| Cell::count(of(row).games))
         .filed("wins", move |row| Cell::count(of(row).wins))

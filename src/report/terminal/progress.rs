@@ -15,6 +15,8 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 pub struct Progress {
     bar: ProgressBar,
     is_terminal: bool,
+    /// Whether a program reads the lines, and draws them itself.
+    is_relayed: bool,
     began: Instant,
     due: Duration,
     done_before: u64,
@@ -33,8 +35,17 @@ impl Progress {
         let bar = ProgressBar::with_draw_target(total, target)
             .with_style(style)
             .with_finish(ProgressFinish::AndClear);
-        let due = if is_terminal { Duration::ZERO } else { FIRST_LINE_AFTER };
-        Progress { bar, is_terminal, began: Instant::now(), due, done_before: done, total }
+        let is_relayed = std::env::var_os("REFEREE_PROGRESS").is_some();
+        let due = if is_terminal || is_relayed { Duration::ZERO } else { FIRST_LINE_AFTER };
+        Progress {
+            bar,
+            is_terminal,
+            is_relayed,
+            began: Instant::now(),
+            due,
+            done_before: done,
+            total,
+        }
     }
 
     /// `remark` is called only when something is shown.
@@ -67,6 +78,9 @@ impl Progress {
             self.due = elapsed + REDRAW_INTERVAL;
             self.bar.set_position(done);
             self.bar.set_message(message());
+        } else if self.is_relayed {
+            self.due = elapsed + 2 * REDRAW_INTERVAL;
+            console::note(format!("progress: {}", message()));
         } else {
             self.due = elapsed + elapsed.min(LONGEST_SILENCE);
             console::note(message());

@@ -17,6 +17,8 @@ use crate::bots::language::{Language, is_program};
 use crate::bots::recipe::Program;
 use settings::MANIFEST;
 
+pub use programs::names_the_keys;
+
 /// The folder's entries in order, without litter and the referee's own results.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries =

@@ -62,8 +62,10 @@ pub fn alternatives(folder: &Path, driver: Option<&Driver>) -> Vec<Alternative> 
         let mut parts = sources.iter().filter(|other| source.files.contains(&other.file));
         let traits = Traits {
             is_worth_trying: worthy.iter().any(|it| it.file == source.file),
-            speaks_protocol: driver
-                .map_or_else(|| parts.any(Source::speaks_protocol), |it| it.mentions(&source.file)),
+            speaks_protocol: driver.map_or_else(
+                || parts.any(Source::speaks_protocol),
+                |it| it.is_meant_by(&source.file),
+            ),
             is_main: source.has_main_name() && !has_numbered_main,
             is_unedited_starter: source.is_unedited_starter(),
             is_test: is_test(&source.inside),
@@ -97,7 +99,7 @@ pub fn holds_a_speaker(path: &Path) -> bool {
 }
 
 /// JavaScript and serde name the keys without quotes.
-fn names_the_keys(text: &str) -> bool {
+pub fn names_the_keys(text: &str) -> bool {
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
     has(&QUOTED_KEYS) || (has(&["legal_moves"]) && has(&["JSON.parse", "serde_json"]))
 }

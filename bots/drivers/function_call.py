@@ -1,0 +1,173 @@
+"""Finds the function that was named, and what each of its parameters is to be given."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from types import ModuleType
+from typing import Any
+
+from course_driver import Unusable
+from function_form import Form
+
+ROLES = ("board", "player", "opponent", "legal_moves", "history", "size", "time_ms", "seed")
+LIST_OF_NAMES = re.compile(
+    r"""['"]*(typing\.|collections\.abc\.)?(list|List|Sequence)\[str\]['"]*"""
+)
+
+
+class Ambiguous(Unusable):
+    """Several classes have the method that was named."""
+
+
+def keywords_of(words: list[str]) -> dict[str, object]:
+    """A value is read as Python would read it, or else as text."""
+    keywords: dict[str, object] = {}
+    for word in words:
+        name, sign, text = word.partition("=")
+        if not sign or not name.isidentifier():
+            raise Unusable(f"`{word}` is no keyword argument. Write it as NAME=VALUE")
+        try:
+            keywords[name] = ast.literal_eval(text)
+        except (ValueError, SyntaxError):
+            keywords[name] = text
+    return keywords
+
+
+def functions_in(module: ModuleType) -> Iterator[str]:
+    """The names of the functions and methods that the module itself defines."""
+    for name, value in list(vars(module).items()):
+        if getattr(value, "__module__", None) != module.__name__:
+            continue
+        if inspect.isclass(value):
+            methods = inspect.getmembers(value, inspect.isfunction)
+            yield from (f"{name}.{method}" for method, _ in methods if method[0] != "_")
+        elif inspect.isfunction(value):
+            yield name
+
+
+def full_name(module: ModuleType, name: str) -> str:
+    """A method may be named without its class, where only one class has it."""
+    try:
+        functools.reduce(getattr, name.split("."), module)
+        return name
+    except AttributeError:
+        names = list(functions_in(module))
+    methods = [method for method in names if method.endswith(f".{name}")]
+    if len(methods) > 1:
+        raise Ambiguous(f"{' and '.join(methods)} could each be meant")
+    if not methods:
+        raise Unusable(f"it has no `{name}`. Its functions are: {', '.join(names[:20]) or 'none'}")
+    return methods[0]
+
+
+class Parameters:
+    """Those of one function, each with a role or a fixed value."""
+
+    def __init__(
+        self, function: Callable[..., object], keywords: dict[str, object], spare: list[str]
+    ) -> None:
+        """`spare` has the roles that go by position."""
+        everything = inspect.signature(function).parameters.values()
+        self.takes_any_keyword = any(it.kind is it.VAR_KEYWORD for it in everything)
+        self.all = {
+            it.name: it for it in everything if it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD)
+        }
+        self.fixed = {name: value for name, value in keywords.items() if name in self.all}
+        self.roles = {name: name for name in self.all if name in ROLES and name not in keywords}
+        self.unfilled: list[str] = []
+        spare = [role for role in spare if role not in self.all]
+        for name, parameter in self.all.items():
+            if name in self.roles or name in self.fixed:
+                continue
+            # The `depth=3` after a board is no player.
+            is_needed = parameter.default is parameter.empty
+            if spare and (is_needed or spare[0] == "board"):
+                self.roles[name] = spare.pop(0)
+            elif is_needed:
+                self.unfilled.append(name)
+        # A wrapper that takes only `*arguments` has no names to go by.
+        if any(it.kind is it.VAR_POSITIONAL for it in everything) and not self.all and spare:
+            self.roles = {"": "board"}
+
+    def bound(self, form: Form, from_movers_side: bool) -> Callable[[Any, dict[str, Any]], Any]:
+        """What calls the function with the arguments for a request."""
+        readers = {name: form.reader(role, from_movers_side) for name, role in self.roles.items()}
+        in_order = []
+        for name in self.all or list(readers):
+            if name not in readers or (name and self.all[name].kind.name == "KEYWORD_ONLY"):
+                break
+            in_order.append(readers.pop(name))
+        fixed = self.fixed
+        if not readers and not fixed:
+            return lambda function, request: function(*[read(request) for read in in_order])
+        return lambda function, request: function(
+            *[read(request) for read in in_order],
+            **{name: read(request) for name, read in readers.items()},
+            **fixed,
+        )
+
+    def __str__(self) -> str:
+        return ", ".join(
+            role if name in (role, "") else f"{name}={role}" for name, role in self.roles.items()
+        )
+
+
+class Call:
+    """A function, or a method of a class that is made for each game."""
+
+    def __init__(self, module: ModuleType, name: str, keywords: dict[str, object]) -> None:
+        self.name = full_name(module, name)
+        *path, self.attribute = self.name.split(".")
+        self.owner: Any = functools.reduce(getattr, path, module)
+        function = getattr(self.owner, self.attribute)
+        if inspect.isclass(function):
+            methods = [it for it in functions_in(module) if it.startswith(f"{self.name}.")]
+            raise Unusable(f"{self.name} is a class. Name one of: {', '.join(methods)}")
+        if not callable(function):
+            raise Unusable(f"{self.name} is not a function")
+        self.constructor = None
+        unbound = inspect.getattr_static(self.owner, self.attribute, None)
+        if inspect.isclass(self.owner) and not isinstance(unbound, (staticmethod, classmethod)):
+            self.constructor = Parameters(self.owner, keywords, [])
+            function = functools.partial(function, None)
+        # A PyTorch module keeps its parameters' names there.
+        function = getattr(function, "forward", function)
+        self.parameters = Parameters(function, keywords, ["board", "player"])
+        parts = [self.parameters, *filter(None, [self.constructor])]
+        self.roles = {role for part in parts for role in part.roles.values()}
+        for key in set(keywords).difference(*(part.fixed for part in parts)):
+            taker = next((part for part in parts if part.takes_any_keyword), None)
+            if taker is None:
+                raise Unusable(f"{self.name} has no parameter `{key}`")
+            taker.fixed[key] = keywords[key]
+
+    def check_that_nothing_is_missing(self) -> None:
+        for name in self.parameters.unfilled:
+            raise Unusable(
+                f"{self.name} needs `{name}`. Give it after the function, all in quotes, "
+                f'as in "FILE.py:{self.name} {name}=4"'
+            )
+        for name in self.constructor.unfilled if self.constructor else ():
+            raise Unusable(
+                f"{self.owner.__name__}() needs `{name}`. Give it as {name}=VALUE after the "
+                f"function. Or write `player = {self.owner.__name__}(...)` in a file, and enter "
+                f"that as FILE.py:player.{self.attribute}"
+            )
+
+    def declares_protocol(self) -> bool:
+        parameter = self.parameters.all.get("legal_moves")
+        return parameter is not None and bool(LIST_OF_NAMES.fullmatch(str(parameter.annotation)))
+
+    def begin_game(self, form: Form, request: dict[str, Any]) -> object:
+        """The function to call throughout the request's game."""
+        if self.constructor is None:
+            return getattr(self.owner, self.attribute)
+        create = self.constructor.bound(form, "player" not in self.roles)
+        return getattr(create(self.owner, request), self.attribute)
+
+    def bound(self, form: Form) -> Callable[[Any, dict[str, Any]], Any]:
+        return self.parameters.bound(form, "player" not in self.roles)

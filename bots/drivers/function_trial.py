@@ -1,0 +1,153 @@
+"""Lets the referee call a function in one form after another, to find the one that it takes.
+
+The first line out describes the function. Each line in has a form and a request, and is answered
+with what the function returned or raised. The referee judges the answers, and keeps the time.
+"""
+
+from __future__ import annotations
+
+import os
+import reprlib
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from course_driver import (
+    GUARD,
+    Referee,
+    Unusable,
+    line_in_play,
+    load_module,
+    own_traceback,
+    seed_randomness,
+)
+from function_call import Ambiguous, Call, functions_in, keywords_of
+from function_form import Form, square_meant
+
+SPELLINGS = ("name", "index", "row,column", "column,row")
+LONGEST_TEXT = 3000
+# After this many seconds of a call, the clocks run this many times as fast.
+UNHURRIED = 0.03
+HASTE = 30
+# A class that takes longer than this to make is kept from one position to the next.
+QUICK_START = 0.05
+
+real_clock = time.monotonic
+
+
+class Hurry:
+    """Speeds up Python's clocks, so that a bot that thinks for seconds is soon done."""
+
+    def __init__(self) -> None:
+        self.gained = 0.0
+        self.began = float("inf")
+        sleep = time.sleep
+        for name in ("time", "monotonic", "perf_counter", "process_time"):
+            setattr(time, name, self.hurried(getattr(time, name)))
+        vars(time)["sleep"] = lambda seconds: sleep(min(seconds, UNHURRIED + seconds / HASTE))
+
+    def gain(self) -> float:
+        return self.gained + HASTE * max(0.0, real_clock() - self.began - UNHURRIED)
+
+    def hurried(self, clock: Callable[[], float]) -> Callable[[], float]:
+        return lambda: clock() + self.gain()
+
+    def begin_call(self) -> None:
+        self.gained, self.began = self.gain(), real_clock()
+
+
+class WatchedForm(Form):
+    """Keeps the board that it hands out, to see whether the function has changed it."""
+
+    def board_reader(self, from_movers_side: bool) -> Callable[[dict[str, Any]], object]:
+        read = super().board_reader(from_movers_side)
+
+        def read_and_keep(request: dict[str, Any]) -> object:
+            self.board = read(request)
+            self.before = cells_of(self.board)
+            return self.board
+
+        return read_and_keep
+
+    def has_changed(self) -> bool:
+        return hasattr(self, "board") and cells_of(self.board) != self.before
+
+
+def cells_of(board: object) -> str:
+    return repr(getattr(board, "tolist", lambda: board)())
+
+
+def report_endless_import(referee: Referee, is_loaded: threading.Event) -> None:
+    """The referee closes the input once it has waited long enough."""
+    if not referee.requests.buffer.peek(1) and not is_loaded.is_set():  # type: ignore[attr-defined]
+        frame = sys._current_frames()[threading.main_thread().ident or 0]
+        line = line_in_play(traceback.extract_stack(frame))
+        referee.send(
+            unusable=f"{line} did not end as the file was imported. {GUARD}. "
+            "If it loads a model, raise --startup-time"
+        )
+        os._exit(0)
+
+
+def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
+    """With no name, it lists the functions that could be called."""
+    try:
+        module = load_module()
+        if not name:
+            referee.send(functions=list(functions_in(module))[:500])
+            return None
+        call = Call(module, name, keywords_of(words))
+        call.check_that_nothing_is_missing()
+    except Ambiguous as doubt:
+        referee.send(ambiguous=str(doubt)[:LONGEST_TEXT])
+    except Unusable as reason:
+        referee.send(unusable=str(reason)[:LONGEST_TEXT])
+    except Exception as error:
+        text = own_traceback(error)[-LONGEST_TEXT:]
+        referee.send(unusable=f"it cannot be imported: {text.splitlines()[-1]}\n{text}")
+    else:
+        signature = {
+            "call": f"{call.name}({call.parameters})",
+            "roles": sorted(call.roles),
+            "declares_protocol": call.declares_protocol(),
+            "uses_numpy": "numpy" in sys.modules,
+        }
+        referee.send(signature=signature)
+        return call
+    return None
+
+
+def serve(referee: Referee, name: str, words: list[str]) -> None:
+    hurry = Hurry()
+    is_loaded = threading.Event()
+    watcher = threading.Thread(target=report_endless_import, args=(referee, is_loaded), daemon=True)
+    watcher.start()
+    call = introduce(referee, name, words)
+    is_loaded.set()
+    watcher.join()
+    kept: dict[object, object] = {}
+    for question in referee if call else ():
+        assert call
+        request = question["request"]
+        key = (question["form"], request["player"], request["size"])
+        try:
+            form = WatchedForm(question["form"])
+            seed_randomness(request["seed"])
+            hurry.begin_call()
+            function = kept.get(key) or call.begin_game(form, request)
+            if real_clock() - hurry.began > QUICK_START:
+                kept[key] = function
+            hurry.begin_call()
+            answer = call.bound(form)(function, request)
+        except BaseException as error:
+            referee.send(account=f"It raised:\n{own_traceback(error)[-LONGEST_TEXT:]}")
+        else:
+            squares = {
+                it: (square_meant(answer, it, request["size"]) or "")[:9] for it in SPELLINGS
+            }
+            account = f"It answered {reprlib.repr(answer)}"
+            referee.send(account=account, squares=squares, changed_board=form.has_changed())
+    os._exit(0)

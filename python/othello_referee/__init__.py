@@ -1,0 +1,86 @@
+"""Othello tournaments from Python. Every call runs the `referee` program, and reads its results.
+
+    import othello_referee as referee
+
+    result = referee.play(my_function, "greedy", rounds=1000, size=6)
+    result.standings
+
+A bot is a callable, or any string that the command line takes. Each flag is a keyword:
+`move_time="100ms"`, `sprt=(0, 10)`, `balanced=True`. A list repeats its flag.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+
+from ._bots import Bot, argument_for, bot
+from ._program import RefereeError, run
+from ._result import Result
+
+__all__ = [
+    "Bot",
+    "RefereeError",
+    "Result",
+    "bot",
+    "league",
+    "load",
+    "play",
+    "rate",
+    "resume",
+    "tune",
+]
+
+
+def play(*bots: Bot, **flags: object) -> Result:
+    """Plays every bot against every other."""
+    return _results([], [argument_for(it) for it in bots], flags)
+
+
+def rate(*bots: Bot, **flags: object) -> Result:
+    """Finds where bots stand on the fixed scale of the levels."""
+    return _results(["rate"], [argument_for(it) for it in bots], flags)
+
+
+def league(folder: str | os.PathLike[str], *bots: Bot, **flags: object) -> Result:
+    """Enters new and changed bots in the league in `folder`, and places them."""
+    return _results(["league"], [os.fspath(folder), *(argument_for(it) for it in bots)], flags)
+
+
+def tune(
+    bot: Bot, param: Mapping[str, Sequence[float]] | Sequence[str] = (), **flags: object
+) -> Result:
+    """Finds better values, as in `param={"corner": (10, 0, 200)}`: the start, least and most.
+
+    A callable is given each parameter as a keyword argument.
+    """
+    if isinstance(param, Mapping):
+        param = [f"{name}={','.join(map(str, values))}" for name, values in param.items()]
+    lines = [param] if isinstance(param, str) else list(param)
+    names = [line.partition("=")[0] for line in lines]
+    argument = argument_for(bot, {name: f"{{{name}}}" for name in names} if callable(bot) else {})
+    return _results(["tune"], [argument], {**flags, "param": lines})
+
+
+def resume(folder: str | os.PathLike[str] = "results/latest", **flags: object) -> Result:
+    """Finishes a run that was interrupted, or with `rounds` extends it."""
+    return _results(["resume"], [os.fspath(folder)], flags)
+
+
+def load(folder: str | os.PathLike[str] = "results/latest") -> Result:
+    """Opens a run folder."""
+    return _results(["report"], [os.fspath(folder)], {})
+
+
+def _results(command: list[str], arguments: list[str], flags: Mapping[str, object]) -> Result:
+    words = [word for name, value in flags.items() for word in _words_for(name, value)]
+    return Result(*run([*command, "--json", *words, "--", *arguments]))
+
+
+def _words_for(name: str, value: object) -> list[str]:
+    flag = "-j" if name == "j" else "--" + name.strip("_").replace("_", "-")
+    if isinstance(value, list):
+        return [word for item in value for word in _words_for(name, item)]
+    if isinstance(value, bool) or value is None:
+        return [flag] if value else []
+    return [f"{flag}={','.join(map(str, value)) if isinstance(value, tuple) else value}"]

@@ -1,0 +1,312 @@
+//! Finds the form under which a function's answers are legal, and sees that no other would play differently.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::interview::{Answer, Signature};
+use super::positions::TELLING;
+use crate::bots::form::{CONTAINERS, Form, LISTS, NUMPY, PROTOCOL_CELLS, SPELLINGS, TEXT};
+use crate::othello::Game;
+
+const NUMBERS: [&str; 2] = [PROTOCOL_CELLS, "0,1,-1"];
+const CHARACTERS: [&str; 9] =
+    [".,X,O", "space,X,O", "-,X,O", ".,x,o", ".,B,W", "space,B,W", "-,B,W", ".,b,w", ".,@,o"];
+/// A form fits once this many answers are in, if at most one in this many is wrong.
+const ANSWERS_NEEDED: usize = 10;
+/// Once a function has thought this long, forms are compared only where they have been asked already.
+const TIME_FOR_COMPARING: Duration = Duration::from_secs(2);
+/// Under a wrong form, a function may look for a legal move for ever. It gets this, and ten times
+/// as long as its slowest legal answer.
+const LEAST_PATIENCE: Duration = Duration::from_millis(250);
+const REPEATS: usize = 3;
+
+pub enum Finding {
+    Fits(Form),
+    /// Both fit, and they answer differently in this game.
+    Differ([(Form, Answer); 2], Box<Game>),
+    /// The form that came nearest, and its first wrong answer.
+    NoneFits((Form, Answer), Box<Game>),
+}
+
+pub type Ask<'a> = &'a mut dyn FnMut(&Form, &Game, Duration) -> Result<Answer>;
+
+pub struct Search<'a> {
+    signature: &'a Signature,
+    games: &'a [Game],
+    ask: Ask<'a>,
+    move_time: Duration,
+    /// What all calls together may take beyond `move_time`, as for a compiler's first run.
+    spare_time: Duration,
+    time_spent: Duration,
+    slowest_legal: Option<Duration>,
+    /// By the place of the game.
+    answers: HashMap<(Form, usize), Answer>,
+    /// The cells under which the function never returned.
+    endless: Vec<Option<String>>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        signature: &'a Signature,
+        games: &'a [Game],
+        ask: Ask<'a>,
+        move_time: Duration,
+        spare_time: Duration,
+    ) -> Self {
+        Search {
+            signature,
+            games,
+            ask,
+            move_time,
+            spare_time,
+            time_spent: Duration::ZERO,
+            slowest_legal: None,
+            answers: HashMap::new(),
+            endless: Vec::new(),
+        }
+    }
+
+    pub fn find(&mut self, declared: &Form) -> Result<Finding> {
+        let forms = candidates(self.signature, declared);
+        for (place, form) in forms.iter().enumerate() {
+            if self.fits(form)? {
+                return self.weigh_against(form, &forms[place + 1..]);
+            }
+        }
+        let merit = |form: &&Form| {
+            let answers = || self.answers_to(form);
+            let legal = answers().filter(|&(place, it)| self.is_legal(form, place, it)).count();
+            (legal, answers().any(|(_, it)| it.square(form).is_some()))
+        };
+        let nearest = forms.iter().rev().max_by_key(merit).unwrap_or(&forms[0]);
+        let mut wrong =
+            self.answers_to(nearest).filter(|&(place, it)| !self.is_legal(nearest, place, it));
+        let (place, answer) =
+            wrong.next().map(|(place, it)| (place, it.clone())).unwrap_or_default();
+        Ok(Finding::NoneFits((nearest.clone(), answer), self.games[place].into()))
+    }
+
+    fn weigh_against(&mut self, form: &Form, others: &[Form]) -> Result<Finding> {
+        for (place, rival) in others.iter().enumerate() {
+            if !self.is_rival(form, rival) || !self.fits(rival)? {
+                continue;
+            }
+            // `row[:]` copies a list but not an array, and `board.copy()` an array but not its rows.
+            // A function that spoils the board in only one container was written for the other.
+            if form.container != rival.container {
+                match [form, rival].map(|it| self.changes_board(it)) {
+                    [true, false] => return self.weigh_against(rival, &others[place + 1..]),
+                    [false, true] => continue,
+                    _ => {}
+                }
+            }
+            if let Some(difference) = self.difference(form, rival)? {
+                return Ok(difference);
+            }
+        }
+        Ok(Finding::Fits(form.clone()))
+    }
+
+    /// A function that works on lists can have been written for another container only if that is
+    /// NumPy's. One that works on numbers and on some characters works on the first of those.
+    fn is_rival(&self, form: &Form, other: &Form) -> bool {
+        let may_want_numpy = self.signature.uses_numpy || self.changes_board(form);
+        let has_numbers = |form: &Form| form.cells.as_ref().is_some_and(|it| it.starts_with('0'));
+        (form.container == other.container || (other.container == Some(NUMPY) && may_want_numpy))
+            && (has_numbers(other)
+                || !has_numbers(form)
+                || other.cells.as_deref() == Some(CHARACTERS[0]))
+    }
+
+    fn fits(&mut self, form: &Form) -> Result<bool> {
+        let mut wrong = 0;
+        for place in 0..TELLING {
+            if self.endless.contains(&form.cells) {
+                break;
+            }
+            let answer = self.answer(form, place)?;
+            let asked = place + 1;
+            wrong += usize::from(!self.is_legal(form, place, &answer));
+            if answer.is_late && wrong == asked {
+                self.endless.push(form.cells.clone());
+            } else if asked >= ANSWERS_NEEDED && wrong * ANSWERS_NEEDED <= asked {
+                return Ok(true);
+            } else if (wrong == asked && asked > 1) || wrong * ANSWERS_NEEDED > TELLING {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    fn difference(&mut self, form: &Form, rival: &Form) -> Result<Option<Finding>> {
+        let deadline = self.time_spent + TIME_FOR_COMPARING;
+        for place in (0..ANSWERS_NEEDED).chain(TELLING..self.games.len()) {
+            if place >= ANSWERS_NEEDED && self.time_spent > deadline {
+                break;
+            }
+            let [ours, theirs] = [self.answer(form, place)?, self.answer(rival, place)?];
+            if ours.is_late || theirs.is_late || ours.square(form) == theirs.square(rival) {
+                continue;
+            }
+            // The same values in another container change nothing for a function that plays by chance.
+            let has_same_values = (&form.cells, form.spelling) == (&rival.cells, rival.spelling);
+            if has_same_values && (self.wavers(form, place)? || self.wavers(rival, place)?) {
+                break;
+            }
+            let answers = [(form.clone(), ours), (rival.clone(), theirs)];
+            return Ok(Some(Finding::Differ(answers, self.games[place].into())));
+        }
+        Ok(None)
+    }
+
+    /// Whether the same question gets another answer.
+    fn wavers(&mut self, form: &Form, place: usize) -> Result<bool> {
+        let first = self.answer(form, place)?.square(form);
+        for _ in 0..REPEATS {
+            if (self.ask)(form, &self.games[place], self.move_time)?.square(form) != first {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Unless the function is given squares, one call serves every spelling.
+    fn question(&self, form: &Form, place: usize) -> (Form, usize) {
+        let spelling = form.spelling.filter(|_| self.signature.takes("legal_moves"));
+        (Form { spelling, ..form.clone() }, place)
+    }
+
+    fn answer(&mut self, form: &Form, place: usize) -> Result<Answer> {
+        let question = self.question(form, place);
+        if let Some(answer) = self.answers.get(&question) {
+            return Ok(answer.clone());
+        }
+        let limit = match self.slowest_legal.filter(|_| place == 0) {
+            Some(slowest) => LEAST_PATIENCE + 10 * slowest,
+            None => self.move_time + self.spare_time * u32::from(place < TELLING),
+        };
+        let answer = (self.ask)(form, &self.games[place], limit)?;
+        self.time_spent += answer.time;
+        self.spare_time =
+            self.spare_time.saturating_sub(answer.time.saturating_sub(self.move_time));
+        if place + 1 >= ANSWERS_NEEDED && place < TELLING && self.is_legal(form, place, &answer) {
+            let times = self.answers_to(form).map(|(_, it)| it.time).chain([answer.time]);
+            self.slowest_legal = times.max().max(self.slowest_legal);
+        }
+        self.answers.insert(question, answer.clone());
+        Ok(answer)
+    }
+
+    fn answers_to<'b>(&'b self, form: &'b Form) -> impl Iterator<Item = (usize, &'b Answer)> {
+        (0..TELLING)
+            .map_while(|place| Some((place, self.answers.get(&self.question(form, place))?)))
+    }
+
+    fn is_legal(&self, form: &Form, place: usize, answer: &Answer) -> bool {
+        answer
+            .square(form)
+            .is_some_and(|it| self.games[place].position().legal_moves().contains(it))
+    }
+
+    fn changes_board(&self, form: &Form) -> bool {
+        self.answers_to(form).any(|(_, answer)| answer.changed_board)
+    }
+}
+
+/// The forms that agree with what is declared, the likeliest first.
+fn candidates(signature: &Signature, declared: &Form) -> Vec<Form> {
+    let swapped = |cells: &str| {
+        let mut values = Vec::from_iter(cells.split(','));
+        values.swap(1, 2);
+        values.join(",")
+    };
+    let mut forms = Vec::new();
+    for family in [&NUMBERS[..], &CHARACTERS] {
+        let mut all_cells = Vec::from_iter(family.iter().map(|&cells| cells.to_owned()));
+        // One that is not told its colour may always play the second. Given the moves, nothing shows that.
+        if !signature.takes("player") && !signature.takes("legal_moves") {
+            all_cells.extend(family.iter().map(|cells| swapped(cells)));
+        }
+        let unlikely = if family == NUMBERS { TEXT } else { NUMPY };
+        for container in CONTAINERS.into_iter().filter(|&it| it != unlikely) {
+            let container = if signature.takes("board") { container } else { LISTS };
+            for cells in &all_cells {
+                forms.extend(SPELLINGS.map(|it| declared.or(Form::new(container, cells, it))));
+            }
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    forms.retain(|form| seen.insert(form.clone()));
+    forms
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::form::positions::trial_games;
+    use crate::othello::{Size, Square};
+
+    /// `play` stands for the function. It gives the square that it means, written as a (row, column).
+    fn search(mut play: impl FnMut(&Form, &Game) -> Option<Square>) -> (Finding, usize) {
+        let signature =
+            Signature { roles: vec!["board".into(), "player".into()], ..Signature::default() };
+        let mut calls = 0;
+        let mut ask = |form: &Form, game: &Game, _| {
+            calls += 1;
+            let squares = play(form, game)
+                .into_iter()
+                .flat_map(|it| [("row,column", it), ("column,row", it.transposed())]);
+            let squares =
+                squares.map(|(spelling, it)| (spelling.to_owned(), it.to_string())).collect();
+            Ok(Answer { squares, ..Answer::default() })
+        };
+        let games = trial_games(Size::Six);
+        let finding = Search::new(&signature, &games, &mut ask, Duration::ZERO, Duration::ZERO)
+            .find(&Form::default());
+        (finding.unwrap(), calls)
+    }
+
+    fn first_move(game: &Game) -> Option<Square> {
+        game.position().legal_moves().next()
+    }
+
+    #[test]
+    fn the_usual_form_takes_few_calls() {
+        let (finding, calls) = search(|form, game| {
+            first_move(game).filter(|_| form.cells.as_deref() == Some("0,1,2"))
+        });
+        assert!(
+            matches!(finding, Finding::Fits(form) if form == Form::new(LISTS, "0,1,2", "row,column"))
+        );
+        assert_eq!(calls, 14);
+    }
+
+    #[test]
+    fn nine_legal_answers_in_ten_fit_and_eight_do_not() {
+        for (every, fits) in [(10, true), (5, false)] {
+            let mut calls = 0;
+            let (finding, _) = search(|form, game| {
+                first_move(game)
+                    .filter(|_| {
+                        form.container == Some(LISTS) && form.cells.as_deref() == Some("0,1,-1")
+                    })
+                    .filter(|_| {
+                        calls += 1;
+                        calls % every != 0
+                    })
+            });
+            assert_eq!(matches!(finding, Finding::Fits(_)), fits);
+        }
+    }
+
+    #[test]
+    fn two_forms_that_differ_only_in_the_opening_are_a_doubt() {
+        let (finding, _) = search(|form, game| match form.cells.as_deref() {
+            Some("0,1,-1") if game.moves().len() < 10 => game.position().legal_moves().last(),
+            _ => first_move(game),
+        });
+        assert!(matches!(finding, Finding::Differ(_, game) if game.moves().len() < 10));
+    }
+}
