@@ -111,9 +111,8 @@ class Parameters:
         )
 
     def __str__(self) -> str:
-        return ", ".join(
-            role if name in (role, "") else f"{name}={role}" for name, role in self.roles.items()
-        )
+        roles = [(name, self.roles[name]) for name in ["", *self.all] if name in self.roles]
+        return ", ".join(role if name in (role, "") else f"{name}={role}" for name, role in roles)
 
 
 class Call:
