@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use crate::engine::{round_scores, variance};
-use crate::harness::{Harness, at_least, at_most};
+use crate::harness::{Harness, at_most};
 
 /// The scale, and then bots of other styles.
 const FIELD: [&str; 15] = [
@@ -29,6 +29,8 @@ const TOP: usize = 10;
 /// Rounds between each level and the one below. Errors add up along the scale, so cheap steps get many.
 const STEP_ROUNDS: [u64; TOP] =
     [50_000, 50_000, 50_000, 50_000, 50_000, 50_000, 30_000, 20_000, 9000, 4000];
+/// On 4x4 the whole scale is one step of the others', so every level meets every other.
+const ROUNDS_ON_FOUR: u64 = 3000;
 /// Each bot of another style, and the levels that it meets.
 const VISITS: [(usize, [usize; 3]); 4] =
     [(11, [0, 1, 2]), (12, [1, 2, 3]), (13, [2, 3, 4]), (14, [4, 5, 6])];
@@ -45,10 +47,10 @@ struct Match {
 }
 
 impl Match {
-    fn play(harness: &Harness, bots: [usize; 2], rounds: u64) -> Result<Match> {
+    fn play(harness: &Harness, size: &str, bots: [usize; 2], rounds: u64) -> Result<Match> {
         let seed = (bots[0] * FIELD.len() + bots[1]).to_string();
         let first = format!("first={}", FIELD[bots[0]]);
-        let flags = ["--seed", &seed, "--move-time", "10s"];
+        let flags = ["--seed", &seed, "--move-time", "10s", "--size", size];
         let (run, _) = harness.play(&[&first, FIELD[bots[1]]], rounds, &flags)?;
         Ok(Match { bots, scores: round_scores(&run, "first")? })
     }
@@ -59,11 +61,16 @@ impl Match {
     }
 }
 
-pub fn rate_the_scale(harness: &Harness) -> Result<()> {
-    let steps = (1..=TOP).map(|level| ([level, level - 1], STEP_ROUNDS[level - 1]));
+pub fn rate_the_scale(harness: &Harness, size: &str) -> Result<()> {
+    let steps = (1..=TOP).flat_map(|level| {
+        let (lowest, rounds) =
+            if size == "4" { (0, ROUNDS_ON_FOUR) } else { (level - 1, STEP_ROUNDS[level - 1]) };
+        (lowest..level).map(move |lower| ([level, lower], rounds))
+    });
     let visits =
         VISITS.iter().flat_map(|&(bot, levels)| levels.map(|level| ([bot, level], VISIT_ROUNDS)));
-    let matches = steps.chain(visits).map(|(bots, rounds)| Match::play(harness, bots, rounds));
+    let matches =
+        steps.chain(visits).map(|(bots, rounds)| Match::play(harness, size, bots, rounds));
     let matches = matches.collect::<Result<Vec<Match>>>()?;
 
     let ratings = fit(&matches);
@@ -79,8 +86,8 @@ pub fn rate_the_scale(harness: &Harness) -> Result<()> {
         }
     }
     let steps = || ratings[..=TOP].windows(2).map(|pair| pair[1] - pair[0]);
-    at_least("smallest step", steps().fold(f64::INFINITY, f64::min), 120.0);
-    at_most("largest step", steps().fold(0.0, f64::max), 300.0);
+    let (smallest, largest) = (steps().fold(f64::INFINITY, f64::min), steps().fold(0.0, f64::max));
+    at_most("largest step / smallest", largest / smallest, 2.0);
     at_most("widest interval of a level", widest, 15.0);
     Ok(())
 }

@@ -7,8 +7,10 @@ mod fairness;
 mod floor;
 mod grade;
 mod harness;
+mod judge;
 mod league;
 mod levels;
+mod python;
 mod release;
 mod scale;
 mod speed;
@@ -34,7 +36,13 @@ const SECTIONS: &[(&str, Section)] = &[
     ("solver", endgames::solver),
     ("engine", engine::against_grhino),
     ("balance", engine::balanced_openings),
-    ("levels", levels::rate_the_scale),
+    ("levels", |harness| levels::rate_the_scale(harness, "8")),
+    ("levels-6", |harness| levels::rate_the_scale(harness, "6")),
+    ("levels-4", |harness| levels::rate_the_scale(harness, "4")),
+    ("six", judge::on_six),
+    ("judge", judge::order_of_bots),
+    ("estimates", judge::against_the_solver),
+    ("functions", python::functions),
     ("tuning", tuning::against_reference_weights),
     ("swiss", scale::a_large_swiss),
     ("analysis", scale::whole_analysis),

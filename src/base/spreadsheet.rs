@@ -19,7 +19,11 @@ pub struct Spreadsheet {
 
 impl Spreadsheet {
     pub fn read(path: &Path) -> Result<Spreadsheet> {
-        let bytes = read_bytes(path, LARGEST)?;
+        Spreadsheet::read_up_to(path, LARGEST)
+    }
+
+    pub fn read_up_to(path: &Path, limit: ByteSize) -> Result<Spreadsheet> {
+        let bytes = read_bytes(path, limit)?;
         let (text, ..) = encoding_of(&bytes).decode(&bytes);
         // Some exports name their delimiter in a line of its own.
         let text = text

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::alternative::Alternative;
+use super::checkpoint::Checkpoint;
 use super::conditions::Conditions;
 use super::driver::Driver;
 use super::files::list::{ABSENT, FileList};
@@ -42,6 +43,8 @@ pub struct Bot {
     /// Whose work it is, if it was found in a folder or a zip.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub submission: Option<Submission>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkpoint: Option<Checkpoint>,
     /// The programs in its folder that may be the bot, until one has been chosen.
     #[serde(skip)]
     pub alternatives: Vec<Alternative>,
@@ -58,6 +61,7 @@ impl Bot {
             files: FileList::default(),
             version: None,
             submission: None,
+            checkpoint: None,
             alternatives: Vec::new(),
         }
     }
@@ -67,6 +71,12 @@ impl Bot {
             Program::Files(recipe) => Some(recipe),
             _ => None,
         }
+    }
+
+    /// What tells it from the bot's other versions: its checkpoint or its commit.
+    pub fn label(&self) -> Option<String> {
+        let commit = || Some(self.recipe()?.revision.as_ref()?.short_commit());
+        self.checkpoint.as_ref().map(|it| it.label.clone()).or_else(commit)
     }
 
     pub fn function(&self) -> Option<&Function> {

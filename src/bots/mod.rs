@@ -11,6 +11,7 @@
 pub mod alternative;
 mod bot;
 pub mod cache;
+pub mod checkpoint;
 mod conditions;
 mod driver;
 mod entrant;

@@ -7,9 +7,9 @@ use clap::Args;
 
 use crate::base::error::refuse;
 use crate::base::text::counted;
-use crate::engine::solver::MOST_EMPTIES;
+use crate::engine::solver::most_empties;
 use crate::kinds::KINDS;
-use crate::othello::{Position, Size};
+use crate::othello::Size;
 use crate::report::document::REPORT;
 use crate::report::mistakes;
 use crate::report::sections::accuracy;
@@ -25,11 +25,14 @@ pub struct Arguments {
     /// The run's folder, such as results/latest
     run: PathBuf,
     /// Judge exactly the moves made with at most this many empty squares; each one more about triples the time
-    #[arg(long, value_name = "N", default_value_t = 14, value_parser = clap::value_parser!(u8).range(1..=i64::from(MOST_EMPTIES)))]
+    #[arg(long, value_name = "N", default_value_t = 14, value_parser = clap::value_parser!(u8).range(1..=i64::from(most_empties(Size::Six))))]
     empties: u8,
-    /// Judge the earlier moves too, by the engine's estimates (8x8 only)
+    /// Judge the earlier moves too, by the engine's estimates
     #[arg(long)]
     whole: bool,
+    /// How far the engine looks where it disagrees with a move; 2 more about triples the time
+    #[arg(long, value_name = "N", default_value_t = 10, requires = "whole", value_parser = clap::value_parser!(u8).range(1..=20))]
+    depth: u8,
     #[command(flatten)]
     output: JsonOption,
 }
@@ -37,13 +40,14 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     arguments.output.reserve_stdout();
     let run = KINDS.open(&arguments.run)?;
-    let scope = Scope { empties: arguments.empties, is_whole: arguments.whole };
     let size = run.manifest.settings.conditions.size;
-    if scope.is_whole && size != Size::Eight && Position::start(size).empties() > scope.empties {
+    if size == Size::Eight && arguments.empties > most_empties(size) {
         refuse!(
-            "--whole needs the engine, which knows only 8x8, and this run is on {size}. Leave it out, and raise --empties to judge more moves exactly."
+            "--empties can be at most {} on {size}. --whole estimates the earlier moves.",
+            most_empties(size)
         );
     }
+    let scope = Scope::new(size, arguments.empties, arguments.whole.then_some(arguments.depth));
     let mut records = Vec::new();
     run.read_games(|record| {
         records.push(record);

@@ -1,11 +1,13 @@
 //! The command line: a file for each command, and the exit codes.
 
 mod analyze;
+mod bench;
 mod check;
 mod export;
 mod human;
 mod new;
 mod play;
+mod positions;
 mod replay;
 mod report;
 mod resume;
@@ -56,13 +58,15 @@ enum Command {
     Replay(replay::Arguments),
     /// Find the moves that lost a run's games
     Analyze(analyze::Arguments),
+    /// Ask bots for moves in the same positions, and check them with the solver
+    Bench(bench::Arguments),
     /// Print a run's games as GGF, transcripts or training positions
     Export(export::Arguments),
     /// Join the shards of a run
     Merge(merge::Arguments),
     /// Play a game yourself, in the terminal or a browser
     Play(play::Arguments),
-    /// Find the perfect move, on 4x4 or in an endgame
+    /// Find the perfect move, on 4x4, on 6x6 or in an endgame
     Solve(solve::Arguments),
     /// Run a built-in bot on stdin and stdout
     Builtin {
@@ -189,6 +193,7 @@ fn dispatch(matches: &ArgMatches) -> Result<Status> {
         Some(Command::Report(arguments)) => report::run(&arguments),
         Some(Command::Replay(arguments)) => replay::run(&arguments),
         Some(Command::Analyze(arguments)) => analyze::run(&arguments),
+        Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
         Some(Command::Merge(arguments)) => merge::run(&arguments, KINDS),
         Some(Command::Play(arguments)) => play::run(arguments),

@@ -74,10 +74,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         // Each game on the page starts a process for its own board size.
         drop(player);
         let mut opponents = vec![opponent];
-        let full_size = Conditions { size: Size::Eight, ..conditions.clone() };
+
         for level in Level::all().map(|level| Builtin::Level(level).to_string()) {
             if opponents[0].name() != Some(&level) {
-                opponents.push(prepare(&level, &config, &full_size)?);
+                opponents.push(prepare(&level, &config, &conditions)?);
             }
         }
         let host =

@@ -33,7 +33,7 @@ pub struct Arguments {
     /// Play it again with the same seeds, showing all traffic and stderr. The run is left as it is
     #[arg(long)]
     rerun: bool,
-    /// Show only the position after this many moves, the opening included, and the move made there
+    /// Show only the position in which this move was chosen; moves count from 1, the opening included
     #[arg(long, value_name = "N", conflicts_with = "rerun")]
     ply: Option<usize>,
 }
@@ -55,12 +55,15 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let fixture = recorded.fixture;
     if arguments.rerun {
         rerun(&run, &fixture, &recorded)?;
-    } else if let Some(plies) = arguments.ply {
+    } else if let Some(ply) = arguments.ply {
         let length = recorded.game.moves().len();
-        if plies > length {
-            refuse!("game {number} has {length} moves. Give --ply from 0 to {length}.");
+        if !(1..=length + 1).contains(&ply) {
+            refuse!(
+                "game {number} has {length} moves. Give --ply from 1 to {length}, or {} for its end.",
+                length + 1
+            );
         }
-        console::say(narration::one_position(&recorded, run.manifest.names(&fixture), plies))?;
+        console::say(narration::one_position(&recorded, run.manifest.names(&fixture), ply - 1))?;
     } else {
         console::say(narration::whole_game(&recorded, run.manifest.names(&fixture)))?;
     }

@@ -6,14 +6,16 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use anyhow::Result;
 use clap::Args;
 
-use crate::base::error::{bad_input, refuse};
-use crate::engine::solver::{Headway, MOST_EMPTIES, Solver, Stage, obf};
-use crate::othello::{Color, Game, Position, Size};
+use super::positions::positions_in;
+use crate::base::error::refuse;
+use crate::engine::solver::{Headway, Solver, Stage, most_empties};
+use crate::game::problems::Problem;
+use crate::othello::{Color, Position, Size};
 use crate::report::terminal::console;
 use crate::report::terminal::progress::{Progress, REDRAW_INTERVAL};
 use crate::session::Status;
 
-const HEADER: &str = "position,to_move,empties,move,margin,line,black_discs,white_discs";
+const HEADER: &str = "position,to_move,empties,move,margin,line,black_discs,white_discs,board";
 
 #[derive(Args)]
 #[group(skip)]
@@ -24,42 +26,42 @@ pub struct Arguments {
     /// The width of the board: 4, 6 or 8
     #[arg(long, value_name = "N", default_value = "8")]
     size: Size,
-    /// A file of positions in OBF, one a line
-    #[arg(long, value_name = "FILE")]
+    /// A run folder, an openings file, OBF, or exported positions
+    #[arg(long, value_name = "PATH")]
     positions: Option<PathBuf>,
+    /// Take only the positions with at most this many empty squares
+    #[arg(long, value_name = "N", requires = "positions")]
+    empties: Option<u8>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
-    let positions = match &arguments.positions {
-        Some(file) => obf::read(file)?,
-        None => {
-            let game = Game::from_transcript(arguments.size, &arguments.transcript.join(" "));
-            let game = game.map_err(|error| {
-                bad_input!(
-                    "in the transcript, {error}. Mend it, or check --size (now {}).",
-                    arguments.size
-                )
-            })?;
-            vec![(1, *game.position())]
-        }
+    let problems = match &arguments.positions {
+        Some(path) => positions_in(path, arguments.size)?,
+        None => vec![Problem::parse(&arguments.transcript.join(" "), arguments.size)?],
     };
+    let mut positions = Vec::from_iter(problems.iter().map(|it| (it.number, *it.position())));
+    positions
+        .retain(|(_, position)| arguments.empties.is_none_or(|most| position.empties() <= most));
+    let place = if problems.first().is_some_and(|it| it.is_bare) { "line" } else { "position" };
     let mut too_deep = positions.iter().filter(|(_, position)| is_too_deep(position));
     let mut status = Status::Done;
     if let Some((line, position)) = too_deep.next() {
-        let which = arguments
-            .positions
-            .as_ref()
-            .map_or("this position".to_owned(), |file| format!("{}, line {line},", file.display()));
+        let which = arguments.positions.as_ref().map_or("this position".to_owned(), |file| {
+            format!("{}, {place} {line},", file.display())
+        });
         let problem = format!(
-            "{which} has {} empty squares, and the solver's limit is {MOST_EMPTIES}",
-            position.empties()
+            "{which} has {} empty squares, and the solver's limit is {}",
+            position.empties(),
+            most_empties(position.size())
         );
         match 1 + too_deep.count() {
             all if all == positions.len() => {
-                refuse!("{problem}. Give a later position, or use --size 4.")
+                refuse!("{problem}. Give a later position, or use --size 6 or 4.")
             }
             1 => console::warn(format!("{problem}. Its row is left blank.")),
-            count => console::warn(format!("{problem}. The {count} such rows are left blank.")),
+            count => console::warn(format!(
+                "{problem}. The {count} such rows are left blank; --empties leaves them out."
+            )),
         }
         status = Status::BadInput;
     }
@@ -68,12 +70,12 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
 }
 
 fn is_too_deep(position: &Position) -> bool {
-    position.empties() > MOST_EMPTIES && !position.is_over()
+    position.empties() > most_empties(position.size()) && !position.is_over()
 }
 
 fn print_solutions(positions: Vec<Position>) -> Result<()> {
     let count = positions.len();
-    let empties = positions.iter().map(Position::empties).filter(|&left| left <= MOST_EMPTIES);
+    let empties = positions.iter().filter(|it| !is_too_deep(it)).map(Position::empties);
     let mut solver = Solver::on_all_cores(empties.max().unwrap_or(0));
     let headway = solver.headway();
     let (sender, rows) = mpsc::channel();
@@ -112,7 +114,7 @@ fn await_row(rows: &Receiver<String>, headway: &Headway, which: &str) -> Result<
 fn row(number: usize, position: &Position, solver: &mut Solver) -> String {
     let which = format!("{number},{},{}", position.turn().lower_case(), position.empties());
     if is_too_deep(position) {
-        return format!("{which},,,,,");
+        return format!("{which},,,,,,{}", position.marks());
     }
     let solution = solver.solve(position);
     let best = match solution.line.first() {
@@ -121,5 +123,5 @@ fn row(number: usize, position: &Position, solver: &mut Solver) -> String {
     };
     let line: String = solution.line.iter().map(ToString::to_string).collect();
     let [black, white] = Color::BOTH.map(|color| solution.end.count(color));
-    format!("{which},{best},{},{line},{black},{white}", solution.margin)
+    format!("{which},{best},{},{line},{black},{white},{}", solution.margin, position.marks())
 }

@@ -1,4 +1,4 @@
-//! The fixed scale: ten opponents whose moves depend on the request alone.
+//! The fixed scale: ten opponents for each board, whose moves depend on the request alone.
 //!
 //! Ratings from any release can be compared only while these play the same moves, and a test pins
 //! their games. Before the search or the weights change, the levels need a copy of today's.
@@ -8,7 +8,7 @@ use std::fmt;
 use super::advice::Engine;
 use super::search::root::RootMove;
 use crate::base::seed::Dice;
-use crate::othello::{Position, Square};
+use crate::othello::{Position, Size, Square};
 
 /// A weak level errs as people do. It does not look far, likes to turn discs, and misjudges every
 /// move a little, so small mistakes are common and blunders are rare.
@@ -24,7 +24,7 @@ struct Style {
     rating: f64,
 }
 
-const STYLES: [Style; 10] = [
+const ON_EIGHT: [Style; 10] = [
     Style { depth: 1, solved: 0, greed: 100, blur: 280, rating: 188.0 },
     Style { depth: 1, solved: 0, greed: 28, blur: 110, rating: 421.0 },
     Style { depth: 1, solved: 0, greed: 14, blur: 58, rating: 675.0 },
@@ -37,11 +37,38 @@ const STYLES: [Style; 10] = [
     Style { depth: 11, solved: 16, greed: 0, blur: 0, rating: 2354.0 },
 ];
 
+const ON_SIX: [Style; 10] = [
+    Style { depth: 1, solved: 0, greed: 110, blur: 320, rating: 112.0 },
+    Style { depth: 1, solved: 0, greed: 44, blur: 143, rating: 224.0 },
+    Style { depth: 1, solved: 0, greed: 23, blur: 85, rating: 336.0 },
+    Style { depth: 1, solved: 2, greed: 12, blur: 53, rating: 448.0 },
+    Style { depth: 2, solved: 4, greed: 10, blur: 50, rating: 560.0 },
+    Style { depth: 2, solved: 6, greed: 4, blur: 32, rating: 672.0 },
+    Style { depth: 2, solved: 6, greed: 1, blur: 16, rating: 784.0 },
+    Style { depth: 3, solved: 9, greed: 0, blur: 12, rating: 896.0 },
+    Style { depth: 5, solved: 11, greed: 0, blur: 6, rating: 1008.0 },
+    Style { depth: 12, solved: 17, greed: 0, blur: 0, rating: 1120.0 },
+];
+
+/// These see every line to its end, and only misjudge. The last one's blur merely breaks ties.
+const ON_FOUR: [Style; 10] = [
+    Style { depth: 1, solved: 12, greed: 150, blur: 480, rating: 22.0 },
+    Style { depth: 1, solved: 12, greed: 72, blur: 220, rating: 44.0 },
+    Style { depth: 1, solved: 12, greed: 48, blur: 145, rating: 66.0 },
+    Style { depth: 1, solved: 12, greed: 35, blur: 107, rating: 88.0 },
+    Style { depth: 1, solved: 12, greed: 27, blur: 82, rating: 110.0 },
+    Style { depth: 1, solved: 12, greed: 20, blur: 64, rating: 132.0 },
+    Style { depth: 1, solved: 12, greed: 15, blur: 50, rating: 154.0 },
+    Style { depth: 1, solved: 12, greed: 10, blur: 38, rating: 176.0 },
+    Style { depth: 1, solved: 12, greed: 6, blur: 26, rating: 198.0 },
+    Style { depth: 1, solved: 12, greed: 0, blur: 1, rating: 220.0 },
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Level(u8);
 
 impl Level {
-    pub const HIGHEST: u8 = STYLES.len() as u8;
+    pub const HIGHEST: u8 = ON_EIGHT.len() as u8;
 
     pub fn new(number: u8) -> Option<Level> {
         (1..=Level::HIGHEST).contains(&number).then_some(Level(number))
@@ -52,17 +79,17 @@ impl Level {
         (1..=Level::HIGHEST).map(Level)
     }
 
-    pub fn rating(self) -> f64 {
-        self.style().rating
+    pub fn rating(self, size: Size) -> f64 {
+        self.style(size).rating
     }
 
     /// The engine to give to [`Level::choose`].
-    pub(super) fn engine(self) -> Engine {
-        Engine::solving(self.style().depth, self.style().solved)
+    pub(super) fn engine(self, size: Size) -> Engine {
+        Engine::solving(self.style(size).depth, self.style(size).solved)
     }
 
     pub(super) fn choose(self, engine: &mut Engine, position: &Position, seed: u32) -> Square {
-        let Style { greed, blur, .. } = *self.style();
+        let Style { greed, blur, .. } = *self.style(position.size());
         let mut dice = Dice::new(seed.into());
         let candidates = position.successors().map(|(square, next)| {
             let turned = position.count(!position.turn()) - next.count(!position.turn());
@@ -73,8 +100,13 @@ impl Level {
         engine.best_of(position, &mut candidates.collect::<Vec<_>>()).square
     }
 
-    fn style(self) -> &'static Style {
-        &STYLES[usize::from(self.0 - 1)]
+    fn style(self, size: Size) -> &'static Style {
+        let styles = match size {
+            Size::Four => &ON_FOUR,
+            Size::Six => &ON_SIX,
+            Size::Eight => &ON_EIGHT,
+        };
+        &styles[usize::from(self.0 - 1)]
     }
 }
 
@@ -90,19 +122,20 @@ mod tests {
     use super::*;
     use crate::base::digest::sha256;
     use crate::base::testing::random_game;
-    use crate::engine::eval::Weights;
-    use crate::othello::Size;
+
+    use crate::engine::eval::grid::{Eight, Grid, Six};
 
     fn fingerprint(bytes: &[u8]) -> String {
         sha256(bytes).unwrap()[..12].to_owned()
     }
 
     /// The level's games against itself. Those that think longer play fewer.
-    fn games(level: Level) -> String {
-        let mut engine = level.engine();
+    fn games(level: Level, size: Size) -> String {
+        let mut engine = level.engine(size);
         let mut moves = String::new();
-        for opening in 0..(32 >> level.style().depth).max(1) {
-            let mut game = random_game(Size::Eight, opening, 52);
+        for opening in 0..(32 >> level.style(size).depth).max(1) {
+            let mut game =
+                random_game(size, opening, Position::start(size).empties() - size.width());
             while game.to_move().is_some() {
                 let square = level.choose(&mut engine, game.position(), moves.len() as u32);
                 game.play(square).unwrap();
@@ -116,7 +149,7 @@ mod tests {
     #[test]
     fn the_levels_play_as_they_always_have() {
         let found: Vec<String> =
-            Level::all().map(|level| fingerprint(games(level).as_bytes())).collect();
+            Level::all().map(|level| fingerprint(games(level, Size::Eight).as_bytes())).collect();
         assert_eq!(
             found,
             [
@@ -132,6 +165,18 @@ mod tests {
                 "c1c8b4ccf803"
             ]
         );
-        assert_eq!(fingerprint(Weights::trained().0), "dedede810843");
+        assert_eq!(fingerprint(Eight::trained()), "dedede810843");
+    }
+
+    /// The same holds for these.
+    #[test]
+    fn the_levels_of_the_small_boards_play_as_they_always_have() {
+        let all = |size| {
+            fingerprint(String::from_iter(Level::all().map(|level| games(level, size))).as_bytes())
+        };
+        assert_eq!(
+            [all(Size::Four), all(Size::Six), fingerprint(Six::trained())],
+            ["9030877ec45d", "eb0baeaa0a82", "0b5355f2de3a"]
+        );
     }
 }

@@ -9,6 +9,8 @@ pub mod form;
 pub mod opening;
 mod play;
 pub mod player;
+pub mod problems;
+pub mod quiz;
 mod random_game;
 pub mod record;
 #[cfg(test)]

@@ -55,6 +55,11 @@ impl Game {
         Game { position: Position::start(size), transcript: Transcript::EMPTY }
     }
 
+    /// A game of which only the board is known, so that its moves do not lead to its position.
+    pub(crate) fn from_board(position: Position) -> Game {
+        Game { position, transcript: Transcript::EMPTY }
+    }
+
     /// Plays a transcript such as `f5d6c3`. Letter case, spaces, commas and semicolons do not
     /// matter, and a forced pass may be left out or written `pa` or `pass`.
     pub fn from_transcript(size: Size, text: &str) -> Result<Game, TranscriptError> {

@@ -137,6 +137,11 @@ impl Position {
         self.legal_moves().filter_map(move |square| Some((square, self.play(square).ok()?)))
     }
 
+    /// The squares in reading order. A spreadsheet would take OBF's leading dashes for a formula.
+    pub(crate) fn marks(&self) -> String {
+        self.size.squares().map(|square| self.at(square).map_or('.', Color::mark)).collect()
+    }
+
     pub(crate) fn counts(&self) -> ByColor<u8> {
         ByColor::from_fn(|color| self.count(color))
     }

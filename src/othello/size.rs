@@ -29,7 +29,7 @@ impl Size {
     pub(crate) const ALL: [Size; 3] = [Size::Four, Size::Six, Size::Eight];
 
     /// The number of squares along one edge.
-    pub fn width(self) -> u8 {
+    pub const fn width(self) -> u8 {
         match self {
             Size::Four => 4,
             Size::Six => 6,
@@ -47,7 +47,7 @@ impl Size {
     }
 
     /// Small boards lie in the top left corner of the 8x8 bitboard.
-    pub(crate) fn bits(self) -> u64 {
+    pub(crate) const fn bits(self) -> u64 {
         match self {
             Size::Four => 0x0f0f_0f0f,
             Size::Six => 0x3f3f_3f3f_3f3f,
@@ -55,7 +55,7 @@ impl Size {
         }
     }
 
-    pub(crate) fn corners(self) -> u64 {
+    pub(crate) const fn corners(self) -> u64 {
         let last = self.width() - 1;
         let top = 1 | 1 << last;
         top | top << (8 * last)

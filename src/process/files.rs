@@ -7,8 +7,8 @@ use std::path::Path;
 use super::os;
 
 pub use super::os::files::{
-    change_time, is_executable, is_held_open, make_executable, make_link, point, replace_link,
-    sync_folder, target_of,
+    change_time, is_executable, is_held_open, make_executable, make_link, open_for_writing, point,
+    replace_link, sync_folder, target_of,
 };
 
 /// Creates `path` if need be, and locks it until the file is dropped. `None` if another process has.

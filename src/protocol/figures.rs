@@ -11,10 +11,12 @@ pub struct SearchFigures {
     pub eval: Option<f64>,
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
+    /// Its claim of the final lead under perfect play.
+    pub solved: Option<f64>,
 }
 
 impl SearchFigures {
-    /// Reads the keys `eval`, `depth` and `nodes` of a JSON reply.
+    /// Reads the keys `eval`, `depth`, `nodes` and `solved` of a JSON reply.
     pub fn of_reply(line: &[u8]) -> SearchFigures {
         // Each is read by itself, so that one out of range does not take the others with it.
         #[derive(Deserialize)]
@@ -29,12 +31,17 @@ impl SearchFigures {
         struct Nodes {
             nodes: Number,
         }
+        #[derive(Deserialize)]
+        struct Solved {
+            solved: f64,
+        }
         let line =
             &without_bare_words(String::from_utf8_lossy(line).trim_start_matches('\u{feff}'));
         SearchFigures {
             eval: from_str(line).ok().map(|Eval { eval }| eval),
             depth: from_str(line).ok().and_then(|Depth { depth }| count(&depth)?.try_into().ok()),
             nodes: from_str(line).ok().and_then(|Nodes { nodes }| count(&nodes)),
+            solved: from_str(line).ok().map(|Solved { solved }| solved),
         }
     }
 }
@@ -42,7 +49,7 @@ impl SearchFigures {
 /// Puts `null` for a figure that is no JSON, such as Python's `-Infinity` and `NaN` or C's `inf`.
 pub(super) fn without_bare_words(line: &str) -> String {
     let mut line = line.to_owned();
-    for key in ["\"eval\"", "\"depth\"", "\"nodes\""] {
+    for key in ["\"eval\"", "\"depth\"", "\"nodes\"", "\"solved\""] {
         let value = line.split_once(key).and_then(|(_, rest)| rest.trim_start().strip_prefix(':'));
         let Some(value) = value else { continue };
         let word = value.split([',', '}']).next().unwrap_or_default();
@@ -69,7 +76,10 @@ mod tests {
     fn figures_are_read_however_the_numbers_are_written() {
         let figures =
             SearchFigures::of_reply(br#"{"nodes":1.5e3,"move":"d3","eval": -2.5,"depth":4.0}"#);
-        assert_eq!(figures, SearchFigures { eval: Some(-2.5), depth: Some(4), nodes: Some(1500) });
+        assert_eq!(
+            figures,
+            SearchFigures { eval: Some(-2.5), depth: Some(4), nodes: Some(1500), solved: None }
+        );
     }
 
     #[test]

@@ -12,7 +12,7 @@ pub struct Chart {
     /// Values that the vertical axis reaches, besides those that are drawn.
     pub reach: Vec<f64>,
     /// Dashed lines across the chart, each with its height and label.
-    pub levels: Vec<(f64, &'static str, Tone)>,
+    pub levels: Vec<(f64, String, Tone)>,
     pub series: Vec<Series>,
 }
 

@@ -19,8 +19,9 @@ use crate::base::text::{counted, shortened};
 use crate::base::time_limit::TimeControl;
 use crate::bots::Bot;
 use crate::game::evidence::LONGEST_DETAIL;
+use crate::othello::Size;
 use crate::results::analysis::stored_analysis;
-use crate::results::standings::Rankings;
+use crate::results::standings::{Rankings, Standing};
 use crate::store::settings::MOST_BOTS;
 use crate::store::{Manifest, Run};
 
@@ -68,6 +69,8 @@ pub fn compose<'a>(
     }
     let shared_json =
         [("folder", overview.run.folder.to_string_lossy().into()), ("verdict", Value::Null)];
+    let analysed =
+        analysis.as_ref().map(|it| ("analysis", accuracy::json(&overview.run.manifest, it)));
     Ok(Document {
         title,
         // A verdict read off part-way would be wrong more often than its interval says.
@@ -86,12 +89,9 @@ pub fn compose<'a>(
         run: Some(run_data(page, is_live, matches)),
         paragraphs,
         prints_warnings: prints_details,
-        main_sheets: vec![
-            standings.into_sheet("standings", || overview.standings()),
-            head_to_head::sheet(overview),
-        ],
+        main_sheets: vec![standings::sheet(overview, standings), head_to_head::sheet(overview)],
         other_sheets: sheets,
-        json: shared_json.into_iter().chain(json).collect(),
+        json: shared_json.into_iter().chain(analysed).chain(json).collect(),
     })
 }
 
@@ -130,6 +130,7 @@ fn shared_paragraphs(overview: &Overview) -> Result<Vec<Paragraph>> {
     );
     let texts = [
         colours(rankings),
+        forced_openings(overview),
         replayed_openings(rankings),
         forfeits::in_words(run, rankings),
         test.unwrap_or_default(),
@@ -179,6 +180,15 @@ fn colours(rankings: &Rankings) -> String {
         "By colour: Black won {black}, White won {white}, {draws} drawn. Black scored {}.{void}",
         percent(results.score())
     )
+}
+
+/// On 4x4 a beginner sees the best bot lose, and would take that for a fault.
+fn forced_openings(overview: &Overview) -> String {
+    let is_beaten = |own: Standing| own.figures.losses > own.figures.forfeits;
+    match overview.size() == Size::Four && overview.standings().take(1).any(is_beaten) {
+  true => "On 4x4 most openings are lost by force for one side, and each is played from both, so even perfect play loses games.".to_owned(),
+  false => String::new(),
+ }
 }
 
 fn skipped(manifest: &Manifest) -> Option<Card> {

@@ -67,12 +67,11 @@ pub fn write_positions(out: &mut dyn Write, record: &Record, moves: &mut MoveFin
         if record.ending != Ending::Finished {
             continue;
         }
-        // A spreadsheet would take OBF's leading dashes for a formula.
-        let mark = |square| step.before.at(square).map_or('.', Color::mark);
+
         writeln!(
             out,
             "{game},{ply},{},{},{},{},{}",
-            String::from_iter(step.before.size().squares().map(mark)),
+            step.before.marks(),
             step.mover().lower_case(),
             step.square,
             record.game.position().final_margin(step.mover()),

@@ -1,5 +1,6 @@
 //! One [`Document`] for a run's results, and its renderers: the terminal, HTML, CSV and JSON.
 
+pub mod bench;
 mod cards;
 pub mod caveats;
 mod chart;

@@ -1,6 +1,7 @@
 //! The figures from which a run's document is made.
 
 use crate::game::BotId;
+use crate::othello::Size;
 use crate::results::standings::{Rankings, Standing};
 use crate::store::Run;
 
@@ -12,6 +13,10 @@ pub struct Overview<'a> {
 }
 
 impl Overview<'_> {
+    pub fn size(&self) -> Size {
+        self.run.manifest.settings.conditions.size
+    }
+
     pub fn name(&self, bot: BotId) -> String {
         self.run.manifest.bots[bot].name.clone()
     }

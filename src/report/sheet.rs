@@ -23,16 +23,19 @@ pub struct Sheet<'a> {
 }
 
 impl Sheet<'_> {
-    /// A table that a spreadsheet holds open is left as it is: it can be made again from the games.
     pub fn save(&self, folder: &Path) -> Result<()> {
-        let path = &folder.join(format!("{}.csv", self.name));
+        let remedy = format!("run: referee report {}", shell_path(folder));
+        self.save_as(&folder.join(format!("{}.csv", self.name)), &remedy)
+    }
+
+    /// A table that a spreadsheet holds open is left as it is. `remedy` makes it again.
+    pub fn save_as(&self, path: &Path, remedy: &str) -> Result<()> {
         let saved = replace_with(path, |out| self.write(out));
         let is_held = |error: &anyhow::Error| error.downcast_ref().is_some_and(is_held_open);
         if path.exists() && saved.as_ref().is_err_and(is_held) {
             console::warn(format!(
-                "{} is open in another program, and is now out of date. Close it, and run: referee report {}",
-                path.display(),
-                shell_path(folder)
+                "{} is open in another program, and is now out of date. Close it, and {remedy}",
+                path.display()
             ));
             return Ok(());
         }
@@ -56,7 +59,7 @@ impl Sheet<'_> {
     pub fn json(&self) -> Result<Value> {
         let value = |cell: &Cell| match cell {
             Cell::Figure(figure) => figure.in_files().parse().map_or(Value::Null, Value::Number),
-            _ => cell.text().into(),
+            _ => Some(cell.text()).filter(|text| !text.is_empty()).into(),
         };
         let mut objects = Vec::new();
         (self.each_row)(&mut |row| {

@@ -3,6 +3,7 @@
 mod dispatcher;
 mod event;
 mod ledger;
+mod pool;
 mod queue;
 mod run;
 mod scheduler;

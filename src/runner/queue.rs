@@ -6,10 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::ledger::SharedScheduler;
+use super::pool::Pool;
 use super::scheduler::{Next, PlannedGame};
 use crate::base::sync::locked;
-use crate::game::Fixture;
 use crate::game::record::Record;
+use crate::game::{BotId, Fixture};
 use crate::othello::ByColor;
 use crate::process::signals::Halt;
 use crate::store::rules::Values;
@@ -17,6 +18,8 @@ use crate::store::rules::Values;
 /// Signals wake nobody, so waits are cut short to look for them.
 const NAP: Duration = Duration::from_millis(20);
 const LONGEST_BLOCK: u64 = 32;
+/// How many games a crowded run chooses among.
+const POOL: usize = 8192;
 
 pub struct Assignment {
     /// Its place, from 0, among the games handed out.
@@ -39,17 +42,39 @@ struct QueueState {
     /// A game that the scheduler gave, and that did not belong in the last block.
     held_back: Option<PlannedGame>,
     waiting_workers: usize,
+    /// Only where a worker cannot keep every bot alive.
+    pool: Option<Pool>,
 }
 
 impl<'a> Queue<'a> {
-    pub fn new(scheduler: &'a SharedScheduler, sharers: Option<u64>) -> Queue<'a> {
-        Queue { scheduler, sharers, state: Mutex::default(), result_came: Condvar::new() }
+    pub fn new(
+        scheduler: &'a SharedScheduler,
+        sharers: Option<u64>,
+        is_crowded: bool,
+    ) -> Queue<'a> {
+        let pool = (is_crowded && sharers.is_some()).then(Pool::default);
+        Queue {
+            scheduler,
+            sharers,
+            state: Mutex::new(QueueState { pool, ..QueueState::default() }),
+            result_came: Condvar::new(),
+        }
     }
 
     /// The next games of one pairing, so that a worker's processes stay warm. Empty once all are handed out.
-    pub fn next_block(&self, block: &mut Vec<Assignment>, halt: &Halt) -> Result<()> {
+    /// `seated` has the bots that `worker` keeps alive. Those that it should drop first are put first.
+    pub fn next_block(
+        &self,
+        block: &mut Vec<Assignment>,
+        worker: usize,
+        seated: &mut [BotId],
+        halt: &Halt,
+    ) -> Result<()> {
         let mut state = self.lock();
-        while self.fill(block, &mut state) {
+        while match state.pool.is_some() {
+            true => self.fill_from_pool(block, &mut state, worker, seated),
+            false => self.fill(block, &mut state),
+        } {
             halt.check()?;
             state.waiting_workers += 1;
             let woken = self.result_came.wait_timeout(state, NAP);
@@ -80,6 +105,42 @@ impl<'a> Queue<'a> {
             state.tickets += 1;
         }
         false
+    }
+
+    /// As `fill`. The pool is refilled only once it is empty, so that no game is put off for long.
+    fn fill_from_pool(
+        &self,
+        block: &mut Vec<Assignment>,
+        state: &mut QueueState,
+        worker: usize,
+        seated: &mut [BotId],
+    ) -> bool {
+        let QueueState { pool: Some(pool), tickets, .. } = state else { return false };
+        let mut must_wait = false;
+        if pool.len() == 0 {
+            let mut scheduler = self.scheduler.lock();
+            while pool.len() < POOL {
+                match scheduler.next() {
+                    Next::Play(game) => pool.add(game),
+                    other => {
+                        must_wait = matches!(other, Next::Wait);
+                        break;
+                    }
+                }
+            }
+        }
+        for PlannedGame { fixture, values } in pool.take(worker, seated, LONGEST_BLOCK as usize) {
+            block.push(Assignment { ticket: *tickets, fixture, values });
+            *tickets += 1;
+        }
+        if block.first().is_some_and(|first| {
+            [first.fixture.bots.black, first.fixture.bots.white]
+                .iter()
+                .any(|bot| !seated.contains(bot))
+        }) {
+            pool.sort_by_need(seated);
+        }
+        must_wait && block.is_empty()
     }
 
     pub fn report(&self, record: &Record) -> Result<()> {

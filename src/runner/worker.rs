@@ -81,7 +81,7 @@ pub enum Message {
 
 pub fn work(shared: &Shared, index: usize, dispatcher: &SyncSender<Message>) {
     machine::pin_worker(index, shared.in_play.len());
-    let mut worker = Worker { shared, in_play: &shared.in_play[index], seats: Vec::new() };
+    let mut worker = Worker { shared, index, in_play: &shared.in_play[index], seats: Vec::new() };
     if let Err(error) = worker.run(dispatcher) {
         // If nobody listens, the dispatcher has an error of its own.
         let _ = dispatcher.send(Message::Stopped(error));
@@ -114,8 +114,9 @@ impl SeatedBot<'_> {
 
 struct Worker<'a> {
     shared: &'a Shared<'a>,
+    index: usize,
     in_play: &'a Mutex<Option<GameInPlay>>,
-    /// The least recently used comes first.
+    /// The first is the next to be dropped.
     seats: Vec<SeatedBot<'a>>,
 }
 
@@ -134,9 +135,15 @@ impl<'a> Worker<'a> {
             tell(Message::TriedOut(bot, failure))?;
         }
         let failures = shared.start_failures.wait();
-        let mut block = Vec::new();
+        let (mut block, mut seated) = (Vec::new(), Vec::new());
         loop {
-            shared.queue.next_block(&mut block, &shared.halt)?;
+            seated.clear();
+            seated.extend(self.seats.iter().map(|seat| seat.bot));
+            shared.queue.next_block(&mut block, self.index, &mut seated, &shared.halt)?;
+            if self.seats.iter().map(|seat| &seat.bot).ne(&seated) {
+                self.seats
+                    .sort_by_cached_key(|seat| seated.iter().position(|&bot| bot == seat.bot));
+            }
             if block.is_empty() {
                 return Ok(());
             }

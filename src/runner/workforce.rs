@@ -51,17 +51,22 @@ impl Workforce<'_> {
         let is_in_blocks = entrants.len() > 2 && !run.manifest.counts_in_order();
         let trials = if run.manifest.rules.tries_bots_first { entrants.len() } else { 0 };
         let log = |bot: BotId| -> Arc<dyn Tap> { Arc::new(Log::new(run, bot)) };
+        let processes_each = settings.capacity.processes() / workers as usize;
         let shared = Shared {
             settings,
             book,
             entrants,
             logs: entrants.keys().map(|&bot| (bot, log(bot))).collect(),
 
-            queue: Queue::new(scheduler, is_in_blocks.then_some(workers)),
+            queue: Queue::new(
+                scheduler,
+                is_in_blocks.then_some(workers),
+                entrants.len() > processes_each,
+            ),
             untried: Mutex::new(entrants.keys().rev().take(trials).copied().collect()),
             trial_values: run.manifest.rules.trial_values.clone(),
             start_failures: OnceLock::new(),
-            processes_each: settings.capacity.processes() / workers as usize,
+            processes_each,
             follows_moves: settings.record_moves || listener.wants_moves(),
             in_play: (0..workers).map(|_| Mutex::default()).collect(),
             halt: Halt::default(),

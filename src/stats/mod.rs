@@ -5,6 +5,7 @@ pub mod estimate;
 pub mod league;
 pub mod pairs;
 pub mod rating;
+pub mod ratio;
 pub mod replays;
 pub mod scale;
 pub mod sprt;

@@ -47,11 +47,6 @@ impl Openings {
                 most_plies(size)
             );
         }
-        if matches!(self, Openings::Balanced { .. }) && size != Size::Eight {
-            refuse!(
-                "--balanced needs the engine's judgement, which it has only on 8x8. Drop it, or --size."
-            );
-        }
         Ok(())
     }
 

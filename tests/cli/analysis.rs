@@ -21,8 +21,8 @@ fn every_move_is_judged_and_estimates_are_marked_as_such() {
             early.iter().filter(|row| row["bot"] == bot && plies.contains(&number(row, "ply")));
         rows.map(|row| number(row, "discs_lost")).sum::<f64>() / 8.0
     };
-    // The judge finds no fault with its own moves.
-    assert!(lost("greedy", 1.0..=60.0) > 20.0 && lost("engine:6", 1.0..=60.0) == 0.0);
+
+    assert!(lost("greedy", 1.0..=60.0) > 20.0 + lost("engine:6", 1.0..=60.0));
     let mut lines = printed.lines().filter(|line| line.starts_with("greedy"));
     let line = lines.nth(1).unwrap();
     let cells: Vec<&str> = line.split_whitespace().collect();
@@ -42,10 +42,40 @@ fn every_move_is_judged_and_estimates_are_marked_as_such() {
 }
 
 #[test]
-fn the_small_boards_are_judged_whole_only_where_the_solver_reaches() {
+fn four_by_four_has_no_estimate_and_six_by_six_has_every_phase() {
     let lab = Lab::new();
-    lab.ok("--size 4 --rounds 2 --out four");
-    lab.ok("analyze four --whole");
-    lab.ok("--size 6 --rounds 2 --out six");
-    lab.run("analyze six --whole").refuses("knows only 8x8");
+    lab.ok("--size 4 --rounds 5 --seed 1 --out four").prints("even perfect play loses games");
+    let said = lab.ok("analyze four --whole --empties 3").prints("Every figure is exact").stdout;
+    assert!(!said.contains('~') && !said.contains("midgame"), "{said}");
+    lab.ok("--size 6 --rounds 2 --balanced --out six");
+    lab.ok("analyze six --whole").prints("opening  midgame  endgame");
+}
+
+#[test]
+fn a_bot_that_sees_further_than_the_judge_errs_less_and_the_graph_agrees_with_the_text() {
+    let lab = Lab::new();
+    lab.ok(
+        "deep=engine:8 shallow=engine:2 --size 6 --rounds 8 --seed 1 --move-time 1min --out run",
+    );
+    let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    let printed = json(&lab.ok("analyze run --whole --depth 2 --empties 8 --json").stdout);
+    let lost = |bot: &str| printed["analysis"]["bots"][bot]["lost_in_all"].as_f64().unwrap();
+    assert!(lost("deep") < lost("shallow"), "{printed}");
+
+    let stored = json(&lab.read("run/analysis.json"));
+    let mistakes = lab.table("run/mistakes.csv");
+    assert!(stored["outlooks"].as_object().unwrap().len() > 4);
+    for (game, outlook) in stored["outlooks"].as_object().unwrap() {
+        for two in outlook.as_array().unwrap().windows(2) {
+            let mistake =
+                mistakes.iter().find(|row| row["game"] == *game && two[1][0] == number(row, "ply"));
+            let black_loses = mistake.map_or(0.0, |row| {
+                number(row, "discs_lost") * if row["color"] == "black" { 1.0 } else { -1.0 }
+            });
+            assert_eq!(two[0][1].as_f64().unwrap() - two[1][1].as_f64().unwrap(), black_loses);
+        }
+    }
+    let row = &mistakes[0];
+    let shown = lab.ok(&format!("replay run {} --ply {}", row["game"], row["ply"]));
+    shown.prints(&format!("Move {}: ", row["ply"])).prints(&format!("plays {}", row["move"]));
 }

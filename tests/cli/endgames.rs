@@ -94,3 +94,23 @@ fn perfect_makes_no_mistake_and_the_others_mistakes_add_up_to_the_result() {
     let best = &solved(&lab, &format!("--size 4 {before}"))[0];
     assert_eq!([&best["move"], &best["margin"]], [&first["best_move"], &first["best_margin"]]);
 }
+
+#[test]
+#[ignore = "takes a minute without optimisation"]
+fn six_by_six_solves_to_sixteen_against_twenty() {
+    let row = &solved(&Lab::new(), "--size 6")[0];
+    assert_eq!(
+        ["margin", "black_discs", "white_discs"].map(|name| row[name].as_str()),
+        ["-4", "16", "20"]
+    );
+}
+
+#[test]
+fn a_run_and_its_exported_positions_solve_alike() {
+    let lab = Lab::new();
+    lab.ok("--size 6 --rounds 2 --seed 1 -j 1 --out run");
+    lab.write("exported.csv", lab.ok("export run --format positions").stdout);
+    let rows = solved(&lab, "--positions run --empties 6");
+    assert!(rows.len() > 12);
+    assert_eq!(solved(&lab, "--positions exported.csv --empties 6"), rows);
+}

@@ -53,10 +53,9 @@ fn the_timed_engine_answers_with_no_time_and_looks_further_with_more() {
 }
 
 #[test]
-fn other_boards_and_bad_settings_are_refused_with_what_to_use() {
+fn bad_settings_are_refused_with_what_to_use() {
     let lab = Lab::new();
-    lab.run("engine:4 random --size 6").refuses("On 6x6, use minimax:6");
-    lab.run("level:3 random --size 4").refuses("On 4x4, use perfect");
+    lab.run("perfect random --size 6").refuses("use level:10");
     lab.run("level:11 random").refuses("from 1 to 10");
     lab.run("engine:fast random").refuses("or is engine:timed");
     lab.run("level3 random").refuses("level:3");

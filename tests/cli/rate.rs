@@ -64,9 +64,37 @@ fn rounds_cap_the_pairs_of_all_bots_together() {
 }
 
 #[test]
-fn rating_needs_a_bot_and_the_full_board() {
+fn rating_needs_a_bot_and_a_target() {
     let lab = Lab::new();
     lab.run("rate").refuses("name a bot to rate");
-    lab.run("rate greedy --size 6").refuses("only on 8x8");
+
     lab.run("rate greedy --within -5").refuses("--within must be");
+}
+
+#[test]
+fn the_small_boards_have_scales_of_their_own() {
+    let lab = Lab::new();
+    let terms = "--within 100 --seed 1 --move-time 30s";
+    lab.ok(&format!("rate mine=level:3 --size 6 {terms} --out six")).prints(", on 6x6");
+    let (mine, level) = (row(&lab, "six", "mine"), number(&row(&lab, "six", "level:3"), "rating"));
+    assert!((number(&mine, "rating_low")..number(&mine, "rating_high")).contains(&level));
+    assert_eq!(mine["rating_board"], "6x6");
+    lab.ok(&format!("rate top=level:10 weak=level:1 engine:1 --size 4 {terms} --out four"))
+        .prints("100.0% of its moves were perfect");
+    let share = |bot| number(&row(&lab, "four", bot), "perfect_moves");
+    assert!(share("top") == 1.0 && share("engine:1") == 1.0 && share("weak") < 0.9);
+}
+
+#[test]
+fn a_teacher_is_told_of_a_goal_beyond_perfect_play() {
+    let lab = Lab::with_fixtures();
+    let grade = |goal: &str| {
+        lab.ok(&format!(
+            "grade ./misfit --no-sandbox --size 4 --rounds 30 --goal random,{goal},10 --out {goal}"
+        ))
+        .stderr
+    };
+    assert!(
+        grade("0.95").contains("beyond perfect play") && !grade("0.6").contains("beyond perfect")
+    );
 }

@@ -17,7 +17,7 @@ fn the_summary_ends_in_a_plain_sentence() {
         &last_line(&lab, "minimax:4 random --rounds 10 --seed 1 --move-time 10s"),
         "by at least 166 Elo, having won every game",
     );
-    let same = "a and b made the same moves in every pair, so these games cannot tell them apart.";
+    let same = "a and b made the same moves in every pair, so these games cannot tell them apart. To compare their speed and node counts, give both to `referee bench`.";
     assert_eq!(last_line(&lab, "a=random b=random --rounds 20 --seed 1"), same);
     let test = lab.run("a=random b=random --sprt 0,50 --seed 1 --json").exits(3).prints("\"h0\"");
     assert!(test.stderr.trim_end().ends_with(same) && !test.stderr.contains("The change"));

@@ -75,7 +75,7 @@ fn the_files_have_the_promised_columns() {
     assert_eq!(
         header("standings"),
         "rank,bot,games,wins,draws,losses,win_rate,score,score_low,score_high,elo,elo_low,elo_high,\
-         disc_diff,forfeits,forfeit_wins,ms_per_move,max_ms,rating,rating_low,rating_high"
+         disc_diff,forfeits,forfeit_wins,ms_per_move,max_ms,rating,rating_low,rating_high,rating_board"
     );
     assert_eq!(
         header("pairings"),

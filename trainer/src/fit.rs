@@ -1,13 +1,18 @@
 //! Fits the weights to labelled positions, by stochastic gradient descent on the squared error.
 
 use std::array::from_fn;
+use std::marker::PhantomData;
 
 use crate::base::seed::Dice;
 use crate::engine::cpu::{Cpu, with_cpu};
-use crate::engine::eval::patterns::{MARGIN, PATTERNS, SHAPES, Shape, viewed};
-use crate::engine::eval::{DISC, Node, PHASE_LENGTH, PHASES, Weights, mobility_places, phase};
+use crate::engine::eval::grid::{Eight, Grid};
+use crate::engine::eval::patterns::{MARGIN, Shape, viewed};
+use crate::engine::eval::{DISC, Node, Weights};
 use crate::self_play::Sample;
 
+/// The most that any board has.
+const PHASES: usize = Eight::PHASES;
+const PATTERNS: usize = Eight::LAYOUT.patterns;
 /// The weights of this many positions are fetched from memory together.
 const BATCH: usize = 8;
 const EPOCHS: usize = 3;
@@ -18,7 +23,7 @@ const PHASE_SHARING: f32 = 0.85;
 const COLOR_SHARING: f32 = 0.7;
 
 /// Starts from zero, since rare fillings would keep the noise of earlier, cruder labels.
-pub fn fit(samples: &mut [Sample], dice: &mut Dice) -> Weights {
+pub fn fit<G: Grid>(samples: &mut [Sample], dice: &mut Dice) -> Weights<G> {
     let mut model = Model::new();
     model.descend(samples, dice);
     model.weights()
@@ -29,7 +34,8 @@ pub fn fit(samples: &mut [Sample], dice: &mut Dice) -> Weights {
 #[repr(align(64))]
 struct Phases([f32; PHASES]);
 
-struct Model {
+struct Model<G> {
+    grid: PhantomData<G>,
     weights: Vec<Phases>,
     /// For each place in a phase, the index of its weight: mirror images share one.
     shared: Vec<u32>,
@@ -50,12 +56,12 @@ impl Lesson {
         Lesson { phase: 0, patterns: [0; PATTERNS], swapped: [0; PATTERNS], mobility: [0; 2] };
 }
 
-impl Model {
-    fn new() -> Model {
-        let mut shared: Vec<u32> = (0..PHASE_LENGTH as u32).collect();
+impl<G: Grid> Model<G> {
+    fn new() -> Self {
+        let mut shared: Vec<u32> = (0..Weights::<G>::PHASE_LENGTH as u32).collect();
         let mut start = MARGIN;
-        for shape in &SHAPES {
-            for mirror in mirrors(shape) {
+        for shape in G::SHAPES {
+            for mirror in mirrors(shape, G::SIZE.width()) {
                 for filling in 0..shape.fillings() {
                     let digit = |place: usize| filling / 3usize.pow(place as u32) % 3;
                     let image =
@@ -66,7 +72,7 @@ impl Model {
             start += shape.fillings();
         }
         let mut count = 0;
-        for place in 0..PHASE_LENGTH {
+        for place in 0..Weights::<G>::PHASE_LENGTH {
             let least_image = shared[place] as usize;
             shared[place] = if least_image == place { count } else { shared[least_image] };
             count += u32::from(least_image == place);
@@ -74,7 +80,12 @@ impl Model {
         let share =
             |from: usize, to: usize| (0..from.abs_diff(to)).map(|_| PHASE_SHARING).product();
         let shares = from_fn(|from| from_fn(|to| share(from, to)));
-        Model { weights: vec![Phases::default(); count as usize], shared, shares }
+        Model {
+            grid: PhantomData,
+            weights: vec![Phases::default(); count as usize],
+            shared,
+            shares,
+        }
     }
 
     fn descend(&mut self, samples: &mut [Sample], dice: &mut Dice) {
@@ -101,6 +112,7 @@ impl Model {
         }
         for (lesson, sample) in lessons.iter().zip(batch) {
             let Lesson { phase, patterns, swapped, mobility } = lesson;
+            let [patterns, swapped] = [patterns, swapped].map(|all| &all[..G::LAYOUT.patterns]);
             let mut error = sample.margin;
             for &place in patterns.iter().chain(mobility) {
                 error -= self.weights[place as usize].0[*phase];
@@ -117,18 +129,17 @@ impl Model {
 
     #[inline(always)]
     fn lesson(&self, cpu: impl Cpu, sample: &Sample) -> Lesson {
-        let node = Node::new(sample.board);
+        let node = Node::<G>::new(sample.board);
         let swapped = node.pass();
-        let mobility =
-            mobility_places(node.empties(), cpu.moves(node.board), cpu.moves(swapped.board));
+        let mobility = node.mobility_places(node.moves(cpu), swapped.moves(cpu));
         let mut lesson = Lesson {
-            phase: phase(node.empties()),
+            phase: node.phase(),
             mobility: mobility.map(|place| self.shared[place]),
             ..Lesson::EMPTY
         };
-        for pattern in 0..PATTERNS {
-            lesson.patterns[pattern] = self.shared[node.patterns.place(pattern)];
-            lesson.swapped[pattern] = self.shared[swapped.patterns.place(pattern)];
+        for pattern in 0..G::LAYOUT.patterns {
+            lesson.patterns[pattern] = self.shared[node.place(pattern)];
+            lesson.swapped[pattern] = self.shared[swapped.place(pattern)];
             cpu.prefetch(&self.weights[lesson.patterns[pattern] as usize]);
             cpu.prefetch(&self.weights[lesson.swapped[pattern] as usize]);
         }
@@ -145,32 +156,32 @@ impl Model {
     }
 
     /// The weights as the engine takes them. They are never freed.
-    fn weights(&self) -> Weights {
-        let rounded = (0..PHASES).flat_map(|phase| {
+    fn weights(&self) -> Weights<G> {
+        let rounded = (0..G::PHASES).flat_map(|phase| {
             let discs = self.shared.iter().map(move |&place| self.weights[place as usize].0[phase]);
             discs.map(|discs| (discs * DISC as f32).round() as i8 as u8)
         });
-        let bytes: &[u8] = rounded.collect::<Vec<u8>>().leak();
-        Weights(bytes.try_into().expect("each phase is whole"))
+        Weights::new(rounded.collect::<Vec<u8>>().leak())
     }
 }
 
 /// The ways in which a view of the board maps a shape onto itself, as orders of its squares.
-fn mirrors(shape: &Shape) -> impl Iterator<Item = Vec<usize>> {
+fn mirrors(shape: &Shape, width: u8) -> impl Iterator<Item = Vec<usize>> {
     let place = |square: u8| shape.squares.iter().position(|&own| own == square);
     (0..8).filter_map(move |view| {
-        shape.squares.iter().map(|&square| place(viewed(square, view))).collect()
+        shape.squares.iter().map(|&square| place(viewed(square, view, width))).collect()
     })
 }
 
 /// Prints the root mean square error in each phase.
-pub fn print_errors(weights: Weights, samples: &[Sample]) {
+pub fn print_errors<G: Grid>(weights: Weights<G>, samples: &[Sample]) {
     let mut errors = [const { Vec::new() }; PHASES];
     for sample in samples {
-        let node = Node::new(sample.board);
+        let node = Node::<G>::new(sample.board);
         let estimate = with_cpu!(|cpu| weights.evaluate(cpu, &node)) as f32 / DISC as f32;
-        errors[phase(node.empties())].push(f64::from(estimate - sample.margin).powi(2));
+        errors[node.phase()].push(f64::from(estimate - sample.margin).powi(2));
     }
     let roots = errors.map(|squares| (squares.iter().sum::<f64>() / squares.len() as f64).sqrt());
+    let roots = &roots[..G::PHASES];
     println!("  error on {} held-out positions, last phase first: {roots:.2?}", samples.len());
 }

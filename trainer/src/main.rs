@@ -11,7 +11,7 @@ mod base {
     pub mod seed;
 }
 #[path = "../../src/engine"]
-#[expect(dead_code)]
+#[expect(dead_code, unused_macros, unused_imports)]
 mod engine {
     pub mod board;
     pub mod cpu;
@@ -29,10 +29,12 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 
 use base::seed::Dice;
-use engine::eval::{PHASE_LENGTH, PHASES, Weights};
+use engine::eval::Weights;
+use engine::eval::grid::{Eight, Grid, Six};
 use engine::search::table::SearchTable;
 use self_play::{Generation, Sample};
 
+const USAGE: &str = "give 6 or 8, the file to write, and optionally a file of weights to refine";
 /// One game in this many is kept out of training, to measure the error on.
 const HELD_OUT: usize = 50;
 
@@ -53,29 +55,49 @@ const REFINEMENT: [Generation; 3] = [
     Generation { games: 40_000, depth: 4, solved: 11, lambda: 0.75, keeps_earlier: true },
 ];
 
+/// On 6x6 games are short, so there can be more of them, and more of each is solved.
+const REFINEMENT_ON_SIX: [Generation; 3] = [
+    Generation { games: 60_000, depth: 4, solved: 11, lambda: 0.85, keeps_earlier: false },
+    Generation { games: 100_000, depth: 4, solved: 12, lambda: 0.8, keeps_earlier: false },
+    Generation { games: 120_000, depth: 6, solved: 13, lambda: 0.75, keeps_earlier: true },
+];
+
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let (output, first) = match &arguments[..] {
-        [output] => (output, train(&BOOTSTRAP, Weights(&[0; PHASES * PHASE_LENGTH]), 1, output)?),
-        [output, input] => (output, read(input)?),
-        _ => bail!("give the file to write, and optionally a file of weights to refine"),
-    };
-    train(&REFINEMENT, first, 2, output)?;
-    Ok(())
+    match &arguments[..] {
+        [size, files @ ..] if size == "6" => make::<Six>(&REFINEMENT_ON_SIX, files),
+        [size, files @ ..] if size == "8" => make::<Eight>(&REFINEMENT, files),
+        _ => bail!("{USAGE}"),
+    }
 }
 
-fn read(path: &str) -> Result<Weights> {
-    let bytes: &[u8] = std::fs::read(path).with_context(|| format!("cannot read {path}"))?.leak();
-    Ok(Weights(bytes.try_into().with_context(|| format!("{path} is not a file of weights"))?))
+fn make<G: Grid>(refinement: &[Generation], files: &[String]) -> Result<()> {
+    let length = G::PHASES * Weights::<G>::PHASE_LENGTH;
+    let (output, first) = match files {
+        [output] => {
+            (output, train(&BOOTSTRAP, Weights::<G>::new(vec![0; length].leak()), 1, output)?)
+        }
+        [output, input] => {
+            let bytes = std::fs::read(input).with_context(|| format!("cannot read {input}"))?;
+            anyhow::ensure!(
+                bytes.len() == length,
+                "{input} is not a file of weights for {}",
+                G::SIZE
+            );
+            (output, Weights::new(bytes.leak()))
+        }
+        _ => bail!("{USAGE}"),
+    };
+    train(refinement, first, 2, output).map(drop)
 }
 
 /// Writes the weights to `output` after each generation.
-fn train(
+fn train<G: Grid>(
     generations: &[Generation],
-    mut weights: Weights,
+    mut weights: Weights<G>,
     seed: u64,
     output: &str,
-) -> Result<Weights> {
+) -> Result<Weights<G>> {
     let mut dice = Dice::new(seed);
     let mut samples: Vec<Sample> = Vec::new();
     for generation in generations {
@@ -90,7 +112,7 @@ fn train(
             kept_in.extend(generation.play(weights, &mut table, &mut dice));
         }
         weights = fit::fit(&mut samples, &mut dice);
-        std::fs::write(output, weights.0).with_context(|| format!("cannot write {output}"))?;
+        std::fs::write(output, weights.bytes).with_context(|| format!("cannot write {output}"))?;
         println!("{generation:?}: {} positions, {:.0?}", samples.len(), began.elapsed());
         fit::print_errors(weights, &held_out);
     }

@@ -3,14 +3,13 @@
 use crate::base::seed::Dice;
 use crate::engine::board::Board;
 use crate::engine::cpu::with_cpu;
+use crate::engine::eval::grid::Grid;
 use crate::engine::eval::{DISC, Node, Weights};
 use crate::engine::search::Search;
 use crate::engine::search::root::{Choice, Reach, RootMove};
 use crate::engine::search::table::SearchTable;
-use crate::othello::{Position, Size};
+use crate::othello::Position;
 
-/// A game opens with up to this many random moves.
-const LONGEST_OPENING: usize = 14;
 /// One later move in so many is random too, by game. A search meets mostly positions after bad moves.
 const RANDOM_MOVE_ODDS: [usize; 4] = [5, 10, 20, 40];
 
@@ -41,10 +40,17 @@ struct Ply {
 }
 
 impl Generation {
-    pub fn play(&self, weights: Weights, table: &mut SearchTable, dice: &mut Dice) -> Vec<Sample> {
-        let opening = 2 + dice.below(LONGEST_OPENING - 1);
+    pub fn play<G: Grid>(
+        &self,
+        weights: Weights<G>,
+        table: &mut SearchTable,
+        dice: &mut Dice,
+    ) -> Vec<Sample> {
+        // A game opens with up to this many random moves.
+        let longest_opening = 2 * usize::from(G::SIZE.width()) - 2;
+        let opening = 2 + dice.below(longest_opening - 1);
         let odds = RANDOM_MOVE_ODDS[dice.below(RANDOM_MOVE_ODDS.len())];
-        let mut position = Position::start(Size::Eight);
+        let mut position = Position::start(G::SIZE);
         let mut plies = Vec::new();
         while !position.is_over() {
             let Some(random) = dice.pick(position.legal_moves()) else {
@@ -60,7 +66,12 @@ impl Generation {
         labelled(&plies, self.lambda)
     }
 
-    fn choose(&self, position: &Position, weights: Weights, table: &mut SearchTable) -> Choice {
+    fn choose<G: Grid>(
+        &self,
+        position: &Position,
+        weights: Weights<G>,
+        table: &mut SearchTable,
+    ) -> Choice {
         let is_solved = position.empties() <= self.solved;
         let reach = if is_solved { Reach::Exact } else { Reach::Depth(self.depth) };
         let node = Node::new(Board::of(position));

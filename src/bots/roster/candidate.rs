@@ -12,11 +12,13 @@ use crate::bots::recipe::Program;
 pub struct Candidate {
     pub bot: Bot,
     pub is_named: bool,
+    /// Whether others that are named may have its name.
+    pub is_version: bool,
 }
 
 impl Candidate {
     pub fn new(name: String, program: Program) -> Candidate {
-        Candidate { bot: Bot::new(name, program), is_named: false }
+        Candidate { bot: Bot::new(name, program), is_named: false, is_version: false }
     }
 }
 

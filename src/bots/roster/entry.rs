@@ -10,10 +10,12 @@ use super::candidate::{Candidate, FolderReader};
 use super::command_line::quoted;
 use crate::base::error::{bad_input, refuse, unusable_path};
 use crate::base::files::{
-    expand_home, extension_of, folder_of, in_real_folder, name_of, name_under, stem_of,
+    expand_home, extension_of, folder_of, in_real_folder, name_of, name_under, real_path, stem_of,
+    text_of,
 };
 use crate::base::text::closest;
 use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
+use crate::bots::checkpoint::Checkpoint;
 use crate::bots::driver::Driver;
 use crate::bots::form::Form;
 use crate::bots::function::packages_around;
@@ -21,9 +23,11 @@ use crate::bots::language::{Language, file_to_run};
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::{Layout, Program, Recipe};
 use crate::engine::builtin::{self, Builtin};
+use crate::process::words::quote;
 
 pub(super) use super::command_line::CommandLine;
 
+const BLANK: &str = "{}";
 const INTERPRETERS: [&str; 8] = ["python", "python3", "py", "node", "java", "sh", "bash", "ruby"];
 
 #[derive(Clone, Debug, Deserialize)]
@@ -54,6 +58,11 @@ pub struct Entry {
     /// Whether it was written as `FILE.py:NAME`.
     #[serde(skip)]
     pub(super) is_named_after_function: bool,
+    /// Whether other entries may have its name, as the versions of one bot in a league do.
+    #[serde(skip)]
+    pub is_version: bool,
+    #[serde(skip)]
+    checkpoint: Option<Checkpoint>,
     /// The folder that relative paths start from.
     #[serde(skip)]
     pub base: PathBuf,
@@ -85,6 +94,8 @@ impl Entry {
             form: None,
             driver: None,
             is_named_after_function: false,
+            is_version: false,
+            checkpoint: None,
             base: PathBuf::from("."),
         }
     }
@@ -127,6 +138,54 @@ impl Entry {
         self.name.clone().or_else(first_word)
     }
 
+    /// Whether its command or its environment has a `{}` for a checkpoint.
+    pub fn has_blank(&self) -> bool {
+        self.command
+            .words()
+            .into_iter()
+            .flatten()
+            .chain(self.env.values().cloned())
+            .any(|it| it.contains(BLANK))
+    }
+
+    /// The version of this entry that has `checkpoint` in place of each `{}`.
+    pub fn with_checkpoint(&self, checkpoint: Checkpoint) -> Result<Entry> {
+        let is_here = same_file::is_same_file(self.working_folder(), ".").unwrap_or(false);
+        let path =
+            text_of(&if is_here { checkpoint.path.clone() } else { real_path(&checkpoint.path) });
+        let words =
+            Vec::from_iter(self.command.words()?.iter().map(|word| word.replace(BLANK, &path)));
+        let mut entry = Entry {
+            name: Some(self.name_of_versions()?),
+            checkpoint: Some(checkpoint),
+            ..self.clone()
+        };
+        entry.env.values_mut().for_each(|value| *value = value.replace(BLANK, &path));
+        entry.command = match (&self.command, &words[..]) {
+            (CommandLine::Words(_), _) => CommandLine::Words(words),
+            (_, [whole]) => CommandLine::Text(whole.clone()),
+            (_, [first, rest @ ..]) if !first.contains(char::is_whitespace) => CommandLine::Text(
+                rest.iter().fold(first.clone(), |line, word| line + " " + &quote(word)),
+            ),
+            _ => CommandLine::Text(Vec::from_iter(words.iter().map(|word| quote(word))).join(" ")),
+        };
+        Ok(entry)
+    }
+
+    pub fn name_of_versions(&self) -> Result<String> {
+        let words = self.command.words()?;
+        let script = words.iter().find(|word| word.contains(".py")).unwrap_or(&words[0]);
+        let file = script.split(':').find(|part| part.contains(".py")).unwrap_or(script);
+        let name =
+            self.name.clone().or(Some(stem_of(Path::new(file))).filter(|_| !file.contains(BLANK)));
+        name.ok_or_else(|| {
+            bad_input!(
+                "the checkpoints need a name for their bot. Write it as \"net={}\".",
+                quoted(&words.join(" "))
+            )
+        })
+    }
+
     /// The command, unless it is written as an array.
     pub fn command_text(&self) -> Option<&str> {
         match &self.command {
@@ -158,8 +217,10 @@ impl Entry {
             );
         }
         let files = self.listed_files()?;
-        for Candidate { bot, is_named } in &mut candidates {
+        for Candidate { bot, is_named, is_version } in &mut candidates {
             *is_named = self.name.is_some();
+            *is_version = self.is_version;
+            bot.checkpoint.clone_from(&self.checkpoint);
             bot.name = self.name.clone().unwrap_or(std::mem::take(&mut bot.name));
             bot.protocol = self.protocol.unwrap_or(bot.protocol);
             bot.time = time;

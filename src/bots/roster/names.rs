@@ -17,7 +17,7 @@ const LONGEST_NAME: usize = 100;
 pub(super) fn make_unique(candidates: Vec<Candidate>) -> Result<Vec<Bot>> {
     let mut taken = HashSet::new();
     let mut namesakes: HashMap<&str, Namesakes> = HashMap::new();
-    for Candidate { bot, is_named } in &candidates {
+    for Candidate { bot, is_named, is_version } in &candidates {
         let name = printable(&bot.name);
         if !is_named {
             namesakes.entry(&bot.name).or_default().add(bot);
@@ -26,12 +26,12 @@ pub(super) fn make_unique(candidates: Vec<Candidate>) -> Result<Vec<Bot>> {
                 "a bot's name must have from 1 to {LONGEST_NAME} characters, unlike `{}`.",
                 shortened(&name, 30)
             );
-        } else if !taken.insert(name.clone()) {
+        } else if !taken.insert(name.clone()) && !is_version {
             refuse!("two bots are named `{name}`. Give each its own name.");
         }
     }
     let mut last_numbers: HashMap<String, u64> = HashMap::new();
-    let name = |Candidate { bot, is_named }: &Candidate| {
+    let name = |Candidate { bot, is_named, .. }: &Candidate| {
         if *is_named {
             return printable(&bot.name);
         }

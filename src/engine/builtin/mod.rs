@@ -20,6 +20,7 @@ pub use name::LISTED;
 
 /// Of `time_ms`, `engine:timed` leaves this and a twentieth for its reply to arrive.
 const TIME_TO_REPLY: Duration = Duration::from_micros(500);
+const HINT_DEPTH: u8 = 10;
 const NOT_A_REQUEST: &str = "that line is not a request for a move. docs/protocol.md shows one.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,27 +36,19 @@ pub enum Builtin {
 
 impl Builtin {
     /// Its place on the fixed scale, if it is one of the bots that define it.
-    pub fn rating(self) -> Option<f64> {
+    pub fn rating(self, size: Size) -> Option<f64> {
         match self {
             Builtin::Random => Some(0.0),
-            Builtin::Level(level) => Some(level.rating()),
+            Builtin::Level(level) => Some(level.rating(size)),
             _ => None,
         }
     }
 
     pub fn check_size(self, size: Size) -> Result<()> {
-        match self {
-            Builtin::Perfect if size != Size::Four => {
-                refuse!("`perfect` plays only on 4x4. Add --size 4, or use minimax:6.")
-            }
-            Builtin::Engine(_) | Builtin::TimedEngine | Builtin::Level(_)
-                if size != Size::Eight =>
-            {
-                let instead = if size == Size::Four { "perfect" } else { "minimax:6" };
-                refuse!("`{self}` plays only on 8x8. On {size}, use {instead}.")
-            }
-            _ => Ok(()),
+        if self == Builtin::Perfect && size != Size::Four {
+            refuse!("`perfect` plays only on 4x4. Add --size 4, or use level:10.")
         }
+        Ok(())
     }
 
     /// Answers requests until the input ends.
@@ -76,59 +69,69 @@ impl Builtin {
             wire::read_request(line).filter(|(position, _)| !position.legal_moves().is_empty());
         let Some((position, seed)) = request else { refuse!("{NOT_A_REQUEST}") };
         self.check_size(position.size())?;
-        let any_of = |mut ties: Squares| {
-            ties.nth(seed as usize % ties.len()).expect("the index is below the length")
-        };
-        let square = match self {
-            Builtin::Random => any_of(position.legal_moves()),
-            Builtin::Greedy => {
-                any_of(best_by(&position, |next, _| next.count(position.turn()).into()))
-            }
-            Builtin::Minimax(depth) => any_of(minimax_moves(&position, depth)),
-            Builtin::Perfect => {
-                let solver = memory.solver.get_or_insert_with(|| Solver::new(position.empties()));
-                any_of(best_by(&position, |next, _| (-solver.margin(next)).into()))
-            }
-            Builtin::Level(level) => {
-                level.choose(memory.engine.get_or_insert_with(|| level.engine()), &position, seed)
-            }
-            Builtin::Engine(depth) => {
-                let engine = memory.engine.get_or_insert_with(|| Engine::new(depth));
-                return write_advice(output, engine.best(&position));
-            }
+        match self {
+            Builtin::Engine(depth) => write_advice(
+                output,
+                memory.engine(position.size(), || Engine::new(depth)).best(&position),
+            ),
             Builtin::TimedEngine => {
                 let began = Instant::now();
                 let time = time_allowed(line)?;
                 let deadline = began + (time - time / 20).saturating_sub(TIME_TO_REPLY);
                 let engine = memory.timed_engine.get_or_insert_with(|| TimedEngine::new(time));
-                return write_advice(output, engine.best(&position, deadline));
+                write_advice(output, engine.best(&position, deadline))
             }
+            _ => Ok(output.write_all(&wire::reply_line(self.choose(&position, seed, memory)))?),
+        }
+    }
+
+    /// Its move, where there is one. With no clock to go by, `engine:timed` plays as a hint would.
+    pub fn choose(self, position: &Position, seed: u32, memory: &mut Memory) -> Square {
+        let any_of = |mut ties: Squares| {
+            ties.nth(seed as usize % ties.len()).expect("the index is below the length")
         };
-        Ok(output.write_all(&wire::reply_line(square))?)
+        let size = position.size();
+        match self {
+            Builtin::Random => any_of(position.legal_moves()),
+            Builtin::Greedy => {
+                any_of(best_by(position, |next, _| next.count(position.turn()).into()))
+            }
+            Builtin::Minimax(depth) => {
+                any_of(best_by(position, |next, best| minimax::value_of_move(next, depth, best)))
+            }
+            Builtin::Perfect => {
+                let solver = memory.solver.get_or_insert_with(|| Solver::new(position.empties()));
+                any_of(best_by(position, |next, _| (-solver.margin(next)).into()))
+            }
+            Builtin::Level(level) => {
+                level.choose(memory.engine(size, || level.engine(size)), position, seed)
+            }
+            Builtin::Engine(depth) => {
+                memory.engine(size, || Engine::new(depth)).best(position).square
+            }
+            Builtin::TimedEngine => Builtin::Engine(HINT_DEPTH).choose(position, seed, memory),
+        }
     }
 }
 
-/// Tables that a built-in makes when it first needs them.
+/// Tables that one built-in makes when it first needs them.
 #[derive(Default)]
-struct Memory {
+pub struct Memory {
     solver: Option<Solver>,
-    engine: Option<Engine>,
+    engine: Option<(Size, Engine)>,
     timed_engine: Option<TimedEngine>,
+}
+
+impl Memory {
+    fn engine(&mut self, size: Size, new: impl FnOnce() -> Engine) -> &mut Engine {
+        self.engine.take_if(|(made_for, _)| *made_for != size);
+        &mut self.engine.get_or_insert_with(|| (size, new())).1
+    }
 }
 
 /// A good move on any board, within about a tenth of a second. `None` if there is no move.
 pub fn hint(position: &Position) -> Option<Square> {
-    if position.legal_moves().is_empty() {
-        None
-    } else if position.size() == Size::Eight {
-        Some(Engine::new(10).best(position).square)
-    } else if position.empties() <= 16 {
-        let mut solver = Solver::new(position.empties());
-        let margin = solver.margin(position);
-        solver.move_achieving(position, margin)
-    } else {
-        minimax_moves(position, 8).next()
-    }
+    (!position.legal_moves().is_empty()).then(|| Engine::new(HINT_DEPTH).best(position).square)
 }
 
 fn time_allowed(line: &[u8]) -> Result<Duration> {
@@ -142,13 +145,11 @@ fn time_allowed(line: &[u8]) -> Result<Duration> {
 }
 
 fn write_advice(output: &mut impl Write, advice: Advice) -> Result<()> {
-    let Advice { square, margin, depth, nodes } = advice;
-    let reply = format!(r#"{{"move":"{square}","eval":{margin},"depth":{depth},"nodes":{nodes}}}"#);
+    let Advice { square, margin, is_exact, depth, nodes } = advice;
+    let claim = if is_exact { format!(r#","solved":{margin}"#) } else { String::new() };
+    let reply =
+        format!(r#"{{"move":"{square}","eval":{margin},"depth":{depth},"nodes":{nodes}{claim}}}"#);
     Ok(output.write_all((reply + "\n").as_bytes())?)
-}
-
-fn minimax_moves(position: &Position, depth: u8) -> Squares {
-    best_by(position, |next, best| minimax::value_of_move(next, depth, best))
 }
 
 /// The moves that tie for the highest value. `value` gets the position after a move, and the best value so far.

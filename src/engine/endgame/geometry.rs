@@ -23,16 +23,19 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    pub fn new(size: Size) -> Geometry {
+    #[inline(always)]
+    pub const fn new(size: Size) -> Geometry {
         let board = size.bits();
-        let half = size.width() / 2;
-        let mut quadrants = [0; 4];
-        for square in size.squares() {
-            quadrants[usize::from(square.row() / half * 2 + square.column() / half)] |=
-                square.bit();
+        let half = size.width() as u32 / 2;
+        let first = ((1 << half) - 1) * (FIRST_COLUMN >> (64 - 8 * half));
+        let quadrants = [first, first << half, first << (8 * half), first << (9 * half)];
+        let mut ends = [0; 4];
+        let mut line = 0;
+        while line < LINES.len() {
+            let (step, not_up, not_down) = LINES[line];
+            ends[line] = !(board << step & !not_up & board >> step & !not_down);
+            line += 1;
         }
-        let ends = LINES
-            .map(|(step, not_up, not_down)| !(board << step & !not_up & board >> step & !not_down));
         Geometry { board, corners: size.corners(), quadrants, ends }
     }
 

@@ -28,6 +28,7 @@ pub struct Endgame<C> {
 }
 
 impl<C: Cpu> Endgame<C> {
+    #[inline(always)]
     pub fn new(cpu: C, size: Size) -> Endgame<C> {
         Endgame { cpu, geometry: Geometry::new(size), nodes: 0 }
     }

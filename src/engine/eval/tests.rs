@@ -1,31 +1,32 @@
-use super::patterns::{MARGIN, SHAPES, viewed};
+use super::grid::{Eight, Six};
+use super::patterns::{MARGIN, viewed};
 use super::*;
 use crate::base::testing::random_game;
 use crate::engine::cpu::{Plain, with_cpu};
+use crate::othello::Position;
 use crate::othello::bitboard::symmetries;
-use crate::othello::{Position, Size};
 
-fn positions(games: u64) -> impl Iterator<Item = (Position, Square)> {
-    let steps = |seed| random_game(Size::Eight, seed, 0).steps().collect::<Vec<_>>();
+fn positions<G: Grid>(games: u64) -> impl Iterator<Item = (Position, Square)> {
+    let steps = |seed| random_game(G::SIZE, seed, 0).steps().collect::<Vec<_>>();
     (0..games).flat_map(steps).map(|step| (step.before, step.square))
 }
 
-fn evaluate(board: Board) -> i32 {
-    with_cpu!(|cpu| Weights::trained().evaluate(cpu, &Node::new(board)))
+fn evaluate<G: Grid>(board: Board) -> i32 {
+    with_cpu!(|cpu| Weights::<G>::trained().evaluate(cpu, &Node::new(board)))
 }
 
 /// Reads each shape square by square, in every view that shows it other squares.
-fn plain_sum(position: &Position) -> i32 {
+fn plain_sum<G: Grid>(position: &Position) -> i32 {
     let board = Board::of(position);
-    let empties = u32::from(position.empties());
-    let weights = &TRAINED[phase(empties) * PHASE_LENGTH..];
+    let phase = (usize::from(position.empties()) / 5).min(G::PHASES - 1);
+    let weights = &G::trained()[phase * Weights::<G>::PHASE_LENGTH..];
     let digit = |square: u8| 1 + (board.own >> square & 1) - (board.other >> square & 1);
     let mut places = Vec::new();
     let mut start = MARGIN;
-    for shape in &SHAPES {
+    for shape in G::SHAPES {
         let mut seen = Vec::new();
         for view in 0..8 {
-            let squares = shape.squares.iter().map(|&square| viewed(square, view));
+            let squares = shape.squares.iter().map(|&square| viewed(square, view, G::SIZE.width()));
             let covered: u64 = squares.clone().map(|square| 1 << square).sum();
             if !seen.contains(&covered) {
                 seen.push(covered);
@@ -35,39 +36,59 @@ fn plain_sum(position: &Position) -> i32 {
         }
         start += shape.fillings();
     }
-    places.extend(mobility_places(empties, Plain.moves(board), Plain.moves(board.pass())));
+    let [own, other] = [*position, position.pass()].map(|it| it.legal_moves().bits());
+    places.extend(Node::<G>::new(board).mobility_places(own, other));
     places.into_iter().map(|place| i32::from(weights[place] as i8)).sum()
 }
 
 #[test]
 fn the_evaluation_agrees_with_reading_the_board_square_by_square() {
-    for (position, _) in positions(20) {
-        let expected = plain_sum(&position).clamp(-63 * DISC, 63 * DISC);
-        assert_eq!(evaluate(Board::of(&position)), expected, "{position:?}");
+    fn check<G: Grid>(most: i32) {
+        for (position, _) in positions::<G>(20) {
+            let expected = plain_sum::<G>(&position).clamp(-most * DISC, most * DISC);
+            assert_eq!(evaluate::<G>(Board::of(&position)), expected, "{position:?}");
+        }
     }
+    check::<Six>(35);
+    check::<Eight>(63);
 }
 
 #[test]
 fn updated_patterns_are_those_read_afresh() {
-    for (position, square) in positions(20) {
-        let next = Node::new(Board::of(&position)).play(Plain, square);
-        assert_eq!(next.board, Board::of(&position.play(square).unwrap()));
-        assert_eq!(next.patterns, Patterns::of(next.board));
+    fn check<G: Grid>() {
+        for (position, square) in positions::<G>(20) {
+            let next = Node::<G>::new(Board::of(&position)).play(Plain, square);
+            assert_eq!(next.board, Board::of(&position.play(square).unwrap()));
+            assert_eq!(next.patterns, Patterns::of(next.board, G::LAYOUT));
+        }
     }
+    check::<Six>();
+    check::<Eight>();
 }
 
 #[test]
 fn turning_the_board_changes_no_estimate() {
-    for (position, _) in positions(10) {
-        let board = Board::of(&position);
-        let views = symmetries(board.own, Size::Eight).into_iter();
-        for (own, other) in views.zip(symmetries(board.other, Size::Eight)) {
-            assert_eq!(evaluate(Board { own, other }), evaluate(board));
+    fn check<G: Grid>() {
+        for (position, _) in positions::<G>(10) {
+            let board = Board::of(&position);
+            for (own, other) in
+                symmetries(board.own, G::SIZE).into_iter().zip(symmetries(board.other, G::SIZE))
+            {
+                assert_eq!(evaluate::<G>(Board { own, other }), evaluate::<G>(board));
+            }
         }
     }
+    check::<Six>();
+    check::<Eight>();
 }
 
 #[test]
-fn the_weights_take_at_most_three_mebibytes() {
-    assert!(Weights::trained().0.len() <= 3 << 20);
+fn the_weights_are_whole_and_small() {
+    fn check<G: Grid>(mebibytes: usize) {
+        assert_eq!(G::trained().len(), G::PHASES * Weights::<G>::PHASE_LENGTH);
+        assert!(G::trained().len() <= mebibytes << 20);
+        assert_eq!(G::SQUARE_CLASSES.iter().fold(0, |all, class| all ^ class), G::BOARD);
+    }
+    check::<Six>(1);
+    check::<Eight>(3);
 }

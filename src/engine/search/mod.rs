@@ -1,4 +1,4 @@
-//! Principal variation search over the evaluation, on 8x8. Values are in eighths of a disc.
+//! Principal variation search over the evaluation. Values are in eighths of a disc.
 
 mod pruning;
 pub mod root;
@@ -6,9 +6,10 @@ pub mod table;
 
 use super::cpu::Cpu;
 use super::endgame::{self, Endgame};
+use super::eval::grid::Grid;
 use super::eval::{DISC, Node, Weights};
 use super::move_list::MoveList;
-use crate::othello::{Size, Square, Squares};
+use crate::othello::{Square, Squares};
 use table::{Known, SearchTable};
 
 /// Beyond any value.
@@ -18,17 +19,12 @@ pub const INFINITY: i32 = 1000 * DISC;
 const EXACT: u8 = u8::MAX;
 const NODES_BETWEEN_CHECKS: u64 = 500;
 
-/// The squares from the likeliest to be good to the least: corners, ordinary squares, those beside
-/// a corner, and those diagonally next to one.
-const SQUARE_CLASSES: [u64; 4] =
-    [0x8100_0000_0000_0081, 0x3c3c_ffff_ffff_3c3c, 0x4281_0000_0000_8142, 0x0042_0000_0000_4200];
-
 /// Is given the number of positions visited, and says whether to give up.
 pub type Stop<'a> = &'a dyn Fn(u64) -> bool;
 
-pub struct Search<'a, C> {
+pub struct Search<'a, C, G> {
     cpu: C,
-    weights: Weights,
+    weights: Weights<G>,
     table: Option<&'a mut SearchTable>,
     endgame: Endgame<C>,
     /// Whether searches that reach the end of the game must prune nothing by guess.
@@ -40,13 +36,18 @@ pub struct Search<'a, C> {
     has_stopped: bool,
 }
 
-impl<'a, C: Cpu> Search<'a, C> {
-    pub fn new(cpu: C, weights: Weights, table: Option<&'a mut SearchTable>) -> Search<'a, C> {
+impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
+    #[inline(always)]
+    pub fn new(
+        cpu: C,
+        weights: Weights<G>,
+        table: Option<&'a mut SearchTable>,
+    ) -> Search<'a, C, G> {
         Search {
             cpu,
             weights,
             table,
-            endgame: Endgame::new(cpu, Size::Eight),
+            endgame: Endgame::new(cpu, G::SIZE),
             is_exact: false,
             evaluations: 0,
             stop: None,
@@ -61,7 +62,7 @@ impl<'a, C: Cpu> Search<'a, C> {
 
     /// The value if it lies between `alpha` and `beta`, and otherwise a bound on that side.
     #[inline(always)]
-    pub fn value(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> i32 {
+    pub fn value(&mut self, node: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
         match depth {
             0 => self.evaluate(node),
             1 => self.cpu.enter(
@@ -76,7 +77,7 @@ impl<'a, C: Cpu> Search<'a, C> {
     }
 
     #[inline(always)]
-    fn evaluate(&mut self, node: &Node) -> i32 {
+    fn evaluate(&mut self, node: &Node<G>) -> i32 {
         self.evaluations += 1;
         let Search { cpu, weights, .. } = *self;
         cpu.enter(
@@ -86,13 +87,13 @@ impl<'a, C: Cpu> Search<'a, C> {
     }
 
     #[inline(always)]
-    fn last_ply(&mut self, node: &Node, beta: i32) -> i32 {
-        let legal = self.cpu.moves(node.board);
+    fn last_ply(&mut self, node: &Node<G>, beta: i32) -> i32 {
+        let legal = node.moves(self.cpu);
         if legal == 0 {
             return self.pass(node, 1, -INFINITY, beta);
         }
         let mut best = -INFINITY;
-        for class in SQUARE_CLASSES {
+        for class in G::SQUARE_CLASSES {
             for square in Squares::from_bits(legal & class) {
                 best = best.max(-self.evaluate(&node.play(self.cpu, square)));
                 if best >= beta {
@@ -104,15 +105,15 @@ impl<'a, C: Cpu> Search<'a, C> {
     }
 
     #[inline(always)]
-    fn pass(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> i32 {
-        if self.cpu.moves(node.board.pass()) == 0 {
+    fn pass(&mut self, node: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
+        if node.opponents_moves(self.cpu) == 0 {
             return DISC * node.board.final_margin(node.empties());
         }
         -self.value(&node.pass(), depth, -beta, -alpha)
     }
 
     #[inline(always)]
-    fn inner_node(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> i32 {
+    fn inner_node(&mut self, node: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
         let empties = node.empties();
         let reaches_end = depth >= empties;
         let is_null_window = alpha + 1 == beta;
@@ -122,7 +123,7 @@ impl<'a, C: Cpu> Search<'a, C> {
         if self.should_stop() {
             return alpha;
         }
-        let legal = self.cpu.moves(node.board);
+        let legal = node.moves(self.cpu);
         if legal == 0 {
             return self.pass(node, depth, alpha, beta);
         }
@@ -163,7 +164,7 @@ impl<'a, C: Cpu> Search<'a, C> {
     #[inline(always)]
     fn try_moves(
         &mut self,
-        node: &Node,
+        node: &Node<G>,
         mut legal: u64,
         first: Option<Square>,
         depth: u32,
@@ -204,7 +205,7 @@ impl<'a, C: Cpu> Search<'a, C> {
 
     /// The value of the move that led to `next`, which is expected not to beat `alpha`.
     #[inline(always)]
-    fn challenge(&mut self, next: &Node, depth: u32, alpha: i32, beta: i32) -> i32 {
+    fn challenge(&mut self, next: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
         let bound = -self.value(next, depth, -alpha - 1, -alpha);
         if bound <= alpha || bound >= beta {
             return bound;
@@ -213,7 +214,7 @@ impl<'a, C: Cpu> Search<'a, C> {
     }
 
     #[inline(always)]
-    fn sorted(&mut self, node: &Node, legal: u64, depth: u32) -> MoveList<64> {
+    fn sorted(&mut self, node: &Node<G>, legal: u64, depth: u32) -> MoveList<64> {
         // Of two good moves, that with fewer replies is the quicker to prove, above all in an endgame.
         let reaches_end = depth >= node.empties();
         let cost_of_reply = if reaches_end { 2 * DISC } else { DISC / 2 };
@@ -225,7 +226,7 @@ impl<'a, C: Cpu> Search<'a, C> {
                 let next = node.play(self.cpu, square);
                 cost = self.value(&next, look_ahead, -INFINITY, INFINITY);
                 if depth > 3 {
-                    cost += cost_of_reply * self.cpu.moves(next.board).count_ones() as i32;
+                    cost += cost_of_reply * next.moves(self.cpu).count_ones() as i32;
                 }
             }
             moves.push(square, cost);

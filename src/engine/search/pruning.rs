@@ -3,6 +3,7 @@
 use super::Search;
 use crate::engine::cpu::Cpu;
 use crate::engine::eval::Node;
+use crate::engine::eval::grid::Grid;
 
 /// The depth that predicts `depth`. It has the same parity, since values swing with who moved last.
 fn shallow_depth(depth: u32) -> u32 {
@@ -17,10 +18,10 @@ fn spread(depth: u32, empties: u32) -> i32 {
     if depth >= empties { spread * 3 / 2 } else { spread }
 }
 
-impl<C: Cpu> Search<'_, C> {
+impl<C: Cpu, G: Grid> Search<'_, C, G> {
     /// A bound to return, if a search of `depth` would very likely reach `target`, or very likely not.
     #[inline(always)]
-    pub(super) fn predict(&mut self, node: &Node, depth: u32, target: i32) -> Option<i32> {
+    pub(super) fn predict(&mut self, node: &Node<G>, depth: u32, target: i32) -> Option<i32> {
         let shallow = shallow_depth(depth);
         let spread = spread(depth, node.empties());
         let estimate = self.evaluate(node);

@@ -2,6 +2,7 @@
 
 use super::{INFINITY, Search, Stop};
 use crate::engine::cpu::Cpu;
+use crate::engine::eval::grid::Grid;
 use crate::engine::eval::{DISC, Node};
 use crate::othello::Square;
 
@@ -34,9 +35,9 @@ pub struct Choice {
     pub reach: Reach,
 }
 
-impl<'a, C: Cpu> Search<'a, C> {
+impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
     /// The best of `candidates`, of which there is at least one.
-    pub fn choose(&mut self, node: &Node, candidates: &mut [RootMove], reach: Reach) -> Choice {
+    pub fn choose(&mut self, node: &Node<G>, candidates: &mut [RootMove], reach: Reach) -> Choice {
         let depth = match reach {
             Reach::Depth(depth) => depth,
             Reach::Exact => node.empties().saturating_sub(END_IN_REACH),
@@ -54,7 +55,7 @@ impl<'a, C: Cpu> Search<'a, C> {
     /// The best of `candidates` as far as can be seen before `stop` says so.
     pub fn choose_until(
         &mut self,
-        node: &Node,
+        node: &Node<G>,
         candidates: &mut [RootMove],
         stop: Stop<'a>,
     ) -> Choice {
@@ -72,7 +73,7 @@ impl<'a, C: Cpu> Search<'a, C> {
     }
 
     /// The value by a search of `depth`, even if the side to move has no move.
-    pub fn estimate(&mut self, node: &Node, depth: u32) -> i32 {
+    pub fn estimate(&mut self, node: &Node<G>, depth: u32) -> i32 {
         let mut value = self.evaluate(node);
         for depth in (1..=depth).filter(|step| step % 2 == depth % 2) {
             value = self.value_near(node, depth, value);
@@ -80,7 +81,7 @@ impl<'a, C: Cpu> Search<'a, C> {
         value
     }
 
-    fn after(&self, node: &Node, square: Square) -> Node {
+    fn after(&self, node: &Node<G>, square: Square) -> Node<G> {
         self.cpu.enter(
             #[inline(always)]
             || node.play(self.cpu, square),
@@ -88,7 +89,7 @@ impl<'a, C: Cpu> Search<'a, C> {
     }
 
     /// Sorts the candidates by a search of depth 1.
-    fn glance(&mut self, node: &Node, candidates: &mut [RootMove]) -> Choice {
+    fn glance(&mut self, node: &Node<G>, candidates: &mut [RootMove]) -> Choice {
         let mut costs = [0; 64];
         for RootMove { square, bias } in candidates.iter().copied() {
             costs[square.index()] = self.evaluate(&self.after(node, square)) - bias;
@@ -101,7 +102,7 @@ impl<'a, C: Cpu> Search<'a, C> {
     /// Improves on `choice`, which is the first candidate, and keeps the best one first.
     fn deepen(
         &mut self,
-        node: &Node,
+        node: &Node<G>,
         candidates: &mut [RootMove],
         reach: Reach,
         mut choice: Choice,
@@ -134,7 +135,7 @@ impl<'a, C: Cpu> Search<'a, C> {
         if self.has_stopped { choice } else { Choice { reach, ..choice } }
     }
 
-    fn value_near(&mut self, node: &Node, depth: u32, guess: i32) -> i32 {
+    fn value_near(&mut self, node: &Node<G>, depth: u32, guess: i32) -> i32 {
         let mut alpha = guess - WINDOW;
         let mut beta = guess + WINDOW;
         let mut widening = WINDOW;

@@ -3,28 +3,43 @@ use super::*;
 use crate::base::testing::random_game;
 use crate::engine::board::Board;
 use crate::engine::cpu::{Plain, with_cpu};
-use crate::othello::Position;
+use crate::engine::eval::grid::{Eight, with_grid};
+use crate::othello::{Position, Size};
 
 fn plain_value(position: Position, depth: u32) -> i32 {
     if depth == 0 || position.is_over() {
-        return Weights::trained().evaluate(Plain, &Node::new(Board::of(&position)));
+        let board = Board::of(&position);
+        return with_grid!(
+            position.size(),
+            |G| Weights::<G>::trained().evaluate(Plain, &Node::new(board)),
+            unreachable!()
+        );
     }
     let best = position.successors().map(|(_, next)| -plain_value(next, depth - 1)).max();
     best.unwrap_or_else(|| -plain_value(position.pass(), depth))
 }
 
 fn positions(empties: impl Iterator<Item = u8>) -> impl Iterator<Item = Position> {
-    let games = (0..).zip(empties).map(|(seed, empties)| random_game(Size::Eight, seed, empties));
+    let on_six = |seed, empties| (empties <= 32).then(|| random_game(Size::Six, seed, empties));
+    let games = (0..).zip(empties).flat_map(move |(seed, empties)| {
+        [random_game(Size::Eight, seed, empties)].into_iter().chain(on_six(seed, empties))
+    });
     games.map(|game| *game.position()).filter(|position| !position.legal_moves().is_empty())
 }
 
 fn choose(cpu: impl Cpu, position: &Position, reach: Reach) -> (root::Choice, u64) {
     let mut table = SearchTable::new(8);
-    let mut search = Search::new(cpu, Weights::trained(), Some(&mut table));
+
     let mut candidates: Vec<RootMove> =
         position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
-    let choice = search.choose(&Node::new(Board::of(position)), &mut candidates, reach);
-    (choice, search.nodes())
+    with_grid!(
+        position.size(),
+        |G| {
+            let mut search = Search::new(cpu, Weights::<G>::trained(), Some(&mut table));
+            (search.choose(&Node::new(Board::of(position)), &mut candidates, reach), search.nodes())
+        },
+        unreachable!()
+    )
 }
 
 /// Below depth 3 nothing is pruned by guess.
@@ -63,11 +78,11 @@ fn the_vector_and_plain_searches_visit_the_same_positions() {
 
 #[test]
 fn a_search_stops_soon_after_it_is_told_to_and_has_a_move() {
-    for position in positions((16..60).step_by(4)) {
+    for position in positions((16..60).step_by(4)).filter(|it| it.size() == Size::Eight) {
         let mut table = SearchTable::new(8);
         let mut candidates: Vec<RootMove> =
             position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
-        let mut search = Search::new(Plain, Weights::trained(), Some(&mut table));
+        let mut search = Search::new(Plain, Weights::<Eight>::trained(), Some(&mut table));
         let node = Node::new(Board::of(&position));
         let choice = search.choose_until(&node, &mut candidates, &|nodes| nodes > 3000);
         assert!(position.legal_moves().contains(choice.square));

@@ -1,4 +1,4 @@
-//! Perfect play: all of 4x4, and endgames on the larger boards.
+//! Perfect play: all of 4x4 and 6x6, and endgames on 8x8.
 
 mod headway;
 pub mod obf;
@@ -10,14 +10,16 @@ use std::sync::Arc;
 
 use super::board::Board;
 use super::cpu::{Cpu, with_cpu};
+use super::eval::grid::with_grid;
 use super::eval::{DISC, Node, Weights};
 use super::search::Search;
-use crate::othello::{Position, Size, Square};
+use super::search::table::SearchTable;
+use crate::othello::{Position, Square};
 use table::BoundsTable;
 use team::Team;
 
 pub use headway::{Headway, Stage};
-pub use prover::MOST_EMPTIES;
+pub use prover::most_empties;
 
 /// Among equally good moves, a solution takes the first in reading order when no more than this
 /// many squares are empty. Before that, it takes the one that the search would try first.
@@ -114,7 +116,8 @@ impl Solver {
         moves.find(|&square| self.achieves(position, square, margin))
     }
 
-    fn achieves(&self, position: &Position, square: Square, margin: i8) -> bool {
+    /// Whether the move gets the side to move at least `margin`.
+    pub fn achieves(&self, position: &Position, square: Square, margin: i8) -> bool {
         let margin = i32::from(margin);
         position.play(square).is_ok_and(|next| -self.probe(&next, 1 - margin) >= margin)
     }
@@ -132,15 +135,18 @@ impl Solver {
 
 /// An even margin near the true one. The nearer it is, the fewer questions the solver must ask.
 fn first_guess(position: &Position) -> i32 {
-    if position.size() != Size::Eight {
-        return 0;
-    }
-    let node = Node::new(Board::of(position));
-    let depth = node.empties().saturating_sub(10);
-    let mut table = crate::engine::search::table::SearchTable::new(depth.clamp(1, 16));
-    let value = with_cpu!(|cpu| {
-        Search::new(cpu, Weights::trained(), Some(&mut table)).estimate(&node, depth)
-    });
+    let depth = u32::from(position.empties()).saturating_sub(10);
+    let mut table = SearchTable::new(depth.clamp(1, 16));
+    let value = with_grid!(
+        position.size(),
+        |G| {
+            let node = Node::<G>::new(Board::of(position));
+            with_cpu!(
+                |cpu| Search::new(cpu, Weights::trained(), Some(&mut table)).estimate(&node, depth)
+            )
+        },
+        0
+    );
     ((value + DISC).div_euclid(2 * DISC) * 2).clamp(-62, 64)
 }
 

@@ -1,22 +1,13 @@
 //! Reads OBF, the format of published problem sets: the squares, the side to move, `;`, then anything.
 
-use std::path::Path;
-
 use anyhow::Result;
-use bytesize::ByteSize;
 
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{content_lines, read_text};
+use crate::base::files::content_lines;
 use crate::othello::{Color, Position, Size};
 
-const LARGEST_FILE: ByteSize = ByteSize::mib(16);
-
 /// Each position with the number of its line.
-pub fn read(path: &Path) -> Result<Vec<(usize, Position)>> {
-    parse(&read_text(path, LARGEST_FILE)?, &path.display().to_string())
-}
-
-pub(super) fn parse(text: &str, file: &str) -> Result<Vec<(usize, Position)>> {
+pub fn parse(text: &str, file: &str) -> Result<Vec<(usize, Position)>> {
     let mut positions = Vec::new();
     for (number, line) in content_lines(text).filter(|(_, line)| !line.starts_with('%')) {
         let position = parse_line(line).map_err(|problem| {
@@ -30,7 +21,7 @@ pub(super) fn parse(text: &str, file: &str) -> Result<Vec<(usize, Position)>> {
     Ok(positions)
 }
 
-fn parse_line(line: &str) -> Result<Position, String> {
+pub fn parse_line(line: &str) -> Result<Position, String> {
     let marks = line.chars().take_while(|&c| c != ';').filter(|c| !c.is_whitespace());
     let cells = marks.map(|mark| match mark {
         'X' | 'x' | '*' => Ok(Some(Color::Black)),

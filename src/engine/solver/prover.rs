@@ -7,6 +7,7 @@ use super::table::{Bounds, BoundsTable};
 use crate::engine::board::Board;
 use crate::engine::cpu::Cpu;
 use crate::engine::endgame::{self, Endgame};
+use crate::engine::eval::grid::{Grid, with_grid};
 use crate::engine::eval::{DISC, Node, Weights};
 use crate::engine::move_list::MoveList;
 use crate::engine::search::{INFINITY, Search};
@@ -19,7 +20,7 @@ const LOOK_AT_REPLIES: u32 = 13;
 /// So many discs short of the target, every move will have to be tried, and their order matters little.
 const HOPELESS: i32 = 12;
 
-pub type Moves = MoveList<{ MOST_EMPTIES as usize }>;
+pub type Moves = MoveList<{ most_empties(Size::Six) as usize }>;
 
 /// The best of the moves tried so far.
 #[derive(Clone, Copy)]
@@ -43,14 +44,12 @@ pub struct Prover<'a, C> {
     cpu: C,
     table: &'a BoundsTable,
     endgame: Endgame<C>,
-    /// Orders moves by the evaluation, which knows only 8x8.
-    guide: Option<Search<'a, C>>,
+    size: Size,
 }
 
 impl<'a, C: Cpu> Prover<'a, C> {
     pub fn new(cpu: C, table: &'a BoundsTable, size: Size) -> Prover<'a, C> {
-        let guide = (size == Size::Eight).then(|| Search::new(cpu, Weights::trained(), None));
-        Prover { cpu, table, endgame: Endgame::new(cpu, size), guide }
+        Prover { cpu, table, endgame: Endgame::new(cpu, size), size }
     }
 
     /// A lower bound on the margin if that reaches `target`, and otherwise an upper bound.
@@ -164,24 +163,10 @@ impl<'a, C: Cpu> Prover<'a, C> {
     /// Good moves that leave the opponent few replies come first. The table has no say in this order.
     #[inline(always)]
     pub fn sorted(&mut self, board: Board, legal: u64, empties: u32, target: i32) -> Moves {
-        let mut moves = Moves::new();
-        if empties >= GUIDED
-            && !legal.is_power_of_two()
-            && let Some(guide) = &mut self.guide
-        {
-            let node = Node::new(board);
-            let is_hopeless =
-                guide.value(&node, 0, -INFINITY, INFINITY) < DISC * (target - HOPELESS);
-            let depth = if is_hopeless { 0 } else { (empties - GUIDED) / 3 };
-            for square in Squares::from_bits(legal) {
-                let next = node.play(self.cpu, square);
-                self.table.prefetch(self.cpu, next.board);
-                let freedom = self.endgame.geometry.freedom(self.cpu, next.board);
-                let value = guide.value(&next, depth, -INFINITY, INFINITY);
-                moves.push(square, value + 5 * freedom);
-            }
-            return moves;
+        if empties >= GUIDED && !legal.is_power_of_two() {
+            with_grid!(self.size, |G| return self.guided::<G>(board, legal, empties, target), ());
         }
+        let mut moves = Moves::new();
         let odd = self.endgame.geometry.odd_quadrants(board.vacant());
         for square in Squares::from_bits(legal) {
             let next = self.after(board, square);
@@ -196,7 +181,30 @@ impl<'a, C: Cpu> Prover<'a, C> {
         }
         moves
     }
+
+    #[inline(always)]
+    fn guided<G: Grid>(&self, board: Board, legal: u64, empties: u32, target: i32) -> Moves {
+        let mut guide = Search::new(self.cpu, Weights::<G>::trained(), None);
+        let node = Node::new(board);
+        let is_hopeless = guide.value(&node, 0, -INFINITY, INFINITY) < DISC * (target - HOPELESS);
+        let depth = if is_hopeless { 0 } else { (empties - GUIDED) / 3 };
+        let mut moves = Moves::new();
+        for square in Squares::from_bits(legal) {
+            let next = node.play(self.cpu, square);
+            self.table.prefetch(self.cpu, next.board);
+            let freedom = self.endgame.geometry.freedom(self.cpu, next.board);
+            let value = guide.value(&next, depth, -INFINITY, INFINITY);
+            moves.push(square, value + 5 * freedom);
+        }
+        moves
+    }
 }
 
-/// The widest positions take minutes here, and each further empty square about triples that.
-pub const MOST_EMPTIES: u8 = 26;
+/// All of the small boards. On 8x8 the widest positions take minutes here, and each further empty square about triples that.
+pub const fn most_empties(size: Size) -> u8 {
+    match size {
+        Size::Four => 16,
+        Size::Six => 36,
+        Size::Eight => 26,
+    }
+}

@@ -11,7 +11,8 @@ use super::prover::{Best, Moves, Prover};
 use super::table::BoundsTable;
 use crate::engine::board::Board;
 use crate::engine::cpu::{Cpu, Plain};
-use crate::othello::{Size, Square};
+use crate::othello::bitboard::symmetries;
+use crate::othello::{Size, Square, Squares};
 
 /// Smaller searches take well under a millisecond, and are left to one thread.
 const LEAST_SHARED: u32 = 15;
@@ -87,8 +88,22 @@ impl<'a, C: Cpu> Team<'a, C> {
             ControlFlow::Break(bound) => return finish(bound, share),
             ControlFlow::Continue(known) => known,
         };
+        let legal = self.without_mirror_images(board, legal, known.best);
         let (best, share_left) = self.try_moves(question, legal, known.best, parent)?;
         finish(prover.remember(board, empties, target, known, best), share_left)
+    }
+
+    /// Of moves that are mirror images, as the first four of a game are, keeps one.
+    fn without_mirror_images(&self, board: Board, mut legal: u64, first: Option<Square>) -> u64 {
+        let [own, other] = [board.own, board.other].map(|discs| symmetries(discs, self.size));
+        for view in (1..8).filter(|&view| own[view] == board.own && other[view] == board.other) {
+            for square in first.into_iter().chain(Squares::from_bits(legal)) {
+                if legal & square.bit() != 0 {
+                    legal &= !symmetries(square.bit(), self.size)[view] | square.bit();
+                }
+            }
+        }
+        legal
     }
 
     /// The best move tried, and the share of the question that its moves did not account for.

@@ -71,6 +71,20 @@ fn tables_ordering_and_threads_agree_with_bare_alpha_beta() {
 }
 
 #[test]
+fn symmetric_positions_lose_nothing_with_their_mirror_images() {
+    let half_turn = ["--X---", "-OXOO-", "-OXXOX", "XOXXO-", "-OOXO-", "---X--"];
+    let diagonals = ["---O--", "-OXXO-", "-XXXXO", "OXXXX-", "-OXXO-", "--O---"];
+    let mirrored = ["--OO--", "-OXXO-", "-XOOX-", "-XOOX-", "-OXXO-", "--OO--"];
+    for (rows, mover) in
+        [half_turn, diagonals, mirrored].into_iter().flat_map(|it| [(it, 'X'), (it, 'O')])
+    {
+        let (_, start) = obf::parse(&format!("{} {mover}", rows.concat()), "").unwrap()[0];
+        let margin = Solver::on_all_cores(0).margin(&start);
+        assert_eq!(windowed_margin(start, margin - 1, margin + 1), margin, "{start:?}");
+    }
+}
+
+#[test]
 fn a_solution_is_the_same_on_one_thread_and_on_several() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
     let mut shared = Solver::on_all_cores(17);

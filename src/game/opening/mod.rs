@@ -90,6 +90,10 @@ impl Book {
         (self, dropped)
     }
 
+    pub fn into_games(self) -> Vec<Game> {
+        self.openings
+    }
+
     /// For a file's openings.
     pub fn shuffled(mut self, seed: u64) -> Book {
         Dice::new(seed).shuffle(&mut self.openings);

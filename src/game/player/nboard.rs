@@ -107,7 +107,11 @@ impl Dialect for Nboard {
     }
 
     fn figures(&self, conversation: &Conversation) -> SearchFigures {
-        SearchFigures { eval: score(&conversation.reply), depth: None, nodes: self.nodes }
+        SearchFigures {
+            eval: score(&conversation.reply),
+            nodes: self.nodes,
+            ..SearchFigures::default()
+        }
     }
 
     fn farewell(&self) -> &'static [u8] {

@@ -171,7 +171,7 @@ fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
     };
     let titles = ["<Against", "<Game", "<You were", "Discs", "<Your worst move"];
     Card::new("losses", "Lost games to learn from")
-        .note(format!("Open a game to step through it. Moves with at most {} squares left are compared with perfect play, and earlier ones, on 8x8, with the engine's.", SCOPE.empties))
+        .note(format!("Open a game to step through it. Moves with at most {} squares left are compared with perfect play, and earlier ones with the engine's.", SCOPE.empties))
         .with(Table::new(&titles, mark.losses.iter().map(row)).folding_after(2))
 }
 

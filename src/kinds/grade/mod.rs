@@ -10,6 +10,7 @@ mod goals;
 mod gradebook;
 mod marks;
 mod order;
+mod perfect_play;
 mod presentation;
 mod schedule;
 mod scores;

@@ -10,6 +10,7 @@ use super::decisions::{DECISIONS, Decisions};
 use super::enrolment::Enrolment;
 use super::files::put_away_decisions;
 use super::goals::{GoalOptions, USUAL_OPPONENTS};
+use super::perfect_play::goals_beyond_reach;
 use super::settings::{Grade, Target, Work};
 use super::worksheet::Worksheet;
 use crate::base::error::{bad_input, refuse};
@@ -20,6 +21,7 @@ use crate::bots::{Bot, Conditions, Driver};
 use crate::classes::Expecting;
 use crate::classes::anonymity::{Key, Namer, PRIVATE};
 use crate::game::opening::Book;
+use crate::othello::Size;
 use crate::process::words::quote;
 use crate::report::terminal::console;
 use crate::report::wording::{conditions, listed, terms};
@@ -115,8 +117,18 @@ impl Order {
         let most_points = decided.chain(enrolment.grade.points_possible()).fold(0.0, f64::max);
         enrolment.grade.worksheet.iter().try_for_each(|sheet| sheet.check_maximum(most_points))?;
         enrolment.enter(cases)?;
-        manifest.settings.kind = to_store(&enrolment.grade)?;
+        let grade = enrolment.grade;
+        manifest.settings.kind = to_store(&grade)?;
         manifest.rules = request.kinds.rules(&manifest)?;
+        if !keeps_goals && manifest.settings.conditions.size == Size::Four {
+            let Settings { openings, seed, .. } = &manifest.settings;
+            let load =
+                || openings.load(Size::Four, *seed, manifest.rules.last_round, folder.path());
+            let loaded = book.is_none().then(load).transpose()?;
+            let warnings =
+                book.iter().chain(&loaded).flat_map(|it| goals_beyond_reach(&grade, &manifest, it));
+            warnings.for_each(console::warn);
+        }
         match stored {
             None => console::say(terms(&manifest))?,
             Some(_) if is_new_assignment => put_away_decisions(&decisions_path)?,

@@ -16,7 +16,7 @@ use crate::results::analysis::{Mistake, Scope, review_all};
 use crate::store::Run;
 
 /// The endgame is solved where that takes a moment, and earlier moves are estimated.
-pub const SCOPE: Scope = Scope { empties: 12, is_whole: true };
+pub const SCOPE: Scope = Scope { empties: 12, depth: Some(8) };
 /// Judging a class's games again would take longer than grading one student's new work.
 const KEPT: &str = ".worst-moves.json";
 /// An interrupt is noticed between batches.

@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Parser;
 
+use super::entries::{remember_drivers, with_checkpoints};
 use super::register::Register;
 use super::settings::League;
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::shell_path;
-use crate::bots::recipe::Recipe;
-use crate::bots::roster::Entry;
-use crate::bots::{Bot, Conditions};
-use crate::classes::{Expecting, find_roster};
+use crate::classes::Expecting;
 use crate::engine::builtin::Builtin;
 use crate::game::BotId;
 use crate::report::terminal::console;
@@ -46,6 +44,9 @@ pub struct Arguments {
     /// Play until each current bot's 95% interval is within this much of its rating
     #[arg(long, value_name = "ELO", default_value_t = USUAL_WITHIN, allow_negative_numbers = true)]
     within: f64,
+    /// Enter a version for each file or folder that matches, in place of a bot's {}
+    #[arg(long, value_name = "GLOB")]
+    each: Option<String>,
     /// Stop a bot playing: all its versions, or one such as mine#2; can be repeated
     #[arg(long, value_name = "NAME")]
     retire: Vec<String>,
@@ -58,7 +59,7 @@ pub struct Arguments {
 
 impl KindCommand for Arguments {
     fn run(self, kinds: Kinds) -> Result<Status> {
-        let Arguments { folder: path, bots, within, retire, anchor, shared } = self;
+        let Arguments { folder: path, bots, within, each, retire, anchor, shared } = self;
         if shared.run.out.is_some() || shared.run.carry_on {
             refuse!("a league always carries on in its own folder. Drop --out and --continue.");
         }
@@ -83,9 +84,12 @@ impl KindCommand for Arguments {
         // The tables of `referee.toml` start a league, but nothing enters one unasked.
         let is_unasked = bots.is_empty() && stored.is_some();
         let mut entries = if is_unasked { Vec::new() } else { request.entries(&bots) };
-        if let Some(stored) = &stored {
-            remember_drivers(&mut entries, &before, &stored.bots, &request.conditions)?;
+        let old_bots = stored.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
+        remember_drivers(&mut entries, &before, &old_bots, &request.conditions)?;
+        if let Some(pattern) = &each {
+            entries = with_checkpoints(entries, pattern, &before, &old_bots)?;
         }
+        entries.iter_mut().for_each(|entry| entry.is_version = true);
         let named = request.roster(&entries, Expecting::Several, Some(&path))?;
         named.notes().for_each(console::note);
         let (mut settings, book) = request.settings(&League { within, ..before.clone() }, None)?;
@@ -101,9 +105,10 @@ impl KindCommand for Arguments {
                 );
             }
         }
-
-        let old_bots = stored.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
         let mut register = Register::new(League { within, ..before.clone() }, old_bots)?;
+        if before.call.is_some_and(|call| call.games.is_some() && call.rounds.is_none()) {
+            register.league.to_place.clear();
+        }
         let skipped = register.enter(named, &settings.conditions, folder.path())?;
         retire.iter().try_for_each(|name| register.retire(name))?;
         anchor.iter().try_for_each(|anchor| register.anchor(anchor))?;
@@ -149,33 +154,4 @@ fn open(path: &Path, kinds: Kinds) -> Result<(LiveFolder, Option<Manifest>)> {
         );
     }
     Ok((LiveFolder::create(Some(path))?, None))
-}
-
-/// A file or a folder that is named again is called as before, unless its entry says otherwise.
-fn remember_drivers(
-    entries: &mut [Entry],
-    league: &League,
-    bots: &[Bot],
-    conditions: &Conditions,
-) -> Result<()> {
-    let latest = league.lines.iter().filter_map(|line| bots.get(line.versions.last()?.0));
-    let driven = Vec::from_iter(
-        latest.filter_map(|bot| Some((bot, bot.recipe().filter(|it| it.driver.is_some())?))),
-    );
-    for entry in entries.iter_mut().filter(|_| !driven.is_empty()) {
-        let found = find_roster(std::slice::from_ref(entry), conditions, Expecting::Several)?.bots;
-        let is_named_again = |(stored, recipe): &&(&Bot, &Recipe)| {
-            found.iter().any(|bot| match (&bot.submission, &stored.submission) {
-                (Some(ours), Some(theirs)) => {
-                    ours.download == theirs.download
-                        && (bot.is_from_a_folder() || bot.name == stored.name)
-                }
-                _ => bot
-                    .recipe()
-                    .is_some_and(|it| it.named_files().next() == recipe.named_files().next()),
-            })
-        };
-        entry.driver = driven.iter().rfind(is_named_again).and_then(|(_, it)| it.driver.clone());
-    }
-    Ok(())
 }

@@ -1,7 +1,9 @@
 //! A standing league, which new and changed bots join.
 
+mod best;
 mod by_version;
 mod command;
+mod entries;
 mod presentation;
 mod register;
 mod schedule;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::by_version;
 use super::schedule::{LeagueState, VersionStatus};
 use super::settings::{Anchor, League};
+use super::{best, by_version};
 use crate::base::text::counted;
 use crate::game::BotId;
 use crate::report::columns::Columns;
@@ -37,18 +37,21 @@ impl Presentation for Arc<LeagueState> {
 
     fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
         let title = format!("A league of {}", counted(self.league.lines.len(), "bot"));
-        let mut story = Story::new(overview, title, sentence(overview, self));
-        story.standings = with_versions(story.standings, self);
+        let sentences = [vec![sentence(overview, self)], best::sentences(overview, self)].concat();
+        let mut story = Story::new(overview, title, sentences.join("\n"));
+        story.standings = with_versions(story.standings, overview, self);
+        story.json.push(("best", best::json(overview, self)));
         let remarks = remarks(overview, self);
         let mut notes = Vec::new();
 
         let others = self.statuses.iter().filter(|status| !status.is_current()).count();
-        let is_shown =
-            |own: &Standing| others <= MOST_OTHERS_SHOWN || self.statuses[own.bot].is_current();
+        let is_shown = |own: &Standing| {
+            others <= MOST_OTHERS_SHOWN
+                || self.statuses[own.bot].is_current()
+                || own.rank <= MOST_OTHERS_SHOWN / 2
+        };
         if others > MOST_OTHERS_SHOWN {
-            notes.push(format!(
-                "standings.csv also has the {others} versions that are not current."
-            ));
+            notes.push(format!("standings.csv has all {others} versions that are not current."));
         }
         let (mut elo_title, mut scale) = ("Elo vs field", standings::FROM_THE_AVERAGE.to_owned());
         if let Some(Anchor { bot, elo }) = self.league.anchor {
@@ -62,11 +65,19 @@ impl Presentation for Arc<LeagueState> {
         }
         story.cards = vec![
             standings::card(overview, &scale, |bot| label(self.statuses[bot])),
-            by_version::card(self, &remarks),
+            by_version::card(overview, self, &remarks),
         ];
         let shown = overview.standings().filter(is_shown).collect();
+        let has_labels = overview.run.manifest.bots.iter().any(|bot| bot.label().is_some());
+        let more = [("label", "<label"), ("remark", "<")];
         story.paragraphs = vec![
-            standings::printed(&story.standings, shown, elo_title, &[("label", "<")]),
+            standings::printed(
+                overview,
+                &story.standings,
+                shown,
+                elo_title,
+                &more[usize::from(!has_labels)..],
+            ),
             [notes, remarks].concat().join("\n").into(),
         ];
         Ok(story)
@@ -75,6 +86,7 @@ impl Presentation for Arc<LeagueState> {
 
 fn with_versions<'a>(
     standings: Columns<'a, Standing>,
+    overview: &'a Overview,
     state: &'a LeagueState,
 ) -> Columns<'a, Standing> {
     let mut numbers = vec![0; state.statuses.len()];
@@ -89,7 +101,10 @@ fn with_versions<'a>(
             VersionStatus::Absent { .. } => "no_start".into(),
             other => label(other).into(),
         })
-        .shown("label", |own| label(state.statuses[own.bot]).into())
+        .filed("label", |own| {
+            overview.run.manifest.bots[own.bot].label().unwrap_or_default().into()
+        })
+        .shown("remark", |own| label(state.statuses[own.bot]).into())
 }
 
 fn label(state: VersionStatus) -> &'static str {
@@ -169,6 +184,10 @@ fn sentence(overview: &Overview, state: &LeagueState) -> String {
     };
     let within = state.league.within;
     let progress = match (count(Placement::Wanted), count(Placement::Within)) {
+        (0, _) if state.unplaced_formers > 0 => format!(
+            "Not placed yet: {}. Give the command again to play on.",
+            counted(state.unplaced_formers, "earlier version")
+        ),
         (0, placed) if placed == current.len() => {
             format!("Every current bot is placed to within {within} Elo.")
         }
@@ -186,8 +205,15 @@ fn sentence(overview: &Overview, state: &LeagueState) -> String {
         return progress;
     };
     let is_clear = second.figures.elo_high.is_some_and(|most| most < least);
+    let top = overview.rankings.standings[0].bot;
+    let among = match top == first.bot {
+        true => String::new(),
+        false => {
+            format!("{} tops the table. Of the current versions, ", best::with_label(overview, top))
+        }
+    };
     format!(
-        "{progress} {} leads, {} {}.{}",
+        "{progress} {among}{} leads, {} {}.{}",
         manifest.bots[first.bot].name,
         if is_clear { "clearly ahead of" } else { "with an interval that overlaps that of" },
         manifest.bots[second.bot].name,

@@ -1,11 +1,12 @@
 //! Changes who is in a league.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::entries::pass_over;
 use super::settings::{Anchor, League, Line, MOST_VERSIONS};
 use crate::base::error::refuse;
 use crate::base::text::{closest, indented, printable, shortened};
@@ -50,7 +51,29 @@ impl Register {
         }
         take_snapshots(&mut bots, conditions, folder, &announce_build)?;
         let mut new = Vec::new();
+        let names = Vec::from_iter(bots.iter().map(|bot| bot.name.clone()));
         for bot in bots {
+            if let Some(checkpoint) = &bot.checkpoint {
+                if checkpoint.has_changed() {
+                    pass_over(checkpoint)
+                } else {
+                    new.push(bot)
+                }
+                continue;
+            } else if names.iter().filter(|name| **name == bot.name).count() > 1 {
+                // Several versions that are named together are no step back to an earlier one.
+                let stored = self
+                    .line(&bot.name)
+                    .into_iter()
+                    .flat_map(|line| &line.versions)
+                    .map(|&id| &self.bots[id]);
+                let earlier = stored.chain(new.iter().filter(|it: &&Bot| it.name == bot.name));
+                let differences = earlier
+                    .map(|it| bot.difference_from(it, folder))
+                    .collect::<Result<Vec<_>>>()?;
+                new.extend(differences.iter().all(Option::is_some).then_some(bot));
+                continue;
+            }
             let change = self
                 .latest(&bot.name)
                 .map(|latest| bot.difference_from(latest, folder))
@@ -69,11 +92,27 @@ impl Register {
         }
         let entrants = get_ready(&mut bots, conditions, Some(folder), &announce_build)?;
         let failures = entrants.par_iter().map(|entrant| start_failure(entrant, conditions));
-        for (bot, failure) in bots.into_iter().zip(failures.collect::<Result<Vec<_>>>()?) {
+        let failures: Vec<_> = failures.collect::<Result<_>>()?;
+        let starting = bots.iter().zip(&failures).filter(|(_, failure)| failure.is_none());
+        let working = HashSet::<String>::from_iter(
+            starting
+                .map(|(bot, _)| &bot.name)
+                .chain(self.league.lines.iter().map(|line| &line.name))
+                .cloned(),
+        );
+        let first_new = BotId(self.bots.len());
+        for (bot, failure) in bots.into_iter().zip(failures) {
+            let name = bot
+                .checkpoint
+                .as_ref()
+                .map_or(bot.name.clone(), |it| format!("{} with {}", bot.name, it.label));
             if let Some(failure) = failure {
                 let account = evidence::start_failure_of(&bot, &failure, conditions.size)
                     + evidence::sandbox_advice([&bot], conditions);
-                if !bot.is_from_a_folder() {
+                // One bad checkpoint does not hold up the others, but a bot that works with none is at fault itself.
+                if !(bot.is_from_a_folder()
+                    || (bot.checkpoint.is_some() && working.contains(&bot.name)))
+                {
                     refuse!(
                         "{} could not start, so the league is as it was:\n{}\nMend it, or leave it out.",
                         bot.name,
@@ -82,12 +121,14 @@ impl Register {
                 }
                 console::warn(format!(
                     "{} could not start, and is left out:\n{}",
-                    bot.name,
+                    name,
                     indented(&account)
                 ));
-                skipped.push(format!("{}, which could not start", bot.name));
+                skipped.push(format!("{}, which could not start", name));
                 continue;
             }
+            let replaced = self.line(&bot.name).and_then(|line| line.versions.last().copied());
+            self.league.to_place.extend(replaced.filter(|&it| it >= first_new));
             self.add(bot)?;
         }
         Ok(skipped)
@@ -128,7 +169,8 @@ impl Register {
             Some(twin) => Some(format!(", which is the same as {}", twin.name)),
             None => change.map(|change| format!(", since {change} has changed")),
         };
-        format!("Entered {}{}", bot.name, reason.unwrap_or_default())
+        let label = bot.label().map(|label| format!(" ({label})")).unwrap_or_default();
+        format!("Entered {}{label}{}", bot.name, reason.unwrap_or_default())
     }
 
     fn line(&self, name: &str) -> Option<&Line> {

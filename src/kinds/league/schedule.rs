@@ -27,6 +27,8 @@ pub struct LeagueState {
     pub league: League,
     /// By bot.
     pub statuses: Vec<VersionStatus>,
+    /// How many former versions still have to be placed.
+    pub unplaced_formers: usize,
     /// By bot, shifted to the anchor.
     pub ratings: Vec<Option<Rating>>,
     /// The bots whose mean the intervals are against, if that is not the whole field.
@@ -147,7 +149,11 @@ impl Planner for Organiser {
 
     fn plan(&mut self) -> Result<Vec<Pair>> {
         let mut statuses = self.statuses();
-        let roles: Vec<Role> = statuses.iter().map(|state| state.role()).collect();
+        let role = |(bot, status): (usize, &VersionStatus)| match status.role() {
+            Role::Former if self.league.to_place.contains(&BotId(bot)) => Role::Current,
+            role => role,
+        };
+        let roles: Vec<Role> = statuses.iter().enumerate().map(role).collect();
         let mut encounters = self.pairings.encounters();
         encounters.retain(|met| met.bots.iter().all(|&bot| statuses[bot] != VersionStatus::Broken));
         let used_up = self.pairings.iter().filter(|(_, met)| met.has_used_up_its_openings());
@@ -165,13 +171,20 @@ impl Planner for Organiser {
         let placing = field.place()?;
         let batch = placing.next_batch(self.pairs_left());
 
+        let mut unplaced_formers = 0;
         for (state, place) in statuses.iter_mut().zip(&placing.places) {
-            *state = place.map_or(*state, VersionStatus::Current);
+            match state {
+                VersionStatus::Former => {
+                    unplaced_formers += usize::from(*place == Some(Placement::Wanted))
+                }
+                _ => *state = place.map_or(*state, VersionStatus::Current),
+            }
         }
         let ratings = placing.anchored.unwrap_or(placing.ratings);
         self.state = Arc::new(LeagueState {
             league: self.league.clone(),
             statuses,
+            unplaced_formers,
             ratings,
             core: placing.core,
             encounters,

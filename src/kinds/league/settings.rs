@@ -18,6 +18,9 @@ pub struct League {
     pub within: f64,
     pub lines: Vec<Line>,
     pub retired: BTreeSet<BotId>,
+    /// Versions that a later one of the same call has replaced. They play until they are placed too.
+    #[serde(default)]
+    pub to_place: BTreeSet<BotId>,
     pub anchor: Option<Anchor>,
     /// `None` until the runner has seen which games there are.
     pub call: Option<Invocation>,
@@ -53,6 +56,7 @@ impl Default for League {
             within: USUAL_WITHIN,
             lines: Vec::new(),
             retired: BTreeSet::new(),
+            to_place: BTreeSet::new(),
             anchor: None,
             call: None,
         }

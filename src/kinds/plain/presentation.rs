@@ -54,6 +54,7 @@ impl Presentation for Plain {
         let more = [("as_black", "as Black"), ("as_white", "as White"), ("ms_per_move", "ms/move")];
         story.paragraphs = vec![
             standings::printed(
+                overview,
                 &story.standings,
                 overview.standings().collect(),
                 "Elo vs field",
@@ -120,7 +121,10 @@ fn sequential_test(test: &Sequential) -> Card {
     let chart = Chart {
         title: "Log-likelihood ratio".into(),
         across: "round",
-        levels: vec![(lower, "accept H0", Tone::Bad), (upper, "accept H1", Tone::Good)],
+        levels: vec![
+            (lower, "accept H0".into(), Tone::Bad),
+            (upper, "accept H1".into(), Tone::Good),
+        ],
         series: vec![Series::line(points)],
         ..Chart::default()
     };

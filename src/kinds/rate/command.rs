@@ -11,7 +11,6 @@ use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::bots::roster::Roster;
 use crate::bots::{Bot, Program};
 use crate::classes::Expecting;
-use crate::othello::Size;
 use crate::report::terminal::console;
 use crate::results::precision::USUAL_WITHIN;
 use crate::results::standings::scale;
@@ -43,12 +42,6 @@ impl KindCommand for Arguments {
         let rounds = shared.run.rounds;
         let mut request = shared.load(kinds)?;
         request.run.rounds = rounds;
-        if request.conditions.size != Size::Eight {
-            refuse!(
-                "the levels play only on 8x8, so there are no ratings on {}. Drop --size, or compare bots with `referee league`.",
-                request.conditions.size
-            );
-        }
         let entries = request.entries(&bots);
         let out = request.run.out.clone();
         let roster = request.roster(&entries, Expecting::Several, out.as_deref())?;

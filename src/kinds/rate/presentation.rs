@@ -5,8 +5,11 @@ use anyhow::Result;
 use super::schedule::{RatingStatus, Ratings};
 use crate::base::text::counted;
 use crate::engine::builtin::Builtin;
+use crate::othello::Size;
+use crate::report::figure::Notation;
 use crate::report::wording::{AGAINST_REPEATS, rating_figure};
-use crate::report::{Comparison, Overview, Presentation, Story};
+use crate::report::{Cell, Comparison, Overview, Presentation, Story, percent};
+use crate::results::analysis::{Accuracy, Analysis, Scope, review_all};
 use crate::results::standings::{Figures, Rankings, Standing, Tally, scale};
 use crate::stats::scale::Reading;
 
@@ -22,18 +25,26 @@ impl Presentation for Ratings {
 
     /// The page's card of ratings is the one that any run with a level has.
     fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
-        let title = format!("A rating of {}", counted(self.progress.len(), "bot"));
-        let mut story = Story::new(overview, title, sentence(overview, self));
+        let size = overview.size();
+        let title = format!("A rating of {} on {size}", counted(self.progress.len(), "bot"));
+        let perfect = perfect_shares(overview)?;
+        let mut story = Story::new(overview, title, sentence(overview, self, &perfect));
+        let rating_title = format!("rating on {size}");
         // Each bot meets only a few of the levels.
         story.comparison = Comparison::BotByBot;
-        let chosen = [
+        let mut chosen = vec![
             ("bot", "<bot"),
             ("games", "games"),
             ("record", "W-D-L"),
             ("score", "score"),
-            ("reading", "rating"),
+            ("reading", &rating_title),
             ("reading_interval", "95% interval"),
         ];
+        if size == Size::Four {
+            let share = move |own: &Standing| Cell::decimal(perfect[own.bot], 6, Notation::Percent);
+            story.standings = story.standings.filed("perfect_moves", share);
+            chosen.push(("perfect_moves", "perfect moves"));
+        }
         story
             .paragraphs
             .push(story.standings.table(&chosen, overview.standings_with_games()).into());
@@ -41,7 +52,22 @@ impl Presentation for Ratings {
     }
 }
 
-fn sentence(overview: &Overview, ratings: &Ratings) -> String {
+/// By bot: the share of its choices that were perfect. That is known only on 4x4.
+fn perfect_shares(overview: &Overview) -> Result<Vec<Option<f64>>> {
+    let mut records = Vec::new();
+    if overview.size() == Size::Four {
+        overview.run.read_games(|record| {
+            records.push(record);
+            Ok(())
+        })?;
+    }
+    let scope = Scope::new(Size::Four, 0, Some(0));
+    let reviews = review_all(&records, scope, || ());
+    let analysis = Analysis::new(scope, overview.rankings.tally, &records, &reviews);
+    Ok(analysis.bots.iter().map(Accuracy::perfect_share).collect())
+}
+
+fn sentence(overview: &Overview, ratings: &Ratings, perfect: &[Option<f64>]) -> String {
     let entered = overview
         .rankings
         .standings
@@ -51,12 +77,20 @@ fn sentence(overview: &Overview, ratings: &Ratings) -> String {
         ratings.progress.len() <= MOST_SENTENCES || place == 0 || progress != RatingStatus::Rated
     };
     let lines = entered.enumerate().filter(is_told).map(|(_, (standing, progress))| {
-        line(&overview.run.manifest.bots[standing.bot].name, standing, progress)
+        let line = line(&overview.name(standing.bot), standing, progress, overview.size());
+        match perfect[standing.bot.0] {
+            None => line,
+            share => format!(
+                "{}. {} of its moves were perfect.",
+                line.trim_end_matches('.'),
+                percent(share)
+            ),
+        }
     });
     lines.collect::<Vec<_>>().join("\n")
 }
 
-fn line(name: &str, standing: &Standing, progress: RatingStatus) -> String {
+fn line(name: &str, standing: &Standing, progress: RatingStatus, size: Size) -> String {
     let Figures { games, forfeits, .. } = standing.figures;
     if progress == RatingStatus::Broken {
         return format!(
@@ -71,14 +105,14 @@ fn line(name: &str, standing: &Standing, progress: RatingStatus) -> String {
                 rating_figure(rating),
                 rating_figure(low),
                 rating_figure(high),
-                position(rating)
+                position(rating, size)
             )
         }
         Some(Reading::AtLeast(low)) => {
-            format!("at least {}: {}", rating_figure(low), bound(low, true))
+            format!("at least {}: {}", rating_figure(low), bound(low, true, size))
         }
         Some(Reading::AtMost(high)) => {
-            format!("at most {}: {}", rating_figure(high), bound(high, false))
+            format!("at most {}: {}", rating_figure(high), bound(high, false, size))
         }
     };
     let mut remarks = Vec::from_iter(match progress {
@@ -90,26 +124,26 @@ fn line(name: &str, standing: &Standing, progress: RatingStatus) -> String {
     remarks
         .extend((forfeits > 0).then(|| format!("It forfeited {forfeits} of its {games} games.")));
     let stop = if remarks.is_empty() { "" } else { ". " };
-    format!("{name} is rated {rating}{stop}{}", remarks.join(" "))
+    format!("{name} is rated {rating}, on {size}{stop}{}", remarks.join(" "))
 }
 
 /// For a rating of which only the least, or only the most, is known.
-fn bound(end: f64, is_least: bool) -> String {
+fn bound(end: f64, is_least: bool, size: Size) -> String {
     let (side, end_of_scale) =
         if is_least { ("above", scale::rungs().len()) } else { ("below", 0) };
-    match rungs_below(end) == end_of_scale {
-        true => format!("{}, off the end of the scale", position(end)),
-        false => format!("{}, or anywhere {side} that", position(end)),
+    match rungs_below(end, size) == end_of_scale {
+        true => format!("{}, off the end of the scale", position(end, size)),
+        false => format!("{}, or anywhere {side} that", position(end, size)),
     }
 }
 
-fn rungs_below(rating: f64) -> usize {
-    scale::rungs().partition_point(|rung| rung.rating().is_some_and(|own| own <= rating))
+fn rungs_below(rating: f64, size: Size) -> usize {
+    scale::rungs().partition_point(|rung| rung.rating(size).is_some_and(|own| own <= rating))
 }
 
-fn position(rating: f64) -> String {
+fn position(rating: f64, size: Size) -> String {
     let rungs = scale::rungs();
-    let below = rungs_below(rating);
+    let below = rungs_below(rating, size);
     let name = |rung: Builtin| rung.to_string().replace(':', " ");
     match (below.checked_sub(1).map(|place| rungs[place]), rungs.get(below)) {
         (Some(lower), Some(&upper)) => format!("between {} and {}", name(lower), name(upper)),

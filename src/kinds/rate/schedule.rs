@@ -49,7 +49,7 @@ impl Rater {
         let settings = &manifest.settings;
         Rater {
             rate,
-            rungs: scale::ratings_of_rungs(),
+            rungs: scale::ratings_of_rungs(settings.conditions.size),
             known: scale::known_ratings(manifest),
             most_pairs: settings.rounds.unwrap_or(u64::MAX),
             pairings: Pairings::new([], OpeningSupply::of(settings, manifest.rules.last_round)),

@@ -131,7 +131,7 @@ fn chart(progress: &TuningProgress, index: usize) -> Chart {
         title: name.clone(),
         across: "round",
         reach: vec![min.max(start - around), max.min(start + around)],
-        levels: vec![(*start, "", Tone::Faint)],
+        levels: vec![(*start, String::new(), Tone::Faint)],
         series: vec![Series::line(points.map(|(pairs, values)| [*pairs as f64, values[index]]))],
         ..Chart::default()
     }

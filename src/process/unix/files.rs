@@ -78,3 +78,15 @@ pub fn replace_link(link: &Path, folder: &Path) -> io::Result<()> {
     }
     std::fs::remove_file(link).and_then(|()| std::fs::rename(folder, link))
 }
+
+/// Whether a process of this user's has one of these files open for writing. Only Linux shows that.
+pub fn open_for_writing(files: &[PathBuf]) -> bool {
+    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let descriptors =
+        processes.flat_map(|process| fs::read_dir(process.path().join("fd"))).flatten();
+    descriptors.flatten().any(|link| {
+        // The link's own permissions are those that the file was opened with.
+        link.path().read_link().is_ok_and(|file| files.contains(&file))
+            && link.metadata().is_ok_and(|about| about.permissions().mode() & 0o200 != 0)
+    })
+}

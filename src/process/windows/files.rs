@@ -2,7 +2,9 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
+use std::os::windows::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use windows_sys::Win32::Storage::FileSystem::FILE_SHARE_READ;
 
 use windows_sys::Win32::Foundation::{
     ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION, ERROR_USER_MAPPED_FILE,
@@ -86,4 +88,12 @@ pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
 /// Puts `folder` in the place of `link`.
 pub fn replace_link(link: &Path, folder: &Path) -> io::Result<()> {
     std::fs::remove_file(link).and_then(|()| std::fs::rename(folder, link))
+}
+
+/// Whether a process has one of these files open for writing.
+pub fn open_for_writing(files: &[PathBuf]) -> bool {
+    files.iter().any(|file| {
+        let opened = File::options().read(true).share_mode(FILE_SHARE_READ).open(file);
+        opened.is_err_and(|error| error.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32))
+    })
 }

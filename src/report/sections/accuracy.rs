@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value;
+
 use crate::base::text::{counted, shell_path};
+use crate::bots::Bot;
 use crate::game::BotId;
 use crate::game::record::Record;
 use crate::report::cards::{Block, Card};
@@ -11,11 +14,11 @@ use crate::report::figure::{Notation, percent};
 use crate::report::overview::Overview;
 use crate::report::table::Cell;
 use crate::report::terminal::grid::grid;
-use crate::results::analysis::{Analysis, Mistake, Review};
+use crate::results::analysis::{Accuracy, Analysis, Loss, Mistake, Review};
 use crate::store::{Manifest, Run};
 
 const WHOLE_NOTE: &str = "Figures after ~ are the engine's estimates; the endgame's are exact. \
-                              Each move is held against the best, so a lead can be lost many times over.";
+                              Each move is held against the best with hindsight, so a lead can be lost many times over.";
 
 fn columns<'a>(manifest: &'a Manifest, analysis: &'a Analysis) -> Columns<'a, BotId> {
     let of = |bot: &BotId| &analysis.bots[*bot];
@@ -29,7 +32,7 @@ fn columns<'a>(manifest: &'a Manifest, analysis: &'a Analysis) -> Columns<'a, Bo
     Columns::<BotId>::new()
         .shown("bot", |&bot| Cell::name(&manifest.bots[bot].name))
         .shown("moves", move |bot| Cell::count(of(bot).moves))
-        .shown("perfect", move |bot| percent(per_move(bot, of(bot).perfect_moves)).into())
+        .shown("perfect", move |bot| percent(of(bot).perfect_share()).into())
         .shown("lost", move |bot| {
             Cell::decimal(per_move(bot, of(bot).discs_lost), 2, Notation::Fixed(2))
         })
@@ -37,9 +40,14 @@ fn columns<'a>(manifest: &'a Manifest, analysis: &'a Analysis) -> Columns<'a, Bo
         .shown("opening", move |bot| a_game(bot, "~", of(bot).opening.moves, of(bot).opening.discs))
         .shown("midgame", move |bot| a_game(bot, "~", of(bot).midgame.moves, of(bot).midgame.discs))
         .shown("endgame", move |bot| a_game(bot, "", of(bot).moves, of(bot).discs_lost))
+        .shown("whole", move |bot| {
+            let mark = if analysis.has_estimates() { "~" } else { "" };
+            a_game(bot, mark, of(bot).games, of(bot).all_discs_lost())
+        })
         .shown("habit", move |bot| match of(bot).worst_habit() {
             Some((habit, share)) => {
-                format!("{habit} (~{:.0}% of its losses)", 100.0 * share).into()
+                let mark = if analysis.has_estimates() { "~" } else { "" };
+                format!("{habit} ({mark}{:.0}% of its losses)", 100.0 * share).into()
             }
             None => "none stands out".into(),
         })
@@ -53,10 +61,54 @@ fn scope(analysis: &Analysis) -> String {
     )
 }
 
+/// The phases in which some move was judged, under these titles.
+fn phase_columns(
+    analysis: &Analysis,
+    titles: [&'static str; 6],
+) -> Vec<(&'static str, &'static str)> {
+    let [bot, opening, midgame, endgame, whole, habit] = titles;
+    let has = |loss: fn(&Accuracy) -> Loss| analysis.bots.iter().any(|bot| loss(bot).moves > 0);
+    let chosen = [
+        Some(("bot", bot)),
+        has(|bot| bot.opening).then_some(("opening", opening)),
+        has(|bot| bot.midgame).then_some(("midgame", midgame)),
+        analysis.has_estimates().then_some(("endgame", endgame)),
+        Some(("whole", whole)),
+        Some(("habit", habit)),
+    ];
+    chosen.into_iter().flatten().collect()
+}
+
+fn note_on_phases(analysis: &Analysis) -> &'static str {
+    if analysis.has_estimates() { WHOLE_NOTE } else { "Every figure is exact." }
+}
+
+/// For `--json`. Discs lost are for a game on average.
+pub fn json(manifest: &Manifest, analysis: &Analysis) -> Value {
+    let of_bot = |(bot, own): (&Bot, &Accuracy)| {
+        let a_game = |moves: u64, discs: u64| (moves > 0).then(|| discs as f64 / own.games as f64);
+        let figures = serde_json::json!({
+         "games": own.games,
+         "exact_moves": own.moves,
+         "perfect_share": own.perfect_share(),
+         "games_thrown": own.games_thrown,
+         "lost_in_opening": a_game(own.opening.moves, own.opening.discs),
+         "lost_in_midgame": a_game(own.midgame.moves, own.midgame.discs),
+         "lost_in_endgame": a_game(own.moves, own.discs_lost),
+         "lost_in_all": a_game(own.games, own.all_discs_lost()),
+         "worst_habit": own.worst_habit().map(|(habit, _)| habit.to_string()),
+        });
+        (bot.name.clone(), figures)
+    };
+    let bots = manifest.bots.iter().zip(&analysis.bots).filter(|(_, own)| own.games > 0);
+    let bots = Value::from_iter(bots.map(of_bot));
+    serde_json::json!({"games": analysis.games, "empties": analysis.empties, "whole": analysis.is_whole, "bots": bots})
+}
+
 pub fn printed(manifest: &Manifest, analysis: &Analysis) -> String {
     let bots = || BotId::all(analysis.bots.len()).filter(|&bot| analysis.bots[bot].games > 0);
-    let table = |chosen: [(&str, &str); 5]| columns(manifest, analysis).table(&chosen, bots());
-    let endgame = table([
+    let table = |chosen: &[(&str, &str)]| columns(manifest, analysis).table(chosen, bots());
+    let endgame = table(&[
         ("bot", "<bot"),
         ("moves", "moves"),
         ("perfect", "perfect"),
@@ -65,21 +117,18 @@ pub fn printed(manifest: &Manifest, analysis: &Analysis) -> String {
     ]);
     let mut text = format!("{}:\n\n{endgame}", scope(analysis));
     if analysis.is_whole {
-        let phases = table([
-            ("bot", "<bot"),
-            ("opening", "opening"),
-            ("midgame", "midgame"),
-            ("endgame", "endgame"),
-            ("habit", "<worst habit"),
-        ]);
-        text += &format!("\n\nDiscs lost a game. {WHOLE_NOTE}\n\n{phases}");
+        let phases = table(&phase_columns(
+            analysis,
+            ["<bot", "opening", "midgame", "endgame", "whole game", "<worst habit"],
+        ));
+        text += &format!("\n\nDiscs lost a game. {}\n\n{phases}", note_on_phases(analysis));
     }
     text
 }
 
 pub fn cards(overview: &Overview, analysis: &Analysis) -> Vec<Card> {
     let played = overview.rankings.tally.done.len();
-    let filled = |card: Card, chosen: [(&str, &str); 5]| {
+    let filled = |card: Card, chosen: &[(&str, &str)]| {
         let bots = overview
             .standings_with_games()
             .map(|own| own.bot)
@@ -90,14 +139,14 @@ pub fn cards(overview: &Overview, analysis: &Analysis) -> Vec<Card> {
                 counted(analysis.games, "game")
             ))
         });
-        let table = columns(&overview.run.manifest, analysis).table(&chosen, bots);
+        let table = columns(&overview.run.manifest, analysis).table(chosen, bots);
         staleness.into_iter().fold(card, Card::with).with(table.folding_after(1))
     };
     let endgame =
         Card::new("accuracy", "Endgame accuracy").note(scope(analysis) + ", against perfect play.");
     let mut cards = vec![filled(
         endgame,
-        [
+        &[
             ("bot", "<Bot"),
             ("moves", "Moves"),
             ("perfect", "Perfect moves"),
@@ -106,16 +155,13 @@ pub fn cards(overview: &Overview, analysis: &Analysis) -> Vec<Card> {
         ],
     )];
     if analysis.is_whole {
-        let whole = Card::new("phases", "Discs lost a game").note(WHOLE_NOTE);
+        let whole = Card::new("phases", "Discs lost a game").note(note_on_phases(analysis));
         cards.push(filled(
             whole,
-            [
-                ("bot", "<Bot"),
-                ("opening", "Opening"),
-                ("midgame", "Midgame"),
-                ("endgame", "Endgame"),
-                ("habit", "<Worst habit"),
-            ],
+            &phase_columns(
+                analysis,
+                ["<Bot", "Opening", "Midgame", "Endgame", "Whole game", "<Worst habit"],
+            ),
         ));
     }
     cards
@@ -143,7 +189,7 @@ pub fn worst_moves(run: &Run, records: &[Record], reviews: &[Review]) -> String 
             mistake.played.to_string(),
             mistake.best.to_string(),
             format!("{}{}", if mistake.exact { "" } else { "~" }, mistake.discs_lost()),
-            format!("referee replay {} {game} --ply {}", shell_path(&run.folder), mistake.ply - 1),
+            format!("referee replay {} {game} --ply {}", shell_path(&run.folder), mistake.ply),
         ]
     });
     let titles = ["<bot", "played", "best", "discs lost", "<to see it"];

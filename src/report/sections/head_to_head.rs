@@ -140,7 +140,7 @@ fn score_chart(rankings: &Rankings, bot: BotId) -> Chart {
         across: "round",
         unit: "%",
         reach: vec![45.0, 55.0],
-        levels: vec![(50.0, "", Tone::Faint)],
+        levels: vec![(50.0, String::new(), Tone::Faint)],
         series: vec![Series::with_band(points)],
     }
 }

@@ -5,6 +5,7 @@ use crate::report::cards::Card;
 use crate::report::columns::Columns;
 use crate::report::figure::{Notation, percent};
 use crate::report::overview::Overview;
+use crate::report::sheet::Sheet;
 use crate::report::table::Cell;
 use crate::report::terminal::paragraph::Paragraph;
 use crate::report::wording::{interval, rating_figure, wins_draws_losses};
@@ -32,14 +33,19 @@ pub fn columns<'a>(overview: &'a Overview) -> Columns<'a, Standing> {
             }
             _ => "".into(),
         });
-    ["rating", "rating_low", "rating_high"].into_iter().enumerate().fold(
-        columns,
-        |columns, (part, key)| {
-            columns.filed(key, move |own| {
-                Cell::decimal(rating(own.reading)[part], 6, Notation::Fixed(0))
-            })
-        },
-    )
+    let parts = ["rating", "rating_low", "rating_high"].into_iter().enumerate();
+    parts.fold(columns, |columns, (part, key)| {
+        columns
+            .filed(key, move |own| Cell::decimal(rating(own.reading)[part], 6, Notation::Fixed(0)))
+    })
+}
+
+/// `standings.csv`, with a kind's own columns in `columns`. The board comes last, as it is the newest.
+pub fn sheet<'a>(overview: &'a Overview, columns: Columns<'a, Standing>) -> Sheet<'a> {
+    let board = |own: &Standing| {
+        own.reading.map(|_| overview.size().to_string()).unwrap_or_default().into()
+    };
+    columns.filed("rating_board", board).into_sheet("standings", || overview.standings())
 }
 
 /// Adds the columns that a bot's row and a pairing's both have.
@@ -67,11 +73,13 @@ pub fn with_figures<'a, Row: 'a>(
 
 /// The columns that most printed standings have, and then `more`.
 pub fn printed(
+    overview: &Overview,
     columns: &Columns<Standing>,
     rows: Vec<Standing>,
     elo_title: &str,
     more: &[(&str, &str)],
 ) -> Paragraph {
+    let rating_title = format!("rating on {}", overview.size());
     let mut chosen = vec![
         ("rank", "#"),
         ("bot", "<bot"),
@@ -81,7 +89,9 @@ pub fn printed(
         ("elo", elo_title),
         ("interval", "95% interval"),
     ];
-    chosen.extend(rows.iter().any(|own| own.reading.is_some()).then_some(("reading", "rating")));
+    chosen.extend(
+        rows.iter().any(|own| own.reading.is_some()).then_some(("reading", &*rating_title)),
+    );
     columns.table(&[&chosen, more].concat(), rows).into()
 }
 
@@ -124,8 +134,8 @@ pub fn ratings_card(overview: &Overview) -> Option<Card> {
         ("score", "Score"),
         ("record", "W-D-L"),
     ];
-    let card = Card::new("ratings", "Ratings on the fixed scale")
-        .note("The levels' ratings never change, and random is 0.");
+    let card = Card::new("ratings", format!("Ratings on the fixed scale for {}", overview.size()))
+        .note("The levels' ratings never change, and random is 0. Each board has its own scale.");
     Some(
         card.with(
             columns(overview).table(&chosen, overview.standings_with_games()).folding_after(2),

@@ -54,7 +54,7 @@ impl Accuracy {
         let mut has_given_up_a_win = false;
         for (_, mistake) in review.mistakes.iter().filter(|(mover, _)| *mover == color) {
             let discs = u64::from(mistake.discs_lost());
-            match mistake.phase() {
+            match mistake.phase(record.game.position().size()) {
                 Phase::Opening => self.opening.discs += discs,
                 Phase::Midgame => self.midgame.discs += discs,
                 Phase::Endgame => {
@@ -72,12 +72,20 @@ impl Accuracy {
             u64::from(has_given_up_a_win && record.outcome.winner() != Some(color));
     }
 
+    pub fn all_discs_lost(&self) -> u64 {
+        self.opening.discs + self.midgame.discs + self.discs_lost
+    }
+
+    /// Of the moves that were judged exactly.
+    pub fn perfect_share(&self) -> Option<f64> {
+        (self.moves > 0).then(|| self.perfect_moves as f64 / self.moves as f64)
+    }
+
     /// The habit that stands out, if one does, with its share of the discs lost.
     pub fn worst_habit(&self) -> Option<(Habit, f64)> {
         let (habit, loss) =
             Habit::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
-        let share =
-            loss.discs as f64 / (self.opening.discs + self.midgame.discs + self.discs_lost) as f64;
+        let share = loss.discs as f64 / self.all_discs_lost() as f64;
         let is_costly = loss.discs as f64 >= HABIT_DISCS_A_GAME * self.games as f64;
         (loss.moves >= HABIT_CASES && share >= HABIT_SHARE && is_costly).then_some((habit, share))
     }
@@ -98,10 +106,13 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    pub fn has_estimates(&self) -> bool {
+        self.bots.iter().any(|bot| bot.opening.moves + bot.midgame.moves > 0)
+    }
     pub fn new(scope: Scope, tally: &Tally, records: &[Record], reviews: &[Review]) -> Analysis {
         let mut analysis = Analysis {
             empties: scope.empties,
-            is_whole: scope.is_whole,
+            is_whole: scope.depth.is_some(),
             games: records.len() as u64,
             bots: vec![Accuracy::default(); tally.bots.len()],
             marks: BTreeMap::new(),

@@ -1,4 +1,9 @@
-//! Judges each move of a game.
+//! Judges each move of a game, with hindsight.
+//!
+//! It goes backwards from the end. A move is worth what the position after it turned out to be
+//! worth, and a position is worth the better of that move and the best other one. So a bot that
+//! sees further than the judge is not blamed for it, and the two sides' losses differ by exactly
+//! what the game's result differs from its start.
 
 use std::sync::Mutex;
 
@@ -7,21 +12,33 @@ use serde::{Deserialize, Serialize};
 
 use super::habit::Habit;
 use crate::base::sync::locked;
-use crate::engine::advice::Engine;
-use crate::engine::solver::Solver;
+use crate::engine::advice::{Advice, Engine};
+use crate::engine::solver::{Solver, most_empties};
 use crate::game::record::Record;
-use crate::othello::{ByColor, Color, Size, Square, Step};
+use crate::othello::{ByColor, Color, Position, Size, Square, Squares, Step};
 
-/// How far the engine looks.
-const DEPTH: u8 = 6;
-const OPENING_PLIES: usize = 20;
+/// The engine's first look at the other moves is this much shallower than its last.
+const SECOND_THOUGHTS: u8 = 4;
+/// Another move that seems this many discs worse than the one played gets no deeper look.
+const CLEARLY_WORSE: f64 = 2.0;
+/// Nor does one that seems this many better get the deepest.
+const CLEARLY_BETTER: f64 = 8.0;
 
 #[derive(Clone, Copy)]
 pub struct Scope {
     /// Moves made with at most this many empty squares are judged exactly.
     pub empties: u8,
-    /// Whether the engine judges the earlier ones. It knows only 8x8.
-    pub is_whole: bool,
+    /// How far the engine looks, if it judges the earlier ones.
+    pub depth: Option<u8>,
+}
+
+impl Scope {
+    /// A whole game on 4x4 needs no estimate.
+    pub fn new(size: Size, empties: u8, depth: Option<u8>) -> Scope {
+        let is_all_exact = size == Size::Four && depth.is_some();
+        let most = Position::start(size).empties().min(most_empties(size));
+        Scope { empties: if is_all_exact { most } else { empties.min(most) }, depth }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -33,11 +50,12 @@ pub enum Phase {
 }
 
 impl Phase {
-    fn of(ply: usize, is_exact: bool) -> Phase {
-        match ply {
-            _ if is_exact => Phase::Endgame,
-            ..=OPENING_PLIES => Phase::Opening,
-            _ => Phase::Midgame,
+    /// The opening is the first third of a game.
+    fn of(ply: usize, is_exact: bool, size: Size) -> Phase {
+        match is_exact {
+            true => Phase::Endgame,
+            false if ply <= usize::from(Position::start(size).empties() / 3) => Phase::Opening,
+            false => Phase::Midgame,
         }
     }
 }
@@ -71,8 +89,8 @@ impl Mistake {
         self.best_margin > 0 && self.played_margin <= 0
     }
 
-    pub(super) fn phase(&self) -> Phase {
-        Phase::of(self.ply, self.exact)
+    pub(super) fn phase(&self, size: Size) -> Phase {
+        Phase::of(self.ply, self.exact, size)
     }
 }
 
@@ -90,76 +108,103 @@ pub struct Review {
 /// Reviews every game, on all cores. `on_game` is called as each is done.
 pub fn review_all(records: &[Record], scope: Scope, on_game: impl FnMut() + Send) -> Vec<Review> {
     let on_game = Mutex::new(on_game);
-    let judges = || (Solver::new(scope.empties), scope.is_whole.then(|| Engine::new(DEPTH)));
-    let reviews = records.par_iter().map_init(judges, |(solver, engine), record| {
-        let review = Review::new(record, scope.empties, solver, engine.as_mut());
-        locked(&on_game)();
-        review
-    });
+    let reviews = records.par_iter().map_init(
+        || Judge::new(scope),
+        |judge, record| {
+            let review = judge.review(record);
+            locked(&on_game)();
+            review
+        },
+    );
     reviews.collect()
 }
 
-impl Review {
-    fn new(
-        record: &Record,
-        empties: u8,
-        solver: &mut Solver,
-        engine: Option<&mut Engine>,
-    ) -> Review {
-        let steps: Vec<(usize, Step)> =
-            (1..).zip(record.game.steps()).skip(record.opening_plies).collect();
-        let (early, late) =
-            steps.split_at(steps.partition_point(|(_, step)| step.before.empties() > empties));
+struct Judge {
+    empties: u8,
+    solver: Solver,
+    /// From the shallowest to the deepest.
+    engines: Option<[Engine; 3]>,
+}
+
+impl Judge {
+    fn new(scope: Scope) -> Judge {
+        let engines = scope.depth.map(|deepest| {
+            [SECOND_THOUGHTS, SECOND_THOUGHTS / 2, 0]
+                .map(|less| Engine::new(deepest.saturating_sub(less).max(1)))
+        });
+        Judge { empties: scope.empties, solver: Solver::new(scope.empties), engines }
+    }
+
+    fn review(&mut self, record: &Record) -> Review {
         let mut review = Review::default();
-        if let Some(engine) = engine.filter(|_| record.game.position().size() == Size::Eight) {
-            early.iter().for_each(|(ply, step)| review.estimate(*ply, step, engine));
+        let steps = (1..).zip(record.game.steps()).skip(record.opening_plies);
+        let is_judged = |(_, step): &(usize, Step)| {
+            self.engines.is_some() || step.before.empties() <= self.empties
+        };
+        let steps = Vec::from_iter(steps.filter(is_judged));
+        let Some((last_ply, last)) = steps.last() else { return review };
+        let (margin, is_exact) = self.margin_at_the_end(&last.after);
+        let mut black_lead = for_black(last.after.turn(), margin);
+        review.outlook.push((*last_ply as u8, black_lead, is_exact));
+        for (ply, step) in steps.iter().rev() {
+            let played_margin = for_black(step.mover(), black_lead);
+            let exact = step.before.empties() <= self.empties;
+            let better = match step.before.legal_moves().len() {
+                1 => None,
+                _ if exact => self.better_by_proof(step, played_margin),
+                _ => self.better_by_estimate(step, played_margin),
+            };
+            if step.before.legal_moves().len() > 1 {
+                review.choices[step.mover()]
+                    [Phase::of(*ply, exact, step.before.size()) as usize] += 1;
+            }
+            if let Some((best, best_margin)) = better {
+                let (ply, played) = (*ply, step.square);
+                let habit = Habit::of(&step.before, played, best);
+                let mistake =
+                    Mistake { ply, played, best, best_margin, played_margin, exact, habit };
+                review.mistakes.push((step.mover(), mistake));
+                black_lead = for_black(step.mover(), best_margin);
+            }
+            review.outlook.push((*ply as u8 - 1, black_lead, exact));
         }
-        review.solve(late, solver);
-        review.mistakes.sort_by_key(|(_, mistake)| mistake.ply);
-        review.outlook.sort();
+        review.mistakes.reverse();
+        review.outlook.reverse();
         review
     }
 
-    fn estimate(&mut self, ply: usize, step: &Step, engine: &mut Engine) {
-        let judgement = engine.judge(&step.before, step.square);
-        let margins = [judgement.best_margin, judgement.played_margin];
-        self.add(ply, step, judgement.best, margins.map(|margin| margin.round() as i8), false);
-    }
-
-    /// Backwards, so that each position's margin is also that of the move before it.
-    fn solve(&mut self, steps: &[(usize, Step)], solver: &mut Solver) {
-        let Some((last_ply, last)) = steps.last() else { return };
-        let mut black_lead = for_black(last.after.turn(), solver.margin(&last.after));
-        self.outlook.push((*last_ply as u8, black_lead, true));
-        for (ply, step) in steps.iter().rev() {
-            let played_margin = for_black(step.mover(), black_lead);
-            let is_forced = step.before.legal_moves().len() == 1;
-            let margin = if is_forced { played_margin } else { solver.margin(&step.before) };
-            let better =
-                (margin > played_margin).then(|| solver.move_achieving(&step.before, margin));
-            self.add(
-                *ply,
-                step,
-                better.flatten().unwrap_or(step.square),
-                [margin, played_margin],
-                true,
-            );
-            black_lead = for_black(step.mover(), margin);
+    /// Also gives whether that is exact. A game that was forfeited may end before the solver's reach.
+    fn margin_at_the_end(&mut self, end: &Position) -> (i8, bool) {
+        match &mut self.engines {
+            Some([.., deepest]) if end.empties() > self.empties && !end.is_over() => {
+                let is_pass = end.legal_moves().is_empty();
+                let margin =
+                    deepest.best(&if is_pass { end.pass() } else { *end }).margin.round() as i8;
+                (if is_pass { -margin } else { margin }, false)
+            }
+            _ if end.is_over() => (end.final_margin(end.turn()), true),
+            _ => (self.solver.margin(end), true),
         }
     }
 
-    fn add(&mut self, ply: usize, step: &Step, best: Square, margins: [i8; 2], exact: bool) {
-        let [best_margin, played_margin] = margins;
-        self.outlook.push((ply as u8 - 1, for_black(step.mover(), best_margin), exact));
-        if step.before.legal_moves().len() > 1 {
-            self.choices[step.mover()][Phase::of(ply, exact) as usize] += 1;
+    fn better_by_proof(&mut self, step: &Step, played_margin: i8) -> Option<(Square, i8)> {
+        let margin = Some(self.solver.margin(&step.before)).filter(|&it| it > played_margin)?;
+        Some((self.solver.move_achieving(&step.before, margin)?, margin))
+    }
+
+    /// The more another move seems to rival the one played, the deeper it is searched.
+    fn better_by_estimate(&mut self, step: &Step, played_margin: i8) -> Option<(Square, i8)> {
+        let [shallow, middle, deepest] = self.engines.as_mut()?;
+        let others = || Squares::from_bits(step.before.legal_moves().bits() ^ step.square.bit());
+        let gain = |advice: Advice| advice.margin - f64::from(played_margin);
+        let mut best = shallow.best_among(&step.before, others());
+        if gain(best) > -CLEARLY_WORSE && !best.is_exact {
+            best = middle.best_among(&step.before, others());
         }
-        if best_margin > played_margin {
-            let played = step.square;
-            let habit = Habit::of(&step.before, played, best);
-            let mistake = Mistake { ply, played, best, best_margin, played_margin, exact, habit };
-            self.mistakes.push((step.mover(), mistake));
+        if (0.5..CLEARLY_BETTER).contains(&gain(best)) && !best.is_exact {
+            best = deepest.best_among(&step.before, Squares::from_bits(best.square.bit()));
         }
+        Some((best.square, best.margin.round() as i8)).filter(|&(_, margin)| margin > played_margin)
     }
 }
 

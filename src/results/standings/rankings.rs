@@ -241,7 +241,7 @@ fn readings(tally: &Tally, encounters: &[Encounter]) -> Result<Vec<Option<Readin
     if known.iter().all(Option::is_none) {
         return Ok(vec![None; known.len()]);
     }
-    let scale = ratings_of_rungs();
+    let scale = ratings_of_rungs(tally.size);
     let ratings = rate_against(&known, encounters)?;
     let read = |(rating, own): (Option<Rating>, &BotTally)| {
         let Performance { results, forfeits, forfeit_wins, .. } = own.performance;

@@ -3,6 +3,7 @@
 use crate::bots::Program;
 use crate::engine::builtin::Builtin;
 use crate::engine::level::Level;
+use crate::othello::Size;
 use crate::store::Manifest;
 
 /// The bots that define the scale, weakest first.
@@ -10,8 +11,8 @@ pub fn rungs() -> Vec<Builtin> {
     [Builtin::Random].into_iter().chain(Level::all().map(Builtin::Level)).collect()
 }
 
-pub fn ratings_of_rungs() -> Vec<f64> {
-    rungs().into_iter().filter_map(Builtin::rating).collect()
+pub fn ratings_of_rungs(size: Size) -> Vec<f64> {
+    rungs().into_iter().filter_map(|rung| rung.rating(size)).collect()
 }
 
 /// By bot. `random` alone, at the very end of the scale, is too little to rate by.
@@ -25,5 +26,7 @@ pub fn known_ratings(manifest: &Manifest) -> Vec<Option<f64>> {
         })
     };
     let has_level = builtins().any(|builtin| matches!(builtin, Some(Builtin::Level(_))));
-    builtins().map(|builtin| builtin.filter(|_| has_level)?.rating()).collect()
+    builtins()
+        .map(|builtin| builtin.filter(|_| has_level)?.rating(manifest.settings.conditions.size))
+        .collect()
 }

@@ -10,7 +10,7 @@ use super::timeline::Timeline;
 use crate::base::number_set::NumberSet;
 use crate::game::BotId;
 use crate::game::record::{Effort, Ending, Record};
-use crate::othello::{ByColor, Color};
+use crate::othello::{ByColor, Color, Size};
 use crate::store::Manifest;
 
 #[derive(Clone, Debug, Default)]
@@ -45,6 +45,7 @@ pub struct Tally {
     pub samples: Samples,
     /// By bot: the ratings of those that stand on the fixed scale.
     pub(super) known_ratings: Vec<Option<f64>>,
+    pub(super) size: Size,
     /// By bot.
     max_forfeits: Vec<Option<u64>>,
     /// The first bot to have forfeited more games than that.
@@ -70,6 +71,7 @@ impl Tally {
             sequential: rules.deciding_test.map(test),
             samples: Samples::default(),
             known_ratings: super::scale::known_ratings(manifest),
+            size: manifest.settings.conditions.size,
             max_forfeits: BotId::all(bots).map(limit_for).collect(),
             over_forfeit_limit: None,
         }
@@ -85,6 +87,7 @@ impl Tally {
             sequential: self.sequential.as_ref().map(Sequential::copy_of_figures),
             samples: self.samples.clone(),
             known_ratings: self.known_ratings.clone(),
+            size: self.size,
             max_forfeits: Vec::new(),
             ..*self
         }

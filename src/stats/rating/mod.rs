@@ -141,3 +141,12 @@ fn rating(fit: &Fit, member: usize, bounded: [bool; 2]) -> Rating {
 pub(super) fn reach(variance: f64) -> f64 {
     Z95 * PER_LOG_ODDS * variance.sqrt()
 }
+
+/// Whether `best`, which is the highest of `among` ratings, is above `other` by more than chance.
+/// The highest of many is high by luck too, so the doubt is multiplied by the number of pairs (Bonferroni).
+pub fn is_clearly_best(best: Rating, other: Rating, among: usize) -> bool {
+    let Some((low, high)) = best.low.zip(other.high) else { return false };
+    let deviation = (best.elo - low).hypot(high - other.elo) / (reach(1.0) / PER_LOG_ODDS);
+    let chance = libm::erfc((best.elo - other.elo) / deviation / std::f64::consts::SQRT_2);
+    chance * (among * (among - 1) / 2) as f64 <= 0.05
+}

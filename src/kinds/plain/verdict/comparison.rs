@@ -46,7 +46,7 @@ pub fn sentence(run: &Run, meeting: &Meeting) -> Option<String> {
 pub fn played_alike(manifest: &Manifest, meeting: &Meeting) -> String {
     let [bot, opponent] = [meeting.bot, meeting.opponent].map(|bot| &manifest.bots[bot].name);
     format!(
-        "{bot} and {opponent} made the same moves in every pair, so these games cannot tell them apart."
+        "{bot} and {opponent} made the same moves in every pair, so these games cannot tell them apart. To compare their speed and node counts, give both to `referee bench`."
     )
 }
 

@@ -1,0 +1,239 @@
+//! `referee bench`: asks bots for moves in the same positions, and holds those against the solver.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::positions::positions_in;
+use crate::base::error::{refuse, unusable_path};
+use crate::base::files::folder_of;
+use crate::base::text::counted;
+use crate::bots::{Conditions, Entrant, get_ready};
+use crate::classes::{Expecting, find_roster};
+use crate::game::candidates::choose_programs;
+use crate::game::problems::{Problem, seeded_problems};
+use crate::game::quiz::Quiz;
+use crate::kinds::KINDS;
+use crate::process::words::quote;
+use crate::report::bench::{self, account, diagram};
+use crate::report::terminal::console;
+use crate::report::terminal::echo::Echo;
+use crate::report::terminal::progress::Progress;
+use crate::results::bench::comparison::Comparison;
+use crate::results::bench::{Answer, judge};
+use crate::session::Status;
+use crate::session::config::ConfigOption;
+use crate::session::options::GameOptions;
+use crate::session::processes::{announce_build, take_charge_of_processes};
+use crate::session::results::JsonOption;
+
+#[derive(Args)]
+#[group(skip)]
+#[command(args_override_self = true)]
+pub struct Arguments {
+    /// Bots, as for a tournament. Two are also compared
+    #[arg(value_name = "BOT", required = true, value_hint = clap::ValueHint::AnyPath)]
+    bots: Vec<String>,
+    /// A run folder, an openings file, OBF, or exported positions [default: a seeded set of every phase]
+    #[arg(long, value_name = "PATH")]
+    positions: Option<PathBuf>,
+    /// Ask only this, a transcript or a line of OBF, and show the traffic
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    position: Option<String>,
+    /// The most positions to ask, taken evenly from all of them
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
+    /// Solve the positions with at most this many empty squares, and estimate the others
+    #[arg(long, value_name = "N", default_value_t = 18)]
+    empties: u8,
+    /// Exit with 3 unless two bots have the same moves and node counts
+    #[arg(long)]
+    expect_same: bool,
+    /// Fixes the set and the bots' seeds
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// The table with a row for each answer
+    #[arg(long, value_name = "FILE", default_value = "results/bench.csv")]
+    out: PathBuf,
+    #[command(flatten)]
+    output: JsonOption,
+    #[command(flatten)]
+    config: ConfigOption,
+    #[command(flatten)]
+    game: GameOptions,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status> {
+    arguments.output.reserve_stdout();
+    let config = arguments.config.load(KINDS)?;
+    let mut conditions = config.conditions(arguments.game.clone())?;
+    let problems = arguments.problems(&mut conditions)?;
+    take_charge_of_processes()?;
+    let entries = Vec::from_iter(arguments.bots.iter().map(|bot| config.entry(bot)));
+    let mut roster = find_roster(&entries, &conditions, Expecting::One)?;
+    choose_programs(&mut roster, &conditions)?;
+    roster.notes().for_each(console::note);
+    roster.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
+    if arguments.expect_same && roster.bots.len() != 2 {
+        refuse!(
+            "--expect-same compares two bots, as in `referee bench mine.c mine.c@HEAD --expect-same`."
+        );
+    }
+    let entrants = get_ready(&mut roster.bots, &conditions, None, &announce_build)?;
+    let quiz = Quiz { conditions: &conditions, seed: arguments.seed };
+    if problems[0].is_bare {
+        entrants.iter().try_for_each(|entrant| quiz.check_that_boards_suffice(entrant))?;
+    }
+    let names = Vec::from_iter(entrants.iter().map(|it| it.name.clone()));
+    let answers = match arguments.position {
+        Some(_) => ask_one(&quiz, &entrants, &problems, arguments.empties)?,
+        None => ask_all(&quiz, &entrants, &problems, arguments.empties)?,
+    };
+    let comparison = match &answers[..] {
+        [first, second] => Some(Comparison::of(&problems, [first, second])),
+        _ => None,
+    };
+    if arguments.position.is_none() {
+        arguments.save(&names, &answers)?;
+        for (entrant, own) in entrants.iter().zip(&answers) {
+            arguments.tell(&quiz, entrant, own)?;
+        }
+        comparison.iter().try_for_each(|it| tell_comparison([&names[0], &names[1]], it))?;
+    }
+    if arguments.output.json {
+        let json = bench::json(&names, &answers, comparison.as_ref());
+        console::to_stdout(|out| Ok(writeln!(out, "{json}")?))?;
+    }
+    let differs =
+        arguments.expect_same && comparison.is_some_and(|it| it.first_difference.is_some());
+    let has_fault = answers.iter().flatten().any(Answer::is_fault);
+    Ok(if differs || has_fault { Status::TestFailed } else { Status::Done })
+}
+
+impl Arguments {
+    /// Never empty. Their board becomes that of `conditions`.
+    fn problems(&self, conditions: &mut Conditions) -> Result<Vec<Problem>> {
+        let mut all = match (&self.position, &self.positions) {
+            (Some(text), _) => vec![Problem::parse(text, conditions.size)?],
+            (_, Some(path)) => positions_in(path, conditions.size)?,
+            _ => seeded_problems(conditions.size, self.seed),
+        };
+        let listed = all.len();
+        all.retain(|problem| problem.game.to_move().is_some());
+        let Some(first) = all.first() else {
+            refuse!(
+                "there is no position in which the side to move has a move. Give an earlier one."
+            );
+        };
+        conditions.size = first.position().size();
+        if all.iter().any(|problem| problem.position().size() != conditions.size) {
+            refuse!("the positions are on boards of different sizes. Keep those of one.");
+        }
+        let count = all.len().min(self.count as usize);
+        if count < listed && self.positions.is_some() {
+            console::note(format!(
+                "Taking {count} of {listed} positions: at most --count, and only those with a move to make."
+            ));
+        }
+        Ok((0..count).map(|place| all[place * all.len() / count]).collect())
+    }
+
+    fn save(&self, names: &[String], answers: &[Vec<Answer>]) -> Result<()> {
+        let folder = folder_of(&self.out);
+        fs::create_dir_all(folder)
+            .map_err(|error| unusable_path("create", folder, error, "Check --out."))?;
+        bench::sheet(names, answers).save_as(&self.out, "give the command again")?;
+        console::say(format!(
+            "Figures after ~ are the engine's estimates. {} has every answer.",
+            self.out.display()
+        ))
+    }
+
+    fn tell(&self, quiz: &Quiz, entrant: &Entrant, answers: &[Answer]) -> Result<()> {
+        let name = &entrant.name;
+        console::say(format!(
+            "\n{name}\n{}\n\n{}",
+            bench::table(answers),
+            bench::sentence(name, answers)
+        ))?;
+        let Some(fault) = answers.iter().find(|it| it.is_fault()) else { return Ok(()) };
+        let again = quiz.ask_afresh(entrant, &fault.problem, None)?;
+        let is_alike = again.square.as_ref().ok() == fault.reply.square.as_ref().ok()
+            && again.figures.solved == fault.reply.figures.solved;
+        let remark = if is_alike {
+            ""
+        } else {
+            " A new process answers differently, so look at what it keeps from earlier positions, or at its clock."
+        };
+        console::say(format!(
+            "\nThe smallest position in which it fails:\n\n{}\n\n{}{remark}\nTo ask it again:\n    {}",
+            diagram(&fault.problem),
+            account(name, fault),
+            command_for(&fault.problem)
+        ))
+    }
+}
+
+/// The user's own command, for one position.
+fn command_for(problem: &Problem) -> String {
+    let mut words =
+        Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
+    let place = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    let size = problem.position().size().width().to_string();
+    words
+        .splice(place..place, ["--size".to_owned(), size, "--position".to_owned(), problem.text()]);
+    format!("referee {}", Vec::from_iter(words.iter().map(|word| quote(word))).join(" "))
+}
+
+fn ask_all(
+    quiz: &Quiz,
+    entrants: &[Entrant],
+    problems: &[Problem],
+    empties: u8,
+) -> Result<Vec<Vec<Answer>>> {
+    let Conditions { size, time, .. } = quiz.conditions;
+    console::say(format!("Asking {} on {size}, {time}", counted(problems.len(), "position")))?;
+    let counter = |total: usize, what: &'static str| {
+        let (mut progress, mut done) = (Progress::new(0, Some(total as u64)), 0);
+        move || {
+            done += 1;
+            progress.show(done, || format!("{done}/{total} {what}"));
+        }
+    };
+    let replies =
+        quiz.ask_all(entrants, problems, counter(problems.len() * entrants.len(), "answers"))?;
+    judge(problems, replies, empties, counter(problems.len(), "positions judged"))
+}
+
+fn ask_one(
+    quiz: &Quiz,
+    entrants: &[Entrant],
+    problems: &[Problem],
+    empties: u8,
+) -> Result<Vec<Vec<Answer>>> {
+    console::say(format!("{}\n", diagram(&problems[0])))?;
+    let ask = |it: &Entrant| {
+        Ok(vec![Some(quiz.ask_afresh(it, &problems[0], Some(Arc::new(Echo::new(&it.name))))?)])
+    };
+    let answers =
+        judge(problems, entrants.iter().map(ask).collect::<Result<_>>()?, empties, || ())?;
+    for (entrant, own) in entrants.iter().zip(&answers) {
+        console::say(format!("\n{}", account(&entrant.name, &own[0])))?;
+    }
+    Ok(answers)
+}
+
+fn tell_comparison(names: [&str; 2], comparison: &Comparison) -> Result<()> {
+    if let Some(answers @ [first, _]) = comparison.first_difference {
+        let [one, other] = [0, 1].map(|bot| account(names[bot], answers[bot]));
+        console::say(format!(
+            "\nThe first position in which they differ:\n\n{}\n\n{one}\n{other}\nTo ask them again:\n    {}",
+            diagram(&first.problem),
+            command_for(&first.problem)
+        ))?;
+    }
+    console::say(format!("\n{}", bench::compared(names, comparison)))
+}

@@ -1,0 +1,109 @@
+//! What the evaluation and the search know of each board. They are compiled once for each.
+
+use super::patterns::{Layout, Shape};
+use crate::othello::Size;
+
+const CORNERS: &[u8] = &[0, 1, 2, 3];
+const SIDES: &[u8] = &[0, 2, 4, 5];
+
+pub trait Grid: Copy + Send + Sync + 'static {
+    const SIZE: Size;
+    const BOARD: u64 = Self::SIZE.bits();
+    /// The first and the last are the largest, which keeps a table's margin small.
+    const SHAPES: &[Shape];
+    const LAYOUT: &Layout = &Layout::of(Self::SHAPES, Self::SIZE.width());
+    const PHASES: usize;
+    /// The squares from the likeliest to be good to the least: corners, ordinary squares, those
+    /// beside a corner, and those diagonally next to one.
+    const SQUARE_CLASSES: [u64; 4];
+
+    /// What `trainer/` has made.
+    fn trained() -> &'static [u8];
+}
+
+#[derive(Clone, Copy)]
+pub struct Eight;
+
+impl Grid for Eight {
+    const SIZE: Size = Size::Eight;
+    const SHAPES: &[Shape] = &[
+        // An edge with the two squares diagonally next to its corners.
+        Shape { squares: &[9, 0, 1, 2, 3, 4, 5, 6, 7, 14], views: SIDES },
+        // A triangle and a block in the corner.
+        Shape { squares: &[0, 1, 8, 9, 2, 16, 10, 17, 3, 24], views: CORNERS },
+        Shape { squares: &[0, 1, 8, 9, 2, 16, 10, 17, 18], views: CORNERS },
+        // The inner rows.
+        Shape { squares: &[8, 9, 10, 11, 12, 13, 14, 15], views: SIDES },
+        Shape { squares: &[16, 17, 18, 19, 20, 21, 22, 23], views: SIDES },
+        Shape { squares: &[24, 25, 26, 27, 28, 29, 30, 31], views: SIDES },
+        // The diagonals.
+        Shape { squares: &[0, 9, 18, 27, 36, 45, 54, 63], views: &[0, 1] },
+        Shape { squares: &[1, 10, 19, 28, 37, 46, 55], views: CORNERS },
+        Shape { squares: &[2, 11, 20, 29, 38, 47], views: CORNERS },
+        Shape { squares: &[3, 12, 21, 30, 39], views: CORNERS },
+        // Two rows of five from a corner.
+        Shape { squares: &[0, 1, 8, 9, 2, 10, 3, 11, 4, 12], views: &[0, 1, 2, 3, 4, 5, 6, 7] },
+    ];
+    const PHASES: usize = 12;
+    const SQUARE_CLASSES: [u64; 4] = [
+        0x8100_0000_0000_0081,
+        0x3c3c_ffff_ffff_3c3c,
+        0x4281_0000_0000_8142,
+        0x0042_0000_0000_4200,
+    ];
+
+    #[inline]
+    fn trained() -> &'static [u8] {
+        static WEIGHTS: &[u8] = include_bytes!("weights-8.bin");
+        WEIGHTS
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Six;
+
+impl Grid for Six {
+    const SIZE: Size = Size::Six;
+    const SHAPES: &[Shape] = &[
+        // An edge with the middle of the next row.
+        Shape { squares: &[0, 1, 2, 3, 4, 5, 9, 10, 11, 12], views: SIDES },
+        // A quarter of the board, and half of its inside.
+        Shape { squares: &[0, 1, 8, 9, 2, 16, 10, 17, 18], views: CORNERS },
+        Shape { squares: &[9, 10, 11, 12, 17, 18, 19, 20], views: SIDES },
+        // The inner rows.
+        Shape { squares: &[8, 9, 10, 11, 12, 13], views: SIDES },
+        Shape { squares: &[16, 17, 18, 19, 20, 21], views: SIDES },
+        // The diagonals.
+        Shape { squares: &[0, 9, 18, 27, 36, 45], views: &[0, 1] },
+        Shape { squares: &[1, 10, 19, 28, 37], views: CORNERS },
+        // A triangle in the corner.
+        Shape { squares: &[0, 1, 8, 9, 2, 16, 10, 17, 3, 24], views: CORNERS },
+    ];
+    const PHASES: usize = 6;
+    const SQUARE_CLASSES: [u64; 4] =
+        [0x2100_0000_0021, 0x0c0c_3f3f_0c0c, 0x1221_0000_2112, 0x0012_0000_1200];
+
+    #[inline]
+    fn trained() -> &'static [u8] {
+        static WEIGHTS: &[u8] = include_bytes!("weights-6.bin");
+        WEIGHTS
+    }
+}
+
+/// Evaluates an expression with a name bound to the [`Grid`] of a size, or `$exact` on 4x4, which has none.
+macro_rules! with_grid {
+    ($size:expr, |$grid:ident| $work:expr, $exact:expr) => {
+        match $size {
+            $crate::othello::Size::Four => $exact,
+            $crate::othello::Size::Six => {
+                type $grid = $crate::engine::eval::grid::Six;
+                $work
+            }
+            $crate::othello::Size::Eight => {
+                type $grid = $crate::engine::eval::grid::Eight;
+                $work
+            }
+        }
+    };
+}
+pub(crate) use with_grid;

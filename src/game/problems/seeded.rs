@@ -1,0 +1,66 @@
+//! The set that `bench` uses by default: every phase, and most where the solver can judge.
+
+use super::{Problem, distinct_problems};
+use crate::base::seed::Dice;
+use crate::engine::builtin::{Builtin, Memory};
+use crate::engine::level::Level;
+use crate::othello::{Game, Position, Size};
+
+/// Up to this many empty squares, each number has `MANY` positions, and beyond it `FEW`.
+const LATE: u8 = 14;
+const MANY: usize = 32;
+const FEW: usize = 8;
+const GAMES: usize = 400;
+
+/// From the last square to the opening.
+pub fn seeded_problems(size: Size, seed: u64) -> Vec<Problem> {
+    let mut dice = Dice::new(seed);
+    let mut memory = Memory::default();
+    // Random games are lopsided, and have more passes. A level's are like those that a bot will meet.
+    let players = [Builtin::Random, Builtin::Level(Level::new(4).expect("there is a level 4"))];
+    let mut by_empties = vec![Vec::new(); size.squares().len()];
+    for player in players.into_iter().cycle().take(GAMES) {
+        let mut game = Game::new(size);
+        while game.to_move().is_some() {
+            by_empties[usize::from(game.position().empties())].push(game);
+            let square = player.choose(game.position(), dice.below(1 << 31) as u32, &mut memory);
+            game.play(square).expect("a built-in's move is legal");
+        }
+    }
+    let chosen = by_empties.into_iter().flat_map(|mut games| {
+        games.retain(|game| {
+            game.position().legal_moves().len() > 1 || game.position().empties() < 3
+        });
+        let wanted = if games.first().is_some_and(|it| it.position().empties() <= LATE) {
+            MANY
+        } else {
+            FEW
+        };
+        let (passing, others): (Vec<Game>, Vec<Game>) =
+            games.into_iter().partition(|it| can_force_a_pass(it.position()));
+        let spare = passing.clone().into_iter().skip(wanted / 4);
+        passing.into_iter().take(wanted / 4).chain(others).chain(spare).take(wanted)
+    });
+    distinct_problems(chosen)
+}
+
+fn can_force_a_pass(position: &Position) -> bool {
+    position.successors().any(|(_, next)| next.legal_moves().is_empty() && !next.is_over())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_board_has_every_phase_with_passes_and_last_squares() {
+        for size in Size::ALL {
+            let positions =
+                Vec::from_iter(seeded_problems(size, 1).iter().map(|it| *it.position()));
+            for empties in 1..=Position::start(size).empties() {
+                assert!(positions.iter().any(|it| it.empties() == empties), "{size} {empties}");
+            }
+            assert!(positions.iter().filter(|it| can_force_a_pass(it)).count() > 20);
+        }
+    }
+}

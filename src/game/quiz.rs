@@ -1,0 +1,160 @@
+//! Asks bots for a move in each of a set of positions, and plays no game.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::clock::{self, Clock};
+use super::evidence;
+use super::player::{BotPlayer, Choice, Player};
+use super::problems::{Problem, seeded_problems};
+use crate::base::error::refuse;
+use crate::base::seed;
+use crate::bots::{Conditions, Entrant, Protocol};
+use crate::othello::{ByColor, Game, Square};
+use crate::process::Tap;
+use crate::process::signals::Halt;
+use crate::protocol::figures::SearchFigures;
+
+/// Bots are compared in this many runs, each with new processes and its share of the positions.
+pub const RUNS: usize = 8;
+/// A bot is asked no more once it has failed this often.
+const MOST_FAILURES: usize = 10;
+/// In so many positions a bot is asked with and without the moves so far.
+const HISTORY_TRIALS: usize = 4;
+
+#[derive(Clone, Debug)]
+pub struct Reply {
+    /// A legal move, or why there was none.
+    pub square: Result<Square, String>,
+    pub time: Duration,
+    pub figures: SearchFigures,
+}
+
+pub struct Quiz<'a> {
+    pub conditions: &'a Conditions,
+    pub seed: u64,
+}
+
+impl Quiz<'_> {
+    /// By bot, then by problem. `on_reply` is called after each.
+    pub fn ask_all(
+        &self,
+        entrants: &[Entrant],
+        problems: &[Problem],
+        mut on_reply: impl FnMut(),
+    ) -> Result<Vec<Vec<Option<Reply>>>> {
+        let mut replies = vec![vec![None; problems.len()]; entrants.len()];
+        let mut failures = vec![0; entrants.len()];
+        let runs = if entrants.len() > 1 { RUNS } else { 1 };
+        for run in 0..runs.min(problems.len()) {
+            let mut players =
+                entrants.iter().map(|it| self.started(it, None)).collect::<Result<Vec<_>>>()?;
+            for (turn, place) in (run..problems.len()).step_by(runs).enumerate() {
+                // They take turns to go first, so that a slow moment of the machine harms all alike.
+                for bot in (0..players.len()).map(|bot| (bot + turn) % entrants.len()) {
+                    if failures[bot] < MOST_FAILURES {
+                        let reply =
+                            self.ask(&mut players[bot], &entrants[bot], &problems[place])?;
+                        failures[bot] += usize::from(reply.square.is_err());
+                        replies[bot][place] = Some(reply);
+                    }
+                    if entrants.len() > 1 {
+                        players[bot].pause();
+                    }
+                    on_reply();
+                }
+            }
+        }
+        entrants.iter().try_for_each(Entrant::check_files)?;
+        Ok(replies)
+    }
+
+    /// Asks a new process, whose traffic goes to `tap`.
+    pub fn ask_afresh(
+        &self,
+        entrant: &Entrant,
+        problem: &Problem,
+        tap: Option<Arc<dyn Tap>>,
+    ) -> Result<Reply> {
+        self.ask(&mut self.started(entrant, tap)?, entrant, problem)
+    }
+
+    /// Refuses a bot that cannot play from a board alone.
+    pub fn check_that_boards_suffice(&self, entrant: &Entrant) -> Result<()> {
+        let instead = "Give --positions a run folder or a list of moves.";
+        if matches!(entrant.protocol, Protocol::Gtp | Protocol::Nboard { .. }) {
+            refuse!(
+                "{} speaks {}, which sets up a position by its moves, and these are bare boards. {instead}",
+                entrant.name,
+                entrant.protocol.title()
+            );
+        }
+        let mut player = self.started(entrant, None)?;
+        let known = seeded_problems(self.conditions.size, 1);
+        for problem in known.iter().step_by(known.len() / HISTORY_TRIALS) {
+            let bare = Problem {
+                number: problem.number + 1,
+                game: Game::from_board(*problem.position()),
+                is_bare: true,
+            };
+            if self.ask(&mut player, entrant, &bare)?.square.is_err()
+                && self.ask(&mut player, entrant, problem)?.square.is_ok()
+            {
+                refuse!(
+                    "{} needs the moves so far: without `history` it fails in a position that it otherwise answers. These are bare boards. {instead}",
+                    entrant.name
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn started<'a>(
+        &'a self,
+        entrant: &'a Entrant,
+        tap: Option<Arc<dyn Tap>>,
+    ) -> Result<BotPlayer<'a>> {
+        let mut player = BotPlayer::new(entrant, self.conditions, tap, Halt::default());
+        if let Some(failure) = player.try_out()? {
+            refuse!(
+                "{} could not start: {}",
+                entrant.name,
+                evidence::start_failure(&failure, &Game::new(self.conditions.size))
+            );
+        }
+        Ok(player)
+    }
+
+    /// Each position is a game of its own, and its seed follows from its board.
+    fn ask(&self, player: &mut BotPlayer, entrant: &Entrant, problem: &Problem) -> Result<Reply> {
+        let (own, other) = problem.position().bits();
+        let seed = seed::for_move(self.seed, own ^ other.rotate_left(32), 0);
+        let clocks = ByColor::from_fn(|_| Clock::new(entrant.time));
+        player.begin_game();
+        let choice = player.choose(
+            &clock::turn(problem.number as u64, &problem.game, &clocks, seed),
+            &mut || (),
+        )?;
+        let figures = player.last_figures();
+        let (square, time) = match choice {
+            Choice::Move(square, time) => match problem.position().play(square) {
+                Ok(_) => (Ok(square), time),
+                Err(why) => (Err(Some(player.reject(square, why)?)), time),
+            },
+            Choice::Resign => (Err(None), Duration::ZERO),
+            Choice::Forfeit(forfeit) => (Err(Some(forfeit)), Duration::ZERO),
+        };
+        player.end_game();
+        let square = square.map_err(|forfeit| match forfeit {
+            Some(forfeit) => format!(
+                "{}: {}",
+                forfeit.ending(),
+                evidence::likely_cause(&forfeit, &problem.game, 0)
+            ),
+            None => "it resigned".to_owned(),
+        });
+        Ok(Reply { square, time, figures })
+    }
+}

@@ -1,0 +1,51 @@
+//! Tells a teacher of goals on 4x4 that even perfect play would miss.
+
+use super::settings::Grade;
+use crate::base::seed;
+use crate::bots::Program;
+use crate::engine::builtin::{Builtin, Memory};
+use crate::game::opening::Book;
+use crate::othello::Color;
+use crate::report::percent;
+use crate::store::Manifest;
+
+const MOST_ROUNDS: u64 = 500;
+/// Each opening is played from both sides, so perfect play takes at least half of the points.
+const SURE_SCORE: f64 = 0.5;
+
+/// A warning for each such goal of a grading on 4x4.
+pub fn goals_beyond_reach(grade: &Grade, manifest: &Manifest, book: &Book) -> Vec<String> {
+    let warnings = grade.goals.iter().filter_map(|goal| {
+  let (opponent, target) = (&manifest.bots[goal.opponent], goal.target?.score);
+  let (how, score) = match opponent.program {
+   Program::Builtin(builtin) => ("scores about", perfect_score(builtin, manifest, book)),
+   _ => ("is sure of only", SURE_SCORE),
+  };
+  (target > score).then(|| {
+   format!(
+    "the goal of {} against {} is beyond perfect play, which {how} {} on 4x4, since each opening is played from its lost side too. Lower it, or use --size 6.",
+    percent(Some(target)),
+    opponent.name,
+    percent(Some(score))
+   )
+  })
+ });
+    warnings.collect()
+}
+
+fn perfect_score(opponent: Builtin, manifest: &Manifest, book: &Book) -> f64 {
+    let rounds = manifest.settings.rounds.unwrap_or(MOST_ROUNDS).min(MOST_ROUNDS);
+    let mut players = [Builtin::Perfect, opponent].map(|builtin| (builtin, Memory::default()));
+    let mut points = 0.0;
+    for (round, own) in (1..=rounds).flat_map(|round| Color::BOTH.map(|color| (round, color))) {
+        let mut game = *book.for_round(round);
+        while let Some(mover) = game.to_move() {
+            let (builtin, memory) = &mut players[usize::from(mover != own)];
+            let seed = seed::for_move(manifest.settings.seed, round, game.moves().len());
+            game.play(builtin.choose(game.position(), seed, memory))
+                .expect("a built-in's move is legal");
+        }
+        points += game.position().leader().map_or(0.5, |leader| f64::from(leader == own));
+    }
+    points / (2 * rounds) as f64
+}

@@ -1,0 +1,83 @@
+//! Each bot's best version, and whether the games tell it from the newest.
+
+use serde_json::Value;
+
+use super::schedule::{LeagueState, VersionStatus};
+use super::settings::Line;
+use crate::bots::Program;
+use crate::game::BotId;
+use crate::report::Overview;
+use crate::stats::rating::is_clearly_best;
+
+const MOST_SENTENCES: usize = 5;
+
+/// Its rated versions that still play, oldest first.
+fn rated(state: &LeagueState, line: &Line) -> Vec<BotId> {
+    let plays = |&&bot: &&BotId| {
+        state.ratings[bot].is_some() && state.statuses[bot] != VersionStatus::Retired
+    };
+    line.versions.iter().filter(plays).copied().collect()
+}
+
+fn best_of(state: &LeagueState, bots: impl IntoIterator<Item = BotId>) -> Option<BotId> {
+    let elo = |bot: BotId| state.ratings[bot].map_or(f64::MIN, |it| it.elo);
+    bots.into_iter().max_by(|&one, &other| elo(one).total_cmp(&elo(other)))
+}
+
+pub fn with_label(overview: &Overview, bot: BotId) -> String {
+    let bot = &overview.run.manifest.bots[bot];
+    bot.label().map_or(bot.name.clone(), |label| format!("{} ({label})", bot.name))
+}
+
+/// A sentence for each bot with several versions, from the best bot down.
+pub fn sentences(overview: &Overview, state: &LeagueState) -> Vec<String> {
+    let sentence = |best: BotId| {
+        let line = state.league.lines.iter().find(|line| line.versions.contains(&best))?;
+        let versions = rated(state, line);
+        if versions.len() < 2 || best_of(state, versions.iter().copied()) != Some(best) {
+            return None;
+        }
+        let newest = versions[versions.len() - 1];
+        let rival = if newest == best {
+            best_of(state, versions[..versions.len() - 1].iter().copied())?
+        } else {
+            newest
+        };
+        let [ahead, behind] = [state.ratings[best]?, state.ratings[rival]?];
+        let [name, rivals_name] = [best, rival].map(|bot| with_label(overview, bot));
+        let shown = if is_clearly_best(ahead, behind, versions.len()) {
+            "the games show that difference"
+        } else {
+            "the games do not show a difference"
+        };
+        let gap = ahead.elo - behind.elo;
+        Some(match newest == best {
+            true => format!(
+                "The best version of {} is its newest, {name}. It is {gap:.0} Elo above {rivals_name}: {shown}.",
+                line.name
+            ),
+            false => format!(
+                "The best version of {} is {name}. Its newest, {rivals_name}, is {gap:.0} Elo below: {shown}.",
+                line.name
+            ),
+        })
+    };
+    overview.standings().filter_map(|own| sentence(own.bot)).take(MOST_SENTENCES).collect()
+}
+
+/// The best checkpoint if there are any, and otherwise the best version that is no built-in.
+pub fn json(overview: &Overview, state: &LeagueState) -> Value {
+    let bots = &overview.run.manifest.bots;
+    let all = Vec::from_iter(state.league.lines.iter().flat_map(|line| rated(state, line)));
+    let kind = |&id: &BotId| {
+        (bots[id].checkpoint.is_some(), !matches!(bots[id].program, Program::Builtin(_)))
+    };
+    let wanted = all.iter().map(kind).max();
+    let best = best_of(state, all.iter().filter(|id| Some(kind(id)) == wanted).copied());
+    best.map(|id| {
+  let bot = &bots[id];
+  let path = bot.checkpoint.as_ref().map(|it| it.path.to_string_lossy());
+  serde_json::json!({"bot": bot.name, "label": bot.label(), "path": path, "elo": state.ratings[id].map(|it| it.elo)})
+ })
+ .into()
+}

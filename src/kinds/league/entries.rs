@@ -1,0 +1,86 @@
+//! Works out what one call enters, from what it names and what the league has.
+
+use anyhow::Result;
+
+use super::settings::League;
+use crate::base::error::refuse;
+use crate::bots::checkpoint::Checkpoint;
+use crate::bots::recipe::Recipe;
+use crate::bots::roster::Entry;
+use crate::bots::{Bot, Conditions};
+use crate::classes::{Expecting, find_roster};
+use crate::report::terminal::console;
+
+/// Puts in place of each entry that has a `{}` one for each checkpoint that its bot does not have yet.
+pub fn with_checkpoints(
+    entries: Vec<Entry>,
+    pattern: &str,
+    league: &League,
+    bots: &[Bot],
+) -> Result<Vec<Entry>> {
+    if !entries.iter().any(Entry::has_blank) {
+        refuse!(
+            "--each needs a bot with {{}} where the checkpoint goes, as in \"net=net.py {{}}\". Put the pattern in quotes too."
+        );
+    }
+    let found = Checkpoint::matching(pattern)?;
+    let mut filled = Vec::new();
+    for entry in entries {
+        if !entry.has_blank() {
+            filled.push(entry);
+            continue;
+        }
+        let name = entry.name_of_versions()?;
+        let versions =
+            league.lines.iter().filter(|line| line.name == name).flat_map(|line| &line.versions);
+        let entered =
+            Vec::from_iter(versions.filter_map(|&id| bots.get(id.0)?.checkpoint.as_ref()));
+        for mut checkpoint in found.iter().cloned() {
+            match checkpoint.is_among(&entered) {
+                Ok(true) => {}
+                Ok(false) if !checkpoint.is_being_written()? && !checkpoint.has_changed() => {
+                    filled.push(entry.with_checkpoint(checkpoint)?)
+                }
+                Err(error) if !checkpoint.has_changed() => return Err(error),
+                _ => pass_over(&checkpoint),
+            }
+        }
+    }
+    Ok(filled)
+}
+
+pub fn pass_over(checkpoint: &Checkpoint) {
+    console::note(format!(
+        "Passed over {}, which is still being written.",
+        checkpoint.path.display()
+    ));
+}
+
+/// A file or a folder that is named again is called as before, unless its entry says otherwise.
+pub fn remember_drivers(
+    entries: &mut [Entry],
+    league: &League,
+    bots: &[Bot],
+    conditions: &Conditions,
+) -> Result<()> {
+    let latest = league.lines.iter().filter_map(|line| bots.get(line.versions.last()?.0));
+    let driven = Vec::from_iter(
+        latest.filter_map(|bot| Some((bot, bot.recipe().filter(|it| it.driver.is_some())?))),
+    );
+    for entry in entries.iter_mut().filter(|it| !driven.is_empty() && !it.has_blank()) {
+        let found = find_roster(std::slice::from_ref(entry), conditions, Expecting::Several)?.bots;
+        let is_named_again = |(stored, recipe): &&(&Bot, &Recipe)| {
+            found.iter().any(|bot| match (&bot.submission, &stored.submission) {
+                (Some(ours), Some(theirs)) => {
+                    ours.download == theirs.download
+                        && (bot.is_from_a_folder() || bot.name == stored.name)
+                }
+                _ => bot
+                    .recipe()
+                    .is_some_and(|it| it.named_files().next() == recipe.named_files().next()),
+            })
+        };
+        entry.driver = driven.iter().rfind(is_named_again).and_then(|(_, it)| it.driver.clone());
+    }
+    Ok(())
+}

@@ -1,0 +1,54 @@
+//! Whether two bots search alike, and which is faster.
+
+use std::collections::HashMap;
+
+use super::Answer;
+use crate::game::problems::Problem;
+use crate::game::quiz::RUNS;
+use crate::stats::ratio::Ratio;
+
+pub struct Comparison<'a> {
+    pub positions: usize,
+    pub other_moves: usize,
+    /// `None` unless both count their nodes.
+    pub other_nodes: Option<usize>,
+    pub first_difference: Option<[&'a Answer; 2]>,
+    /// How many times as fast the first is.
+    pub speed: Option<Ratio>,
+}
+
+impl<'a> Comparison<'a> {
+    /// `problems` are in the order in which they were asked.
+    pub fn of(problems: &[Problem], answers: [&'a [Answer]; 2]) -> Comparison<'a> {
+        let [ours, theirs] = answers
+            .map(|own| HashMap::<_, _>::from_iter(own.iter().map(|it| (it.problem.number, it))));
+        let both = |(place, problem): (usize, &Problem)| {
+            Some((place, [*ours.get(&problem.number)?, *theirs.get(&problem.number)?]))
+        };
+        let pairs = Vec::from_iter(problems.iter().enumerate().filter_map(both));
+        let count_nodes =
+            answers.iter().all(|own| own.iter().any(|it| it.reply.figures.nodes.is_some()));
+        let moves_differ = |[one, other]: [&Answer; 2]| {
+            one.reply.square.as_ref().ok() != other.reply.square.as_ref().ok()
+        };
+        let nodes_differ = |[one, other]: [&Answer; 2]| {
+            count_nodes && one.reply.figures.nodes != other.reply.figures.nodes
+        };
+        let mut seconds = [[0.0; 2]; RUNS];
+        for (place, pair) in
+            pairs.iter().filter(|(_, pair)| pair.iter().all(|it| it.reply.square.is_ok()))
+        {
+            for (sum, answer) in seconds[place % RUNS].iter_mut().zip(pair) {
+                *sum += answer.reply.time.as_secs_f64();
+            }
+        }
+        let pairs = || pairs.iter().map(|&(_, pair)| pair);
+        Comparison {
+            positions: pairs().count(),
+            other_moves: pairs().filter(|&pair| moves_differ(pair)).count(),
+            other_nodes: count_nodes.then(|| pairs().filter(|&pair| nodes_differ(pair)).count()),
+            first_difference: pairs().find(|&pair| moves_differ(pair) || nodes_differ(pair)),
+            speed: Ratio::of_runs(&seconds.map(|[first, second]| second / first)),
+        }
+    }
+}

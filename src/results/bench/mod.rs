@@ -1,0 +1,129 @@
+//! Judges the replies to a set of positions, and compares two bots by them.
+
+pub mod comparison;
+pub mod summary;
+
+use std::sync::Mutex;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::base::sync::locked;
+use crate::engine::advice::Engine;
+use crate::engine::solver::{Solver, most_empties};
+use crate::game::problems::Problem;
+use crate::game::quiz::Reply;
+use crate::othello::{Position, Square, Squares};
+use crate::process::signals::Halt;
+
+/// How far the engine looks in positions that are not solved.
+const DEPTH: u8 = 8;
+
+/// One bot's reply in one position.
+#[derive(Clone)]
+pub struct Answer {
+    pub problem: Problem,
+    pub reply: Reply,
+    /// `None` if it gave no legal move.
+    pub worth: Option<Worth>,
+}
+
+/// The mover's final margins, after its own move and after the best.
+#[derive(Clone, Copy)]
+pub struct Worth {
+    pub margin: i8,
+    pub best: Square,
+    pub best_margin: i8,
+    pub is_exact: bool,
+}
+
+impl Answer {
+    pub fn discs_lost(&self) -> Option<u8> {
+        self.worth.map(|it| it.best_margin.abs_diff(it.margin))
+    }
+
+    /// `None` if there is no claim, or the solver has not checked it.
+    pub fn is_claim_right(&self) -> Option<bool> {
+        let (claim, worth) = self.reply.figures.solved.zip(self.worth.filter(|it| it.is_exact))?;
+        Some(claim == f64::from(worth.best_margin) && worth.margin == worth.best_margin)
+    }
+
+    /// Whether it made a wrong claim, or no legal move.
+    pub fn is_fault(&self) -> bool {
+        self.reply.square.is_err() || self.is_claim_right() == Some(false)
+    }
+}
+
+/// By bot. Positions with up to `solved` empty squares are solved, and so is any that has a claim,
+/// until a wrong one has been found. `on_position` is called as each is done.
+pub fn judge(
+    problems: &[Problem],
+    replies: Vec<Vec<Option<Reply>>>,
+    solved: u8,
+    on_position: impl FnMut() + Send,
+) -> Result<Vec<Vec<Answer>>> {
+    let on_position = Mutex::new(on_position);
+    let mut answers = vec![Vec::new(); replies.len()];
+    let mut places = Vec::from_iter(0..problems.len());
+    let empties = |&place: &usize| problems[place].position().empties();
+    places.sort_by_key(empties);
+    let halt = Halt::default();
+    for alike in places.chunk_by(|one, other| empties(one) == empties(other)) {
+        let (left, size) = (empties(&alike[0]), problems[alike[0]].position().size());
+        let is_trusted = Vec::from_iter(
+            answers.iter().map(|own: &Vec<Answer>| !own.iter().any(Answer::is_fault)),
+        );
+        let is_exact = |place: usize| {
+            let has_claim = |(own, &is_trusted): (&Vec<Option<Reply>>, &bool)| {
+                is_trusted && own[place].as_ref().is_some_and(|it| it.figures.solved.is_some())
+            };
+            left <= most_empties(size)
+                && (left <= solved || replies.iter().zip(&is_trusted).any(has_claim))
+        };
+        let memory = if alike.iter().any(|&place| is_exact(place)) { left.min(24) } else { 0 };
+        let judged = alike.par_iter().map_init(
+            || (Solver::new(memory), Engine::solving(DEPTH, 0)),
+            |(solver, engine), &place| {
+                halt.check()?;
+                let problem = problems[place];
+                let mut answer = |reply: &Reply| {
+                    let worth = reply.square.as_ref().ok().map(|&square| match is_exact(place) {
+                        true => proved(solver, problem.position(), square),
+                        false => estimated(engine, problem.position(), square),
+                    });
+                    Answer { problem, reply: reply.clone(), worth }
+                };
+                let row =
+                    Vec::from_iter(replies.iter().map(|own| own[place].as_ref().map(&mut answer)));
+                locked(&on_position)();
+                Ok(row)
+            },
+        );
+        for row in judged.collect::<Result<Vec<_>>>()? {
+            answers.iter_mut().zip(row).for_each(|(own, answer)| own.extend(answer));
+        }
+    }
+    Ok(answers)
+}
+
+fn proved(solver: &mut Solver, position: &Position, square: Square) -> Worth {
+    let best_margin = solver.margin(position);
+    let margin = match solver.achieves(position, square, best_margin) {
+        true => best_margin,
+        false => position.play(square).map_or(best_margin, |next| -solver.margin(&next)),
+    };
+    let better = (margin < best_margin).then(|| solver.move_achieving(position, best_margin));
+    Worth { margin, best: better.flatten().unwrap_or(square), best_margin, is_exact: true }
+}
+
+fn estimated(engine: &mut Engine, position: &Position, square: Square) -> Worth {
+    let best = engine.best(position);
+    let own = if best.square == square {
+        best
+    } else {
+        engine.best_among(position, Squares::from_bits(square.bit()))
+    };
+    let [margin, best_margin] = [own, best].map(|it| it.margin.round() as i8);
+    let best = if best_margin > margin { best.square } else { square };
+    Worth { margin, best, best_margin: best_margin.max(margin), is_exact: false }
+}

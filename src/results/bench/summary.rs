@@ -1,0 +1,80 @@
+//! Adds one bot's answers up.
+
+use serde::Serialize;
+
+use super::Answer;
+
+/// Positions that are not solved are grouped in bands of this many empty squares.
+const BAND: u8 = 10;
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Summary {
+    pub fewest_empties: u8,
+    pub most_empties: u8,
+    pub positions: u64,
+    /// Whether the next two come from the solver alone.
+    pub exact: bool,
+    /// Of the positions with a choice.
+    pub best_share: Option<f64>,
+    pub discs_lost: Option<f64>,
+    pub claims: u64,
+    pub wrong_claims: u64,
+    pub unchecked_claims: u64,
+    /// Positions without a legal answer.
+    pub failures: u64,
+    pub ms: Option<f64>,
+    pub depth: Option<f64>,
+    pub nodes_per_second: Option<f64>,
+}
+
+impl Summary {
+    pub fn of(answers: &[Answer]) -> Summary {
+        let empties = || answers.iter().map(|it| it.problem.position().empties());
+        let count = |is_counted: &dyn Fn(&Answer) -> bool| {
+            answers.iter().filter(|it| is_counted(it)).count() as u64
+        };
+        let mean = |value: &dyn Fn(&Answer) -> Option<f64>| {
+            let values = Vec::from_iter(
+                answers.iter().filter(|it| it.reply.square.is_ok()).filter_map(value),
+            );
+            (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+        };
+        let lost =
+            |it: &Answer| it.discs_lost().filter(|_| it.problem.position().legal_moves().len() > 1);
+        let has_claim = |it: &Answer| it.worth.is_some() && it.reply.figures.solved.is_some();
+        let nodes = mean(&|it| Some(it.reply.figures.nodes? as f64));
+        let seconds = mean(&|it| it.reply.figures.nodes.map(|_| it.reply.time.as_secs_f64()));
+        Summary {
+            fewest_empties: empties().min().unwrap_or(0),
+            most_empties: empties().max().unwrap_or(0),
+            positions: answers.len() as u64,
+            exact: answers.iter().filter_map(|it| it.worth).all(|it| it.is_exact),
+            best_share: mean(&|it| Some(f64::from(lost(it)? == 0))),
+            discs_lost: mean(&|it| lost(it).map(f64::from)),
+            claims: count(&has_claim),
+            wrong_claims: count(&|it| it.is_claim_right() == Some(false)),
+            unchecked_claims: count(&|it| has_claim(it) && it.is_claim_right().is_none()),
+            failures: count(&|it| it.reply.square.is_err()),
+            ms: mean(&|it| Some(1e3 * it.reply.time.as_secs_f64())),
+            depth: mean(&|it| it.reply.figures.depth.map(f64::from)),
+            nodes_per_second: nodes
+                .zip(seconds.filter(|&it| it > 0.0))
+                .map(|(nodes, time)| nodes / time),
+        }
+    }
+
+    /// `answers` are in the order of their empty squares. Each number that was solved has a row of its own.
+    pub fn by_empties(answers: &[Answer]) -> Vec<Summary> {
+        let empties = |it: &Answer| it.problem.position().empties();
+        let solved =
+            answers.iter().filter(|it| it.worth.is_some_and(|it| it.is_exact)).map(empties).max();
+        let row = |it: &Answer| {
+            if Some(empties(it)) <= solved {
+                (0, empties(it))
+            } else {
+                (1, (empties(it) - 1) / BAND)
+            }
+        };
+        answers.chunk_by(|one, other| row(one) == row(other)).map(Summary::of).collect()
+    }
+}

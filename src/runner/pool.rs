@@ -1,0 +1,73 @@
+//! Games that are ready, from which a worker takes those that need the fewest new processes.
+//! It matters where a worker cannot keep every bot alive. No game changes, only their order.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use super::scheduler::PlannedGame;
+use crate::game::BotId;
+
+type Pairing = [BotId; 2];
+
+#[derive(Default)]
+pub struct Pool {
+    games: BTreeMap<Pairing, VecDeque<PlannedGame>>,
+    count: usize,
+    /// By worker: the bots that it had alive when it last asked.
+    seated: HashMap<usize, Vec<BotId>>,
+}
+
+impl Pool {
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    pub fn add(&mut self, game: PlannedGame) {
+        self.count += 1;
+        self.games.entry(game.fixture.pairing()).or_default().push_back(game);
+    }
+
+    /// Up to `most` games of the pairing that suits this worker best.
+    pub fn take(&mut self, worker: usize, seated: &[BotId], most: usize) -> Vec<PlannedGame> {
+        self.seated.insert(worker, seated.to_vec());
+        let size = self
+            .games
+            .keys()
+            .flatten()
+            .chain(self.seated.values().flatten())
+            .max()
+            .map_or(0, |last| last.0 + 1);
+        let (mut is_here, mut is_elsewhere) = (vec![false; size], vec![false; size]);
+        for (&owner, bots) in &self.seated {
+            let marks = if owner == worker { &mut is_here } else { &mut is_elsewhere };
+            bots.iter().for_each(|&bot| marks[bot] = true);
+        }
+        // By bot: how many of its pairings are with bots that are here, and how many with others.
+        let mut links = vec![[0, 0]; size];
+        for &[one, other] in self.games.keys() {
+            links[one][usize::from(!is_here[other])] += 1;
+            links[other][usize::from(!is_here[one])] += 1;
+        }
+        let merit = |pairing: &&Pairing| {
+            let new = || pairing.iter().filter(|&&bot| !is_here[bot]);
+            let is_anothers = pairing.iter().all(|&bot| is_elsewhere[bot]);
+            let gain: i32 = new().map(|&bot| 2 * links[bot][0] - links[bot][1]).sum();
+            (new().count() == 0, !is_anothers, -(new().count() as i32), gain)
+        };
+        let Some(&best) = self.games.keys().rev().max_by_key(merit) else { return Vec::new() };
+        let queue = self.games.entry(best).or_default();
+        let taken = Vec::from_iter(queue.drain(..most.min(queue.len())));
+        if queue.is_empty() {
+            self.games.remove(&best);
+        }
+        self.count -= taken.len();
+        self.seated.entry(worker).or_default().extend(best);
+        taken
+    }
+
+    /// Puts first the bots that are needed least, and otherwise keeps their order.
+    pub fn sort_by_need(&self, bots: &mut [BotId]) {
+        bots.sort_by_cached_key(|bot| {
+            self.games.keys().filter(|pairing| pairing.contains(bot)).count()
+        });
+    }
+}

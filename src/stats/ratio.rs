@@ -1,0 +1,46 @@
+//! The ratio of two bots' speeds, from runs in which they took turns.
+
+/// Student's t for a 95% interval, by degrees of freedom from 1.
+const STUDENT_95: [f64; 7] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365];
+
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Ratio {
+    pub ratio: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Ratio {
+    /// The geometric mean of the runs' ratios, with its 95% interval. It takes two runs.
+    pub fn of_runs(ratios: &[f64]) -> Option<Ratio> {
+        let logs =
+            Vec::from_iter(ratios.iter().map(|ratio| ratio.ln()).filter(|log| log.is_finite()));
+        let freedom = logs.len().checked_sub(1).filter(|&freedom| freedom > 0)?;
+        let mean = logs.iter().sum::<f64>() / logs.len() as f64;
+        let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / freedom as f64;
+        let reach =
+            STUDENT_95[freedom.min(STUDENT_95.len()) - 1] * (variance / logs.len() as f64).sqrt();
+        Some(Ratio { ratio: mean.exp(), low: (mean - reach).exp(), high: (mean + reach).exp() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::seed::Dice;
+
+    #[test]
+    fn the_interval_holds_the_true_ratio_nineteen_times_in_twenty() {
+        let mut dice = Dice::new(1);
+        let mut noise =
+            || (0..12).map(|_| dice.below(1000) as f64 / 999.0 - 0.5).sum::<f64>() / 10.0;
+        for runs in [2, 5, 8] {
+            let found = (0..2000).filter_map(|_| {
+                Ratio::of_runs(&Vec::from_iter((0..runs).map(|_| 1.5 * noise().exp())))
+            });
+            let held = found.filter(|it| (it.low..it.high).contains(&1.5)).count();
+            assert!((1870..1930).contains(&held), "{runs} {held}");
+        }
+        assert!(Ratio::of_runs(&[1.5]).is_none());
+    }
+}

@@ -1,0 +1,104 @@
+//! A league that follows a network through its training.
+#![cfg(unix)]
+
+use crate::lab::{Lab, column, expect_in, number};
+
+/// Its checkpoints each name the built-in that it plays as.
+fn lab_with(checkpoints: &[(&str, &str)]) -> Lab {
+    let lab = Lab::new();
+    lab.write("net.sh", "exec referee builtin \"$(cat \"$1\")\"\n");
+    checkpoints.iter().for_each(|(name, bot)| lab.write(&format!("saved here/{name}"), bot));
+    lab
+}
+
+const CALL: &str = "league ladder 'net=net.sh {}' level:3 --size 6 --seed 1 --within 100 --move-time 1min --each 'saved here/step_*.pt'";
+
+fn labels(lab: &Lab) -> Vec<String> {
+    let mut rows = lab.table("ladder/standings.csv");
+    rows.retain(|row| row["bot"].starts_with("net"));
+    rows.sort_by_key(|row| number(row, "version") as u64);
+    column(&rows, "label")
+}
+
+#[test]
+fn each_checkpoint_is_entered_once_in_natural_order_and_placed() {
+    let lab = lab_with(&[
+        ("step_10.pt", "level:6"),
+        ("step_9.pt", "level:1"),
+        ("step_100.pt", "level:2"),
+    ]);
+    let outcome = lab.ok(&format!("{CALL} --json"));
+    expect_in(
+        &outcome.stderr,
+        "The best version of net is net#2 (step_10). Its newest, net#3 (step_100), is ",
+    );
+    expect_in(&outcome.stderr, "the games show that difference");
+    expect_in(&outcome.stderr, "net#2 (step_10) tops the table");
+    let json: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert_eq!([&json["best"]["bot"], &json["best"]["label"]], ["net#2", "step_10"]);
+    assert_eq!(labels(&lab), ["step_9", "step_10", "step_100"]);
+    assert!(lab.table("ladder/standings.csv").iter().all(|row| number(row, "games") > 16.0));
+    expect_in(&lab.read("ladder/report.html"), r#""title":"Rating on 6x6","across":"checkpoint""#);
+
+    let games = lab.games("ladder").len();
+    lab.write("saved here/step_9.pt", "level:1");
+    lab.ok(CALL);
+    assert_eq!(lab.games("ladder").len(), games);
+    std::fs::remove_file(lab.path("saved here/step_10.pt")).unwrap();
+    lab.write("saved here/step_200.pt", "level:6");
+    lab.write("saved here/step_300.pt", "no bot");
+    lab.ok(CALL).prints("Entered net#4 (step_200)").notes("net with step_300 could not start");
+    assert_eq!(labels(&lab).len(), 4);
+    lab.expect_no_forfeit("ladder", lab.games("ladder").len());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn one_that_is_open_for_writing_waits_for_the_next_call() {
+    let lab = lab_with(&[("step_1.pt", "level:2"), ("step_2.pt", "level:3")]);
+    let writer = std::fs::File::options().append(true).open(lab.path("saved here/step_2.pt"));
+    let _reader = std::fs::File::open(lab.path("saved here/step_1.pt")).unwrap();
+    lab.ok(&format!("{CALL} --rounds 2")).notes("step_2.pt, which is still being written");
+    assert_eq!(labels(&lab), ["step_1"]);
+    drop(writer);
+    // A child of another test may hold the descriptor for a moment.
+    crate::lab::wait_until("it is entered", || {
+        lab.ok(&format!("{CALL} --rounds 2")).stdout.contains("step_2")
+    });
+}
+
+#[test]
+fn mistakes_are_named() {
+    let lab = lab_with(&[("step_1.pt", "no bot")]);
+    lab.run(CALL).refuses("net could not start");
+    lab.run("league ladder net.sh greedy --each 'saved*/*'").refuses("needs a bot with {}");
+    lab.run("league ladder 'net.sh {}' greedy --each 'none/*'").refuses("nothing matches");
+}
+
+#[test]
+fn several_versions_are_named_in_one_call_and_a_second_call_adds_none() {
+    let lab = Lab::new();
+    for _ in 0..2 {
+        lab.ok("league ladder eng=level:1 eng=level:2 greedy --size 6 --seed 1 --within 150");
+        assert_eq!(lab.names("ladder"), ["eng", "eng#2", "greedy"]);
+    }
+    assert!(lab.table("ladder/standings.csv").iter().all(|row| number(row, "games") > 0.0));
+}
+
+#[test]
+fn a_crowded_league_plays_the_same_games_with_few_starts() {
+    let lab = Lab::new();
+    lab.write("counted.sh", "echo >>\"$2\"; exec referee builtin \"level:$(($1 % 4 + 1))\"\n");
+    let mut starts = Vec::new();
+    for (out, processes) in [("roomy", 64), ("tight", 8)] {
+        let log = tempfile::tempdir().unwrap();
+        let log = log.path().join("starts");
+        let bots = String::from_iter(
+            (0..16).map(|it| format!("'b{it}=counted.sh {it} {}' ", log.display())),
+        );
+        lab.ok(&format!("league {out} {bots} --size 6 --seed 1 --within 150 -j 1 --move-time 1min --max-processes {processes}"));
+        starts.push(std::fs::read(log).unwrap().len());
+    }
+    assert_eq!(lab.games("tight"), lab.games("roomy"));
+    assert!(starts[0] < starts[1] && starts[1] < 3 * starts[0], "{starts:?}");
+}
