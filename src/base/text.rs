@@ -90,6 +90,20 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .map(|(_, name)| name)
 }
 
+/// Leaves out the codes that colour a terminal's text. Any other control code is for `printable`.
+pub fn without_colours(mut bytes: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::with_capacity(bytes.len());
+    while let Some(start) = memchr::memmem::find(bytes, b"\x1b[") {
+        let settings =
+            bytes[start + 2..].iter().take_while(|byte| b"0123456789;:".contains(byte)).count();
+        let end = start + 2 + settings;
+        let is_colour = matches!(bytes.get(end), Some(b'm' | b'K'));
+        plain.extend_from_slice(&bytes[..if is_colour { start } else { end }]);
+        bytes = &bytes[end + usize::from(is_colour)..];
+    }
+    [&plain, bytes].concat()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -59,10 +59,11 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let config = arguments.config.load(KINDS)?;
     let conditions = config.conditions(arguments.game)?;
     take_charge_of_processes()?;
-    let opponent = match arguments.opponent.as_str() {
-        "human" => Opponent { entrant: None, sizes: Size::ALL.into() },
-        bot => prepare(bot, &config, &conditions)?,
+    let named = |conditions: &Conditions| match arguments.opponent.as_str() {
+        "human" => Ok(Opponent { entrant: None, sizes: Size::ALL.into() }),
+        bot => prepare(bot, &config, conditions),
     };
+    let opponent = named(&conditions)?;
     let entrant = &opponent.entrant;
     let mut player = entrant.as_ref().map(|entrant| started(entrant, &conditions)).transpose()?;
     let color = arguments
@@ -80,8 +81,13 @@ pub fn run(arguments: Arguments) -> Result<Status> {
                 opponents.push(prepare(&level, &config, &conditions)?);
             }
         }
-        let host =
-            Host { opponents, conditions: &conditions, color: color.unwrap_or(Color::Black), seed };
+        let host = Host {
+            opponents,
+            conditions: &conditions,
+            color: color.unwrap_or(Color::Black),
+            seed,
+            renew: &|it| Ok(named(it)?.entrant),
+        };
         host.serve(arguments.port.unwrap_or(0), |address| {
             console::say(format!("Open {address} to play. Ctrl-C stops the server."))
         })?;

@@ -38,30 +38,30 @@ const ON_EIGHT: [Style; 10] = [
 ];
 
 const ON_SIX: [Style; 10] = [
-    Style { depth: 1, solved: 0, greed: 110, blur: 320, rating: 112.0 },
-    Style { depth: 1, solved: 0, greed: 44, blur: 143, rating: 224.0 },
-    Style { depth: 1, solved: 0, greed: 23, blur: 85, rating: 336.0 },
-    Style { depth: 1, solved: 2, greed: 12, blur: 53, rating: 448.0 },
-    Style { depth: 2, solved: 4, greed: 10, blur: 50, rating: 560.0 },
-    Style { depth: 2, solved: 6, greed: 4, blur: 32, rating: 672.0 },
-    Style { depth: 2, solved: 6, greed: 1, blur: 16, rating: 784.0 },
-    Style { depth: 3, solved: 9, greed: 0, blur: 12, rating: 896.0 },
-    Style { depth: 5, solved: 11, greed: 0, blur: 6, rating: 1008.0 },
-    Style { depth: 12, solved: 17, greed: 0, blur: 0, rating: 1120.0 },
+    Style { depth: 1, solved: 0, greed: 110, blur: 320, rating: 122.0 },
+    Style { depth: 1, solved: 0, greed: 44, blur: 143, rating: 231.0 },
+    Style { depth: 1, solved: 0, greed: 23, blur: 85, rating: 343.0 },
+    Style { depth: 1, solved: 2, greed: 12, blur: 53, rating: 463.0 },
+    Style { depth: 2, solved: 4, greed: 10, blur: 50, rating: 579.0 },
+    Style { depth: 2, solved: 6, greed: 4, blur: 32, rating: 704.0 },
+    Style { depth: 2, solved: 6, greed: 1, blur: 16, rating: 810.0 },
+    Style { depth: 3, solved: 9, greed: 0, blur: 12, rating: 935.0 },
+    Style { depth: 5, solved: 11, greed: 0, blur: 6, rating: 1065.0 },
+    Style { depth: 12, solved: 17, greed: 0, blur: 0, rating: 1188.0 },
 ];
 
 /// These see every line to its end, and only misjudge. The last one's blur merely breaks ties.
 const ON_FOUR: [Style; 10] = [
-    Style { depth: 1, solved: 12, greed: 150, blur: 480, rating: 22.0 },
-    Style { depth: 1, solved: 12, greed: 72, blur: 220, rating: 44.0 },
-    Style { depth: 1, solved: 12, greed: 48, blur: 145, rating: 66.0 },
-    Style { depth: 1, solved: 12, greed: 35, blur: 107, rating: 88.0 },
-    Style { depth: 1, solved: 12, greed: 27, blur: 82, rating: 110.0 },
-    Style { depth: 1, solved: 12, greed: 20, blur: 64, rating: 132.0 },
-    Style { depth: 1, solved: 12, greed: 15, blur: 50, rating: 154.0 },
-    Style { depth: 1, solved: 12, greed: 10, blur: 38, rating: 176.0 },
-    Style { depth: 1, solved: 12, greed: 6, blur: 26, rating: 198.0 },
-    Style { depth: 1, solved: 12, greed: 0, blur: 1, rating: 220.0 },
+    Style { depth: 1, solved: 12, greed: 150, blur: 480, rating: 21.0 },
+    Style { depth: 1, solved: 12, greed: 72, blur: 220, rating: 46.0 },
+    Style { depth: 1, solved: 12, greed: 48, blur: 145, rating: 67.0 },
+    Style { depth: 1, solved: 12, greed: 35, blur: 107, rating: 90.0 },
+    Style { depth: 1, solved: 12, greed: 27, blur: 82, rating: 113.0 },
+    Style { depth: 1, solved: 12, greed: 20, blur: 64, rating: 133.0 },
+    Style { depth: 1, solved: 12, greed: 15, blur: 50, rating: 153.0 },
+    Style { depth: 1, solved: 12, greed: 10, blur: 38, rating: 171.0 },
+    Style { depth: 1, solved: 12, greed: 6, blur: 26, rating: 191.0 },
+    Style { depth: 1, solved: 12, greed: 0, blur: 1, rating: 213.0 },
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

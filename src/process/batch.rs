@@ -14,7 +14,7 @@ use super::stopwatch::Stopwatch;
 use super::tap::{Tap, Traffic};
 use crate::base::error::is_exhaustion;
 use crate::base::sync::locked;
-use crate::base::text::short_time;
+use crate::base::text::{short_time, without_colours};
 
 /// A compiler's first complaints are the useful ones.
 const KEPT_BYTES: usize = 4096;
@@ -67,5 +67,5 @@ pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
     };
     words.record(0, Traffic::Aside, link.unread())?;
     let words = locked(&words.0);
-    Ok(Err(format!("{ending}\n{}", String::from_utf8_lossy(&words).trim_end())))
+    Ok(Err(format!("{ending}\n{}", String::from_utf8_lossy(&without_colours(&words)).trim_end())))
 }

@@ -15,7 +15,7 @@ use super::story::{Comparison, Presentation, Story};
 use super::table::{Cell, Table};
 use super::terminal::paragraph::Paragraph;
 use super::wording::{conditions, llr};
-use crate::base::text::{counted, shortened};
+use crate::base::text::{counted, shell_path, shortened};
 use crate::base::time_limit::TimeControl;
 use crate::bots::Bot;
 use crate::game::evidence::LONGEST_DETAIL;
@@ -153,6 +153,11 @@ fn run_data(overview: &Overview, is_live: bool, matches: Vec<ShownMatch>) -> Run
         bots: manifest.bots.iter().map(|bot| bot.name.clone()).collect(),
         clocks: manifest.bots.iter().map(clock).collect(),
         played: overview.rankings.tally.done.len(),
+        folder: if manifest.settings.anonymize {
+            "RUN".into()
+        } else {
+            shell_path(&overview.run.folder)
+        },
         is_live,
         is_complete: overview.is_complete,
         counts: Counts::new(overview.rankings.tally),

@@ -55,6 +55,8 @@ pub struct RunData {
     /// Each bot's time for a game and for each further move, in ms, if it plays on a clock.
     pub clocks: Vec<Option<[u128; 2]>>,
     pub played: u64,
+    /// As a command takes it.
+    pub folder: String,
     /// Whether more games are on their way to the page.
     pub is_live: bool,
     /// If not, the run may be resumed.

@@ -13,6 +13,9 @@ pub struct ShownMatch {
     pub winner: Option<String>,
     pub is_over: bool,
     pub note: String,
+    pub is_rematch: bool,
+    /// Any games beyond these are a tie-break.
+    pub usual_games: u64,
     /// The numbers of its first and last games so far.
     pub span: Option<[u64; 2]>,
     pub link: String,

@@ -140,17 +140,25 @@ impl MoveFigures {
 pub struct ShownEvidence {
     stderr: Option<String>,
     account: String,
+    command: Option<String>,
 }
 
 impl ShownEvidence {
     pub fn new(evidence: &Evidence) -> ShownEvidence {
-        let end_of = |text: &String| {
-            text.chars().skip(text.chars().count().saturating_sub(LONGEST_STDERR)).collect()
+        let end_of = |text: &str, length: usize| -> String {
+            text.chars().skip(text.chars().count().saturating_sub(length)).collect()
         };
-        ShownEvidence {
-            stderr: evidence.stderr.as_ref().map(end_of),
-            account: shortened(&evidence.to_string(), LONGEST_ACCOUNT),
+        let mut account = format!("{}{}", evidence.heading, evidence.observations);
+        if account.chars().count() > LONGEST_ACCOUNT {
+            // The cause is at its start, and the last words of the bot at its end.
+            account = format!(
+                "{}\n\n{}",
+                shortened(&account, LONGEST_ACCOUNT / 2),
+                end_of(&account, LONGEST_ACCOUNT / 2)
+            );
         }
+        let stderr = evidence.stderr.as_ref().map(|text| end_of(text, LONGEST_STDERR));
+        ShownEvidence { stderr, account, command: evidence.command.clone() }
     }
 }
 

@@ -52,6 +52,7 @@ impl Workforce<'_> {
         let trials = if run.manifest.rules.tries_bots_first { entrants.len() } else { 0 };
         let log = |bot: BotId| -> Arc<dyn Tap> { Arc::new(Log::new(run, bot)) };
         let processes_each = settings.capacity.processes() / workers as usize;
+        // A room that watches needs the games in the order of their numbers, whatever that costs in starts.
         let shared = Shared {
             settings,
             book,
@@ -61,7 +62,7 @@ impl Workforce<'_> {
             queue: Queue::new(
                 scheduler,
                 is_in_blocks.then_some(workers),
-                entrants.len() > processes_each,
+                entrants.len() > processes_each && !listener.wants_moves(),
             ),
             untried: Mutex::new(entrants.keys().rev().take(trials).copied().collect()),
             trial_values: run.manifest.rules.trial_values.clone(),

@@ -42,10 +42,11 @@ pub fn play(mut plan: Plan, options: &RunningOptions, kinds: Kinds) -> Result<St
         watch.finish(ledger.view(&run));
     }
     if is_interrupted {
+        let plainly = format!("referee resume {}", shell_path(&run.folder));
         console::note(format!(
-            "\nInterrupted after {}. Carry on with:\n    referee resume {}",
+            "\nInterrupted after {}. Carry on with:\n    {}",
             counted(ledger.tally.done.len(), "game"),
-            shell_path(&run.folder)
+            watch.map_or(plainly, |watch| watch.command_to_resume(&run.folder))
         ));
         return Ok(Status::Interrupted);
     }

@@ -63,8 +63,8 @@ fn every_protocol_is_asked_and_those_that_need_moves_are_refused_bare_boards() {
     lab.ok("--rounds 1 --out run");
     lab.write("boards.csv", lab.ok("export run --format positions").stdout);
     let terms = "--count 12 --empties 6 --move-time 1min";
-    for protocol in ["gtp", "nboard", "codingame"] {
-        let bot = format!("'{protocol}:./foreigner {protocol}'");
+    for (protocol, manner) in [("gtp", "edax"), ("nboard", "ntest"), ("codingame", "plain")] {
+        let bot = format!("'{protocol}:./foreigner {manner}'");
         lab.ok(&format!("bench {bot} --positions run {terms}"));
         assert_eq!(lab.table("results/bench.csv").len(), 12);
         let bare = lab.run(&format!("bench {bot} --positions boards.csv {terms}"));

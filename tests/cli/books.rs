@@ -129,5 +129,6 @@ fn balanced_openings_are_stored_and_are_the_same_when_extended_or_sharded() {
 
     lab.write("whole/openings.txt", "f5\n");
     lab.run("resume whole --rounds 13").refuses("openings.txt has changed");
-    lab.run("--balanced --size 6").refuses("only on 8x8");
+    lab.ok("--balanced --size 6 --rounds 2");
+    lab.ok("--balanced --size 4 --rounds 2");
 }

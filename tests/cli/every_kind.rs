@@ -92,9 +92,9 @@ fn every_kind_is_followed_recorded_and_read_by_every_command() {
 }
 
 #[test]
-fn every_kind_plays_on_a_small_board_under_pseudonyms_or_says_why_not() {
+fn every_kind_plays_on_a_small_board_and_under_pseudonyms_or_says_why_not() {
     for trial in trials(JSON_BOT, "--size 6") {
-        trial.expect_to_play_unless(&[("rate", "8x8")]);
+        trial.expect_to_play_unless(&[]);
     }
     for trial in trials(JSON_BOT, "--anonymize") {
         if trial.expect_to_play_unless(&[("tune", "--anonymize")]) {

@@ -137,8 +137,8 @@ fn replay_shows_one_position() {
     lab.ok("--rounds 1 --seed 1 --out run");
     let moves = &lab.games("run")[0]["moves"];
     let shown =
-        lab.ok("replay run 1 --ply 10").prints(&format!("After 10 moves: {}\n", &moves[..20]));
+        lab.ok("replay run 1 --ply 11").prints(&format!("After 10 moves: {}\n", &moves[..20]));
     let shown = shown.prints(&format!("Move 11: Black plays {}", &moves[20..22]));
     assert_eq!(shown.stdout.matches("a  b  c").count(), 1);
-    lab.run("replay run 1 --ply 61").refuses("Give --ply from 0 to");
+    lab.run("replay run 1 --ply 62").refuses("Give --ply from 1 to");
 }

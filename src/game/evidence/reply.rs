@@ -1,6 +1,6 @@
 //! What is wrong with a line that a bot wrote.
 
-use crate::base::text::{printable_bytes, shortened};
+use crate::base::text::{printable_bytes, shortened, without_colours};
 use crate::bots::Protocol;
 use crate::game::player::Forfeit;
 use crate::othello::Square;
@@ -65,5 +65,5 @@ pub fn failed_attempt(forfeit: &Forfeit) -> Option<String> {
 }
 
 pub fn quote(bytes: &[u8]) -> String {
-    format!("`{}`", shortened(&printable_bytes(bytes.trim_ascii()), 60))
+    format!("`{}`", shortened(&printable_bytes(without_colours(bytes).trim_ascii()), 60))
 }

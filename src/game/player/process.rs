@@ -10,6 +10,7 @@ use super::forfeit::{Forfeit, Lateness, Silence, Symptom};
 use super::gtp::Gtp;
 use super::json::Json;
 use super::nboard::Nboard;
+use crate::base::text::without_colours;
 use crate::base::time_limit::TimeControl;
 use crate::bots::{Entrant, Protocol};
 use crate::process::{Link, Trouble, Wait};
@@ -113,7 +114,7 @@ impl Process {
             was_unasked: was_unasked && !self.dialect.writes_unasked(),
             more_output: link.unread().to_vec(),
             exit,
-            stderr: stderr.unwrap_or_else(|| link.stderr_tail().to_vec()),
+            stderr: without_colours(stderr.as_deref().unwrap_or(link.stderr_tail())),
         }))
     }
 }

@@ -20,6 +20,7 @@ pub struct Match {
     pub games: Vec<u64>,
     pub half_points: [u64; 2],
     pub discs: [u64; 2],
+    pub is_rematch: bool,
     /// `None` until it is over.
     pub decided_by: Option<Decider>,
     pub winner: Option<BotId>,
@@ -95,8 +96,9 @@ impl Matches {
         bots: [BotId; 2],
         first_round: u64,
     ) -> impl Iterator<Item = Pair> + use<> {
-        self.latest.insert(pairing(bots), self.all.len());
+        let is_rematch = self.latest.insert(pairing(bots), self.all.len()).is_some();
         self.all.push(Match {
+            is_rematch,
             stage: self.stage,
             bots,
             games: Vec::new(),

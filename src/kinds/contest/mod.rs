@@ -2,6 +2,7 @@
 
 mod bracket;
 mod knockout;
+mod lookahead;
 mod matches;
 mod options;
 mod presentation;

@@ -65,7 +65,11 @@ impl ContestOptions {
             let places = places_in(&run, bots, request.kinds)?;
             seeding.sort_by_key(|&bot| places[bot].unwrap_or(usize::MAX));
         }
-        Ok(Some(Contest { system, seeding }))
+        let stored =
+            request.continued_folder().map(|folder| request.kinds.open(folder)).transpose()?;
+        let stored = stored.map(|run| run.manifest.settings.kind.read::<Contest>());
+        let looks_ahead = !matches!(stored, Some(Ok(Contest { looks_ahead: false, .. })));
+        Ok(Some(Contest { system, seeding, looks_ahead }))
     }
 }
 

@@ -88,7 +88,8 @@ impl Presentation for Scoresheet {
         story.cards.extend(cards);
         let scale = format!("The ranks are the event's. {}", standings::FROM_THE_AVERAGE);
         story.cards.push(standings::card(overview, &scale, |_| ""));
-        story.paragraphs = vec![last_matches(overview, self), places.into()];
+        story.paragraphs =
+            vec![last_matches(overview, self), rematches(overview, self).into(), places.into()];
         story.sheets.push(match_columns(overview).into_sheet("matches", || decided(self)));
         story.matches = bracket::matches(overview, self);
         Ok(story)
@@ -163,6 +164,21 @@ fn last_matches<'a>(overview: &'a Overview, sheet: &'a Scoresheet) -> Paragraph 
         [("stage", "stage"), ("match", "<match"), ("result", "points"), ("outcome", "<winner")];
     let table = match_columns(overview).table(&chosen, decided(sheet).skip(left_out));
     Paragraph { above: format!("{scope} (matches.csv has all)"), ..table.into() }
+}
+
+fn rematches(overview: &Overview, sheet: &Scoresheet) -> String {
+    let named = |played: &Match| {
+        let [one, other] = played.bots.map(|bot| overview.name(bot));
+        format!("{one} against {other} in stage {}", played.stage)
+    };
+    let all = Vec::from_iter(sheet.matches.iter().filter(|played| played.is_rematch).map(named));
+    match &all[..] {
+        [] => String::new(),
+        _ => format!(
+            "Every draw of its stage had a rematch, so these met again: {}.",
+            listed(&Vec::from_iter(all.iter().map(String::as_str)))
+        ),
+    }
 }
 
 /// Winning an event takes few games, so it is not taken for being stronger.

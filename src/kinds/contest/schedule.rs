@@ -27,7 +27,7 @@ impl EventPlanner {
         let squares = manifest.settings.conditions.size.squares().len() as u64;
         let matches = Matches::new(contest, manifest.settings.rounds.unwrap_or(1), squares);
         Ok(match contest.system {
-            EventFormat::Swiss { .. } => EventPlanner::Swiss(Swiss(matches)),
+            EventFormat::Swiss { .. } => EventPlanner::Swiss(Swiss::new(matches)),
             EventFormat::Knockout => EventPlanner::Knockout(Knockout::new(matches)),
         })
     }

@@ -9,6 +9,9 @@ pub struct Contest {
     pub system: EventFormat,
     /// Every bot, the top seed first.
     pub seeding: Vec<BotId>,
+    /// Whether a Swiss avoids draws that force a later rematch. Those before format 3 did not.
+    #[serde(default)]
+    pub looks_ahead: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,21 +2,32 @@
 
 use anyhow::Result;
 
+use super::lookahead::Lookahead;
 use super::matches::{Bye, Decider, Matches, Place, Scoresheet};
 use super::swiss_pairing::{Competitor, pair_up};
+use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::runner::{Pair, Planner};
 
-pub struct Swiss(pub Matches);
+pub struct Swiss {
+    matches: Matches,
+    lookahead: Option<Lookahead>,
+}
 
 impl Swiss {
+    pub fn new(matches: Matches) -> Swiss {
+        let contest = &matches.contest;
+        let lookahead =
+            Lookahead::new(contest.seeding.len(), contest.stages()).filter(|_| contest.looks_ahead);
+        Swiss { matches, lookahead }
+    }
     /// The best first: by points, Buchholz, discs and seeding.
     pub fn scoresheet(&self) -> Scoresheet {
-        self.0.scoresheet(self.places())
+        self.matches.scoresheet(self.places())
     }
 
     fn places(&self) -> Vec<Place> {
-        let Swiss(matches) = self;
+        let matches = &self.matches;
         let mut places = matches.blank_places();
         let decided = || matches.all.iter().filter(|played| played.decided_by.is_some());
         for played in decided() {
@@ -27,7 +38,9 @@ impl Swiss {
                 None => played.bots.iter().for_each(|&bot| places[bot].points += 0.5),
             }
         }
-        for bye in &matches.byes {
+        // A bye counts once its stage has been played.
+        let is_stage_over = matches.open().next().is_none();
+        for bye in matches.byes.iter().filter(|bye| bye.stage < matches.stage || is_stage_over) {
             places[bye.bot].points += 1.0;
             // Half the board in each game.
             places[bye.bot].discs += matches.rounds * matches.squares;
@@ -55,24 +68,41 @@ impl Swiss {
 
 impl Planner for Swiss {
     fn learn(&mut self, result: &GameResult) {
-        if let Some(played) = self.0.add(result) {
+        if let Some(played) = self.matches.add(result) {
             played.decided_by = Some(Decider::Games);
             played.winner = played.leader_in(played.half_points);
         }
     }
 
     fn plan(&mut self) -> Result<Vec<Pair>> {
-        if self.0.stage == self.0.contest.stages() {
+        if self.matches.stage == self.matches.contest.stages() {
             return Ok(Vec::new());
         }
         let places = self.places();
-        let Swiss(matches) = self;
+        let Swiss { matches, lookahead } = self;
         let competitors = places.iter().map(|place| Competitor {
             bot: place.bot,
             points: place.points,
             byes: matches.byes.iter().filter(|bye| bye.bot == place.bot).count(),
         });
-        let draw = pair_up(competitors.collect(), &|bots| matches.have_met(bots));
+        let competitors = Vec::from_iter(competitors);
+        let avoiding = |unwanted: Option<[BotId; 2]>| {
+            let is_unwanted = |bots: [BotId; 2]| {
+                unwanted.is_some_and(|it| bots.iter().all(|bot| it.contains(bot)))
+            };
+            pair_up(competitors.clone(), &|bots| matches.have_met(bots) || is_unwanted(bots))
+        };
+        let mut draw = avoiding(None);
+        if let Some(lookahead) = lookahead.as_mut().filter(|it| !it.is_over())
+            && !lookahead.accepts(&draw)
+        {
+            // The matches at the top matter most, so the lowest is the first to be given up.
+            let mut others = draw.matches.iter().rev().map(|&bots| avoiding(Some(bots)));
+            let order = Vec::from_iter(places.iter().map(|place| place.bot));
+            draw = others
+                .find(|other| lookahead.accepts(other))
+                .unwrap_or_else(|| lookahead.planned_draw(&order));
+        }
         let first_round = u64::from(matches.stage) * matches.rounds + 1;
         matches.stage += 1;
         matches.byes.extend(draw.bye.map(|bot| Bye { stage: matches.stage, bot }));
@@ -80,7 +110,7 @@ impl Planner for Swiss {
     }
 
     fn planned_games(&self) -> Option<u64> {
-        let Matches { contest, rounds, .. } = &self.0;
+        let Matches { contest, rounds, .. } = &self.matches;
         Some(u64::from(contest.stages()) * (contest.seeding.len() as u64 / 2) * 2 * rounds)
     }
 }

@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde_json::json;
 
 /// Any script can import these by name. A browser loads only those that are imported.
-const MODULES: [(&str, &str); 11] = [
+const MODULES: [(&str, &str); 12] = [
+    ("event", include_str!("scripts/event.js")),
     ("board", include_str!("scripts/board.js")),
     ("cards", include_str!("scripts/cards.js")),
     ("chart", include_str!("scripts/chart.js")),

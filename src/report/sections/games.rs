@@ -7,10 +7,12 @@ use serde::Serialize;
 
 use crate::base::text::shell_path;
 use crate::game::record::Record;
+use crate::game::{BotId, Pairing};
 use crate::report::overview::Overview;
 use crate::report::replay::{MoveFigures, Replay};
 use crate::results::analysis::Analysis;
 use crate::results::standings::Tally;
+use crate::results::standings::performance::Performance;
 use crate::store::moves;
 
 /// Besides each bot's first forfeit of each kind.
@@ -21,8 +23,8 @@ const MOST_PAIRINGS_COUNTED: usize = 20_000;
 
 pub type FiguresByGame = BTreeMap<u64, MoveFigures>;
 
-/// Games won, drawn, lost, and forfeited by either side.
-type Totals = [u64; 4];
+/// Games won, drawn, lost, forfeited, and won by a forfeit.
+type Totals = [u64; 5];
 
 #[derive(Serialize)]
 pub struct Counts {
@@ -31,20 +33,26 @@ pub struct Counts {
     pairings: Option<Vec<(usize, usize, Totals)>>,
     /// Games that neither bot could start, which are in no other count.
     void: u64,
+    /// The two bots, the winner and the number of a game, for each result of which the page has none.
+    unheld: Vec<(Pairing, Option<BotId>, u64)>,
 }
 
 impl Counts {
     pub fn new(tally: &Tally) -> Counts {
-        let totals = |[lost, drawn, won]: [u64; 3], forfeits| [won, drawn, lost, forfeits];
+        let totals = |own: Performance| {
+            let [lost, drawn, won] = own.results.0;
+            [won, drawn, lost, own.forfeits, own.forfeit_wins]
+        };
         let bots = tally.bots.iter().map(|bot| bot.performance);
         let pairings = tally.pairings.iter().map(|([first, second], pairing)| {
             let own = pairing.performance();
-            (first.0, second.0, totals(own.results.0, own.forfeits + own.forfeit_wins))
+            (first.0, second.0, totals(own))
         });
         Counts {
-            bots: bots.map(|own| totals(own.results.0, own.forfeits + own.forfeit_wins)).collect(),
+            bots: bots.map(totals).collect(),
             pairings: (tally.pairings.iter().count() <= MOST_PAIRINGS_COUNTED)
                 .then(|| pairings.collect()),
+            unheld: tally.samples.unheld().take(3 * MOST_PAIRINGS_COUNTED).collect(),
             void: tally.done.len() - tally.by_color.games(),
         }
     }

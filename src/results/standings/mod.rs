@@ -1,7 +1,7 @@
 //! Turns game records into tables. A [`Tally`] takes games in any order, and keeps little of each.
 
 mod pairings;
-mod performance;
+pub mod performance;
 mod rankings;
 mod samples;
 pub mod scale;

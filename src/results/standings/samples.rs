@@ -9,7 +9,7 @@ const USUAL_SAMPLES: usize = 1000;
 /// Reached only where that many groups need a game each.
 const MOST_SAMPLES: usize = 5000;
 
-/// Games between the same two bots that ended in the same way, by the same bot's fault.
+/// Games between the same two bots that ended in the same way, with the same winner.
 type Group = (Pairing, Ending, Option<BotId>);
 
 /// How much a game deserves to be kept. The least value is kept first.
@@ -40,6 +40,8 @@ pub struct Samples {
     /// The priority of each group's last game.
     weakest: BTreeMap<Priority, Group>,
     count: usize,
+    /// The number of the first game of each group that has had none kept.
+    unheld: BTreeMap<Group, u64>,
 }
 
 impl Samples {
@@ -49,14 +51,28 @@ impl Samples {
         let priority = Priority::new(place, &record);
         let is_weakest = self.weakest.last_key_value().is_some_and(|(last, _)| priority > *last);
         if is_weakest && self.count >= priority.room() {
-            return;
+            return self.leave_out(group, priority);
         }
         self.change(group, |games| games.insert(place, record));
         while let Some((&priority, &group)) = self.weakest.last_key_value()
             && self.count > priority.room()
         {
             self.change(group, |games| drop(games.pop()));
+            self.leave_out(group, priority);
         }
+    }
+
+    fn leave_out(&mut self, group: Group, priority: Priority) {
+        if priority.place_in_group == 0 {
+            let first = self.unheld.entry(group).or_insert(priority.number);
+            *first = priority.number.min(*first);
+        }
+    }
+
+    /// For each group without a game here: its bots, its winner, and its first game.
+    pub fn unheld(&self) -> impl Iterator<Item = (Pairing, Option<BotId>, u64)> {
+        let lacking = self.unheld.iter().filter(|(group, _)| !self.groups.contains_key(group));
+        lacking.map(|(&(pairing, _, winner), &number)| (pairing, winner, number))
     }
 
     pub fn contains(&self, record: &Record) -> bool {
@@ -95,7 +111,11 @@ impl Samples {
 }
 
 fn group(record: &Record) -> Group {
-    (record.fixture.pairing(), record.ending, record.forfeiter())
+    (
+        record.fixture.pairing(),
+        record.ending,
+        record.outcome.winner().map(|color| record.fixture.bots[color]),
+    )
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::server;
-use crate::base::error::Interrupted;
+use crate::base::error::{BadInput, Interrupted};
 use crate::bots::{Conditions, Entrant};
 use crate::game::evidence::{self, Evidence};
 use crate::game::player::{BotPlayer, Player};
@@ -39,6 +39,8 @@ pub struct Host<'a> {
     pub conditions: &'a Conditions,
     pub color: Color,
     pub seed: u64,
+    /// Gets the first opponent ready again, as its files now are.
+    pub renew: &'a dyn Fn(&Conditions) -> Result<Option<Entrant>>,
 }
 
 impl Host<'_> {
@@ -66,7 +68,17 @@ impl Host<'_> {
         let conditions = Conditions { size: choice.size, ..self.conditions.clone() };
         let opponent = &self.opponents[choice.opponent];
         let seat = || Seat { table, halt };
-        let mut other: Box<dyn Player> = match &opponent.entrant {
+        let is_stale = choice.opponent == 0 && number > 1;
+        let entrant = match is_stale.then(|| (self.renew)(&conditions)) {
+            None => opponent.entrant.clone(),
+            // A slip in an edit costs this game, and does not end the server.
+            Some(Err(error)) if error.is::<BadInput>() => opponent
+                .entrant
+                .clone()
+                .map(|it| Entrant { launch: Err(format!("{error:#}")), ..it }),
+            Some(renewed) => renewed?,
+        };
+        let mut other: Box<dyn Player> = match &entrant {
             Some(entrant) => Box::new(BotPlayer::new(entrant, &conditions, None, halt.clone())),
             None => Box::new(seat()),
         };

@@ -17,10 +17,16 @@ let isConnected = true;
 let typedColumn = "";
 /** The square last sent and not refused. Choosing it again is the second half of a double click. */
 let lastSent = "";
+/** How many moves the game had then. */
+let sentAfter = 0;
 /** Requests go one after another, so that quick moves arrive in order. */
 let requests = Promise.resolve();
 /** A refusal or other news. It stays up until the board changes. */
 let notice = "";
+/** What became of the game before this one. It stays up until the person moves. */
+let farewell = "";
+/** Whether this page has asked for the next game. */
+let hasAskedForGame = false;
 
 /** @type {(side: string) => boolean} */
 const isPerson = (side) => view.opponent === null || side === view.color;
@@ -38,6 +44,7 @@ function send(path, body, refusal) {
     const { refused } = await response.json();
     if (!refused) return;
     lastSent = "";
+    hasAskedForGame = false;
     notice = `${refusal}: ${refused}.`;
     draw();
   };
@@ -48,8 +55,14 @@ function send(path, body, refusal) {
 /** @param {string} square */
 function choose(square) {
   if (square === lastSent || (view.result && shown === view.moves.length)) return;
-  lastSent = square;
-  notice = "";
+  // Against a bot, a move can be meant only for the position that is on the board.
+  const isWaiting = shown < view.moves.length || view.legal.length === 0 || (lastSent !== "" && sentAfter === shown);
+  if (view.opponent !== null && isWaiting) {
+    notice = "Not played: it is not your turn.";
+    return draw();
+  }
+  [lastSent, sentAfter] = [square, view.moves.length];
+  notice = farewell = "";
   shown = view.moves.length;
   draw();
   if (!view.result) send("/move", { square }, "Not played");
@@ -92,10 +105,16 @@ function draw() {
   if (!isOver) byId("evidence").replaceChildren();
   else if (!byId("evidence").firstChild) byId("evidence").append(...evidenceParts(view.evidence));
 
-  if (!isConnected) return say("The referee has stopped", "Start it again on the same port, and this page will carry on.");
-  if (isOver) return say(view.result, `${story(moves, null)} ${view.detail ?? `Black ${discs.black}, White ${discs.white}.`}`);
+  if (!isConnected) return say("The referee has stopped", "This game is lost with it. Start it again on the same port for a new one.");
+  if (isOver) return say(resultByName(), `${story(moves, null)} ${view.detail ?? `Black ${discs.black}, White ${discs.white}.`}`);
   const waiting = turn === view.color ? "Your move" : `${view.opponent} is thinking…`;
-  say(view.opponent === null ? `${sideName(turn)} to move` : waiting, `${story(moves, turn)} ${hint ? `Hint: try ${hint}.` : ""} ${notice}`);
+  say(view.opponent === null ? `${sideName(turn)} to move` : waiting, `${story(moves, turn)} ${hint ? `Hint: try ${hint}.` : ""} ${notice} ${farewell}`);
+}
+
+function resultByName() {
+  const winner = SIDES.find((side) => view.result === `${sideName(side)} wins`);
+  if (!winner || view.opponent === null) return view.result;
+  return winner === view.color ? "You win" : `${view.opponent} wins`;
 }
 
 /** @type {(status: string, remark: string) => void} */
@@ -140,6 +159,16 @@ function setUpGame() {
   offerSizes(view.size);
 }
 
+/** @param {object} earlier the last view of the game before */
+function takeLeaveOf(earlier) {
+  const moves = earlier.moves.map((code) => decodeMove(code).square).join("");
+  const loss = moves && !earlier.result ? ` The game before is gone. Its moves were ${moves}.` : "";
+  if (view.server !== earlier.server) farewell = `The referee is back, with a new game.${loss}`;
+  else farewell = hasAskedForGame ? "" : `A new game was started in another tab.${loss}`;
+  hasAskedForGame = false;
+  scrollTo(0, 0);
+}
+
 async function follow() {
   for (;;) {
     const query = view && isConnected ? `?seen=${view.version}` : "";
@@ -152,8 +181,10 @@ async function follow() {
     }
     const earlier = view;
     view = latest;
-    if (view.server !== earlier?.server || view.game !== earlier.game) setUpGame();
-    if (earlier && view.server !== earlier.server) notice = "The referee is back, with a new game.";
+    if (view.server !== earlier?.server || view.game !== earlier.game) {
+      setUpGame();
+      if (earlier) takeLeaveOf(earlier);
+    }
     catchUp();
   }
 }
@@ -161,7 +192,9 @@ async function follow() {
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   if (!board || event.target.closest("select") || event.ctrlKey || event.metaKey || event.altKey) return;
-  const key = event.key.toLowerCase();
+  // Some keyboards need Shift for their digits.
+  if (["Shift", "CapsLock"].includes(event.key)) return;
+  const key = event.code.match(/^Digit([1-8])$/)?.[1] ?? event.key.toLowerCase();
   const step = { arrowleft: -1, arrowright: 1, arrowup: -view.size, arrowdown: view.size }[key];
   if (step) {
     const squares = [...board.squares.values()];
@@ -185,8 +218,11 @@ byId("hint").addEventListener("click", askForHint);
 byId("opponent").addEventListener("change", () => offerSizes(Number(byId("size").value)));
 byId("new-game").addEventListener("submit", (event) => {
   event.preventDefault();
-  // Left on the button, the focus would make the next Enter wipe the game.
-  byId("board").focus();
+  const hasBegun = !view.result && view.moves.map(decodeMove).some(({ color }) => isPerson(color));
+  if (hasBegun && !confirm("Give up this game, and start a new one?")) return;
+  // Left on the button, the focus would make the next Enter ask for yet another game.
+  byId("board").focus({ preventScroll: true });
+  hasAskedForGame = true;
   const choice = { size: Number(byId("size").value), color: byId("color").value, opponent: Number(byId("opponent").value) };
   send("/new", choice, "No new game");
 });

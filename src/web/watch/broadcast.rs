@@ -1,12 +1,13 @@
 //! Where the runner's thread and the server's threads meet. The runner only ever tries a lock.
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::feed::{Feed, News};
 use crate::base::sync::locked;
@@ -28,6 +29,18 @@ pub struct Broadcast {
     is_copy_wanted: AtomicBool,
     copy: Mutex<Option<RunCopy>>,
     edition: Mutex<Edition>,
+    pub source: OnceLock<Source>,
+}
+
+/// What tells a page that has been open for a while whether it still follows the same run.
+#[derive(Serialize)]
+pub struct Source {
+    /// Differs each time that the referee starts.
+    pub server: u32,
+    pub folder: String,
+    pub is_resumed: bool,
+    /// Carries the run on, for this page.
+    pub command: String,
 }
 
 struct RunCopy {
@@ -86,7 +99,7 @@ impl Broadcast {
     }
 
     pub fn games(&self) -> Result<String> {
-        locked(&self.feed).json()
+        locked(&self.feed).json(self.source.get().map(|it| it.server))
     }
 
     /// The report, once it is not the version `seen`. After a while without a new one, `null`.
@@ -122,7 +135,7 @@ impl Broadcast {
         let is_live = !copy.is_final;
         let version = edition.version + 1;
         edition.json = copy.moment.with_document(&figures, is_live, |document| {
-            serde_json::to_string(&(version, document))
+            serde_json::to_string(&(version, document, self.source.get()))
         })??;
         edition.version = version;
         edition.is_final = copy.is_final;

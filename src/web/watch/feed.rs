@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
-use serde_json::json;
 
 use crate::game::Fixture;
 use crate::game::record::{MoveNote, Record};
@@ -61,11 +60,11 @@ impl Feed {
     }
 
     /// A game in play is written as a `Replay` is, without anything about its end.
-    pub fn json(&self) -> Result<String> {
+    pub fn json(&self, server: Option<u32>) -> Result<String> {
         let mut games = Vec::new();
         for GameInPlay { fixture, game, moves } in &self.in_play {
             let names = self.names(fixture);
-            games.push(json!({
+            games.push(serde_json::json!({
                 "number": fixture.number,
                 "round": fixture.round,
                 "size": game.position().size(),
@@ -82,7 +81,8 @@ impl Feed {
             replay.figures = Some(figures.clone());
             games.push(serde_json::to_value(replay)?);
         }
-        Ok(json!({ "played": self.played, "games": games }).to_string())
+        Ok(serde_json::json!({ "server": server, "played": self.played, "games": games })
+            .to_string())
     }
 
     fn names(&self, fixture: &Fixture) -> ByColor<&str> {

@@ -6,6 +6,7 @@
 mod broadcast;
 mod feed;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,11 +14,14 @@ use anyhow::Result;
 
 use super::http::{Request, Response};
 use super::server;
+use crate::base::files::{real_path, text_of};
+use crate::base::seed;
+use crate::base::text::shell_path;
 use crate::report::Presenter;
 use crate::report::document::run_page;
 use crate::report::terminal::console;
 use crate::runner::{Event, Listener, View};
-use broadcast::Broadcast;
+use broadcast::{Broadcast, Source};
 use feed::News;
 
 const NEWS_INTERVAL: Duration = Duration::from_millis(100);
@@ -50,8 +54,26 @@ impl Watch {
         })
     }
 
+    /// Carries the run in `folder` on, where an open page will find it.
+    pub fn command_to_resume(&self, folder: &Path) -> String {
+        let port = self.address.trim_end_matches('/').rsplit(':').next().unwrap_or_default();
+        format!("referee resume {} --watch --port {port}", shell_path(folder))
+    }
+
+    /// Only the first call counts.
+    fn introduce(&self, view: View, is_resumed: bool) {
+        let folder = &view.run.folder;
+        self.broadcast.source.get_or_init(|| Source {
+            server: seed::draw() as u32,
+            folder: text_of(&real_path(folder)),
+            is_resumed,
+            command: self.command_to_resume(folder),
+        });
+    }
+
     /// Shows the final results, and gives an open page a moment to take them.
     pub fn finish(&mut self, view: View) {
+        self.introduce(view, false);
         self.broadcast.finish(&mut self.news, view, self.presenter);
     }
 }
@@ -59,6 +81,8 @@ impl Watch {
 impl Listener for Watch {
     fn hear(&mut self, event: &Event) {
         match *event {
+            Event::Resumed(view) => self.introduce(view, true),
+            Event::Started(view) => self.introduce(view, false),
             Event::Game { record, moves } => self.news.add(record, moves),
             Event::Progress { view, in_play } if Instant::now() >= self.news_due => {
                 let games = view.tally.done.len();

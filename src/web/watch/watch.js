@@ -2,13 +2,12 @@
 import { Board, SIDES, Seat, decodeMove, resultName } from "board";
 import { frame } from "cards";
 import { byId, html, sleep } from "dom";
-import { feedProjector } from "projector";
+import { feedProjector, forgetGamesInPlay } from "projector";
 import { showReport } from "report";
 
-const GAMES_INTERVAL_MS = 300;
-const RETRY_MS = 1000;
+const GAMES_INTERVAL_MS = 150;
+const RETRY_MS = 400;
 const MOST_BOARDS = 4;
-const STOPPED = "The referee has stopped. This page keeps what it had, and follows a run that is resumed on this port.";
 
 const status = html("p", { id: "live-status", role: "status" }, "Waiting for the first game");
 const boards = html("div", { class: "boards" });
@@ -16,7 +15,10 @@ const nowPlaying = frame({ id: "now-playing", title: "Now playing" }, boards);
 /** Each small board, by its game's number. */
 let onShow = new Map();
 let run = null;
-let isOver = false;
+/** Which referee, and which run, the report came from. */
+let source = null;
+/** The version of the report that the page has. */
+let seen = 0;
 
 /** @type {(path: string) => Promise<any>} */
 const ask = (path) => fetch(path).then((response) => response.json());
@@ -45,49 +47,60 @@ function showBoards(games) {
   nowPlaying.hidden = shown.length === 0;
 }
 
-/** @type {(words: string, isLive: boolean) => void} */
-function showStatus(words, isLive) {
-  status.textContent = words;
+/** @param {boolean} isConnected */
+function showStatus(isConnected) {
+  if (!run) return;
+  const isLive = isConnected && run.is_live;
+  const isOver = !run.is_live && run.is_complete;
+  const stopped = isLive || isOver ? "" : `The referee has stopped. To carry on, with this page: ${source.command}`;
+  status.textContent = stopped || (isLive ? "Live" : "The run has ended");
   status.classList.toggle("live", isLive);
-  if (isLive || !run) return;
-  nowPlaying.hidden = true;
-  feedProjector({ ...run, is_live: false }, { games: [], played: run.played });
+  nowPlaying.hidden ||= !isLive;
+  feedProjector({ ...run, is_live: isLive, is_complete: isOver }, isLive ? { stopped } : { stopped, games: [], played: run.played });
+}
+
+/** Another run has nothing in common with this one, so the page begins afresh. */
+function startOver() {
+  history.replaceState(null, "", location.hash.startsWith("#watch") ? "#watch" : "#-");
+  location.reload();
 }
 
 async function followReport() {
-  let seen = 0;
-  while (!isOver) {
+  for (;;) {
     const edition = await ask(`/report?seen=${seen}`).catch(() => undefined);
-    if (edition === undefined) {
-      showStatus(STOPPED, false);
-      seen = 0;
-      await sleep(RETRY_MS);
-    } else if (edition) {
-      [seen, run] = edition;
-      isOver = !run.is_live && run.is_complete;
+    if (edition) {
+      const [version, latest, from] = edition;
+      const isNewReferee = source !== null && from.server !== source.server;
+      if (isNewReferee && !(from.is_resumed && from.folder === source.folder)) return startOver();
+      [seen, run, source] = [version, latest, from];
       // Tells a referee that is about to exit that the page has everything.
       if (!run.is_live) ask(`/report?seen=${seen}`).catch(() => null);
+      if (isNewReferee) forgetGamesInPlay(run);
       showReport(run);
-      showStatus(run.is_live ? "Live" : isOver ? "The run has ended" : STOPPED, run.is_live);
-    } else if (run && !run.is_live) {
+      showStatus(true);
+    } else if (edition === undefined || run?.is_live === false) {
+      if (edition === undefined) seen = 0;
+      showStatus(false);
       await sleep(RETRY_MS);
     }
   }
 }
 
 async function followGames() {
-  while (!isOver) {
+  for (;;) {
     const feed = await ask("/games").catch(() => null);
-    if (feed && run?.is_live) {
+    if (source && feed?.server && feed.server !== source.server) {
+      seen = 0;
+    } else if (feed?.server && status.classList.contains("live")) {
       if (!document.querySelector("main").hidden) showBoards(feed.games);
       feedProjector(run, feed);
     }
-    await sleep(feed ? GAMES_INTERVAL_MS : RETRY_MS);
+    await sleep(feed && run?.is_live ? GAMES_INTERVAL_MS : RETRY_MS);
   }
 }
 
 nowPlaying.hidden = true;
 byId("title").before(status);
-byId("cards").before(nowPlaying);
+document.querySelector("header").after(nowPlaying);
 followReport();
 followGames();

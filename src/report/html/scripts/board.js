@@ -66,12 +66,19 @@ export class Board {
     for (const row of lines) {
       element.append(label(row + 1));
       for (const name of lines.map((column) => squareAt(row, column))) {
-        const square = onChoice ? html("button", { type: "button" }) : html("div", { role: "img" });
+        const square = onChoice ? html("button", { type: "button", tabindex: -1 }) : html("div", { role: "img" });
         square.dataset.square = name;
         square.addEventListener("click", () => onChoice?.(name));
+        square.addEventListener("focus", () => this.#makeTabStop(square));
         this.squares.set(name, element.appendChild(square));
       }
     }
+    if (onChoice) this.#makeTabStop(this.squares.get("a1"));
+  }
+
+  /** The whole board is one stop for the Tab key. @param {HTMLElement} wanted */
+  #makeTabStop(wanted) {
+    for (const square of this.squares.values()) square.tabIndex = square === wanted ? 0 : -1;
   }
 
   /**

@@ -12,7 +12,9 @@ import { html, svg } from "dom";
  * @typedef {{title: string, across?: string, unit?: string, reach?: number[], span?: number[], levels?: any[][], series: Series[]}} Spec
  */
 
-const MARGIN = { left: 48, right: 14, top: 12, bottom: 24 };
+const MARGIN = { right: 14, top: 12, bottom: 24 };
+const LETTER_WIDTH = 7.5;
+const FEWEST_TICKS = 3;
 const HUES = 8;
 /** A line of at most this many points shows each of them. */
 const MOST_DOTS = 24;
@@ -26,7 +28,8 @@ function ticks([low, high], count, finest) {
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * [1, 2, 5, 10].find((factor) => unit * factor >= rough);
   const first = Math.ceil(low / step);
-  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
+  const values = Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
+  return values.length < FEWEST_TICKS && rough > finest ? ticks([low, high], 1.5 * count, finest) : values;
 }
 
 /** @type {(values: number[], padding: number) => number[]} */
@@ -40,7 +43,7 @@ function rangeOf(values, padding) {
 
 /** @type {(value: number) => string} */
 const axisLabel = (value) =>
-  (value + 0).toLocaleString("en", { notation: Math.abs(value) < 1e4 ? "standard" : "compact", maximumSignificantDigits: 5 });
+  (value + 0).toLocaleString("en", { notation: Math.abs(value) < 1e4 ? "standard" : "compact", maximumSignificantDigits: 7 });
 
 /** @type {(series: Series, index: number) => string} */
 const colourOf = (series, index) => `color:var(--${series.tone ?? `hue-${index % HUES}`})`;
@@ -99,21 +102,23 @@ export class Chart {
     const values = series.flatMap(({ points, band = [] }) => [...points, ...band].flatMap((point) => point.slice(1)));
     const across = rangeOf([...places, ...span], 0);
     const up = rangeOf([...values, ...reach, ...levels.map(([value]) => value)], 0.06);
+    const heights = ticks(up, Math.max(FEWEST_TICKS, height / 42), series.some((one) => one.bar_width) ? 1 : 0);
+    const left = Math.max(48, ...heights.map((value) => 10 + LETTER_WIDTH * (axisLabel(value) + unit).length));
     const right = width - MARGIN.right;
     const bottom = height - MARGIN.bottom;
-    const x = (/** @type {number} */ value) => MARGIN.left + ((right - MARGIN.left) * (value - across[0])) / (across[1] - across[0]);
+    const x = (/** @type {number} */ value) => left + ((right - left) * (value - across[0])) / (across[1] - across[0]);
     const y = (/** @type {number} */ value) => bottom - ((bottom - MARGIN.top) * (value - up[0])) / (up[1] - up[0]);
-    const rule = (/** @type {number} */ value, /** @type {object} */ look) => svg("line", { x1: MARGIN.left, x2: right, y1: y(value), y2: y(value), ...look });
+    const rule = (/** @type {number} */ value, /** @type {object} */ look) => svg("line", { x1: left, x2: right, y1: y(value), y2: y(value), ...look });
 
     const chart = svg("svg", { viewBox: `0 0 ${width} ${height}`, height, role: "img", "aria-label": title });
-    for (const value of ticks(up, Math.max(3, height / 42), series.some((one) => one.bar_width) ? 1 : 0)) {
-      chart.append(rule(value, { class: "grid" }), svg("text", { x: MARGIN.left - 8, y: y(value) + 4, "text-anchor": "end" }, axisLabel(value) + unit));
+    for (const value of heights) {
+      chart.append(rule(value, { class: "grid" }), svg("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, axisLabel(value) + unit));
     }
     for (const value of ticks(across, right / 70, 1)) {
       chart.append(svg("text", { x: x(value), y: height - 6, "text-anchor": "middle" }, axisLabel(value)));
     }
     for (const [value, label, tone] of levels) {
-      chart.append(rule(value, { class: "level", style: `color:var(--${tone})` }), svg("text", { x: MARGIN.left + 6, y: y(value) - 5 }, label));
+      chart.append(rule(value, { class: "level", style: `color:var(--${tone})` }), svg("text", { x: left + 6, y: y(value) - 5 }, label));
     }
     chart.append(...series.map((one, index) => svg("g", { style: colourOf(one, index) }, ...shapes(one, x, y))), this.#cursor);
 
@@ -122,7 +127,7 @@ export class Chart {
     this.#cursor.setAttribute("y2", bottom);
     if (this.#place !== null) this.point(this.#place);
     chart.addEventListener("click", ({ clientX }) => {
-      const share = (clientX - chart.getBoundingClientRect().left - MARGIN.left) / (right - MARGIN.left);
+      const share = (clientX - chart.getBoundingClientRect().left - left) / (right - left);
       onPick?.(Math.round(across[0] + share * (across[1] - across[0])));
     });
     return chart;

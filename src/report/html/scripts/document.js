@@ -6,21 +6,28 @@ import { replay } from "replay";
 /** @type {() => object} */
 export const embedded = () => JSON.parse(byId("data").textContent);
 
-let games = [];
-/** The last address that was not a game's. */
-let addressBehind = "#-";
+let shown = { games: [] };
+/** Whether the page has had an address that is no game's, to which closing a game goes back. */
+let hasViewBehind = false;
 /** Each card's element and the JSON that it was drawn from, by its id. */
 let drawn = new Map();
+
+/** @type {(number: string) => HTMLElement} */
+function absentGame(number) {
+  const where = shown.folder ? ["If the run has it, this shows it:", html("pre", {}, `referee replay ${shown.folder} ${number}`)] : [];
+  const title = html("h2", { id: "replay-title" }, `Game ${number} is not on this page`);
+  return html("form", { method: "dialog", class: "card blocks" }, title, ...where, html("button", {}, "Close"));
+}
 
 function followAddress() {
   const dialog = byId("replay");
   const [, number] = location.hash.match(/^#game-(\d+)$/) ?? [];
-  const game = games.find((one) => one.number === Number(number));
-  if (!number) addressBehind = location.hash || "#-";
-  if (!game) return dialog.close();
-  dialog.replaceChildren(replay(game));
+  hasViewBehind ||= !number;
+  if (!number) return dialog.close();
+  const game = shown.games.find((one) => one.number === Number(number));
+  dialog.replaceChildren(game ? replay(game) : absentGame(number));
   if (!dialog.open) dialog.showModal();
-  dialog.querySelector("input").focus({ preventScroll: true });
+  dialog.querySelector("input")?.focus({ preventScroll: true });
 }
 
 function showCards(page) {
@@ -46,18 +53,21 @@ function showCards(page) {
 
 /** Called again with newer figures, it redraws what has changed. */
 export function showDocument(page) {
-  games = page.games;
+  shown = page;
   document.title = `${page.title} · referee`;
   byId("title").textContent = page.title;
   byId("summary").textContent = page.summary;
   byId("facts").replaceChildren(...page.facts.map((fact) => html("span", {}, fact)));
   byId("warnings").replaceChildren(...page.warnings.map((warning) => html("p", { class: "warning" }, `Warning: ${warning}`)));
   showCards(page);
-  if (!byId("replay").open) followAddress();
+  if (!byId("replay").querySelector(".replay") || !byId("replay").open) followAddress();
 }
 
 addEventListener("hashchange", followAddress);
 byId("replay").addEventListener("click", ({ target }) => target === byId("replay") && target.close());
 byId("replay").addEventListener("close", ({ target }) => {
-  if (!target.open && location.hash.startsWith("#game-")) location.hash = addressBehind;
+  if (target.open || !location.hash.startsWith("#game-")) return;
+  // Either way the game leaves the history, so that Back does not open it again.
+  if (hasViewBehind) history.back();
+  else location.replace("#-");
 });

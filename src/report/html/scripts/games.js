@@ -2,9 +2,10 @@
 import { SIDES, otherSide } from "board";
 import { frame, table } from "cards";
 import { button, html, whole } from "dom";
-import { givesUpWin } from "replay";
+import { throwingMove } from "replay";
 
 const PAGE = 20;
+const NUMBERS_NAMED = 8;
 
 /** For each choice of result: its number among a side's totals, and whether a game matches. */
 const RESULTS = {
@@ -12,11 +13,8 @@ const RESULTS = {
   won: { label: "Won", count: ([won]) => won, matches: (game, side) => game.result === side },
   lost: { label: "Lost", count: ([, , lost]) => lost, matches: (game, side) => game.result === otherSide(side) },
   drawn: { label: "Drawn", count: ([, drawn]) => drawn, matches: (game) => game.result === "draw" },
-  forfeit: { label: "Forfeits", count: ([, , , forfeits]) => forfeits, matches: (game) => game.is_forfeit },
-  thrown: {
-    label: "Thrown away",
-    matches: (game, side) => game.result !== side && game.mistakes?.some((mistake) => givesUpWin(mistake) && game.moves[mistake.ply - 1][0] === side[0]),
-  },
+  forfeit: { label: "Forfeits", count: ([, , , forfeits]) => forfeits, matches: (game, side) => game.is_forfeit && game.result !== side },
+  thrown: { label: "Thrown away", matches: throwingMove },
 };
 
 const menus = {
@@ -44,16 +42,16 @@ function countInRun() {
   const uncounted = ["any", "forfeit"].includes(result) ? voidGames : 0;
   if (bot === "" && opponent === "") {
     const all = bots.reduce((total, own) => total + count(own), 0);
-    // A game has one winner and one loser, but both of its bots count it as played, drawn or forfeited.
-    return ["won", "lost"].includes(result) ? all : all / 2 + uncounted;
+    // Both of a game's bots count it as played or drawn, and only one as anything else.
+    return (["any", "drawn"].includes(result) ? all / 2 : all) + uncounted;
   }
   if (uncounted > 0) return null;
-  const reversed = (/** @type {number[]} */ [won, drawn, lost, forfeits]) => [lost, drawn, won, forfeits];
+  const reversed = (/** @type {number[]} */ [won, drawn, lost, own, others]) => [lost, drawn, won, others, own];
   if (opponent === "") return count(bots[bot]);
   if (bot === "") return count(reversed(bots[opponent]));
   if (!pairings) return null;
   const between = (first, second) => pairings.find(([a, b]) => a === Number(first) && b === Number(second))?.[2];
-  return count(between(bot, opponent) ?? reversed(between(opponent, bot) ?? [0, 0, 0, 0]));
+  return count(between(bot, opponent) ?? reversed(between(opponent, bot) ?? [0, 0, 0, 0, 0]));
 }
 
 /** @type {(here: number, shown: number) => string} */
@@ -62,8 +60,18 @@ function countLine(here, shown) {
   const matching = (/** @type {number} */ games) => `${whole(games)} ${games === 1 ? "game matches" : "games match"}`;
   if (run.games.length === run.played) return `${matching(here)}.${listed}`;
   const inRun = countInRun();
-  if (inRun === null) return `${matching(here)} among the ${whole(run.games.length)} that this page holds of the run's ${whole(run.played)}.${listed}`;
-  return `${matching(inRun)} in the run, and this page holds ${whole(here)} of them.${listed} games.csv has all.`;
+  if (inRun === null) return `${matching(here)} among the ${whole(run.games.length)} that this page holds of the run's ${whole(run.played)}.${listed}${whereElse()}`;
+  return `${matching(inRun)} in the run, and this page holds ${whole(here)} of them.${listed}${here < inRun ? whereElse() : ""} games.csv has all.`;
+}
+
+/** Names matching games of which the page holds none of the kind. */
+function whereElse() {
+  const isBot = (/** @type {number} */ bot, /** @type {string} */ wanted) => wanted === "" || bot === Number(wanted);
+  const fits = (own, other, winner) =>
+    isBot(own, filter.bot) && isBot(other, filter.opponent) && { any: true, won: winner === own, lost: winner === other, drawn: winner === null }[filter.result];
+  const found = run.counts.unheld.filter(([[first, second], winner]) => fits(first, second, winner) || fits(second, first, winner));
+  const numbers = found.map(([, , number]) => number).sort((a, b) => a - b).slice(0, NUMBERS_NAMED);
+  return numbers.length ? ` Among the others: ${numbers.join(", ")}. To see one: referee replay ${run.folder} ${numbers[0]}.` : "";
 }
 
 /** @param {number} most how many rows to show */

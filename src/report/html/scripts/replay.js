@@ -14,7 +14,10 @@ const signed = (value) => (value > 0 ? `+${value}` : String(value));
 const loss = (mistake) => mistake.best_margin - mistake.played_margin;
 
 /** Only the solver can say so. @type {(mistake: Mistake) => boolean} */
-export const givesUpWin = (mistake) => mistake.exact && mistake.best_margin > 0 && mistake.played_margin <= 0;
+const givesUpWin = (mistake) => mistake.exact && mistake.best_margin > 0 && mistake.played_margin <= 0;
+
+/** @type {(mistake: Mistake) => string} */
+const harm = (mistake) => (givesUpWin(mistake) ? "gives up the win" : `loses ${mistake.exact ? "" : "~"}${loss(mistake)}`);
 
 /** @type {(mistake: Mistake) => string} */
 function mistakeLine(mistake) {
@@ -23,17 +26,23 @@ function mistakeLine(mistake) {
   if (!mistake.exact) {
     return `${played} loses about ${discs}, by the engine's estimate: about ${signed(played_margin)}, against about ${signed(best_margin)} for ${best}.`;
   }
-  const harm = `${givesUpWin(mistake) ? "gives up the win and " : ""}loses ${discs}`;
-  return `${played} ${harm}: with perfect play it ends ${signed(played_margin)}, and ${best} ends ${signed(best_margin)}.`;
+  return `${played} ${givesUpWin(mistake) ? "gives up the win and " : ""}loses ${discs}: with perfect play it ends ${signed(played_margin)}, and ${best} ends ${signed(best_margin)}.`;
 }
 
-/** @type {(evidence: ?{stderr: ?string, account: string}) => HTMLElement[]} */
+/** @type {(evidence: ?{stderr: ?string, account: string, command: ?string}) => HTMLElement[]} */
 export function evidenceParts(evidence) {
   if (!evidence) return [];
+  const titled = (/** @type {string} */ title, /** @type {string} */ kind, /** @type {?string} */ text) =>
+    text ? [html("p", { class: "faint" }, title), html("pre", { class: kind }, text)] : [];
+  const command = titled("To play it again:", "command", evidence.command);
+  if (evidence.stderr === null) return [html("pre", {}, evidence.account), ...command];
   const whole = html("details", {}, html("summary", {}, "All the evidence"), html("pre", {}, evidence.account));
-  if (evidence.stderr === null) return [html("pre", {}, evidence.account)];
-  return [html("p", { class: "faint" }, "The end of its stderr:"), html("pre", { class: "stderr" }, evidence.stderr), whole];
+  return [...titled("The end of its stderr:", "stderr", evidence.stderr), ...command, whole];
 }
+
+/** The last move by which `side` gave up a win that it did not get back. @type {(game: object, side: string) => Mistake | undefined} */
+export const throwingMove = (game, side) =>
+  game.result === side ? undefined : game.mistakes?.findLast((mistake) => givesUpWin(mistake) && game.moves[mistake.ply - 1][0] === side[0]);
 
 /** @type {(game: object, worst: Mistake[]) => import("chart").Spec[]} */
 function outlookChart({ outlook = [] }, worst) {
@@ -41,11 +50,12 @@ function outlookChart({ outlook = [] }, worst) {
   const exact = outlook.filter(([, , isSolved]) => isSolved);
   // The dashed line goes on to the first exact point, to leave no gap.
   const estimated = outlook.filter(([, , isSolved]) => !isSolved).concat(exact.length < outlook.length ? exact.slice(0, 1) : []);
-  const marked = outlook.filter(([ply]) => worst.some((mistake) => mistake.ply === ply));
+  const marked = (/** @type {boolean} */ isFatal) => outlook.filter(([ply]) => worst.some((mistake) => mistake.ply === ply && givesUpWin(mistake) === isFatal));
   const series = [
     { name: "estimate", points: estimated, tone: "faint", style: "dashed" },
     { name: "exact", points: exact, tone: "accent", style: "solid" },
-    { name: "worst moves", points: marked, tone: "bad", style: "dots" },
+    { name: "worst moves", points: marked(false), tone: "hue-1", style: "dots" },
+    { name: "gives up the win", points: marked(true), tone: "bad", style: "dots" },
   ].map((one) => ({ ...one, points: one.points.map((point) => point.slice(0, 2)) }));
   return [{ title: "Who is winning: Black's lead in discs", reach: [-4, 4], levels: [[0, "", "faint"]], series: series.filter(({ points }) => points.length) }];
 }
@@ -67,7 +77,8 @@ export function replay(game) {
   const mistakeAt = (/** @type {number} */ ply) => mistakes.find((mistake) => mistake.ply === ply);
   const worstOf = (/** @type {string} */ side) =>
     mistakes.filter(({ ply }) => moves[ply - 1].color === side).sort((a, b) => loss(b) - loss(a)).slice(0, WORST_MARKED);
-  const worst = SIDES.flatMap(worstOf).sort((a, b) => a.ply - b.ply);
+  const thrown = SIDES.flatMap((side) => throwingMove(game, side) ?? []).sort((a, b) => b.ply - a.ply);
+  const worst = [...new Set([...thrown, ...SIDES.flatMap(worstOf).sort((a, b) => a.ply - b.ply)])];
 
   const boardElement = html("div", { class: "board" });
   const board = new Board(boardElement, game.size);
@@ -84,8 +95,11 @@ export function replay(game) {
     (spec) => new Chart({ ...spec, span: [0, moves.length] }, { height: 130, onPick: goTo }),
   );
   const worstButtons = worst.map((mistake) =>
-    button(`${mistake.ply}. ${sideName(moves[mistake.ply - 1].color)} ${mistake.played} loses ${mistake.exact ? "" : "~"}${loss(mistake)}`, () => goTo(mistake.ply)),
+    button(`${mistake.ply}. ${sideName(moves[mistake.ply - 1].color)} ${mistake.played} ${harm(mistake)}`, () => goTo(mistake.ply), { class: givesUpWin(mistake) ? "blunder" : "" }),
   );
+  const keys = [["blunder", "gives up the win"], ["slip", "loses discs"], ["slip estimated", "seems to lose discs"]]
+    .filter(([kind]) => buttons.some((one) => one.className.trim() === kind))
+    .map(([kind, meaning]) => html("span", { class: kind }, meaning));
 
   /** @param {number} wanted */
   function goTo(wanted) {
@@ -104,7 +118,8 @@ export function replay(game) {
   const score = game.ending ? "" : `, ${game.discs.join("–")}`;
   const element = html(
     "div",
-    { class: "replay" },
+    // A click anywhere in it then keeps the keys working.
+    { class: "replay", tabindex: -1 },
     html("form", { method: "dialog" }, html("h2", { id: "replay-title" }, `Game ${game.number}`), html("button", {}, "Close")),
     boardElement,
     html(
@@ -125,6 +140,7 @@ export function replay(game) {
       worst.length ? html("p", { id: "worst", class: "row" }, html("span", { class: "faint" }, "Worst moves"), ...worstButtons) : null,
       ...charts.map((chart) => chart.element),
       html("div", { id: "move-list" }, ...buttons),
+      html("p", { id: "move-legend", class: "row" }, ...keys),
     ),
   );
   slider.addEventListener("input", () => step(0));
@@ -134,6 +150,6 @@ export function replay(game) {
     event.preventDefault();
     step(by);
   });
-  goTo(game.is_forfeit ? moves.length : game.opening);
+  goTo(game.is_forfeit ? moves.length : (thrown[0]?.ply ?? game.opening));
   return element;
 }

@@ -1,73 +1,59 @@
-// What the projector shows beside the board: only what the games already shown have decided.
-import { SIDES } from "board";
+// What the projector shows beside the board, and between games.
 import { table } from "cards";
 import { html } from "dom";
-import { isPartOf, matchBox } from "matches";
+import { isSwiss } from "event";
+import { bracket, matchBox, stagesOf } from "matches";
+
+/** @typedef {import("event").Knowledge} Knowledge */
 
 const MOST_ROWS = 8;
 const MOST_MATCHES = 4;
+/** A column of the screen holds this many lines, or half as many matches. */
+const COLUMN = 16;
 
-/** @type {(run: object, game: object) => import("matches").Match | undefined} */
-export const matchOf = (run, game) => run.matches.find((match) => isPartOf(match, game));
-
-/**
- * @param {[string, number][]} gains names, each with points gained in a game or a match
- * @returns {Map<string, number[]>} each name's points, and how many gains they came from
- */
-function totalled(gains) {
-  const totals = new Map();
-  for (const [name, gain] of gains) {
-    const [points, count] = totals.get(name) ?? [0, 0];
-    totals.set(name, [points + gain, count + 1]);
-  }
-  return totals;
+/** @type {(known: Knowledge, title: string, counted: string, most: number) => HTMLElement[]} */
+function ranking(known, title, counted, most) {
+  const rows = known.standings().filter(({ played }) => played).slice(0, most);
+  const cells = rows.map(({ place, name, points, played }) => [place, { name }, String(points), String(played)]);
+  return rows.length ? [table({ titles: ["#", `<${title}`, "Points", counted], rows: cells })] : [];
 }
 
-/** @type {(games: object[]) => Map<string, number[]>} */
-function pointsIn(games) {
-  const gains = (game) => SIDES.map((side) => [game[side], game.result === "draw" ? 0.5 : Number(game.result === side)]);
-  return totalled(games.filter(({ result }) => result !== "none").flatMap(gains));
-}
-
-/** @type {(title: string, counted: string, totals: Map<string, number[]>, most: number) => HTMLElement[]} */
-function ranking(title, counted, totals, most) {
-  const best = [...totals].sort(([, a], [, b]) => b[0] - a[0] || a[1] - b[1]).slice(0, most);
-  // Tie-breaks come only at the end, so those who are level share a place.
-  const place = (points) => {
-    const all = [...totals.values()].map(([other]) => other);
-    return `${all.filter((other) => other > points).length + 1}${all.filter((other) => other === points).length > 1 ? "=" : ""}`;
-  };
-  const rows = best.map(([name, figures]) => [place(figures[0]), { name }, ...figures.map(String)]);
-  return rows.length ? [table({ titles: ["#", `<${title}`, "Points", counted], rows })] : [];
-}
-
-/**
- * @param {object} run
- * @param {object} game the one on the board
- * @param {object[]} known the games whose results have been shown or skipped
- * @returns {HTMLElement[]}
- */
-export function soFar(run, game, known) {
-  const current = matchOf(run, game);
-  if (!current) return ranking("In the games shown so far", "Games", pointsIn(known), MOST_ROWS);
-  const reached = game.number - (known.includes(game) ? 0 : 1);
-  const isKnown = (match) => match.is_over && (match.span?.[1] ?? 0) <= reached;
-  const veiled = (match) => {
-    if (isKnown(match)) return { ...match, link: "" };
-    const totals = pointsIn(known.filter((one) => isPartOf(match, one)));
-    return { names: match.names, points: match.names.map((name) => totals.get(name)?.[0]) };
-  };
-  const begun = run.matches.slice(0, run.matches.findLastIndex(({ stage }) => stage === current.stage) + 1);
-  const gains = begun.filter(isKnown).flatMap((match) => match.gains.map((gain, side) => [match.names[side], gain]));
-  const room = current.gains.length ? MOST_MATCHES / 2 : MOST_MATCHES;
-  const stage = begun.filter((match) => match.stage === current.stage && match.names.length === 2);
+/** @type {(known: Knowledge, current: import("matches").Match | undefined) => HTMLElement[]} */
+export function soFar(known, current) {
+  if (!current) return ranking(known, "In the games shown so far", "Games", MOST_ROWS);
+  const inSwiss = isSwiss(known.run);
+  const room = inSwiss ? MOST_MATCHES / 2 : MOST_MATCHES;
+  const stage = known.run.matches.filter((match) => match.stage === current.stage && match.names.length === 2);
   const start = Math.max(0, Math.min(stage.indexOf(current) - room / 2 + 1, stage.length - room));
-  const boxes = html("div", { class: "matches" }, ...stage.slice(start, start + room).map(veiled).map(matchBox));
-  return [boxes, ...ranking("So far", "Matches", totalled(gains), MOST_ROWS / 2)];
+  const boxes = stage.slice(start, start + room).map((match) => matchBox(known.veiled(match)));
+  boxes[stage.indexOf(current) - start].classList.add("current");
+  return [html("div", { class: "matches" }, ...boxes), ...(inSwiss ? ranking(known, "So far", "Matches", MOST_ROWS / 2) : [])];
 }
 
-/** The top left of the page's first table. */
-export function leaders(run) {
+/** Every row, in as many columns as that takes. @type {(titles: string[], rows: any[][]) => HTMLElement} */
+function wholeTable(titles, rows) {
+  const columns = Math.max(1, Math.ceil(rows.length / Math.max(COLUMN, 2 * Math.sqrt(rows.length))));
+  const length = Math.ceil(rows.length / columns);
+  const parts = Array.from({ length: columns }, (_, column) => table({ titles, rows: rows.slice(column * length, (column + 1) * length) }));
+  return html("div", { class: "whole-table" }, ...parts);
+}
+
+/** The bracket, or the whole table, as it stands in `stage`. @type {(known: Knowledge, stage?: string) => HTMLElement} */
+export function overview(known, stage) {
+  if (!stage || isSwiss(known.run)) {
+    return wholeTable(["#", "<Bot", "Points"], known.standings().map(({ place, name, points }) => [place, { name }, String(points)]));
+  }
+  const matches = known.upTo(stage);
+  const inStage = (/** @type {string} */ name) => matches.filter((match) => match.stage === name);
+  const fitting = stagesOf(matches).filter((name) => inStage(name).length <= COLUMN / 2);
+  if (fitting.includes(stage)) return bracket(fitting.flatMap(inStage));
+  return html("div", { class: "matches wide" }, ...inStage(stage).map(matchBox));
+}
+
+/** The bracket, or the left of the page's first table. @type {(known: Knowledge) => HTMLElement} */
+export function finalOverview(known) {
+  const { run } = known;
+  if (run.matches.length && !isSwiss(run)) return overview(known, run.matches.at(-1).stage);
   const { titles = [], rows = [] } = run.cards.flatMap(({ blocks }) => blocks).find((block) => block.table)?.table ?? {};
-  return table({ titles: titles.slice(0, 3), rows: rows.slice(0, MOST_ROWS).map((row) => row.slice(0, 3)) });
+  return wholeTable(titles.slice(0, 3), rows.map((row) => row.slice(0, 3)));
 }
