@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the release files into target/dist: a wheel and an archive each for Linux and Windows on
-# x86-64. Name `linux` or `windows` to build only those. See docs/install.md.
+# x86-64. Name `linux` or `windows` to build only those. See docs/development/working.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source .ci/cross.sh

@@ -3,7 +3,7 @@
 //! This crate is the `referee` command. For bots and tools written in Rust it also offers
 //! the rules, in [`othello`], and the protocol's messages, in [`protocol`].
 
-// A folder uses only those listed before it. `docs/architecture.md` says what each is for.
+// A folder uses only those listed before it. `docs/development/architecture.md` says what each is for.
 
 mod base;
 

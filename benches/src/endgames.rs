@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::harness::{Harness, at_least, at_most, medians};
 use crate::league::table;
-use crate::release::FIRST_RELEASE;
+use crate::release::LAST_RELEASE;
 
 pub fn solve_and_analyze(harness: &Harness) -> Result<()> {
     let (run, _) = harness.play(&["random", "greedy"], 1000, &["--seed", "1"])?;
@@ -35,10 +35,10 @@ pub fn solve_and_analyze(harness: &Harness) -> Result<()> {
     Ok(())
 }
 
-/// Times problems of 18 to 22 empty squares: in the first release, on one core and on all.
+/// Times problems of 18 to 22 empty squares: in the last release, on one core and on all.
 pub fn solver(harness: &Harness) -> Result<()> {
     let problems = problems(harness)?;
-    let first = harness.at_commit(FIRST_RELEASE)?;
+    let last = harness.at_commit(LAST_RELEASE)?;
     // To rayon, no threads means one for each core.
     let time = |harness: &Harness, threads: &str| {
         let began = Instant::now();
@@ -52,12 +52,12 @@ pub fn solver(harness: &Harness) -> Result<()> {
         "s",
         3,
         [
-            ("solve, 1.0.0", &|| time(&first, "1")),
+            ("solve, 1.1.0", &|| time(&last, "1")),
             ("solve, one core", &|| time(harness, "1")),
             ("solve, all cores", &|| time(harness, "0")),
         ],
     )?;
-    at_least("one core: speed / 1.0.0", then / one, 3.0);
+    at_least("one core: speed / 1.1.0", then / one, 0.95);
     at_least("all cores: speed / one core", one / all, 1.5);
     Ok(())
 }

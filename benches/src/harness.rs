@@ -59,6 +59,10 @@ impl Harness {
         Ok(Harness { referee, scratch, folders: Cell::new(0), python: self.python.clone() })
     }
 
+    pub fn program(&self) -> &Path {
+        &self.referee
+    }
+
     pub fn binary_bytes(&self) -> Result<u64> {
         Ok(self.referee.metadata()?.len())
     }

@@ -1,6 +1,7 @@
 //! Measures the referee as a whole process. Name sections to run only those; see `docs/performance.md`.
 
 mod bots;
+mod commands;
 mod endgames;
 mod engine;
 mod fairness;
@@ -27,6 +28,7 @@ type Section = fn(&Harness) -> Result<()>;
 const SECTIONS: &[(&str, Section)] = &[
     ("speed", speed::against_floor_and_peer),
     ("release", release::side_by_side),
+    ("commands", commands::small_and_large),
     ("windows", windows::against_floor),
     ("crowd", speed::with_a_crowd),
     ("watch", watch::cost),

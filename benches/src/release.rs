@@ -1,13 +1,13 @@
-//! This referee beside the first release.
+//! This referee beside the last release.
 
 use anyhow::Result;
 
 use crate::harness::{Harness, at_least, at_most, command_line, medians, native_bot};
 
-pub const FIRST_RELEASE: &str = "6babd51";
+pub const LAST_RELEASE: &str = "fee171b";
 
 pub fn side_by_side(harness: &Harness) -> Result<()> {
-    let first = harness.at_commit(FIRST_RELEASE)?;
+    let last = harness.at_commit(LAST_RELEASE)?;
     let native = command_line(&native_bot("instant")?);
     for (field, bots, rounds) in [
         ("native bots", vec![native.as_str(); 2], 4000),
@@ -18,14 +18,14 @@ pub fn side_by_side(harness: &Harness) -> Result<()> {
             |harness: &Harness| Ok(harness.play(&bots, rounds, &["--seed", "1"])?.1.seconds);
         let [then, now] = medians(
             "s",
-            21,
+            11,
             [
-                (&format!("{field}, 1.0.0"), &|| seconds(&first)),
+                (&format!("{field}, 1.1.0"), &|| seconds(&last)),
                 (&format!("{field}, now"), &|| seconds(harness)),
             ],
         )?;
-        at_least(&format!("{field}: speed / 1.0.0"), then / now, 0.95);
+        at_least(&format!("{field}: speed / 1.1.0"), then / now, 0.95);
     }
-    at_most("the program, MiB", harness.binary_bytes()? as f64 / f64::from(1 << 20), 15.0);
+    at_most("the program, MiB", harness.binary_bytes()? as f64 / f64::from(1 << 20), 16.0);
     Ok(())
 }

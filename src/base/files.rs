@@ -145,3 +145,10 @@ pub fn name_under(folder: &Path, path: &Path) -> String {
 pub fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
     path.strip_prefix(from).map_or(path.to_owned(), |inner| to.iter().chain(inner).collect())
 }
+
+/// Keeps, beside it, a CSV file that a spreadsheet saved, since it may hold columns or notes of the user's.
+pub fn keep_a_copy(path: &Path) -> Result<()> {
+    let mut copies = (1..).map(|number| path.with_extension(format!("saved-{number}.csv")));
+    let copy = copies.find(|copy| !copy.exists()).unwrap_or_default();
+    replace_with(&copy, |out| Ok(io::copy(&mut File::open(path)?, out)?)).map(drop)
+}

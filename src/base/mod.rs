@@ -6,6 +6,7 @@ pub mod digest;
 pub mod error;
 pub mod files;
 pub mod number_set;
+pub mod saved_table;
 pub mod seed;
 pub mod spreadsheet;
 pub mod sync;

@@ -7,6 +7,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::files::{encoding_of, read_bytes};
+use super::saved_table::delimiter_of;
 
 const LARGEST: ByteSize = ByteSize::mib(16);
 
@@ -32,12 +33,10 @@ impl Spreadsheet {
             .map_or(&*text, |(_, rest)| rest);
         let heading =
             text.lines().find(|line| line.contains(char::is_alphabetic)).unwrap_or_default();
-        let delimiter = [b'\t', b';', b',']
-            .into_iter()
-            .max_by_key(|&it| heading.matches(char::from(it)).count());
+
         let mut format = csv::ReaderBuilder::new();
         let reader = format
-            .delimiter(delimiter.unwrap_or(b','))
+            .delimiter(delimiter_of(heading))
             .has_headers(false)
             .flexible(true)
             .from_reader(text.as_bytes());

@@ -109,6 +109,14 @@ mod tests {
     use super::*;
 
     #[test]
+    fn colours_are_dropped_and_other_codes_stay_to_be_escaped() {
+        assert_eq!(
+            without_colours(b"\x1b[1;31mred\x1b[0m\x1b[K \x1b[2J\x1b["),
+            b"red \x1b[2J\x1b["
+        );
+    }
+
+    #[test]
     fn control_characters_and_stray_bytes_are_escaped() {
         assert_eq!(printable_bytes(b"\x1b[2Jb\xc3\xa9\xff\r\n"), "\\u{1b}[2Jb\u{e9}\\xff\\r\\n");
         assert_eq!(printable("a\u{202e}b"), "a\\u{202e}b");

@@ -31,7 +31,7 @@ mod seal;
 mod stamp;
 pub mod submission;
 pub mod toolchain;
-mod tree;
+pub mod tree;
 mod unfit;
 
 pub use bot::Bot;

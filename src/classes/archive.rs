@@ -66,9 +66,23 @@ pub struct Unpacked {
 
 impl Unpacked {
     pub fn open(zip: &Path) -> Result<Unpacked> {
-        let digest = File::open(zip)
-            .and_then(sha256)
-            .map_err(|error| unusable_path("read", zip, error, "Check its permissions."))?;
+        let unreadable = |error| unusable_path("read", zip, error, "Check its permissions.");
+        let refusal = |error: anyhow::Error| match error.downcast() {
+            Ok(Rejected(reason)) => bad_input!(
+                "cannot unpack {}: {reason}. Get it again, or unpack it and name the folder.",
+                zip.display()
+            ),
+            Err(other) => other,
+        };
+        let file = File::open(zip).map_err(unreadable)?;
+        if file.metadata()?.len() > LARGEST_DOWNLOAD.as_u64() {
+            return Err(refusal(
+                Rejected(format!("it is over {LARGEST_DOWNLOAD}, the limit")).into(),
+            ));
+        }
+        // This reads only its end, and so refuses a large file sooner.
+        Archive::open(zip).map_err(refusal)?;
+        let digest = sha256(file).map_err(unreadable)?;
         // Its name is kept, since it may be the bot's, or tell whose download this is.
         let name = Path::new(&name_of(zip)).with_extension("");
         let name = Path::new("files").join(name.file_name().unwrap_or("zip".as_ref()));
@@ -76,13 +90,7 @@ impl Unpacked {
             let damaged = extract_download(zip, &entry.join(&name))?;
             Ok(fs::write(entry.join(DAMAGE_LIST), serde_json::to_vec(&damaged)?)?)
         });
-        let entry = entry.map_err(|error| match error.downcast() {
-            Ok(Rejected(reason)) => bad_input!(
-                "cannot unpack {}: {reason}. Get it again, or unpack it and name the folder.",
-                zip.display()
-            ),
-            Err(other) => other,
-        })?;
+        let entry = entry.map_err(refusal)?;
         let folder = entry.join(name);
         let damaged: Vec<(PathBuf, String)> =
             serde_json::from_slice(&fs::read(entry.join(DAMAGE_LIST))?)?;

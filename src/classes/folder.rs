@@ -22,6 +22,7 @@ use crate::bots::roster::bot_folder::{
 use crate::bots::roster::candidate::Candidate;
 use crate::bots::roster::{Entry, Roster};
 use crate::bots::submission::{Skipped, Submission, System};
+use crate::bots::tree::LARGEST;
 use crate::bots::{Conditions, Driver, Layout, Program};
 
 const OTHER_ARCHIVES: [&str; 7] = ["gz", "tgz", "tar", "7z", "rar", "xz", "bz2"];
@@ -64,6 +65,16 @@ pub fn find_roster(
         .bots_in(path)
     })?;
     for bot in &mut bots {
+        let program = bot.recipe().and_then(|it| it.file_named_by(it.command.first()?));
+        if let Some(file) =
+            program.filter(|file| is_too_large(file) && expecting != Expecting::Class)
+        {
+            refuse!(
+                "{} is over {}, the limit for a program. Check that it is the right file, and keep data in files of their own.",
+                file.display(),
+                LARGEST.bytes
+            );
+        }
         match bot.check_size(conditions.size) {
             // One student's `bot.toml` does not stop a grading.
             Err(error) if matches!(expecting, Expecting::Class | Expecting::Submission) => {
@@ -204,11 +215,17 @@ impl FolderSearch<'_> {
                 Some("its name is not UTF-8")
             } else if path.is_symlink() && !self.follows_links {
                 Some("links are not followed in the sandbox")
+            } else if is_too_large(path) {
+                Some("it is too large for a program")
             } else {
                 unpacked?.damage_in(path)
             }
         })
     }
+}
+
+fn is_too_large(file: &Path) -> bool {
+    file.metadata().is_ok_and(|about| about.len() > LARGEST.bytes.as_u64())
 }
 
 fn holds_no_bots<T>(path: &Path, skipped: &[Skipped]) -> Result<T> {

@@ -33,6 +33,8 @@ pub enum Finding<'a> {
     Started(Duration),
     DidNotStart(&'a Forfeit),
     Passed(&'static str),
+    /// It cannot be set up from the start position.
+    Skipped(&'static str),
     Failed(&'static str, &'a Played, Color),
     /// It got through its games, but not in one process.
     Restarted,
@@ -56,8 +58,9 @@ pub fn check(
     report(Finding::Started(began.elapsed()))?;
 
     let keeps_process = entrant.protocol != Protocol::Codingame && !conditions.restart;
-    let mut trials = trials(conditions.size, keeps_process);
-    trials.retain(|trial| !from_start_only || trial.opening.moves().is_empty());
+    let (trials, skipped): (Vec<_>, Vec<_>) = trials(conditions.size, keeps_process)
+        .into_iter()
+        .partition(|trial| !from_start_only || trial.opening.moves().is_empty());
     let mut effort = Effort::default();
     let mut games = Vec::new();
     for (number, trial) in (1..).zip(&trials) {
@@ -74,6 +77,7 @@ pub fn check(
         effort.add(played.record.effort[trial.color]);
         games.push(played.record.game);
     }
+    skipped.iter().try_for_each(|trial| report(Finding::Skipped(trial.title)))?;
     report(Finding::Speed(effort))?;
     drop(player);
 

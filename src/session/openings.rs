@@ -22,7 +22,7 @@ pub struct OpeningOptions {
     /// --openings, the moves to take from each line or game
     #[arg(long, value_name = "N")]
     pub opening_plies: Option<u8>,
-    /// A file of openings, used in order: a transcript a line, GGF, WTHOR (.wtb) or a games.csv
+    /// A file of openings, used in order: a transcript a line, GGF, PGN, WTHOR (.wtb) or a games.csv
     #[arg(long, value_name = "FILE")]
     pub openings: Option<PathBuf>,
     /// Use the openings of --openings in an order that the seed gives

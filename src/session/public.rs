@@ -1,5 +1,6 @@
 //! Writes a run's page and tables under pseudonyms, with nothing that a bot wrote.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,9 +9,12 @@ use anyhow::{Context, Result};
 use super::kind::Kinds;
 use super::results::with_document;
 use crate::base::files::cannot_write;
+use crate::bots::Bot;
 use crate::classes::anonymity::{Key, Namer};
 use crate::game::evidence::lacking::without_bots_text;
 use crate::game::record::Record;
+use crate::game::{BotId, Fixture, Pairing};
+use crate::othello::ByColor;
 use crate::report::Document;
 use crate::runner::Ledger;
 use crate::store::Run;
@@ -38,19 +42,77 @@ pub fn publish_anonymously(
     manifest.changed_bots = changed.map(|(_, shown)| shown.name.clone()).collect();
     manifest.skipped.clear();
     manifest.settings.anonymize = true;
-    manifest.rules = kinds.rules(&manifest)?;
 
-    let shown = Run { folder: real.folder.clone(), manifest };
+    // A roster is in the order of the real names, and so are its games' numbers.
+    let order_tells = !real.manifest.settings.anonymize && real.manifest.bots.len() > 2;
+    let numbering = real.manifest.rules.fixtures.as_deref().filter(|_| order_tells);
+    let reordering = numbering.map(|list| Reordering::by_name(&mut manifest.bots, list.pairings()));
+    manifest.rules = kinds.rules(&manifest)?;
+    let public = real.folder.join(PUBLIC);
+    fs::create_dir_all(&public).with_context(|| cannot_write(&public))?;
+    // The analysis and the recorded moves go by the old numbers, and are left behind with them.
+    let folder = if reordering.is_some() { &public } else { &real.folder };
+    let shown = Run { folder: folder.clone(), manifest };
     let read = |add: &mut dyn FnMut(Record) -> Result<()>| {
-        real.read_games(|record| add(without_bots_text(record)))
+        real.read_games(|mut record| {
+            reordering.iter().for_each(|it| it.renumber(&mut record.fixture));
+            add(without_bots_text(record))
+        })
     };
     let (ledger, _) =
         Ledger::fill(&shown, &|manifest, history| kinds.scheduler(manifest, history), read)?;
-    let public = real.folder.join(PUBLIC);
-    fs::create_dir_all(&public).with_context(|| cannot_write(&public))?;
+
     let view = ledger.view(&shown);
-    with_document(view, &*kinds.presentation(view)?, |document| {
-        document.save(&public).and_then(|()| print(document))
+    let presentation = kinds.presentation(view)?;
+    let mut rankings = presentation.rankings(view.tally)?;
+    if order_tells {
+        rankings.standings.sort_by_key(|own| (own.rank, &shown.manifest.bots[own.bot].name));
+    }
+    with_document(view, &*presentation, rankings, |mut document| {
+        if order_tells && reordering.is_none() {
+            keep_the_table_alone(&mut document);
+        }
+        document.save(&public).and_then(|()| print(&document))
     })?;
     Ok(public)
+}
+
+/// For a run whose games were chosen as it went, and so cannot be given other numbers.
+fn keep_the_table_alone(document: &mut Document) {
+    if document.run.as_ref().is_some_and(|run| !run.matches.is_empty()) {
+        // An event's bracket is its result, and the room has seen it.
+        return;
+    }
+    document.cards.truncate(1);
+    document.summary.clear();
+    document.warnings.clear();
+    document.games.clear();
+    document.run = None;
+}
+
+/// Gives a round robin or a gauntlet the numbers that it would have had with its bots in another order.
+struct Reordering {
+    new_ids: Vec<BotId>,
+    places: HashMap<Pairing, u64>,
+}
+
+impl Reordering {
+    fn by_name(bots: &mut [Bot], pairings: &[Pairing]) -> Reordering {
+        let is_gauntlet = pairings.iter().all(|pairing| pairing[0] == BotId(0));
+        let kept = usize::from(is_gauntlet);
+        let mut order = Vec::from_iter(0..bots.len());
+        order[kept..].sort_by_key(|&old| &bots[old].name);
+        bots[kept..].sort_by(|one, other| one.name.cmp(&other.name));
+        let mut new_ids = vec![BotId(0); bots.len()];
+        order.into_iter().enumerate().for_each(|(new, old)| new_ids[old] = BotId(new));
+        Reordering { new_ids, places: pairings.iter().copied().zip(0..).collect() }
+    }
+
+    fn renumber(&self, fixture: &mut Fixture) {
+        let [black, white] = [fixture.bots.black, fixture.bots.white].map(|old| self.new_ids[old]);
+        let place = self.places[&[black.min(white), black.max(white)]];
+        let pair = (fixture.round - 1) * self.places.len() as u64 + place;
+        fixture.number = 2 * pair + if black < white { 1 } else { 2 };
+        fixture.bots = ByColor { black, white };
+    }
 }

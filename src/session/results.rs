@@ -11,6 +11,7 @@ use crate::base::text::shell_path;
 use crate::report::compose::compose;
 use crate::report::terminal::console;
 use crate::report::{Document, Overview, Presentation};
+use crate::results::standings::Rankings;
 use crate::runner::View;
 
 #[derive(Args, Clone, Copy)]
@@ -37,24 +38,24 @@ pub fn publish(
 ) -> Result<()> {
     let presentation = kinds.presentation(view)?;
     presentation.save(view.run)?;
-    with_document(view, &*presentation, |document| {
-        document.save(&view.run.folder).and_then(|()| print(document))
+    with_document(view, &*presentation, presentation.rankings(view.tally)?, |document| {
+        document.save(&view.run.folder).and_then(|()| print(&document))
     })
 }
 
 pub fn with_document(
     view: View,
     presentation: &dyn Presentation,
-    show: impl FnOnce(&Document) -> Result<()>,
+    rankings: Rankings,
+    show: impl FnOnce(Document) -> Result<()>,
 ) -> Result<()> {
-    let rankings = presentation.rankings(view.tally)?;
     let overview = Overview {
         run: view.run,
         rankings,
         planned_games: view.planned_games(),
         is_complete: view.is_complete(),
     };
-    show(&compose(&overview, presentation, None)?)
+    show(compose(&overview, presentation, None)?)
 }
 
 /// Writes and prints the results, and gives the status that they call for.

@@ -14,7 +14,7 @@ use super::reader::{self, GamesRead, LastLine};
 use super::row::RowFormat;
 use super::run::Run;
 use crate::base::error::unusable_path;
-use crate::base::files::{replace, replace_with};
+use crate::base::files::{keep_a_copy, replace, replace_with};
 use crate::base::number_set::NumberSet;
 use crate::game::record::{MoveNote, Record};
 
@@ -150,12 +150,9 @@ impl GamesFile {
     }
 }
 
-/// Keeps the saved file beside the new one, since it may hold columns or notes of the user's.
 fn rewrite(run: &Run, format: &RowFormat) -> Result<()> {
     let path = run.folder.join(GAMES);
-    let mut backups = (1..).map(|number| run.folder.join(format!("games.saved-{number}.csv")));
-    let backup = backups.find(|backup| !backup.exists()).unwrap_or_default();
-    replace_with(&backup, |out| Ok(std::io::copy(&mut File::open(&path)?, out)?))?;
+    keep_a_copy(&path)?;
     replace_with(&path, |out| {
         out.write_all(format.header().as_bytes())?;
         let mut row = Vec::new();

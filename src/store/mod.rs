@@ -1,8 +1,6 @@
 //! The run folder. `run.json` and `games.csv` are the truth; every other file is derived or is evidence.
 
-mod column_layout;
 mod forfeits;
-mod games_cell;
 mod games_file;
 mod live;
 mod logs;
@@ -17,6 +15,7 @@ mod reader;
 mod row;
 pub mod rules;
 mod run;
+mod saved_cell;
 pub mod settings;
 
 pub use games_file::GamesFile;

@@ -2,34 +2,57 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::run::Run;
+use super::saved_cell::SavedCell;
 use crate::base::csv_cells::text;
 use crate::base::error::bad_input;
-use crate::base::files::{decoded, replace_with};
+use crate::base::files::{keep_a_copy, replace_with};
 use crate::base::number_set::NumberSet;
+use crate::base::saved_table::{Header, Splitter, blocks_of, lines, take_torn_line};
 use crate::game::record::{MoveNote, Record};
 use crate::othello::Square;
 
 pub const MOVES: &str = "moves.csv";
 const HEADER: &str = "game,ply,bot,move,ms,eval,depth,nodes\n";
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct MoveRow {
     pub game: u64,
     pub ply: usize,
     pub bot: String,
-    #[serde(rename = "move")]
     pub square: Square,
     pub ms: f64,
     pub eval: Option<f64>,
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
+}
+
+impl MoveRow {
+    fn of(cells: [&[u8]; 8], delimiter: u8) -> Result<MoveRow, String> {
+        let [game, ply, bot, square, ms, eval, depth, nodes] = std::array::from_fn(|place| {
+            SavedCell { header: HEADER.trim_end(), column: place, bytes: cells[place].trim_ascii() }
+        });
+        Ok(MoveRow {
+            game: game.whole()?,
+            ply: ply.whole()? as usize,
+            bot: String::from_utf8_lossy(bot.bytes).into_owned(),
+            square: Square::from_ascii(square.bytes).ok_or_else(|| square.is("not a square"))?,
+            ms: ms.micros(delimiter)? as f64 / 1e3,
+            eval: eval.unless_empty().map(|cell| cell.decimal(delimiter)).transpose()?,
+            depth: depth
+                .unless_empty()
+                .map(SavedCell::whole)
+                .transpose()?
+                .map(|depth| depth as u32),
+            nodes: nodes.unless_empty().map(SavedCell::whole).transpose()?,
+        })
+    }
 }
 
 /// A game's moves are flushed before its row in `games.csv`, so no stored game lacks them.
@@ -43,6 +66,12 @@ impl MovesFile {
     /// Keeps the moves of `games` alone: any others are about to be played again.
     pub fn open(run: &Run, games: &NumberSet) -> Result<MovesFile> {
         let path = run.folder.join(MOVES);
+        let mut start = [0; HEADER.len()];
+        if File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start != HEADER.as_bytes()
+        {
+            keep_a_copy(&path)?;
+        }
         replace_with(&path, |out| {
             out.write_all(HEADER.as_bytes())?;
             let mut rows = writer(out);
@@ -101,24 +130,44 @@ pub fn read(run: &Run, mut visit: impl FnMut(MoveRow) -> Result<()>) -> Result<(
     rows(run)?.try_for_each(|row| visit(row?))
 }
 
-fn rows(run: &Run) -> Result<impl Iterator<Item = Result<MoveRow>> + use<>> {
+fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
     let path = run.folder.join(MOVES);
-    let file = path.exists().then(|| File::open(&path)).transpose();
-    let file = file.with_context(|| format!("cannot read {}", path.display()))?;
-    let reader = file.map(|file| csv::Reader::from_reader(decoded(file)).into_deserialize());
-    let mut rows = reader.into_iter().flatten().peekable();
-    Ok(std::iter::from_fn(move || {
-        match rows.next()? {
-        Ok(row) => Some(Ok(row)),
-        // The last row may be torn, or still being written.
-        Err(error) => rows.peek().map(|_| {
-            Err(bad_input!(
-                "{} is not as the referee wrote it: {error}. Put the original back, or move this one out of the folder.",
-                path.display()
-            ))
-        }),
+    if !path.exists() {
+        return Ok(Box::new(std::iter::empty()));
     }
-    }))
+    let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let mut blocks = blocks_of(file, &path);
+    let first = blocks.next().transpose()?.unwrap_or_default();
+    let is_ours = first.starts_with(HEADER.as_bytes());
+    let header = Header::find(&path, &first, &Vec::from_iter(HEADER.trim_end().split(',')))?;
+    let mut splitter = Splitter::new(header.delimiter);
+    let mut row = 0;
+    let rows_in = move |block: Result<Vec<u8>>| -> Result<Vec<MoveRow>> {
+        let mut text = block?;
+        // The last row may be torn, or still being written.
+        if is_ours {
+            take_torn_line(&mut text);
+        }
+        let mut found = Vec::new();
+        for line in lines(&text) {
+            row += 1;
+            let Some(cells) = header.cells(&mut splitter, line).filter(|_| row > header.row) else {
+                continue;
+            };
+            found.push(MoveRow::of(cells, header.delimiter).map_err(|problem| {
+                bad_input!(
+                    "{}, row {row}: {problem}. Mend that row, or move the file out of the folder.",
+                    path.display()
+                )
+            })?);
+        }
+        Ok(found)
+    };
+    Ok(Box::new([Ok(first)].into_iter().chain(blocks).map(rows_in).flat_map(|found| {
+        let (rows, error) =
+            found.map_or_else(|error| (Vec::new(), Some(error)), |rows| (rows, None));
+        rows.into_iter().map(Ok).chain(error.map(Err))
+    })))
 }
 
 /// Finds moves by game and ply. Asked in the order of the file, it holds next to nothing.
@@ -129,7 +178,7 @@ pub struct MoveFinder {
 
 impl MoveFinder {
     pub fn new(run: &Run) -> Result<MoveFinder> {
-        Ok(MoveFinder { rows: Box::new(rows(run)?), passed: HashMap::new() })
+        Ok(MoveFinder { rows: rows(run)?, passed: HashMap::new() })
     }
 
     pub fn take(&mut self, game: u64, ply: usize) -> Result<Option<MoveRow>> {

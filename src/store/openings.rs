@@ -74,6 +74,13 @@ impl Openings {
         }
     }
 
+    /// How many openings a file's stored copy has, without playing them through.
+    pub fn count_stored(&self, folder: &Path) -> Option<u64> {
+        let Openings::File { sha256: digest } = self else { return None };
+        let text = read_text(&folder.join(STORED_OPENINGS), LARGEST_COPY).ok()?;
+        (sha256(text.as_bytes()).ok()? == *digest).then(|| text.lines().count() as u64)
+    }
+
     /// Keeps in a new run's folder what cannot be made again from its settings.
     pub fn store(&self, book: &Book, folder: &Path) -> Result<()> {
         match self {

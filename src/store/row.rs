@@ -1,12 +1,12 @@
-//! One row of `games.csv`, written and read. GamesRead checks each cell against the others,
+//! One row of `games.csv`, written and read. Reading checks each cell against the others,
 //! so that a sheet with one column sorted or edited gives a message, not wrong figures.
 
 use std::sync::Arc;
 
-use super::games_cell::GamesCell;
 use super::manifest::Manifest;
 use super::names::HEADER;
 use super::rules::FixtureList;
+use super::saved_cell::SavedCell;
 use super::settings::MOST_ROUNDS;
 use crate::base::csv_cells;
 use crate::base::text::printable;
@@ -104,7 +104,8 @@ impl RowFormat {
     /// `cells` are in the header's order.
     pub fn read(&self, cells: [&[u8]; COLUMNS], delimiter: u8) -> Result<Record, String> {
         let [number, round, black, white, result, winner, ending, rest @ ..] =
-            std::array::from_fn::<_, COLUMNS, _>(|column| GamesCell {
+            std::array::from_fn::<_, COLUMNS, _>(|column| SavedCell {
+                header: HEADER,
                 column,
                 bytes: cells[column].trim_ascii(),
             });
@@ -156,7 +157,7 @@ impl RowFormat {
             return Err(winner.is("not what `result` gives"));
         }
 
-        let effort = |moves: GamesCell, total: GamesCell, longest: GamesCell| {
+        let effort = |moves: SavedCell, total: SavedCell, longest: SavedCell| {
             let count = Some(moves.whole()?).filter(|&count| count <= game.moves().len() as u64);
             let moves = count.ok_or_else(|| moves.is("more than `moves` holds"))?;
             Ok::<_, String>(Effort {
@@ -177,7 +178,7 @@ impl RowFormat {
         Ok(Record { fixture, game, opening_plies, outcome, ending, effort, detail, is_starved })
     }
 
-    fn fixture(&self, cells: [GamesCell; 5]) -> Result<Fixture, String> {
+    fn fixture(&self, cells: [SavedCell; 5]) -> Result<Fixture, String> {
         let [number, round, black_id, white_id, seed_key] = cells;
         if let Some(numbering) = &self.numbering {
             let fixture = numbering
@@ -186,7 +187,7 @@ impl RowFormat {
             round.must_be(fixture.round, "its game number")?;
             return Ok(fixture);
         }
-        let up_to = |cell: GamesCell, most: u64| {
+        let up_to = |cell: SavedCell, most: u64| {
             let value = Some(cell.whole()?).filter(|value| (1..=most).contains(value));
             value.ok_or_else(|| cell.is(&format!("not from 1 to {most}")))
         };
@@ -203,7 +204,7 @@ impl RowFormat {
         })
     }
 
-    fn check_name(&self, cell: GamesCell, bot: BotId) -> Result<(), String> {
+    fn check_name(&self, cell: SavedCell, bot: BotId) -> Result<(), String> {
         if self.could_name(cell, bot) {
             return Ok(());
         }
@@ -212,7 +213,7 @@ impl RowFormat {
 
     /// Spreadsheets turn `007` into `7`, `1-2` into a date and `true` into `WAHR`, and garble
     /// accents. Unless a name is a plain word, only another bot's name is surely wrong.
-    fn could_name(&self, cell: GamesCell, bot: BotId) -> bool {
+    fn could_name(&self, cell: SavedCell, bot: BotId) -> bool {
         let name = self.names[bot].as_bytes().trim_ascii();
         let is_plain = || {
             name.iter().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte))

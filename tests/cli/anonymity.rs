@@ -136,11 +136,46 @@ fn any_run_can_be_published_under_pseudonyms_afterwards() {
             !lab.read(&format!("{run}/public/report.html"))
                 .contains(lab.path("").to_str().unwrap())
         );
-        let scores =
-            |folder: &str| column(&lab.table(&format!("{run}/{folder}/standings.csv")), "score");
+        let scores = |folder: &str| {
+            let mut scores = column(&lab.table(&format!("{run}/{folder}/standings.csv")), "score");
+            scores.sort();
+            scores
+        };
         assert_eq!(
             (scores("public"), lab.read(&format!("{run}/standings.csv"))),
             (scores("."), before)
         );
     }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_published_page_does_not_give_the_order_of_the_real_names_away() {
+    let lab = Lab::with_fixtures();
+    let bots = Vec::from_iter(('a'..='h').map(|name| format!("{name}=./misfit"))).join(" ");
+    let terms = "--size 4 --rounds 2 --move-time 1min --seed 1";
+    lab.ok(&format!("{bots} {terms} --out plain"));
+    lab.ok(&format!("league ladder {bots} {terms}"));
+    for run in ["plain", "ladder"] {
+        lab.ok(&format!("report {run} --anonymize"));
+    }
+    let embedded = |run: &str, key: &str| {
+        let page = lab.read(&format!("{run}/public/report.html"));
+        let start = page.find("{\"title\":").unwrap();
+        let mut values =
+            serde_json::Deserializer::from_str(&page[start..]).into_iter::<serde_json::Value>();
+        values.next().unwrap().unwrap()[key].take()
+    };
+    let mut names = column(&lab.table("plain/key.csv"), "pseudonym");
+    names.sort();
+    assert_eq!(embedded("plain", "bots"), serde_json::json!(names));
+    let games = embedded("plain", "games");
+    assert_eq!(
+        [&games[0]["black"], &games[0]["white"], &games[111]["black"]],
+        [&names[0], &names[1], &names[7]]
+    );
+    assert_eq!(
+        (embedded("ladder", "bots"), embedded("ladder", "games")),
+        (().into(), serde_json::json!([]))
+    );
 }

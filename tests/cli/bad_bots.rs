@@ -103,12 +103,7 @@ fn on_a_busy_core_an_endless_loop_loses_and_a_sound_bot_does_not() {
 
 #[test]
 fn it_exits_and_the_evidence_has_everything() {
-    let lab = loses_one_game(
-        "exit",
-        "",
-        "crash",
-        "exited with status 3: \\u{1b}[31mValueError: no good move",
-    );
+    let lab = loses_one_game("exit", "", "crash", "exited with status 3: ValueError: no good move");
     let evidence = lab.read("run/forfeits/1.txt");
     let reproduce = format!("referee replay {} 1 --rerun", lab.path("run").display());
     for part in ["a  b  c  d", r#"{"protocol":1,"game":1,"#, "    thinking\n", &reproduce] {

@@ -108,3 +108,23 @@ fn a_huge_or_broken_key_is_not_echoed_raw() {
         assert!(refusal.len() < 1000 && refusal.lines().count() == 2, "{refusal}");
     }
 }
+
+#[test]
+fn what_is_past_a_limit_is_named_as_that() {
+    let lab = Lab::new();
+    lab.run("90000s:random greedy").refuses("at most 24 hours");
+    lab.run("90000+1:random greedy").refuses("at most a day");
+    lab.run(&format!("rate {}", "random ".repeat(501))).refuses("this one has 501");
+    lab.run("league ladder random").refuses("only random can");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_huge_file_is_refused_unread() {
+    let lab = Lab::new();
+    for name in ["huge.py", "huge.zip"] {
+        // It has no blocks on the disk, and would take minutes to read.
+        std::fs::File::create(lab.path(name)).unwrap().set_len(100 << 30).unwrap();
+        lab.run(&format!("{name} random")).refuses("GiB, the limit");
+    }
+}

@@ -63,7 +63,7 @@ fn every_protocol_is_asked_and_those_that_need_moves_are_refused_bare_boards() {
     lab.ok("--rounds 1 --out run");
     lab.write("boards.csv", lab.ok("export run --format positions").stdout);
     let terms = "--count 12 --empties 6 --move-time 1min";
-    for (protocol, manner) in [("gtp", "edax"), ("nboard", "ntest"), ("codingame", "plain")] {
+    for (protocol, manner) in [("gtp", "egaroucid"), ("nboard", "ntest"), ("codingame", "plain")] {
         let bot = format!("'{protocol}:./foreigner {manner}'");
         lab.ok(&format!("bench {bot} --positions run {terms}"));
         assert_eq!(lab.table("results/bench.csv").len(), 12);

@@ -19,7 +19,7 @@ fn take_steps(start: fn(&Lab) -> Browser, steps: &[fn(&Lab, &Browser)]) {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium, chromedriver and a C compiler"]
 fn playing_in_chromium() {
     take_steps(
         Browser::chromium,
@@ -28,6 +28,9 @@ fn playing_in_chromium() {
             playing::a_level_is_chosen_and_a_hint_followed,
             playing::a_restarted_server_is_found_again,
             playing::an_early_end_is_explained,
+            playing::a_click_out_of_turn_is_refused,
+            playing::a_game_is_never_wiped_without_a_word,
+            playing::a_mended_source_is_built_for_the_next_game,
             playing::the_status_and_the_board_fit_a_small_window,
             // From here on the page pauses between moves, as it does for most people.
             |_, page| page.emulate("screen", "no-preference"),
@@ -45,6 +48,8 @@ fn the_report_in_chromium() {
         &[
             report::games_are_filtered_and_stepped_through,
             report::a_broken_bot_neither_hides_its_stderr_nor_crowds_out_the_rest,
+            report::a_game_that_was_thrown_away_opens_at_that_move,
+            report::small_values_keep_their_whole_labels,
             report::the_figures_are_the_terminals,
             report::estimates_are_drawn_apart_from_exact_figures,
             report::a_league_is_drawn_by_version,
@@ -61,9 +66,22 @@ fn watching_in_chromium() {
         Browser::chromium,
         &[
             watching::a_run_is_followed_and_kept_after_its_end,
-            watching::a_stopped_run_is_followed_when_it_is_resumed,
+            watching::a_stopped_event_says_so_and_its_game_in_play_starts_again,
+            watching::another_run_on_the_port_begins_at_its_first_game,
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn the_projector_in_chromium() {
+    take_steps(
+        Browser::chromium,
+        &[
             watching::the_report_plays_a_run_through_and_gives_no_result_away,
-            watching::a_bracket_is_drawn_and_the_projector_reveals_it_match_by_match,
+            watching::a_knockout_is_told_from_its_bracket_to_its_winner,
+            watching::a_tie_break_is_announced_and_a_bot_that_cannot_start_is_explained,
+            watching::a_swiss_shows_its_whole_table_and_counts_a_bye_in_its_stage,
         ],
     );
 }
@@ -76,6 +94,7 @@ fn the_main_paths_in_firefox() {
         &[
             playing::a_game_is_played_by_clicking_and_another_by_keyboard,
             report::games_are_filtered_and_stepped_through,
+            watching::a_stopped_event_says_so_and_its_game_in_play_starts_again,
             watching::a_run_is_followed_and_kept_after_its_end,
         ],
     );

@@ -107,3 +107,9 @@ fn a_program_that_was_saved_as_text_is_told_its_name() {
     lab.write("mine.py.txt", "");
     lab.run("check mine.py.txt").exits(2).prints("Rename it to mine.py");
 }
+
+#[test]
+fn what_was_not_tried_is_not_called_ready() {
+    let said = Lab::new().ok("check greedy --opening-plies 0").prints("skip  the last square");
+    assert!(!said.stdout.contains("ready"));
+}

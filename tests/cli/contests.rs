@@ -8,6 +8,19 @@ const FIELD: &str =
     "a=minimax:3 b=minimax:2 c=minimax:1 d=greedy e=random --size 6 --move-time 1min --seed 1";
 
 #[test]
+fn a_swiss_as_long_as_a_round_robin_has_no_rematch_and_a_longer_one_says_so() {
+    let lab = Lab::new();
+    let field = "a=greedy b=random c=greedy d=random e=greedy f=random --rounds 1 --size 6";
+    for seed in 1..=4 {
+        let said = lab.ok(&format!("{field} --swiss 5 --seed {seed} --out {seed}")).stdout;
+        let matches = lab.table(&format!("{seed}/matches.csv"));
+        let met = matches.iter().map(|row| BTreeSet::from([&row["bot"], &row["opponent"]]));
+        assert_eq!((BTreeSet::from_iter(met).len(), said.contains("rematch")), (15, false));
+    }
+    lab.ok(&format!("{field} --swiss 6 --seed 1")).prints("so these met again");
+}
+
+#[test]
 fn a_swiss_has_no_rematch_and_ranks_by_points_then_buchholz() {
     let lab = Lab::new();
     lab.ok(&format!("{FIELD} --swiss 3 --rounds 2 --out run")).prints("wins the Swiss");

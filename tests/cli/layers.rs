@@ -1,4 +1,4 @@
-//! Holds the source to the layers in `docs/architecture.md`, and keeps its files out of circles.
+//! Holds the source to the layers in `docs/development/architecture.md`, and keeps its files out of circles.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -113,7 +113,7 @@ fn paths(code: &str, exported: bool) -> Vec<String> {
 
 #[test]
 fn a_module_uses_only_the_modules_before_it() {
-    let page = fs::read_to_string(format!("{PROJECT}/docs/architecture.md")).unwrap();
+    let page = fs::read_to_string(format!("{PROJECT}/docs/development/architecture.md")).unwrap();
     let rows = page.lines().filter(|line| line.starts_with("| `"));
     let layers: Vec<&str> =
         rows.flat_map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2)).collect();

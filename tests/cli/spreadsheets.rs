@@ -231,3 +231,30 @@ fn another_runs_games_are_not_taken_for_this_ones() {
         lab.run("resume run").refuses("from another run");
     }
 }
+
+#[test]
+fn moves_are_read_as_a_spreadsheet_saves_them_and_the_saved_file_is_kept() {
+    let lab = Lab::new();
+    lab.ok(
+        "engine:1 greedy --size 6 --rounds 2 --record-moves --move-time 1min --seed 1 --out run",
+    );
+    let shown = || {
+        (
+            lab.ok("export run --format positions").stdout,
+            lab.ok("report run").stdout,
+            lab.read("run/report.html"),
+        )
+    };
+    let (before, rows) = (shown(), lab.table("run/moves.csv"));
+    let mut lines = lab.lines("run/moves.csv");
+    lines[1..].sort_by_key(|line| line.split(',').nth(3).map(str::to_owned));
+    let saved =
+        lines.iter().map(|line| format!("note;{}\r\n", line.replace(',', ";").replace('.', ",")));
+    let saved = format!("\u{feff}My moves;;\r\n{}", String::from_iter(saved));
+    lab.write("run/moves.csv", &saved);
+    assert!(shown() == before);
+    lab.ok("resume run --rounds 3");
+    assert_eq!(lab.read("run/moves.saved-1.csv"), saved);
+    let after = lab.table("run/moves.csv");
+    assert!(rows.iter().all(|row| after.contains(row)));
+}

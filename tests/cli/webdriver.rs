@@ -11,8 +11,11 @@ use crate::lab::{Lab, Running, wait_until};
 pub const LEFT: &str = "\u{e012}";
 pub const UP: &str = "\u{e013}";
 pub const RIGHT: &str = "\u{e014}";
+pub const HOME: &str = "\u{e011}";
 pub const END: &str = "\u{e010}";
 pub const ENTER: &str = "\u{e007}";
+pub const TAB: &str = "\u{e004}";
+pub const SHIFT: &str = "\u{e008}";
 pub const ESCAPE: &str = "\u{e00c}";
 
 const CHROMIUM_FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run \
@@ -105,6 +108,19 @@ impl Browser {
             "Emulation.setEmulatedMedia",
             json!({ "media": medium, "features": features }),
         );
+    }
+
+    /// Chromium only.
+    pub fn force_colours(&self, is_on: bool) {
+        let value = if is_on { "active" } else { "none" };
+        let features = json!([{ "name": "forced-colors", "value": value }, { "name": "prefers-reduced-motion", "value": "reduce" }]);
+        self.devtools("Emulation.setEmulatedMedia", json!({ "features": features }));
+    }
+
+    /// Answers the page's question with `accept` or `dismiss`.
+    #[track_caller]
+    pub fn answer(&self, how: &str) {
+        self.post(&format!("alert/{how}"), json!({}));
     }
 
     fn devtools(&self, command: &str, parameters: Value) {

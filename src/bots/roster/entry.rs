@@ -121,7 +121,8 @@ impl Entry {
                 return Some(Entry { name: typed.name.clone(), ..entry });
             }
             let mut timed = typed.clone();
-            timed.take_time_prefix();
+            // A mistake in it is reported when the bot is looked for.
+            _ = timed.take_time_prefix();
             let rest = timed.command_text()?;
             let mut entry = table(rest).or_else(|| at_revision(rest))?;
             if rest != what {

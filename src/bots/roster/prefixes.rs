@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::command_line::{CommandLine, quoted};
 use super::entry::Entry;
-use crate::base::error::refuse;
+use crate::base::error::{bad_input, refuse};
 use crate::base::files::expand_home;
 use crate::bots::conditions::Conditions;
 use crate::bots::driver::Driver;
@@ -19,12 +19,12 @@ impl Entry {
     /// The same entry, with its prefixes as settings.
     pub(super) fn without_prefixes(&self, conditions: &Conditions) -> Result<Entry> {
         let mut entry = self.clone();
-        entry.take_time_prefix();
+        entry.take_time_prefix()?;
         if let Some((protocol, rest)) = entry.command_text().and_then(Protocol::split_prefix) {
             entry.command = CommandLine::Text(rest.to_owned());
             entry.protocol = Some(protocol);
         }
-        entry.take_time_prefix();
+        entry.take_time_prefix()?;
         if let Some(driver) = entry.take_prefix(Driver::built_in) {
             if !entry.names_files() {
                 let what = quoted(entry.command_text().unwrap_or_default());
@@ -86,16 +86,22 @@ impl Entry {
     }
 
     /// Takes `100ms:` or `10+0.1:` off the command.
-    pub(super) fn take_time_prefix(&mut self) {
-        if let Some(limit) = self.take_prefix(|text| text.parse().ok()) {
-            self.move_time = Some(limit);
-            self.tc = None;
-        } else if let Some(clock) =
-            self.take_prefix(|text| text.parse().ok().filter(|_| text.contains('+')))
-        {
-            self.move_time = None;
-            self.tc = Some(clock);
-        }
+    pub(super) fn take_time_prefix(&mut self) -> Result<()> {
+        let is_clock = |text: &str| {
+            text.split_once('+').is_some_and(|(base, more)| {
+                [base, more].iter().all(|part| part.parse::<f64>().is_ok())
+            })
+        };
+        let is_time = |text: &str| is_clock(text) || humantime::parse_duration(text).is_ok();
+        let Some(time) = self.take_prefix(|text| is_time(text).then(|| text.to_owned())) else {
+            return Ok(());
+        };
+        let mistake = |problem: &str| bad_input!("`{time}:` is no time limit: {problem}.");
+        (self.move_time, self.tc) = match is_clock(&time) {
+            true => (None, Some(time.parse().map_err(mistake)?)),
+            false => (Some(time.parse().map_err(|problem: String| mistake(&problem))?), None),
+        };
+        Ok(())
     }
 
     /// A file or a program that is really called so wins.

@@ -1,7 +1,5 @@
 //! Decides what each sandboxed bot of a run may see.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -23,7 +21,6 @@ pub struct Confinement {
     means: Means,
     /// What every bot gets: the usual toolchains, which its scripts may call, and `--sandbox-read`.
     shared: Access,
-    installations: RefCell<HashMap<PathBuf, Installation>>,
 }
 
 impl Confinement {
@@ -40,9 +37,9 @@ impl Confinement {
         hidden.push(cache::root()?);
         let shared =
             Access { readable: conditions.sandbox_read.clone(), hidden, ..Access::default() };
-        let mut confinement = Confinement { means, shared, installations: RefCell::default() };
+        let mut confinement = Confinement { means, shared };
         for program in [python(), find("node"), find("rustc"), find("java")].into_iter().flatten() {
-            match confinement.installation_of(&program) {
+            match Installation::of(&program) {
                 Ok(installation) => {
                     confinement.shared.path.push(folder_of(&installation.program).to_owned());
                     confinement.shared.readable.extend(installation.parts);
@@ -57,14 +54,6 @@ impl Confinement {
 
     pub fn hidden(&self) -> &[PathBuf] {
         &self.shared.hidden
-    }
-
-    pub fn installation_of(&self, program: &Path) -> Result<Installation> {
-        let mut known = self.installations.borrow_mut();
-        if !known.contains_key(program) {
-            known.insert(program.to_owned(), Installation::of(program)?);
-        }
-        Ok(known[program].clone())
     }
 
     pub fn confine(&self, launch: &Launch, own: &[PathBuf], writable: Option<&Path>) -> Launch {

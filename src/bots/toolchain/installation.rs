@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::base::files::{folder_of, in_real_folder, name_of, text_of};
 use crate::base::sync::locked;
-use crate::bots::language::Language;
+use crate::bots::language::{Language, is_native};
 use crate::bots::recipe::Recipe;
 use crate::bots::unfit::{or_reason, unfit};
 use crate::process::{Launch, batch};
@@ -115,6 +115,15 @@ pub struct Installation {
 impl Installation {
     /// Runs `program`, unconfined, to ask where it lives. Only for programs of the user's own.
     pub fn of(program: &Path) -> Result<Installation> {
+        static KNOWN: Mutex<BTreeMap<PathBuf, Installation>> = Mutex::new(BTreeMap::new());
+        let mut known = locked(&KNOWN);
+        if !known.contains_key(program) {
+            known.insert(program.to_owned(), Installation::find_out(program)?);
+        }
+        Ok(known[program].clone())
+    }
+
+    fn find_out(program: &Path) -> Result<Installation> {
         let name = name_of(program);
         let (program, mut prefixes) = if name.starts_with("python") || name.starts_with("pypy") {
             let mut paths = ask(
@@ -127,7 +136,14 @@ impl Installation {
             )?;
             (paths.remove(0), paths)
         } else if name == "node" {
-            (ask(program, &["-p", "process.execPath"])?.remove(0), Vec::new())
+            // Node is slow to start, and only a version manager's stand-in has to be asked.
+            let real = dunce::canonicalize(program)?;
+            let is_itself =
+                name_of(&real) == name && is_native(&real) && name_of(folder_of(&real)) == "bin";
+            (
+                if is_itself { real } else { ask(program, &["-p", "process.execPath"])?.remove(0) },
+                Vec::new(),
+            )
         } else if name == "rustc" {
             (ask(program, &["--print", "sysroot"])?.remove(0).join("bin/rustc"), Vec::new())
         } else {

@@ -95,8 +95,10 @@ impl Toolchain<'_> {
 
     /// Lets a sandboxed job use a program of the user's, and gives the path to call it by.
     pub fn admit(&self, job: &mut Job, program: &Path) -> Result<String> {
-        let Some(confinement) = self.confinement else { return Ok(text_of(program)) };
-        let installation = confinement.installation_of(program)?;
+        if self.confinement.is_none() {
+            return Ok(text_of(program));
+        }
+        let installation = installation::Installation::of(program)?;
         job.readable.extend(installation.parts);
         Ok(text_of(&installation.program))
     }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::base::error::{bad_input, refuse};
-use crate::base::text::{counted, indented, short_time};
+use crate::base::text::{counted, indented, printable, short_time};
 use crate::bots::{Conditions, Entrant, Protocol, get_ready};
 use crate::classes::{Expecting, find_roster};
 use crate::game::candidates::choose_programs;
@@ -70,7 +70,18 @@ pub fn run(arguments: Arguments) -> Result<Status> {
                     .for_each(|skipped| console::note(format!("Skipped {skipped}")));
                 check_one(entrant, &conditions, from_start_only)?
             }
-            _ => table::check_all(&entrants, &roster.skipped, &conditions, from_start_only)?,
+            _ => {
+                console::note(format!(
+                    "{} is taken for a class: each program and subfolder in it is a bot. If it is one bot, name its program, or put a bot.toml in it.",
+                    printable(&arguments.bot)
+                ));
+                if from_start_only {
+                    console::note(
+                        "Under --opening-plies 0, the cases that begin in mid-game are skipped.",
+                    );
+                }
+                table::check_all(&entrants, &roster.skipped, &conditions, from_start_only)?
+            }
         };
         let advice = sandbox_advice(&roster.bots, &conditions);
         if !are_ready && !advice.is_empty() {
@@ -121,7 +132,14 @@ fn check_one(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) 
     let is_ready = check(entrant, conditions, from_start_only, |finding| {
         console::say(describe(&finding, entrant, conditions))
     })?;
-    console::say(format!("{} is {}ready.", entrant.name, if is_ready { "" } else { "not " }))?;
+    let verdict = match (is_ready, from_start_only) {
+        (false, _) => "is not ready",
+        (true, false) => "is ready",
+        (true, true) => {
+            "passed the cases that begin at the start position. To try the rest, drop --opening-plies 0"
+        }
+    };
+    console::say(format!("{} {verdict}.", entrant.name))?;
     Ok(is_ready)
 }
 
@@ -133,7 +151,8 @@ fn describe(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> St
             format!("  FAIL  start-up, with the warm-up request: {account}\n")
         }
         Finding::Passed(title) => format!("  ok    {title}"),
-        Finding::Failed(title, played, color) => {
+        Finding::Skipped(title) => format!("  skip  {title}"),
+Finding::Failed(title, played, color) => {
             let names = ByColor::seen_from(*color, entrant.name.as_str(), "random moves");
             let may_be_stale = played.record.fixture.number > 1 && entrant.protocol == Protocol::Json;
             let hint = if may_be_stale { evidence::STALE_STATE } else { "" };

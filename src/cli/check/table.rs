@@ -84,7 +84,7 @@ fn row_of(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> 
             Finding::Reproducible(is_so) => {
                 row.reproducible = if is_so { "yes" } else { "no" }.into()
             }
-            Finding::Passed(_) | Finding::Restarted => {}
+            Finding::Passed(_) | Finding::Skipped(_) | Finding::Restarted => {}
         }
         Ok(())
     })?;

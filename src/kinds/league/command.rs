@@ -117,11 +117,14 @@ impl KindCommand for Arguments {
         }
         let Register { mut league, bots, .. } = register;
         if bots.len() < 2 {
-            refuse!(
-                "{} holds no league yet, and one starts with two bots that can play. Try `referee league {} mine.py greedy`.",
-                path.display(),
-                shell_path(&path)
-            );
+            let able =
+                bots.first().map_or("none can".into(), |bot| format!("only {} can", bot.name));
+            let fix = if skipped.is_empty() {
+                "Name more of them after the folder"
+            } else {
+                "Mend those that were left out, or name others"
+            };
+            refuse!("a league starts with two bots that can play, and {able}. {fix}.");
         }
         // The same command again finishes a call that was cut short, with the games that it would have had.
         let is_same_call = League { anchor: before.anchor, ..league.clone() } == before;

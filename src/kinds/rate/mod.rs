@@ -5,6 +5,8 @@ mod presentation;
 mod schedule;
 mod settings;
 
+use std::ops::RangeInclusive;
+
 use anyhow::Result;
 
 use crate::base::error::refuse;
@@ -14,6 +16,7 @@ use crate::results::precision::check_within;
 use crate::results::standings::scale;
 use crate::runner::{History, Stages};
 use crate::session::{Kind, KindEntry};
+use crate::store::settings::MOST_BOTS;
 use crate::store::{Manifest, Rules, Settings};
 use schedule::Rater;
 use settings::Rate;
@@ -23,9 +26,17 @@ pub const ENTRY: KindEntry = KindEntry::of::<Rate>().with_command::<command::Arg
 impl Kind for Rate {
     const KEY: &str = "rate";
     const NAME: &str = "a rating";
+    /// The levels come on top of the bots that are counted in `check`.
+    const BOTS: RangeInclusive<usize> = 2..=usize::MAX;
     type Scheduler = Stages<Rater>;
 
     fn check(&self, _: &Settings) -> Result<()> {
+        if self.entered > MOST_BOTS {
+            refuse!(
+                "a run rates at most {MOST_BOTS} bots, and this one has {}. Split the field.",
+                self.entered
+            );
+        }
         check_within(self.within)
     }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{content_lines, read_text};
+use crate::base::saved_table::{ROWS_ABOVE_HEADER, Splitter, delimiter_of, with_point};
 use crate::base::text::{printable, shortened};
 
 const LARGEST_FILE: ByteSize = ByteSize::mib(1);
@@ -80,7 +81,7 @@ impl FromStr for Parameter {
     /// Reads `NAME=START,MIN,MAX[,C_END[,R_END]]`. A comma may stand for the `=`, and `int` or
     /// `float` may follow it.
     fn from_str(text: &str) -> Result<Parameter, String> {
-        Parameter::of_fields(&fields(text))
+        Parameter::of_fields(&fields(text)?)
     }
 }
 
@@ -124,17 +125,23 @@ impl Parameter {
 
 const USAGE: &str = "write a name, then its start, minimum and maximum, and perhaps c_end and r_end, as in corner=10,0,200";
 
-/// A spreadsheet that parts cells with semicolons or tabs may write decimal commas.
-fn fields(line: &str) -> Vec<String> {
-    let line = line.trim_end_matches([';', ',']).replacen('=', ",", 1);
-    let line = match line.matches([';', '\t']).count() {
-        3.. if !line.contains(",\t") => line.replace(',', ".").replace([';', '\t'], ","),
-        _ => line,
+/// The cells of a line, with decimal points, and without the empty ones at its end.
+fn fields(line: &str) -> Result<Vec<String>, String> {
+    // Decimal commas may outnumber the delimiters, and a tab after a comma is only a space.
+    let line = line.trim_end_matches([';', ',']).replace(",\t", ",");
+    let delimiter = match line.matches([';', '\t']).count() {
+        3.. => delimiter_of(&line.replace(',', "")),
+        _ => b',',
     };
-    let fields = line.split(',').map(|field| field.trim().trim_matches('"').trim().to_owned());
-    let mut fields: Vec<String> = fields.collect();
-    while fields.pop_if(|last| last.is_empty()).is_some() {}
-    fields
+    let line = line.replacen('=', &char::from(delimiter).to_string(), 1);
+    let mut cells = Splitter::new(delimiter).texts(line.as_bytes());
+    while cells.pop_if(|last| last.is_empty()).is_some() {}
+    let plain = |cell: &String| {
+        let cell = cell.trim_matches('"').trim();
+        with_point(cell, delimiter)
+            .map_err(|problem| format!("`{}` is {problem}. Write it without", printable(cell)))
+    };
+    cells.iter().map(plain).collect()
 }
 
 /// The columns in their usual order, each with the titles that it may have.
@@ -204,20 +211,26 @@ impl Heading {
 pub fn read_parameters(path: &Path) -> Result<Vec<Parameter>> {
     let text = read_text(path, LARGEST_FILE)?;
     let mistake = |number, problem| bad_input!("{}, line {number}: {problem}.", path.display());
-    let mut lines = content_lines(&text).filter(|(_, line)| !fields(line).is_empty()).peekable();
-    let heading =
-        lines.next_if(|(_, line)| fields(line).len() > 3 && !line.contains(char::is_numeric));
+    let split =
+        |(number, line)| Ok((number, fields(line).map_err(|problem| mistake(number, problem))?));
+    let mut rows: Vec<(usize, Vec<String>)> =
+        content_lines(&text).map(split).collect::<Result<_>>()?;
+    rows.retain(|(_, cells)| !cells.is_empty() && cells[..] != ["sep"]);
+    let titles =
+        rows.iter().take(ROWS_ABOVE_HEADER).take_while(|(_, cells)| cells.len() == 1).count();
+    let heading = rows
+        .get(titles)
+        .filter(|(_, cells)| cells.len() > 3 && !cells.concat().contains(char::is_numeric));
     let heading = heading
-        .map(|(number, line)| {
-            Heading::new(&fields(line)).map_err(|problem| mistake(number, problem))
-        })
+        .map(|(number, cells)| Heading::new(cells).map_err(|problem| mistake(*number, problem)))
         .transpose()?;
-    let parse = |(number, line): (usize, &str)| {
+    let parse = |(number, cells): &(usize, Vec<String>)| {
         let parameter =
-            heading.as_ref().map_or_else(|| line.parse(), |it| it.parameter(&fields(line)));
-        parameter.map_err(|problem| mistake(number, problem))
+            heading.as_ref().map_or_else(|| Parameter::of_fields(cells), |it| it.parameter(cells));
+        parameter.map_err(|problem| mistake(*number, problem))
     };
-    let parameters: Vec<Parameter> = lines.map(parse).collect::<Result<_>>()?;
+    let start = if heading.is_some() { titles + 1 } else { 0 };
+    let parameters: Vec<Parameter> = rows[start..].iter().map(parse).collect::<Result<_>>()?;
     if parameters.is_empty() {
         refuse!("{} has no parameters. On each line, {USAGE}.", path.display());
     }
@@ -250,12 +263,26 @@ mod tests {
             "Pst[3],\t10,\t-5,\t200,\t2.5,\t2e-3",
             "\"Pst[3]\";10;-5;200;2,5;0,002;;",
             "Pst[3]\t10\t-5\t200\t2.5\t0.002",
+            "Pst[3],10,-5,200,\"2,5\",\"0,002\"",
         ] {
             assert_eq!(line.parse(), Ok(expected.clone()), "{line}");
         }
         for line in ["w=1.0,0,3", "w=1,0,3.5", "w, float, 1, 0, 3"] {
             assert!(!line.parse::<Parameter>().unwrap().is_whole, "{line}");
         }
+    }
+
+    #[test]
+    fn a_file_may_have_a_title_and_a_doubtful_comma_is_refused() {
+        let read = |text: &str| {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, text).unwrap();
+            read_parameters(file.path()).map_err(|error| error.to_string())
+        };
+        let saved = "sep=;\r\nVersion 2;;;\r\n;;;\r\nMax;Name;Min;Start\r\n3,5;w;0;1,25\r\n";
+        assert_eq!(read(saved), read("w=1.25,0,3.5"));
+        assert!(read("w,1,0,\"1,000\"").unwrap_err().contains("thousands or decimals"));
+        assert!(read("w 1 0 3\nv=1,0,3").unwrap_err().contains("line 1"));
     }
 
     proptest! {

@@ -112,13 +112,17 @@ struct AllRead;
 pub fn recorded_figures(overview: &Overview) -> Result<FiguresByGame> {
     let games = overview.rankings.tally.samples.games();
     let with_moves = games.filter(|record| record.game.moves().len() > record.opening_plies);
-    let wanted: BTreeSet<u64> =
-        with_moves.map(|record| record.fixture.number).take(MOST_GAMES_WITH_FIGURES).collect();
+    let wanted: BTreeMap<u64, usize> = with_moves
+        .map(|record| (record.fixture.number, record.game.moves().len() - record.opening_plies))
+        .take(MOST_GAMES_WITH_FIGURES)
+        .collect();
+    let mut rows_left: usize = wanted.values().sum();
     let mut figures = FiguresByGame::new();
     let read = moves::read(overview.run, |row| {
-        if wanted.contains(&row.game) {
+        if wanted.contains_key(&row.game) {
+            rows_left = rows_left.saturating_sub(1);
             figures.entry(row.game).or_default().add(row.ply, row.ms, row.eval);
-        } else if figures.len() == wanted.len() {
+        } else if rows_left == 0 {
             return Err(AllRead.into());
         }
         Ok(())

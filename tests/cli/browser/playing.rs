@@ -5,7 +5,7 @@ use referee::othello::{Color, Game, Size};
 use super::MARKUP;
 use crate::lab::{Lab, Running, expect_in};
 use crate::play::serve;
-use crate::webdriver::{Browser, ENTER, RIGHT};
+use crate::webdriver::{Browser, ENTER, RIGHT, SHIFT, TAB};
 
 fn sit_down(lab: &Lab, page: &Browser, arguments: &str) -> (Running, String) {
     let (referee, address) = serve(lab, arguments);
@@ -15,7 +15,7 @@ fn sit_down(lab: &Lab, page: &Browser, arguments: &str) -> (Running, String) {
 }
 
 fn is_over(page: &Browser) -> bool {
-    ["Black wins", "White wins", "Draw"].contains(&page.text("#status").as_str())
+    ["win", "Draw"].iter().any(|word| page.text("#status").contains(word))
 }
 
 fn play(page: &Browser, selector: &str) {
@@ -42,6 +42,10 @@ pub fn a_game_is_played_by_clicking_and_another_by_keyboard(lab: &Lab, page: &Br
         assert_eq!(page.text(&format!(".{side}-seat .discs")), discs.to_string());
     }
 
+    let [black, white] = [Color::Black, Color::White].map(|color| game.position().count(color));
+    let results = [format!("{MARKUP} wins"), "Draw".into(), "You win".into()];
+    assert_eq!(page.text("#status"), results[(black.cmp(&white) as i8 + 1) as usize]);
+
     for selector in ["#size option[value='6']", "#color option[value=white]", "#new-game button"] {
         page.click(selector);
     }
@@ -54,11 +58,14 @@ pub fn a_game_is_played_by_clicking_and_another_by_keyboard(lab: &Lab, page: &Br
     let before = focus();
     page.press(RIGHT);
     assert_ne!(focus(), before);
+    page.press(TAB);
+    assert!(focus().is_null());
 }
 
 pub fn a_level_is_chosen_and_a_hint_followed(lab: &Lab, page: &Browser) {
     let _referee = sit_down(lab, page, "--size 4 --move-time 60s");
     page.click("#opponent option[value='3']");
+    page.click("#size option[value='8']");
     page.click("#new-game button");
     page.await_text(".white-seat", "level:3");
     assert_eq!(page.count(".square"), 64);
@@ -81,7 +88,7 @@ pub fn quick_and_doubled_moves_are_played_once(lab: &Lab, page: &Browser) {
     page.double_click("[data-square=d3]");
     page.await_text("#status", "White to move");
     assert_eq!(page.text("#remark").trim(), "Black played d3.");
-    page.press("c3b3b2f5a3a1c1");
+    page.press(&format!("c{SHIFT}3b3b2f5a3a1c1"));
     page.await_text("#remark", "Black had no legal move, and passed");
     assert_eq!(page.text("#transcript"), "d3 c3 b3 b2 f5 a3 a1 c1");
 }
@@ -116,5 +123,64 @@ pub fn the_status_and_the_board_fit_a_small_window(lab: &Lab, page: &Browser) {
     for (width, height) in [(1280, 480), (740, 360), (700, 600), (360, 560), (1200, 900)] {
         page.resize(width, height);
         assert!(page.is_in_view("#status, #remark, #board"), "{width} by {height}");
+        page.click("#new-game button");
+        page.wait_until("the new game is in view", || page.is_in_view("#status, #board"));
     }
+    page.force_colours(true);
+    let own_colours = "all('#board, .disc').map((one) => getComputedStyle(one).forcedColorAdjust)";
+    assert_eq!(page.evaluate(&format!("[...new Set({own_colours})].join()")), "none");
+    page.force_colours(false);
+}
+
+pub fn a_click_out_of_turn_is_refused(lab: &Lab, page: &Browser) {
+    let _referee = sit_down(lab, page, "'./misfit gate 1' --move-time 600s");
+    page.click("[data-square=d3]");
+    lab.await_gate();
+    page.await_text("#status", "is thinking");
+    page.click("[data-square=b3]");
+    page.await_text("#remark", "it is not your turn");
+    lab.write("open", "");
+    page.await_text("#status", "Your move");
+    assert_eq!(page.count(".disc"), 6);
+}
+
+pub fn a_game_is_never_wiped_without_a_word(lab: &Lab, page: &Browser) {
+    let (referee, address) = sit_down(lab, page, "greedy");
+    play(page, "[data-square=d3]");
+    page.click("#new-game button");
+    page.answer("dismiss");
+    assert_eq!(page.count(".disc"), 6);
+    page.evaluate(
+        "void fetch('/new', { method: 'POST', headers: { 'Content-Type': 'application/json' }, \
+        body: JSON.stringify({ size: 8, color: 'black', opponent: 0 }) })",
+    );
+    page.await_text(
+        "#remark",
+        "started in another tab. The game before is gone. Its moves were d3",
+    );
+
+    drop(referee);
+    page.await_text("#remark", "This game is lost with it");
+    let _referee =
+        serve(lab, &format!("greedy --color white --port {}", address.split(':').nth(1).unwrap()));
+    page.wait_until("the bot has opened", || page.count(".disc") == 5 && page.count(".legal") > 0);
+    expect_in(&page.text("#remark"), "The referee is back, with a new game");
+}
+
+pub fn a_mended_source_is_built_for_the_next_game(lab: &Lab, page: &Browser) {
+    let opening_with = |square: &str| {
+        let reply = format!(
+            r#"puts(strstr(line, "\"game\":0") ? "{{\"move\":\"d3\"}}" : "{{\"move\":\"{square}\"}}")"#
+        );
+        format!(
+            "#include <stdio.h>\n#include <string.h>\nint main(void) {{ char line[4096]; while (fgets(line, 4096, stdin)) {{ {reply}; fflush(stdout); }} }}"
+        )
+    };
+    lab.write("mine.c", opening_with("c4"));
+    let (_referee, address) = serve(lab, "mine.c --color white --move-time 60s");
+    page.open(&format!("http://{address}/"));
+    page.await_text("#transcript", "c4");
+    lab.write("mine.c", opening_with("f5"));
+    page.click("#new-game button");
+    page.await_text("#transcript", "f5");
 }

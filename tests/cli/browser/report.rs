@@ -2,7 +2,9 @@
 
 use super::MARKUP;
 use crate::lab::{Lab, Row, expect_in, number};
-use crate::webdriver::{Browser, END, ESCAPE, LEFT, RIGHT};
+use crate::webdriver::{Browser, END, ESCAPE, HOME, LEFT, RIGHT};
+
+const CLIPPED: &str = "all('html, main .name, main .scroll').filter((one) => one.clientWidth && one.scrollWidth > one.clientWidth + 1).length";
 
 fn open(lab: &Lab, page: &Browser, place: &str) {
     page.open(&format!("file://{}{place}", lab.path("run/report.html").display()));
@@ -31,7 +33,11 @@ pub fn games_are_filtered_and_stepped_through(lab: &Lab, page: &Browser) {
     let lost: Vec<_> = games.iter().filter(|game| is_lost_by(game, "greedy")).collect();
     expect_in(&page.text("#game-count"), &format!("{} games match.", lost.len()));
     page.click("#game-list td:last-child");
-    page.await_text("#caption", "Move 8:");
+    page.await_text("#caption", "Move ");
+    page.click("dialog .board");
+    page.press(HOME);
+    page.press(&RIGHT.repeat(8));
+    expect_in(&page.text("#caption"), "Move 8:");
     assert_eq!(page.evaluate("location.hash"), format!("#game-{}", lost[0]["game"]));
     page.press(&[RIGHT, RIGHT, LEFT].concat());
     expect_in(&page.text("#caption"), &lost[0]["moves"][16..18]);
@@ -44,12 +50,10 @@ pub fn games_are_filtered_and_stepped_through(lab: &Lab, page: &Browser) {
     page.press(ESCAPE);
     page.wait_until("the list is back", || page.evaluate("location.hash") == "#bot-2--lost");
 
-    for (view, matching) in
-        [("2,,lost", lost.len()), ("2,,lost", lost.len()), ("2,,any", 32), (",,any", 48)]
-    {
+    for (view, matching) in [("2,,any", 32), (",,any", 48)] {
         page.navigate("back");
         page.await_text("#game-count", &format!("{matching} games match."));
-        assert_eq!(menus(page), view);
+        assert_eq!((menus(page), page.count("dialog[open]")), (view.into(), 0));
     }
 
     let mistake = &lab.table("run/mistakes.csv")[0];
@@ -58,6 +62,9 @@ pub fn games_are_filtered_and_stepped_through(lab: &Lab, page: &Browser) {
     expect_in(&page.text("#remark"), &format!("loses {} disc", mistake["discs_lost"]));
     assert_eq!(page.count(&format!(".better[data-square={}]", mistake["best_move"])), 1);
     assert_eq!(page.count("#accuracy .warning"), 0);
+
+    open(lab, page, "#game-54");
+    expect_in(&page.text("dialog"), "referee replay run 54");
 
     lab.ok("resume run --rounds 9");
     open(lab, page, "#game-54");
@@ -83,7 +90,40 @@ pub fn a_broken_bot_neither_hides_its_stderr_nor_crowds_out_the_rest(lab: &Lab, 
     page.click("#forfeits a");
     page.await_text("#replay-result", "could not start");
     expect_in(&page.text("dialog .stderr"), "no weights");
+    expect_in(&page.text("dialog .command"), "referee ");
     assert_eq!(page.count("img"), 0);
+
+    open(lab, page, "#bot-1--forfeit");
+    expect_in(&page.text("#game-count"), "0 games match");
+    open(lab, page, "#bot-1-2-any");
+    page.resize(390, 700);
+    assert_eq!(page.evaluate(CLIPPED), 0);
+    page.resize(1200, 900);
+}
+
+pub fn a_game_that_was_thrown_away_opens_at_that_move(lab: &Lab, page: &Browser) {
+    lab.ok("random greedy --rounds 10 --seed 1 --out run");
+    lab.ok("analyze run --whole --empties 8 --depth 2");
+    open(lab, page, "#bot-0--thrown");
+    page.click("#game-list td:last-child");
+    page.await_text("#remark", "gives up the win");
+    expect_in(&page.texts("#worst button")[0], "gives up the win");
+    for legend in ["#move-legend", "dialog .legend"] {
+        expect_in(&page.text(legend), "gives up the win");
+    }
+    assert!(page.count("dialog [aria-label^='Who is winning'] .grid") >= 3);
+    page.resize(1280, 600);
+    page.click("#move-list button:last-child");
+    assert!(page.is_in_view("#caption"));
+    page.resize(1200, 900);
+}
+
+pub fn small_values_keep_their_whole_labels(lab: &Lab, page: &Browser) {
+    lab.ok("tune './misfit spy{w}' --param w=0.000115,0.0001,0.00013 --size 4 --rounds 8 --match-rounds 2 --out run");
+    open(lab, page, "");
+    let is_whole = "(label) => label.getBoundingClientRect().left >= label.closest('svg').getBoundingClientRect().left";
+    expect_in(&page.text("#tuning svg"), "0.00011");
+    assert_eq!(page.evaluate(&format!("all('#tuning svg text').every({is_whole})")), true);
 }
 
 pub fn the_figures_are_the_terminals(lab: &Lab, page: &Browser) {
@@ -109,15 +149,14 @@ pub fn thirty_long_names_can_be_read_on_any_screen_and_on_paper(lab: &Lab, page:
     assert_eq!(page.count(".heat-map a"), 870);
     assert_eq!(page.evaluate(&format!("all('.heat-map a').every({hits_itself})")), true);
 
-    let clipped = "all('html, main .name, main .scroll').filter((one) => one.clientWidth && one.scrollWidth > one.clientWidth + 1).length";
     let hidden_figures =
         "all('#standings td:not(.has-bar)').filter((cell) => !cell.checkVisibility()).length";
     for (medium, width, height) in
-        [("screen", 360, 640), ("print", 700, 1000), ("screen", 1200, 900)]
+        [("screen", 360, 640), ("print", 700, 1000), ("screen", 900, 700), ("screen", 1200, 900)]
     {
         page.emulate(medium, "reduce");
         page.resize(width, height);
-        assert_eq!([clipped, hidden_figures].map(|count| page.evaluate(count)), [0, 0], "{width}");
+        assert_eq!([CLIPPED, hidden_figures].map(|count| page.evaluate(count)), [0, 0], "{width}");
     }
     open(lab, page, "#game-1");
     for (width, height) in [(360, 560), (740, 360), (1280, 480), (1200, 900)] {

@@ -43,8 +43,9 @@ fn is_synopsis(command: &str) -> bool {
     let is_blank = |word: &&str| {
         word.contains(['[', ']']) || word.ends_with("...") || word.chars().all(char::is_uppercase)
     };
-    let needs_more =
-        ["analyze", "check", "export", "grade", "league", "rate", "report", "solve", "tune"];
+    let needs_more = [
+        "analyze", "bench", "check", "export", "grade", "league", "rate", "report", "solve", "tune",
+    ];
     let has_nothing_more = || words[1..].iter().all(|word| word.starts_with("--"));
     command.starts_with("referee ")
         && (words.iter().any(is_blank) || needs_more.contains(&words[0]) && has_nothing_more())
@@ -88,6 +89,19 @@ fn readers_folder() -> Lab {
         "arena.py",
         "input(); size = int(input())\nwhile True:\n    rows = [input() for _ in range(size)]\n    print([input() for _ in range(int(input()))][0])\n",
     );
+    let function = code_block("README.md", "python", "def");
+    lab.write("agent.py", &function);
+    lab.write("ai.py", "class MyAI:\n    def place(self, legal_moves: list[str]):\n        return legal_moves[0]\n");
+    lab.write(
+        "search.py",
+        "def select_move(legal_moves: list[str], limit):\n    return legal_moves[:limit][-1]\n",
+    );
+    lab.write(
+        "functions.zip",
+        zip_of(&[("ann_1_11_bot.py", function.replace("choose_move", "place").as_bytes())]),
+    );
+    lab.copy_bot("random_bot.py", "net.py");
+    ["1", "2"].iter().for_each(|step| lab.write(&format!("checkpoints/step_{step}.pt"), step));
     lab.write("problems.obf", "XO-------------- X;\n");
     let mut wthor = vec![0; 16 + 68];
     wthor[4] = 1;

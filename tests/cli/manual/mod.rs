@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 use crate::lab::PROJECT;
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = Path::new(PROJECT).join("docs").read_dir().unwrap().map(|file| file.unwrap().path());
+    let folders = ["docs", "docs/development"]
+        .map(|folder| Path::new(PROJECT).join(folder).read_dir().unwrap());
+    let docs = folders.into_iter().flatten().map(|file| file.unwrap().path());
     let files = docs.chain([Path::new(PROJECT).join("README.md")]);
     let pages = files.filter(|file| file.extension() == Some("md".as_ref()));
     pages.map(|file| (file.clone(), fs::read_to_string(file).unwrap())).collect()

@@ -7,9 +7,7 @@ use super::reader::Reader;
 use crate::base::error::refuse;
 use crate::base::files::content_lines;
 use crate::base::text::{printable, shortened};
-use crate::othello::Game;
-
-const HEADER_WORDS: [&str; 6] = ["name", "opening", "move", "sequence", "transcript", "line"];
+use crate::othello::{Game, Square};
 
 pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
     reader.check_count(content_lines(text).count())?;
@@ -52,9 +50,12 @@ pub fn is_ruler(line: &str) -> bool {
     line.chars().all(|c| "-=_+|:,;\" \t".contains(c))
 }
 
+/// A title, the titles of columns, or a count. A line that names a square may be a mistyped opening.
 fn is_header(line: &str) -> bool {
-    let line = line.to_lowercase();
-    !names::has_letter_by_digit(&line) && HEADER_WORDS.iter().any(|word| line.contains(word))
+    let names_a_square = line.as_bytes().windows(2).any(|pair| Square::from_ascii(pair).is_some());
+    let has_a_word = line.split(|c: char| !c.is_alphabetic()).any(|word| word.len() >= 3);
+    let is_count = line.trim_matches([',', ';', '"', '\t']).parse::<u32>().is_ok();
+    !names_a_square && !is_board(line) && (has_a_word || is_count)
 }
 
 /// As in OBF, and Egaroucid's list of names.

@@ -1,8 +1,9 @@
-//! Reads openings from the files that people have: lists, tables of games, GGF and WTHOR.
+//! Reads openings from the files that people have: lists, tables of games, GGF, PGN and WTHOR.
 
 mod ggf;
 mod lines;
 mod names;
+mod pgn;
 mod reader;
 mod table;
 #[cfg(test)]
@@ -50,7 +51,7 @@ fn parse_text(mut reader: Reader, text: &str) -> Result<Import> {
     let text = &text.replace("\r\n", "\n").replace('\r', "\n");
     if text.contains('\0') {
         refuse!(
-            "{} is not text. Openings are read from lists of moves, CSV, GGF, and WTHOR files whose names end in .wtb.",
+            "{} is not text. Openings are read from lists of moves, CSV, GGF, PGN, and WTHOR files whose names end in .wtb.",
             reader.file
         );
     } else if ggf::is_in(text) {
@@ -61,6 +62,8 @@ fn parse_text(mut reader: Reader, text: &str) -> Result<Import> {
             reader.file,
             index + 1
         );
+    } else if pgn::is_in(text) {
+        pgn::read(text, &mut reader)?;
     } else if let Some(header) = table::Header::find(text) {
         table::read(text, &header, &mut reader)?;
     } else {

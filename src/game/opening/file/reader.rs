@@ -16,7 +16,7 @@ pub struct Import {
     pub book: Book,
     /// Games left out because they were over within the plies that were asked for.
     pub ended_early: usize,
-    /// GGF games left out because they begin from another board.
+    /// Games left out because they begin from another board.
     pub other_boards: usize,
 }
 

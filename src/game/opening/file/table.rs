@@ -4,10 +4,8 @@ use anyhow::Result;
 
 use super::lines::is_ruler;
 use super::reader::Reader;
+use crate::base::saved_table::{DELIMITERS, ROWS_ABOVE_HEADER, Splitter};
 use crate::othello::Game;
-
-/// How many lines of titles a spreadsheet may have put above the header.
-const MOST_TITLES: usize = 10;
 
 pub struct Header {
     /// The lines down to and including it.
@@ -18,13 +16,13 @@ pub struct Header {
 
 impl Header {
     pub fn find(text: &str) -> Option<Header> {
-        let lines = (1..).zip(text.split_inclusive('\n')).take(MOST_TITLES);
+        let lines = (1..).zip(text.split_inclusive('\n')).take(ROWS_ABOVE_HEADER);
         let mut headers =
             lines.filter(|(_, line)| !line.trim().starts_with('#')).flat_map(|(lines, line)| {
-                [b',', b';', b'\t'].map(|delimiter| {
-                    let names = line.split(char::from(delimiter));
-                    let names = names.map(|name| name.trim().trim_matches('"').to_lowercase());
-                    Header { lines, delimiter, names: names.collect() }
+                DELIMITERS.map(|delimiter| {
+                    let names = Splitter::new(delimiter)
+                        .texts(line.trim_end_matches('\n').to_lowercase().as_bytes());
+                    Header { lines, delimiter, names }
                 })
             });
         headers.find(|header| header.names.len() > 1 && header.moves().is_some())

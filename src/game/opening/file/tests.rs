@@ -78,6 +78,8 @@ fn names_beside_the_moves_are_passed_over() {
         "Tiger f5d6c3",
         "Openings\n| Moves | Name |\n|---|---|\n| f5d6c3 | Tiger |",
         "Opening;Moves;Note\nTiger;f5d6c3;d3 next\n;;\n",
+        "1\nf5d6c3 First",
+        "Tigers on 8x8, 2026\n1;;\nf5d6c3",
     ] {
         assert_eq!(openings(text, None), "f5d6c3\n", "{text}");
     }
@@ -156,6 +158,18 @@ fn ggf_is_read_by_its_moves_alone_and_other_boards_are_left_out() {
 }
 
 #[test]
+fn pgn_is_read_by_its_main_line_and_other_boards_are_left_out() {
+    let text = "Club games\n[Event \"a1 {\"]\n[Black \"A\"]\n\n1. F5 {or\nd3} D6!? (1... f6 (1... f4)) ; c5\n2.C3 $1 33-31\n\n\
+        [Event \"bye\"]\n[Event \"b\"]\n[FEN \"8/8\"]\n1. a1 *\n[Event \"c\"]\n1. d3 1... c3 1/2-1/2\n";
+    let import = parse_text(reader(None), text).unwrap();
+    assert_eq!((import.book.to_text().as_str(), import.other_boards), ("f5d6c3\nd3c3\n", 1));
+    for slip in ["a1", "6", "d6 {", "d6 )", "(d6", "dd"] {
+        let text = format!("[Event \"a\"]\n1. f5 {slip}\n");
+        assert!(problem(parse_text(reader(None), &text)).starts_with("x, game 1: "), "{slip}");
+    }
+}
+
+#[test]
 fn a_damaged_wthor_file_names_the_record() {
     let mut bytes = wthor_of(&[1, 2, 3].map(|seed| random_game(Size::Eight, seed, 0)));
     let problem = |bytes: &[u8]| problem(parse_wthor(reader(Some(8)), bytes));
@@ -187,6 +201,7 @@ proptest! {
         for text in [
             format!("{} Long name", game.transcript()),
             format!("(;GM[Othello]{};)", board_and_moves(&game)),
+            format!("[Event \"x\"]\n{}*", String::from_iter(game.moves().iter().map(|square| format!("1. {square}\n")))),
             format!("transcript,score\n{},3", game.transcript()),
         ] {
             prop_assert_eq!(&openings(&text, Some(plies)), &expected);
@@ -195,7 +210,7 @@ proptest! {
     }
 
     #[test]
-    fn no_text_panics(text in r"(f5|d6|pa|#|\r|\n| |,|\(;|;\)|B\[|\]|moves|\PC){0,12}") {
+    fn no_text_panics(text in r#"(f5|d6|pa|#|\r|\n| |,|\(;|;\)|B\[|\]|moves|\[a "b"\]\n|\{|\PC){0,12}"#) {
         match parse_text(reader(None), &text) {
             Ok(import) => prop_assert!(import.book.for_round(1).to_move().is_some()),
             Err(error) => prop_assert!(error.is::<BadInput>()),

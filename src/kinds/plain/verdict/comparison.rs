@@ -83,7 +83,10 @@ pub fn listed_openings(run: &Run) -> Option<u64> {
     let settings = &run.manifest.settings;
     match settings.openings {
         Openings::Seeded { plies } => Some(seeded_count(settings.conditions.size, plies)),
-        _ => Some(run.book().ok()?.distinct().0.count()),
+        // Format 1 kept a file's repeats.
+        _ => (settings.openings.count_stored(&run.folder))
+            .filter(|_| !run.manifest.began_in_format_1())
+            .or_else(|| Some(run.book().ok()?.distinct().0.count())),
     }
 }
 

@@ -1,19 +1,21 @@
-//! Reads one cell of `games.csv`, and says what is wrong with it.
+//! Reads one cell of `games.csv` or `moves.csv`, and says what is wrong with it.
 
-use super::names::HEADER;
+use crate::base::saved_table::with_point;
 use crate::base::text::shortened;
 
 #[derive(Clone, Copy)]
-pub struct GamesCell<'a> {
+pub struct SavedCell<'a> {
+    /// The file's first line, as the referee writes it.
+    pub header: &'static str,
     pub column: usize,
     pub bytes: &'a [u8],
 }
 
-impl<'a> GamesCell<'a> {
+impl<'a> SavedCell<'a> {
     pub fn is(self, problem: &str) -> String {
-        let column = HEADER.split(',').nth(self.column).unwrap_or_default();
         format!(
-            "`{column}` is \"{}\", which is {problem}",
+            "`{}` is \"{}\", which is {problem}",
+            self.header.split(',').nth(self.column).unwrap_or_default(),
             shortened(&String::from_utf8_lossy(self.bytes), 40)
         )
     }
@@ -50,25 +52,23 @@ impl<'a> GamesCell<'a> {
         found.ok_or_else(|| self.is(&format!("none of {}", all.map(name).join(", "))))
     }
 
-    /// Reads milliseconds. Sheets that separate cells with semicolons use a decimal comma.
+    pub fn decimal(self, delimiter: u8) -> Result<f64, String> {
+        let number = with_point(self.text()?, delimiter).map_err(|problem| self.is(problem))?;
+        number.parse().map_err(|_| self.is("not a plain number"))
+    }
+
+    pub fn unless_empty(self) -> Option<Self> {
+        Some(self).filter(|cell| !cell.bytes.is_empty())
+    }
+
+    /// Reads milliseconds.
     pub fn micros(self, delimiter: u8) -> Result<u64, String> {
         if let Some((whole, [b'.', fraction @ ..])) = self.bytes.split_last_chunk::<4>()
             && let (Some(whole), Some(fraction)) = (plain_digits(whole), plain_digits(fraction))
         {
             return Ok(1000 * whole + fraction);
         }
-        let text = self.text()?;
-        let ms = match text.split_once(',') {
-            None => text.parse::<f64>(),
-            Some((whole, rest))
-                if delimiter != b';' && rest.len() == 3 && whole.len() <= 3 && whole != "0" =>
-            {
-                return Err(self.is("ambiguous: its comma could mark thousands or decimals"));
-            }
-            Some((whole, fraction)) => format!("{whole}.{fraction}").parse(),
-        };
-        let ms = ms
-            .ok()
+        let ms = Some(self.decimal(delimiter)?)
             .filter(|ms| (0.0..1e12).contains(ms))
             .ok_or_else(|| self.is("not a plain number of milliseconds"))?;
         Ok((ms * 1e3 + 0.5) as u64)

@@ -1,0 +1,141 @@
+//! Every command, at a usual size and at ten times that, from the shell and from Python.
+
+use std::fs;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use rust_reversi_core::board::Board;
+
+use crate::harness::{HERE, Harness, at_most, medians};
+
+/// Each has `{n}` for its size, `{run}` for a run of that many rounds, and `{out}` for a new folder.
+const COMMANDS: [(u64, &str); 15] = [
+    (1000, "random greedy --rounds {n} --out {out}"),
+    (100, "random greedy minimax:1 level:1 --swiss 3 --rounds {n} --out {out}"),
+    (100, "random greedy minimax:1 level:1 --knockout --rounds {n} --out {out}"),
+    (100, "rate greedy --within 1 --rounds {n} --out {out}"),
+    (100, "league {out} random greedy minimax:1 --within 1 --rounds {n}"),
+    (100, "grade greedy --goal random,0.5,1 --no-sandbox --rounds {n} --out {out}"),
+    (1000, "resume {run}"),
+    (1000, "report {run}"),
+    (1000, "replay {run} 1"),
+    (1000, "export {run} --format positions"),
+    (1000, "merge --out {out} {run}"),
+    (100, "analyze {run}"),
+    (100, "solve --positions {run} --empties 10"),
+    (100, "bench greedy --positions {run} --count {n} --empties 14 --out {out}"),
+    (100, "check greedy"),
+];
+
+pub fn small_and_large(harness: &Harness) -> Result<()> {
+    for (usual, command) in COMMANDS {
+        let seconds = |size: u64| {
+            let mut line =
+                command.replace("{n}", &size.to_string()).replace("{out}", &harness.new_folder());
+            if line.contains("{run}") {
+                line = line.replace(
+                    "{run}",
+                    &harness.play(&["random", "greedy"], size, &["--seed", "1"])?.0,
+                );
+            }
+            anyhow::Ok(harness.time(&Vec::from_iter(line.split(' ')))?.seconds)
+        };
+        println!(
+            "{:>6.2} s {:>6.2} s  {command}, n = {usual}",
+            seconds(usual)?,
+            seconds(10 * usual)?
+        );
+    }
+    many_parameters(harness)?;
+    many_openings(harness)?;
+    from_python(harness)
+}
+
+fn many_parameters(harness: &Harness) -> Result<()> {
+    let seconds = |count: usize| {
+        let file = harness.new_folder();
+        fs::write(
+            &file,
+            String::from_iter((0..count).map(|place| format!("p{place},10,0,200\n"))),
+        )?;
+        let values = String::from_iter((0..count).map(|place| format!(" {{p{place}}}")));
+        let bot =
+            format!("sh -c 'exec \"{}\" builtin greedy'{values}", harness.program().display());
+        Ok(harness
+            .time(&[
+                "tune",
+                &bot,
+                "--params",
+                &file,
+                "--seed",
+                "1",
+                "--out",
+                &harness.new_folder(),
+            ])?
+            .seconds)
+    };
+    let [few, many] = medians(
+        "s",
+        3,
+        [("tune, 100 parameters", &|| seconds(100)), ("tune, 1,000", &|| seconds(1000))],
+    )?;
+    at_most("1,000 / 100", many / few, 10.0);
+    Ok(())
+}
+
+fn many_openings(harness: &Harness) -> Result<()> {
+    let mut dice = 1_u64;
+    let mut opening = || {
+        let mut board = Board::new();
+        let mut line = String::new();
+        for _ in 0..14 {
+            dice = dice.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            let moves = board.get_legal_moves_vec();
+            let square = *moves.get((dice >> 33) as usize % moves.len().max(1))?;
+            board.do_move(square).ok()?;
+            line += &format!("{}{}", char::from(b'a' + square as u8 % 8), square / 8 + 1);
+        }
+        (!board.is_game_over()).then_some(line + "\n") };
+    let book = harness.new_folder();
+    fs::write(&book, String::from_iter((0..900_000).filter_map(|_| opening())))?;
+    let run = harness.play(&["random", "greedy"], 1, &["--openings", &book, "--seed", "1"])?.0;
+    at_most("report, 900,000 openings, s", harness.time(&["report", &run])?.seconds, 0.5);
+    Ok(())
+}
+
+fn from_python(harness: &Harness) -> Result<()> {
+    let run = harness.play(&["random", "greedy"], 1000, &["--seed", "1"])?.0;
+    // The package finds its program as an installer records it.
+    let site = harness.new_folder();
+    let record = format!("{site}/othello_referee-0.dist-info");
+    fs::create_dir_all(&record)?;
+    fs::write(format!("{record}/METADATA"), "Name: othello-referee\n")?;
+    fs::write(format!("{record}/RECORD"), format!("{},,\n", harness.program().display()))?;
+    let call = |code: &str| {
+        let mut python = std::process::Command::new(&harness.python);
+        python.args(["-B", "-c", &format!("import othello_referee as referee; {code}")]);
+        python.env("PYTHONPATH", format!("{HERE}/../python:{site}"));
+        let began = Instant::now();
+        ensure!(python.output()?.status.success(), "{code} failed");
+        Ok(began.elapsed().as_secs_f64())
+    };
+    let play = || {
+        call(&format!(
+            "referee.play('random', 'greedy', rounds=100, out={:?})",
+            harness.new_folder()
+        ))
+    };
+    let [shell, python, _] = medians(
+        "s",
+        5,
+        [
+            ("100 rounds, from the shell", &|| {
+                Ok(harness.play(&["random", "greedy"], 100, &[])?.1.seconds)
+            }),
+            ("from a new Python", &play),
+            ("load, and read 2,000 games", &|| call(&format!("referee.load({run:?}).games"))),
+        ],
+    )?;
+    at_most("seconds that Python adds", python - shell, 0.5);
+    Ok(())
+}

@@ -1,0 +1,206 @@
+//! Takes apart a table as a spreadsheet saved it: with any delimiter and line ends, with decimal
+//! commas, with columns moved or added, or with a title above.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::mem::replace;
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::error::refuse;
+use super::files::decoded;
+
+pub const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+pub const ROWS_ABOVE_HEADER: usize = 20;
+const BLOCK_BYTES: usize = 1 << 19;
+
+/// How the rows of one file are laid out.
+#[derive(Clone)]
+pub struct Header {
+    /// Counted from 1.
+    pub row: usize,
+    pub delimiter: u8,
+    /// Where each of the wanted columns stands.
+    pub places: Vec<usize>,
+}
+
+impl Header {
+    /// Looks for a row with all of `columns` at the start of the file's `text`.
+    pub fn find(path: &Path, text: &[u8], columns: &[&str]) -> Result<Header> {
+        for (row, line) in (1..=ROWS_ABOVE_HEADER).zip(lines(text)) {
+            for delimiter in DELIMITERS {
+                let titles = Splitter::new(delimiter).texts(line);
+                let place =
+                    |name: &&str| titles.iter().position(|it| it.eq_ignore_ascii_case(name));
+                let places: Vec<usize> = columns.iter().filter_map(place).collect();
+                match columns.iter().find(|name| place(name).is_none()) {
+                    None => return Ok(Header { row, delimiter, places }),
+                    Some(missing) if places.len() > columns.len() / 2 => refuse!(
+                        "{}, row {row}: the column `{missing}` is missing. Put the column back, or this run's own file.",
+                        path.display()
+                    ),
+                    Some(_) => {}
+                }
+            }
+        }
+        refuse!(
+            "{} has no header in its first {ROWS_ABOVE_HEADER} rows. Save it as CSV, with this row first:\n{}",
+            path.display(),
+            columns.join(",")
+        );
+    }
+
+    /// The wanted cells of `line`, or `None` if they are all empty.
+    pub fn cells<'a, const N: usize>(
+        &self,
+        splitter: &'a mut Splitter,
+        line: &[u8],
+    ) -> Option<[&'a [u8]; N]> {
+        splitter.split(line);
+        let cell = |column| self.places.get(column).map_or(&[][..], |&place| splitter.cell(place));
+        Some(std::array::from_fn(cell))
+            .filter(|cells: &[&[u8]; N]| cells.iter().any(|cell| !cell.trim_ascii().is_empty()))
+    }
+}
+
+/// The delimiter that parts `line` into the most cells. A tie goes to the comma.
+pub fn delimiter_of(line: &str) -> u8 {
+    let cells = |&delimiter: &u8| Splitter::new(delimiter).texts(line.as_bytes()).len();
+    DELIMITERS.into_iter().rev().max_by_key(cells).unwrap_or(b',')
+}
+
+/// A number with a decimal point in place of its comma. Sheets with semicolons mark no thousands so.
+pub fn with_point(number: &str, delimiter: u8) -> Result<String, &'static str> {
+    let could_be_thousands = number.split_once(',').is_some_and(|(whole, rest)| {
+        let whole = whole.trim_start_matches('-');
+        delimiter != b';' && rest.len() == 3 && whole.len() <= 3 && whole != "0"
+    });
+    match could_be_thousands {
+        true => Err("ambiguous: its comma could mark thousands or decimals"),
+        false => Ok(number.replacen(',', ".", 1)),
+    }
+}
+
+/// Splits one physical line into cells, so that an open quote cannot swallow the rows after it.
+pub struct Splitter {
+    delimiter: u8,
+    parser: Option<csv_core::Reader>,
+    bytes: Vec<u8>,
+    cells: Vec<Range<usize>>,
+}
+
+impl Splitter {
+    pub fn new(delimiter: u8) -> Splitter {
+        Splitter { delimiter, parser: None, bytes: Vec::new(), cells: Vec::new() }
+    }
+
+    /// Every cell of `line`, trimmed.
+    pub fn texts(&mut self, line: &[u8]) -> Vec<String> {
+        self.split(line);
+        let text = |place| String::from_utf8_lossy(self.cell(place)).trim().to_owned();
+        (0..self.cells.len()).map(text).collect()
+    }
+
+    fn split(&mut self, line: &[u8]) {
+        self.cells.clear();
+        self.bytes.clear();
+        self.bytes.extend_from_slice(line);
+        let mut start = 0;
+        // Nearly every row has no quotes, and the parser would be the slowest step in reading it.
+        if !line.contains(&b'"') {
+            let ends = memchr::memchr_iter(self.delimiter, line).chain([line.len()]);
+            self.cells.extend(ends.map(|end| replace(&mut start, end + 1)..end));
+            return;
+        }
+        self.bytes.push(0);
+        let mut ends = vec![0; line.len() + 2];
+        let parser = self.parser.get_or_insert_with(|| {
+            csv_core::ReaderBuilder::new().delimiter(self.delimiter).build()
+        });
+        parser.reset();
+        let (_, _, written, ended) = parser.read_record(line, &mut self.bytes, &mut ends);
+        let (.., last) = parser.read_record(&[], &mut self.bytes[written..], &mut ends[ended..]);
+        self.cells.extend(ends[..ended + last].iter().map(|&end| replace(&mut start, end)..end));
+    }
+
+    /// Some programs leave out the empty cells at the end of a row.
+    fn cell(&self, place: usize) -> &[u8] {
+        self.cells.get(place).map_or(&[], |cell| &self.bytes[cell.clone()])
+    }
+}
+
+/// The text of the `file` at `path` in pieces, each of which but the last ends in a line break.
+pub fn blocks_of(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> + use<> {
+    let failure = format!("cannot read {}", path.display());
+    let mut input = BufReader::new(decoded(file));
+    let mut has_ended = false;
+    std::iter::from_fn(move || {
+        (!has_ended).then(|| {
+            let mut block = Vec::with_capacity(BLOCK_BYTES + 1024);
+            let read = input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut block);
+            let read = read.and_then(|_| input.read_until(b'\n', &mut block));
+            // A live run's file may grow, and what follows a torn row must not pass for a new one.
+            has_ended = !block.ends_with(b"\n");
+            read.map(|_| block).with_context(|| failure.clone())
+        })
+    })
+}
+
+/// Takes off `text` a last line that has no line break.
+pub fn take_torn_line(text: &mut Vec<u8>) -> Vec<u8> {
+    text.split_off(memchr::memrchr(b'\n', text).map_or(0, |end| end + 1))
+}
+
+/// Lines end in LF, CRLF or CR.
+pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let text = Some(rest).filter(|text| !text.is_empty())?;
+        let (line, after) =
+            text.split_at(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()));
+        rest = after.strip_prefix(b"\r\n").or(after.get(1..)).unwrap_or_default();
+        Some(line)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::testing::seeded;
+
+    #[test]
+    fn the_rest_of_a_row_that_was_being_written_is_not_read_as_another() {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(b"whole\nhalf a").unwrap();
+        let mut blocks = blocks_of(file.reopen().unwrap(), file.path());
+        assert_eq!(blocks.next().unwrap().unwrap(), b"whole\nhalf a");
+        file.write_all(b" row\n").unwrap();
+        assert!(blocks.next().is_none());
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn cells_are_found_wherever_their_columns_stand(
+            order in Just(vec![0, 1, 2]).prop_shuffle(),
+            cell in "x[a-cé,;\t\" ]{0,8}",
+            delimiter in "[,;\t]",
+            end in "\r|\n|\r\n",
+            title in "(Results|sep=;)?",
+        ) {
+            let row = |cells: [&str; 3]| Vec::from_iter(order.iter().map(|&place| cells[place])).join(&delimiter);
+            let quoted = format!("\"{}\"", cell.replace('"', "\"\""));
+            let text = [title, row(["a", " B", "notes"]), row(["1", &quoted, ""])].join(&end);
+            let header = Header::find(Path::new("x"), text.as_bytes(), &["a", "b"]).unwrap();
+            let mut splitter = Splitter::new(header.delimiter);
+            let cells = header.cells(&mut splitter, lines(text.as_bytes()).nth(header.row).unwrap());
+            prop_assert_eq!(cells, Some([&b"1"[..], cell.as_bytes()]));
+        }
+    }
+}
