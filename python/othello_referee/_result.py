@@ -42,6 +42,6 @@ class Result:
         # Without it, a link to a game would lead to the notebook's own address.
         page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)
         return (
-            '<iframe title="The report" sandbox="allow-scripts" '
+            '<iframe title="The report" sandbox="allow-scripts allow-forms" '
             f'style="width:100%;height:640px;border:0" srcdoc="{html.escape(page)}"></iframe>'
         )

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::files::{encoding_of, read_bytes};
-use super::saved_table::delimiter_of;
+use super::saved_table::{ROWS_ABOVE_HEADER, Splitter, delimiter_of};
 
 const LARGEST: ByteSize = ByteSize::mib(16);
 
@@ -19,20 +19,22 @@ pub struct Spreadsheet {
 }
 
 impl Spreadsheet {
-    pub fn read(path: &Path) -> Result<Spreadsheet> {
-        Spreadsheet::read_up_to(path, LARGEST)
+    /// The titles are the first row that has `title`, or else the first of all.
+    pub fn read(path: &Path, title: &str) -> Result<Spreadsheet> {
+        Spreadsheet::read_up_to(path, title, LARGEST)
     }
 
-    pub fn read_up_to(path: &Path, limit: ByteSize) -> Result<Spreadsheet> {
+    pub fn read_up_to(path: &Path, title: &str, limit: ByteSize) -> Result<Spreadsheet> {
         let bytes = read_bytes(path, limit)?;
         let (text, ..) = encoding_of(&bytes).decode(&bytes);
-        // Some exports name their delimiter in a line of its own.
-        let text = text
-            .split_once('\n')
-            .filter(|(first, _)| first.starts_with("sep="))
-            .map_or(&*text, |(_, rest)| rest);
+        let has_title = |line: &&str| {
+            let cells = Splitter::new(delimiter_of(line)).texts(line.as_bytes());
+            cells.iter().any(|cell| cell.eq_ignore_ascii_case(title))
+        };
+        let lines = || text.split(['\r', '\n']).filter(|line| !line.is_empty());
         let heading =
-            text.lines().find(|line| line.contains(char::is_alphabetic)).unwrap_or_default();
+            lines().take(ROWS_ABOVE_HEADER).find(has_title).or(lines().next()).unwrap_or(&text);
+        let text = &text[heading.as_ptr().addr() - text.as_ptr().addr()..];
 
         let mut format = csv::ReaderBuilder::new();
         let reader = format
@@ -74,11 +76,11 @@ mod tests {
         #![proptest_config(seeded(100))]
 
         #[test]
-        fn cells_are_read_back_whatever_parts_them(cell in "[a-cé李,;\"\n ]{0,8}", delimiter in "[,;\t]", start in "(\u{feff})?(sep=;\r\n)?") {
+        fn cells_are_read_back_whatever_parts_them(cell in "[a-cé李,;\"\n ]{0,8}", delimiter in "[,;\t]", start in "(\u{feff})?(sep=;\r\n)?(Marks, so far\n)?") {
             let file = tempfile::NamedTempFile::new().unwrap();
             let quoted = cell.replace('"', "\"\"");
             std::fs::write(&file, format!("{start}a{delimiter}b\r\n\r\n1{delimiter}\"{quoted}\"\r\n2\r\n")).unwrap();
-            let sheet = Spreadsheet::read(file.path()).unwrap();
+            let sheet = Spreadsheet::read(file.path(), "A").unwrap();
             prop_assert_eq!(sheet.rows, [["1", &cell], ["2", ""]]);
         }
     }

@@ -117,6 +117,15 @@ impl Driver {
         matches!(self, Driver::File(own) if has_word(own, &stem_of(file)))
     }
 
+    /// Whether it makes one program of these files, whichever of them it is given.
+    pub fn loads_together(&self, files: &[&Path]) -> bool {
+        let Driver::File(own) = self else { return false };
+        let is_built_with_all =
+            matches!(Language::of(own), Some(Language::C | Language::Cpp | Language::Java));
+        let is_named = |file: &&Path| self.mentions(file) && file.parent() == files[0].parent();
+        is_built_with_all || files.iter().all(is_named)
+    }
+
     /// The files of a built-in driver, each with its text. The first is the program.
     pub fn texts(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let files: &[_] = match self {

@@ -15,7 +15,7 @@ use crate::bots::alternative::{Alternative, Traits};
 use crate::bots::function::Function;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{Skipped, Submission};
-use crate::bots::{Bot, Conditions, Driver, Program, freeze, get_ready};
+use crate::bots::{Bot, Conditions, Program, freeze, get_ready};
 use crate::othello::Game;
 use crate::process::words::quote;
 
@@ -168,9 +168,9 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<Choice> {
         trials.extend(try_out(bot, others, conditions)?);
     }
     let working = working_programs(&trials);
-    // A teacher's driver may load the same file, whichever it is given.
-    let is_settled = has_working_main
-        || bot.recipe().is_some_and(|it| matches!(it.driver, Some(Driver::File(_))));
+    let files = Vec::from_iter(working.iter().map(|it| it.traits.file.as_path()));
+    let driver = bot.recipe().and_then(|it| it.driver.as_ref());
+    let is_settled = has_working_main || driver.is_some_and(|it| it.loads_together(&files));
     let passed_over = |chosen: &Alternative, lead: &str| {
         let others = labels(
             worthy.iter().copied().chain(starter).filter(|it| it.label != chosen.label),

@@ -94,12 +94,12 @@ pub fn read_problems(path: &Path, size: Size) -> Result<Vec<Problem>> {
 
 /// As `export --format positions` and `bench` write it.
 fn read_table(path: &Path) -> Result<Vec<Problem>> {
-    let sheet = Spreadsheet::read_up_to(path, LARGEST_FILE)?;
+    let sheet = Spreadsheet::read_up_to(path, "to_move", LARGEST_FILE)?;
     let columns =
         sheet.column("position").zip(sheet.column("to_move")).filter(|_| !sheet.rows.is_empty());
     let (board, side) = columns.ok_or_else(|| {
         bad_input!(
-            "{} needs `position` and `to_move` in its first line, and a row under it.",
+            "{} needs `position` and `to_move` as titles of columns, and a row under them.",
             path.display()
         )
     })?;

@@ -67,8 +67,11 @@ impl Decisions {
     }
 
     pub fn read(path: PathBuf) -> Result<Decisions> {
-        let mut sheet =
-            if path.exists() { Spreadsheet::read(&path)? } else { Spreadsheet::default() };
+        let mut sheet = if path.exists() {
+            Spreadsheet::read(&path, "student")?
+        } else {
+            Spreadsheet::default()
+        };
         if sheet.titles.is_empty() {
             return Ok(Decisions::none(path));
         }

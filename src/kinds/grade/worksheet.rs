@@ -17,7 +17,7 @@ pub struct Worksheet(Spreadsheet);
 
 impl Worksheet {
     pub fn read(path: &Path) -> Result<Worksheet> {
-        let sheet = Spreadsheet::read(path)?;
+        let sheet = Spreadsheet::read(path, "Identifier")?;
         if let Some(title) = ["Identifier", "Grade", "Last modified (grade)"]
             .into_iter()
             .find(|it| sheet.column(it).is_none())

@@ -96,8 +96,16 @@ pub fn scheduler(
         games.values().for_each(|result| conduct::learn(result, &mut conduct, &mut pairings));
     }
     let planned_games = call.games.unwrap_or(0);
-    let organiser =
-        Organiser { league, call, pairings, conduct, planned_games, state: Arc::default() };
+    let has_checkpoints = manifest.bots.iter().any(|bot| bot.checkpoint.is_some());
+    let organiser = Organiser {
+        has_checkpoints,
+        league,
+        call,
+        pairings,
+        conduct,
+        planned_games,
+        state: Arc::default(),
+    };
     let mut stages = Stages::new(organiser, call.first_game + planned_games)?;
     games_of_call.into_values().try_for_each(|result| stages.add(result))?;
     Ok(stages)
@@ -105,6 +113,7 @@ pub fn scheduler(
 
 pub struct Organiser {
     league: League,
+    has_checkpoints: bool,
     call: Invocation,
     pairings: Pairings,
     conduct: Vec<Conduct>,
@@ -163,6 +172,7 @@ impl Planner for Organiser {
         let anchor = self.league.anchor.map(|anchor| (anchor.bot.0, anchor.elo));
         let field = league::LeagueField {
             anchor,
+            starts_are_slow: self.has_checkpoints,
             roles: &roles,
             encounters: &encounters,
             used_up: &used_up,

@@ -18,6 +18,9 @@ const SHORTLIST: usize = 12;
 /// It makes a pairing worth less the more it has played, so that a circle of bots evens out.
 const STYLE_ELO: f64 = 50.0;
 
+/// Where starts are slow, a pairing that has not played is worth this share of what it would be.
+const WORTH_OF_A_STRANGER: f64 = 0.4;
+
 /// Pairings, lower number first, once for each pair to be played.
 type Batch = Vec<[usize; 2]>;
 
@@ -160,6 +163,8 @@ impl<'a> BatchPlanner<'a> {
         let information = self.information[candidate];
         let staleness =
             1.0 + self.pairs[candidate] * information * (STYLE_ELO / PER_LOG_ODDS).powi(2);
-        information * ((need.response[a] - need.response[b]) / staleness).powi(2)
+        let is_dear = self.placing.league.starts_are_slow && self.pairs[candidate] == 0.0;
+        let share = if is_dear { WORTH_OF_A_STRANGER } else { 1.0 };
+        share * information * ((need.response[a] - need.response[b]) / staleness).powi(2)
     }
 }

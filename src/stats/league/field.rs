@@ -26,6 +26,8 @@ pub struct LeagueField<'a> {
     pub used_up: &'a BTreeSet<[usize; 2]>,
     /// The target for half of a 95% interval, in Elo.
     pub within: f64,
+    /// Whether each further opponent costs the loading of a model.
+    pub starts_are_slow: bool,
     /// A bot, and the rating that it is given. It decides no game.
     pub anchor: Option<(usize, f64)>,
 }

@@ -15,6 +15,7 @@ struct Imagined {
     roles: Vec<Role>,
     /// What each bot gains against the next of three in a circle.
     circle_elo: f64,
+    starts_are_slow: bool,
     played: BTreeMap<[usize; 2], Pairs>,
     ratings: Vec<Option<Rating>>,
     places: Vec<Option<Placement>>,
@@ -42,6 +43,7 @@ impl Imagined {
                 used_up,
                 within: 50.0,
                 anchor: None,
+                starts_are_slow: self.starts_are_slow,
             };
             let placing = league.place().unwrap();
             let batch = placing.next_batch(usize::MAX);
@@ -126,6 +128,26 @@ fn simulation_of_small_leagues() {
     simulate_leagues(3, 300.0, 400, 1);
     simulate_leagues(10, 600.0, 100, 1);
     simulate_leagues(30, 1500.0, 25, 1);
+}
+
+#[test]
+fn a_late_checkpoint_meets_few_others_and_its_interval_holds() {
+    let mut dice = Dice::new(1);
+    let (mut covered, mut costs, mut opponents) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..8 {
+        let mut league = Imagined { starts_are_slow: true, ..Imagined::default() };
+        league.enter(&[0.0, 100.0], &mut dice);
+        for step in 2..60 {
+            league.roles[1..].fill(Role::Former);
+            costs.push(league.enter(&[50.0 * (step as f64).sqrt()], &mut dice));
+            covered.push(league.is_covered(step));
+            opponents.push(league.played.keys().filter(|bots| bots.contains(&step)).count());
+        }
+    }
+    println!("at most {:?} opponents", opponents.iter().max());
+    assert!(opponents.iter().all(|&count| count <= 30));
+    expect_cost("a checkpoint", &costs, 500);
+    expect_coverage("checkpoints", &covered);
 }
 
 #[test]
@@ -251,6 +273,7 @@ fn intervals_against_an_anchor_hold_the_gap_to_it() {
             used_up,
             within: 50.0,
             anchor: Some((0, 1000.0)),
+            starts_are_slow: false,
         };
         let ratings = league.place().unwrap().anchored.unwrap();
         assert_eq!(ratings[0], Some(Rating { elo: 1000.0, low: Some(1000.0), high: Some(1000.0) }));

@@ -201,3 +201,15 @@ fn in_a_messy_class_few_need_a_decision_and_no_mark_is_wrong() {
         assert_eq!(found, verdict, "{row:?}");
     }
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_teachers_driver_does_not_pick_between_two_programs_that_work() {
+    let lab = Lab::new();
+    lab.write("driver.sh", "exec sh \"$1\"\n");
+    lab.write("class/ann/draft.sh", BOT);
+    lab.write("class/ann/polished.sh", OTHER_BOT);
+    lab.write("class/bo.sh", BOT);
+    lab.run(&format!("grade class --driver driver.sh --goal random,0,9 {QUICK}"))
+        .prints("both draft.sh and polished.sh answer");
+}

@@ -1,7 +1,7 @@
 //! Format 2, which release 1.1.0 wrote: one folder of each kind of run.
 
-use super::with_old_run;
-use crate::lab::{Lab, Row};
+use super::{expect_its_tables, expect_to_end_as_it_did, with_old_run};
+use crate::lab::Lab;
 
 /// Each kind, the table that only it has, and what its summary says.
 const KINDS: [(&str, Option<&str>, &str); 8] = [
@@ -15,12 +15,6 @@ const KINDS: [(&str, Option<&str>, &str); 8] = [
     ("grade", Some("marks.csv"), "Marked 3 students"),
 ];
 
-/// A later release may add columns.
-fn expect_old_cells(mut new: Vec<Row>, old: &[Row], kind: &str) {
-    new.iter_mut().for_each(|row| row.retain(|name, _| old[0].contains_key(name)));
-    assert_eq!(new, old, "{kind}");
-}
-
 fn with_kind(kind: &str) -> Lab {
     with_old_run(&format!("format-2/{kind}"))
 }
@@ -28,29 +22,7 @@ fn with_kind(kind: &str) -> Lab {
 #[test]
 fn each_kind_gives_the_tables_that_it_had_and_is_left_as_it_was() {
     for (kind, own_table, summary) in KINDS {
-        let lab = with_kind(kind);
-        let tables = Vec::from_iter(["standings.csv", "pairings.csv"].into_iter().chain(own_table));
-        tables.iter().for_each(|file| std::fs::remove_file(lab.path("run").join(file)).unwrap());
-        lab.ok("report run").prints(summary);
-        for file in tables {
-            let [new, mut old] = ["run", "old"].map(|run| lab.table(&format!("{run}/{file}")));
-            if (kind, file) == ("league", "standings.csv") {
-                // Its intervals were against the mean, though it has an anchor.
-                old.iter_mut().for_each(|row| row.retain(|name, _| !name.starts_with("elo_")));
-            }
-            expect_old_cells(new, &old, kind);
-        }
-        let games = lab.games("old").len();
-        lab.ok("replay run 2").prints("Game 2");
-        assert_eq!(lab.ok("export run").stdout.lines().count(), games);
-        lab.ok("analyze run --empties 4");
-        for file in ["run.json", "games.csv"] {
-            assert_eq!(
-                lab.read(&format!("run/{file}")),
-                lab.read(&format!("old/{file}")),
-                "{kind}"
-            );
-        }
+        expect_its_tables(&format!("format-2/{kind}"), own_table, summary);
     }
 }
 
@@ -64,11 +36,7 @@ fn the_recorded_moves_and_the_analysis_are_read() {
 }
 
 fn expect_to_play_its_last_games_again(kind: &str) {
-    let lab = with_kind(kind);
-    let rows = lab.lines("old/games.csv");
-    lab.write("run/games.csv", rows[..rows.len() * 3 / 4].join("\n") + "\n");
-    lab.ok("resume run");
-    expect_old_cells(lab.games("run"), &lab.games("old"), kind);
+    expect_to_end_as_it_did(&format!("format-2/{kind}"));
 }
 
 #[test]
