@@ -90,7 +90,7 @@ fn many_openings(harness: &Harness) -> Result<()> {
         let mut line = String::new();
         for _ in 0..14 {
             dice = dice.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            let moves = board.get_legal_moves_vec();
+            let moves = Vec::from_iter(board.get_legal_moves_vec().iter().copied());
             let square = *moves.get((dice >> 33) as usize % moves.len().max(1))?;
             board.do_move(square).ok()?;
             line += &format!("{}{}", char::from(b'a' + square as u8 % 8), square / 8 + 1);

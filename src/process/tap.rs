@@ -11,8 +11,8 @@ pub enum Traffic {
 pub trait Tap: Send + Sync {
     fn record(&self, game: u64, traffic: Traffic, bytes: &[u8]) -> anyhow::Result<()>;
 
-    /// Whether stderr must be seen in step with the answers, at the cost of a system call for each.
-    fn wants_stderr_promptly(&self) -> bool {
+    /// Whether it is given requests and answers too, with stderr in step, at the cost of a system call for each.
+    fn follows_exchanges(&self) -> bool {
         false
     }
 }

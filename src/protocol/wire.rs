@@ -109,6 +109,17 @@ pub fn reply_line(square: Square) -> [u8; 14] {
     line
 }
 
+/// The square of a reply in one of the two spellings that nearly every bot uses.
+#[inline]
+pub fn read_usual_reply(line: &[u8]) -> Option<Square> {
+    match line.strip_prefix(b"{\"move\":")? {
+        [b' ', b'"', square @ .., b'"', b'}'] | [b'"', square @ .., b'"', b'}'] => {
+            Square::from_ascii(square)
+        }
+        _ => None,
+    }
+}
+
 /// The string under `move`, if the line is a JSON object that has one.
 pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
     #[derive(Deserialize)]
@@ -116,13 +127,7 @@ pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
         #[serde(borrow)]
         r#move: Cow<'a, str>,
     }
-    // The two spellings that nearly every bot uses.
-    if let Some([b' ', b'"', square @ .., b'"', b'}'] | [b'"', square @ .., b'"', b'}']) =
-        line.strip_prefix(b"{\"move\":")
-        && square.iter().all(u8::is_ascii_alphanumeric)
-    {
-        return str::from_utf8(square).ok().map(Cow::Borrowed);
-    }
+
     let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}').trim_ascii();
     // Serde would also take an array for a struct.
     if !text.starts_with('{') {

@@ -80,10 +80,7 @@ impl Log {
 }
 
 impl Tap for Log {
-    fn record(&self, game: u64, traffic: Traffic, bytes: &[u8]) -> Result<()> {
-        if traffic != Traffic::Aside {
-            return Ok(());
-        }
+    fn record(&self, game: u64, _: Traffic, bytes: &[u8]) -> Result<()> {
         self.append(game, bytes).with_context(|| format!("cannot write {}", self.path.display()))
     }
 }

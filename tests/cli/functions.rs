@@ -280,3 +280,19 @@ fn a_courses_crash_is_a_crash_and_its_timeout_a_timeout() {
     expect_in(&lab.games("rash")[0]["detail"], "NameError: name 'TABLE' is not defined");
     expect_first_moves(&lab, "tjhsst:locks.py", 4);
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn a_new_assignment_does_not_forget_the_function_and_fail_the_class() {
+    let lab = Lab::new();
+    for student in ["ann", "bo", "cy"] {
+        lab.write(
+            &format!("class/{student}.py"),
+            "def place(legal_moves: list[str]):\n    return legal_moves[0]\n",
+        );
+    }
+    let grade = "grade class --no-sandbox --size 4 --rounds 1 --goal random,0,5";
+    lab.ok(&format!("{grade} --out plain")).prints("add --function NAME");
+    lab.ok(&format!("{grade} --function place --assignment One"));
+    lab.run(&format!("{grade} --assignment Two")).refuses("had --function place");
+}

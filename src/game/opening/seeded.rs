@@ -1,6 +1,6 @@
 //! Openings of random moves. Stored runs depend on their exact order.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use crate::base::seed::Dice;
 use crate::othello::{Game, Size, Square};

@@ -212,6 +212,7 @@ impl<'a> BotPlayer<'a> {
         self.next_move(turn, true, on_thinking)
     }
 
+    #[inline(always)]
     fn next_move(
         &mut self,
         turn: &Turn,

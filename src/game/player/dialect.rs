@@ -87,6 +87,7 @@ impl Conversation {
     }
 
     /// Sends what `write` writes, and leaves the next non-blank line in `reply`.
+    #[inline(always)]
     pub fn exchange(
         &mut self,
         wait: &mut Wait,

@@ -5,7 +5,7 @@ use super::forfeit::Symptom;
 use crate::othello::Square;
 use crate::process::Wait;
 use crate::protocol::figures::SearchFigures;
-use crate::protocol::wire::{Turn, read_reply, write_request};
+use crate::protocol::wire::{Turn, read_reply, read_usual_reply, write_request};
 
 pub struct Json;
 
@@ -27,6 +27,9 @@ impl Dialect for Json {
         wait: &mut Wait,
     ) -> Result<Option<Square>, Failure> {
         conversation.exchange(wait, |out| write_request(out, turn))?;
+        if let Some(square) = read_usual_reply(&conversation.reply) {
+            return Ok(Some(square));
+        }
         square_named(&read_reply(&conversation.reply).ok_or(Failure::Answer(Symptom::Unreadable))?)
             .map(Some)
     }

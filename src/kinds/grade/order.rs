@@ -156,6 +156,14 @@ impl Order {
                 Driver::Function(Function { declared, ..function })
             });
             let beside = stored.bots.iter().rev().find_map(|bot| bot.recipe()?.driver_beside());
+            if let (true, None, Some(Driver::Function(last))) =
+                (is_new_assignment, &request.conditions.driver, &function)
+            {
+                refuse!(
+                    "the last assignment had --function {}. Give this one's, or if it is whole programs, a new --out.",
+                    last.name
+                );
+            }
             let earlier = function.or(beside.cloned()).filter(|_| !is_new_assignment);
             request.conditions.driver = request.conditions.driver.take().or(earlier);
         } else {

@@ -137,6 +137,12 @@ fn sentence(run: &Run, marks: &Marks) -> String {
     let mut text = format!("Marked {}.", counted(marks.marks.len(), "student"));
     if let absent @ 1.. = count(|mark| matches!(mark.status, MarkStatus::DidNotPlay(_))) {
         text += &format!(" {absent} did not play.");
+        if absent > 2
+            && 2 * absent > marks.marks.len()
+            && !run.manifest.bots.iter().any(|bot| bot.function().is_some())
+        {
+            text += " If the class wrote functions, add --function NAME.";
+        }
     }
     if let close @ 1.. = count(is_too_close) {
         text += &format!(" {close} had a score too close to call, which more --rounds may settle.");

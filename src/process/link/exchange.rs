@@ -1,4 +1,6 @@
 //! Exchanges lines with a child. Every read and write has a deadline, and stderr is drained meanwhile.
+//!
+//! A move's way is inlined, because each return after a switch of processes is mispredicted.
 
 use std::io;
 use std::sync::Arc;
@@ -9,7 +11,7 @@ use super::wait::{Occasion, SLICE, THINKING, Wait};
 use crate::base::text::short_time;
 use crate::process::launch::Launch;
 use crate::process::machine::CoreShortage;
-use crate::process::os::{Child, Pipes};
+use crate::process::os::{Child, Pipes, yield_core};
 use crate::process::pipe::Pipe;
 use crate::process::signals::Halt;
 use crate::process::tap::{Tap, Traffic};
@@ -50,6 +52,7 @@ pub struct Link {
     pub(super) taken: usize,
     stderr_tail: Vec<u8>,
     tap: Option<Arc<dyn Tap>>,
+    is_followed: bool,
     game: u64,
     pub(super) halt: Halt,
     usage: Usage,
@@ -72,6 +75,7 @@ impl Link {
             inbox: Vec::new(),
             taken: 0,
             stderr_tail: Vec::new(),
+            is_followed: tap.as_ref().is_some_and(|tap| tap.follows_exchanges()),
             tap,
             game: 0,
             halt,
@@ -92,13 +96,16 @@ impl Link {
         self.child.pause();
     }
 
+    #[inline(always)]
     pub fn send(&mut self, mut bytes: &[u8], wait: &mut Wait) -> Result<(), Trouble> {
         self.halt.check()?;
         if !wait.is_metered() && (self.was_delayed || wait.is_short()) {
             wait.add_sample(|| self.child.activity(), Occasion::Request);
         }
         self.child.resume();
-        self.record(Traffic::Sent, bytes)?;
+        if self.is_followed {
+            self.record(Traffic::Sent, bytes)?;
+        }
         while !bytes.is_empty() {
             match self.pipes.write(bytes) {
                 Ok(written) => bytes = &bytes[written..],
@@ -113,11 +120,12 @@ impl Link {
     }
 
     /// The next line, without its line break.
+    #[inline(always)]
     pub fn receive(&mut self, wait: &mut Wait) -> Result<&[u8], Trouble> {
         // On a shared core a quick bot answers during the yield, which saves a poll, its timer and a
         // wake-up. Where anything else wants the core a yield costs milliseconds, and ends the streak.
         if self.quick_answers >= QUICK_STREAK && self.unread().is_empty() {
-            std::thread::yield_now();
+            yield_core();
         }
         let mut may_have_more = wait.was_instant();
         let length = loop {
@@ -136,12 +144,12 @@ impl Link {
         };
         self.quick_answers =
             if wait.watch.elapsed() < QUICK { self.quick_answers.saturating_add(1) } else { 0 };
-        if self.tap.as_ref().is_some_and(|tap| tap.wants_stderr_promptly()) {
-            self.read_stderr()?;
-        }
         let line = self.taken..self.taken + length;
         self.taken = line.end + 1;
-        self.record(Traffic::Received, &self.inbox[line.start..self.taken])?;
+        if self.is_followed {
+            self.read_stderr()?;
+            self.record(Traffic::Received, &self.inbox[line.start..self.taken])?;
+        }
         Ok(&self.inbox[line])
     }
 
@@ -160,6 +168,7 @@ impl Link {
     }
 
     /// The next line that is not blank.
+    #[inline(always)]
     pub fn receive_text(&mut self, wait: &mut Wait, line: &mut Vec<u8>) -> Result<(), Trouble> {
         line.clear();
         loop {
@@ -267,6 +276,7 @@ impl Link {
     }
 
     /// Returns whether anything arrived, end of file included.
+    #[inline(always)]
     pub(super) fn read_stdout(&mut self) -> io::Result<bool> {
         self.inbox.drain(..std::mem::take(&mut self.taken));
         self.pipes.read_stdout(&mut self.inbox)

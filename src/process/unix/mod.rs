@@ -16,6 +16,10 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 pub(super) use child::Child;
 pub use orphans::adopt_orphans;
 pub(super) use pipes::Pipes;
+#[cfg(target_os = "linux")]
+pub(super) use rustix::thread::sched_yield as yield_core;
+#[cfg(not(target_os = "linux"))]
+pub(super) use std::thread::yield_now as yield_core;
 pub use system::{
     CAN_INSPECT, allowed_cores, can_limit_tasks, is_host_root, pin_to, sees_every_open,
 };

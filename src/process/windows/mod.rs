@@ -14,6 +14,7 @@ use windows_sys::Win32::Media::timeBeginPeriod;
 
 pub(super) use child::Child;
 pub(super) use pipes::Pipes;
+pub(super) use std::thread::yield_now as yield_core;
 
 /// Whether memory can be measured.
 pub const CAN_INSPECT: bool = true;

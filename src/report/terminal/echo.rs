@@ -53,7 +53,7 @@ impl Tap for Echo {
         }
     }
 
-    fn wants_stderr_promptly(&self) -> bool {
+    fn follows_exchanges(&self) -> bool {
         true
     }
 }
