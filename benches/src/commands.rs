@@ -95,7 +95,8 @@ fn many_openings(harness: &Harness) -> Result<()> {
             board.do_move(square).ok()?;
             line += &format!("{}{}", char::from(b'a' + square as u8 % 8), square / 8 + 1);
         }
-        (!board.is_game_over()).then_some(line + "\n") };
+        (!board.is_game_over()).then_some(line + "\n")
+    };
     let book = harness.new_folder();
     fs::write(&book, String::from_iter((0..900_000).filter_map(|_| opening())))?;
     let run = harness.play(&["random", "greedy"], 1, &["--openings", &book, "--seed", "1"])?.0;
