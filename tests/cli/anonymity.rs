@@ -152,7 +152,7 @@ fn any_run_can_be_published_under_pseudonyms_afterwards() {
 #[cfg_attr(windows, ignore = "needs Unix")]
 fn a_published_page_does_not_give_the_order_of_the_real_names_away() {
     let lab = Lab::with_fixtures();
-    let bots = Vec::from_iter(('a'..='h').map(|name| format!("'{name}=./misfit plain'"))).join(" ");
+    let bots = Vec::from_iter(('a'..='h').map(|name| format!("'{name}=./misfit first'"))).join(" ");
     let terms = "--size 4 --rounds 2 --move-time 1min --seed 1";
     lab.ok(&format!("{bots} {terms} --out plain"));
     lab.ok(&format!("league ladder {bots} {terms}"));
