@@ -80,12 +80,13 @@ class Parameters:
         self.roles = {name: name for name in self.all if name in ROLES and name not in keywords}
         self.unfilled: list[str] = []
         spare = [role for role in spare if role not in self.all]
+        is_blind = not {"legal_moves", "history"} & self.roles.keys()
         for name, parameter in self.all.items():
             if name in self.roles or name in self.fixed:
                 continue
-            # The `depth=3` after a board is no player.
+            # The `depth=3` after a board is no player, and after `legal_moves` it is no board.
             is_needed = parameter.default is parameter.empty
-            if spare and (is_needed or spare[0] == "board"):
+            if spare and (is_needed or (is_blind and spare[0] == "board")):
                 self.roles[name] = spare.pop(0)
             elif is_needed:
                 self.unfilled.append(name)
