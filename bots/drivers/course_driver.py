@@ -22,6 +22,10 @@ class Unusable(BaseException):
     """Says why a submission cannot be called. It passes through its `except Exception`."""
 
 
+class RunsOnImport(Unusable):
+    """The file asks for input, or ends the program, before any function is called."""
+
+
 class Referee:
     """Takes stdin and stdout for itself, so that a submission's `print` and `input` do no harm."""
 
@@ -47,7 +51,8 @@ def square(row: int, column: int, size: int) -> str:
 
 def seed_randomness(seed: int) -> None:
     """Makes a submission that draws from the usual generators reproducible."""
-    if "random" in sys.modules:
+    # A submission that is called random.py stands in Python's own module's place.
+    if hasattr(sys.modules.get("random"), "seed"):
         sys.modules["random"].seed(seed)
     if "numpy" in sys.modules:
         sys.modules["numpy"].random.seed(seed)
@@ -85,7 +90,7 @@ class NoKeyboard:
 
     def readline(self, *_: object) -> NoReturn:
         line = line_in_play(traceback.extract_stack())
-        raise Unusable(f"{line} asks for input as the file is imported. {GUARD}")
+        raise RunsOnImport(f"{line} asks for input as the file is imported. {GUARD}")
 
     read = readlines = __iter__ = readline
 
@@ -128,7 +133,7 @@ def load_module() -> ModuleType:
         return module
     except SystemExit as error:
         line = line_in_play(traceback.extract_tb(error.__traceback__))
-        raise Unusable(f"{line} ends the program as the file is imported. {GUARD}") from None
+        raise RunsOnImport(f"{line} ends the program as the file is imported. {GUARD}") from None
     finally:
         sys.argv, sys.stdin = arguments, sys.__stdin__
 

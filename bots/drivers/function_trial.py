@@ -18,6 +18,7 @@ from typing import Any
 from course_driver import (
     GUARD,
     Referee,
+    RunsOnImport,
     Unusable,
     line_in_play,
     load_module,
@@ -86,7 +87,7 @@ def report_endless_import(referee: Referee, is_loaded: threading.Event) -> None:
         frame = sys._current_frames()[threading.main_thread().ident or 0]
         line = line_in_play(traceback.extract_stack(frame))
         referee.send(
-            unusable=f"{line} did not end as the file was imported. {GUARD}. "
+            runs_on_import=f"{line} did not end as the file was imported. {GUARD}. "
             "If it loads a model, raise --startup-time"
         )
         os._exit(0)
@@ -103,6 +104,8 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
         call.check_that_nothing_is_missing()
     except Ambiguous as doubt:
         referee.send(ambiguous=str(doubt)[:LONGEST_TEXT])
+    except RunsOnImport as reason:
+        referee.send(runs_on_import=str(reason)[:LONGEST_TEXT])
     except Unusable as reason:
         referee.send(unusable=str(reason)[:LONGEST_TEXT])
     except Exception as error:
@@ -149,5 +152,7 @@ def serve(referee: Referee, name: str, words: list[str]) -> None:
                 it: (square_meant(answer, it, request["size"]) or "")[:9] for it in SPELLINGS
             }
             account = f"It answered {reprlib.repr(answer)}"
+            if answer is None:
+                account += ", as a function does that has no `return`"
             referee.send(account=account, squares=squares, changed_board=form.has_changed())
     os._exit(0)

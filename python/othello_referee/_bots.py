@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Union
 
+from ._edits import edited_modules
 from ._program import RefereeError
 
 Bot = Union[str, "os.PathLike[str]", Callable[..., object]]
@@ -41,6 +42,8 @@ def argument_for(bot: Bot, keywords: Mapping[str, object] = {}, name: str | None
         what = f"{send(bot)}:function"
     elif isinstance(bot, (str, os.PathLike)):
         what = os.fspath(bot)
+        if words and (os.path.exists(what) or os.path.exists(what.rpartition(":")[0])):
+            what = in_quotes(what) if " " in what else what
     else:
         raise RefereeError(
             f"{bot!r:.100} is no bot. Give a function, or a string such as 'greedy'."
@@ -51,7 +54,10 @@ def argument_for(bot: Bot, keywords: Mapping[str, object] = {}, name: str | None
 def quoted(value: object) -> str:
     """Text with braces is left for the referee to fill in."""
     text = os.fspath(value) if isinstance(value, os.PathLike) else value
-    text = text if isinstance(text, str) and re.search(r"{\w*}", text) else repr(text)
+    return in_quotes(text if isinstance(text, str) and re.search(r"{\w*}", text) else repr(text))
+
+
+def in_quotes(text: str) -> str:
     return "'" + text.replace("'", "'\"'\"'") + "'"
 
 
@@ -69,6 +75,11 @@ def send(function: Callable[..., object]) -> str:
             f"{name} cannot be sent to the bots' processes: {error}. "
             "Have it open files, locks and connections when it is first called."
         ) from error
+    for module in edited_modules(pickled):
+        raise RefereeError(
+            f"{module}.py has changed since it was imported, and the bots' processes would play "
+            f"the new code. Call importlib.reload({module}) first, or restart Python."
+        )
     folders = [folder for folder in sys.path if folder and Path(folder) != Path.cwd()]
     contents = LOADER.format(folders=folders).encode() + base64.b64encode(pickled)
     file = SENT / hashlib.sha256(contents).hexdigest()[:16] / f"{name}.py"

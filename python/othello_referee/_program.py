@@ -12,6 +12,8 @@ from importlib import metadata
 from typing import IO
 
 PROGRESS = "progress: "
+# These are of use only while the run is on, or must not be missed.
+URGENT = ("Watch at ", "warning: ")
 # With these the run has results: done, H0 accepted, undecided, and too many forfeits.
 STATUSES_WITH_RESULTS = (0, 3, 4, 5)
 
@@ -59,13 +61,15 @@ def run(arguments: list[str]) -> tuple[str, str]:
 
 
 def follow(stderr: IO[str], lines: list[str]) -> None:
-    """Keeps one line of progress up to date, where somebody is looking."""
+    """Passes warnings on, and keeps one line of progress up to date where somebody is looking."""
     is_watched = "ipykernel" in sys.modules or sys.stderr.isatty()
     width = 0
     try:
         for line in stderr:
             if not line.startswith(PROGRESS):
                 lines.append(line)
+                if line.startswith(URGENT):
+                    print(f"\r{line.rstrip():{width}}" if width else line.rstrip(), file=sys.stderr)
             elif is_watched:
                 shown = line[len(PROGRESS) :].strip()
                 width = max(width, len(shown))

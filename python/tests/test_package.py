@@ -1,5 +1,8 @@
 """Runs against the installed wheel: see packaging/try-wheel.sh."""
 
+import contextlib
+import importlib
+import io
 import json
 import os
 import signal
@@ -109,6 +112,29 @@ referee.play(stalls, "greedy", rounds=3, move_time="10min", out="run")
         self.assertEqual(psutil.wait_procs(started, timeout=60)[1], [])
         os.remove("gate")
         self.assertEqual(len(referee.resume("run").games), 6)
+
+    def test_a_module_that_was_edited_and_not_reloaded_is_refused(self):
+        source = "def pick(legal_moves: list[str]):\n    return legal_moves[{}]\n"
+        Path("edited.py").write_text(source.format(0))
+        sys.path.insert(0, os.getcwd())
+        self.addCleanup(sys.path.pop, 0)
+        module = importlib.import_module("edited")
+        referee.bot(module.pick)
+        Path("edited.py").write_text(source.format(-1))
+        with self.assertRaisesRegex(referee.RefereeError, "importlib.reload"):
+            referee.bot(module.pick)
+        referee.bot(importlib.reload(module).pick)
+
+    def test_a_path_with_a_space_takes_keywords_and_the_address_is_shown(self):
+        Path("my bots").mkdir()
+        Path("my bots/a.py").write_text(
+            "def f(legal_moves: list[str], n):\n    return legal_moves[n]"
+        )
+        with contextlib.redirect_stderr(io.StringIO()) as shown:
+            mine = referee.bot("my bots/a.py:f", n=0)
+            result = referee.play(mine, "greedy", rounds=1, watch=True, **PATIENT)
+        self.assertEqual([row["forfeits"] for row in result.standings], [0, 0])
+        self.assertIn("Watch at http://127.0.0.1:", shown.getvalue())
 
     def test_the_example_notebook_runs_in_a_kernel(self):
         notebook = nbformat.read(EXAMPLE, as_version=4)

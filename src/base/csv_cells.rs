@@ -1,9 +1,5 @@
 //! Writes CSV cells that a spreadsheet shows as they are.
 
-use std::io::Write;
-
-use anyhow::Result;
-
 /// Keeps a spreadsheet from running text as a formula. In much of the world it also starts a new
 /// cell at each semicolon.
 pub fn text(text: &str) -> String {
@@ -19,20 +15,6 @@ pub fn decimal(value: Option<f64>, places: usize) -> String {
     let Some(value) = value.filter(|value| value.is_finite()) else { return String::new() };
     let shown = format!("{value:.places$}");
     if shown.bytes().all(|byte| b"-0.".contains(&byte)) { shown.replace('-', "") } else { shown }
-}
-
-/// `header` is the first line, with its commas.
-pub fn write_table(
-    out: &mut dyn Write,
-    header: &str,
-    rows: impl IntoIterator<Item = Vec<String>>,
-) -> Result<()> {
-    let mut table = csv::Writer::from_writer(out);
-    table.write_record(header.split(',')).map_err(std::io::Error::from)?;
-    for row in rows {
-        table.write_record(row).map_err(std::io::Error::from)?;
-    }
-    Ok(table.flush()?)
 }
 
 #[cfg(test)]

@@ -9,12 +9,42 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::error::refuse;
+use super::error::{bad_input, refuse};
 use super::files::decoded;
 
-pub const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 pub const ROWS_ABOVE_HEADER: usize = 20;
 const BLOCK_BYTES: usize = 1 << 19;
+
+/// The row that has a table's titles.
+pub struct TitleRow {
+    /// Counted from 1.
+    pub row: usize,
+    /// Where it begins in the text.
+    pub start: usize,
+    pub delimiter: u8,
+    pub titles: Vec<String>,
+}
+
+impl TitleRow {
+    /// The first row near the top of `text` that `is_it` accepts, with some delimiter.
+    pub fn find(text: &[u8], is_it: impl Fn(&TitleRow) -> bool) -> Option<TitleRow> {
+        let mut readings = (1..=ROWS_ABOVE_HEADER).zip(lines(text)).flat_map(|(row, line)| {
+            let start = line.as_ptr().addr() - text.as_ptr().addr();
+            DELIMITERS.map(|delimiter| TitleRow {
+                row,
+                start,
+                delimiter,
+                titles: Splitter::new(delimiter).texts(line),
+            })
+        });
+        readings.find(is_it)
+    }
+
+    pub fn column(&self, title: &str) -> Option<usize> {
+        self.titles.iter().position(|it| it.eq_ignore_ascii_case(title))
+    }
+}
 
 /// How the rows of one file are laid out.
 #[derive(Clone)]
@@ -28,28 +58,24 @@ pub struct Header {
 
 impl Header {
     /// Looks for a row with all of `columns` at the start of the file's `text`.
-    pub fn find(path: &Path, text: &[u8], columns: &[&str]) -> Result<Header> {
-        for (row, line) in (1..=ROWS_ABOVE_HEADER).zip(lines(text)) {
-            for delimiter in DELIMITERS {
-                let titles = Splitter::new(delimiter).texts(line);
-                let place =
-                    |name: &&str| titles.iter().position(|it| it.eq_ignore_ascii_case(name));
-                let places: Vec<usize> = columns.iter().filter_map(place).collect();
-                match columns.iter().find(|name| place(name).is_none()) {
-                    None => return Ok(Header { row, delimiter, places }),
-                    Some(missing) if places.len() > columns.len() / 2 => refuse!(
-                        "{}, row {row}: the column `{missing}` is missing. Put the column back, or this run's own file.",
-                        path.display()
-                    ),
-                    Some(_) => {}
-                }
-            }
-        }
-        refuse!(
-            "{} has no header in its first {ROWS_ABOVE_HEADER} rows. Save it as CSV, with this row first:\n{}",
-            path.display(),
-            columns.join(",")
-        );
+    fn find(path: &Path, text: &[u8], columns: &[&str]) -> Result<Header> {
+        let has_most = |row: &TitleRow| {
+            columns.iter().filter_map(|name| row.column(name)).count() > columns.len() / 2
+        };
+        let Some(found) = TitleRow::find(text, has_most) else {
+            refuse!(
+                "{} has no header in its first {ROWS_ABOVE_HEADER} rows. Save it as CSV, with this row first:\n{}",
+                path.display(),
+                columns.join(",")
+            );
+        };
+        let TitleRow { row, delimiter, .. } = found;
+        let place = |name: &&str| {
+            found.column(name).ok_or_else(|| bad_input!(
+                        "{}, row {row}: the column `{name}` is missing. Put the column back, or this run's own file.",
+                        path.display()))
+        };
+        Ok(Header { row, delimiter, places: columns.iter().map(place).collect::<Result<_>>()? })
     }
 
     /// The wanted cells of `line`, or `None` if they are all empty.
@@ -131,8 +157,44 @@ impl Splitter {
     }
 }
 
+/// A stretch of a table's file.
+pub struct Rows {
+    text: Vec<u8>,
+    /// How many of its lines are the header, or lie above that.
+    heading: usize,
+    /// A last line without a line break, in a file that only the referee has written. It was cut
+    /// short, or is still being written.
+    pub torn: Vec<u8>,
+}
+
+impl Rows {
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        lines(&self.text).skip(self.heading)
+    }
+}
+
+/// Reads, a stretch at a time, a table that the referee wrote with the titles `columns`.
+pub fn read_table(
+    file: File,
+    path: &Path,
+    columns: &[&str],
+) -> Result<(Header, impl Iterator<Item = Result<Rows>> + use<>)> {
+    let mut blocks = blocks_of(file, path);
+    let first = blocks.next().transpose()?.unwrap_or_default();
+    let is_ours = first.starts_with((columns.join(",") + "\n").as_bytes());
+    let header = Header::find(path, &first, columns)?;
+    let mut heading = header.row;
+    let rows = [Ok(first)].into_iter().chain(blocks).map(move |block| {
+        let mut text = block?;
+        let whole = memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1);
+        let torn = if is_ours { text.split_off(whole) } else { Vec::new() };
+        Ok(Rows { text, heading: std::mem::take(&mut heading), torn })
+    });
+    Ok((header, rows))
+}
+
 /// The text of the `file` at `path` in pieces, each of which but the last ends in a line break.
-pub fn blocks_of(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> + use<> {
+fn blocks_of(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> + use<> {
     let failure = format!("cannot read {}", path.display());
     let mut input = BufReader::new(decoded(file));
     let mut has_ended = false;
@@ -146,11 +208,6 @@ pub fn blocks_of(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>
             read.map(|_| block).with_context(|| failure.clone())
         })
     })
-}
-
-/// Takes off `text` a last line that has no line break.
-pub fn take_torn_line(text: &mut Vec<u8>) -> Vec<u8> {
-    text.split_off(memchr::memrchr(b'\n', text).map_or(0, |end| end + 1))
 }
 
 /// Lines end in LF, CRLF or CR.

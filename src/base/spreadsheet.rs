@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::files::{encoding_of, read_bytes};
-use super::saved_table::{ROWS_ABOVE_HEADER, Splitter, delimiter_of};
+use super::saved_table::{TitleRow, delimiter_of};
 
 const LARGEST: ByteSize = ByteSize::mib(16);
 
@@ -21,27 +21,22 @@ pub struct Spreadsheet {
 impl Spreadsheet {
     /// The titles are the first row that has `title`, or else the first of all.
     pub fn read(path: &Path, title: &str) -> Result<Spreadsheet> {
-        Spreadsheet::read_up_to(path, title, LARGEST)
+        let bytes = read_bytes(path, LARGEST)?;
+        Spreadsheet::parse(&encoding_of(&bytes).decode(&bytes).0, title)
     }
 
-    pub fn read_up_to(path: &Path, title: &str, limit: ByteSize) -> Result<Spreadsheet> {
-        let bytes = read_bytes(path, limit)?;
-        let (text, ..) = encoding_of(&bytes).decode(&bytes);
-        let has_title = |line: &&str| {
-            let cells = Splitter::new(delimiter_of(line)).texts(line.as_bytes());
-            cells.iter().any(|cell| cell.eq_ignore_ascii_case(title))
-        };
-        let lines = || text.split(['\r', '\n']).filter(|line| !line.is_empty());
-        let heading =
-            lines().take(ROWS_ABOVE_HEADER).find(has_title).or(lines().next()).unwrap_or(&text);
-        let text = &text[heading.as_ptr().addr() - text.as_ptr().addr()..];
-
+    pub fn parse(text: &str, title: &str) -> Result<Spreadsheet> {
+        let (start, delimiter) =
+            match TitleRow::find(text.as_bytes(), |row| row.column(title).is_some()) {
+                Some(row) => (row.start, row.delimiter),
+                None => (0, delimiter_of(text.trim_start().lines().next().unwrap_or_default())),
+            };
         let mut format = csv::ReaderBuilder::new();
         let reader = format
-            .delimiter(delimiter_of(heading))
+            .delimiter(delimiter)
             .has_headers(false)
             .flexible(true)
-            .from_reader(text.as_bytes());
+            .from_reader(&text.as_bytes()[start..]);
         let mut rows: Vec<Vec<String>> = reader.into_deserialize().collect::<csv::Result<_>>()?;
         rows.retain(|row| row.iter().any(|cell| !cell.trim().is_empty()));
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);

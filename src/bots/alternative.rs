@@ -22,6 +22,8 @@ pub struct Traits {
     pub is_worth_trying: bool,
     /// Whether it, or what it uses, names the protocol's keys.
     pub speaks_protocol: bool,
+    /// Whether its own file does.
+    pub names_keys_itself: bool,
     /// `main.*` or `bot.*` at the top, with no numbered copy beside it.
     pub is_main: bool,
     pub is_unedited_starter: bool,

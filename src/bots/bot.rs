@@ -66,10 +66,28 @@ impl Bot {
         }
     }
 
+    pub fn why_unusable(&self) -> Option<&str> {
+        match &self.program {
+            Program::Unusable(reason) => Some(reason),
+            Program::Builtin(_) | Program::Files(_) => None,
+        }
+    }
+
+    /// Adds `words` to the command of whichever of its programs plays.
+    pub fn add_arguments(&mut self, words: &[&str]) {
+        let mut recipes = Vec::from_iter(self.alternatives.iter_mut().map(|it| &mut it.recipe));
+        if let Program::Files(recipe) = &mut self.program {
+            recipes.push(recipe);
+        }
+        recipes
+            .into_iter()
+            .for_each(|it| it.command.extend(words.iter().map(|&word| word.to_owned())));
+    }
+
     pub fn recipe(&self) -> Option<&Recipe> {
         match &self.program {
             Program::Files(recipe) => Some(recipe),
-            _ => None,
+            Program::Builtin(_) | Program::Unusable(_) => None,
         }
     }
 
@@ -201,8 +219,19 @@ impl Bot {
             || ours.snapshot.identity == theirs.snapshot.identity)
             && (self.protocol, self.time, self.send_clock, self.call())
                 == (stored.protocol, stored.time, stored.send_clock, stored.call());
-        let file = ours.file_differing_from(theirs, &run.join(SNAPSHOTS))?;
+        let file = ours.file_differing_from(theirs, &run.join(SNAPSHOTS), &[])?;
         Ok(file.map(|file| printable(&file)).or(setup.filter(|_| !is_set_up_alike)))
+    }
+
+    /// A file that this new snapshot does not have as `stored` has it, besides their checkpoints.
+    pub fn file_differing_from(&self, stored: &Bot, run: &Path) -> Result<Option<String>> {
+        let Some((ours, theirs)) = self.frozen().zip(stored.frozen()) else { return Ok(None) };
+        let checkpoints = Vec::from_iter(
+            [self, stored].into_iter().filter_map(|bot| bot.checkpoint.as_ref()?.path.file_name()),
+        );
+        Ok(ours
+            .file_differing_from(theirs, &run.join(SNAPSHOTS), &checkpoints)?
+            .map(|file| printable(&file)))
     }
 
     /// Takes over what is known of the files of `stored`, which is this bot as an earlier call had it.

@@ -21,7 +21,7 @@ pub struct Checkpoint {
     pub label: String,
     /// A digest of its files' sizes and dates, which saves reading those that are known.
     stamp: String,
-    /// That of their contents, once they have been read.
+    /// A digest of its files' contents, which is empty until they have been read.
     digest: String,
 }
 
@@ -53,7 +53,8 @@ impl Checkpoint {
     /// Whether it is one of `entered`, which have been read. It is read only if no date settles that.
     pub fn is_among(&mut self, entered: &[&Checkpoint]) -> Result<bool> {
         let namesakes = || entered.iter().filter(|it| it.label == self.label);
-        if namesakes().any(|it| it.stamp == self.stamp) {
+        if let Some(known) = namesakes().find(|it| it.stamp == self.stamp) {
+            self.digest.clone_from(&known.digest);
             return Ok(true);
         }
         let top = if self.path.is_dir() { &self.path } else { folder_of(&self.path) };
@@ -61,6 +62,11 @@ impl Checkpoint {
         let is_known = namesakes().any(|it| it.digest == digest);
         self.digest = digest;
         Ok(is_known)
+    }
+
+    /// Both must have been read.
+    pub fn is_same_as(&self, other: &Checkpoint) -> bool {
+        (&self.label, &self.digest) == (&other.label, &other.digest)
     }
 
     pub fn is_being_written(&self) -> Result<bool> {

@@ -18,7 +18,7 @@ pub struct Entrant {
     pub protocol: Protocol,
     pub time: TimeControl,
     pub send_clock: bool,
-    /// Or why it cannot be run.
+    /// How to start it, or why it cannot be started.
     pub launch: Result<Launch, String>,
     /// The values that have been filled into its command, as in `gap=0`.
     pub values: String,

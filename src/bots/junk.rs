@@ -1,9 +1,12 @@
 //! Tells a student's own files from what tools leave among them.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
+use zip::ZipArchive;
 
+use super::language::Language;
 use crate::base::files::{extension_of, name_of, stem_of};
 
 const DEEPEST_FOLDER: usize = 16;
@@ -79,6 +82,19 @@ pub fn is_test(inside: &Path) -> bool {
 
 pub fn is_zip(path: &Path) -> bool {
     extension_of(path) == "zip" && path.is_file()
+}
+
+/// Whether it is named as a zip or another archive is.
+pub fn is_archive(path: &Path) -> bool {
+    ["zip", "gz", "tgz", "tar", "7z", "rar", "xz", "bz2"].contains(&extension_of(path).as_str())
+}
+
+/// Whether it is a zip with a source file in it.
+pub fn is_zip_of_programs(path: &Path) -> bool {
+    let archive = is_zip(path).then(|| ZipArchive::new(File::open(path).ok()?).ok()).flatten();
+    archive.is_some_and(|zip| {
+        zip.file_names().flatten().any(|name| Language::of(Path::new(&*name)).is_some())
+    })
 }
 
 #[cfg(test)]

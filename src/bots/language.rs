@@ -131,3 +131,7 @@ pub fn file_to_run(path: &Path) -> PathBuf {
     let mut files = extensions.iter().map(|ending| PathBuf::from(text_of(path) + ending));
     files.find(|file| file.is_file()).unwrap_or(path.to_owned())
 }
+
+pub fn is_header(file: &Path) -> bool {
+    matches!(extension_of(file).as_str(), "h" | "hpp")
+}

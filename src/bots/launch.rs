@@ -15,7 +15,7 @@ use super::files::python_hook;
 use super::files::tracker::{Surroundings, Tracker};
 use super::files::version::refresh;
 use super::function::driver_program;
-use super::language::{Language, is_interpreter};
+use super::language::{Language, is_header, is_interpreter};
 use super::recipe::{Layout, Program, Recipe, Snapshot};
 use super::toolchain::installation::TOOLS;
 use super::toolchain::tools::{Job, Toolchain};
@@ -68,8 +68,7 @@ impl Toolchain<'_> {
         // A source that has been compiled can be edited freely, since its build plays on.
         let is_compiled = |name: &str| {
             Language::of(Path::new(name)).is_some_and(Language::is_compiled)
-                || name.ends_with(".h")
-                || name.ends_with(".hpp")
+                || is_header(Path::new(name))
         };
         let watched = list
             .in_place

@@ -43,7 +43,7 @@ pub struct Recipe {
     /// Whether `dir` came out of an archive, and so may be gone by the next run.
     #[serde(default)]
     pub is_unpacked: bool,
-    /// If there is one, it plays, and the paths above say only where it came from.
+    /// The stored copy that is run in place of the files above.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<Snapshot>,
 }
@@ -139,7 +139,7 @@ impl Recipe {
     pub fn private_paths(&self) -> Vec<PathBuf> {
         match self.layout {
             Layout::Folder => vec![self.dir.clone()],
-            _ => self
+            Layout::Named | Layout::Workspace | Layout::Loose => self
                 .named_files()
                 .filter(|file| Language::of(file).is_some() || file.starts_with(&self.dir))
                 .collect(),

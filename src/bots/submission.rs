@@ -33,12 +33,13 @@ impl Student {
         !wanted.is_empty() && (own.contains(&wanted) || turned.as_ref() == Some(&own[0]))
     }
 
-    /// The same for one student in every download, even after a change of name.
+    /// The same for one student in every download, even after a change of name. Where there is a
+    /// mail address, the id beside it was typed in, and several students may have the same.
     pub fn identity(&self) -> String {
         match (self.id.as_str(), self.email.as_str()) {
             ("", "") => format!("name {}", self.name),
-            ("", email) => format!("email {email}"),
-            (id, _) => format!("id {id}"),
+            (id, "") => format!("id {id}"),
+            (_, email) => format!("email {}", email.to_lowercase()),
         }
     }
 }
@@ -61,6 +62,9 @@ pub struct Submission {
     /// Of all its files, in a grading.
     #[serde(skip)]
     pub digest: String,
+    /// Whether a zip of programs lies unopened beside the program.
+    #[serde(skip)]
+    pub has_shut_programs: bool,
     /// Whether its students go by pseudonyms, so that its files must not be named either.
     pub is_anonymous: bool,
     /// The choices that were made among its files, for a person to read.
@@ -78,6 +82,7 @@ impl Submission {
             is_late: false,
             stamp: None,
             digest: String::new(),
+            has_shut_programs: false,
             is_anonymous: false,
             notes: Vec::new(),
         }
@@ -94,10 +99,12 @@ impl Submission {
 }
 
 /// Something in a folder of bots that does not play.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Skipped {
     pub submission: Submission,
     pub reason: String,
+    /// Whether a person might find a bot in it.
+    pub may_hold_a_bot: bool,
 }
 
 impl fmt::Display for Skipped {

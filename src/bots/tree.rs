@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::cache;
 use super::imports::with_imports;
 use super::junk::{is_generated, is_litter, is_run_folder};
-use super::language::{Language, is_program};
+use super::language::{Language, is_header, is_program};
 use super::unfit::unfit;
 use crate::base::digest::digest_of;
 use crate::base::error::is_exhaustion;
@@ -87,7 +87,7 @@ pub fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
         .filter(|entry| entry.file_type().is_file())
         .map(walkdir::DirEntry::into_path);
     let sources = files.filter(|file| {
-        Language::of(file).is_some() || matches!(extension_of(file).as_str(), "h" | "hpp" | "toml")
+        Language::of(file).is_some() || is_header(file) || extension_of(file) == "toml"
     });
     let all = sources.flat_map(|source| with_imports(&source));
     all.filter(|file| file.starts_with(folder)).collect::<BTreeSet<_>>().into_iter()

@@ -5,20 +5,21 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::hand_in::is_number;
 use crate::base::csv_cells;
 use crate::base::digest::sha256;
 use crate::base::error::bad_input;
-use crate::base::files::{decoded, replace, replace_with};
+use crate::base::files::replace;
 use crate::base::seed::Dice;
+use crate::base::spreadsheet::Spreadsheet;
 use crate::base::text::printable_lines;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{Student, Submission, System};
 use crate::bots::{Bot, Program, cache};
 
 pub const KEY: &str = "key.csv";
+const TITLES: [&str; 4] = ["pseudonym", "student", "id", "email"];
 /// The folder of an anonymous run that holds whatever a bot or a compiler wrote.
 pub const PRIVATE: &str = "private";
 
@@ -32,29 +33,15 @@ pub struct Key {
     notes: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Row {
-    pseudonym: String,
-    student: String,
-    id: String,
-    email: String,
-}
-
 impl Key {
     pub fn load(run_folder: &Path) -> Result<Key> {
         let path = run_folder.join(KEY);
-        let read = || -> csv::Result<_> {
-            let entry = |Row { pseudonym, student, id, email }| {
-                let [name, id, email] = [student, id, email].map(|cell| unguarded(&cell));
-                (pseudonym, Student { name, id, email })
-            };
-            let rows = csv::Reader::from_reader(decoded(fs::File::open(&path)?)).into_deserialize();
-            rows.map(|row| row.map(entry)).collect()
+        let (sheet, columns) = read_key(&path)?;
+        let entry = |row: &Vec<String>| {
+            let [pseudonym, name, id, email] = columns.map(|column| unguarded(&row[column]));
+            (pseudonym, Student { name, id, email })
         };
-        let by_pseudonym: BTreeMap<_, _> = read().map_err(|error| {
-            bad_input!("cannot read {}, the key to the pseudonyms: {error}. Put it back as it was written.", path.display())
-        })?;
-        Ok(Key { by_pseudonym, notes: Vec::new() })
+        Ok(Key { by_pseudonym: sheet.rows.iter().map(entry).collect(), notes: Vec::new() })
     }
 
     /// The key of `run_folder`, if it has one.
@@ -70,12 +57,32 @@ impl Key {
                 printable_lines(&self.notes.join("\n")) + "\n",
             )?;
         }
-        let rows = self.by_pseudonym.iter().map(|(pseudonym, Student { name, id, email })| {
-            [pseudonym, name, id, email].map(|cell| csv_cells::text(cell)).into()
-        });
-        replace_with(&run_folder.join(KEY), |out| {
-            csv_cells::write_table(out, "pseudonym,student,id,email", rows)
-        })
+        // Rows are only added, so that whatever the teacher has put beside them stays.
+        let path = run_folder.join(KEY);
+        let blank = || {
+            (
+                Spreadsheet { titles: TITLES.map(String::from).into(), rows: Vec::new() },
+                [0, 1, 2, 3],
+            )
+        };
+        let (mut sheet, columns) = if path.exists() { read_key(&path)? } else { blank() };
+        let listed: HashSet<String> =
+            sheet.rows.iter().map(|row| row[columns[0]].clone()).collect();
+        for (pseudonym, Student { name, id, email }) in
+            self.by_pseudonym.iter().filter(|(it, _)| !listed.contains(*it))
+        {
+            let mut row = vec![String::new(); sheet.titles.len()];
+            columns
+                .into_iter()
+                .zip([pseudonym, name, id, email])
+                .for_each(|(column, cell)| row[column] = csv_cells::text(cell));
+            sheet.rows.push(row);
+        }
+        if path.exists() && sheet.rows.len() == listed.len() {
+            Ok(())
+        } else {
+            replace(&path, sheet.to_csv()?)
+        }
     }
 
     pub fn real(&self, pseudonym: &str) -> Option<&Student> {
@@ -106,6 +113,25 @@ impl Key {
     }
 }
 
+/// The file, and where each of `TITLES` stands in it.
+fn read_key(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
+    let unusable = |problem: String| {
+        bad_input!(
+            "cannot read {}, the key to the pseudonyms: {problem}. Put it back as it was written.",
+            path.display()
+        )
+    };
+    if !path.is_file() {
+        return Err(unusable("it is gone".into()));
+    }
+    let sheet = Spreadsheet::read(path, TITLES[0])?;
+    if let Some(title) = TITLES.into_iter().find(|title| sheet.column(title).is_none()) {
+        return Err(unusable(format!("it has no column `{title}`")));
+    }
+    let columns = TITLES.map(|title| sheet.column(title).unwrap_or_default());
+    Ok((sheet, columns))
+}
+
 /// Undoes what keeps a spreadsheet from running a cell.
 fn unguarded(cell: &str) -> String {
     let plain = cell.split(';').map(|part| part.strip_prefix('\'').unwrap_or(part));
@@ -117,7 +143,7 @@ fn unguarded(cell: &str) -> String {
 pub struct Namer<'a> {
     key: &'a mut Key,
     by_identity: BTreeMap<String, String>,
-    /// Without it, anybody with the class list could work the pseudonyms out.
+    /// A random salt, which keeps pseudonyms from being worked out from the class list.
     secret: String,
 }
 
@@ -127,10 +153,19 @@ impl Namer<'_> {
         let folder = cache::entry("secret of the pseudonyms", |folder| {
             Ok(fs::write(folder.join("secret"), rand::random::<u128>().to_string())?)
         })?;
+        Ok(Namer::with_secret(key, fs::read_to_string(folder.join("secret"))?))
+    }
+
+    /// For a run that people may have seen under the real names, whose pseudonyms must fit no other run.
+    pub fn for_one_run(key: &mut Key) -> Namer<'_> {
+        Namer::with_secret(key, rand::random::<u128>().to_string())
+    }
+
+    fn with_secret(key: &mut Key, secret: String) -> Namer<'_> {
         let known = key.by_pseudonym.iter();
         let by_identity =
             known.map(|(pseudonym, real)| (real.identity(), pseudonym.clone())).collect();
-        Ok(Namer { key, by_identity, secret: fs::read_to_string(folder.join("secret"))? })
+        Namer { key, by_identity, secret }
     }
 
     /// The built-ins keep their names, and a version keeps its number.

@@ -7,7 +7,8 @@ use bytesize::ByteSize;
 
 use super::hand_in::{CANVAS, Delivered, HandIn, Upload, is_number};
 use crate::base::files::{name_of, read_text};
-use crate::bots::language::Language;
+use crate::bots::junk::{is_archive, is_document, is_zip};
+use crate::bots::language::{Language, is_header, is_program};
 use crate::bots::submission::Submission;
 
 const LARGEST_SOURCE: ByteSize = ByteSize::mib(1);
@@ -110,8 +111,12 @@ pub fn hand_ins(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
     let has_one_name = |files: &Vec<(_, FileName)>| {
         files.iter().all(|(_, name)| name.student == files[0].1.student)
     };
-    let is_canvas = 2 * names().count() >= paths.len()
-        && by_id.values().all(has_one_name)
+    let others = paths.iter().filter(|path| path.is_dir() || is_program(path) || is_zip(path));
+    let other_work = others
+        .filter(|path| FileName::readings(&name_of(path)).is_empty() || path.is_dir())
+        .count();
+    let is_canvas = names().count() >= other_work
+        && 2 * by_id.values().filter(|files| has_one_name(files)).count() > by_id.len()
         && (is_download || names().collect::<BTreeSet<_>>().len() > 1);
     if is_canvas { by_id.into_values().map(hand_in).collect() } else { Vec::new() }
 }
@@ -131,10 +136,19 @@ fn hand_in(mut files: Vec<(&PathBuf, FileName)>) -> HandIn {
         // Code that opens `weights-1.txt` shows that the number is the student's own.
         let is_named_in_code = Language::of(path).is_none() && code.contains(uploaded_as);
         let name = if is_named_in_code { uploaded_as.clone() } else { before_upload(uploaded_as) };
+        // So may that of `layer-{i}.txt`, so data is kept under both names.
+        let is_data =
+            !is_program(path) && !is_archive(path) && !is_document(path) && !is_header(path);
+        let is_kept_twice =
+            is_data && name != *uploaded_as && Path::new(uploaded_as).file_name().is_some();
+        if is_kept_twice && uploads.iter().all(|newer| newer.name != Path::new(uploaded_as)) {
+            uploads.push(Upload { file: path.to_path_buf(), name: uploaded_as.into() });
+        }
         if uploads.iter().any(|newer| newer.name == Path::new(&name)) {
-            submission
-                .notes
-                .push(format!("{uploaded_as} is passed over for a later upload of {name}"));
+            submission.notes.extend(
+                (!is_kept_twice)
+                    .then(|| format!("{uploaded_as} is passed over for a later upload of {name}")),
+            );
         } else if Path::new(&name).file_name().is_some() {
             uploads.push(Upload { file: path.to_path_buf(), name: name.into() });
         }

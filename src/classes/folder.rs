@@ -8,14 +8,13 @@ use anyhow::Result;
 
 use super::archive::Unpacked;
 use super::downloads;
-use super::gather::{gather, uploads_in};
 use super::hand_in::{Delivered, HandIn, Rejected, Upload};
+use super::work::{enter, mark_unpacked, may_hold_a_bot};
 use crate::base::error::refuse;
-use crate::base::files::{extension_of, folder_of, name_of, stem_of};
+use crate::base::files::{folder_of, name_of, stem_of};
 use crate::bots::junk::{self, is_zip};
 use crate::bots::language::{Language, is_program};
-use crate::bots::recipe::Recipe;
-use crate::bots::roster::bot_folder::settings::MANIFEST;
+use crate::bots::roster::bot_folder::settings::BOT_TOML;
 use crate::bots::roster::bot_folder::{
     self, could_be_one_bot, enclosed_folder, is_built_around_src, is_one_bot, is_one_project, list,
 };
@@ -23,9 +22,7 @@ use crate::bots::roster::candidate::Candidate;
 use crate::bots::roster::{Entry, Roster};
 use crate::bots::submission::{Skipped, Submission, System};
 use crate::bots::tree::LARGEST;
-use crate::bots::{Conditions, Driver, Layout, Program};
-
-const OTHER_ARCHIVES: [&str; 7] = ["gz", "tgz", "tar", "7z", "rar", "xz", "bz2"];
+use crate::bots::{Conditions, Driver, Program};
 
 /// How many bots a folder is thought to hold, where its files could be read either way.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,9 +73,13 @@ pub fn find_roster(
             );
         }
         match bot.check_size(conditions.size) {
-            // One student's `bot.toml` does not stop a grading.
-            Err(error) if matches!(expecting, Expecting::Class | Expecting::Submission) => {
-                bot.program = Program::Unusable(error.to_string());
+            // One student's `bot.toml` stops nobody else.
+            Err(_)
+                if bot.is_from_a_folder()
+                    || matches!(expecting, Expecting::Class | Expecting::Submission) =>
+            {
+                bot.program =
+                    Program::Unusable(format!("{} engines play only on 8x8", bot.protocol.title()));
             }
             checked => checked?,
         }
@@ -191,8 +192,13 @@ impl FolderSearch<'_> {
                 None => enter(name, &work, is_download, self.driver),
             };
             match entered {
-                Ok((mut candidate, notes)) => {
-                    submission.notes.extend(notes);
+                Ok((mut candidate, shut)) => {
+                    let note = |zip: &PathBuf| {
+                        format!("{} is not opened, since a program lies beside it", name_of(zip))
+                    };
+                    submission.notes.extend(shut.iter().map(note));
+                    submission.has_shut_programs =
+                        shut.iter().any(|zip| junk::is_zip_of_programs(zip));
                     candidate.bot.submission = Some(submission);
                     if unpacked.is_some() {
                         mark_unpacked(&mut candidate);
@@ -201,7 +207,8 @@ impl FolderSearch<'_> {
                 }
                 Err(error) => {
                     let Rejected(reason) = error.downcast()?;
-                    self.skipped.push(Skipped { submission, reason });
+                    let may_hold_a_bot = objection.is_none() && may_hold_a_bot(&work);
+                    self.skipped.push(Skipped { submission, reason, may_hold_a_bot });
                 }
             }
         }
@@ -231,16 +238,16 @@ fn is_too_large(file: &Path) -> bool {
 fn holds_no_bots<T>(path: &Path, skipped: &[Skipped]) -> Result<T> {
     let reasons: String = skipped.iter().take(5).map(|it| format!("\n    {it}")).collect();
     refuse!(
-        "{} holds no bots. A bot there is a file ({}), or a subfolder or a zip with such a file or a {MANIFEST} in it.{reasons}",
+        "{} holds no bots. A bot there is a file ({}), or a subfolder or a zip with such a file or a {BOT_TOML} in it.{reasons}",
         path.display(),
         Language::LISTED
     )
 }
 
-/// Here a folder is one student's only if nothing in it can be anybody else's.
+/// Splits a folder into submissions, or gives it as one if it is a single project.
 fn class_hand_ins(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<HandIn> {
     let has_several_programs = paths.iter().filter(|path| is_program(path)).count() > 1;
-    let is_one = folder.join(MANIFEST).is_file()
+    let is_one = folder.join(BOT_TOML).is_file()
         || is_built_around_src(folder)
         || (paths.iter().all(|path| junk::is_document(path) || is_named_for_its_job(path))
             && paths.iter().filter(|path| is_program(path)).count() == 1)
@@ -282,82 +289,4 @@ fn plain_hand_in(path: &Path) -> HandIn {
         false => (stem_of(path), Delivered::Uploads(vec![upload])),
     };
     HandIn { submission: Submission::by(&name, "", System::FOLDER), paths: vec![path.into()], work }
-}
-
-/// The bot in one student's work, with notes. Fails with [`Rejected`] if there is none.
-fn enter(
-    name: String,
-    work: &Delivered,
-    is_download: bool,
-    driver: Option<&Driver>,
-) -> Result<(Candidate, Vec<String>)> {
-    let (folder, is_gathered) = match work {
-        Delivered::Folder(folder) => match uploads_in(folder) {
-            Some(uploads) if !folder.join(MANIFEST).is_file() => (gather(&uploads)?, true),
-            _ => (folder.clone(), false),
-        },
-        Delivered::Uploads(uploads) => match &uploads[..] {
-            [] => return Err(Rejected("no file was handed in".into()).into()),
-            [Upload { file, .. }] if !is_download && !is_zip(file) => {
-                return loose(name, file).map(|candidate| (candidate, Vec::new()));
-            }
-            uploads => (gather(uploads)?, true),
-        },
-    };
-    let files: Vec<PathBuf> = junk::files_under(&folder).take(20).collect();
-    let mut entered = match &files[..] {
-        // By itself, a file may have any name, even that of a module which it imports.
-        [only]
-            if (is_download || is_gathered)
-                && is_program(only)
-                && !only.is_symlink()
-                && is_alone(only, &folder) =>
-        {
-            (loose(name, only)?, Vec::new())
-        }
-        _ => (
-            bot_folder::candidate(name, &folder, driver)?
-                .ok_or_else(|| Rejected(no_program(&files)))?,
-            Vec::new(),
-        ),
-    };
-    if is_gathered {
-        mark_unpacked(&mut entered.0);
-    }
-    let shut = |zip| format!("{} is not opened, since a program lies beside it", name_of(zip));
-    entered.1.extend(files.iter().map(PathBuf::as_path).filter(|file| is_zip(file)).map(shut));
-    Ok(entered)
-}
-
-/// Whether nothing lies beside `file`, or beside the folders between it and `top`.
-fn is_alone(file: &Path, top: &Path) -> bool {
-    let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
-    folders.all(|folder| list(folder).is_ok_and(|paths| paths.len() == 1))
-}
-
-fn loose(name: String, file: &Path) -> Result<Candidate> {
-    if is_program(file) {
-        let recipe = Recipe::new(vec![name_of(file)], folder_of(file), Layout::Loose);
-        Ok(Candidate::new(name, Program::Files(recipe)))
-    } else if OTHER_ARCHIVES.contains(&extension_of(file).as_str()) {
-        Err(Rejected("an archive, but no zip; if it is a bot, unpack it".into()).into())
-    } else {
-        Err(Rejected("not a program".into()).into())
-    }
-}
-
-fn no_program(files: &[PathBuf]) -> String {
-    let names: Vec<String> = files.iter().take(3).map(|file| name_of(file)).collect();
-    let more = if files.len() > names.len() { " and more" } else { "" };
-    match files.iter().find(|file| OTHER_ARCHIVES.contains(&extension_of(file).as_str())) {
-        Some(archive) => format!("{} is an archive, but no zip", name_of(archive)),
-        None if files.is_empty() => "no program in it".to_owned(),
-        None => format!("no program in it, only {}{more}", names.join(", ")),
-    }
-}
-
-fn mark_unpacked(candidate: &mut Candidate) {
-    if let Program::Files(recipe) = &mut candidate.bot.program {
-        recipe.is_unpacked = true;
-    }
 }

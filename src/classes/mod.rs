@@ -10,5 +10,6 @@ mod gather;
 mod gradescope;
 pub mod hand_in;
 mod moodle;
+mod work;
 
 pub use folder::{Expecting, find_roster};

@@ -22,7 +22,7 @@ use crate::report::bench::{self, account, diagram};
 use crate::report::terminal::console;
 use crate::report::terminal::echo::Echo;
 use crate::report::terminal::progress::Progress;
-use crate::results::bench::comparison::Comparison;
+use crate::results::bench::comparison::HeadToHead;
 use crate::results::bench::{Answer, judge};
 use crate::session::Status;
 use crate::session::config::ConfigOption;
@@ -93,7 +93,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         None => ask_all(&quiz, &entrants, &problems, arguments.empties)?,
     };
     let comparison = match &answers[..] {
-        [first, second] => Some(Comparison::of(&problems, [first, second])),
+        [first, second] => Some(HeadToHead::of(&problems, [first, second])),
         _ => None,
     };
     if arguments.position.is_none() {
@@ -226,7 +226,7 @@ fn ask_one(
     Ok(answers)
 }
 
-fn tell_comparison(names: [&str; 2], comparison: &Comparison) -> Result<()> {
+fn tell_comparison(names: [&str; 2], comparison: &HeadToHead) -> Result<()> {
     if let Some(answers @ [first, _]) = comparison.first_difference {
         let [one, other] = [0, 1].map(|bot| account(names[bot], answers[bot]));
         console::say(format!(

@@ -9,7 +9,7 @@ use clap::Args;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
 use crate::base::error::{refuse, unusable_path};
-use crate::base::files::{folder_of, replace, stem_of};
+use crate::base::files::{cannot_write, folder_of, replace, stem_of};
 use crate::base::text::shell_path;
 use crate::base::toml_file::TomlFile;
 use crate::bots::language::Language;
@@ -95,9 +95,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         created => created
             .map_err(|error| unusable_path("create", file, error, "Choose another place."))?,
     };
-    created
-        .write_all(starter.as_bytes())
-        .with_context(|| format!("cannot write {}", file.display()))?;
+    created.write_all(starter.as_bytes()).with_context(|| cannot_write(&file))?;
     if let Some(text) = config {
         // Through any link, which must stay one.
         replace(&dunce::canonicalize(USUAL_FILE).unwrap_or(USUAL_FILE.into()), text)?;

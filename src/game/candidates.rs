@@ -1,27 +1,28 @@
 //! Finds which of a folder's programs is the bot, by starting them. It never picks between rivals.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
 use super::evidence;
 use super::evidence::lacking::what_is_lacking;
+use super::form::advice::how_to_declare;
 use super::form::{FormDoubt, Proof, prove, unnamed};
 use super::trial::start_failure;
 use crate::base::error::refuse;
-use crate::base::files::text_of;
+use crate::base::files::name_of;
 use crate::bots::alternative::{Alternative, Traits};
 use crate::bots::function::Function;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{Skipped, Submission};
 use crate::bots::{Bot, Conditions, Program, freeze, get_ready};
 use crate::othello::Game;
-use crate::process::words::quote;
 
 const MOST_TRIED: usize = 16;
 
-pub enum Choice {
+pub enum ProgramChoice {
     /// Its submission has a note, if there was a choice to make.
     Plays(Box<Bot>),
     /// Why the files and the trials do not settle it.
@@ -42,60 +43,42 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
         return Ok(());
     }
     let bots = std::mem::take(&mut roster.bots);
-    let choices: Vec<Choice> =
+    let choices: Vec<ProgramChoice> =
         bots.par_iter().map(|bot| choose(bot, conditions)).collect::<Result<_>>()?;
     for (bot, choice) in bots.into_iter().zip(choices) {
         let reason = match choice {
-            Choice::Plays(settled) => {
+            ProgramChoice::Plays(settled) => {
                 roster.bots.push(*settled);
                 continue;
             }
-            Choice::InDoubt(doubt) => {
+            ProgramChoice::InDoubt(doubt) => {
                 format!("{doubt}. Name the bot in a bot.toml, or call it main.* or bot.*")
             }
-            Choice::FormInDoubt(doubt) if bot.is_from_a_folder() => {
+            ProgramChoice::FormInDoubt(doubt) if bot.is_from_a_folder() => {
                 format!("{}. Give --form, or a --function with its class", doubt.summary)
             }
-            Choice::FormInDoubt(doubt) => refuse!("{}", how_to_declare(&bot, &doubt)?),
+            ProgramChoice::FormInDoubt(doubt) => refuse!("{}", how_to_declare(&bot, &doubt)?),
         };
         match bot.submission.clone().filter(Submission::is_one_of_many) {
-            Some(submission) => roster.skipped.push(Skipped { submission, reason }),
+            Some(submission) => {
+                roster.skipped.push(Skipped { submission, reason, may_hold_a_bot: true })
+            }
             None => roster.bots.push(Bot { program: Program::Unusable(reason), ..bot }),
         }
     }
     Ok(())
 }
 
-fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> Result<String> {
-    let mut text = format!("{}: {}.", bot.name, doubt.summary);
-    if let (Some(recipe), Some(function), [form, others @ ..]) =
-        (bot.recipe(), bot.function(), &doubt.forms[..])
-    {
-        let file = recipe.dir.join(&recipe.command[0]);
-        let file = text_of(file.strip_prefix(dunce::canonicalize(".")?).unwrap_or(&file));
-        let words = [format!("{file}:{}", function.name)]
-            .into_iter()
-            .chain(recipe.command[1..].iter().cloned());
-        let command = Vec::from_iter(words.map(|word| quote(&word))).join(" ");
-        let or_else = String::from_iter(others.iter().map(|other| format!("    # or \"{other}\"")));
-        text += &format!(
-            "\n\n{}\n\nDeclare its form with --form \"{form}\", or in referee.toml:\n\n    [[bot]]\n    command = {}\n    form = \"{form}\"{or_else}",
-            doubt.evidence,
-            toml::Value::from(command)
-        );
-    }
-    Ok(text)
-}
-
 /// Finds which of its programs plays, and how to call that if it is a function.
-pub fn choose(bot: &Bot, conditions: &Conditions) -> Result<Choice> {
+pub fn choose(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     with_form(choose_program(bot, conditions)?, conditions)
 }
 
-fn with_form(choice: Choice, conditions: &Conditions) -> Result<Choice> {
-    let Choice::Plays(bot) = &choice else { return Ok(choice) };
-    let unusable =
-        |reason| Choice::Plays(Bot { program: Program::Unusable(reason), ..*bot.clone() }.into());
+fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramChoice> {
+    let ProgramChoice::Plays(bot) = &choice else { return Ok(choice) };
+    let unusable = |reason| {
+        ProgramChoice::Plays(Bot { program: Program::Unusable(reason), ..*bot.clone() }.into())
+    };
     let Some(function) = bot.function() else {
         if unnamed::file_of_functions(bot).is_some() && fails_in_place(bot, conditions)? {
             return Ok(unnamed::advice(bot, conditions)?.map(unusable).unwrap_or(choice));
@@ -104,10 +87,10 @@ fn with_form(choice: Choice, conditions: &Conditions) -> Result<Choice> {
     };
     Ok(match prove(bot, function, conditions)? {
         Proof::Known(form) => {
-            Choice::Plays(bot.calling(Function { form, ..function.clone() }).into())
+            ProgramChoice::Plays(bot.calling(Function { form, ..function.clone() }).into())
         }
-        Proof::InDoubt(doubt) => Choice::FormInDoubt(doubt),
-        Proof::Unusable(reason) => unusable(reason),
+        Proof::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
+        Proof::Unusable(reason) | Proof::RunsOnImport(reason) => unusable(reason),
         Proof::Functions(_) => unusable("no function is named".into()),
     })
 }
@@ -118,9 +101,19 @@ fn fails_in_place(bot: &Bot, conditions: &Conditions) -> Result<bool> {
 }
 
 /// The program that somebody has named plays, whether or not it answers.
-pub fn choose_named(bot: &Bot, label: &str, conditions: &Conditions) -> Result<Choice> {
+pub fn choose_named(bot: &Bot, label: &str, conditions: &Conditions) -> Result<ProgramChoice> {
     if bot.alternatives.is_empty() {
-        return choose(bot, conditions);
+        let command = bot.recipe().map_or(&[][..], |recipe| &recipe.command);
+        let file_name = |path: &str| name_of(Path::new(&path.replace('\\', "/"))).to_lowercase();
+        return match command.is_empty()
+            || command.iter().any(|word| file_name(word) == file_name(label))
+        {
+            true => choose(bot, conditions),
+            false => Ok(ProgramChoice::InDoubt(format!(
+                "`{label}` is not its program, which is {}",
+                command.join(" ")
+            ))),
+        };
     }
     let wanted = label.replace('\\', "/");
     let is_meant = |it: &&Alternative| {
@@ -132,7 +125,7 @@ pub fn choose_named(bot: &Bot, label: &str, conditions: &Conditions) -> Result<C
             trial.program,
             format!("{} plays, as the teacher decided", trial.program.label),
         ),
-        None => Choice::InDoubt(format!(
+        None => ProgramChoice::InDoubt(format!(
             "`{label}` is none of its programs, which are {}",
             labels(&bot.alternatives, ", ")
         )),
@@ -140,7 +133,7 @@ pub fn choose_named(bot: &Bot, label: &str, conditions: &Conditions) -> Result<C
     with_form(choice, conditions)
 }
 
-fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<Choice> {
+fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     let all = &bot.alternatives;
     let is_own_work = |it: &&Alternative| !it.traits.is_unedited_starter && !it.traits.is_test;
     let starter = all
@@ -150,17 +143,17 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<Choice> {
     let mut worthy: Vec<&Alternative> = all.iter().filter(|it| it.traits.is_worth_trying).collect();
     worthy.retain(|it| starter.is_none() || !it.traits.is_unedited_starter);
     match worthy[..] {
-        _ if all.is_empty() => return Ok(Choice::Plays(bot.clone().into())),
-        [only] if starter.is_none() => return Ok(Choice::Plays(bot.playing(only).into())),
+        _ if all.is_empty() => return Ok(ProgramChoice::Plays(bot.clone().into())),
+        [only] if starter.is_none() => return Ok(ProgramChoice::Plays(bot.playing(only).into())),
         _ => {}
     }
 
     let (mains, others): (Vec<_>, Vec<_>) = worthy.iter().partition(|it| it.traits.is_main);
     let mut trials = try_out(bot, mains, conditions)?;
-    let has_working_main = trials.iter().any(Trial::answers);
+    let has_working_main = trials.iter().any(StartAttempt::answers);
     if !has_working_main {
         if others.len() > MOST_TRIED {
-            return Ok(Choice::InDoubt(format!(
+            return Ok(ProgramChoice::InDoubt(format!(
                 "it has too many programs to try, such as {}",
                 labels(others.into_iter().take(3), ", ")
             )));
@@ -179,14 +172,14 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<Choice> {
         if others.is_empty() { others } else { format!("{lead} {others}") }
     };
     Ok(match (&working[..], starter) {
-        ([], Some(starter)) => Choice::InDoubt(format!(
+        ([], Some(starter)) => ProgramChoice::InDoubt(format!(
             "{} is an unedited starter, and {} beside it does not answer",
             starter.label,
             labels(all.iter().filter(is_own_work).take(3), " or ")
         )),
         ([], None) => {
             // Its failure is the one that the author, or the teacher, needs to hear of.
-            let weight = |Trial { program, failure }: &&Trial| {
+            let weight = |StartAttempt { program, failure }: &&StartAttempt| {
                 let lacks_something = failure.as_deref().and_then(what_is_lacking).is_some();
                 (program.traits.is_test, !lacks_something, !program.traits.speaks_protocol)
             };
@@ -202,11 +195,11 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<Choice> {
             )
         }
         ([one, other, ..], _) if has_working_main || !is_settled => {
-            Choice::InDoubt(format!("both {} and {} answer", one.label, other.label))
+            ProgramChoice::InDoubt(format!("both {} and {} answer", one.label, other.label))
         }
         ([chosen, ..], _) => {
             match trials.iter().find(|it| !is_settled && it.may_be_the_real_work(chosen)) {
-                Some(broken) => Choice::InDoubt(format!(
+                Some(broken) => ProgramChoice::InDoubt(format!(
                     "{} answers, but {}, which does not, may be the real work",
                     chosen.label, broken.program.label
                 )),
@@ -224,26 +217,33 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<Choice> {
     })
 }
 
-struct Trial<'a> {
+struct StartAttempt<'a> {
     program: &'a Alternative,
     failure: Option<String>,
 }
 
-impl Trial<'_> {
+impl StartAttempt<'_> {
     fn answers(&self) -> bool {
         self.failure.is_none()
     }
 
-    /// A part of the working program is no rival to it, and nor is a test or a script that uses it.
+    /// A part of the working program is no rival to it, and nor is a test or a script that only uses it.
     fn may_be_the_real_work(&self, working: &Alternative) -> bool {
-        let Traits { speaks_protocol, is_test, .. } = self.program.traits;
-        let is_related = self.program.uses(working) || working.uses(self.program);
-        !self.answers() && speaks_protocol && !is_test && !is_related
+        let Traits { speaks_protocol, names_keys_itself, is_main, is_test, .. } =
+            self.program.traits;
+        let lacks_something = self.failure.as_deref().and_then(what_is_lacking).is_some();
+        let only_uses_it =
+            self.program.uses(working) && !(names_keys_itself && (is_main || lacks_something));
+        !self.answers()
+            && speaks_protocol
+            && !is_test
+            && !only_uses_it
+            && !working.uses(self.program)
     }
 }
 
 /// Those that answer, without copies, parts of another, and tests that answer through what they import.
-fn working_programs<'a>(trials: &[Trial<'a>]) -> Vec<&'a Alternative> {
+fn working_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a Alternative> {
     let mut working: Vec<&Alternative> =
         trials.iter().filter(|it| it.answers()).map(|it| it.program).collect();
     let answering = working.clone();
@@ -265,16 +265,17 @@ fn try_out<'a>(
     bot: &Bot,
     programs: impl IntoIterator<Item = &'a Alternative>,
     conditions: &Conditions,
-) -> Result<Vec<Trial<'a>>> {
-    let mut trials: Vec<Trial> = Vec::new();
+) -> Result<Vec<StartAttempt<'a>>> {
+    let mut trials: Vec<StartAttempt> = Vec::new();
     for program in programs {
         match trials.iter_mut().find(|earlier| earlier.program.label == program.label) {
             Some(earlier)
                 if earlier.answers() || failure(bot.playing(program), conditions)?.is_some() => {}
-            Some(earlier) => *earlier = Trial { program, failure: None },
-            None => {
-                trials.push(Trial { program, failure: failure(bot.playing(program), conditions)? })
-            }
+            Some(earlier) => *earlier = StartAttempt { program, failure: None },
+            None => trials.push(StartAttempt {
+                program,
+                failure: failure(bot.playing(program), conditions)?,
+            }),
         }
     }
     Ok(trials)
@@ -284,8 +285,8 @@ fn try_out<'a>(
 fn failure(bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
     if let Some(function) = bot.function() {
         return Ok(match prove(&bot, function, conditions)? {
-            Proof::Unusable(reason) => Some(reason),
-            _ => None,
+            Proof::Unusable(reason) | Proof::RunsOnImport(reason) => Some(reason),
+            Proof::Known(_) | Proof::InDoubt(_) | Proof::Functions(_) => None,
         });
     }
     let mut bots = [bot];
@@ -295,10 +296,10 @@ fn failure(bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
     Ok(failure.map(|forfeit| evidence::start_failure(&forfeit, &Game::new(conditions.size))))
 }
 
-fn playing(bot: &Bot, program: &Alternative, note: String) -> Choice {
+fn playing(bot: &Bot, program: &Alternative, note: String) -> ProgramChoice {
     let mut settled = bot.playing(program);
     settled.submission.iter_mut().for_each(|it| it.notes.push(note.clone()));
-    Choice::Plays(settled.into())
+    ProgramChoice::Plays(settled.into())
 }
 
 fn labels<'a>(programs: impl IntoIterator<Item = &'a Alternative>, between: &str) -> String {

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::clock::{self, Clock};
 use super::fixture::Fixture;
 use super::opening::default_plies;
 use super::play::{Played, Setup};
@@ -15,7 +14,7 @@ use super::record::Effort;
 use crate::base::seed::{self, Dice};
 use crate::bots::{Conditions, Entrant, Protocol};
 use crate::game;
-use crate::othello::{ByColor, Color, Game, Position, Size, Square};
+use crate::othello::{ByColor, Color, Game, Position, Size};
 use crate::process::Tap;
 use crate::process::signals::Halt;
 use crate::protocol::wire::Turn;
@@ -23,7 +22,7 @@ use crate::protocol::wire::Turn;
 const SEED: u64 = 1;
 
 /// One game for the bot to get through.
-struct Trial {
+struct CheckGame {
     title: &'static str,
     opening: Game,
     color: Color,
@@ -90,37 +89,21 @@ pub fn check(
     report(Finding::Reproducible(again.record.game == games[1])).map(|()| true)
 }
 
-pub enum Answer {
-    /// A legal one, and the time that it took.
-    Move(Square, Duration),
-    Resignation,
-    Forfeit(Box<Forfeit>),
-}
-
 /// Asks a new process for the next move of `game`, with its clock full.
 pub fn ask_once(
     entrant: &Entrant,
     conditions: &Conditions,
     game: &Game,
     tap: Arc<dyn Tap>,
-) -> Result<Answer> {
+) -> Result<Choice> {
     let mut player = BotPlayer::new(entrant, conditions, Some(tap), Halt::default());
-    if let Some(failure) = player.try_out()? {
-        return Ok(Answer::Forfeit(failure));
+    match player.try_out()? {
+        Some(failure) => Ok(Choice::Forfeit(failure)),
+        None => player.answer_alone(1, game, seed::for_move(SEED, 1, game.moves().len())),
     }
-    let clocks = ByColor::from_fn(|_| Clock::new(entrant.time));
-    let turn = clock::turn(1, game, &clocks, seed::for_move(SEED, 1, game.moves().len()));
-    Ok(match player.choose(&turn, &mut || ())? {
-        Choice::Move(square, time) => match game.position().play(square) {
-            Ok(_) => Answer::Move(square, time),
-            Err(why) => Answer::Forfeit(player.reject(square, why)?),
-        },
-        Choice::Resign => Answer::Resignation,
-        Choice::Forfeit(forfeit) => Answer::Forfeit(forfeit),
-    })
 }
 
-impl Trial {
+impl CheckGame {
     fn play(&self, number: u64, player: &mut BotPlayer, entrant: &Entrant) -> Result<Played> {
         let setup = Setup {
             fixture: Fixture::friendly(number),
@@ -138,11 +121,11 @@ impl Trial {
     }
 }
 
-fn trials(size: Size, keeps_process: bool) -> Vec<Trial> {
-    let from_start = |title, color| Trial { title, opening: Game::new(size), color };
+fn trials(size: Size, keeps_process: bool) -> Vec<CheckGame> {
+    let from_start = |title, color| CheckGame { title, opening: Game::new(size), color };
     let from = |title, is_wanted: &dyn Fn(&Position) -> bool| {
         let opening = game_reaching(size, &mut Dice::new(SEED), is_wanted);
-        Trial { title, opening, color: opening.position().turn() }
+        CheckGame { title, opening, color: opening.position().turn() }
     };
     let moves_again =
         |next: Position| next.legal_moves().is_empty() && !next.pass().legal_moves().is_empty();

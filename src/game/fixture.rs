@@ -36,6 +36,10 @@ impl<T> IndexMut<BotId> for Vec<T> {
 /// Two bots that meet, the earlier-listed first.
 pub type Pairing = [BotId; 2];
 
+pub fn pairing_of([one, other]: [BotId; 2]) -> Pairing {
+    [one.min(other), one.max(other)]
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fixture {
     pub number: u64,
@@ -54,8 +58,7 @@ impl Fixture {
     }
 
     pub fn pairing(&self) -> Pairing {
-        let ByColor { black, white } = self.bots;
-        [black.min(white), black.max(white)]
+        pairing_of([self.bots.black, self.bots.white])
     }
 
     /// The colour of the pairing's earlier-listed bot.

@@ -4,7 +4,7 @@ pub mod candidates;
 pub mod check;
 pub mod clock;
 pub mod evidence;
-mod fixture;
+pub mod fixture;
 pub mod form;
 pub mod opening;
 mod play;

@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::clock::{self, Clock};
 use super::evidence;
 use super::player::{BotPlayer, Choice, Player};
 use super::problems::{Problem, seeded_problems};
 use crate::base::error::refuse;
 use crate::base::seed;
 use crate::bots::{Conditions, Entrant, Protocol};
-use crate::othello::{ByColor, Game, Square};
+use crate::othello::{Game, Square};
 use crate::process::Tap;
 use crate::process::signals::Halt;
 use crate::protocol::figures::SearchFigures;
@@ -25,7 +24,7 @@ const MOST_FAILURES: usize = 10;
 const HISTORY_TRIALS: usize = 4;
 
 #[derive(Clone, Debug)]
-pub struct Reply {
+pub struct QuizReply {
     /// A legal move, or why there was none.
     pub square: Result<Square, String>,
     pub time: Duration,
@@ -44,7 +43,7 @@ impl Quiz<'_> {
         entrants: &[Entrant],
         problems: &[Problem],
         mut on_reply: impl FnMut(),
-    ) -> Result<Vec<Vec<Option<Reply>>>> {
+    ) -> Result<Vec<Vec<Option<QuizReply>>>> {
         let mut replies = vec![vec![None; problems.len()]; entrants.len()];
         let mut failures = vec![0; entrants.len()];
         let runs = if entrants.len() > 1 { RUNS } else { 1 };
@@ -55,8 +54,7 @@ impl Quiz<'_> {
                 // They take turns to go first, so that a slow moment of the machine harms all alike.
                 for bot in (0..players.len()).map(|bot| (bot + turn) % entrants.len()) {
                     if failures[bot] < MOST_FAILURES {
-                        let reply =
-                            self.ask(&mut players[bot], &entrants[bot], &problems[place])?;
+                        let reply = self.ask(&mut players[bot], &problems[place])?;
                         failures[bot] += usize::from(reply.square.is_err());
                         replies[bot][place] = Some(reply);
                     }
@@ -77,8 +75,8 @@ impl Quiz<'_> {
         entrant: &Entrant,
         problem: &Problem,
         tap: Option<Arc<dyn Tap>>,
-    ) -> Result<Reply> {
-        self.ask(&mut self.started(entrant, tap)?, entrant, problem)
+    ) -> Result<QuizReply> {
+        self.ask(&mut self.started(entrant, tap)?, problem)
     }
 
     /// Refuses a bot that cannot play from a board alone.
@@ -99,8 +97,8 @@ impl Quiz<'_> {
                 game: Game::from_board(*problem.position()),
                 is_bare: true,
             };
-            if self.ask(&mut player, entrant, &bare)?.square.is_err()
-                && self.ask(&mut player, entrant, problem)?.square.is_ok()
+            if self.ask(&mut player, &bare)?.square.is_err()
+                && self.ask(&mut player, problem)?.square.is_ok()
             {
                 refuse!(
                     "{} needs the moves so far: without `history` it fails in a position that it otherwise answers. These are bare boards. {instead}",
@@ -128,33 +126,20 @@ impl Quiz<'_> {
     }
 
     /// Each position is a game of its own, and its seed follows from its board.
-    fn ask(&self, player: &mut BotPlayer, entrant: &Entrant, problem: &Problem) -> Result<Reply> {
+    fn ask(&self, player: &mut BotPlayer, problem: &Problem) -> Result<QuizReply> {
         let (own, other) = problem.position().bits();
         let seed = seed::for_move(self.seed, own ^ other.rotate_left(32), 0);
-        let clocks = ByColor::from_fn(|_| Clock::new(entrant.time));
-        player.begin_game();
-        let choice = player.choose(
-            &clock::turn(problem.number as u64, &problem.game, &clocks, seed),
-            &mut || (),
-        )?;
+        let choice = player.answer_alone(problem.number as u64, &problem.game, seed)?;
         let figures = player.last_figures();
-        let (square, time) = match choice {
-            Choice::Move(square, time) => match problem.position().play(square) {
-                Ok(_) => (Ok(square), time),
-                Err(why) => (Err(Some(player.reject(square, why)?)), time),
-            },
-            Choice::Resign => (Err(None), Duration::ZERO),
-            Choice::Forfeit(forfeit) => (Err(Some(forfeit)), Duration::ZERO),
-        };
         player.end_game();
-        let square = square.map_err(|forfeit| match forfeit {
-            Some(forfeit) => format!(
-                "{}: {}",
-                forfeit.ending(),
-                evidence::likely_cause(&forfeit, &problem.game, 0)
-            ),
-            None => "it resigned".to_owned(),
-        });
-        Ok(Reply { square, time, figures })
+        let (square, time) = match choice {
+            Choice::Move(square, time) => (Ok(square), time),
+            Choice::Resign => (Err("it resigned".to_owned()), Duration::ZERO),
+            Choice::Forfeit(forfeit) => {
+                let cause = evidence::likely_cause(&forfeit, &problem.game, 0);
+                (Err(format!("{}: {cause}", forfeit.ending())), Duration::ZERO)
+            }
+        };
+        Ok(QuizReply { square, time, figures })
     }
 }

@@ -146,7 +146,7 @@ pub struct Record {
     pub effort: ByColor<Effort>,
     /// For a forfeit, its cause in one line.
     pub detail: String,
-    /// Whether it was lost on time by a bot that the machine gave little CPU. Only stored games were.
+    /// Whether it was lost on time by a bot that the machine gave little CPU. Only the games of 1.1.0 and before were.
     pub is_starved: bool,
 }
 
@@ -160,6 +160,17 @@ pub struct GameResult {
     pub is_starved: bool,
     pub fingerprint: u64,
     pub likeness: Likeness,
+}
+
+impl GameResult {
+    pub fn forfeiter(&self) -> Option<BotId> {
+        forfeiter(&self.fixture, self.outcome, self.ending)
+    }
+}
+
+fn forfeiter(fixture: &Fixture, outcome: Outcome, ending: Ending) -> Option<BotId> {
+    let winner = outcome.winner().filter(|_| ending.is_forfeit())?;
+    Some(fixture.bots[!winner])
 }
 
 /// Fingerprints that are equal for games that began alike, however the board is turned.
@@ -207,8 +218,7 @@ impl Record {
 
     /// The bot that lost by forfeit. A game that neither could start counts against neither.
     pub fn forfeiter(&self) -> Option<BotId> {
-        let winner = self.outcome.winner().filter(|_| self.ending.is_forfeit())?;
-        Some(self.fixture.bots[!winner])
+        forfeiter(&self.fixture, self.outcome, self.ending)
     }
 
     /// Equal for games with the same moves and result. It is never stored.

@@ -216,6 +216,15 @@ mod tests {
         }
 
         #[test]
+        fn the_quick_reading_of_a_reply_agrees_with_the_full_one(line in r#"\{"move": ?"([a-iA-I][0-9]|[a-h1-8"\\ ]{0,4})" ?\}"#) {
+            let full = read_reply(line.as_bytes()).and_then(|name| name.parse::<Square>().ok());
+            let quick = read_usual_reply(line.as_bytes());
+            prop_assert!(quick.is_none() || quick == full);
+            let is_spelt_as_usual = line.len() <= 14 && !line.contains("\" }");
+            prop_assert!(quick == full || !is_spelt_as_usual);
+        }
+
+        #[test]
         fn no_line_panics(line in r#"("size":|"player":|"board":|"seed":|"move":|"eval":|[0-9]{1,22}|[{}\[\]", ]|\PC){0,20}"#) {
             prop_assert!(read_request(line.as_bytes()).is_none() || line.contains("board"));
             prop_assert!(read_reply(line.as_bytes()).is_none() || line.contains("move"));

@@ -10,7 +10,7 @@ use crate::base::csv_cells::decimal;
 use crate::base::text::{counted, indented};
 use crate::game::problems::Problem;
 use crate::results::bench::Answer;
-use crate::results::bench::comparison::Comparison;
+use crate::results::bench::comparison::HeadToHead;
 use crate::results::bench::summary::Summary;
 
 pub fn table(answers: &[Answer]) -> Table {
@@ -116,7 +116,7 @@ pub fn diagram(problem: &Problem) -> String {
     ))
 }
 
-pub fn compared([first, second]: [&str; 2], comparison: &Comparison) -> String {
+pub fn compared([first, second]: [&str; 2], comparison: &HeadToHead) -> String {
     let positions = counted(comparison.positions, "position");
     let likeness = match (comparison.other_moves, comparison.other_nodes) {
         (0, Some(0)) => format!("have the same moves and node counts in all {positions}"),
@@ -164,7 +164,7 @@ pub fn sheet<'a>(names: &'a [String], answers: &'a [Vec<Answer>]) -> Sheet<'a> {
     })
 }
 
-pub fn json(names: &[String], answers: &[Vec<Answer>], comparison: Option<&Comparison>) -> Value {
+pub fn json(names: &[String], answers: &[Vec<Answer>], comparison: Option<&HeadToHead>) -> Value {
     let of_bot = |(name, own): (&String, &Vec<Answer>)| {
         let fault = own.iter().find(|it| it.is_fault());
         let fault = fault.map(

@@ -103,8 +103,17 @@ pub fn replayed_openings(rankings: &Rankings) -> String {
     let played: u64 = replayed().map(|pairing| pairing.pairs().total()).sum();
     let worth: f64 = replayed().map(|pairing| pairing.pairs().independent()).sum();
     let scope = if openings == 1 { ", and holds for that one alone" } else { "" };
-    format!(
-        "The result rests on {}{scope}. Replays count only as far as they are independent: {played} pairs of games count as {worth:.0}.",
-        counted(openings, "opening")
-    )
+    let subject = match replayed().count() {
+        some if some < pairings().count() => {
+            format!("In {} with replayed openings, the result", counted(some, "pairing"))
+        }
+        _ => "The result".to_owned(),
+    };
+    let discount = match worth.round() < played as f64 {
+        true => format!(
+            " Replays count only as far as they are independent: {played} pairs of games count as {worth:.0}."
+        ),
+        false => String::new(),
+    };
+    format!("{subject} rests on {}{scope}.{discount}", counted(openings, "opening"))
 }

@@ -48,6 +48,7 @@ impl<'a, Row: 'a> Columns<'a, Row> {
         self.0.retain(|column| column.is_filed);
         Sheet {
             name,
+            private_columns: &[],
             header: self.0.iter().map(|column| column.key.clone()).collect(),
             each_row: Box::new(move |take| {
                 rows().into_iter().try_for_each(|row| {

@@ -14,7 +14,7 @@ use super::sections::{accuracy, forfeits, head_to_head, searches, standings};
 use super::story::{Comparison, Presentation, Story};
 use super::table::{Cell, Table};
 use super::terminal::paragraph::Paragraph;
-use super::wording::{conditions, llr};
+use super::wording::{conditions, conditions_but_the_seed, llr};
 use crate::base::text::{counted, shell_path, shortened};
 use crate::base::time_limit::TimeControl;
 use crate::bots::Bot;
@@ -171,7 +171,14 @@ fn facts(overview: &Overview) -> Vec<String> {
         Some(planned) if !overview.is_complete => format!("{played} of {planned} games"),
         _ => counted(played, "game"),
     };
-    [games].into_iter().chain(conditions(&overview.run.manifest)).collect()
+    let manifest = &overview.run.manifest;
+    // A class that knew the seed could prepare for the openings.
+    let terms = if manifest.settings.anonymize {
+        conditions_but_the_seed(manifest)
+    } else {
+        conditions(manifest)
+    };
+    [games].into_iter().chain(terms).collect()
 }
 
 fn colours(rankings: &Rankings) -> String {

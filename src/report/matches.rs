@@ -13,6 +13,9 @@ pub struct ShownMatch {
     pub winner: Option<String>,
     pub is_over: bool,
     pub note: String,
+    /// Each side's discs, where they decided it.
+    pub deciding_discs: Option<[u64; 2]>,
+    pub is_decided_by_seeding: bool,
     pub is_rematch: bool,
     /// Any games beyond these are a tie-break.
     pub usual_games: u64,

@@ -19,10 +19,30 @@ pub struct Sheet<'a> {
     /// Its file's name without `.csv`, and its key in JSON.
     pub name: &'static str,
     pub(super) header: Vec<String>,
+    /// Those of its columns that are left out when a run is published.
+    pub private_columns: &'static [&'static str],
     pub(super) each_row: Box<dyn Fn(TakeRow) -> Result<()> + 'a>,
 }
 
 impl Sheet<'_> {
+    pub fn drop_private_columns(&mut self) {
+        let is_kept = Vec::from_iter(
+            self.header.iter().map(|title| !self.private_columns.contains(&title.as_str())),
+        );
+        self.header.retain(|title| !self.private_columns.contains(&title.as_str()));
+        let each_row = std::mem::replace(&mut self.each_row, Box::new(|_| Ok(())));
+        self.each_row = Box::new(move |take| {
+            each_row(&mut |row| {
+                take(
+                    row.into_iter()
+                        .zip(&is_kept)
+                        .filter(|(_, is_kept)| **is_kept)
+                        .map(|(cell, _)| cell)
+                        .collect(),
+                )
+            })
+        });
+    }
     pub fn save(&self, folder: &Path) -> Result<()> {
         let remedy = format!("run: referee report {}", shell_path(folder));
         self.save_as(&folder.join(format!("{}.csv", self.name)), &remedy)

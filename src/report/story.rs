@@ -11,6 +11,8 @@ use super::overview::Overview;
 use super::sections::standings;
 use super::sheet::Sheet;
 use super::terminal::paragraph::Paragraph;
+use crate::bots::submission::Student;
+use crate::game::BotId;
 use crate::results::standings::{Rankings, Standing, Tally};
 use crate::runner::Scheduler;
 use crate::store::Run;
@@ -22,6 +24,11 @@ pub trait Presentation: Send {
     }
 
     fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>>;
+
+    /// The bot that played for `student`, where several students can share one.
+    fn bot_of(&self, _student: &Student) -> Option<BotId> {
+        None
+    }
 
     /// Writes the files that are no part of the document.
     fn save(&self, _: &Run) -> Result<()> {

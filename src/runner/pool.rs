@@ -4,25 +4,21 @@
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use super::scheduler::PlannedGame;
-use crate::game::BotId;
-
-type Pairing = [BotId; 2];
+use crate::game::{BotId, Pairing};
 
 #[derive(Default)]
 pub struct Pool {
     games: BTreeMap<Pairing, VecDeque<PlannedGame>>,
-    count: usize,
     /// By worker: the bots that it had alive when it last asked.
     seated: HashMap<usize, Vec<BotId>>,
 }
 
 impl Pool {
-    pub fn len(&self) -> usize {
-        self.count
+    pub fn is_empty(&self) -> bool {
+        self.games.is_empty()
     }
 
     pub fn add(&mut self, game: PlannedGame) {
-        self.count += 1;
         self.games.entry(game.fixture.pairing()).or_default().push_back(game);
     }
 
@@ -59,7 +55,7 @@ impl Pool {
         if queue.is_empty() {
             self.games.remove(&best);
         }
-        self.count -= taken.len();
+
         self.seated.entry(worker).or_default().extend(best);
         taken
     }

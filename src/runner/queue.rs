@@ -117,9 +117,9 @@ impl<'a> Queue<'a> {
     ) -> bool {
         let QueueState { pool: Some(pool), tickets, .. } = state else { return false };
         let mut must_wait = false;
-        if pool.len() == 0 {
+        if pool.is_empty() {
             let mut scheduler = self.scheduler.lock();
-            while pool.len() < POOL {
+            for _ in 0..POOL {
                 match scheduler.next() {
                     Next::Play(game) => pool.add(game),
                     other => {

@@ -27,7 +27,7 @@ impl Pair {
     }
 }
 
-/// The last three are as in [`Scheduler`].
+/// Chooses each stage's pairs from the results before. Its last three methods are as in [`Scheduler`].
 pub trait Planner: Send + 'static {
     /// Told games in the order of their numbers.
     fn learn(&mut self, result: &GameResult);

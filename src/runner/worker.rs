@@ -33,7 +33,7 @@ pub struct Shared<'a> {
     pub book: &'a Book,
     pub entrants: &'a BTreeMap<BotId, Entrant>,
     pub logs: BTreeMap<BotId, Arc<dyn Tap>>,
-    /// Empty but under `--anonymize`.
+
     pub queue: Queue<'a>,
     pub untried: Mutex<Vec<BotId>>,
     pub trial_values: Option<Values>,

@@ -28,6 +28,11 @@ pub trait Kind: Serialize + DeserializeOwned {
     const BOTS: RangeInclusive<usize> = 2..=MOST_BOTS;
     type Scheduler: Scheduler;
 
+    /// How many of the run's bots count against `BOTS`.
+    fn counted_bots(&self, manifest: &Manifest) -> usize {
+        manifest.bots.len()
+    }
+
     /// Refuses settings that it cannot go with. No bot has been looked at yet.
     fn check(&self, _: &Settings) -> Result<()> {
         Ok(())
@@ -114,7 +119,7 @@ impl KindEntry {
 fn checked_rules<K: Kind>(manifest: &Manifest) -> Result<Rules> {
     let kind: K = manifest.settings.kind.read()?;
     kind.check(&manifest.settings)?;
-    let bots = manifest.bots.len();
+    let bots = kind.counted_bots(manifest);
     if !K::BOTS.contains(&bots) {
         let (fewest, most) = K::BOTS.into_inner();
         refuse!(

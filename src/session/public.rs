@@ -12,10 +12,12 @@ use crate::base::files::cannot_write;
 use crate::bots::Bot;
 use crate::classes::anonymity::{Key, Namer};
 use crate::game::evidence::lacking::without_bots_text;
+use crate::game::fixture::pairing_of;
 use crate::game::record::Record;
 use crate::game::{BotId, Fixture, Pairing};
 use crate::othello::ByColor;
-use crate::report::Document;
+use crate::report::columns::Columns;
+use crate::report::{Card, Cell, Document, Sheet};
 use crate::runner::Ledger;
 use crate::store::Run;
 
@@ -32,7 +34,7 @@ pub fn publish_anonymously(
     let mut manifest = real.manifest.clone();
     if !manifest.settings.anonymize {
         let mut key = Key::load_or_new(Some(&real.folder))?;
-        let mut namer = Namer::new(&mut key)?;
+        let mut namer = Namer::for_one_run(&mut key);
         namer.rename_bots(&mut manifest.bots)?;
         manifest.settings.kind = (kinds.of(&manifest)?.anonymized)(&manifest, &mut namer)?;
         key.save(&real.folder)?;
@@ -49,6 +51,10 @@ pub fn publish_anonymously(
     let reordering = numbering.map(|list| Reordering::by_name(&mut manifest.bots, list.pairings()));
     manifest.rules = kinds.rules(&manifest)?;
     let public = real.folder.join(PUBLIC);
+    // An earlier publication may have shown more.
+    for stale in ["pairings.csv", "matches.csv"] {
+        _ = fs::remove_file(public.join(stale));
+    }
     fs::create_dir_all(&public).with_context(|| cannot_write(&public))?;
     // The analysis and the recorded moves go by the old numbers, and are left behind with them.
     let folder = if reordering.is_some() { &public } else { &real.folder };
@@ -68,26 +74,46 @@ pub fn publish_anonymously(
     if order_tells {
         rankings.standings.sort_by_key(|own| (own.rank, &shown.manifest.bots[own.bot].name));
     }
+    let ranks = Vec::from_iter(
+        rankings.standings.iter().map(|own| (own.rank, shown.manifest.bots[own.bot].name.clone())),
+    );
     with_document(view, &*presentation, rankings, |mut document| {
         if order_tells && reordering.is_none() {
-            keep_the_table_alone(&mut document);
+            document = without_games(document, ranks);
         }
+        document.other_sheets.iter_mut().for_each(Sheet::drop_private_columns);
         document.save(&public).and_then(|()| print(&document))
     })?;
     Ok(public)
 }
 
 /// For a run whose games were chosen as it went, and so cannot be given other numbers.
-fn keep_the_table_alone(document: &mut Document) {
+fn without_games(mut document: Document, ranks: Vec<(usize, String)>) -> Document {
     if document.run.as_ref().is_some_and(|run| !run.matches.is_empty()) {
-        // An event's bracket is its result, and the room has seen it.
-        return;
+        return Document { title: document.title, facts: document.facts, ..ranks_alone(ranks) };
     }
     document.cards.truncate(1);
-    document.summary.clear();
-    document.warnings.clear();
-    document.games.clear();
-    document.run = None;
+    Document {
+        summary: String::new(),
+        warnings: Vec::new(),
+        games: Vec::new(),
+        run: None,
+        ..document
+    }
+}
+
+/// An event is seeded by name, and who met whom or had a bye would give the seeding away.
+fn ranks_alone<'a>(ranks: Vec<(usize, String)>) -> Document<'a> {
+    let columns = Columns::<(usize, String)>::new()
+        .filed("rank", |&(rank, _)| Cell::count(rank as u64))
+        .filed("bot", |(_, name)| Cell::name(name));
+    let table = |name_title| columns.table(&[("rank", "#"), ("bot", name_title)], ranks.clone());
+    Document {
+        cards: vec![Card::new("places", "Places").with(table("<Bot"))],
+        paragraphs: vec![table("<bot").into()],
+        main_sheets: vec![columns.into_sheet("standings", move || ranks.clone())],
+        ..Document::default()
+    }
 }
 
 /// Gives a round robin or a gauntlet the numbers that it would have had with its bots in another order.
@@ -110,7 +136,7 @@ impl Reordering {
 
     fn renumber(&self, fixture: &mut Fixture) {
         let [black, white] = [fixture.bots.black, fixture.bots.white].map(|old| self.new_ids[old]);
-        let place = self.places[&[black.min(white), black.max(white)]];
+        let place = self.places[&pairing_of([black, white])];
         let pair = (fixture.round - 1) * self.places.len() as u64 + place;
         fixture.number = 2 * pair + if black < white { 1 } else { 2 };
         fixture.bots = ByColor { black, white };

@@ -1,7 +1,6 @@
 //! The ratio of two bots' speeds, from runs in which they took turns.
 
-/// Student's t for a 95% interval, by degrees of freedom from 1.
-const STUDENT_95: [f64; 7] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365];
+use super::replays::student_95;
 
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Ratio {
@@ -18,8 +17,7 @@ impl Ratio {
         let freedom = logs.len().checked_sub(1).filter(|&freedom| freedom > 0)?;
         let mean = logs.iter().sum::<f64>() / logs.len() as f64;
         let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / freedom as f64;
-        let reach =
-            STUDENT_95[freedom.min(STUDENT_95.len()) - 1] * (variance / logs.len() as f64).sqrt();
+        let reach = student_95(freedom as f64) * (variance / logs.len() as f64).sqrt();
         Some(Ratio { ratio: mean.exp(), low: (mean - reach).exp(), high: (mean + reach).exp() })
     }
 }

@@ -14,7 +14,7 @@ use super::reader::{self, GamesRead, LastLine};
 use super::row::RowFormat;
 use super::run::Run;
 use crate::base::error::unusable_path;
-use crate::base::files::{keep_a_copy, replace, replace_with};
+use crate::base::files::{cannot_write, keep_a_copy, replace, replace_with};
 use crate::base::number_set::NumberSet;
 use crate::game::record::{MoveNote, Record};
 
@@ -146,7 +146,7 @@ impl GamesFile {
     }
 
     fn failed(&self) -> String {
-        format!("cannot write {}", self.path.display())
+        cannot_write(&self.path)
     }
 }
 

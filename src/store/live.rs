@@ -10,11 +10,11 @@ use anyhow::{Context, Result};
 use super::games_file::GamesFile;
 use super::manifest::{Manifest, RulesOf};
 use super::moves::MOVES;
-use super::names::{FORFEITS, FORFEITS_DATA, GAMES, HEADER, LOGS, MANIFEST};
+use super::names::{FORFEITS, FORFEITS_DATA, GAMES, HEADER, LOGS, RUN_JSON};
 use super::openings::STORED_OPENINGS;
 use super::run::Run;
 use crate::base::error::{refuse, unusable_path};
-use crate::base::files::{UNFINISHED_PREFIX, name_of, replace, stem_of};
+use crate::base::files::{UNFINISHED_PREFIX, cannot_write, name_of, replace, stem_of};
 use crate::base::number_set::NumberSet;
 use crate::base::text::shell_path;
 use crate::bots::files::snapshot::SNAPSHOTS;
@@ -23,12 +23,14 @@ use crate::game::opening::Book;
 use crate::process::files;
 
 const LOCK: &str = ".lock";
+/// Other programs leave a `.lock` too. Ours is known by its length, since on Windows a locked file cannot be read.
+const LOCK_LENGTH: u64 = 59;
 /// Marks a folder whose games are all copies, from a `merge` that has not ended.
 const MERGING: &str = ".merging";
 /// All that a run's folder can hold before its first game.
 const EARLY_FILES: [&str; 10] = [
     KEY,
-    MANIFEST,
+    RUN_JSON,
     GAMES,
     MOVES,
     STORED_OPENINGS,
@@ -77,7 +79,7 @@ impl LiveFolder {
             folder.is_latest = true;
             return Ok(folder.provisional(made));
         };
-        if !out.join(LOCK).exists() {
+        if !has_our_lock(out) {
             ensure_unused(out)?;
         }
         let folder = LiveFolder::lock(out)?;
@@ -129,6 +131,7 @@ impl LiveFolder {
                 path.display()
             )
         };
+        file.set_len(LOCK_LENGTH).with_context(|| cannot_write(&path.join(LOCK)))?;
         Ok(LiveFolder {
             path: path.to_owned(),
             lock: Some(file),
@@ -154,8 +157,7 @@ impl LiveFolder {
     pub fn establish(&mut self, run: &Run) -> Result<()> {
         run.save_manifest()?;
         self.is_provisional = false;
-        files::sync_folder(&self.path)
-            .with_context(|| format!("cannot write {}", self.path.display()))?;
+        files::sync_folder(&self.path).with_context(|| cannot_write(&self.path))?;
         if self.is_latest {
             self.earlier_latest = files::target_of(LATEST.as_ref());
             files::point(LATEST.as_ref(), Some(Path::new(&name_of(&self.path))));
@@ -184,7 +186,7 @@ impl LiveFolder {
         if holds_a_game(&self.path) && !self.path.join(MERGING).exists() {
             return;
         }
-        if self.is_latest && self.path.join(MANIFEST).exists() {
+        if self.is_latest && self.path.join(RUN_JSON).exists() {
             files::point(LATEST.as_ref(), self.earlier_latest.as_deref());
         }
         self.remove_early_files();
@@ -195,7 +197,7 @@ impl LiveFolder {
         self.made.iter().for_each(|folder| _ = fs::remove_dir(folder));
     }
 
-    /// What cannot be removed does no harm.
+    /// Removes the files that are written before the first game. One that stays does no harm.
     fn remove_early_files(&self) {
         for path in EARLY_FILES.map(|name| self.path.join(name)) {
             let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
@@ -211,6 +213,10 @@ impl Drop for LiveFolder {
     }
 }
 
+fn has_our_lock(folder: &Path) -> bool {
+    folder.join(LOCK).metadata().is_ok_and(|about| about.len() == LOCK_LENGTH)
+}
+
 fn holds_a_game(folder: &Path) -> bool {
     folder.join(GAMES).metadata().is_ok_and(|about| about.len() > HEADER.len() as u64 + 1)
 }
@@ -221,10 +227,10 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// A folder in which a referee was killed before it had written `run.json` counts as unused.
 fn ensure_unused(out: &Path) -> Result<()> {
-    let was_ours = out.join(LOCK).exists();
+    let was_ours = has_our_lock(out);
     let is_leftover = |file: PathBuf| match name_of(&file).as_str() {
         GAMES => !holds_a_game(out),
-        name => name == LOCK || EARLY_FILES.contains(&name) || name.starts_with(UNFINISHED_PREFIX),
+        name => EARLY_FILES.contains(&name) || name.starts_with(UNFINISHED_PREFIX),
     };
     if Run::exists_in(out) {
         refuse!(
@@ -236,7 +242,8 @@ fn ensure_unused(out: &Path) -> Result<()> {
     // `discard` removes files, so a folder that cannot be listed must not pass for empty.
     let mut listed =
         out.read_dir().map_err(|error| unusable_path("read", out, error, ANOTHER_OUT))?;
-    if listed.any(|entry| !was_ours || !entry.is_ok_and(|entry| is_leftover(entry.path()))) {
+    let may_go = |file: PathBuf| name_of(&file) == LOCK || (was_ours && is_leftover(file));
+    if listed.any(|entry| !entry.is_ok_and(|entry| may_go(entry.path()))) {
         refuse!(
             "{} is not empty, and nothing in it will be overwritten. {ANOTHER_OUT}",
             out.display()

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::names::LOGS;
 use super::run::Run;
-use crate::base::files::folder_of;
+use crate::base::files::{cannot_write, folder_of};
 use crate::base::sync::locked;
 use crate::base::text::printable_bytes;
 use crate::game::BotId;
@@ -81,6 +81,6 @@ impl Log {
 
 impl Tap for Log {
     fn record(&self, game: u64, _: Traffic, bytes: &[u8]) -> Result<()> {
-        self.append(game, bytes).with_context(|| format!("cannot write {}", self.path.display()))
+        self.append(game, bytes).with_context(|| cannot_write(&self.path))
     }
 }

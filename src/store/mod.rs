@@ -8,7 +8,7 @@ mod manifest;
 pub mod merge;
 mod migration;
 pub mod moves;
-mod names;
+pub mod names;
 pub mod openings;
 mod read_ahead;
 mod reader;

@@ -12,9 +12,9 @@ use super::run::Run;
 use super::saved_cell::SavedCell;
 use crate::base::csv_cells::text;
 use crate::base::error::bad_input;
-use crate::base::files::{keep_a_copy, replace_with};
+use crate::base::files::{cannot_write, keep_a_copy, replace_with};
 use crate::base::number_set::NumberSet;
-use crate::base::saved_table::{Header, Splitter, blocks_of, lines, take_torn_line};
+use crate::base::saved_table::{Rows, Splitter, read_table};
 use crate::game::record::{MoveNote, Record};
 use crate::othello::Square;
 
@@ -84,7 +84,7 @@ impl MovesFile {
             Ok(rows.flush()?)
         })?;
         let file = File::options().append(true).open(&path);
-        let rows = writer(file.with_context(|| format!("cannot write {}", path.display()))?);
+        let rows = writer(file.with_context(|| cannot_write(&path))?);
         let names = run.manifest.bots.iter().map(|bot| text(&bot.name)).collect();
         Ok(MovesFile { path, rows, names })
     }
@@ -117,7 +117,7 @@ impl MovesFile {
     }
 
     fn failed(&self) -> String {
-        format!("cannot write {}", self.path.display())
+        cannot_write(&self.path)
     }
 }
 
@@ -136,22 +136,15 @@ fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
         return Ok(Box::new(std::iter::empty()));
     }
     let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    let mut blocks = blocks_of(file, &path);
-    let first = blocks.next().transpose()?.unwrap_or_default();
-    let is_ours = first.starts_with(HEADER.as_bytes());
-    let header = Header::find(&path, &first, &Vec::from_iter(HEADER.trim_end().split(',')))?;
+    let (header, stretches) =
+        read_table(file, &path, &Vec::from_iter(HEADER.trim_end().split(',')))?;
     let mut splitter = Splitter::new(header.delimiter);
-    let mut row = 0;
-    let rows_in = move |block: Result<Vec<u8>>| -> Result<Vec<MoveRow>> {
-        let mut text = block?;
-        // The last row may be torn, or still being written.
-        if is_ours {
-            take_torn_line(&mut text);
-        }
+    let mut row = header.row;
+    let rows_in = move |stretch: Result<Rows>| -> Result<Vec<MoveRow>> {
         let mut found = Vec::new();
-        for line in lines(&text) {
+        for line in stretch?.lines() {
             row += 1;
-            let Some(cells) = header.cells(&mut splitter, line).filter(|_| row > header.row) else {
+            let Some(cells) = header.cells(&mut splitter, line) else {
                 continue;
             };
             found.push(MoveRow::of(cells, header.delimiter).map_err(|problem| {
@@ -163,7 +156,7 @@ fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
         }
         Ok(found)
     };
-    Ok(Box::new([Ok(first)].into_iter().chain(blocks).map(rows_in).flat_map(|found| {
+    Ok(Box::new(stretches.map(rows_in).flat_map(|found| {
         let (rows, error) =
             found.map_or_else(|error| (Vec::new(), Some(error)), |rows| (rows, None));
         rows.into_iter().map(Ok).chain(error.map(Err))

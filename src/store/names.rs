@@ -1,6 +1,6 @@
 //! What the files of a run folder are called.
 
-pub const MANIFEST: &str = "run.json";
+pub const RUN_JSON: &str = "run.json";
 
 pub const GAMES: &str = "games.csv";
 

@@ -10,7 +10,7 @@ use super::read_ahead::map_in_order;
 use super::row::RowFormat;
 use crate::base::error::{bad_input, refuse, unusable_path};
 use crate::base::number_set::NumberSet;
-use crate::base::saved_table::{Header, Splitter, blocks_of, lines, take_torn_line};
+use crate::base::saved_table::{Header, Rows, Splitter, lines, read_table};
 use crate::game::record::Record;
 
 const FIX: &str = "Mend that row, or delete it and run `referee resume` to play its game again.";
@@ -75,24 +75,13 @@ fn each_row(
     let file = File::open(path).map_err(|error| {
         unusable_path("read", path, error, "Put it back: it holds the run's games.")
     })?;
-    let mut blocks = blocks_of(file, path);
-    let first = blocks.next().transpose()?.unwrap_or_default();
-    let is_ours = first.starts_with(format.header().as_bytes());
-    let header = Header::find(path, &first, &format.columns())?;
+    let (header, stretches) = read_table(file, path, &format.columns())?;
     let mut row = header.row;
-    let mut rows_to_skip = row;
     let mut torn = Vec::new();
-    let whole_rows = [Ok(first)].into_iter().chain(blocks).map(|block| {
-        let mut text = block?;
-        if is_ours {
-            torn.extend(take_torn_line(&mut text));
-        }
-        Ok((std::mem::take(&mut rows_to_skip), text))
-    });
+    let whole_rows = stretches.inspect(|rows| rows.iter().for_each(|rows| torn.extend(&rows.torn)));
 
     // Replaying every game's moves is most of the work, so other threads do it.
-    let parse =
-        |(skipped, text): (usize, Vec<u8>)| read_rows(&header, lines(&text).skip(skipped), format);
+    let parse = |rows: Rows| read_rows(&header, rows.lines(), format);
     map_in_order(whole_rows, parse, |rows| {
         for found in rows {
             row += 1;

@@ -21,7 +21,7 @@ pub trait FixtureList: Debug + Send + Sync {
     fn numbered(&self, number: u64) -> Option<Fixture>;
 }
 
-/// They follow from the settings, and are never stored.
+/// The rules of a kind of run. They follow from its settings, and are never stored.
 #[derive(Clone, Debug)]
 pub struct Rules {
     /// What a message calls the run, as in "a league".

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::manifest::{Manifest, RulesOf};
-use super::names::{GAMES, LOGS, MANIFEST, TABLES_LOCK};
+use super::names::{GAMES, LOGS, RUN_JSON, TABLES_LOCK};
 use super::reader::{self, GamesRead};
 use super::row::RowFormat;
 use crate::base::error::refuse;
@@ -23,7 +23,7 @@ pub struct Run {
 
 impl Run {
     pub fn exists_in(folder: &Path) -> bool {
-        folder.join(MANIFEST).exists()
+        folder.join(RUN_JSON).exists()
     }
 
     pub fn open(named: &Path, rules_of: RulesOf) -> Result<Run> {
@@ -34,11 +34,11 @@ impl Run {
         };
         if !Run::exists_in(&folder) {
             refuse!(
-                "{} is not a run folder: it has no {MANIFEST}. Name one such as results/latest.",
+                "{} is not a run folder: it has no {RUN_JSON}. Name one such as results/latest.",
                 named.display()
             );
         }
-        Ok(Run { manifest: Manifest::load(&folder.join(MANIFEST), rules_of)?, folder })
+        Ok(Run { manifest: Manifest::load(&folder.join(RUN_JSON), rules_of)?, folder })
     }
 
     /// Hands over every game once, in the file's order.
@@ -95,6 +95,6 @@ impl Run {
     }
 
     pub fn save_manifest(&self) -> Result<()> {
-        self.manifest.save(&self.folder.join(MANIFEST))
+        self.manifest.save(&self.folder.join(RUN_JSON))
     }
 }

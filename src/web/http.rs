@@ -13,7 +13,7 @@ const LARGEST_REQUEST: u64 = 1 << 20;
 const MOST_HEADERS: usize = 200;
 const LARGEST_BODY: u64 = 1024;
 
-pub struct Request {
+pub struct HttpRequest {
     pub method: String,
     pub path: String,
     query: String,
@@ -22,7 +22,7 @@ pub struct Request {
     pub body: Vec<u8>,
 }
 
-impl Request {
+impl HttpRequest {
     /// `?seen=N`: the version that the page has already.
     pub fn seen(&self) -> Option<u64> {
         self.query.strip_prefix("seen=")?.parse().ok()
@@ -80,7 +80,7 @@ impl Read for Deadline<'_> {
 }
 
 /// What is wrong with the request itself is `InvalidData`.
-pub fn read_request(source: impl Read) -> io::Result<Request> {
+pub fn read_request(source: impl Read) -> io::Result<HttpRequest> {
     let mut source = BufReader::new(source.take(LARGEST_REQUEST));
     let mut head = Vec::new();
     while !head.ends_with(b"\n\r\n") && !head.ends_with(b"\n\n") {
@@ -103,7 +103,7 @@ pub fn read_request(source: impl Read) -> io::Result<Request> {
     }
     let target = parsed.path.unwrap_or_default();
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
-    Ok(Request {
+    Ok(HttpRequest {
         method: parsed.method.unwrap_or_default().to_owned(),
         path: path.to_owned(),
         query: query.to_owned(),

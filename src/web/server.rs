@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::http::{Deadline, Request, Response, read_request};
+use super::http::{Deadline, HttpRequest, Response, read_request};
 use crate::base::error::bad_input;
 
 const MOST_CONNECTIONS: usize = 64;
@@ -16,15 +16,15 @@ const MOST_CONNECTIONS: usize = 64;
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 const OWN_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
-/// Starts the server's thread, and returns its address. Port 0 takes any free one.
+/// Starts the server's thread, and returns its address and its port. Port 0 takes any free one.
 pub fn listen(
     port: u16,
-    route: impl Fn(&Request) -> Result<Response> + Send + Sync + 'static,
-) -> Result<String> {
+    route: impl Fn(&HttpRequest) -> Result<Response> + Send + Sync + 'static,
+) -> Result<(String, u16)> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
         bad_input!("cannot listen on port {port}: {error}. Choose another --port, or leave it out.")
     })?;
-    let address = format!("http://{}/", listener.local_addr()?);
+    let socket = listener.local_addr()?;
     let route = Arc::new(route);
     thread::spawn(move || {
         for stream in listener.incoming() {
@@ -38,19 +38,19 @@ pub fn listen(
                 .and_then(|stream| thread::Builder::new().spawn(move || answer(&stream, &*route)));
         }
     });
-    Ok(address)
+    Ok((format!("http://{socket}/"), socket.port()))
 }
 
 fn answer(
     stream: &TcpStream,
-    route: &impl Fn(&Request) -> Result<Response>,
+    route: &impl Fn(&HttpRequest) -> Result<Response>,
 ) -> std::io::Result<()> {
     let response = match read_request(Deadline(stream, Instant::now() + TIME_LIMIT)) {
         Ok(request) if is_from_our_page(&request) => route(&request)
             .unwrap_or_else(|error| Response::failure("500 Internal Server Error", error)),
         Ok(_) => Response::failure("403 Forbidden", "only the referee's own page may ask"),
         Err(error) if error.kind() == ErrorKind::InvalidData => {
-            Response::failure("400 Bad Request", error)
+            Response::failure("400 Bad HttpRequest", error)
         }
         // Browsers open connections ahead of need, and would take an answer for the next page's.
         Err(error) => return Err(error),
@@ -61,7 +61,7 @@ fn answer(
 
 /// Another site can make a browser send requests here, but cannot choose their Host and Origin.
 /// Any port will do in the Host, since a tunnel changes it; the Origin must then have the same one.
-fn is_from_our_page(request: &Request) -> bool {
+fn is_from_our_page(request: &HttpRequest) -> bool {
     let Some(host) = &request.host else { return false };
     let name = match host.rsplit_once(':') {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,

@@ -137,7 +137,8 @@ fn any_run_can_be_published_under_pseudonyms_afterwards() {
                 .contains(lab.path("").to_str().unwrap())
         );
         let scores = |folder: &str| {
-            let mut scores = column(&lab.table(&format!("{run}/{folder}/standings.csv")), "score");
+            let title = if run == "cup" { "rank" } else { "score" };
+            let mut scores = column(&lab.table(&format!("{run}/{folder}/standings.csv")), title);
             scores.sort();
             scores
         };
@@ -156,7 +157,8 @@ fn a_published_page_does_not_give_the_order_of_the_real_names_away() {
     let terms = "--size 4 --rounds 2 --move-time 1min --seed 1";
     lab.ok(&format!("{bots} {terms} --out plain"));
     lab.ok(&format!("league ladder {bots} {terms}"));
-    for run in ["plain", "ladder"] {
+    lab.ok(&format!("{bots} {terms} --swiss 2 --out cup"));
+    for run in ["plain", "ladder", "cup"] {
         lab.ok(&format!("report {run} --anonymize"));
     }
     let embedded = |run: &str, key: &str| {
@@ -178,4 +180,11 @@ fn a_published_page_does_not_give_the_order_of_the_real_names_away() {
         (embedded("ladder", "bots"), embedded("ladder", "games")),
         (().into(), serde_json::json!([]))
     );
+    assert_eq!(
+        (embedded("cup", "matches"), &*lab.lines("cup/public/standings.csv")[0]),
+        (().into(), "rank,bot")
+    );
+    assert!(!lab.path("cup/public/matches.csv").exists());
+    // Whoever has seen one run under the real names can match its pseudonyms.
+    assert_ne!(lab.read("plain/key.csv"), lab.read("cup/key.csv"));
 }

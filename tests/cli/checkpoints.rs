@@ -102,3 +102,23 @@ fn a_crowded_league_plays_the_same_games_with_few_starts() {
     assert_eq!(lab.games("tight"), lab.games("roomy"));
     assert!(starts[0] < starts[1] && starts[1] < 3 * starts[0], "{starts:?}");
 }
+
+#[test]
+fn new_code_is_not_credited_to_the_next_checkpoint() {
+    let lab = lab_with(&[("step_1.pt", "level:2"), ("step_2.pt", "level:3")]);
+    lab.ok(CALL);
+    lab.write("net.sh", "exec referee builtin \"$(head -n 1 \"$1\")\"\n");
+    lab.ok(CALL)
+        .prints("Entered net#3 (step_2)")
+        .notes("net.sh has changed, so the earlier checkpoints");
+    lab.write("saved here/step_3.pt", "level:4");
+    assert!(!lab.ok(CALL).stderr.contains("has changed"));
+    assert_eq!(labels(&lab), ["step_1", "step_2", "step_2", "step_3"]);
+}
+
+#[test]
+fn a_word_of_a_command_may_be_the_name_of_the_league() {
+    let lab = lab_with(&[]);
+    lab.write("mine.sh", "exec referee builtin greedy\n");
+    lab.ok("league ladder 'mine.sh ladder' random --size 4 --rounds 2 --move-time 1min");
+}

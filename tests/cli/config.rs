@@ -139,3 +139,26 @@ fn two_builds_with_one_output_are_refused() {
     lab.write("referee.toml", table("a") + &table("b"));
     lab.run("").refuses("overwrote made.sh, which belongs to a");
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_table_that_is_given_arguments_is_still_built() {
+    let lab = Lab::new();
+    lab.write("source.sh", "exec referee builtin \"$1\"\n");
+    lab.write("eng", "#!/bin/sh\nexit 1\n");
+    lab.make_executable("eng");
+    lab.write("referee.toml", "[[bot]]\nname = 'eng'\ncommand = './eng'\nbuild = 'sh -c \"(echo \\\\#!/bin/sh; cat source.sh) >eng\"'\n");
+    lab.ok("'eng greedy' random --rounds 1 --size 4 --move-time 20s --out run");
+    assert_eq!(lab.names("run"), ["eng greedy", "random"]);
+    lab.expect_no_forfeit("run", 2);
+}
+
+#[test]
+fn another_programs_lock_does_not_make_a_folder_ours() {
+    let lab = Lab::new();
+    lab.write("out/.lock", "");
+    lab.write("out/logs/diary", "precious");
+    let before = lab.snapshot("");
+    lab.run("--rounds 1 --out out").refuses("is not empty");
+    assert_eq!(lab.snapshot(""), before);
+}

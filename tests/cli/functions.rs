@@ -294,5 +294,21 @@ fn a_new_assignment_does_not_forget_the_function_and_fail_the_class() {
     let grade = "grade class --no-sandbox --size 4 --rounds 1 --goal random,0,5";
     lab.ok(&format!("{grade} --out plain")).prints("add --function NAME");
     lab.ok(&format!("{grade} --function place --assignment One"));
+    lab.ok(&format!("{grade} --assignment Renamed"));
+    lab.write("class/zed.py", "");
     lab.run(&format!("{grade} --assignment Two")).refuses("had --function place");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn one_that_is_given_its_moves_is_tried_on_every_alphabet() {
+    let by_colour = "def pick(board, legal_moves):\n    return legal_moves[-1 if any('B' in row for row in board) else 0]\n";
+    let lab = lab_with(&[
+        ("letters.py", by_colour),
+        ("prints.py", "def pick(board):\n    print('a1')\n"),
+    ]);
+    lab.run(&format!("letters.py:pick random {PATIENT}")).refuses("as `lists .,B,W name`");
+    lab.run(&format!("prints.py:pick random {PATIENT}"))
+        .refuses("has no `return`")
+        .notes("Mend that in the function");
 }

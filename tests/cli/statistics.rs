@@ -134,8 +134,7 @@ fn a_bot_that_scores_a_third_does_not_pass() {
 fn replays_count_in_full_for_random_bots_and_once_for_fixed_ones() {
     let lab = Lab::new();
     lab.ok("greedy random --opening-plies 0 --rounds 60 --seed 1")
-        .prints("rests on 1 opening")
-        .prints("60 pairs of games count as 60.");
+        .prints("rests on 1 opening, and holds for that one alone.\n");
     let fixed = "'./misfit first' './misfit last' --opening-plies 3";
     Lab::with_fixtures()
         .ok(&format!("{fixed} --rounds 42 --seed 1"))

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use same_file::is_same_file;
 
 use crate::base::digest::digest_of;
 use crate::base::files::{extension_of, folder_of, name_of, name_under, text_of};
@@ -135,7 +136,10 @@ impl Toolchain<'_> {
         home: &Path,
     ) -> Result<Option<(PathBuf, Vec<PathBuf>)>> {
         let path = recipe.file_named_by(word).or_else(|| recipe.folder_named_by(word));
-        let Some(path) = path.filter(|path| self.may_take(recipe, path)) else { return Ok(None) };
+        let Some(path) = path.filter(|path| self.may_take(recipe, path) && !self.is_the_run(path))
+        else {
+            return Ok(None);
+        };
         let is_output = recipe.build.is_some() && path.starts_with(&recipe.dir);
         let mut paths = vec![path.clone()];
         // A program that lies elsewhere is not what a build in the copy makes, and the tracker says so.
@@ -164,7 +168,7 @@ impl Toolchain<'_> {
         Ok(Some((path, paths)))
     }
 
-    /// Without what a build has left in it, which would be stale and would make a new version.
+    /// Lists the bot's folder without the output of builds, which would be stale and make a new version.
     fn whole_folder(&self, recipe: &Recipe) -> Result<Vec<PathBuf>> {
         let program = recipe.file_named_by(&recipe.command[0]);
         let is_output = |path: &Path| {
@@ -177,12 +181,16 @@ impl Toolchain<'_> {
         })
     }
 
+    /// A word of a command may happen to be the name of the run's own folder.
+    fn is_the_run(&self, path: &Path) -> bool {
+        self.run_folder.is_some_and(|run| is_same_file(run, path).unwrap_or(false))
+    }
+
     fn is_kept(&self, folder: &Path, path: &Path) -> bool {
-        let is_run = |run: &Path| same_file::is_same_file(run, path).unwrap_or(false);
         let is_foreign = || {
             path.join("pyvenv.cfg").is_file()
-                || self.run_folder.is_some_and(is_run)
-                || cache::root().is_ok_and(|cache| is_run(&cache))
+                || self.is_the_run(path)
+                || cache::root().is_ok_and(|cache| is_same_file(cache, path).unwrap_or(false))
         };
         self.may_follow(folder, path) && !(path.is_dir() && is_foreign())
     }

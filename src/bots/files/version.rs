@@ -1,6 +1,7 @@
 //! Tells whether a bot is the version that a run has stored, and if not, by which file.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -65,12 +66,20 @@ pub struct Frozen<'a> {
 
 impl Frozen<'_> {
     /// A file that this new snapshot does not have as `stored` has it. `store` holds both.
-    pub fn file_differing_from(self, stored: Frozen, store: &Path) -> Result<Option<String>> {
+    /// Files and folders that are called as in `left_out` are not compared.
+    pub fn file_differing_from(
+        self,
+        stored: Frozen,
+        store: &Path,
+        left_out: &[&OsStr],
+    ) -> Result<Option<String>> {
         let are_declared_alike = self.snapshot.identity == stored.snapshot.identity;
         let [ours, theirs] = [self, stored].map(|bot| bot.files(store, !are_declared_alike));
         let (ours, theirs) = (ours?, theirs?);
         let tree = self.recipe.revision.as_ref().map(Revision::export).transpose()?;
-        for name in ours.keys().chain(theirs.keys()) {
+        let is_compared =
+            |name: &&String| !Path::new(name).iter().any(|part| left_out.contains(&part));
+        for name in ours.keys().chain(theirs.keys()).filter(is_compared) {
             let path = path_of_name(&self.recipe.dir, name);
             let source = match &tree {
                 Some(tree) if !stored.list.in_place.contains_key(name) => {

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::candidate::{Candidate, FolderReader};
 use super::command_line::{CommandLine, quoted};
-use super::entry::Entry;
-use crate::base::error::refuse;
+use super::entry::{Entry, UnknownBot};
+use crate::base::error::{bad_input, refuse};
 use crate::base::files::{expand_home, folder_of, name_of, real_path, text_of};
 use crate::bots::language::is_program;
 use crate::bots::recipe::Program;
@@ -131,7 +131,10 @@ impl Entry {
             there.base = committed;
             there.dir = self.dir.as_ref().map(|_| text);
         }
-        let mut candidates = there.find(read_folder)?;
+        let mut candidates = there.find(read_folder).map_err(|error| match error.downcast_ref() {
+  Some(UnknownBot(command)) => bad_input!("commit {} has no program for `{}`. Name its source, or give it a [[bot]] table with a `build`.", revision.short_commit(), quoted(command)),
+  None => error,
+})?;
         for Candidate { bot, .. } in &mut candidates {
             if bot.name == name_of(&tree) {
                 bot.name = name_of(&revision.repository);

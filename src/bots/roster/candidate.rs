@@ -12,7 +12,7 @@ use crate::bots::recipe::Program;
 pub struct Candidate {
     pub bot: Bot,
     pub is_named: bool,
-    /// Whether others that are named may have its name.
+    /// Whether it is one of several versions that share a name.
     pub is_version: bool,
 }
 

@@ -19,7 +19,7 @@ use crate::bots::checkpoint::Checkpoint;
 use crate::bots::driver::Driver;
 use crate::bots::form::Form;
 use crate::bots::function::packages_around;
-use crate::bots::language::{Language, file_to_run};
+use crate::bots::language::{Language, file_to_run, is_interpreter};
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::{Layout, Program, Recipe};
 use crate::engine::builtin::{self, Builtin};
@@ -28,7 +28,6 @@ use crate::process::words::quote;
 pub(super) use super::command_line::CommandLine;
 
 const BLANK: &str = "{}";
-const INTERPRETERS: [&str; 8] = ["python", "python3", "py", "node", "java", "sh", "bash", "ruby"];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -52,7 +51,7 @@ pub struct Entry {
     pub(super) driver_path: Option<PathBuf>,
     pub(super) function: Option<String>,
     pub(super) form: Option<Form>,
-    /// What the three above, its prefix or the run's options come to.
+    /// The driver that its table, its prefix or the run's options choose.
     #[serde(skip)]
     pub driver: Option<Driver>,
     /// Whether it was written as `FILE.py:NAME`.
@@ -114,6 +113,14 @@ impl Entry {
             let (label, rev) = what.split_once('@').filter(|_| is_one_word)?;
             Some(Entry { rev: Some(rev.to_owned()), name: Some(what.to_owned()), ..table(label)? })
         };
+        // Further words go to a table that has a `name`, since a file of that name may be its stale build.
+        let with_words = |what: &str| {
+            let (first, words) = what.split_once(' ').filter(|_| !Path::new(what).exists())?;
+            let name = first.split('@').next();
+            tables.iter().find(|entry| entry.name.as_deref() == name)?;
+            let entry = table(first).or_else(|| at_revision(first))?;
+            Some(Entry { command: entry.command_with(words)?, ..entry })
+        };
         let typed = Entry::from_argument(argument);
         let adapted = || {
             let what = typed.command_text()?;
@@ -124,13 +131,28 @@ impl Entry {
             // A mistake in it is reported when the bot is looked for.
             _ = timed.take_time_prefix();
             let rest = timed.command_text()?;
-            let mut entry = table(rest).or_else(|| at_revision(rest))?;
+            let mut entry =
+                table(rest).or_else(|| at_revision(rest)).or_else(|| with_words(rest))?;
             if rest != what {
                 entry = Entry { move_time: timed.move_time, tc: timed.tc, ..entry };
             }
             Some(Entry { name: typed.name.clone().or(Some(what.to_owned())), ..entry })
         };
         table(argument).or_else(adapted).unwrap_or(typed)
+    }
+
+    /// Its command, followed by `words` as they were typed.
+    fn command_with(&self, words: &str) -> Option<CommandLine> {
+        let more = CommandLine::Text(words.to_owned());
+        Some(match &self.command {
+            CommandLine::Text(text) if !self.exists(text) => {
+                CommandLine::Text(format!("{text} {words}"))
+            }
+            CommandLine::Text(file) => CommandLine::Text(format!("{} {words}", quote(file))),
+            CommandLine::Words(own) => {
+                CommandLine::Words([own.clone(), more.words().ok()?].concat())
+            }
+        })
     }
 
     /// The name that an argument can call this table by.
@@ -293,7 +315,10 @@ impl Entry {
         {
             return Err(unknown_bot(whole.unwrap_or(program), program, &dir));
         }
-        if recipe.command.len() == 1 && INTERPRETERS.contains(&program.as_str()) {
+        if recipe.command.len() == 1
+            && !program.contains(is_separator)
+            && is_interpreter(Path::new(program))
+        {
             refuse!(
                 "`{program}` by itself is no bot. Name only the bot's file, or put the whole command in quotes: \"{program} FILE\"."
             );

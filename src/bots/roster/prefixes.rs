@@ -104,7 +104,7 @@ impl Entry {
         Ok(())
     }
 
-    /// A file or a program that is really called so wins.
+    /// Takes a `PREFIX:` off the command, unless a file or a program has that whole name.
     fn take_prefix<T>(&mut self, read: impl Fn(&str) -> Option<T>) -> Option<T> {
         let text = self.command_text()?;
         let (prefix, rest) = text.split_once(':')?;

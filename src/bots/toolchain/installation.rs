@@ -63,7 +63,7 @@ pub fn missing_tool(recipe: &Recipe) -> Result<Option<String>> {
             Some(Language::Java) => find("javac"),
             Some(Language::Jar) => find("java"),
             None if TOOLS.contains(&first.as_str()) => find(first),
-            _ => continue,
+            Some(Language::Shell) | None => continue,
         };
         if let Err(reason) = or_reason(found.and_then(|tool| check_that_it_works(&tool)))? {
             return Ok(Some(reason));

@@ -175,7 +175,7 @@ fn source_named_in(line: &str) -> Option<String> {
 }
 
 /// The folder that `file`'s package starts from.
-fn source_root(file: &Path) -> PathBuf {
+pub fn source_root(file: &Path) -> PathBuf {
     let words = outer_words(file);
     let package = words.iter().skip_while(|word| *word != "package").nth(1);
     let package = package.map(|name| PathBuf::from(name.replace('.', "/"))).unwrap_or_default();
@@ -209,7 +209,7 @@ fn outer_words(file: &Path) -> Vec<String> {
     words_outside_braces(&String::from_utf8_lossy(&fs::read(file).unwrap_or_default()))
 }
 
-/// Comments and literals have none.
+/// The words outside all braces, comments and literals.
 fn words_outside_braces(mut text: &str) -> Vec<String> {
     const SKIPPED: [(&str, &str); 5] =
         [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];

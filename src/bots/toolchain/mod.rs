@@ -6,7 +6,7 @@ mod compile;
 pub mod confinement;
 mod full_disk;
 pub mod installation;
-mod java;
+pub mod java;
 mod listing;
 mod sources;
 mod start;

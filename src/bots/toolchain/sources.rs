@@ -15,7 +15,7 @@ use crate::base::files::{extension_of, folder_of, replace, text_of};
 use crate::bots::cache;
 use crate::bots::function::packages_around;
 use crate::bots::imports::with_imports;
-use crate::bots::language::Language;
+use crate::bots::language::{Language, is_header};
 use crate::bots::recipe::{Layout, Recipe};
 use crate::bots::tree::sources_under;
 use crate::bots::unfit::Unfit;
@@ -30,7 +30,8 @@ struct Memo {
 }
 
 impl Toolchain<'_> {
-    /// Where the tool is missing or rejects the file, so will the bot's start, and a guess serves.
+    /// Lists a program's source files by asking its compiler. Where that is missing or rejects the
+    /// file, the bot will not start either, and the files that it imports by name serve.
     pub fn sources(&self, recipe: &Recipe, main: &Path) -> Result<Sources> {
         let listed = |files: Vec<PathBuf>| Sources {
             files: files.into_iter().collect(),
@@ -69,7 +70,10 @@ impl Toolchain<'_> {
             Language::Python => self.python_sources(&mut job, main, root).map(listed),
             Language::Rust => self.rust_sources(&mut job, main).map(listed),
             Language::Java => self.java_sources(&mut job, main).map(listed),
-            _ => self.c_sources(&mut job, language, main, folder),
+            Language::C | Language::Cpp => self.c_sources(&mut job, language, main, folder),
+            Language::JavaScript | Language::Jar | Language::Shell => {
+                Ok(listed(with_imports(main)))
+            }
         };
         let mut sources = match asked {
             Ok(sources) => sources,
@@ -127,7 +131,8 @@ fn state(sources: &Sources, folder: Option<&Path>) -> Result<String> {
     let entries = folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
     let is_source = |path: &PathBuf| {
         Language::of(path).is_some()
-            || matches!(extension_of(path).as_str(), "h" | "hpp" | "so" | "pyd")
+            || is_header(path)
+            || matches!(extension_of(path).as_str(), "so" | "pyd")
             || path.join("__init__.py").is_file()
     };
     let neighbours: BTreeSet<String> =

@@ -110,7 +110,10 @@ impl Toolchain<'_> {
             Language::Cpp if self.is_codingame() => ("c++", &["-O2", "-pthread", "-std=gnu++2a"]),
             Language::Cpp => ("c++", &["-O2", "-pthread", "-std=c++20"]),
             Language::Rust => ("rustc", &["-O", "--edition=2021", "--crate-name=bot"]),
-            _ => ("javac", &["-encoding", "UTF-8", "-proc:none", "-Xprefer:source"]),
+            Language::Java => ("javac", &["-encoding", "UTF-8", "-proc:none", "-Xprefer:source"]),
+            Language::Python | Language::JavaScript | Language::Jar | Language::Shell => {
+                anyhow::bail!("{language:?} has no compiler")
+            }
         };
         let compiler = self.admit(job, &installation::find(compiler)?)?;
         Ok([compiler].into_iter().chain(flags.iter().map(|&flag| flag.to_owned())).collect())

@@ -12,8 +12,9 @@ use crate::base::text::{counted, indented, printable, short_time};
 use crate::bots::{Conditions, Entrant, Protocol, get_ready};
 use crate::classes::{Expecting, find_roster};
 use crate::game::candidates::choose_programs;
-use crate::game::check::{Answer, Finding, ask_once, check};
+use crate::game::check::{Finding, ask_once, check};
 use crate::game::evidence::{self, Evidence, sandbox_advice};
+use crate::game::player::Choice;
 use crate::kinds::KINDS;
 use crate::othello::{ByColor, Game, Size};
 use crate::report::terminal::console;
@@ -113,9 +114,9 @@ fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Re
     ))?;
     let answer = ask_once(entrant, conditions, game, Arc::new(Echo::new(&entrant.name)))?;
     let outcome = match &answer {
-        Answer::Move(square, time) => format!("plays {square}, after {}.", short_time(*time)),
-        Answer::Resignation => "resigns.".to_owned(),
-        Answer::Forfeit(forfeit) => {
+        Choice::Move(square, time) => format!("plays {square}, after {}.", short_time(*time)),
+        Choice::Resign => "resigns.".to_owned(),
+        Choice::Forfeit(forfeit) => {
             format!(
                 "would forfeit ({}): {}",
                 forfeit.ending(),
@@ -124,7 +125,7 @@ fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Re
         }
     };
     console::say(format!("\n{} {outcome}", entrant.name))?;
-    Ok(!matches!(answer, Answer::Forfeit(_)))
+    Ok(!matches!(answer, Choice::Forfeit(_)))
 }
 
 fn check_one(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> Result<bool> {

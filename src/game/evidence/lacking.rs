@@ -29,7 +29,8 @@ const SIGNS: [&str; 18] = [
 pub fn what_is_lacking(account: &str) -> Option<&str> {
     let says_so = |line: &&str| {
         SIGNS.iter().any(|sign| line.contains(sign))
-            || line.ends_with(": not found")
+            || (line.contains("fatal error: ") && line.ends_with(": No such file or directory"))
+            || is_a_shells_not_found(line)
             || line.ends_with("command not found")
     };
     account.lines().find(says_so).map(str::trim)
@@ -45,6 +46,14 @@ pub fn without_bots_text(record: Record) -> Record {
     Record { detail: detail.to_owned(), ..record }
 }
 
+/// As in `bot.sh: 3: ruby: not found`, where a bot's own message would have no line number.
+fn is_a_shells_not_found(line: &str) -> bool {
+    let before = line.strip_suffix(": not found").and_then(|rest| rest.rsplit_once(": "));
+    before.is_some_and(|(place, _)| {
+        place.trim_end_matches(": exec").ends_with(|c: char| c.is_ascii_digit())
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -56,10 +65,14 @@ mod tests {
             "it needs ruby, which is not on PATH. Install it",
             "bwrap: execvp /usr/bin/ruby: No such file or directory",
             "env: ‘/home/ann/bin/python3’: Permission denied",
+            "bot.cpp:1:10: fatal error: Eigen/Dense: No such file or directory",
+            "bot.sh: 3: ruby: not found",
+            "bot.sh: 3: exec: ruby: not found",
             "bot.c:1:10: fatal error: json.h: No such file or directory",
         ] {
             assert_eq!(what_is_lacking(&format!("it exited\n    {line}\n")), Some(line));
         }
         assert_eq!(what_is_lacking("NameError: name 'env' is not defined\nmove not found"), None);
+        assert_eq!(what_is_lacking("ValueError: corner: not found"), None);
     }
 }

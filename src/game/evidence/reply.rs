@@ -15,7 +15,12 @@ pub fn unreadable(forfeit: &Forfeit) -> String {
         }
         Protocol::Json => misshapen(&forfeit.reply, &forfeit.more_output)
             .unwrap_or_else(|| debug_text(&forfeit.reply)),
-        _ => format!("it wrote {}, where a GTP response starts with = or ?", quote(&forfeit.reply)),
+        Protocol::Gtp => {
+            format!("it wrote {}, where a GTP response starts with = or ?", quote(&forfeit.reply))
+        }
+        Protocol::Nboard { .. } | Protocol::Codingame => {
+            format!("it wrote {}, which is no move", quote(&forfeit.reply))
+        }
     }
 }
 

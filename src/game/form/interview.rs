@@ -29,6 +29,7 @@ pub enum Introduction {
     Functions(Vec<String>),
     /// Several classes have a method of that name.
     Ambiguous(String),
+    RunsOnImport(String),
     Unusable(String),
 }
 
@@ -50,7 +51,7 @@ impl Signature {
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Answer {
+pub struct FunctionAnswer {
     /// What happened, for a person.
     pub account: String,
     /// For each spelling, the square that the answer would be.
@@ -62,7 +63,7 @@ pub struct Answer {
     pub is_late: bool,
 }
 
-impl Answer {
+impl FunctionAnswer {
     pub fn square(&self, form: &Form) -> Option<Square> {
         self.squares.get(form.spelling?)?.parse().ok()
     }
@@ -92,12 +93,15 @@ impl Interview<'_> {
         })
     }
 
-    pub fn ask(&mut self, form: &Form, game: &Game, limit: Duration) -> Result<Answer> {
+    pub fn ask(&mut self, form: &Form, game: &Game, limit: Duration) -> Result<FunctionAnswer> {
         if self.link.is_none() {
             self.start()?;
         }
         let Some(link) = &mut self.link else {
-            return Ok(Answer { account: "It did not start again".into(), ..Answer::default() });
+            return Ok(FunctionAnswer {
+                account: "It did not start again".into(),
+                ..FunctionAnswer::default()
+            });
         };
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
         let key = game.position().discs(game.position().turn()).bits();
@@ -108,11 +112,16 @@ impl Interview<'_> {
         line.insert(line.len() - 1, b'}');
         let mut wait = Wait::new(limit);
         Ok(match link.send(&line, &mut wait).and_then(|()| receive(link, &mut wait)) {
-            Ok(answer) => Answer { time: link.time_taken(&mut wait), ..answer },
+            Ok(answer) => FunctionAnswer { time: link.time_taken(&mut wait), ..answer },
             Err(trouble) => {
                 let is_late = matches!(trouble, Trouble::TimedOut);
                 let account = self.give_up(trouble, limit)?;
-                Answer { account, is_late, time: wait.charged(), ..Answer::default() }
+                FunctionAnswer {
+                    account,
+                    is_late,
+                    time: wait.charged(),
+                    ..FunctionAnswer::default()
+                }
             }
         })
     }

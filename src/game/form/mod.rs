@@ -1,5 +1,6 @@
 //! Proves the form of a Python function by trial, or says why it cannot.
 
+pub mod advice;
 mod interview;
 mod positions;
 mod search;
@@ -16,9 +17,9 @@ use crate::bots::form::Form;
 use crate::bots::function::{FUNCTION_DRIVER, Function};
 use crate::bots::{Bot, Conditions, cache, freeze, get_ready};
 use crate::othello::{Game, Size};
-use interview::{Answer, Interview, Introduction, Signature};
+use interview::{FunctionAnswer, Interview, Introduction, Signature};
 use positions::trial_games;
-use search::{Finding, Search};
+use search::{FormFit, Search};
 
 const ANNOTATION: &str =
     "If it takes squares such as \"d3\", and a board of 0, 1 and 2, write `legal_moves: list[str]`";
@@ -27,6 +28,8 @@ pub enum Proof {
     Known(Form),
     /// It cannot be imported or called, for this reason.
     Unusable(String),
+    /// Its file asks for input, exits or never ends as it is imported. This says where.
+    RunsOnImport(String),
     InDoubt(FormDoubt),
     /// The file's functions, where none was named.
     Functions(Vec<String>),
@@ -75,6 +78,7 @@ pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<
         Introduction::Ambiguous(summary) => {
             Proof::InDoubt(FormDoubt { summary, can_play: true, ..FormDoubt::default() })
         }
+        Introduction::RunsOnImport(place) => Proof::RunsOnImport(place),
         Introduction::Unusable(reason) => Proof::Unusable(reason),
     };
     if let Proof::Known(form) = &proof {
@@ -98,18 +102,18 @@ fn examine(interview: &mut Interview, signature: &Signature, declared: &Form) ->
     let hint =
         if signature.takes("legal_moves") { format!(". {ANNOTATION}") } else { String::new() };
     Ok(Proof::InDoubt(match search_on(conditions.size)? {
-        Finding::Fits(form) => return Ok(Proof::Known(form)),
-        Finding::Differ(answers, game) => {
+        FormFit::Fits(form) => return Ok(Proof::Known(form)),
+        FormFit::Differ(answers, game) => {
             let [(one, _), (other, _)] = &answers;
             let summary = format!(
                 "{call} gives legal moves as `{one}` and as `{other}`, but not the same ones{hint}"
             );
             doubt(summary, &answers, &game, true)
         }
-        Finding::NoneFits(nearest, game) => {
+        FormFit::NoneFits(nearest, game) => {
             let other_sizes = [Size::Six, Size::Eight, Size::Four].into_iter();
             for size in other_sizes.filter(|&size| size != conditions.size && !nearest.1.is_late) {
-                if !matches!(search_on(size)?, Finding::NoneFits(..)) {
+                if !matches!(search_on(size)?, FormFit::NoneFits(..)) {
                     let summary = format!(
                         "{call} plays on {size}, and not on {}. Give --size {}",
                         conditions.size,
@@ -135,7 +139,12 @@ fn examine(interview: &mut Interview, signature: &Signature, declared: &Form) ->
     }))
 }
 
-fn doubt(summary: String, answers: &[(Form, Answer)], game: &Game, can_play: bool) -> FormDoubt {
+fn doubt(
+    summary: String,
+    answers: &[(Form, FunctionAnswer)],
+    game: &Game,
+    can_play: bool,
+) -> FormDoubt {
     let position = game.position();
     let mut evidence =
         format!("{}\n\n{} is to move (* is legal).", position.diagram(None), position.turn());

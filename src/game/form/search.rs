@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::interview::{Answer, Signature};
+use super::interview::{FunctionAnswer, Signature};
 use super::positions::TELLING;
 use crate::bots::form::{CONTAINERS, Form, LISTS, NUMPY, PROTOCOL_CELLS, SPELLINGS, TEXT};
 use crate::othello::Game;
@@ -22,15 +22,15 @@ const TIME_FOR_COMPARING: Duration = Duration::from_secs(2);
 const LEAST_PATIENCE: Duration = Duration::from_millis(250);
 const REPEATS: usize = 3;
 
-pub enum Finding {
+pub enum FormFit {
     Fits(Form),
     /// Both fit, and they answer differently in this game.
-    Differ([(Form, Answer); 2], Box<Game>),
+    Differ([(Form, FunctionAnswer); 2], Box<Game>),
     /// The form that came nearest, and its first wrong answer.
-    NoneFits((Form, Answer), Box<Game>),
+    NoneFits((Form, FunctionAnswer), Box<Game>),
 }
 
-pub type Ask<'a> = &'a mut dyn FnMut(&Form, &Game, Duration) -> Result<Answer>;
+pub type Ask<'a> = &'a mut dyn FnMut(&Form, &Game, Duration) -> Result<FunctionAnswer>;
 
 pub struct Search<'a> {
     signature: &'a Signature,
@@ -42,7 +42,7 @@ pub struct Search<'a> {
     time_spent: Duration,
     slowest_legal: Option<Duration>,
     /// By the place of the game.
-    answers: HashMap<(Form, usize), Answer>,
+    answers: HashMap<(Form, usize), FunctionAnswer>,
     /// The cells under which the function never returned.
     endless: Vec<Option<String>>,
 }
@@ -68,7 +68,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn find(&mut self, declared: &Form) -> Result<Finding> {
+    pub fn find(&mut self, declared: &Form) -> Result<FormFit> {
         let forms = candidates(self.signature, declared);
         for (place, form) in forms.iter().enumerate() {
             if self.fits(form)? {
@@ -85,10 +85,10 @@ impl<'a> Search<'a> {
             self.answers_to(nearest).filter(|&(place, it)| !self.is_legal(nearest, place, it));
         let (place, answer) =
             wrong.next().map(|(place, it)| (place, it.clone())).unwrap_or_default();
-        Ok(Finding::NoneFits((nearest.clone(), answer), self.games[place].into()))
+        Ok(FormFit::NoneFits((nearest.clone(), answer), self.games[place].into()))
     }
 
-    fn weigh_against(&mut self, form: &Form, others: &[Form]) -> Result<Finding> {
+    fn weigh_against(&mut self, form: &Form, others: &[Form]) -> Result<FormFit> {
         for (place, rival) in others.iter().enumerate() {
             if !self.is_rival(form, rival) || !self.fits(rival)? {
                 continue;
@@ -106,18 +106,20 @@ impl<'a> Search<'a> {
                 return Ok(difference);
             }
         }
-        Ok(Finding::Fits(form.clone()))
+        Ok(FormFit::Fits(form.clone()))
     }
 
-    /// A function that works on lists can have been written for another container only if that is
-    /// NumPy's. One that works on numbers and on some characters works on the first of those.
+    /// Whether `other` has to be compared with `form`, which fits, before that is accepted.
+    /// Among containers, only NumPy's can stand in for lists. A function that finds its own moves on
+    /// numbers and on some characters does so on the first of those, but one that is given its moves fits any.
     fn is_rival(&self, form: &Form, other: &Form) -> bool {
         let may_want_numpy = self.signature.uses_numpy || self.changes_board(form);
         let has_numbers = |form: &Form| form.cells.as_ref().is_some_and(|it| it.starts_with('0'));
         (form.container == other.container || (other.container == Some(NUMPY) && may_want_numpy))
             && (has_numbers(other)
                 || !has_numbers(form)
-                || other.cells.as_deref() == Some(CHARACTERS[0]))
+                || other.cells.as_deref() == Some(CHARACTERS[0])
+                || (self.signature.takes("legal_moves") && other.spelling == form.spelling))
     }
 
     fn fits(&mut self, form: &Form) -> Result<bool> {
@@ -140,7 +142,7 @@ impl<'a> Search<'a> {
         Ok(false)
     }
 
-    fn difference(&mut self, form: &Form, rival: &Form) -> Result<Option<Finding>> {
+    fn difference(&mut self, form: &Form, rival: &Form) -> Result<Option<FormFit>> {
         let deadline = self.time_spent + TIME_FOR_COMPARING;
         for place in (0..ANSWERS_NEEDED).chain(TELLING..self.games.len()) {
             if place >= ANSWERS_NEEDED && self.time_spent > deadline {
@@ -156,7 +158,7 @@ impl<'a> Search<'a> {
                 break;
             }
             let answers = [(form.clone(), ours), (rival.clone(), theirs)];
-            return Ok(Some(Finding::Differ(answers, self.games[place].into())));
+            return Ok(Some(FormFit::Differ(answers, self.games[place].into())));
         }
         Ok(None)
     }
@@ -178,7 +180,7 @@ impl<'a> Search<'a> {
         (Form { spelling, ..form.clone() }, place)
     }
 
-    fn answer(&mut self, form: &Form, place: usize) -> Result<Answer> {
+    fn answer(&mut self, form: &Form, place: usize) -> Result<FunctionAnswer> {
         let question = self.question(form, place);
         if let Some(answer) = self.answers.get(&question) {
             return Ok(answer.clone());
@@ -199,12 +201,15 @@ impl<'a> Search<'a> {
         Ok(answer)
     }
 
-    fn answers_to<'b>(&'b self, form: &'b Form) -> impl Iterator<Item = (usize, &'b Answer)> {
+    fn answers_to<'b>(
+        &'b self,
+        form: &'b Form,
+    ) -> impl Iterator<Item = (usize, &'b FunctionAnswer)> {
         (0..TELLING)
             .map_while(|place| Some((place, self.answers.get(&self.question(form, place))?)))
     }
 
-    fn is_legal(&self, form: &Form, place: usize, answer: &Answer) -> bool {
+    fn is_legal(&self, form: &Form, place: usize, answer: &FunctionAnswer) -> bool {
         answer
             .square(form)
             .is_some_and(|it| self.games[place].position().legal_moves().contains(it))
@@ -249,7 +254,7 @@ mod tests {
     use crate::othello::{Size, Square};
 
     /// `play` stands for the function. It gives the square that it means, written as a (row, column).
-    fn search(mut play: impl FnMut(&Form, &Game) -> Option<Square>) -> (Finding, usize) {
+    fn search(mut play: impl FnMut(&Form, &Game) -> Option<Square>) -> (FormFit, usize) {
         let signature =
             Signature { roles: vec!["board".into(), "player".into()], ..Signature::default() };
         let mut calls = 0;
@@ -260,7 +265,7 @@ mod tests {
                 .flat_map(|it| [("row,column", it), ("column,row", it.transposed())]);
             let squares =
                 squares.map(|(spelling, it)| (spelling.to_owned(), it.to_string())).collect();
-            Ok(Answer { squares, ..Answer::default() })
+            Ok(FunctionAnswer { squares, ..FunctionAnswer::default() })
         };
         let games = trial_games(Size::Six);
         let finding = Search::new(&signature, &games, &mut ask, Duration::ZERO, Duration::ZERO)
@@ -278,7 +283,7 @@ mod tests {
             first_move(game).filter(|_| form.cells.as_deref() == Some("0,1,2"))
         });
         assert!(
-            matches!(finding, Finding::Fits(form) if form == Form::new(LISTS, "0,1,2", "row,column"))
+            matches!(finding, FormFit::Fits(form) if form == Form::new(LISTS, "0,1,2", "row,column"))
         );
         assert_eq!(calls, 14);
     }
@@ -297,7 +302,7 @@ mod tests {
                         calls % every != 0
                     })
             });
-            assert_eq!(matches!(finding, Finding::Fits(_)), fits);
+            assert_eq!(matches!(finding, FormFit::Fits(_)), fits);
         }
     }
 
@@ -307,6 +312,6 @@ mod tests {
             Some("0,1,-1") if game.moves().len() < 10 => game.position().legal_moves().last(),
             _ => first_move(game),
         });
-        assert!(matches!(finding, Finding::Differ(_, game) if game.moves().len() < 10));
+        assert!(matches!(finding, FormFit::Differ(_, game) if game.moves().len() < 10));
     }
 }

@@ -32,12 +32,12 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
     let file = shell_path(file.strip_prefix(dunce::canonicalize(".")?).unwrap_or(&file));
     let mut names = match prove(bot, &Function::default(), conditions)? {
         Proof::Functions(names) => names,
-        Proof::Unusable(reason) if reason.starts_with("line ") => {
+        Proof::RunsOnImport(reason) => {
             return Ok(Some(format!(
                 "it does not speak the protocol. To enter a function, write {file}:NAME. As it is, {reason}"
             )));
         }
-        _ => return Ok(None),
+        Proof::Known(_) | Proof::Unusable(_) | Proof::InDoubt(_) => return Ok(None),
     };
     names.sort_by_key(|name| {
         let name = name.rsplit('.').next().unwrap_or_default().to_lowercase();
@@ -60,7 +60,7 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
             Proof::Unusable(reason) => {
                 _ = needs_more.get_or_insert(reason.replace("FILE.py", &file))
             }
-            _ => {}
+            Proof::InDoubt(_) | Proof::RunsOnImport(_) | Proof::Functions(_) => {}
         }
     }
     let example = names.first().map(|name| format!("{lead}, as in {file}:{name}"));

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use crate::base::files::cannot_write;
 use crate::engine::advice::is_near_even;
 use crate::othello::Game;
 
@@ -79,7 +80,7 @@ impl Picks {
             file.seek(SeekFrom::End(0))?;
             file.write_all(lines.as_bytes())
         };
-        append().with_context(|| format!("cannot write {}", self.file.display()))?;
+        append().with_context(|| cannot_write(&self.file))?;
         self.saved = self.places.len();
         self.saved_bytes += lines.len() as u64;
         Ok(())

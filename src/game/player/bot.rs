@@ -110,6 +110,19 @@ impl<'a> BotPlayer<'a> {
         Ok(None)
     }
 
+    /// Asks for one move with full clocks, as a game of its own. A move that it gives back is legal.
+    pub fn answer_alone(&mut self, number: u64, game: &Game, seed: u32) -> Result<Choice> {
+        let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
+        self.begin_game();
+        let choice = self.choose(&clock::turn(number, game, &clocks, seed), &mut || ())?;
+        if let Choice::Move(square, _) = choice
+            && let Err(why) = game.position().play(square)
+        {
+            return self.reject(square, why).map(Choice::Forfeit);
+        }
+        Ok(choice)
+    }
+
     /// How many processes it has started.
     pub fn starts(&self) -> u64 {
         self.starts
@@ -207,7 +220,7 @@ impl<'a> BotPlayer<'a> {
                 outcome => return outcome,
             }
         }
-        self.process = None;
+        drop(self.take_process());
         self.process = Some(self.start(false, on_thinking)?);
         self.next_move(turn, true, on_thinking)
     }

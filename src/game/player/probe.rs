@@ -1,5 +1,6 @@
 //! Finds out whether a bot that did not start speaks another protocol, by trying each on it.
 
+use std::mem::discriminant;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -35,7 +36,7 @@ pub fn likely_protocol(
     if !failure.has_read_request || matches!(failure.symptom, Symptom::OverMemory { .. }) {
         return Ok(None);
     }
-    let is_other = |protocol: &Protocol| protocol.title() != failure.protocol.title();
+    let is_other = |protocol: &Protocol| discriminant(protocol) != discriminant(&failure.protocol);
     for protocol in Protocol::ALL.into_iter().filter(is_other) {
         let Some(link) = open() else { break };
         match greet(&mut Process::new(link, protocol, false)) {

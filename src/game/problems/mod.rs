@@ -79,22 +79,25 @@ pub fn distinct_problems(games: impl IntoIterator<Item = Game>) -> Vec<Problem> 
 
 /// Reads OBF, a table of positions, or whatever `--openings` takes. Only moves need `size`.
 pub fn read_problems(path: &Path, size: Size) -> Result<Vec<Problem>> {
-    let text =
-        if extension_of(path) == "wtb" { String::new() } else { read_text(path, LARGEST_FILE)? };
+    let openings = |import: Import| distinct_problems(import.book.into_games());
+    if extension_of(path) == "wtb" {
+        return Import::read(path, size, None).map(openings);
+    }
+    let text = read_text(path, LARGEST_FILE)?;
     let first_lines = || content_lines(&text).take(10).map(|(_, line)| line);
     if first_lines().any(|line| line.to_lowercase().contains("to_move")) {
-        read_table(path)
+        read_table(path, &text)
     } else if extension_of(path) == "obf" || first_lines().any(is_board) {
         let positions = obf::parse(&text, &path.display().to_string())?;
         Ok(positions.into_iter().map(|(line, position)| Problem::bare(line, position)).collect())
     } else {
-        Ok(distinct_problems(Import::read(path, size, None)?.book.into_games()))
+        Import::parse(path, &text, size).map(openings)
     }
 }
 
 /// As `export --format positions` and `bench` write it.
-fn read_table(path: &Path) -> Result<Vec<Problem>> {
-    let sheet = Spreadsheet::read_up_to(path, "to_move", LARGEST_FILE)?;
+fn read_table(path: &Path, text: &str) -> Result<Vec<Problem>> {
+    let sheet = Spreadsheet::parse(text, "to_move")?;
     let columns =
         sheet.column("position").zip(sheet.column("to_move")).filter(|_| !sheet.rows.is_empty());
     let (board, side) = columns.ok_or_else(|| {

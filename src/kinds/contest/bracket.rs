@@ -69,6 +69,8 @@ fn shown(overview: &Overview, sheet: &Scoresheet, played: &Match) -> ShownMatch 
             Some(Decider::Seeding) => "on seeding".into(),
             Some(Decider::Games) | None => String::new(),
         },
+        deciding_discs: (played.decided_by == Some(Decider::Discs)).then_some(played.discs),
+        is_decided_by_seeding: played.decided_by == Some(Decider::Seeding),
         is_rematch: played.is_rematch,
         usual_games: 2 * overview.run.manifest.settings.rounds.unwrap_or(1),
         span: span.map(|(&first, &last)| [first, last]),

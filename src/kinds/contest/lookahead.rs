@@ -13,13 +13,13 @@ const ATTEMPTS: usize = 200;
 const STEPS_FOR_A_DRAW: u32 = 2000;
 
 /// Pairs of bots. In an odd field, the bye is an opponent too.
-type Pairs = Vec<[usize; 2]>;
+type Matching = Vec<[usize; 2]>;
 
 pub struct Lookahead {
     bots: usize,
     /// For each place, those that it has not met.
     strangers: Vec<u64>,
-    plan: Vec<Pairs>,
+    plan: Vec<Matching>,
     dice: Dice,
 }
 
@@ -83,7 +83,7 @@ impl Lookahead {
         self.strangers = without(std::mem::take(&mut self.strangers), &pairs);
         pairs.iter_mut().for_each(|pair| pair.sort_by_key(|&place| rank(place)));
         pairs.sort_by_key(|pair| rank(pair[0]));
-        let (byes, matches): (Pairs, Pairs) =
+        let (byes, matches): (Matching, Matching) =
             pairs.into_iter().partition(|pair| pair[1] == self.bots);
         Draw {
             matches: matches.into_iter().map(|pair| pair.map(BotId)).collect(),
@@ -91,7 +91,7 @@ impl Lookahead {
         }
     }
 
-    fn draws_in(&mut self, mut strangers: Vec<u64>, stages: usize) -> Option<Vec<Pairs>> {
+    fn draws_in(&mut self, mut strangers: Vec<u64>, stages: usize) -> Option<Vec<Matching>> {
         let everyone = u64::MAX >> (MOST_PLACES - strangers.len());
         let mut draws = Vec::new();
         for _ in 0..stages {
@@ -103,7 +103,7 @@ impl Lookahead {
     }
 
     /// Pairs the places in `left` at random, beginning with whichever has the least choice.
-    fn paired(&mut self, strangers: &[u64], left: u64, steps: &mut u32) -> Option<Pairs> {
+    fn paired(&mut self, strangers: &[u64], left: u64, steps: &mut u32) -> Option<Matching> {
         let among = |set: u64| (0..strangers.len()).filter(move |place| set >> place & 1 == 1);
         let Some(one) = among(left).min_by_key(|&place| (strangers[place] & left).count_ones())
         else {
@@ -120,7 +120,7 @@ impl Lookahead {
     }
 }
 
-fn without(mut strangers: Vec<u64>, pairs: &Pairs) -> Vec<u64> {
+fn without(mut strangers: Vec<u64>, pairs: &Matching) -> Vec<u64> {
     for &[one, other] in pairs {
         strangers[one] &= !(1 << other);
         strangers[other] &= !(1 << one);

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::settings::{Contest, EventFormat};
+use crate::game::fixture::pairing_of;
 use crate::game::record::{Ending, GameResult};
 use crate::game::{BotId, Pairing};
 use crate::othello::Color;
@@ -96,7 +97,7 @@ impl Matches {
         bots: [BotId; 2],
         first_round: u64,
     ) -> impl Iterator<Item = Pair> + use<> {
-        let is_rematch = self.latest.insert(pairing(bots), self.all.len()).is_some();
+        let is_rematch = self.latest.insert(pairing_of(bots), self.all.len()).is_some();
         self.all.push(Match {
             is_rematch,
             stage: self.stage,
@@ -111,7 +112,7 @@ impl Matches {
     }
 
     pub fn have_met(&self, bots: [BotId; 2]) -> bool {
-        self.latest.contains_key(&pairing(bots))
+        self.latest.contains_key(&pairing_of(bots))
     }
 
     /// Gives the game's match, if that has now had all the games that were planned for it.
@@ -173,8 +174,4 @@ impl Match {
             Ordering::Equal => None,
         }
     }
-}
-
-fn pairing([one, other]: [BotId; 2]) -> Pairing {
-    [one.min(other), one.max(other)]
 }

@@ -84,7 +84,8 @@ fn places_in(folder: &Path, bots: &[Bot], kinds: Kinds) -> Result<Vec<Option<usi
             folder.display()
         ));
     }
-    let standings = kinds.presentation(view)?.rankings(view.tally)?.standings;
+    let presentation = kinds.presentation(view)?;
+    let standings = presentation.rankings(view.tally)?.standings;
     let place = |bot: &Bot| {
         let is_it = |other: &Bot| {
             other
@@ -98,7 +99,10 @@ fn places_in(folder: &Path, bots: &[Bot], kinds: Kinds) -> Result<Vec<Option<usi
             recipes.is_some_and(|(one, two)| (&one.dir, &one.command) == (&two.dir, &two.command))
         };
         let earlier = || run.manifest.bots.iter();
-        let id = BotId(earlier().rposition(is_it).or_else(|| earlier().rposition(has_its_files))?);
+        let graded = bot.submission.as_ref().and_then(|it| presentation.bot_of(&it.students[0]));
+        let id = graded.or_else(|| {
+            earlier().rposition(is_it).or_else(|| earlier().rposition(has_its_files)).map(BotId)
+        })?;
         standings.iter().position(|standing| standing.bot == id)
     };
     let places: Vec<Option<usize>> = bots.iter().map(place).collect();

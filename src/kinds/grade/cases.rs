@@ -11,12 +11,13 @@ use super::settings::{StudentWork, Work};
 use crate::base::digest::digest_of;
 use crate::base::text::counted;
 use crate::bots::function::Function;
+use crate::bots::junk::is_archive;
 use crate::bots::recipe::Recipe;
 use crate::bots::roster::{Entry, Roster};
-use crate::bots::submission::{Student, Submission, System};
+use crate::bots::submission::{Skipped, Student, Submission, System};
 use crate::bots::{Bot, Conditions, cache};
 use crate::classes::{Expecting, find_roster};
-use crate::game::candidates::{Choice, choose, choose_named};
+use crate::game::candidates::{ProgramChoice, choose, choose_named};
 use crate::game::form::FormDoubt;
 
 /// One upload, with its program or the reason that it has none.
@@ -27,7 +28,7 @@ pub struct Delivery {
     /// Which of the call's arguments holds it.
     download: usize,
     submission: Submission,
-    program: Result<Bot, String>,
+    program: Result<Bot, Work>,
 }
 
 /// A student's entry, before its program has been tried.
@@ -58,8 +59,10 @@ pub fn read_downloads(
     for (download, argument) in work.iter().enumerate() {
         let Roster { bots, skipped } =
             find_roster(&[Entry::from_argument(argument)], conditions, expecting)?;
-        let mut found: Vec<_> =
-            skipped.into_iter().map(|it| (it.submission, Err(it.reason))).collect();
+        let mut found: Vec<_> = skipped
+            .into_iter()
+            .map(|it| (it.submission.clone(), Err(work_of_skipped(it))))
+            .collect();
         for bot in bots {
             let submission = bot.submission.clone().map_or_else(|| submission_of_lone(&bot), Ok)?;
             found.push((submission, Ok(bot)));
@@ -94,6 +97,15 @@ pub fn read_downloads(
     Ok((all, digests))
 }
 
+fn work_of_skipped(Skipped { reason, may_hold_a_bot, .. }: Skipped) -> Work {
+    match may_hold_a_bot {
+        true => Work::InDoubt(format!(
+            "{reason}. If there is a bot in that, name a copy that runs as mailed work; otherwise give `points`"
+        )),
+        false => Work::Fails(reason),
+    }
+}
+
 /// A file that was named by itself comes with no submission.
 fn submission_of_lone(bot: &Bot) -> Result<Submission> {
     let files = bot.recipe().into_iter().flat_map(Recipe::named_files);
@@ -101,12 +113,13 @@ fn submission_of_lone(bot: &Bot) -> Result<Submission> {
     Ok(Submission { digest, ..Submission::by(&bot.name, "", System::FOLDER) })
 }
 
+/// Also gives the labels of the files that are nobody's, and no work.
 pub fn cases(
     deliveries: Vec<Delivery>,
     decisions: &mut Decisions,
     conditions: &Conditions,
-) -> Result<Vec<Case>> {
-    let mut students = by_student(deliveries);
+) -> Result<(Vec<Case>, Vec<String>)> {
+    let (mut students, passed_over) = by_student(deliveries);
     decisions.match_rows(&Vec::from_iter(students.iter().map(|it| &it.student)))?;
     find_owners(&mut students, decisions)?;
     let mut open = Vec::new();
@@ -114,14 +127,15 @@ pub fn cases(
         let ticket = uploads.ticket()?;
         open.push((uploads, decisions.about(&ticket)?, ticket));
     }
-    open.into_par_iter()
+    let cases = open
+        .into_par_iter()
         .with_max_len(1)
-        .map(|(uploads, decision, ticket)| uploads.case(decision, ticket, conditions))
-        .collect()
+        .map(|(uploads, decision, ticket)| uploads.case(decision, ticket, conditions));
+    Ok((cases.collect::<Result<_>>()?, passed_over))
 }
 
 /// Beside a course system's download, a plain file or folder is mailed work. Otherwise its name is a student's.
-fn by_student(deliveries: Vec<Delivery>) -> Vec<Uploads> {
+fn by_student(deliveries: Vec<Delivery>) -> (Vec<Uploads>, Vec<String>) {
     fn add(
         students: &mut BTreeMap<String, Uploads>,
         key: String,
@@ -149,14 +163,18 @@ fn by_student(deliveries: Vec<Delivery>) -> Vec<Uploads> {
             .for_each(|it| add(&mut students, it.identity(), it, delivery, None));
     }
     let enrolled: Vec<Student> = students.values().map(|it| it.student.clone()).collect();
+    let mut passed_over = Vec::new();
     for delivery in &plain {
         let author = &delivery.submission.students[0];
         let key = format!("plain {}", author.name.to_lowercase());
         match Vec::from_iter(enrolled.iter().filter(|it| it.goes_by(&author.name)))[..] {
             _ if enrolled.is_empty() => add(&mut students, key, author, delivery, None),
             [owner] => add(&mut students, owner.identity(), owner, delivery, None),
-            // It is nobody's, and no program: a list of marks, say.
-            [] if delivery.program.is_err() && !delivery.label.ends_with(".zip") => {}
+            [] if matches!(delivery.program, Err(Work::Fails(_)))
+                && !is_archive(Path::new(&delivery.label)) =>
+            {
+                passed_over.push(delivery.label.clone())
+            }
             ref fitting => {
                 let how_many = if fitting.is_empty() {
                     "no student".to_owned()
@@ -171,7 +189,7 @@ fn by_student(deliveries: Vec<Delivery>) -> Vec<Uploads> {
             }
         }
     }
-    students.into_values().collect()
+    (students.into_values().collect(), passed_over)
 }
 
 /// Gives mailed work to the students whom the teacher has named.
@@ -235,14 +253,16 @@ impl Uploads {
 
     fn case(&self, decision: Decision, ticket: String, conditions: &Conditions) -> Result<Case> {
         let mut contenders = self.contenders();
-        let named: Vec<_> = contenders
-            .iter()
-            .copied()
-            .filter(|it| {
-                !decision.upload.is_empty() && Path::new(&it.label).ends_with(&decision.upload)
-            })
-            .collect();
-        if named.len() == 1 {
+        let all = || self.deliveries.iter().chain(&self.decided);
+        let is_named = |it: &&Delivery| Path::new(&it.label).ends_with(&decision.upload);
+        let mut named = Vec::from_iter(contenders.iter().copied().filter(is_named));
+        if named.is_empty() {
+            named.extend(all().filter(is_named));
+        }
+        let is_answer_unclear = !decision.upload.is_empty() && named.len() != 1;
+        if is_answer_unclear {
+            contenders = all().rev().collect();
+        } else if !decision.upload.is_empty() {
             contenders = named;
         }
         let Delivery { label, submission, program, .. } = contenders[0];
@@ -250,6 +270,11 @@ impl Uploads {
             || Vec::from_iter(contenders.iter().map(|it| format!("`{}`", it.label))).join(" or ");
         let outcome = match (&self.question, &contenders[..], program) {
             (Some(question), ..) => Err(Work::InDoubt(question.clone())),
+            _ if is_answer_unclear => Err(Work::InDoubt(format!(
+                "`{}` does not name one of the uploads. As `upload`, give {}",
+                decision.upload,
+                labels()
+            ))),
             (_, [_, _, ..], Err(_))
                 if contenders.iter().all(|it| it.submission.stamp.is_some()) =>
             {
@@ -259,10 +284,15 @@ impl Uploads {
                 )))
             }
             (_, [_, _, ..], _) => Err(Work::InDoubt(format!(
-                "the uploads cannot be put in order. As `upload`, give {}",
-                labels()
+                "the uploads cannot be put in order. As `upload`, give {}{}",
+                labels(),
+                if self.system == System::FOLDER {
+                    ". If they are two students', rename one"
+                } else {
+                    ""
+                }
             ))),
-            (.., Err(reason)) => Err(Work::Fails(reason.clone())),
+            (.., Err(work)) => Err(work.clone()),
             (.., Ok(bot)) => settle(bot, &decision, conditions)?.map_err(Work::InDoubt),
         };
         let bot = outcome.as_ref().ok().cloned();
@@ -286,6 +316,7 @@ impl Uploads {
             work: outcome.err().unwrap_or(Work::Fails(String::new())),
             upload: digest_of(&(label, &submission.students))?,
             ticket,
+            has_decided_form: decision.form.is_some(),
             decided_points: decision.points,
             comment: decision.comment,
         };
@@ -296,10 +327,15 @@ impl Uploads {
 /// The bot as it is to play, or the question for the teacher.
 fn settle(bot: &Bot, decision: &Decision, conditions: &Conditions) -> Result<Result<Bot, String>> {
     let (mut bot, mut file) = (bot.clone(), decision.program.as_str());
+    let mut is_function_decided = false;
     if let Some(mut function) = bot.function().cloned() {
-        let (named_file, name) = file.rsplit_once(':').unwrap_or(("", file));
-        if !name.to_lowercase().ends_with(".py") && Function::is_name(name) {
+        let keywords_start = file.find('=').and_then(|sign| file[..sign].rfind(' '));
+        let (what, keywords) = file.split_at(keywords_start.unwrap_or(file.len()));
+        let (named_file, name) = what.rsplit_once(':').unwrap_or(("", what));
+        is_function_decided = !name.to_lowercase().ends_with(".py") && Function::is_name(name);
+        if is_function_decided {
             (file, function.name) = (named_file, name.to_owned());
+            bot.add_arguments(&Vec::from_iter(keywords.split_whitespace()));
         }
         function.declared = decision.form.clone().unwrap_or(function.declared);
         bot = bot.calling(function);
@@ -309,9 +345,19 @@ fn settle(bot: &Bot, decision: &Decision, conditions: &Conditions) -> Result<Res
         file => choose_named(&bot, file, conditions)?,
     };
     Ok(match choice {
-        Choice::Plays(bot) => Ok(*bot),
-        Choice::InDoubt(doubt) => Err(format!("{doubt}. As `program`, give the one that counts")),
-        Choice::FormInDoubt(FormDoubt { summary, forms, .. }) => Err(match forms.first() {
+        // The slip may be the teacher's.
+        ProgramChoice::Plays(bot) if is_function_decided && bot.why_unusable().is_some() => {
+            let reason = bot.why_unusable().and_then(|it| it.lines().next()).unwrap_or_default();
+            Err(format!("{reason}. Mend `program`, or give `points`"))
+        }
+        ProgramChoice::Plays(bot) => Ok(*bot),
+        ProgramChoice::InDoubt(doubt) => {
+            Err(format!("{doubt}. As `program`, give the one that counts"))
+        }
+        ProgramChoice::FormInDoubt(FormDoubt { summary, can_play: false, .. }) => Err(format!(
+            "{summary}. Give `points`, or to have it play as it is, give as `form` the one that you asked for"
+        )),
+        ProgramChoice::FormInDoubt(FormDoubt { summary, forms, .. }) => Err(match forms.first() {
             Some(form) => {
                 format!("{summary}. As `form`, give the one that counts, such as `{form}`")
             }

@@ -2,19 +2,22 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 
+use super::wording::EARLIER;
 use crate::base::csv_cells;
 use crate::base::digest::digest_of;
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{folder_of, replace};
+use crate::base::files::{cannot_write, folder_of, replace};
 use crate::base::spreadsheet::Spreadsheet;
 use crate::base::text::{printable, shortened};
 use crate::bots::form::Form;
 use crate::bots::submission::Student;
+use crate::report::terminal::console;
+use crate::store::names::RUN_JSON;
 
 pub const DECISIONS: &str = "decisions.csv";
 const ANSWERS: [&str; 6] = ["program", "form", "upload", "owner", "points", "comment"];
@@ -49,9 +52,11 @@ pub struct Decisions {
     before: Option<Vec<u8>>,
     /// By the student's part of a ticket.
     rows: HashMap<String, usize>,
+    /// How many have lapsed because their work is no longer named.
+    pub orphans: usize,
 }
 
-/// The letter keeps a spreadsheet from taking it for a number.
+/// The student's part of a ticket. It starts with a letter, so that spreadsheets keep it as text.
 fn ticket_start(student: &Student) -> Result<String> {
     Ok(format!("w{}", &digest_of(&student.identity())?[..DIGEST_PART]))
 }
@@ -63,7 +68,7 @@ pub fn ticket(student: &Student, work: &impl Serialize) -> Result<String> {
 impl Decisions {
     pub fn none(path: PathBuf) -> Decisions {
         let sheet = Spreadsheet { titles: TITLES.map(str::to_owned).into(), rows: Vec::new() };
-        Decisions { path, sheet, before: None, rows: HashMap::new() }
+        Decisions { path, sheet, before: None, rows: HashMap::new(), orphans: 0 }
     }
 
     pub fn read(path: PathBuf) -> Result<Decisions> {
@@ -85,7 +90,7 @@ impl Decisions {
                 sheet.rows.iter_mut().for_each(|row| row.push(String::new()));
             }
         }
-        Ok(Decisions { path, sheet, before, rows: HashMap::new() })
+        Ok(Decisions { path, sheet, before, rows: HashMap::new(), orphans: 0 })
     }
 
     fn cell(&self, row: usize, title: &str) -> &str {
@@ -138,8 +143,10 @@ impl Decisions {
                 fitting = &fitting & &by_ticket;
             }
             match Vec::from_iter(fitting)[..] {
-                // The work that it was about is no longer named.
-                [] if !work.is_empty() && by_id.is_empty() => self.lapse(row),
+                [] if !work.is_empty() && by_id.is_empty() => {
+                    self.lapse(row);
+                    self.orphans += 1;
+                }
                 [student] if self.rows.insert(starts[student].clone(), row).is_none() => {}
                 [_] => return Err(self.mistake(row, "another row is about the same student. Keep one.")),
                 _ => return Err(self.mistake(row, "it fits no student, or two. Give the student and the id as marks.csv has them.")),
@@ -216,6 +223,43 @@ impl Decisions {
                 self.set(row, title, &csv_cells::text(text));
             }
         }
+    }
+
+    /// Saves these for the call that `play` carries out in the folder `run`. A new assignment's
+    /// take the place of the old ones. If the call is refused, the file is put back as it was.
+    pub fn save_for<T>(
+        &self,
+        run: &Path,
+        is_new_assignment: bool,
+        play: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let manifest = || fs::read(run.join(RUN_JSON)).ok();
+        let (manifest_before, typed) = (manifest(), fs::read(&self.path).ok());
+        let put_away = match is_new_assignment {
+            true => self.put_away()?,
+            false => self.save().map(|()| None)?,
+        };
+        play().inspect_err(|_| {
+            if let Some(typed) = typed.filter(|_| manifest() == manifest_before)
+                && replace(&self.path, typed).is_ok()
+            {
+                put_away.iter().for_each(|copy| _ = fs::remove_file(copy));
+            }
+        })
+    }
+
+    /// Moves the file, if there is one, to `earlier/`, and gives its new path.
+    fn put_away(&self) -> Result<Option<PathBuf>> {
+        let earlier = folder_of(&self.path).join(EARLIER);
+        let mut names = (1..).map(|number: u32| earlier.join(format!("decisions-{number}.csv")));
+        let Some(target) = names.find(|it| !it.exists()).filter(|_| self.path.exists()) else {
+            return Ok(None);
+        };
+        fs::create_dir_all(&earlier)
+            .and_then(|()| fs::rename(&self.path, &target))
+            .with_context(|| cannot_write(&target))?;
+        console::note(format!("The last assignment's decisions are now in {}", target.display()));
+        Ok(Some(target))
     }
 
     /// The file is left alone unless something in it has to change.

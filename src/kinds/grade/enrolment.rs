@@ -17,6 +17,8 @@ use crate::game::evidence::lacking::what_is_lacking;
 use crate::game::trial::take_snapshots;
 use crate::store::Manifest;
 
+const SHUT_PROGRAMS: &str = "its program does not start, and a zip beside that holds others. Name the one that counts as mailed work, or give `points`";
+
 pub struct Enrolment<'a> {
     pub grade: Grade,
     pub manifest: &'a mut Manifest,
@@ -101,12 +103,18 @@ impl Enrolment<'_> {
             by_version.insert(version, work);
         }
 
-        let mut works = bots.into_iter().map(|bot| match bot.program {
-            Program::Unusable(reason) => match what_is_lacking(&reason) {
-                Some(what) => Work::InDoubt(question_of_lack(what)),
-                None => Work::Fails(reason),
-            },
-            _ => by_version[&bot.version].clone(),
+        let mut works = bots.iter().map(|bot| {
+            let work = match bot.why_unusable().map(|reason| (reason, what_is_lacking(reason))) {
+                Some((_, Some(what))) => Work::InDoubt(question_of_lack(what)),
+                Some((reason, None)) => Work::Fails(reason.to_owned()),
+                None => by_version[&bot.version].clone(),
+            };
+            let has_other_work = bot.submission.as_ref().is_some_and(|it| it.has_shut_programs);
+            if has_other_work && matches!(work, Work::Fails(_)) {
+                Work::InDoubt(SHUT_PROGRAMS.to_owned())
+            } else {
+                work
+            }
         });
         let entry = |Case { entry, bot, .. }| StudentWork {
             work: bot.and_then(|_| works.next()).unwrap_or(entry.work),
@@ -116,8 +124,8 @@ impl Enrolment<'_> {
         Ok(())
     }
 
-    /// Lone files share their games whatever they are called, and one's name may be its author's.
-    /// A loose file plays under a name that is nobody's.
+    /// Gives a submission of one file a neutral name. Identical files share their games, whose
+    /// evidence must not show what another student called the file.
     fn forget_file_name(&self, bot: &mut Bot) -> Result<()> {
         let mut loose = [bot.clone()];
         let Program::Files(recipe) = &mut loose[0].program else { return Ok(()) };

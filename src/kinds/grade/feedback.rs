@@ -31,6 +31,10 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
         warnings: warnings(grade, mark),
         ..Document::default()
     };
+    if let notes @ [_, ..] = &notes(mark)[..] {
+        page.cards
+            .push(notes.iter().map(Block::text).fold(Card::new("notes", "Notes"), Card::with));
+    }
     if let Work::Fails(account) = &mark.entry.work {
         let card = Card::new("failure", "Why it did not play").with(Block::verbatim(account));
         page.cards.push(card.with(Block::text(fix(Ending::NoStart))));
@@ -60,7 +64,7 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
 /// All of the page but its tables and games.
 pub fn in_plain_text(run: &Run, grade: &Grade, mark: &Mark) -> String {
     let mut parts = vec![headline(grade, mark)];
-    parts.extend(warnings(grade, mark));
+    parts.extend(notes(mark).into_iter().chain(warnings(grade, mark)));
     if let Work::Fails(account) = &mark.entry.work {
         parts.extend([account.clone(), fix(Ending::NoStart).to_owned()]);
     }
@@ -93,14 +97,14 @@ fn headline(grade: &Grade, mark: &Mark) -> String {
     earned.unwrap_or_default() + &outcome
 }
 
+fn notes(mark: &Mark) -> Vec<String> {
+    let comment = Some(&mark.entry.comment).filter(|it| !it.is_empty());
+    let choices = mark.entry.notes.iter().map(|note| format!("{note}."));
+    choices.chain(comment.map(|it| format!("From your teacher: {it}"))).collect()
+}
+
 fn warnings(grade: &Grade, mark: &Mark) -> Vec<String> {
-    let mut warnings: Vec<String> =
-        mark.entry.notes.iter().map(|note| format!("{note}.")).collect();
-    warnings.extend(
-        Some(&mark.entry.comment)
-            .filter(|it| !it.is_empty())
-            .map(|it| format!("From your teacher: {it}")),
-    );
+    let mut warnings = Vec::new();
     if mark.entry.bot().is_some_and(|bot| grade.unreproducible.contains(&bot)) {
         warnings.push(
             "Your bot is not reproducible: the same seeds gave different games, so another grading could give other scores. \
@@ -175,7 +179,7 @@ fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
         .with(Table::new(&titles, mark.losses.iter().map(row)).folding_after(2))
 }
 
-/// An estimate is not sure enough to say so.
+/// Whether the solver has proved that this move lost a won game.
 fn throws_the_game(mistake: &Mistake) -> bool {
     mistake.exact && mistake.gives_up_a_win()
 }

@@ -1,7 +1,7 @@
 //! What a grading ends in: the marks, a page of feedback for each student, and a file to import.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -9,7 +9,7 @@ use super::decisions::{DECISIONS, Decisions};
 use super::marks::{MarkStatus, Marks};
 use super::wording::{EARLIER, FEEDBACK, MARKS, page_names};
 use super::{feedback, gradebook, sheet, worst_moves};
-use crate::base::files::{cannot_write, folder_of, name_of, replace};
+use crate::base::files::{name_of, replace};
 use crate::classes::anonymity::PRIVATE;
 use crate::process::signals::Halt;
 use crate::store::Run;
@@ -22,24 +22,25 @@ pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
     let mistakes = worst_moves::WorstMoves::find(run, marks)?;
     Halt::default().check()?;
     let whole = marks.private.as_deref().unwrap_or(marks);
+    let private = marks.private.as_ref().map(|_| Outbox::new(run.folder.join(PRIVATE)));
+    let public = Outbox::new(run.folder.clone());
     if let Some(imports) = gradebook::Imports::of(run, marks) {
         write_questions(run, whole)?;
+        let outbox = private.as_ref().unwrap_or(&public);
         for (name, sheet) in imports.files() {
             let path = run.folder.join(name);
             match sheet {
-                Some(sheet) => replace(&path, sheet.to_csv()?)?,
+                Some(sheet) => outbox.write(&path, &sheet.to_csv()?)?,
                 // So that nobody imports old marks. An older grading has no list of downloads, and its files stay.
                 None if path.exists() && !marks.grade.downloads.is_empty() => {
-                    fs::remove_file(&path)?
+                    outbox.remove(&path)?
                 }
                 None => {}
             }
         }
     }
-    if marks.private.is_some() {
-        write_marks(run, whole, &mistakes, &run.folder.join(PRIVATE))?;
-    }
-    write_marks(run, marks, &mistakes, &run.folder)
+    private.into_iter().try_for_each(|outbox| write_marks(run, whole, &mistakes, outbox))?;
+    write_marks(run, marks, &mistakes, public)
 }
 
 fn write_questions(run: &Run, marks: &Marks) -> Result<()> {
@@ -58,60 +59,76 @@ fn write_questions(run: &Run, marks: &Marks) -> Result<()> {
     decisions.save()
 }
 
-/// Keeps the decisions about an assignment that is over.
-pub fn put_away_decisions(path: &Path) -> Result<()> {
-    let earlier = folder_of(path).join(EARLIER);
-    let mut free = (1..)
-        .map(|number: u32| earlier.join(format!("decisions-{number}.csv")))
-        .filter(|it| !it.exists());
-    let Some(target) = free.next().filter(|_| path.exists()) else { return Ok(()) };
-    create_folder(&earlier)?;
-    fs::rename(path, &target).with_context(|| cannot_write(&target))
-}
-
-/// Writes the sheet and the pages into `top`.
+/// Writes the sheet and the pages.
 fn write_marks(
     run: &Run,
     marks: &Marks,
     mistakes: &worst_moves::WorstMoves,
-    top: &Path,
+    outbox: Outbox,
 ) -> Result<()> {
     let mut sheet = Vec::new();
     sheet::marks_sheet(run, marks).write(&mut sheet)?;
-    let sheet_path = top.join(MARKS);
+    let sheet_path = outbox.top.join(MARKS);
     let is_regraded = fs::read(&sheet_path).is_ok_and(|before| before != sheet);
-    let numbered = (1..).map(|number: u32| top.join(EARLIER).join(number.to_string()));
-    let earlier = numbered.take_while(|_| is_regraded).find(|it| !it.join(MARKS).exists());
 
-    let folder = top.join(FEEDBACK);
+    let folder = outbox.top.join(FEEDBACK);
     create_folder(&folder)?;
     let names = page_names(marks);
     for (mark, name) in marks.marks.iter().zip(&names) {
-        let page = feedback::page(run, marks, mark, mistakes).html()?;
-        if fs::read(folder.join(name)).ok().is_none_or(|before| before != page.as_bytes()) {
-            keep(&folder.join(name), earlier.as_deref())?;
-            replace(&folder.join(name), page)?;
-        }
+        outbox.write(
+            &folder.join(name),
+            feedback::page(run, marks, mark, mistakes).html()?.as_bytes(),
+        )?;
     }
     // A namesake's arrival renames a page, and the old one must not be handed out.
     for old in folder.read_dir()?.flatten().map(|entry| entry.path()) {
-        if earlier.is_some() && old.is_file() && !names.contains(&name_of(&old)) {
-            keep(&old, earlier.as_deref())?;
-            fs::remove_file(&old).with_context(|| format!("cannot remove {}", old.display()))?;
+        if is_regraded && old.is_file() && !names.contains(&name_of(&old)) {
+            outbox.remove(&old)?;
         }
     }
 
     // Last, so that a grading that is cut short here keeps its earlier files in the same folder.
-    keep(&sheet_path, earlier.as_deref())?;
-    replace(&sheet_path, sheet)
+    if outbox.earlier.exists() {
+        outbox.keep(&sheet_path)?;
+    }
+    outbox.write(&sheet_path, &sheet)
 }
 
-/// Copies a file that is about to be replaced into `earlier`, unless it is there already.
-fn keep(file: &Path, earlier: Option<&Path>) -> Result<()> {
-    let Some(earlier) = earlier.filter(|_| file.exists()) else { return Ok(()) };
-    let copy = earlier.join(name_of(file));
-    create_folder(earlier)?;
-    if copy.exists() { Ok(()) } else { replace(&copy, fs::read(file)?) }
+/// Replaces a grading's files, and keeps what they held, which the teacher may have edited.
+struct Outbox {
+    top: PathBuf,
+    /// The folder for what this call replaces.
+    earlier: PathBuf,
+}
+
+impl Outbox {
+    fn new(top: PathBuf) -> Outbox {
+        let mut numbered = (1..).map(|number: u32| top.join(EARLIER).join(number.to_string()));
+        let earlier = numbered.find(|it| !it.join(MARKS).exists()).unwrap_or_default();
+        Outbox { top, earlier }
+    }
+
+    fn write(&self, file: &Path, contents: &[u8]) -> Result<()> {
+        if fs::read(file).is_ok_and(|before| before == contents) {
+            return Ok(());
+        }
+        self.keep(file)?;
+        replace(file, contents)
+    }
+
+    fn remove(&self, file: &Path) -> Result<()> {
+        self.keep(file)?;
+        fs::remove_file(file).with_context(|| format!("cannot remove {}", file.display()))
+    }
+
+    fn keep(&self, file: &Path) -> Result<()> {
+        let copy = self.earlier.join(name_of(file));
+        if !file.exists() || copy.exists() {
+            return Ok(());
+        }
+        create_folder(&self.earlier)?;
+        replace(&copy, fs::read(file)?)
+    }
 }
 
 fn create_folder(folder: &Path) -> Result<()> {

@@ -67,7 +67,7 @@ impl Imports {
     }
 }
 
-/// A gradebook knows no pseudonyms.
+/// The real student behind a pseudonym, as a gradebook needs.
 pub fn real_student<'a>(run: &'a Run, mark: &'a Mark) -> &'a Student {
     let shown = &mark.entry.student;
     run.manifest.key.as_ref().and_then(|key| key.real(&shown.name)).unwrap_or(shown)

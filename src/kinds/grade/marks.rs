@@ -112,10 +112,13 @@ impl Mark {
     fn new(entry: &StudentWork, grade: &Grade, scores: &Scores) -> Mark {
         let earned = Mark::earned(entry, grade, scores);
         let lacking = earned.forfeits.values().find_map(|it| what_is_lacking(&it.first.detail));
+        let games: u64 = earned.series().map(|series| series.results.games()).sum();
+        let illegal = earned.forfeits.get(&Ending::IllegalMove).map_or(0, |it| it.count);
         let status = match lacking {
             _ if entry.decided_points.is_some() => MarkStatus::Decided,
             Some(what) => MarkStatus::InDoubt(question_of_lack(what)),
-            None => return earned,
+            None if entry.has_decided_form && illegal >= games.max(1) => MarkStatus::InDoubt("under that `form` it lost every game by an illegal move. Give another, or give `points`".to_owned()),
+None => return earned,
         };
         Mark { status, ..earned }
     }

@@ -1,6 +1,6 @@
 //! One call of `referee grade`: from the work that it names to a run that marks it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -8,10 +8,9 @@ use anyhow::Result;
 use super::cases::{Case, cases, read_downloads};
 use super::decisions::{DECISIONS, Decisions};
 use super::enrolment::Enrolment;
-use super::files::put_away_decisions;
 use super::goals::{GoalOptions, USUAL_OPPONENTS};
 use super::perfect_play::goals_beyond_reach;
-use super::settings::{Grade, Target, Work};
+use super::settings::{Grade, StudentWork, Target, Work};
 use super::worksheet::Worksheet;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::folder_of;
@@ -58,40 +57,40 @@ impl Order {
             })?,
             None => Grade { assignment: USUAL_ASSIGNMENT.to_owned(), ..Grade::default() },
         };
-        let is_new_assignment =
-            self.options.assignment.as_ref().is_some_and(|title| *title != grade.assignment);
+        let is_new_assignment = self.is_new_assignment(&grade, &request.conditions)?;
         let (settings, book) =
             self.settings(request, out, stored.as_ref(), is_new_assignment, &grade)?;
         grade.function = match &settings.conditions.driver {
             Some(Driver::Function(function)) => Some(function.clone()),
             _ => None,
         };
+        let keeps_goals = stored.is_some() && self.options.goals.is_empty();
+        let has_targets =
+            !self.options.goals.is_empty() || (keeps_goals && grade.points_possible().is_some());
+        if self.options.partial && !has_targets {
+            refuse!("--partial means nothing without a goal. Add one, as in --goal random,0.9,40.");
+        }
         let opponents = opponents(&self.options, self.are_goals_the_files, request)?;
         let (deliveries, downloads) =
             read_downloads(&self.work, &settings.conditions, self.expecting)?;
-        if let Some(title) = self.options.assignment.as_ref().filter(|_| is_new_assignment) {
-            (grade.assignment, grade.entries, grade.downloads) =
-                (title.clone(), Vec::new(), BTreeSet::new());
-        } else if self.options.assignment.is_none()
-            && grade.assignment != USUAL_ASSIGNMENT
-            && grade.downloads.is_disjoint(&downloads)
-        {
-            refuse!(
-                "{} holds the marks of `{title}`, and has seen none of these downloads. If they are that assignment's, add --assignment {}. For another, give its own --assignment.",
-                out.display(),
-                quote(&grade.assignment),
-                title = grade.assignment
-            );
+        if is_new_assignment {
+            (grade.entries, grade.downloads) = Default::default();
         }
+        let may_be_another =
+            self.options.assignment.is_none() && grade.downloads.is_disjoint(&downloads);
+        if may_be_another && grade.assignment != USUAL_ASSIGNMENT {
+            return Err(which_assignment(&grade, out));
+        }
+        grade.assignment = self.options.assignment.clone().unwrap_or(grade.assignment);
         grade.downloads.extend(downloads);
 
         let decisions_path =
             if settings.anonymize { out.join(PRIVATE) } else { out.to_owned() }.join(DECISIONS);
         let mut decisions = match is_new_assignment {
-            true => Decisions::none(decisions_path.clone()),
-            false => Decisions::read(decisions_path.clone())?,
+            true => Decisions::none(decisions_path),
+            false => Decisions::read(decisions_path)?,
         };
-        let mut cases = cases(deliveries, &mut decisions, &settings.conditions)?;
+        let (mut cases, passed_over) = cases(deliveries, &mut decisions, &settings.conditions)?;
         request.key.iter_mut().try_for_each(|key| rename(&mut cases, key))?;
         cases.sort_by_cached_key(|it| {
             (it.entry.student.name.to_lowercase(), it.entry.student.clone())
@@ -99,14 +98,16 @@ impl Order {
         if self.expecting == Expecting::Class {
             refuse_missing_students(&grade, &cases, out)?;
         }
-        announce(&cases, &settings)?;
+        if may_be_another && is_mostly_other_work(&grade, &cases) {
+            return Err(which_assignment(&grade, out));
+        }
+        announce(&cases, &passed_over, decisions.orphans, &settings)?;
 
         let folder = locked.map_or_else(|| LiveFolder::create(Some(out)), Ok)?;
         let mut manifest =
             stored.clone().unwrap_or_else(|| Manifest::new(settings.clone(), Vec::new()));
         manifest.settings = settings;
         manifest.key.clone_from(&request.key);
-        let keeps_goals = stored.is_some() && self.options.goals.is_empty();
         grade.partial = self.options.partial || (keeps_goals && grade.partial);
         grade.worksheet = self.worksheet;
         let mut enrolment = Enrolment { grade, manifest: &mut manifest, folder: folder.path() };
@@ -115,6 +116,11 @@ impl Order {
         }
         let decided = cases.iter().filter_map(|case| case.entry.decided_points);
         let most_points = decided.chain(enrolment.grade.points_possible()).fold(0.0, f64::max);
+        if let Some(possible) = enrolment.grade.points_possible().filter(|&it| most_points > it) {
+            console::warn(format!(
+                "{DECISIONS} gives {most_points} points, where the goals give at most {possible}."
+            ));
+        }
         enrolment.grade.worksheet.iter().try_for_each(|sheet| sheet.check_maximum(most_points))?;
         enrolment.enter(cases)?;
         let grade = enrolment.grade;
@@ -129,15 +135,26 @@ impl Order {
                 book.iter().chain(&loaded).flat_map(|it| goals_beyond_reach(&grade, &manifest, it));
             warnings.for_each(console::warn);
         }
-        match stored {
-            None => console::say(terms(&manifest))?,
-            Some(_) if is_new_assignment => put_away_decisions(&decisions_path)?,
-            Some(_) => decisions.save()?,
+        if stored.is_none() {
+            console::say(terms(&manifest))?;
         }
         let book = book.filter(|_| stored.is_none());
+        let is_regraded = stored.is_some();
         let plan =
             Plan { folder, manifest, stored, book, changed_files: ChangedFiles::RefuseIfPlaying };
-        play(plan, &request.running, request.kinds)
+        let play = || play(plan, &request.running, request.kinds);
+        if is_regraded { decisions.save_for(out, is_new_assignment, play) } else { play() }
+    }
+
+    /// A new title with a download that the folder has seen only renames the gradebook's column.
+    fn is_new_assignment(&self, grade: &Grade, conditions: &Conditions) -> Result<bool> {
+        if self.options.assignment.as_ref().is_none_or(|title| *title == grade.assignment) {
+            return Ok(false);
+        }
+        Ok(grade.downloads.is_empty()
+            || grade
+                .downloads
+                .is_disjoint(&read_downloads(&self.work, conditions, self.expecting)?.1))
     }
 
     /// Whatever was not given is as the folder has it, and whatever was must agree.
@@ -198,11 +215,31 @@ fn rename(cases: &mut [Case], key: &mut Key) -> Result<()> {
     })
 }
 
-/// Otherwise half a class would silently lose its marks, or keep those of another assignment.
+fn which_assignment(grade: &Grade, out: &Path) -> anyhow::Error {
+    bad_input!(
+        "{} holds the marks of `{title}`, and has seen none of these downloads. If they are that assignment's, add --assignment {}. For another, give its own --assignment.",
+        out.display(),
+        quote(&grade.assignment),
+        title = grade.assignment
+    )
+}
+
+/// Whether several students' work has changed, and that of fewer has not.
+fn is_mostly_other_work(stored: &Grade, cases: &[Case]) -> bool {
+    let now: HashSet<&str> = cases.iter().map(|case| case.entry.ticket.as_str()).collect();
+    let known = stored.entries.iter().filter(|entry| !entry.ticket.is_empty());
+    let changed = known.filter(|entry| !now.contains(entry.ticket.as_str())).count();
+    changed > 2 && 2 * changed > stored.entries.len()
+}
+
+/// Refuses a call that leaves out a student who has a mark, which would otherwise be lost.
 fn refuse_missing_students(stored: &Grade, cases: &[Case], out: &Path) -> Result<()> {
     let named: HashSet<String> =
         cases.iter().map(|case| case.entry.student.identity().to_lowercase()).collect();
-    let marked = stored.entries.iter().filter(|entry| !matches!(entry.work, Work::InDoubt(_)));
+    let has_mark = |entry: &&StudentWork| {
+        entry.decided_points.is_some() || !matches!(entry.work, Work::InDoubt(_))
+    };
+    let marked = stored.entries.iter().filter(has_mark);
     let missing = marked.filter(|entry| !named.contains(&entry.student.identity().to_lowercase()));
     let missing: Vec<&str> = missing.map(|entry| entry.student.name.as_str()).collect();
     if !missing.is_empty() {
@@ -215,21 +252,44 @@ fn refuse_missing_students(stored: &Grade, cases: &[Case], out: &Path) -> Result
     Ok(())
 }
 
-fn announce(cases: &[Case], settings: &Settings) -> Result<()> {
+fn announce(
+    cases: &[Case],
+    passed_over: &[String],
+    orphans: usize,
+    settings: &Settings,
+) -> Result<()> {
     let remark = if settings.conditions.sandbox { ", sandboxed" } else { "" };
     console::say(format!("Grading {}{remark}", counted(cases.len(), "submission")))?;
-    for Case { entry, has_lapsed_decision, .. } in cases {
-        let name = &entry.student.name;
-        entry
-            .notes
-            .iter()
-            .filter(|_| !settings.anonymize)
-            .for_each(|note| console::note(format!("{name}: {note}")));
-        if *has_lapsed_decision {
-            console::warn(format!(
-                "{name}: the work has changed, so your decision has lapsed. It is kept in the `lapsed` column of {DECISIONS}."
-            ));
+    if settings.anonymize && !passed_over.is_empty() {
+        console::note(format!(
+            "Passed over {} with no student and no program",
+            counted(passed_over.len(), "file")
+        ));
+    } else if !settings.anonymize {
+        passed_over.iter().for_each(|label| {
+            console::note(format!("Passed over {label}: it fits no student, and is no program"))
+        });
+        let mut by_note: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for Case { entry, .. } in cases {
+            entry
+                .notes
+                .iter()
+                .for_each(|note| by_note.entry(note).or_default().push(&entry.student.name));
         }
+        let mut notes = Vec::from_iter(by_note);
+        notes.sort_by_key(|(_, names)| names[0]);
+        notes.iter().for_each(|(note, names)| console::note(format!("{}: {note}", listed(names))));
+    }
+    let kept = format!("It is kept in the `lapsed` column of {DECISIONS}.");
+    for case in cases.iter().filter(|case| case.has_lapsed_decision) {
+        let name = &case.entry.student.name;
+        console::warn(format!("{name}: the work has changed, so your decision has lapsed. {kept}"));
+    }
+    if orphans > 0 {
+        console::warn(format!(
+            "what you decided about {} has lapsed, since this call does not name that work. {kept}",
+            counted(orphans, "submission")
+        ));
     }
     Ok(())
 }
@@ -242,9 +302,7 @@ fn opponents(
 ) -> Result<Vec<(Bot, Option<Target>)>> {
     let mut goals: Vec<_> =
         options.goals.iter().map(|it| (&*it.opponent, Some(it.target))).collect();
-    if goals.is_empty() && options.partial {
-        refuse!("--partial means nothing without a goal. Add one, as in --goal random,0.9,40.");
-    } else if goals.is_empty() {
+    if goals.is_empty() {
         goals.extend(USUAL_OPPONENTS.map(|opponent| (opponent, None)));
     }
     // The driver is for the students' code.

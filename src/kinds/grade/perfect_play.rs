@@ -19,7 +19,7 @@ pub fn goals_beyond_reach(grade: &Grade, manifest: &Manifest, book: &Book) -> Ve
   let (opponent, target) = (&manifest.bots[goal.opponent], goal.target?.score);
   let (how, score) = match opponent.program {
    Program::Builtin(builtin) => ("scores about", perfect_score(builtin, manifest, book)),
-   _ => ("is sure of only", SURE_SCORE),
+   Program::Files(_) | Program::Unusable(_) => ("is sure of only", SURE_SCORE),
   };
   (target > score).then(|| {
    format!(

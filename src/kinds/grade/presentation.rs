@@ -10,6 +10,7 @@ use super::wording::{EARLIER, FEEDBACK, MARKS, opponent_name, points, who};
 use super::{files, gradebook, sheet};
 use crate::base::text::{counted, shell_path};
 use crate::bots::Bot;
+use crate::bots::submission::Student;
 use crate::classes::anonymity::PRIVATE;
 use crate::game::BotId;
 use crate::report::terminal::paragraph::Paragraph;
@@ -62,6 +63,14 @@ impl Presentation for Marks {
         Ok(story)
     }
 
+    fn bot_of(&self, student: &Student) -> Option<BotId> {
+        self.grade
+            .entries
+            .iter()
+            .find(|entry| entry.student.identity() == student.identity())?
+            .bot()
+    }
+
     fn save(&self, run: &Run) -> Result<()> {
         files::write_files(run, self)
     }
@@ -80,7 +89,7 @@ fn names_on_page(run: &Run, marks: &Marks) -> Vec<String> {
     BotId::all(run.manifest.bots.len()).zip(&run.manifest.bots).map(name).collect()
 }
 
-/// It says what was seen. A starter or an obvious strategy explains most of it.
+/// Lists the students with identical files or identical games. Neither shows copying.
 fn likenesses(marks: &Marks) -> String {
     let lines = |groups: &[Vec<usize>], what: &str| {
         let names = |group: &Vec<usize>| {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use anyhow::Result;
 
 use super::marks::Marks;
-use super::scores::{Scores, Seat};
+use super::scores::{OwedGame, Scores};
 use super::settings::Grade;
 use crate::base::number_set::NumberSet;
 use crate::game::record::Record;
@@ -27,8 +27,8 @@ pub struct Grading {
     planned: VecDeque<Fixture>,
     in_flight: usize,
     /// The games to play again once the others have ended, so that their numbers do not depend on `-j`.
-    spoilt: BTreeSet<Seat>,
-    tries: BTreeMap<Seat, u8>,
+    spoilt: BTreeSet<OwedGame>,
+    tries: BTreeMap<OwedGame, u8>,
     /// The bots with games to play.
     playing: BTreeSet<BotId>,
 }
@@ -47,7 +47,7 @@ impl Grading {
             scores.add(record);
             Ok(())
         })?;
-        let seats: Vec<Seat> = scores.unplayed().chain(scores.worth_another_try()).collect();
+        let seats: Vec<OwedGame> = scores.unplayed().chain(scores.worth_another_try()).collect();
         let mut grading = Grading {
             is_anonymous: false,
             grade,
@@ -76,7 +76,7 @@ impl Grading {
     }
 
     /// Takes the lowest free numbers, so that games lost to a kill get the ones that they had.
-    fn plan(&mut self, seats: impl IntoIterator<Item = Seat>) {
+    fn plan(&mut self, seats: impl IntoIterator<Item = OwedGame>) {
         for seat in seats {
             while !self.numbers.insert(self.next_number) {
                 self.next_number += 1;
@@ -149,6 +149,7 @@ mod tests {
 
     fn grading(stored: &[Record]) -> Grading {
         let entry = StudentWork {
+            has_decided_form: false,
             student: Student::default(),
             system: System::FOLDER,
             is_late: false,

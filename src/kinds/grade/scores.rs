@@ -14,14 +14,14 @@ const LOSSES_KEPT_FOR_EACH_OPPONENT: usize = 3;
 
 /// A game that a student's bot is owed. It is played again if the machine spoils it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Seat {
+pub struct OwedGame {
     pub bot: BotId,
     pub opponent: BotId,
     pub round: u64,
     pub is_white: bool,
 }
 
-impl Seat {
+impl OwedGame {
     pub fn color(self) -> Color {
         if self.is_white { Color::White } else { Color::Black }
     }
@@ -44,7 +44,7 @@ pub struct Forfeited {
 }
 
 #[derive(Clone, Copy)]
-struct SeatResult {
+struct PlayedGame {
     fingerprint: u64,
     result: GameResult,
     validity: Validity,
@@ -63,9 +63,9 @@ enum Validity {
 /// All that is known of one student's bot.
 #[derive(Default)]
 struct BotGames {
-    games: BTreeMap<Seat, SeatResult>,
+    games: BTreeMap<OwedGame, PlayedGame>,
     first_forfeits: BTreeMap<Ending, Record>,
-    losses: BTreeMap<BotId, BTreeMap<Seat, Record>>,
+    losses: BTreeMap<BotId, BTreeMap<OwedGame, Record>>,
     has_moved: bool,
 }
 
@@ -85,11 +85,11 @@ impl Scores {
     }
 
     /// Gives the game's seat if it was spoilt. Games of replaced work and of dropped goals are passed over.
-    pub fn add(&mut self, record: &Record) -> Option<Seat> {
+    pub fn add(&mut self, record: &Record) -> Option<OwedGame> {
         let bots = record.fixture.bots;
         let is_white = self.opponents.contains(&bots.black);
         let color = if is_white { Color::White } else { Color::Black };
-        let seat = Seat {
+        let seat = OwedGame {
             bot: bots[color],
             opponent: bots[!color],
             round: record.fixture.round,
@@ -107,7 +107,7 @@ impl Scores {
         if card.games.get(&seat).is_none_or(|earlier| earlier.result.fixture.number < number) {
             card.games.insert(
                 seat,
-                SeatResult { fingerprint: record.fingerprint(), result: record.result(), validity },
+                PlayedGame { fingerprint: record.fingerprint(), result: record.result(), validity },
             );
         }
         card.has_moved |= record.effort[color].moves > 0;
@@ -117,22 +117,23 @@ impl Scores {
         (validity == Validity::Spoilt).then_some(seat)
     }
 
-    fn seats(&self) -> impl Iterator<Item = Seat> {
+    fn seats(&self) -> impl Iterator<Item = OwedGame> {
         let pairings =
             self.cards.keys().flat_map(|&bot| self.opponents.iter().map(move |&it| (bot, it)));
         pairings.flat_map(|(bot, opponent)| {
-            let pair =
-                move |round| [false, true].map(|is_white| Seat { bot, opponent, round, is_white });
+            let pair = move |round| {
+                [false, true].map(|is_white| OwedGame { bot, opponent, round, is_white })
+            };
             (1..=self.rounds).flat_map(pair)
         })
     }
 
-    pub fn unplayed(&self) -> impl Iterator<Item = Seat> {
+    pub fn unplayed(&self) -> impl Iterator<Item = OwedGame> {
         self.seats().filter(|seat| !self.cards[&seat.bot].games.contains_key(seat))
     }
 
     /// Spoilt games, and those of a bot that started when it was entered but not when they were played.
-    pub fn worth_another_try(&self) -> impl Iterator<Item = Seat> {
+    pub fn worth_another_try(&self) -> impl Iterator<Item = OwedGame> {
         self.cards.values().flat_map(|card| {
             let games = card.games.iter().filter(|(_, game)| {
                 game.validity == Validity::Spoilt || game.result.ending == Ending::NoStart
@@ -159,7 +160,7 @@ impl Scores {
         let mut series = GoalGames::default();
         let mut pairings = Pairings::new([], self.list);
         let card = &self.cards[&bot];
-        let seat = |round, is_white| Seat { bot, opponent, round, is_white };
+        let seat = |round, is_white| OwedGame { bot, opponent, round, is_white };
         for (_, game) in card.games.range(seat(1, false)..=seat(self.rounds, true)) {
             if let Some(half_points) = card.half_points(game) {
                 series.results.0[usize::from(half_points)] += 1;
@@ -192,12 +193,12 @@ impl Scores {
 impl BotGames {
     /// `None` if no mark may rest on the game. A bot that has played, and then does not start from
     /// the same files, has met a change in the machine.
-    fn half_points(&self, game: &SeatResult) -> Option<u8> {
+    fn half_points(&self, game: &PlayedGame) -> Option<u8> {
         let Validity::Counts { half_points } = game.validity else { return None };
         (game.result.ending != Ending::NoStart || !self.has_moved).then_some(half_points)
     }
 
-    fn keep_as_example(&mut self, seat: Seat, loss: &Record) {
+    fn keep_as_example(&mut self, seat: OwedGame, loss: &Record) {
         if loss.ending.is_forfeit() {
             let loss = &Record { detail: with_short_paths(&loss.detail), ..loss.clone() };
             let first = self.first_forfeits.entry(loss.ending).or_insert_with(|| loss.clone());

@@ -11,7 +11,7 @@ use crate::bots::function::Function;
 use crate::bots::submission::{Student, System};
 use crate::game::BotId;
 
-/// With every version of everybody's work.
+/// The most programs in a grading, old versions included.
 pub const MOST_PROGRAMS: usize = 2000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -67,6 +67,9 @@ pub struct StudentWork {
     /// What ties a row of `decisions.csv` to this student and this work.
     #[serde(default)]
     pub ticket: String,
+    /// Whether the teacher has declared its function's form.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_decided_form: bool,
     /// Given by the teacher, in place of those that the games earn.
     #[serde(default)]
     pub decided_points: Option<f64>,

@@ -80,7 +80,11 @@ fn forfeits(mark: &Mark) -> u64 {
 }
 
 pub fn marks_sheet<'a>(run: &'a Run, marks: &'a Marks) -> Sheet<'a> {
-    columns(run, marks).into_sheet("marks", || marks.marks.iter().zip(page_names(marks)))
+    let mut sheet =
+        columns(run, marks).into_sheet("marks", || marks.marks.iter().zip(page_names(marks)));
+    // A class knows who was late, and has no need to know whose work is the same.
+    sheet.private_columns = &["late", "bot", "feedback"];
+    sheet
 }
 
 /// As the terminal and the page have it.

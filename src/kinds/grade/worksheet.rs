@@ -34,7 +34,7 @@ impl Worksheet {
         Some(row.get(self.0.column(title)?)?.trim())
     }
 
-    /// Moodle would skip a higher mark without a word.
+    /// Refuses points above the worksheet's maximum grade, which Moodle would skip without a word.
     pub fn check_maximum(&self, points: f64) -> Result<()> {
         let maximum =
             self.0.rows.first().and_then(|row| {

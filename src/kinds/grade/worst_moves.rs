@@ -17,7 +17,7 @@ use crate::store::Run;
 
 /// The endgame is solved where that takes a moment, and earlier moves are estimated.
 pub const SCOPE: Scope = Scope { empties: 12, depth: Some(8) };
-/// Judging a class's games again would take longer than grading one student's new work.
+/// The file that keeps each lost game's mistakes, which take longer to find than new work takes to grade.
 const KEPT: &str = ".worst-moves.json";
 /// An interrupt is noticed between batches.
 const GAMES_AT_ONCE: usize = 32;

@@ -11,7 +11,8 @@ use crate::bots::{Bot, Conditions};
 use crate::classes::{Expecting, find_roster};
 use crate::report::terminal::console;
 
-/// Puts in place of each entry that has a `{}` one for each checkpoint that its bot does not have yet.
+/// Puts in place of each entry that has a `{}` one for each checkpoint that its bot does not
+/// have yet, and one for the newest that it has.
 pub fn with_checkpoints(
     entries: Vec<Entry>,
     pattern: &str,
@@ -37,6 +38,10 @@ pub fn with_checkpoints(
             Vec::from_iter(versions.filter_map(|&id| bots.get(id.0)?.checkpoint.as_ref()));
         for mut checkpoint in found.iter().cloned() {
             match checkpoint.is_among(&entered) {
+                // The newest is entered again if the code around it has changed.
+                Ok(true) if entered.last().is_some_and(|it| it.is_same_as(&checkpoint)) => {
+                    filled.push(entry.with_checkpoint(checkpoint)?)
+                }
                 Ok(true) => {}
                 Ok(false) if !checkpoint.is_being_written()? && !checkpoint.has_changed() => {
                     filled.push(entry.with_checkpoint(checkpoint)?)

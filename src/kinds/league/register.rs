@@ -56,7 +56,7 @@ impl Register {
             if let Some(checkpoint) = &bot.checkpoint {
                 if checkpoint.has_changed() {
                     pass_over(checkpoint)
-                } else {
+                } else if self.is_new_checkpoint(&bot, folder)? {
                     new.push(bot)
                 }
                 continue;
@@ -134,6 +134,27 @@ impl Register {
         Ok(skipped)
     }
 
+    /// Whether it, or the code that loads it, differs from the latest version's. New code is warned of once.
+    fn is_new_checkpoint(&mut self, bot: &Bot, folder: &Path) -> Result<bool> {
+        let Some(latest) = self.latest(&bot.name) else { return Ok(true) };
+        let is_same = bot
+            .checkpoint
+            .as_ref()
+            .zip(latest.checkpoint.as_ref())
+            .is_some_and(|(ours, theirs)| ours.is_same_as(theirs));
+        if latest.checkpoint.is_some()
+            && !self.changes.contains_key(&bot.name)
+            && let Some(file) = bot.file_differing_from(latest, folder)?
+        {
+            console::warn(format!(
+                "{file} has changed, so the earlier checkpoints of {} played with other code. To rate them all with this code, enter it under another name.",
+                bot.name
+            ));
+            self.changes.insert(bot.name.clone(), file);
+        }
+        Ok(!is_same || self.changes.contains_key(&bot.name))
+    }
+
     fn add(&mut self, mut bot: Bot) -> Result<()> {
         let lines = &mut self.league.lines;
         let place = lines.iter().position(|line| line.name == bot.name).unwrap_or_else(|| {
@@ -163,8 +184,9 @@ impl Register {
         let earlier: Vec<&Bot> =
             versions.filter(|&&other| other < id).map(|&other| &self.bots[other]).collect();
 
-        let change =
-            line.and_then(|line| self.changes.get(&line.name)).filter(|_| !bot.is_anonymous());
+        let change = line
+            .and_then(|line| self.changes.get(&line.name))
+            .filter(|_| !bot.is_anonymous() && bot.checkpoint.is_none());
         let reason = match earlier.iter().find(|other| other.version == bot.version) {
             Some(twin) => Some(format!(", which is the same as {}", twin.name)),
             None => change.map(|change| format!(", since {change} has changed")),

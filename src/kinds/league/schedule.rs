@@ -59,7 +59,9 @@ impl VersionStatus {
         match self {
             VersionStatus::Current(_) => Role::Current,
             VersionStatus::Former => Role::Former,
-            _ => Role::Retired,
+            VersionStatus::Retired | VersionStatus::Broken | VersionStatus::Absent { .. } => {
+                Role::Retired
+            }
         }
     }
 }

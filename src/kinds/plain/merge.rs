@@ -87,7 +87,17 @@ fn common_manifest(parts: &[Run], plains: &[Plain], kinds: Kinds) -> Result<Mani
             let file = theirs.join_files_of(ours)?;
             Some(format!("copies of {file}, which belongs to {}", theirs.name))
         });
-        if let Some(difference) = own.or(part.manifest.difference_from(&first.manifest)).or(changed)
+        let confined = |run: &Run| {
+            Vec::from_iter(
+                run.manifest
+                    .bots
+                    .iter()
+                    .map(|bot| bot.is_confined(&run.manifest.settings.conditions)),
+            )
+        };
+        let sandbox = (confined(part) != confined(first)).then(|| "--no-sandbox".to_owned());
+        if let Some(difference) =
+            own.or(part.manifest.difference_from(&first.manifest)).or(changed).or(sandbox)
         {
             let [one, other] = [first, part].map(|run| run.folder.display());
             refuse!(

@@ -31,7 +31,7 @@ impl Plain {
         self.sprt.filter(|_| self.shard.is_none())
     }
 
-    /// Shards of one run do not differ.
+    /// The first option in which the two differ, leaving `--shard` aside.
     pub fn difference_but_shard(&self, other: &Plain) -> Option<&'static str> {
         let gauntlet = (self.gauntlet != other.gauntlet).then_some("--gauntlet");
         gauntlet.or((self.sprt != other.sprt).then_some("--sprt"))

@@ -26,17 +26,15 @@ pub const ENTRY: KindEntry = KindEntry::of::<Rate>().with_command::<command::Arg
 impl Kind for Rate {
     const KEY: &str = "rate";
     const NAME: &str = "a rating";
-    /// The levels come on top of the bots that are counted in `check`.
-    const BOTS: RangeInclusive<usize> = 2..=usize::MAX;
+    const BOTS: RangeInclusive<usize> = 1..=MOST_BOTS;
     type Scheduler = Stages<Rater>;
 
+    /// The levels come on top.
+    fn counted_bots(&self, _: &Manifest) -> usize {
+        self.entered
+    }
+
     fn check(&self, _: &Settings) -> Result<()> {
-        if self.entered > MOST_BOTS {
-            refuse!(
-                "a run rates at most {MOST_BOTS} bots, and this one has {}. Split the field.",
-                self.entered
-            );
-        }
         check_within(self.within)
     }
 

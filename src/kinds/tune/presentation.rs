@@ -148,6 +148,7 @@ fn final_match(overview: &Overview) -> Card {
 /// Only the final match measures a gain: the games before it chose the values.
 fn sentence(overview: &Overview, progress: &TuningProgress) -> String {
     let meeting = overview.rankings.meeting(Tuning::TUNED, Tuning::START);
+    let is_alike = meeting.as_ref().is_some_and(|it| it.is_alike);
     let measured = meeting.and_then(|meeting| Some((meeting.figures, meeting.figures.estimate?)));
     let Some((figures, estimate)) = measured else {
         return format!(
@@ -163,16 +164,20 @@ fn sentence(overview: &Overview, progress: &TuningProgress) -> String {
         [_, _, high] => format!("below {} Elo", high.unwrap_or_default()),
     };
     let judgement = match estimate.is_decisive() {
-        true if estimate.low > 0.5 => "The tuned values are stronger",
-        true => "The tuned values are weaker",
-        false => "No gain is shown",
+        true if estimate.low > 0.5 => "The tuned values are stronger: they",
+        true => "The tuned values are weaker: they",
+        false => "No gain is shown: the tuned values",
     };
     let mut sentence = format!(
-        "{judgement}: they scored {} against the starting values in {} on fresh openings{}, {gain}.",
+        "{judgement} scored {} against the starting values in {} on fresh openings{}, {gain}.",
         percent(figures.score),
         counted(figures.games, "game"),
         if overview.is_complete { "" } else { " so far" }
     );
+    if is_alike {
+        sentence +=
+            " Both made the same moves in every pair, so check that the bot reads its parameters.";
+    }
     for (side, forfeits) in [("tuned", figures.forfeits), ("starting", figures.forfeit_wins)] {
         if forfeits > 0 {
             sentence +=

@@ -1,9 +1,10 @@
 //! Kills what a bot leaves behind. A descendant that called `setsid` escapes a kill of the bot's
 //! group, but becomes the referee's child once the bot is dead.
 
+use crate::base::sync::locked;
 use std::io;
 use std::process::{Child, Command};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
@@ -14,7 +15,7 @@ use super::system;
 static KNOWN: Mutex<Option<Vec<Pid>>> = Mutex::new(None);
 
 fn known() -> MutexGuard<'static, Option<Vec<Pid>>> {
-    KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
+    locked(&KNOWN)
 }
 
 /// From now on, no descendant of a bot outlives it.

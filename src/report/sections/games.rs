@@ -15,7 +15,7 @@ use crate::results::standings::Tally;
 use crate::results::standings::performance::Performance;
 use crate::store::moves;
 
-/// Besides each bot's first forfeit of each kind.
+/// The page has the evidence of so many forfeits, besides each bot's first of each kind.
 const MOST_ACCOUNTS: usize = 150;
 /// Figures for every move take several times the room of the moves themselves.
 pub const MOST_GAMES_WITH_FIGURES: usize = 1000;

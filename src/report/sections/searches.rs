@@ -10,7 +10,7 @@ use crate::report::table::{Cell, Table};
 use crate::store::moves::{self, MOVES};
 
 #[derive(Default)]
-struct Totals {
+struct SearchTotals {
     moves: u64,
     moves_with_depth: f64,
     depth: f64,
@@ -24,7 +24,7 @@ pub fn table(overview: &Overview) -> Result<Option<Table>> {
     if !run.manifest.settings.record_moves {
         return Ok(None);
     }
-    let mut by_name: HashMap<String, Totals> = HashMap::new();
+    let mut by_name: HashMap<String, SearchTotals> = HashMap::new();
     moves::read(run, |row| {
         if rankings.tally.done.contains(row.game) {
             let totals = by_name.entry(row.bot).or_default();

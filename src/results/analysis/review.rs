@@ -21,7 +21,7 @@ use crate::othello::{ByColor, Color, Position, Size, Square, Squares, Step};
 const SECOND_THOUGHTS: u8 = 4;
 /// Another move that seems this many discs worse than the one played gets no deeper look.
 const CLEARLY_WORSE: f64 = 2.0;
-/// Nor does one that seems this many better get the deepest.
+/// A move that seems this many discs better than the others skips the deepest search.
 const CLEARLY_BETTER: f64 = 8.0;
 
 #[derive(Clone, Copy)]

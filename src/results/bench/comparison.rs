@@ -7,7 +7,7 @@ use crate::game::problems::Problem;
 use crate::game::quiz::RUNS;
 use crate::stats::ratio::Ratio;
 
-pub struct Comparison<'a> {
+pub struct HeadToHead<'a> {
     pub positions: usize,
     pub other_moves: usize,
     /// `None` unless both count their nodes.
@@ -17,9 +17,9 @@ pub struct Comparison<'a> {
     pub speed: Option<Ratio>,
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> HeadToHead<'a> {
     /// `problems` are in the order in which they were asked.
-    pub fn of(problems: &[Problem], answers: [&'a [Answer]; 2]) -> Comparison<'a> {
+    pub fn of(problems: &[Problem], answers: [&'a [Answer]; 2]) -> HeadToHead<'a> {
         let [ours, theirs] = answers
             .map(|own| HashMap::<_, _>::from_iter(own.iter().map(|it| (it.problem.number, it))));
         let both = |(place, problem): (usize, &Problem)| {
@@ -43,7 +43,7 @@ impl<'a> Comparison<'a> {
             }
         }
         let pairs = || pairs.iter().map(|&(_, pair)| pair);
-        Comparison {
+        HeadToHead {
             positions: pairs().count(),
             other_moves: pairs().filter(|&pair| moves_differ(pair)).count(),
             other_nodes: count_nodes.then(|| pairs().filter(|&pair| nodes_differ(pair)).count()),

@@ -12,7 +12,7 @@ use crate::base::sync::locked;
 use crate::engine::advice::Engine;
 use crate::engine::solver::{Solver, most_empties};
 use crate::game::problems::Problem;
-use crate::game::quiz::Reply;
+use crate::game::quiz::QuizReply;
 use crate::othello::{Position, Square, Squares};
 use crate::process::signals::Halt;
 
@@ -23,7 +23,7 @@ const DEPTH: u8 = 8;
 #[derive(Clone)]
 pub struct Answer {
     pub problem: Problem,
-    pub reply: Reply,
+    pub reply: QuizReply,
     /// `None` if it gave no legal move.
     pub worth: Option<Worth>,
 }
@@ -58,7 +58,7 @@ impl Answer {
 /// until a wrong one has been found. `on_position` is called as each is done.
 pub fn judge(
     problems: &[Problem],
-    replies: Vec<Vec<Option<Reply>>>,
+    replies: Vec<Vec<Option<QuizReply>>>,
     solved: u8,
     on_position: impl FnMut() + Send,
 ) -> Result<Vec<Vec<Answer>>> {
@@ -74,7 +74,7 @@ pub fn judge(
             answers.iter().map(|own: &Vec<Answer>| !own.iter().any(Answer::is_fault)),
         );
         let is_exact = |place: usize| {
-            let has_claim = |(own, &is_trusted): (&Vec<Option<Reply>>, &bool)| {
+            let has_claim = |(own, &is_trusted): (&Vec<Option<QuizReply>>, &bool)| {
                 is_trusted && own[place].as_ref().is_some_and(|it| it.figures.solved.is_some())
             };
             left <= most_empties(size)
@@ -86,7 +86,7 @@ pub fn judge(
             |(solver, engine), &place| {
                 halt.check()?;
                 let problem = problems[place];
-                let mut answer = |reply: &Reply| {
+                let mut answer = |reply: &QuizReply| {
                     let worth = reply.square.as_ref().ok().map(|&square| match is_exact(place) {
                         true => proved(solver, problem.position(), square),
                         false => estimated(engine, problem.position(), square),

@@ -91,7 +91,9 @@ impl OpeningSupply {
                 OpeningSupply::NeverReplayed
             }
             Openings::Seeded { plies } if plies >= default_plies(size) => OpeningSupply::Complete,
-            _ => OpeningSupply::Sample,
+            Openings::Seeded { .. } | Openings::Balanced { .. } | Openings::File { .. } => {
+                OpeningSupply::Sample
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::game::record::{Ending, Record};
 use crate::game::{BotId, Pairing};
 
 const USUAL_SAMPLES: usize = 1000;
-/// Reached only where that many groups need a game each.
+/// The most games that the report keeps, where that many groups need one each.
 const MOST_SAMPLES: usize = 5000;
 
 /// Games between the same two bots that ended in the same way, with the same winner.

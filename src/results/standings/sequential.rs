@@ -83,7 +83,7 @@ impl Sequential {
     }
 
     fn count(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
-        for bot in pair.iter().filter_map(forfeiter) {
+        for bot in pair.iter().filter_map(GameResult::forfeiter) {
             self.forfeits[bot.0] += 1;
         }
         if self.max_forfeits.is_some_and(|limit| self.forfeits.iter().any(|&count| count > limit)) {
@@ -93,7 +93,7 @@ impl Sequential {
         let is_counted = pair.iter().filter_map(|game| self.counted.add(game)).count() > 0;
         if is_counted {
             self.forfeited_pairs +=
-                u64::from(pair.iter().any(|game| forfeiter(game) == Some(BASELINE)));
+                u64::from(pair.iter().any(|game| game.forfeiter() == Some(BASELINE)));
             let counted = self.counted();
             let pairs = counted.pairs();
             self.llr = self.sprt.evidence(&pairs)?;
@@ -118,9 +118,4 @@ impl Sequential {
             self.trace.retain(|(round, _)| round.is_multiple_of(self.trace_spacing));
         }
     }
-}
-
-fn forfeiter(game: &GameResult) -> Option<BotId> {
-    let winner = game.outcome.winner().filter(|_| game.ending.is_forfeit())?;
-    Some(game.fixture.bots[!winner])
 }

@@ -53,7 +53,7 @@ impl Host<'_> {
         let first = GameChoice { size: self.conditions.size, color: self.color, opponent: 0 };
         let table = Arc::new(SharedGame::new(offers.collect(), first));
         let served = table.clone();
-        on_listening(&server::listen(port, move |request| routes::answer(request, &served))?)?;
+        on_listening(&server::listen(port, move |request| routes::answer(request, &served))?.0)?;
         loop {
             let (number, choice, halt) = table.await_new_game()?;
             match self.play(&table, number, choice, &halt) {

@@ -112,9 +112,8 @@ function draw() {
 }
 
 function resultByName() {
-  const winner = SIDES.find((side) => view.result === `${sideName(side)} wins`);
-  if (!winner || view.opponent === null) return view.result;
-  return winner === view.color ? "You win" : `${view.opponent} wins`;
+  if (!view.winner || view.opponent === null) return view.result;
+  return view.winner === view.color ? "You win" : `${view.opponent} wins`;
 }
 
 /** @type {(status: string, remark: string) => void} */

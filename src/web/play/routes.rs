@@ -8,7 +8,7 @@ use serde_json::json;
 use super::shared_game::{GameChoice, SharedGame};
 use crate::othello::{Color, Size, Square};
 use crate::report::html::bundle::Bundle;
-use crate::web::http::{Request, Response};
+use crate::web::http::{HttpRequest, Response};
 
 const PAGE: Bundle = Bundle {
     body: include_str!("play.html"),
@@ -32,7 +32,7 @@ struct Move {
     square: Square,
 }
 
-pub fn answer(request: &Request, table: &SharedGame) -> Result<Response> {
+pub fn answer(request: &HttpRequest, table: &SharedGame) -> Result<Response> {
     let done = match (request.method.as_str(), request.path.as_str()) {
         ("GET", "/") => return Ok(Response::html(PAGE.html(&())?)),
         ("GET", "/state") => {
@@ -51,6 +51,6 @@ pub fn answer(request: &Request, table: &SharedGame) -> Result<Response> {
     Ok(Response::json(json!({ "refused": done.err() }).to_string()))
 }
 
-fn body<T: DeserializeOwned>(request: &Request) -> Result<T, String> {
+fn body<T: DeserializeOwned>(request: &HttpRequest) -> Result<T, String> {
     serde_json::from_slice(&request.body).map_err(|error| error.to_string())
 }

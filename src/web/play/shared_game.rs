@@ -51,7 +51,6 @@ pub struct GameView {
 #[derive(Clone, Serialize)]
 struct Play {
     size: Size,
-    sizes: Vec<Size>,
     color: &'static str,
     opponent: Option<String>,
     moves: Moves,
@@ -61,6 +60,7 @@ struct Play {
     /// For this move, once it has been asked for.
     hint: Option<Square>,
     result: Option<String>,
+    winner: Option<&'static str>,
     /// Why the game ended early, if it did.
     detail: Option<String>,
     evidence: Option<ShownEvidence>,
@@ -75,7 +75,7 @@ impl Play {
     fn new(choice: GameChoice, opponent: &Offer) -> Play {
         let mut play = Play {
             size: choice.size,
-            sizes: opponent.sizes.clone(),
+
             color: choice.color.lower_case(),
             opponent: opponent.name.clone(),
             moves: Moves::default(),
@@ -83,6 +83,7 @@ impl Play {
             legal: Vec::new(),
             hint: None,
             result: None,
+            winner: None,
             detail: None,
             evidence: None,
             asked: None,
@@ -191,6 +192,7 @@ impl SharedGame {
         self.change_game(game, |play| {
             play.ask(None);
             play.result = Some(narration::result(record.outcome));
+            play.winner = record.outcome.winner().map(Color::lower_case);
             play.detail = why_over(record);
             play.evidence = evidence;
         });

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::feed::{Feed, News};
 use crate::base::sync::locked;
 use crate::report::Presenter;
-use crate::report::moment::Moment;
+use crate::report::run_copy::RunCopy;
 use crate::runner::{GameInPlay, View};
 
 const NAP: Duration = Duration::from_millis(20);
@@ -27,7 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 pub struct Broadcast {
     feed: Mutex<Feed>,
     is_copy_wanted: AtomicBool,
-    copy: Mutex<Option<RunCopy>>,
+    copy: Mutex<Option<Offered>>,
     edition: Mutex<Edition>,
     pub source: OnceLock<Source>,
 }
@@ -43,8 +43,8 @@ pub struct Source {
     pub command: String,
 }
 
-struct RunCopy {
-    moment: Moment,
+struct Offered {
+    run: RunCopy,
     cost: Duration,
     is_final: bool,
 }
@@ -75,8 +75,8 @@ impl Broadcast {
         let is_wanted = self.is_copy_wanted.swap(false, Relaxed);
         if is_wanted {
             let began = Instant::now();
-            let moment = Moment::of(view, presenter);
-            *copy = Some(RunCopy { moment, cost: began.elapsed(), is_final: false });
+            let run = RunCopy::of(view, presenter);
+            *copy = Some(Offered { run, cost: began.elapsed(), is_final: false });
         }
         is_wanted
     }
@@ -85,7 +85,7 @@ impl Broadcast {
     pub fn finish(&self, news: &mut News, view: View, presenter: Presenter) {
         locked(&self.feed).take(news, view, Vec::new());
         let copy =
-            RunCopy { moment: Moment::of(view, presenter), cost: Duration::ZERO, is_final: true };
+            Offered { run: RunCopy::of(view, presenter), cost: Duration::ZERO, is_final: true };
         *locked(&self.copy) = Some(copy);
         loop {
             let edition = locked(&self.edition);
@@ -129,12 +129,12 @@ impl Broadcast {
         Ok("null".into())
     }
 
-    fn publish(&self, copy: RunCopy, edition: &mut Edition) -> Result<()> {
+    fn publish(&self, copy: Offered, edition: &mut Edition) -> Result<()> {
         let began = Instant::now();
         let figures = locked(&self.feed).figures.clone();
         let is_live = !copy.is_final;
         let version = edition.version + 1;
-        edition.json = copy.moment.with_document(&figures, is_live, |document| {
+        edition.json = copy.run.with_document(&figures, is_live, |document| {
             serde_json::to_string(&(version, document, self.source.get()))
         })??;
         edition.version = version;

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::http::{Request, Response};
+use super::http::{HttpRequest, Response};
 use super::server;
 use crate::base::files::{real_path, text_of};
 use crate::base::seed;
@@ -28,6 +28,7 @@ const NEWS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Watch {
     pub address: String,
+    port: u16,
     broadcast: Arc<Broadcast>,
     presenter: Presenter,
     /// What has not been handed over yet.
@@ -42,10 +43,11 @@ impl Watch {
     pub fn start(port: u16, presenter: Presenter) -> Result<Watch> {
         let broadcast = Arc::new(Broadcast::default());
         let served = broadcast.clone();
-        let address = server::listen(port, move |request| answer(request, &served))?;
+        let (address, port) = server::listen(port, move |request| answer(request, &served))?;
         console::say(format!("Watch at {address} or, for a projector, at {address}#watch"))?;
         Ok(Watch {
             address,
+            port,
             broadcast,
             presenter,
             news: News::default(),
@@ -56,8 +58,7 @@ impl Watch {
 
     /// Carries the run in `folder` on, where an open page will find it.
     pub fn command_to_resume(&self, folder: &Path) -> String {
-        let port = self.address.trim_end_matches('/').rsplit(':').next().unwrap_or_default();
-        format!("referee resume {} --watch --port {port}", shell_path(folder))
+        format!("referee resume {} --watch --port {}", shell_path(folder), self.port)
     }
 
     /// Only the first call counts.
@@ -103,7 +104,7 @@ impl Listener for Watch {
     }
 }
 
-fn answer(request: &Request, broadcast: &Broadcast) -> Result<Response> {
+fn answer(request: &HttpRequest, broadcast: &Broadcast) -> Result<Response> {
     Ok(match (request.method.as_str(), request.path.as_str()) {
         ("GET", "/") => Response::html(run_page(include_str!("watch.js")).html(&())?),
         ("GET", "/report") => Response::json(broadcast.report_after(request.seen())?),

@@ -5,7 +5,7 @@ use crate::downloads::{BOT, BROKEN};
 use crate::lab::{Lab, column, expect_in};
 
 /// Fills in cells of `decisions.csv`, and saves it as a European spreadsheet does.
-fn answer(lab: &Lab, answers: &[(&str, &str, &str)]) {
+pub fn answer(lab: &Lab, answers: &[(&str, &str, &str)]) {
     let mut rows = lab.table("marks/decisions.csv");
     for &(student, title, text) in answers {
         rows.iter_mut()

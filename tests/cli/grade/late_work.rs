@@ -59,6 +59,7 @@ fn a_zip_that_stays_shut_is_named() {
     lab.write("class/bo.sh", BOT);
     lab.ok(&format!("grade class {QUICK}"));
     expect_in(&lab.table("marks/marks.csv")[0]["notes"], "hw.zip is not opened");
+    expect_in(&row_of(&lab, "ann")["status"], "incomplete: its program does not start, and a zip");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod decisions;
 mod late_work;
+mod slips;
 
 use serde_json::{Value, json};
 

@@ -12,10 +12,12 @@ use crate::base::error::{BadInput, unusable_path};
 use crate::base::files::{name_of, stem_of};
 use crate::bots::driver::Driver;
 use crate::bots::imports::with_imports;
-use crate::bots::junk::{is_document, is_litter, is_run_folder, is_test, is_zip};
+use crate::bots::junk::{
+    is_document, is_litter, is_run_folder, is_test, is_zip, is_zip_of_programs,
+};
 use crate::bots::language::{Language, is_program};
 use crate::bots::recipe::Program;
-use settings::MANIFEST;
+use settings::BOT_TOML;
 
 pub use programs::names_the_keys;
 
@@ -34,7 +36,7 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 pub fn enclosed_folder(folder: &Path) -> Option<PathBuf> {
     let mut inner = list(folder).ok()?;
     inner.retain(|path| {
-        path.is_dir() || is_program(path) || is_zip(path) || name_of(path) == MANIFEST
+        path.is_dir() || is_program(path) || is_zip(path) || name_of(path) == BOT_TOML
     });
     match &inner[..] {
         [only] if only.is_dir() && !only.is_symlink() && only.to_str().is_some() => inner.pop(),
@@ -42,7 +44,7 @@ pub fn enclosed_folder(folder: &Path) -> Option<PathBuf> {
     }
 }
 
-/// Data or settings beside the inner folder are part of the bot, which then keeps the outer one.
+/// Descends through folders that hold only one subfolder and documents.
 fn unwrapped(folder: &Path) -> PathBuf {
     let is_all = |inner: &PathBuf| {
         list(folder).is_ok_and(|paths| paths.iter().all(|path| path == inner || is_document(path)))
@@ -59,24 +61,32 @@ fn main_file(folder: &Path) -> Option<PathBuf> {
 }
 
 fn holds_a_bot(folder: &Path) -> bool {
-    folder.join(MANIFEST).is_file() || main_file(folder).is_some()
+    folder.join(BOT_TOML).is_file() || main_file(folder).is_some()
 }
 
 /// A class's folder in which one student chose the name `bot.py` is still a class's folder.
 pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
     let owns_everything = |main: PathBuf| {
         let own = with_imports(&main);
-        paths.iter().all(|path| {
-            if path.is_dir() {
-                !holds_a_bot(path)
-            } else {
-                // `main` may have been built from `main.c`.
-                !is_program(path) || own.contains(path) || *path == main.with_extension("")
-            }
-        })
+        let is_separate_work = |path: &&PathBuf| {
+            let is_folder_of_its_own = path.is_dir()
+                && !is_test(Path::new(&name_of(path)))
+                && !own.iter().any(|file| file.starts_with(path));
+            is_zip_of_programs(path) || (is_folder_of_its_own && programs::holds_a_speaker(path))
+        };
+        // One such folder or zip is as likely to be an old version.
+        paths.iter().filter(is_separate_work).nth(1).is_none()
+            && paths.iter().all(|path| {
+                if path.is_dir() {
+                    !holds_a_bot(path)
+                } else {
+                    // `main` may have been built from `main.c`.
+                    !is_program(path) || own.contains(path) || *path == main.with_extension("")
+                }
+            })
     };
     let has = |name| folder.join(name).is_dir();
-    folder.join(MANIFEST).is_file()
+    folder.join(BOT_TOML).is_file()
         || main_file(folder).is_some_and(owns_everything)
         || (is_built_around_src(folder) && (has("test") || has("tests")))
 }
@@ -90,7 +100,9 @@ pub fn could_be_one_bot(folder: &Path) -> Result<bool> {
 
 /// Whether it has a `src` folder, or all its programs but one are that one's helpers and tests.
 pub fn is_one_project(folder: &Path) -> bool {
-    is_built_around_src(folder) || programs::has_one_root(folder)
+    let has_zipped_work =
+        || list(folder).is_ok_and(|paths| paths.iter().any(|it| is_zip_of_programs(it)));
+    is_built_around_src(folder) || (programs::has_one_root(folder) && !has_zipped_work())
 }
 
 /// Whether it has a `src` folder, and beside that nothing that could be another person's bot.
@@ -114,7 +126,15 @@ pub fn candidate(
     let folder = unwrapped(&dunce::canonicalize(folder)?);
     let alternatives = match settings::from_manifest(&folder, programs::without_driver) {
         Ok(Some(alternatives)) => alternatives,
-        Ok(None) => programs::alternatives(&folder, driver),
+        Ok(None) => {
+            // What a build has left plays only where there is nothing else.
+            let places = [folder.clone(), folder.join("build"), folder.join("target")];
+            let mut found = places
+                .iter()
+                .filter(|it| !it.is_symlink())
+                .map(|it| programs::alternatives(it, driver));
+            found.find(|it| !it.is_empty()).unwrap_or_default()
+        }
         Err(error) => {
             // The reason may be handed to the author, who need not know where the folder lies.
             let place = format!("{}{MAIN_SEPARATOR}", folder.display());

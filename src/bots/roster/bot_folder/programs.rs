@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::settings::{self, MANIFEST};
+use super::settings::{self, BOT_TOML};
 use crate::base::files::{folder_of, name_of, source_text, stem_of};
 use crate::bots::alternative::{Alternative, Traits};
 use crate::bots::cache;
@@ -13,6 +13,7 @@ use crate::bots::imports::with_imports;
 use crate::bots::junk::{files_under, is_test};
 use crate::bots::language::{Language, is_program};
 use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::toolchain::java::source_root;
 
 const MOST_FILES: usize = 10_000;
 const MOST_PROGRAMS: usize = 200;
@@ -66,6 +67,7 @@ pub fn alternatives(folder: &Path, driver: Option<&Driver>) -> Vec<Alternative> 
                 || parts.any(Source::speaks_protocol),
                 |it| it.is_meant_by(&source.file),
             ),
+            names_keys_itself: source.speaks_protocol(),
             is_main: source.has_main_name() && !has_numbered_main,
             is_unedited_starter: source.is_unedited_starter(),
             is_test: is_test(&source.inside),
@@ -137,7 +139,7 @@ fn sources_in(folder: &Path) -> Vec<Source> {
 }
 
 fn listed_in(folder: &Path) -> Vec<Alternative> {
-    let manifests = files_under(folder).take(MOST_FILES).filter(|file| name_of(file) == MANIFEST);
+    let manifests = files_under(folder).take(MOST_FILES).filter(|file| name_of(file) == BOT_TOML);
     let below = manifests.filter(|file| folder_of(file) != folder).take(1);
     let read =
         |file: PathBuf| settings::from_manifest(folder_of(&file), without_driver).ok().flatten();
@@ -223,14 +225,9 @@ impl Source {
 
     /// Its own folder, or for Java the one in which its package begins.
     fn home(&self, top: &Path) -> PathBuf {
-        let folder = folder_of(&self.file);
-        let package =
-            self.text.lines().find_map(|line| line.strip_prefix("package ")?.split(';').next());
-        let package: PathBuf = package.unwrap_or_default().trim().split('.').collect();
-        let root = folder.ancestors().nth(package.iter().count());
-        root.filter(|root| folder.ends_with(&package) && root.starts_with(top))
-            .unwrap_or(folder)
-            .into()
+        let is_java = Language::of(&self.file) == Some(Language::Java);
+        let root = is_java.then(|| source_root(&self.file)).filter(|root| root.starts_with(top));
+        root.unwrap_or_else(|| folder_of(&self.file).into())
     }
 
     fn run_from(&self, dir: &Path, traits: Traits) -> Alternative {

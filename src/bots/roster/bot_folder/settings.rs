@@ -46,24 +46,24 @@ pub fn from_manifest(
     folder: &Path,
     find_programs: fn(&Path) -> Vec<Alternative>,
 ) -> Result<Option<Vec<Alternative>>> {
-    let manifest = folder.join(MANIFEST);
+    let manifest = folder.join(BOT_TOML);
     if !manifest.is_file() {
         return Ok(None);
     }
     let file: BotFile = match TomlFile::read(&manifest)?.parse() {
         // The error would quote a line of whatever the link leads to.
-        Err(_) if manifest.is_symlink() => refuse!("its {MANIFEST} links to no valid {MANIFEST}"),
+        Err(_) if manifest.is_symlink() => refuse!("its {BOT_TOML} links to no valid {BOT_TOML}"),
         file => file?,
     };
     if let Some(outside) = file.files.iter().find(|name| !is_inside(name)) {
-        refuse!("its {MANIFEST} lists {outside}, and `files` may name only what is in its folder");
+        refuse!("its {BOT_TOML} lists {outside}, and `files` may name only what is in its folder");
     }
     let mut alternatives = match &file.command {
         Some(command) => vec![alternative(command, folder)?],
         None => find_programs(folder),
     };
     if alternatives.is_empty() {
-        refuse!("its {MANIFEST} has no `command`, and there is no main.* or bot.* beside it");
+        refuse!("its {BOT_TOML} has no `command`, and there is no main.* or bot.* beside it");
     }
     for alternative in &mut alternatives {
         alternative.recipe.build = file.build.as_ref().map(CommandLine::words).transpose()?;
@@ -116,4 +116,4 @@ fn alternative(command: &CommandLine, folder: &Path) -> Result<Alternative> {
     })
 }
 
-pub const MANIFEST: &str = "bot.toml";
+pub const BOT_TOML: &str = "bot.toml";

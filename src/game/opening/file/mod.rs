@@ -36,6 +36,11 @@ impl Import {
             parse_text(reader, &read_text(path, LARGEST_FILE)?)
         }
     }
+
+    /// For the `text` of a file that has been read already.
+    pub fn parse(path: &Path, text: &str, size: Size) -> Result<Import> {
+        parse_text(Reader::new(path.display().to_string(), size, None), text)
+    }
 }
 
 fn is_too_long(line: &str) -> bool {
@@ -64,7 +69,7 @@ fn parse_text(mut reader: Reader, text: &str) -> Result<Import> {
         );
     } else if pgn::is_in(text) {
         pgn::read(text, &mut reader)?;
-    } else if let Some(header) = table::Header::find(text) {
+    } else if let Some(header) = table::find_titles(text) {
         table::read(text, &header, &mut reader)?;
     } else {
         lines::read(text, &mut reader)?;

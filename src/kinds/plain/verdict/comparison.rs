@@ -84,9 +84,12 @@ pub fn listed_openings(run: &Run) -> Option<u64> {
     match settings.openings {
         Openings::Seeded { plies } => Some(seeded_count(settings.conditions.size, plies)),
         // Format 1 kept a file's repeats.
-        _ => (settings.openings.count_stored(&run.folder))
-            .filter(|_| !run.manifest.began_in_format_1())
-            .or_else(|| Some(run.book().ok()?.distinct().0.count())),
+        Openings::File { .. } if !run.manifest.began_in_format_1() => {
+            settings.openings.count_stored(&run.folder)
+        }
+        Openings::File { .. } | Openings::Balanced { .. } => {
+            Some(run.book().ok()?.distinct().0.count())
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-// A run as a room knows it: with no result that the games shown so far have not decided.
+// Hides the results that the projector has not shown yet.
 import { SIDES } from "board";
 import { stagesOf } from "matches";
 
@@ -89,8 +89,8 @@ export class Knowledge {
     }
     const score = match.points.toSorted((a, b) => b - a).join("–");
     if (!match.winner) return match.gains[0] ? `The match is drawn, ${score}.` : "Nobody takes the match.";
-    const discs = match.note.match(/\d+/g)?.toSorted((a, b) => b - a).join(" to ");
-    const how = !match.note ? ` ${score}` : ` after ${score}, ${discs ? `on discs, ${discs}` : "as the better seed"}`;
+    const tieBreak = match.is_decided_by_seeding ? "as the better seed" : match.deciding_discs && `on discs, ${match.deciding_discs.toSorted((a, b) => b - a).join(" to ")}`;
+    const how = tieBreak ? ` after ${score}, ${tieBreak}` : ` ${score}`;
     const loser = isSwiss(this.run) ? "" : ` ${match.names.find((name) => name !== match.winner)} is out.`;
     return `${match.winner} takes the match${how}.${loser}`;
   }

@@ -12,6 +12,8 @@ import { html } from "dom";
  * @property {boolean} is_over
  * @property {boolean} is_rematch
  * @property {string} note
+ * @property {?number[]} deciding_discs
+ * @property {boolean} is_decided_by_seeding
  * @property {number} usual_games
  * @property {?number[]} span
  * @property {string} link

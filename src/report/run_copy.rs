@@ -11,7 +11,7 @@ use crate::results::standings::Tally;
 use crate::runner::View;
 use crate::store::Run;
 
-pub struct Moment {
+pub struct RunCopy {
     run: Run,
     tally: Tally,
     presentation: Box<dyn Presentation>,
@@ -19,10 +19,10 @@ pub struct Moment {
     is_complete: bool,
 }
 
-impl Moment {
-    pub fn of(view: View, presenter: Presenter) -> Moment {
+impl RunCopy {
+    pub fn of(view: View, presenter: Presenter) -> RunCopy {
         let presentation = presenter(&**view.scheduler.lock());
-        Moment {
+        RunCopy {
             run: Run { folder: view.run.folder.clone(), manifest: view.run.manifest.clone() },
             tally: view.tally.copy_of_figures(),
             presentation,
@@ -37,7 +37,7 @@ impl Moment {
         is_live: bool,
         show: impl FnOnce(&Document) -> T,
     ) -> Result<T> {
-        let Moment { run, tally, presentation, planned_games, is_complete } = self;
+        let RunCopy { run, tally, presentation, planned_games, is_complete } = self;
         let overview = Overview {
             run: &run,
             rankings: presentation.rankings(&tally)?,
