@@ -9,11 +9,12 @@ use rust_reversi_core::board::Board;
 use crate::harness::{HERE, Harness, at_most, medians};
 
 /// Each has `{n}` for its size, `{run}` for a run of that many rounds, and `{out}` for a new folder.
-const COMMANDS: [(u64, &str); 15] = [
+const COMMANDS: [(u64, &str); 16] = [
     (1000, "random greedy --rounds {n} --out {out}"),
     (100, "random greedy minimax:1 level:1 --swiss 3 --rounds {n} --out {out}"),
     (100, "random greedy minimax:1 level:1 --knockout --rounds {n} --out {out}"),
     (100, "rate greedy --within 1 --rounds {n} --out {out}"),
+    (100, "rate random --size 4 --within 1 --rounds {n} --out {out}"),
     (100, "league {out} random greedy minimax:1 --within 1 --rounds {n}"),
     (100, "grade greedy --goal random,0.5,1 --no-sandbox --rounds {n} --out {out}"),
     (1000, "resume {run}"),
@@ -27,28 +28,47 @@ const COMMANDS: [(u64, &str); 15] = [
     (100, "check greedy"),
 ];
 
+/// The same from Python, where `{function}` is a function that takes `shift`.
+const CALLS: [(u64, &str); 6] = [
+    (1000, "play('random', 'greedy', rounds={n}, out={out})"),
+    (100, "rate('greedy', within=1, rounds={n}, out={out})"),
+    (100, "league({out}, 'random', 'greedy', 'minimax:1', within=1, rounds={n})"),
+    (20, "tune({function} + ' shift={shift}', param={'shift': (2, 0, 20)}, rounds={n}, out={out})"),
+    (1000, "resume({run})"),
+    (1000, "load({run}).games"),
+];
+
 pub fn small_and_large(harness: &Harness) -> Result<()> {
-    for (usual, command) in COMMANDS {
-        let seconds = |size: u64| {
-            let mut line =
-                command.replace("{n}", &size.to_string()).replace("{out}", &harness.new_folder());
-            if line.contains("{run}") {
-                line = line.replace(
-                    "{run}",
-                    &harness.play(&["random", "greedy"], size, &["--seed", "1"])?.0,
-                );
-            }
-            anyhow::Ok(harness.time(&Vec::from_iter(line.split(' ')))?.seconds)
-        };
-        println!(
-            "{:>6.2} s {:>6.2} s  {command}, n = {usual}",
-            seconds(usual)?,
-            seconds(10 * usual)?
-        );
-    }
+    at_two_sizes(harness, &COMMANDS, str::to_owned, |line| {
+        Ok(harness.time(&Vec::from_iter(line.split(' ')))?.seconds)
+    })?;
     many_parameters(harness)?;
     many_openings(harness)?;
     from_python(harness)
+}
+
+fn at_two_sizes(
+    harness: &Harness,
+    jobs: &[(u64, &str)],
+    quote: fn(&str) -> String,
+    time: impl Fn(&str) -> Result<f64>,
+) -> Result<()> {
+    for &(usual, job) in jobs {
+        let seconds = |size: u64| {
+            let mut line = job
+                .replace("{n}", &size.to_string())
+                .replace("{out}", &quote(&harness.new_folder()));
+            if line.contains("{run}") {
+                line = line.replace(
+                    "{run}",
+                    &quote(&harness.play(&["random", "greedy"], size, &["--seed", "1"])?.0),
+                );
+            }
+            time(&line)
+        };
+        println!("{:>6.2} s {:>6.2} s  {job}, n = {usual}", seconds(usual)?, seconds(10 * usual)?);
+    }
+    Ok(())
 }
 
 fn many_parameters(harness: &Harness) -> Result<()> {
@@ -105,7 +125,6 @@ fn many_openings(harness: &Harness) -> Result<()> {
 }
 
 fn from_python(harness: &Harness) -> Result<()> {
-    let run = harness.play(&["random", "greedy"], 1000, &["--seed", "1"])?.0;
     // The package finds its program as an installer records it.
     let site = harness.new_folder();
     let record = format!("{site}/othello_referee-0.dist-info");
@@ -120,13 +139,24 @@ fn from_python(harness: &Harness) -> Result<()> {
         ensure!(python.output()?.status.success(), "{code} failed");
         Ok(began.elapsed().as_secs_f64())
     };
+    fs::write(
+        format!("{site}/f.py"),
+        "def f(legal_moves: list[str], shift):\n    return legal_moves[shift % len(legal_moves)]\n",
+    )?;
+    let function = format!("{:?}", format!("{site}/f.py:f"));
+    at_two_sizes(
+        harness,
+        &CALLS,
+        |path| format!("{path:?}"),
+        |line| call(&format!("referee.{}", line.replace("{function}", &function))),
+    )?;
     let play = || {
         call(&format!(
             "referee.play('random', 'greedy', rounds=100, out={:?})",
             harness.new_folder()
         ))
     };
-    let [shell, python, _] = medians(
+    let [shell, python] = medians(
         "s",
         5,
         [
@@ -134,7 +164,6 @@ fn from_python(harness: &Harness) -> Result<()> {
                 Ok(harness.play(&["random", "greedy"], 100, &[])?.1.seconds)
             }),
             ("from a new Python", &play),
-            ("load, and read 2,000 games", &|| call(&format!("referee.load({run:?}).games"))),
         ],
     )?;
     at_most("seconds that Python adds", python - shell, 0.5);

@@ -90,6 +90,7 @@ impl Game {
     }
 
     /// Makes a move for the side to move.
+    #[inline]
     pub fn play(&mut self, square: Square) -> Result<(), IllegalMove> {
         self.position = self.position.play(square)?;
         self.transcript.push(square);
@@ -103,6 +104,7 @@ impl Game {
     }
 
     /// The side to move, or `None` once the game is over.
+    #[inline]
     pub fn to_move(&self) -> Option<Color> {
         (!self.position.legal_moves().is_empty()).then_some(self.position.turn())
     }
@@ -143,6 +145,8 @@ impl Game {
         self.transcript.push(square);
         Ok(())
     }
+
+    #[inline]
 
     fn pass_if_forced(&mut self) {
         if self.position.legal_moves().is_empty() {

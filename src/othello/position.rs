@@ -81,12 +81,13 @@ impl Position {
     }
 
     /// Where the side to move can play. It must pass if there is nowhere.
+    #[inline]
     pub fn legal_moves(&self) -> Squares {
         Squares::from_bits(bitboard::moves(self.own, self.other, self.size.bits()))
     }
 
     /// The discs that playing `square` would turn.
-    #[inline]
+    #[inline(always)]
     pub fn flips(&self, square: Square) -> Result<Squares, IllegalMove> {
         if !self.size.contains(square) {
             return Err(IllegalMove::OffBoard(square, self.size));
@@ -101,7 +102,7 @@ impl Position {
     }
 
     /// The position after a move, with the turn handed over.
-    #[inline]
+    #[inline(always)]
     pub fn play(&self, square: Square) -> Result<Position, IllegalMove> {
         let flipped = self.flips(square)?.bits();
         Ok(Position {

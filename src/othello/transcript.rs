@@ -28,7 +28,16 @@ impl Transcript {
 
     /// Lends the text, such as `f5d6`, without allocating.
     pub fn with_ascii<T>(&self, borrow: impl FnOnce(&[u8]) -> T) -> T {
-        borrow(&self.squares.map(Square::ascii).as_flattened()[..2 * self.len()])
+        let (text, length) = self.ascii();
+        borrow(&text[..length])
+    }
+
+    /// Room for the longest game, and how much of that the text takes.
+    #[inline]
+    pub fn ascii(&self) -> ([u8; 2 * LONGEST_GAME], usize) {
+        let mut text = [0; 2 * LONGEST_GAME];
+        text.copy_from_slice(self.squares.map(Square::ascii).as_flattened());
+        (text, 2 * self.len())
     }
 }
 

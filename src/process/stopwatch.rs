@@ -1,7 +1,8 @@
 //! Measures a bot's time without charging it for time during which the referee did not run.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::os;
 use super::signals::continuations;
 
 /// A lap that overruns by this much shows that the referee, or the whole machine, stood still.
@@ -13,29 +14,32 @@ const GRACE_AFTER_SUSPENSION: Duration = Duration::from_millis(500);
 pub struct Stopwatch {
     limit: Duration,
     elapsed: Duration,
-    lap_start: Instant,
+    lap_start: Duration,
     continuations: u32,
     was_suspended: bool,
 }
 
 impl Stopwatch {
+    #[inline(always)]
     pub fn start(limit: Duration) -> Stopwatch {
         Stopwatch {
             limit,
             elapsed: Duration::ZERO,
-            lap_start: Instant::now(),
+            lap_start: os::now(),
             continuations: continuations(),
             was_suspended: false,
         }
     }
 
     /// Charges the time since the last lap, which was meant to take at most `planned`.
-    pub fn lap(&mut self, planned: Duration) -> Instant {
-        let now = Instant::now();
-        self.account(now - self.lap_start, planned, continuations());
+    #[inline(always)]
+    pub fn lap(&mut self, planned: Duration) {
+        let now = os::now();
+        self.account(now.saturating_sub(self.lap_start), planned, continuations());
         self.lap_start = now;
-        now
     }
+
+    #[inline(always)]
 
     fn account(&mut self, taken: Duration, planned: Duration, continuations: u32) {
         if std::mem::replace(&mut self.continuations, continuations) != continuations {

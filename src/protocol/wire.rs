@@ -27,6 +27,8 @@ pub struct Turn<'a> {
     pub seed: u32,
 }
 
+#[inline(always)]
+
 pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     let position = turn.game.position();
     number(out, b"{\"protocol\":1,\"game\":", turn.number);
@@ -41,7 +43,8 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     }
     out.pop();
     out.extend_from_slice(b"],\"history\":\"");
-    turn.game.transcript().with_ascii(|history| out.extend_from_slice(history));
+    let (history, length) = turn.game.transcript().ascii();
+    append_start_of(out, &history, length);
     number(out, b"\",\"time_ms\":", turn.share.as_millis() as u64);
     if let Some(clock) = turn.clock {
         number(out, b",\"clock\":{\"left_ms\":", clock.left_ms);
@@ -55,10 +58,27 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     out.extend_from_slice(b"}\n");
 }
 
+#[inline(always)]
+
 fn number(out: &mut Vec<u8>, before: &[u8], value: u64) {
     out.extend_from_slice(before);
-    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+    let length = value.checked_ilog10().unwrap_or(0) as usize + 1;
+    let (mut digits, mut rest) = ([0; 20], value);
+    for digit in digits[..length].iter_mut().rev() {
+        (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+    }
+    append_start_of(out, &digits, length);
 }
+
+/// A copy of a fixed size needs no call to `memcpy`, which is slow to reach after a switch of processes.
+#[inline(always)]
+fn append_start_of<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: usize) {
+    let end = out.len() + length;
+    out.extend_from_slice(bytes);
+    out.truncate(end);
+}
+
+#[inline(always)]
 
 fn write_rows(out: &mut Vec<u8>, position: &Position) {
     let width = usize::from(position.size().width());
@@ -66,10 +86,8 @@ fn write_rows(out: &mut Vec<u8>, position: &Position) {
     for row in 0..width {
         let empty = u128::from_le_bytes(*b"0,0,0,0,0,0,0,0,");
         let cells = (empty + spread(black[row]) + 2 * spread(white[row])).to_le_bytes();
-        let start = out.len();
         out.push(b'[');
-        out.extend_from_slice(&cells);
-        out.truncate(start + 2 * width);
+        append_start_of(out, &cells, 2 * width - 1);
         out.extend_from_slice(b"],");
     }
     out.pop();

@@ -33,12 +33,15 @@ pub fn openings(size: Size, plies: u8, seed: u64) -> Box<dyn Iterator<Item = Gam
 
 fn all_distinct(size: Size, plies: u8) -> Vec<Game> {
     let mut level = vec![Game::new(size)];
-    for _ in 0..plies {
-        let mut seen = HashSet::with_capacity(6 * level.len());
+    for ply in 1..=plies {
+        let room = seeded_count(size, ply) as usize;
+        let mut seen = HashSet::with_capacity(room);
+        let mut next = Vec::with_capacity(room);
         let extended = level.iter().flat_map(|&game| {
             game.position().legal_moves().filter_map(move |square| extend(game, square))
         });
-        level = extended.filter(|game| seen.insert(game.position().canonical())).collect();
+        next.extend(extended.filter(|game| seen.insert(game.position().canonical().bits())));
+        level = next;
     }
     level
 }

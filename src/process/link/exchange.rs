@@ -4,7 +4,7 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::usage::Usage;
 use super::wait::{Occasion, SLICE, THINKING, Wait};
@@ -129,7 +129,7 @@ impl Link {
         }
         let mut may_have_more = wait.was_instant();
         let length = loop {
-            match memchr::memchr(b'\n', self.unread()) {
+            match self.unread().iter().position(|&byte| byte == b'\n') {
                 Some(length) if length <= MAX_LINE => break length,
                 _ if self.unread().len() > MAX_LINE => return Err(Trouble::LineTooLong),
                 _ if !self.pipes.is_stdout_open() => return Err(Trouble::Gone),
@@ -138,8 +138,8 @@ impl Link {
             }
             may_have_more = false;
             if self.read_stdout()? {
-                let now = wait.watch.lap(Duration::ZERO);
-                self.check_memory(now)?;
+                wait.watch.lap(Duration::ZERO);
+                self.check_memory()?;
             }
         };
         self.quick_answers =
@@ -154,6 +154,7 @@ impl Link {
     }
 
     /// Ends a wait that has had its answer, and gives the time that the bot took.
+    #[inline(always)]
     pub fn time_taken(&mut self, wait: &mut Wait) -> Duration {
         if wait.is_metered() && wait.watch.elapsed() >= QUICK {
             wait.add_sample(|| self.child.activity(), Occasion::Answer);
@@ -174,7 +175,8 @@ impl Link {
         loop {
             let received = self.receive(wait)?;
             if !received.trim_ascii().is_empty() {
-                line.extend_from_slice(received);
+                // For a dozen bytes, a call to `memcpy` costs more than the copying.
+                received.iter().for_each(|&byte| line.push(byte));
                 return Ok(());
             }
         }
@@ -232,8 +234,8 @@ impl Link {
                 if wait.was_instant() && wait.on_thinking.is_some() { THINKING } else { SLICE };
             let slice = slice.min(wait.remaining());
             let is_ready = self.poll_pipes(pipe, slice)?;
-            let now = wait.watch.lap(slice);
-            self.check_memory(now)?;
+            wait.watch.lap(slice);
+            self.check_memory()?;
             match (is_ready, has_exited) {
                 (true, _) => return Ok(()),
                 // A child of the bot may hold the pipe open, so there need be no end of file.
@@ -261,8 +263,10 @@ impl Link {
         Ok(())
     }
 
-    fn check_memory(&mut self, now: Instant) -> Result<(), Trouble> {
-        let excess = self.usage.excess_memory(&self.child, now);
+    #[inline(always)]
+
+    fn check_memory(&mut self) -> Result<(), Trouble> {
+        let excess = self.usage.excess_memory(&self.child);
         excess.map_or(Ok(()), |(used, limit)| Err(Trouble::OverMemory { used, limit }))
     }
 

@@ -37,8 +37,13 @@ impl Usage {
     }
 
     /// The memory in use and the limit, if a measurement is due and finds too much.
-    pub fn excess_memory(&mut self, child: &Child, now: Instant) -> Option<(u64, u64)> {
-        let limit = self.memory_limit.filter(|_| now >= self.memory_check_due)?;
+    #[inline(always)]
+    pub fn excess_memory(&mut self, child: &Child) -> Option<(u64, u64)> {
+        self.measure_if_due(child, self.memory_limit?)
+    }
+
+    fn measure_if_due(&mut self, child: &Child, limit: u64) -> Option<(u64, u64)> {
+        let now = Some(Instant::now()).filter(|&now| now >= self.memory_check_due)?;
         let used = child.memory_over(limit);
         let rest = now.elapsed() * REST_PER_MEASUREMENT;
         self.memory_check_due = now + rest.clamp(SLICE, LONGEST_REST);

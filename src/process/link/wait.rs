@@ -36,6 +36,7 @@ pub struct Wait<'a> {
 }
 
 impl<'a> Wait<'a> {
+    #[inline]
     pub fn new(limit: Duration) -> Wait<'a> {
         Wait {
             watch: Stopwatch::start(limit),
@@ -50,11 +51,13 @@ impl<'a> Wait<'a> {
     }
 
     /// Keeps calling `on_thinking` while an answer is not instant.
+    #[inline]
     pub fn calling(limit: Duration, on_thinking: &'a mut dyn FnMut()) -> Wait<'a> {
         Wait { on_thinking: Some(on_thinking), ..Wait::new(limit) }
     }
 
     /// The time that the bot has had.
+    #[inline]
     pub fn charged(&self) -> Duration {
         self.watch.elapsed().saturating_sub(self.excused())
     }
@@ -67,6 +70,8 @@ impl<'a> Wait<'a> {
     pub fn cpu_time(&self) -> CpuTime {
         self.meter.as_ref().map(Meter::total).unwrap_or_default()
     }
+
+    #[inline]
 
     pub(super) fn excused(&self) -> Duration {
         match &self.meter {

@@ -11,7 +11,10 @@ mod spawn;
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod system;
 
+use std::time::Duration;
+
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::time::{ClockId, clock_gettime};
 
 pub(super) use child::Child;
 pub use orphans::adopt_orphans;
@@ -39,4 +42,11 @@ pub fn make_room_for(processes: usize) {
         // If this fails, so does a later spawn, and that is reported.
         let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(needed), ..limit });
     }
+}
+
+/// The time since some fixed moment. Going round libc saves a fiftieth of a quick move.
+#[inline(always)]
+pub(super) fn now() -> Duration {
+    let time = clock_gettime(ClockId::Monotonic);
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }

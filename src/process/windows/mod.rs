@@ -9,6 +9,8 @@ pub mod signals;
 mod transfer;
 
 use std::io;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use windows_sys::Win32::Media::timeBeginPeriod;
 
@@ -24,6 +26,12 @@ pub fn begin() {
     // Waits would otherwise end on a tick of 16 ms, which is long for a move.
     // SAFETY: it takes no pointers, and the setting ends with the process.
     unsafe { timeBeginPeriod(1) };
+}
+
+/// The time since some fixed moment.
+pub(super) fn now() -> Duration {
+    static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
+    FIRST.elapsed()
 }
 
 /// Nothing leaves a bot's job, so there are no orphans.
