@@ -37,16 +37,16 @@ pub struct Entry {
     pub(super) protocol: Option<Protocol>,
     pub(super) dir: Option<String>,
     #[serde(default)]
-    env: BTreeMap<String, String>,
+    pub(super) env: BTreeMap<String, String>,
     pub(super) build: Option<CommandLine>,
     #[serde(default)]
-    files: Vec<String>,
+    pub(super) files: Vec<String>,
     /// The git revision to take it from.
     pub(super) rev: Option<String>,
     pub(super) move_time: Option<TimeSpan>,
     pub(super) tc: Option<GameTime>,
     #[serde(default)]
-    send_clock: bool,
+    pub(super) send_clock: bool,
     #[serde(rename = "driver")]
     pub(super) driver_path: Option<PathBuf>,
     pub(super) function: Option<String>,
@@ -61,7 +61,7 @@ pub struct Entry {
     #[serde(skip)]
     pub is_version: bool,
     #[serde(skip)]
-    checkpoint: Option<Checkpoint>,
+    pub(super) checkpoint: Option<Checkpoint>,
     /// The folder that relative paths start from.
     #[serde(skip)]
     pub base: PathBuf,
@@ -97,68 +97,6 @@ impl Entry {
             checkpoint: None,
             base: PathBuf::from("."),
         }
-    }
-
-    /// What a `BOT` argument enters. It may call one of `tables` by its name.
-    pub fn among(argument: &str, tables: &[Entry]) -> Entry {
-        let table = |what: &str| {
-            let is_taken = Builtin::is_named_by(what) || Path::new(what).exists();
-            let is_meant = |entry: &&Entry| {
-                (entry.name.is_some() || !is_taken) && entry.label().as_deref() == Some(what)
-            };
-            tables.iter().find(is_meant).cloned()
-        };
-        let at_revision = |what: &str| {
-            let is_one_word = !what.contains(char::is_whitespace) && !Path::new(what).exists();
-            let (label, rev) = what.split_once('@').filter(|_| is_one_word)?;
-            Some(Entry { rev: Some(rev.to_owned()), name: Some(what.to_owned()), ..table(label)? })
-        };
-        // Further words go to a table that has a `name`, since a file of that name may be its stale build.
-        let with_words = |what: &str| {
-            let (first, words) = what.split_once(' ').filter(|_| !Path::new(what).exists())?;
-            let name = first.split('@').next();
-            tables.iter().find(|entry| entry.name.as_deref() == name)?;
-            let entry = table(first).or_else(|| at_revision(first))?;
-            Some(Entry { command: entry.command_with(words)?, ..entry })
-        };
-        let typed = Entry::from_argument(argument);
-        let adapted = || {
-            let what = typed.command_text()?;
-            if let Some(entry) = table(what) {
-                return Some(Entry { name: typed.name.clone(), ..entry });
-            }
-            let mut timed = typed.clone();
-            // A mistake in it is reported when the bot is looked for.
-            _ = timed.take_time_prefix();
-            let rest = timed.command_text()?;
-            let mut entry =
-                table(rest).or_else(|| at_revision(rest)).or_else(|| with_words(rest))?;
-            if rest != what {
-                entry = Entry { move_time: timed.move_time, tc: timed.tc, ..entry };
-            }
-            Some(Entry { name: typed.name.clone().or(Some(what.to_owned())), ..entry })
-        };
-        table(argument).or_else(adapted).unwrap_or(typed)
-    }
-
-    /// Its command, followed by `words` as they were typed.
-    fn command_with(&self, words: &str) -> Option<CommandLine> {
-        let more = CommandLine::Text(words.to_owned());
-        Some(match &self.command {
-            CommandLine::Text(text) if !self.exists(text) => {
-                CommandLine::Text(format!("{text} {words}"))
-            }
-            CommandLine::Text(file) => CommandLine::Text(format!("{} {words}", quote(file))),
-            CommandLine::Words(own) => {
-                CommandLine::Words([own.clone(), more.words().ok()?].concat())
-            }
-        })
-    }
-
-    /// The name that an argument can call this table by.
-    pub fn label(&self) -> Option<String> {
-        let first_word = || Some(stem_of(Path::new(self.command.words().ok()?.first()?)));
-        self.name.clone().or_else(first_word)
     }
 
     /// Whether its command or its environment has a `{}` for a checkpoint.

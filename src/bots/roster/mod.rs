@@ -7,6 +7,7 @@ mod command_line;
 mod entry;
 mod names;
 mod prefixes;
+mod tables;
 
 use anyhow::Result;
 

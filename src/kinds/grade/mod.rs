@@ -1,8 +1,11 @@
 //! Grading: every student's bot meets the same opponents, on the same openings and seeds.
 
+mod announcement;
+mod assignment;
 mod cases;
 mod command;
 mod decisions;
+mod deliveries;
 mod enrolment;
 mod feedback;
 mod files;

@@ -1,29 +1,31 @@
 //! One call of `referee grade`: from the work that it names to a run that marks it.
 
-use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::cases::{Case, cases, read_downloads};
+use super::announcement::announce;
+use super::assignment::{
+    USUAL_ASSIGNMENT, is_mostly_other_work, refuse_missing_students, which_assignment,
+};
+use super::cases::{Case, cases};
 use super::decisions::{DECISIONS, Decisions};
+use super::deliveries::read_downloads;
 use super::enrolment::Enrolment;
 use super::goals::{GoalOptions, USUAL_OPPONENTS};
 use super::perfect_play::goals_beyond_reach;
-use super::settings::{Grade, StudentWork, Target, Work};
+use super::settings::{Grade, Target};
 use super::worksheet::Worksheet;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::folder_of;
-use crate::base::text::counted;
 use crate::bots::function::Function;
 use crate::bots::{Bot, Conditions, Driver};
 use crate::classes::Expecting;
 use crate::classes::anonymity::{Key, Namer, PRIVATE};
 use crate::game::opening::Book;
 use crate::othello::Size;
-use crate::process::words::quote;
 use crate::report::terminal::console;
-use crate::report::wording::{conditions, listed, terms};
+use crate::report::wording::{conditions, terms};
 use crate::runner::{ChangedFiles, Plan};
 use crate::session::config::single_bot;
 use crate::session::kind::{kind_of, to_store};
@@ -32,8 +34,6 @@ use crate::session::{Request, Status};
 use crate::store::{LiveFolder, Manifest, Run, Settings};
 
 const USUAL_ROUNDS: u64 = 100;
-
-const USUAL_ASSIGNMENT: &str = "Othello";
 
 pub struct Order {
     pub work: Vec<String>,
@@ -114,14 +114,7 @@ impl Order {
         if !keeps_goals {
             enrolment.set_goals(opponents)?;
         }
-        let decided = cases.iter().filter_map(|case| case.entry.decided_points);
-        let most_points = decided.chain(enrolment.grade.points_possible()).fold(0.0, f64::max);
-        if let Some(possible) = enrolment.grade.points_possible().filter(|&it| most_points > it) {
-            console::warn(format!(
-                "{DECISIONS} gives {most_points} points, where the goals give at most {possible}."
-            ));
-        }
-        enrolment.grade.worksheet.iter().try_for_each(|sheet| sheet.check_maximum(most_points))?;
+        check_points(&enrolment.grade, &cases)?;
         enrolment.enter(cases)?;
         let grade = enrolment.grade;
         manifest.settings.kind = to_store(&grade)?;
@@ -207,91 +200,23 @@ impl Order {
     }
 }
 
+fn check_points(grade: &Grade, cases: &[Case]) -> Result<()> {
+    let decided = cases.iter().filter_map(|case| case.entry.decided_points);
+    let most = decided.chain(grade.points_possible()).fold(0.0, f64::max);
+    if let Some(possible) = grade.points_possible().filter(|&it| most > it) {
+        console::warn(format!(
+            "{DECISIONS} gives {most} points, where the goals give at most {possible}."
+        ));
+    }
+    grade.worksheet.iter().try_for_each(|sheet| sheet.check_maximum(most))
+}
+
 fn rename(cases: &mut [Case], key: &mut Key) -> Result<()> {
     let mut namer = Namer::new(key)?;
     cases.iter_mut().try_for_each(|case| {
         namer.rename_student(&mut case.entry.student)?;
         namer.rename_bots(case.bot.as_mut_slice())
     })
-}
-
-fn which_assignment(grade: &Grade, out: &Path) -> anyhow::Error {
-    bad_input!(
-        "{} holds the marks of `{title}`, and has seen none of these downloads. If they are that assignment's, add --assignment {}. For another, give its own --assignment.",
-        out.display(),
-        quote(&grade.assignment),
-        title = grade.assignment
-    )
-}
-
-/// Whether several students' work has changed, and that of fewer has not.
-fn is_mostly_other_work(stored: &Grade, cases: &[Case]) -> bool {
-    let now: HashSet<&str> = cases.iter().map(|case| case.entry.ticket.as_str()).collect();
-    let known = stored.entries.iter().filter(|entry| !entry.ticket.is_empty());
-    let changed = known.filter(|entry| !now.contains(entry.ticket.as_str())).count();
-    changed > 2 && 2 * changed > stored.entries.len()
-}
-
-/// Refuses a call that leaves out a student who has a mark, which would otherwise be lost.
-fn refuse_missing_students(stored: &Grade, cases: &[Case], out: &Path) -> Result<()> {
-    let named: HashSet<String> =
-        cases.iter().map(|case| case.entry.student.identity().to_lowercase()).collect();
-    let has_mark = |entry: &&StudentWork| {
-        entry.decided_points.is_some() || !matches!(entry.work, Work::InDoubt(_))
-    };
-    let marked = stored.entries.iter().filter(has_mark);
-    let missing = marked.filter(|entry| !named.contains(&entry.student.identity().to_lowercase()));
-    let missing: Vec<&str> = missing.map(|entry| entry.student.name.as_str()).collect();
-    if !missing.is_empty() {
-        refuse!(
-            "{} has marks for {}, whose work is not named. For late work, name the earlier download too. For another assignment, give a new --assignment.",
-            out.display(),
-            listed(&missing)
-        );
-    }
-    Ok(())
-}
-
-fn announce(
-    cases: &[Case],
-    passed_over: &[String],
-    orphans: usize,
-    settings: &Settings,
-) -> Result<()> {
-    let remark = if settings.conditions.sandbox { ", sandboxed" } else { "" };
-    console::say(format!("Grading {}{remark}", counted(cases.len(), "submission")))?;
-    if settings.anonymize && !passed_over.is_empty() {
-        console::note(format!(
-            "Passed over {} with no student and no program",
-            counted(passed_over.len(), "file")
-        ));
-    } else if !settings.anonymize {
-        passed_over.iter().for_each(|label| {
-            console::note(format!("Passed over {label}: it fits no student, and is no program"))
-        });
-        let mut by_note: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        for Case { entry, .. } in cases {
-            entry
-                .notes
-                .iter()
-                .for_each(|note| by_note.entry(note).or_default().push(&entry.student.name));
-        }
-        let mut notes = Vec::from_iter(by_note);
-        notes.sort_by_key(|(_, names)| names[0]);
-        notes.iter().for_each(|(note, names)| console::note(format!("{}: {note}", listed(names))));
-    }
-    let kept = format!("It is kept in the `lapsed` column of {DECISIONS}.");
-    for case in cases.iter().filter(|case| case.has_lapsed_decision) {
-        let name = &case.entry.student.name;
-        console::warn(format!("{name}: the work has changed, so your decision has lapsed. {kept}"));
-    }
-    if orphans > 0 {
-        console::warn(format!(
-            "what you decided about {} has lapsed, since this call does not name that work. {kept}",
-            counted(orphans, "submission")
-        ));
-    }
-    Ok(())
 }
 
 /// Each goal's opponent and target.

@@ -1,6 +1,7 @@
 //! Finds bubblewrap, and learns what it can do on this machine.
 
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -30,6 +31,11 @@ Or allow them to every program, until the next restart:
 impl Bubblewrap {
     /// Refuses unless a sandbox can really be built here.
     pub fn find_working() -> Result<Bubblewrap> {
+        // A grading asks once for each student.
+        static WORKING: OnceLock<Bubblewrap> = OnceLock::new();
+        if let Some(known) = WORKING.get() {
+            return Ok(known.clone());
+        }
         let bubblewrap = Bubblewrap::find()?;
         let nothing = Launch::new(vec!["true".into()], Path::new("/"));
         let trial = confine(&bubblewrap, &nothing, &Access::default());
@@ -40,7 +46,7 @@ impl Bubblewrap {
                 "the sandbox needs a working bubblewrap, and bwrap {account}\n{fix}\n{WITHOUT}"
             );
         }
-        Ok(bubblewrap)
+        Ok(WORKING.get_or_init(|| bubblewrap).clone())
     }
 
     fn find() -> Result<Bubblewrap> {

@@ -26,6 +26,7 @@ const SYSTEM_SETTINGS: [&str; 8] = [
     "mime.types",
 ];
 
+#[derive(Clone)]
 pub struct Bubblewrap {
     pub(super) path: PathBuf,
     /// Since 0.7.
