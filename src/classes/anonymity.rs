@@ -39,6 +39,7 @@ impl Key {
         let (sheet, columns) = read_key(&path)?;
         let entry = |row: &Vec<String>| {
             let [pseudonym, name, id, email] = columns.map(|column| unguarded(&row[column]));
+            let [pseudonym, id, email] = [pseudonym, id, email].map(|cell| cell.trim().to_owned());
             (pseudonym, Student { name, id, email })
         };
         Ok(Key { by_pseudonym: sheet.rows.iter().map(entry).collect(), notes: Vec::new() })
@@ -67,7 +68,7 @@ impl Key {
         };
         let (mut sheet, columns) = if path.exists() { read_key(&path)? } else { blank() };
         let listed: HashSet<String> =
-            sheet.rows.iter().map(|row| row[columns[0]].clone()).collect();
+            sheet.rows.iter().map(|row| row[columns[0]].trim().to_owned()).collect();
         for (pseudonym, Student { name, id, email }) in
             self.by_pseudonym.iter().filter(|(it, _)| !listed.contains(*it))
         {

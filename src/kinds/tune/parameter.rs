@@ -145,7 +145,7 @@ fn fields(line: &str) -> Result<Vec<String>, String> {
 }
 
 /// The columns in their usual order, each with the titles that it may have.
-const COLUMNS: [&[&str]; 7] = [
+const COLUMNS: [&[&str]; 8] = [
     &["name", "parameter", "param", "parametername", "paramname", "option"],
     &["type", "kind"],
     &[
@@ -162,6 +162,8 @@ const COLUMNS: [&[&str]; 7] = [
     &["max", "maximum", "high", "upper", "maxvalue"],
     &["cend", "c", "step", "stepsize"],
     &["rend", "r", "lr", "learningrate"],
+    // It is not read. Any other title may be a slip for one of those above.
+    &["note", "notes", "remark", "remarks", "comment", "comments", "description"],
 ];
 const TYPE_COLUMN: usize = 1;
 
@@ -176,7 +178,7 @@ impl Heading {
             let column = COLUMNS.iter().position(|names| names.contains(&plain.as_str()));
             if column.is_none_or(|column| places[column].replace(place).is_some()) {
                 return Err(format!(
-                    "the heading's `{}` is unknown, or there twice. The columns are name, type, start, min, max, c_end and r_end",
+                    "the heading's `{}` is unknown, or there twice. The columns are name, type, start, min, max, c_end, r_end and notes",
                     printable(&shortened(title, 40))
                 ));
             }
@@ -197,7 +199,8 @@ impl Heading {
             );
         }
         let cell = |place: Option<usize>| place.and_then(|place| fields.get(place)).cloned();
-        let mut ordered = Vec::from(self.0.map(|place| cell(place).unwrap_or_default()));
+        let [read @ .., _notes] = self.0;
+        let mut ordered = Vec::from(read.map(|place| cell(place).unwrap_or_default()));
         if let Some(kind) = untitled_type {
             ordered[TYPE_COLUMN] = kind;
         } else if ordered[TYPE_COLUMN].is_empty() {
@@ -279,7 +282,8 @@ mod tests {
             std::fs::write(&file, text).unwrap();
             read_parameters(file.path()).map_err(|error| error.to_string())
         };
-        let saved = "sep=;\r\nVersion 2;;;\r\n;;;\r\nMax;Name;Min;Start\r\n3,5;w;0;1,25\r\n";
+        let saved =
+            "sep=;\r\nVersion 2;;;\r\n;;;\r\nMax;Name;Notes;Min;Start\r\n3,5;w;a weight;0;1,25\r\n";
         assert_eq!(read(saved), read("w=1.25,0,3.5"));
         assert!(read("w,1,0,\"1,000\"").unwrap_err().contains("thousands or decimals"));
         assert!(read("w 1 0 3\nv=1,0,3").unwrap_err().contains("line 1"));

@@ -79,12 +79,12 @@ fn what_the_teacher_wrote_in_a_gradings_files_is_kept() {
     let command = grade("hw1 --anonymize --out hidden");
     lab.ok(&command);
     let with_sections = Vec::from_iter(
-        lab.lines("hidden/key.csv").iter().map(|row| format!("{row},section\n").replace(',', ";")),
+        lab.lines("hidden/key.csv").iter().map(|row| format!("{row},section\n").replace(',', "; ")),
     );
     lab.write("hidden/key.csv", with_sections.concat());
     lab.write("hw1/cy_103_7_bot.sh", BOT);
     lab.ok(&command);
-    assert_eq!(column(&lab.table("hidden/key.csv"), "section"), ["section", "section", ""]);
+    assert_eq!(column(&lab.table("hidden/key.csv"), " section"), [" section", " section", ""]);
 }
 
 #[test]
