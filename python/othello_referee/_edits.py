@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, ModuleType
 
-# Files from before this are not compared, since tools such as pytest rewrite code as they import it.
+# Older files are not compared, since tools such as pytest rewrite code as they import it.
 IMPORTED_AT = time.time()
 
 
