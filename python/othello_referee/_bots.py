@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Union
 
-from ._edits import edited_modules
+from ._edits import edited_modules_by_value
 from ._program import RefereeError
 
 Bot = Union[str, "os.PathLike[str]", Callable[..., object]]
@@ -69,17 +69,13 @@ def send(function: Callable[..., object]) -> str:
         own_name = f"{type(function.__self__).__name__}_{own_name}"
     name = re.sub(r"\W", "", own_name, flags=re.ASCII) or "bot"
     try:
-        pickled = cloudpickle.dumps(function)
+        with edited_modules_by_value():
+            pickled = cloudpickle.dumps(function)
     except Exception as error:
         raise RefereeError(
             f"{name} cannot be sent to the bots' processes: {error}. "
             "Have it open files, locks and connections when it is first called."
         ) from error
-    for module in edited_modules(pickled):
-        raise RefereeError(
-            f"{module}.py has changed since it was imported, and the bots' processes would play "
-            f"the new code. Call importlib.reload({module}) first, or restart Python."
-        )
     folders = [folder for folder in sys.path if folder and Path(folder) != Path.cwd()]
     contents = LOADER.format(folders=folders).encode() + base64.b64encode(pickled)
     file = SENT / hashlib.sha256(contents).hexdigest()[:16] / f"{name}.py"

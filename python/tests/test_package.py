@@ -113,17 +113,25 @@ referee.play(stalls, "greedy", rounds=3, move_time="10min", out="run")
         os.remove("gate")
         self.assertEqual(len(referee.resume("run").games), 6)
 
-    def test_a_module_that_was_edited_and_not_reloaded_is_refused(self):
-        source = "def pick(legal_moves: list[str]):\n    return legal_moves[{}]\n"
-        Path("edited.py").write_text(source.format(0))
+    def test_an_edited_module_plays_as_it_is_in_this_python(self):
+        def expect_place(place):
+            games = [
+                referee.play(it, "greedy", rounds=3, **PATIENT) for it in (pick, picker(place))
+            ]
+            self.assertEqual(*map(moves, games))
+
+        Path("constants.py").write_text("PLACE = 0")
+        source = "def pick(legal_moves: list[str]):\n    return legal_moves[constants.PLACE]"
+        Path("edited.py").write_text(f"import constants\n{source}")
         sys.path.insert(0, os.getcwd())
         self.addCleanup(sys.path.pop, 0)
-        module = importlib.import_module("edited")
-        referee.bot(module.pick)
-        Path("edited.py").write_text(source.format(-1))
-        with self.assertRaisesRegex(referee.RefereeError, "importlib.reload"):
-            referee.bot(module.pick)
-        referee.bot(importlib.reload(module).pick)
+        pick = importlib.import_module("edited").pick
+        for name in ("edited", "constants"):
+            self.addCleanup(sys.modules.pop, name)
+        Path("constants.py").write_text("PLACE = -1")
+        expect_place(0)
+        importlib.reload(sys.modules["constants"])
+        expect_place(-1)
 
     def test_a_path_with_a_space_takes_keywords_and_the_address_is_shown(self):
         Path("my bots").mkdir()

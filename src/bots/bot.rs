@@ -223,12 +223,19 @@ impl Bot {
         Ok(file.map(|file| printable(&file)).or(setup.filter(|_| !is_set_up_alike)))
     }
 
-    /// A file that this new snapshot does not have as `stored` has it, besides their checkpoints.
-    pub fn file_differing_from(&self, stored: &Bot, run: &Path) -> Result<Option<String>> {
+    /// A file that this new snapshot does not have as `stored` has it, besides the checkpoints of
+    /// its series and of the `earlier` versions.
+    pub fn file_differing_from(
+        &self,
+        stored: &Bot,
+        earlier: &[Bot],
+        run: &Path,
+    ) -> Result<Option<String>> {
         let Some((ours, theirs)) = self.frozen().zip(stored.frozen()) else { return Ok(None) };
-        let checkpoints = Vec::from_iter(
-            [self, stored].into_iter().filter_map(|bot| bot.checkpoint.as_ref()?.path.file_name()),
-        );
+        let entered = earlier.iter().filter_map(|bot| bot.checkpoint.as_ref()?.path.file_name());
+        let series =
+            self.checkpoint.iter().flat_map(|it| it.series.iter().map(|name| name.as_os_str()));
+        let checkpoints = Vec::from_iter(entered.chain(series));
         Ok(ours
             .file_differing_from(theirs, &run.join(SNAPSHOTS), &checkpoints)?
             .map(|file| printable(&file)))

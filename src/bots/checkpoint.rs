@@ -1,6 +1,8 @@
 //! A file or a folder that training has saved, which makes one version of a bot.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,9 @@ pub struct Checkpoint {
     stamp: String,
     /// A digest of its files' contents, which is empty until they have been read.
     digest: String,
+    /// The names of all that the pattern matched in this call.
+    #[serde(skip)]
+    pub series: Arc<[OsString]>,
 }
 
 impl Checkpoint {
@@ -42,10 +47,19 @@ impl Checkpoint {
             );
         }
         paths.sort_by(|one, other| natord::compare(&text_of(one), &text_of(other)));
+        let series = Arc::<[OsString]>::from_iter(
+            paths.iter().filter_map(|path| Some(path.file_name()?.into())),
+        );
         let found = |path: PathBuf| {
             // The dot in a folder's name, as in `loss_0.25`, begins no extension.
             let label = printable(&if path.is_dir() { name_of(&path) } else { stem_of(&path) });
-            Ok(Checkpoint { label, stamp: stamp_of(&path)?, digest: String::new(), path })
+            Ok(Checkpoint {
+                label,
+                stamp: stamp_of(&path)?,
+                digest: String::new(),
+                series: series.clone(),
+                path,
+            })
         };
         paths.into_iter().map(found).collect()
     }

@@ -111,12 +111,14 @@ pub fn hand_ins(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
     let has_one_name = |files: &Vec<(_, FileName)>| {
         files.iter().all(|(_, name)| name.student == files[0].1.student)
     };
-    let others = paths.iter().filter(|path| path.is_dir() || is_program(path) || is_zip(path));
-    let other_work = others
-        .filter(|path| FileName::readings(&name_of(path)).is_empty() || path.is_dir())
-        .count();
-    let is_canvas = names().count() >= other_work
-        && 2 * by_id.values().filter(|files| has_one_name(files)).count() > by_id.len()
+    // A teacher's notes beside a download are no sign of another kind of folder.
+    let could_be_work =
+        |path: &&PathBuf| !is_download || path.is_dir() || is_program(path) || is_zip(path);
+    let is_canvas_name =
+        |path: &&PathBuf| path.is_file() && !FileName::readings(&name_of(path)).is_empty();
+    let others = paths.iter().filter(|path| could_be_work(path) && !is_canvas_name(path)).count();
+    let is_canvas = names().count() >= others
+        && by_id.values().all(has_one_name)
         && (is_download || names().collect::<BTreeSet<_>>().len() > 1);
     if is_canvas { by_id.into_values().map(hand_in).collect() } else { Vec::new() }
 }

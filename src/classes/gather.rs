@@ -8,11 +8,10 @@ use anyhow::Result;
 use super::archive::{self, Budget, blame};
 use super::hand_in::{Rejected, Upload};
 use crate::base::digest::sha256;
-use crate::base::files::{name_of, source_text};
+use crate::base::files::name_of;
 use crate::bots::cache;
-use crate::bots::junk::{files_under, is_test, is_zip, is_zip_of_programs};
-use crate::bots::language::{Language, is_program};
-use crate::bots::roster::bot_folder::names_the_keys;
+use crate::bots::junk::{files_under, is_test, is_zip};
+use crate::bots::language::is_program;
 
 const DEEPEST_ZIP: usize = 3;
 
@@ -67,19 +66,17 @@ fn open_zips(folder: &Path, budget: &mut Budget) -> Result<()> {
     Err(Rejected(format!("its zips are nested over {DEEPEST_ZIP} deep, the limit")).into())
 }
 
-/// A zip beside a bot is that bot's data, or an old copy of it, and stays shut. Beside a script
-/// that shows no sign of being the bot, a zip of programs is opened.
+/// A zip beside a program is that program's data, or an old copy of it, and stays shut.
 fn zips_to_open(folder: &Path) -> Vec<PathBuf> {
-    let files = Vec::from_iter(files_under(folder));
-    let mut zips =
-        Vec::from_iter(files.iter().filter(|file| is_zip(file) && !file.is_symlink()).cloned());
     let could_play =
-        |file: &&PathBuf| is_program(file) && !is_test(file.strip_prefix(folder).unwrap_or(file));
-    let mut programs = files.iter().filter(could_play).peekable();
-    if !zips.is_empty() && programs.peek().is_some() {
-        let has_a_bot =
-            programs.any(|file| Language::of(file).is_none() || names_the_keys(&source_text(file)));
-        zips.retain(|zip| !has_a_bot && is_zip_of_programs(zip));
+        |file: &Path| is_program(file) && !is_test(file.strip_prefix(folder).unwrap_or(file));
+    let mut zips = Vec::new();
+    for file in files_under(folder) {
+        if could_play(&file) {
+            return Vec::new();
+        } else if is_zip(&file) && !file.is_symlink() {
+            zips.push(file);
+        }
     }
     zips
 }

@@ -95,7 +95,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         created => created
             .map_err(|error| unusable_path("create", file, error, "Choose another place."))?,
     };
-    created.write_all(starter.as_bytes()).with_context(|| cannot_write(&file))?;
+    created.write_all(starter.as_bytes()).with_context(|| cannot_write(file))?;
     if let Some(text) = config {
         // Through any link, which must stay one.
         replace(&dunce::canonicalize(USUAL_FILE).unwrap_or(USUAL_FILE.into()), text)?;

@@ -147,7 +147,6 @@ impl Game {
     }
 
     #[inline]
-
     fn pass_if_forced(&mut self) {
         if self.position.legal_moves().is_empty() {
             self.position = self.position.pass();

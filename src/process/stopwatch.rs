@@ -40,7 +40,6 @@ impl Stopwatch {
     }
 
     #[inline(always)]
-
     fn account(&mut self, taken: Duration, planned: Duration, continuations: u32) {
         if std::mem::replace(&mut self.continuations, continuations) != continuations {
             self.was_suspended = true;

@@ -28,7 +28,6 @@ pub struct Turn<'a> {
 }
 
 #[inline(always)]
-
 pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     let position = turn.game.position();
     number(out, b"{\"protocol\":1,\"game\":", turn.number);
@@ -59,7 +58,6 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
 }
 
 #[inline(always)]
-
 fn number(out: &mut Vec<u8>, before: &[u8], value: u64) {
     out.extend_from_slice(before);
     let length = value.checked_ilog10().unwrap_or(0) as usize + 1;
@@ -79,7 +77,6 @@ fn append_start_of<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: u
 }
 
 #[inline(always)]
-
 fn write_rows(out: &mut Vec<u8>, position: &Position) {
     let width = usize::from(position.size().width());
     let [black, white] = Color::BOTH.map(|color| position.discs(color).bits().to_le_bytes());

@@ -242,7 +242,12 @@ fn ensure_unused(out: &Path) -> Result<()> {
     // `discard` removes files, so a folder that cannot be listed must not pass for empty.
     let mut listed =
         out.read_dir().map_err(|error| unusable_path("read", out, error, ANOTHER_OUT))?;
-    let may_go = |file: PathBuf| name_of(&file) == LOCK || (was_ours && is_leftover(file));
+    // Another referee may have made the lock just now, and not yet given it its length.
+    let is_free_lock =
+        |file: &Path| was_ours || file.metadata().is_ok_and(|about| about.len() == 0);
+    let may_go = |file: PathBuf| {
+        if name_of(&file) == LOCK { is_free_lock(&file) } else { was_ours && is_leftover(file) }
+    };
     if listed.any(|entry| !entry.is_ok_and(|entry| may_go(entry.path()))) {
         refuse!(
             "{} is not empty, and nothing in it will be overwritten. {ANOTHER_OUT}",

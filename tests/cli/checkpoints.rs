@@ -122,3 +122,15 @@ fn a_word_of_a_command_may_be_the_name_of_the_league() {
     lab.write("mine.sh", "exec referee builtin greedy\n");
     lab.ok("league ladder 'mine.sh ladder' random --size 4 --rounds 2 --move-time 1min");
 }
+
+#[test]
+fn a_new_checkpoint_among_a_bots_files_is_no_new_code() {
+    let lab = lab_with(&[("step_1.pt", "level:2"), ("step_2.pt", "level:3")]);
+    lab.write("referee.toml", "[[bot]]\nname = 'net'\ncommand = 'net.sh'\nfiles = ['saved here']");
+    let call = CALL.replace("net=net.sh {}", "net {}");
+    lab.ok(&call);
+    lab.write("saved here/step_3.pt", "level:4");
+    lab.write("saved here/step_4.pt", "level:1");
+    lab.ok(&call).prints("Entered net#3 (step_3)");
+    assert_eq!(labels(&lab), ["step_1", "step_2", "step_3", "step_4"]);
+}

@@ -27,7 +27,7 @@ use crate::process::words::quote;
 
 pub(super) use super::command_line::CommandLine;
 
-const BLANK: &str = "{}";
+pub(super) const BLANK: &str = "{}";
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]

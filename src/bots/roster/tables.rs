@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::command_line::CommandLine;
-use super::entry::Entry;
+use super::entry::{BLANK, Entry};
 use crate::base::files::stem_of;
 use crate::engine::builtin::Builtin;
 use crate::process::words::quote;
@@ -46,7 +46,10 @@ impl Entry {
             if rest != what {
                 entry = Entry { move_time: timed.move_time, tc: timed.tc, ..entry };
             }
-            Some(Entry { name: typed.name.clone().or(Some(what.to_owned())), ..entry })
+            // Checkpoints are versions of the table itself.
+            let name =
+                entry.name.clone().filter(|_| what.contains(BLANK)).unwrap_or(what.to_owned());
+            Some(Entry { name: typed.name.clone().or(Some(name)), ..entry })
         };
         table(argument).or_else(adapted).unwrap_or(typed)
     }

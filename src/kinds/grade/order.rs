@@ -57,7 +57,8 @@ impl Order {
             })?,
             None => Grade { assignment: USUAL_ASSIGNMENT.to_owned(), ..Grade::default() },
         };
-        let is_new_assignment = self.is_new_assignment(&grade, &request.conditions)?;
+        let is_new_assignment =
+            self.is_new_assignment(&grade, stored.as_ref(), &request.conditions)?;
         let (settings, book) =
             self.settings(request, out, stored.as_ref(), is_new_assignment, &grade)?;
         grade.function = match &settings.conditions.driver {
@@ -139,15 +140,37 @@ impl Order {
         if is_regraded { decisions.save_for(out, is_new_assignment, play) } else { play() }
     }
 
-    /// A new title with a download that the folder has seen only renames the gradebook's column.
-    fn is_new_assignment(&self, grade: &Grade, conditions: &Conditions) -> Result<bool> {
-        if self.options.assignment.as_ref().is_none_or(|title| *title == grade.assignment) {
+    /// A new title for the same downloads, goals and function only renames the gradebook's column.
+    fn is_new_assignment(
+        &self,
+        grade: &Grade,
+        stored: Option<&Manifest>,
+        conditions: &Conditions,
+    ) -> Result<bool> {
+        let Some(title) = self.options.assignment.as_ref().filter(|it| **it != grade.assignment)
+        else {
             return Ok(false);
+        };
+        let Some(stored) = stored else { return Ok(true) };
+        let stored_goals =
+            grade.goals.iter().map(|it| (&*stored.bots[it.opponent].name, it.target));
+        let goals = self.options.goals.iter().map(|it| (&*it.opponent, Some(it.target)));
+        let has_same_driver = conditions.driver.as_ref().is_none_or(|driver| {
+            let mut earlier = stored.bots.iter().filter_map(|bot| bot.recipe()?.driver.as_ref());
+            earlier.any(|it| it.name() == driver.name())
+        });
+        let is_renamed = (self.options.goals.is_empty() || goals.eq(stored_goals))
+            && has_same_driver
+            && read_downloads(&self.work, conditions, self.expecting)?
+                .1
+                .is_subset(&grade.downloads);
+        if is_renamed {
+            console::note(format!(
+                "Renamed `{}` to `{title}`, with its marks and decisions",
+                grade.assignment
+            ));
         }
-        Ok(grade.downloads.is_empty()
-            || grade
-                .downloads
-                .is_disjoint(&read_downloads(&self.work, conditions, self.expecting)?.1))
+        Ok(!is_renamed)
     }
 
     /// Whatever was not given is as the folder has it, and whatever was must agree.

@@ -144,7 +144,7 @@ impl Register {
             .is_some_and(|(ours, theirs)| ours.is_same_as(theirs));
         if latest.checkpoint.is_some()
             && !self.changes.contains_key(&bot.name)
-            && let Some(file) = bot.file_differing_from(latest, folder)?
+            && let Some(file) = bot.file_differing_from(latest, &self.bots, folder)?
         {
             console::warn(format!(
                 "{file} has changed, so the earlier checkpoints of {} played with other code. To rate them all with this code, enter it under another name.",

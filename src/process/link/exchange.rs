@@ -264,7 +264,6 @@ impl Link {
     }
 
     #[inline(always)]
-
     fn check_memory(&mut self) -> Result<(), Trouble> {
         let excess = self.usage.excess_memory(&self.child);
         excess.map_or(Ok(()), |(used, limit)| Err(Trouble::OverMemory { used, limit }))

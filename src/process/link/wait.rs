@@ -72,7 +72,6 @@ impl<'a> Wait<'a> {
     }
 
     #[inline]
-
     pub(super) fn excused(&self) -> Duration {
         match &self.meter {
             Some(meter) => self.lateness + meter.total().denied,

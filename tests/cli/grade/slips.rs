@@ -30,6 +30,7 @@ fn decisions_outlast_a_refused_call_and_a_new_title() {
         lab.ok("grade hw1");
         assert_eq!(lab.lines("marks/canvas.csv")[2], "ann,101,,3");
     }
+    lab.ok(&grade("hw1 --assignment Draft")).notes("Renamed");
     lab.ok("grade hw1 --assignment 'Othello (4711)' --partial");
     assert_eq!(
         lab.lines("marks/canvas.csv")[..3],
@@ -37,6 +38,11 @@ fn decisions_outlast_a_refused_call_and_a_new_title() {
     );
     lab.ok("grade hw2 --assignment Second").notes("decisions are now in");
     assert_eq!(lab.lines("marks/canvas.csv")[2], "ann,101,,7");
+
+    lab.write("marks/decisions.csv", "student,points\nann,3\n");
+    lab.ok("grade hw2 --goal greedy,0,50 --assignment 'Second, part B'")
+        .notes("decisions are now in");
+    assert_eq!(lab.lines("marks/canvas.csv")[2], "ann,101,,50");
 }
 
 #[test]
@@ -147,8 +153,8 @@ fn work_that_is_packed_unusually_plays_or_is_asked_about() {
     files.iter().for_each(|(name, contents)| lab.write(name, contents));
     (0..12).for_each(|number| lab.write(&format!("class/note{number}.txt"), ""));
     lab.ok(&grade("class mail")).notes("Passed over mail/list.xlsx");
-    assert_eq!(lab.lines("marks/canvas.csv")[2..], ["ann,101,,7", "bo,102,,7", "cy,103,,7"]);
-    assert_eq!(column(&lab.table("marks/decisions.csv"), "student"), ["di", "ed", "flo"]);
+    assert_eq!(lab.lines("marks/canvas.csv")[2..], ["ann,101,,7", "cy,103,,7"]);
+    assert_eq!(column(&lab.table("marks/decisions.csv"), "student"), ["bo", "di", "ed", "flo"]);
 }
 
 #[test]

@@ -100,8 +100,9 @@ pub fn could_be_one_bot(folder: &Path) -> Result<bool> {
 
 /// Whether it has a `src` folder, or all its programs but one are that one's helpers and tests.
 pub fn is_one_project(folder: &Path) -> bool {
-    let has_zipped_work =
-        || list(folder).is_ok_and(|paths| paths.iter().any(|it| is_zip_of_programs(it)));
+    let has_zipped_work = || {
+        list(folder).is_ok_and(|paths| paths.iter().filter(|it| is_zip_of_programs(it)).count() > 1)
+    };
     is_built_around_src(folder) || (programs::has_one_root(folder) && !has_zipped_work())
 }
 
