@@ -141,7 +141,7 @@ fn two_builds_with_one_output_are_refused() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs Unix")]
+#[cfg(unix)]
 fn a_table_that_is_given_arguments_is_still_built() {
     let lab = Lab::new();
     lab.write("source.sh", "exec referee builtin \"$1\"\n");
