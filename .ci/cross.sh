@@ -29,12 +29,15 @@ build_sysroot() {
     [[ $target == *-apple-* ]] && action=check
     conda_install "rust-src-$version" --no-deps "rust-src=$version" || return
     local crate=$cross_tools/empty libraries=$sysroot/lib/rustlib/$target/lib
+    # A release build aborts on a panic, and takes only a runtime that was built to.
+    local aborts='profile.release.package.panic_abort.rustflags=["-Cpanic=abort"]'
     mkdir -p "$crate/src" "$libraries"
     printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$crate/Cargo.toml"
     touch "$crate/src/lib.rs"
     RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zforce-unstable-if-unmarked -Cembed-bitcode=yes" \
         __CARGO_TESTS_ONLY_SRC_ROOT=$cross_tools/rust-src-$version/lib/rustlib/src/rust/library \
         cargo "$action" --quiet --release -Zbuild-std=std,test,panic_unwind --target "$target" \
+        -Zprofile-rustflags --config "$aborts" \
         --manifest-path "$crate/Cargo.toml" --target-dir "$crate/target" || return
     cp "$crate/target/$target"/release/deps/lib*.r[lm]* "$libraries" && touch "$sysroot/built"
     rm -rf "$crate"

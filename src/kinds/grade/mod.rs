@@ -73,6 +73,8 @@ impl Kind for Grade {
             terms: presentation::terms(manifest, self, last_round),
             can_be_extended: true,
             last_round,
+            // Each was tried when it was entered, and a class's processes would not last until their games.
+            tries_bots_first: false,
             ..Rules::default()
         })
     }
