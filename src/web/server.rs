@@ -50,7 +50,7 @@ fn answer(
             .unwrap_or_else(|error| Response::failure("500 Internal Server Error", error)),
         Ok(_) => Response::failure("403 Forbidden", "only the referee's own page may ask"),
         Err(error) if error.kind() == ErrorKind::InvalidData => {
-            Response::failure("400 Bad HttpRequest", error)
+            Response::failure("400 Bad Request", error)
         }
         // Browsers open connections ahead of need, and would take an answer for the next page's.
         Err(error) => return Err(error),
