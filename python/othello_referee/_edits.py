@@ -36,7 +36,8 @@ def is_users_own(name: str, module: object) -> bool:
     about = vars(module) if isinstance(module, ModuleType) else {}
     file = str(about.get("__file__"))
     is_installed = "-packages" in file or file.startswith(os.path.dirname(os.__file__))
-    return name == about.get("__name__") != "__main__" and file.endswith(".py") and not is_installed
+    is_source = file.endswith(".py") and not is_installed and os.path.isfile(file)
+    return is_source and name == about.get("__name__") != "__main__"
 
 
 def is_edited(module: ModuleType) -> bool:

@@ -132,6 +132,9 @@ referee.play(stalls, "greedy", rounds=3, move_time="10min", out="run")
         expect_place(0)
         importlib.reload(sys.modules["constants"])
         expect_place(-1)
+        Path("constants.py").unlink()
+        Path("edited.py").unlink()
+        referee.bot(picker(0))
 
     def test_a_path_with_a_space_takes_keywords_and_the_address_is_shown(self):
         Path("my bots").mkdir()
