@@ -23,6 +23,8 @@ mod classes;
 
 mod game;
 
+mod intake;
+
 mod store;
 
 mod results;

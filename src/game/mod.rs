@@ -1,21 +1,18 @@
 //! One game: its opening, clocks and players, the loop that plays it, and the evidence of a forfeit.
 
-pub mod candidates;
 pub mod check;
 pub mod clock;
 pub mod evidence;
 pub mod fixture;
-pub mod form;
 pub mod opening;
 mod play;
 pub mod player;
 pub mod problems;
 pub mod quiz;
-mod random_game;
+pub mod random_game;
 pub mod record;
 #[cfg(test)]
 mod shared_seeds;
-pub mod trial;
 
 pub use fixture::{BotId, Fixture, Pairing};
 pub use play::{Played, Setup, play};

@@ -20,7 +20,7 @@ use crate::base::toml_file::TomlFile;
 use crate::bots::roster::Entry;
 use crate::bots::{Bot, Conditions};
 use crate::classes::{Expecting, find_roster};
-use crate::game::candidates::choose_programs;
+use crate::intake::programs::choose_programs;
 use crate::report::terminal::console;
 
 pub const USUAL_FILE: &str = "referee.toml";

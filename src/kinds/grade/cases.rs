@@ -15,8 +15,8 @@ use crate::bots::function::Function;
 use crate::bots::junk::is_archive;
 use crate::bots::submission::{Student, System};
 use crate::bots::{Bot, Conditions};
-use crate::game::candidates::{ProgramChoice, choose, choose_named};
-use crate::game::form::FormDoubt;
+use crate::intake::form::FormDoubt;
+use crate::intake::programs::{ProgramChoice, choose, choose_named};
 
 /// A student's entry, before its program has been tried.
 pub struct Case {

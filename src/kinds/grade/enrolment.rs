@@ -10,11 +10,10 @@ use super::marks::question_of_lack;
 use super::settings::{Goal, Grade, StudentWork, Target, Work, check_bot_count};
 use super::trial::{self, TrialResult};
 use crate::base::error::refuse;
-use crate::base::files::name_of;
-use crate::bots::{Bot, Layout, Program, freeze};
+use crate::bots::{Bot, Program};
 use crate::game::BotId;
 use crate::game::evidence::lacking::what_is_lacking;
-use crate::game::trial::take_snapshots;
+use crate::intake::trial::{forget_file_name, take_snapshots};
 use crate::store::Manifest;
 
 const SHUT_PROGRAMS: &str = "its program does not start, and a zip beside that holds others. Name the one that counts as mailed work, or give `points`";
@@ -71,7 +70,8 @@ impl Enrolment<'_> {
     pub fn enter(&mut self, cases: Vec<Case>) -> Result<()> {
         let mut bots: Vec<Bot> = cases.iter().filter_map(|case| case.bot.clone()).collect();
         take_snapshots(&mut bots, &self.manifest.settings.conditions, self.folder, &|_| ())?;
-        bots.iter_mut().try_for_each(|bot| self.forget_file_name(bot))?;
+        let conditions = &self.manifest.settings.conditions;
+        bots.iter_mut().try_for_each(|bot| forget_file_name(bot, conditions, self.folder))?;
         let mut by_version: HashMap<Option<String>, Work> = HashMap::new();
         for bot in &mut bots {
             let earlier = (0..self.manifest.bots.len())
@@ -121,26 +121,6 @@ impl Enrolment<'_> {
             ..entry
         };
         self.grade.entries = cases.into_iter().map(entry).collect();
-        Ok(())
-    }
-
-    /// Gives a submission of one file a neutral name. Identical files share their games, whose
-    /// evidence must not show what another student called the file.
-    fn forget_file_name(&self, bot: &mut Bot) -> Result<()> {
-        let mut loose = [bot.clone()];
-        let Program::Files(recipe) = &mut loose[0].program else { return Ok(()) };
-        let is_in_its_folder =
-            matches!(&recipe.command[..], [only] if name_of(only.as_ref()) == *only);
-        let grows = recipe.snapshot.as_ref().is_some_and(|snapshot| snapshot.grows);
-        if recipe.layout == Layout::Loose || recipe.build.is_some() || grows || !is_in_its_folder {
-            return Ok(());
-        }
-        recipe.layout = Layout::Loose;
-        recipe.snapshot = None;
-        freeze(&mut loose, &self.manifest.settings.conditions, Some(self.folder))?;
-        if loose[0].version == bot.version {
-            [*bot] = loose;
-        }
         Ok(())
     }
 

@@ -70,7 +70,7 @@ fn ready(bot: &mut Bot, manifest: &Manifest, folder: &Path) -> Result<Entrant> {
 
 fn why_it_does_not_start(entrant: &Entrant, manifest: &Manifest) -> Result<Option<String>> {
     let conditions = &manifest.settings.conditions;
-    let failure = crate::game::trial::start_failure(entrant, conditions)?;
+    let failure = crate::intake::trial::start_failure(entrant, conditions)?;
     Ok(failure.map(|failure| {
         with_short_paths(&evidence::start_failure(&failure, &Game::new(conditions.size)))
     }))

@@ -6,18 +6,18 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::evidence;
-use super::evidence::lacking::what_is_lacking;
 use super::form::advice::how_to_declare;
 use super::form::{FormDoubt, Proof, prove, unnamed};
-use super::trial::start_failure;
+use super::trial::{ready_for_trial, start_failure};
 use crate::base::error::refuse;
 use crate::base::files::name_of;
 use crate::bots::alternative::{Alternative, Traits};
 use crate::bots::function::Function;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{Skipped, Submission};
-use crate::bots::{Bot, Conditions, Program, freeze, get_ready};
+use crate::bots::{Bot, Conditions, Program};
+use crate::game::evidence;
+use crate::game::evidence::lacking::what_is_lacking;
 use crate::othello::Game;
 
 const MOST_TRIED: usize = 16;
@@ -80,7 +80,7 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
         ProgramChoice::Plays(Bot { program: Program::Unusable(reason), ..*bot.clone() }.into())
     };
     let Some(function) = bot.function() else {
-        if unnamed::file_of_functions(bot).is_some() && fails_in_place(bot, conditions)? {
+        if unnamed::file_of_functions(bot).is_some() && fails_to_start(bot, conditions)? {
             return Ok(unnamed::advice(bot, conditions)?.map(unusable).unwrap_or(choice));
         }
         return Ok(choice);
@@ -95,9 +95,8 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
     })
 }
 
-fn fails_in_place(bot: &Bot, conditions: &Conditions) -> Result<bool> {
-    let entrant = get_ready(&mut [bot.clone()], conditions, None, &|_| ())?.remove(0);
-    Ok(start_failure(&entrant.with_values(&conditions.trial_values), conditions)?.is_some())
+fn fails_to_start(bot: &Bot, conditions: &Conditions) -> Result<bool> {
+    Ok(start_failure(&ready_for_trial(&mut bot.clone(), conditions)?, conditions)?.is_some())
 }
 
 /// The program that somebody has named plays, whether or not it answers.
@@ -281,18 +280,15 @@ fn try_out<'a>(
     Ok(trials)
 }
 
-/// It runs from a copy, so that trying it leaves its author's folder as it was.
-fn failure(bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
+/// Starts the bot, and returns why it did not answer.
+fn failure(mut bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
     if let Some(function) = bot.function() {
         return Ok(match prove(&bot, function, conditions)? {
             Proof::Unusable(reason) | Proof::RunsOnImport(reason) => Some(reason),
             Proof::Known(_) | Proof::InDoubt(_) | Proof::Functions(_) => None,
         });
     }
-    let mut bots = [bot];
-    freeze(&mut bots, conditions, None)?;
-    let entrant = get_ready(&mut bots, conditions, None, &|_| ())?.remove(0);
-    let failure = start_failure(&entrant, conditions)?;
+    let failure = start_failure(&ready_for_trial(&mut bot, conditions)?, conditions)?;
     Ok(failure.map(|forfeit| evidence::start_failure(&forfeit, &Game::new(conditions.size))))
 }
 

@@ -10,12 +10,13 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::clock::Clock;
+use super::trial::ready_for_trial;
 use crate::base::files::replace;
 use crate::base::text::{indented, printable_lines};
 use crate::bots::form::Form;
 use crate::bots::function::{FUNCTION_DRIVER, Function};
-use crate::bots::{Bot, Conditions, cache, freeze, get_ready};
+use crate::bots::{Bot, Conditions, cache};
+use crate::game::clock::Clock;
 use crate::othello::{Game, Size};
 use interview::{FunctionAnswer, Interview, Introduction, Signature};
 use positions::trial_games;
@@ -50,19 +51,13 @@ pub struct FormDoubt {
 
 /// The form of `bot` when it is called through `function`. One that has been proved is remembered.
 pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<Proof> {
-    let mut bots = [bot.calling(Function { form: Form::default(), ..function.clone() })];
-    if bot.submission.is_some() {
-        // Trying somebody's work leaves their folder as it was.
-        freeze(&mut bots, conditions, None)?;
-    }
-    let entrant = get_ready(&mut bots, conditions, None, &|_| ())?
-        .remove(0)
-        .with_values(&conditions.trial_values);
+    let mut bot = bot.calling(Function { form: Form::default(), ..function.clone() });
+    let entrant = ready_for_trial(&mut bot, conditions)?;
     let launch = match &entrant.launch {
         Ok(launch) => launch,
         Err(reason) => return Ok(Proof::Unusable(reason.clone())),
     };
-    let question = (&bots[0].version, &function.declared, &entrant.values, conditions.size);
+    let question = (&bot.version, &function.declared, &entrant.values, conditions.size);
     let memo = cache::place(&format!("form {question:?} {FUNCTION_DRIVER:?}"))?;
     if let Some(form) =
         fs::read_to_string(&memo).ok().and_then(|it| it.parse().ok()).filter(Form::is_whole)

@@ -5,12 +5,23 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::player::{BotPlayer, Forfeit};
 use crate::base::error::bad_input;
+use crate::base::files::name_of;
 use crate::bots::ready::keep_used_files;
-use crate::bots::{Bot, Conditions, Entrant, OtherVersion, freeze, get_ready};
+use crate::bots::{Bot, Conditions, Entrant, Layout, OtherVersion, Program, freeze, get_ready};
+use crate::game::player::{BotPlayer, Forfeit};
 use crate::process::sees_every_open;
 use crate::process::signals::Halt;
+
+/// Gets a bot ready to be tried. A submission is tried in a copy, so that its folder stays as it was.
+pub fn ready_for_trial(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant> {
+    let bots = std::slice::from_mut(bot);
+    if bots[0].submission.is_some() {
+        freeze(bots, conditions, None)?;
+    }
+    let entrant = get_ready(bots, conditions, None, &|_| ())?.remove(0);
+    Ok(entrant.with_values(&conditions.trial_values))
+}
 
 /// Starts a bot and warms it up. One that turns out not to be the version entered is refused.
 pub fn start_failure(entrant: &Entrant, conditions: &Conditions) -> Result<Option<Box<Forfeit>>> {
@@ -50,6 +61,25 @@ pub fn take_snapshots(
             bot.note_version()?;
         }
         bot.files.since = bot.recipe().map(|_| SystemTime::now());
+    }
+    Ok(())
+}
+
+/// Gives a submission of one file a neutral name. Identical files share their games, whose
+/// evidence must not show what another student called the file.
+pub fn forget_file_name(bot: &mut Bot, conditions: &Conditions, folder: &Path) -> Result<()> {
+    let mut loose = [bot.clone()];
+    let Program::Files(recipe) = &mut loose[0].program else { return Ok(()) };
+    let is_in_its_folder = matches!(&recipe.command[..], [only] if name_of(only.as_ref()) == *only);
+    let grows = recipe.snapshot.as_ref().is_some_and(|snapshot| snapshot.grows);
+    if recipe.layout == Layout::Loose || recipe.build.is_some() || grows || !is_in_its_folder {
+        return Ok(());
+    }
+    recipe.layout = Layout::Loose;
+    recipe.snapshot = None;
+    freeze(&mut loose, conditions, Some(folder))?;
+    if loose[0].version == bot.version {
+        [*bot] = loose;
     }
     Ok(())
 }

@@ -250,7 +250,7 @@ fn candidates(signature: &Signature, declared: &Form) -> Vec<Form> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::form::positions::trial_games;
+    use crate::intake::form::positions::trial_games;
     use crate::othello::{Size, Square};
 
     /// `play` stands for the function. It gives the square that it means, written as a (row, column).
