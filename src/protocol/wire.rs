@@ -224,6 +224,7 @@ mod tests {
             let request: Request = serde_json::from_str(&line).unwrap();
             prop_assert_eq!(&(serde_json::to_string(&request).unwrap() + "\n"), &line);
             prop_assert_eq!(Game::from_transcript(size, &request.history).unwrap(), game);
+            prop_assert_eq!(request.position(), *game.position());
             let spaced = serde_json::to_vec_pretty(&request).unwrap();
             for text in [line.as_bytes(), &spaced] {
                 prop_assert_eq!(read_request(text), Some((*game.position(), 90210)));

@@ -7,7 +7,6 @@ mod self_play;
 #[path = "../../src/base"]
 #[expect(dead_code)]
 mod base {
-    pub mod as_text;
     pub mod seed;
 }
 #[path = "../../src/engine"]

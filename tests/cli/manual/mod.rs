@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod commands;
+mod rust_bots;
 
 use std::fs;
 use std::path::{Path, PathBuf};

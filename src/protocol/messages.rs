@@ -1,0 +1,125 @@
+//! The request and the reply, as types for bots and tools that are written in Rust.
+
+use serde::{Deserialize, Serialize};
+
+use crate::othello::{Color, Position, Size, Square};
+
+/// Asks a bot for a move. Later versions may add keys.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Request {
+    /// The version of the protocol, 1.
+    pub protocol: u32,
+    /// The game's number, or 0 for the warm-up.
+    pub game: u64,
+    /// The width of the board.
+    pub size: Size,
+    /// The side to move: 1 is Black, 2 is White.
+    pub player: u8,
+    /// `board[row][column]`: 0 is empty, 1 black, 2 white.
+    pub board: Vec<Vec<u8>>,
+    /// In reading order, and never empty.
+    pub legal_moves: Vec<Square>,
+    /// Every move so far, passes omitted: `f5d6c3`.
+    pub history: String,
+    /// What the bot can safely spend on this move.
+    pub time_ms: u64,
+    /// Present when the game is played on a clock.
+    pub clock: Option<ClockReading>,
+    /// Below 2^31, and fixed by the run's seed, the game and the move.
+    pub seed: u32,
+}
+
+impl Request {
+    /// Returns the board and the side to move, as a position to search from.
+    pub fn position(&self) -> Position {
+        let turn = if self.player == 2 { Color::White } else { Color::Black };
+        let cells = self.board.iter().flatten().map(|cell| match cell {
+            1 => Some(Color::Black),
+            2 => Some(Color::White),
+            _ => None,
+        });
+        Position::from_cells(self.size, turn, cells)
+    }
+}
+
+/// Both clocks, as they stand before a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ClockReading {
+    /// The bot's time for the rest of the game.
+    pub left_ms: u64,
+    /// Added to the bot's clock after each of its moves.
+    pub increment_ms: u64,
+    /// The opponent's time.
+    pub opponent_ms: u64,
+}
+
+/// A bot's answer: its move, and any figures that it reports about its search.
+///
+/// The figures are only written. Reading a reply takes its move and ignores every other key.
+///
+/// ```
+/// use referee::protocol::Reply;
+///
+/// let reply = Reply::new("d3".parse()?).with_eval(1.5).with_depth(6);
+/// assert_eq!(serde_json::to_string(&reply)?, r#"{"move":"d3","eval":1.5,"depth":6}"#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The square to play, under the key `move`.
+    #[serde(rename = "move")]
+    pub square: Square,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    eval: Option<f64>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    depth: Option<u32>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    nodes: Option<u64>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    solved: Option<i8>,
+}
+
+// `with_eval` never stores a NaN, so every reply equals itself.
+impl Eq for Reply {}
+
+impl Reply {
+    /// The answer that plays `square`.
+    pub fn new(square: Square) -> Reply {
+        Reply { square, eval: None, depth: None, nodes: None, solved: None }
+    }
+
+    /// Reports the value of the position for the side to move, in the bot's own units.
+    /// A value that is not finite is left out, since JSON cannot hold it.
+    #[must_use]
+    pub fn with_eval(self, eval: f64) -> Reply {
+        Reply { eval: eval.is_finite().then_some(eval), ..self }
+    }
+
+    /// Reports how many moves ahead the search looked.
+    #[must_use]
+    pub fn with_depth(self, depth: u32) -> Reply {
+        Reply { depth: Some(depth), ..self }
+    }
+
+    /// Reports how many positions the search visited.
+    #[must_use]
+    pub fn with_nodes(self, nodes: u64) -> Reply {
+        Reply { nodes: Some(nodes), ..self }
+    }
+
+    /// Claims that the side to move ends with this lead in discs under perfect play, counting the
+    /// empty squares for the winner. `referee bench` checks the claim with its solver.
+    #[must_use]
+    pub fn with_solved(self, final_lead: i8) -> Reply {
+        Reply { solved: Some(final_lead), ..self }
+    }
+}
+
+impl From<Square> for Reply {
+    fn from(square: Square) -> Reply {
+        Reply::new(square)
+    }
+}
