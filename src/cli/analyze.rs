@@ -10,8 +10,8 @@ use crate::base::text::counted;
 use crate::engine::solver::most_empties;
 use crate::kinds::KINDS;
 use crate::othello::Size;
-use crate::report::document::REPORT;
-use crate::report::mistakes;
+use crate::report::document::{Document, REPORT};
+use crate::report::mistakes::{self, MISTAKES};
 use crate::report::sections::accuracy;
 use crate::report::terminal::console;
 use crate::report::terminal::progress::Progress;
@@ -65,22 +65,18 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     drop(progress);
 
     // The run may have played on meanwhile.
-    let analysis =
-        with_latest(&run.folder, KINDS, |view| {
-            let analysis = Analysis::new(scope, view.tally, &records, &reviews);
-            mistakes::write_files(view.run, &analysis, &records, &reviews)?;
-            publish(view, KINDS, |document| {
-                if arguments.output.json { document.print_json() } else { Ok(()) }
-            })?;
-            Ok(analysis)
-        })?;
-    console::say(format!(
-        "\n{}{}\n\nFiles in {}: {} lists each mistake, and {} marks them in its replays.",
-        accuracy::printed(&run.manifest, &analysis),
-        accuracy::worst_moves(&run, &records, &reviews),
-        run.folder.display(),
-        mistakes::MISTAKES,
-        REPORT
-    ))?;
+    let analysis = with_latest(&run.folder, KINDS, |view| {
+        let analysis = Analysis::new(scope, view.tally, &records, &reviews);
+        mistakes::write_files(view.run, &analysis, &records, &reviews)?;
+        publish(view, KINDS, |report| report.print_json_if_asked())?;
+        Ok(analysis)
+    })?;
+    let mut blocks = accuracy::printed(&run.manifest, &analysis);
+    blocks.extend(accuracy::worst_moves(&run, &records, &reviews));
+    let summary = format!(
+        "Files in {}: {MISTAKES} lists each mistake, and {REPORT} marks them in its replays.",
+        run.folder.display()
+    );
+    Document { blocks, summary, ..Document::default() }.print()?;
     Ok(Status::Done)
 }

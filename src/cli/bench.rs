@@ -22,6 +22,7 @@ use crate::report::bench::{self, account, diagram};
 use crate::report::terminal::console;
 use crate::report::terminal::echo::Echo;
 use crate::report::terminal::progress::Progress;
+use crate::report::{Block, Document};
 use crate::results::bench::comparison::HeadToHead;
 use crate::results::bench::{Answer, judge};
 use crate::session::Status;
@@ -96,17 +97,26 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         [first, second] => Some(HeadToHead::of(&problems, [first, second])),
         _ => None,
     };
-    if arguments.position.is_none() {
+    let mut blocks = Vec::from(bench::json(&names, &answers, comparison.as_ref()));
+    if arguments.position.is_some() {
+        let accounts = names.iter().zip(&answers).map(|(name, own)| account(name, &own[0]));
+        blocks.extend(accounts.map(Block::Paragraph));
+    } else {
         arguments.save(&names, &answers)?;
         for (entrant, own) in entrants.iter().zip(&answers) {
-            arguments.tell(&quiz, entrant, own)?;
+            blocks.push(Block::Table(bench::table(&entrant.name, own)));
+            blocks.push(Block::Paragraph(bench::sentence(&entrant.name, own)));
+            blocks.push(Block::Paragraph(smallest_fault(&quiz, entrant, own)?));
         }
-        comparison.iter().try_for_each(|it| tell_comparison([&names[0], &names[1]], it))?;
+        if let Some(comparison) = &comparison {
+            let names = [names[0].as_str(), &names[1]];
+            blocks.push(Block::Paragraph(first_difference(names, comparison)));
+            blocks.push(Block::Paragraph(bench::compared(names, comparison)));
+        }
     }
-    if arguments.output.json {
-        let json = bench::json(&names, &answers, comparison.as_ref());
-        console::to_stdout(|out| Ok(writeln!(out, "{json}")?))?;
-    }
+    let document = Document { blocks, ..Document::default() };
+    document.print()?;
+    document.print_json_if_asked()?;
     let differs =
         arguments.expect_same && comparison.is_some_and(|it| it.first_difference.is_some());
     let has_fault = answers.iter().flatten().any(Answer::is_fault);
@@ -151,30 +161,37 @@ impl Arguments {
             self.out.display()
         ))
     }
+}
 
-    fn tell(&self, quiz: &Quiz, entrant: &Entrant, answers: &[Answer]) -> Result<()> {
-        let name = &entrant.name;
-        console::say(format!(
-            "\n{name}\n{}\n\n{}",
-            bench::table(answers),
-            bench::sentence(name, answers)
-        ))?;
-        let Some(fault) = answers.iter().find(|it| it.is_fault()) else { return Ok(()) };
-        let again = quiz.ask_afresh(entrant, &fault.problem, None)?;
-        let is_alike = again.square.as_ref().ok() == fault.reply.square.as_ref().ok()
-            && again.figures.solved == fault.reply.figures.solved;
-        let remark = if is_alike {
-            ""
-        } else {
-            " A new process answers differently, so look at what it keeps from earlier positions, or at its clock."
-        };
-        console::say(format!(
-            "\nThe smallest position in which it fails:\n\n{}\n\n{}{remark}\nTo ask it again:\n    {}",
-            diagram(&fault.problem),
-            account(name, fault),
-            command_for(&fault.problem)
-        ))
-    }
+/// Describes the smallest position in which a bot fails, after asking a new process about it again.
+/// The text is empty if the bot has no fault.
+fn smallest_fault(quiz: &Quiz, entrant: &Entrant, answers: &[Answer]) -> Result<String> {
+    let Some(fault) = answers.iter().find(|it| it.is_fault()) else { return Ok(String::new()) };
+    let again = quiz.ask_afresh(entrant, &fault.problem, None)?;
+    let is_alike = again.square.as_ref().ok() == fault.reply.square.as_ref().ok()
+        && again.figures.solved == fault.reply.figures.solved;
+    let remark = if is_alike {
+        ""
+    } else {
+        " A new process answers differently, so look at what it keeps from earlier positions, or at its clock."
+    };
+    Ok(format!(
+        "The smallest position in which it fails:\n\n{}\n\n{}{remark}\nTo ask it again:\n    {}",
+        diagram(&fault.problem),
+        account(&entrant.name, fault),
+        command_for(&fault.problem)
+    ))
+}
+
+/// Describes the first position in which two bots differ. The text is empty if there is none.
+fn first_difference(names: [&str; 2], comparison: &HeadToHead) -> String {
+    let Some(answers @ [first, _]) = comparison.first_difference else { return String::new() };
+    let [one, other] = [0, 1].map(|bot| account(names[bot], answers[bot]));
+    format!(
+        "The first position in which they differ:\n\n{}\n\n{one}\n{other}\nTo ask them again:\n    {}",
+        diagram(&first.problem),
+        command_for(&first.problem)
+    )
 }
 
 /// The user's own command, for one position.
@@ -218,22 +235,5 @@ fn ask_one(
     let ask = |it: &Entrant| {
         Ok(vec![Some(quiz.ask_afresh(it, &problems[0], Some(Arc::new(Echo::new(&it.name))))?)])
     };
-    let answers =
-        judge(problems, entrants.iter().map(ask).collect::<Result<_>>()?, empties, || ())?;
-    for (entrant, own) in entrants.iter().zip(&answers) {
-        console::say(format!("\n{}", account(&entrant.name, &own[0])))?;
-    }
-    Ok(answers)
-}
-
-fn tell_comparison(names: [&str; 2], comparison: &HeadToHead) -> Result<()> {
-    if let Some(answers @ [first, _]) = comparison.first_difference {
-        let [one, other] = [0, 1].map(|bot| account(names[bot], answers[bot]));
-        console::say(format!(
-            "\nThe first position in which they differ:\n\n{}\n\n{one}\n{other}\nTo ask them again:\n    {}",
-            diagram(&first.problem),
-            command_for(&first.problem)
-        ))?;
-    }
-    console::say(format!("\n{}", bench::compared(names, comparison)))
+    judge(problems, entrants.iter().map(ask).collect::<Result<_>>()?, empties, || ())
 }

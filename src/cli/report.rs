@@ -7,7 +7,7 @@ use clap::Args;
 
 use crate::kinds::KINDS;
 use crate::report::terminal::console;
-use crate::report::{Document, wording};
+use crate::report::wording;
 use crate::session::Status;
 use crate::session::public::publish_anonymously;
 use crate::session::results::{JsonOption, show, with_latest};
@@ -28,10 +28,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     arguments.output.reserve_stdout();
     if arguments.anonymize {
-        let print = |document: &Document| {
-            if arguments.output.json { document.print_json() } else { Ok(()) }
-        };
-        let public = publish_anonymously(&arguments.run, KINDS, print)?;
+        let public = publish_anonymously(&arguments.run, KINDS)?;
         console::say(format!(
             "Wrote {}. Show only that folder: key.csv, beside it, says who is who.",
             public.display()
@@ -40,7 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     }
     with_latest(&arguments.run, KINDS, |view| {
         console::say(wording::terms(&view.run.manifest))?;
-        show(view, KINDS, arguments.output)
+        show(view, KINDS)
     })?;
     Ok(Status::Done)
 }

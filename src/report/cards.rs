@@ -5,13 +5,14 @@ use serde::Serialize;
 use super::chart::Chart;
 use super::table::Table;
 
+/// A titled box on a page, which holds tables, charts and text.
 #[derive(Serialize)]
 pub struct Card {
     id: String,
     title: String,
     note: String,
     is_narrow: bool,
-    blocks: Vec<Block>,
+    contents: Vec<Content>,
 }
 
 impl Card {
@@ -22,7 +23,7 @@ impl Card {
             title: title.into(),
             note: String::new(),
             is_narrow: false,
-            blocks: Vec::new(),
+            contents: Vec::new(),
         }
     }
 
@@ -35,26 +36,28 @@ impl Card {
         Card { is_narrow, ..self }
     }
 
-    pub fn with(mut self, block: impl Into<Block>) -> Card {
-        self.blocks.push(block.into());
+    pub fn with(mut self, content: impl Into<Content>) -> Card {
+        self.contents.push(content.into());
         self
     }
 }
 
+/// One thing that a [`Card`] holds.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Block {
+pub enum Content {
     Text(String),
     Warning(String),
+    /// Text that keeps its lines and spaces.
     Verbatim(String),
     Table(Table),
     Chart(Chart),
     /// Side by side, where there is room.
-    Row(Vec<Block>),
-    /// A menu, of which one item's blocks are shown.
+    Row(Vec<Content>),
+    /// A menu, of which one item's contents are shown.
     Choice {
         label: &'static str,
-        items: Vec<(String, Vec<Block>)>,
+        items: Vec<(String, Vec<Content>)>,
     },
     /// Each bot's name, and its result against each of the others.
     HeatMap(Vec<(String, Vec<Option<Heat>>)>),
@@ -62,29 +65,19 @@ pub enum Block {
     Bracket {},
 }
 
-impl Block {
-    pub fn text(text: impl Into<String>) -> Block {
-        Block::Text(text.into())
-    }
-
-    /// Keeps its lines and spaces.
-    pub fn verbatim(text: impl Into<String>) -> Block {
-        Block::Verbatim(text.into())
+impl From<Table> for Content {
+    fn from(table: Table) -> Content {
+        Content::Table(table)
     }
 }
 
-impl From<Table> for Block {
-    fn from(table: Table) -> Block {
-        Block::Table(table)
+impl From<Chart> for Content {
+    fn from(chart: Chart) -> Content {
+        Content::Chart(chart)
     }
 }
 
-impl From<Chart> for Block {
-    fn from(chart: Chart) -> Block {
-        Block::Chart(chart)
-    }
-}
-
+/// One cell of a heat map: a bot's result against one opponent.
 #[derive(Serialize)]
 pub struct Heat {
     pub percent: String,

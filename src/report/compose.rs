@@ -5,15 +5,14 @@ use serde_json::Value;
 
 use super::cards::Card;
 use super::caveats::{all_caveats, replayed_openings};
-use super::document::{Document, REPORT, RunData};
+use super::document::{Block, Document, REPORT, RunData};
 use super::figure::percent;
 use super::matches::ShownMatch;
 use super::overview::Overview;
 use super::sections::games::{self, Counts, FiguresByGame};
 use super::sections::{accuracy, forfeits, head_to_head, searches, standings};
-use super::story::{Comparison, Presentation, Story};
+use super::story::{Comparison, Presentation};
 use super::table::{Cell, Table};
-use super::terminal::paragraph::Paragraph;
 use super::wording::{conditions, conditions_but_the_seed, llr};
 use crate::base::text::{counted, shell_path, shortened};
 use crate::base::time_limit::TimeControl;
@@ -33,21 +32,8 @@ pub fn compose<'a>(
     presentation: &'a dyn Presentation,
     live: Option<(&FiguresByGame, bool)>,
 ) -> Result<Document<'a>> {
-    let Story {
-        title,
-        sentence,
-        caveats,
-        mut cards,
-        mut paragraphs,
-        prints_details,
-        comparison,
-        standings,
-        sheets,
-        json,
-        matches,
-        names_on_page,
-    } = presentation.story(overview)?;
-    let renamed = names_on_page.map(|names| {
+    let story = presentation.story(overview)?;
+    let renamed = story.names_on_page.map(|names| {
         let mut manifest = overview.run.manifest.clone();
         manifest.bots.iter_mut().zip(names).for_each(|(bot, name)| bot.name = name);
         Run { folder: overview.run.folder.clone(), manifest }
@@ -58,44 +44,48 @@ pub fn compose<'a>(
         ..*overview
     };
     let analysis = stored_analysis(overview.run);
-    cards.extend(shared_cards(page, comparison));
-    cards.extend(analysis.iter().flat_map(|analysis| accuracy::cards(page, analysis)));
+    let folder = overview.run.folder.to_string_lossy();
+    let mut blocks = vec![
+        Block::MainSheet(standings::sheet(overview, story.standings)),
+        Block::MainSheet(head_to_head::sheet(overview)),
+        Block::Json("folder", folder.into()),
+        Block::Json("verdict", Value::Null),
+    ];
+    blocks.extend(story.blocks);
+    blocks.extend(shared_cards(page, story.comparison).map(Block::Card));
+    if let Some(analysis) = &analysis {
+        blocks.extend(accuracy::cards(page, analysis).map(Block::Card));
+        blocks.push(Block::Json("analysis", accuracy::json(&overview.run.manifest, analysis)));
+    }
     let (figures, is_live) = match live {
         Some((figures, is_live)) => (figures, is_live),
         None => (&games::recorded_figures(overview)?, false),
     };
-    if prints_details && live.is_none() {
-        paragraphs.extend(shared_paragraphs(overview)?);
+    if story.prints_details && live.is_none() {
+        blocks.extend(searches::table(overview)?.map(Block::Table));
+        blocks.extend(shared_paragraphs(overview).map(Block::Paragraph));
     }
-    let shared_json =
-        [("folder", overview.run.folder.to_string_lossy().into()), ("verdict", Value::Null)];
-    let analysed =
-        analysis.as_ref().map(|it| ("analysis", accuracy::json(&overview.run.manifest, it)));
     Ok(Document {
-        title,
+        title: story.title,
         // A verdict read off part-way would be wrong more often than its interval says.
         summary: if is_live {
             UNDER_WAY.into()
         } else {
-            forfeits::stop_sentence(overview).unwrap_or(sentence)
+            forfeits::stop_sentence(overview).unwrap_or(story.sentence)
         },
         facts: facts(overview),
-        warnings: all_caveats(overview, caveats)
+        warnings: all_caveats(overview, story.caveats)
             .iter()
             .map(|caveat| caveat.in_words(overview))
             .collect(),
-        cards,
+        blocks,
         games: games::replays(page, analysis.as_ref(), figures),
-        run: Some(run_data(page, is_live, matches)),
-        paragraphs,
-        prints_warnings: prints_details,
-        main_sheets: vec![standings::sheet(overview, standings), head_to_head::sheet(overview)],
-        other_sheets: sheets,
-        json: shared_json.into_iter().chain(analysed).chain(json).collect(),
+        run: Some(run_data(page, is_live, story.matches)),
+        prints_warnings: story.prints_details,
     })
 }
 
-fn shared_cards(overview: &Overview, comparison: Comparison) -> Vec<Card> {
+fn shared_cards(overview: &Overview, comparison: Comparison) -> impl Iterator<Item = Card> {
     let has_heat_map = comparison == Comparison::AllWithAll;
     let cards = [
         standings::ratings_card(overview),
@@ -108,10 +98,10 @@ fn shared_cards(overview: &Overview, comparison: Comparison) -> Vec<Card> {
         ),
         (comparison != Comparison::None).then(|| head_to_head::bot_by_bot(overview)),
     ];
-    cards.into_iter().flatten().collect()
+    cards.into_iter().flatten()
 }
 
-fn shared_paragraphs(overview: &Overview) -> Result<Vec<Paragraph>> {
+fn shared_paragraphs(overview: &Overview) -> [String; 6] {
     let Overview { run, rankings, .. } = overview;
     let test = rankings.tally.sequential.as_ref().map(|test| {
         format!(
@@ -128,19 +118,14 @@ fn shared_paragraphs(overview: &Overview) -> Result<Vec<Paragraph>> {
         "Files in {}: games.csv, standings.csv, pairings.csv, {REPORT}{logs}",
         run.folder.display()
     );
-    let texts = [
+    [
         colours(rankings),
         forced_openings(overview),
         replayed_openings(rankings),
         forfeits::in_words(run, rankings),
         test.unwrap_or_default(),
         files,
-    ];
-    Ok(searches::table(overview)?
-        .map(Paragraph::from)
-        .into_iter()
-        .chain(texts.map(Paragraph::from))
-        .collect())
+    ]
 }
 
 fn run_data(overview: &Overview, is_live: bool, matches: Vec<ShownMatch>) -> RunData {
@@ -197,16 +182,16 @@ fn colours(rankings: &Rankings) -> String {
 /// On 4x4 a beginner sees the best bot lose, and would take that for a fault.
 fn forced_openings(overview: &Overview) -> String {
     let is_beaten = |own: Standing| own.figures.losses > own.figures.forfeits;
-    match overview.size() == Size::Four && overview.standings().take(1).any(is_beaten) {
-  true => "On 4x4 most openings are lost by force for one side, and each is played from both, so even perfect play loses games.".to_owned(),
-  false => String::new(),
- }
+    let remark = "On 4x4 most openings are lost by force for one side, and each is played from both, \
+                  so even perfect play loses games.";
+    let is_puzzling = overview.size() == Size::Four && overview.standings().take(1).any(is_beaten);
+    if is_puzzling { remark.to_owned() } else { String::new() }
 }
 
 fn skipped(manifest: &Manifest) -> Option<Card> {
-    let entries = manifest.skipped.iter().take(MOST_BOTS);
-    let rows = entries.map(|entry| vec![Cell::Prose(shortened(entry, 2 * LONGEST_DETAIL))]);
+    let table = Table::of(manifest.skipped.iter().take(MOST_BOTS))
+        .left("Entry, and why", |entry| Cell::Prose(shortened(entry, 2 * LONGEST_DETAIL)));
     let card = Card::new("skipped", "Skipped")
         .note("These were passed over, and played no games. run.json has the list.");
-    (!manifest.skipped.is_empty()).then(|| card.with(Table::new(&["<Entry, and why"], rows)))
+    (!manifest.skipped.is_empty()).then(|| card.with(table.build()))
 }

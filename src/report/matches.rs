@@ -13,13 +13,20 @@ pub struct ShownMatch {
     pub winner: Option<String>,
     pub is_over: bool,
     pub note: String,
-    /// Each side's discs, where they decided it.
-    pub deciding_discs: Option<[u64; 2]>,
-    pub is_decided_by_seeding: bool,
+    pub tie_break: Option<TieBreak>,
     pub is_rematch: bool,
     /// Any games beyond these are a tie-break.
     pub usual_games: u64,
     /// The numbers of its first and last games so far.
     pub span: Option<[u64; 2]>,
     pub link: String,
+}
+
+/// What decided a match whose games ended level.
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TieBreak {
+    /// The discs decided, and these are each side's.
+    Discs([u64; 2]),
+    Seeding,
 }

@@ -2,13 +2,11 @@
 
 use anyhow::Result;
 
-use super::columns::Columns;
-use super::figure::Notation;
-use super::table::Cell;
+use super::sheet::Sheet;
 use crate::base::files::replace;
 use crate::game::record::Record;
-use crate::othello::{Color, Position};
-use crate::results::analysis::{ANALYSIS, Analysis, Mistake, Review};
+use crate::othello::Position;
+use crate::results::analysis::{ANALYSIS, Analysis, Review};
 use crate::store::Run;
 
 pub const MISTAKES: &str = "mistakes.csv";
@@ -19,31 +17,26 @@ pub fn write_files(
     records: &[Record],
     reviews: &[Review],
 ) -> Result<()> {
-    let first_empties = u64::from(Position::start(run.manifest.settings.conditions.size).empties());
-    let margin = |margin: i8| Cell::decimal(Some(margin.into()), 0, Notation::Shortest);
-    let columns = Columns::<(&Record, &(Color, Mistake))>::new()
-        .filed("game", |(record, _)| Cell::count(record.fixture.number))
-        .filed("ply", |(_, (_, it))| Cell::count(it.ply as u64))
-        .filed("bot", |(record, (color, _))| {
-            Cell::name(run.manifest.names(&record.fixture)[*color])
-        })
-        .filed("color", |(_, (color, _))| color.lower_case().into())
-        .filed("empties", |(_, (_, it))| Cell::count(first_empties + 1 - it.ply as u64))
-        .filed("move", |(_, (_, it))| it.played.to_string().into())
-        .filed("best_move", |(_, (_, it))| it.best.to_string().into())
-        .filed("margin", |(_, (_, it))| margin(it.played_margin))
-        .filed("best_margin", |(_, (_, it))| margin(it.best_margin))
-        .filed("discs_lost", |(_, (_, it))| Cell::count(it.discs_lost().into()))
-        .filed("gave_up_win", |(_, (_, it))| Cell::count(it.gives_up_a_win().into()))
-        .filed("exact", |(_, (_, it))| Cell::count(it.exact.into()));
-    let rows = || {
-        records
-            .iter()
-            .zip(reviews)
-            .flat_map(|(record, review)| review.mistakes.iter().map(move |it| (record, it)))
+    let first_empties = Position::start(run.manifest.settings.conditions.size).empties();
+    let mistakes = || {
+        let games = records.iter().zip(reviews);
+        games
+            .flat_map(|(record, review)| review.mistakes.iter().map(move |it| (record, it.0, it.1)))
     };
-    columns
-        .into_sheet("mistakes", rows)
+    Sheet::of(mistakes)
+        .column("game", |(record, ..)| record.fixture.number)
+        .column("ply", |(.., it)| it.ply)
+        .column("bot", |(record, color, _)| run.manifest.names(&record.fixture)[*color])
+        .column("color", |(_, color, _)| color.lower_case())
+        .column("empties", |(.., it)| usize::from(first_empties) + 1 - it.ply)
+        .column("move", |(.., it)| it.played)
+        .column("best_move", |(.., it)| it.best)
+        .column("margin", |(.., it)| it.played_margin)
+        .column("best_margin", |(.., it)| it.best_margin)
+        .column("discs_lost", |(.., it)| it.discs_lost())
+        .column("gave_up_win", |(.., it)| u8::from(it.gives_up_a_win()))
+        .column("exact", |(.., it)| u8::from(it.exact))
+        .build("mistakes")
         .save_as(&run.folder.join(MISTAKES), "give the command again")?;
     replace(&run.folder.join(ANALYSIS), serde_json::to_vec(analysis)?)
 }

@@ -1,10 +1,12 @@
 //! The figures from which a run's document is made.
 
+use super::table::Cell;
 use crate::game::BotId;
 use crate::othello::Size;
 use crate::results::standings::{Rankings, Standing};
 use crate::store::Run;
 
+/// A run and its rankings, from which its document is made.
 pub struct Overview<'a> {
     pub run: &'a Run,
     pub rankings: Rankings<'a>,
@@ -19,6 +21,11 @@ impl Overview<'_> {
 
     pub fn name(&self, bot: BotId) -> String {
         self.run.manifest.bots[bot].name.clone()
+    }
+
+    /// Returns a table's cell with the bot's name.
+    pub fn name_cell(&self, bot: BotId) -> Cell {
+        Cell::Name(self.name(bot))
     }
 
     /// Every bot, the best first.

@@ -1,54 +1,91 @@
 //! A table for programs, which is written as CSV or as JSON with the same columns and figures.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::Result;
 use serde_json::Value;
 
-use super::table::Cell;
 use super::terminal::console;
 use crate::base::csv_cells;
 use crate::base::files::replace_with;
-use crate::base::text::shell_path;
 use crate::process::files::is_held_open;
 
-type TakeRow<'a> = &'a mut dyn FnMut(Vec<Cell>) -> Result<()>;
+/// Makes a sheet's rows one at a time as they are written, since there may be very many.
+type Rows<'a, Row> = Box<dyn Fn() -> Box<dyn Iterator<Item = Row> + 'a> + 'a>;
+/// Makes one column's field from an item.
+type FieldOf<'a, Item> = Box<dyn Fn(&Item) -> Field + 'a>;
 
+/// A table for programs to read, as a CSV file or as a list of JSON objects.
 pub struct Sheet<'a> {
-    /// Its file's name without `.csv`, and its key in JSON.
+    /// The file's name without `.csv`, and the sheet's key in JSON.
     pub name: &'static str,
-    pub(super) header: Vec<String>,
-    /// Those of its columns that are left out when a run is published.
-    pub private_columns: &'static [&'static str],
-    pub(super) each_row: Box<dyn Fn(TakeRow) -> Result<()> + 'a>,
+    columns: Vec<Column>,
+    rows: Rows<'a, Vec<Field>>,
 }
 
-impl Sheet<'_> {
-    pub fn drop_private_columns(&mut self) {
-        let is_kept = Vec::from_iter(
-            self.header.iter().map(|title| !self.private_columns.contains(&title.as_str())),
-        );
-        self.header.retain(|title| !self.private_columns.contains(&title.as_str()));
-        let each_row = std::mem::replace(&mut self.each_row, Box::new(|_| Ok(())));
-        self.each_row = Box::new(move |take| {
-            each_row(&mut |row| {
-                take(
-                    row.into_iter()
-                        .zip(&is_kept)
-                        .filter(|(_, is_kept)| **is_kept)
-                        .map(|(cell, _)| cell)
-                        .collect(),
-                )
-            })
-        });
-    }
-    pub fn save(&self, folder: &Path) -> Result<()> {
-        let remedy = format!("run: referee report {}", shell_path(folder));
-        self.save_as(&folder.join(format!("{}.csv", self.name)), &remedy)
+struct Column {
+    key: String,
+    /// Where the column's field stands in each row.
+    place: usize,
+    is_private: bool,
+}
+
+/// A sheet that is being given its columns. Each column is a key and a function from an item to its field.
+pub struct SheetBuilder<'a, Item> {
+    items: Rows<'a, Item>,
+    columns: Vec<Column>,
+    fields: Vec<FieldOf<'a, Item>>,
+}
+
+impl<'a, Item: 'a> SheetBuilder<'a, Item> {
+    /// Adds a column, which CSV and JSON both call `key`.
+    pub fn column<F: Into<Field>>(mut self, key: &str, field: impl Fn(&Item) -> F + 'a) -> Self {
+        let place = self.fields.len();
+        self.columns.push(Column { key: key.to_owned(), place, is_private: false });
+        self.fields.push(Box::new(move |item| field(item).into()));
+        self
     }
 
-    /// A table that a spreadsheet holds open is left as it is. `remedy` makes it again.
+    /// Marks the last column as one to leave out when the run is published.
+    pub fn private(mut self) -> Self {
+        if let Some(last) = self.columns.last_mut() {
+            last.is_private = true;
+        }
+        self
+    }
+
+    /// Returns the sheet with the columns that were added.
+    pub fn build(self, name: &'static str) -> Sheet<'a> {
+        let (items, fields) = (self.items, Rc::new(self.fields));
+        let rows: Rows<Vec<Field>> = Box::new(move || {
+            let fields = fields.clone();
+            Box::new(items().map(move |item| fields.iter().map(|field| field(&item)).collect()))
+        });
+        Sheet { name, columns: self.columns, rows }
+    }
+}
+
+impl<'a> Sheet<'a> {
+    /// Starts a sheet that has a row for each item that `items` gives, and no columns yet.
+    pub fn of<I: IntoIterator + 'a>(items: impl Fn() -> I + 'a) -> SheetBuilder<'a, I::Item> {
+        let items: Rows<I::Item> = Box::new(move || Box::new(items().into_iter()));
+        SheetBuilder { items, columns: Vec::new(), fields: Vec::new() }
+    }
+
+    /// Leaves out the columns that must not be published.
+    pub fn drop_private_columns(&mut self) {
+        self.columns.retain(|column| !column.is_private);
+    }
+
+    /// Returns the path of the sheet's CSV file in `folder`.
+    pub fn path_in(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.csv", self.name))
+    }
+
+    /// Replaces the CSV file at `path`. If a spreadsheet holds the file open, it is left as it is,
+    /// and a warning tells the user to close it and then do `remedy`.
     pub fn save_as(&self, path: &Path, remedy: &str) -> Result<()> {
         let saved = replace_with(path, |out| self.write(out));
         let is_held = |error: &anyhow::Error| error.downcast_ref().is_some_and(is_held_open);
@@ -62,30 +99,62 @@ impl Sheet<'_> {
         saved
     }
 
+    /// Writes the sheet as CSV.
     pub fn write(&self, out: &mut dyn Write) -> Result<()> {
-        let field = |cell: &Cell| match cell {
-            Cell::Figure(figure) => figure.in_files(),
-            _ => csv_cells::text(&cell.text()),
-        };
         let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(&self.header).map_err(io::Error::from)?;
-        (self.each_row)(&mut |row| {
-            Ok(writer.write_record(row.iter().map(field)).map_err(io::Error::from)?)
-        })?;
+        writer.write_record(self.columns.iter().map(|it| &it.key)).map_err(io::Error::from)?;
+        for row in (self.rows)() {
+            let fields = self.columns.iter().map(|column| match &row[column.place] {
+                Field::Number(digits) => digits.clone(),
+                Field::Text(text) => csv_cells::text(text),
+            });
+            writer.write_record(fields).map_err(io::Error::from)?;
+        }
         Ok(writer.flush()?)
     }
 
-    /// An object for each row.
-    pub fn json(&self) -> Result<Value> {
-        let value = |cell: &Cell| match cell {
-            Cell::Figure(figure) => figure.in_files().parse().map_or(Value::Null, Value::Number),
-            _ => Some(cell.text()).filter(|text| !text.is_empty()).into(),
+    /// Returns the sheet as a JSON array, with an object for each row.
+    pub fn json(&self) -> Value {
+        let value = |field: &Field| match field {
+            Field::Number(digits) => digits.parse().map_or(Value::Null, Value::Number),
+            Field::Text(text) => (!text.is_empty()).then_some(text.as_str()).into(),
         };
-        let mut objects = Vec::new();
-        (self.each_row)(&mut |row| {
-            objects.push(Value::from_iter(self.header.iter().zip(row.iter().map(value))));
-            Ok(())
-        })?;
-        Ok(objects.into())
+        let object = |row: Vec<Field>| {
+            Value::from_iter(self.columns.iter().map(|it| (&it.key, value(&row[it.place]))))
+        };
+        (self.rows)().map(object).collect()
+    }
+}
+
+/// One value in a [`Sheet`]. An empty value is `null` in JSON.
+pub enum Field {
+    Text(String),
+    Number(String),
+}
+
+impl Field {
+    /// Returns a number with `places` digits after the point. It is empty if it is undefined or unbounded.
+    pub fn decimal(value: Option<f64>, places: usize) -> Field {
+        Field::Number(csv_cells::decimal(value, places))
+    }
+}
+
+/// Lets a column's function return any of these types as they are.
+macro_rules! fields_from {
+    ($variant:ident: $($type:ty),*) => {$(
+        impl From<$type> for Field {
+            fn from(value: $type) -> Field {
+                Field::$variant(value.to_string())
+            }
+        }
+    )*};
+}
+
+fields_from!(Number: i8, u8, u32, u64, usize);
+fields_from!(Text: &str, &String, String, crate::othello::Square);
+
+impl<T: Into<Field>> From<Option<T>> for Field {
+    fn from(value: Option<T>) -> Field {
+        value.map_or(Field::Text(String::new()), T::into)
     }
 }

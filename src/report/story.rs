@@ -1,16 +1,13 @@
 //! What a kind of run gives to its document.
 
 use anyhow::Result;
-use serde_json::Value;
 
-use super::cards::Card;
 use super::caveats::Caveat;
-use super::columns::Columns;
+use super::document::Block;
 use super::matches::ShownMatch;
 use super::overview::Overview;
 use super::sections::standings;
-use super::sheet::Sheet;
-use super::terminal::paragraph::Paragraph;
+use super::sheet::SheetBuilder;
 use crate::bots::submission::Student;
 use crate::game::BotId;
 use crate::results::standings::{Rankings, Standing, Tally};
@@ -30,6 +27,11 @@ pub trait Presentation: Send {
         None
     }
 
+    /// Whether who met whom gives away the order in which the bots were seeded.
+    fn reveals_seeding(&self) -> bool {
+        false
+    }
+
     /// Writes the files that are no part of the document.
     fn save(&self, _: &Run) -> Result<()> {
         Ok(())
@@ -44,19 +46,13 @@ pub struct Story<'a> {
     /// What the run ends in.
     pub sentence: String,
     pub caveats: Vec<Caveat>,
-    /// They head the page.
-    pub cards: Vec<Card>,
-    /// They head what is printed.
-    pub paragraphs: Vec<Paragraph>,
+    /// The kind's own blocks, which come before those that every run has.
+    pub blocks: Vec<Block<'a>>,
     /// Whether forfeits, colours, warnings and the usual files are printed too.
     pub prints_details: bool,
     pub comparison: Comparison,
-    /// Those of `standings.csv`.
-    pub standings: Columns<'a, Standing>,
-    /// Further CSV files.
-    pub sheets: Vec<Sheet<'a>>,
-    /// Further keys of `--json`.
-    pub json: Vec<(&'static str, Value)>,
+    /// The columns of `standings.csv`, to which a kind can add its own.
+    pub standings: SheetBuilder<'a, Standing>,
     pub matches: Vec<ShownMatch>,
     /// By bot: what the page calls it, if not by its name.
     pub names_on_page: Option<Vec<String>>,
@@ -77,13 +73,10 @@ impl<'a> Story<'a> {
             title,
             sentence,
             caveats: Vec::new(),
-            cards: Vec::new(),
-            paragraphs: Vec::new(),
+            blocks: Vec::new(),
             prints_details: true,
             comparison: Comparison::AllWithAll,
-            standings: standings::columns(overview),
-            sheets: Vec::new(),
-            json: Vec::new(),
+            standings: standings::usual_columns(overview),
             matches: Vec::new(),
             names_on_page: None,
         }

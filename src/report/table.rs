@@ -3,39 +3,115 @@
 use std::fmt;
 
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
-use super::figure::{Figure, Notation};
-use super::terminal::grid::grid;
-
-#[derive(Serialize)]
+/// A table for people to read. A page draws its serialized form, and `Display` lines it up for a terminal.
+#[derive(Default, Serialize)]
 pub struct Table {
-    titles: Vec<String>,
+    columns: Vec<Column>,
     rows: Vec<Vec<Cell>>,
+    /// On a phone, the columns after this many go on a line of their own.
     main_columns: usize,
+    /// A line that a terminal prints above the table, unless it is empty.
+    #[serde(skip)]
+    caption: String,
+    /// A line that a terminal prints below the table, unless it is empty.
+    #[serde(skip)]
+    footnote: String,
 }
 
-impl Table {
-    /// Each title that starts with `<` heads a left-aligned column; the others hold numbers.
-    pub fn new(titles: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<Cell>>) -> Table {
-        Table {
-            titles: titles.iter().map(|title| title.as_ref().to_owned()).collect(),
-            rows: rows.into_iter().collect(),
-            main_columns: titles.len(),
-        }
-    }
-
-    /// On a phone, the columns after the first `main_columns` go on a line of their own.
-    pub fn folding_after(self, main_columns: usize) -> Table {
-        Table { main_columns, ..self }
-    }
+#[derive(Serialize)]
+struct Column {
+    title: String,
+    align: Align,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
+enum Align {
+    Left,
+    Right,
+}
+
+impl Table {
+    /// Starts a table that has a row for each of `items`, and no columns yet.
+    pub fn of<Item>(items: impl IntoIterator<Item = Item>) -> TableBuilder<Item> {
+        let items = Vec::from_iter(items);
+        let rows = items.iter().map(|_| Vec::new()).collect();
+        TableBuilder { items, table: Table { rows, ..Table::default() } }
+    }
+
+    /// On a phone, puts the columns after the first `main_columns` on a line of their own.
+    pub fn folding_after(self, main_columns: usize) -> Table {
+        Table { main_columns, ..self }
+    }
+
+    /// Adds a line for a terminal to print above the table.
+    pub fn with_caption(self, caption: &str) -> Table {
+        Table { caption: caption.to_owned(), ..self }
+    }
+
+    /// Adds a line for a terminal to print below the table.
+    pub fn with_footnote(self, footnote: &str) -> Table {
+        Table { footnote: footnote.to_owned(), ..self }
+    }
+
+    /// Starts each title with a capital letter, as a page does and a terminal does not.
+    pub fn capitalized(mut self) -> Table {
+        let initials = self.columns.iter_mut().filter_map(|column| column.title.get_mut(..1));
+        initials.for_each(str::make_ascii_uppercase);
+        self
+    }
+}
+
+/// A table that is being given its columns. Each column is a title and a function from an item to its cell.
+pub struct TableBuilder<Item> {
+    items: Vec<Item>,
+    table: Table,
+}
+
+impl<Item> TableBuilder<Item> {
+    /// Adds a column that is aligned left, as suits words.
+    pub fn left<C: Into<Cell>>(self, title: &str, cell: impl Fn(&Item) -> C) -> Self {
+        self.column(title, Align::Left, cell)
+    }
+
+    /// Adds a column that is aligned right, as suits numbers.
+    pub fn right<C: Into<Cell>>(self, title: &str, cell: impl Fn(&Item) -> C) -> Self {
+        self.column(title, Align::Right, cell)
+    }
+
+    /// Lets `add` add its columns only if `is_wanted` is true.
+    pub fn when(self, is_wanted: bool, add: impl FnOnce(Self) -> Self) -> Self {
+        if is_wanted { add(self) } else { self }
+    }
+
+    /// Returns the table with the columns that were added.
+    pub fn build(self) -> Table {
+        Table { main_columns: self.table.columns.len(), ..self.table }
+    }
+
+    fn column<C>(mut self, title: &str, align: Align, cell: impl Fn(&Item) -> C) -> Self
+    where
+        C: Into<Cell>,
+    {
+        self.table.columns.push(Column { title: title.to_owned(), align });
+        for (row, item) in self.table.rows.iter_mut().zip(&self.items) {
+            row.push(cell(item).into());
+        }
+        self
+    }
+}
+
+/// What one cell of a [`Table`] holds. The variant says how a page draws it.
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Cell {
+    /// The name of a bot, a student or a parameter.
     Name(String),
     #[serde(rename = "name")]
     NameAndStatus(String, &'static str),
+    /// A word that says what went wrong.
     Tag(String),
     /// A sentence or more, which wraps.
     Prose(String),
@@ -43,7 +119,7 @@ pub enum Cell {
         text: String,
         to: String,
     },
-    /// Places are percentages of the cell's width.
+    /// A horizontal bar. Its places are percentages of the cell's width.
     Bar {
         from: f32,
         to: f32,
@@ -52,63 +128,73 @@ pub enum Cell {
     },
     #[serde(untagged)]
     Plain(String),
-    #[serde(untagged)]
-    Figure(Figure),
 }
 
 impl Cell {
-    pub fn count(count: u64) -> Cell {
-        Cell::Figure(Figure::Count(count))
-    }
-
-    pub fn decimal(value: Option<f64>, places_in_files: usize, form: Notation) -> Cell {
-        Cell::Figure(Figure::Decimal { value, places_in_files, form })
-    }
-
-    /// What a terminal shows of it.
-    pub fn text(&self) -> String {
+    /// Returns the text that a terminal shows for the cell.
+    fn text(&self) -> &str {
         match self {
             Cell::Name(text)
             | Cell::NameAndStatus(text, _)
             | Cell::Tag(text)
             | Cell::Prose(text)
             | Cell::Link { text, .. }
-            | Cell::Plain(text) => text.clone(),
-            Cell::Bar { .. } => String::new(),
-            Cell::Figure(figure) => String::from(*figure),
+            | Cell::Plain(text) => text,
+            Cell::Bar { .. } => "",
         }
     }
 
+    /// Returns a cell for the name of a bot, a student or a parameter.
     pub fn name(name: impl Into<String>) -> Cell {
         Cell::Name(name.into())
     }
 
-    /// A word that says what went wrong.
-    pub fn tag(word: impl Into<String>) -> Cell {
-        Cell::Tag(word.into())
-    }
-
-    /// Opens one of the document's games.
+    /// Returns a link that opens one of the document's games.
     pub fn game(number: u64) -> Cell {
         Cell::Link { text: format!("Game {number}"), to: format!("game-{number}") }
     }
 }
 
-impl From<String> for Cell {
-    fn from(text: String) -> Cell {
-        Cell::Plain(text)
-    }
-}
-
-impl From<&str> for Cell {
-    fn from(text: &str) -> Cell {
-        Cell::Plain(text.to_owned())
+impl<T: fmt::Display> From<T> for Cell {
+    fn from(value: T) -> Cell {
+        Cell::Plain(value.to_string())
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rows = self.rows.iter().map(|row| row.iter().map(Cell::text).collect());
-        f.write_str(&grid(&Vec::from_iter(self.titles.iter().map(String::as_str)), rows))
+        let titles = Vec::from_iter(self.columns.iter().map(|column| column.title.as_str()));
+        let cells = self.rows.iter().map(|row| row.iter().map(Cell::text).collect());
+        let rows = Vec::from_iter([titles].into_iter().chain(cells));
+        let mut lines = vec![String::new(); rows.len()];
+        for (place, column) in self.columns.iter().enumerate() {
+            let width = rows.iter().map(|row| row[place].width()).max().unwrap_or(0);
+            for (line, row) in lines.iter_mut().zip(&rows) {
+                let padding = " ".repeat(width - row[place].width());
+                line.extend(match column.align {
+                    Align::Left => [row[place], &padding, "  "],
+                    Align::Right => [&padding, row[place], "  "],
+                });
+            }
+        }
+        let body = Vec::from_iter(lines.iter().map(|line| line.trim_end())).join("\n");
+        let parts = [self.caption.as_str(), &body, &self.footnote];
+        f.write_str(&Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_terminal_lines_up_each_column_by_its_width_on_screen() {
+        let table = Table::of([("棋士", 7), ("<b>", 1200)])
+            .left("<bot", |row| Cell::name(row.0))
+            .when(false, |table| table.right("unwanted", |_| 0))
+            .right("n", |row| row.1)
+            .build();
+        let table = table.with_footnote("Below.");
+        assert_eq!(table.to_string(), "<bot     n\n棋士     7\n<b>   1200\nBelow.");
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::figure::signed;
 use super::overview::Overview;
-use super::terminal::grid::grid;
+use super::table::Table;
 use crate::base::csv_cells::decimal;
 use crate::base::text::counted;
 use crate::bots::{Bot, Conditions};
@@ -21,11 +21,12 @@ const MOST_NAMED: usize = 5;
 
 pub fn roster(manifest: &Manifest, source: &str, here: &Path) -> String {
     let shown = manifest.rules.entered.unwrap_or(manifest.bots.len());
-    let rows = manifest.bots[..shown]
-        .iter()
-        .map(|bot| vec![String::new(), bot.name.clone(), bot.describe(here)]);
+    let table = Table::of(&manifest.bots[..shown])
+        .left("", |_| "")
+        .left("", |bot| &bot.name)
+        .left("", |bot| bot.describe(here));
     let remark = sandbox_remark(&manifest.bots, &manifest.settings.conditions);
-    format!("Bots, {source}{remark}:{}", grid(&["<"; 3], rows))
+    format!("Bots, {source}{remark}:{}", table.build())
 }
 
 /// The conditions of play, in a few words each.

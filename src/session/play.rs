@@ -31,8 +31,7 @@ pub fn play(mut plan: Plan, options: &RunningOptions, kinds: Kinds) -> Result<St
     listeners.extend(watch.as_mut().map(|watch| watch as &mut dyn Listener));
     let Finished { folder, run, ledger, is_interrupted } =
         runner::run(plan, &|manifest, history| kinds.scheduler(manifest, history), &mut listeners)?;
-    let concluded =
-        run.lock_tables().and_then(|_lock| conclude(ledger.view(&run), kinds, options.json));
+    let concluded = run.lock_tables().and_then(|_lock| conclude(ledger.view(&run), kinds));
     let status = concluded.map_err(|cause| match cause.is::<Interrupted>() {
         true => cause,
         false => Stopped { cause, folder: run.folder.clone() }.into(),

@@ -18,7 +18,7 @@ use crate::runner::View;
 pub struct JsonOption {
     /// Print the results as one JSON object, and nothing else, on stdout
     #[arg(long)]
-    pub json: bool,
+    json: bool,
 }
 
 impl JsonOption {
@@ -38,7 +38,7 @@ pub fn publish(
 ) -> Result<()> {
     let presentation = kinds.presentation(view)?;
     presentation.save(view.run)?;
-    with_document(view, &*presentation, presentation.rankings(view.tally)?, |document| {
+    with_document(view, &*presentation, presentation.rankings(view.tally)?, |mut document| {
         document.save(&view.run.folder).and_then(|()| print(&document))
     })
 }
@@ -59,10 +59,10 @@ pub fn with_document(
 }
 
 /// Writes and prints the results, and gives the status that they call for.
-pub fn conclude(view: View, kinds: Kinds, as_json: bool) -> Result<Status> {
+pub fn conclude(view: View, kinds: Kinds) -> Result<Status> {
     publish(view, kinds, |document| {
         document.print()?;
-        if as_json { document.print_json() } else { Ok(()) }
+        document.print_json_if_asked()
     })?;
     Ok(status_of(view.tally))
 }
@@ -84,8 +84,8 @@ pub fn with_latest<T>(
 }
 
 /// Writes and prints the results of a run that is not being played.
-pub fn show(view: View, kinds: Kinds, output: JsonOption) -> Result<Status> {
-    let status = conclude(view, kinds, output.json)?;
+pub fn show(view: View, kinds: Kinds) -> Result<Status> {
+    let status = conclude(view, kinds)?;
     if !view.is_complete() {
         let planned = view.planned_games().map(|games| format!(" of {games}")).unwrap_or_default();
         console::note(format!(

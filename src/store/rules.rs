@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::settings::MOST_ROUNDS;
 use crate::game::{BotId, Fixture, Pairing};
+use crate::othello::ByColor;
 use crate::stats::sprt::Sprt;
 
 /// What to fill in for each `{NAME}` in a bot's command and environment.
@@ -19,6 +20,9 @@ pub trait FixtureList: Debug + Send + Sync {
 
     /// `None` if the run has no such game.
     fn numbered(&self, number: u64) -> Option<Fixture>;
+
+    /// Returns the number of the game that these bots play with these colours in `round`.
+    fn number_of(&self, round: u64, bots: ByColor<BotId>) -> u64;
 }
 
 /// The rules of a kind of run. They follow from its settings, and are never stored.

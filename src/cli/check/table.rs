@@ -12,20 +12,20 @@ use crate::bots::{Conditions, Entrant};
 use crate::game::check::{Finding, check};
 use crate::game::evidence;
 use crate::othello::Game;
+use crate::report::Table;
 use crate::report::terminal::console;
-use crate::report::terminal::grid::grid;
 
-const TITLES: [&str; 7] =
-    ["<bot", "<status", "start-up", "a move", "at most", "<reproducible", "<problem"];
+const READY: &str = "ready";
 
-/// Each cell is empty if the check did not get that far.
+/// One row of the table. Each cell is empty if the check did not get that far.
 #[derive(Default)]
 struct Row {
-    is_ready: bool,
+    name: String,
+    status: &'static str,
     start_up: String,
     mean: String,
     longest: String,
-    reproducible: String,
+    reproducible: &'static str,
     problem: String,
 }
 
@@ -46,28 +46,32 @@ pub fn check_all(
         Ok(row)
     });
     let rows: Vec<Row> = checked.collect::<Result<_>>()?;
-    let ready = rows.iter().filter(|row| row.is_ready).count();
-    let cells = entrants.iter().zip(rows).map(|(entrant, row)| {
-        let status = if row.is_ready { "ready" } else { "FAIL" };
-        let Row { start_up, mean, longest, reproducible, problem, .. } = row;
-        vec![entrant.name.clone(), status.into(), start_up, mean, longest, reproducible, problem]
+    let ready = rows.iter().filter(|row| row.status == READY).count();
+    let skipped = skipped.iter().map(|skipped| Row {
+        name: printable(&skipped.submission.path),
+        status: "skipped",
+        problem: printable(&skipped.reason),
+        ..Row::default()
     });
-    let skipped = skipped.iter().map(|skipped| {
-        [&skipped.submission.path, "skipped", "", "", "", "", &skipped.reason].map(printable).into()
-    });
+    let rows = Vec::from_iter(rows.into_iter().chain(skipped));
+    let table = Table::of(&rows)
+        .left("bot", |row| &row.name)
+        .left("status", |row| row.status)
+        .right("start-up", |row| &row.start_up)
+        .right("a move", |row| &row.mean)
+        .right("at most", |row| &row.longest)
+        .left("reproducible", |row| row.reproducible)
+        .left("problem", |row| &row.problem);
     let is_all = ready == entrants.len();
     let advice =
         if is_all { "" } else { " `referee check` on one bot gives its evidence in full." };
-    console::say(format!(
-        "\n{}\n\nReady: {ready} of {bots}.{advice}",
-        grid(&TITLES, cells.chain(skipped))
-    ))?;
+    console::say(format!("\n{}\n\nReady: {ready} of {bots}.{advice}", table.build()))?;
     Ok(is_all)
 }
 
 fn row_of(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> Result<Row> {
-    let mut row = Row::default();
-    row.is_ready = check(entrant, conditions, from_start_only, |finding| {
+    let mut row = Row { name: entrant.name.clone(), ..Row::default() };
+    let is_ready = check(entrant, conditions, from_start_only, |finding| {
         match finding {
             Finding::Started(took) => row.start_up = short_time(took),
             Finding::DidNotStart(failure) => {
@@ -81,14 +85,12 @@ fn row_of(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> 
                 row.mean = time(effort.mean_ms());
                 row.longest = time(effort.longest_ms());
             }
-            Finding::Reproducible(is_so) => {
-                row.reproducible = if is_so { "yes" } else { "no" }.into()
-            }
+            Finding::Reproducible(is_so) => row.reproducible = if is_so { "yes" } else { "no" },
             Finding::Passed(_) | Finding::Skipped(_) | Finding::Restarted => {}
         }
         Ok(())
     })?;
-    Ok(row)
+    Ok(Row { status: if is_ready { READY } else { "FAIL" }, ..row })
 }
 
 pub fn time(ms: Option<f64>) -> String {

@@ -5,7 +5,7 @@ use super::matches::{Decider, Match, Scoresheet};
 use super::settings::EventFormat;
 use crate::game::BotId;
 use crate::report::Overview;
-use crate::report::matches::ShownMatch;
+use crate::report::matches::{ShownMatch, TieBreak};
 use crate::report::sections::head_to_head::games_link;
 
 const MOST_MATCHES: usize = 5000;
@@ -53,24 +53,25 @@ fn shown(overview: &Overview, sheet: &Scoresheet, played: &Match) -> ShownMatch 
     let share = if played.half_points == [0; 2] { 0.0 } else { 0.5 };
     let gain = |bot: BotId| played.winner.map_or(share, |winner| f64::from(winner == bot));
     let span = played.games.iter().min().zip(played.games.iter().max());
+    let (note, tie_break) = match (played.decided_by, played.discs) {
+        (Some(Decider::Discs), discs @ [own, other]) => {
+            (format!("on discs, {own} to {other}"), Some(TieBreak::Discs(discs)))
+        }
+        (Some(Decider::Seeding), _) => ("on seeding".into(), Some(TieBreak::Seeding)),
+        (Some(Decider::Games) | None, _) => (String::new(), None),
+    };
     ShownMatch {
         stage: stage_name(sheet, played.stage),
         names: played.bots.map(|bot| overview.name(bot)).into(),
-        points: span
-            .map_or(Vec::new(), |_| played.half_points.map(|halves| halves as f64 / 2.0).into()),
+        points: span.map_or(Vec::new(), |_| played.points().into()),
         gains: match sheet.system {
             EventFormat::Swiss { .. } => played.bots.map(gain).into(),
             EventFormat::Knockout => Vec::new(),
         },
         winner: played.winner.map(|bot| overview.name(bot)),
         is_over: played.decided_by.is_some(),
-        note: match played.decided_by {
-            Some(Decider::Discs) => format!("on discs, {} to {}", played.discs[0], played.discs[1]),
-            Some(Decider::Seeding) => "on seeding".into(),
-            Some(Decider::Games) | None => String::new(),
-        },
-        deciding_discs: (played.decided_by == Some(Decider::Discs)).then_some(played.discs),
-        is_decided_by_seeding: played.decided_by == Some(Decider::Seeding),
+        note,
+        tie_break,
         is_rematch: played.is_rematch,
         usual_games: 2 * overview.run.manifest.settings.rounds.unwrap_or(1),
         span: span.map(|(&first, &last)| [first, last]),

@@ -166,6 +166,11 @@ impl Matches {
 }
 
 impl Match {
+    /// Returns each side's points from the games, where a draw counts a half.
+    pub fn points(&self) -> [f64; 2] {
+        self.half_points.map(|halves| halves as f64 / 2.0)
+    }
+
     /// The bot with more of something, if they are not level.
     pub fn leader_in(&self, [first, second]: [u64; 2]) -> Option<BotId> {
         match first.cmp(&second) {

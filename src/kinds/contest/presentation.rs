@@ -3,15 +3,14 @@
 use anyhow::Result;
 
 use super::bracket;
-use super::matches::{Decider, Match, Scoresheet};
+use super::matches::{Decider, Match, Place, Scoresheet};
 use super::settings::{Contest, EventFormat};
 use crate::base::text::counted;
-use crate::report::columns::Columns;
-use crate::report::figure::Notation;
 use crate::report::sections::standings;
-use crate::report::terminal::paragraph::Paragraph;
-use crate::report::wording::{listed, upset};
-use crate::report::{Block, Card, Cell, Overview, Presentation, Story};
+use crate::report::wording::{listed, upset, wins_draws_losses};
+use crate::report::{
+    Block, Card, Content, Field, Overview, Presentation, Sheet, Story, Table, TableBuilder, percent,
+};
 use crate::results::standings::{Rankings, Standing, Tally};
 use crate::store::Manifest;
 
@@ -47,123 +46,109 @@ impl Presentation for Scoresheet {
             self.places.len()
         );
         let mut story = Story::new(overview, title, sentence(overview, self));
-        story.standings = with_places(story.standings, self);
-        let table = |chosen: &[&[(&str, &str)]]| {
-            story.standings.table(&chosen.concat(), overview.standings())
-        };
-        let on_page = |points| {
-            table(&[
-                &[("rank", "#"), ("bot", "<Bot")],
-                points,
-                &[("discs", "Discs"), ("seed", "Seed")],
-            ])
-            .folding_after(3)
-        };
-        let printed = |points| {
-            table(&[
-                &[("rank", "#"), ("bot", "<bot")],
-                points,
-                &[
-                    ("discs", "discs"),
-                    ("seed", "seed"),
-                    ("record", "games W-D-L"),
-                    ("score", "score"),
-                ],
-            ])
-        };
+        story.standings = story
+            .standings
+            .column("points", |own| Field::decimal(Some(self.place_of(own).points), 1))
+            .column("buchholz", |own| Field::decimal(self.place_of(own).buchholz, 1))
+            .column("discs", |own| self.place_of(own).discs)
+            .column("seed", |own| self.place_of(own).seed);
+        let on_page = places_table(overview, self).build().capitalized().folding_after(3);
         let matches = |title| {
             Card::new("matches", title)
                 .note("Choose a match for its games.")
-                .with(Block::Bracket {})
+                .with(Content::Bracket {})
         };
-        let (cards, places) = if is_swiss {
+        let cards = if is_swiss {
             let card = Card::new("places", "Swiss table")
-                .note("A match gives 1, ½ or 0 points. Ties go to Buchholz, which is the opponents' points, then discs, then the seeding.")
-                .with(on_page(&[("points", "Points"), ("buchholz", "Buchholz")]));
-            ([card, matches("Matches")], printed(&[("points", "points"), ("buchholz", "Buchholz")]))
+                .note("A match gives 1, ½ or 0 points. Ties go to Buchholz, which is the opponents' points, then discs, then the seeding.");
+            [card.with(on_page), matches("Matches")]
         } else {
-            let card = Card::new("places", "Places").with(on_page(&[("points", "Matches won")]));
-            ([matches("Bracket"), card], printed(&[("points", "matches won")]))
+            [matches("Bracket"), Card::new("places", "Places").with(on_page)]
         };
-        story.cards.extend(cards);
+        let printed = places_table(overview, self)
+            .right("games W-D-L", |own| wins_draws_losses(&own.figures))
+            .right("score", |own| percent(own.figures.score));
         let scale = format!("The ranks are the event's. {}", standings::FROM_THE_AVERAGE);
-        story.cards.push(standings::card(overview, &scale, |_| ""));
-        story.paragraphs =
-            vec![last_matches(overview, self), rematches(overview, self).into(), places.into()];
-        story.sheets.push(match_columns(overview).into_sheet("matches", || decided(self)));
+        story.blocks.extend(cards.map(Block::Card));
+        story.blocks.extend([
+            Block::Card(standings::card(overview, &scale, |_| "")),
+            Block::Table(last_matches(overview, self)),
+            Block::Paragraph(rematches(overview, self)),
+            Block::Table(printed.build()),
+            Block::Sheet(matches_sheet(overview, self)),
+        ]);
         story.matches = bracket::matches(overview, self);
         Ok(story)
     }
+
+    fn reveals_seeding(&self) -> bool {
+        true
+    }
 }
 
-fn with_places<'a>(
-    standings: Columns<'a, Standing>,
-    sheet: &'a Scoresheet,
-) -> Columns<'a, Standing> {
-    let place = |own: &Standing| {
-        sheet.places.iter().find(|place| place.bot == own.bot).copied().unwrap_or_default()
-    };
-    standings
-        .filed("points", move |own| Cell::decimal(Some(place(own).points), 1, Notation::Shortest))
-        .filed("buchholz", move |own| Cell::decimal(place(own).buchholz, 1, Notation::Shortest))
-        .filed("discs", move |own| Cell::count(place(own).discs))
-        .filed("seed", move |own| Cell::count(place(own).seed as u64))
+impl Scoresheet {
+    fn place_of(&self, own: &Standing) -> Place {
+        self.places.iter().find(|place| place.bot == own.bot).copied().unwrap_or_default()
+    }
+}
+
+/// Starts the table of places, with the columns that the page and the terminal both show.
+fn places_table(overview: &Overview, sheet: &Scoresheet) -> TableBuilder<Standing> {
+    let is_swiss = sheet.system != EventFormat::Knockout;
+    let buchholz = |own: &Standing| sheet.place_of(own).buchholz.unwrap_or_default();
+    Table::of(overview.standings())
+        .right("#", |own| own.rank)
+        .left("bot", |own| overview.name_cell(own.bot))
+        .right(if is_swiss { "points" } else { "matches won" }, |own| sheet.place_of(own).points)
+        .when(is_swiss, |table| table.right("Buchholz", buchholz))
+        .right("discs", |own| sheet.place_of(own).discs)
+        .right("seed", |own| sheet.place_of(own).seed)
 }
 
 fn decided(sheet: &Scoresheet) -> impl Iterator<Item = &Match> {
     sheet.matches.iter().filter(|played| played.decided_by.is_some())
 }
 
-fn match_columns<'a>(overview: &'a Overview) -> Columns<'a, &'a Match> {
-    let name = |played: &Match, side: usize| overview.name(played.bots[side]);
-    let points = |played: &Match, side: usize| played.half_points[side] as f64 / 2.0;
-    let winner = |played: &Match| played.winner.map(|bot| overview.name(bot));
-    Columns::<&Match>::new()
-        .filed("stage", |played| Cell::count(played.stage.into()))
-        .filed("bot", move |played| name(played, 0).into())
-        .filed("opponent", move |played| name(played, 1).into())
-        .filed("games", |played| Cell::count(played.games.len() as u64))
-        .filed("points", move |played| {
-            Cell::decimal(Some(points(played, 0)), 1, Notation::Shortest)
+fn matches_sheet<'a>(overview: &'a Overview, sheet: &'a Scoresheet) -> Sheet<'a> {
+    Sheet::of(|| decided(sheet))
+        .column("stage", |played| played.stage)
+        .column("bot", |played| overview.name(played.bots[0]))
+        .column("opponent", |played| overview.name(played.bots[1]))
+        .column("games", |played| played.games.len())
+        .column("points", |played| Field::decimal(Some(played.points()[0]), 1))
+        .column("opponent_points", |played| Field::decimal(Some(played.points()[1]), 1))
+        .column("discs", |played| played.discs[0])
+        .column("opponent_discs", |played| played.discs[1])
+        .column("winner", |played| played.winner.map(|bot| overview.name(bot)))
+        .column("decided_by", |played| match played.decided_by {
+            Some(Decider::Discs) => "discs",
+            Some(Decider::Seeding) => "seeding",
+            Some(Decider::Games) | None => "games",
         })
-        .filed("opponent_points", move |played| {
-            Cell::decimal(Some(points(played, 1)), 1, Notation::Shortest)
-        })
-        .filed("discs", |played| Cell::count(played.discs[0]))
-        .filed("opponent_discs", |played| Cell::count(played.discs[1]))
-        .filed("winner", move |played| winner(played).unwrap_or_default().into())
-        .filed("decided_by", |played| match played.decided_by {
-            Some(Decider::Discs) => "discs".into(),
-            Some(Decider::Seeding) => "seeding".into(),
-            Some(Decider::Games) | None => "games".into(),
-        })
-        .shown("match", move |played| format!("{} vs {}", name(played, 0), name(played, 1)).into())
-        .shown("result", move |played| {
-            format!("{}-{}", points(played, 0), points(played, 1)).into()
-        })
-        .shown("outcome", move |played| {
-            let how = match played.decided_by {
-                Some(Decider::Discs) => {
-                    format!(", on discs ({} to {})", played.discs[0], played.discs[1])
-                }
-                Some(Decider::Seeding) => ", on seeding".to_owned(),
-                Some(Decider::Games) | None => String::new(),
-            };
-            (winner(played).unwrap_or("-".into()) + &how).into()
-        })
+        .build("matches")
 }
 
-fn last_matches<'a>(overview: &'a Overview, sheet: &'a Scoresheet) -> Paragraph {
+fn last_matches(overview: &Overview, sheet: &Scoresheet) -> Table {
     let left_out = decided(sheet).count().saturating_sub(LISTED_MATCHES);
-    let scope = if left_out > 0 {
-        format!("The last {LISTED_MATCHES} matches")
-    } else {
-        "Matches".to_owned()
+    let scope = match left_out {
+        0 => "Matches".to_owned(),
+        _ => format!("The last {LISTED_MATCHES} matches"),
     };
-    let chosen =
-        [("stage", "stage"), ("match", "<match"), ("result", "points"), ("outcome", "<winner")];
-    let table = match_columns(overview).table(&chosen, decided(sheet).skip(left_out));
-    Paragraph { above: format!("{scope} (matches.csv has all)"), ..table.into() }
+    Table::of(decided(sheet).skip(left_out))
+        .right("stage", |played| played.stage)
+        .left("match", |played| played.bots.map(|bot| overview.name(bot)).join(" vs "))
+        .right("points", |played| played.points().map(|points| points.to_string()).join("-"))
+        .left("winner", |played| {
+            let winner = played.winner.map_or("-".into(), |bot| overview.name(bot));
+            let [own, other] = played.discs;
+            match played.decided_by {
+                Some(Decider::Discs) => format!("{winner}, on discs ({own} to {other})"),
+                Some(Decider::Seeding) => format!("{winner}, on seeding"),
+                Some(Decider::Games) | None => winner,
+            }
+        })
+        .build()
+        .with_caption(&format!("{scope} (matches.csv has all)"))
 }
 
 fn rematches(overview: &Overview, sheet: &Scoresheet) -> String {

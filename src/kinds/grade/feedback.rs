@@ -10,7 +10,7 @@ use crate::game::record::{Ending, Record};
 use crate::othello::ByColor;
 use crate::report::replay::ending_label;
 use crate::report::wording::conditions_but_the_seed;
-use crate::report::{Block, Card, Cell, Document, Replay, Table, percent};
+use crate::report::{Block, Card, Cell, Content, Document, Replay, Table, percent};
 use crate::results::analysis::Mistake;
 use crate::store::Run;
 
@@ -31,31 +31,36 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
         warnings: warnings(grade, mark),
         ..Document::default()
     };
+    let mut cards = Vec::new();
     if let notes @ [_, ..] = &notes(mark)[..] {
-        page.cards
-            .push(notes.iter().map(Block::text).fold(Card::new("notes", "Notes"), Card::with));
+        cards.push(
+            notes.iter().cloned().map(Content::Text).fold(Card::new("notes", "Notes"), Card::with),
+        );
     }
     if let Work::Fails(account) = &mark.entry.work {
-        let card = Card::new("failure", "Why it did not play").with(Block::verbatim(account));
-        page.cards.push(card.with(Block::text(fix(Ending::NoStart))));
+        let card =
+            Card::new("failure", "Why it did not play").with(Content::Verbatim(account.clone()));
+        cards.push(card.with(Content::Text(fix(Ending::NoStart).into())));
     }
     if !mark.goals.is_empty() {
-        page.cards.push(goals_card(run, mark));
+        cards.push(goals_card(run, mark));
     }
     for (&ending, forfeited) in &mark.forfeits {
-        let number = forfeited.first.fixture.number;
-        let link = vec![Cell::game(number), Cell::name(winner_name(run, &forfeited.first))];
-        page.cards.push(
+        let link = Table::of([&forfeited.first])
+            .left("The first", |first| Cell::game(first.fixture.number))
+            .left("Against", |first| Cell::name(winner_name(run, first)));
+        cards.push(
             Card::new(ending.name(), forfeits_title(ending, forfeited))
                 .note(fix(ending))
-                .with(Table::new(&["<The first", "<Against"], [link]))
-                .with(Block::verbatim(shown_evidence(&forfeited.first))),
+                .with(link.build())
+                .with(Content::Verbatim(shown_evidence(&forfeited.first))),
         );
         page.games.push(replay(&forfeited.first));
     }
     if !mark.losses.is_empty() {
-        page.cards.push(losses_card(run, mark, mistakes));
+        cards.push(losses_card(run, mark, mistakes));
     }
+    page.blocks.extend(cards.into_iter().map(Block::Card));
     let judged = |loss: &Record| replay(loss).with_mistakes(mistakes.of(loss));
     page.games.extend(mark.losses.iter().map(judged));
     page
@@ -122,39 +127,34 @@ fn warnings(grade: &Grade, mark: &Mark) -> Vec<String> {
 }
 
 fn goals_card(run: &Run, mark: &Mark) -> Card {
-    let row = |marked: &GoalMark| {
-        let [lost, drawn, won] = marked.series.results.0;
-        let interval = marked.interval.map(|ends| ends.map(|end| percent(Some(end))).join(" to "));
-        let mut cells = vec![
-            Cell::name(opponent_name(run, marked.goal.opponent)),
-            percent(marked.score).into(),
-        ];
-        if let Some(target) = marked.goal.target {
-            let figures =
-                [percent(Some(target.score)), points(marked.points), points(target.points)];
-            cells.extend(figures.map(Cell::from));
-        }
-        cells.extend([format!("{won}-{drawn}-{lost}").into(), interval.unwrap_or_default().into()]);
-        cells
-    };
     let has_targets = mark.goals.iter().any(|marked| marked.goal.target.is_some());
-    let main: &[&str] = if has_targets {
-        &["<Against", "Score", "Goal", "Points", "Out of"]
-    } else {
-        &["<Against", "Score"]
-    };
-    let titles = [main, &["Won-drawn-lost", "95% interval"]].concat();
+    let table = Table::of(&mark.goals)
+        .left("Against", |it| Cell::name(opponent_name(run, it.goal.opponent)))
+        .right("Score", |it| percent(it.score))
+        .when(has_targets, |table| {
+            table
+                .right("Goal", |it| percent(it.goal.target.map(|target| target.score)))
+                .right("Points", |it| points(it.points))
+                .right("Out of", |it| points(it.goal.target.map_or(0.0, |target| target.points)))
+        })
+        .right("Won-drawn-lost", |it| {
+            let [lost, drawn, won] = it.series.results.0;
+            format!("{won}-{drawn}-{lost}")
+        })
+        .right("95% interval", |it| {
+            let ends = it.interval.map(|ends| ends.map(|end| percent(Some(end))).join(" to "));
+            ends.unwrap_or_default()
+        });
     Card::new("marks", "Marks")
         .note("A win counts 1 and a draw a half. Everybody met the same openings, once with each colour.")
-        .with(Table::new(&titles, mark.goals.iter().map(row)).folding_after(main.len().min(4)))
+        .with(table.build().folding_after(if has_targets { 4 } else { 2 }))
 }
 
 fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
-    let row = |loss: &Record| {
-        let discs = loss.game.position().counts();
+    let advice = |loss: &Record| {
         let own = mistakes.of(loss).iter();
         let worst = own.max_by_key(|mistake| (throws_the_game(mistake), mistake.discs_lost()));
-        let advice = worst.map_or("None was found.".to_owned(), |worst| {
+        worst.map_or("None was found.".to_owned(), |worst| {
             format!(
                 "Move {}: {} gave away {}{}{}. {} was best.",
                 worst.ply,
@@ -164,19 +164,20 @@ fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
                 if throws_the_game(worst) { " and a won game" } else { "" },
                 worst.best
             )
-        });
-        vec![
-            Cell::name(winner_name(run, loss)),
-            Cell::game(loss.fixture.number),
-            loser(loss).to_string().into(),
-            format!("{}-{}", discs[loser(loss)], discs[!loser(loss)]).into(),
-            Cell::Prose(advice),
-        ]
+        })
     };
-    let titles = ["<Against", "<Game", "<You were", "Discs", "<Your worst move"];
+    let table = Table::of(&mark.losses)
+        .left("Against", |loss| Cell::name(winner_name(run, loss)))
+        .left("Game", |loss| Cell::game(loss.fixture.number))
+        .left("You were", |loss| loser(loss))
+        .right("Discs", |loss| {
+            let discs = loss.game.position().counts();
+            format!("{}-{}", discs[loser(loss)], discs[!loser(loss)])
+        })
+        .left("Your worst move", |loss| Cell::Prose(advice(loss)));
     Card::new("losses", "Lost games to learn from")
         .note(format!("Open a game to step through it. Moves with at most {} squares left are compared with perfect play, and earlier ones with the engine's.", SCOPE.empties))
-        .with(Table::new(&titles, mark.losses.iter().map(row)).folding_after(2))
+        .with(table.build().folding_after(2))
 }
 
 /// Whether the solver has proved that this move lost a won game.

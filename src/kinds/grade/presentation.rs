@@ -13,8 +13,7 @@ use crate::bots::Bot;
 use crate::bots::submission::Student;
 use crate::classes::anonymity::PRIVATE;
 use crate::game::BotId;
-use crate::report::terminal::paragraph::Paragraph;
-use crate::report::{Card, Comparison, Overview, Presentation, Story, percent};
+use crate::report::{Block, Card, Comparison, Overview, Presentation, Story, percent};
 use crate::store::{Manifest, Run};
 
 const TOO_CLOSE: &str = "? marks a score that is too close to its goal to call.";
@@ -47,19 +46,20 @@ impl Presentation for Marks {
         story.names_on_page = Some(names_on_page(run, self));
         let card = Card::new("marks", "Marks");
         if !self.is_final {
-            story.cards.push(card.note("There are none until every game has been played."));
-            story.json.push(("marks", Value::Null));
+            let card = card.note("There are none until every game has been played.");
+            story.blocks = vec![Block::Card(card), Block::Json("marks", Value::Null)];
             return Ok(story);
         }
-        story.cards.push(card.note(TOO_CLOSE).with(sheet::brief_table(run, self)));
-        let below = if self.marks.iter().any(is_too_close) { TOO_CLOSE } else { "" }.to_owned();
-        story.paragraphs = vec![
-            Paragraph { below, ..sheet::brief_table(run, self).into() },
-            files_written(run, self).into(),
+        let footnote = if self.marks.iter().any(is_too_close) { TOO_CLOSE } else { "" };
+        story.blocks = vec![
+            Block::Card(card.note(TOO_CLOSE).with(sheet::brief_table(run, self))),
+            Block::Table(sheet::brief_table(run, self).with_footnote(footnote)),
+            Block::Paragraph(files_written(run, self)),
+            Block::Paragraph(likenesses(self)),
+            Block::Paragraph(open_questions(run, self)),
+            Block::Sheet(sheet::marks_sheet(run, self)),
+            Block::Json("marks", sheet::marks_sheet(run, self).json()),
         ];
-        story.paragraphs.extend([likenesses(self), open_questions(run, self)].map(Paragraph::from));
-        story.sheets.push(sheet::marks_sheet(run, self));
-        story.json.push(("marks", sheet::marks_sheet(run, self).json()?));
         Ok(story)
     }
 

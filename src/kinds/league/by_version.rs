@@ -3,7 +3,7 @@
 use super::schedule::LeagueState;
 use super::settings::Line;
 use crate::game::BotId;
-use crate::report::{Block, Card, Chart, Overview, Series, Tone};
+use crate::report::{Card, Chart, Content, Overview, Series, Tone};
 use crate::stats::rating::Rating;
 use crate::stats::scale::Reading;
 
@@ -37,8 +37,8 @@ pub fn card(overview: &Overview, state: &LeagueState, remarks: &[String]) -> Car
     items.extend(lines.iter().map(|&line| (line.name.clone(), vec![plot.chart(&[line]).into()])));
     let card = Card::new("versions", "Rating by version")
         .note("Each version's rating, with its 95% interval where that has both ends.")
-        .with(Block::Choice { label: "Show", items });
-    remarks.iter().map(Block::text).fold(card, Card::with)
+        .with(Content::Choice { label: "Show", items });
+    remarks.iter().cloned().map(Content::Text).fold(card, Card::with)
 }
 
 impl<'a> Plot<'a> {

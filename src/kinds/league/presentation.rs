@@ -9,10 +9,9 @@ use super::settings::{Anchor, League};
 use super::{best, by_version};
 use crate::base::text::counted;
 use crate::game::BotId;
-use crate::report::columns::Columns;
 use crate::report::sections::standings;
 use crate::report::wording::{AGAINST_REPEATS, cap_in_pairs, listed, upset};
-use crate::report::{Cell, Overview, Presentation, Story};
+use crate::report::{Block, Overview, Presentation, SheetBuilder, Story};
 use crate::results::standings::{Rankings, Standing, Tally};
 use crate::stats::league::{GAMES_ACROSS_A_GAP, Placement};
 use crate::store::Manifest;
@@ -40,7 +39,6 @@ impl Presentation for Arc<LeagueState> {
         let sentences = [vec![sentence(overview, self)], best::sentences(overview, self)].concat();
         let mut story = Story::new(overview, title, sentences.join("\n"));
         story.standings = with_versions(story.standings, overview, self);
-        story.json.push(("best", best::json(overview, self)));
         let remarks = remarks(overview, self);
         let mut notes = Vec::new();
 
@@ -63,48 +61,42 @@ impl Presentation for Arc<LeagueState> {
                 notes.push(format!("The anchor, {name}, has no rating, so the field's mean is 0."));
             }
         }
-        story.cards = vec![
-            standings::card(overview, &scale, |bot| label(self.statuses[bot])),
-            by_version::card(overview, self, &remarks),
-        ];
+        let bots = &overview.run.manifest.bots;
         let shown = overview.standings().filter(is_shown).collect();
-        let has_labels = overview.run.manifest.bots.iter().any(|bot| bot.label().is_some());
-        let more = [("label", "<label"), ("remark", "<")];
-        story.paragraphs = vec![
-            standings::printed(
-                overview,
-                &story.standings,
-                shown,
-                elo_title,
-                &more[usize::from(!has_labels)..],
-            ),
-            [notes, remarks].concat().join("\n").into(),
+        let table = standings::printed(overview, shown, elo_title)
+            .when(bots.iter().any(|bot| bot.label().is_some()), |table| {
+                table.left("label", |own| bots[own.bot].label().unwrap_or_default())
+            })
+            .left("", |own| label(self.statuses[own.bot]));
+        story.blocks = vec![
+            Block::Card(standings::card(overview, &scale, |bot| label(self.statuses[bot]))),
+            Block::Card(by_version::card(overview, self, &remarks)),
+            Block::Table(table.build()),
+            Block::Paragraph([notes, remarks].concat().join("\n")),
+            Block::Json("best", best::json(overview, self)),
         ];
         Ok(story)
     }
 }
 
 fn with_versions<'a>(
-    standings: Columns<'a, Standing>,
+    standings: SheetBuilder<'a, Standing>,
     overview: &'a Overview,
     state: &'a LeagueState,
-) -> Columns<'a, Standing> {
-    let mut numbers = vec![0; state.statuses.len()];
+) -> SheetBuilder<'a, Standing> {
+    let mut numbers = vec![0_u64; state.statuses.len()];
     for line in &state.league.lines {
         line.versions.iter().zip(1..).for_each(|(&bot, number)| numbers[bot] = number);
     }
     standings
-        .filed("version", move |own| Cell::count(numbers[own.bot]))
-        .filed("current", |own| Cell::count(state.statuses[own.bot].is_current().into()))
-        .filed("status", |own| match state.statuses[own.bot] {
-            VersionStatus::Current(_) => "current".into(),
-            VersionStatus::Absent { .. } => "no_start".into(),
-            other => label(other).into(),
+        .column("version", move |own| numbers[own.bot])
+        .column("current", |own| u8::from(state.statuses[own.bot].is_current()))
+        .column("status", |own| match state.statuses[own.bot] {
+            VersionStatus::Current(_) => "current",
+            VersionStatus::Absent { .. } => "no_start",
+            other => label(other),
         })
-        .filed("label", |own| {
-            overview.run.manifest.bots[own.bot].label().unwrap_or_default().into()
-        })
-        .shown("remark", |own| label(state.statuses[own.bot]).into())
+        .column("label", |own| overview.run.manifest.bots[own.bot].label())
 }
 
 fn label(state: VersionStatus) -> &'static str {

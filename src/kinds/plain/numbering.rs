@@ -1,7 +1,8 @@
 //! The games of a round robin, which follow from their numbers, and the order in which they are played.
 
 use super::settings::{Plain, Shard};
-use crate::game::{Fixture, Pairing};
+use crate::game::fixture::pairing_of;
+use crate::game::{BotId, Fixture, Pairing};
 use crate::othello::ByColor;
 use crate::store::Manifest;
 use crate::store::rules::FixtureList;
@@ -79,6 +80,11 @@ impl FixtureList for Numbering {
 
     fn numbered(&self, number: u64) -> Option<Fixture> {
         self.contains(number).then(|| self.fixture(number))
+    }
+
+    fn number_of(&self, round: u64, ByColor { black, white }: ByColor<BotId>) -> u64 {
+        let pairing = self.pairings.partition_point(|&other| other < pairing_of([black, white]));
+        (round - 1) * self.games_in_round() + 2 * pairing as u64 + if black < white { 1 } else { 2 }
     }
 }
 

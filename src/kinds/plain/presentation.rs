@@ -8,10 +8,11 @@ use super::verdict;
 use crate::base::text::counted;
 use crate::game::BotId;
 use crate::report::caveats::Caveat;
-use crate::report::sections::{head_to_head, standings};
-use crate::report::terminal::paragraph::Paragraph;
-use crate::report::wording::{LOS, llr};
-use crate::report::{Card, Cell, Chart, Overview, Presentation, Series, Story, Table, Tone};
+use crate::report::sections::standings;
+use crate::report::wording::{LOS, interval, llr, wins_draws_losses};
+use crate::report::{
+    Block, Card, Chart, Overview, Presentation, Series, Story, Table, Tone, fixed, percent, signed,
+};
 use crate::results::standings::{Meeting, Sequential, Verdict};
 use crate::stats::sprt::Hypothesis;
 use crate::store::Settings;
@@ -49,69 +50,61 @@ impl Presentation for Plain {
         let mut story = Story::new(overview, title, verdict::sentence(overview, self));
         // With two bots the last line says it.
         story.caveats.extend(Caveat::unbounded_gap(tally).filter(|_| tally.bots.len() > 2));
-        story.cards.extend(tally.sequential.iter().map(sequential_test));
-        story.cards.push(standings::card(overview, standings::FROM_THE_AVERAGE, |_| ""));
-        let more = [("as_black", "as Black"), ("as_white", "as White"), ("ms_per_move", "ms/move")];
-        story.paragraphs = vec![
-            standings::printed(
-                overview,
-                &story.standings,
-                overview.standings().collect(),
-                "Elo vs field",
-                &more,
-            ),
-            if self.gauntlet || tally.pairings.len() <= LISTED_PAIRINGS {
-                list_of_pairings(overview, self)
-            } else {
-                matrix_of_pairings(overview)
-            },
-        ];
+        story.blocks.extend(tally.sequential.iter().map(sequential_test).map(Block::Card));
+        let ranking = standings::printed(overview, overview.standings().collect(), "Elo vs field")
+            .right("as Black", |own| percent(own.score_as_black))
+            .right("as White", |own| percent(own.score_as_white))
+            .right("ms/move", |own| fixed(own.ms_per_move, 2));
+        let pairings = match self.gauntlet || tally.pairings.len() <= LISTED_PAIRINGS {
+            true => list_of_pairings(overview, self),
+            false => matrix_of_pairings(overview),
+        };
+        story.blocks.extend([
+            Block::Card(standings::card(overview, standings::FROM_THE_AVERAGE, |_| "")),
+            Block::Table(ranking.build()),
+            Block::Table(pairings),
+        ]);
         let verdict = match tally.verdict().filter(|_| tally.over_forfeit_limit.is_none()) {
             Some(Verdict::Accepted(Hypothesis::H1)) => Some("h1"),
             Some(Verdict::Accepted(Hypothesis::H0)) => Some("h0"),
             _ => self.sprt.map(|_| "undecided"),
         };
-        story.json.push(("verdict", verdict.into()));
+        story.blocks.push(Block::Json("verdict", verdict.into()));
         Ok(story)
     }
 }
 
-fn list_of_pairings(overview: &Overview, plain: &Plain) -> Paragraph {
+fn list_of_pairings(overview: &Overview, plain: &Plain) -> Table {
     let place = |bot: BotId| overview.standings().position(|standing| standing.bot == bot);
     let is_shown = |meeting: &Meeting| match plain.gauntlet || plain.sprt.is_some() {
         true => meeting.bot == BotId(0),
         false => place(meeting.bot) < place(meeting.opponent),
     };
-    let chosen = [
-        ("pairing", "<Head to head"),
-        ("record", "W-D-L"),
-        ("score", "score"),
-        ("elo", "Elo"),
-        ("interval", "95% interval"),
-        ("los", "LOS"),
-    ];
-    let meetings = overview.rankings.meetings_among(usize::MAX).filter(is_shown);
-    Paragraph {
-        below: LOS.into(),
-        ..head_to_head::columns(overview).table(&chosen, meetings).into()
-    }
+    Table::of(overview.rankings.meetings_among(usize::MAX).filter(is_shown))
+        .left("Head to head", |met| {
+            format!("{} vs {}", overview.name(met.bot), overview.name(met.opponent))
+        })
+        .right("W-D-L", |met| wins_draws_losses(&met.figures))
+        .right("score", |met| percent(met.figures.score))
+        .right("Elo", |met| signed(met.figures.elo, 0))
+        .right("95% interval", |met| interval(&met.figures))
+        .right("LOS", |met| percent(met.los))
+        .build()
+        .with_footnote(LOS)
 }
 
-fn matrix_of_pairings(overview: &Overview) -> Paragraph {
-    let shown = || overview.standings().take(BOTS_IN_MATRIX).map(|own| own.bot);
-    let places = || (1..=shown().count()).map(|place| place.to_string());
-    let rows = shown().zip(places()).map(|(bot, place)| {
-        let score = |other| overview.rankings.meeting(bot, other)?.figures.score;
-        let scores = shown()
-            .map(|other| score(other).map_or("-".into(), |score| format!("{:.0}", 100.0 * score)));
-        [place, overview.name(bot)].into_iter().chain(scores).map(Cell::from).collect()
-    });
-    let titles: Vec<String> = ["".into(), "<".into()].into_iter().chain(places()).collect();
-    let mut above = "Head to head, as the row's score in %".to_owned();
-    if overview.standings().count() > BOTS_IN_MATRIX {
-        above += &format!(" (the first {BOTS_IN_MATRIX}; pairings.csv has all)");
+fn matrix_of_pairings(overview: &Overview) -> Table {
+    let shown = || (1..=BOTS_IN_MATRIX).zip(overview.standings().map(|own| own.bot));
+    let mut table = Table::of(shown()).right("", |row| row.0).left("", |row| overview.name(row.1));
+    for (place, opponent) in shown() {
+        let score = |bot| Some(100.0 * overview.rankings.meeting(bot, opponent)?.figures.score?);
+        table = table.right(&place.to_string(), |&(_, bot)| fixed(score(bot), 0));
     }
-    Paragraph { above, ..Table::new(&titles, rows).into() }
+    let mut caption = "Head to head, as the row's score in %".to_owned();
+    if overview.standings().count() > BOTS_IN_MATRIX {
+        caption += &format!(" (the first {BOTS_IN_MATRIX}; pairings.csv has all)");
+    }
+    table.build().with_caption(&caption)
 }
 
 fn sequential_test(test: &Sequential) -> Card {

@@ -6,9 +6,9 @@ use super::schedule::{RatingStatus, Ratings};
 use crate::base::text::counted;
 use crate::engine::builtin::Builtin;
 use crate::othello::Size;
-use crate::report::figure::Notation;
-use crate::report::wording::{AGAINST_REPEATS, rating_figure};
-use crate::report::{Cell, Comparison, Overview, Presentation, Story, percent};
+use crate::report::sections::standings::{rating_in_words, rating_interval};
+use crate::report::wording::{AGAINST_REPEATS, rating_figure, wins_draws_losses};
+use crate::report::{Block, Comparison, Field, Overview, Presentation, Story, Table, percent};
 use crate::results::analysis::{Accuracy, Analysis, Scope, review_all};
 use crate::results::standings::{Figures, Rankings, Standing, Tally, scale};
 use crate::stats::scale::Reading;
@@ -29,25 +29,21 @@ impl Presentation for Ratings {
         let title = format!("A rating of {} on {size}", counted(self.progress.len(), "bot"));
         let perfect = perfect_shares(overview)?;
         let mut story = Story::new(overview, title, sentence(overview, self, &perfect));
-        let rating_title = format!("rating on {size}");
         // Each bot meets only a few of the levels.
         story.comparison = Comparison::BotByBot;
-        let mut chosen = vec![
-            ("bot", "<bot"),
-            ("games", "games"),
-            ("record", "W-D-L"),
-            ("score", "score"),
-            ("reading", &rating_title),
-            ("reading_interval", "95% interval"),
-        ];
+        let mut table = Table::of(overview.standings_with_games())
+            .left("bot", |own| overview.name(own.bot))
+            .right("games", |own| own.figures.games)
+            .right("W-D-L", |own| wins_draws_losses(&own.figures))
+            .right("score", |own| percent(own.figures.score))
+            .right(&format!("rating on {size}"), rating_in_words)
+            .right("95% interval", rating_interval);
         if size == Size::Four {
-            let share = move |own: &Standing| Cell::decimal(perfect[own.bot], 6, Notation::Percent);
-            story.standings = story.standings.filed("perfect_moves", share);
-            chosen.push(("perfect_moves", "perfect moves"));
+            table = table.right("perfect moves", |own| percent(perfect[own.bot]));
+            let share = move |own: &Standing| Field::decimal(perfect[own.bot], 6);
+            story.standings = story.standings.column("perfect_moves", share);
         }
-        story
-            .paragraphs
-            .push(story.standings.table(&chosen, overview.standings_with_games()).into());
+        story.blocks.push(Block::Table(table.build()));
         Ok(story)
     }
 }

@@ -8,13 +8,10 @@ use super::schedule::TuningProgress;
 use super::settings::Tuning;
 use crate::base::files::replace;
 use crate::base::text::counted;
-use crate::report::columns::Columns;
-use crate::report::figure::Notation;
 use crate::report::sections::head_to_head;
-use crate::report::terminal::paragraph::Paragraph;
 use crate::report::{
-    Block, Card, Cell, Chart, Comparison, Overview, Presentation, Series, Sheet, Story, Table,
-    Tone, percent, signed,
+    Block, Card, Cell, Chart, Comparison, Content, Field, Overview, Presentation, Series, Sheet,
+    Story, Table, TableBuilder, Tone, percent, signed,
 };
 use crate::store::{Manifest, Run};
 
@@ -45,27 +42,18 @@ impl Presentation for TuningProgress {
         let mut story = Story::new(overview, title, sentence(overview, self));
         // The probes have other values in every round, so their ratings would say nothing.
         story.comparison = Comparison::None;
-        let table = |chosen: &[(&str, &str)]| {
-            columns().table(chosen, self.parameters.iter().zip(self.values.iter().copied()))
-        };
-        let on_page = table(&[
-            ("name", "<Parameter"),
-            ("start", "Start"),
-            ("tuned", "Tuned"),
-            ("range", "Range"),
-        ]);
-        story.cards = vec![parameters_card(self, on_page), final_match(overview)];
-        let printed = table(&[
-            ("name", "<parameter"),
-            ("start", "start"),
-            ("tuned", "tuned"),
-            ("range", "range"),
-            ("note", "<"),
-        ]);
-        let below = format!("{TUNED} has these values, and tuning.csv the way to them.");
-        story.paragraphs.push(Paragraph { below, ..printed.into() });
-        story.sheets.push(path_sheet(self));
-        story.json.push(("tuned", tuned(self)));
+        let printed = table(self).left("", |(Parameter { start, min, max, .. }, value)| {
+            let is_at_an_end = (value - min).min(max - value) <= NEAR_AN_END * (max - min);
+            if is_at_an_end && value != start { "at an end of its range" } else { "" }
+        });
+        let files = format!("{TUNED} has these values, and tuning.csv the way to them.");
+        story.blocks = vec![
+            Block::Card(parameters_card(self)),
+            Block::Card(final_match(overview)),
+            Block::Table(printed.build().with_footnote(&files)),
+            Block::Sheet(path_sheet(self)),
+            Block::Json("tuned", tuned(self)),
+        ];
         Ok(story)
     }
 
@@ -74,30 +62,23 @@ impl Presentation for TuningProgress {
     }
 }
 
-/// A row is a parameter and its tuned value.
-fn columns<'a>() -> Columns<'a, (&'a Parameter, f64)> {
-    Columns::<(&Parameter, f64)>::new()
-        .shown("name", |(parameter, _)| Cell::name(&parameter.name))
-        .shown("start", |(parameter, _)| parameter.start.to_string().into())
-        .shown("tuned", |(_, value)| value.to_string().into())
-        .shown("range", |(Parameter { min, max, .. }, _)| format!("{min} to {max}").into())
-        .shown("note", |(Parameter { start, min, max, .. }, value)| {
-            let is_at_an_end = (value - min).min(max - value) <= NEAR_AN_END * (max - min);
-            if is_at_an_end && value != start { "at an end of its range" } else { "" }.into()
-        })
+/// Starts a table in which each row is a parameter and its tuned value.
+fn table(progress: &TuningProgress) -> TableBuilder<(&Parameter, f64)> {
+    Table::of(progress.parameters.iter().zip(progress.values.iter().copied()))
+        .left("parameter", |(parameter, _)| Cell::name(&parameter.name))
+        .right("start", |(parameter, _)| parameter.start)
+        .right("tuned", |&(_, value)| value)
+        .right("range", |(Parameter { min, max, .. }, _)| format!("{min} to {max}"))
 }
 
 fn path_sheet(progress: &TuningProgress) -> Sheet<'_> {
-    let mut columns =
-        Columns::<&(u64, Vec<f64>)>::new().filed("rounds", |(pairs, _)| Cell::count(*pairs));
+    let mut sheet = Sheet::of(|| &progress.path).column("rounds", |(pairs, _)| *pairs);
     for (index, Parameter { name, min, max, .. }) in progress.parameters.iter().enumerate() {
         // Five digits of the range.
         let places = (5.0 - (max - min).log10().floor()).max(1.0) as usize;
-        columns = columns.filed(name, move |(_, values)| {
-            Cell::decimal(Some(values[index]), places, Notation::Shortest)
-        });
+        sheet = sheet.column(name, move |(_, values)| Field::decimal(Some(values[index]), places));
     }
-    columns.into_sheet("tuning", || &progress.path)
+    sheet.build("tuning")
 }
 
 /// Each parameter's name and value.
@@ -109,16 +90,16 @@ fn tuned(progress: &TuningProgress) -> Value {
     Value::from_iter(values)
 }
 
-fn parameters_card(progress: &TuningProgress, table: Table) -> Card {
+fn parameters_card(progress: &TuningProgress) -> Card {
     let charts = (0..progress.parameters.len()).map(|index| chart(progress, index));
     let card = Card::new("tuning", "Parameters")
         .note("The dashed line is the start. A path that is still moving at its end needs more rounds.")
-        .with(table);
+        .with(table(progress).build().capitalized());
     if progress.parameters.len() > CHARTS_AT_ONCE {
         let items = charts.map(|chart| (chart.title.clone(), vec![chart.into()])).collect();
-        return card.with(Block::Choice { label: "Parameter", items });
+        return card.with(Content::Choice { label: "Parameter", items });
     }
-    card.with(Block::Row(charts.map(Block::from).collect()))
+    card.with(Content::Row(charts.map(Content::from).collect()))
 }
 
 fn chart(progress: &TuningProgress, index: usize) -> Chart {

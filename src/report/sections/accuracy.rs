@@ -8,49 +8,55 @@ use crate::base::text::{counted, shell_path};
 use crate::bots::Bot;
 use crate::game::BotId;
 use crate::game::record::Record;
-use crate::report::cards::{Block, Card};
-use crate::report::columns::Columns;
-use crate::report::figure::{Notation, percent};
+use crate::report::cards::{Card, Content};
+use crate::report::document::Block;
+use crate::report::figure::{fixed, percent};
 use crate::report::overview::Overview;
-use crate::report::table::Cell;
-use crate::report::terminal::grid::grid;
+use crate::report::table::{Cell, Table};
 use crate::results::analysis::{Accuracy, Analysis, Loss, Mistake, Review};
 use crate::store::{Manifest, Run};
 
 const WHOLE_NOTE: &str = "Figures after ~ are the engine's estimates; the endgame's are exact. \
                               Each move is held against the best with hindsight, so a lead can be lost many times over.";
 
-fn columns<'a>(manifest: &'a Manifest, analysis: &'a Analysis) -> Columns<'a, BotId> {
-    let of = |bot: &BotId| &analysis.bots[*bot];
-    let per_move = move |bot: &BotId, count: u64| {
-        (of(bot).moves > 0).then(|| count as f64 / of(bot).moves as f64)
+/// A row of either table.
+type Row<'a> = (&'a Bot, &'a Accuracy);
+
+fn endgame_table<'a>(rows: impl Iterator<Item = Row<'a>>, perfect_title: &str) -> Table {
+    let lost = |own: &Accuracy| (own.moves > 0).then(|| own.discs_lost as f64 / own.moves as f64);
+    Table::of(rows)
+        .left("bot", |(bot, _)| Cell::name(&bot.name))
+        .right("moves", |(_, own)| own.moves)
+        .right(perfect_title, |(_, own)| percent(own.perfect_share()))
+        .right("discs lost a move", |(_, own)| fixed(lost(own), 2))
+        .right("won games thrown away", |(_, own)| own.games_thrown)
+        .build()
+}
+
+/// Returns the table of discs lost a game, with a column for each phase in which some move was judged.
+fn phases_table<'a>(rows: impl Iterator<Item = Row<'a>>, analysis: &Analysis) -> Table {
+    let has = |loss: fn(&Accuracy) -> Loss| analysis.bots.iter().any(|bot| loss(bot).moves > 0);
+    let mark = if analysis.has_estimates() { "~" } else { "" };
+    let a_game = |mark: &str, own: &Accuracy, loss: Loss| {
+        own.per_game(loss).map_or("-".into(), |discs| format!("{mark}{discs:.1}"))
     };
-    let a_game = move |bot: &BotId, mark: &str, moves: u64, discs: u64| match moves {
-        0 => Cell::from("-"),
-        _ => format!("{mark}{:.1}", discs as f64 / of(bot).games as f64).into(),
-    };
-    Columns::<BotId>::new()
-        .shown("bot", |&bot| Cell::name(&manifest.bots[bot].name))
-        .shown("moves", move |bot| Cell::count(of(bot).moves))
-        .shown("perfect", move |bot| percent(of(bot).perfect_share()).into())
-        .shown("lost", move |bot| {
-            Cell::decimal(per_move(bot, of(bot).discs_lost), 2, Notation::Fixed(2))
+    Table::of(rows)
+        .left("bot", |(bot, _)| Cell::name(&bot.name))
+        .when(has(|bot| bot.opening), |table| {
+            table.right("opening", |(_, own)| a_game("~", own, own.opening))
         })
-        .shown("thrown", move |bot| Cell::count(of(bot).games_thrown))
-        .shown("opening", move |bot| a_game(bot, "~", of(bot).opening.moves, of(bot).opening.discs))
-        .shown("midgame", move |bot| a_game(bot, "~", of(bot).midgame.moves, of(bot).midgame.discs))
-        .shown("endgame", move |bot| a_game(bot, "", of(bot).moves, of(bot).discs_lost))
-        .shown("whole", move |bot| {
-            let mark = if analysis.has_estimates() { "~" } else { "" };
-            a_game(bot, mark, of(bot).games, of(bot).all_discs_lost())
+        .when(has(|bot| bot.midgame), |table| {
+            table.right("midgame", |(_, own)| a_game("~", own, own.midgame))
         })
-        .shown("habit", move |bot| match of(bot).worst_habit() {
-            Some((habit, share)) => {
-                let mark = if analysis.has_estimates() { "~" } else { "" };
-                format!("{habit} ({mark}{:.0}% of its losses)", 100.0 * share).into()
-            }
+        .when(analysis.has_estimates(), |table| {
+            table.right("endgame", |(_, own)| a_game("", own, own.endgame()))
+        })
+        .right("whole game", |(_, own)| a_game(mark, own, own.whole_game()))
+        .left("worst habit", |(_, own)| match own.worst_habit() {
+            Some((habit, share)) => format!("{habit} ({mark}{:.0}% of its losses)", 100.0 * share),
             None => "none stands out".into(),
         })
+        .build()
 }
 
 fn scope(analysis: &Analysis) -> String {
@@ -61,42 +67,23 @@ fn scope(analysis: &Analysis) -> String {
     )
 }
 
-/// The phases in which some move was judged, under these titles.
-fn phase_columns(
-    analysis: &Analysis,
-    titles: [&'static str; 6],
-) -> Vec<(&'static str, &'static str)> {
-    let [bot, opening, midgame, endgame, whole, habit] = titles;
-    let has = |loss: fn(&Accuracy) -> Loss| analysis.bots.iter().any(|bot| loss(bot).moves > 0);
-    let chosen = [
-        Some(("bot", bot)),
-        has(|bot| bot.opening).then_some(("opening", opening)),
-        has(|bot| bot.midgame).then_some(("midgame", midgame)),
-        analysis.has_estimates().then_some(("endgame", endgame)),
-        Some(("whole", whole)),
-        Some(("habit", habit)),
-    ];
-    chosen.into_iter().flatten().collect()
-}
-
 fn note_on_phases(analysis: &Analysis) -> &'static str {
     if analysis.has_estimates() { WHOLE_NOTE } else { "Every figure is exact." }
 }
 
 /// For `--json`. Discs lost are for a game on average.
 pub fn json(manifest: &Manifest, analysis: &Analysis) -> Value {
-    let of_bot = |(bot, own): (&Bot, &Accuracy)| {
-        let a_game = |moves: u64, discs: u64| (moves > 0).then(|| discs as f64 / own.games as f64);
+    let of_bot = |(bot, own): Row| {
         let figures = serde_json::json!({
-         "games": own.games,
-         "exact_moves": own.moves,
-         "perfect_share": own.perfect_share(),
-         "games_thrown": own.games_thrown,
-         "lost_in_opening": a_game(own.opening.moves, own.opening.discs),
-         "lost_in_midgame": a_game(own.midgame.moves, own.midgame.discs),
-         "lost_in_endgame": a_game(own.moves, own.discs_lost),
-         "lost_in_all": a_game(own.games, own.all_discs_lost()),
-         "worst_habit": own.worst_habit().map(|(habit, _)| habit.to_string()),
+            "games": own.games,
+            "exact_moves": own.moves,
+            "perfect_share": own.perfect_share(),
+            "games_thrown": own.games_thrown,
+            "lost_in_opening": own.per_game(own.opening),
+            "lost_in_midgame": own.per_game(own.midgame),
+            "lost_in_endgame": own.per_game(own.endgame()),
+            "lost_in_all": own.per_game(own.whole_game()),
+            "worst_habit": own.worst_habit().map(|(habit, _)| habit.to_string()),
         });
         (bot.name.clone(), figures)
     };
@@ -105,70 +92,43 @@ pub fn json(manifest: &Manifest, analysis: &Analysis) -> Value {
     serde_json::json!({"games": analysis.games, "empties": analysis.empties, "whole": analysis.is_whole, "bots": bots})
 }
 
-pub fn printed(manifest: &Manifest, analysis: &Analysis) -> String {
-    let bots = || BotId::all(analysis.bots.len()).filter(|&bot| analysis.bots[bot].games > 0);
-    let table = |chosen: &[(&str, &str)]| columns(manifest, analysis).table(chosen, bots());
-    let endgame = table(&[
-        ("bot", "<bot"),
-        ("moves", "moves"),
-        ("perfect", "perfect"),
-        ("lost", "discs lost a move"),
-        ("thrown", "won games thrown away"),
-    ]);
-    let mut text = format!("{}:\n\n{endgame}", scope(analysis));
+/// Returns what `referee analyze` prints about the bots' accuracy.
+pub fn printed(manifest: &Manifest, analysis: &Analysis) -> Vec<Block<'static>> {
+    let rows = || manifest.bots.iter().zip(&analysis.bots).filter(|(_, own)| own.games > 0);
+    let mut blocks = vec![
+        Block::Paragraph(scope(analysis) + ":"),
+        Block::Table(endgame_table(rows(), "perfect")),
+    ];
     if analysis.is_whole {
-        let phases = table(&phase_columns(
-            analysis,
-            ["<bot", "opening", "midgame", "endgame", "whole game", "<worst habit"],
-        ));
-        text += &format!("\n\nDiscs lost a game. {}\n\n{phases}", note_on_phases(analysis));
+        blocks.push(Block::Paragraph(format!("Discs lost a game. {}", note_on_phases(analysis))));
+        blocks.push(Block::Table(phases_table(rows(), analysis)));
     }
-    text
+    blocks
 }
 
-pub fn cards(overview: &Overview, analysis: &Analysis) -> Vec<Card> {
+/// Returns the page's cards about the bots' accuracy.
+pub fn cards(overview: &Overview, analysis: &Analysis) -> impl Iterator<Item = Card> {
     let played = overview.rankings.tally.done.len();
-    let filled = |card: Card, chosen: &[(&str, &str)]| {
-        let bots = overview
-            .standings_with_games()
-            .map(|own| own.bot)
-            .filter(|bot| bot.0 < analysis.bots.len());
+    let row = |bot: BotId| Some((&overview.run.manifest.bots[bot], analysis.bots.get(bot.0)?));
+    let rows = || overview.standings_with_games().filter_map(|own| row(own.bot));
+    let filled = |card: Card, table: Table| {
         let staleness = (analysis.games != played).then(|| {
-            Block::Warning(format!(
+            Content::Warning(format!(
                 "These figures are of the {} that the run had when it was analysed. It now has {played}: run `referee analyze` on it again.",
                 counted(analysis.games, "game")
             ))
         });
-        let table = columns(&overview.run.manifest, analysis).table(chosen, bots);
-        staleness.into_iter().fold(card, Card::with).with(table.folding_after(1))
+        staleness.into_iter().fold(card, Card::with).with(table.capitalized().folding_after(1))
     };
     let endgame =
         Card::new("accuracy", "Endgame accuracy").note(scope(analysis) + ", against perfect play.");
-    let mut cards = vec![filled(
-        endgame,
-        &[
-            ("bot", "<Bot"),
-            ("moves", "Moves"),
-            ("perfect", "Perfect moves"),
-            ("lost", "Discs lost a move"),
-            ("thrown", "Won games thrown away"),
-        ],
-    )];
-    if analysis.is_whole {
-        let whole = Card::new("phases", "Discs lost a game").note(note_on_phases(analysis));
-        cards.push(filled(
-            whole,
-            &phase_columns(
-                analysis,
-                ["<Bot", "Opening", "Midgame", "Endgame", "Whole game", "<Worst habit"],
-            ),
-        ));
-    }
-    cards
+    let phases = Card::new("phases", "Discs lost a game").note(note_on_phases(analysis));
+    let phases = analysis.is_whole.then(|| filled(phases, phases_table(rows(), analysis)));
+    [filled(endgame, endgame_table(rows(), "perfect moves"))].into_iter().chain(phases)
 }
 
-/// For each bot, the move that cost it most in a game that it lost. Empty if there is none.
-pub fn worst_moves(run: &Run, records: &[Record], reviews: &[Review]) -> String {
+/// Returns a table of each bot's costliest move in a game that it lost, or nothing if there is no such move.
+pub fn worst_moves(run: &Run, records: &[Record], reviews: &[Review]) -> Vec<Block<'static>> {
     let mut worst = BTreeMap::<BotId, (u64, Mistake)>::new();
     for (record, review) in records.iter().zip(reviews) {
         let loser = record.outcome.winner().map(|winner| !winner);
@@ -181,17 +141,18 @@ pub fn worst_moves(run: &Run, records: &[Record], reviews: &[Review]) -> String 
         }
     }
     if worst.is_empty() {
-        return String::new();
+        return Vec::new();
     }
-    let rows = worst.into_iter().map(|(bot, (game, mistake))| {
-        vec![
-            run.manifest.bots[bot].name.clone(),
-            mistake.played.to_string(),
-            mistake.best.to_string(),
-            format!("{}{}", if mistake.exact { "" } else { "~" }, mistake.discs_lost()),
-            format!("referee replay {} {game} --ply {}", shell_path(&run.folder), mistake.ply),
-        ]
-    });
-    let titles = ["<bot", "played", "best", "discs lost", "<to see it"];
-    format!("\n\nThe worst move in a lost game:\n\n{}", grid(&titles, rows))
+    let folder = shell_path(&run.folder);
+    let table = Table::of(worst)
+        .left("bot", |&(bot, _)| &run.manifest.bots[bot].name)
+        .right("played", |(_, (_, it))| it.played)
+        .right("best", |(_, (_, it))| it.best)
+        .right("discs lost", |(_, (_, it))| {
+            format!("{}{}", if it.exact { "" } else { "~" }, it.discs_lost())
+        })
+        .left("to see it", |(_, (game, it))| {
+            format!("referee replay {folder} {game} --ply {}", it.ply)
+        });
+    vec![Block::Paragraph("The worst move in a lost game:".into()), Block::Table(table.build())]
 }

@@ -14,32 +14,33 @@ use crate::store::settings::MOST_BOTS;
 pub fn card(overview: &Overview) -> Option<Card> {
     let tally = overview.rankings.tally;
     let kept: Vec<u64> = tally.samples.games().map(|record| record.fixture.number).collect();
-    let mut rows = Vec::new();
-    for (bot, own) in BotId::all(tally.bots.len()).zip(&tally.bots) {
-        for (&ending, forfeits) in &own.forfeits {
-            let game = forfeits.first_game;
-            let is_kept = kept.binary_search(&game).is_ok();
-            rows.push(vec![
-                Cell::name(overview.name(bot)),
-                Cell::tag(format!("{} × {}", forfeits.count, ending_label(ending))),
-                if is_kept { Cell::game(game) } else { format!("Game {game}").into() },
-                Cell::Prose(shortened(&forfeits.first_cause, LONGEST_DETAIL)),
-            ]);
-        }
+    let kinds = BotId::all(tally.bots.len()).flat_map(|bot| {
+        tally.bots[bot].forfeits.iter().map(move |(&ending, forfeits)| (bot, ending, forfeits))
+    });
+    let rows = Vec::from_iter(kinds.take(MOST_BOTS));
+    if rows.is_empty() {
+        return None;
     }
-    rows.truncate(MOST_BOTS);
+    let table = Table::of(rows)
+        .left("Bot", |&(bot, ..)| overview.name_cell(bot))
+        .left("Forfeits", |&(_, ending, it)| {
+            Cell::Tag(format!("{} × {}", it.count, ending_label(ending)))
+        })
+        .left("First", |(.., it)| match kept.binary_search(&it.first_game) {
+            Ok(_) => Cell::game(it.first_game),
+            Err(_) => format!("Game {}", it.first_game).into(),
+        })
+        .left("Cause", |(.., it)| Cell::Prose(shortened(&it.first_cause, LONGEST_DETAIL)));
     let card = Card::new("forfeits", "Forfeits")
         .note("The first of each kind. Open its game for the evidence, with the end of stderr.");
-    let titles = ["<Bot", "<Forfeits", "<First", "<Cause"];
-    (!rows.is_empty()).then(|| card.with(Table::new(&titles, rows).folding_after(2)))
+    Some(card.with(table.build().folding_after(2)))
 }
 
 pub fn in_words(run: &Run, rankings: &Rankings) -> String {
     let mut lines = Vec::new();
-    for (bot, own) in run.manifest.bots.iter().zip(&rankings.tally.bots) {
-        if own.forfeits.is_empty() {
-            continue;
-        }
+    let bots = run.manifest.bots.iter().zip(&rankings.tally.bots);
+    let forfeiting = bots.filter(|(_, own)| !own.forfeits.is_empty());
+    for (bot, own) in forfeiting.clone() {
         let counts: Vec<String> = own
             .forfeits
             .iter()
@@ -58,12 +59,6 @@ pub fn in_words(run: &Run, rankings: &Rankings) -> String {
             ));
         }
     }
-    let forfeiting = run
-        .manifest
-        .bots
-        .iter()
-        .zip(&rankings.tally.bots)
-        .filter(|(_, own)| !own.forfeits.is_empty());
     let advice = sandbox_advice(forfeiting.map(|(bot, _)| bot), &run.manifest.settings.conditions);
     if lines.is_empty() { String::new() } else { format!("Forfeits\n{}{advice}", lines.join("\n")) }
 }

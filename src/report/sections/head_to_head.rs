@@ -7,12 +7,11 @@ use crate::bots::Program;
 use crate::engine::builtin::Builtin;
 use crate::game::BotId;
 use crate::othello::Size;
-use crate::report::cards::{Block, Card, Heat};
+use crate::report::cards::{Card, Content, Heat};
 use crate::report::chart::{Chart, Series, Tone};
-use crate::report::columns::Columns;
-use crate::report::figure::Notation;
+use crate::report::figure::{percent, signed};
 use crate::report::overview::Overview;
-use crate::report::sheet::Sheet;
+use crate::report::sheet::{Field, Sheet};
 use crate::report::table::{Cell, Table};
 use crate::report::wording::{LOS, interval, wins_draws_losses};
 use crate::results::standings::{Meeting, Rankings, Tally};
@@ -23,27 +22,17 @@ const BOTS_IN_DETAIL: usize = 40;
 /// Beyond this many bots, a table by bot takes the page's whole width.
 const BOTS_IN_NARROW_CARD: usize = 8;
 
-/// Those of `pairings.csv`, and those that only people are shown.
-pub fn columns<'a>(overview: &'a Overview) -> Columns<'a, Meeting> {
-    let columns = Columns::<Meeting>::new()
-        .filed("bot", |met| Cell::name(overview.name(met.bot)))
-        .filed("opponent", |met| Cell::name(overview.name(met.opponent)));
-    with_figures(columns, |met| &met.figures)
-        .filed("los", |met| Cell::decimal(met.los, 6, Notation::Percent))
-        .filed("forfeits", |met| Cell::count(met.figures.forfeits))
-        .filed("forfeit_wins", |met| Cell::count(met.figures.forfeit_wins))
-        .filed("distinct_games", |met| Cell::count(met.distinct_games))
-        .shown("pairing", |met| {
-            format!("{} vs {}", overview.name(met.bot), overview.name(met.opponent)).into()
-        })
-        .shown("link", |met| Cell::Link {
-            text: "Games".into(),
-            to: games_link(met.bot, met.opponent),
-        })
-}
-
+/// Returns `pairings.csv`.
 pub fn sheet<'a>(overview: &'a Overview) -> Sheet<'a> {
-    columns(overview).into_sheet("pairings", || overview.rankings.meetings_among(usize::MAX))
+    let sheet = Sheet::of(|| overview.rankings.meetings_among(usize::MAX))
+        .column("bot", |met| overview.name(met.bot))
+        .column("opponent", |met| overview.name(met.opponent));
+    with_figures(sheet, |met| &met.figures)
+        .column("los", |met| Field::decimal(met.los, 6))
+        .column("forfeits", |met| met.figures.forfeits)
+        .column("forfeit_wins", |met| met.figures.forfeit_wins)
+        .column("distinct_games", |met| met.distinct_games)
+        .build("pairings")
 }
 
 pub fn is_small_field(overview: &Overview) -> bool {
@@ -89,13 +78,12 @@ pub fn heat_map(overview: &Overview) -> Card {
     Card::new("head-to-head", "Head to head")
         .note(note.to_owned() + &scope(overview))
         .narrow_if(is_small_field(overview))
-        .with(Block::HeatMap(best(overview).map(row).collect()))
+        .with(Content::HeatMap(best(overview).map(row).collect()))
 }
 
 pub fn bot_by_bot(overview: &Overview) -> Card {
     let item = |bot| (overview.name(bot), one_bot(overview, bot).into());
-    let played = overview.rankings.standings.iter().filter(|own| own.figures.games > 0);
-    let mut played: Vec<BotId> = played.map(|own| own.bot).collect();
+    let mut played = Vec::from_iter(overview.standings_with_games().map(|own| own.bot));
     // The levels are only the yardstick.
     played.sort_by_key(|&bot| {
         matches!(overview.run.manifest.bots[bot].program, Program::Builtin(Builtin::Level(_)))
@@ -103,29 +91,29 @@ pub fn bot_by_bot(overview: &Overview) -> Card {
     let played = played.into_iter().take(BOTS_IN_DETAIL);
     Card::new("bot-by-bot", "Bot by bot")
         .note(LOS.to_owned() + &scope(overview))
-        .with(Block::Choice { label: "Bot", items: played.map(item).collect() })
+        .with(Content::Choice { label: "Bot", items: played.map(item).collect() })
 }
 
 /// Its charts, and its results against each opponent.
-pub fn one_bot(overview: &Overview, bot: BotId) -> [Block; 2] {
+pub fn one_bot(overview: &Overview, bot: BotId) -> [Content; 2] {
     let size = overview.run.manifest.settings.conditions.size;
     let charts =
         [score_chart(&overview.rankings, bot), margin_chart(overview.rankings.tally, bot, size)];
-    [Block::Row(charts.map(Block::from).into()), opponents(overview, bot).into()]
+    [Content::Row(charts.map(Content::from).into()), opponents(overview, bot).into()]
 }
 
 fn opponents(overview: &Overview, bot: BotId) -> Table {
     let meetings = overview.standings().filter_map(|other| meeting(overview, bot, other.bot));
-    let chosen = [
-        ("opponent", "<Against"),
-        ("score", "Score"),
-        ("elo", "Elo"),
-        ("interval", "95% interval"),
-        ("record", "W-D-L"),
-        ("los", "LOS"),
-        ("link", ""),
-    ];
-    columns(overview).table(&chosen, meetings.take(BOTS_IN_DETAIL)).folding_after(3)
+    Table::of(meetings.take(BOTS_IN_DETAIL))
+        .left("Against", |met| overview.name_cell(met.opponent))
+        .right("Score", |met| percent(met.figures.score))
+        .right("Elo", |met| signed(met.figures.elo, 0))
+        .right("95% interval", |met| interval(&met.figures))
+        .right("W-D-L", |met| wins_draws_losses(&met.figures))
+        .right("LOS", |met| percent(met.los))
+        .right("", |met| Cell::Link { text: "Games".into(), to: games_link(bot, met.opponent) })
+        .build()
+        .folding_after(3)
 }
 
 fn score_chart(rankings: &Rankings, bot: BotId) -> Chart {

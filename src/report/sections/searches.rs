@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::base::csv_cells::text;
 use crate::report::overview::Overview;
-use crate::report::table::{Cell, Table};
+use crate::report::table::Table;
 use crate::store::moves::{self, MOVES};
 
 #[derive(Default)]
@@ -40,19 +40,12 @@ pub fn table(overview: &Overview) -> Result<Option<Table>> {
         0.0 => "-".to_owned(),
         _ => format!("{:.places$}", sum / count),
     };
-    let rows = rankings.standings.iter().filter_map(|standing| {
-        let name = &run.manifest.bots[standing.bot].name;
-        let totals = by_name.get(&text(name))?;
-        let cells = [
-            name.clone(),
-            totals.moves.to_string(),
-            ratio(totals.depth, totals.moves_with_depth, 1),
-            ratio(totals.nodes, totals.ms_with_nodes / 1e3, 0),
-        ];
-        Some(cells.map(Cell::from).into())
-    });
-    Ok(Some(Table::new(
-        &[format!("<Searches in {MOVES}").as_str(), "moves", "mean depth", "nodes a second"],
-        rows,
-    )))
+    let names = overview.standings().map(|own| overview.name(own.bot));
+    let rows = names.filter_map(|name| Some((by_name.get(&text(&name))?, name)));
+    let table = Table::of(rows)
+        .left(&format!("Searches in {MOVES}"), |(_, name)| name.clone())
+        .right("moves", |(it, _)| it.moves)
+        .right("mean depth", |(it, _)| ratio(it.depth, it.moves_with_depth, 1))
+        .right("nodes a second", |(it, _)| ratio(it.nodes, it.ms_with_nodes / 1e3, 0));
+    Ok(Some(table.build()))
 }

@@ -2,97 +2,72 @@
 
 use crate::game::BotId;
 use crate::report::cards::Card;
-use crate::report::columns::Columns;
-use crate::report::figure::{Notation, percent};
+use crate::report::figure::{fixed, percent, signed};
 use crate::report::overview::Overview;
-use crate::report::sheet::Sheet;
-use crate::report::table::Cell;
-use crate::report::terminal::paragraph::Paragraph;
+use crate::report::sheet::{Field, Sheet, SheetBuilder};
+use crate::report::table::{Cell, Table, TableBuilder};
 use crate::report::wording::{interval, rating_figure, wins_draws_losses};
 use crate::results::standings::{Figures, Standing};
 use crate::stats::scale::Reading;
 
-/// Those of `standings.csv`, and those that only people are shown.
-pub fn columns<'a>(overview: &'a Overview) -> Columns<'a, Standing> {
-    let milliseconds = |ms| Cell::decimal(ms, 3, Notation::Fixed(2));
-    let columns = Columns::<Standing>::new()
-        .filed("rank", |own| Cell::count(own.rank as u64))
-        .filed("bot", |own| Cell::name(overview.name(own.bot)));
-    let columns = with_figures(columns, |own| &own.figures)
-        .filed("disc_diff", |own| Cell::decimal(own.disc_diff, 3, Notation::Signed(1)))
-        .filed("forfeits", |own| Cell::count(own.figures.forfeits))
-        .filed("forfeit_wins", |own| Cell::count(own.figures.forfeit_wins))
-        .filed("ms_per_move", move |own| milliseconds(own.ms_per_move))
-        .filed("max_ms", move |own| milliseconds(own.max_ms))
-        .shown("as_black", |own| percent(own.score_as_black).into())
-        .shown("as_white", |own| percent(own.score_as_white).into())
-        .shown("reading", |own| reading_in_words(own.reading).into())
-        .shown("reading_interval", |own| match own.reading {
-            Some(Reading::Between { low, high, .. }) if low < high => {
-                format!("{} to {}", rating_figure(low), rating_figure(high)).into()
-            }
-            _ => "".into(),
-        });
-    let parts = ["rating", "rating_low", "rating_high"].into_iter().enumerate();
-    parts.fold(columns, |columns, (part, key)| {
-        columns
-            .filed(key, move |own| Cell::decimal(rating(own.reading)[part], 6, Notation::Fixed(0)))
-    })
+/// Returns the columns that `standings.csv` has in every kind of run.
+pub fn usual_columns<'a>(overview: &'a Overview) -> SheetBuilder<'a, Standing> {
+    let sheet = Sheet::of(|| overview.standings())
+        .column("rank", |own| own.rank)
+        .column("bot", |own| overview.name(own.bot));
+    with_figures(sheet, |own| &own.figures)
+        .column("disc_diff", |own| Field::decimal(own.disc_diff, 3))
+        .column("forfeits", |own| own.figures.forfeits)
+        .column("forfeit_wins", |own| own.figures.forfeit_wins)
+        .column("ms_per_move", |own| Field::decimal(own.ms_per_move, 3))
+        .column("max_ms", |own| Field::decimal(own.max_ms, 3))
+        .column("rating", |own| Field::decimal(rating(own.reading)[0], 6))
+        .column("rating_low", |own| Field::decimal(rating(own.reading)[1], 6))
+        .column("rating_high", |own| Field::decimal(rating(own.reading)[2], 6))
 }
 
-/// `standings.csv`, with a kind's own columns in `columns`. The board comes last, as it is the newest.
-pub fn sheet<'a>(overview: &'a Overview, columns: Columns<'a, Standing>) -> Sheet<'a> {
-    let board = |own: &Standing| {
-        own.reading.map(|_| overview.size().to_string()).unwrap_or_default().into()
-    };
-    columns.filed("rating_board", board).into_sheet("standings", || overview.standings())
+/// Returns `standings.csv`. The rating's board comes after a kind's own `columns`, since it was added last.
+pub fn sheet<'a>(overview: &'a Overview, columns: SheetBuilder<'a, Standing>) -> Sheet<'a> {
+    let board = |own: &Standing| own.reading.map(|_| overview.size().to_string());
+    columns.column("rating_board", board).build("standings")
 }
 
-/// Adds the columns that a bot's row and a pairing's both have.
+/// Adds the columns that `standings.csv` and `pairings.csv` both have.
 pub fn with_figures<'a, Row: 'a>(
-    columns: Columns<'a, Row>,
+    sheet: SheetBuilder<'a, Row>,
     of: fn(&Row) -> &Figures,
-) -> Columns<'a, Row> {
-    let share = |value| Cell::decimal(value, 6, Notation::Percent);
-    let elo = |value| Cell::decimal(value, 6, Notation::Signed(0));
-    columns
-        .filed("games", move |row| Cell::count(of(row).games))
-        .filed("wins", move |row| Cell::count(of(row).wins))
-        .filed("draws", move |row| Cell::count(of(row).draws))
-        .filed("losses", move |row| Cell::count(of(row).losses))
-        .filed("win_rate", move |row| share(of(row).win_rate))
-        .filed("score", move |row| share(of(row).score))
-        .filed("score_low", move |row| share(of(row).score_low))
-        .filed("score_high", move |row| share(of(row).score_high))
-        .filed("elo", move |row| elo(of(row).elo))
-        .filed("elo_low", move |row| elo(of(row).elo_low))
-        .filed("elo_high", move |row| elo(of(row).elo_high))
-        .shown("record", move |row| wins_draws_losses(of(row)).into())
-        .shown("interval", move |row| interval(of(row)).into())
+) -> SheetBuilder<'a, Row> {
+    sheet
+        .column("games", move |row| of(row).games)
+        .column("wins", move |row| of(row).wins)
+        .column("draws", move |row| of(row).draws)
+        .column("losses", move |row| of(row).losses)
+        .column("win_rate", move |row| Field::decimal(of(row).win_rate, 6))
+        .column("score", move |row| Field::decimal(of(row).score, 6))
+        .column("score_low", move |row| Field::decimal(of(row).score_low, 6))
+        .column("score_high", move |row| Field::decimal(of(row).score_high, 6))
+        .column("elo", move |row| Field::decimal(of(row).elo, 6))
+        .column("elo_low", move |row| Field::decimal(of(row).elo_low, 6))
+        .column("elo_high", move |row| Field::decimal(of(row).elo_high, 6))
 }
 
-/// The columns that most printed standings have, and then `more`.
+/// Starts the standings that a terminal prints, with the columns that most kinds of run show.
 pub fn printed(
     overview: &Overview,
-    columns: &Columns<Standing>,
     rows: Vec<Standing>,
     elo_title: &str,
-    more: &[(&str, &str)],
-) -> Paragraph {
+) -> TableBuilder<Standing> {
+    let has_ratings = rows.iter().any(|own| own.reading.is_some());
     let rating_title = format!("rating on {}", overview.size());
-    let mut chosen = vec![
-        ("rank", "#"),
-        ("bot", "<bot"),
-        ("games", "games"),
-        ("record", "W-D-L"),
-        ("score", "score"),
-        ("elo", elo_title),
-        ("interval", "95% interval"),
-    ];
-    chosen.extend(
-        rows.iter().any(|own| own.reading.is_some()).then_some(("reading", &*rating_title)),
-    );
-    columns.table(&[&chosen, more].concat(), rows).into()
+    Table::of(rows)
+        .right("#", |own| own.rank)
+        .left("bot", |own| overview.name(own.bot))
+        .right("games", |own| own.figures.games)
+        .right("W-D-L", |own| wins_draws_losses(&own.figures))
+        .right("score", |own| percent(own.figures.score))
+        .right(elo_title, |own| signed(own.figures.elo, 0))
+        .right("95% interval", |own| interval(&own.figures))
+        .when(has_ratings, |table| table.right(&rating_title, rating_in_words))
 }
 
 pub const FROM_THE_AVERAGE: &str = "Elo is measured from the field's average.";
@@ -100,59 +75,52 @@ pub const FROM_THE_AVERAGE: &str = "Elo is measured from the field's average.";
 /// `scale` says what ranks and Elo are measured by, and `status` has a word for some bots.
 pub fn card(overview: &Overview, scale: &str, status: impl Fn(BotId) -> &'static str) -> Card {
     let bar = interval_bars(overview.rankings.standings.iter().map(|own| &own.figures));
-    let columns = columns(overview)
-        .shown("bot_and_status", |own| Cell::NameAndStatus(overview.name(own.bot), status(own.bot)))
-        .shown("bar", |own| bar(&own.figures));
-    let chosen = [
-        ("rank", "#"),
-        ("bot_and_status", "<Bot"),
-        ("score", "Score"),
-        ("elo", "Elo"),
-        ("bar", ""),
-        ("interval", "<95% interval"),
-        ("record", "W-D-L"),
-        ("as_black", "Black"),
-        ("as_white", "White"),
-        ("disc_diff", "Discs"),
-    ];
+    let table = Table::of(overview.standings())
+        .right("#", |own| own.rank)
+        .left("Bot", |own| Cell::NameAndStatus(overview.name(own.bot), status(own.bot)))
+        .right("Score", |own| percent(own.figures.score))
+        .right("Elo", |own| signed(own.figures.elo, 0))
+        .right("", |own| bar(&own.figures))
+        .left("95% interval", |own| interval(&own.figures))
+        .right("W-D-L", |own| wins_draws_losses(&own.figures))
+        .right("Black", |own| percent(own.score_as_black))
+        .right("White", |own| percent(own.score_as_white))
+        .right("Discs", |own| signed(own.disc_diff, 1));
     let note = format!(
         "{scale} Black and White are the score with that colour, and Discs the mean lead. Over all games, Black scored {}.",
         percent(overview.rankings.tally.by_color.score())
     );
-    Card::new("standings", "Standings")
-        .note(note)
-        .with(columns.table(&chosen, overview.standings()).folding_after(5))
+    Card::new("standings", "Standings").note(note).with(table.build().folding_after(5))
 }
 
 /// `None` unless a level has played.
 pub fn ratings_card(overview: &Overview) -> Option<Card> {
     overview.standings_with_games().find(|own| own.reading.is_some())?;
-    let chosen = [
-        ("bot", "<Bot"),
-        ("reading", "Rating"),
-        ("reading_interval", "95% interval"),
-        ("score", "Score"),
-        ("record", "W-D-L"),
-    ];
+    let table = Table::of(overview.standings_with_games())
+        .left("Bot", |own| overview.name_cell(own.bot))
+        .right("Rating", rating_in_words)
+        .right("95% interval", rating_interval)
+        .right("Score", |own| percent(own.figures.score))
+        .right("W-D-L", |own| wins_draws_losses(&own.figures));
     let card = Card::new("ratings", format!("Ratings on the fixed scale for {}", overview.size()))
         .note("The levels' ratings never change, and random is 0. Each board has its own scale.");
-    Some(
-        card.with(
-            columns(overview).table(&chosen, overview.standings_with_games()).folding_after(2),
-        ),
-    )
+    Some(card.with(table.build().folding_after(2)))
 }
 
 pub fn times_card(overview: &Overview) -> Card {
     let slowest = overview.standings().filter_map(|own| own.ms_per_move).fold(1e-9, f64::max);
-    let columns = columns(overview).shown("bar", move |own| {
+    let bar = |own: &Standing| {
         let to = (100.0 * own.ms_per_move.unwrap_or(0.0) / slowest) as f32;
         Cell::Bar { from: 0.0, to, point: None, zero: None }
-    });
-    let chosen = [("bot", "<Bot"), ("bar", ""), ("ms_per_move", "Mean"), ("max_ms", "Longest")];
+    };
+    let table = Table::of(overview.standings_with_games())
+        .left("Bot", |own| overview.name_cell(own.bot))
+        .right("", bar)
+        .right("Mean", |own| fixed(own.ms_per_move, 2))
+        .right("Longest", |own| fixed(own.max_ms, 2));
     Card::new("times", "Time a move")
         .note("In milliseconds, from request to answer, without start-up.")
-        .with(columns.table(&chosen, overview.standings_with_games()))
+        .with(table.build())
 }
 
 /// Draws Elo intervals on one scale, which holds all of them. Under an anchor it may not hold zero.
@@ -182,8 +150,19 @@ fn rating(reading: Option<Reading>) -> [Option<f64>; 3] {
     }
 }
 
-fn reading_in_words(reading: Option<Reading>) -> String {
-    match reading {
+/// Writes the interval of a bot's rating on the fixed scale, or nothing if the interval lacks an end.
+pub fn rating_interval(own: &Standing) -> String {
+    match own.reading {
+        Some(Reading::Between { low, high, .. }) if low < high => {
+            format!("{} to {}", rating_figure(low), rating_figure(high))
+        }
+        _ => String::new(),
+    }
+}
+
+/// Writes a bot's rating on the fixed scale, or the one bound of it that is known.
+pub fn rating_in_words(own: &Standing) -> String {
+    match own.reading {
         Some(Reading::Between { rating, .. }) => rating_figure(rating),
         Some(Reading::AtLeast(low)) => format!("above {}", rating_figure(low)),
         Some(Reading::AtMost(high)) => format!("below {}", rating_figure(high)),

@@ -14,9 +14,14 @@ pub fn reserve_stdout() {
     IS_STDOUT_RESERVED.store(true, Ordering::Relaxed);
 }
 
+/// Whether stdout is kept for the JSON that `--json` asks for.
+pub fn is_stdout_reserved() -> bool {
+    IS_STDOUT_RESERVED.load(Ordering::Relaxed)
+}
+
 /// Prints a result. A reader that has gone away, as `head` does, is no reason to stop a run.
 pub fn say(text: impl AsRef<str>) -> Result<()> {
-    if IS_STDOUT_RESERVED.load(Ordering::Relaxed) {
+    if is_stdout_reserved() {
         note(text);
         return Ok(());
     }

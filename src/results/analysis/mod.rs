@@ -72,8 +72,19 @@ impl Accuracy {
             u64::from(has_given_up_a_win && record.outcome.winner() != Some(color));
     }
 
-    pub fn all_discs_lost(&self) -> u64 {
-        self.opening.discs + self.midgame.discs + self.discs_lost
+    /// Returns the moves that were judged exactly, and the discs that they lost.
+    pub fn endgame(&self) -> Loss {
+        Loss { moves: self.moves, discs: self.discs_lost }
+    }
+
+    /// Returns the discs lost in all phases together. Each game counts as one move.
+    pub fn whole_game(&self) -> Loss {
+        Loss { moves: self.games, discs: self.opening.discs + self.midgame.discs + self.discs_lost }
+    }
+
+    /// Returns the discs of `loss` for a game on average, or `None` if no move was judged.
+    pub fn per_game(&self, loss: Loss) -> Option<f64> {
+        (loss.moves > 0).then(|| loss.discs as f64 / self.games as f64)
     }
 
     /// Of the moves that were judged exactly.
@@ -85,7 +96,7 @@ impl Accuracy {
     pub fn worst_habit(&self) -> Option<(Habit, f64)> {
         let (habit, loss) =
             Habit::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
-        let share = loss.discs as f64 / self.all_discs_lost() as f64;
+        let share = loss.discs as f64 / self.whole_game().discs as f64;
         let is_costly = loss.discs as f64 >= HABIT_DISCS_A_GAME * self.games as f64;
         (loss.moves >= HABIT_CASES && share >= HABIT_SHARE && is_costly).then_some((habit, share))
     }

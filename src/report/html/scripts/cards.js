@@ -24,17 +24,25 @@ const CELLS = {
     ),
 };
 
+/** @typedef {{title: string, align: "left" | "right"}} Column */
+
+/** A column of words, which is aligned left. @type {(title: string) => Column} */
+export const left = (title) => ({ title, align: "left" });
+
+/** A column of numbers, which is aligned right. @type {(title: string) => Column} */
+export const right = (title) => ({ title, align: "right" });
+
 /**
  * A cell is a string, an element, or an object with one key of `CELLS`.
- * @param {{titles: string[], rows: any[][], main_columns?: number}} table
+ * @param {{columns: Column[], rows: any[][], main_columns?: number}} table
  * @returns {HTMLElement}
  */
-export function table({ titles, rows, main_columns = titles.length }) {
-  const labels = titles.map((title) => title.replace(/^</, ""));
+export function table({ columns, rows, main_columns = columns.length }) {
+  const labels = columns.map(({ title }) => title);
   const kindOf = (cell) => (typeof cell === "object" && !(cell instanceof Node) ? Object.keys(cell)[0] : "");
-  const classes = titles.map((title, column) => {
+  const classes = columns.map(({ align }, column) => {
     const kind = rows.map((row) => kindOf(row[column] ?? "")).find(Boolean);
-    return [title.startsWith("<") && "text", column >= main_columns && "minor", kind && `has-${kind}`].filter(Boolean).join(" ");
+    return [align === "left" && "text", column >= main_columns && "minor", kind && `has-${kind}`].filter(Boolean).join(" ");
   });
   const data = (cell, column) => {
     const kind = kindOf(cell);
@@ -42,14 +50,14 @@ export function table({ titles, rows, main_columns = titles.length }) {
   };
   const head = html("tr", {}, ...labels.map((label, column) => html("th", { class: classes[column] }, label)));
   const body = html("tbody", {}, ...rows.map((row) => html("tr", {}, ...row.map(data))));
-  return html("div", { class: "scroll" }, html("table", { class: main_columns < titles.length ? "folding" : "" }, html("thead", {}, head), body));
+  return html("div", { class: "scroll" }, html("table", { class: main_columns < columns.length ? "folding" : "" }, html("thead", {}, head), body));
 }
 
 /** @type {(menu: {label: string, items: [string, object[]][]}, page: object) => HTMLElement} */
 function choice({ label, items }, page) {
   const menu = html("select", {}, ...items.map(([name]) => html("option", {}, name)));
   const shown = html("div", { class: "blocks" });
-  const show = () => shown.replaceChildren(...(items[menu.selectedIndex]?.[1] ?? []).map((one) => block(one, page)));
+  const show = () => shown.replaceChildren(...(items[menu.selectedIndex]?.[1] ?? []).map((one) => drawContent(one, page)));
   menu.selectedIndex = Math.max(0, items.findIndex(([name]) => name === chosen.get(label)));
   menu.addEventListener("change", () => {
     chosen.set(label, items[menu.selectedIndex][0]);
@@ -78,22 +86,22 @@ function heatMap(rows) {
   return html("div", { class: rows.length > 8 ? "heat-map large" : "heat-map", style: `--bots:${rows.length}` }, grid, readout);
 }
 
-const BLOCKS = {
+const CONTENTS = {
   text: (text) => html("p", { class: "prose" }, text),
   warning: (text) => html("p", { class: "warning" }, text),
   verbatim: (text) => html("pre", {}, text),
   table,
   chart: (spec) => new Chart(spec).element,
-  row: (blocks, page) => html("div", { class: "side-by-side" }, ...blocks.map((one) => block(one, page))),
+  row: (contents, page) => html("div", { class: "side-by-side" }, ...contents.map((one) => drawContent(one, page))),
   choice,
   heat_map: heatMap,
   bracket: (_, page) => bracket(page.matches),
 };
 
 /** @type {(tagged: object, page: object) => HTMLElement} */
-function block(tagged, page) {
-  const [[kind, content]] = Object.entries(tagged);
-  return BLOCKS[kind](content, page);
+function drawContent(tagged, page) {
+  const [[kind, value]] = Object.entries(tagged);
+  return CONTENTS[kind](value, page);
 }
 
 /** @type {(card: {id: string, title: string, note?: string, is_narrow?: boolean}, ...children: Node[]) => HTMLElement} */
@@ -107,4 +115,4 @@ export const frame = ({ id, title, note, is_narrow }, ...children) =>
   );
 
 /** @type {(card: object, page: object) => HTMLElement} */
-export const card = (spec, page) => frame(spec, ...spec.blocks.map((one) => block(one, page)));
+export const card = (spec, page) => frame(spec, ...spec.contents.map((one) => drawContent(one, page)));

@@ -34,7 +34,7 @@ function showCards(page) {
   const holder = byId("cards");
   const now = new Map();
   for (const spec of page.cards) {
-    const json = JSON.stringify([spec, spec.blocks.some((block) => block.bracket) && page.matches]);
+    const json = JSON.stringify([spec, spec.contents.some((content) => content.bracket) && page.matches]);
     const before = drawn.get(spec.id);
     // Replacing a menu that has the focus would close it under the pointer.
     const isInUse = document.activeElement.matches("select") && before?.element.contains(document.activeElement);

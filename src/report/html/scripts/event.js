@@ -89,7 +89,7 @@ export class Knowledge {
     }
     const score = match.points.toSorted((a, b) => b - a).join("–");
     if (!match.winner) return match.gains[0] ? `The match is drawn, ${score}.` : "Nobody takes the match.";
-    const tieBreak = match.is_decided_by_seeding ? "as the better seed" : match.deciding_discs && `on discs, ${match.deciding_discs.toSorted((a, b) => b - a).join(" to ")}`;
+    const tieBreak = match.tie_break === "seeding" ? "as the better seed" : match.tie_break && `on discs, ${match.tie_break.discs.toSorted((a, b) => b - a).join(" to ")}`;
     const how = tieBreak ? ` after ${score}, ${tieBreak}` : ` ${score}`;
     const loser = isSwiss(this.run) ? "" : ` ${match.names.find((name) => name !== match.winner)} is out.`;
     return `${match.winner} takes the match${how}.${loser}`;

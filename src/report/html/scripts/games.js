@@ -1,6 +1,6 @@
 // The list of games. Its menus are kept in the address, so that Back and Forward restore them.
 import { SIDES, otherSide } from "board";
-import { frame, table } from "cards";
+import { frame, left, right, table } from "cards";
 import { button, html, whole } from "dom";
 import { throwingMove } from "replay";
 
@@ -85,7 +85,7 @@ function listGames(most) {
     ...SIDES.map((side) => seat(game, side)),
     game.ending ? { tag: game.ending } : game.discs.join("–"),
   ]);
-  list.replaceChildren(table({ titles: ["<Game", "<Black", "<White", "Result"], rows }));
+  list.replaceChildren(table({ columns: [left("Game"), left("Black"), left("White"), right("Result")], rows }));
   tally.textContent = countLine(games.length, rows.length);
   more.hidden = games.length <= most;
   rowsWanted = most;

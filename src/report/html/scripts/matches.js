@@ -12,8 +12,7 @@ import { html } from "dom";
  * @property {boolean} is_over
  * @property {boolean} is_rematch
  * @property {string} note
- * @property {?number[]} deciding_discs
- * @property {boolean} is_decided_by_seeding
+ * @property {null | "seeding" | {discs: number[]}} tie_break
  * @property {number} usual_games
  * @property {?number[]} span
  * @property {string} link

@@ -1,5 +1,5 @@
 // What the projector shows beside the board, and between games.
-import { table } from "cards";
+import { left, right, table } from "cards";
 import { html } from "dom";
 import { isSwiss } from "event";
 import { bracket, matchBox, stagesOf } from "matches";
@@ -15,7 +15,7 @@ const COLUMN = 16;
 function ranking(known, title, counted, most) {
   const rows = known.standings().filter(({ played }) => played).slice(0, most);
   const cells = rows.map(({ place, name, points, played }) => [place, { name }, String(points), String(played)]);
-  return rows.length ? [table({ titles: ["#", `<${title}`, "Points", counted], rows: cells })] : [];
+  return rows.length ? [table({ columns: [right("#"), left(title), right("Points"), right(counted)], rows: cells })] : [];
 }
 
 /** @type {(known: Knowledge, current: import("matches").Match | undefined) => HTMLElement[]} */
@@ -30,18 +30,18 @@ export function soFar(known, current) {
   return [html("div", { class: "matches" }, ...boxes), ...(inSwiss ? ranking(known, "So far", "Matches", MOST_ROWS / 2) : [])];
 }
 
-/** Every row, in as many columns as that takes. @type {(titles: string[], rows: any[][]) => HTMLElement} */
-function wholeTable(titles, rows) {
-  const columns = Math.max(1, Math.ceil(rows.length / Math.max(COLUMN, 2 * Math.sqrt(rows.length))));
-  const length = Math.ceil(rows.length / columns);
-  const parts = Array.from({ length: columns }, (_, column) => table({ titles, rows: rows.slice(column * length, (column + 1) * length) }));
+/** Every row, in as many tables side by side as that takes. @type {(columns: import("cards").Column[], rows: any[][]) => HTMLElement} */
+function wholeTable(columns, rows) {
+  const count = Math.max(1, Math.ceil(rows.length / Math.max(COLUMN, 2 * Math.sqrt(rows.length))));
+  const length = Math.ceil(rows.length / count);
+  const parts = Array.from({ length: count }, (_, part) => table({ columns, rows: rows.slice(part * length, (part + 1) * length) }));
   return html("div", { class: "whole-table" }, ...parts);
 }
 
 /** The bracket, or the whole table, as it stands in `stage`. @type {(known: Knowledge, stage?: string) => HTMLElement} */
 export function overview(known, stage) {
   if (!stage || isSwiss(known.run)) {
-    return wholeTable(["#", "<Bot", "Points"], known.standings().map(({ place, name, points }) => [place, { name }, String(points)]));
+    return wholeTable([right("#"), left("Bot"), right("Points")], known.standings().map(({ place, name, points }) => [place, { name }, String(points)]));
   }
   const matches = known.upTo(stage);
   const inStage = (/** @type {string} */ name) => matches.filter((match) => match.stage === name);
@@ -54,6 +54,6 @@ export function overview(known, stage) {
 export function finalOverview(known) {
   const { run } = known;
   if (run.matches.length && !isSwiss(run)) return overview(known, run.matches.at(-1).stage);
-  const { titles = [], rows = [] } = run.cards.flatMap(({ blocks }) => blocks).find((block) => block.table)?.table ?? {};
-  return wholeTable(titles.slice(0, 3), rows.map((row) => row.slice(0, 3)));
+  const { columns = [], rows = [] } = run.cards.flatMap(({ contents }) => contents).find((content) => content.table)?.table ?? {};
+  return wholeTable(columns.slice(0, 3), rows.map((row) => row.slice(0, 3)));
 }
