@@ -3,23 +3,43 @@
 from __future__ import annotations
 
 import functools
+import itertools
+import json
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 from importlib import metadata
-from typing import IO
+from typing import IO, NamedTuple
 
-PROGRESS = "progress: "
-# These are of use only while the run is on, or must not be missed.
-URGENT = ("Watch at ", "warning: ")
+# Messages of these kinds are of use only while the run is on, or must not be missed.
+URGENT = ("address", "warning")
 # With these the run has results: done, H0 accepted, undecided, and too many forfeits.
 STATUSES_WITH_RESULTS = (0, 3, 4, 5)
 
 
 class RefereeError(Exception):
     """The referee refused or failed. The message is its own."""
+
+
+class Message(NamedTuple):
+    """One line of the program's stderr: what the message is for, and its text."""
+
+    kind: str
+    text: str
+
+    @classmethod
+    def parse(cls, line: str) -> Message:
+        """Reads a line of JSON. Any other line, such as a crash report, is kept as a note."""
+        try:
+            fields = json.loads(line)
+            return cls(fields["kind"], fields["text"])
+        except (ValueError, TypeError, KeyError):
+            return cls("note", line.rstrip("\n"))
+
+    def __str__(self) -> str:
+        return f"warning: {self.text}" if self.kind == "warning" else self.text
 
 
 @functools.cache
@@ -34,8 +54,8 @@ def program() -> str:
 def run(arguments: list[str]) -> tuple[str, str]:
     """What the program printed for programs, and for people."""
     # A callable's libraries are those of this Python.
-    env = {**os.environ, "REFEREE_PYTHON": sys.executable, "REFEREE_PROGRESS": "1"}
-    lines: list[str] = []
+    env = {**os.environ, "REFEREE_PYTHON": sys.executable, "REFEREE_MESSAGES": "json"}
+    messages: list[Message] = []
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
         with subprocess.Popen(
             [program(), *arguments],
@@ -47,33 +67,37 @@ def run(arguments: list[str]) -> tuple[str, str]:
         ) as process:
             assert process.stderr
             try:
-                follow(process.stderr, lines)
+                follow(process.stderr, messages)
             except BaseException:
                 interrupt(process)
                 raise
-        text = "".join(lines).strip()
         if process.returncode == 128 + signal.SIGINT:
-            raise KeyboardInterrupt(text.rpartition("\n\n")[2])
+            raise KeyboardInterrupt(text_from("interrupted", messages))
+        text = "\n".join(map(str, messages)).strip()
         if process.returncode not in STATUSES_WITH_RESULTS:
-            raise RefereeError(f"\n{text}".partition("\nerror: ")[2] or text)
+            raise RefereeError(text_from("error", messages) or text)
         output.seek(0)
         return output.read(), text
 
 
-def follow(stderr: IO[str], lines: list[str]) -> None:
+def text_from(kind: str, messages: list[Message]) -> str:
+    """Joins the first message of this kind with the advice that follows it."""
+    return "\n".join(map(str, itertools.dropwhile(lambda it: it.kind != kind, messages))).strip()
+
+
+def follow(stderr: IO[str], messages: list[Message]) -> None:
     """Passes warnings on, and keeps one line of progress up to date where somebody is looking."""
     is_watched = "ipykernel" in sys.modules or sys.stderr.isatty()
     width = 0
     try:
-        for line in stderr:
-            if not line.startswith(PROGRESS):
-                lines.append(line)
-                if line.startswith(URGENT):
-                    print(f"\r{line.rstrip():{width}}" if width else line.rstrip(), file=sys.stderr)
+        for message in map(Message.parse, stderr):
+            if message.kind != "progress":
+                messages.append(message)
+                if message.kind in URGENT:
+                    print(f"\r{message!s:{width}}" if width else message, file=sys.stderr)
             elif is_watched:
-                shown = line[len(PROGRESS) :].strip()
-                width = max(width, len(shown))
-                print(f"\r{shown:{width}}", end="", file=sys.stderr, flush=True)
+                width = max(width, len(message.text))
+                print(f"\r{message.text:{width}}", end="", file=sys.stderr, flush=True)
     finally:
         if width:
             print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)
@@ -85,8 +109,7 @@ def interrupt(process: subprocess.Popen[str]) -> None:
         process.terminate()
     else:
         process.send_signal(signal.SIGINT)
-    last_words = process.stderr.read() if process.stderr else ""
+    advice = text_from("interrupted", [Message.parse(line) for line in process.stderr or ()])
     process.wait()
-    _, start, rest = last_words.rpartition("Interrupted")
-    if start:
-        print(start + rest, end="", file=sys.stderr)
+    if advice:
+        print(advice, file=sys.stderr)

@@ -26,7 +26,7 @@ use crate::bots::roster::UnknownBot;
 use crate::engine::builtin::Builtin;
 use crate::kinds::KINDS;
 use crate::kinds::plain::{self, merge};
-use crate::report::terminal::console;
+use crate::report::terminal::console::{self, MessageKind};
 use crate::session::Status;
 use crate::session::kind::ErasedCommand;
 
@@ -95,15 +95,20 @@ pub fn main() -> ExitCode {
         }
         if error.use_stderr() {
             mention_hidden_file();
+            if console::is_read_by_a_program() {
+                // Clap has no way to give its text without the label.
+                console::tell(MessageKind::Error, error.to_string().trim_start_matches("error: "));
+                std::process::exit(error.exit_code());
+            }
         }
         error.exit()
     });
     let status = dispatch(&matches).unwrap_or_else(|error| {
         if error.is::<Interrupted>() {
-            console::note("Interrupted.");
+            console::tell(MessageKind::Interrupted, "Interrupted.");
             return Status::Interrupted;
         }
-        console::note(format!("error: {error:#}"));
+        console::tell(MessageKind::Error, format!("{error:#}"));
         if error.is::<BadInput>() { Status::BadInput } else { Status::Failed }
     });
     if status == Status::BadInput {

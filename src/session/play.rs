@@ -10,7 +10,7 @@ use super::status::Status;
 use crate::base::error::Interrupted;
 use crate::base::text::{counted, shell_path};
 use crate::process::sandbox;
-use crate::report::terminal::console;
+use crate::report::terminal::console::{self, MessageKind};
 use crate::report::terminal::reporter::Reporter;
 use crate::runner::{self, Finished, Listener, Plan, Stopped};
 use crate::web::watch::Watch;
@@ -42,11 +42,12 @@ pub fn play(mut plan: Plan, options: &RunningOptions, kinds: Kinds) -> Result<St
     }
     if is_interrupted {
         let plainly = format!("referee resume {}", shell_path(&run.folder));
-        console::note(format!(
+        let advice = format!(
             "\nInterrupted after {}. Carry on with:\n    {}",
             counted(ledger.tally.done.len(), "game"),
             watch.map_or(plainly, |watch| watch.command_to_resume(&run.folder))
-        ));
+        );
+        console::tell(MessageKind::Interrupted, advice);
         return Ok(Status::Interrupted);
     }
     if let Some(watch) = watch {

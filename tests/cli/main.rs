@@ -29,6 +29,7 @@ mod languages;
 mod layers;
 mod league;
 mod manual;
+mod messages;
 mod old_runs;
 mod opened_files;
 mod outputs;

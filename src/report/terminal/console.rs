@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
+use serde::Serialize;
+use serde_json::json;
 
 use crate::base::text::printable_lines;
 
@@ -21,8 +23,13 @@ pub fn is_stdout_reserved() -> bool {
 
 /// Prints a result. A reader that has gone away, as `head` does, is no reason to stop a run.
 pub fn say(text: impl AsRef<str>) -> Result<()> {
+    say_as(MessageKind::Note, text)
+}
+
+/// Prints a result as [`say`] does. If stdout is reserved, the result goes to stderr as a message of this `kind`.
+pub fn say_as(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
     if is_stdout_reserved() {
-        note(text);
+        tell(kind, text);
         return Ok(());
     }
     to_stdout(|out| Ok(writeln!(out, "{}", printable_lines(text.as_ref()))?))
@@ -42,11 +49,49 @@ pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()>
     }
 }
 
-/// Prints progress or advice. There is nowhere to report a failure to do so.
-pub fn note(text: impl AsRef<str>) {
-    let _ = io::stderr().write_all(format!("{}\n", printable_lines(text.as_ref())).as_bytes());
+/// What a message on stderr is for. A program that reads the messages is told this with each one.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MessageKind {
+    /// Advice, or a part of the results.
+    Note,
+    /// How far a job has come. The next such message replaces it.
+    Progress,
+    /// The address of a live page, which is of use only while the run lasts.
+    Address,
+    Warning,
+    /// The reason why the command failed.
+    Error,
+    /// The command was interrupted. The text says how to carry on, if that is possible.
+    Interrupted,
 }
 
+/// Whether messages are written as lines of JSON, which a program asks for with `REFEREE_MESSAGES=json`.
+pub fn is_read_by_a_program() -> bool {
+    std::env::var_os("REFEREE_MESSAGES").is_some_and(|format| format == "json")
+}
+
+/// Prints a message on stderr. There is nowhere to report a failure to do so.
+pub fn tell(kind: MessageKind, text: impl AsRef<str>) {
+    let text = printable_lines(text.as_ref());
+    let line = match kind {
+        _ if is_read_by_a_program() => json!({"kind": kind, "text": text}).to_string(),
+        MessageKind::Warning => format!("warning: {text}"),
+        MessageKind::Error => format!("error: {text}"),
+        MessageKind::Note
+        | MessageKind::Progress
+        | MessageKind::Address
+        | MessageKind::Interrupted => text,
+    };
+    let _ = io::stderr().write_all((line + "\n").as_bytes());
+}
+
+/// Prints advice on stderr.
+pub fn note(text: impl AsRef<str>) {
+    tell(MessageKind::Note, text);
+}
+
+/// Prints a warning on stderr.
 pub fn warn(text: impl AsRef<str>) {
-    note(format!("warning: {}", text.as_ref()));
+    tell(MessageKind::Warning, text);
 }

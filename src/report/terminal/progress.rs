@@ -1,33 +1,30 @@
 //! Shows how far a long job has come: a bar on a terminal, and a few plain lines elsewhere.
 
-use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use super::console;
+use super::console::{self, MessageKind};
 
 pub const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 /// Plain lines come further and further apart, so that a night's log stays short.
 const FIRST_LINE_AFTER: Duration = Duration::from_secs(5);
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 
+/// The progress of one job, which is shown on stderr.
 pub struct Progress {
     bar: ProgressBar,
-    is_terminal: bool,
-    /// Whether a program reads the lines, and draws them itself.
-    is_relayed: bool,
     began: Instant,
     due: Duration,
     done_before: u64,
-    /// `None` for a job with no set end.
-    total: Option<u64>,
 }
 
 impl Progress {
+    /// Starts with `done` steps behind it. `total` is `None` for a job with no set end.
     pub fn new(done: u64, total: Option<u64>) -> Progress {
-        let target = ProgressDrawTarget::stderr();
-        let is_terminal = std::io::stderr().is_terminal() && !target.is_hidden();
+        let is_relayed = console::is_read_by_a_program();
+        let target =
+            if is_relayed { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
         let template =
             if total.is_some() { "[{bar:24}] {wide_msg}" } else { "{spinner} {wide_msg}" };
         let style = ProgressStyle::with_template(template)
@@ -35,17 +32,8 @@ impl Progress {
         let bar = ProgressBar::with_draw_target(total, target)
             .with_style(style)
             .with_finish(ProgressFinish::AndClear);
-        let is_relayed = std::env::var_os("REFEREE_PROGRESS").is_some();
-        let due = if is_terminal || is_relayed { Duration::ZERO } else { FIRST_LINE_AFTER };
-        Progress {
-            bar,
-            is_terminal,
-            is_relayed,
-            began: Instant::now(),
-            due,
-            done_before: done,
-            total,
-        }
+        let due = if is_relayed || !bar.is_hidden() { Duration::ZERO } else { FIRST_LINE_AFTER };
+        Progress { bar, began: Instant::now(), due, done_before: done }
     }
 
     /// `remark` is called only when something is shown.
@@ -55,10 +43,10 @@ impl Progress {
             return;
         }
         let mut parts =
-            vec![self.total.map_or(format!("{done} games"), |total| {
+            vec![self.bar.length().map_or(format!("{done} games"), |total| {
                 format!("{done}/{} games", total.max(done))
             })];
-        if let (Some(total), new @ 1..) = (self.total, done - self.done_before) {
+        if let (Some(total), new @ 1..) = (self.bar.length(), done - self.done_before) {
             let left = Duration::try_from_secs_f64(
                 elapsed.as_secs_f64() / new as f64 * total.saturating_sub(done) as f64,
             );
@@ -74,21 +62,20 @@ impl Progress {
         if elapsed < self.due {
             return;
         }
-        if self.is_terminal {
+        if !self.bar.is_hidden() {
             self.due = elapsed + REDRAW_INTERVAL;
             self.bar.set_position(done);
             self.bar.set_message(message());
-        } else if self.is_relayed {
-            self.due = elapsed + 2 * REDRAW_INTERVAL;
-            console::note(format!("progress: {}", message()));
         } else {
-            self.due = elapsed + elapsed.min(LONGEST_SILENCE);
-            console::note(message());
+            let plain_gap = elapsed.min(LONGEST_SILENCE);
+            let is_relayed = console::is_read_by_a_program();
+            self.due = elapsed + if is_relayed { 2 * REDRAW_INTERVAL } else { plain_gap };
+            console::tell(MessageKind::Progress, message());
         }
     }
 
-    /// Prints a line above the bar.
-    pub fn note(&self, text: &str) {
-        self.bar.suspend(|| console::note(text));
+    /// Prints a message above the bar.
+    pub fn tell(&self, kind: MessageKind, text: &str) {
+        self.bar.suspend(|| console::tell(kind, text));
     }
 }

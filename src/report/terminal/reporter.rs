@@ -2,13 +2,14 @@
 
 use std::time::Instant;
 
-use super::console;
+use super::console::{self, MessageKind};
 use super::progress::Progress;
 use crate::base::text::{counted, short_time};
 use crate::process::{CoreShortage, machine};
 use crate::report::wording::{llr, terms};
 use crate::runner::{Event, Listener, View};
 
+/// Prints a run's progress and events on the terminal.
 #[derive(Default)]
 pub struct Reporter(Option<Playing>);
 
@@ -33,12 +34,12 @@ impl Listener for Reporter {
             Event::Building { bot } => console::note(format!("Building {bot}")),
             Event::StartFailures(account) => console::warn(account),
             Event::Started(view) => self.start(view),
-            Event::FirstForfeit { bot, record } => self.note(&format!(
+            Event::FirstForfeit { bot, record } => self.tell(MessageKind::Note, &format!(
                 "{bot} forfeited game {} ({}): {}",
                 record.fixture.number, record.ending, record.detail
             )),
-            Event::CoreShortage { bot, core_shortage: CoreShortage { threads, jobs } } => self.note(&format!(
-                "warning: {bot} keeps {threads} threads busy, but each game is held to one core. Give it more with -j {jobs}."
+            Event::CoreShortage { bot, core_shortage: CoreShortage { threads, jobs } } => self.tell(MessageKind::Warning, &format!(
+                "{bot} keeps {threads} threads busy, but each game is held to one core. Give it more with -j {jobs}."
             )),
             Event::Game { .. } => {}
             Event::Progress { view, .. } => {
@@ -71,10 +72,10 @@ impl Reporter {
         self.0 = Some(Playing { progress, began: Instant::now(), games_before });
     }
 
-    fn note(&self, text: &str) {
+    fn tell(&self, kind: MessageKind, text: &str) {
         match &self.0 {
-            Some(playing) => playing.progress.note(text),
-            None => console::note(text),
+            Some(playing) => playing.progress.tell(kind, text),
+            None => console::tell(kind, text),
         }
     }
 }

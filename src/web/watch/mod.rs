@@ -19,7 +19,7 @@ use crate::base::seed;
 use crate::base::text::shell_path;
 use crate::report::Presenter;
 use crate::report::document::run_page;
-use crate::report::terminal::console;
+use crate::report::terminal::console::{self, MessageKind};
 use crate::runner::{Event, Listener, View};
 use broadcast::{Broadcast, Source};
 use feed::News;
@@ -44,7 +44,8 @@ impl Watch {
         let broadcast = Arc::new(Broadcast::default());
         let served = broadcast.clone();
         let (address, port) = server::listen(port, move |request| answer(request, &served))?;
-        console::say(format!("Watch at {address} or, for a projector, at {address}#watch"))?;
+        let invitation = format!("Watch at {address} or, for a projector, at {address}#watch");
+        console::say_as(MessageKind::Address, invitation)?;
         Ok(Watch {
             address,
             port,
