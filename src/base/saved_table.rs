@@ -97,14 +97,19 @@ pub fn delimiter_of(line: &str) -> u8 {
     DELIMITERS.into_iter().rev().max_by_key(cells).unwrap_or(b',')
 }
 
+/// A number such as `1,000`, which has two readings.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("ambiguous: its comma could mark thousands or decimals")]
+pub struct AmbiguousComma;
+
 /// A number with a decimal point in place of its comma. Sheets with semicolons mark no thousands so.
-pub fn with_point(number: &str, delimiter: u8) -> Result<String, &'static str> {
+pub fn with_point(number: &str, delimiter: u8) -> Result<String, AmbiguousComma> {
     let could_be_thousands = number.split_once(',').is_some_and(|(whole, rest)| {
         let whole = whole.trim_start_matches('-');
         delimiter != b';' && rest.len() == 3 && whole.len() <= 3 && whole != "0"
     });
     match could_be_thousands {
-        true => Err("ambiguous: its comma could mark thousands or decimals"),
+        true => Err(AmbiguousComma),
         false => Ok(number.replacen(',', ".", 1)),
     }
 }

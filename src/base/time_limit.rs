@@ -76,18 +76,25 @@ pub enum TimeControl {
     Tc(GameTime),
 }
 
+/// Why the options `move-time` and `tc` give no usable limit.
+#[derive(Debug, thiserror::Error)]
+pub enum TimeLimitError {
+    #[error("move-time and tc are two kinds of time limit. Keep one of them.")]
+    TwoKinds,
+    #[error("move-time must be at least 1ms.")]
+    TooShort,
+}
+
 impl TimeControl {
     /// The limit that the options `move-time` and `tc` set, if either does.
     pub fn choose(
         move_time: Option<TimeSpan>,
         tc: Option<GameTime>,
-    ) -> Result<Option<TimeControl>, &'static str> {
+    ) -> Result<Option<TimeControl>, TimeLimitError> {
         match (move_time, tc) {
-            (Some(_), Some(_)) => {
-                Err("move-time and tc are two kinds of time limit. Keep one of them.")
-            }
+            (Some(_), Some(_)) => Err(TimeLimitError::TwoKinds),
             (Some(limit), None) if limit.0 < Duration::from_millis(1) => {
-                Err("move-time must be at least 1ms.")
+                Err(TimeLimitError::TooShort)
             }
             _ => Ok(move_time.map(TimeControl::MoveTime).or(tc.map(TimeControl::Tc))),
         }

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::evidence;
 use super::player::{BotPlayer, Choice, Player};
 use super::problems::{Problem, seeded_problems};
+use super::record::Ending;
 use crate::base::error::refuse;
 use crate::base::seed;
 use crate::bots::{Conditions, Entrant, Protocol};
@@ -23,10 +24,20 @@ const MOST_FAILURES: usize = 10;
 /// In so many positions a bot is asked with and without the moves so far.
 const HISTORY_TRIALS: usize = 4;
 
+/// Why a bot gave no legal move.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NoMove {
+    #[error("it resigned")]
+    Resigned,
+    #[error("{ending}: {cause}")]
+    Forfeited { ending: Ending, cause: String },
+}
+
+/// A bot's reply in one position.
 #[derive(Clone, Debug)]
 pub struct QuizReply {
     /// A legal move, or why there was none.
-    pub square: Result<Square, String>,
+    pub square: Result<Square, NoMove>,
     pub time: Duration,
     pub figures: SearchFigures,
 }
@@ -134,10 +145,10 @@ impl Quiz<'_> {
         player.end_game();
         let (square, time) = match choice {
             Choice::Move(square, time) => (Ok(square), time),
-            Choice::Resign => (Err("it resigned".to_owned()), Duration::ZERO),
+            Choice::Resign => (Err(NoMove::Resigned), Duration::ZERO),
             Choice::Forfeit(forfeit) => {
                 let cause = evidence::likely_cause(&forfeit, &problem.game, 0);
-                (Err(format!("{}: {cause}", forfeit.ending())), Duration::ZERO)
+                (Err(NoMove::Forfeited { ending: forfeit.ending(), cause }), Duration::ZERO)
             }
         };
         Ok(QuizReply { square, time, figures })

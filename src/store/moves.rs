@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::run::Run;
-use super::saved_cell::SavedCell;
+use super::saved_cell::{CellProblem, RowError, SavedCell};
 use crate::base::csv_cells::text;
 use crate::base::error::bad_input;
 use crate::base::files::{cannot_write, keep_a_copy, replace_with};
@@ -34,15 +34,16 @@ pub struct MoveRow {
 }
 
 impl MoveRow {
-    fn of(cells: [&[u8]; 8], delimiter: u8) -> Result<MoveRow, String> {
+    fn of(cells: [&[u8]; 8], delimiter: u8) -> Result<MoveRow, RowError> {
         let [game, ply, bot, square, ms, eval, depth, nodes] = std::array::from_fn(|place| {
             SavedCell { header: HEADER.trim_end(), column: place, bytes: cells[place].trim_ascii() }
         });
+        let not_a_square = || square.is(CellProblem::NotA("a square"));
         Ok(MoveRow {
             game: game.whole()?,
             ply: ply.whole()? as usize,
             bot: String::from_utf8_lossy(bot.bytes).into_owned(),
-            square: Square::from_ascii(square.bytes).ok_or_else(|| square.is("not a square"))?,
+            square: Square::from_ascii(square.bytes).ok_or_else(not_a_square)?,
             ms: ms.micros(delimiter)? as f64 / 1e3,
             eval: eval.unless_empty().map(|cell| cell.decimal(delimiter)).transpose()?,
             depth: depth

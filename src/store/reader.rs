@@ -8,12 +8,20 @@ use anyhow::Result;
 
 use super::read_ahead::map_in_order;
 use super::row::RowFormat;
+use super::saved_cell::RowError;
 use crate::base::error::{bad_input, refuse, unusable_path};
 use crate::base::number_set::NumberSet;
 use crate::base::saved_table::{Header, Rows, Splitter, lines, read_table};
 use crate::game::record::Record;
 
-const FIX: &str = "Mend that row, or delete it and run `referee resume` to play its game again.";
+/// A row that cannot be read. Its text includes what to do about it.
+#[derive(Debug, thiserror::Error)]
+enum BadRow {
+    #[error("a cell has a line break or a stray quote in it. Take that out.")]
+    OpenQuote,
+    #[error("{0}. Mend that row, or delete it and run `referee resume` to play its game again.")]
+    WrongCell(RowError),
+}
 
 /// What to do with a last line that has no line break, in a file that only the referee has written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,7 +115,7 @@ fn read_rows<'a>(
     header: &Header,
     lines: impl Iterator<Item = &'a [u8]>,
     format: &RowFormat,
-) -> Vec<Result<Option<Record>, String>> {
+) -> Vec<Result<Option<Record>, BadRow>> {
     let mut splitter = Splitter::new(header.delimiter);
     let mut previous = &b""[..];
     let is_open = |line: &[u8]| memchr::memchr_iter(b'"', line).count() % 2 == 1;
@@ -116,8 +124,8 @@ fn read_rows<'a>(
         let record =
             header.cells(&mut splitter, line).map(|cells| format.read(cells, header.delimiter));
         record.transpose().map_err(|problem| match is_open(before) || is_open(line) {
-            true => "a cell has a line break or a stray quote in it. Take that out.".to_owned(),
-            false => format!("{problem}. {FIX}"),
+            true => BadRow::OpenQuote,
+            false => BadRow::WrongCell(problem),
         })
     };
     lines.map(read).collect()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::manifest::Manifest;
 use super::names::HEADER;
 use super::rules::FixtureList;
-use super::saved_cell::SavedCell;
+use super::saved_cell::{CellProblem, RowError, SavedCell};
 use super::settings::MOST_ROUNDS;
 use crate::base::csv_cells;
 use crate::base::text::printable;
@@ -19,6 +19,7 @@ pub const COLUMNS: usize = 23;
 /// Format 1's rows end at `detail`.
 const FORMAT_1_COLUMNS: usize = 18;
 
+/// Writes and reads the rows of one run's `games.csv`.
 pub struct RowFormat {
     /// Where games follow from their numbers, each row must be the game that its number gives.
     numbering: Option<Arc<dyn FixtureList>>,
@@ -102,7 +103,7 @@ impl RowFormat {
     }
 
     /// `cells` are in the header's order.
-    pub fn read(&self, cells: [&[u8]; COLUMNS], delimiter: u8) -> Result<Record, String> {
+    pub fn read(&self, cells: [&[u8]; COLUMNS], delimiter: u8) -> Result<Record, RowError> {
         let [number, round, black, white, result, winner, ending, rest @ ..] =
             std::array::from_fn::<_, COLUMNS, _>(|column| SavedCell {
                 header: HEADER,
@@ -117,19 +118,17 @@ impl RowFormat {
         self.check_name(black, fixture.bots.black)?;
         self.check_name(white, fixture.bots.white)?;
 
-        let game = Game::from_transcript(self.size, moves.text()?)
-            .map_err(|error| format!("in `moves`, {error}"))?;
+        let game = Game::from_transcript(self.size, moves.text()?).map_err(RowError::Moves)?;
         let opening_plies = opening.bytes.len() / 2;
-        if !game.transcript().with_ascii(|all| {
-            all.get(..2 * opening_plies)
-                .is_some_and(|start| start.eq_ignore_ascii_case(opening.bytes))
-        }) {
-            return Err(opening.is("not how `moves` begins"));
+        let (all, length) = game.transcript().ascii();
+        let start = all[..length].get(..2 * opening_plies);
+        if !start.is_some_and(|start| start.eq_ignore_ascii_case(opening.bytes)) {
+            return Err(opening.is(CellProblem::Contradicts("how `moves` begins")));
         }
         if self.book.as_ref().is_some_and(|book| {
             book.for_round(fixture.round).moves() != &game.moves()[..opening_plies]
         }) {
-            return Err(opening.is("not that round's opening, so the row is from another run"));
+            return Err(opening.is(CellProblem::FromAnotherRun("that round's opening")));
         }
         black_discs.must_be(game.position().count(Color::Black).into(), "`moves`")?;
         white_discs.must_be(game.position().count(Color::White).into(), "`moves`")?;
@@ -142,7 +141,7 @@ impl RowFormat {
             (_, Some(mover)) => outcome == Outcome::Win(!mover),
         };
         if !is_consistent {
-            return Err(result.is("not what `moves` and `ending` give"));
+            return Err(result.is(CellProblem::Contradicts("what `moves` and `ending` give")));
         }
         let named = ByColor { black, white };
         let is_winner_right = match outcome.winner() {
@@ -154,13 +153,13 @@ impl RowFormat {
             }
         };
         if !is_winner_right {
-            return Err(winner.is("not what `result` gives"));
+            return Err(winner.is(CellProblem::Contradicts("what `result` gives")));
         }
 
         let effort = |moves: SavedCell, total: SavedCell, longest: SavedCell| {
             let count = Some(moves.whole()?).filter(|&count| count <= game.moves().len() as u64);
-            let moves = count.ok_or_else(|| moves.is("more than `moves` holds"))?;
-            Ok::<_, String>(Effort {
+            let moves = count.ok_or_else(|| moves.is(CellProblem::TooManyMoves))?;
+            Ok::<_, RowError>(Effort {
                 moves,
                 total_micros: total.micros(delimiter)?,
                 longest_micros: longest.micros(delimiter)?,
@@ -172,29 +171,29 @@ impl RowFormat {
         };
         let detail = printable(&String::from_utf8_lossy(detail.bytes));
         if self.stamp.as_ref().is_some_and(|ours| ours.as_bytes() != stamp.bytes) {
-            return Err(stamp.is("not this run's stamp, so the row is from another run"));
+            return Err(stamp.is(CellProblem::FromAnotherRun("this run's stamp")));
         }
         let is_starved = self.stamp.is_some() && starved.whole()? != 0;
         Ok(Record { fixture, game, opening_plies, outcome, ending, effort, detail, is_starved })
     }
 
-    fn fixture(&self, cells: [SavedCell; 5]) -> Result<Fixture, String> {
+    fn fixture(&self, cells: [SavedCell; 5]) -> Result<Fixture, RowError> {
         let [number, round, black_id, white_id, seed_key] = cells;
         if let Some(numbering) = &self.numbering {
             let fixture = numbering
                 .numbered(number.whole()?)
-                .ok_or_else(|| number.is("not a game of this run"))?;
+                .ok_or_else(|| number.is(CellProblem::NotA("a game of this run")))?;
             round.must_be(fixture.round, "its game number")?;
             return Ok(fixture);
         }
         let up_to = |cell: SavedCell, most: u64| {
             let value = Some(cell.whole()?).filter(|value| (1..=most).contains(value));
-            value.ok_or_else(|| cell.is(&format!("not from 1 to {most}")))
+            value.ok_or_else(|| cell.is(CellProblem::OutOfRange(most)))
         };
         let bot = |cell| up_to(cell, self.names.len() as u64).map(|id| BotId(id as usize - 1));
         let bots = ByColor { black: bot(black_id)?, white: bot(white_id)? };
         if bots.black == bots.white {
-            return Err(white_id.is("the same as `black_id`"));
+            return Err(white_id.is(CellProblem::SameBot));
         }
         Ok(Fixture {
             number: up_to(number, 1 << 53)?,
@@ -204,11 +203,11 @@ impl RowFormat {
         })
     }
 
-    fn check_name(&self, cell: SavedCell, bot: BotId) -> Result<(), String> {
+    fn check_name(&self, cell: SavedCell, bot: BotId) -> Result<(), RowError> {
         if self.could_name(cell, bot) {
             return Ok(());
         }
-        Err(cell.is(&format!("not {}, who played that game", self.names[bot])))
+        Err(cell.is(CellProblem::OtherName(self.names[bot].clone())))
     }
 
     /// Spreadsheets turn `007` into `7`, `1-2` into a date and `true` into `WAHR`, and garble

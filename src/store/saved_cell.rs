@@ -1,8 +1,46 @@
 //! Reads one cell of `games.csv` or `moves.csv`, and says what is wrong with it.
 
-use crate::base::saved_table::with_point;
+use crate::base::saved_table::{AmbiguousComma, with_point};
 use crate::base::text::shortened;
+use crate::othello::TranscriptError;
 
+/// Why a row of `games.csv` or `moves.csv` cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum RowError {
+    #[error("`{column}` is \"{text}\", which is {problem}")]
+    Cell { column: &'static str, text: String, problem: CellProblem },
+    #[error("in `moves`, {0}")]
+    Moves(TranscriptError),
+}
+
+/// What is wrong with one cell. Its text completes the sentence "the cell is ...".
+#[derive(Debug, thiserror::Error)]
+pub enum CellProblem {
+    /// The cell does not hold the kind of value that is described here, such as "a square".
+    #[error("not {0}")]
+    NotA(&'static str),
+    #[error(transparent)]
+    Ambiguous(AmbiguousComma),
+    #[error("none of {}", .0.join(", "))]
+    NoneOf(Vec<&'static str>),
+    #[error("not from 1 to {0}")]
+    OutOfRange(u64),
+    #[error("not the {expected} that follows from {origin}")]
+    OtherNumber { expected: u64, origin: &'static str },
+    /// The cell contradicts the other columns that are described here, such as "what `result` gives".
+    #[error("not {0}")]
+    Contradicts(&'static str),
+    #[error("not {0}, who played that game")]
+    OtherName(String),
+    #[error("not {0}, so the row is from another run")]
+    FromAnotherRun(&'static str),
+    #[error("more than `moves` holds")]
+    TooManyMoves,
+    #[error("the same as `black_id`")]
+    SameBot,
+}
+
+/// One cell of a saved table, which knows its column so that an error can name it.
 #[derive(Clone, Copy)]
 pub struct SavedCell<'a> {
     /// The file's first line, as the referee writes it.
@@ -12,33 +50,38 @@ pub struct SavedCell<'a> {
 }
 
 impl<'a> SavedCell<'a> {
-    pub fn is(self, problem: &str) -> String {
-        format!(
-            "`{}` is \"{}\", which is {problem}",
-            self.header.split(',').nth(self.column).unwrap_or_default(),
-            shortened(&String::from_utf8_lossy(self.bytes), 40)
-        )
+    /// Returns the error which says that this cell has `problem`.
+    pub fn is(self, problem: CellProblem) -> RowError {
+        let column = self.header.split(',').nth(self.column).unwrap_or_default();
+        RowError::Cell {
+            column,
+            text: shortened(&String::from_utf8_lossy(self.bytes), 40),
+            problem,
+        }
     }
 
-    pub fn text(self) -> Result<&'a str, String> {
-        str::from_utf8(self.bytes).map_err(|_| self.is("not plain text"))
+    pub fn text(self) -> Result<&'a str, RowError> {
+        str::from_utf8(self.bytes).map_err(|_| self.is(CellProblem::NotA("plain text")))
     }
 
-    pub fn whole(self) -> Result<u64, String> {
+    pub fn whole(self) -> Result<u64, RowError> {
         if let Some(number) = plain_digits(self.bytes) {
             return Ok(number);
         }
         // Not three zeros, which could be thousands.
         let text = self.text()?;
         let digits = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros));
-        digits.unwrap_or(text).parse().map_err(|_| self.is("not a plain whole number"))
+        digits
+            .unwrap_or(text)
+            .parse()
+            .map_err(|_| self.is(CellProblem::NotA("a plain whole number")))
     }
 
-    pub fn must_be(self, expected: u64, source: &str) -> Result<(), String> {
+    pub fn must_be(self, expected: u64, origin: &'static str) -> Result<(), RowError> {
         if self.whole()? == expected {
             Ok(())
         } else {
-            Err(self.is(&format!("not the {expected} that follows from {source}")))
+            Err(self.is(CellProblem::OtherNumber { expected, origin }))
         }
     }
 
@@ -46,15 +89,16 @@ impl<'a> SavedCell<'a> {
         self,
         all: [T; N],
         name: fn(T) -> &'static str,
-    ) -> Result<T, String> {
+    ) -> Result<T, RowError> {
         let found =
             all.into_iter().find(|&value| self.bytes.eq_ignore_ascii_case(name(value).as_bytes()));
-        found.ok_or_else(|| self.is(&format!("none of {}", all.map(name).join(", "))))
+        found.ok_or_else(|| self.is(CellProblem::NoneOf(all.map(name).into())))
     }
 
-    pub fn decimal(self, delimiter: u8) -> Result<f64, String> {
-        let number = with_point(self.text()?, delimiter).map_err(|problem| self.is(problem))?;
-        number.parse().map_err(|_| self.is("not a plain number"))
+    pub fn decimal(self, delimiter: u8) -> Result<f64, RowError> {
+        let number = with_point(self.text()?, delimiter)
+            .map_err(|it| self.is(CellProblem::Ambiguous(it)))?;
+        number.parse().map_err(|_| self.is(CellProblem::NotA("a plain number")))
     }
 
     pub fn unless_empty(self) -> Option<Self> {
@@ -62,7 +106,7 @@ impl<'a> SavedCell<'a> {
     }
 
     /// Reads milliseconds.
-    pub fn micros(self, delimiter: u8) -> Result<u64, String> {
+    pub fn micros(self, delimiter: u8) -> Result<u64, RowError> {
         if let Some((whole, [b'.', fraction @ ..])) = self.bytes.split_last_chunk::<4>()
             && let (Some(whole), Some(fraction)) = (plain_digits(whole), plain_digits(fraction))
         {
@@ -70,7 +114,7 @@ impl<'a> SavedCell<'a> {
         }
         let ms = Some(self.decimal(delimiter)?)
             .filter(|ms| (0.0..1e12).contains(ms))
-            .ok_or_else(|| self.is("not a plain number of milliseconds"))?;
+            .ok_or_else(|| self.is(CellProblem::NotA("a plain number of milliseconds")))?;
         Ok((ms * 1e3 + 0.5) as u64)
     }
 }

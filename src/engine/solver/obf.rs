@@ -6,6 +6,17 @@ use crate::base::error::{bad_input, refuse};
 use crate::base::files::content_lines;
 use crate::othello::{Color, Position, Size};
 
+/// Why a line is not a position.
+#[derive(Debug, thiserror::Error)]
+pub enum ObfError {
+    #[error("{0:?} is not X, O or -")]
+    UnknownMark(char),
+    #[error("it has {0} marks where 65 are needed (37 for 6x6, 17 for 4x4)")]
+    WrongLength(usize),
+    #[error("the side to move is missing")]
+    NoSideToMove,
+}
+
 /// Each position with the number of its line.
 pub fn parse(text: &str, file: &str) -> Result<Vec<(usize, Position)>> {
     let mut positions = Vec::new();
@@ -21,23 +32,18 @@ pub fn parse(text: &str, file: &str) -> Result<Vec<(usize, Position)>> {
     Ok(positions)
 }
 
-pub fn parse_line(line: &str) -> Result<Position, String> {
+pub fn parse_line(line: &str) -> Result<Position, ObfError> {
     let marks = line.chars().take_while(|&c| c != ';').filter(|c| !c.is_whitespace());
     let cells = marks.map(|mark| match mark {
         'X' | 'x' | '*' => Ok(Some(Color::Black)),
         'O' | 'o' => Ok(Some(Color::White)),
         '-' | '.' => Ok(None),
-        other => Err(format!("{other:?} is not X, O or -")),
+        other => Err(ObfError::UnknownMark(other)),
     });
     let mut cells: Vec<Option<Color>> = cells.collect::<Result<_, _>>()?;
-    let Some(size) = Size::ALL.into_iter().find(|size| size.squares().len() + 1 == cells.len())
-    else {
-        return Err(format!(
-            "it has {} marks where 65 are needed (37 for 6x6, 17 for 4x4)",
-            cells.len()
-        ));
-    };
-    let turn = cells.pop().flatten().ok_or("the side to move is missing")?;
+    let size = Size::ALL.into_iter().find(|size| size.squares().len() + 1 == cells.len());
+    let size = size.ok_or(ObfError::WrongLength(cells.len()))?;
+    let turn = cells.pop().flatten().ok_or(ObfError::NoSideToMove)?;
     Ok(Position::from_cells(size, turn, cells))
 }
 

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{content_lines, read_text};
-use crate::base::saved_table::{ROWS_ABOVE_HEADER, Splitter, delimiter_of, with_point};
+use crate::base::saved_table::{
+    AmbiguousComma, ROWS_ABOVE_HEADER, Splitter, delimiter_of, with_point,
+};
 use crate::base::text::{printable, shortened};
 
 const LARGEST_FILE: ByteSize = ByteSize::mib(1);
@@ -17,6 +19,42 @@ const LARGEST_FILE: ByteSize = ByteSize::mib(1);
 const LARGEST_VALUE: f64 = 1e12;
 const LONGEST_NAME: usize = 100;
 
+/// Why a flag or a line of a file gives no parameter that can be tuned.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum ParameterError {
+    #[error("{USAGE}")]
+    Unreadable,
+    #[error("`{0}` is {AmbiguousComma}. Write it without")]
+    AmbiguousNumber(String),
+    #[error(
+        "the heading's `{0}` is unknown, or there twice. The columns are name, type, start, min, max, c_end, r_end and notes"
+    )]
+    BadTitle(String),
+    #[error("it has more cells than the heading has titles. Give each column one")]
+    TooManyCells,
+    #[error(
+        "`{0}` cannot name a parameter. Begin with a letter, and go on with up to {LONGEST_NAME} letters, digits and _-.[]"
+    )]
+    BadName(String),
+    #[error("rounds is a column of tuning.csv. Give the parameter another name")]
+    ReservedName,
+    #[error("{0} needs numbers between -{LARGEST_VALUE:e} and {LARGEST_VALUE:e}")]
+    TooLarge(String),
+    #[error(
+        "{name} needs its minimum, {min}, below its maximum, {max}. The order is START,MIN,MAX"
+    )]
+    EmptyRange { name: String, min: f64, max: f64 },
+    #[error(
+        "{name} starts at {start}, outside its range of {min} to {max}. The order is START,MIN,MAX"
+    )]
+    StartOutside { name: String, start: f64, min: f64, max: f64 },
+    #[error("{0} is an int, so its start, minimum and maximum must be whole")]
+    NotWhole(String),
+    #[error("{0} needs its c_end and r_end above 0. Leave them out for the defaults")]
+    BadStep(String),
+}
+
+/// A number in a bot's command that a tuning varies.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: String,
@@ -42,73 +80,60 @@ impl Parameter {
             && text.len() <= LONGEST_NAME
     }
 
-    pub(super) fn check(&self) -> Result<(), String> {
-        let Parameter { name, start, min, max, .. } = self;
-        if !Parameter::is_name(name) {
-            return Err(format!(
-                "`{}` cannot name a parameter. Begin with a letter, and go on with up to {LONGEST_NAME} letters, digits and _-.[]",
-                printable(&shortened(name, 40))
-            ));
-        }
+    pub(super) fn check(&self) -> Result<(), ParameterError> {
+        let Parameter { name, start, min, max, .. } = self.clone();
         let values = [start, min, max];
         let is_usable = |value: &f64| (1.0 / LARGEST_VALUE..=LARGEST_VALUE).contains(value);
-        let problem = if name == "rounds" {
-            "is a column of tuning.csv. Give the parameter another name".to_owned()
+        if !Parameter::is_name(&name) {
+            Err(ParameterError::BadName(printable(&shortened(&name, 40))))
+        } else if name == "rounds" {
+            Err(ParameterError::ReservedName)
         } else if !values.iter().all(|value| value.abs() <= LARGEST_VALUE) {
-            format!("needs numbers between -{LARGEST_VALUE:e} and {LARGEST_VALUE:e}")
+            Err(ParameterError::TooLarge(name))
         } else if !is_usable(&((max - min) / 2.0)) {
-            format!(
-                "needs its minimum, {min}, below its maximum, {max}. The order is START,MIN,MAX"
-            )
+            Err(ParameterError::EmptyRange { name, min, max })
         } else if !(min..=max).contains(&start) {
-            format!(
-                "starts at {start}, outside its range of {min} to {max}. The order is START,MIN,MAX"
-            )
+            Err(ParameterError::StartOutside { name, start, min, max })
         } else if self.is_whole && values.iter().any(|value| value.fract() != 0.0) {
-            "is an int, so its start, minimum and maximum must be whole".to_owned()
+            Err(ParameterError::NotWhole(name))
         } else if !self.c_end.iter().chain(&self.r_end).all(is_usable) {
-            "needs its c_end and r_end above 0. Leave them out for the defaults".to_owned()
+            Err(ParameterError::BadStep(name))
         } else {
-            return Ok(());
-        };
-        Err(format!("{name} {problem}"))
+            Ok(())
+        }
     }
 }
 
 impl FromStr for Parameter {
-    type Err = String;
+    type Err = ParameterError;
 
     /// Reads `NAME=START,MIN,MAX[,C_END[,R_END]]`. A comma may stand for the `=`, and `int` or
     /// `float` may follow it.
-    fn from_str(text: &str) -> Result<Parameter, String> {
+    fn from_str(text: &str) -> Result<Parameter, ParameterError> {
         Parameter::of_fields(&fields(text)?)
     }
 }
 
 impl Parameter {
     /// `fields` are in the usual order. An empty `c_end` takes its default.
-    fn of_fields(fields: &[String]) -> Result<Parameter, String> {
+    fn of_fields(fields: &[String]) -> Result<Parameter, ParameterError> {
         let fields: Vec<&str> = fields.iter().map(String::as_str).collect();
+        let is = |word: &str, kind: &str| word.eq_ignore_ascii_case(kind);
         let (name, is_whole, numbers) = match &fields[..] {
-            [name, kind, numbers @ ..] if kind.eq_ignore_ascii_case("int") => {
-                (*name, true, numbers)
+            [name, kind, rest @ ..] if is(kind, "int") => (*name, true, rest),
+            [name, kind, rest @ ..] if is(kind, "float") => (*name, false, rest),
+            [name, rest @ ..] => {
+                (*name, rest.iter().take(3).all(|number| number.parse::<i64>().is_ok()), rest)
             }
-            [name, kind, numbers @ ..] if kind.eq_ignore_ascii_case("float") => {
-                (*name, false, numbers)
-            }
-            [name, numbers @ ..] => {
-                let is_whole = numbers.iter().take(3).all(|number| number.parse::<i64>().is_ok());
-                (*name, is_whole, numbers)
-            }
-            [] => ("", false, &[][..]),
+            [] => return Err(ParameterError::Unreadable),
         };
         let read = |number: &&str| (!number.is_empty()).then(|| number.parse()).transpose();
         let numbers: Result<Vec<Option<f64>>, _> = numbers.iter().map(read).collect();
         let Ok(&[Some(start), Some(min), Some(max), ref steps @ ..]) = numbers.as_deref() else {
-            return Err(USAGE.into());
+            return Err(ParameterError::Unreadable);
         };
         if steps.len() > 2 {
-            return Err(USAGE.into());
+            return Err(ParameterError::Unreadable);
         }
         let parameter = Parameter {
             name: name.to_owned(),
@@ -126,7 +151,7 @@ impl Parameter {
 const USAGE: &str = "write a name, then its start, minimum and maximum, and perhaps c_end and r_end, as in corner=10,0,200";
 
 /// The cells of a line, with decimal points, and without the empty ones at its end.
-fn fields(line: &str) -> Result<Vec<String>, String> {
+fn fields(line: &str) -> Result<Vec<String>, ParameterError> {
     // Decimal commas may outnumber the delimiters, and a tab after a comma is only a space.
     let line = line.trim_end_matches([';', ',']).replace(",\t", ",");
     let delimiter = match line.matches([';', '\t']).count() {
@@ -138,8 +163,7 @@ fn fields(line: &str) -> Result<Vec<String>, String> {
     while cells.pop_if(|last| last.is_empty()).is_some() {}
     let plain = |cell: &String| {
         let cell = cell.trim_matches('"').trim();
-        with_point(cell, delimiter)
-            .map_err(|problem| format!("`{}` is {problem}. Write it without", printable(cell)))
+        with_point(cell, delimiter).map_err(|_| ParameterError::AmbiguousNumber(printable(cell)))
     };
     cells.iter().map(plain).collect()
 }
@@ -171,22 +195,19 @@ const TYPE_COLUMN: usize = 1;
 struct Heading([Option<usize>; COLUMNS.len()]);
 
 impl Heading {
-    fn new(titles: &[String]) -> Result<Heading, String> {
+    fn new(titles: &[String]) -> Result<Heading, ParameterError> {
         let mut places = [None; COLUMNS.len()];
         for (place, title) in titles.iter().enumerate() {
             let plain = title.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
             let column = COLUMNS.iter().position(|names| names.contains(&plain.as_str()));
             if column.is_none_or(|column| places[column].replace(place).is_some()) {
-                return Err(format!(
-                    "the heading's `{}` is unknown, or there twice. The columns are name, type, start, min, max, c_end, r_end and notes",
-                    printable(&shortened(title, 40))
-                ));
+                return Err(ParameterError::BadTitle(printable(&shortened(title, 40))));
             }
         }
         Ok(Heading(places))
     }
 
-    fn parameter(&self, fields: &[String]) -> Result<Parameter, String> {
+    fn parameter(&self, fields: &[String]) -> Result<Parameter, ParameterError> {
         let mut fields = fields.to_vec();
         // One of OpenBench's lines may stand under a heading for fishtest's.
         let is_type = |field: &String| ["int", "float"].contains(&field.to_lowercase().as_str());
@@ -194,9 +215,7 @@ impl Heading {
             && fields.get(TYPE_COLUMN).is_some_and(is_type))
         .then(|| fields.remove(TYPE_COLUMN));
         if fields.len() > self.0.iter().flatten().count() {
-            return Err(
-                "it has more cells than the heading has titles. Give each column one".into()
-            );
+            return Err(ParameterError::TooManyCells);
         }
         let cell = |place: Option<usize>| place.and_then(|place| fields.get(place)).cloned();
         let [read @ .., _notes] = self.0;

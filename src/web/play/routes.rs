@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::shared_game::{GameChoice, SharedGame};
+use super::shared_game::{GameChoice, Refusal, SharedGame};
 use crate::othello::{Color, Size, Square};
 use crate::report::html::bundle::Bundle;
 use crate::web::http::{HttpRequest, Response};
@@ -40,7 +40,7 @@ pub fn answer(request: &HttpRequest, table: &SharedGame) -> Result<Response> {
         }
         ("POST", "/new") => body(request).and_then(|NewGame { size, color, opponent }| {
             let color = Color::BOTH.into_iter().find(|side| side.lower_case() == color);
-            let color = color.ok_or("color is black or white")?;
+            let color = color.ok_or(Refusal::UnknownColor)?;
             table.ask_for_game(GameChoice { size, color, opponent })
         }),
         ("POST", "/move") => body(request).and_then(|Move { square }| table.offer_move(square)),
@@ -48,9 +48,9 @@ pub fn answer(request: &HttpRequest, table: &SharedGame) -> Result<Response> {
         _ => return Ok(Response::not_found()),
     };
     // A refused move is an ordinary part of play, not a failed request.
-    Ok(Response::json(json!({ "refused": done.err() }).to_string()))
+    Ok(Response::json(json!({ "refused": done.err().map(|why| why.to_string()) }).to_string()))
 }
 
-fn body<T: DeserializeOwned>(request: &HttpRequest) -> Result<T, String> {
-    serde_json::from_slice(&request.body).map_err(|error| error.to_string())
+fn body<T: DeserializeOwned>(request: &HttpRequest) -> Result<T, Refusal> {
+    Ok(serde_json::from_slice(&request.body)?)
 }

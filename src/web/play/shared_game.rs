@@ -11,7 +11,7 @@ use crate::base::sync::locked;
 use crate::engine::builtin::hint;
 use crate::game::player::{Choice, Player};
 use crate::game::record::Record;
-use crate::othello::{Color, Position, Size, Square, Step};
+use crate::othello::{Color, IllegalMove, Position, Size, Square, Step};
 use crate::process::signals::Halt;
 use crate::protocol::wire::Turn;
 use crate::report::replay::{Moves, ShownEvidence, why_over};
@@ -20,7 +20,23 @@ use crate::report::terminal::narration;
 /// Signals wake nobody, so waits are cut short to look for them.
 const NAP: Duration = Duration::from_millis(100);
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
-const NOT_YOUR_TURN: &str = "it is not your turn";
+
+/// Why the server does not do what the page asks.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error(transparent)]
+    Unreadable(#[from] serde_json::Error),
+    #[error("color is black or white")]
+    UnknownColor,
+    #[error("no such opponent")]
+    UnknownOpponent,
+    #[error("this opponent does not play on {0}")]
+    WrongSize(Size),
+    #[error("it is not your turn")]
+    NotYourTurn,
+    #[error(transparent)]
+    Illegal(#[from] IllegalMove),
+}
 
 #[derive(Clone, Copy)]
 pub struct GameChoice {
@@ -132,12 +148,12 @@ impl SharedGame {
         self.wait_while(|view| Some(view.version) == seen).view.clone()
     }
 
-    pub fn ask_for_game(&self, choice: GameChoice) -> Result<(), String> {
+    pub fn ask_for_game(&self, choice: GameChoice) -> Result<(), Refusal> {
         self.change(|state| {
             let view = &mut state.view;
-            let opponent = view.opponents.get(choice.opponent).ok_or("no such opponent")?;
+            let opponent = view.opponents.get(choice.opponent).ok_or(Refusal::UnknownOpponent)?;
             if !opponent.sizes.contains(&choice.size) {
-                return Err(format!("this opponent does not play on {}", choice.size));
+                return Err(Refusal::WrongSize(choice.size));
             }
             std::mem::take(&mut state.halt).request();
             state.waiting = Some(choice);
@@ -149,12 +165,12 @@ impl SharedGame {
 
     /// A slip of the finger should not lose a game, so an illegal square is only refused.
     /// Returns once the move is on the board, so that the next can follow at once.
-    pub fn offer_move(&self, square: Square) -> Result<(), String> {
+    pub fn offer_move(&self, square: Square) -> Result<(), Refusal> {
         let before = self.change(|GameState { view, .. }| {
-            view.play.asked.ok_or(NOT_YOUR_TURN)?.flips(square).map_err(|why| why.to_string())?;
+            view.play.asked.ok_or(Refusal::NotYourTurn)?.flips(square)?;
             view.play.ask(None);
             view.play.answer = Some(square);
-            Ok::<_, String>((view.game, view.play.moves.count()))
+            Ok::<_, Refusal>((view.game, view.play.moves.count()))
         })?;
         drop(self.wait_while(|view| {
             (view.game, view.play.moves.count()) == before && view.play.result.is_none()
@@ -162,8 +178,8 @@ impl SharedGame {
         Ok(())
     }
 
-    pub fn give_hint(&self) -> Result<(), String> {
-        let position = self.lock().view.play.asked.ok_or(NOT_YOUR_TURN)?;
+    pub fn give_hint(&self) -> Result<(), Refusal> {
+        let position = self.lock().view.play.asked.ok_or(Refusal::NotYourTurn)?;
         let square = hint(&position);
         self.change(|GameState { view, .. }| {
             // The person may have moved while the engine thought.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::reader::Reader;
 use crate::base::error::{bad_input, refuse};
-use crate::othello::{Game, Size, Square};
+use crate::othello::{Game, IllegalMove, Size, Square};
 
 const HEADER: usize = 16;
 const RECORD: usize = 68;
@@ -48,14 +48,23 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
     Ok(())
 }
 
+/// Why a record is not a game. Moves are numbered from 1.
+#[derive(Debug, thiserror::Error)]
+enum BadMove {
+    #[error("move {0}, {1}, is not a square")]
+    NotASquare(usize, u8),
+    #[error("move {0} is illegal: {1}")]
+    Illegal(usize, IllegalMove),
+}
+
 /// A move is 10 times its row plus its column, both from 1. Zeros fill the record.
-fn game_of(codes: &[u8]) -> Result<Game, String> {
+fn game_of(codes: &[u8]) -> Result<Game, BadMove> {
     let length = codes.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1);
     let mut game = Game::new(Size::Eight);
     for (number, &code) in (1..).zip(&codes[..length]) {
         let square = Square::new((code / 10).wrapping_sub(1), (code % 10).wrapping_sub(1))
-            .ok_or_else(|| format!("move {number}, {code}, is not a square"))?;
-        game.play(square).map_err(|why| format!("move {number} is illegal: {why}"))?;
+            .ok_or(BadMove::NotASquare(number, code))?;
+        game.play(square).map_err(|why| BadMove::Illegal(number, why))?;
     }
     Ok(game)
 }
