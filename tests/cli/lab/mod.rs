@@ -97,6 +97,8 @@ impl Lab {
             .current_dir(self.folder.path())
             // A terminal has it and a build server may not, so no test may lean on it.
             .env_remove("SHELL")
+            // Users' Pythons write bytecode beside their modules, which the referee has to allow for.
+            .env_remove("PYTHONDONTWRITEBYTECODE")
             .env("XDG_CACHE_HOME", self.cache.path())
             .env("LOCALAPPDATA", self.cache.path())
             .env("PATH", std::env::join_paths(path).unwrap());
