@@ -3,8 +3,6 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::mem::replace;
-use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -42,8 +40,13 @@ impl TitleRow {
     }
 
     pub fn column(&self, title: &str) -> Option<usize> {
-        self.titles.iter().position(|it| it.eq_ignore_ascii_case(title))
+        column_among(&self.titles, title)
     }
+}
+
+/// Returns the place of `title` among `titles`. Letter case and the spaces around a title do not matter.
+pub fn column_among(titles: &[String], title: &str) -> Option<usize> {
+    titles.iter().position(|it| it.trim().eq_ignore_ascii_case(title))
 }
 
 /// How the rows of one file are laid out.
@@ -116,49 +119,41 @@ pub fn with_point(number: &str, delimiter: u8) -> Result<String, AmbiguousComma>
 
 /// Splits one physical line into cells, so that an open quote cannot swallow the rows after it.
 pub struct Splitter {
+    parser: csv_core::Reader,
     delimiter: u8,
-    parser: Option<csv_core::Reader>,
+    /// The cells of the last line, one after another and without their quotes.
     bytes: Vec<u8>,
-    cells: Vec<Range<usize>>,
+    /// Where each cell begins in `bytes`, and then where the last cell ends.
+    bounds: Vec<usize>,
 }
 
 impl Splitter {
     pub fn new(delimiter: u8) -> Splitter {
-        Splitter { delimiter, parser: None, bytes: Vec::new(), cells: Vec::new() }
+        let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
+        Splitter { parser, delimiter, bytes: Vec::new(), bounds: Vec::new() }
     }
 
     /// Every cell of `line`, trimmed.
     pub fn texts(&mut self, line: &[u8]) -> Vec<String> {
         self.split(line);
         let text = |place| String::from_utf8_lossy(self.cell(place)).trim().to_owned();
-        (0..self.cells.len()).map(text).collect()
+        (0..self.bounds.len() - 1).map(text).collect()
     }
 
     fn split(&mut self, line: &[u8]) {
-        self.cells.clear();
-        self.bytes.clear();
-        self.bytes.extend_from_slice(line);
-        let mut start = 0;
-        // Nearly every row has no quotes, and the parser would be the slowest step in reading it.
-        if !line.contains(&b'"') {
-            let ends = memchr::memchr_iter(self.delimiter, line).chain([line.len()]);
-            self.cells.extend(ends.map(|end| replace(&mut start, end + 1)..end));
-            return;
-        }
-        self.bytes.push(0);
-        let mut ends = vec![0; line.len() + 2];
-        let parser = self.parser.get_or_insert_with(|| {
-            csv_core::ReaderBuilder::new().delimiter(self.delimiter).build()
-        });
+        let Splitter { parser, delimiter, bytes, bounds } = self;
+        bytes.resize(line.len() + 1, 0);
+        bounds.resize(memchr::memchr_iter(*delimiter, line).count() + 3, 0);
         parser.reset();
-        let (_, _, written, ended) = parser.read_record(line, &mut self.bytes, &mut ends);
-        let (.., last) = parser.read_record(&[], &mut self.bytes[written..], &mut ends[ended..]);
-        self.cells.extend(ends[..ended + last].iter().map(|&end| replace(&mut start, end)..end));
+        let (_, _, written, ended) = parser.read_record(line, bytes, &mut bounds[1..]);
+        // Empty input tells the parser that the line is over.
+        let (.., last) = parser.read_record(&[], &mut bytes[written..], &mut bounds[1 + ended..]);
+        bounds.truncate(1 + ended + last);
     }
 
     /// Some programs leave out the empty cells at the end of a row.
     fn cell(&self, place: usize) -> &[u8] {
-        self.cells.get(place).map_or(&[], |cell| &self.bytes[cell.clone()])
+        self.bounds.get(place..place + 2).map_or(&[], |ends| &self.bytes[ends[0]..ends[1]])
     }
 }
 

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use super::files::{encoding_of, read_bytes};
-use super::saved_table::{TitleRow, delimiter_of};
+use super::saved_table::{TitleRow, column_among, delimiter_of};
 
 const LARGEST: ByteSize = ByteSize::mib(16);
 
@@ -46,7 +46,7 @@ impl Spreadsheet {
     }
 
     pub fn column(&self, title: &str) -> Option<usize> {
-        self.titles.iter().position(|it| it.trim().eq_ignore_ascii_case(title))
+        column_among(&self.titles, title)
     }
 
     /// In UTF-8, with commas.

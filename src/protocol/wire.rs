@@ -60,12 +60,7 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
 #[inline(always)]
 fn number(out: &mut Vec<u8>, before: &[u8], value: u64) {
     out.extend_from_slice(before);
-    let length = value.checked_ilog10().unwrap_or(0) as usize + 1;
-    let (mut digits, mut rest) = ([0; 20], value);
-    for digit in digits[..length].iter_mut().rev() {
-        (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
-    }
-    append_start_of(out, &digits, length);
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
 /// A copy of a fixed size needs no call to `memcpy`, which is slow to reach after a switch of processes.

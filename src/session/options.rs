@@ -21,6 +21,10 @@ use crate::store::settings::Capacity;
 const USUAL_SANDBOX_MEMORY: ByteSize = ByteSize::gib(2);
 
 /// Takes each field from `$later` where `$first` has none; a switch is on if either says so.
+///
+/// A crate that derives a merge treats each field alone, and so could replace only this macro. The
+/// `fill_in` functions would remain: `--move-time` displaces the key `tc`, and a path in the file
+/// starts from the file's folder. `tests/cli/config.rs` tests both.
 macro_rules! fill_in {
     ($first:ident from $later:ident: $($value:ident),*; $($switch:ident),*) => {
         $($first.$value = $first.$value.take().or($later.$value);)*

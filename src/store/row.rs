@@ -55,6 +55,10 @@ impl RowFormat {
         self.columns().join(",") + "\n"
     }
 
+    /// Appends a game's row to `out`.
+    ///
+    /// Resuming writes every stored row again, to see whether the file was edited. With the `csv`
+    /// crate's writer, resuming a run of 20,000 games would take about 12% more instructions.
     pub fn write(&self, record: &Record, out: &mut Vec<u8>) {
         let Fixture { round, bots, seed_key, .. } = record.fixture;
         let name = |color: Color| &self.quoted_names[bots[color]][..];
