@@ -48,13 +48,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         );
     }
     let scope = Scope::new(size, arguments.empties, arguments.whole.then_some(arguments.depth));
-    let mut records = Vec::new();
-    run.read_games(|record| {
-        records.push(record);
-        Ok(())
-    })?;
+    let records = run.all_games()?;
     console::say(format!("Judging the moves of {}.", counted(records.len(), "game")))?;
-    records.sort_by_key(|record| record.fixture.number);
 
     let mut progress = Progress::new(0, Some(records.len() as u64));
     let mut done = 0;

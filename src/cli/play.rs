@@ -4,16 +4,15 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::human::Human;
-use crate::base::error::refuse;
 use crate::base::seed;
-use crate::bots::{Conditions, Entrant, get_ready};
+use crate::bots::{Conditions, get_ready};
 use crate::engine::builtin::Builtin;
 use crate::engine::level::Level;
 use crate::game::player::{BotPlayer, Player};
-use crate::game::{self, Fixture, Setup, evidence};
+use crate::game::quiz::started;
+use crate::game::{self, Setup, evidence};
 use crate::kinds::KINDS;
 use crate::othello::{ByColor, Color, Game, Size};
-use crate::process::signals::Halt;
 use crate::report::terminal::{console, narration};
 use crate::session::Status;
 use crate::session::config::{Config, ConfigOption};
@@ -65,7 +64,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     };
     let opponent = named(&conditions)?;
     let entrant = &opponent.entrant;
-    let mut player = entrant.as_ref().map(|entrant| started(entrant, &conditions)).transpose()?;
+    let mut player = entrant.as_ref().map(|it| started(it, &conditions, None)).transpose()?;
     let color = arguments
         .color
         .map(|side| if matches!(side, Side::Black) { Color::Black } else { Color::White });
@@ -94,12 +93,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         return Ok(Status::Done);
     }
     let time = entrant.as_ref().map_or(conditions.time, |entrant| entrant.time);
-    let setup = Setup {
-        fixture: Fixture::friendly(1),
-        run_seed: seed,
-        opening: &Game::new(conditions.size),
-        time: ByColor::from_fn(|_| time),
-    };
+    let start = Game::new(conditions.size);
+    let setup = Setup::friendly(1, seed, &start, time);
     match in_terminal(&setup, player.as_mut(), color, arguments.practice) {
         Err(error) if error.is::<Quit>() => console::say("\nGame left unfinished."),
         outcome => outcome,
@@ -112,18 +107,6 @@ fn prepare(bot: &str, config: &Config, conditions: &Conditions) -> Result<Oppone
     let sizes = Size::ALL.into_iter().filter(|&size| bot.check_size(size).is_ok()).collect();
     let entrant = get_ready(&mut [bot], conditions, None, &announce_build)?.pop();
     Ok(Opponent { entrant, sizes })
-}
-
-fn started<'a>(entrant: &'a Entrant, conditions: &'a Conditions) -> Result<BotPlayer<'a>> {
-    let mut player = BotPlayer::new(entrant, conditions, None, Halt::default());
-    if let Some(failure) = player.try_out()? {
-        refuse!(
-            "{} could not start: {}",
-            entrant.name,
-            evidence::start_failure(&failure, &Game::new(conditions.size))
-        );
-    }
-    Ok(player)
 }
 
 fn in_terminal(
@@ -151,9 +134,5 @@ fn in_terminal(
         _ = console::say(narration::step(&made.step))
     })?;
     let record = evidence::explained(&played);
-    console::say(format!(
-        "\n{}\n{}",
-        record.game.position().diagram(record.game.moves().last().copied()),
-        narration::ending(&record)
-    ))
+    console::say(format!("\n{}", narration::last_board_and_ending(&record)))
 }

@@ -127,11 +127,7 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     let record = evidence::explained(&played);
     let ending = match record.ending.is_forfeit() {
         true => Evidence::of(&played, names).to_string() + &narration::result(record.outcome),
-        false => format!(
-            "{}\n{}",
-            record.game.position().diagram(record.game.moves().last().copied()),
-            narration::ending(&record)
-        ),
+        false => narration::last_board_and_ending(&record),
     };
     console::say(format!("\n{ending}\n{}", comparison(&record, recorded, &bots, has_changed)))
 }

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::fixture::Fixture;
 use super::opening::default_plies;
 use super::play::{Played, Setup};
 use super::player::{BotPlayer, Choice, Forfeit, Player};
@@ -105,17 +104,10 @@ pub fn ask_once(
 
 impl CheckGame {
     fn play(&self, number: u64, player: &mut BotPlayer, entrant: &Entrant) -> Result<Played> {
-        let setup = Setup {
-            fixture: Fixture::friendly(number),
-            run_seed: SEED,
-            opening: &self.opening,
-            time: ByColor::from_fn(|_| entrant.time),
-        };
-        let played = game::play(
-            &setup,
-            ByColor::<&mut dyn Player>::seen_from(self.color, player, &mut Sparring),
-            |_| (),
-        );
+        let setup = Setup::friendly(number, SEED, &self.opening, entrant.time);
+        let mut sparring = Sparring;
+        let players = ByColor::<&mut dyn Player>::seen_from(self.color, player, &mut sparring);
+        let played = game::play(&setup, players, |_| ());
         player.end_game();
         played
     }

@@ -20,6 +20,15 @@ pub struct Setup<'a> {
     pub time: ByColor<TimeControl>,
 }
 
+impl Setup<'_> {
+    /// Sets up a game that belongs to no run, in which both sides have the same time.
+    pub fn friendly(number: u64, run_seed: u64, opening: &Game, time: TimeControl) -> Setup<'_> {
+        let time = ByColor::from_fn(|_| time);
+        Setup { fixture: Fixture::friendly(number), run_seed, opening, time }
+    }
+}
+
+/// A game that has ended, with what was seen of any forfeit.
 pub struct Played {
     /// Its `detail` is left to `evidence`.
     pub record: Record,

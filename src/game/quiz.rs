@@ -59,8 +59,10 @@ impl Quiz<'_> {
         let mut failures = vec![0; entrants.len()];
         let runs = if entrants.len() > 1 { RUNS } else { 1 };
         for run in 0..runs.min(problems.len()) {
-            let mut players =
-                entrants.iter().map(|it| self.started(it, None)).collect::<Result<Vec<_>>>()?;
+            let mut players = entrants
+                .iter()
+                .map(|it| started(it, self.conditions, None))
+                .collect::<Result<Vec<_>>>()?;
             for (turn, place) in (run..problems.len()).step_by(runs).enumerate() {
                 // They take turns to go first, so that a slow moment of the machine harms all alike.
                 for bot in (0..players.len()).map(|bot| (bot + turn) % entrants.len()) {
@@ -87,7 +89,7 @@ impl Quiz<'_> {
         problem: &Problem,
         tap: Option<Arc<dyn Tap>>,
     ) -> Result<QuizReply> {
-        self.ask(&mut self.started(entrant, tap)?, problem)
+        self.ask(&mut started(entrant, self.conditions, tap)?, problem)
     }
 
     /// Refuses a bot that cannot play from a board alone.
@@ -100,7 +102,7 @@ impl Quiz<'_> {
                 entrant.protocol.title()
             );
         }
-        let mut player = self.started(entrant, None)?;
+        let mut player = started(entrant, self.conditions, None)?;
         let known = seeded_problems(self.conditions.size, 1);
         for problem in known.iter().step_by(known.len() / HISTORY_TRIALS) {
             let bare = Problem {
@@ -120,22 +122,6 @@ impl Quiz<'_> {
         Ok(())
     }
 
-    fn started<'a>(
-        &'a self,
-        entrant: &'a Entrant,
-        tap: Option<Arc<dyn Tap>>,
-    ) -> Result<BotPlayer<'a>> {
-        let mut player = BotPlayer::new(entrant, self.conditions, tap, Halt::default());
-        if let Some(failure) = player.try_out()? {
-            refuse!(
-                "{} could not start: {}",
-                entrant.name,
-                evidence::start_failure(&failure, &Game::new(self.conditions.size))
-            );
-        }
-        Ok(player)
-    }
-
     /// Each position is a game of its own, and its seed follows from its board.
     fn ask(&self, player: &mut BotPlayer, problem: &Problem) -> Result<QuizReply> {
         let (own, other) = problem.position().bits();
@@ -153,4 +139,18 @@ impl Quiz<'_> {
         };
         Ok(QuizReply { square, time, figures })
     }
+}
+
+/// Starts a bot outside any run, and refuses it if it does not answer its warm-up. Its traffic goes to `tap`.
+pub fn started<'a>(
+    entrant: &'a Entrant,
+    conditions: &'a Conditions,
+    tap: Option<Arc<dyn Tap>>,
+) -> Result<BotPlayer<'a>> {
+    let mut player = BotPlayer::new(entrant, conditions, tap, Halt::default());
+    if let Some(failure) = player.try_out()? {
+        let account = evidence::start_failure(&failure, &Game::new(conditions.size));
+        refuse!("{} could not start: {account}", entrant.name);
+    }
+    Ok(player)
 }

@@ -183,14 +183,19 @@ pub struct Likeness {
 
 impl Record {
     pub fn result(&self) -> GameResult {
+        self.result_with(self.fingerprint(), self.likeness())
+    }
+
+    /// Returns the game's result with fingerprints that the caller has worked out.
+    pub fn result_with(&self, fingerprint: u64, likeness: Likeness) -> GameResult {
         GameResult {
             fixture: self.fixture,
             outcome: self.outcome,
             ending: self.ending,
             discs: self.game.position().counts(),
             is_starved: self.is_starved,
-            fingerprint: self.fingerprint(),
-            likeness: self.likeness(),
+            fingerprint,
+            likeness,
         }
     }
 

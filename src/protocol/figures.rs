@@ -1,10 +1,12 @@
 //! What a bot may say of its search, beside its move.
 
-use serde::Deserialize;
+use std::collections::HashMap;
+
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 use serde_json::{Number, from_str};
 
-/// Each is `None` where the bot gave none, or gave something that is no such number.
+/// What a bot reported about its search. Each figure is `None` where the bot gave none, or gave something that is no such number.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SearchFigures {
     /// From the mover's side, in the bot's own units. Always finite.
@@ -18,30 +20,15 @@ pub struct SearchFigures {
 impl SearchFigures {
     /// Reads the keys `eval`, `depth`, `nodes` and `solved` of a JSON reply.
     pub fn of_reply(line: &[u8]) -> SearchFigures {
-        // Each is read by itself, so that one out of range does not take the others with it.
-        #[derive(Deserialize)]
-        struct Eval {
-            eval: f64,
-        }
-        #[derive(Deserialize)]
-        struct Depth {
-            depth: Number,
-        }
-        #[derive(Deserialize)]
-        struct Nodes {
-            nodes: Number,
-        }
-        #[derive(Deserialize)]
-        struct Solved {
-            solved: f64,
-        }
-        let line =
-            &without_bare_words(String::from_utf8_lossy(line).trim_start_matches('\u{feff}'));
+        let line = without_bare_words(String::from_utf8_lossy(line).trim_start_matches('\u{feff}'));
+        // Each value is parsed by itself, so that one out of range does not take the others with it.
+        let values: HashMap<String, &RawValue> = from_str(&line).unwrap_or_default();
+        let number = |key: &str| from_str::<Number>(values.get(key)?.get()).ok();
         SearchFigures {
-            eval: from_str(line).ok().map(|Eval { eval }| eval),
-            depth: from_str(line).ok().and_then(|Depth { depth }| count(&depth)?.try_into().ok()),
-            nodes: from_str(line).ok().and_then(|Nodes { nodes }| count(&nodes)),
-            solved: from_str(line).ok().map(|Solved { solved }| solved),
+            eval: number("eval").and_then(|eval| eval.as_f64()),
+            depth: number("depth").and_then(|depth| count(&depth)?.try_into().ok()),
+            nodes: number("nodes").and_then(|nodes| count(&nodes)),
+            solved: number("solved").and_then(|solved| solved.as_f64()),
         }
     }
 }

@@ -26,11 +26,11 @@ use crate::store::{Manifest, Run};
 
 const UNDER_WAY: &str = "Not all games have been played, so these figures may change.";
 
-/// `live` has the figures of a run that is being followed, and whether it is still playing.
+/// Makes a run's document. `followed` has the figures of each move if the document is for the `--watch` page.
 pub fn compose<'a>(
     overview: &'a Overview,
     presentation: &'a dyn Presentation,
-    live: Option<(&FiguresByGame, bool)>,
+    followed: Option<&FiguresByGame>,
 ) -> Result<Document<'a>> {
     let story = presentation.story(overview)?;
     let renamed = story.names_on_page.map(|names| {
@@ -57,18 +57,18 @@ pub fn compose<'a>(
         blocks.extend(accuracy::cards(page, analysis).map(Block::Card));
         blocks.push(Block::Json("analysis", accuracy::json(&overview.run.manifest, analysis)));
     }
-    let (figures, is_live) = match live {
-        Some((figures, is_live)) => (figures, is_live),
-        None => (&games::recorded_figures(overview)?, false),
+    let figures = match followed {
+        Some(figures) => figures,
+        None => &games::recorded_figures(overview)?,
     };
-    if story.prints_details && live.is_none() {
+    if story.prints_details && followed.is_none() {
         blocks.extend(searches::table(overview)?.map(Block::Table));
         blocks.extend(shared_paragraphs(overview).map(Block::Paragraph));
     }
     Ok(Document {
         title: story.title,
         // A verdict read off part-way would be wrong more often than its interval says.
-        summary: if is_live {
+        summary: if overview.is_live {
             UNDER_WAY.into()
         } else {
             forfeits::stop_sentence(overview).unwrap_or(story.sentence)
@@ -80,7 +80,7 @@ pub fn compose<'a>(
             .collect(),
         blocks,
         games: games::replays(page, analysis.as_ref(), figures),
-        run: Some(run_data(page, is_live, story.matches)),
+        run: Some(run_data(page, story.matches)),
         prints_warnings: story.prints_details,
     })
 }
@@ -128,7 +128,7 @@ fn shared_paragraphs(overview: &Overview) -> [String; 6] {
     ]
 }
 
-fn run_data(overview: &Overview, is_live: bool, matches: Vec<ShownMatch>) -> RunData {
+fn run_data(overview: &Overview, matches: Vec<ShownMatch>) -> RunData {
     let manifest = &overview.run.manifest;
     let clock = |bot: &Bot| match bot.time.unwrap_or(manifest.settings.conditions.time) {
         TimeControl::Tc(time) => Some([time.base.as_millis(), time.increment.as_millis()]),
@@ -143,7 +143,7 @@ fn run_data(overview: &Overview, is_live: bool, matches: Vec<ShownMatch>) -> Run
         } else {
             shell_path(&overview.run.folder)
         },
-        is_live,
+        is_live: overview.is_live,
         is_complete: overview.is_complete,
         counts: Counts::new(overview.rankings.tally),
         matches,

@@ -63,7 +63,8 @@ pub enum Block<'a> {
 fn cards_alone<S: Serializer>(blocks: &[Block], serializer: S) -> Result<S::Ok, S::Error> {
     let cards = blocks.iter().filter_map(|block| match block {
         Block::Card(card) => Some(card),
-        _ => None,
+        Block::Paragraph(_) | Block::Table(_) => None,
+        Block::MainSheet(_) | Block::Sheet(_) | Block::Json(..) => None,
     });
     serializer.collect_seq(cards)
 }
@@ -110,7 +111,7 @@ impl<'a> Document<'a> {
     pub fn sheets(&mut self) -> impl Iterator<Item = &mut Sheet<'a>> {
         self.blocks.iter_mut().filter_map(|block| match block {
             Block::MainSheet(sheet) | Block::Sheet(sheet) => Some(sheet),
-            _ => None,
+            Block::Card(_) | Block::Paragraph(_) | Block::Table(_) | Block::Json(..) => None,
         })
     }
 
@@ -127,7 +128,7 @@ impl<'a> Document<'a> {
         let parts = self.blocks.iter().filter_map(|block| match block {
             Block::Paragraph(text) => Some(text.clone()),
             Block::Table(table) => Some(table.to_string()),
-            _ => None,
+            Block::Card(_) | Block::MainSheet(_) | Block::Sheet(_) | Block::Json(..) => None,
         });
         let parts = parts.chain([self.summary.clone()]).filter(|part| !part.is_empty());
         console::say(format!("\n{}", Vec::from_iter(parts).join("\n\n")))
@@ -141,7 +142,7 @@ impl<'a> Document<'a> {
         let entries = self.blocks.iter().filter_map(|block| match block {
             Block::MainSheet(sheet) => Some((sheet.name, sheet.json())),
             Block::Json(key, value) => Some((*key, value.clone())),
-            _ => None,
+            Block::Card(_) | Block::Paragraph(_) | Block::Table(_) | Block::Sheet(_) => None,
         });
         console::to_stdout(|out| Ok(writeln!(out, "{}", Value::from_iter(entries))?))
     }

@@ -12,6 +12,8 @@ pub struct Overview<'a> {
     pub rankings: Rankings<'a>,
     pub planned_games: Option<u64>,
     pub is_complete: bool,
+    /// Whether the document is for a page that follows a run which is still being played.
+    pub is_live: bool,
 }
 
 impl Overview<'_> {

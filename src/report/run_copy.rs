@@ -23,7 +23,7 @@ impl RunCopy {
     pub fn of(view: View, presenter: Presenter) -> RunCopy {
         let presentation = presenter(&**view.scheduler.lock());
         RunCopy {
-            run: Run { folder: view.run.folder.clone(), manifest: view.run.manifest.clone() },
+            run: view.run.clone(),
             tally: view.tally.copy_of_figures(),
             presentation,
             planned_games: view.planned_games(),
@@ -38,12 +38,8 @@ impl RunCopy {
         show: impl FnOnce(&Document) -> T,
     ) -> Result<T> {
         let RunCopy { run, tally, presentation, planned_games, is_complete } = self;
-        let overview = Overview {
-            run: &run,
-            rankings: presentation.rankings(&tally)?,
-            planned_games,
-            is_complete,
-        };
-        Ok(show(&compose(&overview, &*presentation, Some((figures, is_live)))?))
+        let rankings = presentation.rankings(&tally)?;
+        let overview = Overview { run: &run, rankings, planned_games, is_complete, is_live };
+        Ok(show(&compose(&overview, &*presentation, Some(figures))?))
     }
 }

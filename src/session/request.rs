@@ -79,10 +79,8 @@ impl RunArguments {
         }
         let mut request =
             Request { kinds, config, run, openings, conditions, running, key: None, game };
-        if let Some(stored) =
-            request.continued_folder().map(|folder| kinds.open(folder)).transpose()?
-        {
-            request.keep_sandbox_of(&stored.manifest)?;
+        if let Some(stored) = request.continued_manifest()? {
+            request.keep_sandbox_of(&stored)?;
         }
         Ok(request)
     }
@@ -156,11 +154,7 @@ impl Request {
         if self.run.anonymize && self.key.is_none() {
             refuse!("--anonymize means nothing for {}. Leave it out.", K::NAME);
         }
-        let continued = self
-            .continued_folder()
-            .map(|folder| self.kinds.open(folder))
-            .transpose()?
-            .map(|run| run.manifest);
+        let continued = self.continued_manifest()?;
         let stored_seed = continued.as_ref().map(|stored| stored.settings.seed);
         let seed = self.run.seed.or(stored_seed).unwrap_or_else(seed::draw);
         let (openings, book) = self.openings.choose(self.conditions.size, seed)?;
@@ -184,6 +178,11 @@ impl Request {
 
     pub fn continued_folder(&self) -> Option<&Path> {
         self.run.out.as_deref().filter(|out| self.run.carry_on && Run::exists_in(out))
+    }
+
+    /// Reads the `run.json` of the run that `--continue` carries on, if there is such a run.
+    pub fn continued_manifest(&self) -> Result<Option<Manifest>> {
+        self.continued_folder().map(|folder| Ok(self.kinds.open(folder)?.manifest)).transpose()
     }
 
     /// Plays `manifest` in a new folder or, under `--continue`, carries on the same run in `--out`.

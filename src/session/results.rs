@@ -54,6 +54,7 @@ pub fn with_document(
         rankings,
         planned_games: view.planned_games(),
         is_complete: view.is_complete(),
+        is_live: false,
     };
     show(compose(&overview, presentation, None)?)
 }

@@ -20,6 +20,7 @@ use crate::game::record::{MoveNote, Record};
 
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
 
+/// The `games.csv` of a run that is being played, open for appending.
 pub struct GamesFile {
     path: PathBuf,
     file: File,
@@ -46,20 +47,29 @@ impl GamesFile {
     ) -> Result<(GamesFile, GamesRead)> {
         let path = run.folder.join(GAMES);
         let format = run.row_format();
-        let mut original = Original::open(&path)?;
-        let mut row = format.header().into_bytes();
-        original.expect(&row);
-        let reading = reader::read(&path, &format, LastLine::Drop, |record| {
-            row.clear();
-            format.write(&record, &mut row);
-            original.expect(&row);
+        // The file is compared, row by row, with what the referee would have written.
+        let mut original = BufReader::with_capacity(1 << 16, reader::open(&path)?);
+        let length = original.get_ref().metadata()?.len();
+        let (mut matched_length, mut found) = (Some(0), Vec::new());
+        let mut expect = |row: &[u8]| {
+            found.resize(row.len(), 0);
+            matched_length = matched_length
+                .filter(|_| original.read_exact(&mut found).is_ok() && found == row)
+                .map(|before| before + row.len() as u64);
+        };
+        expect(format.header().as_bytes());
+        let reading = read_with_rows(&path, &format, |record, row| {
+            expect(row);
             visit(record)
         })?;
-        let untouched_length =
-            original.matched.filter(|length| length + reading.torn_bytes as u64 == original.length);
         drop(original);
+        let untouched_length = matched_length.filter(|it| it + reading.torn_bytes as u64 == length);
         if untouched_length.is_none() {
-            rewrite(run, &format)?;
+            keep_a_copy(&path)?;
+            replace_with(&path, |out| {
+                out.write_all(format.header().as_bytes())?;
+                read_with_rows(&path, &format, |_, row| Ok(out.write_all(row)?))
+            })?;
         }
         let mut games = GamesFile::open(run, format, &reading.games)?;
         if let Some(length) = untouched_length {
@@ -76,6 +86,7 @@ impl GamesFile {
         let file = OpenOptions::new().append(true).open(&path);
         let fix = "Check its permissions, and close it if a spreadsheet has it open.";
         let file = file.map_err(|error| unusable_path("write", &path, error, fix))?;
+        let moves = run.manifest.settings.record_moves.then(|| MovesFile::open(run, games));
         Ok(GamesFile {
             path,
             length: file.metadata()?.len(),
@@ -84,12 +95,7 @@ impl GamesFile {
             format,
             pending: Vec::new(),
             unsynced_since: None,
-            moves: run
-                .manifest
-                .settings
-                .record_moves
-                .then(|| MovesFile::open(run, games))
-                .transpose()?,
+            moves: moves.transpose()?,
         })
     }
 
@@ -150,48 +156,16 @@ impl GamesFile {
     }
 }
 
-fn rewrite(run: &Run, format: &RowFormat) -> Result<()> {
-    let path = run.folder.join(GAMES);
-    keep_a_copy(&path)?;
-    replace_with(&path, |out| {
-        out.write_all(format.header().as_bytes())?;
-        let mut row = Vec::new();
-        reader::read(&path, format, LastLine::Drop, |record| {
-            row.clear();
-            format.write(&record, &mut row);
-            Ok(out.write_all(&row)?)
-        })
-    })?;
-    Ok(())
-}
-
-/// Compares the file, piece by piece, with what the referee would have written.
-struct Original {
-    input: BufReader<File>,
-    length: u64,
-    /// `None` after a difference.
-    matched: Option<u64>,
-    piece: Vec<u8>,
-}
-
-impl Original {
-    fn open(path: &Path) -> Result<Original> {
-        let file = File::open(path).map_err(|error| {
-            unusable_path("read", path, error, "Put it back: it holds the run's games.")
-        })?;
-        Ok(Original {
-            length: file.metadata()?.len(),
-            input: BufReader::with_capacity(1 << 16, file),
-            matched: Some(0),
-            piece: Vec::new(),
-        })
-    }
-
-    fn expect(&mut self, expected: &[u8]) {
-        self.piece.resize(expected.len(), 0);
-        let matched = self
-            .matched
-            .filter(|_| self.input.read_exact(&mut self.piece).is_ok() && self.piece == expected);
-        self.matched = matched.map(|length| length + expected.len() as u64);
-    }
+/// Hands over each game of the file with the row that the referee would write for it.
+fn read_with_rows(
+    path: &Path,
+    format: &RowFormat,
+    mut visit: impl FnMut(Record, &[u8]) -> Result<()>,
+) -> Result<GamesRead> {
+    let mut row = Vec::new();
+    reader::read(path, format, LastLine::Drop, |record| {
+        row.clear();
+        format.write(&record, &mut row);
+        visit(record, &row)
+    })
 }

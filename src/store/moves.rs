@@ -14,7 +14,7 @@ use crate::base::csv_cells::text;
 use crate::base::error::bad_input;
 use crate::base::files::{cannot_write, keep_a_copy, replace_with};
 use crate::base::number_set::NumberSet;
-use crate::base::saved_table::{Rows, Splitter, read_table};
+use crate::base::saved_table::{Splitter, read_table};
 use crate::game::record::{MoveNote, Record};
 use crate::othello::Square;
 
@@ -38,6 +38,7 @@ impl MoveRow {
         let [game, ply, bot, square, ms, eval, depth, nodes] = std::array::from_fn(|place| {
             SavedCell { header: HEADER.trim_end(), column: place, bytes: cells[place].trim_ascii() }
         });
+        let whole = |cell: SavedCell| cell.unless_empty().map(SavedCell::whole).transpose();
         let not_a_square = || square.is(CellProblem::NotA("a square"));
         Ok(MoveRow {
             game: game.whole()?,
@@ -46,12 +47,8 @@ impl MoveRow {
             square: Square::from_ascii(square.bytes).ok_or_else(not_a_square)?,
             ms: ms.micros(delimiter)? as f64 / 1e3,
             eval: eval.unless_empty().map(|cell| cell.decimal(delimiter)).transpose()?,
-            depth: depth
-                .unless_empty()
-                .map(SavedCell::whole)
-                .transpose()?
-                .map(|depth| depth as u32),
-            nodes: nodes.unless_empty().map(SavedCell::whole).transpose()?,
+            depth: whole(depth)?.map(|depth| depth as u32),
+            nodes: whole(nodes)?,
         })
     }
 }
@@ -131,7 +128,8 @@ pub fn read(run: &Run, mut visit: impl FnMut(MoveRow) -> Result<()>) -> Result<(
     rows(run)?.try_for_each(|row| visit(row?))
 }
 
-fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
+/// Returns the rows in the file's order, reading them as they are asked for.
+pub fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
     let path = run.folder.join(MOVES);
     if !path.exists() {
         return Ok(Box::new(std::iter::empty()));
@@ -141,26 +139,15 @@ fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
         read_table(file, &path, &Vec::from_iter(HEADER.trim_end().split(',')))?;
     let mut splitter = Splitter::new(header.delimiter);
     let mut row = header.row;
-    let rows_in = move |stretch: Result<Rows>| -> Result<Vec<MoveRow>> {
-        let mut found = Vec::new();
-        for line in stretch?.lines() {
-            row += 1;
-            let Some(cells) = header.cells(&mut splitter, line) else {
-                continue;
-            };
-            found.push(MoveRow::of(cells, header.delimiter).map_err(|problem| {
-                bad_input!(
-                    "{}, row {row}: {problem}. Mend that row, or move the file out of the folder.",
-                    path.display()
-                )
-            })?);
-        }
-        Ok(found)
+    let mut read_line = move |line: &[u8]| {
+        row += 1;
+        let found = MoveRow::of(header.cells(&mut splitter, line)?, header.delimiter);
+        let fix = "Mend that row, or move the file out of the folder.";
+        Some(found.map_err(|problem| bad_input!("{}, row {row}: {problem}. {fix}", path.display())))
     };
-    Ok(Box::new(stretches.map(rows_in).flat_map(|found| {
-        let (rows, error) =
-            found.map_or_else(|error| (Vec::new(), Some(error)), |rows| (rows, None));
-        rows.into_iter().map(Ok).chain(error.map(Err))
+    Ok(Box::new(stretches.flat_map(move |stretch| match stretch {
+        Ok(stretch) => stretch.lines().filter_map(&mut read_line).collect(),
+        Err(error) => vec![Err(error)],
     })))
 }
 

@@ -73,6 +73,12 @@ pub fn read(
     Ok(GamesRead { games, torn_bytes })
 }
 
+/// Opens a run's `games.csv` for reading.
+pub fn open(path: &Path) -> Result<File> {
+    let fix = "Put it back: it holds the run's games.";
+    File::open(path).map_err(|error| unusable_path("read", path, error, fix))
+}
+
 /// Returns the length of a torn last line.
 fn each_row(
     path: &Path,
@@ -80,10 +86,7 @@ fn each_row(
     last_line: LastLine,
     mut visit: impl FnMut(usize, Record) -> Result<()>,
 ) -> Result<usize> {
-    let file = File::open(path).map_err(|error| {
-        unusable_path("read", path, error, "Put it back: it holds the run's games.")
-    })?;
-    let (header, stretches) = read_table(file, path, &format.columns())?;
+    let (header, stretches) = read_table(open(path)?, path, &format.columns())?;
     let mut row = header.row;
     let mut torn = Vec::new();
     let whole_rows = stretches.inspect(|rows| rows.iter().for_each(|rows| torn.extend(&rows.torn)));

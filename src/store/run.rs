@@ -16,6 +16,7 @@ use crate::game::record::Record;
 use crate::process::files;
 
 /// A run on disk, opened for reading. It may still be in progress.
+#[derive(Clone)]
 pub struct Run {
     pub folder: PathBuf,
     pub manifest: Manifest,
@@ -45,6 +46,17 @@ impl Run {
     pub fn read_games(&self, visit: impl FnMut(Record) -> Result<()>) -> Result<GamesRead> {
         let format = self.row_format();
         reader::read(&self.folder.join(GAMES), &format, reader::LastLine::KeepIfWhole, visit)
+    }
+
+    /// Returns every game, in the order of their numbers.
+    pub fn all_games(&self) -> Result<Vec<Record>> {
+        let mut records = Vec::new();
+        self.read_games(|record| {
+            records.push(record);
+            Ok(())
+        })?;
+        records.sort_by_key(|record| record.fixture.number);
+        Ok(records)
     }
 
     pub fn book(&self) -> Result<Book> {

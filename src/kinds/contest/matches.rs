@@ -3,8 +3,6 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use serde::Serialize;
-
 use super::settings::{Contest, EventFormat};
 use crate::game::fixture::pairing_of;
 use crate::game::record::{Ending, GameResult};
@@ -12,7 +10,7 @@ use crate::game::{BotId, Pairing};
 use crate::othello::Color;
 use crate::runner::Pair;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Match {
     pub stage: u32,
     /// The better placed comes first. So do its figures below.
@@ -27,22 +25,21 @@ pub struct Match {
     pub winner: Option<BotId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decider {
     Games,
     Discs,
     Seeding,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Bye {
     pub stage: u32,
     pub bot: BotId,
 }
 
 /// How one bot stands. In a knockout its points are the matches that it won.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
     pub bot: BotId,
     pub rank: usize,
@@ -54,7 +51,7 @@ pub struct Place {
     pub discs: u64,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Scoresheet {
     pub system: EventFormat,
     pub stages: u32,

@@ -65,9 +65,7 @@ impl ContestOptions {
             let places = places_in(&run, bots, request.kinds)?;
             seeding.sort_by_key(|&bot| places[bot].unwrap_or(usize::MAX));
         }
-        let stored =
-            request.continued_folder().map(|folder| request.kinds.open(folder)).transpose()?;
-        let stored = stored.map(|run| run.manifest.settings.kind.read::<Contest>());
+        let stored = request.continued_manifest()?.map(|it| it.settings.kind.read::<Contest>());
         let looks_ahead = !matches!(stored, Some(Ok(Contest { looks_ahead: false, .. })));
         Ok(Some(Contest { system, seeding, looks_ahead }))
     }

@@ -88,7 +88,7 @@ fn list_of_pairings(overview: &Overview, plain: &Plain) -> Table {
         .right("score", |met| percent(met.figures.score))
         .right("Elo", |met| signed(met.figures.elo, 0))
         .right("95% interval", |met| interval(&met.figures))
-        .right("LOS", |met| percent(met.los))
+        .right("LOS", |met| percent(met.los()))
         .build()
         .with_footnote(LOS)
 }

@@ -50,13 +50,9 @@ impl Presentation for Ratings {
 
 /// By bot: the share of its choices that were perfect. That is known only on 4x4.
 fn perfect_shares(overview: &Overview) -> Result<Vec<Option<f64>>> {
-    let mut records = Vec::new();
-    if overview.size() == Size::Four {
-        overview.run.read_games(|record| {
-            records.push(record);
-            Ok(())
-        })?;
-    }
+    // A live page does not show the shares until the run is over, and solving every game takes time.
+    let is_wanted = overview.size() == Size::Four && !overview.is_live;
+    let records = if is_wanted { overview.run.all_games()? } else { Vec::new() };
     let scope = Scope::new(Size::Four, 0, Some(0));
     let reviews = review_all(&records, scope, || ());
     let analysis = Analysis::new(scope, overview.rankings.tally, &records, &reviews);

@@ -103,11 +103,6 @@ pub fn replays(
     tally.samples.games().enumerate().map(replay).collect()
 }
 
-/// Ends the reading of a file that may be far longer than the part that is wanted.
-#[derive(Debug, thiserror::Error)]
-#[error("all wanted games have been read")]
-struct AllRead;
-
 /// What `moves.csv` has on the games that the page holds.
 pub fn recorded_figures(overview: &Overview) -> Result<FiguresByGame> {
     let games = overview.rankings.tally.samples.games();
@@ -118,17 +113,15 @@ pub fn recorded_figures(overview: &Overview) -> Result<FiguresByGame> {
         .collect();
     let mut rows_left: usize = wanted.values().sum();
     let mut figures = FiguresByGame::new();
-    let read = moves::read(overview.run, |row| {
+    for row in moves::rows(overview.run)? {
+        let row = row?;
         if wanted.contains_key(&row.game) {
             rows_left = rows_left.saturating_sub(1);
             figures.entry(row.game).or_default().add(row.ply, row.ms, row.eval);
         } else if rows_left == 0 {
-            return Err(AllRead.into());
+            // The file may be far longer than the part that is wanted.
+            break;
         }
-        Ok(())
-    });
-    match read {
-        Err(error) if !error.is::<AllRead>() => Err(error),
-        _ => Ok(figures),
     }
+    Ok(figures)
 }

@@ -28,7 +28,7 @@ pub fn sheet<'a>(overview: &'a Overview) -> Sheet<'a> {
         .column("bot", |met| overview.name(met.bot))
         .column("opponent", |met| overview.name(met.opponent));
     with_figures(sheet, |met| &met.figures)
-        .column("los", |met| Field::decimal(met.los, 6))
+        .column("los", |met| Field::decimal(met.los(), 6))
         .column("forfeits", |met| met.figures.forfeits)
         .column("forfeit_wins", |met| met.figures.forfeit_wins)
         .column("distinct_games", |met| met.distinct_games)
@@ -65,7 +65,7 @@ pub fn heat_map(overview: &Overview) -> Card {
         let record = wins_draws_losses(&figures);
         Some(Heat {
             percent: format!("{:.0}", 100.0 * figures.score?),
-            is_clear: figures.score_low > Some(0.5) || figures.score_high.unwrap_or(1.0) < 0.5,
+            is_clear: figures.estimate.is_some_and(|estimate| estimate.is_decisive()),
             record: format!("{record}, Elo {}", interval(&figures)),
             link: games_link(bot, opponent),
         })
@@ -110,7 +110,7 @@ fn opponents(overview: &Overview, bot: BotId) -> Table {
         .right("Elo", |met| signed(met.figures.elo, 0))
         .right("95% interval", |met| interval(&met.figures))
         .right("W-D-L", |met| wins_draws_losses(&met.figures))
-        .right("LOS", |met| percent(met.los))
+        .right("LOS", |met| percent(met.los()))
         .right("", |met| Cell::Link { text: "Games".into(), to: games_link(bot, met.opponent) })
         .build()
         .folding_after(3)

@@ -37,15 +37,16 @@ pub fn with_figures<'a, Row: 'a>(
     sheet: SheetBuilder<'a, Row>,
     of: fn(&Row) -> &Figures,
 ) -> SheetBuilder<'a, Row> {
+    let win_rate = |it: &Figures| it.score.map(|_| it.wins as f64 / it.games as f64);
     sheet
         .column("games", move |row| of(row).games)
         .column("wins", move |row| of(row).wins)
         .column("draws", move |row| of(row).draws)
         .column("losses", move |row| of(row).losses)
-        .column("win_rate", move |row| Field::decimal(of(row).win_rate, 6))
+        .column("win_rate", move |row| Field::decimal(win_rate(of(row)), 6))
         .column("score", move |row| Field::decimal(of(row).score, 6))
-        .column("score_low", move |row| Field::decimal(of(row).score_low, 6))
-        .column("score_high", move |row| Field::decimal(of(row).score_high, 6))
+        .column("score_low", move |row| Field::decimal(of(row).estimate.map(|it| it.low), 6))
+        .column("score_high", move |row| Field::decimal(of(row).estimate.map(|it| it.high), 6))
         .column("elo", move |row| Field::decimal(of(row).elo, 6))
         .column("elo_low", move |row| Field::decimal(of(row).elo_low, 6))
         .column("elo_high", move |row| Field::decimal(of(row).elo_high, 6))

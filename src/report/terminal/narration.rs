@@ -38,6 +38,12 @@ pub fn ending(record: &Record) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
+/// The final board, and under it how the game ended.
+pub fn last_board_and_ending(record: &Record) -> String {
+    let board = record.game.position().diagram(record.game.moves().last().copied());
+    format!("{board}\n{}", ending(record))
+}
+
 /// Why the game was not played out, if it was not.
 fn early_ending(record: &Record) -> Option<String> {
     let loser = !record.outcome.winner()?;

@@ -154,15 +154,7 @@ impl Pairings {
                 (record.fingerprint(), BuildHasherDefault::<DefaultHasher>::new().hash_one(moves))
             }
         };
-        GameResult {
-            fixture: record.fixture,
-            outcome: record.outcome,
-            ending: record.ending,
-            discs: record.game.position().counts(),
-            is_starved: record.is_starved,
-            fingerprint,
-            likeness: Likeness { opening, first_half: fingerprint },
-        }
+        record.result_with(fingerprint, Likeness { opening, first_half: fingerprint })
     }
 
     /// If the game completes a pair, gives the earlier-listed bot's half-points in that.

@@ -1,7 +1,5 @@
 //! The standings and the head-to-head figures, worked out from a tally.
 
-use serde::Serialize;
-
 use super::performance::Performance;
 use super::scale::ratings_of_rungs;
 use super::tally::{BotTally, Tally};
@@ -13,23 +11,19 @@ use crate::stats::replays::Replays;
 use crate::stats::scale::{Reading, Scale};
 use crate::stats::{NotConverged, elo};
 
-/// What is undefined or unbounded is `None`.
-#[derive(Clone, Copy, Debug, Serialize)]
+/// The results of some games, and what they show. A figure that is undefined or unbounded is `None`.
+#[derive(Clone, Copy, Debug)]
 pub struct Figures {
     pub games: u64,
     pub wins: u64,
     pub draws: u64,
     pub losses: u64,
-    pub win_rate: Option<f64>,
     pub score: Option<f64>,
-    pub score_low: Option<f64>,
-    pub score_high: Option<f64>,
     pub elo: Option<f64>,
     pub elo_low: Option<f64>,
     pub elo_high: Option<f64>,
     pub forfeits: u64,
     pub forfeit_wins: u64,
-    #[serde(skip)]
     pub estimate: Option<Estimate>,
 }
 
@@ -40,21 +34,16 @@ impl Figures {
         let games = performance.results.games();
         let score = performance.results.score();
         let estimate = score.and_then(|score| Estimate::new(score, &performance.pairs));
-        let score_low = estimate.map(|found| found.low);
-        let score_high = estimate.map(|found| found.high);
         let [elo, elo_low, elo_high] =
-            [score, score_low, score_high].map(|score| score.and_then(elo::from_score));
-        let win_rate = score.map(|_| wins as f64 / games as f64);
+            [score, estimate.map(|it| it.low), estimate.map(|it| it.high)]
+                .map(|score| score.and_then(elo::from_score));
         let Performance { forfeits, forfeit_wins, .. } = *performance;
         Figures {
             games,
             wins,
             draws,
             losses,
-            win_rate,
             score,
-            score_low,
-            score_high,
             elo,
             elo_low,
             elo_high,
@@ -74,12 +63,12 @@ impl Figures {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+/// One bot's row in the standings.
+#[derive(Clone, Copy, Debug)]
 pub struct Standing {
     /// Bots that are level share a rank.
     pub rank: usize,
     pub bot: BotId,
-    #[serde(flatten)]
     pub figures: Figures,
     pub score_as_black: Option<f64>,
     pub score_as_white: Option<f64>,
@@ -87,29 +76,28 @@ pub struct Standing {
     pub ms_per_move: Option<f64>,
     pub max_ms: Option<f64>,
     /// On the fixed scale, in a run that has a level.
-    #[serde(skip)]
     pub reading: Option<Reading>,
 }
 
 /// One pairing from one side.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Meeting {
     pub bot: BotId,
     pub opponent: BotId,
-    #[serde(flatten)]
     pub figures: Figures,
-    pub los: Option<f64>,
     pub distinct_games: u64,
-    #[serde(skip)]
     pub pairs: Pairs,
-    #[serde(skip)]
     pub replays: Replays,
     /// Whether the two made the same moves in every pair.
-    #[serde(skip)]
     pub is_alike: bool,
 }
 
 impl Meeting {
+    /// Returns the likelihood of superiority: the chance that `bot` is the stronger.
+    pub fn los(&self) -> Option<f64> {
+        self.figures.estimate.map(|estimate| estimate.los)
+    }
+
     pub fn is_mostly_repeats(&self) -> bool {
         2 * self.distinct_games < self.figures.games
     }
@@ -204,13 +192,10 @@ impl<'a> Rankings<'a> {
         let pairing = self.tally.pairings.get(&[bot.min(opponent), bot.max(opponent)])?;
         let performance =
             if bot < opponent { pairing.performance() } else { pairing.performance().reversed() };
-        let figures = Figures::new(&performance);
-        let los = figures.estimate.map(|estimate| estimate.los);
         Some(Meeting {
             bot,
             opponent,
-            figures,
-            los,
+            figures: Figures::new(&performance),
             distinct_games: pairing.distinct_games,
             pairs: performance.pairs,
             is_alike: pairing.has_played_alike(),

@@ -14,7 +14,7 @@ use crate::base::error::{BadInput, Interrupted};
 use crate::bots::{Conditions, Entrant};
 use crate::game::evidence::{self, Evidence};
 use crate::game::player::{BotPlayer, Player};
-use crate::game::{self, Fixture, Setup};
+use crate::game::{self, Setup};
 use crate::othello::{ByColor, Color, Game, Size};
 use crate::process::signals::Halt;
 use crate::report::replay::ShownEvidence;
@@ -83,12 +83,8 @@ impl Host<'_> {
             None => Box::new(seat()),
         };
         let time = opponent.entrant.as_ref().map_or(conditions.time, |bot| bot.time);
-        let setup = Setup {
-            fixture: Fixture::friendly(number),
-            run_seed: self.seed,
-            opening: &Game::new(choice.size),
-            time: ByColor::from_fn(|_| time),
-        };
+        let start = Game::new(choice.size);
+        let setup = Setup::friendly(number, self.seed, &start, time);
         let mut person = seat();
         let players =
             ByColor::<&mut dyn Player>::seen_from(choice.color, &mut person, other.as_mut());

@@ -64,7 +64,7 @@ pub struct GameView {
     play: Play,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 struct Play {
     size: Size,
     color: &'static str,
@@ -91,19 +91,9 @@ impl Play {
     fn new(choice: GameChoice, opponent: &Offer) -> Play {
         let mut play = Play {
             size: choice.size,
-
             color: choice.color.lower_case(),
             opponent: opponent.name.clone(),
-            moves: Moves::default(),
-            turn: "",
-            legal: Vec::new(),
-            hint: None,
-            result: None,
-            winner: None,
-            detail: None,
-            evidence: None,
-            asked: None,
-            answer: None,
+            ..Play::default()
         };
         play.reach(Position::start(choice.size));
         play
