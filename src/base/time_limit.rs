@@ -69,6 +69,7 @@ impl fmt::Display for GameTime {
     }
 }
 
+/// How much time a bot has: a limit for each move, or a clock for the whole game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TimeControl {

@@ -27,6 +27,7 @@ struct CheckGame {
     color: Color,
 }
 
+/// One thing that `referee check` has found out about a bot.
 pub enum Finding<'a> {
     Started(Duration),
     DidNotStart(&'a Forfeit),

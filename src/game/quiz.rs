@@ -42,6 +42,7 @@ pub struct QuizReply {
     pub figures: SearchFigures,
 }
 
+/// The conditions and the seed under which bots are asked about positions.
 pub struct Quiz<'a> {
     pub conditions: &'a Conditions,
     pub seed: u64,

@@ -8,6 +8,7 @@ use super::fixture::{BotId, Fixture};
 use crate::othello::{ByColor, Color, Game};
 use crate::protocol::figures::SearchFigures;
 
+/// How a game ended: on the board, by resignation, or by one kind of forfeit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Ending {
     Finished,
@@ -56,6 +57,7 @@ impl fmt::Display for Ending {
     }
 }
 
+/// Who won a game, if anybody did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     Win(Color),

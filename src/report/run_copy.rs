@@ -11,6 +11,7 @@ use crate::results::standings::Tally;
 use crate::runner::View;
 use crate::store::Run;
 
+/// A copy of a run as it stands, from which another thread can make a document.
 pub struct RunCopy {
     run: Run,
     tally: Tally,

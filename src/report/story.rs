@@ -38,6 +38,7 @@ pub trait Presentation: Send {
     }
 }
 
+/// A function that copies what a run has found out of its scheduler.
 pub type Presenter = fn(&dyn Scheduler) -> Box<dyn Presentation>;
 
 /// A run's own results. The rest of the document is the same for every kind.

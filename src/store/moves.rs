@@ -21,6 +21,7 @@ use crate::othello::Square;
 pub const MOVES: &str = "moves.csv";
 const HEADER: &str = "game,ply,bot,move,ms,eval,depth,nodes\n";
 
+/// One row of `moves.csv`.
 #[derive(Clone, Debug, Serialize)]
 pub struct MoveRow {
     pub game: u64,

@@ -30,6 +30,7 @@ pub enum LastLine {
     KeepIfWhole,
 }
 
+/// What reading `games.csv` found: the numbers of its games, and whether it was cut short.
 #[derive(Debug, Default)]
 pub struct GamesRead {
     pub games: NumberSet,

@@ -18,6 +18,7 @@ const LARGEST_REQUEST: u64 = 1 << 20;
 const MOST_HEADERS: usize = 200;
 const LARGEST_BODY: u64 = 1024;
 
+/// The parts of a request that the routes look at.
 pub struct HttpRequest {
     pub method: String,
     pub path: String,
@@ -34,6 +35,7 @@ impl HttpRequest {
     }
 }
 
+/// The status, content type and body that answer a request.
 pub struct Response {
     status: &'static str,
     kind: &'static str,

@@ -124,6 +124,7 @@ fn the_server_takes_tunnels_and_cookies_and_drops_a_silent_connection() {
     expect_in(&ask(&address, "POST /move", tunnelled, r#"{"square":"d3"}"#), r#""refused":null"#);
     let cookies = format!("Host: {address}\r\nCookie: {}", "name=value; ".repeat(20_000));
     expect_in(&ask(&address, "GET /", &cookies, ""), "200 OK");
+    expect_in(&ask(&address, "GET / and more", tunnelled, ""), "HTTP/1.1 400 Bad Request\r\n");
     silent.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
     assert_eq!(silent.read(&mut [0]).unwrap(), 0);
 }

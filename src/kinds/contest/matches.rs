@@ -10,6 +10,7 @@ use crate::game::{BotId, Pairing};
 use crate::othello::Color;
 use crate::runner::Pair;
 
+/// The games between two bots in one stage of an event.
 #[derive(Clone, Debug)]
 pub struct Match {
     pub stage: u32,
@@ -25,6 +26,7 @@ pub struct Match {
     pub winner: Option<BotId>,
 }
 
+/// What decided a match: its games or, if they were level, a tie-break.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decider {
     Games,
@@ -32,6 +34,7 @@ pub enum Decider {
     Seeding,
 }
 
+/// A stage in which a bot has no opponent.
 #[derive(Clone, Copy, Debug)]
 pub struct Bye {
     pub stage: u32,
@@ -51,6 +54,7 @@ pub struct Place {
     pub discs: u64,
 }
 
+/// A copy of an event's matches and places, from which its results are shown.
 #[derive(Clone, Debug)]
 pub struct Scoresheet {
     pub system: EventFormat,

@@ -121,6 +121,14 @@ mod tests {
     }
 
     #[test]
+    fn a_games_number_follows_from_its_round_and_seats() {
+        let schedule = three_bots(2, Shard::WHOLE);
+        for game in (1..=12).map(|number| schedule.fixture(number)) {
+            assert_eq!(schedule.number_of(game.round, game.bots), game.number);
+        }
+    }
+
+    #[test]
     fn shards_play_every_game_once_between_them() {
         for (rounds, count) in [(1, 1), (40, 1), (100, 3), (2, 5)] {
             let mut played = Vec::new();

@@ -21,11 +21,13 @@ const MOST_ACCOUNTS: usize = 150;
 pub const MOST_GAMES_WITH_FIGURES: usize = 1000;
 const MOST_PAIRINGS_COUNTED: usize = 20_000;
 
+/// The times and evals of each game's moves, by the game's number.
 pub type FiguresByGame = BTreeMap<u64, MoveFigures>;
 
 /// Games won, drawn, lost, forfeited, and won by a forfeit.
 type Totals = [u64; 5];
 
+/// How many games the run has with each result, including those that the page does not hold.
 #[derive(Serialize)]
 pub struct Counts {
     bots: Vec<Totals>,

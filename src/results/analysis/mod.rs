@@ -21,6 +21,7 @@ const HABIT_CASES: u64 = 10;
 const HABIT_SHARE: f64 = 0.2;
 const HABIT_DISCS_A_GAME: f64 = 2.0;
 
+/// A number of moves that were judged, and the discs that they lost in all.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Loss {
     pub moves: u64,

@@ -103,6 +103,7 @@ impl Meeting {
     }
 }
 
+/// A run's standings, and the source of its head-to-head figures.
 #[derive(Clone)]
 pub struct Rankings<'a> {
     pub tally: &'a Tally,

@@ -20,6 +20,7 @@ use crate::process::signals::Halt;
 use crate::report::replay::ShownEvidence;
 use shared_game::{GameChoice, Offer, Seat, SharedGame};
 
+/// A bot or a second person that the page offers to play against.
 pub struct Opponent {
     /// `None` for a second person at the page.
     pub entrant: Option<Entrant>,
@@ -33,6 +34,7 @@ impl Opponent {
     }
 }
 
+/// Serves the page for playing, and plays the games that the page asks for.
 pub struct Host<'a> {
     /// The page can choose among these, and name no other. The first game is against the first.
     pub opponents: Vec<Opponent>,

@@ -38,6 +38,7 @@ pub enum Refusal {
     Illegal(#[from] IllegalMove),
 }
 
+/// The game that the page asks for: the board, the person's colour and the opponent.
 #[derive(Clone, Copy)]
 pub struct GameChoice {
     pub size: Size,
@@ -52,6 +53,7 @@ pub struct Offer {
     pub sizes: Vec<Size>,
 }
 
+/// Everything that the page is told about the current game.
 #[derive(Clone, Serialize)]
 pub struct GameView {
     /// Differs each time the referee starts, so that a page can tell.
@@ -120,6 +122,7 @@ struct GameState {
     halt: Halt,
 }
 
+/// The current game, shared between the server's threads and the thread that plays.
 pub struct SharedGame {
     state: Mutex<GameState>,
     changed: Condvar,
@@ -242,6 +245,7 @@ impl SharedGame {
     }
 }
 
+/// The person at the page, as a player in the game loop.
 pub struct Seat<'a> {
     pub table: &'a SharedGame,
     pub halt: &'a Halt,

@@ -26,6 +26,7 @@ use feed::News;
 
 const NEWS_INTERVAL: Duration = Duration::from_millis(100);
 
+/// The server of the `--watch` page, which listens to a run.
 pub struct Watch {
     pub address: String,
     port: u16,
