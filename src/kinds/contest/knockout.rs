@@ -1,22 +1,27 @@
 //! A knockout: the winner of each match goes on, in a bracket that keeps the top seeds apart.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use anyhow::Result;
 
 use super::matches::{Bye, Decider, Match, Matches, Place, Scoresheet};
 use crate::game::BotId;
-use crate::game::record::GameResult;
+use crate::game::record::{Ending, GameResult};
+use crate::othello::Color;
 use crate::runner::{Pair, Planner};
 
 /// The most pairs that are added to a match that is level in games and discs.
 const FURTHER_PAIRS: u64 = 4;
 
+/// Plans the games of a knockout, and ranks its bots.
 pub struct Knockout {
     matches: Matches,
     /// This stage's bracket from the top down, as places in the seeding. Those beyond the field are byes.
     bracket: Vec<usize>,
     further_games: u64,
+    /// For each bot that has had a game, whether it started in any.
+    has_started: HashMap<BotId, bool>,
 }
 
 /// The first stage from the top down, as places in the seeding.
@@ -32,7 +37,7 @@ pub fn bracket(bots: usize) -> Vec<usize> {
 impl Knockout {
     pub fn new(matches: Matches) -> Knockout {
         let bracket = bracket(matches.contest.seeding.len());
-        Knockout { matches, bracket, further_games: 0 }
+        Knockout { matches, bracket, further_games: 0, has_started: HashMap::new() }
     }
 
     /// Each stage has openings of its own, with room for further pairs.
@@ -58,14 +63,18 @@ impl Knockout {
         exits
     }
 
-    /// Those who went out in one stage share a rank.
+    /// Those who went out in one stage share a rank. Bots that never started share the last rank,
+    /// although a bye or an opponent that did not start either may have taken them further.
     pub fn scoresheet(&self) -> Scoresheet {
         self.matches.scoresheet(self.places())
     }
 
     fn places(&self) -> Vec<Place> {
         let exits = self.exits();
-        let reach = |bot: BotId| exits[bot].unwrap_or(u32::MAX);
+        let reach = |bot: BotId| match self.has_started.get(&bot) {
+            Some(false) => 0,
+            Some(true) | None => exits[bot].unwrap_or(u32::MAX),
+        };
         let mut places = self.matches.blank_places();
         self.matches
             .all
@@ -80,6 +89,10 @@ impl Knockout {
 
 impl Planner for Knockout {
     fn learn(&mut self, result: &GameResult) {
+        for color in Color::BOTH {
+            *self.has_started.entry(result.fixture.bots[color]).or_default() |=
+                result.ending != Ending::NoStart || result.outcome.winner() == Some(color);
+        }
         let most_games = 2 * (self.matches.rounds + FURTHER_PAIRS);
         let Some(played) = self.matches.add(result) else { return };
         let is_last = played.games.len() as u64 == most_games;
