@@ -40,7 +40,7 @@ impl Stopwatch {
     }
 
     #[inline(always)]
-    fn account(&mut self, taken: Duration, planned: Duration, continuations: u32) {
+    pub(super) fn account(&mut self, taken: Duration, planned: Duration, continuations: u32) {
         if std::mem::replace(&mut self.continuations, continuations) != continuations {
             self.was_suspended = true;
         } else if taken < planned + STALL {

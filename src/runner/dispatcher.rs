@@ -134,7 +134,8 @@ impl Dispatcher<'_> {
             });
         }
         self.games.append(&record, &game.moves)?;
-        self.listener.hear(&Event::Game { record: &record, moves: &game.moves });
+        let FinishedGame { ref moves, excused_moves, .. } = *game;
+        self.listener.hear(&Event::Game { record: &record, moves, excused_moves });
         self.tally.add(record)
     }
 

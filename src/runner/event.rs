@@ -29,6 +29,8 @@ pub enum Event<'a> {
     Game {
         record: &'a Record,
         moves: &'a [MoveNote],
+        /// How many of its moves were in time only because waiting for a core is not charged.
+        excused_moves: u64,
     },
     /// Comes about a hundred times a second. `in_play` gives the games that workers are playing.
     Progress {

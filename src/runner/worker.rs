@@ -69,6 +69,7 @@ pub struct FinishedGame {
     pub played: Played,
     pub moves: Vec<MoveNote>,
     pub core_shortage: Option<(BotId, CoreShortage)>,
+    pub excused_moves: u64,
 }
 
 // Nearly every message is a game, which boxing would cost an allocation.
@@ -191,15 +192,16 @@ impl<'a> Worker<'a> {
             }
         })?;
 
-        let mut core_shortage = None;
+        let (mut core_shortage, mut excused_moves) = (None, 0);
         for seat in [black, white] {
+            excused_moves += std::mem::take(&mut seat.player.excused_moves);
             core_shortage = core_shortage
                 .or(seat.player.core_shortage().map(|core_shortage| (seat.bot, core_shortage)));
             seat.check_sources(&shared.entrants[&seat.bot])?;
             seat.player.end_game();
         }
         let moves = locked(in_play).take().map(|shown| shown.moves).unwrap_or_default();
-        Ok(FinishedGame { ticket, played, moves, core_shortage })
+        Ok(FinishedGame { ticket, played, moves, core_shortage, excused_moves })
     }
 
     /// Gives the players of `bots`. All others are paused, or dropped to make room.

@@ -30,6 +30,8 @@ pub struct BotPlayer<'a> {
     starts: u64,
     /// From the processes that it no longer has.
     core_shortage: Option<CoreShortage>,
+    /// The moves that would have been timeouts, had the bot been charged for waiting for a core.
+    pub excused_moves: u64,
     is_first_turn: bool,
     was_instant: bool,
 }
@@ -90,6 +92,7 @@ impl<'a> BotPlayer<'a> {
             process: None,
             starts: 0,
             core_shortage: None,
+            excused_moves: 0,
             is_first_turn: true,
             was_instant: true,
         }
@@ -267,6 +270,7 @@ impl<'a> BotPlayer<'a> {
                 *answers += 1;
                 self.was_instant = wait.was_instant();
                 let time = conversation.link.time_taken(&mut wait).saturating_sub(free);
+                self.excused_moves += u64::from(!self.was_instant && wait.was_saved_from_timeout());
                 Ok(answer.map_or(Choice::Resign, |square| Choice::Move(square, time)))
             }
             Err(failure) => Err(self.give_up(failure, &wait, turn.limit + free)),

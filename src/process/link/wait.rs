@@ -62,6 +62,11 @@ impl<'a> Wait<'a> {
         self.watch.elapsed().saturating_sub(self.excused())
     }
 
+    /// Whether the bot is within its limit only because it is not charged for waiting for a core.
+    pub fn was_saved_from_timeout(&self) -> bool {
+        self.watch.remaining().is_zero() && !self.remaining().is_zero()
+    }
+
     pub fn was_instant(&self) -> bool {
         self.watch.elapsed() < THINKING
     }
@@ -128,4 +133,20 @@ pub(super) enum Occasion {
     Request,
     Silence,
     Answer,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_is_saved_only_if_it_is_late_by_the_clock_and_not_by_its_charge() {
+        let ms = Duration::from_millis;
+        // With no sample, all but the first slice of a wait counts as waiting for a core.
+        for (limit, elapsed, is_saved) in [(100, 50, false), (100, 150, true), (5, 150, false)] {
+            let mut wait = Wait::new(ms(limit));
+            wait.watch.account(ms(elapsed), ms(elapsed), crate::process::signals::continuations());
+            assert_eq!(wait.was_saved_from_timeout(), is_saved, "{elapsed} ms of {limit}");
+        }
+    }
 }

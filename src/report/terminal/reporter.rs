@@ -17,6 +17,7 @@ struct Playing {
     progress: Progress,
     began: Instant,
     games_before: u64,
+    excused_moves: u64,
 }
 
 impl Listener for Reporter {
@@ -41,17 +42,25 @@ impl Listener for Reporter {
             Event::CoreShortage { bot, core_shortage: CoreShortage { threads, jobs } } => self.tell(MessageKind::Warning, &format!(
                 "{bot} keeps {threads} threads busy, but each game is held to one core. Give it more with -j {jobs}."
             )),
-            Event::Game { .. } => {}
+            Event::Game { excused_moves, .. } => {
+                self.0.iter_mut().for_each(|playing| playing.excused_moves += excused_moves)
+            }
             Event::Progress { view, .. } => {
                 if let Some(playing) = &mut self.0 {
                     playing.progress.update(view.tally.done.len(), || remark(view));
                 }
             }
             Event::Ended(view) => {
-                if let Some(Playing { progress, began, games_before }) = self.0.take() {
+                if let Some(Playing { progress, began, games_before, excused_moves }) = self.0.take() {
                     drop(progress);
                     let games = counted(view.tally.done.len() - games_before, "game");
                     console::note(format!("Played {games} in {}.", short_time(began.elapsed())));
+                    if excused_moves > 0 {
+                        console::note(format!(
+                            "The machine was busy: {} would have been too late, but a bot is not charged for waiting for a core.",
+                            counted(excused_moves, "move")
+                        ));
+                    }
                 }
             }
         }
@@ -69,7 +78,7 @@ impl Reporter {
         }
         let games_before = view.tally.done.len();
         let progress = Progress::new(games_before, view.planned_games());
-        self.0 = Some(Playing { progress, began: Instant::now(), games_before });
+        self.0 = Some(Playing { progress, began: Instant::now(), games_before, excused_moves: 0 });
     }
 
     fn tell(&self, kind: MessageKind, text: &str) {

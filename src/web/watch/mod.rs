@@ -86,7 +86,7 @@ impl Listener for Watch {
         match *event {
             Event::Resumed(view) => self.introduce(view, true),
             Event::Started(view) => self.introduce(view, false),
-            Event::Game { record, moves } => self.news.add(record, moves),
+            Event::Game { record, moves, .. } => self.news.add(record, moves),
             Event::Progress { view, in_play } if Instant::now() >= self.news_due => {
                 let games = view.tally.done.len();
                 if self.copied_games != Some(games)
