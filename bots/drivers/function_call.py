@@ -22,6 +22,10 @@ LIST_OF_NAMES = re.compile(
 class Ambiguous(Unusable):
     """Several classes have the method that was named."""
 
+    def __init__(self, methods: list[str]) -> None:
+        super().__init__(f"{' and '.join(methods)} could each be meant")
+        self.methods = methods
+
 
 def keywords_of(words: list[str]) -> dict[str, object]:
     """A value is read as Python would read it, or else as text."""
@@ -58,7 +62,7 @@ def full_name(module: ModuleType, name: str) -> str:
         names = list(functions_in(module))
     methods = [method for method in names if method.endswith(f".{name}")]
     if len(methods) > 1:
-        raise Ambiguous(f"{' and '.join(methods)} could each be meant")
+        raise Ambiguous(methods)
     if not methods:
         raise Unusable(f"it has no `{name}`. Its functions are: {', '.join(names[:20]) or 'none'}")
     return methods[0]

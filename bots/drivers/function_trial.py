@@ -103,7 +103,7 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
         call = Call(module, name, keywords_of(words))
         call.check_that_nothing_is_missing()
     except Ambiguous as doubt:
-        referee.send(ambiguous=str(doubt)[:LONGEST_TEXT])
+        referee.send(ambiguous=doubt.methods[:20])
     except RunsOnImport as reason:
         referee.send(runs_on_import=str(reason)[:LONGEST_TEXT])
     except Unusable as reason:
@@ -146,7 +146,8 @@ def serve(referee: Referee, name: str, words: list[str]) -> None:
             hurry.begin_call()
             answer = call.bound(form)(function, request)
         except BaseException as error:
-            referee.send(account=f"It raised:\n{own_traceback(error)[-LONGEST_TEXT:]}")
+            account = f"It raised:\n{own_traceback(error)[-LONGEST_TEXT:]}"
+            referee.send(account=account, has_crashed=True)
         else:
             squares = {
                 it: (square_meant(answer, it, request["size"]) or "")[:9] for it in SPELLINGS

@@ -120,6 +120,11 @@ impl Bot {
         self.submission.as_ref().is_some_and(Submission::is_one_of_many)
     }
 
+    /// Whether it was taken from a grading, which has settled its program and how that is called.
+    pub fn is_graded(&self) -> bool {
+        self.submission.as_ref().is_some_and(|it| it.graded_in.is_some())
+    }
+
     pub fn is_anonymous(&self) -> bool {
         self.submission.as_ref().is_some_and(|it| it.is_anonymous)
     }
@@ -165,6 +170,8 @@ impl Bot {
             Program::Unusable(_) => "cannot be run".to_owned(),
             Program::Files(recipe) => match &self.submission {
                 Some(submission) if submission.is_anonymous => "a student's program".to_owned(),
+                // Identical work shares its recipe, which names the files of only one of the students.
+                Some(submission) if self.is_graded() => submission.path.clone(),
                 // Where it was unpacked to means nothing to anybody.
                 Some(submission) if recipe.is_unpacked => {
                     format!("{} {}", submission.path, recipe.command.join(" ")).trim().to_owned()

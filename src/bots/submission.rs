@@ -1,7 +1,9 @@
 //! Whose work a bot is, where it came from a folder of several.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +16,7 @@ impl System {
     pub const FOLDER: System = System(Cow::Borrowed("folder"));
 }
 
+/// A person, as a download names them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Student {
     pub name: String,
@@ -62,9 +65,15 @@ pub struct Submission {
     /// Of all its files, in a grading.
     #[serde(skip)]
     pub digest: String,
-    /// Whether a zip of programs lies unopened beside the program.
+    /// The time of the upload as the download writes it, where that could not be read as a stamp.
     #[serde(skip)]
-    pub has_shut_programs: bool,
+    pub unread_time: String,
+    /// The student's own name for each file, by the name that the file has in the download.
+    #[serde(skip)]
+    pub own_file_names: BTreeMap<String, String>,
+    /// The marks folder that holds its files, if the bot was taken from a grading.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub graded_in: Option<PathBuf>,
     /// Whether its students go by pseudonyms, so that its files must not be named either.
     pub is_anonymous: bool,
     /// The choices that were made among its files, for a person to read.
@@ -82,7 +91,9 @@ impl Submission {
             is_late: false,
             stamp: None,
             digest: String::new(),
-            has_shut_programs: false,
+            unread_time: String::new(),
+            own_file_names: BTreeMap::new(),
+            graded_in: None,
             is_anonymous: false,
             notes: Vec::new(),
         }
@@ -90,6 +101,15 @@ impl Submission {
 
     pub fn is_one_of_many(&self) -> bool {
         !self.path.is_empty()
+    }
+
+    /// The students' names, followed by an id if another submission `has_same_names`.
+    /// A number by order would change hands when one of the namesakes leaves.
+    pub fn distinct_name(&self, has_same_names: bool) -> String {
+        match self.students[0].id.as_str() {
+            id if has_same_names && !id.is_empty() => format!("{}-{id}", self.names()),
+            _ => self.names(),
+        }
     }
 
     pub fn names(&self) -> String {
@@ -103,8 +123,6 @@ impl Submission {
 pub struct Skipped {
     pub submission: Submission,
     pub reason: String,
-    /// Whether a person might find a bot in it.
-    pub may_hold_a_bot: bool,
 }
 
 impl fmt::Display for Skipped {

@@ -1,6 +1,8 @@
 //! Blackboard and Brightspace put every attempt in one folder, with its time in each file's name.
+//!
+//! Both write the names in the language of the site, so they are recognised by their ids and times alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
@@ -10,89 +12,133 @@ use crate::base::files::{name_of, read_text};
 use crate::bots::submission::{Submission, System};
 
 const LARGEST_RECEIPT: ByteSize = ByteSize::mib(1);
-const MONTHS: [&str; 12] =
-    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+/// A time in a name of Blackboard's, with a 0 for each digit.
+const BLACKBOARD_TIME: &str = "_0000-00-00-00-00-00";
+const MONTHS: &str =
+    "january february march april may june july august september october november december";
 
+/// What the name of one entry of a download says.
 #[derive(Debug, PartialEq)]
 struct EntryName<'a> {
     student: &'a str,
     id: &'a str,
-    stamp: u64,
+    /// The attempt's time as it is written.
+    time: &'a str,
+    /// A later attempt has a higher stamp. It is `None` if the time cannot be read.
+    stamp: Option<u64>,
     /// `None` for a receipt or a folder.
     uploaded_as: Option<&'a str>,
 }
 
-/// `TITLE_USERNAME_attempt_2026-03-01-10-11-12_bot.py`, or that with `.txt` after the time.
-fn blackboard_name<'a>(name: &'a str, title: &str) -> Option<EntryName<'a>> {
-    let (who, rest) = name.split_once("_attempt_")?;
-    let (time, file) = rest.split_at_checked("2026-03-01-10-11-12".len())?;
-    let id =
-        who.strip_prefix(title).filter(|_| !title.is_empty()).or(Some(who.rsplit_once('_')?.1))?;
-    let stamp = time.replace('-', "").parse().ok()?;
-    Some(EntryName { student: id, id, stamp, uploaded_as: file.strip_prefix('_') })
+/// Reads `TITLE_USERNAME_attempt_2026-03-01-10-11-12_bot.py`, or a receipt, which has `.txt` after the time.
+/// Any word may stand for `attempt`. The `id` is left as `TITLE_USERNAME`, since both may have underscores.
+fn blackboard_name(name: &str) -> Option<EntryName<'_>> {
+    let is_time = |window: &[u8]| {
+        let shape = window.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
+        shape.eq(BLACKBOARD_TIME.bytes())
+    };
+    let (before, rest) =
+        name.split_at(name.as_bytes().windows(BLACKBOARD_TIME.len()).position(is_time)?);
+    let (time, file) = rest.split_at(BLACKBOARD_TIME.len());
+    let (id, _attempt) = before.rsplit_once('_').filter(|(who, _)| who.contains('_'))?;
+    let uploaded_as =
+        if ["", ".txt"].contains(&file) { None } else { Some(file.strip_prefix('_')?) };
+    let stamp = time.replace(['_', '-'], "").parse().ok();
+    Some(EntryName { student: id, id, time, stamp, uploaded_as })
 }
 
-/// `1111-9000 - First Last - Mar 1, 2026 1011 AM - bot.py`, or a folder without the last part.
+/// Reads `1111-9000 - First Last - Mar 1, 2026 1011 AM - bot.py`, or a folder's name, which lacks the last part.
 fn brightspace_name(name: &str) -> Option<EntryName<'_>> {
     let parts: Vec<&str> = name.split(" - ").collect();
     let (id, _) =
         parts[0].split_once('-').filter(|(user, task)| is_number(user) && is_number(task))?;
-    let (at, stamp) = (2..parts.len()).find_map(|at| Some((at, brightspace_stamp(parts[at])?)))?;
+    // In any language, a time has a digit for the day, two for the year and three for the clock.
+    let at = (2..parts.len()).find(|&at| parts[at].matches(char::is_numeric).count() >= 6)?;
     let start_of =
         |part: usize| parts[..part].iter().map(|it| it.len() + " - ".len()).sum::<usize>();
     let student = &name[start_of(1)..start_of(at) - " - ".len()];
-    Some(EntryName { student, id, stamp, uploaded_as: name.get(start_of(at + 1)..) })
+    let (time, uploaded_as) = (parts[at], name.get(start_of(at + 1)..));
+    Some(EntryName { student, id, time, stamp: brightspace_stamp(time), uploaded_as })
 }
 
+/// Reads a time with an English month before or after the day, and a clock of 12 or 24 hours.
 fn brightspace_stamp(time: &str) -> Option<u64> {
-    let words: Vec<&str> =
-        time.split([' ', ',', '\u{202f}']).filter(|word| !word.is_empty()).collect();
-    let [month, day, year, clock, half @ ("AM" | "PM")] = words[..] else { return None };
-    let month = MONTHS.iter().position(|name| month.starts_with(name))? as u64;
+    let time = time.to_lowercase();
+    let words = Vec::from_iter(time.split([' ', ',', '\u{202f}']).filter(|word| !word.is_empty()));
+    let [first, second, year, clock, ref half @ ..] = words[..] else { return None };
+    let (day, month) = if is_number(first) { (first, second) } else { (second, first) };
+    let month = MONTHS.split(' ').position(|name| month.len() >= 3 && name.starts_with(month))?;
     let [day, year, clock] =
         [day, year, clock].map(|number| number.parse::<u16>().ok().map(u64::from));
-    let clock = clock? % 1200 + if half == "PM" { 1200 } else { 0 };
-    Some(((year? * 100 + month) * 100 + day?) * 10_000 + clock)
-}
-
-pub fn blackboard(paths: &[PathBuf]) -> Vec<HandIn> {
-    let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
-    let is_receipt =
-        |name: &str| blackboard_name(name, "").is_some_and(|it| it.uploaded_as.is_none());
-    let receipts = paths.iter().zip(&names).filter(|(_, name)| is_receipt(name));
-    let authors =
-        Vec::from_iter(receipts.filter_map(|(path, name)| Some((name, author_in(path)?))));
-    // A title and a username may both have underscores, and a receipt tells them apart.
-    let title = authors.iter().find_map(|(receipt, (_, id))| {
-        receipt.split_once("_attempt_")?.0.strip_suffix(id.as_str())
-    });
-    let real_names: BTreeMap<&str, &str> =
-        authors.iter().map(|(_, (name, id))| (id.as_str(), name.as_str())).collect();
-    let read = |name| {
-        let entry = blackboard_name(name, title.unwrap_or_default())?;
-        Some(EntryName { student: real_names.get(entry.id).unwrap_or(&entry.id), ..entry })
+    let clock = match half {
+        [] => clock?,
+        ["am"] => clock? % 1200,
+        ["pm"] => clock? % 1200 + 1200,
+        _ => return None,
     };
-    by_attempt(paths, names.iter().map(String::as_str).map(read), &BLACKBOARD)
+    Some(((year? * 100 + month as u64) * 100 + day?) * 10_000 + clock)
 }
 
-/// From a receipt's line `Name: First Last (username)`.
+/// Returns the attempts in a download from Blackboard. Unless the folder `is_download` or has a receipt,
+/// one author's dated files are taken for somebody's experiments.
+pub fn blackboard(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
+    let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
+    let entries = Vec::from_iter(names.iter().map(|name| blackboard_name(name)));
+    let everybody = BTreeSet::from_iter(entries.iter().flatten().map(|entry| entry.id));
+    let receipts = paths.iter().zip(&entries).filter_map(|(path, entry)| {
+        Some((entry.as_ref().filter(|it| it.uploaded_as.is_none())?.id, author_in(path)?))
+    });
+    let authors = BTreeMap::from_iter(receipts);
+    if !is_download && authors.is_empty() && everybody.len() < 2 {
+        return Vec::new();
+    }
+    let from_receipt = authors.iter().find_map(|(who, (_, username))| {
+        who.strip_suffix(username.as_str()).filter(|title| title.ends_with('_'))
+    });
+    let title = from_receipt.unwrap_or_else(|| shared_title(&everybody));
+    let with_username = entries.into_iter().map(|entry| {
+        let entry = entry?;
+        let id = entry.id.strip_prefix(title).unwrap_or(entry.id);
+        Some(EntryName { student: authors.get(entry.id).map_or(id, |(name, _)| name), id, ..entry })
+    });
+    by_attempt(paths, with_username, &BLACKBOARD)
+}
+
+/// Returns the words that every `TITLE_USERNAME` begins with, so that what follows them tells all the
+/// students apart. For a single student, that is the first word.
+fn shared_title<'a>(everybody: &BTreeSet<&'a str>) -> &'a str {
+    let first = everybody.first().copied().unwrap_or_default();
+    let starts = first.match_indices('_').map(|(at, _)| &first[..=at]);
+    let mut shared = starts.filter(|start| everybody.iter().all(|who| who.starts_with(start)));
+    if everybody.len() > 1 { shared.next_back() } else { shared.next() }.unwrap_or_default()
+}
+
+/// Returns the name and the username in a receipt's first line, as in `Name: First Last (username)`.
 fn author_in(receipt: &Path) -> Option<(String, String)> {
     let text = read_text(receipt, LARGEST_RECEIPT).ok()?;
-    let (name, id) =
-        text.lines().next()?.split_once(':')?.1.trim().strip_suffix(')')?.rsplit_once(" (")?;
-    Some((name.to_owned(), id.to_owned()))
+    let (_, author) = text.lines().next()?.split_once([':', '：'])?;
+    let (name, username) = author.trim().strip_suffix([')', '）'])?.rsplit_once(['(', '（'])?;
+    Some((name.trim().to_owned(), username.to_owned()))
 }
 
+/// Returns the attempts in a download from Brightspace.
 pub fn brightspace(paths: &[PathBuf]) -> Vec<HandIn> {
     let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
-    let mut hand_ins =
-        by_attempt(paths, names.iter().map(|name| brightspace_name(name)), &BRIGHTSPACE);
+    let entries = Vec::from_iter(names.iter().map(|name| brightspace_name(name)));
+    let people = BTreeSet::from_iter(entries.iter().flatten().map(|it| (it.id, it.student)));
+    // A number that goes with two names is no student's id, and must not make them one student.
+    let is_shared = |id| people.iter().filter(|(other, _)| *other == id).count() > 1;
+    let checked = entries.into_iter().map(|entry| {
+        entry.map(|it| EntryName { id: if is_shared(it.id) { "" } else { it.id }, ..it })
+    });
+    let mut hand_ins = by_attempt(paths, checked, &BRIGHTSPACE);
     if let Some(first) = hand_ins.first_mut() {
         first.paths.extend(paths.iter().filter(|path| name_of(path) == "index.html").cloned());
     }
     hand_ins
 }
 
+/// Puts the files of each attempt together.
 fn by_attempt<'a>(
     paths: &[PathBuf],
     names: impl Iterator<Item = Option<EntryName<'a>>>,
@@ -100,10 +146,11 @@ fn by_attempt<'a>(
 ) -> Vec<HandIn> {
     let mut attempts = BTreeMap::new();
     for (path, name) in paths.iter().zip(names) {
-        let Some(EntryName { student, id, stamp, uploaded_as }) = name else { continue };
-        let hand_in = attempts.entry((id, stamp)).or_insert_with(|| HandIn {
+        let Some(EntryName { student, id, time, stamp, uploaded_as }) = name else { continue };
+        let hand_in = attempts.entry((id, student, stamp, time)).or_insert_with(|| HandIn {
             submission: Submission {
-                stamp: Some(stamp),
+                stamp,
+                unread_time: if stamp.is_none() { time.to_owned() } else { String::new() },
                 ..Submission::by(student, id, system.clone())
             },
             paths: Vec::new(),
@@ -128,9 +175,19 @@ mod tests {
             "Jan 1, 2026 1200 PM",
             "Jan 1, 2026 100 PM",
             "Jan 10, 2026 100 AM",
+            "01 March, 2026 1011 AM",
+            "1 March 2026 2105",
             "Apr 2, 2026 100 AM",
         ];
         assert!(times.map(|time| brightspace_stamp(time).unwrap()).is_sorted_by(|a, b| a < b));
+        for unread in [
+            "1 marraskuuta 2026 1011",
+            "1 mars 2026 1011",
+            "Mar 1, 2026 905 p.m.",
+            "01-03-2026 1011",
+        ] {
+            assert_eq!(brightspace_stamp(unread), None);
+        }
         let name = brightspace_name("11-90 - Ann - Lee - Mar 1, 2026 905 PM - a - b.py").unwrap();
         assert_eq!(
             (name.student, name.id, name.uploaded_as),

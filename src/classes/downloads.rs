@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::hand_in::{CLONES, Delivered, HandIn};
+use super::hand_in::{CLONES, Delivered, HandIn, NBGRADER};
 use super::{attempts, canvas, gradescope, moodle};
-use crate::base::files::name_of;
+use crate::base::files::{folder_of, name_of};
 use crate::bots::submission::Submission;
 
 /// The submissions among `paths`, the entries of `folder`. None, if it is no download.
@@ -16,10 +16,11 @@ pub fn recognise(folder: &Path, paths: &[PathBuf], is_expected: bool) -> Result<
     let found = [
         gradescope::hand_ins(folder, paths)?,
         moodle::hand_ins(paths),
-        attempts::blackboard(paths),
+        attempts::blackboard(paths, is_download),
         attempts::brightspace(paths),
         canvas::hand_ins(paths, is_download),
         clones(folder, paths),
+        nbgrader(folder, paths).into_iter().collect(),
     ];
     Ok(found.into_iter().find(|hand_ins| !hand_ins.is_empty()).unwrap_or_default())
 }
@@ -38,4 +39,16 @@ fn clones(folder: &Path, paths: &[PathBuf]) -> Vec<HandIn> {
         })
     };
     paths.iter().filter(|path| path.is_dir()).filter_map(hand_in).collect()
+}
+
+/// nbgrader collects each student's work in `submitted/STUDENT/ASSIGNMENT`, with a `timestamp.txt`.
+fn nbgrader(folder: &Path, paths: &[PathBuf]) -> Option<HandIn> {
+    let student = name_of(folder_of(folder));
+    let is_collected = name_of(folder_of(folder_of(folder))) == "submitted"
+        && folder.join("timestamp.txt").is_file();
+    is_collected.then(|| HandIn {
+        submission: Submission::by(&student, &student, NBGRADER),
+        paths: paths.to_vec(),
+        work: Delivered::Folder(folder.to_owned()),
+    })
 }

@@ -9,9 +9,10 @@ use anyhow::Result;
 use super::archive::Unpacked;
 use super::downloads;
 use super::hand_in::{Delivered, HandIn, Rejected, Upload};
-use super::work::{enter, mark_unpacked, may_hold_a_bot};
-use crate::base::error::refuse;
-use crate::base::files::{folder_of, name_of, stem_of};
+use super::repeats::one_for_each_student;
+use super::work::{enter, mark_unpacked};
+use crate::base::error::{bad_input, refuse};
+use crate::base::files::{folder_of, name_of, stem_of, text_of};
 use crate::bots::junk::{self, is_zip};
 use crate::bots::language::{Language, is_program};
 use crate::bots::roster::bot_folder::settings::BOT_TOML;
@@ -45,32 +46,49 @@ struct FolderSearch<'a> {
     pub driver: Option<&'a Driver>,
 }
 
-/// The bots that `entries` name, with those in the folders and zips among them.
+/// Returns the bots that `entries` name, with those in the folders and zips among them.
 pub fn find_roster(
     entries: &[Entry],
     conditions: &Conditions,
     expecting: Expecting,
 ) -> Result<Roster> {
+    find_roster_with(entries, conditions, expecting, &|folder| {
+        refuse!(
+            "{} holds a run's results. Name a bot or a download in its place.",
+            folder.display()
+        )
+    })
+}
+
+/// Like [`find_roster`], where `read_run` gives the bots of a run's folder that is named.
+pub fn find_roster_with(
+    entries: &[Entry],
+    conditions: &Conditions,
+    expecting: Expecting,
+    read_run: &dyn Fn(&Path) -> Result<Roster>,
+) -> Result<Roster> {
     let mut skipped = Vec::new();
+    let follows_links = !conditions.sandbox && !conditions.sandbox_folders;
     let mut bots = Roster::find_bots(entries, conditions, &mut |path, driver| {
-        FolderSearch {
-            skipped: &mut skipped,
-            follows_links: !conditions.sandbox && !conditions.sandbox_folders,
-            expecting,
-            driver,
+        if !junk::is_run_folder(path) {
+            return FolderSearch { skipped: &mut skipped, follows_links, expecting, driver }
+                .bots_in(path);
         }
-        .bots_in(path)
+        let graded = read_run(path)?;
+        skipped.extend(graded.skipped);
+        let candidate = |bot| Candidate { bot, is_named: false, is_version: false };
+        Ok(graded.bots.into_iter().map(candidate).collect())
     })?;
+    // A grading weighs all of a student's uploads itself, and can ask the teacher.
+    if expecting != Expecting::Class {
+        bots = one_for_each_student(bots, &mut skipped);
+    }
     for bot in &mut bots {
-        let program = bot.recipe().and_then(|it| it.file_named_by(it.command.first()?));
-        if let Some(file) =
-            program.filter(|file| is_too_large(file) && expecting != Expecting::Class)
-        {
-            refuse!(
-                "{} is over {}, the limit for a program. Check that it is the right file, and keep data in files of their own.",
-                file.display(),
-                LARGEST.bytes
-            );
+        // A folder's entries have been checked before they were read.
+        let named = bot.recipe().filter(|_| bot.submission.is_none());
+        if let Some(file) = named.and_then(|it| it.file_named_by(it.command.first()?)) {
+            check_file_size(&file)
+                .map_err(|Rejected(why)| bad_input!("{}: {why}.", file.display()))?;
         }
         match bot.check_size(conditions.size) {
             // One student's `bot.toml` stops nobody else.
@@ -130,15 +148,6 @@ impl FolderSearch<'_> {
             let mut hand_ins = downloads::recognise(&level, &paths, is_download)?;
             if !hand_ins.is_empty() {
                 let claimed: HashSet<_> = hand_ins.iter().flat_map(|it| it.paths.clone()).collect();
-                // A grading weighs the earlier attempts too. Each student's stand together, the newest last.
-                if self.expecting != Expecting::Class {
-                    hand_ins.reverse();
-                    hand_ins.dedup_by(|one, other| {
-                        one.submission.students == other.submission.students
-                            && one.submission.stamp < other.submission.stamp
-                    });
-                    hand_ins.reverse();
-                }
                 let others = paths.iter().filter(|path| !claimed.contains(*path));
                 hand_ins.extend(others.map(|path| plain_hand_in(path)));
                 return Ok(Some(hand_ins));
@@ -172,33 +181,24 @@ impl FolderSearch<'_> {
         authors.into_iter().for_each(|(name, _)| *namesakes.entry(name).or_default() += 1);
         let mut found = Vec::new();
         for HandIn { mut submission, paths, work } in hand_ins {
-            let mut name = submission.names();
-            // A number by order would change hands when one of the namesakes leaves.
-            if namesakes[&name] > 1 && !submission.students[0].id.is_empty() {
-                name = format!("{name}-{}", submission.students[0].id);
-            }
+            let name = submission.distinct_name(namesakes[&submission.names()] > 1);
             let is_download = submission.system != System::FOLDER;
             let entry = if is_download { name.clone() } else { name_of(&paths[0]) };
             submission.download = name_of(source);
             submission.path = format!("{}/{entry}", submission.download);
-            let objection = self.objection(&paths, unpacked);
-            if objection.is_none()
-                && matches!(self.expecting, Expecting::Class | Expecting::Submission)
-            {
-                submission.digest = work.digest()?;
+            if let Delivered::Uploads(uploads) = &work {
+                let names = uploads.iter().map(|it| (name_of(&it.file), text_of(&it.name)));
+                submission.own_file_names = names.collect();
             }
-            let entered = match objection {
-                Some(reason) => Err(Rejected(reason.to_owned()).into()),
-                None => enter(name, &work, is_download, self.driver),
-            };
+            let entered = self.check_entries(&paths, unpacked).map_err(Into::into).and_then(|()| {
+                if matches!(self.expecting, Expecting::Class | Expecting::Submission) {
+                    submission.digest = work.digest()?;
+                }
+                enter(name, &work, is_download, self.driver)
+            });
             match entered {
-                Ok((mut candidate, shut)) => {
-                    let note = |zip: &PathBuf| {
-                        format!("{} is not opened, since a program lies beside it", name_of(zip))
-                    };
-                    submission.notes.extend(shut.iter().map(note));
-                    submission.has_shut_programs =
-                        shut.iter().any(|zip| junk::is_zip_of_programs(zip));
+                Ok((mut candidate, notes)) => {
+                    submission.notes.extend(notes);
                     candidate.bot.submission = Some(submission);
                     if unpacked.is_some() {
                         mark_unpacked(&mut candidate);
@@ -207,32 +207,41 @@ impl FolderSearch<'_> {
                 }
                 Err(error) => {
                     let Rejected(reason) = error.downcast()?;
-                    let may_hold_a_bot = objection.is_none() && may_hold_a_bot(&work);
-                    self.skipped.push(Skipped { submission, reason, may_hold_a_bot });
+                    self.skipped.push(Skipped { submission, reason });
                 }
             }
         }
         Ok(found)
     }
 
-    /// A reason not to look into these entries at all.
-    fn objection<'a>(&self, paths: &[PathBuf], unpacked: Option<&'a Unpacked>) -> Option<&'a str> {
-        paths.iter().find_map(|path| {
-            if path.to_str().is_none() {
+    /// Rejects entries of a folder that are not to be looked into at all.
+    fn check_entries(
+        &self,
+        paths: &[PathBuf],
+        unpacked: Option<&Unpacked>,
+    ) -> Result<(), Rejected> {
+        paths.iter().try_for_each(|path| {
+            let objection = if path.to_str().is_none() {
                 Some("its name is not UTF-8")
             } else if path.is_symlink() && !self.follows_links {
                 Some("links are not followed in the sandbox")
-            } else if is_too_large(path) {
-                Some("it is too large for a program")
             } else {
-                unpacked?.damage_in(path)
-            }
+                unpacked.and_then(|zip| zip.damage_in(path))
+            };
+            objection.map_or_else(|| check_file_size(path), |why| Err(Rejected(why.to_owned())))
         })
     }
 }
 
-fn is_too_large(file: &Path) -> bool {
-    file.metadata().is_ok_and(|about| about.len() > LARGEST.bytes.as_u64())
+/// Rejects a file that is too large to be a program, without reading it.
+fn check_file_size(file: &Path) -> Result<(), Rejected> {
+    if file.metadata().is_ok_and(|about| about.len() > LARGEST.bytes.as_u64()) {
+        return Err(Rejected(format!(
+            "it is over {}, the limit for a program. Check that it is the right file, and keep data in files of their own",
+            LARGEST.bytes
+        )));
+    }
+    Ok(())
 }
 
 fn holds_no_bots<T>(path: &Path, skipped: &[Skipped]) -> Result<T> {

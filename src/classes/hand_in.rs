@@ -17,6 +17,7 @@ pub const MOODLE: System = System(Cow::Borrowed("moodle"));
 pub const GRADESCOPE: System = System(Cow::Borrowed("gradescope"));
 pub const BLACKBOARD: System = System(Cow::Borrowed("blackboard"));
 pub const BRIGHTSPACE: System = System(Cow::Borrowed("brightspace"));
+pub const NBGRADER: System = System(Cow::Borrowed("nbgrader"));
 pub const CLONES: System = System(Cow::Borrowed("clones"));
 
 /// Why one submission cannot be used. It costs nobody else anything.

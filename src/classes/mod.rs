@@ -10,6 +10,7 @@ mod gather;
 mod gradescope;
 pub mod hand_in;
 mod moodle;
+mod repeats;
 mod work;
 
 pub use folder::{Expecting, find_roster};

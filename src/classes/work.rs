@@ -6,26 +6,25 @@ use anyhow::Result;
 
 use super::gather::{gather, uploads_in};
 use super::hand_in::{Delivered, Rejected, Upload};
-use crate::base::files::{extension_of, folder_of, name_of, source_text};
+use crate::base::files::{extension_of, folder_of, name_of};
 use crate::bots::junk::{self, is_zip};
 use crate::bots::language::is_program;
 use crate::bots::recipe::Recipe;
 use crate::bots::roster::bot_folder::settings::BOT_TOML;
-use crate::bots::roster::bot_folder::{self, list, names_the_keys};
+use crate::bots::roster::bot_folder::{self, list};
 use crate::bots::roster::candidate::Candidate;
 use crate::bots::{Driver, Layout, Program};
 
 const MOST_FILES: usize = 20;
-/// Files with these extensions hold requests or talk of them, and are not run.
-const DATA: [&str; 6] = ["txt", "json", "jsonl", "log", "csv", "html"];
 
-/// The bot in one student's work, with the zips that stay shut. Fails with [`Rejected`] if there is none.
+/// The bot in one student's work, with a note on each zip or notebook that is not looked into.
+/// Fails with [`Rejected`] if there is none.
 pub fn enter(
     name: String,
     work: &Delivered,
     is_download: bool,
     driver: Option<&Driver>,
-) -> Result<(Candidate, Vec<PathBuf>)> {
+) -> Result<(Candidate, Vec<String>)> {
     let (folder, is_gathered) = match work {
         Delivered::Folder(folder) => match uploads_in(folder) {
             Some(uploads) if !folder.join(BOT_TOML).is_file() => (gather(&uploads)?, true),
@@ -56,7 +55,12 @@ pub fn enter(
     if is_gathered {
         mark_unpacked(&mut candidate);
     }
-    Ok((candidate, files.into_iter().filter(|file| is_zip(file)).collect()))
+    let note = |file: &PathBuf| match extension_of(file).as_str() {
+        "zip" => Some(format!("{} is not opened, since a program lies beside it", name_of(file))),
+        "ipynb" => Some(format!("{} is not run, since it is a notebook", name_of(file))),
+        _ => None,
+    };
+    Ok((candidate, files.iter().filter_map(note).collect()))
 }
 
 /// Whether nothing lies beside `file`, or beside the folders between it and `top`.
@@ -94,21 +98,4 @@ pub fn mark_unpacked(candidate: &mut Candidate) {
 
 fn is_other_archive(file: &Path) -> bool {
     junk::is_archive(file) && !is_zip(file)
-}
-
-/// Whether work that has no program may still hold a bot: in an archive, a notebook or another language.
-pub fn may_hold_a_bot(work: &Delivered) -> bool {
-    let could_be = |file: &PathBuf| {
-        let extension = extension_of(file);
-        let could_be_source = !junk::is_document(file) && !DATA.contains(&extension.as_str());
-        is_other_archive(file)
-            || extension == "ipynb"
-            || (could_be_source && names_the_keys(&source_text(file)))
-    };
-    match work {
-        Delivered::Folder(folder) => {
-            junk::files_under(folder).take(MOST_FILES).any(|file| could_be(&file))
-        }
-        Delivered::Uploads(uploads) => uploads.iter().any(|upload| could_be(&upload.file)),
-    }
 }

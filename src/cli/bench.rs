@@ -11,11 +11,10 @@ use super::positions::positions_in;
 use crate::base::error::{refuse, unusable_path};
 use crate::base::files::folder_of;
 use crate::base::text::counted;
-use crate::bots::{Conditions, Entrant, get_ready};
-use crate::classes::{Expecting, find_roster};
+use crate::bots::{Conditions, Entrant, cache, get_ready};
+use crate::classes::Expecting;
 use crate::game::problems::{Problem, seeded_problems};
 use crate::game::quiz::Quiz;
-use crate::intake::programs::choose_programs;
 use crate::kinds::KINDS;
 use crate::process::words::quote;
 use crate::report::bench::{self, account, diagram};
@@ -30,6 +29,7 @@ use crate::session::config::ConfigOption;
 use crate::session::options::GameOptions;
 use crate::session::processes::{announce_build, take_charge_of_processes};
 use crate::session::results::JsonOption;
+use crate::session::roster::{copy_graded_work, find_bots, graded_terms};
 
 #[derive(Args)]
 #[group(skip)]
@@ -70,12 +70,13 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     arguments.output.reserve_stdout();
     let config = arguments.config.load(KINDS)?;
-    let mut conditions = config.conditions(arguments.game.clone())?;
+    let entries = Vec::from_iter(arguments.bots.iter().map(|bot| config.entry(bot)));
+    let graded = graded_terms(&entries, KINDS)?.map(|it| it.options);
+    let mut conditions = config.conditions_or(arguments.game.clone(), graded)?;
     let problems = arguments.problems(&mut conditions)?;
     take_charge_of_processes()?;
-    let entries = Vec::from_iter(arguments.bots.iter().map(|bot| config.entry(bot)));
-    let mut roster = find_roster(&entries, &conditions, Expecting::One)?;
-    choose_programs(&mut roster, &conditions)?;
+    let mut roster = find_bots(&entries, &conditions, Expecting::One, KINDS)?;
+    copy_graded_work(&roster.bots, &cache::root()?)?;
     roster.notes().for_each(console::note);
     roster.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
     if arguments.expect_same && roster.bots.len() != 2 {

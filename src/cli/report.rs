@@ -28,7 +28,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Status> {
     arguments.output.reserve_stdout();
     if arguments.anonymize {
-        let public = publish_anonymously(&arguments.run, KINDS)?;
+        let public = publish_anonymously(&arguments.run, KINDS, true)?;
         console::say(format!(
             "Wrote {}. Show only that folder: key.csv, beside it, says who is who.",
             public.display()

@@ -1,7 +1,7 @@
 //! Finds which of a folder's programs is the bot, by starting them. It never picks between rivals.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -10,23 +10,22 @@ use super::form::advice::how_to_declare;
 use super::form::{FormDoubt, Proof, prove, unnamed};
 use super::trial::{ready_for_trial, start_failure};
 use crate::base::error::refuse;
-use crate::base::files::name_of;
 use crate::bots::alternative::{Alternative, Traits};
 use crate::bots::function::Function;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{Skipped, Submission};
 use crate::bots::{Bot, Conditions, Program};
 use crate::game::evidence;
-use crate::game::evidence::lacking::what_is_lacking;
 use crate::othello::Game;
 
 const MOST_TRIED: usize = 16;
 
+/// What came of looking for the one program that plays for a bot.
 pub enum ProgramChoice {
     /// Its submission has a note, if there was a choice to make.
     Plays(Box<Bot>),
-    /// Why the files and the trials do not settle it.
-    InDoubt(String),
+    /// The files and the trials do not settle it. `programs` has the labels of those that may be meant.
+    InDoubt { doubt: String, programs: Vec<String> },
     /// Its program is known, but not how to call its function.
     FormInDoubt(FormDoubt),
 }
@@ -51,7 +50,7 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
                 roster.bots.push(*settled);
                 continue;
             }
-            ProgramChoice::InDoubt(doubt) => {
+            ProgramChoice::InDoubt { doubt, .. } => {
                 format!("{doubt}. Name the bot in a bot.toml, or call it main.* or bot.*")
             }
             ProgramChoice::FormInDoubt(doubt) if bot.is_from_a_folder() => {
@@ -60,9 +59,7 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
             ProgramChoice::FormInDoubt(doubt) => refuse!("{}", how_to_declare(&bot, &doubt)?),
         };
         match bot.submission.clone().filter(Submission::is_one_of_many) {
-            Some(submission) => {
-                roster.skipped.push(Skipped { submission, reason, may_hold_a_bot: true })
-            }
+            Some(submission) => roster.skipped.push(Skipped { submission, reason }),
             None => roster.bots.push(Bot { program: Program::Unusable(reason), ..bot }),
         }
     }
@@ -71,6 +68,9 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
 
 /// Finds which of its programs plays, and how to call that if it is a function.
 pub fn choose(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
+    if bot.is_graded() {
+        return Ok(ProgramChoice::Plays(bot.clone().into()));
+    }
     with_form(choose_program(bot, conditions)?, conditions)
 }
 
@@ -80,7 +80,9 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
         ProgramChoice::Plays(Bot { program: Program::Unusable(reason), ..*bot.clone() }.into())
     };
     let Some(function) = bot.function() else {
-        if unnamed::file_of_functions(bot).is_some() && fails_to_start(bot, conditions)? {
+        if unnamed::file_of_functions(bot).is_some()
+            && why_it_does_not_answer(*bot.clone(), conditions)?.is_some()
+        {
             return Ok(unnamed::advice(bot, conditions)?.map(unusable).unwrap_or(choice));
         }
         return Ok(choice);
@@ -95,39 +97,32 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
     })
 }
 
-fn fails_to_start(bot: &Bot, conditions: &Conditions) -> Result<bool> {
-    Ok(start_failure(&ready_for_trial(&mut bot.clone(), conditions)?, conditions)?.is_some())
-}
-
-/// The program that somebody has named plays, whether or not it answers.
-pub fn choose_named(bot: &Bot, label: &str, conditions: &Conditions) -> Result<ProgramChoice> {
+/// Chooses the program that somebody has named, whether or not it answers.
+/// The name may begin with more folders than the program's label has, as it does in a download.
+pub fn choose_named(bot: &Bot, name: &str, conditions: &Conditions) -> Result<ProgramChoice> {
+    let path = |text: &str| PathBuf::from(text.replace('\\', "/").to_lowercase());
     if bot.alternatives.is_empty() {
         let command = bot.recipe().map_or(&[][..], |recipe| &recipe.command);
-        let file_name = |path: &str| name_of(Path::new(&path.replace('\\', "/"))).to_lowercase();
-        return match command.is_empty()
-            || command.iter().any(|word| file_name(word) == file_name(label))
-        {
-            true => choose(bot, conditions),
-            false => Ok(ProgramChoice::InDoubt(format!(
-                "`{label}` is not its program, which is {}",
-                command.join(" ")
-            ))),
-        };
+        let is_named = |word: &String| path(word).file_name() == path(name).file_name();
+        if command.is_empty() || command.iter().any(is_named) {
+            return choose(bot, conditions);
+        }
+        let doubt = format!("`{name}` is not its program");
+        return Ok(ProgramChoice::InDoubt { doubt, programs: command[..1].to_vec() });
     }
-    let wanted = label.replace('\\', "/");
-    let is_meant = |it: &&Alternative| {
-        it.label.replace('\\', "/").eq_ignore_ascii_case(wanted.trim_start_matches("./"))
-    };
-    let choice = match try_out(bot, bot.alternatives.iter().filter(is_meant), conditions)?.first() {
+    let fitting = bot.alternatives.iter().filter(|it| path(name).ends_with(path(&it.label)));
+    let longest = fitting.clone().map(|it| it.label.len()).max();
+    let meant = fitting.filter(|it| Some(it.label.len()) == longest);
+    let choice = match try_out(bot, meant, conditions)?.first() {
         Some(trial) => playing(
             bot,
             trial.program,
             format!("{} plays, as the teacher decided", trial.program.label),
         ),
-        None => ProgramChoice::InDoubt(format!(
-            "`{label}` is none of its programs, which are {}",
-            labels(&bot.alternatives, ", ")
-        )),
+        None => in_doubt(
+            format!("`{name}` is none of its programs"),
+            bot.alternatives.iter().filter(|it| it.traits.is_worth_trying),
+        ),
     };
     with_form(choice, conditions)
 }
@@ -149,13 +144,14 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
 
     let (mains, others): (Vec<_>, Vec<_>) = worthy.iter().partition(|it| it.traits.is_main);
     let mut trials = try_out(bot, mains, conditions)?;
-    let has_working_main = trials.iter().any(StartAttempt::answers);
+    let has_working_main = trials.iter().any(|trial| trial.answers);
     if !has_working_main {
         if others.len() > MOST_TRIED {
-            return Ok(ProgramChoice::InDoubt(format!(
-                "it has too many programs to try, such as {}",
-                labels(others.into_iter().take(3), ", ")
-            )));
+            let examples = labels(others.into_iter().take(3), ", ");
+            return Ok(in_doubt(
+                format!("it has too many programs to try, such as {examples}"),
+                [],
+            ));
         }
         trials.extend(try_out(bot, others, conditions)?);
     }
@@ -171,37 +167,39 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
         if others.is_empty() { others } else { format!("{lead} {others}") }
     };
     Ok(match (&working[..], starter) {
-        ([], Some(starter)) => ProgramChoice::InDoubt(format!(
-            "{} is an unedited starter, and {} beside it does not answer",
-            starter.label,
-            labels(all.iter().filter(is_own_work).take(3), " or ")
-        )),
+        ([], Some(starter)) => in_doubt(
+            format!(
+                "{} is an unedited starter, and {} beside it does not answer",
+                starter.label,
+                labels(all.iter().filter(is_own_work).take(3), " or ")
+            ),
+            worthy.iter().copied().chain([starter]),
+        ),
         ([], None) => {
-            // Its failure is the one that the author, or the teacher, needs to hear of.
-            let weight = |StartAttempt { program, failure }: &&StartAttempt| {
-                let lacks_something = failure.as_deref().and_then(what_is_lacking).is_some();
-                (program.traits.is_test, !lacks_something, !program.traits.speaks_protocol)
-            };
-            let meant = trials.iter().min_by_key(weight).map_or(&all[0], |trial| trial.program);
+            // The author, or the teacher, needs to hear why the likeliest program fails.
+            let programs = trials.iter().map(|trial| trial.program);
+            let likeliest =
+                programs.min_by_key(|it| (it.traits.is_test, !it.traits.speaks_protocol));
+            let meant = likeliest.unwrap_or(&all[0]);
+            let others = passed_over(meant, ", and not from");
             playing(
                 bot,
                 meant,
-                format!(
-                    "{} is taken for the bot, though it does not answer{}",
-                    meant.label,
-                    passed_over(meant, "; nor does")
-                ),
+                format!("no program answered. The error is from {}{others}", meant.label),
             )
         }
         ([one, other, ..], _) if has_working_main || !is_settled => {
-            ProgramChoice::InDoubt(format!("both {} and {} answer", one.label, other.label))
+            in_doubt(format!("both {} and {} answer", one.label, other.label), working)
         }
         ([chosen, ..], _) => {
             match trials.iter().find(|it| !is_settled && it.may_be_the_real_work(chosen)) {
-                Some(broken) => ProgramChoice::InDoubt(format!(
-                    "{} answers, but {}, which does not, may be the real work",
-                    chosen.label, broken.program.label
-                )),
+                Some(broken) => in_doubt(
+                    format!(
+                        "{} answers, but {}, which does not, may be the real work",
+                        chosen.label, broken.program.label
+                    ),
+                    [chosen, broken.program],
+                ),
                 None => playing(
                     bot,
                     chosen,
@@ -216,35 +214,25 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     })
 }
 
+/// One program that was started, and whether it answered a request.
 struct StartAttempt<'a> {
     program: &'a Alternative,
-    failure: Option<String>,
+    answers: bool,
 }
 
 impl StartAttempt<'_> {
-    fn answers(&self) -> bool {
-        self.failure.is_none()
-    }
-
     /// A part of the working program is no rival to it, and nor is a test or a script that only uses it.
     fn may_be_the_real_work(&self, working: &Alternative) -> bool {
-        let Traits { speaks_protocol, names_keys_itself, is_main, is_test, .. } =
-            self.program.traits;
-        let lacks_something = self.failure.as_deref().and_then(what_is_lacking).is_some();
-        let only_uses_it =
-            self.program.uses(working) && !(names_keys_itself && (is_main || lacks_something));
-        !self.answers()
-            && speaks_protocol
-            && !is_test
-            && !only_uses_it
-            && !working.uses(self.program)
+        let Traits { speaks_protocol, names_keys_itself, is_test, .. } = self.program.traits;
+        let only_uses_it = self.program.uses(working) && !names_keys_itself;
+        !self.answers && speaks_protocol && !is_test && !only_uses_it && !working.uses(self.program)
     }
 }
 
 /// Those that answer, without copies, parts of another, and tests that answer through what they import.
 fn working_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a Alternative> {
     let mut working: Vec<&Alternative> =
-        trials.iter().filter(|it| it.answers()).map(|it| it.program).collect();
+        trials.iter().filter(|it| it.answers).map(|it| it.program).collect();
     let answering = working.clone();
     working.retain(|it| {
         !(it.traits.is_test
@@ -267,21 +255,22 @@ fn try_out<'a>(
 ) -> Result<Vec<StartAttempt<'a>>> {
     let mut trials: Vec<StartAttempt> = Vec::new();
     for program in programs {
-        match trials.iter_mut().find(|earlier| earlier.program.label == program.label) {
-            Some(earlier)
-                if earlier.answers() || failure(bot.playing(program), conditions)?.is_some() => {}
-            Some(earlier) => *earlier = StartAttempt { program, failure: None },
-            None => trials.push(StartAttempt {
-                program,
-                failure: failure(bot.playing(program), conditions)?,
-            }),
+        let earlier = trials.iter().position(|earlier| earlier.program.label == program.label);
+        if earlier.is_some_and(|place| trials[place].answers) {
+            continue;
+        }
+        let answers = why_it_does_not_answer(bot.playing(program), conditions)?.is_none();
+        match earlier {
+            Some(place) if answers => trials[place] = StartAttempt { program, answers },
+            Some(_) => {}
+            None => trials.push(StartAttempt { program, answers }),
         }
     }
     Ok(trials)
 }
 
 /// Starts the bot, and returns why it did not answer.
-fn failure(mut bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
+pub fn why_it_does_not_answer(mut bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
     if let Some(function) = bot.function() {
         return Ok(match prove(&bot, function, conditions)? {
             Proof::Unusable(reason) | Proof::RunsOnImport(reason) => Some(reason),
@@ -290,6 +279,14 @@ fn failure(mut bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
     }
     let failure = start_failure(&ready_for_trial(&mut bot, conditions)?, conditions)?;
     Ok(failure.map(|forfeit| evidence::start_failure(&forfeit, &Game::new(conditions.size))))
+}
+
+fn in_doubt<'a>(
+    doubt: String,
+    programs: impl IntoIterator<Item = &'a Alternative>,
+) -> ProgramChoice {
+    let programs = BTreeSet::from_iter(programs.into_iter().map(|it| it.label.clone()));
+    ProgramChoice::InDoubt { doubt, programs: programs.into_iter().take(MOST_TRIED).collect() }
 }
 
 fn playing(bot: &Bot, program: &Alternative, note: String) -> ProgramChoice {

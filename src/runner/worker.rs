@@ -12,7 +12,7 @@ use super::queue::{Assignment, Queue};
 use crate::base::error::Interrupted;
 use crate::base::sync::locked;
 use crate::bots::Entrant;
-use crate::game::evidence::lacking::without_bots_text;
+use crate::game::evidence::without_bots_text;
 use crate::game::opening::Book;
 use crate::game::player::{BotPlayer, Forfeit, Player};
 use crate::game::record::{MoveNote, Record};

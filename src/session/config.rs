@@ -85,12 +85,18 @@ impl Config {
         TomlFile { path: self.path.clone(), text: self.text.clone() }.parse()
     }
 
-    pub fn fall_back_on(&mut self, stored: &Conditions) {
-        self.game.fill_in(GameOptions::giving(stored), Path::new("."));
+    pub fn conditions(&self, flags: GameOptions) -> Result<Conditions> {
+        self.conditions_or(flags, [])
     }
 
-    pub fn conditions(&self, mut flags: GameOptions) -> Result<Conditions> {
+    /// Returns the conditions that the flags give, or else this file, or else the first of `fallbacks` that does.
+    pub fn conditions_or(
+        &self,
+        mut flags: GameOptions,
+        fallbacks: impl IntoIterator<Item = GameOptions>,
+    ) -> Result<Conditions> {
         flags.fill_in(self.game.clone(), folder_of(&self.path));
+        fallbacks.into_iter().for_each(|options| flags.fill_in(options, Path::new(".")));
         flags.conditions()
     }
 

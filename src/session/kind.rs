@@ -13,6 +13,7 @@ use super::status::Status;
 use crate::base::error::{bad_input, refuse};
 use crate::base::toml_file::TomlFile;
 use crate::bots::Bot;
+use crate::bots::roster::Roster;
 use crate::classes::anonymity::Namer;
 use crate::report::{Presentation, Presenter};
 use crate::runner::{History, Ledger, Scheduler, View};
@@ -49,6 +50,11 @@ pub trait Kind: Serialize + DeserializeOwned {
 
     fn presentation(scheduler: &Self::Scheduler) -> Box<dyn Presentation>;
 
+    /// The bots that a stored run gives when its folder is named as a bot. Most kinds give none.
+    fn roster(_: &Run) -> Result<Option<Roster>> {
+        Ok(None)
+    }
+
     /// Takes people's names out of the settings. The bots have their pseudonyms already.
     fn anonymize(&mut self, _: &[Bot], _: &mut Namer) -> Result<()> {
         Ok(())
@@ -67,6 +73,7 @@ pub struct KindEntry {
     scheduler: fn(&Manifest, History) -> Result<Box<dyn Scheduler>>,
     pub presenter: Presenter,
     pub anonymized: fn(&Manifest, &mut Namer) -> Result<KindSettings>,
+    pub roster: fn(&Run) -> Result<Option<Roster>>,
     pub command: Option<ErasedCommand>,
     pub options: Option<OptionGroup>,
 }
@@ -100,6 +107,7 @@ impl KindEntry {
                 kind.anonymize(&manifest.bots, namer)?;
                 to_store(&kind)
             },
+            roster: K::roster,
             command: None,
             options: None,
         }

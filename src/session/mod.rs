@@ -10,6 +10,7 @@ pub mod processes;
 pub mod public;
 pub mod request;
 pub mod results;
+pub mod roster;
 mod status;
 
 pub use kind::{Kind, KindCommand, KindEntry, Kinds};

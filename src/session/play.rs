@@ -12,10 +12,35 @@ use crate::base::text::{counted, shell_path};
 use crate::process::sandbox;
 use crate::report::terminal::console::{self, MessageKind};
 use crate::report::terminal::reporter::Reporter;
-use crate::runner::{self, Finished, Listener, Plan, Stopped};
+use crate::runner::{self, Event, Finished, Listener, Plan, Stopped};
 use crate::web::watch::Watch;
 
-pub fn play(mut plan: Plan, options: &RunningOptions, kinds: Kinds) -> Result<Status> {
+/// Calls a function once, as the first game begins, and keeps what it returns.
+struct StartHook<'a> {
+    call: &'a dyn Fn() -> Result<()>,
+    outcome: Option<Result<()>>,
+}
+
+impl Listener for StartHook<'_> {
+    fn hear(&mut self, event: &Event) {
+        if matches!(event, Event::Started(_)) {
+            self.outcome = Some((self.call)());
+        }
+    }
+}
+
+/// Plays the games that `plan` lacks, and then writes and prints the results.
+pub fn play(plan: Plan, options: &RunningOptions, kinds: Kinds) -> Result<Status> {
+    play_with_hook(plan, options, kinds, &|| Ok(()))
+}
+
+/// Like [`play`], and calls `on_saved` once the runner has accepted the plan and saved `run.json`.
+pub fn play_with_hook(
+    mut plan: Plan,
+    options: &RunningOptions,
+    kinds: Kinds,
+    on_saved: &dyn Fn() -> Result<()>,
+) -> Result<Status> {
     plan.manifest.rules = kinds.rules(&plan.manifest)?;
     let presenter = kinds.of(&plan.manifest)?.presenter;
     let conditions = &plan.manifest.settings.conditions;
@@ -27,10 +52,13 @@ pub fn play(mut plan: Plan, options: &RunningOptions, kinds: Kinds) -> Result<St
     let mut reporter = Reporter::default();
     let mut watch =
         options.watch.then(|| Watch::start(options.port.unwrap_or(0), presenter)).transpose()?;
-    let mut listeners: Vec<&mut dyn Listener> = vec![&mut reporter];
+    let mut hook = StartHook { call: on_saved, outcome: None };
+    let mut listeners: Vec<&mut dyn Listener> = vec![&mut hook, &mut reporter];
     listeners.extend(watch.as_mut().map(|watch| watch as &mut dyn Listener));
     let Finished { folder, run, ledger, is_interrupted } =
         runner::run(plan, &|manifest, history| kinds.scheduler(manifest, history), &mut listeners)?;
+    // A run that has all its games is saved without starting.
+    hook.outcome.unwrap_or_else(on_saved)?;
     let concluded = run.lock_tables().and_then(|_lock| conclude(ledger.view(&run), kinds));
     let status = concluded.map_err(|cause| match cause.is::<Interrupted>() {
         true => cause,

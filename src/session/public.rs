@@ -11,17 +11,19 @@ use crate::base::files::cannot_write;
 use crate::bots::Bot;
 use crate::classes::anonymity::{Key, Namer};
 use crate::game::BotId;
-use crate::game::evidence::lacking::without_bots_text;
+use crate::game::evidence::without_bots_text;
 use crate::game::record::Record;
 use crate::report::{Block, Card, Cell, Document, Sheet, Table};
 use crate::runner::Ledger;
 use crate::store::Run;
 use crate::store::rules::FixtureList;
 
-const PUBLIC: &str = "public";
+/// The folder in a run that is safe to show to a class.
+pub const PUBLIC: &str = "public";
 
 /// Writes the folder `public` inside a run's `folder`, and returns its path.
-pub fn publish_anonymously(folder: &Path, kinds: Kinds) -> Result<PathBuf> {
+/// With `may_print`, its document is also the result that `--json` prints.
+pub fn publish_anonymously(folder: &Path, kinds: Kinds, may_print: bool) -> Result<PathBuf> {
     let real = kinds.open(folder)?;
     let _lock = real.lock_tables()?;
     let mut manifest = real.manifest.clone();
@@ -78,7 +80,8 @@ pub fn publish_anonymously(folder: &Path, kinds: Kinds) -> Result<PathBuf> {
             };
         }
         document.sheets().for_each(Sheet::drop_private_columns);
-        document.save(&public).and_then(|()| document.print_json_if_asked())
+        document.save(&public)?;
+        if may_print { document.print_json_if_asked() } else { Ok(()) }
     })?;
     Ok(public)
 }

@@ -11,16 +11,16 @@ use super::openings::OpeningOptions;
 use super::options::{GameOptions, RunOptions, RunningOptions};
 use super::play::play;
 use super::processes::take_charge_of_processes;
+use super::roster::{copy_graded_work, find_bots, graded_terms};
 use super::status::Status;
 use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::base::seed;
 use crate::bots::roster::{Entry, Roster};
 use crate::bots::{Bot, Conditions};
+use crate::classes::Expecting;
 use crate::classes::anonymity::Key;
-use crate::classes::{Expecting, find_roster};
 use crate::game::opening::{Book, default_plies};
-use crate::intake::programs::choose_programs;
 use crate::process::machine;
 use crate::report::terminal::console;
 use crate::report::wording;
@@ -80,7 +80,7 @@ impl RunArguments {
         let mut request =
             Request { kinds, config, run, openings, conditions, running, key: None, game };
         if let Some(stored) = request.continued_manifest()? {
-            request.keep_sandbox_of(&stored)?;
+            keep_sandbox_of(&stored, &mut request.conditions)?;
         }
         Ok(request)
     }
@@ -89,27 +89,22 @@ impl RunArguments {
 impl Request {
     /// Takes from `stored` the conditions that neither a flag nor a key gives.
     pub fn remember(&mut self, stored: &Manifest) -> Result<()> {
-        self.config.fall_back_on(&stored.settings.conditions);
-        self.conditions = self.config.conditions(self.game.clone())?;
+        self.conditions = self.conditions_after(Some(stored), None)?;
         self.run.anonymize |= stored.settings.anonymize;
-        self.keep_sandbox_of(stored)
+        Ok(())
     }
 
-    /// Stored bots stay in the sandbox, or out of it, and keep their limit.
-    fn keep_sandbox_of(&mut self, Manifest { settings, bots, .. }: &Manifest) -> Result<()> {
-        let stored = &settings.conditions;
-        if bots.iter().any(|bot| bot.is_confined(stored)) {
-            if !self.conditions.sandbox_folders {
-                refuse!(
-                    "the stored run is sandboxed, and stays so. Drop --no-sandbox, or start in another folder."
-                );
-            }
-            self.conditions.sandbox_memory_bytes = stored.sandbox_memory_bytes;
-        }
-        if bots.iter().any(Bot::is_from_a_folder) {
-            self.conditions.sandbox_folders = stored.sandbox_folders || stored.sandbox;
-        }
-        Ok(())
+    /// Returns the conditions that were asked for. The rest are as in `stored`, or else as in `fallback`.
+    pub fn conditions_after(
+        &self,
+        stored: Option<&Manifest>,
+        fallback: Option<GameOptions>,
+    ) -> Result<Conditions> {
+        let earlier = stored.map(|stored| GameOptions::giving(&stored.settings.conditions));
+        let mut conditions =
+            self.config.conditions_or(self.game.clone(), earlier.into_iter().chain(fallback))?;
+        stored.iter().try_for_each(|stored| keep_sandbox_of(stored, &mut conditions))?;
+        Ok(conditions)
     }
 
     /// Fills in what was not asked for from `stored`, and gives the first setting that still differs.
@@ -137,8 +132,12 @@ impl Request {
         expecting: Expecting,
         stored: Option<&Path>,
     ) -> Result<Roster> {
-        let mut roster = find_roster(entries, &self.conditions, expecting)?;
-        choose_programs(&mut roster, &self.conditions)?;
+        if let Some(graded) = graded_terms(entries, self.kinds)? {
+            self.conditions =
+                self.conditions_after(self.continued_manifest()?.as_ref(), Some(graded.options))?;
+            self.run.anonymize |= graded.is_anonymous;
+        }
+        let mut roster = find_bots(entries, &self.conditions, expecting, self.kinds)?;
         if self.run.anonymize {
             self.key.insert(Key::load_or_new(stored)?).anonymize(&mut roster)?;
         }
@@ -154,10 +153,25 @@ impl Request {
         if self.run.anonymize && self.key.is_none() {
             refuse!("--anonymize means nothing for {}. Leave it out.", K::NAME);
         }
-        let continued = self.continued_manifest()?;
-        let stored_seed = continued.as_ref().map(|stored| stored.settings.seed);
+        self.settings_after(
+            self.continued_manifest()?.as_ref(),
+            kind,
+            usual_rounds,
+            self.conditions.clone(),
+        )
+    }
+
+    /// Returns the settings of a run under `conditions`, which has the seed of the `continued` run if there is one.
+    pub fn settings_after<K: Kind>(
+        &self,
+        continued: Option<&Manifest>,
+        kind: &K,
+        usual_rounds: Option<u64>,
+        conditions: Conditions,
+    ) -> Result<(Settings, Option<Book>)> {
+        let stored_seed = continued.map(|stored| stored.settings.seed);
         let seed = self.run.seed.or(stored_seed).unwrap_or_else(seed::draw);
-        let (openings, book) = self.openings.choose(self.conditions.size, seed)?;
+        let (openings, book) = self.openings.choose(conditions.size, seed)?;
         let settings = Settings {
             kind: to_store(kind)?,
             seed,
@@ -168,7 +182,7 @@ impl Request {
             max_forfeits: self.running.max_forfeits,
             record_moves: self.run.record_moves,
             anonymize: self.run.anonymize,
-            conditions: self.conditions.clone(),
+            conditions,
             capacity: self.running.capacity(),
         };
         settings.check()?;
@@ -216,6 +230,7 @@ impl Request {
         let changed_files = self.running.changed_files(ChangedFiles::Refuse);
         let Some(out) = self.continued_folder() else {
             let folder = LiveFolder::create(self.run.out.as_deref())?;
+            copy_graded_work(&manifest.bots, folder.path())?;
             introduce(&manifest, source)?;
             return Ok(Plan { folder, manifest, stored: None, book, changed_files });
         };
@@ -225,6 +240,14 @@ impl Request {
         settings.max_forfeits = settings.max_forfeits.or(stored.settings.max_forfeits);
         let own =
             kind_of(&stored)?.map_or(Some("kind of run"), |theirs| kind.difference_from(&theirs));
+        let is_regraded =
+            |(bot, before): (&Bot, &Bot)| bot.is_graded() && bot.version != before.version;
+        let own = own.or(manifest
+            .bots
+            .iter()
+            .zip(&stored.bots)
+            .any(is_regraded)
+            .then_some("graded work"));
         if let Some(difference) = own.map(str::to_owned).or(manifest.difference_from(&stored)) {
             refuse!(
                 "{} holds another run, which differs in its {difference}. Choose another --out.",
@@ -233,6 +256,26 @@ impl Request {
         }
         Ok(Plan { folder, manifest, stored: Some(stored), book: None, changed_files })
     }
+}
+
+/// Stored bots stay in the sandbox, or out of it, and keep their limit.
+fn keep_sandbox_of(
+    Manifest { settings, bots, .. }: &Manifest,
+    wanted: &mut Conditions,
+) -> Result<()> {
+    let stored = &settings.conditions;
+    if bots.iter().any(|bot| bot.is_confined(stored)) {
+        if !wanted.sandbox_folders {
+            refuse!(
+                "the stored run is sandboxed, and stays so. Drop --no-sandbox, or start in another folder."
+            );
+        }
+        wanted.sandbox_memory_bytes = stored.sandbox_memory_bytes;
+    }
+    if bots.iter().any(Bot::is_from_a_folder) {
+        wanted.sandbox_folders = stored.sandbox_folders || stored.sandbox;
+    }
+    Ok(())
 }
 
 pub fn introduce(manifest: &Manifest, source: &str) -> Result<()> {

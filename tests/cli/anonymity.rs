@@ -82,7 +82,7 @@ fn a_run_shows_only_pseudonyms_and_keeps_them_when_it_goes_on() {
 fn a_grading_names_students_only_in_the_key_and_the_import() {
     let lab = Lab::new();
     download(&lab);
-    let command = format!("grade work.zip --goal random,0,5 --rounds 1 {QUICK}");
+    let command = format!("grade work.zip --goal random,0,5 --rounds 1 --zero-unplayed {QUICK}");
     let graded = lab.ok(&command);
     expect_no_secret(&lab, "marks", &(graded.stdout + &graded.stderr));
     assert_eq!(

@@ -221,13 +221,13 @@ fn in_a_grading_a_doubt_is_one_students_row_and_a_decision_settles_it() {
     lab.ok(&format!("grade class --function place {options}"));
     let points = || column(&lab.table("marks/marks.csv"), "points");
     assert_eq!(points()[..2], ["10", "10"]);
-    assert_eq!(column(&lab.table("marks/decisions.csv"), "student"), ["cy", "di", "flo"]);
+    assert_eq!(column(&lab.table("marks/decisions.csv"), "student"), ["cy", "di", "ed", "flo"]);
     lab.write(
         "marks/decisions.csv",
         "student,program,form\ncy,Mine.place,\ndi,,\"lists 0,1,2 row,column\"\n",
     );
     lab.ok("grade class");
-    assert_eq!(points()[..4], ["10"; 4]);
+    assert_eq!(points()[..4], ["10", "10", "10", ""]);
     assert!(lab.games("marks").iter().any(|game| game["ending"] == "illegal_move"));
 }
 

@@ -183,6 +183,9 @@ impl Entry {
             *is_version = self.is_version;
             bot.checkpoint.clone_from(&self.checkpoint);
             bot.name = self.name.clone().unwrap_or(std::mem::take(&mut bot.name));
+            if bot.is_graded() {
+                continue;
+            }
             bot.protocol = self.protocol.unwrap_or(bot.protocol);
             bot.time = time;
             bot.send_clock = self.send_clock;

@@ -9,8 +9,7 @@ use anyhow::Result;
 
 use crate::base::files::{folder_of, in_real_folder, name_of, text_of};
 use crate::base::sync::locked;
-use crate::bots::language::{Language, is_native};
-use crate::bots::recipe::Recipe;
+use crate::bots::language::is_native;
 use crate::bots::unfit::{or_reason, unfit};
 use crate::process::{Launch, batch};
 
@@ -44,43 +43,6 @@ pub fn find(program: &str) -> Result<PathBuf> {
             _ => "it",
         };
         unfit!("it needs {program}, which is not on PATH. Install {package}")
-    })
-}
-
-/// Why this machine cannot run any bot of the recipe's language, if it cannot.
-pub fn missing_tool(recipe: &Recipe) -> Result<Option<String>> {
-    for first in [Some(&recipe.command), recipe.build.as_ref()]
-        .into_iter()
-        .flatten()
-        .flat_map(|words| words.first())
-    {
-        let found = match Language::of(Path::new(first)) {
-            Some(Language::Python) => python(),
-            Some(Language::JavaScript) => find("node"),
-            Some(Language::C) => find("cc"),
-            Some(Language::Cpp) => find("c++"),
-            Some(Language::Rust) => find("rustc"),
-            Some(Language::Java) => find("javac"),
-            Some(Language::Jar) => find("java"),
-            None if TOOLS.contains(&first.as_str()) => find(first),
-            Some(Language::Shell) | None => continue,
-        };
-        if let Err(reason) = or_reason(found.and_then(|tool| check_that_it_works(&tool)))? {
-            return Ok(Some(reason));
-        }
-    }
-    Ok(None)
-}
-
-/// Some systems come with stubs that only offer to install the tool.
-fn check_that_it_works(tool: &Path) -> Result<()> {
-    let flag = if name_of(tool).starts_with("java") { "-version" } else { "--version" };
-    let answer = batch::run(
-        &Launch::new(vec![text_of(tool), flag.into()], Path::new(".")),
-        Duration::from_secs(60),
-    )?;
-    answer.map(drop).map_err(|_| {
-        unfit!("it needs {}, and the one on PATH does not work. Install it", name_of(tool))
     })
 }
 

@@ -9,12 +9,11 @@ use clap::Args;
 
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::{counted, indented, printable, short_time};
-use crate::bots::{Conditions, Entrant, Protocol, get_ready};
-use crate::classes::{Expecting, find_roster};
+use crate::bots::{Conditions, Entrant, Protocol, cache, get_ready};
+use crate::classes::Expecting;
 use crate::game::check::{Finding, ask_once, check};
 use crate::game::evidence::{self, Evidence, sandbox_advice};
 use crate::game::player::Choice;
-use crate::intake::programs::choose_programs;
 use crate::kinds::KINDS;
 use crate::othello::{ByColor, Game, Size};
 use crate::report::terminal::console;
@@ -24,6 +23,7 @@ use crate::session::Status;
 use crate::session::config::ConfigOption;
 use crate::session::options::GameOptions;
 use crate::session::processes::{announce_build, take_charge_of_processes};
+use crate::session::roster::{copy_graded_work, find_bots, graded_terms};
 use table::time;
 
 #[derive(Args)]
@@ -46,7 +46,9 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     let config = arguments.config.load(KINDS)?;
-    let conditions = config.conditions(arguments.game)?;
+    let entries = [config.entry(&arguments.bot)];
+    let graded = graded_terms(&entries, KINDS)?.map(|it| it.options);
+    let conditions = config.conditions_or(arguments.game, graded)?;
     take_charge_of_processes()?;
     let is_ready = if let Some(transcript) = &arguments.position {
         let game = unfinished_game(transcript, conditions.size)?;
@@ -54,8 +56,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         let entrants = get_ready(&mut [bot], &conditions, None, &announce_build)?;
         check_position(&entrants[0], &conditions, &game)?
     } else {
-        let mut roster = find_roster(&[config.entry(&arguments.bot)], &conditions, Expecting::One)?;
-        choose_programs(&mut roster, &conditions)?;
+        let mut roster = find_bots(&entries, &conditions, Expecting::One, KINDS)?;
+        copy_graded_work(&roster.bots, &cache::root()?)?;
         roster.notes().for_each(console::note);
         let entrants = get_ready(&mut roster.bots, &conditions, None, &announce_build)?;
         let remark = sandbox_remark(&roster.bots, &conditions);

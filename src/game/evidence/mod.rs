@@ -1,7 +1,6 @@
 //! Says why a bot forfeited: in one line for tables, and in full for `forfeits/GAME.txt`.
 
 mod cause;
-pub mod lacking;
 mod reply;
 mod silence;
 
@@ -43,6 +42,12 @@ pub fn explained(played: &Played) -> Record {
         }
     };
     Record { detail, ..played.record.clone() }
+}
+
+/// Replaces the record's detail, which may quote a bot, with a fixed phrase.
+pub fn without_bots_text(record: Record) -> Record {
+    let detail = if record.detail.is_empty() { "" } else { "the cause is private" };
+    Record { detail: detail.to_owned(), ..record }
 }
 
 pub fn heading(number: u64, names: ByColor<&str>) -> String {

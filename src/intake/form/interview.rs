@@ -27,8 +27,8 @@ pub enum Introduction {
     Signature(Signature),
     /// The file's functions, if none was named.
     Functions(Vec<String>),
-    /// Several classes have a method of that name.
-    Ambiguous(String),
+    /// Several classes have a method of that name. These are the methods, each with its class.
+    Ambiguous(Vec<String>),
     RunsOnImport(String),
     Unusable(String),
 }
@@ -49,6 +49,7 @@ impl Signature {
     }
 }
 
+/// What a function did when it was asked for one move.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct FunctionAnswer {
@@ -57,6 +58,8 @@ pub struct FunctionAnswer {
     /// For each spelling, the square that the answer would be.
     pub squares: HashMap<String, String>,
     pub changed_board: bool,
+    /// Whether the function raised an error, or Python ended.
+    pub has_crashed: bool,
     #[serde(skip)]
     pub time: Duration,
     #[serde(skip)]
@@ -115,9 +118,9 @@ impl Interview<'_> {
             Ok(answer) => FunctionAnswer { time: link.time_taken(&mut wait), ..answer },
             Err(trouble) => {
                 let is_late = matches!(trouble, Trouble::TimedOut);
-                let account = self.give_up(trouble, limit)?;
                 FunctionAnswer {
-                    account,
+                    has_crashed: matches!(trouble, Trouble::Gone),
+                    account: self.give_up(trouble, limit)?,
                     is_late,
                     time: wait.charged(),
                     ..FunctionAnswer::default()

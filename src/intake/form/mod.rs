@@ -12,7 +12,7 @@ use anyhow::Result;
 
 use super::trial::ready_for_trial;
 use crate::base::files::replace;
-use crate::base::text::{indented, printable_lines};
+use crate::base::text::{indented, printable, printable_lines};
 use crate::bots::form::Form;
 use crate::bots::function::{FUNCTION_DRIVER, Function};
 use crate::bots::{Bot, Conditions, cache};
@@ -25,6 +25,7 @@ use search::{FormFit, Search};
 const ANNOTATION: &str =
     "If it takes squares such as \"d3\", and a board of 0, 1 and 2, write `legal_moves: list[str]`";
 
+/// What the trial of a function has shown.
 pub enum Proof {
     Known(Form),
     /// It cannot be imported or called, for this reason.
@@ -36,17 +37,25 @@ pub enum Proof {
     Functions(Vec<String>),
 }
 
-/// What only a person can settle.
-#[derive(Default)]
+/// A doubt about how to call a function, which only a person can settle.
 pub struct FormDoubt {
-    /// One line.
+    pub kind: DoubtKind,
+    /// The doubt in one line.
     pub summary: String,
-    /// A position, and what the function did in it.
+    /// A position, and what the function did in it. It is empty if no position shows the doubt.
     pub evidence: String,
-    /// The forms that could be declared. None where the doubt is about something else.
-    pub forms: Vec<Form>,
-    /// Whether it gave legal answers under some form.
-    pub can_play: bool,
+}
+
+/// Why the trial did not find one way to call a function.
+pub enum DoubtKind {
+    /// Both forms give legal moves, but not the same moves.
+    TwoForms([Form; 2]),
+    /// Each of these methods has the name that was asked for.
+    SeveralMethods(Vec<String>),
+    /// The function plays only on a board of another size.
+    OtherSize,
+    /// No form gives legal moves. `crash` is the error under the `nearest` form, if there was one.
+    NoForm { nearest: Form, crash: Option<String> },
 }
 
 /// The form of `bot` when it is called through `function`. One that has been proved is remembered.
@@ -70,8 +79,10 @@ pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<
             examine(&mut interview, &signature, &function.declared)?
         }
         Introduction::Functions(names) => Proof::Functions(names),
-        Introduction::Ambiguous(summary) => {
-            Proof::InDoubt(FormDoubt { summary, can_play: true, ..FormDoubt::default() })
+        Introduction::Ambiguous(methods) => {
+            let summary = printable(&format!("{} could each be meant", methods.join(" and ")));
+            let kind = DoubtKind::SeveralMethods(methods);
+            Proof::InDoubt(FormDoubt { kind, summary, evidence: String::new() })
         }
         Introduction::RunsOnImport(place) => Proof::RunsOnImport(place),
         Introduction::Unusable(reason) => Proof::Unusable(reason),
@@ -103,7 +114,8 @@ fn examine(interview: &mut Interview, signature: &Signature, declared: &Form) ->
             let summary = format!(
                 "{call} gives legal moves as `{one}` and as `{other}`, but not the same ones{hint}"
             );
-            doubt(summary, &answers, &game, true)
+            let kind = DoubtKind::TwoForms([one.clone(), other.clone()]);
+            FormDoubt { kind, summary, evidence: evidence(&answers, &game) }
         }
         FormFit::NoneFits(nearest, game) => {
             let other_sizes = [Size::Six, Size::Eight, Size::Four].into_iter();
@@ -114,32 +126,28 @@ fn examine(interview: &mut Interview, signature: &Signature, declared: &Form) ->
                         conditions.size,
                         size.width()
                     );
-                    return Ok(Proof::InDoubt(FormDoubt {
-                        summary,
-                        can_play: true,
-                        ..FormDoubt::default()
-                    }));
+                    let (kind, evidence) = (DoubtKind::OtherSize, String::new());
+                    return Ok(Proof::InDoubt(FormDoubt { kind, summary, evidence }));
                 }
             }
-            let last = nearest.1.account.lines().last().unwrap_or_default();
-            doubt(
-                format!(
+            let (form, answer) = &nearest;
+            let last = printable(answer.account.lines().last().unwrap_or_default());
+            FormDoubt {
+                summary: format!(
                     "{call} does not give legal moves in any form that was tried ({last}){hint}"
                 ),
-                &[nearest],
-                &game,
-                false,
-            )
+                kind: DoubtKind::NoForm {
+                    nearest: form.clone(),
+                    crash: answer.has_crashed.then_some(last),
+                },
+                evidence: evidence(&[nearest], &game),
+            }
         }
     }))
 }
 
-fn doubt(
-    summary: String,
-    answers: &[(Form, FunctionAnswer)],
-    game: &Game,
-    can_play: bool,
-) -> FormDoubt {
+/// Shows the position of `game`, and what the function did there under each form.
+fn evidence(answers: &[(Form, FunctionAnswer)], game: &Game) -> String {
     let position = game.position();
     let mut evidence =
         format!("{}\n\n{} is to move (* is legal).", position.diagram(None), position.turn());
@@ -147,6 +155,5 @@ fn doubt(
         let square = answer.square(form).map(|it| format!(", which is {it}")).unwrap_or_default();
         evidence += &format!("\nAs `{form}`: {}{square}", answer.account.trim_end());
     }
-    let forms = answers.iter().map(|(form, _)| form.clone()).collect();
-    FormDoubt { summary, evidence: indented(&printable_lines(&evidence)), forms, can_play }
+    indented(&printable_lines(&evidence))
 }

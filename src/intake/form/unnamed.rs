@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Proof, prove};
+use super::{DoubtKind, Proof, prove};
 use crate::base::files::source_text;
 use crate::base::text::shell_path;
 use crate::bots::function::Function;
@@ -54,7 +54,7 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
         let command = format!("referee {file}:{name} greedy{size}");
         match prove(bot, &Function::named(name, None)?, conditions)? {
             Proof::Known(_) => return Ok(Some(format!("{lead}: {command}"))),
-            Proof::InDoubt(doubt) if doubt.can_play => {
+            Proof::InDoubt(doubt) if !matches!(doubt.kind, DoubtKind::NoForm { .. }) => {
                 return Ok(Some(format!("{lead}: {command}\n{}", doubt.summary)));
             }
             Proof::Unusable(reason) => {

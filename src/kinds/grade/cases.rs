@@ -1,292 +1,341 @@
-//! Works out, from the named work and the teacher's decisions alone, what counts for each student.
-
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::Path;
+//! Finds the program that plays for each student, by trying the work and following the teacher's
+//! answers. Where that leaves a doubt, it tries every possible answer, so that one question is enough.
 
 use anyhow::Result;
 use rayon::prelude::*;
+use serde::Serialize;
 
-use super::decisions::{Decision, Decisions, ticket};
+use super::decisions::Decision;
 use super::deliveries::Delivery;
-use super::settings::{StudentWork, Work};
+use super::plan::PlannedStudent;
+use super::settings::{StudentWork, neutral_file_name};
+use super::uploads::{UploadDoubt, Uploads};
+use super::work::{FailedStage, Failure, Question, Work, with_short_paths};
 use crate::base::digest::digest_of;
-use crate::base::text::counted;
+use crate::bots::form::Form;
 use crate::bots::function::Function;
-use crate::bots::junk::is_archive;
-use crate::bots::submission::{Student, System};
-use crate::bots::{Bot, Conditions};
-use crate::intake::form::FormDoubt;
-use crate::intake::programs::{ProgramChoice, choose, choose_named};
+use crate::bots::{Bot, Conditions, Driver};
+use crate::intake::form::{DoubtKind, FormDoubt};
+use crate::intake::programs::{ProgramChoice, choose, choose_named, why_it_does_not_answer};
 
-/// A student's entry, before its program has been tried.
+/// The most doubts that can follow each other: about the upload, the file, the function and its form.
+const MOST_DOUBTS: usize = 4;
+
+/// A student's entry, before its program is copied into the marks folder.
 pub struct Case {
     /// Its `work` holds only where there is no `bot`.
     pub entry: StudentWork,
     pub bot: Option<Bot>,
-    pub has_lapsed_decision: bool,
 }
 
-struct Uploads {
-    student: Student,
-    system: System,
-    deliveries: Vec<Delivery>,
-    /// For mailed work that fits no student, or two.
-    question: Option<String>,
-    /// The mailed work that the teacher has given to this student.
-    decided: Option<Delivery>,
+/// The teacher's answer about which work plays, or an answer that the teacher could give.
+/// A part that is empty is left to the trials.
+#[derive(Clone, Default, Serialize)]
+struct Answer {
+    upload: String,
+    file: String,
+    /// The function's name, and any keyword arguments after it.
+    function: String,
+    form: Option<Form>,
 }
 
-/// Also gives the labels of the files that are nobody's, and no work.
-pub fn cases(
-    deliveries: Vec<Delivery>,
-    decisions: &mut Decisions,
+/// What comes of one answer.
+enum Outcome {
+    Plays(Box<Bot>),
+    Fails(Failure),
+    /// Each of the `answers` settles this doubt, though it may lead to another.
+    Doubt {
+        doubt: String,
+        account: String,
+        answers: Vec<Answer>,
+    },
+    /// There is a doubt, and no list of answers to try.
+    Asks(Question),
+}
+
+/// What came of trying all the answers to a doubt.
+#[derive(Default)]
+struct Findings {
+    working: Vec<Answer>,
+    failures: Vec<Failure>,
+    questions: Vec<Question>,
+}
+
+/// Returns a case for each student. `earlier` has the stored entries, whose questions may still hold.
+pub fn try_students(
+    students: &[PlannedStudent],
+    earlier: &[StudentWork],
     conditions: &Conditions,
-) -> Result<(Vec<Case>, Vec<String>)> {
-    let (mut students, passed_over) = by_student(deliveries);
-    decisions.match_rows(&Vec::from_iter(students.iter().map(|it| &it.student)))?;
-    find_owners(&mut students, decisions)?;
-    let mut open = Vec::new();
-    for uploads in &students {
-        let ticket = uploads.ticket()?;
-        open.push((uploads, decisions.about(&ticket)?, ticket));
-    }
-    let cases = open
-        .into_par_iter()
-        .with_max_len(1)
-        .map(|(uploads, decision, ticket)| uploads.case(decision, ticket, conditions));
-    Ok((cases.collect::<Result<_>>()?, passed_over))
+) -> Result<Vec<Case>> {
+    students.par_iter().with_max_len(1).map(|student| case(student, earlier, conditions)).collect()
 }
 
-/// Beside a course system's download, a plain file or folder is mailed work. Otherwise its name is a student's.
-fn by_student(deliveries: Vec<Delivery>) -> (Vec<Uploads>, Vec<String>) {
-    fn add(
-        students: &mut BTreeMap<String, Uploads>,
-        key: String,
-        student: &Student,
-        delivery: &Delivery,
-        question: Option<String>,
-    ) {
-        let new = || Uploads {
-            student: student.clone(),
-            system: delivery.submission.system.clone(),
-            deliveries: Vec::new(),
-            question,
-            decided: None,
-        };
-        students.entry(key).or_insert_with(new).deliveries.push(delivery.clone());
-    }
-    let (plain, from_systems): (Vec<_>, Vec<_>) =
-        deliveries.into_iter().partition(|it| it.submission.system == System::FOLDER);
-    let mut students = BTreeMap::new();
-    for delivery in &from_systems {
-        delivery
-            .submission
-            .students
-            .iter()
-            .for_each(|it| add(&mut students, it.identity(), it, delivery, None));
-    }
-    let enrolled: Vec<Student> = students.values().map(|it| it.student.clone()).collect();
-    let mut passed_over = Vec::new();
-    for delivery in &plain {
-        let author = &delivery.submission.students[0];
-        let key = format!("plain {}", author.name.to_lowercase());
-        match Vec::from_iter(enrolled.iter().filter(|it| it.goes_by(&author.name)))[..] {
-            _ if enrolled.is_empty() => add(&mut students, key, author, delivery, None),
-            [owner] => add(&mut students, owner.identity(), owner, delivery, None),
-            [] if matches!(delivery.program, Err(Work::Fails(_)))
-                && !is_archive(Path::new(&delivery.label)) =>
-            {
-                passed_over.push(delivery.label.clone())
-            }
-            ref fitting => {
-                let how_many = if fitting.is_empty() {
-                    "no student".to_owned()
-                } else {
-                    counted(fitting.len(), "student")
-                };
-                let question = format!(
-                    "{} fits {how_many}. As `owner`, give the id of the student for whom it counts, or `new`",
-                    delivery.label
-                );
-                add(&mut students, key, author, delivery, Some(question));
-            }
-        }
-    }
-    (students.into_values().collect(), passed_over)
-}
-
-/// Gives mailed work to the students whom the teacher has named.
-fn find_owners(students: &mut Vec<Uploads>, decisions: &mut Decisions) -> Result<()> {
-    for stray in (0..students.len()).rev() {
-        if students[stray].question.is_none() {
-            continue;
-        }
-        let owner = decisions.clone().about(&students[stray].ticket()?)?.owner;
-        let is_owner = |it: &Uploads| it.system != System::FOLDER && it.student.goes_by(&owner);
-        match Vec::from_iter((0..students.len()).filter(|&it| is_owner(&students[it])))[..] {
-            _ if owner.eq_ignore_ascii_case("new") => students[stray].question = None,
-            [owner]
-                if students[stray].deliveries.len() == 1 && students[owner].decided.is_none() =>
-            {
-                decisions.about(&students[stray].ticket()?)?;
-                students[owner].decided = students[stray].deliveries.pop();
-                students.remove(stray);
-            }
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-impl Uploads {
-    /// The uploads that may be the one that counts. Several leave a doubt.
-    fn contenders(&self) -> Vec<&Delivery> {
-        let mut left: Vec<&Delivery> =
-            self.decided.as_ref().map_or_else(|| self.deliveries.iter().collect(), |it| vec![it]);
-        let programs: Vec<&Delivery> =
-            left.iter().copied().filter(|it| it.program.is_ok()).collect();
-        let is_outdated = |it: &Delivery| {
-            programs.iter().any(|other| {
-                let is_later = it
-                    .submission
-                    .stamp
-                    .zip(other.submission.stamp)
-                    .is_some_and(|(own, others)| own < others);
-                // `ann.pdf` beside `ann.py` is her report, and no second upload.
-                let is_beside = it.submission.system == System::FOLDER
-                    && it.download == other.download
-                    && it.program.is_err();
-                is_beside || (is_later && it.submission.system == other.submission.system)
-            })
-        };
-        left.retain(|it| !is_outdated(it));
-        left.reverse();
-        let mut seen = HashSet::new();
-        left.retain(|it| seen.insert(&it.submission.digest));
-        left.truncate(if programs.is_empty() { 1 } else { usize::MAX });
-        left
-    }
-
-    fn ticket(&self) -> Result<String> {
-        ticket(
-            &self.student,
-            &BTreeSet::from_iter(self.contenders().iter().map(|it| &it.submission.digest)),
-        )
-    }
-
-    fn case(&self, decision: Decision, ticket: String, conditions: &Conditions) -> Result<Case> {
-        let mut contenders = self.contenders();
-        let all = || self.deliveries.iter().chain(&self.decided);
-        let is_named = |it: &&Delivery| Path::new(&it.label).ends_with(&decision.upload);
-        let mut named = Vec::from_iter(contenders.iter().copied().filter(is_named));
-        if named.is_empty() {
-            named.extend(all().filter(is_named));
-        }
-        let is_answer_unclear = !decision.upload.is_empty() && named.len() != 1;
-        if is_answer_unclear {
-            contenders = all().rev().collect();
-        } else if !decision.upload.is_empty() {
-            contenders = named;
-        }
-        let Delivery { label, submission, program, .. } = contenders[0];
-        let labels =
-            || Vec::from_iter(contenders.iter().map(|it| format!("`{}`", it.label))).join(" or ");
-        let outcome = match (&self.question, &contenders[..], program) {
-            (Some(question), ..) => Err(Work::InDoubt(question.clone())),
-            _ if is_answer_unclear => Err(Work::InDoubt(format!(
-                "`{}` does not name one of the uploads. As `upload`, give {}",
-                decision.upload,
-                labels()
-            ))),
-            (_, [_, _, ..], Err(_))
-                if contenders.iter().all(|it| it.submission.stamp.is_some()) =>
-            {
-                Err(Work::InDoubt(format!(
-                    "the newest upload has no program. As `upload`, give {}",
-                    labels()
-                )))
-            }
-            (_, [_, _, ..], _) => Err(Work::InDoubt(format!(
-                "the uploads cannot be put in order. As `upload`, give {}{}",
-                labels(),
-                if self.system == System::FOLDER {
-                    ". If they are two students', rename one"
-                } else {
-                    ""
-                }
-            ))),
-            (.., Err(work)) => Err(work.clone()),
-            (.., Ok(bot)) => settle(bot, &decision, conditions)?.map_err(Work::InDoubt),
-        };
-        let bot = outcome.as_ref().ok().cloned();
-        let form = bot
-            .as_ref()
-            .and_then(Bot::function)
-            .map(|it| format!("{} {}", it.name, it.form.in_words()));
-        let entry = StudentWork {
-            student: self.student.clone(),
-            system: self.system.clone(),
-            is_late: submission.is_late,
-            notes: bot
-                .as_ref()
-                .and_then(|it| it.submission.as_ref())
-                .unwrap_or(submission)
-                .notes
-                .iter()
-                .cloned()
-                .chain(form)
-                .collect(),
-            work: outcome.err().unwrap_or(Work::Fails(String::new())),
-            upload: digest_of(&(label, &submission.students))?,
-            ticket,
-            has_decided_form: decision.form.is_some(),
-            decided_points: decision.points,
-            comment: decision.comment,
-        };
-        Ok(Case { entry, bot, has_lapsed_decision: decision.has_lapsed })
-    }
-}
-
-/// The bot as it is to play, or the question for the teacher.
-fn settle(bot: &Bot, decision: &Decision, conditions: &Conditions) -> Result<Result<Bot, String>> {
-    let (mut bot, mut file) = (bot.clone(), decision.program.as_str());
-    let mut is_function_decided = false;
-    if let Some(mut function) = bot.function().cloned() {
-        let keywords_start = file.find('=').and_then(|sign| file[..sign].rfind(' '));
-        let (what, keywords) = file.split_at(keywords_start.unwrap_or(file.len()));
-        let (named_file, name) = what.rsplit_once(':').unwrap_or(("", what));
-        is_function_decided = !name.to_lowercase().ends_with(".py") && Function::is_name(name);
-        if is_function_decided {
-            (file, function.name) = (named_file, name.to_owned());
-            bot.add_arguments(&Vec::from_iter(keywords.split_whitespace()));
-        }
-        function.declared = decision.form.clone().unwrap_or(function.declared);
-        bot = bot.calling(function);
-    }
-    let choice = match file {
-        "" => choose(&bot, conditions)?,
-        file => choose_named(&bot, file, conditions)?,
+fn case(
+    student: &PlannedStudent,
+    earlier: &[StudentWork],
+    conditions: &Conditions,
+) -> Result<Case> {
+    let PlannedStudent { uploads, ticket, decision, gets_zero_if_unplayed } = student;
+    let answer = Answer::given_in(decision, conditions);
+    let settled = Trials { uploads, conditions }.settle(&answer, earlier)?;
+    let Delivery { label, submission, program, .. } =
+        uploads.counting(&answer.upload).unwrap_or(uploads.contenders()[0]);
+    let bot = settled.as_ref().ok().cloned();
+    let chosen = bot.as_ref().and_then(|it| it.submission.as_ref()).unwrap_or(submission);
+    let function = bot.as_ref().and_then(Bot::function);
+    let form = function.map(|it| format!("{} {}", it.name, it.form.in_words()));
+    let entry = StudentWork {
+        student: uploads.student.clone(),
+        system: uploads.system.clone(),
+        is_late: submission.is_late,
+        notes: chosen.notes.iter().cloned().chain(form).collect(),
+        gets_zero_if_unplayed: *gets_zero_if_unplayed,
+        work: settled.err().unwrap_or(Work::InDoubt(String::new().into())),
+        upload: digest_of(&(label, &submission.students))?,
+        ticket: ticket.clone(),
+        has_decided_form: decision.form.is_some(),
+        decided_points: decision.points,
+        comment: decision.comment.clone(),
+        own_file_name: program.as_ref().ok().and_then(own_file_name),
     };
-    Ok(match choice {
-        // The slip may be the teacher's.
-        ProgramChoice::Plays(bot) if is_function_decided && bot.why_unusable().is_some() => {
-            let reason = bot.why_unusable().and_then(|it| it.lines().next()).unwrap_or_default();
-            Err(format!("{reason}. Mend `program`, or give `points`"))
+    Ok(Case { entry, bot })
+}
+
+/// The name of the bot's program, unless the student really has a file with the neutral name.
+fn own_file_name(bot: &Bot) -> Option<String> {
+    let recipe = bot.recipe().filter(|_| bot.alternatives.is_empty())?;
+    let name = recipe.command.first()?;
+    recipe.file_named_by(&neutral_file_name(name)).is_none().then(|| name.clone())
+}
+
+/// Tries answers on one student's uploads.
+struct Trials<'a> {
+    uploads: &'a Uploads,
+    conditions: &'a Conditions,
+}
+
+impl Trials<'_> {
+    /// Returns the bot that plays under the teacher's `answer`, or else the failure or the question.
+    fn settle(&self, answer: &Answer, earlier: &[StudentWork]) -> Result<Result<Bot, Work>> {
+        let basis = self.basis(answer)?;
+        let still_holds = |work: &&Work| matches!(work, Work::InDoubt(question) if basis.is_some() && question.basis == basis);
+        if let Some(question) = &self.uploads.owner_question {
+            return Ok(Err(Work::InDoubt(question.clone())));
+        } else if let Some(work) = earlier.iter().map(|entry| &entry.work).find(still_holds) {
+            return Ok(Err(work.clone()));
         }
-        ProgramChoice::Plays(bot) => Ok(*bot),
-        ProgramChoice::InDoubt(doubt) => {
-            Err(format!("{doubt}. As `program`, give the one that counts"))
+        Ok(Err(match self.outcome(answer)? {
+            Outcome::Plays(bot) => return Ok(Ok(*bot)),
+            // The slip may be the teacher's.
+            Outcome::Fails(failure) if !answer.function.is_empty() => Work::InDoubt(Question {
+                account: failure.account.clone(),
+                ..Question::new(&failure.summary(), "Mend `program`, or give `points`")
+            }),
+            Outcome::Fails(failure) => Work::Fails(failure),
+            Outcome::Asks(question) => Work::InDoubt(Question { basis, ..question }),
+            Outcome::Doubt { doubt, account, answers } => {
+                let mut found = Findings::default();
+                self.try_answers(answers, MOST_DOUBTS, &mut found)?;
+                // A program that fails may work once the teacher has installed what it lacks.
+                let basis = basis.filter(|_| found.failures.is_empty());
+                match (&found.working[..], found.questions.pop(), found.failures.first()) {
+                    ([], None, Some(failure)) => Work::Fails(failure.clone()),
+                    ([], Some(question), _) => Work::InDoubt(Question { basis, ..question }),
+                    (working, _, failure) => {
+                        let error = failure.map(|it| format!(" ({})", it.summary()));
+                        let text = format!(
+                            "{doubt}{}. {}",
+                            error.unwrap_or_default(),
+                            what_to_fill_in(working)
+                        );
+                        let account = failure
+                            .iter()
+                            .fold(account, |text, it| format!("{text}\n\n{}", it.account));
+                        Work::InDoubt(Question { text, account, basis })
+                    }
+                }
+            }
+        }))
+    }
+
+    /// A digest of all that a question follows from. A file that was named by itself has none, since
+    /// the digest of its upload leaves out what it imports.
+    fn basis(&self, answer: &Answer) -> Result<Option<String>> {
+        let Trials { uploads, conditions } = self;
+        let work =
+            Vec::from_iter(uploads.deliveries.iter().map(|it| (&it.label, &it.submission.digest)));
+        let facts =
+            (env!("CARGO_PKG_VERSION"), uploads.ticket()?, work, answer, &conditions.driver);
+        let is_known = uploads.deliveries.iter().all(|it| it.submission.is_one_of_many());
+        is_known.then(|| digest_of(&facts)).transpose()
+    }
+
+    /// Follows each of `answers` through at most `depth` further doubts, to where it ends.
+    fn try_answers(&self, answers: Vec<Answer>, depth: usize, found: &mut Findings) -> Result<()> {
+        for answer in answers {
+            match self.outcome(&answer)? {
+                Outcome::Plays(bot) => match why_it_does_not_answer(*bot, self.conditions)? {
+                    Some(account) => {
+                        found.failures.push(Failure::new(FailedStage::Starting, &account))
+                    }
+                    None => found.working.push(answer),
+                },
+                Outcome::Fails(failure) => found.failures.push(failure),
+                Outcome::Doubt { answers, .. } if depth > 0 && !answers.is_empty() => {
+                    self.try_answers(answers, depth - 1, found)?
+                }
+                Outcome::Doubt { doubt, .. } => {
+                    found.questions.push(Question::new(&doubt, &what_to_fill_in(&[])))
+                }
+                Outcome::Asks(question) => found.questions.push(question),
+            }
         }
-        ProgramChoice::FormInDoubt(FormDoubt { summary, can_play: false, .. }) => Err(format!(
-            "{summary}. Give `points`, or to have it play as it is, give as `form` the one that you asked for"
-        )),
-        ProgramChoice::FormInDoubt(FormDoubt { summary, forms, .. }) => Err(match forms.first() {
-            Some(form) => {
-                format!("{summary}. As `form`, give the one that counts, such as `{form}`")
+        Ok(())
+    }
+
+    /// Chooses the upload, the program and the function as far as `answer` and the trials allow.
+    fn outcome(&self, answer: &Answer) -> Result<Outcome> {
+        let Delivery { program, submission, .. } = match self.uploads.counting(&answer.upload) {
+            Ok(delivery) => delivery,
+            Err(doubt) => return Ok(self.ask_which_upload(doubt, answer)),
+        };
+        let mut bot = match program {
+            Ok(bot) => bot.clone(),
+            Err(failure) => return Ok(Outcome::Fails(failure.clone())),
+        };
+        if let Some(mut function) = bot.function().cloned() {
+            if let [name, keywords @ ..] = &Vec::from_iter(answer.function.split_whitespace())[..] {
+                function.name = (*name).to_owned();
+                bot.add_arguments(keywords);
             }
-            None => {
-                format!("{summary}. As `program`, give the function that counts, or give `points`")
+            function.declared = answer.form.clone().unwrap_or(function.declared);
+            bot = bot.calling(function);
+        }
+        let choice = match submission.own_file_names.get(&answer.file).unwrap_or(&answer.file) {
+            file if file.is_empty() => choose(&bot, self.conditions)?,
+            file => choose_named(&bot, file, self.conditions)?,
+        };
+        Ok(match choice {
+            ProgramChoice::Plays(bot) => match bot.why_unusable() {
+                Some(reason) => Outcome::Fails(Failure::new(FailedStage::Starting, reason)),
+                None => Outcome::Plays(bot),
+            },
+            ProgramChoice::InDoubt { doubt, programs } => {
+                let answers = programs.into_iter().map(|file| Answer { file, ..answer.clone() });
+                Outcome::Doubt { account: doubt.clone(), doubt, answers: answers.collect() }
             }
-        }),
-    })
+            ProgramChoice::FormInDoubt(doubt) => ask_about_function(doubt, answer),
+        })
+    }
+
+    fn ask_which_upload(&self, doubt: UploadDoubt, answer: &Answer) -> Outcome {
+        let uploads = match doubt {
+            UploadDoubt::UnclearAnswer => self.uploads.deliveries.iter().rev().collect(),
+            UploadDoubt::NewestHasNoProgram | UploadDoubt::NoOrder => self.uploads.contenders(),
+        };
+        let doubt = match doubt {
+            UploadDoubt::UnclearAnswer => {
+                &format!("`{}` does not name one of the uploads", answer.upload)
+            }
+            UploadDoubt::NewestHasNoProgram => "the newest upload has no program",
+            UploadDoubt::NoOrder if self.uploads.student.id.is_empty() => {
+                "the uploads cannot be put in order (if they are two students', rename one)"
+            }
+            UploadDoubt::NoOrder => "the uploads cannot be put in order",
+        };
+        let answers =
+            uploads.iter().map(|it| Answer { upload: it.label.clone(), ..answer.clone() });
+        Outcome::Doubt { doubt: doubt.into(), account: doubt.into(), answers: answers.collect() }
+    }
+}
+
+fn ask_about_function(
+    FormDoubt { kind, summary, evidence }: FormDoubt,
+    answer: &Answer,
+) -> Outcome {
+    let account = with_short_paths(format!("{summary}.\n\n{evidence}").trim_end());
+    let asks = |remedy: &str| {
+        Outcome::Asks(Question { account: account.clone(), ..Question::new(&summary, remedy) })
+    };
+    match kind {
+        DoubtKind::TwoForms(forms) => Outcome::Doubt {
+            // The function's parameters are left out, so that more students have the same question.
+            doubt: "the function gives legal moves under two forms, but not the same moves".into(),
+            account,
+            answers: forms.map(|form| Answer { form: Some(form), ..answer.clone() }).into(),
+        },
+        DoubtKind::SeveralMethods(methods) => {
+            let keywords = answer.function.find(' ').map_or("", |start| &answer.function[start..]);
+            let with = |method: String| Answer { function: method + keywords, ..answer.clone() };
+            Outcome::Doubt {
+                doubt: summary,
+                account,
+                answers: methods.into_iter().map(with).collect(),
+            }
+        }
+        DoubtKind::OtherSize => asks("For this student alone, give `points`"),
+        DoubtKind::NoForm { crash: Some(error), .. } => {
+            Outcome::Fails(Failure::new(FailedStage::Playing, &format!("{error}\n\n{account}")))
+        }
+        DoubtKind::NoForm { crash: None, .. } => asks(
+            "Give `points`, or to have it play as it is, give as `form` the one that you asked for",
+        ),
+    }
+}
+
+/// A sentence that lists the `working` answers, as they are to be typed in `decisions.csv`.
+fn what_to_fill_in(working: &[Answer]) -> String {
+    let answers = Vec::from_iter(working.iter().map(Answer::cells));
+    let titles = || answers.iter().flatten().map(|(title, _)| title);
+    let Some(title) = titles().next() else {
+        return "As `program`, give the one that counts, or give `points`".to_owned();
+    };
+    let is_one_column = titles().all(|other| other == title);
+    let in_words = |cells: &Vec<(&str, String)>| {
+        let cell = |(title, text): &(&str, String)| match is_one_column {
+            true => format!("`{text}`"),
+            false => format!("`{text}` as `{title}`"),
+        };
+        Vec::from_iter(cells.iter().map(cell)).join(" with ")
+    };
+    let listed = Vec::from_iter(answers.iter().map(in_words));
+    match is_one_column {
+        true => format!("As `{title}`, give {}, or give `points`", listed.join(" or ")),
+        false => format!("Give {}, or `points`", listed.join(", or ")),
+    }
+}
+
+impl Answer {
+    /// Reads a row's cells. For functions, `program` may be `FILE.py`, `NAME` or `FILE.py:NAME`, and
+    /// keyword arguments may follow a name.
+    fn given_in(decision: &Decision, conditions: &Conditions) -> Answer {
+        let program = decision.program.as_str();
+        let keywords_start = program.find('=').and_then(|sign| program[..sign].rfind(' '));
+        let (what, keywords) = program.split_at(keywords_start.unwrap_or(program.len()));
+        let (file, name) = what.rsplit_once(':').unwrap_or(("", what));
+        let names_a_function = matches!(conditions.driver, Some(Driver::Function(_)))
+            && !name.to_lowercase().ends_with(".py")
+            && Function::is_name(name);
+        let (file, function) = match names_a_function {
+            true => (file, format!("{name}{keywords}")),
+            false => (program, String::new()),
+        };
+        Answer {
+            upload: decision.upload.clone(),
+            file: file.into(),
+            function,
+            form: decision.form.clone(),
+        }
+    }
+
+    /// The cells of `decisions.csv` that give this answer, each with the title of its column.
+    fn cells(&self) -> Vec<(&'static str, String)> {
+        let colon = if self.file.is_empty() || self.function.is_empty() { "" } else { ":" };
+        let cells = [
+            ("upload", self.upload.clone()),
+            ("program", format!("{}{colon}{}", self.file, self.function)),
+            ("form", self.form.as_ref().map(Form::to_string).unwrap_or_default()),
+        ];
+        cells.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+    }
 }

@@ -1,6 +1,6 @@
 //! `referee grade`: marks a class's work against goals, and marks it again as it changes.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
@@ -8,15 +8,12 @@ use clap::Parser;
 use super::goals::GoalOptions;
 use super::gradebook::write_autograder_results;
 use super::order::Order;
-use super::settings::Grade;
-use super::wording::status;
+use super::schedule::read_marks;
 use super::worksheet::Worksheet;
 use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::classes::Expecting;
-use crate::runner::History;
-use crate::session::{Kind, KindCommand, Kinds, RunArguments, Status};
-use crate::store::Run;
+use crate::session::{KindCommand, Kinds, RunArguments, Status};
 
 const USUAL_OUT: &str = "marks";
 /// An autograder is started afresh for each student, and all must meet the same openings.
@@ -59,50 +56,34 @@ impl KindCommand for Arguments {
         let mut request = shared.load(kinds)?;
         // A limit in `referee.toml` is meant for the teacher's other runs.
         request.running.max_forfeits = typed_limit;
-        let are_goals_the_files = options.fill_in(&request.config.options()?);
+        let are_goals_from_file = options.fill_in(&request.config.options()?);
         let worksheet = worksheet.as_deref().map(Worksheet::read).transpose()?;
         let mut order = Order {
             work,
             expecting: Expecting::Class,
             options,
-            are_goals_the_files,
+            are_goals_from_file,
             worksheet,
             bot_user,
         };
         let Some(results) = gradescope else {
             let out = request.run.out.clone().unwrap_or(USUAL_OUT.into());
-            return order.carry_out(&mut request, &out);
+            return order.carry_out(&request, &out);
         };
         if order.work.len() > 1 || !folder_of(&results).is_dir() {
             refuse!("--gradescope takes one submission, and a FILE in a folder that exists.");
         }
         order.expecting = Expecting::Submission;
+        // Nobody is there to ask, and the student can submit again.
+        order.options.zero_unplayed = true;
         request.run.seed.get_or_insert(AUTOGRADER_SEED);
         let scratch = tempfile::tempdir()?;
         let out = request.run.out.clone().unwrap_or_else(|| scratch.path().to_owned());
-        let status = order.carry_out(&mut request, &out)?;
+        let status = order.carry_out(&request, &out)?;
         if status == Status::Done {
-            report_to_gradescope(&kinds.open(&out)?, &results)?;
+            let run = kinds.open(&out)?;
+            write_autograder_results(&run, &read_marks(&run)?, &results)?;
         }
         Ok(status)
-    }
-}
-
-fn report_to_gradescope(run: &Run, file: &Path) -> Result<()> {
-    let grade: Grade = run.manifest.settings.kind.read()?;
-    let marks = grade
-        .scheduler(
-            &run.manifest,
-            History::new(|tell| run.read_games(|record| tell(&record)).map(drop)),
-        )?
-        .marks();
-    match &marks.marks[..] {
-        [mark] if mark.is_whole() => write_autograder_results(run, &marks, mark, file),
-        // With no results, Gradescope says that the autograder failed, and blames no student.
-        marks => anyhow::bail!(
-            "{} was not written, since the mark is {}",
-            file.display(),
-            String::from_iter(marks.iter().map(status))
-        ),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -17,7 +17,6 @@ use crate::base::text::{printable, shortened};
 use crate::bots::form::Form;
 use crate::bots::submission::Student;
 use crate::report::terminal::console;
-use crate::store::names::RUN_JSON;
 
 pub const DECISIONS: &str = "decisions.csv";
 const ANSWERS: [&str; 6] = ["program", "form", "upload", "owner", "points", "comment"];
@@ -29,8 +28,10 @@ const TITLES: [&str; 11] = [
 ];
 /// A ticket has this much of the student's digest, and then of the work's.
 const DIGEST_PART: usize = 8;
+/// The `student` of a row that answers for everybody who has its question.
+const EVERYBODY: &str = "(everybody with this question)";
 
-/// Empty where the teacher has written nothing.
+/// What the teacher has decided about one student's work. A part is empty where nothing was typed.
 #[derive(Clone, Default)]
 pub struct Decision {
     /// A file, or for a function `FILE.py:NAME` or `NAME`.
@@ -44,14 +45,18 @@ pub struct Decision {
     pub has_lapsed: bool,
 }
 
-#[derive(Clone)]
+/// The contents of `decisions.csv`. The file changes only when they are saved.
 pub struct Decisions {
     path: PathBuf,
     sheet: Spreadsheet,
     /// As it was read, if there is a file.
     before: Option<Vec<u8>>,
-    /// By the student's part of a ticket.
+    /// Whether the file holds the last assignment's decisions, which saving moves to `earlier/`.
+    is_file_outdated: bool,
+    /// Each student's row, by the student's part of a ticket.
     rows: HashMap<String, usize>,
+    /// The rows whose answers have lapsed in this call.
+    lapsed: BTreeSet<usize>,
     /// How many have lapsed because their work is no longer named.
     pub orphans: usize,
 }
@@ -66,31 +71,32 @@ pub fn ticket(student: &Student, work: &impl Serialize) -> Result<String> {
 }
 
 impl Decisions {
-    pub fn none(path: PathBuf) -> Decisions {
-        let sheet = Spreadsheet { titles: TITLES.map(str::to_owned).into(), rows: Vec::new() };
-        Decisions { path, sheet, before: None, rows: HashMap::new(), orphans: 0 }
+    /// Reads the file at `path`. If there is none, nothing has been decided.
+    pub fn read(path: PathBuf) -> Result<Decisions> {
+        let sheet = path.exists().then(|| Spreadsheet::read(&path, "student")).transpose()?;
+        Decisions::from_sheet(sheet.unwrap_or_default(), path)
     }
 
-    pub fn read(path: PathBuf) -> Result<Decisions> {
-        let mut sheet = if path.exists() {
-            Spreadsheet::read(&path, "student")?
-        } else {
-            Spreadsheet::default()
-        };
-        if sheet.titles.is_empty() {
-            return Ok(Decisions::none(path));
-        }
-        if sheet.column("student").or(sheet.column("id")).is_none() {
+    /// Takes the table of the file at `path`, and adds any columns that it lacks.
+    pub fn from_sheet(mut sheet: Spreadsheet, path: PathBuf) -> Result<Decisions> {
+        let before = (!sheet.titles.is_empty()).then(|| sheet.to_csv()).transpose()?;
+        if before.is_some() && sheet.column("student").or(sheet.column("id")).is_none() {
             refuse!("{} has lost its first line. Put back: {}", path.display(), TITLES.join(","));
         }
-        let before = Some(sheet.to_csv()?);
         for title in TITLES {
             if sheet.column(title).is_none() {
                 sheet.titles.push(title.to_owned());
                 sheet.rows.iter_mut().for_each(|row| row.push(String::new()));
             }
         }
-        Ok(Decisions { path, sheet, before, rows: HashMap::new(), orphans: 0 })
+        let (rows, lapsed) = Default::default();
+        Ok(Decisions { path, sheet, before, is_file_outdated: false, rows, lapsed, orphans: 0 })
+    }
+
+    /// Drops every decision, for a new assignment.
+    pub fn start_afresh(&mut self) {
+        self.sheet = Spreadsheet { titles: TITLES.map(str::to_owned).into(), rows: Vec::new() };
+        self.is_file_outdated = self.before.take().is_some();
     }
 
     fn cell(&self, row: usize, title: &str) -> &str {
@@ -114,6 +120,35 @@ impl Decisions {
             self.path.display(),
             shortened(&printable(who.trim()), 100)
         )
+    }
+
+    /// Moves each answer for everybody into the rows that have its question and no answer of their own.
+    /// So it holds for the work that the teacher was asked about, and lapses like any other answer.
+    pub fn share_answers(&mut self) {
+        let all = 0..self.sheet.rows.len();
+        let (shared, own): (Vec<_>, Vec<_>) =
+            all.partition(|&row| self.cell(row, "student") == EVERYBODY);
+        for source in shared {
+            let is_open = |&row: &usize| {
+                let is_blank =
+                    |title: &&str| *title == "comment" || self.cell(row, title).is_empty();
+                self.cell(row, "question") == self.cell(source, "question")
+                    && ANSWERS.iter().all(is_blank)
+            };
+            let open = Vec::from_iter(own.iter().copied().filter(is_open));
+            if open.is_empty() {
+                self.lapse(source);
+            }
+            for title in ANSWERS {
+                let answer = self.cell(source, title).to_owned();
+                self.set(source, title, "");
+                for &row in &open {
+                    if self.cell(row, title).is_empty() {
+                        self.set(row, title, &answer);
+                    }
+                }
+            }
+        }
     }
 
     /// Finds whose each answer is. A spreadsheet may have spoilt a name or an id, but not a ticket.
@@ -160,11 +195,10 @@ impl Decisions {
         let start = &ticket[..=DIGEST_PART];
         let Some(&row) = self.rows.get(start) else { return Ok(Decision::default()) };
         // A row with no ticket, or with another student's, has just been added.
-        let has_lapsed =
-            self.cell(row, "work").starts_with(start) && self.cell(row, "work") != ticket;
-        if has_lapsed {
+        if self.cell(row, "work").starts_with(start) && self.cell(row, "work") != ticket {
             self.lapse(row);
         }
+        let has_lapsed = self.lapsed.contains(&row);
         self.set(row, "work", ticket);
         let [program, form, upload, owner, points, comment] =
             ANSWERS.map(|title| self.cell(row, title).to_owned());
@@ -183,6 +217,7 @@ impl Decisions {
 
     /// Moves a row's answers to its `lapsed` cell.
     fn lapse(&mut self, row: usize) {
+        self.lapsed.insert(row);
         let mut kept = vec![self.cell(row, "lapsed").to_owned()];
         for title in ANSWERS {
             kept.extend(
@@ -196,8 +231,23 @@ impl Decisions {
         self.set(row, "lapsed", &kept.join(" | "));
     }
 
-    /// Gives each of the `open` cases a row: its student, ticket and question. Other rows go if nobody has typed in them.
-    pub fn ask(&mut self, open: &[(&Student, &str, &str)]) {
+    /// Gives a row to each of the `open` cases, which are a student, a ticket and a question. A question
+    /// that several have also gets a row for everybody. Other rows go if nobody has typed in them.
+    pub fn ask(&mut self, open: &[(&Student, &str, String)]) -> Result<()> {
+        let everybody = Student { name: EVERYBODY.to_owned(), ..Student::default() };
+        let mut rows = Vec::new();
+        let questions = BTreeSet::from_iter(open.iter().map(|(.., question)| question));
+        for question in questions {
+            if open.iter().filter(|(.., other)| other == question).count() > 1 {
+                let key = format!("q{}", &digest_of(question)?[..DIGEST_PART]);
+                rows.push((&everybody, key, question));
+            }
+        }
+        rows.extend(
+            open.iter()
+                .map(|(student, ticket, question)| (*student, (*ticket).to_owned(), question)),
+        );
+
         let own = OWN.map(|title| self.sheet.column(title));
         let work = self.sheet.column("work").unwrap_or_default();
         let is_about = |row: &[String], ticket: &str| {
@@ -210,9 +260,9 @@ impl Decisions {
                 .any(|(column, cell)| !own.contains(&Some(column)) && !cell.trim().is_empty());
             is_typed_in
                 || row[work].is_empty()
-                || open.iter().any(|(_, ticket, _)| is_about(row, ticket))
+                || rows.iter().any(|(_, ticket, _)| is_about(row, ticket))
         });
-        for &(student, ticket, question) in open {
+        for (student, ticket, question) in &rows {
             let row =
                 self.sheet.rows.iter().position(|row| is_about(row, ticket)).unwrap_or_else(|| {
                     self.sheet.rows.push(vec![String::new(); self.sheet.titles.len()]);
@@ -223,47 +273,26 @@ impl Decisions {
                 self.set(row, title, &csv_cells::text(text));
             }
         }
+        Ok(())
     }
 
-    /// Saves these for the call that `play` carries out in the folder `run`. A new assignment's
-    /// take the place of the old ones. If the call is refused, the file is put back as it was.
-    pub fn save_for<T>(
-        &self,
-        run: &Path,
-        is_new_assignment: bool,
-        play: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        let manifest = || fs::read(run.join(RUN_JSON)).ok();
-        let (manifest_before, typed) = (manifest(), fs::read(&self.path).ok());
-        let put_away = match is_new_assignment {
-            true => self.put_away()?,
-            false => self.save().map(|()| None)?,
-        };
-        play().inspect_err(|_| {
-            if let Some(typed) = typed.filter(|_| manifest() == manifest_before)
-                && replace(&self.path, typed).is_ok()
-            {
-                put_away.iter().for_each(|copy| _ = fs::remove_file(copy));
-            }
-        })
-    }
-
-    /// Moves the file, if there is one, to `earlier/`, and gives its new path.
-    fn put_away(&self) -> Result<Option<PathBuf>> {
+    /// Moves the file to `earlier/`, under a name that is not taken.
+    fn put_away(&self) -> Result<()> {
         let earlier = folder_of(&self.path).join(EARLIER);
         let mut names = (1..).map(|number: u32| earlier.join(format!("decisions-{number}.csv")));
-        let Some(target) = names.find(|it| !it.exists()).filter(|_| self.path.exists()) else {
-            return Ok(None);
-        };
+        let target = names.find(|it| !it.exists()).unwrap_or_default();
         fs::create_dir_all(&earlier)
             .and_then(|()| fs::rename(&self.path, &target))
             .with_context(|| cannot_write(&target))?;
         console::note(format!("The last assignment's decisions are now in {}", target.display()));
-        Ok(Some(target))
+        Ok(())
     }
 
-    /// The file is left alone unless something in it has to change.
+    /// Writes the file, unless nothing in it has to change.
     pub fn save(&self) -> Result<()> {
+        if self.is_file_outdated {
+            self.put_away()?;
+        }
         let csv = self.sheet.to_csv()?;
         if self.before.as_ref() == Some(&csv) {
             return Ok(());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::settings::Work;
+use super::work::{FailedStage, Failure};
 use crate::base::digest::digest_of;
 use crate::bots::recipe::Recipe;
 use crate::bots::roster::{Entry, Roster};
@@ -20,10 +20,10 @@ pub struct Delivery {
     /// Which of the call's arguments holds it.
     pub download: usize,
     pub submission: Submission,
-    pub program: Result<Bot, Work>,
+    pub program: Result<Bot, Failure>,
 }
 
-/// All the uploads in `work`, and a digest of each of its downloads.
+/// Returns all the uploads in `work`, and a digest of each of its downloads.
 pub fn read_downloads(
     work: &[String],
     conditions: &Conditions,
@@ -33,10 +33,10 @@ pub fn read_downloads(
     for (download, argument) in work.iter().enumerate() {
         let Roster { bots, skipped } =
             find_roster(&[Entry::from_argument(argument)], conditions, expecting)?;
-        let mut found: Vec<_> = skipped
-            .into_iter()
-            .map(|it| (it.submission.clone(), Err(work_of_skipped(it))))
-            .collect();
+        let without_program = |Skipped { submission, reason }| {
+            (submission, Err(Failure { stage: FailedStage::Finding, account: reason }))
+        };
+        let mut found = Vec::from_iter(skipped.into_iter().map(without_program));
         for bot in bots {
             let submission = bot.submission.clone().map_or_else(|| submission_of_lone(&bot), Ok)?;
             found.push((submission, Ok(bot)));
@@ -47,9 +47,12 @@ pub fn read_downloads(
         for (submission, program) in found {
             let entry =
                 submission.path.split_once('/').filter(|_| submission.system == System::FOLDER);
-            let label = entry.map_or(argument.clone(), |(_, entry)| {
+            let mut label = entry.map_or(argument.clone(), |(_, entry)| {
                 format!("{}/{entry}", argument.trim_end_matches('/'))
             });
+            if !submission.unread_time.is_empty() {
+                label += &format!("/{}", submission.unread_time);
+            }
             all.push(Delivery { label, download, submission, program });
         }
     }
@@ -69,15 +72,6 @@ pub fn read_downloads(
         }
     }
     Ok((all, digests))
-}
-
-fn work_of_skipped(Skipped { reason, may_hold_a_bot, .. }: Skipped) -> Work {
-    match may_hold_a_bot {
-        true => Work::InDoubt(format!(
-            "{reason}. If there is a bot in that, name a copy that runs as mailed work; otherwise give `points`"
-        )),
-        false => Work::Fails(reason),
-    }
 }
 
 /// A file that was named by itself comes with no submission.

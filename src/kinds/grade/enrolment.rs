@@ -1,23 +1,21 @@
 //! Adds goals and work to a grading. What it has seen before keeps its bot, and so its games.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::cases::Case;
-use super::marks::question_of_lack;
-use super::settings::{Goal, Grade, StudentWork, Target, Work, check_bot_count};
+use super::settings::{Goal, Grade, StudentWork, Target, check_bot_count};
 use super::trial::{self, TrialResult};
+use super::work::{FailedStage, Failure, Work};
 use crate::base::error::refuse;
-use crate::bots::{Bot, Program};
+use crate::bots::Bot;
 use crate::game::BotId;
-use crate::game::evidence::lacking::what_is_lacking;
 use crate::intake::trial::{forget_file_name, take_snapshots};
 use crate::store::Manifest;
 
-const SHUT_PROGRAMS: &str = "its program does not start, and a zip beside that holds others. Name the one that counts as mailed work, or give `points`";
-
+/// A grading that is being given its goals and its students, with the run that will play their games.
 pub struct Enrolment<'a> {
     pub grade: Grade,
     pub manifest: &'a mut Manifest,
@@ -58,16 +56,20 @@ impl Enrolment<'_> {
     }
 
     fn add_opponent(&mut self, mut bot: Bot) -> Result<BotId> {
-        if let Some(failure) = trial::start_failure(&mut bot, self.manifest, self.folder)? {
-            refuse!("the opponent {} cannot start, so nobody was graded: {failure}", bot.name);
+        if let Err(failure) = trial::start(&mut bot, self.manifest, self.folder)? {
+            let Bot { name, .. } = bot;
+            refuse!("the opponent {name} cannot start, so nobody was graded: {}", failure.account);
         }
         let opponent = self.add(bot);
         self.grade.opponents.insert(opponent);
         Ok(opponent)
     }
 
-    /// Work that does not start gets no bot, and so is tried again when the command is given again.
-    pub fn enter(&mut self, cases: Vec<Case>) -> Result<()> {
+    /// Makes the cases the grading's entries, and tries all work that has not played before.
+    ///
+    /// Work that does not start gets no bot, so every call tries it again. The stored bots in `crashed`
+    /// are tried again too. One that now gets through a game becomes a new version, with new games.
+    pub fn enter(&mut self, cases: Vec<Case>, crashed: &BTreeSet<BotId>) -> Result<()> {
         let mut bots: Vec<Bot> = cases.iter().filter_map(|case| case.bot.clone()).collect();
         take_snapshots(&mut bots, &self.manifest.settings.conditions, self.folder, &|_| ())?;
         let conditions = &self.manifest.settings.conditions;
@@ -82,19 +84,25 @@ impl Enrolment<'_> {
                 by_version.insert(bot.version.clone(), Work::Plays(same));
             }
         }
-        let mut seen: HashSet<_> = by_version.keys().cloned().collect();
-        let new = bots.iter().filter(|bot| {
-            !matches!(bot.program, Program::Unusable(_)) && seen.insert(bot.version.clone())
-        });
+        let has_crashed = |work: &Work| matches!(work, Work::Plays(bot) if crashed.contains(bot));
+        let played = by_version.iter().filter(|(_, work)| !has_crashed(work));
+        let mut seen: HashSet<_> = played.map(|(version, _)| version.clone()).collect();
+        let new = bots
+            .iter()
+            .filter(|bot| bot.why_unusable().is_none() && seen.insert(bot.version.clone()));
         let mut new: Vec<Bot> = new.cloned().collect();
         check_bot_count(self.manifest.bots.len() + new.len())?;
         let findings = trial::try_all(&mut new, self.manifest, self.folder)?;
         for (bot, finding) in new.into_iter().zip(findings) {
             let version = bot.version.clone();
             let work = match finding {
-                TrialResult::Fails(account) => Work::Fails(account),
-                TrialResult::Lacks(what) => Work::InDoubt(question_of_lack(&what)),
-                TrialResult::Plays { is_reproducible } => {
+                TrialResult::Fails(failure) => Work::Fails(failure),
+                TrialResult::Starts { has_only_crashed: true, .. }
+                    if by_version.contains_key(&version) =>
+                {
+                    continue;
+                }
+                TrialResult::Starts { is_reproducible, .. } => {
                     let bot = self.add(bot);
                     self.grade.unreproducible.extend((!is_reproducible).then_some(bot));
                     Work::Plays(bot)
@@ -103,20 +111,11 @@ impl Enrolment<'_> {
             by_version.insert(version, work);
         }
 
-        let mut works = bots.iter().map(|bot| {
-            let work = match bot.why_unusable().map(|reason| (reason, what_is_lacking(reason))) {
-                Some((_, Some(what))) => Work::InDoubt(question_of_lack(what)),
-                Some((reason, None)) => Work::Fails(reason.to_owned()),
-                None => by_version[&bot.version].clone(),
-            };
-            let has_other_work = bot.submission.as_ref().is_some_and(|it| it.has_shut_programs);
-            if has_other_work && matches!(work, Work::Fails(_)) {
-                Work::InDoubt(SHUT_PROGRAMS.to_owned())
-            } else {
-                work
-            }
+        let mut works = bots.iter().map(|bot| match bot.why_unusable() {
+            Some(reason) => Work::Fails(Failure::new(FailedStage::Building, reason)),
+            None => by_version[&bot.version].clone(),
         });
-        let entry = |Case { entry, bot, .. }| StudentWork {
+        let entry = |Case { entry, bot }| StudentWork {
             work: bot.and_then(|_| works.next()).unwrap_or(entry.work),
             ..entry
         };

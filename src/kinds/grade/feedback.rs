@@ -1,9 +1,10 @@
 //! What one student is told. It names nobody else, even where another's identical work played the games.
 
 use super::marks::{GoalMark, Mark, MarkStatus, Marks};
-use super::scores::{Forfeited, with_short_paths};
-use super::settings::{Grade, Work};
+use super::scores::Forfeited;
+use super::settings::Grade;
 use super::wording::{WHY_SET_ASIDE, opponent_name, points, status};
+use super::work::{FailedStage, Work, with_short_paths};
 use super::worst_moves::{SCOPE, WorstMoves, loser};
 use crate::base::text::counted;
 use crate::game::record::{Ending, Record};
@@ -14,10 +15,11 @@ use crate::report::{Block, Card, Cell, Content, Document, Replay, Table, percent
 use crate::results::analysis::Mistake;
 use crate::store::Run;
 
+/// Returns the student's page of feedback.
 pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Document<'static> {
     let grade = &marks.grade;
     let shown_evidence = |forfeit: &Record| {
-        if marks.private.is_some() { forfeit.detail.clone() } else { evidence(run, forfeit) }
+        if marks.private.is_some() { forfeit.detail.clone() } else { evidence(run, mark, forfeit) }
     };
     let student = &mark.entry.student.name;
     let replay = |loss: &Record| {
@@ -25,7 +27,7 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
     };
     let mut page = Document {
         title: format!("Feedback for {student}"),
-        summary: headline(grade, mark),
+        summary: headline(grade, mark, "it waits for your teacher's decision"),
         // Whoever knows the seed knows the openings that a resubmission will meet.
         facts: conditions_but_the_seed(&run.manifest),
         warnings: warnings(grade, mark),
@@ -37,10 +39,9 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
             notes.iter().cloned().map(Content::Text).fold(Card::new("notes", "Notes"), Card::with),
         );
     }
-    if let Work::Fails(account) = &mark.entry.work {
-        let card =
-            Card::new("failure", "Why it did not play").with(Content::Verbatim(account.clone()));
-        cards.push(card.with(Content::Text(fix(Ending::NoStart).into())));
+    if let Some((account, advice)) = why_it_did_not_play(grade, mark) {
+        let card = Card::new("failure", "Why it did not play").with(Content::Verbatim(account));
+        cards.push(card.with(Content::Text(advice.into())));
     }
     if !mark.goals.is_empty() {
         cards.push(goals_card(run, mark));
@@ -51,7 +52,7 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
             .left("Against", |first| Cell::name(winner_name(run, first)));
         cards.push(
             Card::new(ending.name(), forfeits_title(ending, forfeited))
-                .note(fix(ending))
+                .note(advice_on(ending, grade))
                 .with(link.build())
                 .with(Content::Verbatim(shown_evidence(&forfeited.first))),
         );
@@ -66,18 +67,36 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
     page
 }
 
-/// All of the page but its tables and games.
+/// Returns all of the page but its tables and games, for an autograder.
 pub fn in_plain_text(run: &Run, grade: &Grade, mark: &Mark) -> String {
-    let mut parts = vec![headline(grade, mark)];
+    let mut parts = vec![headline(
+        grade,
+        mark,
+        "nothing could be played, so it counts as 0 until you submit again",
+    )];
     parts.extend(notes(mark).into_iter().chain(warnings(grade, mark)));
-    if let Work::Fails(account) = &mark.entry.work {
-        parts.extend([account.clone(), fix(Ending::NoStart).to_owned()]);
+    if let Some((account, advice)) = why_it_did_not_play(grade, mark) {
+        parts.extend([account, advice.to_owned()]);
     }
     for (&ending, forfeited) in &mark.forfeits {
-        parts.push(format!("{}. {}", forfeits_title(ending, forfeited), fix(ending)));
-        parts.push(evidence(run, &forfeited.first));
+        parts.push(format!("{}. {}", forfeits_title(ending, forfeited), advice_on(ending, grade)));
+        parts.push(evidence(run, mark, &forfeited.first));
     }
     parts.join("\n\n")
+}
+
+/// Returns what was seen of work that has no games, and what the student can do about it.
+/// It follows from the work, so it stays on the page once the teacher has given points.
+fn why_it_did_not_play(grade: &Grade, mark: &Mark) -> Option<(String, &'static str)> {
+    let (account, advice) = match &mark.entry.work {
+        Work::Plays(_) => return None,
+        Work::InDoubt(question) => (&question.account, advice_on_doubt(grade)),
+        Work::Fails(failure) if failure.stage == FailedStage::Finding => {
+            (&failure.account, "Hand in your program's source files, by themselves or in a zip.")
+        }
+        Work::Fails(failure) => (&failure.account, advice_on(Ending::NoStart, grade)),
+    };
+    Some((mark.entry.with_own_file_name(account), advice))
 }
 
 pub fn result_in_words(goal: &GoalMark) -> String {
@@ -85,17 +104,21 @@ pub fn result_in_words(goal: &GoalMark) -> String {
     format!("Scored {}: won {won}, drew {drawn}, lost {lost}.", percent(goal.score))
 }
 
-fn headline(grade: &Grade, mark: &Mark) -> String {
-    let earned = grade.points_possible().map(|possible| {
-        format!("{} of {}. ", points(mark.points()), counted(points(possible), "point"))
+/// Returns the mark in a sentence or two. `if_undecided` says what becomes of work that needs a decision.
+fn headline(grade: &Grade, mark: &Mark, if_undecided: &str) -> String {
+    let earned = mark.points().zip(grade.points_possible()).map(|(earned, possible)| {
+        format!("{} of {}. ", points(earned), counted(points(possible), "point"))
     });
     let games = mark.series().map(|series| series.results.games()).sum::<u64>();
     let outcome = match mark.status {
         MarkStatus::Ok => format!("Your bot played {}.", counted(games, "game")),
-        MarkStatus::DidNotPlay(_) => "Your bot did not play.".to_owned(),
+        MarkStatus::NoLegalMove(_) | MarkStatus::Zeroed(_) => "Your bot did not play.".to_owned(),
+        MarkStatus::Decided if mark.goals.is_empty() => {
+            "Your bot did not play, and your teacher gave this mark.".to_owned()
+        }
         MarkStatus::Decided => "Your teacher gave this mark.".to_owned(),
-        MarkStatus::InDoubt(_) => {
-            return "The mark is incomplete: it waits for your teacher's decision.".to_owned();
+        MarkStatus::Unplayed(_) | MarkStatus::InDoubt(_) => {
+            format!("The mark is incomplete: {if_undecided}.")
         }
         MarkStatus::Incomplete => format!("The mark is {}.", status(mark)),
     };
@@ -190,25 +213,46 @@ fn forfeits_title(ending: Ending, forfeited: &Forfeited) -> String {
 }
 
 /// Without the heading, which names the bot, and the command, which names the teacher's folder.
-fn evidence(run: &Run, forfeit: &Record) -> String {
+fn evidence(run: &Run, mark: &Mark, forfeit: &Record) -> String {
     let evidence = run.evidence(forfeit.fixture.number);
-    with_short_paths(evidence.as_ref().map_or(&forfeit.detail, |it| it.observations.trim_end()))
+    let text = evidence.as_ref().map_or(&*forfeit.detail, |it| it.observations.trim_end());
+    mark.entry.with_own_file_name(&with_short_paths(text))
 }
 
-fn fix(ending: Ending) -> &'static str {
-    match ending {
-        Ending::IllegalMove => "Answer with one of the request's legal_moves.",
-        Ending::BadReply => {
+fn advice_on_doubt(grade: &Grade) -> &'static str {
+    match grade.function {
+        Some(_) => {
+            "Hand in one function of that name, which takes the board and answers as the assignment says."
+        }
+        None => "Hand in one program, or call the one that counts main or bot.",
+    }
+}
+
+/// Says how to avoid forfeits with this `ending`, in words that fit a function or a whole program.
+fn advice_on(ending: Ending, grade: &Grade) -> &'static str {
+    match (ending, grade.function.is_some()) {
+        (Ending::IllegalMove | Ending::BadReply, true) => {
+            "Have your function return one legal move, in the form that the assignment asks for."
+        }
+        (Ending::IllegalMove, false) => "Answer with one of the request's legal_moves.",
+        (Ending::BadReply, false) => {
             "Write one line to stdout for each request, and anything else to stderr."
         }
-        Ending::Timeout => {
+        (Ending::Timeout, true) => "Have your function return well within the time for a move.",
+        (Ending::Timeout, false) => {
             "Stop searching well before the request's time_ms, and flush each answer."
         }
-        Ending::Crash => {
+        (Ending::Crash, true) => {
+            "Mend the error below. Your function raised it on the board that is shown."
+        }
+        (Ending::Crash, false) => {
             "Mend the error below. The request that it came on is there to try it with."
         }
-        Ending::Memory => "Bound your tables and caches, and clear them between games.",
-        Ending::NoStart | Ending::Finished | Ending::Resigned => {
+        (Ending::Memory, _) => "Bound your tables and caches, and clear them between games.",
+        (Ending::NoStart | Ending::Finished | Ending::Resigned, true) => {
+            "Put that right. Your file has to define or import every name that your function uses, and be handed in with the files that it imports."
+        }
+        (Ending::NoStart | Ending::Finished | Ending::Resigned, false) => {
             "Put that right, and hand in every file that the program needs. The command referee check shows beforehand whether it is ready."
         }
     }

@@ -43,19 +43,24 @@ pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
     write_marks(run, marks, &mistakes, public)
 }
 
+/// Adds a row to `decisions.csv` for each student whose mark waits for the teacher.
 fn write_questions(run: &Run, marks: &Marks) -> Result<()> {
     let open = marks.marks.iter().filter(|mark| !mark.entry.ticket.is_empty()).filter_map(|mark| {
-        match &mark.status {
-            MarkStatus::InDoubt(question) => Some((
-                gradebook::real_student(run, mark),
-                mark.entry.ticket.as_str(),
-                question.as_str(),
-            )),
-            _ => None,
-        }
+        let question = match &mark.status {
+            MarkStatus::InDoubt(question) => question.text.clone(),
+            MarkStatus::Unplayed(failure) => {
+                format!("it never played: {}. Give `points`", failure.summary())
+            }
+            MarkStatus::Ok
+            | MarkStatus::NoLegalMove(_)
+            | MarkStatus::Zeroed(_)
+            | MarkStatus::Incomplete
+            | MarkStatus::Decided => return None,
+        };
+        Some((gradebook::real_student(run, mark), mark.entry.ticket.as_str(), question))
     });
     let mut decisions = Decisions::read(run.private_path(DECISIONS))?;
-    decisions.ask(&Vec::from_iter(open));
+    decisions.ask(&Vec::from_iter(open))?;
     decisions.save()
 }
 

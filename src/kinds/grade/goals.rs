@@ -12,6 +12,7 @@ pub const USUAL_OPPONENTS: [&str; 3] = ["random", "greedy", "minimax:2"];
 
 const FORM: &str = "write OPPONENT,SCORE,POINTS, as in random,0.9,40";
 
+/// The options that say how games become marks. Each can be a flag or a key of `referee.toml`.
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Marks")]
@@ -24,6 +25,9 @@ pub struct GoalOptions {
     /// Give a score below a goal its share of the points
     #[arg(long)]
     pub partial: bool,
+    /// Give 0 to all work that never played and has no other decision
+    #[arg(long)]
+    pub zero_unplayed: bool,
     /// The title of the column that Canvas imports [default: Othello]
     #[arg(long, value_name = "TITLE")]
     pub assignment: Option<String>,
@@ -33,6 +37,7 @@ impl GoalOptions {
     /// Gives whether the goals are the file's.
     pub fn fill_in(&mut self, file: &GoalOptions) -> bool {
         self.partial |= file.partial;
+        self.zero_unplayed |= file.zero_unplayed;
         self.assignment = self.assignment.take().or(file.assignment.clone());
         let takes_goals = self.goals.is_empty();
         if takes_goals {

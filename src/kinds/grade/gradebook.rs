@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::feedback;
 use super::marks::{Mark, Marks};
-use super::wording::{opponent_name, points, status};
+use super::wording::{opponent_name, points};
 use crate::base::csv_cells;
 use crate::base::files::replace;
 use crate::base::spreadsheet::Spreadsheet;
@@ -37,11 +37,8 @@ impl Imports {
         }
         let Some(possible) = marks.grade.points_possible() else { return Some(Imports::default()) };
         let from = |system: System| {
-            let whole = marks
-                .marks
-                .iter()
-                .filter(move |mark| mark.entry.system == system && mark.is_whole());
-            whole.map(|mark| (real_student(run, mark), points(mark.points())))
+            let own = marks.marks.iter().filter(move |mark| mark.entry.system == system);
+            own.filter_map(|mark| Some((real_student(run, mark), points(mark.points()?))))
         };
         let row = |cells: [&str; 4]| Vec::from(cells.map(csv_cells::text));
         // Canvas matches rows by the user's id, which an anonymous download does not give.
@@ -73,14 +70,16 @@ pub fn real_student<'a>(run: &'a Run, mark: &'a Mark) -> &'a Student {
     run.manifest.key.as_ref().and_then(|key| key.real(&shown.name)).unwrap_or(shown)
 }
 
-/// Writes one student's mark as a Gradescope autograder's `results.json`.
-pub fn write_autograder_results(run: &Run, marks: &Marks, mark: &Mark, file: &Path) -> Result<()> {
+/// Writes the one student's mark as a Gradescope autograder's `results.json`.
+/// An incomplete mark has the points of the goals that are complete, and the text says so.
+pub fn write_autograder_results(run: &Run, marks: &Marks, file: &Path) -> Result<()> {
+    let mark = marks.marks.first().context("the autograder's grading has no student")?;
     let tests = marks.grade.goals.iter().enumerate().map(|(index, goal)| {
         let opponent = opponent_name(run, goal.opponent);
         let marked = mark.goals.get(index);
         let mut test = json!({
             "name": format!("Score against {opponent}"),
-            "output": marked.map_or_else(|| status(mark), feedback::result_in_words),
+            "output": marked.map_or("Your bot did not play.".into(), feedback::result_in_words),
             "output_format": "text",
         });
         if let Some(target) = goal.target {
@@ -94,7 +93,7 @@ pub fn write_autograder_results(run: &Run, marks: &Marks, mark: &Mark, file: &Pa
         test
     });
     let results = json!({
-        "score": mark.points(),
+        "score": mark.earned_points(),
         "output": feedback::in_plain_text(run, &marks.grade, mark),
         // Gradescope would show it as HTML, and it holds whatever the bot wrote.
         "output_format": "text",

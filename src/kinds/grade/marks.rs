@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::scores::{Forfeited, GoalGames, Scores};
-use super::settings::{Goal, Grade, StudentWork, Target, Work};
-use crate::base::text::shortened;
-use crate::game::evidence::lacking::what_is_lacking;
+use super::settings::{Goal, Grade, StudentWork, Target};
+use super::work::{FailedStage, Failure, Question, Work};
+use crate::game::BotId;
 use crate::game::record::{Ending, Record};
 use crate::stats::estimate::Estimate;
 
+/// The marks of a whole class.
 pub struct Marks {
     pub grade: Grade,
     /// Whether every game has been played. Until then no mark is given out.
@@ -23,6 +24,7 @@ pub struct Marks {
     pub private: Option<Box<Marks>>,
 }
 
+/// One student's mark, and the games behind it.
 pub struct Mark {
     pub entry: StudentWork,
     pub status: MarkStatus,
@@ -31,21 +33,29 @@ pub struct Mark {
     pub forfeits: BTreeMap<Ending, Forfeited>,
     /// A few games that it lost on the board.
     pub losses: Vec<Record>,
+    /// Whether its bot finished no game, and crashed or did not start in at least one.
+    pub has_only_crashed: bool,
 }
 
+/// What a mark rests on, or why there is none yet.
 #[derive(Debug, PartialEq)]
 pub enum MarkStatus {
     Ok,
-    /// With the reason, in one line.
-    DidNotPlay(String),
-    /// Any mark would be a guess. This is the question for the teacher.
-    InDoubt(String),
+    /// The bot forfeited every game before it had made a legal move, and so has 0. This is the first cause.
+    NoLegalMove(String),
+    /// The work never played, and waits for the teacher's decision.
+    Unplayed(Failure),
+    /// The work never played, and the teacher has given 0 to such work.
+    Zeroed(Failure),
+    /// Any mark would be a guess.
+    InDoubt(Question),
     /// Too few games count towards a goal, through no fault of its own.
     Incomplete,
     /// The teacher has given the points.
     Decided,
 }
 
+/// How one student did against one goal.
 pub struct GoalMark {
     pub goal: Goal,
     pub series: GoalGames,
@@ -80,6 +90,12 @@ impl Marks {
             private: None,
         }
     }
+
+    /// The bots that started, were given all their games, and finished none because they crashed.
+    pub fn crashed_bots(&self) -> BTreeSet<BotId> {
+        let crashed = self.marks.iter().filter(|mark| self.is_final && mark.has_only_crashed);
+        crashed.filter_map(|mark| mark.entry.bot()).collect()
+    }
 }
 
 /// Each item is what it may share, what must differ within a group, and its place.
@@ -101,62 +117,60 @@ fn groups<Shared: Ord, Own: Ord>(
     groups
 }
 
-pub fn question_of_lack(what: &str) -> String {
-    format!(
-        "{}. If this machine should have that, install it and grade again; otherwise give `points`",
-        shortened(what, 200)
-    )
-}
-
 impl Mark {
     fn new(entry: &StudentWork, grade: &Grade, scores: &Scores) -> Mark {
         let earned = Mark::earned(entry, grade, scores);
-        let lacking = earned.forfeits.values().find_map(|it| what_is_lacking(&it.first.detail));
         let games: u64 = earned.series().map(|series| series.results.games()).sum();
         let illegal = earned.forfeits.get(&Ending::IllegalMove).map_or(0, |it| it.count);
-        let status = match lacking {
-            _ if entry.decided_points.is_some() => MarkStatus::Decided,
-            Some(what) => MarkStatus::InDoubt(question_of_lack(what)),
-            None if entry.has_decided_form && illegal >= games.max(1) => MarkStatus::InDoubt("under that `form` it lost every game by an illegal move. Give another, or give `points`".to_owned()),
-None => return earned,
-        };
-        Mark { status, ..earned }
+        if entry.decided_points.is_some() {
+            Mark { status: MarkStatus::Decided, ..earned }
+        } else if entry.has_decided_form && illegal >= games.max(1) && !earned.has_only_crashed {
+            let doubt = "under that `form` it lost every game by an illegal move";
+            let question = Question::new(doubt, "Give another, or give `points`");
+            Mark { status: MarkStatus::InDoubt(question), ..earned }
+        } else {
+            earned
+        }
     }
 
-    /// Whether it may go to a gradebook.
-    pub fn is_whole(&self) -> bool {
-        !matches!(self.status, MarkStatus::InDoubt(_) | MarkStatus::Incomplete)
-    }
-
+    /// The mark that follows from the work and its games, without the teacher's points.
     fn earned(entry: &StudentWork, grade: &Grade, scores: &Scores) -> Mark {
-        let unplayed = |reason: &str| Mark {
+        let without_goals = |status| Mark {
             entry: entry.clone(),
-            status: MarkStatus::DidNotPlay(reason.lines().next().unwrap_or_default().to_owned()),
+            status,
             goals: Vec::new(),
-            forfeits: BTreeMap::new(),
+            forfeits: entry.bot().map(|bot| scores.forfeits(bot)).unwrap_or_default(),
             losses: Vec::new(),
+            has_only_crashed: false,
+        };
+        let unplayed = |failure: Failure| match entry.gets_zero_for(&failure) {
+            true => MarkStatus::Zeroed(failure),
+            false => MarkStatus::Unplayed(failure),
         };
         let bot = match &entry.work {
             Work::Plays(bot) => *bot,
-            Work::Fails(reason) => return unplayed(reason),
-            Work::InDoubt(question) => {
-                return Mark {
-                    status: MarkStatus::InDoubt(question.clone()),
-                    ..unplayed(question)
-                };
-            }
+            Work::Fails(failure) => return without_goals(unplayed(failure.clone())),
+            Work::InDoubt(question) => return without_goals(MarkStatus::InDoubt(question.clone())),
         };
-        let forfeits = scores.forfeits(bot);
-        if let Some(forfeited) = forfeits.values().next().filter(|_| !scores.has_moved(bot)) {
-            let reason = format!("it never made a legal move: {}", forfeited.first.detail);
-            return Mark { forfeits, ..unplayed(&reason) };
+        let blank = without_goals(MarkStatus::Ok);
+        let crashes = blank.forfeits.get(&Ending::Crash).or(blank.forfeits.get(&Ending::NoStart));
+        if let Some(Forfeited { first, .. }) = crashes.filter(|_| !scores.has_finished_a_game(bot))
+        {
+            let failure = Failure { stage: FailedStage::Playing, account: first.detail.clone() };
+            return Mark { status: unplayed(failure), has_only_crashed: true, ..blank };
+        }
+        if let Some(forfeited) = blank.forfeits.values().next().filter(|_| !scores.has_moved(bot)) {
+            return Mark {
+                status: MarkStatus::NoLegalMove(forfeited.first.detail.clone()),
+                ..blank
+            };
         }
         let mark =
             |&goal: &Goal| GoalMark::new(goal, scores.series(bot, goal.opponent), grade.partial);
         let goals: Vec<GoalMark> = grade.goals.iter().map(mark).collect();
         let is_complete = goals.iter().all(|goal| goal.score.is_some());
         let status = if is_complete { MarkStatus::Ok } else { MarkStatus::Incomplete };
-        Mark { entry: entry.clone(), status, goals, forfeits, losses: scores.losses(bot) }
+        Mark { status, goals, losses: scores.losses(bot), ..blank }
     }
 
     /// One for each opponent, however many goals name it.
@@ -165,12 +179,22 @@ None => return earned,
         BTreeMap::from_iter(by_opponent).into_values()
     }
 
-    pub fn points(&self) -> f64 {
-        to_hundredths(
-            self.entry
-                .decided_points
-                .unwrap_or(self.goals.iter().fold(0.0, |sum, goal| sum + goal.points)),
-        )
+    /// The sum of the points that the games have earned, also if the mark is incomplete.
+    pub fn earned_points(&self) -> f64 {
+        to_hundredths(self.goals.iter().fold(0.0, |sum, goal| sum + goal.points))
+    }
+
+    /// The student's points. A mark that is incomplete has none, and goes to no gradebook.
+    pub fn points(&self) -> Option<f64> {
+        match self.status {
+            MarkStatus::Unplayed(_) | MarkStatus::InDoubt(_) | MarkStatus::Incomplete => None,
+            MarkStatus::Ok
+            | MarkStatus::NoLegalMove(_)
+            | MarkStatus::Zeroed(_)
+            | MarkStatus::Decided => {
+                Some(self.entry.decided_points.map_or(self.earned_points(), to_hundredths))
+            }
+        }
     }
 }
 
@@ -225,16 +249,6 @@ mod tests {
                 assert_eq!(reaches(score, target), half_points * 50 >= percent * games);
             }
         }
-    }
-
-    #[test]
-    fn paths_lose_the_folder_that_the_bot_played_in() {
-        let text =
-            "File \"/home/t/.cache/0123456789abcdef01234567/ai/bot.py\", in /usr/lib/json.py";
-        assert_eq!(
-            crate::kinds::grade::scores::with_short_paths(text),
-            "File \"ai/bot.py\", in /usr/lib/json.py"
-        );
     }
 
     #[test]

@@ -1,7 +1,6 @@
 //! Grading: every student's bot meets the same opponents, on the same openings and seeds.
 
 mod announcement;
-mod assignment;
 mod cases;
 mod command;
 mod decisions;
@@ -14,13 +13,17 @@ mod gradebook;
 mod marks;
 mod order;
 mod perfect_play;
+mod plan;
 mod presentation;
+mod roster;
 mod schedule;
 mod scores;
 mod settings;
 mod sheet;
 mod trial;
+mod uploads;
 mod wording;
+mod work;
 mod worksheet;
 mod worst_moves;
 
@@ -30,13 +33,13 @@ use anyhow::Result;
 
 use crate::base::error::refuse;
 use crate::bots::Bot;
+use crate::bots::roster::Roster;
 use crate::classes::anonymity::Namer;
 use crate::game::BotId;
 use crate::report::Presentation;
-use crate::results::standings::OpeningSupply;
 use crate::runner::History;
 use crate::session::{Kind, KindEntry};
-use crate::store::{Manifest, Rules, Settings};
+use crate::store::{Manifest, Rules, Run, Settings};
 use goals::GoalOptions;
 use schedule::Grading;
 use settings::{Grade, MOST_PROGRAMS};
@@ -80,17 +83,17 @@ impl Kind for Grade {
     }
 
     fn scheduler(self, manifest: &Manifest, history: History) -> Result<Grading> {
-        let rounds = manifest.rules.last_round;
-        let mut grading =
-            Grading::new(self, rounds, OpeningSupply::of(&manifest.settings, rounds), history)?;
-        grading.is_anonymous = manifest.settings.anonymize;
-        Ok(grading)
+        Grading::of_run(self, manifest, history)
     }
 
     fn anonymize(&mut self, _: &[Bot], namer: &mut Namer) -> Result<()> {
         self.entries.iter_mut().try_for_each(|entry| namer.rename_student(&mut entry.student))?;
         self.entries.sort_by(|one, other| one.student.cmp(&other.student));
         Ok(())
+    }
+
+    fn roster(run: &Run) -> Result<Option<Roster>> {
+        roster::students_of(run).map(Some)
     }
 
     fn presentation(grading: &Grading) -> Box<dyn Presentation> {

@@ -1,22 +1,24 @@
-//! One call of `referee grade`: from the work that it names to a run that marks it.
+//! Carries out one call of `referee grade`: reads the folder and the work, has `plan` say what to do,
+//! and then tries the programs and plays the games.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::announcement::announce;
-use super::assignment::{
-    USUAL_ASSIGNMENT, is_mostly_other_work, refuse_missing_students, which_assignment,
-};
-use super::cases::{Case, cases};
+use super::announcement::{announce_choices, announce_plan};
+use super::cases::{Case, try_students};
 use super::decisions::{DECISIONS, Decisions};
 use super::deliveries::read_downloads;
 use super::enrolment::Enrolment;
 use super::goals::{GoalOptions, USUAL_OPPONENTS};
+use super::marks::{MarkStatus, Marks};
 use super::perfect_play::goals_beyond_reach;
+use super::plan::{Call, GradingPlan, PlannedStudent, StoredGrading, plan};
+use super::schedule::read_marks;
 use super::settings::{Grade, Target};
 use super::worksheet::Worksheet;
-use crate::base::error::{bad_input, refuse};
+use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::bots::function::Function;
 use crate::bots::{Bot, Conditions, Driver};
@@ -29,94 +31,76 @@ use crate::report::wording::{conditions, terms};
 use crate::runner::{ChangedFiles, Plan};
 use crate::session::config::single_bot;
 use crate::session::kind::{kind_of, to_store};
-use crate::session::play::play;
+use crate::session::play::play_with_hook;
+use crate::session::public::{PUBLIC, publish_anonymously};
 use crate::session::{Request, Status};
 use crate::store::{LiveFolder, Manifest, Run, Settings};
 
 const USUAL_ROUNDS: u64 = 100;
 
+/// What the teacher has asked of one call, beside the options that every run has.
 pub struct Order {
+    /// The downloads, folders and files that hold the students' work.
     pub work: Vec<String>,
     pub expecting: Expecting,
     pub options: GoalOptions,
-    pub are_goals_the_files: bool,
+    /// Whether the goals come from `referee.toml`, so that their opponents' paths start from its folder.
+    pub are_goals_from_file: bool,
     pub worksheet: Option<Worksheet>,
     pub bot_user: Option<u32>,
 }
 
 impl Order {
-    pub fn carry_out(self, request: &mut Request, out: &Path) -> Result<Status> {
+    /// Grades the work into the folder `out`, which may hold an earlier grading.
+    pub fn carry_out(self, request: &Request, out: &Path) -> Result<Status> {
         let (locked, stored) =
             Run::exists_in(out).then(|| request.kinds.lock(out)).transpose()?.unzip();
-        let mut grade = match &stored {
-            Some(stored) => kind_of(stored)?.ok_or_else(|| {
-                bad_input!(
-                    "{} holds a run that is no grading. Choose another --out.",
-                    out.display()
-                )
-            })?,
-            None => Grade { assignment: USUAL_ASSIGNMENT.to_owned(), ..Grade::default() },
-        };
-        let is_new_assignment =
-            self.is_new_assignment(&grade, stored.as_ref(), &request.conditions)?;
-        let (settings, book) =
-            self.settings(request, out, stored.as_ref(), is_new_assignment, &grade)?;
-        grade.function = match &settings.conditions.driver {
-            Some(Driver::Function(function)) => Some(function.clone()),
-            _ => None,
-        };
-        let keeps_goals = stored.is_some() && self.options.goals.is_empty();
-        let has_targets =
-            !self.options.goals.is_empty() || (keeps_goals && grade.points_possible().is_some());
-        if self.options.partial && !has_targets {
-            refuse!("--partial means nothing without a goal. Add one, as in --goal random,0.9,40.");
-        }
-        let opponents = opponents(&self.options, self.are_goals_the_files, request)?;
-        let (deliveries, downloads) =
-            read_downloads(&self.work, &settings.conditions, self.expecting)?;
-        if is_new_assignment {
-            (grade.entries, grade.downloads) = Default::default();
-        }
-        let may_be_another =
-            self.options.assignment.is_none() && grade.downloads.is_disjoint(&downloads);
-        if may_be_another && grade.assignment != USUAL_ASSIGNMENT {
-            return Err(which_assignment(&grade, out));
-        }
-        grade.assignment = self.options.assignment.clone().unwrap_or(grade.assignment);
-        grade.downloads.extend(downloads);
+        let stored_marks = stored.as_ref().map(|it| read_stored_marks(it, out)).transpose()?;
+        let earlier = stored.as_ref().zip(stored_marks.as_ref()).map(stored_grading);
+        let remembered_driver = earlier.as_ref().and_then(|it| it.driver.clone());
+        let (settings, book) = self.settings(request, stored.as_ref(), remembered_driver, out)?;
+        let conditions = &settings.conditions;
 
-        let decisions_path =
-            if settings.anonymize { out.join(PRIVATE) } else { out.to_owned() }.join(DECISIONS);
-        let mut decisions = match is_new_assignment {
-            true => Decisions::none(decisions_path),
-            false => Decisions::read(decisions_path)?,
+        let opponents = self.opponents(request, conditions)?;
+        let (deliveries, downloads) = read_downloads(&self.work, conditions, self.expecting)?;
+        let call = Call {
+            options: &self.options,
+            driver: request.conditions.driver.as_ref(),
+            deliveries,
+            downloads,
+            is_whole_class: self.expecting == Expecting::Class,
+            out,
         };
-        let (mut cases, passed_over) = cases(deliveries, &mut decisions, &settings.conditions)?;
-        request.key.iter_mut().try_for_each(|key| rename(&mut cases, key))?;
+        let private = if settings.anonymize { out.join(PRIVATE) } else { out.to_owned() };
+        let planned = plan(earlier.as_ref(), call, Decisions::read(private.join(DECISIONS))?)?;
+        announce_plan(&planned, &settings)?;
+        let GradingPlan { mut grade, keeps_goals, students, decisions, .. } = planned;
+        grade.worksheet = self.worksheet;
+        grade.function = match &conditions.driver {
+            Some(Driver::Function(function)) => Some(function.clone()),
+            Some(Driver::Tjhsst | Driver::Sustech | Driver::File(_)) | None => None,
+        };
+
+        let earlier_entries = earlier.as_ref().map_or(&[][..], |it| &it.grade.entries);
+        let mut cases = try_students(&students, earlier_entries, conditions)?;
+        let mut key = settings.anonymize.then(|| Key::load_or_new(Some(out))).transpose()?;
+        key.iter_mut().try_for_each(|key| pseudonymize(&mut cases, key))?;
+        announce_choices(&cases, &students, &settings);
         cases.sort_by_cached_key(|it| {
             (it.entry.student.name.to_lowercase(), it.entry.student.clone())
         });
-        if self.expecting == Expecting::Class {
-            refuse_missing_students(&grade, &cases, out)?;
-        }
-        if may_be_another && is_mostly_other_work(&grade, &cases) {
-            return Err(which_assignment(&grade, out));
-        }
-        announce(&cases, &passed_over, decisions.orphans, &settings)?;
 
         let folder = locked.map_or_else(|| LiveFolder::create(Some(out)), Ok)?;
         let mut manifest =
             stored.clone().unwrap_or_else(|| Manifest::new(settings.clone(), Vec::new()));
-        manifest.settings = settings;
-        manifest.key.clone_from(&request.key);
-        grade.partial = self.options.partial || (keeps_goals && grade.partial);
-        grade.worksheet = self.worksheet;
+        (manifest.settings, manifest.key) = (settings, key);
         let mut enrolment = Enrolment { grade, manifest: &mut manifest, folder: folder.path() };
         if !keeps_goals {
             enrolment.set_goals(opponents)?;
         }
-        check_points(&enrolment.grade, &cases)?;
-        enrolment.enter(cases)?;
+        check_points(&enrolment.grade, &students)?;
+        let crashed = stored_marks.as_ref().map_or_else(BTreeSet::new, Marks::crashed_bots);
+        enrolment.enter(cases, &crashed)?;
         let grade = enrolment.grade;
         manifest.settings.kind = to_store(&grade)?;
         manifest.rules = request.kinds.rules(&manifest)?;
@@ -132,86 +116,45 @@ impl Order {
         if stored.is_none() {
             console::say(terms(&manifest))?;
         }
+
         let book = book.filter(|_| stored.is_none());
-        let is_regraded = stored.is_some();
-        let plan =
+        let games =
             Plan { folder, manifest, stored, book, changed_files: ChangedFiles::RefuseIfPlaying };
-        let play = || play(plan, &request.running, request.kinds);
-        if is_regraded { decisions.save_for(out, is_new_assignment, play) } else { play() }
-    }
-
-    /// A new title for the same downloads, goals and function only renames the gradebook's column.
-    fn is_new_assignment(
-        &self,
-        grade: &Grade,
-        stored: Option<&Manifest>,
-        conditions: &Conditions,
-    ) -> Result<bool> {
-        let Some(title) = self.options.assignment.as_ref().filter(|it| **it != grade.assignment)
-        else {
-            return Ok(false);
-        };
-        let Some(stored) = stored else { return Ok(true) };
-        let stored_goals =
-            grade.goals.iter().map(|it| (&*stored.bots[it.opponent].name, it.target));
-        let goals = self.options.goals.iter().map(|it| (&*it.opponent, Some(it.target)));
-        let has_same_driver = conditions.driver.as_ref().is_none_or(|driver| {
-            let mut earlier = stored.bots.iter().filter_map(|bot| bot.recipe()?.driver.as_ref());
-            earlier.any(|it| it.name() == driver.name())
-        });
-        let is_renamed = (self.options.goals.is_empty() || goals.eq(stored_goals))
-            && has_same_driver
-            && read_downloads(&self.work, conditions, self.expecting)?
-                .1
-                .is_subset(&grade.downloads);
-        if is_renamed {
-            console::note(format!(
-                "Renamed `{}` to `{title}`, with its marks and decisions",
-                grade.assignment
-            ));
+        // The decisions change only once `run.json` has, so a refused call leaves them as they were.
+        let status = play_with_hook(games, &request.running, request.kinds, &|| decisions.save())?;
+        if status == Status::Done && out.join(PUBLIC).is_dir() {
+            let public = publish_anonymously(out, request.kinds, false)?;
+            console::note(format!("Rewrote {} with the new marks.", public.display()));
         }
-        Ok(!is_renamed)
+        Ok(status)
     }
 
-    /// Whatever was not given is as the folder has it, and whatever was must agree.
+    /// Returns the run's settings. What the call leaves out is as the folder has it, and the rest must agree.
     fn settings(
         &self,
-        request: &mut Request,
-        out: &Path,
+        request: &Request,
         stored: Option<&Manifest>,
-        is_new_assignment: bool,
-        grade: &Grade,
+        remembered_driver: Option<Driver>,
+        out: &Path,
     ) -> Result<(Settings, Option<Book>)> {
-        if let Some(stored) = stored {
-            request.remember(stored)?;
-            let function = grade.function.clone().map(|function| {
-                let declared = request.conditions.form.clone().unwrap_or(function.declared);
-                Driver::Function(Function { declared, ..function })
-            });
-            let beside = stored.bots.iter().rev().find_map(|bot| bot.recipe()?.driver_beside());
-            if let (true, None, Some(Driver::Function(last))) =
-                (is_new_assignment, &request.conditions.driver, &function)
-            {
-                refuse!(
-                    "the last assignment had --function {}. Give this one's, or if it is whole programs, a new --out.",
-                    last.name
-                );
-            }
-            let earlier = function.or(beside.cloned()).filter(|_| !is_new_assignment);
-            request.conditions.driver = request.conditions.driver.take().or(earlier);
-        } else {
-            request.conditions.sandbox =
-                request.conditions.sandbox_folders && self.bot_user.is_none();
+        let mut wanted = request.conditions_after(stored, None)?;
+        if stored.is_none() {
+            wanted.sandbox = wanted.sandbox_folders && self.bot_user.is_none();
         }
-        request.conditions.bot_user = self.bot_user;
-        request.key = request.run.anonymize.then(|| Key::load_or_new(Some(out))).transpose()?;
-        // So that a folder which holds a grading lends it its seed.
-        request.run.out = Some(out.to_owned());
-        request.run.carry_on = true;
-        let (mut settings, book) = request.settings(&Grade::default(), Some(USUAL_ROUNDS))?;
+        wanted.bot_user = self.bot_user;
+        wanted.driver = match (wanted.driver, remembered_driver) {
+            (None, Some(Driver::Function(function))) => {
+                let declared = wanted.form.clone().unwrap_or(function.declared);
+                Some(Driver::Function(Function { declared, ..function }))
+            }
+            (named, remembered) => named.or(remembered),
+        };
+        let rounds = stored.map_or(Some(USUAL_ROUNDS), |stored| stored.settings.rounds);
+        let (mut settings, book) =
+            request.settings_after(stored, &Grade::default(), rounds, wanted)?;
         settings.keep_going = true;
         let Some(stored) = stored else { return Ok((settings, book)) };
-        settings.rounds = request.run.rounds.or(stored.settings.rounds);
+        settings.anonymize |= stored.settings.anonymize;
         if let Some(difference) = request.keep_terms(&mut settings, &stored.settings) {
             refuse!(
                 "{} holds games that differ in their {difference}, and all students must meet the same. It has {}. Leave that option out, or choose another --out.",
@@ -221,10 +164,56 @@ impl Order {
         }
         Ok((settings, book))
     }
+
+    /// Returns each goal's opponent and target.
+    fn opponents(
+        &self,
+        request: &Request,
+        conditions: &Conditions,
+    ) -> Result<Vec<(Bot, Option<Target>)>> {
+        let mut goals =
+            Vec::from_iter(self.options.goals.iter().map(|it| (&*it.opponent, Some(it.target))));
+        if goals.is_empty() {
+            goals.extend(USUAL_OPPONENTS.map(|opponent| (opponent, None)));
+        }
+        // The driver is for the students' code.
+        let conditions = Conditions { driver: None, form: None, ..conditions.clone() };
+        let find = |(opponent, target): (&str, Option<Target>)| {
+            let mut entry = request.config.entry(opponent);
+            if self.are_goals_from_file {
+                entry.base = folder_of(&request.config.path).to_owned();
+            }
+            Ok((single_bot(entry, opponent, &conditions)?, target))
+        };
+        goals.into_iter().map(find).collect()
+    }
 }
 
-fn check_points(grade: &Grade, cases: &[Case]) -> Result<()> {
-    let decided = cases.iter().filter_map(|case| case.entry.decided_points);
+fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<Marks> {
+    if kind_of::<Grade>(manifest)?.is_none() {
+        refuse!("{} holds a run that is no grading. Choose another --out.", out.display());
+    }
+    read_marks(&Run { folder: out.to_owned(), manifest: manifest.clone() })
+}
+
+/// Gathers what `plan` needs to know of the folder.
+fn stored_grading((manifest, marks): (&Manifest, &Marks)) -> StoredGrading {
+    let Marks { grade, marks, .. } = marks;
+    let driver = manifest.bots.iter().rev().find_map(|bot| bot.recipe()?.driver_beside());
+    let goals = grade.goals.iter().map(|it| (manifest.bots[it.opponent].name.clone(), it.target));
+    let zeroed = marks.iter().filter(|mark| matches!(mark.status, MarkStatus::Zeroed(_)));
+    StoredGrading {
+        grade: grade.clone(),
+        key: manifest.key.clone(),
+        goals: goals.collect(),
+        driver: grade.function.clone().map(Driver::Function).or(driver.cloned()),
+        zeroed: zeroed.map(|mark| mark.entry.ticket.clone()).collect(),
+    }
+}
+
+/// Warns of a decision that gives more points than the goals do, and refuses what Moodle would not import.
+fn check_points(grade: &Grade, students: &[PlannedStudent]) -> Result<()> {
+    let decided = students.iter().filter_map(|student| student.decision.points);
     let most = decided.chain(grade.points_possible()).fold(0.0, f64::max);
     if let Some(possible) = grade.points_possible().filter(|&it| most > it) {
         console::warn(format!(
@@ -234,33 +223,10 @@ fn check_points(grade: &Grade, cases: &[Case]) -> Result<()> {
     grade.worksheet.iter().try_for_each(|sheet| sheet.check_maximum(most))
 }
 
-fn rename(cases: &mut [Case], key: &mut Key) -> Result<()> {
+fn pseudonymize(cases: &mut [Case], key: &mut Key) -> Result<()> {
     let mut namer = Namer::new(key)?;
     cases.iter_mut().try_for_each(|case| {
         namer.rename_student(&mut case.entry.student)?;
         namer.rename_bots(case.bot.as_mut_slice())
     })
-}
-
-/// Each goal's opponent and target.
-fn opponents(
-    options: &GoalOptions,
-    are_the_files: bool,
-    request: &Request,
-) -> Result<Vec<(Bot, Option<Target>)>> {
-    let mut goals: Vec<_> =
-        options.goals.iter().map(|it| (&*it.opponent, Some(it.target))).collect();
-    if goals.is_empty() {
-        goals.extend(USUAL_OPPONENTS.map(|opponent| (opponent, None)));
-    }
-    // The driver is for the students' code.
-    let conditions = Conditions { driver: None, form: None, ..request.conditions.clone() };
-    let find = |(opponent, target): (&str, Option<Target>)| {
-        let mut entry = request.config.entry(opponent);
-        if are_the_files {
-            entry.base = folder_of(&request.config.path).to_owned();
-        }
-        Ok((single_bot(entry, opponent, &conditions)?, target))
-    };
-    goals.into_iter().map(find).collect()
 }

@@ -1,12 +1,14 @@
 //! A grading in brief, for the terminal and the report.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde_json::Value;
 
 use super::decisions::DECISIONS;
 use super::marks::{Mark, MarkStatus, Marks};
 use super::settings::{Goal, Grade};
-use super::wording::{EARLIER, FEEDBACK, MARKS, opponent_name, points, who};
+use super::wording::{EARLIER, FEEDBACK, MARKS, opponent_name, points, what_may_help, who};
 use super::{files, gradebook, sheet};
 use crate::base::text::{counted, shell_path};
 use crate::bots::Bot;
@@ -56,6 +58,7 @@ impl Presentation for Marks {
             Block::Table(sheet::brief_table(run, self).with_footnote(footnote)),
             Block::Paragraph(files_written(run, self)),
             Block::Paragraph(likenesses(self)),
+            Block::Paragraph(unplayed_work(self)),
             Block::Paragraph(open_questions(run, self)),
             Block::Sheet(sheet::marks_sheet(run, self)),
             Block::Json("marks", sheet::marks_sheet(run, self).json()),
@@ -105,15 +108,42 @@ fn likenesses(marks: &Marks) -> String {
     .join("\n")
 }
 
-fn open_questions(run: &Run, marks: &Marks) -> String {
-    let lines = marks.marks.iter().filter_map(|mark| match &mark.status {
-        MarkStatus::InDoubt(question) => Some(format!("\n  {}: {question}", who(marks, mark))),
-        _ => None,
-    });
-    match String::from_iter(lines) {
-        none if none.is_empty() => none,
-        lines => format!("To decide, in {}:{lines}", run.private_path(DECISIONS).display()),
+/// Lists the students whose work never played, grouped by their error, with what may help each group.
+fn unplayed_work(marks: &Marks) -> String {
+    let mut groups = BTreeMap::new();
+    for mark in &marks.marks {
+        if let MarkStatus::Unplayed(failure) | MarkStatus::Zeroed(failure) = &mark.status {
+            let error = mark.entry.with_own_file_name(&failure.summary());
+            let group =
+                groups.entry(failure.summary()).or_insert((error, failure.stage, Vec::new()));
+            group.2.push(who(marks, mark));
+        }
     }
+    let mut groups = Vec::from_iter(groups.into_values());
+    groups.sort_by_key(|(.., names)| std::cmp::Reverse(names.len()));
+    let lines = groups.iter().map(|(error, stage, names)| {
+        let students = counted(names.len(), "student");
+        format!("\n  {students}: {error}\n    {}\n    {}.", names.join(", "), what_may_help(*stage))
+    });
+    under("Work that never played:", lines.collect())
+}
+
+/// Lists each question once, with the students whom it is about.
+fn open_questions(run: &Run, marks: &Marks) -> String {
+    let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for mark in &marks.marks {
+        if let MarkStatus::InDoubt(question) = &mark.status {
+            groups.entry(&question.text).or_default().push(who(marks, mark));
+        }
+    }
+    let lines =
+        groups.iter().map(|(question, names)| format!("\n  {}: {question}", names.join(", ")));
+    under(&format!("To decide, in {}:", run.private_path(DECISIONS).display()), lines.collect())
+}
+
+/// Puts `heading` above `lines`, unless there are none.
+fn under(heading: &str, lines: String) -> String {
+    if lines.is_empty() { lines } else { format!("{heading}{lines}") }
 }
 
 fn files_written(run: &Run, marks: &Marks) -> String {
@@ -144,14 +174,21 @@ fn sentence(run: &Run, marks: &Marks) -> String {
     }
     let count = |is_so: fn(&Mark) -> bool| marks.marks.iter().filter(|mark| is_so(mark)).count();
     let mut text = format!("Marked {}.", counted(marks.marks.len(), "student"));
-    if let absent @ 1.. = count(|mark| matches!(mark.status, MarkStatus::DidNotPlay(_))) {
+    let unplayed = count(|mark| matches!(mark.status, MarkStatus::Unplayed(_)));
+    let zeroed =
+        count(|mark| matches!(mark.status, MarkStatus::NoLegalMove(_) | MarkStatus::Zeroed(_)));
+    let absent = unplayed + zeroed;
+    if absent > 0 {
         text += &format!(" {absent} did not play.");
-        if absent > 2
-            && 2 * absent > marks.marks.len()
-            && !run.manifest.bots.iter().any(|bot| bot.function().is_some())
-        {
-            text += " If the class wrote functions, add --function NAME.";
-        }
+    }
+    if unplayed > 0 {
+        text += &format!(
+            " That leaves {}: give `points` in {DECISIONS}, or add --zero-unplayed to give 0.",
+            counted(unplayed, "incomplete mark")
+        );
+    }
+    if absent > 2 && 2 * absent > marks.marks.len() && marks.grade.function.is_none() {
+        text += " If the class wrote functions, add --function NAME.";
     }
     if let close @ 1.. = count(is_too_close) {
         text += &format!(" {close} had a score too close to call, which more --rounds may settle.");

@@ -13,12 +13,14 @@ use crate::game::{BotId, Fixture};
 use crate::othello::ByColor;
 use crate::results::standings::OpeningSupply;
 use crate::runner::{History, Next, Scheduler};
+use crate::store::{Manifest, Run};
 
 /// How often one call plays a game that the machine keeps spoiling. The next call tries again.
 const TRIES: u8 = 3;
 
+/// The scheduler of a grading, which also keeps the scores that the marks follow from.
 pub struct Grading {
-    pub is_anonymous: bool,
+    is_anonymous: bool,
     grade: Grade,
     scores: Scores,
     /// Of the games that are stored or planned.
@@ -33,13 +35,22 @@ pub struct Grading {
     playing: BTreeSet<BotId>,
 }
 
+/// Reads the marks of a stored grading, with the text that an anonymous run keeps private.
+pub fn read_marks(run: &Run) -> Result<Marks> {
+    let history = History::new(|tell| run.read_games(|record| tell(&record)).map(drop));
+    let grading = Grading::of_run(run.manifest.settings.kind.read()?, &run.manifest, history)?;
+    Ok(Marks::new(&grading.grade, &grading.scores))
+}
+
 impl Grading {
-    pub fn new(
-        grade: Grade,
-        rounds: u64,
-        list: OpeningSupply,
-        history: History,
-    ) -> Result<Grading> {
+    pub fn of_run(grade: Grade, manifest: &Manifest, history: History) -> Result<Grading> {
+        let rounds = manifest.rules.last_round;
+        let openings = OpeningSupply::of(&manifest.settings, rounds);
+        let is_anonymous = manifest.settings.anonymize;
+        Ok(Grading { is_anonymous, ..Grading::new(grade, rounds, openings, history)? })
+    }
+
+    fn new(grade: Grade, rounds: u64, list: OpeningSupply, history: History) -> Result<Grading> {
         let mut scores = Scores::new(&grade, rounds, list);
         let mut numbers = NumberSet::default();
         history.read(|record| {
@@ -141,7 +152,8 @@ mod tests {
     use crate::bots::submission::{Student, System};
     use crate::game::record::{Effort, Ending, Outcome};
     use crate::kinds::grade::marks::{Mark, MarkStatus};
-    use crate::kinds::grade::settings::{Goal, StudentWork, Target, Work};
+    use crate::kinds::grade::settings::{Goal, StudentWork, Target};
+    use crate::kinds::grade::work::Work;
     use crate::othello::Size;
 
     const OPPONENT: BotId = BotId(0);
@@ -159,6 +171,8 @@ mod tests {
             ticket: String::new(),
             decided_points: None,
             comment: String::new(),
+            gets_zero_if_unplayed: false,
+            own_file_name: None,
         };
         let goal = Goal { opponent: OPPONENT, target: Some(Target { score: 0.5, points: 10.0 }) };
         let grade = Grade { goals: vec![goal], entries: vec![entry], ..Grade::default() };
@@ -217,7 +231,7 @@ mod tests {
         assert_eq!((games.len(), mark(&busy).status), (18, MarkStatus::Incomplete));
         let mut quiet = grading(&games);
         assert_eq!(play(&mut quiet, |_| (STUDENT, Ending::Finished, false)).len(), 6);
-        assert_eq!((mark(&quiet).points(), mark(&quiet).status), (10.0, MarkStatus::Ok));
+        assert_eq!((mark(&quiet).points(), mark(&quiet).status), (Some(10.0), MarkStatus::Ok));
     }
 
     #[test]
@@ -243,7 +257,25 @@ mod tests {
         });
         let mark = mark(&grading);
         assert_eq!((mark.goals[0].score, mark.goals[0].series.set_aside), (Some(0.25), 2));
-        assert_eq!((mark.points(), mark.forfeits[&Ending::Timeout].count), (0.0, 3));
+        assert_eq!((mark.points(), mark.forfeits[&Ending::Timeout].count), (Some(0.0), 3));
+    }
+
+    #[test]
+    fn a_bot_has_never_played_if_it_crashed_and_finished_no_game() {
+        use Ending::{Crash, Finished, IllegalMove, Timeout};
+        for (first, rest, points) in [
+            (Crash, Crash, None),
+            (Timeout, Crash, None),
+            (Finished, Crash, Some(0.0)),
+            (Timeout, Timeout, Some(0.0)),
+            (IllegalMove, Timeout, Some(0.0)),
+        ] {
+            let mut grading = grading(&[]);
+            play(&mut grading, |game| {
+                (OPPONENT, if game.number == 1 { first } else { rest }, false)
+            });
+            assert_eq!(mark(&grading).points(), points, "{first}, then {rest}");
+        }
     }
 
     #[test]

@@ -1,9 +1,9 @@
 //! Keeps what became of each game that a grading needs, and knows which games a mark may rest on.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::is_separator;
 
 use super::settings::Grade;
+use super::work::with_short_paths;
 use crate::game::BotId;
 use crate::game::record::{Ending, GameResult, Record};
 use crate::othello::Color;
@@ -156,6 +156,11 @@ impl Scores {
         self.cards[&bot].has_moved
     }
 
+    /// Whether any game of the bot's was played to its end, or resigned.
+    pub(super) fn has_finished_a_game(&self, bot: BotId) -> bool {
+        self.cards[&bot].games.values().any(|game| !game.result.ending.is_forfeit())
+    }
+
     pub(super) fn series(&self, bot: BotId, opponent: BotId) -> GoalGames {
         let mut series = GoalGames::default();
         let mut pairings = Pairings::new([], self.list);
@@ -213,19 +218,4 @@ impl BotGames {
             }
         }
     }
-}
-
-/// Shortens each path that leads through a folder named by a digest, as the copies that play are,
-/// to what follows that folder. The rest is the teacher's business, and changes from call to call.
-pub fn with_short_paths(text: &str) -> String {
-    const DIGEST_LENGTH: usize = 24;
-    let is_digest =
-        |part: &str| part.len() == DIGEST_LENGTH && part.bytes().all(|it| it.is_ascii_hexdigit());
-    let shorten = |word: &str| {
-        let parts: Vec<&str> = word.split_inclusive(is_separator).collect();
-        let folder =
-            parts.iter().rposition(|part| part.strip_suffix(is_separator).is_some_and(is_digest));
-        parts[folder.map_or(0, |folder| folder + 1)..].concat()
-    };
-    text.split_inclusive(|c: char| c.is_whitespace() || "\"'`(".contains(c)).map(shorten).collect()
 }

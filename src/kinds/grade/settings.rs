@@ -1,12 +1,15 @@
 //! A grading's own settings: its goals, and each student's work.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::work::{FailedStage, Failure, Work};
 use super::worksheet::Worksheet;
 use crate::base::error::refuse;
+use crate::base::files::{extension_of, text_of};
 use crate::bots::function::Function;
 use crate::bots::submission::{Student, System};
 use crate::game::BotId;
@@ -14,6 +17,7 @@ use crate::game::BotId;
 /// The most programs in a grading, old versions included.
 pub const MOST_PROGRAMS: usize = 2000;
 
+/// What `run.json` keeps of a grading, beside the settings and bots that every run has.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Grade {
     pub goals: Vec<Goal>,
@@ -38,6 +42,7 @@ pub struct Grade {
     pub unreproducible: BTreeSet<BotId>,
 }
 
+/// An opponent that every student meets, and what a score against it earns.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Goal {
     pub opponent: BotId,
@@ -45,6 +50,7 @@ pub struct Goal {
     pub target: Option<Target>,
 }
 
+/// The score that reaches a goal, and the points that it earns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
     /// From 0 to 1.
@@ -75,26 +81,37 @@ pub struct StudentWork {
     pub decided_points: Option<f64>,
     #[serde(default)]
     pub comment: String,
+    /// Whether the teacher has decided, with `--zero-unplayed`, that this work gets 0 if it never plays.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub gets_zero_if_unplayed: bool,
+    /// The student's name for the program's file, which a copy of a lone file does not keep.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_file_name: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Work {
-    /// Students whose files are identical have the same bot.
-    Plays(BotId),
-    /// Why it cannot play. The first line sums it up.
-    Fails(String),
-    /// Any mark would be a guess. This is the question for the teacher.
-    #[serde(alias = "lacks_tool")]
-    InDoubt(String),
+/// The name that the copy of a lone file has, so that identical files can share their games.
+pub fn neutral_file_name(own_name: &str) -> String {
+    text_of(&Path::new("submission").with_extension(extension_of(Path::new(own_name))))
 }
 
 impl StudentWork {
+    /// The bot that plays for the student, if the work starts.
     pub fn bot(&self) -> Option<BotId> {
         match self.work {
             Work::Plays(bot) => Some(bot),
             Work::Fails(_) | Work::InDoubt(_) => None,
         }
+    }
+
+    /// Whether the `failure` of this work gives 0 without a further decision.
+    pub fn gets_zero_for(&self, failure: &Failure) -> bool {
+        self.gets_zero_if_unplayed || failure.stage == FailedStage::Unrecorded
+    }
+
+    /// Returns `text` with the student's own name for the program's file.
+    pub fn with_own_file_name(&self, text: &str) -> String {
+        let replace = |own: &String| text.replace(&neutral_file_name(own), own);
+        self.own_file_name.as_ref().map_or(text.to_owned(), replace)
     }
 }
 
@@ -124,15 +141,18 @@ impl Grade {
     pub fn without_private_text(&self) -> Grade {
         let mut grade = Grade { worksheet: None, ..self.clone() };
         for entry in &mut grade.entries {
-            (entry.notes, entry.comment) = Default::default();
+            (entry.notes, entry.comment, entry.own_file_name) = Default::default();
             match &mut entry.work {
                 Work::Plays(_) => {}
-                Work::Fails(reason) => *reason = "it did not play; the cause is private".into(),
-                Work::InDoubt(question) => *question = "it needs a decision".into(),
+                Work::Fails(failure) => {
+                    failure.account = "it did not play; the cause is private".into()
+                }
+                Work::InDoubt(question) => *question = "it needs a decision".to_owned().into(),
             }
         }
         grade
     }
+
     /// The bots that are being marked.
     pub fn students_bots(&self) -> BTreeSet<BotId> {
         self.entries.iter().filter_map(StudentWork::bot).collect()

@@ -19,7 +19,7 @@ pub fn marks_sheet<'a>(run: &'a Run, marks: &'a Marks) -> Sheet<'a> {
     let mut sheet = Sheet::of(|| marks.marks.iter().zip(page_names(marks)))
         .column("student", |(mark, _)| &mark.entry.student.name)
         .column("id", |(mark, _)| &mark.entry.student.id)
-        .column("points", |(mark, _)| Field::Number(points(mark.points())))
+        .column("points", |(mark, _)| mark.points().map(|it| Field::Number(points(it))))
         .column("status", |(mark, _)| status(mark));
     for (place, goal) in goals.iter().enumerate() {
         sheet = sheet.column(&format!("score_{goal}"), move |(mark, _)| {
@@ -56,7 +56,7 @@ pub fn marks_sheet<'a>(run: &'a Run, marks: &'a Marks) -> Sheet<'a> {
 pub fn brief_table(run: &Run, marks: &Marks) -> Table {
     let mut table = Table::of(&marks.marks).left("student", |mark| Cell::name(who(marks, mark)));
     if marks.grade.points_possible().is_some() {
-        table = table.right("points", |mark| points(mark.points()));
+        table = table.right("points", |mark| mark.points().map(points).unwrap_or_default());
     }
     for (place, goal) in goal_names(run, marks).iter().enumerate() {
         table = table.right(goal, |mark| {

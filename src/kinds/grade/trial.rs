@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::scores::with_short_paths;
+use super::work::{FailedStage, Failure};
 use crate::base::text::counted;
-use crate::bots::toolchain::installation::missing_tool;
 use crate::bots::{Bot, Conditions, Entrant, get_ready};
 use crate::game::check::Sparring;
-use crate::game::evidence::lacking::what_is_lacking;
-use crate::game::player::{BotPlayer, Player};
+use crate::game::player::{BotPlayer, Player, Symptom};
+use crate::game::record::Ending;
 use crate::game::{self, Fixture, Setup, evidence};
+use crate::intake::trial::start_failure;
 use crate::othello::{ByColor, Color, Game};
 use crate::process::signals::Halt;
 use crate::report::terminal::console;
@@ -21,15 +21,18 @@ use crate::store::Manifest;
 
 const PROGRESS_LINES: usize = 10;
 
+/// What a new program did when it was built, started and given a few games that do not count.
 pub enum TrialResult {
-    Plays {
+    Starts {
+        /// Whether two processes played the same games from the same seeds.
         is_reproducible: bool,
+        /// Whether it finished none of the games, and crashed in at least one.
+        has_only_crashed: bool,
     },
-    Fails(String),
-    /// What the machine lacks for it.
-    Lacks(String),
+    Fails(Failure),
 }
 
+/// Tries each of `bots`, several at a time, and returns the results in the same order.
 pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<Vec<TrialResult>> {
     let total = bots.len();
     if total > 0 {
@@ -37,16 +40,9 @@ pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<V
     }
     let tried = AtomicUsize::new(0);
     let try_one = |bot: &mut Bot| {
-        let entrant = ready(bot, manifest, folder)?;
-        let finding = match why_it_does_not_start(&entrant, manifest)? {
-            Some(account) => {
-                let tool = bot.recipe().map(missing_tool).transpose()?.flatten();
-                tool.or(what_is_lacking(&account).map(str::to_owned))
-                    .map_or(TrialResult::Fails(account), TrialResult::Lacks)
-            }
-            None => TrialResult::Plays {
-                is_reproducible: is_reproducible(&entrant, &manifest.settings.conditions)?,
-            },
+        let finding = match start(bot, manifest, folder)? {
+            Ok(entrant) => play_trial_games(&entrant, &manifest.settings.conditions)?,
+            Err(failure) => TrialResult::Fails(failure),
         };
         let tried = tried.fetch_add(1, Ordering::Relaxed) + 1;
         if tried < total && tried.is_multiple_of(total.div_ceil(PROGRESS_LINES).max(PROGRESS_LINES))
@@ -58,29 +54,27 @@ pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<V
     bots.par_iter_mut().with_max_len(1).map(try_one).collect()
 }
 
-pub fn start_failure(bot: &mut Bot, manifest: &Manifest, folder: &Path) -> Result<Option<String>> {
-    let entrant = ready(bot, manifest, folder)?;
-    why_it_does_not_start(&entrant, manifest)
-}
-
-fn ready(bot: &mut Bot, manifest: &Manifest, folder: &Path) -> Result<Entrant> {
+/// Builds and starts one bot. Returns it ready to play, or else why it did not answer.
+pub fn start(
+    bot: &mut Bot,
+    manifest: &Manifest,
+    folder: &Path,
+) -> Result<Result<Entrant, Failure>> {
     let conditions = &manifest.settings.conditions;
-    Ok(get_ready(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?.remove(0))
+    let entrant =
+        get_ready(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?.remove(0);
+    let Some(forfeit) = start_failure(&entrant, conditions)? else { return Ok(Ok(entrant)) };
+    let has_process = !matches!(forfeit.symptom, Symptom::NotRunnable(_));
+    let stage = if has_process { FailedStage::Starting } else { FailedStage::Building };
+    Ok(Err(Failure::new(stage, &evidence::start_failure(&forfeit, &Game::new(conditions.size)))))
 }
 
-fn why_it_does_not_start(entrant: &Entrant, manifest: &Manifest) -> Result<Option<String>> {
-    let conditions = &manifest.settings.conditions;
-    let failure = crate::intake::trial::start_failure(entrant, conditions)?;
-    Ok(failure.map(|failure| {
-        with_short_paths(&evidence::start_failure(&failure, &Game::new(conditions.size)))
-    }))
-}
-
-/// Whether two processes play the same two games. The second takes them in the other order,
+/// Has two processes play the same two games. The second takes them in the other order,
 /// which shows up a bot whose moves depend on the games that it happened to play before.
-fn is_reproducible(entrant: &Entrant, conditions: &Conditions) -> Result<bool> {
+fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<TrialResult> {
     let opening = Game::new(conditions.size);
     let mut seen = ByColor::<Option<Game>>::default();
+    let (mut is_reproducible, mut endings) = (true, Vec::new());
     for colors in [[Color::Black, Color::White], [Color::White, Color::Black]] {
         let mut player = BotPlayer::new(entrant, conditions, None, Halt::default());
         for color in colors {
@@ -94,11 +88,12 @@ fn is_reproducible(entrant: &Entrant, conditions: &Conditions) -> Result<bool> {
             let players = ByColor::<&mut dyn Player>::seen_from(color, &mut player, &mut sparring);
             let record = game::play(&setup, players, |_| ())?.record;
             player.end_game();
-            if *seen[color].get_or_insert(record.game) != record.game {
-                return Ok(false);
-            }
+            is_reproducible &= *seen[color].get_or_insert(record.game) == record.game;
+            endings.push(record.ending);
         }
         player.retire();
     }
-    Ok(true)
+    let has_only_crashed =
+        endings.contains(&Ending::Crash) && endings.iter().all(|it| it.is_forfeit());
+    Ok(TrialResult::Starts { is_reproducible, has_only_crashed })
 }

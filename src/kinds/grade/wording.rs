@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::marks::{Mark, MarkStatus, Marks};
+use super::work::FailedStage;
 use crate::base::csv_cells::decimal;
 use crate::bots::submission::Student;
 use crate::game::BotId;
@@ -66,13 +67,31 @@ pub fn points(points: f64) -> String {
     decimal(Some(points), 2).trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
+/// The `status` of a mark in `marks.csv`.
 pub fn status(mark: &Mark) -> String {
-    match &mark.status {
+    mark.entry.with_own_file_name(&match &mark.status {
         MarkStatus::Ok => "ok".to_owned(),
         MarkStatus::Decided => "decided by the teacher".to_owned(),
-        MarkStatus::DidNotPlay(reason) => reason.clone(),
-        MarkStatus::InDoubt(question) => format!("incomplete: {question}"),
+        MarkStatus::NoLegalMove(cause) => format!("it never made a legal move: {cause}"),
+        MarkStatus::Zeroed(failure) => failure.summary(),
+        MarkStatus::Unplayed(failure) => format!("incomplete: {}", failure.summary()),
+        MarkStatus::InDoubt(question) => format!("incomplete: {}", question.text),
         MarkStatus::Incomplete => format!("incomplete: in most of a goal's games {WHY_SET_ASIDE}"),
+    })
+}
+
+/// One line for the teacher, on what may help work that failed at `stage`.
+pub fn what_may_help(stage: FailedStage) -> &'static str {
+    match stage {
+        FailedStage::Finding => {
+            "If a bot is in an archive, a notebook or another language, name a copy that runs as mailed work"
+        }
+        FailedStage::Building => {
+            "If this machine lacks a compiler, an interpreter or a library, install it and grade again"
+        }
+        FailedStage::Starting | FailedStage::Playing | FailedStage::Unrecorded => {
+            "If this machine lacks a library or a file of the course's, provide it and grade again"
+        }
     }
 }
 

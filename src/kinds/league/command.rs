@@ -20,6 +20,7 @@ use crate::runner::{ChangedFiles, Plan};
 use crate::session::kind::{kind_of, to_store};
 use crate::session::play::play;
 use crate::session::request::introduce;
+use crate::session::roster::copy_graded_work;
 use crate::session::{KindCommand, Kinds, RunArguments, Status};
 use crate::store::{LiveFolder, Manifest, Run};
 
@@ -109,6 +110,7 @@ impl KindCommand for Arguments {
         if before.call.is_some_and(|call| call.games.is_some() && call.rounds.is_none()) {
             register.league.to_place.clear();
         }
+        copy_graded_work(&named.bots, folder.path())?;
         let skipped = register.enter(named, &settings.conditions, folder.path())?;
         retire.iter().try_for_each(|name| register.retire(name))?;
         anchor.iter().try_for_each(|anchor| register.anchor(anchor))?;

@@ -10,6 +10,7 @@ use crate::bots::roster::Entry;
 use crate::bots::{Bot, Conditions};
 use crate::classes::{Expecting, find_roster};
 use crate::report::terminal::console;
+use crate::session::roster::names_a_run;
 
 /// Puts in place of each entry that has a `{}` one for each checkpoint that its bot does not
 /// have yet, and one for the newest that it has.
@@ -72,7 +73,9 @@ pub fn remember_drivers(
     let driven = Vec::from_iter(
         latest.filter_map(|bot| Some((bot, bot.recipe().filter(|it| it.driver.is_some())?))),
     );
-    for entry in entries.iter_mut().filter(|it| !driven.is_empty() && !it.has_blank()) {
+    for entry in
+        entries.iter_mut().filter(|it| !driven.is_empty() && !it.has_blank() && !names_a_run(it))
+    {
         let found = find_roster(std::slice::from_ref(entry), conditions, Expecting::Several)?.bots;
         let is_named_again = |(stored, recipe): &&(&Bot, &Recipe)| {
             found.iter().any(|bot| match (&bot.submission, &stored.submission) {

@@ -45,17 +45,18 @@ fn each_doubt_is_a_row_and_its_answer_gives_the_mark() {
         ("mailed/hal.sh", BOT),
     ];
     files.iter().for_each(|(name, contents)| lab.write(name, contents));
-    let command = format!("grade first late mailed --goal random,0,7 {QUICK}");
-    lab.ok(&command).prints("7 need a decision").prints("  di: the newest upload has no program");
+    let command = format!("grade first late mailed --zero-unplayed --goal random,0,7 {QUICK}");
+    lab.ok(&command).prints("6 need a decision").prints("  di: the newest upload has no program");
     assert_eq!(
         column(&lab.table("marks/decisions.csv"), "student"),
-        ["ann", "bo", "cy", "di", "florence", "hal", "leeed"]
+        ["ann", "bo", "di", "florence", "hal", "leeed"]
     );
     assert_eq!(
         lab.lines("marks/canvas.csv")[2..],
-        ["flo,106,,0", "gus,107,,7", "hal,108,,0", "hal,109,,0"]
+        ["cy,103,,0", "flo,106,,0", "gus,107,,7", "hal,108,,0", "hal,109,,0"]
     );
 
+    lab.write("marks/decisions.csv", lab.read("marks/decisions.csv") + "cy,,,,,,,,,,\n");
     answer(
         &lab,
         &[
@@ -149,7 +150,7 @@ fn in_a_messy_class_few_need_a_decision_and_no_mark_is_wrong() {
         let (files, verdict): (Vec<(&str, String)>, &str) = match (student, student % 10) {
             (1 | 11, _) => (vec![("mine.py", real), ("random_bot.py", rival)], "incomplete"),
             (2 | 12, _) => (vec![("mine.py", broken), ("greedy.py", rival)], "incomplete"),
-            (3, _) => (vec![("bot.py", format!("import no_such_library\n{real}"))], "incomplete"),
+            (3, _) => (vec![("bot.py", format!("import no_such_library\n{real}"))], "fails"),
             (4, _) => (vec![("main.py", starter.clone()), ("mine.py", broken)], "incomplete"),
             (5, _) => (vec![("bot.py", rival), ("bot (1).py", real)], "incomplete"),
             (_, 0) => {
@@ -187,7 +188,8 @@ fn in_a_messy_class_few_need_a_decision_and_no_mark_is_wrong() {
             .for_each(|(name, text)| lab.write(&format!("class/s{student:02}/{name}"), text));
         expected.push(verdict);
     }
-    lab.ok(&format!("grade class --goal random,0,1 {QUICK}")).prints("7 need a decision");
+    lab.ok(&format!("grade class --goal random,0,1 --zero-unplayed {QUICK}"))
+        .prints("6 need a decision");
     let run: serde_json::Value = serde_json::from_str(&lab.read("marks/run.json")).unwrap();
     for (row, verdict) in lab.table("marks/marks.csv").iter().zip(expected) {
         let bot = run["bots"].as_array().unwrap().iter().find(|bot| bot["name"] == row["bot"]);

@@ -59,7 +59,7 @@ fn a_zip_that_stays_shut_is_named() {
     lab.write("class/bo.sh", BOT);
     lab.ok(&format!("grade class {QUICK}"));
     expect_in(&lab.table("marks/marks.csv")[0]["notes"], "hw.zip is not opened");
-    expect_in(&row_of(&lab, "ann")["status"], "incomplete: its program does not start, and a zip");
+    expect_in(&row_of(&lab, "ann")["status"], "incomplete: it exited");
 }
 
 #[test]
@@ -79,17 +79,9 @@ fn a_language_that_the_machine_lacks_gives_no_mark() {
     lab.write("class/ann_101_1_bot.sh", BOT);
     lab.copy_bot("starter.java", "class/bo_102_2_Bot.java");
     let mut grade = lab.command(&format!("grade class --goal random,0,7 {QUICK}"));
-    Outcome::of(grade.env("PATH", "")).exits(0).prints("1 needs a decision");
+    Outcome::of(grade.env("PATH", "")).exits(0).prints("1 student: it needs javac");
     expect_in(&row_of(&lab, "bo")["status"], "incomplete: it needs javac");
     assert_eq!(lab.lines("marks/canvas.csv")[2..], ["ann,101,,7"]);
-
-    lab.write("stubs/javac", "#!/bin/sh\necho 'No Java runtime present'; exit 1\n");
-    lab.shell("chmod +x stubs/javac").exits(0);
-    Outcome::of(grade.env("PATH", lab.path("stubs"))).exits(0);
-    expect_in(
-        &row_of(&lab, "bo")["status"],
-        "incomplete: it needs javac, and the one on PATH does not work",
-    );
 }
 
 #[test]

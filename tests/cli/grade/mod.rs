@@ -2,7 +2,10 @@
 
 mod decisions;
 mod late_work;
+mod questions;
 mod slips;
+mod tournament;
+mod unplayed;
 
 use serde_json::{Value, json};
 
@@ -55,7 +58,7 @@ fn a_download_becomes_marks_feedback_and_an_import_with_everybody_in_it() {
             ("=moed_16_506_essay.pdf", b""),
         ]),
     );
-    let goals = "--goal random,1%,40 --goal perfect,1,60 --goal random,0,5 --partial --assignment 'HW 3, bots'";
+    let goals = "--goal random,1%,40 --goal perfect,1,60 --goal random,0,5 --partial --assignment 'HW 3, bots' --zero-unplayed";
     lab.ok(&format!("grade submissions.zip {goals} {QUICK}"))
         .prints("Marked 6 students. 3 did not play.");
 
@@ -71,9 +74,7 @@ fn a_download_becomes_marks_feedback_and_an_import_with_everybody_in_it() {
             (number(&row, "points") - (45.0 + 60.0 * score(&lab, bot, "perfect"))).abs() < 0.01
         );
     }
-    for (row, why) in
-        marks.iter().zip(["no program in it", "exit", "never made a legal move: it exited"])
-    {
+    for (row, why) in marks.iter().zip(["no program in it", "exit", "status 1: <b>gave up"]) {
         assert_eq!((&*row["points"], &*row["score_random"]), ("0", ""));
         expect_in(&row["status"], why);
     }
@@ -145,7 +146,7 @@ fn an_opponents_failure_gives_nobody_a_mark() {
     let command = format!("grade class --goal boss.sh,0,9 {QUICK}");
     lab.ok(&command).prints("1 mark is incomplete: mend boss");
     let row = row_of(&lab, "Ann");
-    assert_eq!((&*row["points"], &*row["score_boss"], &*row["set_aside"]), ("0", "", "6"));
+    assert_eq!((&*row["points"], &*row["score_boss"], &*row["set_aside"]), ("", "", "6"));
     assert!(row["status"].starts_with("incomplete") && !lab.path("marks/moodle.csv").exists());
 
     lab.write("boss.sh", OTHER_BOT);

@@ -105,12 +105,12 @@ fn an_answer_is_followed_or_asked_about() {
         row_of(&lab, "ann")
     };
     lab.ok(&grade("first late"));
-    assert_eq!(row_of(&lab, "ann")["points"], "0");
+    assert_eq!(row_of(&lab, "ann")["points"], "");
     let on_time = graded_with("upload", "first");
     assert_eq!((&*on_time["points"], &*on_time["late"]), ("7", "no"));
-    expect_in(&graded_with("upload", "banana")["status"], "give `late` or `first`");
+    expect_in(&graded_with("upload", "banana")["status"], "As `upload`, give `first`");
     expect_in(
-        &graded_with("program", "other.sh")["status"],
+        &graded_with("upload,program", "first,other.sh")["status"],
         "incomplete: `other.sh` is not its program",
     );
 }
@@ -170,7 +170,7 @@ fn nobody_is_merged_into_another_student() {
     lab.write("export/submission_1/bot.sh", BOT);
     lab.write("export/submission_2/bot.sh", BROKEN);
     lab.ok(&grade("export"));
-    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["7", "0"]);
+    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["7", ""]);
 
     lab.write("class/bot.sh", BOT);
     for name in ["cy", "di"] {

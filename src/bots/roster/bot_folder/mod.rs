@@ -68,14 +68,9 @@ fn holds_a_bot(folder: &Path) -> bool {
 pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
     let owns_everything = |main: PathBuf| {
         let own = with_imports(&main);
-        let is_separate_work = |path: &&PathBuf| {
-            let is_folder_of_its_own = path.is_dir()
-                && !is_test(Path::new(&name_of(path)))
-                && !own.iter().any(|file| file.starts_with(path));
-            is_zip_of_programs(path) || (is_folder_of_its_own && programs::holds_a_speaker(path))
-        };
-        // One such folder or zip is as likely to be an old version.
-        paths.iter().filter(is_separate_work).nth(1).is_none()
+        let is_used =
+            |path: &&PathBuf| path.is_dir() && own.iter().any(|file| file.starts_with(path));
+        !holds_several_submissions(paths.iter().filter(|path| !is_used(path)))
             && paths.iter().all(|path| {
                 if path.is_dir() {
                     !holds_a_bot(path)
@@ -100,10 +95,20 @@ pub fn could_be_one_bot(folder: &Path) -> Result<bool> {
 
 /// Whether it has a `src` folder, or all its programs but one are that one's helpers and tests.
 pub fn is_one_project(folder: &Path) -> bool {
-    let has_zipped_work = || {
-        list(folder).is_ok_and(|paths| paths.iter().filter(|it| is_zip_of_programs(it)).count() > 1)
+    let holds_zipped_work = || {
+        list(folder)
+            .is_ok_and(|paths| holds_several_submissions(paths.iter().filter(|it| it.is_file())))
     };
-    is_built_around_src(folder) || (programs::has_one_root(folder) && !has_zipped_work())
+    is_built_around_src(folder) || (programs::has_one_root(folder) && !holds_zipped_work())
+}
+
+/// Whether at least two of `paths` are zips of programs, or folders with a bot. One is as likely to be an old version.
+fn holds_several_submissions<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> bool {
+    let is_submission = |path: &&PathBuf| match path.is_dir() {
+        true => !is_test(Path::new(&name_of(path))) && programs::holds_a_speaker(path),
+        false => is_zip_of_programs(path),
+    };
+    paths.filter(is_submission).nth(1).is_some()
 }
 
 /// Whether it has a `src` folder, and beside that nothing that could be another person's bot.

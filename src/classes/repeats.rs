@@ -1,0 +1,73 @@
+//! Enters a student only once, where several downloads or attempts hold work of theirs.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use crate::base::text::printable;
+use crate::bots::Bot;
+use crate::bots::submission::{Skipped, Student, Submission, System};
+
+/// Keeps one bot for each student or team, and adds the others to `skipped`.
+///
+/// The newest upload plays. Where the downloads do not say which that is, the one that was named last plays.
+/// If one download has attempts whose times cannot be read, none of them plays.
+pub fn one_for_each_student(mut bots: Vec<Bot>, skipped: &mut Vec<Skipped>) -> Vec<Bot> {
+    let mut dropped = BTreeMap::new();
+    let mut repeated = Vec::new();
+    for uploads in by_author(&bots).values().filter(|uploads| uploads.len() > 1) {
+        let (place, newest) = uploads.iter().fold(uploads[0], |kept, &next| {
+            let stamps = kept.1.stamp.zip(next.1.stamp);
+            if stamps.is_some_and(|(kept, next)| kept > next) { kept } else { next }
+        });
+        let others = || uploads.iter().filter(|(other, _)| *other != place);
+        let is_unordered = others().any(|(_, other)| {
+            other.download == newest.download && other.unread_time != newest.unread_time
+        });
+        let reason = match is_unordered {
+            true => "the times of the student's attempts cannot be read. Grade the download, and name the marks folder".to_owned(),
+            false => format!("another upload of the student's plays, from {}", newest.download),
+        };
+        dropped.extend(others().map(|(other, _)| (*other, reason.clone())));
+        dropped.extend(is_unordered.then_some((place, reason)));
+        repeated.push((place, newest.names()));
+    }
+    // The bot that stays needs no number to tell it from those that go.
+    let staying = bots.iter().enumerate().filter(|(place, _)| !dropped.contains_key(place));
+    let mut names: HashSet<String> = staying.map(|(_, bot)| bot.name.clone()).collect();
+    for (place, name) in repeated.into_iter().filter(|(_, name)| names.insert(name.clone())) {
+        bots[place].name = printable(&name);
+    }
+    let keep = |(place, bot): (usize, Bot)| {
+        let Some(reason) = dropped.remove(&place) else { return Some(bot) };
+        skipped.extend(bot.submission.map(|submission| Skipped { submission, reason }));
+        None
+    };
+    bots.into_iter().enumerate().filter_map(keep).collect()
+}
+
+/// Groups the bots that are known to be students' work by their authors, each with its place in `bots`.
+/// Two plain folders may well hold different bots of one name, so a plain entry joins a group only as
+/// the mailed work of a student in a download or a grading.
+fn by_author(bots: &[Bot]) -> BTreeMap<Vec<String>, Vec<(usize, &Submission)>> {
+    let all = bots.iter().enumerate().filter(|(_, bot)| bot.is_from_a_folder());
+    let all = all.filter_map(|(place, bot)| Some((place, bot.submission.as_ref()?)));
+    let is_enrolled = |it: &Submission| it.system != System::FOLDER || it.graded_in.is_some();
+    let authors = |it: &Submission| {
+        let identity = |student: &Student| format!("{} {}", it.system.0, student.identity());
+        Vec::from_iter(BTreeSet::from_iter(it.students.iter().map(identity)))
+    };
+    let enrolled = Vec::from_iter(all.clone().map(|(_, it)| it).filter(|it| is_enrolled(it)));
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (place, submission) in all {
+        let is_owner = |it: &&&Submission| {
+            it.students.iter().any(|student| student.goes_by(&submission.students[0].name))
+        };
+        let owners = match is_enrolled(submission) {
+            true => BTreeSet::from([authors(submission)]),
+            false => enrolled.iter().filter(is_owner).map(|it| authors(it)).collect(),
+        };
+        if let Ok([owner]) = <[_; 1]>::try_from(Vec::from_iter(owners)) {
+            groups.entry(owner).or_default().push((place, submission));
+        }
+    }
+    groups
+}

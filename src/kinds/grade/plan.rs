@@ -1,0 +1,363 @@
+//! Works out what one call of `referee grade` is to do, from the stored grading, the uploads and the
+//! teacher's decisions. It reads no file, writes none, and starts no program.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::decisions::{Decision, Decisions};
+use super::deliveries::Delivery;
+use super::goals::GoalOptions;
+use super::settings::{Grade, StudentWork, Target};
+use super::uploads::{Uploads, assign_mailed_work, by_student};
+use super::work::Work;
+use crate::base::error::refuse;
+use crate::bots::Driver;
+use crate::bots::submission::Student;
+use crate::classes::anonymity::Key;
+use crate::process::words::quote;
+use crate::report::wording::listed;
+
+const USUAL_TITLE: &str = "Othello";
+
+/// The grading that a marks folder holds before the call.
+#[derive(Default)]
+pub struct StoredGrading {
+    pub grade: Grade,
+    /// Under `--anonymize`, the real students behind the pseudonyms in `grade`.
+    pub key: Option<Key>,
+    /// Each goal's opponent by name, with its target.
+    pub goals: Vec<(String, Option<Target>)>,
+    /// The driver or the function that the students' work was called through.
+    pub driver: Option<Driver>,
+    /// The tickets of the work that has 0 because it never played.
+    pub zeroed: HashSet<String>,
+}
+
+/// What one call has asked for, and the work that it names.
+pub struct Call<'a> {
+    pub options: &'a GoalOptions,
+    /// The driver or the function, if the call or `referee.toml` gives one.
+    pub driver: Option<&'a Driver>,
+    pub deliveries: Vec<Delivery>,
+    /// A digest of each download.
+    pub downloads: BTreeSet<String>,
+    /// Whether the call has to name every student who has a mark. An autograder's call does not.
+    pub is_whole_class: bool,
+    /// The marks folder, for messages.
+    pub out: &'a Path,
+}
+
+/// How a call's assignment is related to the stored one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Assignment {
+    Same,
+    /// Only the title of the gradebook's column changes.
+    Renamed,
+    /// No mark and no decision is carried over.
+    New,
+}
+
+/// What a call is to do.
+pub struct GradingPlan {
+    pub assignment: Assignment,
+    /// The grading's new settings. Its goals are still the stored ones, and it has no entries yet.
+    pub grade: Grade,
+    /// Whether the stored goals stay, since the call gives none.
+    pub keeps_goals: bool,
+    pub students: Vec<PlannedStudent>,
+    /// What `decisions.csv` is to hold, now that decisions about changed work have lapsed.
+    pub decisions: Decisions,
+    /// The labels of the files that are nobody's work.
+    pub passed_over: Vec<String>,
+}
+
+/// One student's uploads, with all that the teacher has decided about them.
+pub struct PlannedStudent {
+    pub uploads: Uploads,
+    pub ticket: String,
+    pub decision: Decision,
+    pub gets_zero_if_unplayed: bool,
+}
+
+/// Returns the plan for `call`, or refuses a call that would lose marks or mix two assignments.
+pub fn plan(
+    stored: Option<&StoredGrading>,
+    call: Call,
+    mut decisions: Decisions,
+) -> Result<GradingPlan> {
+    let Call { options, out, .. } = call;
+    let assignment = stored.map_or(Ok(Assignment::New), |stored| assignment_of(&call, stored))?;
+    let mut grade = stored.map(|stored| stored.grade.clone()).unwrap_or_default();
+    let keeps_goals = stored.is_some() && options.goals.is_empty();
+    if options.partial && options.goals.is_empty() && grade.points_possible().is_none() {
+        refuse!("--partial means nothing without a goal. Add one, as in --goal random,0.9,40.");
+    }
+    grade.partial = options.partial || (keeps_goals && grade.partial);
+    let title = options.assignment.as_deref().or(stored.map(|it| &*it.grade.assignment));
+    grade.assignment = title.unwrap_or(USUAL_TITLE).to_owned();
+    grade.entries.clear();
+    if assignment == Assignment::New {
+        grade.downloads.clear();
+        decisions.start_afresh();
+    }
+    let may_be_another =
+        options.assignment.is_none() && grade.downloads.is_disjoint(&call.downloads);
+    grade.downloads.extend(call.downloads);
+
+    let earlier = stored.filter(|_| assignment != Assignment::New);
+    let (mut everybody, passed_over) = by_student(call.deliveries);
+    decisions.share_answers();
+    decisions.match_rows(&Vec::from_iter(everybody.iter().map(|it| &it.student)))?;
+    assign_mailed_work(&mut everybody, &mut decisions)?;
+    let mut students = Vec::new();
+    for uploads in everybody {
+        let ticket = uploads.ticket()?;
+        let keeps_zero = earlier.is_some_and(|it| it.zeroed.contains(&ticket));
+        students.push(PlannedStudent {
+            decision: decisions.about(&ticket)?,
+            gets_zero_if_unplayed: options.zero_unplayed || keeps_zero,
+            uploads,
+            ticket,
+        });
+    }
+    if let Some(earlier) = earlier {
+        let Grade { entries, assignment: title, .. } = &earlier.grade;
+        // Under a title of its own, a strange download is asked about before the students whom it lacks.
+        let is_titled_and_strange = may_be_another && title != USUAL_TITLE;
+        if call.is_whole_class && !is_titled_and_strange {
+            refuse_missing_students(earlier, &students, out)?;
+        }
+        if is_titled_and_strange || (may_be_another && is_mostly_other_work(entries, &students)) {
+            refuse!(
+                "{} holds the marks of `{title}`, and has seen none of these downloads. If they are that assignment's, add --assignment {}. For another, give its own --assignment.",
+                out.display(),
+                quote(title)
+            );
+        }
+    }
+    Ok(GradingPlan { assignment, grade, keeps_goals, students, decisions, passed_over })
+}
+
+/// A new title for the same downloads, goals and driver only renames the gradebook's column.
+fn assignment_of(call: &Call, stored: &StoredGrading) -> Result<Assignment> {
+    let GoalOptions { assignment: title, goals, .. } = call.options;
+    if title.as_ref().is_none_or(|title| *title == stored.grade.assignment) {
+        return Ok(Assignment::Same);
+    }
+    let named_goals = Vec::from_iter(goals.iter().map(|it| (it.opponent.clone(), Some(it.target))));
+    let stored_driver = stored.driver.as_ref().map(Driver::name);
+    if (goals.is_empty() || named_goals == stored.goals)
+        && call.driver.is_none_or(|driver| Some(driver.name()) == stored_driver)
+        && call.downloads.is_subset(&stored.grade.downloads)
+    {
+        return Ok(Assignment::Renamed);
+    }
+    if let (None, Some(last)) = (call.driver, &stored.driver) {
+        refuse!(
+            "the last assignment had {} {}. Give this one's, or if it is whole programs, a new --out.",
+            if matches!(last, Driver::Function(_)) { "--function" } else { "--driver" },
+            last.name()
+        );
+    }
+    Ok(Assignment::New)
+}
+
+/// Whether at least three students, and most of the class, have handed in other work than before.
+fn is_mostly_other_work(earlier: &[StudentWork], students: &[PlannedStudent]) -> bool {
+    let now: HashSet<&String> = students.iter().map(|it| &it.ticket).collect();
+    let has_changed =
+        |entry: &&StudentWork| !entry.ticket.is_empty() && !now.contains(&entry.ticket);
+    let changed = earlier.iter().filter(has_changed).count();
+    changed > 2 && 2 * changed > earlier.len()
+}
+
+/// Refuses a call that leaves out a student who has a mark, which would otherwise be lost.
+fn refuse_missing_students(
+    earlier: &StoredGrading,
+    students: &[PlannedStudent],
+    out: &Path,
+) -> Result<()> {
+    let key = |student: &Student| student.identity().to_lowercase();
+    let named: HashSet<String> = students.iter().map(|it| key(&it.uploads.student)).collect();
+    let has_mark = |entry: &&StudentWork| match &entry.work {
+        _ if entry.decided_points.is_some() => true,
+        Work::Plays(_) => true,
+        Work::Fails(failure) => entry.gets_zero_for(failure),
+        Work::InDoubt(_) => false,
+    };
+    let is_missing = |entry: &&StudentWork| {
+        let real = earlier.key.as_ref().and_then(|it| it.real(&entry.student.name));
+        !named.contains(&key(real.unwrap_or(&entry.student)))
+    };
+    let missing = earlier.grade.entries.iter().filter(has_mark).filter(is_missing);
+    let missing = Vec::from_iter(missing.map(|entry| entry.student.name.as_str()));
+    if !missing.is_empty() {
+        refuse!(
+            "{} has marks for {}, whose work is not named. For late work, name the earlier download too. For another assignment, give a new --assignment.",
+            out.display(),
+            listed(&missing)
+        );
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::spreadsheet::Spreadsheet;
+    use crate::bots::function::Function;
+    use crate::bots::submission::Submission;
+    use crate::bots::{Bot, Program};
+    use crate::classes::hand_in::CANVAS;
+    use crate::game::BotId;
+
+    const CLASS: &str = "first: ann=1 bo=1 cy=1";
+
+    /// Makes a call of words. `first:` begins a download, `ann=2` is a student's second upload, and
+    /// the options are `title=T`, `goal`, `partial`, `zero` and `function`.
+    fn plan_of(
+        stored: Option<&StoredGrading>,
+        words: &str,
+        decisions: &str,
+    ) -> Result<GradingPlan> {
+        let (mut options, mut driver) = (GoalOptions::default(), None);
+        let (mut deliveries, mut downloads, mut label) = (Vec::new(), BTreeSet::new(), "");
+        for word in words.split(' ') {
+            match (word, word.split_once('=')) {
+                (_, Some(("title", title))) => options.assignment = Some(title.to_owned()),
+                (_, Some((name, upload))) => deliveries.push(Delivery {
+                    label: label.to_owned(),
+                    download: downloads.len(),
+                    submission: Submission {
+                        stamp: upload.parse().ok(),
+                        digest: word.to_owned(),
+                        ..Submission::by(name, name, CANVAS)
+                    },
+                    program: Ok(Bot::new(
+                        name.to_owned(),
+                        Program::Builtin("random".parse().unwrap()),
+                    )),
+                }),
+                ("goal", _) => options.goals.push("greedy,0.5,10".parse().unwrap()),
+                ("partial", _) => options.partial = true,
+                ("zero", _) => options.zero_unplayed = true,
+                ("function", _) => driver = Some(Driver::Function(Function::named("place", None)?)),
+                _ => {
+                    label = word.trim_end_matches(':');
+                    downloads.insert(label.to_owned());
+                }
+            }
+        }
+        let (options, driver, out) = (&options, driver.as_ref(), Path::new("marks"));
+        let call = Call { options, driver, deliveries, downloads, is_whole_class: true, out };
+        let sheet = Spreadsheet::parse(decisions, "student")?;
+        plan(stored, call, Decisions::from_sheet(sheet, "decisions.csv".into())?)
+    }
+
+    /// The grading that `words` leave, in which bo's work has 0 because it never played.
+    fn stored_after(words: &str) -> StoredGrading {
+        let GradingPlan { mut grade, students, .. } = plan_of(None, words, "").unwrap();
+        for PlannedStudent { uploads, ticket, .. } in students {
+            let entry = serde_json::json!({
+                "student": uploads.student, "system": CANVAS, "is_late": false, "notes": [],
+                "work": Work::Plays(BotId(1)), "ticket": ticket,
+            });
+            grade.entries.push(serde_json::from_value(entry).unwrap());
+        }
+        StoredGrading {
+            zeroed: [grade.entries[1].ticket.clone()].into(),
+            driver: words
+                .contains("function")
+                .then(|| Driver::Function(Function::named("place", None).unwrap())),
+            grade,
+            ..StoredGrading::default()
+        }
+    }
+
+    /// Describes a plan as its assignment and title, and then each student's upload and decisions.
+    fn in_words(plan: GradingPlan) -> String {
+        let students = plan.students.iter().map(|student| {
+            let PlannedStudent { uploads, decision, gets_zero_if_unplayed, .. } = student;
+            let upload = uploads.counting(&decision.upload);
+            let parts =
+                [
+                    Some(upload.map_or_else(
+                        |doubt| format!("{doubt:?}"),
+                        |it| it.submission.digest.clone(),
+                    )),
+                    decision.points.map(|points| format!("({points})")),
+                    decision.has_lapsed.then(|| "(lapsed)".to_owned()),
+                    gets_zero_if_unplayed.then(|| "(zero)".to_owned()),
+                ];
+            String::from_iter(parts.into_iter().flatten())
+        });
+        format!(
+            "{:?} {}: {}",
+            plan.assignment,
+            plan.grade.assignment,
+            Vec::from_iter(students).join(" ")
+        )
+    }
+
+    #[test]
+    fn each_call_on_a_stored_grading_has_its_plan_or_its_refusal() {
+        let titled = format!("{CLASS} title=HW1");
+        let of_functions = format!("{CLASS} function");
+        let late = format!("{CLASS} late: ann=2 bo=2");
+        let ann = &stored_after(CLASS).grade.entries[0].ticket;
+        let points = format!("student,points,work\nann,3,{ann}");
+        let shared =
+            "student,question,points\n(everybody with this question),Q,2\nann,Q,5\nbo,Q,\ncy,R,";
+        for (before, call, decisions, expected) in [
+            (CLASS, CLASS, "", "Same Othello: ann=1 bo=1(zero) cy=1"),
+            (CLASS, CLASS, &points, "Same Othello: ann=1(3) bo=1(zero) cy=1"),
+            (CLASS, CLASS, shared, "Same Othello: ann=1(5) bo=1(2)(zero) cy=1"),
+            (
+                CLASS,
+                &format!("{CLASS} zero"),
+                "",
+                "Same Othello: ann=1(zero) bo=1(zero) cy=1(zero)",
+            ),
+            (CLASS, &late, &points, "Same Othello: ann=2(lapsed) bo=2 cy=1"),
+            (CLASS, &late, "student,upload\nann,first", "Same Othello: ann=1 bo=2 cy=1"),
+            (CLASS, &late, "student,upload\nann,third", "Same Othello: UnclearAnswer bo=2 cy=1"),
+            (
+                CLASS,
+                &format!("{CLASS} late: cy=undated"),
+                "",
+                "Same Othello: ann=1 bo=1(zero) NoOrder",
+            ),
+            (CLASS, "again: ann=1 bo=1 cy=2", "", "Same Othello: ann=1 bo=1(zero) cy=2"),
+            (CLASS, &titled, &points, "Renamed HW1: ann=1(3) bo=1(zero) cy=1"),
+            (CLASS, &format!("{titled} goal"), &points, "New HW1: ann=1 bo=1 cy=1"),
+            (CLASS, &format!("{titled} function"), &points, "New HW1: ann=1 bo=1 cy=1"),
+            (CLASS, "second: ann=2 title=HW2", &points, "New HW2: ann=2"),
+            (&of_functions, &titled, "", "Renamed HW1: ann=1 bo=1(zero) cy=1"),
+            (
+                &of_functions,
+                "second: ann=2 title=HW2",
+                "",
+                "the last assignment had --function place",
+            ),
+            (CLASS, "late: ann=2", "", "marks has marks for bo and cy"),
+            (CLASS, "second: ann=2 bo=2 cy=2", "", "marks holds the marks of `Othello`"),
+            (&titled, "again: ann=1 bo=1 cy=2", "", "marks holds the marks of `HW1`"),
+            (CLASS, &format!("{CLASS} partial"), "", "--partial means nothing without a goal"),
+            (
+                CLASS,
+                CLASS,
+                "student,points\ndi,1",
+                "decisions.csv, the row of di: it fits no student",
+            ),
+        ] {
+            match plan_of(Some(&stored_after(before)), call, decisions) {
+                Ok(plan) => assert_eq!(in_words(plan), expected, "{call}"),
+                Err(refusal) => {
+                    assert!(refusal.to_string().starts_with(expected), "{call}: {refusal}")
+                }
+            }
+        }
+    }
+}

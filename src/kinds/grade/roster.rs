@@ -1,0 +1,64 @@
+//! Makes a roster of a marks folder, so that the work that was marked can play in another run.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::marks::Mark;
+use super::schedule::read_marks;
+use super::wording::status;
+use crate::base::files::name_of;
+use crate::bots::Bot;
+use crate::bots::roster::Roster;
+use crate::bots::submission::{Skipped, Submission};
+use crate::classes::anonymity::Key;
+use crate::store::Run;
+
+/// Returns a bot for each student or team whose work plays, and skips the others.
+/// The students have their real names, so a run of an anonymous grading has to rename them again.
+pub fn students_of(run: &Run) -> Result<Roster> {
+    let marks = read_marks(run)?;
+    let key = run.manifest.settings.anonymize.then(|| Key::load(&run.folder)).transpose()?;
+    let folder = dunce::canonicalize(&run.folder)?;
+    let mut teams: Vec<(&Mark, Submission)> = Vec::new();
+    for mark in &marks.marks {
+        let entry = &mark.entry;
+        let student =
+            key.as_ref().and_then(|it| it.real(&entry.student.name)).unwrap_or(&entry.student);
+        let is_teammate = |(other, _): &&mut (&Mark, Submission)| {
+            !entry.upload.is_empty()
+                && (&other.entry.upload, &other.entry.work) == (&entry.upload, &entry.work)
+        };
+        if let Some((_, team)) = teams.iter_mut().find(is_teammate) {
+            team.students.push(student.clone());
+            continue;
+        }
+        let submission = Submission {
+            students: vec![student.clone()],
+            download: name_of(&folder),
+            is_late: entry.is_late,
+            graded_in: Some(folder.clone()),
+            ..Submission::by("", "", entry.system.clone())
+        };
+        teams.push((mark, submission));
+    }
+    let mut namesakes: BTreeMap<String, usize> = BTreeMap::new();
+    teams.iter().for_each(|(_, team)| *namesakes.entry(team.names()).or_default() += 1);
+    let mut roster = Roster::default();
+    for (mark, mut submission) in teams {
+        let name = submission.distinct_name(namesakes[&submission.names()] > 1);
+        submission.path = format!("{}/{name}", submission.download);
+        // A mark has goals unless its bot never played, or never made a legal move.
+        match mark.entry.bot().filter(|_| !mark.goals.is_empty()) {
+            Some(bot) => {
+                let stored = run.manifest.bots[bot].clone();
+                roster.bots.push(Bot { name, submission: Some(submission), ..stored });
+            }
+            None => {
+                let reason = format!("the work does not play ({})", status(mark));
+                roster.skipped.push(Skipped { submission, reason });
+            }
+        }
+    }
+    Ok(roster)
+}

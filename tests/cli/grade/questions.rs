@@ -1,0 +1,113 @@
+//! A student is asked about once, and a download is read in any language.
+
+use super::decisions::answer;
+use super::{OTHER_BOT, QUICK, row_of};
+use crate::downloads::{BOT, BROKEN};
+use crate::lab::{Lab, column, expect_in};
+
+fn grade(work: &str) -> String {
+    format!("grade {work} --goal random,0,7 {QUICK}")
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn one_question_lists_each_file_with_each_function_and_is_not_tried_again() {
+    let lab = Lab::new();
+    let imports = lab.path("imports").display().to_string();
+    for file in ["one", "two"] {
+        let class = |name, nth| {
+            format!(
+                "class {name}:\n    def place(self, legal_moves: list[str]): return legal_moves[{nth}]\n"
+            )
+        };
+        let count_import = format!("open({imports:?}, 'a').write('{file}')\n");
+        lab.write(
+            &format!("class/ann/{file}.py"),
+            count_import + &class("Starter", 0) + &class("Mine", -1),
+        );
+    }
+    lab.write("class/bo.py", "def place(legal_moves: list[str]): return legal_moves[0]\n");
+    let command = grade("class --function place");
+    let answers = "give `one.py:Starter.place` or `one.py:Mine.place` or `two.py:Starter.place` or `two.py:Mine.place`";
+    lab.ok(&command).prints(answers);
+    let tried = lab.read("imports");
+    lab.ok(&command).prints(answers);
+    assert_eq!(lab.read("imports"), tried);
+
+    answer(&lab, &[("ann", "program", "one.py")]);
+    lab.ok(&command).prints("give `one.py:Starter.place` or `one.py:Mine.place`, or");
+    answer(&lab, &[("ann", "program", "one.py:Mine.place")]);
+    lab.ok(&command);
+    assert_eq!(row_of(&lab, "ann")["status"], "ok");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_question_joins_the_upload_and_the_file_and_takes_the_downloads_names() {
+    let lab = Lab::new();
+    lab.write("class/ann_101_1_a.sh", BOT);
+    lab.write("class/ann_101_2_b-1.sh", OTHER_BOT);
+    lab.write("class/bo_102_3_bot.sh", BOT);
+    lab.write("mailed/ann.sh", [BOT, b"# mailed\n"].concat());
+    lab.ok(&grade("class mailed")).prints(
+        "Give `mailed/ann.sh` as `upload`, or `class` as `upload` with `a.sh` as `program`, or `class` as `upload` with `b.sh` as `program`, or `points`",
+    );
+    answer(&lab, &[("ann", "upload", "class"), ("ann", "program", "ann_101_2_b-1.sh")]);
+    lab.ok(&grade("class mailed"));
+    expect_in(&row_of(&lab, "ann")["notes"], "b.sh plays, as the teacher decided");
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn downloads_are_recognised_by_their_ids_and_times() {
+    let lab = Lab::new();
+    let files: [(&str, &[u8]); 17] = [
+        ("bright/1111-9000 - Ann Lee - 01 March, 2026 1011 AM - bot.sh", BROKEN),
+        ("bright/1111-9000 - Ann Lee - 02 March, 2026 905 PM - bot.sh", BOT),
+        ("bright/2222-9000 - Bob Ray - 1 mars 2026 1011 - main.sh", b". ./helper.sh\n"),
+        ("bright/2222-9000 - Bob Ray - 1 mars 2026 1011 - helper.sh", BOT),
+        ("bright/index.html", b""),
+        ("shared/7-90 - Ann Lee - Mar 1, 2026 905 PM - bot.sh", BOT),
+        ("shared/7-90 - Bob Ray - Mar 1, 2026 905 PM - bot.sh", BOT),
+        ("black/Othello_pb1_尝试_2026-03-01-10-11-12_bot.sh", BOT),
+        ("black/Othello_pb1_尝试_2026-03-01-10-11-12.txt", "名称：Ann Lee（pb1）".as_bytes()),
+        ("black/Othello_pb2_尝试_2026-03-01-10-11-13_bot.sh", BOT),
+        ("black/Othello_pb2_尝试_2026-03-01-10-11-13.txt", b"Name: Bob Ray (pb2)"),
+        ("bare/Hw_3_ann_lee_attempt_2026-03-01-10-11-12_bot.sh", BOT),
+        ("bare/Hw_3_bob_lee_attempt_2026-03-01-10-11-12_bot.sh", BOT),
+        ("submitted/ann/ps1/agent.sh", BOT),
+        ("submitted/ann/ps1/timestamp.txt", b"2026-03-01 10:00:00.000000 UTC"),
+        ("submitted/bob/ps1/agent.sh", BOT),
+        ("submitted/bob/ps1/timestamp.txt", b"2026-03-01 10:00:00.000000 UTC"),
+    ];
+    files.iter().for_each(|(name, contents)| lab.write(name, contents));
+    for (out, work, students) in [
+        ("a", "bright", ["Ann Lee", "Bob Ray"]),
+        ("b", "black", ["Ann Lee", "Bob Ray"]),
+        ("c", "bare", ["ann_lee", "bob_lee"]),
+        ("d", "shared", ["Ann Lee", "Bob Ray"]),
+        ("e", "submitted/ann/ps1 submitted/bob/ps1", ["ann", "bob"]),
+    ] {
+        lab.ok(&grade(&format!("{work} --out {out}")));
+        let marks = lab.table(&format!("{out}/marks.csv"));
+        assert_eq!(column(&marks, "student"), students);
+        assert_eq!(column(&marks, "points"), ["7", "7"]);
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn attempts_whose_times_cannot_be_read_are_asked_about() {
+    let lab = Lab::new();
+    lab.write("class/11-90 - Ann - 9 juin 2026 1011 - bot.sh", BOT);
+    lab.write("class/11-90 - Ann - 1 juillet 2026 1011 - bot.sh", OTHER_BOT);
+    lab.write("class/22-90 - Bo - 9 juin 2026 1011 - bot.sh", BOT);
+    lab.ok(&grade("class")).prints("Ann: the uploads cannot be put in order");
+    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["", "7"]);
+    answer(&lab, &[("Ann", "upload", "1 juillet 2026 1011")]);
+    lab.ok(&grade("class"));
+    assert_eq!(column(&lab.table("marks/marks.csv"), "bot"), ["Ann", "Bo"]);
+
+    lab.ok(&format!("class random {QUICK} --out run")).notes("attempts cannot be read");
+    assert_eq!(lab.names("run"), ["Bo", "random"]);
+}
