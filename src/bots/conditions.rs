@@ -30,6 +30,10 @@ pub struct Conditions {
     /// What a sandboxed bot may use without `memory_bytes`. Runs before format 3 had no such limit.
     #[serde(default)]
     pub sandbox_memory_bytes: Option<u64>,
+    /// The `PYTHONHASHSEED` of each bot whose `env` has none. It fixes the order of a set of strings.
+    /// Runs of release 1.2.0 and earlier did not set it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub python_hash_seed: Option<String>,
     /// A user to run sandboxed bots as, in place of bubblewrap.
     #[serde(skip)]
     pub bot_user: Option<u32>,

@@ -57,6 +57,9 @@ impl Toolchain<'_> {
         let (mut job, mirror) = self.build(recipe, checked_out)?;
         // A Python bot that forgets to flush would otherwise never be heard.
         job.launch.env.entry("PYTHONUNBUFFERED".into()).or_insert("1".into());
+        if let Some(seed) = self.python_hash_seed {
+            job.launch.env.entry("PYTHONHASHSEED".into()).or_insert(seed.into());
+        }
 
         let writes_unseen = self.confinement.is_none() && !self.observes(recipe);
         let declared =

@@ -31,6 +31,7 @@ pub fn freeze(bots: &mut [Bot], conditions: &Conditions, run_folder: Option<&Pat
             confinement: confinement.as_ref().filter(|_| bot.is_confined(conditions)),
             run_folder,
             protocol: bot.protocol,
+            python_hash_seed: conditions.python_hash_seed.as_deref(),
             on_build: &|| {},
         };
         take_snapshot(&mut bot.program, &toolchain)?;
@@ -57,6 +58,7 @@ pub fn get_ready(
             confinement: confinement.as_ref().filter(|_| bot.is_confined(conditions)),
             run_folder,
             protocol: bot.protocol,
+            python_hash_seed: conditions.python_hash_seed.as_deref(),
             on_build: &|| on_build(&bot.name),
         };
         if matches!(&bot.program, Program::Files(recipe) if recipe.needs_snapshot()) {

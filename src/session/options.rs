@@ -220,6 +220,7 @@ impl GameOptions {
         if self.sandbox && self.no_sandbox {
             refuse!("sandbox and no-sandbox say the opposite. Keep one of them.");
         }
+        let users_hash_seed = std::env::var("PYTHONHASHSEED").ok().filter(|it| !it.is_empty());
         Ok(Conditions {
             size: self.size.unwrap_or_default(),
             time: time.unwrap_or(TimeControl::MoveTime(millis(1000))),
@@ -231,6 +232,7 @@ impl GameOptions {
             sandbox: self.sandbox,
             sandbox_folders: !self.no_sandbox,
             sandbox_memory_bytes: Some(USUAL_SANDBOX_MEMORY.as_u64()),
+            python_hash_seed: Some(users_hash_seed.unwrap_or("0".into())),
             bot_user: None,
             sandbox_read: self.sandbox_read.iter().map(real).collect::<Result<_>>()?,
             driver: Driver::chosen(

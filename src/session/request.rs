@@ -80,7 +80,7 @@ impl RunArguments {
         let mut request =
             Request { kinds, config, run, openings, conditions, running, key: None, game };
         if let Some(stored) = request.continued_manifest()? {
-            keep_sandbox_of(&stored, &mut request.conditions)?;
+            keep_surroundings_of(&stored, &mut request.conditions)?;
         }
         Ok(request)
     }
@@ -103,7 +103,7 @@ impl Request {
         let earlier = stored.map(|stored| GameOptions::giving(&stored.settings.conditions));
         let mut conditions =
             self.config.conditions_or(self.game.clone(), earlier.into_iter().chain(fallback))?;
-        stored.iter().try_for_each(|stored| keep_sandbox_of(stored, &mut conditions))?;
+        stored.iter().try_for_each(|stored| keep_surroundings_of(stored, &mut conditions))?;
         Ok(conditions)
     }
 
@@ -258,12 +258,13 @@ impl Request {
     }
 }
 
-/// Stored bots stay in the sandbox, or out of it, and keep their limit.
-fn keep_sandbox_of(
+/// Stored bots stay in the sandbox, or out of it, and keep their limit on memory and their hash seed.
+fn keep_surroundings_of(
     Manifest { settings, bots, .. }: &Manifest,
     wanted: &mut Conditions,
 ) -> Result<()> {
     let stored = &settings.conditions;
+    wanted.python_hash_seed.clone_from(&stored.python_hash_seed);
     if bots.iter().any(|bot| bot.is_confined(stored)) {
         if !wanted.sandbox_folders {
             refuse!(

@@ -35,8 +35,9 @@ impl Confinement {
             which::which_all("referee").into_iter().flatten().chain(std::env::current_exe());
         hidden.extend(own_copies.flat_map(dunce::canonicalize));
         hidden.push(cache::root()?);
-        let shared =
+        let mut shared =
             Access { readable: conditions.sandbox_read.clone(), hidden, ..Access::default() };
+        show_user_packages(&mut shared);
         let mut confinement = Confinement { means, shared };
         for program in [python(), find("node"), find("rustc"), find("java")].into_iter().flatten() {
             match Installation::of(&program) {
@@ -56,12 +57,28 @@ impl Confinement {
         &self.shared.hidden
     }
 
+    /// Returns the command that runs `launch` in a sandbox that shows the paths in `own`. A build writes
+    /// to `writable`. Anything else gets a copy of the outermost folder in `own` that it starts in.
     pub fn confine(&self, launch: &Launch, own: &[PathBuf], writable: Option<&Path>) -> Launch {
         let mut access = Access { writable: writable.map(Path::to_owned), ..self.shared.clone() };
         access.readable.extend_from_slice(own);
+        let around = own.iter().filter(|it| writable.is_none() && launch.dir.starts_with(it));
+        access.own_folder = around.min().cloned();
         match &self.means {
             Means::Bubblewrap(bubblewrap) => sandbox::confine(bubblewrap, launch, &access),
             Means::OtherUser(user) => user.confine(launch, &access),
         }
+    }
+}
+
+/// Shows the packages that `pip install --user` has installed, and nothing else of the home folder.
+fn show_user_packages(access: &mut Access) {
+    let chosen = std::env::var_os("PYTHONUSERBASE").filter(|it| !it.is_empty()).map(PathBuf::from);
+    let base = chosen.or_else(|| Some(std::env::home_dir()?.join(".local")));
+    let Some(base) = base.and_then(|base| dunce::canonicalize(base).ok()) else { return };
+    let versions = std::fs::read_dir(base.join("lib")).into_iter().flatten().flatten();
+    for packages in versions.map(|it| it.path().join("site-packages")).filter(|it| it.is_dir()) {
+        access.readable.push(packages);
+        access.python_user_base = Some(base.clone());
     }
 }

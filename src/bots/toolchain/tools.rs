@@ -22,6 +22,7 @@ pub struct Toolchain<'a> {
     /// Where snapshots are kept. Without one, they go in the cache.
     pub run_folder: Option<&'a Path>,
     pub protocol: Protocol,
+    pub python_hash_seed: Option<&'a str>,
     /// Called before anything slow.
     pub on_build: &'a dyn Fn(),
 }

@@ -75,7 +75,7 @@ pub fn gaps() -> Vec<String> {
     let mut gaps = Vec::new();
     if !bubblewrap.can_size_scratch {
         gaps.push(
-            "this bubblewrap cannot limit what bots keep in /tmp and /dev/shm, which takes memory; 0.7 or later can".into(),
+            "this bubblewrap cannot limit what bots write to /tmp and to their folders, which takes memory; 0.7 or later can".into(),
         );
     }
     if !bubblewrap.can_forbid_namespaces && !os::is_host_root() {

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::limits::{HOME, SCRATCH_BYTES, USER_NAME};
+use super::own_folder::OwnFolder;
+use crate::base::files::text_of;
 use crate::process::launch::Launch;
 use crate::process::os;
 
-const SCRATCH: &str = "/tmp";
-const SCRATCH_BYTES: u64 = 64 << 20;
-/// Compilers keep large intermediate files there.
+/// Compilers keep large intermediate files in `/tmp`.
 const BUILD_SCRATCH_BYTES: u64 = 1 << 30;
 
 const SYSTEM_FOLDERS: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
+/// Numerical libraries read these folders to learn about the cores and their caches.
+const CPU_INFORMATION: [&str; 2] = ["/sys/devices/system/cpu", "/sys/devices/system/node"];
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/games";
 
 /// The entries of `/etc` that programs need in order to start; the rest may hold secrets.
@@ -43,8 +46,12 @@ pub struct Access {
     pub hidden: Vec<PathBuf>,
     /// Where a build puts its results.
     pub writable: Option<PathBuf>,
+    /// The bot's own folder, of which each process gets a copy to write in.
+    pub own_folder: Option<PathBuf>,
     /// Searched for programs before the system's folders.
     pub path: Vec<PathBuf>,
+    /// The folder that `pip install --user` installs into, if it holds any packages.
+    pub python_user_base: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +59,7 @@ enum Mount {
     Hidden,
     Readable,
     Writable,
+    Copied,
 }
 
 pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Launch {
@@ -72,20 +80,30 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
         add(&["--unshare-user"]);
     }
     add(&["--proc", "/proc", "--dev", "/dev"]);
+    let sized = |bytes: u64| match bubblewrap.can_size_scratch {
+        true => vec!["--size".to_owned(), bytes.to_string()],
+        false => Vec::new(),
+    };
     let scratch_bytes = if access.writable.is_some() { BUILD_SCRATCH_BYTES } else { SCRATCH_BYTES };
-    for scratch in [SCRATCH, "/dev/shm"] {
-        if bubblewrap.can_size_scratch {
-            add(&["--size", &scratch_bytes.to_string()]);
-        }
+    for scratch in [HOME, "/dev/shm"] {
+        sized(scratch_bytes).iter().for_each(|word| add(&[word]));
         add(&["--tmpfs", scratch]);
     }
 
+    let mut command_prefix = Vec::new();
     let mut sealed = vec!["/dev".to_owned(), "/".to_owned()];
     for (path, mount) in mounts(access) {
         let text = path.to_string_lossy();
         match mount {
             Mount::Readable => add(&["--ro-bind-try", &text, &text]),
             Mount::Writable => add(&["--bind", &text, &text]),
+            Mount::Copied => {
+                let folder = OwnFolder::measure(&path, &access.hidden);
+                sized(folder.capacity()).iter().for_each(|word| add(&[word]));
+                add(&["--tmpfs", &text]);
+                folder.mounts().iter().flatten().for_each(|word| add(&[word]));
+                command_prefix = folder.command_prefix();
+            }
             Mount::Hidden if path.is_dir() => {
                 add(&["--tmpfs", &text]);
                 sealed.push(text.into_owned());
@@ -102,6 +120,7 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
         add(&["--setenv", &name, &value]);
     }
     add(&["--"]);
+    argv.extend(command_prefix);
     argv.extend_from_slice(&launch.argv);
     Launch {
         is_sandboxed: true,
@@ -114,10 +133,17 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
 pub(super) fn environment(launch: &Launch, access: &Access) -> Vec<(String, String)> {
     let folders = access.path.iter().map(|folder| format!("{}:", folder.display()));
     let path: String = folders.chain([SYSTEM_PATH.to_owned()]).collect();
-    let basics =
-        [("PATH", path.as_str()), ("HOME", SCRATCH), ("TMPDIR", SCRATCH), ("LANG", "C.UTF-8")];
+    let basics = [
+        ("PATH", path.as_str()),
+        ("HOME", HOME),
+        ("TMPDIR", HOME),
+        ("LANG", "C.UTF-8"),
+        ("USER", USER_NAME),
+        ("LOGNAME", USER_NAME),
+    ];
     let basics = basics.map(|(name, value)| (name.to_owned(), value.to_owned()));
-    basics.into_iter().chain(launch.env.clone()).collect()
+    let packages = access.python_user_base.iter().map(|it| ("PYTHONUSERBASE".into(), text_of(it)));
+    basics.into_iter().chain(packages).chain(launch.env.clone()).collect()
 }
 
 /// In order of path, so that a mount comes after the mounts that hold it.
@@ -126,8 +152,8 @@ fn mounts(access: &Access) -> BTreeMap<PathBuf, Mount> {
     let settings = settings.filter(|entry| {
         SYSTEM_SETTINGS.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name))
     });
-    let system =
-        SYSTEM_FOLDERS.map(PathBuf::from).into_iter().chain(settings.map(|entry| entry.path()));
+    let system = SYSTEM_FOLDERS.into_iter().chain(CPU_INFORMATION).map(PathBuf::from);
+    let system = system.chain(settings.map(|entry| entry.path()));
 
     let mut wanted: BTreeMap<PathBuf, Mount> = access
         .hidden
@@ -138,13 +164,14 @@ fn mounts(access: &Access) -> BTreeMap<PathBuf, Mount> {
     wanted
         .extend(system.chain(access.readable.iter().cloned()).map(|path| (path, Mount::Readable)));
     wanted.extend(access.writable.iter().map(|path| (path.clone(), Mount::Writable)));
+    wanted.extend(access.own_folder.iter().map(|path| (path.clone(), Mount::Copied)));
 
     // A mount is needed only where it differs from what surrounds it, and the outermost is hidden.
     let mut needed = BTreeMap::new();
     for (path, mount) in wanted {
         let around =
             path.ancestors().find_map(|outer| needed.get(outer)).copied().unwrap_or(Mount::Hidden);
-        if mount != around {
+        if mount != around && (mount, around) != (Mount::Readable, Mount::Copied) {
             needed.insert(path, mount);
         }
     }

@@ -4,6 +4,7 @@ mod bubblewrap;
 mod confinement;
 pub(super) mod limits;
 mod other_user;
+mod own_folder;
 mod quota;
 
 pub use bubblewrap::gaps;

@@ -9,8 +9,8 @@ use walkdir::WalkDir;
 
 use super::limits::BUILD_BYTES;
 
-/// Empty files use up a disk too.
-const LEAST_PER_FILE: u64 = 4096;
+/// A file takes up whole blocks of this size, and an empty file is counted as one block.
+const BLOCK_BYTES: u64 = 4096;
 
 /// A large folder is measured less often, so that the build keeps most of the core.
 const REST_PER_MEASUREMENT: u32 = 4;
@@ -46,11 +46,11 @@ impl Quota<'_> {
 }
 
 /// Counts no further than `enough`. `None` if a part cannot be measured.
-fn folder_size(folder: &Path, enough: u64) -> Option<u64> {
+pub(super) fn folder_size(folder: &Path, enough: u64) -> Option<u64> {
     let mut total = 0;
-    for entry in WalkDir::new(folder) {
+    for entry in WalkDir::new(folder).follow_root_links(false) {
         match entry.and_then(|entry| entry.metadata()) {
-            Ok(about) => total += about.len().max(LEAST_PER_FILE),
+            Ok(about) => total += about.len().max(1).next_multiple_of(BLOCK_BYTES),
             Err(error) if is_passing(&error) => {}
             Err(_) => return None,
         }

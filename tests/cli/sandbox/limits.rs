@@ -141,7 +141,7 @@ fn an_old_bubblewrap_works_and_what_it_lacks_is_said() {
         assert!(!run("new").stderr.contains("bubblewrap"));
         lab.write("bin/bwrap", OLD_BUBBLEWRAP);
         lab.make_executable("bin/bwrap");
-        let said = run("old").notes("cannot limit what bots keep in /tmp").stderr;
+        let said = run("old").notes("cannot limit what bots write to /tmp").stderr;
         assert_eq!(said.contains("user namespaces"), user == User::Ordinary);
         lab.expect_no_forfeit("old", 2);
     }

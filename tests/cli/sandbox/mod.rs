@@ -2,6 +2,7 @@
 //! Every probe is also run without the flag, to show that it can succeed.
 #![cfg(target_os = "linux")]
 
+mod home;
 mod limits;
 
 use std::net::{TcpListener, UdpSocket};
@@ -96,7 +97,6 @@ fn a_bot_reaches_nothing_outside() {
         ("loose bot", read(&lab, "class/bo.py")),
         ("folder bot", read(&lab, "class/cy/main.py")),
         ("run folder", format!("assert os.listdir({:?})", lab.path("runs"))),
-        ("write own folder", "open('new.txt', 'w')".to_owned()),
         ("environment", "os.environ['TOKEN']".to_owned()),
         ("tcp", format!("socket.create_connection(('127.0.0.1', {tcp_port}))")),
         ("unix socket", format!("socket.socket(socket.AF_UNIX).connect({:?})", lab.path("socket"))),

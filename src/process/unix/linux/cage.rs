@@ -1,4 +1,5 @@
-//! The limits of one sandbox that bubblewrap has no flags for: processes, cores and file sizes.
+//! Sets up what bubblewrap takes through pipes or has no flags for: a sandbox's user, and its limits
+//! on processes, cores and file sizes.
 
 use std::fs::File;
 use std::io::{self, BufReader, PipeReader, PipeWriter, Write};
@@ -8,11 +9,11 @@ use std::process::Command;
 
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{Errno, FdFlags, fcntl_setfd};
-use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, getgid, getrlimit, getuid, prlimit, setrlimit};
 use serde::Deserialize;
 
 use super::{filter, inspect, pin_to, stand_in};
-use crate::process::sandbox::limits::{BUILD_BYTES, MOST_TASKS};
+use crate::process::sandbox::limits::{BUILD_BYTES, HOME, MOST_TASKS, USER_NAME};
 use crate::process::{Launch, machine};
 
 pub struct Cage {
@@ -26,6 +27,8 @@ pub struct Cage {
 /// The ends of pipes that bubblewrap inherits.
 struct Handed {
     filter: PipeReader,
+    passwd: PipeReader,
+    group: PipeReader,
     report: PipeWriter,
     go_ahead: PipeReader,
 }
@@ -44,12 +47,21 @@ impl Cage {
             io::ErrorKind::StorageFull => io::Error::other("no user namespace can be made"),
             _ => error,
         })?;
-        let (filter, mut filter_writer) = io::pipe()?;
-        filter_writer.write_all(&filter::ignoring_set_affinity())?;
+        let filter = pipe_holding(filter::ignoring_set_affinity())?;
+        // A sandbox keeps the ids that it was started with.
+        let (user, group) = (getuid().as_raw(), getgid().as_raw());
+        let passwd = pipe_holding(format!("{USER_NAME}:x:{user}:{group}::{HOME}:/bin/sh\n"))?;
+        let group = pipe_holding(format!("{USER_NAME}:x:{group}:\n"))?;
         let (report, report_writer) = io::pipe()?;
         let (go_ahead_reader, go_ahead) = io::pipe()?;
         Ok(Cage {
-            for_bubblewrap: Handed { filter, report: report_writer, go_ahead: go_ahead_reader },
+            for_bubblewrap: Handed {
+                filter,
+                passwd,
+                group,
+                report: report_writer,
+                go_ahead: go_ahead_reader,
+            },
             report,
             go_ahead,
             namespace,
@@ -60,13 +72,15 @@ impl Cage {
     /// Adds the first of bubblewrap's arguments. The command must be spawned before [`Cage::lock`].
     pub fn prepare(&self, command: &mut Command) {
         let handed = [
-            ("--seccomp", self.for_bubblewrap.filter.as_raw_fd()),
-            ("--info-fd", self.for_bubblewrap.report.as_raw_fd()),
-            ("--block-fd", self.for_bubblewrap.go_ahead.as_raw_fd()),
+            ("--seccomp", self.for_bubblewrap.filter.as_raw_fd(), None),
+            ("--file", self.for_bubblewrap.passwd.as_raw_fd(), Some("/etc/passwd")),
+            ("--file", self.for_bubblewrap.group.as_raw_fd(), Some("/etc/group")),
+            ("--info-fd", self.for_bubblewrap.report.as_raw_fd(), None),
+            ("--block-fd", self.for_bubblewrap.go_ahead.as_raw_fd(), None),
         ];
         command.env_clear();
-        for (flag, descriptor) in handed {
-            command.arg(flag).arg(descriptor.to_string());
+        for (flag, descriptor, place) in handed {
+            command.arg(flag).arg(descriptor.to_string()).args(place);
         }
         let namespace = self.namespace.as_ref().map(File::as_raw_fd);
         let cores = machine::share_of_this_worker();
@@ -75,7 +89,7 @@ impl Cage {
         let borrow = |descriptor: RawFd| unsafe { BorrowedFd::borrow_raw(descriptor) };
         let prepare = move || {
             withhold_descriptors();
-            for (_, descriptor) in handed {
+            for (_, descriptor, _) in handed {
                 fcntl_setfd(borrow(descriptor), FdFlags::empty())?;
             }
             if !cores.is_empty() {
@@ -109,6 +123,13 @@ impl Cage {
         let _ = self.go_ahead.write(b"\n");
         Ok(())
     }
+}
+
+/// Returns a pipe from which `content` can be read. The content must fit in the pipe's buffer.
+fn pipe_holding(content: impl AsRef<[u8]>) -> io::Result<PipeReader> {
+    let (reader, mut writer) = io::pipe()?;
+    writer.write_all(content.as_ref())?;
+    Ok(reader)
 }
 
 /// Whether each user namespace has its own count of processes, as it has since Linux 5.14.
