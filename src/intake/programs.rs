@@ -28,6 +28,8 @@ pub enum ProgramChoice {
     InDoubt { doubt: String, programs: Vec<String> },
     /// Its program is known, but not how to call its function.
     FormInDoubt(FormDoubt),
+    /// Its program is known, but the function that was asked for cannot be called, for this `reason`.
+    CannotCall { bot: Box<Bot>, reason: String },
 }
 
 /// Settles every bot of `roster` on one program. Those in doubt do not play.
@@ -48,6 +50,10 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
         let reason = match choice {
             ProgramChoice::Plays(settled) => {
                 roster.bots.push(*settled);
+                continue;
+            }
+            ProgramChoice::CannotCall { bot, reason } => {
+                roster.bots.push(Bot { program: Program::Unusable(reason), ..*bot });
                 continue;
             }
             ProgramChoice::InDoubt { doubt, .. } => {
@@ -92,7 +98,8 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
             ProgramChoice::Plays(bot.calling(Function { form, ..function.clone() }).into())
         }
         Proof::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
-        Proof::Unusable(reason) | Proof::RunsOnImport(reason) => unusable(reason),
+        Proof::Unusable(reason) => ProgramChoice::CannotCall { bot: bot.clone(), reason },
+        Proof::RunsOnImport(reason) => unusable(reason),
         Proof::Functions(_) => unusable("no function is named".into()),
     })
 }

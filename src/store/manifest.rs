@@ -8,6 +8,7 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::earlier_marks::upgrade_students;
 use super::migration::{FORMAT, upgraded};
 use super::rules::Rules;
 use super::settings::Settings;
@@ -72,8 +73,9 @@ impl Manifest {
                 path.display()
             );
         }
-        let current = upgraded(stored, format)
+        let mut current = upgraded(stored, format)
             .ok_or_else(|| damaged(&format!("it lacks a part of format {format}")))?;
+        upgrade_students(&mut current, folder_of(path));
         let mut manifest: Manifest =
             serde_json::from_value(current).map_err(|error| damaged(&error))?;
         let rules = manifest.settings.check().and_then(|()| rules_of(&manifest));

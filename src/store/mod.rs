@@ -1,5 +1,6 @@
 //! The run folder. `run.json` and `games.csv` are the truth; every other file is derived or is evidence.
 
+mod earlier_marks;
 mod forfeits;
 mod games_file;
 mod live;

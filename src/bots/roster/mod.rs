@@ -43,7 +43,7 @@ impl Roster {
     pub fn notes(&self) -> impl Iterator<Item = String> {
         self.bots.iter().flat_map(|bot| {
             let notes = bot.submission.iter().flat_map(|submission| &submission.notes);
-            let form = bot.function().filter(|it| it.form.is_whole());
+            let form = bot.function().filter(|it| it.form.is_whole() && !bot.is_graded());
             notes
                 .map(|note| format!("{}: {note}", bot.name))
                 .chain(form.map(|it| format!("{} {}.", bot.name, it.form.in_words())))

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{DoubtKind, Proof, prove};
+use super::{DoubtKind, FormDoubt, Proof, prove};
 use crate::base::files::source_text;
 use crate::base::text::shell_path;
 use crate::bots::function::Function;
@@ -39,11 +39,7 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
         }
         Proof::Known(_) | Proof::Unusable(_) | Proof::InDoubt(_) => return Ok(None),
     };
-    names.sort_by_key(|name| {
-        let name = name.rsplit('.').next().unwrap_or_default().to_lowercase();
-        let likeliness = LIKELY_WORDS.iter().position(|word| name.contains(word));
-        (UNLIKELY_WORDS.iter().any(|word| name.contains(word)), likeliness.unwrap_or(usize::MAX))
-    });
+    put_likeliest_first(&mut names);
     let size = match conditions.size.width() {
         8 => String::new(),
         width => format!(" --size {width}"),
@@ -67,4 +63,34 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
     Ok(example.map(|example| {
         [Some(example), needs_more].into_iter().flatten().collect::<Vec<_>>().join("\n")
     }))
+}
+
+/// Returns the functions in the bot's file that give legal moves. Only the likeliest few are tried.
+pub fn playing_functions(bot: &Bot, conditions: &Conditions) -> Result<Vec<String>> {
+    let Proof::Functions(mut names) = prove(bot, &Function::default(), conditions)? else {
+        return Ok(Vec::new());
+    };
+    put_likeliest_first(&mut names);
+    let declared = bot.function().map(|it| it.declared.clone());
+    let mut playing = Vec::new();
+    for name in names.into_iter().take(MOST_TRIED) {
+        match prove(bot, &Function::named(&name, declared.clone())?, conditions)? {
+            Proof::Known(_) | Proof::InDoubt(FormDoubt { kind: DoubtKind::TwoForms(_), .. }) => {
+                playing.push(name)
+            }
+            Proof::InDoubt(_)
+            | Proof::Unusable(_)
+            | Proof::RunsOnImport(_)
+            | Proof::Functions(_) => {}
+        }
+    }
+    Ok(playing)
+}
+
+fn put_likeliest_first(names: &mut [String]) {
+    names.sort_by_key(|name| {
+        let name = name.rsplit('.').next().unwrap_or_default().to_lowercase();
+        let likeliness = LIKELY_WORDS.iter().position(|word| name.contains(word));
+        (UNLIKELY_WORDS.iter().any(|word| name.contains(word)), likeliness.unwrap_or(usize::MAX))
+    });
 }

@@ -15,6 +15,7 @@ use crate::base::digest::digest_of;
 use crate::bots::form::Form;
 use crate::bots::function::Function;
 use crate::bots::{Bot, Conditions, Driver};
+use crate::intake::form::unnamed::playing_functions;
 use crate::intake::form::{DoubtKind, FormDoubt};
 use crate::intake::programs::{ProgramChoice, choose, choose_named, why_it_does_not_answer};
 
@@ -90,7 +91,7 @@ fn case(
         is_late: submission.is_late,
         notes: chosen.notes.iter().cloned().chain(form).collect(),
         gets_zero_if_unplayed: *gets_zero_if_unplayed,
-        work: settled.err().unwrap_or(Work::InDoubt(String::new().into())),
+        work: settled.err().unwrap_or(Work::InDoubt(Question::default())),
         upload: digest_of(&(label, &submission.students))?,
         ticket: ticket.clone(),
         has_decided_form: decision.form.is_some(),
@@ -225,6 +226,19 @@ impl Trials<'_> {
                 Outcome::Doubt { account: doubt.clone(), doubt, answers: answers.collect() }
             }
             ProgramChoice::FormInDoubt(doubt) => ask_about_function(doubt, answer),
+            ProgramChoice::CannotCall { bot, reason } => {
+                let failure = Failure::new(FailedStage::Starting, &reason);
+                match playing_functions(&bot, self.conditions)? {
+                    names if names.is_empty() => Outcome::Fails(failure),
+                    names => Outcome::Doubt {
+                        doubt: failure.summary(),
+                        account: failure.account,
+                        answers: Vec::from_iter(
+                            names.into_iter().map(|function| Answer { function, ..answer.clone() }),
+                        ),
+                    },
+                }
+            }
         })
     }
 

@@ -112,7 +112,8 @@ fn headline(grade: &Grade, mark: &Mark, if_undecided: &str) -> String {
     let games = mark.series().map(|series| series.results.games()).sum::<u64>();
     let outcome = match mark.status {
         MarkStatus::Ok => format!("Your bot played {}.", counted(games, "game")),
-        MarkStatus::NoLegalMove(_) | MarkStatus::Zeroed(_) => "Your bot did not play.".to_owned(),
+        MarkStatus::NoLegalMove(_) => "Your bot never made a legal move in time.".to_owned(),
+        MarkStatus::Zeroed(_) => "Your bot did not play.".to_owned(),
         MarkStatus::Decided if mark.goals.is_empty() => {
             "Your bot did not play, and your teacher gave this mark.".to_owned()
         }
@@ -250,7 +251,7 @@ fn advice_on(ending: Ending, grade: &Grade) -> &'static str {
         }
         (Ending::Memory, _) => "Bound your tables and caches, and clear them between games.",
         (Ending::NoStart | Ending::Finished | Ending::Resigned, true) => {
-            "Put that right. Your file has to define or import every name that your function uses, and be handed in with the files that it imports."
+            "Mend that error. A new Python must be able to import your file, which has to define or import every name that your function uses. Hand in the files that it imports too."
         }
         (Ending::NoStart | Ending::Finished | Ending::Resigned, false) => {
             "Put that right, and hand in every file that the program needs. The command referee check shows beforehand whether it is ready."

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::decisions::{DECISIONS, Decisions};
-use super::marks::{MarkStatus, Marks};
-use super::wording::{EARLIER, FEEDBACK, MARKS, page_names};
+use super::marks::{Mark, MarkStatus, Marks};
+use super::wording::{EARLIER, FEEDBACK, MARKS, failed_groups, page_names};
 use super::{feedback, gradebook, sheet, worst_moves};
 use crate::base::files::{name_of, replace};
 use crate::classes::anonymity::PRIVATE;
@@ -44,23 +44,26 @@ pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
 }
 
 /// Adds a row to `decisions.csv` for each student whose mark waits for the teacher.
-fn write_questions(run: &Run, marks: &Marks) -> Result<()> {
-    let open = marks.marks.iter().filter(|mark| !mark.entry.ticket.is_empty()).filter_map(|mark| {
-        let question = match &mark.status {
-            MarkStatus::InDoubt(question) => question.text.clone(),
-            MarkStatus::Unplayed(failure) => {
-                format!("it never played: {}. Give `points`", failure.summary())
-            }
-            MarkStatus::Ok
-            | MarkStatus::NoLegalMove(_)
-            | MarkStatus::Zeroed(_)
-            | MarkStatus::Incomplete
-            | MarkStatus::Decided => return None,
-        };
-        Some((gradebook::real_student(run, mark), mark.entry.ticket.as_str(), question))
-    });
+fn write_questions<'a>(run: &'a Run, marks: &'a Marks) -> Result<()> {
+    let mut open = Vec::new();
+    let mut ask = |mark: &'a Mark, question: String| {
+        open.push((gradebook::real_student(run, mark), mark.entry.ticket.as_str(), question))
+    };
+    for mark in &marks.marks {
+        if let MarkStatus::InDoubt(question) = &mark.status {
+            ask(mark, question.text.clone());
+        }
+    }
+    for group in failed_groups(marks) {
+        for mark in group.marks.into_iter().filter(|mark| mark.points().is_none()) {
+            ask(mark, format!("it never played: {}. Give `points`", group.error));
+        }
+    }
+    // A grading of format 2 has no tickets until it is given again.
+    open.retain(|(_, ticket, _)| !ticket.is_empty());
+    open.sort_by_cached_key(|(student, ..)| student.name.to_lowercase());
     let mut decisions = Decisions::read(run.private_path(DECISIONS))?;
-    decisions.ask(&Vec::from_iter(open))?;
+    decisions.ask(&open)?;
     decisions.save()
 }
 

@@ -143,7 +143,7 @@ impl Mark {
             losses: Vec::new(),
             has_only_crashed: false,
         };
-        let unplayed = |failure: Failure| match entry.gets_zero_for(&failure) {
+        let unplayed = |failure: Failure| match entry.gets_zero_if_unplayed {
             true => MarkStatus::Zeroed(failure),
             false => MarkStatus::Unplayed(failure),
         };

@@ -184,7 +184,7 @@ fn refuse_missing_students(
     let has_mark = |entry: &&StudentWork| match &entry.work {
         _ if entry.decided_points.is_some() => true,
         Work::Plays(_) => true,
-        Work::Fails(failure) => entry.gets_zero_for(failure),
+        Work::Fails(_) => entry.gets_zero_if_unplayed,
         Work::InDoubt(_) => false,
     };
     let is_missing = |entry: &&StudentWork| {
@@ -262,7 +262,7 @@ mod tests {
         for PlannedStudent { uploads, ticket, .. } in students {
             let entry = serde_json::json!({
                 "student": uploads.student, "system": CANVAS, "is_late": false, "notes": [],
-                "work": Work::Plays(BotId(1)), "ticket": ticket,
+                "work": Work::Plays(BotId(1)), "ticket": ticket, "gets_zero_if_unplayed": false,
             });
             grade.entries.push(serde_json::from_value(entry).unwrap());
         }

@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::decisions::DECISIONS;
 use super::marks::{Mark, MarkStatus, Marks};
 use super::settings::{Goal, Grade};
-use super::wording::{EARLIER, FEEDBACK, MARKS, opponent_name, points, what_may_help, who};
+use super::wording::{
+    EARLIER, FEEDBACK, MARKS, failed_groups, opponent_name, points, what_may_help, who,
+};
 use super::{files, gradebook, sheet};
 use crate::base::text::{counted, shell_path};
 use crate::bots::Bot;
@@ -110,20 +112,10 @@ fn likenesses(marks: &Marks) -> String {
 
 /// Lists the students whose work never played, grouped by their error, with what may help each group.
 fn unplayed_work(marks: &Marks) -> String {
-    let mut groups = BTreeMap::new();
-    for mark in &marks.marks {
-        if let MarkStatus::Unplayed(failure) | MarkStatus::Zeroed(failure) = &mark.status {
-            let error = mark.entry.with_own_file_name(&failure.summary());
-            let group =
-                groups.entry(failure.summary()).or_insert((error, failure.stage, Vec::new()));
-            group.2.push(who(marks, mark));
-        }
-    }
-    let mut groups = Vec::from_iter(groups.into_values());
-    groups.sort_by_key(|(.., names)| std::cmp::Reverse(names.len()));
-    let lines = groups.iter().map(|(error, stage, names)| {
-        let students = counted(names.len(), "student");
-        format!("\n  {students}: {error}\n    {}\n    {}.", names.join(", "), what_may_help(*stage))
+    let lines = failed_groups(marks).into_iter().map(|group| {
+        let students = counted(group.marks.len(), "student");
+        let names = Vec::from_iter(group.marks.iter().map(|mark| who(marks, mark))).join(", ");
+        format!("\n  {students}: {}\n    {names}\n    {}.", group.error, what_may_help(group.stage))
     });
     under("Work that never played:", lines.collect())
 }
@@ -160,10 +152,15 @@ fn files_written(run: &Run, marks: &Marks) -> String {
         files.push(format!("replaced marks in {EARLIER}/"));
     }
     let moodle = match (imports.without_row, &imports.moodle) {
-(0, _) => String::new(),
-(_, None) => "\nFor a file that Moodle imports, add --worksheet with the assignment's grading worksheet.".to_owned(),
-(marks, Some(_)) => format!("\nThe worksheet has no row for {}. Is it this assignment's?", counted(marks, "mark")),
-};
+        (0, _) => "",
+        (_, None) => {
+            "\nFor a file that Moodle imports, add --worksheet with the assignment's grading worksheet."
+        }
+        (marks, Some(_)) => &format!(
+            "\nThe worksheet has no row for {}. Is it this assignment's?",
+            counted(marks, "mark")
+        ),
+    };
     format!("Files in {}: {}{moodle}", run.folder.display(), files.join(", "))
 }
 
@@ -175,9 +172,7 @@ fn sentence(run: &Run, marks: &Marks) -> String {
     let count = |is_so: fn(&Mark) -> bool| marks.marks.iter().filter(|mark| is_so(mark)).count();
     let mut text = format!("Marked {}.", counted(marks.marks.len(), "student"));
     let unplayed = count(|mark| matches!(mark.status, MarkStatus::Unplayed(_)));
-    let zeroed =
-        count(|mark| matches!(mark.status, MarkStatus::NoLegalMove(_) | MarkStatus::Zeroed(_)));
-    let absent = unplayed + zeroed;
+    let absent = unplayed + count(|mark| matches!(mark.status, MarkStatus::Zeroed(_)));
     if absent > 0 {
         text += &format!(" {absent} did not play.");
     }
@@ -187,7 +182,8 @@ fn sentence(run: &Run, marks: &Marks) -> String {
             counted(unplayed, "incomplete mark")
         );
     }
-    if absent > 2 && 2 * absent > marks.marks.len() && marks.grade.function.is_none() {
+    let silent = absent + count(|mark| matches!(mark.status, MarkStatus::NoLegalMove(_)));
+    if silent > 2 && 2 * silent > marks.marks.len() && marks.grade.function.is_none() {
         text += " If the class wrote functions, add --function NAME.";
     }
     if let close @ 1.. = count(is_too_close) {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::marks::Mark;
+use super::decisions::DECISIONS;
+use super::marks::{Mark, MarkStatus};
 use super::schedule::read_marks;
-use super::wording::status;
 use crate::base::files::name_of;
 use crate::bots::Bot;
 use crate::bots::roster::Roster;
@@ -55,7 +55,10 @@ pub fn students_of(run: &Run) -> Result<Roster> {
                 roster.bots.push(Bot { name, submission: Some(submission), ..stored });
             }
             None => {
-                let reason = format!("the work does not play ({})", status(mark));
+                let reason = match matches!(mark.status, MarkStatus::InDoubt(_)) {
+                    true => format!("the work needs a decision in {DECISIONS}"),
+                    false => "the work does not play".to_owned(),
+                };
                 roster.skipped.push(Skipped { submission, reason });
             }
         }

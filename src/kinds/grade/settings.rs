@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::work::{FailedStage, Failure, Work};
+use super::work::{Question, Work};
 use super::worksheet::Worksheet;
 use crate::base::error::refuse;
 use crate::base::files::{extension_of, text_of};
@@ -82,7 +82,6 @@ pub struct StudentWork {
     #[serde(default)]
     pub comment: String,
     /// Whether the teacher has decided, with `--zero-unplayed`, that this work gets 0 if it never plays.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub gets_zero_if_unplayed: bool,
     /// The student's name for the program's file, which a copy of a lone file does not keep.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -101,11 +100,6 @@ impl StudentWork {
             Work::Plays(bot) => Some(bot),
             Work::Fails(_) | Work::InDoubt(_) => None,
         }
-    }
-
-    /// Whether the `failure` of this work gives 0 without a further decision.
-    pub fn gets_zero_for(&self, failure: &Failure) -> bool {
-        self.gets_zero_if_unplayed || failure.stage == FailedStage::Unrecorded
     }
 
     /// Returns `text` with the student's own name for the program's file.
@@ -147,7 +141,10 @@ impl Grade {
                 Work::Fails(failure) => {
                     failure.account = "it did not play; the cause is private".into()
                 }
-                Work::InDoubt(question) => *question = "it needs a decision".to_owned().into(),
+                Work::InDoubt(question) => {
+                    let text = "it needs a decision".to_owned();
+                    *question = Question { account: text.clone(), text, basis: None }
+                }
             }
         }
         grade

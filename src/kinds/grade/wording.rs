@@ -1,6 +1,6 @@
 //! What a grading's files, columns and figures are called.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::marks::{Mark, MarkStatus, Marks};
 use super::work::FailedStage;
@@ -80,17 +80,44 @@ pub fn status(mark: &Mark) -> String {
     })
 }
 
+/// The students whose work failed in the same way.
+pub struct FailedGroup<'a> {
+    /// The error in one line. It has the students' name for their file, if they agree on one.
+    pub error: String,
+    pub stage: FailedStage,
+    pub marks: Vec<&'a Mark>,
+}
+
+/// Groups the work that never played by its error. The largest group comes first.
+pub fn failed_groups(marks: &Marks) -> Vec<FailedGroup<'_>> {
+    let mut by_error: BTreeMap<String, FailedGroup> = BTreeMap::new();
+    for mark in &marks.marks {
+        if let MarkStatus::Unplayed(failure) | MarkStatus::Zeroed(failure) = &mark.status {
+            let error = mark.entry.with_own_file_name(&failure.summary());
+            let new = FailedGroup { error: error.clone(), stage: failure.stage, marks: Vec::new() };
+            let group = by_error.entry(failure.summary()).or_insert(new);
+            if group.error != error {
+                group.error = failure.summary();
+            }
+            group.marks.push(mark);
+        }
+    }
+    let mut groups = Vec::from_iter(by_error.into_values());
+    groups.sort_by_key(|group| std::cmp::Reverse(group.marks.len()));
+    groups
+}
+
 /// One line for the teacher, on what may help work that failed at `stage`.
 pub fn what_may_help(stage: FailedStage) -> &'static str {
     match stage {
         FailedStage::Finding => {
-            "If a bot is in an archive, a notebook or another language, name a copy that runs as mailed work"
+            "If the work can be unpacked or saved as a program, name that after the student and grade it beside the download"
         }
         FailedStage::Building => {
             "If this machine lacks a compiler, an interpreter or a library, install it and grade again"
         }
-        FailedStage::Starting | FailedStage::Playing | FailedStage::Unrecorded => {
-            "If this machine lacks a library or a file of the course's, provide it and grade again"
+        FailedStage::Starting | FailedStage::Playing => {
+            "If the work needs a package or a module of the course's, install it here and grade again"
         }
     }
 }

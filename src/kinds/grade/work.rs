@@ -2,7 +2,7 @@
 
 use std::path::is_separator;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use crate::base::text::shortened;
 use crate::game::BotId;
@@ -15,10 +15,9 @@ const LONGEST_ERROR: usize = 200;
 pub enum Work {
     /// Students whose files are identical have the same bot.
     Plays(BotId),
-    Fails(#[serde(deserialize_with = "whole_or_text")] Failure),
+    Fails(Failure),
     /// Any mark would be a guess.
-    #[serde(alias = "lacks_tool")]
-    InDoubt(#[serde(deserialize_with = "whole_or_text")] Question),
+    InDoubt(Question),
 }
 
 /// Why a student's work never played. It does not say whether the student or the machine is at fault.
@@ -41,12 +40,10 @@ pub enum FailedStage {
     Starting,
     /// The program started, and then crashed without finishing a game.
     Playing,
-    /// A grading of format 2 or 3 did not record the stage. It gave the work 0, and that mark stays.
-    Unrecorded,
 }
 
 /// What the teacher is asked about one student's work.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     /// The doubt and the answers that would work, in one line for `decisions.csv`.
     pub text: String,
@@ -76,18 +73,6 @@ impl Question {
     }
 }
 
-impl From<String> for Failure {
-    fn from(account: String) -> Failure {
-        Failure { stage: FailedStage::Unrecorded, account }
-    }
-}
-
-impl From<String> for Question {
-    fn from(text: String) -> Question {
-        Question { account: text.clone(), text, basis: None }
-    }
-}
-
 /// Shortens each path that leads through a folder named by a digest, as the copies that play are,
 /// to what follows that folder. The rest is the teacher's business, and changes from call to call.
 pub fn with_short_paths(text: &str) -> String {
@@ -103,22 +88,6 @@ pub fn with_short_paths(text: &str) -> String {
     text.split_inclusive(|c: char| c.is_whitespace() || "\"'`(".contains(c)).map(shorten).collect()
 }
 
-/// Reads a failure or a question. Formats 2 and 3 kept only its text.
-fn whole_or_text<'de, D: Deserializer<'de>, T: Deserialize<'de> + From<String>>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged)]
-    enum Stored<T> {
-        Text(String),
-        Whole(T),
-    }
-    Ok(match Stored::deserialize(deserializer)? {
-        Stored::Text(text) => text.into(),
-        Stored::Whole(whole) => whole,
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -128,18 +97,5 @@ mod tests {
         let text =
             "File \"/home/t/.cache/0123456789abcdef01234567/ai/bot.py\", in /usr/lib/json.py";
         assert_eq!(with_short_paths(text), "File \"ai/bot.py\", in /usr/lib/json.py");
-    }
-
-    #[test]
-    fn the_work_of_every_format_is_read() {
-        let read = |json| serde_json::from_str::<Work>(json).unwrap();
-        let failure = Failure { stage: FailedStage::Unrecorded, account: "it exited".into() };
-        assert_eq!(read(r#"{"fails":"it exited"}"#), Work::Fails(failure));
-        for json in [r#"{"lacks_tool":"javac?"}"#, r#"{"in_doubt":"javac?"}"#] {
-            assert_eq!(read(json), Work::InDoubt("javac?".to_owned().into()));
-        }
-        let asked = Work::InDoubt(Question::new("both answer", "Give `program`"));
-        let stored = serde_json::to_string(&asked).unwrap();
-        assert_eq!(read(&stored), asked);
     }
 }

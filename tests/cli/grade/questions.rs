@@ -42,6 +42,24 @@ fn one_question_lists_each_file_with_each_function_and_is_not_tried_again() {
 }
 
 #[test]
+#[ignore = "needs python3"]
+fn a_function_under_another_name_is_offered_and_gets_no_zero() {
+    let lab = Lab::new();
+    let best = "def best(legal_moves: list[str]): return legal_moves[0]\n";
+    lab.write("class/ann.py", format!("def show(board): print(board)\n{best}"));
+    lab.write("class/bo.py", format!("{best}input()\n"));
+    let command = grade("class --function place");
+    lab.ok(&command).prints("As `program`, give `best`, or give `points`");
+    expect_in(&lab.read("marks/decisions.csv"), "it never played: line 2 of bo.py");
+    answer(&lab, &[("ann", "program", "bets")]);
+    lab.ok(&format!("{command} --zero-unplayed")).prints("As `program`, give `best`, or");
+    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["", "0"]);
+    answer(&lab, &[("ann", "program", "best")]);
+    lab.ok(&command);
+    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["7", "0"]);
+}
+
+#[test]
 #[cfg_attr(windows, ignore = "needs Unix")]
 fn a_question_joins_the_upload_and_the_file_and_takes_the_downloads_names() {
     let lab = Lab::new();

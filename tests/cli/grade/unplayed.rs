@@ -23,8 +23,8 @@ fn only_the_teacher_gives_zero_and_it_holds_while_the_same_work_fails() {
     lab.write("class/flo_106_6_bot.sh", BOT);
     let command = format!("grade class --goal random,0,7 {QUICK}");
     lab.ok(&command)
-        .prints("  2 students: it exited with status 3: no \"move\" today\n    cy, di\n    If this")
-        .prints("5 did not play. That leaves 4 incomplete marks");
+        .prints("  2 students: it exited with status 3: no \"move\" today\n    cy, di\n    If the work needs")
+        .prints("4 did not play. That leaves 4 incomplete marks");
     assert_eq!(points(&lab), ["", "", "", "", "0", "7"]);
     assert_eq!(lab.lines("marks/canvas.csv")[2..], ["ed,105,,0", "flo,106,,7"]);
     expect_in(&row_of(&lab, "bo")["status"], "incomplete: it exited with status 1: no library");
@@ -65,18 +65,28 @@ fn one_answer_serves_everybody_with_the_question_and_feedback_keeps_the_error() 
 
 #[test]
 #[cfg_attr(windows, ignore = "needs Unix")]
-fn a_zero_that_an_earlier_release_stored_stays() {
+fn the_marks_that_an_earlier_release_stored_stay() {
     let lab = Lab::new();
     lab.write("class/ann.sh", BOT);
     lab.write("class/bo.sh", BROKEN);
+    lab.write("class/cy.sh", bot_that("exit 1"));
+    lab.write("class/di.sh", bot_that("no_such_program_here; exit"));
     let command = format!("grade class --goal random,0,7 {QUICK}");
     lab.ok(&command);
     let mut run: serde_json::Value = serde_json::from_str(&lab.read("marks/run.json")).unwrap();
-    run["kind"]["grade"]["entries"][1]["work"] = serde_json::json!({ "fails": "it exited" });
+    let entries = run["kind"]["grade"]["entries"].as_array_mut().unwrap();
+    entries[1]["work"] = serde_json::json!({ "fails": "it exited" });
+    entries
+        .iter_mut()
+        .for_each(|it| _ = it.as_object_mut().unwrap().remove("gets_zero_if_unplayed"));
     lab.write("marks/run.json", run.to_string());
-    for command in ["report marks", &command, &command] {
+    lab.write(
+        "marks/marks.csv",
+        "student,status\nann,ok\nbo,it exited\ncy,ok\ndi,incomplete: why\n",
+    );
+    for command in ["report marks", "report marks", &command, &command] {
         lab.ok(command);
-        assert_eq!(points(&lab), ["7", "0"]);
+        assert_eq!(points(&lab), ["7", "0", "0", ""]);
     }
 }
 

@@ -1,0 +1,37 @@
+//! Brings the students of a grading of format 2 or 3 up to date, so that their marks stay as they were.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::base::spreadsheet::Spreadsheet;
+
+/// Those formats kept a failure or a question only as text, and gave 0 to work that never played
+/// without asking. `run` is the `run.json` in `folder`. A grading of a later format is left alone.
+pub fn upgrade_students(run: &mut Value, folder: &Path) {
+    let entries = run.pointer_mut("/kind/grade/entries").and_then(Value::as_array_mut);
+    let mut marks = None;
+    let is_old = |it: &&mut Value| it.is_object() && it["gets_zero_if_unplayed"].is_null();
+    for entry in entries.into_iter().flatten().filter(is_old) {
+        let work = entry["work"].clone();
+        if let Some(text) = work.get("fails") {
+            entry["work"] = json!({ "fails": { "stage": "starting", "account": text } });
+        } else if let Some(text) = work.get("in_doubt").or(work.get("lacks_tool")) {
+            entry["work"] = json!({ "in_doubt": { "text": text, "account": text } });
+        }
+        // Only `marks.csv` says whether a bot that crashed in every game was given a mark.
+        let marks = marks.get_or_insert_with(|| {
+            Spreadsheet::read(&folder.join("marks.csv"), "student").unwrap_or_default()
+        });
+        let is_final = work.get("fails").is_some() || has_mark(marks, &entry["student"]["name"]);
+        entry["gets_zero_if_unplayed"] = is_final.into();
+    }
+}
+
+/// Whether `marks` has a row for the student called `name`, and calls no such row incomplete.
+fn has_mark(marks: &Spreadsheet, name: &Value) -> bool {
+    let columns = marks.column("student").zip(marks.column("status"));
+    let Some((student, status)) = columns else { return false };
+    let own = Vec::from_iter(marks.rows.iter().filter(|row| *name == row[student]));
+    !own.is_empty() && own.iter().all(|row| !row[status].starts_with("incomplete"))
+}
