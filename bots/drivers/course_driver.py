@@ -8,7 +8,7 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
@@ -16,6 +16,10 @@ from typing import Any, NoReturn
 # Seconds of a move's time that are kept for stopping the search and answering.
 RESERVE = 0.03
 GUARD = 'If that starts a game, put it under `if __name__ == "__main__":`'
+# The files whose frames are left out of a submission's traceback.
+PLUMBING = re.compile(
+    r"<frozen|(_driver|function_(call|loading|source|trial)|importlib.__init__|python[\d.]+.ast)\.py$"
+)
 
 
 class Unusable(BaseException):
@@ -56,18 +60,15 @@ def seed_randomness(seed: int) -> None:
         sys.modules["random"].seed(seed)
     if "numpy" in sys.modules:
         sys.modules["numpy"].random.seed(seed)
+    if hasattr(sys.modules.get("torch"), "default_generator"):
+        sys.modules["torch"].default_generator.manual_seed(seed)
 
 
 def own_traceback(error: BaseException) -> str:
-    """The traceback from the submission's first frame on."""
-    frames = error.__traceback__
-    plumbing = ("_driver.py", "function_call.py", "function_trial.py", "importlib/__init__.py")
-    while frames and (
-        frames.tb_frame.f_code.co_filename.endswith(plumbing)
-        or frames.tb_frame.f_code.co_filename.startswith("<frozen")
-    ):
-        frames = frames.tb_next
-    text = "".join(traceback.format_exception(type(error), error, frames))
+    """Returns the traceback without the driver's own frames."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not PLUMBING.search(frame.filename)]
+    text = "".join(report.format())
     return text.replace(os.getcwd() + os.sep, "")
 
 
@@ -110,8 +111,18 @@ def name_in_package(file: Path) -> tuple[Path, str] | None:
     return (root, ".".join(parts)) if len(parts) > 1 else None
 
 
-def load_module() -> ModuleType:
-    """Imports the file that the first argument names."""
+def run_source(module: ModuleType) -> None:
+    file = Path(str(module.__file__))
+    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+
+
+def load_module(
+    run: Callable[[ModuleType], None] = run_source, prepare: Callable[[str], None] = lambda _: None
+) -> ModuleType:
+    """Imports the file that the first argument names.
+
+    `prepare` is first told the module's name. `run` runs its code, unless it is part of a package.
+    """
     file = Path(os.path.abspath(sys.argv[1]))
     package = name_in_package(file)
     folders = [package[0], Path.cwd(), file.parent] if package else [file.parent, Path.cwd()]
@@ -123,13 +134,15 @@ def load_module() -> ModuleType:
     arguments, sys.argv = sys.argv, [str(file)]
     sys.stdin = NoKeyboard()
     try:
-        if package:
-            return importlib.import_module(package[1])
         is_free = file.stem.isidentifier() and file.stem not in sys.modules
-        module = ModuleType(file.stem if is_free else "submission")
+        name = package[1] if package else file.stem if is_free else "submission"
+        prepare(name)
+        if package:
+            return importlib.import_module(name)
+        module = ModuleType(name)
         module.__file__ = str(file)
         sys.modules[module.__name__] = module
-        exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+        run(module)
         return module
     except SystemExit as error:
         line = line_in_play(traceback.extract_tb(error.__traceback__))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import inspect
 import re
@@ -12,8 +13,11 @@ from typing import Any
 
 from course_driver import Unusable
 from function_form import Form
+from function_loading import Importer
+from function_roles import ROLES, is_setting, role_suggested_by
 
-ROLES = ("board", "player", "opponent", "legal_moves", "history", "size", "time_ms", "seed")
+# The roles whose values change from one move to the next, and that tell a function the position.
+POSITION = {"board", "legal_moves", "history", "action_mask", "actions"}
 LIST_OF_NAMES = re.compile(
     r"""['"]*(typing\.|collections\.abc\.)?(list|List|Sequence)\[str\]['"]*"""
 )
@@ -53,13 +57,16 @@ def functions_in(module: ModuleType) -> Iterator[str]:
             yield name
 
 
-def full_name(module: ModuleType, name: str) -> str:
-    """A method may be named without its class, where only one class has it."""
-    try:
-        functools.reduce(getattr, name.split("."), module)
-        return name
-    except AttributeError:
-        names = list(functions_in(module))
+def full_name(module: ModuleType, name: str, importer: Importer) -> str:
+    """A method may be named without its class, where only one class has it.
+
+    The handout's own sample player is never taken for the file's.
+    """
+    with contextlib.suppress(AttributeError):
+        found = functools.reduce(getattr, name.split("."), module)
+        if "." in name or not importer.is_from_handout(found):
+            return name
+    names = list(functions_in(module))
     methods = [method for method in names if method.endswith(f".{name}")]
     if len(methods) > 1:
         raise Ambiguous(methods)
@@ -82,15 +89,22 @@ class Parameters:
         }
         self.fixed = {name: value for name, value in keywords.items() if name in self.all}
         self.roles = {name: name for name in self.all if name in ROLES and name not in keywords}
+        for name, parameter in self.all.items():
+            role = role_suggested_by(name)
+            # A function with `valid_moves=None` finds its own moves, which shows its form.
+            if role == "legal_moves" and parameter.default is not parameter.empty:
+                continue
+            if role and name not in keywords and role not in self.roles.values():
+                self.roles[name] = role
         self.unfilled: list[str] = []
-        spare = [role for role in spare if role not in self.all]
-        is_blind = not {"legal_moves", "history"} & self.roles.keys()
+        spare = [role for role in spare if role not in (*self.all, *self.roles.values())]
+        is_blind = not POSITION.intersection(self.roles.values())
         for name, parameter in self.all.items():
             if name in self.roles or name in self.fixed:
                 continue
-            # The `depth=3` after a board is no player, and after `legal_moves` it is no board.
+            # The `cutoff=3` after a board is no player, and after `legal_moves` it is no board.
             is_needed = parameter.default is parameter.empty
-            if spare and (is_needed or (is_blind and spare[0] == "board")):
+            if spare and not is_setting(name) and (is_needed or (is_blind and spare[0] == "board")):
                 self.roles[name] = spare.pop(0)
             elif is_needed:
                 self.unfilled.append(name)
@@ -120,47 +134,67 @@ class Parameters:
         return ", ".join(role if name in (role, "") else f"{name}={role}" for name, role in roles)
 
 
+def method_of(kind: type, name: str) -> str:
+    """Returns the method that plays, where only a class was named."""
+    methods = [it for it, _ in inspect.getmembers(kind, inspect.isfunction)]
+    public = [it for it in methods if it[0] != "_"]
+    if "__call__" in methods or len(public) == 1:
+        return "__call__" if "__call__" in methods else public[0]
+    choices = ", ".join(f"{name}.{method}" for method in public[:20]) or "none"
+    raise Unusable(f"{name} is a class. Name the method that plays. Its methods are: {choices}")
+
+
 class Call:
     """A function, or a method of a class that is made for each game."""
 
-    def __init__(self, module: ModuleType, name: str, keywords: dict[str, object]) -> None:
-        self.name = full_name(module, name)
+    def __init__(self, name: str, words: list[str]) -> None:
+        """Imports the bot's file. `words` are the `Importer`'s options, and keyword arguments."""
+        importer = Importer(words)
+        module = importer.load()
+        keywords = keywords_of(importer.other_words)
+        self.name = full_name(module, name, importer)
         *path, self.attribute = self.name.split(".")
         self.owner: Any = functools.reduce(getattr, path, module)
         function = getattr(self.owner, self.attribute)
         if inspect.isclass(function):
-            methods = [it for it in functions_in(module) if it.startswith(f"{self.name}.")]
-            raise Unusable(f"{self.name} is a class. Name one of: {', '.join(methods)}")
+            function = (function, method_of(function, function.__name__))
+        # The Python package too saves `Class.method` as such a pair.
+        if isinstance(function, tuple) and len(function) == 2 and inspect.isclass(function[0]):
+            self.owner, self.attribute = function
+            self.name = f"{self.owner.__name__}.{self.attribute}"
+            function = getattr(self.owner, self.attribute, None)
         if not callable(function):
             raise Unusable(f"{self.name} is not a function")
+        self.function = function
         self.constructor = None
+        spare = ["board", "player"]
         unbound = inspect.getattr_static(self.owner, self.attribute, None)
         if inspect.isclass(self.owner) and not isinstance(unbound, (staticmethod, classmethod)):
             self.constructor = Parameters(self.owner, keywords, [])
+            spare = [
+                it for it in spare if it == "board" or it not in self.constructor.roles.values()
+            ]
+            if self.attribute == "__call__":
+                function = getattr(self.owner, "forward", function)
             function = functools.partial(function, None)
         # A PyTorch module keeps its parameters' names there.
         function = getattr(function, "forward", function)
-        self.parameters = Parameters(function, keywords, ["board", "player"])
+        self.parameters = Parameters(function, keywords, spare)
         parts = [self.parameters, *filter(None, [self.constructor])]
         self.roles = {role for part in parts for role in part.roles.values()}
+        # As in `AI(board, color).best_move()`, where only a new object knows the new position.
+        self.is_made_for_each_move = bool(POSITION & self.roles) and POSITION.isdisjoint(
+            self.parameters.roles.values()
+        )
         for key in set(keywords).difference(*(part.fixed for part in parts)):
             taker = next((part for part in parts if part.takes_any_keyword), None)
             if taker is None:
                 raise Unusable(f"{self.name} has no parameter `{key}`")
             taker.fixed[key] = keywords[key]
 
-    def check_that_nothing_is_missing(self) -> None:
-        for name in self.parameters.unfilled:
-            raise Unusable(
-                f"{self.name} needs `{name}`. Give it after the function, all in quotes, "
-                f'as in "FILE.py:{self.name} {name}=4"'
-            )
-        for name in self.constructor.unfilled if self.constructor else ():
-            raise Unusable(
-                f"{self.owner.__name__}() needs `{name}`. Give it as {name}=VALUE after the "
-                f"function. Or write `player = {self.owner.__name__}(...)` in a file, and enter "
-                f"that as FILE.py:player.{self.attribute}"
-            )
+    def unfilled(self) -> list[str]:
+        """Returns the parameters that have neither a default, a role nor a given value."""
+        return [*(self.constructor.unfilled if self.constructor else ()), *self.parameters.unfilled]
 
     def declares_protocol(self) -> bool:
         parameter = self.parameters.all.get("legal_moves")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import reprlib
 import sys
 
-from course_driver import Referee, crash, load_module, seed_randomness, square
-from function_call import Call, keywords_of
-from function_form import Form, square_meant
+from course_driver import Referee, crash, seed_randomness, square
+from function_answer import reports_in, square_meant
+from function_call import Call
+from function_form import Form
 
 NAMES = [square(row, column, 8) for row in range(8) for column in range(8)]
 REPLIES = {name: f'{{"move":"{name}"}}\n'.encode() for name in NAMES}
@@ -19,15 +20,15 @@ def play(referee: Referee, call: Call, form: Form) -> None:
     game = function = None
     for request in referee:
         seed_randomness(request["seed"])
-        if game != (request["game"], request["player"]):
+        if call.is_made_for_each_move or game != (request["game"], request["player"]):
             game = (request["game"], request["player"])
             function = call.begin_game(form, request)
         answer = ask(function, request)
-        move = square_meant(answer, form.spelling, request["size"]) or reprlib.repr(answer)
-        if move in REPLIES:
+        move = square_meant(answer, form.spelling, request) or reprlib.repr(answer)
+        if move in REPLIES and not isinstance(answer, dict):
             write(REPLIES[move])
         else:
-            referee.send(move=move)
+            referee.send(move=move, **reports_in(answer))
 
 
 def main() -> None:
@@ -38,7 +39,7 @@ def main() -> None:
 
         serve(referee, name, words)
     try:
-        play(referee, Call(load_module(), name, keywords_of(words)), Form(form))
+        play(referee, Call(name, words), Form(form))
     except BaseException as error:
         crash(error)
 

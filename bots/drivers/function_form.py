@@ -1,19 +1,33 @@
-"""Turns the protocol's board and squares into those of a function, and its answer back."""
+"""Turns the parts of a request into the arguments of a function, in the form that it takes."""
 
 from __future__ import annotations
 
 import importlib
 import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
-from course_driver import square
+Reader = Callable[[dict[str, Any]], object]
 
-WORDS = {"space": " ", "None": None}
+WORDS = {"space": " ", "None": None, "True": True, "False": False}
+STEPS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
 
 
 def cell_named(word: str) -> object:
-    return int(word) if word.lstrip("-").isdigit() else WORDS.get(word, word)
+    """Reads one cell of a form. A word in quotes is text, as `'1'` and `''` are."""
+    if re.fullmatch("'.*'", word):
+        return word[1:-1]
+    return int(word) if re.fullmatch("-?[0-9]+", word) else WORDS.get(word, word)
+
+
+def word_for(cell: object) -> str | None:
+    """Writes one cell of a form, if it is a value that a form can hold."""
+    if type(cell) not in (int, str, bool, type(None)):
+        return None
+    words = ["space", str(cell), f"'{cell}'"]
+    fitting = (it for it in words if re.fullmatch(r"[^\s,]{1,12}", it))
+    return next((it for it in fitting if repr(cell_named(it)) == repr(cell)), None)
 
 
 def container_named(name: str) -> Callable[[list[list[Any]]], object]:
@@ -29,17 +43,56 @@ def container_named(name: str) -> Callable[[list[list[Any]]], object]:
     return containers[name]
 
 
-def square_meant(answer: Any, spelling: str, size: int) -> str | None:  # noqa: ANN401
-    """`None` if the answer is not of that kind. A square off the board is described."""
-    try:
-        if spelling == "name":
-            return answer if isinstance(answer, str) else None
-        if spelling == "index":
-            return square(*divmod(operator.index(answer), size), size)
-        first, second = map(operator.index, answer)
-    except (TypeError, ValueError):
-        return None
-    return square(first, second, size) if spelling == "row,column" else square(second, first, size)
+def pairs_of(names: list[str]) -> list[tuple[int, int]]:
+    """Returns the row and the column of each named square, counted from 0."""
+    return [(int(name[1]) - 1, ord(name[0]) - ord("a")) for name in names]
+
+
+def indexes_of(names: list[str], size: int) -> list[int]:
+    return [row * size + column for row, column in pairs_of(names)]
+
+
+def action_mask(request: dict[str, Any]) -> object:
+    """Returns an array with a flag for each square, which is true where a move is legal."""
+    mask = importlib.import_module("numpy").zeros(request["size"] ** 2, bool)
+    mask[indexes_of(request["legal_moves"], request["size"])] = True
+    return mask
+
+
+def actions(request: dict[str, Any]) -> object:
+    """Returns an array of the moves so far as indexes, with `size * size` for each pass.
+
+    The history leaves passes out. A move that would flip nothing for the mover shows one.
+    """
+    size, middle = request["size"], request["size"] // 2
+    discs = {(middle - 1, middle): 1, (middle, middle - 1): 1}
+    discs.update({(middle - 1, middle - 1): 2, (middle, middle): 2})
+    played, mover = [], 1
+    for row, column in pairs_of(re.findall("..", request["history"])):
+        flipped = flips(discs, row, column, mover)
+        if not flipped:
+            played.append(size * size)
+            mover = 3 - mover
+            flipped = flips(discs, row, column, mover)
+        discs.update(dict.fromkeys([(row, column), *flipped], mover))
+        played.append(row * size + column)
+        mover = 3 - mover
+    if mover != request["player"]:
+        played.append(size * size)
+    return importlib.import_module("numpy").array(played, int)
+
+
+def flips(
+    discs: dict[tuple[int, int], int], row: int, column: int, mover: int
+) -> list[tuple[int, int]]:
+    flipped = []
+    for down, right in STEPS:
+        line = [(row + down, column + right)]
+        while discs.get(line[-1]) == 3 - mover:
+            line.append((line[-1][0] + down, line[-1][1] + right))
+        if line[-1] in discs:
+            flipped += line[:-1]
+    return flipped
 
 
 class Form:
@@ -48,30 +101,43 @@ class Form:
     def __init__(self, words: str) -> None:
         container, cells, self.spelling = words.split()
         self.contain = container_named(container)
+        values = [cell_named(word) for word in cells.split(",")]
         # For an empty square, Black and White.
-        self.cells = [cell_named(word) for word in cells.split(",")]
+        self.cells = values[:3]
+        # The value of a border around the board, if there is one.
+        self.border = values[3:]
 
-    def board_reader(self, from_movers_side: bool) -> Callable[[dict[str, Any]], object]:
-        contain = self.contain
+    def board_reader(self, from_movers_side: bool) -> Reader:
+        contain, border = self.contain, self.border
         empty, black, white = self.cells
         by_player = {1: self.cells, 2: [empty, white, black] if from_movers_side else self.cells}
+        is_as_sent = {player: repr(cells) == "[0, 1, 2]" for player, cells in by_player.items()}
 
         def read(request: dict[str, Any]) -> object:
-            cells = by_player[request["player"]]
-            if cells == [0, 1, 2]:
-                return contain(request["board"])
-            return contain([[cells[cell] for cell in row] for row in request["board"]])
+            rows = request["board"]
+            if not is_as_sent[request["player"]]:
+                cells = by_player[request["player"]]
+                rows = [[cells[cell] for cell in row] for row in rows]
+            if border:
+                edge = border * len(rows)
+                rows = [border + row + border for row in [edge, *rows, edge]]
+            return contain(rows)
 
         return read
 
     def legal_moves(self, request: dict[str, Any]) -> list[object]:
-        pairs = [(int(digit) - 1, ord(letter) - 97) for letter, digit in request["legal_moves"]]
-        if self.spelling == "index":
-            return [row * request["size"] + column for row, column in pairs]
-        return [pair if self.spelling == "row,column" else pair[::-1] for pair in pairs]
+        spelling, size = self.spelling.removeprefix("score,"), request["size"]
+        pairs, start = pairs_of(request["legal_moves"]), int(spelling.endswith("-from-1"))
+        if spelling.startswith("row"):
+            return [(row + start, column + start) for row, column in pairs]
+        if spelling.startswith("column"):
+            return [(column + start, row + start) for row, column in pairs]
+        if spelling == "bordered-index":
+            return [(row + 1) * (size + 2) + column + 1 for row, column in pairs]
+        return [row * size + column + start for row, column in pairs]
 
-    def reader(self, role: str, from_movers_side: bool) -> Callable[[dict[str, Any]], object]:
-        """What gives the argument for `role`, from a request."""
+    def reader(self, role: str, from_movers_side: bool) -> Reader:
+        """Returns what gives the argument for `role`, from a request."""
         if role == "board":
             return self.board_reader(from_movers_side)
         if role == "player":
@@ -80,4 +146,4 @@ class Form:
             return lambda request: self.cells[2 if from_movers_side else 3 - request["player"]]
         if role == "legal_moves" and self.spelling != "name":
             return self.legal_moves
-        return operator.itemgetter(role)
+        return {"action_mask": action_mask, "actions": actions}.get(role, operator.itemgetter(role))

@@ -21,14 +21,15 @@ from course_driver import (
     RunsOnImport,
     Unusable,
     line_in_play,
-    load_module,
     own_traceback,
     seed_randomness,
 )
-from function_call import Ambiguous, Call, functions_in, keywords_of
-from function_form import Form, square_meant
+from function_answer import numbers_in, square_meant
+from function_call import Ambiguous, Call, functions_in
+from function_constants import Constants
+from function_form import Form, Reader
+from function_loading import Importer
 
-SPELLINGS = ("name", "index", "row,column", "column,row")
 LONGEST_TEXT = 3000
 # After this many seconds of a call, the clocks run this many times as fast.
 UNHURRIED = 0.03
@@ -60,11 +61,39 @@ class Hurry:
         self.gained, self.began = self.gain(), real_clock()
 
 
+class Unreadable:
+    """A cell that notes any attempt to tell what it is. Other uses of it raise an error."""
+
+    was_read = False
+
+    def __eq__(self, _other: object) -> bool:
+        return bool(self)
+
+    def __hash__(self) -> int:
+        return bool(self)
+
+    def __bool__(self) -> bool:
+        Unreadable.was_read = True
+        return False
+
+
 class WatchedForm(Form):
     """Keeps the board that it hands out, to see whether the function has changed it."""
 
-    def board_reader(self, from_movers_side: bool) -> Callable[[dict[str, Any]], object]:
+    def __init__(self, words: str, shown: str) -> None:
+        """`shown` says what to do to the board: see `Shown` in the referee's interview."""
+        super().__init__(words)
+        self.shown = shown
+
+    def board_reader(self, from_movers_side: bool) -> Reader:
+        cells = empty, black, white = self.cells
+        twisted: dict[str, list[object]] = {
+            "exchanged": [empty, white, black],
+            "unreadable": [Unreadable()] * 3,
+        }
+        self.cells = twisted.get(self.shown, cells)
         read = super().board_reader(from_movers_side)
+        self.cells = cells
 
         def read_and_keep(request: dict[str, Any]) -> object:
             self.board = read(request)
@@ -75,6 +104,11 @@ class WatchedForm(Form):
 
     def has_changed(self) -> bool:
         return hasattr(self, "board") and cells_of(self.board) != self.before
+
+    def is_board(self, answer: object) -> bool:
+        """Whether an answer has only the values of cells, as a board after a move has."""
+        numbers = numbers_in(answer)
+        return bool(numbers) and all(type(it) is int and it in self.cells for it in numbers)
 
 
 def cells_of(board: object) -> str:
@@ -87,21 +121,31 @@ def report_endless_import(referee: Referee, is_loaded: threading.Event) -> None:
         frame = sys._current_frames()[threading.main_thread().ident or 0]
         line = line_in_play(traceback.extract_stack(frame))
         referee.send(
-            runs_on_import=f"{line} did not end as the file was imported. {GUARD}. "
-            "If it loads a model, raise --startup-time"
+            runs_on_import=f"{line} did not end as the file was imported. "
+            f"If it loads a model, raise --startup-time. {GUARD}"
         )
         os._exit(0)
+
+
+def advice_on_import(error: Exception) -> str:
+    """Names the option that may help with an error in a file's top-level code."""
+    if isinstance(error, (ImportError, NameError)):
+        return "If the course's helper code defines that name, give --handout FILE."
+    if isinstance(error, SyntaxError):
+        return ""
+    return "If the file starts a game as it is imported, give --definitions-only."
 
 
 def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
     """With no name, it lists the functions that could be called."""
     try:
-        module = load_module()
         if not name:
-            referee.send(functions=list(functions_in(module))[:500])
+            referee.send(functions=list(functions_in(Importer(words).load()))[:500])
             return None
-        call = Call(module, name, keywords_of(words))
-        call.check_that_nothing_is_missing()
+        call = Call(name, words)
+        if call.unfilled():
+            referee.send(unfilled={"function": call.name, "parameters": call.unfilled()[:20]})
+            return None
     except Ambiguous as doubt:
         referee.send(ambiguous=doubt.methods[:20])
     except RunsOnImport as reason:
@@ -110,13 +154,17 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
         referee.send(unusable=str(reason)[:LONGEST_TEXT])
     except Exception as error:
         text = own_traceback(error)[-LONGEST_TEXT:]
-        referee.send(unusable=f"it cannot be imported: {text.splitlines()[-1]}\n{text}")
+        account = f"it cannot be imported: {text.splitlines()[-1]}\n{text}"
+        referee.send(unusable=account + advice_on_import(error))
     else:
+        constants = Constants(call.function)
         signature = {
             "call": f"{call.name}({call.parameters})",
             "roles": sorted(call.roles),
             "declares_protocol": call.declares_protocol(),
             "uses_numpy": "numpy" in sys.modules,
+            "own_cells": constants.cells(),
+            "own_borders": constants.borders(),
         }
         referee.send(signature=signature)
         return call
@@ -137,11 +185,12 @@ def serve(referee: Referee, name: str, words: list[str]) -> None:
         request = question["request"]
         key = (question["form"], request["player"], request["size"])
         try:
-            form = WatchedForm(question["form"])
+            form = WatchedForm(question["form"], question["shown"])
+            Unreadable.was_read = False
             seed_randomness(request["seed"])
             hurry.begin_call()
             function = kept.get(key) or call.begin_game(form, request)
-            if real_clock() - hurry.began > QUICK_START:
+            if real_clock() - hurry.began > QUICK_START and not call.is_made_for_each_move:
                 kept[key] = function
             hurry.begin_call()
             answer = call.bound(form)(function, request)
@@ -149,11 +198,17 @@ def serve(referee: Referee, name: str, words: list[str]) -> None:
             account = f"It raised:\n{own_traceback(error)[-LONGEST_TEXT:]}"
             referee.send(account=account, has_crashed=True)
         else:
-            squares = {
-                it: (square_meant(answer, it, request["size"]) or "")[:9] for it in SPELLINGS
-            }
+            spellings = set(question["spellings"]) - (
+                {"scores"} if form.is_board(answer) else set()
+            )
+            squares = {it: (square_meant(answer, it, request) or "")[:9] for it in spellings}
             account = f"It answered {reprlib.repr(answer)}"
             if answer is None:
                 account += ", as a function does that has no `return`"
-            referee.send(account=account, squares=squares, changed_board=form.has_changed())
+            referee.send(
+                account=account,
+                squares=squares,
+                changed_board=form.has_changed(),
+                read_cells=Unreadable.was_read,
+            )
     os._exit(0)

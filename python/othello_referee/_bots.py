@@ -4,42 +4,53 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import inspect
 import os
 import re
-import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Union
+from types import FunctionType
+from typing import NamedTuple, Union
 
-from ._edits import edited_modules_by_value
 from ._program import RefereeError
 
 Bot = Union[str, "os.PathLike[str]", Callable[..., object]]
 
 # A run is resumed from these files, so they lie beside the runs.
 SENT = Path("results", ".callables")
-# The pickle follows as a comment, which Python need not parse.
-LOADER = """import base64, os, pickle, sys
-# This file may be called like the module that the callable comes from.
-sys.modules.pop(__name__)
-sys.path.remove(os.path.dirname(__file__))
-sys.path += [folder for folder in {folders!r} if folder not in sys.path]
-with open(__file__, "rb") as file:
-    function = pickle.loads(base64.b64decode(file.read().rpartition(b"#")[2]))
-#"""
 
 
-def bot(function: Bot, name: str | None = None, **keywords: object) -> str:
-    """A bot with a name or keyword arguments, as in `bot(search, "deep", depth=4)`."""
-    return argument_for(function, keywords, name)
+def bot(
+    function: Bot, name: str | None = None, *, form: str | None = None, **keywords: object
+) -> str:
+    """A bot with a name, a form or keyword arguments, as in `bot(search, "deep", depth=4)`.
+
+    For a class, `method="play"` names the method to call.
+    """
+    if isinstance(function, type) and "method" in keywords:
+        return argument_for(Method(function, str(keywords.pop("method"))), keywords, name, form)
+    return argument_for(function, keywords, name, form)
 
 
-def argument_for(bot: Bot, keywords: Mapping[str, object] = {}, name: str | None = None) -> str:
+class Method(NamedTuple):
+    """A method of a class that is made once for each game."""
+
+    owner: type
+    name: str
+
+
+def argument_for(
+    bot: Bot | Method,
+    keywords: Mapping[str, object] = {},
+    name: str | None = None,
+    form: str | None = None,
+) -> str:
     """The bot as the command line takes it."""
     words = "".join(f" {key}={quoted(value)}" for key, value in keywords.items())
-    if callable(bot):
-        what = f"{send(bot)}:function"
+    words += f" --form={in_quotes(form)}" if form else ""
+    if callable(bot) or isinstance(bot, Method):
+        what = f"{send(as_method(bot))}:function"
     elif isinstance(bot, (str, os.PathLike)):
         what = os.fspath(bot)
         if words and (os.path.exists(what) or os.path.exists(what.rpartition(":")[0])):
@@ -61,23 +72,58 @@ def in_quotes(text: str) -> str:
     return "'" + text.replace("'", "'\"'\"'") + "'"
 
 
-def send(function: Callable[..., object]) -> str:
-    import cloudpickle
+def as_method(function: object) -> object:
+    """Returns `Class.method` together with its class, and any other callable as it is."""
+    if not isinstance(function, FunctionType) or "." not in function.__qualname__:
+        return function
+    name = function.__name__
+    owners = [it for it in all_classes() if inspect.getattr_static(it, name, None) is function]
+    if len(owners) > 1:
+        names = sorted(it.__name__ for it in owners)
+        raise RefereeError(
+            f"{' and '.join(names)} share the method `{name}`. Say whose it is, "
+            f'as in referee.bot({owners[-1].__name__}, method="{name}").'
+        )
+    return Method(owners[0], name) if owners else function
 
-    own_name = getattr(function, "__name__", type(function).__name__)
-    if hasattr(function, "__self__"):
-        own_name = f"{type(function.__self__).__name__}_{own_name}"
-    name = re.sub(r"\W", "", own_name, flags=re.ASCII) or "bot"
+
+def all_classes() -> list[type]:
+    found: dict[int, type] = {}
+    waiting: list[type] = [object]
+    while waiting:
+        kind = waiting.pop()
+        if id(kind) not in found:
+            found[id(kind)] = kind
+            waiting += type.__subclasses__(kind)
+    return list(found.values())
+
+
+def name_of(function: object) -> str:
+    if isinstance(function, Method):
+        return f"{function.owner.__name__}_{function.name}"
+    name = str(getattr(function, "__name__", type(function).__name__))
+    return f"{type(function.__self__).__name__}_{name}" if hasattr(function, "__self__") else name
+
+
+def contents_of(function: object, name: str) -> bytes:
+    """Returns the one file that holds a saved callable. See `_loader` for its layout."""
+    from . import _loader, _pickling
+
     try:
-        with edited_modules_by_value():
-            pickled = cloudpickle.dumps(function)
+        # The driver takes a pair of a class and a name for that method.
+        pickles = _pickling.pickles_of(tuple(function) if type(function) is Method else function)
     except Exception as error:
         raise RefereeError(
             f"{name} cannot be sent to the bots' processes: {error}. "
             "Have it open files, locks and connections when it is first called."
         ) from error
-    folders = [folder for folder in sys.path if folder and Path(folder) != Path.cwd()]
-    contents = LOADER.format(folders=folders).encode() + base64.b64encode(pickled)
+    # Python need not parse a comment, however long it is.
+    return Path(_loader.__file__).read_bytes() + b"function = load()\n#" + base64.b64encode(pickles)
+
+
+def send(function: object) -> str:
+    name = re.sub(r"\W", "", name_of(function), flags=re.ASCII) or "bot"
+    contents = contents_of(function, name)
     file = SENT / hashlib.sha256(contents).hexdigest()[:16] / f"{name}.py"
     if not file.exists():
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,7 @@ import importlib
 import io
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -135,6 +136,131 @@ referee.play(stalls, "greedy", rounds=3, move_time="10min", out="run")
         Path("constants.py").unlink()
         Path("edited.py").unlink()
         referee.bot(picker(0))
+
+    def run_script(self, text, **env):
+        Path("script.py").write_text(f"import othello_referee as referee\n{text}")
+        ended = subprocess.run(
+            [sys.executable, "script.py"],
+            capture_output=True,
+            check=False,
+            text=True,
+            env={**os.environ, **env},
+        )
+        self.assertEqual(ended.returncode, 0, ended.stderr)
+        return ended.stdout
+
+    def expect_last_moves(self, script):
+        """The script defines `mine`, which should always play the last legal move."""
+        play = f"referee.play(mine, 'greedy', rounds=2, out='run', **{PATIENT})"
+        self.run_script(f"{script}\nif __name__ == '__main__': {play}")
+        expected = referee.play(picker(-1), "greedy", rounds=2, **PATIENT)
+        self.assertEqual(moves(referee.load("run")), moves(expected))
+
+    def test_each_module_is_there_once_with_the_values_that_it_has_here(self):
+        Path("late.py").write_text("STEP = 0")
+        Path("agent.py").write_text("""
+import dataclasses, enum, os, sqlite3, sys, threading
+os.environ["SET_ON_IMPORT"] = "yes"
+class Side(enum.Enum):
+    ONLY = 1
+@dataclasses.dataclass
+class Net:
+    place: int = 0
+    lock: object = dataclasses.field(default_factory=threading.Lock)
+net, book, calls = Net(), sqlite3.connect(":memory:"), 0
+def count():
+    global calls
+    calls += 1
+def choose(legal_moves: list[str]):
+    import late
+    before = calls
+    count()
+    assert sys.modules["agent"].calls == before + 1 and os.environ["SET_ON_IMPORT"]
+    assert isinstance(net, Net) and Side(1) is Side.ONLY
+    with net.lock:
+        return legal_moves[net.place + late.STEP + book.execute("select 0").fetchone()[0]]
+""")
+        self.expect_last_moves("""
+import agent, late, os
+del os.environ["SET_ON_IMPORT"]
+agent.net.place, late.STEP = 5, -6
+mine = agent.choose""")
+
+    def test_a_cache_and_a_pool_work_on_the_scripts_own_functions(self):
+        for method in ("fork",):
+            self.expect_last_moves(f"""
+import functools, multiprocessing
+@functools.cache
+def worth(move, depth=2): return worth(move, depth - 1) if depth else move[::-1]
+pool = None
+def mine(legal_moves: list[str]):
+    global pool
+    pool = pool or multiprocessing.get_context("{method}").Pool(1)
+    return max(zip(pool.map(worth, legal_moves), legal_moves))[1]""")
+            os.rename("run", method)
+
+    def test_an_imported_choice_is_seeded(self):
+        choice, numpys = random.choice, numpy.random.choice
+
+        def imported(legal_moves: list[str]):
+            return choice([choice(legal_moves), numpys(legal_moves)])
+
+        def named(legal_moves: list[str]):
+            return random.choice([random.choice(legal_moves), numpy.random.choice(legal_moves)])
+
+        games = [referee.play(it, "greedy", rounds=5, **PATIENT) for it in (imported, named)]
+        self.assertEqual(*map(moves, games))
+
+    def test_a_class_is_made_for_each_game(self):
+        class Searcher:
+            place = -1
+
+            def __init__(self):
+                self.seen = ""
+
+            def play(self, legal_moves: list[str], history):
+                assert history.startswith(self.seen)
+                self.seen = history
+                return legal_moves[self.place]
+
+        def expect_place(mine, place):
+            games = [
+                referee.play(it, "greedy", rounds=3, **PATIENT) for it in (mine, picker(place))
+            ]
+            self.assertEqual(*map(moves, games))
+
+        expect_place(Searcher, -1)
+        expect_place(Searcher.play, -1)
+
+        class First(Searcher):
+            place = 0
+
+        with self.assertRaisesRegex(referee.RefereeError, "First and Searcher share"):
+            referee.play(First.play, "greedy")
+        expect_place(referee.bot(First, method="play"), 0)
+
+    def test_an_unchanged_script_saves_the_same_file(self):
+        script = """
+import enum, pathlib, typing
+Kind = enum.Enum("Kind", "corner edge")
+class Net(typing.Generic[typing.TypeVar("T")]):
+    corners = {"a1", "a8", "h1", "h8"}
+    def best(self, legal_moves: list[str]):
+        return Kind and max(legal_moves, key=lambda move: move in {"b1", "b2", "g7", "g8"})
+for _ in range(2):
+    saved = pathlib.Path(referee.bot(Net().best).rpartition(":")[0])
+    print(__import__("hashlib").sha256(saved.read_bytes()).hexdigest())"""
+        printed = [self.run_script(script, PYTHONHASHSEED=seed) for seed in ("1", "2")]
+        self.assertEqual(len(set("".join(printed).split())), 1)
+
+    def test_a_form_is_given_for_one_bot(self):
+        def counts(board, legal_moves):
+            return legal_moves[sum(row.count("m") for row in board) % len(legal_moves)]
+
+        mine = referee.bot(counts, form="lists .,m,y index")
+        result = referee.play(mine, picker(0), rounds=1, **PATIENT)
+        self.assertIn("counts takes the board as lists of `. m y`", repr(result))
+        self.assertIn("pick takes the board as lists of `0 1 2`", repr(result))
 
     def test_a_path_with_a_space_takes_keywords_and_the_address_is_shown(self):
         Path("my bots").mkdir()

@@ -13,7 +13,7 @@ use super::files::list::{ABSENT, FileList};
 use super::files::snapshot::SNAPSHOTS;
 use super::files::version::Frozen;
 use super::form::Form;
-use super::function::Function;
+use super::function::{Function, Loading};
 use super::protocol::Protocol;
 use super::recipe::{Layout, Program, Recipe};
 use super::submission::Submission;
@@ -110,9 +110,9 @@ impl Bot {
         bot
     }
 
-    /// Which function is called, and in what form.
-    fn call(&self) -> Option<(&String, &Form)> {
-        self.function().map(|function| (&function.name, &function.form))
+    /// Which function is called, in what form, and how its file is loaded.
+    fn call(&self) -> Option<(&String, &Form, &Loading)> {
+        self.function().map(|function| (&function.name, &function.form, &function.loading))
     }
 
     /// Whether it was found in a folder or a zip of several.
@@ -202,6 +202,9 @@ impl Bot {
             },
         };
         let content = match self.call() {
+            Some((name, form, loading)) if loading.is_plain() => {
+                digest_of(&(content, (name, form)))?
+            }
             Some(call) => digest_of(&(content, call))?,
             None => content,
         };

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::driver::Driver;
 use super::form::Form;
+use super::function::Loading;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::othello::Size;
 use crate::process::Launch;
@@ -44,6 +45,9 @@ pub struct Conditions {
     /// What is declared of the functions about to be entered, unless their own tables say.
     #[serde(skip)]
     pub form: Option<Form>,
+    /// How the files of the functions about to be entered are imported.
+    #[serde(skip)]
+    pub loading: Loading,
     /// What a function that is to be tuned is tried with, in place of each `{NAME}`.
     #[serde(skip)]
     pub trial_values: BTreeMap<String, String>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::form::Form;
 use super::function::{Function, SHARED_MODULE};
-use super::language::{Language, is_program};
+use super::language::{Language, is_notebook, is_program};
 use crate::base::error::{refuse, unusable_path};
 use crate::base::files::{expand_home, name_of, source_text, stem_of};
 
@@ -78,6 +78,12 @@ impl Driver {
         }
     }
 
+    /// Whether `file` could be a bot, under `driver` or by itself. Only a function can be in a notebook.
+    pub fn is_playable(driver: Option<&Driver>, file: &Path) -> bool {
+        let calls_a_function = matches!(driver, Some(Driver::Function(_)));
+        is_program(file) || (calls_a_function && is_notebook(file) && file.is_file())
+    }
+
     /// Whether `file` could be the submission that this driver calls.
     pub fn could_run(&self, file: &Path) -> bool {
         let is_python = Language::of(file) == Some(Language::Python);
@@ -92,7 +98,7 @@ impl Driver {
                 let text = source_text(file);
                 let name = function.short_name();
                 is_python
-                    && [format!("def {name}("), format!("{name} = ")]
+                    && [format!("def {name}("), format!("{name} = "), format!("class {name}")]
                         .iter()
                         .any(|it| text.contains(it))
             }

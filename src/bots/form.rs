@@ -9,9 +9,26 @@ pub const LISTS: &str = "lists";
 pub const NUMPY: &str = "numpy";
 pub const TEXT: &str = "text";
 pub const CONTAINERS: [&str; 5] = [LISTS, NUMPY, "tuples", "flat", TEXT];
-pub const SPELLINGS: [&str; 4] = ["name", "row,column", "column,row", "index"];
+pub const NAME: &str = "name";
+pub const SCORES: &str = "scores";
+/// The ways to write a square, each with its description. The first [`USUAL_SPELLINGS`] are usual.
+pub const SPELLINGS: [(&str, &str); 12] = [
+    (NAME, "a square's name"),
+    ("row,column", "(row, column)"),
+    ("column,row", "(column, row)"),
+    ("index", "an index"),
+    (SCORES, "a score for each square"),
+    ("row,column-from-1", "(row, column), counted from 1"),
+    ("column,row-from-1", "(column, row), counted from 1"),
+    ("bordered-index", "an index that counts the border"),
+    ("index-from-1", "an index, counted from 1"),
+    ("score,row,column", "(score, row, column)"),
+    ("score,column,row", "(score, column, row)"),
+    ("score,index", "(score, index)"),
+];
+pub const USUAL_SPELLINGS: usize = 7;
 pub const PROTOCOL_CELLS: &str = "0,1,2";
-const LONGEST_CELLS: usize = 40;
+const LONGEST_CELLS: usize = 60;
 
 /// Written as up to three words, such as `numpy 0,1,-1 index`. A part that is `None` is not known.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -19,6 +36,7 @@ pub struct Form {
     /// What holds the cells: one of [`CONTAINERS`].
     pub container: Option<&'static str>,
     /// The values for an empty square, Black and White, with commas between them.
+    /// A fourth value is that of a border around the board.
     pub cells: Option<String>,
     /// How squares are written, in its answer and in `legal_moves`: one of [`SPELLINGS`].
     pub spelling: Option<&'static str>,
@@ -30,11 +48,15 @@ impl Form {
     }
 
     pub fn of_the_protocol() -> Form {
-        Form::new(LISTS, PROTOCOL_CELLS, SPELLINGS[0])
+        Form::new(LISTS, PROTOCOL_CELLS, NAME)
     }
 
     pub fn is_whole(&self) -> bool {
         self.container.is_some() && self.cells.is_some() && self.spelling.is_some()
+    }
+
+    pub fn has_border(&self) -> bool {
+        self.cells.as_ref().is_some_and(|cells| cells.split(',').count() == 4)
     }
 
     /// This form, with what it leaves open taken from `other`.
@@ -54,14 +76,11 @@ impl Form {
             "flat" => "one list",
             nested => nested,
         };
-        let answer = match self.spelling {
-            Some("row,column") => "(row, column)",
-            Some("column,row") => "(column, row)",
-            Some("index") => "an index",
-            _ => "a square's name",
-        };
+        let spelling = SPELLINGS.iter().find(|(word, _)| self.spelling == Some(word));
+        let (_, answer) = spelling.unwrap_or(&SPELLINGS[0]);
+        let border = if self.has_border() { " with a border" } else { "" };
         let cells = self.cells.as_deref().unwrap_or(PROTOCOL_CELLS).replace(',', " ");
-        format!("takes the board as {container} of `{cells}`, and answers with {answer}")
+        format!("takes the board as {container} of `{cells}`{border}, and answers with {answer}")
     }
 }
 
@@ -73,23 +92,25 @@ impl FromStr for Form {
     fn from_str(text: &str) -> Result<Form, String> {
         let mut form = Form::default();
         let joined = Vec::from_iter(text.split(',').map(str::trim)).join(",");
+        let spellings = SPELLINGS.map(|(word, _)| word);
         for word in joined.split_whitespace() {
             let among = |words: &[&'static str]| {
                 words.iter().copied().find(|known| known.eq_ignore_ascii_case(word))
             };
             let are_cells = word.len() <= LONGEST_CELLS
-                && matches!(Vec::from_iter(word.split(','))[..], [a, b, c]
-                    if a != b && b != c && a != c && ![a, b, c].contains(&""));
-            let is_new = match (among(&CONTAINERS), among(&SPELLINGS)) {
+                && matches!(Vec::from_iter(word.split(','))[..], [a, b, c, ref border @ ..]
+                    if a != b && b != c && a != c && border.len() < 2)
+                && !word.split(',').any(str::is_empty);
+            let is_new = match (among(&CONTAINERS), among(&spellings)) {
                 (Some(container), _) => form.container.replace(container).is_none(),
                 (_, Some(spelling)) => form.spelling.replace(spelling).is_none(),
                 _ => are_cells && form.cells.replace(word.to_owned()).is_none(),
             };
             if !is_new {
                 return Err(format!(
-                    "a form has up to three words, as in `numpy 0,1,-1 index`: one of {}; the cells for empty, Black and White; and one of {}",
+                    "a form has up to three words, as in `numpy 0,1,-1 index`: one of {}; the cells for empty, Black, White and any border; and one of {}",
                     CONTAINERS.join(" "),
-                    SPELLINGS.join(" ")
+                    spellings.join(" ")
                 ));
             }
         }
@@ -113,7 +134,7 @@ mod tests {
     fn the_words_may_come_in_any_order_and_with_spaces_after_commas() {
         let form: Form = " Row, Column  0, 1, -1 NumPy".parse().unwrap();
         assert_eq!(form, Form::new(NUMPY, "0,1,-1", "row,column"));
-        for wrong in ["lists numpy", "0,1", "0,1,1", "0,,1", "pairs", "0,1,2 0,1,-1"] {
+        for wrong in ["lists numpy", "0,1", "0,1,1", "0,,1", "pairs", "0,1,2 0,1,-1", "0,1,2,3,4"] {
             assert!(wrong.parse::<Form>().is_err(), "{wrong}");
         }
     }

@@ -24,7 +24,7 @@ impl Language {
 
     pub fn of(file: &Path) -> Option<Language> {
         Some(match extension_of(file).as_str() {
-            "py" => Language::Python,
+            "py" | "ipynb" => Language::Python,
             "js" | "mjs" | "cjs" => Language::JavaScript,
             "c" => Language::C,
             "cpp" | "cc" | "cxx" => Language::Cpp,
@@ -68,9 +68,15 @@ impl Language {
 /// Whether a file could be a bot. An execute bit alone proves nothing: archives set it on everything.
 pub fn is_program(file: &Path) -> bool {
     file.is_file()
+        && !is_notebook(file)
         && (Language::of(file).is_some()
             || interpreter_line(file).is_some()
             || (is_executable(file) && (cfg!(windows) || is_native(file))))
+}
+
+/// A notebook holds Python functions, but cannot run as a program.
+pub fn is_notebook(file: &Path) -> bool {
+    extension_of(file) == "ipynb"
 }
 
 /// Whether it is a linked program.

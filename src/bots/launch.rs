@@ -14,8 +14,7 @@ use super::files::mirror::Mirror;
 use super::files::python_hook;
 use super::files::tracker::{Surroundings, Tracker};
 use super::files::version::refresh;
-use super::function::driver_program;
-use super::language::{Language, is_header, is_interpreter};
+use super::language::{Language, is_header, is_interpreter, is_notebook};
 use super::recipe::{Layout, Program, Recipe, Snapshot};
 use super::toolchain::installation::TOOLS;
 use super::toolchain::tools::{Job, Toolchain};
@@ -161,10 +160,13 @@ impl Toolchain<'_> {
                     function.name
                 ));
             }
-            let driver = driver_program()?;
+            let (driver, call) = function.driver_command()?;
             job.readable.push(folder_of(&driver).to_owned());
             head.insert(head.len() - 1, text_of(&driver));
-            head.extend([function.name.clone(), function.form.to_string()]);
+            head.extend(call);
+        } else if is_notebook(Path::new(&recipe.command[0])) {
+            let file = &recipe.command[0];
+            return Err(unfit!("{file} is a notebook. Name its function, as in {file}:choose"));
         }
         job.launch.argv = [head, arguments].concat();
         Ok((job, mirror))

@@ -8,7 +8,6 @@ use super::gather::{gather, uploads_in};
 use super::hand_in::{Delivered, Rejected, Upload};
 use crate::base::files::{extension_of, folder_of, name_of};
 use crate::bots::junk::{self, is_zip};
-use crate::bots::language::is_program;
 use crate::bots::recipe::Recipe;
 use crate::bots::roster::bot_folder::settings::BOT_TOML;
 use crate::bots::roster::bot_folder::{self, list};
@@ -33,7 +32,7 @@ pub fn enter(
         Delivered::Uploads(uploads) => match &uploads[..] {
             [] => return Err(Rejected("no file was handed in".into()).into()),
             [Upload { file, .. }] if !is_download && !is_zip(file) => {
-                return loose(name, file).map(|candidate| (candidate, Vec::new()));
+                return loose(name, file, driver).map(|candidate| (candidate, Vec::new()));
             }
             uploads => (gather(uploads)?, true),
         },
@@ -43,11 +42,11 @@ pub fn enter(
         // By itself, a file may have any name, even that of a module which it imports.
         [only]
             if (is_download || is_gathered)
-                && is_program(only)
+                && Driver::is_playable(driver, only)
                 && !only.is_symlink()
                 && is_alone(only, &folder) =>
         {
-            loose(name, only)?
+            loose(name, only, driver)?
         }
         _ => bot_folder::candidate(name, &folder, driver)?
             .ok_or_else(|| Rejected(no_program(&files)))?,
@@ -57,7 +56,9 @@ pub fn enter(
     }
     let note = |file: &PathBuf| match extension_of(file).as_str() {
         "zip" => Some(format!("{} is not opened, since a program lies beside it", name_of(file))),
-        "ipynb" => Some(format!("{} is not run, since it is a notebook", name_of(file))),
+        "ipynb" if !Driver::is_playable(driver, file) => {
+            Some(format!("{} is not run, since a notebook needs --function", name_of(file)))
+        }
         _ => None,
     };
     Ok((candidate, files.iter().filter_map(note).collect()))
@@ -69,8 +70,8 @@ fn is_alone(file: &Path, top: &Path) -> bool {
     folders.all(|folder| list(folder).is_ok_and(|paths| paths.len() == 1))
 }
 
-fn loose(name: String, file: &Path) -> Result<Candidate> {
-    if is_program(file) {
+fn loose(name: String, file: &Path, driver: Option<&Driver>) -> Result<Candidate> {
+    if Driver::is_playable(driver, file) {
         let recipe = Recipe::new(vec![name_of(file)], folder_of(file), Layout::Loose);
         Ok(Candidate::new(name, Program::Files(recipe)))
     } else if is_other_archive(file) {

@@ -9,10 +9,11 @@ use clap::Args;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
 use crate::base::error::{refuse, unusable_path};
-use crate::base::files::{cannot_write, folder_of, replace, stem_of};
+use crate::base::files::{cannot_write, folder_of, real_path, replace, stem_of, text_of};
 use crate::base::text::shell_path;
 use crate::base::toml_file::TomlFile;
-use crate::bots::language::Language;
+use crate::bots::function::Function;
+use crate::bots::language::{Language, is_notebook};
 use crate::kinds::KINDS;
 use crate::report::terminal::console;
 use crate::session::Status;
@@ -50,11 +51,14 @@ pub struct Arguments {
     /// Write the rules and a small search to improve, in place of random play; .py, .cpp or .java
     #[arg(long)]
     search: bool,
+    /// Write an adapter for this Python file or notebook, whose player needs its own board or game object
+    #[arg(long = "for", value_name = "PROGRAM", conflicts_with = "search")]
+    program: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status> {
     let file = &arguments.file;
-    let language = Language::of(file);
+    let language = Language::of(file).filter(|_| !is_notebook(file));
     let starter = language.and_then(if arguments.search {
         Language::search_starter
     } else {
@@ -73,6 +77,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             Language::LISTED
         );
     };
+    let adapter = arguments.program.as_ref().map(|it| adapter(file, it)).transpose()?;
+    let function = if adapter.is_some() { ":choose" } else { "" };
     let stem = stem_of(file);
     if language == Some(Language::Python) && PYTHON_MODULES.contains(&stem.as_str()) {
         refuse!(
@@ -82,7 +88,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     }
     // Worked out first, so that a mistake in the file leaves nothing half done.
     let has_others = Path::new(USUAL_FILE).exists();
-    let config = with_bot(&file.to_string_lossy())?;
+    let config = with_bot(&format!("{}{function}", file.display()))?;
 
     let created = fs::create_dir_all(folder_of(file)).and_then(|()| File::create_new(file));
     let mut created = match created {
@@ -95,13 +101,17 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         created => created
             .map_err(|error| unusable_path("create", file, error, "Choose another place."))?,
     };
-    created.write_all(starter.as_bytes()).with_context(|| cannot_write(file))?;
+    created
+        .write_all(adapter.as_deref().unwrap_or(starter).as_bytes())
+        .with_context(|| cannot_write(file))?;
     if let Some(text) = config {
         // Through any link, which must stay one.
         replace(&dunce::canonicalize(USUAL_FILE).unwrap_or(USUAL_FILE.into()), text)?;
     }
-    let typed = shell_path(file);
-    let (state, flags) = if arguments.search {
+    let typed = shell_path(file) + function;
+    let (state, flags) = if adapter.is_some() {
+        ("Fill in the lines that are marked FILL IN", "--rounds 10")
+    } else if arguments.search {
         ("To make it stronger, start with its `evaluate`", "--rounds 20 --move-time 50ms")
     } else {
         ("It plays at random until you edit it", "--rounds 1000")
@@ -113,6 +123,33 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         file.display()
     ))?;
     Ok(Status::Done)
+}
+
+/// Returns the text of an adapter in `file` that imports `program`.
+fn adapter(file: &Path, program: &Path) -> Result<String> {
+    if [file, program].map(Language::of) != [Some(Language::Python); 2] {
+        refuse!(
+            "an adapter and its program are Python files, as in: referee new adapter.py --for ai.py"
+        );
+    }
+    let found = dunce::canonicalize(program)
+        .map_err(|error| unusable_path("find", program, error, "Check the path."))?;
+    let name = stem_of(program);
+    if name == stem_of(file) {
+        refuse!("an adapter called {name}.py would import itself. Call it adapter.py.");
+    }
+    // Python reads a JSON string as the same text.
+    let literal = |text: &str| serde_json::Value::from(text).to_string();
+    let mut import = match Function::is_name(&name) {
+        true => format!("import {name} as program"),
+        false => format!("program = __import__({})", literal(&name)),
+    };
+    // A function runs in the working folder, and imports from there and from its own folder.
+    if [Path::new("."), folder_of(file)].iter().all(|it| real_path(it) != folder_of(&found)) {
+        let folder = literal(&text_of(folder_of(program)));
+        import = format!("import sys\n\nsys.path.insert(0, {folder})\n{import}");
+    }
+    Ok(include_str!("../../bots/adapter.py").replace("import program", &import))
 }
 
 /// The text of `referee.toml` with this bot in it, or `None` if it is there already.

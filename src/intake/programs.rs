@@ -62,7 +62,7 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
             ProgramChoice::FormInDoubt(doubt) if bot.is_from_a_folder() => {
                 format!("{}. Give --form, or a --function with its class", doubt.summary)
             }
-            ProgramChoice::FormInDoubt(doubt) => refuse!("{}", how_to_declare(&bot, &doubt)?),
+            ProgramChoice::FormInDoubt(doubt) => refuse!("{}", how_to_declare(&bot, &doubt)),
         };
         match bot.submission.clone().filter(Submission::is_one_of_many) {
             Some(submission) => roster.skipped.push(Skipped { submission, reason }),

@@ -13,6 +13,7 @@ use crate::base::error::{bad_input, refuse, unusable_path};
 use crate::base::files::expand_home;
 use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
 use crate::bots::form::Form;
+use crate::bots::function::{Handout, Loading};
 use crate::bots::{Conditions, Driver};
 use crate::othello::Size;
 use crate::runner::ChangedFiles;
@@ -137,6 +138,12 @@ pub struct GameOptions {
     /// How functions take the board and answer, such as "numpy 0,1,-1 index" [default: found by trial]
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     form: Option<Form>,
+    /// Skip the top-level calls and loops of a function's file, such as those that start a game
+    #[arg(long)]
+    definitions_only: bool,
+    /// A course's helper code, which is loaded before each function's file; .py or .ipynb
+    #[arg(long, value_name = "FILE")]
+    handout: Option<PathBuf>,
 }
 
 /// A path from a file, as seen from the working folder.
@@ -188,6 +195,8 @@ impl GameOptions {
             driver: None,
             function: None,
             form: None,
+            definitions_only: false,
+            handout: None,
         }
     }
 
@@ -195,7 +204,8 @@ impl GameOptions {
         if self.move_time.is_none() && self.tc.is_none() {
             (self.move_time, self.tc) = (file.move_time, file.tc);
         }
-        fill_in!(self from file: size, time_margin, startup_time, memory, form; restart, send_clock);
+        fill_in!(self from file: size, time_margin, startup_time, memory, form; restart, send_clock, definitions_only);
+        self.handout = self.handout.take().or(file.handout.map(|path| anchored(path, base)));
         if !self.sandbox && !self.no_sandbox {
             (self.sandbox, self.no_sandbox) = (file.sandbox, file.no_sandbox);
         }
@@ -241,6 +251,10 @@ impl GameOptions {
                 self.form.clone(),
             )?,
             form: self.form.clone(),
+            loading: Loading {
+                definitions_only: self.definitions_only,
+                handout: self.handout.as_deref().map(Handout::read).transpose()?,
+            },
             trial_values: Default::default(),
         })
     }

@@ -11,7 +11,7 @@ use super::list::{ABSENT, FileList, digest_now, path_of_name};
 use super::mirror::Mirror;
 use super::python_hook::put_first_on_python_path;
 use super::snapshot::{holds, stored_file};
-use crate::base::files::{cannot_write, name_of, rebased, stem_of, text_of};
+use crate::base::files::{cannot_write, extension_of, name_of, rebased, stem_of, text_of};
 use crate::bots::cache;
 use crate::bots::language::Language;
 use crate::bots::recipe::{Layout, Recipe, Snapshot};
@@ -151,7 +151,7 @@ fn private_copy(recipe: &Recipe) -> Result<(WorkingCopy, Recipe)> {
     let file = recipe.dir.join(&recipe.command[0]);
     let name = match Language::of(&file) {
         // No module can have this name, so `random.py` does not import itself.
-        Some(Language::Python) => format!("{}.bot.py", stem_of(&file)),
+        Some(Language::Python) => format!("{}.bot.{}", stem_of(&file), extension_of(&file)),
         _ => name_of(&file),
     };
     let copy = WorkingCopy::open(&format!("copy {file:?} {}", cache::digest(&file)?))?;

@@ -135,8 +135,9 @@ impl Entry {
 
     pub fn name_of_versions(&self) -> Result<String> {
         let words = self.command.words()?;
-        let script = words.iter().find(|word| word.contains(".py")).unwrap_or(&words[0]);
-        let file = script.split(':').find(|part| part.contains(".py")).unwrap_or(script);
+        let is_python = |word: &str| word.contains(".py") || word.contains(".ipynb");
+        let script = words.iter().find(|word| is_python(word)).unwrap_or(&words[0]);
+        let file = script.split(':').find(|part| is_python(part)).unwrap_or(script);
         let name =
             self.name.clone().or(Some(stem_of(Path::new(file))).filter(|_| !file.contains(BLANK)));
         name.ok_or_else(|| {

@@ -36,7 +36,7 @@ impl Entry {
             entry.driver = Some(driver);
             return Ok(entry);
         }
-        entry.take_function_name();
+        entry.take_function_name()?;
         let path = entry.driver_path.as_ref().map(|path| Driver::anchored(path, &entry.base));
         let form = entry.form.clone().or(conditions.form.clone());
         let own = Driver::chosen(path.as_deref(), entry.function.as_deref(), form)?;
@@ -48,6 +48,9 @@ impl Entry {
                 && !(is_function && entry.command.whole().is_some_and(is_other_language))
         });
         entry.driver = own.or(for_all).or(entry.driver);
+        if let Some(Driver::Function(function)) = &mut entry.driver {
+            function.loading = conditions.loading.clone().or(function.loading.clone());
+        }
         match (&mut entry.driver, &entry.form) {
             (Some(Driver::Function(function)), Some(form)) => function.declared = form.clone(),
             (_, Some(_)) => refuse!(
@@ -59,11 +62,14 @@ impl Entry {
     }
 
     /// Takes `:NAME` off `FILE.py:NAME`. A revision may follow the file or the name.
-    fn take_function_name(&mut self) {
+    /// A further word `--form=WORDS` is the form of this one bot.
+    fn take_function_name(&mut self) -> Result<()> {
         let split = |word: &str| {
             let (file, rest) = word.rsplit_once(':').filter(|_| !self.exists(word))?;
             let (name, rev) = rest.split_at(rest.find('@').unwrap_or(rest.len()));
-            let is_python = file.to_lowercase().ends_with(".py") || file.contains(".py@");
+            let is_python = [".py", ".ipynb"]
+                .iter()
+                .any(|it| file.to_lowercase().ends_with(it) || file.contains(&format!("{it}@")));
             (is_python && Function::is_name(name))
                 .then(|| (format!("{file}{rev}"), name.to_owned()))
         };
@@ -71,9 +77,13 @@ impl Entry {
         let (command, name) = match self.command.whole().and_then(split).filter(is_file) {
             Some((file, name)) => (file, name),
             None => {
-                let Ok(mut words) = self.command.words() else { return };
-                let Some((file, name)) = split(&words[0]) else { return };
+                let Ok(mut words) = self.command.words() else { return Ok(()) };
+                let Some((file, name)) = split(&words[0]) else { return Ok(()) };
                 words[0] = file;
+                for word in words.extract_if(1.., |word| word.starts_with("--form=")) {
+                    let form = word["--form=".len()..].parse();
+                    self.form = Some(form.map_err(|problem| bad_input!("{problem}."))?);
+                }
                 if words.len() > 1 {
                     words = words.iter().map(|word| quote(word)).collect();
                 }
@@ -83,6 +93,7 @@ impl Entry {
         self.command = CommandLine::Text(command);
         self.function = Some(name);
         self.is_named_after_function = true;
+        Ok(())
     }
 
     /// Takes `100ms:` or `10+0.1:` off the command.

@@ -15,7 +15,7 @@ use crate::base::files::{extension_of, folder_of, replace, text_of};
 use crate::bots::cache;
 use crate::bots::function::packages_around;
 use crate::bots::imports::with_imports;
-use crate::bots::language::{Language, is_header};
+use crate::bots::language::{Language, is_header, is_notebook};
 use crate::bots::recipe::{Layout, Recipe};
 use crate::bots::tree::sources_under;
 use crate::bots::unfit::Unfit;
@@ -40,8 +40,9 @@ impl Toolchain<'_> {
         if recipe.layout == Layout::Loose {
             return Ok(listed(vec![main.to_owned()]));
         }
-        let has_tool =
-            |language: &Language| language.is_compiled() || *language == Language::Python;
+        let has_tool = |language: &Language| {
+            language.is_compiled() || (*language == Language::Python && !is_notebook(main))
+        };
         let Some(language) = Language::of(main).filter(has_tool) else {
             return Ok(listed(with_imports(main)));
         };

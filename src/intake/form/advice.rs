@@ -1,32 +1,78 @@
-//! Tells the author of a function whose form is in doubt what to do.
+//! Tells the author of a function that cannot be entered as it is what to do.
 
-use anyhow::Result;
+use std::path::{Path, PathBuf};
 
-use super::{DoubtKind, FormDoubt};
+use super::doubt::{DoubtKind, FormDoubt};
 use crate::base::files::text_of;
-use crate::bots::Bot;
+use crate::base::text::{printable, shell_path};
+use crate::bots::{Bot, Driver};
 use crate::process::words::quote;
 
+/// Returns the bot's file as its user would type it. A submission's place is not shown.
+pub fn typed_file(bot: &Bot) -> PathBuf {
+    let recipe = bot.recipe().filter(|_| !bot.is_from_a_folder());
+    let file = recipe.map_or("FILE.py".into(), |it| it.dir.join(&it.command[0]));
+    let here = dunce::canonicalize(".").unwrap_or_default();
+    file.strip_prefix(here).map(Path::to_owned).unwrap_or(file)
+}
+
+/// Returns how to enter the bot, if its file is written for a course that has a built-in driver.
+pub fn course_prefix(bot: &Bot) -> Option<String> {
+    let file = bot.recipe().map(|recipe| recipe.dir.join(&recipe.command[0]))?;
+    let name = [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run(&file))?.name();
+    let typed = shell_path(&typed_file(bot));
+    Some(format!("Its file is written for the {name} interface. Enter that as {name}:{typed}"))
+}
+
+/// Returns the command that writes an adapter, for a function that needs objects of its own.
+pub fn adapter(bot: &Bot) -> String {
+    let file = shell_path(&typed_file(bot));
+    format!(
+        "If it needs its own board or game object, write an adapter: referee new adapter.py --for {file}"
+    )
+}
+
+/// Returns how to give values to the `parameters` of `function`.
+pub fn how_to_fill(bot: &Bot, function: &str, parameters: &[String]) -> String {
+    let given = keywords(bot).iter().cloned();
+    let words = Vec::from_iter(given.chain(parameters.iter().map(|name| format!("{name}=VALUE"))));
+    let fill = printable(&format!(
+        "{function} needs `{}`. Give each value after the function, all in quotes: \"{}:{function} {}\".",
+        parameters.join("`, `"),
+        text_of(&typed_file(bot)),
+        words.join(" ")
+    ));
+    format!("{fill}\n{}", course_prefix(bot).unwrap_or_else(|| adapter(bot)))
+}
+
 /// Returns the doubt, its evidence, and what to type in order to settle it.
-pub fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> Result<String> {
+pub fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> String {
     let lead = format!("{}: {}.", bot.name, doubt.summary);
-    let advice = match (&doubt.kind, bot.recipe().zip(bot.function())) {
-        (DoubtKind::SeveralMethods(_) | DoubtKind::OtherSize, _) | (_, None) => return Ok(lead),
-        (DoubtKind::NoForm { nearest, .. }, _) => format!(
-            "Mend that in the function. To be given the legal moves, call a parameter `legal_moves`.\nIf it takes the board in a form that was not tried, declare that, as in --form \"{nearest}\"."
+    let advice = match (&doubt.kind, course_prefix(bot)) {
+        (DoubtKind::SeveralMethods(_) | DoubtKind::OtherSize, _) => return lead,
+        (DoubtKind::NoForm { .. }, Some(prefix)) => return format!("{lead}\n{prefix}."),
+        (DoubtKind::NoForm { nearest, .. }, None) => format!(
+            "{}\nIf it takes a plain board in a form that was not tried, declare that, as in --form \"{nearest}\".\nIf it is unfinished, it can be given the legal moves: call a parameter `legal_moves`.",
+            adapter(bot)
         ),
-        (DoubtKind::TwoForms([form, other]), Some((recipe, function))) => {
-            let file = recipe.dir.join(&recipe.command[0]);
-            let file = text_of(file.strip_prefix(dunce::canonicalize(".")?).unwrap_or(&file));
-            let words = [format!("{file}:{}", function.name)]
-                .into_iter()
-                .chain(recipe.command[1..].iter().cloned());
-            let command = Vec::from_iter(words.map(|word| quote(&word))).join(" ");
+        (DoubtKind::IgnoresDiscs(form), _) => format!(
+            "Declare its form, with its own values for an empty square, Black and White, as in --form \"{form}\"."
+        ),
+        (DoubtKind::TwoForms([form, other]), _) => {
+            let name = bot.function().map_or("", |function| &function.name);
+            let first = format!("{}:{name}", text_of(&typed_file(bot)));
+            let words = [&first].into_iter().chain(keywords(bot));
+            let command = Vec::from_iter(words.map(|word| quote(word))).join(" ");
             format!(
-                "Declare its form with --form \"{form}\", or in referee.toml:\n\n    [[bot]]\n    command = {}\n    form = \"{form}\"    # or \"{other}\"",
+                "Declare its form with --form \"{form}\", from Python with referee.bot(..., form=\"{form}\"), or in referee.toml:\n\n    [[bot]]\n    command = {}\n    form = \"{form}\"    # or \"{other}\"",
                 toml::Value::from(command)
             )
         }
     };
-    Ok(format!("{lead}\n\n{}\n\n{advice}", doubt.evidence))
+    let parts = [lead.as_str(), &doubt.evidence, &advice];
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n\n")
+}
+
+fn keywords(bot: &Bot) -> &[String] {
+    bot.recipe().map_or(&[], |recipe| &recipe.command[1..])
 }

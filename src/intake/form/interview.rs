@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::base::seed;
 use crate::base::text::{printable_bytes, short_time};
-use crate::bots::form::Form;
+use crate::bots::form::{Form, SPELLINGS};
 use crate::bots::{Conditions, Entrant};
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, Square};
@@ -29,6 +29,11 @@ pub enum Introduction {
     Functions(Vec<String>),
     /// Several classes have a method of that name. These are the methods, each with its class.
     Ambiguous(Vec<String>),
+    /// The names of these parameters do not say what they take, and they have no defaults.
+    Unfilled {
+        function: String,
+        parameters: Vec<String>,
+    },
     RunsOnImport(String),
     Unusable(String),
 }
@@ -41,6 +46,21 @@ pub struct Signature {
     pub roles: Vec<String>,
     pub declares_protocol: bool,
     pub uses_numpy: bool,
+    /// The cells that the program's own constants declare, such as `0,-1,1`.
+    pub own_cells: Vec<String>,
+    /// The values that its constants declare for a border.
+    pub own_borders: Vec<String>,
+}
+
+/// The board that a function is shown. Its other arguments are always those of the real position.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Shown {
+    Real,
+    /// Black's discs are White's, and White's are Black's.
+    Exchanged,
+    /// Each cell is an object that notes whether it is read.
+    Unreadable,
 }
 
 impl Signature {
@@ -58,6 +78,8 @@ pub struct FunctionAnswer {
     /// For each spelling, the square that the answer would be.
     pub squares: HashMap<String, String>,
     pub changed_board: bool,
+    /// Whether it read a cell of a board that was [`Shown::Unreadable`].
+    pub read_cells: bool,
     /// Whether the function raised an error, or Python ended.
     pub has_crashed: bool,
     #[serde(skip)]
@@ -96,7 +118,13 @@ impl Interview<'_> {
         })
     }
 
-    pub fn ask(&mut self, form: &Form, game: &Game, limit: Duration) -> Result<FunctionAnswer> {
+    pub fn ask(
+        &mut self,
+        form: &Form,
+        game: &Game,
+        shown: Shown,
+        limit: Duration,
+    ) -> Result<FunctionAnswer> {
         if self.link.is_none() {
             self.start()?;
         }
@@ -109,8 +137,10 @@ impl Interview<'_> {
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
         let key = game.position().discs(game.position().turn()).bits();
         let turn = clock::turn(1, game, &clocks, seed::for_move(1, key, game.moves().len()));
-        let mut line =
-            format!(r#"{{"form":{},"request":"#, serde_json::to_string(form)?).into_bytes();
+        let spellings = SPELLINGS.map(|(word, _)| word);
+        let question = serde_json::json!({ "form": form, "shown": shown, "spellings": spellings });
+        let mut line = question.to_string().into_bytes();
+        line.splice(line.len() - 1.., *br#","request":"#);
         write_request(&mut line, &turn);
         line.insert(line.len() - 1, b'}');
         let mut wait = Wait::new(limit);

@@ -1,6 +1,8 @@
 //! Proves the form of a Python function by trial, or says why it cannot.
 
 pub mod advice;
+mod candidates;
+mod doubt;
 mod interview;
 mod positions;
 mod search;
@@ -18,6 +20,7 @@ use crate::bots::function::{FUNCTION_DRIVER, Function};
 use crate::bots::{Bot, Conditions, cache};
 use crate::game::clock::Clock;
 use crate::othello::{Game, Size};
+pub use doubt::{DoubtKind, FormDoubt};
 use interview::{FunctionAnswer, Interview, Introduction, Signature};
 use positions::trial_games;
 use search::{FormFit, Search};
@@ -35,27 +38,6 @@ pub enum Proof {
     InDoubt(FormDoubt),
     /// The file's functions, where none was named.
     Functions(Vec<String>),
-}
-
-/// A doubt about how to call a function, which only a person can settle.
-pub struct FormDoubt {
-    pub kind: DoubtKind,
-    /// The doubt in one line.
-    pub summary: String,
-    /// A position, and what the function did in it. It is empty if no position shows the doubt.
-    pub evidence: String,
-}
-
-/// Why the trial did not find one way to call a function.
-pub enum DoubtKind {
-    /// Both forms give legal moves, but not the same moves.
-    TwoForms([Form; 2]),
-    /// Each of these methods has the name that was asked for.
-    SeveralMethods(Vec<String>),
-    /// The function plays only on a board of another size.
-    OtherSize,
-    /// No form gives legal moves. `crash` is the error under the `nearest` form, if there was one.
-    NoForm { nearest: Form, crash: Option<String> },
 }
 
 /// The form of `bot` when it is called through `function`. One that has been proved is remembered.
@@ -84,7 +66,15 @@ pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<
             let kind = DoubtKind::SeveralMethods(methods);
             Proof::InDoubt(FormDoubt { kind, summary, evidence: String::new() })
         }
-        Introduction::RunsOnImport(place) => Proof::RunsOnImport(place),
+        Introduction::Unfilled { function, parameters } => {
+            Proof::Unusable(advice::how_to_fill(&bot, &function, &parameters))
+        }
+        Introduction::RunsOnImport(place) if function.loading.definitions_only => {
+            Proof::RunsOnImport(place)
+        }
+        Introduction::RunsOnImport(place) => {
+            Proof::RunsOnImport(place + ", or give --definitions-only")
+        }
         Introduction::Unusable(reason) => Proof::Unusable(reason),
     };
     if let Proof::Known(form) = &proof {
@@ -101,7 +91,8 @@ fn examine(interview: &mut Interview, signature: &Signature, declared: &Form) ->
     let mut search_on = |size| {
         let move_time = Clock::new(entrant.time).left + conditions.time_margin.0;
         let spare_time = conditions.startup_time.0 * u32::from(size == conditions.size);
-        let mut ask = |form: &Form, game: &Game, limit| interview.ask(form, game, limit);
+        let mut ask =
+            |form: &Form, game: &Game, shown, limit| interview.ask(form, game, shown, limit);
         Search::new(signature, &trial_games(size), &mut ask, move_time, spare_time).find(declared)
     };
     let call = &signature.call;
@@ -117,6 +108,13 @@ fn examine(interview: &mut Interview, signature: &Signature, declared: &Form) ->
             let kind = DoubtKind::TwoForms([one.clone(), other.clone()]);
             FormDoubt { kind, summary, evidence: evidence(&answers, &game) }
         }
+        FormFit::IgnoresDiscs(form) => FormDoubt {
+            summary: format!(
+                "{call} reads the board, but plays the same whoever owns the discs, so it may not recognise them as `{form}`{hint}"
+            ),
+            kind: DoubtKind::IgnoresDiscs(form),
+            evidence: String::new(),
+        },
         FormFit::NoneFits(nearest, game) => {
             let other_sizes = [Size::Six, Size::Eight, Size::Four].into_iter();
             for size in other_sizes.filter(|&size| size != conditions.size && !nearest.1.is_late) {

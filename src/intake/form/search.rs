@@ -1,18 +1,16 @@
 //! Finds the form under which a function's answers are legal, and sees that no other would play differently.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::interview::{FunctionAnswer, Signature};
+use super::candidates::{CHARACTERS, Candidate, candidates, has_numbers};
+use super::interview::{FunctionAnswer, Shown, Signature};
 use super::positions::TELLING;
-use crate::bots::form::{CONTAINERS, Form, LISTS, NUMPY, PROTOCOL_CELLS, SPELLINGS, TEXT};
+use crate::bots::form::{Form, NUMPY, SCORES};
 use crate::othello::Game;
 
-const NUMBERS: [&str; 2] = [PROTOCOL_CELLS, "0,1,-1"];
-const CHARACTERS: [&str; 9] =
-    [".,X,O", "space,X,O", "-,X,O", ".,x,o", ".,B,W", "space,B,W", "-,B,W", ".,b,w", ".,@,o"];
 /// A form fits once this many answers are in, if at most one in this many is wrong.
 const ANSWERS_NEEDED: usize = 10;
 /// Once a function has thought this long, forms are compared only where they have been asked already.
@@ -21,16 +19,20 @@ const TIME_FOR_COMPARING: Duration = Duration::from_secs(2);
 /// as long as its slowest legal answer.
 const LEAST_PATIENCE: Duration = Duration::from_millis(250);
 const REPEATS: usize = 3;
+/// The number of positions that show whether a function reads the cells, or minds the colours' order.
+const FEW_POSITIONS: usize = 40;
 
 pub enum FormFit {
     Fits(Form),
     /// Both fit, and they answer differently in this game.
     Differ([(Form, FunctionAnswer); 2], Box<Game>),
+    /// The function reads the cells and its moves are legal, but the discs make no difference to them.
+    IgnoresDiscs(Form),
     /// The form that came nearest, and its first wrong answer.
     NoneFits((Form, FunctionAnswer), Box<Game>),
 }
 
-pub type Ask<'a> = &'a mut dyn FnMut(&Form, &Game, Duration) -> Result<FunctionAnswer>;
+pub type Ask<'a> = &'a mut dyn FnMut(&Form, &Game, Shown, Duration) -> Result<FunctionAnswer>;
 
 pub struct Search<'a> {
     signature: &'a Signature,
@@ -44,7 +46,7 @@ pub struct Search<'a> {
     /// By the place of the game.
     answers: HashMap<(Form, usize), FunctionAnswer>,
     /// The cells under which the function never returned.
-    endless: Vec<Option<String>>,
+    endless: Vec<Vec<String>>,
 }
 
 impl<'a> Search<'a> {
@@ -69,12 +71,26 @@ impl<'a> Search<'a> {
     }
 
     pub fn find(&mut self, declared: &Form) -> Result<FormFit> {
-        let forms = candidates(self.signature, declared);
-        for (place, form) in forms.iter().enumerate() {
-            if self.fits(form)? {
-                return self.weigh_against(form, &forms[place + 1..]);
+        let tiers = candidates(self.signature, declared);
+        for tier in &tiers {
+            for (place, first) in tier.iter().enumerate() {
+                if !self.fits(&first.form)? {
+                    continue;
+                }
+                // The program's own constants settle a tie with any form that they do not declare.
+                let others = tier[place + 1..].iter().filter(|it| it.is_own || !first.is_own);
+                let others = Vec::from_iter(others.map(|Candidate { form, .. }| form));
+                return Ok(match self.weigh_against(&first.form, &others)? {
+                    FormFit::Fits(form)
+                        if declared.cells.is_none() && self.ignores_discs(&form)? =>
+                    {
+                        FormFit::IgnoresDiscs(form)
+                    }
+                    fit => fit,
+                });
             }
         }
+        let forms = Vec::from_iter(tiers.into_iter().flatten().map(|it| it.form));
         let merit = |form: &&Form| {
             let answers = || self.answers_to(form);
             let legal = answers().filter(|&(place, it)| self.is_legal(form, place, it)).count();
@@ -88,8 +104,8 @@ impl<'a> Search<'a> {
         Ok(FormFit::NoneFits((nearest.clone(), answer), self.games[place].into()))
     }
 
-    fn weigh_against(&mut self, form: &Form, others: &[Form]) -> Result<FormFit> {
-        for (place, rival) in others.iter().enumerate() {
+    fn weigh_against(&mut self, form: &Form, others: &[&Form]) -> Result<FormFit> {
+        for (place, &rival) in others.iter().enumerate() {
             if !self.is_rival(form, rival) || !self.fits(rival)? {
                 continue;
             }
@@ -111,28 +127,67 @@ impl<'a> Search<'a> {
 
     /// Whether `other` has to be compared with `form`, which fits, before that is accepted.
     /// Among containers, only NumPy's can stand in for lists. A function that finds its own moves on
-    /// numbers and on some characters does so on the first of those, but one that is given its moves fits any.
+    /// numbers and on some characters does so on the first of those. One that is given its moves
+    /// fits any form, so it meets each that differs in its cells alone, or in its spelling alone.
     fn is_rival(&self, form: &Form, other: &Form) -> bool {
         let may_want_numpy = self.signature.uses_numpy || self.changes_board(form);
-        let has_numbers = |form: &Form| form.cells.as_ref().is_some_and(|it| it.starts_with('0'));
-        (form.container == other.container || (other.container == Some(NUMPY) && may_want_numpy))
-            && (has_numbers(other)
-                || !has_numbers(form)
-                || other.cells.as_deref() == Some(CHARACTERS[0])
-                || (self.signature.takes("legal_moves") && other.spelling == form.spelling))
+        let [cells, other_cells] = [form, other].map(|it| it.cells.as_deref().unwrap_or_default());
+        let takes_cells = ["board", "player", "opponent"].iter().any(|it| self.signature.takes(it));
+        let is_near = match self.is_always_legal(form) {
+            true => cells == other_cells || (takes_cells && form.spelling == other.spelling),
+            false => {
+                has_numbers(other_cells) || !has_numbers(cells) || other_cells == CHARACTERS[0]
+            }
+        };
+        let is_numpy = other.container == Some(NUMPY);
+        is_near && (form.container == other.container || (is_numpy && may_want_numpy))
+    }
+
+    /// Whether the function's moves can be legal although it misreads the board.
+    fn is_always_legal(&self, form: &Form) -> bool {
+        let sources = ["legal_moves", "action_mask", "actions", "history"];
+        form.spelling == Some(SCORES) || sources.iter().any(|it| self.signature.takes(it))
+    }
+
+    /// Whether the function reads the cells, and yet never plays differently when the discs are exchanged.
+    fn ignores_discs(&mut self, form: &Form) -> Result<bool> {
+        if !self.signature.takes("board") || !self.is_always_legal(form) {
+            return Ok(false);
+        }
+        let mut reads_cells = false;
+        for (asked, place) in self.places_to_compare().enumerate() {
+            let real = self.answer(form, place)?.square(form);
+            let mut show = |shown| (self.ask)(form, &self.games[place], shown, self.move_time);
+            if show(Shown::Exchanged)?.square(form) != real {
+                return Ok(false);
+            }
+            if !reads_cells {
+                let answer = show(Shown::Unreadable)?;
+                reads_cells = answer.read_cells || answer.has_crashed;
+            }
+            if asked >= FEW_POSITIONS && !reads_cells {
+                break;
+            }
+        }
+        Ok(reads_cells)
+    }
+
+    fn places_to_compare(&self) -> impl Iterator<Item = usize> + use<> {
+        (0..ANSWERS_NEEDED).chain(TELLING..self.games.len())
     }
 
     fn fits(&mut self, form: &Form) -> Result<bool> {
+        let values = cell_values(form);
         let mut wrong = 0;
         for place in 0..TELLING {
-            if self.endless.contains(&form.cells) {
+            if self.endless.contains(&values) {
                 break;
             }
             let answer = self.answer(form, place)?;
             let asked = place + 1;
             wrong += usize::from(!self.is_legal(form, place, &answer));
             if answer.is_late && wrong == asked {
-                self.endless.push(form.cells.clone());
+                self.endless.push(values.clone());
             } else if asked >= ANSWERS_NEEDED && wrong * ANSWERS_NEEDED <= asked {
                 return Ok(true);
             } else if (wrong == asked && asked > 1) || wrong * ANSWERS_NEEDED > TELLING {
@@ -144,16 +199,19 @@ impl<'a> Search<'a> {
 
     fn difference(&mut self, form: &Form, rival: &Form) -> Result<Option<FormFit>> {
         let deadline = self.time_spent + TIME_FOR_COMPARING;
-        for place in (0..ANSWERS_NEEDED).chain(TELLING..self.games.len()) {
-            if place >= ANSWERS_NEEDED && self.time_spent > deadline {
+        let [values, rival_values] = [form, rival].map(|it| BTreeSet::from_iter(cell_values(it)));
+        let has_same_values = values == rival_values && form.spelling == rival.spelling;
+        for (asked, place) in self.places_to_compare().enumerate() {
+            let is_enough =
+                self.time_spent > deadline || (has_same_values && asked >= FEW_POSITIONS);
+            if asked >= ANSWERS_NEEDED && is_enough {
                 break;
             }
             let [ours, theirs] = [self.answer(form, place)?, self.answer(rival, place)?];
             if ours.is_late || theirs.is_late || ours.square(form) == theirs.square(rival) {
                 continue;
             }
-            // The same values in another container change nothing for a function that plays by chance.
-            let has_same_values = (&form.cells, form.spelling) == (&rival.cells, rival.spelling);
+            // The same values in another order or container change nothing for a function that plays by chance.
             if has_same_values && (self.wavers(form, place)? || self.wavers(rival, place)?) {
                 break;
             }
@@ -167,7 +225,9 @@ impl<'a> Search<'a> {
     fn wavers(&mut self, form: &Form, place: usize) -> Result<bool> {
         let first = self.answer(form, place)?.square(form);
         for _ in 0..REPEATS {
-            if (self.ask)(form, &self.games[place], self.move_time)?.square(form) != first {
+            if (self.ask)(form, &self.games[place], Shown::Real, self.move_time)?.square(form)
+                != first
+            {
                 return Ok(true);
             }
         }
@@ -189,7 +249,7 @@ impl<'a> Search<'a> {
             Some(slowest) => LEAST_PATIENCE + 10 * slowest,
             None => self.move_time + self.spare_time * u32::from(place < TELLING),
         };
-        let answer = (self.ask)(form, &self.games[place], limit)?;
+        let answer = (self.ask)(form, &self.games[place], Shown::Real, limit)?;
         self.time_spent += answer.time;
         self.spare_time =
             self.spare_time.saturating_sub(answer.time.saturating_sub(self.move_time));
@@ -220,36 +280,15 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The forms that agree with what is declared, the likeliest first.
-fn candidates(signature: &Signature, declared: &Form) -> Vec<Form> {
-    let swapped = |cells: &str| {
-        let mut values = Vec::from_iter(cells.split(','));
-        values.swap(1, 2);
-        values.join(",")
-    };
-    let mut forms = Vec::new();
-    for family in [&NUMBERS[..], &CHARACTERS] {
-        let mut all_cells = Vec::from_iter(family.iter().map(|&cells| cells.to_owned()));
-        // One that is not told its colour may always play the second. Given the moves, nothing shows that.
-        if !signature.takes("player") && !signature.takes("legal_moves") {
-            all_cells.extend(family.iter().map(|cells| swapped(cells)));
-        }
-        let unlikely = if family == NUMBERS { TEXT } else { NUMPY };
-        for container in CONTAINERS.into_iter().filter(|&it| it != unlikely) {
-            let container = if signature.takes("board") { container } else { LISTS };
-            for cells in &all_cells {
-                forms.extend(SPELLINGS.map(|it| declared.or(Form::new(container, cells, it))));
-            }
-        }
-    }
-    let mut seen = std::collections::HashSet::new();
-    forms.retain(|form| seen.insert(form.clone()));
-    forms
+/// Returns the values for an empty square, Black and White, without that of a border.
+fn cell_values(form: &Form) -> Vec<String> {
+    form.cells.iter().flat_map(|cells| cells.split(',')).take(3).map(str::to_owned).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::bots::form::LISTS;
     use crate::intake::form::positions::trial_games;
     use crate::othello::{Size, Square};
 
@@ -258,7 +297,7 @@ mod tests {
         let signature =
             Signature { roles: vec!["board".into(), "player".into()], ..Signature::default() };
         let mut calls = 0;
-        let mut ask = |form: &Form, game: &Game, _| {
+        let mut ask = |form: &Form, game: &Game, _, _| {
             calls += 1;
             let squares = play(form, game)
                 .into_iter()
@@ -285,7 +324,7 @@ mod tests {
         assert!(
             matches!(finding, FormFit::Fits(form) if form == Form::new(LISTS, "0,1,2", "row,column"))
         );
-        assert_eq!(calls, 14);
+        assert_eq!(calls, 18);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::advice::{adapter, course_prefix, typed_file};
 use super::{DoubtKind, FormDoubt, Proof, prove};
 use crate::base::files::source_text;
 use crate::base::text::shell_path;
@@ -26,18 +27,23 @@ pub fn file_of_functions(bot: &Bot) -> Option<std::path::PathBuf> {
     (text.contains("def ") && !names_the_keys(&text)).then_some(file)
 }
 
-/// How to enter a bot that does not start, if one of its functions plays.
+/// Returns how to enter a [file of functions](file_of_functions) that does not start as a program.
 pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
-    let Some(file) = file_of_functions(bot) else { return Ok(None) };
-    let file = shell_path(file.strip_prefix(dunce::canonicalize(".")?).unwrap_or(&file));
-    let mut names = match prove(bot, &Function::default(), conditions)? {
+    if let Some(prefix) = course_prefix(bot) {
+        return Ok(Some(format!("it does not speak the protocol. {prefix}")));
+    }
+    let file = shell_path(&typed_file(bot));
+    let unnamed = Function { loading: conditions.loading.clone(), ..Function::default() };
+    let mut names = match prove(bot, &unnamed, conditions)? {
         Proof::Functions(names) => names,
         Proof::RunsOnImport(reason) => {
             return Ok(Some(format!(
                 "it does not speak the protocol. To enter a function, write {file}:NAME. As it is, {reason}"
             )));
         }
-        Proof::Known(_) | Proof::Unusable(_) | Proof::InDoubt(_) => return Ok(None),
+        Proof::Known(_) | Proof::Unusable(_) | Proof::InDoubt(_) => {
+            return Ok(None);
+        }
     };
     put_likeliest_first(&mut names);
     let size = match conditions.size.width() {
@@ -48,33 +54,30 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
     let mut needs_more = None;
     for name in names.iter().take(MOST_TRIED) {
         let command = format!("referee {file}:{name} greedy{size}");
-        match prove(bot, &Function::named(name, None)?, conditions)? {
+        match prove(bot, &Function { name: name.clone(), ..unnamed.clone() }, conditions)? {
             Proof::Known(_) => return Ok(Some(format!("{lead}: {command}"))),
             Proof::InDoubt(doubt) if !matches!(doubt.kind, DoubtKind::NoForm { .. }) => {
                 return Ok(Some(format!("{lead}: {command}\n{}", doubt.summary)));
             }
-            Proof::Unusable(reason) => {
-                _ = needs_more.get_or_insert(reason.replace("FILE.py", &file))
-            }
+            Proof::Unusable(reason) => _ = needs_more.get_or_insert(reason),
             Proof::InDoubt(_) | Proof::RunsOnImport(_) | Proof::Functions(_) => {}
         }
     }
-    let example = names.first().map(|name| format!("{lead}, as in {file}:{name}"));
-    Ok(example.map(|example| {
-        [Some(example), needs_more].into_iter().flatten().collect::<Vec<_>>().join("\n")
-    }))
+    let more = needs_more.unwrap_or_else(|| adapter(bot));
+    Ok(names.first().map(|name| format!("{lead}, as in {file}:{name}\n{more}")))
 }
 
 /// Returns the functions in the bot's file that give legal moves. Only the likeliest few are tried.
 pub fn playing_functions(bot: &Bot, conditions: &Conditions) -> Result<Vec<String>> {
-    let Proof::Functions(mut names) = prove(bot, &Function::default(), conditions)? else {
+    let asked = bot.function().cloned().unwrap_or_default();
+    let named = |name: &str| Function { name: name.to_owned(), ..asked.clone() };
+    let Proof::Functions(mut names) = prove(bot, &named(""), conditions)? else {
         return Ok(Vec::new());
     };
     put_likeliest_first(&mut names);
-    let declared = bot.function().map(|it| it.declared.clone());
     let mut playing = Vec::new();
     for name in names.into_iter().take(MOST_TRIED) {
-        match prove(bot, &Function::named(&name, declared.clone())?, conditions)? {
+        match prove(bot, &named(&name), conditions)? {
             Proof::Known(_) | Proof::InDoubt(FormDoubt { kind: DoubtKind::TwoForms(_), .. }) => {
                 playing.push(name)
             }

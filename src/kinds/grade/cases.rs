@@ -291,7 +291,7 @@ fn ask_about_function(
         DoubtKind::NoForm { crash: Some(error), .. } => {
             Outcome::Fails(Failure::new(FailedStage::Playing, &format!("{error}\n\n{account}")))
         }
-        DoubtKind::NoForm { crash: None, .. } => asks(
+        DoubtKind::NoForm { crash: None, .. } | DoubtKind::IgnoresDiscs(_) => asks(
             "Give `points`, or to have it play as it is, give as `form` the one that you asked for",
         ),
     }

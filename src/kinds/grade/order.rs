@@ -77,7 +77,9 @@ impl Order {
         let GradingPlan { mut grade, keeps_goals, students, decisions, .. } = planned;
         grade.worksheet = self.worksheet;
         grade.function = match &conditions.driver {
-            Some(Driver::Function(function)) => Some(function.clone()),
+            Some(Driver::Function(function)) => {
+                Some(Function { loading: conditions.loading.clone(), ..function.clone() })
+            }
             Some(Driver::Tjhsst | Driver::Sustech | Driver::File(_)) | None => None,
         };
 
@@ -142,6 +144,9 @@ impl Order {
             wanted.sandbox = wanted.sandbox_folders && self.bot_user.is_none();
         }
         wanted.bot_user = self.bot_user;
+        if let Some(Driver::Function(remembered)) = &remembered_driver {
+            wanted.loading = wanted.loading.or(remembered.loading.clone());
+        }
         wanted.driver = match (wanted.driver, remembered_driver) {
             (None, Some(Driver::Function(function))) => {
                 let declared = wanted.form.clone().unwrap_or(function.declared);
@@ -177,7 +182,12 @@ impl Order {
             goals.extend(USUAL_OPPONENTS.map(|opponent| (opponent, None)));
         }
         // The driver is for the students' code.
-        let conditions = Conditions { driver: None, form: None, ..conditions.clone() };
+        let conditions = Conditions {
+            driver: None,
+            form: None,
+            loading: Default::default(),
+            ..conditions.clone()
+        };
         let find = |(opponent, target): (&str, Option<Target>)| {
             let mut entry = request.config.entry(opponent);
             if self.are_goals_from_file {

@@ -35,7 +35,7 @@ struct Source {
 
 /// Those that are worth trying come first.
 pub fn alternatives(folder: &Path, driver: Option<&Driver>) -> Vec<Alternative> {
-    let sources = sources_in(folder);
+    let sources = sources_in(folder, driver);
     let imported = imported_files(&sources);
     let listed = listed_in(folder);
     let is_listed = |source: &Source| listed.iter().any(|entry| source.is_run_by(entry));
@@ -108,7 +108,7 @@ pub fn names_the_keys(text: &str) -> bool {
 
 /// Whether one program, at the top of the folder, uses all the others but the tests.
 pub fn has_one_root(folder: &Path) -> bool {
-    let mut sources = sources_in(folder);
+    let mut sources = sources_in(folder, None);
     keep_if_any(&mut sources, |source| !is_test(&source.inside));
     let is_root = |root: &&Source| {
         let is_part = |other: &Source| {
@@ -125,9 +125,11 @@ fn keep_if_any<T>(items: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool) {
     }
 }
 
-fn sources_in(folder: &Path) -> Vec<Source> {
-    let mut files: Vec<PathBuf> =
-        files_under(folder).take(MOST_FILES).filter(|file| is_program(file)).collect();
+fn sources_in(folder: &Path, driver: Option<&Driver>) -> Vec<Source> {
+    let mut files: Vec<PathBuf> = files_under(folder)
+        .take(MOST_FILES)
+        .filter(|file| Driver::is_playable(driver, file))
+        .collect();
     files.sort_by_key(|file| file.iter().count());
     let read = |file: PathBuf| Source {
         inside: file.strip_prefix(folder).unwrap_or(&file).to_owned(),

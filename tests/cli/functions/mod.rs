@@ -1,5 +1,9 @@
 //! Python functions as bots, in the forms that people write them in.
 
+mod adapters;
+mod forms;
+mod loading;
+
 use crate::lab::{Lab, column, expect_in};
 
 /// The legal (row, column) pairs of a board in any container.
@@ -143,7 +147,10 @@ fn each_mistake_is_named_with_its_fix() {
             "six.py",
             "\ndef place(board, stone):\n    assert len(board) == 6\n    return legal(board, stone, 3 - stone)[0]\n",
         ),
-        ("deep.py", "\ndef f(board, color, limit): pass\ndef wrong(board, color): return 1 / 0\n"),
+        (
+            "deep.py",
+            "\ndef f(board, color, limit): pass\ndef wrong(board, color): return 1 / 0\ndef g(board, depth, time_limit): pass\n",
+        ),
     ]);
     for (arguments, advice) in [
         ("plain.py", "referee plain.py:place greedy"),
@@ -152,6 +159,7 @@ fn each_mistake_is_named_with_its_fix() {
         ("asks.py:place", "line 15 of asks.py, `name = input('Who?')`, asks for input"),
         ("six.py:place", "Give --size 6"),
         ("deep.py:f", "f needs `limit`"),
+        ("deep.py:g", "\"deep.py:g depth=VALUE time_limit=VALUE\""),
         ("deep.py:wrong", "File \"deep.py\", line 14, in wrong"),
         ("plain.py --function place --form pairs", "a form has up to three words"),
     ] {
@@ -310,5 +318,5 @@ fn one_that_is_given_its_moves_is_tried_on_every_alphabet() {
     lab.run(&format!("letters.py:pick random {PATIENT}")).refuses("as `lists .,B,W name`");
     lab.run(&format!("prints.py:pick random {PATIENT}"))
         .refuses("has no `return`")
-        .notes("Mend that in the function");
+        .notes("call a parameter `legal_moves`");
 }

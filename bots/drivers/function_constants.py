@@ -1,0 +1,154 @@
+"""Reads which cell values a program declares, as with `BLACK = -1` or `3 - color`."""
+
+from __future__ import annotations
+
+import dis
+import enum
+import inspect
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+from function_form import word_for
+from function_loading import is_own_file
+from function_roles import is_colour, plain
+
+CONSTANT_NAME = re.compile(
+    "(colou?r|cell|piece|dis[ck]|stone|tile|player)?"
+    "(?:(?P<black>black|dark)|(?P<white>white|light)|(?P<empty>empty|blank|none|vacant)"
+    "|(?P<border>outer|border|wall|edge|sentinel))"
+    "(colou?r|cell|piece|dis[ck]|stone|tile|player|square|space)?"
+)
+# The usual values for Black and White. Code that uses both values of a pair declares that pair.
+PAIRS: list[tuple[object, object]] = [
+    *[(1, 2), (1, -1), (-1, 1), (0, 1)],
+    *[("X", "O"), ("x", "o"), ("B", "W"), ("b", "w"), ("@", "o"), ("●", "○")],
+    *[("black", "white"), ("Black", "White"), ("BLACK", "WHITE")],
+]
+# Ways to compute the other colour, in the order of Python's instructions, with their values.
+OTHER_COLOUR = {
+    "3 colour -": {1, 2},
+    "colour 3 ^": {1, 2},
+    "colour 2 % 1 +": {1, 2},
+    "colour negative": {1, -1},
+    "colour -1 *": {1, -1},
+    "-1 colour *": {1, -1},
+    "1 colour -": {0, 1},
+    "colour 1 ^": {0, 1},
+}
+# Before Python 3.11, each operator has an instruction of its own.
+OPERATORS = {
+    "NEGATIVE": "negative",
+    "ADD": "+",
+    "SUBTRACT": "-",
+    "MULTIPLY": "*",
+    "XOR": "^",
+    "MODULO": "%",
+}
+
+
+class Constants:
+    """What the user's loaded code says about cells."""
+
+    def __init__(self, function: object) -> None:
+        self.named: dict[str, list[object]] = {"black": [], "white": [], "empty": [], "border": []}
+        # The values that the code uses as colours.
+        self.colours: set[object] = set()
+        for name, value in own_definitions(function):
+            if inspect.isfunction(value):
+                for words in lines_of(value.__code__):
+                    self.colours |= colours_in(words)
+            meaning = CONSTANT_NAME.fullmatch(plain(name))
+            if meaning and word_for(value):
+                kind = next(kind for kind, word in meaning.groupdict().items() if word)
+                self.named[kind] += [] if value in self.named[kind] else [value]
+
+    def pairs(self) -> list[tuple[object, object]]:
+        """Returns the declared values for Black and White. Names settle which is which."""
+        blacks, whites = self.named["black"], self.named["white"]
+        named = [(b, w) for b in blacks for w in whites if type(b) is type(w) and b != w]
+        used = [pair for pair in PAIRS if set(pair) <= self.colours]
+        fitting = [(b, w) for b, w in used if w not in blacks and b not in whites]
+        return named + [pair for pair in fitting if pair not in named]
+
+    def cells(self) -> list[str]:
+        """Returns the declared cells as words of a form. Usual values fill in what is open."""
+        empties, pairs = self.named["empty"], self.pairs()
+        if not pairs:
+            kinds = {type(empty) for empty in empties}
+            pairs = [pair for pair in PAIRS if type(pair[0]) in kinds]
+        found = []
+        for pair in pairs:
+            usual = [".", " ", "-", "", None, 0] if isinstance(pair[0], str) else [0, -1, None, 2]
+            usable = [empty for empty in empties if empty not in pair]
+            is_zero_free = isinstance(pair[0], int) and 0 not in pair
+            for empty in usable or ([0, None] if is_zero_free else usual):
+                if empty not in pair:
+                    found.append(",".join(str(word_for(it)) for it in (empty, *pair)))
+        return found[:24]
+
+    def borders(self) -> list[str]:
+        return [str(word_for(value)) for value in self.named["border"][:2]]
+
+
+def own_definitions(function: Any) -> Iterator[tuple[str, object]]:  # noqa: ANN401
+    """Yields `function`, and the functions and constants of the user's modules and classes."""
+    yield "", getattr(function, "__func__", function)
+    modules = [it for it in list(sys.modules.values()) if inspect.ismodule(it)]
+    namespaces = [vars(it) for it in modules if is_own_file(vars(it).get("__file__"))]
+    homes = {namespace.get("__name__") for namespace in namespaces}
+    for namespace in namespaces:
+        for name, value in list(namespace.items()):
+            # Only the types are looked at, since a proxy may raise an error on any other question.
+            is_own_class = issubclass(type(value), type) and value.__module__ in homes
+            for key, member in vars(value).items() if is_own_class else [(name, value)]:
+                inner = member.__func__ if type(member) in (staticmethod, classmethod) else member
+                if issubclass(type(inner), enum.Enum):
+                    yield key, inner.value
+                elif word_for(inner) or (type(inner) is FunctionType and inner.__module__ in homes):
+                    yield key, inner
+
+
+class Word(str):
+    """A variable or an operator in a line of code. Constants stand for themselves."""
+
+
+def lines_of(code: CodeType) -> Iterator[list[object]]:
+    """Yields the constants, variables and operators of each line, in the order of their use."""
+    starts = dict(dis.findlinestarts(code))
+    lines: dict[int, list[object]] = {}
+    number = 0
+    for instruction in dis.get_instructions(code):
+        number = starts.get(instruction.offset) or number
+        lines.setdefault(number, []).extend(words_of(instruction))
+    yield from lines.values()
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from lines_of(inner)
+
+
+def words_of(instruction: dis.Instruction) -> Iterable[object]:
+    kind, value = instruction.opname, instruction.argval
+    if "CONST" in kind or "SMALL_INT" in kind:
+        return [value] if isinstance(value, (int, str)) else []
+    if re.search("FAST|NAME|GLOBAL|DEREF|ATTR|METHOD", kind) and isinstance(value, (str, tuple)):
+        names = [value] if isinstance(value, str) else value
+        return [Word("colour" if is_colour(it) else "variable") for it in names if it != "self"]
+    operator = instruction.argrepr if kind == "BINARY_OP" else OPERATORS.get(kind.split("_")[-1])
+    return [Word(operator.rstrip("="))] if operator else []
+
+
+def colours_in(words: list[object]) -> set[object]:
+    """Returns the values that one line uses as colours.
+
+    Those are its texts, the values that its arithmetic implies, and in a line about colours alone,
+    such as `opponent = 2 if player == 1 else 1`, all its numbers.
+    """
+    constants = {it for it in words if not isinstance(it, Word)}
+    kinds = {it for it in words if isinstance(it, Word)}
+    line = " ".join(str(it) if isinstance(it, (Word, int)) else "text" for it in words)
+    implied = [values for pattern, values in OTHER_COLOUR.items() if f" {pattern} " in f" {line} "]
+    texts = {it for it in constants if isinstance(it, str)}
+    return set().union(constants if kinds == {"colour"} else texts, *implied)

@@ -1,0 +1,44 @@
+"""Tells from a parameter's name what it is to be given."""
+
+from __future__ import annotations
+
+import re
+
+# A parameter with one of these names gets that value, whatever other parameters there are.
+ROLES = (
+    *("board", "player", "opponent", "legal_moves", "history", "size", "time_ms", "seed"),
+    *("action_mask", "actions"),
+)
+# Names are compared without case and underscores, so `myColor` is `my_color`.
+DISC = "(colou?r|stone|tile|player|piece|dis[ck]|token|symbol|side|turn|mark)"
+OWN = "(my|own|our|self|ai|bot|computer|cpu|agent|cur|curr|current)"
+OTHER = "(opponent|opp|oppo|op|enemy|other|opposite|rival|their)"
+OTHER_NAMES = {
+    "player": re.compile(rf"me|{OWN}?{DISC}{{1,2}}(id|num|number|tomove)?"),
+    "opponent": re.compile(rf"opp|enemy|{OTHER}s?{DISC}{{1,2}}(id|num|number)?"),
+    "legal_moves": re.compile("(legal|valid|possible|available)moves"),
+    "size": re.compile("(chess)?boardsize"),
+}
+# A parameter with one of these words is a setting of the search, and is never filled by position.
+SETTING = re.compile(
+    "depth|limit|time|level|ply|plies|iter|simul|playout|rollout|budget|second|alpha|beta|maxim"
+    "|difficult|weight|temperature|epsilon|eval|heuristic|model|^[dknt]$"
+)
+
+
+def plain(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def role_suggested_by(name: str) -> str | None:
+    """Returns the role for which `name` is another usual name, as `my_color` is for `player`."""
+    return next((role for role, it in OTHER_NAMES.items() if it.fullmatch(plain(name))), None)
+
+
+def is_colour(name: str) -> bool:
+    """Whether a variable of this name holds the colour of either side."""
+    return name in ("opponent", "other") or role_suggested_by(name) in ("player", "opponent")
+
+
+def is_setting(name: str) -> bool:
+    return bool(SETTING.search(plain(name)))

@@ -1,0 +1,159 @@
+"""Loads a saved callable in a bot's process.
+
+A saved callable is one file: the text of this module, a call of `load`, and pickles in a last
+comment. They hold the text of the user's modules, then the callable, then each module's values.
+"""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import functools
+import importlib
+import importlib.abc
+import importlib.util
+import io
+import linecache
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from importlib.machinery import ModuleSpec
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
+
+# The values that could not be pickled, as importing the user's modules has made them.
+IMPORTED: list[object] = []
+
+
+class SavedModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Imports the user's modules from the text that was saved, whatever their files hold now."""
+
+    def __init__(self, sources: dict[str, tuple[str, str]]) -> None:
+        """`sources` has the path and the text of each module's file."""
+        self.sources = sources
+
+    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
+        if name not in self.sources:
+            return None
+        file = os.path.abspath(self.sources[name][0])
+        folders = [os.path.dirname(file)] if os.path.basename(file) == "__init__.py" else None
+        return importlib.util.spec_from_file_location(
+            name, file, loader=self, submodule_search_locations=folders
+        )
+
+    def exec_module(self, module: ModuleType) -> None:
+        file, text = str(module.__file__), self.sources[module.__name__][1]
+        linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
+        # The file may have been edited since the notebook loaded it. The saved values count.
+        with contextlib.suppress(BaseException):
+            exec(compile(text, file, "exec", dont_inherit=True), vars(module))  # noqa: S102
+
+
+class NotSaved:
+    """Stands for a value that could not be pickled, and that importing its module does not make."""
+
+    def __init__(self, path: tuple[object, ...]) -> None:
+        self.description = ".".join(map(str, path))
+
+    def __getattr__(self, name: str) -> object:
+        raise AttributeError(
+            f"{self.description} cannot be pickled, and importing its module does not make it. "
+            "Have the function make it when it is first called"
+        )
+
+
+def parts_of(value: object) -> Iterator[tuple[object, object]]:
+    """Yields the values that `value` holds, each with a key that finds it in another process."""
+    if isinstance(value, dict):
+        yield from (item for item in list(value.items()) if isinstance(item[0], (str, int)))
+    elif isinstance(value, (list, tuple)):
+        yield from enumerate(value)
+    elif isinstance(value, MethodType):
+        yield "__self__", value.__self__
+    elif isinstance(value, functools.partial):
+        yield from [("func", value.func), ("args", value.args), ("keywords", value.keywords)]
+    elif isinstance(value, FunctionType):
+        yield "__defaults__", value.__defaults__
+        for name, cell in zip(value.__code__.co_freevars, value.__closure__ or ()):
+            with contextlib.suppress(ValueError):
+                yield name, cell.cell_contents
+    with contextlib.suppress(Exception):
+        yield from list(vars(value).items())
+
+
+def imported_value(path: tuple[Any, ...]) -> object:
+    """Follows a module's name, and then keys of `parts_of`."""
+    try:
+        start: object = sys.modules[path[0]]
+        return functools.reduce(lambda value, key: dict(parts_of(value))[key], path[1:], start)
+    except KeyError:
+        return NotSaved(path)
+
+
+def from_import(number: int) -> object:
+    return IMPORTED[number]
+
+
+def attribute_names(kind: type) -> list[str]:
+    """Leaves out `__slotnames__`, which pickling an instance adds to its class."""
+    return sorted(set(vars(kind)) - {"__slotnames__"})
+
+
+def imported_class(
+    path: tuple[str, ...], names: list[str], create: Callable[..., type], arguments: tuple[Any, ...]
+) -> type:
+    """Returns the class that is to get the saved attributes.
+
+    That is the imported class, which libraries may have registered, unless it has other attributes.
+    """
+    found = imported_value(path)
+    if isinstance(found, type) and attribute_names(found) == names:
+        return found
+    return create(*arguments)
+
+
+def cached(function: Callable[..., object], parameters: dict[str, Any]) -> object:
+    return functools.lru_cache(**parameters)(function)
+
+
+class Unpickler(pickle.Unpickler):
+    """Reads what `_pickling.Pickler` wrote."""
+
+    def find_class(self, module: str, name: str) -> object:
+        if module == "othello_referee._loader":
+            return globals()[name]
+        return super().find_class(module, name)
+
+    def persistent_load(self, saved: object) -> object:
+        return saved
+
+
+def load() -> object:
+    """Restores the user's modules and the notebook's names, and returns the callable."""
+    with open(__file__, "rb") as file:
+        pickles = io.BytesIO(base64.b64decode(file.read().rpartition(b"#")[2]))
+    folders, sources, paths = pickle.load(pickles)
+    # This file may be called like the module that the callable comes from.
+    sys.modules.pop(__name__)
+    with contextlib.suppress(ValueError):
+        sys.path.remove(os.path.dirname(__file__))
+    sys.path += [folder for folder in folders if folder not in sys.path]
+    notebook = sys.modules["__main__"] = ModuleType("__main__")
+    # A process that `multiprocessing` spawns runs this file, in order to get the notebook's names.
+    notebook.__file__ = __file__
+
+    sys.meta_path.insert(0, SavedModules(sources))
+    for name in sources:
+        importlib.import_module(name)
+    IMPORTED.extend(map(imported_value, paths))
+    unpickler = Unpickler(pickles)
+    function = unpickler.load()
+    while pickles.tell() < len(pickles.getbuffer()):
+        name, values = unpickler.load()
+        vars(sys.modules[name]).update(values)
+    for name, (path, _) in sources.items():
+        sys.modules[name].__file__ = os.path.abspath(path)
+    if __name__ == "__mp_main__":
+        globals().update(vars(notebook), __name__="__mp_main__")
+    return function
