@@ -1,6 +1,7 @@
 //! `referee bench`: asks bots for moves in the same positions, and holds those against the solver.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -38,7 +39,7 @@ pub struct Arguments {
     /// Bots, as for a tournament. Two are also compared
     #[arg(value_name = "BOT", required = true, value_hint = clap::ValueHint::AnyPath)]
     bots: Vec<String>,
-    /// A run folder, an openings file, OBF, or exported positions [default: a seeded set of every phase]
+    /// A run folder, a file of games or openings, OBF, or exported positions [default: a seeded set of every phase]
     #[arg(long, value_name = "PATH")]
     positions: Option<PathBuf>,
     /// Ask only this, a transcript or a line of OBF, and show the traffic
@@ -56,7 +57,7 @@ pub struct Arguments {
     /// Fixes the set and the bots' seeds
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// The table with a row for each answer
+    /// The table with a row for each answer. It replaces only an earlier such table
     #[arg(long, value_name = "FILE", default_value = "results/bench.csv")]
     out: PathBuf,
     #[command(flatten)]
@@ -74,6 +75,9 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let graded = graded_terms(&entries, KINDS)?.map(|it| it.options);
     let mut conditions = config.conditions_or(arguments.game.clone(), graded)?;
     let problems = arguments.problems(&mut conditions)?;
+    if arguments.position.is_none() {
+        arguments.check_out()?;
+    }
     take_charge_of_processes()?;
     let mut roster = find_bots(&entries, &conditions, Expecting::One, KINDS)?;
     copy_graded_work(&roster.bots, &cache::root()?)?;
@@ -150,6 +154,24 @@ impl Arguments {
             ));
         }
         Ok((0..count).map(|place| all[place * all.len() / count]).collect())
+    }
+
+    /// Refuses an `--out` that holds anything but the table of an earlier `bench`.
+    fn check_out(&self) -> Result<()> {
+        let mut titles = Vec::new();
+        bench::sheet(&[], &[]).write(&mut titles)?;
+        let mut start = Vec::new();
+        let is_replaceable = self.out.is_file()
+            && File::open(&self.out)
+                .and_then(|file| file.take(titles.len() as u64).read_to_end(&mut start))
+                .is_ok_and(|length| length == 0 || start == titles);
+        if self.out.exists() && !is_replaceable {
+            refuse!(
+                "{} is not a table as `referee bench` wrote it, so it will not be replaced. Choose another --out.",
+                self.out.display()
+            );
+        }
+        Ok(())
     }
 
     fn save(&self, names: &[String], answers: &[Vec<Answer>]) -> Result<()> {

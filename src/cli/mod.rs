@@ -4,6 +4,7 @@ mod analyze;
 mod bench;
 mod check;
 mod export;
+mod headings;
 mod human;
 mod new;
 mod play;
@@ -173,7 +174,7 @@ fn command_line() -> clap::Command {
     let placed = commands_of_kinds()
         .zip(BEFORE_KINDS..)
         .map(|(command, place)| (command.flags)().display_order(place));
-    making_room.subcommands(placed)
+    headings::with_headings(making_room.subcommands(placed))
 }
 
 fn dispatch(matches: &ArgMatches) -> Result<Status> {
@@ -238,6 +239,21 @@ mod tests {
             .map(clap::Command::get_name)
             .filter(|name| words().all(|word| word != *name));
         assert!(left_out.eq(["builtin", "completions"]));
+    }
+
+    #[test]
+    fn the_long_help_keeps_each_audiences_options_together() {
+        let help = command_line().render_long_help().to_string();
+        let heading_of = |flag: &str| {
+            let above = help.lines().take_while(|line| !line.trim_start().starts_with(flag));
+            above.filter(|line| line.starts_with(char::is_alphabetic)).last().unwrap()
+        };
+        assert_eq!(
+            ["--gauntlet", "--sprt <", "--form <", "--anonymize", "--knockout", "--shard"]
+                .map(heading_of)
+                .join(" "),
+            "Tournament: Testing an engine: Python functions: Classes: Events: Several machines:"
+        );
     }
 
     #[test]

@@ -1,32 +1,76 @@
 //! `--positions`, which `bench` and `solve` share.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
 
-use crate::game::problems::{Problem, distinct_problems, read_problems};
+use crate::base::text::counted;
+use crate::game::opening::Import;
+use crate::game::problems::{Contents, Problem, distinct_problems, read_positions};
 use crate::kinds::KINDS;
-use crate::othello::Size;
+use crate::othello::{Game, Size};
+use crate::report::terminal::console;
 use crate::store::Run;
 
-/// A run gives those of its first games, in the order of their numbers.
-const MOST_GAMES: u64 = 2000;
+/// Only this many whole games are taken apart into positions.
+const MOST_GAMES: usize = 2000;
 
 /// The positions in a file, or those in which a run's bots moved.
 pub fn positions_in(path: &Path, size: Size) -> Result<Vec<Problem>> {
-    if !path.is_dir() && !Run::exists_in(path) {
-        return read_problems(path, size);
+    if path.is_dir() || Run::exists_in(path) {
+        return positions_of_run(path);
     }
-    let mut games = std::collections::BTreeMap::new();
+    match read_positions(path, size)? {
+        Contents::Boards(problems) => Ok(problems),
+        Contents::Moves(import) => Ok(positions_of_lines(path, import)),
+    }
+}
+
+/// A game that is over gives every position in it. Any other line gives the position that it leads to.
+fn positions_of_lines(path: &Path, import: Import) -> Vec<Problem> {
+    let mut whole_games = 0;
+    let stages = import.book.into_games().into_iter().flat_map(|game| {
+        let is_over = game.to_move().is_none();
+        whole_games += usize::from(is_over);
+        let is_taken_apart = is_over && whole_games <= MOST_GAMES;
+        stages_from(game, if is_taken_apart { 0 } else { game.moves().len() })
+    });
+    let problems = distinct_problems(stages);
+    note_dropped(path, import.other_boards, "beginning from another board");
+    note_later_games(path, whole_games);
+    problems
+}
+
+fn positions_of_run(path: &Path) -> Result<Vec<Problem>> {
+    let (mut first_games, mut count) = (BTreeMap::new(), 0);
     KINDS.open(path)?.read_games(|record| {
-        games.insert(record.fixture.number, (record.game, record.opening_plies));
-        if games.len() as u64 > MOST_GAMES {
-            games.pop_last();
+        count += 1;
+        first_games.insert(record.fixture.number, (record.game, record.opening_plies));
+        if first_games.len() > MOST_GAMES {
+            first_games.pop_last();
         }
         Ok(())
     })?;
-    let stages = games.into_values().flat_map(|(game, opening)| {
-        (opening..=game.moves().len()).map(move |plies| game.truncated(plies))
-    });
-    Ok(distinct_problems(stages.filter(|game| game.to_move().is_some())))
+    note_later_games(path, count);
+    let stages = first_games.into_values().flat_map(|(game, plies)| stages_from(game, plies));
+    Ok(distinct_problems(stages))
+}
+
+/// The game as it stood after `plies` moves and after each later one, for as long as it was not over.
+fn stages_from(game: Game, plies: usize) -> impl Iterator<Item = Game> {
+    let stages = (plies..=game.moves().len()).map(move |plies| game.truncated(plies));
+    stages.filter(|stage| stage.to_move().is_some())
+}
+
+fn note_later_games(path: &Path, games: usize) {
+    let reason = format!("coming after the first {MOST_GAMES}");
+    note_dropped(path, games.saturating_sub(MOST_GAMES), &reason);
+}
+
+fn note_dropped(path: &Path, games: usize, reason: &str) {
+    if games > 0 {
+        let games = counted(games, "game");
+        console::note(format!("Dropped {games} of {} for {reason}.", path.display()));
+    }
 }

@@ -26,7 +26,7 @@ pub struct Arguments {
     /// The width of the board: 4, 6 or 8
     #[arg(long, value_name = "N", default_value = "8")]
     size: Size,
-    /// A run folder, an openings file, OBF, or exported positions
+    /// A run folder, a file of games or openings, OBF, or exported positions
     #[arg(long, value_name = "PATH")]
     positions: Option<PathBuf>,
     /// Take only the positions with at most this many empty squares

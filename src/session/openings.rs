@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::options::anchored;
 use crate::base::error::refuse;
 use crate::base::text::counted;
-use crate::game::opening::{Book, Import, default_plies};
+use crate::game::opening::{Book, Extent, Import, default_plies};
 use crate::othello::Size;
 use crate::report::terminal::console;
 use crate::store::openings::Openings;
@@ -67,7 +67,7 @@ impl OpeningOptions {
             );
         }
         let Import { book, ended_early, other_boards } =
-            Import::read(file, size, self.opening_plies)?;
+            Import::read(file, size, self.opening_plies.map_or(Extent::Opening, Extent::FirstMoves))?;
         let (mut book, repeats) = book.distinct();
         let dropped = [
             (repeats, "line", "reaching the same position as an earlier one"),

@@ -16,7 +16,7 @@ use crate::othello::{Game, Size};
 use crate::process::signals::Halt;
 use balanced::{Picks, lines};
 
-pub use file::Import;
+pub use file::{Extent, Import};
 pub use seeded::seeded_count;
 
 pub fn default_plies(size: Size) -> u8 {

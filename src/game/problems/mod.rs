@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use bytesize::ByteSize;
 
-use super::opening::Import;
+use super::opening::{Extent, Import};
 use crate::base::error::bad_input;
 use crate::base::files::{content_lines, extension_of, read_text};
 use crate::base::spreadsheet::Spreadsheet;
@@ -77,21 +77,27 @@ pub fn distinct_problems(games: impl IntoIterator<Item = Game>) -> Vec<Problem> 
     (1..).zip(games).map(|(number, game)| Problem { number, game, is_bare: false }).collect()
 }
 
+/// What a file of positions holds.
+pub enum Contents {
+    Boards(Vec<Problem>),
+    /// Lines of moves, some of which may be whole games.
+    Moves(Import),
+}
+
 /// Reads OBF, a table of positions, or whatever `--openings` takes. Only moves need `size`.
-pub fn read_problems(path: &Path, size: Size) -> Result<Vec<Problem>> {
-    let openings = |import: Import| distinct_problems(import.book.into_games());
+pub fn read_positions(path: &Path, size: Size) -> Result<Contents> {
     if extension_of(path) == "wtb" {
-        return Import::read(path, size, None).map(openings);
+        return Import::read(path, size, Extent::WholeGame).map(Contents::Moves);
     }
     let text = read_text(path, LARGEST_FILE)?;
     let first_lines = || content_lines(&text).take(10).map(|(_, line)| line);
     if first_lines().any(|line| line.to_lowercase().contains("to_move")) {
-        read_table(path, &text)
+        read_table(path, &text).map(Contents::Boards)
     } else if extension_of(path) == "obf" || first_lines().any(is_board) {
-        let positions = obf::parse(&text, &path.display().to_string())?;
-        Ok(positions.into_iter().map(|(line, position)| Problem::bare(line, position)).collect())
+        let positions = obf::parse(&text, &path.display().to_string())?.into_iter();
+        Ok(Contents::Boards(positions.map(|(line, board)| Problem::bare(line, board)).collect()))
     } else {
-        Import::parse(path, &text, size).map(openings)
+        Import::parse(path, &text, size, Extent::WholeGame).map(Contents::Moves)
     }
 }
 
@@ -149,7 +155,11 @@ mod tests {
             for text in [bare.text(), table].into_iter().chain(game.to_move().map(|_| told.text()))
             {
                 std::fs::write(&path, &text).unwrap();
-                assert_eq!(read_problems(&path, size).unwrap()[0].position(), &position, "{text}");
+                let read = match read_positions(&path, size).unwrap() {
+                    Contents::Boards(problems) => problems[0].game,
+                    Contents::Moves(import) => *import.book.for_round(1),
+                };
+                assert_eq!(read.position(), &position, "{text}");
             }
         }
     }

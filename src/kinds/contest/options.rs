@@ -18,7 +18,6 @@ use crate::session::{Kinds, Request};
 
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-#[command(next_help_heading = "Who meets whom")]
 pub struct ContestOptions {
     /// Play N stages of a Swiss, in which bots with equal points meet
     #[arg(long, value_name = "N")]

@@ -63,7 +63,7 @@ impl Presentation for Arc<LeagueState> {
         }
         let bots = &overview.run.manifest.bots;
         let shown = overview.standings().filter(is_shown).collect();
-        let table = standings::printed(overview, shown, elo_title)
+        let table = standings::printed(overview, shown, Some(elo_title))
             .when(bots.iter().any(|bot| bot.label().is_some()), |table| {
                 table.left("label", |own| bots[own.bot].label().unwrap_or_default())
             })

@@ -15,7 +15,7 @@ use crate::stats::sprt::{Model, Sprt};
 
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-#[command(next_help_heading = "Who meets whom")]
+#[command(next_help_heading = "Tournament")]
 pub struct PairingOptions {
     /// The first bot meets each of the others, which do not meet each other
     #[arg(long)]

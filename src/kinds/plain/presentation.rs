@@ -51,7 +51,9 @@ impl Presentation for Plain {
         // With two bots the last line says it.
         story.caveats.extend(Caveat::unbounded_gap(tally).filter(|_| tally.bots.len() > 2));
         story.blocks.extend(tally.sequential.iter().map(sequential_test).map(Block::Card));
-        let ranking = standings::printed(overview, overview.standings().collect(), "Elo vs field")
+        // Each of two bots stands half their difference from the field, which would only confuse.
+        let elo_title = (tally.bots.len() > 2).then_some("Elo vs field");
+        let ranking = standings::printed(overview, overview.standings().collect(), elo_title)
             .right("as Black", |own| percent(own.score_as_black))
             .right("as White", |own| percent(own.score_as_white))
             .right("ms/move", |own| fixed(own.ms_per_move, 2));

@@ -53,10 +53,11 @@ pub fn with_figures<'a, Row: 'a>(
 }
 
 /// Starts the standings that a terminal prints, with the columns that most kinds of run show.
+/// Without an `elo_title`, Elo is left out.
 pub fn printed(
     overview: &Overview,
     rows: Vec<Standing>,
-    elo_title: &str,
+    elo_title: Option<&str>,
 ) -> TableBuilder<Standing> {
     let has_ratings = rows.iter().any(|own| own.reading.is_some());
     let rating_title = format!("rating on {}", overview.size());
@@ -66,8 +67,11 @@ pub fn printed(
         .right("games", |own| own.figures.games)
         .right("W-D-L", |own| wins_draws_losses(&own.figures))
         .right("score", |own| percent(own.figures.score))
-        .right(elo_title, |own| signed(own.figures.elo, 0))
-        .right("95% interval", |own| interval(&own.figures))
+        .when(elo_title.is_some(), |table| {
+            table
+                .right(elo_title.unwrap_or_default(), |own| signed(own.figures.elo, 0))
+                .right("95% interval", |own| interval(&own.figures))
+        })
         .when(has_ratings, |table| table.right(&rating_title, rating_in_words))
 }
 

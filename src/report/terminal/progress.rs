@@ -25,8 +25,8 @@ impl Progress {
         let is_relayed = console::is_read_by_a_program();
         let target =
             if is_relayed { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
-        let template =
-            if total.is_some() { "[{bar:24}] {wide_msg}" } else { "{spinner} {wide_msg}" };
+        // A message that is too long for the terminal wraps, so that no figure is cut short.
+        let template = if total.is_some() { "[{bar:24}] {msg}" } else { "{spinner} {msg}" };
         let style = ProgressStyle::with_template(template)
             .map_or(ProgressStyle::default_bar(), |style| style.progress_chars("=> "));
         let bar = ProgressBar::with_draw_target(total, target)

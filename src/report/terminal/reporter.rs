@@ -6,7 +6,9 @@ use super::console::{self, MessageKind};
 use super::progress::Progress;
 use crate::base::text::{counted, short_time};
 use crate::process::{CoreShortage, machine};
-use crate::report::wording::{llr, terms};
+use crate::report::signed;
+use crate::report::wording::{interval, llr, terms};
+use crate::results::standings::{Figures, Sequential};
 use crate::runner::{Event, Listener, View};
 
 /// Prints a run's progress and events on the terminal.
@@ -91,11 +93,19 @@ impl Reporter {
 
 fn remark(View { run, tally, .. }: View) -> Option<String> {
     match (&tally.sequential, &tally.bots[..]) {
-        (Some(sequential), _) => Some(llr(sequential)),
+        (Some(sequential), _) => Some(state_of_test(sequential)),
         (None, [first, _]) => {
             let score = first.performance.results.score()?;
             Some(format!("{} scores {:.1}%", run.manifest.bots[0].name, 100.0 * score))
         }
         _ => None,
     }
+}
+
+/// The pairs are counted by what the new bot scored in them, from 0 points to 2.
+fn state_of_test(test: &Sequential) -> String {
+    let performance = test.counted().performance();
+    let figures = Figures::new(&performance);
+    let (elo, interval) = (signed(figures.elo, 0), interval(&figures));
+    format!("{}, Elo {elo} ({interval}), pairs {:?}", llr(test), performance.pairs.counts)
 }

@@ -29,7 +29,7 @@ pub struct Figures {
 
 impl Figures {
     /// The Elo figures are against the opponents as a whole.
-    fn new(performance: &Performance) -> Figures {
+    pub fn new(performance: &Performance) -> Figures {
         let [losses, draws, wins] = performance.results.0;
         let games = performance.results.games();
         let score = performance.results.score();

@@ -3,7 +3,9 @@
 use anyhow::Result;
 
 use super::reader::Reader;
+use crate::base::error::bad_input;
 use crate::base::files::content_lines;
+use crate::base::text::shortened;
 use crate::othello::{Game, Size};
 use crate::protocol::ggf::start_board;
 
@@ -14,11 +16,15 @@ pub fn is_in(text: &str) -> bool {
 pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
     let mut rest = text;
     for number in 1.. {
-        let Some((_, body)) = rest.split_once("(;") else { break };
+        let (outside, body) = rest.split_at(rest.find("(;").unwrap_or(rest.len()));
+        reader.refuse_moves_in(outside, "outside any `(;` and `;)`")?;
+        let Some(body) = body.strip_prefix("(;") else { break };
         let place = format!("game {number}");
         let mistake = |problem: String| reader.mistake(&place, problem, "Mend or remove the game");
-        let (tags, after) =
-            tags(body).ok_or_else(|| mistake("it is cut off before its `;)`".into()))?;
+        let (tags, after) = tags(body).map_err(|flaw| match flaw {
+            Flaw::Sgf => bad_input!("{} is in SGF, which is not read. {flaw}", reader.file),
+            Flaw::CutOff | Flaw::StrayText(_) => mistake(flaw.to_string()),
+        })?;
         rest = after;
         if !begins_at_start(&tags, reader.size) {
             reader.other_boards += 1;
@@ -34,20 +40,37 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
 /// A name and its value.
 type Tag<'a> = (&'a str, &'a str);
 
+/// Why the text after a `(;` is not a game in GGF.
+#[derive(Debug, thiserror::Error)]
+enum Flaw {
+    #[error("it is cut off before its `;)`")]
+    CutOff,
+    #[error("{0:?} is not the name of a tag")]
+    StrayText(String),
+    /// SGF begins as GGF does, but calls the game `GM[2]` and puts a `;` between moves.
+    #[error("Save the games as GGF or PGN, or as one line of moves each, such as f5d6c3.")]
+    Sgf,
+}
+
 /// The tags of one game, and the text after it.
-fn tags(mut text: &str) -> Option<(Vec<Tag<'_>>, &str)> {
+fn tags(mut text: &str) -> Result<(Vec<Tag<'_>>, &str), Flaw> {
     let mut tags = Vec::new();
     loop {
         if let Some(after) = text.trim_start().strip_prefix(";)") {
-            return Some((tags, after));
+            return Ok((tags, after));
         }
-        let (name, rest) = text.split_once('[')?;
-        let (value, rest) = rest.split_once(']')?;
+        let (name, rest) = text.split_once('[').ok_or(Flaw::CutOff)?;
+        let (value, rest) = rest.split_once(']').ok_or(Flaw::CutOff)?;
+        let name = name.trim();
         // The next game has begun.
         if name.contains("(;") || value.contains("(;GM[") {
-            return None;
+            return Err(Flaw::CutOff);
+        } else if name.starts_with(';') || (name, value) == ("GM", "2") {
+            return Err(Flaw::Sgf);
+        } else if !name.chars().all(|letter| letter.is_ascii_alphabetic()) {
+            return Err(Flaw::StrayText(shortened(name, 20)));
         }
-        tags.push((name.trim(), value));
+        tags.push((name, value));
         text = rest;
     }
 }

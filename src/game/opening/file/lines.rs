@@ -15,7 +15,7 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
     for (number, line) in lines.skip_while(|(_, line)| is_header(line)) {
         let place = Place { number, line };
         let game = Game::from_transcript(reader.size, line).or_else(|error| {
-            let moves = names::moves_beside_name(line).ok_or(error)?;
+            let moves = names::moves_beside_name(line, reader.size).ok_or(error)?;
             Game::from_transcript(reader.size, &moves)
         });
         match game {

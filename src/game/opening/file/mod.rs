@@ -1,6 +1,7 @@
-//! Reads openings from the files that people have: lists, tables of games, GGF, PGN and WTHOR.
+//! Reads openings from the files that people have: lists, tables of games, GGF, PGN, JSON and WTHOR.
 
 mod ggf;
+mod json;
 mod lines;
 mod names;
 mod pgn;
@@ -20,26 +21,25 @@ use crate::base::files::{extension_of, read_bytes, read_text};
 use crate::othello::Size;
 use reader::Reader;
 
-pub use reader::Import;
+pub use reader::{Extent, Import};
 
 const LARGEST_FILE: ByteSize = ByteSize::mib(64);
 /// Taking a line apart needs many times its length in memory.
 const LONGEST_LINE: ByteSize = ByteSize::mib(1);
 
 impl Import {
-    /// With `plies`, each line or game is cut to at most that many moves.
-    pub fn read(path: &Path, size: Size, plies: Option<u8>) -> Result<Import> {
-        let reader = Reader::new(path.display().to_string(), size, plies);
+    pub fn read(path: &Path, size: Size, extent: Extent) -> Result<Import> {
         if extension_of(path) == "wtb" {
+            let reader = Reader::new(path.display().to_string(), size, extent);
             parse_wthor(reader, &read_bytes(path, LARGEST_FILE)?)
         } else {
-            parse_text(reader, &read_text(path, LARGEST_FILE)?)
+            Import::parse(path, &read_text(path, LARGEST_FILE)?, size, extent)
         }
     }
 
     /// For the `text` of a file that has been read already.
-    pub fn parse(path: &Path, text: &str, size: Size) -> Result<Import> {
-        parse_text(Reader::new(path.display().to_string(), size, None), text)
+    pub fn parse(path: &Path, text: &str, size: Size, extent: Extent) -> Result<Import> {
+        parse_text(Reader::new(path.display().to_string(), size, extent), text)
     }
 }
 
@@ -59,6 +59,8 @@ fn parse_text(mut reader: Reader, text: &str) -> Result<Import> {
             "{} is not text. Openings are read from lists of moves, CSV, GGF, PGN, and WTHOR files whose names end in .wtb.",
             reader.file
         );
+    } else if json::is_in(text) {
+        json::read(text, &mut reader)?;
     } else if ggf::is_in(text) {
         ggf::read(text, &mut reader)?;
     } else if let Some(index) = text.lines().position(is_too_long) {

@@ -1,14 +1,15 @@
-//! Tells a line's moves from the name beside them. In doubt it finds none, since a mistyped move
+//! Tells a line's moves from the name or the result beside them. In doubt it finds none, since a mistyped move
 //! that passed for a name would shorten the opening unseen.
 
 use std::ops::Range;
 
-use crate::othello::Square;
+use crate::othello::{Game, Size, Square};
 
 const SEPARATORS: &str = ",;|:=\"“”()[]{}";
 
 /// The moves, if the line is moves and then a name, or a name and then moves.
-pub fn moves_beside_name(line: &str) -> Option<String> {
+/// A result or a score counts as a name.
+pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
     let mut words = words(line);
     let is_moves = |word: &Range<usize>| is_moves(&line[word.clone()]);
     let is_name_first = !is_moves(words.first()?);
@@ -17,6 +18,12 @@ pub fn moves_beside_name(line: &str) -> Option<String> {
     }
     let (moves, name) = words.split_at(words.iter().take_while(|word| is_moves(word)).count());
     let last = moves.last()?;
+    let mut texts: Vec<&str> = moves.iter().map(|word| &line[word.clone()]).collect();
+    if is_name_first {
+        texts.reverse();
+    }
+    let transcript = texts.join(" ");
+    let is_over = || Game::from_transcript(size, &transcript).is_ok_and(|it| it.to_move().is_none());
     if let Some(first) = name.first() {
         let gap = |one: &Range<usize>, other: &Range<usize>| {
             &line[one.end.min(other.end)..one.start.max(other.start)]
@@ -24,6 +31,16 @@ pub fn moves_beside_name(line: &str) -> Option<String> {
         let mut inner_gaps = moves.windows(2).map(|pair| gap(&pair[0], &pair[1]));
         let name: Vec<&str> = name.iter().map(|word| &line[word.clone()]).collect();
         let is_name = match gap(last, first) {
+            // A second opening, or the rest of this one.
+            _ if name.iter().any(|word| count_squares(word) > 1) => false,
+            _ if is_result(name[0]) => {
+                // Among moves that are written apart, a bare number may be a move without its letter.
+                let is_like_a_move = last.len() == 2
+                    && name[0].parse::<u8>().is_ok()
+                    && !name[0].starts_with('+')
+                    && [" ", ",", ";"].into_iter().chain(inner_gaps).any(|it| it == gap(last, first));
+                count_squares(&name.join(" ")) == 0 && (!is_like_a_move || is_over())
+            }
             // A wider gap among the moves may be where the name really begins.
             " " => {
                 inner_gaps.all(|gap| gap.chars().count() == 1 && gap != "\t" && gap != "|")
@@ -37,11 +54,20 @@ pub fn moves_beside_name(line: &str) -> Option<String> {
             return None;
         }
     }
-    let mut moves: Vec<&str> = moves.iter().map(|word| &line[word.clone()]).collect();
-    if is_name_first {
-        moves.reverse();
-    }
-    Some(moves.join(" "))
+    Some(transcript)
+}
+
+/// Whether the word is a number or a result, such as `-4`, `33-31`, `1/2-1/2` or `B+12`.
+fn is_result(word: &str) -> bool {
+    let figures = word.strip_prefix("B+").or(word.strip_prefix("W+")).unwrap_or(word);
+    figures.contains(char::is_numeric)
+        && figures.chars().all(|c| c.is_numeric() || "+-−–./".contains(c))
+}
+
+/// Counts the squares in those words of `text` that are nothing but moves.
+pub fn count_squares(text: &str) -> usize {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| is_moves(word));
+    words.map(|word| word.matches(|c: char| c.is_ascii_digit()).count()).sum()
 }
 
 /// For words that are set off from the moves in a way that the moves are not from each other.
@@ -49,7 +75,7 @@ fn may_be_a_name(words: &[&str]) -> bool {
     let nearest = words[0];
     let is_like_a_square = is_short(nearest)
         && (words.len() == 1 || nearest.starts_with(|c: char| "abcdefghABCDEFGH".contains(c)));
-    !has_letter_by_digit(nearest) && (!is_like_a_square || nearest.parse::<f64>().is_ok())
+    !has_letter_by_digit(nearest) && !is_like_a_square
 }
 
 /// For words that stand where another move could.

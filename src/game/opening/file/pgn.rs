@@ -40,7 +40,7 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
             (Some(entry), Some(name)) => entry.tags.push(name),
             (Some(entry), None) => entry.moves.extend([line, "\n"]),
             // A title.
-            (None, _) => {}
+            (None, _) => reader.refuse_moves_in(line, "above the first tag")?,
         }
     }
     for (number, entry) in (1..).zip(entries).filter(|(_, entry)| !entry.moves.is_empty()) {

@@ -4,7 +4,10 @@ use std::fmt::Display;
 
 use anyhow::Result;
 
+use super::names::count_squares;
 use crate::base::error::{bad_input, refuse};
+use crate::base::files::content_lines;
+use crate::base::text::{printable, shortened};
 use crate::game::opening::{Book, default_plies};
 use crate::othello::{Game, Size};
 
@@ -20,19 +23,30 @@ pub struct Import {
     pub other_boards: usize,
 }
 
+/// How much of each line or game is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// All of its moves, after which the game must not be over.
+    Opening,
+    /// At most this many moves.
+    FirstMoves(u8),
+    /// All of its moves, even if they end the game.
+    WholeGame,
+}
+
 /// Collects the games that a format's parser finds, and words its errors.
 pub struct Reader {
     pub file: String,
     pub size: Size,
-    pub plies: Option<u8>,
+    pub extent: Extent,
     pub openings: Vec<Game>,
     pub ended_early: usize,
     pub other_boards: usize,
 }
 
 impl Reader {
-    pub fn new(file: String, size: Size, plies: Option<u8>) -> Reader {
-        Reader { file, size, plies, openings: Vec::new(), ended_early: 0, other_boards: 0 }
+    pub fn new(file: String, size: Size, extent: Extent) -> Reader {
+        Reader { file, size, extent, openings: Vec::new(), ended_early: 0, other_boards: 0 }
     }
 
     pub fn check_count(&self, count: usize) -> Result<()> {
@@ -47,17 +61,32 @@ impl Reader {
 
     /// `place` says where in the file the game is.
     pub fn add(&mut self, game: Game, place: impl Display) -> Result<()> {
-        let opening = self.plies.map_or(game, |plies| game.truncated(plies.into()));
-        match (opening.to_move(), self.plies) {
-            (Some(_), _) => self.openings.push(opening),
-            (None, Some(_)) => self.ended_early += 1,
-            (None, None) => refuse!(
+        let opening = match self.extent {
+            Extent::FirstMoves(plies) => game.truncated(plies.into()),
+            Extent::Opening | Extent::WholeGame => game,
+        };
+        match (opening.to_move(), self.extent) {
+            (Some(_), _) | (None, Extent::WholeGame) => self.openings.push(opening),
+            (None, Extent::FirstMoves(_)) => self.ended_early += 1,
+            (None, Extent::Opening) => refuse!(
                 "{}, {place}: the game is already over. To use the first moves of whole games, add --opening-plies {}.",
                 self.file,
                 default_plies(self.size)
             ),
         }
         self.check_count(self.openings.len())
+    }
+
+    /// Fails if `text`, which a parser is about to pass over, has a line with two squares or more.
+    pub fn refuse_moves_in(&self, text: &str, place: &str) -> Result<()> {
+        if let Some((_, line)) = content_lines(text).find(|(_, line)| count_squares(line) > 1) {
+            refuse!(
+                "{} has moves {place}, where they would not be read: {}. Mend or remove them, or put # before them.",
+                self.file,
+                printable(&shortened(line, 60))
+            );
+        }
+        Ok(())
     }
 
     pub fn mistake(&self, place: impl Display, problem: impl Display, fix: &str) -> anyhow::Error {

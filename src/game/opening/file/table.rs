@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::lines::is_ruler;
-use super::reader::Reader;
+use super::reader::{Extent, Reader};
 use crate::base::saved_table::TitleRow;
 use crate::othello::Game;
 
@@ -18,10 +18,11 @@ fn moves_column(header: &TitleRow) -> Option<usize> {
 }
 
 pub fn read(text: &str, header: &TitleRow, reader: &mut Reader) -> Result<()> {
+    reader.refuse_moves_in(&text[..header.start], "above the titles of the columns")?;
     // In other tables than a run's, `opening` is a name.
     let game_column = header.column("game").filter(|_| header.column("round").is_some());
-    let openings =
-        header.column("opening").filter(|_| game_column.is_some() && reader.plies.is_none());
+    let wants_openings = game_column.is_some() && reader.extent == Extent::Opening;
+    let openings = header.column("opening").filter(|_| wants_openings);
     let column = openings.or(moves_column(header)).unwrap_or_default();
 
     let mut table = csv::ReaderBuilder::new()

@@ -10,7 +10,7 @@ use crate::protocol::ggf::board_and_moves;
 const SHORTEST_GAME: &str = "e6f4e3f6g5d6e7f5c5";
 
 fn reader(plies: Option<u8>) -> Reader {
-    Reader::new("x".into(), Size::Eight, plies)
+    Reader::new("x".into(), Size::Eight, plies.map_or(Extent::Opening, Extent::FirstMoves))
 }
 
 fn openings(text: &str, plies: Option<u8>) -> String {
@@ -82,6 +82,38 @@ fn names_beside_the_moves_are_passed_over() {
         "Tigers on 8x8, 2026\n1;;\nf5d6c3",
     ] {
         assert_eq!(openings(text, None), "f5d6c3\n", "{text}");
+    }
+}
+
+#[test]
+fn a_result_or_a_score_after_the_moves_is_passed_over() {
+    for result in ["-1", "+04", "0.5", "33-31", "1/2-1/2", "½-½", "B+12", "-2 Tiger", "−6"] {
+        for moves in ["f5d6c3 ", "f5d6c3,", "f5 d6 c3 ", "f5,d6,c3,", "f5 d6 c3\t"] {
+            assert_eq!(openings(&format!("{moves}{result}"), None), "f5d6c3\n", "{moves}{result}");
+        }
+    }
+    for line in ["f5d6c3 1", "f5d6c3 33:31", "f5 d6 c3\t36"] {
+        assert_eq!(openings(line, None), "f5d6c3\n", "{line}");
+    }
+    assert_eq!(openings("e6 f4 e3 f6 g5 d6 e7 f5 c5 13", Some(2)), "e6f4\n");
+}
+
+#[test]
+fn no_reader_passes_over_moves() {
+    for (text, reason) in [
+        ("(;FF[4]GM[2]SZ[8]B[f5];W[d6];)", "x is in SGF"),
+        ("(;GM[2]FF[4]SZ[8];B[fe];W[df])", "x is in SGF"),
+        ("(;B[f5]\n;W[d6];)", "x is in SGF"),
+        ("(;B[f5] d6 B[c3];)", "\"d6 B\" is not the name of a tag"),
+        ("(;B[f5];)\nGM[Othello]B[d3]W[c3];)", "outside any"),
+        ("(;B[f5];)\nd3c3\n(;B[c4];)", "outside any"),
+        ("1. d3 c3\n[Event \"a\"]\n1. f5", "above the first tag"),
+        ("d3c3,Diagonal\nmoves,name\nf5,First", "above the titles"),
+        ("f5d6\tFirst\tf5f6\tSecond", "line 1"),
+        ("f5 d6\t2.\tc3 d3", "line 1"),
+    ] {
+        let problem = problem(parse_text(reader(None), text));
+        assert!(problem.contains(reason), "{text}: {problem}");
     }
 }
 
@@ -202,6 +234,7 @@ proptest! {
             format!("{} Long name", game.transcript()),
             format!("(;GM[Othello]{};)", board_and_moves(&game)),
             format!("[Event \"x\"]\n{}*", String::from_iter(game.moves().iter().map(|square| format!("1. {square}\n")))),
+            format!("{{\"detail\":\"(;[#\",\"moves\":\"{}\"}}", game.transcript()),
             format!("transcript,score\n{},3", game.transcript()),
         ] {
             prop_assert_eq!(&openings(&text, Some(plies)), &expected);

@@ -1,0 +1,26 @@
+//! Gathers the options that only some users need under headings of their own, at the end of `--help`.
+
+use clap::Command;
+
+/// Each heading, with its flags. Any other flag stays under the heading of the struct that declares it.
+const HEADINGS: [(&str, &[&str]); 5] = [
+    ("Testing an engine", &["sprt", "alpha", "beta", "sprt-model", "record-moves", "send-clock"]),
+    ("Python functions", &["function", "form"]),
+    ("Classes", &["anonymize", "keep-going", "sandbox", "no-sandbox", "sandbox-read", "driver"]),
+    ("Events", &["swiss", "knockout", "seeding"]),
+    ("Several machines", &["shard"]),
+];
+
+/// Regroups the options of `command` and of its subcommands.
+pub fn with_headings(mut command: Command) -> Command {
+    for (heading, flags) in HEADINGS {
+        for &flag in flags {
+            let found = command.get_arguments().find(|option| option.get_long() == Some(flag));
+            if let Some(id) = found.map(|option| option.get_id().clone()) {
+                // This also moves the option to the end, which puts the headings in this order.
+                command = command.mut_arg(id, |option| option.help_heading(heading));
+            }
+        }
+    }
+    command.mut_subcommands(with_headings)
+}

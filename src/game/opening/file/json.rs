@@ -1,0 +1,28 @@
+//! A line of JSON for each game, as `referee export --format json` writes it.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::reader::Reader;
+use crate::othello::Game;
+
+#[derive(Deserialize)]
+struct Line {
+    moves: String,
+}
+
+pub fn is_in(text: &str) -> bool {
+    let first = text.trim_start().lines().next().unwrap_or_default();
+    first.starts_with('{') && serde_json::from_str::<Line>(first).is_ok()
+}
+
+pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        let place = format!("line {number}");
+        let mistake = |problem: String| reader.mistake(&place, problem, "Mend or remove the line");
+        let line: Line = serde_json::from_str(line).map_err(|error| mistake(error.to_string()))?;
+        let game = Game::from_transcript(reader.size, &line.moves);
+        reader.add(game.map_err(|error| mistake(error.to_string()))?, &place)?;
+    }
+    Ok(())
+}
