@@ -66,8 +66,11 @@ impl OpeningOptions {
                 "balanced picks among random openings, and openings names a file. Keep one of them."
             );
         }
-        let Import { book, ended_early, other_boards } =
-            Import::read(file, size, self.opening_plies.map_or(Extent::Opening, Extent::FirstMoves))?;
+        let Import { book, ended_early, other_boards } = Import::read(
+            file,
+            size,
+            self.opening_plies.map_or(Extent::Opening, Extent::FirstMoves),
+        )?;
         let (mut book, repeats) = book.distinct();
         let dropped = [
             (repeats, "line", "reaching the same position as an earlier one"),

@@ -23,7 +23,8 @@ pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
         texts.reverse();
     }
     let transcript = texts.join(" ");
-    let is_over = || Game::from_transcript(size, &transcript).is_ok_and(|it| it.to_move().is_none());
+    let is_over =
+        || Game::from_transcript(size, &transcript).is_ok_and(|it| it.to_move().is_none());
     if let Some(first) = name.first() {
         let gap = |one: &Range<usize>, other: &Range<usize>| {
             &line[one.end.min(other.end)..one.start.max(other.start)]
@@ -38,7 +39,10 @@ pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
                 let is_like_a_move = last.len() == 2
                     && name[0].parse::<u8>().is_ok()
                     && !name[0].starts_with('+')
-                    && [" ", ",", ";"].into_iter().chain(inner_gaps).any(|it| it == gap(last, first));
+                    && [" ", ",", ";"]
+                        .into_iter()
+                        .chain(inner_gaps)
+                        .any(|it| it == gap(last, first));
                 count_squares(&name.join(" ")) == 0 && (!is_like_a_move || is_over())
             }
             // A wider gap among the moves may be where the name really begins.
