@@ -1,11 +1,14 @@
 //! `referee play`: a person against a bot, or against another person.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::human::Human;
 use crate::base::seed;
-use crate::bots::{Conditions, get_ready};
+use crate::base::time_limit::{TimeControl, TimeSpan};
+use crate::bots::{Conditions, Program, get_ready};
 use crate::engine::builtin::Builtin;
 use crate::engine::level::Level;
 use crate::game::player::{BotPlayer, Player};
@@ -20,6 +23,9 @@ use crate::session::keyboard::{Keyboard, Quit};
 use crate::session::options::GameOptions;
 use crate::session::processes::{announce_build, take_charge_of_processes};
 use crate::web::play::{Host, Opponent};
+
+/// A level cannot hurry, since its moves never depend on the clock. A limit could only make it forfeit.
+const TIME_FOR_A_LEVEL: TimeSpan = TimeSpan(Duration::from_secs(3600));
 
 #[derive(Args)]
 #[group(skip)]
@@ -103,7 +109,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 }
 
 fn prepare(bot: &str, config: &Config, conditions: &Conditions) -> Result<Opponent> {
-    let bot = config.single_bot(bot, conditions)?;
+    let mut bot = config.single_bot(bot, conditions)?;
+    if matches!(bot.program, Program::Builtin(Builtin::Level(_))) {
+        bot.time = Some(TimeControl::MoveTime(TIME_FOR_A_LEVEL));
+    }
     let sizes = Size::ALL.into_iter().filter(|&size| bot.check_size(size).is_ok()).collect();
     let entrant = get_ready(&mut [bot], conditions, None, &announce_build)?.pop();
     Ok(Opponent { entrant, sizes })

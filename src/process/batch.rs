@@ -34,7 +34,7 @@ impl Tap for FirstWords {
 
 /// The program's stdout if it succeeds, and otherwise an account of its failure.
 pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
-    let halt = Halt::default();
+    let halt = Halt::for_builds();
     let words = Arc::new(FirstWords::default());
     let mut quota = launch.writable.as_deref().map(Quota::new);
     let mut link = match Link::open(launch, None, Some(words.clone()), halt.clone()) {

@@ -1,5 +1,6 @@
 //! Turns signals into values that waiting threads look at.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -23,7 +24,24 @@ pub(super) fn continuations() -> u32 {
 #[derive(Clone, Debug, Default)]
 pub struct Halt(Arc<AtomicBool>);
 
+thread_local! {
+    static OF_THIS_THREAD: RefCell<Halt> = RefCell::default();
+}
+
 impl Halt {
+    /// Does `work`, and lets this halt call off any build that `work` starts on this thread.
+    pub fn covering_builds<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = OF_THIS_THREAD.replace(self.clone());
+        let outcome = work();
+        OF_THIS_THREAD.set(before);
+        outcome
+    }
+
+    /// Returns the halt that calls off this thread's builds.
+    pub(super) fn for_builds() -> Halt {
+        OF_THIS_THREAD.with_borrow(Halt::clone)
+    }
+
     pub fn request(&self) {
         self.0.store(true, Relaxed);
     }

@@ -13,8 +13,8 @@ use super::sections::games::{self, Counts, FiguresByGame};
 use super::sections::{accuracy, forfeits, head_to_head, searches, standings};
 use super::story::{Comparison, Presentation};
 use super::table::{Cell, Table};
-use super::wording::{conditions, conditions_but_the_seed, llr};
-use crate::base::text::{counted, shell_path, shortened};
+use super::wording::{conditions, conditions_but_the_seed, folder_on_page, llr};
+use crate::base::text::{counted, shortened};
 use crate::base::time_limit::TimeControl;
 use crate::bots::Bot;
 use crate::game::evidence::LONGEST_DETAIL;
@@ -138,11 +138,7 @@ fn run_data(overview: &Overview, matches: Vec<ShownMatch>) -> RunData {
         bots: manifest.bots.iter().map(|bot| bot.name.clone()).collect(),
         clocks: manifest.bots.iter().map(clock).collect(),
         played: overview.rankings.tally.done.len(),
-        folder: if manifest.settings.anonymize {
-            "RUN".into()
-        } else {
-            shell_path(&overview.run.folder)
-        },
+        folder: (!overview.is_published).then(|| folder_on_page(overview.run)),
         is_live: overview.is_live,
         is_complete: overview.is_complete,
         counts: Counts::new(overview.rankings.tally),

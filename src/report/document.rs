@@ -76,8 +76,8 @@ pub struct RunData {
     /// Each bot's time for a game and for each further move, in ms, if it plays on a clock.
     pub clocks: Vec<Option<[u128; 2]>>,
     pub played: u64,
-    /// As a command takes it.
-    pub folder: String,
+    /// As a command takes it. A published page has none, and then gives no commands.
+    pub folder: Option<String>,
     /// Whether more games are on their way to the page.
     pub is_live: bool,
     /// If not, the run may be resumed.

@@ -14,6 +14,9 @@ pub struct Overview<'a> {
     pub is_complete: bool,
     /// Whether the document is for a page that follows a run which is still being played.
     pub is_live: bool,
+    /// Whether the document is for `public/`, which is shown without the run's own files, and
+    /// whose games may have other numbers than the run's.
+    pub is_published: bool,
 }
 
 impl Overview<'_> {

@@ -6,7 +6,7 @@ use crate::base::text::{counted, shortened};
 use crate::game::evidence::{Evidence, LONGEST_DETAIL};
 use crate::game::record::{Ending, MoveNote, Outcome, Record};
 use crate::othello::{ByColor, Color, Game, Size, Square, Step};
-use crate::results::analysis::{Mistake, Prospect};
+use crate::results::analysis::{Mistake, Prospect, deciding_move, worst_move};
 
 const LONGEST_ACCOUNT: usize = 4000;
 const LONGEST_STDERR: usize = 3000;
@@ -47,6 +47,8 @@ pub struct Replay {
     ending: Option<&'static str>,
     is_forfeit: bool,
     why_over: Option<String>,
+    /// The same without the cause, which may quote a bot at length.
+    how_over: Option<String>,
     discs: [u8; 2],
     opening: usize,
     moves: Moves,
@@ -55,6 +57,12 @@ pub struct Replay {
     /// `None` if the game was not analysed.
     #[serde(skip_serializing_if = "Option::is_none")]
     mistakes: Option<Vec<Mistake>>,
+    /// For each side that did not win, the number of the last move by which it gave up a lead.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    deciding_moves: Vec<usize>,
+    /// The number of the loser's worst move, at which the replay opens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worst_move: Option<usize>,
     /// Who is winning after each move.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outlook: Option<Vec<Prospect>>,
@@ -66,6 +74,8 @@ pub struct Replay {
     pub remarks: Vec<String>,
     #[serde(skip)]
     game: Game,
+    #[serde(skip)]
+    winner: Option<Color>,
 }
 
 impl Replay {
@@ -81,16 +91,20 @@ impl Replay {
             ending: (record.ending != Ending::Finished).then(|| ending_label(record.ending)),
             is_forfeit: record.ending.is_forfeit(),
             why_over: why_over(record),
+            how_over: why_over(&Record { detail: String::new(), ..record.clone() }),
             discs: Color::BOTH.map(|color| position.count(color)),
             opening: record.opening_plies,
             moves: Moves::of(&record.game),
             total_ms: Color::BOTH.map(|color| record.effort[color].total_micros as f32 / 1e3),
             mistakes: None,
+            deciding_moves: Vec::new(),
+            worst_move: None,
             outlook: None,
             evidence: None,
             figures: None,
             remarks: Vec::new(),
             game: record.game,
+            winner: record.outcome.winner(),
         }
     }
 
@@ -99,7 +113,20 @@ impl Replay {
         let fits = |mistake: &&Mistake| {
             self.game.moves().get(mistake.ply.wrapping_sub(1)) == Some(&mistake.played)
         };
-        Replay { mistakes: Some(mistakes.iter().filter(fits).copied().collect()), ..self }
+        let mistakes = Vec::from_iter(mistakes.iter().filter(fits).copied());
+        let movers = Vec::from_iter(self.game.steps().map(|step| step.mover()));
+        let made_by = |side: Color| {
+            Vec::from_iter(mistakes.iter().filter(|it| movers[it.ply - 1] == side).copied())
+        };
+        let losers = Color::BOTH.into_iter().filter(|&side| Some(side) != self.winner);
+        let deciding = losers.filter_map(|side| Some(deciding_move(&made_by(side))?.ply));
+        let worst = self.winner.and_then(|winner| Some(worst_move(&made_by(!winner))?.ply));
+        Replay {
+            deciding_moves: deciding.collect(),
+            worst_move: worst,
+            mistakes: Some(mistakes),
+            ..self
+        }
     }
 
     pub fn with_evidence(self, evidence: &Evidence) -> Replay {

@@ -40,7 +40,14 @@ impl RunCopy {
     ) -> Result<T> {
         let RunCopy { run, tally, presentation, planned_games, is_complete } = self;
         let rankings = presentation.rankings(&tally)?;
-        let overview = Overview { run: &run, rankings, planned_games, is_complete, is_live };
+        let overview = Overview {
+            run: &run,
+            rankings,
+            planned_games,
+            is_complete,
+            is_live,
+            is_published: false,
+        };
         Ok(show(&compose(&overview, &*presentation, Some(figures))?))
     }
 }

@@ -6,11 +6,11 @@ use super::figure::signed;
 use super::overview::Overview;
 use super::table::Table;
 use crate::base::csv_cells::decimal;
-use crate::base::text::counted;
+use crate::base::text::{counted, shell_path};
 use crate::bots::{Bot, Conditions};
 use crate::game::BotId;
 use crate::results::standings::{Figures, Sequential};
-use crate::store::{Manifest, Settings};
+use crate::store::{Manifest, Run, Settings};
 
 pub const AGAINST_REPEATS: &str = "Use more openings (a higher --opening-plies, a larger --size, or --openings FILE), \
                                    or let a bot break ties with the request's seed.";
@@ -128,4 +128,9 @@ pub fn sandbox_remark(bots: &[Bot], conditions: &Conditions) -> &'static str {
         true => " (those from a folder are sandboxed)",
         false => "",
     }
+}
+
+/// The run's folder as a command on a page names it. An anonymous run hides its path, which may name a person.
+pub fn folder_on_page(run: &Run) -> String {
+    if run.manifest.settings.anonymize { "RUN".into() } else { shell_path(&run.folder) }
 }

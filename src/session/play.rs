@@ -49,12 +49,30 @@ pub fn play_with_hook(
     {
         sandbox::gaps().into_iter().for_each(console::warn);
     }
-    let mut reporter = Reporter::default();
+    let is_anonymous = plan.manifest.settings.anonymize;
     let mut watch =
         options.watch.then(|| Watch::start(options.port.unwrap_or(0), presenter)).transpose()?;
+    let outcome = play_and_conclude(plan, kinds, on_saved, watch.as_mut());
+    match (&outcome, watch) {
+        (Err(error), Some(watch)) => watch.fail(error, is_anonymous),
+        (Ok(Status::Interrupted), _) | (_, None) => {}
+        (Ok(_), Some(watch)) => {
+            await_enter(&format!("Still serving {}. Enter or Ctrl-C ends it.", watch.address))
+        }
+    }
+    outcome
+}
+
+fn play_and_conclude(
+    plan: Plan,
+    kinds: Kinds,
+    on_saved: &dyn Fn() -> Result<()>,
+    mut watch: Option<&mut Watch>,
+) -> Result<Status> {
+    let mut reporter = Reporter::default();
     let mut hook = StartHook { call: on_saved, outcome: None };
     let mut listeners: Vec<&mut dyn Listener> = vec![&mut hook, &mut reporter];
-    listeners.extend(watch.as_mut().map(|watch| watch as &mut dyn Listener));
+    listeners.extend(watch.as_deref_mut().map(|watch| watch as &mut dyn Listener));
     let Finished { folder, run, ledger, is_interrupted } =
         runner::run(plan, &|manifest, history| kinds.scheduler(manifest, history), &mut listeners)?;
     // A run that has all its games is saved without starting.
@@ -66,20 +84,18 @@ pub fn play_with_hook(
     })?;
     drop(folder);
     if let Some(watch) = &mut watch {
-        watch.finish(ledger.view(&run));
+        watch.finish(ledger.view(&run))?;
     }
     if is_interrupted {
-        let plainly = format!("referee resume {}", shell_path(&run.folder));
+        let folder = shell_path(&run.folder);
+        let plainly = format!("referee resume {folder}");
         let advice = format!(
             "\nInterrupted after {}. Carry on with:\n    {}",
             counted(ledger.tally.done.len(), "game"),
-            watch.map_or(plainly, |watch| watch.command_to_resume(&run.folder))
+            watch.map_or(plainly, |watch| watch.command_to_resume(&folder))
         );
         console::tell(MessageKind::Interrupted, advice);
         return Ok(Status::Interrupted);
-    }
-    if let Some(watch) = watch {
-        await_enter(&format!("Still serving {}. Enter or Ctrl-C ends it.", watch.address));
     }
     Ok(status)
 }

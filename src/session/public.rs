@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::kind::Kinds;
-use super::results::with_document;
+use super::results::overview_of;
 use crate::base::files::cannot_write;
 use crate::bots::Bot;
 use crate::classes::anonymity::{Key, Namer};
 use crate::game::BotId;
 use crate::game::evidence::without_bots_text;
 use crate::game::record::Record;
-use crate::report::{Block, Card, Cell, Document, Sheet, Table};
+use crate::report::compose::compose;
+use crate::report::{Block, Card, Cell, Document, Overview, Sheet, Table};
 use crate::runner::Ledger;
 use crate::store::Run;
 use crate::store::rules::FixtureList;
@@ -70,19 +71,23 @@ pub fn publish_anonymously(folder: &Path, kinds: Kinds, may_print: bool) -> Resu
     }
     let name = |bot: BotId| shown.manifest.bots[bot].name.clone();
     let ranks = Vec::from_iter(rankings.standings.iter().map(|own| (own.rank, name(own.bot))));
-    with_document(view, &*presentation, rankings, |mut document| {
-        if order_tells && reordering.is_none() {
-            // An earlier publication may have written sheets that this one leaves out.
-            document.sheets().for_each(|sheet| _ = fs::remove_file(sheet.path_in(&public)));
-            document = match presentation.reveals_seeding() {
-                true => ranks_alone(document, ranks),
-                false => without_games(document),
-            };
-        }
-        document.sheets().for_each(Sheet::drop_private_columns);
-        document.save(&public)?;
-        if may_print { document.print_json_if_asked() } else { Ok(()) }
-    })?;
+    let overview = Overview { is_published: true, ..overview_of(view, rankings) };
+    let mut document = compose(&overview, &*presentation, None)?;
+    if reordering.is_some() {
+        document.facts.push("games renumbered for this page".into());
+    } else if order_tells {
+        // An earlier publication may have written sheets that this one leaves out.
+        document.sheets().for_each(|sheet| _ = fs::remove_file(sheet.path_in(&public)));
+        document = match presentation.reveals_seeding() {
+            true => ranks_alone(document, ranks),
+            false => without_games(document),
+        };
+    }
+    document.sheets().for_each(Sheet::drop_private_columns);
+    document.save(&public)?;
+    if may_print {
+        document.print_json_if_asked()?;
+    }
     Ok(public)
 }
 

@@ -10,7 +10,7 @@ use super::status::{Status, status_of};
 use crate::base::text::shell_path;
 use crate::report::compose::compose;
 use crate::report::terminal::console;
-use crate::report::{Document, Overview, Presentation};
+use crate::report::{Document, Overview};
 use crate::results::standings::Rankings;
 use crate::runner::View;
 
@@ -38,25 +38,22 @@ pub fn publish(
 ) -> Result<()> {
     let presentation = kinds.presentation(view)?;
     presentation.save(view.run)?;
-    with_document(view, &*presentation, presentation.rankings(view.tally)?, |mut document| {
-        document.save(&view.run.folder).and_then(|()| print(&document))
-    })
+    let overview = overview_of(view, presentation.rankings(view.tally)?);
+    let mut document = compose(&overview, &*presentation, None)?;
+    document.save(&view.run.folder)?;
+    print(&document)
 }
 
-pub fn with_document(
-    view: View,
-    presentation: &dyn Presentation,
-    rankings: Rankings,
-    show: impl FnOnce(Document) -> Result<()>,
-) -> Result<()> {
-    let overview = Overview {
+/// Returns the overview of a run that is not being played.
+pub fn overview_of<'a>(view: View<'a>, rankings: Rankings<'a>) -> Overview<'a> {
+    Overview {
         run: view.run,
         rankings,
         planned_games: view.planned_games(),
         is_complete: view.is_complete(),
         is_live: false,
-    };
-    show(compose(&overview, presentation, None)?)
+        is_published: false,
+    }
 }
 
 /// Writes and prints the results, and gives the status that they call for.

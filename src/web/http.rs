@@ -31,7 +31,13 @@ pub struct HttpRequest {
 impl HttpRequest {
     /// `?seen=N`: the version that the page has already.
     pub fn seen(&self) -> Option<u64> {
-        self.query.strip_prefix("seen=")?.parse().ok()
+        self.number("seen")
+    }
+
+    /// The value of `key` in the query, if it is a whole number.
+    pub fn number(&self, key: &str) -> Option<u64> {
+        let mut pairs = self.query.split('&').filter_map(|pair| pair.split_once('='));
+        pairs.find(|(name, _)| *name == key)?.1.parse().ok()
     }
 }
 

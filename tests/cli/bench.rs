@@ -80,3 +80,33 @@ fn a_function_is_asked_and_one_that_fails_without_the_history_is_refused_bare_bo
     lab.ok(&format!("bench f.py:f {QUICK}"));
     lab.run("bench f.py:f --positions results/bench.csv").refuses("needs the moves so far");
 }
+
+#[test]
+fn every_export_of_a_run_gives_its_positions() {
+    let lab = Lab::new();
+    lab.ok("random greedy --size 4 --opening-plies 0 --rounds 3 --seed 1 -j 1 --out run");
+    let solved = |source: &str| lab.ok(&format!("solve --size 4 --positions {source}")).stdout;
+    let expected = solved("run");
+    assert!(expected.lines().count() > 20);
+    for format in ["ggf", "transcripts", "json"] {
+        lab.write("games", lab.ok(&format!("export run --format {format}")).stdout);
+        assert_eq!(solved("games"), expected, "{format}");
+    }
+    assert_eq!(solved("run/games.csv"), expected);
+    lab.ok("bench greedy --size 4 --positions games --move-time 1min");
+    assert_eq!(lab.table("results/bench.csv").len(), expected.lines().count() - 1);
+}
+
+#[test]
+fn the_table_replaces_only_an_earlier_table() {
+    let lab = Lab::new();
+    let bench = "bench greedy --size 4 --count 3 --move-time 1min --out";
+    lab.write("mine.py", "print('mine')");
+    lab.run(&format!("{bench} mine.py")).refuses("will not be replaced");
+    assert_eq!(lab.read("mine.py"), "print('mine')");
+    lab.ok(&format!("{bench} table.csv"));
+    lab.ok(&format!("{bench} table.csv --count 2"));
+    assert_eq!(lab.table("table.csv").len(), 2);
+    lab.write("table.csv", lab.read("table.csv").replacen("failure", "failure,my notes", 1));
+    lab.run(&format!("{bench} table.csv")).refuses("will not be replaced");
+}

@@ -27,3 +27,9 @@ fn an_error_comes_without_its_label_also_from_the_parser_of_flags() {
     assert!(messages("gredy random", 2, "error")[0].starts_with("unknown bot `gredy`"));
     assert!(messages("--round 5", 2, "error")[0].starts_with("unexpected argument"));
 }
+
+#[test]
+fn the_progress_of_a_sequential_test_has_its_elo_and_its_pairs() {
+    let progress = messages("greedy random --sprt 0,100 --size 6 --seed 1 --json", 0, "progress");
+    [" games, LLR ", "), Elo ", "), pairs ["].iter().for_each(|part| expect_in(&progress[0], part));
+}

@@ -94,6 +94,32 @@ impl Browser {
         self.post(how, json!({}));
     }
 
+    /// Opens another window, goes to it, and returns the one that was left.
+    pub fn open_window(&self, address: &str) -> Value {
+        let left = call("GET", &format!("{}/window", self.session), &json!({}));
+        self.switch_to(&self.post("window/new", json!({ "type": "window" }))["handle"]);
+        self.open(address);
+        left
+    }
+
+    /// Closes the current window, and goes back to the one that `open_window` returned.
+    pub fn close_window(&self, left: &Value) {
+        call("DELETE", &format!("{}/window", self.session), &json!({}));
+        self.switch_to(left);
+    }
+
+    fn switch_to(&self, window: &Value) {
+        self.post("window", json!({ "handle": window }));
+    }
+
+    /// Lays the page out with its styles for `medium`, such as `print`, in any browser.
+    pub fn apply_styles_for(&self, medium: &str) {
+        self.evaluate(&format!(
+            "[...document.styleSheets[0].cssRules].filter((rule) => rule.media?.mediaText.includes({medium:?})) \
+             .forEach((rule) => (rule.media.mediaText = 'all'))"
+        ));
+    }
+
     /// Chromium only.
     pub fn resize(&self, width: u32, height: u32) {
         let size =

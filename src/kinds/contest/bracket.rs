@@ -1,14 +1,19 @@
 //! An event's matches, for the page and the projector.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use super::knockout;
-use super::matches::{Decider, Match, Scoresheet};
+use super::matches::{Decider, Match, MatchGame, Scoresheet};
 use super::settings::EventFormat;
 use crate::game::BotId;
 use crate::report::Overview;
-use crate::report::matches::{ShownMatch, TieBreak};
+use crate::report::matches::{Score, ShownMatch, TieBreak};
 use crate::report::sections::head_to_head::games_link;
 
+/// Of a larger event, the page has only the last stages.
 const MOST_MATCHES: usize = 5000;
+/// The live page shows games that have just been played, whether or not its report holds them.
+const LATEST_SCORES: usize = 4;
 
 /// Stage by stage; in a knockout, from the top of the bracket down.
 pub fn matches(overview: &Overview, sheet: &Scoresheet) -> Vec<ShownMatch> {
@@ -20,39 +25,74 @@ pub fn matches(overview: &Overview, sheet: &Scoresheet) -> Vec<ShownMatch> {
             heights[place.bot] = bracket.iter().take_while(|&&seed| seed + 1 != place.seed).count();
         }
     }
-    let latest = &sheet.matches[sheet.matches.len().saturating_sub(MOST_MATCHES)..];
-    let stages = latest.first().map_or(1, |played| played.stage)
-        ..=latest.last().map_or(0, |played| played.stage);
-    let played = latest
-        .iter()
-        .map(|played| ((played.stage, heights[played.bots[0]]), shown(overview, sheet, played)));
+    let last_unlisted = sheet.matches.iter().rev().nth(MOST_MATCHES);
+    let stages = last_unlisted.map_or(1, |played| played.stage + 1)
+        ..=sheet.matches.last().map_or(0, |played| played.stage);
+    let held = overview.rankings.tally.samples.games().map(|record| record.fixture.number);
+    let held = BTreeSet::from_iter(held);
+    let totals = if is_swiss { swiss_totals(sheet) } else { HashMap::new() };
+    let common = |stage: u32, bots: &[BotId]| ShownMatch {
+        stage: stage_name(sheet, stage),
+        stage_number: stage,
+        names: bots.iter().map(|&bot| overview.name(bot)).collect(),
+        totals: bots.iter().filter_map(|&bot| totals.get(&(stage, bot)).copied()).collect(),
+        ..ShownMatch::default()
+    };
+    let played =
+        sheet.matches.iter().filter(|played| stages.contains(&played.stage)).map(|played| {
+            let shown = with_result(common(played.stage, &played.bots), overview, played, &held);
+            ((played.stage, heights[played.bots[0]]), shown)
+        });
     let byes = sheet.byes.iter().filter(|bye| stages.contains(&bye.stage)).map(|bye| {
-        let shown = ShownMatch {
-            stage: stage_name(sheet, bye.stage),
-            names: vec![overview.name(bye.bot)],
-            gains: Vec::from_iter(is_swiss.then_some(1.0)),
-            is_over: true,
-            note: "bye".into(),
-            ..ShownMatch::default()
-        };
+        let shown =
+            ShownMatch { is_over: true, note: "bye".into(), ..common(bye.stage, &[bye.bot]) };
         ((bye.stage, heights[bye.bot]), shown)
     });
     let mut all: Vec<_> = played.chain(byes).collect();
     all.sort_by_key(|(place, _)| *place);
-    let to_come = (stages.end() + 1..=sheet.stages).filter(|_| !is_swiss).flat_map(|stage| {
-        let blank =
-            move |_| ShownMatch { stage: stage_name(sheet, stage), ..ShownMatch::default() };
-        (0..1 << (sheet.stages - stage)).map(blank)
-    });
-    all.into_iter().map(|(_, shown)| shown).chain(to_come).collect()
+    let to_come = (stages.end() + 1..=sheet.stages).filter(|_| !is_swiss);
+    let to_come = to_come.flat_map(|stage| std::iter::repeat_n(stage, 1 << (sheet.stages - stage)));
+    all.into_iter().map(|(_, shown)| shown).chain(to_come.map(|stage| common(stage, &[]))).collect()
 }
 
-fn shown(overview: &Overview, sheet: &Scoresheet, played: &Match) -> ShownMatch {
+/// Each bot's points in a Swiss at the end of each stage.
+fn swiss_totals(sheet: &Scoresheet) -> HashMap<(u32, BotId), f64> {
+    let from_matches = sheet.matches.iter().flat_map(|played| {
+        played.bots.map(|bot| ((played.stage, bot), played.swiss_points_of(bot)))
+    });
+    let from_byes = sheet.byes.iter().map(|bye| ((bye.stage, bye.bot), 1.0));
+    let mut totals = vec![0.0; sheet.places.len()];
+    let add = |((stage, bot), points): ((u32, BotId), f64)| {
+        totals[bot] += points;
+        ((stage, bot), totals[bot])
+    };
+    BTreeMap::from_iter(from_matches.chain(from_byes)).into_iter().map(add).collect()
+}
+
+/// The score before and after each game that the page `holds`, and after the match's latest games.
+fn scores(played: &Match, holds: &BTreeSet<u64>) -> Vec<Score> {
+    let is_wanted = |&(games, _): &(usize, &MatchGame)| {
+        let mut this_and_next = played.games[games - 1..].iter().take(2);
+        games + LATEST_SCORES > played.games.len()
+            || this_and_next.any(|it| holds.contains(&it.number))
+    };
+    let score = |(games, game): (usize, &MatchGame)| Score {
+        after: game.number,
+        games,
+        points: game.half_points.map(|halves| halves as f64 / 2.0),
+        discs: game.discs,
+    };
+    (1..).zip(&played.games).filter(is_wanted).map(score).collect()
+}
+
+fn with_result(
+    shown: ShownMatch,
+    overview: &Overview,
+    played: &Match,
+    held: &BTreeSet<u64>,
+) -> ShownMatch {
     let [first, second] = played.bots;
-    // Two bots that cannot start share nothing.
-    let share = if played.half_points == [0; 2] { 0.0 } else { 0.5 };
-    let gain = |bot: BotId| played.winner.map_or(share, |winner| f64::from(winner == bot));
-    let span = played.games.iter().min().zip(played.games.iter().max());
+    let span = played.games.first().zip(played.games.last());
     let (note, tie_break) = match (played.decided_by, played.discs) {
         (Some(Decider::Discs), discs @ [own, other]) => {
             (format!("on discs, {own} to {other}"), Some(TieBreak::Discs(discs)))
@@ -61,21 +101,17 @@ fn shown(overview: &Overview, sheet: &Scoresheet, played: &Match) -> ShownMatch 
         (Some(Decider::Games) | None, _) => (String::new(), None),
     };
     ShownMatch {
-        stage: stage_name(sheet, played.stage),
-        names: played.bots.map(|bot| overview.name(bot)).into(),
         points: span.map_or(Vec::new(), |_| played.points().into()),
-        gains: match sheet.system {
-            EventFormat::Swiss { .. } => played.bots.map(gain).into(),
-            EventFormat::Knockout => Vec::new(),
-        },
+        scores: scores(played, held),
         winner: played.winner.map(|bot| overview.name(bot)),
         is_over: played.decided_by.is_some(),
         note,
         tie_break,
         is_rematch: played.is_rematch,
         usual_games: 2 * overview.run.manifest.settings.rounds.unwrap_or(1),
-        span: span.map(|(&first, &last)| [first, last]),
+        span: span.map(|(first, last)| [first.number, last.number]),
         link: games_link(first, second),
+        ..shown
     }
 }
 

@@ -16,14 +16,22 @@ pub struct Match {
     pub stage: u32,
     /// The better placed comes first. So do its figures below.
     pub bots: [BotId; 2],
-    /// The numbers of its games.
-    pub games: Vec<u64>,
+    /// In the order of their numbers.
+    pub games: Vec<MatchGame>,
     pub half_points: [u64; 2],
     pub discs: [u64; 2],
     pub is_rematch: bool,
     /// `None` until it is over.
     pub decided_by: Option<Decider>,
     pub winner: Option<BotId>,
+}
+
+/// A game of a match, and the match's score once that game had been played.
+#[derive(Clone, Copy, Debug)]
+pub struct MatchGame {
+    pub number: u64,
+    pub half_points: [u64; 2],
+    pub discs: [u64; 2],
 }
 
 /// What decided a match: its games or, if they were level, a tie-break.
@@ -119,7 +127,6 @@ impl Matches {
     /// Gives the game's match, if that has now had all the games that were planned for it.
     pub fn add(&mut self, result: &GameResult) -> Option<&mut Match> {
         let played = &mut self.all[*self.latest.get(&result.fixture.pairing())?];
-        played.games.push(result.fixture.number);
         for color in Color::BOTH {
             let side = usize::from(result.fixture.bots[color] == played.bots[1]);
             played.half_points[side] += u64::from(result.outcome.half_points(color).unwrap_or(0));
@@ -130,6 +137,8 @@ impl Matches {
                 _ => 0,
             };
         }
+        let Match { half_points, discs, .. } = *played;
+        played.games.push(MatchGame { number: result.fixture.number, half_points, discs });
         let games = played.games.len() as u64;
         (games >= 2 * self.rounds && games.is_multiple_of(2)).then_some(played)
     }
@@ -170,6 +179,12 @@ impl Match {
     /// Returns each side's points from the games, where a draw counts a half.
     pub fn points(&self) -> [f64; 2] {
         self.half_points.map(|halves| halves as f64 / 2.0)
+    }
+
+    /// Returns what the match gives `bot` in a Swiss. Two bots that cannot start have drawn nothing.
+    pub fn swiss_points_of(&self, bot: BotId) -> f64 {
+        let for_a_draw = if self.half_points == [0; 2] { 0.0 } else { 0.5 };
+        self.winner.map_or(for_a_draw, |winner| f64::from(winner == bot))
     }
 
     /// The bot with more of something, if they are not level.

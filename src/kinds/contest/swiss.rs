@@ -31,12 +31,7 @@ impl Swiss {
         let mut places = matches.blank_places();
         let decided = || matches.all.iter().filter(|played| played.decided_by.is_some());
         for played in decided() {
-            match played.winner {
-                Some(winner) => places[winner].points += 1.0,
-                // Two bots that cannot start have drawn nothing.
-                None if played.half_points == [0; 2] => {}
-                None => played.bots.iter().for_each(|&bot| places[bot].points += 0.5),
-            }
+            played.bots.iter().for_each(|&bot| places[bot].points += played.swiss_points_of(bot));
         }
         // A bye counts once its stage has been played.
         let is_stage_over = matches.open().next().is_none();

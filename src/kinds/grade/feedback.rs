@@ -12,7 +12,7 @@ use crate::othello::ByColor;
 use crate::report::replay::ending_label;
 use crate::report::wording::conditions_but_the_seed;
 use crate::report::{Block, Card, Cell, Content, Document, Replay, Table, percent};
-use crate::results::analysis::Mistake;
+use crate::results::analysis::worst_move;
 use crate::store::Run;
 
 /// Returns the student's page of feedback.
@@ -176,16 +176,15 @@ fn goals_card(run: &Run, mark: &Mark) -> Card {
 
 fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
     let advice = |loss: &Record| {
-        let own = mistakes.of(loss).iter();
-        let worst = own.max_by_key(|mistake| (throws_the_game(mistake), mistake.discs_lost()));
-        worst.map_or("None was found.".to_owned(), |worst| {
+        worst_move(mistakes.of(loss)).map_or("None was found.".to_owned(), |worst| {
+            let lead = if worst.exact { " and a won game" } else { " and the lead" };
             format!(
                 "Move {}: {} gave away {}{}{}. {} was best.",
                 worst.ply,
                 worst.played,
                 if worst.exact { "" } else { "about " },
                 counted(worst.discs_lost(), "disc"),
-                if throws_the_game(worst) { " and a won game" } else { "" },
+                if worst.gives_up_a_win() { lead } else { "" },
                 worst.best
             )
         })
@@ -202,11 +201,6 @@ fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
     Card::new("losses", "Lost games to learn from")
         .note(format!("Open a game to step through it. Moves with at most {} squares left are compared with perfect play, and earlier ones with the engine's.", SCOPE.empties))
         .with(table.build().folding_after(2))
-}
-
-/// Whether the solver has proved that this move lost a won game.
-fn throws_the_game(mistake: &Mistake) -> bool {
-    mistake.exact && mistake.gives_up_a_win()
 }
 
 fn forfeits_title(ending: Ending, forfeited: &Forfeited) -> String {

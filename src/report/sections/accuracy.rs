@@ -114,8 +114,9 @@ pub fn cards(overview: &Overview, analysis: &Analysis) -> impl Iterator<Item = C
     let filled = |card: Card, table: Table| {
         let staleness = (analysis.games != played).then(|| {
             Content::Warning(format!(
-                "These figures are of the {} that the run had when it was analysed. It now has {played}: run `referee analyze` on it again.",
-                counted(analysis.games, "game")
+                "These figures are of the {} that the run had when it was analysed. It now has {played}{}.",
+                counted(analysis.games, "game"),
+                if overview.is_published { "" } else { ": run `referee analyze` on it again" }
             ))
         });
         staleness.into_iter().fold(card, Card::with).with(table.capitalized().folding_after(1))

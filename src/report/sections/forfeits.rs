@@ -1,13 +1,14 @@
 //! Who forfeited, and why.
 
-use crate::base::text::{counted, shell_path, shortened};
+use crate::base::text::{counted, shortened};
 use crate::game::BotId;
 use crate::game::evidence::{LONGEST_DETAIL, sandbox_advice};
 use crate::report::cards::Card;
 use crate::report::overview::Overview;
 use crate::report::replay::ending_label;
 use crate::report::table::{Cell, Table};
-use crate::results::standings::{Forfeits, Rankings};
+use crate::report::wording::folder_on_page;
+use crate::results::standings::{Forfeits, Rankings, Tally};
 use crate::store::Run;
 use crate::store::settings::MOST_BOTS;
 
@@ -31,8 +32,11 @@ pub fn card(overview: &Overview) -> Option<Card> {
             Err(_) => format!("Game {}", it.first_game).into(),
         })
         .left("Cause", |(.., it)| Cell::Prose(shortened(&it.first_cause, LONGEST_DETAIL)));
-    let card = Card::new("forfeits", "Forfeits")
-        .note("The first of each kind. Open its game for the evidence, with the end of stderr.");
+    let note = match overview.run.manifest.settings.anonymize {
+        true => "The first of each kind.",
+        false => "The first of each kind. Open its game for the evidence, with the end of stderr.",
+    };
+    let card = Card::new("forfeits", "Forfeits").note(note);
     Some(card.with(table.build().folding_after(2)))
 }
 
@@ -64,12 +68,23 @@ pub fn in_words(run: &Run, rankings: &Rankings) -> String {
 }
 
 /// What a run ends in once `--max-forfeits` has stopped it.
-pub fn stop_sentence(Overview { run, rankings, .. }: &Overview) -> Option<String> {
-    let (bot, limit) = rankings.tally.over_forfeit_limit.zip(run.manifest.settings.max_forfeits)?;
+pub fn stop_sentence(overview: &Overview) -> Option<String> {
+    let reason = reason_for_stop(overview.run, overview.rankings.tally)?;
+    Some(match overview.is_published {
+        true => reason,
+        false => format!(
+            "{reason} Mend it, or play on with a higher limit: referee resume {} --max-forfeits N",
+            folder_on_page(overview.run)
+        ),
+    })
+}
+
+/// Says whose forfeits have stopped the run, if `--max-forfeits` has stopped it.
+pub fn reason_for_stop(run: &Run, tally: &Tally) -> Option<String> {
+    let (bot, limit) = tally.over_forfeit_limit.zip(run.manifest.settings.max_forfeits)?;
     Some(format!(
-        "Stopped: {} has forfeited {}, and --max-forfeits is {limit}. Mend it, or play on with a higher limit: referee resume {} --max-forfeits N",
+        "Stopped: {} has forfeited {}, and --max-forfeits is {limit}.",
         run.manifest.bots[bot].name,
-        counted(rankings.tally.bots[bot].forfeit_count(), "game"),
-        shell_path(&run.folder)
+        counted(tally.bots[bot].forfeit_count(), "game")
     ))
 }

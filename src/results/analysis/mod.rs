@@ -14,7 +14,7 @@ use crate::store::Run;
 use review::Phase;
 
 pub use habit::Habit;
-pub use review::{Mistake, Prospect, Review, Scope, review_all};
+pub use review::{Mistake, Prospect, Review, Scope, deciding_move, review_all, worst_move};
 
 /// A habit stands out if it was seen this often, and cost this share of all discs and this many a game.
 const HABIT_CASES: u64 = 10;

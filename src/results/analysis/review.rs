@@ -94,6 +94,19 @@ impl Mistake {
     }
 }
 
+/// Among the mistakes of a side that did not win, returns the last that gave up a lead.
+pub fn deciding_move(mistakes: &[Mistake]) -> Option<&Mistake> {
+    mistakes.iter().rfind(|mistake| mistake.gives_up_a_win())
+}
+
+/// Among a loser's mistakes, returns the one to show first: the deciding move, or else the costliest.
+/// An estimate of only a few discs is too uncertain to be called deciding.
+pub fn worst_move(mistakes: &[Mistake]) -> Option<&Mistake> {
+    let is_sure = |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= CLEARLY_BETTER;
+    let costliest = || mistakes.iter().max_by_key(|mistake| mistake.discs_lost());
+    deciding_move(mistakes).filter(is_sure).or_else(costliest)
+}
+
 /// After so many moves, Black's final lead under the best play, and whether that is exact.
 pub type Prospect = (u8, i8, bool);
 

@@ -55,7 +55,10 @@ impl Host<'_> {
         let first = GameChoice { size: self.conditions.size, color: self.color, opponent: 0 };
         let table = Arc::new(SharedGame::new(offers.collect(), first));
         let served = table.clone();
-        on_listening(&server::listen(port, move |request| routes::answer(request, &served))?.0)?;
+        let (address, port) =
+            server::listen(port, move |request| routes::answer(request, &served))?;
+        table.show_port(port);
+        on_listening(&address)?;
         loop {
             let (number, choice, halt) = table.await_new_game()?;
             match self.play(&table, number, choice, &halt) {
@@ -71,7 +74,7 @@ impl Host<'_> {
         let opponent = &self.opponents[choice.opponent];
         let seat = || Seat { table, halt };
         let is_stale = choice.opponent == 0 && number > 1;
-        let entrant = match is_stale.then(|| (self.renew)(&conditions)) {
+        let entrant = match is_stale.then(|| halt.covering_builds(|| (self.renew)(&conditions))) {
             None => opponent.entrant.clone(),
             // A slip in an edit costs this game, and does not end the server.
             Some(Err(error)) if error.is::<BadInput>() => opponent
@@ -80,6 +83,7 @@ impl Host<'_> {
                 .map(|it| Entrant { launch: Err(format!("{error:#}")), ..it }),
             Some(renewed) => renewed?,
         };
+        table.show_start(number);
         let mut other: Box<dyn Player> = match &entrant {
             Some(entrant) => Box::new(BotPlayer::new(entrant, &conditions, None, halt.clone())),
             None => Box::new(seat()),

@@ -40,25 +40,25 @@ function playerName(side) {
 /** @type {(path: string, body: object, refusal: string) => void} */
 function send(path, body, refusal) {
   const request = async () => {
-    const response = await fetch(path, { method: "POST", body: JSON.stringify(body) });
-    const { refused } = await response.json();
+    const { refused } = await fetch(path, { method: "POST", body: JSON.stringify(body) })
+      .then((response) => response.json())
+      .catch(() => ({ refused: "the referee could not be reached" }));
     if (!refused) return;
     lastSent = "";
     hasAskedForGame = false;
     notice = `${refusal}: ${refused}.`;
     draw();
   };
-  // follow() reports a referee that has stopped.
-  requests = requests.then(request).catch(() => (lastSent = ""));
+  requests = requests.then(request);
 }
 
 /** @param {string} square */
 function choose(square) {
   if (square === lastSent || (view.result && shown === view.moves.length)) return;
   // Against a bot, a move can be meant only for the position that is on the board.
-  const isWaiting = shown < view.moves.length || view.legal.length === 0 || (lastSent !== "" && sentAfter === shown);
+  const isWaiting = shown < view.moves.length || view.is_preparing || view.legal.length === 0 || (lastSent !== "" && sentAfter === shown);
   if (view.opponent !== null && isWaiting) {
-    notice = "Not played: it is not your turn.";
+    notice = `Not played: ${view.is_preparing ? "the game has not begun" : "it is not your turn"}.`;
     return draw();
   }
   [lastSent, sentAfter] = [square, view.moves.length];
@@ -91,13 +91,13 @@ function draw() {
   const isCurrent = shown === all.length;
   const isOver = isCurrent && view.result !== null;
   const turn = isCurrent ? view.turn : all[shown].color;
-  const legal = isCurrent && isConnected ? view.legal : [];
+  const legal = isCurrent && isConnected && !view.is_preparing ? view.legal : [];
   const hint = legal.length ? view.hint : null;
   const discs = board.show(moves, { legal, better: hint });
   SIDES.forEach((side, index) => {
     seats[index].name.textContent = playerName(side);
     seats[index].discs.textContent = discs[side];
-    seats[index].element.classList.toggle("to-move", !isOver && side === turn);
+    seats[index].element.classList.toggle("to-move", !isOver && !view.is_preparing && side === turn);
   });
   if (document.activeElement === byId("board")) board.squares.get(legal[0])?.focus({ preventScroll: true });
   byId("hint").hidden = legal.length === 0;
@@ -105,8 +105,13 @@ function draw() {
   if (!isOver) byId("evidence").replaceChildren();
   else if (!byId("evidence").firstChild) byId("evidence").append(...evidenceParts(view.evidence));
 
-  if (!isConnected) return say("The referee has stopped", "This game is lost with it. Start it again on the same port for a new one.");
-  if (isOver) return say(resultByName(), `${story(moves, null)} ${view.detail ?? `Black ${discs.black}, White ${discs.white}.`}`);
+  const restart = isConnected ? "" : `For a new game, give its command again with --port ${view.port}.`;
+  if (isOver) {
+    const ending = view.detail ?? `Black ${discs.black}, White ${discs.white}.`;
+    return say(resultByName(), `${story(moves, null)} ${ending} ${restart && `The referee has stopped. ${restart}`} ${notice}`);
+  }
+  if (!isConnected && view.result === null) return say("The referee has stopped", `This game is lost with it. ${restart} ${notice}`);
+  if (view.is_preparing) return say(`Getting ${view.opponent} ready…`, `If its files have changed, it is built again. A new game calls that off. ${notice}`);
   const waiting = turn === view.color ? "Your move" : `${view.opponent} is thinking…`;
   say(view.opponent === null ? `${sideName(turn)} to move` : waiting, `${story(moves, turn)} ${hint ? `Hint: try ${hint}.` : ""} ${notice} ${farewell}`);
 }
@@ -180,6 +185,7 @@ async function follow() {
     }
     const earlier = view;
     view = latest;
+    if (earlier?.is_preparing && !view.is_preparing) notice = "";
     if (view.server !== earlier?.server || view.game !== earlier.game) {
       setUpGame();
       if (earlier) takeLeaveOf(earlier);

@@ -58,6 +58,8 @@ pub struct Offer {
 pub struct GameView {
     /// Differs each time the referee starts, so that a page can tell.
     server: u32,
+    /// The port that the referee listens on. Through a tunnel, the page's own is another.
+    port: u16,
     /// Rises with every change.
     version: u64,
     game: u64,
@@ -71,6 +73,8 @@ struct Play {
     size: Size,
     color: &'static str,
     opponent: Option<String>,
+    /// Whether the opponent is being built again, or otherwise made ready, before the game begins.
+    is_preparing: bool,
     moves: Moves,
     turn: &'static str,
     /// Empty unless a person is to move.
@@ -131,7 +135,8 @@ pub struct SharedGame {
 impl SharedGame {
     pub fn new(opponents: Vec<Offer>, first: GameChoice) -> SharedGame {
         let play = Play::new(first, &opponents[first.opponent]);
-        let view = GameView { server: seed::draw() as u32, version: 0, game: 1, opponents, play };
+        let view =
+            GameView { server: seed::draw() as u32, port: 0, version: 0, game: 1, opponents, play };
         let state = GameState { view, waiting: Some(first), halt: Halt::default() };
         SharedGame { state: Mutex::new(state), changed: Condvar::new() }
     }
@@ -151,7 +156,8 @@ impl SharedGame {
             std::mem::take(&mut state.halt).request();
             state.waiting = Some(choice);
             view.game += 1;
-            view.play = Play::new(choice, opponent);
+            let is_preparing = choice.opponent == 0 && opponent.name.is_some();
+            view.play = Play { is_preparing, ..Play::new(choice, opponent) };
             Ok(())
         })
     }
@@ -188,6 +194,15 @@ impl SharedGame {
         self.wait_for(&Halt::default(), |state| {
             Some((state.view.game, state.waiting.take()?, state.halt.clone()))
         })
+    }
+
+    pub fn show_port(&self, port: u16) {
+        self.change(|state| state.view.port = port);
+    }
+
+    /// Says that the opponent is ready.
+    pub fn show_start(&self, game: u64) {
+        self.change_game(game, |play| play.is_preparing = false);
     }
 
     pub fn show_step(&self, game: u64, step: &Step) {

@@ -1,5 +1,6 @@
 //! Where the runner's thread and the server's threads meet. The runner only ever tries a lock.
 
+use std::collections::HashSet;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
@@ -11,8 +12,8 @@ use serde::Serialize;
 
 use super::feed::{Feed, News};
 use crate::base::sync::locked;
-use crate::report::Presenter;
 use crate::report::run_copy::RunCopy;
+use crate::report::{Document, Presenter};
 use crate::runner::{GameInPlay, View};
 
 const NAP: Duration = Duration::from_millis(20);
@@ -20,7 +21,7 @@ const LONGEST_POLL: Duration = Duration::from_secs(2);
 const SHORTEST_REST: Duration = Duration::from_millis(500);
 /// After a report, the server rests this many times as long as it took, to leave the bots their cores.
 const REST_FACTOR: u32 = 50;
-/// A page that asked this lately is taken to be open, and is waited for this long at the end.
+/// How long the referee waits at the end for a page, which may have been closed.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
@@ -29,6 +30,8 @@ pub struct Broadcast {
     is_copy_wanted: AtomicBool,
     copy: Mutex<Option<Offered>>,
     edition: Mutex<Edition>,
+    /// The pages that have asked for a report and lack the final one. Each draws a number for itself.
+    pages: Mutex<HashSet<u64>>,
     pub source: OnceLock<Source>,
 }
 
@@ -37,16 +40,25 @@ pub struct Broadcast {
 pub struct Source {
     /// Differs each time that the referee starts.
     pub server: u32,
+    /// A hash of the run's path, which may itself name a person.
     pub folder: String,
     pub is_resumed: bool,
     /// Carries the run on, for this page.
     pub command: String,
 }
 
+/// Why the referee stopped short, where `Source::command` alone would not carry the run on.
+#[derive(Serialize)]
+pub struct Alarm {
+    /// A line that is fit for a projector.
+    pub headline: String,
+    /// What the terminal says, which may be long. It can be empty.
+    pub details: String,
+}
+
 struct Offered {
     run: RunCopy,
     cost: Duration,
-    is_final: bool,
 }
 
 /// The latest report.
@@ -56,10 +68,7 @@ struct Edition {
     version: u64,
     json: String,
     next_due: Option<Instant>,
-    last_asked: Option<Instant>,
     is_final: bool,
-    /// Whether a page has said that it has the final one.
-    is_received: bool,
 }
 
 impl Broadcast {
@@ -76,51 +85,58 @@ impl Broadcast {
         if is_wanted {
             let began = Instant::now();
             let run = RunCopy::of(view, presenter);
-            *copy = Some(Offered { run, cost: began.elapsed(), is_final: false });
+            *copy = Some(Offered { run, cost: began.elapsed() });
         }
         is_wanted
     }
 
-    /// No game is left to delay, so this may wait.
-    pub fn finish(&self, news: &mut News, view: View, presenter: Presenter) {
-        locked(&self.feed).take(news, view, Vec::new());
-        let copy =
-            Offered { run: RunCopy::of(view, presenter), cost: Duration::ZERO, is_final: true };
-        *locked(&self.copy) = Some(copy);
-        loop {
-            let edition = locked(&self.edition);
-            let is_open = edition.last_asked.is_some_and(|asked| asked.elapsed() < PATIENCE);
-            if edition.is_received || !is_open {
-                return;
+    /// Publishes the final edition, and waits for every page to say that it has that.
+    /// There is no `run` if the referee failed. No game is left to delay, so this may wait.
+    pub fn finish(&self, run: Option<RunCopy>, alarm: Option<Alarm>) -> Result<()> {
+        let mut edition = locked(&self.edition);
+        let mut publish =
+            |document: Option<&Document>| self.publish(document, alarm.as_ref(), &mut edition);
+        match run {
+            Some(run) => {
+                let figures = locked(&self.feed).figures.clone();
+                run.with_document(&figures, false, |document| publish(Some(document)))??
             }
-            drop(edition);
+            None => publish(None)?,
+        }
+        edition.is_final = true;
+        drop(edition);
+        let began = Instant::now();
+        while !locked(&self.pages).is_empty() && began.elapsed() < PATIENCE {
             sleep(NAP);
         }
+        Ok(())
+    }
+
+    /// Hands over the last games, once none is in play.
+    pub fn take_last_news(&self, news: &mut News, view: View) {
+        locked(&self.feed).take(news, view, Vec::new());
     }
 
     pub fn games(&self) -> Result<String> {
         locked(&self.feed).json(self.source.get().map(|it| it.server))
     }
 
-    /// The report, once it is not the version `seen`. After a while without a new one, `null`.
-    pub fn report_after(&self, seen: Option<u64>) -> Result<String> {
+    /// The report for `page`, once it is not the version `seen`. After a while without a new one, `null`.
+    pub fn report_after(&self, seen: u64, page: u64) -> Result<String> {
         let began = Instant::now();
+        locked(&self.pages).insert(page);
         while began.elapsed() < LONGEST_POLL {
             let mut edition = locked(&self.edition);
-            let is_news = edition.version != seen.unwrap_or(0);
-            if edition.is_final {
-                edition.is_received |= !is_news;
-                return Ok(if is_news { edition.json.clone() } else { "null".into() });
-            }
             let copy = locked(&self.copy).take();
-            if let Some(copy) = copy {
-                self.publish(copy, &mut edition)?;
+            if let Some(copy) = copy.filter(|_| !edition.is_final) {
+                self.publish_copy(copy, &mut edition)?;
             }
-            edition.last_asked = Some(Instant::now());
-            if edition.version > 0 && edition.version != seen.unwrap_or(0) {
+            if edition.version > 0 && edition.version != seen {
                 return Ok(edition.json.clone());
-            }
-            if edition.next_due.is_none_or(|due| Instant::now() >= due) {
+            } else if edition.is_final {
+                locked(&self.pages).remove(&page);
+                break;
+            } else if edition.next_due.is_none_or(|due| Instant::now() >= due) {
                 self.is_copy_wanted.store(true, Relaxed);
             }
             drop(edition);
@@ -129,19 +145,25 @@ impl Broadcast {
         Ok("null".into())
     }
 
-    fn publish(&self, copy: Offered, edition: &mut Edition) -> Result<()> {
+    fn publish_copy(&self, copy: Offered, edition: &mut Edition) -> Result<()> {
         let began = Instant::now();
         let figures = locked(&self.feed).figures.clone();
-        let is_live = !copy.is_final;
-        let version = edition.version + 1;
-        edition.json = copy.run.with_document(&figures, is_live, |document| {
-            serde_json::to_string(&(version, document, self.source.get()))
-        })??;
-        edition.version = version;
-        edition.is_final = copy.is_final;
+        copy.run.with_document(&figures, true, |it| self.publish(Some(it), None, edition))??;
         let rest = SHORTEST_REST.max((copy.cost + began.elapsed()) * REST_FACTOR);
         edition.next_due = Some(Instant::now() + rest);
         self.is_copy_wanted.store(false, Relaxed);
+        Ok(())
+    }
+
+    fn publish(
+        &self,
+        document: Option<&Document>,
+        alarm: Option<&Alarm>,
+        edition: &mut Edition,
+    ) -> Result<()> {
+        let version = edition.version + 1;
+        edition.json = serde_json::to_string(&(version, document, self.source.get(), alarm))?;
+        edition.version = version;
         Ok(())
     }
 }

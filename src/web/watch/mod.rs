@@ -6,7 +6,6 @@
 mod broadcast;
 mod feed;
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -14,17 +13,22 @@ use anyhow::Result;
 
 use super::http::{HttpRequest, Response};
 use super::server;
+use crate::base::digest::digest_of;
 use crate::base::files::{real_path, text_of};
 use crate::base::seed;
-use crate::base::text::shell_path;
+use crate::base::text::{printable_lines, shortened};
 use crate::report::Presenter;
 use crate::report::document::run_page;
+use crate::report::run_copy::RunCopy;
+use crate::report::sections::forfeits::reason_for_stop;
 use crate::report::terminal::console::{self, MessageKind};
+use crate::report::wording::folder_on_page;
 use crate::runner::{Event, Listener, View};
-use broadcast::{Broadcast, Source};
+use broadcast::{Alarm, Broadcast, Source};
 use feed::News;
 
 const NEWS_INTERVAL: Duration = Duration::from_millis(100);
+const LONGEST_REASON: usize = 120;
 
 /// The server of the `--watch` page, which listens to a run.
 pub struct Watch {
@@ -58,34 +62,52 @@ impl Watch {
         })
     }
 
-    /// Carries the run in `folder` on, where an open page will find it.
-    pub fn command_to_resume(&self, folder: &Path) -> String {
-        format!("referee resume {} --watch --port {}", shell_path(folder), self.port)
+    /// Carries the run in `folder` on, where an open page will find it. `folder` is as a shell takes it.
+    pub fn command_to_resume(&self, folder: &str) -> String {
+        format!("referee resume {folder} --watch --port {}", self.port)
     }
 
     /// Only the first call counts.
-    fn introduce(&self, view: View, is_resumed: bool) {
-        let folder = &view.run.folder;
+    fn introduce(&self, view: View, is_resumed: bool) -> &Source {
         self.broadcast.source.get_or_init(|| Source {
             server: seed::draw() as u32,
-            folder: text_of(&real_path(folder)),
+            folder: digest_of(&text_of(&real_path(&view.run.folder))).unwrap_or_default(),
             is_resumed,
-            command: self.command_to_resume(folder),
-        });
+            command: self.command_to_resume(&folder_on_page(view.run)),
+        })
     }
 
-    /// Shows the final results, and gives an open page a moment to take them.
-    pub fn finish(&mut self, view: View) {
-        self.introduce(view, false);
-        self.broadcast.finish(&mut self.news, view, self.presenter);
+    /// Shows the final results, and gives each open page a moment to take them.
+    pub fn finish(&mut self, view: View) -> Result<()> {
+        let command = &self.introduce(view, false).command;
+        let alarm = reason_for_stop(view.run, view.tally).map(|reason| Alarm {
+            headline: format!(
+                "{reason} To play on, with this page, give a higher limit: {command} --max-forfeits N"
+            ),
+            details: String::new(),
+        });
+        self.broadcast.take_last_news(&mut self.news, view);
+        self.broadcast.finish(Some(RunCopy::of(view, self.presenter)), alarm)
+    }
+
+    /// Tells each open page why the referee is about to exit. An error may hold paths, so the
+    /// page of an anonymous run is only sent to the terminal for it.
+    pub fn fail(&self, error: &anyhow::Error, is_anonymous: bool) {
+        let details =
+            if is_anonymous { String::new() } else { printable_lines(&format!("{error:#}")) };
+        let reason =
+            details.lines().next().unwrap_or("its terminal says why").trim_end_matches([':', '.']);
+        let headline = format!("The referee has stopped: {}.", shortened(reason, LONGEST_REASON));
+        // The error that is being reported matters more than one in reporting it.
+        _ = self.broadcast.finish(None, Some(Alarm { headline, details }));
     }
 }
 
 impl Listener for Watch {
     fn hear(&mut self, event: &Event) {
         match *event {
-            Event::Resumed(view) => self.introduce(view, true),
-            Event::Started(view) => self.introduce(view, false),
+            Event::Resumed(view) => _ = self.introduce(view, true),
+            Event::Started(view) => _ = self.introduce(view, false),
             Event::Game { record, moves, .. } => self.news.add(record, moves),
             Event::Progress { view, in_play } if Instant::now() >= self.news_due => {
                 let games = view.tally.done.len();
@@ -109,7 +131,10 @@ impl Listener for Watch {
 fn answer(request: &HttpRequest, broadcast: &Broadcast) -> Result<Response> {
     Ok(match (request.method.as_str(), request.path.as_str()) {
         ("GET", "/") => Response::html(run_page(include_str!("watch.js")).html(&())?),
-        ("GET", "/report") => Response::json(broadcast.report_after(request.seen())?),
+        ("GET", "/report") => {
+            let [seen, page] = ["seen", "page"].map(|key| request.number(key).unwrap_or(0));
+            Response::json(broadcast.report_after(seen, page)?)
+        }
         ("GET", "/games") => Response::json(broadcast.games()?),
         _ => Response::not_found(),
     })

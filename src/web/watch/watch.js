@@ -8,8 +8,13 @@ import { showReport } from "report";
 const GAMES_INTERVAL_MS = 150;
 const RETRY_MS = 400;
 const MOST_BOARDS = 4;
+const LOADING = "The bots are loading…";
 
-const status = html("p", { id: "live-status", role: "status" }, "Waiting for the first game");
+/** Tells this page from the others, each of which the referee waits for before it exits. */
+const [PAGE] = crypto.getRandomValues(new Uint32Array(1));
+
+const status = html("p", { id: "live-status", role: "status" });
+const reason = html("pre", { id: "live-reason", hidden: "" });
 const boards = html("div", { class: "boards" });
 const nowPlaying = frame({ id: "now-playing", title: "Now playing" }, boards);
 /** Each small board, by its game's number. */
@@ -17,11 +22,15 @@ let onShow = new Map();
 let run = null;
 /** Which referee, and which run, the report came from. */
 let source = null;
+/** Why the referee stopped short, if it said. @type {?{headline: string, details: string}} */
+let alarm = null;
 /** The version of the report that the page has. */
 let seen = 0;
 
 /** @type {(path: string) => Promise<any>} */
 const ask = (path) => fetch(path).then((response) => response.json());
+
+const askForReport = () => ask(`/report?seen=${seen}&page=${PAGE}`).catch(() => undefined);
 
 function smallBoard(game) {
   const element = html("div", { class: "board" });
@@ -49,10 +58,19 @@ function showBoards(games) {
 
 /** @param {boolean} isConnected */
 function showStatus(isConnected) {
-  if (!run) return;
-  const isLive = isConnected && run.is_live;
-  const isOver = !run.is_live && run.is_complete;
-  const stopped = isLive || isOver ? "" : `The referee has stopped. To carry on, with this page: ${source.command}`;
+  const isLoading = isConnected && seen === 0;
+  if (isLoading) alarm = null;
+  reason.textContent = alarm?.details ?? "";
+  reason.hidden = !alarm?.details;
+  if (!run) {
+    byId("title").textContent = isLoading ? LOADING : "Nothing to show";
+    status.textContent = isLoading ? "Waiting for the first game" : (alarm?.headline ?? "The referee has stopped: its terminal says why.");
+    return;
+  }
+  const isLive = isConnected && run.is_live && !isLoading && !alarm;
+  const isOver = !run.is_live && run.is_complete && !alarm;
+  const whyStopped = isLoading ? LOADING : (alarm?.headline ?? `The referee has stopped. To carry on, with this page: ${source.command}`);
+  const stopped = isLive || isOver ? "" : whyStopped;
   status.textContent = stopped || (isLive ? "Live" : "The run has ended");
   status.classList.toggle("live", isLive);
   nowPlaying.hidden ||= !isLive;
@@ -61,24 +79,30 @@ function showStatus(isConnected) {
 
 /** Another run has nothing in common with this one, so the page begins afresh. */
 function startOver() {
-  history.replaceState(null, "", location.hash.startsWith("#watch") ? "#watch" : "#-");
+  history.replaceState(history.state, "", location.hash.startsWith("#watch") ? "#watch" : "#-");
   location.reload();
 }
 
 async function followReport() {
   for (;;) {
-    const edition = await ask(`/report?seen=${seen}`).catch(() => undefined);
+    const edition = await askForReport();
     if (edition) {
-      const [version, latest, from] = edition;
-      const isNewReferee = source !== null && from.server !== source.server;
+      const [version, latest, from, why] = edition;
+      const isNewReferee = latest && source !== null && from.server !== source.server;
       if (isNewReferee && !(from.is_resumed && from.folder === source.folder)) return startOver();
-      [seen, run, source] = [version, latest, from];
+      [seen, alarm] = [version, why];
       // Tells a referee that is about to exit that the page has everything.
-      if (!run.is_live) ask(`/report?seen=${seen}`).catch(() => null);
-      if (isNewReferee) forgetGamesInPlay(run);
-      showReport(run);
+      if (!latest?.is_live) askForReport();
+      if (latest) {
+        [run, source] = [latest, from];
+        if (isNewReferee) forgetGamesInPlay(run);
+        showReport(run);
+      }
       showStatus(true);
-    } else if (edition === undefined || run?.is_live === false) {
+    } else if (edition === null && seen === 0) {
+      // A referee answers, and has no report yet.
+      showStatus(true);
+    } else if (edition === undefined || alarm || run?.is_live === false) {
       if (edition === undefined) seen = 0;
       showStatus(false);
       await sleep(RETRY_MS);
@@ -100,7 +124,8 @@ async function followGames() {
 }
 
 nowPlaying.hidden = true;
-byId("title").before(status);
+byId("title").before(status, reason);
+showStatus(true);
 document.querySelector("header").after(nowPlaying);
 followReport();
 followGames();

@@ -3,7 +3,7 @@
 use referee::othello::{Color, Game, Size};
 
 use super::MARKUP;
-use crate::lab::{Lab, Running, expect_in};
+use crate::lab::{Lab, Running, Signal, expect_in, is_alive};
 use crate::play::serve;
 use crate::webdriver::{Browser, ENTER, RIGHT, SHIFT, TAB};
 
@@ -183,4 +183,48 @@ pub fn a_mended_source_is_built_for_the_next_game(lab: &Lab, page: &Browser) {
     lab.write("mine.c", opening_with("f5"));
     page.click("#new-game button");
     page.await_text("#transcript", "f5");
+}
+
+pub fn a_build_is_announced_and_a_new_game_calls_it_off(lab: &Lab, page: &Browser) {
+    lab.write("mine/build.sh", "true");
+    lab.write("referee.toml", "[[bot]]\nname = 'mine'\ndir = 'mine'\ncommand = '../misfit first'\nbuild = 'sh build.sh'\n");
+    let _referee = sit_down(lab, page, "mine");
+    lab.write(
+        "mine/build.sh",
+        format!("echo $$ > '{}'; exec sleep 600", lab.path("waiting").display()),
+    );
+    page.click("#new-game button");
+    let builder = lab.await_gate();
+    page.await_text("#status", "Getting mine ready");
+    assert_eq!(page.count(".legal"), 0);
+    page.click("[data-square=d3]");
+    page.await_text("#remark", "the game has not begun");
+
+    page.click("#opponent option[value='1']");
+    page.click("#new-game button");
+    page.await_text("#status", "Your move");
+    play(page, "[data-square=d3]");
+    assert!(!is_alive(&builder.to_string()));
+}
+
+pub fn a_result_outlasts_the_referee(lab: &Lab, page: &Browser) {
+    let (referee, address) = sit_down(lab, page, "'./misfit exit' --move-time 60s");
+    while !is_over(page) {
+        play(page, ".legal");
+    }
+    referee.stop_with(Signal::INT);
+    page.await_text("#remark", &format!("--port {}", address.split(':').nth(1).unwrap()));
+    assert_eq!(page.text("#status"), "You win");
+    assert!(!page.text("#remark").contains("lost"));
+}
+
+pub fn a_lost_click_is_reported_and_a_level_has_no_clock(lab: &Lab, page: &Browser) {
+    let _referee = sit_down(lab, page, "level:9 --move-time 1ms --time-margin 0ms");
+    page.evaluate(
+        "void ((ask) => { window.fetch = (path) => path === '/move' ? (window.fetch = ask, Promise.reject()) : ask(path); })(fetch)",
+    );
+    page.click("[data-square=d3]");
+    page.await_text("#remark", "Not played: the referee could not be reached");
+    play(page, "[data-square=d3]");
+    assert_eq!((page.text("#status").as_str(), page.count(".disc")), ("Your move", 6));
 }

@@ -182,7 +182,7 @@ pub fn estimates_are_drawn_apart_from_exact_figures(lab: &Lab, page: &Browser) {
     assert_eq!(page.count("dialog [aria-label='engine:1: its own eval'] .curve"), 1);
     let mistakes = lab.table("run/mistakes.csv");
     let estimated = mistakes.iter().filter(|row| row["game"] == "1" && row["exact"] == "0");
-    assert_eq!(page.count("#move-list .estimated"), estimated.count() as u64);
+    assert_eq!(page.count("#move-list :is(.estimated, .turning-point)"), estimated.count() as u64);
     page.click("#move-list .estimated");
     expect_in(&page.text("#remark"), "by the engine's estimate");
     assert_eq!([".better", ".blunder.estimated"].map(|mark| page.count(mark)), [1, 0]);
@@ -212,4 +212,106 @@ pub fn a_sequential_test_and_a_run_of_no_games_are_drawn(lab: &Lab, page: &Brows
     expect_in(&page.text("#skipped"), "ben");
     expect_in(&page.text("#summary"), "Too few games");
     assert!(!page.text("main").contains("NaN"));
+}
+
+pub fn a_public_page_points_to_nothing_that_it_lacks(lab: &Lab, page: &Browser) {
+    lab.ok("'./misfit dead' random greedy --keep-going --size 4 --rounds 200 --seed 1 --out run");
+    lab.ok("report run --anonymize");
+    let report = format!("file://{}", lab.path("run/public/report.html").display());
+    for (place, part) in [("", "this page holds"), ("#game-9999", "is not on this page")] {
+        page.open(&format!("{report}{place}"));
+        let words = page.text("main, dialog");
+        expect_in(&words, part);
+        expect_in(&words, "games renumbered");
+        for absent in ["referee replay", "games.csv", "run.json", "evidence", "stderr"] {
+            assert!(!words.contains(absent), "{absent}");
+        }
+    }
+}
+
+pub fn a_game_that_was_lost_before_the_endgame_has_its_deciding_move_marked(
+    lab: &Lab,
+    page: &Browser,
+) {
+    lab.ok("random minimax:2 --size 6 --rounds 3 --seed 1 --out run");
+    lab.ok("analyze run --whole --empties 6 --depth 2");
+    let mistakes = lab.table("run/mistakes.csv");
+    let deciding = |game: &Row| {
+        let is_losers = |row: &&Row| row["game"] == game["game"] && is_lost_by(game, &row["bot"]);
+        mistakes.iter().filter(is_losers).rfind(|row| row["gave_up_win"] == "1")
+    };
+    let games = lab.games("run");
+    let is_early = |row: &&Row| row["exact"] == "0" && number(row, "discs_lost") >= 8.0;
+    let early = games.iter().filter_map(deciding).find(is_early).unwrap();
+    open(lab, page, &format!("#game-{}", early["game"]));
+    expect_in(&page.text("#caption"), &format!("Move {}:", early["ply"]));
+    assert_eq!(page.texts("#move-list .turning-point"), [early["move"].as_str()]);
+    for part in ["#remark", "#worst", "#move-legend", "dialog .legend"] {
+        expect_in(&page.text(part), "seems to give up the win");
+    }
+}
+
+pub fn feedback_names_one_worst_move_and_its_links_are_whole_on_a_phone(lab: &Lab, page: &Browser) {
+    lab.copy_bot("starter.sh", "class/ann.sh");
+    lab.copy_bot("starter.sh", "class/ben.sh");
+    let goals = "--goal greedy,0,1 --goal minimax:1,0,1";
+    lab.ok(&format!(
+        "grade class --no-sandbox {goals} --size 6 --rounds 6 --move-time 60s --seed 1"
+    ));
+    let feedback = format!("file://{}", lab.path("marks/feedback/ann.html").display());
+    page.open(&feedback);
+    page.apply_styles_for("max-width: 860px");
+    let is_cut = "(link) => link.getBoundingClientRect().right > link.parentNode.getBoundingClientRect().right";
+    assert_eq!(page.evaluate(&format!("all('#losses a').some({is_cut})")), false);
+
+    let (links, advice) = (page.texts("#losses a"), page.texts("#losses .prose"));
+    assert!(links.iter().any(|link| link.len() > "Game 9".len()), "{links:?}");
+    for (link, advice) in links.iter().zip(advice) {
+        page.open(&format!("{feedback}#{}", link.replace("Game ", "game-")));
+        let ply = advice.split([' ', ':']).nth(1).unwrap();
+        expect_in(&page.text("#caption"), &format!("Move {ply}:"));
+        assert!(page.texts("#worst button")[0].starts_with(&format!("{ply}. ")));
+    }
+}
+
+pub fn printed_stderr_takes_the_room_that_it_needs(lab: &Lab, page: &Browser) {
+    lab.ok("'./misfit exit' greedy --size 6 --rounds 1 --record-moves --seed 1 --out run");
+    open(lab, page, "#game-1");
+    page.evaluate("all('dialog .stderr')[0].append('one more line\\n'.repeat(30))");
+    page.apply_styles_for("print");
+    let overflows = "(part) => part.scrollHeight > part.clientHeight + 1";
+    assert_eq!(
+        page.evaluate(&format!("all('dialog .stderr').map({overflows})")),
+        serde_json::json!([false])
+    );
+    assert!(page.count("dialog .chart") > 0);
+}
+
+pub fn closing_a_game_gives_the_focus_back(lab: &Lab, page: &Browser) {
+    lab.ok("random greedy --size 4 --rounds 2 --seed 1 --out run");
+    open(lab, page, "");
+    page.click("#game-list tr:nth-child(3) td:last-child");
+    page.await_text("#replay-title", "Game 3");
+    page.press(ESCAPE);
+    page.wait_until("the link has the focus", || {
+        page.evaluate("document.activeElement.hash") == "#game-3"
+    });
+}
+
+pub fn no_label_of_a_chart_is_cut_off_or_covered(lab: &Lab, page: &Browser) {
+    lab.ok("random greedy --size 4 --rounds 1 --out run");
+    open(lab, page, "");
+    page.evaluate(
+        "import('chart').then(({ Chart }) => all('main')[0].prepend(Object.assign(new Chart({ title: 'Test', \
+        levels: [0, 1, 2, 3].map((value) => [value, `a bot called ${value}`, 'faint']), \
+        series: [{ points: [[0, 0], [5000, 900]] }] }).element, { id: 'test' })))",
+    );
+    let boxes = "all('#test text').map((label) => label.getBoundingClientRect())";
+    let covers = "(a, _, rest) => rest.some((b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)";
+    let is_cut = "(box) => box.right > all('#test svg')[0].getBoundingClientRect().right";
+    expect_in(&page.text("#test text"), "5,000");
+    assert_eq!(
+        [covers, is_cut].map(|fault| page.evaluate(&format!("{boxes}.some({fault})"))),
+        [false; 2]
+    );
 }

@@ -1,6 +1,6 @@
 //! `--watch`, and the projector view.
 
-use crate::lab::{Lab, Signal, column, expect_in};
+use crate::lab::{Lab, Signal, column, expect_in, number};
 use crate::watch::watch;
 use crate::webdriver::{Browser, RIGHT, UP};
 
@@ -172,4 +172,114 @@ pub fn a_swiss_shows_its_whole_table_and_counts_a_bye_in_its_stage(lab: &Lab, pa
     page.click("#projector a");
     let names = column(&lab.table("run/standings.csv"), "bot");
     assert_eq!((page.texts("#places .name"), page.count("main .match")), (names, 6));
+}
+
+pub fn a_match_has_the_runs_score_although_the_page_lacks_games(lab: &Lab, page: &Browser) {
+    lab.ok("minimax:1 random greedy --knockout --size 4 --rounds 300 --seed 1 --out run");
+    let (games, matches) = (lab.games("run"), lab.table("run/matches.csv"));
+    let report = format!("file://{}", lab.path("run/report.html").display());
+    page.open(&report);
+    let held = "JSON.parse(all('#data')[0].textContent).games.map((game) => game.number)";
+    let held: Vec<usize> = serde_json::from_value(page.evaluate(held)).unwrap();
+    assert!(held.len() < games.len());
+    for (played, end) in matches.iter().zip([600, 1200]) {
+        let last = *held.iter().rfind(|&&number| number <= end).unwrap();
+        page.open(&format!("{report}#watch-{last}"));
+        page.press(" ");
+        let points =
+            |bot: &str| -> f64 {
+                let so_far = games[end - 600..last - 1].iter();
+                so_far
+                    .map(|game| {
+                        if game["winner"].is_empty() {
+                            0.5
+                        } else {
+                            f64::from(game["winner"] == bot)
+                        }
+                    })
+                    .sum()
+            };
+        let expected = ["bot", "opponent"].map(|side| points(&played[side]).to_string());
+        assert_eq!(page.texts("#so-far .current b"), expected);
+
+        let mut score = [number(played, "points"), number(played, "opponent_points")];
+        score.sort_by(f64::total_cmp);
+        let verdict = format!("{} takes the match {}–{}.", played["winner"], score[1], score[0]);
+        expect_in(&await_verdict(page), &verdict);
+    }
+}
+
+pub fn every_open_page_gets_the_final_state(lab: &Lab, page: &Browser) {
+    let (referee, address) =
+        watch(lab, "'slow=./misfit gate 2' greedy --size 4 --rounds 1 --tc 600 -j 1");
+    lab.await_gate();
+    page.open(&format!("http://{address}/"));
+    page.await_text("#facts", "1 of 2 games");
+    // This page's requests now lag, so the other is the first to have the results.
+    page.evaluate(
+        "void ((ask) => { window.fetch = (path) => new Promise((go) => setTimeout(go, 400)).then(() => ask(path)); })(fetch)",
+    );
+    let first = page.open_window(&format!("http://{address}/"));
+    page.await_text("#facts", "1 of 2 games");
+    lab.write("open", "");
+    referee.finish().exits(0);
+    page.await_text("#live-status", "The run has ended");
+    page.close_window(&first);
+    page.wait_until("the page has given up", || page.text("#live-status") != "Live");
+    assert_eq!(page.text("#live-status"), "The run has ended");
+}
+
+pub fn a_run_that_never_begins_says_why(lab: &Lab, page: &Browser) {
+    let (referee, address) = watch(lab, "'./misfit gate 0' './misfit dead' --startup-time 600s");
+    lab.await_gate();
+    page.open(&format!("http://{address}/#watch"));
+    page.await_text("#title", "The bots are loading");
+    page.wait_until("the page has asked", || {
+        page.evaluate(
+            "performance.getEntriesByType('resource').some((it) => it.name.includes('/games'))",
+        ) == true
+    });
+    lab.write("open", "");
+    referee.finish().exits(2);
+    page.await_text("#live-status", "The referee has stopped: 1 bot could not start.");
+    expect_in(&page.text("#live-reason"), "no weights");
+    assert!(page.is_in_view("#live-status"));
+}
+
+pub fn a_stop_at_max_forfeits_offers_a_command_that_plays_on(lab: &Lab, page: &Browser) {
+    let bots = "'./misfit exit' './misfit gate 1' --size 6 --rounds 2 --tc 600 -j 1 --out run";
+    let (referee, address) = watch(lab, &format!("{bots} --max-forfeits 0"));
+    lab.await_gate();
+    page.open(&format!("http://{address}/#watch"));
+    page.await_text("#projector-heading", "Game 1");
+    page.press(&UP.repeat(3));
+    lab.write("open", "");
+    referee.finish().exits(5);
+    page.await_text("#projector-alarm", "--max-forfeits N");
+    let offer = page.text("#projector-alarm");
+    let command = offer.rsplit_once("referee ").unwrap().1.replace(" N", " 9");
+    page.open("about:blank");
+    lab.ok(&command);
+    assert_eq!(lab.games("run").len(), 4);
+}
+
+pub fn a_forfeit_is_told_briefly_and_a_reload_keeps_the_pace(lab: &Lab, page: &Browser) {
+    lab.ok("'./misfit hang' greedy --size 6 --rounds 1 --tc 0.5 --seed 1 --out run");
+    project(lab, page, "#watch");
+    await_verdict(page);
+    assert_eq!(page.text("#projector-news"), "Black ran out of time.");
+    assert_eq!(page.texts("#projector .clock")[0], "out of time");
+    page.navigate("refresh");
+    assert_eq!(["#pause", "#speed"].map(|part| page.text(part)), ["Play", "0.05 s a move"]);
+}
+
+pub fn a_swiss_ends_on_the_tie_break_that_decided_it(lab: &Lab, page: &Browser) {
+    // Twins draw every match, and are level on discs too.
+    let twins = "maximilian_featherstonehaugh=random wolfeschlegelsteinhausenberger=random";
+    lab.ok(&format!("{twins} c=random d=random --swiss 2 --size 4 --rounds 1 --seed 1 --out run"));
+    project(lab, page, "#watch-2");
+    let lines = "all('#so-far .name').map((name) => Math.round(name.offsetHeight / parseFloat(getComputedStyle(name).lineHeight)))";
+    assert_eq!(page.evaluate(lines), serde_json::json!([1, 1, 1, 1]));
+    page.press(&RIGHT.repeat(10));
+    assert_eq!(page.texts("#so-far th")[2..], ["Points", "Buchholz", "Discs", "Seed"]);
 }

@@ -1,6 +1,6 @@
 // Draws the cards that cards.rs describes.
 import { Chart } from "chart";
-import { html } from "dom";
+import { html, wrappable } from "dom";
 import { bracket } from "matches";
 
 /** The item chosen in each menu, by the menu's label. It outlasts a redrawing. */
@@ -9,7 +9,7 @@ const chosen = new Map();
 const CELLS = {
   name: (content) => {
     const [name, status] = [content].flat();
-    return html("span", { class: "name" }, name, status ? html("small", { class: "status" }, ` ${status}`) : null);
+    return html("span", { class: "name" }, ...wrappable(name), status ? html("small", { class: "status" }, ` ${status}`) : null);
   },
   tag: (text) => html("span", { class: "tag" }, text),
   prose: (text) => html("span", { class: "prose" }, text),

@@ -14,6 +14,7 @@ import { html, svg } from "dom";
 
 const MARGIN = { right: 14, top: 12, bottom: 24 };
 const LETTER_WIDTH = 7.5;
+const LINE_HEIGHT = 15;
 const FEWEST_TICKS = 3;
 const HUES = 8;
 /** A line of at most this many points shows each of them. */
@@ -68,6 +69,22 @@ function shapes({ points, band = [], bar_width, style, name }, x, y) {
   ];
 }
 
+/**
+ * Puts each label above its line, to the right of any label that it would cover. Where a row is full, the next begins below it.
+ * @type {(lines: {label: string, height: number}[], left: number, right: number) => SVGElement[]}
+ */
+function levelLabels(lines, left, right) {
+  const placed = [];
+  for (const { label, height } of lines.filter((line) => line.label).sort((a, b) => a.height - b.height)) {
+    const width = LETTER_WIDTH * (label.length + 2);
+    const freeAt = (/** @type {number} */ y) => Math.max(left, ...placed.filter((other) => Math.abs(other.y - y) < LINE_HEIGHT).map((other) => other.end));
+    let y = height - 5;
+    while (freeAt(y) > left && freeAt(y) + width > right) y += 1;
+    placed.push({ label, x: freeAt(y), y, end: freeAt(y) + width });
+  }
+  return placed.map(({ label, x, y }) => svg("text", { x, y }, label));
+}
+
 export class Chart {
   #cursor = svg("line", { class: "cursor", visibility: "hidden" });
   #place = null;
@@ -115,11 +132,11 @@ export class Chart {
       chart.append(rule(value, { class: "grid" }), svg("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, axisLabel(value) + unit));
     }
     for (const value of ticks(across, right / 70, 1)) {
-      chart.append(svg("text", { x: x(value), y: height - 6, "text-anchor": "middle" }, axisLabel(value)));
+      const lastPlace = width - (LETTER_WIDTH * axisLabel(value).length) / 2 - 2;
+      chart.append(svg("text", { x: Math.min(x(value), lastPlace), y: height - 6, "text-anchor": "middle" }, axisLabel(value)));
     }
-    for (const [value, label, tone] of levels) {
-      chart.append(rule(value, { class: "level", style: `color:var(--${tone})` }), svg("text", { x: left + 6, y: y(value) - 5 }, label));
-    }
+    chart.append(...levels.map(([value, , tone]) => rule(value, { class: "level", style: `color:var(--${tone})` })));
+    chart.append(...levelLabels(levels.map(([value, label]) => ({ label, height: y(value) })), left + 6, right));
     chart.append(...series.map((one, index) => svg("g", { style: colourOf(one, index) }, ...shapes(one, x, y))), this.#cursor);
 
     this.#x = x;

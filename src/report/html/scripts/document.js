@@ -9,6 +9,8 @@ export const embedded = () => JSON.parse(byId("data").textContent);
 let shown = { games: [] };
 /** Whether the page has had an address that is no game's, to which closing a game goes back. */
 let hasViewBehind = false;
+/** The link by which the open game was reached. It gets the focus back when the game is closed. */
+let opener = null;
 /** Each card's element and the JSON that it was drawn from, by its id. */
 let drawn = new Map();
 
@@ -23,7 +25,12 @@ function followAddress() {
   const dialog = byId("replay");
   const [, number] = location.hash.match(/^#game-(\d+)$/) ?? [];
   hasViewBehind ||= !number;
-  if (!number) return dialog.close();
+  if (!number) {
+    dialog.close();
+    if (opener) (opener.isConnected ? opener : document.querySelector(`a[href="${opener.hash}"]`))?.focus({ preventScroll: true });
+    opener = null;
+    return;
+  }
   const game = shown.games.find((one) => one.number === Number(number));
   dialog.replaceChildren(game ? replay(game) : absentGame(number));
   if (!dialog.open) dialog.showModal();
@@ -64,6 +71,7 @@ export function showDocument(page) {
 }
 
 addEventListener("hashchange", followAddress);
+addEventListener("click", ({ target }) => (opener = target.closest("a[href^='#game-']") ?? opener));
 byId("replay").addEventListener("click", ({ target }) => target === byId("replay") && target.close());
 byId("replay").addEventListener("close", ({ target }) => {
   if (target.open || !location.hash.startsWith("#game-")) return;

@@ -24,6 +24,9 @@ export const html = (tag, attributes = {}, ...children) => filled(document.creat
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/** The parts of a name, with leave to break the line between its words. @type {(name: string) => Child[]} */
+export const wrappable = (name) => name.split(/(?<=[_./])/).flatMap((word, place) => (place ? [html("wbr"), word] : [word]));
+
 /** @type {(id: string) => HTMLElement} */
 export const byId = (id) => document.getElementById(id);
 

@@ -1,8 +1,9 @@
-// Hides the results that the projector has not shown yet.
+// Hides the results that the projector has not shown yet. Every score comes from the run, since the page may lack games.
 import { SIDES } from "board";
 import { stagesOf } from "matches";
 
 /** @typedef {import("matches").Match} Match */
+/** @typedef {{name: string, points: number, played: number}} Row */
 
 /** @type {(match: Match, game: object) => boolean} */
 function isPartOf({ names, span, is_over }, game) {
@@ -14,13 +15,10 @@ function isPartOf({ names, span, is_over }, game) {
 export const matchOf = (run, game) => run.matches.find((match) => isPartOf(match, game));
 
 /** @type {(run: object) => boolean} */
-export const isSwiss = (run) => run.matches.some(({ gains }) => gains.length);
+export const isSwiss = (run) => run.matches.some(({ totals }) => totals.length);
 
 /** @type {(game: object, side: string) => number} */
 const pointsOf = (game, side) => (game.result === "draw" ? 0.5 : Number(game.result === side));
-
-/** A game that is given up gives up the board. @type {(game: object, side: string) => number} */
-const discsOf = (game, side) => (game.ending ? Number(game.result === side) * game.size ** 2 : game.discs[SIDES.indexOf(side)]);
 
 /** @type {(names: string[]) => string} */
 const listed = (names) => new Intl.ListFormat("en-GB").format(names);
@@ -35,12 +33,16 @@ export class Knowledge {
     this.run = run;
     this.reached = reached;
     this.games = games.filter(({ number, result }) => number <= reached && result);
+    this.gamesToCome = games.filter(({ number }) => number > reached);
+    /** Whether the run has games up to there that the page does not. */
+    this.lacksGames = run.games.length < run.played && this.games.length < reached;
   }
 
-  /** @type {(match: Match) => boolean} */
+  /** A match is decided with the last of its games that the page has. @type {(match: Match) => boolean} */
   isDecided(match) {
     if (match.names.length === 1) return this.#inStage(match.stage).every((other) => other.names.length === 1 || this.isDecided(other));
-    return match.is_over && match.span[1] <= this.reached;
+    if (!match.is_over || match.span[0] > this.reached) return false;
+    return match.span[1] <= this.reached || !this.gamesToCome.some((game) => isPartOf(match, game));
   }
 
   /** @type {(stage: string) => Match[]} */
@@ -48,24 +50,23 @@ export class Knowledge {
     return this.run.matches.filter((match) => match.stage === stage);
   }
 
-  /** @type {(match: Match) => {count: number, points: number[], discs: number[]}} */
+  /** @type {(match: Match) => {games: number, points: number[], discs: number[]}} */
   #scoreOf(match) {
-    const games = this.games.filter((game) => isPartOf(match, game));
-    const total = (of) => match.names.map((name) => games.reduce((sum, game) => sum + of(game, game.black === name ? "black" : "white"), 0));
-    return { count: games.length, points: total(pointsOf), discs: total(discsOf) };
+    return match.scores.findLast(({ after }) => after <= this.reached) ?? { games: 0, points: [], discs: [] };
   }
 
   /** @type {(match: Match) => boolean} */
   isInTieBreak(match) {
-    return !this.isDecided(match) && this.#scoreOf(match).count >= match.usual_games;
+    return !this.isDecided(match) && this.#scoreOf(match).games >= match.usual_games;
   }
 
   /** @type {(match: Match) => Match} */
   veiled(match) {
     if (match.names.length < 2 || this.isDecided(match)) return { ...match, link: "" };
-    const { count, points, discs } = this.#scoreOf(match);
-    const note = count && !isSwiss(this.run) ? `${this.isInTieBreak(match) ? "tie-break, " : ""}discs ${discs.join(" to ")}` : "";
-    return { ...match, points: count ? points : [], winner: null, note, link: "" };
+    const { games, points, discs } = this.#scoreOf(match);
+    const progress = this.isInTieBreak(match) ? "tie-break" : `after ${games} of ${match.usual_games} games`;
+    const note = isSwiss(this.run) ? progress : `${progress}, discs ${discs.join(" to ")}`;
+    return { ...match, points, winner: null, note: games ? note : "", link: "" };
   }
 
   /** Every match, with those after `stage` left blank. @type {(stage: string) => Match[]} */
@@ -84,35 +85,53 @@ export class Knowledge {
   /** Who has taken the match and why, or that it goes on to a tie-break. @type {(match: Match) => string} */
   verdictOn(match) {
     if (!this.isDecided(match)) {
-      const isLevel = this.isInTieBreak(match) && this.#scoreOf(match).count % 2 === 0 && match.span?.[1] >= this.reached;
+      const isLevel = this.isInTieBreak(match) && this.#scoreOf(match).games % 2 === 0 && match.span?.[1] >= this.reached;
       return isLevel ? "Level in games and in discs: a tie-break will follow." : "";
     }
     const score = match.points.toSorted((a, b) => b - a).join("–");
-    if (!match.winner) return match.gains[0] ? `The match is drawn, ${score}.` : "Nobody takes the match.";
+    if (!match.winner) return match.points[0] ? `The match is drawn, ${score}.` : "Nobody takes the match.";
     const tieBreak = match.tie_break === "seeding" ? "as the better seed" : match.tie_break && `on discs, ${match.tie_break.discs.toSorted((a, b) => b - a).join(" to ")}`;
     const how = tieBreak ? ` after ${score}, ${tieBreak}` : ` ${score}`;
     const loser = isSwiss(this.run) ? "" : ` ${match.names.find((name) => name !== match.winner)} is out.`;
     return `${match.winner} takes the match${how}.${loser}`;
   }
 
+  /** Every bot's points after its last match that has been decided. @returns {Row[]} */
+  #swissRows() {
+    // A very large event leaves its first stages off the page, and then nobody is known to have 0.
+    const starters = this.run.matches[0].stage_number === 1 ? this.run.bots : [];
+    const rows = new Map(starters.map((name) => [name, { name, points: 0, played: 0 }]));
+    for (const { names, totals, stage_number } of this.run.matches.filter((match) => this.isDecided(match))) {
+      names.forEach((name, side) => rows.set(name, { name, points: totals[side], played: stage_number }));
+    }
+    return [...rows.values()];
+  }
+
+  /** The points from the games so far or, if the page lacks some of those, from the whole run. @returns {Row[]} */
+  #gameRows() {
+    if (this.lacksGames) {
+      return this.run.counts.bots.map(([won, drawn, lost], bot) => ({ name: this.run.bots[bot], points: won + drawn / 2, played: won + drawn + lost }));
+    }
+    const rows = new Map();
+    for (const game of this.games.filter(({ result }) => result !== "none")) {
+      for (const side of SIDES) {
+        const { points, played } = rows.get(game[side]) ?? { points: 0, played: 0 };
+        rows.set(game[side], { name: game[side], points: points + pointsOf(game, side), played: played + 1 });
+      }
+    }
+    return [...rows.values()];
+  }
+
   /**
    * Tie-breaks come only at the end, so those who are level share a place.
-   * @returns {{place: string, name: string, points: number, played: number}[]}
+   * @returns {(Row & {place: string})[]}
    */
   standings() {
-    const inSwiss = isSwiss(this.run);
-    const rows = new Map(inSwiss ? this.run.bots.map((name) => [name, { name, points: 0, played: 0 }]) : []);
-    const gains = inSwiss
-      ? this.run.matches.filter((match) => this.isDecided(match)).flatMap((match) => match.gains.map((gain, side) => [match.names[side], gain]))
-      : this.games.filter(({ result }) => result !== "none").flatMap((game) => SIDES.map((side) => [game[side], pointsOf(game, side)]));
-    for (const [name, gain] of gains) {
-      const { points, played } = rows.get(name) ?? { points: 0, played: 0 };
-      rows.set(name, { name, points: points + gain, played: played + 1 });
-    }
-    const sorted = [...rows.values()].sort((a, b) => b.points - a.points || a.played - b.played);
+    const sorted = (isSwiss(this.run) ? this.#swissRows() : this.#gameRows()).sort((a, b) => b.points - a.points || a.played - b.played);
+    const hasBegun = sorted.some(({ played }) => played);
     return sorted.map((row) => {
       const [first, last] = [sorted.findIndex((other) => other.points === row.points), sorted.findLastIndex((other) => other.points === row.points)];
-      return { ...row, place: gains.length ? `${first + 1}${last > first ? "=" : ""}` : "" };
+      return { ...row, place: hasBegun ? `${first + 1}${last > first ? "=" : ""}` : "" };
     });
   }
 }

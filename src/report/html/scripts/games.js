@@ -2,7 +2,7 @@
 import { SIDES, otherSide } from "board";
 import { frame, left, right, table } from "cards";
 import { button, html, whole } from "dom";
-import { throwingMove } from "replay";
+import { hasThrownAway } from "replay";
 
 const PAGE = 20;
 const NUMBERS_NAMED = 8;
@@ -14,7 +14,7 @@ const RESULTS = {
   lost: { label: "Lost", count: ([, , lost]) => lost, matches: (game, side) => game.result === otherSide(side) },
   drawn: { label: "Drawn", count: ([, drawn]) => drawn, matches: (game) => game.result === "draw" },
   forfeit: { label: "Forfeits", count: ([, , , forfeits]) => forfeits, matches: (game, side) => game.is_forfeit && game.result !== side },
-  thrown: { label: "Thrown away", matches: throwingMove },
+  thrown: { label: "Thrown away", matches: hasThrownAway },
 };
 
 const menus = {
@@ -61,7 +61,7 @@ function countLine(here, shown) {
   if (run.games.length === run.played) return `${matching(here)}.${listed}`;
   const inRun = countInRun();
   if (inRun === null) return `${matching(here)} among the ${whole(run.games.length)} that this page holds of the run's ${whole(run.played)}.${listed}${whereElse()}`;
-  return `${matching(inRun)} in the run, and this page holds ${whole(here)} of them.${listed}${here < inRun ? whereElse() : ""} games.csv has all.`;
+  return `${matching(inRun)} in the run, and this page holds ${whole(here)} of them.${listed}${here < inRun ? whereElse() : ""}${run.folder ? " games.csv has all." : ""}`;
 }
 
 /** Names matching games of which the page holds none of the kind. */
@@ -71,7 +71,7 @@ function whereElse() {
     isBot(own, filter.bot) && isBot(other, filter.opponent) && { any: true, won: winner === own, lost: winner === other, drawn: winner === null }[filter.result];
   const found = run.counts.unheld.filter(([[first, second], winner]) => fits(first, second, winner) || fits(second, first, winner));
   const numbers = found.map(([, , number]) => number).sort((a, b) => a - b).slice(0, NUMBERS_NAMED);
-  return numbers.length ? ` Among the others: ${numbers.join(", ")}. To see one: referee replay ${run.folder} ${numbers[0]}.` : "";
+  return run.folder && numbers.length ? ` Among the others: ${numbers.join(", ")}. To see one: referee replay ${run.folder} ${numbers[0]}.` : "";
 }
 
 /** @param {number} most how many rows to show */
@@ -85,7 +85,9 @@ function listGames(most) {
     ...SIDES.map((side) => seat(game, side)),
     game.ending ? { tag: game.ending } : game.discs.join("–"),
   ]);
-  list.replaceChildren(table({ columns: [left("Game"), left("Black"), left("White"), right("Result")], rows }));
+  const latest = table({ columns: [left("Game"), left("Black"), left("White"), right("Result")], rows });
+  // A link that is replaced loses the focus.
+  if (!latest.isEqualNode(list.firstChild)) list.replaceChildren(latest);
   tally.textContent = countLine(games.length, rows.length);
   more.hidden = games.length <= most;
   rowsWanted = most;

@@ -1,13 +1,15 @@
 // The matches of a Swiss or a knockout.
-import { html } from "dom";
+import { html, wrappable } from "dom";
 
 /**
  * As bracket.rs writes it. A bye has one name, and a place that nobody has reached none.
  * @typedef {object} Match
  * @property {string} stage
+ * @property {number} stage_number
  * @property {string[]} names
  * @property {(number | string)[]} points
- * @property {number[]} gains
+ * @property {{after: number, games: number, points: number[], discs: number[]}[]} scores
+ * @property {number[]} totals
  * @property {?string} winner
  * @property {boolean} is_over
  * @property {boolean} is_rematch
@@ -21,7 +23,7 @@ import { html } from "dom";
 /** @type {(match: Match) => HTMLElement} */
 export function matchBox({ names, points, winner, note, link, is_rematch }) {
   const side = (/** @type {string} */ name, /** @type {number} */ index) =>
-    html("span", { class: name === winner ? "side strong" : "side" }, html("span", { class: "name" }, name), html("b", {}, points[index] ?? ""));
+    html("span", { class: name === winner ? "side strong" : "side" }, html("span", { class: "name" }, ...wrappable(name)), html("b", {}, points[index] ?? ""));
   const remark = [note, is_rematch && "a rematch"].filter(Boolean).join(", ");
   const parts = [...names.map(side), remark ? html("small", { class: "faint" }, remark) : null];
   const kind = names.length === 1 ? "match bye" : "match";

@@ -1,6 +1,6 @@
 // Plays a run's games through, in order, at a pace that a room can follow.
 import { Board, SIDES, Seat, decodeMove, moveCaption, resultName } from "board";
-import { button, html } from "dom";
+import { button, html, wrappable } from "dom";
 import { Knowledge, matchOf } from "event";
 import { finalOverview, overview, soFar } from "scoreboard";
 
@@ -49,8 +49,8 @@ const games = new Map();
 let scene = { kind: "waiting", number: 1 };
 let board = null;
 let ply = 0;
-let pace = 2;
-let isPaused = false;
+/** The history keeps these two, so that they outlast a reload. */
+let { pace = 2, isPaused = false } = history.state ?? {};
 /** When the screen last changed, and for how many moves' time it is to stay. */
 let hold = { since: 0, beats: 0 };
 /** When the page last heard of a referee that was new, or not playing. */
@@ -73,6 +73,7 @@ function clockText(ms) {
  * @type {(game: object, side: string, moves: import("board").Move[]) => string}
  */
 function clockOf(game, side, moves) {
+  if (isRevealed() && game.ending === "timeout" && game.result !== side) return "out of time";
   const own = [...moves.keys()].filter((index) => index >= game.opening && moves[index].color === side);
   const made = own.filter((index) => index < ply);
   const isRough = !game.times && made.length > 0 && made.length < own.length;
@@ -88,21 +89,21 @@ function drawGame(game, known) {
   const discs = board.show(moves.slice(0, ply));
   const turn = moves[ply]?.color ?? game.turn;
   SIDES.forEach((side, index) => {
-    seats[index].name.textContent = game[side];
+    if (seats[index].name.textContent !== game[side]) seats[index].name.replaceChildren(...wrappable(game[side]));
     seats[index].name.style.setProperty("--letters", game[side].length);
     seats[index].discs.textContent = discs[side];
     seats[index].element.classList.toggle("to-move", isRevealed() ? game.result === side : side === turn);
     clocks[index].textContent = clockOf(game, side, moves);
   });
   const match = matchOf(run, game);
-  const isTieBreak = match && new Knowledge(run, known.games, game.number - 1).isInTieBreak(match);
+  const isTieBreak = match && new Knowledge(run, playlist(), game.number - 1).isInTieBreak(match);
   const title = [match?.stage ?? `Round ${game.round}`, isTieBreak && "Tie-break", `Game ${game.number}`].filter(Boolean).join(" · ");
   const parts = soFar(known, match);
   if (!isRevealed()) return { title, text: moveCaption(moves, ply, game.opening), parts };
   const winner = SIDES.includes(game.result) ? `${game[game.result]} wins${match ? " this game" : ""}.` : `${resultName(game)}.`;
   // In an event only the match is news: a bot can win a game and go out with it.
-  if (match) return { title, text: `${winner} ${game.why_over ?? ""}`, strong: known.verdictOn(match), parts };
-  return { title, text: game.why_over ?? "", strong: winner, parts };
+  if (match) return { title, text: `${winner} ${game.how_over ?? ""}`, strong: known.verdictOn(match), parts };
+  return { title, text: game.how_over ?? "", strong: winner, parts };
 }
 
 /** @type {(game: object | undefined, known: Knowledge) => ReturnType<drawGame>} */
@@ -118,7 +119,7 @@ function drawInterval(game, known) {
 /** Makes the text smaller until all of it is on the screen. */
 function fit() {
   const overflows = (/** @type {Element} */ part) => part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1;
-  const isTooLarge = () => [panel, aside, ...aside.querySelectorAll(".scroll")].some(overflows);
+  const isTooLarge = () => [panel, aside, ...aside.querySelectorAll(".scroll, .match")].some(overflows);
   for (let scale = 1; scale >= SMALLEST_TEXT; scale -= 0.05) {
     aside.style.fontSize = `${scale}em`;
     if (!isTooLarge()) break;
@@ -158,7 +159,7 @@ function enter(kind, number) {
     ply = games.get(number).opening;
   }
   // So that a reloaded page takes up where it was.
-  if (kind === "game" || kind === "stage") history.replaceState(null, "", `#watch-${number}`);
+  if (kind === "game" || kind === "stage") history.replaceState({ pace, isPaused }, "", `#watch-${number}`);
   show({ stage: BEATS.stage, game: isRevealed() ? BEATS.result : BEATS.start }[kind] ?? 0);
 }
 
@@ -204,12 +205,14 @@ function tick() {
 /** @param {boolean} wanted */
 function setPaused(wanted) {
   isPaused = wanted;
+  history.replaceState({ pace, isPaused }, "");
   draw();
 }
 
 /** @param {number} by */
 function changePace(by) {
   pace = Math.max(0, Math.min(PACES_MS.length - 1, pace + by));
+  history.replaceState({ pace, isPaused }, "");
   draw();
 }
 

@@ -16,17 +16,38 @@ const loss = (mistake) => mistake.best_margin - mistake.played_margin;
 /** Only the solver can say so. @type {(mistake: Mistake) => boolean} */
 const givesUpWin = (mistake) => mistake.exact && mistake.best_margin > 0 && mistake.played_margin <= 0;
 
-/** @type {(mistake: Mistake) => string} */
-const harm = (mistake) => (givesUpWin(mistake) ? "gives up the win" : `loses ${mistake.exact ? "" : "~"}${loss(mistake)}`);
+/** The engine's estimate says so, and the side never led again. @type {(game: object, mistake: Mistake) => boolean} */
+const seemsToGiveUpWin = (game, mistake) => !mistake.exact && (game.deciding_moves ?? []).includes(mistake.ply);
 
-/** @type {(mistake: Mistake) => string} */
-function mistakeLine(mistake) {
+/** For each kind of mistake: the classes that mark it, and what it does. */
+const KINDS = {
+  thrown: { look: "blunder", meaning: "gives up the win" },
+  seemsThrown: { look: "turning-point", meaning: "seems to give up the win" },
+  slip: { look: "slip", meaning: "loses discs" },
+  seemingSlip: { look: "slip estimated", meaning: "seems to lose discs" },
+};
+
+/** @type {(game: object, mistake: Mistake) => {look: string, meaning: string}} */
+function kindOf(game, mistake) {
+  if (mistake.exact) return givesUpWin(mistake) ? KINDS.thrown : KINDS.slip;
+  return seemsToGiveUpWin(game, mistake) ? KINDS.seemsThrown : KINDS.seemingSlip;
+}
+
+/** @type {(game: object, mistake: Mistake) => boolean} */
+const isFatal = (game, mistake) => givesUpWin(mistake) || seemsToGiveUpWin(game, mistake);
+
+/** @type {(game: object, mistake: Mistake) => string} */
+const harm = (game, mistake) => (isFatal(game, mistake) ? kindOf(game, mistake).meaning : `loses ${mistake.exact ? "" : "~"}${loss(mistake)}`);
+
+/** @type {(game: object, mistake: Mistake) => string} */
+function mistakeLine(game, mistake) {
   const { played, best, played_margin, best_margin } = mistake;
   const discs = `${loss(mistake)} ${loss(mistake) === 1 ? "disc" : "discs"}`;
+  const deed = isFatal(game, mistake) ? `${played} ${kindOf(game, mistake).meaning} and` : played;
   if (!mistake.exact) {
-    return `${played} loses about ${discs}, by the engine's estimate: about ${signed(played_margin)}, against about ${signed(best_margin)} for ${best}.`;
+    return `${deed} loses about ${discs}, by the engine's estimate: about ${signed(played_margin)}, against about ${signed(best_margin)} for ${best}.`;
   }
-  return `${played} ${givesUpWin(mistake) ? "gives up the win and " : ""}loses ${discs}: with perfect play it ends ${signed(played_margin)}, and ${best} ends ${signed(best_margin)}.`;
+  return `${deed} loses ${discs}: with perfect play it ends ${signed(played_margin)}, and ${best} ends ${signed(best_margin)}.`;
 }
 
 /** @type {(evidence: ?{stderr: ?string, account: string, command: ?string}) => HTMLElement[]} */
@@ -40,22 +61,24 @@ export function evidenceParts(evidence) {
   return [...titled("The end of its stderr:", "stderr", evidence.stderr), ...command, whole];
 }
 
-/** The last move by which `side` gave up a win that it did not get back. @type {(game: object, side: string) => Mistake | undefined} */
-export const throwingMove = (game, side) =>
-  game.result === side ? undefined : game.mistakes?.findLast((mistake) => givesUpWin(mistake) && game.moves[mistake.ply - 1][0] === side[0]);
+/** Whether the solver has proved that `side` gave up a win, which it did not get back. @type {(game: object, side: string) => boolean} */
+export const hasThrownAway = (game, side) =>
+  game.result !== side && (game.mistakes ?? []).some((mistake) => givesUpWin(mistake) && game.moves[mistake.ply - 1][0] === side[0]);
 
 /** @type {(game: object, worst: Mistake[]) => import("chart").Spec[]} */
-function outlookChart({ outlook = [] }, worst) {
+function outlookChart(game, worst) {
+  const { outlook = [] } = game;
   if (outlook.length === 0) return [];
   const exact = outlook.filter(([, , isSolved]) => isSolved);
   // The dashed line goes on to the first exact point, to leave no gap.
   const estimated = outlook.filter(([, , isSolved]) => !isSolved).concat(exact.length < outlook.length ? exact.slice(0, 1) : []);
-  const marked = (/** @type {boolean} */ isFatal) => outlook.filter(([ply]) => worst.some((mistake) => mistake.ply === ply && givesUpWin(mistake) === isFatal));
+  const marked = (/** @type {object[]} */ ...kinds) => outlook.filter(([ply]) => worst.some((mistake) => mistake.ply === ply && kinds.includes(kindOf(game, mistake))));
   const series = [
     { name: "estimate", points: estimated, tone: "faint", style: "dashed" },
     { name: "exact", points: exact, tone: "accent", style: "solid" },
-    { name: "worst moves", points: marked(false), tone: "hue-1", style: "dots" },
-    { name: "gives up the win", points: marked(true), tone: "bad", style: "dots" },
+    { name: "worst moves", points: marked(KINDS.slip, KINDS.seemingSlip), tone: "hue-1", style: "dots" },
+    { name: KINDS.thrown.meaning, points: marked(KINDS.thrown), tone: "bad", style: "dots" },
+    { name: KINDS.seemsThrown.meaning, points: marked(KINDS.seemsThrown), tone: "hue-3", style: "dots" },
   ].map((one) => ({ ...one, points: one.points.map((point) => point.slice(0, 2)) }));
   return [{ title: "Who is winning: Black's lead in discs", reach: [-4, 4], levels: [[0, "", "faint"]], series: series.filter(({ points }) => points.length) }];
 }
@@ -77,8 +100,8 @@ export function replay(game) {
   const mistakeAt = (/** @type {number} */ ply) => mistakes.find((mistake) => mistake.ply === ply);
   const worstOf = (/** @type {string} */ side) =>
     mistakes.filter(({ ply }) => moves[ply - 1].color === side).sort((a, b) => loss(b) - loss(a)).slice(0, WORST_MARKED);
-  const thrown = SIDES.flatMap((side) => throwingMove(game, side) ?? []).sort((a, b) => b.ply - a.ply);
-  const worst = [...new Set([...thrown, ...SIDES.flatMap(worstOf).sort((a, b) => a.ply - b.ply)])];
+  const foremost = [game.worst_move, ...(game.deciding_moves ?? []).toSorted((a, b) => b - a)].flatMap((ply) => mistakeAt(ply) ?? []);
+  const worst = [...new Set([...foremost, ...SIDES.flatMap(worstOf).sort((a, b) => a.ply - b.ply)])];
 
   const boardElement = html("div", { class: "board" });
   const board = new Board(boardElement, game.size);
@@ -88,18 +111,17 @@ export function replay(game) {
   const remark = html("p", { id: "remark" });
   const buttons = moves.map(({ square }, index) => {
     const mistake = mistakeAt(index + 1);
-    const kind = mistake ? `${givesUpWin(mistake) ? "blunder" : "slip"} ${mistake.exact ? "" : "estimated"}` : "";
-    return button(square, () => goTo(index + 1), { class: index < game.opening ? "faint" : kind });
+    return button(square, () => goTo(index + 1), { class: index < game.opening ? "faint" : mistake ? kindOf(game, mistake).look : "" });
   });
   const charts = [...outlookChart(game, worst), ...recordedCharts(game, moves)].map(
     (spec) => new Chart({ ...spec, span: [0, moves.length] }, { height: 130, onPick: goTo }),
   );
   const worstButtons = worst.map((mistake) =>
-    button(`${mistake.ply}. ${sideName(moves[mistake.ply - 1].color)} ${mistake.played} ${harm(mistake)}`, () => goTo(mistake.ply), { class: givesUpWin(mistake) ? "blunder" : "" }),
+    button(`${mistake.ply}. ${sideName(moves[mistake.ply - 1].color)} ${mistake.played} ${harm(game, mistake)}`, () => goTo(mistake.ply), { class: kindOf(game, mistake).look }),
   );
-  const keys = [["blunder", "gives up the win"], ["slip", "loses discs"], ["slip estimated", "seems to lose discs"]]
-    .filter(([kind]) => buttons.some((one) => one.className.trim() === kind))
-    .map(([kind, meaning]) => html("span", { class: kind }, meaning));
+  const keys = Object.values(KINDS)
+    .filter(({ look }) => buttons.some((one) => one.className === look))
+    .map(({ look, meaning }) => html("span", { class: look }, meaning));
 
   /** @param {number} wanted */
   function goTo(wanted) {
@@ -108,7 +130,7 @@ export function replay(game) {
     const discs = board.show(moves.slice(0, ply), { better: mistake?.best });
     SIDES.forEach((side, index) => (seats[index].discs.textContent = discs[side]));
     caption.textContent = moveCaption(moves, ply, game.opening);
-    remark.textContent = mistake ? mistakeLine(mistake) : "";
+    remark.textContent = mistake ? mistakeLine(game, mistake) : "";
     buttons.forEach((one, index) => one.setAttribute("aria-current", String(index === ply - 1)));
     charts.forEach((chart) => chart.point(ply));
     slider.value = ply;
@@ -150,6 +172,6 @@ export function replay(game) {
     event.preventDefault();
     step(by);
   });
-  goTo(game.is_forfeit ? moves.length : (thrown[0]?.ply ?? game.opening));
+  goTo(game.is_forfeit ? moves.length : (foremost[0]?.ply ?? game.opening));
   return element;
 }

@@ -1,6 +1,6 @@
 // What the projector shows beside the board, and between games.
 import { left, right, table } from "cards";
-import { html } from "dom";
+import { html, whole } from "dom";
 import { isSwiss } from "event";
 import { bracket, matchBox, stagesOf } from "matches";
 
@@ -20,7 +20,7 @@ function ranking(known, title, counted, most) {
 
 /** @type {(known: Knowledge, current: import("matches").Match | undefined) => HTMLElement[]} */
 export function soFar(known, current) {
-  if (!current) return ranking(known, "In the games shown so far", "Games", MOST_ROWS);
+  if (!current) return ranking(known, known.lacksGames ? `In the run's ${whole(known.run.played)} games` : "In the games shown so far", "Games", MOST_ROWS);
   const inSwiss = isSwiss(known.run);
   const room = inSwiss ? MOST_MATCHES / 2 : MOST_MATCHES;
   const stage = known.run.matches.filter((match) => match.stage === current.stage && match.names.length === 2);
@@ -35,7 +35,7 @@ function wholeTable(columns, rows) {
   const count = Math.max(1, Math.ceil(rows.length / Math.max(COLUMN, 2 * Math.sqrt(rows.length))));
   const length = Math.ceil(rows.length / count);
   const parts = Array.from({ length: count }, (_, part) => table({ columns, rows: rows.slice(part * length, (part + 1) * length) }));
-  return html("div", { class: "whole-table" }, ...parts);
+  return html("div", { class: "whole-table", style: `--tables:${count}` }, ...parts);
 }
 
 /** The bracket, or the whole table, as it stands in `stage`. @type {(known: Knowledge, stage?: string) => HTMLElement} */
@@ -55,5 +55,9 @@ export function finalOverview(known) {
   const { run } = known;
   if (run.matches.length && !isSwiss(run)) return overview(known, run.matches.at(-1).stage);
   const { columns = [], rows = [] } = run.cards.flatMap(({ contents }) => contents).find((content) => content.table)?.table ?? {};
-  return wholeTable(columns.slice(0, 3), rows.map((row) => row.slice(0, 3)));
+  const tellsAllApart = (/** @type {number} */ count) => new Set(rows.map((row) => row.slice(2, count).join())).size === rows.length;
+  let count = 3;
+  // The further columns of a Swiss table are its tie-breaks, in their order.
+  while (isSwiss(run) && count < columns.length && !tellsAllApart(count)) count += 1;
+  return wholeTable(columns.slice(0, count), rows.map((row) => row.slice(0, count)));
 }
