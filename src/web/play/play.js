@@ -105,7 +105,7 @@ function draw() {
   if (!isOver) byId("evidence").replaceChildren();
   else if (!byId("evidence").firstChild) byId("evidence").append(...evidenceParts(view.evidence));
 
-  const restart = isConnected ? "" : `For a new game, give its command again with --port ${view.port}.`;
+  const restart = isConnected ? "" : `For a new game, start it again with\n--port ${view.port}\n`;
   if (isOver) {
     const ending = view.detail ?? `Black ${discs.black}, White ${discs.white}.`;
     return say(resultByName(), `${story(moves, null)} ${ending} ${restart && `The referee has stopped. ${restart}`} ${notice}`);

@@ -63,7 +63,7 @@ function showStatus(isConnected) {
   reason.textContent = alarm?.details ?? "";
   reason.hidden = !alarm?.details;
   if (!run) {
-    byId("title").textContent = isLoading ? LOADING : "Nothing to show";
+    byId("title").textContent = isLoading ? LOADING : "The referee has stopped";
     status.textContent = isLoading ? "Waiting for the first game" : (alarm?.headline ?? "The referee has stopped: its terminal says why.");
     return;
   }
@@ -124,7 +124,8 @@ async function followGames() {
 }
 
 nowPlaying.hidden = true;
-byId("title").before(status, reason);
+byId("title").before(status);
+byId("title").after(reason);
 showStatus(true);
 document.querySelector("header").after(nowPlaying);
 followReport();
