@@ -58,12 +58,14 @@ impl Confinement {
     }
 
     /// Returns the command that runs `launch` in a sandbox that shows the paths in `own`. A build writes
-    /// to `writable`. Anything else gets a copy of the outermost folder in `own` that it starts in.
+    /// to `writable`. Anything else gets a copy of the folder that it starts in, or of the one in `own` around that.
     pub fn confine(&self, launch: &Launch, own: &[PathBuf], writable: Option<&Path>) -> Launch {
         let mut access = Access { writable: writable.map(Path::to_owned), ..self.shared.clone() };
         access.readable.extend_from_slice(own);
-        let around = own.iter().filter(|it| writable.is_none() && launch.dir.starts_with(it));
-        access.own_folder = around.min().cloned();
+        if writable.is_none() {
+            let outermost = own.iter().filter(|folder| launch.dir.starts_with(folder)).min();
+            access.own_folder = Some(outermost.unwrap_or(&launch.dir).clone());
+        }
         match &self.means {
             Means::Bubblewrap(bubblewrap) => sandbox::confine(bubblewrap, launch, &access),
             Means::OtherUser(user) => user.confine(launch, &access),

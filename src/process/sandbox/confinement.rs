@@ -46,7 +46,8 @@ pub struct Access {
     pub hidden: Vec<PathBuf>,
     /// Where a build puts its results.
     pub writable: Option<PathBuf>,
-    /// The bot's own folder, of which each process gets a copy to write in.
+    /// The folder that the bot runs in. Each process gets a copy of it to write in, with those of its
+    /// files that are readable.
     pub own_folder: Option<PathBuf>,
     /// Searched for programs before the system's folders.
     pub path: Vec<PathBuf>,
@@ -90,20 +91,19 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
         add(&["--tmpfs", scratch]);
     }
 
-    let mut command_prefix = Vec::new();
+    let mut mounts = mounts(access);
+    let own_folder = take_own_folder(access, &mut mounts);
     let mut sealed = vec!["/dev".to_owned(), "/".to_owned()];
-    for (path, mount) in mounts(access) {
+    for (path, mount) in mounts {
         let text = path.to_string_lossy();
         match mount {
             Mount::Readable => add(&["--ro-bind-try", &text, &text]),
             Mount::Writable => add(&["--bind", &text, &text]),
-            Mount::Copied => {
-                let folder = OwnFolder::measure(&path, &access.hidden);
+            Mount::Copied => own_folder.iter().for_each(|folder| {
                 sized(folder.capacity()).iter().for_each(|word| add(&[word]));
                 add(&["--tmpfs", &text]);
                 folder.mounts().iter().flatten().for_each(|word| add(&[word]));
-                command_prefix = folder.command_prefix();
-            }
+            }),
             Mount::Hidden if path.is_dir() => {
                 add(&["--tmpfs", &text]);
                 sealed.push(text.into_owned());
@@ -120,7 +120,7 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
         add(&["--setenv", &name, &value]);
     }
     add(&["--"]);
-    argv.extend(command_prefix);
+    argv.extend(own_folder.iter().flat_map(OwnFolder::command_prefix));
     argv.extend_from_slice(&launch.argv);
     Launch {
         is_sandboxed: true,
@@ -164,16 +164,41 @@ fn mounts(access: &Access) -> BTreeMap<PathBuf, Mount> {
     wanted
         .extend(system.chain(access.readable.iter().cloned()).map(|path| (path, Mount::Readable)));
     wanted.extend(access.writable.iter().map(|path| (path.clone(), Mount::Writable)));
-    wanted.extend(access.own_folder.iter().map(|path| (path.clone(), Mount::Copied)));
 
     // A mount is needed only where it differs from what surrounds it, and the outermost is hidden.
     let mut needed = BTreeMap::new();
     for (path, mount) in wanted {
-        let around =
-            path.ancestors().find_map(|outer| needed.get(outer)).copied().unwrap_or(Mount::Hidden);
-        if mount != around && (mount, around) != (Mount::Readable, Mount::Copied) {
+        if mount != mount_around(&path, &needed) {
             needed.insert(path, mount);
         }
     }
     needed
+}
+
+/// Returns the kind of the innermost of `mounts` that holds `path`.
+fn mount_around(path: &Path, mounts: &BTreeMap<PathBuf, Mount>) -> Mount {
+    path.ancestors().find_map(|outer| mounts.get(outer)).copied().unwrap_or(Mount::Hidden)
+}
+
+/// Replaces the mounts of the bot's own files with the mount of their copy, and returns what is to be copied.
+fn take_own_folder<'a>(
+    access: &'a Access,
+    mounts: &mut BTreeMap<PathBuf, Mount>,
+) -> Option<OwnFolder<'a>> {
+    let path = access.own_folder.as_ref().filter(|path| path.parent().is_some())?;
+    let folder = if mount_around(path, mounts) == Mount::Readable {
+        let hidden = mounts.iter().filter(|(_, mount)| **mount == Mount::Hidden);
+        OwnFolder::whole(path, &Vec::from_iter(hidden.map(|(path, _)| path.clone())))
+    } else {
+        let readable = mounts.iter().filter(|(_, mount)| **mount == Mount::Readable);
+        let files = readable.map(|(file, _)| file.clone());
+        let files = files.filter(|it| it.starts_with(path) && it.is_file() && !it.is_symlink());
+        OwnFolder::with_entries(path, files.collect())
+    };
+    if folder.needs_too_many_mounts() {
+        return None;
+    }
+    mounts.retain(|file, _| !folder.is_copied(file));
+    mounts.insert(path.clone(), Mount::Copied);
+    Some(folder)
 }

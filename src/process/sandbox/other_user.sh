@@ -18,7 +18,7 @@ done
 [ -z "$writable" ] || chown -hR "$user" "$writable"
 
 # Each process has a home folder that is named by its id, and that holds a copy of the bot's own folder.
-if [ -n "$own" ]; then
+if [ "${own#"$cache"/}" != "$own" ]; then
     home=$cache/homes/$$
     for earlier in "$cache"/homes/*; do
         if [ "$earlier" = "$home" ] || [ ! -d "/proc/${earlier##*/}" ]; then rm -rf "$earlier"; fi

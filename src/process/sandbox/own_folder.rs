@@ -7,10 +7,13 @@ use std::path::{Path, PathBuf};
 
 use super::limits::{COPIED_BYTES, SCRATCH_BYTES};
 use super::quota::folder_size;
-use crate::base::files::text_of;
+use crate::base::files::{rebased, text_of};
 
 /// Where the sandbox shows the files that are to be copied.
 const ORIGINALS: &str = "/.submitted";
+
+/// Bubblewrap takes a few thousand mounts at most, and is slow with that many.
+const MOST_MOUNTS: usize = 500;
 
 /// A shell script that copies the folder `$1` into the folder `$2`, and then becomes the bot.
 const COPY_AND_START: &str =
@@ -19,6 +22,8 @@ const COPY_AND_START: &str =
 /// A bot's folder, with its entries sorted into those that each process gets a copy of, and the rest.
 pub struct OwnFolder<'a> {
     path: &'a Path,
+    /// Whether everything in the folder is copied.
+    is_whole: bool,
     copied: Vec<PathBuf>,
     copied_bytes: u64,
     /// The entries that are too large to copy, or that hold something hidden.
@@ -26,17 +31,25 @@ pub struct OwnFolder<'a> {
 }
 
 impl<'a> OwnFolder<'a> {
-    /// Takes the smallest entries of the folder at `path` first, for as long as they fit in the copy.
-    pub fn measure(path: &'a Path, hidden: &[PathBuf]) -> OwnFolder<'a> {
+    /// For a bot that owns everything in the folder at `path`, apart from what is `hidden`.
+    pub fn whole(path: &'a Path, hidden: &[PathBuf]) -> OwnFolder<'a> {
         let entries = std::fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path());
+        let (read_only, entries): (Vec<_>, _) =
+            entries.partition(|entry| hidden.iter().any(|hidden| hidden.starts_with(entry)));
+        let mut folder = OwnFolder::with_entries(path, entries);
+        folder.read_only.extend(read_only);
+        OwnFolder { is_whole: folder.read_only.is_empty(), ..folder }
+    }
+
+    /// For a bot that owns only these `entries` under `path`. The smallest are copied, for as long as they fit.
+    pub fn with_entries(path: &'a Path, entries: Vec<PathBuf>) -> OwnFolder<'a> {
         let size_of = |entry: &Path| folder_size(entry, COPIED_BYTES).unwrap_or(COPIED_BYTES);
-        let mut entries = Vec::from_iter(entries.map(|entry| (size_of(&entry), entry)));
+        let mut entries = Vec::from_iter(entries.into_iter().map(|it| (size_of(&it), it)));
         entries.sort();
-        let mut folder =
-            OwnFolder { path, copied: Vec::new(), copied_bytes: 0, read_only: Vec::new() };
+        let (copied, read_only) = Default::default();
+        let mut folder = OwnFolder { path, is_whole: false, copied, copied_bytes: 0, read_only };
         for (bytes, entry) in entries {
-            let holds_hidden = hidden.iter().any(|hidden| hidden.starts_with(&entry));
-            if holds_hidden || folder.copied_bytes + bytes >= COPIED_BYTES {
+            if folder.copied_bytes + bytes >= COPIED_BYTES {
                 folder.read_only.push(entry);
             } else {
                 folder.copied.push(entry);
@@ -44,6 +57,15 @@ impl<'a> OwnFolder<'a> {
             }
         }
         folder
+    }
+
+    /// Whether the folder is copied only in part, and has more entries than can be mounted one by one.
+    pub fn needs_too_many_mounts(&self) -> bool {
+        !self.is_whole && self.copied.len() + self.read_only.len() > MOST_MOUNTS
+    }
+
+    pub fn is_copied(&self, entry: &Path) -> bool {
+        self.copied.iter().any(|copied| copied == entry)
     }
 
     /// The size of the tmpfs: the copy, and what the bot may add to it.
@@ -58,11 +80,10 @@ impl<'a> OwnFolder<'a> {
             Ok(target) => ["--symlink".into(), text_of(&target), text_of(place)],
             Err(_) => ["--ro-bind-try".into(), text_of(entry), text_of(place)],
         };
-        if self.read_only.is_empty() {
+        if self.is_whole {
             return vec![["--ro-bind".into(), text_of(self.path), ORIGINALS.into()]];
         }
-        let original =
-            |entry: &Path| Path::new(ORIGINALS).join(entry.file_name().unwrap_or_default());
+        let original = |entry: &Path| rebased(entry, self.path, Path::new(ORIGINALS));
         let originals = self.copied.iter().map(|entry| show(entry, &original(entry)));
         originals.chain(self.read_only.iter().map(|entry| show(entry, entry))).collect()
     }

@@ -80,6 +80,19 @@ fn the_limit_counts_only_what_a_bot_adds_and_what_is_too_large_to_copy_can_be_re
 }
 
 #[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_bot_that_is_named_by_itself_gets_a_copy_of_only_its_own_files() {
+    let lab = Lab::new();
+    lab.write("log.txt", "old");
+    lab.write("secret.txt", "marks");
+    let probes = [writes(), vec![("no neighbour", read(&lab, "secret.txt"))]].concat();
+    lab.write("ann.py", prober(&lab, &probes));
+    lab.ok("'ann.py log.txt' random --sandbox --size 4 --rounds 1 --restart --out run");
+    expect_answers(&lab.read("run/logs/ann.log"), &probes);
+    assert_eq!(lab.read("log.txt"), "old");
+}
+
+#[test]
 #[ignore = "needs root, Python and util-linux's setpriv"]
 fn under_an_autograders_user_each_process_writes_to_its_own_copy_too() {
     let lab = Lab::new();

@@ -145,7 +145,7 @@ fn only_a_bounded_scratch_is_writable_and_sandbox_read_hides_bots_and_the_run() 
         ("yes shared", read(&lab, "weights.txt")),
         ("no other bot", read(&lab, "bo.py")),
         ("no run", read(&lab, "run/run.json")),
-        ("no write shared", format!("open({:?}, 'a')", lab.path("weights.txt"))),
+        ("yes write copy", format!("open({:?}, 'a').write('x')", lab.path("weights.txt"))),
         ("no write root", fill("/a", 1)),
         ("no write dev", fill("/dev/a", 1)),
         ("yes scratch", fill("/tmp/a", 1)),
@@ -154,6 +154,7 @@ fn only_a_bounded_scratch_is_writable_and_sandbox_read_hides_bots_and_the_run() 
     ];
     lab.write("ann.py", prober(&lab, &probes));
     lab.ok("ann.py bo.py --sandbox --sandbox-read . --size 4 --rounds 1 --seed 1 -j 1 --out run");
+    assert_eq!(lab.read("weights.txt"), "shared");
     for (name, _) in probes {
         expect_in(
             &lab.read("run/logs/ann.log"),
