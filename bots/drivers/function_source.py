@@ -40,10 +40,20 @@ def run_file(file: Path, namespace: dict[str, Any], definitions_only: bool) -> N
                 print(f"Skipped line {statement.lineno} of {label}: {error!r}", file=sys.stderr)
 
 
+def source_of(file: Path) -> str:
+    """Returns a file's text. As for `import`, its comments may be in any encoding."""
+    data = file.read_bytes()
+    try:
+        return importlib.util.decode_source(data)
+    except (SyntaxError, UnicodeDecodeError):
+        ast.parse(data, str(file))
+        return data.decode("utf-8-sig", "replace")
+
+
 def pieces_of(file: Path) -> Iterator[tuple[str, str]]:
     """Yields the file's text, or that of each code cell, after its label for tracebacks."""
     if file.suffix.lower() != ".ipynb":
-        yield str(file), importlib.util.decode_source(file.read_bytes())
+        yield str(file), source_of(file)
         return
     try:
         cells = json.loads(file.read_bytes())["cells"]

@@ -115,7 +115,11 @@ fn unplayed_work(marks: &Marks) -> String {
     let lines = failed_groups(marks).into_iter().map(|group| {
         let students = counted(group.marks.len(), "student");
         let names = Vec::from_iter(group.marks.iter().map(|mark| who(marks, mark))).join(", ");
-        format!("\n  {students}: {}\n    {names}\n    {}.", group.error, what_may_help(group.stage))
+        format!(
+            "\n  {students}: {}\n    {names}\n    {}.",
+            group.error,
+            what_may_help(group.stage, &marks.grade)
+        )
     });
     under("Work that never played:", lines.collect())
 }

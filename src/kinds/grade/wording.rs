@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::marks::{Mark, MarkStatus, Marks};
+use super::settings::Grade;
 use super::work::FailedStage;
 use crate::base::csv_cells::decimal;
 use crate::bots::submission::Student;
@@ -108,13 +109,16 @@ pub fn failed_groups(marks: &Marks) -> Vec<FailedGroup<'_>> {
 }
 
 /// One line for the teacher, on what may help work that failed at `stage`.
-pub fn what_may_help(stage: FailedStage) -> &'static str {
+pub fn what_may_help(stage: FailedStage, grade: &Grade) -> &'static str {
     match stage {
         FailedStage::Finding => {
             "If the work can be unpacked or saved as a program, name that after the student and grade it beside the download"
         }
         FailedStage::Building => {
             "If this machine lacks a compiler, an interpreter or a library, install it and grade again"
+        }
+        FailedStage::Starting | FailedStage::Playing if grade.function.is_some() => {
+            "If the work needs a package, install it. If it needs code of the course's, give that as --handout FILE"
         }
         FailedStage::Starting | FailedStage::Playing => {
             "If the work needs a package or a module of the course's, install it here and grade again"

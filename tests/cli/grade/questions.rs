@@ -46,7 +46,9 @@ fn one_question_lists_each_file_with_each_function_and_is_not_tried_again() {
 fn a_function_under_another_name_is_offered_and_gets_no_zero() {
     let lab = Lab::new();
     let best = "def best(legal_moves: list[str]): return legal_moves[0]\n";
-    lab.write("class/ann.py", format!("def show(board): print(board)\n{best}"));
+    let code = format!("def show(board): print(board)\n{best}");
+    // The comment is in Shift JIS, which Python's `import` passes over.
+    lab.write("class/ann.py", [b"# \x8ap\n", code.as_bytes()].concat());
     lab.write("class/bo.py", format!("{best}input()\n"));
     let command = grade("class --function place");
     lab.ok(&command).prints("As `program`, give `best`, or give `points`");
