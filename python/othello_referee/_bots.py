@@ -7,18 +7,14 @@ import hashlib
 import inspect
 import os
 import re
-import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import FunctionType
 from typing import NamedTuple, Union
 
-from ._program import RefereeError
+from ._program import RefereeError, folder_of_callables
 
 Bot = Union[str, "os.PathLike[str]", Callable[..., object]]
-
-# A run is resumed from these files, so they lie beside the runs.
-SENT = Path("results", ".callables")
 
 
 def bot(
@@ -51,6 +47,7 @@ def argument_for(
     words += f" --form={in_quotes(form)}" if form else ""
     if callable(bot) or isinstance(bot, Method):
         what = f"{send(as_method(bot))}:function"
+        what = in_quotes(what) if words and " " in what else what
     elif isinstance(bot, (str, os.PathLike)):
         what = os.fspath(bot)
         if words and (os.path.exists(what) or os.path.exists(what.rpartition(":")[0])):
@@ -124,10 +121,8 @@ def contents_of(function: object, name: str) -> bytes:
 def send(function: object) -> str:
     name = re.sub(r"\W", "", name_of(function), flags=re.ASCII) or "bot"
     contents = contents_of(function, name)
-    file = SENT / hashlib.sha256(contents).hexdigest()[:16] / f"{name}.py"
+    file = folder_of_callables() / hashlib.sha256(contents).hexdigest()[:16] / f"{name}.py"
     if not file.exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
-            draft.write(contents)
-        os.replace(draft.name, file)
+        file.parent.mkdir(exist_ok=True)
+        file.write_bytes(contents)
     return file.as_posix()

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
 import itertools
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 from importlib import metadata
+from pathlib import Path
 from typing import IO, NamedTuple
 
 # Messages of these kinds are of use only while the run is on, or must not be missed.
@@ -43,6 +46,15 @@ class Message(NamedTuple):
 
 
 @functools.cache
+@functools.cache
+def folder_of_callables() -> Path:
+    """Returns the folder in which callables are saved until Python exits. A run keeps its own copies."""
+    folder, owner = tempfile.mkdtemp(prefix="referee-callables-"), os.getpid()
+    # A forked child that exits must leave the folder to its parent.
+    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+    return Path(folder)
+
+
 def program() -> str:
     """The copy that was installed with this package."""
     for file in metadata.files("othello-referee") or ():
@@ -55,6 +67,7 @@ def run(arguments: list[str]) -> tuple[str, str]:
     """What the program printed for programs, and for people."""
     # A callable's libraries are those of this Python.
     env = {**os.environ, "REFEREE_PYTHON": sys.executable, "REFEREE_MESSAGES": "json"}
+    env["REFEREE_CALLABLES"] = str(folder_of_callables())
     messages: list[Message] = []
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
         with subprocess.Popen(

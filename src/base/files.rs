@@ -73,10 +73,26 @@ pub fn replace_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result
     let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
     let written = write(&mut out)
         .map_err(|error| if error.is::<io::Error>() { error.context(failed()) } else { error })?;
-    out.flush().and_then(|()| out.get_ref().sync_data()).with_context(failed)?;
+    out.flush()
+        .and_then(|()| unless_unsupported(out.get_ref().sync_data()))
+        .with_context(failed)?;
     drop(out);
     std::fs::rename(temporary.into_temp_path(), path).with_context(failed)?;
     Ok(written)
+}
+
+/// Passes over the failure of a sync on a file system that has no such call, such as an SMB share.
+pub fn unless_unsupported(synced: io::Result<()>) -> io::Result<()> {
+    #[cfg(unix)]
+    const UNSUPPORTED: [i32; 5] =
+        [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOSYS, libc::EINVAL, libc::ENOTTY];
+    // An invalid function, and a request that is not supported.
+    #[cfg(windows)]
+    const UNSUPPORTED: [i32; 2] = [1, 50];
+    match synced {
+        Err(error) if error.raw_os_error().is_some_and(|it| UNSUPPORTED.contains(&it)) => Ok(()),
+        other => other,
+    }
 }
 
 pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {

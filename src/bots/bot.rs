@@ -9,9 +9,8 @@ use super::alternative::Alternative;
 use super::checkpoint::Checkpoint;
 use super::conditions::Conditions;
 use super::driver::Driver;
-use super::files::list::{ABSENT, FileList};
-use super::files::snapshot::SNAPSHOTS;
-use super::files::version::Frozen;
+use super::files::list::FileList;
+use super::files::store::Store;
 use super::form::Form;
 use super::function::{Function, Loading};
 use super::protocol::Protocol;
@@ -19,7 +18,6 @@ use super::recipe::{Layout, Program, Recipe};
 use super::submission::Submission;
 use crate::base::digest::digest_of;
 use crate::base::error::refuse;
-use crate::base::text::printable;
 use crate::base::time_limit::TimeControl;
 use crate::othello::Size;
 use crate::process::words::quote;
@@ -91,10 +89,14 @@ impl Bot {
         }
     }
 
-    /// What tells it from the bot's other versions: its checkpoint or its commit.
+    /// What tells it from the bot's other versions: its checkpoint or its commit. An anonymous bot has none.
     pub fn label(&self) -> Option<String> {
         let commit = || Some(self.recipe()?.revision.as_ref()?.short_commit());
-        self.checkpoint.as_ref().map(|it| it.label.clone()).or_else(commit)
+        self.checkpoint
+            .as_ref()
+            .map(|it| it.label.clone())
+            .or_else(commit)
+            .filter(|_| !self.is_anonymous())
     }
 
     pub fn function(&self) -> Option<&Function> {
@@ -111,7 +113,7 @@ impl Bot {
     }
 
     /// Which function is called, in what form, and how its file is loaded.
-    fn call(&self) -> Option<(&String, &Form, &Loading)> {
+    pub fn call(&self) -> Option<(&String, &Form, &Loading)> {
         self.function().map(|function| (&function.name, &function.form, &function.loading))
     }
 
@@ -188,16 +190,16 @@ impl Bot {
 
     /// Works its version out from its list of files, its command and its settings.
     pub fn note_version(&mut self) -> Result<()> {
-        let FileList { in_place, kept, .. } = &self.files;
-        let mut files: Vec<&String> =
-            in_place.values().chain(kept.values()).filter(|digest| *digest != ABSENT).collect();
+        let FileList { in_place, used, tested, .. } = &self.files;
+        let mut files = Vec::from_iter(in_place.values());
         files.sort();
+        let found = Vec::from_iter(tested.iter().filter(|(_, was_there)| **was_there));
         let content = match &self.program {
             Program::Builtin(builtin) => builtin.to_string(),
             Program::Unusable(reason) => reason.clone(),
             Program::Files(recipe) => match &recipe.snapshot {
-                Some(snapshot) if files.is_empty() => snapshot.identity.clone(),
-                Some(snapshot) => digest_of(&(&snapshot.identity, in_place, kept))?,
+                Some(snapshot) if files.is_empty() && used.is_empty() => snapshot.identity.clone(),
+                Some(snapshot) => digest_of(&(&snapshot.identity, in_place, used, found))?,
                 None => digest_of(&(files, recipe.portable_command(), &recipe.build, &recipe.env))?,
             },
         };
@@ -212,94 +214,11 @@ impl Bot {
         Ok(())
     }
 
-    fn frozen(&self) -> Option<Frozen<'_>> {
-        let recipe = self.recipe()?;
-        Some(Frozen { recipe, snapshot: recipe.snapshot.as_ref()?, list: &self.files })
-    }
-
-    /// What makes this new snapshot another version than `stored`, in the folder `run`: a file, or else its setup.
-    pub fn difference_from(&self, stored: &Bot, run: &Path) -> Result<Option<String>> {
-        let setup = Some("its setup".to_owned());
-        let Some((ours, theirs)) = self.frozen().zip(stored.frozen()) else {
-            return Ok(setup.filter(|_| self.version != stored.version));
-        };
-        let [commands, stored_commands] = [ours, theirs]
-            .map(|Frozen { snapshot, .. }| (&snapshot.command, &snapshot.build, &snapshot.env));
-        let is_set_up_alike = (commands == stored_commands
-            || ours.snapshot.identity == theirs.snapshot.identity)
-            && (self.protocol, self.time, self.send_clock, self.call())
-                == (stored.protocol, stored.time, stored.send_clock, stored.call());
-        let file = ours.file_differing_from(theirs, &run.join(SNAPSHOTS), &[])?;
-        Ok(file.map(|file| printable(&file)).or(setup.filter(|_| !is_set_up_alike)))
-    }
-
-    /// A file that this new snapshot does not have as `stored` has it, besides the checkpoints of
-    /// its series and of the `earlier` versions.
-    pub fn file_differing_from(
-        &self,
-        stored: &Bot,
-        earlier: &[Bot],
-        run: &Path,
-    ) -> Result<Option<String>> {
-        let Some((ours, theirs)) = self.frozen().zip(stored.frozen()) else { return Ok(None) };
-        let entered = earlier.iter().filter_map(|bot| bot.checkpoint.as_ref()?.path.file_name());
-        let series =
-            self.checkpoint.iter().flat_map(|it| it.series.iter().map(|name| name.as_os_str()));
-        let checkpoints = Vec::from_iter(entered.chain(series));
-        Ok(ours
-            .file_differing_from(theirs, &run.join(SNAPSHOTS), &checkpoints)?
-            .map(|file| printable(&file)))
-    }
-
-    /// Takes over what is known of the files of `stored`, which is this bot as an earlier call had it.
-    pub fn inherit_files(&mut self, stored: &Bot) {
-        self.version.clone_from(&stored.version);
-        self.files = match (self.recipe(), stored.recipe()) {
-            (Some(ours), Some(theirs)) if theirs.snapshot.is_none() => {
-                stored.files.moved(theirs, ours)
-            }
-            _ => stored.files.clone(),
-        };
-    }
-
-    /// Adds the files of the same bot in another shard. Gives one of which the two had other copies.
-    /// It reads no file, since they may be on other machines.
-    pub fn join_files_of(&mut self, other: &Bot) -> Option<String> {
-        let source = |bot: &Bot| {
-            let Frozen { recipe, snapshot, .. } = bot.frozen()?;
-            Some(
-                recipe
-                    .revision
-                    .as_ref()
-                    .map_or(&snapshot.identity, |revision| &revision.commit)
-                    .clone(),
-            )
-        };
-        if source(self) != source(other) {
-            return Some(
-                if self.recipe()?.revision.is_some() { "the commit" } else { "the files" }.into(),
-            );
-        }
-        let theirs = other.files.moved(other.recipe()?, self.recipe()?);
-        self.files.join(theirs)
-    }
-
-    /// Whether both are set up alike, wherever their files lie and whatever is in them.
-    pub fn has_setup_of(&self, other: &Bot) -> bool {
-        let same_program = match (&self.program, &other.program) {
-            (Program::Builtin(ours), Program::Builtin(theirs)) => ours == theirs,
-            (Program::Files(ours), Program::Files(theirs)) => {
-                let driver = |recipe: &Recipe| recipe.driver.as_ref().map(|driver| driver.name());
-                ours.portable_command() == theirs.portable_command()
-                    && ours.env == theirs.env
-                    && driver(ours) == driver(theirs)
-            }
-            (Program::Unusable(_), Program::Unusable(_)) => true,
-            _ => false,
-        };
-        same_program
-            && (&self.name, self.protocol, self.time) == (&other.name, other.protocol, other.time)
-            && (self.send_clock, self.call()) == (other.send_clock, other.call())
+    /// Moves the files that it plays from into `store`, if they are not there yet.
+    pub fn keep_files(&self, store: &Store) -> Result<()> {
+        store.keep(&self.files.kept_program)?;
+        let Some(recipe) = self.recipe() else { return Ok(()) };
+        recipe.snapshot.iter().try_for_each(|snapshot| snapshot.keep(recipe, &self.files, store))
     }
 }
 

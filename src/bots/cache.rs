@@ -1,11 +1,16 @@
-//! Keeps builds and copies of bots in the user's cache folder, which can be deleted between runs.
+//! The user's cache folder, which holds builds and working copies, and can be deleted between runs.
+//!
+//! An entry is removed after 30 days without use. Only a referee that is alone in the cache removes
+//! anything, so nothing goes while a run uses it.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use filetime::FileTime;
 use tempfile::TempDir;
 
 use super::seal;
@@ -13,10 +18,25 @@ use super::stamp::Stamp;
 use super::unfit::unfit;
 use crate::base::digest::sha256;
 use crate::base::error::{is_exhaustion, unusable_path};
-use crate::base::files::{UNFINISHED_PREFIX, cannot_write, folder_of};
+use crate::base::files::{UNFINISHED_PREFIX, cannot_write, folder_of, name_of};
 use crate::base::sync::locked;
+use crate::process::files::make_private_folder;
 
+const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+/// Each referee that uses the cache holds a shared lock on this file.
+const IN_USE: &str = "in-use.lock";
+/// The key of the one entry that never expires, since students' pseudonyms would change with it.
+pub const PSEUDONYM_SECRET: &str = "secret of the pseudonyms";
+
+/// The folder for what this process unpacks, once it has been made.
+static OWN_FOLDER: Mutex<Option<TempDir>> = Mutex::new(None);
+
+/// Returns the cache folder. The first call makes it, and clears out what has expired.
 pub fn root() -> Result<PathBuf> {
+    static OPENED: OnceLock<(PathBuf, Option<File>)> = OnceLock::new();
+    if let Some((root, _)) = OPENED.get() {
+        return Ok(root.clone());
+    }
     let variables: &[&str] =
         if cfg!(windows) { &["XDG_CACHE_HOME", "LOCALAPPDATA"] } else { &["XDG_CACHE_HOME"] };
     let mut configured = variables.iter().filter_map(std::env::var_os).map(PathBuf::from);
@@ -25,14 +45,78 @@ pub fn root() -> Result<PathBuf> {
         .unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".cache"))
         .join("referee");
     let fix = "Set XDG_CACHE_HOME to a folder that you can write to.";
-    fs::create_dir_all(&root)
+    let root = fs::create_dir_all(&root)
         .and_then(|()| dunce::canonicalize(&root))
-        .map_err(|error| unusable_path("create", &root, error, fix))
+        .map_err(|error| unusable_path("create", &root, error, fix))?;
+    OPENED.get_or_init(|| (root.clone(), clean_and_lock(&root)));
+    Ok(root)
 }
 
-/// Where the cache keeps what belongs to `key`.
+/// Removes what has expired, if no other referee is running, and returns the shared lock.
+/// On a file system without locks, nothing is removed.
+fn clean_and_lock(root: &Path) -> Option<File> {
+    let lock = File::options().create(true).read(true).append(true).open(root.join(IN_USE)).ok()?;
+    if lock.try_lock().is_ok() {
+        // A referee that was killed has left these behind.
+        let _ = seal::discard(&root.join(temporary_name()));
+        let kept = [IN_USE.to_owned(), name_of_entry(PSEUDONYM_SECRET).ok()?];
+        for entry in root.read_dir().ok()?.flatten() {
+            let age = entry.metadata().and_then(|it| it.modified()).map(|time| time.elapsed());
+            if matches!(age, Ok(Ok(age)) if age > LIFETIME)
+                && !kept.contains(&name_of(&entry.path()))
+            {
+                let _ =
+                    fs::remove_file(entry.path()).is_ok() || seal::discard(&entry.path()).is_ok();
+            }
+        }
+        lock.unlock().ok()?;
+    }
+    lock.lock_shared().ok().map(|()| lock)
+}
+
+/// The machines of a cluster may share a cache but not their locks, so each has a folder of its own.
+fn temporary_name() -> String {
+    let machine = fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default();
+    format!("temporary-{}", machine.trim())
+}
+
+/// Returns the folder for what lasts no longer than a run.
+pub fn temporary_folder() -> Result<PathBuf> {
+    let folder = root()?.join(temporary_name());
+    make_private_folder(&folder)?;
+    Ok(folder)
+}
+
+/// Returns a folder that is this process's alone, and that [`remove_own_folder`] removes.
+pub fn own_folder() -> Result<PathBuf> {
+    let mut own = locked(&OWN_FOLDER);
+    let folder = own.take().map_or_else(scratch, Ok)?;
+    Ok(own.insert(folder).path().to_owned())
+}
+
+/// Removes all that this process has unpacked. Call it when the command ends.
+pub fn remove_own_folder() {
+    locked(&OWN_FOLDER).take();
+}
+
+/// Returns the name under which the cache keeps what belongs to `key`.
+pub fn name_of_entry(key: &str) -> Result<String> {
+    Ok(sha256(key.as_bytes())?[..24].to_owned())
+}
+
+/// Returns where the cache keeps what belongs to `key`, and notes that this is in use.
 pub fn place(key: &str) -> Result<PathBuf> {
-    Ok(root()?.join(&sha256(key.as_bytes())?[..24]))
+    let place = root()?.join(name_of_entry(key)?);
+    // It fails if the entry is new.
+    let _ = filetime::set_file_mtime(&place, FileTime::now());
+    Ok(place)
+}
+
+/// Like [`entry`], for a folder that is removed when the command ends.
+pub fn temporary_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let folder = own_folder()?.join(name_of_entry(key)?);
+    create_once(&folder, fill)?;
+    Ok(folder)
 }
 
 /// The folder for `key`, which `fill` fills if it is new. Other referees see it whole or not at all.
@@ -67,7 +151,7 @@ pub fn create_once(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Res
 
 /// An empty folder, which is removed when it is dropped.
 pub fn scratch() -> Result<TempDir> {
-    draft_in(&root()?)
+    draft_in(&temporary_folder()?)
 }
 
 fn draft_in(folder: &Path) -> Result<TempDir> {

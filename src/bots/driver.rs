@@ -84,6 +84,11 @@ impl Driver {
         is_program(file) || (calls_a_function && is_notebook(file) && file.is_file())
     }
 
+    /// Returns the name of the file that runs, for a driver that is put beside a submission.
+    pub fn program_name(&self) -> String {
+        self.texts().next().map_or(self.name(), |(name, _)| name.to_owned())
+    }
+
     /// Whether `file` could be the submission that this driver calls.
     pub fn could_run(&self, file: &Path) -> bool {
         let is_python = Language::of(file) == Some(Language::Python);

@@ -6,16 +6,19 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::files::check_out::CheckedOut;
+use super::bot::Bot;
+use super::files::check_out::{CheckedOut, Copier};
+use super::files::declared::{files_in_place, visible_files};
+use super::files::in_place::{PlaceWatch, refresh};
 use super::files::installed::is_system;
-use super::files::ledger::FileLedger;
+use super::files::kept_program::{KeptProgram, program_to_keep};
 use super::files::list::FileList;
-use super::files::mirror::Mirror;
+use super::files::names::name_in_list;
 use super::files::python_hook;
-use super::files::tracker::{Surroundings, Tracker};
-use super::files::version::refresh;
+use super::files::snapshotter::Snapshotter;
+use super::files::tracker::{Surroundings, Tracker, Watches};
 use super::language::{Language, is_header, is_interpreter, is_notebook};
-use super::recipe::{Layout, Program, Recipe, Snapshot};
+use super::recipe::{Layout, Program, Recipe};
 use super::toolchain::installation::TOOLS;
 use super::toolchain::tools::{Job, Toolchain};
 use super::unfit::{explain, unfit};
@@ -23,6 +26,7 @@ use super::{cache, seal};
 use crate::base::files::{folder_of, real_path, stem_of, text_of};
 use crate::process::{Launch, sees_every_open};
 
+/// A bot that has been built, with the command that starts it.
 #[derive(Clone)]
 pub struct Prepared {
     pub launch: Launch,
@@ -31,144 +35,159 @@ pub struct Prepared {
     pub changed_file: Option<String>,
 }
 
-impl Toolchain<'_> {
-    /// Notes in `program` which interpreter was chosen.
-    pub fn prepare(&self, program: &mut Program, list: FileList) -> Result<Prepared> {
-        match program {
-            Program::Builtin(builtin) => {
-                let referee =
-                    std::env::current_exe().context("cannot find the referee's own program")?;
-                let argv = vec![text_of(&referee), "builtin".into(), builtin.to_string()];
-                Ok(Prepared {
-                    launch: Launch::new(argv, Path::new("/")),
-                    tracker: Arc::default(),
-                    changed_file: None,
-                })
-            }
-            Program::Files(recipe) => self.prepare_recipe(recipe, list),
-            Program::Unusable(reason) => Err(unfit!("{reason}")),
+/// Gets `bot` ready to start, and notes in its recipe which interpreter was chosen.
+pub fn prepare(bot: &mut Bot, toolchain: &Toolchain, copier: &mut Copier) -> Result<Prepared> {
+    let mut list = bot.files.clone();
+    let checked_out = check_out(bot, &mut list, toolchain, copier)?;
+    let recipe = match &mut bot.program {
+        Program::Files(recipe) => recipe,
+        Program::Unusable(reason) => return Err(unfit!("{reason}")),
+        Program::Builtin(builtin) => {
+            let referee =
+                std::env::current_exe().context("cannot find the referee's own program")?;
+            let argv = vec![text_of(&referee), "builtin".into(), builtin.to_string()];
+            let launch = Launch::new(argv, Path::new("/"));
+            return Ok(Prepared { launch, tracker: Arc::default(), changed_file: None });
         }
+    };
+    let (in_copy, mut placed) = match checked_out {
+        Some(CheckedOut { watch, recipe }) => (Some(watch), recipe),
+        None => (None, recipe.clone()),
+    };
+    let copy = in_copy.as_ref().map(|watch| watch.copy.clone());
+    let mut readable = Vec::from_iter(copy.iter().map(|copy| copy.folder.clone()));
+    if recipe.snapshot.is_none() && recipe.layout.is_users_own() {
+        readable.extend(visible_files(recipe, toolchain)?);
+    }
+    if matches!(placed.layout, Layout::Folder | Layout::Workspace) {
+        readable.push(placed.dir.clone());
+    }
+    let mut job = Job::new(&placed, readable);
+    let is_kept = list.kept_program.is_some();
+    if let Some(build) = placed.build.clone().filter(|_| !is_kept) {
+        (toolchain.on_build)();
+        let writable = copy.as_ref().map_or(&placed.dir, |copy| &copy.folder);
+        toolchain
+            .run_tool(&job, build, Some(writable))
+            .map_err(|error| explain(error, "its build command"))?;
+        copy.iter().try_for_each(|copy| copy.seal())?;
     }
 
-    fn prepare_recipe(&self, recipe: &mut Recipe, mut list: FileList) -> Result<Prepared> {
-        let checked_out = self.check_out(recipe, &list)?;
-        let runs_in_place = checked_out.is_none();
-        let (mut job, mirror) = self.build(recipe, checked_out)?;
-        // A Python bot that forgets to flush would otherwise never be heard.
-        job.launch.env.entry("PYTHONUNBUFFERED".into()).or_insert("1".into());
-        if let Some(seed) = self.python_hash_seed {
-            job.launch.env.entry("PYTHONHASHSEED".into()).or_insert(seed.into());
-        }
-
-        let writes_unseen = self.confinement.is_none() && !self.observes(recipe);
-        let declared =
-            if recipe.snapshot.is_none() { self.declared_files(recipe)? } else { BTreeSet::new() };
-        let changed_file = refresh(&mut list, recipe, declared, writes_unseen)?;
-        if changed_file.is_some() && recipe.snapshot.is_none() {
-            list.since = None;
-        }
-        // A source that has been compiled can be edited freely, since its build plays on.
-        let is_compiled = |name: &str| {
-            Language::of(Path::new(name)).is_some_and(Language::is_compiled)
-                || is_header(Path::new(name))
-        };
-        let watched = list
-            .in_place
-            .keys()
-            .filter(|name| runs_in_place && !is_compiled(name))
-            .cloned()
-            .collect();
-        let ledger = FileLedger::new(recipe.clone(), list, mirror, watched);
-        if let Some(mirror) = ledger.mirror.as_ref().filter(|_| !ledger.list.is_unobserved) {
-            mirror.add_links(&ledger.absent())?;
-        }
-        let is_tool = |program: &Path| {
-            is_interpreter(program)
-                || is_system(program)
-                || TOOLS.contains(&stem_of(program).as_str())
-        };
-        let surroundings = Surroundings {
-            project: recipe.project(),
-            ignored: cache::root().into_iter().chain(self.run_folder.map(real_path)).collect(),
-            sealed: job.readable.iter().filter(|folder| seal::is_sealed(folder)).cloned().collect(),
-            program: recipe
-                .runner
-                .clone()
-                .filter(|program| !is_tool(program) && recipe.named_files().next().is_none()),
-            writes_unseen,
-        };
-        let tracker = Arc::new(Tracker::new(ledger, surroundings));
-        let mut launch = self.confine(&job, None);
-        if self.observes(recipe) {
-            launch.observer = Some(tracker.clone());
-            if !sees_every_open() {
-                python_hook::attach(&mut launch)?;
-            }
-        }
-        Ok(Prepared { launch, tracker, changed_file })
+    let (mut kept_program, mut kept_name) = (None, None);
+    if let Some((word, file)) =
+        program_to_keep(recipe, is_kept).filter(|it| copy.is_none() && (is_kept || it.1.is_file()))
+    {
+        let digest = list.kept_program.clone().map_or_else(|| copier.store.add(&file), Ok)?;
+        let kept = KeptProgram::new(recipe, &file, &digest, &copier.store)?;
+        placed.command[word] = kept.word();
+        job.readable.push(kept.copy.clone());
+        (list.kept_program, kept_program) = (Some(digest), Some(kept));
+        kept_name = Some(name_in_list(&recipe.dir, &recipe.project(), &file));
     }
+    word_command(&mut job, recipe, placed, toolchain)?;
 
-    /// Runs its build and its compiler, unless its copy has been built before.
-    fn build(
-        &self,
-        original: &mut Recipe,
-        checked_out: Option<CheckedOut>,
-    ) -> Result<(Job, Option<Mirror>)> {
-        let (copy, mut recipe, mirror) = match checked_out {
-            Some(CheckedOut { copy, recipe, mirror }) => (Some(copy), recipe, mirror),
-            None => (None, original.clone(), None),
-        };
-        let mut readable: Vec<_> = copy.iter().map(|copy| copy.folder.clone()).collect();
-        if original.snapshot.is_none() && recipe.layout.is_users_own() {
-            readable.extend(self.visible_files(original)?);
-        }
-        if matches!(recipe.layout, Layout::Folder | Layout::Workspace) {
-            readable.push(recipe.dir.clone());
-        }
-        let mut job = Job::new(&recipe, readable);
-        let is_built =
-            original.snapshot.is_some() && copy.as_ref().is_some_and(|copy| copy.is_ready);
-        if let Some(build) = recipe.build.clone().filter(|_| !is_built) {
-            (self.on_build)();
-            let writable = copy.as_ref().map_or(&recipe.dir, |copy| &copy.folder);
-            self.run_tool(&job, build, Some(writable))
-                .map_err(|error| explain(error, "its build command"))?;
-        }
-        if let Some(copy) = copy.filter(|_| !is_built) {
-            copy.seal()?;
-        }
-        let arguments = recipe.command.get(1..).unwrap_or_default().to_vec();
-        let is_compiled =
-            Language::of(Path::new(&recipe.command[0])).is_some_and(Language::is_compiled);
-        if let Some(snapshot) = original.snapshot.as_ref().filter(|it| it.grows && is_compiled) {
-            // A copy that grows has a new place for each version, where nothing would be compiled yet.
-            let fixed = Snapshot { grows: false, ..snapshot.clone() };
-            let sources = self.copy_snapshot(original, &fixed, &FileList::default())?;
-            sources.copy.seal()?;
-            recipe = sources.recipe;
-        }
-        let dir = std::mem::replace(&mut job.launch.dir, recipe.dir.clone());
-        let head = self.head_of_command(&mut job, &mut recipe);
-        original.runner = recipe.runner;
-        job.launch.dir = dir;
-        let mut head = head?;
-        if let Some(function) = original.function() {
-            if Language::of(Path::new(&recipe.command[0])) != Some(Language::Python) {
-                return Err(unfit!(
-                    "{} is no Python file, so it has no function `{}`",
-                    recipe.command[0],
-                    function.name
-                ));
-            }
-            let (driver, call) = function.driver_command()?;
-            job.readable.push(folder_of(&driver).to_owned());
-            head.insert(head.len() - 1, text_of(&driver));
-            head.extend(call);
-        } else if is_notebook(Path::new(&recipe.command[0])) {
-            let file = &recipe.command[0];
-            return Err(unfit!("{file} is a notebook. Name its function, as in {file}:choose"));
-        }
-        job.launch.argv = [head, arguments].concat();
-        Ok((job, mirror))
+    let is_blind = toolchain.confinement.is_none() && !toolchain.observes(recipe);
+    let declared = if recipe.snapshot.is_none() {
+        files_in_place(recipe, toolchain)?
+    } else {
+        BTreeSet::new()
+    };
+    let changed_file =
+        refresh(&mut list, recipe, declared, is_blind, kept_name.as_deref().filter(|_| is_kept))?;
+    if changed_file.is_some() && recipe.snapshot.is_none() {
+        list.since = None;
     }
+    // A source that has been compiled can be edited freely, since its build plays on.
+    let is_compiled =
+        |name: &Path| Language::of(name).is_some_and(Language::is_compiled) || is_header(name);
+    let watched = list.in_place.keys().filter(|name| {
+        copy.is_none() && !is_compiled(name.as_ref()) && Some(*name) != kept_name.as_ref()
+    });
+    let in_place = PlaceWatch::new(recipe, watched.cloned());
+    let is_tool = |program: &Path| {
+        is_interpreter(program) || is_system(program) || TOOLS.contains(&stem_of(program).as_str())
+    };
+    let own_folders = cache::root().into_iter().chain(toolchain.run_folder.map(real_path));
+    let surroundings = Surroundings {
+        project: recipe.project(),
+        copy: copy.as_ref().map(|copy| copy.folder.clone()),
+        ignored: own_folders.chain(kept_program.iter().map(|it| it.copy.clone())).collect(),
+        sealed: job.readable.iter().filter(|folder| seal::is_sealed(folder)).cloned().collect(),
+        program: recipe
+            .runner
+            .clone()
+            .filter(|program| !is_tool(program) && recipe.named_files().next().is_none()),
+        is_blind,
+    };
+    let watches =
+        Watches { recipe: recipe.clone(), list, in_place, in_copy, kept_program, trouble: None };
+    let tracker = Arc::new(Tracker::new(watches, surroundings));
+    let mut launch = toolchain.confine(&job, None);
+    if toolchain.observes(recipe) {
+        launch.observer = Some(tracker.clone());
+        if !sees_every_open() {
+            python_hook::attach(&mut launch, copy.as_ref().map(|copy| copy.folder.as_path()))?;
+        }
+    }
+    Ok(Prepared { launch, tracker, changed_file })
+}
+
+/// Makes the copy that the bot runs in. Returns `None` for a bot that runs where it lies.
+fn check_out(
+    bot: &Bot,
+    list: &mut FileList,
+    toolchain: &Toolchain,
+    copier: &mut Copier,
+) -> Result<Option<CheckedOut>> {
+    let Some(recipe) = bot.recipe() else { return Ok(None) };
+    let is_sandboxed = toolchain.confinement.is_some();
+    if let Some(snapshot) = &recipe.snapshot {
+        list.since = snapshot.time_of_entry(list, &copier.store);
+        copier.check_out(recipe, snapshot, list, bot.checkpoint.is_some(), is_sandboxed).map(Some)
+    } else if recipe.command.is_empty() || !recipe.dir.is_dir() {
+        Err(unfit!("its command is empty, or its folder {} is gone", recipe.dir.display()))
+    } else if recipe.layout == Layout::Loose || (is_sandboxed && recipe.build.is_some()) {
+        // A loose file must not import its neighbours, and a sandboxed build may not write to the
+        // user's files. The run does not keep this snapshot, and checks the originals.
+        let (snapshot, list) =
+            Snapshotter::for_one_bot(&copier.store).take(bot, recipe, toolchain, None)?;
+        copier.check_out(recipe, &snapshot, &list, false, is_sandboxed).map(Some)
+    } else {
+        Ok(None)
+    }
+}
+
+/// Compiles the bot if it needs that, and gives `job` its command. `placed` is `recipe` with the paths that it runs from.
+fn word_command(
+    job: &mut Job,
+    recipe: &mut Recipe,
+    mut placed: Recipe,
+    toolchain: &Toolchain,
+) -> Result<()> {
+    let head = toolchain.head_of_command(job, &mut placed);
+    recipe.runner = placed.runner;
+    let mut head = head?;
+    if let Some(function) = recipe.function() {
+        if Language::of(Path::new(&placed.command[0])) != Some(Language::Python) {
+            return Err(unfit!(
+                "{} is no Python file, so it has no function `{}`",
+                placed.command[0],
+                function.name
+            ));
+        }
+        let (driver, call) = function.driver_command()?;
+        job.readable.push(folder_of(&driver).to_owned());
+        head.insert(head.len() - 1, text_of(&driver));
+        head.extend(call);
+    } else if is_notebook(Path::new(&placed.command[0])) {
+        let file = &placed.command[0];
+        return Err(unfit!("{file} is a notebook. Name its function, as in {file}:choose"));
+    }
+    job.launch.argv = [&head, &placed.command[1..]].concat();
+    // A Python bot that forgets to flush would otherwise never be heard.
+    job.launch.env.entry("PYTHONUNBUFFERED".into()).or_insert("1".into());
+    if let Some(seed) = toolchain.python_hash_seed {
+        job.launch.env.entry("PYTHONHASHSEED".into()).or_insert(seed.into());
+    }
+    Ok(())
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::driver::Driver;
+use super::files::snapshot::Snapshot;
 use super::function::Function;
 use super::language::{Language, file_to_run, is_interpreter};
 use super::revision::Revision;
@@ -43,32 +44,12 @@ pub struct Recipe {
     /// Whether `dir` came out of an archive, and so may be gone by the next run.
     #[serde(default)]
     pub is_unpacked: bool,
+    /// Whether its program is a callable that the Python package has saved in a temporary folder.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_saved_callable: bool,
     /// The stored copy that is run in place of the files above.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<Snapshot>,
-}
-
-/// A bot's declared files as they were, and how to run them there.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Snapshot {
-    /// The folder in `snapshots/`: the start of the digest of its files and their names.
-    pub folder: String,
-    /// The digest of the files and commands, whatever a lone file is called.
-    pub identity: String,
-    /// The working folder, inside the snapshot.
-    pub dir: String,
-    pub command: Vec<String>,
-    pub build: Option<Vec<String>>,
-    pub env: BTreeMap<String, String>,
-    /// Whether a file of its project joins it when the bot first opens that file.
-    #[serde(default)]
-    pub grows: bool,
-    /// The folders of its project that Python imports from, as after `pip install -e`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub import_folders: Vec<String>,
-    /// The commit that a bot with a build was checked out from, since the build may ask for it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub checkout: Option<Revision>,
 }
 
 /// Which files are the bot's own.
@@ -111,6 +92,7 @@ impl Recipe {
             revision: None,
             driver: None,
             is_unpacked: false,
+            is_saved_callable: false,
             snapshot: None,
         }
     }

@@ -91,10 +91,34 @@ impl Revision {
         Ok(())
     }
 
+    /// Lists the files and folders of the work tree that git ignores.
+    pub fn ignored_paths(&self) -> Result<Vec<PathBuf>> {
+        list_files(&self.repository, &["--others", "--ignored", "--directory"])
+    }
+
+    /// Whether git ignores `path` of the work tree.
+    pub fn ignores(&self, path: &Path) -> bool {
+        matches!(run(git(&self.repository).args(["check-ignore", "--quiet"]).arg(path)), Ok(Ok(_)))
+    }
+
     /// Enough of the commit's name for a person.
     pub fn short_commit(&self) -> String {
         self.commit.chars().take(10).collect()
     }
+}
+
+/// Lists the files of a work tree that git does not ignore. A submodule is listed as its folder.
+pub fn unignored_files(repository: &Path) -> Result<Vec<PathBuf>> {
+    list_files(repository, &["--cached", "--others"])
+}
+
+fn list_files(repository: &Path, which: &[&str]) -> Result<Vec<PathBuf>> {
+    let names = run(git(repository).args(["ls-files", "-z", "--exclude-standard"]).args(which))?;
+    let names = names.map_err(|why| anyhow!("git cannot list {}: {why}", repository.display()))?;
+    Ok(names
+        .split_terminator('\0')
+        .map(|name| repository.iter().chain(Path::new(name)).collect())
+        .collect())
 }
 
 /// Unlike `git archive`, this leaves nothing out. An index of its own keeps the user's untouched.

@@ -30,6 +30,7 @@ impl Stamp {
         })
     }
 
+    /// Whether the file was written, or put in its place, after `time`.
     pub fn is_after(self, time: SystemTime) -> bool {
         self.changed > time
     }

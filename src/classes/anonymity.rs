@@ -1,22 +1,24 @@
 //! Gives students pseudonyms, and keeps the key to them in a file of its own.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::hand_in::is_number;
 use crate::base::csv_cells;
 use crate::base::digest::sha256;
 use crate::base::error::bad_input;
-use crate::base::files::replace;
+use crate::base::files::{UNFINISHED_PREFIX, cannot_write, replace, unless_unsupported};
 use crate::base::seed::Dice;
 use crate::base::spreadsheet::Spreadsheet;
 use crate::base::text::printable_lines;
 use crate::bots::roster::Roster;
 use crate::bots::submission::{Student, Submission, System};
 use crate::bots::{Bot, Program, cache};
+use crate::process::files::{make_private_folder, set_mode};
 
 pub const KEY: &str = "key.csv";
 const TITLES: [&str; 4] = ["pseudonym", "student", "id", "email"];
@@ -52,7 +54,7 @@ impl Key {
 
     pub fn save(&self, run_folder: &Path) -> Result<()> {
         if !self.notes.is_empty() {
-            fs::create_dir_all(run_folder.join(PRIVATE))?;
+            make_private_folder(&run_folder.join(PRIVATE))?;
             replace(
                 &run_folder.join(PRIVATE).join("notes.txt"),
                 printable_lines(&self.notes.join("\n")) + "\n",
@@ -79,11 +81,17 @@ impl Key {
                 .for_each(|(column, cell)| row[column] = csv_cells::text(cell));
             sheet.rows.push(row);
         }
-        if path.exists() && sheet.rows.len() == listed.len() {
-            Ok(())
-        } else {
-            replace(&path, sheet.to_csv()?)
+        if !path.exists() || sheet.rows.len() > listed.len() {
+            // A temporary file can be read by its owner alone, and so can the key that it becomes.
+            let mut draft =
+                tempfile::Builder::new().prefix(UNFINISHED_PREFIX).tempfile_in(run_folder)?;
+            draft.write_all(&sheet.to_csv()?).with_context(|| cannot_write(&path))?;
+            unless_unsupported(draft.as_file().sync_data())?;
+            draft.persist(&path).with_context(|| cannot_write(&path))?;
         }
+        // A spreadsheet may have saved it for everyone to read. Some file systems have no permissions.
+        let _ = set_mode(&path, 0o600);
+        Ok(())
     }
 
     pub fn real(&self, pseudonym: &str) -> Option<&Student> {
@@ -151,7 +159,7 @@ pub struct Namer<'a> {
 impl Namer<'_> {
     pub fn new(key: &mut Key) -> Result<Namer<'_>> {
         // Kept with the builds, so that one user's runs give a student the same pseudonym.
-        let folder = cache::entry("secret of the pseudonyms", |folder| {
+        let folder = cache::entry(cache::PSEUDONYM_SECRET, |folder| {
             Ok(fs::write(folder.join("secret"), rand::random::<u128>().to_string())?)
         })?;
         Ok(Namer::with_secret(key, fs::read_to_string(folder.join("secret"))?))
@@ -169,9 +177,11 @@ impl Namer<'_> {
         Namer { key, by_identity, secret }
     }
 
-    /// The built-ins keep their names, and a version keeps its number.
+    /// Gives each bot but the built-ins a pseudonym. A version keeps its number, and the versions
+    /// of one bot that have no number yet keep sharing a name.
     pub fn rename_bots(&mut self, bots: &mut [Bot]) -> Result<()> {
-        let mut names = HashSet::new();
+        let mut taken = HashSet::new();
+        let mut given: HashMap<String, String> = HashMap::new();
         for bot in bots.iter_mut().filter(|bot| !matches!(bot.program, Program::Builtin(_))) {
             let numbered = bot.name.rsplit_once('#').filter(|(_, number)| is_number(number));
             let (own_name, version) =
@@ -179,10 +189,13 @@ impl Namer<'_> {
             let submission =
                 bot.submission.get_or_insert_with(|| Submission::by(own_name, "", System::FOLDER));
             self.rename(submission)?;
-            let name = submission.names();
-            let others = (2..).map(|number| format!("{name}-{number}{version}"));
-            let mut wanted = [format!("{name}{version}")].into_iter().chain(others);
-            bot.name = wanted.find(|name| names.insert(name.clone())).unwrap_or_default();
+            let pseudonym = given.entry(bot.name.clone()).or_insert_with(|| {
+                let name = submission.names();
+                let others = (2..).map(|number| format!("{name}-{number}{version}"));
+                let mut wanted = [format!("{name}{version}")].into_iter().chain(others);
+                wanted.find(|name| taken.insert(name.clone())).unwrap_or_default()
+            });
+            bot.name.clone_from(pseudonym);
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
@@ -10,7 +11,6 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::hand_in::Rejected;
-use crate::base::digest::sha256;
 use crate::base::error::{bad_input, is_exhaustion, unusable_path};
 use crate::base::files::{encoding_of, folder_of, name_of, stem_of};
 use crate::base::text::{printable, shortened};
@@ -82,11 +82,10 @@ impl Unpacked {
         }
         // This reads only its end, and so refuses a large file sooner.
         Archive::open(zip).map_err(refusal)?;
-        let digest = sha256(file).map_err(unreadable)?;
         // Its name is kept, since it may be the bot's, or tell whose download this is.
         let name = Path::new(&name_of(zip)).with_extension("");
         let name = Path::new("files").join(name.file_name().unwrap_or("zip".as_ref()));
-        let entry = cache::entry(&format!("unpacked {name:?} {digest}"), |entry| {
+        let entry = cache::temporary_entry(&format!("unpacked {zip:?}"), |entry| {
             let damaged = extract_download(zip, &entry.join(&name))?;
             Ok(fs::write(entry.join(DAMAGE_LIST), serde_json::to_vec(&damaged)?)?)
         });
@@ -159,11 +158,14 @@ impl Archive {
         let mut copy = || -> Result<(), ZipError> {
             let file = self.0.by_index(member.index)?;
             let is_executable = file.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
+            let modified = file.last_modified().and_then(time_of);
             let target = folder.join(&member.path);
+            let mut copy = create(&target)?;
             // The budget went by the size that the zip states, so no more than that is believed.
-            if io::copy(&mut file.take(member.size + 1), &mut create(&target)?)? != member.size {
+            if io::copy(&mut file.take(member.size + 1), &mut copy)? != member.size {
                 return Err(ZipError::InvalidArchive("its size is not the one stated".into()));
             }
+            modified.map_or(Ok(()), |time| copy.set_modified(time))?;
             if is_executable {
                 make_executable(&target)?;
             }
@@ -171,6 +173,11 @@ impl Archive {
         };
         copy().map_err(|error| blame(&name, error))
     }
+}
+
+/// Converts a file's date in a zip. A zip has no time zone, so the date is taken for UTC.
+fn time_of(date: zip::DateTime) -> Option<SystemTime> {
+    humantime::parse_rfc3339_weak(&date.to_string()).ok()
 }
 
 /// Unpacks a student's zip whole, or rejects it.

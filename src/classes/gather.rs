@@ -7,7 +7,6 @@ use anyhow::Result;
 
 use super::archive::{self, Budget, blame};
 use super::hand_in::{Rejected, Upload};
-use crate::base::digest::sha256;
 use crate::base::files::name_of;
 use crate::bots::cache;
 use crate::bots::junk::{files_under, is_test, is_zip};
@@ -29,14 +28,16 @@ pub fn gather(uploads: &[Upload]) -> Result<PathBuf> {
     let mut key = "uploads".to_owned();
     for Upload { file, name } in uploads {
         let unreadable = |error| blame(&name_of(name), error);
-        budget.spend_on_file(file.metadata().map_err(unreadable)?.len())?;
-        key += &format!(" {name:?} {}", File::open(file).and_then(sha256).map_err(unreadable)?);
+        let about = File::open(file).and_then(|it| it.metadata()).map_err(unreadable)?;
+        budget.spend_on_file(about.len())?;
+        key += &format!(" {name:?} {file:?}");
     }
-    cache::entry(&key, |folder| {
+    cache::temporary_entry(&key, |folder| {
         for Upload { file, name } in uploads {
             let copy = folder.join(name);
             archive::create(&copy)
                 .and_then(|_| fs::copy(file, &copy))
+                .and_then(|_| filetime::set_file_mtime(&copy, file.metadata()?.modified()?.into()))
                 .map_err(|error| blame(&name_of(name), error))?;
         }
         open_zips(folder, &mut budget)

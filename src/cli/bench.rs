@@ -12,10 +12,11 @@ use super::positions::positions_in;
 use crate::base::error::{refuse, unusable_path};
 use crate::base::files::folder_of;
 use crate::base::text::counted;
-use crate::bots::{Conditions, Entrant, cache, get_ready};
+use crate::bots::{Conditions, Entrant, cache};
 use crate::classes::Expecting;
 use crate::game::problems::{Problem, seeded_problems};
 use crate::game::quiz::Quiz;
+use crate::intake::get_ready;
 use crate::kinds::KINDS;
 use crate::process::words::quote;
 use crate::report::bench::{self, account, diagram};
@@ -80,7 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     }
     take_charge_of_processes()?;
     let mut roster = find_bots(&entries, &conditions, Expecting::One, KINDS)?;
-    copy_graded_work(&roster.bots, &cache::root()?)?;
+    copy_graded_work(&roster.bots, &cache::own_folder()?)?;
     roster.notes().for_each(console::note);
     roster.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
     if arguments.expect_same && roster.bots.len() != 2 {

@@ -112,6 +112,7 @@ pub fn main() -> ExitCode {
         console::tell(MessageKind::Error, format!("{error:#}"));
         if error.is::<BadInput>() { Status::BadInput } else { Status::Failed }
     });
+    crate::bots::cache::remove_own_folder();
     if status == Status::BadInput {
         mention_hidden_file();
     }

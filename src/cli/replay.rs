@@ -7,11 +7,12 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::base::error::refuse;
-use crate::bots::{Bot, Protocol, get_ready};
+use crate::bots::{Bot, Protocol};
 use crate::game::evidence::{self, Evidence};
 use crate::game::player::{BotPlayer, Player};
 use crate::game::record::{Ending, Record};
 use crate::game::{self, Fixture, Setup};
+use crate::intake::get_ready;
 use crate::kinds::KINDS;
 use crate::othello::{ByColor, Color};
 use crate::process::signals::Halt;

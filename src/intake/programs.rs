@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::form::advice::how_to_declare;
 use super::form::{FormDoubt, Proof, prove, unnamed};
-use super::trial::{ready_for_trial, start_failure};
+use super::snapshots::ready_for_trial;
+use super::trial::start_failure;
 use crate::base::error::refuse;
 use crate::bots::alternative::{Alternative, Traits};
 use crate::bots::function::Function;

@@ -1,15 +1,36 @@
 //! The calls on files that differ by system.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::path::Path;
 
+use anyhow::{Context, Result};
+
 use super::os;
+use crate::base::files::cannot_write;
 
 pub use super::os::files::{
-    change_time, is_executable, is_held_open, make_executable, make_link, open_for_writing, point,
-    replace_link, sync_folder, target_of,
+    change_time, file_id, is_executable, is_held_open, make_executable, make_link, mode_of,
+    open_for_writing, point, set_mode, sync_folder, target_of,
 };
+
+/// Makes a folder that only its owner can read, and that git ignores.
+pub fn make_private_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
+    // Some file systems have no permissions.
+    let _ = set_mode(folder, 0o700);
+    hide_from_git(folder)
+}
+
+/// Gives a folder a `.gitignore` that covers all of it, unless it has one.
+pub fn hide_from_git(folder: &Path) -> Result<()> {
+    let file = folder.join(".gitignore");
+    if file.exists() {
+        Ok(())
+    } else {
+        fs::write(&file, "*\n").with_context(|| cannot_write(&file))
+    }
+}
 
 /// Creates `path` if need be, and locks it until the file is dropped. `None` if another process has.
 pub fn lock(path: &Path) -> io::Result<Option<File>> {

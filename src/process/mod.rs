@@ -31,5 +31,5 @@ pub use launch::Launch;
 pub use link::{Link, MAX_LINE, Trouble, Wait};
 pub use machine::CoreShortage;
 pub use observer::{Observer, Use};
-pub use os::{CAN_INSPECT, adopt_orphans, begin, sees_every_open};
+pub use os::{CAN_INSPECT, WriteCounter, adopt_orphans, begin, sees_every_open};
 pub use tap::{Tap, Traffic};

@@ -21,6 +21,7 @@ const LONGEST_BLOCK: u64 = 32;
 /// How many games a crowded run chooses among.
 const POOL: usize = 8192;
 
+#[derive(Clone)]
 pub struct Assignment {
     /// Its place, from 0, among the games handed out.
     pub ticket: u64,

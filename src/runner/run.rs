@@ -91,7 +91,9 @@ pub fn run(
         Workforce { run: &run, stored: stored.as_ref(), book: &book, entrants: &entrants };
     let outcome = workforce.play(&mut ledger, &mut games, listener);
     listener.hear(&Event::Ended(ledger.view(&run)));
+    entrants.values().for_each(|entrant| entrant.tracker.finish());
     run = with_files_seen(&run, &entrants);
+    let has_news = entrants.values().any(|entrant| entrant.tracker.take_news());
     let is_interrupted = match (outcome, games.close()) {
         (Err(error), _) if error.is::<BadInput>() => {
             if stored.is_none() {
@@ -99,14 +101,16 @@ pub fn run(
             }
             return Err(error);
         }
-        (Err(cause), _) if !cause.is::<Interrupted>() => Err(cause),
+        (Err(cause), _) if !cause.is::<Interrupted>() => {
+            // The cause is what the user must hear of, also if this fails for the same reason.
+            let _ = has_news.then(|| run.save_manifest());
+            Err(cause)
+        }
         (Ok(()), Ok(())) if !ledger.tally.ends_the_run() && note_bookmark(&mut run, &ledger) => {
             run.save_manifest().map(|()| false)
         }
         // A bot may write a file as it exits.
-        (outcome, Ok(())) if entrants.values().any(|entrant| entrant.tracker.take_news()) => {
-            run.save_manifest().map(|()| outcome.is_err())
-        }
+        (outcome, Ok(())) if has_news => run.save_manifest().map(|()| outcome.is_err()),
         (outcome, closed) => closed.map(|()| outcome.is_err()),
     };
     let is_interrupted =

@@ -6,9 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::bots::files::ledger::Mismatch;
-use crate::bots::{Bot, Conditions, Entrant, freeze, get_ready};
+use crate::bots::files::mismatch::Mismatch;
+use crate::bots::{Bot, Conditions, Entrant, OtherVersion};
 use crate::game::BotId;
+use crate::intake::versions::{Difference, difference, inherit_files};
+use crate::intake::{get_ready, take_snapshots};
 use crate::store::{Manifest, Run};
 
 /// What to do about bots whose files are not as they were when a stored run began.
@@ -36,14 +38,26 @@ pub fn make_entrants(
         chosen.iter_mut().zip(bots).filter_map(|(bot, id)| Some((bot, stored?.bots.get(id.0)?)))
     {
         changed.extend(
-            take_over(bot, before, conditions, folder)?.map(|file| (bot.name.clone(), file)),
+            take_over(bot, before, conditions, folder)?
+                .map(|file| (bot.name.clone(), file.to_string())),
         );
+        if rule != ChangedFiles::RefuseIfPlaying
+            && !bot
+                .recipe()
+                .is_some_and(|it| it.is_saved_callable && !it.dir.join(&it.command[0]).exists())
+        {
+            // The user asks for the program as it is now, so it is built again and compared.
+            bot.files.kept_program = None;
+        }
     }
     let entrants = get_ready(&mut chosen, conditions, Some(folder), on_build)?;
-    for entrant in &entrants {
+    for (bot, entrant) in chosen.iter().zip(&entrants) {
         let Some(file) = entrant.changed_file.clone() else { continue };
-        if entrant.is_snapshot && rule != ChangedFiles::Allow {
-            refuse!("{}", entrant.explain(&Mismatch::Changed(file)));
+        if has_snapshot(bot) && rule != ChangedFiles::Allow {
+            refuse!(
+                "{}",
+                OtherVersion { bot: bot.name.clone(), mismatch: Mismatch::ChangedOutside(file) }
+            );
         }
         changed.push((entrant.name.clone(), file));
     }
@@ -60,28 +74,31 @@ pub fn make_entrants(
     Ok(bots.iter().copied().zip(entrants).collect())
 }
 
+fn has_snapshot(bot: &Bot) -> bool {
+    bot.recipe().is_some_and(|recipe| recipe.snapshot.is_some())
+}
+
 /// Makes a bot that may have been named again the one that the run has, or says how it differs.
 fn take_over(
     bot: &mut Bot,
     stored: &Bot,
     conditions: &Conditions,
     folder: &Path,
-) -> Result<Option<String>> {
-    let has_snapshot = |bot: &Bot| bot.recipe().is_some_and(|recipe| recipe.snapshot.is_some());
+) -> Result<Option<Difference>> {
     if has_snapshot(stored) && !has_snapshot(bot) {
         let commit = |bot: &Bot| Some(bot.recipe()?.revision.as_ref()?.commit.clone());
         let difference = if commit(stored).is_some() {
-            (commit(bot) != commit(stored)).then(|| "the commit".to_owned())
+            (commit(bot) != commit(stored)).then_some(Difference::Commit)
         } else {
-            freeze(std::slice::from_mut(bot), conditions, Some(folder))?;
-            bot.difference_from(stored, folder)?
+            take_snapshots(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?;
+            difference(bot, stored, folder)?
         };
         if difference.is_some() {
             return Ok(difference);
         }
         bot.program.clone_from(&stored.program);
     }
-    bot.inherit_files(stored);
+    inherit_files(bot, stored);
     Ok(None)
 }
 

@@ -102,7 +102,7 @@ impl SeatedBot<'_> {
     /// Called before a game is kept: a new process, or a late import, may have read an edited file.
     fn check_sources(&mut self, entrant: &Entrant) -> Result<()> {
         let (time, starts) = self.checked;
-        if !entrant.tracker.has_trouble()
+        if !entrant.tracker.needs_check()
             && starts == self.player.starts()
             && time.elapsed() < SOURCE_CHECK_INTERVAL
         {
@@ -129,8 +129,6 @@ impl<'a> Worker<'a> {
             let values = shared.trial_values.clone();
             let [SeatedBot { player, .. }] = self.seat([(bot, values)])?;
             let failure = player.try_out()?;
-            shared.entrants[&bot].check_files()?;
-
             player.end_game();
             player.pause();
             tell(Message::TriedOut(bot, failure))?;
@@ -150,7 +148,11 @@ impl<'a> Worker<'a> {
             }
             for assignment in block.drain(..) {
                 shared.halt.check()?;
-                let game = self.play(assignment, failures)?;
+                let game = loop {
+                    if let Some(game) = self.play(assignment.clone(), failures)? {
+                        break game;
+                    }
+                };
                 let record = shared.record_of(&game.played);
                 // In this order, so that no game is stored before those that it was planned from.
                 tell(Message::Played(game))?;
@@ -159,7 +161,12 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn play(&mut self, assignment: Assignment, failures: &StartFailures) -> Result<FinishedGame> {
+    /// Plays one game. Returns `None` if a bot missed a file that its copy has now, so that the game must be played again.
+    fn play(
+        &mut self,
+        assignment: Assignment,
+        failures: &StartFailures,
+    ) -> Result<Option<FinishedGame>> {
         let Assignment { ticket, fixture, values } = assignment;
         let Worker { shared, in_play, .. } = *self;
         let [black, white] =
@@ -192,16 +199,17 @@ impl<'a> Worker<'a> {
             }
         })?;
 
-        let (mut core_shortage, mut excused_moves) = (None, 0);
+        let (mut core_shortage, mut excused_moves, mut counts) = (None, 0, true);
         for seat in [black, white] {
             excused_moves += std::mem::take(&mut seat.player.excused_moves);
             core_shortage = core_shortage
                 .or(seat.player.core_shortage().map(|core_shortage| (seat.bot, core_shortage)));
             seat.check_sources(&shared.entrants[&seat.bot])?;
+            counts &= !seat.player.retire_if_outdated();
             seat.player.end_game();
         }
         let moves = locked(in_play).take().map(|shown| shown.moves).unwrap_or_default();
-        Ok(FinishedGame { ticket, played, moves, core_shortage, excused_moves })
+        Ok(counts.then_some(FinishedGame { ticket, played, moves, core_shortage, excused_moves }))
     }
 
     /// Gives the players of `bots`. All others are paused, or dropped to make room.

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::kind::Kinds;
 use super::options::GameOptions;
 use crate::base::error::bad_input;
-use crate::bots::files::snapshot::copy_snapshots;
+use crate::bots::files::store::copy_snapshots;
 use crate::bots::junk::{is_run_folder, is_zip};
 use crate::bots::roster::{Entry, Roster};
 use crate::bots::{Bot, Conditions};

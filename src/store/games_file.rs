@@ -14,7 +14,7 @@ use super::reader::{self, GamesRead, LastLine};
 use super::row::RowFormat;
 use super::run::Run;
 use crate::base::error::unusable_path;
-use crate::base::files::{cannot_write, keep_a_copy, replace, replace_with};
+use crate::base::files::{cannot_write, keep_a_copy, replace, replace_with, unless_unsupported};
 use crate::base::number_set::NumberSet;
 use crate::game::record::{MoveNote, Record};
 
@@ -130,7 +130,7 @@ impl GamesFile {
 
     fn sync(&self) -> Result<()> {
         self.moves.iter().try_for_each(MovesFile::sync)?;
-        self.file.sync_data().with_context(|| self.failed())?;
+        unless_unsupported(self.file.sync_data()).with_context(|| self.failed())?;
         self.check_untouched()
     }
 

@@ -17,7 +17,7 @@ use crate::base::error::{refuse, unusable_path};
 use crate::base::files::{UNFINISHED_PREFIX, cannot_write, name_of, replace, stem_of};
 use crate::base::number_set::NumberSet;
 use crate::base::text::shell_path;
-use crate::bots::files::snapshot::SNAPSHOTS;
+use crate::bots::files::store::SNAPSHOTS;
 use crate::classes::anonymity::{KEY, Key, PRIVATE};
 use crate::game::opening::Book;
 use crate::process::files;
@@ -74,6 +74,9 @@ impl LiveFolder {
         fs::create_dir_all(wanted)
             .map_err(|error| unusable_path("create", wanted, error, ANOTHER_OUT))?;
         let Some(out) = out else {
+            if !made.is_empty() {
+                files::hide_from_git(wanted)?;
+            }
             made.insert(0, new_dated_folder()?);
             let mut folder = LiveFolder::lock(&made[0])?;
             folder.is_latest = true;
@@ -194,7 +197,12 @@ impl LiveFolder {
         let _ = fs::remove_file(self.path.join(LOCK));
         // On Windows a removed file stays in its folder for as long as it is open.
         drop(self.lock.take());
-        self.made.iter().for_each(|folder| _ = fs::remove_dir(folder));
+        for folder in &self.made {
+            if folder == Path::new(RESULTS) && entries(folder).count() == 1 {
+                let _ = fs::remove_file(folder.join(".gitignore"));
+            }
+            let _ = fs::remove_dir(folder);
+        }
     }
 
     /// Removes the files that are written before the first game. One that stays does no harm.

@@ -17,9 +17,12 @@ use crate::base::error::{bad_input, refuse};
 use crate::base::files::{folder_of, read_text, replace};
 use crate::base::text::printable;
 use crate::bots::Bot;
-use crate::classes::anonymity::Key;
+use crate::bots::files::store::Store;
+use crate::classes::anonymity::{Key, PRIVATE};
 use crate::game::Fixture;
+use crate::intake::versions::have_same_setup;
 use crate::othello::ByColor;
+use crate::process::files::make_private_folder;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -85,6 +88,11 @@ impl Manifest {
     }
 
     pub(super) fn save(&self, path: &Path) -> Result<()> {
+        if self.settings.anonymize {
+            make_private_folder(&folder_of(path).join(PRIVATE))?;
+        }
+        let store = Store::of(Some(folder_of(path)));
+        self.bots.iter().try_for_each(|bot| bot.keep_files(&store))?;
         self.key.iter().try_for_each(|key| key.save(folder_of(path)))?;
         replace(path, serde_json::to_string_pretty(self)? + "\n")
     }
@@ -140,7 +148,7 @@ impl Manifest {
             return Some(setting.to_owned());
         }
         let odd_one =
-            self.bots.iter().zip(&other.bots).find(|(ours, theirs)| !ours.has_setup_of(theirs));
+            self.bots.iter().zip(&other.bots).find(|(ours, theirs)| !have_same_setup(ours, theirs));
         let odd_one = odd_one.map(|(ours, _)| format!("bots, first at {}", ours.name));
         odd_one.or((self.bots.len() != other.bots.len()).then(|| "number of bots".to_owned()))
     }

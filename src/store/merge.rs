@@ -12,7 +12,7 @@ use super::run::Run;
 use crate::base::error::refuse;
 use crate::base::files::name_of;
 use crate::base::number_set::NumberSet;
-use crate::bots::files::snapshot::copy_snapshots;
+use crate::bots::files::store::copy_snapshots;
 
 const ROWS_PER_WRITE: u64 = 4096;
 

@@ -4,12 +4,12 @@
 //! cannot drift with the types that the program has today. No step touches `games.csv`: replacing
 //! `run.json` is the whole migration, and cannot be left half done.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::game::evidence::Evidence;
 
 /// The step at index `n` leads from format `n + 1` to the next.
-const STEPS: [fn(&mut Value) -> Option<()>; 2] = [from_format_1, from_format_2];
+const STEPS: [fn(&mut Value) -> Option<()>; 3] = [from_format_1, from_format_2, from_format_3];
 
 /// Raise it only by adding a step: every release opens every earlier release's runs.
 pub const FORMAT: u64 = STEPS.len() as u64 + 1;
@@ -38,6 +38,39 @@ fn from_format_2(run: &mut Value) -> Option<()> {
         let mut files = data.cloned().unwrap_or_default();
         files.extend(bot.get("digests")?.as_object()?.clone());
         bot["files"] = json!({ "in_place": files });
+    }
+    Some(())
+}
+
+/// Format 3 keeps a snapshot as a folder, and notes a file that was absent by an empty digest.
+fn from_format_3(run: &mut Value) -> Option<()> {
+    for bot in run.get_mut("bots")?.as_array_mut()? {
+        let list = |key: &str| bot["files"][key].as_object().cloned().unwrap_or_default();
+        let (absent, used): (Map<_, _>, Map<_, _>) =
+            list("kept").into_iter().partition(|it| it.1 == "");
+        let in_place = Map::from_iter(list("in_place").into_iter().filter(|it| it.1 != ""));
+        let written =
+            bot["files"]["written"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let written = Map::from_iter(written.map(|name| (name.to_owned(), Value::Null)));
+        bot["files"] = json!({
+            "in_place": in_place,
+            "written": written,
+            "used": used,
+            "tested": Map::from_iter(absent.into_iter().map(|(name, _)| (name, false.into()))),
+            "since": bot["files"]["since"],
+            "is_unobserved": bot["files"]["is_unobserved"] == true,
+        });
+        let layout = bot["program"]["files"]["layout"].clone();
+        let Some(snapshot) = bot.pointer_mut("/program/files/snapshot").filter(|it| it.is_object())
+        else {
+            continue;
+        };
+        let grows = snapshot["grows"] == true;
+        let is_whole = !grows && layout != "named";
+        snapshot["kept_as"] = json!({ "folder": { "name": snapshot.get("folder")?, "dir": snapshot.get("dir")?, "is_whole": is_whole } });
+        snapshot["counted"] = "all".into();
+        let is_users_own = layout == "named" || layout == "workspace";
+        snapshot["is_isolated"] = (!is_users_own || (!grows && snapshot["build"].is_null())).into();
     }
     Some(())
 }

@@ -12,7 +12,7 @@ use super::run::Run;
 use super::saved_cell::{CellProblem, RowError, SavedCell};
 use crate::base::csv_cells::text;
 use crate::base::error::bad_input;
-use crate::base::files::{cannot_write, keep_a_copy, replace_with};
+use crate::base::files::{cannot_write, keep_a_copy, replace_with, unless_unsupported};
 use crate::base::number_set::NumberSet;
 use crate::base::saved_table::{Splitter, read_table};
 use crate::game::record::{MoveNote, Record};
@@ -112,7 +112,7 @@ impl MovesFile {
     }
 
     pub fn sync(&self) -> Result<()> {
-        self.rows.get_ref().sync_data().with_context(|| self.failed())
+        unless_unsupported(self.rows.get_ref().sync_data()).with_context(|| self.failed())
     }
 
     fn failed(&self) -> String {

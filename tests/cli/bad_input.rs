@@ -89,7 +89,7 @@ fn a_damaged_or_newer_manifest_is_named() {
     let lab = Lab::new();
     lab.ok("--rounds 1 --out run");
     let manifest = lab.read("run/run.json");
-    lab.write("run/run.json", manifest.replace("\"format\": 3", "\"format\": 99"));
+    lab.write("run/run.json", manifest.replace("\"format\": 4", "\"format\": 99"));
     lab.run("report run").refuses("Use a newer referee");
     for damaged in [&manifest[..100], &manifest.replace("\"rounds\": 1", "\"rounds\": 0")] {
         lab.write("run/run.json", damaged);

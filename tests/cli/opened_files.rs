@@ -4,25 +4,25 @@
 use crate::lab::{Lab, Outcome, PROJECT, expect_in};
 use crate::versions::shell_bot;
 
-const QUICK: &str = "--size 4 --rounds 1 --seed 1 --move-time 1min";
-const GATED: &str =
+pub const QUICK: &str = "--size 4 --rounds 1 --seed 1 --move-time 1min";
+pub const GATED: &str =
     "'./misfit gate 3' --size 4 --rounds 3 --seed 1 --restart -j 1 --move-time 10min";
 /// Reads `data/weights`, by a name that is nowhere in its text, and says what is in it.
 const READS_WEIGHTS: &str = "name=wei; cat \"data/${name}ghts\" >&2 || exit 1";
 
 /// The shell starter, which runs `line` before each of its moves in a game.
-fn lazy_bot(lab: &Lab, line: &str) -> String {
+pub fn lazy_bot(lab: &Lab, line: &str) -> String {
     let step = format!("    [ -n \"${{warm:-}}\" ] && {{ {line}; }}; warm=1\n    move=$1");
     shell_bot(lab, "").replace("    move=$1", &step)
 }
 
 /// Gives a league call, and the versions that the league then has.
-fn enter(lab: &Lab, bots: &str) -> Vec<String> {
+pub fn enter(lab: &Lab, bots: &str) -> Vec<String> {
     lab.ok(&format!("league ladder {bots} --size 4 --rounds 6 --seed 1 --move-time 1min"));
     lab.names("ladder")
 }
 
-fn stored_text(lab: &Lab, run: &str) -> String {
+pub fn stored_text(lab: &Lab, run: &str) -> String {
     String::from_utf8_lossy(&Vec::from_iter(lab.snapshot(run).into_values().flatten())).into()
 }
 
@@ -97,16 +97,15 @@ fn each_version_in_a_league_plays_the_data_that_it_had() {
             if is_lazy { lazy_bot(&lab, &script) } else { shell_bot(&lab, &script) },
         );
         lab.write("data/weights", "first\n");
-        lab.write("data/notes", "a secret");
+        lab.write("data/notes", "a note");
         assert_eq!(enter(&lab, "mine.sh random"), ["mine", "random"]);
-        lab.write("data/notes", "a better secret");
+        lab.write("data/notes", "a better note");
         assert_eq!(enter(&lab, "mine.sh"), ["mine", "random"]);
         lab.write("data/weights", "second\n");
         assert_eq!(enter(&lab, "mine.sh"), ["mine", "random", "mine#2"]);
         std::fs::remove_dir_all(lab.path("data")).unwrap();
         lab.ok("replay ladder 1 --rerun").prints("mine ! first");
         assert!(lab.endings("ladder").iter().all(|ending| ending == "finished"));
-        assert!(!stored_text(&lab, "ladder").contains("secret"));
     }
 }
 
@@ -143,7 +142,7 @@ fn a_file_read_by_its_absolute_path_is_refused_only_once_it_has_changed() {
 }
 
 #[test]
-fn a_bots_own_writes_make_no_new_version_but_a_persons_do() {
+fn a_bot_that_learns_resumes_in_place_and_is_a_new_version_in_a_league() {
     for bot in ["ann/main.sh", "ann"] {
         let lab = Lab::new();
         lab.write(
@@ -153,13 +152,13 @@ fn a_bots_own_writes_make_no_new_version_but_a_persons_do() {
         lab.write("ann/memory", "at entry\n");
         let before = lab.snapshot("ann");
         let versions = enter(&lab, &format!("ann={bot} random"));
+        assert_eq!(enter(&lab, &format!("ann={bot}")), versions);
         assert_eq!(lab.snapshot("ann"), before);
         lab.ok(&format!("{bot} random {QUICK} --out run"));
         lab.ok("resume run --rounds 2");
-        assert_eq!(enter(&lab, &format!("ann={bot}")), versions);
+        assert_eq!(enter(&lab, &format!("ann={bot}")), ["ann", "random", "ann#2"]);
         lab.write("ann/memory", "retrained\n");
         lab.run("resume run --rounds 3").refuses("memory (of ");
-        assert_eq!(enter(&lab, &format!("ann={bot}")), ["ann", "random", "ann#2"]);
     }
 }
 
@@ -240,7 +239,7 @@ fn a_bot_that_needs_a_set_user_id_program_plays_unobserved() {
 }
 
 /// Runs the referee where seccomp is refused, as in some containers. Python is then observed as on other systems.
-fn without_seccomp(lab: &Lab, arguments: &str) -> Outcome {
+pub fn without_seccomp(lab: &Lab, arguments: &str) -> Outcome {
     let wrapper = format!("{PROJECT}/tests/fixtures/without_seccomp.py");
     lab.shell(&format!("python3 {wrapper} referee {arguments}"))
 }

@@ -82,7 +82,7 @@ fn the_files_have_the_promised_columns() {
         "bot,opponent,games,wins,draws,losses,win_rate,score,score_low,score_high,elo,elo_low,elo_high,\
          los,forfeits,forfeit_wins,distinct_games"
     );
-    expect_in(&lab.read("run/run.json"), "\"format\": 3");
+    expect_in(&lab.read("run/run.json"), "\"format\": 4");
 }
 
 #[test]

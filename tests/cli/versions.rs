@@ -188,7 +188,7 @@ fn a_driver_plays_snapshots_in_which_equal_work_has_one_version() {
     lab.expect_no_forfeit("run", 40);
     assert_eq!(lab.snapshot("run/snapshots"), kept);
 
-    let file = kept.keys().find(|file| file.ends_with("rest.sh")).unwrap();
+    let file = kept.iter().find(|(_, text)| text.starts_with(b"pick() { shift")).unwrap().0;
     std::fs::write(file, "pick() { move=$1; }").unwrap();
     without_cache("resume run --rounds 3", "newer cache").refuses("was changed");
 }

@@ -1,181 +1,184 @@
-//! Makes the copy that a bot runs from, where it does not run in place.
+//! Gives a snapshot's bot its working copy, and the recipe by which it runs there.
 
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
 
-use anyhow::{Context, Result};
-use bytesize::ByteSize;
+use anyhow::Result;
 
-use super::copies::WorkingCopy;
-use super::list::{ABSENT, FileList, digest_now, path_of_name};
-use super::mirror::Mirror;
+use super::in_copy::CopyWatch;
+use super::list::FileList;
+use super::listing::{Contents, Extent, Item};
+use super::names::{path_of_name, relative_name};
 use super::python_hook::put_first_on_python_path;
-use super::snapshot::{holds, stored_file};
-use crate::base::files::{cannot_write, extension_of, name_of, rebased, stem_of, text_of};
-use crate::bots::cache;
-use crate::bots::language::Language;
-use crate::bots::recipe::{Layout, Recipe, Snapshot};
-use crate::bots::toolchain::tools::Toolchain;
-use crate::bots::tree::{self, Limit, WHOLE};
-use crate::bots::unfit::unfit;
+use super::snapshot::{Counted, KeptAs, Snapshot};
+use super::store::Store;
+use super::working_copy::{Supply, WorkingCopy};
+use crate::base::digest::digest_of;
+use crate::base::files::text_of;
+use crate::bots::recipe::{Layout, Recipe};
 
-const LARGEST_SANDBOXED_BUILD: Limit = Limit { files: 100_000, bytes: ByteSize::mib(256) };
+/// Makes the working copies of one call's bots.
+pub struct Copier {
+    pub store: Store,
+    /// The copies that checkpoints share, which they do if they were entered together.
+    shared: HashMap<String, Arc<WorkingCopy>>,
+}
 
 /// A bot in its copy.
 pub struct CheckedOut {
-    pub copy: WorkingCopy,
-    /// With the paths of the copy.
+    pub watch: CopyWatch,
+    /// Its recipe with the paths of the copy. It has a `build` only if that has yet to be run.
     pub recipe: Recipe,
-    /// Only for a snapshot.
-    pub mirror: Option<Mirror>,
 }
 
-impl Toolchain<'_> {
-    /// `None` for a bot that runs where it lies.
-    pub fn check_out(&self, recipe: &Recipe, list: &FileList) -> Result<Option<CheckedOut>> {
-        let (copy, placed) = match (&recipe.snapshot, self.confinement) {
-            (Some(snapshot), _) => return self.copy_snapshot(recipe, snapshot, list).map(Some),
-            _ if recipe.command.is_empty() || !recipe.dir.is_dir() => {
-                return Err(unfit!(
-                    "its command is empty, or its folder {} is gone",
-                    recipe.dir.display()
-                ));
-            }
-            _ if recipe.layout == Layout::Loose => private_copy(recipe)?,
-            // A sandboxed build may not write to the user's files.
-            (None, Some(confinement)) if recipe.build.is_some() => {
-                copy_to_build_in(recipe, confinement.hidden())?
-            }
-            (None, _) => return Ok(None),
-        };
-        Ok(Some(CheckedOut { copy, recipe: placed, mirror: None }))
+impl Copier {
+    pub fn new(store: Store) -> Copier {
+        Copier { store, shared: HashMap::new() }
     }
 
-    pub fn copy_snapshot(
-        &self,
+    /// Makes a copy with enough in it to build and to compile the bot. The rest follows at its first start.
+    pub fn check_out(
+        &mut self,
         recipe: &Recipe,
         snapshot: &Snapshot,
         list: &FileList,
+        is_checkpoint: bool,
+        is_sandboxed: bool,
     ) -> Result<CheckedOut> {
-        let is_inside = |name: &str| {
-            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-        };
-        let store = self.snapshots()?;
-        let kept = store.join(&snapshot.folder);
-        if !is_inside(&snapshot.folder) || !is_inside(&snapshot.dir) || !kept.is_dir() {
-            return Err(unfit!("its snapshot {} is gone. Put it back", kept.display()));
+        let mut contents = snapshot.contents(recipe, list, &self.store)?;
+        if is_sandboxed && !snapshot.is_isolated && matches!(snapshot.kept_as, KeptAs::Listing(_)) {
+            // The league has added --sandbox since, which shows a bot only its own files.
+            let is_own = |name: &String| {
+                name.is_empty()
+                    || list.used.contains_key(name)
+                    || (recipe.layout != Layout::Named && !name.starts_with("../"))
+            };
+            Arc::make_mut(&mut contents.listing)
+                .retain(|name, item| is_own(name) && *item != Item::Installed);
         }
-        let grows = snapshot.grows && self.confinement.is_none();
-        let depth = Path::new(&snapshot.dir).iter().count();
-        let root = recipe.dir.ancestors().nth(depth).unwrap_or(&recipe.dir).to_owned();
-        let top = match grows {
-            true => recipe.dir.ancestors().last().unwrap_or(&root).to_owned(),
-            false => root.clone(),
-        };
-        // Versions that have the same snapshot may gain different files, so those that grow share no copy.
-        let owner = grows.then_some((&recipe.dir, list.since));
-        let Snapshot { folder, dir, command, build, env, .. } = snapshot;
-        let is_sandboxed = self.confinement.is_some();
-        let commit = recipe.revision.as_ref().map(|revision| &revision.commit);
-        let copy = WorkingCopy::open(&format!(
-            "snapshot {folder} {dir} {command:?} {build:?} {env:?} {is_sandboxed} {owner:?} {commit:?}"
+        let is_isolated = snapshot.is_isolated || is_sandboxed;
+        // If the repository has gone, the files that the run has kept are all that there is.
+        let commit = recipe.revision.clone().map(|at| (at.export().unwrap_or_default(), at));
+        let commit = commit.map(|(tree, revision)| (revision, tree));
+        let supply = Supply { store: self.store.clone(), dir: recipe.dir.clone(), commit };
+        let sharing = digest_of(&(
+            &snapshot.kept_as,
+            &recipe.dir,
+            list.since,
+            &snapshot.build,
+            &snapshot.env,
         ))?;
-        let mirror = Mirror {
-            folder: copy.folder.clone(),
-            top,
-            project: recipe.project(),
-            // If the repository has gone, the snapshot is all that there is.
-            commit: recipe.revision.as_ref().map(|revision| {
-                grows.then(|| revision.export().ok()).flatten().unwrap_or(kept.clone())
-            }),
-            store,
-            snapshot: (kept.clone(), root.clone()),
-            grows,
-            since: list.since,
+        let program = relative_name(&recipe.dir, &path_of_name(&recipe.dir, &snapshot.command[0]));
+
+        let known = self.shared.get(&sharing).filter(|_| is_checkpoint && !is_isolated).cloned();
+        let is_new = known.is_none();
+        let copy = known.map_or_else(
+            || open_copy(recipe, snapshot, &contents, &program, is_isolated).map(Arc::new),
+            Ok,
+        )?;
+        self.shared.insert(sharing, copy.clone());
+        let needs_filling = is_new && !copy.is_built;
+        if copy.is_built {
+            copy.adopt(&contents.listing, &recipe.dir);
+        }
+        let is_needed_now = |(name, item): &(&String, &Item)| {
+            snapshot.counted == Counted::All
+                || list.used.contains_key(*name)
+                || name.is_empty()
+                || matches!(item, Item::Link(_))
         };
-        let inner = mirror.copy_of(&root);
-        let dir = path_of_name(&inner, dir);
-        if !copy.is_ready {
-            let named: Vec<PathBuf> = command.iter().map(|word| dir.join(word)).collect();
-            for path in tree::walk(&kept, WHOLE, |_| true)? {
-                let place = rebased(&path, &kept, &inner);
-                copy.add(&path, &place, named.contains(&place))?;
-            }
-            fs::create_dir_all(&dir).with_context(|| cannot_write(&dir))?;
-            if !holds(&inner, folder)? {
-                return Err(unfit!("its snapshot {} was changed. Put it back", kept.display()));
-            }
-            snapshot
-                .checkout
-                .iter()
-                .try_for_each(|commit| commit.give_history(&inner, !is_sandboxed))?;
+        copy.fill(
+            contents.listing.iter().filter(|it| needs_filling && is_needed_now(it)),
+            &supply,
+        )?;
+        // A build may be told of the checkpoint by a variable.
+        let is_built_in = snapshot.build.is_some() && !snapshot.env.is_empty();
+        copy.fill(
+            contents.added.iter().filter(|(name, _)| is_built_in || **name == program),
+            &supply,
+        )?;
+        let dir = copy.copy_of(&recipe.dir);
+        std::fs::create_dir_all(&dir)?;
+        if let Some(commit) = snapshot.checkout.as_ref().filter(|_| needs_filling) {
+            commit.give_history(&copy.copy_of(&recipe.project()), !is_sandboxed)?;
         }
-        for (name, digest) in list.kept.iter().filter(|(_, digest)| grows && *digest != ABSENT) {
-            let place = path_of_name(&dir, name);
-            let file = stored_file(&mirror.store, name, digest);
-            if !place.starts_with(&copy.folder)
-                || (!place.exists() && digest_now(&file)? != *digest)
-            {
-                return Err(unfit!(
-                    "its snapshot {} was changed, or is gone. Put it back",
-                    file.display()
-                ));
-            } else if !place.exists() {
-                copy.add(&file, &place, false)?;
-            }
+        let build = snapshot.build.clone().filter(|_| needs_filling);
+        if build.is_some() {
+            // `make` renews a program that was copied only if that is older than its sources.
+            let _ = filetime::set_file_mtime(dir.join(&program), SystemTime::UNIX_EPOCH.into());
         }
+
         // A driver is built together with all of the submission.
         let layout = if recipe.driver_beside().is_some() { Layout::Folder } else { recipe.layout };
         let mut placed = Recipe {
-            build: build.clone(),
-            env: env.clone(),
+            build,
+            env: snapshot.env.clone(),
             runner: recipe.runner.clone(),
-            ..Recipe::new(command.clone(), &dir, layout)
+            ..Recipe::new(snapshot.command.clone(), &dir, layout)
         };
         let imports = snapshot.import_folders.iter().map(|name| path_of_name(&dir, name));
         put_first_on_python_path(&mut placed.env, imports.collect())?;
-        // A target folder that checkouts share would hold another version's program.
-        const TARGET: &str = "CARGO_TARGET_DIR";
-        let is_shared = placed.env.get(TARGET).map_or(
-            std::env::var_os(TARGET).is_some()
-                || command.first().is_some_and(|first| first == "cargo"),
-            |own| Path::new(own).has_root(),
+        keep_tools_in_the_copy(&mut placed, &contents);
+        Ok(CheckedOut {
+            watch: CopyWatch::new(copy, contents, supply, is_isolated),
+            recipe: placed,
+        })
+    }
+}
+
+/// Opens the cached copy of a bot that has a build, and a temporary one for any other.
+fn open_copy(
+    recipe: &Recipe,
+    snapshot: &Snapshot,
+    contents: &Contents,
+    program: &str,
+    is_isolated: bool,
+) -> Result<WorkingCopy> {
+    let items = || contents.listing.iter().chain(&contents.added);
+    let is_bare = |item: &Item| matches!(item, Item::Folder { extent: Extent::Bare, .. });
+    let steps_up = items().filter(|it| !is_bare(it.1)).map(|it| it.0.matches("../").count()).max();
+    let folders = Vec::from_iter(recipe.dir.ancestors());
+    let top: PathBuf =
+        match steps_up.or(Some(0)).filter(|_| is_isolated).and_then(|steps| folders.get(steps)) {
+            Some(folder) => folder.into(),
+            None => folders[folders.len() - 1].into(),
+        };
+    let place = (!is_isolated).then_some(&recipe.dir);
+    if snapshot.build.is_none() {
+        return WorkingCopy::temporary(
+            &digest_of(&(place, contents.get(program).and_then(Item::digest)))?,
+            &top,
         );
-        placed.env.extend(is_shared.then(|| (TARGET.into(), text_of(&dir.join("target")))));
-        Ok(CheckedOut { copy, recipe: placed, mirror: Some(mirror) })
     }
+    // A revision's dates follow the work tree's, and are no reason to build it again.
+    let inputs =
+        items().filter(|it| contents.listing.contains_key(it.0) || !snapshot.env.is_empty());
+    let inputs = inputs.filter(|it| !matches!(it.1, Item::Folder { .. }));
+    let inputs =
+        inputs.map(|(name, item)| (name, item.digest(), recipe.revision.is_none().then_some(item)));
+    let commit = snapshot.checkout.as_ref().map(|it| &it.commit);
+    let key = digest_of(&(Vec::from_iter(inputs), place, &snapshot.build, &snapshot.env, commit))?;
+    WorkingCopy::cached(&key, &top)
 }
 
-/// A copy of a loose file, with no neighbours to import by accident.
-fn private_copy(recipe: &Recipe) -> Result<(WorkingCopy, Recipe)> {
-    let file = recipe.dir.join(&recipe.command[0]);
-    let name = match Language::of(&file) {
-        // No module can have this name, so `random.py` does not import itself.
-        Some(Language::Python) => format!("{}.bot.{}", stem_of(&file), extension_of(&file)),
-        _ => name_of(&file),
-    };
-    let copy = WorkingCopy::open(&format!("copy {file:?} {}", cache::digest(&file)?))?;
-    if !copy.is_ready {
-        copy.add(&file, &copy.folder.join(&name), false)?;
-    }
-    let mut placed = Recipe { dir: copy.folder.clone(), ..recipe.clone() };
-    placed.command[0] = name;
-    Ok((copy, placed))
-}
-
-/// Links and `hidden` folders are left out.
-fn copy_to_build_in(recipe: &Recipe, hidden: &[PathBuf]) -> Result<(WorkingCopy, Recipe)> {
-    let is_hidden = |path: &Path| path.is_dir() && hidden.iter().any(|other| other == path);
-    let is_kept = |path: &Path| !path.is_symlink() && !is_hidden(path);
-    let paths = tree::walk(&recipe.dir, LARGEST_SANDBOXED_BUILD, is_kept)?;
-    let digest = tree::digest_under(&recipe.dir, &paths)?;
-    let copy = WorkingCopy::open(&format!("tree {:?} {:?} {digest}", recipe.dir, recipe.build))?;
-    if !copy.is_ready {
-        let named: Vec<PathBuf> = recipe.named_files().collect();
-        for path in &paths {
-            copy.add(path, &rebased(path, &recipe.dir, &copy.folder), named.contains(path))?;
-        }
-    }
-    let placed = Recipe { dir: copy.folder.clone(), ..recipe.clone() };
-    Ok((copy, placed))
+/// Keeps Cargo and uv from writing to folders that the copy would share with the original.
+fn keep_tools_in_the_copy(placed: &mut Recipe, contents: &Contents) {
+    const TARGET: &str = "CARGO_TARGET_DIR";
+    let is_shared = placed
+        .env
+        .get(TARGET)
+        .map_or(std::env::var_os(TARGET).is_some() || placed.command[0] == "cargo", |own| {
+            Path::new(own).has_root()
+        });
+    placed.env.extend(is_shared.then(|| (TARGET.into(), text_of(&placed.dir.join("target")))));
+    const ENVIRONMENT: &str = "UV_PROJECT_ENVIRONMENT";
+    let has_environment = placed.env.contains_key(ENVIRONMENT)
+        || std::env::var_os(ENVIRONMENT).is_some()
+        || contents
+            .listing
+            .iter()
+            .any(|(name, item)| *item == Item::Installed && name.ends_with(".venv"));
+    placed.env.extend(has_environment.then(|| ("UV_NO_SYNC".into(), "1".into())));
 }

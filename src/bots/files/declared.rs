@@ -1,99 +1,221 @@
-//! The files of a bot that are known before it has run: those that are named, and their sources.
+//! The files of a bot that are known before it has run: those that it names, and their sources.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use bytesize::ByteSize;
 
-use crate::base::files::folder_of;
-use crate::bots::language::{Language, is_interpreter};
-use crate::bots::recipe::{Layout, Recipe};
+use super::installed::is_installed;
+use super::names::{name_in_list, relative_name};
+use crate::base::files::{folder_of, real_path, text_of};
+use crate::bots::language::{Language, is_interpreter, is_native};
+use crate::bots::recipe::{Layout, PythonCall, Recipe, spellings};
+use crate::bots::revision::Revision;
+use crate::bots::toolchain::installation;
 use crate::bots::toolchain::tools::Toolchain;
-use crate::bots::tree::{self, LARGEST, Limit, is_authors, sources_under};
-use crate::bots::unfit::or_reason;
-use crate::process::sees_every_open;
+use crate::bots::tree::{files_under, is_authors, sources_under};
 
-/// A larger folder would hold up the start of every run.
-const LARGEST_CHECKED_FOLDER: Limit = Limit { files: 1000, bytes: ByteSize::gib(1) };
+/// Checking a folder with more files than this would hold up the start of every run.
+const MOST_CHECKED_FILES: usize = 1000;
 
-impl Toolchain<'_> {
-    /// Whether the files that the bot opens will be seen. A sandboxed bot can open only what it is shown.
-    pub fn observes(&self, recipe: &Recipe) -> bool {
-        self.confinement.is_none() && (sees_every_open() || recipe.python().is_some())
+/// What a bot's command, environment and `files` name.
+pub struct Named {
+    /// The command and the environment, reworded so that each path leads to the file in a copy.
+    pub command: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// The named files and folders, and the sources of the programs among them.
+    pub paths: BTreeSet<PathBuf>,
+}
+
+/// Finds what a bot names. A revision takes from the work tree only its `files` and its `checkpoint`.
+pub fn named(recipe: &Recipe, toolchain: &Toolchain, checkpoint: &[PathBuf]) -> Result<Named> {
+    let (mut command, mut env) = (recipe.command.clone(), recipe.env.clone());
+    if recipe.layout == Layout::Loose {
+        return Ok(Named { paths: [recipe.dir.join(&command[0])].into(), command, env });
+    }
+    let tree = recipe.revision.as_ref().map(Revision::export).transpose()?;
+    let commit = recipe.revision.as_ref().zip(tree.as_deref());
+    let committed =
+        commit.map_or(recipe.clone(), |(revision, tree)| recipe.moved_to(revision, tree));
+    let original =
+        |path: &Path| commit.map_or(path.to_owned(), |(at, tree)| at.in_work_tree(tree, path));
+    let project = recipe.project();
+    if let Some(tool) = recipe.file_named_by(&command[0]).filter(|it| is_tool(it, &project)) {
+        command[0] = text_of(&tool);
     }
 
-    /// For a bot that runs where it lies. Unless it is observed, it may use anything in its folders.
-    pub fn declared_files(&self, recipe: &Recipe) -> Result<BTreeSet<PathBuf>> {
-        let mut files = BTreeSet::from_iter(self.listed_files(recipe)?);
-        for file in recipe.named_files().filter(|file| self.may_take(recipe, file)) {
-            if recipe.layout == Layout::Folder
-                && Language::of(&file).is_some_and(Language::is_compiled)
-            {
-                files.extend(sources_under(&recipe.dir));
+    let mut paths = BTreeSet::from_iter(
+        recipe.files.iter().filter(|it| toolchain.may_take(recipe, it)).cloned(),
+    );
+    let committed_words = committed.command.iter().chain(committed.env.values());
+    let mut is_module = false;
+    for (word, committed_word) in command.iter_mut().chain(env.values_mut()).zip(committed_words) {
+        if std::mem::replace(&mut is_module, word == "-m") {
+            let module = word.replace('.', "/");
+            for name in [format!("{module}.py"), format!("{module}/__main__.py")] {
+                if let Some(file) = committed.file_named_by(&name) {
+                    paths.extend(
+                        known_sources(&committed, toolchain, &file)?.iter().map(|it| original(it)),
+                    );
+                }
             }
-            files.extend(self.known_sources(recipe, &file)?);
+            continue;
         }
+        let find = |recipe: &Recipe, word| {
+            recipe.file_named_by(word).or_else(|| recipe.folder_named_by(word))
+        };
+        let is_absolute = spellings(word).any(|it| Path::new(it).has_root());
+        let is_in_no_commit = |path: &PathBuf| {
+            is_absolute
+                || !path.starts_with(&project)
+                || checkpoint.iter().any(|it| path.starts_with(it))
+        };
+        let found =
+            find(&committed, committed_word).or_else(|| find(recipe, word).filter(is_in_no_commit));
+        let Some(found) = found.filter(|it| toolchain.may_take(&committed, it)) else { continue };
+        let path = original(&found);
+        let is_built = recipe.build.is_some() && is_native(&path);
+        // A program that lies elsewhere is not what a build in the copy makes, and the tracker says so.
+        let is_foreign_output = is_built && is_absolute && !path.starts_with(&project);
+        let is_the_run = toolchain.run_folder.is_some_and(|run| real_path(run) == path);
+        if is_tool(&path, &project) || is_foreign_output || is_the_run {
+            continue;
+        }
+        *word = reworded(word, &recipe.dir, &path);
+        let is_output = recipe.build.is_some() && path.starts_with(&recipe.dir);
+        if is_output
+            || (path.starts_with(&project) && is_installed(&path, &project))
+            || path == recipe.dir
+        {
+            continue;
+        } else if found.is_file() {
+            let sources = known_sources(&committed, toolchain, &found)?.into_iter();
+            paths.extend(
+                sources.filter(|it| toolchain.may_take(&committed, it)).map(|it| original(&it)),
+            );
+        }
+        if toolchain.confinement.is_some() && Language::of(&path) == Some(Language::JavaScript) {
+            // Node reads these without any file naming them.
+            let parts = ["package.json", "node_modules"].map(|name| folder_of(&path).join(name));
+            paths.extend(
+                parts.into_iter().filter(|it| it.exists() && toolchain.may_take(recipe, it)),
+            );
+        }
+        paths.insert(path);
+    }
+    Ok(Named { command, env, paths })
+}
+
+/// Whether `file` is an interpreter or a program on `PATH`, which works only where it was installed.
+fn is_tool(file: &Path, project: &Path) -> bool {
+    let is_on_path = || {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let mut folders = std::env::split_paths(&path).flat_map(dunce::canonicalize);
+        folders.any(|folder| folder == folder_of(file))
+    };
+    file.is_file() && (is_interpreter(file) || (!file.starts_with(project) && is_on_path()))
+}
+
+/// Returns `word`, which names `path`, with a path that leads from `dir` to that file in a copy too.
+fn reworded(word: &str, dir: &Path, path: &Path) -> String {
+    let is_plain = |typed: &str| Path::new(typed).is_relative() && dir.join(typed) == path;
+    match spellings(word).find(|typed| is_plain(typed) || dir.join(typed).exists()) {
+        Some(typed) if !is_plain(typed) => {
+            let (name, slash) =
+                (relative_name(dir, path), if typed.ends_with('/') { "/" } else { "" });
+            // A file on another drive has no relative path, and is used where it lies.
+            let start = if Path::new(&name).has_root() { "" } else { "./" };
+            format!("{}{start}{name}{slash}", &word[..word.len() - typed.len()])
+        }
+        _ => word.to_owned(),
+    }
+}
+
+/// Lists the files of a bot that plays in place. Unless it is observed, it may use anything in its folders.
+pub fn files_in_place(recipe: &Recipe, toolchain: &Toolchain) -> Result<BTreeSet<PathBuf>> {
+    let mut files = BTreeSet::new();
+    for listed in recipe.files.iter().filter(|path| toolchain.may_take(recipe, path)) {
+        files.extend(files_under(listed, |inner| toolchain.may_follow(listed, inner)));
+    }
+    for file in recipe.named_files().filter(|file| toolchain.may_take(recipe, file)) {
+        if recipe.layout == Layout::Folder && Language::of(&file).is_some_and(Language::is_compiled)
+        {
+            files.extend(sources_under(&recipe.dir));
+        }
+        files.extend(known_sources(recipe, toolchain, &file)?);
+    }
+    if !toolchain.observes(recipe) {
         let is_shown_its_folder = recipe.layout == Layout::Folder
-            || (recipe.layout == Layout::Workspace && self.confinement.is_some());
-        if !self.observes(recipe) {
-            let named = recipe.command.iter().filter_map(|word| recipe.folder_named_by(word));
-            let named =
-                named.filter(|folder| *folder != recipe.dir && self.may_take(recipe, folder));
-            for folder in named.chain(is_shown_its_folder.then(|| recipe.dir.clone())) {
-                let is_kept = |path: &Path| is_authors(path) && !path.is_symlink();
-                let all = or_reason(tree::walk(&folder, LARGEST_CHECKED_FOLDER, is_kept))?;
-                files.extend(all.unwrap_or_else(|_| sources_under(&folder).collect()));
+            || (recipe.layout == Layout::Workspace && toolchain.confinement.is_some());
+        let named = recipe.command.iter().filter_map(|word| recipe.folder_named_by(word));
+        let named =
+            named.filter(|folder| *folder != recipe.dir && toolchain.may_take(recipe, folder));
+        for folder in named.chain(is_shown_its_folder.then(|| recipe.dir.clone())) {
+            let all = files_under(&folder, |path| is_authors(path) && !path.is_symlink());
+            let all = Vec::from_iter(all.take(MOST_CHECKED_FILES + 1));
+            let bytes: u64 = all.iter().flat_map(|file| file.metadata()).map(|it| it.len()).sum();
+            match all.len() > MOST_CHECKED_FILES || bytes > 1 << 30 {
+                true => files.extend(sources_under(&folder)),
+                false => files.extend(all),
             }
         }
-        files.retain(|file| file.is_file() && !is_interpreter(file));
-        Ok(files)
     }
+    files.retain(|file| file.is_file() && !is_interpreter(file));
+    Ok(files)
+}
 
-    /// `file`, and what its compiler or Python's parser says that it uses. Where neither can say, and
-    /// the bot cannot be observed, the names on its importing lines are all that there is to go by.
-    pub fn known_sources(&self, recipe: &Recipe, file: &Path) -> Result<BTreeSet<PathBuf>> {
-        match Language::of(file) {
-            Some(Language::JavaScript | Language::Shell)
-                if self.observes(recipe) && recipe.build.is_none() =>
-            {
-                Ok([file.to_owned()].into())
-            }
-            _ => Ok(self.sources(recipe, file)?.files),
+/// Returns `file`, and what its compiler or Python's parser says that it uses. Where neither can say, and
+/// the bot cannot be observed, the names on its importing lines are all that there is to go by.
+fn known_sources(recipe: &Recipe, toolchain: &Toolchain, file: &Path) -> Result<BTreeSet<PathBuf>> {
+    match Language::of(file) {
+        Some(Language::JavaScript | Language::Shell)
+            if toolchain.observes(recipe) && recipe.build.is_none() =>
+        {
+            Ok([file.to_owned()].into())
         }
+        _ => Ok(toolchain.sources(recipe, file)?.files),
     }
+}
 
-    /// What the `files` key names, with everything in the folders among it.
-    pub fn listed_files(&self, recipe: &Recipe) -> Result<Vec<PathBuf>> {
-        let mut files = Vec::new();
-        for path in recipe.files.iter().filter(|path| self.may_take(recipe, path)) {
-            if path.is_dir() {
-                let is_kept = |inner: &Path| self.may_follow(path, inner);
-                files.extend(tree::walk(path, LARGEST, is_kept)?);
-            } else {
-                files.push(path.clone());
-            }
-        }
-        files.retain(|file| file.is_file());
-        Ok(files)
+/// Lists what a sandbox shows a bot that plays in place: the named files, and their imports from the
+/// same folder or below, unless those are another bot's.
+pub fn visible_files(recipe: &Recipe, toolchain: &Toolchain) -> Result<Vec<PathBuf>> {
+    let Some(confinement) = toolchain.confinement else { return Ok(Vec::new()) };
+    let is_hidden = |path: &Path| confinement.hidden().iter().any(|other| path.starts_with(other));
+    let mut visible = recipe.files.clone();
+    for file in recipe.named_files() {
+        let imports = toolchain.sources(recipe, &file)?.files.into_iter();
+        let is_near = |import: &Path| {
+            import.starts_with(folder_of(&file))
+                || (recipe.function().is_some() && import.starts_with(&recipe.dir))
+        };
+        visible.extend(imports.filter(|import| is_near(import) && !is_hidden(import)));
+        visible.push(file);
     }
+    Ok(visible)
+}
 
-    /// What a sandbox shows: the named files, and their imports from the same folder or below,
-    /// unless those are another bot's.
-    pub fn visible_files(&self, recipe: &Recipe) -> Result<Vec<PathBuf>> {
-        let Some(confinement) = self.confinement else { return Ok(Vec::new()) };
-        let is_hidden =
-            |path: &Path| confinement.hidden().iter().any(|other| path.starts_with(other));
-        let mut visible = recipe.files.clone();
-        for file in recipe.named_files() {
-            let imports = self.sources(recipe, &file)?.files.into_iter();
-            let is_near = |import: &Path| {
-                import.starts_with(folder_of(&file))
-                    || (recipe.function().is_some() && import.starts_with(&recipe.dir))
-            };
-            visible.extend(imports.filter(|import| is_near(import) && !is_hidden(import)));
-            visible.push(file);
+/// Lists the folders of the project that its Python imports from, which a copy has to stand in for.
+pub fn import_folders(recipe: &Recipe, toolchain: &Toolchain) -> Result<Vec<String>> {
+    let project = recipe.project();
+    let python = match recipe.python() {
+        _ if recipe.layout == Layout::Loose => None,
+        Some(PythonCall::Usual) => installation::python().ok(),
+        // A sandboxed bot's author must not choose a program to be run outside.
+        _ if toolchain.confinement.is_some() => None,
+        Some(PythonCall::Named(name)) => {
+            which::which_in(name, std::env::var_os("PATH"), &recipe.dir).ok()
         }
-        Ok(visible)
-    }
+        // A script or a tool such as `uv run` may start the project's own Python.
+        None => {
+            let homes = [&recipe.dir, &project].into_iter();
+            let environments = homes.flat_map(|home| [home.join(".venv"), home.join("venv")]);
+            environments.map(|it| installation::python_of(&it)).find(|python| python.is_file())
+        }
+    };
+    let Some(python) = python else { return Ok(Vec::new()) };
+    let folders = installation::import_folders(&python)?.into_iter().flat_map(dunce::canonicalize);
+    let own =
+        folders.filter(|folder| folder.starts_with(&project) && !is_installed(folder, &project));
+    Ok(own.map(|folder| name_in_list(&recipe.dir, &project, &folder)).collect())
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::base::files::{extension_of, folder_of, name_of};
+use crate::base::files::{extension_of, folder_of, name_of, real_path};
 
 const SYSTEM: [&str; 18] = [
     "/usr",
@@ -60,12 +60,53 @@ static ON_PATH: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     prefixes.flat_map(|prefix| PARTS.map(|part| prefix.join(part))).collect()
 });
 
+static HOME: LazyLock<PathBuf> =
+    LazyLock::new(|| real_path(&std::env::home_dir().unwrap_or("/".into())));
+
+/// Whether the path belongs to the operating system.
 pub fn is_system(path: &Path) -> bool {
-    SYSTEM.iter().any(|folder| path.starts_with(folder))
-        && !path.starts_with("/dev/shm")
-        && !path.starts_with("/run/media")
+    SYSTEM.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("/run/media")
 }
 
+/// Whether the folder is a virtualenv, a conda environment or `node_modules`.
+pub fn is_package_folder(folder: &Path) -> bool {
+    folder.ends_with("node_modules")
+        || ["pyvenv.cfg", "conda-meta"].iter().any(|mark| folder.join(mark).exists())
+}
+
+/// Whether the folder holds all kinds of people's files, and so is never copied whole.
+pub fn is_common_folder(folder: &Path) -> bool {
+    let temporary = dunce::canonicalize(std::env::temp_dir()).unwrap_or_default();
+    let is_in_home = folder.parent() == Some(&HOME)
+        && ["Desktop", "Documents", "Downloads"].iter().any(|name| folder.ends_with(name));
+    HOME.starts_with(folder) || temporary.starts_with(folder) || is_in_home
+}
+
+/// Whether the path is, or lies in, a hidden file or folder of the home folder.
+pub fn is_hidden_in_home(path: &Path, project: &Path) -> bool {
+    let first = path.strip_prefix(&*HOME).ok().and_then(|inner| inner.iter().next());
+    first.is_some_and(|name| {
+        name.as_encoded_bytes().starts_with(b".") && !project.starts_with(HOME.join(name))
+    })
+}
+
+/// Whether the path is one of the small files that tools keep for themselves, and change all the time.
+pub fn is_small_file_of_a_tool(path: &Path, project: &Path) -> bool {
+    const VARIABLES: [&str; 5] =
+        ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"];
+    let folders = VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from);
+    let mut folders = folders.chain([HOME.join("Library"), HOME.join("AppData")]);
+    let is_tools = is_hidden_in_home(path, project)
+        || folders.any(|folder| {
+            folder.has_root() && path.starts_with(&folder) && !project.starts_with(&folder)
+        });
+    let name = name_of(path);
+    // SQLite keeps these beside a database, and every reader writes them.
+    ["-wal", "-shm", "-journal"].iter().any(|ending| name.ends_with(ending))
+        || (is_tools && !path.metadata().is_ok_and(|about| about.len() >= 1 << 20))
+}
+
+/// Whether the path belongs to the system or to an installed library.
 /// A bot's `project` is its own wherever it lies, but for what tools have installed in it.
 pub fn is_installed(path: &Path, project: &Path) -> bool {
     let is_outside = !path.starts_with(project);
@@ -75,21 +116,28 @@ pub fn is_installed(path: &Path, project: &Path) -> bool {
         TOOLS_FOLDERS.contains(&name.as_str())
             || (name.starts_with("python3") && folder_of(folder).ends_with("lib") && is_outside)
     };
-    let is_environment =
-        |folder: &Path| ["pyvenv.cfg", "conda-meta"].iter().any(|mark| folder.join(mark).exists());
-    (is_outside && (is_system(path) || ON_PATH.iter().any(|part| path.starts_with(part))))
+    let is_on_path = || ON_PATH.iter().any(|part| path.starts_with(part));
+    (is_outside && (is_system(path) || is_on_path() || extension_of(path) == "pyc"))
         || folders.clone().any(is_tools)
-        || folders.any(is_environment)
+        || folders.any(is_package_folder)
 }
 
-/// The file that an opened `path` stands for. Python reads a module's bytecode in place of its source.
+/// Returns the file that an opened `path` stands for. Python reads a module's bytecode in place of its source.
 pub fn source_of(path: &Path) -> PathBuf {
-    let folder = folder_of(path);
-    if !folder.ends_with("__pycache__") || extension_of(path) != "pyc" {
-        return path.to_owned();
-    }
     let name = name_of(path);
-    folder.with_file_name(format!("{}.py", name.split('.').next().unwrap_or_default()))
+    let Some((module, _)) = name.split_once('.').filter(|(_, rest)| rest.ends_with(".pyc")) else {
+        return path.to_owned();
+    };
+    // Python may be told to keep bytecode in a tree of its own, as Apple's is, which repeats the source's path.
+    let folder = folder_of(path);
+    let root = folder.ancestors().last().unwrap_or(folder);
+    let repeated = (2..folder.iter().count())
+        .map(|skipped| root.iter().chain(folder.iter().skip(skipped)).collect::<PathBuf>());
+    let mut sources = repeated.map(|folder| folder.join(format!("{module}.py")));
+    match folder.ends_with("__pycache__") {
+        true => folder.with_file_name(format!("{module}.py")),
+        false => sources.find(|source| source.is_file()).unwrap_or(path.to_owned()),
+    }
 }
 
 #[cfg(all(test, unix))]

@@ -1,118 +1,76 @@
-//! The list of a bot's files, as `run.json` keeps it.
+//! The list of the files that a bot uses.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Component, Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::base::files::{folder_of, name_under, rebased};
+use super::listing::Listing;
 use crate::bots::cache;
-use crate::bots::recipe::{Recipe, spellings};
+use crate::bots::stamp::Stamp;
 use crate::bots::tree::Digests;
 use crate::bots::unfit::or_reason;
 
-/// Stands in a list for the digest of a file that was not there.
-pub const ABSENT: &str = "";
+/// A list notes at most this many files that a bot wrote, and as many that it tested for.
+pub const MOST_NOTED: usize = 1000;
 
-/// A name is a path from the bot's working folder, or an absolute one outside its project.
+/// What is known of the files that a bot uses. This is the form in which `run.json` keeps it.
+///
+/// A name is a path from the bot's working folder. In `in_place` and `written`, a file outside the
+/// project has its absolute path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct FileList {
-    /// The files that the bot uses where they lie. They are checked, and never copied.
+    /// The files that the bot reads where they lie. They are checked, and never copied.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub in_place: Digests,
-    /// The files that joined its snapshot when it opened them.
+    /// The files that it writes where they lie, each with its digest when the run last ended.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub kept: Digests,
-    /// The files that it writes where they lie.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub written: BTreeSet<String>,
+    pub written: BTreeMap<String, Option<String>>,
+    /// The digest of the program that the run keeps for a bot which plays in place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept_program: Option<String>,
+    /// The files of its snapshot that are named, compiled or seen to be read.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub used: Digests,
+    /// The files that it has looked for in its copy, and whether each was there.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub tested: BTreeMap<String, bool>,
+    /// What its copy has besides the snapshot's listing.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub added: Listing,
     /// When it was entered. A file that has changed since then cannot join the list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<SystemTime>,
     /// Whether it turned out not to work while it is observed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_unobserved: bool,
-    /// The files of its project that a new snapshot's trial read outside its copy.
-    #[serde(skip)]
-    pub reached_directly: BTreeSet<String>,
 }
 
 impl FileList {
-    /// The list of `from`'s bot, for the same bot with its command's files where `to` has them.
-    pub fn moved(&self, from: &Recipe, to: &Recipe) -> FileList {
-        let place = |recipe: &Recipe, word| spellings(word).last().map(|end| recipe.dir.join(end));
-        let words = from.command.iter().zip(&to.command).filter(|(old, new)| old != new);
-        let moves: Vec<_> =
-            words.filter_map(|(old, new)| place(from, old).zip(place(to, new))).collect();
-        let rename = |name: &String| {
-            let path = from.dir.join(name);
-            let named = moves.iter().find(|(old, _)| path.starts_with(old));
-            let named = named.map(|(old, new)| rebased(&path, old, new));
-            // What a program imports lies beside it.
-            let beside =
-                moves.iter().map(|(old, new)| rebased(&path, folder_of(old), folder_of(new)));
-            let moved = named
-                .or_else(|| beside.into_iter().find(|moved| *moved != path && moved.is_file()));
-            moved.map_or(name.clone(), |moved| name_in_list(&to.dir, &to.project(), &moved))
-        };
-        FileList {
-            in_place: self
-                .in_place
-                .iter()
-                .map(|(name, digest)| (rename(name), digest.clone()))
-                .collect(),
-            written: self.written.iter().map(rename).collect(),
-            ..self.clone()
-        }
+    /// Returns counts that change whenever a tracker adds to the list.
+    pub fn size(&self) -> [usize; 6] {
+        let known = self.written.values().flatten().count();
+        let FileList { in_place, written, used, tested, is_unobserved, .. } = self;
+        [
+            in_place.len(),
+            written.len(),
+            known,
+            used.len(),
+            tested.len(),
+            usize::from(*is_unobserved),
+        ]
     }
 
-    /// Adds what the same bot has used elsewhere. Gives a file of which the two had other copies.
-    pub fn join(&mut self, other: FileList) -> Option<String> {
-        self.written.extend(other.written);
-        for (ours, theirs) in [(&mut self.in_place, other.in_place), (&mut self.kept, other.kept)] {
-            for (name, digest) in theirs {
-                if *ours.entry(name.clone()).or_insert(digest.clone()) != digest
-                    && !self.written.contains(&name)
-                {
-                    return Some(name);
-                }
-            }
-        }
-        None
+    /// Whether `file` was written or replaced after the bot was entered.
+    pub fn is_newer(&self, file: &Path) -> bool {
+        self.since.zip(Stamp::of(file)).is_some_and(|(since, stamp)| stamp.is_after(since))
     }
 }
 
-/// What a list calls the absolute `path`, for a bot that works in `dir`.
-pub fn name_in_list(dir: &Path, project: &Path, path: &Path) -> String {
-    let mut folders =
-        dir.ancestors().enumerate().take_while(|(_, folder)| folder.starts_with(project));
-    match folders.find(|(_, folder)| path.starts_with(folder)) {
-        Some((steps_up, folder)) => "../".repeat(steps_up) + &name_under(folder, path),
-        None => name_under(dir, path),
-    }
-}
-
-/// The path that `name` stands for, with no `..` in it.
-pub fn path_of_name(dir: &Path, name: impl AsRef<Path>) -> PathBuf {
-    let mut path = dir.to_owned();
-    for part in name.as_ref().components() {
-        match part {
-            Component::ParentDir => _ = path.pop(),
-            Component::CurDir => {}
-            part => path.push(part),
-        }
-    }
-    path
-}
-
-/// The digest of a file, or [`ABSENT`] if the bot could not read it either.
-pub fn digest_now(path: &Path) -> Result<String> {
-    Ok(if path.is_file() {
-        or_reason(cache::digest(path))?.unwrap_or_default()
-    } else {
-        ABSENT.into()
-    })
+/// Returns the digest of a file, or `None` if it is gone or the bot could not read it either.
+pub fn digest_now(path: &Path) -> Result<Option<String>> {
+    Ok(if path.is_file() { or_reason(cache::digest(path))?.ok() } else { None })
 }

@@ -1,18 +1,32 @@
-//! Which files a bot is made of.
+//! Which files a bot is made of, and the copies that are made of them.
 //!
-//! A bot's list begins with what its command and `files` name and what its compiler lists, and gains
-//! whatever its processes are seen to open. A run in place checks the list, and a snapshot copies it.
+//! In a plain run a bot plays where it lies, and its files are checked. Everywhere else it plays a
+//! snapshot, which is a real copy of its project. Watching which files it opens only makes lists.
+//!
+//! | Step | Type |
+//! |---|---|
+//! | Find the files of a project | `Scanner`, which makes a `Listing` |
+//! | Decide what a bot's copy holds | `Snapshotter`, which makes a `Snapshot` |
+//! | Keep each file once | `Store` |
+//! | Make the folder that it runs in | `WorkingCopy` |
+//! | List the files that it uses | `Tracker`, which fills a `FileList` |
 
 pub mod check_out;
 mod contents;
-mod copies;
-mod declared;
+pub mod declared;
+pub mod in_copy;
+pub mod in_place;
 pub mod installed;
-pub mod ledger;
+pub mod kept_program;
 pub mod list;
-pub mod mirror;
-mod own_writes;
+pub mod listing;
+pub mod mismatch;
+pub mod names;
+pub mod project;
 pub mod python_hook;
+pub mod scanner;
 pub mod snapshot;
+pub mod snapshotter;
+pub mod store;
 pub mod tracker;
-pub mod version;
+pub mod working_copy;

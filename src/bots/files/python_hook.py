@@ -6,6 +6,7 @@ sees a file before it is read or written.
 
 from __future__ import annotations
 
+import functools
 import importlib
 import json
 import os
@@ -13,38 +14,69 @@ import socket
 import sys
 from typing import Any
 
-PORT, TOKEN = os.environ["REFEREE_OPENS"].split()
+PORT, TOKEN, COPY = os.environ["REFEREE_OPENS"].split(" ", 2)
 LIBRARY = os.path.dirname(os.__file__)
-REPLACES = os.O_WRONLY | os.O_TRUNC
-reported: set[tuple[str, bool, bool, bool]] = set()
+reported: set[tuple[str, str]] = set()
 
 
-def report(name: object, flags: int) -> None:
+def report(name: object, use: str) -> None:
     if not isinstance(name, (str, bytes, os.PathLike)):
         return
     path = os.path.abspath(os.fsdecode(name))
-    mode = flags & (os.O_WRONLY | os.O_RDWR)
-    use = (path, mode != os.O_WRONLY, mode != os.O_RDONLY, bool(flags & os.O_TRUNC))
-    if use in reported or path.startswith(LIBRARY) or "site-packages" in path:
+    if (path, use) in reported or path.startswith(LIBRARY) or "site-packages" in path:
         return
-    reported.add(use)
+    if use == "test" and not path.startswith(COPY):
+        return
+    if use in ("read", "test"):
+        reported.add((path, use))
     with socket.socket() as referee:
         referee.connect(("127.0.0.1", int(PORT)))
-        referee.sendall(json.dumps([TOKEN, *use]).encode() + b"\n")
+        referee.sendall(json.dumps([TOKEN, path, use]).encode() + b"\n")
         referee.recv(1)
+
+
+def use_of(flags: int) -> str:
+    if not flags & (os.O_WRONLY | os.O_RDWR):
+        return "read"
+    if flags & os.O_TRUNC:
+        return "overwrite"
+    return "update" if flags & os.O_RDWR else "append"
 
 
 def hear(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open":
-        report(arguments[0], arguments[2])
+        report(arguments[0], use_of(arguments[2]))
     elif event == "os.rename":
-        report(arguments[1], REPLACES)
+        report(arguments[0], "read")
+        report(arguments[0], "remove")
+        report(arguments[1], "remove")
     elif event == "os.remove":
-        report(arguments[0], REPLACES)
-    elif event in ("ctypes.dlopen", "sqlite3.connect"):
-        report(arguments[0], os.O_RDONLY if event == "ctypes.dlopen" else os.O_RDWR)
+        report(arguments[0], "remove")
+    elif event == "os.mkdir":
+        report(arguments[0], "overwrite")
+    elif event == "sqlite3.connect":
+        report(arguments[0], "update")
+    elif event in ("ctypes.dlopen", "os.listdir", "os.scandir"):
+        report(arguments[0] or ".", "read")
     elif event == "import":
-        report(arguments[1], os.O_RDONLY)
+        report(arguments[1], "read")
+
+
+def report_calls_of(module: object, name: str) -> None:
+    """Has a function that tests for a path report it. Python has no audit event for that."""
+    test = getattr(module, name)
+
+    @functools.wraps(test)
+    def reporting(*arguments: object, **keywords: object) -> object:
+        report(arguments[0] if arguments else None, "test")
+        return test(*arguments, **keywords)
+
+    # Unlike a plain function, this does not become a method when a class stores it, as pathlib does.
+    stand_in = functools.wraps(test)(functools.partial(reporting))
+    setattr(module, name, stand_in)
+    for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+        if test in supported:
+            supported.add(stand_in)
 
 
 def load_the_hidden_module() -> None:
@@ -59,3 +91,7 @@ def load_the_hidden_module() -> None:
 
 load_the_hidden_module()
 sys.addaudithook(hear)
+if COPY:
+    report_calls_of(os, "stat")
+    for function in ("exists", "isfile", "isdir"):
+        report_calls_of(os.path, function)

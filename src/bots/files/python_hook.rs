@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::base::files::cannot_write;
+use crate::base::files::{cannot_write, text_of};
 use crate::base::sync::locked;
 use crate::bots::cache;
 use crate::process::{Launch, Observer, Use};
@@ -22,15 +22,19 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// By the token that their programs give.
 static OBSERVERS: Mutex<BTreeMap<String, Weak<dyn Observer>>> = Mutex::new(BTreeMap::new());
 
-/// Has any Python that `launch` starts report to its observer.
-pub fn attach(launch: &mut Launch) -> Result<()> {
+/// Has any Python that `launch` starts report to its observer. In the folder of
+/// a working `copy`, it reports tests for a file too.
+pub fn attach(launch: &mut Launch, copy: Option<&Path>) -> Result<()> {
     let Some(observer) = &launch.observer else { return Ok(()) };
     let token = rand::random::<u128>().to_string();
     locked(&OBSERVERS).insert(token.clone(), Arc::downgrade(observer));
     let folder = cache::sealed_entry(HOOK, |folder| {
         fs::write(folder.join("sitecustomize.py"), HOOK).with_context(|| cannot_write(folder))
     })?;
-    launch.env.insert("REFEREE_OPENS".into(), format!("{} {token}", port()?));
+    launch.env.insert(
+        "REFEREE_OPENS".into(),
+        format!("{} {token} {}", port()?, copy.map(text_of).unwrap_or_default()),
+    );
     put_first_on_python_path(&mut launch.env, vec![folder])
 }
 
@@ -70,11 +74,8 @@ fn hear(mut stream: TcpStream) -> Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
     let mut line = String::new();
     BufReader::new(&stream).take(LONGEST_REPORT).read_line(&mut line)?;
-    let (token, path, reads, writes, empties): (String, PathBuf, _, _, _) =
-        serde_json::from_str(&line)?;
+    let (token, path, how): (String, PathBuf, Use) = serde_json::from_str(&line)?;
     let observer = locked(&OBSERVERS).get(&token).and_then(Weak::upgrade);
-    observer
-        .into_iter()
-        .for_each(|observer| observer.saw(&path, Use::of_open(reads, writes, empties)));
+    observer.into_iter().for_each(|observer| observer.saw(&path, how));
     Ok(stream.write_all(b"\n")?)
 }

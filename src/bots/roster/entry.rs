@@ -195,6 +195,8 @@ impl Entry {
                     recipe.env.extend(self.env.clone());
                     recipe.files.extend_from_slice(&files);
                     recipe.driver.clone_from(&self.driver);
+                    recipe.is_saved_callable =
+                        is_saved_callable(&recipe.dir.join(&recipe.command[0]));
                 }
                 Program::Builtin(builtin) if bot.protocol != Protocol::Json => {
                     refuse!(
@@ -275,7 +277,9 @@ impl Entry {
     /// Where a lone file runs. A function may import from the working folder `dir`, or be part of a package.
     fn home_of(&self, file: &Path, dir: &Path) -> PathBuf {
         let outermost = match self.driver {
-            Some(Driver::Function(_)) if file.starts_with(dir) => return dir.to_owned(),
+            Some(Driver::Function(_)) if file.starts_with(dir) || is_saved_callable(file) => {
+                return dir.to_owned();
+            }
             Some(Driver::Function(_)) => packages_around(file).last(),
             _ => None,
         };
@@ -293,6 +297,12 @@ impl Entry {
             None => stem_of(file),
         }
     }
+}
+
+/// Whether `file` lies in the temporary folder in which the Python package saves callables.
+fn is_saved_callable(file: &Path) -> bool {
+    std::env::var_os("REFEREE_CALLABLES")
+        .is_some_and(|folder| real_path(file).starts_with(real_path(folder.as_ref())))
 }
 
 /// Leads the error for a word that names nothing.

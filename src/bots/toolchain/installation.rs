@@ -50,10 +50,14 @@ pub fn python() -> Result<PathBuf> {
     if let Some(chosen) = std::env::var_os("REFEREE_PYTHON") {
         return find(&chosen.to_string_lossy());
     }
-    let inner = if cfg!(windows) { r"Scripts\python.exe" } else { "bin/python" };
     let active = std::env::var_os("VIRTUAL_ENV")
-        .and_then(|venv| std::path::absolute(Path::new(&venv).join(inner)).ok());
+        .and_then(|venv| std::path::absolute(python_of(venv.as_ref())).ok());
     active.filter(|python| python.is_file()).map_or_else(|| find("python3"), Ok)
+}
+
+/// Returns where a virtualenv has its Python.
+pub fn python_of(virtualenv: &Path) -> PathBuf {
+    virtualenv.join(if cfg!(windows) { r"Scripts\python.exe" } else { "bin/python" })
 }
 
 /// The words of a `#!` line, as this system can run them. Windows goes by the interpreter's name.

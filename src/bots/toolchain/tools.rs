@@ -12,7 +12,7 @@ use crate::bots::language::Language;
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::Recipe;
 use crate::bots::unfit::unfit;
-use crate::process::{Launch, batch};
+use crate::process::{Launch, batch, sees_every_open};
 
 const BUILD_TIME: Duration = Duration::from_secs(600);
 
@@ -50,6 +50,11 @@ impl Job {
 }
 
 impl Toolchain<'_> {
+    /// Whether the files that the bot opens will be seen. A sandboxed bot can open only what it is shown.
+    pub fn observes(&self, recipe: &Recipe) -> bool {
+        self.confinement.is_none() && (sees_every_open() || recipe.python().is_some())
+    }
+
     /// Runs a compiler or a build to its end, and gives its stdout.
     pub fn run_tool(
         &self,

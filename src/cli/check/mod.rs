@@ -9,11 +9,12 @@ use clap::Args;
 
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::{counted, indented, printable, short_time};
-use crate::bots::{Conditions, Entrant, Protocol, cache, get_ready};
+use crate::bots::{Conditions, Entrant, Protocol, cache};
 use crate::classes::Expecting;
 use crate::game::check::{Finding, ask_once, check};
 use crate::game::evidence::{self, Evidence, sandbox_advice};
 use crate::game::player::Choice;
+use crate::intake::get_ready;
 use crate::kinds::KINDS;
 use crate::othello::{ByColor, Game, Size};
 use crate::report::terminal::console;
@@ -57,7 +58,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         check_position(&entrants[0], &conditions, &game)?
     } else {
         let mut roster = find_bots(&entries, &conditions, Expecting::One, KINDS)?;
-        copy_graded_work(&roster.bots, &cache::root()?)?;
+        copy_graded_work(&roster.bots, &cache::own_folder()?)?;
         roster.notes().for_each(console::note);
         let entrants = get_ready(&mut roster.bots, &conditions, None, &announce_build)?;
         let remark = sandbox_remark(&roster.bots, &conditions);

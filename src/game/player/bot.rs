@@ -15,7 +15,7 @@ use crate::bots::{Conditions, Entrant};
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, IllegalMove, Square};
 use crate::process::signals::Halt;
-use crate::process::{CoreShortage, Link, Tap, Trouble, Wait};
+use crate::process::{CoreShortage, Link, Observer, Tap, Trouble, Wait};
 use crate::protocol::figures::SearchFigures;
 use crate::protocol::wire::Turn;
 
@@ -28,6 +28,8 @@ pub struct BotPlayer<'a> {
     pub known_failure: Option<Box<Forfeit>>,
     process: Option<Process>,
     starts: u64,
+    /// How often the bot's copy had been given more files when the last process was started.
+    additions: u64,
     /// From the processes that it no longer has.
     core_shortage: Option<CoreShortage>,
     /// The moves that would have been timeouts, had the bot been charged for waiting for a core.
@@ -84,6 +86,7 @@ impl<'a> BotPlayer<'a> {
         halt: Halt,
     ) -> Self {
         BotPlayer {
+            additions: entrant.tracker.additions(),
             entrant,
             conditions,
             tap,
@@ -116,8 +119,16 @@ impl<'a> BotPlayer<'a> {
     /// Asks for one move with full clocks, as a game of its own. A move that it gives back is legal.
     pub fn answer_alone(&mut self, number: u64, game: &Game, seed: u32) -> Result<Choice> {
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
-        self.begin_game();
-        let choice = self.choose(&clock::turn(number, game, &clocks, seed), &mut || ())?;
+        let choice = loop {
+            self.begin_game();
+            let choice = self.choose(&clock::turn(number, game, &clocks, seed), &mut || ())?;
+            if self.entrant.tracker.needs_check() {
+                self.entrant.check_files()?;
+            }
+            if !self.retire_if_outdated() {
+                break choice;
+            }
+        };
         if let Choice::Move(square, _) = choice
             && let Err(why) = game.position().play(square)
         {
@@ -129,6 +140,17 @@ impl<'a> BotPlayer<'a> {
     /// How many processes it has started.
     pub fn starts(&self) -> u64 {
         self.starts
+    }
+
+    /// Ends its process if that may have missed a file which the bot's copy has been given since.
+    /// Returns whether it did, in which case the process's last game does not count.
+    pub fn retire_if_outdated(&mut self) -> bool {
+        let additions = self.entrant.tracker.additions();
+        let is_outdated = std::mem::replace(&mut self.additions, additions) != additions;
+        if is_outdated {
+            self.retire();
+        }
+        is_outdated
     }
 
     /// Whether a process of its has kept several threads busy on one core.
@@ -174,11 +196,22 @@ impl<'a> BotPlayer<'a> {
     }
 
     fn start(&mut self, is_trial: bool, on_thinking: &mut dyn FnMut()) -> Result<Process, Stop> {
-        match self.start_once(is_trial, on_thinking) {
-            Err(Stop::Forfeit(_)) if self.entrant.tracker.stand_back() => {
-                self.start_once(is_trial, on_thinking)
+        let tracker = self.entrant.tracker.clone();
+        tracker.prepare_start()?;
+        loop {
+            let was_observed = tracker.has_sight();
+            self.additions = tracker.additions();
+            let outcome = self.start_once(is_trial, on_thinking);
+            if outcome.is_ok() && (is_trial || tracker.needs_check()) {
+                self.entrant.check_files()?;
             }
-            outcome => outcome,
+            match outcome {
+                Err(Stop::Referee(_)) => return outcome,
+                Err(Stop::Forfeit(_)) if was_observed && tracker.stand_back() => {}
+                // It has missed a file, which its copy now has.
+                _ if self.additions != tracker.additions() => {}
+                _ => return outcome,
+            }
         }
     }
 

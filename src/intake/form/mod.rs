@@ -12,7 +12,7 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::trial::ready_for_trial;
+use super::snapshots::ready_for_trial;
 use crate::base::files::replace;
 use crate::base::text::{indented, printable, printable_lines};
 use crate::bots::form::Form;

@@ -12,7 +12,8 @@ use super::work::{FailedStage, Failure, Work};
 use crate::base::error::refuse;
 use crate::bots::Bot;
 use crate::game::BotId;
-use crate::intake::trial::{forget_file_name, take_snapshots};
+use crate::intake::snapshots::{forget_file_name, take_snapshots};
+use crate::intake::versions::difference;
 use crate::store::Manifest;
 
 /// A grading that is being given its goals and its students, with the run that will play their games.
@@ -25,7 +26,7 @@ pub struct Enrolment<'a> {
 impl Enrolment<'_> {
     pub fn set_goals(&mut self, goals: Vec<(Bot, Option<Target>)>) -> Result<()> {
         let (mut bots, targets): (Vec<Bot>, Vec<_>) = goals.into_iter().unzip();
-        take_snapshots(&mut bots, &self.manifest.settings.conditions, self.folder, &|_| ())?;
+        take_snapshots(&mut bots, &self.manifest.settings.conditions, Some(self.folder), &|_| ())?;
         self.grade.goals.clear();
         for (bot, target) in bots.into_iter().zip(targets) {
             let opponent = match self.same_among(self.grade.opponents.iter().copied(), &bot)? {
@@ -43,11 +44,12 @@ impl Enrolment<'_> {
         earlier: impl DoubleEndedIterator<Item = BotId>,
         bot: &Bot,
     ) -> Result<Option<BotId>> {
+        let identity = |bot: &Bot| Some(bot.recipe()?.snapshot.as_ref()?.identity.clone());
         for id in earlier.rev() {
             let stored = &self.manifest.bots[id];
             let is_namesake = stored.name.split('#').next() == Some(&bot.name);
-            if (is_namesake || stored.version == bot.version)
-                && bot.difference_from(stored, self.folder)?.is_none()
+            if (is_namesake || identity(stored) == identity(bot))
+                && difference(bot, stored, self.folder)?.is_none()
             {
                 return Ok(Some(id));
             }
@@ -71,7 +73,7 @@ impl Enrolment<'_> {
     /// are tried again too. One that now gets through a game becomes a new version, with new games.
     pub fn enter(&mut self, cases: Vec<Case>, crashed: &BTreeSet<BotId>) -> Result<()> {
         let mut bots: Vec<Bot> = cases.iter().filter_map(|case| case.bot.clone()).collect();
-        take_snapshots(&mut bots, &self.manifest.settings.conditions, self.folder, &|_| ())?;
+        take_snapshots(&mut bots, &self.manifest.settings.conditions, Some(self.folder), &|_| ())?;
         let conditions = &self.manifest.settings.conditions;
         bots.iter_mut().try_for_each(|bot| forget_file_name(bot, conditions, self.folder))?;
         let mut by_version: HashMap<Option<String>, Work> = HashMap::new();

@@ -8,11 +8,12 @@ use rayon::prelude::*;
 
 use super::work::{FailedStage, Failure};
 use crate::base::text::counted;
-use crate::bots::{Bot, Conditions, Entrant, get_ready};
+use crate::bots::{Bot, Conditions, Entrant};
 use crate::game::check::Sparring;
 use crate::game::player::{BotPlayer, Player, Symptom};
 use crate::game::record::Ending;
 use crate::game::{self, Fixture, Setup, evidence};
+use crate::intake::get_ready;
 use crate::intake::trial::start_failure;
 use crate::othello::{ByColor, Color, Game};
 use crate::process::signals::Halt;

@@ -74,10 +74,10 @@ pub fn json(overview: &Overview, state: &LeagueState) -> Value {
     };
     let wanted = all.iter().map(kind).max();
     let best = best_of(state, all.iter().filter(|id| Some(kind(id)) == wanted).copied());
-    best.map(|id| {
-  let bot = &bots[id];
-  let path = bot.checkpoint.as_ref().map(|it| it.path.to_string_lossy());
-  serde_json::json!({"bot": bot.name, "label": bot.label(), "path": path, "elo": state.ratings[id].map(|it| it.elo)})
- })
- .into()
+    let Some(best) = best else { return Value::Null };
+    let bot = &bots[best];
+    let path =
+        bot.checkpoint.as_ref().filter(|_| !bot.is_anonymous()).map(|it| it.path.to_string_lossy());
+    let elo = state.ratings[best].map(|it| it.elo);
+    serde_json::json!({"bot": bot.name, "label": bot.label(), "path": path, "elo": elo})
 }

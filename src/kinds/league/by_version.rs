@@ -67,7 +67,9 @@ impl<'a> Plot<'a> {
         let steps: Vec<f64> = line
             .versions
             .iter()
-            .map(|&bot| bots[bot].checkpoint.as_ref()?.number())
+            .map(|&bot| {
+                bots[bot].checkpoint.as_ref().filter(|_| !bots[bot].is_anonymous())?.number()
+            })
             .collect::<Option<_>>()?;
         (steps.len() == 1 || steps.iter().any(|&step| step != steps[0])).then_some(steps)
     }

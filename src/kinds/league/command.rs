@@ -11,6 +11,7 @@ use super::settings::League;
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::shell_path;
 use crate::classes::Expecting;
+use crate::classes::anonymity::Key;
 use crate::engine::builtin::Builtin;
 use crate::game::BotId;
 use crate::report::terminal::console;
@@ -88,7 +89,13 @@ impl KindCommand for Arguments {
         let old_bots = stored.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
         remember_drivers(&mut entries, &before, &old_bots, &request.conditions)?;
         if let Some(pattern) = &each {
-            entries = with_checkpoints(entries, pattern, &before, &old_bots)?;
+            entries = with_checkpoints(
+                entries,
+                pattern,
+                &before,
+                &old_bots,
+                &Key::load_or_new(Some(&path))?,
+            )?;
         }
         entries.iter_mut().for_each(|entry| entry.is_version = true);
         let named = request.roster(&entries, Expecting::Several, Some(&path))?;

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 
-use super::settings::League;
+use super::settings::{League, Line};
 use crate::base::error::refuse;
 use crate::bots::checkpoint::Checkpoint;
 use crate::bots::recipe::Recipe;
 use crate::bots::roster::Entry;
 use crate::bots::{Bot, Conditions};
+use crate::classes::anonymity::Key;
 use crate::classes::{Expecting, find_roster};
 use crate::report::terminal::console;
 use crate::session::roster::names_a_run;
@@ -19,6 +20,7 @@ pub fn with_checkpoints(
     pattern: &str,
     league: &League,
     bots: &[Bot],
+    key: &Key,
 ) -> Result<Vec<Entry>> {
     if !entries.iter().any(Entry::has_blank) {
         refuse!(
@@ -33,8 +35,8 @@ pub fn with_checkpoints(
             continue;
         }
         let name = entry.name_of_versions()?;
-        let versions =
-            league.lines.iter().filter(|line| line.name == name).flat_map(|line| &line.versions);
+        let is_its = |line: &&Line| key.real(&line.name).map_or(&line.name, |it| &it.name) == &name;
+        let versions = league.lines.iter().filter(is_its).flat_map(|line| &line.versions);
         let entered =
             Vec::from_iter(versions.filter_map(|&id| bots.get(id.0)?.checkpoint.as_ref()));
         for mut checkpoint in found.iter().cloned() {

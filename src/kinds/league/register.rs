@@ -11,9 +11,12 @@ use super::settings::{Anchor, League, Line, MOST_VERSIONS};
 use crate::base::error::refuse;
 use crate::base::text::{closest, indented, printable, shortened};
 use crate::bots::roster::Roster;
-use crate::bots::{Bot, Conditions, get_ready};
+use crate::bots::{Bot, Conditions};
 use crate::game::{BotId, evidence};
-use crate::intake::trial::{start_failure, take_snapshots};
+use crate::intake::get_ready;
+use crate::intake::take_snapshots;
+use crate::intake::trial::start_failure;
+use crate::intake::versions::{Difference, difference, difference_in_code};
 use crate::report::terminal::console;
 use crate::report::wording::sandbox_remark;
 use crate::session::processes::announce_build;
@@ -24,7 +27,7 @@ pub struct Register {
     pub league: League,
     pub bots: Vec<Bot>,
     /// By name, what has made a bot a new version in this call.
-    pub changes: HashMap<String, String>,
+    pub changes: HashMap<String, Difference>,
 }
 
 impl Register {
@@ -49,7 +52,7 @@ impl Register {
         if !remark.is_empty() && !self.bots.is_empty() {
             console::say(format!("Looking for new and changed bots{remark}"))?;
         }
-        take_snapshots(&mut bots, conditions, folder, &announce_build)?;
+        take_snapshots(&mut bots, conditions, Some(folder), &announce_build)?;
         let mut new = Vec::new();
         let names = Vec::from_iter(bots.iter().map(|bot| bot.name.clone()));
         for bot in bots {
@@ -68,15 +71,14 @@ impl Register {
                     .flat_map(|line| &line.versions)
                     .map(|&id| &self.bots[id]);
                 let earlier = stored.chain(new.iter().filter(|it: &&Bot| it.name == bot.name));
-                let differences = earlier
-                    .map(|it| bot.difference_from(it, folder))
-                    .collect::<Result<Vec<_>>>()?;
+                let differences =
+                    earlier.map(|it| difference(&bot, it, folder)).collect::<Result<Vec<_>>>()?;
                 new.extend(differences.iter().all(Option::is_some).then_some(bot));
                 continue;
             }
             let change = self
                 .latest(&bot.name)
-                .map(|latest| bot.difference_from(latest, folder))
+                .map(|latest| difference(&bot, latest, folder))
                 .transpose()?;
             if change != Some(None) {
                 self.changes.extend(change.flatten().map(|change| (bot.name.clone(), change)));
@@ -105,6 +107,7 @@ impl Register {
             let name = bot
                 .checkpoint
                 .as_ref()
+                .filter(|_| !bot.is_anonymous())
                 .map_or(bot.name.clone(), |it| format!("{} with {}", bot.name, it.label));
             if let Some(failure) = failure {
                 let account = evidence::start_failure_of(&bot, &failure, conditions.size)
@@ -144,10 +147,11 @@ impl Register {
             .is_some_and(|(ours, theirs)| ours.is_same_as(theirs));
         if latest.checkpoint.is_some()
             && !self.changes.contains_key(&bot.name)
-            && let Some(file) = bot.file_differing_from(latest, &self.bots, folder)?
+            && let Some(file) = difference_in_code(bot, latest, &self.bots, folder)?
         {
+            let what = if bot.is_anonymous() { "A file".to_owned() } else { file.to_string() };
             console::warn(format!(
-                "{file} has changed, so the earlier checkpoints of {} played with other code. To rate them all with this code, enter it under another name.",
+                "{what} has changed, so the earlier checkpoints of {} played with other code. To rate them all with this code, enter it under another name.",
                 bot.name
             ));
             self.changes.insert(bot.name.clone(), file);

@@ -84,7 +84,7 @@ fn common_manifest(parts: &[Run], plains: &[Plain], kinds: Kinds) -> Result<Mani
     for (part, plain) in parts.iter().zip(plains) {
         let own = plain.difference_but_shard(&plains[0]).map(str::to_owned);
         let changed = part.manifest.bots.iter().zip(&mut whole.bots).find_map(|(ours, theirs)| {
-            let file = theirs.join_files_of(ours)?;
+            let file = crate::intake::versions::join_files(theirs, ours)?;
             Some(format!("copies of {file}, which belongs to {}", theirs.name))
         });
         let confined = |run: &Run| {

@@ -9,6 +9,8 @@ use std::time::{Duration, SystemTime};
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 
+use crate::base::files::unless_unsupported;
+
 pub fn try_lock(file: &File) -> io::Result<bool> {
     // Unlike `flock`, this kind of lock is not inherited by a bot that is being started.
     match fcntl_lock(file, FlockOperation::NonBlockingLockExclusive) {
@@ -21,7 +23,7 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
 
 /// Puts the names in a folder on the disk.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
-    File::open(folder)?.sync_all()
+    unless_unsupported(File::open(folder)?.sync_all())
 }
 
 /// Makes `link` lead to the folder `target`, which is relative to the link's own, or removes it.
@@ -67,16 +69,19 @@ pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
     symlink(target, link)
 }
 
-/// Puts `folder` in the place of `link`, in one step where the file system can.
-pub fn replace_link(link: &Path, folder: &Path) -> io::Result<()> {
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if renameat_with(CWD, folder, CWD, link, RenameFlags::EXCHANGE).is_ok() {
-            return std::fs::remove_file(folder);
-        }
-    }
-    std::fs::remove_file(link).and_then(|()| std::fs::rename(folder, link))
+/// Returns the file's permission bits.
+pub fn mode_of(about: &fs::Metadata) -> u32 {
+    about.permissions().mode() & 0o777
+}
+
+/// Gives a file the permission bits that [`mode_of`] returned.
+pub fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(file, fs::Permissions::from_mode(mode & 0o777))
+}
+
+/// Returns a number that changes when another file is put in this file's place.
+pub fn file_id(about: &fs::Metadata) -> u64 {
+    about.ino()
 }
 
 /// Whether a process of this user's has one of these files open for writing. Only Linux shows that.

@@ -93,3 +93,17 @@ pub fn allowed_cores() -> Vec<usize> {
 pub fn pin_to(_: &[usize]) -> io::Result<()> {
     Ok(())
 }
+
+/// Counts the writes to a file, which only Linux can do.
+#[derive(Debug)]
+pub enum WriteCounter {}
+
+impl WriteCounter {
+    pub fn start(_: &std::path::Path) -> Option<WriteCounter> {
+        None
+    }
+
+    pub fn count(&mut self) -> u64 {
+        match *self {}
+    }
+}

@@ -80,14 +80,26 @@ pub fn change_time(about: &std::fs::Metadata) -> Option<std::time::SystemTime> {
     about.modified().ok().max(about.created().ok())
 }
 
-/// Makes a symbolic link, for which Windows demands a special right.
+/// Makes a link to a folder. It is a junction, since symbolic links need a right that few users have.
 pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
-    std::os::windows::fs::symlink_file(target, link)
+    junction::create(folder_of(link).join(target), link)
 }
 
-/// Puts `folder` in the place of `link`.
-pub fn replace_link(link: &Path, folder: &Path) -> io::Result<()> {
-    std::fs::remove_file(link).and_then(|()| std::fs::rename(folder, link))
+/// Returns the permission bits that the file would have on Unix.
+pub fn mode_of(about: &fs::Metadata) -> u32 {
+    if about.permissions().readonly() { 0o444 } else { 0o644 }
+}
+
+/// Makes a file read-only if `mode` says so. The other bits mean nothing on Windows.
+pub fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
+    let mut permissions = file.metadata()?.permissions();
+    permissions.set_readonly(mode & 0o200 == 0);
+    fs::set_permissions(file, permissions)
+}
+
+/// Returns a number that changes when another file is put in this file's place.
+pub fn file_id(about: &fs::Metadata) -> u64 {
+    std::os::windows::fs::MetadataExt::creation_time(about)
 }
 
 /// Whether a process has one of these files open for writing.

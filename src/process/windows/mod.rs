@@ -62,3 +62,17 @@ pub fn sees_every_open() -> bool {
 pub fn can_limit_tasks() -> bool {
     false
 }
+
+/// Counts the writes to a file, which only Linux can do.
+#[derive(Debug)]
+pub enum WriteCounter {}
+
+impl WriteCounter {
+    pub fn start(_: &std::path::Path) -> Option<WriteCounter> {
+        None
+    }
+
+    pub fn count(&mut self) -> u64 {
+        match *self {}
+    }
+}

@@ -37,45 +37,58 @@ enum Purpose {
     FlagsInMemory,
 }
 
-/// A call with two paths has two rows.
+/// A call has a row for each thing that it does to a path.
 const CALLS: &[(c_long, Name, Purpose)] = &[
     (libc::SYS_openat, Name::AfterFolder(1), Purpose::Flags),
     (libc::SYS_openat2, Name::AfterFolder(1), Purpose::FlagsInMemory),
     (libc::SYS_execve, Name::Alone(0), Purpose::Always(Use::Run)),
-    (libc::SYS_chdir, Name::Alone(0), Purpose::Always(Use::Read)),
+    (libc::SYS_chdir, Name::Alone(0), Purpose::Always(Use::Test)),
+    (libc::SYS_newfstatat, Name::AfterFolder(1), Purpose::Always(Use::Test)),
+    (libc::SYS_statx, Name::AfterFolder(1), Purpose::Always(Use::Test)),
+    (libc::SYS_faccessat, Name::AfterFolder(1), Purpose::Always(Use::Test)),
+    (libc::SYS_faccessat2, Name::AfterFolder(1), Purpose::Always(Use::Test)),
     (libc::SYS_truncate, Name::Alone(0), Purpose::Always(Use::Append)),
-    (libc::SYS_mkdirat, Name::AfterFolder(1), Purpose::Always(Use::Replace)),
-    (libc::SYS_unlinkat, Name::AfterFolder(1), Purpose::Always(Use::Replace)),
-    (libc::SYS_renameat2, Name::AfterFolder(1), Purpose::Always(Use::Update)),
-    (libc::SYS_renameat2, Name::AfterFolder(3), Purpose::Always(Use::Replace)),
+    (libc::SYS_mkdirat, Name::AfterFolder(1), Purpose::Always(Use::Overwrite)),
+    (libc::SYS_unlinkat, Name::AfterFolder(1), Purpose::Always(Use::Remove)),
+    (libc::SYS_renameat2, Name::AfterFolder(1), Purpose::Always(Use::Read)),
+    (libc::SYS_renameat2, Name::AfterFolder(1), Purpose::Always(Use::Remove)),
+    (libc::SYS_renameat2, Name::AfterFolder(3), Purpose::Always(Use::Remove)),
 ];
 
 #[cfg(target_arch = "x86_64")]
 const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
     (libc::SYS_open, Name::Alone(0), Purpose::Flags),
-    (libc::SYS_creat, Name::Alone(0), Purpose::Always(Use::Replace)),
-    (libc::SYS_mkdir, Name::Alone(0), Purpose::Always(Use::Replace)),
-    (libc::SYS_unlink, Name::Alone(0), Purpose::Always(Use::Replace)),
-    (libc::SYS_rename, Name::Alone(0), Purpose::Always(Use::Update)),
-    (libc::SYS_rename, Name::Alone(1), Purpose::Always(Use::Replace)),
-    (libc::SYS_renameat, Name::AfterFolder(1), Purpose::Always(Use::Update)),
-    (libc::SYS_renameat, Name::AfterFolder(3), Purpose::Always(Use::Replace)),
+    (libc::SYS_stat, Name::Alone(0), Purpose::Always(Use::Test)),
+    (libc::SYS_lstat, Name::Alone(0), Purpose::Always(Use::Test)),
+    (libc::SYS_access, Name::Alone(0), Purpose::Always(Use::Test)),
+    (libc::SYS_creat, Name::Alone(0), Purpose::Always(Use::Overwrite)),
+    (libc::SYS_mkdir, Name::Alone(0), Purpose::Always(Use::Overwrite)),
+    (libc::SYS_unlink, Name::Alone(0), Purpose::Always(Use::Remove)),
+    (libc::SYS_rename, Name::Alone(0), Purpose::Always(Use::Read)),
+    (libc::SYS_rename, Name::Alone(0), Purpose::Always(Use::Remove)),
+    (libc::SYS_rename, Name::Alone(1), Purpose::Always(Use::Remove)),
+    (libc::SYS_renameat, Name::AfterFolder(1), Purpose::Always(Use::Read)),
+    (libc::SYS_renameat, Name::AfterFolder(1), Purpose::Always(Use::Remove)),
+    (libc::SYS_renameat, Name::AfterFolder(3), Purpose::Always(Use::Remove)),
 ];
 
 /// On AArch64, `renameat` has the number 38, for which the `libc` crate has no name.
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
-    (38, Name::AfterFolder(1), Purpose::Always(Use::Update)),
-    (38, Name::AfterFolder(3), Purpose::Always(Use::Replace)),
+    (38, Name::AfterFolder(1), Purpose::Always(Use::Read)),
+    (38, Name::AfterFolder(1), Purpose::Always(Use::Remove)),
+    (38, Name::AfterFolder(3), Purpose::Always(Use::Remove)),
 ];
 
 /// Holds each of those calls until the referee lets it go on. Reads and writes are never held.
-pub(super) fn filter() -> Vec<sock_filter> {
+pub(super) fn filter(with_tests: bool) -> Vec<sock_filter> {
     let allow = decide(libc::SECCOMP_RET_ALLOW);
     let rule = |call: c_long, action| [skip_unless(call as u32, 1), decide(action)];
     let mut rules = vec![load(CALL)];
-    for (call, ..) in CALLS.iter().chain(OLDER_CALLS) {
-        rules.extend(rule(*call, libc::SECCOMP_RET_USER_NOTIF));
+    for (call, _, purpose) in CALLS.iter().chain(OLDER_CALLS) {
+        if with_tests || !matches!(purpose, Purpose::Always(Use::Test)) {
+            rules.extend(rule(*call, libc::SECCOMP_RET_USER_NOTIF));
+        }
     }
     // A ring would open files unseen. Runtimes do without one, as they must in most containers.
     rules.extend(rule(libc::SYS_io_uring_setup, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32));
@@ -108,6 +121,8 @@ pub(super) fn paths_of(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, Use)>> 
         let text = CStr::from_bytes_until_nul(&bytes).map_err(io::Error::other)?;
         let path = Path::new(OsStr::from_bytes(text.to_bytes()));
         let start = match folder {
+            // An empty path stands for a file that is open already.
+            _ if text.is_empty() => return Err(io::ErrorKind::InvalidInput.into()),
             _ if path.is_absolute() => PathBuf::new(),
             libc::AT_FDCWD => process.join("cwd").read_link()?,
             _ => process.join(format!("fd/{folder}")).read_link()?,
@@ -118,6 +133,11 @@ pub(super) fn paths_of(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, Use)>> 
 }
 
 fn use_of_flags(flags: i32) -> Use {
-    let mode = flags & (libc::O_WRONLY | libc::O_RDWR);
-    Use::of_open(mode != libc::O_WRONLY, mode != libc::O_RDONLY, flags & libc::O_TRUNC != 0)
+    match flags & (libc::O_WRONLY | libc::O_RDWR) {
+        _ if flags & libc::O_PATH != 0 => Use::Test,
+        libc::O_RDONLY => Use::Read,
+        _ if flags & libc::O_TRUNC != 0 => Use::Overwrite,
+        libc::O_WRONLY => Use::Append,
+        _ => Use::Update,
+    }
 }

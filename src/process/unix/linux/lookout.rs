@@ -32,8 +32,6 @@ use crate::process::observer::{Observer, Use};
 
 const ROOM_FOR_A_DESCRIPTOR: usize = rustix::cmsg_space!(ScmRights(1));
 
-static FILTER: LazyLock<Vec<sock_filter>> = LazyLock::new(file_calls::filter);
-
 /// Whether programs in any language can be observed. Some containers and WSL set-ups forbid it.
 pub fn sees_every_open() -> bool {
     static CAN: LazyLock<bool> = LazyLock::new(|| {
@@ -66,6 +64,7 @@ struct ThreadState {
 impl Lookout {
     /// Call before `command` is spawned, since its own `exec` is already held.
     pub fn post(observer: Arc<dyn Observer>, command: &mut Command) -> io::Result<Lookout> {
+        let filter = file_calls::filter(observer.wants_tests());
         let (socket, threads_end) = UnixStream::pair()?;
         let state = Arc::new(ThreadState::default());
         let shared = state.clone();
@@ -75,13 +74,12 @@ impl Lookout {
                 serve(&listener, &threads_end, &*observer, &shared);
             }
         })?;
-        let filter: &[sock_filter] = &FILTER;
         let descriptor = socket.as_raw_fd();
         // SAFETY: the socket is open until the command has been spawned. The closure only makes
         // system calls; it neither allocates nor locks.
         unsafe {
             let socket = BorrowedFd::borrow_raw(descriptor);
-            command.pre_exec(move || send_descriptor(socket, &install(filter)?))
+            command.pre_exec(move || send_descriptor(socket, &install(&filter)?))
         };
         Ok(Lookout { socket, state, thread: Some(thread) })
     }

@@ -7,6 +7,7 @@ mod guardian;
 mod inspect;
 mod lookout;
 mod stand_in;
+mod write_counter;
 
 use std::io;
 
@@ -18,6 +19,7 @@ pub use guardian::{serve_if_guardian, start_guardian};
 pub(super) use inspect::{activity, children, proportional_bytes, resident_bytes};
 pub use lookout::{Lookout, sees_every_open};
 pub use stand_in::is_host_root;
+pub use write_counter::WriteCounter;
 
 /// Whether memory can be measured.
 pub const CAN_INSPECT: bool = true;

@@ -1,0 +1,238 @@
+//! Lists what a bot uses in its working copy, and deals with what it misses there.
+//!
+//! A miss is a file or a folder that the bot looks for, that its copy lacks, and that exists in the
+//! original place. If it has not changed since the bot was entered, it is added and the game is
+//! played again. Otherwise the run stops.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::installed::{is_common_folder, is_hidden_in_home, is_package_folder};
+use super::list::{FileList, MOST_NOTED};
+use super::listing::{Contents, Extent, Item};
+use super::mismatch::Mismatch;
+use super::names::{name_in_list, path_of_name, relative_name};
+use super::scanner::Scanner;
+use super::working_copy::{Supply, WorkingCopy};
+use crate::base::files::{folder_of, name_of, text_of};
+use crate::bots::cache;
+use crate::bots::junk::is_run_folder;
+use crate::bots::recipe::Recipe;
+use crate::bots::tree::{Digests, LARGEST_PROJECT, LITTER, files_under};
+use crate::process::Use;
+
+/// A bot's working copy, with what the bot has done in it.
+#[derive(Debug)]
+pub struct CopyWatch {
+    pub copy: Arc<WorkingCopy>,
+    pub contents: Contents,
+    supply: Supply,
+    is_isolated: bool,
+    is_filled: bool,
+    /// The originals that the bot has missed, and whether it wanted to read or list each.
+    missed: BTreeMap<PathBuf, bool>,
+    /// The items that the bot has removed or renamed.
+    removed: BTreeSet<PathBuf>,
+}
+
+impl CopyWatch {
+    pub fn new(
+        copy: Arc<WorkingCopy>,
+        contents: Contents,
+        supply: Supply,
+        is_isolated: bool,
+    ) -> CopyWatch {
+        CopyWatch {
+            copy,
+            contents,
+            supply,
+            is_isolated,
+            is_filled: false,
+            missed: BTreeMap::new(),
+            removed: BTreeSet::new(),
+        }
+    }
+
+    /// Gives the copy the rest of its files. This waits for the bot's first start, since most versions in a league never play.
+    pub fn fill(&mut self) -> Result<()> {
+        if !self.is_filled {
+            self.copy
+                .fill(self.contents.listing.iter().chain(&self.contents.added), &self.supply)?;
+            self.is_filled = true;
+        }
+        Ok(())
+    }
+
+    pub fn has_missed(&self) -> bool {
+        !self.missed.is_empty()
+    }
+
+    /// Notes the use of `place` in the copy, which stands for `original`.
+    pub fn note(
+        &mut self,
+        place: &Path,
+        original: &Path,
+        how: Use,
+        recipe: &Recipe,
+        list: &mut FileList,
+    ) -> Result<()> {
+        let name = relative_name(&recipe.dir, original);
+        let is_wanted = how.reads() || how == Use::Test;
+        let is_new_test = how == Use::Test || (is_wanted && self.contents.get(&name).is_none());
+        let was_tested = list.tested.contains_key(&name);
+        match self.contents.get(&name) {
+            Some(_) if how == Use::Remove => _ = self.removed.insert(place.to_owned()),
+            // An isolated copy has all that its bot may have, and all of it counts.
+            _ if self.is_isolated => return Ok(()),
+            Some(Item::File { digest, .. }) if how.reads() && !list.used.contains_key(&name) => {
+                // A revision's files are stored only once they are used.
+                if let Some((revision, tree)) = &self.supply.commit
+                    && self.supply.store.find(digest)?.is_none()
+                {
+                    self.supply.store.add(&revision.in_tree(tree, original))?;
+                }
+                list.used.insert(name, digest.clone());
+                return Ok(());
+            }
+            Some(Item::Folder { extent: Extent::Bare, .. }) if how == Use::Read => {
+                self.missed.insert(original.to_owned(), true);
+            }
+            Some(Item::Folder { .. }) => return Ok(()),
+            Some(_) => {}
+            // The bot or its build has made it.
+            None if place.exists() && !self.copy.has_placed(place) => return Ok(()),
+            None if is_wanted && !was_tested && self.is_miss(original, recipe) => {
+                *self.missed.entry(original.to_owned()).or_default() |= how.reads();
+                return Ok(());
+            }
+            None if how.writes()
+                && !folder_of(place).exists()
+                && self.is_miss(folder_of(original), recipe) =>
+            {
+                self.missed.entry(folder_of(original).to_owned()).or_default();
+            }
+            None => {}
+        }
+        if is_new_test && list.tested.len() < MOST_NOTED {
+            let is_there = self.contents.get(&name).and_then(Item::digest).is_some();
+            list.tested.insert(name, is_there);
+        }
+        Ok(())
+    }
+
+    fn is_miss(&self, original: &Path, recipe: &Recipe) -> bool {
+        let is_left_out = |folder: &Path| {
+            LITTER.contains(&name_of(folder).as_str())
+                || is_run_folder(folder)
+                || cache::root().is_ok_and(|it| it == folder)
+        };
+        let name = relative_name(&recipe.dir, original);
+        let mut own_folders = original.ancestors().take_while(|it| !recipe.dir.starts_with(it));
+        original.exists()
+            && self.contents.get(&name).is_none()
+            && !own_folders.any(is_left_out)
+            && match &recipe.revision {
+                // A file that git does not ignore is a part of the change since the commit.
+                Some(revision) if original.starts_with(&revision.repository) => {
+                    revision.ignores(original)
+                }
+                _ => !self.contents.covers(&name),
+            }
+    }
+
+    /// Adds what the bot has missed to its copy and to `list`, or says why that cannot be done.
+    pub fn add_missed(&mut self, recipe: &Recipe, list: &mut FileList) -> Result<Option<Mismatch>> {
+        let project = recipe.project();
+        let mut scanner = Scanner {
+            project: project.clone(),
+            left_out: [cache::root()?].into(),
+            ..Scanner::default()
+        };
+        for (original, is_read) in std::mem::take(&mut self.missed) {
+            let shown = match name_in_list(&recipe.dir, &project, &original) {
+                name if name.is_empty() => text_of(&original),
+                name => name,
+            };
+            let is_installed = |it: &&Path| {
+                !recipe.dir.starts_with(it)
+                    && (is_package_folder(it) || is_hidden_in_home(it, &project))
+            };
+            if let Some(installed) = original.ancestors().filter(is_installed).last() {
+                scanner.add_installed(installed);
+            } else if original.is_dir() && !is_read {
+                scanner.add_folder(&original, Extent::Bare);
+            } else if recipe.revision.is_some() && original.starts_with(&project) {
+                if files_under(&original, |_| true).next().is_some() {
+                    return Ok(Some(Mismatch::Ignored(shown)));
+                }
+                scanner.add_folder(&original, Extent::Whole);
+            } else if original.is_file() {
+                scanner.add_needed(&original)?;
+            } else if recipe.files.iter().any(|file| folder_of(file) == original) {
+                scanner.add_folder(&original, Extent::Searched);
+            } else {
+                // The project is in the copy already, as it was.
+                scanner.left_out.extend(
+                    self.contents
+                        .covers(&relative_name(&recipe.dir, &project.join("*")))
+                        .then(|| project.clone()),
+                );
+                if is_common_folder(&original)
+                    || scanner.add(&original, &mut { LARGEST_PROJECT }).is_err()
+                {
+                    return Ok(Some(Mismatch::LargeFolder(shown)));
+                }
+            }
+        }
+        scanner.found.retain(|path, (item, _)| {
+            match self.contents.get(&relative_name(&recipe.dir, path)) {
+                Some(Item::Folder { extent: Extent::Bare, .. }) => {
+                    !matches!(item, Item::Folder { extent: Extent::Bare, .. })
+                }
+                known => known.is_none(),
+            }
+        });
+        let is_changed = |(_, (item, source)): &(&PathBuf, &(Item, PathBuf))| {
+            item.digest().is_some() && list.is_newer(source)
+        };
+        if let Some((path, _)) = scanner.found.iter().find(is_changed) {
+            return Ok(Some(Mismatch::ChangedBeforeUse(name_in_list(&recipe.dir, &project, path))));
+        }
+        let added = scanner.into_listing(&recipe.dir, Path::new(""), &self.supply.store)?;
+        self.copy.fill(added.iter(), &self.supply)?;
+        self.contents.added.extend(added.clone());
+        list.added.extend(added);
+        Ok(None)
+    }
+
+    /// Lists the originals of the files that were read in the copy: those seen to be `used`, and those
+    /// whose access time shows it. Nothing shows what is read in a sandbox, so there all files are listed.
+    pub fn files_read(&self, used: &Digests, is_sandboxed: bool) -> Vec<PathBuf> {
+        let original = |name: &String| path_of_name(&self.contents.dir, name);
+        // Other systems have indexers and virus scanners that read every new file.
+        let is_accessed = |name: &String| {
+            let about = self.copy.copy_of(&original(name)).metadata();
+            cfg!(target_os = "linux")
+                && about.is_ok_and(|it| it.accessed().ok() > it.modified().ok())
+        };
+        let names = self.contents.digests().map(|(name, _)| name);
+        names
+            .filter(|name| is_sandboxed || used.contains_key(*name) || is_accessed(name))
+            .map(original)
+            .collect()
+    }
+
+    /// Returns a file of the copy that is gone, although the bot was not seen to remove it.
+    pub fn lost_file(&self, is_observed: bool) -> Option<PathBuf> {
+        let files = self.contents.digests().filter(|_| is_observed && self.is_filled);
+        let files =
+            files.map(|(name, _)| self.copy.copy_of(&path_of_name(&self.contents.dir, name)));
+        let is_lost = |place: &PathBuf| {
+            !place.exists() && !place.ancestors().any(|it| self.removed.contains(it))
+        };
+        [self.copy.folder.clone()].into_iter().chain(files).find(is_lost)
+    }
+}

@@ -1,0 +1,54 @@
+//! The names that a bot's files have in its lists: paths from its working folder.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::base::files::name_under;
+
+/// Returns the name of the absolute `path` for a bot that works in `dir`: a relative path inside
+/// `project`, and an absolute one outside.
+pub fn name_in_list(dir: &Path, project: &Path, path: &Path) -> String {
+    let mut folders =
+        dir.ancestors().enumerate().take_while(|(_, folder)| folder.starts_with(project));
+    match folders.find(|(_, folder)| path.starts_with(folder)) {
+        Some((steps_up, folder)) => "../".repeat(steps_up) + &name_under(folder, path),
+        None => name_under(dir, path),
+    }
+}
+
+/// Returns the way from `dir` to the absolute `path`, with as many `../` as that takes.
+pub fn relative_name(dir: &Path, path: &Path) -> String {
+    name_in_list(dir, Path::new(""), path)
+}
+
+/// Returns the path that `name` stands for, with no `..` in it.
+pub fn path_of_name(dir: &Path, name: impl AsRef<Path>) -> PathBuf {
+    let mut path = dir.to_owned();
+    for part in name.as_ref().components() {
+        match part {
+            Component::ParentDir => _ = path.pop(),
+            Component::CurDir => {}
+            part => path.push(part),
+        }
+    }
+    path
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_leads_back_to_its_path() {
+        let (dir, project) = (Path::new("/work/game/bot"), Path::new("/work/game"));
+        for (path, listed, relative) in [
+            ("/work/game/bot/nets/1.pt", "nets/1.pt", "nets/1.pt"),
+            ("/work/game/book.txt", "../book.txt", "../book.txt"),
+            ("/data/net.pt", "/data/net.pt", "../../../data/net.pt"),
+        ] {
+            let path = Path::new(path);
+            assert_eq!(name_in_list(dir, project, path), listed);
+            assert_eq!(relative_name(dir, path), relative);
+            assert_eq!([listed, relative].map(|name| path_of_name(dir, name)), [path, path]);
+        }
+    }
+}

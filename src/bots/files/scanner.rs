@@ -1,0 +1,237 @@
+//! Walks a project, and lists what a copy of it has to hold.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::installed::{is_hidden_in_home, is_package_folder};
+use super::list::digest_now;
+use super::listing::{Extent, Item, Listing};
+use super::names::relative_name;
+use super::store::Store;
+use crate::base::files::{UNFINISHED_PREFIX, extension_of, folder_of, name_of, rebased};
+use crate::bots::cache;
+use crate::bots::junk::is_run_folder;
+use crate::bots::language::is_program;
+use crate::bots::tree::{LARGEST, LITTER, Limit};
+use crate::bots::unfit::{or_reason, unfit};
+use crate::process::files::{is_executable, mode_of};
+
+/// Links that lead out of the project are followed this deep, which ends a circle of them.
+const MOST_LINKS: usize = 8;
+
+/// Collects files and folders for a listing. Paths are those of the user's own files.
+#[derive(Clone, Default)]
+pub struct Scanner {
+    /// The folder inside which links stay links.
+    pub project: PathBuf,
+    /// For a revision, the folder that has the project's files as they were committed.
+    pub commit: Option<PathBuf>,
+    /// Whether the bot is sandboxed, so that links which lead out of the project are skipped.
+    pub is_sandboxed: bool,
+    /// Whether the copy may not lead to the user's installed packages.
+    pub is_isolated: bool,
+    /// Whether the bot has a build, so that the output of earlier builds is left out.
+    pub is_built: bool,
+    /// Whether to give programs the execute bit, which downloads and zips often drop.
+    pub mends_modes: bool,
+    /// What is left out unless the bot names it.
+    pub left_out: BTreeSet<PathBuf>,
+    /// What is left out until the bot asks for it.
+    pub postponed: Arc<BTreeSet<PathBuf>>,
+    /// Each item by its path, with the place that it is read from. Digests are filled in last.
+    pub found: BTreeMap<PathBuf, (Item, PathBuf)>,
+}
+
+/// A folder holds more than its limit.
+pub struct TooLarge;
+
+impl Scanner {
+    /// Returns where the contents of `path` are read from.
+    pub fn source_of(&self, path: &Path) -> PathBuf {
+        self.commit.as_ref().map_or(path.to_owned(), |tree| rebased(path, &self.project, tree))
+    }
+
+    /// Adds a file, or a folder with everything in it. If that is more than `room` allows, it adds nothing.
+    pub fn add(&mut self, path: &Path, room: &mut Limit) -> Result<(), TooLarge> {
+        self.add_from(&self.source_of(path), path, room)
+    }
+
+    /// Adds a file or a folder that the bot needs, with what it leads to if it is a link.
+    pub fn add_needed(&mut self, path: &Path) -> Result<()> {
+        // A revision takes its `files` from the work tree where the commit lacks them.
+        let source = Some(self.source_of(path)).filter(|it| it.exists()).unwrap_or(path.to_owned());
+        let source = dunce::canonicalize(source).unwrap_or_default();
+        let target = rebased(&source, &self.source_of(&self.project), &self.project);
+        let is_link = matches!(self.found.get(path), Some((Item::Link(_), _)));
+        let mut room = if source.is_dir() { LARGEST } else { Limit::NONE };
+        self.add_from(&source, if is_link { &target } else { path }, &mut room).map_err(
+            |TooLarge| {
+                unfit!(
+                    "{} holds over {} or {} files, which is too much to copy",
+                    path.display(),
+                    LARGEST.bytes,
+                    LARGEST.files
+                )
+            },
+        )
+    }
+
+    /// Like `add`, but reads the contents from `source`.
+    pub fn add_from(
+        &mut self,
+        source: &Path,
+        path: &Path,
+        room: &mut Limit,
+    ) -> Result<(), TooLarge> {
+        let (mut items, mut room_left) = (Vec::new(), *room);
+        self.walk(source, path, 0, &mut room_left, &mut items)?;
+        *room = room_left;
+        for (path, item, source) in items {
+            self.add_folder(folder_of(&path), Extent::Bare);
+            self.found.insert(path, (item, source));
+        }
+        Ok(())
+    }
+
+    /// Adds a folder without its contents, and the folders that it lies in.
+    pub fn add_folder(&mut self, folder: &Path, extent: Extent) {
+        match self.found.get_mut(folder) {
+            Some((Item::Folder { extent: known @ Extent::Bare, .. }, _)) => *known = extent,
+            Some(_) => {}
+            None => {
+                let source = self.source_of(folder);
+                let modified = source.metadata().map_or(SystemTime::UNIX_EPOCH, |it| date_of(&it));
+                self.found.insert(folder.to_owned(), (Item::Folder { modified, extent }, source));
+                folder.parent().into_iter().for_each(|above| self.add_folder(above, Extent::Bare));
+            }
+        }
+    }
+
+    /// Adds a folder of installed packages, or a hidden file of the home folder, without copying it.
+    pub fn add_installed(&mut self, path: &Path) {
+        self.add_folder(folder_of(path), Extent::Bare);
+        self.found.insert(path.to_owned(), (Item::Installed, path.to_owned()));
+    }
+
+    fn walk(
+        &self,
+        source: &Path,
+        path: &Path,
+        links: usize,
+        room: &mut Limit,
+        items: &mut Vec<(PathBuf, Item, PathBuf)>,
+    ) -> Result<(), TooLarge> {
+        // A broken link, a pipe or a locked folder is as useless to the bot as it is here.
+        let Ok(about) = source.symlink_metadata() else { return Ok(()) };
+        if about.is_symlink() {
+            return self.follow_link(source, path, links, room, items);
+        } else if about.is_file() {
+            room.files = room.files.checked_sub(1).ok_or(TooLarge)?;
+            room.bytes.0 = room.bytes.0.checked_sub(about.len()).ok_or(TooLarge)?;
+            let may_run = self.mends_modes && (is_executable(source) || is_program(source));
+            let mode = mode_of(&about) | if may_run { 0o111 } else { 0 };
+            let item = Item::File { digest: String::new(), modified: date_of(&about), mode };
+            items.push((path.to_owned(), item, source.to_owned()));
+        }
+        let Ok(entries) = fs::read_dir(source) else { return Ok(()) };
+        let mut extent = Extent::Whole;
+        for entry in entries.flatten().filter(|entry| entry.file_name().to_str().is_some()) {
+            let (source, path) = (entry.path(), path.join(entry.file_name()));
+            let is_folder = !entry.file_type().is_ok_and(|it| it.is_file()) && source.is_dir();
+            if self.is_left_out(&source, &path, is_folder) {
+                continue;
+            } else if is_folder && is_package_folder(&source) && !self.is_isolated {
+                items.push((path, Item::Installed, source));
+            } else if self.postponed.contains(&path) || (is_folder && has_cache_tag(&source)) {
+                extent = Extent::Searched;
+            } else {
+                self.walk(&source, &path, links, room, items)?;
+            }
+        }
+        let item = Item::Folder { modified: date_of(&about), extent };
+        items.push((path.to_owned(), item, source.to_owned()));
+        Ok(())
+    }
+
+    /// A link inside the project stays a link, and one that leads out is copied as its target.
+    fn follow_link(
+        &self,
+        source: &Path,
+        path: &Path,
+        links: usize,
+        room: &mut Limit,
+        items: &mut Vec<(PathBuf, Item, PathBuf)>,
+    ) -> Result<(), TooLarge> {
+        let Ok(target) = dunce::canonicalize(source) else { return Ok(()) };
+        let inner = rebased(&target, &self.source_of(&self.project), &self.project);
+        let is_inside = inner.starts_with(&self.project);
+        if links > MOST_LINKS || (self.is_sandboxed && !is_inside) {
+            Ok(())
+        } else if is_inside && cfg!(unix) {
+            let way = relative_name(folder_of(path), &inner);
+            let way = if way.is_empty() { ".".to_owned() } else { way };
+            items.push((path.to_owned(), Item::Link(way), target));
+            Ok(())
+        } else {
+            self.walk(&target, path, links + 1, room, items)
+        }
+    }
+
+    fn is_left_out(&self, source: &Path, path: &Path, is_folder: bool) -> bool {
+        let name = name_of(path);
+        let is_results = || name == "results" && source.join("latest").is_symlink();
+        LITTER.contains(&name.as_str())
+            || name.starts_with(UNFINISHED_PREFIX)
+            || self.left_out.contains(path)
+            || is_hidden_in_home(path, &self.project)
+            || (is_folder && (is_run_folder(source) || is_results()))
+            || (is_folder && self.is_isolated && source.join("pyvenv.cfg").is_file())
+            || (self.is_built && self.commit.is_none() && is_build_output(source, is_folder))
+    }
+
+    /// Reads the files into `store`, and names everything from `dir`. Only what lies in `top` is listed.
+    pub fn into_listing(self, dir: &Path, top: &Path, store: &Store) -> Result<Listing> {
+        let is_committed = |source: &Path| self.commit.iter().any(|tree| source.starts_with(tree));
+        let finish = |(path, (item, source)): (&PathBuf, &(Item, PathBuf))| {
+            let mut item = item.clone();
+            if let Item::File { digest, modified, .. } = &mut item {
+                let stored = match is_committed(source) {
+                    true => cache::digest(source),
+                    false => store.add(source),
+                };
+                // The bot could not read it either.
+                let Ok(stored) = or_reason(stored)? else { return Ok(None) };
+                *digest = stored;
+                // Git keeps no dates, so a file that equals the work tree's takes that one's date.
+                if is_committed(source) && digest_now(path)?.as_ref() == Some(digest) {
+                    *modified = date_of(&path.metadata()?);
+                }
+            }
+            Ok(Some((relative_name(dir, path), item)))
+        };
+        let inside = self.found.par_iter().filter(|(path, _)| path.starts_with(top));
+        inside.map(finish).filter_map(Result::transpose).collect()
+    }
+}
+
+/// Whether a compiler or a build tool has made it.
+pub fn is_build_output(path: &Path, is_folder: bool) -> bool {
+    match is_folder {
+        true => has_cache_tag(path) || path.join("CMakeCache.txt").is_file(),
+        false => matches!(extension_of(path).as_str(), "o" | "obj" | "class"),
+    }
+}
+
+fn has_cache_tag(folder: &Path) -> bool {
+    folder.join("CACHEDIR.TAG").is_file() && !is_package_folder(folder)
+}
+
+fn date_of(about: &Metadata) -> SystemTime {
+    about.modified().unwrap_or(SystemTime::UNIX_EPOCH).max(SystemTime::UNIX_EPOCH)
+}

@@ -1,0 +1,276 @@
+//! Decides which files go into a bot's snapshot, and words its command so that it runs there.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::declared::{self, Named};
+use super::list::FileList;
+use super::listing::{Contents, Extent, Item, Listing};
+use super::names::{path_of_name, relative_name};
+use super::project::{SeenInPlace, add_project};
+use super::scanner::Scanner;
+use super::snapshot::{Counted, KeptAs, Snapshot};
+use super::store::Store;
+use crate::base::digest::digest_of;
+use crate::base::files::{extension_of, folder_of, name_of, real_path, stem_of, text_of};
+use crate::bots::Bot;
+use crate::bots::cache;
+use crate::bots::driver::Driver;
+use crate::bots::language::{Language, is_native};
+use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::revision::Revision;
+use crate::bots::toolchain::tools::Toolchain;
+use crate::bots::tree::Digests;
+use crate::bots::unfit::unfit;
+use crate::process::sees_every_open;
+
+/// Takes the snapshots of one call's bots.
+pub struct Snapshotter<'a> {
+    store: &'a Store,
+    /// The listings that have been made, with the commit and the time of each. The checkpoints of one bot share one.
+    made: HashMap<String, (String, Option<Revision>, SystemTime)>,
+    may_be_shared: bool,
+}
+
+impl<'a> Snapshotter<'a> {
+    pub fn new(store: &'a Store) -> Snapshotter<'a> {
+        Snapshotter { store, made: HashMap::new(), may_be_shared: true }
+    }
+
+    /// For a snapshot that no other student will share, so that a loose file can keep its name.
+    pub fn for_one_bot(store: &'a Store) -> Snapshotter<'a> {
+        Snapshotter { may_be_shared: false, ..Snapshotter::new(store) }
+    }
+
+    /// Takes a snapshot of `bot`, whose recipe is `recipe`. Without `seen`, a large project fails with `NeedsTrial`.
+    pub fn take(
+        &mut self,
+        bot: &Bot,
+        recipe: &Recipe,
+        toolchain: &Toolchain,
+        seen: Option<&SeenInPlace>,
+    ) -> Result<(Snapshot, FileList)> {
+        let since = SystemTime::now();
+        let mut scanner = scanner_for(bot, recipe, toolchain)?;
+        if recipe.command.is_empty() || !scanner.source_of(&recipe.dir).is_dir() {
+            return Err(unfit!("its folder {} is gone", recipe.dir.display()));
+        }
+        let is_isolated = scanner.is_isolated;
+        let is_handed_in =
+            recipe.layout == Layout::Folder || (bot.submission.is_some() && !bot.is_anonymous());
+        let counted = match toolchain.observes(recipe) {
+            _ if is_isolated || is_handed_in || recipe.build.is_some() => Counted::All,
+            true if sees_every_open() => Counted::Used,
+            true => Counted::UsedAndData,
+            false => Counted::All,
+        };
+        let parts = bot.checkpoint.as_ref().map_or(&[][..], |checkpoint| &checkpoint.parts);
+        let Named { mut command, env, paths } = declared::named(recipe, toolchain, parts)?;
+        let (own, shared): (Vec<_>, Vec<_>) =
+            paths.iter().partition(|path| parts.iter().any(|part| path.starts_with(part)));
+        let top = match is_isolated {
+            true => common_folder(&recipe.dir, &paths),
+            false => PathBuf::new(),
+        };
+
+        let mut checkpoint = scanner.clone();
+        for path in own.into_iter().chain(parts.iter().filter(|_| !is_isolated)) {
+            checkpoint.add_needed(path)?;
+        }
+        let key = digest_of(&(
+            recipe.revision.as_ref(),
+            &recipe.dir,
+            recipe.layout,
+            &shared,
+            &recipe.build,
+        ))? + &format!(
+            "{:p} {is_isolated} {} {:?}",
+            scanner.postponed,
+            seen.is_some(),
+            recipe.driver_beside()
+        );
+        if bot.checkpoint.is_none() || !self.made.contains_key(&key) {
+            add_project(&mut scanner, recipe, toolchain.observes(recipe), seen)?;
+            for path in shared {
+                scanner.add_needed(path)?;
+            }
+            parts.iter().for_each(|part| scanner.add_folder(folder_of(part), Extent::Searched));
+            let mut listing = scanner.into_listing(&recipe.dir, &top, self.store)?;
+            if recipe.layout == Layout::Loose && is_name_free(recipe, &command[0]) {
+                // The file is called after its author, and others may share its snapshot.
+                let file = listing.remove(&command[0]);
+                command[0] = if self.may_be_shared {
+                    neutral_name(&command[0])
+                } else {
+                    private_name(&command[0])
+                };
+                listing.extend(file.map(|file| (command[0].clone(), file)));
+            }
+            if let Some(driver) = recipe.driver_beside() {
+                self.add_driver(driver, &mut listing)?;
+            }
+            let digest = self.store.add_bytes(&serde_json::to_vec(&listing)?)?;
+            self.made.insert(key.clone(), (digest, checkout_of(recipe, is_isolated), since));
+        }
+        let (digest, checkout, since) = self.made[&key].clone();
+        let listing = self.store.listing(&digest)?;
+        let mut added = checkpoint.into_listing(&recipe.dir, &top, self.store)?;
+        added.retain(|name, item| item.digest().is_some() || !listing.contains_key(name));
+        let contents = Contents { dir: recipe.dir.clone(), listing, added };
+
+        let mut build = recipe.build.clone();
+        if let Some(driver) = recipe.driver_beside() {
+            // The driver runs in place of the submission, and is given its name.
+            command.insert(0, driver.program_name());
+            build = None;
+        }
+        let used = named_digests(&contents, &paths);
+        let mut files = match counted {
+            Counted::All => {
+                contents.digests().map(|(name, it)| (name.clone(), it.clone())).collect()
+            }
+            _ => used.clone(),
+        };
+        if let Some(revision) = &recipe.revision {
+            // Git has the commit's other files.
+            let tree = revision.export()?;
+            for (name, digest) in &files {
+                if self.store.find(digest)?.is_none() {
+                    self.store.add(&revision.in_tree(&tree, &path_of_name(&recipe.dir, name)))?;
+                }
+            }
+        }
+        // A new release of a built-in driver is no change to the submission.
+        recipe.driver.iter().flat_map(Driver::texts).for_each(|(name, _)| _ = files.remove(name));
+        let snapshot = Snapshot {
+            kept_as: KeptAs::Listing(digest),
+            identity: identity(recipe, files, &command, &build, &env)?,
+            command,
+            build,
+            env,
+            counted,
+            is_isolated,
+            import_folders: declared::import_folders(recipe, toolchain)?,
+            checkout,
+        };
+        let used = if is_isolated { Digests::new() } else { used };
+        Ok((
+            snapshot,
+            FileList { used, added: contents.added, since: Some(since), ..FileList::default() },
+        ))
+    }
+
+    fn add_driver(&self, driver: &Driver, listing: &mut Listing) -> Result<()> {
+        let mut files = Vec::new();
+        if let Driver::File(path) = driver {
+            files.push((name_of(path), self.store.add(path)?));
+        }
+        for (name, text) in driver.texts() {
+            files.push((name.to_owned(), self.store.add_bytes(text.as_bytes())?));
+        }
+        let item = |digest| Item::File { digest, modified: SystemTime::now(), mode: 0o755 };
+        listing.extend(files.into_iter().map(|(name, digest)| (name, item(digest))));
+        Ok(())
+    }
+}
+
+fn scanner_for(bot: &Bot, recipe: &Recipe, toolchain: &Toolchain) -> Result<Scanner> {
+    let mut left_out = BTreeSet::from_iter(toolchain.run_folder.map(real_path));
+    left_out.insert(cache::root()?);
+    // A sandboxed bot must not see another bot's folder that lies in its own.
+    left_out.extend(
+        toolchain.confinement.iter().flat_map(|it| it.hidden()).filter(|it| it.is_dir()).cloned(),
+    );
+    let program = recipe.command.first().and_then(|first| recipe.file_named_by(first));
+    let is_output = |program: &PathBuf| {
+        recipe.build.is_some() && recipe.revision.is_none() && is_native(program)
+    };
+    left_out.extend(program.filter(is_output));
+    let is_sandboxed = toolchain.confinement.is_some();
+    Ok(Scanner {
+        project: recipe.project(),
+        commit: recipe.revision.as_ref().map(Revision::export).transpose()?,
+        is_sandboxed,
+        is_isolated: is_sandboxed
+            || recipe.is_unpacked
+            || recipe.layout == Layout::Loose
+            || bot.is_from_a_folder(),
+        is_built: recipe.build.is_some(),
+        mends_modes: !recipe.layout.is_users_own(),
+        left_out,
+        postponed: bot.checkpoint.as_ref().map(|it| it.series.clone()).unwrap_or_default(),
+        found: BTreeMap::new(),
+    })
+}
+
+/// Returns the digests of the files that are, or lie in, one of `paths`.
+fn named_digests(contents: &Contents, paths: &BTreeSet<PathBuf>) -> Digests {
+    let mut digests = Digests::new();
+    for path in paths
+        .iter()
+        .flat_map(|path| [path.clone(), dunce::canonicalize(path).unwrap_or(path.clone())])
+    {
+        let name = relative_name(&contents.dir, &path);
+        let inside = format!("{name}/");
+        for listing in [&*contents.listing, &contents.added] {
+            let below = listing.range(inside.clone()..).take_while(|it| it.0.starts_with(&inside));
+            let items = below.chain(listing.get_key_value(&name));
+            digests
+                .extend(items.filter_map(|(name, it)| Some((name.clone(), it.digest()?.clone()))));
+        }
+    }
+    digests
+}
+
+/// Returns a digest of a bot's files and commands. If it has only one file, that file's name is no part of it.
+fn identity(
+    recipe: &Recipe,
+    files: Digests,
+    command: &[String],
+    build: &Option<Vec<String>>,
+    env: &BTreeMap<String, String>,
+) -> Result<String> {
+    let program = &command[usize::from(recipe.driver_beside().is_some())];
+    let is_alone = files.keys().all(|name| name == program || (name == &command[0]));
+    let neutral = |name: &String| match name == program && is_alone && is_name_free(recipe, name) {
+        true => neutral_name(name),
+        false => name.clone(),
+    };
+    let files: BTreeMap<_, _> =
+        files.iter().map(|(name, digest)| (neutral(name), digest)).collect();
+    digest_of(&(files, "", Vec::from_iter(command.iter().map(neutral)), build, env))
+}
+
+/// Returns the commit that git in the copy is to report. A student's build is told only of its own repository.
+fn checkout_of(recipe: &Recipe, is_isolated: bool) -> Option<Revision> {
+    let may_ask = !is_isolated || recipe.build.is_some();
+    let head =
+        || recipe.project().join(".git").exists().then(|| Revision::find(&recipe.dir, "HEAD").ok());
+    may_ask.then(|| recipe.revision.clone().or_else(|| head().flatten())).flatten()
+}
+
+fn is_name_free(recipe: &Recipe, name: &str) -> bool {
+    recipe.driver.as_ref().is_none_or(|driver| !driver.mentions(Path::new(name)))
+}
+
+fn neutral_name(name: &str) -> String {
+    text_of(&Path::new("submission").with_extension(extension_of(Path::new(name))))
+}
+
+/// Returns a name for a loose file that no Python module can have, so that `random.py` does not import itself.
+fn private_name(name: &str) -> String {
+    let file = Path::new(name);
+    match Language::of(file) {
+        Some(Language::Python) => format!("{}.bot.{}", stem_of(file), extension_of(file)),
+        _ => name.to_owned(),
+    }
+}
+
+/// Returns the deepest folder that is or holds `start`, and that holds all of `paths`.
+fn common_folder(start: &Path, paths: &BTreeSet<PathBuf>) -> PathBuf {
+    let common = start.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder)));
+    common.unwrap_or(start).to_owned()
+}

@@ -1,0 +1,202 @@
+//! Takes the snapshots of new bots, and tries each bot to see which files it uses.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::ignored_files::refuse_ignored_files;
+use super::trial::{refusal_of_other_version, try_out};
+use crate::base::files::name_of;
+use crate::bots::files::mismatch::Mismatch;
+use crate::bots::files::project::{NeedsTrial, SeenInPlace};
+use crate::bots::files::snapshot::Counted;
+use crate::bots::files::snapshotter::Snapshotter;
+use crate::bots::files::store::Store;
+use crate::bots::recipe::Recipe;
+use crate::bots::unfit::or_reason;
+use crate::bots::{Bot, Conditions, Entrant, Layout, OtherVersion, Program, Workshop};
+
+/// Gets bots ready to launch. Those that cannot run where they lie are first given a snapshot.
+pub fn get_ready(
+    bots: &mut [Bot],
+    conditions: &Conditions,
+    run_folder: Option<&Path>,
+    on_build: &dyn Fn(&str),
+) -> Result<Vec<Entrant>> {
+    let workshop = Workshop::new(bots, conditions, run_folder, on_build)?;
+    let needs_one = |bot: &&mut Bot| bot.recipe().is_some_and(Recipe::needs_snapshot);
+    take_each(bots.iter_mut().filter(needs_one).collect(), &workshop)?;
+    workshop.build(bots)
+}
+
+/// Gives each of `bots` a snapshot, and notes its version. A bot whose files cannot be copied becomes unusable.
+pub fn take_snapshots(
+    bots: &mut [Bot],
+    conditions: &Conditions,
+    run_folder: Option<&Path>,
+    on_build: &dyn Fn(&str),
+) -> Result<()> {
+    let workshop = Workshop::new(bots, conditions, run_folder, on_build)?;
+    take_each(bots.iter_mut().collect(), &workshop)?;
+    bots.iter_mut().filter(|bot| bot.version.is_none()).try_for_each(Bot::note_version)
+}
+
+/// Gets a bot ready to be tried. A submission is tried in a copy, so that its folder stays as it was.
+pub fn ready_for_trial(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant> {
+    let bots = std::slice::from_mut(bot);
+    if bots[0].submission.is_some() {
+        take_snapshots(bots, conditions, None, &|_| ())?;
+    }
+    let entrant = get_ready(bots, conditions, None, &|_| ())?.remove(0);
+    entrant.tracker.prepare_start()?;
+    Ok(entrant.with_values(&conditions.trial_values))
+}
+
+fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
+    bots.retain(|bot| bot.recipe().is_some_and(|recipe| recipe.snapshot.is_none()));
+    let store = Store::of(workshop.run_folder);
+    let mut snapshotter = Snapshotter::new(&store);
+    let as_found = Vec::from_iter(bots.iter().map(|bot| (**bot).clone()));
+    let mut copied = as_found
+        .iter()
+        .map(|bot| copy_of(bot, workshop, &mut snapshotter))
+        .collect::<Result<Vec<_>>>()?;
+    let failures = try_copies(&mut copied, workshop)?;
+    for (((bot, found), mut copy), failure) in
+        bots.into_iter().zip(as_found).zip(copied).zip(failures)
+    {
+        let is_revision = found.recipe().is_some_and(|recipe| recipe.revision.is_some());
+        let failure = match failure {
+            // It searches a large folder outside its project, so it has to be seen what it finds there.
+            Some(OtherVersion { mismatch: Mismatch::LargeFolder(_), .. }) if !is_revision => {
+                copy = copy_of_what_it_uses(&found, workshop, &mut snapshotter)?;
+                try_copies(std::slice::from_mut(&mut copy), workshop)?.remove(0)
+            }
+            other => other,
+        };
+        if let Some(failure) = failure {
+            return Err(refusal_of_other_version(failure.into()));
+        }
+        if let Some(revision) = found.recipe().and_then(|recipe| recipe.revision.as_ref()) {
+            let read = || files_read_by_work_tree(&found, workshop);
+            refuse_ignored_files(&copy, revision, workshop, read)
+                .map_err(refusal_of_other_version)?;
+        }
+        copy.note_version()?;
+        *bot = copy;
+    }
+    Ok(())
+}
+
+/// Returns `bot` with a snapshot. Where its project is large, it is first tried where it lies.
+fn copy_of(bot: &Bot, workshop: &Workshop, snapshotter: &mut Snapshotter) -> Result<Bot> {
+    match with_snapshot(bot, workshop, snapshotter, None) {
+        Err(error) if error.is::<NeedsTrial>() => copy_of_what_it_uses(bot, workshop, snapshotter),
+        outcome => outcome,
+    }
+}
+
+fn copy_of_what_it_uses(
+    bot: &Bot,
+    workshop: &Workshop,
+    snapshotter: &mut Snapshotter,
+) -> Result<Bot> {
+    let mut in_place = bot.clone();
+    if let Program::Files(recipe) = &mut in_place.program {
+        // A driver runs only in a copy.
+        recipe.driver.take_if(|_| bot.function().is_none());
+    }
+    let entrant = workshop.build(&mut [in_place])?.remove(0);
+    // Whoever enters the bot reports a failure.
+    try_out(&entrant, workshop.conditions).map_err(refusal_of_other_version)?;
+    with_snapshot(bot, workshop, snapshotter, Some(&entrant.tracker.seen_in_place()))
+}
+
+fn with_snapshot(
+    bot: &Bot,
+    workshop: &Workshop,
+    snapshotter: &mut Snapshotter,
+    seen: Option<&SeenInPlace>,
+) -> Result<Bot> {
+    let mut copy = bot.clone();
+    let Some(recipe) = bot.recipe() else { return Ok(copy) };
+    let taken =
+        workshop.with_toolchain(&mut copy, |_, tools| snapshotter.take(bot, recipe, tools, seen));
+    (copy.program, copy.files) = match or_reason(taken)? {
+        Ok((snapshot, files)) => {
+            (Program::Files(Recipe { snapshot: Some(snapshot), ..recipe.clone() }), files)
+        }
+        Err(reason) => (Program::Unusable(reason), copy.files),
+    };
+    Ok(copy)
+}
+
+/// Starts in their copies those `bots` whose versions depend on what they use, and gives them the lists of that.
+/// Returns for each bot what it missed in vain.
+fn try_copies(bots: &mut [Bot], workshop: &Workshop) -> Result<Vec<Option<OtherVersion>>> {
+    let is_tried = |bot: &Bot| {
+        bot.recipe()
+            .and_then(|it| it.snapshot.as_ref())
+            .is_some_and(|it| it.counted != Counted::All)
+    };
+    let mut tried = Vec::from_iter(bots.iter().filter(|bot| is_tried(bot)).cloned());
+    let conditions = workshop.conditions;
+    let try_one = |entrant: Entrant| {
+        // Whoever enters the bot reports a failure to start.
+        let failure =
+            try_out(&entrant, conditions).err().map(anyhow::Error::downcast).transpose()?;
+        Ok((entrant.tracker.list(), failure))
+    };
+    let outcomes =
+        workshop.build(&mut tried)?.into_par_iter().map(try_one).collect::<Result<Vec<_>>>()?;
+    let mut outcomes = outcomes.into_iter();
+    let note = |bot: &mut Bot| {
+        let (list, failure) = is_tried(bot).then(|| outcomes.next()).flatten()?;
+        list.into_iter().for_each(|list| bot.files = list);
+        failure
+    };
+    Ok(bots.iter_mut().map(note).collect())
+}
+
+/// Tries a copy of the work tree's version of a revision's bot, and lists the files that it reads.
+fn files_read_by_work_tree(found: &Bot, workshop: &Workshop) -> Result<Vec<PathBuf>> {
+    let mut twin = found.clone();
+    if let Program::Files(recipe) = &mut twin.program {
+        recipe.revision = None;
+    }
+    let mut twin =
+        [copy_of(&twin, workshop, &mut Snapshotter::new(&Store::of(workshop.run_folder)))?];
+    let entrant = workshop.build(&mut twin)?.remove(0);
+    // The work tree may be half edited, which is no fault of the revision's.
+    try_out(&entrant, workshop.conditions)
+        .err()
+        .map(anyhow::Error::downcast::<OtherVersion>)
+        .transpose()?;
+    let used = entrant.tracker.list().unwrap_or_default().used;
+    let is_sandboxed = found.is_confined(workshop.conditions);
+    let read = entrant.tracker.in_copy(|watch| watch.files_read(&used, is_sandboxed));
+    Ok(read.unwrap_or_default())
+}
+
+/// Gives a submission of one file a neutral name. Identical files share their games, whose
+/// evidence must not show what another student called the file.
+pub fn forget_file_name(bot: &mut Bot, conditions: &Conditions, folder: &Path) -> Result<()> {
+    let mut loose = [Bot { version: None, ..bot.clone() }];
+    let Program::Files(recipe) = &mut loose[0].program else { return Ok(()) };
+    let is_in_its_folder = matches!(&recipe.command[..], [only] if name_of(only.as_ref()) == *only);
+    if recipe.layout == Layout::Loose
+        || recipe.build.is_some()
+        || !is_in_its_folder
+        || bot.is_graded()
+    {
+        return Ok(());
+    }
+    recipe.layout = Layout::Loose;
+    recipe.snapshot = None;
+    take_snapshots(&mut loose, conditions, Some(folder), &|_| ())?;
+    if loose[0].version == bot.version {
+        [*bot] = loose;
+    }
+    Ok(())
+}

@@ -1,0 +1,299 @@
+//! Tells whether a bot is a version that a run has stored, and if not, by which file it differs.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::base::files::{folder_of, name_of, rebased};
+use crate::base::text::printable;
+use crate::bots::files::list::{FileList, digest_now};
+use crate::bots::files::listing::{Contents, Item};
+use crate::bots::files::names::{name_in_list, path_of_name, relative_name};
+use crate::bots::files::snapshot::{Counted, KeptAs, Snapshot};
+use crate::bots::files::store::Store;
+use crate::bots::junk::is_document;
+use crate::bots::language::{Language, is_header};
+use crate::bots::recipe::{Recipe, spellings};
+use crate::bots::tree::Digests;
+use crate::bots::unfit::or_reason;
+use crate::bots::{Bot, Driver, Program};
+
+/// What makes one bot another version than a second.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Difference {
+    File(String),
+    Commit,
+    /// The command, the environment, the protocol or the time limit.
+    Setup,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Difference::File(name) => f.write_str(&printable(name)),
+            Difference::Commit => f.write_str("the commit"),
+            Difference::Setup => f.write_str("its setup"),
+        }
+    }
+}
+
+/// Compares a new snapshot with one that the run in `folder` has stored.
+pub fn difference(new: &Bot, stored: &Bot, folder: &Path) -> Result<Option<Difference>> {
+    let Some((ours, theirs)) = Version::of(new, folder)?.zip(Version::of(stored, folder)?) else {
+        return Ok((new.version != stored.version).then_some(Difference::Setup));
+    };
+    let file =
+        ours.file_differing_from(&theirs, &|_| false)?.or_else(|| ours.newly_chosen_file(&theirs));
+    let is_set_up_alike = (ours.snapshot.identity == theirs.snapshot.identity
+        || ours.has_commands_of(&theirs))
+        && (new.protocol, new.time, new.send_clock, new.call())
+            == (stored.protocol, stored.time, stored.send_clock, stored.call());
+    Ok(file.map(Difference::File).or((!is_set_up_alike).then_some(Difference::Setup)))
+}
+
+/// Like [`difference`], for two checkpoints of one bot. It compares only the files around the checkpoints.
+pub fn difference_in_code(
+    new: &Bot,
+    stored: &Bot,
+    earlier: &[Bot],
+    folder: &Path,
+) -> Result<Option<Difference>> {
+    let Some((ours, theirs)) = Version::of(new, folder)?.zip(Version::of(stored, folder)?) else {
+        return Ok(None);
+    };
+    let checkpoints =
+        Vec::from_iter(earlier.iter().chain([new]).filter_map(|bot| bot.checkpoint.as_ref()));
+    let is_checkpoint = |name: &str| checkpoints.iter().any(|it| it.owns(name));
+    Ok(ours.file_differing_from(&theirs, &is_checkpoint)?.map(Difference::File))
+}
+
+/// A bot that has a snapshot, with what that holds.
+struct Version<'a> {
+    recipe: &'a Recipe,
+    snapshot: &'a Snapshot,
+    list: FileList,
+    contents: Contents,
+}
+
+impl Version<'_> {
+    /// Returns `None` for a bot that has no snapshot, or whose snapshot is damaged.
+    fn of<'a>(bot: &'a Bot, folder: &Path) -> Result<Option<Version<'a>>> {
+        let Some(recipe @ Recipe { snapshot: Some(snapshot), .. }) = bot.recipe() else {
+            return Ok(None);
+        };
+        let store = Store::of(Some(folder));
+        let list =
+            FileList { since: snapshot.time_of_entry(&bot.files, &store), ..bot.files.clone() };
+        let contents = or_reason(snapshot.contents(recipe, &list, &store))?.ok();
+        Ok(contents.map(|contents| Version { recipe, snapshot, list, contents }))
+    }
+
+    fn digest(&self, name: &str) -> Option<&String> {
+        self.contents.get(name).and_then(Item::digest).or(self.list.in_place.get(name))
+    }
+
+    /// Lists the files that are part of the version.
+    fn counted_files(&self) -> impl Iterator<Item = (&String, &String)> {
+        let is_data =
+            |file: &Path| Language::of(file).is_none() && !is_header(file) && !is_document(file);
+        let in_copy =
+            self.contents.digests().filter(move |(name, _)| match self.snapshot.counted {
+                _ if self.list.used.contains_key(*name) || self.list.is_unobserved => true,
+                Counted::Used => false,
+                Counted::UsedAndData => is_data(name.as_ref()),
+                Counted::All => true,
+            });
+        // A new release of a built-in driver is no change to the submission.
+        let is_driver =
+            |name: &str| self.recipe.driver.iter().flat_map(Driver::texts).any(|it| it.0 == name);
+        let in_place =
+            self.list.in_place.iter().filter(|(name, _)| !self.list.written.contains_key(*name));
+        in_copy.filter(move |(name, _)| !is_driver(name)).chain(in_place)
+    }
+
+    /// Returns what `other` calls the file that this version calls `name`.
+    fn name_in(&self, other: &Version, name: &str) -> String {
+        let moves = moves(
+            &self.recipe.dir,
+            &self.snapshot.command,
+            &other.recipe.dir,
+            &other.snapshot.command,
+        );
+        let has = |path: &Path| other.digest(&relative_name(&other.recipe.dir, path)).is_some();
+        let moved = moved_path(&path_of_name(&self.recipe.dir, name), &moves, has);
+        moved.map_or(name.to_owned(), |path| relative_name(&other.recipe.dir, &path))
+    }
+
+    fn file_differing_from(
+        &self,
+        stored: &Version,
+        is_left_out: &dyn Fn(&str) -> bool,
+    ) -> Result<Option<String>> {
+        for (one, other) in [(self, stored), (stored, self)] {
+            for (name, digest) in one.counted_files().filter(|(name, _)| !is_left_out(name)) {
+                let other_name = one.name_in(other, name);
+                let original = path_of_name(&other.recipe.dir, &other_name);
+                let is_used =
+                    one.list.used.contains_key(name) || one.list.in_place.contains_key(name);
+                let is_same = match other.digest(&other_name) {
+                    Some(known) => known == digest,
+                    None if other.list.written.contains_key(name) => true,
+                    None if other.contents.covers(&other_name)
+                        && !one.list.in_place.contains_key(name) =>
+                    {
+                        false
+                    }
+                    // Formats 2 and 3 kept only what a bot named or was seen to use.
+                    None if !is_used && matches!(other.snapshot.kept_as, KeptAs::Folder { .. }) => {
+                        true
+                    }
+                    // The other version would be given the original, if that has not changed since its entry.
+                    None => {
+                        !other.list.is_newer(&original)
+                            && digest_now(&original)?.as_ref() == Some(digest)
+                    }
+                };
+                if !is_same {
+                    return Ok(Some(name.clone()));
+                }
+            }
+            for (name, was_there) in one.list.tested.iter().filter(|it| !is_left_out(it.0)) {
+                let other_name = one.name_in(other, name);
+                if other.contents.covers(&other_name)
+                    && *was_there != other.digest(&other_name).is_some()
+                {
+                    return Ok(Some(name.clone()));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns a file that this version reads and that `stored` had but never read, as when a bot picks the newest.
+    fn newly_chosen_file(&self, stored: &Version) -> Option<String> {
+        let is_observed = stored.snapshot.counted != Counted::All && !stored.list.is_unobserved;
+        let is_passed_over = |name: &&String| {
+            let name = self.name_in(stored, name);
+            stored.contents.get(&name).is_some()
+                && !stored.list.used.contains_key(&name)
+                && !stored.list.in_place.contains_key(&name)
+        };
+        self.list.used.keys().filter(|_| is_observed).find(is_passed_over).cloned()
+    }
+
+    /// Whether both have the same commands, wherever the files lie that those name.
+    fn has_commands_of(&self, other: &Version) -> bool {
+        let without_folders = |version: &Version| {
+            let Snapshot { command, build, env, .. } = version.snapshot;
+            let shortened = |word: &String| match spellings(word)
+                .find(|it| it.starts_with("./../") || it.contains(".outside/"))
+            {
+                Some(path) => word.replace(path, &name_of(path.as_ref())),
+                None => word.clone(),
+            };
+            let env = env.iter().map(|(name, value)| (name.clone(), shortened(value)));
+            (Vec::from_iter(command.iter().map(shortened)), build.clone(), Vec::from_iter(env))
+        };
+        without_folders(self) == without_folders(other)
+    }
+}
+
+/// Pairs the paths that two commands name in the same place, where their words differ.
+fn moves(
+    dir: &Path,
+    command: &[String],
+    other_dir: &Path,
+    other_command: &[String],
+) -> Vec<(PathBuf, PathBuf)> {
+    let path = |dir, word| path_of_name(dir, spellings(word).last().unwrap_or_default());
+    let words = command.iter().zip(other_command).filter(|(ours, theirs)| ours != theirs);
+    words.map(|(ours, theirs)| (path(dir, ours), path(other_dir, theirs))).collect()
+}
+
+/// Returns where `path` lies after `moves`, if it is a moved file or lies beside one, as a program's imports do.
+fn moved_path(
+    path: &Path,
+    moves: &[(PathBuf, PathBuf)],
+    exists: impl Fn(&Path) -> bool,
+) -> Option<PathBuf> {
+    let named = moves.iter().find(|(old, _)| path.starts_with(old));
+    let mut beside = moves.iter().map(|(old, new)| rebased(path, folder_of(old), folder_of(new)));
+    named
+        .map(|(old, new)| rebased(path, old, new))
+        .or_else(|| beside.find(|it| it != path && exists(it)))
+}
+
+/// Returns the list of a bot that plays in place, for the same bot with its files where `to` has them.
+fn moved_list(list: &FileList, from: &Recipe, to: &Recipe) -> FileList {
+    let moves = moves(&from.dir, &from.command, &to.dir, &to.command);
+    let rename = |name: &String| {
+        let moved = moved_path(&path_of_name(&from.dir, name), &moves, Path::is_file);
+        moved.map_or(name.clone(), |path| name_in_list(&to.dir, &to.project(), &path))
+    };
+    FileList {
+        in_place: list
+            .in_place
+            .iter()
+            .map(|(name, digest)| (rename(name), digest.clone()))
+            .collect(),
+        written: list.written.iter().map(|(name, left)| (rename(name), left.clone())).collect(),
+        ..list.clone()
+    }
+}
+
+/// Gives `bot` what is known of the files of `stored`, which is the same bot as an earlier call had it.
+pub fn inherit_files(bot: &mut Bot, stored: &Bot) {
+    bot.version.clone_from(&stored.version);
+    bot.files = match (bot.recipe(), stored.recipe()) {
+        (Some(ours), Some(theirs)) if theirs.snapshot.is_none() => {
+            moved_list(&stored.files, theirs, ours)
+        }
+        _ => stored.files.clone(),
+    };
+}
+
+/// Adds to `bot` the files that the same bot used in another shard, and says if the two had other copies.
+/// It reads no file, since they may be on other machines.
+pub fn join_files(bot: &mut Bot, other: &Bot) -> Option<Difference> {
+    let (ours, theirs) = bot.recipe().zip(other.recipe())?;
+    let commit = |recipe: &Recipe| recipe.revision.as_ref().map(|it| it.commit.clone());
+    let identity = |recipe: &Recipe| {
+        recipe.snapshot.as_ref().filter(|_| recipe.revision.is_none()).map(|it| it.identity.clone())
+    };
+    if commit(ours) != commit(theirs) {
+        return Some(Difference::Commit);
+    } else if identity(ours) != identity(theirs) {
+        return Some(Difference::File("the files".into()));
+    }
+    let theirs = moved_list(&other.files, theirs, ours);
+    let FileList { in_place, used, written, added, .. } = &mut bot.files;
+    written.extend(theirs.written);
+    added.extend(theirs.added);
+    let join = |ours: &mut Digests, theirs: Digests| {
+        let differs = |(name, digest): &(String, String)| {
+            ours.entry(name.clone()).or_insert(digest.clone()) != digest
+                && !written.contains_key(name)
+        };
+        theirs.into_iter().find(differs).map(|(name, _)| Difference::File(name))
+    };
+    join(in_place, theirs.in_place).or_else(|| join(used, theirs.used))
+}
+
+/// Whether both bots are set up alike, wherever their files lie and whatever is in them.
+pub fn have_same_setup(one: &Bot, other: &Bot) -> bool {
+    let same_program = match (&one.program, &other.program) {
+        (Program::Builtin(ours), Program::Builtin(theirs)) => ours == theirs,
+        (Program::Files(ours), Program::Files(theirs)) => {
+            let driver = |recipe: &Recipe| recipe.driver.as_ref().map(Driver::name);
+            ours.portable_command() == theirs.portable_command()
+                && ours.env == theirs.env
+                && driver(ours) == driver(theirs)
+        }
+        (Program::Unusable(_), Program::Unusable(_)) => true,
+        _ => false,
+    };
+    same_program
+        && (&one.name, one.protocol, one.time) == (&other.name, other.protocol, other.time)
+        && (one.send_clock, one.call()) == (other.send_clock, other.call())
+}

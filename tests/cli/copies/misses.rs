@@ -1,0 +1,167 @@
+//! What a bot looks for, and its copy lacks, is added or stops the run. It is never silently missing.
+
+use crate::lab::{Lab, PROJECT, column};
+use crate::opened_files::{QUICK, enter, lazy_bot, stored_text, without_seccomp};
+use crate::versions::shell_bot;
+
+const COMMIT: &str =
+    "git init -q; git add -A; git -c user.name=t -c user.email=t@example.org commit -qm one";
+
+/// Makes a file of 20 GB that takes no room.
+fn add_large_file(lab: &Lab, name: &str) {
+    std::fs::File::create(lab.path(name)).unwrap().set_len(20_000_000_000).unwrap();
+}
+
+#[test]
+fn a_file_beside_the_project_is_added_and_the_game_played_again() {
+    for read in ["cat ../weights", "cat ../nets/*", "[ -e ../weights ]"] {
+        let lab = Lab::new();
+        lab.write("bot/mine.sh", lazy_bot(&lab, &format!("{read} >&2 || exit 1")));
+        lab.write("weights", "first\n");
+        lab.write("nets/1", "first\n");
+        enter(&lab, "bot/mine.sh random");
+        lab.shell("rm -r weights nets").exits(0);
+        lab.ok("league ladder --rounds 4 --within 1");
+        assert!(lab.endings("ladder").iter().all(|ending| ending == "finished"), "{read}");
+    }
+}
+
+#[test]
+fn a_missed_file_that_has_changed_since_entry_stops_the_run() {
+    let lab = Lab::new();
+    let late = format!("[ ! -e {} ] || cat ../book >&2", lab.path("late").display());
+    lab.write("bot/mine.sh", lazy_bot(&lab, &late));
+    lab.write("book", "old");
+    enter(&lab, "bot/mine.sh random");
+    let games = lab.games("ladder");
+    lab.write("book", "new");
+    lab.write("late", "");
+    lab.run("league ladder --rounds 4 --within 1")
+        .exits(1)
+        .notes("book\"]` to the bot's [[bot]] table");
+    assert_eq!(lab.games("ladder"), games);
+}
+
+#[test]
+fn a_large_project_gives_its_copy_what_the_bot_uses() {
+    let lab = Lab::new();
+    let reads =
+        "cat nets/* >&2 || exit 1; for file in *.book; do cat \"$file\" >&2 || exit 1; done";
+    lab.write(
+        "bot/mine.sh",
+        lazy_bot(&lab, "cat late >&2 || exit 1").replacen('\n', &format!("\n{reads}\n"), 1),
+    );
+    for name in ["nets/1", "main.book", "late", "unused"] {
+        lab.write(&format!("bot/{name}"), format!("the text of {name}\n"));
+    }
+    add_large_file(&lab, "bot/games.bin");
+    enter(&lab, "bot/mine.sh random");
+    assert!(lab.endings("ladder").iter().all(|ending| ending == "finished"));
+    let stored = stored_text(&lab, "ladder");
+    assert!(stored.contains("the text of late") && !stored.contains("the text of unused"));
+    assert_eq!(enter(&lab, "bot/mine.sh"), ["mine", "random"]);
+    lab.write("bot/late", "other");
+    assert_eq!(enter(&lab, "bot/mine.sh"), ["mine", "random", "mine#2"]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_large_project_whose_opens_are_not_seen_needs_its_files_named() {
+    let lab = Lab::new();
+    lab.write("mine.sh", shell_bot(&lab, "cat weights >&2 || exit 1"));
+    lab.write("weights", "");
+    add_large_file(&lab, "games.bin");
+    without_seccomp(&lab, &format!("league ladder mine.sh random {QUICK}")).refuses("files = [");
+    lab.write("referee.toml", "[[bot]]\nname = 'net'\ncommand = 'mine.sh'\nfiles = ['weights']");
+    without_seccomp(&lab, &format!("league ladder net random {QUICK}")).exits(0);
+    lab.expect_no_forfeit("ladder", 2);
+}
+
+#[test]
+fn another_choice_among_the_same_files_is_a_new_version() {
+    let lab = Lab::new();
+    lab.write("mine.sh", shell_bot(&lab, "cat \"nets/$(ls -t nets | head -1)\" >&2; [ -e flag ]"));
+    lab.shell("mkdir nets; echo a > nets/a; echo b > nets/b; touch -d 2020-01-01 nets/a").exits(0);
+    enter(&lab, "mine.sh random");
+    lab.shell("touch -d 2019-01-01 nets/b").exits(0);
+    assert_eq!(enter(&lab, "mine.sh"), ["mine", "random", "mine#2"]);
+    lab.write("flag", "");
+    lab.ok("league ladder mine.sh --rounds 1").prints("mine#3, since flag has changed");
+}
+
+#[test]
+#[ignore = "needs git and Python"]
+fn weights_that_git_ignores_are_never_silently_missing_at_a_revision() {
+    let python = Lab::new().read(&format!("{PROJECT}/bots/random_bot.py"));
+    let searches =
+        format!("import glob\n[open(file).read() for file in glob.glob('nets/*.pt')]\n{python}");
+    for (file, line, referee) in [
+        ("mine.sh", "[ ! -e nets/w.pt ] || cat nets/w.pt >&2", "referee"),
+        ("mine.sh", "cat nets/*.pt >&2", "referee"),
+        ("mine.sh", "cat nets/*.pt >&2", "python3 $WRAPPER referee"),
+        ("mine.py", "", "python3 $WRAPPER referee"),
+    ] {
+        let lab = Lab::new();
+        lab.write(file, if line.is_empty() { searches.clone() } else { shell_bot(&lab, line) });
+        lab.write("nets/notes", "");
+        lab.write("nets/w.pt", "weights\n");
+        lab.write("unused.pt", "");
+        lab.write(".gitignore", "*.pt");
+        lab.shell(COMMIT).exits(0);
+        let referee =
+            referee.replace("$WRAPPER", &format!("{PROJECT}/tests/fixtures/without_seccomp.py"));
+        lab.shell(&format!("{referee} {file}@HEAD random {QUICK}"))
+            .refuses("`files = [\"nets/w.pt\"]`");
+        lab.write(
+            "referee.toml",
+            format!("[[bot]]\nname = 'net'\ncommand = '{file}'\nfiles = ['nets/w.pt']"),
+        );
+        lab.shell(&format!("{referee} net@HEAD random {QUICK} --out run")).exits(0);
+        lab.expect_no_forfeit("run", 2);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn an_ignored_file_that_a_revision_first_wants_in_a_game_stops_the_run() {
+    let lab = Lab::new();
+    lab.write("mine.sh", lazy_bot(&lab, "[ ! -e book ] || cat book >&2"));
+    lab.write("book", "");
+    lab.write(".gitignore", "book");
+    lab.shell(COMMIT).exits(0);
+    lab.run(&format!("mine.sh@HEAD random {QUICK} --out run"))
+        .exits(1)
+        .notes("`files = [\"book\"]`");
+    assert!(lab.games("run").is_empty());
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_revision_keeps_only_the_files_that_it_uses_and_plays_on_without_its_repository() {
+    let lab = Lab::new();
+    lab.write("bot/mine.sh", lazy_bot(&lab, "cat book >&2 || exit 1"));
+    lab.write("bot/book", "an opening\n");
+    lab.write("bot/thesis", "a chapter");
+    lab.shell(&format!("cd bot; {COMMIT}")).exits(0);
+    lab.ok(&format!("bot/mine.sh@HEAD random {QUICK} --out run"));
+    let stored = stored_text(&lab, "run");
+    assert!(stored.contains("an opening") && !stored.contains("a chapter"));
+    lab.shell("rm -rf bot; XDG_CACHE_HOME=$PWD/new referee resume run --rounds 2").exits(0);
+    assert_eq!(column(&lab.games("run"), "ending"), ["finished"; 4]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_virtualenv_is_used_where_it_lies_and_cannot_be_changed_through_the_copy() {
+    let lab = Lab::new();
+    let script = "import seven, site\nopen(site.getsitepackages()[0] + '/new.py', 'w')\n";
+    lab.write("main.py", script.to_owned() + &lab.read(&format!("{PROJECT}/bots/random_bot.py")));
+    lab.write("run.sh", "exec .venv/bin/python main.py");
+    lab.shell(
+        "python3 -m venv --without-pip .venv && cd .venv/lib/*/site-packages && touch seven.py",
+    )
+    .exits(0);
+    enter(&lab, "run.sh random");
+    assert!(lab.endings("ladder").iter().all(|ending| ending == "finished"));
+    lab.shell("! ls .venv/lib/*/site-packages/new.py").exits(0);
+}
