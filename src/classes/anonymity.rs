@@ -122,6 +122,16 @@ impl Key {
     }
 }
 
+/// Returns the first word of `text` that has the form of a pseudonym, such as `polar-otter-55`.
+pub fn pseudonym_in(text: &str) -> Option<String> {
+    let words = Vec::from_iter(text.split(|letter: char| !letter.is_ascii_alphanumeric()));
+    let is_among = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
+    let is_pseudonym = |three: &&[&str]| {
+        is_among(ADJECTIVES, three[0]) && is_among(ANIMALS, three[1]) && is_number(three[2])
+    };
+    words.windows(3).find(is_pseudonym).map(|three| three.join("-"))
+}
+
 /// The file, and where each of `TITLES` stands in it.
 fn read_key(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
     let unusable = |problem: String| {

@@ -9,6 +9,7 @@ mod human;
 mod new;
 mod play;
 mod positions;
+mod private_errors;
 mod replay;
 mod report;
 mod resume;
@@ -109,7 +110,7 @@ pub fn main() -> ExitCode {
             console::tell(MessageKind::Interrupted, "Interrupted.");
             return Status::Interrupted;
         }
-        console::tell(MessageKind::Error, format!("{error:#}"));
+        console::tell(MessageKind::Error, private_errors::fit_to_print(format!("{error:#}")));
         if error.is::<BadInput>() { Status::BadInput } else { Status::Failed }
     });
     crate::bots::cache::remove_own_folder();

@@ -12,7 +12,7 @@ pub enum Event<'a> {
     Building {
         bot: &'a str,
     },
-    /// Under `--keep-going`: an account of the bots that did not start.
+    /// Under `--keep-going` or `--anonymize`: an account of the bots that did not start.
     StartFailures(&'a str),
     /// The first game is about to begin.
     Started(View<'a>),

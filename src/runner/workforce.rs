@@ -124,8 +124,13 @@ fn judge_trials(
         failures.keys().map(|&bot| &manifest.bots[bot]),
         &manifest.settings.conditions,
     );
-    let account =
-        format!("{} could not start:\n{accounts}{advice}", counted(failures.len(), "bot"));
+    let heading = format!("{} could not start", counted(failures.len(), "bot"));
+    let account = format!("{heading}:\n{accounts}{advice}");
+    // An error that names a pseudonym is not printed, so an anonymous run gives its account as a warning.
+    let is_warning = manifest.settings.keep_going || manifest.settings.anonymize;
+    if is_warning {
+        listener.hear(&Event::StartFailures(&account));
+    }
     if !manifest.settings.keep_going {
         let or_else = match manifest.bots.len() {
             2 => "",
@@ -135,9 +140,9 @@ fn judge_trials(
             Size::Eight => String::new(),
             size => format!(" --size {}", size.width()),
         };
+        let account = if is_warning { format!("{heading}.") } else { account };
         refuse!("{account}\nNothing was played. `referee check BOT{size}` tests one bot.{or_else}");
     }
-    listener.hear(&Event::StartFailures(&account));
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! `--anonymize`: nothing that a class may see names a student.
 
 use crate::downloads::{BOT, zip_of};
-use crate::lab::{Lab, column, expect_in};
+use crate::lab::{Lab, Outcome, column, expect_in};
 
 const QUICK: &str = "--no-sandbox --anonymize --size 4 --seed 1 --move-time 20s";
 const SECRETS: [&str; 7] = ["okafor", "nneka", "lindqvist", "tove", "quispe", "90417", "90418"];
@@ -92,8 +92,7 @@ fn a_grading_names_students_only_in_the_key_and_the_import() {
     expect_in(&lab.read("marks/canvas.csv"), "\nokafornneka,90417,,0\n");
 
     let before = lab.read("marks/marks.csv");
-    crate::lab::Outcome::of(lab.command(&command).env("XDG_CACHE_HOME", lab.path("new-cache")))
-        .exits(0);
+    Outcome::of(lab.command(&command).env("XDG_CACHE_HOME", lab.path("new-cache"))).exits(0);
     assert_eq!(lab.read("marks/marks.csv"), before);
     let again = lab.ok(&command.replace("--anonymize", ""));
     expect_no_secret(&lab, "marks", &(again.stdout + &again.stderr));
@@ -187,4 +186,34 @@ fn a_published_page_does_not_give_the_order_of_the_real_names_away() {
     assert!(!lab.path("cup/public/matches.csv").exists());
     // Whoever has seen one run under the real names can match its pseudonyms.
     assert_ne!(lab.read("plain/key.csv"), lab.read("cup/key.csv"));
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn no_error_pairs_a_pseudonym_with_a_real_name() {
+    let lab = Lab::new();
+    let failure = |command: &str| {
+        let said = Outcome::of(lab.command(command).env("TMPDIR", lab.path("")));
+        assert_ne!(said.code, Some(0), "{command}");
+        expect_no_secret(&lab, "nowhere", &format!("{}{}", said.stdout, said.stderr));
+        said.stderr
+    };
+    let hidden_part =
+        |said: String| lab.read(said.rsplit_once("Read it in ").expect(&said).1.trim());
+    lab.write("class/okafor.sh", BOT);
+    lab.write("class/zed.sh", BOT);
+    let run = format!("class random {QUICK} --out run --continue");
+    lab.ok(&format!("{run} --rounds 1"));
+
+    lab.write("class/okafor.sh", [BOT, b"\n# changed"].concat());
+    for command in ["resume run --rounds 2", &format!("{run} --rounds 2")] {
+        expect_in(&hidden_part(failure(command)), "okafor.sh");
+    }
+    std::fs::remove_file(lab.path("class/okafor.sh")).unwrap();
+    expect_in(&failure("resume run --rounds 2"), "the cause is private");
+
+    lab.write("class/lindqvist.sh", "echo 'Tove Lindqvist' >&2; exit 1");
+    let said = failure(&format!("class random {QUICK}"));
+    expect_in(&said, "the cause is private");
+    expect_in(&said, "add --keep-going");
 }

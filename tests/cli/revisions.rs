@@ -206,3 +206,20 @@ fn a_revision_takes_arguments_and_keeps_only_what_it_uses() {
     }
     lab.run("'repo/eng.sh depth=3@HEAD' random").refuses("write \"repo/eng.sh@HEAD depth=3\"");
 }
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs git and make"]
+fn a_built_program_that_git_lacks_is_answered_with_a_table_that_works() {
+    let lab = Lab::new();
+    lab.write("source", "#!/bin/sh\nexec referee builtin greedy\n");
+    lab.write("Makefile", "engine: source\n\tcp source engine && chmod +x engine\n");
+    lab.write(".gitignore", "engine\n");
+    commit(&lab, ".");
+    lab.shell("make").exits(0);
+    let said = lab.run("./engine ./engine@HEAD").refuses("[[bot]]").stderr;
+    lab.write("referee.toml", said.split("\n\n").nth(1).unwrap());
+    lab.ok(&format!("{} {QUICK} --out run", said.rsplit_once("referee ").unwrap().1));
+    assert_eq!(lab.names("run"), ["engine", "engine@HEAD"]);
+    lab.expect_no_forfeit("run", 2);
+}

@@ -67,3 +67,35 @@ fn at_a_terminal_it_serves_on_until_enter() {
     terminal.0.as_mut().unwrap().stdin.as_mut().unwrap().write_all(b"\n").unwrap();
     terminal.finish().exits(0);
 }
+
+#[test]
+fn an_anonymous_page_is_given_no_path_and_no_error() {
+    let lab = Lab::with_fixtures();
+    lab.write("okafor.txt", "weights");
+    let run = "'./misfit gate 2 okafor.txt' greedy --size 4 --rounds 9 --move-time 600s -j 1";
+    let mut command = lab.command(&format!("{run} --anonymize --out okafor --watch"));
+    let mut referee = Running(Some(command.env("TMPDIR", lab.path("")).spawn().unwrap()));
+    let address = referee.read_past("http://").split('/').next().unwrap().to_owned();
+    lab.await_gate();
+    let mut edition = Value::Null;
+    let mut await_edition = |is_wanted: fn(&Value) -> bool| {
+        wait_until("the edition has come", || {
+            let latest =
+                get(&address, &format!("/report?seen={}", edition[0].as_u64().unwrap_or(0)));
+            assert!(!latest.to_string().contains("okafor"), "{latest}");
+            if !latest.is_null() {
+                edition = latest;
+            }
+            is_wanted(&edition)
+        })
+    };
+    await_edition(|edition| edition[1]["played"] == 1);
+    lab.write("okafor.txt", "other weights");
+    lab.write("open", "");
+    await_edition(|edition| edition[3]["headline"].is_string());
+    // The referee exits as soon as it has this request, and may not answer it.
+    let mut receipt = TcpStream::connect(&address).unwrap();
+    write!(receipt, "GET /report?seen={} HTTP/1.1\r\nHost: {address}\r\n\r\n", edition[0]).unwrap();
+    let said = referee.finish().notes("Read it in ").stderr;
+    assert!(!said.contains("okafor"), "{said}");
+}

@@ -1,16 +1,26 @@
 //! Finds the bots of an entry in a git commit, rather than in the work tree.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::candidate::{Candidate, FolderReader};
 use super::command_line::{CommandLine, quoted};
 use super::entry::{Entry, UnknownBot};
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{expand_home, folder_of, name_of, real_path, text_of};
-use crate::bots::language::is_program;
+use crate::base::files::{expand_home, folder_of, name_of, real_path, stem_of, text_of};
+use crate::bots::language::{Language, is_program};
 use crate::bots::recipe::Program;
 use crate::bots::revision::Revision;
 use crate::engine::builtin::Builtin;
+use crate::process::files::is_executable;
+use crate::process::words::quote;
+
+/// The file that each common build tool reads, and the command that runs the tool.
+const USUAL_BUILDS: [(&str, &str); 2] = [
+    ("Cargo.toml", "cargo build --release"),
+    ("CMakeLists.txt", "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build"),
+];
 
 impl Entry {
     /// The entry without its revision, and that, if it has one.
@@ -114,7 +124,10 @@ impl Entry {
         let revision = Revision::find(&path, rev)?;
         let tree = revision.export()?;
         let committed = revision.in_tree(&tree, &path);
-        if !committed.exists() {
+        let is_build_output = |_: &&str| is_executable(&path) && Language::of(&path).is_none();
+        if let Some(command) = named.filter(|_| !committed.exists()).filter(is_build_output) {
+            refuse!("{}", advice_to_build(command, rev, &dir));
+        } else if !committed.exists() {
             refuse!(
                 "there is no {} at revision `{}` (commit {}). Check the path, or name a revision that has it.",
                 quoted(&path.strip_prefix(&revision.repository).unwrap_or(&path).to_string_lossy()),
@@ -149,4 +162,22 @@ impl Entry {
         }
         Ok(candidates)
     }
+}
+
+/// Says how to play a revision of a built program, which git does not hold. `command` is its path from `dir`.
+fn advice_to_build(command: &str, rev: &str, dir: &Path) -> String {
+    let usual = USUAL_BUILDS.into_iter().find(|(file, _)| dir.join(file).is_file());
+    let build = usual.map_or("make", |(_, build)| build);
+    let name = stem_of(command.as_ref());
+    let [name_value, command_value] = [&name, command].map(toml_edit::Value::from);
+    format!(
+        "git does not hold {} at revision `{}`, so it has to be built from that revision's sources. \
+         Put this in referee.toml, with your own command as `build`:\n\n\
+         [[bot]]\nname = {name_value}\nbuild = \"{build}\"\ncommand = {command_value}\n\n\
+         Then name the table: referee {} {}",
+        quoted(command),
+        quoted(rev),
+        quote(&name),
+        quote(&format!("{name}@{rev}"))
+    )
 }

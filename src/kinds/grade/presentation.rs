@@ -12,11 +12,12 @@ use super::wording::{
     EARLIER, FEEDBACK, MARKS, failed_groups, opponent_name, points, what_may_help, who,
 };
 use super::{files, gradebook, sheet};
-use crate::base::text::{counted, shell_path};
+use crate::base::text::counted;
 use crate::bots::Bot;
 use crate::bots::submission::Student;
 use crate::classes::anonymity::PRIVATE;
 use crate::game::BotId;
+use crate::report::wording::folder_on_page;
 use crate::report::{Block, Card, Comparison, Overview, Presentation, Story, percent};
 use crate::store::{Manifest, Run};
 
@@ -169,7 +170,7 @@ fn files_written(run: &Run, marks: &Marks) -> String {
 }
 
 fn sentence(run: &Run, marks: &Marks) -> String {
-    let resume = format!("referee resume {}", shell_path(&run.folder));
+    let resume = format!("referee resume {}", folder_on_page(run));
     if !marks.is_final {
         return format!("No marks are written until every game has been played: {resume}");
     }
