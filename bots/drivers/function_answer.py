@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
 from typing import Any
 
 from course_driver import square
@@ -18,35 +17,21 @@ def square_meant(answer: object, spelling: str, request: dict[str, Any]) -> str 
     """Returns `None` if the answer is not of that spelling. A square off the board is described."""
     if isinstance(answer, dict):
         answer = answer.get("move")
-    if not spelling.startswith("score,"):
-        found = square_of(answer, spelling, request)
-        if found is not None:
-            return found
-    for move in without_score(answer, spelling):
-        found = square_of(move, spelling.removeprefix("score,"), request)
-        if found is not None:
-            return found
-    return None
-
-
-def without_score(answer: object, spelling: str) -> list[object]:
-    """Returns the parts of an answer that may be a move which comes with a score.
-
-    Where move and score are all plain numbers, only the spelling can say that the score is first.
-    """
-    if not isinstance(answer, (tuple, list)) or len(answer) < 2:
-        return []
-    first, *rest = answer
-    if spelling.startswith("score,"):
-        return [rest[0] if spelling == "score,index" and len(rest) == 1 else rest]
+    is_score_first = spelling.startswith("score,")
+    found = None if is_score_first else square_of(answer, spelling, request)
+    if found is not None or not isinstance(answer, (tuple, list)) or len(answer) < 2:
+        return found
+    # The move comes with something else, such as a score. Where both are plain numbers, only the
+    # spelling can say which is first.
+    if is_score_first:
+        move = answer[1] if spelling == "score,index" and len(answer) == 2 else answer[1:]
+        return square_of(move, spelling.removeprefix("score,"), request)
     if "index" in spelling:
-        return [first] if len(rest) == 1 and are_scores(rest) else []
-    splits = [(first, rest), (rest[0], [first, *rest[1:]]), (answer[:2], rest[1:])]
-    return [move for move, others in splits if are_scores(others)]
-
-
-def are_scores(values: Sequence[object]) -> bool:
-    return all(value is None or len(numbers_in(value)) == 1 for value in values)
+        return square_of(answer[0], spelling, request) if len(answer) == 2 else None
+    readings = [square_of(part, spelling, request) for part in (*answer[:2], answer[:2])]
+    squares = [it for it in readings if it is not None]
+    # Two squares are a list of moves, and no choice among them.
+    return squares[0] if len(squares) == 1 else None
 
 
 def numbers_in(value: Any) -> list[float]:  # noqa: ANN401

@@ -31,8 +31,12 @@ class Ambiguous(Unusable):
         self.methods = methods
 
 
+class Role(str):
+    """The value of a keyword argument such as `human=opponent`, which names what it is to get."""
+
+
 def keywords_of(words: list[str]) -> dict[str, object]:
-    """A value is read as Python would read it, or else as text."""
+    """A value is read as Python would read it, or else as the name of a role, or else as text."""
     keywords: dict[str, object] = {}
     for word in words:
         name, sign, text = word.partition("=")
@@ -41,7 +45,7 @@ def keywords_of(words: list[str]) -> dict[str, object]:
         try:
             keywords[name] = ast.literal_eval(text)
         except (ValueError, SyntaxError):
-            keywords[name] = text
+            keywords[name] = Role(text) if text in ROLES else text
     return keywords
 
 
@@ -51,7 +55,9 @@ def functions_in(module: ModuleType) -> Iterator[str]:
         if getattr(value, "__module__", None) != module.__name__:
             continue
         if inspect.isclass(value):
-            methods = inspect.getmembers(value, inspect.isfunction)
+            # A second name for a class, as in `engine = MyEngine`, adds no method.
+            is_alias = name != value.__name__ and vars(module).get(value.__name__) is value
+            methods = [] if is_alias else inspect.getmembers(value, inspect.isfunction)
             yield from (f"{name}.{method}" for method, _ in methods if method[0] != "_")
         elif inspect.isfunction(value):
             yield name
@@ -87,8 +93,10 @@ class Parameters:
         self.all = {
             it.name: it for it in everything if it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD)
         }
-        self.fixed = {name: value for name, value in keywords.items() if name in self.all}
-        self.roles = {name: name for name in self.all if name in ROLES and name not in keywords}
+        given = {name: value for name, value in keywords.items() if name in self.all}
+        self.fixed = {name: it for name, it in given.items() if not isinstance(it, Role)}
+        self.roles = {name: name for name in self.all if name in ROLES and name not in given}
+        self.roles.update({name: str(it) for name, it in given.items() if isinstance(it, Role)})
         for name, parameter in self.all.items():
             role = role_suggested_by(name)
             # A function with `valid_moves=None` finds its own moves, which shows its form.
@@ -186,7 +194,7 @@ class Call:
         self.is_made_for_each_move = bool(POSITION & self.roles) and POSITION.isdisjoint(
             self.parameters.roles.values()
         )
-        for key in set(keywords).difference(*(part.fixed for part in parts)):
+        for key in set(keywords).difference(*(part.all for part in parts)):
             taker = next((part for part in parts if part.takes_any_keyword), None)
             if taker is None:
                 raise Unusable(f"{self.name} has no parameter `{key}`")

@@ -81,7 +81,7 @@ class Constants:
             pairs = [pair for pair in PAIRS if type(pair[0]) in kinds]
         found = []
         for pair in pairs:
-            usual = [".", " ", "-", "", None, 0] if isinstance(pair[0], str) else [0, -1, None, 2]
+            usual = [".", " ", "-", None, "", 0] if isinstance(pair[0], str) else [0, -1, None, 2]
             usable = [empty for empty in empties if empty not in pair]
             is_zero_free = isinstance(pair[0], int) and 0 not in pair
             for empty in usable or ([0, None] if is_zero_free else usual):

@@ -35,7 +35,9 @@ def run_file(file: Path, namespace: dict[str, Any], definitions_only: bool) -> N
                 exec(compile(alone, label, "exec", dont_inherit=True), namespace)
             except (Exception, SystemExit, Unusable) as error:
                 # A line such as `name = input()` belongs to the game that is left out.
-                if not isinstance(statement, (ast.Assign, ast.AnnAssign)):
+                if isinstance(
+                    statement, (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+                ):
                     raise
                 print(f"Skipped line {statement.lineno} of {label}: {error!r}", file=sys.stderr)
 

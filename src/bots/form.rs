@@ -7,8 +7,9 @@ use crate::base::as_text::serde_as_text;
 
 pub const LISTS: &str = "lists";
 pub const NUMPY: &str = "numpy";
+pub const FLAT: &str = "flat";
 pub const TEXT: &str = "text";
-pub const CONTAINERS: [&str; 5] = [LISTS, NUMPY, "tuples", "flat", TEXT];
+pub const CONTAINERS: [&str; 5] = [LISTS, NUMPY, "tuples", TEXT, FLAT];
 pub const NAME: &str = "name";
 pub const SCORES: &str = "scores";
 /// The ways to write a square, each with its description. The first [`USUAL_SPELLINGS`] are usual.
@@ -73,7 +74,7 @@ impl Form {
         let container = match self.container.unwrap_or(LISTS) {
             NUMPY => "a NumPy array",
             TEXT => "one string",
-            "flat" => "one list",
+            FLAT => "one list",
             nested => nested,
         };
         let spelling = SPELLINGS.iter().find(|(word, _)| self.spelling == Some(word));

@@ -37,7 +37,7 @@ pub fn how_to_fill(bot: &Bot, function: &str, parameters: &[String]) -> String {
     let given = keywords(bot).iter().cloned();
     let words = Vec::from_iter(given.chain(parameters.iter().map(|name| format!("{name}=VALUE"))));
     let fill = printable(&format!(
-        "{function} needs `{}`. Give each value after the function, all in quotes: \"{}:{function} {}\".",
+        "{function} needs `{}`. Give each value after the function, all in quotes: \"{}:{function} {}\". A VALUE is a number or a text, or one of player, opponent, legal_moves and action_mask.",
         parameters.join("`, `"),
         text_of(&typed_file(bot)),
         words.join(" ")

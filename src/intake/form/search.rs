@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::candidates::{CHARACTERS, Candidate, candidates, has_numbers};
 use super::interview::{FunctionAnswer, Shown, Signature};
 use super::positions::TELLING;
-use crate::bots::form::{Form, NUMPY, SCORES};
+use crate::bots::form::{FLAT, Form, NUMPY, SCORES, TEXT};
 use crate::othello::Game;
 
 /// A form fits once this many answers are in, if at most one in this many is wrong.
@@ -19,7 +19,7 @@ const TIME_FOR_COMPARING: Duration = Duration::from_secs(2);
 /// as long as its slowest legal answer.
 const LEAST_PATIENCE: Duration = Duration::from_millis(250);
 const REPEATS: usize = 3;
-/// The number of positions that show whether a function reads the cells, or minds the colours' order.
+/// The number of positions that show whether a function reads the cells.
 const FEW_POSITIONS: usize = 40;
 
 pub enum FormFit {
@@ -126,7 +126,8 @@ impl<'a> Search<'a> {
     }
 
     /// Whether `other` has to be compared with `form`, which fits, before that is accepted.
-    /// Among containers, only NumPy's can stand in for lists. A function that finds its own moves on
+    /// Among containers, an array can stand in for lists, and one list for a string.
+    /// A function that finds its own moves on
     /// numbers and on some characters does so on the first of those. One that is given its moves
     /// fits any form, so it meets each that differs in its cells alone, or in its spelling alone.
     fn is_rival(&self, form: &Form, other: &Form) -> bool {
@@ -139,8 +140,11 @@ impl<'a> Search<'a> {
                 has_numbers(other_cells) || !has_numbers(cells) || other_cells == CHARACTERS[0]
             }
         };
-        let is_numpy = other.container == Some(NUMPY);
-        is_near && (form.container == other.container || (is_numpy && may_want_numpy))
+        let can_stand_in = match (form.container, other.container) {
+            (_, Some(NUMPY)) => may_want_numpy,
+            containers => containers == (Some(TEXT), Some(FLAT)),
+        };
+        is_near && (form.container == other.container || can_stand_in)
     }
 
     /// Whether the function's moves can be legal although it misreads the board.
@@ -202,9 +206,7 @@ impl<'a> Search<'a> {
         let [values, rival_values] = [form, rival].map(|it| BTreeSet::from_iter(cell_values(it)));
         let has_same_values = values == rival_values && form.spelling == rival.spelling;
         for (asked, place) in self.places_to_compare().enumerate() {
-            let is_enough =
-                self.time_spent > deadline || (has_same_values && asked >= FEW_POSITIONS);
-            if asked >= ANSWERS_NEEDED && is_enough {
+            if asked >= ANSWERS_NEEDED && self.time_spent > deadline {
                 break;
             }
             let [ours, theirs] = [self.answer(form, place)?, self.answer(rival, place)?];

@@ -102,6 +102,7 @@ class Player:
     def move(self, board):
         assert any(-1 in row for row in board)
         return legal(board, *self.colors)[0]
+bot = Player
 ",
         ),
         (
@@ -115,6 +116,9 @@ def framed(board, stone):
 def from_one(tile, grid): return [it + 1 for it in first(grid, tile)[::-1]]
 def score_first(board, stone): return 0.5, first(board, stone)
 def score_last(board, stone): return *first(board, stone), 1
+def with_flips(board, stone): return first(board, stone), [(0, 0), (1, 1)]
+def lists_moves(board, stone): return legal(board, stone, 3 - stone)
+def named(board, mine, human): return legal(board, mine, human)[0]
 def all_numbers(board, stone): return 1, *first(board, stone)
 def reply(board, stone): return {'move': first(board, stone), 'eval': 2.5, 'depth': 3}
 def deep(board, depth, color, time_limit=7):
@@ -127,12 +131,15 @@ class Position:
         ),
     ]);
     for (bot, form) in [
-        ("mailbox.py:strategy", "one list of `. @ o ?` with a border"),
+        ("mailbox.py:strategy", "one string of `. @ o ?` with a border"),
         ("minus.py:Player", "lists of `-1 0 1`"),
+        ("minus.py:move", "lists of `-1 0 1`"),
         ("f.py:framed", "with a border, and answers with (row, column), counted from 1"),
         ("f.py:from_one", "(column, row), counted from 1"),
         ("f.py:score_first", "with (row, column)."),
         ("f.py:score_last", "with (row, column)."),
+        ("f.py:with_flips", "with (row, column)."),
+        ("'f.py:named human=opponent'", "with (row, column)."),
         ("f.py:all_numbers", "(score, row, column)"),
         ("'f.py:deep depth=5'", "with (row, column)."),
         ("f.py:Position.think", "with (row, column)."),
@@ -140,6 +147,7 @@ class Position:
     ] {
         expect_in(&expect_first_moves(&lab, bot, 4), form);
     }
+    lab.run(&format!("f.py:lists_moves random --size 4 {PATIENT}")).refuses("in any form");
     let moves = lab.table("run/moves.csv");
     assert!(column(&moves, "eval").contains(&"2.5".to_owned()));
     assert!(column(&moves, "depth").contains(&"3".to_owned()));
