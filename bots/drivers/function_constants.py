@@ -56,10 +56,13 @@ class Constants:
         self.named: dict[str, list[object]] = {"black": [], "white": [], "empty": [], "border": []}
         # The values that the code uses as colours.
         self.colours: set[object] = set()
+        # Whether the code compares a colour with a number, as in `player == 1`.
+        self.tests_colour = False
         for name, value in own_definitions(function):
             if inspect.isfunction(value):
                 for words in lines_of(value.__code__):
                     self.colours |= colours_in(words)
+                    self.tests_colour |= bool(re.search(r"colour -?\d compare", text_of(words)))
             meaning = CONSTANT_NAME.fullmatch(plain(name))
             if meaning and word_for(value):
                 kind = next(kind for kind, word in meaning.groupdict().items() if word)
@@ -136,8 +139,14 @@ def words_of(instruction: dis.Instruction) -> Iterable[object]:
     if re.search("FAST|NAME|GLOBAL|DEREF|ATTR|METHOD", kind) and isinstance(value, (str, tuple)):
         names = [value] if isinstance(value, str) else value
         return [Word("colour" if is_colour(it) else "variable") for it in names if it != "self"]
+    if kind == "COMPARE_OP":
+        return [Word("compare")]
     operator = instruction.argrepr if kind == "BINARY_OP" else OPERATORS.get(kind.split("_")[-1])
     return [Word(operator.rstrip("="))] if operator else []
+
+
+def text_of(words: list[object]) -> str:
+    return " ".join(str(it) if isinstance(it, (Word, int)) else "text" for it in words)
 
 
 def colours_in(words: list[object]) -> set[object]:
@@ -148,7 +157,7 @@ def colours_in(words: list[object]) -> set[object]:
     """
     constants = {it for it in words if not isinstance(it, Word)}
     kinds = {it for it in words if isinstance(it, Word)}
-    line = " ".join(str(it) if isinstance(it, (Word, int)) else "text" for it in words)
+    line = text_of(words)
     implied = [values for pattern, values in OTHER_COLOUR.items() if f" {pattern} " in f" {line} "]
     texts = {it for it in constants if isinstance(it, str)}
-    return set().union(constants if kinds == {"colour"} else texts, *implied)
+    return set().union(constants if kinds - {"compare"} == {"colour"} else texts, *implied)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import functools
 import importlib.util
 import os
@@ -34,7 +35,15 @@ class OwnFileLoader(SourceFileLoader):
         self.importer = importer
 
     def exec_module(self, module: ModuleType) -> None:
-        self.importer.run(module)
+        importer, code = self.importer, None
+        if self.path.endswith(".py") and not importer.definitions_only and not importer.handout:
+            # A plain file need not be compiled again.
+            with contextlib.suppress(SyntaxError):
+                code = self.get_code(self.name)
+        if code and "get_ipython" not in code.co_names:
+            exec(code, vars(module))
+        else:
+            importer.run(module)
 
 
 class Importer:

@@ -154,8 +154,9 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
         referee.send(unusable=str(reason)[:LONGEST_TEXT])
     except Exception as error:
         text = own_traceback(error)[-LONGEST_TEXT:]
+        # A callable that the Python package has saved is called `function`, and takes no options.
         account = f"it cannot be imported: {text.splitlines()[-1]}\n{text}"
-        referee.send(unusable=account + advice_on_import(error))
+        referee.send(unusable=account + ("" if name == "function" else advice_on_import(error)))
     else:
         constants = Constants(call.function)
         signature = {
@@ -164,6 +165,7 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
             "declares_protocol": call.declares_protocol(),
             "uses_numpy": "numpy" in sys.modules,
             "own_cells": constants.cells(),
+            "tests_colour": constants.tests_colour,
             "own_borders": constants.borders(),
         }
         referee.send(signature=signature)

@@ -92,6 +92,12 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             if id(value) in self.modules.paths:
                 return self.reduce_to_import(value)
             raise
+        if type(value).__module__ == "torch.storage":
+            # PyTorch would pickle it in an old format, which holds its address in memory.
+            torch = sys.modules["torch"]
+            torch.save(value, saved := io.BytesIO())
+            load = functools.partial(torch.load, weights_only=False)
+            return load, (Remade(io.BytesIO, saved.getvalue()),)
         return without_random_id(reduced) if isinstance(value, TypeVar) else reduced
 
     def reduce_to_import(self, value: object) -> object:

@@ -64,7 +64,7 @@ pub fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> String {
             let words = [&first].into_iter().chain(keywords(bot));
             let command = Vec::from_iter(words.map(|word| quote(word))).join(" ");
             format!(
-                "Declare its form with --form \"{form}\", from Python with referee.bot(..., form=\"{form}\"), or in referee.toml:\n\n    [[bot]]\n    command = {}\n    form = \"{form}\"    # or \"{other}\"",
+                "Declare the form that it was written for, which may be neither of these, as in --form \"{form}\".\nYou can also do that from Python with referee.bot(..., form=\"{form}\"), or in referee.toml:\n\n    [[bot]]\n    command = {}\n    form = \"{form}\"    # or \"{other}\"",
                 toml::Value::from(command)
             )
         }

@@ -7,9 +7,11 @@ use crate::bots::form::{
     CONTAINERS, Form, LISTS, NUMPY, PROTOCOL_CELLS, SCORES, SPELLINGS, TEXT, USUAL_SPELLINGS,
 };
 
-const NUMBERS: [&str; 4] = [PROTOCOL_CELLS, "0,1,-1", "0,-1,1", "-1,0,1"];
+const NUMBERS: [&str; 5] = [PROTOCOL_CELLS, "0,1,-1", "0,-1,1", "-1,0,1", "2,0,1"];
 pub const CHARACTERS: [&str; 9] =
     [".,X,O", "space,X,O", "-,X,O", ".,x,o", ".,B,W", "space,B,W", "-,B,W", ".,b,w", ".,@,o"];
+
+const BORDERED_SPELLINGS: [&str; 3] = ["row,column-from-1", "column,row-from-1", "bordered-index"];
 
 /// A form to try.
 pub struct Candidate {
@@ -23,45 +25,49 @@ pub struct Candidate {
 pub fn candidates(signature: &Signature, declared: &Form) -> [Vec<Candidate>; 2] {
     let is_network = signature.takes("action_mask") || signature.takes("actions");
     let mut numbers = NUMBERS;
+    // Networks mostly see the board as 1 and -1.
     numbers.swap(0, usize::from(is_network));
     let own = Vec::from_iter(signature.own_cells.iter().map(String::as_str));
-    let mut forms = Vec::new();
+    let containers = if signature.takes("board") { &CONTAINERS[..] } else { &[LISTS] };
+    let [mut usual, mut rare] = [Vec::new(), Vec::new()];
     for (family, is_own) in [(&own[..], true), (&numbers, false), (&CHARACTERS, false)] {
-        let mut all_cells = Vec::from_iter(family.iter().map(|&cells| cells.to_owned()));
-        // A function that is not told its colour may always play the second.
-        if !signature.takes("player") {
-            all_cells.extend(family.iter().filter_map(|cells| with_discs_exchanged(cells)));
-        }
-        let bordered = all_cells.iter().flat_map(|cells| with_borders(cells, signature));
-        all_cells.extend(Vec::from_iter(bordered));
-        for container in CONTAINERS {
-            for cells in &all_cells {
-                for (spelling, _) in SPELLINGS {
-                    let wants_numpy = is_network || (spelling == SCORES && signature.uses_numpy);
-                    let form = match container {
-                        _ if !signature.takes("board") => Form::new(LISTS, cells, spelling),
-                        _ if wants_numpy => Form::new(NUMPY, cells, spelling),
-                        NUMPY if !has_numbers(cells) && !signature.uses_numpy => continue,
-                        TEXT if has_numbers(cells) => continue,
-                        _ => Form::new(container, cells, spelling),
-                    };
-                    let counts_a_border =
-                        spelling.contains("from-1") || spelling.contains("border");
-                    if !form.has_border() || counts_a_border || declared.spelling.is_some() {
-                        forms.push(Candidate { form: declared.or(form), is_own });
+        let all_cells = variations(family, signature);
+        for &container in containers {
+            for cells in all_cells.iter().filter(|it| container != TEXT || !has_numbers(it)) {
+                for (place, (spelling, _)) in SPELLINGS.into_iter().enumerate() {
+                    let form = Form::new(container, cells, spelling);
+                    if form.has_border() && !BORDERED_SPELLINGS.contains(&spelling) {
+                        continue;
                     }
+                    let form = declared.or(form);
+                    let wants_numpy = is_network || (spelling == SCORES && signature.uses_numpy);
+                    let is_usual_container = match container {
+                        NUMPY => has_numbers(cells),
+                        _ => !wants_numpy || !signature.takes("board"),
+                    };
+                    let is_usual =
+                        is_usual_container && place < USUAL_SPELLINGS && !form.has_border();
+                    if is_usual { &mut usual } else { &mut rare }.push(Candidate { form, is_own });
                 }
             }
         }
     }
     let mut seen = HashSet::new();
-    forms.retain(|it| seen.insert(it.form.clone()));
-    let is_usual = |Candidate { form, .. }: &Candidate| {
-        !form.has_border()
-            && SPELLINGS[..USUAL_SPELLINGS].iter().any(|it| form.spelling == Some(it.0))
-    };
-    let (usual, rare) = forms.into_iter().partition(is_usual);
-    [usual, rare]
+    [usual, rare].map(|mut tier| {
+        tier.retain(|it| seen.insert(it.form.clone()));
+        tier
+    })
+}
+
+/// Returns the cells of `family`, and then the same with a border.
+fn variations(family: &[&str], signature: &Signature) -> Vec<String> {
+    let mut plain = Vec::from_iter(family.iter().map(|&cells| cells.to_owned()));
+    // A function that is not told its colour may always play the second.
+    if !signature.takes("player") {
+        plain.extend(family.iter().filter_map(|cells| with_discs_exchanged(cells)));
+    }
+    let bordered = Vec::from_iter(plain.iter().flat_map(|cells| with_borders(cells, signature)));
+    [plain, bordered].concat()
 }
 
 /// Whether the discs among `cells` are numbers.

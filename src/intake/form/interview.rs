@@ -50,6 +50,8 @@ pub struct Signature {
     pub own_cells: Vec<String>,
     /// The values that its constants declare for a border.
     pub own_borders: Vec<String>,
+    /// Whether its code compares a colour with a number, and so may treat one colour specially.
+    pub tests_colour: bool,
 }
 
 /// The board that a function is shown. Its other arguments are always those of the real position.

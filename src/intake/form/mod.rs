@@ -88,12 +88,17 @@ fn examine(interview: &mut Interview, signature: &Signature, declared: &Form) ->
         return Ok(Proof::Known(declared.or(Form::of_the_protocol())));
     }
     let Interview { conditions, entrant, .. } = *interview;
+    let tiers = candidates::candidates(signature, declared);
     let mut search_on = |size| {
+        // On another board, the first list of forms is enough for a hint.
+        let first = usize::from(tiers[0].is_empty());
+        let tiers = if size == conditions.size { &tiers } else { &tiers[first..=first] };
         let move_time = Clock::new(entrant.time).left + conditions.time_margin.0;
         let spare_time = conditions.startup_time.0 * u32::from(size == conditions.size);
         let mut ask =
             |form: &Form, game: &Game, shown, limit| interview.ask(form, game, shown, limit);
-        Search::new(signature, &trial_games(size), &mut ask, move_time, spare_time).find(declared)
+        Search::new(signature, &trial_games(size), &mut ask, move_time, spare_time)
+            .find(tiers, declared)
     };
     let call = &signature.call;
     let hint =

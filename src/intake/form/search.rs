@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::candidates::{CHARACTERS, Candidate, candidates, has_numbers};
+use super::candidates::{CHARACTERS, Candidate, has_numbers};
 use super::interview::{FunctionAnswer, Shown, Signature};
 use super::positions::TELLING;
 use crate::bots::form::{FLAT, Form, NUMPY, SCORES, TEXT};
@@ -70,9 +70,9 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn find(&mut self, declared: &Form) -> Result<FormFit> {
-        let tiers = candidates(self.signature, declared);
-        for tier in &tiers {
+    /// Tries each list of `tiers` only if no form of an earlier list fits.
+    pub fn find(&mut self, tiers: &[Vec<Candidate>], declared: &Form) -> Result<FormFit> {
+        for tier in tiers {
             for (place, first) in tier.iter().enumerate() {
                 if !self.fits(&first.form)? {
                     continue;
@@ -90,7 +90,7 @@ impl<'a> Search<'a> {
                 });
             }
         }
-        let forms = Vec::from_iter(tiers.into_iter().flatten().map(|it| it.form));
+        let forms = Vec::from_iter(tiers.iter().flatten().map(|it| it.form.clone()));
         let merit = |form: &&Form| {
             let answers = || self.answers_to(form);
             let legal = answers().filter(|&(place, it)| self.is_legal(form, place, it)).count();
@@ -205,8 +205,12 @@ impl<'a> Search<'a> {
         let deadline = self.time_spent + TIME_FOR_COMPARING;
         let [values, rival_values] = [form, rival].map(|it| BTreeSet::from_iter(cell_values(it)));
         let has_same_values = values == rival_values && form.spelling == rival.spelling;
+        // A few positions show that exchanged colours change nothing, unless the code tests its colour.
+        let is_exchange = has_same_values && form.cells != rival.cells;
+        let few_suffice =
+            is_exchange && self.signature.takes("player") && !self.signature.tests_colour;
         for (asked, place) in self.places_to_compare().enumerate() {
-            if asked >= ANSWERS_NEEDED && self.time_spent > deadline {
+            if asked >= ANSWERS_NEEDED && (few_suffice || self.time_spent > deadline) {
                 break;
             }
             let [ours, theirs] = [self.answer(form, place)?, self.answer(rival, place)?];
@@ -291,6 +295,7 @@ fn cell_values(form: &Form) -> Vec<String> {
 mod tests {
     use super::*;
     use crate::bots::form::LISTS;
+    use crate::intake::form::candidates::candidates;
     use crate::intake::form::positions::trial_games;
     use crate::othello::{Size, Square};
 
@@ -310,7 +315,7 @@ mod tests {
         };
         let games = trial_games(Size::Six);
         let finding = Search::new(&signature, &games, &mut ask, Duration::ZERO, Duration::ZERO)
-            .find(&Form::default());
+            .find(&candidates(&signature, &Form::default()), &Form::default());
         (finding.unwrap(), calls)
     }
 
@@ -326,7 +331,7 @@ mod tests {
         assert!(
             matches!(finding, FormFit::Fits(form) if form == Form::new(LISTS, "0,1,2", "row,column"))
         );
-        assert_eq!(calls, 18);
+        assert_eq!(calls, 20);
     }
 
     #[test]
