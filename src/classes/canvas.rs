@@ -139,8 +139,11 @@ fn hand_in(mut files: Vec<(&PathBuf, FileName)>) -> HandIn {
         let is_named_in_code = Language::of(path).is_none() && code.contains(uploaded_as);
         let name = if is_named_in_code { uploaded_as.clone() } else { before_upload(uploaded_as) };
         // So may that of `layer-{i}.txt`, so data is kept under both names.
-        let is_data =
-            !is_program(path) && !is_archive(path) && !is_document(path) && !is_header(path);
+        let is_data = Language::of(path).is_none()
+            && !is_program(path)
+            && !is_archive(path)
+            && !is_document(path)
+            && !is_header(path);
         let is_kept_twice =
             is_data && name != *uploaded_as && Path::new(uploaded_as).file_name().is_some();
         if is_kept_twice && uploads.iter().all(|newer| newer.name != Path::new(uploaded_as)) {

@@ -14,7 +14,7 @@ use super::work::{enter, mark_unpacked};
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{folder_of, name_of, stem_of, text_of};
 use crate::bots::junk::{self, is_zip};
-use crate::bots::language::{Language, is_program};
+use crate::bots::language::{Language, is_notebook, is_program};
 use crate::bots::roster::bot_folder::settings::BOT_TOML;
 use crate::bots::roster::bot_folder::{
     self, could_be_one_bot, enclosed_folder, is_built_around_src, is_one_bot, is_one_project, list,
@@ -144,7 +144,7 @@ impl FolderSearch<'_> {
         let is_download = was_zipped || self.expecting == Expecting::Class;
         let mut innermost = folder.to_owned();
         for level in std::iter::successors(Some(innermost.clone()), |it| enclosed_folder(it)) {
-            let paths = list(&level)?;
+            let mut paths = list(&level)?;
             let mut hand_ins = downloads::recognise(&level, &paths, is_download)?;
             if !hand_ins.is_empty() {
                 let claimed: HashSet<_> = hand_ins.iter().flat_map(|it| it.paths.clone()).collect();
@@ -152,7 +152,18 @@ impl FolderSearch<'_> {
                 hand_ins.extend(others.map(|path| plain_hand_in(path)));
                 return Ok(Some(hand_ins));
             }
+            // Where functions are called, a notebook is somebody's work, like a program.
+            let is_work = |it: &&PathBuf| is_notebook(it) && Driver::is_playable(self.driver, it);
+            let notebooks = paths.iter().filter(is_work).count();
+            let is_named_folder = was_zipped || level == folder;
+            if notebooks > 1 && is_named_folder && self.expecting == Expecting::Class {
+                paths.retain(|path| name_of(path) != "referee.toml");
+                return Ok(Some(paths.iter().map(|path| plain_hand_in(path)).collect()));
+            }
             innermost = level;
+            if notebooks > 0 {
+                break;
+            }
         }
         // Zipping a folder puts it inside the zip. A folder on disk is taken as it was named.
         let folder = if was_zipped { &innermost } else { folder };

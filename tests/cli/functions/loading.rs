@@ -45,6 +45,19 @@ fn definitions_only_leaves_out_the_game() {
 
 #[test]
 #[ignore = "needs Python and bubblewrap"]
+fn each_loose_notebook_in_a_class_is_a_students() {
+    let lab = lab_with(&[("class/main.py", PLACE)]);
+    let work = notebook(&[RULES, PLACE]);
+    ["ann", "bo"].iter().for_each(|name| lab.write(&format!("class/{name}.ipynb"), &work));
+    let files = ["class/cy.ipynb", "class/di/hw.ipynb"].map(|name| (name, work.as_bytes()));
+    lab.write("more.zip", zip_of(&files));
+    lab.ok(&format!("grade class more.zip --function place --goal random,0,10 --size 4 {PATIENT}"));
+    assert_eq!(column(&lab.table("marks/marks.csv"), "student"), ["ann", "bo", "cy", "di", "main"]);
+    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["10"; 5]);
+}
+
+#[test]
+#[ignore = "needs Python and bubblewrap"]
 fn a_grading_of_notebooks_remembers_the_handout_and_definitions_only() {
     let lab = lab_with(&[]);
     let sample = "def place(board, stone): return 0, 0\ndef play(ai): input()";
