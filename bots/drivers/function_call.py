@@ -14,7 +14,7 @@ from typing import Any
 from course_driver import Unusable
 from function_form import Form
 from function_loading import Importer
-from function_roles import ROLES, is_setting, role_suggested_by
+from function_roles import ROLES, is_setting, roles_by_name
 
 # The roles whose values change from one move to the next, and that tell a function the position.
 POSITION = {"board", "legal_moves", "history", "action_mask", "actions"}
@@ -85,9 +85,16 @@ class Parameters:
     """Those of one function, each with a role or a fixed value."""
 
     def __init__(
-        self, function: Callable[..., object], keywords: dict[str, object], spare: list[str]
+        self,
+        function: Callable[..., object],
+        keywords: dict[str, object],
+        spare: list[str],
+        exact_names: bool,
     ) -> None:
-        """`spare` has the roles that go by position."""
+        """`spare` has the roles that go by position.
+
+        Under `exact_names`, which runs of release 1.2.0 keep, no other name means anything.
+        """
         everything = inspect.signature(function).parameters.values()
         self.takes_any_keyword = any(it.kind is it.VAR_KEYWORD for it in everything)
         self.all = {
@@ -97,13 +104,10 @@ class Parameters:
         self.fixed = {name: it for name, it in given.items() if not isinstance(it, Role)}
         self.roles = {name: name for name in self.all if name in ROLES and name not in given}
         self.roles.update({name: str(it) for name, it in given.items() if isinstance(it, Role)})
-        for name, parameter in self.all.items():
-            role = role_suggested_by(name)
-            # A function with `valid_moves=None` finds its own moves, which shows its form.
-            if role == "legal_moves" and parameter.default is not parameter.empty:
-                continue
-            if role and name not in keywords and role not in self.roles.values():
-                self.roles[name] = role
+        if not exact_names:
+            others = (it for it in self.all.values() if it.name not in (*given, *self.roles))
+            needed = {it.name: it.default is it.empty for it in others}
+            self.roles.update(roles_by_name(needed, set(self.roles.values())))
         self.unfilled: list[str] = []
         spare = [role for role in spare if role not in (*self.all, *self.roles.values())]
         is_blind = not POSITION.intersection(self.roles.values())
@@ -112,7 +116,11 @@ class Parameters:
                 continue
             # The `cutoff=3` after a board is no player, and after `legal_moves` it is no board.
             is_needed = parameter.default is parameter.empty
-            if spare and not is_setting(name) and (is_needed or (is_blind and spare[0] == "board")):
+            if (
+                spare
+                and (exact_names or not is_setting(name))
+                and (is_needed or (is_blind and spare[0] == "board"))
+            ):
                 self.roles[name] = spare.pop(0)
             elif is_needed:
                 self.unfilled.append(name)
@@ -159,7 +167,8 @@ class Call:
         """Imports the bot's file. `words` are the `Importer`'s options, and keyword arguments."""
         importer = Importer(words)
         module = importer.load()
-        keywords = keywords_of(importer.other_words)
+        exact_names = "--exact-names" in words
+        keywords = keywords_of([it for it in importer.other_words if it != "--exact-names"])
         self.name = full_name(module, name, importer)
         *path, self.attribute = self.name.split(".")
         self.owner: Any = functools.reduce(getattr, path, module)
@@ -178,7 +187,7 @@ class Call:
         spare = ["board", "player"]
         unbound = inspect.getattr_static(self.owner, self.attribute, None)
         if inspect.isclass(self.owner) and not isinstance(unbound, (staticmethod, classmethod)):
-            self.constructor = Parameters(self.owner, keywords, [])
+            self.constructor = Parameters(self.owner, keywords, [], exact_names)
             spare = [
                 it for it in spare if it == "board" or it not in self.constructor.roles.values()
             ]
@@ -187,7 +196,7 @@ class Call:
             function = functools.partial(function, None)
         # A PyTorch module keeps its parameters' names there.
         function = getattr(function, "forward", function)
-        self.parameters = Parameters(function, keywords, spare)
+        self.parameters = Parameters(function, keywords, spare, exact_names)
         parts = [self.parameters, *filter(None, [self.constructor])]
         self.roles = {role for part in parts for role in part.roles.values()}
         # As in `AI(board, color).best_move()`, where only a new object knows the new position.

@@ -41,6 +41,9 @@ pub struct Function {
     pub form: Form,
     #[serde(default, skip_serializing_if = "Loading::is_plain")]
     pub loading: Loading,
+    /// Whether names such as `color` counted when its form was found. In runs of 1.2.0 they did not.
+    #[serde(default)]
+    pub has_other_names: bool,
 }
 
 /// How the file of a function is imported.
@@ -124,6 +127,8 @@ impl Function {
                 .with_context(|| cannot_write(folder))
         })?;
         let mut arguments = vec![self.name.clone(), self.form.to_string()];
+        let has_exact_names = self.form.is_whole() && !self.has_other_names;
+        arguments.extend(has_exact_names.then(|| "--exact-names".into()));
         arguments.extend(self.loading.definitions_only.then(|| "--definitions-only".into()));
         arguments.extend(handout.map(|it| format!("--handout={}", text_of(&folder.join(it.0)))));
         Ok((folder.join(FUNCTION_DRIVER[0].0), arguments))

@@ -95,9 +95,9 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
         return Ok(choice);
     };
     Ok(match prove(bot, function, conditions)? {
-        Proof::Known(form) => {
-            ProgramChoice::Plays(bot.calling(Function { form, ..function.clone() }).into())
-        }
+        Proof::Known(form) => ProgramChoice::Plays(
+            bot.calling(Function { form, has_other_names: true, ..function.clone() }).into(),
+        ),
         Proof::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
         Proof::Unusable(reason) => ProgramChoice::CannotCall { bot: bot.clone(), reason },
         Proof::RunsOnImport(reason) => unusable(reason),

@@ -119,6 +119,7 @@ def score_last(board, stone): return *first(board, stone), 1
 def with_flips(board, stone): return first(board, stone), [(0, 0), (1, 1)]
 def lists_moves(board, stone): return legal(board, stone, 3 - stone)
 def named(board, mine, human): return legal(board, mine, human)[0]
+def fixed(board, ai_tile=2, player_tile=1): return legal(board, ai_tile, player_tile)[0]
 def all_numbers(board, stone): return 1, *first(board, stone)
 def reply(board, stone): return {'move': first(board, stone), 'eval': 2.5, 'depth': 3}
 def deep(board, depth, color, time_limit=7):
@@ -140,6 +141,7 @@ class Position:
         ("f.py:score_last", "with (row, column)."),
         ("f.py:with_flips", "with (row, column)."),
         ("'f.py:named human=opponent'", "with (row, column)."),
+        ("f.py:fixed", "`0 2 1`"),
         ("f.py:all_numbers", "(score, row, column)"),
         ("'f.py:deep depth=5'", "with (row, column)."),
         ("f.py:Position.think", "with (row, column)."),
@@ -192,6 +194,27 @@ def f(actions, history, player, legal_moves: list[str]):
     for passes in ["depth", "nodes"] {
         assert!(column(&lab.table("run/moves.csv"), passes).contains(&"1".to_owned()), "{passes}");
     }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_run_from_before_other_names_counted_resumes_with_their_defaults() {
+    let lab = lab_with(&[(
+        "f.py",
+        "\ndef f(legal_moves: list[str], color=0): return legal_moves[-bool(color)]\n",
+    )]);
+    lab.ok(&format!("f.py:f random --size 4 {PATIENT} --out named"));
+    for (bot, out) in [("f.py:f", "old"), ("'f.py:f color=0'", "default")] {
+        lab.ok(&format!("{bot} random --size 4 {PATIENT} --out {out}"));
+    }
+    let [manifest, games] = ["old/run.json", "old/games.csv"];
+    lab.write(manifest, lab.read(manifest).replace("has_other_names", "unknown_key"));
+    lab.write(games, format!("{}\n", lab.lines(games)[0]));
+    lab.ok("resume old");
+    let [named, old, default] =
+        ["named", "old", "default"].map(|run| column(&lab.games(run), "moves"));
+    assert_eq!(old, default);
+    assert_ne!(old, named);
 }
 
 #[test]
