@@ -46,9 +46,8 @@ class Message(NamedTuple):
 
 
 @functools.cache
-@functools.cache
 def folder_of_callables() -> Path:
-    """Returns the folder in which callables are saved until Python exits. A run keeps its own copies."""
+    """Returns the folder that holds saved callables until Python exits. A run keeps its own copy."""
     folder, owner = tempfile.mkdtemp(prefix="referee-callables-"), os.getpid()
     # A forked child that exits must leave the folder to its parent.
     atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))

@@ -164,6 +164,7 @@ fn files_read_by_work_tree(found: &Bot, workshop: &Workshop) -> Result<Vec<PathB
     let mut twin = found.clone();
     if let Program::Files(recipe) = &mut twin.program {
         recipe.revision = None;
+        twin.name = format!("the work tree, to see which files {} needs", found.name);
     }
     let mut twin =
         [copy_of(&twin, workshop, &mut Snapshotter::new(&Store::of(workshop.run_folder)))?];

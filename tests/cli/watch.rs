@@ -73,7 +73,8 @@ fn an_anonymous_page_is_given_no_path_and_no_error() {
     let lab = Lab::with_fixtures();
     lab.write("okafor.txt", "weights");
     let run = "'./misfit gate 2 okafor.txt' greedy --size 4 --rounds 9 --move-time 600s -j 1";
-    let mut command = lab.command(&format!("{run} --anonymize --out okafor --watch"));
+    // The files are checked after each new process, however soon the run would end.
+    let mut command = lab.command(&format!("{run} --restart --anonymize --out okafor --watch"));
     let mut referee = Running(Some(command.env("TMPDIR", lab.path("")).spawn().unwrap()));
     let address = referee.read_past("http://").split('/').next().unwrap().to_owned();
     lab.await_gate();

@@ -87,6 +87,7 @@ impl Copier {
             snapshot.counted == Counted::All
                 || list.used.contains_key(*name)
                 || name.is_empty()
+                || **name == program
                 || matches!(item, Item::Link(_))
         };
         copy.fill(

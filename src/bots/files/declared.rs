@@ -107,7 +107,7 @@ pub fn named(recipe: &Recipe, toolchain: &Toolchain, checkpoint: &[PathBuf]) -> 
 }
 
 /// Whether `file` is an interpreter or a program on `PATH`, which works only where it was installed.
-fn is_tool(file: &Path, project: &Path) -> bool {
+pub fn is_tool(file: &Path, project: &Path) -> bool {
     let is_on_path = || {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let mut folders = std::env::split_paths(&path).flat_map(dunce::canonicalize);

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
+use super::declared::is_tool;
 use super::in_copy::CopyWatch;
 use super::in_place::{PlaceWatch, note_how_left};
 use super::installed::{is_installed, is_small_file_of_a_tool, source_of};
@@ -287,6 +288,7 @@ impl Watches {
                 && is_rebuilt
                 && is_native(file)
                 && !is_declared
+                && !is_tool(file, &surroundings.project)
                 && recipe.layout.is_users_own()
             {
                 return Ok(Some(Mismatch::ForeignProgram(text_of(file))));

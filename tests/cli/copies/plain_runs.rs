@@ -66,9 +66,9 @@ fn a_table_keeps_playing_the_program_that_the_run_built() {
     lab.shell("install source engine").exits(0);
     lab.write("open", "");
     referee.finish().exits(0);
+    lab.run(&format!("engine {GATED} --out run --continue")).refuses("engine (of engine)");
     lab.ok("resume run --rounds 4");
     lab.expect_no_forfeit("run", 8);
     lab.shell("! ls -A | grep unfinished").exits(0);
-    lab.run(&format!("engine {GATED} --out run --continue")).refuses("engine (of engine)");
     lab.run(&format!("engine random {QUICK}")).refuses("engine");
 }

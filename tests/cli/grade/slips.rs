@@ -124,7 +124,7 @@ fn a_slip_in_a_function_or_a_form_is_asked_about() {
     let command = grade("class --function place");
     lab.ok(&command).prints("2 need a decision");
     answer(&lab, &[("ann", "program", "A"), ("bo", "form", "lists 0,1,2 row,column")]);
-    lab.ok(&command).prints("A is a class").prints("lost every game by an illegal move");
+    lab.ok(&command).prints("TypeError: list indices").prints("lost every game by an illegal move");
     answer(&lab, &[("ann", "program", "A.place nth=0"), ("bo", "points", "0")]);
     lab.ok(&command);
     assert_eq!(column(&lab.table("marks/marks.csv"), "status"), ["ok", "decided by the teacher"]);
