@@ -10,6 +10,7 @@ use rust_reversi_core::board::{Board, Turn};
 pub fn serve(arguments: &[String]) -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["instant"] => answer_requests(|| Ok(())),
+        ["batch"] => answer_batches(),
         ["thinker", steps] => {
             let steps = steps.parse()?;
             answer_requests(|| {
@@ -40,6 +41,19 @@ pub fn serve(arguments: &[String]) -> Result<()> {
         }
         _ => bail!("no such bot"),
     }
+}
+
+/// Plays the first legal move of each request in a batch.
+fn answer_batches() -> Result<()> {
+    let key = memmem::Finder::new(br#""legal_moves":["#);
+    for line in io::BufReader::with_capacity(1 << 16, io::stdin()).split(b'\n') {
+        let line = line?;
+        let first_move = |place: usize| &line[place + key.needle().len()..][..4];
+        let replies = key.find_iter(&line).map(|it| [b"{\"move\":", first_move(it), b"}"].concat());
+        io::stdout()
+            .write_all(&[b"[", &Vec::from_iter(replies).join(&b',')[..], b"]\n"].concat())?;
+    }
+    Ok(())
 }
 
 /// A fixed amount of work, which takes longer on a shared core.

@@ -52,12 +52,12 @@ pub fn solver(harness: &Harness) -> Result<()> {
         "s",
         3,
         [
-            ("solve, 1.1.0", &|| time(&last, "1")),
+            ("solve, 1.2.0", &|| time(&last, "1")),
             ("solve, one core", &|| time(harness, "1")),
             ("solve, all cores", &|| time(harness, "0")),
         ],
     )?;
-    at_least("one core: speed / 1.1.0", then / one, 0.95);
+    at_least("one core: speed / 1.2.0", then / one, 0.95);
     at_least("all cores: speed / one core", one / all, 1.5);
     Ok(())
 }

@@ -20,6 +20,8 @@ pub struct Harness {
 
 pub struct Cost {
     pub seconds: f64,
+    /// The CPU time of the referee and all its bots.
+    pub cpu_seconds: f64,
     pub peak_bytes: f64,
 }
 
@@ -97,6 +99,10 @@ impl Harness {
         ensure!(status == 0, "referee {} failed", arguments.join(" "));
         Ok(Cost {
             seconds: began.elapsed().as_secs_f64(),
+            cpu_seconds: [usage.ru_utime, usage.ru_stime]
+                .iter()
+                .map(|it| it.tv_sec as f64 + it.tv_usec as f64 / 1e6)
+                .sum(),
             peak_bytes: usage.ru_maxrss as f64 * 1024.0,
         })
     }

@@ -2,6 +2,7 @@
 
 mod bots;
 mod commands;
+mod copies;
 mod endgames;
 mod engine;
 mod fairness;
@@ -11,6 +12,7 @@ mod harness;
 mod judge;
 mod league;
 mod levels;
+mod networks;
 mod python;
 mod release;
 mod scale;
@@ -45,6 +47,10 @@ const SECTIONS: &[(&str, Section)] = &[
     ("judge", judge::order_of_bots),
     ("estimates", judge::against_the_solver),
     ("functions", python::functions),
+    ("batches", networks::batches),
+    ("starts", networks::starts),
+    ("memory", networks::memory),
+    ("copies", copies::entering),
     ("tuning", tuning::against_reference_weights),
     ("swiss", scale::a_large_swiss),
     ("analysis", scale::whole_analysis),

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::harness::{Harness, at_least, at_most, command_line, medians, native_bot};
 
-pub const LAST_RELEASE: &str = "fee171b";
+pub const LAST_RELEASE: &str = "2e934d6";
 
 pub fn side_by_side(harness: &Harness) -> Result<()> {
     let last = harness.at_commit(LAST_RELEASE)?;
@@ -20,11 +20,11 @@ pub fn side_by_side(harness: &Harness) -> Result<()> {
             "s",
             11,
             [
-                (&format!("{field}, 1.1.0"), &|| seconds(&last)),
+                (&format!("{field}, 1.2.0"), &|| seconds(&last)),
                 (&format!("{field}, now"), &|| seconds(harness)),
             ],
         )?;
-        at_least(&format!("{field}: speed / 1.1.0"), then / now, 0.95);
+        at_least(&format!("{field}: speed / 1.2.0"), then / now, 0.97);
     }
     at_most("the program, MiB", harness.binary_bytes()? as f64 / f64::from(1 << 20), 16.0);
     Ok(())

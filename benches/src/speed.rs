@@ -12,28 +12,32 @@ pub fn against_floor_and_peer(harness: &Harness) -> Result<()> {
     let (native, native_peer, python) =
         (native_bot("instant")?, native_bot("peer")?, python_bot(harness));
     let python_peer = [harness.python.clone(), format!("{HERE}/bots/peer_bot.py")];
+    let batched = format!("batch:{}", command_line(&native_bot("batch")?));
     let referee = |bot: &str, rounds| {
         let (run, cost) = harness.play(&[bot; 2], rounds, &[])?;
         Ok(sum_over_games(&run, |game| {
             Ok(game["black_moves"].parse::<f64>()? + game["white_moves"].parse::<f64>()?)
         })? / cost.seconds)
     };
-    let [floor, ours, built_in, greedy, peer, python_floor, ours_python, peer_python] = medians(
-        "moves/s",
-        15,
-        [
-            ("floor, native bots", &|| Ok(floor::round_trips(&native, 200_000)?)),
-            ("referee, native bots", &|| referee(&command_line(&native), 5000)),
-            ("referee, built-in random", &|| referee("random", 5000)),
-            ("referee, built-in greedy", &|| referee("greedy", 5000)),
-            ("peer, native bots", &|| peer(&native_peer, 300)),
-            ("floor, Python bots", &|| Ok(floor::round_trips(&python, 30_000)?)),
-            ("referee, Python bots", &|| referee(&command_line(&python), 1000)),
-            ("peer, Python bots", &|| peer(&python_peer, 300)),
-        ],
-    )?;
+    let [floor, ours, in_batches, built_in, greedy, peer, python_floor, ours_python, peer_python] =
+        medians(
+            "moves/s",
+            15,
+            [
+                ("floor, native bots", &|| Ok(floor::round_trips(&native, 200_000)?)),
+                ("referee, native bots", &|| referee(&command_line(&native), 5000)),
+                ("referee, native bots in batches", &|| referee(&batched, 20_000)),
+                ("referee, built-in random", &|| referee("random", 5000)),
+                ("referee, built-in greedy", &|| referee("greedy", 5000)),
+                ("peer, native bots", &|| peer(&native_peer, 300)),
+                ("floor, Python bots", &|| Ok(floor::round_trips(&python, 30_000)?)),
+                ("referee, Python bots", &|| referee(&command_line(&python), 1000)),
+                ("peer, Python bots", &|| peer(&python_peer, 300)),
+            ],
+        )?;
     at_least("native: referee / floor", ours / floor, 0.85);
     at_least("native: referee / peer", ours / peer, 8.0);
+    at_least("native in batches / floor", in_batches / floor, 2.0);
     at_least("slower built-in / native", built_in.min(greedy) / ours, 0.85);
     at_least("Python: referee / peer", ours_python / peer_python, 1.8);
     println!("{:<36}{:>9.2}", "Python: referee / floor", ours_python / python_floor);

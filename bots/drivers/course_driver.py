@@ -18,7 +18,8 @@ RESERVE = 0.03
 GUARD = 'If that starts a game, put it under `if __name__ == "__main__":`'
 # The files whose frames are left out of a submission's traceback.
 PLUMBING = re.compile(
-    r"<frozen|(_driver|function_(call|loading|source|trial)|importlib.__init__|python[\d.]+.ast)\.py$"
+    r"<frozen|(_driver|function_(batch|call|loading|source|trial)|importlib.__init__"
+    r"|python[\d.]+.ast)\.py$"
 )
 
 
@@ -39,12 +40,17 @@ class Referee:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
+    def __iter__(self) -> Iterator[Any]:
         decode = json.JSONDecoder().raw_decode
         return (decode(line)[0] for line in self.requests)
 
     def send(self, **keys: object) -> None:
-        self.replies.write(json.dumps(keys).encode() + b"\n")
+        self.write(json.dumps(keys).encode() + b"\n")
+
+    def write(self, line: bytes) -> None:
+        """Writes a line of any length. A pause can cut short a write that fills the pipe."""
+        while line:
+            line = line[self.replies.write(line) :]
 
 
 def square(row: int, column: int, size: int) -> str:
@@ -111,6 +117,14 @@ def name_in_package(file: Path) -> tuple[Path, str] | None:
     return (root, ".".join(parts)) if len(parts) > 1 else None
 
 
+def search_path_for(file: Path) -> list[str]:
+    """Returns `sys.path` with the folders that `file` imports from."""
+    package = name_in_package(file)
+    folders = [package[0], Path.cwd(), file.parent] if package else [file.parent, Path.cwd()]
+    # A package's own modules, such as `time.py`, must not hide Python's.
+    return [*map(str, folders[:2]), *sys.path, *map(str, folders[2:])]
+
+
 def run_source(module: ModuleType) -> None:
     file = Path(str(module.__file__))
     exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
@@ -125,9 +139,7 @@ def load_module(
     """
     file = Path(os.path.abspath(sys.argv[1]))
     package = name_in_package(file)
-    folders = [package[0], Path.cwd(), file.parent] if package else [file.parent, Path.cwd()]
-    # A package's own modules, such as `time.py`, must not hide Python's.
-    sys.path[:] = [*map(str, folders[:2]), *sys.path, *map(str, folders[2:])]
+    sys.path[:] = search_path_for(file)
     if b"random" in file.read_bytes():
         importlib.import_module("random")
     seed_randomness(0)

@@ -11,6 +11,7 @@ from function_form import indexes_of
 
 # What a reply may say beside its move.
 REPORTS = ("eval", "depth", "nodes", "solved")
+NUMBERS = frozenset({int, float, bool})
 
 
 def square_meant(answer: object, spelling: str, request: dict[str, Any]) -> str | None:
@@ -41,7 +42,7 @@ def numbers_in(value: Any) -> list[float]:  # noqa: ANN401
         return [value]
     if not isinstance(value, (list, tuple)):
         return []
-    if all(isinstance(item, (int, float)) for item in value):
+    if NUMBERS.issuperset(map(type, value)):
         return list(value)
     parts = [numbers_in(item) for item in value]
     is_grid = len({len(part) for part in parts}) == 1
@@ -54,6 +55,8 @@ def square_of(move: Any, spelling: str, request: dict[str, Any]) -> str | None: 
         return move if isinstance(move, str) else None
     if spelling == "scores":
         return best_square(numbers_in(move), request)
+    if not isinstance(move, (tuple, list, int)):
+        move = pair_in(move) or move
     start = int(spelling.endswith("-from-1"))
     try:
         if spelling == "bordered-index":
@@ -67,6 +70,14 @@ def square_of(move: Any, spelling: str, request: dict[str, Any]) -> str | None: 
     if spelling.startswith("column"):
         row, column = column, row
     return square(row - start, column - start, size)
+
+
+def pair_in(move: object) -> tuple[object, object] | None:
+    """Returns the two numbers of an object such as `Move(row=2, col=3)`."""
+    for first, second in (("row", "col"), ("row", "column"), ("x", "y")):
+        if hasattr(move, first) and hasattr(move, second):
+            return getattr(move, first), getattr(move, second)
+    return None
 
 
 def square_at(index: int, size: int) -> str:
@@ -87,4 +98,6 @@ def reports_in(answer: object) -> dict[str, object]:
     if not isinstance(answer, dict):
         return {}
     numbers = {key: numbers_in(answer.get(key)) for key in REPORTS}
-    return {key: found[0] for key, found in numbers.items() if len(found) == 1}
+    known = ((key, found[0]) for key, found in numbers.items() if len(found) == 1)
+    # JSON has no way to write infinity or NaN.
+    return {key: number for key, number in known if abs(number) < math.inf}

@@ -12,15 +12,15 @@ from types import ModuleType
 from typing import Any
 
 from course_driver import Unusable
+from function_batch import PLURALS, answers_in, batch_reader
 from function_form import Form
 from function_loading import Importer
 from function_roles import ROLES, is_setting, roles_by_name
 
 # The roles whose values change from one move to the next, and that tell a function the position.
 POSITION = {"board", "legal_moves", "history", "action_mask", "actions"}
-LIST_OF_NAMES = re.compile(
-    r"""['"]*(typing\.|collections\.abc\.)?(list|List|Sequence)\[str\]['"]*"""
-)
+LIST = r"(?:typing\.|collections\.abc\.)?(?:list|List|Sequence)"
+LIST_OF_NAMES = re.compile(rf"""['"]*({LIST}\[str\]|{LIST}\[{LIST}\[str\]\])['"]*""")
 
 
 class Ambiguous(Unusable):
@@ -43,7 +43,8 @@ def keywords_of(words: list[str]) -> dict[str, object]:
         if not sign or not name.isidentifier():
             raise Unusable(f"`{word}` is no keyword argument. Write it as NAME=VALUE")
         try:
-            keywords[name] = ast.literal_eval(text)
+            # Python reads 1e999 as infinity, for which it has no other literal.
+            keywords[name] = ast.literal_eval(re.sub(r"^([+-]?)(math\.)?inf$", r"\g<1>1e999", text))
         except (ValueError, SyntaxError):
             keywords[name] = Role(text) if text in ROLES else text
     return keywords
@@ -104,6 +105,10 @@ class Parameters:
         self.fixed = {name: it for name, it in given.items() if not isinstance(it, Role)}
         self.roles = {name: name for name in self.all if name in ROLES and name not in given}
         self.roles.update({name: str(it) for name, it in given.items() if isinstance(it, Role)})
+        self.takes_batches = "boards" in self.all and "boards" not in given and not exact_names
+        if self.takes_batches:
+            plurals = self.all.keys() & PLURALS.keys() - given.keys()
+            self.roles.update({name: PLURALS[name] for name in plurals})
         if not exact_names:
             others = (it for it in self.all.values() if it.name not in (*given, *self.roles))
             needed = {it.name: it.default is it.empty for it in others}
@@ -128,9 +133,10 @@ class Parameters:
         if any(it.kind is it.VAR_POSITIONAL for it in everything) and not self.all and spare:
             self.roles = {"": "board"}
 
-    def bound(self, form: Form, from_movers_side: bool) -> Callable[[Any, dict[str, Any]], Any]:
-        """What calls the function with the arguments for a request."""
-        readers = {name: form.reader(role, from_movers_side) for name, role in self.roles.items()}
+    def bound(self, form: Form, from_movers_side: bool) -> Callable[[Any, Any], Any]:
+        """Returns what calls the function for a request, or for a batch if it takes batches."""
+        reader: Any = functools.partial(batch_reader, form) if self.takes_batches else form.reader
+        readers = {name: reader(role, from_movers_side) for name, role in self.roles.items()}
         in_order = []
         for name in self.all or list(readers):
             if name not in readers or (name and self.all[name].kind.name == "KEYWORD_ONLY"):
@@ -199,6 +205,12 @@ class Call:
         self.parameters = Parameters(function, keywords, spare, exact_names)
         parts = [self.parameters, *filter(None, [self.constructor])]
         self.roles = {role for part in parts for role in part.roles.values()}
+        of_one_game = set(self.constructor.roles.values()) - {"size"} if self.constructor else ()
+        if self.parameters.takes_batches and of_one_game:
+            raise Unusable(
+                f"{self.name} takes `boards`, so one object plays all games, and its class cannot "
+                f"take the {min(of_one_game)} of one game. Move that parameter to the method"
+            )
         # As in `AI(board, color).best_move()`, where only a new object knows the new position.
         self.is_made_for_each_move = bool(POSITION & self.roles) and POSITION.isdisjoint(
             self.parameters.roles.values()
@@ -225,4 +237,13 @@ class Call:
         return getattr(create(self.owner, request), self.attribute)
 
     def bound(self, form: Form) -> Callable[[Any, dict[str, Any]], Any]:
-        return self.parameters.bound(form, "player" not in self.roles)
+        """Returns what gives the function's answer to one request."""
+        if not self.parameters.takes_batches:
+            return self.parameters.bound(form, "player" not in self.roles)
+        ask_each = self.bound_to_batches(form)
+        return lambda function, request: ask_each(function, [request])[0]
+
+    def bound_to_batches(self, form: Form) -> Callable[[Any, list[Any]], list[object]]:
+        """Returns what gives the function's answers to a list of requests."""
+        ask = self.parameters.bound(form, "player" not in self.roles)
+        return lambda function, requests: answers_in(ask(function, requests), len(requests))

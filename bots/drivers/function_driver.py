@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import reprlib
 import sys
+from typing import Any
 
 from course_driver import Referee, crash, seed_randomness, square
 from function_answer import reports_in, square_meant
@@ -11,7 +13,14 @@ from function_call import Call
 from function_form import Form
 
 NAMES = [square(row, column, 8) for row in range(8) for column in range(8)]
-REPLIES = {name: f'{{"move":"{name}"}}\n'.encode() for name in NAMES}
+REPLIES = {name: f'{{"move":"{name}"}}'.encode() for name in NAMES}
+
+
+def reply_to(request: dict[str, Any], answer: object, form: Form) -> bytes:
+    move = square_meant(answer, form.spelling, request) or reprlib.repr(answer)
+    if move in REPLIES and not isinstance(answer, dict):
+        return REPLIES[move]
+    return json.dumps({"move": move, **reports_in(answer)}).encode()
 
 
 def play(referee: Referee, call: Call, form: Form) -> None:
@@ -23,15 +32,29 @@ def play(referee: Referee, call: Call, form: Form) -> None:
         if call.is_made_for_each_move or game != (request["game"], request["player"]):
             game = (request["game"], request["player"])
             function = call.begin_game(form, request)
-        answer = ask(function, request)
-        move = square_meant(answer, form.spelling, request) or reprlib.repr(answer)
-        if move in REPLIES and not isinstance(answer, dict):
-            write(REPLIES[move])
-        else:
-            referee.send(move=move, **reports_in(answer))
+        write(reply_to(request, ask(function, request), form) + b"\n")
+
+
+def play_batches(referee: Referee, call: Call, form: Form) -> None:
+    """Plays a function that takes `boards`. A line has a list of requests, or a single one."""
+    ask_each = call.bound_to_batches(form)
+    function = None
+    for line in referee:
+        requests = line if isinstance(line, list) else [line]
+        seed_randomness(requests[0]["seed"])
+        if function is None:
+            function = call.begin_game(form, requests[0])
+        answers = zip(requests, ask_each(function, requests))
+        replies = b",".join([reply_to(request, answer, form) for request, answer in answers])
+        referee.write(b"[%b]\n" % replies if requests is line else replies + b"\n")
 
 
 def main() -> None:
+    if sys.argv[1:] == ["--fork-server"]:
+        drivers_modules = set(sys.modules)
+        import function_server
+
+        function_server.serve(drivers_modules)
     referee = Referee()
     name, form, *words = sys.argv[2:]
     if not form:
@@ -39,7 +62,8 @@ def main() -> None:
 
         serve(referee, name, words)
     try:
-        play(referee, Call(name, words), Form(form))
+        call = Call(name, words)
+        (play_batches if call.parameters.takes_batches else play)(referee, call, Form(form))
     except BaseException as error:
         crash(error)
 

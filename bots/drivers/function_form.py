@@ -101,6 +101,9 @@ class Form:
     def __init__(self, words: str) -> None:
         container, cells, self.spelling = words.split()
         self.contain = container_named(container)
+        self.is_numpy = container == "numpy"
+        # Whether all the boards of a batch can be made into an array in one step.
+        self.is_read_at_once = self.is_numpy
         values = [cell_named(word) for word in cells.split(",")]
         # For an empty square, Black and White.
         self.cells = values[:3]

@@ -23,12 +23,16 @@ SETS_UP = re.compile(r"sys\.(path\.|setrecursionlimit)")
 
 def run_file(file: Path, namespace: dict[str, Any], definitions_only: bool) -> None:
     """Runs a file, or each code cell of a notebook in order."""
+    # As in Jupyter, a `from __future__` import holds for the later cells too.
+    futures: list[ast.stmt] = []
     for label, text in pieces_of(file):
         tree = parsed(text, label)
+        own = [it for it in tree.body if getattr(it, "module", "") == "__future__"]
+        earlier, futures = futures, futures + own
         if not definitions_only:
+            tree.body[:0] = [] if own else earlier
             exec(compile(tree, label, "exec", dont_inherit=True), namespace)
             continue
-        futures = [it for it in tree.body if getattr(it, "module", "") == "__future__"]
         for statement in definitions_in(tree.body):
             alone = ast.Module([*futures, statement], [])
             try:

@@ -84,6 +84,8 @@ class WatchedForm(Form):
         """`shown` says what to do to the board: see `Shown` in the referee's interview."""
         super().__init__(words)
         self.shown = shown
+        # A batch's boards are then read one by one, through `board_reader`.
+        self.is_read_at_once = False
 
     def board_reader(self, from_movers_side: bool) -> Reader:
         cells = empty, black, white = self.cells
@@ -129,9 +131,14 @@ def report_endless_import(referee: Referee, is_loaded: threading.Event) -> None:
 
 def advice_on_import(error: Exception) -> str:
     """Names the option that may help with an error in a file's top-level code."""
-    if isinstance(error, (ImportError, NameError)):
+    if isinstance(error, ModuleNotFoundError):
+        return (
+            f"If that is a library, install it with: {sys.executable} -m pip install NAME\n"
+            "If it is the course's helper code, give --handout FILE."
+        )
+    if isinstance(error, NameError):
         return "If the course's helper code defines that name, give --handout FILE."
-    if isinstance(error, SyntaxError):
+    if isinstance(error, (SyntaxError, ImportError)):
         return ""
     return "If the file starts a game as it is imported, give --definitions-only."
 
@@ -163,6 +170,7 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
             "call": f"{call.name}({call.parameters})",
             "roles": sorted(call.roles),
             "declares_protocol": call.declares_protocol(),
+            "takes_batches": call.parameters.takes_batches,
             "uses_numpy": "numpy" in sys.modules,
             "own_cells": constants.cells(),
             "tests_colour": constants.tests_colour,

@@ -18,15 +18,22 @@ Bot = Union[str, "os.PathLike[str]", Callable[..., object]]
 
 
 def bot(
-    function: Bot, name: str | None = None, *, form: str | None = None, **keywords: object
+    function: Bot,
+    name: str | None = None,
+    *,
+    form: str | None = None,
+    step: int | None = None,
+    **keywords: object,
 ) -> str:
     """A bot with a name, a form or keyword arguments, as in `bot(search, "deep", depth=4)`.
 
-    For a class, `method="play"` names the method to call.
+    For a class, `method="play"` names the method to call. A league plots the bot at `step`.
     """
+    options = f" --form={in_quotes(form)}" if form else ""
+    options += "" if step is None else f" --step={step}"
     if isinstance(function, type) and "method" in keywords:
-        return argument_for(Method(function, str(keywords.pop("method"))), keywords, name, form)
-    return argument_for(function, keywords, name, form)
+        return argument_for(Method(function, str(keywords.pop("method"))), keywords, name, options)
+    return argument_for(function, keywords, name, options)
 
 
 class Method(NamedTuple):
@@ -40,11 +47,10 @@ def argument_for(
     bot: Bot | Method,
     keywords: Mapping[str, object] = {},
     name: str | None = None,
-    form: str | None = None,
+    options: str = "",
 ) -> str:
     """The bot as the command line takes it."""
-    words = "".join(f" {key}={quoted(value)}" for key, value in keywords.items())
-    words += f" --form={in_quotes(form)}" if form else ""
+    words = "".join(f" {key}={quoted(value)}" for key, value in keywords.items()) + options
     if callable(bot) or isinstance(bot, Method):
         what = f"{send(as_method(bot))}:function"
         what = in_quotes(what) if words and " " in what else what
@@ -108,14 +114,18 @@ def contents_of(function: object, name: str) -> bytes:
 
     try:
         # The driver takes a pair of a class and a name for that method.
-        pickles = _pickling.pickles_of(tuple(function) if type(function) is Method else function)
+        saved = tuple(function) if type(function) is Method else function
+        libraries, pickles = _pickling.pickles_of(saved)
     except Exception as error:
         raise RefereeError(
             f"{name} cannot be sent to the bots' processes: {error}. "
             "Have it open files, locks and connections when it is first called."
         ) from error
+    # With the imports spelled out, the referee can do them once for many processes.
+    imports = "".join(f"try:\n    import {it}\nexcept ImportError:\n    pass\n" for it in libraries)
+    code = Path(_loader.__file__).read_bytes() + f"{imports}function = load()\n".encode()
     # Python need not parse a comment, however long it is.
-    return Path(_loader.__file__).read_bytes() + b"function = load()\n#" + base64.b64encode(pickles)
+    return code + b"#" + base64.b64encode(pickles)
 
 
 def send(function: object) -> str:

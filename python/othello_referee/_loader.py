@@ -142,6 +142,9 @@ def load() -> object:
     notebook = sys.modules["__main__"] = ModuleType("__main__")
     # A process that `multiprocessing` spawns runs this file, in order to get the notebook's names.
     notebook.__file__ = __file__
+    if __name__ != "__mp_main__":
+        # The results of such a process name the notebook's classes under this module.
+        sys.modules["__mp_main__"] = notebook
 
     sys.meta_path.insert(0, SavedModules(sources))
     for name in sources:

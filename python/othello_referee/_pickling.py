@@ -54,6 +54,8 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         # Where the modules hold each value that has to come from an import.
         self.imported: list[tuple[object, ...]] = []
         self.texts: set[str] = set()
+        # The modules that the saved functions, classes and modules belong to.
+        self.homes: set[str] = set()
         self.notebooks_names: dict[str, object] = {}
         # Each set is kept too, so that no other value gets its `id`.
         self.sets: dict[int, tuple[object, Remade]] = {}
@@ -72,6 +74,9 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return None
 
     def reducer_override(self, value: Any) -> object:  # noqa: ANN401
+        is_module = isinstance(value, ModuleType)
+        if is_module or isinstance(value, (type, FunctionType)):
+            self.homes.add(value.__name__ if is_module else str(value.__module__))
         if isinstance(value, (type, FunctionType, CACHED_FUNCTION)):
             return self.reduce_definition(value)
         if isinstance(value, ModuleType) and self.modules.by_name.get(value.__name__) is value:
@@ -205,8 +210,14 @@ def by_value(modules: OwnModules) -> Iterator[None]:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def pickles_of(function: object) -> bytes:
-    """Returns the pickles of a saved callable, one after another."""
+def libraries_among(modules: set[str]) -> list[str]:
+    """Returns the installed libraries that `modules` are parts of."""
+    tops = sorted({name.partition(".")[0] for name in modules} - {"othello_referee", "cloudpickle"})
+    return [it for it in tops if "-packages" in str(getattr(sys.modules.get(it), "__file__", ""))]
+
+
+def pickles_of(function: object) -> tuple[list[str], bytes]:
+    """Returns the libraries that can be imported first, and the pickles of a saved callable."""
     modules = OwnModules()
     sources: dict[str, tuple[str, str]] = {}
     stream = io.BytesIO()
@@ -222,4 +233,7 @@ def pickles_of(function: object) -> bytes:
             pickler.dump((name, {key: it for key, it in values if not re.match(r"__.*__$", key)}))
         pickler.dump(("__main__", dict(pickler.notebooks_names)))
     folders = [folder for folder in sys.path if folder and Path(folder) != Path.cwd()]
-    return pickle.dumps((folders, sources, pickler.imported), PROTOCOL) + stream.getvalue()
+    pickles = pickle.dumps((folders, sources, pickler.imported), PROTOCOL) + stream.getvalue()
+    # A module of the user's may set a variable that a library reads as it is imported.
+    sets_variables = any("environ" in text for _, text in sources.values())
+    return [] if sets_variables else libraries_among(pickler.homes), pickles

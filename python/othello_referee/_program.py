@@ -47,7 +47,7 @@ class Message(NamedTuple):
 
 @functools.cache
 def folder_of_callables() -> Path:
-    """Returns the folder that holds saved callables until Python exits. A run keeps its own copy."""
+    """Returns the folder that holds saved callables until Python exits. A run keeps a copy."""
     folder, owner = tempfile.mkdtemp(prefix="referee-callables-"), os.getpid()
     # A forked child that exits must leave the folder to its parent.
     atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::alternative::Alternative;
 use super::checkpoint::Checkpoint;
@@ -14,7 +13,7 @@ use super::files::store::Store;
 use super::form::Form;
 use super::function::{Function, Loading};
 use super::protocol::Protocol;
-use super::recipe::{Layout, Program, Recipe};
+use super::recipe::{Layout, Origin, Program, Recipe};
 use super::submission::Submission;
 use crate::base::digest::digest_of;
 use crate::base::error::refuse;
@@ -22,8 +21,8 @@ use crate::base::time_limit::TimeControl;
 use crate::othello::Size;
 use crate::process::words::quote;
 
-/// One competitor, as `run.json` keeps it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// One competitor: its name, its program, and what is known of its files.
+#[derive(Clone, Debug)]
 pub struct Bot {
     pub name: String,
     pub protocol: Protocol,
@@ -31,21 +30,28 @@ pub struct Bot {
     /// Its own limit, in a handicap match.
     pub time: Option<TimeControl>,
     /// Whether a GTP engine is told its time.
-    #[serde(default)]
     pub send_clock: bool,
-    #[serde(default)]
     pub files: FileList,
     /// The digest of its files at entry and of its setup, but not of its name or place. Format 1 has none.
-    #[serde(default)]
     pub version: Option<String>,
     /// Whose work it is, if it was found in a folder or a zip.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub submission: Option<Submission>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checkpoint: Option<Checkpoint>,
+    /// The training step that the user has given it, at which a league plots it.
+    pub step: Option<u64>,
     /// The programs in its folder that may be the bot, until one has been chosen.
-    #[serde(skip)]
     pub alternatives: Vec<Alternative>,
+}
+
+/// Whether a bot can be asked for the moves of many games at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Batching {
+    /// It was promised one game at a time.
+    Never,
+    /// It is a built-in bot, for which batches only save the cost of the pipe.
+    Allowed,
+    /// Its author has asked for batches.
+    Wanted,
 }
 
 impl Bot {
@@ -60,6 +66,7 @@ impl Bot {
             version: None,
             submission: None,
             checkpoint: None,
+            step: None,
             alternatives: Vec::new(),
         }
     }
@@ -89,18 +96,33 @@ impl Bot {
         }
     }
 
-    /// What tells it from the bot's other versions: its checkpoint or its commit. An anonymous bot has none.
+    /// Returns what tells this version from the bot's others: its checkpoint, its step or its commit. An anonymous bot has no label.
     pub fn label(&self) -> Option<String> {
-        let commit = || Some(self.recipe()?.revision.as_ref()?.short_commit());
+        let commit = || Some(self.recipe()?.revision()?.short_commit());
         self.checkpoint
             .as_ref()
             .map(|it| it.label.clone())
+            .or_else(|| self.step.map(|step| format!("step {step}")))
             .or_else(commit)
             .filter(|_| !self.is_anonymous())
     }
 
+    /// Returns its name, followed by its label in brackets if it has one.
+    pub fn name_with_label(&self) -> String {
+        self.label().map_or(self.name.clone(), |label| format!("{} ({label})", self.name))
+    }
+
     pub fn function(&self) -> Option<&Function> {
         self.recipe()?.function()
+    }
+
+    pub fn batching(&self) -> Batching {
+        let is_batched_function = self.function().is_some_and(|it| it.takes_batches);
+        match self.program {
+            Program::Builtin(_) => Batching::Allowed,
+            _ if self.protocol == Protocol::Batch || is_batched_function => Batching::Wanted,
+            _ => Batching::Never,
+        }
     }
 
     /// The same bot, called through `function`.
@@ -175,7 +197,7 @@ impl Bot {
                 // Identical work shares its recipe, which names the files of only one of the students.
                 Some(submission) if self.is_graded() => submission.path.clone(),
                 // Where it was unpacked to means nothing to anybody.
-                Some(submission) if recipe.is_unpacked => {
+                Some(submission) if recipe.origin == Origin::Archive => {
                     format!("{} {}", submission.path, recipe.command.join(" ")).trim().to_owned()
                 }
                 _ => describe_recipe(recipe, here),
@@ -236,7 +258,7 @@ fn describe_recipe(recipe: &Recipe, here: &Path) -> String {
         *file += &format!(":{}", function.name);
     }
     let mut parts: Vec<String> = words.iter().map(|word| quote(word)).collect();
-    parts.extend(recipe.revision.iter().map(|at| format!("at commit {}", at.short_commit())));
+    parts.extend(recipe.revision().map(|at| format!("at commit {}", at.short_commit())));
     parts.extend(recipe.driver_beside().map(|driver| format!("through {}", driver.name())));
     parts.join(" ")
 }

@@ -20,7 +20,7 @@ use crate::base::digest::sha256;
 use crate::base::error::{is_exhaustion, unusable_path};
 use crate::base::files::{UNFINISHED_PREFIX, cannot_write, folder_of, name_of};
 use crate::base::sync::locked;
-use crate::process::files::make_private_folder;
+use crate::process::files::{make_private_folder, set_mode};
 
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// Each referee that uses the cache holds a shared lock on this file.
@@ -119,10 +119,13 @@ pub fn temporary_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Res
     Ok(folder)
 }
 
-/// The folder for `key`, which `fill` fills if it is new. Other referees see it whole or not at all.
+/// Returns the folder for `key`, which `fill` fills if it is new. Other referees see it whole or not
+/// at all, and other users cannot read it.
 pub fn entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let folder = place(key)?;
     create_once(&folder, fill)?;
+    // Some file systems have no permissions.
+    let _ = set_mode(&folder, 0o700);
     Ok(folder)
 }
 

@@ -5,53 +5,60 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::language::Language;
 use super::stamp::Stamp;
+use super::steps::{Number, numbers_in};
 use super::tree;
 use crate::base::digest::digest_of;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{
-    expand_home, folder_of, in_real_folder, name_of, real_path, stem_of, text_of,
+    expand_home, extension_of, folder_of, in_real_folder, name_of, real_path, stem_of, text_of,
 };
 use crate::base::text::printable;
 use crate::process::files::open_for_writing;
 
 /// A league holds no more versions than this.
 const MOST_MATCHES: usize = 1000;
+/// Stands for the training step in a pattern.
+const STEP: &str = "{step}";
+/// Libraries put one of these words in the name of a checkpoint until it is complete.
+const TEMPORARY_WORDS: [&str; 3] = ["tmp", "partial", "incomplete"];
 
 /// One of the files or folders that `--each` matched.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Checkpoint {
-    /// As the pattern gave it.
+    /// The path that the pattern matched.
     pub path: PathBuf,
-    /// Its name, without folder or extension.
+    /// The name of the file or folder that the wildcard matched, without its extension.
     pub label: String,
+    /// The number that stands in the place of `{step}` in the pattern.
+    pub step: Option<u64>,
+    /// Whether the name shows that a library has not finished saving the checkpoint.
+    pub is_temporary: bool,
     /// A digest of its files' sizes and dates, which saves reading those that are known.
-    stamp: String,
+    pub(super) stamp: String,
     /// A digest of its files' contents, which is empty until they have been read.
-    digest: String,
-    /// The name of the file or folder that the pattern's last wildcard matched.
-    #[serde(default)]
-    matched_name: Option<String>,
+    pub(super) digest: String,
+    /// The name of the file or folder that the pattern's last wildcard matched. Format 3 has none.
+    pub(super) matched_name: Option<String>,
     /// What the last wildcard matched, and the files beside it that share its name.
-    #[serde(skip)]
     pub parts: Vec<PathBuf>,
     /// The parts of all the checkpoints that the pattern matched in this call.
-    #[serde(skip)]
     pub series: Arc<BTreeSet<PathBuf>>,
 }
 
 impl Checkpoint {
-    /// In natural order, so that `step_9` comes before `step_10`.
+    /// Lists the checkpoints that `pattern` matches, in natural order, so that `step_9` comes before `step_10`.
     pub fn matching(pattern: &str) -> Result<Vec<Checkpoint>> {
-        let paths = glob::glob(&text_of(&expand_home(pattern))).map_err(|error| {
-            bad_input!(
-                "in --each, {}. Write a pattern such as \"checkpoints/step_*.pt\".",
-                error.msg
-            )
-        })?;
+        let paths = glob::glob(&text_of(&expand_home(&pattern.replace(STEP, "[0-9]*")))).map_err(
+            |error| {
+                bad_input!(
+                    "in --each, {}. Write a pattern such as \"checkpoints/step_*.pt\".",
+                    error.msg
+                )
+            },
+        )?;
         let mut paths: Vec<PathBuf> = paths.flatten().take(MOST_MATCHES + 1).collect();
         if paths.len() > MOST_MATCHES {
             refuse!(
@@ -66,22 +73,31 @@ impl Checkpoint {
             );
         }
         paths.sort_by(|one, other| natord::compare(&text_of(one), &text_of(other)));
-        let is_literal =
-            |part: &&std::ffi::OsStr| !part.to_string_lossy().contains(['*', '?', '[']);
-        let pattern_parts = Vec::from_iter(Path::new(pattern).iter().rev());
-        let after_wildcard = pattern_parts.iter().position(|part| !is_literal(part)).unwrap_or(0);
+        let pattern_parts =
+            Vec::from_iter(Path::new(pattern).iter().rev().map(|part| text_of(part.as_ref())));
+        let after_wildcard = pattern_parts.iter().position(|it| has_wildcard(it)).unwrap_or(0);
         let mut listings = BTreeMap::new();
         let mut found = Vec::new();
         for path in paths {
-            // The dot in a folder's name, as in `loss_0.25`, begins no extension.
-            let label = printable(&if path.is_dir() { name_of(&path) } else { stem_of(&path) });
+            // Each part of the pattern that has a wildcard, with what it matched, from the last part back.
+            let matches = pattern_parts.iter().zip(path.ancestors()).enumerate();
+            let matches =
+                matches.take_while(|(place, it)| it.0 != "**" || *place == after_wildcard);
+            let matches =
+                matches.filter(|(place, it)| *place == after_wildcard || has_wildcard(it.0));
+            let matches = Vec::from_iter(matches.map(|(_, pair)| pair));
+            let labels = matches.iter().rev().map(|(_, matched)| label_of(matched));
+            let label = printable(&Vec::from_iter(labels).join("/"));
+            let step = matches.iter().find_map(|(part, matched)| step_in(&name_of(matched), part));
+            let is_temporary =
+                matches.iter().any(|(part, matched)| is_temporary(&name_of(matched), part));
             let matched = in_real_folder(path.ancestors().nth(after_wildcard).unwrap_or(&path))?;
             let folder = folder_of(&matched);
             let neighbours = listings.entry(folder.to_owned()).or_insert_with(|| {
                 let entries = folder.read_dir().into_iter().flatten().flatten();
                 BTreeSet::from_iter(entries.map(|entry| name_of(&entry.path())))
             });
-            let stem = if matched.is_dir() { name_of(&matched) } else { stem_of(&matched) } + ".";
+            let stem = label_of(&matched) + ".";
             let namesakes = neighbours.range(stem.clone()..).take_while(|it| it.starts_with(&stem));
             let namesakes = namesakes.map(|name| folder.join(name));
             let mut parts = Vec::from_iter(namesakes.filter(|it| Language::of(it).is_none()));
@@ -91,6 +107,8 @@ impl Checkpoint {
             found.push(Checkpoint {
                 path,
                 label,
+                step,
+                is_temporary,
                 stamp: stamp?,
                 digest,
                 matched_name,
@@ -114,23 +132,30 @@ impl Checkpoint {
 
     /// Whether it is one of `entered`, which have been read. It is read only if no date settles that.
     pub fn is_among(&mut self, entered: &[&Checkpoint]) -> Result<bool> {
-        let namesakes = || entered.iter().filter(|it| it.label == self.label);
-        if let Some(known) = namesakes().find(|it| it.stamp == self.stamp) {
+        let namesakes = Vec::from_iter(entered.iter().filter(|it| self.is_named_like(it)));
+        if let Some(known) = namesakes.iter().find(|it| it.stamp == self.stamp) {
             self.digest.clone_from(&known.digest);
             return Ok(true);
         }
         let top = if self.path.is_dir() { &self.path } else { folder_of(&self.path) };
         let digest = tree::digest_under(top, &files_of(&self.path))?;
-        let is_known = namesakes().any(|it| it.digest == digest);
+        let is_known = namesakes.iter().any(|it| it.digest == digest);
         self.digest = digest;
         Ok(is_known)
     }
 
-    /// Both must have been read.
-    pub fn is_same_as(&self, other: &Checkpoint) -> bool {
-        (&self.label, &self.digest) == (&other.label, &other.digest)
+    /// Whether it has the name and the contents of `stored`. Both must have been read.
+    pub fn is_same_as(&self, stored: &Checkpoint) -> bool {
+        self.is_named_like(stored) && self.digest == stored.digest
     }
 
+    /// Format 3 labelled a checkpoint by the last part of its path, whatever the wildcard had matched.
+    fn is_named_like(&self, stored: &Checkpoint) -> bool {
+        self.label == stored.label
+            || (stored.matched_name.is_none() && name_of(&self.path) == name_of(&stored.path))
+    }
+
+    /// Whether some program has one of the checkpoint's files open for writing.
     pub fn is_being_written(&self) -> Result<bool> {
         Ok(open_for_writing(&Vec::from_iter(
             files_of(&self.path)
@@ -143,11 +168,32 @@ impl Checkpoint {
     pub fn has_changed(&self) -> bool {
         stamp_of(&self.path).ok().as_ref() != Some(&self.stamp)
     }
+}
 
-    /// The last number in its label, as in `run2_step_500`.
-    pub fn number(&self) -> Option<f64> {
-        self.label.rsplit(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok())
-    }
+fn has_wildcard(part: &str) -> bool {
+    part.contains(['*', '?', '[']) || part.contains(STEP)
+}
+
+/// Returns a name without its extension. The dot in `loss_0.25` begins none, and a folder has none.
+fn label_of(path: &Path) -> String {
+    let has_extension = !path.is_dir() && extension_of(path).starts_with(char::is_alphabetic);
+    if has_extension { stem_of(path) } else { name_of(path) }
+}
+
+/// Returns the number in `name` that stands where `pattern` has `{step}`.
+fn step_in(name: &str, pattern: &str) -> Option<u64> {
+    let (before, after) = pattern.split_once(STEP)?;
+    let fits = |pattern, text| glob::Pattern::new(pattern).is_ok_and(|it| it.matches(text));
+    let is_meant = |number: &Number| {
+        fits(before, &name[..number.span.start]) && fits(after, &name[number.span.end..])
+    };
+    numbers_in(name).into_iter().find(is_meant)?.step()
+}
+
+/// Whether `name` has a word such as `tmp` that `pattern` does not ask for.
+fn is_temporary(name: &str, pattern: &str) -> bool {
+    let mut words = name.split(|c: char| !c.is_alphabetic());
+    words.any(|word| TEMPORARY_WORDS.contains(&word) && !pattern.contains(word))
 }
 
 fn files_of(path: &Path) -> Vec<PathBuf> {

@@ -5,20 +5,26 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::bot::Batching;
 use super::files::mismatch::OtherVersion;
 use super::files::tracker::Tracker;
 use super::protocol::Protocol;
+use super::unfit::Unfit;
 use crate::base::time_limit::TimeControl;
 use crate::process::Launch;
 
+/// A bot that has been built, with the command that starts it.
 #[derive(Clone, Debug)]
 pub struct Entrant {
     pub name: String,
     pub protocol: Protocol,
     pub time: TimeControl,
     pub send_clock: bool,
+    pub batching: Batching,
+    /// Whether it is a Python function, which a driver calls.
+    pub is_function: bool,
     /// How to start it, or why it cannot be started.
-    pub launch: Result<Launch, String>,
+    pub launch: Result<Launch, Unfit>,
     /// The values that have been filled into its command, as in `gap=0`.
     pub values: String,
     /// A file that was not as its list had it, when it got ready.
@@ -32,9 +38,12 @@ impl Entrant {
         let mut filled = self.clone();
         filled.values =
             Vec::from_iter(values.iter().map(|(name, value)| format!("{name}={value}"))).join(" ");
-        for text in
-            filled.launch.iter_mut().flat_map(|it| it.argv.iter_mut().chain(it.env.values_mut()))
-        {
+        let texts =
+            filled.launch.iter_mut().flat_map(|Launch { argv, env, fork_server, .. }| {
+                let of_server = fork_server.iter_mut().flat_map(|server| server.env.values_mut());
+                argv.iter_mut().chain(env.values_mut()).chain(of_server)
+            });
+        for text in texts {
             let mut pieces = text.split('{');
             let start = pieces.next().unwrap_or_default().to_owned();
             *text = pieces.fold(start, |text, piece| {

@@ -17,10 +17,13 @@ use crate::base::text::{printable, shortened};
 /// What every built-in driver imports, with its text.
 pub const SHARED_MODULE: (&str, &str) =
     ("course_driver.py", include_str!("../../bots/drivers/course_driver.py"));
-/// The first is the program.
-pub const FUNCTION_DRIVER: [(&str, &str); 10] = [
+/// The name and the text of each of the driver's files. The first file is the program.
+pub const FUNCTION_DRIVER: [(&str, &str); 13] = [
     ("function_driver.py", include_str!("../../bots/drivers/function_driver.py")),
     ("function_call.py", include_str!("../../bots/drivers/function_call.py")),
+    ("function_batch.py", include_str!("../../bots/drivers/function_batch.py")),
+    ("function_server.py", include_str!("../../bots/drivers/function_server.py")),
+    ("function_imports.py", include_str!("../../bots/drivers/function_imports.py")),
     ("function_form.py", include_str!("../../bots/drivers/function_form.py")),
     ("function_answer.py", include_str!("../../bots/drivers/function_answer.py")),
     ("function_constants.py", include_str!("../../bots/drivers/function_constants.py")),
@@ -31,7 +34,8 @@ pub const FUNCTION_DRIVER: [(&str, &str); 10] = [
     SHARED_MODULE,
 ];
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// A Python function that plays, and how it is called.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Function {
     /// As in `choose_move` or `MyAI.place`.
     pub name: String,
@@ -39,11 +43,11 @@ pub struct Function {
     pub declared: Form,
     /// The whole form, once it is known. Until then the driver answers only a trial's questions.
     pub form: Form,
-    #[serde(default, skip_serializing_if = "Loading::is_plain")]
     pub loading: Loading,
     /// Whether names such as `color` counted when its form was found. In runs of 1.2.0 they did not.
-    #[serde(default)]
     pub has_other_names: bool,
+    /// Whether it has a parameter called `boards`, and so answers for many games at once.
+    pub takes_batches: bool,
 }
 
 /// How the file of a function is imported.

@@ -28,6 +28,13 @@ pub fn is_document(path: &Path) -> bool {
         || ["readme", "license", "report"].contains(&stem_of(path).to_lowercase().as_str())
 }
 
+/// Whether a file is named as a log is, such as `bot.log` or `bot.log.2`. No bot's play depends on one.
+pub fn is_log(path: &Path) -> bool {
+    let name = name_of(path);
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-').ends_with(".log")
+        || name == "nohup.out"
+}
+
 /// What is not worth unpacking. Other dot files are, since a bot or its build may read them.
 pub fn is_dead_weight(name: &str) -> bool {
     name.starts_with("._")

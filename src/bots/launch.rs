@@ -24,7 +24,7 @@ use super::toolchain::tools::{Job, Toolchain};
 use super::unfit::{explain, unfit};
 use super::{cache, seal};
 use crate::base::files::{folder_of, real_path, stem_of, text_of};
-use crate::process::{Launch, sees_every_open};
+use crate::process::{ForkServerCommand, Launch, sees_every_open};
 
 /// A bot that has been built, with the command that starts it.
 #[derive(Clone)]
@@ -167,6 +167,7 @@ fn word_command(
     let head = toolchain.head_of_command(job, &mut placed);
     recipe.runner = placed.runner;
     let mut head = head?;
+    let mut driver_words = None;
     if let Some(function) = recipe.function() {
         if Language::of(Path::new(&placed.command[0])) != Some(Language::Python) {
             return Err(unfit!(
@@ -178,6 +179,7 @@ fn word_command(
         let (driver, call) = function.driver_command()?;
         job.readable.push(folder_of(&driver).to_owned());
         head.insert(head.len() - 1, text_of(&driver));
+        driver_words = Some(head[..head.len() - 1].to_vec());
         head.extend(call);
     } else if is_notebook(Path::new(&placed.command[0])) {
         let file = &placed.command[0];
@@ -186,8 +188,14 @@ fn word_command(
     job.launch.argv = [&head, &placed.command[1..]].concat();
     // A Python bot that forgets to flush would otherwise never be heard.
     job.launch.env.entry("PYTHONUNBUFFERED".into()).or_insert("1".into());
-    if let Some(seed) = toolchain.python_hash_seed {
-        job.launch.env.entry("PYTHONHASHSEED".into()).or_insert(seed.into());
+    if let Some(seed) = &toolchain.conditions.python_hash_seed {
+        job.launch.env.entry("PYTHONHASHSEED".into()).or_insert(seed.clone());
     }
+    let may_fork = toolchain.confinement.is_none() && !toolchain.conditions.restart;
+    job.launch.fork_server = driver_words.filter(|_| may_fork).map(|argv| ForkServerCommand {
+        argv,
+        env: job.launch.env.clone(),
+        patience: toolchain.conditions.startup_time.0,
+    });
     Ok(())
 }

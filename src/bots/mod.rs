@@ -1,12 +1,13 @@
-//! From what the user named to something that runs, in steps that each have a type of their own.
+//! Turns what the user has named into a program that can be started. Each step has a type of its own.
 //!
-//! | Step | Type | Where |
+//! | Step | Type | Module |
 //! |---|---|---|
-//! | What was written | `Entry` | `roster` |
-//! | What was found | `Bot`, with its `Recipe` | `roster` |
-//! | Its files | `FileList`, and for a copy a `Snapshot` | `files` |
-//! | Its build | `Job` | `toolchain` |
-//! | Its launch | `Entrant` | `launch`, `ready` |
+//! | What the user wrote | `Entry` | `roster` |
+//! | What was found on disk | `Bot`, with its `Recipe` | `roster` |
+//! | The bot's files | `FileList`, and for a copy a `Snapshot` | `files` |
+//! | The bot's build | `Job` | `toolchain` |
+//! | What can be started | `Entrant` | `launch`, `ready` |
+//! | What `run.json` keeps | `StoredBot` | `stored` |
 
 pub mod alternative;
 mod bot;
@@ -29,12 +30,14 @@ pub mod revision;
 pub mod roster;
 mod seal;
 mod stamp;
+pub mod steps;
+mod stored;
 pub mod submission;
 pub mod toolchain;
 pub mod tree;
 pub mod unfit;
 
-pub use bot::Bot;
+pub use bot::{Batching, Bot};
 pub use conditions::Conditions;
 pub use driver::Driver;
 pub use entrant::Entrant;

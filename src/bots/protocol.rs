@@ -7,10 +7,13 @@ use crate::base::as_text::serde_as_text;
 
 const MOST_DEPTH: u8 = 60;
 
+/// The way in which a bot is asked for its moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Protocol {
     #[default]
     Json,
+    /// The JSON protocol, with an array of requests or of replies on each line.
+    Batch,
     Gtp,
     /// The protocol has the engine's depth set from outside.
     Nboard {
@@ -22,10 +25,10 @@ pub enum Protocol {
 impl Protocol {
     /// NBoard, where no depth is given.
     const NBOARD: Protocol = Protocol::Nboard { depth: 6 };
-    pub const ALL: [Protocol; 4] =
-        [Protocol::Json, Protocol::Gtp, Protocol::NBOARD, Protocol::Codingame];
+    pub const ALL: [Protocol; 5] =
+        [Protocol::Json, Protocol::Gtp, Protocol::NBOARD, Protocol::Codingame, Protocol::Batch];
 
-    /// Takes `gtp:`, `nboard:`, `nboard:DEPTH:` or `codingame:` off the front of a bot.
+    /// Takes `batch:`, `gtp:`, `nboard:`, `nboard:DEPTH:` or `codingame:` off the front of a bot.
     pub fn split_prefix(text: &str) -> Option<(Protocol, &str)> {
         let splits = text
             .match_indices(':')
@@ -38,6 +41,7 @@ impl Protocol {
     pub fn title(self) -> &'static str {
         match self {
             Protocol::Json => "JSON",
+            Protocol::Batch => "batch",
             Protocol::Gtp => "GTP",
             Protocol::Nboard { .. } => "NBoard",
             Protocol::Codingame => "CodinGame",
@@ -59,12 +63,13 @@ impl FromStr for Protocol {
         let depth = text.strip_prefix("nboard:").map(str::parse);
         match (text, depth) {
             ("json", _) => Ok(Protocol::Json),
+            ("batch", _) => Ok(Protocol::Batch),
             ("gtp", _) => Ok(Protocol::Gtp),
             ("nboard", _) => Ok(Protocol::NBOARD),
             ("codingame", _) => Ok(Protocol::Codingame),
             (_, Some(Ok(depth @ 1..=MOST_DEPTH))) => Ok(Protocol::Nboard { depth }),
             _ => Err(format!(
-                "unknown variant `{text}`: the protocols are json, gtp, codingame, nboard, and nboard:DEPTH from 1 to {MOST_DEPTH}"
+                "unknown variant `{text}`: the protocols are json, batch, gtp, codingame, nboard, and nboard:DEPTH from 1 to {MOST_DEPTH}"
             )),
         }
     }

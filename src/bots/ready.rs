@@ -65,7 +65,7 @@ impl<'a> Workshop<'a> {
             confinement: self.confinement.as_ref().filter(|_| bot.is_confined(self.conditions)),
             run_folder: self.run_folder,
             protocol: bot.protocol,
-            python_hash_seed: self.conditions.python_hash_seed.as_deref(),
+            conditions: self.conditions,
             on_build: &|| (self.on_build)(&name),
         };
         work(bot, &toolchain)
@@ -104,6 +104,8 @@ impl<'a> Workshop<'a> {
                 protocol: bot.protocol,
                 time: bot.time.unwrap_or(conditions.time),
                 send_clock: bot.send_clock || conditions.send_clock,
+                batching: bot.batching(),
+                is_function: bot.function().is_some(),
                 launch,
                 values: String::new(),
                 changed_file,

@@ -1,4 +1,4 @@
-//! What a bot is made of, as `run.json` keeps it.
+//! What a bot is made of: its command, its folder and its build.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -23,7 +23,7 @@ pub enum Program {
     Unusable(String),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Recipe {
     /// A file or a program on `PATH`, then its arguments.
     pub command: Vec<String>,
@@ -34,22 +34,24 @@ pub struct Recipe {
     /// The interpreter or program that was found on `PATH`.
     pub runner: Option<PathBuf>,
     /// Files and folders that are part of it, though no tool lists them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<PathBuf>,
-
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub revision: Option<Revision>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Origin,
     pub driver: Option<Driver>,
-    /// Whether `dir` came out of an archive, and so may be gone by the next run.
-    #[serde(default)]
-    pub is_unpacked: bool,
-    /// Whether its program is a callable that the Python package has saved in a temporary folder.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_saved_callable: bool,
     /// The stored copy that is run in place of the files above.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<Snapshot>,
+}
+
+/// Where a bot's files come from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// They are the user's files, where the user keeps them.
+    InPlace,
+    /// They were unpacked from an archive into a folder that is gone by the next run.
+    Archive,
+    /// The Python package has saved a callable in a folder that is gone when Python exits.
+    Callable,
+    /// They are the files of a git commit.
+    Revision(Revision),
 }
 
 /// Which files are the bot's own.
@@ -88,11 +90,8 @@ impl Recipe {
             env: BTreeMap::new(),
             runner: None,
             files: Vec::new(),
-
-            revision: None,
+            origin: Origin::InPlace,
             driver: None,
-            is_unpacked: false,
-            is_saved_callable: false,
             snapshot: None,
         }
     }
@@ -144,7 +143,16 @@ impl Recipe {
 
     /// Whether its files exist nowhere that it could run, until they are put together.
     pub fn needs_snapshot(&self) -> bool {
-        self.revision.is_some() || self.driver_beside().is_some() || self.is_unpacked
+        matches!(self.origin, Origin::Archive | Origin::Revision(_))
+            || self.driver_beside().is_some()
+    }
+
+    /// Returns the commit that the bot's files come from, if they come from one.
+    pub fn revision(&self) -> Option<&Revision> {
+        match &self.origin {
+            Origin::Revision(revision) => Some(revision),
+            Origin::InPlace | Origin::Archive | Origin::Callable => None,
+        }
     }
 
     /// Its driver, if that is one which is put beside its files.
@@ -175,7 +183,7 @@ impl Recipe {
         let home = std::env::home_dir().unwrap_or_default();
         let mut folders = self.dir.ancestors().take_while(|folder| !home.starts_with(folder));
         let work_tree = folders.find(|folder| folder.join(".git").exists());
-        match &self.revision {
+        match self.revision() {
             Some(revision) => revision.repository.clone(),
             None => {
                 work_tree.filter(|_| self.layout.is_users_own()).unwrap_or(&self.dir).to_owned()

@@ -3,19 +3,21 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
 use super::cache;
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{cannot_write, rebased};
+use crate::base::files::{cannot_write, folder_of, rebased};
 use crate::base::text::printable;
 
 /// How git lists a submodule.
 const SUBMODULE_MODE: &str = "160000";
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A commit of a git repository.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Revision {
     /// As the user wrote it.
     pub name: String,
@@ -30,7 +32,7 @@ impl Revision {
         let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(path);
         let repository = match run(git(folder).args(["rev-parse", "--show-toplevel"]))? {
             Ok(top) => dunce::canonicalize(top.trim_end_matches(['\r', '\n']))?,
-            Err(complaint) if complaint.contains("safe.directory") => refuse!(
+            Err(GitComplaint(complaint)) if complaint.contains("safe.directory") => refuse!(
                 "git does not trust the repository of {}, which belongs to another user. If you do, run: {}",
                 printable(&path.to_string_lossy()),
                 complaint.rfind("git config").map_or(&*complaint, |start| &complaint[start..])
@@ -91,14 +93,28 @@ impl Revision {
         Ok(())
     }
 
-    /// Lists the files and folders of the work tree that git ignores.
+    /// Lists the files and folders that git ignores, in the work tree and in its submodules.
     pub fn ignored_paths(&self) -> Result<Vec<PathBuf>> {
-        list_files(&self.repository, &["--others", "--ignored", "--directory"])
+        let mut repositories = vec![self.repository.clone()];
+        if self.repository.join(".gitmodules").exists() {
+            let list = ["submodule", "foreach", "--quiet", "--recursive", "echo \"$displaypath\""];
+            let names = run(git(&self.repository).args(list))?.unwrap_or_default();
+            repositories.extend(names.lines().map(|name| self.repository.join(name)));
+        }
+        let ignored = |it: &PathBuf| list_files(it, &["--others", "--ignored", "--directory"]);
+        Ok(repositories.iter().map(ignored).collect::<Result<Vec<_>>>()?.concat())
     }
 
-    /// Whether git ignores `path` of the work tree.
+    /// Whether git ignores `path` of the work tree. Git is asked in its folder, which may be a submodule's.
     pub fn ignores(&self, path: &Path) -> bool {
-        matches!(run(git(&self.repository).args(["check-ignore", "--quiet"]).arg(path)), Ok(Ok(_)))
+        matches!(run(git(folder_of(path)).args(["check-ignore", "--quiet"]).arg(path)), Ok(Ok(_)))
+    }
+
+    /// Returns when `path` was last changed, in this commit or an earlier one.
+    pub fn date_of(&self, path: &Path) -> Option<SystemTime> {
+        let last_change = ["log", "-1", "--format=%ct", &self.commit, "--"];
+        let seconds = run(git(&self.repository).args(last_change).arg(path)).ok()?.ok()?;
+        Some(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.trim().parse().ok()?))
     }
 
     /// Enough of the commit's name for a person.
@@ -158,14 +174,21 @@ fn git(folder: &Path) -> Command {
     command
 }
 
-/// Its stdout, or its complaint in one line.
-fn run(git: &mut Command) -> Result<Result<String, String>> {
+/// What git wrote to stderr when it failed, in one line.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct GitComplaint(String);
+
+/// Runs git, and returns its stdout.
+fn run(git: &mut Command) -> Result<Result<String, GitComplaint>> {
     let output = git.output().map_err(|error| {
         bad_input!("a bot at a revision needs git, which cannot be run: {error}. Install git.")
     })?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     Ok(match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(printable(&Vec::from_iter(complaint.split_whitespace()).join(" "))),
+        false => {
+            Err(GitComplaint(printable(&Vec::from_iter(complaint.split_whitespace()).join(" "))))
+        }
     })
 }

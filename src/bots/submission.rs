@@ -48,7 +48,7 @@ impl Student {
 }
 
 /// Whose work a bot is.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Submission {
     pub system: System,
     /// For a person: the folder's name, a slash, and the entry's or the student's.
@@ -60,19 +60,14 @@ pub struct Submission {
     pub students: Vec<Student>,
     pub is_late: bool,
     /// Of one student's uploads to one system, a later one has a higher stamp.
-    #[serde(skip)]
     pub stamp: Option<u64>,
     /// Of all its files, in a grading.
-    #[serde(skip)]
     pub digest: String,
     /// The time of the upload as the download writes it, where that could not be read as a stamp.
-    #[serde(skip)]
     pub unread_time: String,
     /// The student's own name for each file, by the name that the file has in the download.
-    #[serde(skip)]
     pub own_file_names: BTreeMap<String, String>,
     /// The marks folder that holds its files, if the bot was taken from a grading.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub graded_in: Option<PathBuf>,
     /// Whether its students go by pseudonyms, so that its files must not be named either.
     pub is_anonymous: bool,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 /// Why a bot cannot be run. It is the bot's failure, not the referee's; the first line sums it up.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Unfit(pub String);
 
@@ -13,8 +13,8 @@ macro_rules! unfit {
 pub(crate) use unfit;
 
 /// Parts the bot's own failure, with its reason, from the referee's or the machine's.
-pub fn or_reason<T>(outcome: Result<T>) -> Result<Result<T, String>> {
-    outcome.map(Ok).or_else(|error| error.downcast().map(|Unfit(reason)| Err(reason)))
+pub fn or_reason<T>(outcome: Result<T>) -> Result<Result<T, Unfit>> {
+    outcome.map(Ok).or_else(|error| error.downcast().map(Err))
 }
 
 /// Says which step an [`Unfit`] account is about.

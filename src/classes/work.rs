@@ -8,6 +8,7 @@ use super::gather::{gather, uploads_in};
 use super::hand_in::{Delivered, Rejected, Upload};
 use crate::base::files::{extension_of, folder_of, name_of};
 use crate::bots::junk::{self, is_zip};
+use crate::bots::recipe::Origin;
 use crate::bots::recipe::Recipe;
 use crate::bots::roster::bot_folder::settings::BOT_TOML;
 use crate::bots::roster::bot_folder::{self, list};
@@ -93,7 +94,7 @@ fn no_program(files: &[PathBuf]) -> String {
 
 pub fn mark_unpacked(candidate: &mut Candidate) {
     if let Program::Files(recipe) = &mut candidate.bot.program {
-        recipe.is_unpacked = true;
+        recipe.origin = Origin::Archive;
     }
 }
 

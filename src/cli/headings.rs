@@ -5,7 +5,7 @@ use clap::Command;
 /// Each heading, with its flags. Any other flag stays under the heading of the struct that declares it.
 const HEADINGS: [(&str, &[&str]); 5] = [
     ("Testing an engine", &["sprt", "alpha", "beta", "sprt-model", "record-moves", "send-clock"]),
-    ("Python functions", &["function", "form"]),
+    ("Python functions", &["function", "form", "definitions-only", "handout", "batch"]),
     ("Classes", &["anonymize", "keep-going", "sandbox", "no-sandbox", "sandbox-read", "driver"]),
     ("Events", &["swiss", "knockout", "seeding"]),
     ("Several machines", &["shard"]),

@@ -113,6 +113,7 @@ pub fn main() -> ExitCode {
         console::tell(MessageKind::Error, private_errors::fit_to_print(format!("{error:#}")));
         if error.is::<BadInput>() { Status::BadInput } else { Status::Failed }
     });
+    crate::process::end_fork_servers();
     crate::bots::cache::remove_own_folder();
     if status == Status::BadInput {
         mention_hidden_file();

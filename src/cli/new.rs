@@ -9,10 +9,12 @@ use clap::Args;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
 use crate::base::error::{refuse, unusable_path};
-use crate::base::files::{cannot_write, folder_of, real_path, replace, stem_of, text_of};
+use crate::base::files::{
+    cannot_write, folder_of, name_under, real_path, replace, source_text, stem_of, text_of,
+};
 use crate::base::text::shell_path;
 use crate::base::toml_file::TomlFile;
-use crate::bots::function::Function;
+use crate::bots::function::{Function, packages_around};
 use crate::bots::language::{Language, is_notebook};
 use crate::kinds::KINDS;
 use crate::report::terminal::console;
@@ -145,7 +147,14 @@ fn adapter(file: &Path, program: &Path) -> Result<String> {
         false => format!("program = __import__({})", literal(&name)),
     };
     // A function runs in the working folder, and imports from there and from its own folder.
-    if [Path::new("."), folder_of(file)].iter().all(|it| real_path(it) != folder_of(&found)) {
+    let dotted =
+        name_under(&real_path(Path::new(".")), &found.with_extension("")).replace('/', ".");
+    let is_in_a_package =
+        packages_around(&found).next().is_some() || source_text(&found).contains("from .");
+    if is_in_a_package && Function::is_name(&dotted) {
+        import = format!("import {dotted} as program");
+    } else if [Path::new("."), folder_of(file)].iter().all(|it| real_path(it) != folder_of(&found))
+    {
         let folder = literal(&text_of(folder_of(program)));
         import = format!("import sys\n\nsys.path.insert(0, {folder})\n{import}");
     }

@@ -172,7 +172,7 @@ fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot], has_changed: bool
     }
     format!(
         "{difference}\nA rerun has new processes, so the cause may be time, randomness or state. {}",
-        if bots.iter().all(|bot| bot.protocol == Protocol::Json) {
+        if bots.iter().all(|bot| matches!(bot.protocol, Protocol::Json | Protocol::Batch)) {
             evidence::STALE_STATE
         } else {
             ""

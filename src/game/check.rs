@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::clock::{self, Clock};
 use super::opening::default_plies;
 use super::play::{Played, Setup};
 use super::player::{BotPlayer, Choice, Forfeit, Player};
 use super::random_game::game_reaching;
 use super::record::Effort;
 use crate::base::seed::{self, Dice};
-use crate::bots::{Conditions, Entrant, Protocol};
+use crate::bots::{Batching, Conditions, Entrant, Protocol};
 use crate::game;
 use crate::othello::{ByColor, Color, Game, Position, Size};
 use crate::process::Tap;
@@ -37,6 +38,8 @@ pub enum Finding<'a> {
     Failed(&'static str, &'a Played, Color),
     /// It got through its games, but not in one process.
     Restarted,
+    /// It could not answer for several games at once.
+    BatchFailed(&'a Forfeit),
     Speed(Effort),
     Reproducible(bool),
 }
@@ -76,6 +79,12 @@ pub fn check(
         effort.add(played.record.effort[trial.color]);
         games.push(played.record.game);
     }
+    if entrant.batching == Batching::Wanted {
+        if let Some(failure) = failure_in_a_batch(&trials, &mut player, entrant)? {
+            return report(Finding::BatchFailed(&failure)).map(|()| false);
+        }
+        report(Finding::Passed("several games in one batch"))?;
+    }
     skipped.iter().try_for_each(|trial| report(Finding::Skipped(trial.title)))?;
     report(Finding::Speed(effort))?;
     drop(player);
@@ -87,6 +96,22 @@ pub fn check(
             .map(|()| false);
     }
     report(Finding::Reproducible(again.record.game == games[1])).map(|()| true)
+}
+
+/// Asks for the first move of each of `trials` in one batch, and returns what went wrong.
+fn failure_in_a_batch(
+    trials: &[CheckGame],
+    player: &mut BotPlayer,
+    entrant: &Entrant,
+) -> Result<Option<Box<Forfeit>>> {
+    let clocks = ByColor::from_fn(|_| Clock::new(entrant.time));
+    let turns = (1..).zip(trials).map(|(number, it)| clock::turn(number, &it.opening, &clocks, 1));
+    player.begin_game();
+    let forfeit = |choice| if let Choice::Forfeit(forfeit) = choice { Some(forfeit) } else { None };
+    Ok(match player.choose_each(&Vec::from_iter(turns), &mut || ())? {
+        Ok(choices) => choices.into_iter().find_map(forfeit),
+        Err(failure) => Some(failure),
+    })
 }
 
 /// Asks a new process for the next move of `game`, with its clock full.

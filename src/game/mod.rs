@@ -15,4 +15,4 @@ pub mod record;
 mod shared_seeds;
 
 pub use fixture::{BotId, Fixture, Pairing};
-pub use play::{Played, Setup, play};
+pub use play::{Played, Setup, play, play_together};

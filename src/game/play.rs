@@ -1,16 +1,19 @@
 //! The one game loop, for tournaments, `check`, `replay --rerun` and `play`.
+//!
+//! It plays a list of games between two players. Unless both take batches, the list has one game.
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::clock::{self, Clock};
-use super::fixture::Fixture;
+use super::fixture::{BotId, Fixture};
 use super::player::{Choice, Forfeit, Player};
 use super::record::{Effort, Ending, MoveNote, Outcome, Record};
 use crate::base::seed;
 use crate::base::time_limit::TimeControl;
 use crate::othello::{ByColor, Color, Game, Step};
+use crate::protocol::wire::Turn;
 
 /// All that decides a game, besides its players.
 pub struct Setup<'a> {
@@ -40,14 +43,17 @@ pub struct Played {
 pub struct MadeMove<'a> {
     pub step: Step,
     pub game: &'a Game,
+    /// The game's place among those that are played together.
+    pub table: usize,
     time: Duration,
     player: &'a dyn Player,
+    place_in_batch: usize,
 }
 
 impl MadeMove<'_> {
     /// Reads the reply again, so only those who want its figures pay for them.
     pub fn note(&self) -> MoveNote {
-        MoveNote { figures: self.player.last_figures(), ..self.timing() }
+        MoveNote { figures: self.player.last_figures(self.place_in_batch), ..self.timing() }
     }
 
     /// A note without the bot's figures.
@@ -57,59 +63,162 @@ impl MadeMove<'_> {
     }
 }
 
+/// What came of playing several games together.
+pub struct PlayedTogether {
+    /// For each setup, its game. It is `None` if a batch failed before the game had ended.
+    pub games: Vec<Option<Played>>,
+    /// The bot whose batch failed, and how it did.
+    pub failure: Option<(BotId, Ending)>,
+}
+
+/// Plays one game.
 pub fn play(
     setup: &Setup,
+    players: ByColor<&mut dyn Player>,
+    on_step: impl FnMut(&MadeMove),
+) -> Result<Played> {
+    let mut played = play_together(std::slice::from_ref(setup), players, on_step)?;
+    played.games.pop().flatten().context("a game without batches was left unfinished")
+}
+
+/// Plays games between two players side by side, and asks each player for all of its moves at once.
+/// `players` have the colours of the first game.
+pub fn play_together(
+    setups: &[Setup],
     mut players: ByColor<&mut dyn Player>,
     mut on_step: impl FnMut(&MadeMove),
-) -> Result<Played> {
-    let mut game = *setup.opening;
-    let mut clocks = setup.time.map(Clock::new);
-    let mut effort = ByColor::<Effort>::default();
-    let mut forfeits = ByColor::from_fn(|color| players[color].begin_game());
-    let mut resigner = None;
+) -> Result<PlayedTogether> {
+    let bots = setups[0].fixture.bots;
+    let failures = ByColor::from_fn(|seat| players[seat].begin_game());
+    let new_table = |(number, setup)| Table::new(number, setup, bots, &failures);
+    let mut tables = Vec::from_iter(setups.iter().enumerate().map(new_table));
+    let mut failure = None;
 
-    while let (Some(color), None, None, None) =
-        (game.to_move(), &forfeits.black, &forfeits.white, resigner)
-    {
-        let (mover, waiter) = players.split(color);
-        let seed = seed::for_move(setup.run_seed, setup.fixture.seed_key, game.moves().len());
-        match mover.choose(&clock::turn(setup.fixture.number, &game, &clocks, seed), &mut || {
-            waiter.pause()
-        })? {
-            Choice::Move(square, time) => {
-                let before = *game.position();
-                match game.play(square) {
-                    Ok(()) => {
-                        clocks[color].charge(time);
-                        effort[color].add_move(time);
-                        let step = Step { before, square, after: *game.position() };
-                        on_step(&MadeMove { step, game: &game, time, player: &**mover });
-                    }
-                    Err(why) => forfeits[color] = Some(mover.reject(square, why)?),
+    while let Some(seat) = tables.iter().find_map(Table::seat_to_move) {
+        let (mover, waiter) = players.split(seat);
+        let mut on_thinking = || waiter.pause();
+        if let [table] = &mut tables[..] {
+            let choice = mover.choose(&table.turn(), &mut on_thinking)?;
+            table.take(choice, *mover, 0, &mut on_step)?;
+            continue;
+        }
+        let asked = Vec::from_iter(tables.iter_mut().filter(|it| it.seat_to_move() == Some(seat)));
+        let turns = Vec::from_iter(asked.iter().map(|table| table.turn()));
+        match mover.choose_each(&turns, &mut on_thinking)? {
+            Ok(choices) => {
+                for (place, (table, choice)) in asked.into_iter().zip(choices).enumerate() {
+                    table.take(choice, *mover, place, &mut on_step)?;
                 }
             }
-            Choice::Resign => resigner = Some(color),
-            Choice::Forfeit(forfeit) => forfeits[color] = Some(forfeit),
+            Err(forfeit) => {
+                failure = Some((bots[seat], forfeit.ending()));
+                break;
+            }
+        }
+    }
+    Ok(PlayedTogether { games: tables.into_iter().map(Table::into_played).collect(), failure })
+}
+
+/// One game while it is being played. A player's seat is the colour that it has at the first table.
+struct Table<'a> {
+    number: usize,
+    setup: &'a Setup<'a>,
+    /// By colour, the seat of the player who has that colour here.
+    seats: ByColor<Color>,
+    game: Game,
+    clocks: ByColor<Clock>,
+    effort: ByColor<Effort>,
+    forfeits: ByColor<Option<Box<Forfeit>>>,
+    resigner: Option<Color>,
+}
+
+impl<'a> Table<'a> {
+    /// `bots` and their known `failures` to start are by seat.
+    fn new(
+        number: usize,
+        setup: &'a Setup<'a>,
+        bots: ByColor<BotId>,
+        failures: &ByColor<Option<Box<Forfeit>>>,
+    ) -> Table<'a> {
+        let is_as_seated = setup.fixture.bots.black == bots.black;
+        let seats = ByColor::from_fn(|color| if is_as_seated { color } else { !color });
+        Table {
+            number,
+            setup,
+            seats,
+            game: *setup.opening,
+            clocks: setup.time.map(Clock::new),
+            effort: ByColor::default(),
+            forfeits: seats.map(|seat| failures[seat].clone()),
+            resigner: None,
         }
     }
 
-    let (outcome, ending) = match (&forfeits.black, &forfeits.white, resigner) {
-        (Some(_), Some(_), _) => (Outcome::Void, Ending::NoStart),
-        (Some(forfeit), None, _) => (Outcome::Win(Color::White), forfeit.ending()),
-        (None, Some(forfeit), _) => (Outcome::Win(Color::Black), forfeit.ending()),
-        (None, None, Some(color)) => (Outcome::Win(!color), Ending::Resigned),
-        (None, None, None) => (Outcome::on_the_board(&game), Ending::Finished),
-    };
-    let opening_plies = setup.opening.moves().len();
-    let record = Record {
-        fixture: setup.fixture,
-        game,
-        opening_plies,
-        outcome,
-        ending,
-        effort,
-        detail: String::new(),
-        is_starved: false,
-    };
-    Ok(Played { record, forfeits })
+    /// Returns the seat of the player who is to move, or `None` once the game has ended.
+    #[inline(always)]
+    fn seat_to_move(&self) -> Option<Color> {
+        match (&self.forfeits.black, &self.forfeits.white, self.resigner) {
+            (None, None, None) => self.game.to_move().map(|color| self.seats[color]),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn turn(&self) -> Turn<'_> {
+        let Setup { fixture, run_seed, .. } = *self.setup;
+        let seed = seed::for_move(run_seed, fixture.seed_key, self.game.moves().len());
+        clock::turn(fixture.number, &self.game, &self.clocks, seed)
+    }
+
+    /// Judges what `mover` has chosen, and plays the move if it is legal.
+    #[inline(always)]
+    fn take(
+        &mut self,
+        choice: Choice,
+        mover: &mut dyn Player,
+        place_in_batch: usize,
+        on_step: &mut impl FnMut(&MadeMove),
+    ) -> Result<()> {
+        let before = *self.game.position();
+        let color = before.turn();
+        match choice {
+            Choice::Move(square, time) => match self.game.play(square) {
+                Ok(()) => {
+                    self.clocks[color].charge(time);
+                    self.effort[color].add_move(time);
+                    let (game, table) = (&self.game, self.number);
+                    let step = Step { before, square, after: *game.position() };
+                    on_step(&MadeMove { step, game, table, time, player: mover, place_in_batch });
+                }
+                Err(why) => self.forfeits[color] = Some(mover.reject(square, why)?),
+            },
+            Choice::Resign => self.resigner = Some(color),
+            Choice::Forfeit(forfeit) => self.forfeits[color] = Some(forfeit),
+        }
+        Ok(())
+    }
+
+    /// Returns `None` if the game has not ended.
+    fn into_played(self) -> Option<Played> {
+        let Table { setup, game, effort, forfeits, resigner, .. } = self;
+        let (outcome, ending) = match (&forfeits.black, &forfeits.white, resigner) {
+            (Some(_), Some(_), _) => (Outcome::Void, Ending::NoStart),
+            (Some(forfeit), None, _) => (Outcome::Win(Color::White), forfeit.ending()),
+            (None, Some(forfeit), _) => (Outcome::Win(Color::Black), forfeit.ending()),
+            (None, None, Some(color)) => (Outcome::Win(!color), Ending::Resigned),
+            (None, None, None) if game.to_move().is_some() => return None,
+            (None, None, None) => (Outcome::on_the_board(&game), Ending::Finished),
+        };
+        let record = Record {
+            fixture: setup.fixture,
+            game,
+            opening_plies: setup.opening.moves().len(),
+            outcome,
+            ending,
+            effort,
+            detail: String::new(),
+            is_starved: false,
+        };
+        Some(Played { record, forfeits })
+    }
 }

@@ -128,7 +128,7 @@ impl Quiz<'_> {
         let (own, other) = problem.position().bits();
         let seed = seed::for_move(self.seed, own ^ other.rotate_left(32), 0);
         let choice = player.answer_alone(problem.number as u64, &problem.game, seed)?;
-        let figures = player.last_figures();
+        let figures = player.last_figures(0);
         player.end_game();
         let (square, time) = match choice {
             Choice::Move(square, time) => (Ok(square), time),

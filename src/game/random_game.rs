@@ -14,3 +14,15 @@ pub fn game_reaching(size: Size, dice: &mut Dice, is_wanted: &dyn Fn(&Position) 
     }
     game
 }
+
+/// Returns a game with this many empty squares and a choice of moves. It is the same one every time.
+pub fn game_with_empties(size: Size, empties: u8) -> Game {
+    game_reaching(size, &mut Dice::new(1), &|it| {
+        it.empties() == empties && it.legal_moves().len() > 1
+    })
+}
+
+/// Returns a game that is half played.
+pub fn middle_game(size: Size) -> Game {
+    game_with_empties(size, Position::start(size).empties() / 2)
+}

@@ -1,6 +1,6 @@
 //! Finds which of a folder's programs is the bot, by starting them. It never picks between rivals.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -45,8 +45,12 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
         return Ok(());
     }
     let bots = std::mem::take(&mut roster.bots);
-    let choices: Vec<ProgramChoice> =
-        bots.par_iter().map(|bot| choose(bot, conditions)).collect::<Result<_>>()?;
+    let shared = functions_of_checkpoints(&bots, conditions)?;
+    let choose_one = |bot: &Bot| match shared.get(&bot.name).filter(|_| shares_its_code(bot)) {
+        Some(function) => Ok(ProgramChoice::Plays(bot.calling(function.clone()).into())),
+        None => choose(bot, conditions),
+    };
+    let choices: Vec<ProgramChoice> = bots.par_iter().map(choose_one).collect::<Result<_>>()?;
     for (bot, choice) in bots.into_iter().zip(choices) {
         let reason = match choice {
             ProgramChoice::Plays(settled) => {
@@ -73,6 +77,36 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     Ok(())
 }
 
+/// Whether the bot is a function whose versions differ only in the checkpoint that they load.
+fn shares_its_code(bot: &Bot) -> bool {
+    let (Some(checkpoint), Some(recipe)) = (&bot.checkpoint, bot.recipe()) else { return false };
+    bot.function().is_some() && bot.alternatives.is_empty() && !checkpoint.owns(&recipe.command[0])
+}
+
+/// Finds the form of each function that has checkpoints, by its bot's name. It tries the last
+/// checkpoint, which is the best trained, and an earlier one only if that cannot be loaded.
+fn functions_of_checkpoints(
+    bots: &[Bot],
+    conditions: &Conditions,
+) -> Result<HashMap<String, Function>> {
+    let mut functions = HashMap::new();
+    let mut doubted = HashSet::new();
+    for bot in bots.iter().rev().filter(|bot| shares_its_code(bot)) {
+        let Some(function) = bot.function().filter(|_| !functions.contains_key(&bot.name)) else {
+            continue;
+        };
+        match prove(bot, function, conditions)? {
+            Proof::Known(function) => _ = functions.insert(bot.name.clone(), function),
+            // One doubt may come from a damaged checkpoint, but a second comes from the code.
+            Proof::InDoubt(doubt) if !doubted.insert(&bot.name) => {
+                refuse!("{}", how_to_declare(bot, &doubt))
+            }
+            _ => {}
+        }
+    }
+    Ok(functions)
+}
+
 /// Finds which of its programs plays, and how to call that if it is a function.
 pub fn choose(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     if bot.is_graded() {
@@ -95,9 +129,7 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
         return Ok(choice);
     };
     Ok(match prove(bot, function, conditions)? {
-        Proof::Known(form) => ProgramChoice::Plays(
-            bot.calling(Function { form, has_other_names: true, ..function.clone() }).into(),
-        ),
+        Proof::Known(function) => ProgramChoice::Plays(bot.calling(function).into()),
         Proof::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
         Proof::Unusable(reason) => ProgramChoice::CannotCall { bot: bot.clone(), reason },
         Proof::RunsOnImport(reason) => unusable(reason),

@@ -6,14 +6,14 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::ignored_files::refuse_ignored_files;
-use super::trial::{refusal_of_other_version, try_out};
+use super::trial::{play_a_few_moves, refusal_of_other_version, try_out};
 use crate::base::files::name_of;
 use crate::bots::files::mismatch::Mismatch;
 use crate::bots::files::project::{NeedsTrial, SeenInPlace};
 use crate::bots::files::snapshot::Counted;
 use crate::bots::files::snapshotter::Snapshotter;
 use crate::bots::files::store::Store;
-use crate::bots::recipe::Recipe;
+use crate::bots::recipe::{Origin, Recipe};
 use crate::bots::unfit::or_reason;
 use crate::bots::{Bot, Conditions, Entrant, Layout, OtherVersion, Program, Workshop};
 
@@ -66,7 +66,7 @@ fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
     for (((bot, found), mut copy), failure) in
         bots.into_iter().zip(as_found).zip(copied).zip(failures)
     {
-        let is_revision = found.recipe().is_some_and(|recipe| recipe.revision.is_some());
+        let is_revision = found.recipe().is_some_and(|recipe| recipe.revision().is_some());
         let failure = match failure {
             // It searches a large folder outside its project, so it has to be seen what it finds there.
             Some(OtherVersion { mismatch: Mismatch::LargeFolder(_), .. }) if !is_revision => {
@@ -78,7 +78,7 @@ fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
         if let Some(failure) = failure {
             return Err(refusal_of_other_version(failure.into()));
         }
-        if let Some(revision) = found.recipe().and_then(|recipe| recipe.revision.as_ref()) {
+        if let Some(revision) = found.recipe().and_then(|recipe| recipe.revision()) {
             let read = || files_read_by_work_tree(&found, workshop);
             refuse_ignored_files(&copy, revision, workshop, read)
                 .map_err(refusal_of_other_version)?;
@@ -127,7 +127,7 @@ fn with_snapshot(
         Ok((snapshot, files)) => {
             (Program::Files(Recipe { snapshot: Some(snapshot), ..recipe.clone() }), files)
         }
-        Err(reason) => (Program::Unusable(reason), copy.files),
+        Err(reason) => (Program::Unusable(reason.to_string()), copy.files),
     };
     Ok(copy)
 }
@@ -160,24 +160,24 @@ fn try_copies(bots: &mut [Bot], workshop: &Workshop) -> Result<Vec<Option<OtherV
 }
 
 /// Tries a copy of the work tree's version of a revision's bot, and lists the files that it reads.
-fn files_read_by_work_tree(found: &Bot, workshop: &Workshop) -> Result<Vec<PathBuf>> {
+/// Returns `None` if it does not start. The work tree may be half edited, which is no fault of the revision's.
+fn files_read_by_work_tree(found: &Bot, workshop: &Workshop) -> Result<Option<Vec<PathBuf>>> {
     let mut twin = found.clone();
     if let Program::Files(recipe) = &mut twin.program {
-        recipe.revision = None;
+        recipe.origin = Origin::InPlace;
         twin.name = format!("the work tree, to see which files {} needs", found.name);
     }
     let mut twin =
         [copy_of(&twin, workshop, &mut Snapshotter::new(&Store::of(workshop.run_folder)))?];
     let entrant = workshop.build(&mut twin)?.remove(0);
-    // The work tree may be half edited, which is no fault of the revision's.
-    try_out(&entrant, workshop.conditions)
-        .err()
-        .map(anyhow::Error::downcast::<OtherVersion>)
-        .transpose()?;
+    match play_a_few_moves(&entrant, workshop.conditions) {
+        Ok(false) => return Ok(None),
+        Err(error) if !error.is::<OtherVersion>() => return Err(error),
+        Ok(true) | Err(_) => {}
+    }
     let used = entrant.tracker.list().unwrap_or_default().used;
     let is_sandboxed = found.is_confined(workshop.conditions);
-    let read = entrant.tracker.in_copy(|watch| watch.files_read(&used, is_sandboxed));
-    Ok(read.unwrap_or_default())
+    Ok(entrant.tracker.in_copy(|watch| watch.files_read(&used, is_sandboxed)))
 }
 
 /// Gives a submission of one file a neutral name. Identical files share their games, whose

@@ -12,7 +12,7 @@ use crate::bots::files::listing::{Contents, Item};
 use crate::bots::files::names::{name_in_list, path_of_name, relative_name};
 use crate::bots::files::snapshot::{Counted, KeptAs, Snapshot};
 use crate::bots::files::store::Store;
-use crate::bots::junk::is_document;
+use crate::bots::junk::{is_document, is_log};
 use crate::bots::language::{Language, is_header};
 use crate::bots::recipe::{Recipe, spellings};
 use crate::bots::tree::Digests;
@@ -95,14 +95,16 @@ impl Version<'_> {
 
     /// Lists the files that are part of the version.
     fn counted_files(&self) -> impl Iterator<Item = (&String, &String)> {
-        let is_data =
-            |file: &Path| Language::of(file).is_none() && !is_header(file) && !is_document(file);
+        let is_data = |file: &Path| {
+            Language::of(file).is_none() && !is_header(file) && !is_document(file) && !is_log(file)
+        };
         let in_copy =
             self.contents.digests().filter(move |(name, _)| match self.snapshot.counted {
                 _ if self.list.used.contains_key(*name) || self.list.is_unobserved => true,
                 Counted::Used => false,
                 Counted::UsedAndData => is_data(name.as_ref()),
-                Counted::All => true,
+                Counted::All if self.snapshot.is_isolated => true,
+                Counted::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
             });
         // A new release of a built-in driver is no change to the submission.
         let is_driver =
@@ -257,9 +259,13 @@ pub fn inherit_files(bot: &mut Bot, stored: &Bot) {
 /// It reads no file, since they may be on other machines.
 pub fn join_files(bot: &mut Bot, other: &Bot) -> Option<Difference> {
     let (ours, theirs) = bot.recipe().zip(other.recipe())?;
-    let commit = |recipe: &Recipe| recipe.revision.as_ref().map(|it| it.commit.clone());
+    let commit = |recipe: &Recipe| recipe.revision().map(|it| it.commit.clone());
     let identity = |recipe: &Recipe| {
-        recipe.snapshot.as_ref().filter(|_| recipe.revision.is_none()).map(|it| it.identity.clone())
+        recipe
+            .snapshot
+            .as_ref()
+            .filter(|_| recipe.revision().is_none())
+            .map(|it| it.identity.clone())
     };
     if commit(ours) != commit(theirs) {
         return Some(Difference::Commit);

@@ -1,5 +1,6 @@
 //! Runs a program to its end, as for a build, with the clean-up that a bot gets.
 
+use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -32,8 +33,21 @@ impl Tap for FirstWords {
     }
 }
 
-/// The program's stdout if it succeeds, and otherwise an account of its failure.
-pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
+/// How a program failed. Each message goes on from the program's name, as in "make exited with status 2".
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("could not be started: {0}")]
+    NotStarted(io::Error),
+    #[error("{0}")]
+    OverQuota(String),
+    #[error("{exit}\n{output}")]
+    Exited { exit: Exit, output: String },
+    #[error("did not finish within {}\n{output}", short_time(*limit))]
+    TooSlow { limit: Duration, output: String },
+}
+
+/// Runs a program to its end, and returns its stdout if it succeeds.
+pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, Failure>> {
     let halt = Halt::for_builds();
     let words = Arc::new(FirstWords::default());
     let mut quota = launch.writable.as_deref().map(Quota::new);
@@ -42,30 +56,30 @@ pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, String>> {
         Err(error) if is_exhaustion(&error) => {
             return Err(anyhow::Error::new(error).context("cannot start a process"));
         }
-        Err(error) => return Ok(Err(format!("could not be started: {error}"))),
+        Err(error) => return Ok(Err(Failure::NotStarted(error))),
     };
     link.close_input();
     let mut watch = Stopwatch::start(limit);
-    let ending = loop {
+    let exit = loop {
         let exit = link.collect(HALT_CHECK_INTERVAL, |_| false)?;
         watch.lap(HALT_CHECK_INTERVAL);
         halt.check()?;
         if let Some(excess) = quota.as_mut().and_then(|quota| quota.excess(exit.is_some())) {
             // Its own words would blame the disk.
-            return Ok(Err(excess));
+            return Ok(Err(Failure::OverQuota(excess)));
         }
         match exit {
             Some(Exit::Status(0)) => {
                 return Ok(Ok(String::from_utf8_lossy(link.unread()).into_owned()));
             }
-            Some(exit) => break exit.to_string(),
-            None if watch.remaining().is_zero() => {
-                break format!("did not finish within {}", short_time(limit));
-            }
-            None => {}
+            None if !watch.remaining().is_zero() => {}
+            exit => break exit,
         }
     };
     words.record(0, Traffic::Aside, link.unread())?;
-    let words = locked(&words.0);
-    Ok(Err(format!("{ending}\n{}", String::from_utf8_lossy(&without_colours(&words)).trim_end())))
+    let output = String::from_utf8_lossy(&without_colours(&locked(&words.0))).trim_end().to_owned();
+    Ok(Err(match exit {
+        Some(exit) => Failure::Exited { exit, output },
+        None => Failure::TooSlow { limit, output },
+    }))
 }

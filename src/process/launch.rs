@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::observer::Observer;
 
+/// A program's command line, folder and environment.
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
     pub argv: Vec<String>,
@@ -17,6 +19,18 @@ pub struct Launch {
     pub writable: Option<PathBuf>,
     /// Told of each file that the program uses, where the system allows that.
     pub observer: Option<Arc<dyn Observer>>,
+    /// The program from which this one can be forked, where the system allows that.
+    pub fork_server: Option<ForkServerCommand>,
+}
+
+/// How to start a Python that imports a function's libraries once, and forks a child for each bot.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ForkServerCommand {
+    /// The first words of the bot's own command line: the interpreter and the driver.
+    pub argv: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// How long the imports may take.
+    pub patience: Duration,
 }
 
 impl Launch {

@@ -1,11 +1,11 @@
-//! The cores and descriptors that a run may use.
+//! The cores, memory and descriptors that a run may use.
 
 use std::cell::RefCell;
 use std::num::NonZero;
 
 use super::os;
 
-pub use super::os::make_room_for;
+pub use super::os::{make_room_for, memory_bytes};
 
 /// A bot keeps several threads busy, but is held to one core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

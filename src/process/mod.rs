@@ -27,9 +27,9 @@ mod os;
 
 pub use activity::CpuTime;
 pub use exit::Exit;
-pub use launch::Launch;
+pub use launch::{ForkServerCommand, Launch};
 pub use link::{Link, MAX_LINE, Trouble, Wait};
 pub use machine::CoreShortage;
 pub use observer::{Observer, Use};
-pub use os::{CAN_INSPECT, WriteCounter, adopt_orphans, begin, sees_every_open};
+pub use os::{CAN_INSPECT, WriteCounter, adopt_orphans, begin, end_fork_servers, sees_every_open};
 pub use tap::{Tap, Traffic};

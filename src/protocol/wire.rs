@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use memchr::memmem::Finder;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::ClockReading;
 use super::figures::without_bare_words;
@@ -55,6 +56,31 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     }
     number(out, b",\"seed\":", turn.seed.into());
     out.extend_from_slice(b"}\n");
+}
+
+/// Writes the requests for `turns` as one line with a JSON array.
+pub fn write_batch(out: &mut Vec<u8>, turns: &[Turn]) {
+    out.push(b'[');
+    for turn in turns {
+        write_request(out, turn);
+        out.pop();
+        out.push(b',');
+    }
+    out.pop();
+    out.extend_from_slice(b"]\n");
+}
+
+/// Returns the text of each item, if `line` is a JSON array.
+pub fn items_of_batch(line: &[u8]) -> Option<Vec<&[u8]>> {
+    let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}');
+    let items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
+    Some(items.into_iter().map(|item| item.get().as_bytes()).collect())
+}
+
+/// Returns what stands between the brackets of a batch of one reply, which may hold a figure such as `NaN`.
+pub fn only_item(line: &[u8]) -> Option<&[u8]> {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    line.strip_prefix(b"[")?.strip_suffix(b"]")
 }
 
 #[inline(always)]
@@ -159,14 +185,14 @@ mod tests {
     use crate::base::testing::{random_game, seeded};
     use crate::protocol::{Reply, Request};
 
+    fn turn(game: &Game, clock: Option<ClockReading>) -> Turn<'_> {
+        let (limit, overdrawn) = (Duration::from_secs(1), Duration::ZERO);
+        Turn { number: 7, game, share: limit, limit, overdrawn, clock, seed: 90210 }
+    }
+
     fn written(game: &Game, clock: Option<ClockReading>) -> String {
         let mut line = Vec::new();
-        let limit = Duration::from_secs(1);
-        let overdrawn = Duration::ZERO;
-        write_request(
-            &mut line,
-            &Turn { number: 7, game, share: limit, limit, overdrawn, clock, seed: 90210 },
-        );
+        write_request(&mut line, &turn(game, clock));
         String::from_utf8(line).unwrap()
     }
 
@@ -227,6 +253,17 @@ mod tests {
         }
 
         #[test]
+        fn a_batch_holds_the_requests_that_would_be_sent_alone(seeds in prop::collection::vec(any::<u64>(), 1..5)) {
+            let games = Vec::from_iter(seeds.iter().map(|&seed| random_game(Size::Six, seed, 20)));
+            prop_assume!(games.iter().all(|game| game.to_move().is_some()));
+            let mut line = Vec::new();
+            write_batch(&mut line, &Vec::from_iter(games.iter().map(|game| turn(game, None))));
+            let items = items_of_batch(&line).unwrap().into_iter();
+            let items = Vec::from_iter(items.map(|item| String::from_utf8_lossy(item) + "\n"));
+            prop_assert_eq!(items, Vec::from_iter(games.iter().map(|game| written(game, None))));
+        }
+
+        #[test]
         fn the_quick_reading_of_a_reply_agrees_with_the_full_one(line in r#"\{"move": ?"([a-iA-I][0-9]|[a-h1-8"\\ ]{0,4})" ?\}"#) {
             let full = read_reply(line.as_bytes()).and_then(|name| name.parse::<Square>().ok());
             let quick = read_usual_reply(line.as_bytes());
@@ -238,6 +275,7 @@ mod tests {
         #[test]
         fn no_line_panics(line in r#"("size":|"player":|"board":|"seed":|"move":|"eval":|[0-9]{1,22}|[{}\[\]", ]|\PC){0,20}"#) {
             prop_assert!(read_request(line.as_bytes()).is_none() || line.contains("board"));
+            prop_assert!(items_of_batch(line.as_bytes()).is_none() || only_item(line.as_bytes()).is_some());
             prop_assert!(read_reply(line.as_bytes()).is_none() || line.contains("move"));
             prop_assert!(SearchFigures::of_reply(line.as_bytes()).eval.is_none() || line.contains("eval"));
         }

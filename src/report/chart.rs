@@ -14,6 +14,9 @@ pub struct Chart {
     /// Dashed lines across the chart, each with its height and label.
     pub levels: Vec<(f64, String, Tone)>,
     pub series: Vec<Series>,
+    /// Places on the horizontal axis, each with a label that is shown in place of the numbers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ticks: Vec<(f32, String)>,
 }
 
 #[derive(Default, Serialize)]
@@ -27,6 +30,27 @@ pub struct Series {
     pub bar_width: Option<f32>,
     /// Without one, each series gets a colour of its own.
     pub tone: Option<Tone>,
+    /// What each point is called when the mouse is over it. Without these, it goes by `name`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub point_names: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bounds: Vec<Bound>,
+}
+
+/// A value of which only a bound is known. It is drawn as a triangle, and is no part of the line.
+#[derive(Serialize)]
+pub struct Bound {
+    pub point: [f32; 2],
+    pub direction: Direction,
+    pub name: String,
+}
+
+/// The side of a bound on which the true value lies.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Up,
+    Down,
 }
 
 impl Series {

@@ -22,7 +22,7 @@ pub mod terminal;
 pub mod wording;
 
 pub use cards::{Card, Content};
-pub use chart::{Chart, Series, Tone};
+pub use chart::{Bound, Chart, Direction, Series, Tone};
 pub use document::{Block, Document};
 pub use figure::{fixed, percent, signed};
 pub use overview::Overview;

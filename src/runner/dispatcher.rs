@@ -31,6 +31,7 @@ pub struct Dispatcher<'a> {
     pub games: &'a mut GamesFile,
     pub listener: &'a mut dyn Listener,
     pub has_told_of_shortage: bool,
+    pub has_told_of_failed_batch: bool,
 }
 
 /// Games that ended before their turn to be counted, by ticket, and whose turn it is.
@@ -46,7 +47,9 @@ pub fn await_trials(count: usize, workers: &Receiver<Message>) -> Result<StartFa
         match workers.recv()? {
             Message::TriedOut(bot, failure) => failures.extend(failure.map(|why| (bot, why))),
             Message::Stopped(error) => return Err(error),
-            Message::Played(_) => anyhow::bail!("a game began before every bot had been tried"),
+            Message::Played(_) | Message::BatchFailed(..) => {
+                anyhow::bail!("a game began before every bot had been tried")
+            }
         }
     }
     Ok(failures)
@@ -69,6 +72,12 @@ impl Dispatcher<'_> {
                             stopped_by = Some(error);
                         }
                     }
+                    (Ok(Message::BatchFailed(bot, ending)), _) => {
+                        if !std::mem::replace(&mut self.has_told_of_failed_batch, true) {
+                            let bot = &self.run.manifest.bots[bot].name;
+                            self.listener.hear(&Event::BatchFailed { bot, ending });
+                        }
+                    }
                     (Ok(Message::TriedOut(..)), _) => {}
                     (Err(reason), _) => {
                         quiet = Some(reason);
@@ -77,10 +86,16 @@ impl Dispatcher<'_> {
                 }
             }
             // Before the games, so that none is stored without the files that it was played with.
-            if self.shared.entrants.values().filter(|entrant| entrant.tracker.take_news()).count()
+            if self
+                .shared
+                .seating
+                .entrants
+                .values()
+                .filter(|entrant| entrant.tracker.take_news())
+                .count()
                 > 0
             {
-                with_files_seen(self.run, self.shared.entrants).save_manifest()?;
+                with_files_seen(self.run, self.shared.seating.entrants).save_manifest()?;
             }
             self.games.flush()?;
             let view = View { run: self.run, tally: self.tally, scheduler: self.scheduler };

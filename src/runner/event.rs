@@ -2,7 +2,7 @@
 
 use super::ledger::View;
 use crate::game::Fixture;
-use crate::game::record::{MoveNote, Record};
+use crate::game::record::{Ending, MoveNote, Record};
 use crate::othello::Game;
 use crate::process::CoreShortage;
 
@@ -24,6 +24,11 @@ pub enum Event<'a> {
     CoreShortage {
         bot: &'a str,
         core_shortage: CoreShortage,
+    },
+    /// Comes once at most: a bot has failed on a batch, whose games are played again one at a time.
+    BatchFailed {
+        bot: &'a str,
+        ending: Ending,
     },
     /// A game has been kept. `moves` is empty unless they are recorded or a listener wants them.
     Game {

@@ -1,5 +1,6 @@
 //! Plays every kind of run: a scheduler chooses the games, workers play them, and the runner keeps them.
 
+mod batch_sizes;
 mod dispatcher;
 mod event;
 mod ledger;
@@ -7,6 +8,7 @@ mod pool;
 mod queue;
 mod run;
 mod scheduler;
+mod seats;
 mod sources;
 mod stages;
 mod worker;

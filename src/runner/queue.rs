@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::batch_sizes::BatchSizes;
 use super::ledger::SharedScheduler;
 use super::pool::Pool;
 use super::scheduler::{Next, PlannedGame};
 use crate::base::sync::locked;
 use crate::game::record::Record;
 use crate::game::{BotId, Fixture};
-use crate::othello::ByColor;
+use crate::othello::{ByColor, Color};
 use crate::process::signals::Halt;
 use crate::store::rules::Values;
 
@@ -21,6 +22,7 @@ const LONGEST_BLOCK: u64 = 32;
 /// How many games a crowded run chooses among.
 const POOL: usize = 8192;
 
+/// A game that a worker is to play.
 #[derive(Clone)]
 pub struct Assignment {
     /// Its place, from 0, among the games handed out.
@@ -29,10 +31,23 @@ pub struct Assignment {
     pub values: ByColor<Option<Values>>,
 }
 
+impl Assignment {
+    /// Whether both games are between the same two bots, with the same values filled in.
+    pub fn has_players_of(&self, other: &Assignment) -> bool {
+        let players =
+            |game: &Assignment, color| (game.fixture.bots[color], game.values[color].clone());
+        let is_in_other =
+            |color| Color::BOTH.iter().any(|&it| players(self, color) == players(other, it));
+        Color::BOTH.into_iter().all(is_in_other)
+    }
+}
+
+/// The games that are still to be played, which all workers share.
 pub struct Queue<'a> {
     scheduler: &'a SharedScheduler,
-    /// How many workers share the games out in blocks; `None` if they take one at a time.
-    sharers: Option<u64>,
+    workers: u64,
+    /// Whether a worker takes several games of a pairing at once, even if it cannot batch them.
+    is_in_blocks: bool,
     state: Mutex<QueueState>,
     result_came: Condvar,
 }
@@ -50,13 +65,15 @@ struct QueueState {
 impl<'a> Queue<'a> {
     pub fn new(
         scheduler: &'a SharedScheduler,
-        sharers: Option<u64>,
+        workers: u64,
+        is_in_blocks: bool,
         is_crowded: bool,
     ) -> Queue<'a> {
-        let pool = (is_crowded && sharers.is_some()).then(Pool::default);
+        let pool = (is_crowded && is_in_blocks).then(Pool::default);
         Queue {
             scheduler,
-            sharers,
+            workers,
+            is_in_blocks,
             state: Mutex::new(QueueState { pool, ..QueueState::default() }),
             result_came: Condvar::new(),
         }
@@ -69,12 +86,13 @@ impl<'a> Queue<'a> {
         block: &mut Vec<Assignment>,
         worker: usize,
         seated: &mut [BotId],
+        batches: &BatchSizes,
         halt: &Halt,
     ) -> Result<()> {
         let mut state = self.lock();
         while match state.pool.is_some() {
             true => self.fill_from_pool(block, &mut state, worker, seated),
-            false => self.fill(block, &mut state),
+            false => self.fill(block, &mut state, batches),
         } {
             halt.check()?;
             state.waiting_workers += 1;
@@ -86,11 +104,17 @@ impl<'a> Queue<'a> {
     }
 
     /// Returns whether the worker has to wait.
-    fn fill(&self, block: &mut Vec<Assignment>, state: &mut QueueState) -> bool {
+    fn fill(
+        &self,
+        block: &mut Vec<Assignment>,
+        state: &mut QueueState,
+        batches: &BatchSizes,
+    ) -> bool {
         let mut scheduler = self.scheduler.lock();
         // Blocks shrink towards the end, so that the workers finish together.
-        let extra = self.sharers.map_or(0, |workers| scheduler.ready_games() / (2 * workers));
-        while (block.len() as u64) < LONGEST_BLOCK.min(1 + extra) {
+        let share = scheduler.ready_games().div_ceil(self.workers);
+        let mut length = if self.is_in_blocks { (share / 2).clamp(1, LONGEST_BLOCK) } else { 1 };
+        while (block.len() as u64) < length {
             let game = match state.held_back.take().map_or_else(|| scheduler.next(), Next::Play) {
                 Next::Play(game) => game,
                 Next::Wait => return block.is_empty(),
@@ -102,6 +126,9 @@ impl<'a> Queue<'a> {
                 break;
             }
             let PlannedGame { fixture, values } = game;
+            if block.is_empty() {
+                length = length.max(share.min(batches.next(fixture.pairing()) as u64));
+            }
             block.push(Assignment { ticket: state.tickets, fixture, values });
             state.tickets += 1;
         }

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use crate::base::error::refuse;
 use crate::bots::files::mismatch::Mismatch;
+use crate::bots::recipe::Origin;
 use crate::bots::{Bot, Conditions, Entrant, OtherVersion};
 use crate::game::BotId;
 use crate::intake::versions::{Difference, difference, inherit_files};
@@ -42,9 +43,9 @@ pub fn make_entrants(
                 .map(|file| (bot.name.clone(), file.to_string())),
         );
         if rule != ChangedFiles::RefuseIfPlaying
-            && !bot
-                .recipe()
-                .is_some_and(|it| it.is_saved_callable && !it.dir.join(&it.command[0]).exists())
+            && !bot.recipe().is_some_and(|it| {
+                it.origin == Origin::Callable && !it.dir.join(&it.command[0]).exists()
+            })
         {
             // The user asks for the program as it is now, so it is built again and compared.
             bot.files.kept_program = None;
@@ -86,7 +87,7 @@ fn take_over(
     folder: &Path,
 ) -> Result<Option<Difference>> {
     if has_snapshot(stored) && !has_snapshot(bot) {
-        let commit = |bot: &Bot| Some(bot.recipe()?.revision.as_ref()?.commit.clone());
+        let commit = |bot: &Bot| Some(bot.recipe()?.revision()?.commit.clone());
         let difference = if commit(stored).is_some() {
             (commit(bot) != commit(stored)).then_some(Difference::Commit)
         } else {

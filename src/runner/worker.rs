@@ -1,62 +1,54 @@
-//! One thread that plays games, and the bot processes that it keeps for them.
+//! One thread that plays games.
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::SyncSender;
-use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, OnceLock};
+use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use super::batch_sizes::BatchSizes;
 use super::event::GameInPlay;
 use super::queue::{Assignment, Queue};
+use super::seats::{SeatedBot, Seating, Seats};
 use crate::base::error::Interrupted;
 use crate::base::sync::locked;
-use crate::bots::Entrant;
 use crate::game::evidence::without_bots_text;
 use crate::game::opening::Book;
-use crate::game::player::{BotPlayer, Forfeit, Player};
-use crate::game::record::{MoveNote, Record};
+use crate::game::player::{Forfeit, Player};
+use crate::game::record::{Ending, MoveNote, Record};
 use crate::game::{self, BotId, Played, Setup, evidence};
 use crate::othello::ByColor;
-use crate::process::signals::Halt;
-use crate::process::{CoreShortage, Tap, machine};
-use crate::store::Settings;
-use crate::store::rules::Values;
-
-const SOURCE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+use crate::process::{CoreShortage, machine};
+use crate::store::Manifest;
 
 /// Why each of these bots did not start.
 pub type StartFailures = BTreeMap<BotId, Box<Forfeit>>;
 
+/// What all workers of a run have in common.
 pub struct Shared<'a> {
-    pub settings: &'a Settings,
+    pub manifest: &'a Manifest,
     pub book: &'a Book,
-    pub entrants: &'a BTreeMap<BotId, Entrant>,
-    pub logs: BTreeMap<BotId, Arc<dyn Tap>>,
-
+    pub seating: Seating<'a>,
     pub queue: Queue<'a>,
     pub untried: Mutex<Vec<BotId>>,
-    pub trial_values: Option<Values>,
     /// Set by the dispatcher once every bot has been tried out. No game starts before.
     pub start_failures: OnceLock<StartFailures>,
-    /// Worked out beforehand: a pinned worker would count only its own core, and slowly.
-    pub processes_each: usize,
     pub follows_moves: bool,
     /// One for each worker, filled only if moves are followed.
     pub in_play: Vec<Mutex<Option<GameInPlay>>>,
-    pub halt: Halt,
 }
 
 impl Shared<'_> {
     pub fn stop(&self) {
-        self.halt.request();
+        self.seating.halt.request();
         self.start_failures.get_or_init(StartFailures::new);
     }
 
     /// The game's row. An anonymous run's has nothing that a bot wrote.
     pub fn record_of(&self, played: &Played) -> Record {
         let record = evidence::explained(played);
-        if self.settings.anonymize { without_bots_text(record) } else { record }
+        if self.manifest.settings.anonymize { without_bots_text(record) } else { record }
     }
 
     pub fn games_in_play(&self) -> Vec<GameInPlay> {
@@ -64,6 +56,7 @@ impl Shared<'_> {
     }
 }
 
+/// A game that a worker hands to the dispatcher.
 pub struct FinishedGame {
     pub ticket: u64,
     pub played: Played,
@@ -72,179 +65,166 @@ pub struct FinishedGame {
     pub excused_moves: u64,
 }
 
+/// What a worker tells the dispatcher.
 // Nearly every message is a game, which boxing would cost an allocation.
 #[allow(clippy::large_enum_variant)]
 pub enum Message {
     TriedOut(BotId, Option<Box<Forfeit>>),
     Played(FinishedGame),
+    /// A bot has failed on a batch in this way, so the games are played again one at a time.
+    BatchFailed(BotId, Ending),
     Stopped(anyhow::Error),
 }
 
+/// Plays games until none is left. `index` counts the workers from 0.
 pub fn work(shared: &Shared, index: usize, dispatcher: &SyncSender<Message>) {
     machine::pin_worker(index, shared.in_play.len());
-    let mut worker = Worker { shared, index, in_play: &shared.in_play[index], seats: Vec::new() };
-    if let Err(error) = worker.run(dispatcher) {
+    let seats = Seats::new(&shared.seating);
+    let batches = BatchSizes::new(shared.manifest, shared.seating.entrants);
+    let mut worker = Worker { shared, index, dispatcher, seats, batches };
+    if let Err(error) = worker.run() {
         // If nobody listens, the dispatcher has an error of its own.
         let _ = dispatcher.send(Message::Stopped(error));
     }
-    worker.seats.iter_mut().for_each(|seat| seat.player.dismiss());
-}
-
-struct SeatedBot<'a> {
-    bot: BotId,
-    values: Option<Values>,
-    player: BotPlayer<'a>,
-    /// When its sources were last looked at, and how many processes it had started by then.
-    checked: (Instant, u64),
-}
-
-impl SeatedBot<'_> {
-    /// Called before a game is kept: a new process, or a late import, may have read an edited file.
-    fn check_sources(&mut self, entrant: &Entrant) -> Result<()> {
-        let (time, starts) = self.checked;
-        if !entrant.tracker.needs_check()
-            && starts == self.player.starts()
-            && time.elapsed() < SOURCE_CHECK_INTERVAL
-        {
-            return Ok(());
-        }
-        self.checked = (Instant::now(), self.player.starts());
-        entrant.check_files()
-    }
+    worker.seats.bots.iter_mut().for_each(|seat| seat.player.dismiss());
 }
 
 struct Worker<'a> {
     shared: &'a Shared<'a>,
     index: usize,
-    in_play: &'a Mutex<Option<GameInPlay>>,
-    /// The first is the next to be dropped.
-    seats: Vec<SeatedBot<'a>>,
+    dispatcher: &'a SyncSender<Message>,
+    seats: Seats<'a>,
+    batches: BatchSizes<'a>,
 }
 
-impl<'a> Worker<'a> {
-    fn run(&mut self, dispatcher: &SyncSender<Message>) -> Result<()> {
+impl Worker<'_> {
+    fn tell(&self, message: Message) -> Result<()> {
+        Ok(self.dispatcher.send(message).map_err(|_| Interrupted)?)
+    }
+
+    fn run(&mut self) -> Result<()> {
         let shared = self.shared;
-        let tell = |message| dispatcher.send(message).map_err(|_| Interrupted);
         for bot in std::iter::from_fn(|| locked(&shared.untried).pop()) {
-            let values = shared.trial_values.clone();
-            let [SeatedBot { player, .. }] = self.seat([(bot, values)])?;
+            let values = shared.manifest.rules.trial_values.clone();
+            let [SeatedBot { player, .. }] = self.seats.seat([(bot, values)])?;
             let failure = player.try_out()?;
             player.end_game();
             player.pause();
-            tell(Message::TriedOut(bot, failure))?;
+            self.tell(Message::TriedOut(bot, failure))?;
         }
-        let failures = shared.start_failures.wait();
+        shared.start_failures.wait();
         let (mut block, mut seated) = (Vec::new(), Vec::new());
         loop {
+            let (seats, halt) = (&mut self.seats.bots, &shared.seating.halt);
             seated.clear();
-            seated.extend(self.seats.iter().map(|seat| seat.bot));
-            shared.queue.next_block(&mut block, self.index, &mut seated, &shared.halt)?;
-            if self.seats.iter().map(|seat| &seat.bot).ne(&seated) {
-                self.seats
-                    .sort_by_cached_key(|seat| seated.iter().position(|&bot| bot == seat.bot));
+            seated.extend(seats.iter().map(|seat| seat.bot));
+            shared.queue.next_block(&mut block, self.index, &mut seated, &self.batches, halt)?;
+            if seats.iter().map(|seat| &seat.bot).ne(&seated) {
+                seats.sort_by_cached_key(|seat| seated.iter().position(|&bot| bot == seat.bot));
             }
             if block.is_empty() {
                 return Ok(());
             }
-            for assignment in block.drain(..) {
-                shared.halt.check()?;
-                let game = loop {
-                    if let Some(game) = self.play(assignment.clone(), failures)? {
-                        break game;
-                    }
-                };
-                let record = shared.record_of(&game.played);
-                // In this order, so that no game is stored before those that it was planned from.
-                tell(Message::Played(game))?;
-                shared.queue.report(&record)?;
+            for mut rest in block.chunk_by(Assignment::has_players_of) {
+                while let [first, ..] = rest {
+                    let size = self.batches.next(first.fixture.pairing()).min(rest.len());
+                    self.play_and_report(&rest[..size])?;
+                    rest = &rest[size..];
+                }
             }
+            block.clear();
         }
     }
 
-    /// Plays one game. Returns `None` if a bot missed a file that its copy has now, so that the game must be played again.
-    fn play(
-        &mut self,
-        assignment: Assignment,
-        failures: &StartFailures,
-    ) -> Result<Option<FinishedGame>> {
-        let Assignment { ticket, fixture, values } = assignment;
-        let Worker { shared, in_play, .. } = *self;
-        let [black, white] =
-            self.seat([(fixture.bots.black, values.black), (fixture.bots.white, values.white)])?;
-        for seat in [&mut *black, &mut *white] {
-            seat.player.known_failure = failures.get(&seat.bot).cloned();
+    /// Plays `games` together, and then by itself each that has no result yet.
+    fn play_and_report(&mut self, games: &[Assignment]) -> Result<()> {
+        let mut unfinished = Vec::new();
+        for (assignment, game) in games.iter().zip(self.play(games)?) {
+            match game {
+                Some(game) => self.report(game)?,
+                None => unfinished.push(assignment),
+            }
         }
-        let setup = Setup {
-            fixture,
-            run_seed: shared.settings.seed,
-            opening: shared.book.to_play(fixture.round, &shared.halt)?,
-            time: fixture.bots.map(|bot| shared.entrants[&bot].time),
+        for assignment in unfinished {
+            let game = loop {
+                if let Some(game) = self.play(std::slice::from_ref(assignment))?.pop().flatten() {
+                    break game;
+                }
+            };
+            self.report(game)?;
+        }
+        Ok(())
+    }
+
+    fn report(&self, game: FinishedGame) -> Result<()> {
+        let record = self.shared.record_of(&game.played);
+        // In this order, so that no game is stored before those that it was planned from.
+        self.tell(Message::Played(game))?;
+        self.shared.queue.report(&record)
+    }
+
+    /// Plays games of the same two players together. A game is `None` if it has to be played again,
+    /// because a batch failed, or because a bot missed a file that its copy has now.
+    fn play(&mut self, games: &[Assignment]) -> Result<Vec<Option<FinishedGame>>> {
+        let shared = self.shared;
+        let Seating { entrants, halt, .. } = &shared.seating;
+        let (settings, in_play) = (&shared.manifest.settings, &shared.in_play[self.index]);
+        halt.check()?;
+        let began = Instant::now();
+        let Assignment { fixture, values, .. } = games[0].clone();
+        let [black, white] = self
+            .seats
+            .seat([(fixture.bots.black, values.black), (fixture.bots.white, values.white)])?;
+        for seat in [&mut *black, &mut *white] {
+            seat.player.known_failure = shared.start_failures.wait().get(&seat.bot).cloned();
+        }
+        let setup = |&Assignment { fixture, .. }| {
+            let opening = shared.book.to_play(fixture.round, halt)?;
+            let time = fixture.bots.map(|bot| entrants[&bot].time);
+            Ok(Setup { fixture, run_seed: settings.seed, opening, time })
         };
+        let setups = games.iter().map(setup).collect::<Result<Vec<_>>>()?;
+        let mut moves = vec![Vec::new(); games.len()];
         if shared.follows_moves {
-            let moves = Vec::with_capacity(setup.opening.position().empties().into());
-            *locked(in_play) = Some(GameInPlay { fixture, game: *setup.opening, moves });
+            *locked(in_play) =
+                Some(GameInPlay { fixture, game: *setups[0].opening, moves: Vec::new() });
         }
         let players =
             ByColor::<&mut dyn Player> { black: &mut black.player, white: &mut white.player };
-        let played = game::play(&setup, players, |made| {
-            if shared.follows_moves
-                && let Some(shown) = &mut *locked(in_play)
-            {
-                shown.game = *made.game;
-                shown.moves.push(if shared.settings.record_moves {
-                    made.note()
-                } else {
-                    made.timing()
-                });
+        let together = game::play_together(&setups, players, |made| {
+            if shared.follows_moves {
+                let note = if settings.record_moves { made.note() } else { made.timing() };
+                moves[made.table].push(note);
+                // The live page shows the first game of a batch.
+                if made.table == 0
+                    && let Some(shown) = &mut *locked(in_play)
+                {
+                    shown.game = *made.game;
+                    shown.moves.push(note);
+                }
             }
         })?;
+        locked(in_play).take();
 
         let (mut core_shortage, mut excused_moves, mut counts) = (None, 0, true);
         for seat in [black, white] {
             excused_moves += std::mem::take(&mut seat.player.excused_moves);
             core_shortage = core_shortage
                 .or(seat.player.core_shortage().map(|core_shortage| (seat.bot, core_shortage)));
-            seat.check_sources(&shared.entrants[&seat.bot])?;
+            seat.check_files(&entrants[&seat.bot])?;
             counts &= !seat.player.retire_if_outdated();
             seat.player.end_game();
         }
-        let moves = locked(in_play).take().map(|shown| shown.moves).unwrap_or_default();
-        Ok(counts.then_some(FinishedGame { ticket, played, moves, core_shortage, excused_moves }))
-    }
-
-    /// Gives the players of `bots`. All others are paused, or dropped to make room.
-    fn seat<const N: usize>(
-        &mut self,
-        bots: [(BotId, Option<Values>); N],
-    ) -> Result<&mut [SeatedBot<'a>; N]> {
-        for (bot, values) in bots {
-            let place = self.seats.iter().position(|seat| seat.bot == bot);
-            let kept = place.map(|place| self.seats.remove(place));
-            let seat = match kept.filter(|seat| seat.values == values) {
-                Some(seat) => seat,
-                None => self.new_seat(bot, values)?,
-            };
-            self.seats.push(seat);
+        let failure = together.failure.filter(|_| counts);
+        self.batches.note(fixture.pairing(), games.len(), began.elapsed(), failure.is_some());
+        if let Some((bot, ending)) = failure {
+            self.tell(Message::BatchFailed(bot, ending))?;
         }
-        // A new player has no process yet, so the bound holds throughout.
-        self.seats.drain(..self.seats.len().saturating_sub(self.shared.processes_each));
-        let (idle, seated) =
-            self.seats.split_last_chunk_mut().context("a worker must keep two processes")?;
-        idle.iter_mut().for_each(|seat| seat.player.pause());
-        Ok(seated)
-    }
-
-    fn new_seat(&self, bot: BotId, values: Option<Values>) -> Result<SeatedBot<'a>> {
-        let shared = self.shared;
-        let entrant =
-            shared.entrants.get(&bot).context("a bot that is not ready was given a game")?;
-        let entrant = match &values {
-            Some(values) => entrant.with_values(values),
-            None => entrant.clone(),
+        let finish = |((&Assignment { ticket, .. }, played), moves): ((_, Option<Played>), _)| {
+            let (played, excused_moves) =
+                (played.filter(|_| counts)?, std::mem::take(&mut excused_moves));
+            Some(FinishedGame { ticket, played, moves, core_shortage, excused_moves })
         };
-        let log = shared.logs[&bot].clone();
-        let player =
-            BotPlayer::owning(entrant, &shared.settings.conditions, Some(log), shared.halt.clone());
-        Ok(SeatedBot { bot, values, player, checked: (Instant::now(), 0) })
+        Ok(games.iter().zip(together.games).zip(moves).map(finish).collect())
     }
 }

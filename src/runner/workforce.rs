@@ -1,6 +1,6 @@
 //! Starts the workers, tries the bots out, and plays.
 //!
-//! Each worker thread owns its bots' processes and plays one game at a time. It tells the
+//! Each worker thread owns its bots' processes and plays one game, or one batch of games, at a time. It tells the
 //! dispatcher, on the calling thread, which alone writes the folder and the tally.
 
 use std::collections::BTreeMap;
@@ -13,6 +13,7 @@ use super::dispatcher::{BACKLOG, Dispatcher, await_trials};
 use super::event::{Event, Listener};
 use super::ledger::{Ledger, View};
 use super::queue::Queue;
+use super::seats::Seating;
 use super::sources::with_files_seen;
 use super::worker::{self, Shared, StartFailures};
 use crate::base::error::refuse;
@@ -53,24 +54,23 @@ impl Workforce<'_> {
         let log = |bot: BotId| -> Arc<dyn Tap> { Arc::new(Log::new(run, bot)) };
         let processes_each = settings.capacity.processes() / workers as usize;
         // A room that watches needs the games in the order of their numbers, whatever that costs in starts.
+        let is_crowded = entrants.len() > processes_each && !listener.wants_moves();
         let shared = Shared {
-            settings,
+            manifest: &run.manifest,
             book,
-            entrants,
-            logs: entrants.keys().map(|&bot| (bot, log(bot))).collect(),
-
-            queue: Queue::new(
-                scheduler,
-                is_in_blocks.then_some(workers),
-                entrants.len() > processes_each && !listener.wants_moves(),
-            ),
+            seating: Seating {
+                entrants,
+                conditions: &settings.conditions,
+                logs: entrants.keys().map(|&bot| (bot, log(bot))).collect(),
+                halt: Halt::default(),
+                processes_each,
+                idle_memory_each: settings.capacity.idle_memory().map(|all| all / workers),
+            },
+            queue: Queue::new(scheduler, workers, is_in_blocks, is_crowded),
             untried: Mutex::new(entrants.keys().rev().take(trials).copied().collect()),
-            trial_values: run.manifest.rules.trial_values.clone(),
             start_failures: OnceLock::new(),
-            processes_each,
             follows_moves: settings.record_moves || listener.wants_moves(),
             in_play: (0..workers).map(|_| Mutex::default()).collect(),
-            halt: Halt::default(),
         };
         thread::scope(|scope| {
             let _release = ReleaseWorkers(&shared);
@@ -97,6 +97,7 @@ impl Workforce<'_> {
                 games,
                 listener,
                 has_told_of_shortage: false,
+                has_told_of_failed_batch: false,
             }
             .run(&receiver)
         })

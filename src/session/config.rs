@@ -13,6 +13,7 @@ use toml::de::DeTable;
 use super::kind::{Kinds, OptionGroup};
 use super::openings::OpeningOptions;
 use super::options::{GameOptions, RunOptions, RunningOptions};
+use super::roster::settle_programs;
 use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::base::text::{closest, printable, shortened};
@@ -20,7 +21,6 @@ use crate::base::toml_file::TomlFile;
 use crate::bots::roster::Entry;
 use crate::bots::{Bot, Conditions};
 use crate::classes::{Expecting, find_roster};
-use crate::intake::programs::choose_programs;
 use crate::report::terminal::console;
 
 pub const USUAL_FILE: &str = "referee.toml";
@@ -115,7 +115,7 @@ impl Config {
 pub fn single_bot(entry: Entry, argument: &str, conditions: &Conditions) -> Result<Bot> {
     let mut roster = find_roster(&[entry], conditions, Expecting::One)?;
     if roster.bots.len() == 1 {
-        choose_programs(&mut roster, conditions)?;
+        settle_programs(&mut roster, conditions)?;
         roster.notes().for_each(console::note);
     }
     match roster.bots.len() {

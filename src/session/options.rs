@@ -67,9 +67,12 @@ pub struct RunningOptions {
     /// Games at once [default: the number of cores]
     #[arg(short = 'j', long, value_name = "N")]
     concurrency: Option<usize>,
-    /// The most bots alive at once, idle ones included [default: 64, or 2 for each game at once]
+    /// The most bots alive at once, idle ones included [default: 64, or fewer if the idle ones would take over a quarter of the memory]
     #[arg(long, value_name = "N")]
     max_processes: Option<usize>,
+    /// The most games that a bot which takes batches is asked for at once [default: 256]
+    #[arg(long, value_name = "N")]
+    batch: Option<usize>,
     /// Play on when a bot cannot start; it loses its games
     #[arg(long)]
     pub keep_going: bool,
@@ -162,7 +165,7 @@ impl RunOptions {
 
 impl RunningOptions {
     pub fn fill_in(&mut self, file: &RunningOptions) {
-        fill_in!(self from file: concurrency, max_processes, max_forfeits, port; keep_going, allow_changed, json, watch);
+        fill_in!(self from file: concurrency, max_processes, batch, max_forfeits, port; keep_going, allow_changed, json, watch);
     }
 
     pub fn changed_files(&self, unless_allowed: ChangedFiles) -> ChangedFiles {
@@ -170,7 +173,11 @@ impl RunningOptions {
     }
 
     pub fn capacity(&self) -> Capacity {
-        Capacity { concurrency: self.concurrency, max_processes: self.max_processes }
+        Capacity {
+            concurrency: self.concurrency,
+            max_processes: self.max_processes,
+            batch: self.batch,
+        }
     }
 }
 

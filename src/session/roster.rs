@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -15,6 +17,7 @@ use crate::bots::{Bot, Conditions};
 use crate::classes::Expecting;
 use crate::classes::folder::find_roster_with;
 use crate::intake::programs::choose_programs;
+use crate::report::terminal::console;
 
 /// What a command takes over from a marks folder that it names, unless its own options say otherwise.
 pub struct GradedTerms {
@@ -41,8 +44,23 @@ pub fn find_bots(
         })
     };
     let mut roster = find_roster_with(entries, conditions, expecting, &read_run)?;
-    choose_programs(&mut roster, conditions)?;
+    settle_programs(&mut roster, conditions)?;
     Ok(roster)
+}
+
+/// Settles each bot on one program and form. If that takes long, it tells the user what it is waiting for.
+pub fn settle_programs(roster: &mut Roster, conditions: &Conditions) -> Result<()> {
+    const PATIENCE: Duration = Duration::from_secs(8);
+    if roster.bots.iter().all(|bot| bot.function().is_none()) {
+        return choose_programs(roster, conditions);
+    }
+    let (_working, done) = mpsc::channel::<()>();
+    std::thread::Builder::new().spawn(move || {
+        if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            console::note("Still importing the Python functions and trying how they take the board. For a slow function, --form saves the trials.");
+        }
+    })?;
+    choose_programs(roster, conditions)
 }
 
 /// Whether `entry` names a run's folder in place of a bot.

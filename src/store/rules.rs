@@ -45,8 +45,10 @@ pub struct Rules {
     pub entered: Option<usize>,
     /// Whether each bot is started once before the first game.
     pub tries_bots_first: bool,
-    /// The values that it is then given.
+    /// The values that each bot is given for that first start.
     pub trial_values: Option<Values>,
+    /// Whether two bots that take batches may play many games at once.
+    pub allows_batches: bool,
     /// Whatever else decides the games and does not show in their rows.
     pub hidden_facts: Value,
     /// A few words to list among the conditions of play.
@@ -66,6 +68,7 @@ impl Default for Rules {
             entered: None,
             tries_bots_first: true,
             trial_values: None,
+            allows_batches: true,
             hidden_facts: Value::Null,
             remark: None,
         }

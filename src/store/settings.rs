@@ -16,6 +16,8 @@ pub const MOST_ROUNDS: u64 = 1_000_000_000;
 pub const MOST_BOTS: usize = 500;
 const MOST_WORKERS: usize = 1024;
 const USUAL_PROCESSES: usize = 64;
+const USUAL_BATCH: usize = 256;
+const LARGEST_BATCH: usize = 8192;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
@@ -60,6 +62,8 @@ impl KindSettings {
 pub struct Capacity {
     pub concurrency: Option<usize>,
     pub max_processes: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<usize>,
 }
 
 impl Settings {
@@ -108,17 +112,30 @@ impl Capacity {
         self.max_processes.unwrap_or(USUAL_PROCESSES.max(2 * self.workers()))
     }
 
+    /// Returns the most bytes that idle bots may use together. `--max-processes` replaces this limit.
+    pub fn idle_memory(&self) -> Option<u64> {
+        machine::memory_bytes().filter(|_| self.max_processes.is_none()).map(|all| all / 4)
+    }
+
+    pub fn largest_batch(&self) -> usize {
+        self.batch.unwrap_or(USUAL_BATCH)
+    }
+
     /// These values where they are set, and otherwise `earlier`'s.
     pub fn or(self, earlier: Capacity) -> Capacity {
         Capacity {
             concurrency: self.concurrency.or(earlier.concurrency),
             max_processes: self.max_processes.or(earlier.max_processes),
+            batch: self.batch.or(earlier.batch),
         }
     }
 
     fn check(&self) -> Result<()> {
         if self.concurrency.is_some_and(|workers| !(1..=MOST_WORKERS).contains(&workers)) {
             refuse!("-j must be from 1 to {MOST_WORKERS}. Leave it out to use every core.");
+        }
+        if !(1..=LARGEST_BATCH).contains(&self.largest_batch()) {
+            refuse!("--batch must be from 1 to {LARGEST_BATCH}. Leave it out for {USUAL_BATCH}.");
         }
         let needed = 2 * self.workers().max(1);
         if self.processes() < needed {

@@ -38,7 +38,7 @@ fn each_checkpoint_is_entered_once_in_natural_order_and_placed() {
     assert_eq!([&json["best"]["bot"], &json["best"]["label"]], ["net#2", "step_10"]);
     assert_eq!(labels(&lab), ["step_9", "step_10", "step_100"]);
     assert!(lab.table("ladder/standings.csv").iter().all(|row| number(row, "games") > 16.0));
-    expect_in(&lab.read("ladder/report.html"), r#""title":"Rating on 6x6","across":"checkpoint""#);
+    expect_in(&lab.read("ladder/report.html"), r#""title":"Rating on 6x6","across":"step""#);
 
     let games = lab.games("ladder").len();
     lab.write("saved here/step_9.pt", "level:1");
@@ -133,4 +133,86 @@ fn a_new_checkpoint_among_a_bots_files_is_no_new_code() {
     lab.write("saved here/step_4.pt", "level:1");
     lab.ok(&call).prints("Entered net#3 (step_3)");
     assert_eq!(labels(&lab), ["step_1", "step_2", "step_3", "step_4"]);
+}
+
+/// Returns the chart of all bots from a league's page.
+fn curve(lab: &Lab) -> serde_json::Value {
+    let page = lab.read("ladder/report.html");
+    let chart = &page[page
+        .find(r#"{"title":"Rating on 6x6""#)
+        .or(page.find(r#""title":"Rating on 6x6""#))
+        .unwrap()..];
+    let chart = format!("{{{}", chart.trim_start_matches('{'));
+    serde_json::Deserializer::from_str(&chart).into_iter().next().unwrap().unwrap()
+}
+
+fn places(lab: &Lab) -> Vec<f64> {
+    let points = curve(lab)["series"][0]["points"].as_array().unwrap().clone();
+    points.iter().map(|point| point[0].as_f64().unwrap()).collect()
+}
+
+fn call_with(pattern: &str) -> String {
+    CALL.replace("step_*.pt", pattern)
+}
+
+#[test]
+fn the_curve_runs_over_the_steps_that_the_names_give() {
+    for (names, pattern, label, steps) in [
+        (
+            ["e=0-step=100-loss=0.91.ckpt", "e=1-step=200-loss=0.55.ckpt"],
+            "*",
+            "e=1-step=200-loss=0.55",
+            [100.0, 200.0],
+        ),
+        (
+            ["checkpoint-500/model.bin", "checkpoint-1000/model.bin"],
+            "*/model.bin",
+            "checkpoint-1000",
+            [500.0, 1000.0],
+        ),
+        (["net_250k.pt", "net_1M.pt"], "*.pt", "net_1M", [250e3, 1e6]),
+        (["e9_30.pt", "e8_70.pt"], "e*_{step}.pt", "e8_70", [30.0, 70.0]),
+        (["e10_acc7.pt", "e30_acc9.pt"], "*", "e30_acc9", [1.0, 2.0]),
+    ] {
+        let lab = lab_with(&[(names[0], "level:2"), (names[1], "level:3")]);
+        let said = lab.ok(&call_with(pattern)).stdout;
+        assert_eq!(places(&lab), steps, "{names:?}");
+        let newest = said.split("newest, net").nth(1).unwrap();
+        assert_eq!(newest.split(['(', ')']).nth(1), Some(label));
+        assert_eq!(curve(&lab)["ticks"][1][1] == label, steps[1] == 2.0);
+        expect_in(&lab.read("ladder/report.html"), &format!(r#" ({label})","level:3"]"#));
+    }
+}
+
+#[test]
+fn a_late_entry_a_final_file_and_a_temporary_folder_do_not_spoil_the_curve() {
+    let lab = lab_with(&[("200", "level:3"), ("300", "level:4"), ("400.tmp-17", "level:1")]);
+    lab.ok(&call_with("*")).notes("400.tmp-17, which is still being written");
+    lab.write("saved here/100", "level:2");
+    lab.write("saved here/final", "level:4");
+    lab.ok(&call_with("*")).prints("newest, net#2 (300)");
+    assert_eq!(labels(&lab), ["200", "300", "100", "final"]);
+    assert_eq!(places(&lab), [100.0, 200.0, 300.0]);
+    expect_in(&curve(&lab)["levels"].to_string(), "net#4 (final)");
+    let games = lab.games("ladder").len();
+    assert!(!lab.ok(&call_with("*")).stdout.contains("Entered"));
+    assert_eq!(lab.games("ladder").len(), games);
+}
+
+#[test]
+fn with_a_level_the_target_is_about_the_fixed_scale() {
+    let lab =
+        lab_with(&[("step_1.pt", "level:2"), ("step_2.pt", "level:3"), ("step_3.pt", "level:4")]);
+    lab.ok(&CALL.replace("--within 100", "--within 60"));
+    for row in lab.table("ladder/standings.csv") {
+        assert!(number(&row, "rating_high") - number(&row, "rating_low") <= 120.0, "{row:?}");
+    }
+}
+
+#[test]
+fn a_rating_that_is_only_a_bound_is_no_point_of_the_curve() {
+    let lab = lab_with(&[("step_1.pt", "random"), ("step_2.pt", "level:7")]);
+    lab.ok(&format!("{} --rounds 12", CALL.replace("level:3", "level:1")));
+    assert_eq!(places(&lab), [1.0]);
+    assert_eq!(curve(&lab)["series"][0]["bounds"][0]["direction"], "up");
 }

@@ -7,6 +7,7 @@ mod analysis;
 mod anonymity;
 mod bad_bots;
 mod bad_input;
+mod batches;
 mod bench;
 mod books;
 mod browser;

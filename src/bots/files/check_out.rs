@@ -60,7 +60,7 @@ impl Copier {
         }
         let is_isolated = snapshot.is_isolated || is_sandboxed;
         // If the repository has gone, the files that the run has kept are all that there is.
-        let commit = recipe.revision.clone().map(|at| (at.export().unwrap_or_default(), at));
+        let commit = recipe.revision().cloned().map(|at| (at.export().unwrap_or_default(), at));
         let commit = commit.map(|(tree, revision)| (revision, tree));
         let supply = Supply { store: self.store.clone(), dir: recipe.dir.clone(), commit };
         let sharing = digest_of(&(
@@ -88,7 +88,7 @@ impl Copier {
                 || list.used.contains_key(*name)
                 || name.is_empty()
                 || **name == program
-                || matches!(item, Item::Link(_))
+                || matches!(item, Item::Link(_) | Item::Installed)
         };
         copy.fill(
             contents.listing.iter().filter(|it| needs_filling && is_needed_now(it)),
@@ -157,8 +157,8 @@ fn open_copy(
     let inputs =
         items().filter(|it| contents.listing.contains_key(it.0) || !snapshot.env.is_empty());
     let inputs = inputs.filter(|it| !matches!(it.1, Item::Folder { .. }));
-    let inputs =
-        inputs.map(|(name, item)| (name, item.digest(), recipe.revision.is_none().then_some(item)));
+    let inputs = inputs
+        .map(|(name, item)| (name, item.digest(), recipe.revision().is_none().then_some(item)));
     let commit = snapshot.checkout.as_ref().map(|it| &it.commit);
     let key = digest_of(&(Vec::from_iter(inputs), place, &snapshot.build, &snapshot.env, commit))?;
     WorkingCopy::cached(&key, &top)

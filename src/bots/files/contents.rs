@@ -47,7 +47,7 @@ impl Snapshot {
             KeptAs::Listing(digest) if !store.has_kept(digest) => {
                 let contents = self.contents(recipe, list, store)?;
                 // Git has a revision's files. The listing comes last, so that it stands for all the others.
-                let is_kept_whole = recipe.revision.is_none() || self.counted == Counted::All;
+                let is_kept_whole = recipe.revision().is_none() || self.counted == Counted::All;
                 let files = contents.digests().filter(|_| is_kept_whole);
                 store.keep(files.map(|(_, digest)| digest).chain([digest]))
             }
@@ -72,7 +72,10 @@ fn listing_of_folder(
         return Err(unfit!("its snapshot {} was changed, or is gone. Put it back", kept.display()));
     }
     let root = recipe.dir.ancestors().nth(Path::new(dir).iter().count()).unwrap_or(&recipe.dir);
-    let commit = recipe.revision.as_ref().filter(|_| !is_whole).and_then(|it| it.export().ok());
+    let commit = recipe
+        .revision()
+        .filter(|_| !is_whole)
+        .and_then(|it| Some((it.clone(), it.export().ok()?)));
     let mut scanner = Scanner { project: recipe.project(), commit, ..Scanner::default() };
     let mut room = Limit::NONE;
     if scanner.commit.is_some() {

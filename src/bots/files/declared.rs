@@ -33,8 +33,8 @@ pub fn named(recipe: &Recipe, toolchain: &Toolchain, checkpoint: &[PathBuf]) -> 
     if recipe.layout == Layout::Loose {
         return Ok(Named { paths: [recipe.dir.join(&command[0])].into(), command, env });
     }
-    let tree = recipe.revision.as_ref().map(Revision::export).transpose()?;
-    let commit = recipe.revision.as_ref().zip(tree.as_deref());
+    let tree = recipe.revision().map(Revision::export).transpose()?;
+    let commit = recipe.revision().zip(tree.as_deref());
     let committed =
         commit.map_or(recipe.clone(), |(revision, tree)| recipe.moved_to(revision, tree));
     let original =

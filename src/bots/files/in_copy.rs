@@ -19,7 +19,7 @@ use super::scanner::Scanner;
 use super::working_copy::{Supply, WorkingCopy};
 use crate::base::files::{folder_of, name_of, text_of};
 use crate::bots::cache;
-use crate::bots::junk::is_run_folder;
+use crate::bots::junk::{is_log, is_run_folder};
 use crate::bots::recipe::Recipe;
 use crate::bots::tree::{Digests, LARGEST_PROJECT, LITTER, files_under};
 use crate::process::Use;
@@ -34,6 +34,8 @@ pub struct CopyWatch {
     is_filled: bool,
     /// The originals that the bot has missed, and whether it wanted to read or list each.
     missed: BTreeMap<PathBuf, bool>,
+    /// The originals of the folders that the bot has listed.
+    pub listed: BTreeSet<PathBuf>,
     /// The items that the bot has removed or renamed.
     removed: BTreeSet<PathBuf>,
 }
@@ -52,6 +54,7 @@ impl CopyWatch {
             is_isolated,
             is_filled: false,
             missed: BTreeMap::new(),
+            listed: BTreeSet::new(),
             removed: BTreeSet::new(),
         }
     }
@@ -86,7 +89,7 @@ impl CopyWatch {
         match self.contents.get(&name) {
             Some(_) if how == Use::Remove => _ = self.removed.insert(place.to_owned()),
             // An isolated copy has all that its bot may have, and all of it counts.
-            _ if self.is_isolated => return Ok(()),
+            _ if self.is_isolated || is_log(original) => return Ok(()),
             Some(Item::File { digest, .. }) if how.reads() && !list.used.contains_key(&name) => {
                 // A revision's files are stored only once they are used.
                 if let Some((revision, tree)) = &self.supply.commit
@@ -100,7 +103,10 @@ impl CopyWatch {
             Some(Item::Folder { extent: Extent::Bare, .. }) if how == Use::Read => {
                 self.missed.insert(original.to_owned(), true);
             }
-            Some(Item::Folder { .. }) => return Ok(()),
+            Some(Item::Folder { .. }) => {
+                self.listed.extend((how == Use::Read).then(|| original.to_owned()));
+                return Ok(());
+            }
             Some(_) => {}
             // The bot or its build has made it.
             None if place.exists() && !self.copy.has_placed(place) => return Ok(()),
@@ -134,7 +140,7 @@ impl CopyWatch {
         original.exists()
             && self.contents.get(&name).is_none()
             && !own_folders.any(is_left_out)
-            && match &recipe.revision {
+            && match recipe.revision() {
                 // A file that git does not ignore is a part of the change since the commit.
                 Some(revision) if original.starts_with(&revision.repository) => {
                     revision.ignores(original)
@@ -164,7 +170,7 @@ impl CopyWatch {
                 scanner.add_installed(installed);
             } else if original.is_dir() && !is_read {
                 scanner.add_folder(&original, Extent::Bare);
-            } else if recipe.revision.is_some() && original.starts_with(&project) {
+            } else if recipe.revision().is_some() && original.starts_with(&project) {
                 if files_under(&original, |_| true).next().is_some() {
                     return Ok(Some(Mismatch::Ignored(shown)));
                 }

@@ -2,16 +2,16 @@
 //!
 //! That is the output of a `build`, which its author may build again, or a callable that Python has saved.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::store::Store;
-use crate::base::files::{UNFINISHED_PREFIX, cannot_write, name_of, text_of};
+use crate::base::files::{UNFINISHED_PREFIX, cannot_write, folder_of, name_of, text_of};
 use crate::bots::cache;
 use crate::bots::language::{Language, file_to_run, is_interpreter, is_program};
-use crate::bots::recipe::Recipe;
+use crate::bots::recipe::{Origin, Recipe};
 use crate::bots::tree::copy_file;
 use crate::process::files::{is_executable, make_executable};
 
@@ -20,6 +20,8 @@ use crate::process::files::{is_executable, make_executable};
 pub struct KeptProgram {
     stored: PathBuf,
     pub copy: PathBuf,
+    /// A shared lock on the copy, which tells other referees that it is in use.
+    lock: Option<File>,
 }
 
 /// Returns which word of the command names the program to keep, and that file, if there is one.
@@ -36,7 +38,7 @@ pub fn program_to_keep(recipe: &Recipe, is_kept: bool) -> Option<(usize, PathBuf
     let file =
         |word: &String| recipe.file_named_by(word).unwrap_or(file_to_run(&recipe.dir.join(word)));
     let mut files = recipe.command.iter().map(file).enumerate();
-    match recipe.is_saved_callable {
+    match recipe.origin == Origin::Callable {
         true => files.next(),
         false => files.rfind(|it| recipe.build.is_some() && is_output(it)),
     }
@@ -51,20 +53,22 @@ impl KeptProgram {
         store: &Store,
     ) -> Result<KeptProgram> {
         let name = name_of(original);
-        let copy = match recipe.is_saved_callable {
+        let copy = match recipe.origin == Origin::Callable {
             true => cache::own_folder()?.join(rand::random::<u64>().to_string()).join(name),
             false => original
                 .with_file_name(format!("{UNFINISHED_PREFIX}{}-{name}", rand::random::<u32>())),
         };
-        let kept = KeptProgram { stored: store.get(digest)?, copy };
+        remove_abandoned_copies(original);
+        let mut kept = KeptProgram { stored: store.get(digest)?, copy, lock: None };
         kept.restore().map(|()| kept)
     }
 
     /// Makes the copy again if it is gone, as after `make clean`.
-    pub fn restore(&self) -> Result<()> {
+    pub fn restore(&mut self) -> Result<()> {
         if !self.copy.exists() {
             copy_file(&self.stored, &self.copy)?;
             make_executable(&self.copy).with_context(|| cannot_write(&self.copy))?;
+            self.lock = File::open(&self.copy).ok().filter(|file| file.try_lock_shared().is_ok());
         }
         Ok(())
     }
@@ -72,6 +76,19 @@ impl KeptProgram {
     /// Returns the word that names the copy in a command.
     pub fn word(&self) -> String {
         text_of(&self.copy)
+    }
+}
+
+/// Removes the copies of `original` that a killed referee has left beside it.
+fn remove_abandoned_copies(original: &Path) {
+    let ending = format!("-{}", name_of(original));
+    let files = folder_of(original).read_dir().into_iter().flatten().flatten().map(|it| it.path());
+    for file in files {
+        let is_copy =
+            name_of(&file).starts_with(UNFINISHED_PREFIX) && name_of(&file).ends_with(&ending);
+        if is_copy && File::open(&file).is_ok_and(|it| it.try_lock().is_ok()) {
+            let _ = fs::remove_file(file);
+        }
     }
 }
 

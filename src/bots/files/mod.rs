@@ -27,6 +27,7 @@ pub mod python_hook;
 pub mod scanner;
 pub mod snapshot;
 pub mod snapshotter;
+mod stand_ins;
 pub mod store;
 pub mod tracker;
 pub mod working_copy;

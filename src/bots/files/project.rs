@@ -40,14 +40,15 @@ pub fn add_project(
 ) -> Result<()> {
     let project = scanner.project.clone();
     scanner.add_folder(&recipe.dir, Extent::Bare);
-    if let Some(revision) = &recipe.revision {
+    if let Some(revision) = recipe.revision() {
         scanner.add_needed(&project)?;
-        if !scanner.is_isolated {
-            let ignored = revision.ignored_paths()?;
-            ignored
-                .iter()
-                .filter(|it| is_package_folder(it))
-                .for_each(|it| scanner.add_installed(it));
+        for path in revision.ignored_paths()? {
+            if is_package_folder(&path) && !scanner.is_isolated {
+                scanner.add_installed(&path);
+            } else if recipe.files.iter().any(|listed| path.starts_with(listed)) {
+                // The commit may have a listed folder, and yet lack the weights in it.
+                scanner.add_needed(&path)?;
+            }
         }
         return Ok(());
     }

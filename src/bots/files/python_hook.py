@@ -71,7 +71,7 @@ def report_calls_of(module: object, name: str) -> None:
         report(arguments[0] if arguments else None, "test")
         return test(*arguments, **keywords)
 
-    # Unlike a plain function, this does not become a method when a class stores it, as pathlib does.
+    # Unlike a plain function, this does not become a method if a class stores it, as pathlib does.
     stand_in = functools.wraps(test)(functools.partial(reporting))
     setattr(module, name, stand_in)
     for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):

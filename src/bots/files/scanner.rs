@@ -18,6 +18,7 @@ use crate::base::files::{UNFINISHED_PREFIX, extension_of, folder_of, name_of, re
 use crate::bots::cache;
 use crate::bots::junk::is_run_folder;
 use crate::bots::language::is_program;
+use crate::bots::revision::Revision;
 use crate::bots::tree::{LARGEST, LITTER, Limit};
 use crate::bots::unfit::{or_reason, unfit};
 use crate::process::files::{is_executable, mode_of};
@@ -30,8 +31,8 @@ const MOST_LINKS: usize = 8;
 pub struct Scanner {
     /// The folder inside which links stay links.
     pub project: PathBuf,
-    /// For a revision, the folder that has the project's files as they were committed.
-    pub commit: Option<PathBuf>,
+    /// For a revision, the commit and the folder that has its files.
+    pub commit: Option<(Revision, PathBuf)>,
     /// Whether the bot is sandboxed, so that links which lead out of the project are skipped.
     pub is_sandboxed: bool,
     /// Whether the copy may not lead to the user's installed packages.
@@ -54,7 +55,7 @@ pub struct TooLarge;
 impl Scanner {
     /// Returns where the contents of `path` are read from.
     pub fn source_of(&self, path: &Path) -> PathBuf {
-        self.commit.as_ref().map_or(path.to_owned(), |tree| rebased(path, &self.project, tree))
+        self.commit.as_ref().map_or(path.to_owned(), |(_, tree)| rebased(path, &self.project, tree))
     }
 
     /// Adds a file, or a folder with everything in it. If that is more than `room` allows, it adds nothing.
@@ -148,7 +149,7 @@ impl Scanner {
                 continue;
             } else if is_folder && is_package_folder(&source) && !self.is_isolated {
                 items.push((path, Item::Installed, source));
-            } else if self.postponed.contains(&path) || (is_folder && has_cache_tag(&source)) {
+            } else if self.is_postponed(&source, &path, is_folder) {
                 extent = Extent::Searched;
             } else {
                 self.walk(&source, &path, links, room, items)?;
@@ -185,32 +186,45 @@ impl Scanner {
 
     fn is_left_out(&self, source: &Path, path: &Path, is_folder: bool) -> bool {
         let name = name_of(path);
-        let is_results = || name == "results" && source.join("latest").is_symlink();
         LITTER.contains(&name.as_str())
             || name.starts_with(UNFINISHED_PREFIX)
             || self.left_out.contains(path)
             || is_hidden_in_home(path, &self.project)
-            || (is_folder && (is_run_folder(source) || is_results()))
+            || (is_folder && is_run_folder(source))
+            || path.ends_with("results/.gitignore")
             || (is_folder && self.is_isolated && source.join("pyvenv.cfg").is_file())
-            || (self.is_built && self.commit.is_none() && is_build_output(source, is_folder))
+            || (!is_folder && self.is_earlier_output(source, is_folder))
+    }
+
+    /// Whether it is left out until the bot asks for it. A build's folder may hold weights too.
+    fn is_postponed(&self, source: &Path, path: &Path, is_folder: bool) -> bool {
+        self.postponed.contains(path)
+            || (is_folder && (has_cache_tag(source) || self.is_earlier_output(source, is_folder)))
+    }
+
+    fn is_earlier_output(&self, source: &Path, is_folder: bool) -> bool {
+        self.is_built && self.commit.is_none() && is_build_output(source, is_folder)
     }
 
     /// Reads the files into `store`, and names everything from `dir`. Only what lies in `top` is listed.
     pub fn into_listing(self, dir: &Path, top: &Path, store: &Store) -> Result<Listing> {
-        let is_committed = |source: &Path| self.commit.iter().any(|tree| source.starts_with(tree));
+        let commit_of = |source: &Path| self.commit.as_ref().filter(|it| source.starts_with(&it.1));
         let finish = |(path, (item, source)): (&PathBuf, &(Item, PathBuf))| {
             let mut item = item.clone();
             if let Item::File { digest, modified, .. } = &mut item {
-                let stored = match is_committed(source) {
-                    true => cache::digest(source),
-                    false => store.add(source),
+                let stored = match commit_of(source) {
+                    Some(_) => cache::digest(source),
+                    None => store.add(source),
                 };
                 // The bot could not read it either.
                 let Ok(stored) = or_reason(stored)? else { return Ok(None) };
                 *digest = stored;
-                // Git keeps no dates, so a file that equals the work tree's takes that one's date.
-                if is_committed(source) && digest_now(path)?.as_ref() == Some(digest) {
-                    *modified = date_of(&path.metadata()?);
+                // Git keeps no dates. A file takes that of its twin in the work tree, or else that of its last commit.
+                if let Some((revision, _)) = commit_of(source) {
+                    *modified = match digest_now(path)?.as_ref() == Some(digest) {
+                        true => date_of(&path.metadata()?),
+                        false => revision.date_of(path).unwrap_or(*modified),
+                    };
                 }
             }
             Ok(Some((relative_name(dir, path), item)))

@@ -20,7 +20,7 @@ use crate::bots::Bot;
 use crate::bots::cache;
 use crate::bots::driver::Driver;
 use crate::bots::language::{Language, is_native};
-use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::recipe::{Layout, Origin, Recipe};
 use crate::bots::revision::Revision;
 use crate::bots::toolchain::tools::Toolchain;
 use crate::bots::tree::Digests;
@@ -80,18 +80,14 @@ impl<'a> Snapshotter<'a> {
         for path in own.into_iter().chain(parts.iter().filter(|_| !is_isolated)) {
             checkpoint.add_needed(path)?;
         }
-        let key = digest_of(&(
-            recipe.revision.as_ref(),
-            &recipe.dir,
-            recipe.layout,
-            &shared,
-            &recipe.build,
-        ))? + &format!(
-            "{:p} {is_isolated} {} {:?}",
-            scanner.postponed,
-            seen.is_some(),
-            recipe.driver_beside()
-        );
+        let key =
+            digest_of(&(recipe.revision(), &recipe.dir, recipe.layout, &shared, &recipe.build))?
+                + &format!(
+                    "{:p} {is_isolated} {} {:?}",
+                    scanner.postponed,
+                    seen.is_some(),
+                    recipe.driver_beside()
+                );
         if bot.checkpoint.is_none() || !self.made.contains_key(&key) {
             add_project(&mut scanner, recipe, toolchain.observes(recipe), seen)?;
             for path in shared {
@@ -134,7 +130,7 @@ impl<'a> Snapshotter<'a> {
             }
             _ => used.clone(),
         };
-        if let Some(revision) = &recipe.revision {
+        if let Some(revision) = recipe.revision() {
             // Git has the commit's other files.
             let tree = revision.export()?;
             for (name, digest) in &files {
@@ -186,16 +182,19 @@ fn scanner_for(bot: &Bot, recipe: &Recipe, toolchain: &Toolchain) -> Result<Scan
     );
     let program = recipe.command.first().and_then(|first| recipe.file_named_by(first));
     let is_output = |program: &PathBuf| {
-        recipe.build.is_some() && recipe.revision.is_none() && is_native(program)
+        recipe.build.is_some() && recipe.revision().is_none() && is_native(program)
     };
     left_out.extend(program.filter(is_output));
     let is_sandboxed = toolchain.confinement.is_some();
     Ok(Scanner {
         project: recipe.project(),
-        commit: recipe.revision.as_ref().map(Revision::export).transpose()?,
+        commit: recipe
+            .revision()
+            .map(|it| it.export().map(|tree| (it.clone(), tree)))
+            .transpose()?,
         is_sandboxed,
         is_isolated: is_sandboxed
-            || recipe.is_unpacked
+            || recipe.origin == Origin::Archive
             || recipe.layout == Layout::Loose
             || bot.is_from_a_folder(),
         is_built: recipe.build.is_some(),
@@ -249,7 +248,7 @@ fn checkout_of(recipe: &Recipe, is_isolated: bool) -> Option<Revision> {
     let may_ask = !is_isolated || recipe.build.is_some();
     let head =
         || recipe.project().join(".git").exists().then(|| Revision::find(&recipe.dir, "HEAD").ok());
-    may_ask.then(|| recipe.revision.clone().or_else(|| head().flatten())).flatten()
+    may_ask.then(|| recipe.revision().cloned().or_else(|| head().flatten())).flatten()
 }
 
 fn is_name_free(recipe: &Recipe, name: &str) -> bool {

@@ -76,7 +76,7 @@ impl Tracker {
     pub fn prepare_start(&self) -> Result<()> {
         let Some((watches, _)) = &self.files else { return Ok(()) };
         let mut watches = locked(watches);
-        watches.kept_program.iter().try_for_each(KeptProgram::restore)?;
+        watches.kept_program.iter_mut().try_for_each(KeptProgram::restore)?;
         watches.in_copy.iter_mut().try_for_each(CopyWatch::fill)
     }
 
@@ -278,7 +278,7 @@ impl Watches {
         }
         if let Some(watch) = in_copy.as_ref().filter(|_| how.reads() && recipe.snapshot.is_some()) {
             let is_rebuilt = recipe.build.is_some()
-                || (recipe.revision.is_some() && file.starts_with(&surroundings.project));
+                || (recipe.revision().is_some() && file.starts_with(&surroundings.project));
             let is_declared = recipe.files.iter().any(|listed| file.starts_with(listed));
             let name = name_in_list(&recipe.dir, &surroundings.project, file);
             if let Some(digest) = watch.contents.get(&name).and_then(Item::digest) {

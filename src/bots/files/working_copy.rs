@@ -12,8 +12,9 @@ use rayon::prelude::*;
 
 use super::listing::{Item, Listing};
 use super::names::path_of_name;
+use super::stand_ins::make_stand_in;
 use super::store::Store;
-use crate::base::files::{cannot_write, folder_of, name_of, rebased, text_of};
+use crate::base::files::{cannot_write, folder_of, rebased};
 use crate::base::sync::locked;
 use crate::bots::revision::Revision;
 use crate::bots::tree::copy_file;
@@ -174,11 +175,7 @@ impl WorkingCopy {
         match item {
             Item::Folder { .. } => fs::create_dir_all(place).with_context(failed),
             Item::Link(target) => make_link(Path::new(target), place).with_context(failed),
-            Item::Installed if original.join("pyvenv.cfg").is_file() => {
-                stand_in_for_virtualenv(original, place).with_context(failed)
-            }
-            Item::Installed if original.exists() => make_link(original, place).with_context(failed),
-            Item::Installed => Ok(()),
+            Item::Installed => make_stand_in(original, place).with_context(failed),
             Item::File { digest, modified, mode } => {
                 let Some(source) = supply.file(digest, original)? else { return Ok(()) };
                 copy_file(&source, place)?;
@@ -212,28 +209,4 @@ impl Supply {
             (None, None) => self.store.get(digest).map(Some),
         }
     }
-}
-
-/// Makes a virtualenv at `place` that imports the packages of the one at `original`. Whatever a tool
-/// installs in it or removes from it leaves the original as it was.
-fn stand_in_for_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
-    let matches = |pattern: &str| {
-        let pattern = format!("{}/{pattern}", glob::Pattern::escape(&text_of(original)));
-        glob::glob(&pattern).into_iter().flatten().flatten()
-    };
-    for file in ["pyvenv.cfg", "bin/*", "Scripts/*"].into_iter().flat_map(matches) {
-        let copy = rebased(&file, original, place);
-        fs::create_dir_all(folder_of(&copy))?;
-        match cfg!(unix) && name_of(&file) != "pyvenv.cfg" {
-            true => make_link(&file, &copy)?,
-            false => _ = fs::copy(&file, &copy),
-        }
-    }
-    for packages in ["lib/*/site-packages", "Lib/site-packages"].into_iter().flat_map(matches) {
-        let copy = rebased(&packages, original, place);
-        fs::create_dir_all(&copy)?;
-        let path = serde_json::to_string(&packages)?;
-        fs::write(copy.join("original.pth"), format!("import site; site.addsitedir({path})\n"))?;
-    }
-    Ok(())
 }

@@ -9,8 +9,9 @@ use super::command_line::{CommandLine, quoted};
 use super::entry::{Entry, UnknownBot};
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{expand_home, folder_of, name_of, real_path, stem_of, text_of};
+use crate::bots::files::installed::is_package_folder;
 use crate::bots::language::{Language, is_program};
-use crate::bots::recipe::Program;
+use crate::bots::recipe::{Origin, Program};
 use crate::bots::revision::Revision;
 use crate::engine::builtin::Builtin;
 use crate::process::files::is_executable;
@@ -104,8 +105,15 @@ impl Entry {
         let dir = real_path(&self.working_folder());
         let is_path = |whole: &&str| self.exists(whole) || !whole.contains(char::is_whitespace);
         let has_workspace = self.dir.is_some() || self.build.is_some();
+        // A program of the project's virtualenv, such as `.venv/bin/python`, is in no commit.
+        let mut words = self.command.words().unwrap_or_default();
+        let program = words.first().map(|first| dir.join(first));
+        let installed = program.filter(|it| {
+            it.is_file() && it.ancestors().take_while(|it| *it != dir).any(is_package_folder)
+        });
         // A function runs in the working folder, if the commit has that.
         let runs_here = has_workspace
+            || installed.is_some()
             || (self.function.is_some()
                 && self
                     .command
@@ -141,13 +149,21 @@ impl Entry {
         if named.is_some() {
             there.command = CommandLine::Words(vec![text]);
         } else {
+            if let Some(program) = installed {
+                words[0] = text_of(&program);
+                there.command = CommandLine::Words(words);
+            }
             there.base = committed;
             there.dir = self.dir.as_ref().map(|_| text);
         }
-        let mut candidates = there.find(read_folder).map_err(|error| match error.downcast_ref() {
-  Some(UnknownBot(command)) => bad_input!("commit {} has no program for `{}`. Name its source, or give it a [[bot]] table with a `build`.", revision.short_commit(), quoted(command)),
-  None => error,
-})?;
+        let explain = |error: anyhow::Error| {
+            let Some(UnknownBot(command)) = error.downcast_ref() else { return error };
+            let (commit, command) = (revision.short_commit(), quoted(command));
+            bad_input!(
+                "commit {commit} has no program for `{command}`. Name the program's source file, or give the bot a [[bot]] table with a `build`."
+            )
+        };
+        let mut candidates = there.find(read_folder).map_err(explain)?;
         for Candidate { bot, .. } in &mut candidates {
             if bot.name == name_of(&tree) {
                 bot.name = name_of(&revision.repository);
@@ -156,8 +172,10 @@ impl Entry {
             if let Program::Files(recipe) = &mut bot.program {
                 recipe.dir = revision.in_work_tree(&tree, &recipe.dir);
                 recipe.files.iter_mut().for_each(|file| *file = revision.in_work_tree(&tree, file));
-
-                recipe.revision = Some(revision.clone());
+                // What a committed zip holds is in no work tree.
+                if recipe.origin != Origin::Archive {
+                    recipe.origin = Origin::Revision(revision.clone());
+                }
             }
         }
         Ok(candidates)

@@ -21,7 +21,7 @@ use crate::bots::form::Form;
 use crate::bots::function::packages_around;
 use crate::bots::language::{Language, file_to_run, is_interpreter};
 use crate::bots::protocol::Protocol;
-use crate::bots::recipe::{Layout, Program, Recipe};
+use crate::bots::recipe::{Layout, Origin, Program, Recipe};
 use crate::engine::builtin::{self, Builtin};
 use crate::process::words::quote;
 
@@ -51,6 +51,8 @@ pub struct Entry {
     pub(super) driver_path: Option<PathBuf>,
     pub(super) function: Option<String>,
     pub(super) form: Option<Form>,
+    /// The training step at which a league plots it.
+    pub(super) step: Option<u64>,
     /// The driver that its table, its prefix or the run's options choose.
     #[serde(skip)]
     pub driver: Option<Driver>,
@@ -91,6 +93,7 @@ impl Entry {
             driver_path: None,
             function: None,
             form: None,
+            step: None,
             driver: None,
             is_named_after_function: false,
             is_version: false,
@@ -118,6 +121,7 @@ impl Entry {
             Vec::from_iter(self.command.words()?.iter().map(|word| word.replace(BLANK, &path)));
         let mut entry = Entry {
             name: Some(self.name_of_versions()?),
+            step: checkpoint.step,
             checkpoint: Some(checkpoint),
             ..self.clone()
         };
@@ -183,6 +187,7 @@ impl Entry {
             *is_named = self.name.is_some();
             *is_version = self.is_version;
             bot.checkpoint.clone_from(&self.checkpoint);
+            bot.step = self.step;
             bot.name = self.name.clone().unwrap_or(std::mem::take(&mut bot.name));
             if bot.is_graded() {
                 continue;
@@ -195,8 +200,13 @@ impl Entry {
                     recipe.env.extend(self.env.clone());
                     recipe.files.extend_from_slice(&files);
                     recipe.driver.clone_from(&self.driver);
-                    recipe.is_saved_callable =
-                        is_saved_callable(&recipe.dir.join(&recipe.command[0]));
+                    if is_saved_callable(&recipe.dir.join(&recipe.command[0])) {
+                        recipe.origin = Origin::Callable;
+                    }
+                }
+                // A built-in bot takes batches without being told to.
+                Program::Builtin(_) if bot.protocol == Protocol::Batch => {
+                    bot.protocol = Protocol::Json
                 }
                 Program::Builtin(builtin) if bot.protocol != Protocol::Json => {
                     refuse!(

@@ -9,6 +9,8 @@ mod names;
 mod prefixes;
 mod tables;
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::bot::Bot;
@@ -40,13 +42,16 @@ impl Roster {
     }
 
     /// A line on each choice that was made among somebody's files, and on each function's form.
+    /// A line that several versions of one bot share comes once.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.bots.iter().flat_map(|bot| {
+        let mut said = HashSet::new();
+        let lines = self.bots.iter().flat_map(|bot| {
             let notes = bot.submission.iter().flat_map(|submission| &submission.notes);
             let form = bot.function().filter(|it| it.form.is_whole() && !bot.is_graded());
             notes
                 .map(|note| format!("{}: {note}", bot.name))
                 .chain(form.map(|it| format!("{} {}.", bot.name, it.form.in_words())))
-        })
+        });
+        lines.filter(move |line| said.insert(line.clone()))
     }
 }

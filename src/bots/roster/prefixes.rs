@@ -51,6 +51,11 @@ impl Entry {
         if let Some(Driver::Function(function)) = &mut entry.driver {
             function.loading = conditions.loading.clone().or(function.loading.clone());
         }
+        if entry.protocol == Some(Protocol::Batch) && entry.function.is_some() {
+            refuse!(
+                "the prefix batch: is for a program that reads the requests itself. To give a Python function many games at once, drop the prefix and call its board parameter `boards`."
+            );
+        }
         match (&mut entry.driver, &entry.form) {
             (Some(Driver::Function(function)), Some(form)) => function.declared = form.clone(),
             (_, Some(_)) => refuse!(
@@ -62,7 +67,7 @@ impl Entry {
     }
 
     /// Takes `:NAME` off `FILE.py:NAME`. A revision may follow the file or the name.
-    /// A further word `--form=WORDS` is the form of this one bot.
+    /// A further word `--form=WORDS` is the form of this one bot, and `--step=N` is its training step.
     fn take_function_name(&mut self) -> Result<()> {
         let split = |word: &str| {
             let (file, rest) = word.rsplit_once(':').filter(|_| !self.exists(word))?;
@@ -83,6 +88,13 @@ impl Entry {
                 for word in words.extract_if(1.., |word| word.starts_with("--form=")) {
                     let form = word["--form=".len()..].parse();
                     self.form = Some(form.map_err(|problem| bad_input!("{problem}."))?);
+                }
+                for word in words.extract_if(1.., |word| word.starts_with("--step=")) {
+                    let fix = "Write a whole number, as in --step=500.";
+                    let step = word["--step=".len()..].parse();
+                    self.step = Some(
+                        step.map_err(|_| bad_input!("`{}` is no step. {fix}", quoted(&word)))?,
+                    );
                 }
                 if words.len() > 1 {
                     words = words.iter().map(|word| quote(word)).collect();

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::confinement::Confinement;
 use super::{full_disk, installation};
 use crate::base::files::text_of;
+use crate::bots::conditions::Conditions;
 use crate::bots::language::Language;
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::Recipe;
@@ -22,7 +23,7 @@ pub struct Toolchain<'a> {
     /// Where snapshots are kept. Without one, they go in the cache.
     pub run_folder: Option<&'a Path>,
     pub protocol: Protocol,
-    pub python_hash_seed: Option<&'a str>,
+    pub conditions: &'a Conditions,
     /// Called before anything slow.
     pub on_build: &'a dyn Fn(),
 }
@@ -66,7 +67,7 @@ impl Toolchain<'_> {
             Job { launch: Launch { argv, ..job.launch.clone() }, readable: job.readable.clone() };
         let account = match batch::run(&self.confine(&step, writable), BUILD_TIME)? {
             Ok(output) => return Ok(output),
-            Err(account) => account,
+            Err(failure) => failure.to_string(),
         };
         if let Some(writable) = writable {
             full_disk::check_room(writable, &account)?;

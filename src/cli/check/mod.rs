@@ -3,17 +3,20 @@
 mod table;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 
 use crate::base::error::{bad_input, refuse};
 use crate::base::text::{counted, indented, printable, short_time};
+use crate::base::time_limit::TimeControl;
 use crate::bots::{Conditions, Entrant, Protocol, cache};
 use crate::classes::Expecting;
 use crate::game::check::{Finding, ask_once, check};
 use crate::game::evidence::{self, Evidence, sandbox_advice};
 use crate::game::player::Choice;
+use crate::game::record::Effort;
 use crate::intake::get_ready;
 use crate::kinds::KINDS;
 use crate::othello::{ByColor, Game, Size};
@@ -26,6 +29,11 @@ use crate::session::options::GameOptions;
 use crate::session::processes::{announce_build, take_charge_of_processes};
 use crate::session::roster::{copy_graded_work, find_bots, graded_terms};
 use table::time;
+
+/// A move that takes more than this share of the limit gets a warning.
+const CLOSE_TO_THE_LIMIT: f64 = 0.75;
+const RESTARTS: &str =
+    "  note  it exits or writes to stdout between games, so every game has to start it again";
 
 #[derive(Args)]
 #[group(skip)]
@@ -156,26 +164,44 @@ fn describe(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> St
         }
         Finding::Passed(title) => format!("  ok    {title}"),
         Finding::Skipped(title) => format!("  skip  {title}"),
-Finding::Failed(title, played, color) => {
+        Finding::Failed(title, played, color) => {
             let names = ByColor::seen_from(*color, entrant.name.as_str(), "random moves");
-            let may_be_stale = played.record.fixture.number > 1 && entrant.protocol == Protocol::Json;
+            let may_be_stale =
+                played.record.fixture.number > 1 && entrant.protocol == Protocol::Json;
             let hint = if may_be_stale { evidence::STALE_STATE } else { "" };
             let account = indented(&(Evidence::of(played, names).to_string() + hint));
             format!("  FAIL  {title}\n\n{}\n", account.trim_end())
         }
-        Finding::Restarted => "  note  it exits or writes to stdout between games, so every game has to start it again".into(),
-        Finding::Speed(effort) => format!(
-            "  ok    time a move: {} on average, {} at most",
-            time(effort.mean_ms()),
-            time(effort.longest_ms())
+        Finding::Restarted => RESTARTS.into(),
+        Finding::Speed(effort) => describe_speed(effort, entrant.time),
+        Finding::BatchFailed(failure) => format!(
+            "  FAIL  several games in one batch: {}\n",
+            evidence::start_failure(failure, &Game::new(conditions.size))
         ),
-        Finding::Reproducible(true) => "  ok    reproducible: the same seeds gave the same game".into(),
+        Finding::Reproducible(true) => {
+            "  ok    reproducible: the same seeds gave the same game".into()
+        }
         Finding::Reproducible(false) => {
             let fix = match entrant.protocol {
-                Protocol::Json => ". To make `replay --rerun` exact, draw randomness from `seed`",
+                Protocol::Json | Protocol::Batch => {
+                    ". To make `replay --rerun` exact, draw randomness from `seed`"
+                }
                 _ => "",
             };
             format!("  note  not reproducible: the same seeds gave another game{fix}")
         }
+    }
+}
+
+fn describe_speed(effort: &Effort, control: TimeControl) -> String {
+    let [mean, longest] = [effort.mean_ms(), effort.longest_ms()].map(time);
+    let times = format!("time a move: {mean} on average, {longest} at most");
+    let slowest = Duration::from_micros(effort.longest_micros);
+    match control {
+        TimeControl::MoveTime(limit) if slowest > limit.0.mul_f64(CLOSE_TO_THE_LIMIT) => format!(
+            "  warn  {times}. That is close to the limit of {}, so a slower move may lose a game. Make the bot faster, or raise --move-time",
+            short_time(limit.0)
+        ),
+        TimeControl::MoveTime(_) | TimeControl::Tc(_) => format!("  ok    {times}"),
     }
 }

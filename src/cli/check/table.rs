@@ -81,6 +81,7 @@ fn row_of(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> 
             Finding::Failed(title, played, _) => {
                 row.problem = format!("{title}: {}", evidence::explained(played).detail);
             }
+            Finding::BatchFailed(failure) => row.problem = format!("a batch: {}", failure.ending()),
             Finding::Speed(effort) => {
                 row.mean = time(effort.mean_ms());
                 row.longest = time(effort.longest_ms());

@@ -7,6 +7,7 @@ use std::io::{BufRead, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use memchr::memchr_iter;
 use serde::Deserialize;
 
 use super::advice::{Advice, Engine, TimedEngine};
@@ -56,12 +57,26 @@ impl Builtin {
         let mut line = Vec::new();
         let mut memory = Memory::default();
         while input.read_until(b'\n', &mut line)? > 0 {
-            if !line.trim_ascii().is_empty() {
+            if line.starts_with(b"[") {
+                output.write_all(&self.answer_batch(&line, &mut memory)?)?;
+            } else if !line.trim_ascii().is_empty() {
                 self.answer(&line, &mut memory, &mut output)?;
             }
             line.clear();
         }
         Ok(())
+    }
+
+    /// Returns the line of replies for an array of requests. Under a move limit, no request holds another object.
+    fn answer_batch(self, line: &[u8], memory: &mut Memory) -> Result<Vec<u8>> {
+        let mut replies = vec![b'['];
+        for (start, end) in memchr_iter(b'{', line).zip(memchr_iter(b'}', line)) {
+            self.answer(line.get(start..=end).unwrap_or_default(), memory, &mut replies)?;
+            replies.pop();
+            replies.push(b',');
+        }
+        replies.pop_if(|last| *last == b',');
+        Ok([&replies[..], b"]\n"].concat())
     }
 
     fn answer(self, line: &[u8], memory: &mut Memory, output: &mut impl Write) -> Result<()> {

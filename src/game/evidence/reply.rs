@@ -15,6 +15,7 @@ pub fn unreadable(forfeit: &Forfeit) -> String {
         }
         Protocol::Json => misshapen(&forfeit.reply, &forfeit.more_output)
             .unwrap_or_else(|| debug_text(&forfeit.reply)),
+        Protocol::Batch => not_a_batch(&forfeit.reply),
         Protocol::Gtp => {
             format!("it wrote {}, where a GTP response starts with = or ?", quote(&forfeit.reply))
         }
@@ -22,6 +23,13 @@ pub fn unreadable(forfeit: &Forfeit) -> String {
             format!("it wrote {}, which is no move", quote(&forfeit.reply))
         }
     }
+}
+
+fn not_a_batch(line: &[u8]) -> String {
+    format!(
+        "it wrote {}, which is not a JSON array with a reply for each request; answer like [{ANSWER}]",
+        quote(line)
+    )
 }
 
 /// The cause, if `line` looks like an attempt at an answer and no real answer followed.
@@ -65,8 +73,12 @@ pub fn debug_text(line: &[u8]) -> String {
 
 /// In the warm-up, a line that is no answer is taken for a banner. It may have been meant as one.
 pub fn failed_attempt(forfeit: &Forfeit) -> Option<String> {
-    (forfeit.at_start && forfeit.protocol == Protocol::Json)
-        .then(|| misshapen(&forfeit.previous_reply, b""))?
+    let line = &forfeit.previous_reply;
+    match forfeit.protocol {
+        Protocol::Json if forfeit.at_start => misshapen(line, b""),
+        Protocol::Batch if forfeit.at_start && line.starts_with(b"[") => Some(not_a_batch(line)),
+        _ => None,
+    }
 }
 
 pub fn quote(bytes: &[u8]) -> String {

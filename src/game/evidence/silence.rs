@@ -69,7 +69,7 @@ fn usual_flag(protocol: Protocol) -> Option<&'static str> {
     match protocol {
         Protocol::Gtp => Some("-gtp"),
         Protocol::Nboard { .. } => Some("-nboard"),
-        Protocol::Json | Protocol::Codingame => None,
+        Protocol::Json | Protocol::Batch | Protocol::Codingame => None,
     }
 }
 
@@ -77,8 +77,12 @@ fn remedy(forfeit: &Forfeit, is_on_clock: bool) -> String {
     let flag = if is_on_clock { "--tc" } else { "--move-time" };
     match forfeit.protocol {
         _ if forfeit.at_start => "load less, or raise --startup-time".to_owned(),
-        Protocol::Json if is_on_clock => "spend no more than `time_ms`".to_owned(),
-        Protocol::Json | Protocol::Codingame => format!("think less, or raise {flag}"),
+        Protocol::Json | Protocol::Batch if is_on_clock => {
+            "spend no more than `time_ms`".to_owned()
+        }
+        Protocol::Json | Protocol::Batch | Protocol::Codingame => {
+            format!("think less, or raise {flag}")
+        }
         Protocol::Gtp if forfeit.was_sent_clock => format!("lower its level, or raise {flag}"),
         Protocol::Gtp => {
             format!("lower its level, raise {flag}, or tell it its time with --send-clock")

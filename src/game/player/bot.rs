@@ -1,6 +1,7 @@
 //! A bot at the board. It starts a process when it needs one, and drops it after a forfeit.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,16 +10,18 @@ use anyhow::Result;
 use super::dialect::Failure;
 use super::forfeit::{Forfeit, Symptom};
 use super::process::Process;
-use super::{Choice, Player, probe};
+use super::{Choice, Player, batch, probe};
 use crate::base::error::is_exhaustion;
 use crate::bots::{Conditions, Entrant};
 use crate::game::clock::{self, Clock};
+use crate::game::random_game::middle_game;
 use crate::othello::{ByColor, Game, IllegalMove, Square};
 use crate::process::signals::Halt;
 use crate::process::{CoreShortage, Link, Observer, Tap, Trouble, Wait};
 use crate::protocol::figures::SearchFigures;
 use crate::protocol::wire::Turn;
 
+/// A player whose moves come from a bot's process.
 pub struct BotPlayer<'a> {
     entrant: Cow<'a, Entrant>,
     conditions: &'a Conditions,
@@ -36,6 +39,11 @@ pub struct BotPlayer<'a> {
     pub excused_moves: u64,
     is_first_turn: bool,
     was_instant: bool,
+    /// Whether a new process is warmed up in the middle of a game, and in the start position only if that
+    /// fails. A function that is compiled as it first runs, as under JAX, may skip most of its code at the start.
+    is_warmed_mid_game: bool,
+    /// After a batch, the figures of its replies. They are read when they are first asked for.
+    batch_figures: Option<OnceCell<Vec<SearchFigures>>>,
 }
 
 /// Why a step did not succeed.
@@ -87,6 +95,8 @@ impl<'a> BotPlayer<'a> {
     ) -> Self {
         BotPlayer {
             additions: entrant.tracker.additions(),
+            is_warmed_mid_game: entrant.is_function,
+            batch_figures: None,
             entrant,
             conditions,
             tap,
@@ -158,6 +168,11 @@ impl<'a> BotPlayer<'a> {
         self.core_shortage.or_else(|| self.process.as_ref()?.conversation.link.core_shortage())
     }
 
+    /// Measures the memory that its process uses, which is 0 if it has none.
+    pub fn memory_in_use(&self) -> u64 {
+        self.process.as_ref().map_or(0, |process| process.conversation.link.memory_in_use())
+    }
+
     fn take_process(&mut self) -> Option<Process> {
         self.core_shortage = self.core_shortage();
         self.process.take()
@@ -182,7 +197,8 @@ impl<'a> BotPlayer<'a> {
 
     fn open(&self, tap: Option<Arc<dyn Tap>>) -> Result<Link, Stop> {
         let not_runnable = |reason| Stop::Forfeit(Forfeit::bare(Symptom::NotRunnable(reason)));
-        let launch = self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.clone()))?;
+        let launch =
+            self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.to_string()))?;
         let link = Link::open(launch, self.conditions.memory_for(launch), tap, self.halt.clone());
         link.map_err(|error| {
             // The machine has failed if it cannot start what it started before.
@@ -210,6 +226,11 @@ impl<'a> BotPlayer<'a> {
                 Err(Stop::Forfeit(_)) if was_observed && tracker.stand_back() => {}
                 // It has missed a file, which its copy now has.
                 _ if self.additions != tracker.additions() => {}
+                Err(Stop::Forfeit(forfeit))
+                    if forfeit.has_read_request && self.is_warmed_mid_game =>
+                {
+                    self.is_warmed_mid_game = false
+                }
                 _ => return outcome,
             }
         }
@@ -226,7 +247,8 @@ impl<'a> BotPlayer<'a> {
         self.starts += 1;
         let mut process = Process::new(link, self.entrant.protocol, self.entrant.send_clock);
 
-        let game = Game::new(self.conditions.size);
+        let size = self.conditions.size;
+        let game = if self.is_warmed_mid_game { middle_game(size) } else { Game::new(size) };
         let turn = clock::turn(0, &game, &ByColor::from_fn(|_| Clock::new(self.entrant.time)), 0);
         let limit = turn.limit + self.conditions.startup_time.0;
         let mut wait = Wait::new(limit + self.conditions.time_margin.0);
@@ -310,6 +332,41 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
+    /// Asks for a batch of moves, which may take as long as all their limits together.
+    fn next_moves(
+        &mut self,
+        turns: &[Turn],
+        on_thinking: &mut dyn FnMut(),
+    ) -> Result<Vec<Choice>, Stop> {
+        let is_first = std::mem::take(&mut self.is_first_turn);
+        let mut kept = self.take_process();
+        if let Some(process) = kept.as_mut().filter(|_| is_first)
+            && !process.is_reusable()?
+        {
+            kept = None;
+        }
+        let process = kept.map_or_else(|| self.start(false, on_thinking), Ok)?;
+        let Process { conversation, answers, .. } = self.process.insert(process);
+        if is_first {
+            conversation.link.enter_game(turns[0].number);
+        }
+        let limit = turns.iter().map(|turn| turn.limit).sum();
+        let mut wait = Wait::calling(limit + self.conditions.time_margin.0, on_thinking);
+        let mut choices = match batch::ask_each(conversation, turns, &mut wait) {
+            Ok(choices) => choices,
+            Err(failure) => return Err(self.give_up(failure, &wait, limit)),
+        };
+        *answers += turns.len() as u64;
+        self.batch_figures = Some(OnceCell::new());
+        for choice in &mut choices {
+            if let Choice::Forfeit(forfeit) = choice {
+                forfeit.values.clone_from(&self.entrant.values);
+                self.entrant.check_files()?;
+            }
+        }
+        Ok(choices)
+    }
+
     fn give_up(&mut self, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
         match self.take_process() {
             Some(process) => self.examine(process, failure, wait, limit),
@@ -332,6 +389,7 @@ impl<'a> BotPlayer<'a> {
 impl Player for BotPlayer<'_> {
     fn begin_game(&mut self) -> Option<Box<Forfeit>> {
         self.is_first_turn = true;
+        self.batch_figures = None;
         self.known_failure.clone()
     }
 
@@ -344,6 +402,14 @@ impl Player for BotPlayer<'_> {
         choice.or_else(|stop| stop.into_forfeit().map(Choice::Forfeit))
     }
 
+    fn choose_each(
+        &mut self,
+        turns: &[Turn],
+        on_thinking: &mut dyn FnMut(),
+    ) -> Result<Result<Vec<Choice>, Box<Forfeit>>> {
+        self.next_moves(turns, on_thinking).map(Ok).or_else(|stop| stop.into_forfeit().map(Err))
+    }
+
     fn reject(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
         self.give_up(
             Failure::Answer(Symptom::Illegal(square, why)),
@@ -353,8 +419,11 @@ impl Player for BotPlayer<'_> {
         .into_forfeit()
     }
 
-    fn last_figures(&self) -> SearchFigures {
-        let figures = |process: &Process| process.dialect.figures(&process.conversation);
+    fn last_figures(&self, place: usize) -> SearchFigures {
+        let figures = |Process { dialect, conversation, .. }: &Process| match &self.batch_figures {
+            Some(all) => all.get_or_init(|| batch::figures_of_each(&conversation.reply))[place],
+            None => dialect.figures(conversation),
+        };
         self.process.as_ref().map(figures).unwrap_or_default()
     }
 

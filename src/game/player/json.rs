@@ -1,12 +1,13 @@
 //! The referee's own protocol.
 
-use super::dialect::{Conversation, Dialect, Failure, square_named};
+use super::dialect::{Conversation, Dialect, Failure};
 use super::forfeit::Symptom;
 use crate::othello::Square;
 use crate::process::Wait;
 use crate::protocol::figures::SearchFigures;
 use crate::protocol::wire::{Turn, read_reply, read_usual_reply, write_request};
 
+/// The dialect of a bot that reads one JSON request on each line.
 pub struct Json;
 
 impl Dialect for Json {
@@ -27,14 +28,22 @@ impl Dialect for Json {
         wait: &mut Wait,
     ) -> Result<Option<Square>, Failure> {
         conversation.exchange(wait, |out| write_request(out, turn))?;
-        if let Some(square) = read_usual_reply(&conversation.reply) {
-            return Ok(Some(square));
-        }
-        square_named(&read_reply(&conversation.reply).ok_or(Failure::Answer(Symptom::Unreadable))?)
-            .map(Some)
+        square_in(&conversation.reply).map(Some).map_err(Failure::Answer)
     }
 
     fn figures(&self, conversation: &Conversation) -> SearchFigures {
         SearchFigures::of_reply(&conversation.reply)
     }
+}
+
+/// Returns the square that a reply names, or what is wrong with the reply.
+#[inline(always)]
+pub(super) fn square_in(reply: &[u8]) -> Result<Square, Symptom> {
+    read_usual_reply(reply).map_or_else(
+        || {
+            let text = read_reply(reply).ok_or(Symptom::Unreadable)?;
+            text.parse().map_err(|_| Symptom::NotASquare(text.into_owned()))
+        },
+        Ok,
+    )
 }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::batch::BatchOfOne;
 use super::codingame::Codingame;
 use super::dialect::{Conversation, Dialect, Failure};
 use super::forfeit::{Forfeit, Lateness, Silence, Symptom};
@@ -34,6 +35,7 @@ impl Process {
     pub fn new(link: Link, protocol: Protocol, sends_clock: bool) -> Process {
         let dialect: Box<dyn Dialect> = match protocol {
             Protocol::Json => Box::new(Json),
+            Protocol::Batch => Box::new(BatchOfOne),
             Protocol::Gtp => Box::new(Gtp::new(sends_clock)),
             Protocol::Nboard { depth } => Box::new(Nboard::new(depth)),
             Protocol::Codingame => Box::<Codingame>::default(),

@@ -28,7 +28,7 @@ pub fn course_prefix(bot: &Bot) -> Option<String> {
 pub fn adapter(bot: &Bot) -> String {
     let file = shell_path(&typed_file(bot));
     format!(
-        "If it needs its own board or game object, write an adapter: referee new adapter.py --for {file}"
+        "If it needs an object of its own, such as a board or a game, write an adapter: referee new adapter.py --for {file}"
     )
 }
 
@@ -51,6 +51,11 @@ pub fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> String {
     let advice = match (&doubt.kind, course_prefix(bot)) {
         (DoubtKind::SeveralMethods(_) | DoubtKind::OtherSize, _) => return lead,
         (DoubtKind::NoForm { .. }, Some(prefix)) => return format!("{lead}\n{prefix}."),
+        (DoubtKind::NoForm { crash: Some(error), .. }, None)
+            if error.starts_with("AttributeError") =>
+        {
+            adapter(bot)
+        }
         (DoubtKind::NoForm { nearest, .. }, None) => format!(
             "{}\nIf it takes a plain board in a form that was not tried, declare that, as in --form \"{nearest}\".\nIf it is unfinished, it can be given the legal moves: call a parameter `legal_moves`.",
             adapter(bot)

@@ -45,6 +45,7 @@ pub struct Signature {
     /// What its parameters are given, such as `board` and `player`.
     pub roles: Vec<String>,
     pub declares_protocol: bool,
+    pub takes_batches: bool,
     pub uses_numpy: bool,
     /// The cells that the program's own constants declare, such as `0,-1,1`.
     pub own_cells: Vec<String>,

@@ -13,7 +13,8 @@ use std::fs;
 use anyhow::Result;
 
 use super::snapshots::ready_for_trial;
-use crate::base::files::replace;
+use crate::base::digest::digest_of;
+use crate::base::files::{name_of, replace};
 use crate::base::text::{indented, printable, printable_lines};
 use crate::bots::form::Form;
 use crate::bots::function::{FUNCTION_DRIVER, Function};
@@ -25,12 +26,12 @@ use interview::{FunctionAnswer, Interview, Introduction, Signature};
 use positions::trial_games;
 use search::{FormFit, Search};
 
-const ANNOTATION: &str =
-    "If it takes squares such as \"d3\", and a board of 0, 1 and 2, write `legal_moves: list[str]`";
+const ANNOTATE: &str = "If it takes squares such as \"d3\", and a board of 0, 1 and 2, write";
 
 /// What the trial of a function has shown.
 pub enum Proof {
-    Known(Form),
+    /// The function with its whole form.
+    Known(Function),
     /// It cannot be imported or called, for this reason.
     Unusable(String),
     /// Its file asks for input, exits or never ends as it is imported. This says where.
@@ -46,19 +47,24 @@ pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<
     let entrant = ready_for_trial(&mut bot, conditions)?;
     let launch = match &entrant.launch {
         Ok(launch) => launch,
-        Err(reason) => return Ok(Proof::Unusable(reason.clone())),
+        Err(reason) => return Ok(Proof::Unusable(reason.to_string())),
     };
-    let question = (&bot.version, &function.declared, &entrant.values, conditions.size);
+    let question = (code_of(&bot)?, &function.declared, &entrant.values, conditions.size);
     let memo = cache::place(&format!("form {question:?} {FUNCTION_DRIVER:?}"))?;
-    if let Some(form) =
-        fs::read_to_string(&memo).ok().and_then(|it| it.parse().ok()).filter(Form::is_whole)
+    if let Some((form, takes_batches)) =
+        fs::read(&memo).ok().and_then(|it| serde_json::from_slice(&it).ok())
     {
-        return Ok(Proof::Known(form));
+        return Ok(known(function, form, takes_batches));
     }
     let mut interview = Interview { entrant: &entrant, launch, conditions, link: None };
+    let mut is_lasting = true;
     let proof = match interview.start()? {
         Introduction::Signature(signature) => {
-            examine(&mut interview, &signature, &function.declared)?
+            // Forms that agree on the legal moves today may differ once the function has learnt something.
+            is_lasting = !signature.takes("legal_moves")
+                || signature.declares_protocol
+                || bot.submission.is_some();
+            examine(&mut interview, &signature, function)?
         }
         Introduction::Functions(names) => Proof::Functions(names),
         Introduction::Ambiguous(methods) => {
@@ -77,15 +83,35 @@ pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<
         }
         Introduction::Unusable(reason) => Proof::Unusable(reason),
     };
-    if let Proof::Known(form) = &proof {
-        replace(&memo, form.to_string())?;
+    if let Proof::Known(Function { form, takes_batches, .. }) = &proof
+        && is_lasting
+    {
+        replace(&memo, serde_json::to_string(&(form, takes_batches))?)?;
     }
     Ok(proof)
 }
 
-fn examine(interview: &mut Interview, signature: &Signature, declared: &Form) -> Result<Proof> {
+fn known(function: &Function, form: Form, takes_batches: bool) -> Proof {
+    Proof::Known(Function { form, takes_batches, has_other_names: true, ..function.clone() })
+}
+
+/// Returns a digest of all that decides a function's form. The checkpoints of one bot share it.
+fn code_of(bot: &Bot) -> Result<String> {
+    let Some((checkpoint, recipe)) = bot.checkpoint.as_ref().zip(bot.recipe()) else {
+        return digest_of(&bot.version);
+    };
+    let files = bot.files.in_place.iter().chain(&bot.files.used);
+    let code = Vec::from_iter(files.filter(|(name, _)| !checkpoint.owns(name)));
+    let words = recipe.command.iter().chain(recipe.env.values());
+    let words = Vec::from_iter(words.filter(|word| !word.contains(&name_of(&checkpoint.path))));
+    // A checkpoint may itself be the Python file, and then shares nothing.
+    digest_of(&(&code, words, bot.call(), bot.version.as_ref().filter(|_| code.is_empty())))
+}
+
+fn examine(interview: &mut Interview, signature: &Signature, function: &Function) -> Result<Proof> {
+    let declared = &function.declared;
     if declared.is_whole() || signature.declares_protocol {
-        return Ok(Proof::Known(declared.or(Form::of_the_protocol())));
+        return Ok(known(function, declared.or(Form::of_the_protocol()), signature.takes_batches));
     }
     let Interview { conditions, entrant, .. } = *interview;
     let tiers = candidates::candidates(signature, declared);
@@ -101,10 +127,13 @@ fn examine(interview: &mut Interview, signature: &Signature, declared: &Form) ->
             .find(tiers, declared)
     };
     let call = &signature.call;
-    let hint =
-        if signature.takes("legal_moves") { format!(". {ANNOTATION}") } else { String::new() };
+    let annotation = if signature.takes_batches { "list[list[str]]" } else { "list[str]" };
+    let hint = match signature.takes("legal_moves") {
+        true => format!(". {ANNOTATE} `legal_moves: {annotation}`"),
+        false => String::new(),
+    };
     Ok(Proof::InDoubt(match search_on(conditions.size)? {
-        FormFit::Fits(form) => return Ok(Proof::Known(form)),
+        FormFit::Fits(form) => return Ok(known(function, form, signature.takes_batches)),
         FormFit::Differ(answers, game) => {
             let [(one, _), (other, _)] = &answers;
             let summary = format!(

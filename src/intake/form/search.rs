@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::candidates::{CHARACTERS, Candidate, has_numbers};
 use super::interview::{FunctionAnswer, Shown, Signature};
@@ -90,13 +90,20 @@ impl<'a> Search<'a> {
                 });
             }
         }
-        let forms = Vec::from_iter(tiers.iter().flatten().map(|it| it.form.clone()));
-        let merit = |form: &&Form| {
+        // A legal answer or two may be luck, so an error under the program's own cells says more.
+        let merit = |Candidate { form, is_own }: &&Candidate| {
             let answers = || self.answers_to(form);
             let legal = answers().filter(|&(place, it)| self.is_legal(form, place, it)).count();
-            (legal, answers().any(|(_, it)| it.square(form).is_some()))
+            (
+                legal.saturating_sub(2),
+                *is_own,
+                legal,
+                answers().any(|(_, it)| it.square(form).is_some()),
+            )
         };
-        let nearest = forms.iter().rev().max_by_key(merit).unwrap_or(&forms[0]);
+        let nearest =
+            tiers.iter().flatten().rev().max_by_key(merit).context("no form was tried")?;
+        let nearest = &nearest.form;
         let mut wrong =
             self.answers_to(nearest).filter(|&(place, it)| !self.is_legal(nearest, place, it));
         let (place, answer) =

@@ -78,6 +78,8 @@ impl Kind for Grade {
             last_round,
             // Each was tried when it was entered, and a class's processes would not last until their games.
             tries_bots_first: false,
+            // Each of a student's moves has to be within the limit by itself.
+            allows_batches: false,
             ..Rules::default()
         })
     }

@@ -25,8 +25,7 @@ fn best_of(state: &LeagueState, bots: impl IntoIterator<Item = BotId>) -> Option
 }
 
 pub fn with_label(overview: &Overview, bot: BotId) -> String {
-    let bot = &overview.run.manifest.bots[bot];
-    bot.label().map_or(bot.name.clone(), |label| format!("{} ({label})", bot.name))
+    overview.run.manifest.bots[bot].name_with_label()
 }
 
 /// A sentence for each bot with several versions, from the best bot down.

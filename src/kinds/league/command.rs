@@ -46,7 +46,7 @@ pub struct Arguments {
     /// Play until each current bot's 95% interval is within this much of its rating
     #[arg(long, value_name = "ELO", default_value_t = USUAL_WITHIN, allow_negative_numbers = true)]
     within: f64,
-    /// Enter a version for each file or folder that matches, in place of a bot's {}
+    /// Enter a version for each file or folder that matches, in place of a bot's {}; {step} marks the step's number
     #[arg(long, value_name = "GLOB")]
     each: Option<String>,
     /// Stop a bot playing: all its versions, or one such as mine#2; can be repeated
@@ -95,6 +95,7 @@ impl KindCommand for Arguments {
                 &before,
                 &old_bots,
                 &Key::load_or_new(Some(&path))?,
+                request.run.anonymize,
             )?;
         }
         entries.iter_mut().for_each(|entry| entry.is_version = true);

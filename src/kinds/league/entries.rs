@@ -4,6 +4,8 @@ use anyhow::Result;
 
 use super::settings::{League, Line};
 use crate::base::error::refuse;
+use crate::base::files::text_of;
+use crate::base::text::printable;
 use crate::bots::checkpoint::Checkpoint;
 use crate::bots::recipe::Recipe;
 use crate::bots::roster::Entry;
@@ -21,6 +23,7 @@ pub fn with_checkpoints(
     league: &League,
     bots: &[Bot],
     key: &Key,
+    is_anonymous: bool,
 ) -> Result<Vec<Entry>> {
     if !entries.iter().any(Entry::has_blank) {
         refuse!(
@@ -40,6 +43,10 @@ pub fn with_checkpoints(
         let entered =
             Vec::from_iter(versions.filter_map(|&id| bots.get(id.0)?.checkpoint.as_ref()));
         for mut checkpoint in found.iter().cloned() {
+            if checkpoint.is_temporary {
+                pass_over(&checkpoint, is_anonymous);
+                continue;
+            }
             match checkpoint.is_among(&entered) {
                 // The newest is entered again if the code around it has changed.
                 Ok(true) if entered.last().is_some_and(|it| it.is_same_as(&checkpoint)) => {
@@ -50,18 +57,17 @@ pub fn with_checkpoints(
                     filled.push(entry.with_checkpoint(checkpoint)?)
                 }
                 Err(error) if !checkpoint.has_changed() => return Err(error),
-                _ => pass_over(&checkpoint),
+                _ => pass_over(&checkpoint, is_anonymous),
             }
         }
     }
     Ok(filled)
 }
 
-pub fn pass_over(checkpoint: &Checkpoint) {
-    console::note(format!(
-        "Passed over {}, which is still being written.",
-        checkpoint.path.display()
-    ));
+/// Tells the user that a checkpoint is not entered yet. An anonymous run does not name it.
+pub fn pass_over(checkpoint: &Checkpoint, is_anonymous: bool) {
+    let path = if is_anonymous { "a checkpoint".into() } else { text_of(&checkpoint.path) };
+    console::note(format!("Passed over {}, which is still being written.", printable(&path)));
 }
 
 /// A file or a folder that is named again is called as before, unless its entry says otherwise.

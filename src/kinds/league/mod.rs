@@ -55,8 +55,12 @@ impl Kind for League {
 
     fn anonymize(&mut self, bots: &[Bot], _: &mut Namer) -> Result<()> {
         for line in &mut self.lines {
-            line.name =
-                line.versions.first().map(|&first| bots[first.0].name.clone()).unwrap_or_default();
+            line.name = line
+                .versions
+                .iter()
+                .min()
+                .map(|&first| bots[first.0].name.clone())
+                .unwrap_or_default();
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! A league's table, and how its bots stand with the target.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -56,7 +57,7 @@ impl Presentation for Arc<LeagueState> {
             let name = overview.name(bot);
             if self.ratings[bot].is_some() {
                 (elo_title, scale) = ("Elo", format!("{name} is anchored at {elo} Elo."));
-                notes.push(format!("{name} is anchored at {elo}. The intervals are against it, and the target is against the field's mean."));
+                notes.push(format!("{name} is anchored at {elo}. The intervals are against that bot, and so may be wider than --within."));
             } else {
                 notes.push(format!("The anchor, {name}, has no rating, so the field's mean is 0."));
             }
@@ -68,8 +69,13 @@ impl Presentation for Arc<LeagueState> {
                 table.left("label", |own| bots[own.bot].label().unwrap_or_default())
             })
             .left("", |own| label(self.statuses[own.bot]));
+        let with_labels = BotId::all(bots.len()).map(|bot| best::with_label(overview, bot));
+        story.names_on_page = Some(with_labels.collect());
+        let name = |bot| best::with_label(overview, bot);
         story.blocks = vec![
-            Block::Card(standings::card(overview, &scale, |bot| label(self.statuses[bot]))),
+            Block::Card(standings::card_naming(overview, &scale, name, |bot| {
+                label(self.statuses[bot])
+            })),
             Block::Card(by_version::card(overview, self, &remarks)),
             Block::Table(table.build()),
             Block::Paragraph([notes, remarks].concat().join("\n")),
@@ -86,7 +92,8 @@ fn with_versions<'a>(
 ) -> SheetBuilder<'a, Standing> {
     let mut numbers = vec![0_u64; state.statuses.len()];
     for line in &state.league.lines {
-        line.versions.iter().zip(1..).for_each(|(&bot, number)| numbers[bot] = number);
+        let in_order_of_entry = BTreeSet::from_iter(&line.versions).into_iter();
+        in_order_of_entry.zip(1..).for_each(|(&bot, number)| numbers[bot] = number);
     }
     standings
         .column("version", move |own| numbers[own.bot])

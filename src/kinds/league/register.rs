@@ -58,19 +58,22 @@ impl Register {
         for bot in bots {
             if let Some(checkpoint) = &bot.checkpoint {
                 if checkpoint.has_changed() {
-                    pass_over(checkpoint)
+                    pass_over(checkpoint, bot.is_anonymous())
                 } else if self.is_new_checkpoint(&bot, folder)? {
                     new.push(bot)
                 }
                 continue;
-            } else if names.iter().filter(|name| **name == bot.name).count() > 1 {
-                // Several versions that are named together are no step back to an earlier one.
+            } else if bot.step.is_some()
+                || names.iter().filter(|name| **name == bot.name).count() > 1
+            {
+                // A version with a step, or one of several that are named together, is no return to an earlier one.
                 let stored = self
                     .line(&bot.name)
                     .into_iter()
                     .flat_map(|line| &line.versions)
                     .map(|&id| &self.bots[id]);
                 let earlier = stored.chain(new.iter().filter(|it: &&Bot| it.name == bot.name));
+                let earlier = earlier.filter(|it| it.step == bot.step);
                 let differences =
                     earlier.map(|it| difference(&bot, it, folder)).collect::<Result<Vec<_>>>()?;
                 new.extend(differences.iter().all(Option::is_some).then_some(bot));
@@ -130,9 +133,13 @@ impl Register {
                 skipped.push(format!("{}, which could not start", name));
                 continue;
             }
-            let replaced = self.line(&bot.name).and_then(|line| line.versions.last().copied());
-            self.league.to_place.extend(replaced.filter(|&it| it >= first_new));
             self.add(bot)?;
+        }
+        let has_grown = |line: &&mut Line| line.versions.last() >= Some(&first_new);
+        for line in self.league.lines.iter_mut().filter(has_grown) {
+            line.sort_checkpoints(&self.bots);
+            let formers = line.versions.iter().rev().skip(1);
+            self.league.to_place.extend(formers.filter(|&&id| id >= first_new));
         }
         Ok(skipped)
     }
@@ -195,8 +202,7 @@ impl Register {
             Some(twin) => Some(format!(", which is the same as {}", twin.name)),
             None => change.map(|change| format!(", since {change} has changed")),
         };
-        let label = bot.label().map(|label| format!(" ({label})")).unwrap_or_default();
-        format!("Entered {}{label}{}", bot.name, reason.unwrap_or_default())
+        format!("Entered {}{}", bot.name_with_label(), reason.unwrap_or_default())
     }
 
     fn line(&self, name: &str) -> Option<&Line> {

@@ -10,6 +10,7 @@ use super::settings::{Invocation, League};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::results::conduct::{self, Conduct};
+use crate::results::standings::scale::known_ratings;
 use crate::results::standings::{OpeningSupply, Pairings};
 use crate::runner::{History, Pair, Planner, Stages};
 use crate::session::kind::to_store;
@@ -90,7 +91,12 @@ pub fn scheduler(
         Ok(())
     })?;
     let first_game = last_game.next_multiple_of(2) + 1;
-    let mut call = stored_call.unwrap_or(Invocation { first_game, rounds, games: None });
+    let mut call = stored_call.unwrap_or(Invocation {
+        first_game,
+        rounds,
+        games: None,
+        aims_at_the_scale: true,
+    });
     // A call that has ended is only added up, unless some of its rows are gone.
     call.games.take_if(|games| *games != games_of_call.len() as u64);
     if call.games.is_some() {
@@ -101,6 +107,7 @@ pub fn scheduler(
     let has_checkpoints = manifest.bots.iter().any(|bot| bot.checkpoint.is_some());
     let organiser = Organiser {
         has_checkpoints,
+        known_ratings: if call.aims_at_the_scale { known_ratings(manifest) } else { Vec::new() },
         league,
         call,
         pairings,
@@ -116,6 +123,8 @@ pub fn scheduler(
 pub struct Organiser {
     league: League,
     has_checkpoints: bool,
+    /// By bot, the ratings of those that define the fixed scale.
+    known_ratings: Vec<Option<f64>>,
     call: Invocation,
     pairings: Pairings,
     conduct: Vec<Conduct>,
@@ -174,6 +183,7 @@ impl Planner for Organiser {
         let anchor = self.league.anchor.map(|anchor| (anchor.bot.0, anchor.elo));
         let field = league::LeagueField {
             anchor,
+            known_ratings: &self.known_ratings,
             starts_are_slow: self.has_checkpoints,
             roles: &roles,
             encounters: &encounters,

@@ -6,6 +6,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::refuse;
+use crate::bots::Bot;
+use crate::bots::steps::steps_of;
 use crate::game::BotId;
 use crate::results::precision::USUAL_WITHIN;
 
@@ -30,8 +32,31 @@ pub struct League {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     pub name: String,
-    /// Oldest first.
+    /// The oldest comes first. Checkpoints stand in the order of their training.
     pub versions: Vec<BotId>,
+}
+
+impl Line {
+    /// Returns each version's training step: the one that it was given, or else the one in its label.
+    pub fn steps(&self, bots: &[Bot]) -> Vec<Option<u64>> {
+        let label = |&id: &BotId| bots[id.0].checkpoint.as_ref().map_or("", |it| it.label.as_str());
+        let in_labels = steps_of(&Vec::from_iter(self.versions.iter().map(label)));
+        self.versions.iter().zip(in_labels).map(|(id, step)| bots[id.0].step.or(step)).collect()
+    }
+
+    /// Sorts the checkpoints by their steps, or else by their labels. Other versions keep their places.
+    pub fn sort_checkpoints(&mut self, bots: &[Bot]) {
+        let is_checkpoint =
+            |id: &BotId| bots[id.0].checkpoint.is_some() || bots[id.0].step.is_some();
+        let label = |id: BotId| bots[id.0].checkpoint.as_ref().map_or("", |it| it.label.as_str());
+        let versions = self.steps(bots).into_iter().zip(self.versions.iter().copied());
+        let mut sorted = Vec::from_iter(versions.filter(|(_, id)| is_checkpoint(id)));
+        sorted.sort_by(|one, other| {
+            one.0.cmp(&other.0).then_with(|| natord::compare(label(one.1), label(other.1)))
+        });
+        let places = self.versions.iter_mut().filter(|id| is_checkpoint(id));
+        places.zip(sorted).for_each(|(place, (_, id))| *place = id);
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +73,9 @@ pub struct Invocation {
     pub rounds: Option<u64>,
     /// How many it took, once it has ended. They need not be planned again to be read.
     pub games: Option<u64>,
+    /// Whether the target is about the fixed scale, where a level plays. In format 3 it never was.
+    #[serde(default)]
+    pub aims_at_the_scale: bool,
 }
 
 impl Default for League {

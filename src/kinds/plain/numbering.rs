@@ -1,6 +1,7 @@
 //! The games of a round robin, which follow from their numbers, and the order in which they are played.
 
 use super::settings::{Plain, Shard};
+use crate::bots::Batching;
 use crate::game::fixture::pairing_of;
 use crate::game::{BotId, Fixture, Pairing};
 use crate::othello::ByColor;
@@ -8,7 +9,7 @@ use crate::store::Manifest;
 use crate::store::rules::FixtureList;
 use crate::store::settings::MOST_ROUNDS;
 
-/// A pairing plays this many rounds running, so that its processes stay warm.
+/// A pairing plays at least this many rounds running, so that its processes stay warm.
 const ROUNDS_IN_BLOCK: u64 = 16;
 
 /// Games are numbered from 1 by round, then pairing, then colour.
@@ -24,11 +25,14 @@ pub struct Numbering {
 impl Numbering {
     pub fn new(plain: &Plain, Manifest { settings, bots, .. }: &Manifest) -> Numbering {
         let can_end_early = plain.deciding_test().is_some() || settings.max_forfeits.is_some();
+        let wants_batches = bots.iter().any(|bot| bot.batching() == Batching::Wanted);
+        let rounds_in_batch = if wants_batches { settings.capacity.largest_batch() / 2 } else { 0 };
+        let rounds_in_block = ROUNDS_IN_BLOCK.max(rounds_in_batch as u64);
         Numbering {
             pairings: plain.pairings(bots.len()),
             last_round: settings.rounds.unwrap_or(MOST_ROUNDS),
             shard: plain.shard.unwrap_or(Shard::WHOLE),
-            rounds_in_block: if can_end_early { 1 } else { ROUNDS_IN_BLOCK },
+            rounds_in_block: if can_end_early { 1 } else { rounds_in_block },
             pairs_share_seeds: settings.pairs_share_seeds,
         }
     }

@@ -50,6 +50,8 @@ pub struct Link {
     /// Bytes from stdout; those before `taken` have been handed out.
     pub(super) inbox: Vec<u8>,
     pub(super) taken: usize,
+    /// The most bytes that a line may have.
+    pub longest_line: usize,
     stderr_tail: Vec<u8>,
     tap: Option<Arc<dyn Tap>>,
     is_followed: bool,
@@ -68,12 +70,13 @@ impl Link {
         tap: Option<Arc<dyn Tap>>,
         halt: Halt,
     ) -> io::Result<Link> {
-        let (child, pipes) = Child::spawn(launch)?;
+        let (child, pipes) = Child::spawn(launch, &halt)?;
         Ok(Link {
             pipes,
             child,
             inbox: Vec::new(),
             taken: 0,
+            longest_line: MAX_LINE,
             stderr_tail: Vec::new(),
             is_followed: tap.as_ref().is_some_and(|tap| tap.follows_exchanges()),
             tap,
@@ -130,8 +133,8 @@ impl Link {
         let mut may_have_more = wait.was_instant();
         let length = loop {
             match self.unread().iter().position(|&byte| byte == b'\n') {
-                Some(length) if length <= MAX_LINE => break length,
-                _ if self.unread().len() > MAX_LINE => return Err(Trouble::LineTooLong),
+                Some(length) if length <= self.longest_line => break length,
+                _ if self.unread().len() > self.longest_line => return Err(Trouble::LineTooLong),
                 _ if !self.pipes.is_stdout_open() => return Err(Trouble::Gone),
                 _ if !may_have_more => self.await_pipe(Pipe::Stdout, wait)?,
                 _ => {}
@@ -161,6 +164,11 @@ impl Link {
         }
         self.was_delayed = wait.excused() >= QUICK;
         wait.charged()
+    }
+
+    /// Measures the memory that the child and its descendants use. That takes up to a few milliseconds.
+    pub fn memory_in_use(&self) -> u64 {
+        self.child.memory_in_use()
     }
 
     /// Whether the child has been seen to keep several threads busy on the one core that it has.

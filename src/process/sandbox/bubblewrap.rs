@@ -40,7 +40,7 @@ impl Bubblewrap {
         let nothing = Launch::new(vec!["true".into()], Path::new("/"));
         let trial = confine(&bubblewrap, &nothing, &Access::default());
         if let Err(account) = batch::run(&trial, PATIENCE)? {
-            let is_apparmor = APPARMOR_SIGNS.iter().any(|sign| account.contains(sign));
+            let is_apparmor = APPARMOR_SIGNS.iter().any(|sign| account.to_string().contains(sign));
             let fix = if is_apparmor { APPARMOR_FIX } else { INSTALL };
             refuse!(
                 "the sandbox needs a working bubblewrap, and bwrap {account}\n{fix}\n{WITHOUT}"

@@ -11,10 +11,11 @@ use super::pipes::Pipes;
 use super::system::{self, Cage, Lookout};
 use super::{orphans, spawn};
 use crate::process::activity::Activity;
+use crate::process::signals::Halt;
 use crate::process::{Exit, Launch, signals};
 
+/// A running program, with all its descendants.
 pub struct Child {
-    process: std::process::Child,
     pid: Pid,
     /// Whoever continues the referee may have continued its bots too, so a pause records when it was made.
     paused_at: Option<u32>,
@@ -27,25 +28,26 @@ pub struct Child {
 }
 
 impl Child {
-    pub fn spawn(launch: &Launch) -> io::Result<(Child, Pipes)> {
+    /// Forks the program from its server if that can be done, and otherwise starts it anew.
+    pub fn spawn(launch: &Launch, halt: &Halt) -> io::Result<(Child, Pipes)> {
         let cage = launch.is_sandboxed.then(|| Cage::new(launch)).transpose()?;
-        let mut command = spawn::command(launch, cage.as_ref());
-        let pipes = Pipes::connect(&mut command, !system::WRITER_SEES_UNREAD)?;
+        let (pipes, ends) = Pipes::new(!system::WRITER_SEES_UNREAD)?;
         let observer =
             launch.observer.clone().filter(|it| it.has_sight() && system::sees_every_open());
-        let lookout = observer.map(|observer| Lookout::post(observer, &mut command)).transpose()?;
-        let process = orphans::spawn_known(&mut command)?;
-        drop(command);
-        let child = Child {
-            pid: Pid::from_child(&process),
-            process,
-            paused_at: None,
-            stopped: HashSet::new(),
-            is_all_stopped: false,
-            lookout,
+        let lookout = observer.map(Lookout::start).transpose()?;
+        let pid = match system::fork(launch, &ends, lookout.as_ref(), halt) {
+            Some(pid) => pid,
+            None => {
+                let mut command = spawn::command(launch, cage.as_ref());
+                let [stdin, stdout, stderr] = ends;
+                command.stdin(stdin).stdout(stdout).stderr(stderr);
+                lookout.iter().for_each(|lookout| lookout.attach_to(&mut command));
+                Pid::from_child(&orphans::spawn_known(&mut command)?)
+            }
         };
+        let stopped = HashSet::new();
+        let child = Child { pid, paused_at: None, stopped, is_all_stopped: false, lookout };
         cage.map(Cage::lock).transpose()?;
-
         Ok((child, pipes))
     }
 
@@ -103,6 +105,11 @@ impl Child {
         over(system::proportional_bytes).and_then(|_| over(system::proportional_bytes))
     }
 
+    /// Returns the memory in use. A page that is shared with other processes counts in part.
+    pub fn memory_in_use(&self) -> u64 {
+        tree(self.pid).map(system::proportional_bytes).sum()
+    }
+
     pub fn activity(&self) -> Activity {
         let mut activity = system::activity(tree(self.pid));
         self.lookout.iter().for_each(|lookout| lookout.add_to(&mut activity));
@@ -129,8 +136,6 @@ fn tree(root: Pid) -> impl Iterator<Item = Pid> {
 impl Drop for Child {
     fn drop(&mut self) {
         let _ = kill_process_group(self.pid, Signal::KILL);
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-        orphans::sweep_after(self.pid);
+        orphans::end(self.pid);
     }
 }

@@ -24,8 +24,8 @@ pub(super) use rustix::thread::sched_yield as yield_core;
 #[cfg(not(target_os = "linux"))]
 pub(super) use std::thread::yield_now as yield_core;
 pub use system::{
-    CAN_INSPECT, WriteCounter, allowed_cores, can_limit_tasks, is_host_root, pin_to,
-    sees_every_open,
+    CAN_INSPECT, WriteCounter, allowed_cores, can_limit_tasks, end_fork_servers, is_host_root,
+    memory_bytes, pin_to, sees_every_open,
 };
 
 /// Call first in `main`. It does not return in the copy of the program that serves as a guardian.

@@ -38,11 +38,21 @@ pub fn spawn_known(command: &mut Command) -> io::Result<Child> {
     Ok(child)
 }
 
-/// Call once `reaped` has been waited for.
-pub fn sweep_after(reaped: Pid) {
+/// Calls `fork`, which has another program make a child for this one. Returns `None` unless orphans are being adopted.
+#[cfg(target_os = "linux")]
+pub fn adopt_known(fork: impl FnOnce() -> Option<Pid>) -> Option<Pid> {
+    let mut known = known();
+    let known = known.as_mut()?;
+    fork().inspect(|&child| known.push(child))
+}
+
+/// Kills a child and waits for it, and then does the same to the orphans that it leaves.
+pub fn end(child: Pid) {
+    let _ = kill_process(child, Signal::KILL);
+    let _ = retry_on_intr(|| waitpid(Some(child), WaitOptions::empty()));
     let mut known = known();
     let Some(known) = known.as_mut() else { return };
-    known.retain(|&pid| pid != reaped);
+    known.retain(|&pid| pid != child);
     loop {
         let mut orphans = system::children(getpid());
         orphans.retain(|orphan| {

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::os::fd::OwnedFd;
-use std::process::Command;
 use std::time::Duration;
 
 use rustix::buffer::spare_capacity;
@@ -20,16 +19,17 @@ pub struct Pipes {
 }
 
 impl Pipes {
-    /// Gives `command` its ends of new pipes. It must be dropped once it has been spawned.
-    pub(super) fn connect(command: &mut Command, keeps_stdin_reader: bool) -> io::Result<Pipes> {
+    /// Makes new pipes, and returns them with the child's stdin, stdout and stderr. Those must be
+    /// dropped once the child has them.
+    pub(super) fn new(keeps_stdin_reader: bool) -> io::Result<(Pipes, [OwnedFd; 3])> {
         let [(input, stdin), (stdout, output), (stderr, errors)] =
             [io::pipe()?, io::pipe()?, io::pipe()?];
         let stdin_reader = keeps_stdin_reader.then(|| input.try_clone()).transpose()?;
-        command.stdin(input).stdout(output).stderr(errors);
         let own: [OwnedFd; 3] = [stdin.into(), stdout.into(), stderr.into()];
         own.iter().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?;
         let [stdin, stdout, stderr] = own.map(Some);
-        Ok(Pipes { stdin, stdout, stderr, stdin_reader: stdin_reader.map(OwnedFd::from) })
+        let pipes = Pipes { stdin, stdout, stderr, stdin_reader: stdin_reader.map(OwnedFd::from) };
+        Ok((pipes, [input.into(), output.into(), errors.into()]))
     }
 
     /// Fails with `WouldBlock` when the pipe is full, and with `BrokenPipe` when it is closed.
@@ -109,8 +109,9 @@ mod tests {
     #[test]
     fn the_reading_end_tells_whether_a_program_that_has_gone_read_its_input() {
         for (script, has_read) in [("exit", false), ("read -r _", true)] {
-            let mut command = Command::new("/bin/sh");
-            let mut pipes = Pipes::connect(command.args(["-c", script]), true).unwrap();
+            let mut command = std::process::Command::new("/bin/sh");
+            let (mut pipes, [input, ..]) = Pipes::new(true).unwrap();
+            command.args(["-c", script]).stdin(input);
             pipes.write(b"request\n").unwrap();
             command.status().unwrap();
             drop(command);

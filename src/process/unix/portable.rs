@@ -1,6 +1,7 @@
 //! What `linux` does, on systems that lack the means. Bots are still stopped and killed by group.
 
 use std::io;
+use std::os::fd::OwnedFd;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use rustix::process::Pid;
 use crate::process::Launch;
 use crate::process::activity::Activity;
 use crate::process::observer::Observer;
+use crate::process::signals::Halt;
 
 pub const CAN_INSPECT: bool = false;
 
@@ -21,8 +23,12 @@ pub fn sees_every_open() -> bool {
 pub enum Lookout {}
 
 impl Lookout {
-    pub fn post(_: Arc<dyn Observer>, _: &mut Command) -> io::Result<Lookout> {
+    pub fn start(_: Arc<dyn Observer>) -> io::Result<Lookout> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn attach_to(&self, _: &mut Command) {
+        match *self {}
     }
 
     pub fn is_holding_a_call(&self) -> bool {
@@ -56,6 +62,18 @@ pub fn is_host_root() -> bool {
 
 pub fn can_limit_tasks() -> bool {
     false
+}
+
+/// Forks nothing: on macOS, a process that has loaded the system's libraries is not safe to fork.
+pub fn fork(_: &Launch, _: &[OwnedFd; 3], _: Option<&Lookout>, _: &Halt) -> Option<Pid> {
+    None
+}
+
+pub fn end_fork_servers() {}
+
+/// Returns `None`, since no bot's memory can be measured against it.
+pub fn memory_bytes() -> Option<u64> {
+    None
 }
 
 pub fn start_guardian() {}

@@ -12,6 +12,7 @@ use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUS
 use super::job::{Job, Member};
 use super::pipes::Pipes;
 use crate::process::activity::Activity;
+use crate::process::signals::Halt;
 use crate::process::{Exit, Launch};
 
 /// The exit codes of programs that the system ended.
@@ -27,7 +28,7 @@ pub struct Child {
 }
 
 impl Child {
-    pub fn spawn(launch: &Launch) -> io::Result<(Child, Pipes)> {
+    pub fn spawn(launch: &Launch, _: &Halt) -> io::Result<(Child, Pipes)> {
         let job = Job::new()?;
         let mut command = Command::new(program(launch));
         command.args(launch.arguments()).envs(&launch.env).current_dir(&launch.dir);
@@ -71,8 +72,11 @@ impl Child {
     /// The memory in use, if that is over `limit`. The job's own limit is not used: it counts memory
     /// that was never touched, and a bot that met it would seem to have crashed.
     pub fn memory_over(&self, limit: u64) -> Option<u64> {
-        Some(self.job.members().map(|member| member.private_bytes()).sum())
-            .filter(|&used| used > limit)
+        Some(self.memory_in_use()).filter(|&used| used > limit)
+    }
+
+    pub fn memory_in_use(&self) -> u64 {
+        self.job.members().map(|member| member.private_bytes()).sum()
     }
 
     pub fn activity(&self) -> Activity {

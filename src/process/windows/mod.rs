@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use windows_sys::Win32::Media::timeBeginPeriod;
+use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
 
 pub(super) use child::Child;
 pub(super) use pipes::Pipes;
@@ -37,6 +38,17 @@ pub(super) fn now() -> Duration {
 /// Nothing leaves a bot's job, so there are no orphans.
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(())
+}
+
+/// Windows cannot fork, so there are no fork servers.
+pub fn end_fork_servers() {}
+
+/// Returns the size of the machine's memory.
+pub fn memory_bytes() -> Option<u64> {
+    let mut status =
+        MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
+    // SAFETY: `status` outlives the call, and has its own length in it.
+    (unsafe { GlobalMemoryStatusEx(&mut status) } != 0).then_some(status.ullTotalPhys)
 }
 
 /// Handles have no limit that a run could reach.

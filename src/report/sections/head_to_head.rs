@@ -130,6 +130,7 @@ fn score_chart(rankings: &Rankings, bot: BotId) -> Chart {
         reach: vec![45.0, 55.0],
         levels: vec![(50.0, String::new(), Tone::Faint)],
         series: vec![Series::with_band(points)],
+        ..Chart::default()
     }
 }
 

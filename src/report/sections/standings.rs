@@ -79,10 +79,20 @@ pub const FROM_THE_AVERAGE: &str = "Elo is measured from the field's average.";
 
 /// `scale` says what ranks and Elo are measured by, and `status` has a word for some bots.
 pub fn card(overview: &Overview, scale: &str, status: impl Fn(BotId) -> &'static str) -> Card {
+    card_naming(overview, scale, |bot| overview.name(bot), status)
+}
+
+/// Like [`card`], where `name` gives what each bot is called.
+pub fn card_naming(
+    overview: &Overview,
+    scale: &str,
+    name: impl Fn(BotId) -> String,
+    status: impl Fn(BotId) -> &'static str,
+) -> Card {
     let bar = interval_bars(overview.rankings.standings.iter().map(|own| &own.figures));
     let table = Table::of(overview.standings())
         .right("#", |own| own.rank)
-        .left("Bot", |own| Cell::NameAndStatus(overview.name(own.bot), status(own.bot)))
+        .left("Bot", |own| Cell::NameAndStatus(name(own.bot), status(own.bot)))
         .right("Score", |own| percent(own.figures.score))
         .right("Elo", |own| signed(own.figures.elo, 0))
         .right("", |own| bar(&own.figures))

@@ -44,6 +44,9 @@ impl Listener for Reporter {
             Event::CoreShortage { bot, core_shortage: CoreShortage { threads, jobs } } => self.tell(MessageKind::Warning, &format!(
                 "{bot} keeps {threads} threads busy, but each game is held to one core. Give it more with -j {jobs}."
             )),
+            Event::BatchFailed { bot, ending } => self.tell(MessageKind::Warning, &format!(
+                "{bot} failed on a batch of games ({ending}). Those games are played again one at a time, and later batches are smaller. The bot's errors are in the run's logs folder."
+            )),
             Event::Game { excused_moves, .. } => {
                 self.0.iter_mut().for_each(|playing| playing.excused_moves += excused_moves)
             }

@@ -26,6 +26,8 @@ pub struct LeagueField<'a> {
     pub used_up: &'a BTreeSet<[usize; 2]>,
     /// The target for half of a 95% interval, in Elo.
     pub within: f64,
+    /// By bot, the ratings of those that define the fixed scale. If there are any, the target is about that scale.
+    pub known_ratings: &'a [Option<f64>],
     /// Whether each further opponent costs the loading of a model.
     pub starts_are_slow: bool,
     /// A bot, and the rating that it is given. It decides no game.

@@ -27,7 +27,7 @@ pub enum Placement {
 
 pub struct Placing<'a> {
     pub(super) league: &'a LeagueField<'a>,
-    /// Against the mean, which is what the target is about.
+    /// By bot, against the mean of the field.
     pub ratings: Vec<Option<Rating>>,
     /// Against the anchor, if there is one and it has a rating.
     pub anchored: Option<Vec<Option<Rating>>>,
@@ -60,14 +60,27 @@ impl LeagueField<'_> {
             needs: Vec::new(),
         };
         if let Some(fit) = &fit {
-            placing.judge(&field, fit);
+            let middle = placing.find_middle(&field, fit);
+            match self.fit_to_the_scale(&field)? {
+                Some((fit, level)) => placing.judge(&field, &fit, &fit.centre_of(&[level])),
+                None => placing.judge(&field, fit, &middle),
+            }
             placing.anchored =
                 self.anchor.and_then(|(bot, elo)| field.ratings_against(fit, bot, elo));
         }
         Ok(placing)
     }
 
-    /// Of the sets of bots that games link, the one with the most that still play.
+    /// Fits the ratings with the levels held at theirs, as the standings do. Returns that fit and one
+    /// of the levels, or `None` if no level has played in `field`.
+    fn fit_to_the_scale(&self, field: &Field) -> Result<Option<(Fit, usize)>, NotConverged> {
+        let strength = |&bot: &usize| Some((*self.known_ratings.get(bot)?)? / PER_LOG_ODDS);
+        let known = Vec::from_iter(field.members.iter().map(strength));
+        let Some(level) = known.iter().position(Option::is_some) else { return Ok(None) };
+        Ok(Some((Fit::new(&field.encounters, &known, Spread::Cautious)?, level)))
+    }
+
+    /// Returns the connected group of bots that has the most active members.
     fn main_field(&self) -> Field {
         let played = || self.encounters.iter().copied().filter(|encounter| encounter.games > 0.0);
         let labels = linked(self.roles.len(), played().map(|encounter| encounter.bots));
@@ -82,32 +95,38 @@ impl LeagueField<'_> {
 }
 
 impl Placing<'_> {
-    fn judge(&mut self, field: &Field, fit: &Fit) {
-        let within = self.league.within;
-        let centre_of = |bots: &[usize]| {
-            fit.centre_of(&bots.iter().map(|&bot| field.member(bot)).collect::<Vec<_>>())
-        };
-        let are_adrift = |one: &Centre, other: &Centre| {
-            reach(one.variance_from(other)) > MOST_LASTING_DOUBT * within
-        };
-        let neighbourhoods = self.ladder.neighbourhoods();
-        let mut middle = centre_of(&field.members);
+    /// Returns the mean that the ratings are against. It leaves out bots whose gap to the rest is too uncertain.
+    fn find_middle(&mut self, field: &Field, fit: &Fit) -> Centre {
+        let middle = centre_of(&field.members, field, fit);
+        let largest = self.ladder.neighbourhoods().into_iter().max_by_key(Vec::len);
+        let Some(largest) = largest.filter(|bots| bots.len() > 1) else { return middle };
+        let core = centre_of(&largest, field, fit);
         // The rating of a bot that wins every game is a guess, which must not blur everyone else's.
-        if let Some(largest) = neighbourhoods.iter().max_by_key(|bots| bots.len())
-            && largest.len() > 1
-            && are_adrift(&centre_of(largest), &middle)
-        {
-            middle = centre_of(largest);
-            self.core = Some(largest.clone());
-            self.measure_from(&middle, field, fit);
+        if !self.are_adrift(&core, &middle) {
+            return middle;
         }
-        for neighbours in &neighbourhoods {
-            let own = centre_of(neighbours);
-            let is_adrift = are_adrift(&own, &middle);
-            let centre = if is_adrift { &own } else { &middle };
+        self.core = Some(largest);
+        self.measure_from(&core, field, fit);
+        core
+    }
+
+    /// Whether the gap between two groups is so uncertain that the target is out of reach across it.
+    fn are_adrift(&self, one: &Centre, other: &Centre) -> bool {
+        reach(one.variance_from(other)) > MOST_LASTING_DOUBT * self.league.within
+    }
+
+    /// Says of each current bot whether its rating is within the target, as measured from `middle`.
+    fn judge(&mut self, field: &Field, fit: &Fit, middle: &Centre) {
+        let within = self.league.within;
+        let is_level =
+            |&bot: &usize| self.league.known_ratings.get(bot).is_some_and(Option::is_some);
+        for neighbours in &self.ladder.neighbourhoods() {
+            let own = centre_of(neighbours, field, fit);
+            let is_adrift = !neighbours.iter().any(is_level) && self.are_adrift(&own, middle);
+            let centre = if is_adrift { &own } else { middle };
             for &bot in neighbours.iter().filter(|&&bot| self.league.roles[bot] == Role::Current) {
                 let (response, variance) = fit.lead_over(field.member(bot), centre);
-                let place = if reach(fit.lead_over(field.member(bot), &middle).1) <= within {
+                let place = if reach(fit.lead_over(field.member(bot), middle).1) <= within {
                     Placement::Within
                 } else if let Some(nearest) = self.ladder.far_from(bot) {
                     Placement::FarFrom(nearest)
@@ -134,6 +153,10 @@ impl Placing<'_> {
             rating.high = rating.high.map(|_| rating.elo + reach);
         }
     }
+}
+
+fn centre_of(bots: &[usize], field: &Field, fit: &Fit) -> Centre {
+    fit.centre_of(&Vec::from_iter(bots.iter().map(|&bot| field.member(bot))))
 }
 
 fn by_bot(by_member: &[f64], field: &Field, bots: usize) -> Vec<f64> {

@@ -38,6 +38,7 @@ impl Imagined {
             let encounters = encounters(&self.played);
             let used_up = &BTreeSet::new();
             let league = LeagueField {
+                known_ratings: &[],
                 roles: &self.roles,
                 encounters: &encounters,
                 used_up,
@@ -268,6 +269,7 @@ fn intervals_against_an_anchor_hold_the_gap_to_it() {
         let imagined = Imagined::spread(&mut dice, bots, 200.0);
         let (encounters, used_up) = (&encounters(&imagined.played), &BTreeSet::new());
         let league = LeagueField {
+            known_ratings: &[],
             roles: &imagined.roles,
             encounters,
             used_up,

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 
+use crate::bots::Bot;
 use crate::game::Fixture;
 use crate::game::record::{MoveNote, Record};
 use crate::othello::ByColor;
@@ -48,7 +49,7 @@ pub struct Feed {
 impl Feed {
     pub fn take(&mut self, news: &mut News, view: View, in_play: Vec<GameInPlay>) {
         if self.names.is_empty() {
-            self.names = view.run.manifest.bots.iter().map(|bot| bot.name.clone()).collect();
+            self.names = view.run.manifest.bots.iter().map(Bot::name_with_label).collect();
         }
         self.played = view.tally.done.len();
         self.in_play = in_play;

@@ -125,11 +125,14 @@ fn weights_that_git_ignores_are_never_silently_missing_at_a_revision() {
 #[ignore = "needs git"]
 fn an_ignored_file_that_a_revision_first_wants_in_a_game_stops_the_run() {
     let lab = Lab::new();
-    lab.write("mine.sh", lazy_bot(&lab, "[ ! -e book ] || cat book >&2"));
+    lab.write(
+        "mine.sh",
+        lazy_bot(&lab, "[ $((asked += 1)) -lt 4 ] || [ ! -e book ] || cat book >&2"),
+    );
     lab.write("book", "");
     lab.write(".gitignore", "book");
     lab.shell(COMMIT).exits(0);
-    lab.run(&format!("mine.sh@HEAD random {QUICK} --out run"))
+    lab.run(&format!("mine.sh@HEAD random --size 6 --rounds 1 -j 1 --move-time 1min --out run"))
         .exits(1)
         .notes("`files = [\"book\"]`");
     assert!(lab.games("run").is_empty());
@@ -164,4 +167,54 @@ fn a_virtualenv_is_used_where_it_lies_and_cannot_be_changed_through_the_copy() {
     enter(&lab, "run.sh random");
     assert!(lab.endings("ladder").iter().all(|ending| ending == "finished"));
     lab.shell("! ls .venv/lib/*/site-packages/new.py").exits(0);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_revision_that_searches_for_ignored_weights_is_refused_until_they_are_listed() {
+    let in_submodule = "(cd nets; git init -q; echo '*.pt' > .gitignore; git add -A; \
+        git -c user.name=t -c user.email=t@example.org commit -qm one); git init -q; git submodule -q add ./nets nets";
+    for (before, after) in [(":", ":"), (":", "echo 'exit 1' > mine.sh"), (in_submodule, ":")] {
+        let lab = Lab::new();
+        // It opens no file until late in a game, and plays on if it finds none.
+        lab.write("mine.sh", shell_bot(&lab, "echo nets/*.pt >&2"));
+        lab.write("nets/.gitkeep", "");
+        lab.write("nets/late.pt", "weights");
+        lab.write(".gitignore", "*.pt\n");
+        lab.shell(&format!("{before}; {COMMIT}; {after}")).exits(0);
+        lab.run(&format!("mine.sh@HEAD random {QUICK}")).refuses(r#"files = ["nets/late.pt"]"#);
+        lab.write("referee.toml", "[[bot]]\nname = 'mine'\ncommand = 'mine.sh'\nfiles = ['nets']");
+        lab.ok(&format!("mine@HEAD random {QUICK} --out run"));
+        assert!(lab.read("run/logs/mine_HEAD.1.log").contains("nets/late.pt"), "{before} {after}");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_file_that_the_work_tree_has_lost_is_as_old_as_its_commit() {
+    let lab = Lab::new();
+    lab.write("mine.sh", shell_bot(&lab, "ls -t nets | head -n 1 >&2"));
+    lab.write("nets/older", "");
+    lab.shell(&format!("export GIT_COMMITTER_DATE=2020-01-01T00:00:00; {COMMIT}")).exits(0);
+    lab.shell(&format!("touch -d 2021-01-01 nets/newer; {COMMIT}; rm nets/older")).exits(0);
+    lab.ok(&format!("mine.sh@HEAD random {QUICK} --out run"));
+    assert!(lab.read("run/logs/mine_HEAD.1.log").contains("newer"));
+}
+
+#[test]
+fn weights_in_a_builds_folder_are_played_and_notes_make_no_new_version() {
+    let lab = Lab::new();
+    lab.write("source", shell_bot(&lab, "cat build/weights >&2 || exit 1"));
+    lab.write("build/CMakeCache.txt", "");
+    lab.write("build/weights", "first\n");
+    let table = "[[bot]]\nname = 'engine'\nbuild = 'install source engine'\ncommand = './engine'";
+    lab.write("referee.toml", table);
+    let call = format!("league ladder engine random {QUICK}");
+    lab.ok(&call);
+    assert!(lab.endings("ladder").iter().all(|ending| ending == "finished"));
+    ["README.md", "engine.log.1"].iter().for_each(|name| lab.write(name, "news"));
+    lab.ok(&call);
+    assert_eq!(lab.names("ladder"), ["engine", "random"]);
+    lab.write("build/weights", "second\n");
+    lab.ok(&call).prints("build/weights has changed");
 }

@@ -120,6 +120,8 @@ def with_flips(board, stone): return first(board, stone), [(0, 0), (1, 1)]
 def lists_moves(board, stone): return legal(board, stone, 3 - stone)
 def named(board, mine, human): return legal(board, mine, human)[0]
 def fixed(board, ai_tile=2, player_tile=1): return legal(board, ai_tile, player_tile)[0]
+def point(board, stone): return __import__('types').SimpleNamespace(**dict(zip('yx', first(board, stone))))
+def window(board, stone, alpha): return first(board, stone) if alpha < -1e308 else None
 def all_numbers(board, stone): return 1, *first(board, stone)
 def reply(board, stone): return {'move': first(board, stone), 'eval': 2.5, 'depth': 3}
 def deep(board, depth, color, time_limit=7):
@@ -142,6 +144,8 @@ class Position:
         ("f.py:with_flips", "with (row, column)."),
         ("'f.py:named human=opponent'", "with (row, column)."),
         ("f.py:fixed", "`0 2 1`"),
+        ("f.py:point", "with (column, row)."),
+        ("'f.py:window alpha=-inf'", "with (row, column)."),
         ("f.py:all_numbers", "(score, row, column)"),
         ("'f.py:deep depth=5'", "with (row, column)."),
         ("f.py:Position.think", "with (row, column)."),
@@ -231,4 +235,17 @@ def f(legal_moves: list[str]): return legal_moves[model.place]
     let lab = lab_with(&[("agent.py", agent)]);
     assert!(lab.program("python3").arg("agent.py").status().unwrap().success());
     expect_first_moves(&lab, "agent.py:f", 4);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_form_that_a_blank_table_left_open_is_not_remembered() {
+    let function = "
+import os
+def pick(legal_moves): return max(legal_moves, key=lambda it: os.path.exists('learnt') and tuple(it) == (1, 1))
+";
+    let lab = lab_with(&[("f.py", function)]);
+    lab.ok(&format!("f.py:pick random --size 4 {PATIENT}"));
+    lab.write("learnt", "");
+    lab.run(&format!("f.py:pick random --size 4 {PATIENT}")).refuses("--form");
 }

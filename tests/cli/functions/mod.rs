@@ -1,6 +1,7 @@
 //! Python functions as bots, in the forms that people write them in.
 
 mod adapters;
+mod forks;
 mod forms;
 mod loading;
 

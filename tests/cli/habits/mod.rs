@@ -132,18 +132,24 @@ fn check(habit: &Habit, referee: &str) {
     let before = state_of_project(&lab);
     play(format!("league league class/ann/{file} first.sh"));
     play(format!("class/ann/{file}@HEAD first.sh --out revision"));
+    let mut copies = vec!["league", "revision"];
+    // A sandboxed bot is never observed, so a grading is the same without the listener.
+    if referee == "referee" {
+        play("grade class --goal first.sh,0,1 --out marks".into());
+        copies.push("marks");
+    }
     assert_eq!(state_of_project(&lab), before, "a bot that {}", habit.name);
     play(format!("class/ann/{file} first.sh --out plain"));
     let plain = games_of(&lab, "plain", habit);
     assert_eq!(plain.len(), 2);
-    for run in ["league", "revision"] {
+    for run in copies {
         assert_eq!(games_of(&lab, run, habit), plain, "{run} of a bot that {}", habit.name);
     }
 }
 
 #[test]
-#[ignore = "needs Python, a C compiler, Java, Node and git"]
-fn a_league_and_a_revision_play_the_games_of_a_plain_run() {
+#[ignore = "needs Python, a C compiler, Java, Node, git and bubblewrap"]
+fn a_league_a_revision_and_a_grading_play_the_games_of_a_plain_run() {
     assert!(HABITS.len() >= 25);
     HABITS.par_iter().for_each(|habit| check(habit, "referee"));
 }

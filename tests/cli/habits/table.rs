@@ -195,4 +195,17 @@ pub const HABITS: &[Habit] = &[
         setup: "mkdir -p node_modules/seven; echo 'module.exports = 7' > node_modules/seven/index.js; echo node_modules > .gitignore",
         code: r#"return require("seven");"#,
     },
+    Habit {
+        name: "has a workspace package that writes beside itself",
+        language: Node,
+        setup: r#"mkdir core node_modules; ln -s ../core node_modules/core; echo node_modules > .gitignore
+            echo 'require("fs").writeFileSync(__dirname + "/count", "1"); module.exports = 7' > core/index.js"#,
+        code: r#"return require("core");"#,
+    },
+    Habit {
+        name: "keeps its weights under results/",
+        language: Python,
+        setup: "mkdir -p results/1; echo 7 > results/1/w; ln -s 1 results/latest",
+        code: "return sum(int(open(file).read()) for file in glob.glob('results/latest/*'))",
+    },
 ];

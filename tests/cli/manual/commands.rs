@@ -100,6 +100,8 @@ fn readers_folder() -> Lab {
         "functions.zip",
         zip_of(&[("ann_1_11_bot.py", function.replace("choose_move", "place").as_bytes())]),
     );
+    lab.write("batched.py", code_block("docs/batches.md", "python", "def"));
+    lab.write("arrays.py", code_block("docs/batches.md", "python", "import"));
     lab.copy_bot("random_bot.py", "net.py");
     ["1", "2"].iter().for_each(|step| lab.write(&format!("checkpoints/step_{step}.pt"), step));
     lab.write("problems.obf", "XO-------------- X;\n");

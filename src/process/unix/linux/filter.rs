@@ -29,10 +29,15 @@ pub(super) fn ignoring_set_affinity() -> Vec<u8> {
             decide(libc::SECCOMP_RET_ERRNO),
         ]
     });
+    as_bytes(rules.chain([decide(libc::SECCOMP_RET_ALLOW)]))
+}
+
+/// Returns a filter's instructions as the kernel takes them.
+pub(super) fn as_bytes(filter: impl IntoIterator<Item = sock_filter>) -> Vec<u8> {
     let bytes = |sock_filter { code, jt, jf, k }| {
         [&code.to_ne_bytes()[..], &[jt, jf], &k.to_ne_bytes()].concat()
     };
-    rules.chain([decide(libc::SECCOMP_RET_ALLOW)]).flat_map(bytes).collect()
+    filter.into_iter().flat_map(bytes).collect()
 }
 
 pub(super) fn load(offset: u32) -> sock_filter {

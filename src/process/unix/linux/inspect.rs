@@ -34,6 +34,18 @@ pub fn proportional_bytes(pid: Pid) -> u64 {
     number_after(pid, "smaps_rollup", "Pss:").map_or_else(|| resident_bytes(pid), |kib| kib * 1024)
 }
 
+/// Returns the memory that this process may use: the machine's, or less in a container or a cluster's job.
+pub fn memory_bytes() -> Option<u64> {
+    let in_all = numbers(&text(Path::new("/proc/meminfo"))).first()? * 1024;
+    let groups = text(Path::new("/proc/self/cgroup"));
+    let groups = groups.lines().filter_map(|line| Some(Path::new(line.split_once(":/")?.1)));
+    let limits = groups.flat_map(Path::ancestors).flat_map(|group| {
+        let [second, first] = ["/sys/fs/cgroup", "/sys/fs/cgroup/memory"].map(Path::new);
+        [second.join(group).join("memory.max"), first.join(group).join("memory.limit_in_bytes")]
+    });
+    limits.flat_map(|file| numbers(&text(&file))).chain([in_all]).min()
+}
+
 /// The word after `label`, on the line of one of the process's files that begins with it.
 pub fn number_after(pid: Pid, file: &str, label: &str) -> Option<u64> {
     let text = text(&folder(pid).join(file));

@@ -30,7 +30,14 @@ use super::{file_calls, inspect};
 use crate::process::activity::{Activity, Thread};
 use crate::process::observer::{Observer, Use};
 
-const ROOM_FOR_A_DESCRIPTOR: usize = rustix::cmsg_space!(ScmRights(1));
+const ROOM_FOR_DESCRIPTORS: usize = rustix::cmsg_space!(ScmRights(4));
+
+/// Without `SPEC_ALLOW`, older kernels would slow the bot down with their defence against speculation.
+const LISTEN: libc::c_ulong =
+    libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+/// The flags to try for a filter. Since Linux 5.19, a signal need not interrupt a call that is being held.
+pub(super) const FLAGS: [libc::c_ulong; 2] =
+    [LISTEN | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, LISTEN];
 
 /// Whether programs in any language can be observed. Some containers and WSL set-ups forbid it.
 pub fn sees_every_open() -> bool {
@@ -50,7 +57,8 @@ pub fn sees_every_open() -> bool {
 /// The thread that observes one child. Dropping it ends the thread.
 pub struct Lookout {
     /// The child sends its filter's descriptor through this.
-    socket: UnixStream,
+    pub(super) socket: UnixStream,
+    pub(super) filter: Vec<sock_filter>,
     state: Arc<ThreadState>,
     thread: Option<JoinHandle<()>>,
 }
@@ -62,8 +70,8 @@ struct ThreadState {
 }
 
 impl Lookout {
-    /// Call before `command` is spawned, since its own `exec` is already held.
-    pub fn post(observer: Arc<dyn Observer>, command: &mut Command) -> io::Result<Lookout> {
+    /// Starts the thread, which waits for a child to put itself under the filter.
+    pub fn start(observer: Arc<dyn Observer>) -> io::Result<Lookout> {
         let filter = file_calls::filter(observer.wants_tests());
         let (socket, threads_end) = UnixStream::pair()?;
         let state = Arc::new(ThreadState::default());
@@ -74,14 +82,18 @@ impl Lookout {
                 serve(&listener, &threads_end, &*observer, &shared);
             }
         })?;
-        let descriptor = socket.as_raw_fd();
+        Ok(Lookout { socket, filter, state, thread: Some(thread) })
+    }
+
+    /// Has the process that `command` spawns put itself under the filter, before its own `exec`.
+    pub fn attach_to(&self, command: &mut Command) {
+        let (descriptor, filter) = (self.socket.as_raw_fd(), self.filter.clone());
         // SAFETY: the socket is open until the command has been spawned. The closure only makes
         // system calls; it neither allocates nor locks.
         unsafe {
             let socket = BorrowedFd::borrow_raw(descriptor);
-            command.pre_exec(move || send_descriptor(socket, &install(&filter)?))
+            command.pre_exec(move || send_with(socket, b".", &[install(&filter)?.as_fd()]))
         };
-        Ok(Lookout { socket, state, thread: Some(thread) })
     }
 
     pub fn is_holding_a_call(&self) -> bool {
@@ -112,9 +124,6 @@ impl Drop for Lookout {
 fn install(filter: &[sock_filter]) -> io::Result<OwnedFd> {
     let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut() };
     let attempt = |flags: libc::c_ulong| {
-        // Older kernels would otherwise slow the bot down with their defence against speculation.
-        let flags =
-            flags | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
         // SAFETY: `program` outlives the call, whose result is a new descriptor or -1.
         unsafe {
             match libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program) {
@@ -124,20 +133,23 @@ fn install(filter: &[sock_filter]) -> io::Result<OwnedFd> {
         }
     };
     rustix::thread::set_no_new_privs(true)?;
-    // Since Linux 5.19, a signal need not interrupt a call that is being held.
-    attempt(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| attempt(0))
+    attempt(FLAGS[0]).or_else(|_| attempt(FLAGS[1]))
 }
 
-fn send_descriptor(socket: BorrowedFd, descriptor: &OwnedFd) -> io::Result<()> {
-    let mut room = [MaybeUninit::uninit(); ROOM_FOR_A_DESCRIPTOR];
+/// Sends a message with up to four descriptors. It neither allocates nor locks.
+pub(super) fn send_with(
+    socket: BorrowedFd,
+    message: &[u8],
+    descriptors: &[BorrowedFd],
+) -> io::Result<()> {
+    let mut room = [MaybeUninit::uninit(); ROOM_FOR_DESCRIPTORS];
     let mut control = SendAncillaryBuffer::new(&mut room);
-    let descriptors = [descriptor.as_fd()];
-    control.push(SendAncillaryMessage::ScmRights(&descriptors));
-    Ok(sendmsg(socket, &[IoSlice::new(b".")], &mut control, SendFlags::empty()).map(drop)?)
+    control.push(SendAncillaryMessage::ScmRights(descriptors));
+    Ok(sendmsg(socket, &[IoSlice::new(message)], &mut control, SendFlags::NOSIGNAL).map(drop)?)
 }
 
 fn receive_descriptor(socket: &UnixStream) -> Option<OwnedFd> {
-    let mut room = [MaybeUninit::uninit(); ROOM_FOR_A_DESCRIPTOR];
+    let mut room = [MaybeUninit::uninit(); ROOM_FOR_DESCRIPTORS];
     let mut control = RecvAncillaryBuffer::new(&mut room);
     let flags = RecvFlags::CMSG_CLOEXEC;
     retry_on_intr(|| recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut control, flags))

@@ -3,6 +3,7 @@
 mod cage;
 mod file_calls;
 mod filter;
+mod fork_server;
 mod guardian;
 mod inspect;
 mod lookout;
@@ -15,7 +16,9 @@ use rustix::process::{Pid, Signal};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 pub use cage::{Cage, can_limit_tasks};
+pub use fork_server::{end_fork_servers, fork};
 pub use guardian::{serve_if_guardian, start_guardian};
+pub use inspect::memory_bytes;
 pub(super) use inspect::{activity, children, proportional_bytes, resident_bytes};
 pub use lookout::{Lookout, sees_every_open};
 pub use stand_in::is_host_root;

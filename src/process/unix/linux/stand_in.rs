@@ -40,14 +40,12 @@ pub(super) fn new_namespace() -> io::Result<File> {
             _ => Err(io::Error::last_os_error()),
         })
     };
-    let mut holder = orphans::spawn_known(&mut command)?;
+    let holder = orphans::spawn_known(&mut command)?;
     let file = |name| format!("/proc/{}/{name}", holder.id());
     let namespace = fs::write(file("uid_map"), USERS)
         .and_then(|()| fs::write(file("gid_map"), EVERYONE))
         .and_then(|()| File::open(file("ns/user")));
-    let _ = holder.kill();
-    let _ = holder.wait();
-    orphans::sweep_after(Pid::from_child(&holder));
+    orphans::end(Pid::from_child(&holder));
     namespace
 }
 

@@ -6,10 +6,12 @@ import { html, svg } from "dom";
  * @property {number[][]} points
  * @property {number[][]} [band]
  * @property {string} [name]
+ * @property {string[]} [point_names]
+ * @property {{point: number[], direction: "up" | "down", name: string}[]} [bounds]
  * @property {string} [tone]
  * @property {number} [bar_width]
  * @property {"dashed" | "dots"} [style]
- * @typedef {{title: string, across?: string, unit?: string, reach?: number[], span?: number[], levels?: any[][], series: Series[]}} Spec
+ * @typedef {{title: string, across?: string, unit?: string, reach?: number[], span?: number[], levels?: any[][], ticks?: [number, string][], series: Series[]}} Spec
  */
 
 const MARGIN = { right: 14, top: 12, bottom: 24 };
@@ -50,22 +52,28 @@ const axisLabel = (value) =>
 const colourOf = (series, index) => `color:var(--${series.tone ?? `hue-${index % HUES}`})`;
 
 /** @type {(series: Series, x: (value: number) => number, y: (value: number) => number) => SVGElement[]} */
-function shapes({ points, band = [], bar_width, style, name }, x, y) {
-  const tip = (/** @type {number[]} */ point) => svg("title", {}, `${name ? `${name}, ` : ""}${point.map(axisLabel).join(": ")}`);
+function shapes({ points, band = [], bounds = [], point_names = [], bar_width, style, name }, x, y) {
+  const tip = (/** @type {number[]} */ point, /** @type {string} */ ownName) =>
+    svg("title", {}, ownName ? `${ownName}: ${axisLabel(point[1])}` : `${name ? `${name}, ` : ""}${point.map(axisLabel).join(": ")}`);
   if (bar_width) {
     const width = 0.84 * (x(bar_width) - x(0));
     return points.map(([place, value]) =>
       svg("rect", { x: x(place) - width / 2, y: y(value), width, height: y(0) - y(value), rx: 1.5 }, tip([place, value])),
     );
   }
-  const dots = (/** @type {number} */ r) => points.map((point) => svg("circle", { cx: x(point[0]), cy: y(point[1]), r }, tip(point)));
+  const dots = (/** @type {number} */ r) => points.map((point, index) => svg("circle", { cx: x(point[0]), cy: y(point[1]), r }, tip(point, point_names[index])));
   if (style === "dots") return dots(4);
   const path = (/** @type {number[][]} */ corners) => corners.map(([place, value]) => `${x(place)},${y(value)}`).join(" ");
   const edges = [...band.map(([place, low]) => [place, low]), ...band.map(([place, , high]) => [place, high]).reverse()];
   return [
     ...(band.length ? [svg("polygon", { class: band.length > 1 ? "band" : "band lone", points: path(edges) })] : []),
     svg("polyline", { class: `curve ${style ?? ""}`, points: path(points) }),
-    ...(points.length <= MOST_DOTS && !style ? dots(2.5) : []),
+    ...((points.length <= MOST_DOTS || point_names.length) && !style ? dots(2.5) : []),
+    ...bounds.map(({ point: [place, value], direction, name }) => {
+      const [rise, words] = direction === "up" ? [-9, "at least"] : [9, "at most"];
+      const outline = `M${x(place) - 5},${y(value)} h10 l-5,${rise} z`;
+      return svg("path", { class: "bound", d: outline, fill: "currentColor" }, svg("title", {}, `${name}: ${words} ${axisLabel(value)}`));
+    }),
   ];
 }
 
@@ -114,11 +122,12 @@ export class Chart {
   }
 
   /** @type {(spec: Spec, width: number, height: number, onPick?: (place: number) => void) => SVGElement} */
-  #draw({ title, unit = "", reach = [], span = [], levels = [], series }, width, height, onPick) {
+  #draw({ title, unit = "", reach = [], span = [], levels = [], ticks: labelled = [], series }, width, height, onPick) {
+    const bounds = series.flatMap(({ bounds = [] }) => bounds.map(({ point }) => point));
     const places = series.flatMap(({ points, bar_width }) => points.flatMap(([place]) => [place - (bar_width ?? 0), place + (bar_width ?? 0)]));
     const values = series.flatMap(({ points, band = [] }) => [...points, ...band].flatMap((point) => point.slice(1)));
-    const across = rangeOf([...places, ...span], 0);
-    const up = rangeOf([...values, ...reach, ...levels.map(([value]) => value)], 0.06);
+    const across = rangeOf([...places, ...span, ...[...bounds, ...labelled].map(([place]) => place)], 0);
+    const up = rangeOf([...values, ...bounds.map(([, value]) => value), ...reach, ...levels.map(([value]) => value)], 0.06);
     const heights = ticks(up, Math.max(FEWEST_TICKS, height / 42), series.some((one) => one.bar_width) ? 1 : 0);
     const left = Math.max(48, ...heights.map((value) => 10 + LETTER_WIDTH * (axisLabel(value) + unit).length));
     const right = width - MARGIN.right;
@@ -131,9 +140,14 @@ export class Chart {
     for (const value of heights) {
       chart.append(rule(value, { class: "grid" }), svg("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, axisLabel(value) + unit));
     }
-    for (const value of ticks(across, right / 70, 1)) {
-      const lastPlace = width - (LETTER_WIDTH * axisLabel(value).length) / 2 - 2;
-      chart.append(svg("text", { x: Math.min(x(value), lastPlace), y: height - 6, "text-anchor": "middle" }, axisLabel(value)));
+    // A label that would cover the one before it is left out.
+    let taken = -Infinity;
+    for (const [value, label] of labelled.length ? labelled : ticks(across, right / 70, 1).map((value) => [value, axisLabel(value)])) {
+      const half = (LETTER_WIDTH * label.length) / 2;
+      const middle = Math.max(half, Math.min(x(value), width - half - 2));
+      if (middle - half < taken) continue;
+      taken = middle + half;
+      chart.append(svg("text", { x: middle, y: height - 6, "text-anchor": "middle" }, label));
     }
     chart.append(...levels.map(([value, , tone]) => rule(value, { class: "level", style: `color:var(--${tone})` })));
     chart.append(...levelLabels(levels.map(([value, label]) => ({ label, height: y(value) })), left + 6, right));

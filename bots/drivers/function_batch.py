@@ -1,0 +1,62 @@
+"""Calls a function that has a parameter called `boards`, with many games at once."""
+
+from __future__ import annotations
+
+import importlib
+import reprlib
+from collections.abc import Callable
+from typing import Any
+
+from course_driver import Unusable
+from function_form import Form
+
+Requests = list[dict[str, Any]]
+
+# Beside `boards`, a parameter may have the plural of a role's name.
+PLURALS = {
+    **{f"{role}s": role for role in ("board", "player", "opponent", "seed", "action_mask")},
+    "histories": "history",
+}
+
+
+def batch_reader(form: Form, role: str, from_movers_side: bool) -> Callable[[Requests], object]:
+    """Returns what gives the argument for `role`, with an entry for each request."""
+    if role == "size":
+        return lambda requests: requests[0]["size"]
+    if role == "board" and form.is_read_at_once:
+        return boards_as_one_array(form, from_movers_side)
+    read = form.reader(role, from_movers_side)
+    if role == "action_mask" or (role == "board" and form.is_numpy):
+        return lambda requests: importlib.import_module("numpy").array([*map(read, requests)])
+    return lambda requests: [*map(read, requests)]
+
+
+def boards_as_one_array(form: Form, from_movers_side: bool) -> Callable[[Requests], object]:
+    numpy = importlib.import_module("numpy")
+    empty, black, white = form.cells
+    as_white = [empty, white, black] if from_movers_side else form.cells
+    # By the player, and then by the request's cell, the value that the function is to see.
+    values = numpy.array([form.cells, form.cells, as_white])
+
+    def read(requests: Requests) -> object:
+        size = requests[0]["size"]
+        cells = b"".join([bytes(row) for request in requests for row in request["board"]])
+        boards = numpy.frombuffer(cells, numpy.uint8).reshape(-1, size, size)
+        players = numpy.array([request["player"] for request in requests])
+        boards = values[players[:, None, None], boards]
+        if form.border:
+            return numpy.pad(boards, [(0, 0), (1, 1), (1, 1)], constant_values=form.border[0])
+        return boards
+
+    return read
+
+
+def answers_in(batch: Any, count: int) -> list[object]:  # noqa: ANN401
+    """Splits what the function has returned into the answer for each of `count` boards."""
+    answers = batch.tolist() if hasattr(batch, "tolist") else batch
+    if not isinstance(answers, (list, tuple)) or len(answers) != count:
+        raise Unusable(
+            f"The function was given a batch of {count} in `boards`, and returned "
+            f"{reprlib.repr(batch)}. Return a list or an array with one answer for each board."
+        )
+    return list(answers)

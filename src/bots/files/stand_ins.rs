@@ -1,0 +1,67 @@
+//! Makes the folders that stand in a copy for the user's installed packages, which are not copied.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::base::files::{folder_of, name_of, rebased, text_of};
+use crate::process::files::make_link;
+
+/// Puts something at `place` through which a bot reaches the packages in `original`.
+pub fn make_stand_in(original: &Path, place: &Path) -> io::Result<()> {
+    if original.join("pyvenv.cfg").is_file() {
+        stand_in_for_virtualenv(original, place)
+    } else if cfg!(unix) && packages_in(original).any(|it| workspace_link(&it).is_some()) {
+        stand_in_for_node_modules(original, place)
+    } else if original.exists() {
+        make_link(original, place)
+    } else {
+        Ok(())
+    }
+}
+
+/// Makes a virtualenv at `place` that imports the packages of the one at `original`. Whatever a tool
+/// installs in it or removes from it leaves the original as it was.
+fn stand_in_for_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
+    let matches = |pattern: &str| matching(original, pattern);
+    for file in ["pyvenv.cfg", "bin/*", "Scripts/*"].into_iter().flat_map(matches) {
+        let copy = rebased(&file, original, place);
+        fs::create_dir_all(folder_of(&copy))?;
+        match cfg!(unix) && name_of(&file) != "pyvenv.cfg" {
+            true => make_link(&file, &copy)?,
+            false => _ = fs::copy(&file, &copy),
+        }
+    }
+    for packages in ["lib/*/site-packages", "Lib/site-packages"].into_iter().flat_map(matches) {
+        let copy = rebased(&packages, original, place);
+        fs::create_dir_all(&copy)?;
+        let path = serde_json::to_string(&packages)?;
+        fs::write(copy.join("original.pth"), format!("import site; site.addsitedir({path})\n"))?;
+    }
+    Ok(())
+}
+
+/// Makes a `node_modules` with a link to each package. A workspace's own packages lead into the copy.
+fn stand_in_for_node_modules(original: &Path, place: &Path) -> io::Result<()> {
+    for package in packages_in(original) {
+        let copy = rebased(&package, original, place);
+        fs::create_dir_all(folder_of(&copy))?;
+        make_link(&workspace_link(&package).unwrap_or(package), &copy)?;
+    }
+    Ok(())
+}
+
+fn packages_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let patterns = if folder.ends_with("node_modules") { &["[!@]*", "@*/*"][..] } else { &[] };
+    patterns.iter().flat_map(move |pattern| matching(folder, pattern))
+}
+
+/// Returns the target of a package that is a relative link, as npm makes for a workspace's own code.
+fn workspace_link(package: &Path) -> Option<PathBuf> {
+    package.read_link().ok().filter(|target| target.starts_with(".."))
+}
+
+fn matching(folder: &Path, pattern: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let pattern = format!("{}/{pattern}", glob::Pattern::escape(&text_of(folder)));
+    glob::glob(&pattern).into_iter().flatten().flatten()
+}

@@ -1,0 +1,187 @@
+//! The form in which `run.json` keeps a bot.
+//!
+//! Each field here is a key of that file, so changing one needs a new format and a migration. A
+//! struct marked `remote` is filled from the live type's fields of the same names. If a live field
+//! is renamed, the compiler stops here, and `#[serde(rename)]` keeps the old key.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Not;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::alternative::Alternative;
+use super::bot::Bot;
+use super::checkpoint::Checkpoint;
+use super::driver::Driver;
+use super::files::list::FileList;
+use super::files::snapshot::Snapshot;
+use super::form::Form;
+use super::function::{Function, Loading};
+use super::protocol::Protocol;
+use super::recipe::{Layout, Origin, Program, Recipe};
+use super::revision::Revision;
+use super::submission::{Student, Submission, System};
+use crate::base::time_limit::TimeControl;
+
+/// Makes serde write and read a live type through its stored struct.
+macro_rules! stored_as {
+    ($($live:ty => $stored:ty),*) => {$(
+        impl Serialize for $live {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                <$stored>::serialize(self, serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $live {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<$live, D::Error> {
+                <$stored>::deserialize(deserializer)
+            }
+        }
+    )*};
+}
+
+stored_as!(
+    Bot => StoredBot,
+    Submission => StoredSubmission,
+    Checkpoint => StoredCheckpoint,
+    Function => StoredFunction
+);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Bot")]
+struct StoredBot {
+    name: String,
+    protocol: Protocol,
+    program: Program,
+    time: Option<TimeControl>,
+    #[serde(default)]
+    send_clock: bool,
+    #[serde(default)]
+    files: FileList,
+    version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    submission: Option<Submission>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checkpoint: Option<Checkpoint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step: Option<u64>,
+    #[serde(skip)]
+    alternatives: Vec<Alternative>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Submission")]
+struct StoredSubmission {
+    system: System,
+    path: String,
+    download: String,
+    students: Vec<Student>,
+    is_late: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    graded_in: Option<PathBuf>,
+    is_anonymous: bool,
+    notes: Vec<String>,
+    #[serde(skip)]
+    stamp: Option<u64>,
+    #[serde(skip)]
+    digest: String,
+    #[serde(skip)]
+    unread_time: String,
+    #[serde(skip)]
+    own_file_names: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Checkpoint")]
+struct StoredCheckpoint {
+    path: PathBuf,
+    label: String,
+    stamp: String,
+    digest: String,
+    matched_name: Option<String>,
+    #[serde(skip)]
+    parts: Vec<PathBuf>,
+    #[serde(skip)]
+    series: Arc<BTreeSet<PathBuf>>,
+    #[serde(skip)]
+    step: Option<u64>,
+    #[serde(skip)]
+    is_temporary: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Function")]
+struct StoredFunction {
+    name: String,
+    declared: Form,
+    form: Form,
+    #[serde(default, skip_serializing_if = "Loading::is_plain")]
+    loading: Loading,
+    #[serde(default)]
+    has_other_names: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    takes_batches: bool,
+}
+
+/// The stored form of a [`Recipe`], which has a key for each [`Origin`].
+#[derive(Serialize, Deserialize)]
+struct StoredRecipe {
+    command: Vec<String>,
+    dir: PathBuf,
+    layout: Layout,
+    build: Option<Vec<String>>,
+    env: BTreeMap<String, String>,
+    runner: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    files: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    revision: Option<Revision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    driver: Option<Driver>,
+    #[serde(default)]
+    is_unpacked: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    is_saved_callable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    snapshot: Option<Snapshot>,
+}
+
+impl Serialize for Recipe {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Recipe { command, dir, layout, build, env, runner, files, origin, driver, snapshot } =
+            self.clone();
+        let stored = StoredRecipe {
+            command,
+            dir,
+            layout,
+            build,
+            env,
+            runner,
+            files,
+            revision: self.revision().cloned(),
+            driver,
+            is_unpacked: origin == Origin::Archive,
+            is_saved_callable: origin == Origin::Callable,
+            snapshot,
+        };
+        stored.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Recipe {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Recipe, D::Error> {
+        let stored = StoredRecipe::deserialize(deserializer)?;
+        let origin = match stored.revision {
+            Some(revision) => Origin::Revision(revision),
+            None if stored.is_unpacked => Origin::Archive,
+            None if stored.is_saved_callable => Origin::Callable,
+            None => Origin::InPlace,
+        };
+        let StoredRecipe {
+            command, dir, layout, build, env, runner, files, driver, snapshot, ..
+        } = stored;
+        Ok(Recipe { command, dir, layout, build, env, runner, files, origin, driver, snapshot })
+    }
+}

@@ -1,0 +1,169 @@
+//! Starts a Python function by forking a process that has imported its libraries already.
+//!
+//! The other side is `bots/drivers/function_server.py`. A forked child becomes the referee's own,
+//! and is then paused, measured and ended like any other. Whenever a server cannot be used, the
+//! caller starts a new process instead, which then shows any error.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::retry_on_intr;
+use rustix::net::{AddressFamily, SocketFlags, SocketType, socketpair};
+use rustix::process::Pid;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::lookout::{self, Lookout};
+use super::{allowed_cores, filter, guardian};
+use crate::base::sync::locked;
+use crate::process::os::orphans;
+use crate::process::signals::Halt;
+use crate::process::{ForkServerCommand, Launch};
+
+/// Each server holds its libraries in memory, so only this many are kept.
+const MOST_SERVERS: usize = 4;
+const SLICE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
+
+/// The servers that are running. The one that was used last comes last.
+static SERVERS: Mutex<Vec<Server>> = Mutex::new(Vec::new());
+/// The commands whose server has failed to answer, and which are not tried again.
+static FAILED: Mutex<Vec<ForkServerCommand>> = Mutex::new(Vec::new());
+
+struct Server {
+    command: ForkServerCommand,
+    /// The number of cores that it may use. A library sizes its thread pool by this as it is imported.
+    cores: usize,
+    pid: Pid,
+    socket: OwnedFd,
+}
+
+/// What a server answers.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Answer {
+    /// It has imported what the function imports, and can fork it.
+    Ready,
+    /// It has imported other libraries, or under other variables.
+    OtherImports,
+    /// A forked child would differ from a new process.
+    CannotFork,
+    Forked(i32),
+}
+
+/// Forks the program of `launch`, with `ends` as its stdin, stdout and stderr.
+pub fn fork(
+    launch: &Launch,
+    ends: &[OwnedFd; 3],
+    lookout: Option<&Lookout>,
+    halt: &Halt,
+) -> Option<Pid> {
+    let command = launch.fork_server.as_ref()?;
+    let mut servers = locked(&SERVERS);
+    if locked(&FAILED).contains(command) {
+        return None;
+    }
+    let cores = allowed_cores();
+    let bot = json!({ "words": launch.argv[command.argv.len()..], "dir": launch.dir });
+    let mut untried = servers.len();
+    let (server, is_ready) = loop {
+        let is_fitting = |it: &Server| it.command == *command && it.cores == cores.len();
+        let place = servers[..untried].iter().rposition(is_fitting);
+        let server = match place {
+            Some(place) => servers.remove(place),
+            None => Server::start(command, launch, cores.len()).ok()?,
+        };
+        match (server.ask(&bot, &[], halt), place) {
+            (Some(Answer::Ready), _) => break (server, true),
+            (Some(Answer::CannotFork), _) => break (server, false),
+            (Some(Answer::OtherImports), Some(place)) => {
+                servers.insert(place, server);
+                untried = place;
+            }
+            _ => {
+                locked(&FAILED).push(command.clone());
+                return None;
+            }
+        }
+    };
+    let child = is_ready.then(|| server.fork(launch, &cores, ends, lookout)).flatten();
+    if child.is_some() || !is_ready {
+        servers.push(server);
+    }
+    if servers.len() > MOST_SERVERS {
+        servers.remove(0);
+    }
+    child
+}
+
+/// Ends all servers. Call it when the command ends.
+pub fn end_fork_servers() {
+    locked(&SERVERS).clear();
+}
+
+impl Server {
+    fn start(command: &ForkServerCommand, launch: &Launch, cores: usize) -> io::Result<Server> {
+        let (socket, theirs) =
+            socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
+        let mut python = Command::new(&command.argv[0]);
+        python.args(&command.argv[1..]).arg("--fork-server");
+        python.envs(&command.env).current_dir(&launch.dir).process_group(0);
+        // Python makes `sys.stdout` to suit what it finds at its start, and a child will have pipes.
+        python.stdin(theirs).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // A server outlives the thread that starts it, so only the guardian ends it after a `kill -9`.
+        let mark = || {
+            guardian::mark_this_process();
+            Ok(())
+        };
+        // SAFETY: `mark` only makes system calls; it neither allocates nor locks.
+        let pid = Pid::from_child(&orphans::spawn_known(unsafe { python.pre_exec(mark) })?);
+        Ok(Server { command: command.clone(), cores, pid, socket })
+    }
+
+    /// Forks the bot that the server was last asked about.
+    fn fork(
+        &self,
+        launch: &Launch,
+        cores: &[usize],
+        ends: &[OwnedFd; 3],
+        lookout: Option<&Lookout>,
+    ) -> Option<Pid> {
+        let seccomp = lookout.map(|it| {
+            let code = hex::encode(filter::as_bytes(it.filter.iter().copied()));
+            json!({ "call": libc::SYS_seccomp, "flags": lookout::FLAGS, "code": code })
+        });
+        let order = json!({ "env": launch.env, "cores": cores, "seccomp": seccomp });
+        let descriptors = ends.iter().map(AsFd::as_fd).chain(lookout.map(|it| it.socket.as_fd()));
+        let descriptors = Vec::from_iter(descriptors);
+        orphans::adopt_known(|| match self.ask(&order, &descriptors, &Halt::default())? {
+            Answer::Forked(pid) => Pid::from_raw(pid),
+            Answer::Ready | Answer::OtherImports | Answer::CannotFork => None,
+        })
+    }
+
+    /// Returns `None` if the server has gone or takes too long, or if the run is halted.
+    fn ask(&self, message: &Value, descriptors: &[BorrowedFd], halt: &Halt) -> Option<Answer> {
+        lookout::send_with(self.socket.as_fd(), message.to_string().as_bytes(), descriptors)
+            .ok()?;
+        let deadline = Instant::now() + self.command.patience.max(Duration::from_secs(1));
+        let mut socket = [PollFd::new(&self.socket, PollFlags::IN)];
+        while retry_on_intr(|| poll(&mut socket, Some(&SLICE))).ok()? == 0 {
+            if halt.check().is_err() || Instant::now() > deadline {
+                return None;
+            }
+        }
+        let mut answer = [0; 64];
+        let length = rustix::io::read(&self.socket, &mut answer).ok()?;
+        serde_json::from_slice(&answer[..length]).ok()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        orphans::end(self.pid);
+    }
+}
