@@ -67,11 +67,11 @@ def functions_in(module: ModuleType) -> Iterator[str]:
 def full_name(module: ModuleType, name: str, importer: Importer) -> str:
     """A method may be named without its class, where only one class has it.
 
-    The handout's own sample player is never taken for the file's.
+    A sample player that the file imports from the handout is never taken for the file's own.
     """
     with contextlib.suppress(AttributeError):
-        found = functools.reduce(getattr, name.split("."), module)
-        if "." in name or not importer.is_from_handout(found):
+        functools.reduce(getattr, name.split("."), module)
+        if not importer.is_from_handout(getattr(module, name.partition(".")[0])):
             return name
     names = list(functions_in(module))
     methods = [method for method in names if method.endswith(f".{name}")]

@@ -101,8 +101,8 @@ class Importer:
         run_file(Path(str(module.__file__)), vars(module), self.definitions_only)
 
     def is_from_handout(self, value: object) -> bool:
-        code = getattr(value, "__code__", None)
-        return bool(self.handout and code and code.co_filename.startswith(str(self.handout)))
+        """Whether the value is one of the handout's own functions, classes or objects."""
+        return self.handout is not None and any(value is it for it in self.given_names.values())
 
 
 def defined_in(module: str, name: str) -> object:

@@ -129,18 +129,16 @@ def report_endless_import(referee: Referee, is_loaded: threading.Event) -> None:
         os._exit(0)
 
 
-def advice_on_import(error: Exception) -> str:
-    """Names the option that may help with an error in a file's top-level code."""
+def advice_on_import(error: Exception, importer: Importer) -> str:
+    """Says what may help with an error in a file's top-level code."""
+    advice = []
     if isinstance(error, ModuleNotFoundError):
-        return (
-            f"If that is a library, install it with: {sys.executable} -m pip install NAME\n"
-            "If it is the course's helper code, give --handout FILE."
-        )
-    if isinstance(error, NameError):
-        return "If the course's helper code defines that name, give --handout FILE."
-    if isinstance(error, (SyntaxError, ImportError)):
-        return ""
-    return "If the file starts a game as it is imported, give --definitions-only."
+        advice.append(f"If that is a library, install it with: {sys.executable} -m pip install NAME")
+    if isinstance(error, (ModuleNotFoundError, NameError)) and not importer.handout:
+        advice.append("If that is in a course's helper code, the referee needs --handout FILE.")
+    if not isinstance(error, (SyntaxError, ImportError)) and not importer.definitions_only:
+        advice.append("If that line starts a game, the referee needs --definitions-only to skip it.")
+    return "\n".join(advice)
 
 
 def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
@@ -163,7 +161,8 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
         text = own_traceback(error)[-LONGEST_TEXT:]
         # A callable that the Python package has saved is called `function`, and takes no options.
         account = f"it cannot be imported: {text.splitlines()[-1]}\n{text}"
-        referee.send(unusable=account + ("" if name == "function" else advice_on_import(error)))
+        advice = "" if name == "function" else advice_on_import(error, Importer(words))
+        referee.send(unusable=account + advice)
     else:
         constants = Constants(call.function)
         signature = {

@@ -9,6 +9,7 @@ use super::decisions::Decision;
 use super::deliveries::Delivery;
 use super::plan::PlannedStudent;
 use super::settings::{StudentWork, neutral_file_name};
+use super::trial::try_in_parallel;
 use super::uploads::{UploadDoubt, Uploads};
 use super::work::{FailedStage, Failure, Question, Work, with_short_paths};
 use crate::base::digest::digest_of;
@@ -68,7 +69,9 @@ pub fn try_students(
     earlier: &[StudentWork],
     conditions: &Conditions,
 ) -> Result<Vec<Case>> {
-    students.par_iter().with_max_len(1).map(|student| case(student, earlier, conditions)).collect()
+    try_in_parallel(students.par_iter(), "submissions", |student| {
+        case(student, earlier, conditions)
+    })
 }
 
 fn case(

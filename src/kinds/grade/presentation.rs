@@ -175,7 +175,11 @@ fn sentence(run: &Run, marks: &Marks) -> String {
         return format!("No marks are written until every game has been played: {resume}");
     }
     let count = |is_so: fn(&Mark) -> bool| marks.marks.iter().filter(|mark| is_so(mark)).count();
-    let mut text = format!("Marked {}.", counted(marks.marks.len(), "student"));
+    let students = counted(marks.marks.len(), "student");
+    let mut text = match count(|mark| mark.points().is_some()) {
+        all if all == marks.marks.len() => format!("Marked {students}."),
+        some => format!("Marked {some} of {students}."),
+    };
     let unplayed = count(|mark| matches!(mark.status, MarkStatus::Unplayed(_)));
     let absent = unplayed + count(|mark| matches!(mark.status, MarkStatus::Zeroed(_)));
     if absent > 0 {

@@ -1,12 +1,13 @@
 //! Builds and tries out new work before it is given any games.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Mutex;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
 use super::work::{FailedStage, Failure};
+use crate::base::sync::locked;
 use crate::base::text::counted;
 use crate::bots::{Bot, Conditions, Entrant};
 use crate::game::check::Sparring;
@@ -18,9 +19,8 @@ use crate::intake::trial::start_failure;
 use crate::othello::{ByColor, Color, Game};
 use crate::process::signals::Halt;
 use crate::report::terminal::console;
+use crate::report::terminal::progress::Progress;
 use crate::store::Manifest;
-
-const PROGRESS_LINES: usize = 10;
 
 /// What a new program did when it was built, started and given a few games that do not count.
 pub enum TrialResult {
@@ -39,20 +39,29 @@ pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<V
     if total > 0 {
         console::note(format!("Building and trying out {}", counted(total, "new program")));
     }
-    let tried = AtomicUsize::new(0);
-    let try_one = |bot: &mut Bot| {
-        let finding = match start(bot, manifest, folder)? {
-            Ok(entrant) => play_trial_games(&entrant, &manifest.settings.conditions)?,
-            Err(failure) => TrialResult::Fails(failure),
-        };
-        let tried = tried.fetch_add(1, Ordering::Relaxed) + 1;
-        if tried < total && tried.is_multiple_of(total.div_ceil(PROGRESS_LINES).max(PROGRESS_LINES))
-        {
-            console::note(format!("{tried}/{total} programs"));
-        }
-        Ok(finding)
+    try_in_parallel(bots.par_iter_mut(), "programs", |bot| match start(bot, manifest, folder)? {
+        Ok(entrant) => play_trial_games(&entrant, &manifest.settings.conditions),
+        Err(failure) => Ok(TrialResult::Fails(failure)),
+    })
+}
+
+/// Calls `try_one` for several `items` at a time, and shows how many of them have been tried.
+/// `noun` is what the progress line calls the items.
+pub fn try_in_parallel<Item: Send, Found: Send>(
+    items: impl IndexedParallelIterator<Item = Item>,
+    noun: &str,
+    try_one: impl Fn(Item) -> Result<Found> + Sync,
+) -> Result<Vec<Found>> {
+    let total = items.len() as u64;
+    let progress = Mutex::new((Progress::new(0, Some(total)), 0));
+    let try_and_count = |item| {
+        let found = try_one(item);
+        let (progress, tried) = &mut *locked(&progress);
+        *tried += 1;
+        progress.show(*tried, || format!("Tried {tried} of {total} {noun}"));
+        found
     };
-    bots.par_iter_mut().with_max_len(1).map(try_one).collect()
+    items.with_max_len(1).map(try_and_count).collect()
 }
 
 /// Builds and starts one bot. Returns it ready to play, or else why it did not answer.

@@ -6,6 +6,7 @@ use super::marks::{Mark, MarkStatus, Marks};
 use super::settings::Grade;
 use super::work::FailedStage;
 use crate::base::csv_cells::decimal;
+use crate::bots::function::Function;
 use crate::bots::submission::Student;
 use crate::game::BotId;
 use crate::process::files::is_reserved_name;
@@ -108,20 +109,27 @@ pub fn failed_groups(marks: &Marks) -> Vec<FailedGroup<'_>> {
     groups
 }
 
-/// One line for the teacher, on what may help work that failed at `stage`.
-pub fn what_may_help(stage: FailedStage, grade: &Grade) -> &'static str {
-    match stage {
-        FailedStage::Finding => {
-            "If the work can be unpacked or saved as a program, name that after the student and grade it beside the download"
+/// Returns one line for the teacher on what may help work that failed at `stage`.
+pub fn what_may_help(stage: FailedStage, grade: &Grade) -> String {
+    match (stage, &grade.function) {
+        (FailedStage::Finding, _) => {
+            "If the work can be unpacked or saved as a program, name that after the student and grade it beside the download".into()
         }
-        FailedStage::Building => {
-            "If this machine lacks a compiler, an interpreter or a library, install it and grade again"
+        (FailedStage::Building, _) => {
+            "If this machine lacks a compiler, an interpreter or a library, install it and grade again".into()
         }
-        FailedStage::Starting | FailedStage::Playing if grade.function.is_some() => {
-            "If the work needs a package, install it. If it needs code of the course's, give that as --handout FILE"
+        (FailedStage::Starting | FailedStage::Playing, None) => {
+            "If the work needs a package or a module of the course's, install it here and grade again".into()
         }
-        FailedStage::Starting | FailedStage::Playing => {
-            "If the work needs a package or a module of the course's, install it here and grade again"
+        (FailedStage::Starting | FailedStage::Playing, Some(Function { loading, .. })) => {
+            let mut advice = "If the work needs a package, install it".to_owned();
+            if loading.handout.is_none() {
+                advice += ". If it needs the course's helper code, add --handout FILE";
+            }
+            if stage == FailedStage::Starting && !loading.definitions_only {
+                advice += ". If its file starts a game, add --definitions-only";
+            }
+            advice
         }
     }
 }

@@ -11,6 +11,7 @@ use anyhow::Result;
 
 use super::server;
 use crate::base::error::{BadInput, Interrupted};
+use crate::bots::unfit::Unfit;
 use crate::bots::{Conditions, Entrant};
 use crate::game::evidence::{self, Evidence};
 use crate::game::player::{BotPlayer, Player};
@@ -80,7 +81,7 @@ impl Host<'_> {
             Some(Err(error)) if error.is::<BadInput>() => opponent
                 .entrant
                 .clone()
-                .map(|it| Entrant { launch: Err(format!("{error:#}")), ..it }),
+                .map(|it| Entrant { launch: Err(Unfit(format!("{error:#}"))), ..it }),
             Some(renewed) => renewed?,
         };
         table.show_start(number);

@@ -83,3 +83,28 @@ fn a_grading_of_notebooks_remembers_the_handout_and_definitions_only() {
     assert_eq!(points(), ["10"; 3]);
     assert!(lab.endings("marks").iter().all(|ending| ending == "finished"));
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn a_class_that_is_imported_from_the_handout_is_not_the_students_player() {
+    let sample = "class Ai:\n    def place(self, board, stone):\n        return legal(board, stone, 3 - stone)[0]\n";
+    let lab = lab_with(&[("course.py", sample)]);
+    lab.write("work/own.py", sample);
+    lab.write("work/replaced.py", format!("{sample}from course import Ai\n"));
+    expect_first_moves(&lab, "work/own.py:Ai.place --handout course.py", 4);
+    for name in ["Ai.place", "Ai", "place"] {
+        lab.run(&format!("work/replaced.py:{name} random --handout course.py"))
+            .refuses(&format!("it has no `{name}`"));
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn an_error_on_import_suggests_only_the_options_that_were_not_given() {
+    let lab = lab_with(&[("game.py", &format!("{PLACE}play(place)\n")), ("course.py", "")]);
+    let plain = lab.run("game.py:place random");
+    plain.refuses("needs --handout FILE").refuses("needs --definitions-only");
+    let with_handout =
+        lab.run("game.py:place random --handout course.py").refuses("needs --definitions-only");
+    assert!(!with_handout.stderr.contains("--handout"));
+}
