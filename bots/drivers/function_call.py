@@ -71,7 +71,7 @@ def full_name(module: ModuleType, name: str, importer: Importer) -> str:
     """
     with contextlib.suppress(AttributeError):
         functools.reduce(getattr, name.split("."), module)
-        if not importer.is_from_handout(getattr(module, name.partition(".")[0])):
+        if not importer.is_from_handout(getattr(module, name.partition(".")[0]), module):
             return name
     names = list(functions_in(module))
     methods = [method for method in names if method.endswith(f".{name}")]

@@ -6,6 +6,7 @@ import builtins
 import contextlib
 import functools
 import importlib.util
+import inspect
 import os
 import sys
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 
 from course_driver import load_module
-from function_source import run_file
+from function_source import run_file, source_of
 
 DRIVER_FOLDER = os.path.dirname(os.path.abspath(__file__))
 
@@ -100,9 +101,15 @@ class Importer:
             vars(module)["__builtins__"] = {**vars(builtins), **self.given_names}
         run_file(Path(str(module.__file__)), vars(module), self.definitions_only)
 
-    def is_from_handout(self, value: object) -> bool:
-        """Whether the value is one of the handout's own functions, classes or objects."""
-        return self.handout is not None and any(value is it for it in self.given_names.values())
+    def is_from_handout(self, value: object, module: ModuleType) -> bool:
+        """Whether `module` imported this function or class from the handout, or from a copy of it."""
+        if not self.handout or not (inspect.isclass(value) or inspect.isfunction(value)):
+            return False
+        home = sys.modules.get(value.__module__)
+        if home is module or value.__module__ != self.handout.stem:
+            return False
+        copy = Path(getattr(home, "__file__", None) or self.handout)
+        return source_of(copy).split() == source_of(self.handout).split()
 
 
 def defined_in(module: str, name: str) -> object:

@@ -180,7 +180,7 @@ fn the_curve_runs_over_the_steps_that_the_names_give() {
         let newest = said.split("newest, net").nth(1).unwrap();
         assert_eq!(newest.split(['(', ')']).nth(1), Some(label));
         assert_eq!(curve(&lab)["ticks"][1][1] == label, steps[1] == 2.0);
-        expect_in(&lab.read("ladder/report.html"), &format!(r#" ({label})","level:3"]"#));
+        expect_in(&lab.read("ladder/report.html"), &format!(r#" ({label})"]}}"#));
     }
 }
 

@@ -15,7 +15,7 @@ pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
     };
     let no_answer = format!("no answer within {limit_text}");
     let remedy = remedy(forfeit, is_on_clock);
-    let is_json = forfeit.protocol == Protocol::Json;
+    let is_json = matches!(forfeit.protocol, Protocol::Json | Protocol::Batch);
     let self_inflicted = cpu.queued.saturating_sub(cpu.denied);
     let is_computing = cpu.running > span / 2;
 
@@ -159,7 +159,8 @@ mod tests {
 
     #[test]
     fn other_protocols_get_no_advice_about_json() {
-        for protocol in Protocol::ALL.into_iter().filter(|&protocol| protocol != Protocol::Json) {
+        let is_json = |protocol: &Protocol| matches!(protocol, Protocol::Json | Protocol::Batch);
+        for protocol in Protocol::ALL.into_iter().filter(|protocol| !is_json(protocol)) {
             for lateness in [Lateness::Never, Lateness::JustAfter, Lateness::AtExit] {
                 for (is_on_clock, at_start) in [(false, false), (false, true), (true, false)] {
                     let cause = cause_of(silence(lateness, is_on_clock), |forfeit| {

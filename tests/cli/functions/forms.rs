@@ -242,7 +242,7 @@ def f(legal_moves: list[str]): return legal_moves[model.place]
 fn a_form_that_a_blank_table_left_open_is_not_remembered() {
     let function = "
 import os
-def pick(legal_moves): return max(legal_moves, key=lambda it: os.path.exists('learnt') and tuple(it) == (1, 1))
+def pick(legal_moves): return max(legal_moves, key=lambda it: os.path.exists('learnt') and tuple(it) == (3, 3))
 ";
     let lab = lab_with(&[("f.py", function)]);
     lab.ok(&format!("f.py:pick random --size 4 {PATIENT}"));

@@ -45,7 +45,8 @@ fn memory_that_its_processes_share_counts_once() {
     let run = "'./misfit family' random --size 4 --rounds 1 --seed 1 -j 1 --move-time 1min";
     lab.ok(&format!("{run} --memory 80MiB --out run"));
     lab.expect_no_forfeit("run", 2);
-    lab.run(&format!("{run} --memory 30MiB")).refuses("memory");
+    // The excess is seen as the bot starts, which refuses the run, or else in its first game.
+    lab.run(&format!("{run} --memory 30MiB")).notes("over the --memory limit");
 }
 
 #[test]
