@@ -43,6 +43,7 @@ pub trait Observer: Debug + Send + Sync {
     fn saw(&self, path: &Path, how: Use);
 
     /// Whether to report [`Use::Test`] too, which makes a program slower to start.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     fn wants_tests(&self) -> bool;
 
     /// Notes that the program keeps its system calls from being read.
