@@ -1,7 +1,10 @@
-//! Stores a value as the text that a person would type for it.
+//! Serializes and deserializes a value as the text that a person would type for it.
 
-/// Implements serde's traits through `Display` and `FromStr`. A number or a list is read as its
-/// text, so that `move-time = 100` gets the same advice as `--move-time 100`.
+/// Implements `Serialize` through `Display`, and `Deserialize` through `FromStr`. With `read`
+/// before the type, it implements only `Deserialize`.
+///
+/// A number or a list is parsed as text too, so that `move-time = 100` in a config file gets the
+/// same error message as `--move-time 100`.
 macro_rules! serde_as_text {
     (read $type:ty) => {
         impl<'de> serde::Deserialize<'de> for $type {

@@ -1,7 +1,7 @@
-//! Writes CSV cells that a spreadsheet shows as they are.
+//! Formats text and numbers as CSV cells that are safe to open in a spreadsheet.
 
-/// Keeps a spreadsheet from running text as a formula. In much of the world it also starts a new
-/// cell at each semicolon.
+/// Puts `'` before text that a spreadsheet would run as a formula. Each part after a semicolon is
+/// escaped too, because in many countries spreadsheets start a new cell at a semicolon.
 pub fn text(text: &str) -> String {
     let guarded = |part: &str| {
         let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
@@ -10,7 +10,8 @@ pub fn text(text: &str) -> String {
     text.split(';').map(guarded).collect::<Vec<_>>().join(";")
 }
 
-/// What is undefined or unbounded is an empty cell.
+/// Formats a number with `places` decimals, and never as minus zero. `None`, NaN and infinity
+/// become an empty cell.
 pub fn decimal(value: Option<f64>, places: usize) -> String {
     let Some(value) = value.filter(|value| value.is_finite()) else { return String::new() };
     let shown = format!("{value:.places$}");

@@ -1,4 +1,4 @@
-//! Reads the text files that people save, and replaces files without ever showing half of one.
+//! Reads users' files with a size limit, writes files atomically, and takes paths apart.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
@@ -10,32 +10,35 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::error::{refuse, unusable_path};
 
-/// Starts the name of a file that is still being written.
+/// The start of the name of a temporary file that is still being written.
 pub const UNFINISHED_PREFIX: &str = ".unfinished-";
 
-/// Turns a file into UTF-8 by its byte-order mark, if it has one.
+/// Returns a reader that converts `file` to UTF-8 if the file starts with a byte-order mark, and
+/// leaves the mark out. A file without a mark is passed through unchanged.
 pub fn decoded(file: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
 }
 
-/// The encoding of text that does not declare one.
+/// Guesses the character encoding of text that does not declare its encoding.
 pub fn encoding_of(bytes: &[u8]) -> &'static encoding_rs::Encoding {
     let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(None, chardetng::Utf8Detection::Allow)
 }
 
-/// Reads a whole text file that the user named.
+/// Reads a whole text file that the user named. Fails if the text is larger than `limit`.
 pub fn read_text(path: &Path, limit: ByteSize) -> Result<String> {
     let bytes = read_up_to(limit, path, File::open(path).map(decoded))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// Reads the bytes of a whole file that the user named. Fails if the file is larger than `limit`.
 pub fn read_bytes(path: &Path, limit: ByteSize) -> Result<Vec<u8>> {
     read_up_to(limit, path, File::open(path))
 }
 
-/// A program's text, to look for words in. Empty if it is too large, or cannot be read.
+/// Reads a program's source code, so that it can be searched for words. Returns an empty string if
+/// the file is over 16 MiB or cannot be read.
 pub fn source_text(path: &Path) -> String {
     read_text(path, ByteSize::mib(16)).unwrap_or_default()
 }
@@ -46,14 +49,16 @@ fn read_up_to(limit: ByteSize, path: &Path, file: io::Result<impl Read>) -> Resu
         .map_err(|error| unusable_path("read", path, error, "Check the path."))?;
     if bytes.len() as u64 > limit.as_u64() {
         refuse!(
-            "{} is over {limit}, the limit for such a file. Check that it is the right one, or use a part of it.",
+            "{} is over {limit}, which is too large to read. Check that you named the right \
+             file, or use a smaller file.",
             path.display()
         );
     }
     Ok(bytes)
 }
 
-/// The lines that hold something besides a `#` comment, without the comment, numbered from 1.
+/// Returns each line of `text` with its line number, counted from 1. Removes `#` comments, and
+/// skips lines that are then empty.
 pub fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.lines().flat_map(|line| line.split('\r'));
     (1..).zip(lines).filter_map(|(number, line)| {
@@ -62,10 +67,12 @@ pub fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// Puts what `write` writes at `path`, whole or not at all.
+/// Creates or replaces the file at `path` atomically, with the bytes that `write` produces. Readers
+/// see either the old file or the whole new file.
 pub fn replace_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
     let failed = || cannot_write(path);
-    // A temporary file's own permissions would keep other users from reading the result.
+    // The file is created with ordinary permissions, because the default permissions of a temporary
+    // file would keep other users from reading the result.
     let temporary = tempfile::Builder::new()
         .prefix(UNFINISHED_PREFIX)
         .make_in(folder_of(path), |path| File::create_new(path))
@@ -81,12 +88,13 @@ pub fn replace_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result
     Ok(written)
 }
 
-/// Passes over the failure of a sync on a file system that has no such call, such as an SMB share.
+/// Returns the result of syncing a file to disk, but counts it as a success if the file system does
+/// not support syncing, as on an SMB share.
 pub fn unless_unsupported(synced: io::Result<()>) -> io::Result<()> {
     #[cfg(unix)]
     const UNSUPPORTED: [i32; 5] =
         [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOSYS, libc::EINVAL, libc::ENOTTY];
-    // An invalid function, and a request that is not supported.
+    // These Windows error codes mean "invalid function" and "request not supported".
     #[cfg(windows)]
     const UNSUPPORTED: [i32; 2] = [1, 50];
     match synced {
@@ -95,16 +103,19 @@ pub fn unless_unsupported(synced: io::Result<()>) -> io::Result<()> {
     }
 }
 
+/// Creates or replaces the file at `path` atomically, so that it holds `contents`.
 pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     replace_with(path, |out| Ok(out.write_all(contents.as_ref())?))
 }
 
-/// The folder that holds `path`; unlike `Path::parent`, never empty.
+/// Returns the folder that holds `path`. For a bare file name it returns `.`, where `Path::parent`
+/// would return an empty path.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// The absolute path of a file. A link keeps its own name, which is the one that a program uses.
+/// Returns the absolute path of a file, with the symbolic links among its folders resolved. If the
+/// file itself is a link it keeps its name, because programs refer to it by that name.
 pub fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
     match path.file_name() {
         Some(name) => Ok(dunce::canonicalize(folder_of(path))?.join(name)),
@@ -112,20 +123,22 @@ pub fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-/// The last part of `path`, as text.
+/// Returns the last component of `path`, as text.
 pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
+/// Returns the file name of `path` without its extension.
 pub fn stem_of(path: &Path) -> String {
     path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
+/// Returns the extension of `path` in lower case, or an empty string if there is no extension.
 pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Expands a leading `~/`, as a shell would have done had it seen the path.
+/// Replaces a leading `~/` in `path` with the user's home folder, as a shell would.
 pub fn expand_home(path: &str) -> PathBuf {
     match (path.strip_prefix("~/"), std::env::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
@@ -133,7 +146,8 @@ pub fn expand_home(path: &str) -> PathBuf {
     }
 }
 
-/// The absolute path, without links in as many of its folders as exist.
+/// Returns `path` as an absolute path, with symbolic links resolved in those of its folders that
+/// exist.
 pub fn real_path(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or(path.to_owned());
     let real = path.ancestors().filter(|folder| folder.is_dir()).find_map(|folder| {
@@ -147,22 +161,26 @@ pub fn text_of(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
+/// Returns the error text "cannot write PATH".
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-/// The path from `folder`, written alike on every system, or the whole path if it lies outside.
+/// Returns `path` relative to `folder`, with `/` as the separator on every system. Returns the
+/// whole path if it lies outside `folder`.
 pub fn name_under(folder: &Path, path: &Path) -> String {
     let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy();
     name.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// `path`, moved from under `from` to under `to`. Any other path stays.
+/// Returns `path` with its leading folder `from` replaced by `to`. A path outside `from` is
+/// returned unchanged.
 pub fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
     path.strip_prefix(from).map_or(path.to_owned(), |inner| to.iter().chain(inner).collect())
 }
 
-/// Keeps, beside it, a CSV file that a spreadsheet saved, since it may hold columns or notes of the user's.
+/// Copies a CSV file to `NAME.saved-N.csv` in the same folder. A file that was saved from a
+/// spreadsheet may hold the user's own columns or notes, which overwriting would lose.
 pub fn keep_a_copy(path: &Path) -> Result<()> {
     let mut copies = (1..).map(|number| path.with_extension(format!("saved-{number}.csv")));
     let copy = copies.find(|copy| !copy.exists()).unwrap_or_default();

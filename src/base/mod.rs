@@ -1,4 +1,5 @@
-//! What every other folder needs: errors, safe text, atomic files, seeds, times and TOML.
+//! Holds the code that every other folder needs: errors, escaping of text, atomic file writes, CSV
+//! and TOML reading, random seeds and time limits.
 
 pub mod as_text;
 pub mod csv_cells;

@@ -1,16 +1,18 @@
-//! A set of numbers that mostly lie close together, at about a bit each.
+//! Stores a set of integers compactly, such as the numbers of the games that have been played.
 
 use std::collections::BTreeMap;
 
+/// A set of integers, stored as a sparse bit set. Numbers that lie close together take about one
+/// bit each.
 #[derive(Clone, Debug, Default)]
 pub struct NumberSet {
-    /// Each word has the bits of 64 numbers running.
+    /// The bits of the set, 64 consecutive numbers to a word. The key is the number divided by 64.
     words: BTreeMap<u64, u64>,
     count: u64,
 }
 
 impl NumberSet {
-    /// Returns whether it is new.
+    /// Adds `number` to the set. Returns `true` if the set did not hold it before.
     pub fn insert(&mut self, number: u64) -> bool {
         let word = self.words.entry(number / 64).or_default();
         let is_new = *word & 1 << (number % 64) == 0;

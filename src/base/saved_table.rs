@@ -1,5 +1,6 @@
-//! Takes apart a table as a spreadsheet saved it: with any delimiter and line ends, with decimal
-//! commas, with columns moved or added, or with a title above.
+//! Reads the referee's own CSV files, even after a spreadsheet has saved them: with another
+//! delimiter or other line ends, with decimal commas, with columns moved or added, or with a title
+//! above the header.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -11,22 +12,25 @@ use super::error::{bad_input, refuse};
 use super::files::decoded;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+/// How many rows at the top of a CSV file are searched for the header row.
 pub const ROWS_ABOVE_HEADER: usize = 20;
+/// About how many bytes of a CSV file are read at a time.
 const BLOCK_BYTES: usize = 1 << 19;
 
-/// The row that has a table's titles.
+/// The header row of a CSV file, which holds the column titles.
 pub struct TitleRow {
-    /// Counted from 1.
+    /// The row's number in the file, counted from 1.
     pub row: usize,
-    /// Where it begins in the text.
+    /// The byte offset in the file's text at which the row begins.
     pub start: usize,
     pub delimiter: u8,
     pub titles: Vec<String>,
 }
 
 impl TitleRow {
-    /// The first row near the top of `text` that `is_it` accepts, with some delimiter.
-    pub fn find(text: &[u8], is_it: impl Fn(&TitleRow) -> bool) -> Option<TitleRow> {
+    /// Returns the first row near the top of `text` that `is_header` accepts. Each row is tried
+    /// with a comma, a semicolon and a tab as the delimiter.
+    pub fn find(text: &[u8], is_header: impl Fn(&TitleRow) -> bool) -> Option<TitleRow> {
         let mut readings = (1..=ROWS_ABOVE_HEADER).zip(lines(text)).flat_map(|(row, line)| {
             let start = line.as_ptr().addr() - text.as_ptr().addr();
             DELIMITERS.map(|delimiter| TitleRow {
@@ -36,52 +40,61 @@ impl TitleRow {
                 titles: Splitter::new(delimiter).texts(line),
             })
         });
-        readings.find(is_it)
+        readings.find(is_header)
     }
 
+    /// Returns the index of the column called `title`, ignoring letter case.
     pub fn column(&self, title: &str) -> Option<usize> {
         column_among(&self.titles, title)
     }
 }
 
-/// Returns the place of `title` among `titles`. Letter case and the spaces around a title do not matter.
+/// Returns the index of `title` in `titles`, ignoring letter case and the spaces around a title.
 pub fn column_among(titles: &[String], title: &str) -> Option<usize> {
     titles.iter().position(|it| it.trim().eq_ignore_ascii_case(title))
 }
 
-/// How the rows of one file are laid out.
+/// The layout of one CSV file: its header row, its delimiter, and the positions of the columns that
+/// the reader wants.
 #[derive(Clone)]
 pub struct Header {
-    /// Counted from 1.
+    /// The number of the header row, counted from 1.
     pub row: usize,
     pub delimiter: u8,
-    /// Where each of the wanted columns stands.
+    /// The index in the file of each column that the reader wants.
     pub places: Vec<usize>,
 }
 
 impl Header {
-    /// Looks for a row with all of `columns` at the start of the file's `text`.
+    /// Finds the header row near the start of `text`, which was read from `path`. Fails if there is
+    /// no header, or if the header lacks one of `columns`.
     fn find(path: &Path, text: &[u8], columns: &[&str]) -> Result<Header> {
         let has_most = |row: &TitleRow| {
             columns.iter().filter_map(|name| row.column(name)).count() > columns.len() / 2
         };
         let Some(found) = TitleRow::find(text, has_most) else {
             refuse!(
-                "{} has no header in its first {ROWS_ABOVE_HEADER} rows. Save it as CSV, with this row first:\n{}",
+                "{} has no row of column titles in its first {ROWS_ABOVE_HEADER} rows. Save the \
+                 file as CSV, with this as its first row:\n{}",
                 path.display(),
                 columns.join(",")
             );
         };
         let TitleRow { row, delimiter, .. } = found;
         let place = |name: &&str| {
-            found.column(name).ok_or_else(|| bad_input!(
-                        "{}, row {row}: the column `{name}` is missing. Put the column back, or this run's own file.",
-                        path.display()))
+            found.column(name).ok_or_else(|| {
+                bad_input!(
+                    "{}, row {row}: the column `{name}` is missing. Add the column again, or \
+                     restore the file as the referee wrote it.",
+                    path.display()
+                )
+            })
         };
         Ok(Header { row, delimiter, places: columns.iter().map(place).collect::<Result<_>>()? })
     }
 
-    /// The wanted cells of `line`, or `None` if they are all empty.
+    /// Splits `line` and returns its cells in the wanted columns, or `None` if all of those cells
+    /// are empty.
     pub fn cells<'a, const N: usize>(
         &self,
         splitter: &'a mut Splitter,
@@ -94,18 +107,21 @@ impl Header {
     }
 }
 
-/// The delimiter that parts `line` into the most cells. A tie goes to the comma.
+/// Returns the delimiter (comma, semicolon or tab) that splits `line` into the most cells. The
+/// comma wins a tie.
 pub fn delimiter_of(line: &str) -> u8 {
     let cells = |&delimiter: &u8| Splitter::new(delimiter).texts(line.as_bytes()).len();
     DELIMITERS.into_iter().rev().max_by_key(cells).unwrap_or(b',')
 }
 
-/// A number such as `1,000`, which has two readings.
+/// The error for a number such as `1,000`, whose comma could be a thousands separator or a decimal
+/// comma.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("ambiguous: its comma could mark thousands or decimals")]
 pub struct AmbiguousComma;
 
-/// A number with a decimal point in place of its comma. Sheets with semicolons mark no thousands so.
+/// Replaces a decimal comma in `number` with a decimal point. Fails if the comma could be a
+/// thousands separator, which it never is in a file whose delimiter is the semicolon.
 pub fn with_point(number: &str, delimiter: u8) -> Result<String, AmbiguousComma> {
     let could_be_thousands = number.split_once(',').is_some_and(|(whole, rest)| {
         let whole = whole.trim_start_matches('-');
@@ -117,13 +133,15 @@ pub fn with_point(number: &str, delimiter: u8) -> Result<String, AmbiguousComma>
     }
 }
 
-/// Splits one physical line into cells, so that an open quote cannot swallow the rows after it.
+/// A CSV parser that splits one line at a time into cells, so that an unclosed quote cannot swallow
+/// the rows after it.
 pub struct Splitter {
     parser: csv_core::Reader,
     delimiter: u8,
-    /// The cells of the last line, one after another and without their quotes.
+    /// The cells of the line that was split last, joined together and without their quotes.
     bytes: Vec<u8>,
-    /// Where each cell begins in `bytes`, and then where the last cell ends.
+    /// The offset in `bytes` at which each cell begins, followed by the offset at which the last
+    /// cell ends.
     bounds: Vec<usize>,
 }
 
@@ -133,7 +151,7 @@ impl Splitter {
         Splitter { parser, delimiter, bytes: Vec::new(), bounds: Vec::new() }
     }
 
-    /// Every cell of `line`, trimmed.
+    /// Splits `line` and returns every cell as text, without the spaces around it.
     pub fn texts(&mut self, line: &[u8]) -> Vec<String> {
         self.split(line);
         let text = |place| String::from_utf8_lossy(self.cell(place)).trim().to_owned();
@@ -146,34 +164,38 @@ impl Splitter {
         bounds.resize(memchr::memchr_iter(*delimiter, line).count() + 3, 0);
         parser.reset();
         let (_, _, written, ended) = parser.read_record(line, bytes, &mut bounds[1..]);
-        // Empty input tells the parser that the line is over.
+        // Passing empty input tells the CSV parser that the line is over.
         let (.., last) = parser.read_record(&[], &mut bytes[written..], &mut bounds[1 + ended..]);
         bounds.truncate(1 + ended + last);
     }
 
-    /// Some programs leave out the empty cells at the end of a row.
+    /// Returns the cell at index `place` of the line that was split last. A missing cell counts as
+    /// empty, because some programs leave out the empty cells at the end of a row.
     fn cell(&self, place: usize) -> &[u8] {
         self.bounds.get(place..place + 2).map_or(&[], |ends| &self.bytes[ends[0]..ends[1]])
     }
 }
 
-/// A stretch of a table's file.
+/// A block of consecutive lines of a CSV file.
 pub struct Rows {
     text: Vec<u8>,
-    /// How many of its lines are the header, or lie above that.
+    /// The number of lines to skip at the start of this block: the header row and any rows above
+    /// it.
     heading: usize,
-    /// A last line without a line break, in a file that only the referee has written. It was cut
-    /// short, or is still being written.
+    /// The file's last line if it has no line break, which means that it was cut short or is still
+    /// being written. This is empty unless the file starts exactly as the referee writes it.
     pub torn: Vec<u8>,
 }
 
 impl Rows {
+    /// Returns the block's data rows, without the header.
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
         lines(&self.text).skip(self.heading)
     }
 }
 
-/// Reads, a stretch at a time, a table that the referee wrote with the titles `columns`.
+/// Opens a CSV file that the referee wrote with the titles `columns`. Returns the file's layout,
+/// and an iterator that reads its rows a block at a time.
 pub fn read_table(
     file: File,
     path: &Path,
@@ -193,7 +215,8 @@ pub fn read_table(
     Ok((header, rows))
 }
 
-/// The text of the `file` at `path` in pieces, each of which but the last ends in a line break.
+/// Reads `file` in blocks of text. Every block except the last ends in a line break. `path` is used
+/// in error messages.
 fn blocks_of(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> + use<> {
     let failure = format!("cannot read {}", path.display());
     let mut input = BufReader::new(decoded(file));
@@ -203,14 +226,15 @@ fn blocks_of(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> +
             let mut block = Vec::with_capacity(BLOCK_BYTES + 1024);
             let read = input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut block);
             let read = read.and_then(|_| input.read_until(b'\n', &mut block));
-            // A live run's file may grow, and what follows a torn row must not pass for a new one.
+            // Reading stops at an incomplete row. The file of a run in progress may grow, and the
+            // rest of the row must not be read as a new row.
             has_ended = !block.ends_with(b"\n");
             read.map(|_| block).with_context(|| failure.clone())
         })
     })
 }
 
-/// Lines end in LF, CRLF or CR.
+/// Splits text into lines, which may end in LF, CRLF or CR.
 pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let text = Some(rest).filter(|text| !text.is_empty())?;

@@ -1,12 +1,14 @@
-//! All randomness in a run follows from its seed. Runs on disk depend on these exact numbers,
-//! so only the generator's raw output is used: rand's ranges and shuffles may change.
+//! Derives all of a run's random choices from its seed. Stored runs depend on these exact numbers,
+//! so only the random generator's raw output is used: the ranges and shuffles of the `rand` crate
+//! may change between its versions.
 
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
+/// The exclusive upper bound of the `seed` that a bot gets in a request.
 const REQUEST_SEEDS: u64 = 1 << 31;
 
-/// A stream of choices.
+/// A seeded random generator, which gives the same numbers in every release.
 pub struct Dice(SplitMix64);
 
 impl Dice {
@@ -14,10 +16,12 @@ impl Dice {
         Dice(SplitMix64::seed_from_u64(seed))
     }
 
+    /// Returns a random number from 0 up to, but not including, `bound`.
     pub fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
     }
 
+    /// Returns a random one of `items`, or `None` if there are no items.
     pub fn pick<T>(&mut self, mut items: impl ExactSizeIterator<Item = T>) -> Option<T> {
         items.nth(self.below(items.len()))
     }
@@ -29,12 +33,14 @@ impl Dice {
     }
 }
 
-/// A seed for a run that was given none, short enough to type.
+/// Returns a random seed for a run that was started without `--seed`. It has 32 bits, so that it is
+/// short enough to type.
 pub fn draw() -> u64 {
     rand::random::<u32>().into()
 }
 
-/// The `seed` of one request. Each step can be undone, so no two moves in 33 million games share one.
+/// Returns the `seed` that a bot gets in the request for one move. Each mixing step is reversible,
+/// so no two moves in the first 33 million games of a run share a seed.
 pub fn for_move(run_seed: u64, game: u64, ply: usize) -> u32 {
     let mut keys = SplitMix64::seed_from_u64(run_seed);
     let mut value = game << 6 | ply as u64;

@@ -1,4 +1,5 @@
-//! Reads a CSV file as spreadsheets save it.
+//! Reads a user's CSV file whole, in any of the encodings and with any of the delimiters that
+//! spreadsheets use.
 
 use std::path::Path;
 
@@ -11,7 +12,8 @@ use super::saved_table::{TitleRow, column_among, delimiter_of};
 
 const LARGEST: ByteSize = ByteSize::mib(16);
 
-/// Every row has a cell for each title, and blank rows are left out.
+/// The contents of a CSV file: its column titles and its rows. Every row has a cell for each title,
+/// and blank rows are left out.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Spreadsheet {
     pub titles: Vec<String>,
@@ -19,12 +21,15 @@ pub struct Spreadsheet {
 }
 
 impl Spreadsheet {
-    /// The titles are the first row that has `title`, or else the first of all.
+    /// Reads the CSV file at `path`. The header is the first row near the top that has a cell equal
+    /// to `title`, or else the file's first row.
     pub fn read(path: &Path, title: &str) -> Result<Spreadsheet> {
         let bytes = read_bytes(path, LARGEST)?;
         Spreadsheet::parse(&encoding_of(&bytes).decode(&bytes).0, title)
     }
 
+    /// Parses CSV text. The header is the first row near the top that has a cell equal to `title`,
+    /// or else the first row.
     pub fn parse(text: &str, title: &str) -> Result<Spreadsheet> {
         let (start, delimiter) =
             match TitleRow::find(text.as_bytes(), |row| row.column(title).is_some()) {
@@ -45,11 +50,12 @@ impl Spreadsheet {
         Ok(Spreadsheet { titles, rows })
     }
 
+    /// Returns the index of the column called `title`, ignoring letter case.
     pub fn column(&self, title: &str) -> Option<usize> {
         column_among(&self.titles, title)
     }
 
-    /// In UTF-8, with commas.
+    /// Returns the titles and rows as comma-separated CSV in UTF-8.
     pub fn to_csv(&self) -> Result<Vec<u8>> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         [&self.titles]

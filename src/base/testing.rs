@@ -1,16 +1,18 @@
-//! What the unit tests of several modules share.
+//! Provides the helper functions that the unit tests of several modules share.
 
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::base::seed::Dice;
 use crate::othello::{Game, Size};
 
-/// Property tests draw the same cases every time.
+/// Returns a proptest configuration with a fixed seed, so that a property test tries the same cases
+/// on every run.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-/// A file of published data, which is not kept in this repository.
+/// Reads a file of published test data from the folder named by `REFEREE_TEST_DATA`. Such data is
+/// not kept in this repository.
 pub fn outside_data(name: &str) -> String {
     let folder =
         std::env::var("REFEREE_TEST_DATA").expect("REFEREE_TEST_DATA names the data folder");
@@ -18,7 +20,7 @@ pub fn outside_data(name: &str) -> String {
         .expect("the data file is there")
 }
 
-/// Plays random moves until `empties` squares are left or the game ends.
+/// Returns a game of random moves, played until `empties` squares are left or the game ends.
 pub fn random_game(size: Size, seed: u64, empties: u8) -> Game {
     let mut game = Game::new(size);
     let mut dice = Dice::new(seed);

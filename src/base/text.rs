@@ -1,10 +1,12 @@
-//! Shows users' and bots' text as text, and words our own.
+//! Escapes text from users and bots so that it is safe to print, and formats counts, times and
+//! paths for messages.
 
 use std::fmt::Display;
 use std::path::Path;
 use std::time::Duration;
 
-/// Escapes whatever could move a terminal's cursor, break a line or reorder what is shown.
+/// Escapes every character that could move a terminal's cursor, break a line or change the
+/// direction of the text.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
@@ -17,12 +19,14 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// Like [`printable`], but keeps line breaks.
+/// Escapes control characters as [`printable`] does, but keeps line breaks and turns tabs into
+/// spaces.
 pub fn printable_lines(text: &str) -> String {
     text.lines().map(|line| printable(&line.replace('\t', "    "))).collect::<Vec<_>>().join("\n")
 }
 
-/// Like [`printable`], with bytes that are not UTF-8 written as `\xff`.
+/// Escapes control characters as [`printable`] does, and writes bytes that are not UTF-8 in the
+/// form `\xff`.
 pub fn printable_bytes(bytes: &[u8]) -> String {
     bytes
         .utf8_chunks()
@@ -30,7 +34,7 @@ pub fn printable_bytes(bytes: &[u8]) -> String {
         .collect()
 }
 
-/// At most `limit` characters, marked if cut.
+/// Returns the first `limit` characters of `text`, followed by `...` if anything was cut off.
 pub fn shortened(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}...", &text[..end]),
@@ -38,6 +42,7 @@ pub fn shortened(text: &str, limit: usize) -> String {
     }
 }
 
+/// Indents each line of `text` by four spaces.
 pub fn indented(text: &str) -> String {
     text.lines()
         .map(|line| format!("    {line}").trim_end().to_owned())
@@ -45,7 +50,8 @@ pub fn indented(text: &str) -> String {
         .join("\n")
 }
 
-/// A path as it must be typed in a shell, where a leading dash would make it a flag.
+/// Returns `path` quoted for typing in a shell. A path that starts with a dash gets `./` in front,
+/// so that it is not taken for a flag.
 pub fn shell_path(path: &Path) -> String {
     let text = path.to_string_lossy();
     let prefix = if text.starts_with('-') { "./" } else { "" };
@@ -53,7 +59,7 @@ pub fn shell_path(path: &Path) -> String {
     if !cfg!(windows) {
         return quoted;
     }
-    // There a backslash needs no quotes, and only double quotes work in every shell.
+    // On Windows a backslash needs no quotes, and only double quotes work in every shell.
     let is_plain = |c: char| c.is_alphanumeric() || r"\/:._-".contains(c);
     if text.chars().all(is_plain) {
         format!("{prefix}{text}")
@@ -62,14 +68,14 @@ pub fn shell_path(path: &Path) -> String {
     }
 }
 
-/// "1 game", "2 games".
+/// Returns a count followed by its noun in the singular or the plural: "1 game", "2 games".
 pub fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
     let plural = if count == "1" { "" } else { "s" };
     format!("{count} {noun}{plural}")
 }
 
-/// A time at the precision that a person wants: "0.25 ms", "40 ms", "1.5 s".
+/// Formats a duration briefly, with its unit: "0.25 ms", "40 ms", "1.5 s".
 pub fn short_time(time: Duration) -> String {
     let trimmed = |number: String| number.trim_end_matches('0').trim_end_matches('.').to_owned();
     match time.as_secs_f64() * 1e3 {
@@ -79,7 +85,8 @@ pub fn short_time(time: Duration) -> String {
     }
 }
 
-/// The candidate that `typed` is probably a slip for.
+/// Returns the candidate of which `typed` is probably a misspelling, or `None` if no candidate is
+/// close enough.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let distances =
@@ -90,7 +97,8 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .map(|(_, name)| name)
 }
 
-/// Leaves out the codes that colour a terminal's text. Any other control code is for `printable`.
+/// Removes the ANSI escape codes that colour a terminal's text or erase a line. Other control codes
+/// stay, for [`printable`] to escape.
 pub fn without_colours(mut bytes: &[u8]) -> Vec<u8> {
     let mut plain = Vec::with_capacity(bytes.len());
     while let Some(start) = memchr::memmem::find(bytes, b"\x1b[") {

@@ -1,4 +1,4 @@
-//! Time limits: one for each move, or a clock for the whole game.
+//! Parses and formats time controls: a limit for each move, or a clock for the whole game.
 
 use std::fmt;
 use std::str::FromStr;
@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::as_text::serde_as_text;
 use crate::base::text::short_time;
 
+/// The longest time that a user may give in an option: 24 hours.
 const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A length of time written with its unit, such as `100ms`.
@@ -35,7 +36,8 @@ impl fmt::Display for TimeSpan {
     }
 }
 
-/// Seconds for the game, and seconds added after each move: `10+0.1`.
+/// The setting of a game clock: the starting time, and the increment that is added after each move.
+/// It is written in seconds, as in `10+0.1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GameTime {
     pub base: Duration,
@@ -56,9 +58,11 @@ impl FromStr for GameTime {
         let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
         match (seconds(base), seconds(increment)) {
             (Some(base), Some(increment)) if !base.is_zero() => Ok(GameTime { base, increment }),
-            _ => Err(
-                "write seconds for the game (above 0, at most a day), then + and seconds added each move, such as 10+0.1",
-            ),
+            _ => {
+                Err("write the time control as SECONDS+INCREMENT. For example, 10+0.1 gives each \
+                      bot 10 seconds for the game, plus 0.1 seconds after each move. SECONDS must \
+                      be above 0, and each number can be at most 86400 (one day)")
+            }
         }
     }
 }
@@ -69,25 +73,31 @@ impl fmt::Display for GameTime {
     }
 }
 
-/// How much time a bot has: a limit for each move, or a clock for the whole game.
+/// The time that a bot is allowed: a limit for each move, or a clock for the whole game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TimeControl {
+    /// A time limit for each move, set by `--move-time`.
     MoveTime(TimeSpan),
+    /// A clock for the whole game, set by `--tc`.
     Tc(GameTime),
 }
 
-/// Why the options `move-time` and `tc` give no usable limit.
+/// The reason why the options `move-time` and `tc` do not give a usable time control.
 #[derive(Debug, thiserror::Error)]
 pub enum TimeLimitError {
-    #[error("move-time and tc are two kinds of time limit. Keep one of them.")]
+    #[error(
+        "move-time (a time limit for each move) and tc (a clock for the whole game) cannot both \
+         be set. Keep one of them."
+    )]
     TwoKinds,
     #[error("move-time must be at least 1ms.")]
     TooShort,
 }
 
 impl TimeControl {
-    /// The limit that the options `move-time` and `tc` set, if either does.
+    /// Returns the time control that the option `move-time` or `tc` sets, or `None` if neither is
+    /// given. Fails if both are given, or if `move-time` is under 1 ms.
     pub fn choose(
         move_time: Option<TimeSpan>,
         tc: Option<GameTime>,

@@ -12,6 +12,7 @@ use crate::base::text::{printable, shortened};
 
 const LARGEST_FILE: ByteSize = ByteSize::mib(1);
 
+/// A TOML file's path and text, which are kept so that an error can quote the line at fault.
 pub struct TomlFile {
     pub path: PathBuf,
     pub text: String,
@@ -22,6 +23,7 @@ impl TomlFile {
         Ok(TomlFile { path: path.to_owned(), text: read_text(path, LARGEST_FILE)? })
     }
 
+    /// Deserializes the file. An error names and quotes the line at fault.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
@@ -30,34 +32,43 @@ impl TomlFile {
         })
     }
 
-    /// The line's number, counted from 1, and its text.
+    /// Returns the number, counted from 1, and the text of the line that holds the byte at
+    /// `offset`.
     fn line_at(&self, offset: usize) -> (usize, &str) {
         let lines_before = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         (lines_before + 1, self.text.lines().nth(lines_before).unwrap_or_default().trim())
     }
 
-    /// `offset` is in bytes.
+    /// Returns an error that states `problem`, and names and quotes the line that holds the byte at
+    /// `offset`.
     pub fn mistake_at(&self, offset: usize, problem: &str) -> anyhow::Error {
         let (number, line) = self.line_at(offset);
         bad_input!(
             "{}, line {number}: {}\n    {}",
             self.path.display(),
-            // The parser quotes keys and values, which may be of any length.
+            // The message is shortened because the parser quotes keys and values, which may be of
+            // any length.
             shortened(&printable(problem), 400),
             shortened(line, 100)
         )
     }
 }
 
-/// The parser takes any bare value for a misspelt `true`, `false` or number, and says only that.
+/// Returns advice if `line` has a common typing mistake: a no-break space, or text without quotes.
+/// The TOML parser's own message is misleading here, as it takes any unquoted value for a misspelt
+/// `true`, `false` or number.
 fn usual_slip(line: &str) -> Option<&'static str> {
     let parses = |line: &str| line.parse::<toml::Table>().is_ok();
     let (key, value) = line.split_once('=').filter(|_| !parses(line))?;
     if parses(&line.replace('\u{a0}', " ")) {
-        Some("it has a no-break space, as text copied from a page may. Type the line afresh.")
+        Some(
+            "this line has a no-break space, an invisible character that often comes with text \
+             copied from a web page. Delete the line and type it again.",
+        )
     } else if !value.contains(['"', '[', '{']) && parses(&format!("{key}='{value}'")) {
         Some(
-            "text and times need straight quotes, as in \"mine.py\" and \"1s\". Other values look like 1000, 0.05, true or false.",
+            "text and times need straight quotes, as in \"mine.py\" and \"1s\". Numbers, true \
+             and false are written without quotes.",
         )
     } else {
         None

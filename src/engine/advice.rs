@@ -1,4 +1,5 @@
-//! What the engine thinks of positions. On 4x4 it knows.
+//! Finds the best move in a position, by searching to a fixed depth or until a deadline. On 4x4 the
+//! exact solver is used instead.
 
 use std::time::{Duration, Instant};
 
@@ -12,42 +13,51 @@ use super::search::table::SearchTable;
 use super::solver::Solver;
 use crate::othello::{Position, Size, Square, Squares};
 
-/// How deep `is_near_even` looks, and how many eighths of a disc it lets either side be ahead.
+/// The search depths at which `is_near_even` evaluates a position.
 const BALANCE_DEPTHS: [u32; 3] = [4, 6, 8];
+/// The largest lead, in eighths of a disc, at which a position still counts as nearly even.
 const BALANCE_LIMIT: i32 = 3 * DISC / 2;
-/// Exact margins are even, and few openings on 4x4 are drawn.
+/// The largest exact lead, in discs, at which a 4x4 position counts as nearly even. It is 2 because
+/// exact leads are even numbers, and few 4x4 openings are draws.
 const EXACT_BALANCE_LIMIT: i8 = 2;
 
-/// A move and what the engine expects of it.
+/// The result of an engine search: the best move found, and the final lead that it is expected to
+/// give.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Advice {
     pub square: Square,
-    /// The mover's final margin in discs.
+    /// The expected final lead of the side to move, in discs.
     pub margin: f64,
-    /// Whether that is proved, and no estimate.
+    /// Whether `margin` was proved by searching to the end of the game, and is not an estimate.
     pub is_exact: bool,
-    /// The deepest search that was finished.
+    /// The depth of the deepest search that was completed.
     pub depth: u32,
     pub nodes: u64,
 }
 
-/// Searches to a fixed depth. Its answers depend on the question alone, not on earlier ones.
+/// An engine that searches to a fixed depth. Its result depends only on the position, and not on
+/// earlier searches.
 ///
-/// Every method takes a position in which the side to move has a move.
+/// Every method needs a position in which the side to move has a legal move.
 pub struct Engine {
     table: SearchTable,
     depth: u32,
-    /// It plays perfectly from this many empty squares.
+    /// The number of empty squares at or below which the engine searches to the end of the game and
+    /// plays perfectly.
     solved: u8,
-    /// For 4x4.
+    /// The exact solver that is used on 4x4, created when first needed.
     solver: Option<Solver>,
 }
 
 impl Engine {
+    /// Creates an engine that looks `depth` moves ahead, and solves endgames of a size that suits
+    /// that depth.
     pub fn new(depth: u8) -> Engine {
         Engine::solving(depth, (2 * depth).min(depth + 6))
     }
 
+    /// Creates an engine that looks `depth` moves ahead, and plays perfectly once at most `solved`
+    /// squares are empty.
     pub fn solving(depth: u8, solved: u8) -> Engine {
         let table = SearchTable::new(u32::from(depth + 5).min(19));
         Engine { table, depth: depth.into(), solved, solver: None }
@@ -57,11 +67,12 @@ impl Engine {
         self.best_among(position, position.legal_moves())
     }
 
-    /// `moves` are legal, and there is at least one.
+    /// Returns the best of `moves`, which must all be legal and must not be empty.
     pub fn best_among(&mut self, position: &Position, moves: Squares) -> Advice {
         self.best_of(position, &mut candidates(moves))
     }
 
+    /// Returns the best of `candidates`, after adding each candidate's bias to its value.
     pub(super) fn best_of(&mut self, position: &Position, candidates: &mut [RootMove]) -> Advice {
         self.table.forget();
         let is_solved = position.empties() <= self.solved;
@@ -78,29 +89,32 @@ impl Engine {
     }
 }
 
-/// Searches as deep as time allows, and remembers what it can from one move to the next.
+/// An engine that searches as deep as its time allows, and keeps its transposition table from one
+/// move to the next.
 pub struct TimedEngine {
     table: SearchTable,
-    /// That of the positions in the table.
+    /// The board size of the positions that are in the transposition table.
     size: Size,
     solver: Option<Solver>,
 }
 
 impl TimedEngine {
-    /// An engine whose memory suits moves of about this long, and takes a small part of one to set up.
+    /// Creates an engine for moves that take about `time`. Its transposition table is sized so that
+    /// allocating it takes only a small part of one move.
     pub fn new(time: Duration) -> TimedEngine {
         let index_bits = 10 + time.as_millis().max(1).ilog2();
         TimedEngine { table: SearchTable::new(index_bits.min(18)), size: Size::Eight, solver: None }
     }
 
-    /// The side to move has a move.
+    /// Returns the best move found by `deadline`. The side to move must have a legal move.
     pub fn best(&mut self, position: &Position, deadline: Instant) -> Advice {
         match std::mem::replace(&mut self.size, position.size()) == position.size() {
             true => self.table.age(),
             false => self.table.forget(),
         }
         let mut candidates = candidates(position.legal_moves());
-        // A forced move is searched only for an estimate to report.
+        // When there is only one legal move, a short search is enough: it only supplies an
+        // evaluation to report.
         let is_forced = candidates.len() == 1;
         let stop = |nodes| (is_forced && nodes > 2000) || Instant::now() >= deadline;
         with_grid!(
@@ -133,7 +147,8 @@ impl Advice {
     }
 }
 
-/// The first of the best candidates, by the solver. It counts them as its nodes.
+/// Returns the best of `candidates` according to the exact solver, and the first such move if
+/// several tie. The reported node count is the number of candidates.
 fn solved(solver: &mut Option<Solver>, position: &Position, candidates: &[RootMove]) -> Advice {
     let solver = solver.get_or_insert_with(|| Solver::new(position.empties()));
     let choices = candidates.iter().filter_map(|&RootMove { square, bias }| {
@@ -144,7 +159,7 @@ fn solved(solver: &mut Option<Solver>, position: &Position, candidates: &[RootMo
     Advice::new(position, best, candidates.len() as u64)
 }
 
-/// Whether neither side seems clearly ahead.
+/// Returns whether the engine finds that neither side is clearly ahead in `position`.
 pub fn is_near_even(position: &Position) -> bool {
     let mut table = SearchTable::new(10);
     with_grid!(
@@ -152,7 +167,8 @@ pub fn is_near_even(position: &Position) -> bool {
         |G| with_cpu!(|cpu| {
             let node = Node::<G>::new(Board::of(position));
             let mut search = Search::new(cpu, Weights::trained(), Some(&mut table));
-            // Most openings fail at the first depth, and so cost little.
+            // Most openings are already found uneven at the shallowest depth, so they take little
+            // time.
             BALANCE_DEPTHS.iter().all(|&depth| search.estimate(&node, depth).abs() <= BALANCE_LIMIT)
         }),
         Solver::new(position.empties()).margin(position).abs() <= EXACT_BALANCE_LIMIT

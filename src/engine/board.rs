@@ -1,10 +1,12 @@
-//! A position as the searches see it: two sets of discs, with no colours and no size.
+//! Defines the minimal form of a position that the searches use.
 
 use crate::othello::{Position, Square};
 
+/// A position as two bitboards: the discs of the side to move, and the discs of its opponent. It
+/// stores no colours and no board size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Board {
-    /// The discs of the side to move.
+    /// The bitboard of the discs of the side to move.
     pub own: u64,
     pub other: u64,
 }
@@ -15,6 +17,8 @@ impl Board {
         Board { own, other }
     }
 
+    /// Returns the board after a move on `square` that flips the discs in `flipped`. The opponent
+    /// is then the side to move.
     #[inline(always)]
     pub fn play(self, square: Square, flipped: u64) -> Board {
         Board { own: self.other ^ flipped, other: self.own ^ flipped ^ square.bit() }
@@ -25,20 +29,22 @@ impl Board {
         Board { own: self.other, other: self.own }
     }
 
-    /// The empty squares, if the board is 8x8.
+    /// Returns the bitboard of the empty squares. On a board smaller than 8x8, it includes the
+    /// squares outside the board.
     #[inline(always)]
     pub fn vacant(self) -> u64 {
         !(self.own | self.other)
     }
 
-    /// The margin of the side to move if the game ends here, with `empties` going to the winner.
+    /// Returns the lead in discs of the side to move if the game ends here. The `empties` empty
+    /// squares count for the winner.
     #[inline(always)]
     pub fn final_margin(self, empties: u32) -> i32 {
         let lead = self.own.count_ones() as i32 - self.other.count_ones() as i32;
         lead + lead.signum() * empties as i32
     }
 
-    /// A place in a table of `2^bits` places.
+    /// Hashes the board to an index into a table that has `2^bits` slots.
     #[inline(always)]
     pub fn hash(self, bits: u32) -> usize {
         let mixed = self.own.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(31) ^ self.other;

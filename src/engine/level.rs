@@ -1,7 +1,9 @@
-//! The fixed scale: ten opponents for each board, whose moves depend on the request alone.
+//! Defines the built-in bots `level:1` to `level:10`, which make up the fixed rating scale on each
+//! board size. Their moves depend only on the position and the request's seed.
 //!
-//! Ratings from any release can be compared only while these play the same moves, and a test pins
-//! their games. Before the search or the weights change, the levels need a copy of today's.
+//! Ratings from different releases can be compared only while the levels play the same moves, and a
+//! test checks their games. Before changing the search or the evaluation weights, give the levels a
+//! copy of the unchanged code and weights.
 
 use std::fmt;
 
@@ -10,17 +12,21 @@ use super::search::root::RootMove;
 use crate::base::seed::Dice;
 use crate::othello::{Position, Size, Square};
 
-/// A weak level errs as people do. It does not look far, likes to turn discs, and misjudges every
-/// move a little, so small mistakes are common and blunders are rare.
+/// The search settings and the rating of one level.
+///
+/// A weak level makes mistakes as people do. It does not look far ahead, likes to flip discs, and
+/// misjudges every move a little, so small mistakes are common and blunders are rare.
 struct Style {
     depth: u8,
-    /// It looks to the end from this many empty squares.
+    /// The number of empty squares at or below which the level searches to the end of the game.
     solved: u8,
-    /// What it thinks each turned disc adds, in eighths of a disc.
+    /// The bonus that the level gives a move for each disc that the move flips, in eighths of a
+    /// disc.
     greed: i32,
-    /// The standard deviation of its misjudgement, in eighths of a disc.
+    /// The standard deviation of the random noise that is added to each move's value, in eighths of
+    /// a disc.
     blur: i32,
-    /// Elo above `random`, in the field of the `levels` benchmark.
+    /// The level's Elo rating, with the bot `random` at 0, as measured by the `levels` benchmark.
     rating: f64,
 }
 
@@ -50,7 +56,8 @@ const ON_SIX: [Style; 10] = [
     Style { depth: 12, solved: 17, greed: 0, blur: 0, rating: 1188.0 },
 ];
 
-/// These see every line to its end, and only misjudge. The last one's blur merely breaks ties.
+/// The settings of the levels on 4x4. They all search to the end of the game, and are weakened only
+/// by their bonus for flips and their noise. The noise of the last level merely breaks ties.
 const ON_FOUR: [Style; 10] = [
     Style { depth: 1, solved: 12, greed: 150, blur: 480, rating: 21.0 },
     Style { depth: 1, solved: 12, greed: 72, blur: 220, rating: 46.0 },
@@ -64,6 +71,7 @@ const ON_FOUR: [Style; 10] = [
     Style { depth: 1, solved: 12, greed: 0, blur: 1, rating: 213.0 },
 ];
 
+/// One of the built-in opponents of fixed strength, numbered from 1 (weakest) to 10.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Level(u8);
 
@@ -74,7 +82,7 @@ impl Level {
         (1..=Level::HIGHEST).contains(&number).then_some(Level(number))
     }
 
-    /// From the weakest up.
+    /// Returns all levels, from the weakest to the strongest.
     pub fn all() -> impl Iterator<Item = Level> {
         (1..=Level::HIGHEST).map(Level)
     }
@@ -83,17 +91,19 @@ impl Level {
         self.style(size).rating
     }
 
-    /// The engine to give to [`Level::choose`].
+    /// Creates the engine that [`Level::choose`] needs for this level on a board of `size`.
     pub(super) fn engine(self, size: Size) -> Engine {
         Engine::solving(self.style(size).depth, self.style(size).solved)
     }
 
+    /// Returns the level's move in `position`. `seed` determines the random noise in its judgement.
     pub(super) fn choose(self, engine: &mut Engine, position: &Position, seed: u32) -> Square {
         let Style { greed, blur, .. } = *self.style(position.size());
         let mut dice = Dice::new(seed.into());
         let candidates = position.successors().map(|(square, next)| {
             let turned = position.count(!position.turn()) - next.count(!position.turn());
-            // Three even draws from -blur to blur add up to a bell of about that spread.
+            // The sum of three uniform random numbers from `-blur` to `blur` is roughly normal,
+            // with a standard deviation of about `blur`.
             let error: i32 = (0..3).map(|_| dice.below(2 * blur as usize + 1) as i32 - blur).sum();
             RootMove { square, bias: greed * i32::from(turned) + error }
         });
@@ -110,7 +120,7 @@ impl Level {
     }
 }
 
-/// The number alone.
+/// Writes only the level's number, without the prefix `level:`.
 impl fmt::Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
@@ -129,7 +139,8 @@ mod tests {
         sha256(bytes).unwrap()[..12].to_owned()
     }
 
-    /// The level's games against itself. Those that think longer play fewer.
+    /// Returns the moves of some games that `level` plays against itself. Levels that search deeper
+    /// play fewer games, to keep the test fast.
     fn games(level: Level, size: Size) -> String {
         let mut engine = level.engine(size);
         let mut moves = String::new();
@@ -145,7 +156,8 @@ mod tests {
         moves
     }
 
-    /// If this fails, the scale has moved. Do not change the fingerprints: see the top of this file.
+    /// Checks hashes of the levels' 8x8 games and weights. A failure means that the rating scale
+    /// has changed. Do not update the hashes: see the top of this file.
     #[test]
     fn the_levels_play_as_they_always_have() {
         let found: Vec<String> =
@@ -168,7 +180,8 @@ mod tests {
         assert_eq!(fingerprint(Eight::trained()), "dedede810843");
     }
 
-    /// The same holds for these.
+    /// Checks hashes of the levels' 4x4 and 6x6 games, and of the 6x6 weights. A failure means that
+    /// the rating scale has changed, so do not update the hashes.
     #[test]
     fn the_levels_of_the_small_boards_play_as_they_always_have() {
         let all = |size| {

@@ -1,4 +1,5 @@
-//! Our own play: the engine, the solver and the built-in bots. Each module uses only those before it.
+//! Holds the referee's own Othello play: the search engine, the exact solver and the built-in bots.
+//! Each module uses only the modules listed before it.
 
 mod board;
 

@@ -1,10 +1,12 @@
-//! Moves handed out cheapest first. Most searches stop after one or two, so nothing is sorted.
+//! Orders the moves of a position for an alpha-beta search.
 
 use crate::othello::{Square, Squares};
 
-/// `N` is at least the number of moves.
+/// A list of up to `N` moves that yields the move with the lowest cost first. It finds each next
+/// move on demand instead of sorting, because most searches stop after one or two moves.
 pub struct MoveList<const N: usize> {
-    /// Each is a cost above six bits of square.
+    /// One integer for each move: the square's index in the low six bits, and the move's cost in
+    /// the higher bits.
     keys: [i32; N],
     length: usize,
 }

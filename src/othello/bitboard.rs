@@ -1,4 +1,5 @@
-//! Move generation on raw bits: bit `8 * row + column` is a square.
+//! Generates moves on bitboards. A bitboard is a `u64` in which bit `8 * row + column` stands for
+//! one square.
 
 use super::size::Size;
 use super::square::Square;
@@ -7,7 +8,8 @@ pub const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 pub const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
 pub const INNER_COLUMNS: u64 = !(FIRST_COLUMN | LAST_COLUMN);
 
-/// For each square, the four rays towards higher bits and then the four towards lower bits.
+/// For each square, the bitboards of the eight straight lines that lead away from it: first the
+/// four towards higher bits, then the four towards lower bits.
 pub static RAYS: [[u64; 8]; 64] = rays();
 
 const fn rays() -> [[u64; 8]; 64] {
@@ -29,10 +31,12 @@ const fn rays() -> [[u64; 8]; 64] {
     rays
 }
 
-/// The squares of `board` where `own` can play.
+/// Returns the legal moves of the side whose discs are `own`, as a bitboard. `board` is the mask of
+/// the squares that exist on this size of board.
 #[inline]
 pub fn moves(own: u64, other: u64, board: u64) -> u64 {
-    // A disc in an outer column cannot be flanked sideways; masking it stops runs from wrapping.
+    // A disc in an outer column cannot be flanked sideways. Masking such discs out stops a run of
+    // discs from wrapping round to the next row.
     let inner = other & INNER_COLUMNS;
     let reach = run_ends(own, inner, 1)
         | run_ends(own, inner, 7)
@@ -41,6 +45,8 @@ pub fn moves(own: u64, other: u64, board: u64) -> u64 {
     reach & !(own | other) & board
 }
 
+/// Returns the squares just past each run of `other` discs that starts next to an `own` disc. It
+/// looks both ways along the line on which neighbours are `step` bits apart.
 #[inline]
 fn run_ends(own: u64, other: u64, step: u32) -> u64 {
     let mut up = other & (own << step);
@@ -56,7 +62,8 @@ fn run_ends(own: u64, other: u64, step: u32) -> u64 {
     up << step | down >> step
 }
 
-/// The discs that `own` turns by playing on the empty `square`.
+/// Returns the discs that are flipped when the side whose discs are `own` plays on the empty
+/// `square`.
 #[inline]
 pub fn flips(own: u64, other: u64, square: Square) -> u64 {
     let (rising, falling) = RAYS[square.index()].split_at(4);
@@ -64,7 +71,8 @@ pub fn flips(own: u64, other: u64, square: Square) -> u64 {
     for ray in rising {
         let stops = ray & !other;
         let anchor = stops & stops.wrapping_neg() & own;
-        // `anchor - 1`, or 0 with no anchor. `saturating_sub` compiles to much slower vector code.
+        // These two lines compute `anchor - 1`, or 0 if `anchor` is 0. `saturating_sub` would do
+        // the same, but compiles to much slower vector code.
         let below = anchor.wrapping_sub(1);
         flipped |= ray & below.wrapping_add(below >> 63);
     }
@@ -76,7 +84,7 @@ pub fn flips(own: u64, other: u64, square: Square) -> u64 {
     flipped
 }
 
-/// The discs as seen in each of the board's eight rotations and reflections.
+/// Returns the bitboard `bits` in each of the board's eight rotations and reflections.
 pub fn symmetries(bits: u64, size: Size) -> [u64; 8] {
     let gap = u32::from(8 - size.width());
     let upside_down = |bits: u64| bits.swap_bytes() >> (8 * gap);
@@ -87,7 +95,8 @@ pub fn symmetries(bits: u64, size: Size) -> [u64; 8] {
     [a, b, c, d, e, f, g, h]
 }
 
-/// Swaps the off-diagonal blocks of 1x1, then 2x2, then 4x4 squares.
+/// Reflects a bitboard in the diagonal from a1 to h8, by swapping the off-diagonal blocks of 1x1,
+/// then 2x2, then 4x4 squares.
 fn transposed(mut bits: u64) -> u64 {
     for (distance, blocks) in
         [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0xf0f0_f0f0)]

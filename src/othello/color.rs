@@ -1,12 +1,14 @@
+//! Defines the two sides of a game, and a pair of values with one for each side.
+
 use std::fmt;
 use std::ops::{Index, IndexMut, Not};
 
-/// One side of a game.
+/// One of the two sides in a game: Black or White.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Color {
-    /// Moves first.
+    /// The side that moves first.
     Black,
-    /// Moves second.
+    /// The side that moves second.
     White,
 }
 
@@ -41,7 +43,7 @@ impl fmt::Display for Color {
     }
 }
 
-/// Something that each side has.
+/// A pair of values, one for Black and one for White, which can be indexed by [`Color`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ByColor<T> {
     pub black: T,
@@ -53,7 +55,7 @@ impl<T> ByColor<T> {
         ByColor { black: make(Color::Black), white: make(Color::White) }
     }
 
-    /// Gives `own` to `color` and `other` to its opponent.
+    /// Builds a pair in which `color` has the value `own` and its opponent has the value `other`.
     pub fn seen_from(color: Color, own: T, other: T) -> Self {
         match color {
             Color::Black => ByColor { black: own, white: other },
@@ -65,7 +67,8 @@ impl<T> ByColor<T> {
         ByColor { black: change(self.black), white: change(self.white) }
     }
 
-    /// The value of `color`, then its opponent's.
+    /// Returns mutable references to the value of `color` and to the value of its opponent, in that
+    /// order.
     pub fn split(&mut self, color: Color) -> (&mut T, &mut T) {
         match color {
             Color::Black => (&mut self.black, &mut self.white),

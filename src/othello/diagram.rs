@@ -1,9 +1,11 @@
+//! Draws a position as a text diagram.
+
 use super::color::Color;
 use super::position::Position;
 use super::square::Square;
 
 impl Color {
-    /// The letter for this side's discs in a diagram.
+    /// Returns the letter that stands for this side's discs in a text diagram: `X` or `O`.
     pub(crate) fn mark(self) -> char {
         match self {
             Color::Black => 'X',
@@ -13,7 +15,7 @@ impl Color {
 }
 
 impl Position {
-    /// The board as text, with `*` on the legal moves and brackets round `last_move`.
+    /// Draws the board as text, with `*` on the legal moves and brackets round `last_move`.
     pub(crate) fn diagram(&self, last_move: Option<Square>) -> String {
         let width = self.size().width();
         let legal = self.legal_moves();

@@ -1,32 +1,36 @@
+//! Defines a game: a position together with the moves that led to it.
+
 use super::color::Color;
 use super::position::{IllegalMove, Position};
 use super::size::Size;
 use super::square::{Square, Squares};
 use super::transcript::Transcript;
 
-/// A game from the start position. Forced passes are made automatically.
+/// A game of Othello: the current position and the moves played since the start position. Forced
+/// passes are made automatically.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Game {
     position: Position,
     transcript: Transcript,
 }
 
-/// Why a transcript is not a game. Moves are numbered from 1.
+/// The reason why a transcript such as `f5d6c3` cannot be played as a game. Moves are numbered from
+/// 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TranscriptError {
-    /// The text at this move is not a square.
+    /// The text of the numbered move is not the name of a square.
     #[error("move {0}, {1:?}, is not a square such as d3")]
     NotASquare(usize, String),
-    /// This move breaks the rules.
+    /// The numbered move breaks the rules.
     #[error("move {0} is illegal: {1}")]
     Illegal(usize, IllegalMove),
-    /// A pass is written where the side to move has a move.
+    /// The transcript has a pass where the side to move has a legal move.
     #[error("move {0} is a pass, but {1} has a legal move")]
     NeedlessPass(usize, Color),
 }
 
-/// One move of a game, with the position in which it was made.
+/// One move of a game, with the positions before and after it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Step {
     pub before: Position,
@@ -39,7 +43,7 @@ impl Step {
         self.before.turn()
     }
 
-    /// Whether the opponent has to pass, so that the mover moves again.
+    /// Returns whether the opponent has to pass after this move, so that the same side moves again.
     pub fn forces_pass(&self) -> bool {
         self.after.turn() == self.mover() && !self.after.legal_moves().is_empty()
     }
@@ -50,12 +54,13 @@ impl Step {
 }
 
 impl Game {
-    /// A game in which nobody has moved.
+    /// Returns a game at the start position, in which nobody has moved yet.
     pub fn new(size: Size) -> Game {
         Game { position: Position::start(size), transcript: Transcript::EMPTY }
     }
 
-    /// A game of which only the board is known, so that its moves do not lead to its position.
+    /// Returns a game that is at `position` and has an empty list of moves. It is for a position
+    /// whose history is not known, so replaying the game's moves does not reach `position`.
     pub(crate) fn from_board(position: Position) -> Game {
         Game { position, transcript: Transcript::EMPTY }
     }
@@ -89,7 +94,8 @@ impl Game {
         }
     }
 
-    /// Makes a move for the side to move.
+    /// Plays `square` for the side to move. If the opponent then has no legal move, the opponent's
+    /// pass is made too.
     #[inline]
     pub fn play(&mut self, square: Square) -> Result<(), IllegalMove> {
         self.position = self.position.play(square)?;
@@ -98,18 +104,18 @@ impl Game {
         Ok(())
     }
 
-    /// The board as it stands.
+    /// Returns the game's current position.
     pub fn position(&self) -> &Position {
         &self.position
     }
 
-    /// The side to move, or `None` once the game is over.
+    /// Returns the side to move, or `None` once the game is over.
     #[inline]
     pub fn to_move(&self) -> Option<Color> {
         (!self.position.legal_moves().is_empty()).then_some(self.position.turn())
     }
 
-    /// The moves so far, passes omitted.
+    /// Returns the moves played so far, without passes.
     pub fn moves(&self) -> &[Square] {
         &self.transcript
     }
@@ -118,6 +124,8 @@ impl Game {
         &self.transcript
     }
 
+    /// Replays the game from the start, and returns each move with the positions before and after
+    /// it.
     pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
         let mut replay = Game::new(self.position.size());
         self.moves().iter().map_while(move |&square| {
@@ -127,14 +135,16 @@ impl Game {
         })
     }
 
-    /// The game as it stood after its first `plies` moves.
+    /// Returns the game as it stood after its first `plies` moves.
     pub(crate) fn truncated(&self, plies: usize) -> Game {
         let last = self.steps().take(plies).last();
         let position = last.map_or(Position::start(self.position.size()), |step| step.after);
         Game { position, transcript: self.transcript.prefix(plies) }
     }
 
-    /// Like `play`, but looks for a pass only when the move does not fit: a million games are read this way.
+    /// Plays `square`, after first making a forced pass if one is due. This is faster than `play`,
+    /// because it checks for a pass only when the move is illegal, which matters when a million
+    /// games are read.
     fn place(&mut self, square: Square) -> Result<(), IllegalMove> {
         self.position = match self.position.play(square) {
             Err(_) if self.position.legal_moves().is_empty() => {
@@ -154,6 +164,7 @@ impl Game {
     }
 }
 
+/// Returns the rest of `text` after a leading `pass` or `pa`, or `None` if it starts with neither.
 fn strip_pass(text: &str) -> Option<&str> {
     ["pass", "pa"].into_iter().find_map(|word| {
         let (head, rest) = text.split_at_checked(word.len())?;

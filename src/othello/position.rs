@@ -1,3 +1,5 @@
+//! Defines a position, with its legal moves and the result of playing a move.
+
 use std::cmp::Ordering;
 
 use super::bitboard;
@@ -5,38 +7,42 @@ use super::color::{ByColor, Color};
 use super::size::Size;
 use super::square::{Square, Squares};
 
-/// The discs on a board and whose turn it is. That side may have to pass.
+/// An Othello position: the discs on the board, and the side whose turn it is. That side may have
+/// no legal move, and must then pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
+    /// The bitboard of the discs of the side to move.
     own: u64,
+    /// The bitboard of the discs of the side that is not to move.
     other: u64,
     turn: Color,
     size: Size,
 }
 
-/// Why a square cannot be played.
+/// The reason why a square is not a legal move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum IllegalMove {
     /// The square lies outside a board of this size.
     #[error("{0} is off the {1} board")]
     OffBoard(Square, Size),
-    /// A disc is already there.
+    /// The square already holds a disc.
     #[error("{0} is already taken")]
     Occupied(Square),
-    /// The move would turn no disc.
+    /// The move would not flip any of the opponent's discs.
     #[error("{0} flips no disc")]
     FlipsNothing(Square),
 }
 
 impl Position {
-    /// The four centre discs, with Black to move.
+    /// Returns the start position: four discs in the centre, with Black to move.
     pub fn start(size: Size) -> Position {
         let top_left = 9 * (size.width() / 2 - 1);
         Position { own: 0x0102 << top_left, other: 0x0201 << top_left, turn: Color::Black, size }
     }
 
-    /// `cells` lists the board's squares in reading order.
+    /// Builds a position from the contents of its squares. `cells` lists them row by row, starting
+    /// at a1.
     pub(crate) fn from_cells(
         size: Size,
         turn: Color,
@@ -50,43 +56,44 @@ impl Position {
         Position { own, other, turn, size }
     }
 
-    /// The size of the board.
+    /// Returns the size of the board.
     pub fn size(&self) -> Size {
         self.size
     }
 
-    /// The side whose turn it is.
+    /// Returns the side whose turn it is.
     pub fn turn(&self) -> Color {
         self.turn
     }
 
-    /// The disc on `square`, if any.
+    /// Returns the colour of the disc on `square`, or `None` if the square is empty.
     pub fn at(&self, square: Square) -> Option<Color> {
         Color::BOTH.into_iter().find(|&color| self.discs(color).contains(square))
     }
 
-    /// The squares that `color` holds.
+    /// Returns the squares that hold a disc of `color`.
     pub fn discs(&self, color: Color) -> Squares {
         Squares::from_bits(if color == self.turn { self.own } else { self.other })
     }
 
-    /// How many discs `color` has.
+    /// Returns the number of discs that `color` has on the board.
     pub fn count(&self, color: Color) -> u8 {
         self.discs(color).len() as u8
     }
 
-    /// How many squares are empty.
+    /// Returns the number of empty squares.
     pub fn empties(&self) -> u8 {
         (self.size.bits() & !(self.own | self.other)).count_ones() as u8
     }
 
-    /// Where the side to move can play. It must pass if there is nowhere.
+    /// Returns the squares where the side to move can play. If the set is empty, that side must
+    /// pass.
     #[inline]
     pub fn legal_moves(&self) -> Squares {
         Squares::from_bits(bitboard::moves(self.own, self.other, self.size.bits()))
     }
 
-    /// The discs that playing `square` would turn.
+    /// Returns the discs that playing `square` would flip, or the reason why the move is illegal.
     #[inline(always)]
     pub fn flips(&self, square: Square) -> Result<Squares, IllegalMove> {
         if !self.size.contains(square) {
@@ -101,7 +108,8 @@ impl Position {
         }
     }
 
-    /// The position after a move, with the turn handed over.
+    /// Returns the position after playing `square`. It is then the opponent's turn, even if the
+    /// opponent has to pass.
     #[inline(always)]
     pub fn play(&self, square: Square) -> Result<Position, IllegalMove> {
         let flipped = self.flips(square)?.bits();
@@ -113,13 +121,13 @@ impl Position {
         })
     }
 
-    /// The same discs with the turn handed over.
+    /// Returns the position after a pass: the same discs, with the other side to move.
     #[must_use]
     pub fn pass(&self) -> Position {
         Position { own: self.other, other: self.own, turn: !self.turn, size: self.size }
     }
 
-    /// The side with more discs, or `None` if they are level.
+    /// Returns the side with more discs, or `None` if both have the same number.
     pub fn leader(&self) -> Option<Color> {
         match self.count(Color::Black).cmp(&self.count(Color::White)) {
             Ordering::Greater => Some(Color::Black),
@@ -128,17 +136,19 @@ impl Position {
         }
     }
 
-    /// Whether neither side can move.
+    /// Returns whether the game is over, which is when neither side has a legal move.
     pub fn is_over(&self) -> bool {
         self.legal_moves().is_empty() && self.pass().legal_moves().is_empty()
     }
 
-    /// Each legal move with the position that it leads to.
+    /// Returns each legal move with the position that it leads to.
     pub(crate) fn successors(self) -> impl Iterator<Item = (Square, Position)> {
         self.legal_moves().filter_map(move |square| Some((square, self.play(square).ok()?)))
     }
 
-    /// The squares in reading order. A spreadsheet would take OBF's leading dashes for a formula.
+    /// Returns the board as one line of text, row by row, with `X`, `O` or `.` for each square.
+    /// Empty squares are not dashes, as in the OBF format, because a spreadsheet would take a
+    /// leading dash for a formula.
     pub(crate) fn marks(&self) -> String {
         self.size.squares().map(|square| self.at(square).map_or('.', Color::mark)).collect()
     }
@@ -147,18 +157,20 @@ impl Position {
         ByColor::from_fn(|color| self.count(color))
     }
 
-    /// The discs of the side to move, then its opponent's.
+    /// Returns the bitboard of the side to move, and then the bitboard of its opponent.
     pub(crate) fn bits(&self) -> (u64, u64) {
         (self.own, self.other)
     }
 
-    /// The lead of `color` with the empty squares going to the leader, as tournaments count.
+    /// Returns by how many discs `color` leads, with the empty squares counted for the leader, as
+    /// in tournaments.
     pub(crate) fn final_margin(&self, color: Color) -> i8 {
         let lead = self.count(color) as i8 - self.count(!color) as i8;
         lead + lead.signum() * self.empties() as i8
     }
 
-    /// The same value for all rotations and reflections of a position.
+    /// Returns the canonical form of the position, which is the same for all of its rotations and
+    /// reflections.
     pub(crate) fn canonical(&self) -> Position {
         let views = bitboard::symmetries(self.own, self.size)
             .into_iter()

@@ -1,3 +1,5 @@
+//! Defines the three sizes of board: 4x4, 6x6 and 8x8.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -5,21 +7,21 @@ use serde::{Deserialize, Serialize};
 
 use super::square::{Square, Squares};
 
-/// The width of the square board.
+/// The size of the board: 4x4, 6x6 or 8x8.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u64", into = "u64")]
 #[non_exhaustive]
 pub enum Size {
-    /// 4x4.
+    /// The 4x4 board.
     Four,
-    /// 6x6.
+    /// The 6x6 board.
     Six,
-    /// 8x8, the standard board.
+    /// The standard 8x8 board.
     #[default]
     Eight,
 }
 
-/// A width that is not 4, 6 or 8.
+/// The error for a board width that is not 4, 6 or 8.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the board size must be 4, 6 or 8")]
 #[non_exhaustive]
@@ -28,7 +30,7 @@ pub struct SizeError;
 impl Size {
     pub(crate) const ALL: [Size; 3] = [Size::Four, Size::Six, Size::Eight];
 
-    /// The number of squares along one edge.
+    /// Returns the number of squares along one edge of the board.
     pub const fn width(self) -> u8 {
         match self {
             Size::Four => 4,
@@ -37,7 +39,7 @@ impl Size {
         }
     }
 
-    /// Every square of the board, in reading order.
+    /// Returns every square of the board, row by row from a1.
     pub fn squares(self) -> Squares {
         Squares::from_bits(self.bits())
     }
@@ -46,7 +48,8 @@ impl Size {
         self.bits() & square.bit() != 0
     }
 
-    /// Small boards lie in the top left corner of the 8x8 bitboard.
+    /// Returns the bitboard of all squares of this size of board. The small boards lie in the top
+    /// left corner of the 8x8 bitboard.
     pub(crate) const fn bits(self) -> u64 {
         match self {
             Size::Four => 0x0f0f_0f0f,
@@ -55,6 +58,7 @@ impl Size {
         }
     }
 
+    /// Returns the bitboard of the board's four corners.
     pub(crate) const fn corners(self) -> u64 {
         let last = self.width() - 1;
         let top = 1 | 1 << last;

@@ -1,3 +1,5 @@
+//! Defines a square of the board and a set of squares, and reads and writes names such as `d3`.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -7,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Square(u8);
 
-/// Text that names no square from `a1` to `h8`.
+/// The error for text that is not the name of a square from `a1` to `h8`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a square is a column letter and a row number, such as d3")]
 #[non_exhaustive]
@@ -16,17 +18,18 @@ pub struct SquareError;
 impl Square {
     pub(super) const A1: Square = Square(0);
 
-    /// The square at a row and column counted from 0, if both are below 8.
+    /// Returns the square at `row` and `column`, which are counted from 0, or `None` unless both
+    /// are below 8.
     pub fn new(row: u8, column: u8) -> Option<Square> {
         (row < 8 && column < 8).then(|| Square(row * 8 + column))
     }
 
-    /// The row, 0 at the top.
+    /// Returns the square's row, counted from 0 at the top.
     pub fn row(self) -> u8 {
         self.0 / 8
     }
 
-    /// The column, 0 at the left.
+    /// Returns the square's column, counted from 0 at the left.
     pub fn column(self) -> u8 {
         self.0 % 8
     }
@@ -39,10 +42,12 @@ impl Square {
         1 << self.index()
     }
 
+    /// Returns the square with its row and column swapped.
     pub(crate) fn transposed(self) -> Square {
         Square(self.column() * 8 + self.row())
     }
 
+    /// Returns the square's name, such as `d3`, as two bytes.
     pub(crate) fn ascii(self) -> [u8; 2] {
         [b'a' + self.column(), b'1' + self.row()]
     }
@@ -68,7 +73,8 @@ impl<'de> Deserialize<'de> for Square {
 impl FromStr for Square {
     type Err = SquareError;
 
-    /// Reads `d3` in either case, with or without surrounding spaces.
+    /// Parses a square's name such as `d3`, in upper or lower case, with or without spaces around
+    /// it.
     fn from_str(text: &str) -> Result<Square, SquareError> {
         Square::from_ascii(text.trim_ascii().as_bytes()).ok_or(SquareError)
     }
@@ -87,17 +93,17 @@ impl fmt::Debug for Square {
     }
 }
 
-/// A set of squares, which iterates in reading order.
+/// A set of squares. As an iterator it yields them row by row, from a1 to h8.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Squares(u64);
 
 impl Squares {
-    /// Whether the set holds `square`.
+    /// Returns whether the set holds `square`.
     pub fn contains(&self, square: Square) -> bool {
         self.0 & square.bit() != 0
     }
 
-    /// Whether the set holds nothing.
+    /// Returns whether the set holds no squares.
     pub fn is_empty(&self) -> bool {
         self.0 == 0
     }

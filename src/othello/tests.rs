@@ -1,9 +1,12 @@
+//! Tests the rules against known move counts, tournament games, and a slow, simple implementation.
+
 use proptest::prelude::*;
 
 use super::{Color, Game, IllegalMove, Position, Size, Square, TranscriptError};
 use crate::base::testing::{outside_data, seeded};
 
-/// A pass is a ply, and a finished game is one leaf at every later depth.
+/// Counts the move sequences of length `depth` from `position` (the usual "perft" test). A pass
+/// counts as a move, and a finished game counts as one sequence at every greater depth.
 fn perft(position: Position, depth: usize) -> u64 {
     let moves = position.legal_moves();
     match (depth, moves.is_empty()) {
@@ -83,7 +86,8 @@ fn a_forced_pass_may_be_written_or_left_out() {
     );
 }
 
-/// Walks the board square by square, as a person would.
+/// Returns the discs that playing `square` flips, found by walking the board square by square. The
+/// bitboard code is checked against this slow version.
 fn plain_flips(position: &Position, square: Square) -> Vec<Square> {
     let mut flipped = Vec::new();
     for (down, right) in [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)] {

@@ -1,3 +1,5 @@
+//! Stores the list of a game's moves without allocating memory.
+
 use std::fmt;
 use std::ops::Deref;
 
@@ -5,7 +7,8 @@ use super::square::Square;
 
 const LONGEST_GAME: usize = 60;
 
-/// The moves of a game, passes omitted. Stored inline, so that a game allocates nothing.
+/// The moves of a game, without passes. They are stored in a fixed array, so that a game needs no
+/// heap allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Transcript {
     squares: [Square; LONGEST_GAME],
@@ -20,19 +23,21 @@ impl Transcript {
         self.len += 1;
     }
 
+    /// Returns a transcript of the first `plies` moves.
     pub fn prefix(&self, plies: usize) -> Transcript {
         let mut prefix = Transcript::EMPTY;
         self.iter().take(plies).for_each(|&square| prefix.push(square));
         prefix
     }
 
-    /// Lends the text, such as `f5d6`, without allocating.
+    /// Calls `borrow` with the moves as text, such as `f5d6`, without allocating memory.
     pub fn with_ascii<T>(&self, borrow: impl FnOnce(&[u8]) -> T) -> T {
         let (text, length) = self.ascii();
         borrow(&text[..length])
     }
 
-    /// Room for the longest game, and how much of that the text takes.
+    /// Returns a buffer that starts with the moves as text, such as `f5d6`, and the length of that
+    /// text in bytes.
     #[inline]
     pub fn ascii(&self) -> ([u8; 2 * LONGEST_GAME], usize) {
         let mut text = [0; 2 * LONGEST_GAME];

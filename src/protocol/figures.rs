@@ -1,4 +1,5 @@
-//! What a bot may say of its search, beside its move.
+//! Reads the search statistics that a bot may report beside its move: evaluation, depth, node count
+//! and solved score.
 
 use std::collections::HashMap;
 
@@ -6,22 +7,25 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Number, from_str};
 
-/// What a bot reported about its search. Each figure is `None` where the bot gave none, or gave something that is no such number.
+/// The statistics that a bot reported about its search for one move. A field is `None` if the bot
+/// left it out, or if its value is not a number of the right kind.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SearchFigures {
-    /// From the mover's side, in the bot's own units. Always finite.
+    /// The bot's evaluation of the position for the side to move, in the bot's own units. It is
+    /// always finite.
     pub eval: Option<f64>,
     pub depth: Option<u32>,
     pub nodes: Option<u64>,
-    /// Its claim of the final lead under perfect play.
+    /// The final lead in discs that the bot claims to get under perfect play.
     pub solved: Option<f64>,
 }
 
 impl SearchFigures {
-    /// Reads the keys `eval`, `depth`, `nodes` and `solved` of a JSON reply.
+    /// Reads the keys `eval`, `depth`, `nodes` and `solved` from a bot's JSON reply.
     pub fn of_reply(line: &[u8]) -> SearchFigures {
         let line = without_bare_words(String::from_utf8_lossy(line).trim_start_matches('\u{feff}'));
-        // Each value is parsed by itself, so that one out of range does not take the others with it.
+        // Each value is parsed separately, so that a value that is out of range does not make the
+        // other values unreadable.
         let values: HashMap<String, &RawValue> = from_str(&line).unwrap_or_default();
         let number = |key: &str| from_str::<Number>(values.get(key)?.get()).ok();
         SearchFigures {
@@ -33,7 +37,8 @@ impl SearchFigures {
     }
 }
 
-/// Puts `null` for a figure that is no JSON, such as Python's `-Infinity` and `NaN` or C's `inf`.
+/// Returns the reply `line` with `null` in place of each search statistic that is not valid JSON,
+/// such as Python's `-Infinity` and `NaN` or C's `inf`.
 pub(super) fn without_bare_words(line: &str) -> String {
     let mut line = line.to_owned();
     for key in ["\"eval\"", "\"depth\"", "\"nodes\"", "\"solved\""] {
@@ -48,7 +53,8 @@ pub(super) fn without_bare_words(line: &str) -> String {
     line
 }
 
-/// Some languages write every number with a fraction or an exponent.
+/// Converts a JSON number to a whole, non-negative count. It accepts `4.0` and `1.5e3`, because
+/// some languages write every number with a fraction or an exponent.
 fn count(number: &Number) -> Option<u64> {
     let is_count = |real: &f64| real.fract() == 0.0 && (0.0..u64::MAX as f64).contains(real);
     number.as_u64().or_else(|| number.as_f64().filter(is_count).map(|real| real as u64))

@@ -1,8 +1,9 @@
-//! GGF, the game format of the Generic Game Server, which NBoard engines also take.
+//! Writes games in GGF, the game format of the Generic Game Server, which NBoard engines also read.
 
 use crate::othello::{Color, Game, Position, Size};
 
-/// The tags that hold a game itself, passes included: `BO[8 ... *]B[f5]W[d6]`.
+/// Returns the GGF tags for a game's start board and its moves, passes included:
+/// `BO[8 ... *]B[f5]W[d6]`.
 pub fn board_and_moves(game: &Game) -> String {
     let tag = |color| if color == Color::Black { 'B' } else { 'W' };
     let mut text = format!("BO[{}]", start_board(game.position().size()));
@@ -15,7 +16,8 @@ pub fn board_and_moves(game: &Game) -> String {
     text
 }
 
-/// The value of `BO` for the start position: the width, the rows and the side to move.
+/// Returns the value of the GGF tag `BO` for the start position: the board's width, its rows and
+/// the side to move.
 pub fn start_board(size: Size) -> String {
     let start = Position::start(size);
     let mut board = size.width().to_string();

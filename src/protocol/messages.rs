@@ -1,32 +1,35 @@
-//! The request and the reply, as types for bots and tools that are written in Rust.
+//! Defines the protocol's request and reply as types, for bots and tools that are written in Rust.
 
 use serde::{Deserialize, Serialize};
 
 use crate::othello::{Color, Position, Size, Square};
 
-/// Asks a bot for a move. Later versions may add keys.
+/// The message in which the referee asks a bot for a move. Later versions may add keys.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Request {
-    /// The version of the protocol, 1.
+    /// The version of the protocol, which is 1.
     pub protocol: u32,
-    /// The game's number, or 0 for the warm-up.
+    /// The game's number in the run, or 0 for the warm-up request that a bot gets after it starts.
     pub game: u64,
     /// The width of the board.
     pub size: Size,
     /// The side to move: 1 is Black, 2 is White.
     pub player: u8,
-    /// `board[row][column]`: 0 is empty, 1 black, 2 white.
+    /// The contents of each square, as `board[row][column]`: 0 is empty, 1 is a black disc and 2 is
+    /// a white disc.
     pub board: Vec<Vec<u8>>,
-    /// In reading order, and never empty.
+    /// The squares that the bot may play, listed row by row from a1. The list is never empty.
     pub legal_moves: Vec<Square>,
-    /// Every move so far, passes omitted: `f5d6c3`.
+    /// Every move of the game so far, without passes, as in `f5d6c3`.
     pub history: String,
-    /// What the bot can safely spend on this move.
+    /// The time that the bot can safely spend on this move, in milliseconds.
     pub time_ms: u64,
-    /// Present when the game is played on a clock.
+    /// The time left on both sides' clocks, or `None` if the game has a time limit for each move
+    /// instead.
     pub clock: Option<ClockReading>,
-    /// Below 2^31, and fixed by the run's seed, the game and the move.
+    /// A seed for the bot's random choices on this move. It is below 2^31, and depends only on the
+    /// run's seed, the game and the move.
     pub seed: u32,
 }
 
@@ -43,21 +46,22 @@ impl Request {
     }
 }
 
-/// Both clocks, as they stand before a move.
+/// The time on both sides' game clocks just before a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ClockReading {
-    /// The bot's time for the rest of the game.
+    /// The time that the bot has left for the rest of the game, in milliseconds.
     pub left_ms: u64,
-    /// Added to the bot's clock after each of its moves.
+    /// The time that is added to the bot's clock after each of its moves, in milliseconds.
     pub increment_ms: u64,
-    /// The opponent's time.
+    /// The time that the opponent has left, in milliseconds.
     pub opponent_ms: u64,
 }
 
-/// A bot's answer: its move, and any figures that it reports about its search.
+/// A bot's answer to a request: its move, and any statistics that it reports about its search.
 ///
-/// The figures are only written. Reading a reply takes its move and ignores every other key.
+/// The statistics are serialized but never deserialized: reading a reply takes its move and ignores
+/// every other key.
 ///
 /// ```
 /// use referee::protocol::Reply;
@@ -69,7 +73,7 @@ pub struct ClockReading {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reply {
-    /// The square to play, under the key `move`.
+    /// The square to play. Its JSON key is `move`.
     #[serde(rename = "move")]
     pub square: Square,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
@@ -86,7 +90,7 @@ pub struct Reply {
 impl Eq for Reply {}
 
 impl Reply {
-    /// The answer that plays `square`.
+    /// Returns a reply that plays `square` and reports no search statistics.
     pub fn new(square: Square) -> Reply {
         Reply { square, eval: None, depth: None, nodes: None, solved: None }
     }

@@ -1,4 +1,5 @@
-//! The messages between the referee and a bot: one line of JSON each way.
+//! Defines the messages between the referee and a bot. A request and its reply are each one line of
+//! JSON.
 //!
 //! ```
 //! use referee::protocol::{Reply, Request};

@@ -1,4 +1,4 @@
-//! The loop that makes a bot out of a Rust function.
+//! Runs a Rust function as a bot, by reading requests from stdin and writing replies to stdout.
 
 use std::io::{self, BufRead, Write};
 
@@ -6,7 +6,7 @@ use super::messages::{Reply, Request};
 
 /// Runs a bot: calls `choose` for each request on stdin, and writes its answer to stdout.
 ///
-/// `choose` returns a [`Square`](crate::othello::Square), or a [`Reply`] with the figures of its
+/// `choose` returns a [`Square`](crate::othello::Square), or a [`Reply`] with the statistics of its
 /// search. It must not print to stdout, so use `eprintln!` for messages.
 ///
 /// This function returns when the input ends, which is how the referee stops a bot.

@@ -1,5 +1,6 @@
-//! Writes and reads the protocol's lines without allocating. This runs for every move, where going
-//! through [`super::Request`] would cost a third of the referee's speed; a test holds the two together.
+//! Writes and parses the protocol's JSON lines by hand, without allocating memory. This code runs
+//! for every move, and using serde with [`super::Request`] would cost a third of the referee's
+//! speed. A test checks that both ways give the same text.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -13,21 +14,25 @@ use super::ClockReading;
 use super::figures::without_bare_words;
 use crate::othello::{Color, Game, Position, Size, Square};
 
-/// Everything that a player is told about one move.
+/// Everything that a player needs to make one move: the game, its time limits and its seed.
 #[derive(Clone, Copy, Debug)]
 pub struct Turn<'a> {
+    /// The game's number in the run.
     pub number: u64,
     pub game: &'a Game,
-    /// What the player can safely spend.
+    /// The time that the player can safely spend on this move, which is sent as `time_ms`.
     pub share: Duration,
-    /// What it forfeits by exceeding, before the margin.
+    /// The time limit for this move. The player forfeits if it exceeds the limit by more than the
+    /// timeout margin.
     pub limit: Duration,
-    /// How much of the margin its clock has already used.
+    /// How far the player's game clock is already below zero. This much of the timeout margin is
+    /// used up.
     pub overdrawn: Duration,
     pub clock: Option<ClockReading>,
     pub seed: u32,
 }
 
+/// Appends the JSON request for `turn` to `out`, with a line break at the end.
 #[inline(always)]
 pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     let position = turn.game.position();
@@ -58,7 +63,7 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     out.extend_from_slice(b"}\n");
 }
 
-/// Writes the requests for `turns` as one line with a JSON array.
+/// Appends the requests for `turns` to `out`, as one line that holds a JSON array.
 pub fn write_batch(out: &mut Vec<u8>, turns: &[Turn]) {
     out.push(b'[');
     for turn in turns {
@@ -77,19 +82,23 @@ pub fn items_of_batch(line: &[u8]) -> Option<Vec<&[u8]>> {
     Some(items.into_iter().map(|item| item.get().as_bytes()).collect())
 }
 
-/// Returns what stands between the brackets of a batch of one reply, which may hold a figure such as `NaN`.
+/// Returns the text between the brackets of a batch that holds a single reply. The text is not
+/// parsed, because it may hold a value such as `NaN` that is not valid JSON.
 pub fn only_item(line: &[u8]) -> Option<&[u8]> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
     line.strip_prefix(b"[")?.strip_suffix(b"]")
 }
 
+/// Appends the text `before` to `out`, and then `value` in decimal.
 #[inline(always)]
 fn number(out: &mut Vec<u8>, before: &[u8], value: u64) {
     out.extend_from_slice(before);
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
-/// A copy of a fixed size needs no call to `memcpy`, which is slow to reach after a switch of processes.
+/// Appends the first `length` of `bytes` to `out`. It copies the whole array and then truncates,
+/// because a copy of a fixed size needs no call to `memcpy`, and such a call is slow just after a
+/// context switch.
 #[inline(always)]
 fn append_start_of<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: usize) {
     let end = out.len() + length;
@@ -97,6 +106,7 @@ fn append_start_of<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: u
     out.truncate(end);
 }
 
+/// Appends the board's rows to `out`, as JSON arrays of 0, 1 and 2 with commas between them.
 #[inline(always)]
 fn write_rows(out: &mut Vec<u8>, position: &Position) {
     let width = usize::from(position.size().width());
@@ -111,13 +121,15 @@ fn write_rows(out: &mut Vec<u8>, position: &Position) {
     out.pop();
 }
 
-/// Moves each bit to a pair of bytes of its own, the first bit to the first pair.
+/// Moves bit `i` of `bits` to bit `16 * i` of the result, so that each bit lines up with one digit
+/// of the text `0,0,0,...`.
 fn spread(bits: u8) -> u128 {
     let four = |bits: u8| (u64::from(bits) * 0x2000_4000_8001) & 0x0001_0001_0001_0001;
     u128::from(four(bits & 15)) | u128::from(four(bits >> 4)) << 64
 }
 
-/// The position and seed in a request, which is all that a built-in bot needs.
+/// Parses the position and the seed from a request line, which is all that most built-in bots need.
+/// Returns `None` if the line is not a request.
 pub fn read_request(line: &[u8]) -> Option<(Position, u32)> {
     static KEYS: LazyLock<[Finder; 4]> =
         LazyLock::new(|| ["\"size\"", "\"player\"", "\"board\"", "\"seed\""].map(Finder::new));
@@ -129,6 +141,7 @@ pub fn read_request(line: &[u8]) -> Option<(Position, u32)> {
     Some((Position::from_cells(size, turn, cells.copied()), integer(seed?)?.try_into().ok()?))
 }
 
+/// Returns the text that follows the JSON key `key` and its colon in `line`.
 fn after<'a>(line: &'a [u8], key: &Finder) -> Option<&'a [u8]> {
     let rest = &line[key.find(line)? + key.needle().len()..];
     Some(rest.trim_ascii_start().strip_prefix(b":")?.trim_ascii_start())
@@ -139,13 +152,15 @@ fn integer(text: &[u8]) -> Option<u64> {
     str::from_utf8(&text[..digits]).ok()?.parse().ok()
 }
 
+/// Returns the reply `{"move":"d3"}` for `square`, with a line break at the end.
 pub fn reply_line(square: Square) -> [u8; 14] {
     let mut line = *b"{\"move\":\"..\"}\n";
     line[9..11].copy_from_slice(&square.ascii());
     line
 }
 
-/// The square of a reply in one of the two spellings that nearly every bot uses.
+/// Quickly parses a reply that is exactly `{"move":"d3"}` or `{"move": "d3"}`, as nearly every bot
+/// writes it. Returns `None` for any other line.
 #[inline]
 pub fn read_usual_reply(line: &[u8]) -> Option<Square> {
     match line.strip_prefix(b"{\"move\":")? {
@@ -156,7 +171,8 @@ pub fn read_usual_reply(line: &[u8]) -> Option<Square> {
     }
 }
 
-/// The string under `move`, if the line is a JSON object that has one.
+/// Returns the string under the key `move`, or `None` unless `line` is a JSON object with such a
+/// string.
 pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
     #[derive(Deserialize)]
     struct Object<'a> {
@@ -165,7 +181,7 @@ pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
     }
 
     let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}').trim_ascii();
-    // Serde would also take an array for a struct.
+    // The line must be an object, but serde would also accept a JSON array for a struct.
     if !text.starts_with('{') {
         return None;
     }

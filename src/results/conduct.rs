@@ -1,21 +1,27 @@
-//! Tells a broken bot from a weak one.
+//! Counts each bot's forfeits and failed starts, to tell a broken bot from a bot that only plays
+//! badly.
 
 use super::standings::Pairings;
 use crate::game::record::{Ending, GameResult};
 use crate::othello::Color;
 
+/// The fewest forfeits at which a bot that has also completed some games can count as broken.
 const FORFEITS_TO_JUDGE_BY: u64 = 8;
 
+/// The counts of one bot's completed games, forfeits and failed starts.
 #[derive(Clone, Copy, Default)]
 pub struct Conduct {
+    /// The number of games that the bot forfeited, not counting failed starts or timeouts in which
+    /// it was starved of CPU time.
     pub forfeits: u64,
     completed: u64,
     failed_starts: u64,
-    /// The number of the last game for which it could not be started.
+    /// The number of the last game for which the bot could not be started.
     pub last_failed_start: Option<u64>,
 }
 
-/// Notes a game for both bots. One that never began says nothing of their strength.
+/// Records `game` in both bots' failure counts, and in `pairings`. A game that never started is
+/// left out of `pairings`, because it says nothing about the bots' strength.
 pub fn learn(game: &GameResult, conduct: &mut [Conduct], pairings: &mut Pairings) {
     for color in Color::BOTH {
         conduct[game.fixture.bots[color].0].add(game, color);
@@ -43,7 +49,8 @@ impl Conduct {
         self.failed_starts > self.completed
     }
 
-    /// Games that its opponents forfeited say nothing of it either way.
+    /// Returns whether the bot forfeited more games than it completed, and either completed none or
+    /// forfeited many. Games that its opponents forfeited are not counted.
     pub fn is_broken(&self) -> bool {
         self.forfeits > self.completed
             && (self.completed == 0 || self.forfeits >= FORFEITS_TO_JUDGE_BY)

@@ -1,4 +1,5 @@
-//! All that is worked out from a run's games.
+//! Computes results from a run's games: the standings, the analysis of moves, and the scores for
+//! `referee bench`.
 
 pub mod analysis;
 pub mod bench;

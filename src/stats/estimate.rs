@@ -1,29 +1,35 @@
-//! How sure a score is.
+//! Computes the confidence interval of a bot's score, and its likelihood of superiority (LOS).
 
 use super::Z95;
 use super::pairs::{Moments, Pairs, regularised};
 
-/// From this many independent pairs on, the normal approximation can be trusted for LOS.
+/// The number of independent pairs of games from which the likelihood of superiority is computed by
+/// the normal approximation.
 const LARGE_SAMPLE: f64 = 100.0;
 
-/// A score's 95% interval, and the likelihood that the true score is above a half.
+/// The 95% confidence interval of a bot's score, and the likelihood that its true score is above
+/// 50%.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
     pub low: f64,
     pub high: f64,
+    /// The likelihood of superiority: the probability that the bot's true score is above 50%.
     pub los: f64,
-    /// About how many independent pairs, in all, it takes to settle a gap of the size seen.
+    /// About how many independent pairs of games, in total, would make the observed lead
+    /// statistically significant. It is `None` if the score is exactly 50%.
     pub pairs_to_settle: Option<f64>,
 }
 
 impl Estimate {
-    /// Wilson's interval around `score`, which may include games whose pair is not complete yet.
+    /// Computes the Wilson confidence interval around `score`, or returns `None` if `pairs` is
+    /// empty. `score` may include games whose colour-swapped partner has not finished yet.
     pub fn new(score: f64, pairs: &Pairs) -> Option<Estimate> {
         let size = pairs.effective_size()?;
         let pull = Z95 * Z95 / size;
         let centre = (score + pull / 2.0) / (1.0 + pull);
         let reach = (pull * score * (1.0 - score) + pull * pull / 4.0).sqrt() / (1.0 + pull);
-        // The ends are exact; rounding must not turn an unbounded Elo into a huge one.
+        // A score of 0 or 1 gets an exact end of the interval, because a rounding error would turn
+        // an infinite Elo bound into a huge finite number.
         let low = if score == 0.0 { 0.0 } else { centre - reach };
         let high = if score == 1.0 { 1.0 } else { centre + reach };
 
@@ -41,11 +47,16 @@ impl Estimate {
         Some(Estimate { low, high, los, pairs_to_settle })
     }
 
+    /// Returns whether the confidence interval excludes 50%, so that one bot is significantly
+    /// stronger.
     pub fn is_decisive(&self) -> bool {
         self.low > 0.5 || self.high < 0.5
     }
 }
 
+/// Returns the likelihood of superiority by the normal approximation, as fishtest computes it.
+/// `counts` holds how often each outcome occurred, worst first, and the sample size is divided by
+/// `design_effect`.
 pub(super) fn large_sample_los<const K: usize>(counts: &[u64; K], design_effect: f64) -> f64 {
     let weights = regularised(counts);
     let Moments { mean, variance } = Moments::of(&weights);

@@ -1,4 +1,5 @@
-//! Numbers in, numbers out. `docs/statistics.md` explains each method.
+//! Computes the statistics of a run: confidence intervals, ratings, the sequential test and a
+//! league's pairings. It does no I/O. `docs/statistics.md` explains each method.
 
 pub mod elo;
 pub mod estimate;
@@ -13,12 +14,15 @@ pub mod sprt;
 #[cfg(test)]
 mod tests;
 
-/// The normal quantile for a two-sided 95% interval.
+/// The z-score for a two-sided 95% confidence interval: the 97.5% quantile of the normal
+/// distribution.
 const Z95: f64 = 1.959_963_984_540_054;
 
-/// A solver gave up, so there is no figure.
+/// The error for a numerical method that did not converge. It holds the name of the statistic that
+/// could not be computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "{0} could not be worked out: the solver did not converge. This is a fault in the referee, and the games are safe."
+    "{0} could not be computed, because the calculation did not converge on an answer. This is a \
+     bug in the referee. The games that were played are still saved."
 )]
 pub struct NotConverged(&'static str);

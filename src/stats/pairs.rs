@@ -1,30 +1,36 @@
-//! Counts colour-swapped pairs of games by the points scored in them.
+//! Counts pairs of games by the points that a bot scored in them. A pair is two games from the same
+//! opening, with the colours swapped.
 
 use std::ops::Add;
 
-/// Pairs that scored 0, 0.5, 1, 1.5 and 2 points.
+/// A bot's results in pairs of games, where a pair is one opening played once with each colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pairs {
+    /// The number of pairs in which the bot scored 0, 0.5, 1, 1.5 and 2 points.
     pub counts: [u64; 5],
-    /// The sum of the correlations between each pair and every other: 0 until an opening is replayed.
+    /// The sum of the correlations between each pair of games and every other pair. It is 0 until
+    /// an opening is played a second time.
     pub overlap: f64,
 }
 
 impl Pairs {
+    /// Returns the results `counts` for pairs of games that are all statistically independent.
     pub fn unrelated(counts: [u64; 5]) -> Pairs {
         Pairs { counts, overlap: 0.0 }
     }
 
+    /// Records one more pair of games, in which the bot scored `half_points` (0 to 4).
     pub fn count(&mut self, half_points: u8) {
         self.counts[usize::from(half_points)] += 1;
     }
 
-    /// How many of these pairs are worth one pair from a fresh opening.
+    /// Returns the design effect: how many of these pairs of games carry as much information as one
+    /// independent pair. It is 1 if no opening was replayed.
     pub fn design_effect(&self) -> f64 {
         1.0 + self.overlap / self.total().max(1) as f64
     }
 
-    /// How many pairs from fresh openings would hold as much information.
+    /// Returns how many independent pairs of games would carry as much information as these pairs.
     pub fn independent(&self) -> f64 {
         self.total() as f64 / self.design_effect()
     }
@@ -33,22 +39,26 @@ impl Pairs {
         self.counts.iter().sum()
     }
 
-    /// The same pairs from the opponent's side.
+    /// Returns the same results from the opponent's point of view.
     pub fn reversed(mut self) -> Pairs {
         self.counts.reverse();
         self
     }
 
+    /// Returns the mean and variance of a pair's score, scaled from 0 to 1, or `None` if there are
+    /// no pairs.
     pub fn moments(&self) -> Option<Moments> {
         (self.total() > 0).then(|| Moments::of(&self.counts.map(|count| count as f64)))
     }
 
-    /// How many independent coin flips would hold as much information as these pairs.
+    /// Returns the effective sample size: how many independent coin flips would carry as much
+    /// information as these pairs of games. Returns `None` if there are no pairs.
     pub fn effective_size(&self) -> Option<f64> {
         let Moments { mean, variance } = self.moments()?;
         let samples = self.independent();
         let coin_variance = mean * (1.0 - mean);
-        // Two imagined coin flips keep a few lucky, equal results from looking like certainty.
+        // Two virtual coin flips are added as a prior, so that a few results that are equal by luck
+        // do not make the score look certain.
         let dispersion = if coin_variance > 0.0 {
             (samples * variance / coin_variance + 2.0) / (samples + 2.0)
         } else {
@@ -69,7 +79,7 @@ impl Add for Pairs {
     }
 }
 
-/// The mean and variance of outcomes spaced evenly from 0 to 1.
+/// The mean and variance of a score that ranges from 0 to 1.
 #[derive(Clone, Copy, Debug)]
 pub struct Moments {
     pub mean: f64,
@@ -77,6 +87,8 @@ pub struct Moments {
 }
 
 impl Moments {
+    /// Computes the mean and variance of `K` outcomes that are spaced evenly from 0 to 1, and occur
+    /// with the given `weights`.
     pub fn of<const K: usize>(weights: &[f64; K]) -> Moments {
         let total: f64 = weights.iter().sum();
         let average = |of: &dyn Fn(f64) -> f64| {
@@ -92,11 +104,14 @@ impl Moments {
     }
 }
 
+/// Returns `K` scores spaced evenly from 0 to 1. For pairs of games they are 0, 0.25, 0.5, 0.75 and
+/// 1.
 pub fn outcomes<const K: usize>() -> [f64; K] {
     std::array::from_fn(|index| index as f64 / (K - 1) as f64)
 }
 
-/// Gives outcomes that never occurred a tiny weight, as fishtest does.
+/// Converts `counts` to weights, and gives each outcome that never occurred a tiny weight, as
+/// Stockfish's testing framework fishtest does.
 pub fn regularised<const K: usize>(counts: &[u64; K]) -> [f64; K] {
     counts.map(|count| if count == 0 { 0.001 } else { count as f64 })
 }

@@ -1,7 +1,8 @@
-//! The ratio of two bots' speeds, from runs in which they took turns.
+//! Estimates the ratio of two bots' speeds, from several timed runs in which the bots took turns.
 
 use super::replays::student_95;
 
+/// The ratio of two bots' speeds, with its 95% confidence interval from `low` to `high`.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Ratio {
     pub ratio: f64,
@@ -10,7 +11,8 @@ pub struct Ratio {
 }
 
 impl Ratio {
-    /// The geometric mean of the runs' ratios, with its 95% interval. It takes two runs.
+    /// Returns the geometric mean of the runs' speed ratios, with its 95% confidence interval.
+    /// Returns `None` if fewer than two ratios are positive and finite.
     pub fn of_runs(ratios: &[f64]) -> Option<Ratio> {
         let logs =
             Vec::from_iter(ratios.iter().map(|ratio| ratio.ln()).filter(|log| log.is_finite()));

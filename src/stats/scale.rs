@@ -1,19 +1,24 @@
-//! Ratings on the fixed scale of the levels, and the levels that a bot should play to get one.
+//! Places a bot on the fixed rating scale that the built-in levels define, and chooses which levels
+//! it should play next.
 
 use super::league::field::FAR;
 use super::rating::{Rating, reach};
 
-/// Enough to tell roughly where a bot stands.
+/// The number of pairs of games that an unrated bot plays first, spread over the levels to find its
+/// rough strength.
 const FIRST_PAIRS: usize = 5;
+/// The smallest batch of pairs of games that is scheduled to narrow a rating's confidence interval.
 const FEWEST_PAIRS: f64 = 4.0;
-/// A bot beyond an end of the scale is given its bound after this many pairs.
+/// The number of pairs of games after which a bot that is far above or below every level stops
+/// playing. It then gets only a lower or an upper bound on its rating.
 const PAIRS_OFF_THE_SCALE: u64 = 100;
 
-/// The levels' ratings, lowest first.
+/// The fixed rating scale: the Elo ratings of the built-in levels, lowest first.
 #[derive(Clone, Copy)]
 pub struct Scale<'a>(pub &'a [f64]);
 
-/// What can be said of a bot's rating.
+/// A bot's rating on the fixed scale of the levels: an estimate with its 95% confidence interval,
+/// or only a lower or an upper bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading {
     Between { rating: f64, low: f64, high: f64 },
@@ -22,7 +27,9 @@ pub enum Reading {
 }
 
 impl Scale<'_> {
-    /// Of an interval that lies beyond an end of the scale, only the near end is given.
+    /// Converts `rating` to the form in which it is reported. If its confidence interval lies
+    /// wholly above or below the scale, only the bound nearer to the scale is kept. Returns `None`
+    /// if there is no bound.
     pub fn read(self, rating: Rating) -> Option<Reading> {
         let low = rating.low.filter(|_| rating.high.is_none_or(|high| high >= self.0[0]));
         let top = self.0[self.0.len() - 1];
@@ -33,7 +40,9 @@ impl Scale<'_> {
         }
     }
 
-    /// The level for each of a bot's next pairs: none once it is rated to `within` or has its bound.
+    /// Returns the index of the level to play in each of a bot's next pairs of games. `pairs` is
+    /// how many it has played. The list is empty once the rating is known to `within` Elo, or once
+    /// a bot beyond the scale has played enough.
     pub fn next_batch(self, rating: Option<Rating>, pairs: u64, within: f64) -> Vec<usize> {
         let Some(rating) = rating else {
             let spread = |turn: usize| (2 * turn + 1) * self.0.len() / (2 * FIRST_PAIRS);
@@ -53,7 +62,8 @@ impl Scale<'_> {
             }
             None => FIRST_PAIRS as u64,
         };
-        // Two levels, where both are near, even out how the bot's style suits either.
+        // The bot plays the two nearest levels if both are close, which evens out how well its
+        // style happens to suit either level.
         let near = nearest.iter().take(2).filter(|&&level| gap(level) <= FAR).count().max(1);
         let count = lacking.min(pairs.max(FIRST_PAIRS as u64)) as usize;
         let mut batch: Vec<usize> = nearest[..near].iter().copied().cycle().take(count).collect();

@@ -1,22 +1,27 @@
-//! The generalised sequential probability ratio test, as fishtest runs it.
-//! The method is Michel Van den Bergh's.
+//! Implements the generalised sequential probability ratio test (SPRT), which stops a match as soon
+//! as the games show whether a bot is stronger. The method is Michel Van den Bergh's, as run by
+//! fishtest, Stockfish's testing framework.
 
 use serde::{Deserialize, Serialize};
 
 use super::pairs::{Moments, Pairs, outcomes, regularised};
 use super::{NotConverged, elo};
 
-/// Far more than either solver has been seen to need.
+/// The iteration limit for Newton's method in `fit_with_zero_mean_gap`. It is far more than has
+/// been seen to be needed.
 const MOST_TILT_STEPS: usize = 1000;
+/// The iteration limit for `fit_normalized`. It is far more than has been seen to be needed.
 const MOST_REFITS: usize = 100_000;
 const UNSOLVED: NotConverged = NotConverged("the log-likelihood ratio");
 
-/// The scale on which the two hypotheses are stated.
+/// The Elo scale on which the sequential test's two hypotheses are stated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Model {
+    /// Ordinary Elo, which depends only on the expected score.
     #[default]
     Logistic,
+    /// Normalized Elo, which divides the lead by the standard deviation of the results.
     Normalized,
 }
 
@@ -28,7 +33,8 @@ impl Model {
         }
     }
 
-    /// Past about 231 normalized Elo the equations have no solution.
+    /// Returns the largest Elo difference that a hypothesis may state on this scale. Beyond about
+    /// 231 normalized Elo the test's equations have no solution.
     pub fn widest_bound(self) -> f64 {
         match self {
             Model::Logistic => 1000.0,
@@ -36,7 +42,8 @@ impl Model {
         }
     }
 
-    /// The distribution under which `seen` is likeliest, among those that lead by `elo`.
+    /// Returns the maximum-likelihood distribution of outcomes for the observed frequencies `seen`,
+    /// given that the bot leads by `elo`. Returns `None` if no solution is found.
     pub(super) fn fit<const K: usize>(self, seen: &[f64; K], elo: f64) -> Option<[f64; K]> {
         match self {
             Model::Logistic => {
@@ -48,16 +55,21 @@ impl Model {
     }
 }
 
-/// A test of H0, "the gap is `elo0`", against H1, "the gap is `elo1`".
+/// The settings of a sequential probability ratio test. It decides between the hypotheses H0, "the
+/// bot leads by `elo0`", and H1, "the bot leads by `elo1`".
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sprt {
     pub elo0: f64,
     pub elo1: f64,
+    /// The probability of accepting H1 when H0 is true: a false pass.
     pub alpha: f64,
+    /// The probability of accepting H0 when H1 is true: a false failure.
     pub beta: f64,
     pub model: Model,
 }
 
+/// One of the two hypotheses of a sequential test: H0, that the bot leads by `elo0`, or H1, that it
+/// leads by `elo1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hypothesis {
     H0,
@@ -65,22 +77,27 @@ pub enum Hypothesis {
 }
 
 impl Sprt {
-    /// The log-likelihood ratios at which H0 and H1 are accepted.
+    /// Returns the log-likelihood ratios at which the test stops: the lower bound accepts H0, and
+    /// the upper bound accepts H1.
     pub fn bounds(&self) -> (f64, f64) {
         ((self.beta / (1.0 - self.alpha)).ln(), ((1.0 - self.beta) / self.alpha).ln())
     }
 
+    /// Returns the hypothesis that is accepted at the log-likelihood ratio `llr`, or `None` if the
+    /// test must go on.
     pub fn accepted(&self, llr: f64) -> Option<Hypothesis> {
         let (lower, upper) = self.bounds();
         (llr <= lower).then_some(Hypothesis::H0).or((llr >= upper).then_some(Hypothesis::H1))
     }
 
-    /// The LLR of pairs that count only as far as they are independent.
+    /// Returns the log-likelihood ratio of `pairs`, reduced for the correlation between games that
+    /// replay an opening.
     pub fn evidence(&self, pairs: &Pairs) -> Result<f64, NotConverged> {
         Ok(self.llr(&pairs.counts)? / pairs.design_effect())
     }
 
-    /// `counts` run from the worst outcome to the best: five for pairs, three for single games.
+    /// Returns the log-likelihood ratio of H1 to H0. `counts` holds how often each outcome
+    /// occurred, worst first: five outcomes for pairs of games, or three for single games.
     pub fn llr<const K: usize>(&self, counts: &[u64; K]) -> Result<f64, NotConverged> {
         let weights = regularised(counts);
         let total: f64 = weights.iter().sum();
@@ -92,7 +109,8 @@ impl Sprt {
     }
 }
 
-/// The likeliest distribution whose mean lies the given normalized Elo above a half.
+/// Returns the maximum-likelihood distribution of outcomes for the observed frequencies `seen`,
+/// given that the bot leads by `elo` normalized Elo.
 fn fit_normalized<const K: usize>(seen: &[f64; K], elo: f64) -> Option<[f64; K]> {
     let games_per_sample = (K - 1) as f64 / 2.0;
     let target = games_per_sample.sqrt() * elo / (2.0 * elo::PER_LOG_ODDS);
@@ -113,12 +131,14 @@ fn fit_normalized<const K: usize>(seen: &[f64; K], elo: f64) -> Option<[f64; K]>
     None
 }
 
-/// The distribution under which `seen` is likeliest, among those where `gaps` average zero.
+/// Returns the maximum-likelihood distribution of outcomes for the observed frequencies `seen`,
+/// under the constraint that the expected value of `gaps` is zero.
 fn tilted<const K: usize>(seen: &[f64; K], gaps: [f64; K]) -> Option<[f64; K]> {
     let mut low = -1.0 / gaps.into_iter().reduce(f64::max).filter(|&gap| gap > 0.0)?;
     let mut high = -1.0 / gaps.into_iter().reduce(f64::min).filter(|&gap| gap < 0.0)?;
     let mut tilt = 0.0;
-    // Newton's method on a falling function, halving the bracket whenever a step leaves it.
+    // Newton's method finds the Lagrange multiplier `tilt`, which is the root of a decreasing
+    // function. A step that would leave `low..high` is replaced by bisection.
     for _ in 0..MOST_TILT_STEPS {
         let mut excess = 0.0;
         let mut scale = 0.0;
@@ -131,7 +151,8 @@ fn tilted<const K: usize>(seen: &[f64; K], gaps: [f64; K]) -> Option<[f64; K]> {
         }
         *(if excess > 0.0 { &mut low } else { &mut high }) = tilt;
         let middle = low.midpoint(high);
-        // A short step proves nothing: steps are shortest beside the poles at the bracket's ends.
+        // Convergence is not judged by the step's length, because steps are also short next to the
+        // poles at the ends of the starting range.
         if excess.abs() < 1e-14 * scale || middle <= low || middle >= high {
             return Some(balanced(seen, gaps, tilt));
         }
@@ -141,7 +162,8 @@ fn tilted<const K: usize>(seen: &[f64; K], gaps: [f64; K]) -> Option<[f64; K]> {
     None
 }
 
-/// Beside a pole, rounding spoils one share. It is taken from the others, since all add up to 1.
+/// Returns the probabilities `seen[i] / (1 + tilt * gaps[i])`. If a divisor is nearly zero,
+/// rounding spoils that probability, so it is computed as 1 minus the others.
 fn balanced<const K: usize>(seen: &[f64; K], gaps: [f64; K], tilt: f64) -> [f64; K] {
     let divisors = gaps.map(|gap| 1.0 + tilt * gap);
     let mut fit: [f64; K] = std::array::from_fn(|i| seen[i] / divisors[i]);

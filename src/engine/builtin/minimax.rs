@@ -1,18 +1,22 @@
-//! A fixed-depth alpha-beta search that values corners and freedom to move.
+//! Implements the built-in bot `minimax:DEPTH`: a fixed-depth alpha-beta search whose evaluation
+//! values corners and mobility.
 
 use crate::othello::bitboard::FIRST_COLUMN;
 use crate::othello::{Position, Size};
 
 pub const INFINITY: i32 = 1_000_000;
 
-/// Each disc of a finished game's margin outweighs any estimate.
+/// The value of each disc of the lead in a finished game. It is large enough to outweigh any
+/// evaluation of an unfinished game.
 const FINAL_DISC: i32 = 10_000;
 const CORNER: i32 = 100;
-/// A disc diagonally next to an empty corner tends to give that corner away.
+/// The penalty for a disc diagonally next to an empty corner (an X-square), which tends to give the
+/// opponent that corner.
 const CORNER_GATE: i32 = -40;
 const MOVE: i32 = 8;
 
-/// The value of the move that led to `next`; exact only if it is at least `best`.
+/// Returns the value of the move that led to `next`, searched to `depth`. A result below `best` is
+/// only an upper bound.
 pub fn value_of_move(next: &Position, depth: u8, best: i32) -> i32 {
     -search(next, depth - 1, -INFINITY, 1 - best)
 }
@@ -40,7 +44,8 @@ fn search(position: &Position, depth: u8, mut alpha: i32, beta: i32) -> i32 {
     alpha
 }
 
-/// What the side to move has in its favour.
+/// Returns the heuristic score of the side to move alone, from its corners, its discs diagonally
+/// next to empty corners, and its number of legal moves.
 fn assets(position: &Position) -> i32 {
     let (own, other) = position.bits();
     let corners = position.size().corners();

@@ -1,4 +1,4 @@
-//! The bots that come with the referee. They run as child processes, like any other bot.
+//! Implements the bots that come with the referee. They run as child processes, like any other bot.
 
 mod minimax;
 pub mod name;
@@ -19,11 +19,15 @@ use crate::protocol::wire;
 
 pub use name::LISTED;
 
-/// Of `time_ms`, `engine:timed` leaves this and a twentieth for its reply to arrive.
+/// The time that `engine:timed` keeps back for its reply to reach the referee, in addition to a
+/// twentieth of the request's `time_ms`.
 const TIME_TO_REPLY: Duration = Duration::from_micros(500);
+/// The search depth for the hints that a human player can ask for.
 const HINT_DEPTH: u8 = 10;
-const NOT_A_REQUEST: &str = "that line is not a request for a move. docs/protocol.md shows one.";
+const NOT_A_REQUEST: &str = "the built-in bot received a line that is not a valid request for a \
+                             move. See docs/protocol.md for an example of a request.";
 
+/// One of the bots that come with the referee, with its search depth or level if it has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
     Random,
@@ -36,7 +40,8 @@ pub enum Builtin {
 }
 
 impl Builtin {
-    /// Its place on the fixed scale, if it is one of the bots that define it.
+    /// Returns the bot's Elo rating on the fixed scale, or `None` unless it is `random` or a level,
+    /// which define that scale.
     pub fn rating(self, size: Size) -> Option<f64> {
         match self {
             Builtin::Random => Some(0.0),
@@ -45,14 +50,15 @@ impl Builtin {
         }
     }
 
+    /// Fails if this bot cannot play on a board of `size`.
     pub fn check_size(self, size: Size) -> Result<()> {
         if self == Builtin::Perfect && size != Size::Four {
-            refuse!("`perfect` plays only on 4x4. Add --size 4, or use level:10.")
+            refuse!("the bot `perfect` plays only on 4x4. Add --size 4, or use level:10 instead.")
         }
         Ok(())
     }
 
-    /// Answers requests until the input ends.
+    /// Runs the bot: answers each request from `input` on `output`, until the input ends.
     pub fn serve(self, mut input: impl BufRead, mut output: impl Write) -> Result<()> {
         let mut line = Vec::new();
         let mut memory = Memory::default();
@@ -67,7 +73,9 @@ impl Builtin {
         Ok(())
     }
 
-    /// Returns the line of replies for an array of requests. Under a move limit, no request holds another object.
+    /// Returns the line of replies to a JSON array of requests. The array can be split at its
+    /// braces, because batches are used only with a time limit for each move, and such requests
+    /// hold no nested object.
     fn answer_batch(self, line: &[u8], memory: &mut Memory) -> Result<Vec<u8>> {
         let mut replies = vec![b'['];
         for (start, end) in memchr_iter(b'{', line).zip(memchr_iter(b'}', line)) {
@@ -100,7 +108,8 @@ impl Builtin {
         }
     }
 
-    /// Its move, where there is one. With no clock to go by, `engine:timed` plays as a hint would.
+    /// Returns the bot's move in `position`, which must have a legal move. There is no time limit
+    /// here, so `engine:timed` searches to the fixed depth that hints use.
     pub fn choose(self, position: &Position, seed: u32, memory: &mut Memory) -> Square {
         let any_of = |mut ties: Squares| {
             ties.nth(seed as usize % ties.len()).expect("the index is below the length")
@@ -129,7 +138,8 @@ impl Builtin {
     }
 }
 
-/// Tables that one built-in makes when it first needs them.
+/// The solver and engines that a built-in bot keeps between moves. Each is created when it is first
+/// needed.
 #[derive(Default)]
 pub struct Memory {
     solver: Option<Solver>,
@@ -144,7 +154,8 @@ impl Memory {
     }
 }
 
-/// A good move on any board, within about a tenth of a second. `None` if there is no move.
+/// Returns a good move on any size of board within about a tenth of a second, or `None` if there is
+/// no legal move.
 pub fn hint(position: &Position) -> Option<Square> {
     (!position.legal_moves().is_empty()).then(|| Engine::new(HINT_DEPTH).best(position).square)
 }
@@ -155,7 +166,8 @@ fn time_allowed(line: &[u8]) -> Result<Duration> {
         time_ms: u64,
     }
     let timing: Timing = serde_json::from_slice(line).map_err(|_| bad_input!("{NOT_A_REQUEST}"))?;
-    // Weeks are as good as for ever, and a deadline that far off is still a valid instant.
+    // The time is capped at about 49 days, which is as good as unlimited, so that the deadline
+    // cannot overflow an `Instant`.
     Ok(Duration::from_millis(timing.time_ms.min(u32::MAX.into())))
 }
 
@@ -167,7 +179,8 @@ fn write_advice(output: &mut impl Write, advice: Advice) -> Result<()> {
     Ok(output.write_all((reply + "\n").as_bytes())?)
 }
 
-/// The moves that tie for the highest value. `value` gets the position after a move, and the best value so far.
+/// Returns the moves that tie for the highest value. `value` is called with the position after each
+/// move, and the best value so far.
 fn best_by(position: &Position, mut value: impl FnMut(&Position, i32) -> i32) -> Squares {
     let mut best = -minimax::INFINITY;
     let mut ties = 0;

@@ -1,4 +1,4 @@
-//! The built-ins' names, as people type them.
+//! Parses and formats the names of the built-in bots, such as `greedy` and `minimax:4`.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,24 +8,27 @@ use crate::base::as_text::serde_as_text;
 use crate::base::text::closest;
 use crate::engine::level::Level;
 
+/// The names of all built-in bots, as a phrase for error messages.
 pub const LISTED: &str = "random, greedy, minimax:DEPTH, level:1 to level:10, engine:DEPTH, engine:timed and perfect (4x4 only)";
 const PLAIN_NAMES: [&str; 3] = ["random", "greedy", "perfect"];
-/// These are followed by a colon and a setting.
+/// The names of the built-in bots that take a setting after a colon, as in `minimax:4`.
 const FAMILIES: [&str; 3] = ["minimax", "engine", "level"];
 const DEEPEST_MINIMAX: u8 = 12;
 const DEEPEST_ENGINE: u8 = 20;
 
 impl Builtin {
-    /// Whether `word` names a built-in, though perhaps with a bad setting.
+    /// Returns whether `word` is meant as the name of a built-in bot, even if its setting is
+    /// invalid, as in `minimax:99`.
     pub fn is_named_by(word: &str) -> bool {
         match word.split_once(':') {
             Some((family, _)) => FAMILIES.contains(&family),
-            // A bare `engine` or `level` is left to users, who have programs of those names.
+            // A bare `engine` or `level` is not a built-in, because users have programs with those
+            // names.
             None => word == "minimax" || PLAIN_NAMES.contains(&word),
         }
     }
 
-    /// The built-in that `word` is probably a slip for.
+    /// Returns the name of the built-in bot of which `word` is probably a misspelling.
     pub fn suggest(word: &str) -> Option<String> {
         let (name, setting) = match word.split_once(':') {
             Some(parts) => parts,
@@ -55,14 +58,18 @@ impl FromStr for Builtin {
                 "minimax needs a depth from 1 to {DEEPEST_MINIMAX}, as in minimax:4"
             )),
             (_, "engine") => up_to(DEEPEST_ENGINE).map(Builtin::Engine).ok_or(format!(
-                "engine needs a depth from 1 to {DEEPEST_ENGINE}, as in engine:8, or is engine:timed"
+                "engine needs a depth from 1 to {DEEPEST_ENGINE}, as in engine:8. To search for \
+                 as long as the time limit allows, use engine:timed"
             )),
-            (_, "level") => setting.parse().ok().and_then(Level::new).map(Builtin::Level).ok_or(
-                format!("level needs a number from 1 to {}, as in level:4", Level::HIGHEST),
-            ),
+            (_, "level") => {
+                setting.parse().ok().and_then(Level::new).map(Builtin::Level).ok_or(format!(
+                    "level needs a number from 1 to {}, as in level:4",
+                    Level::HIGHEST
+                ))
+            }
             _ => Err(match Builtin::suggest(word) {
-                Some(meant) => format!("no such built-in. Did you mean {meant}?"),
-                None => format!("the built-ins are {LISTED}"),
+                Some(meant) => format!("no built-in bot has this name. Did you mean {meant}?"),
+                None => format!("no built-in bot has this name. The built-in bots are {LISTED}"),
             }),
         }
     }

@@ -1,4 +1,5 @@
-//! Moves and flips along the four kinds of line at once. All of the engine's unsafe code is here.
+//! Computes legal moves and flips with AVX2 vector instructions, along rows, columns and both
+//! diagonals at once. All of the engine's unsafe code is here.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
@@ -8,7 +9,8 @@ use crate::engine::board::Board;
 use crate::othello::Square;
 use crate::othello::bitboard::{INNER_COLUMNS, RAYS};
 
-/// Proof that the processor has AVX2 and the bit instructions that came with it.
+/// The AVX2 implementation of move generation. A value of this type exists only if the processor
+/// has AVX2, BMI1, BMI2, LZCNT and POPCNT.
 #[derive(Clone, Copy)]
 pub struct Avx2(());
 
@@ -22,16 +24,18 @@ impl Avx2 {
         is_present.then_some(Avx2(()))
     }
 
-    /// The step along each kind of line, in the order of [`RAYS`], times `count`.
+    /// Returns the bit shifts that move `count` squares along a row, a column and each diagonal, in
+    /// the order of [`RAYS`].
     #[inline(always)]
     fn steps(self, count: i64) -> __m256i {
-        // SAFETY: `self` proves that the instructions exist.
+        // SAFETY: an `Avx2` value exists only if the processor has these instructions.
         unsafe { _mm256_setr_epi64x(count, 7 * count, 8 * count, 9 * count) }
     }
 
+    /// Returns the bitwise OR of the four 64-bit lanes.
     #[inline(always)]
     fn union(self, lanes: __m256i) -> u64 {
-        // SAFETY: `self` proves that the instructions exist.
+        // SAFETY: an `Avx2` value exists only if the processor has these instructions.
         unsafe {
             let halves =
                 _mm_or_si128(_mm256_castsi256_si128(lanes), _mm256_extracti128_si256::<1>(lanes));
@@ -46,7 +50,7 @@ impl Cpu for Avx2 {
         let step = self.steps(1);
         let stride = self.steps(2);
         let inner = INNER_COLUMNS as i64;
-        // SAFETY: `self` proves that the instructions exist.
+        // SAFETY: an `Avx2` value exists only if the processor has these instructions.
         let ends = unsafe {
             let own = _mm256_set1_epi64x(board.own as i64);
             let flankable = _mm256_setr_epi64x(inner, inner, -1, inner);
@@ -71,12 +75,14 @@ impl Cpu for Avx2 {
     #[inline(always)]
     fn flips(self, board: Board, square: Square) -> u64 {
         let (rising, falling) = RAYS[square.index()].split_at(4);
-        // SAFETY: `self` proves that the instructions exist, and each load reads a slice of four words.
+        // SAFETY: an `Avx2` value exists only if the processor has these instructions, and each
+        // load reads a slice of four words.
         let flipped = unsafe {
             let own = _mm256_set1_epi64x(board.own as i64);
             let other = _mm256_set1_epi64x(board.other as i64);
 
-            // Subtracting one marks the squares before the first stop, and clears that stop.
+            // On rays towards higher bits, subtracting one sets the bits before the first square
+            // that has no opposing disc, and clears that square's bit.
             let ray = _mm256_loadu_si256(rising.as_ptr().cast());
             let before = _mm256_add_epi64(_mm256_andnot_si256(other, ray), _mm256_set1_epi64x(-1));
             let anchor = _mm256_andnot_si256(before, _mm256_and_si256(own, ray));
@@ -84,7 +90,8 @@ impl Cpu for Avx2 {
             let up = _mm256_andnot_si256(is_open, _mm256_and_si256(before, ray));
             let up = _mm256_and_si256(up, other);
 
-            // The highest stop is our own disc if our discs outweigh the gaps, read as numbers.
+            // On rays towards lower bits, a run of opposing discs ends at one of our discs if our
+            // discs, read as a number, are greater than the empty squares.
             let ray = _mm256_loadu_si256(falling.as_ptr().cast());
             let mut beyond = _mm256_andnot_si256(other, ray);
             let anchors = _mm256_and_si256(own, ray);
@@ -99,7 +106,7 @@ impl Cpu for Avx2 {
 
     #[inline(always)]
     fn prefetch<T>(self, place: &T) {
-        // SAFETY: every x86-64 processor has the instruction, and it changes nothing.
+        // SAFETY: every x86-64 processor has the prefetch instruction, and it changes no memory.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(place).cast()) }
     }
 
@@ -109,7 +116,7 @@ impl Cpu for Avx2 {
         fn with_instructions<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
-        // SAFETY: `self` proves that the instructions exist.
+        // SAFETY: an `Avx2` value exists only if the processor has these instructions.
         unsafe { with_instructions(work) }
     }
 }

@@ -1,25 +1,29 @@
-//! What a search needs from the processor, and the version that every processor has.
+//! Defines the move-generation operations that depend on the processor, and their portable
+//! implementation.
 
 use crate::engine::board::Board;
 use crate::othello::{Square, bitboard};
 
-/// A set of instructions. Searches are compiled once for each, and `with_cpu` picks at run time.
+/// Move generation for one instruction set. The searches are compiled once for each implementation,
+/// and `with_cpu!` picks the fastest at run time.
 pub trait Cpu: Copy + Send + Sync {
-    /// Where the side to move can play, if the board is 8x8.
+    /// Returns the bitboard of the legal moves of the side to move. On a board smaller than 8x8,
+    /// the caller must mask out the squares outside the board.
     fn moves(self, board: Board) -> u64;
 
-    /// The discs turned by playing on the empty `square`.
+    /// Returns the bitboard of the discs that are flipped by playing on the empty `square`.
     fn flips(self, board: Board, square: Square) -> u64;
 
-    /// Starts to load `place` into the cache.
+    /// Starts to load the memory at `place` into the processor's cache.
     fn prefetch<T>(self, place: &T);
 
-    /// Calls `work`. Whatever is inlined into it is compiled for these instructions, so each
-    /// recursive function starts with this, and its helpers are `#[inline(always)]`.
+    /// Calls `work` with this instruction set enabled. Only code that is inlined into `work` is
+    /// compiled for the instruction set, so each recursive search function starts with this call,
+    /// and its helpers are `#[inline(always)]`.
     fn enter<R>(self, work: impl FnOnce() -> R) -> R;
 }
 
-/// What every processor can do.
+/// The portable implementation of move generation, which runs on every processor.
 #[derive(Clone, Copy)]
 pub struct Plain;
 

@@ -1,4 +1,4 @@
-//! Move generation for the searches, with vector instructions where the processor has them.
+//! Generates moves for the searches, with vector instructions if the processor has them.
 
 #[cfg(target_arch = "x86_64")]
 pub mod avx2;
@@ -6,7 +6,8 @@ mod instructions;
 
 pub use instructions::{Cpu, Plain};
 
-/// Evaluates an expression with a name bound to the fastest [`Cpu`] of this machine.
+/// Evaluates `$work` with `$cpu` bound to the fastest [`Cpu`] implementation that the processor
+/// supports.
 macro_rules! with_cpu {
     (|$cpu:ident| $work:expr) => {
         'chosen: {
@@ -61,7 +62,7 @@ mod tests {
     fn the_vector_version_agrees_on_random_boards() {
         let mut dice = Dice::new(1);
         for _ in 0..5000 {
-            // More of the opponent's discs make for longer runs.
+            // Half of the squares get an opposing disc, so that moves flip longer runs.
             assert_same(filled(Size::Eight.bits(), || dice.below(4).min(2)), u64::MAX);
         }
     }

@@ -1,11 +1,13 @@
-//! The parts of a board that the search reasons about, on raw bits.
+//! Computes the bitboard features that the endgame search uses: mobility, quadrant parity and
+//! stable discs.
 
 use crate::engine::board::Board;
 use crate::engine::cpu::Cpu;
 use crate::othello::Size;
 use crate::othello::bitboard::{FIRST_COLUMN, LAST_COLUMN};
 
-/// For each kind of line: its step, and where a step up and a step down cannot land.
+/// The four directions of line on the board. Each has the bit shift between neighbouring squares,
+/// and the columns that a left shift and a right shift reach only by wrapping round.
 const LINES: [(u32, u64, u64); 4] = [
     (1, FIRST_COLUMN, LAST_COLUMN),
     (7, LAST_COLUMN, FIRST_COLUMN),
@@ -13,12 +15,15 @@ const LINES: [(u32, u64, u64); 4] = [
     (9, FIRST_COLUMN, LAST_COLUMN),
 ];
 
+/// The bitboard masks for one board size: all its squares, its corners, its quadrants and the ends
+/// of its lines.
 #[derive(Clone, Copy)]
 pub struct Geometry {
     pub board: u64,
     corners: u64,
     quadrants: [u64; 4],
-    /// For each kind of line, the squares at which one ends.
+    /// For each of the four directions, the bitboard of the squares at which a line in that
+    /// direction ends.
     ends: [u64; 4],
 }
 
@@ -39,7 +44,9 @@ impl Geometry {
         Geometry { board, corners: size.corners(), quadrants, ends }
     }
 
-    /// How well off the side to move is. Moves that leave it little are refuted or confirmed soonest.
+    /// Returns a mobility score for the side to move, from its legal moves, the empty squares next
+    /// to opposing discs, and the corners. Moves that leave the opponent a low score are searched
+    /// first, because they are the quickest to prove or refute.
     #[inline(always)]
     pub fn freedom(&self, cpu: impl Cpu, board: Board) -> i32 {
         let Board { other, .. } = board;
@@ -52,7 +59,8 @@ impl Geometry {
         freedom as i32
     }
 
-    /// The quadrants with an odd number of these squares.
+    /// Returns the bitboard of the quadrants that hold an odd number of the empty squares in
+    /// `vacant`.
     #[inline(always)]
     pub fn odd_quadrants(&self, vacant: u64) -> u64 {
         let mut odd = 0;
@@ -62,12 +70,14 @@ impl Geometry {
         odd
     }
 
-    /// The most that the opponent's stable discs leave to be won, if that is less than `target`.
+    /// Tries a stability cut-off. Returns the highest final lead that the opponent's stable discs
+    /// still allow, if that is below `target`.
     #[inline(always)]
     pub fn ceiling_below(&self, target: i32, board: Board) -> Option<i32> {
         let squares = self.board.count_ones() as i32;
         let at_worst = squares - 2 * board.other.count_ones() as i32;
-        // Not all of its discs will be stable, and counting them is dear.
+        // Counting stable discs is slow, so it is skipped when a cut-off is unlikely: when the
+        // opponent has no corner, or nearly all of its discs would have to be stable.
         if board.other & self.corners == 0 || at_worst + 8 >= target {
             return None;
         }
@@ -76,8 +86,9 @@ impl Geometry {
         (ceiling < target).then_some(ceiling)
     }
 
-    /// Some of the discs that can never be flipped: on each of its four lines, such a disc has
-    /// no vacancy, or is beside the rim or another like it.
+    /// Returns a subset of `discs` that can never be flipped. In each of the four directions, such
+    /// a disc lies on a full line, at the edge of the board, or next to another stable disc of its
+    /// colour.
     #[inline(always)]
     fn stable(&self, discs: u64, vacant: u64) -> u64 {
         let mut safe = self.ends;
@@ -96,7 +107,8 @@ impl Geometry {
         loop {
             let mut more = discs;
             for (safe, (step, ..)) in safe.into_iter().zip(LINES) {
-                // A step that wraps lands on the end of a line, which is safe anyway.
+                // A shift that wraps round the board lands on the end of a line, which counts as
+                // safe anyway.
                 more &= safe | stable << step | stable >> step;
             }
             if more == stable {

@@ -1,8 +1,8 @@
-//! Exact search of the last few squares, where a table costs more than it saves. Both the engine
-//! and the solver end in it, and spend most of an endgame here.
+//! Solves positions with only a few empty squares, where a transposition table costs more time than
+//! it saves. Both the engine and the solver call this search, and spend most of an endgame in it.
 //!
-//! Each function asks "is the margin at least `target`?". It returns a lower bound on the margin
-//! if so, and otherwise an upper bound.
+//! Each search function is a null-window search, which asks "is the final lead of the side to move
+//! at least `target`?". It returns a lower bound on the lead if so, and otherwise an upper bound.
 
 pub mod geometry;
 
@@ -12,18 +12,20 @@ use super::move_list::MoveList;
 use crate::othello::{Size, Square, Squares};
 use geometry::Geometry;
 
-/// The most empty squares that [`Endgame::probe`] takes.
+/// The most empty squares that [`EndgameSearch::null_window_search`] accepts.
 pub const MOST_EMPTIES: u32 = 8;
-/// With no more than this left, moves are tried unsorted.
+/// With at most this many empty squares, moves are searched without being sorted by mobility.
 const UNSORTED: u32 = 5;
-/// Below any margin.
+/// A value below every possible final lead, which means that no legal move has been found.
 const NO_MOVE: i32 = -65;
 
+/// An exact search for positions with at most [`MAX_ENDGAME_EMPTIES`] empty squares.
 #[derive(Clone, Copy)]
 pub struct Endgame<C> {
     cpu: C,
     pub geometry: Geometry,
-    /// The positions visited, but for those of the last three moves.
+    /// The number of positions visited, not counting most positions within the last three moves of
+    /// the game.
     pub nodes: u64,
 }
 
@@ -33,6 +35,8 @@ impl<C: Cpu> Endgame<C> {
         Endgame { cpu, geometry: Geometry::new(size), nodes: 0 }
     }
 
+    /// Tests whether the side to move can finish at least `target` discs ahead. Returns a lower
+    /// bound on its final lead if so, and otherwise an upper bound.
     #[inline(always)]
     pub fn probe(&mut self, board: Board, target: i32) -> i32 {
         self.cpu.enter(
@@ -82,7 +86,8 @@ impl<C: Cpu> Endgame<C> {
         if legal == 0 {
             return self.pass(board, vacant, target);
         }
-        // The last move in a region tends to keep its discs, so odd regions come first.
+        // The side that moves last in a region tends to keep its discs there, so quadrants with an
+        // odd number of empty squares are tried first.
         let odd = self.geometry.odd_quadrants(vacant);
         let mut best = NO_MOVE;
         for group in [legal & odd, legal & !odd] {
@@ -142,6 +147,8 @@ impl<C: Cpu> Endgame<C> {
         }
     }
 
+    /// Searches the last two empty squares for the side to move. Returns `NO_MOVE` if it can play
+    /// neither.
     #[inline(always)]
     fn either_of_two(&self, board: Board, first: Square, second: Square, target: i32) -> i32 {
         let mut best = NO_MOVE;
@@ -159,6 +166,7 @@ impl<C: Cpu> Endgame<C> {
         best
     }
 
+    /// Returns the exact final lead of the side to move when `square` is the only empty square.
     #[inline(always)]
     fn last_one(&self, board: Board, square: Square) -> i32 {
         let lead = board.own.count_ones() as i32 - board.other.count_ones() as i32;

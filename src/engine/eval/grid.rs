@@ -1,47 +1,55 @@
-//! What the evaluation and the search know of each board. They are compiled once for each.
+//! Defines the constants of the evaluation and the search for the 6x6 and 8x8 boards.
 
 use super::patterns::{Layout, Shape};
 use crate::othello::Size;
 
+/// The board symmetries that map a pattern to each of the four corners.
 const CORNERS: &[u8] = &[0, 1, 2, 3];
+/// The board symmetries that map a pattern to each of the four edges.
 const SIDES: &[u8] = &[0, 2, 4, 5];
 
+/// The constants that the evaluation and the search need for one board size. The search is compiled
+/// once for each size.
 pub trait Grid: Copy + Send + Sync + 'static {
     const SIZE: Size;
     const BOARD: u64 = Self::SIZE.bits();
-    /// The first and the last are the largest, which keeps a table's margin small.
+    /// The shapes of the evaluation's patterns. The first and the last must be the largest, which
+    /// keeps the padding at the ends of the weight table small.
     const SHAPES: &[Shape];
     const LAYOUT: &Layout = &Layout::of(Self::SHAPES, Self::SIZE.width());
+    /// The number of game phases, each of which has its own evaluation weights.
     const PHASES: usize;
-    /// The squares from the likeliest to be good to the least: corners, ordinary squares, those
-    /// beside a corner, and those diagonally next to one.
+    /// Four bitboards for move ordering, from the squares most likely to be good to the least:
+    /// corners, ordinary squares, squares beside a corner, and squares diagonally next to a corner.
     const SQUARE_CLASSES: [u64; 4];
 
-    /// What `trainer/` has made.
+    /// Returns the evaluation weights for this board size, which the program in `trainer/`
+    /// produced.
     fn trained() -> &'static [u8];
 }
 
+/// The evaluation's patterns and weights for the 8x8 board.
 #[derive(Clone, Copy)]
 pub struct Eight;
 
 impl Grid for Eight {
     const SIZE: Size = Size::Eight;
     const SHAPES: &[Shape] = &[
-        // An edge with the two squares diagonally next to its corners.
+        // This pattern is an edge, with the two squares diagonally next to its corners.
         Shape { squares: &[9, 0, 1, 2, 3, 4, 5, 6, 7, 14], views: SIDES },
-        // A triangle and a block in the corner.
+        // These patterns are a triangle and a 3x3 block in a corner.
         Shape { squares: &[0, 1, 8, 9, 2, 16, 10, 17, 3, 24], views: CORNERS },
         Shape { squares: &[0, 1, 8, 9, 2, 16, 10, 17, 18], views: CORNERS },
-        // The inner rows.
+        // These patterns are the inner rows.
         Shape { squares: &[8, 9, 10, 11, 12, 13, 14, 15], views: SIDES },
         Shape { squares: &[16, 17, 18, 19, 20, 21, 22, 23], views: SIDES },
         Shape { squares: &[24, 25, 26, 27, 28, 29, 30, 31], views: SIDES },
-        // The diagonals.
+        // These patterns are the diagonals.
         Shape { squares: &[0, 9, 18, 27, 36, 45, 54, 63], views: &[0, 1] },
         Shape { squares: &[1, 10, 19, 28, 37, 46, 55], views: CORNERS },
         Shape { squares: &[2, 11, 20, 29, 38, 47], views: CORNERS },
         Shape { squares: &[3, 12, 21, 30, 39], views: CORNERS },
-        // Two rows of five from a corner.
+        // This pattern is a 2x5 block in a corner.
         Shape { squares: &[0, 1, 8, 9, 2, 10, 3, 11, 4, 12], views: &[0, 1, 2, 3, 4, 5, 6, 7] },
     ];
     const PHASES: usize = 12;
@@ -59,24 +67,25 @@ impl Grid for Eight {
     }
 }
 
+/// The evaluation's patterns and weights for the 6x6 board.
 #[derive(Clone, Copy)]
 pub struct Six;
 
 impl Grid for Six {
     const SIZE: Size = Size::Six;
     const SHAPES: &[Shape] = &[
-        // An edge with the middle of the next row.
+        // This pattern is an edge, with the middle four squares of the next row.
         Shape { squares: &[0, 1, 2, 3, 4, 5, 9, 10, 11, 12], views: SIDES },
-        // A quarter of the board, and half of its inside.
+        // These patterns are a quarter of the board, and half of its inner 4x4 squares.
         Shape { squares: &[0, 1, 8, 9, 2, 16, 10, 17, 18], views: CORNERS },
         Shape { squares: &[9, 10, 11, 12, 17, 18, 19, 20], views: SIDES },
-        // The inner rows.
+        // These patterns are the inner rows.
         Shape { squares: &[8, 9, 10, 11, 12, 13], views: SIDES },
         Shape { squares: &[16, 17, 18, 19, 20, 21], views: SIDES },
-        // The diagonals.
+        // These patterns are the diagonals.
         Shape { squares: &[0, 9, 18, 27, 36, 45], views: &[0, 1] },
         Shape { squares: &[1, 10, 19, 28, 37], views: CORNERS },
-        // A triangle in the corner.
+        // This pattern is a triangle in a corner.
         Shape { squares: &[0, 1, 8, 9, 2, 16, 10, 17, 3, 24], views: CORNERS },
     ];
     const PHASES: usize = 6;
@@ -90,7 +99,8 @@ impl Grid for Six {
     }
 }
 
-/// Evaluates an expression with a name bound to the [`Grid`] of a size, or `$exact` on 4x4, which has none.
+/// Evaluates `$work` with `$grid` bound to the [`Grid`] type for the board size `$size`. The 4x4
+/// board has no learned evaluation, so for that size it evaluates `$exact` instead.
 macro_rules! with_grid {
     ($size:expr, |$grid:ident| $work:expr, $exact:expr) => {
         match $size {

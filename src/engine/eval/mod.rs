@@ -1,5 +1,6 @@
-//! Estimates the final margin of a position as a sum of learned weights: one for the contents
-//! of each pattern, and one for each side's number of moves. `trainer/` makes the weights.
+//! Evaluates a position: estimates the final lead in discs as a sum of learned weights. There is
+//! one weight for the contents of each pattern of squares, and one for each side's number of legal
+//! moves. The program in `trainer/` produces the weights.
 
 pub mod grid;
 pub mod patterns;
@@ -12,21 +13,26 @@ use crate::othello::Square;
 use grid::Grid;
 use patterns::Patterns;
 
-/// Weights and search values count in eighths of a disc.
+/// The value of one disc in the units of the evaluation and the search, which count in eighths of a
+/// disc.
 pub const DISC: i32 = 8;
+/// The length of a game phase, in empty squares. Each phase has its own weights.
 const EMPTIES_IN_PHASE: usize = 5;
-/// More moves than this count as this many.
+/// The highest number of legal moves that has its own mobility weight. Higher numbers use the same
+/// weight.
 const MOST_MOVES: usize = 31;
 
-/// A signed byte for each weight. They are used where they lie in the program's file, so they
-/// need no loading, and a process that does not evaluate never reads them.
+/// The evaluation's learned weights for the board size `G`, one signed byte each. They are read
+/// directly from the executable, so they need no loading, and a process that evaluates nothing
+/// never reads them.
 #[derive(Clone, Copy)]
 pub struct Weights<G> {
     pub bytes: &'static [u8],
     grid: PhantomData<G>,
 }
 
-/// A board with its patterns, which are cheaper to update than to read afresh.
+/// A position in the search tree: a board with the current contents of its evaluation patterns.
+/// Updating the patterns after a move is cheaper than recomputing them.
 #[derive(Clone, Copy)]
 pub struct Node<G> {
     pub board: Board,
@@ -75,13 +81,15 @@ impl<G: Grid> Node<G> {
         (self.empties() as usize / EMPTIES_IN_PHASE).min(G::PHASES - 1)
     }
 
-    /// Where in a phase the weight for one pattern's contents is.
+    /// Returns the index, within one phase's weights, of the weight for the current contents of
+    /// `pattern`.
     #[inline(always)]
     pub fn place(&self, pattern: usize) -> usize {
         self.patterns.place(pattern, G::LAYOUT)
     }
 
-    /// Where in a phase the weights for the moves of the side to move, and of its opponent, are.
+    /// Returns the indices, within one phase's weights, of the mobility weights of the side to move
+    /// and of its opponent.
     #[inline(always)]
     pub fn mobility_places(&self, own_moves: u64, other_moves: u64) -> [usize; 2] {
         let start = G::LAYOUT.table_length
@@ -93,7 +101,8 @@ impl<G: Grid> Node<G> {
 }
 
 impl<G: Grid> Weights<G> {
-    /// A phase has its patterns' weights, then those for mobility: by empty squares, side and moves.
+    /// The number of weights in one game phase. The pattern weights come first, and then the
+    /// mobility weights, ordered by empty squares, side and number of moves.
     pub const PHASE_LENGTH: usize =
         G::LAYOUT.table_length + EMPTIES_IN_PHASE * 2 * (MOST_MOVES + 1);
 
@@ -105,7 +114,8 @@ impl<G: Grid> Weights<G> {
         Weights::new(G::trained())
     }
 
-    /// The margin that the side to move can expect. That of a finished game is exact.
+    /// Returns the expected final lead of the side to move, in eighths of a disc. The value of a
+    /// finished game is exact.
     #[inline(always)]
     pub fn evaluate(self, cpu: impl Cpu, node: &Node<G>) -> i32 {
         let own_moves = node.moves(cpu);
@@ -127,7 +137,8 @@ impl<G: Grid> Weights<G> {
     #[inline(always)]
     fn sum(self, node: &Node<G>, own_moves: u64, other_moves: u64) -> i32 {
         let weights = &self.bytes[node.phase() * Self::PHASE_LENGTH..][..Self::PHASE_LENGTH];
-        // The compiler unrolls only short loops, and unrolled they need no bounds checks.
+        // The patterns are summed eight at a time, because the compiler unrolls only short loops,
+        // and unrolled loops need no bounds checks.
         let mut sum = eight_from::<0, G>(weights, node)
             + eight_from::<8, G>(weights, node)
             + eight_from::<16, G>(weights, node)
@@ -137,13 +148,14 @@ impl<G: Grid> Weights<G> {
         for place in node.mobility_places(own_moves, other_moves) {
             sum += i32::from(weights[place] as i8);
         }
-        // No estimate is as good as a wipe-out.
+        // An estimate is kept below the value of winning every square, so that the search prefers
+        // such a win when it is certain.
         let most = (G::BOARD.count_ones() as i32 - 1) * DISC;
         sum.clamp(-most, most)
     }
 }
 
-/// The sum for up to eight patterns.
+/// Returns the sum of the weights of up to eight patterns, starting with pattern number `FIRST`.
 #[inline(always)]
 fn eight_from<const FIRST: usize, G: Grid>(weights: &[u8], node: &Node<G>) -> i32 {
     let mut sum = 0;

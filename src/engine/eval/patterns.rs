@@ -1,32 +1,39 @@
-//! The groups of squares whose contents the evaluation looks up.
+//! Tracks the contents of the evaluation's patterns. A pattern is a group of squares, and the
+//! evaluation has a weight for each way to fill it.
 //!
-//! A pattern's contents are a number in balanced ternary: a digit is 1 for the side to move, -1 for
-//! its opponent and 0 for an empty square. Handing the turn over then only changes the sign.
+//! A pattern's contents are stored as a number in balanced ternary: a digit is 1 for a disc of the
+//! side to move, -1 for an opposing disc and 0 for an empty square. Changing the side to move then
+//! only changes the sign.
 
 use crate::engine::board::Board;
 use crate::othello::{Square, Squares};
 
-/// A group of squares, and the views of the board (see [`viewed`]) in which it is read.
+/// A group of squares that the evaluation looks at, with the rotations and reflections of the board
+/// in which it is used (see [`apply_symmetry`]).
 pub struct Shape {
     pub squares: &'static [u8],
     pub views: &'static [u8],
 }
 
-/// Room for the patterns of any board, in whole vectors.
+/// The length of the array of pattern contents: enough for any board size, rounded up to whole SIMD
+/// vectors.
 const LANES: usize = 48;
 
-/// Unused weights at both ends of a table. With them any `i16` from any centre lies inside it,
-/// and the compiler drops the bounds checks.
+/// The number of unused weights at each end of the weight table. With this padding, any `i16`
+/// offset from a pattern's base index lies inside the table, so the compiler drops the bounds
+/// checks.
 pub const MARGIN: usize = (1 << 15) - 3usize.pow(10) / 2;
 
 impl Shape {
-    /// In how many ways its squares can be filled.
+    /// Returns the number of ways to fill the shape's squares, each of which is empty or holds a
+    /// disc of either side.
     pub const fn fillings(&self) -> usize {
         3usize.pow(self.squares.len() as u32)
     }
 }
 
-/// `square` after a flip of the diagonal (4), of left and right (1) and of top and bottom (2).
+/// Returns the square to which the board symmetry `view` maps `square`. In `view`, the bit 4
+/// reflects in the diagonal, 1 swaps left and right, and 2 swaps top and bottom.
 pub const fn viewed(square: u8, view: u8, width: u8) -> u8 {
     let (row, column) =
         if view & 4 == 0 { (square / 8, square % 8) } else { (square % 8, square / 8) };
@@ -35,15 +42,17 @@ pub const fn viewed(square: u8, view: u8, width: u8) -> u8 {
     8 * row + column
 }
 
-/// Where the patterns of one board are in a table of weights.
+/// The positions in the weight table of all patterns of one board size.
 pub struct Layout {
-    /// How many patterns there are: each shape in each of its views.
+    /// The number of patterns, counting each shape once for each of its symmetries.
     pub patterns: usize,
-    /// The table has a weight for each filling of each shape, in the order of the shapes.
+    /// The length of the pattern weight table. It has a weight for each way to fill each shape, in
+    /// the order of the shapes, and padding at both ends.
     pub table_length: usize,
-    /// For each pattern, where the weight of its empty filling is.
+    /// For each pattern, the index of the weight that applies when all its squares are empty.
     centres: [usize; LANES],
-    /// What a disc of the side to move on each square adds to each pattern.
+    /// For each square, the amount that a disc of the side to move on that square adds to each
+    /// pattern's number.
     digits: [Patterns; 64],
 }
 
@@ -75,7 +84,7 @@ impl Layout {
     }
 }
 
-/// The contents of all patterns of a board.
+/// The contents of all evaluation patterns of one position, each as a number in balanced ternary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(32))]
 pub struct Patterns([i16; LANES]);
@@ -106,7 +115,7 @@ impl Patterns {
         next
     }
 
-    /// Where in a table the weight for one pattern's contents is.
+    /// Returns the index in the weight table of the weight for the current contents of `pattern`.
     #[inline(always)]
     pub fn place(&self, pattern: usize, layout: &Layout) -> usize {
         layout.centres[pattern].wrapping_add_signed(self.0[pattern].into())

@@ -1,3 +1,5 @@
+//! Tests the evaluation against a slow version that reads the board square by square.
+
 use super::grid::{Eight, Six};
 use super::patterns::{MARGIN, viewed};
 use super::*;
@@ -15,7 +17,8 @@ fn evaluate<G: Grid>(board: Board) -> i32 {
     with_cpu!(|cpu| Weights::<G>::trained().evaluate(cpu, &Node::new(board)))
 }
 
-/// Reads each shape square by square, in every view that shows it other squares.
+/// Evaluates `position` slowly, by reading each shape square by square in every symmetry that
+/// covers a different set of squares.
 fn plain_sum<G: Grid>(position: &Position) -> i32 {
     let board = Board::of(position);
     let phase = (usize::from(position.empties()) / 5).min(G::PHASES - 1);

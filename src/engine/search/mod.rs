@@ -1,4 +1,5 @@
-//! Principal variation search over the evaluation. Values are in eighths of a disc.
+//! Implements the engine's alpha-beta search (principal variation search), which scores its leaves
+//! with the learned evaluation. Values are in eighths of a disc.
 
 mod pruning;
 pub mod root;
@@ -12,27 +13,33 @@ use super::move_list::MoveList;
 use crate::othello::{Square, Squares};
 use table::{Known, SearchTable};
 
-/// Beyond any value.
+/// A search value that is greater than the value of any position.
 pub const INFINITY: i32 = 1000 * DISC;
 
-/// The draft of a search to the end that pruned nothing by guess.
+/// The depth that is stored in the transposition table for a search that reached the end of the
+/// game without ProbCut pruning.
 const EXACT: u8 = u8::MAX;
+/// The number of positions that a search visits between two checks of whether it should stop.
 const NODES_BETWEEN_CHECKS: u64 = 500;
 
-/// Is given the number of positions visited, and says whether to give up.
+/// A callback that gets the number of positions visited so far, and returns `true` to stop the
+/// search.
 pub type Stop<'a> = &'a dyn Fn(u64) -> bool;
 
+/// The state of one alpha-beta search, for the instruction set `C` and the board size `G`.
 pub struct Search<'a, C, G> {
     cpu: C,
     weights: Weights<G>,
     table: Option<&'a mut SearchTable>,
     endgame: Endgame<C>,
-    /// Whether searches that reach the end of the game must prune nothing by guess.
+    /// Whether ProbCut pruning is turned off for lines that reach the end of the game, so that the
+    /// result is exact.
     is_exact: bool,
     evaluations: u64,
     stop: Option<Stop<'a>>,
+    /// The node count at which the `stop` callback is next called.
     next_check: u64,
-    /// Once set, values mean nothing.
+    /// Whether the search was told to stop. The values that it returns after that are meaningless.
     has_stopped: bool,
 }
 
@@ -60,7 +67,8 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         self.evaluations + self.endgame.nodes
     }
 
-    /// The value if it lies between `alpha` and `beta`, and otherwise a bound on that side.
+    /// Searches `node` to `depth`. Returns its value if that lies between `alpha` and `beta`.
+    /// Otherwise it returns an upper bound of at most `alpha`, or a lower bound of at least `beta`.
     #[inline(always)]
     pub fn value(&mut self, node: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
         match depth {
@@ -86,6 +94,7 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         )
     }
 
+    /// Searches `node` to depth 1, and stops at the first move whose value reaches `beta`.
     #[inline(always)]
     fn last_ply(&mut self, node: &Node<G>, beta: i32) -> i32 {
         let legal = node.moves(self.cpu);
@@ -104,6 +113,8 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         best
     }
 
+    /// Searches a node in which the side to move has no legal move, so that it passes or the game
+    /// is over.
     #[inline(always)]
     fn pass(&mut self, node: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
         if node.opponents_moves(self.cpu) == 0 {
@@ -112,6 +123,7 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         -self.value(&node.pass(), depth, -beta, -alpha)
     }
 
+    /// Searches a node to a depth of 2 or more, using the transposition table and ProbCut pruning.
     #[inline(always)]
     fn inner_node(&mut self, node: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
         let empties = node.empties();
@@ -160,7 +172,8 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         value
     }
 
-    /// The best value, and its move if that beats `alpha`.
+    /// Searches the `legal` moves, starting with `first`. Returns the best value, and the move that
+    /// gives it if the value is above `alpha`.
     #[inline(always)]
     fn try_moves(
         &mut self,
@@ -173,7 +186,8 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
     ) -> (i32, Option<Square>) {
         let mut best_value = -INFINITY;
         let mut best_move = None;
-        // The remembered move is often enough, and then the others need no sorting.
+        // The move from the transposition table often causes a cut-off, and then the other moves
+        // need not be sorted.
         if let Some(square) = first {
             best_value = -self.value(&node.play(self.cpu, square), depth - 1, -beta, -alpha);
             if best_value >= beta {
@@ -203,7 +217,8 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         (best_value, best_move)
     }
 
-    /// The value of the move that led to `next`, which is expected not to beat `alpha`.
+    /// Returns the value of the move that led to `next`. The move is expected not to beat `alpha`,
+    /// so it gets a null-window search first, and a full search only if it does beat `alpha`.
     #[inline(always)]
     fn challenge(&mut self, next: &Node<G>, depth: u32, alpha: i32, beta: i32) -> i32 {
         let bound = -self.value(next, depth, -alpha - 1, -alpha);
@@ -213,9 +228,12 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         -self.value(next, depth, -beta, -alpha)
     }
 
+    /// Returns the `legal` moves in the order in which to search them, judged by a shallower search
+    /// and by the opponent's number of replies.
     #[inline(always)]
     fn sorted(&mut self, node: &Node<G>, legal: u64, depth: u32) -> MoveList<64> {
-        // Of two good moves, that with fewer replies is the quicker to prove, above all in an endgame.
+        // Of two good moves, the move that leaves fewer replies is quicker to search, especially in
+        // an endgame.
         let reaches_end = depth >= node.empties();
         let cost_of_reply = if reaches_end { 2 * DISC } else { DISC / 2 };
         let look_ahead = depth.saturating_sub(if reaches_end { 13 } else { 5 }) / 3;

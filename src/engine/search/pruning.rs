@@ -1,17 +1,20 @@
-//! Multi-ProbCut (Buro, 1997): a shallow search that is far outside the window stands in for a deep one.
+//! Implements Multi-ProbCut pruning (Buro, 1997): a deep search is skipped if a shallow search
+//! gives a value far outside the alpha-beta window.
 
 use super::Search;
 use crate::engine::cpu::Cpu;
 use crate::engine::eval::Node;
 use crate::engine::eval::grid::Grid;
 
-/// The depth that predicts `depth`. It has the same parity, since values swing with who moved last.
+/// Returns the depth of the shallow search that predicts a search of `depth`. Both depths are even
+/// or both are odd, because values depend on which side moved last.
 fn shallow_depth(depth: u32) -> u32 {
     depth / 4 * 2 + depth % 2
 }
 
-/// How far a search of `depth` seldom strays from its prediction, in eighths of a disc. That grows
-/// as the board fills, and is greater for a search that reaches the end.
+/// Returns the ProbCut margin, in eighths of a disc: a search of `depth` seldom differs by more
+/// than this from the shallow search that predicts it. The margin grows as the board fills, and is
+/// greater for a search that reaches the end of the game.
 fn spread(depth: u32, empties: u32) -> i32 {
     let by_phase = (72 - empties as i32).min(48);
     let spread = by_phase * 10 / (10 + shallow_depth(depth) as i32);
@@ -19,7 +22,9 @@ fn spread(depth: u32, empties: u32) -> i32 {
 }
 
 impl<C: Cpu, G: Grid> Search<'_, C, G> {
-    /// A bound to return, if a search of `depth` would very likely reach `target`, or very likely not.
+    /// Tries to prune `node` with a shallow search. Returns `target` if a search of `depth` would
+    /// very likely reach `target`, `target - 1` if it very likely would not, and `None` if the deep
+    /// search is needed.
     #[inline(always)]
     pub(super) fn predict(&mut self, node: &Node<G>, depth: u32, target: i32) -> Option<i32> {
         let shallow = shallow_depth(depth);

@@ -1,4 +1,5 @@
-//! Chooses a move by searching deeper and deeper, each search ordering the moves for the next.
+//! Chooses a move by iterative deepening: it searches deeper and deeper, and each search orders the
+//! moves for the next.
 
 use super::{INFINITY, Search, Stop};
 use crate::engine::cpu::Cpu;
@@ -6,37 +7,42 @@ use crate::engine::eval::grid::Grid;
 use crate::engine::eval::{DISC, Node};
 use crate::othello::Square;
 
-/// Each search first supposes that the value is within this of the last.
+/// Half the width of the aspiration window: each search first assumes that its value is this close
+/// to the previous search's value.
 const WINDOW: i32 = 2 * DISC;
-/// Going to the end of the game costs about as much as stopping this far short of it.
+/// Iterative deepening jumps to the end of the game once it is this many moves short of the end,
+/// because both searches cost about the same.
 const END_IN_REACH: u32 = 9;
 
-/// How far to look.
+/// How deep a search looks: a fixed number of moves, or to the end of the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
-    /// So many moves, skipping lines that are very likely bad.
+    /// Looks this many moves ahead, and prunes lines that are very likely bad.
     Depth(u32),
-    /// Every line that matters, to the end.
+    /// Looks to the end of the game, and prunes only lines that cannot change the result.
     Exact,
 }
 
-/// A legal move, and what is added to its value when choosing.
+/// A legal move in the position being searched, with a bias that is added to its value when the
+/// best move is chosen.
 #[derive(Clone, Copy)]
 pub struct RootMove {
     pub square: Square,
     pub bias: i32,
 }
 
+/// The best move that a search found, with its value and the depth that was completed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Choice {
     pub square: Square,
-    /// With the move's bias.
+    /// The move's value plus its bias, in eighths of a disc.
     pub value: i32,
     pub reach: Reach,
 }
 
 impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
-    /// The best of `candidates`, of which there is at least one.
+    /// Returns the best of `candidates`, searched as deep as `reach` says. There must be at least
+    /// one candidate.
     pub fn choose(&mut self, node: &Node<G>, candidates: &mut [RootMove], reach: Reach) -> Choice {
         let depth = match reach {
             Reach::Depth(depth) => depth,
@@ -52,7 +58,8 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         choice
     }
 
-    /// The best of `candidates` as far as can be seen before `stop` says so.
+    /// Searches deeper and deeper until `stop` returns `true` or the position is solved, and
+    /// returns the best of `candidates` found so far.
     pub fn choose_until(
         &mut self,
         node: &Node<G>,
@@ -72,7 +79,8 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         choice
     }
 
-    /// The value by a search of `depth`, even if the side to move has no move.
+    /// Returns the value of `node` from a search of `depth`. It also works if the side to move has
+    /// no legal move.
     pub fn estimate(&mut self, node: &Node<G>, depth: u32) -> i32 {
         let mut value = self.evaluate(node);
         for depth in (1..=depth).filter(|step| step % 2 == depth % 2) {
@@ -88,7 +96,7 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         )
     }
 
-    /// Sorts the candidates by a search of depth 1.
+    /// Sorts `candidates` by a search of depth 1, best first, and returns the best.
     fn glance(&mut self, node: &Node<G>, candidates: &mut [RootMove]) -> Choice {
         let mut costs = [0; 64];
         for RootMove { square, bias } in candidates.iter().copied() {
@@ -99,7 +107,9 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         Choice { square, value: -costs[square.index()], reach: Reach::Depth(1) }
     }
 
-    /// Improves on `choice`, which is the first candidate, and keeps the best one first.
+    /// Runs one iteration of iterative deepening. `choice` is the previous iteration's best move,
+    /// and must be the first candidate. Returns the new best move, and moves it to the front of
+    /// `candidates`.
     fn deepen(
         &mut self,
         node: &Node<G>,
@@ -135,6 +145,8 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         if self.has_stopped { choice } else { Choice { reach, ..choice } }
     }
 
+    /// Returns the value of `node` at `depth`. It searches with an aspiration window around
+    /// `guess`, and widens the window until the value lies inside.
     fn value_near(&mut self, node: &Node<G>, depth: u32, guess: i32) -> i32 {
         let mut alpha = guess - WINDOW;
         let mut beta = guess + WINDOW;

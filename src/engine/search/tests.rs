@@ -1,3 +1,5 @@
+//! Tests the engine's search against plain minimax, and its vector code against the portable code.
+
 use super::root::{Reach, RootMove};
 use super::*;
 use crate::base::testing::random_game;
@@ -42,7 +44,8 @@ fn choose(cpu: impl Cpu, position: &Position, reach: Reach) -> (root::Choice, u6
     )
 }
 
-/// Below depth 3 nothing is pruned by guess.
+/// Searches of depth 1 and 2 must match minimax exactly, because ProbCut prunes nothing below depth
+/// 3.
 #[test]
 fn shallow_and_exact_searches_agree_with_plain_minimax() {
     let shallow = positions((10..60).step_by(2))

@@ -1,21 +1,26 @@
-//! How far a solver has come, for another thread to show.
+//! Tracks the solver's progress, so that another thread can show it.
 
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The whole of one question. Each position divides its share among its moves.
+/// The number of progress units in one complete null-window search. Each position divides its share
+/// of these units among its moves.
 pub const WHOLE: u32 = 1 << 30;
 
+/// The step of solving a position that the solver is working on.
 #[derive(Clone, Copy, Default)]
 pub enum Stage {
-    /// Asking whether the margin is at least `target`. A position takes a few such questions.
+    /// The solver is testing whether the final lead is at least `target`. Solving a position takes
+    /// a few such tests.
     Margin { target: i32 },
-    /// Finding the moves that achieve the margin.
+    /// The solver knows the final lead, and is finding the moves that achieve it.
     #[default]
     Line,
 }
 
+/// The solver's progress, shared between threads: its current stage, and how much of the current
+/// search is done.
 #[derive(Default)]
 pub struct Headway {
     stage: Mutex<Stage>,
@@ -27,7 +32,7 @@ impl Headway {
         *self.stage.lock().expect("no holder panics")
     }
 
-    /// Roughly how much of the question at hand is answered, from 0 to 1.
+    /// Returns roughly how much of the current null-window search is done, from 0 to 1.
     pub fn share_done(&self) -> f64 {
         (f64::from(self.done.load(Relaxed)) / f64::from(WHOLE)).min(1.0)
     }
@@ -41,7 +46,8 @@ impl Headway {
     }
 
     pub(super) fn advance(&self, share: u32) {
-        // Most shares round to nothing, and threads need not contend for those.
+        // Most shares round down to zero, and skipping them keeps threads from contending for the
+        // counter.
         if share > 0 {
             self.done.fetch_add(share, Relaxed);
         }

@@ -1,4 +1,5 @@
-//! Perfect play: all of 4x4 and 6x6, and endgames on 8x8.
+//! Solves positions exactly: any position on 4x4 and 6x6, and endgames on 8x8. A "margin" is the
+//! final lead in discs of the side to move.
 
 mod headway;
 pub mod obf;
@@ -21,22 +22,25 @@ use team::Team;
 pub use headway::{Headway, Stage};
 pub use prover::most_empties;
 
-/// Among equally good moves, a solution takes the first in reading order when no more than this
-/// many squares are empty. Before that, it takes the one that the search would try first.
+/// With at most this many empty squares, a solution chooses among equally good moves by taking the
+/// first from a1 to h8. With more, it takes the move that the search would try first.
 const IN_READING_ORDER: u8 = 14;
 
-/// Perfect play by both sides from some position.
+/// The result of solving a position: the final lead, and the moves of perfect play by both sides.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Solution {
-    /// For the side to move, with empty squares going to the winner.
+    /// The final lead in discs of the side to move, with empty squares counted for the winner.
     pub margin: i8,
-    /// Passes omitted.
+    /// The moves of perfect play to the end of the game, without passes.
     pub line: Vec<Square>,
+    /// The position at the end of the game.
     pub end: Position,
 }
 
-/// Remembers positions from one call to the next, so related positions are cheap. Its answers
-/// depend on the position alone, not on earlier calls or on the timing of threads.
+/// An exact solver, which finds the result of a position under perfect play.
+///
+/// It keeps its transposition table between calls, so related positions are solved quickly. Its
+/// answers depend only on the position, and not on earlier calls or on the timing of threads.
 pub struct Solver {
     table: BoundsTable,
     headway: Arc<Headway>,
@@ -44,21 +48,25 @@ pub struct Solver {
 }
 
 impl Solver {
-    /// A solver on one thread, whose memory suits positions of up to this many empty squares.
+    /// Creates a single-threaded solver, with a transposition table sized for positions of up to
+    /// `empties` empty squares.
     pub fn new(empties: u8) -> Solver {
         let table = BoundsTable::new(u32::from(empties).saturating_sub(4).clamp(10, 22));
         Solver { table, headway: Arc::default(), uses_all_cores: false }
     }
 
+    /// Creates a solver that searches on all processor cores.
     pub fn on_all_cores(empties: u8) -> Solver {
         Solver { uses_all_cores: true, ..Solver::new(empties) }
     }
 
+    /// Returns a handle through which another thread can read the solver's progress.
     pub fn headway(&self) -> Arc<Headway> {
         Arc::clone(&self.headway)
     }
 
-    /// The final margin of the side to move, with empty squares going to the winner.
+    /// Returns the final lead in discs of the side to move under perfect play, with empty squares
+    /// counted for the winner.
     pub fn margin(&mut self, position: &Position) -> i8 {
         let mut lower = -64;
         let mut upper = 64;
@@ -66,7 +74,7 @@ impl Solver {
         while lower < upper {
             self.headway.enter(Stage::Margin { target });
             let bound = self.probe(position, target);
-            // Margins are always even.
+            // Final margins are always even, so the next higher target is 2 above the bound.
             if bound >= target {
                 lower = bound;
                 target = bound + 2;
@@ -78,7 +86,8 @@ impl Solver {
         lower as i8
     }
 
-    /// The first move in reading order that achieves `margin`, the position's exact margin.
+    /// Returns the first move, from a1 to h8, that achieves the final lead `margin`. `margin` must
+    /// be the position's exact result.
     pub fn move_achieving(&mut self, position: &Position, margin: i8) -> Option<Square> {
         position.legal_moves().find(|&square| self.achieves(position, square, margin))
     }
@@ -116,7 +125,8 @@ impl Solver {
         moves.find(|&square| self.achieves(position, square, margin))
     }
 
-    /// Whether the move gets the side to move at least `margin`.
+    /// Returns whether playing `square` gives the side to move a final lead of at least `margin`
+    /// under perfect play.
     pub fn achieves(&self, position: &Position, square: Square, margin: i8) -> bool {
         let margin = i32::from(margin);
         position.play(square).is_ok_and(|next| -self.probe(&next, 1 - margin) >= margin)
@@ -133,7 +143,8 @@ impl Solver {
     }
 }
 
-/// An even margin near the true one. The nearer it is, the fewer questions the solver must ask.
+/// Estimates the final lead with the engine, rounded to an even number. The closer this first guess
+/// is, the fewer null-window searches the solver needs.
 fn first_guess(position: &Position) -> i32 {
     let depth = u32::from(position.empties()).saturating_sub(10);
     let mut table = SearchTable::new(depth.clamp(1, 16));

@@ -1,4 +1,5 @@
-//! Reads OBF, the format of published problem sets: the squares, the side to move, `;`, then anything.
+//! Parses OBF, the text format of published Othello problem sets. Each line has the contents of the
+//! squares, the side to move, a `;`, and then any text.
 
 use anyhow::Result;
 
@@ -6,28 +7,38 @@ use crate::base::error::{bad_input, refuse};
 use crate::base::files::content_lines;
 use crate::othello::{Color, Position, Size};
 
-/// Why a line is not a position.
+/// The reason why a line of text is not a position in the OBF format.
 #[derive(Debug, thiserror::Error)]
 pub enum ObfError {
-    #[error("{0:?} is not X, O or -")]
+    #[error("the character {0:?} is not X (a black disc), O (a white disc) or - (an empty square)")]
     UnknownMark(char),
-    #[error("it has {0} marks where 65 are needed (37 for 6x6, 17 for 4x4)")]
+    #[error(
+        "the position has {0} characters, but needs one for each square and one for the side to \
+         move: 65 for 8x8, 37 for 6x6 or 17 for 4x4"
+    )]
     WrongLength(usize),
-    #[error("the side to move is missing")]
+    #[error("the side to move is missing: it must be X for Black or O for White")]
     NoSideToMove,
 }
 
-/// Each position with the number of its line.
+/// Parses the text of an OBF file, and returns each position with its line number. `file` is the
+/// name to use in error messages.
 pub fn parse(text: &str, file: &str) -> Result<Vec<(usize, Position)>> {
     let mut positions = Vec::new();
     for (number, line) in content_lines(text).filter(|(_, line)| !line.starts_with('%')) {
         let position = parse_line(line).map_err(|problem| {
-            bad_input!("{file}, line {number}: {problem}. A line is 64 of X, O and - from a1 to h8, a space, and X or O for the side to move.")
+            bad_input!(
+                "{file}, line {number}: {problem}. Write X, O or - for each square, row by row \
+                 from a1, then a space, then X or O for the side to move."
+            )
         })?;
         positions.push((number, position));
     }
     if positions.is_empty() {
-        refuse!("{file} holds no positions. Write one on each line, in OBF.");
+        refuse!(
+            "{file} holds no positions. Write one position on each line, in the OBF format: X, O \
+             or - for each square, then a space, then X or O for the side to move."
+        );
     }
     Ok(positions)
 }
@@ -64,7 +75,7 @@ mod tests {
             parse("-----OX--XO-----;", "x")
                 .unwrap_err()
                 .to_string()
-                .starts_with("x, line 1: it has 16 marks")
+                .starts_with("x, line 1: the position has 16 characters")
         );
     }
 

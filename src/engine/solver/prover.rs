@@ -1,5 +1,6 @@
-//! Alpha-beta to the end of the game, on one thread. Every search only asks "is the margin at least
-//! this?", which prunes the most; the exact margin is closed in on by asking repeatedly.
+//! Implements the solver's single-threaded alpha-beta search to the end of the game. Every search
+//! is a null-window search, which only asks "is the final lead at least `target`?" and so prunes
+//! the most. The solver finds the exact lead by asking repeatedly.
 
 use std::ops::ControlFlow;
 
@@ -13,16 +14,20 @@ use crate::engine::move_list::MoveList;
 use crate::engine::search::{INFINITY, Search};
 use crate::othello::{Size, Square, Squares};
 
-/// From this many empty squares up, it pays to order moves by the evaluation.
+/// The fewest empty squares at which it saves time to order moves by the learned evaluation.
 const GUIDED: u32 = 12;
-/// From this many up, it pays to look whether any move is already known to be good enough.
+/// The fewest empty squares at which it saves time to look up every move's position in the
+/// transposition table before searching (enhanced transposition cut-off).
 const LOOK_AT_REPLIES: u32 = 13;
-/// So many discs short of the target, every move will have to be tried, and their order matters little.
+/// If a position is evaluated more than this many discs below the target, its moves are ordered
+/// cheaply. All of them will probably have to be searched, so their order matters little.
 const HOPELESS: i32 = 12;
 
+/// A move list with room for every legal move of any position that the solver accepts.
 pub type Moves = MoveList<{ most_empties(Size::Six) as usize }>;
 
-/// The best of the moves tried so far.
+/// The best of the moves that have been searched so far in one position, with its final lead in
+/// discs.
 #[derive(Clone, Copy)]
 pub struct Best {
     pub margin: i32,
@@ -32,6 +37,7 @@ pub struct Best {
 impl Best {
     pub const NONE: Best = Best { margin: i32::MIN, square: None };
 
+    /// Makes `square` the best move if `margin` is higher than the best margin so far.
     #[inline(always)]
     pub fn consider(&mut self, square: Square, margin: i32) {
         if margin > self.margin {
@@ -40,6 +46,7 @@ impl Best {
     }
 }
 
+/// A single-threaded search that proves whether the side to move can reach a target lead in discs.
 pub struct Prover<'a, C> {
     cpu: C,
     table: &'a BoundsTable,
@@ -52,7 +59,9 @@ impl<'a, C: Cpu> Prover<'a, C> {
         Prover { cpu, table, endgame: Endgame::new(cpu, size), size }
     }
 
-    /// A lower bound on the margin if that reaches `target`, and otherwise an upper bound.
+    /// Tests whether the side to move can finish at least `target` discs ahead. Returns a lower
+    /// bound on its final lead (at least `target`) if so, and otherwise an upper bound (below
+    /// `target`).
     #[inline(always)]
     pub fn probe(&mut self, board: Board, empties: u32, target: i32) -> i32 {
         if empties <= endgame::MOST_EMPTIES {
@@ -78,7 +87,8 @@ impl<'a, C: Cpu> Prover<'a, C> {
             ControlFlow::Continue(known) => known,
         };
         let mut best = Best::NONE;
-        // The remembered move is often enough, and then the others need no sorting.
+        // The move from the transposition table often causes a cut-off, and then the other moves
+        // need not be sorted.
         if let Some(square) = known.best {
             best.consider(square, -self.probe(self.after(board, square), empties - 1, 1 - target));
         }
@@ -108,7 +118,9 @@ impl<'a, C: Cpu> Prover<'a, C> {
         board.play(square, self.cpu.flips(board, square))
     }
 
-    /// Breaks with the answer if it needs no search.
+    /// Tries to answer without searching, from stable discs and the transposition table. Returns
+    /// `Break` with a bound that decides whether `target` is reached, or else `Continue` with the
+    /// stored bounds.
     #[inline(always)]
     pub fn look_up(
         &self,
@@ -141,7 +153,8 @@ impl<'a, C: Cpu> Prover<'a, C> {
         ControlFlow::Continue(known)
     }
 
-    /// Stores what a search found, and gives its answer.
+    /// Stores the result of a search in the transposition table, and returns the bound that the
+    /// search found.
     #[inline(always)]
     pub fn remember(
         &self,
@@ -160,7 +173,9 @@ impl<'a, C: Cpu> Prover<'a, C> {
         best.margin
     }
 
-    /// Good moves that leave the opponent few replies come first. The table has no say in this order.
+    /// Returns the `legal` moves in the order in which to search them: good moves that leave the
+    /// opponent few replies come first. The order does not depend on the contents of the
+    /// transposition table.
     #[inline(always)]
     pub fn sorted(&mut self, board: Board, legal: u64, empties: u32, target: i32) -> Moves {
         if empties >= GUIDED && !legal.is_power_of_two() {
@@ -182,6 +197,8 @@ impl<'a, C: Cpu> Prover<'a, C> {
         moves
     }
 
+    /// Orders the `legal` moves by a shallow search with the learned evaluation, and by the
+    /// opponent's mobility.
     #[inline(always)]
     fn guided<G: Grid>(&self, board: Board, legal: u64, empties: u32, target: i32) -> Moves {
         let mut guide = Search::new(self.cpu, Weights::<G>::trained(), None);
@@ -200,7 +217,9 @@ impl<'a, C: Cpu> Prover<'a, C> {
     }
 }
 
-/// All of the small boards. On 8x8 the widest positions take minutes here, and each further empty square about triples that.
+/// Returns the most empty squares that the solver accepts on a board of `size`. The small boards
+/// can be solved whole. On 8x8 the hardest positions at the limit take minutes, and each further
+/// empty square about triples the time.
 pub const fn most_empties(size: Size) -> u8 {
     match size {
         Size::Four => 16,

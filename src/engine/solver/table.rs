@@ -1,4 +1,4 @@
-//! Bounds on the margins of positions already searched, shared by all threads without locks.
+//! Implements the solver's transposition table, which all threads share without locks.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,6 +7,7 @@ use crate::engine::board::Board;
 use crate::engine::cpu::Cpu;
 use crate::othello::{Square, Squares};
 
+/// The proven lower and upper bounds on a position's final lead in discs, with the best move found.
 #[derive(Clone, Copy)]
 pub struct Bounds {
     pub lower: i32,
@@ -17,7 +18,8 @@ pub struct Bounds {
 impl Bounds {
     const UNKNOWN: Bounds = Bounds { lower: -64, upper: 64, best: None };
 
-    /// The same discs mean another position on another board, so `empties` is kept too.
+    /// Packs the bounds, the best move and `empties` into one word. `empties` is stored because the
+    /// same discs are a different position on another size of board.
     #[inline(always)]
     fn packed(self, empties: u32) -> u64 {
         let best = self.best.map_or(64, |square| square.index() as u8);
@@ -32,8 +34,9 @@ impl Bounds {
     }
 }
 
-/// The discs are stored mixed with the bounds, so words from two writes match no position
-/// (Hyatt and Mann's lockless hashing).
+/// One slot of the solver's transposition table. The discs are stored XORed with a hash of the
+/// bounds, so that a slot that two threads wrote at once matches no position (Hyatt and Mann's
+/// lockless hashing).
 #[derive(Default)]
 struct Entry {
     own: AtomicU64,
@@ -41,6 +44,7 @@ struct Entry {
     bounds: AtomicU64,
 }
 
+/// Returns the hash of the packed `bounds` with which an entry's discs are XORed.
 #[inline(always)]
 fn mixer(bounds: u64) -> u64 {
     bounds.wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -63,7 +67,8 @@ impl Entry {
     }
 }
 
-/// One line of the cache.
+/// A hash bucket of two entries, which fills one cache line. One entry keeps the position with the
+/// most empty squares, and the other keeps the most recent position.
 #[derive(Default)]
 #[repr(align(64))]
 struct Pair {
@@ -71,6 +76,8 @@ struct Pair {
     latest: Entry,
 }
 
+/// The solver's transposition table: a lock-free hash table from positions to bounds on their final
+/// lead.
 pub struct BoundsTable {
     pairs: Vec<Pair>,
     index_bits: u32,

@@ -1,5 +1,6 @@
-//! The top of a search, shared among threads. A position's first move is searched alone, since it
-//! often settles the question, and then the rest together ("young brothers wait").
+//! Splits the top of the solver's search tree among threads. A position's first move is searched
+//! alone, because it often causes a cut-off, and then the other moves are searched in parallel (the
+//! "young brothers wait" method).
 
 use std::ops::ControlFlow;
 use std::sync::Mutex;
@@ -14,30 +15,39 @@ use crate::engine::cpu::{Cpu, Plain};
 use crate::othello::bitboard::symmetries;
 use crate::othello::{Size, Square, Squares};
 
-/// Smaller searches take well under a millisecond, and are left to one thread.
+/// The fewest empty squares at which a search is split among threads. Smaller searches take well
+/// under a millisecond.
 const LEAST_SHARED: u32 = 15;
 
-/// A position that is being searched, with those that it was reached from.
+/// A position whose moves are being searched in parallel. It links to its parent, so that a cut-off
+/// higher up in the tree cancels the searches below.
 struct Branch<'a> {
     parent: Option<&'a Branch<'a>>,
+    /// Whether one of the position's moves has reached the target, so that its other moves need not
+    /// be searched.
     is_settled: AtomicBool,
 }
 
 impl Branch<'_> {
+    /// Returns whether the search of this position is still needed: neither it nor an ancestor has
+    /// had a cut-off.
     fn is_wanted(&self) -> bool {
         !self.is_settled.load(Relaxed) && self.parent.is_none_or(Branch::is_wanted)
     }
 }
 
+/// One null-window search to carry out: can the side to move on `board` finish at least `target`
+/// discs ahead?
 #[derive(Clone, Copy)]
 struct Question {
     board: Board,
     empties: u32,
     target: i32,
-    /// Its part of [`WHOLE`].
+    /// This search's share of the progress of the whole search, out of [`FULL_PROGRESS`].
     share: u32,
 }
 
+/// The solver's search at the top of the tree, where the work can be split among threads.
 pub struct Team<'a, C> {
     pub cpu: C,
     pub table: &'a BoundsTable,
@@ -51,8 +61,9 @@ impl<'a, C: Cpu> Team<'a, C> {
         Prover::new(self.cpu, self.table, self.size)
     }
 
-    /// As [`Prover::probe`]. Which bound it gives depends on the threads' timing, but not on which
-    /// side of `target` that lies.
+    /// Tests whether the side to move can finish at least `target` discs ahead, as
+    /// [`NullWindowSolver::null_window_search`] does. The bound that it returns depends on the
+    /// threads' timing, but whether the bound reaches `target` does not.
     pub fn probe(&self, board: Board, empties: u32, target: i32) -> i32 {
         self.headway.begin_question();
         let root = Branch { parent: None, is_settled: AtomicBool::new(false) };
@@ -60,7 +71,8 @@ impl<'a, C: Cpu> Team<'a, C> {
         self.answer(question, &root).expect("nothing settles the root")
     }
 
-    /// `None` if the answer ceased to matter.
+    /// Carries out the null-window search `question`, and returns a bound on the final lead.
+    /// Returns `None` if a cut-off higher up in the tree cancelled the search.
     fn answer(&self, question: Question, parent: &Branch) -> Option<i32> {
         let Question { board, empties, target, share } = question;
         if !parent.is_wanted() {
@@ -93,7 +105,8 @@ impl<'a, C: Cpu> Team<'a, C> {
         finish(prover.remember(board, empties, target, known, best), share_left)
     }
 
-    /// Of moves that are mirror images, as the first four of a game are, keeps one.
+    /// Returns `legal` with only one move from each set of symmetric moves, such as the four first
+    /// moves of a game. The move `first` is always kept.
     fn without_mirror_images(&self, board: Board, mut legal: u64, first: Option<Square>) -> u64 {
         let [own, other] = [board.own, board.other].map(|discs| symmetries(discs, self.size));
         for view in (1..8).filter(|&view| own[view] == board.own && other[view] == board.other) {
@@ -106,7 +119,9 @@ impl<'a, C: Cpu> Team<'a, C> {
         legal
     }
 
-    /// The best move tried, and the share of the question that its moves did not account for.
+    /// Searches the `legal` moves: the most promising alone, and then the rest in parallel. Returns
+    /// the best move found and the share of progress that is not reported yet, or `None` if the
+    /// search was cancelled.
     fn try_moves(
         &self,
         question: Question,
@@ -142,7 +157,8 @@ impl<'a, C: Cpu> Team<'a, C> {
                 moves.for_each(|square| try_move(square, share));
             }
         }
-        // A search that was cut short has not tried every move.
+        // A cancelled search has not tried every move, so its result counts only if it reached the
+        // target.
         let best = best.into_inner().expect("no search panics");
         (best.margin >= target || parent.is_wanted()).then_some((best, share_left.into_inner()))
     }
@@ -151,7 +167,8 @@ impl<'a, C: Cpu> Team<'a, C> {
         self.order(question.board, legal, question.empties, question.target)
     }
 
-    /// As [`Prover::sorted`].
+    /// Returns the `legal` moves in the order in which to search them, as
+    /// [`NullWindowSolver::ordered_moves`] does.
     pub fn order(&self, board: Board, legal: u64, empties: u32, target: i32) -> Moves {
         self.cpu.enter(
             #[inline(always)]

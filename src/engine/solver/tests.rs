@@ -1,3 +1,5 @@
+//! Tests the solver against plain minimax, plain alpha-beta and published endgame results.
+
 use proptest::prelude::*;
 
 use super::*;
@@ -39,7 +41,8 @@ fn published_endgames_have_their_published_scores() {
     }
 }
 
-/// Alpha-beta and nothing else, which reaches further than plain minimax.
+/// Returns the final lead by plain alpha-beta with no table. It can check larger positions than
+/// plain minimax can.
 fn windowed_margin(position: Position, mut alpha: i8, beta: i8) -> i8 {
     if position.is_over() {
         return position.final_margin(position.turn());
@@ -59,7 +62,8 @@ fn windowed_margin(position: Position, mut alpha: i8, beta: i8) -> i8 {
 
 #[test]
 fn tables_ordering_and_threads_agree_with_bare_alpha_beta() {
-    // One small table for all, so that entries are overwritten and boards of both sizes meet in it.
+    // All positions share one small transposition table, so that entries get overwritten and boards
+    // of both sizes are mixed in the table.
     let mut solver = Solver::on_all_cores(0);
     for (seed, empties) in (0..).zip([11, 12, 13, 13, 14, 15, 16]) {
         for size in [Size::Six, Size::Eight] {

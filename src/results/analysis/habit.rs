@@ -1,12 +1,14 @@
-//! Kinds of mistake that a bot's author can do something about.
+//! Classifies a bot's mistakes into kinds that its author can fix, such as giving up corners.
 
 use std::fmt;
 
 use crate::othello::{Position, Square};
 
-/// Flipping this many more discs than the best move would counts as greed.
+/// A mistake counts as flipping too many discs if it flips at least this many more than the best
+/// move does.
 const GREED: usize = 2;
 
+/// A common kind of mistake in Othello.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Habit {
     GivesUpCorners,
@@ -23,7 +25,8 @@ impl Habit {
         Habit::FlipsTooMany,
     ];
 
-    /// The first habit that tells `played` from `best`.
+    /// Returns the first kind of mistake that applies to the move `played` but not to the move
+    /// `best`, or `None` if no kind applies.
     pub fn of(position: &Position, played: Square, best: Square) -> Option<Habit> {
         let corners = position.size().corners();
         let is_corner = |square: Square| square.bit() & corners != 0;

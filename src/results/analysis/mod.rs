@@ -1,4 +1,5 @@
-//! Judges the bots' moves: against perfect play in the endgame, and by the engine before it.
+//! Measures how accurately each bot played. Endgame moves are compared with perfect play, and
+//! earlier moves with the engine's choice.
 
 mod habit;
 mod review;
@@ -16,31 +17,37 @@ use review::Phase;
 pub use habit::Habit;
 pub use review::{Mistake, Prospect, Review, Scope, deciding_move, review_all, worst_move};
 
-/// A habit stands out if it was seen this often, and cost this share of all discs and this many a game.
+/// The fewest times that a bot must make one kind of mistake for the report to point it out.
 const HABIT_CASES: u64 = 10;
+/// The smallest share of a bot's lost discs that one kind of mistake must cause for the report to
+/// point it out.
 const HABIT_SHARE: f64 = 0.2;
+/// The fewest discs per game that one kind of mistake must cost for the report to point it out.
 const HABIT_DISCS_A_GAME: f64 = 2.0;
 
-/// A number of moves that were judged, and the discs that they lost in all.
+/// A number of analysed moves, and the total discs that they lost compared with the best moves.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Loss {
     pub moves: u64,
     pub discs: u64,
 }
 
-/// One bot's play. Only `opening`, `midgame` and `habits` hold estimates.
+/// The totals of how accurately one bot played. `opening`, `midgame` and `habits` rest on the
+/// engine's estimates, and the other fields are exact.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Accuracy {
     pub games: u64,
-    /// Endgame moves where the bot had a choice.
+    /// The number of endgame moves in which the bot had more than one legal move.
     pub moves: u64,
     pub perfect_moves: u64,
+    /// The total discs that the bot's endgame moves lost compared with perfect play.
     pub discs_lost: u64,
-    /// Games in which it gave up a won endgame and did not win.
+    /// The number of games in which the bot had a won endgame, gave the win away, and did not win.
     pub games_thrown: u64,
     pub opening: Loss,
     pub midgame: Loss,
+    /// The moves and lost discs for each kind of mistake, in the order of `MistakeKind::ALL`.
     habits: [Loss; Habit::ALL.len()],
 }
 
@@ -73,27 +80,31 @@ impl Accuracy {
             u64::from(has_given_up_a_win && record.outcome.winner() != Some(color));
     }
 
-    /// Returns the moves that were judged exactly, and the discs that they lost.
+    /// Returns the number of endgame moves that were compared with perfect play, and the discs that
+    /// they lost.
     pub fn endgame(&self) -> Loss {
         Loss { moves: self.moves, discs: self.discs_lost }
     }
 
-    /// Returns the discs lost in all phases together. Each game counts as one move.
+    /// Returns the discs lost in all phases of the game together. The `moves` field of the result
+    /// holds the number of games.
     pub fn whole_game(&self) -> Loss {
         Loss { moves: self.games, discs: self.opening.discs + self.midgame.discs + self.discs_lost }
     }
 
-    /// Returns the discs of `loss` for a game on average, or `None` if no move was judged.
+    /// Returns the mean number of discs per game in `loss`, or `None` if no move was analysed.
     pub fn per_game(&self, loss: Loss) -> Option<f64> {
         (loss.moves > 0).then(|| loss.discs as f64 / self.games as f64)
     }
 
-    /// Of the moves that were judged exactly.
+    /// Returns the share of the bot's endgame moves that were perfect, or `None` if no endgame move
+    /// was analysed.
     pub fn perfect_share(&self) -> Option<f64> {
         (self.moves > 0).then(|| self.perfect_moves as f64 / self.moves as f64)
     }
 
-    /// The habit that stands out, if one does, with its share of the discs lost.
+    /// Returns the kind of mistake that cost the bot the most discs, with its share of all discs
+    /// lost. Returns `None` unless that kind is frequent and costly enough to point out.
     pub fn worst_habit(&self) -> Option<(Habit, f64)> {
         let (habit, loss) =
             Habit::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
@@ -103,16 +114,20 @@ impl Accuracy {
     }
 }
 
-/// What the report shows of an analysis.
+/// The result of `referee analyze`, which is stored in `analysis.json` and shown in the report.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Analysis {
+    /// Moves that were made with at most this many empty squares were compared with perfect play.
     pub empties: u8,
+    /// Whether the moves before the endgame were analysed too, by the engine.
     #[serde(default)]
     pub is_whole: bool,
     pub games: u64,
     pub bots: Vec<Accuracy>,
-    /// By game, for the games that the report holds. So is `outlooks`.
+    /// The mistakes in each game that the report can replay, keyed by game number.
     pub marks: BTreeMap<u64, Vec<Mistake>>,
+    /// Black's expected final lead after each analysed move, for each game that the report can
+    /// replay, keyed by game number.
     #[serde(default)]
     pub outlooks: BTreeMap<u64, Vec<Prospect>>,
 }
@@ -121,6 +136,7 @@ impl Analysis {
     pub fn has_estimates(&self) -> bool {
         self.bots.iter().any(|bot| bot.opening.moves + bot.midgame.moves > 0)
     }
+
     pub fn new(scope: Scope, tally: &Tally, records: &[Record], reviews: &[Review]) -> Analysis {
         let mut analysis = Analysis {
             empties: scope.empties,
@@ -144,7 +160,8 @@ impl Analysis {
     }
 }
 
-/// The last analysis of this run, if there is one. `analyze` writes it anew at any time.
+/// Reads the run's `analysis.json`, or returns `None` if the file is missing or unusable. That is
+/// no error, because `referee analyze` can write the file again at any time.
 pub fn stored_analysis(run: &Run) -> Option<Analysis> {
     let analysis: Analysis =
         serde_json::from_slice(&std::fs::read(run.folder.join(ANALYSIS)).ok()?).ok()?;

@@ -1,9 +1,10 @@
-//! Judges each move of a game, with hindsight.
+//! Finds the mistakes in a game, and how many discs each mistake cost.
 //!
-//! It goes backwards from the end. A move is worth what the position after it turned out to be
-//! worth, and a position is worth the better of that move and the best other one. So a bot that
-//! sees further than the judge is not blamed for it, and the two sides' losses differ by exactly
-//! what the game's result differs from its start.
+//! The analysis goes backwards from the end of the game. The value of a played move is the value
+//! already found for the position after it. The value of a position is the higher of the played
+//! move's value and the best other move's value. So a bot that sees further than the engine is not
+//! blamed for its good moves, and the difference between the two sides' losses is exactly the
+//! difference between the game's result and the value of its first position.
 
 use std::sync::Mutex;
 
@@ -17,23 +18,30 @@ use crate::engine::solver::{Solver, most_empties};
 use crate::game::record::Record;
 use crate::othello::{ByColor, Color, Position, Size, Square, Squares, Step};
 
-/// The engine's first look at the other moves is this much shallower than its last.
+/// How much shallower the engine's first search of the alternatives to a played move is than its
+/// deepest search.
 const SECOND_THOUGHTS: u8 = 4;
-/// Another move that seems this many discs worse than the one played gets no deeper look.
+/// An alternative that seems at least this many discs worse than the played move is not searched
+/// deeper.
 const CLEARLY_WORSE: f64 = 2.0;
-/// A move that seems this many discs better than the others skips the deepest search.
+/// An alternative that seems at least this many discs better than the played move is accepted
+/// without the deepest search.
 const CLEARLY_BETTER: f64 = 8.0;
 
+/// The settings of an analysis: which moves are solved exactly, and how deep the engine searches
+/// the other moves.
 #[derive(Clone, Copy)]
 pub struct Scope {
-    /// Moves made with at most this many empty squares are judged exactly.
+    /// Moves that were made with at most this many empty squares are compared with perfect play.
     pub empties: u8,
-    /// How far the engine looks, if it judges the earlier ones.
+    /// The engine's search depth for the moves before the endgame, or `None` if those moves are not
+    /// analysed.
     pub depth: Option<u8>,
 }
 
 impl Scope {
-    /// A whole game on 4x4 needs no estimate.
+    /// Creates the settings, with `empties` capped at what the solver can handle. If whole games
+    /// are analysed on 4x4, every move is solved exactly.
     pub fn new(size: Size, empties: u8, depth: Option<u8>) -> Scope {
         let is_all_exact = size == Size::Four && depth.is_some();
         let most = Position::start(size).empties().min(most_empties(size));
@@ -41,16 +49,19 @@ impl Scope {
     }
 }
 
+/// The part of a game in which a move was made.
 #[derive(Clone, Copy)]
 pub enum Phase {
     Opening,
     Midgame,
-    /// All that is judged exactly, so that no figure mixes estimates with exact margins.
+    /// The moves that are solved exactly. The phase is defined this way so that no total mixes
+    /// estimates with exact values.
     Endgame,
 }
 
 impl Phase {
-    /// The opening is the first third of a game.
+    /// Returns the phase of move number `ply`. A move that is solved exactly is in the endgame. Any
+    /// other move is in the opening during the first third of the game, and then in the midgame.
     fn of(ply: usize, is_exact: bool, size: Size) -> Phase {
         match is_exact {
             true => Phase::Endgame,
@@ -60,23 +71,26 @@ impl Phase {
     }
 }
 
-/// A move that gave away discs. Margins are the mover's final lead, with empty squares to the winner.
+/// A move that lost discs compared with the best move. Both margins are the mover's final lead,
+/// with empty squares counted for the winner.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Mistake {
-    /// The move's place in the transcript, from 1.
+    /// The move's number in the game, counted from 1 without passes.
     pub ply: usize,
     pub played: Square,
     pub best: Square,
     pub best_margin: i8,
     pub played_margin: i8,
-    /// Whether the margins are those of perfect play, and not estimates.
-    #[serde(default = "always_in_format_1")]
+    /// Whether the two margins were proved by the solver, and are not the engine's estimates.
+    #[serde(default = "exact_by_default")]
     pub exact: bool,
     #[serde(skip)]
     pub habit: Option<Habit>,
 }
 
-fn always_in_format_1() -> bool {
+/// Returns the default for `Mistake::exact`. Run folders of format 1 lack that key, and hold only
+/// exact mistakes.
+fn exact_by_default() -> bool {
     true
 }
 
@@ -94,31 +108,36 @@ impl Mistake {
     }
 }
 
-/// Among the mistakes of a side that did not win, returns the last that gave up a lead.
+/// Returns the last of `mistakes` that turned a won position into a drawn or lost position. Pass
+/// the mistakes of a side that did not win.
 pub fn deciding_move(mistakes: &[Mistake]) -> Option<&Mistake> {
     mistakes.iter().rfind(|mistake| mistake.gives_up_a_win())
 }
 
-/// Among a loser's mistakes, returns the one to show first: the deciding move, or else the costliest.
-/// An estimate of only a few discs is too uncertain to be called deciding.
+/// Returns the loser's mistake to show first: the last move that gave away a win, or else the move
+/// that lost the most discs. A move that gave away a win is passed over if its loss is only an
+/// estimate of a few discs, which is too uncertain.
 pub fn worst_move(mistakes: &[Mistake]) -> Option<&Mistake> {
     let is_sure = |it: &&Mistake| it.exact || f64::from(it.discs_lost()) >= CLEARLY_BETTER;
     let costliest = || mistakes.iter().max_by_key(|mistake| mistake.discs_lost());
     deciding_move(mistakes).filter(is_sure).or_else(costliest)
 }
 
-/// After so many moves, Black's final lead under the best play, and whether that is exact.
+/// One point of a game's evaluation chart: the number of moves played, Black's final lead under
+/// best play from there, and whether that lead is exact.
 pub type Prospect = (u8, i8, bool);
 
+/// The analysis of one game: both sides' mistakes, and Black's expected final lead after each move.
 #[derive(Default)]
 pub struct Review {
     pub mistakes: Vec<(Color, Mistake)>,
     pub outlook: Vec<Prospect>,
-    /// The moves judged where there was a choice, by phase.
+    /// For each side and each phase of the game, the number of analysed moves in which there was
+    /// more than one legal move.
     pub(super) choices: ByColor<[u64; 3]>,
 }
 
-/// Reviews every game, on all cores. `on_game` is called as each is done.
+/// Analyses every game, using all processor cores. Calls `on_game` each time a game is finished.
 pub fn review_all(records: &[Record], scope: Scope, on_game: impl FnMut() + Send) -> Vec<Review> {
     let on_game = Mutex::new(on_game);
     let reviews = records.par_iter().map_init(
@@ -132,10 +151,11 @@ pub fn review_all(records: &[Record], scope: Scope, on_game: impl FnMut() + Send
     reviews.collect()
 }
 
+/// The solver and the engines with which one thread analyses games.
 struct Judge {
     empties: u8,
     solver: Solver,
-    /// From the shallowest to the deepest.
+    /// Three engines of increasing search depth, or `None` if only endgames are analysed.
     engines: Option<[Engine; 3]>,
 }
 
@@ -186,7 +206,8 @@ impl Judge {
         review
     }
 
-    /// Also gives whether that is exact. A game that was forfeited may end before the solver's reach.
+    /// Returns the final lead of the side to move in a game's last position, and whether that lead
+    /// is exact. It is an estimate if the game was forfeited with too many empty squares to solve.
     fn margin_at_the_end(&mut self, end: &Position) -> (i8, bool) {
         match &mut self.engines {
             Some([.., deepest]) if end.empties() > self.empties && !end.is_over() => {
@@ -200,12 +221,16 @@ impl Judge {
         }
     }
 
+    /// Returns the best move and its exact final lead, if the solver finds a move that is better
+    /// than the played move.
     fn better_by_proof(&mut self, step: &Step, played_margin: i8) -> Option<(Square, i8)> {
         let margin = Some(self.solver.margin(&step.before)).filter(|&it| it > played_margin)?;
         Some((self.solver.move_achieving(&step.before, margin)?, margin))
     }
 
-    /// The more another move seems to rival the one played, the deeper it is searched.
+    /// Returns the best move and its estimated final lead, if the engine finds a move that is
+    /// better than the played move. The closer an alternative seems to the played move, the deeper
+    /// it is searched.
     fn better_by_estimate(&mut self, step: &Step, played_margin: i8) -> Option<(Square, i8)> {
         let [shallow, middle, deepest] = self.engines.as_mut()?;
         let others = || Squares::from_bits(step.before.legal_moves().bits() ^ step.square.bit());
@@ -221,7 +246,8 @@ impl Judge {
     }
 }
 
-/// Turns a side's margin into Black's, or back.
+/// Converts the lead of `side` to Black's lead. The same call converts Black's lead back to the
+/// lead of `side`.
 fn for_black(side: Color, margin: i8) -> i8 {
     if side == Color::Black { margin } else { -margin }
 }

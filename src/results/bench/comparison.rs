@@ -1,4 +1,5 @@
-//! Whether two bots search alike, and which is faster.
+//! Compares two bots' answers in `referee bench`: whether they chose the same moves and visited the
+//! same numbers of nodes, and which bot is faster.
 
 use std::collections::HashMap;
 
@@ -7,18 +8,23 @@ use crate::game::problems::Problem;
 use crate::game::quiz::RUNS;
 use crate::stats::ratio::Ratio;
 
+/// The comparison of two bots' answers to the same test positions.
 pub struct HeadToHead<'a> {
     pub positions: usize,
+    /// The number of positions in which the two bots chose different moves.
     pub other_moves: usize,
-    /// `None` unless both count their nodes.
+    /// The number of positions in which the two bots reported different node counts. It is `None`
+    /// unless both bots report node counts.
     pub other_nodes: Option<usize>,
     pub first_difference: Option<[&'a Answer; 2]>,
-    /// How many times as fast the first is.
+    /// How many times as fast the first bot is as the second, or `None` if there are too few
+    /// timings.
     pub speed: Option<Ratio>,
 }
 
 impl<'a> HeadToHead<'a> {
-    /// `problems` are in the order in which they were asked.
+    /// Compares the two bots' `answers`. `problems` must be in the order in which the bots were
+    /// asked, because that order tells which timing run each position was in.
     pub fn of(problems: &[Problem], answers: [&'a [Answer]; 2]) -> HeadToHead<'a> {
         let [ours, theirs] = answers
             .map(|own| HashMap::<_, _>::from_iter(own.iter().map(|it| (it.problem.number, it))));

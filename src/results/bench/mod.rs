@@ -1,4 +1,5 @@
-//! Judges the replies to a set of positions, and compares two bots by them.
+//! Scores the moves that bots chose in the test positions of `referee bench`, using the solver or
+//! the engine.
 
 pub mod comparison;
 pub mod summary;
@@ -16,19 +17,20 @@ use crate::game::quiz::QuizReply;
 use crate::othello::{Position, Square, Squares};
 use crate::process::signals::Halt;
 
-/// How far the engine looks in positions that are not solved.
+/// The engine's search depth for scoring moves in positions that are not solved exactly.
 const DEPTH: u8 = 8;
 
-/// One bot's reply in one position.
+/// One bot's reply in one test position, with the value of its move.
 #[derive(Clone)]
 pub struct Answer {
     pub problem: Problem,
     pub reply: QuizReply,
-    /// `None` if it gave no legal move.
+    /// The value of the bot's move and of the best move, or `None` if the bot gave no legal move.
     pub worth: Option<Worth>,
 }
 
-/// The mover's final margins, after its own move and after the best.
+/// The value of a bot's move beside the value of the best move. Each value is the mover's final
+/// lead in discs.
 #[derive(Clone, Copy)]
 pub struct Worth {
     pub margin: i8,
@@ -42,20 +44,26 @@ impl Answer {
         self.worth.map(|it| it.best_margin.abs_diff(it.margin))
     }
 
-    /// `None` if there is no claim, or the solver has not checked it.
+    /// Returns whether the bot's `solved` value is the position's true result, and its move
+    /// achieves that result. Returns `None` if the bot reported no such value, or the position was
+    /// not solved.
     pub fn is_claim_right(&self) -> Option<bool> {
         let (claim, worth) = self.reply.figures.solved.zip(self.worth.filter(|it| it.is_exact))?;
         Some(claim == f64::from(worth.best_margin) && worth.margin == worth.best_margin)
     }
 
-    /// Whether it made a wrong claim, or no legal move.
+    /// Returns whether the bot gave no legal move, or wrongly claimed to have solved the position.
     pub fn is_fault(&self) -> bool {
         self.reply.square.is_err() || self.is_claim_right() == Some(false)
     }
 }
 
-/// By bot. Positions with up to `solved` empty squares are solved, and so is any that has a claim,
-/// until a wrong one has been found. `on_position` is called as each is done.
+/// Scores every reply, and returns a list of answers for each bot. Calls `on_position` each time a
+/// position is finished.
+///
+/// Positions with at most `solved` empty squares are solved exactly. So is any position within the
+/// solver's limit that a bot claims to have solved, until that bot has made a wrong claim or failed
+/// to move. The engine estimates the other positions.
 pub fn judge(
     problems: &[Problem],
     replies: Vec<Vec<Option<QuizReply>>>,
@@ -106,6 +114,7 @@ pub fn judge(
     Ok(answers)
 }
 
+/// Returns the exact values of the move `square` and of the best move, from the solver.
 fn proved(solver: &mut Solver, position: &Position, square: Square) -> Worth {
     let best_margin = solver.margin(position);
     let margin = match solver.achieves(position, square, best_margin) {
@@ -116,6 +125,7 @@ fn proved(solver: &mut Solver, position: &Position, square: Square) -> Worth {
     Worth { margin, best: better.flatten().unwrap_or(square), best_margin, is_exact: true }
 }
 
+/// Returns the engine's estimates for the move `square` and for the best move.
 fn estimated(engine: &mut Engine, position: &Position, square: Square) -> Worth {
     let best = engine.best(position);
     let own = if best.square == square {

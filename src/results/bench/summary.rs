@@ -1,27 +1,36 @@
-//! Adds one bot's answers up.
+//! Sums up one bot's answers in `referee bench`, over all positions or by the number of empty
+//! squares.
 
 use serde::Serialize;
 
 use super::Answer;
 
-/// Positions that are not solved are grouped in bands of this many empty squares.
+/// Positions that are not solved exactly are grouped into table rows that each span this many
+/// numbers of empty squares.
 const BAND: u8 = 10;
 
+/// One bot's accuracy and speed over a set of test positions.
 #[derive(Clone, Copy, Serialize)]
 pub struct Summary {
     pub fewest_empties: u8,
     pub most_empties: u8,
     pub positions: u64,
-    /// Whether the next two come from the solver alone.
+    /// Whether `best_share` and `discs_lost` come only from the exact solver, with no estimates by
+    /// the engine.
     pub exact: bool,
-    /// Of the positions with a choice.
+    /// The share of positions in which the bot chose a best move, among the positions with more
+    /// than one legal move.
     pub best_share: Option<f64>,
+    /// The mean number of discs that the bot's move lost compared with the best move, over the
+    /// positions with more than one legal move.
     pub discs_lost: Option<f64>,
+    /// The number of positions that the bot claimed to have solved.
     pub claims: u64,
     pub wrong_claims: u64,
     pub unchecked_claims: u64,
-    /// Positions without a legal answer.
+    /// The number of positions in which the bot gave no legal move.
     pub failures: u64,
+    /// The mean time for a move, in milliseconds.
     pub ms: Option<f64>,
     pub depth: Option<f64>,
     pub nodes_per_second: Option<f64>,
@@ -63,7 +72,8 @@ impl Summary {
         }
     }
 
-    /// `answers` are in the order of their empty squares. Each number that was solved has a row of its own.
+    /// Returns a summary for each number of empty squares that was solved exactly, and for each
+    /// range of ten above that. `answers` must be sorted by number of empty squares.
     pub fn by_empties(answers: &[Answer]) -> Vec<Summary> {
         let empties = |it: &Answer| it.problem.position().empties();
         let solved =

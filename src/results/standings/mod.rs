@@ -1,4 +1,5 @@
-//! Turns game records into tables. A [`Tally`] takes games in any order, and keeps little of each.
+//! Turns game records into standings and head-to-head results. A [`Tally`] accepts games in any
+//! order, and keeps running totals and a sample of whole games.
 
 mod pairings;
 pub mod performance;

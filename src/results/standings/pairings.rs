@@ -1,4 +1,5 @@
-//! Each pairing's games, joined into pairs and weighed for the openings that they share.
+//! Totals the games between every two bots. It joins games into colour-swapped pairs, and tracks
+//! replayed openings so that they get less statistical weight.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -13,17 +14,21 @@ use crate::stats::replays::{Cluster, Replays};
 use crate::store::Settings;
 use crate::store::openings::Openings;
 
-/// A game's key begins with bits from its first half, so games that began alike lie side by side.
+/// The mask of the low bits of a game's hash key, which come from the whole game. The high bits
+/// come from the game's first half, so games with the same first half are neighbours in a sorted
+/// set.
 const ENDING_BITS: u64 = (1 << 30) - 1;
 
-/// From the side of the earlier-listed bot.
+/// The totals of the games between two bots, from the point of view of the bot that is listed
+/// first.
 #[derive(Clone, Debug, Default)]
 pub struct PairingTally {
     performance: Performance,
     pub distinct_games: u64,
-    /// Whether the two games of some pair differed, or were forfeited.
+    /// Whether some pair of games had a forfeit, or had different moves in its two games.
     has_unlike_pair: bool,
-    /// Few pairings have any, and a large field has many pairings.
+    /// The statistics of replayed openings, or `None` if there were no replays. They are boxed to
+    /// save memory, because a large run has many pairings and few of them replay openings.
     replays: Option<Box<Replays>>,
 }
 
@@ -32,7 +37,8 @@ impl PairingTally {
         self.replays.as_deref().copied().unwrap_or_default()
     }
 
-    /// Replays count only as far as they are independent.
+    /// Returns the results by pairs of games, with less statistical weight for pairs that replay an
+    /// opening.
     pub fn pairs(&self) -> Pairs {
         self.replays().weigh(self.performance.pairs.counts)
     }
@@ -41,7 +47,8 @@ impl PairingTally {
         Performance { pairs: self.pairs(), ..self.performance }
     }
 
-    /// Whether the two bots made the same moves in every pair.
+    /// Returns whether the two bots made exactly the same moves as each other in every pair of
+    /// games.
     pub fn has_played_alike(&self) -> bool {
         self.performance.pairs.total() > 0 && !self.has_unlike_pair
     }
@@ -51,39 +58,47 @@ impl PairingTally {
     }
 }
 
-/// Takes games in any order.
+/// The totals of the games between every two bots of a run. Games can be added in any order.
 pub struct Pairings {
     tallies: BTreeMap<Pairing, PairingTally>,
-    /// Each game whose twin has not come yet. `None` if it counts for neither bot.
+    /// The games whose colour-swapped partner has not been added yet, keyed by round and pairing.
+    /// The value is `None` for a game that counts for neither bot.
     half_pairs: HashMap<(u64, Pairing), Option<HalfPair>>,
     list: OpeningSupply,
-    /// Keys of games and of what they may share. Trees grow evenly, where a hash table would double.
+    /// The hashes of the games, and of the pairs of games, seen so far. It is a B-tree because a
+    /// tree's memory grows steadily, whereas a hash table's doubles.
     seen: BTreeSet<u64>,
-    /// How often each key came that came more than once.
+    /// The number of occurrences of each hash that has occurred more than once.
     shared: BTreeMap<u64, u32>,
+    /// The totals for each combination of opening and pairing, keyed by a hash of both.
     clusters: BTreeMap<u64, Cluster>,
 }
 
+/// One game of a colour-swapped pair, kept until the other game is added.
 #[derive(Clone, Copy)]
 struct HalfPair {
     half_points: u8,
     fingerprint: u64,
-    /// The same for both games of a pair that went alike. `None` for a forfeit.
+    /// A hash of the game's moves, for checking whether both games of the pair were identical. It
+    /// is `None` for a forfeit.
     moves: Option<u64>,
 }
 
-/// How a run's openings stand to all that there are, which decides what a replay is worth.
+/// How a run's openings relate to the set of all possible openings. This decides how much
+/// statistical weight a replayed opening has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OpeningSupply {
-    /// No pairing plays an opening twice, so nothing need be remembered.
+    /// The run has so many openings that no two bots play an opening twice, so replays need no
+    /// tracking.
     NeverReplayed,
-    /// Every opening of the usual depth or more.
+    /// The run cycles through every possible opening of the default length or longer.
     Complete,
+    /// The run's openings are only a sample of all possible openings, and may be replayed.
     Sample,
 }
 
 impl OpeningSupply {
-    /// For a run that takes its openings in order, up to this round.
+    /// Classifies the openings of a run that takes them in order and ends with round `last_round`.
     pub fn of(settings: &Settings, last_round: u64) -> OpeningSupply {
         let size = settings.conditions.size;
         match settings.openings {
@@ -99,7 +114,7 @@ impl OpeningSupply {
 }
 
 impl Pairings {
-    /// `planned` are listed even before they have played.
+    /// Creates empty totals. The pairings in `planned` are listed even before they have played.
     pub fn new(planned: impl IntoIterator<Item = Pairing>, list: OpeningSupply) -> Pairings {
         Pairings {
             tallies: planned.into_iter().map(|bots| (bots, PairingTally::default())).collect(),
@@ -123,6 +138,7 @@ impl Pairings {
         self.tallies.iter().map(|(&bots, pairing)| (bots, pairing))
     }
 
+    /// Returns the totals of each pairing in the form that ratings are fitted from.
     pub fn encounters(&self) -> Vec<Encounter> {
         let encounter = |(bots, pairing): (Pairing, &PairingTally)| Encounter {
             bots: bots.map(|bot| bot.0),
@@ -133,12 +149,14 @@ impl Pairings {
         self.iter().map(encounter).collect()
     }
 
-    /// The figures alone, which cannot take further games.
+    /// Returns a copy of the totals without the data for tracking pairs and replays. Games must not
+    /// be added to the copy.
     pub fn copy_of_figures(&self) -> Pairings {
         Pairings { tallies: self.tallies.clone(), ..Pairings::new([], self.list) }
     }
 
-    /// Like `Record::result`, with no more fingerprints than this list needs: they take most of the time.
+    /// Returns the result of `record`, as `Record::result` does, but computes only the hashes that
+    /// this run's openings need. Hashing takes most of the time.
     pub fn result_of(&self, record: &Record) -> GameResult {
         let (fingerprint, opening) = match self.list {
             OpeningSupply::Sample => return record.result(),
@@ -148,7 +166,8 @@ impl Pairings {
                 (0, 0)
             }
             OpeningSupply::NeverReplayed => (record.fingerprint(), 0),
-            // Seeded openings come round with the same moves.
+            // A seeded opening is always replayed with the same moves, so a hash of the moves
+            // identifies it.
             OpeningSupply::Complete => {
                 let moves = record.game.moves().get(..record.opening_plies);
                 (record.fingerprint(), BuildHasherDefault::<DefaultHasher>::new().hash_one(moves))
@@ -157,7 +176,8 @@ impl Pairings {
         record.result_with(fingerprint, Likeness { opening, first_half: fingerprint })
     }
 
-    /// If the game completes a pair, gives the earlier-listed bot's half-points in that.
+    /// Adds one game. If it completes a colour-swapped pair, returns the half-points (0 to 4) that
+    /// the first-listed bot scored in the pair.
     pub fn add(&mut self, game: &GameResult) -> Option<u8> {
         let fixture = &game.fixture;
         let half_points = game.outcome.half_points(fixture.first_bots_color());
@@ -205,7 +225,8 @@ impl Pairings {
         HalfPair { half_points, fingerprint, moves }
     }
 
-    /// Counts a key that has come before, and gives how often it had.
+    /// Counts another occurrence of a hash that has been seen before, and returns the number of its
+    /// earlier occurrences.
     fn share(&mut self, key: u64) -> u32 {
         let times = self.shared.entry(key).or_insert(1);
         *times += 1;
@@ -213,7 +234,8 @@ impl Pairings {
     }
 }
 
-/// The same moves between other bots, or with the seats changed, are another game.
+/// Mixes two bots' numbers into a game's hash, so that the same moves hash differently for other
+/// bots or with the colours swapped.
 fn salted(fingerprint: u64, [one, other]: Pairing) -> u64 {
     fingerprint.wrapping_mul((one.0 as u64) << 32 | (other.0 as u64) << 1 | 1)
 }

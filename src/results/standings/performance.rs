@@ -1,9 +1,9 @@
-//! How a bot fared, against one opponent or all.
+//! Counts a bot's wins, draws, losses and forfeits, against one opponent or against all.
 
 use crate::game::record::Ending;
 use crate::stats::pairs::Pairs;
 
-/// Losses, draws and wins: indexed by half-points.
+/// The numbers of losses, draws and wins, in that order, so that the index is a game's half-points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Results(pub [u64; 3]);
 
@@ -16,11 +16,14 @@ impl Results {
         self.0[2] as f64 + self.0[1] as f64 / 2.0
     }
 
+    /// Returns the points per game, from 0 to 1, or `None` if there are no games.
     pub fn score(self) -> Option<f64> {
         (self.games() > 0).then(|| self.points() / self.games() as f64)
     }
 }
 
+/// A bot's results against one opponent or against all: by single games, by pairs of games, and by
+/// forfeits.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Performance {
     pub results: Results,
@@ -36,7 +39,7 @@ impl Performance {
         self.forfeit_wins += u64::from(ending.is_forfeit() && half_points == 2);
     }
 
-    /// The same games from the opponent's side.
+    /// Returns the same results from the opponent's point of view.
     pub fn reversed(mut self) -> Performance {
         self.results.0.reverse();
         Performance {

@@ -1,4 +1,4 @@
-//! The standings and the head-to-head figures, worked out from a tally.
+//! Computes the standings and the head-to-head statistics from a run's totals.
 
 use super::performance::Performance;
 use super::scale::ratings_of_rungs;
@@ -11,7 +11,8 @@ use crate::stats::replays::Replays;
 use crate::stats::scale::{Reading, Scale};
 use crate::stats::{NotConverged, elo};
 
-/// The results of some games, and what they show. A figure that is undefined or unbounded is `None`.
+/// A bot's wins, draws and losses in a set of games, with its score and Elo estimate. A value that
+/// is undefined or infinite is `None`.
 #[derive(Clone, Copy, Debug)]
 pub struct Figures {
     pub games: u64,
@@ -28,7 +29,8 @@ pub struct Figures {
 }
 
 impl Figures {
-    /// The Elo figures are against the opponents as a whole.
+    /// Computes the statistics of `performance`. The Elo values treat all the opponents as a single
+    /// opponent.
     pub fn new(performance: &Performance) -> Figures {
         let [losses, draws, wins] = performance.results.0;
         let games = performance.results.games();
@@ -53,6 +55,7 @@ impl Figures {
         }
     }
 
+    /// Returns these statistics with their Elo values replaced by `rating`.
     fn rated(self, rating: Option<Rating>) -> Figures {
         Figures {
             elo: rating.map(|rating| rating.elo),
@@ -66,20 +69,22 @@ impl Figures {
 /// One bot's row in the standings.
 #[derive(Clone, Copy, Debug)]
 pub struct Standing {
-    /// Bots that are level share a rank.
+    /// The bot's rank, counted from 1. Bots that are tied share a rank.
     pub rank: usize,
     pub bot: BotId,
     pub figures: Figures,
     pub score_as_black: Option<f64>,
     pub score_as_white: Option<f64>,
+    /// The bot's mean final lead in discs, over the games that were played to the end.
     pub disc_diff: Option<f64>,
     pub ms_per_move: Option<f64>,
     pub max_ms: Option<f64>,
-    /// On the fixed scale, in a run that has a level.
+    /// The bot's rating on the fixed scale of the built-in levels. Only a run that includes a level
+    /// has such ratings.
     pub reading: Option<Reading>,
 }
 
-/// One pairing from one side.
+/// The head-to-head results of `bot` against `opponent`, from the point of view of `bot`.
 #[derive(Clone, Copy, Debug)]
 pub struct Meeting {
     pub bot: BotId,
@@ -88,12 +93,13 @@ pub struct Meeting {
     pub distinct_games: u64,
     pub pairs: Pairs,
     pub replays: Replays,
-    /// Whether the two made the same moves in every pair.
+    /// Whether the two bots made exactly the same moves as each other in every pair of games.
     pub is_alike: bool,
 }
 
 impl Meeting {
-    /// Returns the likelihood of superiority: the chance that `bot` is the stronger.
+    /// Returns the likelihood of superiority: the probability that `bot` is stronger than
+    /// `opponent`.
     pub fn los(&self) -> Option<f64> {
         self.figures.estimate.map(|estimate| estimate.los)
     }
@@ -103,13 +109,14 @@ impl Meeting {
     }
 }
 
-/// A run's standings, and the source of its head-to-head figures.
+/// A run's standings, with methods that give the head-to-head results of any two bots.
 #[derive(Clone)]
 pub struct Rankings<'a> {
     pub tally: &'a Tally,
-    /// Best first.
+    /// One row for each bot, the best bot first.
     pub standings: Vec<Standing>,
-    /// By bot: the sum of its pairings' `Pairs::overlap`.
+    /// For each bot, the total correlation that replayed openings cause among its pairs of games,
+    /// summed over its opponents.
     overlaps: Vec<f64>,
 }
 
@@ -119,7 +126,8 @@ impl<'a> Rankings<'a> {
         Rankings::rated(tally, &rate(tally.bots.len(), &encounters)?, &encounters)
     }
 
-    /// With ratings, by bot, that were fitted to a choice of the games.
+    /// Builds the standings from `ratings`, indexed by bot, which the caller has fitted to the
+    /// results in `encounters`. These results may be a subset of the run's games.
     pub fn rated(
         tally: &'a Tally,
         ratings: &[Option<Rating>],
@@ -152,7 +160,9 @@ impl<'a> Rankings<'a> {
         };
         let mut standings: Vec<Standing> = BotId::all(tally.bots.len()).map(standing).collect();
 
-        // By rating, since scores from a gauntlet cannot be compared. Rounding keeps equals equal.
+        // Bots are ranked by rating first, because in a gauntlet they have different opponents and
+        // their scores cannot be compared. Rounding keeps floating-point error from splitting a
+        // tie.
         let merit = |standing: &Standing| {
             let figures = [standing.figures.elo, standing.figures.score]
                 .map(|value| value.map(|value| (value * 1e5).round() as i64));
@@ -168,17 +178,20 @@ impl<'a> Rankings<'a> {
         Ok(Rankings { tally, standings, overlaps })
     }
 
-    /// All of a bot's pairs up to each of some rounds, and that round.
+    /// Returns evenly spaced round numbers, each with the cumulative results of `bot` up to that
+    /// round.
     pub fn timeline(&self, bot: BotId) -> impl Iterator<Item = (u64, Pairs)> {
         let in_all = self.tally.bots[bot].performance.pairs.total().max(1) as f64;
-        // Couples of pairs that share an opening grow as the square of the pairs.
+        // The correlation from replayed openings grows as the square of the number of pairs, so the
+        // final value is scaled down for earlier rounds.
         self.tally.timeline.running_totals(bot).map(move |(round, pairs)| {
             let overlap = self.overlaps[bot] * (pairs.total() as f64 / in_all).powi(2);
             (round, Pairs { overlap, ..pairs })
         })
     }
 
-    /// Ranks the bots by an event's result, the best first, instead of by rating.
+    /// Reorders the standings by a tournament's result instead of by rating. `places` lists each
+    /// bot with its rank, the best first.
     pub fn rank_as(&mut self, places: &[(BotId, usize)]) {
         let mut ranks = vec![(usize::MAX, 0); self.standings.len()];
         for (order, &(bot, rank)) in places.iter().enumerate() {
@@ -188,7 +201,8 @@ impl<'a> Rankings<'a> {
         self.standings.iter_mut().for_each(|standing| standing.rank = ranks[standing.bot].1);
     }
 
-    /// `None` if the two are not paired.
+    /// Returns the head-to-head results of `bot` against `opponent`, or `None` if the run does not
+    /// pair them.
     pub fn meeting(&self, bot: BotId, opponent: BotId) -> Option<Meeting> {
         let pairing = self.tally.pairings.get(&[bot.min(opponent), bot.max(opponent)])?;
         let performance =
@@ -204,21 +218,25 @@ impl<'a> Rankings<'a> {
         })
     }
 
-    /// Every pairing among the best `bots`, from both sides, in the order of the standings.
+    /// Returns the head-to-head results among the top `bots` bots, in the order of the standings.
+    /// Each pairing appears twice, once from each bot's point of view.
     pub fn meetings_among(&self, bots: usize) -> impl Iterator<Item = Meeting> {
         let best = move || self.standings.iter().take(bots).map(|standing| standing.bot);
         best().flat_map(move |bot| best().filter_map(move |opponent| self.meeting(bot, opponent)))
     }
 
-    /// Every pairing once, from the side of its earlier-listed bot.
+    /// Returns the head-to-head results of every pairing once, from the point of view of the bot
+    /// that is listed first.
     pub fn pairings(&self) -> impl Iterator<Item = Meeting> {
         self.tally.pairings.iter().filter_map(|([bot, opponent], _)| self.meeting(bot, opponent))
     }
 }
 
-/// Where each bot stands on the fixed scale.
+/// Returns each bot's rating on the fixed scale of the built-in levels. A bot gets `None` if no
+/// games connect it to a level, or if it forfeited most of its games.
 fn readings(tally: &Tally, encounters: &[Encounter]) -> Result<Vec<Option<Reading>>, NotConverged> {
-    // A level that runs out of time in over one game of 20 is not the opponent that was measured.
+    // A level that forfeits more than one game in 20, for example on time, is weaker than its fixed
+    // rating says, so that rating is not used.
     let known: Vec<Option<f64>> = (tally.known_ratings.iter().zip(&tally.bots))
         .map(|(rating, own)| {
             rating.filter(|_| 20 * own.forfeit_count() <= own.performance.results.games())

@@ -1,21 +1,27 @@
-//! The games that are kept whole, for the report.
+//! Chooses a limited sample of a run's games to keep in full, for replaying in the report.
 
 use std::collections::BTreeMap;
 
 use crate::game::record::{Ending, Record};
 use crate::game::{BotId, Pairing};
 
+/// The most games that the report normally keeps.
 const USUAL_SAMPLES: usize = 1000;
-/// The most games that the report keeps, where that many groups need one each.
+/// The most games that the report keeps when it needs more than the normal limit to show one game
+/// for each pairing, ending and winner.
 const MOST_SAMPLES: usize = 5000;
 
-/// Games between the same two bots that ended in the same way, with the same winner.
+/// The key by which sample games are grouped: the two bots, the way the game ended, and the winner.
 type Group = (Pairing, Ending, Option<BotId>);
 
-/// How much a game deserves to be kept. The least value is kept first.
+/// The rank of a game in the competition for a place in the report. Games with lower values are
+/// kept first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Priority {
+    /// The game's index, in order of game number, among the games with the same bots, ending and
+    /// winner.
     place_in_group: usize,
+    /// Whether the game ended without a forfeit. Forfeited games are kept in preference.
     is_fairly_ended: bool,
     number: u64,
 }
@@ -26,25 +32,30 @@ impl Priority {
         Priority { place_in_group, is_fairly_ended, number: record.fixture.number }
     }
 
-    /// How many games may be kept, with this one among them.
+    /// Returns the largest sample that may include a game of this priority. The first game of a
+    /// group has a higher limit than the later games.
     fn room(self) -> usize {
         if self.place_in_group == 0 { MOST_SAMPLES } else { USUAL_SAMPLES }
     }
 }
 
-/// The first game of each group, then the second of each, and so on, whatever order they come in.
+/// The games that are kept in full for the report. Games are grouped by bots, ending and winner.
+/// The sample takes the first game of each group, then the second of each, and so on, regardless of
+/// the order in which games arrive.
 #[derive(Clone, Default)]
 pub struct Samples {
-    /// Each in the order of the games' numbers, and never empty.
+    /// The kept games of each group, sorted by game number. No list is empty.
     groups: BTreeMap<Group, Vec<Record>>,
-    /// The priority of each group's last game.
+    /// The priority of each group's last kept game, for finding the game to drop next.
     weakest: BTreeMap<Priority, Group>,
     count: usize,
-    /// The number of the first game of each group that has had none kept.
+    /// For each group whose first game was dropped from the sample, the number of that game.
     unheld: BTreeMap<Group, u64>,
 }
 
 impl Samples {
+    /// Adds `record` to the sample if its priority is good enough, and drops other games if the
+    /// sample is then too large.
     pub fn offer(&mut self, record: Record) {
         let group = group(&record);
         let (Ok(place) | Err(place)) = self.place_of(&record);
@@ -69,7 +80,8 @@ impl Samples {
         }
     }
 
-    /// For each group without a game here: its bots, its winner, and its first game.
+    /// Returns the two bots, the winner and the first game's number for each group of games that
+    /// has no game in the sample.
     pub fn unheld(&self) -> impl Iterator<Item = (Pairing, Option<BotId>, u64)> {
         let lacking = self.unheld.iter().filter(|(group, _)| !self.groups.contains_key(group));
         lacking.map(|(&(pairing, _, winner), &number)| (pairing, winner, number))
@@ -79,18 +91,22 @@ impl Samples {
         self.place_of(record).is_ok()
     }
 
-    /// In the order of their numbers.
+    /// Returns the kept games, sorted by game number.
     pub fn games(&self) -> impl Iterator<Item = &Record> {
         let mut games: Vec<&Record> = self.groups.values().flatten().collect();
         games.sort_by_key(|record| record.fixture.number);
         games.into_iter()
     }
 
+    /// Searches for `record` among the kept games of its group. Returns its index, or as an error
+    /// the index at which it would be inserted.
     fn place_of(&self, record: &Record) -> Result<usize, usize> {
         let games = self.groups.get(&group(record)).map_or(&[][..], Vec::as_slice);
         games.binary_search_by_key(&record.fixture.number, |kept| kept.fixture.number)
     }
 
+    /// Applies `change` to the kept games of `group`, and updates the total count and the index of
+    /// priorities.
     fn change(&mut self, group: Group, change: impl FnOnce(&mut Vec<Record>)) {
         let last_priority =
             |games: &[Record]| Some(Priority::new(games.len().checked_sub(1)?, games.last()?));
@@ -102,7 +118,8 @@ impl Samples {
         change(&mut games);
         self.count += games.len();
         if let Some(priority) = last_priority(&games) {
-            // A group that was once large would otherwise keep its memory.
+            // The list is shrunk because a group that was once large would otherwise keep its
+            // memory.
             games.shrink_to(2 * games.len());
             self.weakest.insert(priority, group);
             self.groups.insert(group, games);
@@ -127,7 +144,7 @@ mod tests {
     use crate::game::record::Outcome;
     use crate::othello::{ByColor, Color, Game, Size};
 
-    /// A round robin in which bot 0 forfeits every game.
+    /// Returns the games of a round robin in which bot 0 forfeits every game.
     fn games(bots: usize, rounds: usize) -> Vec<Record> {
         let pairings = (0..bots).flat_map(|white| (0..white).map(move |black| (black, white)));
         let all = std::iter::repeat_n(pairings, rounds).flatten();
@@ -167,7 +184,8 @@ mod tests {
             [(2, 9, 9, 1), (4, 700, 1000, 6), (60, 3, 1770, 1770), (110, 1, 5000, 5000)]
         {
             let games = games(bots, rounds);
-            // Each stride is prime to the number of games, so it visits them all.
+            // Each stride is coprime to the number of games, so stepping by it visits every game
+            // once.
             for stride in [1, games.len() - 1, 1009] {
                 let mut samples = Samples::default();
                 for step in 0..games.len() {

@@ -1,4 +1,5 @@
-//! Which of a run's bots stand on the fixed scale, and where that puts the others.
+//! Looks up the fixed ratings of the built-in bots that define the rating scale: `random` and the
+//! levels.
 
 use crate::bots::Program;
 use crate::engine::builtin::Builtin;
@@ -6,18 +7,23 @@ use crate::engine::level::Level;
 use crate::othello::Size;
 use crate::store::Manifest;
 
-/// The bots that define the scale, weakest first.
+/// Returns the built-in bots that define the fixed rating scale, weakest first: `random` and the
+/// levels.
 pub fn rungs() -> Vec<Builtin> {
     [Builtin::Random].into_iter().chain(Level::all().map(Builtin::Level)).collect()
 }
 
+/// Returns the fixed Elo ratings of `random` and the levels on a board of `size`, lowest first.
 pub fn ratings_of_rungs(size: Size) -> Vec<f64> {
     rungs().into_iter().filter_map(|rung| rung.rating(size)).collect()
 }
 
-/// By bot. `random` alone, at the very end of the scale, is too little to rate by.
+/// Returns the fixed rating of each of a run's bots, or `None` for a bot that does not define the
+/// scale. All are `None` unless the run has a level, because `random` alone, at the very bottom of
+/// the scale, is not enough to rate other bots by.
 pub fn known_ratings(manifest: &Manifest) -> Vec<Option<f64>> {
-    // A level that is entered to be rated has to earn its rating.
+    // A level that the user entered to be rated is measured like any other bot, and gets no fixed
+    // rating.
     let entered = manifest.rules.entered.unwrap_or(0);
     let builtins = || {
         manifest.bots.iter().enumerate().map(|(place, bot)| match bot.program {

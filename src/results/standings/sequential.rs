@@ -1,4 +1,5 @@
-//! Feeds a sequential test whole pairs in the order of their rounds, whatever order they end in.
+//! Runs the sequential test (`--sprt`) on a run's games. The test gets complete pairs of games in
+//! the order of their rounds, regardless of the order in which the games finish.
 
 use std::collections::BTreeMap;
 
@@ -8,35 +9,48 @@ use crate::game::record::GameResult;
 use crate::stats::NotConverged;
 use crate::stats::sprt::{Hypothesis, Sprt};
 
+/// The most points that are kept for the chart of the log-likelihood ratio.
 const MOST_TRACE_POINTS: usize = 256;
+/// The bot that a sequential test is about, which is listed first.
 pub const NEW: BotId = BotId(0);
+/// The bot that a sequential test compares the new bot with, which is listed second.
 pub const BASELINE: BotId = BotId(1);
 
+/// The reason why a sequential test stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
+    /// The log-likelihood ratio reached the bound for this hypothesis.
     Accepted(Hypothesis),
-    /// More rounds would only replay openings that have told all they can.
+    /// The test is undecided, because more rounds would only replay openings and add no
+    /// information.
     OpeningsUsedUp,
-    /// H1's bound was reached, with a forfeit by the baseline in more than a tenth of the pairs.
+    /// The test is undecided: the new bot would pass, but the baseline forfeited a game in more
+    /// than a tenth of the pairs.
     RestsOnForfeits,
 }
 
+/// The state of a sequential probability ratio test between the first two bots of a run.
 pub struct Sequential {
     pub sprt: Sprt,
     pub rounds: u64,
+    /// The log-likelihood ratio after the rounds counted so far.
     pub llr: f64,
     pub verdict: Option<Verdict>,
-    /// The LLR after evenly spaced rounds.
+    /// The history of the test for its chart: evenly spaced round numbers, each with the
+    /// log-likelihood ratio after that round.
     pub trace: Vec<(u64, f64)>,
     trace_spacing: u64,
-    /// Counted pairs that hold a forfeit by the baseline.
+    /// The number of counted pairs of games in which the baseline bot forfeited a game.
     pub forfeited_pairs: u64,
-    /// A limit on forfeits that the user has set replaces the rule on the baseline's.
+    /// The value of `--max-forfeits`. If it is set, it replaces the rule that a pass must not rest
+    /// on the baseline's forfeits.
     max_forfeits: Option<u64>,
-    /// By bot, in the rounds so far. Merged shards hold later games too, which decide nothing.
+    /// The number of forfeits by each of the two bots in the rounds counted so far. Merged shards
+    /// can hold later games too, and forfeits in those games do not affect the test.
     forfeits: [u64; 2],
     counted: Pairings,
-    /// By round.
+    /// Finished games that wait for the other game of their pair or for an earlier round, keyed by
+    /// round.
     early: BTreeMap<u64, Vec<GameResult>>,
 }
 
@@ -62,7 +76,7 @@ impl Sequential {
         Sequential { trace: self.trace.clone(), counted, early: BTreeMap::new(), ..*self }
     }
 
-    /// The rounds that the LLR rests on.
+    /// Returns the totals of the games that the test has counted in its log-likelihood ratio.
     pub fn counted(&self) -> PairingTally {
         self.counted.get(&[NEW, BASELINE]).cloned().unwrap_or_default()
     }
@@ -82,6 +96,8 @@ impl Sequential {
         Ok(())
     }
 
+    /// Adds the next round's pair of games to the test, and updates the log-likelihood ratio and
+    /// the verdict. The pair is not counted if a bot is over `--max-forfeits`.
     fn count(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
         for bot in pair.iter().filter_map(GameResult::forfeiter) {
             self.forfeits[bot.0] += 1;

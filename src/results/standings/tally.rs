@@ -1,4 +1,4 @@
-//! The running totals of a run.
+//! Keeps the running totals of a run, for each bot and each pairing.
 
 use std::collections::BTreeMap;
 
@@ -13,18 +13,22 @@ use crate::game::record::{Effort, Ending, Record};
 use crate::othello::{ByColor, Color, Size};
 use crate::store::Manifest;
 
+/// The running totals of one bot against all its opponents.
 #[derive(Clone, Debug, Default)]
 pub struct BotTally {
     pub performance: Performance,
     pub by_color: ByColor<Results>,
     pub effort: Effort,
-    /// How many finished games ended with each lead in discs.
+    /// For each final lead in discs, the number of games that the bot played to the end with that
+    /// lead.
     pub margins: BTreeMap<i8, u64>,
     pub forfeits: BTreeMap<Ending, Forfeits>,
-    /// Its timeouts in which it was ready to run and got little CPU.
+    /// The number of the bot's timeouts in which it was ready to run but got little CPU time.
     pub starved: u64,
 }
 
+/// The count of one bot's forfeits of one kind, with the number and the cause of the first such
+/// game.
 #[derive(Clone, Debug)]
 pub struct Forfeits {
     pub count: u64,
@@ -32,23 +36,26 @@ pub struct Forfeits {
     pub first_cause: String,
 }
 
+/// The running totals of a run, from which its standings and reports are made.
 pub struct Tally {
+    /// The numbers of the games that have been counted.
     pub done: NumberSet,
     pub last_round_played: u64,
     pub bots: Vec<BotTally>,
-    /// Those that have met, or that are sure to.
+    /// The totals for every two bots that have played each other or are scheduled to.
     pub pairings: Pairings,
-    /// From Black's side.
+    /// Black's losses, draws and wins over all games.
     pub by_color: Results,
     pub timeline: Timeline,
     pub sequential: Option<Sequential>,
     pub samples: Samples,
-    /// By bot: the ratings of those that stand on the fixed scale.
+    /// For each bot, its fixed rating if it is one of the built-in bots that define the rating
+    /// scale.
     pub(super) known_ratings: Vec<Option<f64>>,
     pub(super) size: Size,
-    /// By bot.
+    /// For each bot, the most games that it may forfeit, or `None` if it has no limit.
     max_forfeits: Vec<Option<u64>>,
-    /// The first bot to have forfeited more games than that.
+    /// The first bot that forfeited more games than `--max-forfeits` allows.
     pub over_forfeit_limit: Option<BotId>,
 }
 
@@ -77,7 +84,8 @@ impl Tally {
         }
     }
 
-    /// For another thread to make tables of. It cannot take further games.
+    /// Returns a copy of the totals from which another thread can make a report. Games must not be
+    /// added to the copy.
     pub fn copy_of_figures(&self) -> Tally {
         Tally {
             done: self.done.clone(),
@@ -97,12 +105,14 @@ impl Tally {
         self.sequential.as_ref()?.verdict
     }
 
-    /// Whether the results end the run, whatever games are left.
+    /// Returns whether the run must stop even if games are left, because the sequential test has a
+    /// verdict or a bot is over the forfeit limit.
     pub fn ends_the_run(&self) -> bool {
         self.verdict().is_some() || self.over_forfeit_limit.is_some()
     }
 
-    /// Fails only if a figure cannot be worked out.
+    /// Adds a finished game to the totals. Fails only if the sequential test's log-likelihood ratio
+    /// cannot be computed.
     pub fn add(&mut self, record: Record) -> anyhow::Result<()> {
         let fixture = record.fixture;
         self.done.insert(fixture.number);
@@ -128,7 +138,8 @@ impl Tally {
         }
         if let Some(sequential) = &mut self.sequential {
             sequential.add(result)?;
-            // It gives a verdict only if nobody was over the limit by then.
+            // The test gives a verdict only if no bot was over the forfeit limit by that round, so
+            // a verdict overrides forfeits from later rounds.
             self.over_forfeit_limit.take_if(|_| sequential.verdict.is_some());
         }
         self.samples.offer(record);
@@ -141,7 +152,9 @@ impl BotTally {
         self.forfeits.values().map(|forfeits| forfeits.count).sum()
     }
 
-    /// A bot whose every opponent forfeited first has had no chance to move.
+    /// Returns whether the bot has made no legal move, and has either forfeited or played no game.
+    /// A bot whose opponents all forfeited before its first turn does not count, because it had no
+    /// chance to move.
     pub fn never_moved(&self) -> bool {
         self.effort.moves == 0
             && (!self.forfeits.is_empty() || self.performance.results.games() == 0)
@@ -157,7 +170,8 @@ impl BotTally {
             let discs = record.game.position().counts();
             *self.margins.entry(discs[color] as i8 - discs[!color] as i8).or_default() += 1;
         }
-        // A game that neither bot could start counts for neither.
+        // A game that neither bot could start has no winner, and counts as a forfeit for neither
+        // bot.
         if record.ending.is_forfeit() && record.outcome.winner() == Some(!color) {
             let first = || Forfeits {
                 count: 0,

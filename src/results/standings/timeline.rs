@@ -1,10 +1,12 @@
-//! Each bot's pairs over the rounds, in a bounded number of spans.
+//! Records how each bot's results develop over the rounds of a run, in a bounded amount of memory.
 
 use crate::game::BotId;
 use crate::stats::pairs::Pairs;
 
 const MOST_SPANS: u64 = 128;
 
+/// Each bot's results, grouped into spans of consecutive rounds. Neighbouring spans are merged when
+/// there would be more than `MAX_SPANS`.
 #[derive(Clone)]
 pub struct Timeline {
     rounds_in_span: u64,
@@ -16,6 +18,8 @@ impl Timeline {
         Timeline { rounds_in_span: 1, spans_by_bot: vec![Vec::new(); bots] }
     }
 
+    /// Returns the results of `bot` in the span that holds `round`, so that a pair of games can be
+    /// added to them.
     pub(super) fn pairs_of(&mut self, bot: BotId, round: u64) -> &mut Pairs {
         while round > self.rounds_in_span * MOST_SPANS {
             self.rounds_in_span *= 2;
@@ -32,7 +36,7 @@ impl Timeline {
         &mut spans[index]
     }
 
-    /// All of a bot's pairs up to the last round of each span, and that round.
+    /// Returns the last round of each span, with the cumulative results of `bot` up to that round.
     pub(super) fn running_totals(&self, bot: BotId) -> impl Iterator<Item = (u64, Pairs)> {
         (1..).zip(&self.spans_by_bot[bot]).scan(Pairs::default(), |total, (span, &pairs)| {
             *total = *total + pairs;

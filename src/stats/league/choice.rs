@@ -1,4 +1,5 @@
-//! Chooses a league's next batch of pairs.
+//! Chooses which bots of a league play each other next. The unit is a pair of games: one opening,
+//! played once with each colour.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -9,23 +10,28 @@ use crate::stats::elo::{PER_LOG_ODDS, expected_score};
 use crate::stats::pairs::Pairs;
 use crate::stats::rating::reach;
 
-/// A newcomer's first pairs, spread over the whole field.
+/// The number of pairs of games that a new bot plays first, against opponents from the whole range
+/// of ratings.
 const FIRST_PAIRS: usize = 8;
+/// The fewest pairs of games that are planned in one batch for a bot that needs more games.
 const FEWEST_PAIRS: f64 = 4.0;
-/// A bot's batch is shared among at most this many pairings.
+/// The most pairings among which the games planned for one bot in a batch are shared.
 const SHORTLIST: usize = 12;
-/// How far, in Elo, two bots' own gap is supposed to stray from the gap between their ratings.
-/// It makes a pairing worth less the more it has played, so that a circle of bots evens out.
+/// How far, in Elo, two bots' head-to-head result is assumed to differ from their ratings because
+/// of playing style. It makes a pairing less useful the more games it has had, so that games are
+/// spread evenly among bots that beat each other in a circle.
 const STYLE_ELO: f64 = 50.0;
 
-/// Where starts are slow, a pairing that has not played is worth this share of what it would be.
+/// The factor by which a pairing that has never played is valued less, when bots are slow to start.
 const WORTH_OF_A_STRANGER: f64 = 0.4;
 
-/// Pairings, lower number first, once for each pair to be played.
+/// A list of games to play. Each entry holds two bot numbers, the lower first, and stands for one
+/// pair of games.
 type Batch = Vec<[usize; 2]>;
 
 impl Placing<'_> {
-    /// At most `most` pairs, and none once every bot is placed. Those of one pairing come together.
+    /// Returns the next pairs of games to play, at most `most`, with the entries for the same two
+    /// bots next to each other. The list is empty once no bot needs more games.
     pub fn next_batch(&self, most: usize) -> Batch {
         let is_new = |&bot: &usize| {
             self.places[bot] == Some(Placement::Wanted) && self.ratings[bot].is_none()
@@ -40,7 +46,8 @@ impl Placing<'_> {
         batch
     }
 
-    /// The newcomers take turns, so that a batch which is cut short is still fair.
+    /// Returns the first pairs of games for the bots that have no rating yet. These newcomers take
+    /// turns in the list, so that a batch that is cut short is still fair.
     fn introduce(&self, newcomers: &[usize]) -> Batch {
         let mut pool: Vec<usize> = self.ladder.rungs.iter().map(|rung| rung.bot).collect();
         let rated = pool.len();
@@ -55,7 +62,8 @@ impl Placing<'_> {
         }
         let pairing = |turn: usize, index: usize| {
             let place = if needs_company {
-                // Each meets the next in its first turn, which links them all.
+                // In its first turn each newcomer plays the next bot in the pool, so that games
+                // connect all the newcomers.
                 (rated + index + 1 + turn * (pool.len() - 1) / FIRST_PAIRS) % pool.len()
             } else {
                 (turn * rated + (rated / 2 + index) % rated) / FIRST_PAIRS
@@ -68,11 +76,14 @@ impl Placing<'_> {
     }
 }
 
+/// The working state for choosing one batch of league games among bots that already have ratings.
 struct BatchPlanner<'a> {
     placing: &'a Placing<'a>,
-    /// By candidate: its pairs, with those planned.
+    /// For each candidate pairing, the number of pairs of games that it has played or that are
+    /// planned for it.
     pairs: Vec<f64>,
-    /// By candidate: the information in one pair, less what replayed openings take away.
+    /// For each candidate pairing, the Fisher information in one more pair of games, reduced if the
+    /// pairing replays openings.
     information: Vec<f64>,
     games_left: BTreeMap<usize, f64>,
 }
@@ -91,7 +102,9 @@ impl<'a> BatchPlanner<'a> {
         BatchPlanner { placing, pairs, information, games_left: placing.ladder.games_left.clone() }
     }
 
-    /// The bots take turns, the least certain first. A pair serves both of its bots.
+    /// Plans pairs of games until each bot has its quota or there are at least `most`. The bots
+    /// take turns, the least precisely rated first. A pair of games counts towards the quota of
+    /// both of its bots.
     fn plan(mut self, most: usize) -> Batch {
         let mut needs: Vec<&Need> = self.placing.needs.iter().collect();
         needs.sort_by(|a, b| b.reach.total_cmp(&a.reach));
@@ -119,7 +132,8 @@ impl<'a> BatchPlanner<'a> {
         batch
     }
 
-    /// Half of the pairs that the bot seems to lack, and no more than it has: its rating may move.
+    /// Returns how many pairs of games to plan for a bot: about half of what it seems to need. The
+    /// number is capped at what the bot has already played, because its rating may still change.
     fn share(&self, need: &Need) -> usize {
         let within = self.placing.league.within;
         let pairs_between_equals = (reach(2.0) / within).powi(2);
@@ -128,7 +142,9 @@ impl<'a> BatchPlanner<'a> {
         (lacking / 2.0).max(pairs_between_equals / 25.0).min(played).max(FEWEST_PAIRS) as usize
     }
 
-    /// Mostly the bot's own pairings, but also any weak link between it and the rest of the field.
+    /// Returns the indices of the candidate pairings that would most improve one bot's rating, best
+    /// first. Most involve the bot itself, but a poorly measured link between it and the rest of
+    /// the league can be listed too.
     fn shortlist(&self, need: &Need) -> Vec<usize> {
         let mut worths: Vec<(f64, usize)> = (0..self.pairs.len())
             .map(|candidate| (self.worth(need, candidate), candidate))
@@ -143,6 +159,9 @@ impl<'a> BatchPlanner<'a> {
         worths.into_iter().map(|(_, candidate)| candidate).collect()
     }
 
+    /// Plans one pair of games for the most useful pairing in `shortlist`, and returns its two
+    /// bots. Returns `None` if the list is empty, or if that pairing crosses a wide rating gap that
+    /// has no games left.
     fn take_best(&mut self, need: &Need, shortlist: &[usize]) -> Option<[usize; 2]> {
         let candidates = &self.placing.ladder.candidates;
         let worth = |candidate: usize| self.worth(need, candidate);
@@ -157,7 +176,8 @@ impl<'a> BatchPlanner<'a> {
         Some(candidates[best].bots)
     }
 
-    /// By how much one more pair would lower the variance of the bot's rating.
+    /// Estimates by how much one more pair of games for the pairing `candidate` would lower the
+    /// variance of the rating of the bot in `need`.
     fn worth(&self, need: &Need, candidate: usize) -> f64 {
         let [a, b] = self.placing.ladder.candidates[candidate].bots;
         let information = self.information[candidate];

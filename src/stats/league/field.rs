@@ -1,35 +1,46 @@
-//! A league's bots and games, as the statistics see them.
+//! Defines the input to a league's statistics: its bots, their results and the target precision.
 
 use std::collections::BTreeSet;
 
 use crate::stats::rating::Encounter;
 
-/// The gap at which the stronger bot scores 80%. Beyond it, games tell little.
+/// The Elo difference at which the stronger bot scores 80%. Games between bots that are further
+/// apart say little about their ratings.
 pub const FAR: f64 = 240.8;
 
-/// How many games are spent on a gap that is wider than that.
+/// The most games that a league spends on measuring a gap between neighbouring bots that is wider
+/// than [`MAX_USEFUL_ELO_GAP`].
 pub const GAMES_ACROSS_A_GAP: f64 = 500.0;
 
+/// The part that a bot plays when a league's games are scheduled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Plays until it is placed.
+    /// The bot plays until its rating is as precise as the league's target.
     Current,
-    /// Plays when that helps to place another.
+    /// The bot is an earlier version, and plays only when that helps to rate another bot.
     Former,
+    /// The bot plays no more games, but its past results still count.
     Retired,
 }
 
+/// The input to a league's ratings and scheduling: the bots' roles, their results so far, and the
+/// target precision.
 pub struct LeagueField<'a> {
     pub roles: &'a [Role],
     pub encounters: &'a [Encounter],
-    /// Pairings, lower number first, that have learnt all they can from the openings.
+    /// The pairings that would learn nothing from more games, because they have used up the
+    /// openings. Each lists the lower bot number first.
     pub used_up: &'a BTreeSet<[usize; 2]>,
-    /// The target for half of a 95% interval, in Elo.
+    /// The target margin of error of a rating, in Elo: half the width of its 95% confidence
+    /// interval.
     pub within: f64,
-    /// By bot, the ratings of those that define the fixed scale. If there are any, the target is about that scale.
+    /// For each bot, its fixed rating if it is one of the built-in bots that define the rating
+    /// scale. If any bot has a fixed rating, the target precision applies to ratings on that scale.
     pub known_ratings: &'a [Option<f64>],
-    /// Whether each further opponent costs the loading of a model.
+    /// Whether bots are slow to start, because each must load a model. The league then prefers
+    /// opponents that a bot has already played.
     pub starts_are_slow: bool,
-    /// A bot, and the rating that it is given. It decides no game.
+    /// A bot and the rating that the user gave it, relative to which the other ratings are shown.
+    /// It does not affect which games are played.
     pub anchor: Option<(usize, f64)>,
 }

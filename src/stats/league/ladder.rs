@@ -1,4 +1,5 @@
-//! The rated bots that still play, in order, and the pairings among them that are worth playing.
+//! Sorts a league's active bots by rating, and lists the pairings among them that are worth
+//! playing.
 
 use std::collections::BTreeMap;
 
@@ -6,27 +7,33 @@ use super::field::{FAR, GAMES_ACROSS_A_GAP, LeagueField, Role};
 use crate::stats::rating::Rating;
 use crate::stats::rating::groups::linked;
 
+/// A league's rated, active bots in order of rating, with the pairings among them that are worth
+/// playing.
 pub struct Ladder {
-    /// Weakest first.
+    /// The rated bots that have not retired, weakest first.
     pub rungs: Vec<Rung>,
     pub candidates: Vec<Candidate>,
-    /// By the rung below it, the games that each wide gap may still be given.
+    /// How many more games may be played across each wide rating gap. The key is the index, in
+    /// order of rating, of the bot just below the gap.
     pub games_left: BTreeMap<usize, f64>,
-    /// By bot.
+    /// The number of games that each bot has played, indexed by bot number.
     pub games: Vec<f64>,
 }
 
+/// A bot's number and its Elo rating.
 #[derive(Clone, Copy)]
 pub struct Rung {
     pub bot: usize,
     pub elo: f64,
 }
 
+/// Two bots whose games against each other would improve the league's ratings.
 pub struct Candidate {
-    /// Lower number first.
+    /// The numbers of the two bots, the lower number first.
     pub bots: [usize; 2],
     pub elo_gap: f64,
-    /// The rung below the wide gap that lies between them.
+    /// Identifies the wide rating gap between the two bots, if there is one, by the index in order
+    /// of rating of the bot just below the gap.
     pub across: Option<usize>,
 }
 
@@ -64,6 +71,8 @@ impl Ladder {
         ladder
     }
 
+    /// Returns the useful pairings of the bot at index `lower`, in order of rating, with stronger
+    /// bots. A pairing may cross a wide rating gap only while that gap has games left.
     fn candidates_above(&self, lower: usize) -> impl Iterator<Item = Candidate> {
         let own = self.rungs[lower];
         let next_gap = self.games_left.range(lower..).next();
@@ -86,7 +95,8 @@ impl Ladder {
         })
     }
 
-    /// The sets of bots within which further games can narrow every gap.
+    /// Returns the groups of bots that useful pairings connect. Within such a group, more games can
+    /// make every rating difference more precise.
     pub fn neighbourhoods(&self) -> Vec<Vec<usize>> {
         let labels = linked(self.games.len(), self.candidates.iter().map(|pairing| pairing.bots));
         let mut sets = BTreeMap::<usize, Vec<usize>>::new();
@@ -94,7 +104,8 @@ impl Ladder {
         sets.into_values().collect()
     }
 
-    /// The nearest bot, if even that is far and `bot` has had its share of games.
+    /// Returns the bot whose rating is nearest to that of `bot`, but only if the gap between them
+    /// is wide and `bot` has already played the most games that a wide gap gets.
     pub fn far_from(&self, bot: usize) -> Option<usize> {
         let own = self.rungs.iter().find(|rung| rung.bot == bot)?;
         let gap = |other: &Rung| (other.elo - own.elo).abs();

@@ -1,4 +1,5 @@
-//! Which of a league's bots are placed, and which games would tell most about the others.
+//! Decides which of a league's bots are rated precisely enough, and which games would best improve
+//! the ratings of the other bots.
 
 mod choice;
 pub mod field;

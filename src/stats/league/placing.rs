@@ -1,5 +1,5 @@
-//! Which of a league's bots are placed.
-//! Everything follows from the totals of the games so far.
+//! Fits a league's ratings, and decides for each bot whether its rating is precise enough or needs
+//! more games. The answer depends only on the totals of the games so far.
 
 use super::field::{LeagueField, Role};
 use super::ladder::Ladder;
@@ -9,37 +9,47 @@ use crate::stats::rating::fit::{Centre, Fit, Spread};
 use crate::stats::rating::groups::linked;
 use crate::stats::rating::{Encounter, Field, Rating, reach};
 
-/// Where doubt that no game can remove takes more than this share of the target, the target is out of reach.
+/// The largest share of the target margin of error that may be taken up by uncertainty that no game
+/// can remove. Above this share, the target counts as unreachable.
 const MOST_LASTING_DOUBT: f64 = 0.7;
 
-/// How a current bot stands with the target.
+/// The state of a league bot's rating: whether it needs more games, and if not, why not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placement {
+    /// The bot needs more games to reach the target precision.
     Wanted,
+    /// The bot's rating is as precise as the target.
     Within,
-    /// It scores over 80% or under 20% against this bot, its nearest.
+    /// The bot scores over 80% or under 20% even against the nearest-rated bot, whose number this
+    /// holds.
     FarFrom(usize),
-    /// It is placed among its neighbours, but no game can fix them against the rest of the field.
+    /// The bot's rating is precise relative to the bots near it, but no game can make that group's
+    /// rating precise relative to the rest of the league.
     AmongNeighbours,
-    /// No opponent is left from which it could learn more.
+    /// No opponent is left against which more games would improve the bot's rating.
     WithoutOpponents,
 }
 
+/// A league's fitted ratings, with a decision for each bot on whether it needs more games.
 pub struct Placing<'a> {
     pub(super) league: &'a LeagueField<'a>,
-    /// By bot, against the mean of the field.
+    /// Each bot's rating relative to the mean of the league, indexed by bot number.
     pub ratings: Vec<Option<Rating>>,
-    /// Against the anchor, if there is one and it has a rating.
+    /// Each bot's rating relative to the anchor bot, or `None` unless the league has an anchor that
+    /// has been rated.
     pub anchored: Option<Vec<Option<Rating>>>,
-    /// `None` for a bot that is not current.
+    /// For each bot, whether its rating needs more games. It is `None` for a former or retired bot.
     pub places: Vec<Option<Placement>>,
-    /// The bots whose mean the ratings are against, if that is not the whole field.
+    /// The bots whose mean rating is the zero of `ratings`, or `None` if the zero is the mean of
+    /// all bots.
     pub core: Option<Vec<usize>>,
     pub(super) ladder: Ladder,
+    /// The rated bots that need more games.
     pub(super) needs: Vec<Need>,
 }
 
 impl LeagueField<'_> {
+    /// Fits the league's ratings, and decides for each current bot whether it needs more games.
     pub fn place(&self) -> Result<Placing<'_>, NotConverged> {
         let field = self.main_field();
         let fit = (!field.members.is_empty()).then(|| field.fit(Spread::Unbiased)).transpose()?;
@@ -71,8 +81,9 @@ impl LeagueField<'_> {
         Ok(placing)
     }
 
-    /// Fits the ratings with the levels held at theirs, as the standings do. Returns that fit and one
-    /// of the levels, or `None` if no level has played in `field`.
+    /// Fits the ratings with the built-in levels held at their fixed ratings, as the standings do.
+    /// Returns the fit and the member index of one level, or `None` if no level has played in
+    /// `field`.
     fn fit_to_the_scale(&self, field: &Field) -> Result<Option<(Fit, usize)>, NotConverged> {
         let strength = |&bot: &usize| Some((*self.known_ratings.get(bot)?)? / PER_LOG_ODDS);
         let known = Vec::from_iter(field.members.iter().map(strength));
@@ -95,13 +106,15 @@ impl LeagueField<'_> {
 }
 
 impl Placing<'_> {
-    /// Returns the mean that the ratings are against. It leaves out bots whose gap to the rest is too uncertain.
+    /// Returns the mean strength that the ratings are measured from. Bots whose gap to the largest
+    /// group is too uncertain are left out of the mean, and the ratings are then shifted to match.
     fn find_middle(&mut self, field: &Field, fit: &Fit) -> Centre {
         let middle = centre_of(&field.members, field, fit);
         let largest = self.ladder.neighbourhoods().into_iter().max_by_key(Vec::len);
         let Some(largest) = largest.filter(|bots| bots.len() > 1) else { return middle };
         let core = centre_of(&largest, field, fit);
-        // The rating of a bot that wins every game is a guess, which must not blur everyone else's.
+        // The rating of a bot that wins every game is only a guess, and must not widen the other
+        // bots' intervals by being part of the mean.
         if !self.are_adrift(&core, &middle) {
             return middle;
         }
@@ -110,12 +123,14 @@ impl Placing<'_> {
         core
     }
 
-    /// Whether the gap between two groups is so uncertain that the target is out of reach across it.
+    /// Returns whether the difference between two groups' mean strengths is so uncertain that the
+    /// target precision cannot be reached across it.
     fn are_adrift(&self, one: &Centre, other: &Centre) -> bool {
         reach(one.variance_from(other)) > MOST_LASTING_DOUBT * self.league.within
     }
 
-    /// Says of each current bot whether its rating is within the target, as measured from `middle`.
+    /// Decides for each current bot whether its rating, measured from the mean strength `middle`,
+    /// is as precise as the target. Lists the bots that need more games.
     fn judge(&mut self, field: &Field, fit: &Fit, middle: &Centre) {
         let within = self.league.within;
         let is_level =
@@ -144,6 +159,8 @@ impl Placing<'_> {
         }
     }
 
+    /// Shifts all ratings so that `centre` is their zero, and recomputes their confidence intervals
+    /// relative to it.
     fn measure_from(&mut self, centre: &Centre, field: &Field, fit: &Fit) {
         for (bot, rating) in self.ratings.iter_mut().enumerate() {
             let Some(rating) = rating else { continue };
@@ -159,17 +176,21 @@ fn centre_of(bots: &[usize], field: &Field, fit: &Fit) -> Centre {
     fit.centre_of(&Vec::from_iter(bots.iter().map(|&bot| field.member(bot))))
 }
 
+/// Converts a list that is indexed like `field.members` to a list that is indexed by bot number.
+/// Bots without games get 0.
 fn by_bot(by_member: &[f64], field: &Field, bots: usize) -> Vec<f64> {
     let mut values = vec![0.0; bots];
     field.members.iter().zip(by_member).for_each(|(&bot, &value)| values[bot] = value);
     values
 }
 
-/// A rated bot that is not placed yet.
+/// A rated bot whose rating is not yet as precise as the league's target.
 pub struct Need {
     pub bot: usize,
-    /// Half of its interval.
+    /// The margin of error of the bot's rating, in Elo: half the width of its 95% confidence
+    /// interval.
     pub reach: f64,
-    /// How its rating moves with each bot's points.
+    /// How much the bot's rating changes when each bot scores one more point, indexed by bot
+    /// number.
     pub response: Vec<f64>,
 }

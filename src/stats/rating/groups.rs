@@ -1,4 +1,5 @@
-//! Which bots the games tie together, and which gaps they leave without a bound.
+//! Finds which bots are connected by games, and which rating differences have no finite bound
+//! because one side won every game.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -7,7 +8,8 @@ use petgraph::visit::Dfs;
 
 use super::Encounter;
 
-/// For each bot a label, which is the same for bots that a chain of `links` joins.
+/// Returns a connected-component label for each bot. Two bots have the same label if a chain of
+/// `links` joins them.
 pub fn linked(bots: usize, links: impl IntoIterator<Item = [usize; 2]>) -> Vec<usize> {
     let mut sets = UnionFind::new(bots);
     for [bot, opponent] in links {
@@ -16,12 +18,15 @@ pub fn linked(bots: usize, links: impl IntoIterator<Item = [usize; 2]>) -> Vec<u
     sets.into_labeling()
 }
 
-/// Bots that have taken points from each other, directly or through others. The games bound
-/// every gap within a group, and no gap between two.
+/// A set of bots that have all taken points from each other, directly or through other bots: a
+/// strongly connected component. Rating differences are finite within a group, and have no bound
+/// between two groups.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Group {
     pub bots: Vec<usize>,
+    /// Whether a bot in the group has won or drawn against a bot outside the group.
     pub has_scored_outside: bool,
+    /// Whether a bot in the group has lost or drawn against a bot outside the group.
     pub has_conceded_outside: bool,
 }
 
@@ -35,7 +40,8 @@ impl Group {
     }
 }
 
-/// The groups among the bots that have played. None took a point from an earlier one.
+/// Splits the bots that have played into groups whose members have taken points from each other.
+/// The groups are ordered so that no group took a point from an earlier group.
 pub fn groups(bots: usize, encounters: &[Encounter]) -> Vec<Group> {
     let graph = scoring_graph(bots, encounters);
     let mut groups = Vec::new();
@@ -59,11 +65,13 @@ pub fn groups(bots: usize, encounters: &[Encounter]) -> Vec<Group> {
     groups
 }
 
-/// For each bot, whether the games bound its gap to the `known` bots from below, and from above.
+/// Returns, for each bot, whether the games give its rating a lower bound and an upper bound,
+/// relative to the bots whose rating is `known`.
 pub fn bounded_against(known: &[bool], encounters: &[Encounter]) -> Vec<[bool; 2]> {
     let mut graph = scoring_graph(known.len(), encounters);
     let [below, above] = [(); 2].map(|()| {
-        // Against the edges lie the bots that took points from known ones; along them, those that gave some.
+        // The first search goes against the edges, and finds the bots that took points from known
+        // bots. The second goes along the edges, and finds the bots that gave points to known bots.
         graph.reverse();
         let mut search = Dfs::empty(&graph);
         search.stack.extend((0..known.len()).filter(|&bot| known[bot]).map(NodeIndex::new));
@@ -73,7 +81,8 @@ pub fn bounded_against(known: &[bool], encounters: &[Encounter]) -> Vec<[bool; 2
     (0..known.len()).map(|bot| [below[bot], above[bot]]).collect()
 }
 
-/// An edge leads from a bot to each opponent that it has taken points from.
+/// Builds a directed graph with an edge from each bot to every opponent that it has taken points
+/// from.
 fn scoring_graph(bots: usize, encounters: &[Encounter]) -> DiGraph<(), ()> {
     let mut graph = DiGraph::new();
     let nodes: Vec<NodeIndex> = (0..bots).map(|_| graph.add_node(())).collect();

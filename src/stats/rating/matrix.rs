@@ -1,17 +1,20 @@
-//! Square matrices, with just what a fit of ratings needs.
+//! Implements the few operations on square matrices that fitting ratings needs.
 //!
-//! A league breaks ties between pairings by the last bits of these sums. So their order is fixed:
-//! with another, a stored league would resume with other games.
+//! Do not change the order of the floating-point sums here. A league breaks ties between pairings
+//! by the last bits of these sums, so with another order a stored league would resume with
+//! different games.
 
 use std::ops::{Index, IndexMut};
 
-/// Up to this size, a product is worked out column by column.
+/// The largest matrix size at which a product is computed column by column, instead of by the
+/// `matrixmultiply` crate.
 const SMALL: usize = 5;
 
+/// A square matrix of floating-point numbers.
 #[derive(Clone)]
 pub struct Matrix {
     size: usize,
-    /// Column after column.
+    /// The matrix's entries, in column-major order.
     cells: Vec<f64>,
 }
 
@@ -48,7 +51,8 @@ impl Matrix {
         let step = size as isize;
         let (left, right, out) =
             (self.cells.as_ptr(), other.cells.as_ptr(), product.cells.as_mut_ptr());
-        // SAFETY: all three have `size * size` cells, laid out with these steps.
+        // SAFETY: all three matrices have `size * size` cells in column-major order, which is what
+        // the strides `1` and `step` describe.
         unsafe {
             matrixmultiply::dgemm(
                 size, size, size, 1.0, left, 1, step, right, 1, step, 0.0, out, 1, step,
@@ -57,7 +61,8 @@ impl Matrix {
         product
     }
 
-    /// `None` unless it is positive definite.
+    /// Returns the matrix's Cholesky decomposition, or `None` unless the matrix is positive
+    /// definite.
     pub fn cholesky(mut self) -> Option<Cholesky> {
         let size = self.size;
         for place in 0..size {
@@ -74,7 +79,7 @@ impl Matrix {
     }
 }
 
-/// By row, then column.
+/// Indexes a matrix by `(row, column)`.
 impl Index<(usize, usize)> for Matrix {
     type Output = f64;
 
@@ -89,11 +94,12 @@ impl IndexMut<(usize, usize)> for Matrix {
     }
 }
 
-/// The lower triangular factor of a matrix.
+/// The Cholesky decomposition of a matrix, stored as its lower triangular factor.
 pub struct Cholesky(Matrix);
 
 impl Cholesky {
-    /// Turns `vector` into what the matrix would turn into it.
+    /// Solves `A x = vector`, where `A` is the matrix that was decomposed, and overwrites `vector`
+    /// with `x`.
     pub fn solve(&self, vector: &mut [f64]) {
         for place in 0..vector.len() {
             let column = self.0.column(place);
@@ -118,11 +124,13 @@ impl Cholesky {
     }
 }
 
+/// Adds `factor` times `vector` to `sum`.
 fn add_multiple(sum: &mut [f64], factor: f64, vector: &[f64]) {
     sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);
 }
 
-/// Eight sums are kept side by side, which lets the processor work on them at once.
+/// Returns the dot product of two vectors. It keeps eight partial sums, so that the processor can
+/// work on them in parallel.
 pub fn dot(one: &[f64], other: &[f64]) -> f64 {
     let [(one, one_rest), (other, other_rest)] = [one, other].map(<[f64]>::as_chunks::<8>);
     let mut sums = [0.0; 8];

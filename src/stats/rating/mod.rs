@@ -1,4 +1,5 @@
-//! Bradley-Terry ratings for a whole field, with sandwich errors from the spread of the pairs.
+//! Computes Elo ratings for all bots of a run with the Bradley-Terry model. The confidence
+//! intervals come from the sandwich (robust) estimator, using the variance of the pairs of games.
 
 mod encounter;
 pub mod fit;
@@ -11,7 +12,8 @@ use fit::{Fit, Spread};
 
 pub use encounter::Encounter;
 
-/// An end of the interval is `None` where the games set no bound.
+/// A bot's Elo rating with its 95% confidence interval. An end of the interval is `None` if the
+/// games set no bound there, as when the bot won every game.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rating {
     pub elo: f64,
@@ -30,8 +32,8 @@ impl Rating {
     }
 }
 
-/// Elo against the field's average. A bot without games has no rating, and nobody has one until
-/// games link all the others.
+/// Returns each bot's Elo rating relative to the mean of all bots. A bot without games has no
+/// rating. No bot has a rating until chains of games connect all the bots that have played.
 pub fn rate(bots: usize, encounters: &[Encounter]) -> Result<Vec<Option<Rating>>, NotConverged> {
     let field = Field::new(bots, encounters.iter().copied());
     let labels = groups::linked(field.members.len(), field.encounters.iter().map(|met| met.bots));
@@ -41,7 +43,8 @@ pub fn rate(bots: usize, encounters: &[Encounter]) -> Result<Vec<Option<Rating>>
     Ok(field.ratings(&field.fit(Spread::Cautious)?))
 }
 
-/// Elo on the scale that the bots with a `known` rating set, for all that games link to them.
+/// Returns each bot's Elo rating on the scale set by the bots whose rating is `known`. A bot has no
+/// rating unless a chain of games connects it to such a bot.
 pub fn rate_against(
     known: &[Option<f64>],
     encounters: &[Encounter],
@@ -68,10 +71,14 @@ pub fn rate_against(
     Ok(ratings)
 }
 
-/// The bots that have played, renumbered from 0.
+/// The bots that have played at least one game, with their results. These bots are called members,
+/// and are renumbered from 0 for fitting ratings.
 pub(super) struct Field {
+    /// The number of bots in the run, including the bots without games.
     bots: usize,
+    /// The original number of each bot that has played, in ascending order.
     pub members: Vec<usize>,
+    /// The results between the bots, which are identified here by their index in `members`.
     pub encounters: Vec<Encounter>,
 }
 
@@ -86,16 +93,19 @@ impl Field {
         Field { bots, members, encounters }
     }
 
+    /// Returns the index in `members` of the bot whose original number is `bot`.
     pub fn member(&self, bot: usize) -> usize {
         self.members.partition_point(|&member| member < bot)
     }
 
-    /// Games must link all members.
+    /// Fits the members' ratings. Chains of games must connect all members.
     pub fn fit(&self, spread: Spread) -> Result<Fit, NotConverged> {
         Fit::new(&self.encounters, &vec![None; self.members.len()], spread)
     }
 
-    /// By the bots' own numbers, with `anchor` at `elo` and intervals for the gap to it.
+    /// Returns the ratings, indexed by the bots' original numbers, shifted so that the bot `anchor`
+    /// is rated `elo`. Each confidence interval is for the difference from `anchor`. Returns `None`
+    /// if `anchor` has not played.
     pub fn ratings_against(
         &self,
         fit: &Fit,
@@ -114,14 +124,15 @@ impl Field {
         Some(ratings)
     }
 
-    /// By the bots' own numbers.
+    /// Returns the ratings relative to the members' mean, indexed by the bots' original numbers.
     pub fn ratings(&self, fit: &Fit) -> Vec<Option<Rating>> {
         let mut ratings = vec![None; self.bots];
         let groups = groups::groups(self.members.len(), &self.encounters);
         let in_company: usize =
             groups.iter().map(|group| group.bots.len()).filter(|&size| size > 1).sum();
         for group in groups {
-            // A few bots that lose every game must not leave the rest of a class without a bound.
+            // The main group keeps both ends of its intervals. Otherwise a few bots that lose every
+            // game would leave all other bots without an upper bound.
             let is_the_field = group.bots.len() > 1 && 2 * group.bots.len() > in_company;
             let bounded = [group.lost_every_game_outside(), group.won_every_game_outside()]
                 .map(|is_open| is_the_field || !is_open);
@@ -137,13 +148,15 @@ fn rating(fit: &Fit, member: usize, bounded: [bool; 2]) -> Rating {
     Rating::new(fit.strengths[member] * PER_LOG_ODDS, fit.variance(member), bounded)
 }
 
-/// Half of the 95% interval, in Elo, for a variance in log-odds.
+/// Returns the margin of error in Elo, which is half the width of the 95% confidence interval.
+/// `variance` is that of a strength in log-odds.
 pub(super) fn reach(variance: f64) -> f64 {
     Z95 * PER_LOG_ODDS * variance.sqrt()
 }
 
-/// Whether `best`, which is the highest of `among` ratings, is above `other` by more than chance.
-/// The highest of many is high by luck too, so the doubt is multiplied by the number of pairs (Bonferroni).
+/// Returns whether `best`, the highest of `among` ratings, is significantly above `other`. The
+/// highest of many ratings is partly high by luck, so the p-value is multiplied by the number of
+/// ways to choose two ratings (the Bonferroni correction).
 pub fn is_clearly_best(best: Rating, other: Rating, among: usize) -> bool {
     let Some((low, high)) = best.low.zip(other.high) else { return false };
     let deviation = (best.elo - low).hypot(high - other.elo) / (reach(1.0) / PER_LOG_ODDS);

@@ -1,4 +1,5 @@
-//! Holds our figures against fishtest's own.
+//! Checks the score, Elo, likelihood of superiority and log-likelihood ratio against values
+//! computed by fishtest, Stockfish's testing framework.
 
 use serde::Deserialize;
 
@@ -8,6 +9,7 @@ use crate::stats::estimate::{Estimate, large_sample_los};
 use crate::stats::pairs::{Moments, Pairs};
 use crate::stats::sprt::{Model, Sprt};
 
+/// A set of game results, with the statistics that fishtest computed for it.
 #[derive(Deserialize)]
 struct Case {
     name: String,
@@ -31,7 +33,9 @@ impl Case {
         );
     }
 
-    /// Returns whether the case is ordinary. At the edges fishtest's estimates are artefacts; its LLR is not.
+    /// Asserts that our statistics for `counts` equal fishtest's. If some outcome never occurred,
+    /// only the log-likelihood ratio is compared, because fishtest's other estimates are then
+    /// artefacts. Returns whether everything was compared.
     fn check<const K: usize>(&self, counts: [u64; K]) -> bool {
         if let Some(llr) = self.llr {
             let sprt = Sprt {

@@ -1,12 +1,14 @@
-//! Results of imagined bots, and the inputs that the oracles are run on.
+//! Generates simulated game results and test inputs, and provides simple numerical methods for the
+//! statistics tests.
 
 use crate::base::seed::Dice;
 use crate::stats::elo::expected_score;
 use crate::stats::pairs::Pairs;
 use crate::stats::rating::Encounter;
 
-/// The chances of a pair's five outcomes. A game is drawn up to one time in twenty, and a fifth of
-/// the openings are so lopsided that each bot wins one game, as far as the score leaves room.
+/// Returns the probabilities of the five outcomes of a pair of games, for a bot that leads by
+/// `elo`. Up to one game in twenty is drawn. Up to a fifth of the openings favour one colour so
+/// much that each bot wins one game.
 pub fn pair_chances(elo: f64) -> [f64; 5] {
     let score = expected_score(elo);
     let lopsided = f64::min(0.2, score.min(1.0 - score));
@@ -45,7 +47,7 @@ pub fn encounter(bots: [usize; 2], pairs: Pairs) -> Encounter {
     Encounter { bots, games: 2.0 * pairs.total() as f64, points: half_points as f64 / 2.0, pairs }
 }
 
-/// Every five counts whose sum is at most `most`.
+/// Returns every array of five counts whose sum is at most `most`.
 pub fn small_counts(most: u64) -> Vec<[u64; 5]> {
     (0..5).fold(vec![[0; 5]], |all, place| {
         let extended = all.into_iter().flat_map(|counts| {
@@ -57,7 +59,8 @@ pub fn small_counts(most: u64) -> Vec<[u64; 5]> {
     })
 }
 
-/// Each count is 0, a handful, or anything up to 200 million.
+/// Returns five random counts of very different sizes: each is 0, a handful, or anything up to 200
+/// million.
 pub fn lopsided_counts(dice: &mut Dice) -> [u64; 5] {
     std::array::from_fn(|_| {
         let bound = [1, 1, 4, 30, 1000, 100_000, 200_000_000][dice.below(7)];
@@ -65,7 +68,8 @@ pub fn lopsided_counts(dice: &mut Dice) -> [u64; 5] {
     })
 }
 
-/// Where a falling function crosses zero.
+/// Finds by bisection where the decreasing function `falling` crosses zero between `low` and
+/// `high`.
 pub fn bisect(mut low: f64, mut high: f64, falling: impl Fn(f64) -> f64) -> f64 {
     for _ in 0..64 {
         let middle = (low + high) / 2.0;
@@ -78,7 +82,7 @@ pub fn bisect(mut low: f64, mut high: f64, falling: impl Fn(f64) -> f64) -> f64 
     (low + high) / 2.0
 }
 
-/// By Simpson's rule.
+/// Integrates `function` from `from` to `to` by Simpson's rule.
 pub fn integral(from: f64, to: f64, steps: u32, function: impl Fn(f64) -> f64) -> f64 {
     let width = (to - from) / f64::from(steps);
     let slice = |start: f64| {

@@ -1,4 +1,5 @@
-//! Scores, intervals and LOS against their definitions.
+//! Tests scores, confidence intervals and the likelihood of superiority against slow versions
+//! written from their definitions.
 
 use std::f64::consts::PI;
 
@@ -12,7 +13,8 @@ fn slow_normal_cdf(z: f64) -> f64 {
     0.5 + integral(0.0, z.clamp(-7.0, 7.0), 40, |x| (-x * x / 2.0).exp()) / (2.0 * PI).sqrt()
 }
 
-/// The count, mean and variance. The variance is half the mean square gap between two pairs.
+/// Returns the count, mean and variance of the pair scores that have the given `weights`. The
+/// variance is computed as half the mean squared difference between two scores.
 fn slow_moments(weights: [f64; 5]) -> [f64; 3] {
     let total: f64 = weights.iter().sum();
     let mean = (weights[1] + 2.0 * weights[2] + 3.0 * weights[3] + 4.0 * weights[4]) / 4.0 / total;
@@ -26,7 +28,8 @@ fn check(counts: [u64; 5]) {
     let coin = mean * (1.0 - mean);
     let size =
         if coin > 0.0 { total * (total + 2.0) / (total * variance / coin + 2.0) } else { total };
-    // Wilson's interval holds the scores from which the mean is less than 1.96 errors away.
+    // The Wilson interval holds every score that is less than 1.96 of its own standard errors from
+    // the observed mean.
     let slack = |score: f64| Z95 * (score * (1.0 - score) / size).sqrt() - (score - mean).abs();
     let low = bisect(0.0, mean, |score| -slack(score));
     let high = bisect(mean, 1.0, slack);

@@ -1,4 +1,5 @@
-//! Leagues and ratings of imagined bots: what they cost, and how often their intervals hold.
+//! Simulates leagues and rating runs, and checks how many games they take and how often their
+//! confidence intervals hold the true rating.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,11 +10,13 @@ use crate::stats::pairs::Pairs;
 use crate::stats::rating::{Encounter, Rating, rate_against};
 use crate::stats::scale::{Reading, Scale};
 
+/// A simulated league of bots whose true Elo ratings are known.
 #[derive(Clone, Default)]
 struct Imagined {
     elos: Vec<f64>,
     roles: Vec<Role>,
-    /// What each bot gains against the next of three in a circle.
+    /// The Elo bonus that each bot has against the next bot in a circle of three, as in
+    /// rock-paper-scissors.
     circle_elo: f64,
     starts_are_slow: bool,
     played: BTreeMap<[usize; 2], Pairs>,
@@ -23,13 +26,16 @@ struct Imagined {
 }
 
 impl Imagined {
+    /// Returns a league of `bots` bots with random true ratings from 0 to `range`, after playing
+    /// the games needed to rate them.
     fn spread(dice: &mut Dice, bots: usize, range: f64) -> Imagined {
         let mut league = Imagined::default();
         league.enter(&(0..bots).map(|_| range * uniform(dice)).collect::<Vec<_>>(), dice);
         league
     }
 
-    /// Returns how many games it took to place everyone.
+    /// Adds bots with the true ratings `elos`, and plays until no bot needs more games. Returns the
+    /// number of games played.
     fn enter(&mut self, elos: &[f64], dice: &mut Dice) -> usize {
         self.elos.extend(elos);
         self.roles.resize(self.elos.len(), Role::Current);
@@ -66,6 +72,7 @@ impl Imagined {
         }
     }
 
+    /// Returns whether the confidence interval of `bot` holds its true rating.
     fn is_covered(&self, bot: usize) -> bool {
         let field = self.core.clone().unwrap_or_else(|| (0..self.elos.len()).collect());
         let mean = field.iter().map(|&bot| self.elos[bot]).sum::<f64>() / field.len() as f64;
@@ -194,7 +201,8 @@ fn play_ends_where_no_game_can_meet_the_target() {
     let count = |place| split.places.iter().filter(|&&found| found == Some(place)).count();
     assert_eq!([Placement::Within, Placement::AmongNeighbours].map(count), [2, 2]);
 
-    // A bot that retired after one pair leaves the field's average in doubt for good.
+    // A bot that retired after one pair of games makes the league's mean rating permanently
+    // uncertain.
     let mut vague = Imagined { elos: vec![0.0], roles: vec![Role::Retired], ..Imagined::default() };
     vague.played.insert([0, 1], Pairs::unrelated([0, 0, 1, 0, 0]));
     assert!(vague.enter(&[0.0, 0.0], &mut dice) < 200);

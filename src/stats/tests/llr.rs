@@ -1,4 +1,5 @@
-//! The log-likelihood ratio against plain bisection.
+//! Tests the sequential test's log-likelihood ratio (LLR) against a slow version that uses
+//! bisection.
 
 use super::imagined::{bisect, lopsided_counts, small_counts, uniform};
 use crate::base::seed::Dice;
@@ -15,7 +16,8 @@ fn mean_and_deviation(shares: [f64; 5]) -> (f64, f64) {
     (mean, (0..5).map(|i| shares[i] * (OUTCOMES[i] - mean).powi(2)).sum::<f64>().sqrt())
 }
 
-/// The shares under which `gaps` average zero, and how much less likely they make `seen`.
+/// Returns the maximum-likelihood distribution for the frequencies `seen` under which `gaps`
+/// average zero, and the log-likelihood per sample that this constraint costs.
 fn tilt(seen: [f64; 5], gaps: [f64; 5]) -> ([f64; 5], f64) {
     let low = -1.0 / gaps.into_iter().fold(f64::MIN, f64::max);
     let high = -1.0 / gaps.into_iter().fold(f64::MAX, f64::min);
@@ -27,6 +29,8 @@ fn tilt(seen: [f64; 5], gaps: [f64; 5]) -> ([f64; 5], f64) {
     (std::array::from_fn(|i| seen[i] / (1.0 + tilt * gaps[i])), loss)
 }
 
+/// Returns the log-likelihood per sample that is lost by assuming that the bot leads by `elo`,
+/// given the observed frequencies `seen`.
 fn slow_loss(seen: [f64; 5], model: Model, elo: f64) -> f64 {
     if model == Model::Logistic {
         let score = 1.0 / (1.0 + 10f64.powf(-elo / 400.0));
@@ -51,7 +55,8 @@ fn slow_loss(seen: [f64; 5], model: Model, elo: f64) -> f64 {
     loss
 }
 
-/// Compares the LLR between each two neighbours among `bounds`.
+/// Checks the log-likelihood ratio of `counts` against the slow version, with each two neighbouring
+/// Elo values in `bounds` as the hypotheses.
 fn check(counts: [u64; 5], model: Model, bounds: &[f64]) {
     let weights = counts.map(|count| (count as f64).max(0.001));
     let total: f64 = weights.iter().sum();

@@ -1,4 +1,5 @@
-//! Each routine against a slow, obvious one, and against the truth in seeded simulations.
+//! Tests each statistical routine against a slow, simple version, and against the known truth in
+//! seeded simulations.
 
 mod fishtest;
 mod imagined;

@@ -1,4 +1,5 @@
-//! Ratings by their optimality conditions, and their errors by nudging the results.
+//! Tests that fitted ratings maximise the likelihood, and checks their standard errors by changing
+//! the results slightly.
 
 use super::imagined::{encounter, lopsided_counts, play, small_counts};
 use crate::base::seed::Dice;
@@ -20,7 +21,8 @@ fn ratings(known: &[Option<f64>], encounters: &[Encounter]) -> Vec<Rating> {
     found.unwrap().into_iter().map(Option::unwrap).collect()
 }
 
-/// At the maximum, each free bot is expected to score what it did, imagined draws included.
+/// Asserts that the fitted ratings maximise the likelihood: each bot without a known rating must be
+/// predicted to score exactly what it did score, virtual draws included.
 fn expect_optimal(known: &[Option<f64>], encounters: &[Encounter]) {
     let elos: Vec<f64> = ratings(known, encounters).iter().map(|rating| rating.elo).collect();
     let own = |bot: usize| encounters.iter().filter(move |met| met.bots.contains(&bot));
@@ -42,7 +44,7 @@ fn expect_optimal(known: &[Option<f64>], encounters: &[Encounter]) {
     }
 }
 
-/// A tree that links all bots, and some further pairings.
+/// Returns random pairings that connect all bots: a spanning tree and some further pairings.
 fn pairings(dice: &mut Dice, bots: usize) -> Vec<[usize; 2]> {
     let mut all: Vec<[usize; 2]> = (1..bots).map(|bot| [dice.below(bot), bot]).collect();
     all.extend((1..bots).map(|bot| [dice.below(bot), bot]));

@@ -1,4 +1,5 @@
-//! Replayed openings: the sums against their definition, and the error rates on short lists.
+//! Tests the statistics for replayed openings: checks the running sums against their definition,
+//! and simulates error rates on short lists of openings.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -10,7 +11,8 @@ use crate::stats::pairs::Pairs;
 use crate::stats::replays::{Cluster, Replays, student_95};
 use crate::stats::sprt::{Hypothesis, Model, Sprt};
 
-/// How often a pair ends as is usual for its opening, and whether its moves then show it.
+/// The kinds of bot to simulate. Each has a name, the probability that a pair of games ends with
+/// the usual result for its opening, and whether such games also repeat their moves.
 const BOTS: [(&str, f64, bool); 5] = [
     ("nearly fixed", 0.95, true),
     ("half fixed", 0.5, true),
@@ -19,9 +21,11 @@ const BOTS: [(&str, f64, bool); 5] = [
     ("random", 0.0, false),
 ];
 
-/// Two bots on a list that was drawn from all openings.
+/// A simulated match between two bots, on a list of openings that is a random sample of all
+/// openings.
 struct Match {
     chances: [f64; 5],
+    /// The probability that a pair of games ends with the usual result for its opening.
     fixedness: f64,
     shows_in_moves: bool,
     openings: Vec<Opening>,

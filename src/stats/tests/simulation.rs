@@ -1,4 +1,5 @@
-//! Plays seeded matches between bots of known strength. `--nocapture` prints the figures in the docs.
+//! Simulates matches between bots of known strength, and checks how often the intervals and
+//! verdicts are right. Run with `--nocapture` to print the figures that the docs quote.
 
 use super::imagined::{draw_pair, encounter, pair_chances, play};
 use crate::base::seed::Dice;
