@@ -1,41 +1,47 @@
-//! The programs in a folder that may be the bot.
+//! Describes the programs in a submission's folder that could each be the bot.
 
 use std::path::PathBuf;
 
 use super::protocol::Protocol;
 use super::recipe::Recipe;
 
-/// One of the programs in a folder that may be the bot.
+/// One of several programs in a submission's folder, any of which could be the bot.
 #[derive(Clone, Debug)]
 pub struct Alternative {
-    /// Its path in the folder, for a person. A program that can run from two places is there twice.
+    /// The program's path inside the folder, as shown to the user. A program that can run from two
+    /// working folders is listed twice with the same label.
     pub label: String,
     pub traits: Traits,
     pub recipe: Recipe,
     pub protocol: Option<Protocol>,
 }
 
-/// What its files show.
+/// What a program's source files suggest about whether that program is the bot.
 #[derive(Clone, Debug, Default)]
 pub struct Traits {
-    /// Whether it seems to read requests. Nobody's `clean.sh` is run on the off chance.
+    /// Whether the program seems to read move requests, and so may be started as a trial. This
+    /// keeps an unrelated script, such as `clean.sh`, from being run.
     pub is_worth_trying: bool,
-    /// Whether it, or what it uses, names the protocol's keys.
+    /// Whether the program, or a file that it uses, mentions the JSON protocol's keys, such as
+    /// `legal_moves`.
     pub speaks_protocol: bool,
-    /// Whether its own file does.
+    /// Whether the program's own file, not counting its imports, mentions the JSON protocol's keys.
     pub names_keys_itself: bool,
-    /// `main.*` or `bot.*` at the top, with no numbered copy beside it.
+    /// Whether the program is called `main.*` or `bot.*` and is at the top of the folder, with no
+    /// numbered copy such as `bot-1.py` beside it.
     pub is_main: bool,
     pub is_unedited_starter: bool,
     pub is_test: bool,
     pub file: PathBuf,
-    /// The other files that it imports or names.
+    /// The other files that the program imports or that its command names.
     pub uses: Vec<PathBuf>,
-    /// The same for two copies of a file that stands alone.
+    /// The hash of the program's file, which shows when two programs are copies of each other.
+    /// `None` if the program uses other files.
     pub digest: Option<String>,
 }
 
 impl Alternative {
+    /// Returns whether this program imports or names the main file of `other`.
     pub fn uses(&self, other: &Alternative) -> bool {
         self.traits.uses.contains(&other.traits.file)
     }

@@ -1,4 +1,4 @@
-//! One competitor, and the ways in which two records of it can differ.
+//! Defines `Bot`, one competitor in a run, and computes the hash that identifies its version.
 
 use std::path::Path;
 
@@ -21,36 +21,38 @@ use crate::base::time_limit::TimeControl;
 use crate::othello::Size;
 use crate::process::words::quote;
 
-/// One competitor: its name, its program, and what is known of its files.
+/// One competitor in a run, with its name, its program and the list of files that it uses.
 #[derive(Clone, Debug)]
 pub struct Bot {
     pub name: String,
     pub protocol: Protocol,
     pub program: Program,
-    /// Its own limit, in a handicap match.
+    /// The bot's own time control, which replaces the run's time control in a handicap match.
     pub time: Option<TimeControl>,
-    /// Whether a GTP engine is told its time.
+    /// Whether the referee tells a GTP engine how much time the engine has.
     pub send_clock: bool,
     pub files: FileList,
-    /// The digest of its files at entry and of its setup, but not of its name or place. Format 1 has none.
+    /// A hash of the bot's settings and of its files when it was entered. The bot's name and
+    /// location do not affect the hash. `None` in run folders of format 1.
     pub version: Option<String>,
-    /// Whose work it is, if it was found in a folder or a zip.
+    /// The student submission that the bot came from, if the bot was found in a folder or a zip.
     pub submission: Option<Submission>,
     pub checkpoint: Option<Checkpoint>,
-    /// The training step that the user has given it, at which a league plots it.
+    /// The training step that the user gave for this bot. A league's chart plots the bot at that
+    /// step.
     pub step: Option<u64>,
-    /// The programs in its folder that may be the bot, until one has been chosen.
+    /// The programs in the bot's folder that could each be the bot. Empty once one has been chosen.
     pub alternatives: Vec<Alternative>,
 }
 
-/// Whether a bot can be asked for the moves of many games at once.
+/// Whether a bot can be sent a batch: one request that asks for the moves of many games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Batching {
-    /// It was promised one game at a time.
+    /// The bot expects one game at a time, so it is never sent a batch.
     Never,
-    /// It is a built-in bot, for which batches only save the cost of the pipe.
+    /// The bot is built in and accepts batches, which only reduce the cost of writing to its pipe.
     Allowed,
-    /// Its author has asked for batches.
+    /// The bot's author has asked for the moves of many games to be requested together.
     Wanted,
 }
 
@@ -78,7 +80,8 @@ impl Bot {
         }
     }
 
-    /// Adds `words` to the command of whichever of its programs plays.
+    /// Appends `words` to the bot's command, and to the command of each program in its folder that
+    /// could still be chosen as the bot.
     pub fn add_arguments(&mut self, words: &[&str]) {
         let mut recipes = Vec::from_iter(self.alternatives.iter_mut().map(|it| &mut it.recipe));
         if let Program::Files(recipe) = &mut self.program {
@@ -96,7 +99,8 @@ impl Bot {
         }
     }
 
-    /// Returns what tells this version from the bot's others: its checkpoint, its step or its commit. An anonymous bot has no label.
+    /// Returns a label that tells this version of the bot from other versions: the checkpoint's
+    /// name, the training step or the git commit. An anonymous bot has no label.
     pub fn label(&self) -> Option<String> {
         let commit = || Some(self.recipe()?.revision()?.short_commit());
         self.checkpoint
@@ -107,11 +111,12 @@ impl Bot {
             .filter(|_| !self.is_anonymous())
     }
 
-    /// Returns its name, followed by its label in brackets if it has one.
+    /// Returns the bot's name, followed by its version label in brackets if it has one.
     pub fn name_with_label(&self) -> String {
         self.label().map_or(self.name.clone(), |label| format!("{} ({label})", self.name))
     }
 
+    /// Returns the Python function that chooses the bot's moves, if the bot is a function.
     pub fn function(&self) -> Option<&Function> {
         self.recipe()?.function()
     }
@@ -125,7 +130,7 @@ impl Bot {
         }
     }
 
-    /// The same bot, called through `function`.
+    /// Returns a copy of this bot that gets its moves by calling the Python `function`.
     pub fn calling(&self, function: Function) -> Bot {
         let mut bot = self.clone();
         if let Program::Files(recipe) = &mut bot.program {
@@ -134,17 +139,19 @@ impl Bot {
         bot
     }
 
-    /// Which function is called, in what form, and how its file is loaded.
+    /// Returns the name of the bot's Python function, the form of its board and moves, and the
+    /// options for importing its file. Returns `None` if the bot is not a function.
     pub fn call(&self) -> Option<(&String, &Form, &Loading)> {
         self.function().map(|function| (&function.name, &function.form, &function.loading))
     }
 
-    /// Whether it was found in a folder or a zip of several.
+    /// Returns whether the bot was found in a folder or a zip that holds several submissions.
     pub fn is_from_a_folder(&self) -> bool {
         self.submission.as_ref().is_some_and(Submission::is_one_of_many)
     }
 
-    /// Whether it was taken from a grading, which has settled its program and how that is called.
+    /// Returns whether the bot was taken from the results of `referee grade`, which has already
+    /// chosen the bot's program and how to call it.
     pub fn is_graded(&self) -> bool {
         self.submission.as_ref().is_some_and(|it| it.graded_in.is_some())
     }
@@ -159,7 +166,7 @@ impl Bot {
         is_covered && !matches!(self.program, Program::Builtin(_))
     }
 
-    /// The same bot, settled on one of its `alternatives`.
+    /// Returns a copy of this bot that runs `alternative`, one of the programs found in its folder.
     pub fn playing(&self, alternative: &Alternative) -> Bot {
         let mut bot = Bot { alternatives: Vec::new(), ..self.clone() };
         bot.protocol = alternative.protocol.unwrap_or(bot.protocol);
@@ -173,12 +180,14 @@ impl Bot {
         bot
     }
 
+    /// Fails if the bot cannot play on a board of this size.
     pub fn check_size(&self, size: Size) -> Result<()> {
         match (&self.program, self.protocol.limited_to_8x8()) {
             (Program::Builtin(builtin), _) => builtin.check_size(size),
             (_, Some(protocol)) if size != Size::Eight => {
                 refuse!(
-                    "{} is a {protocol} engine, and those play only on 8x8. Drop --size.",
+                    "{} uses the {protocol} protocol, whose engines play only on 8x8 boards. \
+                     Remove --size from the command.",
                     self.name
                 )
             }
@@ -186,7 +195,8 @@ impl Bot {
         }
     }
 
-    /// What it runs, for a person. Paths are shown from `here` where they lie inside it.
+    /// Describes, for the user, what the bot runs. Paths inside the folder `here` are shown
+    /// relative to that folder.
     pub fn describe(&self, here: &Path) -> String {
         let what = match &self.program {
             Program::Builtin(builtin) if builtin.to_string() == self.name => "built in".to_owned(),
@@ -194,9 +204,11 @@ impl Bot {
             Program::Unusable(_) => "cannot be run".to_owned(),
             Program::Files(recipe) => match &self.submission {
                 Some(submission) if submission.is_anonymous => "a student's program".to_owned(),
-                // Identical work shares its recipe, which names the files of only one of the students.
+                // Students with identical work share one recipe, which names only one student's
+                // files, so the submission's path is shown instead.
                 Some(submission) if self.is_graded() => submission.path.clone(),
-                // Where it was unpacked to means nothing to anybody.
+                // The temporary folder that the zip was unpacked into would mean nothing to the
+                // user.
                 Some(submission) if recipe.origin == Origin::Archive => {
                     format!("{} {}", submission.path, recipe.command.join(" ")).trim().to_owned()
                 }
@@ -210,7 +222,7 @@ impl Bot {
         }
     }
 
-    /// Works its version out from its list of files, its command and its settings.
+    /// Sets `version` to a hash of the bot's files, command and settings.
     pub fn note_version(&mut self) -> Result<()> {
         let FileList { in_place, used, tested, .. } = &self.files;
         let mut files = Vec::from_iter(in_place.values());
@@ -236,7 +248,8 @@ impl Bot {
         Ok(())
     }
 
-    /// Moves the files that it plays from into `store`, if they are not there yet.
+    /// Saves the files that the bot plays from in the run folder's `store`, unless they are already
+    /// there.
     pub fn keep_files(&self, store: &Store) -> Result<()> {
         store.keep(&self.files.kept_program)?;
         let Some(recipe) = self.recipe() else { return Ok(()) };

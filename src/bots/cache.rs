@@ -1,7 +1,8 @@
-//! The user's cache folder, which holds builds and working copies, and can be deleted between runs.
+//! Manages the user's cache folder, which holds builds and copies of bots. The folder can be
+//! deleted between runs.
 //!
-//! An entry is removed after 30 days without use. Only a referee that is alone in the cache removes
-//! anything, so nothing goes while a run uses it.
+//! A cache entry is removed after 30 days without use. Entries are removed only when no other
+//! referee process is using the cache, so a running tournament never loses one.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -23,15 +24,17 @@ use crate::base::sync::locked;
 use crate::process::files::{make_private_folder, set_mode};
 
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-/// Each referee that uses the cache holds a shared lock on this file.
+/// The name of the file on which every referee process holds a shared lock while it uses the cache.
 const IN_USE: &str = "in-use.lock";
-/// The key of the one entry that never expires, since students' pseudonyms would change with it.
+/// The cache key of the secret from which pseudonyms are derived. This entry never expires, because
+/// a new secret would give every student a new pseudonym.
 pub const PSEUDONYM_SECRET: &str = "secret of the pseudonyms";
 
-/// The folder for what this process unpacks, once it has been made.
+/// This process's private temporary folder, which holds unpacked zips. `None` until first needed.
 static OWN_FOLDER: Mutex<Option<TempDir>> = Mutex::new(None);
 
-/// Returns the cache folder. The first call makes it, and clears out what has expired.
+/// Returns the path of the cache folder. The first call creates the folder and removes expired
+/// entries.
 pub fn root() -> Result<PathBuf> {
     static OPENED: OnceLock<(PathBuf, Option<File>)> = OnceLock::new();
     if let Some((root, _)) = OPENED.get() {
@@ -52,12 +55,12 @@ pub fn root() -> Result<PathBuf> {
     Ok(root)
 }
 
-/// Removes what has expired, if no other referee is running, and returns the shared lock.
-/// On a file system without locks, nothing is removed.
+/// Removes expired cache entries if no other referee is running, and returns a shared lock that
+/// marks the cache as in use. On a file system without locks, nothing is removed.
 fn clean_and_lock(root: &Path) -> Option<File> {
     let lock = File::options().create(true).read(true).append(true).open(root.join(IN_USE)).ok()?;
     if lock.try_lock().is_ok() {
-        // A referee that was killed has left these behind.
+        // No other referee is running, so any temporary files were left by one that was killed.
         let _ = seal::discard(&root.join(temporary_name()));
         let kept = [IN_USE.to_owned(), name_of_entry(PSEUDONYM_SECRET).ok()?];
         for entry in root.read_dir().ok()?.flatten() {
@@ -74,62 +77,67 @@ fn clean_and_lock(root: &Path) -> Option<File> {
     lock.lock_shared().ok().map(|()| lock)
 }
 
-/// The machines of a cluster may share a cache but not their locks, so each has a folder of its own.
+/// Returns the name of this machine's temporary folder in the cache. Each machine has its own,
+/// because the machines of a cluster may share a cache without sharing file locks.
 fn temporary_name() -> String {
     let machine = fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default();
     format!("temporary-{}", machine.trim())
 }
 
-/// Returns the folder for what lasts no longer than a run.
+/// Returns the folder in the cache for files that are needed only until the current run ends.
 pub fn temporary_folder() -> Result<PathBuf> {
     let folder = root()?.join(temporary_name());
     make_private_folder(&folder)?;
     Ok(folder)
 }
 
-/// Returns a folder that is this process's alone, and that [`remove_own_folder`] removes.
+/// Returns a temporary folder that only this process uses. [`remove_process_folder`] removes it.
 pub fn own_folder() -> Result<PathBuf> {
     let mut own = locked(&OWN_FOLDER);
     let folder = own.take().map_or_else(scratch, Ok)?;
     Ok(own.insert(folder).path().to_owned())
 }
 
-/// Removes all that this process has unpacked. Call it when the command ends.
+/// Removes this process's temporary folder, with everything unpacked into it. Call this function
+/// when the command ends.
 pub fn remove_own_folder() {
     locked(&OWN_FOLDER).take();
 }
 
-/// Returns the name under which the cache keeps what belongs to `key`.
+/// Returns the file name of the cache entry for `key`, which is a shortened hash of the key.
 pub fn name_of_entry(key: &str) -> Result<String> {
     Ok(sha256(key.as_bytes())?[..24].to_owned())
 }
 
-/// Returns where the cache keeps what belongs to `key`, and notes that this is in use.
+/// Returns the path of the cache entry for `key`, and updates the entry's modification time so that
+/// it does not expire.
 pub fn place(key: &str) -> Result<PathBuf> {
     let place = root()?.join(name_of_entry(key)?);
-    // It fails if the entry is new.
+    // Setting the time fails if the entry does not exist yet, which is harmless.
     let _ = filetime::set_file_mtime(&place, FileTime::now());
     Ok(place)
 }
 
-/// Like [`entry`], for a folder that is removed when the command ends.
+/// Returns a temporary folder for `key`, calling `fill` to write its contents if it is new. The
+/// folder is removed when the command ends.
 pub fn temporary_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let folder = own_folder()?.join(name_of_entry(key)?);
     create_once(&folder, fill)?;
     Ok(folder)
 }
 
-/// Returns the folder for `key`, which `fill` fills if it is new. Other referees see it whole or not
-/// at all, and other users cannot read it.
+/// Returns the cache folder for `key`, calling `fill` to write its contents if it is new. Other
+/// referee processes never see the folder half filled, and other users cannot read it.
 pub fn entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let folder = place(key)?;
     create_once(&folder, fill)?;
-    // Some file systems have no permissions.
+    // The error is ignored because some file systems do not support permissions.
     let _ = set_mode(&folder, 0o700);
     Ok(folder)
 }
 
-/// Like [`entry`], for files that a bot runs from: they are made again if it has changed them.
+/// Returns the cache folder for `key`, for files that a bot runs from. `fill` writes the contents
+/// if the folder is new, and writes them again if a bot has changed them.
 pub fn sealed_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let folder = place(key)?;
     if folder.is_dir() && seal::additions(&folder).is_none() {
@@ -139,20 +147,20 @@ pub fn sealed_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result
     Ok(folder)
 }
 
-/// Makes `folder` with `fill`, whole or not at all, unless it is there already.
+/// Creates `folder` atomically, with the contents that `fill` writes, unless it already exists.
 pub fn create_once(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     if folder.is_dir() {
         return Ok(());
     }
     let draft = draft_in(folder_of(folder))?;
     fill(draft.path())?;
-    // Another referee may have got there first, with the same files.
+    // The rename fails if another referee process has just created the same folder, which is fine.
     fs::rename(draft.path(), folder)
         .or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })
         .with_context(|| cannot_write(folder))
 }
 
-/// An empty folder, which is removed when it is dropped.
+/// Creates an empty temporary folder, which is removed when the returned value is dropped.
 pub fn scratch() -> Result<TempDir> {
     draft_in(&temporary_folder()?)
 }
@@ -163,7 +171,8 @@ fn draft_in(folder: &Path) -> Result<TempDir> {
         .with_context(|| format!("cannot write to {}", folder.display()))
 }
 
-/// The SHA-256 of a file, which is read again only once it has changed.
+/// Returns the SHA-256 hash of a file. The hash is remembered, so the file is read again only after
+/// it has changed.
 pub fn digest(file: &Path) -> Result<String> {
     static KNOWN: Mutex<BTreeMap<PathBuf, (Stamp, String)>> = Mutex::new(BTreeMap::new());
     let stamp = Stamp::of(file).filter(|stamp| stamp.is_settled());

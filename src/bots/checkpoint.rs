@@ -1,4 +1,5 @@
-//! A file or a folder that training has saved, which makes one version of a bot.
+//! Finds the training checkpoints that `--each` matches. Each checkpoint is a saved file or folder,
+//! and becomes one version of a bot.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -18,43 +19,48 @@ use crate::base::files::{
 use crate::base::text::printable;
 use crate::process::files::open_for_writing;
 
-/// A league holds no more versions than this.
+/// The most checkpoints that one `--each` pattern may match, which is the limit for a league.
 const MOST_MATCHES: usize = 1000;
-/// Stands for the training step in a pattern.
+/// The placeholder that marks the training step in an `--each` pattern.
 const STEP: &str = "{step}";
-/// Libraries put one of these words in the name of a checkpoint until it is complete.
+/// Words that training libraries put in a checkpoint's name until they have finished saving it.
 const TEMPORARY_WORDS: [&str; 3] = ["tmp", "partial", "incomplete"];
 
-/// One of the files or folders that `--each` matched.
+/// A file or folder saved during training, which the `--each` pattern matched.
 #[derive(Clone, Debug)]
 pub struct Checkpoint {
-    /// The path that the pattern matched.
+    /// The checkpoint's path, as the `--each` pattern matched it.
     pub path: PathBuf,
     /// The name of the file or folder that the wildcard matched, without its extension.
     pub label: String,
-    /// The number that stands in the place of `{step}` in the pattern.
+    /// The training step: the number in the checkpoint's name where the pattern has `{step}`.
     pub step: Option<u64>,
     /// Whether the name shows that a library has not finished saving the checkpoint.
     pub is_temporary: bool,
-    /// A digest of its files' sizes and dates, which saves reading those that are known.
+    /// A hash of the sizes and dates of the checkpoint's files. It lets a known checkpoint be
+    /// recognised without reading its contents.
     pub(super) stamp: String,
-    /// A digest of its files' contents, which is empty until they have been read.
+    /// A hash of the contents of the checkpoint's files. Empty until the files have been read.
     pub(super) digest: String,
-    /// The name of the file or folder that the pattern's last wildcard matched. Format 3 has none.
+    /// The name of the file or folder that the pattern's last wildcard matched. `None` in run
+    /// folders of format 3.
     pub(super) matched_name: Option<String>,
-    /// What the last wildcard matched, and the files beside it that share its name.
+    /// The paths that make up the checkpoint: the file or folder that the last wildcard matched,
+    /// and the files beside it that have the same name with another extension.
     pub parts: Vec<PathBuf>,
-    /// The parts of all the checkpoints that the pattern matched in this call.
+    /// The paths of every checkpoint that the same pattern matched in this command.
     pub series: Arc<BTreeSet<PathBuf>>,
 }
 
 impl Checkpoint {
-    /// Lists the checkpoints that `pattern` matches, in natural order, so that `step_9` comes before `step_10`.
+    /// Lists the checkpoints that `pattern` matches, in natural order, so that `step_9` comes
+    /// before `step_10`.
     pub fn matching(pattern: &str) -> Result<Vec<Checkpoint>> {
         let paths = glob::glob(&text_of(&expand_home(&pattern.replace(STEP, "[0-9]*")))).map_err(
             |error| {
                 bad_input!(
-                    "in --each, {}. Write a pattern such as \"checkpoints/step_*.pt\".",
+                    "the --each pattern is not valid: {}. Write a pattern such as \
+                     \"checkpoints/step_*.pt\".",
                     error.msg
                 )
             },
@@ -62,13 +68,15 @@ impl Checkpoint {
         let mut paths: Vec<PathBuf> = paths.flatten().take(MOST_MATCHES + 1).collect();
         if paths.len() > MOST_MATCHES {
             refuse!(
-                "`{}` matches more than {MOST_MATCHES} checkpoints, the limit for a league. Give --each a narrower pattern, such as \"step_*000.pt\".",
+                "`{}` matches more than {MOST_MATCHES} checkpoints, the limit for a league. Give \
+                 --each a narrower pattern, such as \"step_*000.pt\".",
                 printable(pattern)
             );
         }
         if paths.is_empty() {
             refuse!(
-                "nothing matches `{}`. Check --each, and the folder that you are in.",
+                "nothing matches `{}`, the pattern given to --each. Check the pattern, and that \
+                 you are in the right folder.",
                 printable(pattern)
             );
         }
@@ -79,7 +87,8 @@ impl Checkpoint {
         let mut listings = BTreeMap::new();
         let mut found = Vec::new();
         for path in paths {
-            // Each part of the pattern that has a wildcard, with what it matched, from the last part back.
+            // `matches` pairs each pattern component that has a wildcard with the path that it
+            // matched, starting from the last component.
             let matches = pattern_parts.iter().zip(path.ancestors()).enumerate();
             let matches =
                 matches.take_while(|(place, it)| it.0 != "**" || *place == after_wildcard);
@@ -121,7 +130,8 @@ impl Checkpoint {
         Ok(found)
     }
 
-    /// Whether the file called `name` is this checkpoint, lies in it, or shares its name.
+    /// Returns whether the file called `name` belongs to this checkpoint: the file is the
+    /// checkpoint, is inside it, or has the same name with another extension.
     pub fn owns(&self, name: &str) -> bool {
         let own = self.matched_name.clone().unwrap_or(name_of(&self.path));
         let stem = stem_of(Path::new(&own)) + ".";
@@ -130,7 +140,8 @@ impl Checkpoint {
         name.split('/').any(|part| part == own || is_namesake(part))
     }
 
-    /// Whether it is one of `entered`, which have been read. It is read only if no date settles that.
+    /// Returns whether this checkpoint is already among `entered`, whose hashes must be known. The
+    /// checkpoint's files are read and hashed only if their sizes and dates match no entered one.
     pub fn is_among(&mut self, entered: &[&Checkpoint]) -> Result<bool> {
         let namesakes = Vec::from_iter(entered.iter().filter(|it| self.is_named_like(it)));
         if let Some(known) = namesakes.iter().find(|it| it.stamp == self.stamp) {
@@ -144,18 +155,21 @@ impl Checkpoint {
         Ok(is_known)
     }
 
-    /// Whether it has the name and the contents of `stored`. Both must have been read.
+    /// Returns whether this checkpoint has the same name and contents as `stored`. The hashes of
+    /// both must already have been computed.
     pub fn is_same_as(&self, stored: &Checkpoint) -> bool {
         self.is_named_like(stored) && self.digest == stored.digest
     }
 
-    /// Format 3 labelled a checkpoint by the last part of its path, whatever the wildcard had matched.
+    /// Returns whether this checkpoint has the same label as `stored`. For a run folder of format
+    /// 3, which labelled a checkpoint by the last part of its path, the file names are compared
+    /// too.
     fn is_named_like(&self, stored: &Checkpoint) -> bool {
         self.label == stored.label
             || (stored.matched_name.is_none() && name_of(&self.path) == name_of(&stored.path))
     }
 
-    /// Whether some program has one of the checkpoint's files open for writing.
+    /// Returns whether any program has one of the checkpoint's files open for writing.
     pub fn is_being_written(&self) -> Result<bool> {
         Ok(open_for_writing(&Vec::from_iter(
             files_of(&self.path)
@@ -164,7 +178,7 @@ impl Checkpoint {
         )))
     }
 
-    /// Whether it has changed, or gone, since it was found.
+    /// Returns whether the checkpoint's files have changed or been removed since it was found.
     pub fn has_changed(&self) -> bool {
         stamp_of(&self.path).ok().as_ref() != Some(&self.stamp)
     }
@@ -174,13 +188,14 @@ fn has_wildcard(part: &str) -> bool {
     part.contains(['*', '?', '[']) || part.contains(STEP)
 }
 
-/// Returns a name without its extension. The dot in `loss_0.25` begins none, and a folder has none.
+/// Returns the name of a checkpoint without its extension. Folders have no extension, and the `.25`
+/// in `loss_0.25` does not count as one.
 fn label_of(path: &Path) -> String {
     let has_extension = !path.is_dir() && extension_of(path).starts_with(char::is_alphabetic);
     if has_extension { stem_of(path) } else { name_of(path) }
 }
 
-/// Returns the number in `name` that stands where `pattern` has `{step}`.
+/// Returns the training step in `name`: the number at the position where `pattern` has `{step}`.
 fn step_in(name: &str, pattern: &str) -> Option<u64> {
     let (before, after) = pattern.split_once(STEP)?;
     let fits = |pattern, text| glob::Pattern::new(pattern).is_ok_and(|it| it.matches(text));
@@ -190,7 +205,8 @@ fn step_in(name: &str, pattern: &str) -> Option<u64> {
     numbers_in(name).into_iter().find(is_meant)?.step()
 }
 
-/// Whether `name` has a word such as `tmp` that `pattern` does not ask for.
+/// Returns whether `name` marks an unfinished checkpoint, by a word such as `tmp` that is not in
+/// `pattern`.
 fn is_temporary(name: &str, pattern: &str) -> bool {
     let mut words = name.split(|c: char| !c.is_alphabetic());
     words.any(|word| TEMPORARY_WORDS.contains(&word) && !pattern.contains(word))
@@ -200,6 +216,7 @@ fn files_of(path: &Path) -> Vec<PathBuf> {
     tree::files_under(path, |_| true).collect()
 }
 
+/// Returns a hash of the sizes and dates of the files at or under `path`.
 fn stamp_of(path: &Path) -> Result<String> {
     digest_of(&Vec::from_iter(files_of(path).iter().map(|file| Stamp::of(file))))
 }

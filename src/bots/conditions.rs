@@ -1,4 +1,4 @@
-//! The board and the limits that bots are got ready for.
+//! Defines the settings that all bots of a run are prepared for and play under.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,7 +12,8 @@ use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::othello::Size;
 use crate::process::Launch;
 
-/// What every game is played under.
+/// The settings that apply to every game of a run: board size, time control, memory limit and
+/// sandbox.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Conditions {
     pub size: Size,
@@ -25,35 +26,42 @@ pub struct Conditions {
     pub send_clock: bool,
     /// Whether every bot is sandboxed.
     pub sandbox: bool,
-    /// Whether those from a folder of several are. Runs before format 3 did not do that.
+    /// Whether bots found in a folder of several submissions are sandboxed. Always false in run
+    /// folders older than format 3.
     #[serde(default)]
     pub sandbox_folders: bool,
-    /// What a sandboxed bot may use without `memory_bytes`. Runs before format 3 had no such limit.
+    /// The memory limit for a sandboxed bot when `memory_bytes` is not set. Run folders older than
+    /// format 3 have no such limit.
     #[serde(default)]
     pub sandbox_memory_bytes: Option<u64>,
-    /// The `PYTHONHASHSEED` of each bot whose `env` has none. It fixes the order of a set of strings.
-    /// Runs of release 1.2.0 and earlier did not set it.
+    /// The value of `PYTHONHASHSEED` for each bot that does not set its own. It makes Python
+    /// iterate over a set of strings in the same order every time. `None` in runs of release 1.2.0
+    /// and earlier.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub python_hash_seed: Option<String>,
-    /// A user to run sandboxed bots as, in place of bubblewrap.
+    /// The id of the system user that sandboxed bots run as, when bubblewrap is not used.
     #[serde(skip)]
     pub bot_user: Option<u32>,
     pub sandbox_read: Vec<PathBuf>,
-    /// For the bots about to be entered. Each then keeps its own.
+    /// The driver (a wrapper program that calls a bot's code) for the bots that this command
+    /// enters. Each bot stores its own driver once it is entered.
     #[serde(skip)]
     pub driver: Option<Driver>,
-    /// What is declared of the functions about to be entered, unless their own tables say.
+    /// The board and move format that `--form` declares for the Python functions that this command
+    /// enters. A bot's own `[[bot]]` table overrides it.
     #[serde(skip)]
     pub form: Option<Form>,
-    /// How the files of the functions about to be entered are imported.
+    /// The options for importing the files of the Python functions that this command enters.
     #[serde(skip)]
     pub loading: Loading,
-    /// What a function that is to be tuned is tried with, in place of each `{NAME}`.
+    /// The values that replace each `{NAME}` placeholder while a bot that is to be tuned is tried
+    /// out before the run.
     #[serde(skip)]
     pub trial_values: BTreeMap<String, String>,
 }
 
 impl Conditions {
+    /// Returns the memory limit in bytes for the process that `launch` starts, if it has one.
     pub fn memory_for(&self, launch: &Launch) -> Option<u64> {
         self.memory_bytes.or(self.sandbox_memory_bytes.filter(|_| launch.is_sandboxed))
     }

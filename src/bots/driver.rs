@@ -1,4 +1,5 @@
-//! A program that runs in a submission's place, and calls the function that the student wrote.
+//! Describes drivers. A driver is a program that runs in place of a submission, and calls the code
+//! that the student wrote.
 
 use std::path::{Path, PathBuf};
 
@@ -16,24 +17,30 @@ const TJHSST: (&str, &str) =
 const SUSTECH: (&str, &str) =
     ("sustech_driver.py", include_str!("../../bots/drivers/sustech_driver.py"));
 
+/// A wrapper program that speaks the referee's protocol, and calls a bot's code to get each move.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Driver {
+    /// The built-in driver for TJHSST's course, whose bots have `Strategy.best_strategy`.
     Tjhsst,
+    /// The built-in driver for SUSTech's course, whose bots have an `AI` class with a
+    /// `candidate_list`.
     Sustech,
-    /// The teacher's own.
+    /// A driver program that the teacher wrote, at this path.
     File(PathBuf),
-    /// Calls a Python function. It lies in the cache, so the bot can run in place.
+    /// The built-in driver that calls a Python function. The driver's files are kept in the cache,
+    /// so the bot can run from its own folder without being copied.
     Function(Function),
 }
 
 impl Driver {
-    /// What `--driver` names: a file, or else a built-in driver.
+    /// Returns the driver that a `--driver` value names: a file if one exists, or else a built-in
+    /// driver.
     pub fn named(path: &Path) -> Result<Driver> {
         if let Some(driver) = path.to_str().and_then(Driver::built_in).filter(|_| !path.is_file()) {
             return Ok(driver);
         }
-        let fix = "Give --driver a program's file, tjhsst or sustech.";
+        let fix = "Give --driver the path of a program, or a built-in driver: tjhsst or sustech.";
         let file =
             dunce::canonicalize(path).map_err(|error| unusable_path("find", path, error, fix))?;
         if !is_program(&file) {
@@ -42,7 +49,8 @@ impl Driver {
         Ok(Driver::File(file))
     }
 
-    /// What `driver`, `function` and `form` ask for together, as flags or as a table's keys.
+    /// Returns the driver that the `driver`, `function` and `form` settings select, whether they
+    /// came from flags or from a `[[bot]]` table. Fails if both a driver and a function are given.
     pub fn chosen(
         driver: Option<&Path>,
         function: Option<&str>,
@@ -50,14 +58,19 @@ impl Driver {
     ) -> Result<Option<Driver>> {
         match (driver, function) {
             (Some(_), Some(_)) => {
-                refuse!("a driver and a function each say how to call a bot. Keep one of them.")
+                refuse!(
+                    "a bot was given both a driver and a function, which are two different ways \
+                     to call it. Remove --driver or --function, or the same key in its [[bot]] \
+                     table."
+                )
             }
             (_, Some(name)) => Ok(Some(Driver::Function(Function::named(name, form)?))),
             (driver, None) => driver.map(Driver::named).transpose(),
         }
     }
 
-    /// A driver's path as a file in the folder `base` gives it.
+    /// Resolves a driver's path that was written in a config file in the folder `base`. The name of
+    /// a built-in driver is returned unchanged.
     pub fn anchored(path: &Path, base: &Path) -> PathBuf {
         match path.to_str().and_then(Driver::built_in) {
             Some(_) => path.to_owned(),
@@ -78,18 +91,20 @@ impl Driver {
         }
     }
 
-    /// Whether `file` could be a bot, under `driver` or by itself. Only a function can be in a notebook.
+    /// Returns whether `file` could be a bot, by itself or when called by `driver`. A Jupyter
+    /// notebook counts only if the driver calls a Python function.
     pub fn is_playable(driver: Option<&Driver>, file: &Path) -> bool {
         let calls_a_function = matches!(driver, Some(Driver::Function(_)));
         is_program(file) || (calls_a_function && is_notebook(file) && file.is_file())
     }
 
-    /// Returns the name of the file that runs, for a driver that is put beside a submission.
+    /// Returns the file name of the driver's main program, for a driver that is copied beside a
+    /// submission.
     pub fn program_name(&self) -> String {
         self.texts().next().map_or(self.name(), |(name, _)| name.to_owned())
     }
 
-    /// Whether `file` could be the submission that this driver calls.
+    /// Returns whether `file` could be the submission that this driver calls.
     pub fn could_run(&self, file: &Path) -> bool {
         let is_python = Language::of(file) == Some(Language::Python);
         match self {
@@ -108,14 +123,14 @@ impl Driver {
                         .any(|it| text.contains(it))
             }
             Driver::File(own) => match Language::of(own) {
-                // A script can run a submission in any language.
+                // A driver that is a shell script or a binary can run a submission in any language.
                 None | Some(Language::Shell) => is_program(file),
                 language => Language::of(file) == language && name_of(file) != name_of(own),
             },
         }
     }
 
-    /// Whether `file` shows that it was written for this driver.
+    /// Returns whether there is evidence that `file` was written to be called by this driver.
     pub fn is_meant_by(&self, file: &Path) -> bool {
         match self {
             Driver::File(_) => self.mentions(file),
@@ -123,12 +138,14 @@ impl Driver {
         }
     }
 
-    /// Whether it may rely on the name of `file`, as in `import player`.
+    /// Returns whether the teacher's driver mentions the name of `file`, as in `import player`, and
+    /// so may depend on that name.
     pub fn mentions(&self, file: &Path) -> bool {
         matches!(self, Driver::File(own) if has_word(own, &stem_of(file)))
     }
 
-    /// Whether it makes one program of these files, whichever of them it is given.
+    /// Returns whether the driver combines all of `files` into one program, whichever of them is
+    /// passed as the submission.
     pub fn loads_together(&self, files: &[&Path]) -> bool {
         let Driver::File(own) = self else { return false };
         let is_built_with_all =
@@ -137,7 +154,8 @@ impl Driver {
         is_built_with_all || files.iter().all(is_named)
     }
 
-    /// The files of a built-in driver, each with its text. The first is the program.
+    /// Returns the name and source text of each file of a built-in course driver. The first file is
+    /// the main program.
     pub fn texts(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let files: &[_] = match self {
             Driver::Tjhsst => &[TJHSST, SHARED_MODULE],

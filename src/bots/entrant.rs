@@ -1,4 +1,4 @@
-//! A bot that is ready to launch.
+//! Defines `Entrant`, a bot that has been built and is ready to launch.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,19 +21,20 @@ pub struct Entrant {
     pub time: TimeControl,
     pub send_clock: bool,
     pub batching: Batching,
-    /// Whether it is a Python function, which a driver calls.
+    /// Whether the bot is a Python function, which a driver program calls.
     pub is_function: bool,
-    /// How to start it, or why it cannot be started.
+    /// The command that starts the bot, or the reason why the bot cannot be started.
     pub launch: Result<Launch, Unfit>,
-    /// The values that have been filled into its command, as in `gap=0`.
+    /// The parameter values that were substituted into the bot's command, as text such as `gap=0`.
     pub values: String,
-    /// A file that was not as its list had it, when it got ready.
+    /// The name of a file whose hash differed from the recorded one when the bot was prepared.
     pub changed_file: Option<String>,
     pub tracker: Arc<Tracker>,
 }
 
 impl Entrant {
-    /// The same bot, with each `{NAME}` in its command's words and its environment filled in.
+    /// Returns a copy of this bot with each `{NAME}` in its command and environment replaced by the
+    /// value in `values`.
     pub fn with_values(&self, values: &BTreeMap<String, String>) -> Entrant {
         let mut filled = self.clone();
         filled.values =
@@ -57,17 +58,21 @@ impl Entrant {
         filled
     }
 
-    /// Fails with [`OtherVersion`] unless its games so far are of the bot that was entered.
+    /// Fails with [`BotChangedError`] if the bot's files show that it is no longer the version that
+    /// was entered.
     pub fn check_files(&self) -> Result<()> {
         let other = |mismatch| Err(OtherVersion { bot: self.name.clone(), mismatch }.into());
         self.tracker.check()?.map_or(Ok(()), other)
     }
 
-    /// Like `check_files`, for a bot that has failed: the referee's own copy of it must be whole too.
+    /// Checks the files of a bot that has just failed. Returns an error if a file was removed from
+    /// the referee's copy of the bot, or if the bot is no longer the version that was entered.
     pub fn check_whole(&self) -> Result<()> {
         if let Some(file) = self.tracker.lost_file() {
             anyhow::bail!(
-                "{}, which {} runs from, was removed during the run.",
+                "{}, which {} runs from, was removed during the run. It is part of the referee's \
+                 own copy of the bot, which is made again if you resume the run or repeat the \
+                 command.",
                 file.display(),
                 self.name
             );

@@ -1,4 +1,5 @@
-//! The form in which a Python function takes the board and names squares.
+//! Describes a Python function's form: how the function expects the board, and how it writes a
+//! square.
 
 use std::fmt;
 use std::str::FromStr;
@@ -12,7 +13,8 @@ pub const TEXT: &str = "text";
 pub const CONTAINERS: [&str; 5] = [LISTS, NUMPY, "tuples", TEXT, FLAT];
 pub const NAME: &str = "name";
 pub const SCORES: &str = "scores";
-/// The ways to write a square, each with its description. The first [`USUAL_SPELLINGS`] are usual.
+/// The ways in which a function can write a square, each as a keyword and a description. The first
+/// [`COMMON_SQUARE_NOTATIONS`] are the common ones.
 pub const SPELLINGS: [(&str, &str); 12] = [
     (NAME, "a square's name"),
     ("row,column", "(row, column)"),
@@ -28,18 +30,21 @@ pub const SPELLINGS: [(&str, &str); 12] = [
     ("score,index", "(score, index)"),
 ];
 pub const USUAL_SPELLINGS: usize = 7;
+/// The values that the JSON protocol uses for an empty square, Black and White.
 pub const PROTOCOL_CELLS: &str = "0,1,2";
 const LONGEST_CELLS: usize = 60;
 
-/// Written as up to three words, such as `numpy 0,1,-1 index`. A part that is `None` is not known.
+/// How a Python function expects the board and writes a square. A form is written as up to three
+/// words, such as `numpy 0,1,-1 index`. A field is `None` while that part is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Form {
-    /// What holds the cells: one of [`CONTAINERS`].
+    /// The Python data type that holds the board's cells: one of [`BOARD_CONTAINERS`].
     pub container: Option<&'static str>,
     /// The values for an empty square, Black and White, with commas between them.
-    /// A fourth value is that of a border around the board.
+    /// A fourth value, if given, fills a border around the board.
     pub cells: Option<String>,
-    /// How squares are written, in its answer and in `legal_moves`: one of [`SPELLINGS`].
+    /// How squares are written in the function's answer and in `legal_moves`: one of
+    /// [`SQUARE_NOTATIONS`].
     pub spelling: Option<&'static str>,
 }
 
@@ -60,7 +65,7 @@ impl Form {
         self.cells.as_ref().is_some_and(|cells| cells.split(',').count() == 4)
     }
 
-    /// This form, with what it leaves open taken from `other`.
+    /// Returns this form with each unknown part filled in from `other`.
     pub fn or(&self, other: Form) -> Form {
         Form {
             container: self.container.or(other.container),
@@ -69,7 +74,8 @@ impl Form {
         }
     }
 
-    /// As in "takes a NumPy array of 0, 1, -1, and answers with an index".
+    /// Describes the form as the end of a sentence, such as "takes the board as a NumPy array of
+    /// `0 1 -1`, and answers with an index".
     pub fn in_words(&self) -> String {
         let container = match self.container.unwrap_or(LISTS) {
             NUMPY => "a NumPy array",
@@ -109,7 +115,9 @@ impl FromStr for Form {
             };
             if !is_new {
                 return Err(format!(
-                    "a form has up to three words, as in `numpy 0,1,-1 index`: one of {}; the cells for empty, Black, White and any border; and one of {}",
+                    "a form has up to three words, as in `numpy 0,1,-1 index`: the board's type \
+                     (one of {}); the values for an empty square, Black, White and any border; \
+                     and how a move is written (one of {})",
                     CONTAINERS.join(" "),
                     spellings.join(" ")
                 ));

@@ -1,4 +1,4 @@
-//! A Python function as a bot: the driver that calls it, and how it is to be called.
+//! Describes a bot that is a Python function, and installs the driver program that calls it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,10 +14,11 @@ use crate::base::error::refuse;
 use crate::base::files::{cannot_write, folder_of, name_of, read_text, text_of};
 use crate::base::text::{printable, shortened};
 
-/// What every built-in driver imports, with its text.
+/// The name and source text of the Python module that every built-in driver imports.
 pub const SHARED_MODULE: (&str, &str) =
     ("course_driver.py", include_str!("../../bots/drivers/course_driver.py"));
-/// The name and the text of each of the driver's files. The first file is the program.
+/// The name and source text of each file of the driver that calls Python functions. The first file
+/// is the main program.
 pub const FUNCTION_DRIVER: [(&str, &str); 13] = [
     ("function_driver.py", include_str!("../../bots/drivers/function_driver.py")),
     ("function_call.py", include_str!("../../bots/drivers/function_call.py")),
@@ -34,31 +35,35 @@ pub const FUNCTION_DRIVER: [(&str, &str); 13] = [
     SHARED_MODULE,
 ];
 
-/// A Python function that plays, and how it is called.
+/// A Python function that chooses a bot's moves, with the details of how to call it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Function {
-    /// As in `choose_move` or `MyAI.place`.
+    /// The function's name, such as `choose_move`, or `MyAI.place` for a method.
     pub name: String,
-    /// What the user has said of its form.
+    /// The parts of the function's board and move format that the user declared with `--form`.
     pub declared: Form,
-    /// The whole form, once it is known. Until then the driver answers only a trial's questions.
+    /// The function's complete board and move format, once it has been detected. Until then the
+    /// driver answers only the test requests that detect the format.
     pub form: Form,
     pub loading: Loading,
-    /// Whether names such as `color` counted when its form was found. In runs of 1.2.0 they did not.
+    /// Whether other parameter names, such as `color` for `player`, were recognised when the
+    /// function's form was detected. False in runs of release 1.2.0.
     pub has_other_names: bool,
-    /// Whether it has a parameter called `boards`, and so answers for many games at once.
+    /// Whether the function has a parameter called `boards`, and so answers for many games at once.
     pub takes_batches: bool,
 }
 
-/// How the file of a function is imported.
+/// The options for importing the Python file that holds a bot's function.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Loading {
-    /// Whether top-level calls and loops are skipped.
+    /// Whether the import skips the file's top-level calls and loops, and runs only its
+    /// definitions.
     pub definitions_only: bool,
     pub handout: Option<Handout>,
 }
 
-/// A course's helper code. A run keeps its text, so that the file need not stay.
+/// A Python file of helper code that a course gives its students. The run stores the text, so the
+/// original file is not needed later.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Handout {
     file_name: String,
@@ -70,7 +75,7 @@ impl Loading {
         *self == Loading::default()
     }
 
-    /// Returns these settings, with what they leave open taken from `earlier`.
+    /// Returns these import options, with any that are not set taken from `earlier`.
     pub fn or(self, earlier: Loading) -> Loading {
         Loading {
             definitions_only: self.definitions_only || earlier.definitions_only,
@@ -82,10 +87,13 @@ impl Loading {
 impl Handout {
     pub fn read(file: &Path) -> Result<Handout> {
         if Language::of(file) != Some(Language::Python) {
-            refuse!("the handout {} is no Python file. Give a .py or an .ipynb.", file.display());
+            refuse!(
+                "the handout {} is not a Python file. Give --handout a .py or .ipynb file.",
+                file.display()
+            );
         }
         let mut text = read_text(file, ByteSize::mib(64))?;
-        // A notebook's outputs can be large.
+        // A notebook's cell outputs can be large and are not needed, so they are removed.
         if let Ok(mut notebook) = serde_json::from_str::<serde_json::Value>(&text) {
             let cells = notebook.get_mut("cells").and_then(|it| it.as_array_mut()).into_iter();
             cells.flatten().filter_map(|it| it.as_object_mut()?.remove("outputs")).for_each(drop);
@@ -114,12 +122,13 @@ impl Function {
         Ok(Function { name: name.to_owned(), declared, ..Function::default() })
     }
 
-    /// Its name without its class.
+    /// Returns the function's name without its class, such as `place` for `MyAI.place`.
     pub fn short_name(&self) -> &str {
         self.name.rsplit('.').next().unwrap_or_default()
     }
 
-    /// Returns the driver's program, in a folder of the cache, and its arguments after the bot's file.
+    /// Writes the Python driver into the cache if needed. Returns the driver's path, and the
+    /// arguments that follow the bot's file on its command line.
     pub fn driver_command(&self) -> Result<(PathBuf, Vec<String>)> {
         let handout = self.loading.handout.as_ref();
         let handout = handout.map(|it| (format!("handout/{}", it.file_name), &it.text));
@@ -139,7 +148,7 @@ impl Function {
     }
 }
 
-/// The `__init__.py` of each package that `file` is a part of, the innermost first.
+/// Returns the `__init__.py` of each Python package that contains `file`, innermost first.
 pub fn packages_around(file: &Path) -> impl Iterator<Item = PathBuf> {
     let starts = folder_of(file).ancestors().map(|folder| folder.join("__init__.py"));
     starts.take_while(|start| start.is_file())

@@ -1,12 +1,12 @@
-//! Guesses the neighbouring files that a source file uses, where no tool of its language says.
-//! It reads words, not grammar: any word on an importing line that names a file counts.
+//! Guesses which nearby files a source file imports, for cases where no compiler or parser can say.
+//! The code is not parsed: any word on an import line that names a file counts.
 
 use std::path::{Path, PathBuf};
 
 use super::language::Language;
 use crate::base::files::{folder_of, source_text};
 
-/// `file`, then everything that it uses, directly or not.
+/// Returns `file`, followed by every file that it seems to import, directly or indirectly.
 pub fn with_imports(file: &Path) -> Vec<PathBuf> {
     let mut found = vec![file.to_owned()];
     let Some(language) = Language::of(file) else { return found };
@@ -29,6 +29,7 @@ pub fn with_imports(file: &Path) -> Vec<PathBuf> {
     found
 }
 
+/// Returns the relative paths that the import lines in `text` might refer to.
 fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<String> {
     let (keywords, endings): (&[&str], &[&str]) = match language {
         Language::Python => (&["import"], &[".py", "/__init__.py"]),
@@ -38,7 +39,7 @@ fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<Stri
         Language::Rust => {
             (&["mod", "include", "include_str", "include_bytes"], &["", ".rs", "/mod.rs"])
         }
-        // Java needs no import for a class in the same folder.
+        // Java needs no import for a class in the same folder, so every line is searched.
         Language::Java => (&[], &[".java"]),
         Language::Shell => (&[".", "source"], &[""]),
         Language::Jar => return Default::default(),
@@ -63,7 +64,8 @@ fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<Stri
     names
 }
 
-/// The strings that follow `import`, `require` or `from`, on whatever line.
+/// Returns the module names in JavaScript source: each quoted string that follows `import`,
+/// `require` or `from`, even on a later line.
 fn specifiers(text: &str) -> Vec<&str> {
     const QUOTES: [char; 3] = ['"', '\'', '`'];
     let keywords =
@@ -73,8 +75,9 @@ fn specifiers(text: &str) -> Vec<&str> {
     rests.filter_map(|rest| rest.strip_prefix(QUOTES)?.split(QUOTES).next()).collect()
 }
 
+/// Returns the paths, without extensions, that `word` could refer to on the import `line`.
 fn stems(language: Language, word: &str, line: &[&str]) -> Vec<String> {
-    // Importing `a.b` runs `a/__init__.py` too.
+    // In Python, importing `a.b` also runs `a/__init__.py`, so each parent package is included.
     let with_packages = |module: &str| {
         let path = module.trim_start_matches(['.', '/']).replace('.', "/");
         let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);

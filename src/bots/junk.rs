@@ -1,4 +1,5 @@
-//! Tells a student's own files from what tools leave among them.
+//! Classifies files by name, to tell a student's own work from documents, tests, archives and files
+//! that tools generate.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -11,10 +12,10 @@ use crate::base::files::{extension_of, name_of, stem_of};
 
 const DEEPEST_FOLDER: usize = 16;
 
-/// Names that nobody chose, and that no bot needs.
+/// Names of files and folders that an operating system or Python creates, and that no bot needs.
 const LITTER: [&str; 4] = ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"];
 
-/// Folders of other people's code, or of build output.
+/// Names of folders that hold third-party code or build output.
 const GENERATED: [&str; 6] =
     ["node_modules", "site-packages", "venv", "target", "build", "CMakeFiles"];
 
@@ -22,41 +23,46 @@ pub fn is_litter(name: &str) -> bool {
     name.starts_with('.') || LITTER.contains(&name)
 }
 
-/// Whether it only tells a person about the work.
+/// Returns whether the file is a document for people to read, such as a PDF or a README.
 pub fn is_document(path: &Path) -> bool {
     ["pdf", "md", "doc", "docx", "odt", "rtf"].contains(&extension_of(path).as_str())
         || ["readme", "license", "report"].contains(&stem_of(path).to_lowercase().as_str())
 }
 
-/// Whether a file is named as a log is, such as `bot.log` or `bot.log.2`. No bot's play depends on one.
+/// Returns whether the file has a log's name, such as `bot.log` or `bot.log.2`. Logs are assumed
+/// not to affect how a bot plays.
 pub fn is_log(path: &Path) -> bool {
     let name = name_of(path);
     name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-').ends_with(".log")
         || name == "nohup.out"
 }
 
-/// What is not worth unpacking. Other dot files are, since a bot or its build may read them.
+/// Returns whether a file or folder with this name is skipped when a zip is unpacked. Most hidden
+/// files are not skipped, because a bot or its build may read them.
 pub fn is_dead_weight(name: &str) -> bool {
     name.starts_with("._")
         || LITTER.contains(&name)
         || [".DS_Store", ".git", ".venv", "venv", "site-packages"].contains(&name)
 }
 
-/// The referee's own results, which hold copies of bots.
+/// Returns whether the folder holds the results of a referee run. Such a folder contains copies of
+/// bots, which must not be taken for submissions.
 pub fn is_run_folder(path: &Path) -> bool {
-    // One that was killed early has no `run.json` yet.
+    // A run that was killed early has no `run.json` yet, so its lock file is checked too.
     path.join("run.json").is_file() && path.join("games.csv").is_file()
         || path.join(".lock").is_file() && path.join("snapshots").is_dir()
 }
 
-/// Whether a tool fills this folder.
+/// Returns whether a tool generated this folder, as with build output, a virtualenv or a run's
+/// results.
 pub fn is_generated(path: &Path) -> bool {
     GENERATED.contains(&name_of(path).as_str())
         || path.join("pyvenv.cfg").is_file()
         || is_run_folder(path)
 }
 
-/// The files that a person put under `folder`, in order. Links to folders are not followed.
+/// Lists the files under `folder` in name order, without hidden files and generated folders.
+/// Symbolic links to folders are not followed.
 pub fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let is_junk = |entry: &walkdir::DirEntry| {
         entry.file_name().to_str().is_none_or(is_litter)
@@ -67,7 +73,8 @@ pub fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
     entries.map(walkdir::DirEntry::into_path).filter(|path| path.is_file())
 }
 
-/// The words of a file's or a folder's name, in lower case: `MyBotTest.java` has three.
+/// Splits the name of a file or folder into lower-case words. `MyBotTest.java` gives `my`, `bot`
+/// and `test`.
 pub fn words_of(name: &Path) -> Vec<String> {
     let mut spaced = String::new();
     for c in stem_of(name).chars() {
@@ -80,7 +87,7 @@ pub fn words_of(name: &Path) -> Vec<String> {
     words.map(str::to_lowercase).collect()
 }
 
-/// Whether a path inside a submission is named as tests are.
+/// Returns whether a path inside a submission is named like a test, such as `tests/a.py`.
 pub fn is_test(inside: &Path) -> bool {
     const WORDS: [&str; 7] = ["test", "tests", "tester", "testing", "conftest", "spec", "unittest"];
     let mut words = inside.iter().flat_map(|part| words_of(Path::new(part)));
@@ -91,12 +98,12 @@ pub fn is_zip(path: &Path) -> bool {
     extension_of(path) == "zip" && path.is_file()
 }
 
-/// Whether it is named as a zip or another archive is.
+/// Returns whether the file has the extension of an archive, such as `.zip` or `.tar`.
 pub fn is_archive(path: &Path) -> bool {
     ["zip", "gz", "tgz", "tar", "7z", "rar", "xz", "bz2"].contains(&extension_of(path).as_str())
 }
 
-/// Whether it is a zip with a source file in it.
+/// Returns whether the file is a zip that contains at least one source file.
 pub fn is_zip_of_programs(path: &Path) -> bool {
     let archive = is_zip(path).then(|| ZipArchive::new(File::open(path).ok()?).ok()).flatten();
     archive.is_some_and(|zip| {

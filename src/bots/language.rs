@@ -1,4 +1,4 @@
-//! Tells what kind of program a file is.
+//! Detects a file's programming language, and whether the file can be run as a program.
 
 use std::fs::File;
 use std::io::Read;
@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::base::files::{decoded, extension_of, name_of, text_of};
 use crate::process::files::is_executable;
 
+/// A programming language, or kind of file, that the referee knows how to build and run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Python,
@@ -40,7 +41,8 @@ impl Language {
         matches!(self, Language::C | Language::Cpp | Language::Rust | Language::Java)
     }
 
-    /// The file that `referee new --search` writes.
+    /// Returns the source of the example search bot that `referee new --search` writes in this
+    /// language.
     pub fn search_starter(self) -> Option<&'static str> {
         match self {
             Language::Python => Some(include_str!("../../bots/search.py")),
@@ -50,7 +52,7 @@ impl Language {
         }
     }
 
-    /// The file that `referee new` writes.
+    /// Returns the source of the starter bot that `referee new` writes in this language.
     pub fn starter(self) -> Option<&'static str> {
         Some(match self {
             Language::Python => include_str!("../../bots/starter.py"),
@@ -65,7 +67,8 @@ impl Language {
     }
 }
 
-/// Whether a file could be a bot. An execute bit alone proves nothing: archives set it on everything.
+/// Returns whether the file is a program that could be a bot. The execute permission alone is not
+/// enough, because some archives set it on every file.
 pub fn is_program(file: &Path) -> bool {
     file.is_file()
         && !is_notebook(file)
@@ -74,12 +77,14 @@ pub fn is_program(file: &Path) -> bool {
             || (is_executable(file) && (cfg!(windows) || is_native(file))))
 }
 
-/// A notebook holds Python functions, but cannot run as a program.
+/// Returns whether the file is a Jupyter notebook, which can hold Python functions but cannot run
+/// as a program.
 pub fn is_notebook(file: &Path) -> bool {
     extension_of(file) == "ipynb"
 }
 
-/// Whether it is a linked program.
+/// Returns whether the file is a compiled executable. Object files and `.so` libraries do not
+/// count.
 pub fn is_native(file: &Path) -> bool {
     const MAGIC: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
     match extension_of(file).as_str() {
@@ -89,7 +94,7 @@ pub fn is_native(file: &Path) -> bool {
     }
 }
 
-/// Whether it is called like the program that runs a language, such as `python3.12`.
+/// Returns whether the file has the name of an interpreter, such as `python3.12` or `node`.
 pub fn is_interpreter(file: &Path) -> bool {
     const NAMES: [&str; 10] =
         ["python", "pypy", "py", "node", "java", "ruby", "perl", "sh", "bash", "env"];
@@ -98,7 +103,8 @@ pub fn is_interpreter(file: &Path) -> bool {
     NAMES.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
 }
 
-/// The words of a `#!` line: the interpreter, and the rest as one argument, as Linux splits it.
+/// Splits the file's `#!` (shebang) line as Linux does: into the interpreter's path, and the rest
+/// of the line as one argument.
 pub fn interpreter_line(file: &Path) -> Option<Vec<String>> {
     let beginning = beginning(file);
     let text = String::from_utf8_lossy(beginning.strip_prefix(b"#!")?);
@@ -112,7 +118,8 @@ pub fn interpreter_line(file: &Path) -> Option<Vec<String>> {
     words[0].starts_with('/').then_some(words)
 }
 
-/// Python and Node read past a carriage return, but to a shell it is part of the word before it.
+/// Returns whether the file is a shell script with Windows line endings. A shell reads the carriage
+/// return as part of the word before it, whereas Python and Node ignore it.
 pub fn is_shell_script_with_crlf(file: &Path) -> bool {
     let is_shell = |words: Vec<String>| {
         words
@@ -126,12 +133,14 @@ pub fn is_shell_script_with_crlf(file: &Path) -> bool {
 
 fn beginning(file: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
-    // An unreadable file fails later, where it is needed and can be named.
+    // A read error is ignored here. It is reported later, with the file's name, if the file is
+    // needed.
     let _ = File::open(file).and_then(|file| decoded(file).take(256).read_to_end(&mut bytes));
     bytes
 }
 
-/// `path`, or on Windows the program that it names without its extension.
+/// Returns the file that runs when `path` is used as a command. On Windows this may add `.exe`,
+/// `.bat` or `.cmd`. Elsewhere `path` is returned unchanged.
 pub fn file_to_run(path: &Path) -> PathBuf {
     let extensions: &[&str] = if cfg!(windows) { &["", ".exe", ".bat", ".cmd"] } else { &[] };
     let mut files = extensions.iter().map(|ending| PathBuf::from(text_of(path) + ending));

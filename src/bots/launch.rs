@@ -1,4 +1,5 @@
-//! The last step for one bot: checks it out, builds it, lists its files and words its command.
+//! Prepares one bot to be launched: makes its working copy, builds it, lists its files and puts its
+//! command line together.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -26,16 +27,18 @@ use super::{cache, seal};
 use crate::base::files::{folder_of, real_path, stem_of, text_of};
 use crate::process::{ForkServerCommand, Launch, sees_every_open};
 
-/// A bot that has been built, with the command that starts it.
+/// The result of preparing a bot: the command that starts it, and the tracker that checks its
+/// files.
 #[derive(Clone)]
 pub struct Prepared {
     pub launch: Launch,
     pub tracker: Arc<Tracker>,
-    /// A file that was not as the bot's list had it.
+    /// The name of a file whose hash differs from the one recorded in the bot's file list.
     pub changed_file: Option<String>,
 }
 
-/// Gets `bot` ready to start, and notes in its recipe which interpreter was chosen.
+/// Copies and builds `bot` as needed, and returns the command that starts it. Also records in the
+/// bot's recipe which interpreter was chosen.
 pub fn prepare(bot: &mut Bot, toolchain: &Toolchain, copier: &mut Copier) -> Result<Prepared> {
     let mut list = bot.files.clone();
     let checked_out = check_out(bot, &mut list, toolchain, copier)?;
@@ -97,7 +100,8 @@ pub fn prepare(bot: &mut Bot, toolchain: &Toolchain, copier: &mut Copier) -> Res
     if changed_file.is_some() && recipe.snapshot.is_none() {
         list.since = None;
     }
-    // A source that has been compiled can be edited freely, since its build plays on.
+    // Source files of compiled languages are not watched: the bot runs from its build, so editing
+    // them cannot affect the games.
     let is_compiled =
         |name: &Path| Language::of(name).is_some_and(Language::is_compiled) || is_header(name);
     let watched = list.in_place.keys().filter(|name| {
@@ -132,7 +136,8 @@ pub fn prepare(bot: &mut Bot, toolchain: &Toolchain, copier: &mut Copier) -> Res
     Ok(Prepared { launch, tracker, changed_file })
 }
 
-/// Makes the copy that the bot runs in. Returns `None` for a bot that runs where it lies.
+/// Makes the working copy that the bot runs in. Returns `None` for a bot that runs from its
+/// original folder.
 fn check_out(
     bot: &Bot,
     list: &mut FileList,
@@ -145,10 +150,14 @@ fn check_out(
         list.since = snapshot.time_of_entry(list, &copier.store);
         copier.check_out(recipe, snapshot, list, bot.checkpoint.is_some(), is_sandboxed).map(Some)
     } else if recipe.command.is_empty() || !recipe.dir.is_dir() {
-        Err(unfit!("its command is empty, or its folder {} is gone", recipe.dir.display()))
+        Err(unfit!(
+            "the bot's command is empty, or its folder {} no longer exists",
+            recipe.dir.display()
+        ))
     } else if recipe.layout == Layout::Loose || (is_sandboxed && recipe.build.is_some()) {
-        // A loose file must not import its neighbours, and a sandboxed build may not write to the
-        // user's files. The run does not keep this snapshot, and checks the originals.
+        // A copy is needed because a single file in a class folder must not import other students'
+        // files, and a sandboxed build must not write to the user's files. The run does not store
+        // this snapshot, and checks the original files instead.
         let (snapshot, list) =
             Snapshotter::for_one_bot(&copier.store).take(bot, recipe, toolchain, None)?;
         copier.check_out(recipe, &snapshot, &list, false, is_sandboxed).map(Some)
@@ -157,7 +166,8 @@ fn check_out(
     }
 }
 
-/// Compiles the bot if it needs that, and gives `job` its command. `placed` is `recipe` with the paths that it runs from.
+/// Compiles the bot if needed, and stores its complete command line and environment in `job`.
+/// `placed` is `recipe` with the paths that the bot really runs from, such as those of its copy.
 fn word_command(
     job: &mut Job,
     recipe: &mut Recipe,
@@ -171,7 +181,7 @@ fn word_command(
     if let Some(function) = recipe.function() {
         if Language::of(Path::new(&placed.command[0])) != Some(Language::Python) {
             return Err(unfit!(
-                "{} is no Python file, so it has no function `{}`",
+                "{} is not a Python file, so the function `{}` cannot be called in it",
                 placed.command[0],
                 function.name
             ));
@@ -183,10 +193,14 @@ fn word_command(
         head.extend(call);
     } else if is_notebook(Path::new(&placed.command[0])) {
         let file = &placed.command[0];
-        return Err(unfit!("{file} is a notebook. Name its function, as in {file}:choose"));
+        return Err(unfit!(
+            "{file} is a notebook, which cannot run as a program. Name the function that chooses \
+             a move, as in {file}:choose"
+        ));
     }
     job.launch.argv = [&head, &placed.command[1..]].concat();
-    // A Python bot that forgets to flush would otherwise never be heard.
+    // Without unbuffered output, the replies of a Python bot that forgets to flush would never
+    // arrive.
     job.launch.env.entry("PYTHONUNBUFFERED".into()).or_insert("1".into());
     if let Some(seed) = &toolchain.conditions.python_hash_seed {
         job.launch.env.entry("PYTHONHASHSEED".into()).or_insert(seed.clone());

@@ -1,12 +1,13 @@
-//! Turns what the user has named into a program that can be started. Each step has a type of its own.
+//! Turns each bot that the user names into a program that can be started. Each step has its own
+//! type.
 //!
 //! | Step | Type | Module |
 //! |---|---|---|
-//! | What the user wrote | `Entry` | `roster` |
-//! | What was found on disk | `Bot`, with its `Recipe` | `roster` |
+//! | What the user wrote | `BotEntry` | `roster` |
+//! | What was found on disk | `Bot`, with its `BotRecipe` | `roster` |
 //! | The bot's files | `FileList`, and for a copy a `Snapshot` | `files` |
-//! | The bot's build | `Job` | `toolchain` |
-//! | What can be started | `Entrant` | `launch`, `ready` |
+//! | The bot's build | `PendingCommand` | `toolchain` |
+//! | What can be started | `Entrant` | `launch`, `builder` |
 //! | What `run.json` keeps | `StoredBot` | `stored` |
 
 pub mod alternative;

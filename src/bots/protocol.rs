@@ -1,4 +1,4 @@
-//! The protocols that a bot may speak.
+//! Lists the protocols through which the referee can ask a bot for moves.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,15 +7,16 @@ use crate::base::as_text::serde_as_text;
 
 const MOST_DEPTH: u8 = 60;
 
-/// The way in which a bot is asked for its moves.
+/// The message format in which the referee asks a bot for its moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Protocol {
     #[default]
     Json,
-    /// The JSON protocol, with an array of requests or of replies on each line.
+    /// The JSON protocol in batches: each line holds an array of requests, or an array of replies.
     Batch,
+    /// The Go Text Protocol, which some Othello engines speak.
     Gtp,
-    /// The protocol has the engine's depth set from outside.
+    /// The protocol of the NBoard program, in which the referee sets the engine's search depth.
     Nboard {
         depth: u8,
     },
@@ -23,12 +24,13 @@ pub enum Protocol {
 }
 
 impl Protocol {
-    /// NBoard, where no depth is given.
+    /// The NBoard protocol with the default search depth, for when the user gives no depth.
     const NBOARD: Protocol = Protocol::Nboard { depth: 6 };
     pub const ALL: [Protocol; 5] =
         [Protocol::Json, Protocol::Gtp, Protocol::NBOARD, Protocol::Codingame, Protocol::Batch];
 
-    /// Takes `batch:`, `gtp:`, `nboard:`, `nboard:DEPTH:` or `codingame:` off the front of a bot.
+    /// Splits a protocol prefix (`batch:`, `gtp:`, `nboard:`, `nboard:DEPTH:` or `codingame:`) from
+    /// a bot argument, and returns the protocol and the rest of the argument.
     pub fn split_prefix(text: &str) -> Option<(Protocol, &str)> {
         let splits = text
             .match_indices(':')
@@ -37,7 +39,7 @@ impl Protocol {
         splits.filter(|(protocol, _)| *protocol != Protocol::Json).last()
     }
 
-    /// Its name in a sentence.
+    /// Returns the protocol's name as it is written in messages, such as `GTP`.
     pub fn title(self) -> &'static str {
         match self {
             Protocol::Json => "JSON",
@@ -48,7 +50,8 @@ impl Protocol {
         }
     }
 
-    /// The protocol's name, if its engines play only on 8x8. Some accept another size and stay there.
+    /// Returns the protocol's name if its engines play only on 8x8, or else `None`. Some such
+    /// engines accept another board size, but then keep playing on 8x8.
     pub fn limited_to_8x8(self) -> Option<&'static str> {
         matches!(self, Protocol::Gtp | Protocol::Nboard { .. }).then(|| self.title())
     }
@@ -69,7 +72,8 @@ impl FromStr for Protocol {
             ("codingame", _) => Ok(Protocol::Codingame),
             (_, Some(Ok(depth @ 1..=MOST_DEPTH))) => Ok(Protocol::Nboard { depth }),
             _ => Err(format!(
-                "unknown variant `{text}`: the protocols are json, batch, gtp, codingame, nboard, and nboard:DEPTH from 1 to {MOST_DEPTH}"
+                "unknown variant `{text}`: the protocols are json, batch, gtp, codingame, nboard, \
+                 and nboard:DEPTH from 1 to {MOST_DEPTH}"
             )),
         }
     }

@@ -1,4 +1,4 @@
-//! Gets a whole roster ready to launch.
+//! Builds all the bots of a run, and gets them ready to launch.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
@@ -26,17 +26,19 @@ use crate::base::files::name_under;
 use crate::base::text::printable;
 use crate::process::CAN_INSPECT;
 
-/// What all the bots of one call are built with: the run's conditions, its folder and its sandbox.
+/// Builds bots and prepares them to launch, using one run's settings, folder and sandbox.
 pub struct Workshop<'a> {
     pub conditions: &'a Conditions,
     pub run_folder: Option<&'a Path>,
-    /// Is told a bot's name before anything slow is done for it.
+    /// A callback that receives a bot's name before a slow step, such as compiling, begins for that
+    /// bot.
     on_build: &'a dyn Fn(&str),
     confinement: Option<Confinement>,
 }
 
 impl<'a> Workshop<'a> {
-    /// Refuses the conditions if this machine cannot provide them. No sandboxed bot will see another of `bots`.
+    /// Creates a builder, and sets up the sandbox so that no sandboxed bot can see the files of
+    /// another of `bots`. Fails if this machine cannot provide the memory limit or the sandbox.
     pub fn new(
         bots: &[Bot],
         conditions: &'a Conditions,
@@ -54,7 +56,8 @@ impl<'a> Workshop<'a> {
         })
     }
 
-    /// Calls `work` with the toolchain for `bot`.
+    /// Creates the toolchain that builds and runs `bot`, and returns the result of calling `work`
+    /// with it.
     pub fn with_toolchain<T>(
         &self,
         bot: &mut Bot,
@@ -71,12 +74,13 @@ impl<'a> Workshop<'a> {
         work(bot, &toolchain)
     }
 
-    /// Builds what needs building, and brings each bot's list of files up to date. A bot that needs a snapshot must have it.
+    /// Builds each bot that needs building, updates its file list, and returns the bots ready to
+    /// launch. Any bot that needs a snapshot must already have one.
     pub fn build(&self, bots: &mut [Bot]) -> Result<Vec<Entrant>> {
         let conditions = self.conditions;
         let mut copier = Copier::new(Store::of(self.run_folder));
         let is_newly_built = bots.iter().all(|bot| bot.files.kept_program.is_none());
-        // A bot that is entered several times is built once.
+        // Results are remembered, so that a bot that is entered several times is built only once.
         let mut built = HashMap::new();
         let build_one = |bot: &mut Bot| {
             let (program, prepared) =
@@ -118,7 +122,8 @@ impl<'a> Workshop<'a> {
     }
 }
 
-/// Two builds with one output file would have a program play itself under two names.
+/// Fails if one bot's build overwrote another bot's files. Two builds with the same output file
+/// would make one program play itself under two names.
 fn refuse_shared_output(
     bots: &[Bot],
     entrants: &[Entrant],
@@ -145,7 +150,8 @@ fn refuse_shared_output(
             entrant.tracker.check()?.or(replaced.map(Mismatch::Changed))
         {
             refuse!(
-                "another bot's build overwrote {}, which belongs to {}. Give each build its own output file or `dir`.",
+                "another bot's build overwrote {}, which belongs to {}. Give each build its own \
+                 output file or `dir`.",
                 printable(&file),
                 bot.name
             );
@@ -154,6 +160,8 @@ fn refuse_shared_output(
     Ok(())
 }
 
+/// Sets up the sandbox, which hides the run folder and each bot's files from the other bots.
+/// Returns `None` if no sandbox is needed.
 fn confine(
     bots: &[Bot],
     conditions: &Conditions,

@@ -1,4 +1,4 @@
-//! What a bot is made of: its command, its folder and its build.
+//! Describes how to build and run a bot: its command, its working folder and its files.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,68 +13,79 @@ use super::revision::Revision;
 use crate::base::files::{in_real_folder, name_of};
 use crate::engine::builtin::Builtin;
 
+/// What a bot runs: one of the referee's built-in players, or a program made of the user's files.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(clippy::large_enum_variant, reason = "most bots are files, and a run has few")]
 pub enum Program {
     Builtin(Builtin),
     Files(Recipe),
-    /// Entered, but known not to run, for this reason.
+    /// A bot that was entered but cannot run. The string says why.
     Unusable(String),
 }
 
+/// Everything needed to build and run a bot's program: its command, working folder, build command,
+/// environment and files.
 #[derive(Clone, Debug)]
 pub struct Recipe {
-    /// A file or a program on `PATH`, then its arguments.
+    /// The words of the bot's command: a file or a program on `PATH`, followed by its arguments.
     pub command: Vec<String>,
     pub dir: PathBuf,
     pub layout: Layout,
     pub build: Option<Vec<String>>,
     pub env: BTreeMap<String, String>,
-    /// The interpreter or program that was found on `PATH`.
+    /// The path of the interpreter or other program that runs the bot, as found on `PATH`.
     pub runner: Option<PathBuf>,
-    /// Files and folders that are part of it, though no tool lists them.
+    /// Extra files and folders that belong to the bot, though no compiler or import reveals them.
     pub files: Vec<PathBuf>,
     pub origin: Origin,
     pub driver: Option<Driver>,
-    /// The stored copy that is run in place of the files above.
+    /// The stored copy of the bot's files. If there is one, the bot runs from it instead of from
+    /// the originals.
     pub snapshot: Option<Snapshot>,
 }
 
 /// Where a bot's files come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
-    /// They are the user's files, where the user keeps them.
+    /// The bot's files are the user's own, in their original folder.
     InPlace,
-    /// They were unpacked from an archive into a folder that is gone by the next run.
+    /// The bot's files were unpacked from an archive into a temporary folder, which is gone by the
+    /// next run.
     Archive,
-    /// The Python package has saved a callable in a folder that is gone when Python exits.
+    /// The bot is a Python callable that the Python package saved in a temporary folder, which is
+    /// gone when Python exits.
     Callable,
-    /// They are the files of a git commit.
+    /// The bot's files come from a git commit.
     Revision(Revision),
 }
 
-/// Which files are the bot's own.
+/// The rule that decides which files belong to a bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Layout {
-    /// Those that its command names, and those that it uses.
+    /// The bot consists of the files that its command names, and the files that those use.
     Named,
-    /// The same, though in a sandbox it may read its whole working folder.
+    /// The bot consists of the files that it names and uses, but in a sandbox it may read its whole
+    /// working folder.
     Workspace,
-    /// Its whole folder.
+    /// The bot consists of everything in its folder.
     Folder,
-    /// One file among other people's, run from a private copy.
+    /// The bot is a single file in a folder of other people's files, and runs from a private copy.
     Loose,
 }
 
+/// Which Python interpreter runs a bot.
 pub enum PythonCall<'a> {
+    /// The bot's command is a Python file, so the referee chooses the interpreter.
     Usual,
+    /// The bot's command begins with this interpreter, such as `python3.12`.
     Named(&'a str),
 }
 
 impl Layout {
-    /// Whether the user wrote the command, rather than the bot's author.
+    /// Returns whether the bot's command was written by the user who runs the referee, rather than
+    /// by the author of a submission.
     pub fn is_users_own(self) -> bool {
         matches!(self, Layout::Named | Layout::Workspace)
     }
@@ -96,7 +107,8 @@ impl Recipe {
         }
     }
 
-    /// The file that a word of the command names, as in `weights.bin` or `--weights=weights.bin`.
+    /// Returns the existing file that a word of the command names, as in `weights.bin` or
+    /// `--weights=weights.bin`.
     pub fn file_named_by(&self, word: &str) -> Option<PathBuf> {
         let file = spellings(word)
             .map(|name| file_to_run(&self.dir.join(name)))
@@ -104,7 +116,9 @@ impl Recipe {
         in_real_folder(&file).ok()
     }
 
-    /// The folder that a word names, unless it is one that holds everybody's files.
+    /// Returns the existing folder that a word of the command names. Shared folders do not count:
+    /// the home folder, the temporary folder, and any folder above those or above the working
+    /// folder.
     pub fn folder_named_by(&self, word: &str) -> Option<PathBuf> {
         let names = spellings(word).filter(|name| !name.is_empty());
         let folder = names.map(|name| self.dir.join(name)).find(|path| path.is_dir())?;
@@ -116,7 +130,7 @@ impl Recipe {
         (!common.any(|common| common.starts_with(&folder))).then_some(folder)
     }
 
-    /// What other bots must not see.
+    /// Returns the bot's files or folder, which the sandbox must hide from other bots.
     pub fn private_paths(&self) -> Vec<PathBuf> {
         match self.layout {
             Layout::Folder => vec![self.dir.clone()],
@@ -127,7 +141,8 @@ impl Recipe {
         }
     }
 
-    /// The command without the folders of its absolute paths, which differ between machines.
+    /// Returns the command with each absolute path shortened to its file name, so that the result
+    /// is the same on every machine.
     pub fn portable_command(&self) -> Vec<String> {
         let portable = |word: &String| {
             let mut paths = spellings(word).filter(|path| Path::new(path).has_root());
@@ -141,7 +156,8 @@ impl Recipe {
         self.command.iter().map(portable).collect()
     }
 
-    /// Whether its files exist nowhere that it could run, until they are put together.
+    /// Returns whether the bot can run only from a snapshot, because its files come from an archive
+    /// or a git commit, or must have a driver copied beside them.
     pub fn needs_snapshot(&self) -> bool {
         matches!(self.origin, Origin::Archive | Origin::Revision(_))
             || self.driver_beside().is_some()
@@ -155,7 +171,8 @@ impl Recipe {
         }
     }
 
-    /// Its driver, if that is one which is put beside its files.
+    /// Returns the bot's driver if that driver must be copied beside the bot's files, as every
+    /// driver but the one for Python functions must.
     pub fn driver_beside(&self) -> Option<&Driver> {
         self.driver.as_ref().filter(|_| self.function().is_none())
     }
@@ -167,7 +184,7 @@ impl Recipe {
         }
     }
 
-    /// Which interpreter runs it, if it is a Python bot.
+    /// Returns which Python interpreter runs the bot, or `None` if the bot is not a Python program.
     pub fn python(&self) -> Option<PythonCall<'_>> {
         let first = self.command.first()?;
         if Language::of(Path::new(first)) == Some(Language::Python) {
@@ -178,7 +195,8 @@ impl Recipe {
             .then_some(PythonCall::Named(first))
     }
 
-    /// The folder whose files may be copied: the git work tree that holds a bot, or else its own.
+    /// Returns the bot's project folder, whose files a snapshot may copy: the git work tree that
+    /// contains the bot, or else the bot's working folder.
     pub fn project(&self) -> PathBuf {
         let home = std::env::home_dir().unwrap_or_default();
         let mut folders = self.dir.ancestors().take_while(|folder| !home.starts_with(folder));
@@ -191,7 +209,8 @@ impl Recipe {
         }
     }
 
-    /// The same recipe, with nothing left in it that leads to the work tree's version of a file.
+    /// Returns a copy of this recipe whose paths point into `tree`, the exported files of the git
+    /// `revision`, instead of into the work tree.
     pub fn moved_to(&self, revision: &Revision, tree: &Path) -> Recipe {
         let mut moved = Recipe { dir: revision.in_tree(tree, &self.dir), ..self.clone() };
         for word in moved.command.iter_mut().chain(moved.env.values_mut()) {
@@ -204,12 +223,14 @@ impl Recipe {
         moved
     }
 
+    /// Returns the existing files that the words of the bot's command name.
     pub fn named_files(&self) -> impl Iterator<Item = PathBuf> {
         self.command.iter().filter_map(|word| self.file_named_by(word))
     }
 }
 
-/// The ends of `word` that may be a path: all of it, and what follows an `=`.
+/// Returns the parts of a command-line word that could be a path: the whole word, and the text
+/// after its first `=`.
 pub fn spellings(word: &str) -> impl Iterator<Item = &str> {
     [word].into_iter().chain(word.split_once('=').map(|(_, value)| value))
 }

@@ -1,4 +1,4 @@
-//! A bot as it is in a git commit: `mine.c@HEAD`.
+//! Uses git to find and export the commit for a bot that is written as `mine.c@HEAD`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,32 +13,35 @@ use crate::base::error::{bad_input, refuse};
 use crate::base::files::{cannot_write, folder_of, rebased};
 use crate::base::text::printable;
 
-/// How git lists a submodule.
+/// The file mode by which `git ls-files --stage` marks a submodule.
 const SUBMODULE_MODE: &str = "160000";
 
 /// A commit of a git repository.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Revision {
-    /// As the user wrote it.
+    /// The revision as the user wrote it, such as `HEAD` or a branch's name.
     pub name: String,
     pub commit: String,
     pub repository: PathBuf,
 }
 
 impl Revision {
-    /// Looks `name` up in the repository that holds the absolute `path`, or once did.
+    /// Looks up the revision `name` in the git repository that contains the absolute `path`. The
+    /// path itself need not exist any more.
     pub fn find(path: &Path, name: &str) -> Result<Revision> {
         let shown = printable(name);
         let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(path);
         let repository = match run(git(folder).args(["rev-parse", "--show-toplevel"]))? {
             Ok(top) => dunce::canonicalize(top.trim_end_matches(['\r', '\n']))?,
             Err(GitComplaint(complaint)) if complaint.contains("safe.directory") => refuse!(
-                "git does not trust the repository of {}, which belongs to another user. If you do, run: {}",
+                "git does not trust the repository of {}, which belongs to another user. If you \
+                 trust that repository, run: {}",
                 printable(&path.to_string_lossy()),
                 complaint.rfind("git config").map_or(&*complaint, |start| &complaint[start..])
             ),
             Err(complaint) => refuse!(
-                "{} is not in a git repository, so it has no revision `{shown}` ({complaint}). Commit it first, or drop @{shown}.",
+                "{} is not in a git repository, so it has no revision `{shown}` ({complaint}). \
+                 Commit it first, or remove @{shown} from the bot's name.",
                 printable(&path.to_string_lossy())
             ),
         };
@@ -48,15 +51,17 @@ impl Revision {
                 Ok(Revision { name: name.to_owned(), commit: commit.trim().to_owned(), repository })
             }
             _ => refuse!(
-                "the repository {} has no revision `{shown}`. Name a commit, a branch or a tag that `git log --all` shows.",
+                "the repository {} has no revision `{shown}`. Name a commit, a branch or a tag \
+                 that `git log --all` shows.",
                 repository.display()
             ),
         }
     }
 
-    /// A folder in the cache that holds the commit's whole tree.
+    /// Exports all the commit's files to a folder in the cache, and returns that folder.
     pub fn export(&self) -> Result<PathBuf> {
-        // Only the submodules that are checked out are in it.
+        // The export includes only submodules that are checked out, so their status is part of the
+        // cache key.
         let submodules = match self.repository.join(".gitmodules").exists() {
             true => run(git(&self.repository).args(["submodule", "status", "--recursive"]))?.ok(),
             false => None,
@@ -65,17 +70,19 @@ impl Revision {
         cache::entry(&key, |folder| export(&self.repository, &self.commit, folder))
     }
 
-    /// Where `path` of the work tree lies in the exported `tree`. Any other path stays.
+    /// Converts a `path` in the git work tree to the matching path in the exported `tree`. A path
+    /// outside the work tree is returned unchanged.
     pub fn in_tree(&self, tree: &Path, path: &Path) -> PathBuf {
         rebased(path, &self.repository, tree)
     }
 
+    /// Converts a `path` in the exported `tree` to the matching path in the git work tree.
     pub fn in_work_tree(&self, tree: &Path, path: &Path) -> PathBuf {
         rebased(path, tree, &self.repository)
     }
 
-    /// Makes `folder` a checkout of the commit, for a build that asks git about it. Without
-    /// `may_share`, it learns the commit's name and nothing else of the repository.
+    /// Adds a `.git` folder to `folder`, so that a build can ask git which commit it is building.
+    /// Unless `may_share` is set, the build sees only the commit's hash and none of the history.
     pub fn give_history(&self, folder: &Path, may_share: bool) -> Result<()> {
         let history = folder.join(".git");
         let mut clone = git(folder);
@@ -86,7 +93,8 @@ impl Revision {
         made.and_then(|()| fs::write(history.join("HEAD"), format!("{}\n", self.commit)))
             .with_context(|| cannot_write(&history))?;
         if is_cloned {
-            // The build reports whatever it then misses.
+            // Failures of these git commands are ignored, since the build will report anything that
+            // it lacks.
             let _ = run(git(folder).args(["config", "core.bare", "false"]))?;
             let _ = run(git(folder).args(["read-tree", "HEAD"]))?;
         }
@@ -105,7 +113,8 @@ impl Revision {
         Ok(repositories.iter().map(ignored).collect::<Result<Vec<_>>>()?.concat())
     }
 
-    /// Whether git ignores `path` of the work tree. Git is asked in its folder, which may be a submodule's.
+    /// Returns whether git ignores `path` in the work tree. Git is run in the path's own folder,
+    /// which may belong to a submodule.
     pub fn ignores(&self, path: &Path) -> bool {
         matches!(run(git(folder_of(path)).args(["check-ignore", "--quiet"]).arg(path)), Ok(Ok(_)))
     }
@@ -117,7 +126,7 @@ impl Revision {
         Some(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.trim().parse().ok()?))
     }
 
-    /// Enough of the commit's name for a person.
+    /// Returns the first ten characters of the commit's hash, for display.
     pub fn short_commit(&self) -> String {
         self.commit.chars().take(10).collect()
     }
@@ -137,14 +146,15 @@ fn list_files(repository: &Path, which: &[&str]) -> Result<Vec<PathBuf>> {
         .collect())
 }
 
-/// Unlike `git archive`, this leaves nothing out. An index of its own keeps the user's untouched.
+/// Writes every file of `commit` into `folder`, including those that `git archive` would leave out.
+/// A temporary git index is used, so the user's index is not changed.
 fn export(repository: &Path, commit: &str, folder: &Path) -> Result<()> {
     let scratch = cache::scratch()?;
     let step = |arguments: &[&str]| {
         let mut command = git(repository);
         command.env("GIT_INDEX_FILE", scratch.path().join("index"));
         command.args(["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"]);
-        // The files are wanted as they were committed, whatever line ends the user works with.
+        // Line endings are not converted, so that the files are exactly as they were committed.
         command.args(["-c", "core.autocrlf=false", "-c", "core.eol=lf"]);
         run(command.args(arguments))?.map_err(|complaint| {
             anyhow!("git cannot copy {commit} out of {}: {complaint}", repository.display())
@@ -157,8 +167,10 @@ fn export(repository: &Path, commit: &str, folder: &Path) -> Result<()> {
         if let [SUBMODULE_MODE, commit, _] = about.split(' ').collect::<Vec<_>>()[..]
             && repository.join(path).join(".git").exists()
         {
-            export(&repository.join(path), commit, &folder.join(path))
-                .context("a submodule lacks a commit; `git submodule update` fetches it")?;
+            export(&repository.join(path), commit, &folder.join(path)).context(
+                "a git submodule lacks a commit that this revision needs; run \
+                 `git submodule update` to fetch it",
+            )?;
         }
     }
     Ok(())
@@ -167,22 +179,26 @@ fn export(repository: &Path, commit: &str, folder: &Path) -> Result<()> {
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     command.arg("-C").arg(folder).stdin(Stdio::null());
-    // A hook is given these, for its own repository and folder.
+    // Git sets these variables for its hooks. If the referee runs from a hook, they would point git
+    // at the wrong repository or folder.
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         command.env_remove(variable);
     }
     command
 }
 
-/// What git wrote to stderr when it failed, in one line.
+/// The error message that a failed git command wrote to stderr, joined into one line.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct GitComplaint(String);
 
-/// Runs git, and returns its stdout.
+/// Runs a git command, and returns its stdout, or its error message if it fails. The outer error
+/// means that git could not be started.
 fn run(git: &mut Command) -> Result<Result<String, GitComplaint>> {
     let output = git.output().map_err(|error| {
-        bad_input!("a bot at a revision needs git, which cannot be run: {error}. Install git.")
+        bad_input!(
+            "git is needed to play a bot from a commit, but cannot be run: {error}. Install git."
+        )
     })?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     Ok(match output.status.success() {

@@ -1,4 +1,5 @@
-//! Shows whether a folder in the cache is as the referee left it. A bot can write to its own files.
+//! Detects changes to a cache folder that a bot can write to. Sealing a folder saves a list of its
+//! files' sizes and dates, to be compared with the folder later.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,7 +15,7 @@ use crate::base::files::{UNFINISHED_PREFIX, cannot_write, name_under};
 
 const SEAL: &str = ".referee-seal";
 
-/// Folders and links have no stamp.
+/// The size and dates of each file in a folder, by relative path. Folders and links have `None`.
 type Listing = BTreeMap<String, Option<Stamp>>;
 
 fn listing(folder: &Path) -> Listing {
@@ -28,11 +29,13 @@ fn listing(folder: &Path) -> Listing {
         .collect()
 }
 
-/// A folder that a build has left unfit for a seal stays without, and is not used again.
+/// Saves a list of the files in `folder`, so that later changes can be detected. If a build has
+/// made the list impossible to write, the folder stays unsealed and is not reused.
 pub fn seal(folder: &Path) -> Result<()> {
     let path = folder.join(SEAL);
     let text = serde_json::to_vec(&listing(folder))?;
-    // It may have left a link of this name, which must not be written through.
+    // A build may have left a symbolic link with the seal's name, and writing must not follow that
+    // link.
     let _ = fs::remove_file(&path);
     match fs::File::create_new(&path).and_then(|mut file| file.write_all(&text)) {
         Err(error) if is_exhaustion(&error) => Err(error).with_context(|| cannot_write(&path)),
@@ -40,7 +43,7 @@ pub fn seal(folder: &Path) -> Result<()> {
     }
 }
 
-/// Gets a folder out of the way, even if a bot has made part of it read-only.
+/// Removes `folder`, or renames it out of the way if a bot has made part of it read-only.
 pub fn discard(folder: &Path) -> Result<()> {
     let aside = folder.with_file_name(format!("{UNFINISHED_PREFIX}{}", rand::random::<u64>()));
     fs::remove_dir_all(folder)
@@ -48,7 +51,8 @@ pub fn discard(folder: &Path) -> Result<()> {
         .with_context(|| cannot_write(folder))
 }
 
-/// What was added since `folder` was sealed, or `None` if anything was changed or removed.
+/// Returns the paths added to `folder` since it was sealed. Returns `None` if the folder has no
+/// seal, or if any sealed file was changed or removed.
 pub fn additions(folder: &Path) -> Option<Vec<PathBuf>> {
     let sealed = sealed_listing(folder)?;
     let now = listing(folder);
@@ -66,7 +70,8 @@ pub fn is_sealed(folder: &Path) -> bool {
     folder.join(SEAL).is_file()
 }
 
-/// What has been removed from a sealed `folder`.
+/// Returns the paths removed from `folder` since it was sealed, or the folder itself if its seal is
+/// gone.
 pub fn losses(folder: &Path) -> Vec<PathBuf> {
     let Some(sealed) = sealed_listing(folder) else { return vec![folder.to_owned()] };
     sealed

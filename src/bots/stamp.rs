@@ -1,4 +1,4 @@
-//! Tells cheaply whether a file has changed.
+//! Detects whether a file has changed from its size and dates, without reading it.
 
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -7,20 +7,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::process::files::change_time;
 
-/// A file may be written again within one tick of its clock, so a younger stamp proves nothing.
+/// How old a file's last change must be before its dates can be trusted. A second write within one
+/// tick of the file system's clock would leave the dates the same.
 const SETTLED: Duration = Duration::from_millis(50);
 
-/// What changes whenever a file is written.
+/// A file's size and dates, which change whenever the file is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     length: u64,
     modified: SystemTime,
-    /// Unlike `modified`, this is not carried along when another file is put in its place.
+    /// The file's status change time (ctime). Unlike `modified`, this time is updated when an older
+    /// file is moved or copied into the file's place.
     changed: SystemTime,
 }
 
 impl Stamp {
-    /// `None` unless it is a file.
+    /// Reads the size and dates of `file`. Returns `None` if the path is not a regular file.
     pub fn of(file: &Path) -> Option<Stamp> {
         let about = file.metadata().ok().filter(|about| about.is_file())?;
         Some(Stamp {
@@ -30,11 +32,13 @@ impl Stamp {
         })
     }
 
-    /// Whether the file was written, or put in its place, after `time`.
+    /// Returns whether the file was written or replaced after `time`.
     pub fn is_after(self, time: SystemTime) -> bool {
         self.changed > time
     }
 
+    /// Returns whether the file's last change is old enough that another write would change its
+    /// dates.
     pub fn is_settled(self) -> bool {
         !self.is_after(SystemTime::now() - SETTLED)
     }

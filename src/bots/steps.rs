@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-/// A number in a name, such as `500`, `0.91` or `1.5M`.
+/// A number found in a checkpoint's name, such as `500`, `0.91` or `1.5M`.
 pub struct Number {
-    /// Where it stands in the name.
+    /// The range of bytes that the number occupies in the checkpoint's name.
     pub span: Range<usize>,
     value: f64,
 }
 
 impl Number {
-    /// Returns the number as a step. A fraction is a loss or a score, and is no step.
+    /// Returns the number as a training step, or `None` for a fraction, which is a loss or a score.
     pub fn step(&self) -> Option<u64> {
         ((self.value - self.value.round()).abs() < 1e-6).then_some(self.value.round() as u64)
     }
@@ -41,10 +41,11 @@ pub fn numbers_in(name: &str) -> Vec<Number> {
     numbers
 }
 
-/// Returns the step of each of a bot's checkpoints.
+/// Returns the training step of each checkpoint of one bot, given the checkpoints' labels.
 ///
-/// That is the number which the labels call `step`, or else the only number that differs between
-/// them. A label such as `final` has none. If all have the same step, nothing is settled.
+/// The step is the number next to the word `step`, or else the only number that differs between the
+/// labels. A label such as `final` has no step. If different labels all give the same number, that
+/// number is not taken for a step.
 pub fn steps_of(labels: &[&str]) -> Vec<Option<u64>> {
     let named = Vec::from_iter(labels.iter().map(|label| named_step(label)));
     let steps = if named.iter().any(Option::is_some) { named } else { differing_number(labels) };
@@ -70,7 +71,8 @@ fn named_step(label: &str) -> Option<u64> {
     named.or_else(|| numbers.iter().find(precedes_the_word))?.step()
 }
 
-/// Compares the labels that have the most common words, and returns the one number in which they differ.
+/// Returns each label's training step, taken to be the only number that differs between labels.
+/// Only the labels that follow the most common naming pattern are compared and get a step.
 fn differing_number(labels: &[&str]) -> Vec<Option<u64>> {
     let numbers = Vec::from_iter(labels.iter().map(|label| numbers_in(label)));
     let words_of = |(label, numbers): (&&str, &Vec<Number>)| {

@@ -1,8 +1,9 @@
-//! The form in which `run.json` keeps a bot.
+//! Defines the JSON form in which `run.json` stores a bot.
 //!
-//! Each field here is a key of that file, so changing one needs a new format and a migration. A
-//! struct marked `remote` is filled from the live type's fields of the same names. If a live field
-//! is renamed, the compiler stops here, and `#[serde(rename)]` keeps the old key.
+//! Each field here is a key of that file, so changing a field needs a new format number and a
+//! migration. A struct marked `remote` is filled from the same-named fields of the type that the
+//! program works with. If one of those fields is renamed, this file stops compiling, and
+//! `#[serde(rename)]` can keep the old key.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Not;
@@ -25,7 +26,8 @@ use super::revision::Revision;
 use super::submission::{Student, Submission, System};
 use crate::base::time_limit::TimeControl;
 
-/// Makes serde write and read a live type through its stored struct.
+/// Implements `Serialize` and `Deserialize` for a type by way of the struct that defines its form
+/// in `run.json`.
 macro_rules! stored_as {
     ($($live:ty => $stored:ty),*) => {$(
         impl Serialize for $live {
@@ -49,6 +51,7 @@ stored_as!(
     Function => StoredFunction
 );
 
+/// The keys with which `run.json` stores a [`Bot`].
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Bot")]
 struct StoredBot {
@@ -71,6 +74,7 @@ struct StoredBot {
     alternatives: Vec<Alternative>,
 }
 
+/// The keys with which `run.json` stores a [`Submission`].
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Submission")]
 struct StoredSubmission {
@@ -93,6 +97,7 @@ struct StoredSubmission {
     own_file_names: BTreeMap<String, String>,
 }
 
+/// The keys with which `run.json` stores a [`Checkpoint`].
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Checkpoint")]
 struct StoredCheckpoint {
@@ -111,6 +116,7 @@ struct StoredCheckpoint {
     is_temporary: bool,
 }
 
+/// The keys with which `run.json` stores a [`Function`].
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Function")]
 struct StoredFunction {
@@ -125,7 +131,8 @@ struct StoredFunction {
     takes_batches: bool,
 }
 
-/// The stored form of a [`Recipe`], which has a key for each [`Origin`].
+/// The keys with which `run.json` stores a [`BotRecipe`]. The recipe's [`FileOrigin`] is spread
+/// over `revision`, `is_unpacked` and `is_saved_callable`.
 #[derive(Serialize, Deserialize)]
 struct StoredRecipe {
     command: Vec<String>,

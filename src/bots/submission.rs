@@ -1,4 +1,5 @@
-//! Whose work a bot is, where it came from a folder of several.
+//! Records which students a bot belongs to, when it comes from a folder or a download of
+//! submissions.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,26 +8,29 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// Where a submission came from. `classes` has a constant for each course system.
+/// The course website that a submission was downloaded from, such as Canvas. The `classes` module
+/// has a constant for each website.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct System(pub Cow<'static, str>);
 
 impl System {
-    /// An ordinary folder, in which a student goes by the name of a file or a subfolder.
+    /// The source of submissions in an ordinary folder, where each student is named after a file or
+    /// a subfolder.
     pub const FOLDER: System = System(Cow::Borrowed("folder"));
 }
 
-/// A person, as a download names them.
+/// A student's name, id and email address, as a course website's download gives them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Student {
     pub name: String,
-    /// Empty where the download has none, as is `email`.
+    /// The student's id. Like `email`, it is empty if the download does not give one.
     pub id: String,
     pub email: String,
 }
 
 impl Student {
-    /// Whether `text` is the student's name, either way round, or id, or mail address.
+    /// Returns whether `text` is the student's name (with the family name first or last), id or
+    /// email address.
     pub fn goes_by(&self, text: &str) -> bool {
         let wanted = plain_name(text);
         let turned = text
@@ -36,8 +40,9 @@ impl Student {
         !wanted.is_empty() && (own.contains(&wanted) || turned.as_ref() == Some(&own[0]))
     }
 
-    /// The same for one student in every download, even after a change of name. Where there is a
-    /// mail address, the id beside it was typed in, and several students may have the same.
+    /// Returns a key that identifies the student in every download, even after a change of name.
+    /// The email address is preferred, because an id that comes with one was typed in by hand and
+    /// may not be unique.
     pub fn identity(&self) -> String {
         match (self.id.as_str(), self.email.as_str()) {
             ("", "") => format!("name {}", self.name),
@@ -47,31 +52,37 @@ impl Student {
     }
 }
 
-/// Whose work a bot is.
+/// The details of one student's or team's submission: who handed it in, where and when.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Submission {
     pub system: System,
-    /// For a person: the folder's name, a slash, and the entry's or the student's.
-    /// Empty for a bot that the user named by itself.
+    /// The submission's location as shown to the user: the download's name, a slash, and the name
+    /// of the file or the student. Empty for a bot that the user named directly.
     pub path: String,
-    /// The name of that folder or zip.
+    /// The name of the folder or zip in which the submission was found.
     pub download: String,
-    /// Several for a team, and never none.
+    /// The students who handed in the submission: at least one, and several for a team.
     pub students: Vec<Student>,
     pub is_late: bool,
-    /// Of one student's uploads to one system, a later one has a higher stamp.
+    /// A number that orders one student's uploads to one website: a later upload has a higher
+    /// number.
     pub stamp: Option<u64>,
-    /// Of all its files, in a grading.
+    /// A hash of all the submission's files. It is computed only for grading, and is otherwise
+    /// empty.
     pub digest: String,
-    /// The time of the upload as the download writes it, where that could not be read as a stamp.
+    /// The upload time as the download writes it, if that text could not be parsed. Otherwise
+    /// empty.
     pub unread_time: String,
-    /// The student's own name for each file, by the name that the file has in the download.
+    /// The name under which the student uploaded each file, keyed by the file's name in the
+    /// download.
     pub own_file_names: BTreeMap<String, String>,
-    /// The marks folder that holds its files, if the bot was taken from a grading.
+    /// The results folder of `referee grade` that holds the submission's files, if the bot was
+    /// taken from such a folder.
     pub graded_in: Option<PathBuf>,
-    /// Whether its students go by pseudonyms, so that its files must not be named either.
+    /// Whether the students are shown under pseudonyms, in which case their file names must be
+    /// hidden too.
     pub is_anonymous: bool,
-    /// The choices that were made among its files, for a person to read.
+    /// Notes for the user on the choices that were made among the submission's files.
     pub notes: Vec<String>,
 }
 
@@ -94,12 +105,14 @@ impl Submission {
         }
     }
 
+    /// Returns whether the submission was found in a folder or a zip of several submissions.
     pub fn is_one_of_many(&self) -> bool {
         !self.path.is_empty()
     }
 
-    /// The students' names, followed by an id if another submission `has_same_names`.
-    /// A number by order would change hands when one of the namesakes leaves.
+    /// Returns the students' names, followed by the first student's id if another submission has
+    /// the same names. An id is used because a running number would change when a student of that
+    /// name leaves.
     pub fn distinct_name(&self, has_same_names: bool) -> String {
         match self.students[0].id.as_str() {
             id if has_same_names && !id.is_empty() => format!("{}-{id}", self.names()),
@@ -113,7 +126,7 @@ impl Submission {
     }
 }
 
-/// Something in a folder of bots that does not play.
+/// A submission that was found in a folder but not entered, with the reason.
 #[derive(Clone, Debug)]
 pub struct Skipped {
     pub submission: Submission,
@@ -126,10 +139,12 @@ impl fmt::Display for Skipped {
     }
 }
 
-/// A name without its case, accents, spaces and punctuation, as Canvas and file names lose them.
+/// Normalises a name for comparison, by removing the case, accents, spaces and punctuation that
+/// Canvas and file names lose.
 pub fn plain_name(name: &str) -> String {
     let letters = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
-    // Different ideographs can sound alike, so only Latin letters are simplified.
+    // Only Latin letters are converted to ASCII, because different Chinese characters can have the
+    // same Latin spelling.
     letters
         .map(|c| {
             deunicode::deunicode_char(c).filter(|_| c < '\u{250}').map_or(c.into(), str::to_owned)

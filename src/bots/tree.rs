@@ -1,4 +1,4 @@
-//! Walks a bot's folder, and names what is in it.
+//! Lists, hashes and copies the files in a bot's folder.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -18,13 +18,15 @@ use crate::base::digest::digest_of;
 use crate::base::error::is_exhaustion;
 use crate::base::files::{cannot_write, extension_of, folder_of, name_of, name_under};
 
-/// SHA-256 by path, relative to the bot's folder where it lies inside.
+/// The SHA-256 hash of each file, keyed by path. The path of a file inside the bot's folder is
+/// relative to that folder.
 pub type Digests = BTreeMap<String, String>;
 
-/// The names that no copy of a bot holds, unless the bot names them.
+/// Names of files and folders that are left out of a bot's copy, unless the bot's command names
+/// them.
 pub const LITTER: [&str; 5] = [".git", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"];
 
-/// The most that a folder may hold for some purpose.
+/// A limit on the number of files in a folder, and on their total size.
 #[derive(Clone, Copy)]
 pub struct Limit {
     pub files: usize,
@@ -35,35 +37,40 @@ impl Limit {
     pub const NONE: Limit = Limit { files: usize::MAX, bytes: ByteSize(u64::MAX) };
 }
 
-/// A project that holds more than this, besides what its bot names, is copied only in part.
+/// The size up to which a bot's project is copied whole, not counting files that the bot names. A
+/// larger project is copied only in part.
 pub const LARGEST_PROJECT: Limit = Limit { files: 10_000, bytes: ByteSize::mib(256) };
 
-/// The limit for a folder that a bot names, or that is a bot.
+/// The size limit for a folder that is itself a bot, or that a bot's command names.
 pub const LARGEST: Limit = Limit { files: 100_000, bytes: ByteSize::gib(2) };
 
-/// Lists the files at or under `path` that `is_kept` lets through, without litter and run folders.
+/// Lists the files at or under `path` that `is_kept` accepts, without `.git`, `__pycache__` and the
+/// like, and without run folders.
 pub fn files_under(path: &Path, is_kept: impl Fn(&Path) -> bool) -> impl Iterator<Item = PathBuf> {
     let is_wanted = move |path: &Path| {
         !LITTER.contains(&name_of(path).as_str()) && !is_run_folder(path) && is_kept(path)
     };
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    // A broken link, a pipe or a locked folder is as useless to the bot as it is here.
+    // Broken links, pipes and unreadable folders are skipped, since the bot could not use them
+    // either.
     let entries = walk.filter_entry(move |it| it.depth() == 0 || is_wanted(it.path())).flatten();
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
 }
 
-/// Returns a digest of the contents of `files`, and of their names inside `folder`.
+/// Returns one hash of the contents of `files`, and of their paths relative to `folder`.
 pub fn digest_under(folder: &Path, files: &[PathBuf]) -> Result<String> {
     let entry = |file: &PathBuf| Ok((name_under(folder, file), cache::digest(file)?));
     digest_of(&files.iter().map(entry).collect::<Result<Digests>>()?)
 }
 
-/// Whether it is neither hidden nor a folder that a tool fills.
+/// Returns whether the path could be the bot author's own work: it is not hidden, and no tool
+/// generated it.
 pub fn is_authors(path: &Path) -> bool {
     !is_litter(&name_of(path)) && !is_generated(path)
 }
 
-/// With whatever they include from the folder. Data files are left out, since a bot may write them as it plays.
+/// Lists the source files under `folder`, and the files in the folder that they include. Other data
+/// files are left out, since a bot may write to them as it plays.
 pub fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(folder)
         .sort_by_file_name()
@@ -80,7 +87,7 @@ pub fn sources_under(folder: &Path) -> impl Iterator<Item = PathBuf> {
     all.filter(|file| file.starts_with(folder)).collect::<BTreeSet<_>>().into_iter()
 }
 
-/// Copies a file's contents, and makes the folders that the copy lies in.
+/// Copies the contents of `original` to `path`, and creates any missing parent folders.
 pub fn copy_file(original: &Path, path: &Path) -> Result<()> {
     let mut source = File::open(original).map_err(|error| match is_exhaustion(&error) {
         true => error.into(),

@@ -1,23 +1,27 @@
-//! The error for a bot that cannot be run.
+//! Defines the error for a bot that cannot be built or started.
 
 use anyhow::Result;
 
-/// Why a bot cannot be run. It is the bot's failure, not the referee's; the first line sums it up.
+/// The error for a bot that cannot be built or started through its own fault, not the referee's.
+/// The first line of the message is a summary.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Unfit(pub String);
 
+/// Creates an `anyhow::Error` that holds a `BotSetupError`, from `format!` arguments.
 macro_rules! unfit {
     ($($message:tt)*) => { anyhow::Error::new($crate::bots::unfit::Unfit(format!($($message)*))) };
 }
 pub(crate) use unfit;
 
-/// Parts the bot's own failure, with its reason, from the referee's or the machine's.
+/// Moves a [`BotSetupError`] into the inner `Result`, so that the outer `Err` holds only failures
+/// of the referee or the machine.
 pub fn or_reason<T>(outcome: Result<T>) -> Result<Result<T, Unfit>> {
     outcome.map(Ok).or_else(|error| error.downcast().map(Err))
 }
 
-/// Says which step an [`Unfit`] account is about.
+/// Puts `step`, the name of the step that failed, before the message of a [`BotSetupError`]. Any
+/// other error is returned unchanged.
 pub fn explain(error: anyhow::Error, step: &str) -> anyhow::Error {
     error.downcast().map_or_else(|other| other, |Unfit(account)| unfit!("{step} {account}"))
 }

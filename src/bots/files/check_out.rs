@@ -1,4 +1,5 @@
-//! Gives a snapshot's bot its working copy, and the recipe by which it runs there.
+//! Creates the working copy in which a bot with a snapshot runs, and adapts the bot's recipe to
+//! that copy.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -19,17 +20,19 @@ use crate::base::digest::digest_of;
 use crate::base::files::text_of;
 use crate::bots::recipe::{Layout, Recipe};
 
-/// Makes the working copies of one call's bots.
+/// Creates the working copies for the bots of one command.
 pub struct Copier {
     pub store: Store,
-    /// The copies that checkpoints share, which they do if they were entered together.
+    /// The working copies made so far, by a hash of their snapshot and build. Checkpoints that were
+    /// entered together share one copy.
     shared: HashMap<String, Arc<WorkingCopy>>,
 }
 
-/// A bot in its copy.
+/// A bot whose files have been put into a working copy.
 pub struct CheckedOut {
     pub watch: CopyWatch,
-    /// Its recipe with the paths of the copy. It has a `build` only if that has yet to be run.
+    /// The bot's recipe, with paths that point into the working copy. Its `build` is set only if
+    /// the build still has to be run.
     pub recipe: Recipe,
 }
 
@@ -38,7 +41,8 @@ impl Copier {
         Copier { store, shared: HashMap::new() }
     }
 
-    /// Makes a copy with enough in it to build and to compile the bot. The rest follows at its first start.
+    /// Creates a bot's working copy, with only the files needed to build it. The remaining files
+    /// are copied when the bot first starts.
     pub fn check_out(
         &mut self,
         recipe: &Recipe,
@@ -49,7 +53,8 @@ impl Copier {
     ) -> Result<CheckedOut> {
         let mut contents = snapshot.contents(recipe, list, &self.store)?;
         if is_sandboxed && !snapshot.is_isolated && matches!(snapshot.kept_as, KeptAs::Listing(_)) {
-            // The league has added --sandbox since, which shows a bot only its own files.
+            // The league was given `--sandbox` after this snapshot was taken, so the copy is
+            // reduced to the bot's own files.
             let is_own = |name: &String| {
                 name.is_empty()
                     || list.used.contains_key(name)
@@ -59,7 +64,8 @@ impl Copier {
                 .retain(|name, item| is_own(name) && *item != Item::Installed);
         }
         let is_isolated = snapshot.is_isolated || is_sandboxed;
-        // If the repository has gone, the files that the run has kept are all that there is.
+        // If the git repository is gone, the export fails and only the files stored in the run
+        // folder are available.
         let commit = recipe.revision().cloned().map(|at| (at.export().unwrap_or_default(), at));
         let commit = commit.map(|(tree, revision)| (revision, tree));
         let supply = Supply { store: self.store.clone(), dir: recipe.dir.clone(), commit };
@@ -94,7 +100,8 @@ impl Copier {
             contents.listing.iter().filter(|it| needs_filling && is_needed_now(it)),
             &supply,
         )?;
-        // A build may be told of the checkpoint by a variable.
+        // An environment variable may give the build the checkpoint's path, so the checkpoint is
+        // then copied before the build.
         let is_built_in = snapshot.build.is_some() && !snapshot.env.is_empty();
         copy.fill(
             contents.added.iter().filter(|(name, _)| is_built_in || **name == program),
@@ -107,11 +114,13 @@ impl Copier {
         }
         let build = snapshot.build.clone().filter(|_| needs_filling);
         if build.is_some() {
-            // `make` renews a program that was copied only if that is older than its sources.
+            // The copied program is given an old date, because `make` rebuilds a program only if it
+            // is older than its sources.
             let _ = filetime::set_file_mtime(dir.join(&program), SystemTime::UNIX_EPOCH.into());
         }
 
-        // A driver is built together with all of the submission.
+        // A driver is compiled together with the whole submission, so the whole folder counts as
+        // the bot.
         let layout = if recipe.driver_beside().is_some() { Layout::Folder } else { recipe.layout };
         let mut placed = Recipe {
             build,
@@ -129,7 +138,8 @@ impl Copier {
     }
 }
 
-/// Opens the cached copy of a bot that has a build, and a temporary one for any other.
+/// Opens a working copy for the snapshot: a cached copy if the bot has a build command, and a
+/// temporary copy otherwise.
 fn open_copy(
     recipe: &Recipe,
     snapshot: &Snapshot,
@@ -153,7 +163,8 @@ fn open_copy(
             &top,
         );
     }
-    // A revision's dates follow the work tree's, and are no reason to build it again.
+    // For a git revision, file dates are left out of the cache key. They come from the work tree,
+    // and a changed date is no reason to rebuild.
     let inputs =
         items().filter(|it| contents.listing.contains_key(it.0) || !snapshot.env.is_empty());
     let inputs = inputs.filter(|it| !matches!(it.1, Item::Folder { .. }));
@@ -164,7 +175,8 @@ fn open_copy(
     WorkingCopy::cached(&key, &top)
 }
 
-/// Keeps Cargo and uv from writing to folders that the copy would share with the original.
+/// Sets environment variables that stop Cargo and uv from writing to folders that the working copy
+/// shares with the original project.
 fn keep_tools_in_the_copy(placed: &mut Recipe, contents: &Contents) {
     const TARGET: &str = "CARGO_TARGET_DIR";
     let is_shared = placed

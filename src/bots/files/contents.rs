@@ -1,4 +1,5 @@
-//! Reads what a snapshot holds out of the store, and moves a new snapshot's files into it.
+//! Reads the list of a snapshot's files from the run's file store, and saves a new snapshot's files
+//! there.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -19,7 +20,8 @@ use crate::bots::tree::{self, Digests, Limit};
 use crate::bots::unfit::unfit;
 
 impl Snapshot {
-    /// Returns when the bot was entered. Format 2 kept no such time, but it made the snapshot's folder then.
+    /// Returns the time at which the bot was entered. Run folders of format 2 do not record the
+    /// time, so the date of the snapshot's folder is used.
     pub fn time_of_entry(&self, list: &FileList, store: &Store) -> Option<SystemTime> {
         match &self.kept_as {
             KeptAs::Folder { name, .. } if list.since.is_none() => {
@@ -29,7 +31,7 @@ impl Snapshot {
         }
     }
 
-    /// Reads what the copy of the bot with this `recipe` and `list` holds.
+    /// Returns the list of everything that belongs in the bot's working copy.
     pub fn contents(&self, recipe: &Recipe, list: &FileList, store: &Store) -> Result<Contents> {
         let listing = match &self.kept_as {
             KeptAs::Listing(digest) => store.listing(digest)?,
@@ -40,13 +42,14 @@ impl Snapshot {
         Ok(Contents { dir: recipe.dir.clone(), listing, added: list.added.clone() })
     }
 
-    /// Moves the files that the bot needs into the run folder.
+    /// Saves the snapshot's files that the bot needs in the run folder.
     pub fn keep(&self, recipe: &Recipe, list: &FileList, store: &Store) -> Result<()> {
         store.keep(list.used.values().chain(list.added.values().filter_map(Item::digest)))?;
         match &self.kept_as {
             KeptAs::Listing(digest) if !store.has_kept(digest) => {
                 let contents = self.contents(recipe, list, store)?;
-                // Git has a revision's files. The listing comes last, so that it stands for all the others.
+                // A git revision's unused files are not saved, since git has them. The listing is
+                // saved last, so its presence shows that all the other files were saved.
                 let is_kept_whole = recipe.revision().is_none() || self.counted == Counted::All;
                 let files = contents.digests().filter(|_| is_kept_whole);
                 store.keep(files.map(|(_, digest)| digest).chain([digest]))
@@ -56,7 +59,8 @@ impl Snapshot {
     }
 }
 
-/// Lists a snapshot of format 2 or 3. A file that the bot was seen to use has a folder of its own there.
+/// Builds the listing of a snapshot that a run folder of format 2 or 3 stores as a plain folder. In
+/// those formats, each file that the bot was seen to use is in a separate folder.
 fn listing_of_folder(
     name: &str,
     dir: &str,
@@ -69,7 +73,10 @@ fn listing_of_folder(
     let files = Vec::from_iter(walkdir::WalkDir::new(&kept).into_iter().flatten());
     let files = files.into_iter().map(|it| it.into_path()).filter(|path| path.is_file());
     if !kept.is_dir() || !tree::digest_under(&kept, &Vec::from_iter(files))?.starts_with(name) {
-        return Err(unfit!("its snapshot {} was changed, or is gone. Put it back", kept.display()));
+        return Err(unfit!(
+            "the bot's saved copy {} was changed or removed. Restore that folder from a backup",
+            kept.display()
+        ));
     }
     let root = recipe.dir.ancestors().nth(Path::new(dir).iter().count()).unwrap_or(&recipe.dir);
     let commit = recipe

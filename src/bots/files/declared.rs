@@ -1,4 +1,5 @@
-//! The files of a bot that are known before it has run: those that it names, and their sources.
+//! Finds the files of a bot that are known before it runs: those named in its command and settings,
+//! and the source files that they import.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -15,19 +16,23 @@ use crate::bots::toolchain::installation;
 use crate::bots::toolchain::tools::Toolchain;
 use crate::bots::tree::{files_under, is_authors, sources_under};
 
-/// Checking a folder with more files than this would hold up the start of every run.
+/// The most files of one folder that are hashed. In a larger folder only the source files are, so
+/// that runs start quickly.
 const MOST_CHECKED_FILES: usize = 1000;
 
-/// What a bot's command, environment and `files` name.
+/// The paths that a bot's command, environment and `files` setting name.
 pub struct Named {
-    /// The command and the environment, reworded so that each path leads to the file in a copy.
+    /// The bot's command, with each path rewritten to work inside a working copy. The paths in
+    /// `env` are rewritten in the same way.
     pub command: Vec<String>,
     pub env: BTreeMap<String, String>,
-    /// The named files and folders, and the sources of the programs among them.
+    /// The files and folders that the bot names, and the source files that the named programs
+    /// import.
     pub paths: BTreeSet<PathBuf>,
 }
 
-/// Finds what a bot names. A revision takes from the work tree only its `files` and its `checkpoint`.
+/// Finds the paths that a bot's command, environment and `files` setting name. A bot at a git
+/// revision takes only its `files` and its `checkpoint` from the work tree.
 pub fn named(recipe: &Recipe, toolchain: &Toolchain, checkpoint: &[PathBuf]) -> Result<Named> {
     let (mut command, mut env) = (recipe.command.clone(), recipe.env.clone());
     if recipe.layout == Layout::Loose {
@@ -75,7 +80,8 @@ pub fn named(recipe: &Recipe, toolchain: &Toolchain, checkpoint: &[PathBuf]) -> 
         let Some(found) = found.filter(|it| toolchain.may_take(&committed, it)) else { continue };
         let path = original(&found);
         let is_built = recipe.build.is_some() && is_native(&path);
-        // A program that lies elsewhere is not what a build in the copy makes, and the tracker says so.
+        // A program outside the project cannot be the output of a build in the working copy. It is
+        // skipped here, and the file tracker reports it.
         let is_foreign_output = is_built && is_absolute && !path.starts_with(&project);
         let is_the_run = toolchain.run_folder.is_some_and(|run| real_path(run) == path);
         if is_tool(&path, &project) || is_foreign_output || is_the_run {
@@ -95,7 +101,7 @@ pub fn named(recipe: &Recipe, toolchain: &Toolchain, checkpoint: &[PathBuf]) -> 
             );
         }
         if toolchain.confinement.is_some() && Language::of(&path) == Some(Language::JavaScript) {
-            // Node reads these without any file naming them.
+            // Node reads `package.json` and `node_modules` although no source file names them.
             let parts = ["package.json", "node_modules"].map(|name| folder_of(&path).join(name));
             paths.extend(
                 parts.into_iter().filter(|it| it.exists() && toolchain.may_take(recipe, it)),
@@ -106,7 +112,8 @@ pub fn named(recipe: &Recipe, toolchain: &Toolchain, checkpoint: &[PathBuf]) -> 
     Ok(Named { command, env, paths })
 }
 
-/// Whether `file` is an interpreter or a program on `PATH`, which works only where it was installed.
+/// Returns whether `file` is an interpreter or a program on `PATH`. Such tools are not copied,
+/// because they work only where they were installed.
 pub fn is_tool(file: &Path, project: &Path) -> bool {
     let is_on_path = || {
         let path = std::env::var_os("PATH").unwrap_or_default();
@@ -116,14 +123,15 @@ pub fn is_tool(file: &Path, project: &Path) -> bool {
     file.is_file() && (is_interpreter(file) || (!file.starts_with(project) && is_on_path()))
 }
 
-/// Returns `word`, which names `path`, with a path that leads from `dir` to that file in a copy too.
+/// Rewrites `word`, a command argument that names `path`, to use a path relative to `dir`, so that
+/// it also works in a working copy.
 fn reworded(word: &str, dir: &Path, path: &Path) -> String {
     let is_plain = |typed: &str| Path::new(typed).is_relative() && dir.join(typed) == path;
     match spellings(word).find(|typed| is_plain(typed) || dir.join(typed).exists()) {
         Some(typed) if !is_plain(typed) => {
             let (name, slash) =
                 (relative_name(dir, path), if typed.ends_with('/') { "/" } else { "" });
-            // A file on another drive has no relative path, and is used where it lies.
+            // A file on another Windows drive has no relative path, so it keeps its absolute path.
             let start = if Path::new(&name).has_root() { "" } else { "./" };
             format!("{}{start}{name}{slash}", &word[..word.len() - typed.len()])
         }
@@ -131,7 +139,8 @@ fn reworded(word: &str, dir: &Path, path: &Path) -> String {
     }
 }
 
-/// Lists the files of a bot that plays in place. Unless it is observed, it may use anything in its folders.
+/// Lists the files to check for a bot that runs from its original folder. If the referee cannot see
+/// which files the bot opens, everything in the bot's folders is listed.
 pub fn files_in_place(recipe: &Recipe, toolchain: &Toolchain) -> Result<BTreeSet<PathBuf>> {
     let mut files = BTreeSet::new();
     for listed in recipe.files.iter().filter(|path| toolchain.may_take(recipe, path)) {
@@ -164,8 +173,9 @@ pub fn files_in_place(recipe: &Recipe, toolchain: &Toolchain) -> Result<BTreeSet
     Ok(files)
 }
 
-/// Returns `file`, and what its compiler or Python's parser says that it uses. Where neither can say, and
-/// the bot cannot be observed, the names on its importing lines are all that there is to go by.
+/// Returns `file` and the source files that it imports, according to its compiler or Python's
+/// parser. For other languages, imports are guessed from the text unless the referee can see which
+/// files the bot opens.
 fn known_sources(recipe: &Recipe, toolchain: &Toolchain, file: &Path) -> Result<BTreeSet<PathBuf>> {
     match Language::of(file) {
         Some(Language::JavaScript | Language::Shell)
@@ -177,8 +187,8 @@ fn known_sources(recipe: &Recipe, toolchain: &Toolchain, file: &Path) -> Result<
     }
 }
 
-/// Lists what a sandbox shows a bot that plays in place: the named files, and their imports from the
-/// same folder or below, unless those are another bot's.
+/// Lists the files that a sandboxed bot may read when it runs from its original folder: the named
+/// files, and their imports from the same folder or below, except for another bot's files.
 pub fn visible_files(recipe: &Recipe, toolchain: &Toolchain) -> Result<Vec<PathBuf>> {
     let Some(confinement) = toolchain.confinement else { return Ok(Vec::new()) };
     let is_hidden = |path: &Path| confinement.hidden().iter().any(|other| path.starts_with(other));
@@ -195,18 +205,20 @@ pub fn visible_files(recipe: &Recipe, toolchain: &Toolchain) -> Result<Vec<PathB
     Ok(visible)
 }
 
-/// Lists the folders of the project that its Python imports from, which a copy has to stand in for.
+/// Lists the project folders on Python's import path, as after `pip install -e`. A bot in a working
+/// copy must import from the copies of these folders instead.
 pub fn import_folders(recipe: &Recipe, toolchain: &Toolchain) -> Result<Vec<String>> {
     let project = recipe.project();
     let python = match recipe.python() {
         _ if recipe.layout == Layout::Loose => None,
         Some(PythonCall::Usual) => installation::python().ok(),
-        // A sandboxed bot's author must not choose a program to be run outside.
+        // The named interpreter is not queried for a sandboxed bot, since that would let the bot's
+        // author run a program outside the sandbox.
         _ if toolchain.confinement.is_some() => None,
         Some(PythonCall::Named(name)) => {
             which::which_in(name, std::env::var_os("PATH"), &recipe.dir).ok()
         }
-        // A script or a tool such as `uv run` may start the project's own Python.
+        // A script or a tool such as `uv run` may start the Python in the project's virtualenv.
         None => {
             let homes = [&recipe.dir, &project].into_iter();
             let environments = homes.flat_map(|home| [home.join(".venv"), home.join("venv")]);

@@ -1,8 +1,8 @@
-//! Lists what a bot uses in its working copy, and deals with what it misses there.
+//! Records which files a bot uses in its working copy, and supplies files that the copy lacks.
 //!
-//! A miss is a file or a folder that the bot looks for, that its copy lacks, and that exists in the
-//! original place. If it has not changed since the bot was entered, it is added and the game is
-//! played again. Otherwise the run stops.
+//! A "miss" is a file or folder that the bot looks for, that its copy lacks, and that exists in the
+//! original location. If the original has not changed since the bot was entered, it is added to the
+//! copy and the game is played again. Otherwise the run stops.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -24,7 +24,8 @@ use crate::bots::recipe::Recipe;
 use crate::bots::tree::{Digests, LARGEST_PROJECT, LITTER, files_under};
 use crate::process::Use;
 
-/// A bot's working copy, with what the bot has done in it.
+/// A bot's working copy, with a record of the files that the bot has looked for, listed or removed
+/// there.
 #[derive(Debug)]
 pub struct CopyWatch {
     pub copy: Arc<WorkingCopy>,
@@ -32,11 +33,12 @@ pub struct CopyWatch {
     supply: Supply,
     is_isolated: bool,
     is_filled: bool,
-    /// The originals that the bot has missed, and whether it wanted to read or list each.
+    /// The original paths that the bot looked for but its copy lacks, each with whether the bot
+    /// tried to read or list it.
     missed: BTreeMap<PathBuf, bool>,
-    /// The originals of the folders that the bot has listed.
+    /// The original paths of the folders whose contents the bot has listed.
     pub listed: BTreeSet<PathBuf>,
-    /// The items that the bot has removed or renamed.
+    /// The paths in the working copy that the bot has removed or renamed.
     removed: BTreeSet<PathBuf>,
 }
 
@@ -59,7 +61,8 @@ impl CopyWatch {
         }
     }
 
-    /// Gives the copy the rest of its files. This waits for the bot's first start, since most versions in a league never play.
+    /// Copies the remaining files into the working copy. This is put off until the bot first
+    /// starts, because most versions in a league never play.
     pub fn fill(&mut self) -> Result<()> {
         if !self.is_filled {
             self.copy
@@ -73,7 +76,8 @@ impl CopyWatch {
         !self.missed.is_empty()
     }
 
-    /// Notes the use of `place` in the copy, which stands for `original`.
+    /// Records that the bot used `place`, a path in its working copy that corresponds to
+    /// `original`.
     pub fn note(
         &mut self,
         place: &Path,
@@ -88,10 +92,12 @@ impl CopyWatch {
         let was_tested = list.tested.contains_key(&name);
         match self.contents.get(&name) {
             Some(_) if how == Use::Remove => _ = self.removed.insert(place.to_owned()),
-            // An isolated copy has all that its bot may have, and all of it counts.
+            // An isolated copy already has every file that its bot may use, and all of them count
+            // towards the bot's version, so nothing is recorded. Logs never count.
             _ if self.is_isolated || is_log(original) => return Ok(()),
             Some(Item::File { digest, .. }) if how.reads() && !list.used.contains_key(&name) => {
-                // A revision's files are stored only once they are used.
+                // A git revision's file is added to the run's store only when the bot first uses
+                // it.
                 if let Some((revision, tree)) = &self.supply.commit
                     && self.supply.store.find(digest)?.is_none()
                 {
@@ -108,7 +114,7 @@ impl CopyWatch {
                 return Ok(());
             }
             Some(_) => {}
-            // The bot or its build has made it.
+            // The bot or its build created this path, so it is not missing from the copy.
             None if place.exists() && !self.copy.has_placed(place) => return Ok(()),
             None if is_wanted && !was_tested && self.is_miss(original, recipe) => {
                 *self.missed.entry(original.to_owned()).or_default() |= how.reads();
@@ -129,6 +135,8 @@ impl CopyWatch {
         Ok(())
     }
 
+    /// Returns whether `original` exists and should have been in the bot's working copy, but is
+    /// not.
     fn is_miss(&self, original: &Path, recipe: &Recipe) -> bool {
         let is_left_out = |folder: &Path| {
             LITTER.contains(&name_of(folder).as_str())
@@ -141,7 +149,8 @@ impl CopyWatch {
             && self.contents.get(&name).is_none()
             && !own_folders.any(is_left_out)
             && match recipe.revision() {
-                // A file that git does not ignore is a part of the change since the commit.
+                // A file that git does not ignore was added after the commit, so the revision is
+                // right to lack it.
                 Some(revision) if original.starts_with(&revision.repository) => {
                     revision.ignores(original)
                 }
@@ -149,7 +158,8 @@ impl CopyWatch {
             }
     }
 
-    /// Adds what the bot has missed to its copy and to `list`, or says why that cannot be done.
+    /// Adds the files that the bot looked for but lacked to its working copy and to `list`. Returns
+    /// the reason if one of them cannot be added.
     pub fn add_missed(&mut self, recipe: &Recipe, list: &mut FileList) -> Result<Option<Mismatch>> {
         let project = recipe.project();
         let mut scanner = Scanner {
@@ -180,7 +190,8 @@ impl CopyWatch {
             } else if recipe.files.iter().any(|file| folder_of(file) == original) {
                 scanner.add_folder(&original, Extent::Searched);
             } else {
-                // The project is in the copy already, as it was.
+                // The project folder is skipped if the copy already has all of it, as it was when
+                // the bot was entered.
                 scanner.left_out.extend(
                     self.contents
                         .covers(&relative_name(&recipe.dir, &project.join("*")))
@@ -214,11 +225,13 @@ impl CopyWatch {
         Ok(None)
     }
 
-    /// Lists the originals of the files that were read in the copy: those seen to be `used`, and those
-    /// whose access time shows it. Nothing shows what is read in a sandbox, so there all files are listed.
+    /// Lists the original paths of the files that the bot read in its working copy: those in
+    /// `used`, and those whose access time shows a read. Reads in a sandbox cannot be seen, so for
+    /// a sandboxed bot every file is listed.
     pub fn files_read(&self, used: &Digests, is_sandboxed: bool) -> Vec<PathBuf> {
         let original = |name: &String| path_of_name(&self.contents.dir, name);
-        // Other systems have indexers and virus scanners that read every new file.
+        // Access times are trusted only on Linux, since other systems have indexers and virus
+        // scanners that read every new file.
         let is_accessed = |name: &String| {
             let about = self.copy.copy_of(&original(name)).metadata();
             cfg!(target_os = "linux")
@@ -231,7 +244,8 @@ impl CopyWatch {
             .collect()
     }
 
-    /// Returns a file of the copy that is gone, although the bot was not seen to remove it.
+    /// Returns a file that has disappeared from the working copy, although the bot was not seen to
+    /// remove it.
     pub fn lost_file(&self, is_observed: bool) -> Option<PathBuf> {
         let files = self.contents.digests().filter(|_| is_observed && self.is_filled);
         let files =

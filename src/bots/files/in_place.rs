@@ -1,7 +1,8 @@
-//! Checks the files that a bot reads where they lie.
+//! Detects changes to the files that a bot reads from their original location, rather than from a
+//! copy.
 //!
-//! A file that the bot has read must stay as it was. The bot itself may change it, so that it can
-//! learn, but no other program may.
+//! A file that the bot has read must not change during the run. The bot itself may change the file,
+//! so that it can learn, but no other program may.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -20,51 +21,58 @@ use crate::bots::stamp::Stamp;
 use crate::process::files::{file_id, open_for_writing};
 use crate::process::{Use, WriteCounter, sees_every_open};
 
-/// What the bots of this run have written, by a hash of the path. Bots may share a cache or a log.
+/// The files that this run's bots have written, keyed by a hash of the path. The map is global
+/// because several bots may share a cache or a log file.
 static WRITTEN: Mutex<BTreeMap<u64, Writers>> = Mutex::new(BTreeMap::new());
 
+/// A record of which bots have written to one file.
 #[derive(Clone, Copy)]
 struct Writers {
-    /// Whether a bot has made the file.
+    /// Whether a bot created the file, rather than writing to an existing one.
     is_new: bool,
-    /// The `id` of the only bot that has opened it for writing. It is `None` if several have.
+    /// The id of the only bot that has opened the file for writing, or `None` if several bots have.
     only: Option<u64>,
 }
 
-/// The files that one bot reads where they lie.
+/// Watches the files that one bot reads from their original location, to detect changes by other
+/// programs.
 #[derive(Debug)]
 pub struct PlaceWatch {
     id: u64,
     project: PathBuf,
-    /// The files to look at from time to time, by name.
+    /// The files that are checked for changes from time to time, keyed by their names in the bot's
+    /// file list.
     watched: BTreeMap<String, Watched>,
-    /// The folders that the bot has listed.
+    /// The folders whose contents the bot has listed.
     pub listed: BTreeSet<PathBuf>,
 }
 
+/// What is known about one file that is being watched for changes.
 #[derive(Debug, Default)]
 struct Watched {
-    /// The stamp that the file had when it was last found to be right.
+    /// The file's size and dates when its hash was last found to be correct.
     stamp: Option<Stamp>,
-    /// Set once the bot has opened the file for writing.
+    /// A record of the bot's own writes to the file. `None` until the bot opens the file for
+    /// writing.
     own_writes: Option<OwnWrites>,
 }
 
-/// What tells a bot's own writes to a file from those of another program.
+/// The counts that distinguish a bot's own writes to a file from writes by another program.
 #[derive(Debug)]
 struct OwnWrites {
-    /// The identity that the file had when it was last looked at.
+    /// The file's id in the file system (its inode on Unix) when it was last checked.
     file_id: Option<u64>,
-    /// How often the bot has removed or replaced the file without the identity having been seen to change.
+    /// The number of times that the bot has removed or replaced the file, less the changes of file
+    /// id that have been seen since.
     replacements: u64,
-    /// How often the bot has opened the file for writing.
+    /// The number of times that the bot has opened the file for writing.
     opens: u64,
-    /// How often anybody has closed it after that.
+    /// Counts the times that any program has closed the file after opening it for writing.
     closes: Option<WriteCounter>,
 }
 
 impl PlaceWatch {
-    /// Starts watching the files called `names`.
+    /// Starts watching the bot's files that are listed in `names` for changes.
     pub fn new(recipe: &Recipe, names: impl Iterator<Item = String>) -> PlaceWatch {
         let watched = names.map(|name| (name, Watched::default())).collect();
         PlaceWatch {
@@ -75,7 +83,8 @@ impl PlaceWatch {
         }
     }
 
-    /// Notes the use of `path`, and adds it to `list` if it is new.
+    /// Records that the bot used `path`, and adds the file to `list` if it is not there yet.
+    /// Returns a mismatch if another program has changed the file.
     pub fn note(
         &mut self,
         path: &Path,
@@ -116,7 +125,8 @@ impl PlaceWatch {
         if how.writes() {
             self.note_write(path, &name, how);
         }
-        // Temporary files have new names each time.
+        // Files in the system's temporary folder are not recorded, since they have new names each
+        // time.
         let is_worth_noting = list.written.len() < MOST_NOTED
             && (is_inside || !path.starts_with(std::env::temp_dir()));
         if is_output && (is_worth_noting || list.in_place.contains_key(&name)) {
@@ -141,7 +151,8 @@ impl PlaceWatch {
         own.opens += 1;
     }
 
-    /// Looks at every file that is in use. `is_blind` says that the bot's own writes cannot be seen.
+    /// Checks every watched file for changes, and returns the first mismatch. `is_blind` means that
+    /// the referee cannot see the bot's own writes.
     pub fn verify_all(
         &mut self,
         recipe: &Recipe,
@@ -174,7 +185,8 @@ impl PlaceWatch {
         }
         let digest = digest_now(&path)?;
         let expected = list.written.get(name).and_then(Option::as_ref).or(list.in_place.get(name));
-        // After `kill -9`, nothing is known of what the bot had made of the file.
+        // If the referee was killed with `kill -9`, it never recorded what the bot had written to
+        // the file, so the present contents are accepted.
         let is_unknown = list.written.get(name) == Some(&None)
             && watched.own_writes.is_none()
             && watched.stamp.is_none();
@@ -193,14 +205,16 @@ impl PlaceWatch {
 }
 
 impl Drop for PlaceWatch {
-    /// Forgets what the bot wrote, so that a trial is not taken for another bot when the run begins.
+    /// Forgets which files the bot wrote, so that the writes of a trial start are not blamed on
+    /// another bot when the run begins.
     fn drop(&mut self) {
         locked(&WRITTEN).retain(|_, writers| writers.only != Some(self.id));
     }
 }
 
 impl OwnWrites {
-    /// Whether nothing shows that another program has replaced the file or written to it.
+    /// Returns whether the bot's own writes can account for every change to the file, with no sign
+    /// that another program has replaced it or written to it.
     fn explain_all_changes(&mut self, path: &Path) -> bool {
         let closes = self.closes.as_mut().map_or(0, WriteCounter::count);
         let is_held = || open_for_writing(&[path.to_owned()]);
@@ -210,12 +224,14 @@ impl OwnWrites {
         } else if now != self.file_id && now.is_some() {
             (self.file_id, self.replacements) = (now, self.replacements - 1);
         }
-        // An open of the bot's own that is still held has not been closed.
+        // If the file is still open, one of the bot's opens has not been closed, so equal counts
+        // would mean that another program closed it too.
         closes < self.opens || (closes == self.opens && !is_held())
     }
 }
 
-/// Brings the list of a bot that is about to play up to date. Returns a file that is not as the list had it.
+/// Updates the hashes in the file list of a bot that is about to play, and adds the `declared`
+/// files. Returns the name of the first file that has changed since the list was made.
 pub fn refresh(
     list: &mut FileList,
     recipe: &Recipe,
@@ -256,7 +272,8 @@ pub fn refresh(
     Ok(changed)
 }
 
-/// Notes how the bot has left the files that it both reads and writes. Call it once its processes have ended.
+/// Records the final hash of each file that the bot both reads and writes. Call this function after
+/// the bot's processes have ended.
 pub fn note_how_left(list: &mut FileList, recipe: &Recipe) -> Result<()> {
     for (name, left) in list
         .written

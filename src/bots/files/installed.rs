@@ -1,4 +1,5 @@
-//! Tells the system and installed libraries, which are no part of any bot, from people's own files.
+//! Tells files of the operating system and of installed libraries, which are not part of any bot,
+//! from the user's own files.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -26,7 +27,7 @@ const SYSTEM: [&str; 18] = [
     r"C:\Windows",
 ];
 
-/// Folders that package managers and other tools fill.
+/// Names of folders that package managers and other tools create and fill.
 const TOOLS_FOLDERS: [&str; 18] = [
     "site-packages",
     "dist-packages",
@@ -48,10 +49,10 @@ const TOOLS_FOLDERS: [&str; 18] = [
     ".julia",
 ];
 
-/// The parts of an installation, beside its `bin`.
+/// The subfolders in which an installed tool keeps its programs and libraries.
 const PARTS: [&str; 4] = ["bin", "lib", "lib64", "libexec"];
 
-/// The parts of the installations that `PATH` leads to.
+/// The program and library folders of every installation whose `bin` folder is on `PATH`.
 static ON_PATH: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&path).filter(|folder| folder.ends_with("bin"));
@@ -63,18 +64,19 @@ static ON_PATH: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
 static HOME: LazyLock<PathBuf> =
     LazyLock::new(|| real_path(&std::env::home_dir().unwrap_or("/".into())));
 
-/// Whether the path belongs to the operating system.
+/// Returns whether the path belongs to the operating system.
 pub fn is_system(path: &Path) -> bool {
     SYSTEM.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("/run/media")
 }
 
-/// Whether the folder is a virtualenv, a conda environment or `node_modules`.
+/// Returns whether the folder is a virtualenv, a conda environment or `node_modules`.
 pub fn is_package_folder(folder: &Path) -> bool {
     folder.ends_with("node_modules")
         || ["pyvenv.cfg", "conda-meta"].iter().any(|mark| folder.join(mark).exists())
 }
 
-/// Whether the folder holds all kinds of people's files, and so is never copied whole.
+/// Returns whether the folder is a general-purpose one, such as the home folder or `Downloads`,
+/// which is never copied whole.
 pub fn is_common_folder(folder: &Path) -> bool {
     let temporary = dunce::canonicalize(std::env::temp_dir()).unwrap_or_default();
     let is_in_home = folder.parent() == Some(&HOME)
@@ -82,7 +84,8 @@ pub fn is_common_folder(folder: &Path) -> bool {
     HOME.starts_with(folder) || temporary.starts_with(folder) || is_in_home
 }
 
-/// Whether the path is, or lies in, a hidden file or folder of the home folder.
+/// Returns whether the path is, or is inside, a hidden entry of the home folder, such as
+/// `~/.cache`. A hidden folder that contains `project` does not count.
 pub fn is_hidden_in_home(path: &Path, project: &Path) -> bool {
     let first = path.strip_prefix(&*HOME).ok().and_then(|inner| inner.iter().next());
     first.is_some_and(|name| {
@@ -90,7 +93,8 @@ pub fn is_hidden_in_home(path: &Path, project: &Path) -> bool {
     })
 }
 
-/// Whether the path is one of the small files that tools keep for themselves, and change all the time.
+/// Returns whether the path is a small settings or cache file that a tool keeps for itself. Such
+/// files change all the time, so they are not checked.
 pub fn is_small_file_of_a_tool(path: &Path, project: &Path) -> bool {
     const VARIABLES: [&str; 5] =
         ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"];
@@ -101,13 +105,14 @@ pub fn is_small_file_of_a_tool(path: &Path, project: &Path) -> bool {
             folder.has_root() && path.starts_with(&folder) && !project.starts_with(&folder)
         });
     let name = name_of(path);
-    // SQLite keeps these beside a database, and every reader writes them.
+    // SQLite keeps files with these endings beside a database, and writes them even when only
+    // reading.
     ["-wal", "-shm", "-journal"].iter().any(|ending| name.ends_with(ending))
         || (is_tools && !path.metadata().is_ok_and(|about| about.len() >= 1 << 20))
 }
 
-/// Whether the path belongs to the system or to an installed library.
-/// A bot's `project` is its own wherever it lies, but for what tools have installed in it.
+/// Returns whether the path belongs to the operating system or to an installed library. Files in
+/// the bot's `project` never do, wherever the project is, except in folders such as `node_modules`.
 pub fn is_installed(path: &Path, project: &Path) -> bool {
     let is_outside = !path.starts_with(project);
     let mut folders = path.ancestors().take_while(|folder| !project.starts_with(folder));
@@ -122,13 +127,15 @@ pub fn is_installed(path: &Path, project: &Path) -> bool {
         || folders.any(is_package_folder)
 }
 
-/// Returns the file that an opened `path` stands for. Python reads a module's bytecode in place of its source.
+/// Returns the Python source file for a `.pyc` bytecode file, which Python opens in place of the
+/// source. Any other path is returned unchanged.
 pub fn source_of(path: &Path) -> PathBuf {
     let name = name_of(path);
     let Some((module, _)) = name.split_once('.').filter(|(_, rest)| rest.ends_with(".pyc")) else {
         return path.to_owned();
     };
-    // Python may be told to keep bytecode in a tree of its own, as Apple's is, which repeats the source's path.
+    // Python can be set to keep bytecode in a separate folder tree that repeats the source's path,
+    // as Apple's Python does.
     let folder = folder_of(path);
     let root = folder.ancestors().last().unwrap_or(folder);
     let repeated = (2..folder.iter().count())

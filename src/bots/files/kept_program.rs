@@ -1,6 +1,8 @@
-//! The program that a plain run keeps, because the original may be replaced or removed.
+//! Keeps a private copy of a bot's program in a run without snapshots, because the original may be
+//! replaced or removed during the run.
 //!
-//! That is the output of a `build`, which its author may build again, or a callable that Python has saved.
+//! The program is either the output of a `build`, which its author may rebuild, or a callable that
+//! the Python package has saved.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -15,17 +17,19 @@ use crate::bots::recipe::{Origin, Recipe};
 use crate::bots::tree::copy_file;
 use crate::process::files::{is_executable, make_executable};
 
-/// The copy of a kept program that the bot's processes run. It is removed when it is dropped.
+/// A private copy of a bot's program, which is run instead of the original so that a rebuild cannot
+/// change it. The copy is removed when this value is dropped.
 #[derive(Debug)]
 pub struct KeptProgram {
     stored: PathBuf,
     pub copy: PathBuf,
-    /// A shared lock on the copy, which tells other referees that it is in use.
+    /// A shared lock on the copy, which stops other referee processes from removing the copy as
+    /// abandoned.
     lock: Option<File>,
 }
 
-/// Returns which word of the command names the program to keep, and that file, if there is one.
-/// With `is_kept`, the file need not be there any more.
+/// Returns the program that the run should keep a copy of, as its index in the command and its
+/// path. If `is_kept` says that the run already has a copy, the original need not exist.
 pub fn program_to_keep(recipe: &Recipe, is_kept: bool) -> Option<(usize, PathBuf)> {
     let is_output = |(place, file): &(usize, PathBuf)| match Language::of(file) {
         Some(language) => language == Language::Jar,
@@ -45,7 +49,8 @@ pub fn program_to_keep(recipe: &Recipe, is_kept: bool) -> Option<(usize, PathBuf
 }
 
 impl KeptProgram {
-    /// Makes the copy. A built program's copy lies beside it, where it finds its libraries and its data.
+    /// Copies the stored program that has the hash `digest` to where it will run. A built program's
+    /// copy goes beside the `original`, so that it finds its libraries and data.
     pub fn new(
         recipe: &Recipe,
         original: &Path,
@@ -63,7 +68,7 @@ impl KeptProgram {
         kept.restore().map(|()| kept)
     }
 
-    /// Makes the copy again if it is gone, as after `make clean`.
+    /// Recreates the copy of the program if it has been removed, for example by `make clean`.
     pub fn restore(&mut self) -> Result<()> {
         if !self.copy.exists() {
             copy_file(&self.stored, &self.copy)?;
@@ -73,7 +78,7 @@ impl KeptProgram {
         Ok(())
     }
 
-    /// Returns the word that names the copy in a command.
+    /// Returns the path of the program's copy, as a word for the bot's command.
     pub fn word(&self) -> String {
         text_of(&self.copy)
     }

@@ -1,4 +1,4 @@
-//! The list of the files that a bot uses.
+//! Defines the list of files that a bot uses, with their hashes.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,44 +13,53 @@ use crate::bots::stamp::Stamp;
 use crate::bots::tree::Digests;
 use crate::bots::unfit::or_reason;
 
-/// A list notes at most this many files that a bot wrote, and as many that it tested for.
+/// The most written files that a bot's file list records. The same limit applies to files whose
+/// existence the bot checked.
 pub const MOST_NOTED: usize = 1000;
 
-/// What is known of the files that a bot uses. This is the form in which `run.json` keeps it.
+/// The files that a bot reads, writes and looks for, with their hashes, as stored in `run.json`.
 ///
-/// A name is a path from the bot's working folder. In `in_place` and `written`, a file outside the
-/// project has its absolute path.
+/// Each file is named by its path relative to the bot's working folder. In `in_place` and
+/// `written`, a file outside the project has its absolute path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct FileList {
-    /// The files that the bot reads where they lie. They are checked, and never copied.
+    /// The hashes of the files that the bot reads from their original location. These files are
+    /// checked for changes, and never copied.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub in_place: Digests,
-    /// The files that it writes where they lie, each with its digest when the run last ended.
+    /// The files that the bot writes in their original location, each with its hash when the run
+    /// last ended, if that is known.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub written: BTreeMap<String, Option<String>>,
-    /// The digest of the program that the run keeps for a bot which plays in place.
+    /// The hash of the program that the run keeps a copy of, for a bot that runs from its original
+    /// folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kept_program: Option<String>,
-    /// The files of its snapshot that are named, compiled or seen to be read.
+    /// The hashes of the snapshot's files that the bot names, is compiled from, or was seen to
+    /// read.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub used: Digests,
-    /// The files that it has looked for in its copy, and whether each was there.
+    /// The files that the bot looked for in its working copy, each with whether it existed.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub tested: BTreeMap<String, bool>,
-    /// What its copy has besides the snapshot's listing.
+    /// The files in the bot's working copy that are not in its snapshot's listing: its checkpoint,
+    /// and files that it was later found to need.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub added: Listing,
-    /// When it was entered. A file that has changed since then cannot join the list.
+    /// The time at which the bot was entered. A file that has changed since then cannot be added to
+    /// the list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<SystemTime>,
-    /// Whether it turned out not to work while it is observed.
+    /// Whether the referee has stopped watching which files the bot opens, because watching did not
+    /// work for this bot.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_unobserved: bool,
 }
 
 impl FileList {
-    /// Returns counts that change whenever a tracker adds to the list.
+    /// Returns counts of the list's entries, which can be compared to see whether anything was
+    /// added.
     pub fn size(&self) -> [usize; 6] {
         let known = self.written.values().flatten().count();
         let FileList { in_place, written, used, tested, is_unobserved, .. } = self;
@@ -64,13 +73,13 @@ impl FileList {
         ]
     }
 
-    /// Whether `file` was written or replaced after the bot was entered.
+    /// Returns whether `file` was written or replaced after the bot was entered.
     pub fn is_newer(&self, file: &Path) -> bool {
         self.since.zip(Stamp::of(file)).is_some_and(|(since, stamp)| stamp.is_after(since))
     }
 }
 
-/// Returns the digest of a file, or `None` if it is gone or the bot could not read it either.
+/// Returns the current hash of a file, or `None` if the file is missing or unreadable.
 pub fn digest_now(path: &Path) -> Result<Option<String>> {
     Ok(if path.is_file() { or_reason(cache::digest(path))?.ok() } else { None })
 }

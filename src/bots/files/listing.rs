@@ -1,4 +1,4 @@
-//! The table of contents of a snapshot.
+//! Defines a snapshot's listing: the files, folders and links that the snapshot contains.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::names::{path_of_name, relative_name};
 
-/// Files, folders and links, each by its path from the bot's working folder.
+/// The files, folders and links in a snapshot, keyed by their paths relative to the bot's working
+/// folder.
 pub type Listing = BTreeMap<String, Item>;
 
 /// One file, folder or link of a snapshot.
@@ -25,26 +26,29 @@ pub enum Item {
         modified: SystemTime,
         extent: Extent,
     },
-    /// A link to another item, by the path from the link's own folder.
+    /// A symbolic link to another item of the snapshot. The target is relative to the link's
+    /// folder.
     Link(String),
-    /// A virtualenv, `node_modules` or a hidden file of the home folder, which is used where it lies.
+    /// A virtualenv, `node_modules` or a hidden file of the home folder. It is not copied: the bot
+    /// uses the original.
     Installed,
 }
 
-/// How much of a folder's contents a snapshot has.
+/// How much of a folder's contents a snapshot includes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Extent {
-    /// It has everything that the folder held.
+    /// The snapshot includes everything that was in the folder.
     Whole,
-    /// It has what the bot needs in order to list the folder. The bot may still open something else in it.
+    /// The snapshot includes enough of the folder for the bot to list it, but the bot may still
+    /// open a file in it that was left out.
     Searched,
-    /// It has the folder only as the way to other things.
+    /// The snapshot includes the folder only as a parent of other items, without its own contents.
     Bare,
 }
 
 impl Item {
-    /// Returns the digest of the contents, if the item is a file.
+    /// Returns the hash of the item's contents, if the item is a file.
     pub fn digest(&self) -> Option<&String> {
         match self {
             Item::File { digest, .. } => Some(digest),
@@ -53,14 +57,15 @@ impl Item {
     }
 }
 
-/// Everything that one bot's copy holds.
+/// The list of everything that belongs in one bot's working copy.
 #[derive(Clone, Debug)]
 pub struct Contents {
-    /// The bot's original working folder, from which the names start.
+    /// The bot's original working folder, which the listed paths are relative to.
     pub dir: PathBuf,
-    /// What was found when the bot was entered. The checkpoints of one bot share it.
+    /// The files that were found when the bot was entered. All checkpoints of one bot share this
+    /// listing.
     pub listing: Arc<Listing>,
-    /// The bot's own checkpoint, and the files that it turned out to need.
+    /// The bot's own checkpoint, and the files that the bot was later found to need.
     pub added: Listing,
 }
 
@@ -69,14 +74,15 @@ impl Contents {
         self.added.get(name).or_else(|| self.listing.get(name))
     }
 
-    /// Lists the name and the digest of each file.
+    /// Lists the name and hash of each file in the working copy.
     pub fn digests(&self) -> impl Iterator<Item = (&String, &String)> {
         let items = self.listing.iter().chain(&self.added);
         items.filter_map(|(name, item)| Some((name, item.digest()?)))
     }
 
-    /// Whether the snapshot settles if `name` existed when the bot was entered: it has either the
-    /// item, or the whole folder that the item would lie in.
+    /// Returns whether the snapshot shows for certain whether the path `name` existed when the bot
+    /// was entered. It does if it includes the path, or the whole folder that would contain the
+    /// path.
     pub fn covers(&self, name: &str) -> bool {
         let path = path_of_name(&self.dir, name);
         let at = |folder: &Path| self.get(&relative_name(&self.dir, folder));

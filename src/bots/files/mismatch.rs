@@ -1,21 +1,25 @@
-//! The reasons why a bot can no longer be played as the version that was entered.
+//! Explains the reasons why a bot can no longer be played as the version that was entered.
 
 use crate::base::text::printable;
 
-/// Why a bot is not the version that was entered. Each reason has the name of the file in question.
+/// The reason why a bot can no longer play as the version that was entered. Each variant holds the
+/// name of the file or folder concerned.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mismatch {
-    /// A file of a bot that plays in place has changed, or gone.
+    /// A file of a bot that runs from its original folder has been changed or removed.
     Changed(String),
-    /// A bot that plays a snapshot reads a file outside its copy, and that file has changed.
+    /// A bot that runs from a snapshot reads a file outside its working copy, and that file has
+    /// changed.
     ChangedOutside(String),
-    /// It needs a file that its copy lacks, and the original has changed since it was entered.
+    /// The bot needs a file that its working copy lacks, and the original has changed since the bot
+    /// was entered.
     ChangedBeforeUse(String),
-    /// It lists a folder that its copy lacks, and that is too large to copy.
+    /// The bot lists a folder that its working copy lacks, and the folder is too large to copy.
     LargeFolder(String),
-    /// A revision needs a file that git ignores.
+    /// A bot at a git revision needs a file that git ignores, so the commit does not have the file.
     Ignored(String),
-    /// A snapshot that is built runs a program which its own build cannot have made.
+    /// A bot with a snapshot and a build runs an executable outside its working copy, which its own
+    /// build cannot have made.
     ForeignProgram(String),
 }
 
@@ -35,26 +39,38 @@ impl OtherVersion {
         };
         match &self.mismatch {
             Mismatch::Changed(file) => format!(
-                "{file} (of {bot}) was changed or removed since the run began, which would mix two versions. Put the old file back, or resume with --allow-changed."
+                "the file `{file}` was changed or removed during the run, so the bot `{bot}` is \
+                 no longer the version that began the run. Put the old file back, or resume with \
+                 --allow-changed."
             ),
             Mismatch::ChangedOutside(file) => format!(
-                "{bot} reads {file} where it lies, and that file is not as this version had it. Put the old file back, or in a league add --retire {}. To have a file kept with each version, name it in the bot's command.",
+                "{bot} reads {file} from outside its saved copy, and that file has changed since \
+                 this version of the bot was entered. Put the old file back, or in a league add \
+                 --retire {}. To save a copy of a file with each version, name it in the bot's \
+                 command.",
                 if bot.contains('#') { bot.clone() } else { format!("{bot}#1") }
             ),
             Mismatch::ChangedBeforeUse(file) => format!(
-                "{bot} needs {file}, which its copy lacks and which has changed since the bot was entered. In a league, retire this version. To have each version keep the file, {}.",
+                "{bot} needs {file}, which was not saved with the bot's other files, and which \
+                 has changed since the bot was entered. In a league, remove this version with \
+                 --retire. To save the file with each version, {}.",
                 add(file)
             ),
             Mismatch::LargeFolder(folder) => format!(
-                "{bot} searches the folder {folder}, which is too large to copy. Name the files that it needs from there: {}.",
+                "{bot} searches the folder {folder}, which is too large to copy. Name the files \
+                 that it needs from there: {}.",
                 add(&format!("{}/FILE", folder.trim_end_matches('/')))
             ),
             Mismatch::Ignored(file) => format!(
-                "{bot} needs {file}, which git ignores, so no commit has it. To give the revision the work tree's copy, {}.",
+                "{bot} needs {file}, which git ignores, so no commit has it. To let this revision \
+                 of the bot use your current copy of the file, {}.",
                 add(file)
             ),
             Mismatch::ForeignProgram(file) => format!(
-                "{bot} runs {file}, which lies outside its copy and may be another version's. Have its build put the program in its own folder, or add the file to its `files` if no build makes it."
+                "{bot} runs {file}, which lies outside its copy of the project, and so may have \
+                 been built from another version. Change the bot's `build` to put the program \
+                 inside the bot's folder. If no build makes the program, add it to `files` in the \
+                 bot's [[bot]] table."
             ),
         }
     }

@@ -1,15 +1,16 @@
-//! Which files a bot is made of, and the copies that are made of them.
+//! Works out which files a bot consists of, copies them, and detects when they change.
 //!
-//! In a plain run a bot plays where it lies, and its files are checked. Everywhere else it plays a
-//! snapshot, which is a real copy of its project. Watching which files it opens only makes lists.
+//! In a plain run, a bot runs from its original folder and its files are checked for changes. In
+//! every other kind of run it runs from a snapshot, which is a real copy of its project. The
+//! referee watches which files a bot opens only in order to list them.
 //!
 //! | Step | Type |
 //! |---|---|
-//! | Find the files of a project | `Scanner`, which makes a `Listing` |
+//! | Find the files of a project | `ProjectScanner`, which makes a `SnapshotListing` |
 //! | Decide what a bot's copy holds | `Snapshotter`, which makes a `Snapshot` |
-//! | Keep each file once | `Store` |
-//! | Make the folder that it runs in | `WorkingCopy` |
-//! | List the files that it uses | `Tracker`, which fills a `FileList` |
+//! | Store each file once | `SnapshotStore` |
+//! | Make the folder that the bot runs in | `WorkingCopy` |
+//! | List the files that the bot uses | `FileTracker`, which fills a `FileList` |
 
 pub mod check_out;
 mod contents;

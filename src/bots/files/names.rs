@@ -1,11 +1,12 @@
-//! The names that a bot's files have in its lists: paths from its working folder.
+//! Converts between absolute paths and the names in a bot's file lists, which are relative to its
+//! working folder.
 
 use std::path::{Component, Path, PathBuf};
 
 use crate::base::files::name_under;
 
-/// Returns the name of the absolute `path` for a bot that works in `dir`: a relative path inside
-/// `project`, and an absolute one outside.
+/// Returns the name that the absolute `path` has in the file list of a bot that runs in `dir`. The
+/// name is relative to `dir` if the path is inside `project`, and absolute otherwise.
 pub fn name_in_list(dir: &Path, project: &Path, path: &Path) -> String {
     let mut folders =
         dir.ancestors().enumerate().take_while(|(_, folder)| folder.starts_with(project));
@@ -15,12 +16,12 @@ pub fn name_in_list(dir: &Path, project: &Path, path: &Path) -> String {
     }
 }
 
-/// Returns the way from `dir` to the absolute `path`, with as many `../` as that takes.
+/// Returns the absolute `path` as a path relative to `dir`, with as many `../` as are needed.
 pub fn relative_name(dir: &Path, path: &Path) -> String {
     name_in_list(dir, Path::new(""), path)
 }
 
-/// Returns the path that `name` stands for, with no `..` in it.
+/// Joins `name` to `dir`, and resolves each `..` without looking at the file system.
 pub fn path_of_name(dir: &Path, name: impl AsRef<Path>) -> PathBuf {
     let mut path = dir.to_owned();
     for part in name.as_ref().components() {

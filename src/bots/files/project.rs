@@ -1,4 +1,5 @@
-//! Decides how much of a project a copy holds: all of it, or of a large one what the bot uses.
+//! Decides how much of a bot's project a snapshot copies: all of a small project, and only the
+//! parts that the bot uses of a large one.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -15,23 +16,27 @@ use crate::bots::revision::unignored_files;
 use crate::bots::tree::{LARGEST, LARGEST_PROJECT, Limit};
 use crate::bots::unfit::unfit;
 
-/// Of a project that is too large to copy whole, git's files up to this size are taken for sources.
+/// The size in bytes up to which a file that git does not ignore is assumed to be source code, and
+/// is copied even from a project that is too large to copy whole.
 const LARGEST_SOURCE: u64 = 1 << 20;
 
-/// What a bot used when it was tried where it lies.
+/// The files and folders that a bot used during a trial start in its original folder.
 #[derive(Default)]
 pub struct SeenInPlace {
     pub files: Vec<PathBuf>,
-    /// The folders that it listed.
+    /// The folders whose contents the bot listed.
     pub folders: BTreeSet<PathBuf>,
 }
 
-/// The error for a project that cannot be copied until the bot has been tried where it lies.
+/// The error for a project that is too large to copy whole. The bot must first be started in its
+/// original folder, to see which files it uses.
 #[derive(Debug, thiserror::Error)]
-#[error("its project is too large to copy whole")]
+#[error("the bot's project is too large to copy whole")]
 pub struct NeedsTrial;
 
-/// Adds the files that the bot does not name: all of its project, or of a large one what it was seen to use.
+/// Adds the project's files to `scanner`, apart from those that the bot's command names. A small
+/// project is added whole. From a large one, only source files and what the bot was `seen` to use
+/// are added.
 pub fn add_project(
     scanner: &mut Scanner,
     recipe: &Recipe,
@@ -46,7 +51,8 @@ pub fn add_project(
             if is_package_folder(&path) && !scanner.is_isolated {
                 scanner.add_installed(&path);
             } else if recipe.files.iter().any(|listed| path.starts_with(listed)) {
-                // The commit may have a listed folder, and yet lack the weights in it.
+                // The commit may have a folder listed in `files` but lack the ignored files in it,
+                // such as weights, so those come from the work tree.
                 scanner.add_needed(&path)?;
             }
         }
@@ -60,7 +66,8 @@ pub fn add_project(
         !is_common_folder(folder) && scanner.add(folder, &mut room).is_ok()
     };
     let is_whole = add_whole(&project, LARGEST_PROJECT);
-    // What a build reads is not seen, and a folder that is a bot has been named.
+    // The bot's whole folder is copied if it has a build, whose reads cannot be seen, or if the
+    // user named the folder itself as the bot.
     let has_its_folder = is_whole
         || ((recipe.build.is_some() || recipe.layout == Layout::Folder)
             && add_whole(&recipe.dir, LARGEST));
@@ -69,7 +76,9 @@ pub fn add_project(
             return Err(NeedsTrial.into());
         } else if recipe.files.is_empty() {
             return Err(unfit!(
-                "its project {} is too large to copy, and this system does not show which files it opens. Move it to a folder of its own, or name its data in a [[bot]] table, as in `files = [\"weights.bin\"]`",
+                "the bot's project {} is too large to copy, and on this system the referee cannot \
+                 see which files the bot opens. Move the bot to a folder of its own, or list its \
+                 data files in a [[bot]] table, as in `files = [\"weights.bin\"]`",
                 project.display()
             ));
         }

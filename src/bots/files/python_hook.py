@@ -1,7 +1,7 @@
-"""Tells the referee which files this program opens, where the system cannot.
+"""Tells the referee which files a Python bot opens, on systems where it cannot see that itself.
 
-Python loads it as `sitecustomize`. The program waits for an answer to each report, so the referee
-sees a file before it is read or written.
+Python loads this module as `sitecustomize`. The bot waits for an answer to each report, so the
+referee sees each file before the bot reads or writes it.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ def report(name: object, use: str) -> None:
         referee.recv(1)
 
 
-def use_of(flags: int) -> str:
+def use_from_open_flags(flags: int) -> str:
     if not flags & (os.O_WRONLY | os.O_RDWR):
         return "read"
     if flags & os.O_TRUNC:
@@ -43,9 +43,9 @@ def use_of(flags: int) -> str:
     return "update" if flags & os.O_RDWR else "append"
 
 
-def hear(event: str, arguments: tuple[Any, ...]) -> None:
+def on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open":
-        report(arguments[0], use_of(arguments[2]))
+        report(arguments[0], use_from_open_flags(arguments[2]))
     elif event == "os.rename":
         report(arguments[0], "read")
         report(arguments[0], "remove")
@@ -63,7 +63,10 @@ def hear(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def report_calls_of(module: object, name: str) -> None:
-    """Has a function that tests for a path report it. Python has no audit event for that."""
+    """Wraps a function such as `os.stat` so that it reports each path that it checks.
+
+    The wrapper is needed because Python has no audit event for checking whether a path exists.
+    """
     test = getattr(module, name)
 
     @functools.wraps(test)
@@ -71,16 +74,17 @@ def report_calls_of(module: object, name: str) -> None:
         report(arguments[0] if arguments else None, "test")
         return test(*arguments, **keywords)
 
-    # Unlike a plain function, this does not become a method if a class stores it, as pathlib does.
-    stand_in = functools.wraps(test)(functools.partial(reporting))
-    setattr(module, name, stand_in)
+    # A `partial` is used because, unlike a plain function, it does not become a method when a
+    # class stores it, as pathlib does.
+    wrapper = functools.wraps(test)(functools.partial(reporting))
+    setattr(module, name, wrapper)
     for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
         if test in supported:
-            supported.add(stand_in)
+            supported.add(wrapper)
 
 
-def load_the_hidden_module() -> None:
-    """Runs the `sitecustomize` that this one stands in front of, if there is one."""
+def load_original_sitecustomize() -> None:
+    """Runs the installation's own `sitecustomize`, if any, which this module would hide."""
     sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
     this = sys.modules.pop("sitecustomize")
     try:
@@ -89,8 +93,8 @@ def load_the_hidden_module() -> None:
         sys.modules["sitecustomize"] = this
 
 
-load_the_hidden_module()
-sys.addaudithook(hear)
+load_original_sitecustomize()
+sys.addaudithook(on_audit_event)
 if COPY:
     report_calls_of(os, "stat")
     for function in ("exists", "isfile", "isdir"):

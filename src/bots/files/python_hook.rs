@@ -1,4 +1,5 @@
-//! Observes Python's opens through its audit hook, on systems that show no other program's.
+//! Learns which files a Python bot opens through Python's audit hook, on systems where the referee
+//! cannot watch another process's file access.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -19,11 +20,12 @@ const HOOK: &str = include_str!("python_hook.py");
 const LONGEST_REPORT: u64 = 1 << 16;
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// By the token that their programs give.
+/// The observer of each Python bot, keyed by the random token that the bot's processes send with
+/// each report.
 static OBSERVERS: Mutex<BTreeMap<String, Weak<dyn Observer>>> = Mutex::new(BTreeMap::new());
 
-/// Has any Python that `launch` starts report to its observer. In the folder of
-/// a working `copy`, it reports tests for a file too.
+/// Makes any Python process that `launch` starts report the files that it opens to the launch's
+/// observer. Inside the working `copy`, checks for whether a file exists are reported too.
 pub fn attach(launch: &mut Launch, copy: Option<&Path>) -> Result<()> {
     let Some(observer) = &launch.observer else { return Ok(()) };
     let token = rand::random::<u128>().to_string();
@@ -51,25 +53,30 @@ pub fn put_first_on_python_path(
     Ok(())
 }
 
-/// Starts listening, the first time.
+/// Returns the local TCP port to which Python bots report the files that they open. The first call
+/// starts listening on the port.
 fn port() -> Result<u16> {
     static PORT: Mutex<Option<u16>> = Mutex::new(None);
     let mut port = locked(&PORT);
     if let Some(port) = *port {
         return Ok(port);
     }
-    let listener =
-        TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen for Python bots")?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context(
+        "cannot open the local port on which Python bots report the files that they use",
+    )?;
     let address = listener.local_addr()?;
     std::thread::Builder::new().spawn(move || {
         for stream in listener.incoming().flatten() {
-            // One bot's large file must not hold up another bot.
+            // Each report gets its own thread, so that hashing one bot's large file does not delay
+            // another bot.
             let _ = std::thread::Builder::new().spawn(move || hear(stream));
         }
     })?;
     Ok(*port.insert(address.port()))
 }
 
+/// Reads one report of a file use from a Python bot, passes it to the bot's observer, and replies
+/// so that the bot continues.
 fn hear(mut stream: TcpStream) -> Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
     let mut line = String::new();

@@ -1,4 +1,4 @@
-//! Walks a project, and lists what a copy of it has to hold.
+//! Walks a bot's project, and lists the files that a copy of the project must contain.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
@@ -23,49 +23,57 @@ use crate::bots::tree::{LARGEST, LITTER, Limit};
 use crate::bots::unfit::{or_reason, unfit};
 use crate::process::files::{is_executable, mode_of};
 
-/// Links that lead out of the project are followed this deep, which ends a circle of them.
+/// The most nested symbolic links that are followed out of the project. The limit ends a loop of
+/// links.
 const MOST_LINKS: usize = 8;
 
-/// Collects files and folders for a listing. Paths are those of the user's own files.
+/// Collects the files and folders of a bot's project for a snapshot's listing. Its paths are those
+/// of the user's original files.
 #[derive(Clone, Default)]
 pub struct Scanner {
-    /// The folder inside which links stay links.
+    /// The bot's project folder. Symbolic links to targets inside this folder are kept as links.
     pub project: PathBuf,
-    /// For a revision, the commit and the folder that has its files.
+    /// For a bot at a git revision, the commit and the cache folder that holds the commit's files.
     pub commit: Option<(Revision, PathBuf)>,
-    /// Whether the bot is sandboxed, so that links which lead out of the project are skipped.
+    /// Whether the bot is sandboxed, in which case links that lead out of the project are skipped.
     pub is_sandboxed: bool,
-    /// Whether the copy may not lead to the user's installed packages.
+    /// Whether the copy must stand alone, with no links to the user's installed packages.
     pub is_isolated: bool,
-    /// Whether the bot has a build, so that the output of earlier builds is left out.
+    /// Whether the bot has a build command, in which case the output of earlier builds is left out.
     pub is_built: bool,
-    /// Whether to give programs the execute bit, which downloads and zips often drop.
+    /// Whether to give programs the execute permission, which downloads and zips often lose.
     pub mends_modes: bool,
-    /// What is left out unless the bot names it.
+    /// The paths that are left out of the snapshot, unless the bot names them.
     pub left_out: BTreeSet<PathBuf>,
-    /// What is left out until the bot asks for it.
+    /// The paths that are left out of the snapshot until the bot tries to open them, such as other
+    /// checkpoints.
     pub postponed: Arc<BTreeSet<PathBuf>>,
-    /// Each item by its path, with the place that it is read from. Digests are filled in last.
+    /// The items found so far, keyed by path, each with the location that its contents are read
+    /// from. File hashes are filled in last.
     pub found: BTreeMap<PathBuf, (Item, PathBuf)>,
 }
 
-/// A folder holds more than its limit.
+/// The error for a folder that has more files or bytes than the limit allows.
 pub struct TooLarge;
 
 impl Scanner {
-    /// Returns where the contents of `path` are read from.
+    /// Returns the location that the contents of `path` are read from: the exported commit for a
+    /// git revision, and otherwise `path` itself.
     pub fn source_of(&self, path: &Path) -> PathBuf {
         self.commit.as_ref().map_or(path.to_owned(), |(_, tree)| rebased(path, &self.project, tree))
     }
 
-    /// Adds a file, or a folder with everything in it. If that is more than `room` allows, it adds nothing.
+    /// Adds a file, or a folder with everything in it, and subtracts its size from `room`. If it
+    /// does not fit in `room`, nothing is added.
     pub fn add(&mut self, path: &Path, room: &mut Limit) -> Result<(), TooLarge> {
         self.add_from(&self.source_of(path), path, room)
     }
 
-    /// Adds a file or a folder that the bot needs, with what it leads to if it is a link.
+    /// Adds a file or folder that the bot needs. If the path is a symbolic link, its target is
+    /// added too.
     pub fn add_needed(&mut self, path: &Path) -> Result<()> {
-        // A revision takes its `files` from the work tree where the commit lacks them.
+        // For a git revision, a path that the commit lacks, such as one listed in `files`, is taken
+        // from the work tree.
         let source = Some(self.source_of(path)).filter(|it| it.exists()).unwrap_or(path.to_owned());
         let source = dunce::canonicalize(source).unwrap_or_default();
         let target = rebased(&source, &self.source_of(&self.project), &self.project);
@@ -74,7 +82,8 @@ impl Scanner {
         self.add_from(&source, if is_link { &target } else { path }, &mut room).map_err(
             |TooLarge| {
                 unfit!(
-                    "{} holds over {} or {} files, which is too much to copy",
+                    "{} holds over {} or {} files, which is too much to copy. Move the files that \
+                     the bot does not need out of that folder",
                     path.display(),
                     LARGEST.bytes,
                     LARGEST.files
@@ -83,7 +92,8 @@ impl Scanner {
         )
     }
 
-    /// Like `add`, but reads the contents from `source`.
+    /// Adds the file or folder at `source` as if it were at `path`. If it does not fit in `room`,
+    /// nothing is added.
     pub fn add_from(
         &mut self,
         source: &Path,
@@ -100,7 +110,7 @@ impl Scanner {
         Ok(())
     }
 
-    /// Adds a folder without its contents, and the folders that it lies in.
+    /// Adds a folder and its parent folders, without their contents.
     pub fn add_folder(&mut self, folder: &Path, extent: Extent) {
         match self.found.get_mut(folder) {
             Some((Item::Folder { extent: known @ Extent::Bare, .. }, _)) => *known = extent,
@@ -114,7 +124,8 @@ impl Scanner {
         }
     }
 
-    /// Adds a folder of installed packages, or a hidden file of the home folder, without copying it.
+    /// Adds a folder of installed packages, or a hidden file of the home folder, without copying
+    /// it.
     pub fn add_installed(&mut self, path: &Path) {
         self.add_folder(folder_of(path), Extent::Bare);
         self.found.insert(path.to_owned(), (Item::Installed, path.to_owned()));
@@ -128,7 +139,8 @@ impl Scanner {
         room: &mut Limit,
         items: &mut Vec<(PathBuf, Item, PathBuf)>,
     ) -> Result<(), TooLarge> {
-        // A broken link, a pipe or a locked folder is as useless to the bot as it is here.
+        // Broken links, pipes and unreadable folders are skipped, since the bot could not use them
+        // either.
         let Ok(about) = source.symlink_metadata() else { return Ok(()) };
         if about.is_symlink() {
             return self.follow_link(source, path, links, room, items);
@@ -160,7 +172,8 @@ impl Scanner {
         Ok(())
     }
 
-    /// A link inside the project stays a link, and one that leads out is copied as its target.
+    /// Adds a symbolic link to `items`. A link to a path inside the project stays a link, and any
+    /// other link is replaced by a copy of its target.
     fn follow_link(
         &self,
         source: &Path,
@@ -196,7 +209,9 @@ impl Scanner {
             || (!is_folder && self.is_earlier_output(source, is_folder))
     }
 
-    /// Whether it is left out until the bot asks for it. A build's folder may hold weights too.
+    /// Returns whether `path` is left out of the snapshot until the bot tries to open it. Build
+    /// folders are treated this way, rather than left out for good, because they may also hold
+    /// weights.
     fn is_postponed(&self, source: &Path, path: &Path, is_folder: bool) -> bool {
         self.postponed.contains(path)
             || (is_folder && (has_cache_tag(source) || self.is_earlier_output(source, is_folder)))
@@ -206,7 +221,8 @@ impl Scanner {
         self.is_built && self.commit.is_none() && is_build_output(source, is_folder)
     }
 
-    /// Reads the files into `store`, and names everything from `dir`. Only what lies in `top` is listed.
+    /// Adds the files that were found to `store`, and returns their listing, with paths relative to
+    /// `dir`. Only paths inside `top` are listed.
     pub fn into_listing(self, dir: &Path, top: &Path, store: &Store) -> Result<Listing> {
         let commit_of = |source: &Path| self.commit.as_ref().filter(|it| source.starts_with(&it.1));
         let finish = |(path, (item, source)): (&PathBuf, &(Item, PathBuf))| {
@@ -216,10 +232,11 @@ impl Scanner {
                     Some(_) => cache::digest(source),
                     None => store.add(source),
                 };
-                // The bot could not read it either.
+                // An unreadable file is left out, since the bot could not read it either.
                 let Ok(stored) = or_reason(stored)? else { return Ok(None) };
                 *digest = stored;
-                // Git keeps no dates. A file takes that of its twin in the work tree, or else that of its last commit.
+                // Git stores no file dates. A file gets the date of the identical file in the work
+                // tree, or else the date of the last commit that changed it.
                 if let Some((revision, _)) = commit_of(source) {
                     *modified = match digest_now(path)?.as_ref() == Some(digest) {
                         true => date_of(&path.metadata()?),
@@ -234,7 +251,7 @@ impl Scanner {
     }
 }
 
-/// Whether a compiler or a build tool has made it.
+/// Returns whether the file or folder was made by a compiler or a build tool.
 pub fn is_build_output(path: &Path, is_folder: bool) -> bool {
     match is_folder {
         true => has_cache_tag(path) || path.join("CMakeCache.txt").is_file(),

@@ -1,4 +1,5 @@
-//! A snapshot: the record of a bot's files as they were, and of how to run them in a copy.
+//! Defines a snapshot: the record of a bot's files when it was entered, and of how to run the bot
+//! from a copy of them.
 
 use std::collections::BTreeMap;
 
@@ -6,44 +7,53 @@ use serde::{Deserialize, Serialize};
 
 use crate::bots::revision::Revision;
 
-/// A bot's files as they were when it was entered. This is the form in which `run.json` keeps it.
+/// The record of a bot's files when it was entered, and of how to run them, as stored in
+/// `run.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Snapshot {
     pub kept_as: KeptAs,
-    /// A digest of the commands, and of the files that were known to count before the bot was tried.
+    /// A hash of the bot's commands, and of the files that were known to be part of it before it
+    /// was first started.
     pub identity: String,
-    /// The command, the build and the environment, with paths that lead to the copy's files.
+    /// The bot's command, with paths that point to the files of the working copy. The same holds
+    /// for `build` and `env`.
     pub command: Vec<String>,
     pub build: Option<Vec<String>>,
     pub env: BTreeMap<String, String>,
     pub counted: Counted,
-    /// Whether the copy stands alone, as a student's does. Any other copy mirrors the folders around the project.
+    /// Whether the working copy contains only the bot's own files, as for a student's submission.
+    /// Otherwise the copy also recreates the folders around the project.
     pub is_isolated: bool,
-    /// The folders of its project that Python imports from, as after `pip install -e`.
+    /// The project folders that are on Python's import path, as after `pip install -e`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub import_folders: Vec<String>,
-    /// The commit that was checked out, since the bot or its build may ask git for it.
+    /// The git commit that was checked out when the snapshot was taken, since the bot or its build
+    /// may ask git for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checkout: Option<Revision>,
 }
 
-/// How a run folder keeps a snapshot's files.
+/// How a run folder stores a snapshot's files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum KeptAs {
-    /// The digest of its listing, in the `Store`.
+    /// The files are in the run's `SnapshotStore`, and this is the hash of the listing that names
+    /// them.
     Listing(String),
-    /// A folder in `snapshots/`, as formats 2 and 3 wrote it, with the bot's working folder inside that.
+    /// The files are in the folder `snapshots/NAME`, as in run folders of formats 2 and 3. `dir` is
+    /// the bot's working folder inside that folder.
     Folder { name: String, dir: String, is_whole: bool },
 }
 
-/// Which files of a snapshot are part of the bot's version.
+/// Which of a snapshot's files are hashed to identify the bot's version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Counted {
-    /// Those that the bot names, compiles or is seen to read.
+    /// Only the files that the bot names, is compiled from, or is seen to read count towards its
+    /// version.
     Used,
-    /// Those, and all data files, since a C library's opens are not seen.
+    /// The files that the bot uses count towards its version, and so do all data files, because the
+    /// referee cannot see the files that a C library opens.
     UsedAndData,
     All,
 }

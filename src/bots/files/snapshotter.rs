@@ -1,4 +1,5 @@
-//! Decides which files go into a bot's snapshot, and words its command so that it runs there.
+//! Decides which files go into a bot's snapshot, and rewrites the bot's command to run in a copy of
+//! them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -27,10 +28,11 @@ use crate::bots::tree::Digests;
 use crate::bots::unfit::unfit;
 use crate::process::sees_every_open;
 
-/// Takes the snapshots of one call's bots.
+/// Takes snapshots of the files of the bots that one command enters.
 pub struct Snapshotter<'a> {
     store: &'a Store,
-    /// The listings that have been made, with the commit and the time of each. The checkpoints of one bot share one.
+    /// The hash of each listing made so far, with its git commit and the time it was made. All
+    /// checkpoints of one bot share a listing.
     made: HashMap<String, (String, Option<Revision>, SystemTime)>,
     may_be_shared: bool,
 }
@@ -40,12 +42,14 @@ impl<'a> Snapshotter<'a> {
         Snapshotter { store, made: HashMap::new(), may_be_shared: true }
     }
 
-    /// For a snapshot that no other student will share, so that a loose file can keep its name.
+    /// Creates a snapshotter whose snapshots are not shared between students, so that a single-file
+    /// submission need not be given a neutral name.
     pub fn for_one_bot(store: &'a Store) -> Snapshotter<'a> {
         Snapshotter { may_be_shared: false, ..Snapshotter::new(store) }
     }
 
-    /// Takes a snapshot of `bot`, whose recipe is `recipe`. Without `seen`, a large project fails with `NeedsTrial`.
+    /// Takes a snapshot of the files of `bot`. If the project is too large to copy whole and `seen`
+    /// does not say which files the bot uses, this fails with `NeedsTrialStart`.
     pub fn take(
         &mut self,
         bot: &Bot,
@@ -56,7 +60,7 @@ impl<'a> Snapshotter<'a> {
         let since = SystemTime::now();
         let mut scanner = scanner_for(bot, recipe, toolchain)?;
         if recipe.command.is_empty() || !scanner.source_of(&recipe.dir).is_dir() {
-            return Err(unfit!("its folder {} is gone", recipe.dir.display()));
+            return Err(unfit!("the bot's folder {} no longer exists", recipe.dir.display()));
         }
         let is_isolated = scanner.is_isolated;
         let is_handed_in =
@@ -96,7 +100,8 @@ impl<'a> Snapshotter<'a> {
             parts.iter().for_each(|part| scanner.add_folder(folder_of(part), Extent::Searched));
             let mut listing = scanner.into_listing(&recipe.dir, &top, self.store)?;
             if recipe.layout == Layout::Loose && is_name_free(recipe, &command[0]) {
-                // The file is called after its author, and others may share its snapshot.
+                // The file is renamed, because it is named after its author and students with
+                // identical work may share this snapshot.
                 let file = listing.remove(&command[0]);
                 command[0] = if self.may_be_shared {
                     neutral_name(&command[0])
@@ -119,7 +124,8 @@ impl<'a> Snapshotter<'a> {
 
         let mut build = recipe.build.clone();
         if let Some(driver) = recipe.driver_beside() {
-            // The driver runs in place of the submission, and is given its name.
+            // The driver runs instead of the submission, and gets the submission's file name as an
+            // argument.
             command.insert(0, driver.program_name());
             build = None;
         }
@@ -131,7 +137,8 @@ impl<'a> Snapshotter<'a> {
             _ => used.clone(),
         };
         if let Some(revision) = recipe.revision() {
-            // Git has the commit's other files.
+            // Only the files that count towards the version are stored, since git has the commit's
+            // other files.
             let tree = revision.export()?;
             for (name, digest) in &files {
                 if self.store.find(digest)?.is_none() {
@@ -139,7 +146,8 @@ impl<'a> Snapshotter<'a> {
                 }
             }
         }
-        // A new release of a built-in driver is no change to the submission.
+        // A built-in driver's files are left out of the hash, so that a new release of the referee
+        // does not look like a change to the submission.
         recipe.driver.iter().flat_map(Driver::texts).for_each(|(name, _)| _ = files.remove(name));
         let snapshot = Snapshot {
             kept_as: KeptAs::Listing(digest),
@@ -176,7 +184,7 @@ impl<'a> Snapshotter<'a> {
 fn scanner_for(bot: &Bot, recipe: &Recipe, toolchain: &Toolchain) -> Result<Scanner> {
     let mut left_out = BTreeSet::from_iter(toolchain.run_folder.map(real_path));
     left_out.insert(cache::root()?);
-    // A sandboxed bot must not see another bot's folder that lies in its own.
+    // A sandboxed bot must not see another bot's folder, even one inside its own folder.
     left_out.extend(
         toolchain.confinement.iter().flat_map(|it| it.hidden()).filter(|it| it.is_dir()).cloned(),
     );
@@ -205,7 +213,7 @@ fn scanner_for(bot: &Bot, recipe: &Recipe, toolchain: &Toolchain) -> Result<Scan
     })
 }
 
-/// Returns the digests of the files that are, or lie in, one of `paths`.
+/// Returns the hashes of the files in `contents` that are among `paths` or inside one of them.
 fn named_digests(contents: &Contents, paths: &BTreeSet<PathBuf>) -> Digests {
     let mut digests = Digests::new();
     for path in paths
@@ -224,7 +232,8 @@ fn named_digests(contents: &Contents, paths: &BTreeSet<PathBuf>) -> Digests {
     digests
 }
 
-/// Returns a digest of a bot's files and commands. If it has only one file, that file's name is no part of it.
+/// Returns a hash of a bot's files and commands. If the bot has only one file, that file's name
+/// does not affect the hash.
 fn identity(
     recipe: &Recipe,
     files: Digests,
@@ -243,7 +252,8 @@ fn identity(
     digest_of(&(files, "", Vec::from_iter(command.iter().map(neutral)), build, env))
 }
 
-/// Returns the commit that git in the copy is to report. A student's build is told only of its own repository.
+/// Returns the commit that git should report inside the working copy. A student's submission gets
+/// one only if it has a build and its own repository.
 fn checkout_of(recipe: &Recipe, is_isolated: bool) -> Option<Revision> {
     let may_ask = !is_isolated || recipe.build.is_some();
     let head =
@@ -259,7 +269,8 @@ fn neutral_name(name: &str) -> String {
     text_of(&Path::new("submission").with_extension(extension_of(Path::new(name))))
 }
 
-/// Returns a name for a loose file that no Python module can have, so that `random.py` does not import itself.
+/// Returns a name for a single-file submission that no Python module can have, so that a file
+/// called `random.py` does not import itself.
 fn private_name(name: &str) -> String {
     let file = Path::new(name);
     match Language::of(file) {
@@ -268,7 +279,7 @@ fn private_name(name: &str) -> String {
     }
 }
 
-/// Returns the deepest folder that is or holds `start`, and that holds all of `paths`.
+/// Returns the deepest folder that contains, or is, `start` and all of `paths`.
 fn common_folder(start: &Path, paths: &BTreeSet<PathBuf>) -> PathBuf {
     let common = start.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder)));
     common.unwrap_or(start).to_owned()

@@ -1,4 +1,5 @@
-//! Makes the folders that stand in a copy for the user's installed packages, which are not copied.
+//! Gives a working copy access to the user's installed packages, such as a virtualenv or
+//! `node_modules`, without copying them.
 
 use std::fs;
 use std::io;
@@ -7,7 +8,8 @@ use std::path::{Path, PathBuf};
 use crate::base::files::{folder_of, name_of, rebased, text_of};
 use crate::process::files::make_link;
 
-/// Puts something at `place` through which a bot reaches the packages in `original`.
+/// Creates a link, or a folder of links, at `place`, through which a bot can use the packages
+/// installed in `original`.
 pub fn make_stand_in(original: &Path, place: &Path) -> io::Result<()> {
     if original.join("pyvenv.cfg").is_file() {
         stand_in_for_virtualenv(original, place)
@@ -20,8 +22,8 @@ pub fn make_stand_in(original: &Path, place: &Path) -> io::Result<()> {
     }
 }
 
-/// Makes a virtualenv at `place` that imports the packages of the one at `original`. Whatever a tool
-/// installs in it or removes from it leaves the original as it was.
+/// Creates a virtualenv at `place` that imports the packages of the virtualenv at `original`.
+/// Installing or removing packages in the new virtualenv does not change the original.
 fn stand_in_for_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
     let matches = |pattern: &str| matching(original, pattern);
     for file in ["pyvenv.cfg", "bin/*", "Scripts/*"].into_iter().flat_map(matches) {
@@ -41,7 +43,8 @@ fn stand_in_for_virtualenv(original: &Path, place: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes a `node_modules` with a link to each package. A workspace's own packages lead into the copy.
+/// Creates a `node_modules` at `place` with a link to each package in `original`. Links to an npm
+/// workspace's own packages point into the working copy.
 fn stand_in_for_node_modules(original: &Path, place: &Path) -> io::Result<()> {
     for package in packages_in(original) {
         let copy = rebased(&package, original, place);
@@ -56,7 +59,8 @@ fn packages_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
     patterns.iter().flat_map(move |pattern| matching(folder, pattern))
 }
 
-/// Returns the target of a package that is a relative link, as npm makes for a workspace's own code.
+/// Returns the target of a package that is a relative link, as npm makes for a workspace's own
+/// code.
 fn workspace_link(package: &Path) -> Option<PathBuf> {
     package.read_link().ok().filter(|target| target.starts_with(".."))
 }

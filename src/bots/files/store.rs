@@ -1,4 +1,4 @@
-//! Keeps each file of a run's snapshots once, under its digest.
+//! Stores the files of a run's snapshots, each only once, named by the hash of its contents.
 //!
 //! A new snapshot's files wait in a temporary folder. They move into the run's `snapshots/files`
 //! when a `run.json` that needs them is saved, so a bot that is not entered leaves nothing behind.
@@ -20,13 +20,13 @@ use crate::bots::tree::copy_file;
 use crate::bots::unfit::unfit;
 use crate::process::files::make_private_folder;
 
-/// The folder of a run that holds its snapshots.
+/// The name of the subfolder in which a run folder stores its snapshots.
 pub const SNAPSHOTS: &str = "snapshots";
 
-/// The files of one run's snapshots.
+/// The storage for the files of one run's snapshots, in which each file is named by its hash.
 #[derive(Clone, Debug)]
 pub struct Store {
-    /// The run's folder. Without one, the store lasts until the command ends.
+    /// The run's folder. If there is none, files are stored only until the command ends.
     run_folder: Option<PathBuf>,
 }
 
@@ -35,7 +35,7 @@ impl Store {
         Store { run_folder: run_folder.map(real_path) }
     }
 
-    /// Returns the run's `snapshots/`.
+    /// Returns the path of the run's `snapshots` folder.
     pub fn folder(&self) -> PathBuf {
         self.run_folder
             .clone()
@@ -48,12 +48,12 @@ impl Store {
         self.folder().join("files").join(name_of(digest.as_ref()))
     }
 
-    /// Whether the run folder itself has the file.
+    /// Returns whether the file with this hash has been saved in the run folder.
     pub fn has_kept(&self, digest: &str) -> bool {
         self.place(digest).is_file()
     }
 
-    /// Takes in the contents that `file` has now, and returns their digest.
+    /// Copies the current contents of `file` into the store, and returns their hash.
     pub fn add(&self, file: &Path) -> Result<String> {
         let stamp = Stamp::of(file);
         let mut digest = cache::digest(file)?;
@@ -62,7 +62,8 @@ impl Store {
         }
         let draft = draft_in(&cache::own_folder()?);
         copy_file(file, &draft)?;
-        // A log, for one, may be growing. The copy is what counts.
+        // The file may have changed while it was copied, as a growing log does, so the copy is
+        // hashed.
         if Stamp::of(file) != stamp || !stamp.is_some_and(Stamp::is_settled) {
             digest = cache::digest(&draft)?;
         }
@@ -70,7 +71,7 @@ impl Store {
         Ok(digest)
     }
 
-    /// Takes in `contents` as a file, and returns their digest.
+    /// Adds `contents` to the store as a file, and returns their hash.
     pub fn add_bytes(&self, contents: &[u8]) -> Result<String> {
         let (digest, draft) = (sha256(contents)?, draft_in(&cache::own_folder()?));
         fs::write(&draft, contents).with_context(|| cannot_write(&draft))?;
@@ -78,7 +79,8 @@ impl Store {
         Ok(digest)
     }
 
-    /// Returns a file with these contents, or `None` if the store has none.
+    /// Returns the path of the stored file with this hash, or `None` if the store has no such file.
+    /// Fails if the stored file has been changed.
     pub fn find(&self, digest: &str) -> Result<Option<PathBuf>> {
         let (kept, waiting) = (self.place(digest), waiting(digest)?);
         if waiting.is_file() {
@@ -88,18 +90,26 @@ impl Store {
         } else if cache::digest(&kept)? == digest {
             Ok(Some(kept))
         } else {
-            Err(unfit!("its snapshot's file {} was changed. Put it back", kept.display()))
+            Err(unfit!(
+                "{}, a saved copy of one of the bot's files, was changed. Restore it from a backup",
+                kept.display()
+            ))
         }
     }
 
-    /// Returns a file with these contents, which the store must have.
+    /// Returns the path of the stored file with this hash. Fails if the file is missing or has been
+    /// changed.
     pub fn get(&self, digest: &str) -> Result<PathBuf> {
-        let gone =
-            || unfit!("its snapshot's file {} is gone. Put it back", self.place(digest).display());
+        let gone = || {
+            unfit!(
+                "{}, a saved copy of one of the bot's files, is gone. Restore it from a backup",
+                self.place(digest).display()
+            )
+        };
         self.find(digest)?.ok_or_else(gone)
     }
 
-    /// Reads the listing that has this digest.
+    /// Reads the snapshot listing that is stored under this hash.
     pub fn listing(&self, digest: &str) -> Result<Arc<Listing>> {
         static READ: Mutex<BTreeMap<String, Arc<Listing>>> = Mutex::new(BTreeMap::new());
         let mut read = locked(&READ);
@@ -110,7 +120,8 @@ impl Store {
         Ok(read[digest].clone())
     }
 
-    /// Moves the files with these digests into the run folder, in order, if they are waiting.
+    /// Saves the files with these hashes in the run folder, in order, if they are still only in the
+    /// temporary folder.
     pub fn keep<'a>(&self, digests: impl IntoIterator<Item = &'a String>) -> Result<()> {
         let mut has_folder = false;
         for digest in digests.into_iter().filter(|digest| !self.has_kept(digest)) {
@@ -126,12 +137,13 @@ impl Store {
     }
 }
 
-/// Returns where a new file waits until a run folder takes it.
+/// Returns the temporary path at which a new file with this hash is kept until it is saved in a run
+/// folder.
 fn waiting(digest: &str) -> Result<PathBuf> {
     Ok(cache::own_folder()?.join(name_of(digest.as_ref())))
 }
 
-/// Gives the run in `to` the snapshots of the run in `from`.
+/// Copies the snapshots of the run folder `from` into the run folder `to`.
 pub fn copy_snapshots(from: &Path, to: &Path) -> Result<()> {
     let (from, to) = (from.join(SNAPSHOTS), to.join(SNAPSHOTS));
     for entry in walkdir::WalkDir::new(&from).into_iter().flatten() {
@@ -146,7 +158,8 @@ pub fn copy_snapshots(from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Puts `file` at `place`, whole or not at all. Stored files never change, so a hard link will do.
+/// Hard-links `file` to `place`, or else copies it there atomically. A hard link is safe because
+/// stored files never change.
 fn share(file: &Path, place: &Path) -> Result<()> {
     if fs::hard_link(file, place).is_ok() {
         return Ok(());

@@ -1,4 +1,5 @@
-//! Follows one bot's processes, and says when the bot is no longer the version that was entered.
+//! Tracks the files that one bot's processes use, and detects when the bot is no longer the version
+//! that was entered.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -25,45 +26,48 @@ use crate::bots::recipe::Recipe;
 use crate::bots::seal;
 use crate::process::{Observer, Use};
 
-/// The observer that all processes of a bot share. That of a built-in follows no files.
+/// Records the files that all of one bot's processes use, and detects changes to them. The tracker
+/// of a built-in bot has no files to track.
 #[derive(Debug, Default)]
 pub struct Tracker {
     files: Option<(Mutex<Watches>, Surroundings)>,
     has_started: AtomicBool,
     is_hindered: AtomicBool,
     has_news: AtomicBool,
-    /// Set when a game must not be kept before `check` has been called.
+    /// Whether `check` must be called before the result of a game is kept.
     needs_check: AtomicBool,
-    /// How often the bot's copy has been given files that the bot missed.
+    /// The number of times that missing files have been added to the bot's working copy.
     additions: AtomicU64,
 }
 
-/// What a tracker knows of its bot's files.
+/// The changing part of a file tracker: the bot's file list, and the watchers that update it.
 #[derive(Debug)]
 pub struct Watches {
-    /// The bot as it was found, where its files came from.
+    /// The bot's original recipe, whose paths point to the user's files and not to a working copy.
     pub recipe: Recipe,
     pub list: FileList,
     pub in_place: PlaceWatch,
     pub in_copy: Option<CopyWatch>,
     pub kept_program: Option<KeptProgram>,
-    /// The first thing that has gone wrong. It stays.
+    /// The first file mismatch or error that the tracker found. Once set, it is never cleared.
     pub trouble: Option<Result<Mismatch>>,
 }
 
-/// What a tracker has to know of the place where its bot runs.
+/// The fixed facts that a file tracker needs about the folders in which its bot runs.
 #[derive(Debug, Default)]
 pub struct Surroundings {
     pub project: PathBuf,
-    /// The folder of its working copy, if it has one.
+    /// The folder of the bot's working copy, if the bot has one.
     pub copy: Option<PathBuf>,
-    /// The referee's own folders.
+    /// The referee's own folders, whose files are not tracked.
     pub ignored: Vec<PathBuf>,
-    /// The sealed folders in the cache that it runs from.
+    /// The cache folders that the bot runs from, such as its build, which are checked for removed
+    /// files.
     pub sealed: Vec<PathBuf>,
-    /// A program on `PATH` that is the bot itself, and not a tool that runs it.
+    /// The bot's executable, if it was found on `PATH` and is the bot itself rather than an
+    /// interpreter.
     pub program: Option<PathBuf>,
-    /// Whether it can write its files without being seen to.
+    /// Whether the bot can write to its files without the referee seeing the writes.
     pub is_blind: bool,
 }
 
@@ -72,7 +76,8 @@ impl Tracker {
         Tracker { files: Some((Mutex::new(watches), surroundings)), ..Tracker::default() }
     }
 
-    /// Puts the bot's files in place. Call it before each process is started.
+    /// Puts any missing files of the bot's copy in place. Call this before starting each of the
+    /// bot's processes.
     pub fn prepare_start(&self) -> Result<()> {
         let Some((watches, _)) = &self.files else { return Ok(()) };
         let mut watches = locked(watches);
@@ -88,7 +93,8 @@ impl Tracker {
         self.has_started.load(SeqCst)
     }
 
-    /// Gives up observing if that has hindered the bot, and says whether it is worth starting again.
+    /// Stops watching which files the bot opens if the watching has interfered with the bot, as it
+    /// does with `sudo`. Returns whether it had, in which case the bot is worth starting again.
     pub fn stand_back(&self) -> bool {
         let is_hindered = self.is_hindered.load(SeqCst);
         if is_hindered {
@@ -102,7 +108,8 @@ impl Tracker {
         self.files.as_ref().map(|(watches, _)| locked(watches).list.clone())
     }
 
-    /// Returns the files that the bot has read where they lie, and the folders that it has listed.
+    /// Returns the files that the bot has read from their original location, and the folders that
+    /// it has listed.
     pub fn seen_in_place(&self) -> SeenInPlace {
         let Some((watches, _)) = &self.files else { return SeenInPlace::default() };
         let Watches { recipe, list, in_place, .. } = &*locked(watches);
@@ -110,12 +117,15 @@ impl Tracker {
         SeenInPlace { files, folders: in_place.listed.clone() }
     }
 
-    /// Asks something of the bot's working copy, if it has one.
+    /// Calls `ask` with the watcher of the bot's working copy. Returns `None` if the bot has no
+    /// working copy.
     pub fn in_copy<T>(&self, ask: impl FnOnce(&CopyWatch) -> T) -> Option<T> {
         locked(&self.files.as_ref()?.0).in_copy.as_ref().map(ask)
     }
 
-    /// From now on, a file can join the list only if it has not changed. Call it once the bot has been tried.
+    /// Records the current time as the time when the bot was entered, unless one is recorded
+    /// already. Files changed after that time cannot join the bot's file list. Call this after the
+    /// bot's trial start.
     pub fn close_entry(&self) {
         self.change(|watches| {
             watches.list.since.get_or_insert_with(SystemTime::now);
@@ -123,10 +133,12 @@ impl Tracker {
         });
     }
 
-    /// Notes how the bot has left the files that it writes. Call it once its processes have ended.
+    /// Records the final hashes of the files that the bot writes. Call this after the bot's
+    /// processes have ended.
     pub fn finish(&self) {
         self.change(|watches| match watches.trouble {
-            // A file that another program has replaced is not as the bot left it.
+            // Another program replaced this file, so its contents must not be recorded as the bot's
+            // own work.
             Some(Ok(Mismatch::Changed(ref name))) if watches.list.written.contains_key(name) => {
                 watches.list.written.remove(name);
                 Ok(None)
@@ -135,7 +147,7 @@ impl Tracker {
         });
     }
 
-    /// Whether the list has changed since this was last asked.
+    /// Returns whether the bot's file list has changed since the last call of this method.
     pub fn take_news(&self) -> bool {
         self.has_news.load(SeqCst) && self.has_news.swap(false, SeqCst)
     }
@@ -144,12 +156,14 @@ impl Tracker {
         self.needs_check.load(SeqCst)
     }
 
-    /// Counts how often the bot's copy has been given more files. A process that is older than the last time may have missed them.
+    /// Returns the number of times that missing files have been added to the bot's working copy. A
+    /// process started before the last addition may have run without those files.
     pub fn additions(&self) -> u64 {
         self.additions.load(SeqCst)
     }
 
-    /// Looks at the date of each file that is in use, and adds to the copy what the bot has missed.
+    /// Checks the bot's files for changes, and adds to its working copy any files that it looked
+    /// for but lacked. Returns the first mismatch that the tracker has found.
     pub fn check(&self) -> Result<Option<Mismatch>> {
         let Some((watches, surroundings)) = &self.files else { return Ok(None) };
         self.change(|Watches { recipe, list, in_place, in_copy, .. }| {
@@ -175,7 +189,8 @@ impl Tracker {
         }
     }
 
-    /// Returns a file of its copy or its build that something other than the bot has removed.
+    /// Returns a file of the bot's working copy or build that something other than the bot has
+    /// removed.
     pub fn lost_file(&self) -> Option<PathBuf> {
         let (watches, surroundings) = self.files.as_ref()?;
         let watches = locked(watches);
@@ -184,7 +199,8 @@ impl Tracker {
         of_build.or_else(|| watches.in_copy.as_ref()?.lost_file(is_observed))
     }
 
-    /// Runs `change` on the watches, and notes whether the list has changed or something has gone wrong.
+    /// Calls `change` on the tracker's state, and records whether the file list changed and whether
+    /// a mismatch or an error occurred.
     fn change(&self, change: impl FnOnce(&mut Watches) -> Result<Option<Mismatch>>) {
         let Some((watches, _)) = &self.files else { return };
         let mut watches = locked(watches);
@@ -202,7 +218,8 @@ impl Observer for Tracker {
         let Some((_, surroundings)) = &self.files else { return };
         let path = if how == Use::Read { source_of(path) } else { path.to_owned() };
         let is_in_copy = surroundings.copy.iter().any(|folder| path.starts_with(folder));
-        // Most uses are of this kind, and need no lock.
+        // Most opened files belong to the system or to a library, and are ignored here without
+        // taking the lock.
         let is_plain = !path.iter().any(|part| part == "..");
         if !is_in_copy && (how == Use::Test || (is_plain && surroundings.is_machines(&path))) {
             return;
@@ -231,7 +248,8 @@ impl Observer for Tracker {
 }
 
 impl Surroundings {
-    /// Whether the file belongs to the machine or to the referee, and so to no bot.
+    /// Returns whether the file belongs to the system, an installed tool or the referee, and so to
+    /// no bot.
     fn is_machines(&self, path: &Path) -> bool {
         self.ignored.iter().any(|folder| path.starts_with(folder))
             || (self.program.as_deref() != Some(path)
@@ -241,7 +259,8 @@ impl Surroundings {
 }
 
 impl Watches {
-    /// Works out which file `path` leads to, and tells the right watch of it.
+    /// Records that the bot used `path`. Resolves any links, and passes the file to the watcher of
+    /// the working copy or to the watcher of the original files.
     fn note(
         &mut self,
         path: &Path,
@@ -258,7 +277,7 @@ impl Watches {
         let mut real = in_real_folder(path);
         let mut named = path_of_name(Path::new(""), path);
         if let Some(watch) = in_copy {
-            // A link in the copy counts, and so does what it leads to.
+            // Both a symbolic link in the working copy and its target are recorded as used.
             for _ in 0..8 {
                 let Some(original) = watch.copy.original_of(&real) else { break };
                 watch.note(&real, &original, how, recipe, list)?;
@@ -269,7 +288,8 @@ impl Watches {
             }
             named = watch.copy.original_of(&named).unwrap_or(named);
         }
-        // A file that lies elsewhere goes by the path that leads to it, since a link may be redirected.
+        // A file outside the project is recorded under the path that the bot used and not the
+        // resolved path, since a link on the way may be redirected later.
         let has_other_name = !real.starts_with(&surroundings.project)
             && real_path(folder_of(&named)) == real_path(folder_of(&real));
         let file = if has_other_name { &named } else { &real };
@@ -282,7 +302,8 @@ impl Watches {
             let is_declared = recipe.files.iter().any(|listed| file.starts_with(listed));
             let name = name_in_list(&recipe.dir, &surroundings.project, file);
             if let Some(digest) = watch.contents.get(&name).and_then(Item::digest) {
-                // The bot passes over its own copy, so it is itself only while the original is the same.
+                // The bot reads the original instead of its own copy of the file, so it stays the
+                // same version only while the original matches the snapshot.
                 list.in_place.entry(name).or_insert(digest.clone());
             } else if how == Use::Run
                 && is_rebuilt

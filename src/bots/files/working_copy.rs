@@ -1,4 +1,5 @@
-//! The folder in which a snapshot's bot runs. It is made for one run, and holds real files.
+//! Creates and fills a working copy: the folder of real files, made for one run, in which a bot
+//! with a snapshot runs.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -21,38 +22,44 @@ use crate::bots::tree::copy_file;
 use crate::bots::{cache, seal};
 use crate::process::files::{lock, make_link, make_private_folder, set_mode};
 
-/// The cached copies that this process is using. A lock keeps out only other processes.
+/// The cached working copies that this process is using. The set is needed because a file lock
+/// keeps out only other processes.
 static IN_USE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-/// A copy of a bot's project. It is removed when it is dropped, unless it holds a build.
+/// A copy of a bot's project, in which the bot runs. The copy is removed when this value is
+/// dropped, unless it is kept in the cache with its build.
 #[derive(Debug)]
 pub struct WorkingCopy {
-    /// The folder that holds `folder`, and the seal of a build.
+    /// The parent of `folder`. For a built copy, it also holds the seal file that detects changes.
     home: PathBuf,
-    /// The folder that stands for `top`.
+    /// The root folder of the working copy, which corresponds to `original_root`.
     pub folder: PathBuf,
-    /// The outermost of the original folders that the copy has.
+    /// The outermost original folder that the working copy includes.
     top: PathBuf,
-    /// The lock of a copy that stays in the cache.
+    /// The file lock that reserves a cached working copy for this process. `None` for a temporary
+    /// copy.
     lock: Option<File>,
-    /// Whether an earlier run has filled and built it.
+    /// Whether an earlier run has already filled this working copy and built the bot in it.
     pub is_built: bool,
-    /// The files that have been put in it.
+    /// The paths that the referee has put in the working copy so far.
     placed: Mutex<BTreeSet<PathBuf>>,
 }
 
-/// Where the files of a copy come from.
+/// The places from which the files of a working copy are read: the run's store, and perhaps a git
+/// commit.
 #[derive(Clone, Debug)]
 pub struct Supply {
     pub store: Store,
-    /// The bot's original working folder, from which the names in a listing start.
+    /// The bot's original working folder, which the paths in a listing are relative to.
     pub dir: PathBuf,
-    /// For a revision, the commit and the folder with its files, if the repository is still there.
+    /// For a bot at a git revision, the commit and the cache folder with its files. The folder
+    /// exists only if the repository still does.
     pub commit: Option<(Revision, PathBuf)>,
 }
 
 impl WorkingCopy {
-    /// Makes an empty copy. Equal keys give equal paths where they can, since compiled programs are cached by path.
+    /// Creates an empty temporary working copy. The same `key` gives the same path if that path is
+    /// free, because compiled programs are cached by the path of their source.
     pub fn temporary(key: &str, top: &Path) -> Result<WorkingCopy> {
         let start = cache::temporary_folder()?.join(cache::name_of_entry(key)?);
         let mut number = 0;
@@ -70,8 +77,8 @@ impl WorkingCopy {
         }
     }
 
-    /// Opens a copy that is kept with its build. What a bot has added to it is removed, and
-    /// if a bot has changed anything in it, it is emptied.
+    /// Opens a working copy that stays in the cache with its build. Files that a bot added in an
+    /// earlier run are removed. If a bot changed any file, the whole copy is emptied.
     pub fn cached(key: &str, top: &Path) -> Result<WorkingCopy> {
         let mut number = 0;
         let (home, held) = loop {
@@ -88,7 +95,8 @@ impl WorkingCopy {
                 break (home, held);
             }
         };
-        // From the end, so that a folder is empty when its turn comes.
+        // Added paths are removed in reverse order, so that each folder is empty by the time it is
+        // removed.
         let remove = |path: &PathBuf| fs::remove_file(path).or(fs::remove_dir(path)).is_ok();
         let is_built = seal::additions(&home).is_some_and(|added| added.iter().rev().all(remove));
         if !is_built && home.exists() {
@@ -101,7 +109,8 @@ impl WorkingCopy {
     }
 
     fn at(home: PathBuf, top: &Path, lock: Option<File>) -> Result<WorkingCopy> {
-        // A student's feedback shows paths from the last folder that is named by a digest.
+        // The folder is named by a hash because a student's feedback shortens each path to the part
+        // after the last such folder.
         let folder = home.join(cache::name_of_entry("copy")?);
         fs::create_dir_all(&folder).with_context(|| cannot_write(&folder))?;
         Ok(WorkingCopy {
@@ -114,27 +123,31 @@ impl WorkingCopy {
         })
     }
 
-    /// Marks a cached copy as built.
+    /// Marks a cached working copy as built, by saving the list of files that later runs compare it
+    /// with.
     pub fn seal(&self) -> Result<()> {
         seal::seal(&self.home)
     }
 
-    /// Returns the place in the copy that stands for `original`.
+    /// Returns the path in the working copy that corresponds to the path `original`.
     pub fn copy_of(&self, original: &Path) -> PathBuf {
         rebased(original, &self.top, &self.folder)
     }
 
-    /// Returns the original that `path` stands for, if that lies in the copy.
+    /// Returns the original path that corresponds to `path`, or `None` if `path` is outside the
+    /// working copy.
     pub fn original_of(&self, path: &Path) -> Option<PathBuf> {
         Some(path_of_name(&self.top, path.strip_prefix(&self.folder).ok()?))
     }
 
-    /// Whether the referee has put something at `place`.
+    /// Returns whether the referee, rather than the bot or its build, put the file or folder at
+    /// `place`.
     pub fn has_placed(&self, place: &Path) -> bool {
         locked(&self.placed).contains(place)
     }
 
-    /// Puts those `items` in the copy that it does not have yet, each with its date and permissions.
+    /// Writes each of `items` that the working copy does not have yet, with its recorded date and
+    /// permissions.
     pub fn fill<'a>(
         &self,
         items: impl Iterator<Item = (&'a String, &'a Item)>,
@@ -149,7 +162,8 @@ impl WorkingCopy {
         new.par_iter()
             .try_for_each(|(place, original, item)| self.put(item, original, place, supply))?;
         placed.extend(new.iter().map(|(place, ..)| place.clone()));
-        // Putting a file in a folder has changed the folder's date.
+        // Adding files has changed the folders' modification times, so the recorded times are
+        // restored.
         for (place, _, item) in &items {
             if let Item::Folder { modified, .. } = item {
                 let _ = filetime::set_file_mtime(place, FileTime::from(*modified));
@@ -158,7 +172,7 @@ impl WorkingCopy {
         Ok(())
     }
 
-    /// Notes that the copy has the items of `listing` from an earlier run.
+    /// Records that an earlier run already put the items of `listing` in this working copy.
     pub fn adopt(&self, listing: &Listing, dir: &Path) {
         let place = |name: &String| self.copy_of(&path_of_name(dir, name));
         locked(&self.placed).extend(listing.keys().map(place));
@@ -167,7 +181,8 @@ impl WorkingCopy {
     fn put(&self, item: &Item, original: &Path, place: &Path, supply: &Supply) -> Result<()> {
         let failed = || cannot_write(place);
         fs::create_dir_all(folder_of(place)).with_context(failed)?;
-        // Nothing may be written through a link that a bot or its build has made.
+        // The item is skipped if its folder leads out of the copy, through a link that a bot or its
+        // build made.
         if !dunce::canonicalize(folder_of(place))?.starts_with(&self.home) {
             return Ok(());
         }
@@ -179,7 +194,8 @@ impl WorkingCopy {
             Item::File { digest, modified, mode } => {
                 let Some(source) = supply.file(digest, original)? else { return Ok(()) };
                 copy_file(&source, place)?;
-                // With both times equal, the system notes when the file is first read.
+                // The access time is set equal to the modification time, so that the system updates
+                // it on the first read.
                 let date = FileTime::from(*modified);
                 set_file_times(place, date, date)
                     .and_then(|()| set_mode(place, *mode))
@@ -199,7 +215,8 @@ impl Drop for WorkingCopy {
 }
 
 impl Supply {
-    /// Returns a file with this digest. A revision whose repository is gone has only the files that it has used.
+    /// Returns the path of a file with this hash, from the store or else from the git commit.
+    /// Returns `None` for a file that a revision never used, if its repository is gone.
     fn file(&self, digest: &str, original: &Path) -> Result<Option<PathBuf>> {
         match (self.store.find(digest)?, &self.commit) {
             (Some(stored), _) => Ok(Some(stored)),

@@ -1,4 +1,5 @@
-//! Finds the bots of an entry in a git commit, rather than in the work tree.
+//! Finds the bot that an argument such as `mine.c@HEAD` names in a git commit, rather than in the
+//! work tree.
 
 use std::path::Path;
 
@@ -24,7 +25,8 @@ const USUAL_BUILDS: [(&str, &str); 2] = [
 ];
 
 impl Entry {
-    /// The entry without its revision, and that, if it has one.
+    /// Splits the git revision from an entry such as `mine.c@HEAD`. Returns the entry without the
+    /// revision, and the revision, or `None` if the entry has no revision.
     pub(super) fn split_revision(&self) -> Option<(Entry, String)> {
         if let Some(rev) = &self.rev {
             return Some((self.clone(), rev.clone()));
@@ -33,14 +35,16 @@ impl Entry {
         let splits = whole.match_indices('@').map(|(at, _)| (&whole[..at], &whole[at + 1..]));
         let splits: Vec<_> =
             splits.filter(|(what, rev)| !what.is_empty() && !rev.is_empty()).collect();
-        // Folders and branches may both have an @ in their names.
+        // Folder names and branch names may both contain `@`, so a split that names an existing
+        // path is preferred.
         let present = splits.iter().rfind(|(what, _)| self.exists(what));
         let &(what, rev) = present.or(splits.first())?;
         let has_space = |text: &str| text.contains(char::is_whitespace);
         if has_space(rev) || (has_space(what) && present.is_none()) || which::which(whole).is_ok() {
             return None;
         }
-        // A quoted name, or the output of a build, may have one too.
+        // A quoted file name, or the output of a build, may also contain an `@` that is not a
+        // revision.
         let is_quoted_file = self.command.words().is_ok_and(|words| self.exists(&words[0]));
         let is_output =
             || self.build.is_some() && Revision::find(&self.working_folder(), rev).is_err();
@@ -52,7 +56,8 @@ impl Entry {
         Some((entry, rev.to_owned()))
     }
 
-    /// For a command line such as `eng.c@HEAD depth=3`: the entry without the revision, and that.
+    /// Splits the git revision from one word of a command line, as in `eng.c@HEAD depth=3`. Returns
+    /// the entry without the revision, and the revision.
     pub(super) fn split_revision_of_a_word(&self) -> Result<Option<(Entry, String)>> {
         let Some(text) =
             self.command_text().filter(|text| text.contains('@') && !self.exists(text))
@@ -71,7 +76,9 @@ impl Entry {
                 let mut entry = self.clone();
                 words[place] = what.to_owned();
                 if !folder.starts_with(Revision::find(&real_path(&file), rev)?.repository) {
-                    // The command has to run inside the commit's tree.
+                    // The working folder is outside the repository, but the command must run inside
+                    // the commit's files. Its paths are made absolute, and it runs in the program's
+                    // folder.
                     let named = words.iter_mut().filter(|word| self.exists(word));
                     named.for_each(|word| *word = text_of(&real_path(&folder.join(&word))));
                     entry.base = folder_of(&file).to_owned();
@@ -87,7 +94,9 @@ impl Entry {
                 words[place] = what.to_owned();
                 words[program] += &format!("@{rev}");
                 refuse!(
-                    "in `{}`, @{} would be a part of the last argument. For that revision, write \"{}\". To pass it on as it is, give the command as an array in a [[bot]] table.",
+                    "in `{}`, @{} would be a part of the last argument, and would not choose a \
+                     git revision. To play that revision, write \"{}\". To pass the argument to \
+                     the bot unchanged, give the command as an array in a [[bot]] table.",
                     quoted(text),
                     quoted(rev),
                     quoted(&words.join(" "))
@@ -97,6 +106,7 @@ impl Entry {
         Ok(None)
     }
 
+    /// Finds the bots that this entry names, in the files of the git revision `rev`.
     pub(super) fn find_at(
         &self,
         rev: &str,
@@ -105,13 +115,15 @@ impl Entry {
         let dir = real_path(&self.working_folder());
         let is_path = |whole: &&str| self.exists(whole) || !whole.contains(char::is_whitespace);
         let has_workspace = self.dir.is_some() || self.build.is_some();
-        // A program of the project's virtualenv, such as `.venv/bin/python`, is in no commit.
+        // A program in the project's virtualenv, such as `.venv/bin/python`, is not in any commit,
+        // so it is taken from the work tree.
         let mut words = self.command.words().unwrap_or_default();
         let program = words.first().map(|first| dir.join(first));
         let installed = program.filter(|it| {
             it.is_file() && it.ancestors().take_while(|it| *it != dir).any(is_package_folder)
         });
-        // A function runs in the working folder, if the commit has that.
+        // A Python function runs in the working folder, provided that the folder is in the commit's
+        // repository.
         let runs_here = has_workspace
             || installed.is_some()
             || (self.function.is_some()
@@ -123,7 +135,7 @@ impl Entry {
         let named = self.command.whole().filter(is_path).filter(|_| !runs_here);
         if let Some(name) = named.filter(|name| Builtin::is_named_by(name)) {
             refuse!(
-                "`{}` is a built-in, which has no revisions. Drop @{}.",
+                "`{}` is a built-in bot, which has no revisions in git. Remove @{} from its name.",
                 quoted(name),
                 quoted(rev)
             );
@@ -137,7 +149,8 @@ impl Entry {
             refuse!("{}", advice_to_build(command, rev, &dir));
         } else if !committed.exists() {
             refuse!(
-                "there is no {} at revision `{}` (commit {}). Check the path, or name a revision that has it.",
+                "there is no {} at revision `{}` (commit {}). Check the path, or name a revision \
+                 that has it.",
                 quoted(&path.strip_prefix(&revision.repository).unwrap_or(&path).to_string_lossy()),
                 quoted(rev),
                 revision.short_commit()
@@ -160,7 +173,8 @@ impl Entry {
             let Some(UnknownBot(command)) = error.downcast_ref() else { return error };
             let (commit, command) = (revision.short_commit(), quoted(command));
             bad_input!(
-                "commit {commit} has no program for `{command}`. Name the program's source file, or give the bot a [[bot]] table with a `build`."
+                "commit {commit} has no program for `{command}`. Name the program's source file, \
+                 or give the bot a [[bot]] table with a `build`."
             )
         };
         let mut candidates = there.find(read_folder).map_err(explain)?;
@@ -172,7 +186,8 @@ impl Entry {
             if let Program::Files(recipe) = &mut bot.program {
                 recipe.dir = revision.in_work_tree(&tree, &recipe.dir);
                 recipe.files.iter_mut().for_each(|file| *file = revision.in_work_tree(&tree, file));
-                // What a committed zip holds is in no work tree.
+                // Files unpacked from a committed zip have no counterpart in the work tree, so such
+                // a bot keeps the archive as its origin.
                 if recipe.origin != Origin::Archive {
                     recipe.origin = Origin::Revision(revision.clone());
                 }
@@ -182,17 +197,18 @@ impl Entry {
     }
 }
 
-/// Says how to play a revision of a built program, which git does not hold. `command` is its path from `dir`.
+/// Returns a message that explains how to play an old revision of a compiled program, which is not
+/// stored in git. `command` is the program's path relative to `dir`.
 fn advice_to_build(command: &str, rev: &str, dir: &Path) -> String {
     let usual = USUAL_BUILDS.into_iter().find(|(file, _)| dir.join(file).is_file());
     let build = usual.map_or("make", |(_, build)| build);
     let name = stem_of(command.as_ref());
     let [name_value, command_value] = [&name, command].map(toml_edit::Value::from);
     format!(
-        "git does not hold {} at revision `{}`, so it has to be built from that revision's sources. \
-         Put this in referee.toml, with your own command as `build`:\n\n\
+        "git does not hold {} at revision `{}`, so it has to be built from that revision's \
+         sources. Put this in referee.toml, with your own command as `build`:\n\n\
          [[bot]]\nname = {name_value}\nbuild = \"{build}\"\ncommand = {command_value}\n\n\
-         Then name the table: referee {} {}",
+         Then play the two versions against each other: referee {} {}",
         quoted(command),
         quoted(rev),
         quote(&name),

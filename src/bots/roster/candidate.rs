@@ -1,4 +1,4 @@
-//! A bot that has been found, and may not have its final name yet.
+//! Defines `CandidateBot`, a bot that has been found but may not have its final name yet.
 
 use std::path::Path;
 
@@ -8,11 +8,12 @@ use crate::bots::bot::Bot;
 use crate::bots::driver::Driver;
 use crate::bots::recipe::Program;
 
-/// A bot that may not have its final name yet.
+/// A bot that has been found on disk, and that may still be renamed to make its name unique.
 pub struct Candidate {
     pub bot: Bot,
+    /// Whether the user chose the bot's name, which must then not be changed.
     pub is_named: bool,
-    /// Whether it is one of several versions that share a name.
+    /// Whether the bot is one of several versions in a league that may share a name.
     pub is_version: bool,
 }
 
@@ -22,5 +23,6 @@ impl Candidate {
     }
 }
 
-/// Gives the bots in a folder or a zip, which are to run through the driver if there is one.
+/// A callback that returns the bots in a folder or a zip. It also receives the driver that those
+/// bots will run through, if there is one.
 pub type FolderReader<'a> = dyn FnMut(&Path, Option<&Driver>) -> Result<Vec<Candidate>> + 'a;

@@ -1,4 +1,4 @@
-//! A command as a user writes it: a line to split, or an array of words.
+//! Reads a bot's command, which the user writes either as one string or as an array of words.
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -10,6 +10,7 @@ use crate::process::words;
 
 const SHELL_SIGNS: [&str; 7] = ["&&", "||", "|", ";", ">", "2>", "<"];
 
+/// A command as the user wrote it: one string that has yet to be split, or an array of words.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "expected a string, or an array of strings")]
 pub enum CommandLine {
@@ -18,11 +19,18 @@ pub enum CommandLine {
 }
 
 impl CommandLine {
+    /// Splits the command into words, and expands `~`. Fails if the command is empty, has an
+    /// unclosed quote, or uses a shell operator such as `&&`.
     pub(super) fn words(&self) -> Result<Vec<String>> {
         let words = match self {
             CommandLine::Words(words) => words.clone(),
-            CommandLine::Text(text) => words::split(text)
-                .map_err(|_| bad_input!("`{}` is no file, and as a command line it has an unclosed quote. Check the path, or close the quote.", quoted(text)))?,
+            CommandLine::Text(text) => words::split(text).map_err(|_| {
+                bad_input!(
+                    "`{}` is no file, and as a command line it has an unclosed quote. \
+                     Check the path, or close the quote.",
+                    quoted(text)
+                )
+            })?,
         };
         if let CommandLine::Text(text) = self
             && let Some(sign) = SHELL_SIGNS.iter().find(|&&sign| {
@@ -30,7 +38,8 @@ impl CommandLine {
             })
         {
             refuse!(
-                "`{}` has a `{sign}`, but commands run without a shell. Write it as sh -c '...', or put it in a script.",
+                "`{}` has a `{sign}`, but commands run without a shell. Write it as sh -c '...', \
+                 or put it in a script.",
                 quoted(text)
             );
         }
@@ -42,7 +51,8 @@ impl CommandLine {
         Ok(words.iter().map(|word| expand_home(word).to_string_lossy().into_owned()).collect())
     }
 
-    /// All of it, if that could be the name of one thing.
+    /// Returns the whole command as one string, if it could be the name of a single file, folder or
+    /// built-in bot. Returns `None` for an array of several words.
     pub(super) fn whole(&self) -> Option<&str> {
         let whole = match self {
             CommandLine::Text(text) => Some(text),
@@ -52,7 +62,8 @@ impl CommandLine {
     }
 }
 
-/// A user's words, fit for a line of an error.
+/// Shortens text that the user typed and escapes its control characters, for use in an error
+/// message.
 pub(super) fn quoted(text: &str) -> String {
     printable(&shortened(text, 200))
 }

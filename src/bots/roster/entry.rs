@@ -1,4 +1,5 @@
-//! What a user writes to enter a bot: an argument, or a `[[bot]]` table.
+//! Reads a bot as the user wrote it, in a command-line argument or a `[[bot]]` table, and finds the
+//! program that it names.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf, is_separator};
@@ -27,8 +28,11 @@ use crate::process::words::quote;
 
 pub(super) use super::command_line::CommandLine;
 
+/// The placeholder in a bot's command or environment that is replaced by a checkpoint's path.
 pub(super) const BLANK: &str = "{}";
 
+/// A bot as the user wrote it, in a command-line argument or a `[[bot]]` table, before its files
+/// have been found.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Entry {
@@ -41,7 +45,7 @@ pub struct Entry {
     pub(super) build: Option<CommandLine>,
     #[serde(default)]
     pub(super) files: Vec<String>,
-    /// The git revision to take it from.
+    /// The git revision to take the bot's files from, such as `HEAD` or a branch's name.
     pub(super) rev: Option<String>,
     pub(super) move_time: Option<TimeSpan>,
     pub(super) tc: Option<GameTime>,
@@ -51,26 +55,30 @@ pub struct Entry {
     pub(super) driver_path: Option<PathBuf>,
     pub(super) function: Option<String>,
     pub(super) form: Option<Form>,
-    /// The training step at which a league plots it.
+    /// The training step at which a league's chart plots the bot.
     pub(super) step: Option<u64>,
-    /// The driver that its table, its prefix or the run's options choose.
+    /// The driver that calls the bot's code, as chosen by the bot's table, its prefix or the run's
+    /// options.
     #[serde(skip)]
     pub driver: Option<Driver>,
-    /// Whether it was written as `FILE.py:NAME`.
+    /// Whether the bot was written as `FILE.py:NAME`, so that its default name includes the
+    /// function's name.
     #[serde(skip)]
     pub(super) is_named_after_function: bool,
-    /// Whether other entries may have its name, as the versions of one bot in a league do.
+    /// Whether other entries may have the same name as this one, as the versions of one bot in a
+    /// league do.
     #[serde(skip)]
     pub is_version: bool,
     #[serde(skip)]
     pub(super) checkpoint: Option<Checkpoint>,
-    /// The folder that relative paths start from.
+    /// The folder that the entry's relative paths are resolved against.
     #[serde(skip)]
     pub base: PathBuf,
 }
 
 impl Entry {
-    /// Reads `[NAME=][PREFIX:]...WHAT[@REV]`.
+    /// Creates an entry from a command-line argument of the form `[NAME=][PREFIX:]...WHAT[@REV]`.
+    /// Only `NAME=` is split off here.
     pub fn from_argument(argument: &str) -> Entry {
         let is_name = |name: &str| {
             !name.is_empty() && !name.contains(|c: char| is_separator(c) || c.is_whitespace())
@@ -102,7 +110,8 @@ impl Entry {
         }
     }
 
-    /// Whether its command or its environment has a `{}` for a checkpoint.
+    /// Returns whether the entry's command or environment contains `{}`, the placeholder for a
+    /// checkpoint.
     pub fn has_blank(&self) -> bool {
         self.command
             .words()
@@ -112,7 +121,7 @@ impl Entry {
             .any(|it| it.contains(BLANK))
     }
 
-    /// The version of this entry that has `checkpoint` in place of each `{}`.
+    /// Returns a copy of this entry with each `{}` replaced by the path of `checkpoint`.
     pub fn with_checkpoint(&self, checkpoint: Checkpoint) -> Result<Entry> {
         let is_here = same_file::is_same_file(self.working_folder(), ".").unwrap_or(false);
         let path =
@@ -137,6 +146,8 @@ impl Entry {
         Ok(entry)
     }
 
+    /// Returns the name that all the checkpoints of this entry share: the entry's name, or else
+    /// that of its script.
     pub fn name_of_versions(&self) -> Result<String> {
         let words = self.command.words()?;
         let is_python = |word: &str| word.contains(".py") || word.contains(".ipynb");
@@ -146,13 +157,14 @@ impl Entry {
             self.name.clone().or(Some(stem_of(Path::new(file))).filter(|_| !file.contains(BLANK)));
         name.ok_or_else(|| {
             bad_input!(
-                "the checkpoints need a name for their bot. Write it as \"net={}\".",
+                "the checkpoints need a name for the bot that they are versions of. Put a name \
+                 before the command, as in \"net={}\".",
                 quoted(&words.join(" "))
             )
         })
     }
 
-    /// The command, unless it is written as an array.
+    /// Returns the command as the user typed it, or `None` if it was written as an array of words.
     pub fn command_text(&self) -> Option<&str> {
         match &self.command {
             CommandLine::Text(text) => Some(text),
@@ -160,14 +172,16 @@ impl Entry {
         }
     }
 
-    /// The folder that its command starts from.
+    /// Returns the folder that the bot's command runs in.
     pub(super) fn working_folder(&self) -> PathBuf {
         self.base.join(expand_home(self.dir.as_deref().unwrap_or(".")))
     }
 
+    /// Finds the bots that this entry names, and applies the entry's name, protocol and time
+    /// control to them.
     pub(super) fn resolve(&self, read_folder: &mut FolderReader) -> Result<Vec<Candidate>> {
         let time = TimeControl::choose(self.move_time, self.tc)
-            .map_err(|problem| bad_input!("in a bot's own limits, {problem}"))?;
+            .map_err(|problem| bad_input!("in the time control given for one bot, {problem}"))?;
         let mut candidates = match self
             .split_revision()
             .map_or_else(|| self.split_revision_of_a_word(), |it| Ok(Some(it)))?
@@ -177,7 +191,8 @@ impl Entry {
         };
         if let (Some(name), 2..) = (&self.name, candidates.len()) {
             refuse!(
-                "`{}` names a folder of {} bots. Drop the name: each is called after its file.",
+                "the name `{}` was given to a folder of {} bots, but they cannot share a name. \
+                 Drop the name, and each bot will be named after its file.",
                 quoted(name),
                 candidates.len()
             );
@@ -204,13 +219,14 @@ impl Entry {
                         recipe.origin = Origin::Callable;
                     }
                 }
-                // A built-in bot takes batches without being told to.
+                // A built-in bot always accepts batches, so the `batch:` prefix is dropped.
                 Program::Builtin(_) if bot.protocol == Protocol::Batch => {
                     bot.protocol = Protocol::Json
                 }
                 Program::Builtin(builtin) if bot.protocol != Protocol::Json => {
                     refuse!(
-                        "`{builtin}` is a built-in, which speaks only the JSON protocol. Drop the other protocol."
+                        "`{builtin}` is a built-in bot, which speaks only the JSON protocol. \
+                         Remove its protocol prefix, such as gtp:, or its `protocol` key."
                     )
                 }
                 _ => {}
@@ -223,7 +239,8 @@ impl Entry {
         let find = |name: &String| {
             let path = self.working_folder().join(expand_home(name));
             let unusable = |error| unusable_path("find", &path, error, "Check the bot's `files`.");
-            // A build may be what makes it.
+            // A listed file must already exist only if the bot has no build, since a build may
+            // create it.
             if self.build.is_none() {
                 path.metadata().map_err(unusable)?;
             }
@@ -232,6 +249,8 @@ impl Entry {
         self.files.iter().map(find).collect()
     }
 
+    /// Finds the bots that this entry's command names: a built-in bot, a folder, a zip, a file or a
+    /// command line.
     pub(super) fn find(&self, read_folder: &mut FolderReader) -> Result<Vec<Candidate>> {
         let dir = self.working_folder();
         let dir = dunce::canonicalize(&dir).map_err(|error| {
@@ -274,7 +293,8 @@ impl Entry {
             && is_interpreter(Path::new(program))
         {
             refuse!(
-                "`{program}` by itself is no bot. Name only the bot's file, or put the whole command in quotes: \"{program} FILE\"."
+                "`{program}` by itself is an interpreter, not a bot. Name only the bot's file, or \
+                 put the whole command in quotes: \"{program} FILE\"."
             );
         }
         let script = recipe.command.iter().find(|word| Language::of(Path::new(word)).is_some());
@@ -284,7 +304,9 @@ impl Entry {
         )])
     }
 
-    /// Where a lone file runs. A function may import from the working folder `dir`, or be part of a package.
+    /// Returns the folder in which a bot that is named by a single `file` runs. That is usually the
+    /// file's folder, but a Python function runs in the working folder `dir` or beside its
+    /// outermost package, so that its imports work.
     fn home_of(&self, file: &Path, dir: &Path) -> PathBuf {
         let outermost = match self.driver {
             Some(Driver::Function(_)) if file.starts_with(dir) || is_saved_callable(file) => {
@@ -297,7 +319,8 @@ impl Entry {
     }
 
     fn name_after(&self, file: &Path) -> String {
-        // A function that is only called `function` adds nothing to its file's name.
+        // A Python function that is just called `function` is left out of the bot's name, as it
+        // says nothing.
         match self
             .function
             .as_ref()
@@ -309,13 +332,15 @@ impl Entry {
     }
 }
 
-/// Whether `file` lies in the temporary folder in which the Python package saves callables.
+/// Returns whether `file` is inside the temporary folder in which the Python package saves
+/// callables.
 fn is_saved_callable(file: &Path) -> bool {
     std::env::var_os("REFEREE_CALLABLES")
         .is_some_and(|folder| real_path(file).starts_with(real_path(folder.as_ref())))
 }
 
-/// Leads the error for a word that names nothing.
+/// The error for an argument that names no built-in bot, file, folder or program. It holds the
+/// argument as it was typed.
 #[derive(Debug, thiserror::Error)]
 #[error("unknown bot `{}`", quoted(.0))]
 pub struct UnknownBot(pub String);
@@ -329,7 +354,7 @@ fn unknown_bot(typed: &str, program: &str, dir: &Path) -> anyhow::Error {
     let file = same_stem.or_else(|| closest(program, neighbours.iter().map(String::as_str)));
     let fix = match file.map(str::to_owned).or_else(|| Builtin::suggest(program)) {
         Some(meant) => format!("Did you mean `{}`?", quoted(&meant)),
-        None => format!("Check the path; the built-ins are {}.", builtin::LISTED),
+        None => format!("Check the path. The built-in bots are {}.", builtin::LISTED),
     };
     let what = if typed == program { "it" } else { &format!("`{}`", quoted(program)) };
     bad_input!("{what} is not a built-in, a file, a folder or a program on PATH. {fix}")

@@ -1,4 +1,4 @@
-//! Turns arguments and `[[bot]]` tables into named bots.
+//! Turns command-line arguments and `[[bot]]` tables into bots with unique names.
 
 mod at_revision;
 pub mod bot_folder;
@@ -20,15 +20,16 @@ use candidate::FolderReader;
 
 pub use entry::{Entry, UnknownBot};
 
+/// The bots that were found for a run, and the submissions that were skipped.
 #[derive(Debug, Default)]
 pub struct Roster {
     pub bots: Vec<Bot>,
-    /// What was passed over in folders, each with the reason.
+    /// The submissions in folders that were not entered, each with the reason.
     pub skipped: Vec<Skipped>,
 }
 
 impl Roster {
-    /// The bots that `entries` name, each with a name of its own.
+    /// Finds the bots that `entries` name, and gives each a unique name.
     pub fn find_bots(
         entries: &[Entry],
         conditions: &Conditions,
@@ -41,8 +42,8 @@ impl Roster {
         names::make_unique(candidates)
     }
 
-    /// A line on each choice that was made among somebody's files, and on each function's form.
-    /// A line that several versions of one bot share comes once.
+    /// Returns lines for the user about the choices made among each submission's files, and about
+    /// each Python function's form. A line that several versions of a bot share is returned once.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         let mut said = HashSet::new();
         let lines = self.bots.iter().flat_map(|bot| {

@@ -1,4 +1,4 @@
-//! Gives every bot a name of its own.
+//! Gives every bot a unique name.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
@@ -23,7 +23,8 @@ pub(super) fn make_unique(candidates: Vec<Candidate>) -> Result<Vec<Bot>> {
             namesakes.entry(&bot.name).or_default().add(bot);
         } else if bot.name.trim().is_empty() || bot.name.chars().count() > LONGEST_NAME {
             refuse!(
-                "a bot's name must have from 1 to {LONGEST_NAME} characters, unlike `{}`.",
+                "a bot's name must have from 1 to {LONGEST_NAME} characters, and `{}` does not. \
+                 Choose another name.",
                 shortened(&name, 30)
             );
         } else if !taken.insert(name.clone()) && !is_version {
@@ -53,15 +54,15 @@ pub(super) fn make_unique(candidates: Vec<Candidate>) -> Result<Vec<Bot>> {
         .collect())
 }
 
-/// How the bots that want one name differ.
+/// A summary of the commands of all the bots that would get the same name, used to tell them apart.
 #[derive(Default)]
 struct Namesakes<'a> {
     count: usize,
-    /// For each place in a command.
+    /// The words that the commands have at each position, starting with the program.
     words: Vec<Words<'a>>,
 }
 
-/// The words that the commands have in one place.
+/// The different words that several bots' commands have at one position.
 #[derive(Default)]
 struct Words<'a> {
     count: usize,
@@ -80,7 +81,8 @@ impl<'a> Namesakes<'a> {
         }
     }
 
-    /// Short words for whatever `bot` has that some namesake has not: `--step 100` gives `step100`.
+    /// Returns short name suffixes for the parts of the command of `bot` that differ from other
+    /// bots of the same name. For example, `--step 100` gives `step100`.
     fn marks(&self, bot: &Bot) -> Vec<String> {
         let own = command(bot);
         let mut marks: Vec<String> = Vec::new();

@@ -1,4 +1,5 @@
-//! What may be written around a bot: its time limit, its protocol, a course's driver, a function's name.
+//! Parses the prefixes and suffixes of a bot argument: its time control, protocol, course driver
+//! and function name.
 
 use std::path::Path;
 
@@ -16,7 +17,8 @@ use crate::bots::protocol::Protocol;
 use crate::process::words::quote;
 
 impl Entry {
-    /// The same entry, with its prefixes as settings.
+    /// Returns a copy of this entry with its prefixes, such as `gtp:` or `100ms:`, removed from the
+    /// command and stored as settings.
     pub(super) fn without_prefixes(&self, conditions: &Conditions) -> Result<Entry> {
         let mut entry = self.clone();
         entry.take_time_prefix()?;
@@ -30,7 +32,8 @@ impl Entry {
                 let what = quoted(entry.command_text().unwrap_or_default());
                 let prefix = driver.name();
                 refuse!(
-                    "{prefix}: takes a file or a folder, and there is no `{what}`. Check the path."
+                    "the prefix {prefix}: takes a file or a folder, but `{what}` does not exist. \
+                     Check the path."
                 );
             }
             entry.driver = Some(driver);
@@ -53,21 +56,25 @@ impl Entry {
         }
         if entry.protocol == Some(Protocol::Batch) && entry.function.is_some() {
             refuse!(
-                "the prefix batch: is for a program that reads the requests itself. To give a Python function many games at once, drop the prefix and call its board parameter `boards`."
+                "the prefix batch: is for a program that reads the requests itself. To give a \
+                 Python function many games at once, drop the prefix and call its board parameter \
+                 `boards`."
             );
         }
         match (&mut entry.driver, &entry.form) {
             (Some(Driver::Function(function)), Some(form)) => function.declared = form.clone(),
             (_, Some(_)) => refuse!(
-                "`form` is for a Python function. Add `function` to its table, or write FILE.py:NAME."
+                "`form` is for a Python function, and this bot does not name one. Add `function` \
+                 to its [[bot]] table, or write the bot as FILE.py:NAME."
             ),
             (_, None) => {}
         }
         Ok(entry)
     }
 
-    /// Takes `:NAME` off `FILE.py:NAME`. A revision may follow the file or the name.
-    /// A further word `--form=WORDS` is the form of this one bot, and `--step=N` is its training step.
+    /// Moves the function's name in `FILE.py:NAME` from the command to `function`. A git revision
+    /// may follow the file or the name. The arguments `--form=WORDS` and `--step=N` are also
+    /// removed, and set this bot's form and training step.
     fn take_function_name(&mut self) -> Result<()> {
         let split = |word: &str| {
             let (file, rest) = word.rsplit_once(':').filter(|_| !self.exists(word))?;
@@ -92,9 +99,9 @@ impl Entry {
                 for word in words.extract_if(1.., |word| word.starts_with("--step=")) {
                     let fix = "Write a whole number, as in --step=500.";
                     let step = word["--step=".len()..].parse();
-                    self.step = Some(
-                        step.map_err(|_| bad_input!("`{}` is no step. {fix}", quoted(&word)))?,
-                    );
+                    self.step = Some(step.map_err(|_| {
+                        bad_input!("`{}` is not a valid training step. {fix}", quoted(&word))
+                    })?);
                 }
                 if words.len() > 1 {
                     words = words.iter().map(|word| quote(word)).collect();
@@ -108,7 +115,8 @@ impl Entry {
         Ok(())
     }
 
-    /// Takes `100ms:` or `10+0.1:` off the command.
+    /// Removes a time prefix such as `100ms:` or `10+0.1:` from the command, and stores it as the
+    /// bot's time control.
     pub(super) fn take_time_prefix(&mut self) -> Result<()> {
         let is_clock = |text: &str| {
             text.split_once('+').is_some_and(|(base, more)| {
@@ -119,7 +127,9 @@ impl Entry {
         let Some(time) = self.take_prefix(|text| is_time(text).then(|| text.to_owned())) else {
             return Ok(());
         };
-        let mistake = |problem: &str| bad_input!("`{time}:` is no time limit: {problem}.");
+        let mistake = |problem: &str| {
+            bad_input!("the prefix `{time}:` is not a valid time limit: {problem}.")
+        };
         (self.move_time, self.tc) = match is_clock(&time) {
             true => (None, Some(time.parse().map_err(mistake)?)),
             false => (Some(time.parse().map_err(|problem: String| mistake(&problem))?), None),
@@ -127,7 +137,8 @@ impl Entry {
         Ok(())
     }
 
-    /// Takes a `PREFIX:` off the command, unless a file or a program has that whole name.
+    /// Removes a `PREFIX:` that `read` accepts from the command, and returns its value. Nothing is
+    /// removed if a file exists whose name includes the prefix.
     fn take_prefix<T>(&mut self, read: impl Fn(&str) -> Option<T>) -> Option<T> {
         let text = self.command_text()?;
         let (prefix, rest) = text.split_once(':')?;
@@ -140,7 +151,8 @@ impl Entry {
         Some(value)
     }
 
-    /// Whether it is a file or a folder, perhaps at a revision, rather than a command line.
+    /// Returns whether the entry names a file or a folder, perhaps at a git revision, rather than a
+    /// command line.
     fn names_files(&self) -> bool {
         self.command.whole().is_some_and(|whole| self.exists(whole))
             || self.split_revision().is_some()

@@ -1,4 +1,5 @@
-//! Lets an argument call a `[[bot]]` table by its name, with a time, a revision or further words.
+//! Lets a command-line argument refer to a `[[bot]]` table by name, and add a time control, a git
+//! revision or more arguments.
 
 use std::path::Path;
 
@@ -9,7 +10,8 @@ use crate::engine::builtin::Builtin;
 use crate::process::words::quote;
 
 impl Entry {
-    /// What a `BOT` argument enters. It may call one of `tables` by its name.
+    /// Returns the entry for a `BOT` argument. If the argument names one of the `[[bot]]` tables in
+    /// `tables`, the entry is based on that table.
     pub fn among(argument: &str, tables: &[Entry]) -> Entry {
         let table = |what: &str| {
             let is_taken = Builtin::is_named_by(what) || Path::new(what).exists();
@@ -23,7 +25,8 @@ impl Entry {
             let (label, rev) = what.split_once('@').filter(|_| is_one_word)?;
             Some(Entry { rev: Some(rev.to_owned()), name: Some(what.to_owned()), ..table(label)? })
         };
-        // Further words go to a table that has a `name`, since a file of that name may be its stale build.
+        // With extra arguments, the first word refers to a table only if the table has an explicit
+        // `name`. The table then wins over a file of that name, which may be an old build.
         let with_words = |what: &str| {
             let (first, words) = what.split_once(' ').filter(|_| !Path::new(what).exists())?;
             let name = first.split('@').next();
@@ -38,7 +41,8 @@ impl Entry {
                 return Some(Entry { name: typed.name.clone(), ..entry });
             }
             let mut timed = typed.clone();
-            // A mistake in it is reported when the bot is looked for.
+            // An invalid time prefix is ignored here, and is reported later when the bot is looked
+            // up.
             _ = timed.take_time_prefix();
             let rest = timed.command_text()?;
             let mut entry =
@@ -46,7 +50,8 @@ impl Entry {
             if rest != what {
                 entry = Entry { move_time: timed.move_time, tc: timed.tc, ..entry };
             }
-            // Checkpoints are versions of the table itself.
+            // With a `{}` placeholder the table's name is kept, because the checkpoints are
+            // versions of that table's bot.
             let name =
                 entry.name.clone().filter(|_| what.contains(BLANK)).unwrap_or(what.to_owned());
             Some(Entry { name: typed.name.clone().or(Some(name)), ..entry })
@@ -54,7 +59,7 @@ impl Entry {
         table(argument).or_else(adapted).unwrap_or(typed)
     }
 
-    /// Its command, followed by `words` as they were typed.
+    /// Returns the entry's command with the extra arguments `words` appended as they were typed.
     fn command_with(&self, words: &str) -> Option<CommandLine> {
         let more = CommandLine::Text(words.to_owned());
         Some(match &self.command {
@@ -68,7 +73,8 @@ impl Entry {
         })
     }
 
-    /// The name that an argument can call this table by.
+    /// Returns the name by which an argument can refer to this `[[bot]]` table: its `name`, or else
+    /// its program's name without the extension.
     pub fn label(&self) -> Option<String> {
         let first_word = || Some(stem_of(Path::new(self.command.words().ok()?.first()?)));
         self.name.clone().or_else(first_word)

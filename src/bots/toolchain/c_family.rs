@@ -15,7 +15,8 @@ use crate::bots::tree::sources_under;
 use crate::bots::unfit::Unfit;
 
 impl Toolchain<'_> {
-    /// `folder` is the bot's own, if it has one.
+    /// Finds the source files of the C or C++ program whose main file is `main`. `folder` is the
+    /// bot's folder, if the whole folder belongs to the bot.
     pub fn c_sources(
         &self,
         job: &mut Job,
@@ -46,7 +47,8 @@ impl Toolchain<'_> {
             }
             match self.includes(job, &compiler, &file) {
                 Ok(files) => included.extend(files),
-                // If the bot needs this file, the build will say what is wrong with it.
+                // The error is ignored here. If the bot needs this file, the build will report what
+                // is wrong.
                 Err(error) if error.is::<Unfit>() => {}
                 Err(error) => return Err(error),
             }
@@ -59,14 +61,16 @@ impl Toolchain<'_> {
         Ok(sources)
     }
 
-    /// Every file that `unit` includes, the system's headers aside.
+    /// Asks the compiler for every file that the source file `unit` includes, apart from system
+    /// headers.
     fn includes(&self, job: &Job, compiler: &[String], unit: &Path) -> Result<Vec<PathBuf>> {
         let arguments = ["-MM", "-MT", "bot", &text_of(unit)].map(str::to_owned);
         let rule = self.run_tool(job, [compiler, &arguments].concat(), None)?;
         Ok(existing(&job.launch.dir, prerequisites(&rule).into_iter().skip(1)))
     }
 
-    /// Whether `unit` is a program of its own. One under `#ifdef` or in a comment is none.
+    /// Returns whether the source file `unit` defines `main`, and so is a separate program. A
+    /// `main` in a comment or a disabled `#ifdef` does not count.
     fn defines_main(&self, job: &Job, compiler: &[String], unit: &Path) -> Result<bool> {
         let text = String::from_utf8_lossy(&fs::read(unit).unwrap_or_default()).into_owned();
         if !text.replace(char::is_whitespace, "").contains("main(") {
@@ -79,7 +83,8 @@ impl Toolchain<'_> {
             Ok(_) => Ok(String::from_utf8_lossy(&fs::read(assembly)?)
                 .lines()
                 .any(|line| line.starts_with("main:") || line.starts_with("_main:"))),
-            // Such as a test that needs a library which is not here.
+            // A file that mentions `main` but does not compile, such as a test that needs a missing
+            // library, is treated as a separate program.
             Err(error) if error.is::<Unfit>() => Ok(true),
             Err(error) => Err(error),
         }

@@ -1,4 +1,5 @@
-//! What CodinGame gives its bots beyond their language.
+//! Imitates the environment that the CodinGame website gives its bots: unbuffered output,
+//! JavaScript globals and Rust crates.
 
 use std::fs;
 use std::path::Path;
@@ -9,11 +10,12 @@ use super::tools::{Job, Toolchain};
 use crate::base::files::{cannot_write, name_of, text_of};
 use crate::bots::cache;
 
-/// Compiled into C and C++ bots.
+/// C source that turns off output buffering. It is compiled into each CodinGame bot written in C or
+/// C++.
 pub const UNBUFFERED: &str = include_str!("codingame_unbuffered.c");
 const GLOBALS: &str = include_str!("codingame_globals.cjs");
 
-/// The crates that bots use there, at the versions whose interfaces they expect.
+/// The Rust crates that CodinGame provides, at the versions that its bots expect.
 const CRATES: [(&str, &str); 6] = [
     ("chrono", "0.4"),
     ("itertools", "0.11"),
@@ -24,7 +26,8 @@ const CRATES: [(&str, &str); 6] = [
 ];
 
 impl Toolchain<'_> {
-    /// The flags that give a JavaScript bot the site's globals, if it is such a bot.
+    /// Returns the Node.js flags that load CodinGame's global functions, such as `readline`.
+    /// Returns no flags unless the bot uses the CodinGame protocol.
     pub fn node_flags(&self, job: &mut Job) -> Result<Vec<String>> {
         const NAME: &str = "codingame.cjs";
         if !self.is_codingame() {
@@ -38,7 +41,8 @@ impl Toolchain<'_> {
     }
 }
 
-/// How to build a Rust file of which `rustc`'s `output` says that it lacks some of those crates.
+/// Returns advice on building a Rust bot with Cargo, if the `output` of `rustc` shows that the bot
+/// uses crates that CodinGame provides. The advice continues the words "FILE does not compile".
 pub fn advice_on_crates(output: &str, main: &Path, is_codingame: bool) -> Option<String> {
     let is_missing = |name: &str| {
         output.contains(&format!("crate `{name}`")) || output.contains(&format!("import `{name}"))
@@ -48,8 +52,9 @@ pub fn advice_on_crates(output: &str, main: &Path, is_codingame: bool) -> Option
     let prefix = if is_codingame { "codingame:" } else { "" };
     (!missing.is_empty()).then(|| {
         format!(
-            " by itself, since it uses crates. Run `cargo new bot`, copy {} to bot/src/main.rs, run \
-             `cargo add {}` and `cargo build --release` in bot, and enter {prefix}bot/target/release/bot. Without them",
+            " by itself, since it uses crates. Run `cargo new bot`, copy {} to \
+             bot/src/main.rs, run `cargo add {}` and `cargo build --release` in bot, and enter \
+             {prefix}bot/target/release/bot. Without those crates",
             name_of(main),
             missing.join(" ")
         )

@@ -1,5 +1,5 @@
-// The globals that CodinGame gives a JavaScript bot. Output is written at once, because such a bot
-// never returns to the event loop.
+// Defines the global functions that CodinGame gives a JavaScript bot, such as `readline`. Output is
+// written synchronously, because such a bot never returns to the event loop.
 "use strict";
 
 const fs = require("node:fs");
@@ -8,7 +8,7 @@ const { format } = require("node:util");
 const NEWLINE = 10;
 let unread = Buffer.alloc(0);
 
-function whenReady(call) {
+function retryUntilReady(call) {
   for (;;) {
     try {
       return call();
@@ -19,11 +19,11 @@ function whenReady(call) {
   }
 }
 
-function printer(descriptor) {
+function makePrintFunction(descriptor) {
   return (...values) => {
     let bytes = Buffer.from(`${format(...values)}\n`);
     while (bytes.length > 0) {
-      bytes = bytes.subarray(whenReady(() => fs.writeSync(descriptor, bytes)));
+      bytes = bytes.subarray(retryUntilReady(() => fs.writeSync(descriptor, bytes)));
     }
   };
 }
@@ -31,7 +31,7 @@ function printer(descriptor) {
 globalThis.readline = () => {
   while (!unread.includes(NEWLINE)) {
     const chunk = Buffer.alloc(4096);
-    const length = whenReady(() => fs.readSync(0, chunk));
+    const length = retryUntilReady(() => fs.readSync(0, chunk));
     if (length === 0) process.exit(0);
     unread = Buffer.concat([unread, chunk.subarray(0, length)]);
   }
@@ -40,5 +40,5 @@ globalThis.readline = () => {
   unread = unread.subarray(end + 1);
   return line;
 };
-globalThis.print = console.log = printer(1);
-globalThis.printErr = console.error = console.warn = printer(2);
+globalThis.print = console.log = makePrintFunction(1);
+globalThis.printErr = console.error = console.warn = makePrintFunction(2);

@@ -1,4 +1,4 @@
-/* On CodinGame, what a bot prints arrives without a flush. */
+/* Turns off buffering of stdout, because on CodinGame a bot need not flush what it prints. */
 #include <stdio.h>
 
 __attribute__((constructor)) static void referee_unbuffer(void) {

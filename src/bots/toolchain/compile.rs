@@ -1,4 +1,4 @@
-//! Builds C, C++, Rust and Java sources, once for each version of their files.
+//! Compiles C, C++, Rust and Java bots, and caches each build until its source files change.
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
@@ -19,7 +19,8 @@ use crate::bots::{cache, junk};
 const JAVAC_ON_A_BOM: &str = r"illegal character: '\ufeff'";
 
 impl Toolchain<'_> {
-    /// The command that runs `main` once it is built.
+    /// Compiles the program whose main file is `main`, unless its build is cached, and returns the
+    /// command that runs the result.
     pub fn compile(
         &self,
         job: &mut Job,
@@ -56,7 +57,9 @@ impl Toolchain<'_> {
                 .map_err(|error| self.explain_failure(error, main, &compiler[0]))?;
             match digests()? == before {
                 true => Ok(()),
-                false => Err(unfit!("it was edited while it was being built. Try again")),
+                false => Err(unfit!(
+                    "the bot's source was edited while it was being built. Run the command again"
+                )),
             }
         })?;
 
@@ -100,7 +103,8 @@ impl Toolchain<'_> {
     }
 }
 
-/// Tests and old drafts lie beside many a bot. They are left out if it builds only without them.
+/// Calls `attempt` to compile the bot with its likely source files. If that fails, tries all the
+/// files and then only the essential ones, since many bots have tests or old drafts beside them.
 fn build_with_what_works(
     main: &Path,
     sources: &Sources,

@@ -1,4 +1,4 @@
-//! Decides what each sandboxed bot of a run may see.
+//! Decides which files each sandboxed bot of a run may read and write.
 
 use std::path::{Path, PathBuf};
 
@@ -12,25 +12,31 @@ use crate::bots::unfit::Unfit;
 use crate::process::Launch;
 use crate::process::sandbox::{self, Access, Bubblewrap, OtherUser};
 
+/// The mechanism that isolates bots: bubblewrap, or running them as another system user.
 enum Means {
     Bubblewrap(Bubblewrap),
     OtherUser(OtherUser),
 }
 
+/// The sandbox of one run: the isolation mechanism, and the paths that are shown to or hidden from
+/// every bot.
 pub struct Confinement {
     means: Means,
-    /// What every bot gets: the usual toolchains, which its scripts may call, and `--sandbox-read`.
+    /// The access that every sandboxed bot gets: the common interpreters and compilers, which its
+    /// scripts may call, and the paths given with `--sandbox-read`.
     shared: Access,
 }
 
 impl Confinement {
-    /// Refuses unless a sandbox can really be built here. `hidden` holds every bot's files and the run folder.
+    /// Sets up the sandbox, and fails if it does not work on this machine. `hidden` lists the paths
+    /// to hide from bots: every bot's files, and the run folder.
     pub fn new(conditions: &Conditions, mut hidden: Vec<PathBuf>) -> Result<Confinement> {
         let means = match conditions.bot_user {
             Some(user) => Means::OtherUser(OtherUser::find_working(user, cache::root()?)?),
             None => Means::Bubblewrap(Bubblewrap::find_working()?),
         };
-        // A bot could otherwise pass a level's moves off as its own.
+        // The referee's own executable is hidden, or a bot could run a built-in level and copy its
+        // moves.
         let own_copies =
             which::which_all("referee").into_iter().flatten().chain(std::env::current_exe());
         hidden.extend(own_copies.flat_map(dunce::canonicalize));
@@ -45,7 +51,8 @@ impl Confinement {
                     confinement.shared.path.push(folder_of(&installation.program).to_owned());
                     confinement.shared.readable.extend(installation.parts);
                 }
-                // A broken toolchain matters only to a bot that needs it, and is reported then.
+                // A broken interpreter or compiler is ignored here, and is reported when a bot
+                // needs it.
                 Err(error) if error.is::<Unfit>() => {}
                 Err(error) => return Err(error),
             }
@@ -57,8 +64,9 @@ impl Confinement {
         &self.shared.hidden
     }
 
-    /// Returns the command that runs `launch` in a sandbox that shows the paths in `own`. A build writes
-    /// to `writable`. Anything else gets a copy of the folder that it starts in, or of the one in `own` around that.
+    /// Returns the command that runs `launch` in a sandbox in which the paths in `own` can be read.
+    /// A build may write to `writable`. Any other program gets a private copy of its working
+    /// folder, or of the outermost folder in `own` that contains it.
     pub fn confine(&self, launch: &Launch, own: &[PathBuf], writable: Option<&Path>) -> Launch {
         let mut access = Access { writable: writable.map(Path::to_owned), ..self.shared.clone() };
         access.readable.extend_from_slice(own);
@@ -73,7 +81,8 @@ impl Confinement {
     }
 }
 
-/// Shows the packages that `pip install --user` has installed, and nothing else of the home folder.
+/// Lets sandboxed bots read the Python packages from `pip install --user`, but nothing else in the
+/// home folder.
 fn show_user_packages(access: &mut Access) {
     let chosen = std::env::var_os("PYTHONUSERBASE").filter(|it| !it.is_empty()).map(PathBuf::from);
     let base = chosen.or_else(|| Some(std::env::home_dir()?.join(".local")));

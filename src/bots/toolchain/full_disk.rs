@@ -1,4 +1,4 @@
-//! Tells a build that failed for want of room from one that failed by itself.
+//! Detects when a build failed because the disk is full, rather than through a fault in the bot.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -8,8 +8,10 @@ use bytesize::ByteSize;
 
 use crate::base::error::is_exhaustion;
 
-/// A compiler removes what it could not finish, so the disk may have some room again.
+/// The free space required after a compiler has reported a full disk. The amount is large because a
+/// compiler deletes its unfinished output, which frees some space again.
 const ROOM_FOR_A_BUILD: ByteSize = ByteSize::mib(64);
+/// The free space required after a failed build that did not report a full disk.
 const ROOM_FOR_ANYTHING: ByteSize = ByteSize::kib(256);
 
 const COMPLAINTS: [&str; 6] = [
@@ -21,7 +23,8 @@ const COMPLAINTS: [&str; 6] = [
     "sigxfsz",
 ];
 
-/// Fails if `folder` has no room. A build can print anything, so `output` alone proves nothing.
+/// Fails if the disk that holds `folder` is full, which is tested by writing a temporary file. The
+/// build's `output` is only a hint, since a build can print anything.
 pub fn check_room(folder: &Path, output: &str) -> Result<()> {
     let output = output.to_lowercase();
     let has_complained = COMPLAINTS.iter().any(|complaint| output.contains(complaint));

@@ -13,13 +13,16 @@ use crate::bots::language::is_native;
 use crate::bots::unfit::{or_reason, unfit};
 use crate::process::{Launch, batch};
 
-/// Only these parts of an installation's folder are shown: it may also be somebody's project.
+/// The only entries of an installation's folder that a sandboxed bot may read. The rest is hidden,
+/// because the folder may also be somebody's project.
 const PARTS: [&str; 8] =
     ["bin", "lib", "lib64", "libexec", "include", "conf", "release", "pyvenv.cfg"];
 
-/// Links are not resolved: a virtualenv's Python is a link, and only works as one.
+/// Finds an interpreter or a compiler on `PATH`. Symbolic links are not resolved, because a
+/// virtualenv's Python works only when it is called through its link.
 pub fn find(program: &str) -> Result<PathBuf> {
-    // Windows has no names for the usual compilers, and has stand-ins for Python that open its store.
+    // Several names are tried. Windows has no `cc` or `c++`, and its `python3` may be a stub that
+    // opens the Microsoft Store.
     let names: &[&str] = match program {
         "cc" => &["cc", "gcc", "clang"],
         "c++" => &["c++", "g++", "clang++"],
@@ -42,10 +45,12 @@ pub fn find(program: &str) -> Result<PathBuf> {
             "sh" | "bash" if cfg!(windows) => "Git for Windows, and add its bin folder to PATH",
             _ => "it",
         };
-        unfit!("it needs {program}, which is not on PATH. Install {package}")
+        unfit!("the bot needs {program}, which is not on PATH. Install {package}")
     })
 }
 
+/// Returns the Python that runs bots: `REFEREE_PYTHON` if set, or else the active virtualenv's, or
+/// else the one on `PATH`.
 pub fn python() -> Result<PathBuf> {
     if let Some(chosen) = std::env::var_os("REFEREE_PYTHON") {
         return find(&chosen.to_string_lossy());
@@ -55,12 +60,13 @@ pub fn python() -> Result<PathBuf> {
     active.filter(|python| python.is_file()).map_or_else(|| find("python3"), Ok)
 }
 
-/// Returns where a virtualenv has its Python.
+/// Returns the path of the Python interpreter inside a virtualenv.
 pub fn python_of(virtualenv: &Path) -> PathBuf {
     virtualenv.join(if cfg!(windows) { r"Scripts\python.exe" } else { "bin/python" })
 }
 
-/// The words of a `#!` line, as this system can run them. Windows goes by the interpreter's name.
+/// Converts the words of a `#!` line into a command that this system can run. On Windows, the
+/// interpreter is looked up on `PATH` by its name.
 pub fn interpreter(mut words: Vec<String>) -> Result<Vec<String>> {
     if cfg!(windows) {
         if words.len() > 1 && name_of(Path::new(&words[0])) == "env" {
@@ -71,15 +77,19 @@ pub fn interpreter(mut words: Vec<String>) -> Result<Vec<String>> {
     Ok(words)
 }
 
+/// An installed interpreter or compiler, with the files and folders that a sandbox must show for it
+/// to run.
 #[derive(Clone, Debug)]
 pub struct Installation {
-    /// The program itself, not a version manager's stand-in for it.
+    /// The path of the real executable, rather than of a shim from a version manager such as pyenv.
     pub program: PathBuf,
+    /// The files and folders that the program needs in order to run.
     pub parts: Vec<PathBuf>,
 }
 
 impl Installation {
-    /// Runs `program`, unconfined, to ask where it lives. Only for programs of the user's own.
+    /// Finds where `program` is installed, which may run it outside the sandbox. Call this only for
+    /// programs that the user chose, never for a submission.
     pub fn of(program: &Path) -> Result<Installation> {
         static KNOWN: Mutex<BTreeMap<PathBuf, Installation>> = Mutex::new(BTreeMap::new());
         let mut known = locked(&KNOWN);
@@ -102,7 +112,8 @@ impl Installation {
             )?;
             (paths.remove(0), paths)
         } else if name == "node" {
-            // Node is slow to start, and only a version manager's stand-in has to be asked.
+            // Node is slow to start, so it is asked for its path only if it may be a version
+            // manager's shim.
             let real = dunce::canonicalize(program)?;
             let is_itself =
                 name_of(&real) == name && is_native(&real) && name_of(folder_of(&real)) == "bin";
@@ -130,12 +141,14 @@ impl Installation {
         let links = links.filter_map(|link| in_real_folder(&link).ok());
         let parts =
             parts.filter(|part| part.exists()).chain(links).chain([program.clone()]).collect();
-        // Java finds its libraries from where it is called.
+        // Java is run by its resolved path, because it looks for its libraries relative to that
+        // path.
         Ok(Installation { program: if name.starts_with("java") { real } else { program }, parts })
     }
 }
 
-/// The lines that `program` prints: at least one.
+/// Runs `program` with `arguments`, and returns each line of its output as a path. There is always
+/// at least one.
 fn ask(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
     let argv = [text_of(program)]
         .into_iter()
@@ -146,11 +159,12 @@ fn ask(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
     Ok(answer.trim_end().split('\n').map(|line| line.trim_end_matches('\r').into()).collect())
 }
 
-/// The programs that build or run bots, and are no part of one.
+/// The names of the interpreters, compilers and build tools, which are never part of a bot.
 pub const TOOLS: [&str; 11] =
     ["python3", "node", "cc", "gcc", "c++", "g++", "make", "rustc", "cargo", "java", "javac"];
 
-/// The folders in which `python` finds packages, editable installs included.
+/// Returns the folders that the interpreter `python` imports packages from, including editable
+/// installs.
 pub fn import_folders(python: &Path) -> Result<Vec<PathBuf>> {
     const SCRIPT: &str = "import os, sys
 finders = [module for name, module in list(sys.modules.items()) if name.startswith('__editable__')]
@@ -159,7 +173,8 @@ print(*sys.path[1:], *map(os.path.dirname, packages), sep='\\n')";
     static KNOWN: Mutex<BTreeMap<PathBuf, Vec<PathBuf>>> = Mutex::new(BTreeMap::new());
     let mut known = locked(&KNOWN);
     if !known.contains_key(python) {
-        // A broken interpreter is reported when the bot is started.
+        // If the interpreter fails, no folders are listed. The failure is reported when the bot is
+        // started.
         let folders = or_reason(ask(python, &["-c", SCRIPT]))?.unwrap_or_default();
         known.insert(python.to_owned(), folders);
     }

@@ -1,4 +1,5 @@
-//! What Java needs besides a compiler: files named after their classes, and a class to start.
+//! Compiles and starts Java bots, which need each file named after its class, and a class with a
+//! `main` method.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,13 +16,15 @@ use crate::bots::language::Language;
 use crate::bots::tree::copy_file;
 use crate::bots::unfit::{Unfit, unfit};
 
-/// A small heap that grows on demand keeps an honest bot under `--memory`.
+/// The flags for the Java virtual machine. A small heap that grows on demand keeps a well-behaved
+/// bot under the `--memory` limit.
 const JAVA_FLAGS: [&str; 3] = ["-XX:+UseSerialGC", "-Xms16m", "-XX:-UsePerfData"];
 
-/// JDKs 21 to 24 have the newer forms of `main` only under this flag.
+/// The flag that JDKs 21 to 24 need in order to accept the newer forms of `main`.
 const PREVIEW: &str = "--enable-preview";
 
-/// The minor version of a class file that uses preview features.
+/// The first bytes of a class file that uses preview features: the magic number, and a special
+/// minor version.
 const PREVIEW_CLASS: &[u8] = b"\xca\xfe\xba\xbe\xff\xff";
 
 impl Toolchain<'_> {
@@ -30,7 +33,7 @@ impl Toolchain<'_> {
         Ok([java].into_iter().chain(JAVA_FLAGS.map(str::to_owned)).collect())
     }
 
-    /// The files that `javac` reads for `main`.
+    /// Returns the source files that `javac` reads when it compiles `main`.
     pub fn java_sources(&self, job: &mut Job, main: &Path) -> Result<Vec<PathBuf>> {
         let nearby =
             WalkDir::new(source_root(main)).max_depth(8).into_iter().take(10_000).flatten();
@@ -65,7 +68,8 @@ impl Toolchain<'_> {
             if class == stem_of(unit) && unit.extension() == Some("java".as_ref()) {
                 argv.push(job.argument(unit));
             } else {
-                // Course websites rename what is handed in, and Java insists on the class's name.
+                // The file is copied under its class's name, which Java requires, because course
+                // websites rename uploads.
                 let renamed = out.join(format!(".{number}")).join(format!("{class}.java"));
                 copy_file(unit, &renamed)?;
                 argv.push(text_of(&renamed));
@@ -86,7 +90,8 @@ impl Toolchain<'_> {
         }
     }
 
-    /// Starts a class with a `main` method, by preference the one named like `main`'s.
+    /// Returns the command that starts a compiled Java bot. It runs a class in `classes` that has a
+    /// `main` method, preferably the class of the source file `main`.
     pub fn java_command(&self, job: &mut Job, main: &Path, classes: &Path) -> Result<Vec<String>> {
         let files = WalkDir::new(classes).sort_by_file_name().into_iter().flatten();
         let files =
@@ -97,7 +102,10 @@ impl Toolchain<'_> {
         let Some((form, file)) =
             mains.min_by_key(|&(form, file)| (stem_of(file) != own_class, form))
         else {
-            return Err(unfit!("{own_class}.java has no class with a main method"));
+            return Err(unfit!(
+                "{own_class}.java has no class with a main method. Add `public static void \
+                 main(String[] args)`"
+            ));
         };
         let mut command = self.java(job)?;
         if form == Main::Newer || files.iter().any(|(bytes, _)| bytes.starts_with(PREVIEW_CLASS)) {
@@ -108,15 +116,17 @@ impl Toolchain<'_> {
     }
 }
 
+/// The form in which a Java class declares its `main` method.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Main {
-    /// `public static void main(String[])`
+    /// The traditional form, `public static void main(String[])`.
     Classic,
-    /// Not public, not static, or without arguments.
+    /// A `main` method that is not public, is not static, or has no arguments, as newer JDKs allow.
     Newer,
 }
 
-/// The form of the `main` that a class file declares. The format is chapter 4 of the JVM specification.
+/// Parses a Java class file, and returns the form of its `main` method, if it has one. The file
+/// format is in chapter 4 of the JVM specification.
 fn main_method(class: &[u8]) -> Option<Main> {
     const PUBLIC_STATIC: usize = 0x9;
     const PRIVATE: usize = 0x2;
@@ -135,7 +145,7 @@ fn main_method(class: &[u8]) -> Option<Main> {
             _ => 4,
         };
         constants.push(take(length)?);
-        // Longs and doubles count twice.
+        // A long or a double takes up two entries of the class file's constant pool.
         constants.extend(matches!(tag, 5 | 6).then_some(&[][..]));
     }
     take(6)?;
@@ -164,7 +174,8 @@ fn main_method(class: &[u8]) -> Option<Main> {
     forms.into_iter().min()
 }
 
-/// The source in a line of `javac -verbose`, where `[folder:name]` stands for a path too.
+/// Returns the path of the source file that a line of `javac -verbose` output names. `javac` writes
+/// the path either whole or as `[folder:name]`.
 fn source_named_in(line: &str) -> Option<String> {
     let (before, path) = line.split_once("FileObject[")?;
     let path = format!("{}.java", path.split_once(".java]")?.0);
@@ -174,7 +185,8 @@ fn source_named_in(line: &str) -> Option<String> {
     })
 }
 
-/// The folder that `file`'s package starts from.
+/// Returns the root folder of a Java file's package, such as `src` for `src/a/b/C.java` in package
+/// `a.b`.
 pub fn source_root(file: &Path) -> PathBuf {
     let words = outer_words(file);
     let package = words.iter().skip_while(|word| *word != "package").nth(1);
@@ -184,7 +196,8 @@ pub fn source_root(file: &Path) -> PathBuf {
     folder.ancestors().nth(depth).unwrap_or(folder).to_owned()
 }
 
-/// What `file` must be called: after its public class, or else anything that could name a class.
+/// Returns the name, without `.java`, that `javac` requires `file` to have. That is the name of its
+/// public class, or else the file's own name made into a valid identifier.
 fn class_of(file: &Path) -> String {
     const KINDS: [&str; 4] = ["class", "interface", "enum", "record"];
     const MODIFIERS: [&str; 4] = ["final", "abstract", "sealed", "strictfp"];
@@ -209,7 +222,7 @@ fn outer_words(file: &Path) -> Vec<String> {
     words_outside_braces(&String::from_utf8_lossy(&fs::read(file).unwrap_or_default()))
 }
 
-/// The words outside all braces, comments and literals.
+/// Returns the words of Java source `text` that are outside all braces, comments and literals.
 fn words_outside_braces(mut text: &str) -> Vec<String> {
     const SKIPPED: [(&str, &str); 5] =
         [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];

@@ -1,4 +1,4 @@
-//! Reads the lists of files that compilers give.
+//! Reads the lists of source files that compilers print.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,23 +7,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::files::in_real_folder;
 
+/// The source files that make up one program.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Sources {
-    /// The program's own file, and all that its behaviour can depend on.
+    /// The program's main file, and every other file that can affect its behaviour.
     pub files: BTreeSet<PathBuf>,
-    /// In C and C++, the files to compile with it, whose headers it uses.
+    /// For C and C++, the source files that implement the headers which the program includes. They
+    /// are compiled with the main file.
     pub helpers: Vec<PathBuf>,
-    /// The others in a bot's own folder that could be compiled with it.
+    /// The other source files in the bot's folder, which may or may not be needed to compile it.
     pub spares: Vec<PathBuf>,
 }
 
-/// The files among `names`.
+/// Returns the full paths of those `names`, relative to `dir`, that are existing files.
 pub fn existing(dir: &Path, names: impl IntoIterator<Item = String>) -> Vec<PathBuf> {
     let files = names.into_iter().map(|name| dir.join(name)).filter(|path| path.is_file());
     files.filter_map(|file| in_real_folder(&file).ok()).collect()
 }
 
-/// What the first rule of a compiler's dependency output depends on.
+/// Returns the file names that the first rule depends on, in a compiler's Makefile-style dependency
+/// output.
 pub fn prerequisites(rules: &str) -> Vec<String> {
     let rules = rules.replace("\r\n", "\n").replace("\\\n", " ");
     let listed = rules.lines().next().and_then(|rule| rule.split_once(": ")).unwrap_or_default().1;

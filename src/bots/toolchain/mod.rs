@@ -1,4 +1,4 @@
-//! Builds a bot, and decides what starts it.
+//! Compiles a bot, and works out the command that starts it.
 
 mod c_family;
 mod codingame;

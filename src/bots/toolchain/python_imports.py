@@ -1,4 +1,4 @@
-"""Prints each file that a program imports from its own folders, as a JSON string a line.
+"""Prints each file that a Python program imports from its own folders, one JSON string per line.
 
 The arguments are a JSON list of the files to begin with, then lists of folders to search.
 Nothing is imported or run.
@@ -16,7 +16,7 @@ from pathlib import Path
 
 
 def module_files(folder: Path, dotted: str) -> Iterator[Path]:
-    """Importing `a.b` runs `a/__init__.py` too."""
+    """Yields the files in `folder` that importing `dotted` runs, with each `__init__.py`."""
     for part in dotted.split("."):
         names = [folder / (part + suffix) for suffix in all_suffixes() if part]
         yield from (file for file in [*names, folder / part / "__init__.py"] if file.is_file())
@@ -24,7 +24,7 @@ def module_files(folder: Path, dotted: str) -> Iterator[Path]:
 
 
 def imports(file: Path) -> Iterator[tuple[int, str]]:
-    """Each module that `file` may import, after the number of dots before its name."""
+    """Yields each module that `file` may import, as its number of leading dots and its name."""
     try:
         tree = ast.parse(file.read_bytes())
     except (OSError, SyntaxError, ValueError):

@@ -1,4 +1,4 @@
-//! Asks a language's own tools which files a program is made of.
+//! Asks a language's compiler or parser which source files a program consists of.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -22,7 +22,8 @@ use crate::bots::unfit::Unfit;
 
 const PYTHON_IMPORTS: &str = include_str!("python_imports.py");
 
-/// An earlier answer, which holds while its files and the names of their neighbours are the same.
+/// A cached list of a program's source files. The list is valid while those files, and the names of
+/// the source files beside them, stay the same.
 #[derive(Serialize, Deserialize)]
 struct Memo {
     sources: Sources,
@@ -30,8 +31,8 @@ struct Memo {
 }
 
 impl Toolchain<'_> {
-    /// Lists a program's source files by asking its compiler. Where that is missing or rejects the
-    /// file, the bot will not start either, and the files that it imports by name serve.
+    /// Lists a program's source files by asking its compiler. If the compiler is missing or rejects
+    /// the file, the bot will not start anyway, so its imports are guessed from the text instead.
     pub fn sources(&self, recipe: &Recipe, main: &Path) -> Result<Sources> {
         let listed = |files: Vec<PathBuf>| Sources {
             files: files.into_iter().collect(),
@@ -47,15 +48,17 @@ impl Toolchain<'_> {
             return Ok(listed(with_imports(main)));
         };
         let folder = (recipe.layout == Layout::Folder).then_some(recipe.dir.as_path());
-        // Python and Java look for files only in the folder, all of which counts already.
+        // For Python and Java, imports can come only from the bot's folder, and all of that folder
+        // already counts as part of the bot.
         if folder.is_some() && matches!(language, Language::Python | Language::Java) {
             return Ok(listed(vec![main.to_owned()]));
         }
         let is_sandboxed = self.confinement.is_some();
-        // A function may import from the working folder too.
+        // A Python function may also import from the working folder, so that folder is searched
+        // too.
         let root = recipe.function().map(|_| recipe.dir.as_path());
         let key = format!("sources {main:?} {folder:?} {root:?} {:?} {is_sandboxed}", recipe.env);
-        // An interpreted bot plays even where there can be no cache.
+        // A failure to open the cache is ignored, so that an interpreted bot can play without one.
         let place = cache::place(&key).ok();
         let memo = place.as_ref().and_then(|place| fs::read(place).ok());
         if let Some(memo) = memo.and_then(|bytes| serde_json::from_slice::<Memo>(&bytes).ok())
@@ -122,7 +125,8 @@ impl Toolchain<'_> {
     }
 }
 
-/// Changes with any file of `sources`, and when a file appears that they might use.
+/// Returns a hash that changes when any file of `sources` changes, or when a source file that they
+/// might import appears beside them.
 fn state(sources: &Sources, folder: Option<&Path>) -> Result<String> {
     let mut files = sources.files.clone();
     files.extend(folder.into_iter().flat_map(sources_under));

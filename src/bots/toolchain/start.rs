@@ -1,4 +1,5 @@
-//! Decides what starts a bot: an interpreter, a build of its source, or the file itself.
+//! Works out the command that starts a bot: an interpreter with the bot's file, a compiled program,
+//! or the file itself.
 
 use std::path::{Path, PathBuf, is_separator};
 
@@ -13,10 +14,11 @@ use crate::bots::unfit::unfit;
 use crate::process::files::is_executable;
 
 impl Toolchain<'_> {
-    /// The words that stand for the command's first word: `python3 bot.py` for `bot.py`, say.
+    /// Returns the words that replace the first word of the bot's command, such as `python3 bot.py`
+    /// for `bot.py`. Compiles the bot first if its language needs that.
     pub fn head_of_command(&self, job: &mut Job, recipe: &mut Recipe) -> Result<Vec<String>> {
         let Some(first) = recipe.command.first().cloned() else {
-            return Err(unfit!("its command is empty"));
+            return Err(unfit!("the bot's command is empty"));
         };
         let file = file_to_run(&recipe.dir.join(&first));
         if !file.is_file() {
@@ -26,7 +28,8 @@ impl Toolchain<'_> {
             let program = self.runner(recipe, || installation::find(&first))?;
             let is_node = stem_of(&program) == "node";
             let mut head = match self.confinement.is_some() && !recipe.layout.is_users_own() {
-                // A `bot.toml` must not open up a program of its choice; the sandbox's own PATH decides.
+                // A submission's `bot.toml` must not make a program of its choice visible in the
+                // sandbox, so the name is left for the sandbox's own `PATH` to resolve.
                 true => vec![first],
                 false => vec![self.admit(job, &program)?],
             };
@@ -53,7 +56,8 @@ impl Toolchain<'_> {
             }
             _ if is_shell_script_with_crlf(&file) => {
                 return Err(unfit!(
-                    "{} has Windows line ends (CRLF), which a shell cannot read. Save it with LF line ends",
+                    "{} has Windows line ends (CRLF), which a shell cannot read. Save it with LF \
+                     line ends",
                     name_of(&file)
                 ));
             }
@@ -71,7 +75,8 @@ impl Toolchain<'_> {
         })
     }
 
-    /// The program from `PATH` that runs the bot. A resumed run keeps the one that it began with.
+    /// Returns the interpreter or other program from `PATH` that runs the bot. A resumed run keeps
+    /// the program that it began with, and otherwise `find` is called.
     fn runner(
         &self,
         recipe: &mut Recipe,
@@ -92,7 +97,7 @@ fn not_runnable(file: &Path) -> anyhow::Error {
     }
     let fix = if cfg!(windows) { "Give" } else { "Run chmod +x on it, or give" };
     unfit!(
-        "{name} is not executable, has no #! line, and is in no language known by its extension ({}). \
+        "{name} is not executable, has no #! line, and does not have a known extension ({}). \
          {fix} a command line such as \"ruby {name}\"",
         Language::LISTED
     )

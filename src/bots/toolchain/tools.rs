@@ -17,26 +17,30 @@ use crate::process::{Launch, batch, sees_every_open};
 
 const BUILD_TIME: Duration = Duration::from_secs(600);
 
-/// Prepares one bot.
+/// The tools and settings with which one bot is built and started.
 pub struct Toolchain<'a> {
     pub confinement: Option<&'a Confinement>,
-    /// Where snapshots are kept. Without one, they go in the cache.
+    /// The run's folder, in which snapshots are stored. If there is none, snapshots go in the
+    /// cache.
     pub run_folder: Option<&'a Path>,
     pub protocol: Protocol,
     pub conditions: &'a Conditions,
-    /// Called before anything slow.
+    /// A callback that is called before a slow step, such as compiling, so that the user can be
+    /// told.
     pub on_build: &'a dyn Fn(),
 }
 
-/// A command that is being put together.
+/// A command that is still being put together, with the paths that it must be able to read in a
+/// sandbox.
 pub struct Job {
     pub launch: Launch,
-    /// What a sandbox must let it read.
+    /// The files and folders that the sandbox must let the command read.
     pub readable: Vec<PathBuf>,
 }
 
 impl Job {
-    /// For a program that runs in `recipe`'s folder, with its variables.
+    /// Creates an empty command that will run in the working folder of `recipe`, with its
+    /// environment variables.
     pub fn new(recipe: &Recipe, readable: Vec<PathBuf>) -> Job {
         Job {
             launch: Launch { env: recipe.env.clone(), ..Launch::new(Vec::new(), &recipe.dir) },
@@ -44,19 +48,21 @@ impl Job {
         }
     }
 
-    /// A relative name keeps a compiler's messages short; `./` keeps it from being taken for a flag.
+    /// Returns the source file `unit` as a compiler argument. A relative path keeps the compiler's
+    /// messages short, and a leading `./` stops the name from being read as a flag.
     pub fn argument(&self, unit: &Path) -> String {
         text_of(&Path::new(".").join(unit.strip_prefix(&self.launch.dir).unwrap_or(unit)))
     }
 }
 
 impl Toolchain<'_> {
-    /// Whether the files that the bot opens will be seen. A sandboxed bot can open only what it is shown.
+    /// Returns whether the referee will see which files the bot opens. A sandboxed bot is not
+    /// watched, since it can open only the files that it is given.
     pub fn observes(&self, recipe: &Recipe) -> bool {
         self.confinement.is_none() && (sees_every_open() || recipe.python().is_some())
     }
 
-    /// Runs a compiler or a build to its end, and gives its stdout.
+    /// Runs a compiler or a build command until it exits, and returns its stdout.
     pub fn run_tool(
         &self,
         job: &Job,
@@ -71,7 +77,8 @@ impl Toolchain<'_> {
         };
         if let Some(writable) = writable {
             full_disk::check_room(writable, &account)?;
-            // A sandbox has a temporary folder of its own.
+            // The system's temporary folder is checked only without a sandbox, since a sandbox has
+            // its own.
             if self.confinement.is_none() {
                 full_disk::check_room(&std::env::temp_dir(), &account)?;
             }
@@ -86,21 +93,24 @@ impl Toolchain<'_> {
         }
     }
 
-    /// Whether `path` may be looked at. A sandboxed bot's author can name only what is in its folder.
+    /// Returns whether the referee may read `path` for this bot. The author of a sandboxed
+    /// submission may name only files inside the submission's folder.
     pub fn may_take(&self, recipe: &Recipe, path: &Path) -> bool {
         self.confinement.is_none()
             || recipe.layout.is_users_own()
             || dunce::canonicalize(path).is_ok_and(|real| real.starts_with(&recipe.dir))
     }
 
-    /// Whether `path` may be looked at. For a sandboxed bot, a link that leads out of `folder` may not.
+    /// Returns whether the referee may follow `path` while it lists `folder`. For a sandboxed bot,
+    /// a link that leads out of `folder` is not followed.
     pub fn may_follow(&self, folder: &Path, path: &Path) -> bool {
         self.confinement.is_none()
             || !path.is_symlink()
             || dunce::canonicalize(path).is_ok_and(|real| real.starts_with(folder))
     }
 
-    /// Lets a sandboxed job use a program of the user's, and gives the path to call it by.
+    /// Lets a sandboxed command read the installation of `program`, which the user chose, and
+    /// returns the path by which to run the program.
     pub fn admit(&self, job: &mut Job, program: &Path) -> Result<String> {
         if self.confinement.is_none() {
             return Ok(text_of(program));
@@ -110,7 +120,7 @@ impl Toolchain<'_> {
         Ok(text_of(&installation.program))
     }
 
-    /// The compiler and its flags.
+    /// Returns the command that runs the compiler for `language`, with its flags.
     pub fn compiler(&self, job: &mut Job, language: Language) -> Result<Vec<String>> {
         let (compiler, flags): (&str, &[&str]) = match language {
             Language::C => ("cc", &["-O2", "-pthread"]),

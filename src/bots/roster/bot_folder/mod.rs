@@ -1,4 +1,4 @@
-//! A folder that is one bot: how to recognise it, and what it asks to have built and run.
+//! Decides whether a folder is a single bot, and finds the program to build and run in it.
 
 mod programs;
 pub mod settings;
@@ -21,7 +21,8 @@ use settings::BOT_TOML;
 
 pub use programs::names_the_keys;
 
-/// The folder's entries in order, without litter and the referee's own results.
+/// Lists the folder's entries in name order, without hidden files, system files and the referee's
+/// own run folders.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries =
         folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
@@ -32,7 +33,8 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// Unpacking an archive often leaves the files in a folder inside a folder.
+/// Returns the folder's only subfolder, if no program, zip or `bot.toml` is beside that subfolder.
+/// Unpacking an archive often adds such an extra level.
 pub fn enclosed_folder(folder: &Path) -> Option<PathBuf> {
     let mut inner = list(folder).ok()?;
     inner.retain(|path| {
@@ -44,7 +46,8 @@ pub fn enclosed_folder(folder: &Path) -> Option<PathBuf> {
     }
 }
 
-/// Descends through folders that hold only one subfolder and documents.
+/// Returns the folder that holds the real files, found by descending through folders that contain
+/// only one subfolder and documents.
 fn unwrapped(folder: &Path) -> PathBuf {
     let is_all = |inner: &PathBuf| {
         list(folder).is_ok_and(|paths| paths.iter().all(|path| path == inner || is_document(path)))
@@ -52,7 +55,8 @@ fn unwrapped(folder: &Path) -> PathBuf {
     enclosed_folder(folder).filter(is_all).map_or(folder.to_owned(), |inner| unwrapped(&inner))
 }
 
-/// The best of the folder's `main.*` and `bot.*`: a source before what was built from it.
+/// Returns the folder's main program, called `main.*` or `bot.*`. A source file is preferred to an
+/// executable built from it.
 fn main_file(folder: &Path) -> Option<PathBuf> {
     let name = |path: &PathBuf| stem_of(path).to_lowercase();
     let paths = list(folder).ok()?.into_iter();
@@ -64,7 +68,8 @@ fn holds_a_bot(folder: &Path) -> bool {
     folder.join(BOT_TOML).is_file() || main_file(folder).is_some()
 }
 
-/// A class's folder in which one student chose the name `bot.py` is still a class's folder.
+/// Returns whether `folder`, whose entries are `paths`, is a single bot rather than a class's
+/// submissions. One student's file called `bot.py` does not make a class's folder a single bot.
 pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
     let owns_everything = |main: PathBuf| {
         let own = with_imports(&main);
@@ -75,7 +80,8 @@ pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
                 if path.is_dir() {
                     !holds_a_bot(path)
                 } else {
-                    // `main` may have been built from `main.c`.
+                    // A file called `main` may have been built from `main.c`, so it is not another
+                    // bot.
                     !is_program(path) || own.contains(path) || *path == main.with_extension("")
                 }
             })
@@ -86,14 +92,16 @@ pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
         || (is_built_around_src(folder) && (has("test") || has("tests")))
 }
 
-/// A lower bar than [`is_one_bot`], for where one bot is as likely as a class.
+/// Returns whether `folder` could be a single bot. This test is more lenient than [`is_one_bot`],
+/// for commands that are as likely to be given one bot as a class.
 pub fn could_be_one_bot(folder: &Path) -> Result<bool> {
     let folder = unwrapped(folder);
     let is_led_by_main = holds_a_bot(&folder) && !list(&folder)?.iter().any(|sub| holds_a_bot(sub));
     Ok(is_led_by_main || is_one_project(&folder))
 }
 
-/// Whether it has a `src` folder, or all its programs but one are that one's helpers and tests.
+/// Returns whether the folder is one project: it is built around a `src` folder, or it has one main
+/// program and all its other programs are helpers or tests.
 pub fn is_one_project(folder: &Path) -> bool {
     let holds_zipped_work = || {
         list(folder)
@@ -102,7 +110,8 @@ pub fn is_one_project(folder: &Path) -> bool {
     is_built_around_src(folder) || (programs::has_one_root(folder) && !holds_zipped_work())
 }
 
-/// Whether at least two of `paths` are zips of programs, or folders with a bot. One is as likely to be an old version.
+/// Returns whether at least two of `paths` are zips of programs, or folders with a bot. A single
+/// zip or folder could just be an old version of the same bot.
 fn holds_several_submissions<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> bool {
     let is_submission = |path: &&PathBuf| match path.is_dir() {
         true => !is_test(Path::new(&name_of(path))) && programs::holds_a_speaker(path),
@@ -111,7 +120,8 @@ fn holds_several_submissions<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> bo
     paths.filter(is_submission).nth(1).is_some()
 }
 
-/// Whether it has a `src` folder, and beside that nothing that could be another person's bot.
+/// Returns whether the folder has a `src` subfolder, and nothing beside that which could be another
+/// person's bot.
 pub fn is_built_around_src(folder: &Path) -> bool {
     let is_anothers = |path: &PathBuf| {
         let is_own = name_of(path) == "src"
@@ -122,8 +132,9 @@ pub fn is_built_around_src(folder: &Path) -> bool {
     folder.join("src").is_dir() && list(folder).is_ok_and(|paths| !paths.iter().any(is_anothers))
 }
 
-/// The bot in `folder`, if it has any program.
-/// One author's mistake does not keep the others out: it makes a bot that fails to start.
+/// Returns the bot in `folder`, or `None` if the folder has no program. An invalid `bot.toml` gives
+/// a bot that fails to start rather than an error, so one author's mistake does not stop the
+/// others.
 pub fn candidate(
     name: String,
     folder: &Path,
@@ -133,7 +144,8 @@ pub fn candidate(
     let alternatives = match settings::from_manifest(&folder, programs::without_driver) {
         Ok(Some(alternatives)) => alternatives,
         Ok(None) => {
-            // What a build has left plays only where there is nothing else.
+            // Programs in `build` or `target` are used only if the rest of the folder has no
+            // program.
             let places = [folder.clone(), folder.join("build"), folder.join("target")];
             let mut found = places
                 .iter()
@@ -142,14 +154,16 @@ pub fn candidate(
             found.find(|it| !it.is_empty()).unwrap_or_default()
         }
         Err(error) => {
-            // The reason may be handed to the author, who need not know where the folder lies.
+            // The folder's path is removed from the message, which may be shown to the bot's
+            // author.
             let place = format!("{}{MAIN_SEPARATOR}", folder.display());
             let program = Program::Unusable(error.downcast::<BadInput>()?.0.replace(&place, ""));
             return Ok(Some(Candidate::new(name, program)));
         }
     };
     let Some(first) = alternatives.first() else { return Ok(None) };
-    // What only some of them set is added when one is chosen.
+    // Only the settings that all the programs share are applied now. The others are added when one
+    // program is chosen.
     let mut recipe = first.recipe.clone();
     recipe.env.retain(|name, _| alternatives.iter().all(|it| it.recipe.env.contains_key(name)));
     let protocol = first.protocol.filter(|_| alternatives.iter().all(|it| it.protocol.is_some()));

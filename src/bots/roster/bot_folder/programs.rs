@@ -1,5 +1,6 @@
-//! Lists the programs in one author's folder, with what their files show.
-//! It reads words, not grammar, so what it leaves in doubt is settled by running them.
+//! Lists the programs in one author's folder, with the clues in their source as to which is the
+//! bot. The source is searched for words and not parsed, so remaining doubts are settled by running
+//! the programs.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -24,16 +25,17 @@ const LOOSE_KEYS: [&str; 3] = ["legal_moves", "{move", "{ move"];
 const READS_INPUT: [&str; 9] =
     ["stdin", "STDIN", "input(", "System.in", "cin", "scanf", "getchar", "read -", "readln"];
 
+/// A program file in an author's folder, with its text and the files that it imports.
 struct Source {
     file: PathBuf,
-    /// Its path in the author's folder.
+    /// The file's path relative to the author's folder.
     inside: PathBuf,
     text: String,
-    /// Itself, then what it uses.
+    /// The file itself, followed by every file that it imports.
     files: Vec<PathBuf>,
 }
 
-/// Those that are worth trying come first.
+/// Lists the programs in `folder` that could be the bot, with the likeliest first.
 pub fn alternatives(folder: &Path, driver: Option<&Driver>) -> Vec<Alternative> {
     let sources = sources_in(folder, driver);
     let imported = imported_files(&sources);
@@ -55,7 +57,8 @@ pub fn alternatives(folder: &Path, driver: Option<&Driver>) -> Vec<Alternative> 
         }
         worthy
     };
-    // A test that names the protocol's keys must not crowd out a program that does not.
+    // The files are filtered once without tests, so that a test that mentions the protocol's keys
+    // cannot push out a real program that does not mention them.
     let worthy = [likeliest(false), likeliest(true)].concat();
     let has_numbered_main = sources.iter().any(|it| it.has_main_name() && it.is_numbered());
     let mut found = Vec::new();
@@ -92,7 +95,8 @@ pub fn without_driver(folder: &Path) -> Vec<Alternative> {
     alternatives(folder, None)
 }
 
-/// Whether anything at or under `path` is a program that names the protocol's keys.
+/// Returns whether any program at or under `path` mentions the JSON protocol's keys, such as
+/// `legal_moves`.
 pub fn holds_a_speaker(path: &Path) -> bool {
     let files = files_under(path).take(MOST_FILES).chain([path.to_owned()]);
     files
@@ -100,13 +104,15 @@ pub fn holds_a_speaker(path: &Path) -> bool {
         .any(|file| names_the_keys(&source_text(&file)))
 }
 
-/// JavaScript and serde name the keys without quotes.
+/// Returns whether source `text` mentions the JSON protocol's keys. The keys must be in quotes,
+/// except in code that uses `JSON.parse` or serde, where they are field names.
 pub fn names_the_keys(text: &str) -> bool {
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
     has(&QUOTED_KEYS) || (has(&["legal_moves"]) && has(&["JSON.parse", "serde_json"]))
 }
 
-/// Whether one program, at the top of the folder, uses all the others but the tests.
+/// Returns whether exactly one program at the top of the folder imports all the other programs,
+/// apart from tests.
 pub fn has_one_root(folder: &Path) -> bool {
     let mut sources = sources_in(folder, None);
     keep_if_any(&mut sources, |source| !is_test(&source.inside));
@@ -119,6 +125,8 @@ pub fn has_one_root(folder: &Path) -> bool {
     sources.iter().filter(is_root).count() == 1
 }
 
+/// Keeps only the items that `is_wanted` accepts, unless it accepts none, in which case all are
+/// kept.
 fn keep_if_any<T>(items: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool) {
     if items.iter().any(&is_wanted) {
         items.retain(is_wanted);
@@ -140,6 +148,8 @@ fn sources_in(folder: &Path, driver: Option<&Driver>) -> Vec<Source> {
     files.into_iter().take(MOST_PROGRAMS).map(read).collect()
 }
 
+/// Returns the programs that the author declared in the folder's `referee.toml`, or in a
+/// subfolder's `bot.toml`.
 fn listed_in(folder: &Path) -> Vec<Alternative> {
     let manifests = files_under(folder).take(MOST_FILES).filter(|file| name_of(file) == BOT_TOML);
     let below = manifests.filter(|file| folder_of(file) != folder).take(1);
@@ -154,7 +164,8 @@ fn imported_files(sources: &[Source]) -> BTreeSet<&PathBuf> {
 }
 
 impl Source {
-    /// Without the number that websites and browsers add to a name that is taken.
+    /// Returns the file's lower-case name without its extension, and without the `-1` or ` (1)`
+    /// that websites and browsers add to a duplicate name.
     fn original_stem(&self) -> String {
         let stem = stem_of(&self.inside).to_lowercase();
         let split = stem.strip_suffix(')').map_or(stem.rsplit_once('-'), |it| it.rsplit_once('('));
@@ -172,6 +183,8 @@ impl Source {
         ["main", "bot"].contains(&self.original_stem().as_str()) && self.inside.iter().count() == 1
     }
 
+    /// Returns whether the file is an executable left by an earlier build: `a.out`, or a file whose
+    /// source is among `all`.
     fn is_stale_build(&self, all: &[Source]) -> bool {
         let is_its_source =
             |other: &Source| other.file != self.file && other.file.with_extension("") == self.file;
@@ -179,7 +192,8 @@ impl Source {
             && (name_of(&self.file) == "a.out" || all.iter().any(is_its_source))
     }
 
-    /// An editor may have changed its line ends and its spacing.
+    /// Returns whether the file is an unchanged starter bot from `referee new`. Whitespace is
+    /// ignored, since an editor may have changed the line endings or the spacing.
     fn is_unedited_starter(&self) -> bool {
         let starters =
             Language::of(&self.file).into_iter().flat_map(|it| [it.starter(), it.search_starter()]);
@@ -196,7 +210,8 @@ impl Source {
         names_the_keys(&self.text)
     }
 
-    /// Whether it is a program, rather than a part of one.
+    /// Returns whether the file seems to be a program that can be started, rather than a module of
+    /// another program.
     fn can_start(&self, is_imported: bool) -> bool {
         match Language::of(&self.file) {
             Some(Language::C | Language::Cpp | Language::Rust | Language::Java) => {
@@ -206,12 +221,14 @@ impl Source {
         }
     }
 
-    /// Whether it, or what it uses, seems to read requests. A built program does not show that.
+    /// Returns whether the program, or a file that it imports, seems to read move requests. A
+    /// binary gets the benefit of the doubt, since its text shows nothing.
     fn may_answer(&self, all: &[Source]) -> bool {
         let parts = || all.iter().filter(|other| self.files.contains(&other.file));
         let language = Language::of(&self.file);
         let is_opaque = language.map_or(!self.text.starts_with("#!"), |it| it == Language::Jar);
-        // Such a program's other parts are compiled with it, whether or not it names them.
+        // C, C++ and Java programs are compiled with files that they need not name, so the code
+        // that reads requests may be in a file that was not searched.
         let may_hide_parts = matches!(language, Some(Language::C | Language::Cpp | Language::Java));
         is_opaque
             || may_hide_parts
@@ -225,7 +242,8 @@ impl Source {
         is_plain && matches!(&command[..], [only] if dir.join(only) == self.file)
     }
 
-    /// Its own folder, or for Java the one in which its package begins.
+    /// Returns the folder that the program runs in: the file's own folder, or for Java the root
+    /// folder of its package.
     fn home(&self, top: &Path) -> PathBuf {
         let is_java = Language::of(&self.file) == Some(Language::Java);
         let root = is_java.then(|| source_root(&self.file)).filter(|root| root.starts_with(top));

@@ -1,5 +1,5 @@
-//! What a bot's author may set, in a `bot.toml` or in their own `referee.toml`.
-//! Names and limits stay with whoever runs the tournament.
+//! Reads the settings that a bot's author may give in a `bot.toml`, or in the author's own
+//! `referee.toml`. Only the person who runs the tournament can set a bot's name and limits.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
@@ -14,6 +14,7 @@ use crate::bots::protocol::Protocol;
 use crate::bots::recipe::{Layout, Recipe};
 use crate::bots::roster::command_line::CommandLine;
 
+/// The contents of a `bot.toml`, in which an author says how to build and run a bot.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct BotFile {
@@ -26,11 +27,13 @@ struct BotFile {
     files: Vec<String>,
 }
 
+/// The part of a bot author's own `referee.toml` that is read: its `[[bot]]` tables.
 #[derive(Deserialize)]
 struct AuthorsConfig {
     bot: Vec<BotTable>,
 }
 
+/// The keys of a `[[bot]]` table that are read from a bot author's own `referee.toml`.
 #[derive(Deserialize)]
 struct BotTable {
     command: CommandLine,
@@ -41,7 +44,8 @@ struct BotTable {
     env: BTreeMap<String, String>,
 }
 
-/// What the folder's `bot.toml` runs, if it has one. Without a `command`, that is what `find_programs` gives.
+/// Returns the programs that the folder's `bot.toml` describes, or `None` if there is no
+/// `bot.toml`. If the file has no `command`, `find_programs` is called to find them.
 pub fn from_manifest(
     folder: &Path,
     find_programs: fn(&Path) -> Vec<Alternative>,
@@ -51,7 +55,8 @@ pub fn from_manifest(
         return Ok(None);
     }
     let file: BotFile = match TomlFile::read(&manifest)?.parse() {
-        // The error would quote a line of whatever the link leads to.
+        // The parse error is not shown, because it would quote a line of the link's target, which
+        // could be a private file.
         Err(_) if manifest.is_symlink() => refuse!("its {BOT_TOML} links to no valid {BOT_TOML}"),
         file => file?,
     };
@@ -74,7 +79,8 @@ pub fn from_manifest(
     Ok(Some(alternatives))
 }
 
-/// The `[[bot]]` tables of the author's `referee.toml` that run something of the folder's own.
+/// Returns the programs in the `[[bot]]` tables of the author's own `referee.toml`. Only tables
+/// that have a build, or that run a file inside the folder, count.
 pub fn from_config(folder: &Path) -> Vec<Alternative> {
     let read = |table: BotTable| {
         let dir = dunce::canonicalize(folder.join(table.dir.unwrap_or_default())).ok()?;
@@ -86,7 +92,8 @@ pub fn from_config(folder: &Path) -> Vec<Alternative> {
         let is_own = |word: &String| is_inside(word) && dir.join(word).is_file();
         (found.recipe.build.is_some() || found.recipe.command.iter().any(is_own)).then_some(found)
     };
-    // The file was written for the author's own games, so a mistake in it costs nothing here.
+    // Errors in this `referee.toml` are ignored, because the author wrote it for their own games
+    // and not for this tournament.
     let config =
         TomlFile::read(&folder.join("referee.toml")).and_then(|file| file.parse::<AuthorsConfig>());
     config.map(|config| config.bot.into_iter().filter_map(read).collect()).unwrap_or_default()
