@@ -1,4 +1,4 @@
-//! Gives students pseudonyms, and keeps the key to them in a file of its own.
+//! Gives students pseudonyms, and keeps their real names in a separate key file.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
@@ -22,16 +22,23 @@ use crate::process::files::{make_private_folder, set_mode};
 
 pub const KEY: &str = "key.csv";
 const TITLES: [&str; 4] = ["pseudonym", "student", "id", "email"];
-/// The folder of an anonymous run that holds whatever a bot or a compiler wrote.
+/// The name of the subfolder in which an anonymous run keeps the output of bots and compilers,
+/// which could reveal a student's name.
 pub const PRIVATE: &str = "private";
 
-const ADJECTIVES: &str = "agile airy bold brave breezy brisk calm cheery clever cosmic crisp daring deft eager fleet gentle glad hardy jolly keen lively lucid mellow mighty nimble plucky polar quiet rapid serene steady witty";
-const ANIMALS: &str = "alpaca badger beaver bison camel condor dingo dolphin egret ferret gecko gibbon ibex iguana koala lemur llama marmot moose narwhal ocelot okapi osprey otter panda pelican puffin quokka tapir toucan walrus zebra";
+const ADJECTIVES: &str = "agile airy bold brave breezy brisk calm cheery clever cosmic crisp \
+    daring deft eager fleet gentle glad hardy jolly keen lively lucid mellow mighty nimble \
+    plucky polar quiet rapid serene steady witty";
+const ANIMALS: &str = "alpaca badger beaver bison camel condor dingo dolphin egret \
+    ferret gecko gibbon ibex iguana koala lemur llama marmot moose narwhal ocelot okapi osprey \
+    otter panda pelican puffin quokka tapir toucan walrus zebra";
 
+/// The table that maps each pseudonym to the real student, which a run stores in `key.csv`.
 #[derive(Clone, Debug, Default)]
 pub struct Key {
     by_pseudonym: BTreeMap<String, Student>,
-    /// What would have been printed of the students' files.
+    /// Notes about the students' files. They could reveal real names, so they are saved in the
+    /// private folder instead of being printed.
     notes: Vec<String>,
 }
 
@@ -47,7 +54,7 @@ impl Key {
         Ok(Key { by_pseudonym: sheet.rows.iter().map(entry).collect(), notes: Vec::new() })
     }
 
-    /// The key of `run_folder`, if it has one.
+    /// Loads the pseudonym key of `run_folder`, or returns an empty key if there is none.
     pub fn load_or_new(run_folder: Option<&Path>) -> Result<Key> {
         run_folder.filter(|folder| folder.join(KEY).exists()).map_or(Ok(Key::default()), Key::load)
     }
@@ -60,7 +67,7 @@ impl Key {
                 printable_lines(&self.notes.join("\n")) + "\n",
             )?;
         }
-        // Rows are only added, so that whatever the teacher has put beside them stays.
+        // Existing rows are never rewritten, so any columns that the teacher has added are kept.
         let path = run_folder.join(KEY);
         let blank = || {
             (
@@ -82,14 +89,16 @@ impl Key {
             sheet.rows.push(row);
         }
         if !path.exists() || sheet.rows.len() > listed.len() {
-            // A temporary file can be read by its owner alone, and so can the key that it becomes.
+            // Only its owner can read a temporary file, and the key keeps those permissions when it
+            // is renamed.
             let mut draft =
                 tempfile::Builder::new().prefix(UNFINISHED_PREFIX).tempfile_in(run_folder)?;
             draft.write_all(&sheet.to_csv()?).with_context(|| cannot_write(&path))?;
             unless_unsupported(draft.as_file().sync_data())?;
             draft.persist(&path).with_context(|| cannot_write(&path))?;
         }
-        // A spreadsheet may have saved it for everyone to read. Some file systems have no permissions.
+        // A spreadsheet program may have saved the key as readable by everyone. The error is
+        // ignored because some file systems do not support permissions.
         let _ = set_mode(&path, 0o600);
         Ok(())
     }
@@ -98,7 +107,8 @@ impl Key {
         self.by_pseudonym.get(pseudonym)
     }
 
-    /// Renames every bot but the built-ins, and everybody who was skipped. Newcomers join the key.
+    /// Gives a pseudonym to every bot except the built-in ones, and to every skipped submission.
+    /// New students are added to the key.
     pub fn anonymize(&mut self, roster: &mut Roster) -> Result<()> {
         let mut namer = Namer::new(self)?;
         namer.rename_bots(&mut roster.bots)?;
@@ -111,7 +121,8 @@ impl Key {
             self.notes.push(format!("Skipped {skipped}"));
             skipped.reason = format!("the reason is in {PRIVATE}/notes.txt");
         }
-        // A folder's order is that of the real names. Bots that the user placed keep their places.
+        // Bots from a folder are sorted by pseudonym, since their order would reveal the real
+        // names. Bots that the user named one by one keep their positions.
         for listed in
             roster.bots.chunk_by_mut(|one, next| one.is_from_a_folder() && next.is_from_a_folder())
         {
@@ -132,11 +143,12 @@ pub fn pseudonym_in(text: &str) -> Option<String> {
     words.windows(3).find(is_pseudonym).map(|three| three.join("-"))
 }
 
-/// The file, and where each of `TITLES` stands in it.
+/// Reads the key file, and returns its table with the index of each column in `KEY_COLUMNS`.
 fn read_key(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
     let unusable = |problem: String| {
         bad_input!(
-            "cannot read {}, the key to the pseudonyms: {problem}. Put it back as it was written.",
+            "cannot read {}, the key to the pseudonyms: {problem}. Restore the file as the \
+             referee wrote it, so that each pseudonym can be matched to its student.",
             path.display()
         )
     };
@@ -151,14 +163,15 @@ fn read_key(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
     Ok((sheet, columns))
 }
 
-/// Undoes what keeps a spreadsheet from running a cell.
+/// Removes the apostrophes that were added to a CSV cell to stop a spreadsheet from running it as a
+/// formula.
 fn unguarded(cell: &str) -> String {
     let plain = cell.split(';').map(|part| part.strip_prefix('\'').unwrap_or(part));
     let plain = plain.collect::<Vec<_>>().join(";");
     if csv_cells::text(&plain) == cell { plain } else { cell.to_owned() }
 }
 
-/// Hands out pseudonyms, and enters them in the key.
+/// Assigns pseudonyms to students, and records them in the pseudonym key.
 pub struct Namer<'a> {
     key: &'a mut Key,
     by_identity: BTreeMap<String, String>,
@@ -168,14 +181,16 @@ pub struct Namer<'a> {
 
 impl Namer<'_> {
     pub fn new(key: &mut Key) -> Result<Namer<'_>> {
-        // Kept with the builds, so that one user's runs give a student the same pseudonym.
+        // The secret is kept in the user's cache, so that all of that user's runs give a student
+        // the same pseudonym.
         let folder = cache::entry(cache::PSEUDONYM_SECRET, |folder| {
             Ok(fs::write(folder.join("secret"), rand::random::<u128>().to_string())?)
         })?;
         Ok(Namer::with_secret(key, fs::read_to_string(folder.join("secret"))?))
     }
 
-    /// For a run that people may have seen under the real names, whose pseudonyms must fit no other run.
+    /// Creates a pseudonymizer with a new random secret, so that its pseudonyms match those of no
+    /// other run. Use it for a run that people may have seen with the real names.
     pub fn for_one_run(key: &mut Key) -> Namer<'_> {
         Namer::with_secret(key, rand::random::<u128>().to_string())
     }
@@ -187,8 +202,8 @@ impl Namer<'_> {
         Namer { key, by_identity, secret }
     }
 
-    /// Gives each bot but the built-ins a pseudonym. A version keeps its number, and the versions
-    /// of one bot that have no number yet keep sharing a name.
+    /// Gives a pseudonym to each bot except the built-in ones. A version such as `ann#2` keeps its
+    /// number, and versions of one bot that have no number yet still share a name.
     pub fn rename_bots(&mut self, bots: &mut [Bot]) -> Result<()> {
         let mut taken = HashSet::new();
         let mut given: HashMap<String, String> = HashMap::new();

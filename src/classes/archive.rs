@@ -1,4 +1,4 @@
-//! Unpacks zips, within limits, and never outside the folder that is meant for them.
+//! Unpacks zips within size limits, and never writes outside the target folder.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
@@ -24,10 +24,11 @@ const LARGEST_DOWNLOAD: ByteSize = ByteSize::gib(8);
 const MOST_FILES_OF_A_DOWNLOAD: u64 = 500_000;
 const DEEPEST_PATH: usize = 32;
 
-/// In a cache entry, beside the files.
+/// The name of the file, beside an unpacked download in the cache, that lists the files which could
+/// not be unpacked.
 const DAMAGE_LIST: &str = "damaged.json";
 
-/// What may still be unpacked.
+/// The limits on how many files and bytes may be unpacked, and the amounts used so far.
 pub(super) struct Budget {
     most_bytes: ByteSize,
     most_files: u64,
@@ -48,19 +49,26 @@ impl Budget {
         self.bytes = self.bytes.saturating_add(bytes);
         self.files += 1;
         if self.bytes > self.most_bytes.as_u64() {
-            Err(Rejected(format!("it unpacks to over {}, the limit", self.most_bytes)))
+            Err(Rejected(format!(
+                "it unpacks to over {}, which is the size limit",
+                self.most_bytes
+            )))
         } else if self.files > self.most_files {
-            Err(Rejected(format!("it holds over {} files, the limit", self.most_files)))
+            Err(Rejected(format!(
+                "it holds over {} files, which is the most allowed",
+                self.most_files
+            )))
         } else {
             Ok(())
         }
     }
 }
 
-/// A zip that the user named, in the cache.
+/// A zip that the user named, unpacked into a temporary folder in the cache.
 pub struct Unpacked {
     pub folder: PathBuf,
-    /// The files that could not be unpacked, with the reasons. Empty files stand in for them.
+    /// The files that could not be unpacked, each with the reason. An empty file is created in
+    /// place of each.
     damaged: Vec<(PathBuf, String)>,
 }
 
@@ -69,7 +77,8 @@ impl Unpacked {
         let unreadable = |error| unusable_path("read", zip, error, "Check its permissions.");
         let refusal = |error: anyhow::Error| match error.downcast() {
             Ok(Rejected(reason)) => bad_input!(
-                "cannot unpack {}: {reason}. Get it again, or unpack it and name the folder.",
+                "cannot unpack {}: {reason}. Download the zip again, or unpack it yourself and \
+                 give the folder instead.",
                 zip.display()
             ),
             Err(other) => other,
@@ -77,12 +86,15 @@ impl Unpacked {
         let file = File::open(zip).map_err(unreadable)?;
         if file.metadata()?.len() > LARGEST_DOWNLOAD.as_u64() {
             return Err(refusal(
-                Rejected(format!("it is over {LARGEST_DOWNLOAD}, the limit")).into(),
+                Rejected(format!("the zip is over {LARGEST_DOWNLOAD}, the limit for a download"))
+                    .into(),
             ));
         }
-        // This reads only its end, and so refuses a large file sooner.
+        // Opening the zip reads only the index at its end, so a large invalid file is rejected
+        // quickly.
         Archive::open(zip).map_err(refusal)?;
-        // Its name is kept, since it may be the bot's, or tell whose download this is.
+        // The folder is named after the zip, since that name may be the bot's name or identify the
+        // download.
         let name = Path::new(&name_of(zip)).with_extension("");
         let name = Path::new("files").join(name.file_name().unwrap_or("zip".as_ref()));
         let entry = cache::temporary_entry(&format!("unpacked {zip:?}"), |entry| {
@@ -97,22 +109,23 @@ impl Unpacked {
         Ok(Unpacked { folder, damaged })
     }
 
-    /// What is wrong with the file at `path`, or with one under it.
+    /// Returns the reason why the file at `path`, or a file under that path, could not be unpacked.
     pub fn damage_in(&self, path: &Path) -> Option<&str> {
         self.damaged.iter().find(|(file, _)| file.starts_with(path)).map(|(_, why)| why.as_str())
     }
 }
 
-/// A file in a zip.
+/// One file inside a zip archive.
 struct Member {
     index: usize,
-    /// Inside the folder, whatever the zip says.
+    /// The file's path relative to the target folder. Unsafe parts such as `..` have been removed.
     path: PathBuf,
     size: u64,
-    /// Whether the zip gave it a path that is no use.
+    /// Whether the path in the zip was unsafe or too deep, so that parts of it had to be removed.
     is_astray: bool,
 }
 
+/// An open zip archive.
 struct Archive(ZipArchive<BufReader<File>>);
 
 impl Archive {
@@ -121,7 +134,8 @@ impl Archive {
         opened.and_then(ZipArchive::new).map(Archive).map_err(|error| blame("it", error))
     }
 
-    /// Folders follow from the files' paths. Links are left out: they could lead anywhere.
+    /// Lists the files to unpack. Folders are created from the files' paths. Symbolic links are
+    /// left out, since they could point anywhere.
     fn members(&self) -> Result<Vec<Member>> {
         let raw_names = (0..self.0.len())
             .filter_map(|index| Some(self.0.by_index_data(index).ok()?.name_raw().to_vec()));
@@ -131,7 +145,8 @@ impl Archive {
         let mut members = Vec::new();
         for index in 0..self.0.len() {
             let entry = self.0.by_index_data(index).map_err(|error| blame("it", error))?;
-            // The zip library knows UTF-8 and the format's own code page.
+            // The zip library decodes only UTF-8 and code page 437, so names in a multi-byte
+            // encoding are decoded here.
             let name = match encoding.is_single_byte() || str::from_utf8(entry.name_raw()).is_ok() {
                 true => entry.name().map_err(|error| blame("it", error))?,
                 false => encoding.decode_without_bom_handling(entry.name_raw()).0,
@@ -152,7 +167,9 @@ impl Archive {
     fn write(&mut self, member: &Member, folder: &Path) -> Result<()> {
         let name = shortened(&printable(&name_of(&member.path)), 60);
         if member.is_astray {
-            let reason = format!("the path of {name} leaves its folder, or is too deep");
+            let reason = format!(
+                "the path of {name} leaves its folder, or has too many levels of subfolders"
+            );
             return Err(Rejected(reason).into());
         }
         let mut copy = || -> Result<(), ZipError> {
@@ -161,9 +178,12 @@ impl Archive {
             let modified = file.last_modified().and_then(time_of);
             let target = folder.join(&member.path);
             let mut copy = create(&target)?;
-            // The budget went by the size that the zip states, so no more than that is believed.
+            // The size limit was checked against the size that the zip states, so copying stops one
+            // byte past that size.
             if io::copy(&mut file.take(member.size + 1), &mut copy)? != member.size {
-                return Err(ZipError::InvalidArchive("its size is not the one stated".into()));
+                return Err(ZipError::InvalidArchive(
+                    "the file's size differs from the size that the zip states".into(),
+                ));
             }
             modified.map_or(Ok(()), |time| copy.set_modified(time))?;
             if is_executable {
@@ -180,7 +200,8 @@ fn time_of(date: zip::DateTime) -> Option<SystemTime> {
     humantime::parse_rfc3339_weak(&date.to_string()).ok()
 }
 
-/// Unpacks a student's zip whole, or rejects it.
+/// Unpacks all of a student's zip into `folder`. Fails if the zip exceeds `budget`, or if any file
+/// in it cannot be unpacked.
 pub(super) fn extract(zip: &Path, folder: &Path, budget: &mut Budget) -> Result<()> {
     let mut archive = Archive::open(zip)?;
     let members = archive.members()?;
@@ -188,7 +209,8 @@ pub(super) fn extract(zip: &Path, folder: &Path, budget: &mut Budget) -> Result<
     members.iter().try_for_each(|member| archive.write(member, folder))
 }
 
-/// Unpacks what it can of many people's files, and lists the rest.
+/// Unpacks a download of many students' files into `folder`. Returns the files that could not be
+/// unpacked, each with the reason.
 fn extract_download(zip: &Path, folder: &Path) -> Result<Vec<(PathBuf, String)>> {
     let mut archive = Archive::open(zip)?;
     let members = archive.members()?;
@@ -201,30 +223,33 @@ fn extract_download(zip: &Path, folder: &Path) -> Result<Vec<(PathBuf, String)>>
     let mut damaged = Vec::new();
     for member in members {
         let reason = if is_too_large(&member) {
-            format!("it unpacks to over {LARGEST_SUBMISSION}, the limit")
+            format!("it unpacks to over {LARGEST_SUBMISSION}, which is the size limit")
         } else if let Err(error) = archive.write(&member, folder) {
             error.downcast::<Rejected>()?.0
         } else {
             continue;
         };
-        // So that its student is listed. A name that no file can have still marks its folder.
+        // An empty file is created so that its student is still listed. Even if the name is
+        // invalid, its folder is created.
         let _ = create(&folder.join(&member.path));
         damaged.push((member.path, reason));
     }
     Ok(damaged)
 }
 
-/// The parts of a member's name that can be followed, and whether any had to be left out.
+/// Splits a path in a zip into the components that are safe to create. Also returns whether any
+/// component, such as `..`, had to be left out.
 fn safe_parts(name: &str) -> (Vec<&str>, bool) {
     let is_plain = |part: &&str| {
         let mut components = Path::new(part).components();
-        // On Windows these name a stream or a device, not a file.
+        // On Windows, a name with `:` or a reserved name such as `NUL` refers to a stream or a
+        // device, not a file.
         let is_special = part.contains(':') || is_reserved_name(&stem_of(Path::new(part)));
         matches!(components.next(), Some(std::path::Component::Normal(_)))
             && !part.contains('\0')
             && !(cfg!(windows) && is_special)
     };
-    // Windows tools write backslashes.
+    // Backslashes count as separators, because some Windows tools write them in zips.
     let parts = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
     let kept: Vec<&str> = parts.clone().filter(is_plain).take(DEEPEST_PATH).collect();
     let is_astray = kept.len() < parts.count();
@@ -235,7 +260,8 @@ pub(super) fn create(file: &Path) -> io::Result<File> {
     fs::create_dir_all(folder_of(file)).and_then(|()| File::create(file))
 }
 
-/// A full disk is the machine's fault. Anything else that goes wrong is the zip's.
+/// Converts an error from unpacking `what`. A full disk stays an error of the machine, and any
+/// other failure becomes a `RejectedSubmission`.
 pub(super) fn blame(what: &str, error: impl Into<ZipError>) -> anyhow::Error {
     let reason = match error.into() {
         ZipError::Io(error) if is_exhaustion(&error) => {
@@ -246,9 +272,12 @@ pub(super) fn blame(what: &str, error: impl Into<ZipError>) -> anyhow::Error {
             format!("{what} needs a password")
         }
         ZipError::CompressionMethodNotSupported(_) => {
-            format!("{what} is compressed by another method than Deflate")
+            format!(
+                "{what} uses a compression method that is not supported; zip it again with the \
+                 usual method, Deflate"
+            )
         }
-        _ => format!("{what} is damaged, or no zip"),
+        _ => format!("{what} is damaged, or is not a zip file"),
     };
     Rejected(reason).into()
 }
@@ -272,7 +301,8 @@ mod tests {
         zip.finish().unwrap().into_inner()
     }
 
-    /// Also checks that nothing was written beside the folder.
+    /// Unpacks `zip` into a temporary folder, and asserts that nothing was written outside that
+    /// folder.
     fn unpack(zip: &[u8], mut budget: Budget) -> Result<(), String> {
         let scratch = tempfile::tempdir().unwrap();
         let folder = scratch.path().join("a/b/c/d");

@@ -1,6 +1,8 @@
-//! Blackboard and Brightspace put every attempt in one folder, with its time in each file's name.
+//! Reads downloads from Blackboard and Brightspace, which put every attempt in one folder, with the
+//! attempt's time in each file's name.
 //!
-//! Both write the names in the language of the site, so they are recognised by their ids and times alone.
+//! Both websites write the names in the site's language, so the names are recognised only by their
+//! ids and times.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,26 +14,27 @@ use crate::base::files::{name_of, read_text};
 use crate::bots::submission::{Submission, System};
 
 const LARGEST_RECEIPT: ByteSize = ByteSize::mib(1);
-/// A time in a name of Blackboard's, with a 0 for each digit.
+/// The shape of the time in a Blackboard file name, with a 0 in place of each digit.
 const BLACKBOARD_TIME: &str = "_0000-00-00-00-00-00";
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 
-/// What the name of one entry of a download says.
+/// The details that Blackboard or Brightspace puts in the name of a downloaded file or folder.
 #[derive(Debug, PartialEq)]
 struct EntryName<'a> {
     student: &'a str,
     id: &'a str,
-    /// The attempt's time as it is written.
+    /// The time of the attempt, as the file name writes it.
     time: &'a str,
-    /// A later attempt has a higher stamp. It is `None` if the time cannot be read.
+    /// A number that is higher for a later attempt. `None` if the time cannot be parsed.
     stamp: Option<u64>,
-    /// `None` for a receipt or a folder.
+    /// The name under which the student uploaded the file. `None` for a receipt or a folder.
     uploaded_as: Option<&'a str>,
 }
 
-/// Reads `TITLE_USERNAME_attempt_2026-03-01-10-11-12_bot.py`, or a receipt, which has `.txt` after the time.
-/// Any word may stand for `attempt`. The `id` is left as `TITLE_USERNAME`, since both may have underscores.
+/// Parses a Blackboard name such as `TITLE_USERNAME_attempt_2026-03-01-10-11-12_bot.py`, or a
+/// receipt's name, which has `.txt` after the time. Any word may replace `attempt`. The `id` is
+/// left as `TITLE_USERNAME`, since both parts may contain underscores.
 fn blackboard_name(name: &str) -> Option<EntryName<'_>> {
     let is_time = |window: &[u8]| {
         let shape = window.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
@@ -47,12 +50,14 @@ fn blackboard_name(name: &str) -> Option<EntryName<'_>> {
     Some(EntryName { student: id, id, time, stamp, uploaded_as })
 }
 
-/// Reads `1111-9000 - First Last - Mar 1, 2026 1011 AM - bot.py`, or a folder's name, which lacks the last part.
+/// Parses a Brightspace name such as `1111-9000 - First Last - Mar 1, 2026 1011 AM - bot.py`. A
+/// folder's name lacks the last part.
 fn brightspace_name(name: &str) -> Option<EntryName<'_>> {
     let parts: Vec<&str> = name.split(" - ").collect();
     let (id, _) =
         parts[0].split_once('-').filter(|(user, task)| is_number(user) && is_number(task))?;
-    // In any language, a time has a digit for the day, two for the year and three for the clock.
+    // The time is the first part with at least six digits: in any language, one for the day, two
+    // for the year and three for the time of day.
     let at = (2..parts.len()).find(|&at| parts[at].matches(char::is_numeric).count() >= 6)?;
     let start_of =
         |part: usize| parts[..part].iter().map(|it| it.len() + " - ".len()).sum::<usize>();
@@ -61,7 +66,8 @@ fn brightspace_name(name: &str) -> Option<EntryName<'_>> {
     Some(EntryName { student, id, time, stamp: brightspace_stamp(time), uploaded_as })
 }
 
-/// Reads a time with an English month before or after the day, and a clock of 12 or 24 hours.
+/// Converts a Brightspace time into a number that is higher for a later time. The month must be in
+/// English, before or after the day, and the clock may have 12 or 24 hours.
 fn brightspace_stamp(time: &str) -> Option<u64> {
     let time = time.to_lowercase();
     let words = Vec::from_iter(time.split([' ', ',', '\u{202f}']).filter(|word| !word.is_empty()));
@@ -79,8 +85,8 @@ fn brightspace_stamp(time: &str) -> Option<u64> {
     Some(((year? * 100 + month as u64) * 100 + day?) * 10_000 + clock)
 }
 
-/// Returns the attempts in a download from Blackboard. Unless the folder `is_download` or has a receipt,
-/// one author's dated files are taken for somebody's experiments.
+/// Returns the attempts in a download from Blackboard. Files of only one author are not taken for a
+/// download, unless `is_download` is set or the folder has a Blackboard receipt.
 pub fn blackboard(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
     let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
     let entries = Vec::from_iter(names.iter().map(|name| blackboard_name(name)));
@@ -104,8 +110,8 @@ pub fn blackboard(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
     by_attempt(paths, with_username, &BLACKBOARD)
 }
 
-/// Returns the words that every `TITLE_USERNAME` begins with, so that what follows them tells all the
-/// students apart. For a single student, that is the first word.
+/// Returns the assignment's title: the longest run of words that every `TITLE_USERNAME` begins
+/// with. If there is only one student, the title is taken to be the first word.
 fn shared_title<'a>(everybody: &BTreeSet<&'a str>) -> &'a str {
     let first = everybody.first().copied().unwrap_or_default();
     let starts = first.match_indices('_').map(|(at, _)| &first[..=at]);
@@ -113,7 +119,8 @@ fn shared_title<'a>(everybody: &BTreeSet<&'a str>) -> &'a str {
     if everybody.len() > 1 { shared.next_back() } else { shared.next() }.unwrap_or_default()
 }
 
-/// Returns the name and the username in a receipt's first line, as in `Name: First Last (username)`.
+/// Returns the name and the username in a receipt's first line, as in
+/// `Name: First Last (username)`.
 fn author_in(receipt: &Path) -> Option<(String, String)> {
     let text = read_text(receipt, LARGEST_RECEIPT).ok()?;
     let (_, author) = text.lines().next()?.split_once([':', '：'])?;
@@ -126,7 +133,8 @@ pub fn brightspace(paths: &[PathBuf]) -> Vec<HandIn> {
     let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
     let entries = Vec::from_iter(names.iter().map(|name| brightspace_name(name)));
     let people = BTreeSet::from_iter(entries.iter().flatten().map(|it| (it.id, it.student)));
-    // A number that goes with two names is no student's id, and must not make them one student.
+    // A number that appears with two names is not a student id, so it is dropped to keep the two
+    // students apart.
     let is_shared = |id| people.iter().filter(|(other, _)| *other == id).count() > 1;
     let checked = entries.into_iter().map(|entry| {
         entry.map(|it| EntryName { id: if is_shared(it.id) { "" } else { it.id }, ..it })
@@ -138,7 +146,7 @@ pub fn brightspace(paths: &[PathBuf]) -> Vec<HandIn> {
     hand_ins
 }
 
-/// Puts the files of each attempt together.
+/// Groups the downloaded files into one submission for each attempt of each student.
 fn by_attempt<'a>(
     paths: &[PathBuf],
     names: impl Iterator<Item = Option<EntryName<'a>>>,

@@ -1,4 +1,5 @@
-//! Canvas puts every file in one folder, as `NAME_[LATE_]USER_FILE_bot.py`.
+//! Reads downloads from Canvas, which puts every file in one folder, named
+//! `NAME_[LATE_]USER_FILE_bot.py`, where `USER` and `FILE` are numeric ids.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -14,18 +15,21 @@ use crate::bots::submission::Submission;
 const LARGEST_SOURCE: ByteSize = ByteSize::mib(1);
 const UUID_LENGTH: usize = 36;
 
+/// The details that Canvas puts in the name of a downloaded file.
 #[derive(Debug, PartialEq)]
 struct FileName {
     student: String,
     id: String,
     is_late: bool,
-    /// Later uploads have higher ones. None for a typed answer or a link.
+    /// Canvas's id for the file, which is higher for a later upload. `None` for a typed answer or a
+    /// link.
     file_id: Option<u64>,
     uploaded_as: String,
 }
 
 impl FileName {
-    /// A group's name may end in a number, and a file's may begin with one. So there can be several.
+    /// Returns every way to parse a Canvas file name. There can be several, because a group's name
+    /// may end in a number and an uploaded file's name may begin with one.
     fn readings(name: &str) -> Vec<FileName> {
         let parts: Vec<&str> = name.split('_').collect();
         let is_late = |part: &str| part.eq_ignore_ascii_case("late");
@@ -62,8 +66,9 @@ impl FileName {
             .collect()
     }
 
-    /// Files' ids come from one sequence, so `usual_file_id` tells which number is one. Without it,
-    /// the numbers are counted back from the file's own name, until one is too long for a group's.
+    /// Returns the likeliest way to parse a Canvas file name. Canvas numbers all files in one
+    /// sequence, so a file id close to `usual_file_id` is preferred. Failing that, a number that is
+    /// short or looks like a year is taken to be part of a group's name.
     fn parse(name: &str, usual_file_id: Option<u64>) -> Option<FileName> {
         let mut readings = FileName::readings(name).into_iter();
         let distance =
@@ -83,17 +88,19 @@ fn is_year(part: &str) -> bool {
     part.len() == 4 && part.starts_with("20")
 }
 
-/// Whether the parts begin as in `2024_11_15.py`.
+/// Returns whether the parts of a file name begin with a date, as in `2024_11_15.py`.
 fn is_date(parts: &[&str]) -> bool {
     let is_up_to = |most: u8, part: &str| {
         part.split(|c: char| !c.is_ascii_digit())
             .next()
             .is_some_and(|digits| digits.parse().is_ok_and(|number: u8| number <= most))
     };
-    matches!(parts, [year, month, day, ..] if is_year(year) && is_up_to(12, month) && is_up_to(31, day))
+    matches!(parts, [year, month, day, ..]
+        if is_year(year) && is_up_to(12, month) && is_up_to(31, day))
 }
 
-/// `is_download` says that the folder is likely to be one, even if it has only one student.
+/// Returns each student's submission if `paths` look like a download from Canvas, and otherwise
+/// nothing. If `is_download` is set, one student's files are enough.
 pub fn hand_ins(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
     let mut by_id: BTreeMap<String, Vec<(&PathBuf, FileName)>> = BTreeMap::new();
     let plain = paths.iter().filter_map(|path| match &FileName::readings(&name_of(path))[..] {
@@ -106,12 +113,14 @@ pub fn hand_ins(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
             by_id.entry(name.id.clone()).or_default().push((path, name));
         }
     }
-    // `net_64_1000_a.py` and its fellows are somebody's experiments.
+    // Names such as `net_64_1000_a.py` only look like Canvas's, so a download must have one name
+    // for each id, and usually several students.
     let names = || by_id.values().flatten().map(|(_, name)| &name.student);
     let has_one_name = |files: &Vec<(_, FileName)>| {
         files.iter().all(|(_, name)| name.student == files[0].1.student)
     };
-    // A teacher's notes beside a download are no sign of another kind of folder.
+    // In an expected download, other files such as a teacher's notes do not count against the
+    // folder being from Canvas.
     let could_be_work =
         |path: &&PathBuf| !is_download || path.is_dir() || is_program(path) || is_zip(path);
     let is_canvas_name =
@@ -135,10 +144,12 @@ fn hand_in(mut files: Vec<(&PathBuf, FileName)>) -> HandIn {
     for (path, FileName { uploaded_as, .. }) in
         files.iter().filter(|(_, name)| name.file_id.is_some())
     {
-        // Code that opens `weights-1.txt` shows that the number is the student's own.
+        // If the code mentions `weights-1.txt`, the `-1` is the student's own and not Canvas's, so
+        // the name is kept.
         let is_named_in_code = Language::of(path).is_none() && code.contains(uploaded_as);
         let name = if is_named_in_code { uploaded_as.clone() } else { before_upload(uploaded_as) };
-        // So may that of `layer-{i}.txt`, so data is kept under both names.
+        // The code may also build such a name, as in `layer-{i}.txt`, so a data file is kept both
+        // with and without the number.
         let is_data = Language::of(path).is_none()
             && !is_program(path)
             && !is_archive(path)
@@ -150,10 +161,9 @@ fn hand_in(mut files: Vec<(&PathBuf, FileName)>) -> HandIn {
             uploads.push(Upload { file: path.to_path_buf(), name: uploaded_as.into() });
         }
         if uploads.iter().any(|newer| newer.name == Path::new(&name)) {
-            submission.notes.extend(
-                (!is_kept_twice)
-                    .then(|| format!("{uploaded_as} is passed over for a later upload of {name}")),
-            );
+            submission.notes.extend((!is_kept_twice).then(|| {
+                format!("{uploaded_as} is not used, because there is a later upload of {name}")
+            }));
         } else if Path::new(&name).file_name().is_some() {
             uploads.push(Upload { file: path.to_path_buf(), name: name.into() });
         }
@@ -163,7 +173,8 @@ fn hand_in(mut files: Vec<(&PathBuf, FileName)>) -> HandIn {
     HandIn { submission, paths, work: Delivered::Uploads(uploads) }
 }
 
-/// Without the `-1` or the UUID that Canvas adds to a name that the student has used before.
+/// Returns a file's name without the `-1` or the UUID that Canvas adds when a student uploads the
+/// same name again.
 fn before_upload(name: &str) -> String {
     let (mut stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
     let is_uuid = |text: &str| {

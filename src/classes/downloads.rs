@@ -1,4 +1,4 @@
-//! Recognises the downloads of course websites.
+//! Recognises which course website a folder was downloaded from, and splits it into submissions.
 
 use std::path::{Path, PathBuf};
 
@@ -9,8 +9,9 @@ use super::{attempts, canvas, gradescope, moodle};
 use crate::base::files::{folder_of, name_of};
 use crate::bots::submission::Submission;
 
-/// The submissions among `paths`, the entries of `folder`. None, if it is no download.
-/// Where one `is_expected`, a single student's files are enough to know it by.
+/// Returns the submissions among `paths`, the entries of `folder`, or nothing if the folder is not
+/// a download from a course website. If `is_expected` is set, one student's files are enough to
+/// recognise a download.
 pub fn recognise(folder: &Path, paths: &[PathBuf], is_expected: bool) -> Result<Vec<HandIn>> {
     let is_download = is_expected || name_of(folder).starts_with("submissions");
     let found = [
@@ -25,7 +26,8 @@ pub fn recognise(folder: &Path, paths: &[PathBuf], is_expected: bool) -> Result<
     Ok(found.into_iter().find(|hand_ins| !hand_ins.is_empty()).unwrap_or_default())
 }
 
-/// GitHub Classroom clones each `SLUG-LOGIN` into `SLUG-submissions`.
+/// Returns the submissions in a folder from GitHub Classroom, which clones each student's
+/// repository as `SLUG-LOGIN` into `SLUG-submissions`.
 fn clones(folder: &Path, paths: &[PathBuf]) -> Vec<HandIn> {
     let folder_name = name_of(folder);
     let Some(slug) = folder_name.strip_suffix("-submissions") else { return Vec::new() };
@@ -41,7 +43,8 @@ fn clones(folder: &Path, paths: &[PathBuf]) -> Vec<HandIn> {
     paths.iter().filter(|path| path.is_dir()).filter_map(hand_in).collect()
 }
 
-/// nbgrader collects each student's work in `submitted/STUDENT/ASSIGNMENT`, with a `timestamp.txt`.
+/// Returns the submission in `folder` if nbgrader collected it. nbgrader puts each student's work
+/// in `submitted/STUDENT/ASSIGNMENT`, with a `timestamp.txt`.
 fn nbgrader(folder: &Path, paths: &[PathBuf]) -> Option<HandIn> {
     let student = name_of(folder_of(folder));
     let is_collected = name_of(folder_of(folder_of(folder))) == "submitted"

@@ -1,5 +1,5 @@
-//! Finds the bots in a folder or a zip: each student's in a download, or else each loose program
-//! and each subfolder that holds one.
+//! Finds the bots in a folder or a zip. A download from a course website has one bot for each
+//! student. In any other folder, each program file and each subfolder with a program is a bot.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -25,28 +25,35 @@ use crate::bots::submission::{Skipped, Submission, System};
 use crate::bots::tree::LARGEST;
 use crate::bots::{Conditions, Driver, Program};
 
-/// How many bots a folder is thought to hold, where its files could be read either way.
+/// What a command expects a folder to hold. This decides cases in which the folder could be either
+/// one bot or several.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Expecting {
-    /// A folder with none is a mistake.
+    /// The folder is expected to hold several bots, and a folder with no bots is an error.
     Several,
-    /// A folder with a main file, and no bots in subfolders, is taken for one bot.
+    /// The folder is expected to be one bot, and is taken for one if it has a main file and no bots
+    /// in subfolders.
     One,
-    /// Every entry is somebody's work, even if none of it plays.
+    /// The folder is a class's submissions: every entry is some student's work, even if none of it
+    /// can play.
     Class,
     /// The whole folder is one student's work.
     Submission,
 }
 
+/// The settings for finding the bots in a folder or a zip, and the list that collects skipped
+/// submissions.
 struct FolderSearch<'a> {
     pub skipped: &'a mut Vec<Skipped>,
-    /// A link that was handed in could lead a sandboxed bot to any of the user's files.
+    /// Whether symbolic links among the submissions are followed. With a sandbox they are not,
+    /// since a link could give a bot access to any of the user's files.
     pub follows_links: bool,
     pub expecting: Expecting,
     pub driver: Option<&'a Driver>,
 }
 
-/// Returns the bots that `entries` name, with those in the folders and zips among them.
+/// Returns the bots that `entries` name, including those inside the folders and zips that they
+/// name.
 pub fn find_roster(
     entries: &[Entry],
     conditions: &Conditions,
@@ -54,13 +61,15 @@ pub fn find_roster(
 ) -> Result<Roster> {
     find_roster_with(entries, conditions, expecting, &|folder| {
         refuse!(
-            "{} holds a run's results. Name a bot or a download in its place.",
+            "{} holds a run's results, not bots. Give a bot, or a folder or zip of submissions, \
+             instead.",
             folder.display()
         )
     })
 }
 
-/// Like [`find_roster`], where `read_run` gives the bots of a run's folder that is named.
+/// Returns the bots that `entries` name, like [`find_roster`]. If an entry names the results folder
+/// of a run, `read_run` is called to get that run's bots.
 pub fn find_roster_with(
     entries: &[Entry],
     conditions: &Conditions,
@@ -79,19 +88,21 @@ pub fn find_roster_with(
         let candidate = |bot| Candidate { bot, is_named: false, is_version: false };
         Ok(graded.bots.into_iter().map(candidate).collect())
     })?;
-    // A grading weighs all of a student's uploads itself, and can ask the teacher.
+    // Grading keeps repeated uploads, because it chooses among them itself and can ask the teacher.
     if expecting != Expecting::Class {
         bots = one_for_each_student(bots, &mut skipped);
     }
     for bot in &mut bots {
-        // A folder's entries have been checked before they were read.
+        // Only bots that were named directly need a size check, since files in a folder were
+        // checked before they were read.
         let named = bot.recipe().filter(|_| bot.submission.is_none());
         if let Some(file) = named.and_then(|it| it.file_named_by(it.command.first()?)) {
             check_file_size(&file)
                 .map_err(|Rejected(why)| bad_input!("{}: {why}.", file.display()))?;
         }
         match bot.check_size(conditions.size) {
-            // One student's `bot.toml` stops nobody else.
+            // A student whose `bot.toml` chooses an 8x8-only protocol gets a bot that cannot run,
+            // so the other students can still play.
             Err(_)
                 if bot.is_from_a_folder()
                     || matches!(expecting, Expecting::Class | Expecting::Submission) =>
@@ -106,7 +117,8 @@ pub fn find_roster_with(
 }
 
 impl FolderSearch<'_> {
-    /// `path` is a folder or a zip.
+    /// Returns the bots in `path`, which is a folder or a zip, and records the submissions that are
+    /// skipped.
     fn bots_in(&mut self, path: &Path) -> Result<Vec<Candidate>> {
         let path = &dunce::canonicalize(path)?;
 
@@ -139,7 +151,8 @@ impl FolderSearch<'_> {
         Ok(found)
     }
 
-    /// Everybody's work in the folder, or `None` if the folder is itself one bot.
+    /// Splits the folder into each student's submission. Returns `None` if the whole folder is one
+    /// bot.
     fn hand_ins(&self, folder: &Path, was_zipped: bool) -> Result<Option<Vec<HandIn>>> {
         let is_download = was_zipped || self.expecting == Expecting::Class;
         let mut innermost = folder.to_owned();
@@ -152,7 +165,8 @@ impl FolderSearch<'_> {
                 hand_ins.extend(others.map(|path| plain_hand_in(path)));
                 return Ok(Some(hand_ins));
             }
-            // Where functions are called, a notebook is somebody's work, like a program.
+            // When bots are Python functions, a notebook counts as a student's submission, as a
+            // program does.
             let is_work = |it: &&PathBuf| is_notebook(it) && Driver::is_playable(self.driver, it);
             let notebooks = paths.iter().filter(is_work).count();
             let is_named_folder = was_zipped || level == folder;
@@ -165,7 +179,8 @@ impl FolderSearch<'_> {
                 break;
             }
         }
-        // Zipping a folder puts it inside the zip. A folder on disk is taken as it was named.
+        // Zipping a folder adds an extra level, so a zip's innermost folder is used. A folder on
+        // disk is used as the user named it.
         let folder = if was_zipped { &innermost } else { folder };
         let mut paths = list(folder)?;
         if self.expecting == Expecting::Class {
@@ -225,7 +240,8 @@ impl FolderSearch<'_> {
         Ok(found)
     }
 
-    /// Rejects entries of a folder that are not to be looked into at all.
+    /// Rejects a submission before it is read if one of its paths is not UTF-8, is a forbidden
+    /// link, could not be unpacked, or is too large.
     fn check_entries(
         &self,
         paths: &[PathBuf],
@@ -233,9 +249,12 @@ impl FolderSearch<'_> {
     ) -> Result<(), Rejected> {
         paths.iter().try_for_each(|path| {
             let objection = if path.to_str().is_none() {
-                Some("its name is not UTF-8")
+                Some("its file name is not valid UTF-8 text; rename it")
             } else if path.is_symlink() && !self.follows_links {
-                Some("links are not followed in the sandbox")
+                Some(
+                    "links are not followed in the sandbox; replace this symbolic link with the \
+                     file or folder that it points to",
+                )
             } else {
                 unpacked.and_then(|zip| zip.damage_in(path))
             };
@@ -248,7 +267,8 @@ impl FolderSearch<'_> {
 fn check_file_size(file: &Path) -> Result<(), Rejected> {
     if file.metadata().is_ok_and(|about| about.len() > LARGEST.bytes.as_u64()) {
         return Err(Rejected(format!(
-            "it is over {}, the limit for a program. Check that it is the right file, and keep data in files of their own",
+            "the file is over {}, the limit for a program. Check that it is the right file, and \
+             move any data out of the program into separate files",
             LARGEST.bytes
         )));
     }
@@ -258,13 +278,15 @@ fn check_file_size(file: &Path) -> Result<(), Rejected> {
 fn holds_no_bots<T>(path: &Path, skipped: &[Skipped]) -> Result<T> {
     let reasons: String = skipped.iter().take(5).map(|it| format!("\n    {it}")).collect();
     refuse!(
-        "{} holds no bots. A bot there is a file ({}), or a subfolder or a zip with such a file or a {BOT_TOML} in it.{reasons}",
+        "{} holds no bots. Each bot must be a program file ({}), or a subfolder or a zip that \
+         contains such a file or a {BOT_TOML}.{reasons}",
         path.display(),
         Language::LISTED
     )
 }
 
-/// Splits a folder into submissions, or gives it as one if it is a single project.
+/// Splits a class's folder into submissions, or returns it as one submission if it is a single
+/// project.
 fn class_hand_ins(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<HandIn> {
     let has_several_programs = paths.iter().filter(|path| is_program(path)).count() > 1;
     let is_one = folder.join(BOT_TOML).is_file()
@@ -281,7 +303,8 @@ fn class_hand_ins(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<Han
     }
 }
 
-/// A program such as `my_player.py`, whose name is no student's.
+/// Returns whether `file` is a program with a generic name, such as `my_player.py`, rather than a
+/// student's name.
 fn is_named_for_its_job(file: &Path) -> bool {
     const WORDS: [&str; 12] = [
         "my",
@@ -301,7 +324,8 @@ fn is_named_for_its_job(file: &Path) -> bool {
     is_program(file) && !words.is_empty() && words.iter().all(|word| WORDS.contains(&word.as_str()))
 }
 
-/// An entry of an ordinary folder, which is named after its author.
+/// Returns the submission for a file or subfolder of an ordinary folder, whose name is taken as the
+/// student's name.
 fn plain_hand_in(path: &Path) -> HandIn {
     let upload = Upload { file: path.to_owned(), name: name_of(path).into() };
     let (name, work) = match path.is_dir() {

@@ -1,4 +1,5 @@
-//! Puts one student's files in a folder of their own, under their old names and out of their zips.
+//! Collects one student's files in a folder of their own, with their original names restored and
+//! their zips unpacked.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -14,7 +15,8 @@ use crate::bots::language::is_program;
 
 const DEEPEST_ZIP: usize = 3;
 
-/// The files of a student's folder, if it has to be gathered because its programs are in zips.
+/// Lists the files of a student's folder if its programs are inside zips that must be unpacked.
+/// Returns `None` if the folder can be used as it is.
 pub fn uploads_in(folder: &Path) -> Option<Vec<Upload>> {
     let upload =
         |file: PathBuf| Some(Upload { name: file.strip_prefix(folder).ok()?.into(), file });
@@ -22,7 +24,8 @@ pub fn uploads_in(folder: &Path) -> Option<Vec<Upload>> {
     (!zips_to_open(folder).is_empty()).then(|| files.filter_map(upload).collect())
 }
 
-/// A folder in the cache with these files in it. Fails with [`Rejected`] if they are at fault.
+/// Copies `uploads` into a temporary folder, unpacks their zips, and returns the folder. Fails with
+/// [`RejectedSubmission`] if the files are too large, too many or damaged.
 pub fn gather(uploads: &[Upload]) -> Result<PathBuf> {
     let mut budget = Budget::of_a_submission();
     let mut key = "uploads".to_owned();
@@ -47,7 +50,8 @@ pub fn gather(uploads: &[Upload]) -> Result<PathBuf> {
 fn open_zips(folder: &Path, budget: &mut Budget) -> Result<()> {
     for _ in 0..DEEPEST_ZIP {
         for zip in zips_to_open(folder) {
-            // The folder takes the zip's place, so two that hold the same files come out the same.
+            // The zip is replaced by a folder of its contents, so that two zips of the same files
+            // give the same result.
             let moved = tempfile::NamedTempFile::new_in(folder)?;
             fs::rename(&zip, &moved)?;
             let target = Some(zip.with_extension("")).filter(|path| !path.exists());
@@ -64,10 +68,14 @@ fn open_zips(folder: &Path, budget: &mut Budget) -> Result<()> {
     if zips_to_open(folder).is_empty() {
         return Ok(());
     }
-    Err(Rejected(format!("its zips are nested over {DEEPEST_ZIP} deep, the limit")).into())
+    Err(Rejected(format!(
+        "its zips are nested over {DEEPEST_ZIP} deep (zips inside zips). Unpack them and try again"
+    ))
+    .into())
 }
 
-/// A zip beside a program is that program's data, or an old copy of it, and stays shut.
+/// Returns the zips under `folder` that should be unpacked. If the folder has a program, there are
+/// none, since a zip beside a program is its data or an old copy.
 fn zips_to_open(folder: &Path) -> Vec<PathBuf> {
     let could_play =
         |file: &Path| is_program(file) && !is_test(file.strip_prefix(folder).unwrap_or(file));

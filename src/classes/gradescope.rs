@@ -1,4 +1,5 @@
-//! Gradescope numbers its folders, and says whose they are in `submission_metadata.yml`.
+//! Reads downloads from Gradescope, which has a numbered folder for each submission, and lists the
+//! students in `submission_metadata.yml`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,8 @@ use crate::base::files::{name_of, read_text};
 use crate::bots::submission::{Student, Submission};
 
 const METADATA: &str = "submission_metadata.yml";
-/// It holds the autograder's output for every attempt.
+/// The size limit for Gradescope's metadata file, which is large because it holds the autograder's
+/// output for every attempt.
 const LARGEST_METADATA: ByteSize = ByteSize::mib(256);
 
 pub fn hand_ins(folder: &Path, paths: &[PathBuf]) -> Result<Vec<HandIn>> {
@@ -41,7 +43,7 @@ pub fn hand_ins(folder: &Path, paths: &[PathBuf]) -> Result<Vec<HandIn>> {
     Ok(submitters.into_iter().map(hand_in).collect())
 }
 
-/// Seconds since 1970, from a time such as `2026-03-01 10:11:12.000000000 -08:00`.
+/// Converts a time such as `2026-03-01 10:11:12.000000000 -08:00` into seconds since 1970.
 fn stamp_of(time: &str) -> Option<u64> {
     let (local, rest) = time.split_at_checked("2026-03-01 10:11:12".len())?;
     let local =
@@ -55,7 +57,8 @@ fn stamp_of(time: &str) -> Option<u64> {
     local.as_secs().checked_add_signed(-(offset / 100 * 3600 + offset % 100 * 60))
 }
 
-/// Who handed in each folder, and when.
+/// The students and the submission time for each folder of a Gradescope download, keyed by the
+/// folder's name.
 type Submitters = BTreeMap<String, (Vec<Student>, Option<u64>)>;
 
 fn submitters(metadata: &str) -> Result<Submitters, ScanError> {

@@ -1,4 +1,4 @@
-//! One student's part of a download.
+//! Defines the files that one student handed in, as found in a download from a course website.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -20,22 +20,24 @@ pub const BRIGHTSPACE: System = System(Cow::Borrowed("brightspace"));
 pub const NBGRADER: System = System(Cow::Borrowed("nbgrader"));
 pub const CLONES: System = System(Cow::Borrowed("clones"));
 
-/// Why one submission cannot be used. It costs nobody else anything.
+/// The error that says why one submission cannot be used. That submission is skipped, and the
+/// others are not affected.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Rejected(pub String);
 
-/// One student's part of a download.
+/// One student's or team's submission in a download, with its files.
 pub struct HandIn {
     pub submission: Submission,
-    /// The entries of the download's folder that belong to it.
+    /// The files and subfolders of the download that belong to this submission.
     pub paths: Vec<PathBuf>,
     pub work: Delivered,
 }
 
+/// The form in which a student's files arrive: as one folder, or as separate uploaded files.
 pub enum Delivered {
     Folder(PathBuf),
-    /// Files that the website renamed.
+    /// Separate files, which the course website may have renamed.
     Uploads(Vec<Upload>),
 }
 
@@ -43,14 +45,16 @@ pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// One file that a student uploaded, with its path in the download and its original name.
 pub struct Upload {
     pub file: PathBuf,
-    /// Its path in the student's folder.
+    /// The path that the file should have inside the student's folder.
     pub name: PathBuf,
 }
 
 impl Delivered {
-    /// Takes an entry of a download: the student's folder, or a file that was uploaded as `name`.
+    /// Adds an entry of a download to the submission. `path` is either the student's folder, or a
+    /// file that was uploaded as `name`.
     pub fn add(&mut self, path: &Path, name: &str) {
         match self {
             _ if path.is_dir() => *self = Delivered::Folder(path.to_owned()),
@@ -61,7 +65,8 @@ impl Delivered {
         }
     }
 
-    /// The same for the same files, however they were packed. A lone file's name is no part of it.
+    /// Returns a hash of the submitted files, which is the same whether they came as a folder or as
+    /// separate uploads. If there is only one file, its name does not affect the hash.
     pub fn digest(&self) -> Result<String> {
         let files: Vec<(String, PathBuf)> = match self {
             Delivered::Folder(folder) => {

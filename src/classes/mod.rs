@@ -1,4 +1,5 @@
-//! Takes work as it is handed in: zips, the downloads of course websites, and pseudonyms for their students.
+//! Reads a class's submissions from folders, zips and the downloads of course websites, and gives
+//! students pseudonyms.
 
 pub mod anonymity;
 mod archive;

@@ -1,4 +1,5 @@
-//! Moodle gives each student a folder, `NAME_NUMBER_assignsubmission_file`, or starts each file's name so.
+//! Reads downloads from Moodle, which names each student's folder
+//! `NAME_NUMBER_assignsubmission_file`, or begins each file's name in that way.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,11 +8,13 @@ use super::hand_in::{Delivered, HandIn, MOODLE, is_number};
 use crate::base::files::name_of;
 use crate::bots::submission::Submission;
 
+/// The details that Moodle puts in the name of a downloaded file or folder.
 #[derive(Debug, PartialEq)]
 struct EntryName<'a> {
     student: &'a str,
     participant: &'a str,
-    /// Empty for a folder of uploads, and none for a typed answer.
+    /// The name under which the student uploaded the file. Empty for a folder of uploads, and
+    /// `None` for a typed answer.
     uploaded_as: Option<&'a str>,
 }
 
@@ -33,7 +36,8 @@ pub fn hand_ins(paths: &[PathBuf]) -> Vec<HandIn> {
             continue;
         };
         let hand_in = by_participant.entry(participant.to_owned()).or_insert_with(|| {
-            // Blind marking calls everybody this.
+            // With blind marking, Moodle calls every student `Participant`, so the number is added
+            // to tell them apart.
             let student = match student {
                 "Participant" | "" => &format!("Participant {participant}"),
                 name => name,

@@ -1,4 +1,4 @@
-//! Enters a student only once, where several downloads or attempts hold work of theirs.
+//! Enters each student only once, when several downloads or attempts contain that student's work.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -8,8 +8,9 @@ use crate::bots::submission::{Skipped, Student, Submission, System};
 
 /// Keeps one bot for each student or team, and adds the others to `skipped`.
 ///
-/// The newest upload plays. Where the downloads do not say which that is, the one that was named last plays.
-/// If one download has attempts whose times cannot be read, none of them plays.
+/// The newest upload plays. If the downloads do not say which is newest, the one that the user
+/// named last plays. If a student has several attempts in one download and their times cannot be
+/// read, none of them plays.
 pub fn one_for_each_student(mut bots: Vec<Bot>, skipped: &mut Vec<Skipped>) -> Vec<Bot> {
     let mut dropped = BTreeMap::new();
     let mut repeated = Vec::new();
@@ -23,14 +24,21 @@ pub fn one_for_each_student(mut bots: Vec<Bot>, skipped: &mut Vec<Skipped>) -> V
             other.download == newest.download && other.unread_time != newest.unread_time
         });
         let reason = match is_unordered {
-            true => "the times of the student's attempts cannot be read. Grade the download, and name the marks folder".to_owned(),
-            false => format!("another upload of the student's plays, from {}", newest.download),
+            true => "the times of the student's attempts cannot be read, so the newest is not \
+                     known. Run `referee grade` on the download to choose one, then give its \
+                     marks folder instead"
+                .to_owned(),
+            false => format!(
+                "the same student has another upload, which plays instead, in {}",
+                newest.download
+            ),
         };
         dropped.extend(others().map(|(other, _)| (*other, reason.clone())));
         dropped.extend(is_unordered.then_some((place, reason)));
         repeated.push((place, newest.names()));
     }
-    // The bot that stays needs no number to tell it from those that go.
+    // The remaining bot gets the student's plain name, since it needs no number to tell it from the
+    // dropped ones.
     let staying = bots.iter().enumerate().filter(|(place, _)| !dropped.contains_key(place));
     let mut names: HashSet<String> = staying.map(|(_, bot)| bot.name.clone()).collect();
     for (place, name) in repeated.into_iter().filter(|(_, name)| names.insert(name.clone())) {
@@ -44,9 +52,9 @@ pub fn one_for_each_student(mut bots: Vec<Bot>, skipped: &mut Vec<Skipped>) -> V
     bots.into_iter().enumerate().filter_map(keep).collect()
 }
 
-/// Groups the bots that are known to be students' work by their authors, each with its place in `bots`.
-/// Two plain folders may well hold different bots of one name, so a plain entry joins a group only as
-/// the mailed work of a student in a download or a grading.
+/// Groups students' submissions by author, each with its index in `bots`. Two ordinary folders may
+/// hold different bots of the same name. A bot from an ordinary folder therefore joins a group only
+/// if it is named after a student in a download or a grading, as emailed work is.
 fn by_author(bots: &[Bot]) -> BTreeMap<Vec<String>, Vec<(usize, &Submission)>> {
     let all = bots.iter().enumerate().filter(|(_, bot)| bot.is_from_a_folder());
     let all = all.filter_map(|(place, bot)| Some((place, bot.submission.as_ref()?)));

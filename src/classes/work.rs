@@ -1,4 +1,4 @@
-//! Turns one student's work into a bot, or says why it is none.
+//! Turns one student's submitted files into a bot, or says why they contain no bot.
 
 use std::path::{Path, PathBuf};
 
@@ -17,8 +17,8 @@ use crate::bots::{Driver, Layout, Program};
 
 const MOST_FILES: usize = 20;
 
-/// The bot in one student's work, with a note on each zip or notebook that is not looked into.
-/// Fails with [`Rejected`] if there is none.
+/// Returns the bot in one student's submission, with a note on each zip or notebook that was
+/// ignored. Fails with [`RejectedSubmission`] if the submission has no program.
 pub fn enter(
     name: String,
     work: &Delivered,
@@ -40,7 +40,8 @@ pub fn enter(
     };
     let files: Vec<PathBuf> = junk::files_under(&folder).take(MOST_FILES).collect();
     let mut candidate = match &files[..] {
-        // By itself, a file may have any name, even that of a module which it imports.
+        // A lone file is run as a single-file bot, so that it may have any name, even that of a
+        // module which it imports.
         [only]
             if (is_download || is_gathered)
                 && Driver::is_playable(driver, only)
@@ -56,16 +57,21 @@ pub fn enter(
         mark_unpacked(&mut candidate);
     }
     let note = |file: &PathBuf| match extension_of(file).as_str() {
-        "zip" => Some(format!("{} is not opened, since a program lies beside it", name_of(file))),
-        "ipynb" if !Driver::is_playable(driver, file) => {
-            Some(format!("{} is not run, since a notebook needs --function", name_of(file)))
-        }
+        "zip" => Some(format!(
+            "{} is not opened, since the submission also has a program outside the zip",
+            name_of(file)
+        )),
+        "ipynb" if !Driver::is_playable(driver, file) => Some(format!(
+            "{} is not run, since a notebook can play only if --function names its function",
+            name_of(file)
+        )),
         _ => None,
     };
     Ok((candidate, files.iter().filter_map(note).collect()))
 }
 
-/// Whether nothing lies beside `file`, or beside the folders between it and `top`.
+/// Returns whether `file` is the only entry of its folder, and each folder above it is the only
+/// entry of its parent, up to `top`.
 fn is_alone(file: &Path, top: &Path) -> bool {
     let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
     folders.all(|folder| list(folder).is_ok_and(|paths| paths.len() == 1))
@@ -76,7 +82,11 @@ fn loose(name: String, file: &Path, driver: Option<&Driver>) -> Result<Candidate
         let recipe = Recipe::new(vec![name_of(file)], folder_of(file), Layout::Loose);
         Ok(Candidate::new(name, Program::Files(recipe)))
     } else if is_other_archive(file) {
-        Err(Rejected("an archive, but no zip; if it is a bot, unpack it".into()).into())
+        Err(Rejected(
+            "an archive that is not a zip, and cannot be opened; if it holds a bot, unpack it"
+                .into(),
+        )
+        .into())
     } else {
         Err(Rejected("not a program".into()).into())
     }
@@ -86,7 +96,10 @@ fn no_program(files: &[PathBuf]) -> String {
     let names: Vec<String> = files.iter().take(3).map(|file| name_of(file)).collect();
     let more = if files.len() > names.len() { " and more" } else { "" };
     match files.iter().find(|file| is_other_archive(file)) {
-        Some(archive) => format!("{} is an archive, but no zip", name_of(archive)),
+        Some(archive) => format!(
+            "{} is not a zip, and other kinds of archive cannot be opened; unpack it first",
+            name_of(archive)
+        ),
         None if files.is_empty() => "no program in it".to_owned(),
         None => format!("no program in it, only {}{more}", names.join(", ")),
     }
