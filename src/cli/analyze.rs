@@ -1,4 +1,5 @@
-//! `referee analyze`: finds the moves that gave discs, and games, away.
+//! Implements `referee analyze`, which finds the moves in a run's games that lost discs or lost the
+//! game.
 
 use std::path::PathBuf;
 
@@ -19,18 +20,21 @@ use crate::results::analysis::{Analysis, Scope, review_all};
 use crate::session::Status;
 use crate::session::results::{JsonOption, publish, with_latest};
 
+/// The arguments of `referee analyze`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
     /// The run's folder, such as results/latest
     run: PathBuf,
-    /// Judge exactly the moves made with at most this many empty squares; each one more about triples the time
+    /// Check with the perfect solver each move made with at most this many empty squares; each
+    /// extra square about triples the time
     #[arg(long, value_name = "N", default_value_t = 14, value_parser = clap::value_parser!(u8).range(1..=i64::from(most_empties(Size::Six))))]
     empties: u8,
-    /// Judge the earlier moves too, by the engine's estimates
+    /// Also check the earlier moves of each game, using the built-in engine's estimates
     #[arg(long)]
     whole: bool,
-    /// How far the engine looks where it disagrees with a move; 2 more about triples the time
+    /// How many moves ahead the engine searches when it disagrees with a move; 2 more about triples
+    /// the time
     #[arg(long, value_name = "N", default_value_t = 10, requires = "whole", value_parser = clap::value_parser!(u8).range(1..=20))]
     depth: u8,
     #[command(flatten)]
@@ -43,7 +47,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     let size = run.manifest.settings.conditions.size;
     if size == Size::Eight && arguments.empties > most_empties(size) {
         refuse!(
-            "--empties can be at most {} on {size}. --whole estimates the earlier moves.",
+            "--empties can be at most {} on {size}. To check the earlier moves by the engine's estimates, add --whole.",
             most_empties(size)
         );
     }
@@ -59,7 +63,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     });
     drop(progress);
 
-    // The run may have played on meanwhile.
+    // The run is read again, because another referee may have added games during the analysis.
     let analysis = with_latest(&run.folder, KINDS, |view| {
         let analysis = Analysis::new(scope, view.tally, &records, &reviews);
         mistakes::write_files(view.run, &analysis, &records, &reviews)?;

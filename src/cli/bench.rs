@@ -1,4 +1,5 @@
-//! `referee bench`: asks bots for moves in the same positions, and holds those against the solver.
+//! Implements `referee bench`, which asks bots for their moves in the same positions and compares
+//! the answers with the solver's.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -33,32 +34,37 @@ use crate::session::processes::{announce_build, take_charge_of_processes};
 use crate::session::results::JsonOption;
 use crate::session::roster::{copy_graded_work, find_bots, graded_terms};
 
+/// The arguments of `referee bench`.
 #[derive(Args)]
 #[group(skip)]
 #[command(args_override_self = true)]
 pub struct Arguments {
-    /// Bots, as for a tournament. Two are also compared
+    /// The bots to test, written as for a tournament. If there are two, they are also compared with
+    /// each other
     #[arg(value_name = "BOT", required = true, value_hint = clap::ValueHint::AnyPath)]
     bots: Vec<String>,
-    /// A run folder, a file of games or openings, OBF, or exported positions [default: a seeded set of every phase]
+    /// Where to take the positions from: a run folder, a file of games or openings, an OBF file, or
+    /// the output of `referee export` [default: generated positions from every phase of the game]
     #[arg(long, value_name = "PATH")]
     positions: Option<PathBuf>,
-    /// Ask only this, a transcript or a line of OBF, and show the traffic
+    /// Test only this position, given as moves such as f5d6c3 or as a line of OBF, and show the
+    /// messages to and from the bots
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     position: Option<String>,
-    /// The most positions to ask, taken evenly from all of them
+    /// The most positions to test; if there are more, an evenly spaced sample is taken
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
     count: u32,
     /// Solve the positions with at most this many empty squares, and estimate the others
     #[arg(long, value_name = "N", default_value_t = 18)]
     empties: u8,
-    /// Exit with 3 unless two bots have the same moves and node counts
+    /// Exit with status 3 unless the two bots give the same moves and node counts
     #[arg(long)]
     expect_same: bool,
-    /// Fixes the set and the bots' seeds
+    /// The random seed for the generated positions and for the bots
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// The table with a row for each answer. It replaces only an earlier such table
+    /// The CSV file to write, with a row for each answer. An existing file is replaced only if
+    /// `referee bench` wrote it
     #[arg(long, value_name = "FILE", default_value = "results/bench.csv")]
     out: PathBuf,
     #[command(flatten)]
@@ -130,7 +136,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
 }
 
 impl Arguments {
-    /// Never empty. Their board becomes that of `conditions`.
+    /// Returns the positions to test, of which there is at least one, and sets the board size in
+    /// `conditions` to theirs.
     fn problems(&self, conditions: &mut Conditions) -> Result<Vec<Problem>> {
         let mut all = match (&self.position, &self.positions) {
             (Some(text), _) => vec![Problem::parse(text, conditions.size)?],
@@ -141,23 +148,24 @@ impl Arguments {
         all.retain(|problem| problem.game.to_move().is_some());
         let Some(first) = all.first() else {
             refuse!(
-                "there is no position in which the side to move has a move. Give an earlier one."
+                "there is no position in which the side to move has a move. Give a position from earlier in the game."
             );
         };
         conditions.size = first.position().size();
         if all.iter().any(|problem| problem.position().size() != conditions.size) {
-            refuse!("the positions are on boards of different sizes. Keep those of one.");
+            refuse!("the positions are on boards of different sizes. Keep only the positions of one size.");
         }
         let count = all.len().min(self.count as usize);
         if count < listed && self.positions.is_some() {
             console::note(format!(
-                "Taking {count} of {listed} positions: at most --count, and only those with a move to make."
+                "Taking {count} of {listed} positions. --count sets the limit, and positions without a legal move are left out."
             ));
         }
         Ok((0..count).map(|place| all[place * all.len() / count]).collect())
     }
 
-    /// Refuses an `--out` that holds anything but the table of an earlier `bench`.
+    /// Returns an error if the `--out` file holds anything but the table of an earlier
+    /// `referee bench`.
     fn check_out(&self) -> Result<()> {
         let mut titles = Vec::new();
         bench::sheet(&[], &[]).write(&mut titles)?;
@@ -187,8 +195,8 @@ impl Arguments {
     }
 }
 
-/// Describes the smallest position in which a bot fails, after asking a new process about it again.
-/// The text is empty if the bot has no fault.
+/// Describes the position with the fewest empty squares in which a bot fails, after asking a new
+/// process of the bot about it again. The text is empty if the bot has no fault.
 fn smallest_fault(quiz: &Quiz, entrant: &Entrant, answers: &[Answer]) -> Result<String> {
     let Some(fault) = answers.iter().find(|it| it.is_fault()) else { return Ok(String::new()) };
     let again = quiz.ask_afresh(entrant, &fault.problem, None)?;
@@ -197,7 +205,7 @@ fn smallest_fault(quiz: &Quiz, entrant: &Entrant, answers: &[Answer]) -> Result<
     let remark = if is_alike {
         ""
     } else {
-        " A new process answers differently, so look at what it keeps from earlier positions, or at its clock."
+        " A new process answers differently, so check what the bot remembers from earlier positions, and whether its move depends on the time."
     };
     Ok(format!(
         "The smallest position in which it fails:\n\n{}\n\n{}{remark}\nTo ask it again:\n    {}",
@@ -218,7 +226,7 @@ fn first_difference(names: [&str; 2], comparison: &HeadToHead) -> String {
     )
 }
 
-/// The user's own command, for one position.
+/// Returns the user's own command line, with flags added so that it tests only `problem`.
 fn command_for(problem: &Problem) -> String {
     let mut words =
         Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
@@ -229,6 +237,7 @@ fn command_for(problem: &Problem) -> String {
     format!("referee {}", Vec::from_iter(words.iter().map(|word| quote(word))).join(" "))
 }
 
+/// Asks each bot for its move in every position, with a progress display, and judges the answers.
 fn ask_all(
     quiz: &Quiz,
     entrants: &[Entrant],
@@ -249,6 +258,8 @@ fn ask_all(
     judge(problems, replies, empties, counter(problems.len(), "positions judged"))
 }
 
+/// Asks each bot for its move in the first position, prints the messages exchanged, and judges the
+/// answers.
 fn ask_one(
     quiz: &Quiz,
     entrants: &[Entrant],

@@ -1,4 +1,4 @@
-//! `referee export`: prints a run's games for other Othello programs.
+//! Implements `referee export`, which prints a run's games in formats that other programs read.
 
 use std::path::PathBuf;
 
@@ -11,21 +11,23 @@ use crate::report::terminal::console;
 use crate::session::Status;
 use crate::store::moves::MoveFinder;
 
+/// The arguments of `referee export`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
     /// The run's folder, such as results/latest
     run: PathBuf,
-    /// In the order of games.csv
+    /// The output format; the games are printed in the order of games.csv
     #[arg(long, default_value = "ggf")]
     format: Format,
 }
 
+/// An output format of `referee export`.
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
-    /// A line for each game
+    /// Generic Game Format, which other Othello programs read; one line for each game
     Ggf,
-    /// A line of squares for each game
+    /// One line for each game, with its moves, such as f5d6c3
     Transcripts,
     /// CSV for training, with a row for each move
     Positions,

@@ -2,7 +2,8 @@
 
 use clap::Command;
 
-/// Each heading, with its flags. Any other flag stays under the heading of the struct that declares it.
+/// The extra headings of `--help`, each with the flags that it lists. Any other flag stays under
+/// the heading of the struct that declares it.
 const HEADINGS: [(&str, &[&str]); 5] = [
     ("Testing an engine", &["sprt", "alpha", "beta", "sprt-model", "record-moves", "send-clock"]),
     ("Python functions", &["function", "form", "definitions-only", "handout", "batch"]),
@@ -11,13 +12,15 @@ const HEADINGS: [(&str, &[&str]); 5] = [
     ("Several machines", &["shard"]),
 ];
 
-/// Regroups the options of `command` and of its subcommands.
+/// Returns `command` with its options, and those of its subcommands, moved under the extra headings
+/// of `--help`.
 pub fn with_headings(mut command: Command) -> Command {
     for (heading, flags) in HEADINGS {
         for &flag in flags {
             let found = command.get_arguments().find(|option| option.get_long() == Some(flag));
             if let Some(id) = found.map(|option| option.get_id().clone()) {
-                // This also moves the option to the end, which puts the headings in this order.
+                // `mut_arg` also moves the option to the end of the list, so the headings appear in
+                // the order of this loop.
                 command = command.mut_arg(id, |option| option.help_heading(heading));
             }
         }

@@ -1,4 +1,4 @@
-//! A person at the terminal.
+//! Lets a person play a game by typing moves in the terminal.
 
 use std::time::Duration;
 
@@ -12,9 +12,10 @@ use crate::protocol::wire::Turn;
 use crate::report::terminal::{console, narration};
 use crate::session::keyboard::Keyboard;
 
+/// A player whose moves a person types in the terminal.
 pub struct Human<'a> {
     pub keyboard: &'a Keyboard,
-    /// Whether an illegal square is asked again, instead of losing the game.
+    /// Whether the person may try again after an illegal move, instead of losing the game.
     pub is_practice: bool,
 }
 

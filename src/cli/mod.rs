@@ -1,4 +1,5 @@
-//! The command line: a file for each command, and the exit codes.
+//! Parses the command line, runs the chosen command, and sets the exit status. The commands that do
+//! not start a kind of run each have a file in this folder.
 
 mod analyze;
 mod bench;
@@ -34,7 +35,8 @@ use crate::session::kind::ErasedCommand;
 
 #[derive(Parser)]
 #[command(name = "referee", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
-// A script can give a default, and let a later flag of its user win.
+// A repeated flag overrides its earlier value, so that a script can give a default which its user
+// overrides.
 #[command(args_override_self = true)]
 #[command(about = "Runs Othello tournaments between bots written in any language")]
 #[command(after_help = include_str!("examples.txt"))]
@@ -47,7 +49,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a starter bot and enter it in referee.toml
+    /// Write a starter bot and add it to referee.toml
     New(new::Arguments),
     /// Test whether a bot is ready to play
     Check(check::Arguments),
@@ -56,15 +58,15 @@ enum Command {
     Resume(resume::Arguments),
     /// Rebuild standings, pairings and report.html from games.csv
     Report(report::Arguments),
-    /// Show a game, or play it again with all its traffic
+    /// Show a game, or play it again and show every message to and from the bots
     Replay(replay::Arguments),
-    /// Find the moves that lost a run's games
+    /// Find the mistakes that lost discs or games in a run
     Analyze(analyze::Arguments),
     /// Ask bots for moves in the same positions, and check them with the solver
     Bench(bench::Arguments),
     /// Print a run's games as GGF, transcripts or training positions
     Export(export::Arguments),
-    /// Join the shards of a run
+    /// Join the parts of a run that was split with --shard
     Merge(merge::Arguments),
     /// Play a game yourself, in the terminal or a browser
     Play(play::Arguments),
@@ -85,7 +87,8 @@ enum Command {
 /// for the built-in bots, so it should be all that a `main` function does.
 pub fn main() -> ExitCode {
     crate::process::begin();
-    // Clap's own short help would list every command and option.
+    // `-h` prints a separate short text, because clap's own short help would list every command and
+    // option.
     if std::env::args_os().skip(1).eq(["-h"]) {
         return console::say(include_str!("short_help.txt"))
             .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
@@ -98,7 +101,8 @@ pub fn main() -> ExitCode {
         if error.use_stderr() {
             mention_hidden_file();
             if console::is_read_by_a_program() {
-                // Clap has no way to give its text without the label.
+                // The label "error: " is trimmed here, because clap cannot give its message without
+                // it.
                 console::tell(MessageKind::Error, error.to_string().trim_start_matches("error: "));
                 std::process::exit(error.exit_code());
             }
@@ -121,7 +125,8 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-/// Clap's own tip is to put `--` before it, which nobody here wants.
+/// Returns advice for an argument that clap does not know. It replaces clap's own tip, to put `--`
+/// before the argument, which is never what a user of the referee wants.
 fn tip_for_unknown_argument(error: &clap::Error) -> String {
     let is_option =
         error.get(ContextKind::InvalidArg).is_some_and(|word| word.to_string().starts_with('-'));
@@ -136,7 +141,8 @@ fn tip_for_unknown_argument(error: &clap::Error) -> String {
     }
 }
 
-/// A command hides a bot's file or folder of the same name.
+/// Prints a note if the first argument is both a subcommand and the name of a file or folder, since
+/// the user may have meant a bot of that name.
 fn mention_hidden_file() {
     let word = std::env::args_os().nth(1).and_then(|word| word.into_string().ok());
     let is_both =
@@ -148,7 +154,8 @@ fn mention_hidden_file() {
     }
 }
 
-/// A mistyped subcommand arrives here as an unknown bot.
+/// Replaces an "unknown bot" error with a suggestion if the bot's name resembles a subcommand. A
+/// mistyped subcommand is parsed as the name of a bot.
 fn suggest_command(error: anyhow::Error, first_bot: Option<&String>) -> anyhow::Error {
     let cli = command_line();
     let Some(UnknownBot(word)) = error.downcast_ref() else { return error };
@@ -167,7 +174,8 @@ fn commands_of_kinds() -> impl Iterator<Item = &'static ErasedCommand> {
     KINDS.0.iter().flat_map(|kind| &kind.command)
 }
 
-/// The help lists the kinds of run after `new` and `check`, and before the other commands.
+/// Builds the definition of the whole command line. Its help lists the subcommands for the kinds of
+/// run after `new` and `check`, and before the other subcommands.
 fn command_line() -> clap::Command {
     const BEFORE_KINDS: usize = 2;
     let making_room = Cli::command().mut_subcommands(|command| match command.get_display_order() {
@@ -180,8 +188,10 @@ fn command_line() -> clap::Command {
     headings::with_headings(making_room.subcommands(placed))
 }
 
+/// Runs the subcommand that was given, or a plain tournament if there is none.
 fn dispatch(matches: &ArgMatches) -> Result<Status> {
-    // Finding a kind's name builds all its flags, which a built-in bot should not wait for.
+    // The fixed subcommands are ruled out first, because getting the name of a kind's subcommand
+    // builds all its flags, which would slow the start of `referee builtin`.
     if let Some((name, arguments)) = matches.subcommand()
         && !Command::has_subcommand(name)
         && let Some(command) =

@@ -1,4 +1,4 @@
-//! `referee new`: writes a starter bot, and enters it in `referee.toml`.
+//! Implements `referee new`, which writes a starter bot and adds it to `referee.toml`.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
@@ -21,7 +21,8 @@ use crate::report::terminal::console;
 use crate::session::Status;
 use crate::session::config::{Config, USUAL_FILE};
 
-/// Modules that a bot is likely to import, or that `json` does. A file of such a name would be imported instead.
+/// The standard Python modules that a bot, or the `json` module, is likely to import. A bot's file
+/// must not have one of these names, or Python would import that file instead of the module.
 const PYTHON_MODULES: [&str; 20] = [
     "abc",
     "bisect",
@@ -45,12 +46,14 @@ const PYTHON_MODULES: [&str; 20] = [
     "typing",
 ];
 
+/// The arguments of `referee new`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
     /// The file to write. Its extension picks the language: .py, .js, .c, .cpp, .rs, .java or .sh
     file: PathBuf,
-    /// Write the rules and a small search to improve, in place of random play; .py, .cpp or .java
+    /// Write a bot with the game's rules and a small search for you to improve, instead of one that
+    /// plays at random; for .py, .cpp or .java
     #[arg(long)]
     search: bool,
     /// Write an adapter for this Python file or notebook, whose player needs its own board or game object
@@ -88,7 +91,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             file.display()
         );
     }
-    // Worked out first, so that a mistake in the file leaves nothing half done.
+    // The new `referee.toml` is prepared before any file is written, so that a mistake in the
+    // existing config file leaves nothing half done.
     let has_others = Path::new(USUAL_FILE).exists();
     let config = with_bot(&format!("{}{function}", file.display()))?;
 
@@ -107,7 +111,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         .write_all(adapter.as_deref().unwrap_or(starter).as_bytes())
         .with_context(|| cannot_write(file))?;
     if let Some(text) = config {
-        // Through any link, which must stay one.
+        // The path is resolved first, so that a `referee.toml` that is a symbolic link stays a
+        // link.
         replace(&dunce::canonicalize(USUAL_FILE).unwrap_or(USUAL_FILE.into()), text)?;
     }
     let typed = shell_path(file) + function;
@@ -118,7 +123,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     } else {
         ("It plays at random until you edit it", "--rounds 1000")
     };
-    // The other bots there may be slow.
+    // The suggested command names quick opponents, because the bots that were already in
+    // `referee.toml` may be slow.
     let opponents = if has_others { format!("{typed} random greedy ") } else { String::new() };
     console::say(format!(
         "Wrote {} and entered it in {USUAL_FILE}. {state}. Next:\n    referee {opponents}{flags}\n    referee check {typed}",
@@ -127,11 +133,12 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     Ok(Status::Done)
 }
 
-/// Returns the text of an adapter in `file` that imports `program`.
+/// Returns the source code of a Python adapter, to be saved as `file`, that imports the user's
+/// `program`.
 fn adapter(file: &Path, program: &Path) -> Result<String> {
     if [file, program].map(Language::of) != [Some(Language::Python); 2] {
         refuse!(
-            "an adapter and its program are Python files, as in: referee new adapter.py --for ai.py"
+            "with --for, both the adapter and your program must be Python files, as in: referee new adapter.py --for ai.py"
         );
     }
     let found = dunce::canonicalize(program)
@@ -140,13 +147,14 @@ fn adapter(file: &Path, program: &Path) -> Result<String> {
     if name == stem_of(file) {
         refuse!("an adapter called {name}.py would import itself. Call it adapter.py.");
     }
-    // Python reads a JSON string as the same text.
+    // A JSON string is also a Python string literal for the same text.
     let literal = |text: &str| serde_json::Value::from(text).to_string();
     let mut import = match Function::is_name(&name) {
         true => format!("import {name} as program"),
         false => format!("program = __import__({})", literal(&name)),
     };
-    // A function runs in the working folder, and imports from there and from its own folder.
+    // A function bot can import from the working folder and from its own folder. A program in a
+    // package needs its dotted name, and one in any other folder needs an entry in `sys.path`.
     let dotted =
         name_under(&real_path(Path::new(".")), &found.with_extension("")).replace('/', ".");
     let is_in_a_package =
@@ -161,7 +169,8 @@ fn adapter(file: &Path, program: &Path) -> Result<String> {
     Ok(include_str!("../../bots/adapter.py").replace("import program", &import))
 }
 
-/// The text of `referee.toml` with this bot in it, or `None` if it is there already.
+/// Returns the text of `referee.toml` with a `[[bot]]` table for `command` added, or `None` if the
+/// file already has that bot.
 fn with_bot(command: &str) -> Result<Option<String>> {
     let mut text = "# Options go above the first [[bot]], as in: rounds = 1000\n".to_owned();
     let mut commands = vec![command, "random", "greedy"];
@@ -177,7 +186,8 @@ fn with_bot(command: &str) -> Result<Option<String>> {
         text = file.text;
     }
     let mut document: DocumentMut = text.parse()?;
-    // A comment at the end belongs to what is above it.
+    // A comment at the end of the file describes what is above it, so it is kept above the new
+    // tables.
     let mut above = document.trailing().as_str().unwrap_or_default().to_owned();
     document.set_trailing("");
     for command in commands {

@@ -1,4 +1,4 @@
-//! `referee play`: a person against a bot, or against another person.
+//! Implements `referee play`, in which a person plays against a bot or against another person.
 
 use std::time::Duration;
 
@@ -25,13 +25,15 @@ use crate::session::options::GameOptions;
 use crate::session::processes::{announce_build, take_charge_of_processes};
 use crate::web::play::{Host, Opponent};
 
-/// A level cannot hurry, since its moves never depend on the clock. A limit could only make it forfeit.
+/// The time limit for each move of a built-in `level:N` bot, which is in effect unlimited. A
+/// level's moves never depend on the clock, so a shorter limit could only make it forfeit.
 const TIME_FOR_A_LEVEL: TimeSpan = TimeSpan(Duration::from_secs(3600));
 
+/// The arguments of `referee play`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// A bot, written as for a tournament, such as level:3, or `human` for two people
+    /// Your opponent: a bot, such as mine.py or level:3, or `human` for two people
     #[arg(default_value = "random", value_hint = clap::ValueHint::AnyPath)]
     opponent: String,
     /// Your side [default: asked in the terminal, black in the browser]
@@ -43,10 +45,10 @@ pub struct Arguments {
     /// Play in a browser, on a page that only this machine can reach
     #[arg(long)]
     web: bool,
-    /// The page's port [default: any free one]
+    /// The port for the --web page [default: any free port]
     #[arg(long, value_name = "N", requires = "web")]
     port: Option<u16>,
-    /// Fixes the bot's seeds [default: drawn]
+    /// The random seed for the bot, to make it repeat its choices [default: a random one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
@@ -55,6 +57,7 @@ pub struct Arguments {
     game: GameOptions,
 }
 
+/// The colour that the person plays, as a value of `--color`.
 #[derive(Clone, Copy, ValueEnum)]
 enum Side {
     Black,
@@ -78,7 +81,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let seed = arguments.seed.unwrap_or_else(seed::draw);
 
     if arguments.web {
-        // Each game on the page starts a process for its own board size.
+        // The process that was started as a test is not needed, because each game on the page
+        // starts a new process for its own board size.
         drop(player);
         let mut opponents = vec![opponent];
 
@@ -109,6 +113,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     Ok(Status::Done)
 }
 
+/// Finds and builds the bot that the user named, and notes the board sizes that it can play on.
 fn prepare(bot: &str, config: &Config, conditions: &Conditions) -> Result<Opponent> {
     let mut bot = config.single_bot(bot, conditions)?;
     if matches!(bot.program, Program::Builtin(Builtin::Level(_))) {
@@ -119,6 +124,7 @@ fn prepare(bot: &str, config: &Config, conditions: &Conditions) -> Result<Oppone
     Ok(Opponent { entrant, sizes })
 }
 
+/// Plays one game in the terminal, against `bot` or, without a bot, between two people.
 fn in_terminal(
     setup: &Setup,
     bot: Option<&mut BotPlayer>,
@@ -139,7 +145,7 @@ fn in_terminal(
         Some(bot) => bot,
         None => &mut second_person,
     };
-    // A failure to print shows at the next question.
+    // An error in printing a move is ignored here, because printing the next prompt reports it.
     let played = game::play(setup, ByColor::seen_from(color, &mut person, opponent), |made| {
         _ = console::say(narration::step(&made.step))
     })?;

@@ -1,4 +1,4 @@
-//! `--positions`, which `bench` and `solve` share.
+//! Reads the positions that `--positions` names, for `referee bench` and `referee solve`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,10 +13,11 @@ use crate::othello::{Game, Size};
 use crate::report::terminal::console;
 use crate::store::Run;
 
-/// Only this many whole games are taken apart into positions.
+/// The most complete games from which positions are extracted.
 const MOST_GAMES: usize = 2000;
 
-/// The positions in a file, or those in which a run's bots moved.
+/// Returns the positions in the file at `path`. If `path` is a run folder, returns the positions in
+/// which that run's bots moved.
 pub fn positions_in(path: &Path, size: Size) -> Result<Vec<Problem>> {
     if path.is_dir() || Run::exists_in(path) {
         return positions_of_run(path);
@@ -27,7 +28,8 @@ pub fn positions_in(path: &Path, size: Size) -> Result<Vec<Problem>> {
     }
 }
 
-/// A game that is over gives every position in it. Any other line gives the position that it leads to.
+/// Returns the distinct positions of imported move lists. A finished game gives every position in
+/// it, and an unfinished game gives only its last position.
 fn positions_of_lines(path: &Path, import: Import) -> Vec<Problem> {
     let mut whole_games = 0;
     let stages = import.book.into_games().into_iter().flat_map(|game| {
@@ -42,6 +44,7 @@ fn positions_of_lines(path: &Path, import: Import) -> Vec<Problem> {
     problems
 }
 
+/// Returns the distinct positions after the opening in the first games of the run at `path`.
 fn positions_of_run(path: &Path) -> Result<Vec<Problem>> {
     let (mut first_games, mut count) = (BTreeMap::new(), 0);
     KINDS.open(path)?.read_games(|record| {
@@ -57,12 +60,14 @@ fn positions_of_run(path: &Path) -> Result<Vec<Problem>> {
     Ok(distinct_problems(stages))
 }
 
-/// The game as it stood after `plies` moves and after each later one, for as long as it was not over.
+/// Returns the state of `game` after `plies` moves and after each later move, except for a state in
+/// which the game is over.
 fn stages_from(game: Game, plies: usize) -> impl Iterator<Item = Game> {
     let stages = (plies..=game.moves().len()).map(move |plies| game.truncated(plies));
     stages.filter(|stage| stage.to_move().is_some())
 }
 
+/// Tells the user how many of the `games` in `path` were left out for exceeding the limit.
 fn note_later_games(path: &Path, games: usize) {
     let reason = format!("coming after the first {MOST_GAMES}");
     note_dropped(path, games.saturating_sub(MOST_GAMES), &reason);

@@ -1,7 +1,7 @@
-//! Keeps errors from telling a room who is behind a pseudonym.
+//! Stops error messages from revealing who is behind a pseudonym, for example on a projector.
 //!
-//! An error about a bot may quote its files' names, their paths or its own words, any of which may
-//! name the student. So an error that holds a pseudonym is never printed, whatever else it holds.
+//! An error about a bot may quote the names or paths of its files, or its output, and any of these
+//! may name the student. So an error that contains a pseudonym is never printed.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -9,7 +9,8 @@ use std::path::PathBuf;
 use crate::base::text::printable_lines;
 use crate::classes::anonymity::pseudonym_in;
 
-/// Returns what may be printed of an error's `text`. If it holds a pseudonym, the text goes to a file.
+/// Returns the message to print for an error. If the error's `text` contains a pseudonym, the text
+/// is saved to a private file, and the message only says where that file is.
 pub fn fit_to_print(text: String) -> String {
     let Some(pseudonym) = pseudonym_in(&text) else { return text };
     let place = match save(&text) {
@@ -21,7 +22,8 @@ pub fn fit_to_print(text: String) -> String {
     )
 }
 
-/// The file can be read by its owner alone. It is not in the run's folder, which a refused run does not keep.
+/// Saves an error's text to a temporary file that only its owner can read, and returns the path.
+/// The run's folder is not used, because a run that fails to start has its folder removed.
 fn save(text: &str) -> io::Result<PathBuf> {
     let mut file = tempfile::Builder::new().prefix("referee-error-").suffix(".txt").tempfile()?;
     writeln!(file, "{}", printable_lines(text))?;

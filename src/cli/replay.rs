@@ -1,4 +1,4 @@
-//! `referee replay`: shows a game of a run, or plays it again.
+//! Implements `referee replay`, which shows a game of a run or has its bots play the game again.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,6 +24,7 @@ use crate::session::processes::{announce_build, take_charge_of_processes};
 use crate::store::Run;
 use crate::store::rules::Values;
 
+/// The arguments of `referee replay`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
@@ -31,7 +32,8 @@ pub struct Arguments {
     run: PathBuf,
     /// The game's number in games.csv
     game: u64,
-    /// Play it again with the same seeds, showing all traffic and stderr. The run is left as it is
+    /// Play the game again with the same seeds, and show the messages to and from the bots and
+    /// their stderr. The run's folder is not changed
     #[arg(long)]
     rerun: bool,
     /// Show only the position in which this move was chosen; moves count from 1, the opening included
@@ -71,6 +73,8 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     Ok(Status::Done)
 }
 
+/// Has the bots play the game `recorded` again, prints their messages, and says whether the new
+/// game is the same.
 fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     take_charge_of_processes()?;
     let manifest = &run.manifest;
@@ -83,7 +87,7 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
         if let Some(file) = &now.changed_file {
             has_changed = true;
             console::note(format!(
-                "{file} has changed since the run; {} plays as it is now.",
+                "{file} has changed since the run; {} plays with the changed file.",
                 now.name
             ));
         }
@@ -106,7 +110,8 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
             Halt::default(),
         )
     });
-    // The run knew of this failure from its warm-up, and let neither side move.
+    // In the run, a bot failed its trial start and so neither side moved. The rerun tries both bots
+    // first, to end in the same way.
     if recorded.ending == Ending::NoStart && recorded.game.moves().len() == recorded.opening_plies {
         for color in Color::BOTH {
             players[color].known_failure = players[color].try_out()?;
@@ -133,7 +138,8 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     console::say(format!("\n{ending}\n{}", comparison(&record, recorded, &bots, has_changed)))
 }
 
-/// What was filled into the bots' commands. A scheduler that knows the games before plans it again.
+/// Returns the parameter values that were filled into the bots' commands in game `number`. They are
+/// not stored, so a new scheduler is given the earlier games and plans that game again.
 fn values_of(run: &Run, number: u64) -> Result<ByColor<Option<Values>>> {
     if run.manifest.rules.trial_values.is_none() {
         return Ok(ByColor::default());
@@ -149,10 +155,11 @@ fn values_of(run: &Run, number: u64) -> Result<ByColor<Option<Values>>> {
         }
     }
     refuse!(
-        "the values of game {number} follow from games that games.csv lacks. Resume the run first."
+        "the bots' parameter values in game {number} depend on earlier games that are missing from games.csv. Resume the run first."
     )
 }
 
+/// Returns a sentence that says whether the rerun matches the recorded game, or where they differ.
 fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot], has_changed: bool) -> String {
     if rerun.fingerprint() == recorded.fingerprint() {
         return "This is the same game as in the run.".to_owned();
@@ -164,14 +171,14 @@ fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot], has_changed: bool
         None => format!("the ending `{}`", record.ending),
     });
     let difference = format!(
-        "This differs from the game in the run at move {}: {now} here, {then} there.",
+        "This differs from the game in the run at move {}: {now} here, {then} in the run.",
         shared + 1
     );
     if has_changed {
         return difference;
     }
     format!(
-        "{difference}\nA rerun has new processes, so the cause may be time, randomness or state. {}",
+        "{difference}\nA rerun has new processes, so the cause may be timing, randomness, or something that a bot remembered from earlier games. {}",
         if bots.iter().all(|bot| matches!(bot.protocol, Protocol::Json | Protocol::Batch)) {
             evidence::STALE_STATE
         } else {

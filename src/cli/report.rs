@@ -1,4 +1,5 @@
-//! `referee report`: rebuilds everything that is derived from `games.csv`.
+//! Implements `referee report`, which rebuilds the standings, the HTML report and the other files
+//! that are derived from `games.csv`.
 
 use std::path::PathBuf;
 
@@ -12,12 +13,14 @@ use crate::session::Status;
 use crate::session::public::publish_anonymously;
 use crate::session::results::{JsonOption, show, with_latest};
 
+/// The arguments of `referee report`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
     /// The run's folder, such as results/latest
     run: PathBuf,
-    /// Write the page and tables to public/ in the run's folder, with pseudonyms and nothing that a bot wrote
+    /// Write the report and tables to public/ in the run's folder, with pseudonyms and without any
+    /// text that a bot wrote
     #[arg(long)]
     anonymize: bool,
 

@@ -1,4 +1,4 @@
-//! `referee resume`: finishes a run, or extends it.
+//! Implements `referee resume`, which finishes an interrupted run or adds rounds to a finished run.
 
 use std::path::PathBuf;
 
@@ -13,12 +13,14 @@ use crate::session::options::RunningOptions;
 use crate::session::play::play;
 use crate::session::processes::take_charge_of_processes;
 
+/// The arguments of `referee resume`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
     /// The run's folder, such as results/latest
     run: PathBuf,
-    /// A new --rounds for the run, counting those already played; a league plays that many more [default: as it was started]
+    /// The new total number of rounds, including those already played; for a league, how many more
+    /// to play [default: the number that the run was started with]
     #[arg(long, value_name = "N")]
     rounds: Option<u64>,
     #[command(flatten)]

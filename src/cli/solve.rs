@@ -1,4 +1,5 @@
-//! `referee solve`: perfect play from a transcript, or from a file of positions.
+//! Implements `referee solve`, which finds perfect play for one position, given as a list of moves,
+//! or for a file of positions.
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -17,6 +18,7 @@ use crate::session::Status;
 
 const HEADER: &str = "position,to_move,empties,move,margin,line,black_discs,white_discs,board";
 
+/// The arguments of `referee solve`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
@@ -26,7 +28,8 @@ pub struct Arguments {
     /// The width of the board: 4, 6 or 8
     #[arg(long, value_name = "N", default_value = "8")]
     size: Size,
-    /// A run folder, a file of games or openings, OBF, or exported positions
+    /// Solve the positions in a run folder, a file of games or openings, an OBF file, or the output
+    /// of `referee export`
     #[arg(long, value_name = "PATH")]
     positions: Option<PathBuf>,
     /// Take only the positions with at most this many empty squares
@@ -69,6 +72,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     Ok(status)
 }
 
+/// Returns whether the position has more empty squares than the solver accepts.
 fn is_too_deep(position: &Position) -> bool {
     position.empties() > most_empties(position.size()) && !position.is_over()
 }
@@ -92,7 +96,7 @@ fn print_solutions(positions: Vec<Position>) -> Result<()> {
     Ok(())
 }
 
-/// Shows the solver's progress until the next row is ready.
+/// Waits for the next solved position's CSV row, and shows the solver's progress meanwhile.
 fn await_row(rows: &Receiver<String>, headway: &Headway, which: &str) -> Result<String> {
     let mut progress = None;
     loop {
@@ -100,8 +104,8 @@ fn await_row(rows: &Receiver<String>, headway: &Headway, which: &str) -> Result<
             Err(RecvTimeoutError::Timeout) => {
                 let percent = (100.0 * headway.share_done()) as u64;
                 let stage = match headway.stage() {
-                    Stage::Margin { target } => format!("is the margin at least {target:+}?"),
-                    Stage::Line => "finding the line,".to_owned(),
+                    Stage::Margin { target } => format!("is the final lead in discs at least {target:+}?"),
+                    Stage::Line => "finding the best moves,".to_owned(),
                 };
                 let progress = progress.get_or_insert_with(|| Progress::new(0, Some(100)));
                 progress.show(percent, || format!("{which}: {stage} {percent}%"));
@@ -111,6 +115,8 @@ fn await_row(rows: &Receiver<String>, headway: &Headway, which: &str) -> Result<
     }
 }
 
+/// Solves `position` and returns its CSV row. The solution's cells are blank if the position has
+/// too many empty squares.
 fn row(number: usize, position: &Position, solver: &mut Solver) -> String {
     let which = format!("{number},{},{}", position.turn().lower_case(), position.empties());
     if is_too_deep(position) {

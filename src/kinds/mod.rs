@@ -1,4 +1,5 @@
-//! The kinds of run. Each folder has one's settings, schedule, presentation and command.
+//! Lists the kinds of run, such as a league or a tuning. Each kind has a folder with its settings,
+//! schedule, presentation and command.
 
 mod contest;
 mod grade;
@@ -9,5 +10,6 @@ mod tune;
 
 use crate::session::Kinds;
 
+/// Every kind of run. The rest of the program finds a kind only through this list.
 pub const KINDS: Kinds =
     Kinds(&[plain::ENTRY, contest::ENTRY, tune::ENTRY, rate::ENTRY, league::ENTRY, grade::ENTRY]);

@@ -1,61 +1,77 @@
-//! Works out how long a bot waited for a core, from samples of the scheduler's counters.
+//! Works out how long a bot waited for a CPU core, from samples of the kernel's CPU counters.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-/// How far the system's coarse count of CPU time can be ahead of the truth.
+/// One clock tick of the kernel, which is the most by which its coarse count of a process's CPU
+/// time can be too high.
 const TICK: Duration = Duration::from_millis(10);
 
-/// The counters of a process and its descendants at one moment.
+/// A sample of the CPU counters of a process and its descendants, taken at one moment.
 #[derive(Default)]
 pub(super) struct Activity {
-    /// By id. Empty where the system does not tell.
+    /// The counters of each thread, by thread id. The map is empty on systems that do not report
+    /// them.
     pub threads: HashMap<u32, Thread>,
-    /// Coarser than the threads' figures, but it includes threads and children that have ended.
+    /// The CPU time that the processes have used in total. This count is coarser than the counters
+    /// of the threads, but it includes threads and child processes that have ended.
     pub running: Duration,
-    /// How long the referee's own thread has waited for a core.
+    /// How long the referee's own thread has waited for a CPU core.
     pub referee_queued: Duration,
 }
 
+/// The kernel's CPU counters for one thread.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Thread {
+    /// How long the thread has run on a CPU core.
     pub running: Duration,
-    /// Grows only when the thread gets a core at last.
+    /// How long the thread has waited for a CPU core. The kernel adds a wait only when it is over.
     pub queued: Duration,
+    /// Whether the thread is running or waiting for a core, rather than asleep.
     pub is_runnable: bool,
 }
 
 impl Activity {
+    /// Counts the threads that are running or waiting for a CPU core.
     pub fn busy_threads(&self) -> usize {
         self.threads.values().filter(|thread| thread.is_runnable).count()
     }
 }
 
-/// How a bot's threads together spent a span of time.
+/// The time that a bot's threads spent running, and waiting for a CPU core, during some period.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CpuTime {
-    /// How long the threads ran, added up.
+    /// How long the bot's threads ran, added up over the threads.
     pub running: Duration,
-    /// How long they waited for a core, added up. They may have waited for each other.
+    /// How long the bot's threads waited for a CPU core, added up over the threads. This total
+    /// includes time in which they waited for each other.
     pub queued: Duration,
-    /// How long one of them was ready and none ran, because something else had the core.
+    /// How long the bot had a thread ready to run while none of its threads ran, because another
+    /// program had the CPU core.
     pub denied: Duration,
 }
 
-/// Adds up a series of samples.
+/// An accumulator that turns a series of CPU samples of one bot into a [`CpuTime`].
 pub(super) struct Meter {
     latest: Activity,
-    /// When that was taken, on the caller's clock.
+    /// When the latest sample was taken, on the caller's clock.
     taken: Duration,
+    /// Whether the bot had a thread running or waiting for a core at the latest sample.
     was_busy: bool,
+    /// How long the bot has had at least one thread running or waiting for a core.
     ready: Duration,
+    /// How long the bot's threads have waited for a core, added up over the threads.
     queued: Duration,
+    /// The CPU time used according to the precise counters of the threads.
     fine_running: Duration,
+    /// The CPU time used according to the coarse counters of the processes.
     coarse_running: Duration,
 }
 
 impl Meter {
-    /// `is_waking` says that the bot is about to be given work, and so counts as ready from now on.
+    /// Starts measuring from a first `sample`, which was `taken` at that time on the caller's
+    /// clock. `is_waking` says that the bot is about to be sent a request, and so counts as ready
+    /// to run from this sample on.
     pub fn start(sample: Activity, taken: Duration, is_waking: bool) -> Meter {
         Meter {
             was_busy: is_waking || sample.busy_threads() > 0,
@@ -68,7 +84,9 @@ impl Meter {
         }
     }
 
-    /// Once the bot `has_answered`, the referee's own wait for a core is not the bot's time either.
+    /// Adds the period between the previous sample and `sample` to the totals. If the bot
+    /// `has_answered`, the time that the referee itself waited for a core is not charged to the bot
+    /// either.
     pub fn add(&mut self, sample: Activity, taken: Duration, has_answered: bool) {
         let span = taken.saturating_sub(self.taken);
         let mut ready = Duration::ZERO;
@@ -83,14 +101,16 @@ impl Meter {
         if has_answered {
             ready += sample.referee_queued.saturating_sub(self.latest.referee_queued);
         }
-        // The counters miss a wait that has not ended, and the waits of children that have.
+        // The counters miss a wait that is still going on, and the waits of child processes that
+        // have ended. So a bot that is busy at both samples counts as ready for the whole period.
         let is_busy = sample.busy_threads() > 0;
         self.ready += if self.was_busy && is_busy { span } else { ready.min(span) };
         self.coarse_running += sample.running.saturating_sub(self.latest.running);
         (self.latest, self.taken, self.was_busy) = (sample, taken, is_busy);
     }
 
-    /// Whatever any thread ran counts against what was denied, so more threads gain nothing.
+    /// Returns the totals over all samples so far. The running time of every thread is subtracted
+    /// from the time lost to other programs, so a bot gains no extra time by starting more threads.
     pub fn total(&self) -> CpuTime {
         let running = self.fine_running.max(self.coarse_running.saturating_sub(TICK));
         CpuTime { running, queued: self.queued, denied: self.ready.saturating_sub(running) }
@@ -105,7 +125,8 @@ mod tests {
         Duration::from_millis(count)
     }
 
-    /// Each thread is its milliseconds running and queued. `ended` is the work of threads now gone.
+    /// Builds a sample from each thread's milliseconds of running and of waiting for a core.
+    /// `ended` is the CPU time, in milliseconds, of threads that have already ended.
     fn sample(threads: &[(u64, u64)], ended: u64, is_runnable: bool) -> Activity {
         let thread = |&(running, queued): &(u64, u64)| Thread {
             running: ms(running),

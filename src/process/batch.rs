@@ -1,4 +1,5 @@
-//! Runs a program to its end, as for a build, with the clean-up that a bot gets.
+//! Runs a program such as a compiler until it exits, and then kills any processes that it left
+//! behind, as is done for a bot.
 
 use std::io;
 use std::sync::{Arc, Mutex};
@@ -17,10 +18,12 @@ use crate::base::error::is_exhaustion;
 use crate::base::sync::locked;
 use crate::base::text::{short_time, without_colours};
 
-/// A compiler's first complaints are the useful ones.
+/// How many bytes are kept from the start of a failed program's output. The start is kept because a
+/// compiler's first errors are the useful ones.
 const KEPT_BYTES: usize = 4096;
 const HALT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
+/// A buffer that keeps the start of a program's output, to be shown if the program fails.
 #[derive(Default)]
 struct FirstWords(Mutex<Vec<u8>>);
 
@@ -33,11 +36,13 @@ impl Tap for FirstWords {
     }
 }
 
-/// How a program failed. Each message goes on from the program's name, as in "make exited with status 2".
+/// The way in which a program such as a compiler failed. Each message is written to follow the
+/// program's name, as in "make exited with status 2".
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error("could not be started: {0}")]
     NotStarted(io::Error),
+    /// The program broke the sandbox's limit on disk space. The text says how.
     #[error("{0}")]
     OverQuota(String),
     #[error("{exit}\n{output}")]
@@ -46,7 +51,8 @@ pub enum Failure {
     TooSlow { limit: Duration, output: String },
 }
 
-/// Runs a program to its end, and returns its stdout if it succeeds.
+/// Runs a program until it exits or the time `limit` passes, and returns its stdout if it succeeds.
+/// The inner error is the program's failure, and the outer error is the referee's.
 pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, Failure>> {
     let halt = Halt::for_builds();
     let words = Arc::new(FirstWords::default());
@@ -65,7 +71,7 @@ pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, Failure>> 
         watch.lap(HALT_CHECK_INTERVAL);
         halt.check()?;
         if let Some(excess) = quota.as_mut().and_then(|quota| quota.excess(exit.is_some())) {
-            // Its own words would blame the disk.
+            // The program's own output is left out, because it would wrongly blame the disk.
             return Ok(Err(Failure::OverQuota(excess)));
         }
         match exit {

@@ -1,21 +1,25 @@
-//! How a process ended.
+//! Describes how a process ended: with an exit status, or killed by a signal.
 
 use std::fmt;
 
 use super::os;
 
+/// The way in which a process ended: with an exit status, or killed by a signal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
+    /// The process exited by itself with this exit status.
     Status(i32),
-    /// A signal on Unix; on Windows, the code of an exception.
+    /// The process was killed by this signal on Unix, or by the exception with this code on
+    /// Windows.
     Signal(i32),
 }
 
 impl Exit {
-    /// Whether this is how a scheduler, a shutdown or a closing console ends a job.
+    /// Returns whether the process ended by one of the signals that a cluster's job scheduler, a
+    /// shutdown or a closing console sends to stop a job.
     pub(super) fn is_termination(self) -> bool {
         let signal = match self {
-            // Wrappers report a signal as 128 more.
+            // A wrapper such as a shell reports a signal as an exit status of 128 plus the signal.
             Exit::Status(status) => status.wrapping_sub(128),
             Exit::Signal(signal) => signal,
         };

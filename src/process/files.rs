@@ -1,4 +1,5 @@
-//! The calls on files that differ by system.
+//! Provides the file operations that differ between operating systems, such as locks, links and
+//! permissions.
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
@@ -17,12 +18,13 @@ pub use super::os::files::{
 /// Makes a folder that only its owner can read, and that git ignores.
 pub fn make_private_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
-    // Some file systems have no permissions.
+    // An error is ignored, because some file systems have no permissions.
     let _ = set_mode(folder, 0o700);
     hide_from_git(folder)
 }
 
-/// Gives a folder a `.gitignore` that covers all of it, unless it has one.
+/// Writes a `.gitignore` that makes git ignore the whole folder, unless the folder already has such
+/// a file.
 pub fn hide_from_git(folder: &Path) -> Result<()> {
     let file = folder.join(".gitignore");
     if file.exists() {
@@ -32,14 +34,16 @@ pub fn hide_from_git(folder: &Path) -> Result<()> {
     }
 }
 
-/// Creates `path` if need be, and locks it until the file is dropped. `None` if another process has.
+/// Creates the file at `path` if it is missing, and locks it until the returned `File` is dropped.
+/// Returns `None` if another process holds the lock.
 pub fn lock(path: &Path) -> io::Result<Option<File>> {
     let file = OpenOptions::new().create(true).write(true).truncate(false).open(path)?;
     Ok(os::files::try_lock(&file)?.then_some(file))
 }
 
-/// Whether Windows takes a file with this stem for a device, whatever its extension. The answer is
-/// the same on every system, so that a run folder can be copied to any.
+/// Returns whether Windows treats a file with this stem as a device, such as `CON` or `COM1`,
+/// whatever its extension. The answer is the same on every system, so that a run folder can be
+/// copied to Windows.
 pub fn is_reserved_name(stem: &str) -> bool {
     let name = stem.split('.').next().unwrap_or(stem).trim_end().to_ascii_uppercase();
     let port = name.strip_prefix("COM").or(name.strip_prefix("LPT"));

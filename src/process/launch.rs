@@ -1,4 +1,4 @@
-//! How to start a program.
+//! Describes how to start a program: its command line, working folder and environment.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,29 +7,35 @@ use std::time::Duration;
 
 use super::observer::Observer;
 
-/// A program's command line, folder and environment.
+/// Everything that is needed to start a program, such as its command line, working folder and
+/// environment variables.
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
     pub argv: Vec<String>,
     pub dir: PathBuf,
     pub env: BTreeMap<String, String>,
-    /// Whether `argv` runs bubblewrap, which gets its limits as it starts.
+    /// Whether `argv` runs the program inside the bubblewrap sandbox. If so, the sandbox's resource
+    /// limits are set when the process starts.
     pub is_sandboxed: bool,
-    /// The folder that a sandboxed build writes to, whose size is bounded.
+    /// The folder that a sandboxed build writes to. The build is stopped if it writes too much
+    /// there.
     pub writable: Option<PathBuf>,
-    /// Told of each file that the program uses, where the system allows that.
+    /// The observer to notify of each file that the program uses, on systems that can report file
+    /// use.
     pub observer: Option<Arc<dyn Observer>>,
-    /// The program from which this one can be forked, where the system allows that.
+    /// How to start the fork server from which this program can be forked, on systems that support
+    /// it.
     pub fork_server: Option<ForkServerCommand>,
 }
 
-/// How to start a Python that imports a function's libraries once, and forks a child for each bot.
+/// The command that starts a fork server: a Python process that imports the libraries of a function
+/// bot once, and then forks each time that the bot needs a new process.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ForkServerCommand {
-    /// The first words of the bot's own command line: the interpreter and the driver.
+    /// The start of the bot's own command line: the Python interpreter and the driver script.
     pub argv: Vec<String>,
     pub env: BTreeMap<String, String>,
-    /// How long the imports may take.
+    /// How long the fork server may take to import the bot's libraries.
     pub patience: Duration,
 }
 

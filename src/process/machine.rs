@@ -1,4 +1,5 @@
-//! The cores, memory and descriptors that a run may use.
+//! Finds out how many CPU cores and how much memory a run may use, and divides the cores among the
+//! worker threads.
 
 use std::cell::RefCell;
 use std::num::NonZero;
@@ -7,20 +8,25 @@ use super::os;
 
 pub use super::os::{make_room_for, memory_bytes};
 
-/// A bot keeps several threads busy, but is held to one core.
+/// The facts for a warning that a bot keeps several threads busy but is restricted to one CPU core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CoreShortage {
+    /// How many threads the bot keeps busy.
     pub threads: usize,
-    /// The most games at once that leave it a core for each, or as many as there are.
+    /// The largest number of games at once (`-j`) that leaves a core for each of the bot's threads.
+    /// It is 1 if the machine has fewer cores than the bot has threads.
     pub jobs: usize,
 }
 
-/// A worker's part of the machine.
+/// The CPU cores that are assigned to one worker thread.
 #[derive(Default)]
 struct Share {
-    /// Empty on a thread that is no worker, and where cores cannot be chosen.
+    /// The numbers of the worker's cores. The list is empty on a thread that is not a worker, and
+    /// on systems where a process cannot be pinned to cores.
     cores: Vec<usize>,
+    /// How many cores the whole run may use.
     cores_in_all: usize,
+    /// Whether the worker thread itself, and so every bot that it starts, is pinned to its core.
     is_pinned: bool,
 }
 
@@ -28,14 +34,17 @@ thread_local! {
     static SHARE: RefCell<Share> = RefCell::default();
 }
 
+/// Returns the number of CPU cores that the referee may use.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
-/// Gives this worker its share of the cores, to which its sandboxed bots are held.
+/// Assigns the calling worker thread its share of the CPU cores. The worker's sandboxed bots are
+/// restricted to those cores.
 ///
-/// When the workers fill every core, the worker and all its bots stay on one, which makes their
-/// turn-taking much cheaper. Only then: two small runs must not both take core 0.
+/// When there are exactly as many workers as cores, the worker and all its bots are pinned to one
+/// core, which makes switching between them much cheaper. Fewer workers are not pinned, because two
+/// small runs on one machine would then both take core 0.
 pub fn pin_worker(worker: usize, workers: usize) {
     let allowed = os::allowed_cores();
     let share = Share {
@@ -44,13 +53,14 @@ pub fn pin_worker(worker: usize, workers: usize) {
         is_pinned: allowed.len() == workers,
     };
     if share.is_pinned {
-        // Without it games are slower, and no less right.
+        // An error is ignored, because games without pinning are slower but still correct.
         let _ = os::pin_to(&share.cores);
     }
     SHARE.set(share);
 }
 
-/// All shares are of one size, so that a game goes the same way on any worker.
+/// Returns the cores, out of those `allowed`, for worker number `worker` of `workers`. Every worker
+/// gets the same number of cores, so that a game goes the same way on any worker.
 fn share_of(allowed: &[usize], worker: usize, workers: usize) -> Vec<usize> {
     let size = (allowed.len() / workers).max(1);
     allowed.chunks_exact(size).cycle().nth(worker).unwrap_or_default().to_vec()
@@ -61,7 +71,8 @@ pub(super) fn share_of_this_worker() -> Vec<usize> {
     SHARE.with_borrow(|share| share.cores.clone())
 }
 
-/// For a bot of this worker that keeps several `threads` busy.
+/// Returns a [`CoreShortage`] if a bot of the calling worker, which keeps several `threads` busy,
+/// is restricted to one core although the machine has more.
 pub(super) fn core_shortage(threads: usize, is_sandboxed: bool) -> Option<CoreShortage> {
     SHARE.with_borrow(|share| {
         let is_held = share.is_pinned || (is_sandboxed && share.cores.len() == 1);

@@ -1,9 +1,10 @@
-//! Everything that touches the operating system's processes, and all unsafe code for them.
+//! Starts, pauses, measures and kills child processes, and holds all the unsafe code for doing so.
 //!
-//! A [`Link`] is the conversation with one bot, over the pipes of a `Child`. It belongs to the
-//! thread that opened it, because Linux kills the child when that thread ends.
+//! A [`ProcessLink`] exchanges lines with one bot over the pipes of a `Child`. A link must stay
+//! with the thread that opened it, because Linux kills the child when that thread ends.
 //!
-//! `unix` and `windows` export the same items, which the rest of this folder knows as `os`.
+//! The folders `unix` and `windows` export the same items. The one for the target system is
+//! compiled as the module `os`.
 #![allow(unsafe_code)]
 
 mod activity;

@@ -1,59 +1,63 @@
-//! Tells the referee which files a program uses.
+//! Defines how the referee is notified of the files that a running program uses.
 
 use std::fmt::Debug;
 use std::path::Path;
 
 use serde::Deserialize;
 
-/// What a program is about to do with a path.
+/// The kind of access that a program is about to make to a file or folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Use {
-    /// It asks whether the path exists, or for its size or date.
+    /// The program asks whether the path exists, or asks for its size or date.
     Test,
-    /// It reads a file, or lists a folder.
+    /// The program reads a file, or lists a folder.
     Read,
-    /// It runs the file as a program.
+    /// The program executes the file.
     Run,
-    /// It opens the file both to read it and to write it.
+    /// The program opens the file for both reading and writing.
     Update,
-    /// It changes the contents without reading them.
+    /// The program changes the file's contents without reading them.
     Append,
-    /// It makes a file or a folder, or empties a file.
+    /// The program creates a file or a folder, or empties a file.
     Overwrite,
-    /// It removes the path, or renames something else to it.
+    /// The program removes the path, or replaces it by renaming another file.
     Remove,
 }
 
 impl Use {
-    /// Whether the program can learn the file's contents.
+    /// Returns whether this kind of access lets the program learn the file's contents.
     pub fn reads(self) -> bool {
         matches!(self, Use::Read | Use::Run | Use::Update)
     }
 
-    /// Whether the program can change the file.
+    /// Returns whether this kind of access lets the program change the file.
     pub fn writes(self) -> bool {
         matches!(self, Use::Update | Use::Append | Use::Overwrite | Use::Remove)
     }
 }
 
-/// Is told of each path that a program uses.
+/// A listener that is notified of each file or folder that a running program uses.
 pub trait Observer: Debug + Send + Sync {
-    /// Notes one use. The program waits until this returns. `path` is absolute, and need not exist.
+    /// Records that the program is about to use `path` in the way that `how` says. The program is
+    /// blocked until this method returns. `path` is absolute, and need not exist.
     fn saw(&self, path: &Path, how: Use);
 
-    /// Whether to report [`Use::Test`] too, which makes a program slower to start.
+    /// Returns whether the observer also wants to hear when the program only checks that a path
+    /// exists ([`FileUse::Test`]). Reporting those checks makes a program slower to start.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     fn wants_tests(&self) -> bool;
 
-    /// Notes that the program keeps its system calls from being read.
+    /// Records that the program's file use cannot be observed, because the program does not let the
+    /// referee read the arguments of its system calls.
     fn lose_sight(&self);
 
-    /// Notes that the program runs another, such as `sudo`, that does not get its rights while it is observed.
+    /// Records that the program runs a privileged program, such as `sudo`, which cannot gain its
+    /// privileges while its file use is being observed.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     fn note_hindrance(&self);
 
-    /// Whether the next process is to be observed.
+    /// Returns whether the file use of the next process that is started should be observed.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     fn has_sight(&self) -> bool;
 }

@@ -1,4 +1,5 @@
-//! Turns signals into values that waiting threads look at.
+//! Records signals such as Ctrl-C in flags that waiting threads check, and lets games and builds be
+//! cancelled.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -8,19 +9,23 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 pub use super::os::signals::catch;
 use crate::base::error::Interrupted;
 
+/// Whether the referee has received Ctrl-C or another signal that asks it to stop.
 pub(super) static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// How many times the referee has been resumed (`SIGCONT`) after being suspended, as by Ctrl-Z.
 pub(super) static CONTINUED: AtomicU32 = AtomicU32::new(0);
 
+/// Returns whether the referee has received Ctrl-C or another signal that asks it to stop.
 pub fn interrupted() -> bool {
     INTERRUPTED.load(Relaxed)
 }
 
-/// How often the referee has been continued after a suspension.
+/// Returns how many times the referee has been resumed after being suspended, as by Ctrl-Z.
 pub(super) fn continuations() -> u32 {
     CONTINUED.load(Relaxed)
 }
 
-/// Tells the games that share it to give up. An interrupt tells them all.
+/// A shared flag that cancels every game or build that holds a clone of it. After Ctrl-C, every
+/// token counts as cancelled.
 #[derive(Clone, Debug, Default)]
 pub struct Halt(Arc<AtomicBool>);
 
@@ -29,7 +34,7 @@ thread_local! {
 }
 
 impl Halt {
-    /// Does `work`, and lets this halt call off any build that `work` starts on this thread.
+    /// Calls `work`, and lets this token cancel any build that `work` starts on the calling thread.
     pub fn covering_builds<T>(&self, work: impl FnOnce() -> T) -> T {
         let before = OF_THIS_THREAD.replace(self.clone());
         let outcome = work();
@@ -37,15 +42,17 @@ impl Halt {
         outcome
     }
 
-    /// Returns the halt that calls off this thread's builds.
+    /// Returns the token that cancels the builds of the calling thread.
     pub(super) fn for_builds() -> Halt {
         OF_THIS_THREAD.with_borrow(Halt::clone)
     }
 
+    /// Cancels every game or build that holds a clone of this token.
     pub fn request(&self) {
         self.0.store(true, Relaxed);
     }
 
+    /// Returns an error if this token has been cancelled, or if the user has pressed Ctrl-C.
     pub fn check(&self) -> Result<(), Interrupted> {
         if self.0.load(Relaxed) || interrupted() { Err(Interrupted) } else { Ok(()) }
     }

@@ -5,16 +5,22 @@ use std::time::Duration;
 use super::os;
 use super::signals::continuations;
 
-/// A lap that overruns by this much shows that the referee, or the whole machine, stood still.
+/// The overrun at which a lap of the stopwatch is not charged to the bot. A lap that takes this
+/// much longer than planned shows that the referee, or the whole machine, was frozen.
 const STALL: Duration = Duration::from_millis(100);
 
-/// A scheduler does not stop and continue all of a job's processes at the same instant.
+/// The extra time that a bot gets after the referee has been suspended and resumed. A cluster's job
+/// scheduler does not stop and resume all of a job's processes at the same instant.
 const GRACE_AFTER_SUSPENSION: Duration = Duration::from_millis(500);
 
+/// A timer that counts towards a time limit, and leaves out periods in which the referee was
+/// suspended or frozen.
 pub struct Stopwatch {
     limit: Duration,
     elapsed: Duration,
+    /// When the current lap began, on the system's monotonic clock.
     lap_start: Duration,
+    /// How many times the referee had been resumed after a suspension when the current lap began.
     continuations: u32,
     was_suspended: bool,
 }
@@ -31,7 +37,8 @@ impl Stopwatch {
         }
     }
 
-    /// Charges the time since the last lap, which was meant to take at most `planned`.
+    /// Adds the time since the previous lap to the elapsed time. `planned` is the longest that the
+    /// caller meant to wait, and a lap that takes far longer is not counted.
     #[inline(always)]
     pub fn lap(&mut self, planned: Duration) {
         let now = os::now();
@@ -39,6 +46,8 @@ impl Stopwatch {
         self.lap_start = now;
     }
 
+    /// Adds a lap of length `taken` to the elapsed time, unless the referee was suspended during
+    /// the lap or the lap took far longer than `planned`.
     #[inline(always)]
     pub(super) fn account(&mut self, taken: Duration, planned: Duration, continuations: u32) {
         if std::mem::replace(&mut self.continuations, continuations) != continuations {
@@ -52,7 +61,8 @@ impl Stopwatch {
         self.elapsed
     }
 
-    /// The limit, with any grace that a suspension has earned.
+    /// Returns the time limit, plus a grace period if the referee was suspended while the stopwatch
+    /// ran.
     pub fn allowance(&self) -> Duration {
         self.limit + if self.was_suspended { GRACE_AFTER_SUSPENSION } else { Duration::ZERO }
     }

@@ -1,17 +1,20 @@
-//! Splits and quotes command lines as this system's users write them.
+//! Splits command lines into arguments, and quotes arguments, by the conventions of the operating
+//! system.
 
 use shell_words::ParseError;
 
-/// Stands in for a backslash while a line is split. No command can hold one.
+/// The character that temporarily replaces a literal backslash while a command line is split. It is
+/// NUL, which no real command can contain.
 const PLAIN_BACKSLASH: &str = "\0";
 
-/// Quotes group words, as in a shell. On Windows a backslash is part of a path, unless it
-/// stands before a quote.
+/// Splits a command line into arguments, with quotes grouping words as in a shell. On Windows a
+/// backslash is an ordinary character of a path, unless it comes before a quote.
 pub fn split(line: &str) -> Result<Vec<String>, ParseError> {
     if cfg!(windows) { split_keeping_backslashes(line) } else { shell_words::split(line) }
 }
 
-/// One word as [`split`] reads it.
+/// Quotes `word`, if necessary, so that splitting a command line gives it back as a single
+/// argument.
 pub fn quote(word: &str) -> String {
     if cfg!(windows) { quote_keeping_backslashes(word) } else { shell_words::quote(word).into() }
 }
@@ -25,7 +28,8 @@ fn split_keeping_backslashes(line: &str) -> Result<Vec<String>, ParseError> {
     Ok(words.iter().map(|word| word.replace(PLAIN_BACKSLASH, "\\")).collect())
 }
 
-/// Double quotes are the only kind that `cmd.exe` knows.
+/// Quotes `word` for Windows, if necessary. It uses double quotes, the only kind that `cmd.exe`
+/// understands.
 fn quote_keeping_backslashes(word: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "\\/:._-+=~@".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {
@@ -38,7 +42,7 @@ fn quote_keeping_backslashes(word: &str) -> String {
     format!("\"{}\"", pieces.collect::<String>())
 }
 
-/// Each character, with the backslashes before it.
+/// Splits `text` into pieces that are each one character together with the backslashes before it.
 fn pieces(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(|c| c != '\\')
 }

@@ -1,4 +1,4 @@
-//! What `referee bench` found: in tables, sentences, CSV and JSON.
+//! Formats the results of `referee bench` as tables, sentences, CSV and JSON.
 
 use serde_json::{Value, json};
 
@@ -36,7 +36,8 @@ pub fn table(name: &str, answers: &[Answer]) -> Table {
     table.build().with_caption(name)
 }
 
-/// How far the bot is perfect, and how its claims stand.
+/// Returns the sentences that say up to how many empty squares the bot played perfectly, and
+/// whether the solver confirms the final scores that the bot claimed.
 pub fn sentence(name: &str, answers: &[Answer]) -> String {
     let rows = Summary::by_empties(answers);
     let is_perfect = |row: &&Summary| {
@@ -44,26 +45,29 @@ pub fn sentence(name: &str, answers: &[Answer]) -> String {
     };
     let reach = match rows.iter().take_while(is_perfect).last() {
         Some(row) => format!(
-            "{name} made only perfect moves up to {}.",
+            "{name} made only perfect moves in positions with up to {}.",
             counted(row.most_empties, "empty square")
         ),
-        None => format!("{name} was asked {}.", counted(answers.len(), "position")),
+        None => format!("{name} was tested on {}.", counted(answers.len(), "position")),
     };
     let Summary { claims, wrong_claims, unchecked_claims, .. } = Summary::of(answers);
     let checked = counted(claims - unchecked_claims, "claim");
     let verdict = match (claims - unchecked_claims, wrong_claims) {
         (0, _) => String::new(),
-        (_, 0) => format!(" The solver confirms {checked}."),
-        (_, wrong) => format!(" Of {checked}, the solver refutes {wrong}."),
+        (_, 0) => format!(" The solver confirms {checked} about the final score."),
+        (_, wrong) => format!(" Of {checked} about the final score, the solver refutes {wrong}."),
     };
     let rest = match unchecked_claims {
         0 => String::new(),
-        deep => format!(" {} with more empty squares went unchecked.", counted(deep, "claim")),
+        deep => format!(
+            " {} went unchecked, in positions with too many empty squares for the solver.",
+            counted(deep, "claim")
+        ),
     };
     format!("{reach}{verdict}{rest}")
 }
 
-/// What the bot did in one position, and what is right.
+/// Describes the move that the bot played in one position, and compares it with the best move.
 pub fn account(name: &str, answer: &Answer) -> String {
     let (Ok(square), Some(worth)) = (&answer.reply.square, answer.worth) else {
         return format!("{name} gave no legal move ({}).", failure(answer).unwrap_or_default());
@@ -75,10 +79,10 @@ pub fn account(name: &str, answer: &Answer) -> String {
     let how = if worth.is_exact { "With perfect play" } else { "By the engine's estimate" };
     let better = match worth.best == *square {
         true => "no move does better".to_owned(),
-        false => format!("{} ends {:+}", worth.best, worth.best_margin),
+        false => format!("after {} it is {:+}", worth.best, worth.best_margin),
     };
     format!(
-        "{name} plays {square}{claim}{nodes}. {how} that ends {:+}, and {better}.",
+        "{name} plays {square}{claim}{nodes}. {how}, the final lead in discs after that move is {:+}, and {better}.",
         worth.margin
     )
 }
@@ -88,6 +92,7 @@ fn failure(answer: &Answer) -> Option<String> {
     answer.reply.square.as_ref().err().map(ToString::to_string)
 }
 
+/// Returns an indented drawing of a test position, with a line that says whose turn it is.
 pub fn diagram(problem: &Problem) -> String {
     let position = problem.position();
     indented(&format!(
@@ -98,12 +103,13 @@ pub fn diagram(problem: &Problem) -> String {
     ))
 }
 
+/// Describes how two bots' moves, node counts and speed compare on the same positions.
 pub fn compared([first, second]: [&str; 2], comparison: &HeadToHead) -> String {
     let positions = counted(comparison.positions, "position");
     let likeness = match (comparison.other_moves, comparison.other_nodes) {
         (0, Some(0)) => format!("have the same moves and node counts in all {positions}"),
         (0, None) => {
-            format!("have the same moves in all {positions}. Node counts were not given by both")
+            format!("have the same moves in all {positions}. At least one of them did not report node counts")
         }
         (moves, None) => format!("differ in their move in {moves} of {positions}"),
         (moves, Some(nodes)) => format!(
@@ -145,7 +151,7 @@ pub fn sheet<'a>(names: &'a [String], answers: &'a [Vec<Answer>]) -> Sheet<'a> {
         .build("bench")
 }
 
-/// Returns the keys of `referee bench --json`.
+/// Returns the `bots` and `comparison` entries of the object that `referee bench --json` prints.
 pub fn json(
     names: &[String],
     answers: &[Vec<Answer>],

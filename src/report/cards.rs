@@ -1,4 +1,5 @@
-//! The pieces of a page, as `scripts/cards.js` draws them. All text stays text.
+//! Defines the cards (titled boxes) of an HTML page, which `scripts/cards.js` draws. Their text is
+//! never interpreted as HTML.
 
 use serde::Serialize;
 
@@ -16,7 +17,8 @@ pub struct Card {
 }
 
 impl Card {
-    /// `id` names the card in the page's address, and differs from every other card's.
+    /// Creates an empty card. `id` names the card in the page's URL, and must be unique on the
+    /// page.
     pub fn new(id: impl Into<String>, title: impl Into<String>) -> Card {
         Card {
             id: id.into(),
@@ -27,15 +29,18 @@ impl Card {
         }
     }
 
+    /// Sets the line of explanation that is shown under the card's title.
     pub fn note(self, note: impl Into<String>) -> Card {
         Card { note: note.into(), ..self }
     }
 
-    /// Two narrow cards share a row.
+    /// Makes the card half as wide as the page if `is_narrow` is true, so that two cards share a
+    /// row.
     pub fn narrow_if(self, is_narrow: bool) -> Card {
         Card { is_narrow, ..self }
     }
 
+    /// Adds a table, a chart or other content to the end of the card.
     pub fn with(mut self, content: impl Into<Content>) -> Card {
         self.contents.push(content.into());
         self
@@ -48,20 +53,21 @@ impl Card {
 pub enum Content {
     Text(String),
     Warning(String),
-    /// Text that keeps its lines and spaces.
+    /// Preformatted text, which is shown with its line breaks and spaces unchanged.
     Verbatim(String),
     Table(Table),
     Chart(Chart),
-    /// Side by side, where there is room.
+    /// Several items that are laid out side by side if the page is wide enough.
     Row(Vec<Content>),
-    /// A menu, of which one item's contents are shown.
+    /// A drop-down menu. The page shows the contents of the selected item only.
     Choice {
         label: &'static str,
         items: Vec<(String, Vec<Content>)>,
     },
-    /// Each bot's name, and its result against each of the others.
+    /// A grid of head-to-head results. Each row has a bot's name and its result against each other
+    /// bot.
     HeatMap(Vec<(String, Vec<Option<Heat>>)>),
-    /// The page's matches, in a column for each stage.
+    /// A tournament bracket, which shows the document's matches in one column for each stage.
     Bracket {},
 }
 
@@ -80,9 +86,12 @@ impl From<Chart> for Content {
 /// One cell of a heat map: a bot's result against one opponent.
 #[derive(Serialize)]
 pub struct Heat {
+    /// The bot's score against the opponent, as a whole percentage.
     pub percent: String,
-    /// Whether the gap is beyond chance.
+    /// Whether the difference between the two bots is statistically significant.
     pub is_clear: bool,
+    /// The wins, draws, losses and Elo interval, shown when the mouse is over the cell.
     pub record: String,
+    /// The URL fragment that opens the list of games between the two bots.
     pub link: String,
 }

@@ -1,4 +1,4 @@
-//! What a reader of the tables has to be told, in order not to trust them too far.
+//! Writes the warnings that tell a reader when a run's results are less reliable than they look.
 
 use super::overview::Overview;
 use super::wording::{AGAINST_REPEATS, listed};
@@ -7,22 +7,27 @@ use crate::game::BotId;
 use crate::results::standings::{Meeting, Rankings, Tally};
 use crate::stats::rating::groups::groups;
 
+/// A reason why a run's results are less reliable than they look. It is shown as a warning.
 pub enum Caveat {
-    /// A pairing whose games tell less than their number says, and how many others are like it.
+    /// Two bots kept repeating the same games, so their result is less certain than the number of
+    /// games suggests. `first` is one such pairing, and `others` counts the rest.
     Repeats {
         first: Box<Meeting>,
         others: usize,
     },
-    /// Some bots won, or lost, every game against the rest.
+    /// Some bots won, or lost, every game against the rest, so the Elo difference cannot be
+    /// measured.
     UnboundedGap {
         bots: Vec<BotId>,
         have_won: bool,
         groups: usize,
     },
+    /// The bot with this name was changed during the run.
     ChangedPartWay(String),
 }
 
-/// Those of any run, around the kind's `own`.
+/// Returns all of a run's warnings: those that any run can have, and `own`, which come from the
+/// kind of run.
 pub fn all_caveats(overview: &Overview, own: Vec<Caveat>) -> Vec<Caveat> {
     let is_repetitive = |meeting: &Meeting| {
         meeting.is_mostly_repeats() || meeting.replays.are_used_up(&meeting.pairs)
@@ -36,6 +41,8 @@ pub fn all_caveats(overview: &Overview, own: Vec<Caveat>) -> Vec<Caveat> {
 }
 
 impl Caveat {
+    /// Returns a warning about the smallest group of bots that won, or lost, every game against the
+    /// other bots. Returns `None` if there is no such group.
     pub fn unbounded_gap(tally: &Tally) -> Option<Caveat> {
         let groups = groups(tally.bots.len(), &tally.pairings.encounters());
         let ends =
@@ -49,13 +56,14 @@ impl Caveat {
         })
     }
 
+    /// Returns the text of the warning.
     pub fn in_words(&self, overview: &Overview) -> String {
         let name = |bot: BotId| overview.run.manifest.bots[bot].name.as_str();
         match self {
             Caveat::Repeats { first, others } => {
                 let others = match others {
                     0 => String::new(),
-                    more => format!(", and likewise in {}", counted(more, "other pairing")),
+                    more => format!(", and the same problem affects {}", counted(more, "other pairing")),
                 };
                 let games = format!(
                     "the {} games between {} and {}",
@@ -65,32 +73,33 @@ impl Caveat {
                 );
                 match first.is_mostly_repeats() {
                     true => format!(
-                        "only {} of {games} are distinct{others}. Repeats narrow no interval. {AGAINST_REPEATS}",
+                        "only {} of {games} are distinct{others}. Repeating a game does not make the result more certain. {AGAINST_REPEATS}",
                         first.distinct_games
                     ),
                     false => {
-                        format!("the opening mostly decides {games}{others}. {AGAINST_REPEATS}")
+                        format!("the opening mostly decides {games}{others}. Playing the same openings again adds little information. {AGAINST_REPEATS}")
                     }
                 }
             }
             Caveat::UnboundedGap { bots, have_won, groups } => format!(
-                "{} {} every game against the other bots, so the gap has no bound: it may be far wider than the Elo figures and their intervals show.{} A bot of a strength in between would measure it.",
+                "{} {} every game against the other bots, so the difference in strength cannot be measured: it may be far larger than the Elo figures and their intervals show.{} To measure it, add a bot whose strength is in between.",
                 listed(&Vec::from_iter(bots.iter().copied().map(name))),
                 if *have_won { "won" } else { "lost" },
                 if *groups == 2 {
                     String::new()
                 } else {
-                    format!(" In all, the field falls into {groups} such groups.")
+                    format!(" The bots form {groups} groups that cannot be compared for this reason.")
                 }
             ),
             Caveat::ChangedPartWay(bot) => {
-                format!("{bot} was changed part-way, so its figures mix two versions.")
+                format!("{bot} was changed during the run, so its results mix two versions.")
             }
         }
     }
 }
 
-/// What the figures rest on, once openings have come round again.
+/// Returns a note that says how many different openings the results are based on, if some openings
+/// were played more than once. Otherwise returns an empty string.
 pub fn replayed_openings(rankings: &Rankings) -> String {
     let pairings = || rankings.tally.pairings.iter().map(|(_, pairing)| pairing);
     let replayed =
@@ -102,7 +111,7 @@ pub fn replayed_openings(rankings: &Rankings) -> String {
     };
     let played: u64 = replayed().map(|pairing| pairing.pairs().total()).sum();
     let worth: f64 = replayed().map(|pairing| pairing.pairs().independent()).sum();
-    let scope = if openings == 1 { ", and holds for that one alone" } else { "" };
+    let scope = if openings == 1 { ", and may be different for other openings" } else { "" };
     let subject = match replayed().count() {
         some if some < pairings().count() => {
             format!("In {} with replayed openings, the result", counted(some, "pairing"))
@@ -111,9 +120,9 @@ pub fn replayed_openings(rankings: &Rankings) -> String {
     };
     let discount = match worth.round() < played as f64 {
         true => format!(
-            " Replays count only as far as they are independent: {played} pairs of games count as {worth:.0}."
+            " Games from the same opening tend to end alike, so {played} pairs of games count as {worth:.0}."
         ),
         false => String::new(),
     };
-    format!("{subject} rests on {}{scope}.{discount}", counted(openings, "opening"))
+    format!("{subject} is based on {}{scope}.{discount}", counted(openings, "opening"))
 }

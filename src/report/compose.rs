@@ -1,4 +1,5 @@
-//! Makes a run's document. Every part of its page is bounded, so that does not grow with the run.
+//! Builds the [`Document`] that shows a run's results. Every part of the page has a size limit, so
+//! the page stays small however long the run is.
 
 use anyhow::Result;
 use serde_json::Value;
@@ -26,7 +27,8 @@ use crate::store::{Manifest, Run};
 
 const UNDER_WAY: &str = "Not all games have been played, so these figures may change.";
 
-/// Makes a run's document. `followed` has the figures of each move if the document is for the `--watch` page.
+/// Builds the document that shows a run's results. For the live `--watch` page, `followed` holds
+/// each move's time and evaluation. If it is `None`, they are read from `moves.csv`.
 pub fn compose<'a>(
     overview: &'a Overview,
     presentation: &'a dyn Presentation,
@@ -67,7 +69,8 @@ pub fn compose<'a>(
     }
     Ok(Document {
         title: story.title,
-        // A verdict read off part-way would be wrong more often than its interval says.
+        // A live page shows no verdict, because a verdict read before the run ends would be wrong
+        // more often than its confidence interval says.
         summary: if overview.is_live {
             UNDER_WAY.into()
         } else {
@@ -85,6 +88,7 @@ pub fn compose<'a>(
     })
 }
 
+/// Returns the page's cards that do not depend on the kind of run, such as forfeits and move times.
 fn shared_cards(overview: &Overview, comparison: Comparison) -> impl Iterator<Item = Card> {
     let has_heat_map = comparison == Comparison::AllWithAll;
     let cards = [
@@ -101,11 +105,13 @@ fn shared_cards(overview: &Overview, comparison: Comparison) -> impl Iterator<It
     cards.into_iter().flatten()
 }
 
+/// Returns the paragraphs that the terminal prints for most kinds of run. Those that do not apply
+/// are empty.
 fn shared_paragraphs(overview: &Overview) -> [String; 6] {
     let Overview { run, rankings, .. } = overview;
     let test = rankings.tally.sequential.as_ref().map(|test| {
         format!(
-            "{}, from pairs that scored 0, 0.5, 1, 1.5 and 2 points: {:?}.\nIntervals after a sequential test are approximate.",
+            "Sequential test: {}. LLR is the log-likelihood ratio, and the test stops when it reaches either number in brackets.\nPairs of games in which the first bot scored 0, 0.5, 1, 1.5 and 2 points: {:?}.\nThe 95% intervals are only approximate after a sequential test.",
             llr(test),
             test.counted().pairs().counts
         )
@@ -128,6 +134,7 @@ fn shared_paragraphs(overview: &Overview) -> [String; 6] {
     ]
 }
 
+/// Collects the data that the page's scripts need for the list of games and the projector view.
 fn run_data(overview: &Overview, matches: Vec<ShownMatch>) -> RunData {
     let manifest = &overview.run.manifest;
     let clock = |bot: &Bot| match bot.time.unwrap_or(manifest.settings.conditions.time) {
@@ -146,6 +153,7 @@ fn run_data(overview: &Overview, matches: Vec<ShownMatch>) -> RunData {
     }
 }
 
+/// Returns the short facts for the top of the page: the number of games and the conditions of play.
 fn facts(overview: &Overview) -> Vec<String> {
     let played = overview.rankings.tally.done.len();
     let games = match overview.planned_games {
@@ -153,7 +161,8 @@ fn facts(overview: &Overview) -> Vec<String> {
         _ => counted(played, "game"),
     };
     let manifest = &overview.run.manifest;
-    // A class that knew the seed could prepare for the openings.
+    // An anonymized page hides the seed, because students who knew it could prepare for the
+    // openings.
     let terms = if manifest.settings.anonymize {
         conditions_but_the_seed(manifest)
     } else {
@@ -162,6 +171,7 @@ fn facts(overview: &Overview) -> Vec<String> {
     [games].into_iter().chain(terms).collect()
 }
 
+/// Returns a sentence that says how many games Black won, White won, and were drawn.
 fn colours(rankings: &Rankings) -> String {
     let results = rankings.tally.by_color;
     let [white, draws, black] = results.0;
@@ -175,19 +185,22 @@ fn colours(rankings: &Rankings) -> String {
     )
 }
 
-/// On 4x4 a beginner sees the best bot lose, and would take that for a fault.
+/// Returns a note that explains why even the best bot loses games on a 4x4 board, which a beginner
+/// could mistake for a bug. The note is empty unless the board is 4x4 and the leader lost a game by
+/// play.
 fn forced_openings(overview: &Overview) -> String {
     let is_beaten = |own: Standing| own.figures.losses > own.figures.forfeits;
-    let remark = "On 4x4 most openings are lost by force for one side, and each is played from both, \
-                  so even perfect play loses games.";
+    let remark = "On a 4x4 board, most openings are already lost for one colour. Each bot plays \
+                  every opening with both colours, so even perfect play loses games.";
     let is_puzzling = overview.size() == Size::Four && overview.standings().take(1).any(is_beaten);
     if is_puzzling { remark.to_owned() } else { String::new() }
 }
 
+/// Returns a card that lists the entries that were skipped and why, or `None` if none was skipped.
 fn skipped(manifest: &Manifest) -> Option<Card> {
     let table = Table::of(manifest.skipped.iter().take(MOST_BOTS))
         .left("Entry, and why", |entry| Cell::Prose(shortened(entry, 2 * LONGEST_DETAIL)));
     let card = Card::new("skipped", "Skipped")
-        .note("These were passed over, and played no games. run.json has the list.");
+        .note("These entries were skipped, and played no games. The full list is in run.json.");
     (!manifest.skipped.is_empty()).then(|| card.with(table.build()))
 }

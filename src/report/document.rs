@@ -1,4 +1,5 @@
-//! The one document behind every output, and the four ways to lay it out.
+//! Defines [`Document`], which holds a command's results, and renders it as terminal text, HTML,
+//! CSV or JSON.
 
 use std::path::Path;
 
@@ -22,44 +23,48 @@ const BODY: &str = include_str!("html/document.html");
 const STYLE: &str =
     concat!(include_str!("html/styles/document.css"), include_str!("html/styles/replay.css"));
 
-/// Everything that a command has to show. Each renderer takes the blocks that suit it.
+/// The results that a command shows, in a form that can be rendered as terminal text, HTML, CSV or
+/// JSON. Each renderer uses only the blocks that suit it.
 ///
-/// The serialized form is what a page's scripts are given.
+/// A page's scripts receive the document serialized as JSON.
 #[derive(Default, Serialize)]
 pub struct Document<'a> {
     pub title: String,
+    /// The conclusion, which a page shows under the title and a terminal prints last.
     pub summary: String,
-    /// A few words each, in a row under the summary.
+    /// Short phrases, such as "200 games", that a page shows in a row under the summary.
     pub facts: Vec<String>,
     pub warnings: Vec<String>,
     #[serde(rename = "cards", serialize_with = "cards_alone")]
     pub blocks: Vec<Block<'a>>,
-    /// The games that the cards link to.
+    /// The games that a reader can replay on the page.
     pub games: Vec<Replay>,
-    /// Makes the page a run's, with a list of games and a projector view.
+    /// The data for the list of games and the projector view. Only the page of a whole run has it.
     #[serde(flatten)]
     pub run: Option<RunData>,
-    /// Whether a terminal shows the warnings, which a page always does.
+    /// Whether the warnings are printed on the terminal. The HTML page always shows them.
     #[serde(skip)]
     pub prints_warnings: bool,
 }
 
 /// One part of a [`Document`].
 pub enum Block<'a> {
-    /// A box on the page.
+    /// A titled box on the HTML page.
     Card(Card),
-    /// Text for the terminal. It is passed over if it is empty.
+    /// A paragraph for the terminal. An empty paragraph is not printed.
     Paragraph(String),
     /// A table for the terminal.
     Table(Table),
-    /// A CSV file, whose rows `--json` has too.
+    /// A table that is saved as a CSV file, and is also included in the output of `--json`.
     MainSheet(Sheet<'a>),
-    /// A CSV file that `--json` leaves out.
+    /// A table that is saved as a CSV file, but is not included in the output of `--json`.
     Sheet(Sheet<'a>),
-    /// A key of `--json` and its value. Of two blocks with one key, the later counts.
+    /// A key and its value in the output of `--json`. If two blocks have the same key, the later
+    /// block wins.
     Json(&'static str, Value),
 }
 
+/// Serializes only the cards among `blocks`, since a page shows no other kind of block.
 fn cards_alone<S: Serializer>(blocks: &[Block], serializer: S) -> Result<S::Ok, S::Error> {
     let cards = blocks.iter().filter_map(|block| match block {
         Block::Card(card) => Some(card),
@@ -69,30 +74,35 @@ fn cards_alone<S: Serializer>(blocks: &[Block], serializer: S) -> Result<S::Ok, 
     serializer.collect_seq(cards)
 }
 
-/// What the page of a run needs for its list of games and its projector view.
+/// The data that a run's page needs for its list of games and its projector view.
 #[derive(Serialize)]
 pub struct RunData {
+    /// The name of each bot, indexed by bot id.
     pub bots: Vec<String>,
-    /// Each bot's time for a game and for each further move, in ms, if it plays on a clock.
+    /// Each bot's time control as `[base time, increment]` in milliseconds, or `None` for a bot
+    /// with a fixed time per move.
     pub clocks: Vec<Option<[u128; 2]>>,
+    /// The number of games that the run has played.
     pub played: u64,
-    /// As a command takes it. A published page has none, and then gives no commands.
+    /// The run's folder, quoted for the shell commands that the page suggests. A published page has
+    /// `None`, and suggests no commands.
     pub folder: Option<String>,
-    /// Whether more games are on their way to the page.
+    /// Whether the page is following a run that is still playing games.
     pub is_live: bool,
-    /// If not, the run may be resumed.
+    /// Whether the run has finished. An unfinished run can be resumed.
     pub is_complete: bool,
     pub counts: Counts,
     pub matches: Vec<ShownMatch>,
 }
 
-/// The page that `script` fills with a run's document.
+/// Returns the markup and styles of a run's page, with `script` as the JavaScript that starts the
+/// page.
 pub const fn run_page(script: &str) -> Bundle<'_> {
     Bundle { body: BODY, styles: &[STYLE, include_str!("html/styles/report.css")], script }
 }
 
 impl<'a> Document<'a> {
-    /// One file that works offline.
+    /// Renders the document as a single HTML file that works offline.
     pub fn html(&self) -> Result<String> {
         let page = match self.run {
             Some(_) => run_page(
@@ -107,7 +117,7 @@ impl<'a> Document<'a> {
         page.html(self)
     }
 
-    /// Returns the sheets, each of which is a CSV file.
+    /// Returns the document's data tables, each of which is saved as a CSV file.
     pub fn sheets(&mut self) -> impl Iterator<Item = &mut Sheet<'a>> {
         self.blocks.iter_mut().filter_map(|block| match block {
             Block::MainSheet(sheet) | Block::Sheet(sheet) => Some(sheet),
@@ -134,7 +144,8 @@ impl<'a> Document<'a> {
         console::say(format!("\n{}", Vec::from_iter(parts).join("\n\n")))
     }
 
-    /// Prints the object that `--json` asks for. Without that flag it prints nothing.
+    /// Prints the document as one JSON object on stdout if `--json` was given. Otherwise prints
+    /// nothing.
     pub fn print_json_if_asked(&self) -> Result<()> {
         if !console::is_stdout_reserved() {
             return Ok(());

@@ -1,4 +1,4 @@
-//! Games in the formats that other Othello programs read.
+//! Writes games in formats that other programs read: GGF, JSON, and a CSV file of positions.
 
 use std::io::Write;
 
@@ -9,13 +9,14 @@ use crate::othello::{ByColor, Color};
 use crate::protocol::ggf::board_and_moves;
 use crate::store::moves::MoveFinder;
 
-/// One game as a line of GGF, the format of the Generic Game Server.
+/// Returns one game as a line of GGF, the format of the Generic Game Server.
 pub fn ggf(record: &Record, names: ByColor<&str>) -> String {
     let end = record.game.position();
     let result = match (record.ending, record.outcome.winner()) {
         (Ending::Finished, _) => format!("{:+}.000", end.final_margin(Color::Black)),
         (ending, Some(winner)) => {
-            // GGF knows two ways to lose unfinished, on time and by resigning, and both give up the board.
+            // GGF has only two ways to lose an unfinished game: on time (`t`) and by resigning
+            // (`r`). Both count as losing by every square of the board.
             let (sign, how) = (
                 if winner == Color::Black { '+' } else { '-' },
                 if ending == Ending::Timeout { 't' } else { 'r' },
@@ -24,7 +25,8 @@ pub fn ggf(record: &Record, names: ByColor<&str>) -> String {
         }
         (_, None) => "?".to_owned(),
     };
-    // Readers of GGF differ on escapes, so its delimiters are replaced.
+    // Programs that read GGF disagree on how to escape its delimiters, so any delimiter in a bot's
+    // name is replaced with `_`.
     let ByColor { black, white } = names.map(|name| name.replace(['[', ']', '\\', ';'], "_"));
     format!(
         "(;GM[Othello]PC[referee]PB[{black}]PW[{white}]TY[{}]RE[{result}]{};)",
@@ -33,7 +35,8 @@ pub fn ggf(record: &Record, names: ByColor<&str>) -> String {
     )
 }
 
-/// The main columns of `games.csv`, with numbers as numbers and names as they are.
+/// Returns one game as a JSON object with the main columns of `games.csv`. Numbers are JSON
+/// numbers, and names are not escaped for spreadsheets.
 pub fn json(record: &Record, names: ByColor<&str>) -> serde_json::Value {
     let Record { fixture, game, outcome, effort, .. } = record;
     let mut object = serde_json::json!({
@@ -57,9 +60,11 @@ pub fn json(record: &Record, names: ByColor<&str>) -> serde_json::Value {
     object
 }
 
+/// The header line of the CSV file that `referee export --format positions` writes.
 pub const POSITIONS_HEADER: &str = "game,ply,position,to_move,move,margin,eval";
 
-/// A row for each move that a bot made, if the game was played to its end.
+/// Writes a CSV row for each position in which a bot moved. A game that ended early, by a forfeit
+/// or a resignation, gets no rows.
 pub fn write_positions(out: &mut dyn Write, record: &Record, moves: &mut MoveFinder) -> Result<()> {
     let game = record.fixture.number;
     for (ply, step) in (1..).zip(record.game.steps()).skip(record.opening_plies) {

@@ -1,4 +1,4 @@
-//! Writes numbers for people to read. A number that is undefined or unbounded is a dash.
+//! Formats numbers for people to read. A number that is undefined or infinite is shown as a dash.
 
 use crate::base::csv_cells::decimal;
 

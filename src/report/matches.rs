@@ -1,47 +1,54 @@
-//! A match, as `scripts/matches.js` draws it.
+//! Defines the data of one match in a Swiss or knockout tournament, which `scripts/matches.js`
+//! draws.
 
 use serde::Serialize;
 
-/// A match, a bye, or a place in the bracket that nobody has reached yet.
+/// One box of the bracket on a page: a match, a bye, or a slot that no bot has reached yet.
 #[derive(Default, Serialize)]
 pub struct ShownMatch {
+    /// The name of the match's stage, such as "Semi-finals".
     pub stage: String,
-    /// Counted from 1.
+    /// The number of the match's stage, counted from 1.
     pub stage_number: u32,
     pub names: Vec<String>,
     pub points: Vec<f64>,
-    /// How it stood after some of its games. The page cannot add these up, since it may lack games.
+    /// The match's running score after some of its games. The page cannot compute the score itself,
+    /// because it may not include every game.
     pub scores: Vec<Score>,
-    /// Each bot's points in a Swiss once this match is over.
+    /// Each bot's total points in a Swiss tournament after this match. The list is empty in a
+    /// knockout.
     pub totals: Vec<f64>,
     pub winner: Option<String>,
     pub is_over: bool,
+    /// A short remark under the match, such as "bye".
     pub note: String,
     pub tie_break: Option<TieBreak>,
     pub is_rematch: bool,
-    /// Any games beyond these are a tie-break.
+    /// The number of games planned for the match. Any further games are a tie-break.
     pub usual_games: u64,
-    /// The numbers of its first and last games so far.
+    /// The game numbers of the match's first game and of its latest game, if any have been played.
     pub span: Option<[u64; 2]>,
+    /// The URL fragment that opens the list of games between the match's two bots.
     pub link: String,
 }
 
-/// How a match stood after one of its games.
+/// The score of a match after one of its games.
 #[derive(Serialize)]
 pub struct Score {
-    /// The number of that game in the run.
+    /// The number, within the run, of the game after which this score was reached.
     pub after: u64,
-    /// How many of the match's games had been played by then.
+    /// How many of the match's games this score includes.
     pub games: usize,
     pub points: [f64; 2],
     pub discs: [u64; 2],
 }
 
-/// What decided a match whose games ended level.
+/// The rule that decided a match in which both bots scored the same points.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TieBreak {
-    /// The discs decided, and these are each side's.
+    /// The bot with more discs over all games won. The array holds each bot's total.
     Discs([u64; 2]),
+    /// The bot with the better seed won.
     Seeding,
 }

@@ -1,4 +1,5 @@
-//! Writes an analysis: `mistakes.csv` for people, and `analysis.json` for the report.
+//! Saves the results of `referee analyze`: `mistakes.csv` for people, and `analysis.json` for the
+//! report.
 
 use anyhow::Result;
 
@@ -11,6 +12,8 @@ use crate::store::Run;
 
 pub const MISTAKES: &str = "mistakes.csv";
 
+/// Writes `mistakes.csv` and `analysis.json` into the run's folder. `reviews` has one entry for
+/// each game in `records`.
 pub fn write_files(
     run: &Run,
     analysis: &Analysis,
@@ -37,6 +40,6 @@ pub fn write_files(
         .column("gave_up_win", |(.., it)| u8::from(it.gives_up_a_win()))
         .column("exact", |(.., it)| u8::from(it.exact))
         .build("mistakes")
-        .save_as(&run.folder.join(MISTAKES), "give the command again")?;
+        .save_as(&run.folder.join(MISTAKES), "run the command again")?;
     replace(&run.folder.join(ANALYSIS), serde_json::to_vec(analysis)?)
 }

@@ -1,4 +1,4 @@
-//! One [`Document`] for a run's results, and its renderers: the terminal, HTML, CSV and JSON.
+//! Builds a [`Document`] from a run's results, and renders it as terminal text, HTML, CSV or JSON.
 
 pub mod bench;
 mod cards;

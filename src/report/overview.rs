@@ -1,4 +1,4 @@
-//! The figures from which a run's document is made.
+//! Defines [`RunOverview`], the run and rankings from which a report is built.
 
 use super::table::Cell;
 use crate::game::BotId;
@@ -6,16 +6,17 @@ use crate::othello::Size;
 use crate::results::standings::{Rankings, Standing};
 use crate::store::Run;
 
-/// A run and its rankings, from which its document is made.
+/// A run together with its rankings and progress, which is the input for building its report.
 pub struct Overview<'a> {
     pub run: &'a Run,
     pub rankings: Rankings<'a>,
+    /// How many games the run will have in total, if that is known in advance.
     pub planned_games: Option<u64>,
     pub is_complete: bool,
     /// Whether the document is for a page that follows a run which is still being played.
     pub is_live: bool,
-    /// Whether the document is for `public/`, which is shown without the run's own files, and
-    /// whose games may have other numbers than the run's.
+    /// Whether the document is for the `public/` folder. That copy is shared without the run's own
+    /// files, and its games may be numbered differently.
     pub is_published: bool,
 }
 
@@ -28,16 +29,17 @@ impl Overview<'_> {
         self.run.manifest.bots[bot].name.clone()
     }
 
-    /// Returns a table's cell with the bot's name.
+    /// Returns a table cell that holds the bot's name.
     pub fn name_cell(&self, bot: BotId) -> Cell {
         Cell::Name(self.name(bot))
     }
 
-    /// Every bot, the best first.
+    /// Returns every bot's standing, from the best bot to the worst.
     pub fn standings(&self) -> impl Iterator<Item = Standing> {
         self.rankings.standings.iter().copied()
     }
 
+    /// Returns the standings of the bots that have played at least one game, best first.
     pub fn standings_with_games(&self) -> impl Iterator<Item = Standing> {
         self.standings().filter(|own| own.figures.games > 0)
     }

@@ -1,4 +1,4 @@
-//! One game, as `scripts/replay.js` steps through it.
+//! Defines the data of one game, which `scripts/replay.js` lets a reader step through.
 
 use serde::Serialize;
 
@@ -8,21 +8,26 @@ use crate::game::record::{Ending, MoveNote, Outcome, Record};
 use crate::othello::{ByColor, Color, Game, Size, Square, Step};
 use crate::results::analysis::{Mistake, Prospect, deciding_move, worst_move};
 
+/// The most characters of a forfeit's description that a page includes.
 const LONGEST_ACCOUNT: usize = 4000;
+/// The most characters from the end of a bot's stderr that a page includes.
 const LONGEST_STDERR: usize = 3000;
 
-/// Moves as `board.js` plays them, which needs no rules: for each, `b` or `w`, the square, then
-/// the discs that it flips. A square is the character `0` plus 8 times its row plus its column.
+/// A game's moves, encoded so that `board.js` can show them without knowing the rules. Each move is
+/// a string: `b` or `w`, the square played, then the squares flipped. A square is one character,
+/// whose code is that of `0` plus 8 times its row plus its column.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Moves(Vec<String>);
 
 impl Moves {
+    /// Encodes every move of `game`.
     pub fn of(game: &Game) -> Moves {
         let mut moves = Moves::default();
         game.steps().for_each(|step| moves.push(&step));
         moves
     }
 
+    /// Encodes one more move, and adds it to the end.
     pub fn push(&mut self, step: &Step) {
         let code = |square: Square| char::from(b'0' + square.index() as u8);
         let mover = step.mover().lower_case().chars().take(1);
@@ -35,6 +40,7 @@ impl Moves {
     }
 }
 
+/// Everything that a page needs to replay one game: its moves, result, analysis and any forfeit.
 #[derive(Serialize)]
 pub struct Replay {
     number: u64,
@@ -43,33 +49,37 @@ pub struct Replay {
     black: String,
     white: String,
     result: &'static str,
-    /// In a word or two, unless the game was played out.
+    /// A short label for how the game ended early, such as "timeout". It is `None` if the game was
+    /// played to the end.
     ending: Option<&'static str>,
     is_forfeit: bool,
+    /// A sentence that says why the game ended before the board was full.
     why_over: Option<String>,
-    /// The same without the cause, which may quote a bot at length.
+    /// The sentence in `why_over` without the detailed cause, which may be a long quote from a bot.
     how_over: Option<String>,
     discs: [u8; 2],
+    /// How many of the first moves came from the opening, and were not chosen by the bots.
     opening: usize,
     moves: Moves,
-    /// Each side's time for the whole game.
+    /// The total thinking time of Black and of White, in milliseconds.
     total_ms: [f32; 2],
-    /// `None` if the game was not analysed.
+    /// The mistakes that `referee analyze` found, or `None` if the game was not analysed.
     #[serde(skip_serializing_if = "Option::is_none")]
     mistakes: Option<Vec<Mistake>>,
     /// For each side that did not win, the number of the last move by which it gave up a lead.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     deciding_moves: Vec<usize>,
-    /// The number of the loser's worst move, at which the replay opens.
+    /// The number of the loser's worst move. The replay starts at that move.
     #[serde(skip_serializing_if = "Option::is_none")]
     worst_move: Option<usize>,
-    /// Who is winning after each move.
+    /// Black's expected lead in discs after each move, according to the analysis.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outlook: Option<Vec<Prospect>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<ShownEvidence>,
     #[serde(flatten)]
     pub figures: Option<MoveFigures>,
+    /// Notes for the reader, which are shown under the game's result.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
     #[serde(skip)]
@@ -108,7 +118,8 @@ impl Replay {
         }
     }
 
-    /// Leaves out any that are not this game's moves, as after an edit of `games.csv`.
+    /// Adds the mistakes that an analysis found. Any mistake that does not match this game's moves
+    /// is dropped, which can happen if `games.csv` was edited.
     pub fn with_mistakes(self, mistakes: &[Mistake]) -> Replay {
         let fits = |mistake: &&Mistake| {
             self.game.moves().get(mistake.ply.wrapping_sub(1)) == Some(&mistake.played)
@@ -129,12 +140,14 @@ impl Replay {
         }
     }
 
+    /// Adds the evidence of a forfeit, shortened for the page.
     pub fn with_evidence(self, evidence: &Evidence) -> Replay {
         Replay { evidence: Some(ShownEvidence::new(evidence)), ..self }
     }
 }
 
-/// Each move's time in ms and its bot's eval, by its place in the transcript.
+/// The thinking time in milliseconds and the bot's own evaluation for each move of a game, in the
+/// order of the moves.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct MoveFigures {
     pub times: Vec<Option<f32>>,
@@ -143,16 +156,18 @@ pub struct MoveFigures {
 }
 
 impl MoveFigures {
+    /// Collects the time and the evaluation from each move's note.
     pub fn of(notes: &[MoveNote]) -> MoveFigures {
         let mut figures = MoveFigures::default();
-        // The last comes first, so that the lists grow only once.
+        // The last move is added first, so that each list is resized only once.
         for note in notes.iter().rev() {
             figures.add(note.ply, note.time.as_micros() as f64 / 1e3, note.figures.eval);
         }
         figures
     }
 
-    /// `ply` counts from 1. One that no game has is passed over.
+    /// Records the time and the evaluation of move number `ply`, counted from 1. A number outside 1
+    /// to 60 is ignored.
     pub fn add(&mut self, ply: usize, ms: f64, eval: Option<f64>) {
         for (values, value) in [(&mut self.times, Some(ms)), (&mut self.evals, eval)] {
             if let (Some(value), 1..=60) = (value, ply) {
@@ -163,10 +178,13 @@ impl MoveFigures {
     }
 }
 
+/// The evidence of a forfeit, shortened to fit on a page.
 #[derive(Clone, Debug, Serialize)]
 pub struct ShownEvidence {
     stderr: Option<String>,
+    /// The description of what happened.
     account: String,
+    /// The command that plays the game again.
     command: Option<String>,
 }
 
@@ -177,7 +195,8 @@ impl ShownEvidence {
         };
         let mut account = format!("{}{}", evidence.heading, evidence.observations);
         if account.chars().count() > LONGEST_ACCOUNT {
-            // The cause is at its start, and the last words of the bot at its end.
+            // Both ends of the text are kept, because the cause is at the start and the bot's last
+            // output is at the end.
             account = format!(
                 "{}\n\n{}",
                 shortened(&account, LONGEST_ACCOUNT / 2),
@@ -189,6 +208,7 @@ impl ShownEvidence {
     }
 }
 
+/// Returns a word or two for how a game ended, such as "illegal move".
 pub fn ending_label(ending: Ending) -> &'static str {
     match ending {
         Ending::IllegalMove => "illegal move",
@@ -198,7 +218,8 @@ pub fn ending_label(ending: Ending) -> &'static str {
     }
 }
 
-/// Why a game ended before the board was full, in plain words.
+/// Returns a sentence that says why a game ended before the board was full. Returns `None` if the
+/// board is full, or if neither bot could start.
 pub fn why_over(record: &Record) -> Option<String> {
     let deed = match record.ending {
         Ending::Finished => {
@@ -217,7 +238,8 @@ pub fn why_over(record: &Record) -> Option<String> {
     };
     let Outcome::Win(winner) = record.outcome else { return None };
     let loser = !winner;
-    // A sheet may have been given a longer cause than the referee writes.
+    // The cause is shortened again here, because an edited `games.csv` may hold a longer cause than
+    // the referee ever writes.
     Some(match shortened(&record.detail, LONGEST_DETAIL) {
         cause if cause.is_empty() => format!("{loser} {deed}."),
         cause => format!("{loser} {deed}: {cause}"),

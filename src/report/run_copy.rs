@@ -1,4 +1,4 @@
-//! A copy of a run as it stands, from which another thread can make a document.
+//! Takes a snapshot of a run in progress, so that another thread can build its report.
 
 use anyhow::Result;
 
@@ -11,7 +11,7 @@ use crate::results::standings::Tally;
 use crate::runner::View;
 use crate::store::Run;
 
-/// A copy of a run as it stands, from which another thread can make a document.
+/// A snapshot of a run in progress, from which another thread can build a report while games go on.
 pub struct RunCopy {
     run: Run,
     tally: Tally,
@@ -21,6 +21,7 @@ pub struct RunCopy {
 }
 
 impl RunCopy {
+    /// Copies the run's current results and its scheduler's state.
     pub fn of(view: View, presenter: Presenter) -> RunCopy {
         let presentation = presenter(&**view.scheduler.lock());
         RunCopy {
@@ -32,6 +33,7 @@ impl RunCopy {
         }
     }
 
+    /// Builds the document for this snapshot, passes it to `show`, and returns what `show` returns.
     pub fn with_document<T>(
         self,
         figures: &FiguresByGame,

@@ -1,4 +1,5 @@
-//! A table for programs, which is written as CSV or as JSON with the same columns and figures.
+//! Defines [`Sheet`], a data table that is written as CSV or as JSON with the same columns and
+//! values.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,9 +13,10 @@ use crate::base::csv_cells;
 use crate::base::files::replace_with;
 use crate::process::files::is_held_open;
 
-/// Makes a sheet's rows one at a time as they are written, since there may be very many.
+/// A function that produces a sheet's rows one at a time, so that a large sheet is never held in
+/// memory.
 type Rows<'a, Row> = Box<dyn Fn() -> Box<dyn Iterator<Item = Row> + 'a> + 'a>;
-/// Makes one column's field from an item.
+/// A function that computes one column's value from the item that a row describes.
 type FieldOf<'a, Item> = Box<dyn Fn(&Item) -> Field + 'a>;
 
 /// A table for programs to read, as a CSV file or as a list of JSON objects.
@@ -25,14 +27,17 @@ pub struct Sheet<'a> {
     rows: Rows<'a, Vec<Field>>,
 }
 
+/// One column of a [`Sheet`].
 struct Column {
     key: String,
-    /// Where the column's field stands in each row.
+    /// The index of this column's value in each row.
     place: usize,
+    /// Whether the column is left out when the run is published.
     is_private: bool,
 }
 
-/// A sheet that is being given its columns. Each column is a key and a function from an item to its field.
+/// A builder for a [`Sheet`]. Each column is a name and a function that computes the column's value
+/// from a row's item.
 pub struct SheetBuilder<'a, Item> {
     items: Rows<'a, Item>,
     columns: Vec<Column>,
@@ -40,7 +45,7 @@ pub struct SheetBuilder<'a, Item> {
 }
 
 impl<'a, Item: 'a> SheetBuilder<'a, Item> {
-    /// Adds a column, which CSV and JSON both call `key`.
+    /// Adds a column named `key`, whose value in each row is computed by `field`.
     pub fn column<F: Into<Field>>(mut self, key: &str, field: impl Fn(&Item) -> F + 'a) -> Self {
         let place = self.fields.len();
         self.columns.push(Column { key: key.to_owned(), place, is_private: false });
@@ -68,7 +73,7 @@ impl<'a, Item: 'a> SheetBuilder<'a, Item> {
 }
 
 impl<'a> Sheet<'a> {
-    /// Starts a sheet that has a row for each item that `items` gives, and no columns yet.
+    /// Starts building a sheet with one row for each item that `items` returns, and no columns yet.
     pub fn of<I: IntoIterator + 'a>(items: impl Fn() -> I + 'a) -> SheetBuilder<'a, I::Item> {
         let items: Rows<I::Item> = Box::new(move || Box::new(items().into_iter()));
         SheetBuilder { items, columns: Vec::new(), fields: Vec::new() }
@@ -84,14 +89,15 @@ impl<'a> Sheet<'a> {
         folder.join(format!("{}.csv", self.name))
     }
 
-    /// Replaces the CSV file at `path`. If a spreadsheet holds the file open, it is left as it is,
-    /// and a warning tells the user to close it and then do `remedy`.
+    /// Saves the sheet as a CSV file at `path`. If another program, such as a spreadsheet, has the
+    /// file locked, the file is not changed, and a warning tells the user to close it and then do
+    /// `remedy`.
     pub fn save_as(&self, path: &Path, remedy: &str) -> Result<()> {
         let saved = replace_with(path, |out| self.write(out));
         let is_held = |error: &anyhow::Error| error.downcast_ref().is_some_and(is_held_open);
         if path.exists() && saved.as_ref().is_err_and(is_held) {
             console::warn(format!(
-                "{} is open in another program, and is now out of date. Close it, and {remedy}",
+                "{} is open in another program, so it could not be updated and is out of date. Close it, and {remedy}",
                 path.display()
             ));
             return Ok(());
@@ -133,13 +139,15 @@ pub enum Field {
 }
 
 impl Field {
-    /// Returns a number with `places` digits after the point. It is empty if it is undefined or unbounded.
+    /// Returns a number with `places` digits after the point. The value is empty if the number is
+    /// undefined or infinite.
     pub fn decimal(value: Option<f64>, places: usize) -> Field {
         Field::Number(csv_cells::decimal(value, places))
     }
 }
 
-/// Lets a column's function return any of these types as they are.
+/// Implements `From` for each listed type, so that a column's function can return that type
+/// directly.
 macro_rules! fields_from {
     ($variant:ident: $($type:ty),*) => {$(
         impl From<$type> for Field {

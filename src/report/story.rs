@@ -1,4 +1,4 @@
-//! What a kind of run gives to its document.
+//! Defines what each kind of run, such as a league or a knockout, contributes to its report.
 
 use anyhow::Result;
 
@@ -14,61 +14,78 @@ use crate::results::standings::{Rankings, Standing, Tally};
 use crate::runner::Scheduler;
 use crate::store::Run;
 
-/// What a run has found, copied from its scheduler.
+/// A copy of the results that a run's scheduler holds, which can produce the parts of the report
+/// that are specific to its kind of run.
 pub trait Presentation: Send {
+    /// Ranks the bots. A kind of run overrides this method if it has its own order, as a knockout
+    /// does.
     fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
         Rankings::new(tally)
     }
 
+    /// Returns the title, the conclusion and the blocks that are specific to this kind of run.
     fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>>;
 
-    /// The bot that played for `student`, where several students can share one.
+    /// Returns the bot that played for `student`, in a kind of run where several students can share
+    /// one bot.
     fn bot_of(&self, _student: &Student) -> Option<BotId> {
         None
     }
 
-    /// Whether who met whom gives away the order in which the bots were seeded.
+    /// Returns whether the pairings would reveal the order in which the bots were seeded.
     fn reveals_seeding(&self) -> bool {
         false
     }
 
-    /// Writes the files that are no part of the document.
+    /// Writes any files of this kind of run that are not part of the document, such as
+    /// `tuned.json`.
     fn save(&self, _: &Run) -> Result<()> {
         Ok(())
     }
 }
 
-/// A function that copies what a run has found out of its scheduler.
+/// A function that copies a run's current results out of its scheduler.
 pub type Presenter = fn(&dyn Scheduler) -> Box<dyn Presentation>;
 
-/// A run's own results. The rest of the document is the same for every kind.
+/// The parts of a report that are specific to one kind of run, such as a league or a knockout. The
+/// rest of the report is the same for every kind.
 pub struct Story<'a> {
     pub title: String,
-    /// What the run ends in.
+    /// The conclusion of the run, which is printed last and shown at the top of the page.
     pub sentence: String,
+    /// The warnings that only this kind of run gives.
     pub caveats: Vec<Caveat>,
-    /// The kind's own blocks, which come before those that every run has.
+    /// The cards, tables and files of this kind of run. They come before the blocks that every run
+    /// has.
     pub blocks: Vec<Block<'a>>,
-    /// Whether forfeits, colours, warnings and the usual files are printed too.
+    /// Whether the terminal also prints the forfeits, the results by colour, the warnings and the
+    /// list of files.
     pub prints_details: bool,
+    /// Which head-to-head comparisons the page shows.
     pub comparison: Comparison,
-    /// The columns of `standings.csv`, to which a kind can add its own.
+    /// The columns of `standings.csv`. A kind of run can add more.
     pub standings: SheetBuilder<'a, Standing>,
+    /// The matches of a Swiss or knockout tournament. The list is empty for other kinds of run.
     pub matches: Vec<ShownMatch>,
-    /// By bot: what the page calls it, if not by its name.
+    /// The name to show for each bot on the page, indexed by bot id. With `None`, the bots' own
+    /// names are shown.
     pub names_on_page: Option<Vec<String>>,
 }
 
-/// How far the page compares the bots with each other.
+/// Which head-to-head comparisons between bots a page shows.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Comparison {
+    /// The page shows no head-to-head results.
     None,
-    /// Each with those that it met.
+    /// The page shows each bot's results against the opponents that it played.
     BotByBot,
+    /// The page shows each bot's results, and also a heat map of every bot against every other.
     AllWithAll,
 }
 
 impl<'a> Story<'a> {
+    /// Creates a report with a title, a conclusion and the standard standings, but no blocks of its
+    /// own.
     pub fn new(overview: &'a Overview, title: String, sentence: String) -> Story<'a> {
         Story {
             title,

@@ -1,16 +1,18 @@
-//! A table for people, on a page or a terminal.
+//! Defines [`Table`], which people read on an HTML page or in a terminal.
 
 use std::fmt;
 
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-/// A table for people to read. A page draws its serialized form, and `Display` lines it up for a terminal.
+/// A table for people to read. A page draws it from its JSON form, and `Display` aligns its columns
+/// for a terminal.
 #[derive(Default, Serialize)]
 pub struct Table {
     columns: Vec<Column>,
     rows: Vec<Vec<Cell>>,
-    /// On a phone, the columns after this many go on a line of their own.
+    /// How many columns stay on a row's first line on a narrow screen. The rest move to a second
+    /// line.
     main_columns: usize,
     /// A line that a terminal prints above the table, unless it is empty.
     #[serde(skip)]
@@ -20,6 +22,7 @@ pub struct Table {
     footnote: String,
 }
 
+/// The title and the alignment of one column of a [`Table`].
 #[derive(Serialize)]
 struct Column {
     title: String,
@@ -34,14 +37,15 @@ enum Align {
 }
 
 impl Table {
-    /// Starts a table that has a row for each of `items`, and no columns yet.
+    /// Starts building a table with one row for each of `items`, and no columns yet.
     pub fn of<Item>(items: impl IntoIterator<Item = Item>) -> TableBuilder<Item> {
         let items = Vec::from_iter(items);
         let rows = items.iter().map(|_| Vec::new()).collect();
         TableBuilder { items, table: Table { rows, ..Table::default() } }
     }
 
-    /// On a phone, puts the columns after the first `main_columns` on a line of their own.
+    /// Makes a narrow screen show only the first `main_columns` columns on a row's first line, and
+    /// the rest on a second line.
     pub fn folding_after(self, main_columns: usize) -> Table {
         Table { main_columns, ..self }
     }
@@ -56,7 +60,8 @@ impl Table {
         Table { footnote: footnote.to_owned(), ..self }
     }
 
-    /// Starts each title with a capital letter, as a page does and a terminal does not.
+    /// Capitalizes the first letter of each column title. Pages use capitals, and the terminal does
+    /// not.
     pub fn capitalized(mut self) -> Table {
         let initials = self.columns.iter_mut().filter_map(|column| column.title.get_mut(..1));
         initials.for_each(str::make_ascii_uppercase);
@@ -64,24 +69,25 @@ impl Table {
     }
 }
 
-/// A table that is being given its columns. Each column is a title and a function from an item to its cell.
+/// A builder for a [`Table`]. Each column is a title and a function that computes the column's cell
+/// from a row's item.
 pub struct TableBuilder<Item> {
     items: Vec<Item>,
     table: Table,
 }
 
 impl<Item> TableBuilder<Item> {
-    /// Adds a column that is aligned left, as suits words.
+    /// Adds a left-aligned column, which is the usual choice for text.
     pub fn left<C: Into<Cell>>(self, title: &str, cell: impl Fn(&Item) -> C) -> Self {
         self.column(title, Align::Left, cell)
     }
 
-    /// Adds a column that is aligned right, as suits numbers.
+    /// Adds a right-aligned column, which is the usual choice for numbers.
     pub fn right<C: Into<Cell>>(self, title: &str, cell: impl Fn(&Item) -> C) -> Self {
         self.column(title, Align::Right, cell)
     }
 
-    /// Lets `add` add its columns only if `is_wanted` is true.
+    /// Calls `add` to add more columns if `is_wanted` is true, and otherwise changes nothing.
     pub fn when(self, is_wanted: bool, add: impl FnOnce(Self) -> Self) -> Self {
         if is_wanted { add(self) } else { self }
     }
@@ -109,17 +115,19 @@ impl<Item> TableBuilder<Item> {
 pub enum Cell {
     /// The name of a bot, a student or a parameter.
     Name(String),
+    /// A bot's name, followed on a page by a status such as "retired".
     #[serde(rename = "name")]
     NameAndStatus(String, &'static str),
-    /// A word that says what went wrong.
+    /// A short, highlighted label that says what went wrong, such as "timeout".
     Tag(String),
-    /// A sentence or more, which wraps.
+    /// Longer text, which the page may wrap over several lines.
     Prose(String),
     Link {
         text: String,
         to: String,
     },
-    /// A horizontal bar. Its places are percentages of the cell's width.
+    /// A horizontal bar from `from` to `to`, with optional marks at `point` and `zero`. All four
+    /// are percentages of the cell's width.
     Bar {
         from: f32,
         to: f32,
@@ -149,7 +157,7 @@ impl Cell {
         Cell::Name(name.into())
     }
 
-    /// Returns a link that opens one of the document's games.
+    /// Returns a cell with a link that opens the replay of the game with this number.
     pub fn game(number: u64) -> Cell {
         Cell::Link { text: format!("Game {number}"), to: format!("game-{number}") }
     }

@@ -1,4 +1,4 @@
-//! Phrases that several parts of a document, or several kinds of run, have in common.
+//! Holds phrases that are shared by several parts of a report, or by several kinds of run.
 
 use std::path::Path;
 
@@ -12,13 +12,17 @@ use crate::game::BotId;
 use crate::results::standings::{Figures, Sequential};
 use crate::store::{Manifest, Run, Settings};
 
-pub const AGAINST_REPEATS: &str = "Use more openings (a higher --opening-plies, a larger --size, or --openings FILE), \
-                                   or let a bot break ties with the request's seed.";
+/// The advice that is given when bots keep playing the same games.
+pub const AGAINST_REPEATS: &str = "Use more openings (a higher --opening-plies, a larger --size, or --openings FILE), or make a bot choose randomly between equally good moves, using the seed in each request.";
 
-pub const LOS: &str = "LOS is the chance that the first bot is the stronger.";
+/// The note under a table that explains its LOS (likelihood of superiority) column.
+pub const LOS: &str = "LOS (likelihood of superiority) is the chance that the first bot is the stronger.";
 
+/// The most names that [`join_names`] writes out. It only counts the rest.
 const MOST_NAMED: usize = 5;
 
+/// Returns the list of bots that is printed when a run starts. `source` says where the bots came
+/// from, and `here` is the current folder.
 pub fn roster(manifest: &Manifest, source: &str, here: &Path) -> String {
     let shown = manifest.rules.entered.unwrap_or(manifest.bots.len());
     let table = Table::of(&manifest.bots[..shown])
@@ -29,13 +33,15 @@ pub fn roster(manifest: &Manifest, source: &str, here: &Path) -> String {
     format!("Bots, {source}{remark}:{}", table.build())
 }
 
-/// The conditions of play, in a few words each.
+/// Returns a short phrase for each condition of play, such as the board size, the time control and
+/// the seed.
 pub fn conditions(manifest: &Manifest) -> Vec<String> {
     let mut parts = conditions_but_the_seed(manifest);
     parts.push(format!("seed {}", manifest.settings.seed));
     parts
 }
 
+/// Returns a short phrase for each condition of play, except for the random seed.
 pub fn conditions_but_the_seed(Manifest { settings, rules, .. }: &Manifest) -> Vec<String> {
     let conditions = &settings.conditions;
     let mut parts = vec![
@@ -51,12 +57,13 @@ pub fn conditions_but_the_seed(Manifest { settings, rules, .. }: &Manifest) -> V
     parts
 }
 
-/// The conditions of play, and on a second line what is to be played.
+/// Returns two lines: the conditions of play, and then which games the run will play.
 pub fn terms(manifest: &Manifest) -> String {
     format!("{}\n{}", conditions(manifest).join(", "), manifest.rules.terms)
 }
 
-/// As in `, for at most 100 pairs`, or nothing.
+/// Returns a phrase for the `--rounds` limit, such as `, for at most 100 pairs`, or an empty string
+/// if there is no limit.
 pub fn cap_in_pairs(settings: &Settings) -> String {
     settings
         .rounds
@@ -64,12 +71,15 @@ pub fn cap_in_pairs(settings: &Settings) -> String {
         .unwrap_or_default()
 }
 
+/// Formats a sequential test's log-likelihood ratio and its two stopping bounds, such as `LLR 1.20
+/// (-2.94, 2.94)`.
 pub fn llr(sequential: &Sequential) -> String {
     let (lower, upper) = sequential.sprt.bounds();
     format!("LLR {} ({lower:.2}, {upper:.2})", decimal(Some(sequential.llr), 2))
 }
 
-/// Its ends in Elo. One that is `None` has no bound.
+/// Formats the 95% confidence interval of an Elo figure, such as `+12 to +80`, or `above +12` if
+/// only one end is known.
 pub fn interval(figures: &Figures) -> String {
     match [figures.elo_low, figures.elo_high].map(|end| end.map(|end| signed(Some(end), 0))) {
         [Some(low), Some(high)] => format!("{low} to {high}"),
@@ -79,11 +89,13 @@ pub fn interval(figures: &Figures) -> String {
     }
 }
 
+/// Formats the numbers of wins, draws and losses, such as `12-1-7`.
 pub fn wins_draws_losses(figures: &Figures) -> String {
     format!("{}-{}-{}", figures.wins, figures.draws, figures.losses)
 }
 
-/// As in `a, b and c`, or `a, b and 7 more`.
+/// Joins names into a phrase such as `a, b and c`. A long list is cut short, and ends like `and 7
+/// more`.
 pub fn listed(all: &[&str]) -> String {
     let mut names: Vec<String> = all.iter().take(MOST_NAMED).map(|&name| name.to_owned()).collect();
     if all.len() > MOST_NAMED {
@@ -93,7 +105,9 @@ pub fn listed(all: &[&str]) -> String {
     if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
 }
 
-/// A sentence, with a space before it, if the leader loses clearly to some bot.
+/// Returns a sentence that names the bot against which `leader` does worst, if `leader` is
+/// significantly weaker than any opponent. The sentence starts with a space. Otherwise returns an
+/// empty string.
 pub fn upset(Overview { run, rankings, .. }: &Overview, leader: BotId) -> String {
     let meetings =
         rankings.standings.iter().filter_map(|other| rankings.meeting(leader, other.bot));
@@ -113,7 +127,7 @@ pub fn upset(Overview { run, rankings, .. }: &Overview, leader: BotId) -> String
     format!(" But {leader} loses clearly to {worst}, scoring {:.1}%{others}.", 100.0 * score)
 }
 
-/// As in `1,240`.
+/// Formats a rating as a whole number with a thousands separator, such as `1,240`.
 pub fn rating_figure(rating: f64) -> String {
     let whole = rating.round() as i64;
     match whole / 1000 {
@@ -122,15 +136,17 @@ pub fn rating_figure(rating: f64) -> String {
     }
 }
 
-/// A remark for the first line, where bots are sandboxed without being asked for.
+/// Returns a remark for the heading of the list of bots if some bots are sandboxed although
+/// `--sandbox` was not given. Otherwise returns an empty string.
 pub fn sandbox_remark(bots: &[Bot], conditions: &Conditions) -> &'static str {
     match !conditions.sandbox && bots.iter().any(|bot| bot.is_confined(conditions)) {
-        true => " (those from a folder are sandboxed)",
+        true => " (bots from a folder are sandboxed)",
         false => "",
     }
 }
 
-/// The run's folder as a command on a page names it. An anonymous run hides its path, which may name a person.
+/// Returns the run's folder as it is written in the commands that a page suggests. An anonymized
+/// run gets the placeholder `RUN`, because its path may contain a person's name.
 pub fn folder_on_page(run: &Run) -> String {
     if run.manifest.settings.anonymize { "RUN".into() } else { shell_path(&run.folder) }
 }

@@ -1,4 +1,5 @@
-//! `referee.toml`: any of the run's options under its flag's name, and `[[bot]]` tables.
+//! Reads the config file `referee.toml`, which holds `[[bot]]` tables and any of a run's options,
+//! each under the name of its flag.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -25,25 +26,30 @@ use crate::report::terminal::console;
 
 pub const USUAL_FILE: &str = "referee.toml";
 
+/// The `--config` flag, which names the config file.
 #[derive(Args)]
 pub struct ConfigOption {
-    /// A file of options and [[bot]] tables; flags win [default: referee.toml, if present]
+    /// A TOML file of options and [[bot]] tables; flags override it [default: referee.toml, if
+    /// present]
     #[arg(long, value_name = "FILE", help_heading = None)]
     config: Option<PathBuf>,
 }
 
+/// The options and bots in a config file such as `referee.toml`. It is empty if there is no file.
 #[derive(Default)]
 pub struct Config {
     pub path: PathBuf,
     pub run: RunOptions,
     pub running: RunningOptions,
     pub openings: OpeningOptions,
+    /// The file's text, from which each kind of run parses its own options.
     text: String,
     game: GameOptions,
     pub bots: Vec<Entry>,
 }
 
 impl ConfigOption {
+    /// Reads the file that `--config` names, or else `referee.toml` if it exists.
     pub fn load(&self, kinds: Kinds) -> Result<Config> {
         match &self.config {
             None if !Path::new(USUAL_FILE).exists() => Ok(Config::default()),
@@ -56,6 +62,7 @@ impl ConfigOption {
 }
 
 impl Config {
+    /// Parses a config file, and returns an error for any unknown or misplaced key.
     pub fn parse(file: &TomlFile, kinds: Kinds) -> Result<Config> {
         #[derive(Deserialize)]
         struct Tables {
@@ -80,16 +87,18 @@ impl Config {
         })
     }
 
-    /// The keys that belong to one kind of run.
+    /// Parses from the config file the options `O`, which are specific to one kind of run.
     pub fn options<O: DeserializeOwned>(&self) -> Result<O> {
         TomlFile { path: self.path.clone(), text: self.text.clone() }.parse()
     }
 
+    /// Returns the conditions of play, taking each from `flags` or else from the config file.
     pub fn conditions(&self, flags: GameOptions) -> Result<Conditions> {
         self.conditions_or(flags, [])
     }
 
-    /// Returns the conditions that the flags give, or else this file, or else the first of `fallbacks` that does.
+    /// Returns the conditions of play, taking each from `flags`, or else from the config file, or
+    /// else from the first of `fallbacks` that sets it.
     pub fn conditions_or(
         &self,
         mut flags: GameOptions,
@@ -100,18 +109,20 @@ impl Config {
         flags.conditions()
     }
 
-    /// What a `BOT` argument enters. It may be the name of one of the file's tables.
+    /// Returns the bot entry for a `BOT` argument on the command line. The argument may be the name
+    /// of a `[[bot]]` table in the config file.
     pub fn entry(&self, argument: &str) -> Entry {
         Entry::among(argument, &self.bots)
     }
 
-    /// For the commands that take one bot.
+    /// Returns the bot that `argument` names, for commands that take exactly one bot.
     pub fn single_bot(&self, argument: &str, conditions: &Conditions) -> Result<Bot> {
         single_bot(self.entry(argument), argument, conditions)
     }
 }
 
-/// `argument` is how the user wrote `entry`.
+/// Returns the bot that `entry` names, or an error if it names several. `argument` is the entry as
+/// the user typed it, for the error message.
 pub fn single_bot(entry: Entry, argument: &str, conditions: &Conditions) -> Result<Bot> {
     let mut roster = find_roster(&[entry], conditions, Expecting::One)?;
     if roster.bots.len() == 1 {
@@ -124,7 +135,8 @@ pub fn single_bot(entry: Entry, argument: &str, conditions: &Conditions) -> Resu
     }
 }
 
-/// The keys are the flags, so the two cannot drift apart.
+/// Returns the keys that a config file may have. They are taken from the names of the flags, so
+/// keys and flags always match.
 fn option_keys(of_kinds: &[&OptionGroup]) -> Vec<String> {
     let groups = [
         RunOptions::augment_args,
@@ -137,7 +149,8 @@ fn option_keys(of_kinds: &[&OptionGroup]) -> Vec<String> {
     flags.get_arguments().filter_map(clap::Arg::get_long).map(str::to_owned).collect()
 }
 
-/// A line added at the end of the file belongs to the last table, which is seldom meant.
+/// Returns an error if an option for the whole run is inside a `[[bot]]` table. In TOML, a line
+/// added at the end of the file belongs to the last table, which the user seldom intends.
 fn refuse_misplaced_keys(file: &TomlFile, options: &[String]) -> Result<()> {
     const ALSO_FOR_ONE_BOT: [&str; 6] =
         ["move-time", "tc", "send-clock", "driver", "function", "form"];

@@ -1,4 +1,4 @@
-//! Reads what a person types.
+//! Asks the user questions in the terminal, and reads the answers from stdin.
 
 use std::io::{BufRead, IsTerminal};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -10,12 +10,13 @@ use crate::othello::Color;
 use crate::process::signals::Halt;
 use crate::report::terminal::console;
 
-/// The person has typed `quit`, or the input has ended.
+/// The error that ends an interactive game when the user types `quit` or stdin ends.
 #[derive(Debug, thiserror::Error)]
 #[error("quit")]
 pub struct Quit;
 
-/// Reads on a thread of its own, so that Ctrl-C is noticed while waiting.
+/// A reader of the lines that the user types. It reads stdin on a separate thread, so that Ctrl-C
+/// is noticed while waiting for a line.
 pub struct Keyboard(Receiver<Vec<u8>>);
 
 impl Keyboard {
@@ -52,6 +53,8 @@ impl Keyboard {
         }
     }
 
+    /// Prints `question` and returns the user's answer. Fails with [`Quit`] if the user asks to
+    /// quit.
     pub fn ask(&self, question: &str) -> Result<String> {
         console::to_stdout(|out| Ok(write!(out, "{question} ")?))?;
         let line = self.read_line()?;
@@ -66,7 +69,8 @@ impl Keyboard {
     }
 }
 
-/// Waits only if a person is there to see the prompt. Ctrl-C and the end of the input end it too.
+/// Prints `prompt` and waits for Enter, Ctrl-C or the end of stdin. It does nothing unless stdin
+/// and stderr are both terminals.
 pub fn await_enter(prompt: &str) {
     if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
         console::note(prompt);

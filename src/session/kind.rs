@@ -1,4 +1,5 @@
-//! What a kind of run supplies, and the list through which everything else finds it.
+//! Defines [`Kind`], the trait that each kind of run (a league, a grading and so on) implements,
+//! and the registry in which other code looks a kind up.
 
 use std::any::Any;
 use std::ops::RangeInclusive;
@@ -20,42 +21,51 @@ use crate::runner::{History, Ledger, Scheduler, View};
 use crate::store::settings::{KindSettings, MOST_BOTS};
 use crate::store::{GamesRead, LiveFolder, Manifest, Rules, Run, Settings};
 
-/// The settings that only one kind of run has.
+/// A kind of run, such as a league or a grading. The trait is implemented by the type that holds
+/// the settings specific to that kind.
 pub trait Kind: Serialize + DeserializeOwned {
-    /// What `run.json` keeps them under.
+    /// The key under which `run.json` stores this kind's settings.
     const KEY: &str;
-    /// What a message calls such a run, as in "a league".
+    /// The kind of run as messages name it, such as "a league".
     const NAME: &str;
+    /// How many bots a run of this kind may have.
     const BOTS: RangeInclusive<usize> = 2..=MOST_BOTS;
     type Scheduler: Scheduler;
 
-    /// How many of the run's bots count against `BOTS`.
+    /// Returns how many of the run's bots count towards this kind's limit on the number of bots.
     fn counted_bots(&self, manifest: &Manifest) -> usize {
         manifest.bots.len()
     }
 
-    /// Refuses settings that it cannot go with. No bot has been looked at yet.
+    /// Returns an error if the run's general settings do not suit this kind of run. It is called
+    /// before any bot is examined.
     fn check(&self, _: &Settings) -> Result<()> {
         Ok(())
     }
 
+    /// Returns the properties of the run that the runner and the store need to know.
     fn rules(&self, manifest: &Manifest) -> Result<Rules>;
 
-    /// The first setting that would make the two play different games.
+    /// Returns the name of the first setting of this kind that would make two runs play different
+    /// games.
     fn difference_from(&self, _: &Self) -> Option<&'static str> {
         None
     }
 
+    /// Creates the run's scheduler, and gives it the stored games in `history`.
     fn scheduler(self, manifest: &Manifest, history: History) -> Result<Self::Scheduler>;
 
+    /// Returns a copy of what the scheduler has found so far, from which the report is built.
     fn presentation(scheduler: &Self::Scheduler) -> Box<dyn Presentation>;
 
-    /// The bots that a stored run gives when its folder is named as a bot. Most kinds give none.
+    /// Returns the bots to enter when the user names this stored run's folder in place of a bot.
+    /// Most kinds of run do not support that, and return `None`.
     fn roster(_: &Run) -> Result<Option<Roster>> {
         Ok(None)
     }
 
-    /// Takes people's names out of the settings. The bots have their pseudonyms already.
+    /// Replaces people's names in this kind's settings with pseudonyms. The bots that are passed in
+    /// have their pseudonyms already.
     fn anonymize(&mut self, _: &[Bot], _: &mut Namer) -> Result<()> {
         Ok(())
     }
@@ -66,26 +76,30 @@ pub trait KindCommand: Parser {
     fn run(self, kinds: Kinds) -> Result<Status>;
 }
 
-/// A [`Kind`] with its type left behind.
+/// The functions of one [`Kind`] of run with its type erased, so that all kinds fit in one list.
 pub struct KindEntry {
     key: &'static str,
     rules: fn(&Manifest) -> Result<Rules>,
     scheduler: fn(&Manifest, History) -> Result<Box<dyn Scheduler>>,
     pub presenter: Presenter,
+    /// Returns the kind's settings with pseudonyms in place of people's names.
     pub anonymized: fn(&Manifest, &mut Namer) -> Result<KindSettings>,
+    /// Returns the bots to enter when the user names a stored run's folder in place of a bot.
     pub roster: fn(&Run) -> Result<Option<Roster>>,
     pub command: Option<ErasedCommand>,
     pub options: Option<OptionGroup>,
 }
 
+/// A [`KindCommand`] with its type erased: functions that define and run the subcommand.
 pub struct ErasedCommand {
     pub flags: fn() -> clap::Command,
     pub run: fn(&ArgMatches, Kinds) -> Result<Status>,
 }
 
-/// Flags that can also be keys of `referee.toml`.
+/// The flags that are specific to one kind of run, which can also be keys of `referee.toml`.
 pub struct OptionGroup {
     pub add_flags: fn(clap::Command) -> clap::Command,
+    /// Returns an error if a config file has an invalid value for one of these options.
     pub check: fn(&TomlFile) -> Result<()>,
 }
 
@@ -124,6 +138,7 @@ impl KindEntry {
     }
 }
 
+/// Checks the run's settings and its number of bots against the kind `K`, and returns its rules.
 fn checked_rules<K: Kind>(manifest: &Manifest) -> Result<Rules> {
     let kind: K = manifest.settings.kind.read()?;
     kind.check(&manifest.settings)?;
@@ -131,33 +146,35 @@ fn checked_rules<K: Kind>(manifest: &Manifest) -> Result<Rules> {
     if !K::BOTS.contains(&bots) {
         let (fewest, most) = K::BOTS.into_inner();
         refuse!(
-            "a run takes from {fewest} to {most} bots, and this one has {bots}. Split the field."
+            "a run takes from {fewest} to {most} bots, and this one has {bots}. Change the number of bots, or split them over several runs."
         );
     }
     Ok(Rules { name: K::NAME, ..kind.rules(manifest)? })
 }
 
-/// `None` if the run is of another kind.
+/// Returns the manifest's settings for the kind `K`, or `None` if the run is of another kind.
 pub fn kind_of<K: Kind>(manifest: &Manifest) -> Result<Option<K>> {
     let stored = &manifest.settings.kind;
     (stored.key() == K::KEY).then(|| stored.read()).transpose()
 }
 
+/// Converts a kind's settings to the form in which `run.json` stores them.
 pub fn to_store<K: Kind>(kind: &K) -> Result<KindSettings> {
     KindSettings::new(K::KEY, kind)
 }
 
-/// Every kind of run that there is.
+/// The registry of all kinds of run.
 #[derive(Clone, Copy)]
 pub struct Kinds(pub &'static [KindEntry]);
 
 impl Kinds {
+    /// Returns the registry's entry for the kind of run that `manifest` describes.
     pub fn of(self, manifest: &Manifest) -> Result<&'static KindEntry> {
         let key = manifest.settings.kind.key();
         self.0
             .iter()
             .find(|entry| entry.key == key)
-            .ok_or_else(|| bad_input!("no kind of run is called `{key}`"))
+            .ok_or_else(|| bad_input!("this version of the referee knows no kind of run called `{key}`"))
     }
 
     pub fn rules(self, manifest: &Manifest) -> Result<Rules> {
@@ -168,16 +185,17 @@ impl Kinds {
         (self.of(manifest)?.scheduler)(manifest, history)
     }
 
-    /// Opens a run to read it.
+    /// Opens the run in `folder` for reading.
     pub fn open(self, folder: &Path) -> Result<Run> {
         Run::open(folder, &|manifest| self.rules(manifest))
     }
 
-    /// Opens a run to play on in it.
+    /// Opens and locks the run in `folder`, so that more games can be played in it.
     pub fn lock(self, folder: &Path) -> Result<(LiveFolder, Manifest)> {
         LiveFolder::open(folder, &|manifest| self.rules(manifest))
     }
 
+    /// Builds the tally and the scheduler of `run` from its stored games.
     pub fn read(self, run: &Run) -> Result<(Ledger, GamesRead)> {
         Ledger::read(run, &|manifest, history| self.scheduler(manifest, history))
     }

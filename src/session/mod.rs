@@ -1,4 +1,5 @@
-//! What the commands that play a run share: their options, and the way from a request to the results.
+//! Holds what all the commands that play a run share: their options, and the steps from the command
+//! line to the printed results.
 
 pub mod config;
 pub mod keyboard;

@@ -1,4 +1,4 @@
-//! The options that choose a run's openings.
+//! Defines the options that choose a run's openings, and loads the openings that they ask for.
 
 use std::path::{Path, PathBuf};
 
@@ -14,28 +14,31 @@ use crate::othello::Size;
 use crate::report::terminal::console;
 use crate::store::openings::Openings;
 
+/// The options that choose a run's openings.
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Openings")]
 pub struct OpeningOptions {
-    /// Random moves that begin each game [default: 8, 6 or 4, as the board's size]; with
-    /// --openings, the moves to take from each line or game
+    /// How many random moves begin each game [default: 8, 6 or 4, the board's size]; with
+    /// --openings, how many moves to take from each line or game
     #[arg(long, value_name = "N")]
     pub opening_plies: Option<u8>,
-    /// A file of openings, used in order: a transcript a line, GGF, PGN, WTHOR (.wtb) or a games.csv
+    /// A file of openings, used in order: one list of moves on each line, GGF, PGN, WTHOR (.wtb) or
+    /// a games.csv
     #[arg(long, value_name = "FILE")]
     pub openings: Option<PathBuf>,
-    /// Use the openings of --openings in an order that the seed gives
+    /// Shuffle the openings from --openings, in an order that --seed decides
     #[arg(long)]
     shuffle: bool,
-    /// Keep only the random openings that the engine finds near even
+    /// Keep only the random openings that the built-in engine rates as about even for both sides
     #[arg(long, conflicts_with = "openings")]
     balanced: bool,
 }
 
 impl OpeningOptions {
-    /// `base` is the folder of the file that `file` came from. A flag that chooses between random
-    /// openings and a file's is never mixed with a key that chooses the other way.
+    /// Fills in the options that no flag gave from `file`, the options of a config file in the
+    /// folder `base`. If the flags choose random openings and the config file names a file of
+    /// openings, or the other way round, the config file's choice is ignored.
     pub fn fill_in(&mut self, file: OpeningOptions, base: &Path) {
         self.shuffle |= file.shuffle;
         if self.openings.is_some() {
@@ -50,7 +53,8 @@ impl OpeningOptions {
         self.balanced |= file.balanced;
     }
 
-    /// The setting, and the openings themselves if they come from a file.
+    /// Returns the openings setting for a new run, and also the openings themselves if they are
+    /// read from a file.
     pub fn choose(&self, size: Size, seed: u64) -> Result<(Openings, Option<Book>)> {
         let Some(file) = &self.openings else {
             let plies = self.opening_plies.unwrap_or(default_plies(size));
@@ -63,7 +67,7 @@ impl OpeningOptions {
         };
         if self.balanced {
             refuse!(
-                "balanced picks among random openings, and openings names a file. Keep one of them."
+                "the option `balanced` picks among random openings, but the option `openings` names a file of openings. Keep one of them."
             );
         }
         let Import { book, ended_early, other_boards } = Import::read(

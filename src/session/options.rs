@@ -1,4 +1,5 @@
-//! The options that can be flags or keys of `referee.toml`. Each group is read both ways.
+//! Defines the options that can be given either as command-line flags or as keys of `referee.toml`.
+//! Each struct of options is parsed from both.
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -21,11 +22,11 @@ use crate::store::settings::Capacity;
 
 const USUAL_SANDBOX_MEMORY: ByteSize = ByteSize::gib(2);
 
-/// Takes each field from `$later` where `$first` has none; a switch is on if either says so.
+/// Fills each unset field of `$first` from `$later`. A boolean switch is on if it is on in either.
 ///
-/// A crate that derives a merge treats each field alone, and so could replace only this macro. The
-/// `fill_in` functions would remain: `--move-time` displaces the key `tc`, and a path in the file
-/// starts from the file's folder. `tests/cli/config.rs` tests both.
+/// A crate that derives a merge treats each field separately, and so could replace only this macro.
+/// The `fill_unset_from` methods would still be needed, because `--move-time` overrides the key `tc`, and
+/// a path in the config file is relative to that file's folder. `tests/cli/config.rs` tests both.
 macro_rules! fill_in {
     ($first:ident from $later:ident: $($value:ident),*; $($switch:ident),*) => {
         $($first.$value = $first.$value.take().or($later.$value);)*
@@ -34,46 +35,51 @@ macro_rules! fill_in {
 }
 pub(crate) use fill_in;
 
+/// The options that define a new run: its length, its folder, its seed and what it records.
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Tournament")]
 pub struct RunOptions {
-    /// Pairs of games with colours swapped, for each pairing, match or goal [default: 100]; in all for league, rate and tune
+    /// How many pairs of games, with colours swapped, to play for each pairing, match or grading
+    /// goal [default: 100]; for league, rate and tune, the total
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub rounds: Option<u64>,
     /// An empty or new folder for the run [default: a new one in results/]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Fixes the openings and the bots' seeds [default: drawn and printed]
+    /// The random seed for the openings and the bots, to repeat a run [default: a random one, which
+    /// is printed]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub seed: Option<u64>,
-    /// Resume --out if it holds this same run, and otherwise start it
+    /// Resume the run in the --out folder if this same command began it; start it if it is not
+    /// there
     #[arg(long = "continue")]
     #[serde(rename = "continue")]
     pub carry_on: bool,
-    /// Write each move's time, eval, depth and nodes to moves.csv
+    /// Write each move's time, evaluation, search depth and node count to moves.csv
     #[arg(long)]
     pub record_moves: bool,
-    /// Show pseudonyms in place of names and paths, and write the key to key.csv
+    /// Show pseudonyms in place of names and paths, and write who is who to key.csv
     #[arg(long)]
     pub anonymize: bool,
 }
 
-/// What may change each time that a run is resumed.
+/// The options that control how a run is executed, which may be changed each time it is resumed.
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Running")]
 pub struct RunningOptions {
-    /// Games at once [default: the number of cores]
+    /// How many games to play at the same time [default: the number of CPU cores]
     #[arg(short = 'j', long, value_name = "N")]
     concurrency: Option<usize>,
-    /// The most bots alive at once, idle ones included [default: 64, or fewer if the idle ones would take over a quarter of the memory]
+    /// The most bot processes to keep running, idle ones included [default: 64, or fewer if the
+    /// idle ones would take over a quarter of the memory]
     #[arg(long, value_name = "N")]
     max_processes: Option<usize>,
-    /// The most games that a bot which takes batches is asked for at once [default: 256]
+    /// The most positions to send in one request to a bot that accepts batches [default: 256]
     #[arg(long, value_name = "N")]
     batch: Option<usize>,
-    /// Play on when a bot cannot start; it loses its games
+    /// Continue the run when a bot cannot start; that bot loses its games
     #[arg(long)]
     pub keep_going: bool,
     /// Resume although a bot's files have changed
@@ -85,14 +91,16 @@ pub struct RunningOptions {
     /// Print the results as one JSON object, and nothing else, on stdout
     #[arg(long)]
     pub json: bool,
-    /// Serve a page, to this machine only, that follows the run and its games
+    /// Serve a web page that shows the run and its games live; only this machine can open it
     #[arg(long)]
     pub watch: bool,
-    /// The page's port [default: any free one]
+    /// The port for the --watch page [default: any free port]
     #[arg(long, value_name = "N")]
     pub port: Option<u16>,
 }
 
+/// The options that set the conditions of each game: the board, the limits, the sandbox, and how
+/// Python functions are called.
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Board and limits")]
@@ -100,48 +108,53 @@ pub struct GameOptions {
     /// The width of the board: 4, 6 or 8 [default: 8]
     #[arg(long, value_name = "N")]
     size: Option<Size>,
-    /// The limit for each move, such as 100ms [default: 1s]
+    /// The time limit for each move, such as 100ms [default: 1s]
     #[arg(long, value_name = "TIME", conflicts_with = "tc")]
     move_time: Option<TimeSpan>,
-    /// A clock instead: seconds for the game + seconds added each move, such as 10+0.1
+    /// A game clock in place of --move-time: seconds for the game + seconds added after each move,
+    /// such as 10+0.1
     #[arg(long, value_name = "BASE+INC")]
     tc: Option<GameTime>,
-    /// How late an answer may be [default: 50ms]
+    /// How far past the time limit an answer may come before the bot loses the game [default: 50ms]
     #[arg(long, value_name = "TIME")]
     time_margin: Option<TimeSpan>,
-    /// Extra time for a new process to load [default: 10s]
+    /// Extra time that a bot gets for loading, each time it is started [default: 10s]
     #[arg(long, value_name = "TIME")]
     startup_time: Option<TimeSpan>,
     /// The most resident memory for a bot's processes together, such as 512MiB [default: 2GiB in the sandbox]
     #[arg(long, value_name = "BYTES")]
     memory: Option<Memory>,
-    /// Start new processes for each game
+    /// Restart the bots for each game
     #[arg(long)]
     restart: bool,
-    /// Tell GTP engines how much time they have
+    /// Tell engines that use the GTP protocol how much time they have
     #[arg(long)]
     send_clock: bool,
-    /// Keep every bot from the network, your files and the others (needs bubblewrap) [default: those in a folder of bots]
+    /// Run every bot in a sandbox, away from the network, your files and the other bots (needs
+    /// bubblewrap) [default: only the bots in a folder of bots]
     #[arg(long)]
     pub sandbox: bool,
 
-    /// Let the bots in a folder or a zip run with all your rights
+    /// Run the bots in a folder or a zip without the sandbox, with full access to your files
     #[arg(long, conflicts_with_all = ["sandbox", "sandbox_read"])]
     pub no_sandbox: bool,
-    /// More that sandboxed bots may read; can be repeated
+    /// An extra file or folder that sandboxed bots may read; can be repeated
     #[arg(long, value_name = "PATH")]
     #[serde(deserialize_with = "one_or_more")]
     sandbox_read: Vec<PathBuf>,
-    /// A program to run beside each file or folder, in its place; or tjhsst or sustech
+    /// A wrapper program to run in place of each bot's file or folder, beside its files; or the
+    /// name of a built-in wrapper, tjhsst or sustech
     #[arg(long, value_name = "FILE")]
     driver: Option<PathBuf>,
     /// The Python function to call in each file or folder, such as place or MyAI.place
     #[arg(long, value_name = "NAME", conflicts_with = "driver")]
     function: Option<String>,
-    /// How functions take the board and answer, such as "numpy 0,1,-1 index" [default: found by trial]
+    /// The format in which Python functions take the board and return a move, such as "numpy 0,1,-1
+    /// index" [default: found by trying formats]
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     form: Option<Form>,
-    /// Skip the top-level calls and loops of a function's file, such as those that start a game
+    /// When loading a function's Python file, skip its top-level calls and loops, such as those
+    /// that start a game
     #[arg(long)]
     definitions_only: bool,
     /// A course's helper code, which is loaded before each function's file; .py or .ipynb
@@ -149,14 +162,16 @@ pub struct GameOptions {
     handout: Option<PathBuf>,
 }
 
-/// A path from a file, as seen from the working folder.
+/// Resolves `path`, which was written in a config file in the folder `base`, so that it can be used
+/// from the working folder. A leading `~` is expanded.
 pub fn anchored(path: PathBuf, base: &Path) -> PathBuf {
     let path = expand_home(&path.to_string_lossy());
     if base == Path::new(".") { path } else { base.join(path) }
 }
 
 impl RunOptions {
-    /// `base` is the folder of the file that `file` came from.
+    /// Fills in the options that no flag gave from `file`, the options of a config file in the
+    /// folder `base`.
     pub fn fill_in(&mut self, mut file: RunOptions, base: &Path) {
         file.out = file.out.map(|path| anchored(path, base));
         fill_in!(self from file: rounds, out, seed; carry_on, record_moves, anonymize);
@@ -164,10 +179,13 @@ impl RunOptions {
 }
 
 impl RunningOptions {
+    /// Fills in the options that no flag gave from `file`, the options of a config file.
     pub fn fill_in(&mut self, file: &RunningOptions) {
         fill_in!(self from file: concurrency, max_processes, batch, max_forfeits, port; keep_going, allow_changed, json, watch);
     }
 
+    /// Returns what to do about changed bot files: allow them under `--allow-changed`, and
+    /// otherwise follow `unless_allowed`.
     pub fn changed_files(&self, unless_allowed: ChangedFiles) -> ChangedFiles {
         if self.allow_changed { ChangedFiles::Allow } else { unless_allowed }
     }
@@ -182,6 +200,7 @@ impl RunningOptions {
 }
 
 impl GameOptions {
+    /// Returns the options that would give the board, limits and sandbox of `conditions`.
     pub fn giving(conditions: &Conditions) -> GameOptions {
         let (move_time, tc) = match conditions.time {
             TimeControl::MoveTime(limit) => (Some(limit), None),
@@ -207,6 +226,8 @@ impl GameOptions {
         }
     }
 
+    /// Fills in the options that are still unset from `file`, whose paths are relative to the
+    /// folder `base`.
     pub fn fill_in(&mut self, file: GameOptions, base: &Path) {
         if self.move_time.is_none() && self.tc.is_none() {
             (self.move_time, self.tc) = (file.move_time, file.tc);
@@ -226,6 +247,8 @@ impl GameOptions {
         }
     }
 
+    /// Returns the conditions of play that these options give, with defaults for those that are
+    /// unset.
     pub fn conditions(&self) -> Result<Conditions> {
         let millis = |count| TimeSpan(std::time::Duration::from_millis(count));
         let real = |path: &PathBuf| {
@@ -235,7 +258,7 @@ impl GameOptions {
         let time = TimeControl::choose(self.move_time, self.tc)
             .map_err(|problem| bad_input!("{problem}"))?;
         if self.sandbox && self.no_sandbox {
-            refuse!("sandbox and no-sandbox say the opposite. Keep one of them.");
+            refuse!("the options `sandbox` and `no-sandbox` contradict each other. Keep one of them.");
         }
         let users_hash_seed = std::env::var("PYTHONHASHSEED").ok().filter(|it| !it.is_empty());
         Ok(Conditions {
@@ -267,6 +290,7 @@ impl GameOptions {
     }
 }
 
+/// A memory limit in bytes, parsed from text such as `512MiB`.
 #[derive(Clone, Copy)]
 struct Memory(u64);
 
@@ -282,6 +306,7 @@ impl FromStr for Memory {
     }
 }
 
+/// Deserializes either one path or an array of paths.
 fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected a path, or an array of paths")]

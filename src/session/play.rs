@@ -1,4 +1,5 @@
-//! Hands a plan to the runner with its listeners, and ends in the results.
+//! Plays a run with the terminal display and the live page attached, and then writes and prints its
+//! results.
 
 use anyhow::Result;
 
@@ -15,7 +16,7 @@ use crate::report::terminal::reporter::Reporter;
 use crate::runner::{self, Event, Finished, Listener, Plan, Stopped};
 use crate::web::watch::Watch;
 
-/// Calls a function once, as the first game begins, and keeps what it returns.
+/// A listener that calls a function once, just before the first game, and stores its result.
 struct StartHook<'a> {
     call: &'a dyn Fn() -> Result<()>,
     outcome: Option<Result<()>>,
@@ -29,12 +30,13 @@ impl Listener for StartHook<'_> {
     }
 }
 
-/// Plays the games that `plan` lacks, and then writes and prints the results.
+/// Plays the games of `plan` that are not stored yet, and then writes and prints the results.
 pub fn play(plan: Plan, options: &RunningOptions, kinds: Kinds) -> Result<Status> {
     play_with_hook(plan, options, kinds, &|| Ok(()))
 }
 
-/// Like [`play`], and calls `on_saved` once the runner has accepted the plan and saved `run.json`.
+/// Plays a run as [`play`] does, and calls `on_saved` once the runner has accepted the plan and
+/// saved `run.json`.
 pub fn play_with_hook(
     mut plan: Plan,
     options: &RunningOptions,
@@ -57,7 +59,7 @@ pub fn play_with_hook(
         (Err(error), Some(watch)) => watch.fail(error, is_anonymous),
         (Ok(Status::Interrupted), _) | (_, None) => {}
         (Ok(_), Some(watch)) => {
-            await_enter(&format!("Still serving {}. Enter or Ctrl-C ends it.", watch.address))
+            await_enter(&format!("Still serving {}. Press Enter or Ctrl-C to stop.", watch.address))
         }
     }
     outcome
@@ -75,7 +77,7 @@ fn play_and_conclude(
     listeners.extend(watch.as_deref_mut().map(|watch| watch as &mut dyn Listener));
     let Finished { folder, run, ledger, is_interrupted } =
         runner::run(plan, &|manifest, history| kinds.scheduler(manifest, history), &mut listeners)?;
-    // A run that has all its games is saved without starting.
+    // A run that already has all its games sends no `Started` event, so `on_saved` is called here.
     hook.outcome.unwrap_or_else(on_saved)?;
     let concluded = run.lock_tables().and_then(|_lock| conclude(ledger.view(&run), kinds));
     let status = concluded.map_err(|cause| match cause.is::<Interrupted>() {

@@ -1,11 +1,12 @@
-//! What a command does before it starts bots.
+//! Prepares a command for building bots and starting their processes.
 
 use anyhow::Result;
 
 use crate::process::{adopt_orphans, signals};
 use crate::report::terminal::console;
 
-/// Call before starting any process: from here on an interrupt unwinds, and leaves none behind.
+/// Catches Ctrl-C and adopts orphaned child processes, so that an interrupt ends the command
+/// cleanly and leaves no bot running. Call it before starting any process.
 pub fn take_charge_of_processes() -> Result<()> {
     signals::catch()?;
     Ok(adopt_orphans()?)

@@ -1,4 +1,5 @@
-//! Writes a run's page and tables under pseudonyms, with nothing that a bot wrote.
+//! Writes an anonymous copy of a run's report and tables, with pseudonyms in place of names and
+//! without any text that a bot wrote.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,8 @@ use crate::runner::Ledger;
 use crate::store::Run;
 use crate::store::rules::FixtureList;
 
-/// The folder in a run that is safe to show to a class.
+/// The name of the run's subfolder that holds the anonymous results, which are safe to show a
+/// class.
 pub const PUBLIC: &str = "public";
 
 /// Writes the folder `public` inside a run's `folder`, and returns its path.
@@ -41,14 +43,16 @@ pub fn publish_anonymously(folder: &Path, kinds: Kinds, may_print: bool) -> Resu
     manifest.skipped.clear();
     manifest.settings.anonymize = true;
 
-    // A roster is in the order of the real names, and so are its games' numbers.
+    // The bots are listed in the order of their real names, and the game numbers follow that order,
+    // so either could reveal who is behind a pseudonym.
     let order_tells = !real.manifest.settings.anonymize && real.manifest.bots.len() > 2;
     let numbering = real.manifest.rules.fixtures.as_deref().filter(|_| order_tells);
     let reordering = numbering.map(|list| (list, sort_by_name(&mut manifest.bots, list)));
     manifest.rules = kinds.rules(&manifest)?;
     let public = real.folder.join(PUBLIC);
     fs::create_dir_all(&public).with_context(|| cannot_write(&public))?;
-    // The analysis and the recorded moves go by the old numbers, and are left behind with them.
+    // The stored analysis and recorded moves refer to the original game numbers. So a renumbered
+    // run is given the public folder, where it will not find those files.
     let folder = if reordering.is_some() { &public } else { &real.folder };
     let shown = Run { folder: folder.clone(), manifest };
     let read = |add: &mut dyn FnMut(Record) -> Result<()>| {
@@ -76,7 +80,8 @@ pub fn publish_anonymously(folder: &Path, kinds: Kinds, may_print: bool) -> Resu
     if reordering.is_some() {
         document.facts.push("games renumbered for this page".into());
     } else if order_tells {
-        // An earlier publication may have written sheets that this one leaves out.
+        // The CSV files are removed first, because an earlier anonymous report may have written
+        // some that this report leaves out.
         document.sheets().for_each(|sheet| _ = fs::remove_file(sheet.path_in(&public)));
         document = match presentation.reveals_seeding() {
             true => ranks_alone(document, ranks),
@@ -91,8 +96,9 @@ pub fn publish_anonymously(folder: &Path, kinds: Kinds, may_print: bool) -> Resu
     Ok(public)
 }
 
-/// Keeps only the first card on the page. It is for a run whose games were chosen as it went, and
-/// so cannot be given other numbers.
+/// Returns the document without its games, and with only its first card. It is used for a run whose
+/// games were chosen from earlier results, and so cannot be renumbered to hide the order of the
+/// real names.
 fn without_games(Document { title, facts, mut blocks, .. }: Document) -> Document {
     let mut cards = 0;
     blocks.retain(|block| {
@@ -103,8 +109,8 @@ fn without_games(Document { title, facts, mut blocks, .. }: Document) -> Documen
     Document { title, facts, blocks, ..Document::default() }
 }
 
-/// Keeps only the ranks. An event is seeded by name, and who met whom or had a bye would give the
-/// seeding away.
+/// Returns a document with only the final ranks. A knockout or Swiss event is seeded by name, so
+/// showing who met whom or who had a bye would reveal the order of the real names.
 fn ranks_alone(Document { title, facts, .. }: Document, ranks: Vec<(usize, String)>) -> Document {
     let table = Table::of(ranks.clone()).right("#", |it| it.0).left("Bot", |it| Cell::name(&it.1));
     let sheet =
@@ -116,8 +122,8 @@ fn ranks_alone(Document { title, facts, .. }: Document, ranks: Vec<(usize, Strin
     Document { title, facts, blocks, ..Document::default() }
 }
 
-/// Sorts the bots by name, and returns each bot's new id by its old one. The first bot of a
-/// gauntlet keeps its place.
+/// Sorts the bots by name, and returns each bot's new id, indexed by its old id. In a gauntlet,
+/// where the first bot plays all the others, that bot stays first.
 fn sort_by_name(bots: &mut [Bot], list: &dyn FixtureList) -> Vec<BotId> {
     let is_gauntlet = list.pairings().iter().all(|pairing| pairing[0] == BotId(0));
     let kept = usize::from(is_gauntlet);

@@ -1,4 +1,5 @@
-//! What every command that starts a run takes, and how that becomes a plan for the runner.
+//! Combines the flags and the config file of a command that starts a run, and turns them into a
+//! plan for the runner.
 
 use std::path::Path;
 
@@ -28,6 +29,7 @@ use crate::runner::{ChangedFiles, Plan};
 use crate::store::openings::Openings;
 use crate::store::{LiveFolder, Manifest, Run, Settings};
 
+/// The command-line flags that every command which starts a run accepts.
 #[derive(Args)]
 #[group(skip)]
 pub struct RunArguments {
@@ -43,7 +45,7 @@ pub struct RunArguments {
     pub running: RunningOptions,
 }
 
-/// The flags, filled in from `referee.toml`.
+/// The options that the user has chosen for a run: the flags, completed from `referee.toml`.
 pub struct Request {
     pub kinds: Kinds,
     pub config: Config,
@@ -51,12 +53,15 @@ pub struct Request {
     pub openings: OpeningOptions,
     pub conditions: Conditions,
     pub running: RunningOptions,
-    /// Under `--anonymize`, once there is a roster.
+    /// The table of pseudonyms and real names. It is set under `--anonymize`, once the bots are
+    /// found.
     pub key: Option<Key>,
+    /// The game options exactly as the flags gave them, without those of the config file.
     game: GameOptions,
 }
 
 impl RunArguments {
+    /// Completes the flags from the config file, and prepares this process for running bots.
     pub fn load(self, kinds: Kinds) -> Result<Request> {
         let RunArguments { config, mut run, mut openings, game, mut running } = self;
         let config = config.load(kinds)?;
@@ -68,12 +73,13 @@ impl RunArguments {
         }
         if run.carry_on && run.out.is_none() {
             refuse!(
-                "--continue needs --out, the folder to carry on in. Add it, as in --out results/night."
+                "--continue needs --out, which names the folder of the run to continue. Add it, as in --out results/night."
             );
         }
         let conditions = config.conditions(game.clone())?;
         take_charge_of_processes()?;
-        // New bots are built and tried in parallel, and -j holds for that too.
+        // New bots are built and tested in parallel on rayon's threads, so `-j` limits those
+        // threads too.
         if let Some(workers) = running.capacity().concurrency.filter(|&it| it < machine::cores()) {
             rayon::ThreadPoolBuilder::new().num_threads(workers).build_global()?;
         }
@@ -87,14 +93,16 @@ impl RunArguments {
 }
 
 impl Request {
-    /// Takes from `stored` the conditions that neither a flag nor a key gives.
+    /// Takes from the `stored` run each condition of play that neither a flag nor the config file
+    /// sets. An anonymous run stays anonymous.
     pub fn remember(&mut self, stored: &Manifest) -> Result<()> {
         self.conditions = self.conditions_after(Some(stored), None)?;
         self.run.anonymize |= stored.settings.anonymize;
         Ok(())
     }
 
-    /// Returns the conditions that were asked for. The rest are as in `stored`, or else as in `fallback`.
+    /// Returns the conditions of play. Each is taken from the flags or the config file, or else
+    /// from the `stored` run, or else from `fallback`.
     pub fn conditions_after(
         &self,
         stored: Option<&Manifest>,
@@ -107,7 +115,8 @@ impl Request {
         Ok(conditions)
     }
 
-    /// Fills in what was not asked for from `stored`, and gives the first setting that still differs.
+    /// Copies the openings and `--record-moves` from `stored` into `settings`, unless the user
+    /// chose them. Returns the name of the first setting that still differs between the two.
     pub fn keep_terms(&self, settings: &mut Settings, stored: &Settings) -> Option<&'static str> {
         let usual = Openings::Seeded { plies: default_plies(settings.conditions.size) };
         if self.openings.opening_plies.is_none() && settings.openings == usual {
@@ -116,7 +125,9 @@ impl Request {
         settings.record_moves |= stored.record_moves;
         settings.difference_from(stored)
     }
-    /// What the arguments name, or with none the tables of `referee.toml`.
+
+    /// Returns the bot entries that `arguments` name. Without arguments, it returns the `[[bot]]`
+    /// tables of the config file.
     pub fn entries(&self, arguments: &[String]) -> Vec<Entry> {
         match arguments {
             [] => self.config.bots.clone(),
@@ -124,8 +135,8 @@ impl Request {
         }
     }
 
-    /// The bots of `entries`, each settled on one program and, if asked, under a pseudonym.
-    /// `stored` is the folder whose pseudonyms are to be kept, if it has any.
+    /// Finds the bots that `entries` name, chooses each bot's program, and gives each a pseudonym
+    /// under `--anonymize`. `stored` is a run folder whose existing pseudonyms should be reused.
     pub fn roster(
         &mut self,
         entries: &[Entry],
@@ -144,14 +155,14 @@ impl Request {
         Ok(roster)
     }
 
-    /// A new run's settings, and its openings if they come from a file.
+    /// Returns the settings for a new run, and also its openings if they are read from a file.
     pub fn settings<K: Kind>(
         &self,
         kind: &K,
         usual_rounds: Option<u64>,
     ) -> Result<(Settings, Option<Book>)> {
         if self.run.anonymize && self.key.is_none() {
-            refuse!("--anonymize means nothing for {}. Leave it out.", K::NAME);
+            refuse!("--anonymize cannot be used for {}. Leave it out.", K::NAME);
         }
         self.settings_after(
             self.continued_manifest()?.as_ref(),
@@ -161,7 +172,8 @@ impl Request {
         )
     }
 
-    /// Returns the settings of a run under `conditions`, which has the seed of the `continued` run if there is one.
+    /// Returns the settings for a run under `conditions`, and also its openings if they are read
+    /// from a file. Without `--seed`, the seed is that of the `continued` run, if there is one.
     pub fn settings_after<K: Kind>(
         &self,
         continued: Option<&Manifest>,
@@ -190,17 +202,18 @@ impl Request {
         Ok((settings, book))
     }
 
+    /// Returns the `--out` folder if `--continue` was given and that folder already holds a run.
     pub fn continued_folder(&self) -> Option<&Path> {
         self.run.out.as_deref().filter(|out| self.run.carry_on && Run::exists_in(out))
     }
 
-    /// Reads the `run.json` of the run that `--continue` carries on, if there is such a run.
+    /// Reads the `run.json` of the run that `--continue` resumes, if there is such a run.
     pub fn continued_manifest(&self) -> Result<Option<Manifest>> {
         self.continued_folder().map(|folder| Ok(self.kinds.open(folder)?.manifest)).transpose()
     }
 
-    /// Plays `manifest` in a new folder or, under `--continue`, carries on the same run in `--out`.
-    /// `source` says where the bots came from.
+    /// Plays the run that `manifest` describes, in a new folder or, under `--continue`, by resuming
+    /// the same run in `--out`. `source` tells the user where the bots came from.
     pub fn start<K: Kind>(
         &self,
         kind: &K,
@@ -211,6 +224,8 @@ impl Request {
         play(self.plan(kind, manifest, book, source)?, &self.running, self.kinds)
     }
 
+    /// Creates or locks the run's folder, and returns the plan for the runner. Under `--continue`,
+    /// it fails if the folder holds a different run.
     fn plan<K: Kind>(
         &self,
         kind: &K,
@@ -224,7 +239,7 @@ impl Request {
             && !conditions.sandbox_read.is_empty()
             && !manifest.bots.iter().any(|bot| bot.is_confined(conditions))
         {
-            refuse!("--sandbox-read means nothing without --sandbox. Add --sandbox.");
+            refuse!("--sandbox-read has no effect without --sandbox. Add --sandbox.");
         }
         manifest.key.clone_from(&self.key);
         let changed_files = self.running.changed_files(ChangedFiles::Refuse);
@@ -258,7 +273,9 @@ impl Request {
     }
 }
 
-/// Stored bots stay in the sandbox, or out of it, and keep their limit on memory and their hash seed.
+/// Copies a stored run's sandbox choice, sandbox memory limit and Python hash seed into `wanted`,
+/// so that its bots continue as they began. It fails if `--no-sandbox` is given for a sandboxed
+/// run.
 fn keep_surroundings_of(
     Manifest { settings, bots, .. }: &Manifest,
     wanted: &mut Conditions,
@@ -268,7 +285,7 @@ fn keep_surroundings_of(
     if bots.iter().any(|bot| bot.is_confined(stored)) {
         if !wanted.sandbox_folders {
             refuse!(
-                "the stored run is sandboxed, and stays so. Drop --no-sandbox, or start in another folder."
+                "the stored run is sandboxed, so it cannot continue without the sandbox. Drop --no-sandbox, or start in another folder."
             );
         }
         wanted.sandbox_memory_bytes = stored.sandbox_memory_bytes;
@@ -279,6 +296,7 @@ fn keep_surroundings_of(
     Ok(())
 }
 
+/// Prints the bots and settings of a new run, and any files that were skipped.
 pub fn introduce(manifest: &Manifest, source: &str) -> Result<()> {
     manifest.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
     let roster = wording::roster(manifest, source, &dunce::canonicalize(".")?);

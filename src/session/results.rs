@@ -14,6 +14,7 @@ use crate::report::{Document, Overview};
 use crate::results::standings::Rankings;
 use crate::runner::View;
 
+/// The `--json` flag, for the commands that do not take the options of a run.
 #[derive(Args, Clone, Copy)]
 pub struct JsonOption {
     /// Print the results as one JSON object, and nothing else, on stdout
@@ -22,7 +23,8 @@ pub struct JsonOption {
 }
 
 impl JsonOption {
-    /// Call before anything is printed.
+    /// Reserves stdout for the JSON result if `--json` was given. Call it before anything is
+    /// printed.
     pub fn reserve_stdout(self) {
         if self.json {
             console::reserve_stdout();
@@ -30,7 +32,8 @@ impl JsonOption {
     }
 }
 
-/// Replaces the files that are derived from `run.json` and `games.csv`, and hands on their document.
+/// Rewrites the files that are derived from `run.json` and `games.csv`, such as the standings and
+/// the report, and passes their document to `print`.
 pub fn publish(
     view: View,
     kinds: Kinds,
@@ -44,7 +47,7 @@ pub fn publish(
     print(&document)
 }
 
-/// Returns the overview of a run that is not being played.
+/// Returns the overview from which a report is built, for a run that is not being played.
 pub fn overview_of<'a>(view: View<'a>, rankings: Rankings<'a>) -> Overview<'a> {
     Overview {
         run: view.run,
@@ -56,7 +59,7 @@ pub fn overview_of<'a>(view: View<'a>, rankings: Rankings<'a>) -> Overview<'a> {
     }
 }
 
-/// Writes and prints the results, and gives the status that they call for.
+/// Writes and prints a run's results, and returns the exit status that follows from them.
 pub fn conclude(view: View, kinds: Kinds) -> Result<Status> {
     publish(view, kinds, |document| {
         document.print()?;
@@ -65,7 +68,8 @@ pub fn conclude(view: View, kinds: Kinds) -> Result<Status> {
     Ok(status_of(view.tally))
 }
 
-/// Reads the run as it stands now, and lets no other referee write its tables until `write` is done.
+/// Reads the current state of the run in `folder` and passes it to `write`. No other referee can
+/// write the run's derived files, such as the standings, until `write` returns.
 pub fn with_latest<T>(
     folder: &Path,
     kinds: Kinds,
@@ -81,7 +85,8 @@ pub fn with_latest<T>(
     write(ledger.view(&run))
 }
 
-/// Writes and prints the results of a run that is not being played.
+/// Writes and prints the results of a run that is not being played. If the run is unfinished, a
+/// note says how to resume it.
 pub fn show(view: View, kinds: Kinds) -> Result<Status> {
     let status = conclude(view, kinds)?;
     if !view.is_complete() {

@@ -1,4 +1,5 @@
-//! Finds the bots that a command names. A marks folder among them gives the work that was marked.
+//! Finds the bots that a command names. If the command names a marks folder, which is the output of
+//! `referee grade`, the submissions that were graded there become bots.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -19,14 +20,15 @@ use crate::classes::folder::find_roster_with;
 use crate::intake::programs::choose_programs;
 use crate::report::terminal::console;
 
-/// What a command takes over from a marks folder that it names, unless its own options say otherwise.
+/// The settings that a command inherits from a `referee grade` folder that it names as its bots.
+/// The command's own options override them.
 pub struct GradedTerms {
-    /// The board, the limits and the sandbox.
+    /// The board size, the time and memory limits, and the sandbox setting of the grading run.
     pub options: GameOptions,
     pub is_anonymous: bool,
 }
 
-/// Returns the bots of `entries`, each settled on one program.
+/// Returns the bots that `entries` name, with one program chosen for each bot.
 pub fn find_bots(
     entries: &[Entry],
     conditions: &Conditions,
@@ -37,7 +39,7 @@ pub fn find_bots(
         let run = kinds.open(folder)?;
         (kinds.of(&run.manifest)?.roster)(&run)?.ok_or_else(|| {
             bad_input!(
-                "{} holds {}. Of run folders, only a grading's can be named in place of bots.",
+                "{} holds {}. Only a folder written by `referee grade` can be named in place of bots. Name the bots themselves.",
                 folder.display(),
                 run.manifest.rules.name
             )
@@ -48,7 +50,8 @@ pub fn find_bots(
     Ok(roster)
 }
 
-/// Settles each bot on one program and form. If that takes long, it tells the user what it is waiting for.
+/// Chooses each bot's program and, for a Python function, how the function takes the board and
+/// answers. If that takes long, a note tells the user what the referee is waiting for.
 pub fn settle_programs(roster: &mut Roster, conditions: &Conditions) -> Result<()> {
     const PATIENCE: Duration = Duration::from_secs(8);
     if roster.bots.iter().all(|bot| bot.function().is_none()) {
@@ -57,13 +60,15 @@ pub fn settle_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     let (_working, done) = mpsc::channel::<()>();
     std::thread::Builder::new().spawn(move || {
         if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-            console::note("Still importing the Python functions and trying how they take the board. For a slow function, --form saves the trials.");
+            console::note(
+                "Still importing the Python functions and testing which board format they take. If a function is slow, give its format with --form to skip these tests.",
+            );
         }
     })?;
     choose_programs(roster, conditions)
 }
 
-/// Whether `entry` names a run's folder in place of a bot.
+/// Returns whether `entry` names a run folder instead of a bot.
 pub fn names_a_run(entry: &Entry) -> bool {
     path_of(entry).is_some_and(|path| is_run_folder(&path))
 }
@@ -72,24 +77,27 @@ fn path_of(entry: &Entry) -> Option<PathBuf> {
     entry.command_text().map(|text| entry.base.join(text))
 }
 
-/// Returns the terms of the marks folders among `entries`, if there are any. The first one decides the limits.
+/// Returns the settings to inherit from the `referee grade` folders among `entries`, if there are
+/// any. The first such folder decides the limits.
 pub fn graded_terms(entries: &[Entry], kinds: Kinds) -> Result<Option<GradedTerms>> {
     let (folders, others): (Vec<_>, Vec<_>) =
         entries.iter().filter_map(path_of).partition(|path| is_run_folder(path));
     let runs = folders.iter().map(|folder| kinds.open(folder)).collect::<Result<Vec<_>>>()?;
     let settings = || runs.iter().map(|run| &run.manifest.settings);
-    // A grading without the sandbox says nothing of whether other people's bots can be trusted.
+    // The sandbox stays on if another folder or zip of bots is named too, because grading without
+    // the sandbox does not mean that those other bots can be trusted.
     let no_sandbox = settings().all(|it| !it.conditions.sandbox && !it.conditions.sandbox_folders)
         && !others.iter().any(|path| path.is_dir() || is_zip(path));
     Ok(settings().next().map(|first| {
-        // A grading confines every bot, but here a bot that the user names beside it is the user's own.
+        // A grading run sandboxes every bot. `--sandbox` is not inherited, because a bot that the
+        // user names beside the graded folder is the user's own.
         let mut options = GameOptions::giving(&first.conditions);
         (options.sandbox, options.no_sandbox) = (false, no_sandbox);
         GradedTerms { options, is_anonymous: settings().any(|it| it.anonymize) }
     }))
 }
 
-/// Gives `folder` the files of those `bots` that were taken from a grading.
+/// Copies into `folder` the stored files of those `bots` that come from a `referee grade` folder.
 pub fn copy_graded_work(bots: &[Bot], folder: &Path) -> Result<()> {
     let gradings = bots.iter().filter_map(|bot| bot.submission.as_ref()?.graded_in.as_ref());
     BTreeSet::from_iter(gradings).into_iter().try_for_each(|marks| copy_snapshots(marks, folder))

@@ -1,20 +1,25 @@
-//! The exit status.
+//! Defines the program's exit statuses, and chooses the status for a run's results.
 
 use crate::results::standings::{Tally, Verdict};
 use crate::stats::sprt::Hypothesis;
 
+/// The exit status of the `referee` program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Done = 0,
+    /// The referee or the machine failed.
     Failed = 1,
     BadInput = 2,
-    /// A sequential test accepted H0, or `bench` found a fault.
+    /// The sequential test of `--sprt` accepted H0 (the change did not pass), or `referee bench`
+    /// found a fault in a bot.
     TestFailed = 3,
+    /// The run ended before the sequential test of `--sprt` reached a verdict.
     Undecided = 4,
     TooManyForfeits = 5,
     Interrupted = 130,
 }
 
+/// Returns the exit status for a run with these results.
 pub fn status_of(tally: &Tally) -> Status {
     match tally.verdict() {
         _ if tally.over_forfeit_limit.is_some() => Status::TooManyForfeits,

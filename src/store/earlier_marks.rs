@@ -1,4 +1,5 @@
-//! Brings the students of a grading of format 2 or 3 up to date, so that their marks stay as they were.
+//! Upgrades the student entries of a `referee grade` run that was saved in format 2 or 3, so that
+//! the students' marks stay as they were.
 
 use std::path::Path;
 
@@ -6,8 +7,11 @@ use serde_json::{Value, json};
 
 use crate::base::spreadsheet::Spreadsheet;
 
-/// Those formats kept a failure or a question only as text, and gave 0 to work that never played
-/// without asking. `run` is the `run.json` in `folder`. A grading of a later format is left alone.
+/// Converts the student entries in `run`, the `run.json` of `folder`, to the current format.
+///
+/// Formats 2 and 3 stored a submission's failure, or a question for the teacher, only as text. They
+/// also gave 0, without asking the teacher, to a submission that never played. A grading run of a
+/// later format is left unchanged.
 pub fn upgrade_students(run: &mut Value, folder: &Path) {
     let entries = run.pointer_mut("/kind/grade/entries").and_then(Value::as_array_mut);
     let mut marks = None;
@@ -28,7 +32,8 @@ pub fn upgrade_students(run: &mut Value, folder: &Path) {
     }
 }
 
-/// Whether `marks` has a row for the student called `name`, and calls no such row incomplete.
+/// Returns whether `marks` has a row for the student called `name`, and none of that student's rows
+/// has the status "incomplete".
 fn has_mark(marks: &Spreadsheet, name: &Value) -> bool {
     let columns = marks.column("student").zip(marks.column("status"));
     let Some((student, status)) = columns else { return false };

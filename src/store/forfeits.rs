@@ -1,4 +1,4 @@
-//! Keeps the evidence of forfeits: as text for people, and as JSON for the pages.
+//! Saves and loads the evidence of forfeits, as text for people and as JSON for the HTML pages.
 
 use std::fs;
 use std::path::PathBuf;
@@ -15,7 +15,7 @@ use crate::game::evidence::Evidence;
 const LARGEST: ByteSize = ByteSize::mib(1);
 
 impl Run {
-    /// The file that a person reads.
+    /// Returns the path of the text file that explains the forfeit in game number `game`.
     pub fn evidence_path(&self, game: u64) -> PathBuf {
         self.private_path(FORFEITS).join(format!("{game}.txt"))
     }
@@ -36,6 +36,7 @@ impl Run {
         })
     }
 
+    /// Loads the evidence of the forfeit in game number `game`, if it was saved.
     pub fn evidence(&self, game: u64) -> Option<Evidence> {
         let text = read_text(&self.evidence_path(game), LARGEST).ok()?;
         let data = read_text(&self.evidence_data_path(game), LARGEST).ok();

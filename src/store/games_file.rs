@@ -1,4 +1,4 @@
-//! Appends to `games.csv`, and keeps `moves.csv` in step with it.
+//! Appends finished games to `games.csv`, and their moves to `moves.csv` if moves are recorded.
 
 use std::fs::{File, OpenOptions};
 use std::io::{BufReader, ErrorKind, Read, Write};
@@ -18,17 +18,22 @@ use crate::base::files::{cannot_write, keep_a_copy, replace, replace_with, unles
 use crate::base::number_set::NumberSet;
 use crate::game::record::{MoveNote, Record};
 
+/// How long written rows may wait before they are forced to the disk with `fsync`.
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
 
 /// The `games.csv` of a run that is being played, open for appending.
 pub struct GamesFile {
     path: PathBuf,
     file: File,
+    /// The identity of the opened file, which shows whether another file has replaced it at `path`.
     identity: Handle,
-    /// What the referee has written; any other length is another program's doing.
+    /// The number of bytes that the referee has written. If the file has any other length, another
+    /// program has changed it.
     length: u64,
     format: RowFormat,
+    /// The rows that have been appended but not yet written to the file.
     pending: Vec<u8>,
+    /// When the oldest row that is not yet forced to the disk was written.
     unsynced_since: Option<Instant>,
     pub(super) moves: Option<MovesFile>,
 }
@@ -40,7 +45,9 @@ impl GamesFile {
         GamesFile::open(run, format, &NumberSet::default())
     }
 
-    /// Hands over the games so far, and leaves the file as the referee would have written them.
+    /// Opens a stored run's `games.csv` for appending, and calls `visit` with each game in it. If
+    /// another program has edited the file, it is backed up and rewritten in the referee's own
+    /// format.
     pub fn reopen(
         run: &Run,
         mut visit: impl FnMut(Record) -> Result<()>,
@@ -73,7 +80,8 @@ impl GamesFile {
         }
         let mut games = GamesFile::open(run, format, &reading.games)?;
         if let Some(length) = untouched_length {
-            // On Windows, a file that is open for appending cannot be cut.
+            // Windows cannot truncate a file through a handle for appending, so a second handle is
+            // opened.
             let file = OpenOptions::new().write(true).open(&path);
             file.and_then(|file| file.set_len(length)).with_context(|| games.failed())?;
             games.length = length;
@@ -99,20 +107,23 @@ impl GamesFile {
         })
     }
 
+    /// Buffers the rows of one game and of its moves, for `flush` to write.
     pub fn append(&mut self, record: &Record, notes: &[MoveNote]) -> Result<()> {
         self.moves.iter_mut().try_for_each(|moves| moves.append(record, notes))?;
         self.format.write(record, &mut self.pending);
         Ok(())
     }
 
-    /// Puts the appended rows in the file, and on the disk if that is due.
+    /// Writes the buffered rows to the file, and forces them to the disk once `SYNC_INTERVAL` has
+    /// passed.
     pub fn flush(&mut self) -> Result<()> {
         self.moves.iter_mut().try_for_each(MovesFile::flush)?;
         if !self.pending.is_empty() {
             self.check_untouched()?;
             let written = self.file.write_all(&self.pending);
             self.length += self.pending.len() as u64;
-            // After a failure some of it is in the file, and must not be written twice.
+            // The buffer is cleared even if the write failed, because part of it may be in the file
+            // and must not be written twice.
             self.pending.clear();
             written.with_context(|| self.failed())?;
             self.unsynced_since.get_or_insert_with(Instant::now);
@@ -134,12 +145,16 @@ impl GamesFile {
         self.check_untouched()
     }
 
-    /// A spreadsheet that saves the file drops the rows added since it was opened. It may also put
-    /// a new file in its place, or change the separator, and later rows would be lost too.
+    /// Returns an error if another program has changed, replaced or removed `games.csv`.
+    ///
+    /// A spreadsheet program that saves the file drops the rows added since it opened the file. It
+    /// may also put a new file in its place or change the separator, and then later rows would be
+    /// lost too.
     fn check_untouched(&self) -> Result<()> {
         let is_ours = match Handle::from_path(&self.path) {
             Ok(found) => found == self.identity,
-            // Running out of descriptors shows nothing about the file.
+            // Other errors, such as running out of file descriptors, do not mean that the file has
+            // changed.
             Err(error) => error.kind() != ErrorKind::NotFound,
         };
         let is_untouched = is_ours && self.file.metadata()?.len() == self.length;
@@ -156,7 +171,8 @@ impl GamesFile {
     }
 }
 
-/// Hands over each game of the file with the row that the referee would write for it.
+/// Reads `games.csv`, and calls `visit` with each game and the row that the referee would write for
+/// that game.
 fn read_with_rows(
     path: &Path,
     format: &RowFormat,

@@ -1,4 +1,4 @@
-//! Creates a run folder, and keeps a second referee out of it.
+//! Creates or opens a run folder for writing, and locks it so that no second referee writes there.
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -23,11 +23,13 @@ use crate::game::opening::Book;
 use crate::process::files;
 
 const LOCK: &str = ".lock";
-/// Other programs leave a `.lock` too. Ours is known by its length, since on Windows a locked file cannot be read.
+/// The length in bytes that identifies the referee's own `.lock` file, since other programs use
+/// that name too. The contents cannot identify it, because Windows cannot read a locked file.
 const LOCK_LENGTH: u64 = 59;
-/// Marks a folder whose games are all copies, from a `merge` that has not ended.
+/// The name of the marker file that is present while `referee merge` is unfinished. All games in a
+/// folder with this marker are copies, and so are safe to delete.
 const MERGING: &str = ".merging";
-/// All that a run's folder can hold before its first game.
+/// The files and subfolders that a run folder can hold before its first game is played.
 const EARLY_FILES: [&str; 10] = [
     KEY,
     RUN_JSON,
@@ -44,26 +46,30 @@ const RESULTS: &str = "results";
 const LATEST: &str = "results/latest";
 const ANOTHER_OUT: &str = "Choose another folder with --out.";
 
-/// The right to write a run folder.
+/// A run folder that this process has locked for writing. Dropping it releases the lock.
 pub struct LiveFolder {
     path: PathBuf,
     lock: Option<File>,
-    /// The folders that had to be made, innermost first.
+    /// The folders that were created for this run, innermost first.
     made: Vec<PathBuf>,
+    /// Whether the link `results/latest` should point to this folder.
     is_latest: bool,
+    /// The previous target of `results/latest`, which is restored if this run is discarded.
     earlier_latest: Option<PathBuf>,
-    /// Whether it is new and not yet a run, so that dropping it undoes `create`.
+    /// Whether the folder is new and has no `run.json` yet. If so, dropping this value removes what
+    /// `create` made.
     is_provisional: bool,
 }
 
 impl LiveFolder {
-    /// Takes `out` if it holds nothing, or else a new folder in `results/`.
+    /// Creates and locks the folder for a new run. The folder is `out`, which must be empty or
+    /// absent, or without `out` a new folder in `results/` that is named after the time.
     pub fn create(out: Option<&Path>) -> Result<LiveFolder> {
         let wanted = out.unwrap_or(Path::new(RESULTS));
         let mut made: Vec<PathBuf> =
             wanted.ancestors().take_while(|folder| !folder.exists()).map(Path::to_owned).collect();
         if wanted.as_os_str().is_empty() {
-            refuse!("`out` is empty. Name a folder for the run, or leave it out.");
+            refuse!("the option `out` is empty. Name a folder for the run, or remove the option.");
         }
         if wanted.is_file() {
             refuse!(
@@ -90,12 +96,13 @@ impl LiveFolder {
         Ok(folder.provisional(made))
     }
 
-    /// Whether the folder holds files, and no referee has ever taken it.
+    /// Returns whether the folder at `path` holds files but has never been locked by a referee.
     pub fn is_anothers(path: &Path) -> bool {
         !path.join(LOCK).exists() && entries(path).next().is_some()
     }
 
-    /// Like `create`, but also takes over from a `merge` that was killed.
+    /// Creates and locks the folder for a merged run. A folder left by a `referee merge` that was
+    /// killed is emptied and reused.
     pub fn create_for_merge(out: &Path) -> Result<LiveFolder> {
         let folder = match out.join(MERGING).exists() {
             true => LiveFolder::lock(out)?.provisional(Vec::new()),
@@ -106,20 +113,23 @@ impl LiveFolder {
         Ok(folder)
     }
 
+    /// Removes the marker file which says that a merge into this folder is unfinished.
     pub fn end_merge(&self) {
         let _ = fs::remove_file(self.path.join(MERGING));
     }
 
+    /// Marks the folder as new, so that the folders in `made` are removed if no run is saved in it.
     fn provisional(mut self, made: Vec<PathBuf>) -> LiveFolder {
         self.made = made;
         self.is_provisional = true;
         self
     }
 
-    /// Takes a stored run's folder, and gives what it holds.
+    /// Locks the folder of a stored run, and returns it with the run's manifest.
     pub fn open(path: &Path, rules_of: RulesOf) -> Result<(LiveFolder, Manifest)> {
         let folder = LiveFolder::lock(&Run::open(path, rules_of)?.folder)?;
-        // Read again under the lock: the referee that held it may have extended the run.
+        // The manifest is read again under the lock, because the referee that last held the lock
+        // may have extended the run.
         let mut manifest = Run::open(&folder.path, rules_of)?.manifest;
         manifest.key = manifest.settings.anonymize.then(|| Key::load(&folder.path)).transpose()?;
         Ok((folder, manifest))
@@ -130,7 +140,7 @@ impl LiveFolder {
         let file = files::lock(&path.join(LOCK));
         let Some(file) = file.map_err(|error| unusable_path("write in", path, error, fix))? else {
             refuse!(
-                "{} is in use by another referee. Wait for that one, or stop it.",
+                "{} is in use by another referee. Wait for that referee to finish, or stop it.",
                 path.display()
             )
         };
@@ -149,14 +159,16 @@ impl LiveFolder {
         &self.path
     }
 
-    /// Writes the files of a run that has no games yet, but for `run.json`.
+    /// Writes the first files of a new run, except for `run.json`, and returns its empty
+    /// `games.csv`.
     pub fn begin(&self, run: &mut Run, book: &Book) -> Result<GamesFile> {
         run.manifest.set_stamp()?;
         run.manifest.settings.openings.store(book, &self.path)?;
         GamesFile::create(run)
     }
 
-    /// Writes `run.json`, with which the folder is a run.
+    /// Writes `run.json`, which makes the folder a run that can be resumed. If the referee chose
+    /// the folder, `results/latest` is also pointed to it.
     pub fn establish(&mut self, run: &Run) -> Result<()> {
         run.save_manifest()?;
         self.is_provisional = false;
@@ -168,7 +180,8 @@ impl LiveFolder {
         Ok(())
     }
 
-    /// Removes what a killed referee left half done: temporary files, and evidence for games with no row.
+    /// Removes what a killed referee left half done: temporary files, and the forfeit evidence of
+    /// games that are not in `games`.
     pub fn tidy(&self, games: &NumberSet) {
         self.end_merge();
         let is_stale = |file: &PathBuf| {
@@ -183,7 +196,8 @@ impl LiveFolder {
             .for_each(|file| _ = fs::remove_file(file));
     }
 
-    /// Undoes `create`, for a run that was refused. A folder that holds a game is left as it is.
+    /// Removes the files and folders of a new run that could not start. A folder in which a game
+    /// has been played is left as it is.
     pub fn discard(&mut self) {
         self.is_provisional = false;
         if holds_a_game(&self.path) && !self.path.join(MERGING).exists() {
@@ -195,7 +209,8 @@ impl LiveFolder {
         self.remove_early_files();
         self.end_merge();
         let _ = fs::remove_file(self.path.join(LOCK));
-        // On Windows a removed file stays in its folder for as long as it is open.
+        // The lock file is closed first, because on Windows a removed file stays in its folder for
+        // as long as it is open.
         drop(self.lock.take());
         for folder in &self.made {
             if folder == Path::new(RESULTS) && entries(folder).count() == 1 {
@@ -205,7 +220,8 @@ impl LiveFolder {
         }
     }
 
-    /// Removes the files that are written before the first game. One that stays does no harm.
+    /// Removes the files that a run writes before its first game. Errors are ignored, since a file
+    /// that stays does no harm.
     fn remove_early_files(&self) {
         for path in EARLY_FILES.map(|name| self.path.join(name)) {
             let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
@@ -233,7 +249,8 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// A folder in which a referee was killed before it had written `run.json` counts as unused.
+/// Returns an error unless the folder `out` is free for a new run. The folder must be empty, or
+/// hold only what a referee left when it was killed before writing `run.json`.
 fn ensure_unused(out: &Path) -> Result<()> {
     let was_ours = has_our_lock(out);
     let is_leftover = |file: PathBuf| match name_of(&file).as_str() {
@@ -242,7 +259,7 @@ fn ensure_unused(out: &Path) -> Result<()> {
     };
     if Run::exists_in(out) {
         refuse!(
-            "{} already holds a run. {ANOTHER_OUT} To carry that run on: referee resume {}",
+            "{} already holds a run. {ANOTHER_OUT} To continue that run: referee resume {}",
             out.display(),
             shell_path(out)
         );
@@ -250,7 +267,8 @@ fn ensure_unused(out: &Path) -> Result<()> {
     // `discard` removes files, so a folder that cannot be listed must not pass for empty.
     let mut listed =
         out.read_dir().map_err(|error| unusable_path("read", out, error, ANOTHER_OUT))?;
-    // Another referee may have made the lock just now, and not yet given it its length.
+    // An empty lock file is accepted, because another referee may just have created it and not yet
+    // set its length.
     let is_free_lock =
         |file: &Path| was_ours || file.metadata().is_ok_and(|about| about.len() == 0);
     let may_go = |file: PathBuf| {
@@ -265,7 +283,8 @@ fn ensure_unused(out: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Named by the time in UTC.
+/// Creates a folder in `results/` that is named after the current time in UTC, and returns its
+/// path.
 fn new_dated_folder() -> Result<PathBuf> {
     let now = humantime::format_rfc3339_seconds(SystemTime::now())
         .to_string()

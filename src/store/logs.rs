@@ -1,4 +1,4 @@
-//! Keeps each bot's stderr, from all of its processes, in one file of bounded size.
+//! Writes each bot's stderr, from all of its processes, to one log file of limited size.
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
@@ -18,13 +18,16 @@ use crate::process::{Tap, Traffic, files};
 const LARGEST_LOG: u64 = 10 << 20;
 const FULL: &[u8] = b"\n--- this log has reached 10 MiB; the rest is dropped ---\n";
 
+/// The log file that collects the stderr of all the processes of one bot.
 pub struct Log {
     path: PathBuf,
     state: Mutex<LogState>,
 }
 
+/// What has been written to a bot's log file so far.
 struct LogState {
     length: u64,
+    /// The number of the game whose output was written last. The bot's warm-up counts as game 0.
     game: Option<u64>,
     is_mid_line: bool,
 }
@@ -38,7 +41,9 @@ impl Log {
         if files::is_reserved_name(&stem) {
             stem.push('_');
         }
-        // Some file systems ignore case. No plain name has a dot, so a numbered one cannot clash.
+        // The bot's number is added if its name was altered, or differs from an earlier bot's only
+        // in case, which some file systems ignore. No unaltered name has a dot, so a numbered name
+        // cannot clash with one.
         if stem != *name
             || bots[..bot.0].iter().any(|other| other.name.to_lowercase() == name.to_lowercase())
         {
@@ -49,6 +54,8 @@ impl Log {
         Log { path, state: Mutex::new(LogState { length, game: None, is_mid_line: false }) }
     }
 
+    /// Appends a bot's stderr output to its log, under a heading that names the game. Output beyond
+    /// the log's size limit is dropped.
     fn append(&self, game: u64, bytes: &[u8]) -> std::io::Result<()> {
         let mut state = locked(&self.state);
         let Some(room) = (LARGEST_LOG - FULL.len() as u64).checked_sub(state.length) else {
@@ -59,7 +66,8 @@ impl Log {
             let title = if game == 0 { "warm-up".to_owned() } else { format!("game {game}") };
             writeln!(text, "{}--- {title} ---", if state.is_mid_line { "\n" } else { "" })?;
         }
-        // People read logs with `cat`.
+        // Control characters other than line breaks and tabs are made printable, because people
+        // read logs in a terminal with `cat`.
         for piece in bytes.split_inclusive(|byte| b"\n\t".contains(byte)) {
             let end = piece.len() - usize::from(piece.ends_with(b"\n") || piece.ends_with(b"\t"));
             text.extend_from_slice(printable_bytes(&piece[..end]).as_bytes());
@@ -74,7 +82,8 @@ impl Log {
         }
         state.length += text.len() as u64;
         state.is_mid_line = !text.ends_with(b"\n");
-        // Not kept open: hundreds of bots would use up the descriptors.
+        // The file is opened for each write, because keeping the logs of hundreds of bots open
+        // would use up the file descriptors.
         OpenOptions::new().create(true).append(true).open(&self.path)?.write_all(&text)
     }
 }

@@ -1,4 +1,4 @@
-//! `run.json`: everything that decides a run's games.
+//! Loads and saves `run.json`, which holds the settings and bots that determine a run's games.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -24,28 +24,35 @@ use crate::intake::versions::have_same_setup;
 use crate::othello::ByColor;
 use crate::process::files::make_private_folder;
 
+/// The contents of `run.json`: a run's settings and its bots.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
+    /// The format number of the run folder.
     pub(super) format: u64,
-    /// Of the referee that began the run.
+    /// The version of the referee that began the run.
     pub(super) version: String,
-    /// What each row of this run's `games.csv` ends in. A run begun in format 1 has none.
+    /// The short hash that identifies this run in the last column of each row of `games.csv`. A run
+    /// begun in format 1 has none.
     pub(super) stamp: Option<String>,
     #[serde(flatten)]
     pub settings: Settings,
     pub bots: Vec<Bot>,
-    /// The bots whose files changed part-way, under `--allow-changed`.
+    /// The names of the bots whose files changed during the run, which `--allow-changed` permits.
     pub changed_bots: BTreeSet<String>,
-    /// What was passed over in folders of bots, each with the reason.
+    /// The files and subfolders in a folder of bots that were not entered as bots, each with the
+    /// reason.
     pub skipped: Vec<String>,
-    /// Under `--anonymize`, while the run may be played. It has a file of its own.
+    /// The table of pseudonyms and real names, which is present under `--anonymize` while the run
+    /// is open for playing. It is saved in a separate file.
     #[serde(skip)]
     pub key: Option<Key>,
+    /// The properties that follow from the kind of run. They are computed when the run is loaded.
     #[serde(skip)]
     pub rules: Rules,
 }
 
-/// Gives the rules of a run's kind, or refuses its settings.
+/// A function that returns the [`Rules`] for a manifest's kind of run, or an error if the
+/// manifest's settings are invalid for that kind.
 pub type RulesOf<'a> = &'a dyn Fn(&Manifest) -> Result<Rules>;
 
 impl Manifest {
@@ -63,13 +70,14 @@ impl Manifest {
         }
     }
 
+    /// Reads the `run.json` at `path`, upgrades it to the current format, and checks its settings.
     pub(super) fn load(path: &Path, rules_of: RulesOf) -> Result<Manifest> {
         let text = read_text(path, ByteSize::mib(64))?;
         let damaged = |problem: &dyn std::fmt::Display| {
             bad_input!("{} is damaged: {problem}. Put back an earlier copy.", path.display())
         };
         let stored: Value = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
-        let format = stored["format"].as_u64().ok_or_else(|| damaged(&"it has no format"))?;
+        let format = stored["format"].as_u64().ok_or_else(|| damaged(&"it has no format number"))?;
         if !(1..=FORMAT).contains(&format) {
             refuse!(
                 "{} is in format {format}, and this referee reads formats 1 to {FORMAT}. Use a newer referee.",
@@ -77,7 +85,7 @@ impl Manifest {
             );
         }
         let mut current = upgraded(stored, format)
-            .ok_or_else(|| damaged(&format!("it lacks a part of format {format}")))?;
+            .ok_or_else(|| damaged(&format!("it lacks a field that every run of format {format} has")))?;
         upgrade_students(&mut current, folder_of(path));
         let mut manifest: Manifest =
             serde_json::from_value(current).map_err(|error| damaged(&error))?;
@@ -87,6 +95,7 @@ impl Manifest {
         Ok(manifest)
     }
 
+    /// Writes `run.json` to `path`, after saving the bots' files and any table of pseudonyms.
     pub(super) fn save(&self, path: &Path) -> Result<()> {
         if self.settings.anonymize {
             make_private_folder(&folder_of(path).join(PRIVATE))?;
@@ -97,8 +106,10 @@ impl Manifest {
         replace(path, serde_json::to_string_pretty(self)? + "\n")
     }
 
-    /// Gives a new run its stamp. It follows from what decides the games, so that the same command
-    /// writes the same rows, while another run's rows are known for what they are.
+    /// Computes a new run's stamp, the short hash that ends each row of its `games.csv`.
+    ///
+    /// The hash covers what determines the games. So the same command writes the same rows, while
+    /// rows copied from another run can be detected.
     pub(super) fn set_stamp(&mut self) -> Result<()> {
         let Settings { seed, openings, conditions, .. } = &self.settings;
         let bots = self.bots.iter().map(|bot| (&bot.name, bot.time, &bot.version));
@@ -112,7 +123,7 @@ impl Manifest {
             &self.rules.hidden_facts,
             self.settings.pairs_share_seeds,
         );
-        // The letter keeps a spreadsheet from taking it for a number.
+        // The leading `r` stops a spreadsheet from reading the stamp as a number.
         self.stamp = Some(format!("r{}", &sha256(&serde_json::to_vec(&facts)?[..])?[..7]));
         Ok(())
     }
@@ -121,35 +132,39 @@ impl Manifest {
         self.stamp.is_none()
     }
 
-    /// Makes this, which was put together from a command given again, the run that `stored` is.
+    /// Copies the version, the stamp and the list of changed bots from `stored`. This lets a
+    /// manifest that was built from a repeated command continue the stored run.
     pub fn take_over_from(&mut self, stored: &Manifest) {
         self.version.clone_from(&stored.version);
         self.stamp.clone_from(&stored.stamp);
         self.changed_bots.clone_from(&stored.changed_bots);
     }
 
-    /// Whether `run.json` would be the same for both.
+    /// Returns whether both manifests would be saved as the same `run.json`.
     pub fn is_same_as(&self, other: &Manifest) -> Result<bool> {
         Ok(serde_json::to_vec(self)? == serde_json::to_vec(other)?)
     }
 
-    /// Whether a result can end the run, so that games must be counted in the order of their numbers.
+    /// Returns whether games must be counted in the order of their numbers. That is so when a
+    /// result can end the run early, under `--sprt` or `--max-forfeits`.
     pub fn counts_in_order(&self) -> bool {
         self.rules.deciding_test.is_some() || self.settings.max_forfeits.is_some()
     }
 
+    /// Returns the names of the two bots that play `fixture`.
     pub fn names(&self, fixture: &Fixture) -> ByColor<&str> {
         fixture.bots.map(|bot| self.bots[bot].name.as_str())
     }
 
-    /// What would make the two play different games, the contents of the bots' files aside.
+    /// Returns the name of the first setting or bot that would make the two runs play different
+    /// games. The contents of the bots' files are not compared.
     pub fn difference_from(&self, other: &Manifest) -> Option<String> {
         if let Some(setting) = self.settings.difference_from(&other.settings) {
             return Some(setting.to_owned());
         }
         let odd_one =
             self.bots.iter().zip(&other.bots).find(|(ours, theirs)| !have_same_setup(ours, theirs));
-        let odd_one = odd_one.map(|(ours, _)| format!("bots, first at {}", ours.name));
+        let odd_one = odd_one.map(|(ours, _)| format!("bots, starting with {}", ours.name));
         odd_one.or((self.bots.len() != other.bots.len()).then(|| "number of bots".to_owned()))
     }
 }

@@ -1,4 +1,4 @@
-//! Joins the shards of a run into one run.
+//! Merges the shards of a run, which are its parts played with `--shard`, into one run folder.
 
 use std::collections::HashMap;
 use std::fs;
@@ -16,7 +16,8 @@ use crate::bots::files::store::copy_snapshots;
 
 const ROWS_PER_WRITE: u64 = 4096;
 
-/// Fills the new run `whole` with each game once.
+/// Copies the games, moves, logs and forfeit evidence of the shards `parts` into the new run
+/// `whole`. A game that is in several shards is copied once.
 pub fn join(parts: &[Run], whole: &mut Run, folder: &mut LiveFolder) -> Result<()> {
     let longest = parts.iter().max_by_key(|part| part.manifest.rules.last_round);
     let mut games = folder.begin(whole, &longest.unwrap_or(&parts[0]).book()?)?;
@@ -53,15 +54,20 @@ pub fn join(parts: &[Run], whole: &mut Run, folder: &mut LiveFolder) -> Result<(
     folder.establish(whole)
 }
 
+/// Returns an error if two shards hold different games under one of the `repeated` game numbers.
 fn refuse_conflicts(parts: &[Run], repeated: &NumberSet) -> Result<()> {
     let mut first_seen = HashMap::new();
     for part in parts {
         part.read_games(|record| {
             if repeated.contains(record.fixture.number) {
-                let (first, fingerprint) = *first_seen.entry(record.fixture.number).or_insert((part, record.fingerprint()));
+                let (first, fingerprint) =
+                    *first_seen.entry(record.fixture.number).or_insert((part, record.fingerprint()));
                 if fingerprint != record.fingerprint() {
                     let [one, other] = [first, part].map(|run| run.folder.display());
-                    refuse!("{one} and {other} hold different games as number {}. Leave one of the two out.", record.fixture.number);
+                    refuse!(
+                        "{one} and {other} hold different games as number {}. Leave one of the two folders out of the merge.",
+                        record.fixture.number
+                    );
                 }
             }
             Ok(())
@@ -70,6 +76,8 @@ fn refuse_conflicts(parts: &[Run], repeated: &NumberSet) -> Result<()> {
     Ok(())
 }
 
+/// Copies each file in `subfolder` from the shard `part` to the merged run `whole`, and puts
+/// `prefix` before the file's name.
 fn copy_all(part: &Run, whole: &Run, subfolder: &str, prefix: &str) -> Result<()> {
     let target = whole.folder.join(subfolder);
     for file in part.folder.join(subfolder).read_dir().into_iter().flatten() {

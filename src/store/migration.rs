@@ -1,20 +1,22 @@
-//! Brings the `run.json` of an earlier format up to date, one format at a time.
+//! Upgrades the `run.json` of an earlier format to the current format, one format at a time.
 //!
-//! Folders on users' disks depend on these steps, so they never change. They work on plain JSON, and so
-//! cannot drift with the types that the program has today. No step touches `games.csv`: replacing
-//! `run.json` is the whole migration, and cannot be left half done.
+//! Run folders on users' disks depend on these steps, so the steps must never change. They work on
+//! plain JSON, so changes to the program's types cannot affect them. No step touches `games.csv`:
+//! replacing `run.json` is the whole migration, so it cannot be left half done.
 
 use serde_json::{Map, Value, json};
 
 use crate::game::evidence::Evidence;
 
-/// The step at index `n` leads from format `n + 1` to the next.
+/// The migration steps. The step at index `n` upgrades `run.json` from format `n + 1` to `n + 2`.
 const STEPS: [fn(&mut Value) -> Option<()>; 3] = [from_format_1, from_format_2, from_format_3];
 
-/// Raise it only by adding a step: every release opens every earlier release's runs.
+/// The format number of the run folders that this release writes. Raise it only by adding a
+/// migration step, because every release must open the runs of all earlier releases.
 pub const FORMAT: u64 = STEPS.len() as u64 + 1;
 
-/// `None` if `run` is not what its `format`, from 1 to [`FORMAT`], calls for.
+/// Returns the JSON `run` upgraded from `format`, which is from 1 to [`CURRENT_FORMAT`], to the
+/// current format. Returns `None` if `run` lacks something that its format requires.
 pub fn upgraded(mut run: Value, format: u64) -> Option<Value> {
     run.as_object()?;
     STEPS.iter().skip(format as usize - 1).try_for_each(|step| step(&mut run))?;
@@ -22,7 +24,8 @@ pub fn upgraded(mut run: Value, format: u64) -> Option<Value> {
     Some(run)
 }
 
-/// Format 1 knows only round robins. Its rows have no stamp, also when games are added.
+/// Upgrades `run.json` from format 1, which had only round robins, to format 2. The run gets no
+/// stamp for its rows in `games.csv`, even when more games are added.
 fn from_format_1(run: &mut Value) -> Option<()> {
     run["kind"] = json!({ "round_robin": { "gauntlet": run.get("gauntlet")?, "sprt": run["sprt"], "shard": run["shard"] } });
     run["record_moves"] = false.into();
@@ -30,7 +33,8 @@ fn from_format_1(run: &mut Value) -> Option<()> {
     Some(())
 }
 
-/// Format 2 seeds each game of a plain run by its number, and has two lists of a bot's files.
+/// Upgrades `run.json` from format 2 to 3. Format 2 seeded each game of a plain tournament by the
+/// game's number, and listed a bot's files in two places.
 fn from_format_2(run: &mut Value) -> Option<()> {
     run["pairs_share_seeds"] = run.get("kind")?.get("round_robin").is_none().into();
     for bot in run.get_mut("bots")?.as_array_mut()? {
@@ -42,7 +46,8 @@ fn from_format_2(run: &mut Value) -> Option<()> {
     Some(())
 }
 
-/// Format 3 keeps a snapshot as a folder, and notes a file that was absent by an empty digest.
+/// Upgrades `run.json` from format 3 to 4. Format 3 stored the snapshot of a bot's files as a
+/// folder, and recorded an absent file as an empty hash.
 fn from_format_3(run: &mut Value) -> Option<()> {
     for bot in run.get_mut("bots")?.as_array_mut()? {
         let list = |key: &str| bot["files"][key].as_object().cloned().unwrap_or_default();
@@ -75,7 +80,8 @@ fn from_format_3(run: &mut Value) -> Option<()> {
     Some(())
 }
 
-/// Formats 1 and 2 kept a forfeit's evidence only as text, in this layout.
+/// Parses the text file that explains a forfeit. Formats 1 and 2 stored a forfeit's evidence only
+/// as such text, without JSON.
 pub fn evidence_of_format_2(text: &str) -> Option<Evidence> {
     let (heading, rest) = text.split_at(text.find("\n\n")? + 2);
     let (observations, command) = rest.rsplit_once("To reproduce:\n")?;

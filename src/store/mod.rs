@@ -1,4 +1,7 @@
-//! The run folder. `run.json` and `games.csv` are the truth; every other file is derived or is evidence.
+//! Reads and writes the run folder, which holds everything that is saved about one run.
+//!
+//! `run.json` (the settings) and `games.csv` (the games) are the primary data. Every other file is
+//! either derived from those two or is evidence of what a bot did.
 
 mod earlier_marks;
 mod forfeits;

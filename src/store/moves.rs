@@ -1,4 +1,5 @@
-//! `moves.csv`: a row for each move that a bot made, under `--record-moves`.
+//! Writes and reads `moves.csv`, which under `--record-moves` has a row for each move that a bot
+//! made.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -18,6 +19,7 @@ use crate::base::saved_table::{Splitter, read_table};
 use crate::game::record::{MoveNote, Record};
 use crate::othello::Square;
 
+/// The name of the file in a run folder that lists each move with its time and search figures.
 pub const MOVES: &str = "moves.csv";
 const HEADER: &str = "game,ply,bot,move,ms,eval,depth,nodes\n";
 
@@ -25,6 +27,7 @@ const HEADER: &str = "game,ply,bot,move,ms,eval,depth,nodes\n";
 #[derive(Clone, Debug, Serialize)]
 pub struct MoveRow {
     pub game: u64,
+    /// The move's number in its game, counted from 1 and including the opening.
     pub ply: usize,
     pub bot: String,
     pub square: Square,
@@ -35,6 +38,7 @@ pub struct MoveRow {
 }
 
 impl MoveRow {
+    /// Parses the cells of one row of `moves.csv`. `delimiter` is the file's column separator.
     fn of(cells: [&[u8]; 8], delimiter: u8) -> Result<MoveRow, RowError> {
         let [game, ply, bot, square, ms, eval, depth, nodes] = std::array::from_fn(|place| {
             SavedCell { header: HEADER.trim_end(), column: place, bytes: cells[place].trim_ascii() }
@@ -54,7 +58,9 @@ impl MoveRow {
     }
 }
 
-/// A game's moves are flushed before its row in `games.csv`, so no stored game lacks them.
+/// The `moves.csv` of a run that is being played, open for appending.
+///
+/// A game's moves are flushed before its row in `games.csv`, so every stored game has its moves.
 pub struct MovesFile {
     path: PathBuf,
     rows: csv::Writer<File>,
@@ -62,7 +68,8 @@ pub struct MovesFile {
 }
 
 impl MovesFile {
-    /// Keeps the moves of `games` alone: any others are about to be played again.
+    /// Opens `moves.csv` for appending, after removing the moves of all games that are not in
+    /// `games`. Those other games are about to be played again.
     pub fn open(run: &Run, games: &NumberSet) -> Result<MovesFile> {
         let path = run.folder.join(MOVES);
         let mut start = [0; HEADER.len()];
@@ -88,6 +95,7 @@ impl MovesFile {
         Ok(MovesFile { path, rows, names })
     }
 
+    /// Appends a row for each move in `notes`, which are the bots' moves in the game `record`.
     pub fn append(&mut self, record: &Record, notes: &[MoveNote]) -> Result<()> {
         notes.iter().try_for_each(|note| {
             self.append_row(&MoveRow {
@@ -111,6 +119,7 @@ impl MovesFile {
         self.rows.flush().with_context(|| self.failed())
     }
 
+    /// Waits until the flushed rows are on the disk, if the file system supports that.
     pub fn sync(&self) -> Result<()> {
         unless_unsupported(self.rows.get_ref().sync_data()).with_context(|| self.failed())
     }
@@ -124,12 +133,13 @@ fn writer<W: Write>(out: W) -> csv::Writer<W> {
     csv::WriterBuilder::new().has_headers(false).from_writer(out)
 }
 
-/// Hands over the rows in the file's order; none if the run has no such file.
+/// Calls `visit` with each row of the run's `moves.csv`, in the file's order. A run without that
+/// file has no rows.
 pub fn read(run: &Run, mut visit: impl FnMut(MoveRow) -> Result<()>) -> Result<()> {
     rows(run)?.try_for_each(|row| visit(row?))
 }
 
-/// Returns the rows in the file's order, reading them as they are asked for.
+/// Returns an iterator that reads the rows of the run's `moves.csv` lazily, in the file's order.
 pub fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
     let path = run.folder.join(MOVES);
     if !path.exists() {
@@ -143,7 +153,7 @@ pub fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
     let mut read_line = move |line: &[u8]| {
         row += 1;
         let found = MoveRow::of(header.cells(&mut splitter, line)?, header.delimiter);
-        let fix = "Mend that row, or move the file out of the folder.";
+        let fix = "Correct that row, or move the file out of the run's folder.";
         Some(found.map_err(|problem| bad_input!("{}, row {row}: {problem}. {fix}", path.display())))
     };
     Ok(Box::new(stretches.flat_map(move |stretch| match stretch {
@@ -152,9 +162,11 @@ pub fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
     })))
 }
 
-/// Finds moves by game and ply. Asked in the order of the file, it holds next to nothing.
+/// A reader of `moves.csv` that looks moves up by game number and ply. It uses almost no memory if
+/// the moves are requested in the file's order.
 pub struct MoveFinder {
     rows: Box<dyn Iterator<Item = Result<MoveRow>>>,
+    /// The rows that were read while searching for another move, by game number and ply.
     passed: HashMap<(u64, usize), MoveRow>,
 }
 
@@ -163,6 +175,8 @@ impl MoveFinder {
         Ok(MoveFinder { rows: rows(run)?, passed: HashMap::new() })
     }
 
+    /// Returns the row of move `ply` in game number `game`, if it was recorded. Each row can be
+    /// taken only once.
     pub fn take(&mut self, game: u64, ply: usize) -> Result<Option<MoveRow>> {
         while !self.passed.contains_key(&(game, ply))
             && let Some(row) = self.rows.next().transpose()?

@@ -1,15 +1,19 @@
-//! What the files of a run folder are called.
+//! Names the files and subfolders of a run folder.
 
 pub const RUN_JSON: &str = "run.json";
 
 pub const GAMES: &str = "games.csv";
 
+/// The file that is locked while derived files, such as the standings, are being written.
 pub const TABLES_LOCK: &str = ".tables-lock";
 
+/// The subfolder with a text file for each forfeit, which explains the forfeit to a person.
 pub const FORFEITS: &str = "forfeits";
 
+/// The subfolder with each bot's stderr output.
 pub const LOGS: &str = "logs";
 
+/// The subfolder with the evidence of each forfeit as JSON, which the HTML report reads.
 pub const FORFEITS_DATA: &str = ".forfeits";
 
 /// The first line of `games.csv`.

@@ -1,4 +1,4 @@
-//! Where a run's openings come from, and the copy that its folder keeps.
+//! Records where a run's openings come from, and stores and loads the copy in the run folder.
 
 use std::fmt;
 use std::path::Path;
@@ -13,32 +13,37 @@ use crate::base::files::{read_text, replace};
 use crate::game::opening::{BalanceError, Book, most_plies};
 use crate::othello::Size;
 
+/// The name of the file in a run folder that holds the run's balanced or imported openings.
 pub const STORED_OPENINGS: &str = "openings.txt";
-/// Room for a million openings of any length.
+/// The largest `openings.txt` that is read. It has room for a million openings of any length.
 const LARGEST_COPY: ByteSize = ByteSize::mib(128);
 
+/// The setting that says where a run's openings come from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Openings {
+    /// Random openings of `plies` moves, generated from the run's seed.
     Seeded {
         plies: u8,
     },
-    /// The seeded openings that are near even. The run folder keeps those that have been picked.
+    /// Random openings of `plies` moves that the engine rates as nearly even. The run folder stores
+    /// the openings that have been picked so far.
     Balanced {
         plies: u8,
     },
-    /// The digest of the copy in the run folder.
+    /// Openings imported from a file. `sha256` is the hash of their copy in the run folder.
     File {
         sha256: String,
     },
 }
 
 impl Openings {
-    /// The setting that stands for openings that came from a file.
+    /// Returns the setting for openings that were imported from a file, which holds their hash.
     pub fn of_file(book: &Book) -> Result<Openings> {
         Ok(Openings::File { sha256: sha256(book.to_text().as_bytes())? })
     }
 
+    /// Returns an error if the random openings are too long for a board of this size.
     pub fn check(&self, size: Size) -> Result<()> {
         if matches!(*self, Openings::Seeded { plies } | Openings::Balanced { plies } if plies > most_plies(size))
         {
@@ -50,7 +55,8 @@ impl Openings {
         Ok(())
     }
 
-    /// The openings of the run in `folder`.
+    /// Returns the openings of the run in `folder`, generated from `seed` or read from the stored
+    /// copy. It fails if the stored copy has been edited.
     pub fn load(&self, size: Size, seed: u64, last_round: u64, folder: &Path) -> Result<Book> {
         let path = folder.join(STORED_OPENINGS);
         match *self {
@@ -58,12 +64,13 @@ impl Openings {
             Openings::Balanced { plies } => {
                 let stored =
                     if path.exists() { read_text(&path, LARGEST_COPY)? } else { String::new() };
-                Book::balanced(size, plies, seed, path.clone(), &stored).map_err(|error| match error {
-                BalanceError::OtherOpenings => changed(&path),
-                BalanceError::NoneIsEven => bad_input!(
-                    "the engine finds no {plies}-move opening near even. Change --opening-plies, or drop --balanced."
-                ),
-            })
+                let book = Book::balanced(size, plies, seed, path.clone(), &stored);
+                book.map_err(|error| match error {
+                    BalanceError::OtherOpenings => changed(&path),
+                    BalanceError::NoneIsEven => bad_input!(
+                        "the engine finds no {plies}-move opening that gives both sides about the same chances. Change --opening-plies, or drop --balanced."
+                    ),
+                })
             }
             Openings::File { .. } => {
                 match Book::from_text(&read_text(&path, LARGEST_COPY)?, size) {
@@ -74,14 +81,15 @@ impl Openings {
         }
     }
 
-    /// How many openings a file's stored copy has, without playing them through.
+    /// Returns the number of imported openings stored in `folder`, without replaying their moves.
+    /// Returns `None` for random openings, or if the stored copy is missing or was edited.
     pub fn count_stored(&self, folder: &Path) -> Option<u64> {
         let Openings::File { sha256: digest } = self else { return None };
         let text = read_text(&folder.join(STORED_OPENINGS), LARGEST_COPY).ok()?;
         (sha256(text.as_bytes()).ok()? == *digest).then(|| text.lines().count() as u64)
     }
 
-    /// Keeps in a new run's folder what cannot be made again from its settings.
+    /// Saves the openings in a new run's folder, unless they can be generated again from the seed.
     pub fn store(&self, book: &Book, folder: &Path) -> Result<()> {
         match self {
             Openings::Seeded { .. } => Ok(()),

@@ -1,4 +1,4 @@
-//! Works on the next few items on other threads, while the caller takes the results in order.
+//! Maps the items of an iterator on a few background threads, and delivers the results in order.
 
 use std::collections::VecDeque;
 use std::panic::resume_unwind;
@@ -6,9 +6,11 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
-/// It bounds the memory as well as the threads.
+/// The most items that are processed at once. This limits both the threads and the memory in use.
 const AHEAD: usize = 4;
 
+/// Applies `work` to each item on a background thread, and passes the results to `take` on the
+/// calling thread, in the items' order.
 pub fn map_in_order<T: Send, U: Send>(
     items: impl Iterator<Item = Result<T>>,
     work: impl Fn(T) -> U + Sync,

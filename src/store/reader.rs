@@ -1,4 +1,4 @@
-//! Reads `games.csv` as the referee wrote it, or as a spreadsheet saved it.
+//! Reads `games.csv`, either as the referee wrote it or as a spreadsheet program saved it.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -14,30 +14,37 @@ use crate::base::number_set::NumberSet;
 use crate::base::saved_table::{Header, Rows, Splitter, lines, read_table};
 use crate::game::record::Record;
 
-/// A row that cannot be read. Its text includes what to do about it.
+/// The reason why a row of `games.csv` cannot be read. The message also says how to fix the row.
 #[derive(Debug, thiserror::Error)]
 enum BadRow {
-    #[error("a cell has a line break or a stray quote in it. Take that out.")]
+    #[error("a cell has a line break or a stray quote in it. Remove that character from the cell.")]
     OpenQuote,
-    #[error("{0}. Mend that row, or delete it and run `referee resume` to play its game again.")]
+    #[error("{0}. Correct that row, or delete it and run `referee resume` to play its game again.")]
     WrongCell(RowError),
 }
 
-/// What to do with a last line that has no line break, in a file that only the referee has written.
+/// What to do when the last line of `games.csv` has no line break, in a file that only the referee
+/// has written. Such a line may have been cut short by a crash.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LastLine {
+    /// Ignore the unterminated last line.
     Drop,
+    /// Read the unterminated last line as a game if it has all its columns and is valid.
     KeepIfWhole,
 }
 
-/// What reading `games.csv` found: the numbers of its games, and whether it was cut short.
+/// A summary of reading `games.csv`: which games it has, and whether its last line was cut short.
 #[derive(Debug, Default)]
 pub struct GamesRead {
+    /// The numbers of the games in the file.
     pub games: NumberSet,
-    /// The length of a last line that was cut short, and so left out.
+    /// The length in bytes of a last line that was cut short and therefore ignored, or 0 if none
+    /// was.
     pub torn_bytes: usize,
 }
 
+/// Reads the `games.csv` at `path`, and calls `visit` once for each game, in the file's order. A
+/// repeated row is skipped, but two different games with the same number are an error.
 pub fn read(
     path: &Path,
     format: &RowFormat,
@@ -53,7 +60,8 @@ pub fn read(
         repeated.insert(record.fixture.number);
         Ok(())
     })?;
-    // Repeats are rare, so a second pass is cheaper than remembering every game.
+    // Repeated game numbers are rare, so comparing their rows in a second pass is cheaper than
+    // remembering every game during the first.
     if !repeated.is_empty() {
         let mut first_seen = HashMap::new();
         each_row(path, format, last_line, |row, record| {
@@ -62,7 +70,7 @@ pub fn read(
                     *first_seen.entry(record.fixture.number).or_insert((row, record.fingerprint()));
                 if fingerprint != record.fingerprint() {
                     refuse!(
-                        "{}, rows {first_row} and {row}: both are game {}, and they differ. Delete one.",
+                        "{}, rows {first_row} and {row}: both are game {}, and they differ. Delete one of the two rows.",
                         path.display(),
                         record.fixture.number
                     );
@@ -80,7 +88,8 @@ pub fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|error| unusable_path("read", path, error, fix))
 }
 
-/// Returns the length of a torn last line.
+/// Calls `visit` with the row number and the game of each row in the file. Returns the length of a
+/// last line that was cut short and ignored, or 0.
 fn each_row(
     path: &Path,
     format: &RowFormat,
@@ -92,7 +101,7 @@ fn each_row(
     let mut torn = Vec::new();
     let whole_rows = stretches.inspect(|rows| rows.iter().for_each(|rows| torn.extend(&rows.torn)));
 
-    // Replaying every game's moves is most of the work, so other threads do it.
+    // Replaying each game's moves is most of the work of reading, so other threads parse the rows.
     let parse = |rows: Rows| read_rows(&header, rows.lines(), format);
     map_in_order(whole_rows, parse, |rows| {
         for found in rows {
@@ -104,7 +113,9 @@ fn each_row(
         Ok(())
     })?;
 
-    // With its last comma, a row has lost at most the end of format 1's `detail`; a cut stamp is refused.
+    // A truncated row that still has its last comma is safe to read. In format 1 it has lost at
+    // most the end of `detail`. In later formats the last cell is the run's stamp, and a truncated
+    // stamp is rejected.
     if last_line == LastLine::KeepIfWhole
         && Splitter::new(header.delimiter).texts(&torn).len() == format.columns().len()
         && let Some(Ok(Some(record))) = read_rows(&header, lines(&torn), format).pop()
@@ -114,7 +125,8 @@ fn each_row(
     Ok(torn.len())
 }
 
-/// For each line its game, `None` if our columns are empty, or the problem with its fix.
+/// Parses each line of `games.csv` into a game or an error. A line gives `None` if all of the
+/// referee's own columns in it are empty.
 fn read_rows<'a>(
     header: &Header,
     lines: impl Iterator<Item = &'a [u8]>,

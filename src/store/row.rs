@@ -1,5 +1,7 @@
-//! One row of `games.csv`, written and read. Reading checks each cell against the others,
-//! so that a sheet with one column sorted or edited gives a message, not wrong figures.
+//! Writes and parses one row of `games.csv`.
+//!
+//! Parsing checks each cell against the others, so that a file in which one column was sorted or
+//! edited gives an error message instead of wrong results.
 
 use std::sync::Arc;
 
@@ -15,16 +17,20 @@ use crate::game::record::{Effort, Ending, Outcome, Record};
 use crate::game::{BotId, Fixture};
 use crate::othello::{ByColor, Color, Game, Size};
 
+/// The number of columns in `games.csv`.
 pub const COLUMNS: usize = 23;
-/// Format 1's rows end at `detail`.
+/// The number of columns in the `games.csv` of a run begun in format 1, whose last is `detail`.
 const FORMAT_1_COLUMNS: usize = 18;
 
-/// Writes and reads the rows of one run's `games.csv`.
+/// A writer and parser for the rows of one run's `games.csv`.
 pub struct RowFormat {
-    /// Where games follow from their numbers, each row must be the game that its number gives.
+    /// The run's list of games, if they are all known in advance. Each row must then match the game
+    /// that this list has under the row's number.
     numbering: Option<Arc<dyn FixtureList>>,
+    /// The short hash that identifies the run in the last column of each row. Format 1 has none.
     stamp: Option<String>,
-    /// Without a stamp, only their openings tell another run's rows from this one's.
+    /// The run's openings, given only for a run without a stamp in its rows. In such a run, only
+    /// the opening can reveal that a row was copied from another run.
     book: Option<Book>,
     size: Size,
     names: Vec<String>,
@@ -50,7 +56,7 @@ impl RowFormat {
         HEADER.split(',').take(count).collect()
     }
 
-    /// The first line, with its line break.
+    /// Returns the header line of `games.csv`, including its line break.
     pub fn header(&self) -> String {
         self.columns().join(",") + "\n"
     }
@@ -106,7 +112,8 @@ impl RowFormat {
         out.push(b'\n');
     }
 
-    /// `cells` are in the header's order.
+    /// Parses one row of `games.csv` into a game, and checks that its cells agree with each other.
+    /// `cells` must be in the order of the referee's own header.
     pub fn read(&self, cells: [&[u8]; COLUMNS], delimiter: u8) -> Result<Record, RowError> {
         let [number, round, black, white, result, winner, ending, rest @ ..] =
             std::array::from_fn::<_, COLUMNS, _>(|column| SavedCell {
@@ -127,7 +134,7 @@ impl RowFormat {
         let (all, length) = game.transcript().ascii();
         let start = all[..length].get(..2 * opening_plies);
         if !start.is_some_and(|start| start.eq_ignore_ascii_case(opening.bytes)) {
-            return Err(opening.is(CellProblem::Contradicts("how `moves` begins")));
+            return Err(opening.is(CellProblem::Contradicts("the start of the column `moves`")));
         }
         if self.book.as_ref().is_some_and(|book| {
             book.for_round(fixture.round).moves() != &game.moves()[..opening_plies]
@@ -145,7 +152,7 @@ impl RowFormat {
             (_, Some(mover)) => outcome == Outcome::Win(!mover),
         };
         if !is_consistent {
-            return Err(result.is(CellProblem::Contradicts("what `moves` and `ending` give")));
+            return Err(result.is(CellProblem::Contradicts("the result that follows from `moves` and `ending`")));
         }
         let named = ByColor { black, white };
         let is_winner_right = match outcome.winner() {
@@ -157,7 +164,7 @@ impl RowFormat {
             }
         };
         if !is_winner_right {
-            return Err(winner.is(CellProblem::Contradicts("what `result` gives")));
+            return Err(winner.is(CellProblem::Contradicts("the winner according to `result`")));
         }
 
         let effort = |moves: SavedCell, total: SavedCell, longest: SavedCell| {
@@ -175,12 +182,13 @@ impl RowFormat {
         };
         let detail = printable(&String::from_utf8_lossy(detail.bytes));
         if self.stamp.as_ref().is_some_and(|ours| ours.as_bytes() != stamp.bytes) {
-            return Err(stamp.is(CellProblem::FromAnotherRun("this run's stamp")));
+            return Err(stamp.is(CellProblem::FromAnotherRun("the code that identifies this run")));
         }
         let is_starved = self.stamp.is_some() && starved.whole()? != 0;
         Ok(Record { fixture, game, opening_plies, outcome, ending, effort, detail, is_starved })
     }
 
+    /// Parses the cells that say which game a row is: its number, round, bots and seed key.
     fn fixture(&self, cells: [SavedCell; 5]) -> Result<Fixture, RowError> {
         let [number, round, black_id, white_id, seed_key] = cells;
         if let Some(numbering) = &self.numbering {
@@ -214,8 +222,11 @@ impl RowFormat {
         Err(cell.is(CellProblem::OtherName(self.names[bot].clone())))
     }
 
+    /// Returns whether `cell` could be the name of `bot` after a spreadsheet program has saved it.
+    ///
     /// Spreadsheets turn `007` into `7`, `1-2` into a date and `true` into `WAHR`, and garble
-    /// accents. Unless a name is a plain word, only another bot's name is surely wrong.
+    /// accents. So unless the name is a plain word, the cell is rejected only if it is another
+    /// bot's name.
     fn could_name(&self, cell: SavedCell, bot: BotId) -> bool {
         let name = self.names[bot].as_bytes().trim_ascii();
         let is_plain = || {
@@ -230,6 +241,7 @@ impl RowFormat {
     }
 }
 
+/// Returns `text` as a CSV cell, in quotes if it contains a comma or a quote.
 fn quoted(text: &str) -> Vec<u8> {
     if text.contains([',', '"']) {
         format!("\"{}\"", text.replace('"', "\"\"")).into()

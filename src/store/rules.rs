@@ -1,4 +1,5 @@
-//! What the folders below `kinds` have to know of a kind of run, as plain data.
+//! Describes a kind of run (a league, a grading and so on) as plain data, for the modules that may
+//! not depend on `kinds`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
@@ -11,47 +12,56 @@ use crate::game::{BotId, Fixture, Pairing};
 use crate::othello::ByColor;
 use crate::stats::sprt::Sprt;
 
-/// What to fill in for each `{NAME}` in a bot's command and environment.
+/// The values of a bot's parameters, by name. Each value replaces the placeholder `{NAME}` in the
+/// bot's command and environment.
 pub type Values = Arc<BTreeMap<String, String>>;
 
-/// Games that are all known beforehand, and follow from their numbers.
+/// The list of games of a run in which every game is known in advance and can be worked out from
+/// its number, such as a round robin.
 pub trait FixtureList: Debug + Send + Sync {
+    /// Returns the pairs of bots that play each other.
     fn pairings(&self) -> &[Pairing];
 
-    /// `None` if the run has no such game.
+    /// Returns the game with this number, or `None` if the run has no such game.
     fn numbered(&self, number: u64) -> Option<Fixture>;
 
     /// Returns the number of the game that these bots play with these colours in `round`.
     fn number_of(&self, round: u64, bots: ByColor<BotId>) -> u64;
 }
 
-/// The rules of a kind of run. They follow from its settings, and are never stored.
+/// The properties of a run that depend on its kind (a league, a grading and so on). They are
+/// computed from the run's settings, and are never stored.
 #[derive(Clone, Debug)]
 pub struct Rules {
-    /// What a message calls the run, as in "a league".
+    /// The kind of run as messages name it, such as "a league".
     pub name: &'static str,
-    /// What is to be played, in one line.
+    /// A one-line description, for the user, of the games that the run will play.
     pub terms: String,
-    /// Whether more `--rounds` only add games, and change none that has been played.
+    /// Whether the run can be resumed with more `--rounds`. That requires the extra rounds only to
+    /// add games, and to change none that has been played.
     pub can_be_extended: bool,
     /// The highest round that the run can reach.
     pub last_round: u64,
+    /// The list of the run's games, if they are all known in advance.
     pub fixtures: Option<Arc<dyn FixtureList>>,
-    /// A test between the first two bots that ends the run.
+    /// The sequential test (SPRT) between the first two bots, if there is one. Its verdict ends the
+    /// run.
     pub deciding_test: Option<Sprt>,
-    /// The bots for which `--max-forfeits` does not hold.
+    /// The bots that are exempt from `--max-forfeits`.
     pub free_to_forfeit: BTreeSet<BotId>,
-    /// How many bots the user entered, where the rest of the roster are there to measure them by.
+    /// The number of bots that the user entered, if the run adds reference bots after them to
+    /// measure them against.
     pub entered: Option<usize>,
-    /// Whether each bot is started once before the first game.
+    /// Whether each bot is started once before the first game, to check that it works.
     pub tries_bots_first: bool,
-    /// The values that each bot is given for that first start.
+    /// The parameter values that each bot is given for its trial start before the first game.
     pub trial_values: Option<Values>,
-    /// Whether two bots that take batches may play many games at once.
+    /// Whether two bots that accept batched requests may play many games at once.
     pub allows_batches: bool,
-    /// Whatever else decides the games and does not show in their rows.
+    /// Any further settings that affect the games but do not show in `games.csv`. They are hashed
+    /// into the stamp that identifies the run in each row.
     pub hidden_facts: Value,
-    /// A few words to list among the conditions of play.
+    /// A short note, such as "shard 1/4", that is printed with the board size and time limit.
     pub remark: Option<String>,
 }
 

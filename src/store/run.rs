@@ -1,4 +1,4 @@
-//! A run on disk.
+//! Opens a run folder, and reads its settings, games and openings.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::game::opening::Book;
 use crate::game::record::Record;
 use crate::process::files;
 
-/// A run on disk, opened for reading. It may still be in progress.
+/// A run folder and its settings, opened for reading. Another referee may still be playing the run.
 #[derive(Clone)]
 pub struct Run {
     pub folder: PathBuf,
@@ -27,8 +27,10 @@ impl Run {
         folder.join(RUN_JSON).exists()
     }
 
+    /// Opens the run in the folder `named`, following a link such as `results/latest`.
     pub fn open(named: &Path, rules_of: RulesOf) -> Result<Run> {
-        // `results/latest` may soon lead elsewhere, and printed commands must keep working.
+        // The link is resolved because `results/latest` may soon point to another run, and the
+        // commands that the referee prints must keep working.
         let folder = match files::target_of(named) {
             Some(target) => named.parent().unwrap_or(named).join(target),
             None => named.to_owned(),
@@ -42,7 +44,7 @@ impl Run {
         Ok(Run { manifest: Manifest::load(&folder.join(RUN_JSON), rules_of)?, folder })
     }
 
-    /// Hands over every game once, in the file's order.
+    /// Calls `visit` once with each game of the run, in the order of `games.csv`.
     pub fn read_games(&self, visit: impl FnMut(Record) -> Result<()>) -> Result<GamesRead> {
         let format = self.row_format();
         reader::read(&self.folder.join(GAMES), &format, reader::LastLine::KeepIfWhole, visit)
@@ -59,6 +61,7 @@ impl Run {
         Ok(records)
     }
 
+    /// Returns the run's openings.
     pub fn book(&self) -> Result<Book> {
         let Manifest { settings, rules, .. } = &self.manifest;
         settings.openings.load(
@@ -70,29 +73,34 @@ impl Run {
     }
 
     pub(super) fn row_format(&self) -> RowFormat {
-        // Games can be read though the openings are lost.
+        // An error in loading the openings is ignored, so that the games can still be read.
         RowFormat::new(
             &self.manifest,
             self.manifest.began_in_format_1().then(|| self.book().ok()).flatten(),
         )
     }
 
-    /// Waits for the right to write the derived files. Held from reading the games until the tables
-    /// are written, it keeps old figures from replacing newer ones.
+    /// Waits for the lock on the derived files, such as the standings and the report.
+    ///
+    /// Hold the lock from reading the games until those files are written, so that older results
+    /// never replace newer ones.
     pub fn lock_tables(&self) -> Result<File> {
         let path = self.folder.join(TABLES_LOCK);
         let file = File::options().create(true).write(true).truncate(false).open(&path);
         let file = file.with_context(|| format!("cannot write in {}", self.folder.display()))?;
-        // Some cluster file systems have no locks.
+        // A failure to lock is ignored, because some cluster file systems have no locks.
         let _ = file.lock();
         Ok(file)
     }
 
-    /// Where a file belongs that may quote a bot, as seen from the run's folder.
+    /// Returns the path, relative to the run folder, for a file that may quote a bot's output.
+    /// Under `--anonymize` such files go in the private subfolder.
     pub fn private_name(&self, name: &str) -> String {
         if self.manifest.settings.anonymize { format!("{PRIVATE}/{name}") } else { name.to_owned() }
     }
 
+    /// Returns the full path for a file that may quote a bot's output. Under `--anonymize` such
+    /// files go in the private subfolder.
     pub fn private_path(&self, name: &str) -> PathBuf {
         self.folder.join(self.private_name(name))
     }
@@ -101,7 +109,8 @@ impl Run {
         self.private_path(LOGS).is_dir()
     }
 
-    /// So that looking at an old run does not rewrite its settings.
+    /// Saves `run.json` only if the manifest differs from `stored`, so that merely looking at an
+    /// old run does not rewrite its settings.
     pub fn save_if_changed_from(&self, stored: &Manifest) -> Result<()> {
         if self.manifest.is_same_as(stored)? { Ok(()) } else { self.save_manifest() }
     }

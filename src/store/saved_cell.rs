@@ -1,4 +1,4 @@
-//! Reads one cell of `games.csv` or `moves.csv`, and says what is wrong with it.
+//! Parses one cell of `games.csv` or `moves.csv`, and describes what is wrong with an invalid cell.
 
 use crate::base::saved_table::{AmbiguousComma, with_point};
 use crate::base::text::shortened;
@@ -13,10 +13,12 @@ pub enum RowError {
     Moves(TranscriptError),
 }
 
-/// What is wrong with one cell. Its text completes the sentence "the cell is ...".
+/// What is wrong with one cell of a CSV file. Each message completes the sentence "the cell is
+/// ...".
 #[derive(Debug, thiserror::Error)]
 pub enum CellProblem {
-    /// The cell does not hold the kind of value that is described here, such as "a square".
+    /// The cell does not hold the expected kind of value. The string names that kind, such as "a
+    /// square".
     #[error("not {0}")]
     NotA(&'static str),
     #[error(transparent)]
@@ -27,30 +29,31 @@ pub enum CellProblem {
     OutOfRange(u64),
     #[error("not the {expected} that follows from {origin}")]
     OtherNumber { expected: u64, origin: &'static str },
-    /// The cell contradicts the other columns that are described here, such as "what `result` gives".
+    /// The cell contradicts other columns of its row. The string describes the expected value, such
+    /// as "the winner according to `result`".
     #[error("not {0}")]
     Contradicts(&'static str),
     #[error("not {0}, who played that game")]
     OtherName(String),
     #[error("not {0}, so the row is from another run")]
     FromAnotherRun(&'static str),
-    #[error("more than `moves` holds")]
+    #[error("more than the number of moves in the column `moves`")]
     TooManyMoves,
-    #[error("the same as `black_id`")]
+    #[error("the same as `black_id`, but a bot cannot play against itself")]
     SameBot,
 }
 
-/// One cell of a saved table, which knows its column so that an error can name it.
+/// One cell of `games.csv` or `moves.csv`, with its column so that an error can name the column.
 #[derive(Clone, Copy)]
 pub struct SavedCell<'a> {
-    /// The file's first line, as the referee writes it.
+    /// The header line of the cell's file, as the referee writes it.
     pub header: &'static str,
     pub column: usize,
     pub bytes: &'a [u8],
 }
 
 impl<'a> SavedCell<'a> {
-    /// Returns the error which says that this cell has `problem`.
+    /// Returns an error that names this cell's column, quotes its text and describes `problem`.
     pub fn is(self, problem: CellProblem) -> RowError {
         let column = self.header.split(',').nth(self.column).unwrap_or_default();
         RowError::Cell {
@@ -64,11 +67,13 @@ impl<'a> SavedCell<'a> {
         str::from_utf8(self.bytes).map_err(|_| self.is(CellProblem::NotA("plain text")))
     }
 
+    /// Parses the cell as a whole number. A spreadsheet's `12.0` or `12,00` is accepted as 12.
     pub fn whole(self) -> Result<u64, RowError> {
         if let Some(number) = plain_digits(self.bytes) {
             return Ok(number);
         }
-        // Not three zeros, which could be thousands.
+        // A suffix of three zeros is not stripped, because `1,000` or `1.000` could mean a
+        // thousand.
         let text = self.text()?;
         let digits = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros));
         digits
@@ -77,6 +82,8 @@ impl<'a> SavedCell<'a> {
             .map_err(|_| self.is(CellProblem::NotA("a plain whole number")))
     }
 
+    /// Returns an error unless the cell holds the number `expected`. `origin` tells the user where
+    /// that number comes from.
     pub fn must_be(self, expected: u64, origin: &'static str) -> Result<(), RowError> {
         if self.whole()? == expected {
             Ok(())
@@ -85,6 +92,7 @@ impl<'a> SavedCell<'a> {
         }
     }
 
+    /// Returns the value in `all` whose `name` is the cell's text, ignoring case.
     pub fn one_of<T: Copy, const N: usize>(
         self,
         all: [T; N],
@@ -95,6 +103,8 @@ impl<'a> SavedCell<'a> {
         found.ok_or_else(|| self.is(CellProblem::NoneOf(all.map(name).into())))
     }
 
+    /// Parses the cell as a number with a decimal point or comma. `delimiter` is the file's column
+    /// separator.
     pub fn decimal(self, delimiter: u8) -> Result<f64, RowError> {
         let number = with_point(self.text()?, delimiter)
             .map_err(|it| self.is(CellProblem::Ambiguous(it)))?;
@@ -105,7 +115,7 @@ impl<'a> SavedCell<'a> {
         Some(self).filter(|cell| !cell.bytes.is_empty())
     }
 
-    /// Reads milliseconds.
+    /// Parses the cell as a time in milliseconds, and returns the time in microseconds.
     pub fn micros(self, delimiter: u8) -> Result<u64, RowError> {
         if let Some((whole, [b'.', fraction @ ..])) = self.bytes.split_last_chunk::<4>()
             && let (Some(whole), Some(fraction)) = (plain_digits(whole), plain_digits(fraction))
@@ -119,7 +129,7 @@ impl<'a> SavedCell<'a> {
     }
 }
 
-/// The quick way through the numbers as the referee writes them.
+/// Parses a number of 1 to 12 ASCII digits. This is the fast path for cells that the referee wrote.
 fn plain_digits(bytes: &[u8]) -> Option<u64> {
     let is_plain = (1..=12).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit);
     is_plain.then(|| bytes.iter().fold(0, |number, digit| 10 * number + u64::from(digit - b'0')))

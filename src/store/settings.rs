@@ -1,4 +1,4 @@
-//! A run's settings, as `run.json` keeps them, and the rules that they must meet.
+//! Defines a run's settings as `run.json` stores them, and checks that they are valid.
 
 use std::collections::BTreeMap;
 
@@ -19,15 +19,19 @@ const USUAL_PROCESSES: usize = 64;
 const USUAL_BATCH: usize = 256;
 const LARGEST_BATCH: usize = 8192;
 
+/// The settings of a run, as `run.json` stores them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
     pub kind: KindSettings,
     pub seed: u64,
-    /// Whether both games of a pair have the same seeds. Plain runs before format 3 had not.
+    /// Whether the two games of a colour-swapped pair give the bots the same seeds. It is false for
+    /// plain tournaments begun before format 3.
     pub pairs_share_seeds: bool,
-    /// Pairs of games, for each pairing or match or else in all. `None` where results end the run.
+    /// The number of colour-swapped pairs of games: for each pairing, for each match or in total,
+    /// depending on the kind of run. It is `None` if only the results decide when the run ends.
     pub rounds: Option<u64>,
     pub openings: Openings,
+    /// Whether the run continues when a bot cannot start (`--keep-going`).
     pub keep_going: bool,
     pub max_forfeits: Option<u64>,
     pub record_moves: bool,
@@ -39,7 +43,7 @@ pub struct Settings {
     pub capacity: Capacity,
 }
 
-/// The settings that only one kind of run has, under that kind's key.
+/// The settings that are specific to one kind of run, stored as JSON under the key of that kind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct KindSettings(BTreeMap<String, Value>);
 
@@ -48,25 +52,31 @@ impl KindSettings {
         Ok(KindSettings([(key.to_owned(), serde_json::to_value(settings)?)].into()))
     }
 
+    /// Returns the key in `run.json` that names the kind of run, such as `round_robin`.
     pub fn key(&self) -> &str {
         self.0.keys().next().map_or("", String::as_str)
     }
 
+    /// Deserializes the settings into the kind's own settings type.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
         Ok(T::deserialize(self.0.values().next().unwrap_or(&Value::Null))?)
     }
 }
 
-/// How much of the machine is used. It decides no game, and `None` suits the machine at hand.
+/// The limits on how much of the machine a run uses. They do not affect the games. A limit that is
+/// `None` takes a default that suits the current machine.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Capacity {
+    /// The number of workers that play games in parallel (`-j`).
     pub concurrency: Option<usize>,
     pub max_processes: Option<usize>,
+    /// The most games that a bot is asked about in one batched request (`--batch`).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub batch: Option<usize>,
 }
 
 impl Settings {
+    /// Returns an error for the user if a setting is out of range.
     pub fn check(&self) -> Result<()> {
         if let Some(rounds) = self.rounds.filter(|rounds| !(1..=MOST_ROUNDS).contains(rounds)) {
             refuse!("--rounds must be from 1 to {MOST_ROUNDS}, not {rounds}. Try --rounds 100.");
@@ -76,7 +86,8 @@ impl Settings {
         self.capacity.check()
     }
 
-    /// The first setting, besides the kind's own, that would make the two runs play different games.
+    /// Returns the name of the first setting that would make the two runs play different games. The
+    /// settings that are specific to the kind of run are not compared.
     pub fn difference_from(&self, other: &Settings) -> Option<&'static str> {
         let [ours, theirs] = [self, other].map(|settings| &settings.conditions);
         let comparisons = [
@@ -112,7 +123,8 @@ impl Capacity {
         self.max_processes.unwrap_or(USUAL_PROCESSES.max(2 * self.workers()))
     }
 
-    /// Returns the most bytes that idle bots may use together. `--max-processes` replaces this limit.
+    /// Returns the most bytes that idle bots may use together, which is a quarter of the machine's
+    /// memory. There is no such limit if `--max-processes` is given.
     pub fn idle_memory(&self) -> Option<u64> {
         machine::memory_bytes().filter(|_| self.max_processes.is_none()).map(|all| all / 4)
     }
@@ -121,7 +133,7 @@ impl Capacity {
         self.batch.unwrap_or(USUAL_BATCH)
     }
 
-    /// These values where they are set, and otherwise `earlier`'s.
+    /// Returns these limits, with each unset limit taken from `earlier`.
     pub fn or(self, earlier: Capacity) -> Capacity {
         Capacity {
             concurrency: self.concurrency.or(earlier.concurrency),
@@ -140,7 +152,7 @@ impl Capacity {
         let needed = 2 * self.workers().max(1);
         if self.processes() < needed {
             refuse!(
-                "--max-processes must be at least {needed}: two for each game at once. Raise it, or lower -j."
+                "--max-processes must be at least {needed}: two for each game that is played at the same time. Raise it, or lower -j."
             );
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! One request and its response on a connection. `httparse` does the parsing.
+//! Reads one HTTP request from a connection and writes its response. `httparse` does the parsing.
 //!
 //! A server crate would have to pass the tests in `tests/cli/play.rs`. A browser sends the cookies
 //! of every site on this machine, and opens connections on which it asks nothing. `oxhttp` refuses
@@ -13,12 +13,13 @@ use httparse::Status;
 
 use crate::report::html::bundle::POLICY;
 
-/// A browser sends the cookies of every site on this machine, whatever its port.
+/// The most bytes that a request may have. The limit is high because a browser sends the cookies of
+/// every site on this machine, whatever its port.
 const LARGEST_REQUEST: u64 = 1 << 20;
 const MOST_HEADERS: usize = 200;
 const LARGEST_BODY: u64 = 1024;
 
-/// The parts of a request that the routes look at.
+/// The parts of an HTTP request that the server uses.
 pub struct HttpRequest {
     pub method: String,
     pub path: String,
@@ -29,19 +30,20 @@ pub struct HttpRequest {
 }
 
 impl HttpRequest {
-    /// `?seen=N`: the version that the page has already.
+    /// Returns the query parameter `seen`, which is the version of the data that the page already
+    /// has.
     pub fn seen(&self) -> Option<u64> {
         self.number("seen")
     }
 
-    /// The value of `key` in the query, if it is a whole number.
+    /// Returns the value of the query parameter `key`, if it is a whole number.
     pub fn number(&self, key: &str) -> Option<u64> {
         let mut pairs = self.query.split('&').filter_map(|pair| pair.split_once('='));
         pairs.find(|(name, _)| *name == key)?.1.parse().ok()
     }
 }
 
-/// The status, content type and body that answer a request.
+/// An HTTP response: its status, content type and body.
 pub struct Response {
     status: &'static str,
     kind: &'static str,
@@ -81,7 +83,8 @@ impl Response {
     }
 }
 
-/// Fails once the deadline has passed, however the client spaces its bytes.
+/// A reader of a TCP stream that fails once a deadline has passed, even if the client keeps sending
+/// bytes slowly.
 pub struct Deadline<'a>(pub &'a TcpStream, pub Instant);
 
 impl Read for Deadline<'_> {
@@ -92,7 +95,8 @@ impl Read for Deadline<'_> {
     }
 }
 
-/// What is wrong with the request itself is `InvalidData`.
+/// Reads and parses one HTTP request. A malformed or oversized request gives an `InvalidData`
+/// error.
 pub fn read_request(source: impl Read) -> io::Result<HttpRequest> {
     let mut source = BufReader::new(source.take(LARGEST_REQUEST));
     let mut head = Vec::new();
@@ -126,12 +130,13 @@ pub fn read_request(source: impl Read) -> io::Result<HttpRequest> {
     })
 }
 
+/// Reads a request body that is sent in chunked transfer encoding, and appends it to `body`.
 fn read_chunks(source: &mut impl BufRead, body: &mut Vec<u8>) -> io::Result<()> {
     loop {
         let mut line = Vec::new();
         source.read_until(b'\n', &mut line)?;
         let Ok(Status::Complete((_, length))) = httparse::parse_chunk_size(&line) else {
-            return Err(invalid("a chunk has no length"));
+            return Err(invalid("a chunk of the request's body has no length"));
         };
         read_part(source, length, body)?;
         source.skip_until(b'\n')?;
@@ -141,6 +146,7 @@ fn read_chunks(source: &mut impl BufRead, body: &mut Vec<u8>) -> io::Result<()> 
     }
 }
 
+/// Appends the next `length` bytes to `body`, or fails if the body would exceed its size limit.
 fn read_part(source: &mut impl Read, length: u64, body: &mut Vec<u8>) -> io::Result<()> {
     if length > LARGEST_BODY - body.len() as u64 {
         return Err(invalid("the request's body is over 1 KiB"));

@@ -1,4 +1,5 @@
-//! The pages that the referee serves while it runs.
+//! Serves the referee's local web pages: the live page of `--watch`, and the board of
+//! `referee play --web`.
 
 mod http;
 pub mod play;

@@ -1,4 +1,4 @@
-//! Serves a page on loopback, and answers that page only.
+//! Runs a small HTTP server on the loopback address, which rejects requests from other websites.
 
 use std::io::ErrorKind;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -12,11 +12,13 @@ use super::http::{Deadline, HttpRequest, Response, read_request};
 use crate::base::error::bad_input;
 
 const MOST_CONNECTIONS: usize = 64;
-/// For a request to arrive, and for each part of a response to be taken.
+/// How long a client may take to send its request, and to accept each part of the response.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// The host names by which a browser on this machine reaches the server.
 const OWN_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
-/// Starts the server's thread, and returns its address and its port. Port 0 takes any free one.
+/// Starts the server on a new thread, and returns its URL and its port. `route` answers each
+/// request. If `port` is 0, any free port is used.
 pub fn listen(
     port: u16,
     route: impl Fn(&HttpRequest) -> Result<Response> + Send + Sync + 'static,
@@ -28,12 +30,13 @@ pub fn listen(
     let route = Arc::new(route);
     thread::spawn(move || {
         for stream in listener.incoming() {
-            // Each connection's thread holds a reference. Those that must wait do so in the backlog.
+            // Each connection's thread holds a reference to `route`, so the reference count limits
+            // the threads. Further connections wait in the socket's backlog.
             while Arc::strong_count(&route) > MOST_CONNECTIONS {
                 thread::sleep(Duration::from_millis(20));
             }
             let route = route.clone();
-            // A connection that fails concerns only its client.
+            // An error on one connection affects only its client, so the server ignores it.
             _ = stream
                 .and_then(|stream| thread::Builder::new().spawn(move || answer(&stream, &*route)));
         }
@@ -41,6 +44,7 @@ pub fn listen(
     Ok((format!("http://{socket}/"), socket.port()))
 }
 
+/// Reads one request from `stream`, and writes the response.
 fn answer(
     stream: &TcpStream,
     route: &impl Fn(&HttpRequest) -> Result<Response>,
@@ -48,19 +52,22 @@ fn answer(
     let response = match read_request(Deadline(stream, Instant::now() + TIME_LIMIT)) {
         Ok(request) if is_from_our_page(&request) => route(&request)
             .unwrap_or_else(|error| Response::failure("500 Internal Server Error", error)),
-        Ok(_) => Response::failure("403 Forbidden", "only the referee's own page may ask"),
+        Ok(_) => Response::failure("403 Forbidden", "this server only accepts requests from the referee's own page"),
         Err(error) if error.kind() == ErrorKind::InvalidData => {
             Response::failure("400 Bad Request", error)
         }
-        // Browsers open connections ahead of need, and would take an answer for the next page's.
+        // A silent connection gets no response. Browsers open connections before they need them,
+        // and would mistake an error response for the answer to their next request.
         Err(error) => return Err(error),
     };
     stream.set_write_timeout(Some(TIME_LIMIT))?;
     response.write_to(stream)
 }
 
-/// Another site can make a browser send requests here, but cannot choose their Host and Origin.
-/// Any port will do in the Host, since a tunnel changes it; the Origin must then have the same one.
+/// Returns whether the request's Host is this machine and its Origin, if any, is the same host.
+///
+/// Another website can make a browser send requests here, but cannot choose those two headers. The
+/// Host may have any port, since an SSH tunnel changes it, but the Origin must have the same port.
 fn is_from_our_page(request: &HttpRequest) -> bool {
     let Some(host) = &request.host else { return false };
     let name = match host.rsplit_once(':') {

@@ -1,4 +1,5 @@
-//! `referee check`: is this bot ready, or which of these are?
+//! Implements `referee check`, which tests whether a bot, or each bot in a folder, is ready to
+//! play.
 
 mod table;
 
@@ -30,21 +31,24 @@ use crate::session::processes::{announce_build, take_charge_of_processes};
 use crate::session::roster::{copy_graded_work, find_bots, graded_terms};
 use table::time;
 
-/// A move that takes more than this share of the limit gets a warning.
+/// The fraction of the time limit above which a bot's slowest move gets a warning.
 const CLOSE_TO_THE_LIMIT: f64 = 0.75;
 const RESTARTS: &str =
-    "  note  it exits or writes to stdout between games, so every game has to start it again";
+    "  note  it exits or writes to stdout between games, so the bot has to be restarted for every game";
 
+/// The arguments of `referee check`.
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// The bot, written as for a tournament; a folder or zip of bots gives a table
+    /// The bot to test, such as mine.py; for a folder or zip of bots, a table shows each bot's
+    /// result
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     bot: String,
-    /// Ask only for the move after these, such as f5d6c3, and show the traffic
+    /// Only ask for the bot's move after these moves, such as f5d6c3, and show the messages to and
+    /// from the bot
     #[arg(long, value_name = "TRANSCRIPT")]
     position: Option<String>,
-    /// 0 leaves out the games that do not begin at the start position
+    /// Give 0 to skip the test games that do not begin at the start position
     #[arg(long, value_name = "N", conflicts_with = "position")]
     opening_plies: Option<u8>,
     #[command(flatten)]
@@ -84,7 +88,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             }
             _ => {
                 console::note(format!(
-                    "{} is taken for a class: each program and subfolder in it is a bot. If it is one bot, name its program, or put a bot.toml in it.",
+                    "{} is treated as a folder of bots: each program and subfolder in it is a bot. If it is one bot, name its program, or put a bot.toml in it.",
                     printable(&arguments.bot)
                 ));
                 if from_start_only {
@@ -104,9 +108,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     Ok(if is_ready { Status::Done } else { Status::BadInput })
 }
 
+/// Parses the moves of `--position`, and returns an error if they are illegal or end the game.
 fn unfinished_game(transcript: &str, size: Size) -> Result<Game> {
     let game = Game::from_transcript(size, transcript).map_err(|error| {
-        bad_input!("in --position, {error}. Mend it, or check --size (now {size}).")
+        bad_input!("in --position, {error}. Correct the moves, or check --size (now {size}).")
     })?;
     if game.to_move().is_none() {
         refuse!(
@@ -116,6 +121,8 @@ fn unfinished_game(transcript: &str, size: Size) -> Result<Game> {
     Ok(game)
 }
 
+/// Asks a bot for one move in `game`, and prints the exchange. Returns false if the bot would
+/// forfeit.
 fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Result<bool> {
     let mover = game.position().turn();
     console::say(format!(
@@ -139,6 +146,7 @@ fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Re
     Ok(!matches!(answer, Choice::Forfeit(_)))
 }
 
+/// Runs all the checks on one bot and prints each finding. Returns whether the bot is ready.
 fn check_one(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> Result<bool> {
     console::say(format!("Checking {} on {}, {}", entrant.name, conditions.size, entrant.time))?;
     let is_ready = check(entrant, conditions, from_start_only, |finding| {
@@ -184,7 +192,7 @@ fn describe(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> St
         Finding::Reproducible(false) => {
             let fix = match entrant.protocol {
                 Protocol::Json | Protocol::Batch => {
-                    ". To make `replay --rerun` exact, draw randomness from `seed`"
+                    ". To make `replay --rerun` exact, seed your random generator with the request's `seed`"
                 }
                 _ => "",
             };

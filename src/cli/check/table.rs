@@ -1,4 +1,4 @@
-//! Checks a whole folder of bots, one on each core, and gives a row to each.
+//! Checks a whole folder of bots in parallel, and prints a table with a row for each bot.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -17,7 +17,8 @@ use crate::report::terminal::console;
 
 const READY: &str = "ready";
 
-/// One row of the table. Each cell is empty if the check did not get that far.
+/// One bot's row in the table of `referee check`. A cell is empty if the check stopped before
+/// measuring it.
 #[derive(Default)]
 struct Row {
     name: String,
@@ -29,7 +30,8 @@ struct Row {
     problem: String,
 }
 
-/// Whether all are ready. What was skipped has a row too, but need not have been a bot.
+/// Checks every bot, prints the table, and returns whether all are ready. Each skipped file also
+/// gets a row, but is not a failure, since it may not be a bot at all.
 pub fn check_all(
     entrants: &[Entrant],
     skipped: &[Skipped],
@@ -64,11 +66,12 @@ pub fn check_all(
         .left("problem", |row| &row.problem);
     let is_all = ready == entrants.len();
     let advice =
-        if is_all { "" } else { " `referee check` on one bot gives its evidence in full." };
+        if is_all { "" } else { " For the details of a failure, run `referee check` on that bot alone." };
     console::say(format!("\n{}\n\nReady: {ready} of {bots}.{advice}", table.build()))?;
     Ok(is_all)
 }
 
+/// Checks one bot, and returns its row of the table.
 fn row_of(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> Result<Row> {
     let mut row = Row { name: entrant.name.clone(), ..Row::default() };
     let is_ready = check(entrant, conditions, from_start_only, |finding| {
@@ -94,6 +97,7 @@ fn row_of(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> 
     Ok(Row { status: if is_ready { READY } else { "FAIL" }, ..row })
 }
 
+/// Formats a time in milliseconds for display. A missing time is shown as zero.
 pub fn time(ms: Option<f64>) -> String {
     short_time(Duration::from_secs_f64(ms.unwrap_or_default() / 1e3))
 }

@@ -1,4 +1,5 @@
-//! An event's matches, for the page and the projector.
+//! Converts the matches of a Swiss or knockout tournament into the data that the page and its
+//! projector view draw.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -10,12 +11,15 @@ use crate::report::Overview;
 use crate::report::matches::{Score, ShownMatch, TieBreak};
 use crate::report::sections::head_to_head::games_link;
 
-/// Of a larger event, the page has only the last stages.
+/// The most matches that a page includes. The page of a larger tournament omits the earliest
+/// stages.
 const MOST_MATCHES: usize = 5000;
-/// The live page shows games that have just been played, whether or not its report holds them.
+/// How many of each match's latest running scores are always included. The live page needs them,
+/// because it shows games that have just ended even if its report does not include those games.
 const LATEST_SCORES: usize = 4;
 
-/// Stage by stage; in a knockout, from the top of the bracket down.
+/// Returns the matches and byes to draw, stage by stage. A knockout lists each stage from the top
+/// of the bracket down, and has empty slots for the stages to come.
 pub fn matches(overview: &Overview, sheet: &Scoresheet) -> Vec<ShownMatch> {
     let is_swiss = sheet.system != EventFormat::Knockout;
     let mut heights = vec![0; sheet.places.len()];
@@ -55,7 +59,8 @@ pub fn matches(overview: &Overview, sheet: &Scoresheet) -> Vec<ShownMatch> {
     all.into_iter().map(|(_, shown)| shown).chain(to_come.map(|stage| common(stage, &[]))).collect()
 }
 
-/// Each bot's points in a Swiss at the end of each stage.
+/// Returns each bot's total points in a Swiss tournament at the end of each stage, keyed by stage
+/// and bot.
 fn swiss_totals(sheet: &Scoresheet) -> HashMap<(u32, BotId), f64> {
     let from_matches = sheet.matches.iter().flat_map(|played| {
         played.bots.map(|bot| ((played.stage, bot), played.swiss_points_of(bot)))
@@ -69,7 +74,8 @@ fn swiss_totals(sheet: &Scoresheet) -> HashMap<(u32, BotId), f64> {
     BTreeMap::from_iter(from_matches.chain(from_byes)).into_iter().map(add).collect()
 }
 
-/// The score before and after each game that the page `holds`, and after the match's latest games.
+/// Returns a match's running score before and after each game that the page includes (the game
+/// numbers in `holds`), and after the match's latest games.
 fn scores(played: &Match, holds: &BTreeSet<u64>) -> Vec<Score> {
     let is_wanted = |&(games, _): &(usize, &MatchGame)| {
         let mut this_and_next = played.games[games - 1..].iter().take(2);
@@ -85,6 +91,8 @@ fn scores(played: &Match, holds: &BTreeSet<u64>) -> Vec<Score> {
     (1..).zip(&played.games).filter(is_wanted).map(score).collect()
 }
 
+/// Fills in the points, the winner and any tie-break of the match `played`. `held` has the numbers
+/// of the games that the page includes.
 fn with_result(
     shown: ShownMatch,
     overview: &Overview,
@@ -115,6 +123,7 @@ fn with_result(
     }
 }
 
+/// Returns the name of a stage, such as "Stage 3" or "Semi-finals".
 fn stage_name(sheet: &Scoresheet, stage: u32) -> String {
     match (sheet.system, sheet.stages - stage) {
         (EventFormat::Swiss { .. }, _) => format!("Stage {stage}"),

@@ -1,4 +1,5 @@
-//! A knockout: the winner of each match goes on, in a bracket that keeps the top seeds apart.
+//! Plans a knockout tournament. The winner of each match advances, in a bracket that keeps the top
+//! seeds apart until the last stages.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -11,20 +12,24 @@ use crate::game::record::{Ending, GameResult};
 use crate::othello::Color;
 use crate::runner::{Pair, Planner};
 
-/// The most pairs that are added to a match that is level in games and discs.
+/// The most extra pairs of games that are played when a match is tied in both points and discs.
 const FURTHER_PAIRS: u64 = 4;
 
-/// Plans the games of a knockout, and ranks its bots.
+/// The planner of a knockout tournament, which chooses its games and ranks its bots.
 pub struct Knockout {
     matches: Matches,
-    /// This stage's bracket from the top down, as places in the seeding. Those beyond the field are byes.
+    /// The current stage's bracket from top to bottom, as indexes into the seeding. An index past
+    /// the last bot stands for a bye.
     bracket: Vec<usize>,
+    /// The number of tie-break games that have been planned so far.
     further_games: u64,
-    /// For each bot that has had a game, whether it started in any.
+    /// Whether each bot has managed to start in at least one game. A bot that has had no game is
+    /// absent.
     has_started: HashMap<BotId, bool>,
 }
 
-/// The first stage from the top down, as places in the seeding.
+/// Returns the first stage's bracket from top to bottom, as indexes into the seeding. Its length is
+/// `bots` rounded up to a power of two.
 pub fn bracket(bots: usize) -> Vec<usize> {
     let mut bracket = vec![0];
     while bracket.len() < bots {
@@ -40,12 +45,13 @@ impl Knockout {
         Knockout { matches, bracket, further_games: 0, has_started: HashMap::new() }
     }
 
-    /// Each stage has openings of its own, with room for further pairs.
+    /// Returns the number of the current stage's first round. Each stage gets its own range of
+    /// rounds, and so of openings, with room for tie-breaks.
     fn first_round(&self) -> u64 {
         u64::from(self.matches.stage.saturating_sub(1)) * (self.matches.rounds + FURTHER_PAIRS) + 1
     }
 
-    /// One more pair for each match that is still level.
+    /// Returns one more pair of games for each match that is still tied.
     fn tie_breaks(&self) -> Vec<Pair> {
         let next_pair = |played: &Match| {
             Pair::new(self.first_round() + played.games.len() as u64 / 2, played.bots)
@@ -53,7 +59,8 @@ impl Knockout {
         self.matches.open().map(next_pair).collect()
     }
 
-    /// By id: the stage in which each bot lost, if it has.
+    /// Returns the stage in which each bot was knocked out, indexed by bot id, or `None` for a bot
+    /// that is still in.
     fn exits(&self) -> Vec<Option<u32>> {
         let mut exits = vec![None; self.matches.contest.seeding.len()];
         for played in self.matches.all.iter().filter(|played| played.winner.is_some()) {
@@ -63,8 +70,9 @@ impl Knockout {
         exits
     }
 
-    /// Those who went out in one stage share a rank. Bots that never started share the last rank,
-    /// although a bye or an opponent that did not start either may have taken them further.
+    /// Returns the matches and the ranking so far. Bots that were knocked out in the same stage
+    /// share a rank. Bots that never started share the last rank, even if a bye or an opponent that
+    /// also failed to start let them advance.
     pub fn scoresheet(&self) -> Scoresheet {
         self.matches.scoresheet(self.places())
     }

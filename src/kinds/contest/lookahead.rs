@@ -1,30 +1,41 @@
-//! Keeps a long Swiss out of dead ends, in which an early draw forces a later rematch.
+//! Looks ahead in a long Swiss tournament, so that the pairings of an early stage do not force a
+//! rematch later.
 //!
-//! It holds a plan: a draw without a rematch for each stage to come. A draw is accepted only if a
-//! new plan can be found after it. Stored runs depend on its choices.
+//! The lookahead keeps a plan with rematch-free pairings for every remaining stage. It accepts a
+//! stage's pairings only if it can find a new plan for the stages after them. Its choices must
+//! never change, because stored runs are checked against them.
 
 use super::swiss_pairing::Draw;
 use crate::base::seed::Dice;
 use crate::game::BotId;
 
-/// A set of places is the bits of a word.
+/// The most bots that the lookahead handles, because it stores a set of bots as the bits of a
+/// `u64`.
 const MOST_PLACES: usize = 64;
+/// How many random searches for a new plan are tried before a stage's pairings are rejected.
 const ATTEMPTS: usize = 200;
+/// How many pairs a random search may try for one stage before it gives up.
 const STEPS_FOR_A_DRAW: u32 = 2000;
 
-/// Pairs of bots. In an odd field, the bye is an opponent too.
+/// The pairs of one stage, as bot indexes. With an odd number of bots, one extra index stands for
+/// the bye.
 type Matching = Vec<[usize; 2]>;
 
+/// A plan for the remaining stages of a Swiss tournament, which proves that they can be paired
+/// without a rematch.
 pub struct Lookahead {
     bots: usize,
-    /// For each place, those that it has not met.
+    /// For each bot, and for the bye, a bit set of the opponents that it has not played yet.
     strangers: Vec<u64>,
+    /// Pairings without a rematch for each remaining stage.
     plan: Vec<Matching>,
     dice: Dice,
 }
 
 impl Lookahead {
-    /// `None` where there is no dead end, by Dirac's theorem, or the field is too large to search.
+    /// Creates the lookahead, starting from a round robin as its plan. Returns `None` if there are
+    /// so few stages that a rematch can never be forced (by Dirac's theorem), or if there are too
+    /// many bots to search.
     pub fn new(bots: usize, stages: u32) -> Option<Lookahead> {
         let places = bots.next_multiple_of(2);
         if stages as usize <= places / 2 || places > MOST_PLACES {
@@ -32,7 +43,8 @@ impl Lookahead {
         }
         let everyone = u64::MAX >> (MOST_PLACES - places);
         let last = places - 1;
-        // A round robin: one place stays, and the others turn in a circle.
+        // The circle method builds the round robin: the last bot stays fixed while the others
+        // rotate.
         let turn = |stage: usize| {
             let across =
                 (1..places / 2).map(|step| [(stage + step) % last, (stage + last - step) % last]);
@@ -46,12 +58,14 @@ impl Lookahead {
         })
     }
 
-    /// Once everybody has met, no draw is better than another.
+    /// Returns whether the plan has run out. Once every bot has played every other, rematches
+    /// cannot be avoided.
     pub fn is_over(&self) -> bool {
         self.plan.is_empty()
     }
 
-    /// Takes the draw as this stage's, if it has no rematch and leads to none.
+    /// Returns whether `draw` has no rematch and forces none later. If so, records it as this
+    /// stage's pairings and updates the plan.
     pub fn accepts(&mut self, draw: &Draw) -> bool {
         let bye = draw.bye.map(|bot| [bot.0, self.bots]);
         let pairs =
@@ -69,7 +83,8 @@ impl Lookahead {
         true
     }
 
-    /// Takes the draw of its plan that has the closest matches. `order` has the best bot first.
+    /// Removes and returns the planned stage whose opponents are closest in rank. `order` lists the
+    /// bots from best to worst.
     pub fn planned_draw(&mut self, order: &[BotId]) -> Draw {
         let rank =
             |place: usize| order.iter().position(|bot| bot.0 == place).unwrap_or(order.len());
@@ -91,6 +106,8 @@ impl Lookahead {
         }
     }
 
+    /// Searches at random for rematch-free pairings for `stages` stages. Returns `None` if the
+    /// search fails.
     fn draws_in(&mut self, mut strangers: Vec<u64>, stages: usize) -> Option<Vec<Matching>> {
         let everyone = u64::MAX >> (MOST_PLACES - strangers.len());
         let mut draws = Vec::new();
@@ -102,7 +119,8 @@ impl Lookahead {
         Some(draws)
     }
 
-    /// Pairs the places in `left` at random, beginning with whichever has the least choice.
+    /// Pairs the bots in the bit set `left` at random without a rematch, starting with the bot that
+    /// has the fewest possible opponents. Returns `None` if that is impossible or `steps` runs out.
     fn paired(&mut self, strangers: &[u64], left: u64, steps: &mut u32) -> Option<Matching> {
         let among = |set: u64| (0..strangers.len()).filter(move |place| set >> place & 1 == 1);
         let Some(one) = among(left).min_by_key(|&place| (strangers[place] & left).count_ones())
@@ -120,6 +138,8 @@ impl Lookahead {
     }
 }
 
+/// Returns the bit sets of unplayed opponents, updated so that the two bots of each pair have
+/// played each other.
 fn without(mut strangers: Vec<u64>, pairs: &Matching) -> Vec<u64> {
     for &[one, other] in pairs {
         strangers[one] &= !(1 << other);

@@ -1,4 +1,4 @@
-//! The matches of an event, and how its bots stand.
+//! Keeps the matches, byes and standings of a Swiss or knockout tournament.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -10,18 +10,21 @@ use crate::game::{BotId, Pairing};
 use crate::othello::Color;
 use crate::runner::Pair;
 
-/// The games between two bots in one stage of an event.
+/// The games between two bots in one stage of a Swiss or knockout tournament.
 #[derive(Clone, Debug)]
 pub struct Match {
     pub stage: u32,
-    /// The better placed comes first. So do its figures below.
+    /// The two bots, with the higher-ranked bot first. `half_points` and `discs` use the same
+    /// order.
     pub bots: [BotId; 2],
-    /// In the order of their numbers.
+    /// The match's games so far, in the order of their game numbers.
     pub games: Vec<MatchGame>,
+    /// Each bot's score in half points: 2 for a win and 1 for a draw.
     pub half_points: [u64; 2],
+    /// Each bot's total discs over the match's games.
     pub discs: [u64; 2],
     pub is_rematch: bool,
-    /// `None` until it is over.
+    /// What decided the match, or `None` while it is still being played.
     pub decided_by: Option<Decider>,
     pub winner: Option<BotId>,
 }
@@ -34,7 +37,7 @@ pub struct MatchGame {
     pub discs: [u64; 2],
 }
 
-/// What decided a match: its games or, if they were level, a tie-break.
+/// What decided a match: the points from its games or, if they were tied, the discs or the seeding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decider {
     Games,
@@ -49,41 +52,48 @@ pub struct Bye {
     pub bot: BotId,
 }
 
-/// How one bot stands. In a knockout its points are the matches that it won.
+/// One bot's rank, seed and points in a Swiss or knockout tournament. In a knockout, the points are
+/// the number of matches won.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
     pub bot: BotId,
     pub rank: usize,
-    /// From 1.
+    /// The bot's position in the seeding, where 1 is the top seed.
     pub seed: usize,
     pub points: f64,
-    /// Only in a Swiss.
+    /// The Buchholz tie-break score, which is the sum of the opponents' points. It is `None` in a
+    /// knockout.
     pub buchholz: Option<f64>,
     pub discs: u64,
 }
 
-/// A copy of an event's matches and places, from which its results are shown.
+/// A snapshot of the matches and the standings of a Swiss or knockout tournament, from which its
+/// report is built.
 #[derive(Clone, Debug)]
 pub struct Scoresheet {
     pub system: EventFormat,
     pub stages: u32,
-    /// Stage by stage; in a knockout, from the top of the bracket down.
+    /// Every match so far, stage by stage. A knockout lists each stage from the top of the bracket
+    /// down.
     pub matches: Vec<Match>,
     pub byes: Vec<Bye>,
-    /// The best first.
+    /// Each bot's place in the standings, from the best bot to the worst.
     pub places: Vec<Place>,
 }
 
-/// What a Swiss and a knockout both keep.
+/// The matches and byes of a tournament so far. The Swiss and knockout planners both keep their
+/// results in this type.
 pub struct Matches {
     pub contest: Contest,
-    /// Pairs of games in a match.
+    /// The number of pairs of games in a match, not counting tie-breaks.
     pub rounds: u64,
+    /// The number of squares on the board.
     pub squares: u64,
+    /// The current stage, counted from 1. It is 0 before the first stage is planned.
     pub stage: u32,
     pub all: Vec<Match>,
     pub byes: Vec<Bye>,
-    /// Where in `all` each pairing last met.
+    /// The index in `all_matches` of the most recent match between each pair of bots.
     pub latest: HashMap<Pairing, usize>,
 }
 
@@ -100,7 +110,7 @@ impl Matches {
         }
     }
 
-    /// Opens a match in this stage, and gives its games.
+    /// Starts a match between `bots` in the current stage, and returns its pairs of games.
     pub fn begin(
         &mut self,
         bots: [BotId; 2],
@@ -124,13 +134,15 @@ impl Matches {
         self.latest.contains_key(&pairing_of(bots))
     }
 
-    /// Gives the game's match, if that has now had all the games that were planned for it.
+    /// Adds a game's result to its match. Returns the match if all the games planned for it have
+    /// now been played.
     pub fn add(&mut self, result: &GameResult) -> Option<&mut Match> {
         let played = &mut self.all[*self.latest.get(&result.fixture.pairing())?];
         for color in Color::BOTH {
             let side = usize::from(result.fixture.bots[color] == played.bots[1]);
             played.half_points[side] += u64::from(result.outcome.half_points(color).unwrap_or(0));
-            // A game that is given up gives up the board, or quitting while ahead would pay.
+            // The winner of an unfinished game gets every square and the loser gets none. Otherwise
+            // a bot could gain in the disc tie-break by quitting while it is ahead.
             played.discs[side] += match result.ending {
                 Ending::Finished => result.discs[color].into(),
                 _ if result.outcome.winner() == Some(color) => self.squares,
@@ -143,12 +155,14 @@ impl Matches {
         (games >= 2 * self.rounds && games.is_multiple_of(2)).then_some(played)
     }
 
+    /// Returns the matches of the current stage that are not decided yet.
     pub fn open(&self) -> impl Iterator<Item = &Match> {
         let this_stage = self.all.partition_point(|played| played.stage < self.stage);
         self.all[this_stage..].iter().filter(|played| played.decided_by.is_none())
     }
 
-    /// By id, with its seed and its discs.
+    /// Returns a place for each bot, indexed by bot id, with its seed and total discs but no points
+    /// or rank yet.
     pub fn blank_places(&self) -> Vec<Place> {
         let mut places = vec![Place::default(); self.contest.seeding.len()];
         for (seed, &bot) in (1..).zip(&self.contest.seeding) {
@@ -164,6 +178,7 @@ impl Matches {
         places
     }
 
+    /// Returns a snapshot of the matches and byes so far, with `places` as the standings.
     pub fn scoresheet(&self, places: Vec<Place>) -> Scoresheet {
         Scoresheet {
             system: self.contest.system,
@@ -181,13 +196,15 @@ impl Match {
         self.half_points.map(|halves| halves as f64 / 2.0)
     }
 
-    /// Returns what the match gives `bot` in a Swiss. Two bots that cannot start have drawn nothing.
+    /// Returns the Swiss points that `bot` gets for this match: 1 for a win, 0.5 for a draw and 0
+    /// for a loss. If neither bot could start any game, both get 0.
     pub fn swiss_points_of(&self, bot: BotId) -> f64 {
         let for_a_draw = if self.half_points == [0; 2] { 0.0 } else { 0.5 };
         self.winner.map_or(for_a_draw, |winner| f64::from(winner == bot))
     }
 
-    /// The bot with more of something, if they are not level.
+    /// Returns the bot with the larger of two totals, such as points or discs, or `None` if the
+    /// totals are equal.
     pub fn leader_in(&self, [first, second]: [u64; 2]) -> Option<BotId> {
         match first.cmp(&second) {
             Ordering::Greater => Some(self.bots[0]),

@@ -1,4 +1,4 @@
-//! A Swiss or a knockout: matches between seeded bots, stage by stage.
+//! Implements Swiss and knockout tournaments, in which seeded bots play matches stage by stage.
 
 mod bracket;
 mod knockout;
@@ -27,6 +27,7 @@ const MOST_STAGES: u32 = 1000;
 
 const LONGEST_MATCH: u64 = 10_000;
 
+/// The entry for Swiss and knockout tournaments in the list of kinds of run.
 pub const ENTRY: KindEntry = KindEntry::of::<Contest>().with_options::<ContestOptions>();
 
 impl Kind for Contest {

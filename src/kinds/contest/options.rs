@@ -1,4 +1,4 @@
-//! The options that ask for a Swiss or a knockout.
+//! Defines the options that ask for a Swiss or knockout tournament.
 
 use std::path::{Path, PathBuf};
 
@@ -19,19 +19,22 @@ use crate::session::{Kinds, Request};
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct ContestOptions {
-    /// Play N stages of a Swiss, in which bots with equal points meet
+    /// Play a Swiss tournament of N stages, in which bots with equal points play each other
     #[arg(long, value_name = "N")]
     swiss: Option<u32>,
-    /// Play a bracket, in which the winner of each match goes on
+    /// Play a knockout tournament, in which the winner of each match advances
     #[arg(long)]
     knockout: bool,
-    /// Seed --swiss or --knockout by the standings of this run [default: the order given]
+    /// Seed --swiss or --knockout by the standings of an earlier run [default: the order in which
+    /// the bots are given]
     #[arg(long, value_name = "RUN")]
     seeding: Option<PathBuf>,
 }
 
 impl ContestOptions {
-    /// What these flags, and else the keys of `referee.toml`, ask for. `plain_flag` was given, and asks for a plain run.
+    /// Returns the settings of the Swiss or knockout tournament that these flags, or else
+    /// `referee.toml`, ask for. Returns `None` if neither asks for one. `plain_flag` names a given
+    /// flag that only a round robin accepts.
     pub fn choose(
         mut self,
         plain_flag: Option<&str>,
@@ -53,7 +56,7 @@ impl ContestOptions {
         let both = (self.swiss.is_some() && self.knockout).then_some("--knockout");
         if let Some(other) = both.or(plain_flag) {
             refuse!(
-                "{flag} chooses each stage's games from the results before, so it cannot go with {other}. Drop one of them."
+                "{flag} chooses each stage's games from the earlier results, so it cannot be combined with {other}. Drop one of them."
             );
         }
         let mut seeding: Vec<BotId> = BotId::all(bots.len()).collect();
@@ -70,14 +73,15 @@ impl ContestOptions {
     }
 }
 
-/// Where each of `bots` stands in another run. Of a league's versions, the latest counts.
+/// Returns the position of each of `bots` in the standings of the run in `folder`, or `None` for a
+/// bot that did not play there. If that run is a league, a bot's latest version is used.
 fn places_in(folder: &Path, bots: &[Bot], kinds: Kinds) -> Result<Vec<Option<usize>>> {
     let run = kinds.open(folder)?;
     let (ledger, _) = kinds.read(&run)?;
     let view = ledger.view(&run);
     if !view.is_complete() {
         console::warn(format!(
-            "{} is not finished, so the seeding rests on a part of its games",
+            "{} is not finished, so the seeding is based only on the games that it has played so far",
             folder.display()
         ));
     }
@@ -90,7 +94,8 @@ fn places_in(folder: &Path, bots: &[Bot], kinds: Kinds) -> Result<Vec<Option<usi
                 .strip_prefix(&bot.name)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
         };
-        // Only one of the runs may be under pseudonyms.
+        // Bots are also matched by their command and folder, because one of the two runs may use
+        // pseudonyms.
         let has_its_files = |other: &Bot| {
             let recipes = other.recipe().zip(bot.recipe());
             recipes.is_some_and(|(one, two)| (&one.dir, &one.command) == (&two.dir, &two.command))
@@ -111,13 +116,13 @@ fn places_in(folder: &Path, bots: &[Bot], kinds: Kinds) -> Result<Vec<Option<usi
         .collect();
     if missing.len() == bots.len() {
         refuse!(
-            "none of these bots played in {}. Give --seeding a run with the same names.",
+            "none of these bots played in {}. Give --seeding a run in which the bots have the same names.",
             folder.display()
         );
     }
     if !missing.is_empty() {
         console::warn(format!(
-            "seeded last, since they are not in {}: {}",
+            "these bots are seeded last, since they are not in {}: {}",
             folder.display(),
             shortened(&missing.join(", "), 300)
         ));

@@ -1,4 +1,4 @@
-//! What is shown of a Swiss or a knockout.
+//! Shows the results of a Swiss or knockout tournament.
 
 use anyhow::Result;
 
@@ -14,9 +14,11 @@ use crate::report::{
 use crate::results::standings::{Rankings, Standing, Tally};
 use crate::store::Manifest;
 
-/// Of a larger event, only the last matches are listed.
+/// The most matches that the terminal lists. For a larger tournament, it lists only the last ones.
 const LISTED_MATCHES: usize = 15;
 
+/// Returns the line that gives the tournament's format, its number of stages and the length of a
+/// match.
 pub fn terms(manifest: &Manifest, contest: &Contest) -> String {
     let system = match contest.system {
         EventFormat::Swiss { .. } => "Swiss",
@@ -55,12 +57,12 @@ impl Presentation for Scoresheet {
         let on_page = places_table(overview, self).build().capitalized().folding_after(3);
         let matches = |title| {
             Card::new("matches", title)
-                .note("Choose a match for its games.")
+                .note("Click a match to see its games.")
                 .with(Content::Bracket {})
         };
         let cards = if is_swiss {
             let card = Card::new("places", "Swiss table")
-                .note("A match gives 1, ½ or 0 points. Ties go to Buchholz, which is the opponents' points, then discs, then the seeding.");
+                .note("A match gives 1, ½ or 0 points. Ties are broken by Buchholz (the sum of the opponents' points), then by discs, then by the seeding.");
             [card.with(on_page), matches("Matches")]
         } else {
             [matches("Bracket"), Card::new("places", "Places").with(on_page)]
@@ -68,7 +70,7 @@ impl Presentation for Scoresheet {
         let printed = places_table(overview, self)
             .right("games W-D-L", |own| wins_draws_losses(&own.figures))
             .right("score", |own| percent(own.figures.score));
-        let scale = format!("The ranks are the event's. {}", standings::FROM_THE_AVERAGE);
+        let scale = format!("The ranks come from the tournament's matches, not from Elo. {}", standings::FROM_THE_AVERAGE);
         story.blocks.extend(cards.map(Block::Card));
         story.blocks.extend([
             Block::Card(standings::card(overview, &scale, |_| "")),
@@ -109,6 +111,7 @@ fn decided(sheet: &Scoresheet) -> impl Iterator<Item = &Match> {
     sheet.matches.iter().filter(|played| played.decided_by.is_some())
 }
 
+/// Returns the contents of `matches.csv`, which has a row for each decided match.
 fn matches_sheet<'a>(overview: &'a Overview, sheet: &'a Scoresheet) -> Sheet<'a> {
     Sheet::of(|| decided(sheet))
         .column("stage", |played| played.stage)
@@ -128,6 +131,7 @@ fn matches_sheet<'a>(overview: &'a Overview, sheet: &'a Scoresheet) -> Sheet<'a>
         .build("matches")
 }
 
+/// Returns the terminal's table of the most recently decided matches.
 fn last_matches(overview: &Overview, sheet: &Scoresheet) -> Table {
     let left_out = decided(sheet).count().saturating_sub(LISTED_MATCHES);
     let scope = match left_out {
@@ -148,9 +152,11 @@ fn last_matches(overview: &Overview, sheet: &Scoresheet) -> Table {
             }
         })
         .build()
-        .with_caption(&format!("{scope} (matches.csv has all)"))
+        .with_caption(&format!("{scope} (matches.csv has all of them)"))
 }
 
+/// Returns a sentence that lists the matches between bots that had already met, or an empty string
+/// if there were none.
 fn rematches(overview: &Overview, sheet: &Scoresheet) -> String {
     let named = |played: &Match| {
         let [one, other] = played.bots.map(|bot| overview.name(bot));
@@ -160,13 +166,14 @@ fn rematches(overview: &Overview, sheet: &Scoresheet) -> String {
     match &all[..] {
         [] => String::new(),
         _ => format!(
-            "Every draw of its stage had a rematch, so these met again: {}.",
+            "A rematch could not be avoided, so these bots met again: {}.",
             listed(&Vec::from_iter(all.iter().map(String::as_str)))
         ),
     }
 }
 
-/// Winning an event takes few games, so it is not taken for being stronger.
+/// Returns the conclusion that names the tournament's winner. It says separately whether the winner
+/// is shown to be stronger, because a tournament can be won by luck in a few games.
 fn sentence(overview: &Overview, sheet: &Scoresheet) -> String {
     let [first, second] = [0, 1].map(|place| sheet.places[place]);
     let [winner, runner_up] =
@@ -201,7 +208,7 @@ fn sentence(overview: &Overview, sheet: &Scoresheet) -> String {
                 )
             }
             Some((_, estimate)) if estimate.low > 0.5 => {
-                format!("Their games show it to be stronger than {runner_up}.")
+                format!("Their games show that {winner} is stronger than {runner_up}.")
             }
             Some((_, estimate)) if estimate.high < 0.5 => {
                 return format!("{winner} wins {event}.{upset}");

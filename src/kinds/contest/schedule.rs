@@ -1,4 +1,4 @@
-//! Plans an event in either format.
+//! Plans a Swiss or knockout tournament, by passing each call to the planner for its format.
 
 use anyhow::Result;
 
@@ -12,6 +12,7 @@ use crate::game::record::GameResult;
 use crate::runner::{Pair, Planner};
 use crate::store::Manifest;
 
+/// The planner of a tournament that is played in stages: either a Swiss or a knockout.
 pub enum EventPlanner {
     Swiss(Swiss),
     Knockout(Knockout),
@@ -22,7 +23,7 @@ impl EventPlanner {
         let mut seeded = contest.seeding.clone();
         seeded.sort();
         if !seeded.into_iter().eq(BotId::all(manifest.bots.len())) {
-            refuse!("the seeding in run.json is not a list of its bots. Put back an earlier copy.");
+            refuse!("run.json is damaged: its seeding does not list each of its bots once. Restore an earlier copy of the file.");
         }
         let squares = manifest.settings.conditions.size.squares().len() as u64;
         let matches = Matches::new(contest, manifest.settings.rounds.unwrap_or(1), squares);
@@ -32,6 +33,7 @@ impl EventPlanner {
         })
     }
 
+    /// Returns a snapshot of the tournament's matches and standings so far.
     pub fn scoresheet(&self) -> Scoresheet {
         match self {
             EventPlanner::Swiss(swiss) => swiss.scoresheet(),

@@ -1,19 +1,22 @@
-//! An event's own settings.
+//! Defines the settings that only a Swiss or knockout tournament has.
 
 use serde::{Deserialize, Serialize};
 
 use crate::game::BotId;
 
+/// The settings of a Swiss or knockout tournament.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contest {
     pub system: EventFormat,
-    /// Every bot, the top seed first.
+    /// Every bot in seeding order, with the top seed first.
     pub seeding: Vec<BotId>,
-    /// Whether a Swiss avoids draws that force a later rematch. Those before format 3 did not.
+    /// Whether a Swiss tournament avoids pairings that would force a rematch in a later stage. It
+    /// is false for runs begun before format 3 of the run folder.
     #[serde(default)]
     pub looks_ahead: bool,
 }
 
+/// The format of a tournament that is played in stages: Swiss or knockout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum EventFormat {
@@ -22,6 +25,7 @@ pub enum EventFormat {
 }
 
 impl Contest {
+    /// Returns the number of stages in the tournament.
     pub fn stages(&self) -> u32 {
         match self.system {
             EventFormat::Swiss { stages } => stages,

@@ -1,4 +1,5 @@
-//! A Swiss: in each stage every bot meets one that has about as many points.
+//! Plans a Swiss tournament, in which each stage pairs every bot with an opponent that has about
+//! the same points.
 
 use anyhow::Result;
 
@@ -9,6 +10,7 @@ use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::runner::{Pair, Planner};
 
+/// The planner of a Swiss tournament, which chooses its games and ranks its bots.
 pub struct Swiss {
     matches: Matches,
     lookahead: Option<Lookahead>,
@@ -21,7 +23,9 @@ impl Swiss {
             Lookahead::new(contest.seeding.len(), contest.stages()).filter(|_| contest.looks_ahead);
         Swiss { matches, lookahead }
     }
-    /// The best first: by points, Buchholz, discs and seeding.
+
+    /// Returns the matches and the standings so far. Bots are ranked by points, then by Buchholz
+    /// score, then by discs, then by seeding.
     pub fn scoresheet(&self) -> Scoresheet {
         self.matches.scoresheet(self.places())
     }
@@ -33,11 +37,11 @@ impl Swiss {
         for played in decided() {
             played.bots.iter().for_each(|&bot| places[bot].points += played.swiss_points_of(bot));
         }
-        // A bye counts once its stage has been played.
+        // A bye earns its point only after the other matches of its stage are over.
         let is_stage_over = matches.open().next().is_none();
         for bye in matches.byes.iter().filter(|bye| bye.stage < matches.stage || is_stage_over) {
             places[bye.bot].points += 1.0;
-            // Half the board in each game.
+            // A bye also earns half of the board's discs for each game of a match.
             places[bye.bot].discs += matches.rounds * matches.squares;
         }
         let mut buchholz = vec![0.0; places.len()];
@@ -91,7 +95,8 @@ impl Planner for Swiss {
         if let Some(lookahead) = lookahead.as_mut().filter(|it| !it.is_over())
             && !lookahead.accepts(&draw)
         {
-            // The matches at the top matter most, so the lowest is the first to be given up.
+            // Each alternative avoids one match of the first choice. The lowest-ranked match is
+            // given up first, because the matches at the top matter most.
             let mut others = draw.matches.iter().rev().map(|&bots| avoiding(Some(bots)));
             let order = Vec::from_iter(places.iter().map(|place| place.bot));
             draw = others

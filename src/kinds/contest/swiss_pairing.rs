@@ -1,10 +1,12 @@
-//! Pairs one stage of a Swiss, from the top down, never into a dead end.
+//! Pairs the bots for one stage of a Swiss tournament, from the leader down, with as few rematches
+//! as possible.
 
 use petgraph::algo::maximum_matching;
 use petgraph::graph::{NodeIndex, UnGraph};
 
 use crate::game::BotId;
 
+/// A bot to be paired in a Swiss stage, with its points and the number of byes that it has had.
 #[derive(Clone, Copy)]
 pub struct Competitor {
     pub bot: BotId,
@@ -12,13 +14,14 @@ pub struct Competitor {
     pub byes: usize,
 }
 
+/// The pairings for one stage of a Swiss tournament, and the bot that gets a bye, if any.
 pub struct Draw {
     pub matches: Vec<[BotId; 2]>,
     pub bye: Option<BotId>,
 }
 
-/// `field` has the best first. No draw has fewer rematches, among those that give the bye to a bot
-/// that has had the fewest.
+/// Pairs the bots in `field`, which is sorted best first. Any bye goes to a bot that has had the
+/// fewest byes. Subject to that rule, the pairings have the fewest possible rematches.
 pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) -> Draw {
     let is_new = |one: &Competitor| {
         field.iter().map(|other| other.bot != one.bot && !have_met([one.bot, other.bot])).collect()
@@ -30,7 +33,8 @@ pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) ->
     if field.len() % 2 == 1 {
         let fewest = field.iter().map(|competitor| competitor.byes).min();
         let due = left.iter().copied().filter(|&place| Some(field[place].byes) == fewest);
-        // Of equals, the last: the lowest placed.
+        // If several bots are equally good choices for the bye, `max_by_key` returns the last,
+        // which is the lowest-ranked.
         bye = due.max_by_key(|&place| strangers.most_new_matches(&left, &[place]));
         left.retain(|&place| Some(place) != bye);
     }
@@ -38,7 +42,8 @@ pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) ->
     let mut new_matches = strangers.most_new_matches(&left, &[]);
     let mut matches = Vec::new();
     while let Some(&top) = left.first() {
-        // Among equal points the top half meets the bottom half. An odd one out floats down.
+        // Among bots with equal points, the top half plays the bottom half. A bot that is left over
+        // plays a bot with fewer points.
         let equals =
             left.iter().take_while(|&&place| field[place].points == field[top].points).count();
         let middle = (equals / 2).max(1);
@@ -48,7 +53,9 @@ pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) ->
             strangers.are_new[top][other]
                 && strangers.most_new_matches(&left, &[top, other]) + 1 == new_matches
         };
-        // A bot with any new opponent is in some largest set of new matches; one without may meet a bot that is left over.
+        // If the top bot has an unplayed opponent, some maximum matching includes it, so the first
+        // search succeeds. Otherwise it gets a rematch against a bot that a maximum matching can do
+        // without.
         let is_left_over =
             |&&other: &&usize| strangers.most_new_matches(&left, &[top, other]) == new_matches;
         let opponent = wanted
@@ -63,10 +70,12 @@ pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) ->
     Draw { matches, bye: bye.map(|place| field[place].bot) }
 }
 
-/// Who has not met whom, by their places in the field.
+/// A table of which bots have not played each other yet, indexed by their positions in the
+/// standings.
 struct Strangers {
+    /// For each pair of different bots, whether they have not played each other.
     are_new: Vec<Vec<bool>>,
-    /// The most opponents that any bot has met.
+    /// The largest number of different opponents that any one bot has played.
     most_met: usize,
 }
 
@@ -76,10 +85,12 @@ impl Strangers {
         Strangers { most_met: met.max().unwrap_or(0), are_new }
     }
 
-    /// The most matches without a rematch among `places`, leaving out `taken`.
+    /// Returns the largest number of rematch-free matches that can be formed among the bots in
+    /// `places`, without those in `taken`.
     fn most_new_matches(&self, places: &[usize], taken: &[usize]) -> usize {
         let count = places.len() - taken.len();
-        // Dirac's theorem: where each is new to half of the rest, all can be paired.
+        // By Dirac's theorem, if every bot has yet to play at least half of the bots, then they can
+        // all be paired without a rematch.
         if count >= 2 * (self.most_met + 1) {
             return count / 2;
         }
@@ -101,7 +112,7 @@ mod tests {
     use super::*;
     use crate::base::seed::Dice;
 
-    /// Tries every way of pairing `bots`.
+    /// Returns the fewest rematches that any pairing of `bots` has, by trying every pairing.
     fn fewest_rematches(bots: &[BotId], have_met: &dyn Fn([BotId; 2]) -> bool) -> usize {
         let with = |place: usize| {
             let rest = [&bots[1..place], &bots[place + 1..]].concat();

@@ -1,4 +1,5 @@
-//! Each bot's best version, and whether the games tell it from the newest.
+//! Finds each bot's best version in a league, and says whether it is significantly stronger than
+//! the newest version.
 
 use serde_json::Value;
 
@@ -9,9 +10,10 @@ use crate::game::BotId;
 use crate::report::Overview;
 use crate::stats::rating::is_clearly_best;
 
+/// The most bots that get a sentence about their best version.
 const MOST_SENTENCES: usize = 5;
 
-/// Its rated versions that still play, oldest first.
+/// Returns the versions of one bot that have a rating and are not retired, oldest first.
 fn rated(state: &LeagueState, line: &Line) -> Vec<BotId> {
     let plays = |&&bot: &&BotId| {
         state.ratings[bot].is_some() && state.statuses[bot] != VersionStatus::Retired
@@ -19,16 +21,19 @@ fn rated(state: &LeagueState, line: &Line) -> Vec<BotId> {
     line.versions.iter().filter(plays).copied().collect()
 }
 
+/// Returns the bot with the highest rating among `bots`.
 fn best_of(state: &LeagueState, bots: impl IntoIterator<Item = BotId>) -> Option<BotId> {
     let elo = |bot: BotId| state.ratings[bot].map_or(f64::MIN, |it| it.elo);
     bots.into_iter().max_by(|&one, &other| elo(one).total_cmp(&elo(other)))
 }
 
+/// Returns a version's name, followed by its label if it has one.
 pub fn with_label(overview: &Overview, bot: BotId) -> String {
     overview.run.manifest.bots[bot].name_with_label()
 }
 
-/// A sentence for each bot with several versions, from the best bot down.
+/// Returns a sentence about the best version of each bot that has several versions, starting with
+/// the strongest bot.
 pub fn sentences(overview: &Overview, state: &LeagueState) -> Vec<String> {
     let sentence = |best: BotId| {
         let line = state.league.lines.iter().find(|line| line.versions.contains(&best))?;
@@ -45,9 +50,9 @@ pub fn sentences(overview: &Overview, state: &LeagueState) -> Vec<String> {
         let [ahead, behind] = [state.ratings[best]?, state.ratings[rival]?];
         let [name, rivals_name] = [best, rival].map(|bot| with_label(overview, bot));
         let shown = if is_clearly_best(ahead, behind, versions.len()) {
-            "the games show that difference"
+            "the difference is too large to be luck"
         } else {
-            "the games do not show a difference"
+            "the difference may be luck"
         };
         let gap = ahead.elo - behind.elo;
         Some(match newest == best {
@@ -56,7 +61,7 @@ pub fn sentences(overview: &Overview, state: &LeagueState) -> Vec<String> {
                 line.name
             ),
             false => format!(
-                "The best version of {} is {name}. Its newest, {rivals_name}, is {gap:.0} Elo below: {shown}.",
+                "The best version of {} is {name}. Its newest, {rivals_name}, is {gap:.0} Elo below that: {shown}.",
                 line.name
             ),
         })
@@ -64,7 +69,8 @@ pub fn sentences(overview: &Overview, state: &LeagueState) -> Vec<String> {
     overview.standings().filter_map(|own| sentence(own.bot)).take(MOST_SENTENCES).collect()
 }
 
-/// The best checkpoint if there are any, and otherwise the best version that is no built-in.
+/// Returns the league's best version for the output of `--json`. Checkpoints are preferred to other
+/// versions, and built-in bots count only if there is nothing else.
 pub fn json(overview: &Overview, state: &LeagueState) -> Value {
     let bots = &overview.run.manifest.bots;
     let all = Vec::from_iter(state.league.lines.iter().flat_map(|line| rated(state, line)));

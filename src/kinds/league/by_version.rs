@@ -7,25 +7,31 @@ use crate::report::{Bound, Card, Chart, Content, Direction, Overview, Series, To
 use crate::stats::rating::Rating;
 use crate::stats::scale::Reading;
 
-/// As many as a chart has colours.
+/// The most bots that one chart shows together, which is the number of colours that a chart has.
 const BOTS_TOGETHER: usize = 8;
 
-/// What a chart's horizontal axis counts. The first is the most informative.
+/// What the horizontal axis of a rating chart shows. The variants are ordered from the most
+/// informative to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Axis {
+    /// The axis shows the training step of each checkpoint.
     Steps,
-    /// Checkpoints whose steps are not known. They are evenly spaced, under their labels.
+    /// The axis shows evenly spaced checkpoint labels, because the training steps are not known.
     Labels,
+    /// The axis shows version numbers.
     Versions,
 }
 
+/// The data from which a league's charts of rating by version are drawn.
 struct Plot<'a> {
     overview: &'a Overview<'a>,
-    /// By bot.
+    /// The rating of each version, indexed by bot id.
     ratings: Vec<Option<Rating>>,
     title: String,
 }
 
+/// Returns the card that plots ratings by version, for the top bots together and for each bot
+/// alone. `remarks` are shown under the chart.
 pub fn card(overview: &Overview, state: &LeagueState, remarks: &[String]) -> Card {
     let plot = Plot::new(overview, state);
     let latest_elo = |line: &Line| {
@@ -34,7 +40,8 @@ pub fn card(overview: &Overview, state: &LeagueState, remarks: &[String]) -> Car
     };
     let mut lines: Vec<&Line> = state.league.lines.iter().collect();
     lines.sort_by(|a, b| latest_elo(b).total_cmp(&latest_elo(a)));
-    // Those with a history come first, since a single version is only a dot.
+    // Bots with several versions come first, because a bot with one version is only a dot on the
+    // chart.
     let mut together = lines.clone();
     together.sort_by_key(|line| (plot.axis_of(line), line.versions.len() == 1));
     together.truncate(BOTS_TOGETHER);
@@ -45,13 +52,14 @@ pub fn card(overview: &Overview, state: &LeagueState, remarks: &[String]) -> Car
     let mut items = vec![(overall, vec![plot.chart(&together).into()])];
     items.extend(lines.iter().map(|&line| (line.name.clone(), vec![plot.chart(&[line]).into()])));
     let card = Card::new("versions", "Rating by version")
-        .note("Each version's rating, with its 95% interval. A triangle is only a bound: the rating lies beyond it, in the direction that it points.")
+        .note("Each version's rating, with its 95% interval. A triangle means that only a limit is known: the rating is above a triangle that points up, and below one that points down.")
         .with(Content::Choice { label: "Show", items });
     remarks.iter().cloned().map(Content::Text).fold(card, Card::with)
 }
 
 impl<'a> Plot<'a> {
-    /// On the fixed scale, if a level plays.
+    /// Collects the ratings to plot. They are on the fixed scale if a built-in level plays in the
+    /// league, and otherwise are the league's own Elo ratings.
     fn new(overview: &'a Overview<'a>, state: &LeagueState) -> Plot<'a> {
         if overview.standings().all(|own| own.reading.is_none()) {
             return Plot { overview, ratings: state.ratings.clone(), title: "Elo".into() };
@@ -69,6 +77,7 @@ impl<'a> Plot<'a> {
         Plot { overview, ratings, title: format!("Rating on {}", overview.size()) }
     }
 
+    /// Returns the most informative horizontal axis that one bot's versions can be plotted on.
     fn axis_of(&self, line: &Line) -> Axis {
         let bots = &self.overview.run.manifest.bots;
         if bots[line.versions[0]].is_anonymous() {
@@ -82,7 +91,8 @@ impl<'a> Plot<'a> {
         }
     }
 
-    /// Draws `lines` on the axis of the first. What has no place on that axis is a horizontal line.
+    /// Returns a chart of the bots in `lines`, on the horizontal axis that suits the first bot. A
+    /// bot or a version that has no position on that axis is drawn as a horizontal line.
     fn chart(&self, lines: &[&Line]) -> Chart {
         let bots = &self.overview.run.manifest.bots;
         let axis = self.axis_of(lines[0]);
@@ -128,6 +138,8 @@ impl<'a> Plot<'a> {
         chart
     }
 
+    /// Returns the chart series for one bot. `placed` pairs each position on the horizontal axis
+    /// with a version.
     fn series(&self, line: &Line, mut placed: Vec<(f32, BotId)>) -> Series {
         let mut series = Series { name: line.name.clone(), ..Series::default() };
         placed.sort_by(|one, other| one.0.total_cmp(&other.0));
@@ -147,7 +159,8 @@ impl<'a> Plot<'a> {
     }
 }
 
-/// Returns the end of an interval that has only one, and the direction in which the rating lies from it.
+/// Returns the known end of a rating's interval and the side on which the rating lies, if the
+/// interval has exactly one end.
 fn bound_of(rating: Rating) -> Option<(f64, Direction)> {
     match (rating.low, rating.high) {
         (Some(low), None) => Some((low, Direction::Up)),

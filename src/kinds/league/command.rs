@@ -1,4 +1,5 @@
-//! `referee league`: enters new and changed bots in a standing league, and places them.
+//! Implements `referee league`, which adds new and changed bots to a long-running league and plays
+//! games until they are rated.
 
 use std::path::{Path, PathBuf};
 
@@ -25,34 +26,35 @@ use crate::session::roster::copy_graded_work;
 use crate::session::{KindCommand, Kinds, RunArguments, Status};
 use crate::store::{LiveFolder, Manifest, Run};
 
-/// Enter new and changed bots in a standing league, and place them
+/// Add new and changed bots to a long-running league, and play until they are rated
 #[derive(Parser)]
 #[group(skip)]
 #[command(name = "league")]
 #[command(
-    mut_arg("rounds", |rounds| rounds.help("The most pairs of games that this call may play")),
+    mut_arg("rounds", |rounds| rounds.help("The most pairs of games to play this time")),
     mut_arg("out", |out| out.hide(true)),
     mut_arg("carry_on", |carry_on| carry_on.hide(true)),
     mut_arg("keep_going", |keep_going| keep_going.hide(true)),
     mut_arg("allow_changed", |allow_changed| allow_changed.hide(true))
 )]
 pub struct Arguments {
-    /// The league's folder. A new or empty one starts a league
+    /// The league's folder. A new or empty folder starts a new league
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Bots, as for a plain run. Those that are new or have changed are entered
+    /// Bots, written as for a tournament. Only those that are new or have changed are added
     #[arg(value_name = "BOT", value_hint = clap::ValueHint::AnyPath)]
     bots: Vec<String>,
-    /// Play until each current bot's 95% interval is within this much of its rating
+    /// Play until each current bot's rating is known to within this many Elo, with 95% confidence
     #[arg(long, value_name = "ELO", default_value_t = USUAL_WITHIN, allow_negative_numbers = true)]
     within: f64,
-    /// Enter a version for each file or folder that matches, in place of a bot's {}; {step} marks the step's number
+    /// Add a version for each matching file or folder, whose path replaces {} in the bot's command;
+    /// {step} in GLOB matches the training step
     #[arg(long, value_name = "GLOB")]
     each: Option<String>,
-    /// Stop a bot playing: all its versions, or one such as mine#2; can be repeated
+    /// Stop a bot from playing: all its versions, or one such as mine#2; can be repeated
     #[arg(long, value_name = "NAME")]
     retire: Vec<String>,
-    /// Shift the ratings, from now on, so that this version has this one
+    /// Shift all ratings, from now on, so that the version NAME is rated ELO
     #[arg(long, value_name = "NAME=ELO")]
     anchor: Option<String>,
     #[command(flatten)]
@@ -63,7 +65,7 @@ impl KindCommand for Arguments {
     fn run(self, kinds: Kinds) -> Result<Status> {
         let Arguments { folder: path, bots, within, each, retire, anchor, shared } = self;
         if shared.run.out.is_some() || shared.run.carry_on {
-            refuse!("a league always carries on in its own folder. Drop --out and --continue.");
+            refuse!("a league always continues in its own folder. Drop --out and --continue.");
         }
         let rounds = shared.run.rounds;
         let (folder, stored) = open(&path, kinds)?;
@@ -83,7 +85,8 @@ impl KindCommand for Arguments {
         request.run.out = Some(path.clone());
         request.run.carry_on = true;
 
-        // The tables of `referee.toml` start a league, but nothing enters one unasked.
+        // The bots in `referee.toml` are used only to start a league. An existing league gets only
+        // the bots that the command names.
         let is_unasked = bots.is_empty() && stored.is_some();
         let mut entries = if is_unasked { Vec::new() } else { request.entries(&bots) };
         let old_bots = stored.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
@@ -103,12 +106,13 @@ impl KindCommand for Arguments {
         named.notes().for_each(console::note);
         let (mut settings, book) = request.settings(&League { within, ..before.clone() }, None)?;
         if let Some(stored) = &stored {
-            // A league can turn the sandbox on, since its students may change from night to night.
+            // The sandbox may be turned on in an existing league, because new students' code may be
+            // added at any time.
             let mut terms = stored.settings.clone();
             terms.conditions.sandbox |= settings.conditions.sandbox;
             if let Some(difference) = request.keep_terms(&mut settings, &terms) {
                 refuse!(
-                    "the league in {} differs in its {difference}, which its first call fixed. It has {}. Leave that option out, or start another league.",
+                    "the league in {} differs in its {difference}, which cannot change after a league is created. The league uses: {}. Leave that option out, or start another league.",
                     path.display(),
                     conditions(stored).join(", ")
                 );
@@ -130,13 +134,14 @@ impl KindCommand for Arguments {
             let able =
                 bots.first().map_or("none can".into(), |bot| format!("only {} can", bot.name));
             let fix = if skipped.is_empty() {
-                "Name more of them after the folder"
+                "Name more bots after the league's folder"
             } else {
-                "Mend those that were left out, or name others"
+                "Fix the bots that were left out, or name others"
             };
             refuse!("a league starts with two bots that can play, and {able}. {fix}.");
         }
-        // The same command again finishes a call that was cut short, with the games that it would have had.
+        // Repeating an interrupted command continues its stored plan, so that it plays the same
+        // games as it would have without the interruption.
         let is_same_call = League { anchor: before.anchor, ..league.clone() } == before;
         league.call = before.call.filter(|call| is_same_call && call.games.is_none());
         settings.kind = to_store(&league)?;
@@ -154,6 +159,8 @@ impl KindCommand for Arguments {
     }
 }
 
+/// Locks the league's folder and reads its manifest, or creates the folder for a new league, which
+/// has no manifest yet.
 fn open(path: &Path, kinds: Kinds) -> Result<(LiveFolder, Option<Manifest>)> {
     if Run::exists_in(path) {
         return kinds.lock(path).map(|(folder, stored)| (folder, Some(stored)));

@@ -1,4 +1,5 @@
-//! Works out what one call enters, from what it names and what the league has.
+//! Works out which bots one `referee league` command adds, from the bots that it names and those
+//! that the league already has.
 
 use anyhow::Result;
 
@@ -15,8 +16,9 @@ use crate::classes::{Expecting, find_roster};
 use crate::report::terminal::console;
 use crate::session::roster::names_a_run;
 
-/// Puts in place of each entry that has a `{}` one for each checkpoint that its bot does not
-/// have yet, and one for the newest that it has.
+/// Expands each entry that contains `{}` into one entry for each checkpoint that matches `pattern`
+/// and is not in the league yet. The bot's newest checkpoint in the league gets an entry too, in
+/// case its code has changed.
 pub fn with_checkpoints(
     entries: Vec<Entry>,
     pattern: &str,
@@ -48,7 +50,8 @@ pub fn with_checkpoints(
                 continue;
             }
             match checkpoint.is_among(&entered) {
-                // The newest is entered again if the code around it has changed.
+                // The newest checkpoint stays in the list, so that it is entered again if the code
+                // that loads it has changed.
                 Ok(true) if entered.last().is_some_and(|it| it.is_same_as(&checkpoint)) => {
                     filled.push(entry.with_checkpoint(checkpoint)?)
                 }
@@ -64,13 +67,16 @@ pub fn with_checkpoints(
     Ok(filled)
 }
 
-/// Tells the user that a checkpoint is not entered yet. An anonymous run does not name it.
+/// Tells the user that a checkpoint was skipped because it is still being written. An anonymized
+/// run does not print the checkpoint's path.
 pub fn pass_over(checkpoint: &Checkpoint, is_anonymous: bool) {
     let path = if is_anonymous { "a checkpoint".into() } else { text_of(&checkpoint.path) };
-    console::note(format!("Passed over {}, which is still being written.", printable(&path)));
+    console::note(format!("Skipped {}, which is still being written.", printable(&path)));
 }
 
-/// A file or a folder that is named again is called as before, unless its entry says otherwise.
+/// Gives each entry that names a file or folder already in the league the driver (the way of
+/// calling its code) that was used last time. The entry's own settings can still override that
+/// driver.
 pub fn remember_drivers(
     entries: &mut [Entry],
     league: &League,

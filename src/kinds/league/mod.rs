@@ -1,4 +1,5 @@
-//! A standing league, which new and changed bots join.
+//! Implements a league: a long-running rating list that new bots and new versions of bots can join
+//! at any time.
 
 mod best;
 mod by_version;
@@ -24,6 +25,7 @@ use crate::store::{Manifest, Rules, Settings};
 use schedule::Organiser;
 use settings::{League, MOST_VERSIONS};
 
+/// The entry for leagues in the list of kinds of run.
 pub const ENTRY: KindEntry = KindEntry::of::<League>().with_command::<command::Arguments>();
 
 impl Kind for League {
@@ -43,7 +45,8 @@ impl Kind for League {
             free_to_forfeit: BotId::all(manifest.bots.len())
                 .filter(|&bot| !self.is_latest(bot))
                 .collect(),
-            // Each was tried when it was entered, and hundreds of old versions would hold up the first game.
+            // Bots are not started for a trial before the first game. Each was tried when it
+            // joined, and starting hundreds of old versions would take a long time.
             tries_bots_first: false,
             ..Rules::default()
         })

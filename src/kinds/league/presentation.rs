@@ -1,4 +1,5 @@
-//! A league's table, and how its bots stand with the target.
+//! Shows a league's standings, and says which bots' ratings have reached the precision that
+//! `--within` asks for.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,12 +18,14 @@ use crate::results::standings::{Rankings, Standing, Tally};
 use crate::stats::league::{GAMES_ACROSS_A_GAP, Placement};
 use crate::store::Manifest;
 
-/// Beyond this many, versions that are not current are left to `standings.csv`.
+/// The most non-current versions that the terminal lists in full. With more, it lists only those
+/// near the top, and `standings.csv` has the rest.
 const MOST_OTHERS_SHOWN: usize = 20;
 
+/// Returns the line that gives the league's size and the precision to which its bots will be rated.
 pub fn terms(league: &League, manifest: &Manifest) -> String {
     format!(
-        "A league of {} in {}, played until each is placed to within {} Elo{}",
+        "A league of {} in {}, played until each bot is rated to within {} Elo{}",
         counted(league.lines.len(), "bot"),
         counted(manifest.bots.len(), "version"),
         league.within,
@@ -57,9 +60,9 @@ impl Presentation for Arc<LeagueState> {
             let name = overview.name(bot);
             if self.ratings[bot].is_some() {
                 (elo_title, scale) = ("Elo", format!("{name} is anchored at {elo} Elo."));
-                notes.push(format!("{name} is anchored at {elo}. The intervals are against that bot, and so may be wider than --within."));
+                notes.push(format!("{name} is anchored at {elo}. The intervals are measured relative to that bot, so they may be wider than --within."));
             } else {
-                notes.push(format!("The anchor, {name}, has no rating, so the field's mean is 0."));
+                notes.push(format!("The anchor, {name}, has no rating, so the ratings are relative to the average bot, which is 0."));
             }
         }
         let bots = &overview.run.manifest.bots;
@@ -85,6 +88,7 @@ impl Presentation for Arc<LeagueState> {
     }
 }
 
+/// Adds a league's `version`, `current`, `status` and `label` columns to `standings.csv`.
 fn with_versions<'a>(
     standings: SheetBuilder<'a, Standing>,
     overview: &'a Overview,
@@ -106,9 +110,11 @@ fn with_versions<'a>(
         .column("label", |own| overview.run.manifest.bots[own.bot].label())
 }
 
+/// Returns the words that the standings show beside a version with this status. Some are also
+/// values of the `status` column in `standings.csv`.
 fn label(state: VersionStatus) -> &'static str {
     match state {
-        VersionStatus::Current(Placement::Wanted) => "not placed yet",
+        VersionStatus::Current(Placement::Wanted) => "needs more games",
         VersionStatus::Current(_) => "",
         VersionStatus::Former => "former",
         VersionStatus::Retired => "retired",
@@ -117,16 +123,19 @@ fn label(state: VersionStatus) -> &'static str {
     }
 }
 
-/// A word on each bot that the target does not hold for.
+/// Returns a remark about each bot, or group of bots, whose rating cannot reach the requested
+/// precision, with the reason.
 pub fn remarks(overview: &Overview, state: &LeagueState) -> Vec<String> {
     let name = |bot: BotId| overview.run.manifest.bots[bot].name.as_str();
     let bots = || overview.rankings.standings.iter().map(|standing| standing.bot);
     let far = bots().filter_map(|bot| {
-        let VersionStatus::Current(Placement::FarFrom(nearest)) = state.statuses[bot] else { return None };
+        let VersionStatus::Current(Placement::FarFrom(nearest)) = state.statuses[bot] else {
+            return None;
+        };
         let is_above = state.ratings[bot]?.elo > state.ratings[nearest]?.elo;
         let (share, wanted) = if is_above { ("over 80%", "stronger") } else { ("under 20%", "weaker") };
         Some(format!(
-            "{} scores {share} against its nearest, {}, so games tell little, and it was placed after {GAMES_ACROSS_A_GAP}. A {wanted} opponent would place it more closely.",
+            "{} scores {share} against its nearest opponent, {}. Such one-sided games say little about its rating, so the league settles for {GAMES_ACROSS_A_GAP} of them. Add a {wanted} opponent to rate it more precisely.",
             name(bot),
             name(BotId(nearest))
         ))
@@ -134,8 +143,8 @@ pub fn remarks(overview: &Overview, state: &LeagueState) -> Vec<String> {
     let is_short_of_openings =
         overview.rankings.tally.pairings.iter().any(|(_, met)| met.has_used_up_its_openings());
     let cure = match is_short_of_openings {
-        true => format!("The openings are used up. In a new league: {AGAINST_REPEATS}"),
-        false => "Enter a bot of a strength in between.".to_owned(),
+        true => format!("The openings are used up, and a league cannot change them, so start a new league. {AGAINST_REPEATS}"),
+        false => "Add a bot whose strength is in between.".to_owned(),
     };
     let about = |is_meant: fn(VersionStatus) -> bool, remark: &str| {
         let names: Vec<&str> =
@@ -146,30 +155,31 @@ pub fn remarks(overview: &Overview, state: &LeagueState) -> Vec<String> {
         about(
             |status| status == VersionStatus::Current(Placement::AmongNeighbours),
             &format!(
-                "placed against near equals only, as no games can fix the gap to the rest of the field. {cure}"
+                "rated precisely only against bots of similar strength, because more games cannot measure the gap to the other bots. {cure}"
             ),
         ),
         about(
             |status| status == VersionStatus::Current(Placement::WithoutOpponents),
-            &format!("no opponent is left from which more games would tell more. {cure}"),
+            &format!("more games against the available opponents would not make the rating more precise. {cure}"),
         ),
         about(
             |status| status == VersionStatus::Broken,
-            "left out for forfeiting most games, which count in nobody's rating.",
+            "left out for forfeiting most games. Those games do not count in any bot's rating.",
         ),
         about(
             |status| matches!(status, VersionStatus::Absent { .. }),
-            "could not start, and sat out this call. Those games count in nobody's rating. Mend the cause, or use --retire.",
+            "could not start, and played no more games this time. The games with a failed start do not count in any bot's rating. Fix the cause, or use --retire.",
         ),
     ];
     let mean = state.core.as_ref().map(|core| {
         let is_outside = |bot: &BotId| state.ratings[*bot].is_some() && !core.contains(&bot.0);
         let names: Vec<&str> = bots().filter(is_outside).map(name).collect();
-        format!("The field's mean leaves out {}, as that gap is too uncertain.", listed(&names))
+        format!("The average that Elo is measured from leaves out {}, whose difference in strength from the other bots is too uncertain.", listed(&names))
     });
     far.chain(groups.into_iter().flatten()).chain(mean).collect()
 }
 
+/// Returns the league's conclusion: how many bots are rated precisely enough, and which bot leads.
 fn sentence(overview: &Overview, state: &LeagueState) -> String {
     let manifest = &overview.run.manifest;
     let current: Vec<&Standing> = overview
@@ -184,18 +194,18 @@ fn sentence(overview: &Overview, state: &LeagueState) -> String {
     let within = state.league.within;
     let progress = match (count(Placement::Wanted), count(Placement::Within)) {
         (0, _) if state.unplaced_formers > 0 => format!(
-            "Not placed yet: {}. Give the command again to play on.",
+            "More games are needed to rate {}. Run the command again to play them.",
             counted(state.unplaced_formers, "earlier version")
         ),
         (0, placed) if placed == current.len() => {
-            format!("Every current bot is placed to within {within} Elo.")
+            format!("Every current bot is rated to within {within} Elo.")
         }
         (0, placed) => format!(
-            "Placed to within {within} Elo: {placed} of the {}. More games would not place the rest.",
+            "Ratings are known to within {within} Elo for {placed} of the {}. More games would not bring the rest to that precision.",
             counted(current.len(), "current bot")
         ),
         (wanted, _) => format!(
-            "Not placed yet: {wanted} of the {}. Give the command again to play on.",
+            "More games are needed to rate {wanted} of the {}. Run the command again to play them.",
             counted(current.len(), "current bot")
         ),
     };
@@ -214,7 +224,7 @@ fn sentence(overview: &Overview, state: &LeagueState) -> String {
     format!(
         "{progress} {among}{} leads, {} {}.{}",
         manifest.bots[first.bot].name,
-        if is_clear { "clearly ahead of" } else { "with an interval that overlaps that of" },
+        if is_clear { "clearly ahead of" } else { "but is not clearly ahead of" },
         manifest.bots[second.bot].name,
         upset(overview, first.bot)
     )

@@ -1,4 +1,5 @@
-//! Changes who is in a league.
+//! Changes a league's members: adds new versions of bots, retires versions, and sets the anchor of
+//! the ratings.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -21,12 +22,14 @@ use crate::report::terminal::console;
 use crate::report::wording::sandbox_remark;
 use crate::session::processes::announce_build;
 
+/// The largest rating, positive or negative, that `--anchor` accepts.
 const FARTHEST_ANCHOR: f64 = 100_000.0;
 
+/// A league's settings and list of bots, while one command adds and retires versions.
 pub struct Register {
     pub league: League,
     pub bots: Vec<Bot>,
-    /// By name, what has made a bot a new version in this call.
+    /// The change that made each bot a new version during this command, keyed by the bot's name.
     pub changes: HashMap<String, Difference>,
 }
 
@@ -36,7 +39,8 @@ impl Register {
         Ok(Register { league, bots, changes: HashMap::new() })
     }
 
-    /// Enters those that are new or changed, and that start. Returns what was passed over, and why.
+    /// Adds each bot in `named` that is new or has changed, provided that it starts. Returns a line
+    /// for each entry that was skipped, with the reason.
     pub fn enter(
         &mut self,
         named: Roster,
@@ -66,7 +70,9 @@ impl Register {
             } else if bot.step.is_some()
                 || names.iter().filter(|name| **name == bot.name).count() > 1
             {
-                // A version with a step, or one of several that are named together, is no return to an earlier one.
+                // A version that has a training step, or shares its name with another bot in this
+                // command, is compared with all earlier versions at that step. If it matches one,
+                // it is not added again as if the bot had been reverted.
                 let stored = self
                     .line(&bot.name)
                     .into_iter()
@@ -91,7 +97,7 @@ impl Register {
         let mut bots = new;
         if self.bots.len() + bots.len() > MOST_VERSIONS {
             refuse!(
-                "a league takes at most {MOST_VERSIONS} versions, and this would have {}. Start another with the current bots.",
+                "a league takes at most {MOST_VERSIONS} versions, and this would have {}. Start a new league with the current bots.",
                 self.bots.len() + bots.len()
             );
         }
@@ -115,12 +121,14 @@ impl Register {
             if let Some(failure) = failure {
                 let account = evidence::start_failure_of(&bot, &failure, conditions.size)
                     + evidence::sandbox_advice([&bot], conditions);
-                // One bad checkpoint does not hold up the others, but a bot that works with none is at fault itself.
+                // A bot from a folder is only skipped if it cannot start, and so is one bad
+                // checkpoint of a bot that otherwise works. Any other failure stops the command,
+                // because the bot itself is at fault.
                 if !(bot.is_from_a_folder()
                     || (bot.checkpoint.is_some() && working.contains(&bot.name)))
                 {
                     refuse!(
-                        "{} could not start, so the league is as it was:\n{}\nMend it, or leave it out.",
+                        "{} could not start, so the league was not changed:\n{}\nFix the bot, or leave it out.",
                         bot.name,
                         indented(&account)
                     );
@@ -144,7 +152,8 @@ impl Register {
         Ok(skipped)
     }
 
-    /// Whether it, or the code that loads it, differs from the latest version's. New code is warned of once.
+    /// Returns whether the bot's checkpoint, or the code that loads it, differs from that of the
+    /// bot's latest version. Warns once for each bot whose code has changed.
     fn is_new_checkpoint(&mut self, bot: &Bot, folder: &Path) -> Result<bool> {
         let Some(latest) = self.latest(&bot.name) else { return Ok(true) };
         let is_same = bot
@@ -158,7 +167,7 @@ impl Register {
         {
             let what = if bot.is_anonymous() { "A file".to_owned() } else { file.to_string() };
             console::warn(format!(
-                "{what} has changed, so the earlier checkpoints of {} played with other code. To rate them all with this code, enter it under another name.",
+                "{what} has changed, so the earlier checkpoints of {} played with other code. To rate them all with this code, enter the bot under another name.",
                 bot.name
             ));
             self.changes.insert(bot.name.clone(), file);
@@ -166,6 +175,8 @@ impl Register {
         Ok(!is_same || self.changes.contains_key(&bot.name))
     }
 
+    /// Adds `bot` as the newest version under its name. The second and later versions get a suffix
+    /// such as `#2`.
     fn add(&mut self, mut bot: Bot) -> Result<()> {
         let lines = &mut self.league.lines;
         let place = lines.iter().position(|line| line.name == bot.name).unwrap_or_else(|| {
@@ -179,7 +190,7 @@ impl Register {
         }
         if self.bots.iter().any(|earlier| earlier.name == bot.name) {
             refuse!(
-                "the league already has a `{}`, since # numbers the versions. Enter this bot under another name, as NAME=BOT.",
+                "the league already has a `{}`, since a # in a name marks a version number. Enter this bot under another name, as NAME=BOT.",
                 bot.name
             );
         }
@@ -187,7 +198,7 @@ impl Register {
         Ok(())
     }
 
-    /// Says why a version is new.
+    /// Returns the message that announces a newly added version, with the change that made it new.
     pub fn announcement(&self, id: BotId) -> String {
         let bot = &self.bots[id];
         let line = self.league.lines.iter().find(|line| line.versions.contains(&id));
@@ -205,6 +216,7 @@ impl Register {
         format!("Entered {}{}", bot.name_with_label(), reason.unwrap_or_default())
     }
 
+    /// Returns the versions of the bot with this name, if the league has such a bot.
     fn line(&self, name: &str) -> Option<&Line> {
         self.league.lines.iter().find(|line| line.name == name)
     }
@@ -213,6 +225,8 @@ impl Register {
         Some(&self.bots[*self.line(name)?.versions.last()?])
     }
 
+    /// Retires all versions of the bot called `name`, or a single version if `name` is like
+    /// `mine#2`.
     pub fn retire(&mut self, name: &str) -> Result<()> {
         let versions = match self.line(name) {
             Some(line) => line.versions.clone(),
@@ -222,20 +236,22 @@ impl Register {
         Ok(())
     }
 
+    /// Sets the league's anchor from the `NAME=ELO` argument of `--anchor`.
     pub fn anchor(&mut self, argument: &str) -> Result<()> {
         let parts = argument.rsplit_once('=').and_then(|(name, elo)| {
             Some((name, elo.trim().parse().ok().filter(|elo: &f64| elo.abs() <= FARTHEST_ANCHOR)?))
         });
         let Some((name, elo)) = parts else {
             refuse!(
-                "--anchor takes a bot's name and a rating within {FARTHEST_ANCHOR} of 0, such as greedy=1000."
+                "--anchor takes a bot's name and a rating from -{FARTHEST_ANCHOR} to {FARTHEST_ANCHOR}, such as greedy=1000."
             );
         };
         self.league.anchor = Some(Anchor { bot: self.version(name.trim(), "--anchor")?, elo });
         Ok(())
     }
 
-    /// A first version goes by its plain name, or by that and `#1`.
+    /// Returns the id of the version called `name`. A bot's first version can be named with or
+    /// without `#1`. `option` is the flag to mention in an error.
     fn version(&self, name: &str, option: &str) -> Result<BotId> {
         let find = |name: &str| self.bots.iter().position(|bot| bot.name == name);
         if let Some(place) = find(name).or_else(|| find(name.strip_suffix("#1")?)) {

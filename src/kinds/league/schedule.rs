@@ -1,5 +1,6 @@
-//! A league plays batch after batch until its current bots are placed. Each batch follows from the
-//! totals so far, so the games of earlier calls need only be added up.
+//! Plans a league's games in batches, until every current bot's rating is precise enough. Each
+//! batch depends only on the totals so far, so the games of earlier commands are just added up, and
+//! are not planned again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -19,43 +20,55 @@ use crate::stats::rating::{Encounter, Rating};
 use crate::store::Manifest;
 use crate::store::settings::KindSettings;
 
-/// A list of this many openings is taken for endless: a pairing draws few of them twice.
+/// The number of rounds for which a league's supply of openings is worked out. A list this long is
+/// treated as endless, because one pairing rarely gets the same opening from it twice.
 const LONG_LIST: u64 = 50_000;
 
-/// The league as its last whole batch left it.
+/// A league's ratings and the status of each version, as of the last complete batch of games.
 #[derive(Default)]
 pub struct LeagueState {
     pub league: League,
-    /// By bot.
+    /// The status of each version, indexed by bot id.
     pub statuses: Vec<VersionStatus>,
-    /// How many former versions still have to be placed.
+    /// The number of superseded versions that still need games before their rating is precise
+    /// enough.
     pub unplaced_formers: usize,
-    /// By bot, shifted to the anchor.
+    /// The rating of each version, indexed by bot id. If the league has an anchor, the ratings are
+    /// shifted to match it.
     pub ratings: Vec<Option<Rating>>,
-    /// The bots whose mean the intervals are against, if that is not the whole field.
+    /// The ids of the bots whose average rating the intervals are measured from, or `None` if all
+    /// bots are used.
     pub core: Option<Vec<usize>>,
-    /// The games that the ratings rest on.
+    /// The head-to-head results from which the ratings were computed.
     pub encounters: Vec<Encounter>,
 }
 
+/// The status of one version of a bot in a league.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VersionStatus {
+    /// The version is the bot's newest working one. The value says whether its rating needs more
+    /// games.
     Current(Placement),
+    /// A newer version of the same bot has replaced this version.
     Former,
+    /// The user has stopped the version from playing, with `--retire`.
     Retired,
-    /// It forfeited most of its games, so they count for nobody.
+    /// The version forfeited most of its games, so its games do not count in any rating.
     Broken,
-    /// It could not be started, and sits out the rest of this call.
+    /// The version could not be started, so it plays no more games until the next `referee league`
+    /// command.
     Absent {
         is_current: bool,
     },
 }
 
 impl VersionStatus {
+    /// Returns whether this is its bot's current version, even if it failed to start.
     pub fn is_current(self) -> bool {
         matches!(self, VersionStatus::Current(_) | VersionStatus::Absent { is_current: true })
     }
 
+    /// Returns how the choice of games treats a version with this status.
     fn role(self) -> Role {
         match self {
             VersionStatus::Current(_) => Role::Current,
@@ -67,6 +80,8 @@ impl VersionStatus {
     }
 }
 
+/// Builds a league's scheduler from its stored games. Games of earlier commands are added to the
+/// totals, and those of an unfinished command are replayed to the planner.
 pub fn scheduler(
     league: League,
     manifest: &Manifest,
@@ -76,7 +91,8 @@ pub fn scheduler(
     let rounds = manifest.settings.rounds;
     let mut pairings = Pairings::new([], OpeningSupply::of(&manifest.settings, LONG_LIST));
     let mut conduct = vec![Conduct::default(); manifest.bots.len()];
-    // Under another cap, the stored games are not those that would be planned.
+    // The stored command is continued only under the same `--rounds` limit, because another limit
+    // would plan different games.
     let stored_call = league.call.filter(|call| call.rounds == rounds);
     let mut last_game = 0;
     let mut games_of_call = BTreeMap::new();
@@ -97,7 +113,8 @@ pub fn scheduler(
         games: None,
         aims_at_the_scale: true,
     });
-    // A call that has ended is only added up, unless some of its rows are gone.
+    // The games of a finished command are only added to the totals. If some of its rows are missing
+    // from `games.csv`, the command is planned again.
     call.games.take_if(|games| *games != games_of_call.len() as u64);
     if call.games.is_some() {
         let games = std::mem::take(&mut games_of_call);
@@ -120,22 +137,26 @@ pub fn scheduler(
     Ok(stages)
 }
 
+/// The planner of a league, which chooses the games that make the ratings more precise.
 pub struct Organiser {
     league: League,
     has_checkpoints: bool,
-    /// By bot, the ratings of those that define the fixed scale.
+    /// The fixed rating of each built-in bot that defines the rating scale, indexed by bot id.
     known_ratings: Vec<Option<f64>>,
+    /// The `referee league` command whose games are being planned.
     call: Invocation,
     pairings: Pairings,
+    /// Each version's forfeits and failures to start, indexed by bot id.
     conduct: Vec<Conduct>,
 
-    /// In this call.
+    /// The number of games that have been planned for the current `referee league` command.
     planned_games: u64,
     pub state: Arc<LeagueState>,
 }
 
 impl Organiser {
-    /// A line's current version is its last that is not broken.
+    /// Returns the status of every version, indexed by bot id. A bot's current version is its
+    /// latest version that is not broken.
     fn statuses(&self) -> Vec<VersionStatus> {
         let mut statuses = vec![VersionStatus::Broken; self.conduct.len()];
         for line in &self.league.lines {
@@ -153,6 +174,7 @@ impl Organiser {
         statuses
     }
 
+    /// Returns how many more pairs of games the current command may plan.
     fn pairs_left(&self) -> usize {
         match (self.call.games, self.call.rounds) {
             (Some(_), _) => 0,
@@ -212,7 +234,7 @@ impl Planner for Organiser {
             encounters,
         });
 
-        // Each pair has a round, and so an opening, of its own.
+        // Each pair of games gets its own round number, and therefore its own opening.
         let first_round = (self.call.first_game + self.planned_games).div_ceil(2);
         self.planned_games += 2 * batch.len() as u64;
         if batch.is_empty() {

@@ -1,4 +1,5 @@
-//! A standing league: its bots' versions, and what the latest call asked of it.
+//! Defines a league's stored settings: the versions of its bots, and what the latest `referee
+//! league` command asked for.
 
 use std::collections::BTreeSet;
 
@@ -11,40 +12,50 @@ use crate::bots::steps::steps_of;
 use crate::game::BotId;
 use crate::results::precision::USUAL_WITHIN;
 
-/// Fitting the ratings takes time as the cube of this.
+/// The most versions that a league can hold. The time to compute the ratings grows with the cube of
+/// the number of versions.
 pub const MOST_VERSIONS: usize = 1000;
 
+/// The settings of a league, which are stored in `run.json` and updated by each `referee league`
+/// command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct League {
-    /// The target for half of a 95% interval, in Elo.
+    /// The precision to reach: half the width of each rating's 95% confidence interval, in Elo.
     pub within: f64,
+    /// The versions of each bot in the league.
     pub lines: Vec<Line>,
+    /// The versions that `--retire` has stopped from playing.
     pub retired: BTreeSet<BotId>,
-    /// Versions that a later one of the same call has replaced. They play until they are placed too.
+    /// The versions that were added together with a newer version of the same bot. Although they
+    /// are not current, they play until their rating is precise enough.
     #[serde(default)]
     pub to_place: BTreeSet<BotId>,
     pub anchor: Option<Anchor>,
-    /// `None` until the runner has seen which games there are.
+    /// The latest `referee league` command. It is `None` until the scheduler has read the stored
+    /// games.
     pub call: Option<Invocation>,
 }
 
-/// All that has been entered under one name.
+/// All the versions of a bot that have been added to a league under one name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     pub name: String,
-    /// The oldest comes first. Checkpoints stand in the order of their training.
+    /// The ids of the bot's versions, oldest first. Checkpoints are in the order in which they were
+    /// trained.
     pub versions: Vec<BotId>,
 }
 
 impl Line {
-    /// Returns each version's training step: the one that it was given, or else the one in its label.
+    /// Returns each version's training step: the step that was given explicitly, or else the number
+    /// in its checkpoint's label.
     pub fn steps(&self, bots: &[Bot]) -> Vec<Option<u64>> {
         let label = |&id: &BotId| bots[id.0].checkpoint.as_ref().map_or("", |it| it.label.as_str());
         let in_labels = steps_of(&Vec::from_iter(self.versions.iter().map(label)));
         self.versions.iter().zip(in_labels).map(|(id, step)| bots[id.0].step.or(step)).collect()
     }
 
-    /// Sorts the checkpoints by their steps, or else by their labels. Other versions keep their places.
+    /// Sorts the checkpoints by training step, and then by label. Versions that are not checkpoints
+    /// keep their positions.
     pub fn sort_checkpoints(&mut self, bots: &[Bot]) {
         let is_checkpoint =
             |id: &BotId| bots[id.0].checkpoint.is_some() || bots[id.0].step.is_some();
@@ -59,21 +70,27 @@ impl Line {
     }
 }
 
+/// A version whose rating the user has fixed with `--anchor`. All other ratings are shifted to
+/// match.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Anchor {
     pub bot: BotId,
     pub elo: f64,
 }
 
-/// The games that were planned for one field and one target. Earlier games are taken as they are.
+/// The games that one `referee league` command plans, for one set of bots and one target precision.
+/// Games from earlier commands are accepted without being planned again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Invocation {
+    /// The number of the command's first game.
     pub first_game: u64,
-    /// The cap that they were planned under.
+    /// The `--rounds` limit under which the command's games were planned.
     pub rounds: Option<u64>,
-    /// How many it took, once it has ended. They need not be planned again to be read.
+    /// The number of games that the command played, or `None` until it has finished. A finished
+    /// command's games can be read without planning them again.
     pub games: Option<u64>,
-    /// Whether the target is about the fixed scale, where a level plays. In format 3 it never was.
+    /// Whether the target precision applies to ratings on the fixed scale, when a built-in level
+    /// plays. It is false for commands stored in format 3 of the run folder.
     #[serde(default)]
     pub aims_at_the_scale: bool,
 }
@@ -92,13 +109,14 @@ impl Default for League {
 }
 
 impl League {
-    /// Whether this version has been neither replaced nor retired.
+    /// Returns whether `bot` is the newest version under its name and has not been retired.
     pub fn is_latest(&self, bot: BotId) -> bool {
         !self.retired.contains(&bot)
             && self.lines.iter().any(|line| line.versions.last() == Some(&bot))
     }
 
-    /// It must speak of each of a roster's bots once, and of no other.
+    /// Checks that the league lists each of the run's `bots` bots exactly once, and refers to no
+    /// other bot.
     pub fn check_against(&self, bots: usize) -> Result<()> {
         let mut listed: Vec<BotId> =
             self.lines.iter().flat_map(|line| &line.versions).copied().collect();
@@ -106,7 +124,7 @@ impl League {
         let mut named = self.retired.iter().copied().chain(self.anchor.map(|anchor| anchor.bot));
         if !listed.into_iter().eq(BotId::all(bots)) || named.any(|bot| bot.0 >= bots) {
             refuse!(
-                "run.json is damaged: its league does not fit its bots. Put back an earlier copy."
+                "run.json is damaged: its league does not fit its list of bots. Restore an earlier copy of the file."
             );
         }
         Ok(())

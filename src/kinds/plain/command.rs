@@ -1,4 +1,4 @@
-//! `referee [BOT]...`: starts a tournament.
+//! Implements `referee [BOT]...`, the default command, which starts a tournament.
 
 use std::path::Path;
 
@@ -15,6 +15,7 @@ use crate::session::{Kind, Kinds, Request, RunArguments, Status};
 use crate::store::Manifest;
 
 const USUAL_ROUNDS: u64 = 100;
+/// The built-in bots that play if the user names no bot, or only one.
 const USUAL_BOTS: [&str; 2] = ["random", "greedy"];
 
 #[derive(Args)]
@@ -52,6 +53,8 @@ impl Arguments {
     }
 }
 
+/// Starts a run of the given kind with the bots in `roster`. `source` says where the bots came
+/// from, for the first line of output.
 fn start(
     kind: &impl Kind,
     usual_rounds: Option<u64>,
@@ -65,7 +68,8 @@ fn start(
     request.start(kind, manifest, book, source)
 }
 
-/// The roster, and where it came from.
+/// Returns the bots that will play, and a phrase that says where they came from. Two built-in bots
+/// are added if the user gave fewer than two.
 fn gather(arguments: &[String], request: &mut Request) -> Result<(Roster, String)> {
     let mut entries = request.entries(arguments);
     let mut source = if entries.is_empty() {
@@ -85,6 +89,6 @@ fn gather(arguments: &[String], request: &mut Request) -> Result<(Roster, String
         return Ok((roster, source));
     }
     entries.extend(USUAL_BOTS.map(Entry::from_argument));
-    source += ", with two built-ins for it to meet";
+    source += ", with two built-in bots added as opponents";
     Ok((request.roster(&entries, Expecting::Several, stored.as_deref())?, source))
 }

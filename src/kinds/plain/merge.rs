@@ -1,4 +1,5 @@
-//! `referee merge`: joins shards into one run.
+//! Implements `referee merge`, which joins the shards of a run (parts played separately with
+//! `--shard`) into one run.
 
 use std::path::PathBuf;
 
@@ -20,13 +21,15 @@ pub struct Arguments {
     /// An empty or new folder for the whole run
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The shards' folders
+    /// The run folders of the shards to merge
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
     #[command(flatten)]
     output: JsonOption,
 }
 
+/// Merges the shards into a new run folder, warns of any missing shards, and shows the combined
+/// results.
 pub fn run(arguments: &Arguments, kinds: Kinds) -> Result<Status> {
     let parts =
         arguments.runs.iter().map(|folder| kinds.open(folder)).collect::<Result<Vec<_>>>()?;
@@ -36,7 +39,7 @@ pub fn run(arguments: &Arguments, kinds: Kinds) -> Result<Status> {
         Run { folder: arguments.out.clone(), manifest: common_manifest(&parts, &plains, kinds)? };
     let is_out = |part: &&Run| part.folder.canonicalize().ok() == whole.folder.canonicalize().ok();
     if let Some(part) = parts.iter().find(is_out) {
-        refuse!("{} is one of the parts. Choose another folder with --out.", part.folder.display());
+        refuse!("{} is one of the parts that are being merged. Choose another folder with --out.", part.folder.display());
     }
     let mut folder = LiveFolder::create_for_merge(&whole.folder)?;
     merge::join(&parts, &mut whole, &mut folder)?;
@@ -57,7 +60,7 @@ pub fn run(arguments: &Arguments, kinds: Kinds) -> Result<Status> {
             && view.is_complete()
         {
             console::note(format!(
-                "\nTo extend it on the cluster, give each shard's command again with --continue --rounds {}, and merge into a new folder.",
+                "\nTo play more games, run each shard's command again with --continue --rounds {}, and merge into a new folder.",
                 2 * rounds
             ));
         }
@@ -67,17 +70,20 @@ pub fn run(arguments: &Arguments, kinds: Kinds) -> Result<Status> {
     Ok(status)
 }
 
+/// Returns the round-robin settings of a run that is to be merged. Fails for other kinds of run,
+/// which cannot have shards.
 fn plain_of(part: &Run) -> Result<Plain> {
     kind_of(&part.manifest)?.ok_or_else(|| {
         bad_input!(
-            "{} is {}, which has no shards. Carry it on with `referee resume`.",
+            "{} is {}, which has no shards and cannot be merged. To continue it, use `referee resume`.",
             part.folder.display(),
             part.manifest.rules.name
         )
     })
 }
 
-/// The whole run that `parts` are shards of. It is refused unless they all play the same games.
+/// Returns the manifest of the whole run that `parts` are shards of. Fails if the parts differ in
+/// their bots, or in a setting that affects the games.
 fn common_manifest(parts: &[Run], plains: &[Plain], kinds: Kinds) -> Result<Manifest> {
     let first = parts.first().context("there is nothing to merge")?;
     let mut whole = first.manifest.clone();
@@ -114,7 +120,8 @@ fn common_manifest(parts: &[Run], plains: &[Plain], kinds: Kinds) -> Result<Mani
     Ok(whole)
 }
 
-/// The shards that no part covers, if all parts were cut the same way.
+/// Returns the shards that are not among `parts`. The list is empty if the parts disagree on the
+/// number of shards.
 fn missing_shards(parts: &[Plain]) -> Vec<Shard> {
     let given: Vec<Shard> = parts.iter().map(|part| part.shard.unwrap_or(Shard::WHOLE)).collect();
     let count = given

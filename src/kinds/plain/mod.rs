@@ -1,4 +1,5 @@
-//! The plain run: a fixed list of games, perhaps cut into shards or ended by a sequential test.
+//! Implements the default kind of run: a round robin with a fixed list of games. It can be split
+//! into shards, or ended early by a sequential probability ratio test (SPRT).
 
 mod command;
 pub mod merge;
@@ -27,6 +28,7 @@ use settings::{Plain, check_sprt};
 
 pub use command::Arguments;
 
+/// The entry for round-robin runs in the list of kinds of run.
 pub const ENTRY: KindEntry = KindEntry::of::<Plain>().with_options::<PairingOptions>();
 
 impl Kind for Plain {
@@ -39,7 +41,7 @@ impl Kind for Plain {
         check_sprt(sprt)?;
         if self.shard.is_some() && settings.rounds.is_none() {
             refuse!(
-                "a shard cannot tell when --sprt is decided, so it needs a cap. Add one, as in --rounds 10000."
+                "a shard sees only some of the games and cannot tell when --sprt is decided, so it needs a limit on its rounds. Add one, as in --rounds 10000."
             );
         }
         if settings.keep_going {

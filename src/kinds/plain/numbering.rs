@@ -1,4 +1,4 @@
-//! The games of a round robin, which follow from their numbers, and the order in which they are played.
+//! Numbers the games of a round robin, and chooses the order in which they are played.
 
 use super::settings::{Plain, Shard};
 use crate::bots::Batching;
@@ -9,16 +9,20 @@ use crate::store::Manifest;
 use crate::store::rules::FixtureList;
 use crate::store::settings::MOST_ROUNDS;
 
-/// A pairing plays at least this many rounds running, so that its processes stay warm.
+/// The number of rounds that one pairing plays in a row, at least, so that its bots' processes are
+/// reused instead of restarted.
 const ROUNDS_IN_BLOCK: u64 = 16;
 
-/// Games are numbered from 1 by round, then pairing, then colour.
+/// The mapping between a round robin's game numbers and its games. Games are numbered from 1 by
+/// round, then by pairing, then by colour.
 #[derive(Clone, Debug)]
 pub struct Numbering {
     pairings: Vec<Pairing>,
     last_round: u64,
     shard: Shard,
+    /// The number of rounds that one pairing plays in a row before the next pairing starts.
     rounds_in_block: u64,
+    /// Whether all the games of a round use the same seed key, instead of each game having its own.
     pairs_share_seeds: bool,
 }
 
@@ -37,21 +41,25 @@ impl Numbering {
         }
     }
 
-    /// The rounds that this run plays: fewer than the last round's number, in a shard.
+    /// Returns the number of rounds that this run plays. A shard plays only its share of the
+    /// rounds.
     pub fn rounds(&self) -> u64 {
         (self.last_round + self.shard.count - self.shard.index) / self.shard.count
     }
 
+    /// Returns the number of games that this run plays.
     pub fn games(&self) -> u64 {
         self.rounds() * self.games_in_round()
     }
 
+    /// Returns whether the game with this number belongs to this run, or to this shard of it.
     pub fn contains(&self, number: u64) -> bool {
         let round = number.div_ceil(self.games_in_round());
         (1..=self.last_round).contains(&round)
             && (round - 1) % self.shard.count == self.shard.index - 1
     }
 
+    /// Returns the round, the bots and the colours of the game with this number.
     pub fn fixture(&self, number: u64) -> Fixture {
         let pairing = ((number - 1) % self.games_in_round() / 2) as usize;
         let [first, second] = self.pairings[pairing];
@@ -61,7 +69,8 @@ impl Numbering {
         Fixture { number, round, bots: ByColor { black, white }, seed_key }
     }
 
-    /// The game at `place`, from 0, in the order of play. With one pairing that is the order of their numbers.
+    /// Returns the game at index `place`, counted from 0, in the order of play. With only one
+    /// pairing, games are played in the order of their numbers.
     pub fn in_play_order(&self, place: u64) -> Fixture {
         let games_in_block = self.rounds_in_block * self.games_in_round();
         let rounds_before = place / games_in_block * self.rounds_in_block;

@@ -1,4 +1,4 @@
-//! The options that say who meets whom, and when the run ends.
+//! Defines the options of a round robin that choose who plays whom and when the run ends.
 
 use std::str::FromStr;
 
@@ -17,28 +17,31 @@ use crate::stats::sprt::{Model, Sprt};
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Tournament")]
 pub struct PairingOptions {
-    /// The first bot meets each of the others, which do not meet each other
+    /// Play the first bot against each of the others, which do not play each other
     #[arg(long)]
     pub gauntlet: bool,
-    /// Stop once it is clear whether the first of two bots leads by ELO0 or by ELO1
+    /// Compare two bots, and stop once it is clear whether the first is stronger by ELO0 (fail) or
+    /// by ELO1 (pass)
     #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
     sprt: Option<Bounds>,
-    /// The chance that --sprt passes a lead of only ELO0 [default: 0.05]
+    /// The chance that --sprt wrongly passes a bot that is only ELO0 stronger [default: 0.05]
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     alpha: Option<f64>,
-    /// The chance that --sprt fails a lead of ELO1 [default: 0.05]
+    /// The chance that --sprt wrongly fails a bot that is ELO1 stronger [default: 0.05]
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     beta: Option<f64>,
-    /// The scale of the --sprt bounds: logistic or normalized [default: logistic]
+    /// The kind of Elo that the --sprt bounds are in: logistic or normalized [default: logistic]
     #[arg(long, value_name = "MODEL", value_parser = parse_model)]
     sprt_model: Option<Model>,
-    /// Play only rounds K, K+N, K+2N and so on; needs --seed
+    /// Play only part K of N of the run (rounds K, K+N, K+2N and so on), to merge later; needs
+    /// --seed
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
 }
 
 impl PairingOptions {
-    /// What these flags, and else the keys of `config`, ask for.
+    /// Returns the round-robin settings from these flags, taking any option that was not given from
+    /// `referee.toml`.
     pub fn choose(mut self, config: &Config) -> Result<Plain> {
         let file: PairingOptions = config.options()?;
         let tunes_sprt = self.alpha.is_some() || self.beta.is_some() || self.sprt_model.is_some();
@@ -58,6 +61,7 @@ impl PairingOptions {
         Ok(Plain { gauntlet: self.gauntlet, sprt, shard: self.shard })
     }
 
+    /// Returns the first given flag that only a round robin accepts, such as `--gauntlet`.
     pub fn flag_given(&self) -> Option<&'static str> {
         let given = [
             ("--gauntlet", self.gauntlet),
@@ -68,6 +72,7 @@ impl PairingOptions {
     }
 }
 
+/// The two Elo differences, ELO0 and ELO1, that `--sprt` decides between.
 #[derive(Clone, Copy)]
 struct Bounds(f64, f64);
 

@@ -1,4 +1,5 @@
-//! What is shown of a plain run.
+//! Shows the results of a round robin: the standings, the head-to-head results and any sequential
+//! test.
 
 use anyhow::Result;
 
@@ -18,11 +19,15 @@ use crate::stats::sprt::Hypothesis;
 use crate::store::Settings;
 use crate::store::rules::FixtureList;
 
-/// Beyond this many pairings a list is harder to read than a matrix.
+/// The most pairings that the terminal prints as a list. More are printed as a matrix, which is
+/// then easier to read.
 const LISTED_PAIRINGS: usize = 10;
 
+/// The most bots in the terminal's matrix of head-to-head scores.
 const BOTS_IN_MATRIX: usize = 16;
 
+/// Returns the line that says how many games the run will play, or which sequential test will end
+/// it.
 pub fn terms(plain: &Plain, schedule: &Numbering, settings: &Settings) -> String {
     let rounds = counted(schedule.rounds(), "round");
     let pairings = counted(schedule.pairings().len(), "pairing");
@@ -31,7 +36,7 @@ pub fn terms(plain: &Plain, schedule: &Numbering, settings: &Settings) -> String
     let cap =
         if settings.rounds.is_some() { format!(", for at most {product}") } else { String::new() };
     format!(
-        "SPRT of {} against {} {} Elo (alpha {}, beta {}), until it is decided{cap}",
+        "Sequential test (SPRT) of whether the first bot is stronger by {} or by {} {} Elo (alpha {}, beta {}), played until it is decided{cap}",
         sprt.elo0,
         sprt.elo1,
         sprt.model.name(),
@@ -48,10 +53,12 @@ impl Presentation for Plain {
             bots => format!("A tournament of {bots} bots"),
         };
         let mut story = Story::new(overview, title, verdict::sentence(overview, self));
-        // With two bots the last line says it.
+        // With two bots this warning is left out, because the conclusion already says that one bot
+        // won every game.
         story.caveats.extend(Caveat::unbounded_gap(tally).filter(|_| tally.bots.len() > 2));
         story.blocks.extend(tally.sequential.iter().map(sequential_test).map(Block::Card));
-        // Each of two bots stands half their difference from the field, which would only confuse.
+        // With two bots the Elo column is left out. It would show each bot at half of their
+        // difference from the average, which is confusing.
         let elo_title = (tally.bots.len() > 2).then_some("Elo vs field");
         let ranking = standings::printed(overview, overview.standings().collect(), elo_title)
             .right("as Black", |own| percent(own.score_as_black))
@@ -76,6 +83,7 @@ impl Presentation for Plain {
     }
 }
 
+/// Returns the terminal's head-to-head table, with one row for each pair of bots.
 fn list_of_pairings(overview: &Overview, plain: &Plain) -> Table {
     let place = |bot: BotId| overview.standings().position(|standing| standing.bot == bot);
     let is_shown = |meeting: &Meeting| match plain.gauntlet || plain.sprt.is_some() {
@@ -95,6 +103,7 @@ fn list_of_pairings(overview: &Overview, plain: &Plain) -> Table {
         .with_footnote(LOS)
 }
 
+/// Returns the terminal's head-to-head matrix, with a row and a column for each of the top bots.
 fn matrix_of_pairings(overview: &Overview) -> Table {
     let shown = || (1..=BOTS_IN_MATRIX).zip(overview.standings().map(|own| own.bot));
     let mut table = Table::of(shown()).right("", |row| row.0).left("", |row| overview.name(row.1));
@@ -102,13 +111,14 @@ fn matrix_of_pairings(overview: &Overview) -> Table {
         let score = |bot| Some(100.0 * overview.rankings.meeting(bot, opponent)?.figures.score?);
         table = table.right(&place.to_string(), |&(_, bot)| fixed(score(bot), 0));
     }
-    let mut caption = "Head to head, as the row's score in %".to_owned();
+    let mut caption = "Head to head: the score of each row's bot against each column's bot, in %".to_owned();
     if overview.standings().count() > BOTS_IN_MATRIX {
-        caption += &format!(" (the first {BOTS_IN_MATRIX}; pairings.csv has all)");
+        caption += &format!(" (the first {BOTS_IN_MATRIX} bots; pairings.csv has all of them)");
     }
     table.build().with_caption(&caption)
 }
 
+/// Returns the card that plots a sequential test's log-likelihood ratio after each round.
 fn sequential_test(test: &Sequential) -> Card {
     let (lower, upper) = test.sprt.bounds();
     let trace = [(0, 0.0)].into_iter().chain(test.trace.iter().copied());
@@ -117,13 +127,13 @@ fn sequential_test(test: &Sequential) -> Card {
         title: "Log-likelihood ratio".into(),
         across: "round",
         levels: vec![
-            (lower, "accept H0".into(), Tone::Bad),
-            (upper, "accept H1".into(), Tone::Good),
+            (lower, "the change fails (H0)".into(), Tone::Bad),
+            (upper, "the change passes (H1)".into(), Tone::Good),
         ],
         series: vec![Series::line(points)],
         ..Chart::default()
     };
     Card::new("llr", "Sequential test")
-        .note(format!("{}. The test stops at either line.", llr(test)))
+        .note(format!("{}. The test stops when the log-likelihood ratio (LLR) reaches either dashed line.", llr(test)))
         .with(chart)
 }

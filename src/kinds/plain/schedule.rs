@@ -1,4 +1,4 @@
-//! The plain run: whatever the results, every game of a fixed list.
+//! Schedules a round robin, which plays every game of a fixed list whatever the results are.
 
 use anyhow::Result;
 
@@ -9,12 +9,16 @@ use crate::game::record::Record;
 use crate::runner::{Next, Scheduler};
 use crate::store::Manifest;
 
+/// The scheduler of a round robin, which hands out each game of a fixed list that has not been
+/// played yet.
 pub struct RoundRobin {
     pub plain: Plain,
     numbering: Numbering,
+    /// Whether the run has a set number of rounds. A sequential test may have none.
     has_cap: bool,
+    /// The numbers of the games that have been played.
     played: NumberSet,
-    /// In the order of play.
+    /// The index, in the order of play, of the next game to consider.
     next_place: u64,
 }
 

@@ -1,4 +1,4 @@
-//! A plain run's own settings.
+//! Defines the settings that only a round robin has.
 
 use std::fmt;
 use std::str::FromStr;
@@ -11,14 +11,19 @@ use crate::base::error::refuse;
 use crate::game::{BotId, Pairing};
 use crate::stats::sprt::Sprt;
 
+/// The settings of a round robin, which is the default kind of run.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Plain {
+    /// Whether the first bot plays each of the others, which do not play each other.
     pub gauntlet: bool,
+    /// The sequential probability ratio test that compares two bots, if `--sprt` was given.
     pub sprt: Option<Sprt>,
+    /// The part of the run that this process plays, if `--shard` was given.
     pub shard: Option<Shard>,
 }
 
 impl Plain {
+    /// Returns every pair of bots that play each other, in a run with `bots` bots.
     pub fn pairings(&self, bots: usize) -> Vec<Pairing> {
         let first_bots = if self.gauntlet { 1 } else { bots };
         (0..first_bots)
@@ -26,18 +31,21 @@ impl Plain {
             .collect()
     }
 
-    /// A shard lacks the rounds in between, so it plays on to its cap.
+    /// Returns the sequential test that can end this run early. A shard has none, because it lacks
+    /// the other shards' rounds and so must play all of its own.
     pub fn deciding_test(&self) -> Option<Sprt> {
         self.sprt.filter(|_| self.shard.is_none())
     }
 
-    /// The first option in which the two differ, leaving `--shard` aside.
+    /// Returns the name of the first option, other than `--shard`, in which the two settings
+    /// differ.
     pub fn difference_but_shard(&self, other: &Plain) -> Option<&'static str> {
         let gauntlet = (self.gauntlet != other.gauntlet).then_some("--gauntlet");
         gauntlet.or((self.sprt != other.sprt).then_some("--sprt"))
     }
 }
 
+/// Checks that the Elo bounds and the error rates of a sequential test are valid.
 pub fn check_sprt(sprt: &Sprt) -> Result<()> {
     let widest = sprt.model.widest_bound();
     if ![sprt.elo0, sprt.elo1].iter().all(|elo| elo.abs() <= widest) {
@@ -57,7 +65,8 @@ pub fn check_sprt(sprt: &Sprt) -> Result<()> {
     Ok(())
 }
 
-/// One of several machines' shares of a run: rounds `index`, `index + count`, and so on.
+/// One part of a run that is split across `count` machines. The part consists of rounds `index`,
+/// `index + count`, and so on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     pub index: u64,
@@ -65,6 +74,7 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// The shard that covers a whole run.
     pub const WHOLE: Shard = Shard { index: 1, count: 1 };
 }
 

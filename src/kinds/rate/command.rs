@@ -1,4 +1,4 @@
-//! `referee rate`: finds where bots stand on the fixed scale of the levels.
+//! Implements `referee rate`, which rates bots on the fixed scale that the built-in levels define.
 
 use std::time::Duration;
 
@@ -17,19 +17,20 @@ use crate::results::standings::scale;
 use crate::session::{KindCommand, Kinds, RunArguments, Status};
 use crate::store::Manifest;
 
-/// A level's moves do not depend on its time, and its rating holds only if it never runs out.
+/// The generous time limit of the built-in levels. A level plays the same moves under any limit,
+/// but its fixed rating is valid only if it never times out.
 const TIME_FOR_LEVELS: TimeControl = TimeControl::MoveTime(TimeSpan(Duration::from_secs(60)));
 
-/// Find where bots stand on the fixed scale of the levels
+/// Rate bots by playing them against the built-in levels, whose ratings are fixed
 #[derive(Parser)]
 #[group(skip)]
 #[command(name = "rate")]
-#[command(mut_arg("rounds", |rounds| rounds.help("The most pairs of games, for all bots together")))]
+#[command(mut_arg("rounds", |rounds| rounds.help("The most pairs of games to play, for all bots together")))]
 pub struct Arguments {
-    /// Bots, as for a plain run [default: those in referee.toml]
+    /// The bots to rate, written as for a tournament [default: those in referee.toml]
     #[arg(value_name = "BOT", value_hint = clap::ValueHint::AnyPath)]
     bots: Vec<String>,
-    /// Play until each bot's 95% interval is within this much of its rating
+    /// Play until each bot's rating is known to within this many Elo, with 95% confidence
     #[arg(long, value_name = "ELO", default_value_t = USUAL_WITHIN, allow_negative_numbers = true)]
     within: f64,
     #[command(flatten)]

@@ -1,4 +1,4 @@
-//! A run that rates bots against the levels.
+//! Implements the kind of run that rates bots by playing them against the built-in levels.
 
 mod command;
 mod presentation;
@@ -21,6 +21,7 @@ use crate::store::{Manifest, Rules, Settings};
 use schedule::Rater;
 use settings::Rate;
 
+/// The entry for rating runs in the list of kinds of run.
 pub const ENTRY: KindEntry = KindEntry::of::<Rate>().with_command::<command::Arguments>();
 
 impl Kind for Rate {
@@ -29,7 +30,7 @@ impl Kind for Rate {
     const BOTS: RangeInclusive<usize> = 1..=MOST_BOTS;
     type Scheduler = Stages<Rater>;
 
-    /// The levels come on top.
+    /// Counts only the user's bots. The built-in levels do not count toward the limit on bots.
     fn counted_bots(&self, _: &Manifest) -> usize {
         self.entered
     }
@@ -40,10 +41,10 @@ impl Kind for Rate {
 
     fn rules(&self, manifest: &Manifest) -> Result<Rules> {
         if manifest.bots.len().checked_sub(scale::rungs().len()) != Some(self.entered) {
-            refuse!("it lacks some of the levels");
+            refuse!("its list of bots lacks some of the built-in levels that a rating needs");
         }
         let terms = format!(
-            "Against the nearest levels, until each rating is known to within {}{}",
+            "Each bot plays the built-in levels nearest to its strength, until its rating is known to within {} Elo{}",
             self.within,
             cap_in_pairs(&manifest.settings)
         );

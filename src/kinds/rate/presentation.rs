@@ -1,4 +1,4 @@
-//! Ratings on the fixed scale, in a table and in words.
+//! Shows the results of `referee rate` as a table and as a sentence for each bot.
 
 use anyhow::Result;
 
@@ -13,7 +13,8 @@ use crate::results::analysis::{Accuracy, Analysis, Scope, review_all};
 use crate::results::standings::{Figures, Rankings, Standing, Tally, scale};
 use crate::stats::scale::Reading;
 
-/// Beyond this many bots, only those whose rating fell short get a sentence.
+/// The most bots that each get a sentence. With more, only the best bot and the bots whose rating
+/// is incomplete get one.
 const MOST_SENTENCES: usize = 5;
 
 impl Presentation for Ratings {
@@ -23,13 +24,14 @@ impl Presentation for Ratings {
         Ok(rankings)
     }
 
-    /// The page's card of ratings is the one that any run with a level has.
+    /// Returns the table and the sentences. No card is added, because every run in which a level
+    /// plays already gets a card of ratings.
     fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
         let size = overview.size();
         let title = format!("A rating of {} on {size}", counted(self.progress.len(), "bot"));
         let perfect = perfect_shares(overview)?;
         let mut story = Story::new(overview, title, sentence(overview, self, &perfect));
-        // Each bot meets only a few of the levels.
+        // The page has no heat map, because each bot plays only a few of the levels.
         story.comparison = Comparison::BotByBot;
         let mut table = Table::of(overview.standings_with_games())
             .left("bot", |own| overview.name(own.bot))
@@ -48,7 +50,8 @@ impl Presentation for Ratings {
     }
 }
 
-/// By bot: the share of its choices that were perfect. That is known only on 4x4.
+/// Returns the fraction of each bot's moves that were perfect, indexed by bot id. The fractions are
+/// computed only on a 4x4 board, and are otherwise `None`.
 fn perfect_shares(overview: &Overview) -> Result<Vec<Option<f64>>> {
     // A live page does not show the shares until the run is over, and solving every game takes time.
     let is_wanted = overview.size() == Size::Four && !overview.is_live;
@@ -59,6 +62,7 @@ fn perfect_shares(overview: &Overview) -> Result<Vec<Option<f64>>> {
     Ok(analysis.bots.iter().map(Accuracy::perfect_share).collect())
 }
 
+/// Returns the conclusion of the run, with one line about each bot's rating.
 fn sentence(overview: &Overview, ratings: &Ratings, perfect: &[Option<f64>]) -> String {
     let entered = overview
         .rankings
@@ -82,11 +86,13 @@ fn sentence(overview: &Overview, ratings: &Ratings, perfect: &[Option<f64>]) -> 
     lines.collect::<Vec<_>>().join("\n")
 }
 
+/// Describes one bot's rating, where it lies among the built-in levels, and why it is incomplete,
+/// if it is.
 fn line(name: &str, standing: &Standing, progress: RatingStatus, size: Size) -> String {
     let Figures { games, forfeits, .. } = standing.figures;
     if progress == RatingStatus::Broken {
         return format!(
-            "{name} has no rating: it forfeited {forfeits} of its {games} games. Mend it with the help of `referee check`."
+            "{name} has no rating: it forfeited {forfeits} of its {games} games. Run `referee check` on it to find out why."
         );
     }
     let rating = match standing.reading {
@@ -109,8 +115,8 @@ fn line(name: &str, standing: &Standing, progress: RatingStatus, size: Size) -> 
     };
     let mut remarks = Vec::from_iter(match progress {
         RatingStatus::Playing => Some("It has more games to play.".to_owned()),
-        RatingStatus::AtTheCap => Some("It was stopped by --rounds.".to_owned()),
-        RatingStatus::OutOfOpenings => Some(format!("Its openings are used up. {AGAINST_REPEATS}")),
+        RatingStatus::AtTheCap => Some("It reached the limit set by --rounds before its rating was as precise as requested.".to_owned()),
+        RatingStatus::OutOfOpenings => Some(format!("Its openings are used up, so more games would not make the rating more precise. {AGAINST_REPEATS}")),
         RatingStatus::Rated | RatingStatus::Broken => None,
     });
     remarks
@@ -119,7 +125,8 @@ fn line(name: &str, standing: &Standing, progress: RatingStatus, size: Size) -> 
     format!("{name} is rated {rating}, on {size}{stop}{}", remarks.join(" "))
 }
 
-/// For a rating of which only the least, or only the most, is known.
+/// Describes where a one-sided bound on a rating lies among the built-in levels. `is_least` is true
+/// for a lower bound.
 fn bound(end: f64, is_least: bool, size: Size) -> String {
     let (side, end_of_scale) =
         if is_least { ("above", scale::rungs().len()) } else { ("below", 0) };
@@ -129,10 +136,12 @@ fn bound(end: f64, is_least: bool, size: Size) -> String {
     }
 }
 
+/// Counts the reference bots of the fixed scale whose rating is at most `rating`.
 fn rungs_below(rating: f64, size: Size) -> usize {
     scale::rungs().partition_point(|rung| rung.rating(size).is_some_and(|own| own <= rating))
 }
 
+/// Describes where a rating lies among the built-in levels, such as "between level 3 and level 4".
 fn position(rating: f64, size: Size) -> String {
     let rungs = scale::rungs();
     let below = rungs_below(rating, size);

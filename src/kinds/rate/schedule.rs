@@ -1,4 +1,5 @@
-//! Each bot plays the levels nearest to it, batch after batch, until it has a rating.
+//! Plans a rating run. Each bot plays batches of games against the built-in levels nearest to its
+//! strength, until its rating is precise enough.
 
 use anyhow::Result;
 
@@ -12,34 +13,44 @@ use crate::stats::rating::{Encounter, Rating, rate_against};
 use crate::stats::scale::Scale;
 use crate::store::Manifest;
 
-/// How a bot that is being rated stands, after the last whole batch.
+/// The progress of one bot's rating, as of the last complete batch of games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RatingStatus {
+    /// The bot needs more games.
     Playing,
+    /// The bot's rating needs no more games.
     Rated,
+    /// The bot needs more games, but the run has reached the limit set by `--rounds`.
     AtTheCap,
+    /// The bot needs more games, but further games would only repeat earlier ones.
     OutOfOpenings,
-    /// It does not start, or forfeits most of its games.
+    /// The bot cannot be rated, because it fails to start or forfeits most of its games.
     Broken,
 }
 
+/// The results of a rating run so far: each bot's status, and the order of the bots.
 #[derive(Clone)]
 pub struct Ratings {
-    /// For each bot that is being rated.
+    /// The status of each bot that is being rated, indexed by bot id.
     pub progress: Vec<RatingStatus>,
-    /// Every bot, the highest on the scale first.
+    /// Every bot, including the built-in levels, from the highest rating to the lowest.
     pub order: Vec<BotId>,
 }
 
+/// The planner of a rating run, which chooses the levels that each bot plays next.
 pub struct Rater {
     rate: Rate,
+    /// The fixed ratings of the scale's reference bots, from the weakest to the strongest.
     rungs: Vec<f64>,
+    /// The fixed rating of each bot that has one, indexed by bot id.
     known: Vec<Option<f64>>,
-    /// For all bots together.
+    /// The most pairs of games that may be played, by all bots together.
     most_pairs: u64,
     pairings: Pairings,
+    /// Each bot's forfeits and failures to start, indexed by bot id.
     conduct: Vec<Conduct>,
-    /// Each bot counts its own, so that its games do not depend on who else is being rated.
+    /// The number of rounds planned so far for each bot. Each bot has its own count, so that its
+    /// openings do not depend on which other bots are being rated.
     rounds: Vec<u64>,
     pub found: Ratings,
 }
@@ -61,7 +72,8 @@ impl Rater {
             },
         }
     }
-    /// Its next opponents, and how it stands.
+
+    /// Returns the levels that `bot` should play in the next batch, and the status of its rating.
     fn opponents(&self, bot: BotId, rating: Option<Rating>) -> (Vec<BotId>, RatingStatus) {
         let conduct = self.conduct[bot];
         if conduct.is_broken() || conduct.mostly_fails_to_start() {
@@ -82,7 +94,8 @@ impl Rater {
         (opponents, progress)
     }
 
-    /// From its own games alone.
+    /// Computes a bot's rating from its own games only, ignoring the games of the other bots being
+    /// rated.
     fn rating(&self, bot: BotId, encounters: &[Encounter]) -> Result<Option<Rating>> {
         let own: Vec<Encounter> =
             encounters.iter().copied().filter(|met| met.bots[0] == bot.0).collect();
@@ -108,7 +121,8 @@ impl Planner for Rater {
                 rating.map(|rating| rating.elo).filter(|_| progress != RatingStatus::Broken);
             let is_stopped = is_at_the_cap && progress == RatingStatus::Playing;
             self.found.progress[bot] = if is_stopped { RatingStatus::AtTheCap } else { progress };
-            // The bots that come later keep their share of the last pairs.
+            // Each bot gets at most an equal share of the remaining pairs, so that some are left
+            // for the bots after it.
             let share = left.div_ceil((self.rate.entered - bot.0) as u64);
             for (level, _) in opponents.into_iter().zip(0..share) {
                 left -= 1;

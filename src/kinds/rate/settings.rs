@@ -1,11 +1,13 @@
-//! A rating's own settings.
+//! Defines the settings that only a rating run has.
 
 use serde::{Deserialize, Serialize};
 
-/// The roster has the bots to be rated, and after them the whole scale, weakest first.
+/// The settings of a rating run. The run's list of bots has the bots to be rated first, and then
+/// all the reference bots of the fixed scale, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rate {
-    /// The target for half of a 95% interval, in Elo.
+    /// The precision to reach: half the width of each rating's 95% confidence interval, in Elo.
     pub within: f64,
+    /// The number of bots that the user entered to be rated.
     pub entered: usize,
 }

@@ -1,4 +1,4 @@
-//! `referee tune`: finds better values for a bot's parameters.
+//! Implements `referee tune`, which searches for better values of a bot's parameters.
 
 use std::path::PathBuf;
 
@@ -24,17 +24,19 @@ const USUAL_ROUNDS: u64 = 1000;
 #[group(skip)]
 #[command(name = "tune")]
 pub struct Arguments {
-    /// The bot, with {NAME} where a parameter goes in its command line or in its table's env
+    /// The bot to tune. Write {NAME} where a parameter's value goes, in the bot's command line or
+    /// in its `env` in referee.toml
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     bot: String,
-    /// A parameter, whole if all three numbers are; ,C_END,R_END may follow; can be repeated
+    /// A parameter to tune, which is an integer if all three numbers are. The step sizes
+    /// ,C_END,R_END may follow. Can be repeated
     #[arg(long, value_name = "NAME=START,MIN,MAX")]
     param: Vec<Parameter>,
-    /// A file of parameters, in fishtest's or OpenBench's lines
+    /// A file with one parameter on each line, in the format of fishtest or OpenBench
     #[arg(long, value_name = "FILE")]
     params: Option<PathBuf>,
-    /// Pairs of games between the tuned values and the starting ones [default: a tenth of
-    /// --rounds, from 100 to 1000]
+    /// Pairs of games in the final match of the tuned values against the starting ones [default: a
+    /// tenth of --rounds, from 100 to 1000]
     #[arg(long, value_name = "N")]
     match_rounds: Option<u64>,
     #[command(flatten)]
@@ -56,7 +58,7 @@ impl KindCommand for Arguments {
         tuning.openings = match settings.openings {
             Openings::Seeded { plies } => seeded_count(settings.conditions.size, plies),
             Openings::Balanced { .. } => refuse!(
-                "a tuning must know its openings beforehand, to keep some fresh. Drop --balanced, or give --openings the openings.txt of a long balanced run."
+                "--balanced cannot be used for tuning, which needs the list of openings in advance to reserve some for the final match. Drop --balanced, or give --openings the openings.txt of a long balanced run."
             ),
             Openings::File { .. } => book.as_ref().map_or(0, Book::count),
         };
@@ -67,6 +69,8 @@ impl KindCommand for Arguments {
     }
 }
 
+/// Checks that every `{NAME}` in the bot's arguments and environment is a parameter, and that every
+/// parameter is used.
 fn check_placeholders(parameters: &[Parameter], bot: &Bot) -> Result<()> {
     let texts = bot
         .recipe()
@@ -75,7 +79,8 @@ fn check_placeholders(parameters: &[Parameter], bot: &Bot) -> Result<()> {
     let texts: Vec<&String> = texts.collect();
     let names = || parameters.iter().map(|parameter| parameter.name.as_str());
     for text in &texts {
-        // `${HOME}` is the shell's, and a script in quotes may have braces of its own.
+        // `${HOME}` is a shell variable, so braces after `$` are skipped. A quoted script may also
+        // contain braces that are not placeholders.
         let openings = text.match_indices('{').filter(|(at, _)| !text[..*at].ends_with('$'));
         for typed in openings.filter_map(|(at, _)| Some(text[at + 1..].split_once('}')?.0)) {
             if !Parameter::is_name(typed) || names().any(|name| name == typed) {
@@ -83,10 +88,10 @@ fn check_placeholders(parameters: &[Parameter], bot: &Bot) -> Result<()> {
             }
             let same_letters = names().find(|name| name.eq_ignore_ascii_case(typed));
             match same_letters.or_else(|| closest(typed, names())) {
-                Some(meant) => refuse!("{{{typed}}} is no parameter. Did you mean {{{meant}}}?"),
+                Some(meant) => refuse!("{{{typed}}} is not a parameter. Did you mean {{{meant}}}?"),
                 None if text.contains(char::is_whitespace) => {}
                 None => refuse!(
-                    "{{{typed}}} is no parameter. Add --param {typed}=START,MIN,MAX, or write its value in its place."
+                    "{{{typed}}} is not a parameter. Add --param {typed}=START,MIN,MAX, or write its value in its place."
                 ),
             }
         }
@@ -95,7 +100,7 @@ fn check_placeholders(parameters: &[Parameter], bot: &Bot) -> Result<()> {
         let placeholder = parameter.placeholder();
         if !texts.iter().any(|text| text.contains(&placeholder)) {
             refuse!(
-                "the parameter {} is never used. Put {placeholder} in the bot's arguments, as in \"./bot {0}={placeholder}\", or in an `env` value of its table.",
+                "the parameter {} is never used. Put {placeholder} in the bot's arguments, as in \"./bot {0}={placeholder}\", or in one of the bot's `env` values in referee.toml.",
                 parameter.name
             );
         }

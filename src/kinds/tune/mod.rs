@@ -1,4 +1,5 @@
-//! A tuning: one bot plays itself with varied parameters, and then the result plays the start.
+//! Implements tuning. One bot plays against itself with varied parameters, and then the tuned
+//! values play a final match against the starting values.
 
 mod command;
 mod parameter;
@@ -24,6 +25,7 @@ const MOST_PAIRS: u64 = 1_000_000;
 
 const MOST_PARAMETERS: usize = 1000;
 
+/// The entry for tuning runs in the list of kinds of run.
 pub const ENTRY: KindEntry = KindEntry::of::<Tuning>().with_command::<command::Arguments>();
 
 impl Kind for Tuning {
@@ -53,7 +55,7 @@ impl Kind for Tuning {
         }
         if self.openings < 2 {
             refuse!(
-                "a tuning needs several openings, to measure its gain on fresh ones. Give a higher --opening-plies, or a longer --openings file."
+                "a tuning needs several openings, because the final match uses openings that the tuning did not. Give a higher --opening-plies, or a longer --openings file."
             );
         }
         if settings.keep_going {

@@ -1,4 +1,5 @@
-//! One number to tune, as a flag or a line of a fishtest or OpenBench file gives it.
+//! Reads the parameters to tune, from `--param` or from a file in the format of fishtest or
+//! OpenBench.
 
 use std::path::Path;
 use std::str::FromStr;
@@ -15,28 +16,29 @@ use crate::base::saved_table::{
 use crate::base::text::{printable, shortened};
 
 const LARGEST_FILE: ByteSize = ByteSize::mib(1);
-/// Whole numbers up to this are exact, with room for a fraction.
+/// The largest magnitude of a parameter. Up to this size, an `f64` holds whole numbers exactly and
+/// still has precision left for a fraction.
 const LARGEST_VALUE: f64 = 1e12;
 const LONGEST_NAME: usize = 100;
 
-/// Why a flag or a line of a file gives no parameter that can be tuned.
+/// The reason why a `--param` value, or a line of a parameter file, is not a valid parameter.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum ParameterError {
     #[error("{USAGE}")]
     Unreadable,
-    #[error("`{0}` is {AmbiguousComma}. Write it without")]
+    #[error("`{0}` is {AmbiguousComma}. Write it without the comma")]
     AmbiguousNumber(String),
     #[error(
-        "the heading's `{0}` is unknown, or there twice. The columns are name, type, start, min, max, c_end, r_end and notes"
+        "the column title `{0}` is unknown or appears twice. The allowed titles are name, type, start, min, max, c_end, r_end and notes"
     )]
     BadTitle(String),
-    #[error("it has more cells than the heading has titles. Give each column one")]
+    #[error("this line has more cells than the header line has titles. Give each column a title")]
     TooManyCells,
     #[error(
-        "`{0}` cannot name a parameter. Begin with a letter, and go on with up to {LONGEST_NAME} letters, digits and _-.[]"
+        "`{0}` cannot name a parameter. A name starts with a letter, and has up to {LONGEST_NAME} letters, digits and the characters _-.[]"
     )]
     BadName(String),
-    #[error("rounds is a column of tuning.csv. Give the parameter another name")]
+    #[error("the name `rounds` is reserved, because rounds is a column of tuning.csv. Give the parameter another name")]
     ReservedName,
     #[error("{0} needs numbers between -{LARGEST_VALUE:e} and {LARGEST_VALUE:e}")]
     TooLarge(String),
@@ -48,7 +50,7 @@ pub enum ParameterError {
         "{name} starts at {start}, outside its range of {min} to {max}. The order is START,MIN,MAX"
     )]
     StartOutside { name: String, start: f64, min: f64, max: f64 },
-    #[error("{0} is an int, so its start, minimum and maximum must be whole")]
+    #[error("{0} is an int, so its start, minimum and maximum must be whole numbers")]
     NotWhole(String),
     #[error("{0} needs its c_end and r_end above 0. Leave them out for the defaults")]
     BadStep(String),
@@ -61,25 +63,30 @@ pub struct Parameter {
     pub start: f64,
     pub min: f64,
     pub max: f64,
+    /// Whether the parameter takes only integer values.
     pub is_whole: bool,
-    /// How far each side's value lies from the estimate, at the end.
+    /// The distance between the current estimate and each of the two values that are tried, at the
+    /// end of the tuning. `None` selects the default.
     pub c_end: Option<f64>,
-    /// How far one more win moves the estimate at the end, as a share of `c_end`.
+    /// The learning rate at the end of the tuning: how far one extra win moves the estimate, as a
+    /// fraction of `c_end`. `None` selects the default.
     pub r_end: Option<f64>,
 }
 
 impl Parameter {
-    /// What stands for it in a command.
+    /// Returns the text that stands for this parameter in a bot's command, such as `{depth}`.
     pub fn placeholder(&self) -> String {
         format!("{{{}}}", self.name)
     }
 
+    /// Returns whether `text` is allowed as a parameter's name.
     pub fn is_name(text: &str) -> bool {
         text.starts_with(|c: char| c.is_alphabetic() || c == '_')
             && text.chars().all(|c| c.is_alphanumeric() || "_-.[]".contains(c))
             && text.len() <= LONGEST_NAME
     }
 
+    /// Checks that the parameter's name, range, starting value and step sizes are valid.
     pub(super) fn check(&self) -> Result<(), ParameterError> {
         let Parameter { name, start, min, max, .. } = self.clone();
         let values = [start, min, max];
@@ -107,15 +114,16 @@ impl Parameter {
 impl FromStr for Parameter {
     type Err = ParameterError;
 
-    /// Reads `NAME=START,MIN,MAX[,C_END[,R_END]]`. A comma may stand for the `=`, and `int` or
-    /// `float` may follow it.
+    /// Parses `NAME=START,MIN,MAX[,C_END[,R_END]]`. A comma may replace the `=`, and the type `int`
+    /// or `float` may come before the numbers.
     fn from_str(text: &str) -> Result<Parameter, ParameterError> {
         Parameter::of_fields(&fields(text)?)
     }
 }
 
 impl Parameter {
-    /// `fields` are in the usual order. An empty `c_end` takes its default.
+    /// Parses a parameter from its name, optional type, start, minimum, maximum, and optional
+    /// `c_end` and `r_end`, in that order. An empty `c_end` or `r_end` takes its default.
     fn of_fields(fields: &[String]) -> Result<Parameter, ParameterError> {
         let fields: Vec<&str> = fields.iter().map(String::as_str).collect();
         let is = |word: &str, kind: &str| word.eq_ignore_ascii_case(kind);
@@ -148,11 +156,14 @@ impl Parameter {
     }
 }
 
-const USAGE: &str = "write a name, then its start, minimum and maximum, and perhaps c_end and r_end, as in corner=10,0,200";
+/// The description of a parameter's syntax, for error messages.
+const USAGE: &str = "write a name, then its start, minimum and maximum, and optionally c_end and r_end, as in corner=10,0,200";
 
-/// The cells of a line, with decimal points, and without the empty ones at its end.
+/// Splits a line into its cells, turns decimal commas into points, and drops any empty cells at the
+/// end.
 fn fields(line: &str) -> Result<Vec<String>, ParameterError> {
-    // Decimal commas may outnumber the delimiters, and a tab after a comma is only a space.
+    // Commas are ignored when guessing the delimiter, because decimal commas may outnumber the real
+    // delimiters. A tab after a comma is only spacing.
     let line = line.trim_end_matches([';', ',']).replace(",\t", ",");
     let delimiter = match line.matches([';', '\t']).count() {
         3.. => delimiter_of(&line.replace(',', "")),
@@ -168,7 +179,7 @@ fn fields(line: &str) -> Result<Vec<String>, ParameterError> {
     cells.iter().map(plain).collect()
 }
 
-/// The columns in their usual order, each with the titles that it may have.
+/// The accepted titles of each column of a parameter file, with the columns in their default order.
 const COLUMNS: [&[&str]; 8] = [
     &["name", "parameter", "param", "parametername", "paramname", "option"],
     &["type", "kind"],
@@ -186,15 +197,18 @@ const COLUMNS: [&[&str]; 8] = [
     &["max", "maximum", "high", "upper", "maxvalue"],
     &["cend", "c", "step", "stepsize"],
     &["rend", "r", "lr", "learningrate"],
-    // It is not read. Any other title may be a slip for one of those above.
+    // The notes column is accepted but not read. Any other title is an error, because it may be a
+    // misspelling of a title above.
     &["note", "notes", "remark", "remarks", "comment", "comments", "description"],
 ];
 const TYPE_COLUMN: usize = 1;
 
-/// Where each of `COLUMNS` stands in a file.
+/// The header line of a parameter file, stored as the position in the file of each column in
+/// `COLUMN_TITLES`.
 struct Heading([Option<usize>; COLUMNS.len()]);
 
 impl Heading {
+    /// Parses a header line. Fails if a title is unknown or appears twice.
     fn new(titles: &[String]) -> Result<Heading, ParameterError> {
         let mut places = [None; COLUMNS.len()];
         for (place, title) in titles.iter().enumerate() {
@@ -207,9 +221,11 @@ impl Heading {
         Ok(Heading(places))
     }
 
+    /// Parses one line of the file, with its cells in the order that this header gives.
     fn parameter(&self, fields: &[String]) -> Result<Parameter, ParameterError> {
         let mut fields = fields.to_vec();
-        // One of OpenBench's lines may stand under a heading for fishtest's.
+        // A line in OpenBench's format has a type column, and is accepted even under a fishtest
+        // header, which has none.
         let is_type = |field: &String| ["int", "float"].contains(&field.to_lowercase().as_str());
         let untitled_type = (self.0[TYPE_COLUMN].is_none()
             && fields.get(TYPE_COLUMN).is_some_and(is_type))
@@ -229,7 +245,8 @@ impl Heading {
     }
 }
 
-/// Reads a parameter from each line. A heading gives the order of the columns.
+/// Reads a file with one parameter on each line. An optional header line gives the order of the
+/// columns.
 pub fn read_parameters(path: &Path) -> Result<Vec<Parameter>> {
     let text = read_text(path, LARGEST_FILE)?;
     let mistake = |number, problem| bad_input!("{}, line {number}: {problem}.", path.display());

@@ -1,4 +1,4 @@
-//! What is shown of a tuning.
+//! Shows the results of a tuning: the tuned values, how they changed, and the final match.
 
 use anyhow::Result;
 use serde_json::Value;
@@ -15,15 +15,17 @@ use crate::report::{
 };
 use crate::store::{Manifest, Run};
 
-/// A value this near an end of its range, as a share of it, may belong beyond.
+/// A tuned value is flagged if it is within this fraction of its range from the minimum or the
+/// maximum, because the best value may lie outside the range.
 const NEAR_AN_END: f64 = 0.02;
 
 const TUNED: &str = "tuned.json";
-/// With more parameters, one chart is shown at a time.
+/// The most charts that are shown together. With more parameters, a menu shows one chart at a time.
 const CHARTS_AT_ONCE: usize = 12;
 
 const POINTS_IN_A_CHART: usize = 250;
 
+/// Returns the line that says how many rounds the tuning and its final match will play.
 pub fn terms(manifest: &Manifest, tuning: &Tuning) -> String {
     let pairs = manifest.settings.rounds.unwrap_or(1);
     let match_length = tuning.match_length(pairs);
@@ -40,13 +42,14 @@ impl Presentation for TuningProgress {
     fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
         let title = format!("A tuning of {}", counted(self.parameters.len(), "parameter"));
         let mut story = Story::new(overview, title, sentence(overview, self));
-        // The probes have other values in every round, so their ratings would say nothing.
+        // The page has no head-to-head cards. The `plus` and `minus` bots keep changing their
+        // values, so their ratings mean nothing.
         story.comparison = Comparison::None;
         let printed = table(self).left("", |(Parameter { start, min, max, .. }, value)| {
             let is_at_an_end = (value - min).min(max - value) <= NEAR_AN_END * (max - min);
             if is_at_an_end && value != start { "at an end of its range" } else { "" }
         });
-        let files = format!("{TUNED} has these values, and tuning.csv the way to them.");
+        let files = format!("{TUNED} has these values, and tuning.csv shows how they changed during the tuning.");
         story.blocks = vec![
             Block::Card(parameters_card(self)),
             Block::Card(final_match(overview)),
@@ -71,17 +74,20 @@ fn table(progress: &TuningProgress) -> TableBuilder<(&Parameter, f64)> {
         .right("range", |(Parameter { min, max, .. }, _)| format!("{min} to {max}"))
 }
 
+/// Returns the contents of `tuning.csv`, which shows each parameter's estimate over the course of
+/// the tuning.
 fn path_sheet(progress: &TuningProgress) -> Sheet<'_> {
     let mut sheet = Sheet::of(|| &progress.path).column("rounds", |(pairs, _)| *pairs);
     for (index, Parameter { name, min, max, .. }) in progress.parameters.iter().enumerate() {
-        // Five digits of the range.
+        // Each value gets enough decimal places to show about five significant digits of the
+        // parameter's range.
         let places = (5.0 - (max - min).log10().floor()).max(1.0) as usize;
         sheet = sheet.column(name, move |(_, values)| Field::decimal(Some(values[index]), places));
     }
     sheet.build("tuning")
 }
 
-/// Each parameter's name and value.
+/// Returns a JSON object that maps each parameter's name to its tuned value.
 fn tuned(progress: &TuningProgress) -> Value {
     let values = progress.parameters.iter().zip(&progress.values).map(|(parameter, &value)| {
         let value = if parameter.is_whole { Value::from(value as i64) } else { Value::from(value) };
@@ -93,7 +99,7 @@ fn tuned(progress: &TuningProgress) -> Value {
 fn parameters_card(progress: &TuningProgress) -> Card {
     let charts = (0..progress.parameters.len()).map(|index| chart(progress, index));
     let card = Card::new("tuning", "Parameters")
-        .note("The dashed line is the start. A path that is still moving at its end needs more rounds.")
+        .note("The dashed line is the starting value. If a parameter is still rising or falling at the end, tune it for more rounds.")
         .with(table(progress).build().capitalized());
     if progress.parameters.len() > CHARTS_AT_ONCE {
         let items = charts.map(|chart| (chart.title.clone(), vec![chart.into()])).collect();
@@ -102,11 +108,13 @@ fn parameters_card(progress: &TuningProgress) -> Card {
     card.with(Content::Row(charts.map(Content::from).collect()))
 }
 
+/// Returns a chart of how the estimate of the parameter at `index` changed over the rounds.
 fn chart(progress: &TuningProgress, index: usize) -> Chart {
     let Parameter { name, start, min, max, .. } = &progress.parameters[index];
     let stride = progress.path.len().div_ceil(POINTS_IN_A_CHART);
     let points = progress.path.iter().step_by(stride).chain(progress.path.last());
-    // Enough of the range that noise looks like noise, and no more, so that a drift shows.
+    // The vertical axis covers at least a tenth of the range on each side of the start. That keeps
+    // noise looking small, but still shows a real drift.
     let around = (max - min) / 10.0;
     Chart {
         title: name.clone(),
@@ -118,15 +126,17 @@ fn chart(progress: &TuningProgress, index: usize) -> Chart {
     }
 }
 
+/// Returns the card for the final match, in which the tuned values play the starting values.
 fn final_match(overview: &Overview) -> Card {
     let card = Card::new("final-match", "The tuned values against the starting ones")
-        .note("Played once the tuning is over, on fresh openings.");
+        .note("This match is played after the tuning, on openings that the tuning did not use.");
     let has_begun = overview.rankings.meeting(Tuning::TUNED, Tuning::START).is_some();
     let blocks = has_begun.then(|| head_to_head::one_bot(overview, Tuning::TUNED));
     blocks.into_iter().flatten().fold(card, Card::with)
 }
 
-/// Only the final match measures a gain: the games before it chose the values.
+/// Returns the conclusion that says whether the tuned values are stronger. It uses only the final
+/// match, because the earlier games were used to choose the values.
 fn sentence(overview: &Overview, progress: &TuningProgress) -> String {
     let meeting = overview.rankings.meeting(Tuning::TUNED, Tuning::START);
     let is_alike = meeting.as_ref().is_some_and(|it| it.is_alike);
@@ -141,8 +151,8 @@ fn sentence(overview: &Overview, progress: &TuningProgress) -> String {
     let [elo, low, high] = [figures.elo, figures.elo_low, figures.elo_high];
     let gain = match [elo, low, high].map(|end| end.map(|end| signed(Some(end), 0))) {
         [Some(elo), Some(low), Some(high)] => format!("{elo} Elo (95% interval: {low} to {high})"),
-        [_, Some(low), _] => format!("above {low} Elo"),
-        [_, _, high] => format!("below {} Elo", high.unwrap_or_default()),
+        [_, Some(low), _] => format!("more than {low} Elo"),
+        [_, _, high] => format!("less than {} Elo", high.unwrap_or_default()),
     };
     let judgement = match estimate.is_decisive() {
         true if estimate.low > 0.5 => "The tuned values are stronger: they",
@@ -150,14 +160,14 @@ fn sentence(overview: &Overview, progress: &TuningProgress) -> String {
         false => "No gain is shown: the tuned values",
     };
     let mut sentence = format!(
-        "{judgement} scored {} against the starting values in {} on fresh openings{}, {gain}.",
+        "{judgement} scored {} against the starting values in {} on fresh openings{}, a difference of {gain}.",
         percent(figures.score),
         counted(figures.games, "game"),
         if overview.is_complete { "" } else { " so far" }
     );
     if is_alike {
         sentence +=
-            " Both made the same moves in every pair, so check that the bot reads its parameters.";
+            " Both sets of values made the same moves in every pair of games, so check that the bot reads its parameters.";
     }
     for (side, forfeits) in [("tuned", figures.forfeits), ("starting", figures.forfeit_wins)] {
         if forfeits > 0 {

@@ -1,4 +1,5 @@
-//! Plans a tuning: stages of probes around the estimate, then the tuned values against the start.
+//! Plans a tuning. First come stages of probes, each of which plays two sets of values near the
+//! current estimate against each other. Then the tuned values play the starting values.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,49 +16,66 @@ use crate::runner::{Pair, Planner};
 use crate::store::Settings;
 use crate::store::rules::Values;
 
-/// New values need new processes, so each probe plays several pairs.
+/// The number of pairs of games that are played with one probe's values. It is more than one
+/// because new values require restarting the bot's processes.
 const PAIRS_IN_A_PROBE: u64 = 4;
-/// A stage's probes are played at once. Longer stages keep more cores busy, and learn later.
+/// The most probes that are played in parallel before the estimate is updated. More probes keep
+/// more cores busy, but delay the update.
 const MOST_PROBES_IN_A_STAGE: u64 = 16;
+/// Stages are kept short enough that a tuning has at least this many, where its length allows.
 const FEWEST_STAGES: u64 = 200;
+/// About how many past estimates are kept for `tuning.csv` and the charts, however long the tuning
+/// is.
 const MOST_POINTS: u64 = 2000;
 
-/// Where a tuning has got to.
+/// The progress of a tuning: its current values, their history, and how many pairs of games it has
+/// played.
 #[derive(Clone)]
 pub struct TuningProgress {
     pub parameters: Vec<Parameter>,
-    /// The estimate after so many pairs, from the start to the latest.
+    /// The history of the tuning, oldest first. Each entry is a number of pairs played and the
+    /// estimate of every parameter at that point.
     pub path: Vec<(u64, Vec<f64>)>,
-    /// The latest estimate, as the bot is given it.
+    /// The latest estimate of each parameter, rounded to the value that the bot is given.
     pub values: Vec<f64>,
     pub pairs_played: u64,
+    /// The number of pairs of games that the tuning will play, not counting the final match.
     pub pairs: u64,
 }
 
+/// The planner of a tuning, which chooses the parameter values for each game and learns from the
+/// results.
 pub struct Tuner {
     spsa: Spsa,
     dice: Dice,
     pub progress: TuningProgress,
+    /// The number of different openings that the run has.
     openings: u64,
+    /// The number of pairs of games in the final match.
     match_length: u64,
     is_match_planned: bool,
-    /// The probes of the stage in play.
+    /// The probes of the current stage, with their results so far.
     trials: Vec<ProbeResult>,
+    /// The index in `stage_probes` of the probe that each round of the current stage plays.
     trial_of_round: HashMap<u64, usize>,
 }
 
+/// One probe (two sets of parameter values that play each other) and its score so far.
 struct ProbeResult {
     probe: Probe,
-    /// Of the plus side, then the minus side.
+    /// The parameter values of the `plus` bot, and then those of the `minus` bot.
     values: [Option<Values>; 2],
+    /// The wins of the `plus` bot minus its losses.
     lead: i64,
 }
 
+/// Returns a map from each parameter's name to its value as text, for filling in a bot's command.
 fn named(parameters: &[Parameter], values: &[f64]) -> Values {
     let names = parameters.iter().map(|parameter| parameter.name.clone());
     Arc::new(names.zip(values.iter().map(f64::to_string)).collect())
 }
 
+/// Returns a map from each parameter's name to its starting value as text.
 pub fn starting_values(parameters: &[Parameter]) -> Values {
     named(parameters, &Vec::from_iter(parameters.iter().map(|parameter| parameter.start)))
 }
@@ -73,7 +91,8 @@ impl Tuner {
             pairs_played: 0,
             pairs,
         };
-        // The openings are drawn from the run's seed itself.
+        // The seed's bits are inverted to get a separate random stream, because the openings are
+        // drawn from the seed itself.
         let dice = Dice::new(!settings.seed);
         Tuner {
             spsa,
@@ -87,7 +106,8 @@ impl Tuner {
         }
     }
 
-    /// How many openings the tuning uses. The match has those that follow.
+    /// Returns how many openings the probes use. The openings after those are reserved for the
+    /// final match.
     fn tuning_openings(&self) -> u64 {
         self.progress.pairs.min(self.openings - self.match_length)
     }
@@ -97,6 +117,8 @@ impl Tuner {
         probes.clamp(1, MOST_PROBES_IN_A_STAGE) * PAIRS_IN_A_PROBE
     }
 
+    /// Updates the estimate from the results of the stage that has just ended, and adds it to the
+    /// history.
     fn end_stage(&mut self) {
         let progress = &mut self.progress;
         for trial in self.trials.drain(..) {
@@ -104,7 +126,8 @@ impl Tuner {
         }
         progress.pairs_played += self.trial_of_round.drain().count() as u64;
         progress.values = self.spsa.result();
-        // The latest point gives way to the next until it is far enough from the one before.
+        // To limit the history's length, its last point is replaced until it is far enough from the
+        // point before it.
         if let [.., (before, _), (latest, _)] = progress.path[..]
             && latest - before < progress.pairs / MOST_POINTS
         {
@@ -113,6 +136,7 @@ impl Tuner {
         progress.path.push((progress.pairs_played, self.spsa.estimate.clone()));
     }
 
+    /// Chooses the probes of the next stage, and returns their pairs of games.
     fn plan_probes(&mut self) -> Vec<Pair> {
         let TuningProgress { pairs, pairs_played, .. } = self.progress;
         let end = pairs.min(pairs_played + self.pairs_in_a_stage());
@@ -125,7 +149,8 @@ impl Tuner {
                     [&probe.plus, &probe.minus].map(|side| named(&self.progress.parameters, side));
                 self.trials.push(ProbeResult { probe, values: [Some(plus), Some(minus)], lead: 0 });
             }
-            // Where the openings come round again, the rounds skip those kept for the match.
+            // When the list of openings starts over, the round numbers skip the openings that are
+            // reserved for the final match.
             let round =
                 index / self.tuning_openings() * self.openings + index % self.tuning_openings() + 1;
             self.trial_of_round.insert(round, self.trials.len() - 1);
@@ -135,6 +160,8 @@ impl Tuner {
         stage
     }
 
+    /// Returns the index of the probe that a game belongs to, or `None` for a game of the final
+    /// match.
     fn trial_of(&self, fixture: &Fixture) -> Option<usize> {
         self.trial_of_round.get(&fixture.round).copied()
     }
@@ -142,7 +169,8 @@ impl Tuner {
 
 impl Planner for Tuner {
     fn learn(&mut self, result: &GameResult) {
-        // A forfeit counts, since values can make a bot slow or broken, unless it is stored as starved.
+        // A forfeit counts as a loss, because bad values can make a bot slow or crash. A timeout
+        // that was recorded as caused by an overloaded computer is ignored.
         if let Some(trial) = self.trial_of(&result.fixture).filter(|_| !result.is_starved)
             && let Some(winner) = result.outcome.winner()
         {

@@ -1,28 +1,34 @@
-//! A tuning's own settings.
+//! Defines the settings that only a tuning has.
 
 use serde::{Deserialize, Serialize};
 
 use super::parameter::Parameter;
 use crate::game::BotId;
 
+/// The settings of a tuning: the parameters to tune, and the length of the final match.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tuning {
     pub parameters: Vec<Parameter>,
-    /// The length of the final match, if the user chose it.
+    /// The number of pairs of games in the final match, if the user gave `--match-rounds`.
     pub match_rounds: Option<u64>,
-    /// How many openings there are before they come round again.
+    /// The number of different openings that the run has before they start to repeat.
     pub openings: u64,
 }
 
 impl Tuning {
-    /// The roster is the one bot four times, under these names.
+    /// The names of the four copies of the bot that play in a tuning, in the order of their ids.
     pub const SIDES: [&str; 4] = ["tuned", "start", "plus", "minus"];
+    /// The copy of the bot that plays the final match with the tuned values.
     pub const TUNED: BotId = BotId(0);
+    /// The copy of the bot that plays the final match with the starting values.
     pub const START: BotId = BotId(1);
+    /// The copy of the bot that plays with a probe's `plus` values.
     pub const PLUS: BotId = BotId(2);
+    /// The copy of the bot that plays with a probe's `minus` values.
     pub const MINUS: BotId = BotId(3);
 
-    /// The pairs of the final match after `pairs` of tuning. Each has an opening kept for it alone.
+    /// Returns the number of pairs of games in the final match, for a tuning of `pairs` pairs. The
+    /// number is limited so that each pair has an opening that no other pair uses.
     pub fn match_length(&self, pairs: u64) -> u64 {
         let wanted = self.match_rounds.unwrap_or((pairs / 10).clamp(100, 1000));
         let left_over = self.openings.saturating_sub(pairs);

@@ -1,31 +1,43 @@
-//! Simultaneous perturbation stochastic approximation (Spall, 1992), with fishtest's end values.
+//! Implements SPSA, simultaneous perturbation stochastic approximation (Spall, 1992), which tunes
+//! parameters from game results. As in fishtest, step sizes are given by their final values,
+//! `c_end` and `r_end`.
 
 use super::parameter::Parameter;
 use crate::base::seed::Dice;
 
+/// Spall's alpha: the exponent with which the update steps shrink during a tuning.
 const ALPHA: f64 = 0.602;
+/// Spall's gamma: the exponent with which the distance between the tried values shrinks during a
+/// tuning.
 const GAMMA: f64 = 0.101;
-/// Spall's A, as a share of the run: it keeps the first steps short.
+/// SPSA's stability constant (Spall's A), as a fraction of the number of pairs. It keeps the first
+/// updates from being too large.
 const STABILITY: f64 = 0.1;
 
-/// The default `c_end`, as a share of the range.
+/// The default perturbation size `c_end`, as a fraction of a parameter's range.
 const USUAL_REACH: f64 = 0.08;
-/// The default `r_end`, times the square root of the pairs. A short run must move faster, and a long one can settle.
+/// The default learning rate `r_end` is this number divided by the square root of the number of
+/// pairs. A short tuning must take larger steps, and a long one can take smaller steps and settle.
 const USUAL_RATE: f64 = 0.5;
+/// The upper limit on the default learning rate `r_end`.
 const FASTEST_RATE: f64 = 0.025;
 
+/// The state of the SPSA optimizer (simultaneous perturbation stochastic approximation), which
+/// estimates the best value of each parameter.
 pub struct Spsa {
     parameters: Vec<Parameter>,
+    /// The number of pairs of games that the whole tuning plays.
     pairs: f64,
-    /// Real, even for a parameter that is whole.
+    /// The current estimate of each parameter's best value. It is not rounded, even for an integer
+    /// parameter.
     pub estimate: Vec<f64>,
 }
 
-/// Two sets of values, one on each side of the estimate.
+/// Two sets of parameter values that play each other, on opposite sides of the current estimate.
 pub struct Probe {
     pub plus: Vec<f64>,
     pub minus: Vec<f64>,
-    /// How far the estimate moves for each game by which `plus` leads.
+    /// How far each parameter's estimate moves for each net win of the `plus` values.
     steps: Vec<f64>,
 }
 
@@ -35,12 +47,13 @@ impl Spsa {
         Spsa { parameters: parameters.to_vec(), pairs: pairs as f64, estimate }
     }
 
-    /// The values for the pair with this number, from 1.
+    /// Chooses the two sets of values to try in pair number `pair`, counted from 1. Each parameter
+    /// is moved up in one set and down in the other, at random.
     pub fn probe(&self, pair: u64, dice: &mut Dice) -> Probe {
         let Spsa { pairs, .. } = *self;
         let pair = pair as f64;
         let widening = libm::pow(pairs / pair, GAMMA);
-        let haste = libm::pow((STABILITY * pairs + pairs) / (STABILITY * pairs + pair), ALPHA);
+        let step_scale = libm::pow((STABILITY * pairs + pairs) / (STABILITY * pairs + pair), ALPHA);
         let mut probe = Probe { plus: Vec::new(), minus: Vec::new(), steps: Vec::new() };
         for (parameter, &centre) in self.parameters.iter().zip(&self.estimate) {
             let c_end = c_end(parameter);
@@ -50,12 +63,13 @@ impl Spsa {
             let [low, high] = either_side(parameter, centre, reach, dice);
             probe.plus.push(if sign > 0.0 { high } else { low });
             probe.minus.push(if sign > 0.0 { low } else { high });
-            probe.steps.push(sign * r_end * c_end * c_end * haste / reach);
+            probe.steps.push(sign * r_end * c_end * c_end * step_scale / reach);
         }
         probe
     }
 
-    /// `lead` is the wins of `probe.plus` less its losses.
+    /// Moves the estimate toward the set of values that won. `lead` is the wins of `probe.plus`
+    /// minus its losses.
     pub fn learn(&mut self, probe: &Probe, lead: i64) {
         for ((value, parameter), step) in
             self.estimate.iter_mut().zip(&self.parameters).zip(&probe.steps)
@@ -64,19 +78,22 @@ impl Spsa {
         }
     }
 
-    /// The estimate, as the bot can be given it.
+    /// Returns the estimate of each parameter, rounded to a value that the bot can be given.
     pub fn result(&self) -> Vec<f64> {
         let values = self.parameters.iter().zip(&self.estimate);
         values.map(|(parameter, &value)| rounded(parameter, value)).collect()
     }
 }
 
+/// Returns the parameter's `c_end`, or its default. For an integer parameter it is at least 0.5, so
+/// that the two tried values differ.
 fn c_end(parameter: &Parameter) -> f64 {
     let c_end = parameter.c_end.unwrap_or(USUAL_REACH * (parameter.max - parameter.min));
     if parameter.is_whole { c_end.max(0.5) } else { c_end }
 }
 
-/// Two different values within the range. Whole ones are rounded by one draw, so they are right on average.
+/// Returns two different values, `reach` below and above `centre`, within the parameter's range.
+/// Integers are rounded up or down with one shared random number, so that the rounding is unbiased.
 fn either_side(parameter: &Parameter, centre: f64, reach: f64, dice: &mut Dice) -> [f64; 2] {
     const STEPS: usize = 1 << 20;
     let ends = [centre - reach, centre + reach];
@@ -88,7 +105,8 @@ fn either_side(parameter: &Parameter, centre: f64, reach: f64, dice: &mut Dice) 
     [low.clamp(parameter.min, parameter.max - 1.0), high.clamp(parameter.min + 1.0, parameter.max)]
 }
 
-/// A real value keeps about four digits of its `c_end`.
+/// Rounds a value for the bot, within the parameter's range. An integer parameter gets a whole
+/// number, and any other gets enough decimals to show about four digits of its `c_end`.
 fn rounded(parameter: &Parameter, value: f64) -> f64 {
     let scale = c_end(parameter).min(parameter.max - parameter.min);
     let places = if parameter.is_whole { 0.0 } else { 3.0 - libm::log10(scale).floor() };

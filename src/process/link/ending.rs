@@ -1,4 +1,4 @@
-//! Sees a process out, and collects what it writes meanwhile.
+//! Waits for a child process to exit, and collects the output that it writes meanwhile.
 
 use std::time::{Duration, Instant};
 
@@ -9,30 +9,38 @@ use crate::process::exit::Exit;
 use crate::process::pipe::Pipe;
 use crate::process::stopwatch::Stopwatch;
 
+/// The longest that the referee waits for a process's exit or output when a busy machine keeps the
+/// process from running.
 const LONGEST_GRACE: Duration = Duration::from_secs(5);
 
 impl Link {
-    /// End of input tells a bot to exit.
+    /// Closes the process's stdin, which tells a bot to exit. A paused process is resumed first.
     pub fn close_input(&mut self) {
         self.child.resume();
         self.pipes.close_stdin();
     }
 
-    /// Collects output until the process exits, or `patience` runs out.
+    /// Collects the process's output until it exits or the timeout `patience` passes. Returns how
+    /// the process ended, or `None` if it is still running.
     pub fn await_exit(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
         self.collect_fairly(patience, |_| false)
     }
 
-    /// Like [`Link::await_exit`], but a whole line is enough.
+    /// Collects the process's output until a whole line has arrived, the process exits, or the
+    /// timeout `patience` passes. Returns how the process ended, if it has.
     pub fn await_more_output(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
         self.collect_fairly(patience, Link::has_line_waiting)
     }
 
+    /// Returns whether a whole line that is not blank has been read from stdout and not yet handed
+    /// out.
     pub fn has_line_waiting(&self) -> bool {
         self.unread().trim_ascii_start().contains(&b'\n')
     }
 
-    /// On a busy machine, a process that has only been waiting for a core gets longer.
+    /// Collects output until the process exits, `is_enough` returns true, or the timeout `patience`
+    /// passes. The timeout is extended while a busy machine keeps the process waiting for a CPU
+    /// core.
     fn collect_fairly(
         &mut self,
         patience: Duration,
@@ -57,6 +65,8 @@ impl Link {
         Ok(exit)
     }
 
+    /// Collects output until the process exits, `is_enough` returns true, or the timeout `patience`
+    /// passes. Returns how the process ended, if it has.
     pub(in crate::process) fn collect(
         &mut self,
         patience: Duration,
@@ -64,7 +74,8 @@ impl Link {
     ) -> anyhow::Result<Option<Exit>> {
         let mut watch = Stopwatch::start(patience);
         loop {
-            // Looked at first, so that its last words are read below.
+            // The exit is checked before the pipes are read, so that the process's last output is
+            // not missed.
             let exit = self.child.exit();
             let slice = if exit.is_some() {
                 Duration::ZERO
@@ -83,8 +94,10 @@ impl Link {
         }
     }
 
-    /// Like [`Link::await_exit`], for a process that has gone unasked. A job that is being ended
-    /// loses its bots a moment before the referee hears of it, and that is no crash.
+    /// Waits briefly to learn how a process ended after it unexpectedly exited or closed a pipe.
+    ///
+    /// Returns an error if the run is being cancelled. When a whole job is stopped, its bots can
+    /// die a moment before the referee gets the signal, and their deaths must not count as crashes.
     pub fn await_cause_of_death(&mut self) -> anyhow::Result<Option<Exit>> {
         const PATIENCE: Duration = Duration::from_millis(250);
         let exit = self.await_exit(PATIENCE)?;

@@ -1,6 +1,8 @@
-//! Exchanges lines with a child. Every read and write has a deadline, and stderr is drained meanwhile.
+//! Sends lines to a child process and receives lines from it. Every read and write has a deadline,
+//! and stderr is read meanwhile so that its pipe never fills.
 //!
-//! A move's way is inlined, because each return after a switch of processes is mispredicted.
+//! The functions that run for every move are inlined, because the CPU mispredicts each function
+//! return after a context switch.
 
 use std::io;
 use std::sync::Arc;
@@ -16,25 +18,30 @@ use crate::process::pipe::Pipe;
 use crate::process::signals::Halt;
 use crate::process::tap::{Tap, Traffic};
 
+/// The most bytes that a line on a bot's stdout may have by default.
 pub const MAX_LINE: usize = 64 * 1024;
+/// How many bytes are kept from the end of a process's stderr.
 const STDERR_TAIL: usize = 4096;
 
-/// After this many quick answers running, a bot is handed the core as soon as it is asked.
+/// The number of quick answers in a row after which the referee yields its CPU core to the bot
+/// straight after sending each request.
 const QUICK_STREAK: u32 = 256;
+/// The time below which a bot's answer counts as quick, and a delay as too small to measure.
 const QUICK: Duration = Duration::from_millis(1);
 
-/// Why a line was not sent or received.
+/// The reason why a line could not be sent to a child process or received from it.
 #[derive(Debug)]
 pub enum Trouble {
     TimedOut,
     /// The process exited or closed a pipe.
     Gone,
     LineTooLong,
+    /// The process and its descendants use more bytes of memory than the limit allows.
     OverMemory {
         used: u64,
         limit: u64,
     },
-    /// Not the bot's fault: the referee failed, or was told to stop.
+    /// The referee itself failed or was told to stop, which is not the bot's fault.
     Referee(anyhow::Error),
 }
 
@@ -44,26 +51,36 @@ impl<E: Into<anyhow::Error>> From<E> for Trouble {
     }
 }
 
+/// A running child process, with the pipes over which the referee exchanges lines with it. Dropping
+/// the link kills the process and its descendants.
 pub struct Link {
     pub(super) pipes: Pipes,
     pub(super) child: Child,
-    /// Bytes from stdout; those before `taken` have been handed out.
+    /// The bytes that have been read from the process's stdout. The buffer may start with lines
+    /// that have already been returned to the caller.
     pub(super) inbox: Vec<u8>,
+    /// How many bytes at the start of the stdout buffer have already been returned to the caller.
     pub(super) taken: usize,
-    /// The most bytes that a line may have.
+    /// The most bytes that a line on the process's stdout may have.
     pub longest_line: usize,
     stderr_tail: Vec<u8>,
     tap: Option<Arc<dyn Tap>>,
+    /// Whether requests and answers are passed to the traffic recorder, as well as stderr.
     is_followed: bool,
+    /// The number of the game that recorded traffic belongs to, which is 0 before the first game.
     game: u64,
     pub(super) halt: Halt,
     usage: Usage,
+    /// How many quick answers the process has given in a row.
     quick_answers: u32,
-    /// Whether its last answer was held up by the machine, so that the next is sampled from its start.
+    /// Whether a busy machine delayed the bot's last answer. If so, the bot's CPU counters are
+    /// sampled from the very start of the next request.
     was_delayed: bool,
 }
 
 impl Link {
+    /// Starts the program that `launch` describes, and returns a link to the new process.
+    /// `memory_limit` is in bytes.
     pub fn open(
         launch: &Launch,
         memory_limit: Option<u64>,
@@ -88,17 +105,21 @@ impl Link {
         })
     }
 
-    /// Marks what follows as part of this game.
+    /// Labels the traffic that follows with the number `game`, and forgets the stderr of any
+    /// earlier game.
     pub fn enter_game(&mut self, game: u64) {
         if std::mem::replace(&mut self.game, game) != 0 {
             self.stderr_tail.clear();
         }
     }
 
+    /// Suspends the process and its descendants until the next request is sent.
     pub fn pause(&mut self) {
         self.child.pause();
     }
 
+    /// Resumes the process if it is paused, and writes `bytes` to its stdin within the time limit
+    /// of `wait`.
     #[inline(always)]
     pub fn send(&mut self, mut bytes: &[u8], wait: &mut Wait) -> Result<(), Trouble> {
         self.halt.check()?;
@@ -122,11 +143,12 @@ impl Link {
         Ok(())
     }
 
-    /// The next line, without its line break.
+    /// Waits for the next line on the process's stdout, and returns it without its line break.
     #[inline(always)]
     pub fn receive(&mut self, wait: &mut Wait) -> Result<&[u8], Trouble> {
-        // On a shared core a quick bot answers during the yield, which saves a poll, its timer and a
-        // wake-up. Where anything else wants the core a yield costs milliseconds, and ends the streak.
+        // On a shared core, a quick bot answers while the referee yields, which saves a poll, its
+        // timer and a wake-up. If another program wants the core, a yield costs milliseconds, and
+        // the slow answer then ends the streak of quick answers.
         if self.quick_answers >= QUICK_STREAK && self.unread().is_empty() {
             yield_core();
         }
@@ -156,7 +178,8 @@ impl Link {
         Ok(&self.inbox[line])
     }
 
-    /// Ends a wait that has had its answer, and gives the time that the bot took.
+    /// Returns the time to charge the bot for the answer that it has just given. Time that the bot
+    /// spent waiting for a CPU core is left out.
     #[inline(always)]
     pub fn time_taken(&mut self, wait: &mut Wait) -> Duration {
         if wait.is_metered() && wait.watch.elapsed() >= QUICK {
@@ -166,38 +189,44 @@ impl Link {
         wait.charged()
     }
 
-    /// Measures the memory that the child and its descendants use. That takes up to a few milliseconds.
+    /// Returns the bytes of memory that the child and its descendants use. The measurement takes up
+    /// to a few milliseconds.
     pub fn memory_in_use(&self) -> u64 {
         self.child.memory_in_use()
     }
 
-    /// Whether the child has been seen to keep several threads busy on the one core that it has.
+    /// Returns a [`CoreShortage`] if the child has been seen to keep several threads busy while it
+    /// is restricted to one CPU core.
     pub fn core_shortage(&self) -> Option<CoreShortage> {
         self.usage.shortage
     }
 
-    /// The next line that is not blank.
+    /// Waits for the next line on the process's stdout that is not blank, and copies it into
+    /// `line`.
     #[inline(always)]
     pub fn receive_text(&mut self, wait: &mut Wait, line: &mut Vec<u8>) -> Result<(), Trouble> {
         line.clear();
         loop {
             let received = self.receive(wait)?;
             if !received.trim_ascii().is_empty() {
-                // For a dozen bytes, a call to `memcpy` costs more than the copying.
+                // The bytes are copied one by one, because a call to `memcpy` is slower for a dozen
+                // bytes.
                 received.iter().for_each(|&byte| line.push(byte));
                 return Ok(());
             }
         }
     }
 
-    /// Keeps a line from stdout with the bot's stderr.
+    /// Adds `bytes` to the saved end of the bot's stderr, and to its log. Lines on stdout that are
+    /// not answers are logged in this way too.
     pub fn set_aside(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
         self.stderr_tail.extend_from_slice(&bytes[bytes.len().saturating_sub(STDERR_TAIL)..]);
         self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_TAIL));
         self.record(Traffic::Aside, bytes)
     }
 
-    /// Whether the process is alive and has written nothing that it was not asked for.
+    /// Returns whether the process is still running and has written nothing to stdout since its
+    /// last answer.
     pub fn is_idle(&mut self) -> anyhow::Result<bool> {
         if self.poll_pipes(Pipe::Stdout, Duration::ZERO)? {
             self.read_stdout()?;
@@ -207,7 +236,8 @@ impl Link {
             && self.child.exit().is_none())
     }
 
-    /// What the process has written to stdout beyond the lines received.
+    /// Returns the bytes that have been read from the process's stdout but not yet returned as a
+    /// line.
     pub fn unread(&self) -> &[u8] {
         &self.inbox[self.taken..]
     }
@@ -216,18 +246,21 @@ impl Link {
         &self.stderr_tail
     }
 
+    /// Returns whether the process has read everything that was written to its stdin.
     pub fn has_read_all_sent(&self) -> bool {
         self.pipes.has_read_all_sent()
     }
 
-    /// Returns once stdin has room or stdout has data, as `pipe` says.
+    /// Waits until `pipe` is ready: until stdin has room, or stdout has data. Fails if the time
+    /// limit passes, the process exits or uses too much memory, or the run is cancelled.
     fn await_pipe(&mut self, pipe: Pipe, wait: &mut Wait) -> Result<(), Trouble> {
         loop {
             self.halt.check()?;
             if wait.is_sample_due() {
                 self.sample(wait)?;
             }
-            // Past the deadline there is one last look, since it may be the referee that is late.
+            // The pipe is polled once more after the deadline, because the referee may be the one
+            // that is late.
             let is_overdue = wait.remaining().is_zero();
             if std::mem::replace(&mut wait.overdue, is_overdue) && is_overdue {
                 return Err(Trouble::TimedOut);
@@ -253,6 +286,8 @@ impl Link {
         }
     }
 
+    /// Samples the CPU counters of a bot that has not answered yet. Fails if the machine is so busy
+    /// that the bot will never get its time.
     fn sample(&mut self, wait: &mut Wait) -> anyhow::Result<()> {
         let is_counted = std::mem::replace(&mut wait.is_counted, true);
         let take = || {
@@ -277,7 +312,8 @@ impl Link {
         excess.map_or(Ok(()), |(used, limit)| Err(Trouble::OverMemory { used, limit }))
     }
 
-    /// Drains stderr, and tells whether `pipe` is ready.
+    /// Waits up to `timeout` for `pipe` to be ready, and returns whether it is. Any output on
+    /// stderr is read too.
     pub(super) fn poll_pipes(&mut self, pipe: Pipe, timeout: Duration) -> anyhow::Result<bool> {
         let [is_ready, has_stderr] = self.pipes.poll(pipe, timeout)?;
         if has_stderr {
@@ -286,7 +322,8 @@ impl Link {
         Ok(is_ready)
     }
 
-    /// Returns whether anything arrived, end of file included.
+    /// Reads what is available on the process's stdout into the buffer. Returns whether any data,
+    /// or the end of the file, arrived.
     #[inline(always)]
     pub(super) fn read_stdout(&mut self) -> io::Result<bool> {
         self.inbox.drain(..std::mem::take(&mut self.taken));

@@ -1,4 +1,5 @@
-//! The conversation with one child: its lines, their deadlines, and its end.
+//! Exchanges lines with one child process under time and memory limits, and waits for the process
+//! to exit.
 
 mod ending;
 mod exchange;

@@ -1,4 +1,4 @@
-//! Watches what a child takes from the machine: memory, and time on the cores.
+//! Checks how much memory a child process uses, and how many threads it keeps busy.
 
 use std::time::{Duration, Instant};
 
@@ -7,19 +7,26 @@ use crate::process::launch::Launch;
 use crate::process::machine::{self, CoreShortage};
 use crate::process::os::Child;
 
-/// A runtime's helper threads are busy for a move or two; a parallel search is so on every move.
+/// The number of slow answers in a row during which a bot must have several busy threads to count
+/// as multithreaded. A language runtime's helper threads are busy for a move or two, but a parallel
+/// search is busy on every move.
 const CROWDED_STREAK: u32 = 8;
 
-/// Measuring memory takes the bot's core, so a slow measurement is followed by a longer rest.
+/// The pause after measuring a bot's memory, as a multiple of the time that the measurement took.
+/// Measuring uses the bot's CPU core, so slow measurements are made less often.
 const REST_PER_MEASUREMENT: u32 = 20;
 const LONGEST_REST: Duration = Duration::from_millis(500);
 
+/// A monitor of one child process, which checks its memory limit and notices if it needs more CPU
+/// cores than it has.
 pub(super) struct Usage {
     memory_limit: Option<u64>,
     memory_check_due: Instant,
     is_sandboxed: bool,
-    /// The long waits in a row that found several threads busy, and the fewest that any found.
+    /// The number of slow answers in a row during which the bot had several busy threads.
     crowded_waits: u32,
+    /// The smallest number of busy threads that was seen during the current streak of multithreaded
+    /// answers.
     fewest_busy: usize,
     pub shortage: Option<CoreShortage>,
 }
@@ -36,7 +43,8 @@ impl Usage {
         }
     }
 
-    /// The memory in use and the limit, if a measurement is due and finds too much.
+    /// Returns the bytes in use and the limit, if a measurement is due and shows that the child is
+    /// over its memory limit.
     #[inline(always)]
     pub fn excess_memory(&mut self, child: &Child) -> Option<(u64, u64)> {
         self.measure_if_due(child, self.memory_limit?)
@@ -50,6 +58,8 @@ impl Usage {
         Some((used?, limit))
     }
 
+    /// Records how many threads were `busy` during a slow answer. After enough multithreaded
+    /// answers in a row, it checks whether the bot is short of cores.
     pub fn note_busy_threads(&mut self, busy: usize) {
         if busy < 2 {
             self.crowded_waits = 0;

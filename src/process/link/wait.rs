@@ -1,37 +1,51 @@
-//! The time allowed for one exchange, however many reads and writes it takes.
+//! Times one request and its answer against a limit, however many reads and writes they take.
 //!
-//! Time in which the bot was ready and had no core is not charged to it. Finding that out takes
-//! samples of its threads, so none is taken for an answer that comes at once on an idle machine.
+//! A bot is not charged for time in which it was ready to run but had no CPU core. Measuring that
+//! time needs samples of the bot's threads, which are costly, so no sample is taken for an answer
+//! that comes at once on an idle machine.
 
 use std::time::{Duration, Instant};
 
 use crate::process::activity::{Activity, CpuTime, Meter};
 use crate::process::stopwatch::Stopwatch;
 
-/// Waits are cut into slices, between which halts, memory and exits are looked at.
+/// The longest that the referee blocks on a pipe before it checks for cancellation, the bot's
+/// memory use and the bot's exit.
 pub(super) const SLICE: Duration = Duration::from_millis(10);
 
-/// A bot that is silent for this long is thinking, and should have its core to itself.
+/// How long a bot may take to answer before it counts as thinking. The opponent of a thinking bot
+/// is paused, so that the two do not compete for a CPU core.
 pub(super) const THINKING: Duration = Duration::from_millis(2);
 
-/// A sample takes the bot's core, so a slow one is followed by a longer rest.
+/// The pause after sampling a bot's CPU counters, as a multiple of the time that the sample took.
+/// Sampling uses the bot's CPU core, so slow samples are taken less often.
 const REST_PER_SAMPLE: u32 = 100;
 const LONGEST_REST: Duration = Duration::from_millis(100);
 
-/// A bot may wait for a core this many times as long as its limit, and for `PATIENCE` more.
+/// How long a bot may wait for a CPU core, as a multiple of its time limit, before the run fails
+/// because the machine is too busy. `EXTRA_CORE_WAIT` is added to the product.
 const MOST_DELAY: u32 = 20;
+/// The fixed part of how long a bot may wait for a CPU core before the run fails because the
+/// machine is too busy.
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// A timer for one request and its answer, which holds the time limit and does not charge the bot
+/// for waiting for a CPU core.
 pub struct Wait<'a> {
     pub(super) watch: Stopwatch,
+    /// The function to call while the bot is slow to answer. The game loop uses it to pause the
+    /// opponent.
     pub(super) on_thinking: Option<&'a mut dyn FnMut()>,
+    /// Whether the time limit had already passed before the latest poll of the pipe.
     pub(super) overdue: bool,
-    /// Whether its busy threads have been counted.
+    /// Whether the bot's busy threads have been counted during this request.
     pub(super) is_counted: bool,
     limit: Duration,
     meter: Option<Meter>,
-    /// How late the referee took the first sample.
+    /// The time before the first CPU sample that is not charged to the bot, because the referee
+    /// itself was late in taking the sample.
     lateness: Duration,
+    /// The elapsed time at which the next sample of the bot's CPU counters is due.
     sample_due: Duration,
 }
 
@@ -50,37 +64,44 @@ impl<'a> Wait<'a> {
         }
     }
 
-    /// Keeps calling `on_thinking` while an answer is not instant.
+    /// Starts a timer that calls `on_thinking` repeatedly while the bot is slow to answer.
     #[inline]
     pub fn calling(limit: Duration, on_thinking: &'a mut dyn FnMut()) -> Wait<'a> {
         Wait { on_thinking: Some(on_thinking), ..Wait::new(limit) }
     }
 
-    /// The time that the bot has had.
+    /// Returns the time to charge the bot: the elapsed time, minus the time that it waited for a
+    /// CPU core.
     #[inline]
     pub fn charged(&self) -> Duration {
         self.watch.elapsed().saturating_sub(self.excused())
     }
 
-    /// Whether the bot is within its limit only because it is not charged for waiting for a core.
+    /// Returns whether the bot is within its time limit only because it is not charged for waiting
+    /// for a CPU core.
     pub fn was_saved_from_timeout(&self) -> bool {
         self.watch.remaining().is_zero() && !self.remaining().is_zero()
     }
 
+    /// Returns whether so little time has passed that the bot does not count as thinking.
     pub fn was_instant(&self) -> bool {
         self.watch.elapsed() < THINKING
     }
 
-    /// How its threads spent the part of the wait that was sampled.
+    /// Returns how long the bot's threads ran and waited for a core, from the first CPU sample to
+    /// the latest.
     pub fn cpu_time(&self) -> CpuTime {
         self.meter.as_ref().map(Meter::total).unwrap_or_default()
     }
 
+    /// Returns the part of the elapsed time that is not charged to the bot, because the machine was
+    /// busy.
     #[inline]
     pub(super) fn excused(&self) -> Duration {
         match &self.meter {
             Some(meter) => self.lateness + meter.total().denied,
-            // With a core to run on, the referee would have taken a sample by now.
+            // The referee would have taken a sample after one poll interval if it had had a core,
+            // so any time beyond that interval was lost to a busy machine.
             None => self.watch.elapsed().saturating_sub(SLICE),
         }
     }
@@ -89,7 +110,8 @@ impl<'a> Wait<'a> {
         self.watch.allowance().saturating_sub(self.charged())
     }
 
-    /// Whether the machine is too busy for the bot ever to get its time.
+    /// Returns whether the bot has waited so long for a CPU core that the machine counts as too
+    /// busy to play on.
     pub(super) fn is_hopeless(&self) -> bool {
         self.excused() > MOST_DELAY * self.limit + PATIENCE
     }
@@ -98,7 +120,8 @@ impl<'a> Wait<'a> {
         self.meter.is_some()
     }
 
-    /// Whether the first slice is too large a part of the limit to go unsampled.
+    /// Returns whether the time limit is so short that CPU sampling must begin with the request,
+    /// instead of after the first poll interval.
     pub(super) fn is_short(&self) -> bool {
         self.limit < 4 * SLICE
     }
@@ -107,11 +130,14 @@ impl<'a> Wait<'a> {
         self.watch.elapsed() >= self.sample_due || self.remaining().is_zero()
     }
 
+    /// Calls `take` to sample the bot's CPU counters, adds the sample to the totals, and schedules
+    /// the next sample.
     pub(super) fn add_sample(&mut self, take: impl FnOnce() -> Activity, occasion: Occasion) {
         let began = Instant::now();
         let sample = take();
         let rest = (began.elapsed() * REST_PER_SAMPLE).clamp(SLICE, LONGEST_REST);
-        // An answer's time ends with its line, but any other sample must match the clock.
+        // The clock stops when the answer's line arrives. For any other sample, the clock is
+        // brought up to date so that it matches the counters.
         if occasion != Occasion::Answer {
             self.watch.lap(Duration::ZERO);
         }
@@ -127,7 +153,7 @@ impl<'a> Wait<'a> {
     }
 }
 
-/// When a sample is taken.
+/// The point in a request at which a bot's CPU counters are sampled.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Occasion {
     Request,
@@ -142,7 +168,7 @@ mod tests {
     #[test]
     fn an_answer_is_saved_only_if_it_is_late_by_the_clock_and_not_by_its_charge() {
         let ms = Duration::from_millis;
-        // With no sample, all but the first slice of a wait counts as waiting for a core.
+        // With no CPU sample, all time after the first poll interval counts as waiting for a core.
         for (limit, elapsed, is_saved) in [(100, 50, false), (100, 150, true), (5, 150, false)] {
             let mut wait = Wait::new(ms(limit));
             wait.watch.account(ms(elapsed), ms(elapsed), crate::process::signals::continuations());

@@ -1,4 +1,5 @@
-//! Finds bubblewrap, and learns what it can do on this machine.
+//! Finds bubblewrap, the program that builds the sandbox, and checks which features it has on this
+//! machine.
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -12,13 +13,15 @@ use crate::base::error::refuse;
 use crate::process::launch::Launch;
 use crate::process::{batch, os};
 
+/// How long a test run of bubblewrap may take.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 const INSTALL: &str = "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
 
 const WITHOUT: &str = "Bots that you trust can run without it: give --no-sandbox.";
 
-/// What bubblewrap says when AppArmor leaves it no rights in its own namespace.
+/// Parts of the error messages that bubblewrap prints when AppArmor denies it privileges in its own
+/// user namespace.
 const APPARMOR_SIGNS: [&str; 2] = ["Failed RTM_NEWADDR", "setting up uid map: Permission denied"];
 const APPARMOR_FIX: &str = "\
 On Ubuntu 24.04 and later, AppArmor keeps bubblewrap from using user namespaces. To allow it:
@@ -29,9 +32,10 @@ Or allow them to every program, until the next restart:
     sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
 
 impl Bubblewrap {
-    /// Refuses unless a sandbox can really be built here.
+    /// Finds bubblewrap and tests it by running `true` in a sandbox. If the test fails, the error
+    /// tells the user how to fix it.
     pub fn find_working() -> Result<Bubblewrap> {
-        // A grading asks once for each student.
+        // The result is cached, because `referee grade` calls this function once for each student.
         static WORKING: OnceLock<Bubblewrap> = OnceLock::new();
         if let Some(known) = WORKING.get() {
             return Ok(known.clone());
@@ -49,6 +53,7 @@ impl Bubblewrap {
         Ok(WORKING.get_or_init(|| bubblewrap).clone())
     }
 
+    /// Finds `bwrap` on PATH, and reads its `--help` to learn which options it has.
     fn find() -> Result<Bubblewrap> {
         if !cfg!(target_os = "linux") {
             refuse!(
@@ -69,7 +74,8 @@ impl Bubblewrap {
     }
 }
 
-/// What the sandbox cannot do on this machine, for the user to be told. None if there is no sandbox.
+/// Returns a warning for each limit that the sandbox cannot enforce on this machine. The list is
+/// empty if bubblewrap is not available at all.
 pub fn gaps() -> Vec<String> {
     let Ok(bubblewrap) = Bubblewrap::find() else { return Vec::new() };
     let mut gaps = Vec::new();

@@ -1,4 +1,5 @@
-//! Wraps a launch in bubblewrap, so that it sees only the system and what it is given.
+//! Builds the bubblewrap command that runs a program in the sandbox, where it sees only the
+//! system's folders and the files that it is given.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,15 +10,17 @@ use crate::base::files::text_of;
 use crate::process::launch::Launch;
 use crate::process::os;
 
-/// Compilers keep large intermediate files in `/tmp`.
+/// The size of `/tmp` and of `/dev/shm` for a sandboxed build. It is larger than for a bot, because
+/// compilers keep large intermediate files in `/tmp`.
 const BUILD_SCRATCH_BYTES: u64 = 1 << 30;
 
 const SYSTEM_FOLDERS: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
-/// Numerical libraries read these folders to learn about the cores and their caches.
+/// The folders that numerical libraries read to learn about the CPU cores and their caches.
 const CPU_INFORMATION: [&str; 2] = ["/sys/devices/system/cpu", "/sys/devices/system/node"];
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/games";
 
-/// The entries of `/etc` that programs need in order to start; the rest may hold secrets.
+/// The name prefixes of the entries of `/etc` that the sandbox shows, because programs need them to
+/// start. The rest of `/etc` is hidden, since it may hold secrets.
 const SYSTEM_SETTINGS: [&str; 8] = [
     "alternatives",
     "ld.so",
@@ -29,49 +32,60 @@ const SYSTEM_SETTINGS: [&str; 8] = [
     "mime.types",
 ];
 
+/// The installed bubblewrap program (`bwrap`), which builds the sandbox, and the optional features
+/// that its version has.
 #[derive(Clone)]
 pub struct Bubblewrap {
     pub(super) path: PathBuf,
-    /// Since 0.7.
+    /// Whether bubblewrap can limit the size of a tmpfs with `--size`, which version 0.7 added.
     pub(super) can_size_scratch: bool,
-    /// Since 0.8.
+    /// Whether bubblewrap can forbid new user namespaces with `--disable-userns`, which version 0.8
+    /// added.
     pub(super) can_forbid_namespaces: bool,
 }
 
-/// What one sandboxed program may reach, besides the system. All paths are absolute.
+/// The files and folders that one sandboxed program may use, besides the system's folders. All
+/// paths are absolute.
 #[derive(Clone, Debug, Default)]
 pub struct Access {
+    /// The files and folders that the program may read.
     pub readable: Vec<PathBuf>,
-    /// Covered up where they lie inside something readable.
+    /// The files and folders that the program must not see, even if they are inside a readable
+    /// folder.
     pub hidden: Vec<PathBuf>,
-    /// Where a build puts its results.
+    /// The folder that a build may write its results to.
     pub writable: Option<PathBuf>,
-    /// The folder that the bot runs in. Each process gets a copy of it to write in, with those of its
-    /// files that are readable.
+    /// The folder that the bot runs in. Each process gets its own writable copy of the folder,
+    /// which holds only the files that the bot may read.
     pub own_folder: Option<PathBuf>,
-    /// Searched for programs before the system's folders.
+    /// The folders that are put at the front of `PATH`, before the system's folders.
     pub path: Vec<PathBuf>,
     /// The folder that `pip install --user` installs into, if it holds any packages.
     pub python_user_base: Option<PathBuf>,
 }
 
+/// The way in which a file or folder appears inside the sandbox.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mount {
     Hidden,
     Readable,
     Writable,
+    /// The path is a writable copy of the bot's folder, which disappears when the process ends.
     Copied,
 }
 
+/// Returns a command that runs `launch` inside a bubblewrap sandbox, with the files that `access`
+/// allows.
 pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Launch {
     let mut argv = vec![bubblewrap.path.to_string_lossy().into_owned()];
     let mut add = |words: &[&str]| argv.extend(words.iter().map(|&word| word.to_owned()));
-    // No `--new-session`: it would take the bot out of the group that is paused. The terminal is
-    // given up at the start instead.
+    // `--new-session` is not used, because it would take the bot out of the process group that the
+    // referee pauses. Instead, the process gives up its controlling terminal as it starts.
     add(&["--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts"]);
     add(&["--unshare-cgroup-try", "--die-with-parent", "--cap-drop", "ALL"]);
     if os::is_host_root() {
-        // It is started as another user, in a namespace where these give it root's files, no more.
+        // Root's sandbox is started as another user, in a user namespace where these capabilities
+        // give access to root's files and to no one else's.
         for right in ["CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_CHOWN"] {
             add(&["--cap-add", right]);
         }
@@ -115,7 +129,8 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
     add(&["--dir", &dir, "--chdir", &dir]);
     sealed.iter().for_each(|folder| add(&["--remount-ro", folder]));
 
-    // A bot's variables are set inside: `LD_PRELOAD`, say, must not reach bubblewrap itself.
+    // A bot's environment variables are set inside the sandbox, because a variable such as
+    // `LD_PRELOAD` must not affect bubblewrap itself.
     for (name, value) in environment(launch, access) {
         add(&["--setenv", &name, &value]);
     }
@@ -129,7 +144,7 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
     }
 }
 
-/// All the variables that a confined program has.
+/// Returns all the environment variables that a sandboxed program gets.
 pub(super) fn environment(launch: &Launch, access: &Access) -> Vec<(String, String)> {
     let folders = access.path.iter().map(|folder| format!("{}:", folder.display()));
     let path: String = folders.chain([SYSTEM_PATH.to_owned()]).collect();
@@ -146,7 +161,8 @@ pub(super) fn environment(launch: &Launch, access: &Access) -> Vec<(String, Stri
     basics.into_iter().chain(packages).chain(launch.env.clone()).collect()
 }
 
-/// In order of path, so that a mount comes after the mounts that hold it.
+/// Returns the mounts that the sandbox needs. They are sorted by path, so that a folder is mounted
+/// before anything inside it.
 fn mounts(access: &Access) -> BTreeMap<PathBuf, Mount> {
     let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
     let settings = settings.filter(|entry| {
@@ -165,7 +181,8 @@ fn mounts(access: &Access) -> BTreeMap<PathBuf, Mount> {
         .extend(system.chain(access.readable.iter().cloned()).map(|path| (path, Mount::Readable)));
     wanted.extend(access.writable.iter().map(|path| (path.clone(), Mount::Writable)));
 
-    // A mount is needed only where it differs from what surrounds it, and the outermost is hidden.
+    // A path needs its own mount only if it differs from the folder around it. A path with no mount
+    // around it is hidden.
     let mut needed = BTreeMap::new();
     for (path, mount) in wanted {
         if mount != mount_around(&path, &needed) {
@@ -175,12 +192,15 @@ fn mounts(access: &Access) -> BTreeMap<PathBuf, Mount> {
     needed
 }
 
-/// Returns the kind of the innermost of `mounts` that holds `path`.
+/// Returns how `path` appears in the sandbox, which the innermost of the `mounts` that contain it
+/// decides.
 fn mount_around(path: &Path, mounts: &BTreeMap<PathBuf, Mount>) -> Mount {
     path.ancestors().find_map(|outer| mounts.get(outer)).copied().unwrap_or(Mount::Hidden)
 }
 
-/// Replaces the mounts of the bot's own files with the mount of their copy, and returns what is to be copied.
+/// Replaces the read-only `mounts` of the bot's own files with one mount for a writable copy of its
+/// folder, and returns what to copy. Returns `None`, and changes nothing, if the bot has no folder
+/// that can be copied.
 fn take_own_folder<'a>(
     access: &'a Access,
     mounts: &mut BTreeMap<PathBuf, Mount>,

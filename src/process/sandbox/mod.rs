@@ -1,4 +1,5 @@
-//! Keeps a program from the network, the user's files and other programs.
+//! Runs a program in a sandbox, which cuts it off from the network, the user's files and other
+//! programs.
 
 mod bubblewrap;
 mod confinement;

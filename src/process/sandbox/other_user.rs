@@ -1,4 +1,5 @@
-//! Runs a program as a user with no rights, in a container that allows no namespaces.
+//! Runs a program as an unprivileged user (`--bot-user`), for containers that forbid the namespaces
+//! that bubblewrap needs.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,12 +14,16 @@ use crate::process::launch::Launch;
 
 const SCRIPT: &str = include_str!("other_user.sh");
 
+/// An unprivileged user that bots and builds run as, in place of the bubblewrap sandbox.
 pub struct OtherUser {
+    /// The numeric user id, which is also used as the group id.
     id: u32,
+    /// The referee's cache folder, which holds the files that the user is given access to.
     cache: PathBuf,
 }
 
 impl OtherUser {
+    /// Returns the user with this `id`, after checking that a test command can be run as that user.
     pub fn find_working(id: u32, cache: PathBuf) -> Result<OtherUser> {
         let user = OtherUser { id, cache };
         let trial =
@@ -29,6 +34,8 @@ impl OtherUser {
         Ok(user)
     }
 
+    /// Returns a command that runs `launch` as this user, after giving the user the files in the
+    /// cache that `access` names.
     pub fn confine(&self, launch: &Launch, access: &Access) -> Launch {
         let paths = Vec::from_iter(
             access.readable.iter().chain(&access.writable).map(|path| text_of(path)),

@@ -1,7 +1,8 @@
-//! Gives each sandboxed process a copy of the bot's folder to write in.
+//! Gives each sandboxed process a writable copy of the bot's folder.
 //!
-//! The copy is a tmpfs, so the kernel limits its size, and it ends with the process. An overlay would
-//! spare the copying, but most systems' bubblewrap has none, and none can limit an overlay's size.
+//! The copy is a tmpfs, so the kernel limits its size, and it disappears when the process ends. An
+//! overlay file system would avoid the copying, but most installed versions of bubblewrap cannot
+//! mount an overlay, and no version can limit an overlay's size.
 
 use std::path::{Path, PathBuf};
 
@@ -9,29 +10,34 @@ use super::limits::{COPIED_BYTES, SCRATCH_BYTES};
 use super::quota::folder_size;
 use crate::base::files::{rebased, text_of};
 
-/// Where the sandbox shows the files that are to be copied.
+/// The path inside the sandbox at which the bot's original files are mounted, to be copied from.
 const ORIGINALS: &str = "/.submitted";
 
-/// Bubblewrap takes a few thousand mounts at most, and is slow with that many.
+/// The most entries of a bot's folder that are mounted one by one. Bubblewrap accepts only a few
+/// thousand mounts, and is slow with that many.
 const MOST_MOUNTS: usize = 500;
 
-/// A shell script that copies the folder `$1` into the folder `$2`, and then becomes the bot.
+/// A shell script that copies the folder `$1` into the folder `$2`, and then runs the bot's command
+/// with `exec`.
 const COPY_AND_START: &str =
     r#"/bin/cp -RP --preserve=mode,timestamps "$1/." "$2" && shift 2 && exec "$@""#;
 
-/// A bot's folder, with its entries sorted into those that each process gets a copy of, and the rest.
+/// A plan for copying a bot's folder into the sandbox: which entries each process gets a writable
+/// copy of, and which are mounted read-only.
 pub struct OwnFolder<'a> {
     path: &'a Path,
     /// Whether everything in the folder is copied.
     is_whole: bool,
     copied: Vec<PathBuf>,
     copied_bytes: u64,
-    /// The entries that are too large to copy, or that hold something hidden.
+    /// The entries that are mounted read-only, because they are too large to copy or contain a
+    /// hidden file.
     read_only: Vec<PathBuf>,
 }
 
 impl<'a> OwnFolder<'a> {
-    /// For a bot that owns everything in the folder at `path`, apart from what is `hidden`.
+    /// Plans a copy of everything in the folder at `path`, except entries that contain a `hidden`
+    /// path.
     pub fn whole(path: &'a Path, hidden: &[PathBuf]) -> OwnFolder<'a> {
         let entries = std::fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path());
         let (read_only, entries): (Vec<_>, _) =
@@ -41,7 +47,8 @@ impl<'a> OwnFolder<'a> {
         OwnFolder { is_whole: folder.read_only.is_empty(), ..folder }
     }
 
-    /// For a bot that owns only these `entries` under `path`. The smallest are copied, for as long as they fit.
+    /// Plans a copy of only these `entries` of the folder at `path`. The smallest entries are
+    /// copied until the size limit is reached, and the rest are mounted read-only.
     pub fn with_entries(path: &'a Path, entries: Vec<PathBuf>) -> OwnFolder<'a> {
         let size_of = |entry: &Path| folder_size(entry, COPIED_BYTES).unwrap_or(COPIED_BYTES);
         let mut entries = Vec::from_iter(entries.into_iter().map(|it| (size_of(&it), it)));
@@ -59,7 +66,8 @@ impl<'a> OwnFolder<'a> {
         folder
     }
 
-    /// Whether the folder is copied only in part, and has more entries than can be mounted one by one.
+    /// Returns whether the folder is copied only in part, and has too many entries to mount one by
+    /// one.
     pub fn needs_too_many_mounts(&self) -> bool {
         !self.is_whole && self.copied.len() + self.read_only.len() > MOST_MOUNTS
     }
@@ -68,14 +76,17 @@ impl<'a> OwnFolder<'a> {
         self.copied.iter().any(|copied| copied == entry)
     }
 
-    /// The size of the tmpfs: the copy, and what the bot may add to it.
+    /// Returns the size in bytes of the tmpfs that holds the copy: the copied files, plus the space
+    /// that the bot may write.
     pub fn capacity(&self) -> u64 {
         self.copied_bytes + SCRATCH_BYTES
     }
 
-    /// Returns bubblewrap's arguments that show the folder's entries. They follow the mount of the tmpfs.
+    /// Returns the bubblewrap arguments that mount the folder's entries. These arguments must come
+    /// after the arguments that mount the tmpfs.
     pub fn mounts(&self) -> Vec<[String; 3]> {
-        // Mounting a link would show its target, which may be any file of the user's.
+        // A symbolic link is recreated, because mounting it would expose its target, which may be
+        // any of the user's files.
         let show = |entry: &Path, place: &Path| match entry.read_link() {
             Ok(target) => ["--symlink".into(), text_of(&target), text_of(place)],
             Err(_) => ["--ro-bind-try".into(), text_of(entry), text_of(place)],
@@ -88,7 +99,8 @@ impl<'a> OwnFolder<'a> {
         originals.chain(self.read_only.iter().map(|entry| show(entry, entry))).collect()
     }
 
-    /// Returns the words to put before the bot's command, which make the copy inside the sandbox.
+    /// Returns the arguments to put before the bot's command, so that its folder is copied inside
+    /// the sandbox before the bot starts.
     pub fn command_prefix(&self) -> Vec<String> {
         let words = ["/bin/sh", "-c", COPY_AND_START, "sh", ORIGINALS, &text_of(self.path)];
         if self.copied.is_empty() { Vec::new() } else { words.map(str::to_owned).into() }

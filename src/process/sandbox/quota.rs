@@ -1,4 +1,5 @@
-//! Bounds what a build writes. The kernel bounds each file; their sum is watched here.
+//! Limits the disk space that a sandboxed build uses. The kernel limits the size of each file, and
+//! this module checks the total.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -9,27 +10,33 @@ use walkdir::WalkDir;
 
 use super::limits::BUILD_BYTES;
 
-/// A file takes up whole blocks of this size, and an empty file is counted as one block.
+/// The size of a disk block. Each file's size is rounded up to whole blocks, and an empty file
+/// counts as one block.
 const BLOCK_BYTES: u64 = 4096;
 
-/// A large folder is measured less often, so that the build keeps most of the core.
+/// The pause after measuring the folder's size, as a multiple of the time that the measurement
+/// took. A large folder is thus measured less often, and the build keeps most of the CPU time.
 const REST_PER_MEASUREMENT: u32 = 4;
 
+/// A limit on how much a sandboxed build may add to its folder, which is checked from time to time.
 pub struct Quota<'a> {
     folder: &'a Path,
-    /// The size at which the folder is too large.
+    /// The size in bytes at which the build's folder is over the limit.
     ceiling: u64,
     check_due: Instant,
 }
 
 impl Quota<'_> {
-    /// Call before the build starts.
+    /// Measures the folder's present size, which does not count towards the limit. Call this
+    /// function before the build starts.
     pub fn new(folder: &Path) -> Quota<'_> {
         let ceiling = folder_size(folder, u64::MAX).unwrap_or(0) + BUILD_BYTES;
         Quota { folder, ceiling, check_due: Instant::now() }
     }
 
-    /// An account of how the build has overstepped, if it has.
+    /// Returns an error message if the build has written too much, or has made its folder
+    /// impossible to measure. The folder is measured only when a check is due or the build
+    /// `has_ended`.
     pub fn excess(&mut self, has_ended: bool) -> Option<String> {
         let began = Instant::now();
         if began < self.check_due && !has_ended {
@@ -45,7 +52,8 @@ impl Quota<'_> {
     }
 }
 
-/// Counts no further than `enough`. `None` if a part cannot be measured.
+/// Returns the size of `folder` in bytes, but stops counting once the total reaches `enough`.
+/// Returns `None` if part of the folder cannot be read.
 pub(super) fn folder_size(folder: &Path, enough: u64) -> Option<u64> {
     let mut total = 0;
     for entry in WalkDir::new(folder).follow_root_links(false) {
@@ -61,7 +69,8 @@ pub(super) fn folder_size(folder: &Path, enough: u64) -> Option<u64> {
     Some(total)
 }
 
-/// Files come and go while a build runs.
+/// Returns whether `error` only means that a file was removed or replaced during the measurement,
+/// which is normal while a build runs.
 fn is_passing(error: &walkdir::Error) -> bool {
     let kind = error.io_error().map(std::io::Error::kind);
     matches!(kind, Some(ErrorKind::NotFound | ErrorKind::NotADirectory))

@@ -1,4 +1,4 @@
-//! One running program with all its descendants. Dropping it kills them.
+//! Starts, pauses, measures and kills a child process and all its descendants on Unix.
 
 use std::collections::HashSet;
 use std::io;
@@ -14,21 +14,26 @@ use crate::process::activity::Activity;
 use crate::process::signals::Halt;
 use crate::process::{Exit, Launch, signals};
 
-/// A running program, with all its descendants.
+/// A running program with all its descendants. Dropping the value kills them all.
 pub struct Child {
     pid: Pid,
-    /// Whoever continues the referee may have continued its bots too, so a pause records when it was made.
+    /// While the program is paused, how many times the referee had been resumed (`SIGCONT`) when
+    /// the pause began. Whatever resumes the referee may resume its bots too, so the program is
+    /// paused again when that count changes.
     paused_at: Option<u32>,
-    /// The descendants that this pause has stopped one by one, since any may have left the group.
+    /// The descendants that the current pause has stopped one by one, because any of them may have
+    /// left the process group.
     stopped: HashSet<Pid>,
-    /// Whether the last search for descendants found no new one.
+    /// Whether the latest search for descendants found none that still had to be stopped.
     is_all_stopped: bool,
-    /// Dropped after the processes have been killed.
+    /// The seccomp listener that observes which files the program uses. It is dropped only after
+    /// the processes have been killed.
     lookout: Option<Lookout>,
 }
 
 impl Child {
-    /// Forks the program from its server if that can be done, and otherwise starts it anew.
+    /// Starts the program, and returns it with its pipes. The program is forked from its fork
+    /// server if possible, and is otherwise started as a new process.
     pub fn spawn(launch: &Launch, halt: &Halt) -> io::Result<(Child, Pipes)> {
         let cage = launch.is_sandboxed.then(|| Cage::new(launch)).transpose()?;
         let (pipes, ends) = Pipes::new(!system::WRITER_SEES_UNREAD)?;
@@ -51,7 +56,8 @@ impl Child {
         Ok((child, pipes))
     }
 
-    /// Cheap to repeat, and repeating it catches a process that was being forked the first time.
+    /// Stops the program and its descendants with `SIGSTOP`. Calling this method again is cheap,
+    /// and catches a process that was being forked during the first call.
     pub fn pause(&mut self) {
         let now = Some(signals::continuations());
         if std::mem::replace(&mut self.paused_at, now) != now {
@@ -65,7 +71,7 @@ impl Child {
         self.is_all_stopped = true;
         for descendant in tree(self.pid).skip(1) {
             if self.stopped.insert(descendant) {
-                // A failure means that it has gone already.
+                // An error is ignored, because it means that the descendant has already exited.
                 let _ = kill_process(descendant, Signal::STOP);
                 self.is_all_stopped = false;
             }
@@ -76,53 +82,62 @@ impl Child {
         if self.paused_at.take().is_none() {
             return;
         }
-        // The bot goes last: once it runs it may reap a child, whose id may pass to a stranger.
+        // The bot's own group is resumed last. Once the bot runs it may reap a child, whose process
+        // id could then be reused by an unrelated process.
         for descendant in self.stopped.drain() {
             let _ = kill_process(descendant, Signal::CONT);
         }
         let _ = kill_process_group(self.pid, Signal::CONT);
     }
 
-    /// Leaves the process unreaped, so that its id cannot pass to another while it is still signalled.
+    /// Returns how the process ended, or `None` if it is still running. The process is not reaped,
+    /// so that its id cannot be reused while the referee still sends signals to it.
     pub fn exit(&self) -> Option<Exit> {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         let status = waitid(WaitId::Pid(self.pid), options).ok()??;
         status.exit_status().map(Exit::Status).or(status.terminating_signal().map(Exit::Signal))
     }
 
-    /// The memory in use, if that is over `limit`. Pages that the processes share count once.
+    /// Returns the bytes of memory that the program and its descendants use, if the total is over
+    /// `limit`. Pages that the processes share count once.
     pub fn memory_over(&self, limit: u64) -> Option<u64> {
         let tree: Vec<Pid> = tree(self.pid).collect();
         let over = |measure: fn(Pid) -> u64| {
             Some(tree.iter().copied().map(measure).sum()).filter(|&used| used > limit)
         };
-        // The quick measure is never the lower one.
+        // Resident memory is quick to measure and never below proportional memory, so it is checked
+        // first.
         let resident = over(system::resident_bytes)?;
         if tree.len() == 1 {
             return Some(resident);
         }
-        // A process that ends during a measurement has its share counted twice, so look again.
+        // A process that ends during a measurement has its share counted twice, so a result over
+        // the limit is confirmed by a second measurement.
         over(system::proportional_bytes).and_then(|_| over(system::proportional_bytes))
     }
 
-    /// Returns the memory in use. A page that is shared with other processes counts in part.
+    /// Returns the bytes of memory that the program and its descendants use. A page that is shared
+    /// with other processes counts in proportion.
     pub fn memory_in_use(&self) -> u64 {
         tree(self.pid).map(system::proportional_bytes).sum()
     }
 
+    /// Samples the CPU counters of the program and its descendants.
     pub fn activity(&self) -> Activity {
         let mut activity = system::activity(tree(self.pid));
         self.lookout.iter().for_each(|lookout| lookout.add_to(&mut activity));
         activity
     }
 
-    /// Whether it is waiting for the referee to look at a file.
+    /// Returns whether the program is blocked in a system call while the referee records a file
+    /// that the call names.
     pub fn is_held_in_a_call(&self) -> bool {
         self.lookout.as_ref().is_some_and(Lookout::is_holding_a_call)
     }
 }
 
-/// A process, and then its descendants. Each is handed out before its children are listed.
+/// Returns the process `root` and then its descendants. Each process is yielded before its children
+/// are listed, so the caller can stop it first.
 fn tree(root: Pid) -> impl Iterator<Item = Pid> {
     let mut unvisited = Vec::new();
     let mut last = root;

@@ -1,4 +1,4 @@
-//! Locks, links and execute bits.
+//! Implements file locks, symbolic links and permissions on Unix.
 
 use std::fs::{self, File};
 use std::io;
@@ -11,23 +11,29 @@ use rustix::io::Errno;
 
 use crate::base::files::unless_unsupported;
 
+/// Tries to lock `file` exclusively, and returns `false` if another process holds the lock.
 pub fn try_lock(file: &File) -> io::Result<bool> {
-    // Unlike `flock`, this kind of lock is not inherited by a bot that is being started.
+    // An `fcntl` lock is used because, unlike `flock`, it is not inherited by a bot that is being
+    // started.
     match fcntl_lock(file, FlockOperation::NonBlockingLockExclusive) {
         Err(Errno::AGAIN | Errno::ACCESS) => Ok(false),
-        // Some cluster file systems have no locks.
+        // Some cluster file systems have no locks, and the referee then carries on without one.
         Ok(()) | Err(Errno::NOLCK | Errno::NOSYS | Errno::OPNOTSUPP) => Ok(true),
         Err(error) => Err(error.into()),
     }
 }
 
-/// Puts the names in a folder on the disk.
+/// Flushes the folder's list of entries to the disk, so that new and renamed files survive a power
+/// cut.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
     unless_unsupported(File::open(folder)?.sync_all())
 }
 
-/// Makes `link` lead to the folder `target`, which is relative to the link's own, or removes it.
-/// The link is a convenience: some file systems have none, and a real folder is left alone.
+/// Makes `link` a symbolic link to the folder `target`, or removes the link if `target` is `None`.
+/// `target` is relative to the folder that contains the link.
+///
+/// Errors are ignored, because the link is only a convenience and some file systems have no links.
+/// A real folder at `link` is left alone.
 pub fn point(link: &Path, target: Option<&Path>) {
     if link.is_symlink() {
         let _ = fs::remove_file(link);
@@ -37,9 +43,10 @@ pub fn point(link: &Path, target: Option<&Path>) {
     }
 }
 
-/// Where a link leads, absolute or relative to the link's folder.
+/// Returns the target of the symbolic link `link`, which is absolute or relative to the link's
+/// folder.
 pub fn target_of(link: &Path) -> Option<PathBuf> {
-    // With a slash at its end, the link would be followed.
+    // A trailing slash is removed, because it would make the system follow the link.
     link.components().as_path().read_link().ok()
 }
 
@@ -47,18 +54,19 @@ pub fn is_executable(file: &Path) -> bool {
     file.metadata().is_ok_and(|about| about.permissions().mode() & 0o111 != 0)
 }
 
-/// Lets whoever may read the file run it.
+/// Gives execute permission to everyone who has permission to read the file.
 pub fn make_executable(file: &Path) -> io::Result<()> {
     let mode = file.metadata()?.permissions().mode();
     fs::set_permissions(file, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))
 }
 
-/// Whether a file cannot be changed because another program has it open. Never, on Unix.
+/// Returns whether an error means that another program has the file open. On Unix an open file can
+/// still be changed, so the answer is always `false`.
 pub fn is_held_open(_: &io::Error) -> bool {
     false
 }
 
-/// When the file was last written, or put in its place.
+/// Returns when the file was last written or moved into place (its `ctime`).
 pub fn change_time(about: &fs::Metadata) -> Option<SystemTime> {
     let since_1970 = Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec() as u32);
     Some(SystemTime::UNIX_EPOCH + since_1970)
@@ -74,23 +82,24 @@ pub fn mode_of(about: &fs::Metadata) -> u32 {
     about.permissions().mode() & 0o777
 }
 
-/// Gives a file the permission bits that [`mode_of`] returned.
+/// Sets the file's permission bits to `mode`, such as `0o644`.
 pub fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(file, fs::Permissions::from_mode(mode & 0o777))
 }
 
-/// Returns a number that changes when another file is put in this file's place.
+/// Returns the file's inode number, which changes when another file replaces it.
 pub fn file_id(about: &fs::Metadata) -> u64 {
     about.ino()
 }
 
-/// Whether a process of this user's has one of these files open for writing. Only Linux shows that.
+/// Returns whether any of the current user's processes has one of `files` open for writing. The
+/// check reads `/proc`, so it finds nothing on systems other than Linux.
 pub fn open_for_writing(files: &[PathBuf]) -> bool {
     let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
     let descriptors =
         processes.flat_map(|process| fs::read_dir(process.path().join("fd"))).flatten();
     descriptors.flatten().any(|link| {
-        // The link's own permissions are those that the file was opened with.
+        // The permissions of a link in `/proc/PID/fd` show the mode that the file was opened with.
         link.path().read_link().is_ok_and(|file| files.contains(&file))
             && link.metadata().is_ok_and(|about| about.permissions().mode() & 0o200 != 0)
     })

@@ -1,4 +1,5 @@
-//! Linux, macOS and their kin. `windows` exports the same items.
+//! Implements process control for Linux, macOS and other Unix systems. The `windows` module exports
+//! the same items.
 
 mod child;
 pub mod files;
@@ -28,24 +29,28 @@ pub use system::{
     memory_bytes, pin_to, sees_every_open,
 };
 
-/// Call first in `main`. It does not return in the copy of the program that serves as a guardian.
+/// Prepares the referee's own process, and must be called first in `main`. If this copy of the
+/// program was started as the cleanup process, the function does that job and never returns.
 pub fn begin() {
     system::serve_if_guardian();
-    // It fails only for a signal that cannot be caught.
+    // The result is ignored, because the call fails only for a signal that cannot be caught.
     let _ = signals::survive_file_size_limit();
 }
 
-/// Lifts the soft limit on descriptors as far as the pipes of this many bots need.
+/// Raises the soft limit on open file descriptors far enough for the pipes of this many bot
+/// `processes`.
 pub fn make_room_for(processes: usize) {
     let limit = getrlimit(Resource::Nofile);
     let needed = (8 * processes as u64 + 64).min(limit.maximum.unwrap_or(u64::MAX));
     if limit.current.is_some_and(|current| current < needed) {
-        // If this fails, so does a later spawn, and that is reported.
+        // An error is ignored, because starting a process then fails later, and that failure is
+        // reported.
         let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(needed), ..limit });
     }
 }
 
-/// The time since some fixed moment. Going round libc saves a fiftieth of a quick move.
+/// Returns the time on the monotonic clock. Reading the clock without going through libc saves
+/// about 2% of the time of a quick move.
 #[inline(always)]
 pub(super) fn now() -> Duration {
     let time = clock_gettime(ClockId::Monotonic);

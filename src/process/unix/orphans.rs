@@ -1,5 +1,6 @@
-//! Kills what a bot leaves behind. A descendant that called `setsid` escapes a kill of the bot's
-//! group, but becomes the referee's child once the bot is dead.
+//! Kills the orphan processes that a bot leaves behind. A descendant that called `setsid` survives
+//! when the bot's process group is killed, but it becomes the referee's child once the bot is dead,
+//! and is killed then.
 
 use crate::base::sync::locked;
 use std::io;
@@ -11,34 +12,42 @@ use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
 
 use super::system;
 
-/// The children that are not orphans, once orphans are being adopted.
+/// The referee's child processes that are not orphans, and so must not be killed as orphans. The
+/// value is `None` until [`adopt_orphans`] is called.
 static KNOWN: Mutex<Option<Vec<Pid>>> = Mutex::new(None);
 
 fn known() -> MutexGuard<'static, Option<Vec<Pid>>> {
     locked(&KNOWN)
 }
 
-/// From now on, no descendant of a bot outlives it.
+/// Makes the referee the parent of any process that a bot leaves behind, so that no descendant of a
+/// bot outlives the bot.
 pub fn adopt_orphans() -> io::Result<()> {
     let mut known = known();
     if known.is_none() {
-        // First, so that the guardian is not adopted.
+        // The cleanup process is started before the referee becomes a subreaper, so that it is not
+        // adopted and killed as an orphan.
         system::start_guardian();
-        // A shell can leave children of its own to us, as in `referee > >(tee log)`.
+        // The referee may already have children that a shell started, as in `referee > >(tee log)`.
+        // Those children are not orphans.
         *known = Some(system::children(getpid()));
     }
     system::become_reaper()
 }
 
+/// Spawns `command`, and records the new child so that it is not killed as an orphan.
 pub fn spawn_known(command: &mut Command) -> io::Result<Child> {
-    // Held across the spawn, so that no sweep takes the new child for an orphan.
+    // The lock is held during the spawn, so that no other thread mistakes the new child for an
+    // orphan.
     let mut known = known();
     let child = command.spawn()?;
     known.iter_mut().for_each(|known| known.push(Pid::from_child(&child)));
     Ok(child)
 }
 
-/// Calls `fork`, which has another program make a child for this one. Returns `None` unless orphans are being adopted.
+/// Calls `fork`, which asks a fork server to create a child for the referee, and records the child
+/// so that it is not killed as an orphan. Returns `None` if `fork` fails, or if [`adopt_orphans`]
+/// has not been called.
 #[cfg(target_os = "linux")]
 pub fn adopt_known(fork: impl FnOnce() -> Option<Pid>) -> Option<Pid> {
     let mut known = known();
@@ -46,7 +55,8 @@ pub fn adopt_known(fork: impl FnOnce() -> Option<Pid>) -> Option<Pid> {
     fork().inspect(|&child| known.push(child))
 }
 
-/// Kills a child and waits for it, and then does the same to the orphans that it leaves.
+/// Kills a child process and waits for it, and then does the same to every orphan that it leaves
+/// behind.
 pub fn end(child: Pid) {
     let _ = kill_process(child, Signal::KILL);
     let _ = retry_on_intr(|| waitpid(Some(child), WaitOptions::empty()));
@@ -61,7 +71,7 @@ pub fn end(child: Pid) {
         if orphans.is_empty() {
             return;
         }
-        // Each death hands us that orphan's own children for the next turn.
+        // When an orphan dies, its own children become the referee's, and the next pass kills them.
         for orphan in orphans {
             let _ = retry_on_intr(|| waitpid(Some(orphan), WaitOptions::empty()));
         }

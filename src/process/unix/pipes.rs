@@ -1,4 +1,4 @@
-//! The referee's ends of a child's pipes. Each is `None` once it is closed.
+//! Reads and writes the pipes of a child process on Unix, without blocking.
 
 use std::io;
 use std::os::fd::OwnedFd;
@@ -10,17 +10,20 @@ use rustix::io::Errno;
 
 use crate::process::pipe::Pipe;
 
+/// The referee's ends of a child process's stdin, stdout and stderr. Each field is `None` once its
+/// pipe is closed.
 pub struct Pipes {
     stdin: Option<OwnedFd>,
     stdout: Option<OwnedFd>,
     stderr: Option<OwnedFd>,
-    /// The reading end of stdin, where only that end tells how much is unread.
+    /// A copy of the child's end of the stdin pipe. It is kept on systems where only the reading
+    /// end of a pipe can report how many bytes are unread.
     stdin_reader: Option<OwnedFd>,
 }
 
 impl Pipes {
-    /// Makes new pipes, and returns them with the child's stdin, stdout and stderr. Those must be
-    /// dropped once the child has them.
+    /// Creates the pipes, and returns the referee's ends together with the child's stdin, stdout
+    /// and stderr. The caller must drop the child's ends once the child has started.
     pub(super) fn new(keeps_stdin_reader: bool) -> io::Result<(Pipes, [OwnedFd; 3])> {
         let [(input, stdin), (stdout, output), (stderr, errors)] =
             [io::pipe()?, io::pipe()?, io::pipe()?];
@@ -32,7 +35,8 @@ impl Pipes {
         Ok((pipes, [input.into(), output.into(), errors.into()]))
     }
 
-    /// Fails with `WouldBlock` when the pipe is full, and with `BrokenPipe` when it is closed.
+    /// Writes to the child's stdin, and returns how many bytes were written. Fails with
+    /// `WouldBlock` when the pipe is full, and with `BrokenPipe` when it is closed.
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match rustix::io::write(self.stdin.as_ref().ok_or(Errno::PIPE)?, bytes) {
             Err(Errno::INTR) => Ok(0),
@@ -57,7 +61,8 @@ impl Pipes {
         self.stdout.is_some()
     }
 
-    /// Appends what has arrived, and returns whether anything has, end of file included.
+    /// Appends the available output on the child's stdout to `bytes`. Returns whether any data, or
+    /// the end of the file, arrived.
     pub fn read_stdout(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
         read(&mut self.stdout, bytes, 4096)
     }
@@ -66,7 +71,8 @@ impl Pipes {
         read(&mut self.stderr, bytes, 64 * 1024)
     }
 
-    /// Whether stdin has room or stdout has data, as `pipe` says, and whether stderr has data.
+    /// Waits up to `timeout` for `pipe` or stderr to be ready. Returns whether `pipe` is ready
+    /// (stdin has room, or stdout has data), and whether stderr has data.
     pub fn poll(&mut self, pipe: Pipe, timeout: Duration) -> io::Result<[bool; 2]> {
         let wanted = match pipe {
             Pipe::Stdin => self.stdin.as_ref().map(|pipe| PollFd::new(pipe, PollFlags::OUT)),

@@ -1,4 +1,5 @@
-//! What `linux` does, on systems that lack the means. Bots are still stopped and killed by group.
+//! Provides stubs for the items of the `linux` module on other Unix systems, such as macOS. Bots on
+//! those systems are still paused and killed through their process group.
 
 use std::io;
 use std::os::fd::OwnedFd;
@@ -12,14 +13,18 @@ use crate::process::activity::Activity;
 use crate::process::observer::Observer;
 use crate::process::signals::Halt;
 
+/// Whether the memory that a bot uses can be measured on this system.
 pub const CAN_INSPECT: bool = false;
 
+/// Whether the writing end of a pipe can report how many bytes are still unread.
 pub const WRITER_SEES_UNREAD: bool = false;
 
 pub fn sees_every_open() -> bool {
     false
 }
 
+/// A stub for Linux's seccomp listener, which observes the files that a bot uses. No value of this
+/// type can exist.
 pub enum Lookout {}
 
 impl Lookout {
@@ -40,6 +45,7 @@ impl Lookout {
     }
 }
 
+/// A stub for the setup of Linux's bubblewrap sandbox. No value of this type can exist.
 pub enum Cage {}
 
 impl Cage {
@@ -64,14 +70,16 @@ pub fn can_limit_tasks() -> bool {
     false
 }
 
-/// Forks nothing: on macOS, a process that has loaded the system's libraries is not safe to fork.
+/// Returns `None`, so that every bot starts as a new process instead of from a fork server. On
+/// macOS, a process that has loaded the system's libraries is not safe to fork.
 pub fn fork(_: &Launch, _: &[OwnedFd; 3], _: Option<&Lookout>, _: &Halt) -> Option<Pid> {
     None
 }
 
 pub fn end_fork_servers() {}
 
-/// Returns `None`, since no bot's memory can be measured against it.
+/// Returns `None` for the machine's memory size, because this system cannot measure a bot's memory
+/// to compare with it.
 pub fn memory_bytes() -> Option<u64> {
     None
 }
@@ -112,7 +120,8 @@ pub fn pin_to(_: &[usize]) -> io::Result<()> {
     Ok(())
 }
 
-/// Counts the writes to a file, which only Linux can do.
+/// A stub for the counter of writes to a file, which only Linux supports. No value of this type can
+/// exist.
 #[derive(Debug)]
 pub enum WriteCounter {}
 

@@ -1,4 +1,4 @@
-//! The signals that the referee catches, and those that end bots.
+//! Installs the referee's signal handlers on Unix, and names the signals that kill bots.
 
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,8 +8,10 @@ use signal_hook::low_level::{register, signal_name};
 
 use crate::process::signals::{CONTINUED, INTERRUPTED};
 
+/// The signals that a job scheduler, a shutdown or a closing terminal sends to stop a job.
 pub const TERMINATING: [i32; 4] = [SIGHUP, SIGINT, SIGTERM, SIGKILL];
 
+/// Returns a signal's number and name for a message, such as `signal 9 (SIGKILL)`.
 pub fn describe(signal: i32) -> String {
     match signal_name(signal) {
         Some(name) => format!("signal {signal} ({name})"),
@@ -17,20 +19,23 @@ pub fn describe(signal: i32) -> String {
     }
 }
 
-/// A file past `ulimit -f` then fails to grow, like one on a full disk. The signal is caught
-/// rather than ignored, which bots would inherit.
+/// Catches `SIGXFSZ`, so that writing past `ulimit -f` fails with an error, as on a full disk,
+/// instead of killing the referee. The signal is caught rather than ignored, because bots would
+/// inherit an ignored signal.
 pub(super) fn survive_file_size_limit() -> io::Result<()> {
     // SAFETY: the handler does nothing.
     unsafe { register(SIGXFSZ, || ()) }.map(drop)
 }
 
-/// From now on Ctrl-C and its kin ask the referee to stop, instead of killing it.
+/// Installs signal handlers, so that Ctrl-C and similar signals ask the referee to stop instead of
+/// killing it.
 pub fn catch() -> io::Result<()> {
     let hangup = (!is_ignored(SIGHUP)).then_some(SIGHUP);
     // SAFETY: each handler only writes an atomic, which is allowed in a signal handler. The signal
     // sets are filled in before they are read.
     unsafe {
-        // One that came between a handler's installation and its first action would be lost.
+        // All signals are blocked meanwhile, because a signal that arrived after its handler was
+        // installed but before the handler's action was registered would be lost.
         let mut all = std::mem::zeroed();
         let mut before = std::mem::zeroed();
         libc::sigfillset(&mut all);
@@ -44,7 +49,7 @@ pub fn catch() -> io::Result<()> {
     Ok(())
 }
 
-/// `nohup` asks for a hang-up to be ignored.
+/// Returns whether the process is set to ignore `signal`, as `nohup` arranges for `SIGHUP`.
 fn is_ignored(signal: i32) -> bool {
     // SAFETY: all zeroes is a valid `sigaction`, and a null new action only reads the current one.
     unsafe {

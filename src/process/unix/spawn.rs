@@ -1,4 +1,4 @@
-//! The command that starts a bot or a build.
+//! Builds the `Command` that starts a bot or a build on Unix.
 
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -9,12 +9,14 @@ use rustix::process::{getpid, getppid};
 use super::system::{self, Cage};
 use crate::process::Launch;
 
-/// The program gets a process group, not a session: Linux shares the cores out by session, and
-/// a group that is stopped when the referee dies is then sent a hang-up.
+/// Returns the `Command` that starts the program of `launch` in a new process group.
+///
+/// The program does not get a new session, for two reasons. Linux divides CPU time between
+/// sessions. Also, a paused group in the referee's session is sent `SIGHUP` if the referee dies.
 pub(super) fn command(launch: &Launch, cage: Option<&Cage>) -> Command {
     let mut command = Command::new(launch.program());
     if let Some(cage) = cage {
-        // First, since a change of user undoes `die_with_parent`.
+        // The sandbox is set up first, because its change of user would undo `die_with_parent`.
         cage.prepare(&mut command);
     }
     command.args(launch.arguments()).envs(&launch.env).current_dir(&launch.dir).process_group(0);
@@ -25,7 +27,8 @@ pub(super) fn command(launch: &Launch, cage: Option<&Cage>) -> Command {
         if getppid() != Some(referee) {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        // Daemons that it forks then stay in its tree, where they are counted and paused.
+        // As a subreaper, the program keeps any daemons that it forks among its descendants, where
+        // the referee measures and pauses them.
         system::become_reaper()
     };
     // SAFETY: `prepare` only makes system calls; it neither allocates nor locks.

@@ -1,4 +1,4 @@
-//! One running program with all its descendants. Dropping it kills them.
+//! Starts, pauses, measures and kills a child process and all its descendants on Windows.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -15,15 +15,18 @@ use crate::process::activity::Activity;
 use crate::process::signals::Halt;
 use crate::process::{Exit, Launch};
 
-/// The exit codes of programs that the system ended.
+/// The range of exit codes that mean that Windows ended a program because of an exception, such as
+/// an access violation.
 const EXCEPTIONS: std::ops::Range<u32> = 0xc000_0000..0xc100_0000;
 
+/// A running program with all its descendants. Dropping the value kills them all.
 pub struct Child {
     process: std::process::Child,
     job: Job,
-    /// By id.
+    /// The processes that the current pause has suspended, by process id.
     suspended: HashMap<u32, Member>,
-    /// Whether the last look at the job found no new member.
+    /// Whether the latest listing of the Job Object found no process that still had to be
+    /// suspended.
     is_all_suspended: bool,
 }
 
@@ -32,7 +35,8 @@ impl Child {
         let job = Job::new()?;
         let mut command = Command::new(program(launch));
         command.args(launch.arguments()).envs(&launch.env).current_dir(&launch.dir);
-        // Suspended, it starts nothing before it is in the job. In its own group, it gets no Ctrl-C.
+        // The process is created suspended, so that it cannot start a child before it is in the Job
+        // Object. It gets its own process group, so that Ctrl-C does not reach it.
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
         let pipes = Pipes::connect(&mut command)?;
         let mut process = command.spawn()?;
@@ -40,7 +44,8 @@ impl Child {
         Ok((Child { process, job, suspended: HashMap::new(), is_all_suspended: false }, pipes))
     }
 
-    /// Cheap to repeat, and repeating it catches a process that was being started the first time.
+    /// Suspends the program and its descendants. Calling this method again is cheap, and catches a
+    /// process that was being started during the first call.
     pub fn pause(&mut self) {
         if std::mem::replace(&mut self.is_all_suspended, true) {
             return;
@@ -60,6 +65,7 @@ impl Child {
         self.is_all_suspended = false;
     }
 
+    /// Returns how the process ended, or `None` if it is still running.
     pub fn exit(&mut self) -> Option<Exit> {
         let code = self.process.try_wait().ok()??.code()?;
         Some(if EXCEPTIONS.contains(&(code as u32)) {
@@ -69,8 +75,11 @@ impl Child {
         })
     }
 
-    /// The memory in use, if that is over `limit`. The job's own limit is not used: it counts memory
-    /// that was never touched, and a bot that met it would seem to have crashed.
+    /// Returns the bytes of memory that the program and its descendants use, if the total is over
+    /// `limit`.
+    ///
+    /// The Job Object's own memory limit is not used. That limit counts memory that was never
+    /// touched, and a bot that reached it would seem to have crashed.
     pub fn memory_over(&self, limit: u64) -> Option<u64> {
         Some(self.memory_in_use()).filter(|&used| used > limit)
     }
@@ -83,13 +92,15 @@ impl Child {
         Activity { running: self.job.cpu_time(), ..Activity::default() }
     }
 
-    /// Windows holds no calls for the referee.
+    /// Returns whether the program is blocked while the referee examines one of its system calls,
+    /// which never happens on Windows.
     pub fn is_held_in_a_call(&self) -> bool {
         false
     }
 }
 
-/// Left to itself, Windows looks in the referee's folder, not the bot's, and only for an `.exe`.
+/// Returns the path of the program to run, searching the bot's `PATH` and then the bot's folder.
+/// Windows's own search would look in the referee's folder instead, and only for an `.exe`.
 fn program(launch: &Launch) -> PathBuf {
     let own_path = launch.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
     let path = own_path.map(|(_, path)| path.into()).or_else(|| std::env::var_os("PATH"));

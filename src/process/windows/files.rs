@@ -1,4 +1,4 @@
-//! Locks, links, and what stands for an execute bit.
+//! Implements file locks, links and the nearest equivalent of Unix permissions on Windows.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
@@ -12,9 +12,11 @@ use windows_sys::Win32::Foundation::{
 
 use crate::base::files::{extension_of, folder_of, name_of};
 
-/// Begins the file that stands for a link, where there can be no junction.
+/// The start of the text in a small file that replaces a link, on disks that do not support
+/// junctions. The name of the target folder follows this text.
 const POINTER: &str = "This file stands for the folder ";
 
+/// Tries to lock `file` exclusively, and returns `false` if another process holds the lock.
 pub fn try_lock(file: &File) -> io::Result<bool> {
     match file.try_lock() {
         Ok(()) => Ok(true),
@@ -23,15 +25,18 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
     }
 }
 
-/// Windows has no such call: the file system's journal keeps the names.
+/// Does nothing, because Windows has no call that flushes a folder to the disk. The file system's
+/// journal protects the folder's entries.
 pub fn sync_folder(_folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes `link` lead to the folder `target` beside it, or removes it. A real folder is left alone.
+/// Makes `link` a link to the folder `target` beside it, or removes the link if `target` is `None`.
+/// A real folder at `link` is left alone.
 ///
-/// Symbolic links need a right that few users have. A junction needs none, but only a local NTFS
-/// disk has them; elsewhere a small file names the folder.
+/// Symbolic links need a privilege that few Windows users have, so the link is a junction. Only
+/// local NTFS disks support junctions. On other disks, `link` is a small text file that names the
+/// folder.
 pub fn point(link: &Path, target: Option<&Path>) {
     if target_of(link).is_some() {
         let _ = fs::remove_dir(link).or_else(|_| fs::remove_file(link));
@@ -43,11 +48,12 @@ pub fn point(link: &Path, target: Option<&Path>) {
     }
 }
 
-/// Where a link leads, absolute or relative to the link's folder.
+/// Returns the target of `link`, which is absolute or relative to the link's folder.
 pub fn target_of(link: &Path) -> Option<PathBuf> {
     let link = link.components().as_path();
     if let Ok(target) = link.read_link() {
-        // A junction holds a whole path.
+        // A junction stores an absolute path, which is shortened to a name if the target is beside
+        // the link.
         let name = name_of(&target);
         let is_beside = same_file::is_same_file(&target, folder_of(link).join(&name));
         let is_beside = is_beside.unwrap_or(false) && name != name_of(link);
@@ -62,25 +68,28 @@ pub fn is_executable(file: &Path) -> bool {
     file.is_file() && ["exe", "com", "bat", "cmd"].contains(&extension_of(file).as_str())
 }
 
-/// The extension alone decides.
+/// Does nothing, because on Windows a file's extension alone decides whether it is executable.
 pub fn make_executable(_file: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Whether a file cannot be changed because another program has it open, as a spreadsheet does.
+/// Returns whether `error` means that a file cannot be changed because another program, such as a
+/// spreadsheet, has it open.
 pub fn is_held_open(error: &io::Error) -> bool {
-    // A rename onto an open file is reported as a lack of access.
+    // "Access denied" is included, because Windows reports that error for a rename onto an open
+    // file.
     [ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION, ERROR_USER_MAPPED_FILE, ERROR_ACCESS_DENIED]
         .iter()
         .any(|&code| error.raw_os_error() == Some(code as i32))
 }
 
-/// When the file was last written, or put in its place.
+/// Returns when the file was last written or created, whichever is later.
 pub fn change_time(about: &std::fs::Metadata) -> Option<std::time::SystemTime> {
     about.modified().ok().max(about.created().ok())
 }
 
-/// Makes a link to a folder. It is a junction, since symbolic links need a right that few users have.
+/// Makes a link to a folder. The link is a junction, because symbolic links need a privilege that
+/// few Windows users have.
 pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
     junction::create(folder_of(link).join(target), link)
 }
@@ -90,19 +99,20 @@ pub fn mode_of(about: &fs::Metadata) -> u32 {
     if about.permissions().readonly() { 0o444 } else { 0o644 }
 }
 
-/// Makes a file read-only if `mode` says so. The other bits mean nothing on Windows.
+/// Makes a file read-only if the Unix permission bits in `mode` do not let its owner write, and
+/// writable otherwise. The other bits mean nothing on Windows.
 pub fn set_mode(file: &Path, mode: u32) -> io::Result<()> {
     let mut permissions = file.metadata()?.permissions();
     permissions.set_readonly(mode & 0o200 == 0);
     fs::set_permissions(file, permissions)
 }
 
-/// Returns a number that changes when another file is put in this file's place.
+/// Returns the file's creation time, as a number that changes when another file replaces it.
 pub fn file_id(about: &fs::Metadata) -> u64 {
     std::os::windows::fs::MetadataExt::creation_time(about)
 }
 
-/// Whether a process has one of these files open for writing.
+/// Returns whether any process has one of `files` open for writing.
 pub fn open_for_writing(files: &[PathBuf]) -> bool {
     files.iter().any(|file| {
         let opened = File::options().read(true).share_mode(FILE_SHARE_READ).open(file);

@@ -1,5 +1,5 @@
-//! A Job Object: a bot and all its descendants. They die when its handle closes, which is also so
-//! when the referee is killed.
+//! Groups a bot and all its descendants in a Windows Job Object. The processes are killed when the
+//! job's handle closes, which also happens if the referee is killed.
 
 use std::io;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
@@ -22,18 +22,22 @@ use windows_sys::Win32::System::Threading::{
 
 use super::calls::{check, own};
 
-// Windows documents only calls for single threads, which race with the start of new ones.
+// These undocumented calls suspend and resume a whole process. The documented calls act on single
+// threads, and would miss a thread that starts meanwhile.
 #[link(name = "ntdll")]
 unsafe extern "system" {
     fn NtSuspendProcess(process: *mut std::ffi::c_void) -> i32;
     fn NtResumeProcess(process: *mut std::ffi::c_void) -> i32;
 }
 
-/// Members past this many are not paused or measured.
+/// The most processes of one Job Object that are listed. Any further processes are not paused or
+/// measured.
 const MOST_LISTED: usize = 1024;
+/// How many milliseconds the referee waits for each killed process to be gone.
 const TIME_TO_DIE_MS: u32 = 1000;
 
-/// `JOBOBJECT_BASIC_PROCESS_ID_LIST`, with room in it.
+/// Windows's `JOBOBJECT_BASIC_PROCESS_ID_LIST` structure, with room for `MAX_LISTED_PROCESSES`
+/// process ids.
 #[repr(C)]
 struct IdList {
     assigned: u32,
@@ -41,9 +45,11 @@ struct IdList {
     ids: [usize; MOST_LISTED],
 }
 
+/// A Windows Job Object that contains a bot and all its descendants. Dropping the value kills them.
 pub(super) struct Job(OwnedHandle);
 
-/// A process of a job. While this is held, its id passes to no other.
+/// An open handle on one process in a Job Object. While the handle is open, Windows does not reuse
+/// the process's id.
 pub(super) struct Member(OwnedHandle);
 
 impl Job {
@@ -51,10 +57,11 @@ impl Job {
         // SAFETY: both pointers may be null, and the handle is new.
         let job = Job(unsafe { own(CreateJobObjectW(null(), null())) }?);
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-        // Without the second, a crash would wait for someone to close a dialog.
+        // Without `DIE_ON_UNHANDLED_EXCEPTION`, a crashed bot would wait for someone to close an
+        // error dialog.
         limits.BasicLimitInformation.LimitFlags =
             JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-        // SAFETY: the structure is of the kind and size that are named.
+        // SAFETY: `limits` has the type and the size that the other arguments state.
         check(unsafe {
             SetInformationJobObject(
                 job.0.as_raw_handle(),
@@ -66,7 +73,7 @@ impl Job {
         Ok(job)
     }
 
-    /// Takes in a process that was created suspended, and lets it run.
+    /// Adds a process that was created suspended to the Job Object, and then lets the process run.
     pub fn start(&self, process: &std::process::Child) -> io::Result<()> {
         // SAFETY: both handles are open.
         unsafe {
@@ -78,7 +85,7 @@ impl Job {
 
     pub fn ids(&self) -> Vec<u32> {
         let mut list = IdList { assigned: 0, listed: 0, ids: [0; MOST_LISTED] };
-        // SAFETY: the structure is of the kind that is named.
+        // SAFETY: `list` has the layout that `JobObjectBasicProcessIdList` expects.
         unsafe { self.query(JobObjectBasicProcessIdList, &mut list) };
         list.ids.iter().take(list.listed as usize).map(|&id| id as u32).collect()
     }
@@ -89,11 +96,13 @@ impl Job {
 
     pub fn cpu_time(&self) -> Duration {
         let mut times = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
-        // SAFETY: the structure is of the kind that is named.
+        // SAFETY: `times` has the type that `JobObjectBasicAccountingInformation` expects.
         unsafe { self.query(JobObjectBasicAccountingInformation, &mut times) };
         Duration::from_nanos((times.TotalUserTime + times.TotalKernelTime) as u64 * 100)
     }
 
+    /// Fills `answer` with the information of this `kind` about the Job Object.
+    ///
     /// # Safety
     ///
     /// `answer` must be the structure that belongs to `kind`.
@@ -108,7 +117,8 @@ impl Job {
 }
 
 impl Drop for Job {
-    /// Waits for the members to be gone, since their files cannot be removed before.
+    /// Kills the job's processes and waits for them to be gone, because their files cannot be
+    /// removed until then.
     fn drop(&mut self) {
         let members: Vec<Member> = self.members().collect();
         // SAFETY: all the handles are open.
@@ -122,14 +132,15 @@ impl Drop for Job {
 }
 
 impl Member {
-    /// `None` if it has gone already.
+    /// Opens the process with this `id`. Returns `None` if the process has already exited.
     pub fn open(id: u32) -> Option<Member> {
         let rights = PROCESS_SUSPEND_RESUME | PROCESS_QUERY_INFORMATION | PROCESS_SYNCHRONIZE;
         // SAFETY: the handle is new.
         unsafe { own(OpenProcess(rights, FALSE, id)) }.ok().map(Member)
     }
 
-    /// Suspensions add up, so each needs one [`Member::resume`].
+    /// Suspends all threads of the process. Windows counts suspensions, so each call needs one call
+    /// to [`JobProcess::resume`].
     pub fn suspend(&self) {
         // SAFETY: the handle is open.
         unsafe { NtSuspendProcess(self.0.as_raw_handle()) };
@@ -140,7 +151,8 @@ impl Member {
         unsafe { NtResumeProcess(self.0.as_raw_handle()) };
     }
 
-    /// Memory that is both in use and its own: neither merely reserved, nor a shared library's.
+    /// Returns the bytes of memory that the process alone is using. Memory that is only reserved,
+    /// or that belongs to a shared library, is left out.
     pub fn private_bytes(&self) -> u64 {
         let mut counters = PROCESS_MEMORY_COUNTERS::default();
         let size = size_of_val(&counters) as u32;

@@ -1,4 +1,4 @@
-//! Windows. `unix` exports the same items.
+//! Implements process control for Windows. The `unix` module exports the same items.
 
 mod calls;
 mod child;
@@ -19,31 +19,33 @@ pub(super) use child::Child;
 pub(super) use pipes::Pipes;
 pub(super) use std::thread::yield_now as yield_core;
 
-/// Whether memory can be measured.
+/// Whether the memory that a bot uses can be measured on this system.
 pub const CAN_INSPECT: bool = true;
 
-/// Call first in `main`.
+/// Sets the resolution of Windows's timers to 1 ms. Call this function first in `main`.
 pub fn begin() {
-    // Waits would otherwise end on a tick of 16 ms, which is long for a move.
-    // SAFETY: it takes no pointers, and the setting ends with the process.
+    // By default, timeouts end only on a timer tick of 16 ms, which is long for a move.
+    //
+    // SAFETY: the call takes no pointers, and the setting ends with the process.
     unsafe { timeBeginPeriod(1) };
 }
 
-/// The time since some fixed moment.
+/// Returns the time on a monotonic clock, counted from the first call of this function.
 pub(super) fn now() -> Duration {
     static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
     FIRST.elapsed()
 }
 
-/// Nothing leaves a bot's job, so there are no orphans.
+/// Does nothing, because no descendant of a bot can leave the bot's Job Object and become an
+/// orphan.
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(())
 }
 
-/// Windows cannot fork, so there are no fork servers.
+/// Does nothing, because Windows cannot fork and so has no fork servers.
 pub fn end_fork_servers() {}
 
-/// Returns the size of the machine's memory.
+/// Returns the size of the machine's physical memory in bytes.
 pub fn memory_bytes() -> Option<u64> {
     let mut status =
         MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
@@ -51,10 +53,10 @@ pub fn memory_bytes() -> Option<u64> {
     (unsafe { GlobalMemoryStatusEx(&mut status) } != 0).then_some(status.ullTotalPhys)
 }
 
-/// Handles have no limit that a run could reach.
+/// Does nothing, because Windows has no limit on open handles that a run could reach.
 pub fn make_room_for(_processes: usize) {}
 
-/// None, so that workers are not pinned.
+/// Returns an empty list of CPU cores, so that worker threads are not pinned to cores on Windows.
 pub fn allowed_cores() -> Vec<usize> {
     Vec::new()
 }
@@ -75,7 +77,8 @@ pub fn can_limit_tasks() -> bool {
     false
 }
 
-/// Counts the writes to a file, which only Linux can do.
+/// A stub for the counter of writes to a file, which only Linux supports. No value of this type can
+/// exist.
 #[derive(Debug)]
 pub enum WriteCounter {}
 

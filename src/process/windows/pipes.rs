@@ -1,4 +1,4 @@
-//! The referee's ends of a child's pipes. Each is `None` once it is closed.
+//! Reads and writes the pipes of a child process on Windows, without blocking.
 
 use std::io::{self, ErrorKind};
 use std::process::Command;
@@ -10,6 +10,8 @@ use windows_sys::Win32::System::Threading::WaitForMultipleObjects;
 use super::transfer::Transfer;
 use crate::process::pipe::Pipe;
 
+/// The referee's ends of a child process's stdin, stdout and stderr. Each field is `None` once its
+/// pipe is closed.
 pub struct Pipes {
     stdin: Option<Transfer>,
     stdout: Option<Transfer>,
@@ -17,7 +19,8 @@ pub struct Pipes {
 }
 
 impl Pipes {
-    /// The standard library's own pipes cannot be given a deadline.
+    /// Creates named pipes for the stdin, stdout and stderr of `command`, and returns the referee's
+    /// ends. The standard library's pipes are not used, because they do not support timeouts.
     pub(super) fn connect(command: &mut Command) -> io::Result<Pipes> {
         let (stdin, their_stdin) = Transfer::to_child()?;
         let (stdout, their_stdout) = Transfer::from_child()?;
@@ -26,7 +29,8 @@ impl Pipes {
         Ok(Pipes { stdin: Some(stdin), stdout: Some(stdout), stderr: Some(stderr) })
     }
 
-    /// Fails with `WouldBlock` when the pipe is full, and with `BrokenPipe` when it is closed.
+    /// Starts writing `bytes` to the child's stdin, and returns their length. Fails with
+    /// `WouldBlock` when the pipe is full, and with `BrokenPipe` when it is closed.
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let started = self.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?.start_writing(bytes);
         if started.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe) {
@@ -47,7 +51,8 @@ impl Pipes {
         self.stdout.is_some()
     }
 
-    /// Appends what has arrived, and returns whether anything has, end of file included.
+    /// Appends the available output on the child's stdout to `bytes`. Returns whether any data, or
+    /// the end of the file, arrived.
     pub fn read_stdout(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
         read(&mut self.stdout, bytes)
     }
@@ -56,9 +61,11 @@ impl Pipes {
         read(&mut self.stderr, bytes)
     }
 
-    /// Whether stdin has room or stdout has data, as `pipe` says, and whether stderr has data.
+    /// Waits up to `timeout` for `pipe` or stderr to be ready. Returns whether `pipe` is ready
+    /// (stdin has room, or stdout has data), and whether stderr has data.
     pub fn poll(&mut self, pipe: Pipe, timeout: Duration) -> io::Result<[bool; 2]> {
-        // A read that cannot start is ready: the next attempt finds the end of the file.
+        // A pipe on which a read cannot start counts as ready, because the next read finds the end
+        // of the file.
         let is_at_end = |pipe: &mut Option<Transfer>| {
             pipe.as_mut().is_some_and(|pipe| pipe.start_reading().is_err())
         };
@@ -88,7 +95,8 @@ impl Pipes {
                 ready[place] = true;
             }
         }
-        // The wait names only the first that is ready.
+        // `WaitForMultipleObjects` reports only the first pipe that is ready, so stderr is checked
+        // separately.
         ready[1] |= self.stderr.as_ref().is_some_and(Transfer::is_through);
         Ok(ready)
     }

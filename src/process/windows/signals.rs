@@ -1,4 +1,4 @@
-//! The console's events, and the exceptions that end bots.
+//! Handles console events such as Ctrl-C on Windows, and names the exceptions that kill bots.
 
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,8 +14,11 @@ use windows_sys::core::BOOL;
 use super::calls::check;
 use crate::process::signals::INTERRUPTED;
 
+/// The exit code of a process that Ctrl-C or a closing console has ended.
 pub const TERMINATING: [i32; 1] = [STATUS_CONTROL_C_EXIT];
 
+/// Returns an exception's code and meaning for a message, such as
+/// `exception 0xc00000fd (stack overflow)`.
 pub fn describe(exception: i32) -> String {
     let meaning = match exception {
         STATUS_ACCESS_VIOLATION => " (access violation)",
@@ -30,7 +33,8 @@ pub fn describe(exception: i32) -> String {
     format!("exception {exception:#x}{meaning}")
 }
 
-/// From now on Ctrl-C and its kin ask the referee to stop, instead of killing it.
+/// Installs a console handler, so that Ctrl-C and similar events ask the referee to stop instead of
+/// killing it.
 pub fn catch() -> io::Result<()> {
     // SAFETY: the handler is a plain function, which may run on any thread.
     check(unsafe { SetConsoleCtrlHandler(Some(on_event), TRUE) })
@@ -41,7 +45,8 @@ extern "system" fn on_event(event: u32) -> BOOL {
     if event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT {
         return TRUE;
     }
-    // The console is closing, and the process would end as soon as this returned.
+    // The console is closing, and Windows ends the process as soon as this handler returns. The
+    // handler blocks, so that the referee has time to stop cleanly.
     loop {
         std::thread::park();
     }

@@ -1,4 +1,4 @@
-//! The referee's end of a named pipe, on which one read or write at a time runs in the background.
+//! Reads and writes a Windows named pipe in the background, with overlapped I/O.
 
 use std::fs::{File, OpenOptions};
 use std::io;
@@ -22,19 +22,23 @@ use super::calls::{check, own};
 
 const PIPE_BYTES: u32 = 64 * 1024;
 
+/// The referee's end of a named pipe, on which one read or write at a time runs in the background.
 pub(super) struct Transfer {
     pipe: OwnedHandle,
     event: OwnedHandle,
-    /// The system writes here and uses `buffer` while a transfer is pending, so neither is touched.
+    /// Windows's record of the pending read or write. While an operation is pending, Windows writes
+    /// to this record and uses `buffer`, so the referee must touch neither.
     overlapped: *mut OVERLAPPED,
     buffer: Vec<u8>,
     is_pending: bool,
 }
 
 impl Transfer {
-    /// With the child's end, for its stdout or stderr.
+    /// Creates a pipe for a child's stdout or stderr, and returns the referee's end and the child's
+    /// end.
     pub fn from_child() -> io::Result<(Transfer, File)> {
-        // Runtimes ask what kind of file their output is.
+        // The child needs `FILE_READ_ATTRIBUTES`, because language runtimes ask what kind of file
+        // their output is.
         let rights = GENERIC_WRITE | FILE_READ_ATTRIBUTES;
         let (mut transfer, theirs) =
             Transfer::new(PIPE_ACCESS_INBOUND, PIPE_BYTES, OpenOptions::new().access_mode(rights))?;
@@ -42,8 +46,8 @@ impl Transfer {
         Ok((transfer, theirs))
     }
 
-    /// With the child's end, for its stdin. The pipe has no room of its own, so a write is pending
-    /// until it has been read.
+    /// Creates a pipe for a child's stdin, and returns the referee's end and the child's end. The
+    /// pipe has no buffer, so a write stays pending until the child has read it.
     pub fn to_child() -> io::Result<(Transfer, File)> {
         Transfer::new(PIPE_ACCESS_OUTBOUND, 0, OpenOptions::new().read(true))
     }
@@ -65,7 +69,7 @@ impl Transfer {
         Ok((Transfer { pipe, event, overlapped, buffer: Vec::new(), is_pending: false }, theirs))
     }
 
-    /// Is set when the pending transfer has ended.
+    /// Returns the event that Windows signals when the pending read or write has ended.
     pub fn event(&self) -> RawHandle {
         self.event.as_raw_handle()
     }
@@ -74,7 +78,7 @@ impl Transfer {
         self.is_pending
     }
 
-    /// Does nothing if a read is pending.
+    /// Starts a read in the background, unless a read is already pending.
     pub fn start_reading(&mut self) -> io::Result<()> {
         if self.is_pending {
             return Ok(());
@@ -85,7 +89,8 @@ impl Transfer {
         self.started(unsafe { ReadFile(pipe, buffer, PIPE_BYTES, null_mut(), self.overlapped) })
     }
 
-    /// Fails with `WouldBlock` until the last write has ended.
+    /// Starts writing `bytes` in the background. Fails with `WouldBlock` if the previous write has
+    /// not ended.
     pub fn start_writing(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.finish()?;
         bytes.clone_into(&mut self.buffer);
@@ -96,6 +101,8 @@ impl Transfer {
         self.started(unsafe { WriteFile(pipe, buffer, length, null_mut(), self.overlapped) })
     }
 
+    /// Marks a read or write as pending, or returns the error if the call that should have started
+    /// it failed.
     fn started(&mut self, succeeded: BOOL) -> io::Result<()> {
         match check(succeeded) {
             Err(error) if error.raw_os_error() != Some(ERROR_IO_PENDING as i32) => Err(error),
@@ -106,7 +113,8 @@ impl Transfer {
         }
     }
 
-    /// The bytes that the pending transfer moved, if there is one. `WouldBlock` until it has ended.
+    /// Completes the pending read or write, and returns the bytes that it transferred. Returns no
+    /// bytes if nothing is pending, and fails with `WouldBlock` if the operation has not ended.
     pub fn finish(&mut self) -> io::Result<&[u8]> {
         if !self.is_pending {
             return Ok(&[]);
@@ -122,7 +130,7 @@ impl Transfer {
         Ok(&self.buffer[..length?])
     }
 
-    /// Whether nothing is pending but a transfer that has succeeded.
+    /// Returns whether no read or write is pending, or the pending operation has already succeeded.
     pub fn is_through(&self) -> bool {
         !self.is_pending || self.outcome(FALSE).is_ok()
     }
@@ -149,7 +157,7 @@ impl Drop for Transfer {
             unsafe { CancelIoEx(self.pipe.as_raw_handle(), self.overlapped) };
             let _ = self.outcome(TRUE);
         }
-        // SAFETY: it came from a box, and the system is done with it.
+        // SAFETY: `overlapped` came from `Box::into_raw`, and Windows has finished using it.
         drop(unsafe { Box::from_raw(self.overlapped) });
     }
 }

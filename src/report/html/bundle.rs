@@ -1,4 +1,4 @@
-//! Puts a page's markup, styles, scripts and data into one file.
+//! Combines a page's markup, styles, scripts and data into one HTML file.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,8 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-/// Any script can import these by name. A browser loads only those that are imported.
+/// The name and the source of each JavaScript module that a page's scripts can import. A browser
+/// runs only the modules that are imported.
 const MODULES: [(&str, &str); 12] = [
     ("event", include_str!("scripts/event.js")),
     ("board", include_str!("scripts/board.js")),
@@ -22,19 +23,22 @@ const MODULES: [(&str, &str); 12] = [
     ("scoreboard", include_str!("scripts/scoreboard.js")),
 ];
 const BASE_STYLE: &str = include_str!("styles/base.css");
-/// What a page may load. It can ask only the server that it came from.
+/// The Content Security Policy of every page. It lets a page contact only the server that served
+/// it.
 pub const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' data:; \
                           style-src 'unsafe-inline'; img-src data:; connect-src 'self'";
 
+/// The markup, styles and starting script of a page, which are combined into one HTML file.
 pub struct Bundle<'a> {
     pub body: &'a str,
     pub styles: &'a [&'a str],
-    /// The module that starts the page.
+    /// The source of the JavaScript module that runs when the page loads.
     pub script: &'a str,
 }
 
 impl Bundle<'_> {
-    /// Scripts find `data` as JSON in the element `#data`.
+    /// Returns the complete HTML file. `data` is embedded as JSON in the element `#data`, where the
+    /// scripts read it.
     pub fn html(&self, data: &impl Serialize) -> Result<String> {
         let modules = MODULES.into_iter().chain([("main", self.script)]);
         let imports: BTreeMap<_, _> = modules.map(|(name, code)| (name, data_url(code))).collect();
@@ -49,13 +53,15 @@ impl Bundle<'_> {
     }
 }
 
-/// Escapes only what a URL would lose, so that the page's source stays legible.
+/// Returns a `data:` URL that holds JavaScript `code`. Only the characters that a URL would lose
+/// are escaped, so that the page's source stays readable.
 fn data_url(code: &str) -> String {
     let escaped = code.replace('%', "%25").replace('#', "%23").replace('\n', "%0A");
     format!("data:text/javascript;charset=utf-8,{escaped}")
 }
 
-/// With no `<` in it, nothing that a bot wrote can end the script element.
+/// Serializes `value` as JSON that is safe inside a `<script>` element. Every `<` is escaped, so
+/// that text from a bot cannot close the element.
 fn script_text(value: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(value)?.replace('<', "\\u003c"))
 }

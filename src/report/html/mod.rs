@@ -1,3 +1,4 @@
-//! What a browser is sent. Rust words every figure, and the scripts lay them out.
+//! Builds the HTML pages. Rust formats the text and the numbers, and the pages' scripts lay them
+//! out.
 
 pub mod bundle;

@@ -1,4 +1,4 @@
-//! What `referee analyze` found.
+//! Shows the results of `referee analyze`: how accurately each bot played.
 
 use std::collections::BTreeMap;
 
@@ -16,24 +16,27 @@ use crate::report::table::{Cell, Table};
 use crate::results::analysis::{Accuracy, Analysis, Loss, Mistake, Review};
 use crate::store::{Manifest, Run};
 
-const WHOLE_NOTE: &str = "Figures after ~ are the engine's estimates; the endgame's are exact. \
-                              Each move is held against the best with hindsight, so a lead can be lost many times over.";
+/// The note for the table of discs lost in each phase, when some of its numbers are estimates.
+const WHOLE_NOTE: &str = "Numbers marked ~ are the engine's estimates, and the endgame numbers are exact. Each move is compared with the best move in its position, and the losses are added up, so the total can be larger than the game's final margin.";
 
-/// A row of either table.
+/// A bot and its accuracy, which make one row of an accuracy table.
 type Row<'a> = (&'a Bot, &'a Accuracy);
 
+/// Returns the table that compares each bot's endgame moves with perfect play. `perfect_title` is
+/// the title of the column for the share of perfect moves.
 fn endgame_table<'a>(rows: impl Iterator<Item = Row<'a>>, perfect_title: &str) -> Table {
     let lost = |own: &Accuracy| (own.moves > 0).then(|| own.discs_lost as f64 / own.moves as f64);
     Table::of(rows)
         .left("bot", |(bot, _)| Cell::name(&bot.name))
         .right("moves", |(_, own)| own.moves)
         .right(perfect_title, |(_, own)| percent(own.perfect_share()))
-        .right("discs lost a move", |(_, own)| fixed(lost(own), 2))
+        .right("discs lost per move", |(_, own)| fixed(lost(own), 2))
         .right("won games thrown away", |(_, own)| own.games_thrown)
         .build()
 }
 
-/// Returns the table of discs lost a game, with a column for each phase in which some move was judged.
+/// Returns the table of discs lost per game, with a column for each phase of the game in which any
+/// move was analysed.
 fn phases_table<'a>(rows: impl Iterator<Item = Row<'a>>, analysis: &Analysis) -> Table {
     let has = |loss: fn(&Accuracy) -> Loss| analysis.bots.iter().any(|bot| loss(bot).moves > 0);
     let mark = if analysis.has_estimates() { "~" } else { "" };
@@ -59,19 +62,21 @@ fn phases_table<'a>(rows: impl Iterator<Item = Row<'a>>, analysis: &Analysis) ->
         .build()
 }
 
+/// Returns a phrase that says which moves were compared with perfect play, and in how many games.
 fn scope(analysis: &Analysis) -> String {
     format!(
-        "Moves with a choice and at most {} empty squares, in {}",
+        "Moves in positions with a choice of moves and at most {} empty squares, in {}",
         analysis.empties,
         counted(analysis.games, "game")
     )
 }
 
+/// Returns the note that says which numbers in the table of phases are exact.
 fn note_on_phases(analysis: &Analysis) -> &'static str {
     if analysis.has_estimates() { WHOLE_NOTE } else { "Every figure is exact." }
 }
 
-/// For `--json`. Discs lost are for a game on average.
+/// Returns each bot's accuracy for the output of `--json`. The discs lost are averages per game.
 pub fn json(manifest: &Manifest, analysis: &Analysis) -> Value {
     let of_bot = |(bot, own): Row| {
         let figures = serde_json::json!({
@@ -100,7 +105,7 @@ pub fn printed(manifest: &Manifest, analysis: &Analysis) -> Vec<Block<'static>> 
         Block::Table(endgame_table(rows(), "perfect")),
     ];
     if analysis.is_whole {
-        blocks.push(Block::Paragraph(format!("Discs lost a game. {}", note_on_phases(analysis))));
+        blocks.push(Block::Paragraph(format!("Discs lost per game. {}", note_on_phases(analysis))));
         blocks.push(Block::Table(phases_table(rows(), analysis)));
     }
     blocks
@@ -114,7 +119,7 @@ pub fn cards(overview: &Overview, analysis: &Analysis) -> impl Iterator<Item = C
     let filled = |card: Card, table: Table| {
         let staleness = (analysis.games != played).then(|| {
             Content::Warning(format!(
-                "These figures are of the {} that the run had when it was analysed. It now has {played}{}.",
+                "These figures cover only the {} that the run had when it was analysed. It now has {played}{}.",
                 counted(analysis.games, "game"),
                 if overview.is_published { "" } else { ": run `referee analyze` on it again" }
             ))
@@ -123,7 +128,7 @@ pub fn cards(overview: &Overview, analysis: &Analysis) -> impl Iterator<Item = C
     };
     let endgame =
         Card::new("accuracy", "Endgame accuracy").note(scope(analysis) + ", against perfect play.");
-    let phases = Card::new("phases", "Discs lost a game").note(note_on_phases(analysis));
+    let phases = Card::new("phases", "Discs lost per game").note(note_on_phases(analysis));
     let phases = analysis.is_whole.then(|| filled(phases, phases_table(rows(), analysis)));
     [filled(endgame, endgame_table(rows(), "perfect moves"))].into_iter().chain(phases)
 }
@@ -155,5 +160,5 @@ pub fn worst_moves(run: &Run, records: &[Record], reviews: &[Review]) -> Vec<Blo
         .left("to see it", |(_, (game, it))| {
             format!("referee replay {folder} {game} --ply {}", it.ply)
         });
-    vec![Block::Paragraph("The worst move in a lost game:".into()), Block::Table(table.build())]
+    vec![Block::Paragraph("Each bot's worst move in a game that it lost:".into()), Block::Table(table.build())]
 }

@@ -1,4 +1,4 @@
-//! Who forfeited, and why.
+//! Reports which bots forfeited games, and why.
 
 use crate::base::text::{counted, shortened};
 use crate::game::BotId;
@@ -12,6 +12,7 @@ use crate::results::standings::{Forfeits, Rankings, Tally};
 use crate::store::Run;
 use crate::store::settings::MOST_BOTS;
 
+/// Returns the page's card that counts each bot's forfeits by type, or `None` if no bot forfeited.
 pub fn card(overview: &Overview) -> Option<Card> {
     let tally = overview.rankings.tally;
     let kept: Vec<u64> = tally.samples.games().map(|record| record.fixture.number).collect();
@@ -33,13 +34,17 @@ pub fn card(overview: &Overview) -> Option<Card> {
         })
         .left("Cause", |(.., it)| Cell::Prose(shortened(&it.first_cause, LONGEST_DETAIL)));
     let note = match overview.run.manifest.settings.anonymize {
-        true => "The first of each kind.",
-        false => "The first of each kind. Open its game for the evidence, with the end of stderr.",
+        true => "Each row shows a bot's first forfeit of one kind.",
+        false => {
+            "Each row shows a bot's first forfeit of one kind. Open the game to see what happened, and the bot's last error output (stderr)."
+        }
     };
     let card = Card::new("forfeits", "Forfeits").note(note);
     Some(card.with(table.build().folding_after(2)))
 }
 
+/// Returns the terminal's list of each bot's forfeits and their causes, or an empty string if no
+/// bot forfeited.
 pub fn in_words(run: &Run, rankings: &Rankings) -> String {
     let mut lines = Vec::new();
     let bots = run.manifest.bots.iter().zip(&rankings.tally.bots);
@@ -58,7 +63,7 @@ pub fn in_words(run: &Run, rankings: &Rankings) -> String {
         }
         if own.starved > 0 {
             lines.push(format!(
-                "    the machine starved it in {}: it was ready to run and got little CPU, so it may not be slow. Lower -j, or stop other programs. If it times out even then, it needs more time, or loops.",
+                "    the computer was overloaded during {}: the bot was ready to run but got little CPU time, so it may not be slow. Lower -j, or stop other programs. If the bot still times out, it needs a longer time limit or is stuck in a loop.",
                 counted(own.starved, "timeout")
             ));
         }
@@ -67,19 +72,21 @@ pub fn in_words(run: &Run, rankings: &Rankings) -> String {
     if lines.is_empty() { String::new() } else { format!("Forfeits\n{}{advice}", lines.join("\n")) }
 }
 
-/// What a run ends in once `--max-forfeits` has stopped it.
+/// Returns the conclusion of a run that `--max-forfeits` has stopped, with the command to continue
+/// it. Returns `None` for any other run.
 pub fn stop_sentence(overview: &Overview) -> Option<String> {
     let reason = reason_for_stop(overview.run, overview.rankings.tally)?;
     Some(match overview.is_published {
         true => reason,
         false => format!(
-            "{reason} Mend it, or play on with a higher limit: referee resume {} --max-forfeits N",
+            "{reason} Fix the bot, or continue with a higher limit: referee resume {} --max-forfeits N",
             folder_on_page(overview.run)
         ),
     })
 }
 
-/// Says whose forfeits have stopped the run, if `--max-forfeits` has stopped it.
+/// Returns a sentence that names the bot whose forfeits stopped the run, or `None` if
+/// `--max-forfeits` has not stopped the run.
 pub fn reason_for_stop(run: &Run, tally: &Tally) -> Option<String> {
     let (bot, limit) = tally.over_forfeit_limit.zip(run.manifest.settings.max_forfeits)?;
     Some(format!(

@@ -1,4 +1,5 @@
-//! The games that the page holds, and how many the run has of each sort.
+//! Builds the replays of the games that a page includes, and counts all of the run's games by
+//! result.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,27 +16,35 @@ use crate::results::standings::Tally;
 use crate::results::standings::performance::Performance;
 use crate::store::moves;
 
-/// The page has the evidence of so many forfeits, besides each bot's first of each kind.
+/// The most forfeited games whose evidence a page includes, in addition to each bot's first forfeit
+/// of each kind.
 const MOST_ACCOUNTS: usize = 150;
-/// Figures for every move take several times the room of the moves themselves.
+/// The most games for which a page includes each move's time and evaluation. Those numbers take
+/// several times as much space as the moves.
 pub const MOST_GAMES_WITH_FIGURES: usize = 1000;
+/// The most pairings for which a page includes separate totals.
 const MOST_PAIRINGS_COUNTED: usize = 20_000;
 
-/// The times and evals of each game's moves, by the game's number.
+/// The thinking time and the evaluation of each move, keyed by game number.
 pub type FiguresByGame = BTreeMap<u64, MoveFigures>;
 
-/// Games won, drawn, lost, forfeited, and won by a forfeit.
+/// One bot's numbers of games won, drawn, lost, forfeited, and won by the opponent's forfeit, in
+/// that order.
 type Totals = [u64; 5];
 
-/// How many games the run has with each result, including those that the page does not hold.
+/// The number of games with each result in the whole run, including the games that the page does
+/// not include.
 #[derive(Serialize)]
 pub struct Counts {
+    /// Each bot's totals, indexed by bot id.
     bots: Vec<Totals>,
-    /// From the first bot's side. `None` if there are too many to list.
+    /// The two bot ids of each pairing, and the first bot's totals against the second. It is `None`
+    /// if there are too many pairings to list.
     pairings: Option<Vec<(usize, usize, Totals)>>,
-    /// Games that neither bot could start, which are in no other count.
+    /// The number of games in which neither bot could start. No other count includes these games.
     void: u64,
-    /// The two bots, the winner and the number of a game, for each result of which the page has none.
+    /// An example game for each result of a pairing that no game on the page has. Each entry is the
+    /// two bots, the winner and the game's number.
     unheld: Vec<(Pairing, Option<BotId>, u64)>,
 }
 
@@ -60,6 +69,8 @@ impl Counts {
     }
 }
 
+/// Returns a replay of each game that the page includes, with its analysis and any evidence of a
+/// forfeit. An anonymized run gets no evidence.
 pub fn replays(
     overview: &Overview,
     analysis: Option<&Analysis>,
@@ -85,7 +96,7 @@ pub fn replays(
                 let exact = mistakes.iter().copied().filter(|mistake| mistake.exact);
                 replay = replay.with_mistakes(&Vec::from_iter(exact));
             }
-            Some(None) => replay.remarks.push("The last analysis did not mark this game.".into()),
+            Some(None) => replay.remarks.push("The last run of `referee analyze` saved no results for this game.".into()),
             None => {}
         }
         if run.manifest.settings.anonymize {
@@ -98,14 +109,14 @@ pub fn replays(
             let folder = shell_path(&run.folder);
             replay
                 .remarks
-                .push(format!("For its stderr: referee replay {folder} {number} --rerun"));
+                .push(format!("To see the bot's error output (stderr), run: referee replay {folder} {number} --rerun"));
         }
         replay
     };
     tally.samples.games().enumerate().map(replay).collect()
 }
 
-/// What `moves.csv` has on the games that the page holds.
+/// Reads each move's time and evaluation from `moves.csv`, for the games that the page includes.
 pub fn recorded_figures(overview: &Overview) -> Result<FiguresByGame> {
     let games = overview.rankings.tally.samples.games();
     let with_moves = games.filter(|record| record.game.moves().len() > record.opening_plies);
@@ -121,7 +132,8 @@ pub fn recorded_figures(overview: &Overview) -> Result<FiguresByGame> {
             rows_left = rows_left.saturating_sub(1);
             figures.entry(row.game).or_default().add(row.ply, row.ms, row.eval);
         } else if rows_left == 0 {
-            // The file may be far longer than the part that is wanted.
+            // Reading stops once every wanted row is found, because the rest of the file may be
+            // very long.
             break;
         }
     }

@@ -1,4 +1,4 @@
-//! How the best bots fared against each other, and over the rounds.
+//! Shows how the bots scored against each other, and how their scores changed over the rounds.
 
 use std::collections::BTreeMap;
 
@@ -17,12 +17,13 @@ use crate::report::wording::{LOS, interval, wins_draws_losses};
 use crate::results::standings::{Meeting, Rankings, Tally};
 use crate::stats::estimate::Estimate;
 
+/// The most bots for which the page shows head-to-head results.
 const BOTS_IN_DETAIL: usize = 40;
 
-/// Beyond this many bots, a table by bot takes the page's whole width.
+/// The most bots that fit in a half-width card. With more, the card takes the page's whole width.
 const BOTS_IN_NARROW_CARD: usize = 8;
 
-/// Returns `pairings.csv`.
+/// Returns the contents of `pairings.csv`, which has each bot's results against each opponent.
 pub fn sheet<'a>(overview: &'a Overview) -> Sheet<'a> {
     let sheet = Sheet::of(|| overview.rankings.meetings_among(usize::MAX))
         .column("bot", |met| overview.name(met.bot))
@@ -35,31 +36,37 @@ pub fn sheet<'a>(overview: &'a Overview) -> Sheet<'a> {
         .build("pairings")
 }
 
+/// Returns whether the run has few enough bots for half-width cards.
 pub fn is_small_field(overview: &Overview) -> bool {
     overview.rankings.standings.len() <= BOTS_IN_NARROW_CARD
 }
 
+/// Returns the highest-ranked bots, up to the number that the page compares.
 fn best(overview: &Overview) -> impl Iterator<Item = BotId> {
     overview.rankings.standings.iter().take(BOTS_IN_DETAIL).map(|standing| standing.bot)
 }
 
+/// Returns the results of `bot` against `opponent`, or `None` if they have played no games.
 fn meeting(overview: &Overview, bot: BotId, opponent: BotId) -> Option<Meeting> {
     overview.rankings.meeting(bot, opponent).filter(|meeting| meeting.figures.games > 0)
 }
 
-/// The address of the list of two bots' games.
+/// Returns the URL fragment that opens the page's list of games between two bots.
 pub fn games_link(bot: BotId, opponent: BotId) -> String {
     format!("bot-{}-{}", bot.0, opponent.0)
 }
 
+/// Returns a sentence that says that only the top bots are shown, or an empty string if all bots
+/// are shown.
 fn scope(overview: &Overview) -> String {
     if overview.rankings.standings.len() > BOTS_IN_DETAIL {
-        format!(" Only the first {BOTS_IN_DETAIL} bots; pairings.csv has all.")
+        format!(" Only the first {BOTS_IN_DETAIL} bots are shown. pairings.csv has all of them.")
     } else {
         String::new()
     }
 }
 
+/// Returns the card with a coloured grid of each top bot's score against each other top bot.
 pub fn heat_map(overview: &Overview) -> Card {
     let heat = |Meeting { bot, opponent, figures, .. }| {
         let record = wins_draws_losses(&figures);
@@ -74,17 +81,20 @@ pub fn heat_map(overview: &Overview) -> Card {
         let cells = best(overview).map(|opponent| meeting(overview, bot, opponent).and_then(heat));
         (overview.name(bot), cells.collect())
     };
-    let note = "The row's score in percent, bold where the gap is beyond chance. Choose a cell for its games.";
+    let note = "Each cell is the score of the row's bot against the column's bot, in percent. Bold means that the difference is too large to be luck. Click a cell to see its games.";
     Card::new("head-to-head", "Head to head")
         .note(note.to_owned() + &scope(overview))
         .narrow_if(is_small_field(overview))
         .with(Content::HeatMap(best(overview).map(row).collect()))
 }
 
+/// Returns the card in which the reader picks a bot from a menu to see its charts and its
+/// opponents.
 pub fn bot_by_bot(overview: &Overview) -> Card {
     let item = |bot| (overview.name(bot), one_bot(overview, bot).into());
     let mut played = Vec::from_iter(overview.standings_with_games().map(|own| own.bot));
-    // The levels are only the yardstick.
+    // The built-in levels go last in the menu, because they play only so that other bots can be
+    // rated.
     played.sort_by_key(|&bot| {
         matches!(overview.run.manifest.bots[bot].program, Program::Builtin(Builtin::Level(_)))
     });
@@ -94,7 +104,7 @@ pub fn bot_by_bot(overview: &Overview) -> Card {
         .with(Content::Choice { label: "Bot", items: played.map(item).collect() })
 }
 
-/// Its charts, and its results against each opponent.
+/// Returns one bot's charts, and the table of its results against each opponent.
 pub fn one_bot(overview: &Overview, bot: BotId) -> [Content; 2] {
     let size = overview.run.manifest.settings.conditions.size;
     let charts =
@@ -116,6 +126,7 @@ fn opponents(overview: &Overview, bot: BotId) -> Table {
         .folding_after(3)
 }
 
+/// Returns a chart of a bot's cumulative score after each round, with its 95% confidence interval.
 fn score_chart(rankings: &Rankings, bot: BotId) -> Chart {
     let points = rankings.timeline(bot).filter_map(|(round, pairs)| {
         let score = pairs.moments()?.mean;
@@ -124,7 +135,7 @@ fn score_chart(rankings: &Rankings, bot: BotId) -> Chart {
         Some([round.min(rankings.tally.last_round_played) as f64, score, low, high])
     });
     Chart {
-        title: "Score so far, with its 95% band".into(),
+        title: "Score so far, with its 95% interval".into(),
         across: "round",
         unit: "%",
         reach: vec![45.0, 55.0],
@@ -134,11 +145,12 @@ fn score_chart(rankings: &Rankings, bot: BotId) -> Chart {
     }
 }
 
+/// Returns a histogram of the disc margins by which a bot won or lost its finished games.
 fn margin_chart(tally: &Tally, bot: BotId, size: Size) -> Chart {
     let width = if size == Size::Eight { 4 } else { 2 };
     let mut bins = BTreeMap::<i8, u64>::new();
     for (&margin, &games) in &tally.bots[bot].margins {
-        // Away from zero, so that only draws land in the middle.
+        // The margin is rounded away from zero, so that only draws fall in the middle bin.
         let bin = margin.signum() * ((margin.abs() + width - 1) / width * width);
         *bins.entry(bin).or_default() += games;
     }

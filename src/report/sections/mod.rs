@@ -1,4 +1,4 @@
-//! The parts of a document that any kind of run can have.
+//! Builds the sections of a report that any kind of run can have.
 
 pub mod accuracy;
 pub mod forfeits;

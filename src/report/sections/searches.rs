@@ -1,4 +1,5 @@
-//! How deep and how fast the bots searched, by their own account in `moves.csv`.
+//! Reports how deep and how fast each bot searched, from the numbers that the bots reported in
+//! `moves.csv`.
 
 use std::collections::HashMap;
 
@@ -9,16 +10,20 @@ use crate::report::overview::Overview;
 use crate::report::table::Table;
 use crate::store::moves::{self, MOVES};
 
+/// Sums over one bot's recorded moves, from which its mean search depth and speed are computed.
 #[derive(Default)]
 struct SearchTotals {
     moves: u64,
+    /// The number of moves for which the bot reported a search depth.
     moves_with_depth: f64,
     depth: f64,
+    /// The total time, in milliseconds, of the moves for which the bot reported a node count.
     ms_with_nodes: f64,
     nodes: f64,
 }
 
-/// `None` unless moves are recorded.
+/// Returns a table of each bot's mean search depth and nodes per second, or `None` if the run does
+/// not record moves.
 pub fn table(overview: &Overview) -> Result<Option<Table>> {
     let Overview { run, rankings, .. } = overview;
     if !run.manifest.settings.record_moves {
@@ -46,6 +51,6 @@ pub fn table(overview: &Overview) -> Result<Option<Table>> {
         .left(&format!("Searches in {MOVES}"), |(_, name)| name.clone())
         .right("moves", |(it, _)| it.moves)
         .right("mean depth", |(it, _)| ratio(it.depth, it.moves_with_depth, 1))
-        .right("nodes a second", |(it, _)| ratio(it.nodes, it.ms_with_nodes / 1e3, 0));
+        .right("nodes per second", |(it, _)| ratio(it.nodes, it.ms_with_nodes / 1e3, 0));
     Ok(Some(table.build()))
 }

@@ -1,4 +1,4 @@
-//! The tables with a row for each bot.
+//! Builds the tables that have one row for each bot: the standings, the ratings and the move times.
 
 use crate::game::BotId;
 use crate::report::cards::Card;
@@ -26,7 +26,8 @@ pub fn usual_columns<'a>(overview: &'a Overview) -> SheetBuilder<'a, Standing> {
         .column("rating_high", |own| Field::decimal(rating(own.reading)[2], 6))
 }
 
-/// Returns `standings.csv`. The rating's board comes after a kind's own `columns`, since it was added last.
+/// Returns the contents of `standings.csv`: the given `columns`, and then `rating_board`. That
+/// column is last so that the other columns keep the positions that earlier releases gave them.
 pub fn sheet<'a>(overview: &'a Overview, columns: SheetBuilder<'a, Standing>) -> Sheet<'a> {
     let board = |own: &Standing| own.reading.map(|_| overview.size().to_string());
     columns.column("rating_board", board).build("standings")
@@ -52,8 +53,8 @@ pub fn with_figures<'a, Row: 'a>(
         .column("elo_high", move |row| Field::decimal(of(row).elo_high, 6))
 }
 
-/// Starts the standings that a terminal prints, with the columns that most kinds of run show.
-/// Without an `elo_title`, Elo is left out.
+/// Starts building the standings table for the terminal, with the columns that most kinds of run
+/// show. The Elo columns are left out if `elo_title` is `None`.
 pub fn printed(
     overview: &Overview,
     rows: Vec<Standing>,
@@ -75,14 +76,17 @@ pub fn printed(
         .when(has_ratings, |table| table.right(&rating_title, rating_in_words))
 }
 
-pub const FROM_THE_AVERAGE: &str = "Elo is measured from the field's average.";
+/// The note under a standings table whose Elo figures are relative to the average bot.
+pub const FROM_THE_AVERAGE: &str = "Elo is relative to the average of all the bots, which is 0.";
 
-/// `scale` says what ranks and Elo are measured by, and `status` has a word for some bots.
+/// Returns the page's card of standings. `scale` is a note on how ranks and Elo are measured, and
+/// `status` returns a word, such as "retired", to show after a bot's name.
 pub fn card(overview: &Overview, scale: &str, status: impl Fn(BotId) -> &'static str) -> Card {
     card_naming(overview, scale, |bot| overview.name(bot), status)
 }
 
-/// Like [`card`], where `name` gives what each bot is called.
+/// Returns the page's card of standings as [`standings_card`] does, but shows each bot under the
+/// name that `name` returns.
 pub fn card_naming(
     overview: &Overview,
     scale: &str,
@@ -102,13 +106,14 @@ pub fn card_naming(
         .right("White", |own| percent(own.score_as_white))
         .right("Discs", |own| signed(own.disc_diff, 1));
     let note = format!(
-        "{scale} Black and White are the score with that colour, and Discs the mean lead. Over all games, Black scored {}.",
+        "{scale} The Black and White columns show the bot's score with that colour. Discs is its average lead in discs at the end of a game. Over all games, Black scored {}.",
         percent(overview.rankings.tally.by_color.score())
     );
     Card::new("standings", "Standings").note(note).with(table.build().folding_after(5))
 }
 
-/// `None` unless a level has played.
+/// Returns the card of ratings on the fixed scale of the built-in levels, or `None` if no level has
+/// played.
 pub fn ratings_card(overview: &Overview) -> Option<Card> {
     overview.standings_with_games().find(|own| own.reading.is_some())?;
     let table = Table::of(overview.standings_with_games())
@@ -118,10 +123,11 @@ pub fn ratings_card(overview: &Overview) -> Option<Card> {
         .right("Score", |own| percent(own.figures.score))
         .right("W-D-L", |own| wins_draws_losses(&own.figures));
     let card = Card::new("ratings", format!("Ratings on the fixed scale for {}", overview.size()))
-        .note("The levels' ratings never change, and random is 0. Each board has its own scale.");
+        .note("The built-in levels have fixed ratings, and the bot `random` is rated 0. Each board size has its own scale.");
     Some(card.with(table.build().folding_after(2)))
 }
 
+/// Returns the card that shows each bot's mean and longest time per move.
 pub fn times_card(overview: &Overview) -> Card {
     let slowest = overview.standings().filter_map(|own| own.ms_per_move).fold(1e-9, f64::max);
     let bar = |own: &Standing| {
@@ -133,12 +139,13 @@ pub fn times_card(overview: &Overview) -> Card {
         .right("", bar)
         .right("Mean", |own| fixed(own.ms_per_move, 2))
         .right("Longest", |own| fixed(own.max_ms, 2));
-    Card::new("times", "Time a move")
-        .note("In milliseconds, from request to answer, without start-up.")
+    Card::new("times", "Time per move")
+        .note("Times are in milliseconds, from the request to the bot's answer. Start-up time is not counted.")
         .with(table.build())
 }
 
-/// Draws Elo intervals on one scale, which holds all of them. Under an anchor it may not hold zero.
+/// Returns a function that draws a bot's Elo interval as a bar, on a scale wide enough for all the
+/// intervals. The scale may not include zero if the ratings are anchored to a chosen bot.
 fn interval_bars<'a>(all: impl Iterator<Item = &'a Figures>) -> impl Fn(&Figures) -> Cell {
     let ends = all.flat_map(|figures| [figures.elo, figures.elo_low, figures.elo_high]).flatten();
     let widen = |(least, most): (f64, f64), end: f64| (least.min(end - 1.0), most.max(end + 1.0));
@@ -155,7 +162,8 @@ fn interval_bars<'a>(all: impl Iterator<Item = &'a Figures>) -> impl Fn(&Figures
     }
 }
 
-/// The rating, and the two ends of its interval.
+/// Returns `[rating, low, high]` for a rating and its confidence interval, with `None` for each
+/// part that is unknown.
 fn rating(reading: Option<Reading>) -> [Option<f64>; 3] {
     match reading {
         Some(Reading::Between { rating, low, high }) => [rating, low, high].map(Some),
@@ -165,7 +173,8 @@ fn rating(reading: Option<Reading>) -> [Option<f64>; 3] {
     }
 }
 
-/// Writes the interval of a bot's rating on the fixed scale, or nothing if the interval lacks an end.
+/// Formats the confidence interval of a bot's rating on the fixed scale. Returns an empty string if
+/// either end is unknown.
 pub fn rating_interval(own: &Standing) -> String {
     match own.reading {
         Some(Reading::Between { low, high, .. }) if low < high => {
@@ -175,7 +184,8 @@ pub fn rating_interval(own: &Standing) -> String {
     }
 }
 
-/// Writes a bot's rating on the fixed scale, or the one bound of it that is known.
+/// Formats a bot's rating on the fixed scale, or writes "above" or "below" a value if only a bound
+/// is known.
 pub fn rating_in_words(own: &Standing) -> String {
     match own.reading {
         Some(Reading::Between { rating, .. }) => rating_figure(rating),

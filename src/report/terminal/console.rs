@@ -1,4 +1,5 @@
-//! The only way to the terminal. Whatever passes here has its control characters escaped.
+//! Prints to the terminal. All output goes through this module, which escapes control characters in
+//! messages.
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,24 +10,27 @@ use serde_json::json;
 
 use crate::base::text::printable_lines;
 
+/// Whether stdout is kept for JSON output, so that messages must go to stderr.
 static IS_STDOUT_RESERVED: AtomicBool = AtomicBool::new(false);
 
-/// From now on what is said to people goes to stderr, so that a program can read stdout.
+/// Sends all later messages to stderr, so that stdout holds only output for a program to read.
 pub fn reserve_stdout() {
     IS_STDOUT_RESERVED.store(true, Ordering::Relaxed);
 }
 
-/// Whether stdout is kept for the JSON that `--json` asks for.
+/// Returns whether stdout is kept for the JSON that `--json` asks for.
 pub fn is_stdout_reserved() -> bool {
     IS_STDOUT_RESERVED.load(Ordering::Relaxed)
 }
 
-/// Prints a result. A reader that has gone away, as `head` does, is no reason to stop a run.
+/// Prints a result on stdout, or on stderr if stdout is reserved for JSON. A closed pipe, as after
+/// `| head`, is not an error, so it does not stop a run.
 pub fn say(text: impl AsRef<str>) -> Result<()> {
     say_as(MessageKind::Note, text)
 }
 
-/// Prints a result as [`say`] does. If stdout is reserved, the result goes to stderr as a message of this `kind`.
+/// Prints a result as [`print_result`] does. If stdout is reserved, the result goes to stderr as a
+/// message of this `kind`.
 pub fn say_as(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
     if is_stdout_reserved() {
         tell(kind, text);
@@ -35,7 +39,8 @@ pub fn say_as(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
     to_stdout(|out| Ok(writeln!(out, "{}", printable_lines(text.as_ref()))?))
 }
 
-/// Lets `write` put text that is already safe on stdout.
+/// Calls `write` with a buffered stdout, and ignores a closed pipe. Nothing is escaped here, so
+/// `write` must not pass on control characters from a bot.
 pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     match write(&mut out)
@@ -49,29 +54,33 @@ pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()>
     }
 }
 
-/// What a message on stderr is for. A program that reads the messages is told this with each one.
+/// The purpose of a message on stderr. With `REFEREE_MESSAGES=json`, each message includes its
+/// kind.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MessageKind {
     /// Advice, or a part of the results.
     Note,
-    /// How far a job has come. The next such message replaces it.
+    /// A progress update, which the next progress update replaces.
     Progress,
-    /// The address of a live page, which is of use only while the run lasts.
+    /// The URL of a live page, which works only while the run lasts.
     Address,
     Warning,
     /// The reason why the command failed.
     Error,
-    /// The command was interrupted. The text says how to carry on, if that is possible.
+    /// A notice that the command was interrupted. The text says how to continue, if that is
+    /// possible.
     Interrupted,
 }
 
-/// Whether messages are written as lines of JSON, which a program asks for with `REFEREE_MESSAGES=json`.
+/// Returns whether messages are written as lines of JSON, which a program asks for with
+/// `REFEREE_MESSAGES=json`.
 pub fn is_read_by_a_program() -> bool {
     std::env::var_os("REFEREE_MESSAGES").is_some_and(|format| format == "json")
 }
 
-/// Prints a message on stderr. There is nowhere to report a failure to do so.
+/// Prints a message on stderr. A failure to write is ignored, because there is nowhere left to
+/// report it.
 pub fn tell(kind: MessageKind, text: impl AsRef<str>) {
     let text = printable_lines(text.as_ref());
     let line = match kind {

@@ -1,4 +1,4 @@
-//! Shows all that passes between the referee and a bot.
+//! Prints everything that passes between the referee and a bot, line by line.
 
 use std::sync::Mutex;
 
@@ -9,10 +9,12 @@ use crate::base::sync::locked;
 use crate::base::text::printable_bytes;
 use crate::process::{MAX_LINE, Tap, Traffic};
 
-/// Prints a bot's traffic under its name.
+/// A printer for a bot's requests (`>`), replies (`<`) and stderr (`!`), which puts the bot's name
+/// before each line.
 pub struct Echo {
     name: String,
-    /// Python writes a line of stderr in pieces.
+    /// The start of a stderr line whose newline has not arrived yet. Python writes one line in
+    /// several pieces.
     unended: Mutex<Vec<u8>>,
 }
 
@@ -21,6 +23,7 @@ impl Echo {
         Echo { name: name.to_owned(), unended: Mutex::default() }
     }
 
+    /// Prints each non-empty line of `bytes` after the bot's name and `mark`.
     fn print(&self, mark: char, bytes: &[u8]) -> Result<()> {
         let mut lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
         lines.try_for_each(|line| {
@@ -31,7 +34,8 @@ impl Echo {
 
 impl Drop for Echo {
     fn drop(&mut self) {
-        // The failure of stdout shows in what is printed next.
+        // A newline flushes any unfinished stderr line. An error is ignored here, because the next
+        // write to stdout will report it.
         let _ = self.record(0, Traffic::Aside, b"\n");
     }
 }

@@ -1,4 +1,4 @@
-//! What is printed.
+//! Prints messages, progress and games on the terminal.
 
 pub mod console;
 pub mod echo;

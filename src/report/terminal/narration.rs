@@ -1,21 +1,23 @@
-//! Tells a game, move by move.
+//! Describes a game in text for the terminal, move by move.
 
 use crate::base::text::counted;
 use crate::game::evidence;
 use crate::game::record::{Ending, Outcome, Record};
 use crate::othello::{ByColor, Color, Game, Position, Square, Step};
 
-/// The board with the disc count under it.
+/// Returns a drawing of the board, with each side's number of discs under it.
 pub fn board(position: &Position, last_move: Option<Square>) -> String {
     format!("{}\n{}", position.diagram(last_move), count(position))
 }
 
+/// Returns a line with each side's number of discs.
 pub fn count(position: &Position) -> String {
     Color::BOTH
         .map(|color| format!("{color} ({}) {}", color.mark(), position.count(color)))
         .join(", ")
 }
 
+/// Describes one move and how many discs it flips, and says if the opponent must then pass.
 pub fn step(step: &Step) -> String {
     let pass = if step.forces_pass() {
         format!("\n{} has no legal move and passes.", !step.mover())
@@ -30,7 +32,8 @@ pub fn step(step: &Step) -> String {
     )
 }
 
-/// How the game ended, finishing with "Black wins", "White wins" or "Draw".
+/// Describes how the game ended: any forfeit or resignation, the disc counts, and last the result,
+/// such as "Black wins".
 pub fn ending(record: &Record) -> String {
     let lines = early_ending(record)
         .into_iter()
@@ -38,13 +41,14 @@ pub fn ending(record: &Record) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// The final board, and under it how the game ended.
+/// Returns a drawing of the final board, with a description of how the game ended under it.
 pub fn last_board_and_ending(record: &Record) -> String {
     let board = record.game.position().diagram(record.game.moves().last().copied());
     format!("{board}\n{}", ending(record))
 }
 
-/// Why the game was not played out, if it was not.
+/// Describes the resignation or forfeit that ended the game early, or returns `None` if there was
+/// none.
 fn early_ending(record: &Record) -> Option<String> {
     let loser = !record.outcome.winner()?;
     match record.ending {
@@ -55,6 +59,7 @@ fn early_ending(record: &Record) -> Option<String> {
     }
 }
 
+/// Returns the result of a game in words, such as "Black wins".
 pub fn result(outcome: Outcome) -> String {
     match outcome {
         Outcome::Win(winner) => format!("{winner} wins"),
@@ -63,6 +68,7 @@ pub fn result(outcome: Outcome) -> String {
     }
 }
 
+/// Returns the heading of a game: its number, its players and any opening moves.
 pub fn heading(number: u64, names: ByColor<&str>, opening: &Game) -> String {
     let opening = if opening.moves().is_empty() {
         String::new()
@@ -72,6 +78,7 @@ pub fn heading(number: u64, names: ByColor<&str>, opening: &Game) -> String {
     evidence::heading(number, names) + &opening
 }
 
+/// Describes a whole game, with a drawing of the board after each move.
 pub fn whole_game(record: &Record, names: ByColor<&str>) -> String {
     let opening = record.game.truncated(record.opening_plies);
     let mut parts = vec![
@@ -85,7 +92,7 @@ pub fn whole_game(record: &Record, names: ByColor<&str>) -> String {
     parts.join("\n\n")
 }
 
-/// The position after `plies` moves, and what happened there.
+/// Describes the position after `plies` moves of a game, and the next move or the game's ending.
 pub fn one_position(record: &Record, names: ByColor<&str>, plies: usize) -> String {
     let game = record.game.truncated(plies);
     let next = match record.game.steps().nth(plies) {

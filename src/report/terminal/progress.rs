@@ -1,4 +1,5 @@
-//! Shows how far a long job has come: a bar on a terminal, and a few plain lines elsewhere.
+//! Shows the progress of a long job: as a bar on a terminal, and as occasional lines of text
+//! elsewhere.
 
 use std::time::{Duration, Instant};
 
@@ -6,26 +7,34 @@ use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, 
 
 use super::console::{self, MessageKind};
 
+/// The shortest time between two redraws of the progress bar.
 pub const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
-/// Plain lines come further and further apart, so that a night's log stays short.
+/// The delay before the first progress line when stderr is not a terminal. Later lines come further
+/// and further apart, so that the log of a long run stays short.
 const FIRST_LINE_AFTER: Duration = Duration::from_secs(5);
+/// The longest wait between two progress lines when stderr is not a terminal.
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 
 /// The progress of one job, which is shown on stderr.
 pub struct Progress {
     bar: ProgressBar,
     began: Instant,
+    /// The time since the start at which progress may next be shown.
     due: Duration,
+    /// The number of steps that were already done at the start, which the estimate of the remaining
+    /// time leaves out.
     done_before: u64,
 }
 
 impl Progress {
-    /// Starts with `done` steps behind it. `total` is `None` for a job with no set end.
+    /// Starts showing progress, with `done` steps already finished. `total` is `None` if the number
+    /// of steps is not known.
     pub fn new(done: u64, total: Option<u64>) -> Progress {
         let is_relayed = console::is_read_by_a_program();
         let target =
             if is_relayed { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
-        // A message that is too long for the terminal wraps, so that no figure is cut short.
+        // The template lets a long message wrap instead of truncating it, so that no number is cut
+        // off.
         let template = if total.is_some() { "[{bar:24}] {msg}" } else { "{spinner} {msg}" };
         let style = ProgressStyle::with_template(template)
             .map_or(ProgressStyle::default_bar(), |style| style.progress_chars("=> "));
@@ -36,7 +45,8 @@ impl Progress {
         Progress { bar, began: Instant::now(), due, done_before: done }
     }
 
-    /// `remark` is called only when something is shown.
+    /// Shows that `done` games are finished, with an estimate of the remaining time. Updates are
+    /// rate-limited, and `remark` is called for extra text only when an update is shown.
     pub fn update(&mut self, done: u64, remark: impl FnOnce() -> Option<String>) {
         let elapsed = self.began.elapsed();
         if elapsed < self.due {
@@ -56,7 +66,8 @@ impl Progress {
         self.show(done, || parts.join(", "));
     }
 
-    /// As `update`, for a job that counts something other than games.
+    /// Shows that `done` steps are finished, with the text that `message` returns. Use this instead
+    /// of `update` for a job that does not count games.
     pub fn show(&mut self, done: u64, message: impl FnOnce() -> String) {
         let elapsed = self.began.elapsed();
         if elapsed < self.due {
@@ -74,7 +85,7 @@ impl Progress {
         }
     }
 
-    /// Prints a message above the bar.
+    /// Prints a message above the progress bar, without disturbing the bar.
     pub fn tell(&self, kind: MessageKind, text: &str) {
         self.bar.suspend(|| console::tell(kind, text));
     }

@@ -1,6 +1,7 @@
-//! `referee play --web`: a person at a page plays through the same game loop as any bot.
+//! Implements `referee play --web`, in which a person plays in a browser, through the same game
+//! loop as any bot.
 //!
-//! The server's threads and the thread that runs the games meet only in the `SharedGame`.
+//! The server's threads and the thread that runs the games communicate only through `SharedGame`.
 
 mod routes;
 pub mod shared_game;
@@ -23,9 +24,9 @@ use shared_game::{GameChoice, Offer, Seat, SharedGame};
 
 /// A bot or a second person that the page offers to play against.
 pub struct Opponent {
-    /// `None` for a second person at the page.
+    /// The bot, or `None` if the opponent is a second person at the same page.
     pub entrant: Option<Entrant>,
-    /// The sizes that it plays on.
+    /// The board sizes that this opponent can play on.
     pub sizes: Vec<Size>,
 }
 
@@ -35,19 +36,22 @@ impl Opponent {
     }
 }
 
-/// Serves the page for playing, and plays the games that the page asks for.
+/// The server for `referee play --web`, which serves the page and runs the games that it asks for.
 pub struct Host<'a> {
-    /// The page can choose among these, and name no other. The first game is against the first.
+    /// The opponents that the page can choose from; it cannot name any other program. The first
+    /// game is against the first opponent in the list.
     pub opponents: Vec<Opponent>,
     pub conditions: &'a Conditions,
+    /// The person's colour in the first game.
     pub color: Color,
     pub seed: u64,
-    /// Gets the first opponent ready again, as its files now are.
+    /// A function that builds the first opponent again, so that edits to its files take effect.
     pub renew: &'a dyn Fn(&Conditions) -> Result<Option<Entrant>>,
 }
 
 impl Host<'_> {
-    /// Tells `on_listening` the page's address, and plays until interrupted. Port 0 takes any free one.
+    /// Starts the server, passes the page's address to `on_listening`, and plays games until
+    /// interrupted. If `port` is 0, any free port is used.
     pub fn serve(&self, port: u16, on_listening: impl FnOnce(&str) -> Result<()>) -> Result<()> {
         let offers = self.opponents.iter().map(|opponent| Offer {
             name: opponent.name().map(str::to_owned),
@@ -63,13 +67,14 @@ impl Host<'_> {
         loop {
             let (number, choice, halt) = table.await_new_game()?;
             match self.play(&table, number, choice, &halt) {
-                // The page has asked for another game.
+                // The game was abandoned, usually because the page has asked for a new game.
                 Err(error) if error.is::<Interrupted>() => {}
                 outcome => outcome?,
             }
         }
     }
 
+    /// Plays the game that the page chose, and shows each move and the ending on the page.
     fn play(&self, table: &SharedGame, number: u64, choice: GameChoice, halt: &Halt) -> Result<()> {
         let conditions = Conditions { size: choice.size, ..self.conditions.clone() };
         let opponent = &self.opponents[choice.opponent];
@@ -77,7 +82,8 @@ impl Host<'_> {
         let is_stale = choice.opponent == 0 && number > 1;
         let entrant = match is_stale.then(|| halt.covering_builds(|| (self.renew)(&conditions))) {
             None => opponent.entrant.clone(),
-            // A slip in an edit costs this game, and does not end the server.
+            // If an edit has broken the bot, the bot forfeits this game and the server keeps
+            // running.
             Some(Err(error)) if error.is::<BadInput>() => opponent
                 .entrant
                 .clone()

@@ -1,29 +1,37 @@
-// Shows the game that the referee is running, and sends it the person's choices.
+// Runs the page of `referee play --web`: shows the current game, and sends the person's moves to
+// the referee.
 import { Board, SIDES, Seat, decodeMove, otherSide, sideName } from "board";
 import { byId, html, sleep } from "dom";
 import { evidenceParts } from "replay";
 
-/** Long enough to see one move's discs flip before the next move's do. */
+/** The pause between showing two moves, which lets the first move's discs finish flipping. */
 const PAUSE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 500;
 const RETRY_MS = 500;
 
 const seats = SIDES.map((side) => new Seat(side));
-/** The referee's latest word on the game, and how many of its moves are on the board. */
+/** The latest state of the game that the referee has sent. */
 let view = null;
+/** How many of the game's moves are drawn on the board so far. */
 let shown = 0;
 let board = null;
 let isPausing = false;
 let isConnected = true;
 let typedColumn = "";
-/** The square last sent and not refused. Choosing it again is the second half of a double click. */
+/**
+ * The last square that was sent and not refused. Choosing it again is ignored as a double click.
+ */
 let lastSent = "";
-/** How many moves the game had then. */
+/** How many moves the game had when the last square was sent. */
 let sentAfter = 0;
-/** Requests go one after another, so that quick moves arrive in order. */
+/**
+ * The chain of pending requests. They are sent one at a time, so that quick moves arrive in order.
+ */
 let requests = Promise.resolve();
-/** A refusal or other news. It stays up until the board changes. */
+/**
+ * A message for the person, such as why a move was refused. It is shown until the board changes.
+ */
 let notice = "";
-/** What became of the game before this one. It stays up until the person moves. */
+/** A message that says what happened to the previous game. It is shown until the person moves. */
 let farewell = "";
 /** Whether this page has asked for the next game. */
 let hasAskedForGame = false;
@@ -37,7 +45,10 @@ function playerName(side) {
   return side === view.color ? "You" : view.opponent;
 }
 
-/** @type {(path: string, body: object, refusal: string) => void} */
+/**
+ * Posts `body` to the referee. If the request is refused, shows `refusal` followed by the reason.
+ * @type {(path: string, body: object, refusal: string) => void}
+ */
 function send(path, body, refusal) {
   const request = async () => {
     const { refused } = await fetch(path, { method: "POST", body: JSON.stringify(body) })
@@ -52,10 +63,14 @@ function send(path, body, refusal) {
   requests = requests.then(request);
 }
 
-/** @param {string} square */
+/**
+ * Sends the square that the person chose to the referee, if it is the person's turn.
+ * @param {string} square
+ */
 function choose(square) {
   if (square === lastSent || (view.result && shown === view.moves.length)) return;
-  // Against a bot, a move can be meant only for the position that is on the board.
+  // Against a bot, a click is ignored unless the board shows the current position and it is the
+  // person's turn.
   const isWaiting = shown < view.moves.length || view.is_preparing || view.legal.length === 0 || (lastSent !== "" && sentAfter === shown);
   if (view.opponent !== null && isWaiting) {
     notice = `Not played: ${view.is_preparing ? "the game has not begun" : "it is not your turn"}.`;
@@ -71,7 +86,7 @@ function choose(square) {
 const askForHint = () => send("/hint", {}, "No hint");
 
 /**
- * What has happened since a person last moved, so that nothing goes by unread.
+ * Describes the moves and passes since a person last moved, so that the person misses none.
  * @type {(moves: import("board").Move[], turn: ?string) => string}
  */
 function story(moves, turn) {
@@ -110,8 +125,8 @@ function draw() {
     const ending = view.detail ?? `Black ${discs.black}, White ${discs.white}.`;
     return say(resultByName(), `${story(moves, null)} ${ending} ${restart && `The referee has stopped. ${restart}`} ${notice}`);
   }
-  if (!isConnected && view.result === null) return say("The referee has stopped", `This game is lost with it. ${restart} ${notice}`);
-  if (view.is_preparing) return say(`Getting ${view.opponent} ready…`, `If its files have changed, it is built again. A new game calls that off. ${notice}`);
+  if (!isConnected && view.result === null) return say("The referee has stopped", `This game cannot be continued. ${restart} ${notice}`);
+  if (view.is_preparing) return say(`Getting ${view.opponent} ready…`, `If its files have changed, it is built again. Starting a new game cancels the build. ${notice}`);
   const waiting = turn === view.color ? "Your move" : `${view.opponent} is thinking…`;
   say(view.opponent === null ? `${sideName(turn)} to move` : waiting, `${story(moves, turn)} ${hint ? `Hint: try ${hint}.` : ""} ${notice} ${farewell}`);
 }
@@ -127,7 +142,7 @@ function say(status, remark) {
   byId("remark").textContent = remark;
 }
 
-/** Puts new moves on the board one at a time. */
+/** Draws the moves that are not on the board yet, one at a time with a pause between them. */
 function catchUp() {
   if (!isPausing && shown < view.moves.length) {
     shown += 1;
@@ -141,7 +156,10 @@ function catchUp() {
   draw();
 }
 
-/** @param {number} wanted the size to keep, if the chosen opponent plays on it */
+/**
+ * Fills the menu of board sizes with those that the chosen opponent plays on.
+ * @param {number} wanted the size to select, if the opponent plays on it
+ */
 function offerSizes(wanted) {
   const { name, sizes } = view.opponents[byId("opponent").value];
   byId("size").replaceChildren(...sizes.map((size) => html("option", { value: size }, `${size} × ${size}`)));
@@ -163,7 +181,10 @@ function setUpGame() {
   offerSizes(view.size);
 }
 
-/** @param {object} earlier the last view of the game before */
+/**
+ * Sets the message that says why the previous game was replaced by a new one.
+ * @param {object} earlier the last state of the previous game
+ */
 function takeLeaveOf(earlier) {
   const moves = earlier.moves.map((code) => decodeMove(code).square).join("");
   const loss = moves && !earlier.result ? ` The game before is gone. Its moves were ${moves}.` : "";
@@ -197,7 +218,7 @@ async function follow() {
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   if (!board || event.target.closest("select") || event.ctrlKey || event.metaKey || event.altKey) return;
-  // Some keyboards need Shift for their digits.
+  // Shift must not clear the typed column, because some keyboards need Shift for their digits.
   if (["Shift", "CapsLock"].includes(event.key)) return;
   const key = event.code.match(/^Digit([1-8])$/)?.[1] ?? event.key.toLowerCase();
   const step = { arrowleft: -1, arrowright: 1, arrowup: -view.size, arrowdown: view.size }[key];
@@ -209,7 +230,8 @@ function onKey(event) {
   } else if (key === "?") {
     askForHint();
   } else if (board.squares.has(typedColumn + key)) {
-    // An Enter after the name then chooses nothing else.
+    // The typed square gets the focus, so that pressing Enter afterwards does not choose another
+    // square.
     board.squares.get(typedColumn + key).focus({ preventScroll: true });
     choose(typedColumn + key);
   }
@@ -225,7 +247,8 @@ byId("new-game").addEventListener("submit", (event) => {
   event.preventDefault();
   const hasBegun = !view.result && view.moves.map(decodeMove).some(({ color }) => isPerson(color));
   if (hasBegun && !confirm("Give up this game, and start a new one?")) return;
-  // Left on the button, the focus would make the next Enter ask for yet another game.
+  // The focus moves to the board, because on the button the next Enter would start yet another
+  // game.
   byId("board").focus({ preventScroll: true });
   hasAskedForGame = true;
   const choice = { size: Number(byId("size").value), color: byId("color").value, opponent: Number(byId("opponent").value) };

@@ -1,4 +1,4 @@
-//! What the page for playing may ask.
+//! Answers the HTTP requests of the page of `referee play --web`.
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -16,22 +16,25 @@ const PAGE: Bundle = Bundle {
     script: include_str!("play.js"),
 };
 
+/// The body of a `POST /new` request, which asks for a new game.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct NewGame {
     size: Size,
     color: String,
-    /// A place in the view's `opponents`.
+    /// The index of the chosen opponent in the list `opponents` that the page was sent.
     #[serde(default)]
     opponent: usize,
 }
 
+/// The body of a `POST /move` request, which plays a move.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Move {
     square: Square,
 }
 
+/// Returns the response to one request from the page.
 pub fn answer(request: &HttpRequest, table: &SharedGame) -> Result<Response> {
     let done = match (request.method.as_str(), request.path.as_str()) {
         ("GET", "/") => return Ok(Response::html(PAGE.html(&())?)),
@@ -47,7 +50,7 @@ pub fn answer(request: &HttpRequest, table: &SharedGame) -> Result<Response> {
         ("POST", "/hint") => table.give_hint(),
         _ => return Ok(Response::not_found()),
     };
-    // A refused move is an ordinary part of play, not a failed request.
+    // A refused move is an ordinary part of play, so its response still has the status 200.
     Ok(Response::json(json!({ "refused": done.err().map(|why| why.to_string()) }).to_string()))
 }
 

@@ -1,4 +1,5 @@
-//! The game as the page sees it, and the person's seat at it.
+//! Holds the current game of `referee play --web`, which the server's threads share with the game
+//! loop, and the player that takes its moves from the page.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -17,16 +18,18 @@ use crate::protocol::wire::Turn;
 use crate::report::replay::{Moves, ShownEvidence, why_over};
 use crate::report::terminal::narration;
 
-/// Signals wake nobody, so waits are cut short to look for them.
+/// How long the game loop waits for the page before it checks for Ctrl-C, since a signal does not
+/// wake a thread that waits on a condition variable.
 const NAP: Duration = Duration::from_millis(100);
+/// How long a page's request waits for the game to change before it is answered anyway.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 
-/// Why the server does not do what the page asks.
+/// The reason why the server refuses a request from the page, such as an illegal move.
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
     #[error(transparent)]
     Unreadable(#[from] serde_json::Error),
-    #[error("color is black or white")]
+    #[error("`color` must be black or white")]
     UnknownColor,
     #[error("no such opponent")]
     UnknownOpponent,
@@ -43,31 +46,35 @@ pub enum Refusal {
 pub struct GameChoice {
     pub size: Size,
     pub color: Color,
+    /// The index of the chosen opponent in the list of opponents.
     pub opponent: usize,
 }
 
-/// An opponent that the page may choose. A second person has no name.
+/// An opponent that the page lists in its menu. `name` is `None` for a second person.
 #[derive(Clone, Serialize)]
 pub struct Offer {
     pub name: Option<String>,
     pub sizes: Vec<Size>,
 }
 
-/// Everything that the page is told about the current game.
+/// The state of the current game, as it is sent to the page in JSON.
 #[derive(Clone, Serialize)]
 pub struct GameView {
-    /// Differs each time the referee starts, so that a page can tell.
+    /// A random number that differs each time the referee starts, so that a page can detect a
+    /// restart.
     server: u32,
-    /// The port that the referee listens on. Through a tunnel, the page's own is another.
+    /// The port that the referee listens on. Through an SSH tunnel, the page's own port may differ.
     port: u16,
-    /// Rises with every change.
+    /// A counter that increases with every change to the game's state.
     version: u64,
+    /// The number of the current game, counted from 1.
     game: u64,
     opponents: Vec<Offer>,
     #[serde(flatten)]
     play: Play,
 }
 
+/// The part of the page's state that belongs to one game, and is reset for each new game.
 #[derive(Clone, Default, Serialize)]
 struct Play {
     size: Size,
@@ -77,18 +84,19 @@ struct Play {
     is_preparing: bool,
     moves: Moves,
     turn: &'static str,
-    /// Empty unless a person is to move.
+    /// The legal moves. The list is empty unless it is a person's turn.
     legal: Vec<Square>,
-    /// For this move, once it has been asked for.
+    /// The move that the engine suggests in this position, once the person has asked for a hint.
     hint: Option<Square>,
     result: Option<String>,
     winner: Option<&'static str>,
     /// Why the game ended early, if it did.
     detail: Option<String>,
     evidence: Option<ShownEvidence>,
-    /// The position in which a person is being waited for.
+    /// The position in which the game is waiting for a person's move, if it is waiting.
     #[serde(skip)]
     asked: Option<Position>,
+    /// The move that the person has chosen, until the game loop takes it.
     #[serde(skip)]
     answer: Option<Square>,
 }
@@ -105,13 +113,15 @@ impl Play {
         play
     }
 
-    /// A person can move from the moment that the view says it is their turn.
+    /// Updates whose turn it is for `position`. If it is a person's turn, their move is accepted
+    /// from this moment, even before the game loop asks for it.
     fn reach(&mut self, position: Position) {
         self.turn = position.turn().lower_case();
         let is_persons_turn = self.opponent.is_none() || self.turn == self.color;
         self.ask((is_persons_turn && !position.is_over()).then_some(position));
     }
 
+    /// Sets the position in which a person's move is awaited, or `None` if no move is awaited.
     fn ask(&mut self, position: Option<Position>) {
         self.asked = position;
         self.hint = None;
@@ -119,10 +129,12 @@ impl Play {
     }
 }
 
+/// The data of a [`SharedGame`] that its mutex protects.
 struct GameState {
     view: GameView,
     /// A game that the page has asked for, and that has not begun.
     waiting: Option<GameChoice>,
+    /// The signal that cancels the current game when the page asks for a new one.
     halt: Halt,
 }
 
@@ -141,11 +153,12 @@ impl SharedGame {
         SharedGame { state: Mutex::new(state), changed: Condvar::new() }
     }
 
-    /// The view, once it is not the version `seen`, or after a while.
+    /// Returns the game's state once its version differs from `seen`, or after a timeout.
     pub fn view_after(&self, seen: Option<u64>) -> GameView {
         self.wait_while(|view| Some(view.version) == seen).view.clone()
     }
 
+    /// Cancels the current game, and queues a new game with the page's choices.
     pub fn ask_for_game(&self, choice: GameChoice) -> Result<(), Refusal> {
         self.change(|state| {
             let view = &mut state.view;
@@ -162,8 +175,9 @@ impl SharedGame {
         })
     }
 
-    /// A slip of the finger should not lose a game, so an illegal square is only refused.
-    /// Returns once the move is on the board, so that the next can follow at once.
+    /// Plays the person's move, and returns once it is on the board, so that the next move can
+    /// follow at once. An illegal move is refused but does not lose the game, since it may be a
+    /// misclick.
     pub fn offer_move(&self, square: Square) -> Result<(), Refusal> {
         let before = self.change(|GameState { view, .. }| {
             view.play.asked.ok_or(Refusal::NotYourTurn)?.flips(square)?;
@@ -189,7 +203,8 @@ impl SharedGame {
         Ok(())
     }
 
-    /// The game's number, what was asked for, and what will call the game off.
+    /// Waits until the page asks for a game. Returns the game's number, the page's choices, and the
+    /// signal that will cancel the game.
     pub fn await_new_game(&self) -> Result<(u64, GameChoice, Halt)> {
         self.wait_for(&Halt::default(), |state| {
             Some((state.view.game, state.waiting.take()?, state.halt.clone()))
@@ -200,7 +215,7 @@ impl SharedGame {
         self.change(|state| state.view.port = port);
     }
 
-    /// Says that the opponent is ready.
+    /// Tells the page that the opponent is ready and that game number `game` has begun.
     pub fn show_start(&self, game: u64) {
         self.change_game(game, |play| play.is_preparing = false);
     }
@@ -226,6 +241,8 @@ impl SharedGame {
         locked(&self.state)
     }
 
+    /// Applies `change` to the state, increases its version, and wakes the threads that wait for
+    /// it.
     fn change<T>(&self, change: impl FnOnce(&mut GameState) -> T) -> T {
         let mut state = self.lock();
         state.view.version += 1;
@@ -233,7 +250,7 @@ impl SharedGame {
         change(&mut state)
     }
 
-    /// Does nothing if the page has moved on to another game.
+    /// Applies `change` to game number `game`, unless the page has moved on to another game.
     fn change_game(&self, game: u64, change: impl FnOnce(&mut Play)) {
         self.change(|GameState { view, .. }| (view.game == game).then(|| change(&mut view.play)));
     }
@@ -244,6 +261,7 @@ impl SharedGame {
         waited.unwrap_or_else(PoisonError::into_inner).0
     }
 
+    /// Waits until `take` returns a value from the state, or until `halt` cancels the wait.
     fn wait_for<T>(
         &self,
         halt: &Halt,
@@ -260,7 +278,7 @@ impl SharedGame {
     }
 }
 
-/// The person at the page, as a player in the game loop.
+/// A player in the game loop whose moves come from the person at the web page.
 pub struct Seat<'a> {
     pub table: &'a SharedGame,
     pub halt: &'a Halt,

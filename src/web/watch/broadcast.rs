@@ -1,4 +1,5 @@
-//! Where the runner's thread and the server's threads meet. The runner only ever tries a lock.
+//! Holds the data that the runner's thread shares with the live page's server threads. While games
+//! are being played, the runner only uses `try_lock`, so a slow page can never delay them.
 
 use std::collections::HashSet;
 use std::sync::atomic::AtomicBool;
@@ -16,69 +17,84 @@ use crate::report::run_copy::RunCopy;
 use crate::report::{Document, Presenter};
 use crate::runner::{GameInPlay, View};
 
+/// How long a waiting thread sleeps before it checks the shared data again.
 const NAP: Duration = Duration::from_millis(20);
+/// How long a page's request waits for a new report before it is answered with `null`.
 const LONGEST_POLL: Duration = Duration::from_secs(2);
+/// The minimum time between building one live report and the next.
 const SHORTEST_REST: Duration = Duration::from_millis(500);
-/// After a report, the server rests this many times as long as it took, to leave the bots their cores.
+/// After building a report, the server waits this many times as long as the building took, to leave
+/// the CPU cores to the bots.
 const REST_FACTOR: u32 = 50;
-/// How long the referee waits at the end for a page, which may have been closed.
+/// How long the referee waits, before exiting, for open pages to fetch the final report. The wait
+/// is limited because a page may have been closed.
 const PATIENCE: Duration = Duration::from_secs(3);
 
+/// The data for the live page, shared between the runner's thread and the server's threads.
 #[derive(Default)]
 pub struct Broadcast {
     feed: Mutex<Feed>,
+    /// Whether a page is waiting for a new report, so that the runner should copy the run's state.
     is_copy_wanted: AtomicBool,
+    /// The copy of the run's state from which the next report will be built.
     copy: Mutex<Option<Offered>>,
     edition: Mutex<Edition>,
-    /// The pages that have asked for a report and lack the final one. Each draws a number for itself.
+    /// The ids of the open pages that have asked for a report and do not have the final report yet.
+    /// Each page chooses a random id for itself.
     pages: Mutex<HashSet<u64>>,
     pub source: OnceLock<Source>,
 }
 
-/// What tells a page that has been open for a while whether it still follows the same run.
+/// The identity of the referee process and of its run. A page that has stayed open compares it, to
+/// find out whether it is still showing the same run.
 #[derive(Serialize)]
 pub struct Source {
-    /// Differs each time that the referee starts.
+    /// A random number that differs each time the referee starts.
     pub server: u32,
-    /// A hash of the run's path, which may itself name a person.
+    /// A hash of the run folder's path. The path itself is not sent, because it may name a person.
     pub folder: String,
     pub is_resumed: bool,
-    /// Carries the run on, for this page.
+    /// The shell command that resumes the run on the same port, so that an open page reconnects.
     pub command: String,
 }
 
-/// Why the referee stopped short, where `Source::command` alone would not carry the run on.
+/// A notice for the live page that says why the referee stopped early. It is sent when the ordinary
+/// command to resume would not be enough to continue the run.
 #[derive(Serialize)]
 pub struct Alarm {
-    /// A line that is fit for a projector.
+    /// A one-line reason that is suitable for showing on a projector.
     pub headline: String,
-    /// What the terminal says, which may be long. It can be empty.
+    /// The full error message, as the terminal shows it. It may be long, or empty.
     pub details: String,
 }
 
+/// A copy of the run's state for the next report, with the time that copying it took.
 struct Offered {
     run: RunCopy,
     cost: Duration,
 }
 
-/// The latest report.
+/// The latest report that was built for the live page, as JSON.
 #[derive(Default)]
 struct Edition {
-    /// 0 before the first.
+    /// The number of reports built so far, which is 0 before the first.
     version: u64,
     json: String,
+    /// The earliest time at which the next report may be built.
     next_due: Option<Instant>,
     is_final: bool,
 }
 
 impl Broadcast {
+    /// Updates the games that the live page shows, unless a server thread is reading them.
     pub fn offer_news(&self, news: &mut News, view: View, in_play: Vec<GameInPlay>) {
         if let Ok(mut feed) = self.feed.try_lock() {
             feed.take(news, view, in_play);
         }
     }
 
-    /// Copies the run only if a page is waiting for it, and says whether it did.
+    /// Copies the run's state for a new report if a page is waiting for one. Returns whether it
+    /// made a copy.
     pub fn offer_copy(&self, view: View, presenter: Presenter) -> bool {
         let Ok(mut copy) = self.copy.try_lock() else { return false };
         let is_wanted = self.is_copy_wanted.swap(false, Relaxed);
@@ -90,8 +106,9 @@ impl Broadcast {
         is_wanted
     }
 
-    /// Publishes the final edition, and waits for every page to say that it has that.
-    /// There is no `run` if the referee failed. No game is left to delay, so this may wait.
+    /// Publishes the final report, and waits briefly for every open page to confirm that it has the
+    /// report. `run` is `None` if the referee failed. Blocking is harmless here, since no games are
+    /// left to delay.
     pub fn finish(&self, run: Option<RunCopy>, alarm: Option<Alarm>) -> Result<()> {
         let mut edition = locked(&self.edition);
         let mut publish =
@@ -112,16 +129,18 @@ impl Broadcast {
         Ok(())
     }
 
-    /// Hands over the last games, once none is in play.
+    /// Moves the last finished games to the live page's feed, after all games have ended.
     pub fn take_last_news(&self, news: &mut News, view: View) {
         locked(&self.feed).take(news, view, Vec::new());
     }
 
+    /// Returns the games in progress and the most recently finished games, as JSON.
     pub fn games(&self) -> Result<String> {
         locked(&self.feed).json(self.source.get().map(|it| it.server))
     }
 
-    /// The report for `page`, once it is not the version `seen`. After a while without a new one, `null`.
+    /// Waits for a report whose version differs from `seen`, and returns it as JSON. Returns `null`
+    /// if none comes in time. `page` is the id of the page that is asking.
     pub fn report_after(&self, seen: u64, page: u64) -> Result<String> {
         let began = Instant::now();
         locked(&self.pages).insert(page);
@@ -145,6 +164,7 @@ impl Broadcast {
         Ok("null".into())
     }
 
+    /// Builds and publishes a report from a copy of the run, and sets when the next report is due.
     fn publish_copy(&self, copy: Offered, edition: &mut Edition) -> Result<()> {
         let began = Instant::now();
         let figures = locked(&self.feed).figures.clone();

@@ -1,4 +1,5 @@
-//! The games that are being played, and those that have just been.
+//! Collects the games that the live page shows: those in progress and those that have just
+//! finished.
 
 use std::collections::VecDeque;
 
@@ -16,11 +17,12 @@ use crate::runner::{GameInPlay, View};
 const RECENT_GAMES: usize = 12;
 const MOST_IN_PLAY: usize = 16;
 
-/// Finished games, on their way from the runner to the `Feed`.
+/// A buffer of finished games that the runner's thread has not yet moved to the live page's feed.
 #[derive(Default)]
 pub struct News {
     recent: VecDeque<(Record, MoveFigures)>,
-    /// Those of the first games, which a projector is still showing long after they were played.
+    /// The per-move figures, such as times, of the run's first games. They are kept because the
+    /// projector view shows those games long after they were played.
     figures: FiguresByGame,
     games_heard: usize,
 }
@@ -37,6 +39,7 @@ impl News {
     }
 }
 
+/// The games that the live page shows: those in progress and the most recently finished.
 #[derive(Default)]
 pub struct Feed {
     names: Vec<String>,
@@ -47,6 +50,7 @@ pub struct Feed {
 }
 
 impl Feed {
+    /// Moves the finished games out of `news` into the feed, and replaces the games in progress.
     pub fn take(&mut self, news: &mut News, view: View, in_play: Vec<GameInPlay>) {
         if self.names.is_empty() {
             self.names = view.run.manifest.bots.iter().map(Bot::name_with_label).collect();
@@ -60,7 +64,8 @@ impl Feed {
         self.recent.drain(..self.recent.len().saturating_sub(RECENT_GAMES));
     }
 
-    /// A game in play is written as a `Replay` is, without anything about its end.
+    /// Returns the feed's games as JSON. A game in progress has the fields of a `Replay`, except
+    /// for those about how it ended.
     pub fn json(&self, server: Option<u32>) -> Result<String> {
         let mut games = Vec::new();
         for GameInPlay { fixture, game, moves } in &self.in_play {

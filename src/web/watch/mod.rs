@@ -1,7 +1,7 @@
-//! `--watch`: a page that follows a run.
+//! Implements `--watch`, which serves a web page that shows a run while it is being played.
 //!
-//! The runner's thread only leaves copies in the `Broadcast`, and never waits for it. Ratings and
-//! JSON are worked out by the server's threads, and only while a page is asking.
+//! The runner's thread only leaves copies of its data in the `LivePageState`, and never waits for a
+//! lock. The server's threads compute the ratings and the JSON, and only while a page is asking.
 
 mod broadcast;
 mod feed;
@@ -27,24 +27,26 @@ use crate::runner::{Event, Listener, View};
 use broadcast::{Alarm, Broadcast, Source};
 use feed::News;
 
+/// How often the runner's thread updates the games that the live page shows.
 const NEWS_INTERVAL: Duration = Duration::from_millis(100);
+/// The most characters of an error message that the page's headline shows.
 const LONGEST_REASON: usize = 120;
 
-/// The server of the `--watch` page, which listens to a run.
+/// The server of the `--watch` page. It is a listener, which receives the run's events.
 pub struct Watch {
     pub address: String,
     port: u16,
     broadcast: Arc<Broadcast>,
     presenter: Presenter,
-    /// What has not been handed over yet.
+    /// The finished games that have not been passed to the server's threads yet.
     news: News,
     news_due: Instant,
-    /// How many games the last copy of the run had.
+    /// How many games had been played when the run's state was last copied for a report.
     copied_games: Option<u64>,
 }
 
 impl Watch {
-    /// Prints the page's address. Port 0 takes any free one.
+    /// Starts the live page's server and prints its address. If `port` is 0, any free port is used.
     pub fn start(port: u16, presenter: Presenter) -> Result<Watch> {
         let broadcast = Arc::new(Broadcast::default());
         let served = broadcast.clone();
@@ -62,12 +64,14 @@ impl Watch {
         })
     }
 
-    /// Carries the run in `folder` on, where an open page will find it. `folder` is as a shell takes it.
+    /// Returns the command that resumes the run in `folder` on the same port, so that an open page
+    /// reconnects. `folder` must already be quoted for the shell.
     pub fn command_to_resume(&self, folder: &str) -> String {
         format!("referee resume {folder} --watch --port {}", self.port)
     }
 
-    /// Only the first call counts.
+    /// Returns the identity of the run that is sent to the page. The first call sets it, and later
+    /// calls do not change it.
     fn introduce(&self, view: View, is_resumed: bool) -> &Source {
         self.broadcast.source.get_or_init(|| Source {
             server: seed::draw() as u32,
@@ -77,7 +81,7 @@ impl Watch {
         })
     }
 
-    /// Shows the final results, and gives each open page a moment to take them.
+    /// Publishes the final results, and waits briefly for each open page to fetch them.
     pub fn finish(&mut self, view: View) -> Result<()> {
         let command = &self.introduce(view, false).command;
         let alarm = reason_for_stop(view.run, view.tally).map(|reason| Alarm {
@@ -90,15 +94,15 @@ impl Watch {
         self.broadcast.finish(Some(RunCopy::of(view, self.presenter)), alarm)
     }
 
-    /// Tells each open page why the referee is about to exit. An error may hold paths, so the
-    /// page of an anonymous run is only sent to the terminal for it.
+    /// Tells each open page why the referee is about to exit. An error may contain paths that name
+    /// a student, so the page of an anonymous run only says to look at the terminal.
     pub fn fail(&self, error: &anyhow::Error, is_anonymous: bool) {
         let details =
             if is_anonymous { String::new() } else { printable_lines(&format!("{error:#}")) };
         let reason =
             details.lines().next().unwrap_or("its terminal says why").trim_end_matches([':', '.']);
         let headline = format!("The referee has stopped: {}.", shortened(reason, LONGEST_REASON));
-        // The error that is being reported matters more than one in reporting it.
+        // A failure to notify the pages is ignored, because the original error matters more.
         _ = self.broadcast.finish(None, Some(Alarm { headline, details }));
     }
 }
@@ -128,6 +132,7 @@ impl Listener for Watch {
     }
 }
 
+/// Returns the response to one request from the live page.
 fn answer(request: &HttpRequest, broadcast: &Broadcast) -> Result<Response> {
     Ok(match (request.method.as_str(), request.path.as_str()) {
         ("GET", "/") => Response::html(run_page(include_str!("watch.js")).html(&())?),

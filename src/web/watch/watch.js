@@ -1,4 +1,4 @@
-// The report of a run that is being played, with its games as they are played.
+// Runs the live page of `--watch`, which shows a run's report and its games while they are played.
 import { Board, SIDES, Seat, decodeMove, resultName } from "board";
 import { frame } from "cards";
 import { byId, html, sleep } from "dom";
@@ -10,24 +10,33 @@ const RETRY_MS = 400;
 const MOST_BOARDS = 4;
 const LOADING = "The bots are loading…";
 
-/** Tells this page from the others, each of which the referee waits for before it exits. */
+/**
+ * This page's random id. Before it exits, the referee waits for each page to fetch the final
+ * report.
+ */
 const [PAGE] = crypto.getRandomValues(new Uint32Array(1));
 
 const status = html("p", { id: "live-status", role: "status" });
 const reason = html("pre", { id: "live-reason", hidden: "" });
 const boards = html("div", { class: "boards" });
 const nowPlaying = frame({ id: "now-playing", title: "Now playing" }, boards);
-/** Each small board, by its game's number. */
+/** The small boards that are on display, by game number. */
 let onShow = new Map();
 let run = null;
-/** Which referee, and which run, the report came from. */
+/** The identity of the referee process and of the run that the report came from. */
 let source = null;
-/** Why the referee stopped short, if it said. @type {?{headline: string, details: string}} */
+/**
+ * The reason why the referee stopped early, if it sent one. @type {?{headline: string, details:
+ * string}}
+ */
 let alarm = null;
 /** The version of the report that the page has. */
 let seen = 0;
 
-/** @type {(path: string) => Promise<any>} */
+/**
+ * Fetches JSON from the referee.
+ * @type {(path: string) => Promise<any>}
+ */
 const ask = (path) => fetch(path).then((response) => response.json());
 
 const askForReport = () => ask(`/report?seen=${seen}&page=${PAGE}`).catch(() => undefined);
@@ -39,7 +48,9 @@ function smallBoard(game) {
   return { board: new Board(element, game.size), seats, caption, element: html("div", {}, element, ...seats.map((seat) => seat.element), caption) };
 }
 
-/** Between two games, the last to have ended stands in. */
+/**
+ * Shows a small board for each game in progress, or the last finished game if none is in progress.
+ */
 function showBoards(games) {
   const inPlay = games.filter((game) => !game.result).slice(0, MOST_BOARDS);
   const shown = inPlay.length ? inPlay : games.slice(-1);
@@ -51,12 +62,16 @@ function showBoards(games) {
     caption.textContent = `Game ${game.number}: ${game.result ? resultName(game) : `move ${game.moves.length}`}`;
   }
   const elements = [...onShow.values()].map(({ element }) => element);
-  // Putting a board back would cut short the flip of its discs.
+  // The boards are replaced only if they differ, because reinserting one would interrupt the
+  // animation of its discs.
   if (elements.length !== boards.children.length || elements.some((element, place) => element !== boards.children[place])) boards.replaceChildren(...elements);
   nowPlaying.hidden = shown.length === 0;
 }
 
-/** @param {boolean} isConnected */
+/**
+ * Shows whether the run is loading, live, finished or stopped.
+ * @param {boolean} isConnected
+ */
 function showStatus(isConnected) {
   const isLoading = isConnected && seen === 0;
   if (isLoading) alarm = null;
@@ -77,7 +92,7 @@ function showStatus(isConnected) {
   feedProjector({ ...run, is_live: isLive, is_complete: isOver }, isLive ? { stopped } : { stopped, games: [], played: run.played });
 }
 
-/** Another run has nothing in common with this one, so the page begins afresh. */
+/** Reloads the page, for when the referee is serving a different run from the one on display. */
 function startOver() {
   history.replaceState(history.state, "", location.hash.startsWith("#watch") ? "#watch" : "#-");
   location.reload();
@@ -91,7 +106,8 @@ async function followReport() {
       const isNewReferee = latest && source !== null && from.server !== source.server;
       if (isNewReferee && !(from.is_resumed && from.folder === source.folder)) return startOver();
       [seen, alarm] = [version, why];
-      // Tells a referee that is about to exit that the page has everything.
+      // This extra request tells a referee that is about to exit that the page has the final
+      // report.
       if (!latest?.is_live) askForReport();
       if (latest) {
         [run, source] = [latest, from];
@@ -100,7 +116,7 @@ async function followReport() {
       }
       showStatus(true);
     } else if (edition === null && seen === 0) {
-      // A referee answers, and has no report yet.
+      // The referee is running, but has no report yet.
       showStatus(true);
     } else if (edition === undefined || alarm || run?.is_live === false) {
       if (edition === undefined) seen = 0;

@@ -1,4 +1,5 @@
-//! What the games between two bots show, and what would settle it if they do not.
+//! Writes the conclusion about which of two bots is stronger, or about how many more games are
+//! needed to tell.
 
 use crate::base::text::counted;
 use crate::game::opening::seeded_count;
@@ -7,7 +8,8 @@ use crate::results::standings::Meeting;
 use crate::store::openings::Openings;
 use crate::store::{Manifest, Run};
 
-/// `None` until they have played a pair.
+/// Returns a sentence that says which of two bots is stronger, or that the result is too close to
+/// call. Returns `None` until the bots have finished a pair of games.
 pub fn sentence(run: &Run, meeting: &Meeting) -> Option<String> {
     let figures = meeting.figures;
     let estimate = figures.estimate?;
@@ -20,7 +22,7 @@ pub fn sentence(run: &Run, meeting: &Meeting) -> Option<String> {
     };
     if figures.forfeits.max(figures.forfeit_wins) == figures.games {
         return Some(format!(
-            "{behind} forfeited all {} of its games against {ahead}, so they say nothing of how well it plays. Mend it with the help of `referee check`.",
+            "{behind} forfeited all {} of its games against {ahead}, so they say nothing of how well it plays. Run `referee check` on it to find out why.",
             figures.games
         ));
     }
@@ -42,48 +44,53 @@ pub fn sentence(run: &Run, meeting: &Meeting) -> Option<String> {
     Some(format!("{bot} against {opponent} is too close to call: {outlook}{forfeits}"))
 }
 
-/// For two bots that made the same moves in every pair.
+/// Returns the conclusion for two bots that made the same moves in every pair of games.
 pub fn played_alike(manifest: &Manifest, meeting: &Meeting) -> String {
     let [bot, opponent] = [meeting.bot, meeting.opponent].map(|bot| &manifest.bots[bot].name);
     format!(
-        "{bot} and {opponent} made the same moves in every pair, so these games cannot tell them apart. To compare their speed and node counts, give both to `referee bench`."
+        "{bot} and {opponent} made the same moves in every pair of games, so these games cannot tell them apart. To compare their speed and node counts, give both to `referee bench`."
     )
 }
 
+/// Says how many more rounds or openings would decide a close result, or why more rounds will not
+/// help. `to_settle` is the number of independent pairs of games needed.
 fn outlook(run: &Run, meeting: &Meeting, lead: &str, to_settle: Option<f64>) -> String {
     let Meeting { pairs, replays, .. } = meeting;
     let is_stuck = replays.correlation(pairs) == Some(1.0) && meeting.is_mostly_repeats();
     if is_stuck || replays.are_used_up(pairs) {
         return format!("{}, so more rounds will not help. {AGAINST_REPEATS}", why_stuck(meeting));
     }
-    let Some(wanted) = to_settle else { return "they are exactly level so far.".to_owned() };
+    let Some(wanted) = to_settle else { return "their scores are exactly equal so far.".to_owned() };
     let listed = listed_openings(run).unwrap_or(replays.openings(pairs));
     match replays.pairs_needed(pairs, wanted, listed) {
         Some(needed) => {
             let more = counted(two_figures(needed - pairs.total() as f64), "more round");
-            format!("{lead}, and about {more} would settle a gap of that size.")
+            format!("{lead}, and about {more} would show whether a lead of that size is real.")
         }
         None => format!(
-            "{lead}. A gap of that size takes about {} openings to settle, and this run has {listed}. {AGAINST_REPEATS}",
+            "{lead}. Confirming a lead of that size takes about {} different openings, and this run has {listed}. {AGAINST_REPEATS}",
             two_figures(wanted.max(listed as f64 + 1.0))
         ),
     }
 }
 
+/// Returns a phrase that says why more rounds between two bots would add no information.
 pub fn why_stuck(meeting: &Meeting) -> String {
     if meeting.is_mostly_repeats() {
         return "most pairs of games repeat earlier ones".to_owned();
     }
     let openings = counted(meeting.replays.openings(&meeting.pairs), "opening");
-    format!("replays of the same {openings} have told all they can")
+    format!("playing the same {openings} again gives no new information")
 }
 
-/// How many distinct openings the run has before they come round. `None` if its list cannot be read.
+/// Returns how many different openings the run has before they repeat, or `None` if its list of
+/// openings cannot be read.
 pub fn listed_openings(run: &Run) -> Option<u64> {
     let settings = &run.manifest.settings;
     match settings.openings {
         Openings::Seeded { plies } => Some(seeded_count(settings.conditions.size, plies)),
-        // Format 1 kept a file's repeats.
+        // The stored count is not used for a run begun in format 1, which kept the duplicates in an
+        // openings file.
         Openings::File { .. } if !run.manifest.began_in_format_1() => {
             settings.openings.count_stored(&run.folder)
         }
@@ -93,14 +100,15 @@ pub fn listed_openings(run: &Run) -> Option<u64> {
     }
 }
 
-/// A sentence for each side that forfeited, with a space before it.
+/// Returns a sentence for each of two bots that forfeited games against the other. Each sentence
+/// starts with a space.
 pub fn forfeits(manifest: &Manifest, meeting: &Meeting) -> String {
     let figures = meeting.figures;
     let sides = [(meeting.bot, figures.forfeits), (meeting.opponent, figures.forfeit_wins)];
     let lost = sides.into_iter().filter(|&(_, count)| count > 0);
     lost.map(|(bot, count)| {
         let advice = if 2 * count > figures.games {
-            " Mend it with the help of `referee check`."
+            " Run `referee check` on it to find out why."
         } else {
             ""
         };
@@ -112,7 +120,7 @@ pub fn forfeits(manifest: &Manifest, meeting: &Meeting) -> String {
     .collect()
 }
 
-/// Rounded up, since the estimate is rough.
+/// Rounds a rough estimate up to two significant digits.
 fn two_figures(value: f64) -> u64 {
     let whole = (value.ceil() as u64).max(1);
     whole.next_multiple_of(10u64.pow(whole.ilog10().saturating_sub(1)))

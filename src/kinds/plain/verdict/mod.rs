@@ -1,4 +1,4 @@
-//! The plain sentence that a run ends in.
+//! Writes the conclusion of a round robin, which is the last thing that the run prints.
 
 mod comparison;
 mod sequential;
@@ -8,9 +8,12 @@ use crate::report::Overview;
 use crate::report::wording::upset;
 use crate::results::standings::Meeting;
 
+/// Returns the conclusion of a round robin: the verdict of its sequential test, or else which bot
+/// is strongest.
 pub fn sentence(overview: &Overview, plain: &Plain) -> String {
     if plain.sprt.is_some() && plain.shard.is_some() {
-        return "One shard decides no test. `referee merge` joins the shards, and gives the verdict.".to_owned();
+        let advice = "One shard alone cannot decide the test. Join the shards with `referee merge` to get the verdict.";
+        return advice.to_owned();
     }
     let sentence = match &overview.rankings.tally.sequential {
         Some(test) => sequential::sentence(overview, test),
@@ -21,6 +24,7 @@ pub fn sentence(overview: &Overview, plain: &Plain) -> String {
     sentence.unwrap_or_else(|| "Too few games have been played to compare the bots.".to_owned())
 }
 
+/// Returns a sentence that compares the two highest-ranked bots by their games against each other.
 fn compare_the_best(Overview { run, rankings, .. }: &Overview) -> Option<String> {
     comparison::sentence(
         run,
@@ -28,6 +32,8 @@ fn compare_the_best(Overview { run, rankings, .. }: &Overview) -> Option<String>
     )
 }
 
+/// Returns the conclusion for three or more bots: who leads, and how the top two did against each
+/// other.
 fn lead(overview: &Overview) -> Option<String> {
     let standings = &overview.rankings.standings;
     let [first, second] =
@@ -48,6 +54,8 @@ fn lead(overview: &Overview) -> Option<String> {
     Some(format!("{lead}. {head_to_head}{upsets}"))
 }
 
+/// Returns the conclusion of a gauntlet: how many opponents the first bot is stronger and weaker
+/// than, and its closest match.
 fn gauntlet(Overview { run, rankings, .. }: &Overview) -> Option<String> {
     let estimates = || rankings.pairings().filter_map(|meeting| meeting.figures.estimate);
     let stronger = estimates().filter(|estimate| estimate.low > 0.5).count();

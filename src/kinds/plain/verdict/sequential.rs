@@ -1,15 +1,18 @@
-//! How a sequential test ended.
+//! Writes the conclusion of a sequential probability ratio test (`--sprt`).
 
 use super::comparison::{forfeits, listed_openings, played_alike, why_stuck};
 use crate::base::text::counted;
-use crate::report::Overview;
 use crate::report::wording::AGAINST_REPEATS;
-use crate::results::standings::{BASELINE, Meeting, NEW, Sequential, Verdict};
-use crate::stats::sprt::Hypothesis;
+use crate::report::{Overview, percent, signed};
+use crate::results::standings::{BASELINE, Figures, Meeting, NEW, Sequential, Verdict};
+use crate::stats::sprt::{Hypothesis, Model};
 
-/// Replays that are more alike than this are not worth a higher cap.
+/// The correlation between games from the same opening at which more rounds are no longer worth
+/// recommending.
 const CLOSE_CORRELATION: f64 = 0.9;
 
+/// Returns the conclusion of a sequential test: whether the change passes or fails, or why the test
+/// is undecided.
 pub fn sentence(overview: &Overview, sequential: &Sequential) -> Option<String> {
     let manifest = &overview.run.manifest;
     let meeting = overview.rankings.meeting(NEW, BASELINE)?;
@@ -19,24 +22,32 @@ pub fn sentence(overview: &Overview, sequential: &Sequential) -> Option<String> 
     if meeting.is_alike {
         return Some(format!("After {rounds}: {}", played_alike(manifest, &meeting)));
     }
-    let gap = |likelier: f64, other: f64| {
-        format!(
-            "the lead of {new} over {old} is more likely {likelier} than {other} {} Elo",
-            sprt.model.name()
-        )
+    let (elo0, elo1) = (sprt.elo0, sprt.elo1);
+    let unit = match sprt.model {
+        Model::Logistic => "Elo",
+        Model::Normalized => "normalized Elo",
+    };
+    let measured = || {
+        let figures = Figures::new(&sequential.counted().performance());
+        match figures.elo {
+            Some(elo) => format!("{new} measured {} Elo against {old}", signed(Some(elo), 0)),
+            None => format!("{new} scored {} against {old}", percent(figures.score)),
+        }
     };
     let verdict = match sequential.verdict {
-        Some(Verdict::Accepted(Hypothesis::H1)) => {
-            format!("H1 accepted after {rounds}: {}. The change passes.", gap(sprt.elo1, sprt.elo0))
-        }
-        Some(Verdict::Accepted(Hypothesis::H0)) => {
-            format!("H0 accepted after {rounds}: {}. The change fails.", gap(sprt.elo0, sprt.elo1))
-        }
+        Some(Verdict::Accepted(Hypothesis::H1)) => format!(
+            "The change passes: {}. The test was whether {new} gains {elo0} or {elo1} {unit}, and the games favour {elo1} (H1 accepted after {rounds}).",
+            measured()
+        ),
+        Some(Verdict::Accepted(Hypothesis::H0)) => format!(
+            "The change fails: {}. The test was whether {new} gains {elo0} or {elo1} {unit}, and the games favour {elo0} (H0 accepted after {rounds}).",
+            measured()
+        ),
         Some(Verdict::RestsOnForfeits) => {
             let kinds = &overview.rankings.tally.bots[BASELINE].forfeits;
             let (ending, commonest) = kinds.iter().max_by_key(|(_, forfeits)| forfeits.count)?;
             return Some(format!(
-                "Undecided after {rounds}: the lead of {new} rests on the baseline's failures. {old} forfeited in {} of the {} pairs, most often by {ending} ({}). Mend it and test again, or allow its forfeits with --max-forfeits N.",
+                "Undecided after {rounds}: {new} may lead only because of its opponent's failures. {old} forfeited in {} of the {} pairs of games, most often by {ending} ({}). Fix {old} and test again, or allow its forfeits with --max-forfeits N.",
                 sequential.forfeited_pairs,
                 sequential.counted().pairs().total(),
                 commonest.first_cause
@@ -46,6 +57,7 @@ pub fn sentence(overview: &Overview, sequential: &Sequential) -> Option<String> 
             format!("Undecided after {rounds}: {}. {AGAINST_REPEATS}", why_stuck(&meeting))
         }
         None if overview.is_complete => {
+            // `cluster/slurm.sh` looks for "Undecided after" and ", the cap." in this sentence.
             format!("Undecided after {rounds}, the cap. {}", advice_at_the_cap(overview, &meeting))
         }
         None => format!("Undecided so far, after {rounds}."),
@@ -53,12 +65,14 @@ pub fn sentence(overview: &Overview, sequential: &Sequential) -> Option<String> 
     Some(verdict + &forfeits(manifest, &meeting))
 }
 
+/// Returns advice for a test that reached its `--rounds` limit undecided: play more rounds, or use
+/// more openings.
 fn advice_at_the_cap(overview: &Overview, meeting: &Meeting) -> String {
     let has_fresh_openings =
         listed_openings(overview.run).is_some_and(|listed| listed > meeting.pairs.total());
     let correlation = meeting.replays.correlation(&meeting.pairs);
     if has_fresh_openings || correlation.is_some_and(|found| found < CLOSE_CORRELATION) {
-        return "Resume the run with a higher --rounds.".to_owned();
+        return "The test needs more games than --rounds allows. Resume the run with a higher --rounds.".to_owned();
     }
     format!("Every opening has been played. {AGAINST_REPEATS}")
 }

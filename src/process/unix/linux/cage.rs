@@ -1,5 +1,5 @@
-//! Sets up what bubblewrap takes through pipes or has no flags for: a sandbox's user, and its limits
-//! on processes, cores and file sizes.
+//! Sets up the parts of a sandbox that bubblewrap reads from pipes or has no options for: the user
+//! account, and the limits on processes, CPU cores and file sizes.
 
 use std::fs::File;
 use std::io::{self, BufReader, PipeReader, PipeWriter, Write};
@@ -16,15 +16,20 @@ use super::{filter, inspect, pin_to, stand_in};
 use crate::process::sandbox::limits::{BUILD_BYTES, HOME, MOST_TASKS, USER_NAME};
 use crate::process::{Launch, machine};
 
+/// The pipes and settings that are needed while one bubblewrap sandbox is being started.
 pub struct Cage {
     for_bubblewrap: Handed,
+    /// The pipe on which bubblewrap reports the id of the sandbox's first process (`--info-fd`).
     report: PipeReader,
+    /// The pipe on which the referee tells bubblewrap to start the sandboxed program
+    /// (`--block-fd`).
     go_ahead: PipeWriter,
+    /// The user namespace to start bubblewrap in, if the referee runs as root.
     namespace: Option<File>,
     is_build: bool,
 }
 
-/// The ends of pipes that bubblewrap inherits.
+/// The ends of the setup pipes that the bubblewrap process inherits.
 struct Handed {
     filter: PipeReader,
     passwd: PipeReader,
@@ -33,6 +38,7 @@ struct Handed {
     go_ahead: PipeReader,
 }
 
+/// The JSON that bubblewrap writes to `--info-fd` once it has created the sandbox.
 #[derive(Deserialize)]
 struct Report {
     #[serde(rename = "child-pid")]
@@ -42,13 +48,15 @@ struct Report {
 impl Cage {
     pub fn new(launch: &Launch) -> io::Result<Cage> {
         let namespace = stand_in::is_host_root().then(stand_in::new_namespace).transpose();
-        // The system's own error for a limit of no namespaces would pass for a full disk.
+        // When no more namespaces are allowed, the kernel's error is "No space left on device". The
+        // error is replaced so that it is not mistaken for a full disk.
         let namespace = namespace.map_err(|error| match error.kind() {
             io::ErrorKind::StorageFull => io::Error::other("no user namespace can be made"),
             _ => error,
         })?;
         let filter = pipe_holding(filter::ignoring_set_affinity())?;
-        // A sandbox keeps the ids that it was started with.
+        // The sandbox keeps the referee's user and group ids, so its `/etc/passwd` and `/etc/group`
+        // name those ids.
         let (user, group) = (getuid().as_raw(), getgid().as_raw());
         let passwd = pipe_holding(format!("{USER_NAME}:x:{user}:{group}::{HOME}:/bin/sh\n"))?;
         let group = pipe_holding(format!("{USER_NAME}:x:{group}:\n"))?;
@@ -69,7 +77,8 @@ impl Cage {
         })
     }
 
-    /// Adds the first of bubblewrap's arguments. The command must be spawned before [`Cage::lock`].
+    /// Adds bubblewrap's first arguments to `command`, and makes the new process set its limits
+    /// before `exec`. Spawn the command before calling [`SandboxSetup::limit_tasks_and_start`].
     pub fn prepare(&self, command: &mut Command) {
         let handed = [
             ("--seccomp", self.for_bubblewrap.filter.as_raw_fd(), None),
@@ -105,14 +114,16 @@ impl Cage {
         unsafe { command.pre_exec(prepare) };
     }
 
-    /// Limits the processes in the new sandbox, and lets its program start. Set any earlier, the
-    /// limit would count the user's processes outside too.
+    /// Limits the number of processes in the new sandbox, and then lets the sandboxed program
+    /// start. If the limit were set any earlier, it would count the user's processes outside the
+    /// sandbox too.
     pub fn lock(mut self) -> io::Result<()> {
         drop(self.for_bubblewrap);
         let mut report = serde_json::Deserializer::from_reader(BufReader::new(self.report));
         // A bubblewrap that has failed says why on stderr, where the caller will find it.
         let Ok(Report { first_process }) = Report::deserialize(&mut report) else { return Ok(()) };
-        // It would die of a broken pipe if the rest of its report could not be written.
+        // The report is read to its end, because bubblewrap would die of a broken pipe if it could
+        // not write the rest.
         let _ = report.end();
         if let Some(pid) = Pid::from_raw(first_process).filter(|_| can_limit_tasks()) {
             match prlimit(Some(pid), Resource::Nproc, at_most(Resource::Nproc, MOST_TASKS)) {
@@ -132,24 +143,27 @@ fn pipe_holding(content: impl AsRef<[u8]>) -> io::Result<PipeReader> {
     Ok(reader)
 }
 
-/// Whether each user namespace has its own count of processes, as it has since Linux 5.14.
+/// Returns whether the kernel can limit the number of processes in one sandbox. The limit needs a
+/// separate count for each user namespace, which Linux 5.14 added.
 pub fn can_limit_tasks() -> bool {
     inspect::is_kernel_at_least([5, 14])
 }
 
-/// A limit that cannot be raised again, and no higher than the user's own.
+/// Returns a limit on `resource` of `most`, or of the user's current limit if that is lower. The
+/// hard limit is set too, so that the program cannot raise it again.
 fn at_most(resource: Resource, most: u64) -> Rlimit {
     let limit = Some(getrlimit(resource).current.map_or(most, |current| current.min(most)));
     Rlimit { current: limit, maximum: limit }
 }
 
-/// Keeps files that the referee was itself handed out of the sandbox. Linux 5.11 is the first that can.
+/// Marks every file descriptor above stderr as close-on-exec, so that files that the referee
+/// inherited do not leak into the sandbox. The call does nothing before Linux 5.11.
 fn withhold_descriptors() {
-    // SAFETY: it only marks descriptors, to be closed by `exec`.
+    // SAFETY: the system call only marks descriptors to be closed by `exec`.
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
 }
 
-/// Gives up the controlling terminal while staying in the session.
+/// Detaches the calling process from its controlling terminal, without leaving its session.
 fn leave_terminal() -> io::Result<()> {
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let terminal = match rustix::fs::open(c"/dev/tty", flags, Mode::empty()) {

@@ -1,4 +1,5 @@
-//! The system calls that use a file by its name: the filter that holds them, and their arguments.
+//! Lists the system calls that take a file path, builds the seccomp filter that reports them to the
+//! referee, and reads the paths from their arguments.
 
 use std::ffi::{CStr, OsStr};
 use std::fs::File;
@@ -12,7 +13,8 @@ use libc::{c_long, seccomp_notif, sock_filter};
 use super::filter::{ARCHITECTURE, CALL, decide, load, skip_unless};
 use crate::process::observer::Use;
 
-/// The audit code of the referee's own kind of program.
+/// The code by which seccomp identifies the CPU architecture that the referee was compiled for
+/// (`AUDIT_ARCH_*`). It is `None` on architectures where file use cannot be observed.
 pub(super) const NATIVE: Option<u32> = match std::env::consts::ARCH.as_bytes() {
     b"x86_64" => Some(0xc000_003e),
     b"aarch64" => Some(0xc000_00b7),
@@ -20,24 +22,29 @@ pub(super) const NATIVE: Option<u32> = match std::env::consts::ARCH.as_bytes() {
     _ => None,
 };
 
-/// Where a path stands among a call's arguments.
+/// The position of a file path among a system call's arguments.
 #[derive(Clone, Copy)]
 enum Name {
+    /// The path is the argument at this index, and a relative path starts from the working folder.
     Alone(usize),
-    /// The argument before it is the folder that it starts from.
+    /// The path is the argument at this index, and a relative path starts from the folder whose
+    /// descriptor is the previous argument, as in `openat`.
     AfterFolder(usize),
 }
 
+/// A rule for working out what a system call does with its path, such as reading or writing.
 #[derive(Clone, Copy)]
 enum Purpose {
+    /// The system call always makes this kind of access.
     Always(Use),
-    /// The next argument holds the flags of `open`.
+    /// The kind of access depends on the `open` flags, which are the argument after the path.
     Flags,
-    /// The next argument points to them.
+    /// The kind of access depends on the `open` flags, which the argument after the path points to.
     FlagsInMemory,
 }
 
-/// A call has a row for each thing that it does to a path.
+/// The system calls that take a file path. A call has one row for each access that it makes, so a
+/// rename has three.
 const CALLS: &[(c_long, Name, Purpose)] = &[
     (libc::SYS_openat, Name::AfterFolder(1), Purpose::Flags),
     (libc::SYS_openat2, Name::AfterFolder(1), Purpose::FlagsInMemory),
@@ -55,6 +62,8 @@ const CALLS: &[(c_long, Name, Purpose)] = &[
     (libc::SYS_renameat2, Name::AfterFolder(3), Purpose::Always(Use::Remove)),
 ];
 
+/// The older system calls that take a file path, which x86-64 has besides the calls that all
+/// architectures share.
 #[cfg(target_arch = "x86_64")]
 const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
     (libc::SYS_open, Name::Alone(0), Purpose::Flags),
@@ -72,7 +81,8 @@ const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
     (libc::SYS_renameat, Name::AfterFolder(3), Purpose::Always(Use::Remove)),
 ];
 
-/// On AArch64, `renameat` has the number 38, for which the `libc` crate has no name.
+/// The rows for `renameat` on architectures other than x86-64. On AArch64 the call has the number
+/// 38, for which the `libc` crate has no name.
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
     (38, Name::AfterFolder(1), Purpose::Always(Use::Read)),
@@ -80,7 +90,9 @@ const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
     (38, Name::AfterFolder(3), Purpose::Always(Use::Remove)),
 ];
 
-/// Holds each of those calls until the referee lets it go on. Reads and writes are never held.
+/// Returns a seccomp filter that blocks each system call that takes a file path until the referee
+/// lets it continue. Calls that only check a path are included if `with_tests` is true. Reads and
+/// writes of open files are never blocked.
 pub(super) fn filter(with_tests: bool) -> Vec<sock_filter> {
     let allow = decide(libc::SECCOMP_RET_ALLOW);
     let rule = |call: c_long, action| [skip_unless(call as u32, 1), decide(action)];
@@ -90,13 +102,15 @@ pub(super) fn filter(with_tests: bool) -> Vec<sock_filter> {
             rules.extend(rule(*call, libc::SECCOMP_RET_USER_NOTIF));
         }
     }
-    // A ring would open files unseen. Runtimes do without one, as they must in most containers.
+    // io_uring is disabled, because it could open files without being observed. Language runtimes
+    // work without it, since most containers disable it too.
     rules.extend(rule(libc::SYS_io_uring_setup, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32));
     let if_native = skip_unless(NATIVE.unwrap_or_default(), rules.len() as u8);
     [load(ARCHITECTURE), if_native].into_iter().chain(rules).chain([allow]).collect()
 }
 
-/// The absolute paths that a held call names, each with what is to be done to it.
+/// Returns the absolute paths that an intercepted system call names, each with the kind of access
+/// that the call makes.
 pub(super) fn paths_of(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, Use)>> {
     let process = PathBuf::from(format!("/proc/{}", call.pid));
     let memory = File::open(process.join("mem"))?;
@@ -132,6 +146,7 @@ pub(super) fn paths_of(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, Use)>> 
     rows.map(read).collect()
 }
 
+/// Returns the kind of access that a call to `open` with these `flags` makes.
 fn use_of_flags(flags: i32) -> Use {
     match flags & (libc::O_WRONLY | libc::O_RDWR) {
         _ if flags & libc::O_PATH != 0 => Use::Test,

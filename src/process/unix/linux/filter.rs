@@ -1,8 +1,10 @@
-//! The instructions of seccomp filters, and the filter that keeps a sandboxed bot on its cores.
+//! Builds the BPF instructions of seccomp filters, and the filter that keeps a sandboxed bot on its
+//! assigned CPU cores.
 
 use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET, BPF_W, sock_filter};
 
-/// The audit code of each kind of program that Linux may run here, and its `sched_setaffinity`.
+/// For each CPU architecture, the code by which seccomp identifies it (`AUDIT_ARCH_*`) and the
+/// number of its `sched_setaffinity` system call.
 const SET_AFFINITY: [(u32, u32); 8] = [
     (0xc000_003e, 203),               // x86-64
     (0xc000_003e, 203 | 0x4000_0000), // x32
@@ -14,11 +16,14 @@ const SET_AFFINITY: [(u32, u32); 8] = [
     (0x8000_0016, 239),               // s390x
 ];
 
-/// Offsets in `seccomp_data`.
+/// The byte offset of the system call's number in the kernel's `seccomp_data` structure.
 pub(super) const CALL: u32 = 0;
+/// The byte offset of the CPU architecture's code in the kernel's `seccomp_data` structure.
 pub(super) const ARCHITECTURE: u32 = 4;
 
-/// The call does nothing and reports success: an engine that pins its threads may abort on a refusal.
+/// Returns a seccomp filter under which `sched_setaffinity` does nothing, so that a bot cannot
+/// leave its cores. The call still reports success, because an engine that pins its threads may
+/// abort on an error.
 pub(super) fn ignoring_set_affinity() -> Vec<u8> {
     let rules = SET_AFFINITY.into_iter().flat_map(|(architecture, call)| {
         [
@@ -32,7 +37,7 @@ pub(super) fn ignoring_set_affinity() -> Vec<u8> {
     as_bytes(rules.chain([decide(libc::SECCOMP_RET_ALLOW)]))
 }
 
-/// Returns a filter's instructions as the kernel takes them.
+/// Encodes a seccomp filter's instructions in the binary form that the kernel reads.
 pub(super) fn as_bytes(filter: impl IntoIterator<Item = sock_filter>) -> Vec<u8> {
     let bytes = |sock_filter { code, jt, jf, k }| {
         [&code.to_ne_bytes()[..], &[jt, jf], &k.to_ne_bytes()].concat()
@@ -40,14 +45,19 @@ pub(super) fn as_bytes(filter: impl IntoIterator<Item = sock_filter>) -> Vec<u8>
     filter.into_iter().flat_map(bytes).collect()
 }
 
+/// Returns the BPF instruction that loads the 32-bit word at `offset` in `seccomp_data`.
 pub(super) fn load(offset: u32) -> sock_filter {
     sock_filter { code: (BPF_LD | BPF_W | BPF_ABS) as u16, jt: 0, jf: 0, k: offset }
 }
 
+/// Returns the BPF instruction that jumps over the next `skipped` instructions unless the loaded
+/// word equals `value`.
 pub(super) fn skip_unless(value: u32, skipped: u8) -> sock_filter {
     sock_filter { code: (BPF_JMP | BPF_JEQ) as u16, jt: 0, jf: skipped, k: value }
 }
 
+/// Returns the BPF instruction that ends the filter with `action`, such as allowing the system
+/// call.
 pub(super) fn decide(action: u32) -> sock_filter {
     sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k: action }
 }

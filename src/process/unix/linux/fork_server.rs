@@ -1,8 +1,9 @@
-//! Starts a Python function by forking a process that has imported its libraries already.
+//! Starts a Python function bot quickly, by forking a server process that has already imported the
+//! bot's libraries.
 //!
-//! The other side is `bots/drivers/function_server.py`. A forked child becomes the referee's own,
-//! and is then paused, measured and ended like any other. Whenever a server cannot be used, the
-//! caller starts a new process instead, which then shows any error.
+//! The server's code is `bots/drivers/function_server.py`. A forked process becomes the referee's
+//! own child, and is then paused, measured and killed like any other bot. Whenever a server cannot
+//! be used, the caller starts a new process instead, and that process reports any error.
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -25,37 +26,45 @@ use crate::process::os::orphans;
 use crate::process::signals::Halt;
 use crate::process::{ForkServerCommand, Launch};
 
-/// Each server holds its libraries in memory, so only this many are kept.
+/// The most fork servers that are kept running. There is a limit because each server holds its
+/// libraries in memory.
 const MOST_SERVERS: usize = 4;
 const SLICE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 
-/// The servers that are running. The one that was used last comes last.
+/// The fork servers that are running, from the least to the most recently used.
 static SERVERS: Mutex<Vec<Server>> = Mutex::new(Vec::new());
-/// The commands whose server has failed to answer, and which are not tried again.
+/// The commands whose fork server failed to answer. No server is started for these commands again.
 static FAILED: Mutex<Vec<ForkServerCommand>> = Mutex::new(Vec::new());
 
+/// A running fork server: a Python process that has imported a bot's libraries, and forks on
+/// request. Dropping the value kills the server.
 struct Server {
     command: ForkServerCommand,
-    /// The number of cores that it may use. A library sizes its thread pool by this as it is imported.
+    /// The number of CPU cores that the server may use. A library sizes its thread pool by this
+    /// number when it is imported, so a server is reused only for bots with the same number.
     cores: usize,
     pid: Pid,
     socket: OwnedFd,
 }
 
-/// What a server answers.
+/// A fork server's answer to a request from the referee.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Answer {
-    /// It has imported what the function imports, and can fork it.
+    /// The server has imported the libraries that the bot imports, and can fork a process for the
+    /// bot.
     Ready,
-    /// It has imported other libraries, or under other variables.
+    /// The server cannot be used for this bot, because it has imported other libraries, or imported
+    /// them under other environment variables.
     OtherImports,
-    /// A forked child would differ from a new process.
+    /// The bot must start as a new process, because a forked process would behave differently.
     CannotFork,
+    /// The server has forked a process with this process id.
     Forked(i32),
 }
 
-/// Forks the program of `launch`, with `ends` as its stdin, stdout and stderr.
+/// Has a fork server fork the program of `launch`, with `ends` as its stdin, stdout and stderr.
+/// Returns the new process's id, or `None` if no fork server can be used.
 pub fn fork(
     launch: &Launch,
     ends: &[OwnedFd; 3],
@@ -100,7 +109,7 @@ pub fn fork(
     child
 }
 
-/// Ends all servers. Call it when the command ends.
+/// Kills all fork servers. Call this function before the referee exits.
 pub fn end_fork_servers() {
     locked(&SERVERS).clear();
 }
@@ -112,9 +121,11 @@ impl Server {
         let mut python = Command::new(&command.argv[0]);
         python.args(&command.argv[1..]).arg("--fork-server");
         python.envs(&command.env).current_dir(&launch.dir).process_group(0);
-        // Python makes `sys.stdout` to suit what it finds at its start, and a child will have pipes.
+        // The server gets pipes because Python configures `sys.stdout` for the kind of file that it
+        // finds at start-up, and the forked bots will have pipes.
         python.stdin(theirs).stdout(Stdio::piped()).stderr(Stdio::piped());
-        // A server outlives the thread that starts it, so only the guardian ends it after a `kill -9`.
+        // A server must outlive the thread that starts it, so it cannot use `die_with_parent`.
+        // After a `kill -9` of the referee, only the cleanup process kills the server.
         let mark = || {
             guardian::mark_this_process();
             Ok(())
@@ -124,7 +135,8 @@ impl Server {
         Ok(Server { command: command.clone(), cores, pid, socket })
     }
 
-    /// Forks the bot that the server was last asked about.
+    /// Tells the server to fork a process for the bot that it was last asked about, and returns the
+    /// new process's id.
     fn fork(
         &self,
         launch: &Launch,
@@ -145,7 +157,8 @@ impl Server {
         })
     }
 
-    /// Returns `None` if the server has gone or takes too long, or if the run is halted.
+    /// Sends `message` and `descriptors` to the fork server, and returns its answer. Returns `None`
+    /// if the server has exited or takes too long, or if the run is cancelled.
     fn ask(&self, message: &Value, descriptors: &[BorrowedFd], halt: &Halt) -> Option<Answer> {
         lookout::send_with(self.socket.as_fd(), message.to_string().as_bytes(), descriptors)
             .ok()?;

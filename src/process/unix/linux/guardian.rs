@@ -1,10 +1,13 @@
-//! Cleans up after a referee that was killed outright.
+//! Runs a cleanup process, which kills leftover bot processes if the referee is killed with
+//! `kill -9`.
 //!
-//! The kernel then kills the bots, but not their descendants, nor a sandbox that is half built.
-//! So a small process waits for the referee's end, and kills whatever bears this run's mark.
+//! When the referee dies, the kernel kills the bots, but not their descendants, nor a sandbox that
+//! is half built. So a small process waits for the referee to end, and then kills every process
+//! that has this referee's marker.
 //!
-//! The mark is a random value of the limit on file locks. Linux has long ignored that limit, and
-//! unlike a process group, a descriptor or a variable, it reaches every descendant.
+//! The marker is a random value of the resource limit on file locks (`RLIMIT_LOCKS`). Linux has
+//! long ignored that limit. Unlike a process group, a file descriptor or an environment variable,
+//! the limit is inherited by every descendant.
 
 use std::collections::HashSet;
 use std::io;
@@ -16,32 +19,41 @@ use rustix::process::{Resource, Rlimit, Signal, getrlimit, kill_process, setrlim
 
 use super::inspect::{all_processes, number_after};
 
-/// Without the word "referee", so that killing every referee by name spares it.
+/// The name of the cleanup process. The name avoids the word "referee", so that the process
+/// survives when every referee is killed by name.
 const NAME: &str = "bot-guardian";
 
-/// Far above any limit that a person would set.
+/// The range of the random `RLIMIT_LOCKS` values that mark a referee's descendants. The values are
+/// far above any limit that a person would set.
 const MARKS: std::ops::Range<u64> = 1 << 32..1 << 62;
 
+/// The referee's handle on the cleanup process, which kills leftover bot processes when the referee
+/// ends.
 struct Guardian {
+    /// The value of `RLIMIT_LOCKS` that identifies this referee's descendants.
     mark: u64,
-    /// Closes when the referee ends, in whatever way.
+    /// The pipe to the cleanup process's stdin. The pipe closes when the referee ends for any
+    /// reason, which tells the cleanup process to start killing.
     _lifeline: Option<ChildStdin>,
 }
 
 static GUARDIAN: OnceLock<Guardian> = OnceLock::new();
 
+/// Starts the cleanup process, unless it has been started already.
 pub fn start_guardian() {
     let mark = rand::random_range(MARKS);
-    // Without one, only a `kill -9` is cleaned up less well.
+    // A failure to start is ignored, because the cleanup process matters only after a `kill -9`.
     GUARDIAN.get_or_init(|| Guardian { mark, _lifeline: spawn(mark).ok().flatten() });
 }
 
+/// Starts a copy of the referee's program as the cleanup process, and returns the pipe to its
+/// stdin.
 fn spawn(mark: u64) -> io::Result<Option<ChildStdin>> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg0(NAME).arg(mark.to_string()).current_dir("/").process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     // SAFETY: the new process has one thread, and only forks and exits. The second fork keeps the
-    // guardian out of the referee's tree, which may be killed as a whole.
+    // cleanup process out of the referee's process tree, which may be killed as a whole.
     unsafe {
         command.pre_exec(|| match libc::fork() {
             -1 => Err(io::Error::last_os_error()),
@@ -55,7 +67,9 @@ fn spawn(mark: u64) -> io::Result<Option<ChildStdin>> {
     Ok(lifeline)
 }
 
-/// Neither allocates nor locks, so it may be called between `fork` and `exec`.
+/// Marks the calling process and its future descendants, so that the cleanup process kills them
+/// when the referee ends. The function neither allocates nor locks, so it may be called between
+/// `fork` and `exec`.
 pub(super) fn mark_this_process() {
     if let Some(guardian) = GUARDIAN.get() {
         let limit = Rlimit { current: Some(guardian.mark), ..getrlimit(Resource::Locks) };
@@ -63,6 +77,8 @@ pub(super) fn mark_this_process() {
     }
 }
 
+/// Acts as the cleanup process if the program was started under that process's name: waits for the
+/// referee to end, kills the marked processes, and exits. Otherwise returns at once.
 pub fn serve_if_guardian() {
     let mut arguments = std::env::args_os();
     if arguments.next().is_none_or(|name| name != NAME) {
@@ -77,6 +93,7 @@ pub fn serve_if_guardian() {
     std::process::exit(0);
 }
 
+/// Kills every process whose limit on file locks equals `mark`.
 fn kill_marked(mark: u64) {
     let mut killed = HashSet::new();
     loop {
@@ -86,7 +103,8 @@ fn kill_marked(mark: u64) {
                 let _ = kill_process(pid, Signal::KILL);
             }
         }
-        // Otherwise one of them may have forked meanwhile.
+        // The search repeats until it finds nothing new, because a process may have forked just
+        // before it was killed.
         if killed.len() == before {
             return;
         }

@@ -1,4 +1,5 @@
-//! Reads `/proc`. A process or thread may end at any moment, so what cannot be read is passed over.
+//! Reads the children, memory use and CPU counters of processes from `/proc`. A process or thread
+//! may end at any moment, so files that cannot be read are skipped.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -11,7 +12,8 @@ use rustix::process::Pid;
 
 use crate::process::activity::{Activity, Thread};
 
-/// Where `utime`, `stime`, `cutime` and `cstime` stand in `stat`, counted from the state.
+/// The positions of the CPU times `utime`, `stime`, `cutime` and `cstime` in `/proc/PID/stat`,
+/// where the process's state is field 0.
 const TIME_FIELDS: std::ops::Range<usize> = 11..15;
 
 pub fn all_processes() -> impl Iterator<Item = Pid> {
@@ -28,13 +30,15 @@ pub fn resident_bytes(pid: Pid) -> u64 {
     sizes.get(1).map_or(0, |pages| pages * page_size() as u64)
 }
 
-/// Resident memory, with each page divided among the processes that share it. Slow: the kernel
-/// walks the page tables. A process that keeps the figure to itself is charged in full.
+/// Returns a process's proportional set size: its resident memory, with each shared page divided
+/// among the processes that share it. The call is slow, because the kernel walks the page tables.
+/// If the process hides this figure, its whole resident memory is returned.
 pub fn proportional_bytes(pid: Pid) -> u64 {
     number_after(pid, "smaps_rollup", "Pss:").map_or_else(|| resident_bytes(pid), |kib| kib * 1024)
 }
 
-/// Returns the memory that this process may use: the machine's, or less in a container or a cluster's job.
+/// Returns the bytes of memory that the referee may use: the machine's total, or the lower cgroup
+/// limit of a container or a cluster job.
 pub fn memory_bytes() -> Option<u64> {
     let in_all = numbers(&text(Path::new("/proc/meminfo"))).first()? * 1024;
     let groups = text(Path::new("/proc/self/cgroup"));
@@ -46,12 +50,14 @@ pub fn memory_bytes() -> Option<u64> {
     limits.flat_map(|file| numbers(&text(&file))).chain([in_all]).min()
 }
 
-/// The word after `label`, on the line of one of the process's files that begins with it.
+/// Finds the line that starts with `label` in `/proc/PID/FILE`, and returns the number that follows
+/// the label.
 pub fn number_after(pid: Pid, file: &str, label: &str) -> Option<u64> {
     let text = text(&folder(pid).join(file));
     text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }
 
+/// Samples the CPU counters of `processes` and of all their threads.
 pub fn activity(processes: impl Iterator<Item = Pid>) -> Activity {
     let mut all_threads = HashMap::new();
     let mut ticks = 0;
@@ -66,7 +72,7 @@ pub fn activity(processes: impl Iterator<Item = Pid>) -> Activity {
     Activity { threads: all_threads, running, referee_queued }
 }
 
-/// One of the referee's own threads.
+/// Returns the CPU counters of the referee's own thread with this `id`.
 pub fn own_thread(id: u32) -> Option<Thread> {
     thread(Path::new(&format!("/proc/self/task/{id}")))
 }
@@ -84,13 +90,15 @@ fn thread(folder: &Path) -> Option<Thread> {
     Some(Thread { running, queued, is_runnable: status(folder).starts_with('R') })
 }
 
-/// How long a thread has run, and how long it has waited for a core.
+/// Returns how long a thread has run, and how long it has waited for a CPU core. `folder` is the
+/// thread's folder in `/proc`.
 fn counters(folder: &Path) -> Option<(Duration, Duration)> {
     let [running, queued, _] = numbers(&text(&folder.join("schedstat")))[..] else { return None };
     Some((Duration::from_nanos(running), Duration::from_nanos(queued)))
 }
 
-/// The fields of `stat` from the state on. The name before it may hold anything.
+/// Returns the fields of the `stat` file in `folder`, starting with the process's state. The
+/// program's name, which comes before the state, is dropped because it may contain any character.
 fn status(folder: &Path) -> String {
     text(&folder.join("stat")).rsplit_once(") ").unwrap_or_default().1.to_owned()
 }
@@ -108,9 +116,11 @@ fn numbered_entries(folder: &Path) -> impl Iterator<Item = (u32, PathBuf)> + use
     entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.path())))
 }
 
+/// Returns the contents of a file in `/proc` or `/sys`, or an empty string if it cannot be read.
 fn text(file: &Path) -> String {
     let mut bytes = Vec::with_capacity(1024);
-    // `take` spares the system calls that ask for a size, which these files do not have.
+    // `take` avoids the system calls that ask for the file's size, which files in `/proc` do not
+    // have.
     let _ = File::open(file).and_then(|file| file.take(u64::MAX).read_to_end(&mut bytes));
     String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -1,7 +1,9 @@
-//! Observes the files that a process and its descendants use, by seccomp's user notification.
+//! Observes which files a process and its descendants use, with a seccomp listener (user
+//! notification).
 //!
-//! The kernel holds each call that names a file, and a thread of the referee's shows it to the
-//! observer before letting it go on. It is no guard: only a sandbox keeps a bot from a file.
+//! The kernel blocks each system call that takes a file path. A thread of the referee reports the
+//! path to the observer, and then lets the call continue. The listener is not a security measure:
+//! only the sandbox keeps a bot away from a file.
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
@@ -32,19 +34,23 @@ use crate::process::observer::{Observer, Use};
 
 const ROOM_FOR_DESCRIPTORS: usize = rustix::cmsg_space!(ScmRights(4));
 
-/// Without `SPEC_ALLOW`, older kernels would slow the bot down with their defence against speculation.
+/// The seccomp flags that install a filter with a listener. Without `SPEC_ALLOW`, older kernels
+/// would slow the bot down with their defences against speculative execution attacks.
 const LISTEN: libc::c_ulong =
     libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-/// The flags to try for a filter. Since Linux 5.19, a signal need not interrupt a call that is being held.
+/// The sets of flags to try, in order, when installing the seccomp filter. The first set needs
+/// Linux 5.19, and keeps signals from interrupting a system call that the referee is examining.
 pub(super) const FLAGS: [libc::c_ulong; 2] =
     [LISTEN | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, LISTEN];
 
-/// Whether programs in any language can be observed. Some containers and WSL set-ups forbid it.
+/// Returns whether seccomp can report the files that a program in any language opens. Some
+/// containers and WSL set-ups forbid seccomp listeners.
 pub fn sees_every_open() -> bool {
     static CAN: LazyLock<bool> = LazyLock::new(|| {
         let scope = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope");
         let may_read_children = scope.map_or(true, |scope| ["0", "1"].contains(&scope.trim()));
-        // A filter lasts as long as its thread, and this one is never called upon.
+        // The test filter is installed on a throwaway thread, because a filter lasts as long as its
+        // thread. The filter allows every call, so nothing has to listen to it.
         let can_install = || install(&[super::filter::decide(libc::SECCOMP_RET_ALLOW)]).is_ok();
         file_calls::NATIVE.is_some()
             && inspect::is_kernel_at_least([5, 5])
@@ -54,23 +60,29 @@ pub fn sees_every_open() -> bool {
     *CAN
 }
 
-/// The thread that observes one child. Dropping it ends the thread.
+/// A thread that listens for the seccomp notifications of one child process, and reports the files
+/// that the child uses. Dropping the value ends the thread.
 pub struct Lookout {
-    /// The child sends its filter's descriptor through this.
+    /// The socket through which the child sends the descriptor of its seccomp listener to the
+    /// referee.
     pub(super) socket: UnixStream,
     pub(super) filter: Vec<sock_filter>,
     state: Arc<ThreadState>,
     thread: Option<JoinHandle<()>>,
 }
 
+/// The state that the seccomp listener's thread shares with the thread that owns the child process.
 #[derive(Default)]
 struct ThreadState {
+    /// The kernel's id of the listener's thread.
     id: AtomicU32,
+    /// Whether the child is blocked in a system call that the listener's thread is examining.
     is_holding_a_call: AtomicBool,
 }
 
 impl Lookout {
-    /// Starts the thread, which waits for a child to put itself under the filter.
+    /// Starts the listener's thread, which waits until a child process has installed the seccomp
+    /// filter, and then reports the child's file use to `observer`.
     pub fn start(observer: Arc<dyn Observer>) -> io::Result<Lookout> {
         let filter = file_calls::filter(observer.wants_tests());
         let (socket, threads_end) = UnixStream::pair()?;
@@ -85,7 +97,7 @@ impl Lookout {
         Ok(Lookout { socket, filter, state, thread: Some(thread) })
     }
 
-    /// Has the process that `command` spawns put itself under the filter, before its own `exec`.
+    /// Makes the process that `command` spawns install the seccomp filter just before its `exec`.
     pub fn attach_to(&self, command: &mut Command) {
         let (descriptor, filter) = (self.socket.as_raw_fd(), self.filter.clone());
         // SAFETY: the socket is open until the command has been spawned. The closure only makes
@@ -100,7 +112,9 @@ impl Lookout {
         self.state.is_holding_a_call.load(Relaxed)
     }
 
-    /// Counts the time for which calls are held as time in which the child waited for a core.
+    /// Adds the listener's thread to the child's CPU sample, with all of its time counted as
+    /// waiting for a core. The bot is thus not charged for the time in which the referee blocks its
+    /// system calls.
     pub fn add_to(&self, activity: &mut Activity) {
         let id = self.state.id.load(Relaxed);
         let own = inspect::own_thread(id).unwrap_or_default();
@@ -120,7 +134,8 @@ impl Drop for Lookout {
     }
 }
 
-/// Puts this thread and its future children under `filter`, and gives the descriptor to listen on.
+/// Installs the seccomp `filter` for the calling thread and its future children, and returns the
+/// descriptor on which notifications arrive.
 fn install(filter: &[sock_filter]) -> io::Result<OwnedFd> {
     let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut() };
     let attempt = |flags: libc::c_ulong| {
@@ -136,7 +151,8 @@ fn install(filter: &[sock_filter]) -> io::Result<OwnedFd> {
     attempt(FLAGS[0]).or_else(|_| attempt(FLAGS[1]))
 }
 
-/// Sends a message with up to four descriptors. It neither allocates nor locks.
+/// Sends `message` over a Unix socket, with up to four file descriptors attached. The function
+/// neither allocates nor locks, so it may be called between `fork` and `exec`.
 pub(super) fn send_with(
     socket: BorrowedFd,
     message: &[u8],
@@ -160,7 +176,9 @@ fn receive_descriptor(socket: &UnixStream) -> Option<OwnedFd> {
     }
 }
 
-/// Returns when the last observed process has ended, or `stop` is shut.
+/// Reports each system call that arrives on `listener` to `observer`, and then lets the call
+/// continue. Returns when the last observed process has ended, or when the socket `stop` is shut
+/// down.
 fn serve(listener: &OwnedFd, stop: &UnixStream, observer: &dyn Observer, state: &ThreadState) {
     loop {
         let mut ends = [PollFd::new(listener, PollFlags::IN), PollFd::new(stop, PollFlags::IN)];
@@ -173,7 +191,8 @@ fn serve(listener: &OwnedFd, stop: &UnixStream, observer: &dyn Observer, state: 
         }
         // SAFETY: all zeroes is a valid notification, which the kernel fills in.
         let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
-        // SAFETY: the request is given the structure that it expects. It fails if the caller has gone.
+        // SAFETY: the ioctl is given the structure that it expects. It fails if the process that
+        // made the system call has died.
         if unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) }
             != 0
         {
@@ -184,11 +203,12 @@ fn serve(listener: &OwnedFd, stop: &UnixStream, observer: &dyn Observer, state: 
         state.is_holding_a_call.store(false, Relaxed);
         let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
         let mut answer = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags };
-        // SAFETY: as above.
+        // SAFETY: the ioctl is given the structure that it expects.
         unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut answer) };
     }
 }
 
+/// Tells `observer` which paths an intercepted system call uses.
 fn show(call: &libc::seccomp_notif, observer: &dyn Observer) {
     match file_calls::paths_of(call) {
         Ok(paths) => {
@@ -200,12 +220,14 @@ fn show(call: &libc::seccomp_notif, observer: &dyn Observer) {
             }
         }
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => observer.lose_sight(),
-        // The process has gone, or its call is about to fail as well.
+        // Other errors are ignored. They mean that the process has died, or that its system call is
+        // about to fail too.
         Err(_) => {}
     }
 }
 
-/// Whether it is a program such as `sudo`, which does not get its rights under a filter.
+/// Returns whether `program` gains privileges when it is run, as `sudo` does through its setuid
+/// bit. Such a program cannot gain them under a seccomp filter.
 fn gains_rights(program: &Path) -> bool {
     let is_set_id = |mode| Mode::from_raw_mode(mode).intersects(Mode::SUID | Mode::SGID);
     rustix::fs::stat(program).is_ok_and(|about| is_set_id(about.st_mode))

@@ -1,4 +1,5 @@
-//! What only Linux offers. `portable.rs` has the same items for other systems.
+//! Implements the process features that only Linux has. `portable.rs` has stubs of the same items
+//! for other Unix systems.
 
 mod cage;
 mod file_calls;
@@ -24,29 +25,32 @@ pub use lookout::{Lookout, sees_every_open};
 pub use stand_in::is_host_root;
 pub use write_counter::WriteCounter;
 
-/// Whether memory can be measured.
+/// Whether the memory that a bot uses can be measured on this system.
 pub const CAN_INSPECT: bool = true;
 
-/// Whether the writing end of a pipe tells how much is still unread.
+/// Whether the writing end of a pipe can report how many bytes are still unread.
 pub const WRITER_SEES_UNREAD: bool = true;
 
-/// Makes the orphans among this process's descendants its own children. It lasts across `exec`.
+/// Makes the calling process a subreaper, so that its orphaned descendants become its own children.
+/// The setting survives `exec`.
 pub fn become_reaper() -> io::Result<()> {
     Ok(rustix::process::set_child_subreaper(Some(Pid::INIT))?)
 }
 
-/// Has the kernel kill this process, and the guardian its descendants, when the referee dies.
+/// Arranges for the calling process and its descendants to be killed when the referee dies. The
+/// kernel kills the process itself, and the cleanup process kills the descendants.
 pub fn die_with_parent() -> io::Result<()> {
     guardian::mark_this_process();
     Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?)
 }
 
+/// Returns the numbers of the CPU cores that the calling thread may run on.
 pub fn allowed_cores() -> Vec<usize> {
     let allowed = sched_getaffinity(None).unwrap_or_default();
     (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect()
 }
 
-/// Binds this thread, and the processes that it starts, to these cores.
+/// Restricts the calling thread, and the processes that it starts, to these CPU cores.
 pub fn pin_to(cores: &[usize]) -> io::Result<()> {
     let mut set = CpuSet::new();
     cores.iter().for_each(|&core| set.set(core));

@@ -1,7 +1,9 @@
-//! Runs root's sandboxes as another user, because no limit on processes binds root.
+//! Makes a sandbox run as another user when the referee runs as root, because the kernel's limit on
+//! the number of processes does not apply to root.
 //!
-//! Each gets a user namespace whose root is the machine's `nobody`. The real root is a user in it
-//! too, so rights over the namespace's files reach root's files, and no one else's.
+//! Each sandbox gets a user namespace whose root is the machine's user `nobody`. The real root is
+//! mapped into the namespace as an ordinary user, so capabilities in the namespace give access to
+//! root's files and to no one else's.
 
 use std::fs::{self, File};
 use std::io;
@@ -16,11 +18,15 @@ use rustix::thread::{LinkNameSpaceType, move_into_link_name_space, set_thread_re
 
 use crate::process::os::orphans;
 
-/// Lines of: first id inside, first id outside, count.
+/// The `uid_map` of a sandbox's user namespace, which maps user 0 to the machine's `nobody` and
+/// user 1 to the machine's root. Each line has the first id inside, the first id outside, and a
+/// count.
 const USERS: &str = "0 65534 1\n1 0 1\n";
+/// A `uid_map` or `gid_map` that maps every id to itself, as outside any container.
 const EVERYONE: &str = "0 0 4294967295";
 
-/// The root of a rootless container is an ordinary user to the kernel.
+/// Returns whether the referee runs as the machine's real root. The root of a rootless container
+/// does not count, because the kernel treats it as an ordinary user.
 pub fn is_host_root() -> bool {
     static IS_HOST_ROOT: LazyLock<bool> = LazyLock::new(|| {
         let users = fs::read_to_string("/proc/self/uid_map").unwrap_or_default();
@@ -29,7 +35,9 @@ pub fn is_host_root() -> bool {
     *IS_HOST_ROOT
 }
 
-/// Two users can be mapped only from outside, so an idle shell holds the namespace meanwhile.
+/// Creates a user namespace for one sandbox, and returns a file that refers to it. Only a process
+/// outside a namespace can map two users into it, so an idle shell keeps the namespace alive while
+/// the referee writes the maps.
 pub(super) fn new_namespace() -> io::Result<File> {
     let mut command = Command::new("/bin/sh");
     command.env_clear().stdin(Stdio::piped()).process_group(0);
@@ -49,11 +57,14 @@ pub(super) fn new_namespace() -> io::Result<File> {
     namespace
 }
 
-/// Neither allocates nor locks, so it may be called between `fork` and `exec`.
+/// Moves the calling process into the user `namespace` as its root, and forbids nested user
+/// namespaces. The function neither allocates nor locks, so it may be called between `fork` and
+/// `exec`.
 pub(super) fn enter(namespace: BorrowedFd) -> io::Result<()> {
     move_into_link_name_space(namespace, Some(LinkNameSpaceType::User))?;
     set_thread_res_uid(Uid::ROOT, Uid::ROOT, Uid::ROOT)?;
-    // This limit is the namespace's own, and does what `--disable-userns` does for other users.
+    // `max_user_namespaces` applies only inside this namespace. Setting it to 0 does for root what
+    // bubblewrap's `--disable-userns` does for other users.
     let nested = c"/proc/sys/user/max_user_namespaces";
     let nested = rustix::fs::open(nested, OFlags::WRONLY | OFlags::CLOEXEC, Mode::empty())?;
     rustix::io::write(nested, b"0")?;

@@ -1,4 +1,4 @@
-//! Counts how often any program closes a file that it had opened for writing, by inotify.
+//! Uses inotify to count how often any program closes a file that it had opened for writing.
 
 use std::ffi::{OsStr, OsString};
 use std::mem::MaybeUninit;
@@ -10,7 +10,7 @@ use rustix::fs::inotify::{self, CreateFlags, ReadFlags, Reader, WatchFlags};
 
 use crate::base::files::folder_of;
 
-/// A count of the finished writes to one file. The count can be too low, and is never too high.
+/// A counter of the finished writes to one file. The count can be too low, but is never too high.
 #[derive(Debug)]
 pub struct WriteCounter {
     events: OwnedFd,
@@ -19,16 +19,18 @@ pub struct WriteCounter {
 }
 
 impl WriteCounter {
-    /// Starts counting. Returns `None` if the user has no inotify watches left.
+    /// Starts counting the writes to `file`. Returns `None` if the file cannot be watched, as when
+    /// the user has no inotify watches left.
     pub fn start(file: &Path) -> Option<WriteCounter> {
         let events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
-        // The kernel merges equal events that follow each other, so the opens keep the closes apart.
+        // The kernel merges identical events that follow each other. Watching opens too puts an
+        // event between two closes, so that both are counted.
         let wanted = WatchFlags::OPEN | WatchFlags::CLOSE_WRITE;
         inotify::add_watch(&events, folder_of(file), wanted).ok()?;
         Some(WriteCounter { events, name: file.file_name()?.to_owned(), count: 0 })
     }
 
-    /// Returns the number of writes since the count began.
+    /// Returns how many times the file has been closed after writing since the counter was started.
     pub fn count(&mut self) -> u64 {
         let mut buffer = [MaybeUninit::uninit(); 4096];
         let mut reader = Reader::new(&self.events, &mut buffer);

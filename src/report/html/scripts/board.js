@@ -1,20 +1,34 @@
-// Draws a board. It knows no rules: each move comes with the discs that it flips.
+// Draws an Othello board. This file does not know the rules, because each move lists the discs that
+// it flips.
 import { html } from "dom";
 
-/** @typedef {{color: string, square: string, flips: string[]}} Move */
+/**
+ * One move: the colour that played, the square played, and the squares that were flipped.
+ * @typedef {{color: string, square: string, flips: string[]}} Move
+ */
 
-/** @type {(row: number, column: number) => string} */
+/**
+ * Returns the name of a square, such as "d3", from its row and column, both counted from 0.
+ * @type {(row: number, column: number) => string}
+ */
 const squareAt = (row, column) => "abcdefgh"[column] + (row + 1);
 
 export const SIDES = ["black", "white"];
 
-/** @type {(color: string) => string} */
+/**
+ * Returns the capitalized name of a colour, "Black" or "White".
+ * @type {(color: string) => string}
+ */
 export const sideName = (color) => (color === "black" ? "Black" : "White");
 
-/** @type {(color: string) => string} */
+/**
+ * Returns the opponent's colour.
+ * @type {(color: string) => string}
+ */
 export const otherSide = (color) => (color === "black" ? "white" : "black");
 
 /**
+ * Decodes one move from the compact form that replay.rs writes.
  * @param {string} code a move as the referee writes it for pages
  * @returns {Move}
  */
@@ -25,13 +39,20 @@ export function decodeMove(code) {
   return { color: code[0] === "b" ? "black" : "white", square, flips };
 }
 
-/** @type {(game: {result: string}) => string} */
+/**
+ * Returns a game's result in words, such as "Black wins".
+ * @type {(game: {result: string}) => string}
+ */
 export function resultName({ result }) {
   if (result === "none") return "No result: neither bot could start";
   return result === "draw" ? "Draw" : `${sideName(result)} wins`;
 }
 
-/** @type {(moves: Move[], ply: number, opening: number) => string} */
+/**
+ * Returns the caption for move number `ply`, which also says if the opponent must pass. The first
+ * `opening` moves were not chosen by the bots.
+ * @type {(moves: Move[], ply: number, opening: number) => string}
+ */
 export function moveCaption(moves, ply, opening) {
   const last = moves[ply - 1];
   if (!last) return "The start.";
@@ -39,7 +60,7 @@ export function moveCaption(moves, ply, opening) {
   return moves[ply]?.color === last.color ? `${made} ${sideName(otherSide(last.color))} has to pass.` : made;
 }
 
-/** A side's name and discs. */
+/** A line that shows one player's colour, name and number of discs. */
 export class Seat {
   /** @param {string} side */
   constructor(side, name = "") {
@@ -49,11 +70,13 @@ export class Seat {
   }
 }
 
+/** An Othello board that is drawn as a grid of HTML elements. */
 export class Board {
   /**
+   * Fills `element` with an empty board that has `size` squares on each side.
    * @param {HTMLElement} element
    * @param {number} size
-   * @param {(square: string) => void} [onChoice] makes the squares buttons
+   * @param {(square: string) => void} [onChoice] if given, each square is a button that calls this function
    */
   constructor(element, size, onChoice) {
     this.size = size;
@@ -76,13 +99,17 @@ export class Board {
     if (onChoice) this.#makeTabStop(this.squares.get("a1"));
   }
 
-  /** The whole board is one stop for the Tab key. @param {HTMLElement} wanted */
+  /**
+   * Makes `wanted` the only square that the Tab key stops at, so that one press of Tab skips the
+   * whole board.
+   * @param {HTMLElement} wanted
+   */
   #makeTabStop(wanted) {
     for (const square of this.squares.values()) square.tabIndex = square === wanted ? 0 : -1;
   }
 
   /**
-   * Shows the position after `moves`.
+   * Shows the position after `moves`, and highlights the `legal` squares and the `better` move.
    * @param {Move[]} moves
    * @param {{legal?: string[], better?: string}} marks
    * @returns {{black: number, white: number}} the discs of each side
@@ -103,7 +130,7 @@ export class Board {
       const marks = { square: true, legal: legal.includes(name), last: name === moves.at(-1)?.square, better: name === better };
       for (const [mark, isOn] of Object.entries(marks)) square.classList.toggle(mark, isOn);
       square.setAttribute("aria-label", `${name}, ${color ?? (marks.legal ? "legal move" : "empty")}`);
-      // A disc keeps its element, so that a change of colour is seen as a flip.
+      // A disc's element is reused, so that CSS animates a change of colour as a flip.
       if (!color) square.replaceChildren();
       else if (square.firstElementChild) square.firstElementChild.className = `disc ${color}`;
       else square.append(html("span", { class: `disc ${color}` }));

@@ -1,11 +1,16 @@
-// Draws the cards that cards.rs describes.
+// Draws the cards of a page, with their tables, charts and menus, from the data that cards.rs
+// defines.
 import { Chart } from "chart";
 import { html, wrappable } from "dom";
 import { bracket } from "matches";
 
-/** The item chosen in each menu, by the menu's label. It outlasts a redrawing. */
+/**
+ * The selected item of each drop-down menu, keyed by the menu's label, so that the selection
+ * survives a redraw.
+ */
 const chosen = new Map();
 
+/** For each kind of table cell that table.rs defines, the function that draws it. */
 const CELLS = {
   name: (content) => {
     const [name, status] = [content].flat();
@@ -24,16 +29,26 @@ const CELLS = {
     ),
 };
 
-/** @typedef {{title: string, align: "left" | "right"}} Column */
+/**
+ * The title and the alignment of one table column.
+ * @typedef {{title: string, align: "left" | "right"}} Column
+ */
 
-/** A column of words, which is aligned left. @type {(title: string) => Column} */
+/**
+ * Returns a left-aligned table column, which is the usual choice for text.
+ * @type {(title: string) => Column}
+ */
 export const left = (title) => ({ title, align: "left" });
 
-/** A column of numbers, which is aligned right. @type {(title: string) => Column} */
+/**
+ * Returns a right-aligned table column, which is the usual choice for numbers.
+ * @type {(title: string) => Column}
+ */
 export const right = (title) => ({ title, align: "right" });
 
 /**
- * A cell is a string, an element, or an object with one key of `CELLS`.
+ * Draws a table. Each cell is a string, an element, or an object whose only key names a function in
+ * `CELLS`.
  * @param {{columns: Column[], rows: any[][], main_columns?: number}} table
  * @returns {HTMLElement}
  */
@@ -53,7 +68,10 @@ export function table({ columns, rows, main_columns = columns.length }) {
   return html("div", { class: "scroll" }, html("table", { class: main_columns < columns.length ? "folding" : "" }, html("thead", {}, head), body));
 }
 
-/** @type {(menu: {label: string, items: [string, object[]][]}, page: object) => HTMLElement} */
+/**
+ * Draws a drop-down menu, and under it the contents of the selected item.
+ * @type {(menu: {label: string, items: [string, object[]][]}, page: object) => HTMLElement}
+ */
 function choice({ label, items }, page) {
   const menu = html("select", {}, ...items.map(([name]) => html("option", {}, name)));
   const shown = html("div", { class: "blocks" });
@@ -67,7 +85,11 @@ function choice({ label, items }, page) {
   return html("div", { class: "blocks" }, html("label", { class: "row" }, html("span", { class: "faint" }, label), menu), shown);
 }
 
-/** @param {[string, ?{percent: string, is_clear: boolean, record: string, link: string}[]][]} rows */
+/**
+ * Draws the grid of head-to-head scores. Each row has a bot's name and its result against each
+ * other bot.
+ * @param {[string, ?{percent: string, is_clear: boolean, record: string, link: string}[]][]} rows
+ */
 function heatMap(rows) {
   const readout = html("p", { class: "readout" });
   const cell = (own, heat, column) => {
@@ -86,6 +108,7 @@ function heatMap(rows) {
   return html("div", { class: rows.length > 8 ? "heat-map large" : "heat-map", style: `--bots:${rows.length}` }, grid, readout);
 }
 
+/** For each kind of card content that cards.rs defines, the function that draws it. */
 const CONTENTS = {
   text: (text) => html("p", { class: "prose" }, text),
   warning: (text) => html("p", { class: "warning" }, text),
@@ -98,13 +121,19 @@ const CONTENTS = {
   bracket: (_, page) => bracket(page.matches),
 };
 
-/** @type {(tagged: object, page: object) => HTMLElement} */
+/**
+ * Draws one item of a card. The only key of `tagged` names a function in `CONTENTS`.
+ * @type {(tagged: object, page: object) => HTMLElement}
+ */
 function drawContent(tagged, page) {
   const [[kind, value]] = Object.entries(tagged);
   return CONTENTS[kind](value, page);
 }
 
-/** @type {(card: {id: string, title: string, note?: string, is_narrow?: boolean}, ...children: Node[]) => HTMLElement} */
+/**
+ * Draws a card's box, title and note around `children`.
+ * @type {(card: {id: string, title: string, note?: string, is_narrow?: boolean}, ...children: Node[]) => HTMLElement}
+ */
 export const frame = ({ id, title, note, is_narrow }, ...children) =>
   html(
     "section",
@@ -114,5 +143,8 @@ export const frame = ({ id, title, note, is_narrow }, ...children) =>
     html("div", { class: "blocks" }, ...children),
   );
 
-/** @type {(card: object, page: object) => HTMLElement} */
+/**
+ * Draws a whole card from its data.
+ * @type {(card: object, page: object) => HTMLElement}
+ */
 export const card = (spec, page) => frame(spec, ...spec.contents.map((one) => drawContent(one, page)));

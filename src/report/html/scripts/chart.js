@@ -1,7 +1,10 @@
-// The one chart: lines, bands, bars and dots over two axes. It redraws when its width changes.
+// Draws a chart of lines, shaded bands, bars and dots as SVG, and redraws it when its width
+// changes.
 import { html, svg } from "dom";
 
 /**
+ * The data of one line or set of bars (`Series`), and of a whole chart (`Spec`), as chart.rs
+ * defines them.
  * @typedef {object} Series
  * @property {number[][]} points
  * @property {number[][]} [band]
@@ -18,12 +21,14 @@ const MARGIN = { right: 14, top: 12, bottom: 24 };
 const LETTER_WIDTH = 7.5;
 const LINE_HEIGHT = 15;
 const FEWEST_TICKS = 3;
+/** The number of series colours that base.css defines. */
 const HUES = 8;
-/** A line of at most this many points shows each of them. */
+/** The most points that a line can have and still get a dot at each point. */
 const MOST_DOTS = 24;
 
 /**
- * Round values within a range, about `count` of them, at least `finest` apart.
+ * Returns about `count` round values for the ticks of an axis. They lie within the range, and are
+ * at least `finest` apart.
  * @type {(range: number[], count: number, finest: number) => number[]}
  */
 function ticks([low, high], count, finest) {
@@ -35,7 +40,11 @@ function ticks([low, high], count, finest) {
   return values.length < FEWEST_TICKS && rough > finest ? ticks([low, high], 1.5 * count, finest) : values;
 }
 
-/** @type {(values: number[], padding: number) => number[]} */
+/**
+ * Returns the lowest and highest values of an axis that covers `values`, widened by the fraction
+ * `padding`.
+ * @type {(values: number[], padding: number) => number[]}
+ */
 function rangeOf(values, padding) {
   const low = values.reduce((least, value) => Math.min(least, value), values[0] ?? 0);
   const high = values.reduce((most, value) => Math.max(most, value), low);
@@ -44,14 +53,23 @@ function rangeOf(values, padding) {
   return [low === 0 ? 0 : low - room, high + room];
 }
 
-/** @type {(value: number) => string} */
+/**
+ * Formats a number for an axis, in a short form such as "12K" if it is large.
+ * @type {(value: number) => string}
+ */
 const axisLabel = (value) =>
   (value + 0).toLocaleString("en", { notation: Math.abs(value) < 1e4 ? "standard" : "compact", maximumSignificantDigits: 7 });
 
-/** @type {(series: Series, index: number) => string} */
+/**
+ * Returns the CSS colour of a series: its own tone, or else a colour chosen by its index.
+ * @type {(series: Series, index: number) => string}
+ */
 const colourOf = (series, index) => `color:var(--${series.tone ?? `hue-${index % HUES}`})`;
 
-/** @type {(series: Series, x: (value: number) => number, y: (value: number) => number) => SVGElement[]} */
+/**
+ * Returns the SVG shapes of one series. `x` and `y` convert the data's values to pixels.
+ * @type {(series: Series, x: (value: number) => number, y: (value: number) => number) => SVGElement[]}
+ */
 function shapes({ points, band = [], bounds = [], point_names = [], bar_width, style, name }, x, y) {
   const tip = (/** @type {number[]} */ point, /** @type {string} */ ownName) =>
     svg("title", {}, ownName ? `${ownName}: ${axisLabel(point[1])}` : `${name ? `${name}, ` : ""}${point.map(axisLabel).join(": ")}`);
@@ -78,7 +96,8 @@ function shapes({ points, band = [], bounds = [], point_names = [], bar_width, s
 }
 
 /**
- * Puts each label above its line, to the right of any label that it would cover. Where a row is full, the next begins below it.
+ * Returns the labels of a chart's horizontal lines. Each label goes above its line, to the right of
+ * any label that it would cover, or lower down if there is no room on the right.
  * @type {(lines: {label: string, height: number}[], left: number, right: number) => SVGElement[]}
  */
 function levelLabels(lines, left, right) {
@@ -93,12 +112,15 @@ function levelLabels(lines, left, right) {
   return placed.map(({ label, x, y }) => svg("text", { x, y }, label));
 }
 
+/** A chart that fills the width of its container, with an optional vertical cursor. */
 export class Chart {
   #cursor = svg("line", { class: "cursor", visibility: "hidden" });
   #place = null;
   #x = null;
 
   /**
+   * Builds the chart in `this.element`. A click on the chart calls `onPick` with the nearest whole
+   * value of the horizontal axis.
    * @param {Spec} spec
    * @param {{height?: number, onPick?: (place: number) => void}} [options]
    */
@@ -114,14 +136,17 @@ export class Chart {
     new ResizeObserver(() => canvas.clientWidth > 0 && draw(canvas.clientWidth)).observe(canvas);
   }
 
-  /** Marks a place on the horizontal axis. */
+  /** Moves the chart's vertical cursor to a value on the horizontal axis. */
   point(/** @type {number} */ place) {
     this.#place = place;
     for (const end of ["x1", "x2"]) this.#cursor.setAttribute(end, this.#x(place));
     this.#cursor.setAttribute("visibility", "visible");
   }
 
-  /** @type {(spec: Spec, width: number, height: number, onPick?: (place: number) => void) => SVGElement} */
+  /**
+   * Returns the whole chart as an SVG element of the given size in pixels.
+   * @type {(spec: Spec, width: number, height: number, onPick?: (place: number) => void) => SVGElement}
+   */
   #draw({ title, unit = "", reach = [], span = [], levels = [], ticks: labelled = [], series }, width, height, onPick) {
     const bounds = series.flatMap(({ bounds = [] }) => bounds.map(({ point }) => point));
     const places = series.flatMap(({ points, bar_width }) => points.flatMap(([place]) => [place - (bar_width ?? 0), place + (bar_width ?? 0)]));
@@ -140,7 +165,7 @@ export class Chart {
     for (const value of heights) {
       chart.append(rule(value, { class: "grid" }), svg("text", { x: left - 8, y: y(value) + 4, "text-anchor": "end" }, axisLabel(value) + unit));
     }
-    // A label that would cover the one before it is left out.
+    // A label on the horizontal axis is left out if it would overlap the previous label.
     let taken = -Infinity;
     for (const [value, label] of labelled.length ? labelled : ticks(across, right / 70, 1).map((value) => [value, axisLabel(value)])) {
       const half = (LETTER_WIDTH * label.length) / 2;

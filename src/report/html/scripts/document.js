@@ -1,26 +1,42 @@
-// Shows what document.rs describes. The address says which game is open, so every game has a link.
+// Shows the document that document.rs defines. The URL's fragment says which game is open, so that
+// every game has its own link.
 import { card } from "cards";
 import { byId, html } from "dom";
 import { replay } from "replay";
 
-/** @type {() => object} */
+/**
+ * Returns the JSON data that is embedded in the page.
+ * @type {() => object}
+ */
 export const embedded = () => JSON.parse(byId("data").textContent);
 
 let shown = { games: [] };
-/** Whether the page has had an address that is no game's, to which closing a game goes back. */
+/**
+ * Whether the browser's history has an entry for this page with no game open. If so, closing a game
+ * goes back to that entry.
+ */
 let hasViewBehind = false;
-/** The link by which the open game was reached. It gets the focus back when the game is closed. */
+/**
+ * The link that opened the current game. It gets the keyboard focus back when the game is closed.
+ */
 let opener = null;
-/** Each card's element and the JSON that it was drawn from, by its id. */
+/** The element of each card and the JSON that it was drawn from, keyed by the card's id. */
 let drawn = new Map();
 
-/** @type {(number: string) => HTMLElement} */
+/**
+ * Returns the dialog for a game that the page does not include, with a command that shows the game.
+ * @type {(number: string) => HTMLElement}
+ */
 function absentGame(number) {
-  const where = shown.folder ? ["If the run has it, this shows it:", html("pre", {}, `referee replay ${shown.folder} ${number}`)] : [];
+  const where = shown.folder ? ["If the game was played in this run, you can see it with this command:", html("pre", {}, `referee replay ${shown.folder} ${number}`)] : [];
   const title = html("h2", { id: "replay-title" }, `Game ${number} is not on this page`);
   return html("form", { method: "dialog", class: "card blocks" }, title, ...where, html("button", {}, "Close"));
 }
 
+/**
+ * Opens the replay of the game that the URL's fragment names, or closes the replay if it names no
+ * game.
+ */
 function followAddress() {
   const dialog = byId("replay");
   const [, number] = location.hash.match(/^#game-(\d+)$/) ?? [];
@@ -37,13 +53,15 @@ function followAddress() {
   dialog.querySelector("input")?.focus({ preventScroll: true });
 }
 
+/** Draws the page's cards in order, and replaces only the cards whose data has changed. */
 function showCards(page) {
   const holder = byId("cards");
   const now = new Map();
   for (const spec of page.cards) {
     const json = JSON.stringify([spec, spec.contents.some((content) => content.bracket) && page.matches]);
     const before = drawn.get(spec.id);
-    // Replacing a menu that has the focus would close it under the pointer.
+    // A card is not replaced while its drop-down menu has the focus, because that would close the
+    // menu.
     const isInUse = document.activeElement.matches("select") && before?.element.contains(document.activeElement);
     now.set(spec.id, before?.json === json || isInUse ? before : { json, element: card(spec, page) });
   }
@@ -58,7 +76,10 @@ function showCards(page) {
   drawn = now;
 }
 
-/** Called again with newer figures, it redraws what has changed. */
+/**
+ * Shows a document on the page. When it is called again with newer data, it redraws only the cards
+ * that changed.
+ */
 export function showDocument(page) {
   shown = page;
   document.title = `${page.title} · referee`;
@@ -75,7 +96,8 @@ addEventListener("click", ({ target }) => (opener = target.closest("a[href^='#ga
 byId("replay").addEventListener("click", ({ target }) => target === byId("replay") && target.close());
 byId("replay").addEventListener("close", ({ target }) => {
   if (target.open || !location.hash.startsWith("#game-")) return;
-  // Either way the game leaves the history, so that Back does not open it again.
+  // Both branches step away from the game's history entry, so that the Back button does not reopen
+  // the game.
   if (hasViewBehind) history.back();
   else location.replace("#-");
 });

@@ -1,32 +1,55 @@
-// Hides the results that the projector has not shown yet. Every score comes from the run, since the page may lack games.
+// Tracks which results the projector view has revealed, and hides the rest from the audience. Match
+// scores come from the run's data, because the page may not include every game.
 import { SIDES } from "board";
 import { stagesOf } from "matches";
 
 /** @typedef {import("matches").Match} Match */
-/** @typedef {{name: string, points: number, played: number}} Row */
+/**
+ * One row of the standings: a bot's points, and how many games or stages it has played.
+ * @typedef {{name: string, points: number, played: number}} Row
+ */
 
-/** @type {(match: Match, game: object) => boolean} */
+/**
+ * Returns whether `game` belongs to the match.
+ * @type {(match: Match, game: object) => boolean}
+ */
 function isPartOf({ names, span, is_over }, game) {
   const [first, last] = span ?? [0, 0];
   return SIDES.every((side) => names.includes(game[side])) && game.number >= first && (!is_over || game.number <= last);
 }
 
-/** @type {(run: object, game: object) => Match | undefined} */
+/**
+ * Returns the match that `game` belongs to, if the run has matches.
+ * @type {(run: object, game: object) => Match | undefined}
+ */
 export const matchOf = (run, game) => run.matches.find((match) => isPartOf(match, game));
 
-/** @type {(run: object) => boolean} */
+/**
+ * Returns whether the run is a Swiss tournament.
+ * @type {(run: object) => boolean}
+ */
 export const isSwiss = (run) => run.matches.some(({ totals }) => totals.length);
 
-/** @type {(game: object, side: string) => number} */
+/**
+ * Returns the points that one side earned in a game: 1, 0.5 or 0.
+ * @type {(game: object, side: string) => number}
+ */
 const pointsOf = (game, side) => (game.result === "draw" ? 0.5 : Number(game.result === side));
 
-/** @type {(names: string[]) => string} */
-const listed = (names) => new Intl.ListFormat("en-GB").format(names);
+/**
+ * Joins names into a phrase such as "a, b and c".
+ * @type {(names: string[]) => string}
+ */
+const joinNames = (names) => new Intl.ListFormat("en-GB").format(names);
 
-export class Knowledge {
+/**
+ * The state of a tournament as the audience knows it, after the games that have been shown so far.
+ */
+export class RevealedResults {
   /**
+   * Works out what is known once the results of all games up to number `reached` are revealed.
    * @param {object} run
-   * @param {object[]} games all that the page has
+   * @param {object[]} games every game that the page includes
    * @param {number} reached the number of the last game whose result has been shown or skipped
    */
   constructor(run, games, reached) {
@@ -34,34 +57,50 @@ export class Knowledge {
     this.reached = reached;
     this.games = games.filter(({ number, result }) => number <= reached && result);
     this.gamesToCome = games.filter(({ number }) => number > reached);
-    /** Whether the run has games up to there that the page does not. */
+    /** Whether some of the run's games up to number `reached` are missing from the page. */
     this.lacksGames = run.games.length < run.played && this.games.length < reached;
   }
 
-  /** A match is decided with the last of its games that the page has. @type {(match: Match) => boolean} */
+  /**
+   * Returns whether a match's result may be shown, which is once the last of its games on the page
+   * has been revealed. A bye is shown when its whole stage is decided.
+   * @type {(match: Match) => boolean}
+   */
   isDecided(match) {
     if (match.names.length === 1) return this.#inStage(match.stage).every((other) => other.names.length === 1 || this.isDecided(other));
     if (!match.is_over || match.span[0] > this.reached) return false;
     return match.span[1] <= this.reached || !this.gamesToCome.some((game) => isPartOf(match, game));
   }
 
-  /** @type {(stage: string) => Match[]} */
+  /**
+   * Returns the matches and byes of one stage.
+   * @type {(stage: string) => Match[]}
+   */
   #inStage(stage) {
     return this.run.matches.filter((match) => match.stage === stage);
   }
 
-  /** @type {(match: Match) => {games: number, points: number[], discs: number[]}} */
+  /**
+   * Returns a match's score after the games that have been revealed.
+   * @type {(match: Match) => {games: number, points: number[], discs: number[]}}
+   */
   #scoreOf(match) {
     return match.scores.findLast(({ after }) => after <= this.reached) ?? { games: 0, points: [], discs: [] };
   }
 
-  /** @type {(match: Match) => boolean} */
+  /**
+   * Returns whether a match is still undecided after all of its regular games.
+   * @type {(match: Match) => boolean}
+   */
   isInTieBreak(match) {
     return !this.isDecided(match) && this.#scoreOf(match).games >= match.usual_games;
   }
 
-  /** @type {(match: Match) => Match} */
-  veiled(match) {
+  /**
+   * Returns a copy of a match that shows only the results that have been revealed.
+   * @type {(match: Match) => Match}
+   */
+  withoutSpoilers(match) {
     if (match.names.length < 2 || this.isDecided(match)) return { ...match, link: "" };
     const { games, points, discs } = this.#scoreOf(match);
     const progress = this.isInTieBreak(match) ? "tie-break" : `after ${games} of ${match.usual_games} games`;
@@ -69,24 +108,36 @@ export class Knowledge {
     return { ...match, points, winner: null, note: games ? note : "", link: "" };
   }
 
-  /** Every match, with those after `stage` left blank. @type {(stage: string) => Match[]} */
+  /**
+   * Returns every match as the audience knows it, with the matches of stages after `stage` left
+   * blank.
+   * @type {(stage: string) => Match[]}
+   */
   upTo(stage) {
     const stages = stagesOf(this.run.matches);
     const isLater = (match) => stages.indexOf(match.stage) > stages.indexOf(stage);
-    return this.run.matches.map((match) => (isLater(match) ? { stage: match.stage, names: [], points: [] } : this.veiled(match)));
+    return this.run.matches.map((match) => (isLater(match) ? { stage: match.stage, names: [], points: [] } : this.withoutSpoilers(match)));
   }
 
-  /** @type {(stage: string) => string} */
+  /**
+   * Returns a sentence that names the bots with a bye in `stage`, or an empty string if there are
+   * none.
+   * @type {(stage: string) => string}
+   */
   byesIn(stage) {
     const names = this.#inStage(stage).filter((match) => match.names.length === 1).map((match) => match.names[0]);
-    return names.length ? `${listed(names)} ${names.length > 1 ? "have byes" : "has a bye"}.` : "";
+    return names.length ? `${joinNames(names)} ${names.length > 1 ? "have byes" : "has a bye"}.` : "";
   }
 
-  /** Who has taken the match and why, or that it goes on to a tie-break. @type {(match: Match) => string} */
+  /**
+   * Returns a sentence that says who won the match and how, or that a tie-break follows. It is
+   * empty while the match is in progress.
+   * @type {(match: Match) => string}
+   */
   verdictOn(match) {
     if (!this.isDecided(match)) {
       const isLevel = this.isInTieBreak(match) && this.#scoreOf(match).games % 2 === 0 && match.span?.[1] >= this.reached;
-      return isLevel ? "Level in games and in discs: a tie-break will follow." : "";
+      return isLevel ? "The match is tied in points and in discs: a tie-break will follow." : "";
     }
     const score = match.points.toSorted((a, b) => b - a).join("–");
     if (!match.winner) return match.points[0] ? `The match is drawn, ${score}.` : "Nobody takes the match.";
@@ -96,9 +147,13 @@ export class Knowledge {
     return `${match.winner} takes the match${how}.${loser}`;
   }
 
-  /** Every bot's points after its last match that has been decided. @returns {Row[]} */
+  /**
+   * Returns each bot's points in a Swiss tournament after its latest revealed match.
+   * @returns {Row[]}
+   */
   #swissRows() {
-    // A very large event leaves its first stages off the page, and then nobody is known to have 0.
+    // The page of a very large tournament omits the first stages, so bots can start from 0 points
+    // only if stage 1 is included.
     const starters = this.run.matches[0].stage_number === 1 ? this.run.bots : [];
     const rows = new Map(starters.map((name) => [name, { name, points: 0, played: 0 }]));
     for (const { names, totals, stage_number } of this.run.matches.filter((match) => this.isDecided(match))) {
@@ -107,7 +162,11 @@ export class Knowledge {
     return [...rows.values()];
   }
 
-  /** The points from the games so far or, if the page lacks some of those, from the whole run. @returns {Row[]} */
+  /**
+   * Returns each bot's points from the revealed games. If the page lacks some of those games,
+   * returns the points from the whole run.
+   * @returns {Row[]}
+   */
   #gameRows() {
     if (this.lacksGames) {
       return this.run.counts.bots.map(([won, drawn, lost], bot) => ({ name: this.run.bots[bot], points: won + drawn / 2, played: won + drawn + lost }));
@@ -123,7 +182,8 @@ export class Knowledge {
   }
 
   /**
-   * Tie-breaks come only at the end, so those who are level share a place.
+   * Returns the standings so far, best first. Bots with equal points share a place, because
+   * tie-breaks apply only at the end.
    * @returns {(Row & {place: string})[]}
    */
   standings() {

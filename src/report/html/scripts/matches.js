@@ -1,8 +1,9 @@
-// The matches of a Swiss or a knockout.
+// Draws the matches of a Swiss or knockout tournament as a bracket.
 import { html, wrappable } from "dom";
 
 /**
- * As bracket.rs writes it. A bye has one name, and a place that nobody has reached none.
+ * One box of the bracket, as bracket.rs writes it. A bye has one name, and a slot that no bot has
+ * reached has no names.
  * @typedef {object} Match
  * @property {string} stage
  * @property {number} stage_number
@@ -20,7 +21,10 @@ import { html, wrappable } from "dom";
  * @property {string} link
  */
 
-/** @type {(match: Match) => HTMLElement} */
+/**
+ * Draws one match as a box with the bots' names and points.
+ * @type {(match: Match) => HTMLElement}
+ */
 export function matchBox({ names, points, winner, note, link, is_rematch }) {
   const side = (/** @type {string} */ name, /** @type {number} */ index) =>
     html("span", { class: name === winner ? "side strong" : "side" }, html("span", { class: "name" }, ...wrappable(name)), html("b", {}, points[index] ?? ""));
@@ -30,10 +34,16 @@ export function matchBox({ names, points, winner, note, link, is_rematch }) {
   return link ? html("a", { class: kind, href: `#${link}` }, ...parts) : html("div", { class: kind }, ...parts);
 }
 
-/** @type {(matches: Match[]) => string[]} */
+/**
+ * Returns the names of the stages that `matches` belong to, in order.
+ * @type {(matches: Match[]) => string[]}
+ */
 export const stagesOf = (matches) => [...new Set(matches.map(({ stage }) => stage))];
 
-/** @type {(matches: Match[]) => HTMLElement} */
+/**
+ * Draws the bracket, with one column of matches for each stage.
+ * @type {(matches: Match[]) => HTMLElement}
+ */
 export function bracket(matches) {
   const column = (/** @type {string} */ name) =>
     html("div", { class: "stage" }, html("h3", {}, name), html("div", {}, ...matches.filter(({ stage }) => stage === name).map(matchBox)));

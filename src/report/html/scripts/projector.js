@@ -1,16 +1,28 @@
-// Plays a run's games through, in order, at a pace that a room can follow.
+// The projector view, which replays a run's games in order, slowly enough for an audience to
+// follow.
 import { Board, SIDES, Seat, decodeMove, moveCaption, resultName } from "board";
 import { button, html, wrappable } from "dom";
-import { Knowledge, matchOf } from "event";
-import { finalOverview, overview, soFar } from "scoreboard";
+import { RevealedResults, matchOf } from "event";
+import { finalOverview, overview, sidePanel } from "scoreboard";
 
+/**
+ * The time that each move stays on the screen at each speed, from the slowest speed to the fastest.
+ */
 const PACES_MS = [2000, 1200, 700, 350, 150, 50];
-/** Each of these stays up for as long as so many moves, and text for as long as it takes to read. */
+/**
+ * How long a game's start, a game's result and a new stage stay on the screen, in beats. A beat is
+ * the time of one move. Time to read any text is added.
+ */
 const BEATS = { start: 3, result: 6, stage: 12 };
+/** How many letters of text the audience is expected to read in the time of one move. */
 const LETTERS_A_BEAT = 12;
 const TICK_MS = 25;
-/** A game that is due, and has not begun after this long, is not part of the run. */
-const PATIENCE_MS = 5000;
+/**
+ * How long to wait for the next game to start. After that time, its number is assumed not to be
+ * part of the run.
+ */
+const NEXT_GAME_TIMEOUT_MS = 5000;
+/** The smallest scale to which text is shrunk to fit on the screen. */
 const SMALLEST_TEXT = 0.4;
 
 const boardElement = html("div", { class: "board" });
@@ -38,38 +50,55 @@ const panel = html("div", { class: "panel" }, heading, alarm, ...seats.map((seat
 const screen = html("section", { id: "projector", hidden: "" }, boardElement, panel);
 
 let run = null;
-/** What the live page adds: the games in play and just played, and why there may be no more. */
+/**
+ * The data that only a live page has: the games in progress or just finished, the number played,
+ * and the reason why the run stopped, if it did.
+ */
 let feed = { games: [], played: 0, stopped: "" };
-/** Every game that the page has had, by number. One in play has no result. */
+/**
+ * Every game that the page has received, keyed by game number. A game in progress has no result.
+ */
 const games = new Map();
 /**
- * What is on the screen. `waiting` comes before a first game, and `stage` announces that of `number`.
+ * What the screen is showing. `waiting` comes before the first game, and `stage` announces the
+ * stage that game `number` belongs to.
  * @type {{kind: "waiting" | "stage" | "game" | "end", number: number}}
  */
 let scene = { kind: "waiting", number: 1 };
 let board = null;
 let ply = 0;
-/** The history keeps these two, so that they outlast a reload. */
+/**
+ * The playback speed and the pause state. They are stored in the browser's history, so that they
+ * survive a reload.
+ */
 let { pace = 2, isPaused = false } = history.state ?? {};
-/** When the screen last changed, and for how many moves' time it is to stay. */
+/** When the screen last changed, and for how many beats (the time of one move) it must stay. */
 let hold = { since: 0, beats: 0 };
-/** When the page last heard of a referee that was new, or not playing. */
+/** The last time at which the page learned that the referee had restarted or was not playing. */
 let lastBreak = 0;
 let drawn = "";
 
+/** Returns all known games in the order of their numbers. */
 const playlist = () => [...games.values()].sort((a, b) => a.number - b.number);
+/**
+ * Returns whether the screen has reached the end of a finished game, so that its result is shown.
+ */
 const isRevealed = () => scene.kind === "game" && Boolean(games.get(scene.number).result) && ply === games.get(scene.number).moves.length;
-/** Whether what the page lacks may yet come with the next report. */
+/** Returns whether the live run has finished games that its latest report does not include yet. */
 const isReportBehind = () => run.is_live && run.played < feed.played;
 
-/** @type {(ms: number) => string} */
+/**
+ * Formats a time for a player's clock, such as "2:05", "3.4 s" or "12 ms".
+ * @type {(ms: number) => string}
+ */
 function clockText(ms) {
   if (ms >= 60_000) return `${Math.floor(ms / 60_000)}:${String(Math.floor(ms / 1000) % 60).padStart(2, "0")}`;
   return ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
 /**
- * Where each move's time was not kept, the side's total is spread evenly, and marked as rough.
+ * Returns the text of one side's clock at the current move. If the time of each move was not
+ * recorded, the side's total time is spread evenly over its moves and marked with "≈".
  * @type {(game: object, side: string, moves: import("board").Move[]) => string}
  */
 function clockOf(game, side, moves) {
@@ -83,7 +112,11 @@ function clockOf(game, side, moves) {
   return isRough ? `≈ ${reading}` : reading;
 }
 
-/** @type {(game: object, known: Knowledge) => {title: string, text: string, strong?: string, parts: HTMLElement[]}} */
+/**
+ * Draws the board and the players at the current move, and returns the text and the tables to show
+ * beside them.
+ * @type {(game: object, known: RevealedResults) => {title: string, text: string, strong?: string, parts: HTMLElement[]}}
+ */
 function drawGame(game, known) {
   const moves = game.moves.map(decodeMove);
   const discs = board.show(moves.slice(0, ply));
@@ -96,28 +129,33 @@ function drawGame(game, known) {
     clocks[index].textContent = clockOf(game, side, moves);
   });
   const match = matchOf(run, game);
-  const isTieBreak = match && new Knowledge(run, playlist(), game.number - 1).isInTieBreak(match);
+  const isTieBreak = match && new RevealedResults(run, playlist(), game.number - 1).isInTieBreak(match);
   const title = [match?.stage ?? `Round ${game.round}`, isTieBreak && "Tie-break", `Game ${game.number}`].filter(Boolean).join(" · ");
-  const parts = soFar(known, match);
+  const parts = sidePanel(known, match);
   if (!isRevealed()) return { title, text: moveCaption(moves, ply, game.opening), parts };
   const winner = SIDES.includes(game.result) ? `${game[game.result]} wins${match ? " this game" : ""}.` : `${resultName(game)}.`;
-  // In an event only the match is news: a bot can win a game and go out with it.
+  // In a match, the match's result is emphasized instead of the game's, because a bot can win the
+  // last game and still lose the match.
   if (match) return { title, text: `${winner} ${game.how_over ?? ""}`, strong: known.verdictOn(match), parts };
   return { title, text: game.how_over ?? "", strong: winner, parts };
 }
 
-/** @type {(game: object | undefined, known: Knowledge) => ReturnType<drawGame>} */
-function drawInterval(game, known) {
+/**
+ * Returns the text and the tables to show when no game is on the screen: before a stage, while
+ * waiting, or at the end.
+ * @type {(game: object | undefined, known: RevealedResults) => ReturnType<drawGame>}
+ */
+function drawBetweenGames(game, known) {
   if (scene.kind === "end" && run.is_complete) return { title: run.title, text: "", strong: run.summary, parts: [finalOverview(known)] };
   const upcoming = run.matches.find((match) => match.names.length === 2 && !known.isDecided(match));
   const stage = ((game && matchOf(run, game)) ?? upcoming)?.stage;
   const parts = stage || known.games.length ? [overview(known, stage)] : [];
   if (scene.kind === "stage") return { title: `${run.title} · ${stage}`, text: known.byesIn(stage), parts };
-  return { title: run.title, text: run.is_live ? `Waiting for game ${scene.number}…` : "The run is not over, and no more of its games are here.", parts };
+  return { title: run.title, text: run.is_live ? `Waiting for game ${scene.number}…` : "The run is not over, but this page has no more of its games.", parts };
 }
 
-/** Makes the text smaller until all of it is on the screen. */
-function fit() {
+/** Shrinks the text of the tables beside the board until everything fits on the screen. */
+function shrinkToFit() {
   const overflows = (/** @type {Element} */ part) => part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1;
   const isTooLarge = () => [panel, aside, ...aside.querySelectorAll(".scroll, .match")].some(overflows);
   for (let scale = 1; scale >= SMALLEST_TEXT; scale -= 0.05) {
@@ -126,12 +164,13 @@ function fit() {
   }
 }
 
+/** Redraws the projector view for the current scene, if the view is open. */
 function draw() {
   if (screen.hidden) return;
   const game = games.get(scene.number);
   const reached = scene.kind === "end" && run.is_complete ? Infinity : scene.number - Number(!isRevealed());
-  const known = new Knowledge(run, playlist(), reached);
-  const { title, text, strong = "", parts } = scene.kind === "game" ? drawGame(game, known) : drawInterval(game, known);
+  const known = new RevealedResults(run, playlist(), reached);
+  const { title, text, strong = "", parts } = scene.kind === "game" ? drawGame(game, known) : drawBetweenGames(game, known);
   screen.classList.toggle("between", scene.kind !== "game");
   const words = [[heading, title], [news, text], [verdict, strong], [alarm, feed.stopped], [pause, isPaused ? "Play" : "Pause"], [speed, `${PACES_MS[pace] / 1000} s a move`]];
   for (const [element, content] of words) {
@@ -141,50 +180,67 @@ function draw() {
   if (layout === drawn) return;
   drawn = layout;
   aside.replaceChildren(...parts);
-  fit();
+  shrinkToFit();
 }
 
-/** Draws the screen, and keeps it so. @param {number} beats */
+/**
+ * Redraws the screen, and holds it for `beats` moves' time plus the time to read its text.
+ * @param {number} beats
+ */
 function show(beats) {
   draw();
   const letters = scene.kind === "game" && !isRevealed() ? 0 : news.textContent.length + verdict.textContent.length;
   hold = { since: performance.now(), beats: beats + letters / LETTERS_A_BEAT };
 }
 
-/** @type {(kind: string, number: number) => void} */
-function enter(kind, number) {
+/**
+ * Switches the screen to a new scene of this `kind`, for the game with this `number`.
+ * @type {(kind: string, number: number) => void}
+ */
+function enterScene(kind, number) {
   scene = { kind, number };
   if (kind === "game") {
     board = new Board(boardElement, games.get(number).size);
     ply = games.get(number).opening;
   }
-  // So that a reloaded page takes up where it was.
+  // The game's number is stored in the URL, so that a reloaded page continues from the same game.
   if (kind === "game" || kind === "stage") history.replaceState({ pace, isPaused }, "", `#watch-${number}`);
   show({ stage: BEATS.stage, game: isRevealed() ? BEATS.result : BEATS.start }[kind] ?? 0);
 }
 
-/** Goes to game `number`, or the next that there is, unless one that should come first may still be played. */
+/**
+ * Goes to game `number`, or to the next game that exists. Does nothing if an earlier game may still
+ * be played.
+ */
 function advanceTo(/** @type {number} */ number) {
   const next = playlist().find((game) => game.number >= number);
   const isUnfinished = !run.is_complete && (run.is_live || feed.stopped !== "");
-  if (!next) return run.is_live || enter("end", number);
+  if (!next) return run.is_live || enterScene("end", number);
   const hasAllGames = run.games.length === run.played;
-  const mayCome = !run.is_live || isReportBehind() || performance.now() < Math.max(lastBreak, hold.since) + PATIENCE_MS;
+  const mayCome = !run.is_live || isReportBehind() || performance.now() < Math.max(lastBreak, hold.since) + NEXT_GAME_TIMEOUT_MS;
   if (next.number > number && isUnfinished && hasAllGames && mayCome) return;
   const stage = matchOf(run, next)?.stage;
   if (run.matches.length && !stage && run.is_live) return;
   const earlier = playlist().findLast((game) => game.number < next.number);
   const isNewStage = stage && (!earlier || matchOf(run, earlier)?.stage !== stage);
-  enter(isNewStage ? "stage" : "game", next.number);
+  enterScene(isNewStage ? "stage" : "game", next.number);
 }
 
-/** @param {number} direction */
+/**
+ * Goes forward to the next scene if `direction` is positive, and otherwise back to the previous
+ * game.
+ * @param {number} direction
+ */
 function skip(direction) {
-  if (direction > 0) return scene.kind === "stage" ? enter("game", scene.number) : advanceTo(scene.number + Number(scene.kind === "game"));
+  if (direction > 0) return scene.kind === "stage" ? enterScene("game", scene.number) : advanceTo(scene.number + Number(scene.kind === "game"));
   const earlier = playlist().findLast(({ number }) => number < scene.number);
-  if (earlier) enter("game", earlier.number);
+  if (earlier) enterScene("game", earlier.number);
 }
 
+/**
+ * Advances the playback by one move or one scene, once the current screen has been shown for long
+ * enough.
+ */
 function tick() {
   if (screen.hidden || isPaused || performance.now() < hold.since + hold.beats * PACES_MS[pace]) return;
   const game = games.get(scene.number);
@@ -196,36 +252,51 @@ function tick() {
     ply += 1;
     show(isRevealed() ? BEATS.result : 1);
   } else if (isRevealed()) {
-    // The report says who has taken the match.
+    // The playback waits for a report that includes this game, because only the report says who won
+    // the match.
     const match = matchOf(run, game);
     if (!(match && isReportBehind() && (match.span?.[1] ?? 0) < game.number)) skip(1);
   }
 }
 
-/** @param {boolean} wanted */
+/**
+ * Pauses or resumes the playback.
+ * @param {boolean} wanted
+ */
 function setPaused(wanted) {
   isPaused = wanted;
   history.replaceState({ pace, isPaused }, "");
   draw();
 }
 
-/** @param {number} by */
+/**
+ * Makes the playback faster (`by` is 1) or slower (`by` is -1).
+ * @param {number} by
+ */
 function changePace(by) {
   pace = Math.max(0, Math.min(PACES_MS.length - 1, pace + by));
   history.replaceState({ pace, isPaused }, "");
   draw();
 }
 
+/**
+ * Opens the projector view if the URL's fragment is `#watch` or `#watch-NUMBER`, and otherwise
+ * closes it.
+ */
 function followAddress() {
   const [isOn, number = 1] = location.hash.match(/^#watch(?:-(\d+))?$/) ?? [];
   screen.hidden = !isOn;
   document.querySelector("main").hidden = Boolean(isOn);
   if (!isOn) return;
-  enter("waiting", Number(number));
+  enterScene("waiting", Number(number));
   skip(1);
 }
 
-/** The games that a resumed run lacks will begin again. @param {object} resumed */
+/**
+ * Forgets every game that is not in the report of a resumed run, because the run will play
+ * unfinished games again from the start.
+ * @param {object} resumed
+ */
 export function forgetGamesInPlay(resumed) {
   const kept = new Set(resumed.games.map(({ number }) => number));
   for (const number of games.keys()) {
@@ -236,7 +307,10 @@ export function forgetGamesInPlay(resumed) {
   if (!games.has(scene.number)) scene = { kind: "waiting", number: scene.number };
 }
 
-/** @type {(latest: object, live?: Partial<typeof feed>) => void} */
+/**
+ * Gives the projector view the latest report of the run and, on a live page, the games in progress.
+ * @type {(latest: object, live?: Partial<typeof feed>) => void}
+ */
 export function feedProjector(latest, live = {}) {
   const isFirst = run === null;
   const [wasRevealed, verdictBefore] = [isRevealed(), verdict.textContent];
@@ -248,7 +322,8 @@ export function feedProjector(latest, live = {}) {
     const before = games.get(game.number);
     if (game.result || !before?.result) games.set(game.number, { ...game, times: game.times ?? before?.times });
   }
-  // A long run would fill the memory, and a game that was called off would be waited for.
+  // Games that the page is no longer sent are dropped. Otherwise a long run would fill the memory,
+  // and the playback would wait forever for a cancelled game.
   for (const [number, game] of games) {
     if (!wanted.has(number) && (!game.result || run.games.length < run.played)) games.delete(number);
   }
