@@ -153,7 +153,9 @@ impl Arguments {
         };
         conditions.size = first.position().size();
         if all.iter().any(|problem| problem.position().size() != conditions.size) {
-            refuse!("the positions are on boards of different sizes. Keep only the positions of one size.");
+            refuse!(
+                "the positions are on boards of different sizes. Keep only the positions of one size."
+            );
         }
         let count = all.len().min(self.count as usize);
         if count < listed && self.positions.is_some() {

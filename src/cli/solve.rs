@@ -104,7 +104,9 @@ fn await_row(rows: &Receiver<String>, headway: &Headway, which: &str) -> Result<
             Err(RecvTimeoutError::Timeout) => {
                 let percent = (100.0 * headway.share_done()) as u64;
                 let stage = match headway.stage() {
-                    Stage::Margin { target } => format!("is the final lead in discs at least {target:+}?"),
+                    Stage::Margin { target } => {
+                        format!("is the final lead in discs at least {target:+}?")
+                    }
                     Stage::Line => "finding the best moves,".to_owned(),
                 };
                 let progress = progress.get_or_insert_with(|| Progress::new(0, Some(100)));

@@ -109,7 +109,9 @@ pub fn compared([first, second]: [&str; 2], comparison: &HeadToHead) -> String {
     let likeness = match (comparison.other_moves, comparison.other_nodes) {
         (0, Some(0)) => format!("have the same moves and node counts in all {positions}"),
         (0, None) => {
-            format!("have the same moves in all {positions}. At least one of them did not report node counts")
+            format!(
+                "have the same moves in all {positions}. At least one of them did not report node counts"
+            )
         }
         (moves, None) => format!("differ in their move in {moves} of {positions}"),
         (moves, Some(nodes)) => format!(

@@ -11,17 +11,10 @@ use crate::stats::rating::groups::groups;
 pub enum Caveat {
     /// Two bots kept repeating the same games, so their result is less certain than the number of
     /// games suggests. `first` is one such pairing, and `others` counts the rest.
-    Repeats {
-        first: Box<Meeting>,
-        others: usize,
-    },
+    Repeats { first: Box<Meeting>, others: usize },
     /// Some bots won, or lost, every game against the rest, so the Elo difference cannot be
     /// measured.
-    UnboundedGap {
-        bots: Vec<BotId>,
-        have_won: bool,
-        groups: usize,
-    },
+    UnboundedGap { bots: Vec<BotId>, have_won: bool, groups: usize },
     /// The bot with this name was changed during the run.
     ChangedPartWay(String),
 }
@@ -63,7 +56,9 @@ impl Caveat {
             Caveat::Repeats { first, others } => {
                 let others = match others {
                     0 => String::new(),
-                    more => format!(", and the same problem affects {}", counted(more, "other pairing")),
+                    more => {
+                        format!(", and the same problem affects {}", counted(more, "other pairing"))
+                    }
                 };
                 let games = format!(
                     "the {} games between {} and {}",
@@ -77,7 +72,9 @@ impl Caveat {
                         first.distinct_games
                     ),
                     false => {
-                        format!("the opening mostly decides {games}{others}. Playing the same openings again adds little information. {AGAINST_REPEATS}")
+                        format!(
+                            "the opening mostly decides {games}{others}. Playing the same openings again adds little information. {AGAINST_REPEATS}"
+                        )
                     }
                 }
             }
@@ -88,7 +85,9 @@ impl Caveat {
                 if *groups == 2 {
                     String::new()
                 } else {
-                    format!(" The bots form {groups} groups that cannot be compared for this reason.")
+                    format!(
+                        " The bots form {groups} groups that cannot be compared for this reason."
+                    )
                 }
             ),
             Caveat::ChangedPartWay(bot) => {

@@ -16,7 +16,8 @@ use crate::store::{Manifest, Run, Settings};
 pub const AGAINST_REPEATS: &str = "Use more openings (a higher --opening-plies, a larger --size, or --openings FILE), or make a bot choose randomly between equally good moves, using the seed in each request.";
 
 /// The note under a table that explains its LOS (likelihood of superiority) column.
-pub const LOS: &str = "LOS (likelihood of superiority) is the chance that the first bot is the stronger.";
+pub const LOS: &str =
+    "LOS (likelihood of superiority) is the chance that the first bot is the stronger.";
 
 /// The most names that [`join_names`] writes out. It only counts the rest.
 const MOST_NAMED: usize = 5;

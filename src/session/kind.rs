@@ -171,10 +171,9 @@ impl Kinds {
     /// Returns the registry's entry for the kind of run that `manifest` describes.
     pub fn of(self, manifest: &Manifest) -> Result<&'static KindEntry> {
         let key = manifest.settings.kind.key();
-        self.0
-            .iter()
-            .find(|entry| entry.key == key)
-            .ok_or_else(|| bad_input!("this version of the referee knows no kind of run called `{key}`"))
+        self.0.iter().find(|entry| entry.key == key).ok_or_else(|| {
+            bad_input!("this version of the referee knows no kind of run called `{key}`")
+        })
     }
 
     pub fn rules(self, manifest: &Manifest) -> Result<Rules> {

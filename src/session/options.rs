@@ -258,7 +258,9 @@ impl GameOptions {
         let time = TimeControl::choose(self.move_time, self.tc)
             .map_err(|problem| bad_input!("{problem}"))?;
         if self.sandbox && self.no_sandbox {
-            refuse!("the options `sandbox` and `no-sandbox` contradict each other. Keep one of them.");
+            refuse!(
+                "the options `sandbox` and `no-sandbox` contradict each other. Keep one of them."
+            );
         }
         let users_hash_seed = std::env::var("PYTHONHASHSEED").ok().filter(|it| !it.is_empty());
         Ok(Conditions {

@@ -77,15 +77,17 @@ impl Manifest {
             bad_input!("{} is damaged: {problem}. Put back an earlier copy.", path.display())
         };
         let stored: Value = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
-        let format = stored["format"].as_u64().ok_or_else(|| damaged(&"it has no format number"))?;
+        let format =
+            stored["format"].as_u64().ok_or_else(|| damaged(&"it has no format number"))?;
         if !(1..=FORMAT).contains(&format) {
             refuse!(
                 "{} is in format {format}, and this referee reads formats 1 to {FORMAT}. Use a newer referee.",
                 path.display()
             );
         }
-        let mut current = upgraded(stored, format)
-            .ok_or_else(|| damaged(&format!("it lacks a field that every run of format {format} has")))?;
+        let mut current = upgraded(stored, format).ok_or_else(|| {
+            damaged(&format!("it lacks a field that every run of format {format} has"))
+        })?;
         upgrade_students(&mut current, folder_of(path));
         let mut manifest: Manifest =
             serde_json::from_value(current).map_err(|error| damaged(&error))?;

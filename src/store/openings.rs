@@ -23,18 +23,12 @@ const LARGEST_COPY: ByteSize = ByteSize::mib(128);
 #[serde(rename_all = "snake_case")]
 pub enum Openings {
     /// Random openings of `plies` moves, generated from the run's seed.
-    Seeded {
-        plies: u8,
-    },
+    Seeded { plies: u8 },
     /// Random openings of `plies` moves that the engine rates as nearly even. The run folder stores
     /// the openings that have been picked so far.
-    Balanced {
-        plies: u8,
-    },
+    Balanced { plies: u8 },
     /// Openings imported from a file. `sha256` is the hash of their copy in the run folder.
-    File {
-        sha256: String,
-    },
+    File { sha256: String },
 }
 
 impl Openings {

@@ -152,7 +152,9 @@ impl RowFormat {
             (_, Some(mover)) => outcome == Outcome::Win(!mover),
         };
         if !is_consistent {
-            return Err(result.is(CellProblem::Contradicts("the result that follows from `moves` and `ending`")));
+            return Err(result.is(CellProblem::Contradicts(
+                "the result that follows from `moves` and `ending`",
+            )));
         }
         let named = ByColor { black, white };
         let is_winner_right = match outcome.winner() {

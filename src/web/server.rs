@@ -52,7 +52,10 @@ fn answer(
     let response = match read_request(Deadline(stream, Instant::now() + TIME_LIMIT)) {
         Ok(request) if is_from_our_page(&request) => route(&request)
             .unwrap_or_else(|error| Response::failure("500 Internal Server Error", error)),
-        Ok(_) => Response::failure("403 Forbidden", "this server only accepts requests from the referee's own page"),
+        Ok(_) => Response::failure(
+            "403 Forbidden",
+            "this server only accepts requests from the referee's own page",
+        ),
         Err(error) if error.kind() == ErrorKind::InvalidData => {
             Response::failure("400 Bad Request", error)
         }

@@ -33,8 +33,7 @@ use table::time;
 
 /// The fraction of the time limit above which a bot's slowest move gets a warning.
 const CLOSE_TO_THE_LIMIT: f64 = 0.75;
-const RESTARTS: &str =
-    "  note  it exits or writes to stdout between games, so the bot has to be restarted for every game";
+const RESTARTS: &str = "  note  it exits or writes to stdout between games, so the bot has to be restarted for every game";
 
 /// The arguments of `referee check`.
 #[derive(Args)]

@@ -65,8 +65,11 @@ pub fn check_all(
         .left("reproducible", |row| row.reproducible)
         .left("problem", |row| &row.problem);
     let is_all = ready == entrants.len();
-    let advice =
-        if is_all { "" } else { " For the details of a failure, run `referee check` on that bot alone." };
+    let advice = if is_all {
+        ""
+    } else {
+        " For the details of a failure, run `referee check` on that bot alone."
+    };
     console::say(format!("\n{}\n\nReady: {ready} of {bots}.{advice}", table.build()))?;
     Ok(is_all)
 }

@@ -70,7 +70,10 @@ impl Presentation for Scoresheet {
         let printed = places_table(overview, self)
             .right("games W-D-L", |own| wins_draws_losses(&own.figures))
             .right("score", |own| percent(own.figures.score));
-        let scale = format!("The ranks come from the tournament's matches, not from Elo. {}", standings::FROM_THE_AVERAGE);
+        let scale = format!(
+            "The ranks come from the tournament's matches, not from Elo. {}",
+            standings::FROM_THE_AVERAGE
+        );
         story.blocks.extend(cards.map(Block::Card));
         story.blocks.extend([
             Block::Card(standings::card(overview, &scale, |_| "")),

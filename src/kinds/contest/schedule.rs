@@ -23,7 +23,9 @@ impl EventPlanner {
         let mut seeded = contest.seeding.clone();
         seeded.sort();
         if !seeded.into_iter().eq(BotId::all(manifest.bots.len())) {
-            refuse!("run.json is damaged: its seeding does not list each of its bots once. Restore an earlier copy of the file.");
+            refuse!(
+                "run.json is damaged: its seeding does not list each of its bots once. Restore an earlier copy of the file."
+            );
         }
         let squares = manifest.settings.conditions.size.squares().len() as u64;
         let matches = Matches::new(contest, manifest.settings.rounds.unwrap_or(1), squares);

@@ -143,7 +143,9 @@ pub fn remarks(overview: &Overview, state: &LeagueState) -> Vec<String> {
     let is_short_of_openings =
         overview.rankings.tally.pairings.iter().any(|(_, met)| met.has_used_up_its_openings());
     let cure = match is_short_of_openings {
-        true => format!("The openings are used up, and a league cannot change them, so start a new league. {AGAINST_REPEATS}"),
+        true => format!(
+            "The openings are used up, and a league cannot change them, so start a new league. {AGAINST_REPEATS}"
+        ),
         false => "Add a bot whose strength is in between.".to_owned(),
     };
     let about = |is_meant: fn(VersionStatus) -> bool, remark: &str| {
@@ -160,7 +162,9 @@ pub fn remarks(overview: &Overview, state: &LeagueState) -> Vec<String> {
         ),
         about(
             |status| status == VersionStatus::Current(Placement::WithoutOpponents),
-            &format!("more games against the available opponents would not make the rating more precise. {cure}"),
+            &format!(
+                "more games against the available opponents would not make the rating more precise. {cure}"
+            ),
         ),
         about(
             |status| status == VersionStatus::Broken,

@@ -57,9 +57,7 @@ pub enum VersionStatus {
     Broken,
     /// The version could not be started, so it plays no more games until the next `referee league`
     /// command.
-    Absent {
-        is_current: bool,
-    },
+    Absent { is_current: bool },
 }
 
 impl VersionStatus {

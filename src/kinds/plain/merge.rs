@@ -39,7 +39,10 @@ pub fn run(arguments: &Arguments, kinds: Kinds) -> Result<Status> {
         Run { folder: arguments.out.clone(), manifest: common_manifest(&parts, &plains, kinds)? };
     let is_out = |part: &&Run| part.folder.canonicalize().ok() == whole.folder.canonicalize().ok();
     if let Some(part) = parts.iter().find(is_out) {
-        refuse!("{} is one of the parts that are being merged. Choose another folder with --out.", part.folder.display());
+        refuse!(
+            "{} is one of the parts that are being merged. Choose another folder with --out.",
+            part.folder.display()
+        );
     }
     let mut folder = LiveFolder::create_for_merge(&whole.folder)?;
     merge::join(&parts, &mut whole, &mut folder)?;

@@ -111,7 +111,8 @@ fn matrix_of_pairings(overview: &Overview) -> Table {
         let score = |bot| Some(100.0 * overview.rankings.meeting(bot, opponent)?.figures.score?);
         table = table.right(&place.to_string(), |&(_, bot)| fixed(score(bot), 0));
     }
-    let mut caption = "Head to head: the score of each row's bot against each column's bot, in %".to_owned();
+    let mut caption =
+        "Head to head: the score of each row's bot against each column's bot, in %".to_owned();
     if overview.standings().count() > BOTS_IN_MATRIX {
         caption += &format!(" (the first {BOTS_IN_MATRIX} bots; pairings.csv has all of them)");
     }
@@ -134,6 +135,9 @@ fn sequential_test(test: &Sequential) -> Card {
         ..Chart::default()
     };
     Card::new("llr", "Sequential test")
-        .note(format!("{}. The test stops when the log-likelihood ratio (LLR) reaches either dashed line.", llr(test)))
+        .note(format!(
+            "{}. The test stops when the log-likelihood ratio (LLR) reaches either dashed line.",
+            llr(test)
+        ))
         .with(chart)
 }

@@ -115,8 +115,13 @@ fn line(name: &str, standing: &Standing, progress: RatingStatus, size: Size) -> 
     };
     let mut remarks = Vec::from_iter(match progress {
         RatingStatus::Playing => Some("It has more games to play.".to_owned()),
-        RatingStatus::AtTheCap => Some("It reached the limit set by --rounds before its rating was as precise as requested.".to_owned()),
-        RatingStatus::OutOfOpenings => Some(format!("Its openings are used up, so more games would not make the rating more precise. {AGAINST_REPEATS}")),
+        RatingStatus::AtTheCap => Some(
+            "It reached the limit set by --rounds before its rating was as precise as requested."
+                .to_owned(),
+        ),
+        RatingStatus::OutOfOpenings => Some(format!(
+            "Its openings are used up, so more games would not make the rating more precise. {AGAINST_REPEATS}"
+        )),
         RatingStatus::Rated | RatingStatus::Broken => None,
     });
     remarks

@@ -38,7 +38,9 @@ pub enum ParameterError {
         "`{0}` cannot name a parameter. A name starts with a letter, and has up to {LONGEST_NAME} letters, digits and the characters _-.[]"
     )]
     BadName(String),
-    #[error("the name `rounds` is reserved, because rounds is a column of tuning.csv. Give the parameter another name")]
+    #[error(
+        "the name `rounds` is reserved, because rounds is a column of tuning.csv. Give the parameter another name"
+    )]
     ReservedName,
     #[error("{0} needs numbers between -{LARGEST_VALUE:e} and {LARGEST_VALUE:e}")]
     TooLarge(String),

@@ -49,7 +49,9 @@ impl Presentation for TuningProgress {
             let is_at_an_end = (value - min).min(max - value) <= NEAR_AN_END * (max - min);
             if is_at_an_end && value != start { "at an end of its range" } else { "" }
         });
-        let files = format!("{TUNED} has these values, and tuning.csv shows how they changed during the tuning.");
+        let files = format!(
+            "{TUNED} has these values, and tuning.csv shows how they changed during the tuning."
+        );
         story.blocks = vec![
             Block::Card(parameters_card(self)),
             Block::Card(final_match(overview)),
@@ -166,8 +168,7 @@ fn sentence(overview: &Overview, progress: &TuningProgress) -> String {
         if overview.is_complete { "" } else { " so far" }
     );
     if is_alike {
-        sentence +=
-            " Both sets of values made the same moves in every pair of games, so check that the bot reads its parameters.";
+        sentence += " Both sets of values made the same moves in every pair of games, so check that the bot reads its parameters.";
     }
     for (side, forfeits) in [("tuned", figures.forfeits), ("starting", figures.forfeit_wins)] {
         if forfeits > 0 {

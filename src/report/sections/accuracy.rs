@@ -160,5 +160,8 @@ pub fn worst_moves(run: &Run, records: &[Record], reviews: &[Review]) -> Vec<Blo
         .left("to see it", |(_, (game, it))| {
             format!("referee replay {folder} {game} --ply {}", it.ply)
         });
-    vec![Block::Paragraph("Each bot's worst move in a game that it lost:".into()), Block::Table(table.build())]
+    vec![
+        Block::Paragraph("Each bot's worst move in a game that it lost:".into()),
+        Block::Table(table.build()),
+    ]
 }

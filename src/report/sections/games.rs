@@ -96,7 +96,9 @@ pub fn replays(
                 let exact = mistakes.iter().copied().filter(|mistake| mistake.exact);
                 replay = replay.with_mistakes(&Vec::from_iter(exact));
             }
-            Some(None) => replay.remarks.push("The last run of `referee analyze` saved no results for this game.".into()),
+            Some(None) => replay
+                .remarks
+                .push("The last run of `referee analyze` saved no results for this game.".into()),
             None => {}
         }
         if run.manifest.settings.anonymize {

@@ -69,7 +69,9 @@ impl Listener for Reporter {
                 }
             }
             Event::Ended(view) => {
-                if let Some(Playing { progress, began, games_before, excused_moves }) = self.0.take() {
+                if let Some(Playing { progress, began, games_before, excused_moves }) =
+                    self.0.take()
+                {
                     drop(progress);
                     let games = counted(view.tally.done.len() - games_before, "game");
                     console::note(format!("Played {games} in {}.", short_time(began.elapsed())));

@@ -60,7 +60,9 @@ fn outlook(run: &Run, meeting: &Meeting, lead: &str, to_settle: Option<f64>) -> 
     if is_stuck || replays.are_used_up(pairs) {
         return format!("{}, so more rounds will not help. {AGAINST_REPEATS}", why_stuck(meeting));
     }
-    let Some(wanted) = to_settle else { return "their scores are exactly equal so far.".to_owned() };
+    let Some(wanted) = to_settle else {
+        return "their scores are exactly equal so far.".to_owned();
+    };
     let listed = listed_openings(run).unwrap_or(replays.openings(pairs));
     match replays.pairs_needed(pairs, wanted, listed) {
         Some(needed) => {
