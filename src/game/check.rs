@@ -1,4 +1,5 @@
-//! Puts one bot through the situations that bots most often get wrong.
+//! Runs the test games of `referee check`, which cover the situations that bots most often get
+//! wrong.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -21,7 +22,7 @@ use crate::protocol::wire::Turn;
 
 const SEED: u64 = 1;
 
-/// One game for the bot to get through.
+/// A test game: its title, its opening, and the colour that the bot plays.
 struct CheckGame {
     title: &'static str,
     opening: Game,
@@ -33,18 +34,19 @@ pub enum Finding<'a> {
     Started(Duration),
     DidNotStart(&'a Forfeit),
     Passed(&'static str),
-    /// It cannot be set up from the start position.
+    /// A test game was left out, because it does not begin at the start position.
     Skipped(&'static str),
     Failed(&'static str, &'a Played, Color),
-    /// It got through its games, but not in one process.
+    /// The bot finished its games, but its process exited between them.
     Restarted,
-    /// It could not answer for several games at once.
+    /// The bot failed when it was asked for moves in several games at once.
     BatchFailed(&'a Forfeit),
     Speed(Effort),
     Reproducible(bool),
 }
 
-/// Whether the bot is ready. With `from_start_only`, every game begins at the start position.
+/// Plays the test games, passes each finding to `report`, and returns whether the bot is ready.
+/// With `from_start_only`, only games that begin at the start position are played.
 pub fn check(
     entrant: &Entrant,
     conditions: &Conditions,
@@ -70,7 +72,7 @@ pub fn check(
         if played.record.ending.is_forfeit() {
             return report(Finding::Failed(trial.title, &played, trial.color)).map(|()| false);
         }
-        // Exiting between games loses none, but every game then pays for a start.
+        // A bot that exits between games loses none of them, but has to be started for each.
         report(if number == 3 && keeps_process && player.starts() > 1 {
             Finding::Restarted
         } else {
@@ -89,7 +91,8 @@ pub fn check(
     report(Finding::Speed(effort))?;
     drop(player);
 
-    // The second game, so that state carried over from the first shows as a difference.
+    // A new process replays the second game. If the bot carried state over from the first game, the
+    // two plays of the second game differ.
     let again = trials[1].play(2, &mut new_player(), entrant)?;
     if again.record.ending.is_forfeit() {
         return report(Finding::Failed("a game in a new process", &again, trials[1].color))
@@ -166,7 +169,7 @@ fn trials(size: Size, keeps_process: bool) -> Vec<CheckGame> {
     ]
 }
 
-/// Plays at random, from the request's seed.
+/// The opponent in test games, which picks a random legal move from the request's seed.
 pub struct Sparring;
 
 impl Player for Sparring {

@@ -1,4 +1,4 @@
-//! A side's time during a game.
+//! Keeps each side's time during a game.
 
 use std::time::Duration;
 
@@ -10,11 +10,12 @@ use crate::protocol::wire::Turn;
 /// One side's time during a game.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
-    /// The most that the next move may take.
+    /// The longest time that the next move may take.
     pub left: Duration,
-    /// How far the clock is below zero. Increments pay this off first.
+    /// How far the clock is below zero. Increments pay off this debt before they add to `left`.
     overdrawn: Duration,
-    /// `None` under a limit for each move.
+    /// The time added after each move. It is `None` if the game has a limit for each move and no
+    /// clock.
     pub increment: Option<Duration>,
 }
 
@@ -27,7 +28,7 @@ impl Clock {
         Clock { left, overdrawn: Duration::ZERO, increment }
     }
 
-    /// What a bot can spend on every move without running out.
+    /// Returns the time that the bot can spend on each remaining move without running out.
     fn safe_share(&self, empties: u8) -> Duration {
         let own_moves_left = u32::from(empties).div_ceil(2);
         self.increment.map_or(self.left, |increment| {
@@ -35,6 +36,7 @@ impl Clock {
         })
     }
 
+    /// Takes the time of a move off the clock, and adds the increment.
     pub fn charge(&mut self, used: Duration) {
         if let Some(increment) = self.increment {
             let credit = self.left + increment;
@@ -45,7 +47,7 @@ impl Clock {
     }
 }
 
-/// What the side to move is told, with the clocks as they stand.
+/// Builds the turn for the side to move, with the current readings of both clocks.
 pub fn turn<'a>(number: u64, game: &'a Game, clocks: &ByColor<Clock>, seed: u32) -> Turn<'a> {
     let own = clocks[game.position().turn()];
     let other = clocks[!game.position().turn()];

@@ -1,4 +1,4 @@
-//! What a game is, before it is played.
+//! Describes a scheduled game: its number, its round and its two bots.
 
 use std::ops::{Index, IndexMut};
 
@@ -13,7 +13,7 @@ use crate::othello::{ByColor, Color};
 pub struct BotId(pub usize);
 
 impl BotId {
-    /// The ids in a roster of `count` bots.
+    /// Returns the ids of all bots in a roster of `count` bots.
     pub fn all(count: usize) -> impl ExactSizeIterator<Item = BotId> + Clone {
         (0..count).map(BotId)
     }
@@ -33,25 +33,28 @@ impl<T> IndexMut<BotId> for Vec<T> {
     }
 }
 
-/// Two bots that meet, the earlier-listed first.
+/// Two bots that play each other. The bot that is earlier in the roster comes first.
 pub type Pairing = [BotId; 2];
 
 pub fn pairing_of([one, other]: [BotId; 2]) -> Pairing {
     [one.min(other), one.max(other)]
 }
 
+/// A game that has been scheduled: its number, its round, and which bot has which colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fixture {
     pub number: u64,
-    /// Its place in the run's openings, from 1. Two bots play one pair of games at most in a round.
+    /// The round, counted from 1, which selects the opening. Two bots play at most one pair of
+    /// games in a round.
     pub round: u64,
     pub bots: ByColor<BotId>,
-    /// With the run's seed and the move, this gives each request's `seed`.
+    /// A number from which each request's `seed` is derived, together with the run's seed and the
+    /// move number.
     pub seed_key: u64,
 }
 
 impl Fixture {
-    /// A game that belongs to no run.
+    /// Returns a fixture for a game outside any run, such as a test game of `referee check`.
     pub fn friendly(number: u64) -> Fixture {
         let bots = ByColor { black: BotId(0), white: BotId(1) };
         Fixture { number, round: 1, bots, seed_key: number }
@@ -61,12 +64,12 @@ impl Fixture {
         pairing_of([self.bots.black, self.bots.white])
     }
 
-    /// The colour of the pairing's earlier-listed bot.
+    /// Returns the colour of the bot that is earlier in the roster.
     pub fn first_bots_color(&self) -> Color {
         if self.bots.black < self.bots.white { Color::Black } else { Color::White }
     }
 
-    /// The same for both games of a colour-swapped pair.
+    /// Returns a key that both games of a colour-swapped pair share: their round and their pairing.
     pub fn pair(&self) -> (u64, Pairing) {
         (self.round, self.pairing())
     }

@@ -1,4 +1,5 @@
-//! One game: its opening, clocks and players, the loop that plays it, and the evidence of a forfeit.
+//! Plays one game. This folder has the openings, clocks and players, the game loop, and the
+//! evidence that explains a forfeit.
 
 pub mod check;
 pub mod clock;

@@ -1,6 +1,7 @@
-//! The one game loop, for tournaments, `check`, `replay --rerun` and `play`.
+//! The game loop, which tournaments, `check`, `replay --rerun` and `play` all use.
 //!
-//! It plays a list of games between two players. Unless both take batches, the list has one game.
+//! The loop plays a list of games between two players. The list has more than one game only if both
+//! players take batches.
 
 use std::time::Duration;
 
@@ -33,9 +34,9 @@ impl Setup<'_> {
 
 /// A game that has ended, with what was seen of any forfeit.
 pub struct Played {
-    /// Its `detail` is left to `evidence`.
+    /// The game's record. Its `detail` is empty until `evidence::explained` fills it in.
     pub record: Record,
-    /// Both sides forfeit only if neither can start.
+    /// The forfeit of each side, if it has one. Both sides forfeit only if neither bot can start.
     pub forfeits: ByColor<Option<Box<Forfeit>>>,
 }
 
@@ -43,7 +44,7 @@ pub struct Played {
 pub struct MadeMove<'a> {
     pub step: Step,
     pub game: &'a Game,
-    /// The game's place among those that are played together.
+    /// The index of the game among the games that are played together.
     pub table: usize,
     time: Duration,
     player: &'a dyn Player,
@@ -51,23 +52,25 @@ pub struct MadeMove<'a> {
 }
 
 impl MadeMove<'_> {
-    /// Reads the reply again, so only those who want its figures pay for them.
+    /// Returns the move's time and the search figures that the bot reported. The reply is parsed
+    /// again here, so that runs which do not record moves skip that work.
     pub fn note(&self) -> MoveNote {
         MoveNote { figures: self.player.last_figures(self.place_in_batch), ..self.timing() }
     }
 
-    /// A note without the bot's figures.
+    /// Returns the move's time, without the search figures.
     pub fn timing(&self) -> MoveNote {
         let ply = self.game.moves().len();
         MoveNote { ply, color: self.step.mover(), time: self.time, figures: Default::default() }
     }
 }
 
-/// What came of playing several games together.
+/// The outcome of playing several games together.
 pub struct PlayedTogether {
-    /// For each setup, its game. It is `None` if a batch failed before the game had ended.
+    /// The finished game for each setup. An entry is `None` if a batch failed before that game had
+    /// ended.
     pub games: Vec<Option<Played>>,
-    /// The bot whose batch failed, and how it did.
+    /// The bot whose batch failed, and the kind of failure.
     pub failure: Option<(BotId, Ending)>,
 }
 
@@ -119,11 +122,14 @@ pub fn play_together(
     Ok(PlayedTogether { games: tables.into_iter().map(Table::into_played).collect(), failure })
 }
 
-/// One game while it is being played. A player's seat is the colour that it has at the first table.
+/// A game in progress.
+///
+/// Games that are played together may give a player different colours, so each player is identified
+/// by its seat, which is its colour in the first of the games.
 struct Table<'a> {
     number: usize,
     setup: &'a Setup<'a>,
-    /// By colour, the seat of the player who has that colour here.
+    /// For each colour in this game, the seat of the player who has that colour.
     seats: ByColor<Color>,
     game: Game,
     clocks: ByColor<Clock>,
@@ -133,7 +139,8 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// `bots` and their known `failures` to start are by seat.
+    /// Starts a game from its opening. `bots`, and `failures` with their known failures to start,
+    /// are indexed by seat.
     fn new(
         number: usize,
         setup: &'a Setup<'a>,
@@ -198,7 +205,7 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
-    /// Returns `None` if the game has not ended.
+    /// Returns the finished game, or `None` if the game has not ended.
     fn into_played(self) -> Option<Played> {
         let Table { setup, game, effort, forfeits, resigner, .. } = self;
         let (outcome, ending) = match (&forfeits.black, &forfeits.white, resigner) {

@@ -1,4 +1,5 @@
-//! Asks bots for a move in each of a set of positions, and plays no game.
+//! Asks bots for one move in each of a set of positions, as `referee bench` does. No game is
+//! played.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,9 +20,10 @@ use crate::protocol::figures::SearchFigures;
 
 /// Bots are compared in this many runs, each with new processes and its share of the positions.
 pub const RUNS: usize = 8;
-/// A bot is asked no more once it has failed this often.
+/// The number of failures after which a bot is not asked any more.
 const MOST_FAILURES: usize = 10;
-/// In so many positions a bot is asked with and without the moves so far.
+/// The number of positions in which a bot is asked both with and without the move history, to find
+/// out whether it needs the history.
 const HISTORY_TRIALS: usize = 4;
 
 /// Why a bot gave no legal move.
@@ -49,7 +51,8 @@ pub struct Quiz<'a> {
 }
 
 impl Quiz<'_> {
-    /// By bot, then by problem. `on_reply` is called after each.
+    /// Asks every bot about every position, and calls `on_reply` after each question. The replies
+    /// are indexed by bot and then by position.
     pub fn ask_all(
         &self,
         entrants: &[Entrant],
@@ -65,7 +68,8 @@ impl Quiz<'_> {
                 .map(|it| started(it, self.conditions, None))
                 .collect::<Result<Vec<_>>>()?;
             for (turn, place) in (run..problems.len()).step_by(runs).enumerate() {
-                // They take turns to go first, so that a slow moment of the machine harms all alike.
+                // The bots take turns to go first, so that a slow spell of the machine affects them
+                // all equally.
                 for bot in (0..players.len()).map(|bot| (bot + turn) % entrants.len()) {
                     if failures[bot] < MOST_FAILURES {
                         let reply = self.ask(&mut players[bot], &problems[place])?;
@@ -83,7 +87,7 @@ impl Quiz<'_> {
         Ok(replies)
     }
 
-    /// Asks a new process, whose traffic goes to `tap`.
+    /// Asks a new process of the bot about one position. The lines that are exchanged go to `tap`.
     pub fn ask_afresh(
         &self,
         entrant: &Entrant,
@@ -93,12 +97,12 @@ impl Quiz<'_> {
         self.ask(&mut started(entrant, self.conditions, tap)?, problem)
     }
 
-    /// Refuses a bot that cannot play from a board alone.
+    /// Returns an error if the bot needs the move history, and so cannot play from a board alone.
     pub fn check_that_boards_suffice(&self, entrant: &Entrant) -> Result<()> {
         let instead = "Give --positions a run folder or a list of moves.";
         if matches!(entrant.protocol, Protocol::Gtp | Protocol::Nboard { .. }) {
             refuse!(
-                "{} speaks {}, which sets up a position by its moves, and these are bare boards. {instead}",
+                "{} speaks {}, which sets up a position by its moves, but these positions are boards without moves. {instead}",
                 entrant.name,
                 entrant.protocol.title()
             );
@@ -115,7 +119,7 @@ impl Quiz<'_> {
                 && self.ask(&mut player, problem)?.square.is_ok()
             {
                 refuse!(
-                    "{} needs the moves so far: without `history` it fails in a position that it otherwise answers. These are bare boards. {instead}",
+                    "{} needs the moves so far: without `history` it fails in a position that it otherwise answers. These positions are boards without moves. {instead}",
                     entrant.name
                 );
             }
@@ -123,7 +127,8 @@ impl Quiz<'_> {
         Ok(())
     }
 
-    /// Each position is a game of its own, and its seed follows from its board.
+    /// Asks for a move in one position. Each position counts as a separate game, whose seed is
+    /// derived from the board.
     fn ask(&self, player: &mut BotPlayer, problem: &Problem) -> Result<QuizReply> {
         let (own, other) = problem.position().bits();
         let seed = seed::for_move(self.seed, own ^ other.rotate_left(32), 0);

@@ -1,9 +1,10 @@
-//! Seeded random games that end in a wanted position.
+//! Generates seeded random games that stop at a position of a wanted kind.
 
 use crate::base::seed::Dice;
 use crate::othello::{Game, Position, Size};
 
-/// The first of a series of random games to reach such a position, with a move to play.
+/// Plays random games until one reaches a position that `is_wanted` accepts and that has a legal
+/// move, and returns that game.
 pub fn game_reaching(size: Size, dice: &mut Dice, is_wanted: &dyn Fn(&Position) -> bool) -> Game {
     let mut game = Game::new(size);
     while game.to_move().is_none() || !is_wanted(game.position()) {

@@ -1,4 +1,4 @@
-//! What is kept of a game.
+//! The record that is kept of a finished game.
 
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -70,6 +70,7 @@ impl Outcome {
     pub const ALL: [Outcome; 4] =
         [Outcome::Win(Color::Black), Outcome::Win(Color::White), Outcome::Draw, Outcome::Void];
 
+    /// Returns the outcome that the disc count of a finished game gives.
     pub fn on_the_board(game: &Game) -> Outcome {
         game.position().leader().map_or(Outcome::Draw, Outcome::Win)
     }
@@ -89,6 +90,8 @@ impl Outcome {
         }
     }
 
+    /// Returns the score of `color` in half-points: 2 for a win, 1 for a draw and 0 for a loss. A
+    /// void game has no score.
     pub fn half_points(self, color: Color) -> Option<u8> {
         match self {
             Outcome::Win(winner) => Some(if winner == color { 2 } else { 0 }),
@@ -98,7 +101,8 @@ impl Outcome {
     }
 }
 
-/// The moves that a bot made itself, and their time. Whole microseconds, as `games.csv` keeps them.
+/// The number of moves that a bot made itself, and the time that they took. Times are whole
+/// microseconds, which is the precision of `games.csv`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effort {
     pub moves: u64,
@@ -127,17 +131,17 @@ impl Effort {
     }
 }
 
-/// What a bot spent on one move, and what it said of its search.
+/// The time that a bot spent on one move, and the search figures that it reported.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MoveNote {
-    /// The move's place in the transcript, from 1.
+    /// The number of the move in the game, counted from 1.
     pub ply: usize,
     pub color: Color,
     pub time: Duration,
     pub figures: SearchFigures,
 }
 
-/// A game that has ended.
+/// The full record of a finished game, which is one row of `games.csv`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     pub fixture: Fixture,
@@ -146,13 +150,14 @@ pub struct Record {
     pub outcome: Outcome,
     pub ending: Ending,
     pub effort: ByColor<Effort>,
-    /// For a forfeit, its cause in one line.
+    /// The cause of the forfeit, in one line. It is empty if nobody forfeited.
     pub detail: String,
-    /// Whether it was lost on time by a bot that the machine gave little CPU. Only the games of 1.1.0 and before were.
+    /// Whether the game was lost on time by a bot that got little CPU from a busy machine. Only
+    /// releases up to 1.1.0 recorded such games.
     pub is_starved: bool,
 }
 
-/// As much of a record as a scheduler decides on.
+/// The part of a game's record that a scheduler needs in order to choose further games.
 #[derive(Clone, Copy, Debug)]
 pub struct GameResult {
     pub fixture: Fixture,
@@ -175,11 +180,14 @@ fn forfeiter(fixture: &Fixture, outcome: Outcome, ending: Ending) -> Option<BotI
     Some(fixture.bots[!winner])
 }
 
-/// Fingerprints that are equal for games that began alike, however the board is turned.
+/// Hashes of how a game began. Games that began with the same moves have equal hashes, even if
+/// their boards are rotated or mirrored.
 #[derive(Clone, Copy, Debug)]
 pub struct Likeness {
+    /// The hash of the position at the end of the opening.
     pub opening: u64,
-    /// The opening, and the bots' moves until half of the squares that it left are filled.
+    /// The hash of the opening, together with the bots' moves until half of the squares that the
+    /// opening left empty are filled.
     pub first_half: u64,
 }
 
@@ -223,12 +231,14 @@ impl Record {
         Likeness { opening, first_half: hasher.finish() }
     }
 
-    /// The bot that lost by forfeit. A game that neither could start counts against neither.
+    /// Returns the bot that lost by forfeit, if there is one. A game in which neither bot could
+    /// start counts against neither.
     pub fn forfeiter(&self) -> Option<BotId> {
         forfeiter(&self.fixture, self.outcome, self.ending)
     }
 
-    /// Equal for games with the same moves and result. It is never stored.
+    /// Returns a hash that is equal for games with the same moves and result. The hash is never
+    /// written to disk.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.game.transcript().with_ascii(|moves| moves.hash(&mut hasher));

@@ -1,5 +1,5 @@
-//! Measures, in real games, what it does to the statistics that both games of a pair share their seeds.
-//! `--nocapture` prints the figures in the docs.
+//! Measures, in real games, how the statistics change when both games of a pair share their seeds.
+//! Run the test with `--nocapture` to print the figures that the docs quote.
 
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ use crate::stats::sprt::{Hypothesis, Model, Sprt};
 
 const PAIRS: u64 = 40_000;
 
-/// Looks one move ahead, with a little noise from the request's seed.
+/// A test player that looks one move ahead, and adds a little noise from the request's seed.
 #[derive(Clone, Copy)]
 struct Searcher {
     corner: i32,
@@ -45,7 +45,8 @@ impl Player for Searcher {
     }
 }
 
-/// The changed bot's half-points in each pair.
+/// Plays the changed bot against the original, and returns the changed bot's half-points in each
+/// pair.
 fn match_against_the_start(changed: Searcher, shares_seeds: bool) -> Vec<u8> {
     let book = Book::seeded(Size::Eight, 8, 1, PAIRS);
     let half_points = |round: u64, color: Color| {
@@ -88,7 +89,7 @@ fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
         };
         let coverage = (0..2000).filter(is_covered).count() as f64 / 2000.0;
 
-        // The true lead is put at each bound in turn.
+        // The true Elo lead is placed at each bound of the test in turn.
         let lead = elo::from_score(after.mean).unwrap();
         let errors =
             [(lead, Hypothesis::H1), (lead - 20.0, Hypothesis::H0)].map(|(elo0, wrong)| {

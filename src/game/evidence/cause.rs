@@ -1,4 +1,4 @@
-//! Guesses, from what was seen, which of the usual mistakes a bot made.
+//! Works out which of the common mistakes made a bot forfeit.
 
 use bytesize::ByteSize;
 
@@ -11,7 +11,8 @@ use crate::othello::{Game, IllegalMove, Square};
 use crate::process::{Exit, MAX_LINE};
 use crate::protocol::wire::read_reply;
 
-/// One line, safe to print. `game` stands as it did when the bot was asked.
+/// Returns the likely cause of a forfeit, as one line that is safe to print. `game` is the game as
+/// it stood when the bot was asked to move.
 pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> String {
     if let Some(spoken) = forfeit.likely_protocol {
         return other_protocol(spoken, forfeit.protocol);
@@ -121,7 +122,7 @@ fn gone(forfeit: &Forfeit) -> String {
             "it {exit} without answering; a bot must answer every line until its input ends"
         ),
         (.., Some(error)) if error.contains("Read-only file system") => format!(
-            "it {exit}: {}; in the sandbox, only /tmp can be written",
+            "it {exit}: {}; in the sandbox, a bot can write only to its own folder and to /tmp",
             shortened(error, 150)
         ),
         (.., Some(error)) => format!("it {exit}: {}", shortened(error, 150)),
@@ -129,10 +130,12 @@ fn gone(forfeit: &Forfeit) -> String {
     }
 }
 
-/// The line of a traceback that says what went wrong. Python puts it last, and most others first.
+/// Returns the line of a traceback that names the error. Python prints that line last, and most
+/// other languages print it first.
 fn last_error(stderr: &str) -> Option<&str> {
     let mut lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
-    // Which of two pipes was read first is chance, so what came on stdout never counts as later.
+    // The order in which the two pipes were read is chance, so lines from stdout are always put
+    // before those from stderr.
     lines.sort_by_key(|line| !line.starts_with(ON_STDOUT));
     let is_error = |line: &str| {
         !line.starts_with([' ', '\t'])

@@ -21,10 +21,11 @@ pub const LONGEST_DETAIL: usize = 300;
 const LONGEST_LINE: usize = 1000;
 const STDERR_LINES: usize = 20;
 
-/// For a failure that may come from an earlier game of the same process.
+/// Advice for a failure that may be caused by state left over from an earlier game in the same
+/// process.
 pub const STALE_STATE: &str = "If the bot keeps anything between requests, such as its colour or a board, it must reset that when `game` changes.";
 
-/// The game's record, with the cause of any forfeit as its detail.
+/// Returns the game's record, with the cause of any forfeit written into its `detail`.
 pub fn explained(played: &Played) -> Record {
     let cause = |color| {
         played.forfeits[color].as_ref().map(|forfeit| {
@@ -57,13 +58,14 @@ pub fn heading(number: u64, names: ByColor<&str>) -> String {
 /// Everything known about the forfeits in a game.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Evidence {
-    /// Which game it was, and who forfeited it. Only this and `command` name a bot or a folder.
+    /// The lines that say which game it was and which bot forfeited. Only this field and `command`
+    /// contain the name of a bot or a folder.
     pub heading: String,
-    /// The likely cause and all that was seen, in titled sections.
+    /// The likely cause, the board, the request and the reply, each in a section with a title.
     pub observations: String,
-    /// The end of its stderr, if there was a process.
+    /// The last lines of the bot's stderr. It is `None` if no process was started.
     pub stderr: Option<String>,
-    /// What plays the game again.
+    /// The command that plays the game again.
     pub command: Option<String>,
 }
 
@@ -74,7 +76,7 @@ impl Evidence {
             Evidence { heading: heading(fixture.number, names) + "\n", ..Evidence::default() };
         for color in Color::BOTH {
             let Some(forfeit) = &played.forfeits[color] else { continue };
-            // If neither could start, the second is named above its own part.
+            // If neither bot could start, the second bot is named above its own sections.
             let named = if evidence.observations.is_empty() {
                 &mut evidence.heading
             } else {
@@ -96,7 +98,7 @@ impl fmt::Display for Evidence {
     }
 }
 
-/// Why a bot did not start, with whatever it said.
+/// Describes why a bot did not start, with whatever the bot or its build printed.
 pub fn start_failure(forfeit: &Forfeit, game: &Game) -> String {
     let cause = likely_cause(forfeit, game, 0);
     match &forfeit.symptom {
@@ -175,7 +177,8 @@ fn or_nothing(text: &str) -> &str {
     if text.is_empty() { "(nothing)" } else { text }
 }
 
-/// A line to follow the failure of one of `bots`, if any of them is sandboxed.
+/// Returns a line about the sandbox's limits, to print after one of `bots` has failed. The line is
+/// empty if none of them is sandboxed.
 pub fn sandbox_advice<'a>(
     bots: impl IntoIterator<Item = &'a Bot>,
     conditions: &Conditions,
@@ -188,7 +191,8 @@ pub fn sandbox_advice<'a>(
     }
 }
 
-/// As `start_failure`, for the terminal, which shows nothing that an anonymous bot wrote.
+/// Describes a failure to start for the terminal. For an anonymous bot, the description leaves out
+/// everything that the bot printed.
 pub fn start_failure_of(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
     match bot.is_anonymous() {
         true => "the cause is private; `referee check` on the same work shows it".to_owned(),

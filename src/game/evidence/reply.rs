@@ -1,4 +1,4 @@
-//! What is wrong with a line that a bot wrote.
+//! Describes what is wrong with a line that a bot wrote as its reply.
 
 use crate::base::text::{printable_bytes, shortened, without_colours};
 use crate::bots::Protocol;
@@ -32,7 +32,8 @@ fn not_a_batch(line: &[u8]) -> String {
     )
 }
 
-/// The cause, if `line` looks like an attempt at an answer and no real answer followed.
+/// Describes the mistake in `line`, if the line looks like an attempt at a reply and no valid reply
+/// is among the `following` lines.
 fn misshapen(line: &[u8], following: &[u8]) -> Option<String> {
     let text = String::from_utf8_lossy(line);
     let text = text.trim();
@@ -71,7 +72,8 @@ pub fn debug_text(line: &[u8]) -> String {
     format!("debug text on stdout: {}; stdout is only for answers, so print to stderr", quote(line))
 }
 
-/// In the warm-up, a line that is no answer is taken for a banner. It may have been meant as one.
+/// Describes the mistake in a line that the warm-up skipped as a banner, if the line was probably
+/// meant as a reply.
 pub fn failed_attempt(forfeit: &Forfeit) -> Option<String> {
     let line = &forfeit.previous_reply;
     match forfeit.protocol {

@@ -1,4 +1,4 @@
-//! Why no answer came in time.
+//! Describes why a bot did not answer within its time limit.
 
 use super::reply::{ANSWER, failed_attempt, holds_an_answer, quote};
 use crate::base::text::short_time;
@@ -64,7 +64,7 @@ pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
     }
 }
 
-/// Engines speak these protocols only when asked to.
+/// Returns the command-line flag that engines usually need before they speak `protocol`.
 fn usual_flag(protocol: Protocol) -> Option<&'static str> {
     match protocol {
         Protocol::Gtp => Some("-gtp"),

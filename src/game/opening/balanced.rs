@@ -1,7 +1,7 @@
-//! Picks the near-even openings out of a seeded list, as rounds come to need them.
+//! Picks the balanced openings out of a seeded list, as the rounds need them.
 //!
-//! Judging the whole list would take minutes. Each pick is written down before it is played, so a
-//! run keeps its openings even if a later engine would judge them otherwise.
+//! Evaluating the whole list at once would take minutes. Each pick is saved before it is played, so
+//! a run keeps its openings even if a later version of the engine would evaluate them differently.
 
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
@@ -13,19 +13,22 @@ use crate::base::files::cannot_write;
 use crate::engine::advice::is_near_even;
 use crate::othello::Game;
 
+/// The balanced openings that have been found so far in a list of candidates, and the file that
+/// stores them.
 pub struct Picks {
-    /// Places in the list of candidates, rising.
+    /// The indexes of the picked openings in the list of candidates, in ascending order.
     places: Vec<usize>,
-    /// How many candidates have been judged.
+    /// How many candidates have been evaluated.
     judged: usize,
     file: PathBuf,
-    /// How many picks the file holds, and their length in bytes.
+    /// How many picks the file holds. `saved_bytes` is their length in the file.
     saved: usize,
     saved_bytes: u64,
 }
 
 impl Picks {
-    /// `stored` is what `file` holds. Gives `None` if that was not picked from `candidates`.
+    /// Continues from the picks in `stored`, which is the text of `file`. Returns `None` if those
+    /// openings were not picked from `candidates`.
     pub fn resume(candidates: &[Game], file: PathBuf, stored: &str) -> Option<Picks> {
         // A line may have been cut short when the referee was killed.
         let whole_lines = &stored[..stored.rfind('\n').map_or(0, |end| end + 1)];
@@ -49,14 +52,16 @@ impl Picks {
         &self.places
     }
 
-    /// How many there will be in all, if the rest of the candidates fare like those judged.
+    /// Estimates how many picks there will be in all, assuming that the remaining candidates pass
+    /// as often as those evaluated so far.
     pub fn expected_count(&self, candidates: &[Game]) -> u64 {
         (self.places.len() as u64 * candidates.len() as u64)
             .checked_div(self.judged as u64)
             .unwrap_or(0)
     }
 
-    /// Judges one more candidate, unless there are `wanted` picks or no more can be had.
+    /// Evaluates one more candidate, and returns `true`. Returns `false` instead if there are
+    /// already `wanted` picks, or no candidate is left.
     pub fn advance(&mut self, candidates: &[Game], wanted: u64) -> bool {
         let next = candidates.get(self.judged).filter(|_| (self.places.len() as u64) < wanted);
         let Some(candidate) = next else { return false };

@@ -1,4 +1,5 @@
-//! The positions that games start from: one for each round, used in order and then again.
+//! The openings that games start from. Each round takes the next opening, and the list repeats when
+//! it runs out.
 
 mod balanced;
 mod file;
@@ -23,22 +24,23 @@ pub fn default_plies(size: Size) -> u8 {
     size.width()
 }
 
-/// A seeded opening may fill half the board.
+/// Returns the longest random opening allowed, which is half the number of squares.
 pub fn most_plies(size: Size) -> u8 {
     size.squares().len() as u8 / 2
 }
 
+/// The reason why a book of balanced openings cannot be made.
 #[derive(Debug)]
 pub enum BalanceError {
-    /// What is stored was not picked from these seeded openings.
+    /// The stored openings were not picked from this run's seeded openings.
     OtherOpenings,
     NoneIsEven,
 }
 
-/// Never empty, and every opening has a move to play.
+/// A run's list of openings. The list is never empty, and each opening leaves a legal move to play.
 pub struct Book {
     openings: Vec<Game>,
-    /// In a balanced book, those of `openings` that are played.
+    /// In a balanced book, the entries of `openings` that are balanced and so are played.
     picks: Option<Mutex<Picks>>,
 }
 
@@ -47,12 +49,14 @@ impl Book {
         Book { openings, picks: None }
     }
 
-    /// Openings that differ under every symmetry. Asking for more rounds only adds to the end.
+    /// Returns random openings, no two of which are rotations or reflections of each other. Asking
+    /// for more rounds only adds openings at the end.
     pub fn seeded(size: Size, plies: u8, seed: u64, rounds: u64) -> Book {
         Book::of(seeded::openings(size, plies, seed).take(rounds as usize).collect())
     }
 
-    /// The seeded openings that are near even. It goes on from `stored`, which is what `file` holds.
+    /// Returns the random openings that are balanced. The book continues from the picks in
+    /// `stored`, which is the text of `file`.
     pub fn balanced(
         size: Size,
         plies: u8,
@@ -70,7 +74,8 @@ impl Book {
         Ok(Book { openings, picks: Some(Mutex::new(picks)) })
     }
 
-    /// Reads back what `to_text` wrote, repeats and all. An empty line is the start position.
+    /// Parses the text that `to_text` wrote, and keeps any repeated openings. An empty line is the
+    /// start position.
     pub fn from_text(text: &str, size: Size) -> Option<Book> {
         let opening =
             |line| Game::from_transcript(size, line).ok().filter(|game| game.to_move().is_some());
@@ -78,7 +83,8 @@ impl Book {
         (!openings.is_empty()).then_some(Book::of(openings))
     }
 
-    /// Keeps the first opening to reach each position, however turned. Also gives how many it dropped.
+    /// Removes each opening that reaches the position of an earlier one, even rotated or mirrored.
+    /// Also returns how many were removed.
     pub fn distinct(mut self) -> (Book, usize) {
         if self.picks.is_some() {
             return (self, 0);
@@ -94,13 +100,14 @@ impl Book {
         self.openings
     }
 
-    /// For a file's openings.
+    /// Returns the book with its openings in an order that `seed` fixes.
     pub fn shuffled(mut self, seed: u64) -> Book {
         Dice::new(seed).shuffle(&mut self.openings);
         self
     }
 
-    /// Like `for_round`, for a game that is about to be played: a balanced book first stores its pick.
+    /// Returns the opening for a game that is about to be played. A balanced book first saves that
+    /// opening to its file.
     pub fn to_play(&self, round: u64, halt: &Halt) -> Result<&Game> {
         if let Some(mut picks) = self.picks() {
             while picks.advance(&self.openings, round) {
@@ -111,7 +118,7 @@ impl Book {
         Ok(self.for_round(round))
     }
 
-    /// Rounds are numbered from 1.
+    /// Returns the opening of `round`. Rounds are numbered from 1.
     pub fn for_round(&self, round: u64) -> &Game {
         let turn = |count: usize| ((round - 1) % count as u64) as usize;
         let Some(mut picks) = self.picks() else {
@@ -121,13 +128,15 @@ impl Book {
         &self.openings[picks.places()[turn(picks.places().len())]]
     }
 
-    /// For a balanced book that has not come round yet, an estimate.
+    /// Returns the number of openings. For a balanced book that has not evaluated all its
+    /// candidates, the number is an estimate.
     pub fn count(&self) -> u64 {
         self.picks()
             .map_or(self.openings.len() as u64, |picks| picks.expected_count(&self.openings))
     }
 
-    /// Of a balanced book, the picks so far.
+    /// Returns the openings as text, one on each line. A balanced book gives only those that it has
+    /// picked so far.
     pub fn to_text(&self) -> String {
         match self.picks() {
             Some(picks) => lines(picks.places().iter().map(|&place| &self.openings[place])),

@@ -1,4 +1,5 @@
-//! Openings of random moves. Stored runs depend on their exact order.
+//! Generates openings of random moves. Stored runs depend on their exact order, so it must never
+//! change.
 
 use foldhash::{HashSet, HashSetExt};
 
@@ -7,10 +8,11 @@ use crate::othello::{Game, Size, Square};
 
 /// Up to this depth every distinct opening is listed; 8x8 has about 67,000.
 const LISTED_PLIES: u8 = 8;
-/// How many deeper openings are drawn before they repeat.
+/// The number of openings that are drawn, when they are deeper than `LISTED_PLIES`, before the list
+/// repeats.
 const MOST_DRAWN: u64 = 100_000;
 
-/// How many openings there are before they come round again.
+/// Returns how many different random openings there are of this length.
 pub fn seeded_count(size: Size, plies: u8) -> u64 {
     let listed: [u64; LISTED_PLIES as usize + 1] = match size {
         Size::Four => [1, 1, 3, 11, 30, 92, 251, 587, 1272],
@@ -20,7 +22,8 @@ pub fn seeded_count(size: Size, plies: u8) -> u64 {
     listed.get(usize::from(plies)).copied().unwrap_or(MOST_DRAWN)
 }
 
-/// Openings that differ under every symmetry, in an order that the seed fixes.
+/// Returns openings in an order that the seed fixes. No two are rotations or reflections of each
+/// other.
 pub fn openings(size: Size, plies: u8, seed: u64) -> Box<dyn Iterator<Item = Game> + Send> {
     let mut dice = Dice::new(seed);
     if plies > LISTED_PLIES {
@@ -46,7 +49,8 @@ fn all_distinct(size: Size, plies: u8) -> Vec<Game> {
     level
 }
 
-/// Every listed opening begins with the same move. Four symmetries keep the start position, and vary that.
+/// Applies a random one of the four symmetries that keep the start position. Without that, every
+/// listed opening would begin with the same move.
 fn turned_at_random(game: &Game, dice: &mut Dice) -> Option<Game> {
     let size = game.position().size();
     let symmetry = dice.below(4);
@@ -76,7 +80,8 @@ fn draw_distinct(size: Size, plies: u8, mut dice: Dice) -> impl Iterator<Item = 
         .filter(move |game| seen.insert(game.position().canonical()))
 }
 
-/// A seeded opening holds no pass and ends with none, so each move must leave the opponent one.
+/// Adds a move to an opening, unless the opponent would then have to pass. A random opening
+/// contains no pass.
 fn extend(mut game: Game, square: Square) -> Option<Game> {
     let mover = game.position().turn();
     game.play(square).ok()?;

@@ -1,4 +1,5 @@
-//! The referee's own protocol in batches: a line holds an array of requests, or of their replies.
+//! Speaks the batched form of the referee's protocol, in which a line holds an array of requests or
+//! an array of replies.
 
 use std::time::Duration;
 

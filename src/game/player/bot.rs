@@ -1,4 +1,5 @@
-//! A bot at the board. It starts a process when it needs one, and drops it after a forfeit.
+//! Plays moves by asking a bot's process. A process is started when one is needed, and is killed
+//! after a forfeit.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -27,26 +28,31 @@ pub struct BotPlayer<'a> {
     conditions: &'a Conditions,
     tap: Option<Arc<dyn Tap>>,
     halt: Halt,
-    /// Set when the bot is known not to start, so that no game waits for it.
+    /// The bot's failure to start, if that is already known. Its games are then forfeited at once,
+    /// without another attempt.
     pub known_failure: Option<Box<Forfeit>>,
     process: Option<Process>,
     starts: u64,
-    /// How often the bot's copy had been given more files when the last process was started.
+    /// The number of times that missing files had been added to the bot's copy when the last
+    /// process was started.
     additions: u64,
-    /// From the processes that it no longer has.
+    /// A shortage of cores that was seen in one of the bot's earlier processes.
     core_shortage: Option<CoreShortage>,
-    /// The moves that would have been timeouts, had the bot been charged for waiting for a core.
+    /// The number of moves that would have been timeouts if the bot had been charged for time spent
+    /// waiting for a core.
     pub excused_moves: u64,
     is_first_turn: bool,
     was_instant: bool,
-    /// Whether a new process is warmed up in the middle of a game, and in the start position only if that
-    /// fails. A function that is compiled as it first runs, as under JAX, may skip most of its code at the start.
+    /// Whether a new process is warmed up with a position from the middle of a game. If that fails,
+    /// the start position is used. A function that is compiled on first use, as under JAX, may skip
+    /// most of its code in the start position.
     is_warmed_mid_game: bool,
-    /// After a batch, the figures of its replies. They are read when they are first asked for.
+    /// The search figures of each reply in the last batch. They are parsed when they are first
+    /// needed.
     batch_figures: Option<OnceCell<Vec<SearchFigures>>>,
 }
 
-/// Why a step did not succeed.
+/// The reason why asking a bot failed: the bot forfeited, or the referee itself had an error.
 enum Stop {
     Forfeit(Box<Forfeit>),
     Referee(anyhow::Error),
@@ -77,7 +83,8 @@ impl<'a> BotPlayer<'a> {
         BotPlayer::of(Cow::Borrowed(entrant), conditions, tap, halt)
     }
 
-    /// For an entrant that is made during a run, and need not outlive its player.
+    /// Creates a player that owns its entrant. This is for entrants that are made during a run, as
+    /// in a tuning.
     pub fn owning(
         entrant: Entrant,
         conditions: &'a Conditions,
@@ -111,7 +118,8 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
-    /// Starts a process and warms it up, ahead of any game. With no warm-up, it plays a trial turn.
+    /// Starts a process and warms it up before any game, and returns the failure if there is one. A
+    /// protocol without a warm-up plays one trial turn instead.
     pub fn try_out(&mut self) -> Result<Option<Box<Forfeit>>> {
         match self.start(true, &mut || ()) {
             Ok(process) if process.dialect.is_single_use() => process.retire(),
@@ -126,7 +134,8 @@ impl<'a> BotPlayer<'a> {
         Ok(None)
     }
 
-    /// Asks for one move with full clocks, as a game of its own. A move that it gives back is legal.
+    /// Asks for one move with full clocks, outside any real game. If a move is returned, it is
+    /// legal.
     pub fn answer_alone(&mut self, number: u64, game: &Game, seed: u32) -> Result<Choice> {
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
         let choice = loop {
@@ -147,13 +156,13 @@ impl<'a> BotPlayer<'a> {
         Ok(choice)
     }
 
-    /// How many processes it has started.
+    /// Returns how many processes have been started for the bot.
     pub fn starts(&self) -> u64 {
         self.starts
     }
 
-    /// Ends its process if that may have missed a file which the bot's copy has been given since.
-    /// Returns whether it did, in which case the process's last game does not count.
+    /// Ends the bot's process if a missing file has been added to the bot's copy since the process
+    /// started. Returns whether it did so, in which case the process's last game does not count.
     pub fn retire_if_outdated(&mut self) -> bool {
         let additions = self.entrant.tracker.additions();
         let is_outdated = std::mem::replace(&mut self.additions, additions) != additions;
@@ -163,12 +172,13 @@ impl<'a> BotPlayer<'a> {
         is_outdated
     }
 
-    /// Whether a process of its has kept several threads busy on one core.
+    /// Returns the evidence, if there is any, that one of the bot's processes kept several threads
+    /// busy on one core.
     pub fn core_shortage(&self) -> Option<CoreShortage> {
         self.core_shortage.or_else(|| self.process.as_ref()?.conversation.link.core_shortage())
     }
 
-    /// Measures the memory that its process uses, which is 0 if it has none.
+    /// Measures the memory that the bot's process uses. The result is 0 if no process is running.
     pub fn memory_in_use(&self) -> u64 {
         self.process.as_ref().map_or(0, |process| process.conversation.link.memory_in_use())
     }
@@ -186,11 +196,13 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
-    /// Tells the process to exit, without waiting; several can then do so at once.
+    /// Tells the process to exit, but does not wait for it, so that several processes can exit at
+    /// the same time.
     pub fn dismiss(&mut self) {
         self.process.iter_mut().for_each(Process::dismiss);
     }
 
+    /// Ends the bot's process, and waits briefly for it to exit.
     pub fn retire(&mut self) {
         self.take_process().into_iter().for_each(Process::retire);
     }
@@ -201,7 +213,8 @@ impl<'a> BotPlayer<'a> {
             self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.to_string()))?;
         let link = Link::open(launch, self.conditions.memory_for(launch), tap, self.halt.clone());
         link.map_err(|error| {
-            // The machine has failed if it cannot start what it started before.
+            // If a program that started before cannot be started now, the machine has failed and
+            // the bot is not to blame.
             if is_exhaustion(&error) || self.entrant.tracker.has_started() {
                 let failed = format!("cannot start {} ({})", self.entrant.name, launch.argv[0]);
                 Stop::Referee(anyhow::Error::new(error).context(failed))
@@ -224,7 +237,8 @@ impl<'a> BotPlayer<'a> {
             match outcome {
                 Err(Stop::Referee(_)) => return outcome,
                 Err(Stop::Forfeit(_)) if was_observed && tracker.stand_back() => {}
-                // It has missed a file, which its copy now has.
+                // The process missed a file that has now been added to its copy, so it is started
+                // again.
                 _ if self.additions != tracker.additions() => {}
                 Err(Stop::Forfeit(forfeit))
                     if forfeit.has_read_request && self.is_warmed_mid_game =>
@@ -266,13 +280,14 @@ impl<'a> BotPlayer<'a> {
         Ok(process)
     }
 
-    /// A process that died or wrote something between games is replaced, unscored.
+    /// Asks for the first move of a game. A process that died or wrote something between games is
+    /// replaced without a penalty.
     fn first_move(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice, Stop> {
         if let Some(process) = &mut self.process
             && process.is_reusable()?
         {
             match self.next_move(turn, true, on_thinking) {
-                // It was already on its way out when it was looked at.
+                // The process was already exiting when it was checked, so it is replaced too.
                 Err(Stop::Forfeit(forfeit))
                     if matches!(forfeit.symptom, Symptom::Gone) && !forfeit.has_read_request => {}
                 outcome => return outcome,
@@ -310,7 +325,8 @@ impl<'a> BotPlayer<'a> {
                 return Err(self.give_up(failure, &wait, turn.limit + startup));
             }
         }
-        // A last look for an answer can find one that is late, so the overdraft is checked here too.
+        // The final read before a deadline can accept an answer that is slightly late, so the
+        // clock's overdraft is checked here too.
         let Some(margin) = self.conditions.time_margin.0.checked_sub(turn.overdrawn) else {
             let no_time = Duration::ZERO;
             return Err(self.give_up(
@@ -374,10 +390,12 @@ impl<'a> BotPlayer<'a> {
         }
     }
 
-    /// Gathers the evidence, and then kills the process, so that nothing it wrote reaches another game.
+    /// Collects the evidence of a failure, and then kills the process, so that nothing that it
+    /// wrote can reach another game.
     fn examine(&self, process: Process, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
         let forfeit = process.autopsy(&self.entrant, failure, wait, limit);
-        // A halt, or the loss of its files, may be why the bot failed.
+        // The bot may have failed because the run was stopped or its files were removed. Neither is
+        // a forfeit.
         let forfeit = forfeit.and_then(|forfeit| {
             self.halt.check()?;
             self.entrant.check_whole().map(|()| forfeit)

@@ -1,15 +1,16 @@
-//! The input and output of CodinGame's Othello.
+//! Speaks the protocol of CodinGame's Othello.
 
 use super::dialect::{Conversation, Dialect, Failure, square_named};
 use crate::othello::{Color, Game, Square};
 use crate::process::Wait;
 use crate::protocol::wire::Turn;
 
+/// The dialect of a bot that was written for CodinGame.
 #[derive(Default)]
 pub struct Codingame {
-    /// How many moves the game had after the bot's last one.
+    /// The number of moves in the game just after the bot's last move.
     plies_after_own_move: Option<usize>,
-    /// Whether it has asked to be told the opponent's moves.
+    /// Whether the bot has asked for `EXPERT` mode, in which it is told the opponent's moves.
     is_expert: bool,
 }
 
@@ -32,7 +33,7 @@ impl Dialect for Codingame {
 }
 
 impl Codingame {
-    /// The square in `[EXPERT] SQUARE [MSG TEXT]`.
+    /// Returns the square of a reply, whose form is `[EXPERT] SQUARE [MSG TEXT]`.
     fn read_action(&mut self, line: &str) -> String {
         let action = line.split_once("MSG").map_or(line, |(action, _)| action);
         self.is_expert |= action.contains("EXPERT");

@@ -1,4 +1,5 @@
-//! What each protocol has to provide. Deadlines, processes and evidence are the same for all.
+//! The interface that each protocol implements. Deadlines, processes and evidence work in the same
+//! way for all protocols.
 
 use super::forfeit::Symptom;
 use crate::othello::Square;
@@ -9,34 +10,37 @@ use crate::protocol::wire::Turn;
 /// Marks a line in the log of stderr that did not come from there.
 pub const ON_STDOUT: &str = "(on stdout) ";
 
-/// One value lives as long as one process.
+/// One protocol's way of talking to a bot. Each process has its own value of this trait, which
+/// holds the state of the conversation.
 pub trait Dialect {
-    /// Whether a process plays a single game, with no warm-up.
+    /// Returns whether a process plays only one game, and has no warm-up.
     fn is_single_use(&self) -> bool {
         false
     }
 
-    /// Whether it may write lines that answer nothing.
+    /// Returns whether the bot may write lines that are not answers to anything.
     fn writes_unasked(&self) -> bool {
         false
     }
 
-    /// Whether a line that is not blank would have been taken for its answer.
+    /// Returns whether a line that is not blank would count as the bot's answer.
     fn is_answer(&self, _: &[u8]) -> bool {
         true
     }
 
-    /// `turn` is the start position of game 0.
+    /// Sends a new process its first request, whose answer is thrown away. The turn belongs to game
+    /// 0.
     fn warm_up(&mut self, _: &mut Conversation, _: &Turn, _: &mut Wait) -> Result<(), Failure> {
         Ok(())
     }
 
-    /// Whatever a process needs before its first move of a game. It is not charged to that move.
+    /// Prepares a process for a new game. The time that this takes is not charged to the first
+    /// move.
     fn reset(&mut self, _: &mut Conversation, _: &Turn, _: &mut Wait) -> Result<(), Failure> {
         Ok(())
     }
 
-    /// A square, or `None` to resign.
+    /// Asks for a move, and returns the square, or `None` if the bot resigns.
     fn ask(
         &mut self,
         conversation: &mut Conversation,
@@ -44,17 +48,18 @@ pub trait Dialect {
         wait: &mut Wait,
     ) -> Result<Option<Square>, Failure>;
 
-    /// What came with the last answer to `ask`.
+    /// Returns the search figures that came with the last answer to `ask`.
     fn figures(&self, _: &Conversation) -> SearchFigures {
         SearchFigures::default()
     }
 
-    /// Sent before its input is closed.
+    /// Returns the bytes to send to the bot before its input is closed.
     fn farewell(&self) -> &'static [u8] {
         b""
     }
 }
 
+/// A failed exchange with a bot: either the connection failed, or the answer was wrong.
 pub enum Failure {
     Link(Trouble),
     Answer(Symptom),
@@ -66,7 +71,8 @@ impl<T: Into<Trouble>> From<T> for Failure {
     }
 }
 
-/// A link with the last exchange on it, kept as evidence. The buffers are reused for every move.
+/// The connection to a bot, together with the last request and reply, which are kept as evidence.
+/// The buffers are reused for every move.
 pub struct Conversation {
     pub link: Link,
     pub request: Vec<u8>,
@@ -102,7 +108,8 @@ impl Conversation {
         self.link.receive_text(wait, &mut self.reply)
     }
 
-    /// Logs lines, such as a library's banner, until one is an answer.
+    /// Reads lines until one is an answer. The lines before it, such as a library's banner, go to
+    /// the log.
     pub fn skip_banner(
         &mut self,
         wait: &mut Wait,
@@ -115,7 +122,7 @@ impl Conversation {
         Ok(())
     }
 
-    /// Passes over the line in `reply`.
+    /// Discards the line in `reply`, and reads the next one.
     pub fn next_line(&mut self, wait: &mut Wait) -> Result<(), Trouble> {
         std::mem::swap(&mut self.reply, &mut self.previous_reply);
         self.link.receive_text(wait, &mut self.reply)

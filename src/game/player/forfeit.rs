@@ -1,4 +1,5 @@
-//! What was seen when a player failed. `evidence` turns it into words.
+//! The facts that were observed when a player failed. The `evidence` module turns them into
+//! sentences.
 
 use std::time::Duration;
 
@@ -7,38 +8,40 @@ use crate::game::record::Ending;
 use crate::othello::{IllegalMove, Square};
 use crate::process::{CpuTime, Exit};
 
+/// Everything that was observed when a bot forfeited a game.
 #[derive(Clone, Debug)]
 pub struct Forfeit {
     pub symptom: Symptom,
     pub protocol: Protocol,
-    /// Another protocol, which it turned out to answer.
+    /// A protocol other than the configured one, which the bot turned out to answer.
     pub likely_protocol: Option<Protocol>,
     pub was_sent_clock: bool,
-    /// In a tuning, the values that it had, as in `gap=0`.
+    /// In a tuning, the parameter values that the bot had, as in `gap=0`.
     pub values: String,
-    /// Whether it failed in the warm-up, or before.
+    /// Whether the bot failed during its warm-up or before it.
     pub at_start: bool,
-    /// The requests that this process had answered, the warm-up included.
+    /// The number of requests that the process had answered, including the warm-up.
     pub answers: u64,
     pub request: Vec<u8>,
     pub has_read_request: bool,
     pub reply: Vec<u8>,
-    /// Its answer to the request before.
+    /// The bot's answer to the previous request.
     pub previous_reply: Vec<u8>,
-    /// Whether the reply had been written before the request was.
+    /// Whether the bot had written the reply before the request was sent.
     pub was_unasked: bool,
-    /// What it wrote to stdout after the reply, or instead of one.
+    /// What the bot wrote to stdout after its reply, or in place of a reply.
     pub more_output: Vec<u8>,
     pub exit: Option<Exit>,
     pub stderr: Vec<u8>,
 }
 
+/// The way in which a bot failed, as the referee observed it.
 #[derive(Clone, Debug)]
 pub enum Symptom {
-    /// It could not be built or started, for this reason.
+    /// The bot could not be built or started, for the given reason.
     NotRunnable(String),
     Illegal(Square, IllegalMove),
-    /// The move is this text, which names no square.
+    /// The bot's move was this text, which is not the name of a square.
     NotASquare(String),
     /// The line is not an answer in the bot's protocol.
     Unreadable,
@@ -53,28 +56,29 @@ pub enum Symptom {
     },
 }
 
+/// The facts about a move that was not answered in time.
 #[derive(Clone, Copy, Debug)]
 pub struct Silence {
     pub limit: Duration,
     /// Whether the limit was what remained of a clock.
     pub is_on_clock: bool,
-    /// The time that it had for this move, and how its threads spent that.
+    /// The time that the bot really had for the move. `cpu` says how its threads spent that time.
     pub span: Duration,
     pub cpu: CpuTime,
     pub lateness: Lateness,
 }
 
-/// What became of an answer that missed its deadline.
+/// Whether an answer that missed its deadline arrived later, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lateness {
     Never,
     JustAfter,
-    /// It came once the bot was told to exit, as buffered output does.
+    /// The answer arrived when the bot was told to exit, as output that was never flushed does.
     AtExit,
 }
 
 impl Forfeit {
-    /// A forfeit with no process to examine.
+    /// Creates a forfeit that has only a symptom, because there is no process to examine.
     pub fn bare(symptom: Symptom) -> Box<Forfeit> {
         Box::new(Forfeit {
             at_start: matches!(symptom, Symptom::NotRunnable(_)),

@@ -1,7 +1,8 @@
-//! The Go Text Protocol, in the subset that GRhino, Edax and Egaroucid all understand.
+//! Speaks the part of the Go Text Protocol (GTP) that GRhino, Edax and Egaroucid all understand.
 //!
-//! No pass is ever sent, since GRhino rejects one and all three infer it. Time commands are
-//! sent only on request: Edax raises its level on them, and Egaroucid knows none.
+//! A pass is never sent, since GRhino rejects it and all three engines infer it. Time commands are
+//! sent only if the user asks for them, because Edax raises its level when it gets one, and
+//! Egaroucid does not know them.
 
 use super::dialect::{Conversation, Dialect, Failure, square_named};
 use super::forfeit::Symptom;
@@ -9,6 +10,7 @@ use crate::othello::Square;
 use crate::process::Wait;
 use crate::protocol::wire::Turn;
 
+/// The dialect of an engine that speaks GTP.
 pub struct Gtp {
     /// How many moves of this game the engine has seen.
     known_plies: usize,
@@ -41,7 +43,8 @@ impl Dialect for Gtp {
     ) -> Result<(), Failure> {
         self.known_plies = 0;
         if self.sends_clock {
-            // Edax takes the time for each move from the first figure, where others take it from the second.
+            // Edax reads the time for each move from the first number, and other engines read it
+            // from the second.
             let seconds = whole_seconds(turn);
             let settings = match turn.clock {
                 Some(_) => format!("time_settings {seconds} 0 0"),
@@ -85,7 +88,8 @@ impl Dialect for Gtp {
     }
 }
 
-/// GTP counts in seconds, and some engines take 0 for no limit.
+/// Returns the time limit in whole seconds, as GTP requires. It is at least 1, since some engines
+/// take 0 to mean no limit.
 fn whole_seconds(turn: &Turn) -> u64 {
     turn.limit.as_secs().max(1)
 }
@@ -99,7 +103,7 @@ fn command(
     finish_response(conversation, wait)
 }
 
-/// A command that an engine is free not to know.
+/// Sends a command that the engine is allowed to refuse as unknown.
 fn optional_command(
     conversation: &mut Conversation,
     text: &str,
@@ -111,7 +115,8 @@ fn optional_command(
     }
 }
 
-/// Reads on to the blank line that ends a response, and gives the text of its first line.
+/// Reads up to the blank line that ends a GTP response, and returns the text of the response's
+/// first line.
 fn finish_response(conversation: &mut Conversation, wait: &mut Wait) -> Result<String, Failure> {
     let text = response_text(&conversation.reply).map_err(Failure::Answer)?;
     skip_to_blank_line(conversation, wait)?;

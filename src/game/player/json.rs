@@ -1,4 +1,4 @@
-//! The referee's own protocol.
+//! Speaks the referee's own JSON protocol.
 
 use super::dialect::{Conversation, Dialect, Failure};
 use super::forfeit::Symptom;

@@ -1,4 +1,4 @@
-//! Whoever sits at the board: a bot in any of the protocols, or a person.
+//! The players of a game. A player is a bot that speaks any of the protocols, or a person.
 
 mod batch;
 mod bot;
@@ -30,18 +30,22 @@ pub enum Choice {
     Forfeit(Box<Forfeit>),
 }
 
-/// A player's failure is a [`Forfeit`]. `Err` means that the referee failed, and scores nothing.
+/// Anything that can be asked for moves.
+///
+/// A player's own failure is returned as a [`Forfeit`]. An `Err` means that the referee failed, and
+/// the game is then not scored.
 pub trait Player {
     /// Announces a new game. A player that is known not to start forfeits it here.
     fn begin_game(&mut self) -> Option<Box<Forfeit>> {
         None
     }
 
-    /// Calls `on_thinking`, perhaps many times, while the player is busy enough to want the core to itself.
+    /// Chooses a move. While the player is thinking for long enough to need the whole core, it
+    /// calls `on_thinking`, possibly many times.
     fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice>;
 
-    /// Chooses a move in each of several games at once. The moves are legal, and the inner error
-    /// says that the player has failed without any one game being to blame.
+    /// Chooses a legal move in each of several games at once. The inner error means that the whole
+    /// batch failed, so that no single game is to blame.
     fn choose_each(
         &mut self,
         _: &[Turn],
@@ -55,8 +59,8 @@ pub trait Player {
         Ok(Forfeit::bare(Symptom::Illegal(square, why)))
     }
 
-    /// Returns what the player said of the search behind a move that it has just chosen.
-    /// `place` is the move's place in its batch, which is 0 without batches.
+    /// Returns the search figures that the player reported with the move that it has just chosen.
+    /// `place` is the index of the move in its batch, or 0 without batches.
     fn last_figures(&self, _place: usize) -> SearchFigures {
         SearchFigures::default()
     }

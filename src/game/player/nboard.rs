@@ -1,4 +1,4 @@
-//! The protocol of the NBoard program, which NTest and Edax speak.
+//! Speaks the protocol of the NBoard program, which NTest and Edax understand.
 //!
 //! Only `ping` and `go` are answered, and an engine may write other lines at any time.
 
@@ -11,12 +11,14 @@ use crate::protocol::wire::Turn;
 
 const ANSWER: &[u8] = b"===";
 
+/// The dialect of an engine that speaks NBoard's protocol.
 pub struct Nboard {
     depth: u8,
     pings: u64,
-    /// How many moves of this game the engine has been sent. It does not play its own.
+    /// How many moves of this game have been sent to the engine. The engine does not apply its own
+    /// moves, so those are sent too.
     known_plies: usize,
-    /// From the last `nodestats` line of the last search.
+    /// The node count from the last `nodestats` line of the last search.
     nodes: Option<u64>,
 }
 
@@ -69,7 +71,8 @@ impl Dialect for Nboard {
         wait: &mut Wait,
     ) -> Result<(), Failure> {
         self.known_plies = turn.game.moves().len();
-        // The protocol knows only a time for the whole game.
+        // The protocol can state only a time for the whole game, so a limit for each move is
+        // multiplied up.
         let moves_left = u32::from(turn.game.position().empties()).div_ceil(2);
         let time = if turn.clock.is_some() { turn.limit } else { turn.limit * moves_left };
         let seconds = time.as_secs().max(1);
@@ -119,7 +122,8 @@ impl Dialect for Nboard {
     }
 }
 
-/// NTest writes `=== F5/-1.00/0.3` or `=== F5//0.3`, and Edax `=== f5 -1.00 0.3`.
+/// Returns the fields that follow `word` in `line`. NTest writes `=== F5/-1.00/0.3` or `===
+/// F5//0.3`, and Edax writes `=== f5 -1.00 0.3`.
 fn fields_after<'a>(word: &[u8], line: &'a [u8]) -> impl Iterator<Item = &'a str> + use<'a> {
     let rest = line.trim_ascii().strip_prefix(word).and_then(|rest| str::from_utf8(rest).ok());
     rest.into_iter().flat_map(str::split_whitespace).flat_map(|word| word.split('/'))

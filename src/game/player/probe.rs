@@ -1,4 +1,5 @@
-//! Finds out whether a bot that did not start speaks another protocol, by trying each on it.
+//! Finds out whether a bot that did not start speaks another protocol, by trying each protocol on
+//! it.
 
 use std::mem::discriminant;
 use std::time::Duration;
@@ -14,13 +15,15 @@ use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, Size};
 use crate::process::{Link, Trouble, Wait};
 
-/// For each protocol. CodinGame allows as much for a first turn.
+/// How long the bot may take to answer in each protocol. CodinGame allows the same time for a first
+/// turn.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// For output that was held in a buffer.
+/// How long to wait for buffered output after the bot's input has been closed.
 const PATIENCE_AFTER_INPUT: Duration = Duration::from_millis(300);
 
-/// `open` starts a new process of the bot.
+/// Returns the other protocol that the bot answers, if there is one. `open` starts a new process of
+/// the bot.
 pub fn likely_protocol(
     failure: &Forfeit,
     mut open: impl FnMut() -> Option<Link>,
@@ -32,7 +35,7 @@ pub fn likely_protocol(
     if uses_site_globals && failure.protocol != Protocol::Codingame {
         return Ok(Some(Protocol::Codingame));
     }
-    // What failed before it read anything would fail again.
+    // A bot that failed before it read anything would fail under every protocol.
     if !failure.has_read_request || matches!(failure.symptom, Symptom::OverMemory { .. }) {
         return Ok(None);
     }
@@ -48,7 +51,7 @@ pub fn likely_protocol(
     Ok(None)
 }
 
-/// Whether it answers as the process's dialect requires.
+/// Returns whether the process answers a first request in its dialect.
 fn greet(process: &mut Process) -> Result<bool, Failure> {
     let Process { conversation, dialect, .. } = process;
     let clocks = ByColor::from_fn(|_| Clock::new(TimeControl::MoveTime(TimeSpan(PATIENCE / 20))));
@@ -59,7 +62,8 @@ fn greet(process: &mut Process) -> Result<bool, Failure> {
             .warm_up(conversation, &clock::turn(0, &start, &clocks, 0), &mut wait)
             .map(|()| true);
     }
-    // Not the start position, whose moves a bot may name without having understood anything.
+    // The start position is avoided, since a bot may name one of its moves without having
+    // understood the request.
     let game = Game::from_transcript(Size::Eight, "f5")?;
     let square = match dialect.ask(conversation, &clock::turn(0, &game, &clocks, 0), &mut wait) {
         Err(Failure::Link(Trouble::TimedOut)) => {

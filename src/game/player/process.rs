@@ -1,4 +1,5 @@
-//! One process of a bot, and its two ways of ending: dismissed, or examined after a failure.
+//! One running process of a bot. The process ends either by being asked to exit, or by being
+//! examined and killed after a failure.
 
 use std::time::{Duration, Instant};
 
@@ -19,9 +20,10 @@ use crate::process::{Link, Trouble, Wait};
 /// How long a process that is no longer needed gets to exit by itself.
 const TIME_TO_EXIT: Duration = Duration::from_millis(300);
 
-/// How long a bot that has forfeited is watched, for signs of the cause.
+/// How long a bot that has forfeited is watched for further output that could show the cause.
 const AUTOPSY: Duration = Duration::from_millis(40);
 
+/// A running process of a bot, with the state of the conversation with it.
 pub struct Process {
     pub conversation: Conversation,
     pub dialect: Box<dyn Dialect>,
@@ -44,7 +46,8 @@ impl Process {
         Process { conversation, dialect, answers: 0, is_warm: false, dismissed_at: None }
     }
 
-    /// Whether it can be given another game. One that has died may also be found out by that game.
+    /// Returns whether the process can play another game. A process that has only just died may
+    /// pass this check, and is then detected by its first request.
     pub fn is_reusable(&mut self) -> Result<bool> {
         Ok(self.dialect.writes_unasked() || self.conversation.link.is_idle()?)
     }
@@ -56,7 +59,7 @@ impl Process {
         let link = &mut self.conversation.link;
         let farewell = self.dialect.farewell();
         if !farewell.is_empty() {
-            // It is killed soon in any case.
+            // An error is ignored, because the process is killed soon in any case.
             let _ = link.send(farewell, &mut Wait::new(Duration::ZERO));
         }
         link.close_input();
@@ -65,13 +68,16 @@ impl Process {
 
     pub fn retire(mut self) {
         self.dismiss();
-        // Many CodinGame bots spin at the end of their input.
+        // A CodinGame bot is not waited for, since many of them loop for ever at the end of their
+        // input.
         let since = self.dismissed_at.filter(|_| !self.dialect.is_single_use());
         let patience = since.map(|since| TIME_TO_EXIT.saturating_sub(since.elapsed()));
-        // Only the last of its log can be lost.
+        // An error is ignored, because it can lose only the last lines of the bot's log.
         let _ = self.conversation.link.await_exit(patience.unwrap_or_default());
     }
 
+    /// Ends a process that has failed, and returns everything that can be observed about the
+    /// failure.
     pub fn autopsy(
         self,
         entrant: &Entrant,
@@ -93,7 +99,8 @@ impl Process {
             Failure::Link(Trouble::TimedOut) => {
                 let (span, cpu) = (wait.charged(), wait.cpu_time());
                 link.await_more_output(AUTOPSY)?;
-                // What it says about its input being closed would be a false trail.
+                // Stderr is captured now, because the bot's complaints about its closed input would
+                // be misleading.
                 stderr = Some(link.stderr_tail().to_vec());
                 let lateness = lateness(&mut link, &*self.dialect, self.is_warm)?;
                 let is_on_clock = self.is_warm && matches!(entrant.time, TimeControl::Tc(_));
@@ -132,7 +139,8 @@ fn lateness(link: &mut Link, dialect: &dyn Dialect, is_warm: bool) -> Result<Lat
         return Ok(Lateness::JustAfter);
     }
     link.close_input();
-    // A bot that never flushes already fails its warm-up, where no game is kept waiting.
+    // A bot that never flushes fails in its warm-up. No game is held up then, so the wait can be
+    // longer.
     link.await_exit(if is_warm { AUTOPSY } else { TIME_TO_EXIT })?;
     Ok(if has_answered(link) { Lateness::AtExit } else { Lateness::Never })
 }

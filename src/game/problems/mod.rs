@@ -1,4 +1,4 @@
-//! Positions to put to a bot or the solver: a seeded set, or those in a file.
+//! Test positions for a bot or the solver, which come from a seeded set or from a file.
 
 mod seeded;
 
@@ -18,15 +18,17 @@ use crate::othello::{Game, Position, Size};
 pub use seeded::seeded_problems;
 
 const LARGEST_FILE: ByteSize = ByteSize::mib(64);
-/// No transcript has this many marks of a board in a row.
+/// The number of board characters in a row that show a line to be a board. No list of moves has so
+/// many.
 const SHORTEST_BOARD: usize = 4;
 
+/// A test position, with the moves that led to it if they are known.
 #[derive(Clone, Copy, Debug)]
 pub struct Problem {
-    /// Its line in a file of boards, or else its place in the set, from 1.
+    /// The position's line in a file of boards, or otherwise its number in the set, counted from 1.
     pub number: usize,
     pub game: Game,
-    /// Whether the moves that led to it are unknown.
+    /// Whether only the board is known, and not the moves that led to it.
     pub is_bare: bool,
 }
 
@@ -47,12 +49,12 @@ impl Problem {
             return Ok(Problem::bare(1, position));
         }
         let game = Game::from_transcript(size, text).map_err(|error| {
-            bad_input!("in the transcript, {error}. Mend it, or check --size (now {size}).")
+            bad_input!("in the transcript, {error}. Fix it, or check --size (now {size}).")
         })?;
         Ok(Problem { number: 1, game, is_bare: false })
     }
 
-    /// What [`Problem::parse`] reads.
+    /// Returns the position as text that [`Problem::parse`] can read.
     pub fn text(&self) -> String {
         match self.is_bare {
             true => format!("{} {}", self.position().marks(), self.position().turn().mark()),
@@ -70,21 +72,22 @@ fn is_board(line: &str) -> bool {
         && line.contains(['X', 'O', 'x', 'o'])
 }
 
-/// The distinct positions among `games`, in their order.
+/// Returns the distinct positions that `games` have reached, in their original order.
 pub fn distinct_problems(games: impl IntoIterator<Item = Game>) -> Vec<Problem> {
     let mut seen = HashSet::new();
     let games = games.into_iter().filter(|game| seen.insert(*game.position()));
     (1..).zip(games).map(|(number, game)| Problem { number, game, is_bare: false }).collect()
 }
 
-/// What a file of positions holds.
+/// The contents of a file of positions, which are either boards or lists of moves.
 pub enum Contents {
     Boards(Vec<Problem>),
     /// Lines of moves, some of which may be whole games.
     Moves(Import),
 }
 
-/// Reads OBF, a table of positions, or whatever `--openings` takes. Only moves need `size`.
+/// Reads an OBF file, a table of positions, or any file that `--openings` accepts. `size` is needed
+/// only for lists of moves.
 pub fn read_positions(path: &Path, size: Size) -> Result<Contents> {
     if extension_of(path) == "wtb" {
         return Import::read(path, size, Extent::WholeGame).map(Contents::Moves);
@@ -101,7 +104,7 @@ pub fn read_positions(path: &Path, size: Size) -> Result<Contents> {
     }
 }
 
-/// As `export --format positions` and `bench` write it.
+/// Parses a table of positions, as `export --format positions` and `bench` write it.
 fn read_table(path: &Path, text: &str) -> Result<Vec<Problem>> {
     let sheet = Spreadsheet::parse(text, "to_move")?;
     let columns =
@@ -120,7 +123,7 @@ fn read_table(path: &Path, text: &str) -> Result<Vec<Problem>> {
         };
         let position = obf::parse_line(&format!("{} {side}", cells[board]));
         let position = position.map_err(|problem| {
-            bad_input!("{}, row {row}: {problem}. Mend or remove the row.", path.display())
+            bad_input!("{}, row {row}: {problem}. Fix or remove the row.", path.display())
         })?;
         Ok(Problem::bare(row, position))
     };

@@ -1,4 +1,5 @@
-//! The set that `bench` uses by default: every phase, and most where the solver can judge.
+//! Generates the positions that `bench` uses by default. They cover every phase of the game, and
+//! most are late enough for the solver to check.
 
 use super::{Problem, distinct_problems};
 use crate::base::seed::Dice;
@@ -6,17 +7,19 @@ use crate::engine::builtin::{Builtin, Memory};
 use crate::engine::level::Level;
 use crate::othello::{Game, Position, Size};
 
-/// Up to this many empty squares, each number has `MANY` positions, and beyond it `FEW`.
+/// The most empty squares that count as a late position. Each number of empty squares gets `MANY`
+/// positions up to this limit, and `FEW` above it.
 const LATE: u8 = 14;
 const MANY: usize = 32;
 const FEW: usize = 8;
 const GAMES: usize = 400;
 
-/// From the last square to the opening.
+/// Returns the default set of positions, ordered from the last empty square back to the opening.
 pub fn seeded_problems(size: Size, seed: u64) -> Vec<Problem> {
     let mut dice = Dice::new(seed);
     let mut memory = Memory::default();
-    // Random games are lopsided, and have more passes. A level's are like those that a bot will meet.
+    // Random games are one-sided and have more passes, while a level's games resemble those that a
+    // bot will really play. The set takes from both.
     let players = [Builtin::Random, Builtin::Level(Level::new(4).expect("there is a level 4"))];
     let mut by_empties = vec![Vec::new(); size.squares().len()];
     for player in players.into_iter().cycle().take(GAMES) {

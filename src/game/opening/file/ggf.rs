@@ -1,4 +1,5 @@
-//! Games in GGF: `(;`, pairs such as `B[d3//0.01]`, and `;)`, with any text between games.
+//! Parses games in GGF, the Generic Game Format. A game is `(;`, then tags such as `B[d3//0.01]`,
+//! then `;)`. Any text may stand between games.
 
 use anyhow::Result;
 
@@ -20,7 +21,7 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
         reader.refuse_moves_in(outside, "outside any `(;` and `;)`")?;
         let Some(body) = body.strip_prefix("(;") else { break };
         let place = format!("game {number}");
-        let mistake = |problem: String| reader.mistake(&place, problem, "Mend or remove the game");
+        let mistake = |problem: String| reader.mistake(&place, problem, "Fix or remove the game");
         let (tags, after) = tags(body).map_err(|flaw| match flaw {
             Flaw::Sgf => bad_input!("{} is in SGF, which is not read. {flaw}", reader.file),
             Flaw::CutOff | Flaw::StrayText(_) => mistake(flaw.to_string()),
@@ -37,7 +38,7 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
     Ok(())
 }
 
-/// A name and its value.
+/// A tag of a GGF game: its name and its value.
 type Tag<'a> = (&'a str, &'a str);
 
 /// Why the text after a `(;` is not a game in GGF.
@@ -47,12 +48,13 @@ enum Flaw {
     CutOff,
     #[error("{0:?} is not the name of a tag")]
     StrayText(String),
-    /// SGF begins as GGF does, but calls the game `GM[2]` and puts a `;` between moves.
+    /// The file is in SGF. That format begins as GGF does, but has `GM[2]` and puts a `;` between
+    /// moves.
     #[error("Save the games as GGF or PGN, or as one line of moves each, such as f5d6c3.")]
     Sgf,
 }
 
-/// The tags of one game, and the text after it.
+/// Parses the tags of one game, and returns them with the text that follows the game.
 fn tags(mut text: &str) -> Result<(Vec<Tag<'_>>, &str), Flaw> {
     let mut tags = Vec::new();
     loop {
@@ -62,7 +64,7 @@ fn tags(mut text: &str) -> Result<(Vec<Tag<'_>>, &str), Flaw> {
         let (name, rest) = text.split_once('[').ok_or(Flaw::CutOff)?;
         let (value, rest) = rest.split_once(']').ok_or(Flaw::CutOff)?;
         let name = name.trim();
-        // The next game has begun.
+        // A `(;` here means that the next game has begun before this one ended.
         if name.contains("(;") || value.contains("(;GM[") {
             return Err(Flaw::CutOff);
         } else if name.starts_with(';') || (name, value) == ("GM", "2") {

@@ -1,4 +1,5 @@
-//! A line of JSON for each game, as `referee export --format json` writes it.
+//! Parses games that are stored as one line of JSON each, as `referee export --format json` writes
+//! them.
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -19,7 +20,7 @@ pub fn is_in(text: &str) -> bool {
 pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let place = format!("line {number}");
-        let mistake = |problem: String| reader.mistake(&place, problem, "Mend or remove the line");
+        let mistake = |problem: String| reader.mistake(&place, problem, "Fix or remove the line");
         let line: Line = serde_json::from_str(line).map_err(|error| mistake(error.to_string()))?;
         let game = Game::from_transcript(reader.size, &line.moves);
         reader.add(game.map_err(|error| mistake(error.to_string()))?, &place)?;

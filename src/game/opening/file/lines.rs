@@ -1,4 +1,4 @@
-//! A list with one opening on each line.
+//! Parses a list that has one opening on each line.
 
 use anyhow::Result;
 
@@ -25,7 +25,7 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
                 reader.file
             ),
             Err(error) => {
-                let fix = "Mend the line, put # before it or before its name";
+                let fix = "Fix the line, put # before it or before its name";
                 return Err(reader.mistake(place, error, fix));
             }
         }
@@ -33,7 +33,7 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
     Ok(())
 }
 
-/// Put into words only if there is an error.
+/// A line of the file, with its number. It is formatted only if an error has to name it.
 struct Place<'a> {
     number: usize,
     line: &'a str,
@@ -45,12 +45,14 @@ impl std::fmt::Display for Place<'_> {
     }
 }
 
-/// A line under a header, or a spreadsheet's empty row.
+/// Returns whether the line has only punctuation, like the rule under a heading or an empty row of
+/// a spreadsheet.
 pub fn is_ruler(line: &str) -> bool {
     line.chars().all(|c| "-=_+|:,;\" \t".contains(c))
 }
 
-/// A title, the titles of columns, or a count. A line that names a square may be a mistyped opening.
+/// Returns whether the line is a title, a row of column names or a count. A line that names a
+/// square never is, because it may be a mistyped opening.
 fn is_header(line: &str) -> bool {
     let names_a_square = line.as_bytes().windows(2).any(|pair| Square::from_ascii(pair).is_some());
     let has_a_word = line.split(|c: char| !c.is_alphabetic()).any(|word| word.len() >= 3);
@@ -58,7 +60,8 @@ fn is_header(line: &str) -> bool {
     !names_a_square && !is_board(line) && (has_a_word || is_count)
 }
 
-/// As in OBF, and Egaroucid's list of names.
+/// Returns whether the line is a whole board, as in an OBF file or in Egaroucid's list of opening
+/// names.
 fn is_board(line: &str) -> bool {
     line.bytes().take_while(|byte| b".-01XO*".contains(byte)).count() >= 64
 }

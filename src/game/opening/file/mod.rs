@@ -1,4 +1,5 @@
-//! Reads openings from the files that people have: lists, tables of games, GGF, PGN, JSON and WTHOR.
+//! Reads openings from files in any of these formats: lists of moves, CSV, GGF, PGN, JSON lines and
+//! WTHOR.
 
 mod ggf;
 mod json;
@@ -24,7 +25,7 @@ use reader::Reader;
 pub use reader::{Extent, Import};
 
 const LARGEST_FILE: ByteSize = ByteSize::mib(64);
-/// Taking a line apart needs many times its length in memory.
+/// The longest line that is accepted. Parsing a line takes many times its length in memory.
 const LONGEST_LINE: ByteSize = ByteSize::mib(1);
 
 impl Import {
@@ -37,7 +38,7 @@ impl Import {
         }
     }
 
-    /// For the `text` of a file that has been read already.
+    /// Parses the openings in `text`, which has already been read from `path`.
     pub fn parse(path: &Path, text: &str, size: Size, extent: Extent) -> Result<Import> {
         parse_text(Reader::new(path.display().to_string(), size, extent), text)
     }

@@ -1,5 +1,7 @@
-//! Tells a line's moves from the name or the result beside them. In doubt it finds none, since a mistyped move
-//! that passed for a name would shorten the opening unseen.
+//! Separates the moves on a line from an opening's name or a result that stands beside them.
+//!
+//! In doubt, no moves are returned. If a mistyped move were taken for a name, the opening would be
+//! shortened without any warning.
 
 use std::ops::Range;
 
@@ -7,8 +9,8 @@ use crate::othello::{Game, Size, Square};
 
 const SEPARATORS: &str = ",;|:=\"“”()[]{}";
 
-/// The moves, if the line is moves and then a name, or a name and then moves.
-/// A result or a score counts as a name.
+/// Returns the moves of a line that has a name before or after them. A result or a score is treated
+/// like a name.
 pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
     let mut words = words(line);
     let is_moves = |word: &Range<usize>| is_moves(&line[word.clone()]);
@@ -32,10 +34,12 @@ pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
         let mut inner_gaps = moves.windows(2).map(|pair| gap(&pair[0], &pair[1]));
         let name: Vec<&str> = name.iter().map(|word| &line[word.clone()]).collect();
         let is_name = match gap(last, first) {
-            // A second opening, or the rest of this one.
+            // A name with several squares in it is really a second opening, or the rest of this
+            // one.
             _ if name.iter().any(|word| count_squares(word) > 1) => false,
             _ if is_result(name[0]) => {
-                // Among moves that are written apart, a bare number may be a move without its letter.
+                // If the moves are separated from each other, a bare number may be a move whose
+                // letter is missing.
                 let is_like_a_move = last.len() == 2
                     && name[0].parse::<u8>().is_ok()
                     && !name[0].starts_with('+')
@@ -45,7 +49,8 @@ pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
                         .any(|it| it == gap(last, first));
                 count_squares(&name.join(" ")) == 0 && (!is_like_a_move || is_over())
             }
-            // A wider gap among the moves may be where the name really begins.
+            // If a gap between the moves is wider than this one, the name may really begin at that
+            // gap.
             " " => {
                 inner_gaps.all(|gap| gap.chars().count() == 1 && gap != "\t" && gap != "|")
                     && is_plainly_a_name(&name)
@@ -61,7 +66,7 @@ pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
     Some(transcript)
 }
 
-/// Whether the word is a number or a result, such as `-4`, `33-31`, `1/2-1/2` or `B+12`.
+/// Returns whether the word is a number or a result, such as `-4`, `33-31`, `1/2-1/2` or `B+12`.
 fn is_result(word: &str) -> bool {
     let figures = word.strip_prefix("B+").or(word.strip_prefix("W+")).unwrap_or(word);
     figures.contains(char::is_numeric)
@@ -74,7 +79,8 @@ pub fn count_squares(text: &str) -> usize {
     words.map(|word| word.matches(|c: char| c.is_ascii_digit()).count()).sum()
 }
 
-/// For words that are set off from the moves in a way that the moves are not from each other.
+/// Returns whether the words could be a name. This lenient test is for words that are set off by a
+/// separator which is not used between the moves.
 fn may_be_a_name(words: &[&str]) -> bool {
     let nearest = words[0];
     let is_like_a_square = is_short(nearest)
@@ -82,7 +88,8 @@ fn may_be_a_name(words: &[&str]) -> bool {
     !has_letter_by_digit(nearest) && !is_like_a_square
 }
 
-/// For words that stand where another move could.
+/// Returns whether the words are certainly a name. This strict test is for words that stand where
+/// another move could stand.
 fn is_plainly_a_name(words: &[&str]) -> bool {
     let nearest = words[0];
     !is_short(nearest)
@@ -101,7 +108,7 @@ pub fn has_letter_by_digit(text: &str) -> bool {
     })
 }
 
-/// Whether the word is nothing but squares and passes, legal or not.
+/// Returns whether the word consists only of squares and passes, whether they are legal or not.
 fn is_moves(word: &str) -> bool {
     let word = word.to_lowercase().replace("pass", "pa");
     word.as_bytes().chunks(2).all(|pair| pair == b"pa" || Square::from_ascii(pair).is_some())

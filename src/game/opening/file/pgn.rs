@@ -1,4 +1,5 @@
-//! Games in PGN: tags such as `[Black "A"]`, then numbered moves, comments and a result.
+//! Parses games in PGN, the Portable Game Notation: tags such as `[Black "A"]`, then numbered
+//! moves, comments and a result.
 
 use anyhow::Result;
 
@@ -17,7 +18,7 @@ fn is_tag(line: &str) -> bool {
     name.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
-/// One game's text.
+/// The text of one game: the names of its tags, and its lines of moves.
 #[derive(Default)]
 struct Entry {
     tags: Vec<String>,
@@ -39,7 +40,7 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
         match (entries.last_mut(), name) {
             (Some(entry), Some(name)) => entry.tags.push(name),
             (Some(entry), None) => entry.moves.extend([line, "\n"]),
-            // A title.
+            // Text above the first tag is a title, which is skipped unless it contains moves.
             (None, _) => reader.refuse_moves_in(line, "above the first tag")?,
         }
     }
@@ -49,7 +50,7 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
             continue;
         }
         let place = format!("game {number}");
-        let mistake = |problem: String| reader.mistake(&place, problem, "Mend or remove the game");
+        let mistake = |problem: String| reader.mistake(&place, problem, "Fix or remove the game");
         let line =
             main_line(&entry.moves).ok_or_else(|| mistake("a bracket is left open".into()))?;
         let game = Game::from_transcript(reader.size, &transcript(&line))
@@ -59,7 +60,7 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
     Ok(())
 }
 
-/// The text without its comments and variations, unless one of them has no end.
+/// Returns the text without its comments and variations, or `None` if one of them is never closed.
 fn main_line(text: &str) -> Option<String> {
     let mut kept = String::new();
     let mut depth = 0_usize;
@@ -81,7 +82,8 @@ fn main_line(text: &str) -> Option<String> {
     (depth == 0).then_some(kept)
 }
 
-/// Leaves out move numbers, passes, marks such as `!` and `$1`, and the result.
+/// Returns only the moves of a line, without move numbers, passes, annotations such as `!` and
+/// `$1`, and the result.
 fn transcript(line: &str) -> String {
     let is_figures = |word: &str| word.chars().all(|c| c.is_ascii_digit() || "-/".contains(c));
     let words = line.split_whitespace().map(|word| {

@@ -13,28 +13,29 @@ use crate::othello::{Game, Size};
 
 const MOST_IN_FILE: usize = 1_000_000;
 
-/// What a file holds.
+/// The openings that were read from a file, and counts of the games that were left out.
 pub struct Import {
-    /// In the file's order, with its repeats.
+    /// The openings in the order of the file, including any repeats.
     pub book: Book,
-    /// Games left out because they were over within the plies that were asked for.
+    /// The number of games that were left out because they ended within `--opening-plies` moves.
     pub ended_early: usize,
-    /// Games left out because they begin from another board.
+    /// The number of games that were left out because they do not begin at the start position.
     pub other_boards: usize,
 }
 
-/// How much of each line or game is wanted.
+/// How many moves to take from each line or game of the file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
-    /// All of its moves, after which the game must not be over.
+    /// Take all the moves. The game must not be over after them.
     Opening,
-    /// At most this many moves.
+    /// Take at most this many moves.
     FirstMoves(u8),
-    /// All of its moves, even if they end the game.
+    /// Take all the moves, even if they end the game.
     WholeGame,
 }
 
-/// Collects the games that a format's parser finds, and words its errors.
+/// A collector for the games that a format's parser finds. It also builds the parser's error
+/// messages.
 pub struct Reader {
     pub file: String,
     pub size: Size,
@@ -59,7 +60,8 @@ impl Reader {
         Ok(())
     }
 
-    /// `place` says where in the file the game is.
+    /// Adds a game, cut to the wanted length. `place` says where in the file the game is, for error
+    /// messages.
     pub fn add(&mut self, game: Game, place: impl Display) -> Result<()> {
         let opening = match self.extent {
             Extent::FirstMoves(plies) => game.truncated(plies.into()),
@@ -81,7 +83,7 @@ impl Reader {
     pub fn refuse_moves_in(&self, text: &str, place: &str) -> Result<()> {
         if let Some((_, line)) = content_lines(text).find(|(_, line)| count_squares(line) > 1) {
             refuse!(
-                "{} has moves {place}, where they would not be read: {}. Mend or remove them, or put # before them.",
+                "{} has moves {place}, where they would not be read: {}. Fix or remove them, or put # before them.",
                 self.file,
                 printable(&shortened(line, 60))
             );

@@ -1,4 +1,4 @@
-//! A CSV file with a column of moves, such as a run's `games.csv`.
+//! Parses a CSV file that has a column of moves, such as a run's `games.csv`.
 
 use anyhow::Result;
 
@@ -19,7 +19,8 @@ fn moves_column(header: &TitleRow) -> Option<usize> {
 
 pub fn read(text: &str, header: &TitleRow, reader: &mut Reader) -> Result<()> {
     reader.refuse_moves_in(&text[..header.start], "above the titles of the columns")?;
-    // In other tables than a run's, `opening` is a name.
+    // The `opening` column holds moves only in a run's `games.csv`. In other tables it holds a
+    // name.
     let game_column = header.column("game").filter(|_| header.column("round").is_some());
     let wants_openings = game_column.is_some() && reader.extent == Extent::Opening;
     let openings = header.column("opening").filter(|_| wants_openings);
@@ -36,7 +37,7 @@ pub fn read(text: &str, header: &TitleRow, reader: &mut Reader) -> Result<()> {
             continue;
         }
         let mistake = |problem: String| {
-            reader.mistake(format_args!("row {row_number}"), problem, "Mend or remove the row")
+            reader.mistake(format_args!("row {row_number}"), problem, "Fix or remove the row")
         };
         let moves =
             row.get(column).filter(|moves| game_column.is_some() || !moves.trim().is_empty());
@@ -50,7 +51,8 @@ pub fn read(text: &str, header: &TitleRow, reader: &mut Reader) -> Result<()> {
         games.push((number, row_number, game));
         reader.check_count(games.len())?;
     }
-    // A run writes its games as they end, which differs from one time to the next.
+    // A run writes its games in the order in which they end. That order varies, so the games are
+    // sorted by number.
     games.sort_unstable_by_key(|&(number, row_number, _)| (number, row_number));
     games
         .into_iter()

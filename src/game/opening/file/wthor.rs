@@ -1,4 +1,5 @@
-//! The French Othello Federation's WTHOR files: a header, then a record of fixed length for each game.
+//! Parses the French Othello Federation's WTHOR files, which have a header and then a record of
+//! fixed length for each game.
 
 use anyhow::Result;
 
@@ -8,7 +9,8 @@ use crate::othello::{Game, IllegalMove, Size, Square};
 
 const HEADER: usize = 16;
 const RECORD: usize = 68;
-/// The players, the tournament and the scores come first.
+/// The offset of the first move in a record. The players, the tournament and the scores come before
+/// it.
 const FIRST_MOVE: usize = 8;
 
 pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
@@ -48,7 +50,7 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
     Ok(())
 }
 
-/// Why a record is not a game. Moves are numbered from 1.
+/// The reason why a WTHOR record is not a valid game. Moves are numbered from 1.
 #[derive(Debug, thiserror::Error)]
 enum BadMove {
     #[error("move {0}, {1}, is not a square")]
@@ -57,7 +59,8 @@ enum BadMove {
     Illegal(usize, IllegalMove),
 }
 
-/// A move is 10 times its row plus its column, both from 1. Zeros fill the record.
+/// Decodes the moves of a record. A move is 10 times its row plus its column, both counted from 1,
+/// and zeros pad the record.
 fn game_of(codes: &[u8]) -> Result<Game, BadMove> {
     let length = codes.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1);
     let mut game = Game::new(Size::Eight);
