@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::protocol::Protocol;
-use super::recipe::Recipe;
+use super::recipe::BotRecipe;
 
 /// One of several programs in a submission's folder, any of which could be the bot.
 #[derive(Clone, Debug)]
@@ -12,7 +12,7 @@ pub struct Alternative {
     /// working folders is listed twice with the same label.
     pub label: String,
     pub traits: Traits,
-    pub recipe: Recipe,
+    pub recipe: BotRecipe,
     pub protocol: Option<Protocol>,
 }
 

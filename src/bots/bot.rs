@@ -9,11 +9,11 @@ use super::checkpoint::Checkpoint;
 use super::conditions::Conditions;
 use super::driver::Driver;
 use super::files::list::FileList;
-use super::files::store::Store;
+use super::files::store::SnapshotStore;
 use super::form::Form;
 use super::function::{Function, Loading};
 use super::protocol::Protocol;
-use super::recipe::{Layout, Origin, Program, Recipe};
+use super::recipe::{BotRecipe, FileOrigin, Layout, Program};
 use super::submission::Submission;
 use crate::base::digest::digest_of;
 use crate::base::error::refuse;
@@ -92,7 +92,7 @@ impl Bot {
             .for_each(|it| it.command.extend(words.iter().map(|&word| word.to_owned())));
     }
 
-    pub fn recipe(&self) -> Option<&Recipe> {
+    pub fn recipe(&self) -> Option<&BotRecipe> {
         match &self.program {
             Program::Files(recipe) => Some(recipe),
             Program::Builtin(_) | Program::Unusable(_) => None,
@@ -209,7 +209,7 @@ impl Bot {
                 Some(submission) if self.is_graded() => submission.path.clone(),
                 // The temporary folder that the zip was unpacked into would mean nothing to the
                 // user.
-                Some(submission) if recipe.origin == Origin::Archive => {
+                Some(submission) if recipe.origin == FileOrigin::Archive => {
                     format!("{} {}", submission.path, recipe.command.join(" ")).trim().to_owned()
                 }
                 _ => describe_recipe(recipe, here),
@@ -250,14 +250,14 @@ impl Bot {
 
     /// Saves the files that the bot plays from in the run folder's `store`, unless they are already
     /// there.
-    pub fn keep_files(&self, store: &Store) -> Result<()> {
+    pub fn keep_files(&self, store: &SnapshotStore) -> Result<()> {
         store.keep(&self.files.kept_program)?;
         let Some(recipe) = self.recipe() else { return Ok(()) };
         recipe.snapshot.iter().try_for_each(|snapshot| snapshot.keep(recipe, &self.files, store))
     }
 }
 
-fn describe_recipe(recipe: &Recipe, here: &Path) -> String {
+fn describe_recipe(recipe: &BotRecipe, here: &Path) -> String {
     let short =
         |path: &Path| path.strip_prefix(here).unwrap_or(path).to_string_lossy().into_owned();
     let mut words = recipe.command.clone();

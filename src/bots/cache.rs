@@ -1,5 +1,5 @@
 //! Manages the user's cache folder, which holds builds and copies of bots. The folder can be
-//! deleted between runs.
+//! deleted between runs, though students then get new pseudonyms in later runs.
 //!
 //! A cache entry is removed after 30 days without use. Entries are removed only when no other
 //! referee process is using the cache, so a running tournament never loses one.
@@ -92,7 +92,7 @@ pub fn temporary_folder() -> Result<PathBuf> {
 }
 
 /// Returns a temporary folder that only this process uses. [`remove_process_folder`] removes it.
-pub fn own_folder() -> Result<PathBuf> {
+pub fn process_folder() -> Result<PathBuf> {
     let mut own = locked(&OWN_FOLDER);
     let folder = own.take().map_or_else(scratch, Ok)?;
     Ok(own.insert(folder).path().to_owned())
@@ -100,7 +100,7 @@ pub fn own_folder() -> Result<PathBuf> {
 
 /// Removes this process's temporary folder, with everything unpacked into it. Call this function
 /// when the command ends.
-pub fn remove_own_folder() {
+pub fn remove_process_folder() {
     locked(&OWN_FOLDER).take();
 }
 
@@ -121,7 +121,7 @@ pub fn place(key: &str) -> Result<PathBuf> {
 /// Returns a temporary folder for `key`, calling `fill` to write its contents if it is new. The
 /// folder is removed when the command ends.
 pub fn temporary_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let folder = own_folder()?.join(name_of_entry(key)?);
+    let folder = process_folder()?.join(name_of_entry(key)?);
     create_once(&folder, fill)?;
     Ok(folder)
 }

@@ -106,10 +106,10 @@ impl Checkpoint {
                 let entries = folder.read_dir().into_iter().flatten().flatten();
                 BTreeSet::from_iter(entries.map(|entry| name_of(&entry.path())))
             });
-            let stem = label_of(&matched) + ".";
-            let namesakes = neighbours.range(stem.clone()..).take_while(|it| it.starts_with(&stem));
-            let namesakes = namesakes.map(|name| folder.join(name));
-            let mut parts = Vec::from_iter(namesakes.filter(|it| Language::of(it).is_none()));
+            let stem = label_of(&matched);
+            let similar = neighbours.range(stem.clone()..).take_while(|it| it.starts_with(&stem));
+            let companions = similar.filter(|name| is_companion(name, &stem));
+            let mut parts = Vec::from_iter(companions.map(|name| folder.join(name)));
             let matched_name = Some(name_of(&matched));
             parts.push(matched);
             let (stamp, digest, series) = (stamp_of(&path), String::new(), Arc::default());
@@ -134,10 +134,8 @@ impl Checkpoint {
     /// checkpoint, is inside it, or has the same name with another extension.
     pub fn owns(&self, name: &str) -> bool {
         let own = self.matched_name.clone().unwrap_or(name_of(&self.path));
-        let stem = stem_of(Path::new(&own)) + ".";
-        let is_namesake =
-            |part: &str| part.starts_with(&stem) && Language::of(part.as_ref()).is_none();
-        name.split('/').any(|part| part == own || is_namesake(part))
+        let stem = without_extension(Path::new(&own));
+        name.split('/').any(|part| part == own || is_companion(part, &stem))
     }
 
     /// Returns whether this checkpoint is already among `entered`, whose hashes must be known. The
@@ -188,11 +186,23 @@ fn has_wildcard(part: &str) -> bool {
     part.contains(['*', '?', '[']) || part.contains(STEP)
 }
 
-/// Returns the name of a checkpoint without its extension. Folders have no extension, and the `.25`
-/// in `loss_0.25` does not count as one.
+/// Returns the name of a checkpoint without its extension. A folder has no extension.
 fn label_of(path: &Path) -> String {
-    let has_extension = !path.is_dir() && extension_of(path).starts_with(char::is_alphabetic);
+    if path.is_dir() { name_of(path) } else { without_extension(path) }
+}
+
+/// Returns a file's name without its extension. The `.25` in `loss_0.25` is not an extension.
+fn without_extension(path: &Path) -> String {
+    let has_extension = extension_of(path).starts_with(char::is_alphabetic);
     if has_extension { stem_of(path) } else { name_of(path) }
+}
+
+/// Returns whether `name` is a data file called `stem` with any extension. For the stem `net_1`,
+/// that is true of `net_1.json`, but not of `net_1.5M.pt`, which is another checkpoint.
+fn is_companion(name: &str, stem: &str) -> bool {
+    let extension = name.strip_prefix(stem).and_then(|rest| rest.strip_prefix('.'));
+    extension.is_some_and(|it| it.starts_with(char::is_alphabetic))
+        && Language::of(name.as_ref()).is_none()
 }
 
 /// Returns the training step in `name`: the number at the position where `pattern` has `{step}`.
@@ -219,4 +229,23 @@ fn files_of(path: &Path) -> Vec<PathBuf> {
 /// Returns a hash of the sizes and dates of the files at or under `path`.
 fn stamp_of(path: &Path) -> Result<String> {
     digest_of(&Vec::from_iter(files_of(path).iter().map(|file| Stamp::of(file))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_checkpoint_whose_name_goes_on_with_a_fraction_is_not_part_of_another() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["net_1.pt", "net_1.json", "net_1.5M.pt", "net_1.5M.json", "net_10.json"] {
+            std::fs::write(folder.path().join(name), name).unwrap();
+        }
+        let found = Checkpoint::matching(&text_of(&folder.path().join("net_*.pt"))).unwrap();
+        let first = found.iter().find(|it| it.label == "net_1").unwrap();
+        let parts = BTreeSet::from_iter(first.parts.iter().map(|it| name_of(it)));
+        assert_eq!(Vec::from_iter(parts), ["net_1.json", "net_1.pt"]);
+        assert!(first.owns("saved/net_1.json"));
+        assert!(!first.owns("saved/net_1.5M.pt"));
+    }
 }

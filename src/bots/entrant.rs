@@ -6,10 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::bot::Batching;
-use super::files::mismatch::OtherVersion;
-use super::files::tracker::Tracker;
+use super::files::mismatch::BotChangedError;
+use super::files::tracker::FileTracker;
 use super::protocol::Protocol;
-use super::unfit::Unfit;
+use super::unfit::BotSetupError;
 use crate::base::time_limit::TimeControl;
 use crate::process::Launch;
 
@@ -24,12 +24,12 @@ pub struct Entrant {
     /// Whether the bot is a Python function, which a driver program calls.
     pub is_function: bool,
     /// The command that starts the bot, or the reason why the bot cannot be started.
-    pub launch: Result<Launch, Unfit>,
+    pub launch: Result<Launch, BotSetupError>,
     /// The parameter values that were substituted into the bot's command, as text such as `gap=0`.
     pub values: String,
     /// The name of a file whose hash differed from the recorded one when the bot was prepared.
     pub changed_file: Option<String>,
-    pub tracker: Arc<Tracker>,
+    pub tracker: Arc<FileTracker>,
 }
 
 impl Entrant {
@@ -61,7 +61,7 @@ impl Entrant {
     /// Fails with [`BotChangedError`] if the bot's files show that it is no longer the version that
     /// was entered.
     pub fn check_files(&self) -> Result<()> {
-        let other = |mismatch| Err(OtherVersion { bot: self.name.clone(), mismatch }.into());
+        let other = |mismatch| Err(BotChangedError { bot: self.name.clone(), mismatch }.into());
         self.tracker.check()?.map_or(Ok(()), other)
     }
 

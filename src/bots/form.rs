@@ -10,12 +10,12 @@ pub const LISTS: &str = "lists";
 pub const NUMPY: &str = "numpy";
 pub const FLAT: &str = "flat";
 pub const TEXT: &str = "text";
-pub const CONTAINERS: [&str; 5] = [LISTS, NUMPY, "tuples", TEXT, FLAT];
+pub const BOARD_CONTAINERS: [&str; 5] = [LISTS, NUMPY, "tuples", TEXT, FLAT];
 pub const NAME: &str = "name";
 pub const SCORES: &str = "scores";
 /// The ways in which a function can write a square, each as a keyword and a description. The first
 /// [`COMMON_SQUARE_NOTATIONS`] are the common ones.
-pub const SPELLINGS: [(&str, &str); 12] = [
+pub const SQUARE_NOTATIONS: [(&str, &str); 12] = [
     (NAME, "a square's name"),
     ("row,column", "(row, column)"),
     ("column,row", "(column, row)"),
@@ -29,7 +29,7 @@ pub const SPELLINGS: [(&str, &str); 12] = [
     ("score,column,row", "(score, column, row)"),
     ("score,index", "(score, index)"),
 ];
-pub const USUAL_SPELLINGS: usize = 7;
+pub const COMMON_SQUARE_NOTATIONS: usize = 7;
 /// The values that the JSON protocol uses for an empty square, Black and White.
 pub const PROTOCOL_CELLS: &str = "0,1,2";
 const LONGEST_CELLS: usize = 60;
@@ -83,8 +83,8 @@ impl Form {
             FLAT => "one list",
             nested => nested,
         };
-        let spelling = SPELLINGS.iter().find(|(word, _)| self.spelling == Some(word));
-        let (_, answer) = spelling.unwrap_or(&SPELLINGS[0]);
+        let spelling = SQUARE_NOTATIONS.iter().find(|(word, _)| self.spelling == Some(word));
+        let (_, answer) = spelling.unwrap_or(&SQUARE_NOTATIONS[0]);
         let border = if self.has_border() { " with a border" } else { "" };
         let cells = self.cells.as_deref().unwrap_or(PROTOCOL_CELLS).replace(',', " ");
         format!("takes the board as {container} of `{cells}`{border}, and answers with {answer}")
@@ -99,7 +99,7 @@ impl FromStr for Form {
     fn from_str(text: &str) -> Result<Form, String> {
         let mut form = Form::default();
         let joined = Vec::from_iter(text.split(',').map(str::trim)).join(",");
-        let spellings = SPELLINGS.map(|(word, _)| word);
+        let spellings = SQUARE_NOTATIONS.map(|(word, _)| word);
         for word in joined.split_whitespace() {
             let among = |words: &[&'static str]| {
                 words.iter().copied().find(|known| known.eq_ignore_ascii_case(word))
@@ -108,7 +108,7 @@ impl FromStr for Form {
                 && matches!(Vec::from_iter(word.split(','))[..], [a, b, c, ref border @ ..]
                     if a != b && b != c && a != c && border.len() < 2)
                 && !word.split(',').any(str::is_empty);
-            let is_new = match (among(&CONTAINERS), among(&spellings)) {
+            let is_new = match (among(&BOARD_CONTAINERS), among(&spellings)) {
                 (Some(container), _) => form.container.replace(container).is_none(),
                 (_, Some(spelling)) => form.spelling.replace(spelling).is_none(),
                 _ => are_cells && form.cells.replace(word.to_owned()).is_none(),
@@ -118,7 +118,7 @@ impl FromStr for Form {
                     "a form has up to three words, as in `numpy 0,1,-1 index`: the board's type \
                      (one of {}); the values for an empty square, Black, White and any border; \
                      and how a move is written (one of {})",
-                    CONTAINERS.join(" "),
+                    BOARD_CONTAINERS.join(" "),
                     spellings.join(" ")
                 ));
             }

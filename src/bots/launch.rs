@@ -17,9 +17,9 @@ use super::files::list::FileList;
 use super::files::names::name_in_list;
 use super::files::python_hook;
 use super::files::snapshotter::Snapshotter;
-use super::files::tracker::{Surroundings, Tracker, Watches};
+use super::files::tracker::{FileTracker, Surroundings, Watches};
 use super::language::{Language, is_header, is_interpreter, is_notebook};
-use super::recipe::{Layout, Program, Recipe};
+use super::recipe::{BotRecipe, Layout, Program};
 use super::toolchain::installation::TOOLS;
 use super::toolchain::tools::{Job, Toolchain};
 use super::unfit::{explain, unfit};
@@ -30,16 +30,20 @@ use crate::process::{ForkServerCommand, Launch, sees_every_open};
 /// The result of preparing a bot: the command that starts it, and the tracker that checks its
 /// files.
 #[derive(Clone)]
-pub struct Prepared {
+pub struct PendingCommand {
     pub launch: Launch,
-    pub tracker: Arc<Tracker>,
+    pub tracker: Arc<FileTracker>,
     /// The name of a file whose hash differs from the one recorded in the bot's file list.
     pub changed_file: Option<String>,
 }
 
 /// Copies and builds `bot` as needed, and returns the command that starts it. Also records in the
 /// bot's recipe which interpreter was chosen.
-pub fn prepare(bot: &mut Bot, toolchain: &Toolchain, copier: &mut Copier) -> Result<Prepared> {
+pub fn prepare(
+    bot: &mut Bot,
+    toolchain: &Toolchain,
+    copier: &mut Copier,
+) -> Result<PendingCommand> {
     let mut list = bot.files.clone();
     let checked_out = check_out(bot, &mut list, toolchain, copier)?;
     let recipe = match &mut bot.program {
@@ -50,7 +54,7 @@ pub fn prepare(bot: &mut Bot, toolchain: &Toolchain, copier: &mut Copier) -> Res
                 std::env::current_exe().context("cannot find the referee's own program")?;
             let argv = vec![text_of(&referee), "builtin".into(), builtin.to_string()];
             let launch = Launch::new(argv, Path::new("/"));
-            return Ok(Prepared { launch, tracker: Arc::default(), changed_file: None });
+            return Ok(PendingCommand { launch, tracker: Arc::default(), changed_file: None });
         }
     };
     let (in_copy, mut placed) = match checked_out {
@@ -125,7 +129,7 @@ pub fn prepare(bot: &mut Bot, toolchain: &Toolchain, copier: &mut Copier) -> Res
     };
     let watches =
         Watches { recipe: recipe.clone(), list, in_place, in_copy, kept_program, trouble: None };
-    let tracker = Arc::new(Tracker::new(watches, surroundings));
+    let tracker = Arc::new(FileTracker::new(watches, surroundings));
     let mut launch = toolchain.confine(&job, None);
     if toolchain.observes(recipe) {
         launch.observer = Some(tracker.clone());
@@ -133,7 +137,7 @@ pub fn prepare(bot: &mut Bot, toolchain: &Toolchain, copier: &mut Copier) -> Res
             python_hook::attach(&mut launch, copy.as_ref().map(|copy| copy.folder.as_path()))?;
         }
     }
-    Ok(Prepared { launch, tracker, changed_file })
+    Ok(PendingCommand { launch, tracker, changed_file })
 }
 
 /// Makes the working copy that the bot runs in. Returns `None` for a bot that runs from its
@@ -170,8 +174,8 @@ fn check_out(
 /// `placed` is `recipe` with the paths that the bot really runs from, such as those of its copy.
 fn word_command(
     job: &mut Job,
-    recipe: &mut Recipe,
-    mut placed: Recipe,
+    recipe: &mut BotRecipe,
+    mut placed: BotRecipe,
     toolchain: &Toolchain,
 ) -> Result<()> {
     let head = toolchain.head_of_command(job, &mut placed);

@@ -7,7 +7,7 @@
 //! | What was found on disk | `Bot`, with its `BotRecipe` | `roster` |
 //! | The bot's files | `FileList`, and for a copy a `Snapshot` | `files` |
 //! | The bot's build | `PendingCommand` | `toolchain` |
-//! | What can be started | `Entrant` | `launch`, `builder` |
+//! | What can be started | `Entrant` | `launch`, `ready` |
 //! | What `run.json` keeps | `StoredBot` | `stored` |
 
 pub mod alternative;
@@ -42,7 +42,7 @@ pub use bot::{Batching, Bot};
 pub use conditions::Conditions;
 pub use driver::Driver;
 pub use entrant::Entrant;
-pub use files::mismatch::OtherVersion;
+pub use files::mismatch::BotChangedError;
 pub use protocol::Protocol;
 pub use ready::Workshop;
 pub use recipe::{Layout, Program};

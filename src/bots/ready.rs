@@ -14,9 +14,9 @@ use super::entrant::Entrant;
 use super::files::check_out::Copier;
 use super::files::kept_program::program_to_keep;
 use super::files::mismatch::Mismatch;
-use super::files::store::Store;
-use super::launch::{Prepared, prepare};
-use super::recipe::Recipe;
+use super::files::store::SnapshotStore;
+use super::launch::{PendingCommand, prepare};
+use super::recipe::BotRecipe;
 use super::toolchain::confinement::Confinement;
 use super::toolchain::tools::Toolchain;
 use super::unfit::or_reason;
@@ -78,7 +78,7 @@ impl<'a> Workshop<'a> {
     /// launch. Any bot that needs a snapshot must already have one.
     pub fn build(&self, bots: &mut [Bot]) -> Result<Vec<Entrant>> {
         let conditions = self.conditions;
-        let mut copier = Copier::new(Store::of(self.run_folder));
+        let mut copier = Copier::new(SnapshotStore::of(self.run_folder));
         let is_newly_built = bots.iter().all(|bot| bot.files.kept_program.is_none());
         // Results are remembered, so that a bot that is entered several times is built only once.
         let mut built = HashMap::new();
@@ -94,7 +94,7 @@ impl<'a> Workshop<'a> {
                 };
             bot.program = program;
             let (launch, tracker, changed_file) = match prepared {
-                Ok(Prepared { launch, tracker, changed_file }) => {
+                Ok(PendingCommand { launch, tracker, changed_file }) => {
                     bot.files = tracker.list().unwrap_or_default();
                     (Ok(launch), tracker, changed_file)
                 }
@@ -139,7 +139,7 @@ fn refuse_shared_output(
     for (bot, entrant) in bots.iter().zip(entrants).filter(|(bot, _)| is_built_in_place(bot)) {
         let program =
             bot.recipe().and_then(|recipe| Some((recipe, program_to_keep(recipe, false)?.1)));
-        let is_replaced = |(_, file): &(&Recipe, PathBuf)| {
+        let is_replaced = |(_, file): &(&BotRecipe, PathBuf)| {
             bot.files.kept_program.is_some()
                 && is_newly_built
                 && cache::digest(file).ok() != bot.files.kept_program
@@ -171,6 +171,6 @@ fn confine(
         return Ok(None);
     }
     let mut hidden: Vec<_> = run_folder.map(dunce::canonicalize).transpose()?.into_iter().collect();
-    hidden.extend(bots.iter().filter_map(Bot::recipe).flat_map(Recipe::private_paths));
+    hidden.extend(bots.iter().filter_map(Bot::recipe).flat_map(BotRecipe::private_paths));
     Confinement::new(conditions, hidden).map(Some)
 }

@@ -19,7 +19,7 @@ use crate::engine::builtin::Builtin;
 #[expect(clippy::large_enum_variant, reason = "most bots are files, and a run has few")]
 pub enum Program {
     Builtin(Builtin),
-    Files(Recipe),
+    Files(BotRecipe),
     /// A bot that was entered but cannot run. The string says why.
     Unusable(String),
 }
@@ -27,7 +27,7 @@ pub enum Program {
 /// Everything needed to build and run a bot's program: its command, working folder, build command,
 /// environment and files.
 #[derive(Clone, Debug)]
-pub struct Recipe {
+pub struct BotRecipe {
     /// The words of the bot's command: a file or a program on `PATH`, followed by its arguments.
     pub command: Vec<String>,
     pub dir: PathBuf,
@@ -38,7 +38,7 @@ pub struct Recipe {
     pub runner: Option<PathBuf>,
     /// Extra files and folders that belong to the bot, though no compiler or import reveals them.
     pub files: Vec<PathBuf>,
-    pub origin: Origin,
+    pub origin: FileOrigin,
     pub driver: Option<Driver>,
     /// The stored copy of the bot's files. If there is one, the bot runs from it instead of from
     /// the originals.
@@ -47,7 +47,7 @@ pub struct Recipe {
 
 /// Where a bot's files come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum FileOrigin {
     /// The bot's files are the user's own, in their original folder.
     InPlace,
     /// The bot's files were unpacked from an archive into a temporary folder, which is gone by the
@@ -91,9 +91,9 @@ impl Layout {
     }
 }
 
-impl Recipe {
-    pub fn new(command: Vec<String>, dir: &Path, layout: Layout) -> Recipe {
-        Recipe {
+impl BotRecipe {
+    pub fn new(command: Vec<String>, dir: &Path, layout: Layout) -> BotRecipe {
+        BotRecipe {
             command,
             dir: dir.to_owned(),
             layout,
@@ -101,7 +101,7 @@ impl Recipe {
             env: BTreeMap::new(),
             runner: None,
             files: Vec::new(),
-            origin: Origin::InPlace,
+            origin: FileOrigin::InPlace,
             driver: None,
             snapshot: None,
         }
@@ -159,15 +159,15 @@ impl Recipe {
     /// Returns whether the bot can run only from a snapshot, because its files come from an archive
     /// or a git commit, or must have a driver copied beside them.
     pub fn needs_snapshot(&self) -> bool {
-        matches!(self.origin, Origin::Archive | Origin::Revision(_))
+        matches!(self.origin, FileOrigin::Archive | FileOrigin::Revision(_))
             || self.driver_beside().is_some()
     }
 
     /// Returns the commit that the bot's files come from, if they come from one.
     pub fn revision(&self) -> Option<&Revision> {
         match &self.origin {
-            Origin::Revision(revision) => Some(revision),
-            Origin::InPlace | Origin::Archive | Origin::Callable => None,
+            FileOrigin::Revision(revision) => Some(revision),
+            FileOrigin::InPlace | FileOrigin::Archive | FileOrigin::Callable => None,
         }
     }
 
@@ -211,8 +211,8 @@ impl Recipe {
 
     /// Returns a copy of this recipe whose paths point into `tree`, the exported files of the git
     /// `revision`, instead of into the work tree.
-    pub fn moved_to(&self, revision: &Revision, tree: &Path) -> Recipe {
-        let mut moved = Recipe { dir: revision.in_tree(tree, &self.dir), ..self.clone() };
+    pub fn moved_to(&self, revision: &Revision, tree: &Path) -> BotRecipe {
+        let mut moved = BotRecipe { dir: revision.in_tree(tree, &self.dir), ..self.clone() };
         for word in moved.command.iter_mut().chain(moved.env.values_mut()) {
             let start = word.find('=').map_or(0, |sign| sign + 1);
             let committed = revision.in_tree(tree, Path::new(&word[start..]));

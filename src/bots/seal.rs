@@ -16,9 +16,9 @@ use crate::base::files::{UNFINISHED_PREFIX, cannot_write, name_under};
 const SEAL: &str = ".referee-seal";
 
 /// The size and dates of each file in a folder, by relative path. Folders and links have `None`.
-type Listing = BTreeMap<String, Option<Stamp>>;
+type SnapshotListing = BTreeMap<String, Option<Stamp>>;
 
-fn listing(folder: &Path) -> Listing {
+fn listing(folder: &Path) -> SnapshotListing {
     let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
     let entries = entries.filter(|entry| entry.file_name() != SEAL);
     entries
@@ -61,7 +61,7 @@ pub fn additions(folder: &Path) -> Option<Vec<PathBuf>> {
     is_intact.then(|| added.map(|name| folder.join(name)).collect())
 }
 
-fn sealed_listing(folder: &Path) -> Option<Listing> {
+fn sealed_listing(folder: &Path) -> Option<SnapshotListing> {
     let path = Some(folder.join(SEAL)).filter(|path| path.is_file() && !path.is_symlink())?;
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }

@@ -21,7 +21,7 @@ use super::files::snapshot::Snapshot;
 use super::form::Form;
 use super::function::{Function, Loading};
 use super::protocol::Protocol;
-use super::recipe::{Layout, Origin, Program, Recipe};
+use super::recipe::{BotRecipe, FileOrigin, Layout, Program};
 use super::revision::Revision;
 use super::submission::{Student, Submission, System};
 use crate::base::time_limit::TimeControl;
@@ -155,9 +155,9 @@ struct StoredRecipe {
     snapshot: Option<Snapshot>,
 }
 
-impl Serialize for Recipe {
+impl Serialize for BotRecipe {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Recipe { command, dir, layout, build, env, runner, files, origin, driver, snapshot } =
+        let BotRecipe { command, dir, layout, build, env, runner, files, origin, driver, snapshot } =
             self.clone();
         let stored = StoredRecipe {
             command,
@@ -169,26 +169,26 @@ impl Serialize for Recipe {
             files,
             revision: self.revision().cloned(),
             driver,
-            is_unpacked: origin == Origin::Archive,
-            is_saved_callable: origin == Origin::Callable,
+            is_unpacked: origin == FileOrigin::Archive,
+            is_saved_callable: origin == FileOrigin::Callable,
             snapshot,
         };
         stored.serialize(serializer)
     }
 }
 
-impl<'de> Deserialize<'de> for Recipe {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Recipe, D::Error> {
+impl<'de> Deserialize<'de> for BotRecipe {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<BotRecipe, D::Error> {
         let stored = StoredRecipe::deserialize(deserializer)?;
         let origin = match stored.revision {
-            Some(revision) => Origin::Revision(revision),
-            None if stored.is_unpacked => Origin::Archive,
-            None if stored.is_saved_callable => Origin::Callable,
-            None => Origin::InPlace,
+            Some(revision) => FileOrigin::Revision(revision),
+            None if stored.is_unpacked => FileOrigin::Archive,
+            None if stored.is_saved_callable => FileOrigin::Callable,
+            None => FileOrigin::InPlace,
         };
         let StoredRecipe {
             command, dir, layout, build, env, runner, files, driver, snapshot, ..
         } = stored;
-        Ok(Recipe { command, dir, layout, build, env, runner, files, origin, driver, snapshot })
+        Ok(BotRecipe { command, dir, layout, build, env, runner, files, origin, driver, snapshot })
     }
 }

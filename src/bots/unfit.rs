@@ -6,22 +6,22 @@ use anyhow::Result;
 /// The first line of the message is a summary.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Unfit(pub String);
+pub struct BotSetupError(pub String);
 
 /// Creates an `anyhow::Error` that holds a `BotSetupError`, from `format!` arguments.
 macro_rules! unfit {
-    ($($message:tt)*) => { anyhow::Error::new($crate::bots::unfit::Unfit(format!($($message)*))) };
+    ($($message:tt)*) => { anyhow::Error::new($crate::bots::unfit::BotSetupError(format!($($message)*))) };
 }
 pub(crate) use unfit;
 
 /// Moves a [`BotSetupError`] into the inner `Result`, so that the outer `Err` holds only failures
 /// of the referee or the machine.
-pub fn or_reason<T>(outcome: Result<T>) -> Result<Result<T, Unfit>> {
+pub fn or_reason<T>(outcome: Result<T>) -> Result<Result<T, BotSetupError>> {
     outcome.map(Ok).or_else(|error| error.downcast().map(Err))
 }
 
 /// Puts `step`, the name of the step that failed, before the message of a [`BotSetupError`]. Any
 /// other error is returned unchanged.
 pub fn explain(error: anyhow::Error, step: &str) -> anyhow::Error {
-    error.downcast().map_or_else(|other| other, |Unfit(account)| unfit!("{step} {account}"))
+    error.downcast().map_or_else(|other| other, |BotSetupError(account)| unfit!("{step} {account}"))
 }

@@ -21,7 +21,7 @@ use crate::bots::{Bot, Program, cache};
 use crate::process::files::{make_private_folder, set_mode};
 
 pub const KEY: &str = "key.csv";
-const TITLES: [&str; 4] = ["pseudonym", "student", "id", "email"];
+const KEY_COLUMNS: [&str; 4] = ["pseudonym", "student", "id", "email"];
 /// The name of the subfolder in which an anonymous run keeps the output of bots and compilers,
 /// which could reveal a student's name.
 pub const PRIVATE: &str = "private";
@@ -71,7 +71,7 @@ impl Key {
         let path = run_folder.join(KEY);
         let blank = || {
             (
-                Spreadsheet { titles: TITLES.map(String::from).into(), rows: Vec::new() },
+                Spreadsheet { titles: KEY_COLUMNS.map(String::from).into(), rows: Vec::new() },
                 [0, 1, 2, 3],
             )
         };
@@ -155,11 +155,11 @@ fn read_key(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
     if !path.is_file() {
         return Err(unusable("it is gone".into()));
     }
-    let sheet = Spreadsheet::read(path, TITLES[0])?;
-    if let Some(title) = TITLES.into_iter().find(|title| sheet.column(title).is_none()) {
+    let sheet = Spreadsheet::read(path, KEY_COLUMNS[0])?;
+    if let Some(title) = KEY_COLUMNS.into_iter().find(|title| sheet.column(title).is_none()) {
         return Err(unusable(format!("it has no column `{title}`")));
     }
-    let columns = TITLES.map(|title| sheet.column(title).unwrap_or_default());
+    let columns = KEY_COLUMNS.map(|title| sheet.column(title).unwrap_or_default());
     Ok((sheet, columns))
 }
 

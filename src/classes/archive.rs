@@ -10,7 +10,7 @@ use bytesize::ByteSize;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::hand_in::Rejected;
+use super::hand_in::RejectedSubmission;
 use crate::base::error::{bad_input, is_exhaustion, unusable_path};
 use crate::base::files::{encoding_of, folder_of, name_of, stem_of};
 use crate::base::text::{printable, shortened};
@@ -45,16 +45,16 @@ impl Budget {
         Budget { most_bytes, most_files, bytes: 0, files: 0 }
     }
 
-    pub fn spend_on_file(&mut self, bytes: u64) -> Result<(), Rejected> {
+    pub fn spend_on_file(&mut self, bytes: u64) -> Result<(), RejectedSubmission> {
         self.bytes = self.bytes.saturating_add(bytes);
         self.files += 1;
         if self.bytes > self.most_bytes.as_u64() {
-            Err(Rejected(format!(
+            Err(RejectedSubmission(format!(
                 "it unpacks to over {}, which is the size limit",
                 self.most_bytes
             )))
         } else if self.files > self.most_files {
-            Err(Rejected(format!(
+            Err(RejectedSubmission(format!(
                 "it holds over {} files, which is the most allowed",
                 self.most_files
             )))
@@ -76,7 +76,7 @@ impl Unpacked {
     pub fn open(zip: &Path) -> Result<Unpacked> {
         let unreadable = |error| unusable_path("read", zip, error, "Check its permissions.");
         let refusal = |error: anyhow::Error| match error.downcast() {
-            Ok(Rejected(reason)) => bad_input!(
+            Ok(RejectedSubmission(reason)) => bad_input!(
                 "cannot unpack {}: {reason}. Download the zip again, or unpack it yourself and \
                  give the folder instead.",
                 zip.display()
@@ -86,8 +86,10 @@ impl Unpacked {
         let file = File::open(zip).map_err(unreadable)?;
         if file.metadata()?.len() > LARGEST_DOWNLOAD.as_u64() {
             return Err(refusal(
-                Rejected(format!("the zip is over {LARGEST_DOWNLOAD}, the limit for a download"))
-                    .into(),
+                RejectedSubmission(format!(
+                    "the zip is over {LARGEST_DOWNLOAD}, the limit for a download"
+                ))
+                .into(),
             ));
         }
         // Opening the zip reads only the index at its end, so a large invalid file is rejected
@@ -170,7 +172,7 @@ impl Archive {
             let reason = format!(
                 "the path of {name} leaves its folder, or has too many levels of subfolders"
             );
-            return Err(Rejected(reason).into());
+            return Err(RejectedSubmission(reason).into());
         }
         let mut copy = || -> Result<(), ZipError> {
             let file = self.0.by_index(member.index)?;
@@ -225,7 +227,7 @@ fn extract_download(zip: &Path, folder: &Path) -> Result<Vec<(PathBuf, String)>>
         let reason = if is_too_large(&member) {
             format!("it unpacks to over {LARGEST_SUBMISSION}, which is the size limit")
         } else if let Err(error) = archive.write(&member, folder) {
-            error.downcast::<Rejected>()?.0
+            error.downcast::<RejectedSubmission>()?.0
         } else {
             continue;
         };
@@ -279,7 +281,7 @@ pub(super) fn blame(what: &str, error: impl Into<ZipError>) -> anyhow::Error {
         }
         _ => format!("{what} is damaged, or is not a zip file"),
     };
-    Rejected(reason).into()
+    RejectedSubmission(reason).into()
 }
 
 #[cfg(test)]
@@ -311,7 +313,7 @@ mod tests {
         let entries = walkdir::WalkDir::new(scratch.path()).into_iter().flatten();
         let strays = entries.filter(|e| e.file_type().is_file() && !e.path().starts_with(&folder));
         assert_eq!(strays.count(), 1);
-        outcome.map_err(|error| error.downcast::<Rejected>().unwrap().0)
+        outcome.map_err(|error| error.downcast::<RejectedSubmission>().unwrap().0)
     }
 
     #[test]

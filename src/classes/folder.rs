@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::archive::Unpacked;
 use super::downloads;
-use super::hand_in::{Delivered, HandIn, Rejected, Upload};
+use super::hand_in::{Delivered, HandIn, RejectedSubmission, Upload};
 use super::repeats::one_for_each_student;
 use super::work::{enter, mark_unpacked};
 use crate::base::error::{bad_input, refuse};
@@ -19,8 +19,8 @@ use crate::bots::roster::bot_folder::settings::BOT_TOML;
 use crate::bots::roster::bot_folder::{
     self, could_be_one_bot, enclosed_folder, is_built_around_src, is_one_bot, is_one_project, list,
 };
-use crate::bots::roster::candidate::Candidate;
-use crate::bots::roster::{Entry, Roster};
+use crate::bots::roster::candidate::CandidateBot;
+use crate::bots::roster::{BotEntry, Roster};
 use crate::bots::submission::{Skipped, Submission, System};
 use crate::bots::tree::LARGEST;
 use crate::bots::{Conditions, Driver, Program};
@@ -55,7 +55,7 @@ struct FolderSearch<'a> {
 /// Returns the bots that `entries` name, including those inside the folders and zips that they
 /// name.
 pub fn find_roster(
-    entries: &[Entry],
+    entries: &[BotEntry],
     conditions: &Conditions,
     expecting: Expecting,
 ) -> Result<Roster> {
@@ -71,7 +71,7 @@ pub fn find_roster(
 /// Returns the bots that `entries` name, like [`find_roster`]. If an entry names the results folder
 /// of a run, `read_run` is called to get that run's bots.
 pub fn find_roster_with(
-    entries: &[Entry],
+    entries: &[BotEntry],
     conditions: &Conditions,
     expecting: Expecting,
     read_run: &dyn Fn(&Path) -> Result<Roster>,
@@ -85,7 +85,7 @@ pub fn find_roster_with(
         }
         let graded = read_run(path)?;
         skipped.extend(graded.skipped);
-        let candidate = |bot| Candidate { bot, is_named: false, is_version: false };
+        let candidate = |bot| CandidateBot { bot, is_named: false, is_version: false };
         Ok(graded.bots.into_iter().map(candidate).collect())
     })?;
     // Grading keeps repeated uploads, because it chooses among them itself and can ask the teacher.
@@ -98,7 +98,7 @@ pub fn find_roster_with(
         let named = bot.recipe().filter(|_| bot.submission.is_none());
         if let Some(file) = named.and_then(|it| it.file_named_by(it.command.first()?)) {
             check_file_size(&file)
-                .map_err(|Rejected(why)| bad_input!("{}: {why}.", file.display()))?;
+                .map_err(|RejectedSubmission(why)| bad_input!("{}: {why}.", file.display()))?;
         }
         match bot.check_size(conditions.size) {
             // A student whose `bot.toml` chooses an 8x8-only protocol gets a bot that cannot run,
@@ -119,7 +119,7 @@ pub fn find_roster_with(
 impl FolderSearch<'_> {
     /// Returns the bots in `path`, which is a folder or a zip, and records the submissions that are
     /// skipped.
-    fn bots_in(&mut self, path: &Path) -> Result<Vec<Candidate>> {
+    fn bots_in(&mut self, path: &Path) -> Result<Vec<CandidateBot>> {
         let path = &dunce::canonicalize(path)?;
 
         let name = if path.is_dir() { name_of(path) } else { stem_of(path) };
@@ -198,7 +198,7 @@ impl FolderSearch<'_> {
         source: &Path,
         hand_ins: Vec<HandIn>,
         unpacked: Option<&Unpacked>,
-    ) -> Result<Vec<Candidate>> {
+    ) -> Result<Vec<CandidateBot>> {
         let mut namesakes: HashMap<String, usize> = HashMap::new();
         let authors: BTreeSet<_> = hand_ins
             .iter()
@@ -232,7 +232,7 @@ impl FolderSearch<'_> {
                     found.push(candidate);
                 }
                 Err(error) => {
-                    let Rejected(reason) = error.downcast()?;
+                    let RejectedSubmission(reason) = error.downcast()?;
                     self.skipped.push(Skipped { submission, reason });
                 }
             }
@@ -246,7 +246,7 @@ impl FolderSearch<'_> {
         &self,
         paths: &[PathBuf],
         unpacked: Option<&Unpacked>,
-    ) -> Result<(), Rejected> {
+    ) -> Result<(), RejectedSubmission> {
         paths.iter().try_for_each(|path| {
             let objection = if path.to_str().is_none() {
                 Some("its file name is not valid UTF-8 text; rename it")
@@ -258,15 +258,18 @@ impl FolderSearch<'_> {
             } else {
                 unpacked.and_then(|zip| zip.damage_in(path))
             };
-            objection.map_or_else(|| check_file_size(path), |why| Err(Rejected(why.to_owned())))
+            objection.map_or_else(
+                || check_file_size(path),
+                |why| Err(RejectedSubmission(why.to_owned())),
+            )
         })
     }
 }
 
 /// Rejects a file that is too large to be a program, without reading it.
-fn check_file_size(file: &Path) -> Result<(), Rejected> {
+fn check_file_size(file: &Path) -> Result<(), RejectedSubmission> {
     if file.metadata().is_ok_and(|about| about.len() > LARGEST.bytes.as_u64()) {
-        return Err(Rejected(format!(
+        return Err(RejectedSubmission(format!(
             "the file is over {}, the limit for a program. Check that it is the right file, and \
              move any data out of the program into separate files",
             LARGEST.bytes

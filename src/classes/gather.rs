@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::archive::{self, Budget, blame};
-use super::hand_in::{Rejected, Upload};
+use super::hand_in::{RejectedSubmission, Upload};
 use crate::base::files::name_of;
 use crate::bots::cache;
 use crate::bots::junk::{files_under, is_test, is_zip};
@@ -57,8 +57,8 @@ fn open_zips(folder: &Path, budget: &mut Budget) -> Result<()> {
             let target = Some(zip.with_extension("")).filter(|path| !path.exists());
             archive::extract(moved.path(), target.as_ref().unwrap_or(&zip), budget).map_err(
                 |error| match error.downcast() {
-                    Ok(Rejected(why)) => {
-                        Rejected(format!("an archive that cannot be used: {why}")).into()
+                    Ok(RejectedSubmission(why)) => {
+                        RejectedSubmission(format!("an archive that cannot be used: {why}")).into()
                     }
                     Err(other) => other,
                 },
@@ -68,7 +68,7 @@ fn open_zips(folder: &Path, budget: &mut Budget) -> Result<()> {
     if zips_to_open(folder).is_empty() {
         return Ok(());
     }
-    Err(Rejected(format!(
+    Err(RejectedSubmission(format!(
         "its zips are nested over {DEEPEST_ZIP} deep (zips inside zips). Unpack them and try again"
     ))
     .into())

@@ -24,7 +24,7 @@ pub const CLONES: System = System(Cow::Borrowed("clones"));
 /// others are not affected.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Rejected(pub String);
+pub struct RejectedSubmission(pub String);
 
 /// One student's or team's submission in a download, with its files.
 pub struct HandIn {

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::gather::{gather, uploads_in};
-use super::hand_in::{Delivered, Rejected, Upload};
+use super::hand_in::{Delivered, RejectedSubmission, Upload};
 use crate::base::files::{extension_of, folder_of, name_of};
 use crate::bots::junk::{self, is_zip};
-use crate::bots::recipe::Origin;
-use crate::bots::recipe::Recipe;
+use crate::bots::recipe::BotRecipe;
+use crate::bots::recipe::FileOrigin;
 use crate::bots::roster::bot_folder::settings::BOT_TOML;
 use crate::bots::roster::bot_folder::{self, list};
-use crate::bots::roster::candidate::Candidate;
+use crate::bots::roster::candidate::CandidateBot;
 use crate::bots::{Driver, Layout, Program};
 
 const MOST_FILES: usize = 20;
@@ -24,14 +24,14 @@ pub fn enter(
     work: &Delivered,
     is_download: bool,
     driver: Option<&Driver>,
-) -> Result<(Candidate, Vec<String>)> {
+) -> Result<(CandidateBot, Vec<String>)> {
     let (folder, is_gathered) = match work {
         Delivered::Folder(folder) => match uploads_in(folder) {
             Some(uploads) if !folder.join(BOT_TOML).is_file() => (gather(&uploads)?, true),
             _ => (folder.clone(), false),
         },
         Delivered::Uploads(uploads) => match &uploads[..] {
-            [] => return Err(Rejected("no file was handed in".into()).into()),
+            [] => return Err(RejectedSubmission("no file was handed in".into()).into()),
             [Upload { file, .. }] if !is_download && !is_zip(file) => {
                 return loose(name, file, driver).map(|candidate| (candidate, Vec::new()));
             }
@@ -51,7 +51,7 @@ pub fn enter(
             loose(name, only, driver)?
         }
         _ => bot_folder::candidate(name, &folder, driver)?
-            .ok_or_else(|| Rejected(no_program(&files)))?,
+            .ok_or_else(|| RejectedSubmission(no_program(&files)))?,
     };
     if is_gathered {
         mark_unpacked(&mut candidate);
@@ -77,18 +77,18 @@ fn is_alone(file: &Path, top: &Path) -> bool {
     folders.all(|folder| list(folder).is_ok_and(|paths| paths.len() == 1))
 }
 
-fn loose(name: String, file: &Path, driver: Option<&Driver>) -> Result<Candidate> {
+fn loose(name: String, file: &Path, driver: Option<&Driver>) -> Result<CandidateBot> {
     if Driver::is_playable(driver, file) {
-        let recipe = Recipe::new(vec![name_of(file)], folder_of(file), Layout::Loose);
-        Ok(Candidate::new(name, Program::Files(recipe)))
+        let recipe = BotRecipe::new(vec![name_of(file)], folder_of(file), Layout::Loose);
+        Ok(CandidateBot::new(name, Program::Files(recipe)))
     } else if is_other_archive(file) {
-        Err(Rejected(
+        Err(RejectedSubmission(
             "an archive that is not a zip, and cannot be opened; if it holds a bot, unpack it"
                 .into(),
         )
         .into())
     } else {
-        Err(Rejected("not a program".into()).into())
+        Err(RejectedSubmission("not a program".into()).into())
     }
 }
 
@@ -105,9 +105,9 @@ fn no_program(files: &[PathBuf]) -> String {
     }
 }
 
-pub fn mark_unpacked(candidate: &mut Candidate) {
+pub fn mark_unpacked(candidate: &mut CandidateBot) {
     if let Program::Files(recipe) = &mut candidate.bot.program {
-        recipe.origin = Origin::Archive;
+        recipe.origin = FileOrigin::Archive;
     }
 }
 

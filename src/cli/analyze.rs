@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     }
     let scope = Scope::new(size, arguments.empties, arguments.whole.then_some(arguments.depth));
     let records = run.all_games()?;
-    console::say(format!("Judging the moves of {}.", counted(records.len(), "game")))?;
+    console::print_result(format!("Judging the moves of {}.", counted(records.len(), "game")))?;
 
     let mut progress = Progress::new(0, Some(records.len() as u64));
     let mut done = 0;

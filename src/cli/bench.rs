@@ -87,7 +87,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     }
     take_charge_of_processes()?;
     let mut roster = find_bots(&entries, &conditions, Expecting::One, KINDS)?;
-    copy_graded_work(&roster.bots, &cache::own_folder()?)?;
+    copy_graded_work(&roster.bots, &cache::process_folder()?)?;
     roster.notes().for_each(console::note);
     roster.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
     if arguments.expect_same && roster.bots.len() != 2 {
@@ -190,7 +190,7 @@ impl Arguments {
         fs::create_dir_all(folder)
             .map_err(|error| unusable_path("create", folder, error, "Check --out."))?;
         bench::sheet(names, answers).save_as(&self.out, "give the command again")?;
-        console::say(format!(
+        console::print_result(format!(
             "Figures after ~ are the engine's estimates. {} has every answer.",
             self.out.display()
         ))
@@ -247,7 +247,10 @@ fn ask_all(
     empties: u8,
 ) -> Result<Vec<Vec<Answer>>> {
     let Conditions { size, time, .. } = quiz.conditions;
-    console::say(format!("Asking {} on {size}, {time}", counted(problems.len(), "position")))?;
+    console::print_result(format!(
+        "Asking {} on {size}, {time}",
+        counted(problems.len(), "position")
+    ))?;
     let counter = |total: usize, what: &'static str| {
         let (mut progress, mut done) = (Progress::new(0, Some(total as u64)), 0);
         move || {
@@ -268,7 +271,7 @@ fn ask_one(
     problems: &[Problem],
     empties: u8,
 ) -> Result<Vec<Vec<Answer>>> {
-    console::say(format!("{}\n", diagram(&problems[0])))?;
+    console::print_result(format!("{}\n", diagram(&problems[0])))?;
     let ask = |it: &Entrant| {
         Ok(vec![Some(quiz.ask_afresh(it, &problems[0], Some(Arc::new(Echo::new(&it.name))))?)])
     };

@@ -24,7 +24,7 @@ impl Player for Human<'_> {
         on_thinking();
         let position = turn.game.position();
         let board = narration::board(position, turn.game.moves().last().copied());
-        console::say(format!("\n{board}\nLegal moves (*): {}", position.legal_moves()))?;
+        console::print_result(format!("\n{board}\nLegal moves (*): {}", position.legal_moves()))?;
         loop {
             let text = self.keyboard.ask(&format!(
                 "{} ({}) to move:",
@@ -34,15 +34,15 @@ impl Player for Human<'_> {
             if ["hint", "?"].contains(&text.to_lowercase().as_str())
                 && let Some(square) = hint(position)
             {
-                console::say(format!("Hint: try {square}."))?;
+                console::print_result(format!("Hint: try {square}."))?;
                 continue;
             }
             match text.parse::<Square>().map(|square| (square, position.flips(square))) {
                 Ok((_, Err(why))) if self.is_practice => {
-                    console::say(format!("That is illegal: {why}. Try again."))?
+                    console::print_result(format!("That is illegal: {why}. Try again."))?
                 }
                 Ok((square, _)) => return Ok(Choice::Move(square, Duration::ZERO)),
-                Err(why) => console::say(format!(
+                Err(why) => console::print_result(format!(
                     "\"{}\" is not a square: {why}. Type hint for a good move, or quit to stop.",
                     shortened(&text, 20)
                 ))?,

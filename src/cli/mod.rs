@@ -90,7 +90,7 @@ pub fn main() -> ExitCode {
     // `-h` prints a separate short text, because clap's own short help would list every command and
     // option.
     if std::env::args_os().skip(1).eq(["-h"]) {
-        return console::say(include_str!("short_help.txt"))
+        return console::print_result(include_str!("short_help.txt"))
             .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     let matches = command_line().try_get_matches().unwrap_or_else(|mut error| {
@@ -118,7 +118,7 @@ pub fn main() -> ExitCode {
         if error.is::<BadInput>() { Status::BadInput } else { Status::Failed }
     });
     crate::process::end_fork_servers();
-    crate::bots::cache::remove_own_folder();
+    crate::bots::cache::remove_process_folder();
     if status == Status::BadInput {
         mention_hidden_file();
     }

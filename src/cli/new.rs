@@ -126,7 +126,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     // The suggested command names quick opponents, because the bots that were already in
     // `referee.toml` may be slow.
     let opponents = if has_others { format!("{typed} random greedy ") } else { String::new() };
-    console::say(format!(
+    console::print_result(format!(
         "Wrote {} and entered it in {USUAL_FILE}. {state}. Next:\n    referee {opponents}{flags}\n    referee check {typed}",
         file.display()
     ))?;

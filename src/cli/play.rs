@@ -99,7 +99,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
             renew: &|it| Ok(named(it)?.entrant),
         };
         host.serve(arguments.port.unwrap_or(0), |address| {
-            console::say(format!("Open {address} to play. Ctrl-C stops the server."))
+            console::print_result(format!("Open {address} to play. Ctrl-C stops the server."))
         })?;
         return Ok(Status::Done);
     }
@@ -107,7 +107,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let start = Game::new(conditions.size);
     let setup = Setup::friendly(1, seed, &start, time);
     match in_terminal(&setup, player.as_mut(), color, arguments.practice) {
-        Err(error) if error.is::<Quit>() => console::say("\nGame left unfinished."),
+        Err(error) if error.is::<Quit>() => console::print_result("\nGame left unfinished."),
         outcome => outcome,
     }?;
     Ok(Status::Done)
@@ -136,9 +136,11 @@ fn in_terminal(
         (None, Some(_)) => keyboard.ask_color()?,
         (color, _) => color.unwrap_or(Color::Black),
     };
-    console::say("Type a square such as d3, hint for a good move, or quit.")?;
+    console::print_result("Type a square such as d3, hint for a good move, or quit.")?;
     if !is_practice {
-        console::say("A square that is not a legal move loses, unless you play with --practice.")?;
+        console::print_result(
+            "A square that is not a legal move loses, unless you play with --practice.",
+        )?;
     }
     let [mut person, mut second_person] = [(); 2].map(|()| Human { keyboard, is_practice });
     let opponent: &mut dyn Player = match bot {
@@ -147,8 +149,8 @@ fn in_terminal(
     };
     // An error in printing a move is ignored here, because printing the next prompt reports it.
     let played = game::play(setup, ByColor::seen_from(color, &mut person, opponent), |made| {
-        _ = console::say(narration::step(&made.step))
+        _ = console::print_result(narration::step(&made.step))
     })?;
     let record = evidence::explained(&played);
-    console::say(format!("\n{}", narration::last_board_and_ending(&record)))
+    console::print_result(format!("\n{}", narration::last_board_and_ending(&record)))
 }

@@ -66,9 +66,13 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
                 length + 1
             );
         }
-        console::say(narration::one_position(&recorded, run.manifest.names(&fixture), ply - 1))?;
+        console::print_result(narration::one_position(
+            &recorded,
+            run.manifest.names(&fixture),
+            ply - 1,
+        ))?;
     } else {
-        console::say(narration::whole_game(&recorded, run.manifest.names(&fixture)))?;
+        console::print_result(narration::whole_game(&recorded, run.manifest.names(&fixture)))?;
     }
     Ok(Status::Done)
 }
@@ -94,8 +98,10 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     }
 
     let opening = recorded.game.truncated(recorded.opening_plies);
-    console::say(narration::heading(fixture.number, names, &opening))?;
-    console::say("Lines marked > go to a bot, < are its answers, and ! are its stderr.\n")?;
+    console::print_result(narration::heading(fixture.number, names, &opening))?;
+    console::print_result(
+        "Lines marked > go to a bot, < are its answers, and ! are its stderr.\n",
+    )?;
     let values = values_of(run, fixture.number)?;
     let entrants = ByColor::from_fn(|color| match &values[color] {
         Some(values) => entrants[color as usize].with_values(values),
@@ -135,7 +141,10 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
         true => Evidence::of(&played, names).to_string() + &narration::result(record.outcome),
         false => narration::last_board_and_ending(&record),
     };
-    console::say(format!("\n{ending}\n{}", comparison(&record, recorded, &bots, has_changed)))
+    console::print_result(format!(
+        "\n{ending}\n{}",
+        comparison(&record, recorded, &bots, has_changed)
+    ))
 }
 
 /// Returns the parameter values that were filled into the bots' commands in game `number`. They are

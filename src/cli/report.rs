@@ -32,14 +32,14 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     arguments.output.reserve_stdout();
     if arguments.anonymize {
         let public = publish_anonymously(&arguments.run, KINDS, true)?;
-        console::say(format!(
+        console::print_result(format!(
             "Wrote {}. Show only that folder: key.csv, beside it, says who is who.",
             public.display()
         ))?;
         return Ok(Status::Done);
     }
     with_latest(&arguments.run, KINDS, |view| {
-        console::say(wording::terms(&view.run.manifest))?;
+        console::print_result(wording::terms(&view.run.manifest))?;
         show(view, KINDS)
     })?;
     Ok(Status::Done)

@@ -89,9 +89,13 @@ fn print_solutions(positions: Vec<Position>) -> Result<()> {
         // Sending fails only when nobody reads the output any more.
         _ = rows.try_for_each(|row| sender.send(row));
     });
-    console::say(HEADER)?;
+    console::print_result(HEADER)?;
     for number in 1..=count {
-        console::say(await_row(&rows, &headway, &format!("position {number} of {count}"))?)?;
+        console::print_result(await_row(
+            &rows,
+            &headway,
+            &format!("position {number} of {count}"),
+        )?)?;
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use crate::bots::junk::{is_log, is_run_folder};
 use crate::bots::language::{Language, is_native};
 use crate::bots::revision::Revision;
 use crate::bots::tree::{LITTER, files_under};
-use crate::bots::{Bot, OtherVersion, Workshop};
+use crate::bots::{Bot, BotChangedError, Workshop};
 
 /// Fails if the revision `bot` may need a file that git ignores, and that its copy lacks even once it is built.
 ///
@@ -64,6 +64,6 @@ pub fn refuse_ignored_files(
         |file: &&PathBuf| tracker.in_copy(|watch| watch.copy.copy_of(file).exists()) == Some(false);
     needed.find(is_missing).map_or(Ok(()), |file| {
         let mismatch = Mismatch::Ignored(name_in_list(&recipe.dir, &revision.repository, file));
-        Err(OtherVersion { bot: bot.name.clone(), mismatch }.into())
+        Err(BotChangedError { bot: bot.name.clone(), mismatch }.into())
     })
 }

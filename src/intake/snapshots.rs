@@ -9,13 +9,13 @@ use super::ignored_files::refuse_ignored_files;
 use super::trial::{play_a_few_moves, refusal_of_other_version, try_out};
 use crate::base::files::name_of;
 use crate::bots::files::mismatch::Mismatch;
-use crate::bots::files::project::{NeedsTrial, SeenInPlace};
+use crate::bots::files::project::{NeedsTrialStart, SeenInPlace};
 use crate::bots::files::snapshot::Counted;
 use crate::bots::files::snapshotter::Snapshotter;
-use crate::bots::files::store::Store;
-use crate::bots::recipe::{Origin, Recipe};
+use crate::bots::files::store::SnapshotStore;
+use crate::bots::recipe::{BotRecipe, FileOrigin};
 use crate::bots::unfit::or_reason;
-use crate::bots::{Bot, Conditions, Entrant, Layout, OtherVersion, Program, Workshop};
+use crate::bots::{Bot, BotChangedError, Conditions, Entrant, Layout, Program, Workshop};
 
 /// Gets bots ready to launch. Those that cannot run where they lie are first given a snapshot.
 pub fn get_ready(
@@ -25,7 +25,7 @@ pub fn get_ready(
     on_build: &dyn Fn(&str),
 ) -> Result<Vec<Entrant>> {
     let workshop = Workshop::new(bots, conditions, run_folder, on_build)?;
-    let needs_one = |bot: &&mut Bot| bot.recipe().is_some_and(Recipe::needs_snapshot);
+    let needs_one = |bot: &&mut Bot| bot.recipe().is_some_and(BotRecipe::needs_snapshot);
     take_each(bots.iter_mut().filter(needs_one).collect(), &workshop)?;
     workshop.build(bots)
 }
@@ -55,7 +55,7 @@ pub fn ready_for_trial(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant
 
 fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
     bots.retain(|bot| bot.recipe().is_some_and(|recipe| recipe.snapshot.is_none()));
-    let store = Store::of(workshop.run_folder);
+    let store = SnapshotStore::of(workshop.run_folder);
     let mut snapshotter = Snapshotter::new(&store);
     let as_found = Vec::from_iter(bots.iter().map(|bot| (**bot).clone()));
     let mut copied = as_found
@@ -69,7 +69,7 @@ fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
         let is_revision = found.recipe().is_some_and(|recipe| recipe.revision().is_some());
         let failure = match failure {
             // It searches a large folder outside its project, so it has to be seen what it finds there.
-            Some(OtherVersion { mismatch: Mismatch::LargeFolder(_), .. }) if !is_revision => {
+            Some(BotChangedError { mismatch: Mismatch::LargeFolder(_), .. }) if !is_revision => {
                 copy = copy_of_what_it_uses(&found, workshop, &mut snapshotter)?;
                 try_copies(std::slice::from_mut(&mut copy), workshop)?.remove(0)
             }
@@ -92,7 +92,9 @@ fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
 /// Returns `bot` with a snapshot. Where its project is large, it is first tried where it lies.
 fn copy_of(bot: &Bot, workshop: &Workshop, snapshotter: &mut Snapshotter) -> Result<Bot> {
     match with_snapshot(bot, workshop, snapshotter, None) {
-        Err(error) if error.is::<NeedsTrial>() => copy_of_what_it_uses(bot, workshop, snapshotter),
+        Err(error) if error.is::<NeedsTrialStart>() => {
+            copy_of_what_it_uses(bot, workshop, snapshotter)
+        }
         outcome => outcome,
     }
 }
@@ -125,7 +127,7 @@ fn with_snapshot(
         workshop.with_toolchain(&mut copy, |_, tools| snapshotter.take(bot, recipe, tools, seen));
     (copy.program, copy.files) = match or_reason(taken)? {
         Ok((snapshot, files)) => {
-            (Program::Files(Recipe { snapshot: Some(snapshot), ..recipe.clone() }), files)
+            (Program::Files(BotRecipe { snapshot: Some(snapshot), ..recipe.clone() }), files)
         }
         Err(reason) => (Program::Unusable(reason.to_string()), copy.files),
     };
@@ -134,7 +136,7 @@ fn with_snapshot(
 
 /// Starts in their copies those `bots` whose versions depend on what they use, and gives them the lists of that.
 /// Returns for each bot what it missed in vain.
-fn try_copies(bots: &mut [Bot], workshop: &Workshop) -> Result<Vec<Option<OtherVersion>>> {
+fn try_copies(bots: &mut [Bot], workshop: &Workshop) -> Result<Vec<Option<BotChangedError>>> {
     let is_tried = |bot: &Bot| {
         bot.recipe()
             .and_then(|it| it.snapshot.as_ref())
@@ -164,15 +166,15 @@ fn try_copies(bots: &mut [Bot], workshop: &Workshop) -> Result<Vec<Option<OtherV
 fn files_read_by_work_tree(found: &Bot, workshop: &Workshop) -> Result<Option<Vec<PathBuf>>> {
     let mut twin = found.clone();
     if let Program::Files(recipe) = &mut twin.program {
-        recipe.origin = Origin::InPlace;
+        recipe.origin = FileOrigin::InPlace;
         twin.name = format!("the work tree, to see which files {} needs", found.name);
     }
     let mut twin =
-        [copy_of(&twin, workshop, &mut Snapshotter::new(&Store::of(workshop.run_folder)))?];
+        [copy_of(&twin, workshop, &mut Snapshotter::new(&SnapshotStore::of(workshop.run_folder)))?];
     let entrant = workshop.build(&mut twin)?.remove(0);
     match play_a_few_moves(&entrant, workshop.conditions) {
         Ok(false) => return Ok(None),
-        Err(error) if !error.is::<OtherVersion>() => return Err(error),
+        Err(error) if !error.is::<BotChangedError>() => return Err(error),
         Ok(true) | Err(_) => {}
     }
     let used = entrant.tracker.list().unwrap_or_default().used;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::base::error::bad_input;
-use crate::bots::{Conditions, Entrant, OtherVersion};
+use crate::bots::{BotChangedError, Conditions, Entrant};
 use crate::game::player::{BotPlayer, Forfeit};
 use crate::game::random_game::{game_with_empties, middle_game};
 use crate::process::signals::Halt;
@@ -22,7 +22,7 @@ pub fn start_failure(entrant: &Entrant, conditions: &Conditions) -> Result<Optio
 
 /// Before any game has been played, a bot that is another version is bad input.
 pub fn refusal_of_other_version(error: anyhow::Error) -> anyhow::Error {
-    error.downcast::<OtherVersion>().map_or_else(|other| other, |other| bad_input!("{other}"))
+    error.downcast::<BotChangedError>().map_or_else(|other| other, |other| bad_input!("{other}"))
 }
 
 /// Asks a bot for a move from each phase of a game, so that it opens the files that it needs late.

@@ -11,10 +11,10 @@ use crate::bots::files::list::{FileList, digest_now};
 use crate::bots::files::listing::{Contents, Item};
 use crate::bots::files::names::{name_in_list, path_of_name, relative_name};
 use crate::bots::files::snapshot::{Counted, KeptAs, Snapshot};
-use crate::bots::files::store::Store;
+use crate::bots::files::store::SnapshotStore;
 use crate::bots::junk::{is_document, is_log};
 use crate::bots::language::{Language, is_header};
-use crate::bots::recipe::{Recipe, spellings};
+use crate::bots::recipe::{BotRecipe, spellings};
 use crate::bots::tree::Digests;
 use crate::bots::unfit::or_reason;
 use crate::bots::{Bot, Driver, Program};
@@ -70,7 +70,7 @@ pub fn difference_in_code(
 
 /// A bot that has a snapshot, with what that holds.
 struct Version<'a> {
-    recipe: &'a Recipe,
+    recipe: &'a BotRecipe,
     snapshot: &'a Snapshot,
     list: FileList,
     contents: Contents,
@@ -79,10 +79,10 @@ struct Version<'a> {
 impl Version<'_> {
     /// Returns `None` for a bot that has no snapshot, or whose snapshot is damaged.
     fn of<'a>(bot: &'a Bot, folder: &Path) -> Result<Option<Version<'a>>> {
-        let Some(recipe @ Recipe { snapshot: Some(snapshot), .. }) = bot.recipe() else {
+        let Some(recipe @ BotRecipe { snapshot: Some(snapshot), .. }) = bot.recipe() else {
             return Ok(None);
         };
-        let store = Store::of(Some(folder));
+        let store = SnapshotStore::of(Some(folder));
         let list =
             FileList { since: snapshot.time_of_entry(&bot.files, &store), ..bot.files.clone() };
         let contents = or_reason(snapshot.contents(recipe, &list, &store))?.ok();
@@ -227,7 +227,7 @@ fn moved_path(
 }
 
 /// Returns the list of a bot that plays in place, for the same bot with its files where `to` has them.
-fn moved_list(list: &FileList, from: &Recipe, to: &Recipe) -> FileList {
+fn moved_list(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
     let moves = moves(&from.dir, &from.command, &to.dir, &to.command);
     let rename = |name: &String| {
         let moved = moved_path(&path_of_name(&from.dir, name), &moves, Path::is_file);
@@ -259,8 +259,8 @@ pub fn inherit_files(bot: &mut Bot, stored: &Bot) {
 /// It reads no file, since they may be on other machines.
 pub fn join_files(bot: &mut Bot, other: &Bot) -> Option<Difference> {
     let (ours, theirs) = bot.recipe().zip(other.recipe())?;
-    let commit = |recipe: &Recipe| recipe.revision().map(|it| it.commit.clone());
-    let identity = |recipe: &Recipe| {
+    let commit = |recipe: &BotRecipe| recipe.revision().map(|it| it.commit.clone());
+    let identity = |recipe: &BotRecipe| {
         recipe
             .snapshot
             .as_ref()
@@ -291,7 +291,7 @@ pub fn have_same_setup(one: &Bot, other: &Bot) -> bool {
     let same_program = match (&one.program, &other.program) {
         (Program::Builtin(ours), Program::Builtin(theirs)) => ours == theirs,
         (Program::Files(ours), Program::Files(theirs)) => {
-            let driver = |recipe: &Recipe| recipe.driver.as_ref().map(Driver::name);
+            let driver = |recipe: &BotRecipe| recipe.driver.as_ref().map(Driver::name);
             ours.portable_command() == theirs.portable_command()
                 && ours.env == theirs.env
                 && driver(ours) == driver(theirs)

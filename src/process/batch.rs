@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::exit::Exit;
 use super::launch::Launch;
-use super::link::Link;
+use super::link::ProcessLink;
 use super::sandbox::Quota;
 use super::signals::Halt;
 use super::stopwatch::Stopwatch;
@@ -57,7 +57,7 @@ pub fn run(launch: &Launch, limit: Duration) -> Result<Result<String, Failure>> 
     let halt = Halt::for_builds();
     let words = Arc::new(FirstWords::default());
     let mut quota = launch.writable.as_deref().map(Quota::new);
-    let mut link = match Link::open(launch, None, Some(words.clone()), halt.clone()) {
+    let mut link = match ProcessLink::open(launch, None, Some(words.clone()), halt.clone()) {
         Ok(link) => link,
         Err(error) if is_exhaustion(&error) => {
             return Err(anyhow::Error::new(error).context("cannot start a process"));

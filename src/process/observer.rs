@@ -8,7 +8,7 @@ use serde::Deserialize;
 /// The kind of access that a program is about to make to a file or folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Use {
+pub enum FileUse {
     /// The program asks whether the path exists, or asks for its size or date.
     Test,
     /// The program reads a file, or lists a folder.
@@ -25,15 +25,15 @@ pub enum Use {
     Remove,
 }
 
-impl Use {
+impl FileUse {
     /// Returns whether this kind of access lets the program learn the file's contents.
     pub fn reads(self) -> bool {
-        matches!(self, Use::Read | Use::Run | Use::Update)
+        matches!(self, FileUse::Read | FileUse::Run | FileUse::Update)
     }
 
     /// Returns whether this kind of access lets the program change the file.
     pub fn writes(self) -> bool {
-        matches!(self, Use::Update | Use::Append | Use::Overwrite | Use::Remove)
+        matches!(self, FileUse::Update | FileUse::Append | FileUse::Overwrite | FileUse::Remove)
     }
 }
 
@@ -41,7 +41,7 @@ impl Use {
 pub trait Observer: Debug + Send + Sync {
     /// Records that the program is about to use `path` in the way that `how` says. The program is
     /// blocked until this method returns. `path` is absolute, and need not exist.
-    fn saw(&self, path: &Path, how: Use);
+    fn saw(&self, path: &Path, how: FileUse);
 
     /// Returns whether the observer also wants to hear when the program only checks that a path
     /// exists ([`FileUse::Test`]). Reporting those checks makes a program slower to start.

@@ -1,6 +1,6 @@
 //! Writes the warnings that tell a reader when a run's results are less reliable than they look.
 
-use super::overview::Overview;
+use super::overview::RunOverview;
 use super::wording::{AGAINST_REPEATS, listed};
 use crate::base::text::counted;
 use crate::game::BotId;
@@ -21,7 +21,7 @@ pub enum Caveat {
 
 /// Returns all of a run's warnings: those that any run can have, and `own`, which come from the
 /// kind of run.
-pub fn all_caveats(overview: &Overview, own: Vec<Caveat>) -> Vec<Caveat> {
+pub fn all_caveats(overview: &RunOverview, own: Vec<Caveat>) -> Vec<Caveat> {
     let is_repetitive = |meeting: &Meeting| {
         meeting.is_mostly_repeats() || meeting.replays.are_used_up(&meeting.pairs)
     };
@@ -50,7 +50,7 @@ impl Caveat {
     }
 
     /// Returns the text of the warning.
-    pub fn in_words(&self, overview: &Overview) -> String {
+    pub fn in_words(&self, overview: &RunOverview) -> String {
         let name = |bot: BotId| overview.run.manifest.bots[bot].name.as_str();
         match self {
             Caveat::Repeats { first, others } => {

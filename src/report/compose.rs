@@ -9,7 +9,7 @@ use super::caveats::{all_caveats, replayed_openings};
 use super::document::{Block, Document, REPORT, RunData};
 use super::figure::percent;
 use super::matches::ShownMatch;
-use super::overview::Overview;
+use super::overview::RunOverview;
 use super::sections::games::{self, Counts, FiguresByGame};
 use super::sections::{accuracy, forfeits, head_to_head, searches, standings};
 use super::story::{Comparison, Presentation};
@@ -30,7 +30,7 @@ const UNDER_WAY: &str = "Not all games have been played, so these figures may ch
 /// Builds the document that shows a run's results. For the live `--watch` page, `followed` holds
 /// each move's time and evaluation. If it is `None`, they are read from `moves.csv`.
 pub fn compose<'a>(
-    overview: &'a Overview,
+    overview: &'a RunOverview,
     presentation: &'a dyn Presentation,
     followed: Option<&FiguresByGame>,
 ) -> Result<Document<'a>> {
@@ -40,7 +40,7 @@ pub fn compose<'a>(
         manifest.bots.iter_mut().zip(names).for_each(|(bot, name)| bot.name = name);
         Run { folder: overview.run.folder.clone(), manifest }
     });
-    let page = &Overview {
+    let page = &RunOverview {
         run: renamed.as_ref().unwrap_or(overview.run),
         rankings: overview.rankings.clone(),
         ..*overview
@@ -89,7 +89,7 @@ pub fn compose<'a>(
 }
 
 /// Returns the page's cards that do not depend on the kind of run, such as forfeits and move times.
-fn shared_cards(overview: &Overview, comparison: Comparison) -> impl Iterator<Item = Card> {
+fn shared_cards(overview: &RunOverview, comparison: Comparison) -> impl Iterator<Item = Card> {
     let has_heat_map = comparison == Comparison::AllWithAll;
     let cards = [
         standings::ratings_card(overview),
@@ -107,8 +107,8 @@ fn shared_cards(overview: &Overview, comparison: Comparison) -> impl Iterator<It
 
 /// Returns the paragraphs that the terminal prints for most kinds of run. Those that do not apply
 /// are empty.
-fn shared_paragraphs(overview: &Overview) -> [String; 6] {
-    let Overview { run, rankings, .. } = overview;
+fn shared_paragraphs(overview: &RunOverview) -> [String; 6] {
+    let RunOverview { run, rankings, .. } = overview;
     let test = rankings.tally.sequential.as_ref().map(|test| {
         format!(
             "Sequential test: {}. LLR is the log-likelihood ratio, and the test stops when it reaches either number in brackets.\nPairs of games in which the first bot scored 0, 0.5, 1, 1.5 and 2 points: {:?}.\nThe 95% intervals are only approximate after a sequential test.",
@@ -135,7 +135,7 @@ fn shared_paragraphs(overview: &Overview) -> [String; 6] {
 }
 
 /// Collects the data that the page's scripts need for the list of games and the projector view.
-fn run_data(overview: &Overview, matches: Vec<ShownMatch>) -> RunData {
+fn run_data(overview: &RunOverview, matches: Vec<ShownMatch>) -> RunData {
     let manifest = &overview.run.manifest;
     let clock = |bot: &Bot| match bot.time.unwrap_or(manifest.settings.conditions.time) {
         TimeControl::Tc(time) => Some([time.base.as_millis(), time.increment.as_millis()]),
@@ -154,7 +154,7 @@ fn run_data(overview: &Overview, matches: Vec<ShownMatch>) -> RunData {
 }
 
 /// Returns the short facts for the top of the page: the number of games and the conditions of play.
-fn facts(overview: &Overview) -> Vec<String> {
+fn facts(overview: &RunOverview) -> Vec<String> {
     let played = overview.rankings.tally.done.len();
     let games = match overview.planned_games {
         Some(planned) if !overview.is_complete => format!("{played} of {planned} games"),
@@ -188,7 +188,7 @@ fn colours(rankings: &Rankings) -> String {
 /// Returns a note that explains why even the best bot loses games on a 4x4 board, which a beginner
 /// could mistake for a bug. The note is empty unless the board is 4x4 and the leader lost a game by
 /// play.
-fn forced_openings(overview: &Overview) -> String {
+fn forced_openings(overview: &RunOverview) -> String {
     let is_beaten = |own: Standing| own.figures.losses > own.figures.forfeits;
     let remark = "On a 4x4 board, most openings are already lost for one colour. Each bot plays \
                   every opening with both colours, so even perfect play loses games.";

@@ -141,7 +141,7 @@ impl<'a> Document<'a> {
             Block::Card(_) | Block::MainSheet(_) | Block::Sheet(_) | Block::Json(..) => None,
         });
         let parts = parts.chain([self.summary.clone()]).filter(|part| !part.is_empty());
-        console::say(format!("\n{}", Vec::from_iter(parts).join("\n\n")))
+        console::print_result(format!("\n{}", Vec::from_iter(parts).join("\n\n")))
     }
 
     /// Prints the document as one JSON object on stdout if `--json` was given. Otherwise prints

@@ -25,7 +25,7 @@ pub use cards::{Card, Content};
 pub use chart::{Bound, Chart, Direction, Series, Tone};
 pub use document::{Block, Document};
 pub use figure::{fixed, percent, signed};
-pub use overview::Overview;
+pub use overview::RunOverview;
 pub use replay::Replay;
 pub use sheet::{Field, Sheet, SheetBuilder};
 pub use story::{Comparison, Presentation, Presenter, Story};

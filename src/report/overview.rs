@@ -7,7 +7,7 @@ use crate::results::standings::{Rankings, Standing};
 use crate::store::Run;
 
 /// A run together with its rankings and progress, which is the input for building its report.
-pub struct Overview<'a> {
+pub struct RunOverview<'a> {
     pub run: &'a Run,
     pub rankings: Rankings<'a>,
     /// How many games the run will have in total, if that is known in advance.
@@ -20,7 +20,7 @@ pub struct Overview<'a> {
     pub is_published: bool,
 }
 
-impl Overview<'_> {
+impl RunOverview<'_> {
     pub fn size(&self) -> Size {
         self.run.manifest.settings.conditions.size
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::compose::compose;
 use super::document::Document;
-use super::overview::Overview;
+use super::overview::RunOverview;
 use super::sections::games::FiguresByGame;
 use super::story::{Presentation, Presenter};
 use crate::results::standings::Tally;
@@ -42,7 +42,7 @@ impl RunCopy {
     ) -> Result<T> {
         let RunCopy { run, tally, presentation, planned_games, is_complete } = self;
         let rankings = presentation.rankings(&tally)?;
-        let overview = Overview {
+        let overview = RunOverview {
             run: &run,
             rankings,
             planned_games,

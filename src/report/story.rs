@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::caveats::Caveat;
 use super::document::Block;
 use super::matches::ShownMatch;
-use super::overview::Overview;
+use super::overview::RunOverview;
 use super::sections::standings;
 use super::sheet::SheetBuilder;
 use crate::bots::submission::Student;
@@ -24,7 +24,7 @@ pub trait Presentation: Send {
     }
 
     /// Returns the title, the conclusion and the blocks that are specific to this kind of run.
-    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>>;
+    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>>;
 
     /// Returns the bot that played for `student`, in a kind of run where several students can share
     /// one bot.
@@ -86,7 +86,7 @@ pub enum Comparison {
 impl<'a> Story<'a> {
     /// Creates a report with a title, a conclusion and the standard standings, but no blocks of its
     /// own.
-    pub fn new(overview: &'a Overview, title: String, sentence: String) -> Story<'a> {
+    pub fn new(overview: &'a RunOverview, title: String, sentence: String) -> Story<'a> {
         Story {
             title,
             sentence,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::figure::signed;
-use super::overview::Overview;
+use super::overview::RunOverview;
 use super::table::Table;
 use crate::base::csv_cells::decimal;
 use crate::base::text::{counted, shell_path};
@@ -19,7 +19,7 @@ pub const AGAINST_REPEATS: &str = "Use more openings (a higher --opening-plies, 
 pub const LOS: &str =
     "LOS (likelihood of superiority) is the chance that the first bot is the stronger.";
 
-/// The most names that [`join_names`] writes out. It only counts the rest.
+/// The most names that [`listed`] writes out. It only counts the rest.
 const MOST_NAMED: usize = 5;
 
 /// Returns the list of bots that is printed when a run starts. `source` says where the bots came
@@ -109,7 +109,7 @@ pub fn listed(all: &[&str]) -> String {
 /// Returns a sentence that names the bot against which `leader` does worst, if `leader` is
 /// significantly weaker than any opponent. The sentence starts with a space. Otherwise returns an
 /// empty string.
-pub fn upset(Overview { run, rankings, .. }: &Overview, leader: BotId) -> String {
+pub fn upset(RunOverview { run, rankings, .. }: &RunOverview, leader: BotId) -> String {
     let meetings =
         rankings.standings.iter().filter_map(|other| rankings.meeting(leader, other.bot));
     let losses = meetings.filter_map(|meeting| {

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use crate::base::error::refuse;
 use crate::bots::files::mismatch::Mismatch;
-use crate::bots::recipe::Origin;
-use crate::bots::{Bot, Conditions, Entrant, OtherVersion};
+use crate::bots::recipe::FileOrigin;
+use crate::bots::{Bot, BotChangedError, Conditions, Entrant};
 use crate::game::BotId;
 use crate::intake::versions::{Difference, difference, inherit_files};
 use crate::intake::{get_ready, take_snapshots};
@@ -44,7 +44,7 @@ pub fn make_entrants(
         );
         if rule != ChangedFiles::RefuseIfPlaying
             && !bot.recipe().is_some_and(|it| {
-                it.origin == Origin::Callable && !it.dir.join(&it.command[0]).exists()
+                it.origin == FileOrigin::Callable && !it.dir.join(&it.command[0]).exists()
             })
         {
             // The user asks for the program as it is now, so it is built again and compared.
@@ -57,7 +57,7 @@ pub fn make_entrants(
         if has_snapshot(bot) && rule != ChangedFiles::Allow {
             refuse!(
                 "{}",
-                OtherVersion { bot: bot.name.clone(), mismatch: Mismatch::ChangedOutside(file) }
+                BotChangedError { bot: bot.name.clone(), mismatch: Mismatch::ChangedOutside(file) }
             );
         }
         changed.push((entrant.name.clone(), file));

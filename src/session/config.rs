@@ -19,7 +19,7 @@ use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::base::text::{closest, printable, shortened};
 use crate::base::toml_file::TomlFile;
-use crate::bots::roster::Entry;
+use crate::bots::roster::BotEntry;
 use crate::bots::{Bot, Conditions};
 use crate::classes::{Expecting, find_roster};
 use crate::report::terminal::console;
@@ -45,7 +45,7 @@ pub struct Config {
     /// The file's text, from which each kind of run parses its own options.
     text: String,
     game: GameOptions,
-    pub bots: Vec<Entry>,
+    pub bots: Vec<BotEntry>,
 }
 
 impl ConfigOption {
@@ -67,7 +67,7 @@ impl Config {
         #[derive(Deserialize)]
         struct Tables {
             #[serde(default)]
-            bot: Vec<Entry>,
+            bot: Vec<BotEntry>,
         }
         let groups: Vec<&OptionGroup> = kinds.0.iter().flat_map(|kind| &kind.options).collect();
         let options = option_keys(&groups);
@@ -104,15 +104,15 @@ impl Config {
         mut flags: GameOptions,
         fallbacks: impl IntoIterator<Item = GameOptions>,
     ) -> Result<Conditions> {
-        flags.fill_in(self.game.clone(), folder_of(&self.path));
-        fallbacks.into_iter().for_each(|options| flags.fill_in(options, Path::new(".")));
+        flags.fill_unset_from(self.game.clone(), folder_of(&self.path));
+        fallbacks.into_iter().for_each(|options| flags.fill_unset_from(options, Path::new(".")));
         flags.conditions()
     }
 
     /// Returns the bot entry for a `BOT` argument on the command line. The argument may be the name
     /// of a `[[bot]]` table in the config file.
-    pub fn entry(&self, argument: &str) -> Entry {
-        Entry::among(argument, &self.bots)
+    pub fn entry(&self, argument: &str) -> BotEntry {
+        BotEntry::among(argument, &self.bots)
     }
 
     /// Returns the bot that `argument` names, for commands that take exactly one bot.
@@ -123,7 +123,7 @@ impl Config {
 
 /// Returns the bot that `entry` names, or an error if it names several. `argument` is the entry as
 /// the user typed it, for the error message.
-pub fn single_bot(entry: Entry, argument: &str, conditions: &Conditions) -> Result<Bot> {
+pub fn single_bot(entry: BotEntry, argument: &str, conditions: &Conditions) -> Result<Bot> {
     let mut roster = find_roster(&[entry], conditions, Expecting::One)?;
     if roster.bots.len() == 1 {
         settle_programs(&mut roster, conditions)?;

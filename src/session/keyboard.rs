@@ -37,7 +37,7 @@ impl Keyboard {
             match self.ask("Play BLACK (X, moves first) or WHITE (O)?")?.to_lowercase().as_str() {
                 "black" | "b" => return Ok(Color::Black),
                 "white" | "w" => return Ok(Color::White),
-                _ => console::say("Type BLACK or WHITE.")?,
+                _ => console::print_result("Type BLACK or WHITE.")?,
             }
         }
     }
@@ -59,7 +59,7 @@ impl Keyboard {
         console::to_stdout(|out| Ok(write!(out, "{question} ")?))?;
         let line = self.read_line()?;
         if !std::io::stdin().is_terminal() {
-            console::say(&line)?;
+            console::print_result(&line)?;
         }
         if ["quit", "q", "exit"].contains(&line.to_lowercase().as_str()) {
             Err(Quit.into())

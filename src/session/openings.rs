@@ -39,7 +39,7 @@ impl OpeningOptions {
     /// Fills in the options that no flag gave from `file`, the options of a config file in the
     /// folder `base`. If the flags choose random openings and the config file names a file of
     /// openings, or the other way round, the config file's choice is ignored.
-    pub fn fill_in(&mut self, file: OpeningOptions, base: &Path) {
+    pub fn fill_unset_from(&mut self, file: OpeningOptions, base: &Path) {
         self.shuffle |= file.shuffle;
         if self.openings.is_some() {
             return;

@@ -27,13 +27,13 @@ const USUAL_SANDBOX_MEMORY: ByteSize = ByteSize::gib(2);
 /// A crate that derives a merge treats each field separately, and so could replace only this macro.
 /// The `fill_unset_from` methods would still be needed, because `--move-time` overrides the key `tc`, and
 /// a path in the config file is relative to that file's folder. `tests/cli/config.rs` tests both.
-macro_rules! fill_in {
+macro_rules! fill_unset_from {
     ($first:ident from $later:ident: $($value:ident),*; $($switch:ident),*) => {
         $($first.$value = $first.$value.take().or($later.$value);)*
         $($first.$switch |= $later.$switch;)*
     };
 }
-pub(crate) use fill_in;
+pub(crate) use fill_unset_from;
 
 /// The options that define a new run: its length, its folder, its seed and what it records.
 #[derive(Args, Clone, Default, Deserialize)]
@@ -172,16 +172,16 @@ pub fn anchored(path: PathBuf, base: &Path) -> PathBuf {
 impl RunOptions {
     /// Fills in the options that no flag gave from `file`, the options of a config file in the
     /// folder `base`.
-    pub fn fill_in(&mut self, mut file: RunOptions, base: &Path) {
+    pub fn fill_unset_from(&mut self, mut file: RunOptions, base: &Path) {
         file.out = file.out.map(|path| anchored(path, base));
-        fill_in!(self from file: rounds, out, seed; carry_on, record_moves, anonymize);
+        fill_unset_from!(self from file: rounds, out, seed; carry_on, record_moves, anonymize);
     }
 }
 
 impl RunningOptions {
     /// Fills in the options that no flag gave from `file`, the options of a config file.
-    pub fn fill_in(&mut self, file: &RunningOptions) {
-        fill_in!(self from file: concurrency, max_processes, batch, max_forfeits, port; keep_going, allow_changed, json, watch);
+    pub fn fill_unset_from(&mut self, file: &RunningOptions) {
+        fill_unset_from!(self from file: concurrency, max_processes, batch, max_forfeits, port; keep_going, allow_changed, json, watch);
     }
 
     /// Returns what to do about changed bot files: allow them under `--allow-changed`, and
@@ -228,11 +228,11 @@ impl GameOptions {
 
     /// Fills in the options that are still unset from `file`, whose paths are relative to the
     /// folder `base`.
-    pub fn fill_in(&mut self, file: GameOptions, base: &Path) {
+    pub fn fill_unset_from(&mut self, file: GameOptions, base: &Path) {
         if self.move_time.is_none() && self.tc.is_none() {
             (self.move_time, self.tc) = (file.move_time, file.tc);
         }
-        fill_in!(self from file: size, time_margin, startup_time, memory, form; restart, send_clock, definitions_only);
+        fill_unset_from!(self from file: size, time_margin, startup_time, memory, form; restart, send_clock, definitions_only);
         self.handout = self.handout.take().or(file.handout.map(|path| anchored(path, base)));
         if !self.sandbox && !self.no_sandbox {
             (self.sandbox, self.no_sandbox) = (file.sandbox, file.no_sandbox);

@@ -15,7 +15,7 @@ use crate::game::BotId;
 use crate::game::evidence::without_bots_text;
 use crate::game::record::Record;
 use crate::report::compose::compose;
-use crate::report::{Block, Card, Cell, Document, Overview, Sheet, Table};
+use crate::report::{Block, Card, Cell, Document, RunOverview, Sheet, Table};
 use crate::runner::Ledger;
 use crate::store::Run;
 use crate::store::rules::FixtureList;
@@ -75,7 +75,7 @@ pub fn publish_anonymously(folder: &Path, kinds: Kinds, may_print: bool) -> Resu
     }
     let name = |bot: BotId| shown.manifest.bots[bot].name.clone();
     let ranks = Vec::from_iter(rankings.standings.iter().map(|own| (own.rank, name(own.bot))));
-    let overview = Overview { is_published: true, ..overview_of(view, rankings) };
+    let overview = RunOverview { is_published: true, ..overview_of(view, rankings) };
     let mut document = compose(&overview, &*presentation, None)?;
     if reordering.is_some() {
         document.facts.push("games renumbered for this page".into());

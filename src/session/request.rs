@@ -17,7 +17,7 @@ use super::status::Status;
 use crate::base::error::refuse;
 use crate::base::files::folder_of;
 use crate::base::seed;
-use crate::bots::roster::{Entry, Roster};
+use crate::bots::roster::{BotEntry, Roster};
 use crate::bots::{Bot, Conditions};
 use crate::classes::Expecting;
 use crate::classes::anonymity::Key;
@@ -65,9 +65,9 @@ impl RunArguments {
     pub fn load(self, kinds: Kinds) -> Result<Request> {
         let RunArguments { config, mut run, mut openings, game, mut running } = self;
         let config = config.load(kinds)?;
-        run.fill_in(config.run.clone(), folder_of(&config.path));
-        openings.fill_in(config.openings.clone(), folder_of(&config.path));
-        running.fill_in(&config.running);
+        run.fill_unset_from(config.run.clone(), folder_of(&config.path));
+        openings.fill_unset_from(config.openings.clone(), folder_of(&config.path));
+        running.fill_unset_from(&config.running);
         if running.json {
             console::reserve_stdout();
         }
@@ -128,7 +128,7 @@ impl Request {
 
     /// Returns the bot entries that `arguments` name. Without arguments, it returns the `[[bot]]`
     /// tables of the config file.
-    pub fn entries(&self, arguments: &[String]) -> Vec<Entry> {
+    pub fn entries(&self, arguments: &[String]) -> Vec<BotEntry> {
         match arguments {
             [] => self.config.bots.clone(),
             named => named.iter().map(|argument| self.config.entry(argument)).collect(),
@@ -139,7 +139,7 @@ impl Request {
     /// under `--anonymize`. `stored` is a run folder whose existing pseudonyms should be reused.
     pub fn roster(
         &mut self,
-        entries: &[Entry],
+        entries: &[BotEntry],
         expecting: Expecting,
         stored: Option<&Path>,
     ) -> Result<Roster> {
@@ -300,5 +300,5 @@ fn keep_surroundings_of(
 pub fn introduce(manifest: &Manifest, source: &str) -> Result<()> {
     manifest.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
     let roster = wording::roster(manifest, source, &dunce::canonicalize(".")?);
-    console::say(format!("{roster}\n{}", wording::terms(manifest)))
+    console::print_result(format!("{roster}\n{}", wording::terms(manifest)))
 }

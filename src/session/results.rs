@@ -10,7 +10,7 @@ use super::status::{Status, status_of};
 use crate::base::text::shell_path;
 use crate::report::compose::compose;
 use crate::report::terminal::console;
-use crate::report::{Document, Overview};
+use crate::report::{Document, RunOverview};
 use crate::results::standings::Rankings;
 use crate::runner::View;
 
@@ -48,8 +48,8 @@ pub fn publish(
 }
 
 /// Returns the overview from which a report is built, for a run that is not being played.
-pub fn overview_of<'a>(view: View<'a>, rankings: Rankings<'a>) -> Overview<'a> {
-    Overview {
+pub fn overview_of<'a>(view: View<'a>, rankings: Rankings<'a>) -> RunOverview<'a> {
+    RunOverview {
         run: view.run,
         rankings,
         planned_games: view.planned_games(),

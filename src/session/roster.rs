@@ -13,7 +13,7 @@ use super::options::GameOptions;
 use crate::base::error::bad_input;
 use crate::bots::files::store::copy_snapshots;
 use crate::bots::junk::{is_run_folder, is_zip};
-use crate::bots::roster::{Entry, Roster};
+use crate::bots::roster::{BotEntry, Roster};
 use crate::bots::{Bot, Conditions};
 use crate::classes::Expecting;
 use crate::classes::folder::find_roster_with;
@@ -30,7 +30,7 @@ pub struct GradedTerms {
 
 /// Returns the bots that `entries` name, with one program chosen for each bot.
 pub fn find_bots(
-    entries: &[Entry],
+    entries: &[BotEntry],
     conditions: &Conditions,
     expecting: Expecting,
     kinds: Kinds,
@@ -69,17 +69,17 @@ pub fn settle_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
 }
 
 /// Returns whether `entry` names a run folder instead of a bot.
-pub fn names_a_run(entry: &Entry) -> bool {
+pub fn names_a_run(entry: &BotEntry) -> bool {
     path_of(entry).is_some_and(|path| is_run_folder(&path))
 }
 
-fn path_of(entry: &Entry) -> Option<PathBuf> {
+fn path_of(entry: &BotEntry) -> Option<PathBuf> {
     entry.command_text().map(|text| entry.base.join(text))
 }
 
 /// Returns the settings to inherit from the `referee grade` folders among `entries`, if there are
 /// any. The first such folder decides the limits.
-pub fn graded_terms(entries: &[Entry], kinds: Kinds) -> Result<Option<GradedTerms>> {
+pub fn graded_terms(entries: &[BotEntry], kinds: Kinds) -> Result<Option<GradedTerms>> {
     let (folders, others): (Vec<_>, Vec<_>) =
         entries.iter().filter_map(path_of).partition(|path| is_run_folder(path));
     let runs = folders.iter().map(|folder| kinds.open(folder)).collect::<Result<Vec<_>>>()?;

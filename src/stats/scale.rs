@@ -1,7 +1,7 @@
 //! Places a bot on the fixed rating scale that the built-in levels define, and chooses which levels
 //! it should play next.
 
-use super::league::field::FAR;
+use super::league::field::MAX_USEFUL_ELO_GAP;
 use super::rating::{Rating, reach};
 
 /// The number of pairs of games that an unrated bot plays first, spread over the levels to find its
@@ -54,7 +54,7 @@ impl Scale<'_> {
         let found = rating.low.zip(rating.high).map(|(low, high)| (high - low) / 2.0);
         let lacking = match found {
             Some(found) if found <= within => 0,
-            _ if gap(nearest[0]) > FAR => PAIRS_OFF_THE_SCALE.saturating_sub(pairs),
+            _ if gap(nearest[0]) > MAX_USEFUL_ELO_GAP => PAIRS_OFF_THE_SCALE.saturating_sub(pairs),
             Some(found) => {
                 let between_equals = (reach(2.0) / within).powi(2);
                 let half = between_equals * (1.0 - (within / found).powi(2)) / 2.0;
@@ -64,7 +64,12 @@ impl Scale<'_> {
         };
         // The bot plays the two nearest levels if both are close, which evens out how well its
         // style happens to suit either level.
-        let near = nearest.iter().take(2).filter(|&&level| gap(level) <= FAR).count().max(1);
+        let near = nearest
+            .iter()
+            .take(2)
+            .filter(|&&level| gap(level) <= MAX_USEFUL_ELO_GAP)
+            .count()
+            .max(1);
         let count = lacking.min(pairs.max(FIRST_PAIRS as u64)) as usize;
         let mut batch: Vec<usize> = nearest[..near].iter().copied().cycle().take(count).collect();
         batch.sort_unstable();

@@ -154,7 +154,7 @@ fn tilted<const K: usize>(seen: &[f64; K], gaps: [f64; K]) -> Option<[f64; K]> {
         // Convergence is not judged by the step's length, because steps are also short next to the
         // poles at the ends of the starting range.
         if excess.abs() < 1e-14 * scale || middle <= low || middle >= high {
-            return Some(balanced(seen, gaps, tilt));
+            return Some(fit_with_zero_mean_gap(seen, gaps, tilt));
         }
         let next = tilt + excess / slope;
         tilt = if low < next && next < high { next } else { middle };
@@ -164,7 +164,7 @@ fn tilted<const K: usize>(seen: &[f64; K], gaps: [f64; K]) -> Option<[f64; K]> {
 
 /// Returns the probabilities `seen[i] / (1 + tilt * gaps[i])`. If a divisor is nearly zero,
 /// rounding spoils that probability, so it is computed as 1 minus the others.
-fn balanced<const K: usize>(seen: &[f64; K], gaps: [f64; K], tilt: f64) -> [f64; K] {
+fn fit_with_zero_mean_gap<const K: usize>(seen: &[f64; K], gaps: [f64; K], tilt: f64) -> [f64; K] {
     let divisors = gaps.map(|gap| 1.0 + tilt * gap);
     let mut fit: [f64; K] = std::array::from_fn(|i| seen[i] / divisors[i]);
     if let Some(spoilt) = divisors.iter().position(|&divisor| divisor < 1e-6) {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::earlier_marks::upgrade_students;
-use super::migration::{FORMAT, upgraded};
+use super::migration::{CURRENT_FORMAT, upgraded};
 use super::rules::Rules;
 use super::settings::Settings;
 use crate::base::digest::sha256;
@@ -17,7 +17,7 @@ use crate::base::error::{bad_input, refuse};
 use crate::base::files::{folder_of, read_text, replace};
 use crate::base::text::printable;
 use crate::bots::Bot;
-use crate::bots::files::store::Store;
+use crate::bots::files::store::SnapshotStore;
 use crate::classes::anonymity::{Key, PRIVATE};
 use crate::game::Fixture;
 use crate::intake::versions::have_same_setup;
@@ -58,7 +58,7 @@ pub type RulesOf<'a> = &'a dyn Fn(&Manifest) -> Result<Rules>;
 impl Manifest {
     pub fn new(settings: Settings, bots: Vec<Bot>) -> Manifest {
         Manifest {
-            format: FORMAT,
+            format: CURRENT_FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
             settings,
             bots,
@@ -79,9 +79,9 @@ impl Manifest {
         let stored: Value = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
         let format =
             stored["format"].as_u64().ok_or_else(|| damaged(&"it has no format number"))?;
-        if !(1..=FORMAT).contains(&format) {
+        if !(1..=CURRENT_FORMAT).contains(&format) {
             refuse!(
-                "{} is in format {format}, and this referee reads formats 1 to {FORMAT}. Use a newer referee.",
+                "{} is in format {format}, and this referee reads formats 1 to {CURRENT_FORMAT}. Use a newer referee.",
                 path.display()
             );
         }
@@ -102,7 +102,7 @@ impl Manifest {
         if self.settings.anonymize {
             make_private_folder(&folder_of(path).join(PRIVATE))?;
         }
-        let store = Store::of(Some(folder_of(path)));
+        let store = SnapshotStore::of(Some(folder_of(path)));
         self.bots.iter().try_for_each(|bot| bot.keep_files(&store))?;
         self.key.iter().try_for_each(|key| key.save(folder_of(path)))?;
         replace(path, serde_json::to_string_pretty(self)? + "\n")

@@ -13,14 +13,14 @@ const STEPS: [fn(&mut Value) -> Option<()>; 3] = [from_format_1, from_format_2, 
 
 /// The format number of the run folders that this release writes. Raise it only by adding a
 /// migration step, because every release must open the runs of all earlier releases.
-pub const FORMAT: u64 = STEPS.len() as u64 + 1;
+pub const CURRENT_FORMAT: u64 = STEPS.len() as u64 + 1;
 
 /// Returns the JSON `run` upgraded from `format`, which is from 1 to [`CURRENT_FORMAT`], to the
 /// current format. Returns `None` if `run` lacks something that its format requires.
 pub fn upgraded(mut run: Value, format: u64) -> Option<Value> {
     run.as_object()?;
     STEPS.iter().skip(format as usize - 1).try_for_each(|step| step(&mut run))?;
-    run["format"] = FORMAT.into();
+    run["format"] = CURRENT_FORMAT.into();
     Some(run)
 }
 

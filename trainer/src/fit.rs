@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use crate::base::seed::Dice;
 use crate::engine::cpu::{Cpu, with_cpu};
 use crate::engine::eval::grid::{Eight, Grid};
-use crate::engine::eval::patterns::{MARGIN, Shape, viewed};
+use crate::engine::eval::patterns::{MARGIN, Shape, apply_symmetry};
 use crate::engine::eval::{DISC, Node, Weights};
 use crate::self_play::Sample;
 
@@ -169,7 +169,7 @@ impl<G: Grid> Model<G> {
 fn mirrors(shape: &Shape, width: u8) -> impl Iterator<Item = Vec<usize>> {
     let place = |square: u8| shape.squares.iter().position(|&own| own == square);
     (0..8).filter_map(move |view| {
-        shape.squares.iter().map(|&square| place(viewed(square, view, width))).collect()
+        shape.squares.iter().map(|&square| place(apply_symmetry(square, view, width))).collect()
     })
 }
 

@@ -14,15 +14,15 @@ use super::listing::{Contents, Extent, Item};
 use super::names::{path_of_name, relative_name};
 use super::python_hook::put_first_on_python_path;
 use super::snapshot::{Counted, KeptAs, Snapshot};
-use super::store::Store;
+use super::store::SnapshotStore;
 use super::working_copy::{Supply, WorkingCopy};
 use crate::base::digest::digest_of;
 use crate::base::files::text_of;
-use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::recipe::{BotRecipe, Layout};
 
 /// Creates the working copies for the bots of one command.
 pub struct Copier {
-    pub store: Store,
+    pub store: SnapshotStore,
     /// The working copies made so far, by a hash of their snapshot and build. Checkpoints that were
     /// entered together share one copy.
     shared: HashMap<String, Arc<WorkingCopy>>,
@@ -33,11 +33,11 @@ pub struct CheckedOut {
     pub watch: CopyWatch,
     /// The bot's recipe, with paths that point into the working copy. Its `build` is set only if
     /// the build still has to be run.
-    pub recipe: Recipe,
+    pub recipe: BotRecipe,
 }
 
 impl Copier {
-    pub fn new(store: Store) -> Copier {
+    pub fn new(store: SnapshotStore) -> Copier {
         Copier { store, shared: HashMap::new() }
     }
 
@@ -45,14 +45,17 @@ impl Copier {
     /// are copied when the bot first starts.
     pub fn check_out(
         &mut self,
-        recipe: &Recipe,
+        recipe: &BotRecipe,
         snapshot: &Snapshot,
         list: &FileList,
         is_checkpoint: bool,
         is_sandboxed: bool,
     ) -> Result<CheckedOut> {
         let mut contents = snapshot.contents(recipe, list, &self.store)?;
-        if is_sandboxed && !snapshot.is_isolated && matches!(snapshot.kept_as, KeptAs::Listing(_)) {
+        if is_sandboxed
+            && !snapshot.is_isolated
+            && matches!(snapshot.kept_as, KeptAs::SnapshotListing(_))
+        {
             // The league was given `--sandbox` after this snapshot was taken, so the copy is
             // reduced to the bot's own files.
             let is_own = |name: &String| {
@@ -122,11 +125,11 @@ impl Copier {
         // A driver is compiled together with the whole submission, so the whole folder counts as
         // the bot.
         let layout = if recipe.driver_beside().is_some() { Layout::Folder } else { recipe.layout };
-        let mut placed = Recipe {
+        let mut placed = BotRecipe {
             build,
             env: snapshot.env.clone(),
             runner: recipe.runner.clone(),
-            ..Recipe::new(snapshot.command.clone(), &dir, layout)
+            ..BotRecipe::new(snapshot.command.clone(), &dir, layout)
         };
         let imports = snapshot.import_folders.iter().map(|name| path_of_name(&dir, name));
         put_first_on_python_path(&mut placed.env, imports.collect())?;
@@ -141,7 +144,7 @@ impl Copier {
 /// Opens a working copy for the snapshot: a cached copy if the bot has a build command, and a
 /// temporary copy otherwise.
 fn open_copy(
-    recipe: &Recipe,
+    recipe: &BotRecipe,
     snapshot: &Snapshot,
     contents: &Contents,
     program: &str,
@@ -177,7 +180,7 @@ fn open_copy(
 
 /// Sets environment variables that stop Cargo and uv from writing to folders that the working copy
 /// shares with the original project.
-fn keep_tools_in_the_copy(placed: &mut Recipe, contents: &Contents) {
+fn keep_tools_in_the_copy(placed: &mut BotRecipe, contents: &Contents) {
     const TARGET: &str = "CARGO_TARGET_DIR";
     let is_shared = placed
         .env

@@ -8,21 +8,21 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use super::list::FileList;
-use super::listing::{Contents, Extent, Item, Listing};
+use super::listing::{Contents, Extent, Item, SnapshotListing};
 use super::names::path_of_name;
-use super::scanner::Scanner;
+use super::scanner::ProjectScanner;
 use super::snapshot::{Counted, KeptAs, Snapshot};
-use super::store::Store;
+use super::store::SnapshotStore;
 use crate::base::digest::digest_of;
 use crate::base::files::name_of;
-use crate::bots::recipe::Recipe;
+use crate::bots::recipe::BotRecipe;
 use crate::bots::tree::{self, Digests, Limit};
 use crate::bots::unfit::unfit;
 
 impl Snapshot {
     /// Returns the time at which the bot was entered. Run folders of format 2 do not record the
     /// time, so the date of the snapshot's folder is used.
-    pub fn time_of_entry(&self, list: &FileList, store: &Store) -> Option<SystemTime> {
+    pub fn time_of_entry(&self, list: &FileList, store: &SnapshotStore) -> Option<SystemTime> {
         match &self.kept_as {
             KeptAs::Folder { name, .. } if list.since.is_none() => {
                 store.folder().join(name).metadata().ok()?.modified().ok()
@@ -32,9 +32,14 @@ impl Snapshot {
     }
 
     /// Returns the list of everything that belongs in the bot's working copy.
-    pub fn contents(&self, recipe: &Recipe, list: &FileList, store: &Store) -> Result<Contents> {
+    pub fn contents(
+        &self,
+        recipe: &BotRecipe,
+        list: &FileList,
+        store: &SnapshotStore,
+    ) -> Result<Contents> {
         let listing = match &self.kept_as {
-            KeptAs::Listing(digest) => store.listing(digest)?,
+            KeptAs::SnapshotListing(digest) => store.listing(digest)?,
             KeptAs::Folder { name, dir, is_whole } => {
                 Arc::new(listing_of_folder(name, dir, *is_whole, recipe, list, store)?)
             }
@@ -43,10 +48,10 @@ impl Snapshot {
     }
 
     /// Saves the snapshot's files that the bot needs in the run folder.
-    pub fn keep(&self, recipe: &Recipe, list: &FileList, store: &Store) -> Result<()> {
+    pub fn keep(&self, recipe: &BotRecipe, list: &FileList, store: &SnapshotStore) -> Result<()> {
         store.keep(list.used.values().chain(list.added.values().filter_map(Item::digest)))?;
         match &self.kept_as {
-            KeptAs::Listing(digest) if !store.has_kept(digest) => {
+            KeptAs::SnapshotListing(digest) if !store.has_kept(digest) => {
                 let contents = self.contents(recipe, list, store)?;
                 // A git revision's unused files are not saved, since git has them. The listing is
                 // saved last, so its presence shows that all the other files were saved.
@@ -65,10 +70,10 @@ fn listing_of_folder(
     name: &str,
     dir: &str,
     is_whole: bool,
-    recipe: &Recipe,
+    recipe: &BotRecipe,
     list: &FileList,
-    store: &Store,
-) -> Result<Listing> {
+    store: &SnapshotStore,
+) -> Result<SnapshotListing> {
     let kept = store.folder().join(name_of(Path::new(name)));
     let files = Vec::from_iter(walkdir::WalkDir::new(&kept).into_iter().flatten());
     let files = files.into_iter().map(|it| it.into_path()).filter(|path| path.is_file());
@@ -83,7 +88,8 @@ fn listing_of_folder(
         .revision()
         .filter(|_| !is_whole)
         .and_then(|it| Some((it.clone(), it.export().ok()?)));
-    let mut scanner = Scanner { project: recipe.project(), commit, ..Scanner::default() };
+    let mut scanner =
+        ProjectScanner { project: recipe.project(), commit, ..ProjectScanner::default() };
     let mut room = Limit::NONE;
     if scanner.commit.is_some() {
         let _ = scanner.add(&recipe.project(), &mut room);

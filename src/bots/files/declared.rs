@@ -10,7 +10,7 @@ use super::installed::is_installed;
 use super::names::{name_in_list, relative_name};
 use crate::base::files::{folder_of, real_path, text_of};
 use crate::bots::language::{Language, is_interpreter, is_native};
-use crate::bots::recipe::{Layout, PythonCall, Recipe, spellings};
+use crate::bots::recipe::{BotRecipe, Layout, PythonCall, spellings};
 use crate::bots::revision::Revision;
 use crate::bots::toolchain::installation;
 use crate::bots::toolchain::tools::Toolchain;
@@ -33,7 +33,7 @@ pub struct Named {
 
 /// Finds the paths that a bot's command, environment and `files` setting name. A bot at a git
 /// revision takes only its `files` and its `checkpoint` from the work tree.
-pub fn named(recipe: &Recipe, toolchain: &Toolchain, checkpoint: &[PathBuf]) -> Result<Named> {
+pub fn named(recipe: &BotRecipe, toolchain: &Toolchain, checkpoint: &[PathBuf]) -> Result<Named> {
     let (mut command, mut env) = (recipe.command.clone(), recipe.env.clone());
     if recipe.layout == Layout::Loose {
         return Ok(Named { paths: [recipe.dir.join(&command[0])].into(), command, env });
@@ -66,7 +66,7 @@ pub fn named(recipe: &Recipe, toolchain: &Toolchain, checkpoint: &[PathBuf]) -> 
             }
             continue;
         }
-        let find = |recipe: &Recipe, word| {
+        let find = |recipe: &BotRecipe, word| {
             recipe.file_named_by(word).or_else(|| recipe.folder_named_by(word))
         };
         let is_absolute = spellings(word).any(|it| Path::new(it).has_root());
@@ -141,7 +141,7 @@ fn reworded(word: &str, dir: &Path, path: &Path) -> String {
 
 /// Lists the files to check for a bot that runs from its original folder. If the referee cannot see
 /// which files the bot opens, everything in the bot's folders is listed.
-pub fn files_in_place(recipe: &Recipe, toolchain: &Toolchain) -> Result<BTreeSet<PathBuf>> {
+pub fn files_in_place(recipe: &BotRecipe, toolchain: &Toolchain) -> Result<BTreeSet<PathBuf>> {
     let mut files = BTreeSet::new();
     for listed in recipe.files.iter().filter(|path| toolchain.may_take(recipe, path)) {
         files.extend(files_under(listed, |inner| toolchain.may_follow(listed, inner)));
@@ -176,7 +176,11 @@ pub fn files_in_place(recipe: &Recipe, toolchain: &Toolchain) -> Result<BTreeSet
 /// Returns `file` and the source files that it imports, according to its compiler or Python's
 /// parser. For other languages, imports are guessed from the text unless the referee can see which
 /// files the bot opens.
-fn known_sources(recipe: &Recipe, toolchain: &Toolchain, file: &Path) -> Result<BTreeSet<PathBuf>> {
+fn known_sources(
+    recipe: &BotRecipe,
+    toolchain: &Toolchain,
+    file: &Path,
+) -> Result<BTreeSet<PathBuf>> {
     match Language::of(file) {
         Some(Language::JavaScript | Language::Shell)
             if toolchain.observes(recipe) && recipe.build.is_none() =>
@@ -189,7 +193,7 @@ fn known_sources(recipe: &Recipe, toolchain: &Toolchain, file: &Path) -> Result<
 
 /// Lists the files that a sandboxed bot may read when it runs from its original folder: the named
 /// files, and their imports from the same folder or below, except for another bot's files.
-pub fn visible_files(recipe: &Recipe, toolchain: &Toolchain) -> Result<Vec<PathBuf>> {
+pub fn visible_files(recipe: &BotRecipe, toolchain: &Toolchain) -> Result<Vec<PathBuf>> {
     let Some(confinement) = toolchain.confinement else { return Ok(Vec::new()) };
     let is_hidden = |path: &Path| confinement.hidden().iter().any(|other| path.starts_with(other));
     let mut visible = recipe.files.clone();
@@ -207,7 +211,7 @@ pub fn visible_files(recipe: &Recipe, toolchain: &Toolchain) -> Result<Vec<PathB
 
 /// Lists the project folders on Python's import path, as after `pip install -e`. A bot in a working
 /// copy must import from the copies of these folders instead.
-pub fn import_folders(recipe: &Recipe, toolchain: &Toolchain) -> Result<Vec<String>> {
+pub fn import_folders(recipe: &BotRecipe, toolchain: &Toolchain) -> Result<Vec<String>> {
     let project = recipe.project();
     let python = match recipe.python() {
         _ if recipe.layout == Layout::Loose => None,

@@ -15,14 +15,14 @@ use super::list::{FileList, MOST_NOTED};
 use super::listing::{Contents, Extent, Item};
 use super::mismatch::Mismatch;
 use super::names::{name_in_list, path_of_name, relative_name};
-use super::scanner::Scanner;
+use super::scanner::ProjectScanner;
 use super::working_copy::{Supply, WorkingCopy};
 use crate::base::files::{folder_of, name_of, text_of};
 use crate::bots::cache;
 use crate::bots::junk::{is_log, is_run_folder};
-use crate::bots::recipe::Recipe;
+use crate::bots::recipe::BotRecipe;
 use crate::bots::tree::{Digests, LARGEST_PROJECT, LITTER, files_under};
-use crate::process::Use;
+use crate::process::FileUse;
 
 /// A bot's working copy, with a record of the files that the bot has looked for, listed or removed
 /// there.
@@ -82,16 +82,16 @@ impl CopyWatch {
         &mut self,
         place: &Path,
         original: &Path,
-        how: Use,
-        recipe: &Recipe,
+        how: FileUse,
+        recipe: &BotRecipe,
         list: &mut FileList,
     ) -> Result<()> {
         let name = relative_name(&recipe.dir, original);
-        let is_wanted = how.reads() || how == Use::Test;
-        let is_new_test = how == Use::Test || (is_wanted && self.contents.get(&name).is_none());
+        let is_wanted = how.reads() || how == FileUse::Test;
+        let is_new_test = how == FileUse::Test || (is_wanted && self.contents.get(&name).is_none());
         let was_tested = list.tested.contains_key(&name);
         match self.contents.get(&name) {
-            Some(_) if how == Use::Remove => _ = self.removed.insert(place.to_owned()),
+            Some(_) if how == FileUse::Remove => _ = self.removed.insert(place.to_owned()),
             // An isolated copy already has every file that its bot may use, and all of them count
             // towards the bot's version, so nothing is recorded. Logs never count.
             _ if self.is_isolated || is_log(original) => return Ok(()),
@@ -106,11 +106,11 @@ impl CopyWatch {
                 list.used.insert(name, digest.clone());
                 return Ok(());
             }
-            Some(Item::Folder { extent: Extent::Bare, .. }) if how == Use::Read => {
+            Some(Item::Folder { extent: Extent::Bare, .. }) if how == FileUse::Read => {
                 self.missed.insert(original.to_owned(), true);
             }
             Some(Item::Folder { .. }) => {
-                self.listed.extend((how == Use::Read).then(|| original.to_owned()));
+                self.listed.extend((how == FileUse::Read).then(|| original.to_owned()));
                 return Ok(());
             }
             Some(_) => {}
@@ -137,7 +137,7 @@ impl CopyWatch {
 
     /// Returns whether `original` exists and should have been in the bot's working copy, but is
     /// not.
-    fn is_miss(&self, original: &Path, recipe: &Recipe) -> bool {
+    fn is_miss(&self, original: &Path, recipe: &BotRecipe) -> bool {
         let is_left_out = |folder: &Path| {
             LITTER.contains(&name_of(folder).as_str())
                 || is_run_folder(folder)
@@ -160,12 +160,16 @@ impl CopyWatch {
 
     /// Adds the files that the bot looked for but lacked to its working copy and to `list`. Returns
     /// the reason if one of them cannot be added.
-    pub fn add_missed(&mut self, recipe: &Recipe, list: &mut FileList) -> Result<Option<Mismatch>> {
+    pub fn add_missed(
+        &mut self,
+        recipe: &BotRecipe,
+        list: &mut FileList,
+    ) -> Result<Option<Mismatch>> {
         let project = recipe.project();
-        let mut scanner = Scanner {
+        let mut scanner = ProjectScanner {
             project: project.clone(),
             left_out: [cache::root()?].into(),
-            ..Scanner::default()
+            ..ProjectScanner::default()
         };
         for (original, is_read) in std::mem::take(&mut self.missed) {
             let shown = match name_in_list(&recipe.dir, &project, &original) {

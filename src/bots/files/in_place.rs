@@ -16,10 +16,10 @@ use super::mismatch::Mismatch;
 use super::names::{name_in_list, path_of_name};
 use crate::base::sync::locked;
 use crate::bots::language::is_program;
-use crate::bots::recipe::Recipe;
+use crate::bots::recipe::BotRecipe;
 use crate::bots::stamp::Stamp;
 use crate::process::files::{file_id, open_for_writing};
-use crate::process::{Use, WriteCounter, sees_every_open};
+use crate::process::{FileUse, WriteCounter, sees_every_open};
 
 /// The files that this run's bots have written, keyed by a hash of the path. The map is global
 /// because several bots may share a cache or a log file.
@@ -73,7 +73,7 @@ struct OwnWrites {
 
 impl PlaceWatch {
     /// Starts watching the bot's files that are listed in `names` for changes.
-    pub fn new(recipe: &Recipe, names: impl Iterator<Item = String>) -> PlaceWatch {
+    pub fn new(recipe: &BotRecipe, names: impl Iterator<Item = String>) -> PlaceWatch {
         let watched = names.map(|name| (name, Watched::default())).collect();
         PlaceWatch {
             id: rand::random(),
@@ -88,15 +88,15 @@ impl PlaceWatch {
     pub fn note(
         &mut self,
         path: &Path,
-        how: Use,
-        recipe: &Recipe,
+        how: FileUse,
+        recipe: &BotRecipe,
         list: &mut FileList,
     ) -> Result<Option<Mismatch>> {
         let name = name_in_list(&recipe.dir, &self.project, path);
         let is_inside = path.starts_with(&self.project);
         if path.exists() && !path.is_file() {
             self.listed.extend(
-                (how == Use::Read && self.listed.len() < MOST_NOTED).then(|| path.to_owned()),
+                (how == FileUse::Read && self.listed.len() < MOST_NOTED).then(|| path.to_owned()),
             );
             return Ok(None);
         }
@@ -135,7 +135,7 @@ impl PlaceWatch {
         Ok(None)
     }
 
-    fn note_write(&mut self, path: &Path, name: &str, how: Use) {
+    fn note_write(&mut self, path: &Path, name: &str, how: FileUse) {
         let first = Writers { is_new: !path.exists(), only: Some(self.id) };
         let mut written = locked(&WRITTEN);
         let writers = written.entry(hash_of(path)).or_insert(first);
@@ -147,7 +147,7 @@ impl PlaceWatch {
             opens: 0,
             closes: sees_every_open().then(|| WriteCounter::start(path)).flatten(),
         });
-        own.replacements += u64::from(how == Use::Remove);
+        own.replacements += u64::from(how == FileUse::Remove);
         own.opens += 1;
     }
 
@@ -155,7 +155,7 @@ impl PlaceWatch {
     /// the referee cannot see the bot's own writes.
     pub fn verify_all(
         &mut self,
-        recipe: &Recipe,
+        recipe: &BotRecipe,
         list: &mut FileList,
         is_blind: bool,
     ) -> Result<Option<Mismatch>> {
@@ -169,7 +169,7 @@ impl PlaceWatch {
     fn verify(
         &mut self,
         name: &str,
-        recipe: &Recipe,
+        recipe: &BotRecipe,
         list: &mut FileList,
         is_blind: bool,
     ) -> Result<Option<Mismatch>> {
@@ -234,7 +234,7 @@ impl OwnWrites {
 /// files. Returns the name of the first file that has changed since the list was made.
 pub fn refresh(
     list: &mut FileList,
-    recipe: &Recipe,
+    recipe: &BotRecipe,
     declared: BTreeSet<PathBuf>,
     is_blind: bool,
     kept: Option<&str>,
@@ -274,7 +274,7 @@ pub fn refresh(
 
 /// Records the final hash of each file that the bot both reads and writes. Call this function after
 /// the bot's processes have ended.
-pub fn note_how_left(list: &mut FileList, recipe: &Recipe) -> Result<()> {
+pub fn note_how_left(list: &mut FileList, recipe: &BotRecipe) -> Result<()> {
     for (name, left) in list
         .written
         .iter_mut()

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::store::Store;
+use super::store::SnapshotStore;
 use crate::base::files::{UNFINISHED_PREFIX, cannot_write, folder_of, name_of, text_of};
 use crate::bots::cache;
 use crate::bots::language::{Language, file_to_run, is_interpreter, is_program};
-use crate::bots::recipe::{Origin, Recipe};
+use crate::bots::recipe::{BotRecipe, FileOrigin};
 use crate::bots::tree::copy_file;
 use crate::process::files::{is_executable, make_executable};
 
@@ -30,7 +30,7 @@ pub struct KeptProgram {
 
 /// Returns the program that the run should keep a copy of, as its index in the command and its
 /// path. If `is_kept` says that the run already has a copy, the original need not exist.
-pub fn program_to_keep(recipe: &Recipe, is_kept: bool) -> Option<(usize, PathBuf)> {
+pub fn program_to_keep(recipe: &BotRecipe, is_kept: bool) -> Option<(usize, PathBuf)> {
     let is_output = |(place, file): &(usize, PathBuf)| match Language::of(file) {
         Some(language) => language == Language::Jar,
         None => {
@@ -42,7 +42,7 @@ pub fn program_to_keep(recipe: &Recipe, is_kept: bool) -> Option<(usize, PathBuf
     let file =
         |word: &String| recipe.file_named_by(word).unwrap_or(file_to_run(&recipe.dir.join(word)));
     let mut files = recipe.command.iter().map(file).enumerate();
-    match recipe.origin == Origin::Callable {
+    match recipe.origin == FileOrigin::Callable {
         true => files.next(),
         false => files.rfind(|it| recipe.build.is_some() && is_output(it)),
     }
@@ -52,14 +52,14 @@ impl KeptProgram {
     /// Copies the stored program that has the hash `digest` to where it will run. A built program's
     /// copy goes beside the `original`, so that it finds its libraries and data.
     pub fn new(
-        recipe: &Recipe,
+        recipe: &BotRecipe,
         original: &Path,
         digest: &str,
-        store: &Store,
+        store: &SnapshotStore,
     ) -> Result<KeptProgram> {
         let name = name_of(original);
-        let copy = match recipe.origin == Origin::Callable {
-            true => cache::own_folder()?.join(rand::random::<u64>().to_string()).join(name),
+        let copy = match recipe.origin == FileOrigin::Callable {
+            true => cache::process_folder()?.join(rand::random::<u64>().to_string()).join(name),
             false => original
                 .with_file_name(format!("{UNFINISHED_PREFIX}{}-{name}", rand::random::<u32>())),
         };

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::listing::Listing;
+use super::listing::SnapshotListing;
 use crate::bots::cache;
 use crate::bots::stamp::Stamp;
 use crate::bots::tree::Digests;
@@ -46,7 +46,7 @@ pub struct FileList {
     /// The files in the bot's working copy that are not in its snapshot's listing: its checkpoint,
     /// and files that it was later found to need.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub added: Listing,
+    pub added: SnapshotListing,
     /// The time at which the bot was entered. A file that has changed since then cannot be added to
     /// the list.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -11,7 +11,7 @@ use super::names::{path_of_name, relative_name};
 
 /// The files, folders and links in a snapshot, keyed by their paths relative to the bot's working
 /// folder.
-pub type Listing = BTreeMap<String, Item>;
+pub type SnapshotListing = BTreeMap<String, Item>;
 
 /// One file, folder or link of a snapshot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,9 +64,9 @@ pub struct Contents {
     pub dir: PathBuf,
     /// The files that were found when the bot was entered. All checkpoints of one bot share this
     /// listing.
-    pub listing: Arc<Listing>,
+    pub listing: Arc<SnapshotListing>,
     /// The bot's own checkpoint, and the files that the bot was later found to need.
-    pub added: Listing,
+    pub added: SnapshotListing,
 }
 
 impl Contents {
@@ -101,14 +101,17 @@ mod tests {
     #[test]
     fn only_a_whole_folder_settles_that_a_file_was_absent() {
         let folder = |extent| Item::Folder { modified: SystemTime::UNIX_EPOCH, extent };
-        let listing = Listing::from([
+        let listing = SnapshotListing::from([
             ("".into(), folder(Extent::Whole)),
             ("../".into(), folder(Extent::Bare)),
             ("nets".into(), folder(Extent::Searched)),
             ("node_modules".into(), Item::Installed),
         ]);
-        let contents =
-            Contents { dir: "/work/bot".into(), listing: listing.into(), added: Listing::new() };
+        let contents = Contents {
+            dir: "/work/bot".into(),
+            listing: listing.into(),
+            added: SnapshotListing::new(),
+        };
         for (name, is_covered) in [
             ("book.txt", true),
             ("books/new/book.txt", true),

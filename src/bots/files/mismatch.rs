@@ -26,12 +26,12 @@ pub enum Mismatch {
 /// The error for a bot that is no longer the version that was entered.
 #[derive(Debug, thiserror::Error)]
 #[error("{}", printable(&self.explanation()))]
-pub struct OtherVersion {
+pub struct BotChangedError {
     pub bot: String,
     pub mismatch: Mismatch,
 }
 
-impl OtherVersion {
+impl BotChangedError {
     fn explanation(&self) -> String {
         let bot = &self.bot;
         let add = |file: &str| {

@@ -8,10 +8,10 @@ use anyhow::Result;
 
 use super::installed::{is_common_folder, is_hidden_in_home, is_package_folder};
 use super::listing::Extent;
-use super::scanner::{Scanner, is_build_output};
+use super::scanner::{ProjectScanner, is_build_output};
 use crate::base::files::folder_of;
 use crate::bots::language::is_native;
-use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::recipe::{BotRecipe, Layout};
 use crate::bots::revision::unignored_files;
 use crate::bots::tree::{LARGEST, LARGEST_PROJECT, Limit};
 use crate::bots::unfit::unfit;
@@ -32,14 +32,14 @@ pub struct SeenInPlace {
 /// original folder, to see which files it uses.
 #[derive(Debug, thiserror::Error)]
 #[error("the bot's project is too large to copy whole")]
-pub struct NeedsTrial;
+pub struct NeedsTrialStart;
 
 /// Adds the project's files to `scanner`, apart from those that the bot's command names. A small
 /// project is added whole. From a large one, only source files and what the bot was `seen` to use
 /// are added.
 pub fn add_project(
-    scanner: &mut Scanner,
-    recipe: &Recipe,
+    scanner: &mut ProjectScanner,
+    recipe: &BotRecipe,
     is_observed: bool,
     seen: Option<&SeenInPlace>,
 ) -> Result<()> {
@@ -73,7 +73,7 @@ pub fn add_project(
             && add_whole(&recipe.dir, LARGEST));
     if !has_its_folder && seen.is_none() {
         if is_observed {
-            return Err(NeedsTrial.into());
+            return Err(NeedsTrialStart.into());
         } else if recipe.files.is_empty() {
             return Err(unfit!(
                 "the bot's project {} is too large to copy, and on this system the referee cannot \

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use crate::base::files::{cannot_write, text_of};
 use crate::base::sync::locked;
 use crate::bots::cache;
-use crate::process::{Launch, Observer, Use};
+use crate::process::{FileUse, Launch, Observer};
 
 const HOOK: &str = include_str!("python_hook.py");
 const LONGEST_REPORT: u64 = 1 << 16;
@@ -81,7 +81,7 @@ fn hear(mut stream: TcpStream) -> Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
     let mut line = String::new();
     BufReader::new(&stream).take(LONGEST_REPORT).read_line(&mut line)?;
-    let (token, path, how): (String, PathBuf, Use) = serde_json::from_str(&line)?;
+    let (token, path, how): (String, PathBuf, FileUse) = serde_json::from_str(&line)?;
     let observer = locked(&OBSERVERS).get(&token).and_then(Weak::upgrade);
     observer.into_iter().for_each(|observer| observer.saw(&path, how));
     Ok(stream.write_all(b"\n")?)

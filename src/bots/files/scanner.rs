@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use super::installed::{is_hidden_in_home, is_package_folder};
 use super::list::digest_now;
-use super::listing::{Extent, Item, Listing};
+use super::listing::{Extent, Item, SnapshotListing};
 use super::names::relative_name;
-use super::store::Store;
+use super::store::SnapshotStore;
 use crate::base::files::{UNFINISHED_PREFIX, extension_of, folder_of, name_of, rebased};
 use crate::bots::cache;
 use crate::bots::junk::is_run_folder;
@@ -30,7 +30,7 @@ const MOST_LINKS: usize = 8;
 /// Collects the files and folders of a bot's project for a snapshot's listing. Its paths are those
 /// of the user's original files.
 #[derive(Clone, Default)]
-pub struct Scanner {
+pub struct ProjectScanner {
     /// The bot's project folder. Symbolic links to targets inside this folder are kept as links.
     pub project: PathBuf,
     /// For a bot at a git revision, the commit and the cache folder that holds the commit's files.
@@ -56,7 +56,7 @@ pub struct Scanner {
 /// The error for a folder that has more files or bytes than the limit allows.
 pub struct TooLarge;
 
-impl Scanner {
+impl ProjectScanner {
     /// Returns the location that the contents of `path` are read from: the exported commit for a
     /// git revision, and otherwise `path` itself.
     pub fn source_of(&self, path: &Path) -> PathBuf {
@@ -223,7 +223,12 @@ impl Scanner {
 
     /// Adds the files that were found to `store`, and returns their listing, with paths relative to
     /// `dir`. Only paths inside `top` are listed.
-    pub fn into_listing(self, dir: &Path, top: &Path, store: &Store) -> Result<Listing> {
+    pub fn into_listing(
+        self,
+        dir: &Path,
+        top: &Path,
+        store: &SnapshotStore,
+    ) -> Result<SnapshotListing> {
         let commit_of = |source: &Path| self.commit.as_ref().filter(|it| source.starts_with(&it.1));
         let finish = |(path, (item, source)): (&PathBuf, &(Item, PathBuf))| {
             let mut item = item.clone();

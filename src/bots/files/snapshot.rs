@@ -39,7 +39,7 @@ pub struct Snapshot {
 pub enum KeptAs {
     /// The files are in the run's `SnapshotStore`, and this is the hash of the listing that names
     /// them.
-    Listing(String),
+    SnapshotListing(String),
     /// The files are in the folder `snapshots/NAME`, as in run folders of formats 2 and 3. `dir` is
     /// the bot's working folder inside that folder.
     Folder { name: String, dir: String, is_whole: bool },

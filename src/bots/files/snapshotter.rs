@@ -9,19 +9,19 @@ use anyhow::Result;
 
 use super::declared::{self, Named};
 use super::list::FileList;
-use super::listing::{Contents, Extent, Item, Listing};
+use super::listing::{Contents, Extent, Item, SnapshotListing};
 use super::names::{path_of_name, relative_name};
 use super::project::{SeenInPlace, add_project};
-use super::scanner::Scanner;
+use super::scanner::ProjectScanner;
 use super::snapshot::{Counted, KeptAs, Snapshot};
-use super::store::Store;
+use super::store::SnapshotStore;
 use crate::base::digest::digest_of;
 use crate::base::files::{extension_of, folder_of, name_of, real_path, stem_of, text_of};
 use crate::bots::Bot;
 use crate::bots::cache;
 use crate::bots::driver::Driver;
 use crate::bots::language::{Language, is_native};
-use crate::bots::recipe::{Layout, Origin, Recipe};
+use crate::bots::recipe::{BotRecipe, FileOrigin, Layout};
 use crate::bots::revision::Revision;
 use crate::bots::toolchain::tools::Toolchain;
 use crate::bots::tree::Digests;
@@ -30,7 +30,7 @@ use crate::process::sees_every_open;
 
 /// Takes snapshots of the files of the bots that one command enters.
 pub struct Snapshotter<'a> {
-    store: &'a Store,
+    store: &'a SnapshotStore,
     /// The hash of each listing made so far, with its git commit and the time it was made. All
     /// checkpoints of one bot share a listing.
     made: HashMap<String, (String, Option<Revision>, SystemTime)>,
@@ -38,13 +38,13 @@ pub struct Snapshotter<'a> {
 }
 
 impl<'a> Snapshotter<'a> {
-    pub fn new(store: &'a Store) -> Snapshotter<'a> {
+    pub fn new(store: &'a SnapshotStore) -> Snapshotter<'a> {
         Snapshotter { store, made: HashMap::new(), may_be_shared: true }
     }
 
     /// Creates a snapshotter whose snapshots are not shared between students, so that a single-file
     /// submission need not be given a neutral name.
-    pub fn for_one_bot(store: &'a Store) -> Snapshotter<'a> {
+    pub fn for_one_bot(store: &'a SnapshotStore) -> Snapshotter<'a> {
         Snapshotter { may_be_shared: false, ..Snapshotter::new(store) }
     }
 
@@ -53,7 +53,7 @@ impl<'a> Snapshotter<'a> {
     pub fn take(
         &mut self,
         bot: &Bot,
-        recipe: &Recipe,
+        recipe: &BotRecipe,
         toolchain: &Toolchain,
         seen: Option<&SeenInPlace>,
     ) -> Result<(Snapshot, FileList)> {
@@ -150,7 +150,7 @@ impl<'a> Snapshotter<'a> {
         // does not look like a change to the submission.
         recipe.driver.iter().flat_map(Driver::texts).for_each(|(name, _)| _ = files.remove(name));
         let snapshot = Snapshot {
-            kept_as: KeptAs::Listing(digest),
+            kept_as: KeptAs::SnapshotListing(digest),
             identity: identity(recipe, files, &command, &build, &env)?,
             command,
             build,
@@ -167,7 +167,7 @@ impl<'a> Snapshotter<'a> {
         ))
     }
 
-    fn add_driver(&self, driver: &Driver, listing: &mut Listing) -> Result<()> {
+    fn add_driver(&self, driver: &Driver, listing: &mut SnapshotListing) -> Result<()> {
         let mut files = Vec::new();
         if let Driver::File(path) = driver {
             files.push((name_of(path), self.store.add(path)?));
@@ -181,7 +181,7 @@ impl<'a> Snapshotter<'a> {
     }
 }
 
-fn scanner_for(bot: &Bot, recipe: &Recipe, toolchain: &Toolchain) -> Result<Scanner> {
+fn scanner_for(bot: &Bot, recipe: &BotRecipe, toolchain: &Toolchain) -> Result<ProjectScanner> {
     let mut left_out = BTreeSet::from_iter(toolchain.run_folder.map(real_path));
     left_out.insert(cache::root()?);
     // A sandboxed bot must not see another bot's folder, even one inside its own folder.
@@ -194,7 +194,7 @@ fn scanner_for(bot: &Bot, recipe: &Recipe, toolchain: &Toolchain) -> Result<Scan
     };
     left_out.extend(program.filter(is_output));
     let is_sandboxed = toolchain.confinement.is_some();
-    Ok(Scanner {
+    Ok(ProjectScanner {
         project: recipe.project(),
         commit: recipe
             .revision()
@@ -202,7 +202,7 @@ fn scanner_for(bot: &Bot, recipe: &Recipe, toolchain: &Toolchain) -> Result<Scan
             .transpose()?,
         is_sandboxed,
         is_isolated: is_sandboxed
-            || recipe.origin == Origin::Archive
+            || recipe.origin == FileOrigin::Archive
             || recipe.layout == Layout::Loose
             || bot.is_from_a_folder(),
         is_built: recipe.build.is_some(),
@@ -235,7 +235,7 @@ fn named_digests(contents: &Contents, paths: &BTreeSet<PathBuf>) -> Digests {
 /// Returns a hash of a bot's files and commands. If the bot has only one file, that file's name
 /// does not affect the hash.
 fn identity(
-    recipe: &Recipe,
+    recipe: &BotRecipe,
     files: Digests,
     command: &[String],
     build: &Option<Vec<String>>,
@@ -254,14 +254,14 @@ fn identity(
 
 /// Returns the commit that git should report inside the working copy. A student's submission gets
 /// one only if it has a build and its own repository.
-fn checkout_of(recipe: &Recipe, is_isolated: bool) -> Option<Revision> {
+fn checkout_of(recipe: &BotRecipe, is_isolated: bool) -> Option<Revision> {
     let may_ask = !is_isolated || recipe.build.is_some();
     let head =
         || recipe.project().join(".git").exists().then(|| Revision::find(&recipe.dir, "HEAD").ok());
     may_ask.then(|| recipe.revision().cloned().or_else(|| head().flatten())).flatten()
 }
 
-fn is_name_free(recipe: &Recipe, name: &str) -> bool {
+fn is_name_free(recipe: &BotRecipe, name: &str) -> bool {
     recipe.driver.as_ref().is_none_or(|driver| !driver.mentions(Path::new(name)))
 }
 

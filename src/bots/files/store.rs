@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
-use super::listing::Listing;
+use super::listing::SnapshotListing;
 use crate::base::digest::sha256;
 use crate::base::files::{UNFINISHED_PREFIX, cannot_write, folder_of, name_of, real_path, rebased};
 use crate::base::sync::locked;
@@ -25,21 +25,21 @@ pub const SNAPSHOTS: &str = "snapshots";
 
 /// The storage for the files of one run's snapshots, in which each file is named by its hash.
 #[derive(Clone, Debug)]
-pub struct Store {
+pub struct SnapshotStore {
     /// The run's folder. If there is none, files are stored only until the command ends.
     run_folder: Option<PathBuf>,
 }
 
-impl Store {
-    pub fn of(run_folder: Option<&Path>) -> Store {
-        Store { run_folder: run_folder.map(real_path) }
+impl SnapshotStore {
+    pub fn of(run_folder: Option<&Path>) -> SnapshotStore {
+        SnapshotStore { run_folder: run_folder.map(real_path) }
     }
 
     /// Returns the path of the run's `snapshots` folder.
     pub fn folder(&self) -> PathBuf {
         self.run_folder
             .clone()
-            .or_else(|| cache::own_folder().ok())
+            .or_else(|| cache::process_folder().ok())
             .unwrap_or_default()
             .join(SNAPSHOTS)
     }
@@ -60,7 +60,7 @@ impl Store {
         if self.has_kept(&digest) || waiting(&digest)?.is_file() {
             return Ok(digest);
         }
-        let draft = draft_in(&cache::own_folder()?);
+        let draft = draft_in(&cache::process_folder()?);
         copy_file(file, &draft)?;
         // The file may have changed while it was copied, as a growing log does, so the copy is
         // hashed.
@@ -73,7 +73,7 @@ impl Store {
 
     /// Adds `contents` to the store as a file, and returns their hash.
     pub fn add_bytes(&self, contents: &[u8]) -> Result<String> {
-        let (digest, draft) = (sha256(contents)?, draft_in(&cache::own_folder()?));
+        let (digest, draft) = (sha256(contents)?, draft_in(&cache::process_folder()?));
         fs::write(&draft, contents).with_context(|| cannot_write(&draft))?;
         fs::rename(&draft, waiting(&digest)?).with_context(|| cannot_write(&draft))?;
         Ok(digest)
@@ -110,8 +110,8 @@ impl Store {
     }
 
     /// Reads the snapshot listing that is stored under this hash.
-    pub fn listing(&self, digest: &str) -> Result<Arc<Listing>> {
-        static READ: Mutex<BTreeMap<String, Arc<Listing>>> = Mutex::new(BTreeMap::new());
+    pub fn listing(&self, digest: &str) -> Result<Arc<SnapshotListing>> {
+        static READ: Mutex<BTreeMap<String, Arc<SnapshotListing>>> = Mutex::new(BTreeMap::new());
         let mut read = locked(&READ);
         if !read.contains_key(digest) {
             let listing = serde_json::from_slice(&fs::read(self.get(digest)?)?)?;
@@ -140,7 +140,7 @@ impl Store {
 /// Returns the temporary path at which a new file with this hash is kept until it is saved in a run
 /// folder.
 fn waiting(digest: &str) -> Result<PathBuf> {
-    Ok(cache::own_folder()?.join(name_of(digest.as_ref())))
+    Ok(cache::process_folder()?.join(name_of(digest.as_ref())))
 }
 
 /// Copies the snapshots of the run folder `from` into the run folder `to`.

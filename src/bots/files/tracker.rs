@@ -22,14 +22,14 @@ use super::project::SeenInPlace;
 use crate::base::files::{folder_of, real_path, text_of};
 use crate::base::sync::locked;
 use crate::bots::language::is_native;
-use crate::bots::recipe::Recipe;
+use crate::bots::recipe::BotRecipe;
 use crate::bots::seal;
-use crate::process::{Observer, Use};
+use crate::process::{FileUse, Observer};
 
 /// Records the files that all of one bot's processes use, and detects changes to them. The tracker
 /// of a built-in bot has no files to track.
 #[derive(Debug, Default)]
-pub struct Tracker {
+pub struct FileTracker {
     files: Option<(Mutex<Watches>, Surroundings)>,
     has_started: AtomicBool,
     is_hindered: AtomicBool,
@@ -44,7 +44,7 @@ pub struct Tracker {
 #[derive(Debug)]
 pub struct Watches {
     /// The bot's original recipe, whose paths point to the user's files and not to a working copy.
-    pub recipe: Recipe,
+    pub recipe: BotRecipe,
     pub list: FileList,
     pub in_place: PlaceWatch,
     pub in_copy: Option<CopyWatch>,
@@ -71,9 +71,9 @@ pub struct Surroundings {
     pub is_blind: bool,
 }
 
-impl Tracker {
-    pub fn new(watches: Watches, surroundings: Surroundings) -> Tracker {
-        Tracker { files: Some((Mutex::new(watches), surroundings)), ..Tracker::default() }
+impl FileTracker {
+    pub fn new(watches: Watches, surroundings: Surroundings) -> FileTracker {
+        FileTracker { files: Some((Mutex::new(watches), surroundings)), ..FileTracker::default() }
     }
 
     /// Puts any missing files of the bot's copy in place. Call this before starting each of the
@@ -213,15 +213,15 @@ impl Tracker {
     }
 }
 
-impl Observer for Tracker {
-    fn saw(&self, path: &Path, how: Use) {
+impl Observer for FileTracker {
+    fn saw(&self, path: &Path, how: FileUse) {
         let Some((_, surroundings)) = &self.files else { return };
-        let path = if how == Use::Read { source_of(path) } else { path.to_owned() };
+        let path = if how == FileUse::Read { source_of(path) } else { path.to_owned() };
         let is_in_copy = surroundings.copy.iter().any(|folder| path.starts_with(folder));
         // Most opened files belong to the system or to a library, and are ignored here without
         // taking the lock.
         let is_plain = !path.iter().any(|part| part == "..");
-        if !is_in_copy && (how == Use::Test || (is_plain && surroundings.is_machines(&path))) {
+        if !is_in_copy && (how == FileUse::Test || (is_plain && surroundings.is_machines(&path))) {
             return;
         }
         self.change(|watches| watches.note(&path, how, surroundings));
@@ -264,7 +264,7 @@ impl Watches {
     fn note(
         &mut self,
         path: &Path,
-        how: Use,
+        how: FileUse,
         surroundings: &Surroundings,
     ) -> Result<Option<Mismatch>> {
         let Watches { recipe, list, in_place, in_copy, .. } = self;
@@ -281,7 +281,7 @@ impl Watches {
             for _ in 0..8 {
                 let Some(original) = watch.copy.original_of(&real) else { break };
                 watch.note(&real, &original, how, recipe, list)?;
-                match real.read_link().ok().filter(|_| how != Use::Remove) {
+                match real.read_link().ok().filter(|_| how != FileUse::Remove) {
                     Some(target) => real = in_real_folder(&folder_of(&real).join(target)),
                     None => return Ok(None),
                 }
@@ -293,7 +293,8 @@ impl Watches {
         let has_other_name = !real.starts_with(&surroundings.project)
             && real_path(folder_of(&named)) == real_path(folder_of(&real));
         let file = if has_other_name { &named } else { &real };
-        if how == Use::Test || surroundings.is_machines(file) || surroundings.is_machines(&real) {
+        if how == FileUse::Test || surroundings.is_machines(file) || surroundings.is_machines(&real)
+        {
             return Ok(None);
         }
         if let Some(watch) = in_copy.as_ref().filter(|_| how.reads() && recipe.snapshot.is_some()) {
@@ -305,7 +306,7 @@ impl Watches {
                 // The bot reads the original instead of its own copy of the file, so it stays the
                 // same version only while the original matches the snapshot.
                 list.in_place.entry(name).or_insert(digest.clone());
-            } else if how == Use::Run
+            } else if how == FileUse::Run
                 && is_rebuilt
                 && is_native(file)
                 && !is_declared

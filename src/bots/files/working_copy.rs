@@ -11,10 +11,10 @@ use anyhow::{Context, Result};
 use filetime::{FileTime, set_file_times};
 use rayon::prelude::*;
 
-use super::listing::{Item, Listing};
+use super::listing::{Item, SnapshotListing};
 use super::names::path_of_name;
 use super::stand_ins::make_stand_in;
-use super::store::Store;
+use super::store::SnapshotStore;
 use crate::base::files::{cannot_write, folder_of, rebased};
 use crate::base::sync::locked;
 use crate::bots::revision::Revision;
@@ -35,7 +35,7 @@ pub struct WorkingCopy {
     /// The root folder of the working copy, which corresponds to `original_root`.
     pub folder: PathBuf,
     /// The outermost original folder that the working copy includes.
-    top: PathBuf,
+    original_root: PathBuf,
     /// The file lock that reserves a cached working copy for this process. `None` for a temporary
     /// copy.
     lock: Option<File>,
@@ -49,7 +49,7 @@ pub struct WorkingCopy {
 /// commit.
 #[derive(Clone, Debug)]
 pub struct Supply {
-    pub store: Store,
+    pub store: SnapshotStore,
     /// The bot's original working folder, which the paths in a listing are relative to.
     pub dir: PathBuf,
     /// For a bot at a git revision, the commit and the cache folder with its files. The folder
@@ -60,7 +60,7 @@ pub struct Supply {
 impl WorkingCopy {
     /// Creates an empty temporary working copy. The same `key` gives the same path if that path is
     /// free, because compiled programs are cached by the path of their source.
-    pub fn temporary(key: &str, top: &Path) -> Result<WorkingCopy> {
+    pub fn temporary(key: &str, original_root: &Path) -> Result<WorkingCopy> {
         let start = cache::temporary_folder()?.join(cache::name_of_entry(key)?);
         let mut number = 0;
         loop {
@@ -71,7 +71,7 @@ impl WorkingCopy {
                 made => {
                     return made
                         .with_context(|| cannot_write(&home))
-                        .and_then(|()| WorkingCopy::at(home, top, None));
+                        .and_then(|()| WorkingCopy::at(home, original_root, None));
                 }
             }
         }
@@ -79,7 +79,7 @@ impl WorkingCopy {
 
     /// Opens a working copy that stays in the cache with its build. Files that a bot added in an
     /// earlier run are removed. If a bot changed any file, the whole copy is emptied.
-    pub fn cached(key: &str, top: &Path) -> Result<WorkingCopy> {
+    pub fn cached(key: &str, original_root: &Path) -> Result<WorkingCopy> {
         let mut number = 0;
         let (home, held) = loop {
             number += 1;
@@ -103,12 +103,12 @@ impl WorkingCopy {
             seal::discard(&home)?;
         }
         make_private_folder(&home)?;
-        let mut copy = WorkingCopy::at(home, top, Some(held))?;
+        let mut copy = WorkingCopy::at(home, original_root, Some(held))?;
         copy.is_built = is_built;
         Ok(copy)
     }
 
-    fn at(home: PathBuf, top: &Path, lock: Option<File>) -> Result<WorkingCopy> {
+    fn at(home: PathBuf, original_root: &Path, lock: Option<File>) -> Result<WorkingCopy> {
         // The folder is named by a hash because a student's feedback shortens each path to the part
         // after the last such folder.
         let folder = home.join(cache::name_of_entry("copy")?);
@@ -116,7 +116,7 @@ impl WorkingCopy {
         Ok(WorkingCopy {
             home,
             folder,
-            top: top.to_owned(),
+            original_root: original_root.to_owned(),
             lock,
             is_built: false,
             placed: Mutex::default(),
@@ -131,13 +131,13 @@ impl WorkingCopy {
 
     /// Returns the path in the working copy that corresponds to the path `original`.
     pub fn copy_of(&self, original: &Path) -> PathBuf {
-        rebased(original, &self.top, &self.folder)
+        rebased(original, &self.original_root, &self.folder)
     }
 
     /// Returns the original path that corresponds to `path`, or `None` if `path` is outside the
     /// working copy.
     pub fn original_of(&self, path: &Path) -> Option<PathBuf> {
-        Some(path_of_name(&self.top, path.strip_prefix(&self.folder).ok()?))
+        Some(path_of_name(&self.original_root, path.strip_prefix(&self.folder).ok()?))
     }
 
     /// Returns whether the referee, rather than the bot or its build, put the file or folder at
@@ -155,7 +155,7 @@ impl WorkingCopy {
     ) -> Result<()> {
         let mut placed = locked(&self.placed);
         let items = items.map(|(name, item)| (path_of_name(&supply.dir, name), item));
-        let items = items.filter(|(original, _)| original.starts_with(&self.top));
+        let items = items.filter(|(original, _)| original.starts_with(&self.original_root));
         let items =
             Vec::from_iter(items.map(|(original, item)| (self.copy_of(&original), original, item)));
         let new = Vec::from_iter(items.iter().filter(|(place, ..)| !placed.contains(place)));
@@ -173,7 +173,7 @@ impl WorkingCopy {
     }
 
     /// Records that an earlier run already put the items of `listing` in this working copy.
-    pub fn adopt(&self, listing: &Listing, dir: &Path) {
+    pub fn adopt(&self, listing: &SnapshotListing, dir: &Path) {
         let place = |name: &String| self.copy_of(&path_of_name(dir, name));
         locked(&self.placed).extend(listing.keys().map(place));
     }

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::candidate::{Candidate, FolderReader};
+use super::candidate::{CandidateBot, FolderReader};
 use super::command_line::{CommandLine, quoted};
-use super::entry::{Entry, UnknownBot};
+use super::entry::{BotEntry, UnknownBot};
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{expand_home, folder_of, name_of, real_path, stem_of, text_of};
 use crate::bots::files::installed::is_package_folder;
 use crate::bots::language::{Language, is_program};
-use crate::bots::recipe::{Origin, Program};
+use crate::bots::recipe::{FileOrigin, Program};
 use crate::bots::revision::Revision;
 use crate::engine::builtin::Builtin;
 use crate::process::files::is_executable;
@@ -24,10 +24,10 @@ const USUAL_BUILDS: [(&str, &str); 2] = [
     ("CMakeLists.txt", "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build"),
 ];
 
-impl Entry {
+impl BotEntry {
     /// Splits the git revision from an entry such as `mine.c@HEAD`. Returns the entry without the
     /// revision, and the revision, or `None` if the entry has no revision.
-    pub(super) fn split_revision(&self) -> Option<(Entry, String)> {
+    pub(super) fn split_revision(&self) -> Option<(BotEntry, String)> {
         if let Some(rev) = &self.rev {
             return Some((self.clone(), rev.clone()));
         }
@@ -58,7 +58,7 @@ impl Entry {
 
     /// Splits the git revision from one word of a command line, as in `eng.c@HEAD depth=3`. Returns
     /// the entry without the revision, and the revision.
-    pub(super) fn split_revision_of_a_word(&self) -> Result<Option<(Entry, String)>> {
+    pub(super) fn split_revision_of_a_word(&self) -> Result<Option<(BotEntry, String)>> {
         let Some(text) =
             self.command_text().filter(|text| text.contains('@') && !self.exists(text))
         else {
@@ -111,7 +111,7 @@ impl Entry {
         &self,
         rev: &str,
         read_folder: &mut FolderReader,
-    ) -> Result<Vec<Candidate>> {
+    ) -> Result<Vec<CandidateBot>> {
         let dir = real_path(&self.working_folder());
         let is_path = |whole: &&str| self.exists(whole) || !whole.contains(char::is_whitespace);
         let has_workspace = self.dir.is_some() || self.build.is_some();
@@ -178,7 +178,7 @@ impl Entry {
             )
         };
         let mut candidates = there.find(read_folder).map_err(explain)?;
-        for Candidate { bot, .. } in &mut candidates {
+        for CandidateBot { bot, .. } in &mut candidates {
             if bot.name == name_of(&tree) {
                 bot.name = name_of(&revision.repository);
             }
@@ -188,8 +188,8 @@ impl Entry {
                 recipe.files.iter_mut().for_each(|file| *file = revision.in_work_tree(&tree, file));
                 // Files unpacked from a committed zip have no counterpart in the work tree, so such
                 // a bot keeps the archive as its origin.
-                if recipe.origin != Origin::Archive {
-                    recipe.origin = Origin::Revision(revision.clone());
+                if recipe.origin != FileOrigin::Archive {
+                    recipe.origin = FileOrigin::Revision(revision.clone());
                 }
             }
         }

@@ -9,7 +9,7 @@ use crate::bots::driver::Driver;
 use crate::bots::recipe::Program;
 
 /// A bot that has been found on disk, and that may still be renamed to make its name unique.
-pub struct Candidate {
+pub struct CandidateBot {
     pub bot: Bot,
     /// Whether the user chose the bot's name, which must then not be changed.
     pub is_named: bool,
@@ -17,12 +17,12 @@ pub struct Candidate {
     pub is_version: bool,
 }
 
-impl Candidate {
-    pub fn new(name: String, program: Program) -> Candidate {
-        Candidate { bot: Bot::new(name, program), is_named: false, is_version: false }
+impl CandidateBot {
+    pub fn new(name: String, program: Program) -> CandidateBot {
+        CandidateBot { bot: Bot::new(name, program), is_named: false, is_version: false }
     }
 }
 
 /// A callback that returns the bots in a folder or a zip. It also receives the driver that those
 /// bots will run through, if there is one.
-pub type FolderReader<'a> = dyn FnMut(&Path, Option<&Driver>) -> Result<Vec<Candidate>> + 'a;
+pub type FolderReader<'a> = dyn FnMut(&Path, Option<&Driver>) -> Result<Vec<CandidateBot>> + 'a;

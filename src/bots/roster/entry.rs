@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::candidate::{Candidate, FolderReader};
+use super::candidate::{CandidateBot, FolderReader};
 use super::command_line::quoted;
 use crate::base::error::{bad_input, refuse, unusable_path};
 use crate::base::files::{
@@ -22,7 +22,7 @@ use crate::bots::form::Form;
 use crate::bots::function::packages_around;
 use crate::bots::language::{Language, file_to_run, is_interpreter};
 use crate::bots::protocol::Protocol;
-use crate::bots::recipe::{Layout, Origin, Program, Recipe};
+use crate::bots::recipe::{BotRecipe, FileOrigin, Layout, Program};
 use crate::engine::builtin::{self, Builtin};
 use crate::process::words::quote;
 
@@ -35,7 +35,7 @@ pub(super) const BLANK: &str = "{}";
 /// have been found.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Entry {
+pub struct BotEntry {
     pub name: Option<String>,
     pub(super) command: CommandLine,
     pub(super) protocol: Option<Protocol>,
@@ -76,17 +76,17 @@ pub struct Entry {
     pub base: PathBuf,
 }
 
-impl Entry {
+impl BotEntry {
     /// Creates an entry from a command-line argument of the form `[NAME=][PREFIX:]...WHAT[@REV]`.
     /// Only `NAME=` is split off here.
-    pub fn from_argument(argument: &str) -> Entry {
+    pub fn from_argument(argument: &str) -> BotEntry {
         let is_name = |name: &str| {
             !name.is_empty() && !name.contains(|c: char| is_separator(c) || c.is_whitespace())
         };
         let named = argument
             .split_once('=')
             .filter(|(name, _)| is_name(name) && !Path::new(argument).exists());
-        Entry {
+        BotEntry {
             name: named.map(|(name, _)| name.to_owned()),
             command: CommandLine::Text(named.map_or(argument, |(_, what)| what).to_owned()),
             protocol: None,
@@ -122,13 +122,13 @@ impl Entry {
     }
 
     /// Returns a copy of this entry with each `{}` replaced by the path of `checkpoint`.
-    pub fn with_checkpoint(&self, checkpoint: Checkpoint) -> Result<Entry> {
+    pub fn with_checkpoint(&self, checkpoint: Checkpoint) -> Result<BotEntry> {
         let is_here = same_file::is_same_file(self.working_folder(), ".").unwrap_or(false);
         let path =
             text_of(&if is_here { checkpoint.path.clone() } else { real_path(&checkpoint.path) });
         let words =
             Vec::from_iter(self.command.words()?.iter().map(|word| word.replace(BLANK, &path)));
-        let mut entry = Entry {
+        let mut entry = BotEntry {
             name: Some(self.name_of_versions()?),
             step: checkpoint.step,
             checkpoint: Some(checkpoint),
@@ -179,7 +179,7 @@ impl Entry {
 
     /// Finds the bots that this entry names, and applies the entry's name, protocol and time
     /// control to them.
-    pub(super) fn resolve(&self, read_folder: &mut FolderReader) -> Result<Vec<Candidate>> {
+    pub(super) fn resolve(&self, read_folder: &mut FolderReader) -> Result<Vec<CandidateBot>> {
         let time = TimeControl::choose(self.move_time, self.tc)
             .map_err(|problem| bad_input!("in the time control given for one bot, {problem}"))?;
         let mut candidates = match self
@@ -198,7 +198,7 @@ impl Entry {
             );
         }
         let files = self.listed_files()?;
-        for Candidate { bot, is_named, is_version } in &mut candidates {
+        for CandidateBot { bot, is_named, is_version } in &mut candidates {
             *is_named = self.name.is_some();
             *is_version = self.is_version;
             bot.checkpoint.clone_from(&self.checkpoint);
@@ -216,7 +216,7 @@ impl Entry {
                     recipe.files.extend_from_slice(&files);
                     recipe.driver.clone_from(&self.driver);
                     if is_saved_callable(&recipe.dir.join(&recipe.command[0])) {
-                        recipe.origin = Origin::Callable;
+                        recipe.origin = FileOrigin::Callable;
                     }
                 }
                 // A built-in bot always accepts batches, so the `batch:` prefix is dropped.
@@ -251,7 +251,7 @@ impl Entry {
 
     /// Finds the bots that this entry's command names: a built-in bot, a folder, a zip, a file or a
     /// command line.
-    pub(super) fn find(&self, read_folder: &mut FolderReader) -> Result<Vec<Candidate>> {
+    pub(super) fn find(&self, read_folder: &mut FolderReader) -> Result<Vec<CandidateBot>> {
         let dir = self.working_folder();
         let dir = dunce::canonicalize(&dir).map_err(|error| {
             unusable_path("use the folder", &dir, error, "Check the bot's `dir`.")
@@ -262,7 +262,7 @@ impl Entry {
         if let Some(whole) = whole {
             if Builtin::is_named_by(whole) {
                 let builtin = whole.parse().map_err(|problem| bad_input!("{problem}."))?;
-                return Ok(vec![Candidate::new(whole.to_owned(), Program::Builtin(builtin))]);
+                return Ok(vec![CandidateBot::new(whole.to_owned(), Program::Builtin(builtin))]);
             }
             let path = dir.join(expand_home(whole));
             if path.is_dir() || (path.is_file() && extension_of(&path) == "zip") {
@@ -270,15 +270,17 @@ impl Entry {
             } else if path.is_file() && !has_workspace {
                 let file = in_real_folder(&path)?;
                 let folder = self.home_of(&file, &dir);
-                let recipe = Recipe::new(vec![name_under(&folder, &file)], &folder, Layout::Named);
-                return Ok(vec![Candidate::new(self.name_after(&path), Program::Files(recipe))]);
+                let recipe =
+                    BotRecipe::new(vec![name_under(&folder, &file)], &folder, Layout::Named);
+                return Ok(vec![CandidateBot::new(self.name_after(&path), Program::Files(recipe))]);
             } else if path.is_file() {
                 words = Some(vec![expand_home(whole).to_string_lossy().into_owned()]);
             }
         }
 
         let layout = if has_workspace { Layout::Workspace } else { Layout::Named };
-        let mut recipe = Recipe::new(words.map_or_else(|| self.command.words(), Ok)?, &dir, layout);
+        let mut recipe =
+            BotRecipe::new(words.map_or_else(|| self.command.words(), Ok)?, &dir, layout);
         recipe.build = self.build.as_ref().map(CommandLine::words).transpose()?;
 
         let program = &recipe.command[0];
@@ -298,7 +300,7 @@ impl Entry {
             );
         }
         let script = recipe.command.iter().find(|word| Language::of(Path::new(word)).is_some());
-        Ok(vec![Candidate::new(
+        Ok(vec![CandidateBot::new(
             self.name_after(Path::new(script.unwrap_or(program))),
             Program::Files(recipe),
         )])

@@ -18,7 +18,7 @@ use super::conditions::Conditions;
 use super::submission::Skipped;
 use candidate::FolderReader;
 
-pub use entry::{Entry, UnknownBot};
+pub use entry::{BotEntry, UnknownBot};
 
 /// The bots that were found for a run, and the submissions that were skipped.
 #[derive(Debug, Default)]
@@ -31,7 +31,7 @@ pub struct Roster {
 impl Roster {
     /// Finds the bots that `entries` name, and gives each a unique name.
     pub fn find_bots(
-        entries: &[Entry],
+        entries: &[BotEntry],
         conditions: &Conditions,
         read_folder: &mut FolderReader,
     ) -> Result<Vec<Bot>> {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::candidate::Candidate;
+use super::candidate::CandidateBot;
 use crate::base::error::refuse;
 use crate::base::files::{extension_of, stem_of};
 use crate::base::text::{printable, shortened};
@@ -14,10 +14,10 @@ use crate::bots::bot::Bot;
 
 const LONGEST_NAME: usize = 100;
 
-pub(super) fn make_unique(candidates: Vec<Candidate>) -> Result<Vec<Bot>> {
+pub(super) fn make_unique(candidates: Vec<CandidateBot>) -> Result<Vec<Bot>> {
     let mut taken = HashSet::new();
     let mut namesakes: HashMap<&str, Namesakes> = HashMap::new();
-    for Candidate { bot, is_named, is_version } in &candidates {
+    for CandidateBot { bot, is_named, is_version } in &candidates {
         let name = printable(&bot.name);
         if !is_named {
             namesakes.entry(&bot.name).or_default().add(bot);
@@ -32,7 +32,7 @@ pub(super) fn make_unique(candidates: Vec<Candidate>) -> Result<Vec<Bot>> {
         }
     }
     let mut last_numbers: HashMap<String, u64> = HashMap::new();
-    let name = |Candidate { bot, is_named, .. }: &Candidate| {
+    let name = |CandidateBot { bot, is_named, .. }: &CandidateBot| {
         if *is_named {
             return printable(&bot.name);
         }
@@ -124,16 +124,16 @@ fn plain(word: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bots::recipe::{Layout, Program, Recipe};
+    use crate::bots::recipe::{BotRecipe, Layout, Program};
 
     fn names<const N: usize>(commands: [&str; N]) -> Vec<String> {
         let candidate = |command: &str| {
-            let recipe = Recipe::new(
+            let recipe = BotRecipe::new(
                 command.split(' ').map(str::to_owned).collect(),
                 Path::new("/"),
                 Layout::Named,
             );
-            Candidate::new("agent".into(), Program::Files(recipe))
+            CandidateBot::new("agent".into(), Program::Files(recipe))
         };
         make_unique(commands.map(candidate).into())
             .unwrap()

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::command_line::{CommandLine, quoted};
-use super::entry::Entry;
+use super::entry::BotEntry;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::expand_home;
 use crate::bots::conditions::Conditions;
@@ -16,10 +16,10 @@ use crate::bots::language::Language;
 use crate::bots::protocol::Protocol;
 use crate::process::words::quote;
 
-impl Entry {
+impl BotEntry {
     /// Returns a copy of this entry with its prefixes, such as `gtp:` or `100ms:`, removed from the
     /// command and stored as settings.
-    pub(super) fn without_prefixes(&self, conditions: &Conditions) -> Result<Entry> {
+    pub(super) fn without_prefixes(&self, conditions: &Conditions) -> Result<BotEntry> {
         let mut entry = self.clone();
         entry.take_time_prefix()?;
         if let Some((protocol, rest)) = entry.command_text().and_then(Protocol::split_prefix) {

@@ -4,18 +4,18 @@
 use std::path::Path;
 
 use super::command_line::CommandLine;
-use super::entry::{BLANK, Entry};
+use super::entry::{BLANK, BotEntry};
 use crate::base::files::stem_of;
 use crate::engine::builtin::Builtin;
 use crate::process::words::quote;
 
-impl Entry {
+impl BotEntry {
     /// Returns the entry for a `BOT` argument. If the argument names one of the `[[bot]]` tables in
     /// `tables`, the entry is based on that table.
-    pub fn among(argument: &str, tables: &[Entry]) -> Entry {
+    pub fn among(argument: &str, tables: &[BotEntry]) -> BotEntry {
         let table = |what: &str| {
             let is_taken = Builtin::is_named_by(what) || Path::new(what).exists();
-            let is_meant = |entry: &&Entry| {
+            let is_meant = |entry: &&BotEntry| {
                 (entry.name.is_some() || !is_taken) && entry.label().as_deref() == Some(what)
             };
             tables.iter().find(is_meant).cloned()
@@ -23,7 +23,11 @@ impl Entry {
         let at_revision = |what: &str| {
             let is_one_word = !what.contains(char::is_whitespace) && !Path::new(what).exists();
             let (label, rev) = what.split_once('@').filter(|_| is_one_word)?;
-            Some(Entry { rev: Some(rev.to_owned()), name: Some(what.to_owned()), ..table(label)? })
+            Some(BotEntry {
+                rev: Some(rev.to_owned()),
+                name: Some(what.to_owned()),
+                ..table(label)?
+            })
         };
         // With extra arguments, the first word refers to a table only if the table has an explicit
         // `name`. The table then wins over a file of that name, which may be an old build.
@@ -32,13 +36,13 @@ impl Entry {
             let name = first.split('@').next();
             tables.iter().find(|entry| entry.name.as_deref() == name)?;
             let entry = table(first).or_else(|| at_revision(first))?;
-            Some(Entry { command: entry.command_with(words)?, ..entry })
+            Some(BotEntry { command: entry.command_with(words)?, ..entry })
         };
-        let typed = Entry::from_argument(argument);
+        let typed = BotEntry::from_argument(argument);
         let adapted = || {
             let what = typed.command_text()?;
             if let Some(entry) = table(what) {
-                return Some(Entry { name: typed.name.clone(), ..entry });
+                return Some(BotEntry { name: typed.name.clone(), ..entry });
             }
             let mut timed = typed.clone();
             // An invalid time prefix is ignored here, and is reported later when the bot is looked
@@ -48,13 +52,13 @@ impl Entry {
             let mut entry =
                 table(rest).or_else(|| at_revision(rest)).or_else(|| with_words(rest))?;
             if rest != what {
-                entry = Entry { move_time: timed.move_time, tc: timed.tc, ..entry };
+                entry = BotEntry { move_time: timed.move_time, tc: timed.tc, ..entry };
             }
             // With a `{}` placeholder the table's name is kept, because the checkpoints are
             // versions of that table's bot.
             let name =
                 entry.name.clone().filter(|_| what.contains(BLANK)).unwrap_or(what.to_owned());
-            Some(Entry { name: typed.name.clone().or(Some(name)), ..entry })
+            Some(BotEntry { name: typed.name.clone().or(Some(name)), ..entry })
         };
         table(argument).or_else(adapted).unwrap_or(typed)
     }

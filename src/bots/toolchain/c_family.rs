@@ -12,7 +12,7 @@ use crate::base::files::text_of;
 use crate::bots::cache;
 use crate::bots::language::Language;
 use crate::bots::tree::sources_under;
-use crate::bots::unfit::Unfit;
+use crate::bots::unfit::BotSetupError;
 
 impl Toolchain<'_> {
     /// Finds the source files of the C or C++ program whose main file is `main`. `folder` is the
@@ -49,7 +49,7 @@ impl Toolchain<'_> {
                 Ok(files) => included.extend(files),
                 // The error is ignored here. If the bot needs this file, the build will report what
                 // is wrong.
-                Err(error) if error.is::<Unfit>() => {}
+                Err(error) if error.is::<BotSetupError>() => {}
                 Err(error) => return Err(error),
             }
             let units = if is_past_helpers { &mut sources.spares } else { &mut sources.helpers };
@@ -85,7 +85,7 @@ impl Toolchain<'_> {
                 .any(|line| line.starts_with("main:") || line.starts_with("_main:"))),
             // A file that mentions `main` but does not compile, such as a test that needs a missing
             // library, is treated as a separate program.
-            Err(error) if error.is::<Unfit>() => Ok(true),
+            Err(error) if error.is::<BotSetupError>() => Ok(true),
             Err(error) => Err(error),
         }
     }

@@ -11,9 +11,9 @@ use super::listing::Sources;
 use super::tools::{Job, Toolchain};
 use crate::base::files::{cannot_write, in_real_folder, name_of, text_of};
 use crate::bots::language::Language;
-use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::recipe::{BotRecipe, Layout};
 use crate::bots::tree::sources_under;
-use crate::bots::unfit::{Unfit, explain, unfit};
+use crate::bots::unfit::{BotSetupError, explain, unfit};
 use crate::bots::{cache, junk};
 
 const JAVAC_ON_A_BOM: &str = r"illegal character: '\ufeff'";
@@ -26,7 +26,7 @@ impl Toolchain<'_> {
         job: &mut Job,
         language: Language,
         main: &Path,
-        recipe: &Recipe,
+        recipe: &BotRecipe,
     ) -> Result<Vec<String>> {
         let compiler = self.compiler(job, language)?;
         let main = &in_real_folder(main)?;
@@ -118,13 +118,13 @@ fn build_with_what_works(
     let likely = needed.iter().chain(sources.spares.iter().filter(|file| !is_test(file)));
     let likely: Vec<PathBuf> = likely.cloned().collect();
     let failure = match attempt(&likely) {
-        Err(error) if error.is::<Unfit>() => error,
+        Err(error) if error.is::<BotSetupError>() => error,
         outcome => return outcome,
     };
     let all = [&needed[..], &sources.spares].concat();
     for units in [all, needed].iter().filter(|units| units.len() != likely.len()) {
         match attempt(units) {
-            Err(error) if error.is::<Unfit>() => {}
+            Err(error) if error.is::<BotSetupError>() => {}
             outcome => return outcome,
         }
     }

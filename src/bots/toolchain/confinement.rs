@@ -8,7 +8,7 @@ use super::installation::{Installation, find, python};
 use crate::base::files::folder_of;
 use crate::bots::cache;
 use crate::bots::conditions::Conditions;
-use crate::bots::unfit::Unfit;
+use crate::bots::unfit::BotSetupError;
 use crate::process::Launch;
 use crate::process::sandbox::{self, Access, Bubblewrap, OtherUser};
 
@@ -53,7 +53,7 @@ impl Confinement {
                 }
                 // A broken interpreter or compiler is ignored here, and is reported when a bot
                 // needs it.
-                Err(error) if error.is::<Unfit>() => {}
+                Err(error) if error.is::<BotSetupError>() => {}
                 Err(error) => return Err(error),
             }
         }

@@ -14,7 +14,7 @@ use crate::base::files::{extension_of, folder_of, name_under, stem_of, text_of};
 use crate::bots::cache;
 use crate::bots::language::Language;
 use crate::bots::tree::copy_file;
-use crate::bots::unfit::{Unfit, unfit};
+use crate::bots::unfit::{BotSetupError, unfit};
 
 /// The flags for the Java virtual machine. A small heap that grows on demand keeps a well-behaved
 /// bot under the `--memory` limit.
@@ -77,7 +77,9 @@ impl Toolchain<'_> {
         }
         match self.run_tool(job, argv.clone(), Some(out)) {
             Err(error)
-                if error.downcast_ref().is_some_and(|Unfit(output)| output.contains(PREVIEW)) =>
+                if error
+                    .downcast_ref()
+                    .is_some_and(|BotSetupError(output)| output.contains(PREVIEW)) =>
             {
                 let version =
                     self.run_tool(job, vec![argv[0].clone(), "--version".into()], None)?;

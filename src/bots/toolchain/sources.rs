@@ -16,9 +16,9 @@ use crate::bots::cache;
 use crate::bots::function::packages_around;
 use crate::bots::imports::with_imports;
 use crate::bots::language::{Language, is_header, is_notebook};
-use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::recipe::{BotRecipe, Layout};
 use crate::bots::tree::sources_under;
-use crate::bots::unfit::Unfit;
+use crate::bots::unfit::BotSetupError;
 
 const PYTHON_IMPORTS: &str = include_str!("python_imports.py");
 
@@ -33,7 +33,7 @@ struct Memo {
 impl Toolchain<'_> {
     /// Lists a program's source files by asking its compiler. If the compiler is missing or rejects
     /// the file, the bot will not start anyway, so its imports are guessed from the text instead.
-    pub fn sources(&self, recipe: &Recipe, main: &Path) -> Result<Sources> {
+    pub fn sources(&self, recipe: &BotRecipe, main: &Path) -> Result<Sources> {
         let listed = |files: Vec<PathBuf>| Sources {
             files: files.into_iter().collect(),
             ..Sources::default()
@@ -81,7 +81,7 @@ impl Toolchain<'_> {
         };
         let mut sources = match asked {
             Ok(sources) => sources,
-            Err(error) if error.is::<Unfit>() => return Ok(listed(with_imports(main))),
+            Err(error) if error.is::<BotSetupError>() => return Ok(listed(with_imports(main))),
             Err(error) => return Err(error),
         };
         sources.files.insert(main.to_owned());

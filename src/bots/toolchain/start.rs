@@ -9,14 +9,14 @@ use super::installation;
 use super::tools::{Job, Toolchain};
 use crate::base::files::{name_of, stem_of, text_of};
 use crate::bots::language::{Language, file_to_run, interpreter_line, is_shell_script_with_crlf};
-use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::recipe::{BotRecipe, Layout};
 use crate::bots::unfit::unfit;
 use crate::process::files::is_executable;
 
 impl Toolchain<'_> {
     /// Returns the words that replace the first word of the bot's command, such as `python3 bot.py`
     /// for `bot.py`. Compiles the bot first if its language needs that.
-    pub fn head_of_command(&self, job: &mut Job, recipe: &mut Recipe) -> Result<Vec<String>> {
+    pub fn head_of_command(&self, job: &mut Job, recipe: &mut BotRecipe) -> Result<Vec<String>> {
         let Some(first) = recipe.command.first().cloned() else {
             return Err(unfit!("the bot's command is empty"));
         };
@@ -79,7 +79,7 @@ impl Toolchain<'_> {
     /// the program that it began with, and otherwise `find` is called.
     fn runner(
         &self,
-        recipe: &mut Recipe,
+        recipe: &mut BotRecipe,
         find: impl FnOnce() -> Result<PathBuf>,
     ) -> Result<PathBuf> {
         let runner =

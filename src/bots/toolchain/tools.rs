@@ -11,7 +11,7 @@ use crate::base::files::text_of;
 use crate::bots::conditions::Conditions;
 use crate::bots::language::Language;
 use crate::bots::protocol::Protocol;
-use crate::bots::recipe::Recipe;
+use crate::bots::recipe::BotRecipe;
 use crate::bots::unfit::unfit;
 use crate::process::{Launch, batch, sees_every_open};
 
@@ -41,7 +41,7 @@ pub struct Job {
 impl Job {
     /// Creates an empty command that will run in the working folder of `recipe`, with its
     /// environment variables.
-    pub fn new(recipe: &Recipe, readable: Vec<PathBuf>) -> Job {
+    pub fn new(recipe: &BotRecipe, readable: Vec<PathBuf>) -> Job {
         Job {
             launch: Launch { env: recipe.env.clone(), ..Launch::new(Vec::new(), &recipe.dir) },
             readable,
@@ -58,7 +58,7 @@ impl Job {
 impl Toolchain<'_> {
     /// Returns whether the referee will see which files the bot opens. A sandboxed bot is not
     /// watched, since it can open only the files that it is given.
-    pub fn observes(&self, recipe: &Recipe) -> bool {
+    pub fn observes(&self, recipe: &BotRecipe) -> bool {
         self.confinement.is_none() && (sees_every_open() || recipe.python().is_some())
     }
 
@@ -95,7 +95,7 @@ impl Toolchain<'_> {
 
     /// Returns whether the referee may read `path` for this bot. The author of a sandboxed
     /// submission may name only files inside the submission's folder.
-    pub fn may_take(&self, recipe: &Recipe, path: &Path) -> bool {
+    pub fn may_take(&self, recipe: &BotRecipe, path: &Path) -> bool {
         self.confinement.is_none()
             || recipe.layout.is_users_own()
             || dunce::canonicalize(path).is_ok_and(|real| real.starts_with(&recipe.dir))

@@ -69,12 +69,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         check_position(&entrants[0], &conditions, &game)?
     } else {
         let mut roster = find_bots(&entries, &conditions, Expecting::One, KINDS)?;
-        copy_graded_work(&roster.bots, &cache::own_folder()?)?;
+        copy_graded_work(&roster.bots, &cache::process_folder()?)?;
         roster.notes().for_each(console::note);
         let entrants = get_ready(&mut roster.bots, &conditions, None, &announce_build)?;
         let remark = sandbox_remark(&roster.bots, &conditions);
         if !remark.is_empty() {
-            console::say(format!("Checking {}{remark}", counted(entrants.len(), "bot")))?;
+            console::print_result(format!("Checking {}{remark}", counted(entrants.len(), "bot")))?;
         }
         let from_start_only = arguments.opening_plies.or(config.openings.opening_plies) == Some(0);
         let are_ready = match &entrants[..] {
@@ -124,7 +124,7 @@ fn unfinished_game(transcript: &str, size: Size) -> Result<Game> {
 /// forfeit.
 fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Result<bool> {
     let mover = game.position().turn();
-    console::say(format!(
+    console::print_result(format!(
         "{}\n\n{} has {mover} (* is legal). Lines marked > go to it, < are its answers, and ! are its stderr.\n",
         game.position().diagram(game.moves().last().copied()),
         entrant.name
@@ -141,15 +141,18 @@ fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Re
             )
         }
     };
-    console::say(format!("\n{} {outcome}", entrant.name))?;
+    console::print_result(format!("\n{} {outcome}", entrant.name))?;
     Ok(!matches!(answer, Choice::Forfeit(_)))
 }
 
 /// Runs all the checks on one bot and prints each finding. Returns whether the bot is ready.
 fn check_one(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> Result<bool> {
-    console::say(format!("Checking {} on {}, {}", entrant.name, conditions.size, entrant.time))?;
+    console::print_result(format!(
+        "Checking {} on {}, {}",
+        entrant.name, conditions.size, entrant.time
+    ))?;
     let is_ready = check(entrant, conditions, from_start_only, |finding| {
-        console::say(describe(&finding, entrant, conditions))
+        console::print_result(describe(&finding, entrant, conditions))
     })?;
     let verdict = match (is_ready, from_start_only) {
         (false, _) => "is not ready",
@@ -158,7 +161,7 @@ fn check_one(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) 
             "passed the cases that begin at the start position. To try the rest, drop --opening-plies 0"
         }
     };
-    console::say(format!("{} {verdict}.", entrant.name))?;
+    console::print_result(format!("{} {verdict}.", entrant.name))?;
     Ok(is_ready)
 }
 

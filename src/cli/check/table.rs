@@ -39,7 +39,7 @@ pub fn check_all(
     from_start_only: bool,
 ) -> Result<bool> {
     let bots = counted(entrants.len(), "bot");
-    console::say(format!("Checking {bots} on {}, {}", conditions.size, conditions.time))?;
+    console::print_result(format!("Checking {bots} on {}, {}", conditions.size, conditions.time))?;
     let done = AtomicUsize::new(0);
     let checked = entrants.par_iter().with_max_len(1).map(|entrant| {
         let row = row_of(entrant, conditions, from_start_only)?;
@@ -70,7 +70,7 @@ pub fn check_all(
     } else {
         " For the details of a failure, run `referee check` on that bot alone."
     };
-    console::say(format!("\n{}\n\nReady: {ready} of {bots}.{advice}", table.build()))?;
+    console::print_result(format!("\n{}\n\nReady: {ready} of {bots}.{advice}", table.build()))?;
     Ok(is_all)
 }
 

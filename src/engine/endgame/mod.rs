@@ -13,7 +13,7 @@ use crate::othello::{Size, Square, Squares};
 use geometry::Geometry;
 
 /// The most empty squares that [`EndgameSearch::null_window_search`] accepts.
-pub const MOST_EMPTIES: u32 = 8;
+pub const MAX_ENDGAME_EMPTIES: u32 = 8;
 /// With at most this many empty squares, moves are searched without being sorted by mobility.
 const UNSORTED: u32 = 5;
 /// A value below every possible final lead, which means that no legal move has been found.
@@ -21,7 +21,7 @@ const NO_MOVE: i32 = -65;
 
 /// An exact search for positions with at most [`MAX_ENDGAME_EMPTIES`] empty squares.
 #[derive(Clone, Copy)]
-pub struct Endgame<C> {
+pub struct EndgameSearch<C> {
     cpu: C,
     pub geometry: Geometry,
     /// The number of positions visited, not counting most positions within the last three moves of
@@ -29,30 +29,30 @@ pub struct Endgame<C> {
     pub nodes: u64,
 }
 
-impl<C: Cpu> Endgame<C> {
+impl<C: Cpu> EndgameSearch<C> {
     #[inline(always)]
-    pub fn new(cpu: C, size: Size) -> Endgame<C> {
-        Endgame { cpu, geometry: Geometry::new(size), nodes: 0 }
+    pub fn new(cpu: C, size: Size) -> EndgameSearch<C> {
+        EndgameSearch { cpu, geometry: Geometry::new(size), nodes: 0 }
     }
 
     /// Tests whether the side to move can finish at least `target` discs ahead. Returns a lower
     /// bound on its final lead if so, and otherwise an upper bound.
     #[inline(always)]
-    pub fn probe(&mut self, board: Board, target: i32) -> i32 {
+    pub fn null_window_search(&mut self, board: Board, target: i32) -> i32 {
         self.cpu.enter(
             #[inline(always)]
             move || {
                 let vacant = self.geometry.board & board.vacant();
                 if vacant.count_ones() > UNSORTED {
-                    return self.probe_sorted(board, vacant, target);
+                    return self.search_ordered_moves(board, vacant, target);
                 }
-                self.probe_unsorted(board, vacant, target)
+                self.search_unordered_moves(board, vacant, target)
             },
         )
     }
 
     #[inline(always)]
-    fn probe_sorted(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
+    fn search_ordered_moves(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
         self.nodes += 1;
         if let Some(ceiling) = self.geometry.ceiling_below(target, board) {
             return ceiling;
@@ -62,7 +62,7 @@ impl<C: Cpu> Endgame<C> {
             return self.pass(board, vacant, target);
         }
         let odd = self.geometry.odd_quadrants(vacant);
-        let mut moves = MoveList::<{ MOST_EMPTIES as usize }>::new();
+        let mut moves = MoveList::<{ MAX_ENDGAME_EMPTIES as usize }>::new();
         for square in Squares::from_bits(legal) {
             let next = board.play(square, self.cpu.flips(board, square));
             let is_even = odd & square.bit() == 0;
@@ -71,7 +71,7 @@ impl<C: Cpu> Endgame<C> {
         let mut best = NO_MOVE;
         for square in moves {
             let next = board.play(square, self.cpu.flips(board, square));
-            best = best.max(-self.probe(next, 1 - target));
+            best = best.max(-self.null_window_search(next, 1 - target));
             if best >= target {
                 break;
             }
@@ -80,7 +80,7 @@ impl<C: Cpu> Endgame<C> {
     }
 
     #[inline(always)]
-    fn probe_unsorted(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
+    fn search_unordered_moves(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
         self.nodes += 1;
         let legal = self.cpu.moves(board) & vacant;
         if legal == 0 {
@@ -96,7 +96,7 @@ impl<C: Cpu> Endgame<C> {
                 let reply = if vacant.count_ones() == 4 {
                     self.last_three(next, vacant ^ square.bit(), 1 - target)
                 } else {
-                    self.probe(next, 1 - target)
+                    self.null_window_search(next, 1 - target)
                 };
                 best = best.max(-reply);
                 if best >= target {
@@ -112,7 +112,7 @@ impl<C: Cpu> Endgame<C> {
         if self.cpu.moves(board.pass()) & vacant == 0 {
             return board.final_margin(vacant.count_ones());
         }
-        -self.probe(board.pass(), 1 - target)
+        -self.null_window_search(board.pass(), 1 - target)
     }
 
     #[inline(always)]

@@ -34,7 +34,7 @@ impl Shape {
 
 /// Returns the square to which the board symmetry `view` maps `square`. In `view`, the bit 4
 /// reflects in the diagonal, 1 swaps left and right, and 2 swaps top and bottom.
-pub const fn viewed(square: u8, view: u8, width: u8) -> u8 {
+pub const fn apply_symmetry(square: u8, view: u8, width: u8) -> u8 {
     let (row, column) =
         if view & 4 == 0 { (square / 8, square % 8) } else { (square % 8, square / 8) };
     let column = if view & 1 == 0 { column } else { width - 1 - column };
@@ -67,7 +67,7 @@ impl Layout {
             while view < views.len() {
                 let mut place = 0;
                 while place < squares.len() {
-                    let square = viewed(squares[place], views[view], width) as usize;
+                    let square = apply_symmetry(squares[place], views[view], width) as usize;
                     layout.digits[square].0[layout.patterns] = 3i16.pow(place as u32);
                     place += 1;
                 }

@@ -1,7 +1,7 @@
 //! Tests the evaluation against a slow version that reads the board square by square.
 
 use super::grid::{Eight, Six};
-use super::patterns::{MARGIN, viewed};
+use super::patterns::{MARGIN, apply_symmetry};
 use super::*;
 use crate::base::testing::random_game;
 use crate::engine::cpu::{Plain, with_cpu};
@@ -29,7 +29,8 @@ fn plain_sum<G: Grid>(position: &Position) -> i32 {
     for shape in G::SHAPES {
         let mut seen = Vec::new();
         for view in 0..8 {
-            let squares = shape.squares.iter().map(|&square| viewed(square, view, G::SIZE.width()));
+            let squares =
+                shape.squares.iter().map(|&square| apply_symmetry(square, view, G::SIZE.width()));
             let covered: u64 = squares.clone().map(|square| 1 << square).sum();
             if !seen.contains(&covered) {
                 seen.push(covered);

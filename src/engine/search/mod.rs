@@ -6,7 +6,7 @@ pub mod root;
 pub mod table;
 
 use super::cpu::Cpu;
-use super::endgame::{self, Endgame};
+use super::endgame::{self, EndgameSearch};
 use super::eval::grid::Grid;
 use super::eval::{DISC, Node, Weights};
 use super::move_list::MoveList;
@@ -31,7 +31,7 @@ pub struct Search<'a, C, G> {
     cpu: C,
     weights: Weights<G>,
     table: Option<&'a mut SearchTable>,
-    endgame: Endgame<C>,
+    endgame: EndgameSearch<C>,
     /// Whether ProbCut pruning is turned off for lines that reach the end of the game, so that the
     /// result is exact.
     is_exact: bool,
@@ -54,7 +54,7 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
             cpu,
             weights,
             table,
-            endgame: Endgame::new(cpu, G::SIZE),
+            endgame: EndgameSearch::new(cpu, G::SIZE),
             is_exact: false,
             evaluations: 0,
             stop: None,
@@ -129,8 +129,8 @@ impl<'a, C: Cpu, G: Grid> Search<'a, C, G> {
         let empties = node.empties();
         let reaches_end = depth >= empties;
         let is_null_window = alpha + 1 == beta;
-        if reaches_end && is_null_window && empties <= endgame::MOST_EMPTIES {
-            return DISC * self.endgame.probe(node.board, alpha.div_euclid(DISC) + 1);
+        if reaches_end && is_null_window && empties <= endgame::MAX_ENDGAME_EMPTIES {
+            return DISC * self.endgame.null_window_search(node.board, alpha.div_euclid(DISC) + 1);
         }
         if self.should_stop() {
             return alpha;

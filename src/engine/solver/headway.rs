@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// The number of progress units in one complete null-window search. Each position divides its share
 /// of these units among its moves.
-pub const WHOLE: u32 = 1 << 30;
+pub const FULL_PROGRESS: u32 = 1 << 30;
 
 /// The step of solving a position that the solver is working on.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +34,7 @@ impl Headway {
 
     /// Returns roughly how much of the current null-window search is done, from 0 to 1.
     pub fn share_done(&self) -> f64 {
-        (f64::from(self.done.load(Relaxed)) / f64::from(WHOLE)).min(1.0)
+        (f64::from(self.done.load(Relaxed)) / f64::from(FULL_PROGRESS)).min(1.0)
     }
 
     pub(super) fn enter(&self, stage: Stage) {

@@ -73,7 +73,7 @@ impl Solver {
         let mut target = first_guess(position);
         while lower < upper {
             self.headway.enter(Stage::Margin { target });
-            let bound = self.probe(position, target);
+            let bound = self.null_window_search(position, target);
             // Final margins are always even, so the next higher target is 2 above the bound.
             if bound >= target {
                 lower = bound;
@@ -129,12 +129,18 @@ impl Solver {
     /// under perfect play.
     pub fn achieves(&self, position: &Position, square: Square, margin: i8) -> bool {
         let margin = i32::from(margin);
-        position.play(square).is_ok_and(|next| -self.probe(&next, 1 - margin) >= margin)
+        position
+            .play(square)
+            .is_ok_and(|next| -self.null_window_search(&next, 1 - margin) >= margin)
     }
 
-    fn probe(&self, position: &Position, target: i32) -> i32 {
+    fn null_window_search(&self, position: &Position, target: i32) -> i32 {
         let empties = position.empties().into();
-        with_cpu!(|cpu| self.team(cpu, position).probe(Board::of(position), empties, target))
+        with_cpu!(|cpu| self.team(cpu, position).null_window_search(
+            Board::of(position),
+            empties,
+            target
+        ))
     }
 
     fn team<C: Cpu>(&self, cpu: C, position: &Position) -> Team<'_, C> {

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use super::table::{Bounds, BoundsTable};
 use crate::engine::board::Board;
 use crate::engine::cpu::Cpu;
-use crate::engine::endgame::{self, Endgame};
+use crate::engine::endgame::{self, EndgameSearch};
 use crate::engine::eval::grid::{Grid, with_grid};
 use crate::engine::eval::{DISC, Node, Weights};
 use crate::engine::move_list::MoveList;
@@ -47,25 +47,25 @@ impl Best {
 }
 
 /// A single-threaded search that proves whether the side to move can reach a target lead in discs.
-pub struct Prover<'a, C> {
+pub struct NullWindowSolver<'a, C> {
     cpu: C,
     table: &'a BoundsTable,
-    endgame: Endgame<C>,
+    endgame: EndgameSearch<C>,
     size: Size,
 }
 
-impl<'a, C: Cpu> Prover<'a, C> {
-    pub fn new(cpu: C, table: &'a BoundsTable, size: Size) -> Prover<'a, C> {
-        Prover { cpu, table, endgame: Endgame::new(cpu, size), size }
+impl<'a, C: Cpu> NullWindowSolver<'a, C> {
+    pub fn new(cpu: C, table: &'a BoundsTable, size: Size) -> NullWindowSolver<'a, C> {
+        NullWindowSolver { cpu, table, endgame: EndgameSearch::new(cpu, size), size }
     }
 
     /// Tests whether the side to move can finish at least `target` discs ahead. Returns a lower
     /// bound on its final lead (at least `target`) if so, and otherwise an upper bound (below
     /// `target`).
     #[inline(always)]
-    pub fn probe(&mut self, board: Board, empties: u32, target: i32) -> i32 {
-        if empties <= endgame::MOST_EMPTIES {
-            return self.endgame.probe(board, target);
+    pub fn null_window_search(&mut self, board: Board, empties: u32, target: i32) -> i32 {
+        if empties <= endgame::MAX_ENDGAME_EMPTIES {
+            return self.endgame.null_window_search(board, target);
         }
         self.cpu.enter(
             #[inline(always)]
@@ -80,7 +80,7 @@ impl<'a, C: Cpu> Prover<'a, C> {
             if self.legal_moves(board.pass()) == 0 {
                 return board.final_margin(empties);
             }
-            return -self.probe(board.pass(), empties, 1 - target);
+            return -self.null_window_search(board.pass(), empties, 1 - target);
         }
         let known = match self.look_up(board, legal, empties, target) {
             ControlFlow::Break(bound) => return bound,
@@ -90,15 +90,21 @@ impl<'a, C: Cpu> Prover<'a, C> {
         // The move from the transposition table often causes a cut-off, and then the other moves
         // need not be sorted.
         if let Some(square) = known.best {
-            best.consider(square, -self.probe(self.after(board, square), empties - 1, 1 - target));
+            best.consider(
+                square,
+                -self.null_window_search(self.after(board, square), empties - 1, 1 - target),
+            );
         }
         if best.margin < target {
-            for square in
-                self.sorted(board, legal & !known.best.map_or(0, Square::bit), empties, target)
-            {
+            for square in self.ordered_moves(
+                board,
+                legal & !known.best.map_or(0, Square::bit),
+                empties,
+                target,
+            ) {
                 best.consider(
                     square,
-                    -self.probe(self.after(board, square), empties - 1, 1 - target),
+                    -self.null_window_search(self.after(board, square), empties - 1, 1 - target),
                 );
                 if best.margin >= target {
                     break;
@@ -177,7 +183,7 @@ impl<'a, C: Cpu> Prover<'a, C> {
     /// opponent few replies come first. The order does not depend on the contents of the
     /// transposition table.
     #[inline(always)]
-    pub fn sorted(&mut self, board: Board, legal: u64, empties: u32, target: i32) -> Moves {
+    pub fn ordered_moves(&mut self, board: Board, legal: u64, empties: u32, target: i32) -> Moves {
         if empties >= GUIDED && !legal.is_power_of_two() {
             with_grid!(self.size, |G| return self.guided::<G>(board, legal, empties, target), ());
         }
@@ -185,7 +191,7 @@ impl<'a, C: Cpu> Prover<'a, C> {
         let odd = self.endgame.geometry.odd_quadrants(board.vacant());
         for square in Squares::from_bits(legal) {
             let next = self.after(board, square);
-            if empties > endgame::MOST_EMPTIES + 1 {
+            if empties > endgame::MAX_ENDGAME_EMPTIES + 1 {
                 self.table.prefetch(self.cpu, next);
             }
             let is_even = odd & square.bit() == 0;

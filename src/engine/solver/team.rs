@@ -7,8 +7,8 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use super::headway::{Headway, WHOLE};
-use super::prover::{Best, Moves, Prover};
+use super::headway::{FULL_PROGRESS, Headway};
+use super::prover::{Best, Moves, NullWindowSolver};
 use super::table::BoundsTable;
 use crate::engine::board::Board;
 use crate::engine::cpu::{Cpu, Plain};
@@ -57,17 +57,17 @@ pub struct Team<'a, C> {
 }
 
 impl<'a, C: Cpu> Team<'a, C> {
-    fn prover(&self) -> Prover<'a, C> {
-        Prover::new(self.cpu, self.table, self.size)
+    fn prover(&self) -> NullWindowSolver<'a, C> {
+        NullWindowSolver::new(self.cpu, self.table, self.size)
     }
 
     /// Tests whether the side to move can finish at least `target` discs ahead, as
     /// [`NullWindowSolver::null_window_search`] does. The bound that it returns depends on the
     /// threads' timing, but whether the bound reaches `target` does not.
-    pub fn probe(&self, board: Board, empties: u32, target: i32) -> i32 {
+    pub fn null_window_search(&self, board: Board, empties: u32, target: i32) -> i32 {
         self.headway.begin_question();
         let root = Branch { parent: None, is_settled: AtomicBool::new(false) };
-        let question = Question { board, empties, target, share: WHOLE };
+        let question = Question { board, empties, target, share: FULL_PROGRESS };
         self.answer(question, &root).expect("nothing settles the root")
     }
 
@@ -86,7 +86,7 @@ impl<'a, C: Cpu> Team<'a, C> {
         let legal_moves = |board| Plain.moves(board) & self.size.bits();
         let legal = legal_moves(board);
         if empties < LEAST_SHARED || (legal == 0 && legal_moves(board.pass()) == 0) {
-            return finish(prover.probe(board, empties, target), share);
+            return finish(prover.null_window_search(board, empties, target), share);
         }
         if legal == 0 {
             let passed = Question { board: board.pass(), target: 1 - target, ..question };
@@ -143,10 +143,10 @@ impl<'a, C: Cpu> Team<'a, C> {
             }
         };
         let mut moves = None;
-        let first = first.or_else(|| moves.insert(self.sorted(question, legal)).next())?;
+        let first = first.or_else(|| moves.insert(self.ordered_moves(question, legal)).next())?;
         try_move(first, share / 2);
         if branch.is_wanted() {
-            let moves = moves.unwrap_or_else(|| self.sorted(question, legal ^ first.bit()));
+            let moves = moves.unwrap_or_else(|| self.ordered_moves(question, legal ^ first.bit()));
             let share = share / 2 / legal.count_ones();
             if self.uses_all_cores {
                 let try_move = &try_move;
@@ -163,7 +163,7 @@ impl<'a, C: Cpu> Team<'a, C> {
         (best.margin >= target || parent.is_wanted()).then_some((best, share_left.into_inner()))
     }
 
-    fn sorted(&self, question: Question, legal: u64) -> Moves {
+    fn ordered_moves(&self, question: Question, legal: u64) -> Moves {
         self.order(question.board, legal, question.empties, question.target)
     }
 
@@ -172,7 +172,7 @@ impl<'a, C: Cpu> Team<'a, C> {
     pub fn order(&self, board: Board, legal: u64, empties: u32, target: i32) -> Moves {
         self.cpu.enter(
             #[inline(always)]
-            || self.prover().sorted(board, legal, empties, target),
+            || self.prover().ordered_moves(board, legal, empties, target),
         )
     }
 }

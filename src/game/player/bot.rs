@@ -18,7 +18,7 @@ use crate::game::clock::{self, Clock};
 use crate::game::random_game::middle_game;
 use crate::othello::{ByColor, Game, IllegalMove, Square};
 use crate::process::signals::Halt;
-use crate::process::{CoreShortage, Link, Observer, Tap, Trouble, Wait};
+use crate::process::{CoreShortage, Observer, ProcessLink, Tap, Trouble, Wait};
 use crate::protocol::figures::SearchFigures;
 use crate::protocol::wire::Turn;
 
@@ -207,11 +207,12 @@ impl<'a> BotPlayer<'a> {
         self.take_process().into_iter().for_each(Process::retire);
     }
 
-    fn open(&self, tap: Option<Arc<dyn Tap>>) -> Result<Link, Stop> {
+    fn open(&self, tap: Option<Arc<dyn Tap>>) -> Result<ProcessLink, Stop> {
         let not_runnable = |reason| Stop::Forfeit(Forfeit::bare(Symptom::NotRunnable(reason)));
         let launch =
             self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.to_string()))?;
-        let link = Link::open(launch, self.conditions.memory_for(launch), tap, self.halt.clone());
+        let link =
+            ProcessLink::open(launch, self.conditions.memory_for(launch), tap, self.halt.clone());
         link.map_err(|error| {
             // If a program that started before cannot be started now, the machine has failed and
             // the bot is not to blame.
@@ -330,7 +331,7 @@ impl<'a> BotPlayer<'a> {
         let Some(margin) = self.conditions.time_margin.0.checked_sub(turn.overdrawn) else {
             let no_time = Duration::ZERO;
             return Err(self.give_up(
-                Failure::Link(Trouble::TimedOut),
+                Failure::ProcessLink(Trouble::TimedOut),
                 &Wait::new(no_time),
                 no_time,
             ));

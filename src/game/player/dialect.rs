@@ -3,7 +3,7 @@
 
 use super::forfeit::Symptom;
 use crate::othello::Square;
-use crate::process::{Link, Trouble, Wait};
+use crate::process::{ProcessLink, Trouble, Wait};
 use crate::protocol::figures::SearchFigures;
 use crate::protocol::wire::Turn;
 
@@ -61,20 +61,20 @@ pub trait Dialect {
 
 /// A failed exchange with a bot: either the connection failed, or the answer was wrong.
 pub enum Failure {
-    Link(Trouble),
+    ProcessLink(Trouble),
     Answer(Symptom),
 }
 
 impl<T: Into<Trouble>> From<T> for Failure {
     fn from(trouble: T) -> Failure {
-        Failure::Link(trouble.into())
+        Failure::ProcessLink(trouble.into())
     }
 }
 
 /// The connection to a bot, together with the last request and reply, which are kept as evidence.
 /// The buffers are reused for every move.
 pub struct Conversation {
-    pub link: Link,
+    pub link: ProcessLink,
     pub request: Vec<u8>,
     pub reply: Vec<u8>,
     pub previous_reply: Vec<u8>,
@@ -82,7 +82,7 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    pub fn new(link: Link) -> Conversation {
+    pub fn new(link: ProcessLink) -> Conversation {
         Conversation {
             link,
             request: Vec::new(),

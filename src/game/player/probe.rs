@@ -13,7 +13,7 @@ use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::bots::Protocol;
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, Size};
-use crate::process::{Link, Trouble, Wait};
+use crate::process::{ProcessLink, Trouble, Wait};
 
 /// How long the bot may take to answer in each protocol. CodinGame allows the same time for a first
 /// turn.
@@ -26,7 +26,7 @@ const PATIENCE_AFTER_INPUT: Duration = Duration::from_millis(300);
 /// the bot.
 pub fn likely_protocol(
     failure: &Forfeit,
-    mut open: impl FnMut() -> Option<Link>,
+    mut open: impl FnMut() -> Option<ProcessLink>,
 ) -> Result<Option<Protocol>> {
     let stderr = String::from_utf8_lossy(&failure.stderr);
     let uses_site_globals = ["readline", "printErr"]
@@ -44,7 +44,7 @@ pub fn likely_protocol(
         let Some(link) = open() else { break };
         match greet(&mut Process::new(link, protocol, false)) {
             Ok(true) => return Ok(Some(protocol)),
-            Err(Failure::Link(Trouble::Referee(error))) => return Err(error),
+            Err(Failure::ProcessLink(Trouble::Referee(error))) => return Err(error),
             Ok(false) | Err(_) => {}
         }
     }
@@ -66,7 +66,7 @@ fn greet(process: &mut Process) -> Result<bool, Failure> {
     // understood the request.
     let game = Game::from_transcript(Size::Eight, "f5")?;
     let square = match dialect.ask(conversation, &clock::turn(0, &game, &clocks, 0), &mut wait) {
-        Err(Failure::Link(Trouble::TimedOut)) => {
+        Err(Failure::ProcessLink(Trouble::TimedOut)) => {
             conversation.link.close_input();
             conversation.next_line(&mut Wait::new(PATIENCE_AFTER_INPUT))?;
             let line = String::from_utf8_lossy(&conversation.reply);

@@ -15,7 +15,7 @@ use super::nboard::Nboard;
 use crate::base::text::without_colours;
 use crate::base::time_limit::TimeControl;
 use crate::bots::{Entrant, Protocol};
-use crate::process::{Link, Trouble, Wait};
+use crate::process::{ProcessLink, Trouble, Wait};
 
 /// How long a process that is no longer needed gets to exit by itself.
 const TIME_TO_EXIT: Duration = Duration::from_millis(300);
@@ -34,7 +34,7 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn new(link: Link, protocol: Protocol, sends_clock: bool) -> Process {
+    pub fn new(link: ProcessLink, protocol: Protocol, sends_clock: bool) -> Process {
         let dialect: Box<dyn Dialect> = match protocol {
             Protocol::Json => Box::new(Json),
             Protocol::Batch => Box::new(BatchOfOne),
@@ -90,13 +90,13 @@ impl Process {
         let has_read_request = link.has_read_all_sent();
         let mut stderr = None;
         let (symptom, exit) = match failure {
-            Failure::Link(Trouble::Referee(error)) => return Err(error),
-            Failure::Link(Trouble::Gone) => (Symptom::Gone, link.await_cause_of_death()?),
-            Failure::Link(Trouble::LineTooLong) => (Symptom::LineTooLong, None),
-            Failure::Link(Trouble::OverMemory { used, limit }) => {
+            Failure::ProcessLink(Trouble::Referee(error)) => return Err(error),
+            Failure::ProcessLink(Trouble::Gone) => (Symptom::Gone, link.await_cause_of_death()?),
+            Failure::ProcessLink(Trouble::LineTooLong) => (Symptom::LineTooLong, None),
+            Failure::ProcessLink(Trouble::OverMemory { used, limit }) => {
                 (Symptom::OverMemory { used, limit }, None)
             }
-            Failure::Link(Trouble::TimedOut) => {
+            Failure::ProcessLink(Trouble::TimedOut) => {
                 let (span, cpu) = (wait.charged(), wait.cpu_time());
                 link.await_more_output(AUTOPSY)?;
                 // Stderr is captured now, because the bot's complaints about its closed input would
@@ -128,8 +128,8 @@ impl Process {
     }
 }
 
-fn lateness(link: &mut Link, dialect: &dyn Dialect, is_warm: bool) -> Result<Lateness> {
-    let has_answered = |link: &Link| {
+fn lateness(link: &mut ProcessLink, dialect: &dyn Dialect, is_warm: bool) -> Result<Lateness> {
+    let has_answered = |link: &ProcessLink| {
         let lines = link.unread().split_inclusive(|&byte| byte == b'\n');
         lines
             .filter(|line| line.ends_with(b"\n") && !line.trim_ascii().is_empty())

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::interview::Signature;
 use crate::bots::form::{
-    CONTAINERS, Form, LISTS, NUMPY, PROTOCOL_CELLS, SCORES, SPELLINGS, TEXT, USUAL_SPELLINGS,
+    BOARD_CONTAINERS, COMMON_SQUARE_NOTATIONS, Form, LISTS, NUMPY, PROTOCOL_CELLS, SCORES,
+    SQUARE_NOTATIONS, TEXT,
 };
 
 const NUMBERS: [&str; 5] = [PROTOCOL_CELLS, "0,1,-1", "0,-1,1", "-1,0,1", "2,0,1"];
@@ -28,13 +29,13 @@ pub fn candidates(signature: &Signature, declared: &Form) -> [Vec<Candidate>; 2]
     // Networks mostly see the board as 1 and -1.
     numbers.swap(0, usize::from(is_network));
     let own = Vec::from_iter(signature.own_cells.iter().map(String::as_str));
-    let containers = if signature.takes("board") { &CONTAINERS[..] } else { &[LISTS] };
+    let containers = if signature.takes("board") { &BOARD_CONTAINERS[..] } else { &[LISTS] };
     let [mut usual, mut rare] = [Vec::new(), Vec::new()];
     for (family, is_own) in [(&own[..], true), (&numbers, false), (&CHARACTERS, false)] {
         let all_cells = variations(family, signature);
         for &container in containers {
             for cells in all_cells.iter().filter(|it| container != TEXT || !has_numbers(it)) {
-                for (place, (spelling, _)) in SPELLINGS.into_iter().enumerate() {
+                for (place, (spelling, _)) in SQUARE_NOTATIONS.into_iter().enumerate() {
                     let form = Form::new(container, cells, spelling);
                     if form.has_border() && !BORDERED_SPELLINGS.contains(&spelling) {
                         continue;
@@ -46,7 +47,7 @@ pub fn candidates(signature: &Signature, declared: &Form) -> [Vec<Candidate>; 2]
                         _ => !wants_numpy || !signature.takes("board"),
                     };
                     let is_usual =
-                        is_usual_container && place < USUAL_SPELLINGS && !form.has_border();
+                        is_usual_container && place < COMMON_SQUARE_NOTATIONS && !form.has_border();
                     if is_usual { &mut usual } else { &mut rare }.push(Candidate { form, is_own });
                 }
             }

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::seed;
 use crate::base::text::{printable_bytes, short_time};
-use crate::bots::form::{Form, SPELLINGS};
+use crate::bots::form::{Form, SQUARE_NOTATIONS};
 use crate::bots::{Conditions, Entrant};
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, Square};
 use crate::process::signals::Halt;
-use crate::process::{Launch, Link, Trouble, Wait};
+use crate::process::{Launch, ProcessLink, Trouble, Wait};
 use crate::protocol::wire::write_request;
 
 /// How long the driver gets to say where an endless import is.
@@ -102,13 +102,13 @@ pub struct Interview<'a> {
     pub launch: &'a Launch,
     pub conditions: &'a Conditions,
     /// Dropped after a failure, and started again for the next question.
-    pub link: Option<Link>,
+    pub link: Option<ProcessLink>,
 }
 
 impl Interview<'_> {
     pub fn start(&mut self) -> Result<Introduction> {
         let memory = self.conditions.memory_for(self.launch);
-        let link = self.link.insert(Link::open(self.launch, memory, None, Halt::default())?);
+        let link = self.link.insert(ProcessLink::open(self.launch, memory, None, Halt::default())?);
         let limit = self.conditions.startup_time.0 + Clock::new(self.entrant.time).left;
         let mut heard = receive(link, &mut Wait::new(limit));
         if matches!(heard, Err(Trouble::TimedOut)) {
@@ -140,7 +140,7 @@ impl Interview<'_> {
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
         let key = game.position().discs(game.position().turn()).bits();
         let turn = clock::turn(1, game, &clocks, seed::for_move(1, key, game.moves().len()));
-        let spellings = SPELLINGS.map(|(word, _)| word);
+        let spellings = SQUARE_NOTATIONS.map(|(word, _)| word);
         let question = serde_json::json!({ "form": form, "shown": shown, "spellings": spellings });
         let mut line = question.to_string().into_bytes();
         line.splice(line.len() - 1.., *br#","request":"#);
@@ -178,7 +178,7 @@ impl Interview<'_> {
 }
 
 /// Passes over other lines, such as one that Python prints as it starts.
-fn receive<T: DeserializeOwned>(link: &mut Link, wait: &mut Wait) -> Result<T, Trouble> {
+fn receive<T: DeserializeOwned>(link: &mut ProcessLink, wait: &mut Wait) -> Result<T, Trouble> {
     loop {
         if let Ok(message) = serde_json::from_slice(link.receive(wait)?) {
             return Ok(message);

@@ -7,7 +7,7 @@ use super::knockout;
 use super::matches::{Decider, Match, MatchGame, Scoresheet};
 use super::settings::EventFormat;
 use crate::game::BotId;
-use crate::report::Overview;
+use crate::report::RunOverview;
 use crate::report::matches::{Score, ShownMatch, TieBreak};
 use crate::report::sections::head_to_head::games_link;
 
@@ -20,7 +20,7 @@ const LATEST_SCORES: usize = 4;
 
 /// Returns the matches and byes to draw, stage by stage. A knockout lists each stage from the top
 /// of the bracket down, and has empty slots for the stages to come.
-pub fn matches(overview: &Overview, sheet: &Scoresheet) -> Vec<ShownMatch> {
+pub fn matches(overview: &RunOverview, sheet: &Scoresheet) -> Vec<ShownMatch> {
     let is_swiss = sheet.system != EventFormat::Knockout;
     let mut heights = vec![0; sheet.places.len()];
     if !is_swiss {
@@ -95,7 +95,7 @@ fn scores(played: &Match, holds: &BTreeSet<u64>) -> Vec<Score> {
 /// of the games that the page includes.
 fn with_result(
     shown: ShownMatch,
-    overview: &Overview,
+    overview: &RunOverview,
     played: &Match,
     held: &BTreeSet<u64>,
 ) -> ShownMatch {

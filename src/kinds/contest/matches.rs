@@ -93,7 +93,7 @@ pub struct Matches {
     pub stage: u32,
     pub all: Vec<Match>,
     pub byes: Vec<Bye>,
-    /// The index in `all_matches` of the most recent match between each pair of bots.
+    /// The index in `all` of the most recent match between each pair of bots.
     pub latest: HashMap<Pairing, usize>,
 }
 

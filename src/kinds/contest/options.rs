@@ -13,7 +13,7 @@ use crate::base::text::shortened;
 use crate::bots::Bot;
 use crate::game::BotId;
 use crate::report::terminal::console;
-use crate::session::options::{anchored, fill_in};
+use crate::session::options::{anchored, fill_unset_from};
 use crate::session::{Kinds, Request};
 
 #[derive(Args, Clone, Default, Deserialize)]
@@ -43,7 +43,7 @@ impl ContestOptions {
     ) -> Result<Option<Contest>> {
         let file: ContestOptions = request.config.options()?;
         if self.swiss.is_none() && !self.knockout && plain_flag.is_none() {
-            fill_in!(self from file: swiss; knockout);
+            fill_unset_from!(self from file: swiss; knockout);
         }
         let (flag, system) = match self.swiss {
             Some(stages) => ("--swiss", EventFormat::Swiss { stages }),

@@ -9,7 +9,8 @@ use crate::base::text::counted;
 use crate::report::sections::standings;
 use crate::report::wording::{listed, upset, wins_draws_losses};
 use crate::report::{
-    Block, Card, Content, Field, Overview, Presentation, Sheet, Story, Table, TableBuilder, percent,
+    Block, Card, Content, Field, Presentation, RunOverview, Sheet, Story, Table, TableBuilder,
+    percent,
 };
 use crate::results::standings::{Rankings, Standing, Tally};
 use crate::store::Manifest;
@@ -40,7 +41,7 @@ impl Presentation for Scoresheet {
         Ok(rankings)
     }
 
-    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
+    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>> {
         let is_swiss = self.system != EventFormat::Knockout;
         let title = format!(
             "A {} of {} bots",
@@ -98,7 +99,7 @@ impl Scoresheet {
 }
 
 /// Starts the table of places, with the columns that the page and the terminal both show.
-fn places_table(overview: &Overview, sheet: &Scoresheet) -> TableBuilder<Standing> {
+fn places_table(overview: &RunOverview, sheet: &Scoresheet) -> TableBuilder<Standing> {
     let is_swiss = sheet.system != EventFormat::Knockout;
     let buchholz = |own: &Standing| sheet.place_of(own).buchholz.unwrap_or_default();
     Table::of(overview.standings())
@@ -115,7 +116,7 @@ fn decided(sheet: &Scoresheet) -> impl Iterator<Item = &Match> {
 }
 
 /// Returns the contents of `matches.csv`, which has a row for each decided match.
-fn matches_sheet<'a>(overview: &'a Overview, sheet: &'a Scoresheet) -> Sheet<'a> {
+fn matches_sheet<'a>(overview: &'a RunOverview, sheet: &'a Scoresheet) -> Sheet<'a> {
     Sheet::of(|| decided(sheet))
         .column("stage", |played| played.stage)
         .column("bot", |played| overview.name(played.bots[0]))
@@ -135,7 +136,7 @@ fn matches_sheet<'a>(overview: &'a Overview, sheet: &'a Scoresheet) -> Sheet<'a>
 }
 
 /// Returns the terminal's table of the most recently decided matches.
-fn last_matches(overview: &Overview, sheet: &Scoresheet) -> Table {
+fn last_matches(overview: &RunOverview, sheet: &Scoresheet) -> Table {
     let left_out = decided(sheet).count().saturating_sub(LISTED_MATCHES);
     let scope = match left_out {
         0 => "Matches".to_owned(),
@@ -160,7 +161,7 @@ fn last_matches(overview: &Overview, sheet: &Scoresheet) -> Table {
 
 /// Returns a sentence that lists the matches between bots that had already met, or an empty string
 /// if there were none.
-fn rematches(overview: &Overview, sheet: &Scoresheet) -> String {
+fn rematches(overview: &RunOverview, sheet: &Scoresheet) -> String {
     let named = |played: &Match| {
         let [one, other] = played.bots.map(|bot| overview.name(bot));
         format!("{one} against {other} in stage {}", played.stage)
@@ -177,7 +178,7 @@ fn rematches(overview: &Overview, sheet: &Scoresheet) -> String {
 
 /// Returns the conclusion that names the tournament's winner. It says separately whether the winner
 /// is shown to be stronger, because a tournament can be won by luck in a few games.
-fn sentence(overview: &Overview, sheet: &Scoresheet) -> String {
+fn sentence(overview: &RunOverview, sheet: &Scoresheet) -> String {
     let [first, second] = [0, 1].map(|place| sheet.places[place]);
     let [winner, runner_up] =
         [first, second].map(|place| &overview.run.manifest.bots[place.bot].name);

@@ -16,7 +16,7 @@ use crate::store::Settings;
 pub fn announce_plan(plan: &GradingPlan, settings: &Settings) -> Result<()> {
     let GradingPlan { assignment, grade, students, decisions, passed_over, .. } = plan;
     let remark = if settings.conditions.sandbox { ", sandboxed" } else { "" };
-    console::say(format!("Grading {}{remark}", counted(students.len(), "submission")))?;
+    console::print_result(format!("Grading {}{remark}", counted(students.len(), "submission")))?;
     if *assignment == Assignment::Renamed {
         let title = &grade.assignment;
         console::note(format!("Renamed the assignment to `{title}`, with its marks and decisions"));

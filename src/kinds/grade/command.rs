@@ -56,7 +56,7 @@ impl KindCommand for Arguments {
         let mut request = shared.load(kinds)?;
         // A limit in `referee.toml` is meant for the teacher's other runs.
         request.running.max_forfeits = typed_limit;
-        let are_goals_from_file = options.fill_in(&request.config.options()?);
+        let are_goals_from_file = options.fill_unset_from(&request.config.options()?);
         let worksheet = worksheet.as_deref().map(Worksheet::read).transpose()?;
         let mut order = Order {
             work,

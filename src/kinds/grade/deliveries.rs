@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::work::{FailedStage, Failure};
 use crate::base::digest::digest_of;
-use crate::bots::recipe::Recipe;
-use crate::bots::roster::{Entry, Roster};
+use crate::bots::recipe::BotRecipe;
+use crate::bots::roster::{BotEntry, Roster};
 use crate::bots::submission::{Skipped, Submission, System};
 use crate::bots::{Bot, Conditions, cache};
 use crate::classes::{Expecting, find_roster};
@@ -32,7 +32,7 @@ pub fn read_downloads(
     let (mut all, mut digests) = (Vec::new(), BTreeSet::new());
     for (download, argument) in work.iter().enumerate() {
         let Roster { bots, skipped } =
-            find_roster(&[Entry::from_argument(argument)], conditions, expecting)?;
+            find_roster(&[BotEntry::from_argument(argument)], conditions, expecting)?;
         let without_program = |Skipped { submission, reason }| {
             (submission, Err(Failure { stage: FailedStage::Finding, account: reason }))
         };
@@ -76,7 +76,7 @@ pub fn read_downloads(
 
 /// A file that was named by itself comes with no submission.
 fn submission_of_lone(bot: &Bot) -> Result<Submission> {
-    let files = bot.recipe().into_iter().flat_map(Recipe::named_files);
+    let files = bot.recipe().into_iter().flat_map(BotRecipe::named_files);
     let digest = digest_of(&Vec::from_iter(files.map(|file| cache::digest(&file).ok())))?;
     Ok(Submission { digest, ..Submission::by(&bot.name, "", System::FOLDER) })
 }

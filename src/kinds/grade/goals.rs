@@ -35,7 +35,7 @@ pub struct GoalOptions {
 
 impl GoalOptions {
     /// Gives whether the goals are the file's.
-    pub fn fill_in(&mut self, file: &GoalOptions) -> bool {
+    pub fn fill_unset_from(&mut self, file: &GoalOptions) -> bool {
         self.partial |= file.partial;
         self.zero_unplayed |= file.zero_unplayed;
         self.assignment = self.assignment.take().or(file.assignment.clone());

@@ -116,7 +116,7 @@ impl Order {
             warnings.for_each(console::warn);
         }
         if stored.is_none() {
-            console::say(terms(&manifest))?;
+            console::print_result(terms(&manifest))?;
         }
 
         let book = book.filter(|_| stored.is_none());

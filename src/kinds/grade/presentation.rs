@@ -18,7 +18,7 @@ use crate::bots::submission::Student;
 use crate::classes::anonymity::PRIVATE;
 use crate::game::BotId;
 use crate::report::wording::folder_on_page;
-use crate::report::{Block, Card, Comparison, Overview, Presentation, Story, percent};
+use crate::report::{Block, Card, Comparison, Presentation, RunOverview, Story, percent};
 use crate::store::{Manifest, Run};
 
 const TOO_CLOSE: &str = "? marks a score that is too close to its goal to call.";
@@ -41,7 +41,7 @@ pub fn terms(manifest: &Manifest, grade: &Grade, rounds: u64) -> String {
 }
 
 impl Presentation for Marks {
-    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
+    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>> {
         let run = overview.run;
         let title = format!("A grading of {}", counted(self.marks.len(), "student"));
         let mut story = Story::new(overview, title, sentence(run, self));

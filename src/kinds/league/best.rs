@@ -7,7 +7,7 @@ use super::schedule::{LeagueState, VersionStatus};
 use super::settings::Line;
 use crate::bots::Program;
 use crate::game::BotId;
-use crate::report::Overview;
+use crate::report::RunOverview;
 use crate::stats::rating::is_clearly_best;
 
 /// The most bots that get a sentence about their best version.
@@ -28,13 +28,13 @@ fn best_of(state: &LeagueState, bots: impl IntoIterator<Item = BotId>) -> Option
 }
 
 /// Returns a version's name, followed by its label if it has one.
-pub fn with_label(overview: &Overview, bot: BotId) -> String {
+pub fn with_label(overview: &RunOverview, bot: BotId) -> String {
     overview.run.manifest.bots[bot].name_with_label()
 }
 
 /// Returns a sentence about the best version of each bot that has several versions, starting with
 /// the strongest bot.
-pub fn sentences(overview: &Overview, state: &LeagueState) -> Vec<String> {
+pub fn sentences(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
     let sentence = |best: BotId| {
         let line = state.league.lines.iter().find(|line| line.versions.contains(&best))?;
         let versions = rated(state, line);
@@ -71,7 +71,7 @@ pub fn sentences(overview: &Overview, state: &LeagueState) -> Vec<String> {
 
 /// Returns the league's best version for the output of `--json`. Checkpoints are preferred to other
 /// versions, and built-in bots count only if there is nothing else.
-pub fn json(overview: &Overview, state: &LeagueState) -> Value {
+pub fn json(overview: &RunOverview, state: &LeagueState) -> Value {
     let bots = &overview.run.manifest.bots;
     let all = Vec::from_iter(state.league.lines.iter().flat_map(|line| rated(state, line)));
     let kind = |&id: &BotId| {

@@ -3,7 +3,7 @@
 use super::schedule::LeagueState;
 use super::settings::Line;
 use crate::game::BotId;
-use crate::report::{Bound, Card, Chart, Content, Direction, Overview, Series, Tone};
+use crate::report::{Bound, Card, Chart, Content, Direction, RunOverview, Series, Tone};
 use crate::stats::rating::Rating;
 use crate::stats::scale::Reading;
 
@@ -24,7 +24,7 @@ enum Axis {
 
 /// The data from which a league's charts of rating by version are drawn.
 struct Plot<'a> {
-    overview: &'a Overview<'a>,
+    overview: &'a RunOverview<'a>,
     /// The rating of each version, indexed by bot id.
     ratings: Vec<Option<Rating>>,
     title: String,
@@ -32,7 +32,7 @@ struct Plot<'a> {
 
 /// Returns the card that plots ratings by version, for the top bots together and for each bot
 /// alone. `remarks` are shown under the chart.
-pub fn card(overview: &Overview, state: &LeagueState, remarks: &[String]) -> Card {
+pub fn card(overview: &RunOverview, state: &LeagueState, remarks: &[String]) -> Card {
     let plot = Plot::new(overview, state);
     let latest_elo = |line: &Line| {
         let mut ratings = line.versions.iter().rev().filter_map(|&bot| state.ratings[bot]);
@@ -60,7 +60,7 @@ pub fn card(overview: &Overview, state: &LeagueState, remarks: &[String]) -> Car
 impl<'a> Plot<'a> {
     /// Collects the ratings to plot. They are on the fixed scale if a built-in level plays in the
     /// league, and otherwise are the league's own Elo ratings.
-    fn new(overview: &'a Overview<'a>, state: &LeagueState) -> Plot<'a> {
+    fn new(overview: &'a RunOverview<'a>, state: &LeagueState) -> Plot<'a> {
         if overview.standings().all(|own| own.reading.is_none()) {
             return Plot { overview, ratings: state.ratings.clone(), title: "Elo".into() };
         }

@@ -8,8 +8,8 @@ use crate::base::error::refuse;
 use crate::base::files::text_of;
 use crate::base::text::printable;
 use crate::bots::checkpoint::Checkpoint;
-use crate::bots::recipe::Recipe;
-use crate::bots::roster::Entry;
+use crate::bots::recipe::BotRecipe;
+use crate::bots::roster::BotEntry;
 use crate::bots::{Bot, Conditions};
 use crate::classes::anonymity::Key;
 use crate::classes::{Expecting, find_roster};
@@ -20,14 +20,14 @@ use crate::session::roster::names_a_run;
 /// and is not in the league yet. The bot's newest checkpoint in the league gets an entry too, in
 /// case its code has changed.
 pub fn with_checkpoints(
-    entries: Vec<Entry>,
+    entries: Vec<BotEntry>,
     pattern: &str,
     league: &League,
     bots: &[Bot],
     key: &Key,
     is_anonymous: bool,
-) -> Result<Vec<Entry>> {
-    if !entries.iter().any(Entry::has_blank) {
+) -> Result<Vec<BotEntry>> {
+    if !entries.iter().any(BotEntry::has_blank) {
         refuse!(
             "--each needs a bot with {{}} where the checkpoint goes, as in \"net=net.py {{}}\". Put the pattern in quotes too."
         );
@@ -78,7 +78,7 @@ pub fn pass_over(checkpoint: &Checkpoint, is_anonymous: bool) {
 /// calling its code) that was used last time. The entry's own settings can still override that
 /// driver.
 pub fn remember_drivers(
-    entries: &mut [Entry],
+    entries: &mut [BotEntry],
     league: &League,
     bots: &[Bot],
     conditions: &Conditions,
@@ -91,7 +91,7 @@ pub fn remember_drivers(
         entries.iter_mut().filter(|it| !driven.is_empty() && !it.has_blank() && !names_a_run(it))
     {
         let found = find_roster(std::slice::from_ref(entry), conditions, Expecting::Several)?.bots;
-        let is_named_again = |(stored, recipe): &&(&Bot, &Recipe)| {
+        let is_named_again = |(stored, recipe): &&(&Bot, &BotRecipe)| {
             found.iter().any(|bot| match (&bot.submission, &stored.submission) {
                 (Some(ours), Some(theirs)) => {
                     ours.download == theirs.download

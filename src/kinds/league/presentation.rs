@@ -13,7 +13,7 @@ use crate::base::text::counted;
 use crate::game::BotId;
 use crate::report::sections::standings;
 use crate::report::wording::{AGAINST_REPEATS, cap_in_pairs, listed, upset};
-use crate::report::{Block, Overview, Presentation, SheetBuilder, Story};
+use crate::report::{Block, Presentation, RunOverview, SheetBuilder, Story};
 use crate::results::standings::{Rankings, Standing, Tally};
 use crate::stats::league::{GAMES_ACROSS_A_GAP, Placement};
 use crate::store::Manifest;
@@ -38,7 +38,7 @@ impl Presentation for Arc<LeagueState> {
         Rankings::rated(tally, &self.ratings, &self.encounters)
     }
 
-    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
+    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>> {
         let title = format!("A league of {}", counted(self.league.lines.len(), "bot"));
         let sentences = [vec![sentence(overview, self)], best::sentences(overview, self)].concat();
         let mut story = Story::new(overview, title, sentences.join("\n"));
@@ -91,7 +91,7 @@ impl Presentation for Arc<LeagueState> {
 /// Adds a league's `version`, `current`, `status` and `label` columns to `standings.csv`.
 fn with_versions<'a>(
     standings: SheetBuilder<'a, Standing>,
-    overview: &'a Overview,
+    overview: &'a RunOverview,
     state: &'a LeagueState,
 ) -> SheetBuilder<'a, Standing> {
     let mut numbers = vec![0_u64; state.statuses.len()];
@@ -125,7 +125,7 @@ fn label(state: VersionStatus) -> &'static str {
 
 /// Returns a remark about each bot, or group of bots, whose rating cannot reach the requested
 /// precision, with the reason.
-pub fn remarks(overview: &Overview, state: &LeagueState) -> Vec<String> {
+pub fn remarks(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
     let name = |bot: BotId| overview.run.manifest.bots[bot].name.as_str();
     let bots = || overview.rankings.standings.iter().map(|standing| standing.bot);
     let far = bots().filter_map(|bot| {
@@ -184,7 +184,7 @@ pub fn remarks(overview: &Overview, state: &LeagueState) -> Vec<String> {
 }
 
 /// Returns the league's conclusion: how many bots are rated precisely enough, and which bot leads.
-fn sentence(overview: &Overview, state: &LeagueState) -> String {
+fn sentence(overview: &RunOverview, state: &LeagueState) -> String {
     let manifest = &overview.run.manifest;
     let current: Vec<&Standing> = overview
         .rankings

@@ -54,7 +54,7 @@ impl Register {
         }
         let remark = sandbox_remark(&bots, conditions);
         if !remark.is_empty() && !self.bots.is_empty() {
-            console::say(format!("Looking for new and changed bots{remark}"))?;
+            console::print_result(format!("Looking for new and changed bots{remark}"))?;
         }
         take_snapshots(&mut bots, conditions, Some(folder), &announce_build)?;
         let mut new = Vec::new();

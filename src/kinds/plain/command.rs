@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::options::PairingOptions;
 use crate::base::error::refuse;
-use crate::bots::roster::{Entry, Roster};
+use crate::bots::roster::{BotEntry, Roster};
 use crate::classes::Expecting;
 use crate::kinds::contest::ContestOptions;
 use crate::report::terminal::console;
@@ -73,7 +73,7 @@ fn start(
 fn gather(arguments: &[String], request: &mut Request) -> Result<(Roster, String)> {
     let mut entries = request.entries(arguments);
     let mut source = if entries.is_empty() {
-        entries.extend(USUAL_BOTS.map(Entry::from_argument));
+        entries.extend(USUAL_BOTS.map(BotEntry::from_argument));
         "by default (enter your own with `referee new mine.py`)".to_owned()
     } else if arguments.is_empty() {
         format!("from {}", request.config.path.display())
@@ -88,7 +88,7 @@ fn gather(arguments: &[String], request: &mut Request) -> Result<(Roster, String
     } else if roster.bots.len() > 1 {
         return Ok((roster, source));
     }
-    entries.extend(USUAL_BOTS.map(Entry::from_argument));
+    entries.extend(USUAL_BOTS.map(BotEntry::from_argument));
     source += ", with two built-in bots added as opponents";
     Ok((request.roster(&entries, Expecting::Several, stored.as_deref())?, source))
 }

@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, kinds: Kinds) -> Result<Status> {
     }
     let status = with_latest(&whole.folder, kinds, |view| {
         let games = counted(view.tally.done.len(), "game");
-        console::say(format!("Merged {games} from {}.", counted(parts.len(), "folder")))?;
+        console::print_result(format!("Merged {games} from {}.", counted(parts.len(), "folder")))?;
         let status = show(view, kinds)?;
         if let (Some(rounds), None) = (view.run.manifest.settings.rounds, view.tally.verdict())
             && status == Status::Undecided

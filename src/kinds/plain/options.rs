@@ -10,7 +10,7 @@ use super::settings::{Plain, Shard};
 use crate::base::as_text::serde_as_text;
 use crate::base::error::refuse;
 use crate::session::config::Config;
-use crate::session::options::fill_in;
+use crate::session::options::fill_unset_from;
 use crate::stats::sprt::{Model, Sprt};
 
 #[derive(Args, Clone, Default, Deserialize)]
@@ -45,7 +45,7 @@ impl PairingOptions {
     pub fn choose(mut self, config: &Config) -> Result<Plain> {
         let file: PairingOptions = config.options()?;
         let tunes_sprt = self.alpha.is_some() || self.beta.is_some() || self.sprt_model.is_some();
-        fill_in!(self from file: sprt, alpha, beta, sprt_model, shard; gauntlet);
+        fill_unset_from!(self from file: sprt, alpha, beta, sprt_model, shard; gauntlet);
         if tunes_sprt && self.sprt.is_none() {
             refuse!(
                 "--alpha, --beta and --sprt-model mean nothing without --sprt. Add it, as in --sprt 0,10."

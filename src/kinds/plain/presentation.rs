@@ -12,7 +12,8 @@ use crate::report::caveats::Caveat;
 use crate::report::sections::standings;
 use crate::report::wording::{LOS, interval, llr, wins_draws_losses};
 use crate::report::{
-    Block, Card, Chart, Overview, Presentation, Series, Story, Table, Tone, fixed, percent, signed,
+    Block, Card, Chart, Presentation, RunOverview, Series, Story, Table, Tone, fixed, percent,
+    signed,
 };
 use crate::results::standings::{Meeting, Sequential, Verdict};
 use crate::stats::sprt::Hypothesis;
@@ -46,7 +47,7 @@ pub fn terms(plain: &Plain, schedule: &Numbering, settings: &Settings) -> String
 }
 
 impl Presentation for Plain {
-    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
+    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>> {
         let tally = overview.rankings.tally;
         let title = match tally.bots.len() {
             2 => format!("{} against {}", overview.name(BotId(0)), overview.name(BotId(1))),
@@ -84,7 +85,7 @@ impl Presentation for Plain {
 }
 
 /// Returns the terminal's head-to-head table, with one row for each pair of bots.
-fn list_of_pairings(overview: &Overview, plain: &Plain) -> Table {
+fn list_of_pairings(overview: &RunOverview, plain: &Plain) -> Table {
     let place = |bot: BotId| overview.standings().position(|standing| standing.bot == bot);
     let is_shown = |meeting: &Meeting| match plain.gauntlet || plain.sprt.is_some() {
         true => meeting.bot == BotId(0),
@@ -104,7 +105,7 @@ fn list_of_pairings(overview: &Overview, plain: &Plain) -> Table {
 }
 
 /// Returns the terminal's head-to-head matrix, with a row and a column for each of the top bots.
-fn matrix_of_pairings(overview: &Overview) -> Table {
+fn matrix_of_pairings(overview: &RunOverview) -> Table {
     let shown = || (1..=BOTS_IN_MATRIX).zip(overview.standings().map(|own| own.bot));
     let mut table = Table::of(shown()).right("", |row| row.0).left("", |row| overview.name(row.1));
     for (place, opponent) in shown() {

@@ -8,7 +8,7 @@ use crate::engine::builtin::Builtin;
 use crate::othello::Size;
 use crate::report::sections::standings::{rating_in_words, rating_interval};
 use crate::report::wording::{AGAINST_REPEATS, rating_figure, wins_draws_losses};
-use crate::report::{Block, Comparison, Field, Overview, Presentation, Story, Table, percent};
+use crate::report::{Block, Comparison, Field, Presentation, RunOverview, Story, Table, percent};
 use crate::results::analysis::{Accuracy, Analysis, Scope, review_all};
 use crate::results::standings::{Figures, Rankings, Standing, Tally, scale};
 use crate::stats::scale::Reading;
@@ -26,7 +26,7 @@ impl Presentation for Ratings {
 
     /// Returns the table and the sentences. No card is added, because every run in which a level
     /// plays already gets a card of ratings.
-    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
+    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>> {
         let size = overview.size();
         let title = format!("A rating of {} on {size}", counted(self.progress.len(), "bot"));
         let perfect = perfect_shares(overview)?;
@@ -52,7 +52,7 @@ impl Presentation for Ratings {
 
 /// Returns the fraction of each bot's moves that were perfect, indexed by bot id. The fractions are
 /// computed only on a 4x4 board, and are otherwise `None`.
-fn perfect_shares(overview: &Overview) -> Result<Vec<Option<f64>>> {
+fn perfect_shares(overview: &RunOverview) -> Result<Vec<Option<f64>>> {
     // A live page does not show the shares until the run is over, and solving every game takes time.
     let is_wanted = overview.size() == Size::Four && !overview.is_live;
     let records = if is_wanted { overview.run.all_games()? } else { Vec::new() };
@@ -63,7 +63,7 @@ fn perfect_shares(overview: &Overview) -> Result<Vec<Option<f64>>> {
 }
 
 /// Returns the conclusion of the run, with one line about each bot's rating.
-fn sentence(overview: &Overview, ratings: &Ratings, perfect: &[Option<f64>]) -> String {
+fn sentence(overview: &RunOverview, ratings: &Ratings, perfect: &[Option<f64>]) -> String {
     let entered = overview
         .rankings
         .standings

@@ -182,7 +182,7 @@ fn fields(line: &str) -> Result<Vec<String>, ParameterError> {
 }
 
 /// The accepted titles of each column of a parameter file, with the columns in their default order.
-const COLUMNS: [&[&str]; 8] = [
+const COLUMN_TITLES: [&[&str]; 8] = [
     &["name", "parameter", "param", "parametername", "paramname", "option"],
     &["type", "kind"],
     &[
@@ -207,15 +207,15 @@ const TYPE_COLUMN: usize = 1;
 
 /// The header line of a parameter file, stored as the position in the file of each column in
 /// `COLUMN_TITLES`.
-struct Heading([Option<usize>; COLUMNS.len()]);
+struct Heading([Option<usize>; COLUMN_TITLES.len()]);
 
 impl Heading {
     /// Parses a header line. Fails if a title is unknown or appears twice.
     fn new(titles: &[String]) -> Result<Heading, ParameterError> {
-        let mut places = [None; COLUMNS.len()];
+        let mut places = [None; COLUMN_TITLES.len()];
         for (place, title) in titles.iter().enumerate() {
             let plain = title.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
-            let column = COLUMNS.iter().position(|names| names.contains(&plain.as_str()));
+            let column = COLUMN_TITLES.iter().position(|names| names.contains(&plain.as_str()));
             if column.is_none_or(|column| places[column].replace(place).is_some()) {
                 return Err(ParameterError::BadTitle(printable(&shortened(title, 40))));
             }

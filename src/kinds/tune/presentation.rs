@@ -10,7 +10,7 @@ use crate::base::files::replace;
 use crate::base::text::counted;
 use crate::report::sections::head_to_head;
 use crate::report::{
-    Block, Card, Cell, Chart, Comparison, Content, Field, Overview, Presentation, Series, Sheet,
+    Block, Card, Cell, Chart, Comparison, Content, Field, Presentation, RunOverview, Series, Sheet,
     Story, Table, TableBuilder, Tone, percent, signed,
 };
 use crate::store::{Manifest, Run};
@@ -39,7 +39,7 @@ pub fn terms(manifest: &Manifest, tuning: &Tuning) -> String {
 }
 
 impl Presentation for TuningProgress {
-    fn story<'a>(&'a self, overview: &'a Overview) -> Result<Story<'a>> {
+    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>> {
         let title = format!("A tuning of {}", counted(self.parameters.len(), "parameter"));
         let mut story = Story::new(overview, title, sentence(overview, self));
         // The page has no head-to-head cards. The `plus` and `minus` bots keep changing their
@@ -129,7 +129,7 @@ fn chart(progress: &TuningProgress, index: usize) -> Chart {
 }
 
 /// Returns the card for the final match, in which the tuned values play the starting values.
-fn final_match(overview: &Overview) -> Card {
+fn final_match(overview: &RunOverview) -> Card {
     let card = Card::new("final-match", "The tuned values against the starting ones")
         .note("This match is played after the tuning, on openings that the tuning did not use.");
     let has_begun = overview.rankings.meeting(Tuning::TUNED, Tuning::START).is_some();
@@ -139,7 +139,7 @@ fn final_match(overview: &Overview) -> Card {
 
 /// Returns the conclusion that says whether the tuned values are stronger. It uses only the final
 /// match, because the earlier games were used to choose the values.
-fn sentence(overview: &Overview, progress: &TuningProgress) -> String {
+fn sentence(overview: &RunOverview, progress: &TuningProgress) -> String {
     let meeting = overview.rankings.meeting(Tuning::TUNED, Tuning::START);
     let is_alike = meeting.as_ref().is_some_and(|it| it.is_alike);
     let measured = meeting.and_then(|meeting| Some((meeting.figures, meeting.figures.estimate?)));

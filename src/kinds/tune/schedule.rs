@@ -55,9 +55,9 @@ pub struct Tuner {
     match_length: u64,
     is_match_planned: bool,
     /// The probes of the current stage, with their results so far.
-    trials: Vec<ProbeResult>,
+    stage_probes: Vec<ProbeResult>,
     /// The index in `stage_probes` of the probe that each round of the current stage plays.
-    trial_of_round: HashMap<u64, usize>,
+    probe_of_round: HashMap<u64, usize>,
 }
 
 /// One probe (two sets of parameter values that play each other) and its score so far.
@@ -101,8 +101,8 @@ impl Tuner {
             openings: tuning.openings,
             match_length: tuning.match_length(pairs),
             is_match_planned: false,
-            trials: Vec::new(),
-            trial_of_round: HashMap::new(),
+            stage_probes: Vec::new(),
+            probe_of_round: HashMap::new(),
         }
     }
 
@@ -121,10 +121,10 @@ impl Tuner {
     /// history.
     fn end_stage(&mut self) {
         let progress = &mut self.progress;
-        for trial in self.trials.drain(..) {
+        for trial in self.stage_probes.drain(..) {
             self.spsa.learn(&trial.probe, trial.lead);
         }
-        progress.pairs_played += self.trial_of_round.drain().count() as u64;
+        progress.pairs_played += self.probe_of_round.drain().count() as u64;
         progress.values = self.spsa.result();
         // To limit the history's length, its last point is replaced until it is far enough from the
         // point before it.
@@ -147,14 +147,18 @@ impl Tuner {
                 let probe = self.spsa.probe(index + 1, &mut self.dice);
                 let [plus, minus] =
                     [&probe.plus, &probe.minus].map(|side| named(&self.progress.parameters, side));
-                self.trials.push(ProbeResult { probe, values: [Some(plus), Some(minus)], lead: 0 });
+                self.stage_probes.push(ProbeResult {
+                    probe,
+                    values: [Some(plus), Some(minus)],
+                    lead: 0,
+                });
             }
             // When the list of openings starts over, the round numbers skip the openings that are
             // reserved for the final match.
             let round =
                 index / self.tuning_openings() * self.openings + index % self.tuning_openings() + 1;
-            self.trial_of_round.insert(round, self.trials.len() - 1);
-            let values = self.trials[self.trials.len() - 1].values.clone();
+            self.probe_of_round.insert(round, self.stage_probes.len() - 1);
+            let values = self.stage_probes[self.stage_probes.len() - 1].values.clone();
             stage.push(Pair { round, bots: [Tuning::PLUS, Tuning::MINUS], values });
         }
         stage
@@ -163,7 +167,7 @@ impl Tuner {
     /// Returns the index of the probe that a game belongs to, or `None` for a game of the final
     /// match.
     fn trial_of(&self, fixture: &Fixture) -> Option<usize> {
-        self.trial_of_round.get(&fixture.round).copied()
+        self.probe_of_round.get(&fixture.round).copied()
     }
 }
 
@@ -174,13 +178,13 @@ impl Planner for Tuner {
         if let Some(trial) = self.trial_of(&result.fixture).filter(|_| !result.is_starved)
             && let Some(winner) = result.outcome.winner()
         {
-            self.trials[trial].lead +=
+            self.stage_probes[trial].lead +=
                 if result.fixture.bots[winner] == Tuning::PLUS { 1 } else { -1 };
         }
     }
 
     fn plan(&mut self) -> Result<Vec<Pair>> {
-        if !self.trials.is_empty() {
+        if !self.stage_probes.is_empty() {
             self.end_stage();
         }
         if self.progress.pairs_played < self.progress.pairs {

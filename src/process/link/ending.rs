@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::exchange::{Link, MAX_LINE};
+use super::exchange::{MAX_LINE, ProcessLink};
 use super::wait::SLICE;
 use crate::process::activity::Meter;
 use crate::process::exit::Exit;
@@ -13,7 +13,7 @@ use crate::process::stopwatch::Stopwatch;
 /// process from running.
 const LONGEST_GRACE: Duration = Duration::from_secs(5);
 
-impl Link {
+impl ProcessLink {
     /// Closes the process's stdin, which tells a bot to exit. A paused process is resumed first.
     pub fn close_input(&mut self) {
         self.child.resume();
@@ -29,7 +29,7 @@ impl Link {
     /// Collects the process's output until a whole line has arrived, the process exits, or the
     /// timeout `patience` passes. Returns how the process ended, if it has.
     pub fn await_more_output(&mut self, patience: Duration) -> anyhow::Result<Option<Exit>> {
-        self.collect_fairly(patience, Link::has_line_waiting)
+        self.collect_fairly(patience, ProcessLink::has_line_waiting)
     }
 
     /// Returns whether a whole line that is not blank has been read from stdout and not yet handed
@@ -44,7 +44,7 @@ impl Link {
     fn collect_fairly(
         &mut self,
         patience: Duration,
-        is_enough: fn(&Link) -> bool,
+        is_enough: fn(&ProcessLink) -> bool,
     ) -> anyhow::Result<Option<Exit>> {
         let mut exit = self.collect(patience.min(SLICE), is_enough)?;
         if exit.is_some() || is_enough(self) || patience <= SLICE {
@@ -70,7 +70,7 @@ impl Link {
     pub(in crate::process) fn collect(
         &mut self,
         patience: Duration,
-        is_enough: fn(&Link) -> bool,
+        is_enough: fn(&ProcessLink) -> bool,
     ) -> anyhow::Result<Option<Exit>> {
         let mut watch = Stopwatch::start(patience);
         loop {

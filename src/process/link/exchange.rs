@@ -53,7 +53,7 @@ impl<E: Into<anyhow::Error>> From<E> for Trouble {
 
 /// A running child process, with the pipes over which the referee exchanges lines with it. Dropping
 /// the link kills the process and its descendants.
-pub struct Link {
+pub struct ProcessLink {
     pub(super) pipes: Pipes,
     pub(super) child: Child,
     /// The bytes that have been read from the process's stdout. The buffer may start with lines
@@ -78,7 +78,7 @@ pub struct Link {
     was_delayed: bool,
 }
 
-impl Link {
+impl ProcessLink {
     /// Starts the program that `launch` describes, and returns a link to the new process.
     /// `memory_limit` is in bytes.
     pub fn open(
@@ -86,9 +86,9 @@ impl Link {
         memory_limit: Option<u64>,
         tap: Option<Arc<dyn Tap>>,
         halt: Halt,
-    ) -> io::Result<Link> {
+    ) -> io::Result<ProcessLink> {
         let (child, pipes) = Child::spawn(launch, &halt)?;
-        Ok(Link {
+        Ok(ProcessLink {
             pipes,
             child,
             inbox: Vec::new(),

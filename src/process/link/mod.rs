@@ -6,5 +6,5 @@ mod exchange;
 mod usage;
 mod wait;
 
-pub use exchange::{Link, MAX_LINE, Trouble};
+pub use exchange::{MAX_LINE, ProcessLink, Trouble};
 pub use wait::Wait;

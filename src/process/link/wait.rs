@@ -24,10 +24,10 @@ const LONGEST_REST: Duration = Duration::from_millis(100);
 
 /// How long a bot may wait for a CPU core, as a multiple of its time limit, before the run fails
 /// because the machine is too busy. `EXTRA_CORE_WAIT` is added to the product.
-const MOST_DELAY: u32 = 20;
+const MAX_CORE_WAIT_FACTOR: u32 = 20;
 /// The fixed part of how long a bot may wait for a CPU core before the run fails because the
 /// machine is too busy.
-const PATIENCE: Duration = Duration::from_secs(10);
+const EXTRA_CORE_WAIT: Duration = Duration::from_secs(10);
 
 /// A timer for one request and its answer, which holds the time limit and does not charge the bot
 /// for waiting for a CPU core.
@@ -113,7 +113,7 @@ impl<'a> Wait<'a> {
     /// Returns whether the bot has waited so long for a CPU core that the machine counts as too
     /// busy to play on.
     pub(super) fn is_hopeless(&self) -> bool {
-        self.excused() > MOST_DELAY * self.limit + PATIENCE
+        self.excused() > MAX_CORE_WAIT_FACTOR * self.limit + EXTRA_CORE_WAIT
     }
 
     pub(super) fn is_metered(&self) -> bool {

@@ -8,7 +8,7 @@ use rustix::process::{
 };
 
 use super::pipes::Pipes;
-use super::system::{self, Cage, Lookout};
+use super::system::{self, Lookout, SandboxSetup};
 use super::{orphans, spawn};
 use crate::process::activity::Activity;
 use crate::process::signals::Halt;
@@ -35,7 +35,7 @@ impl Child {
     /// Starts the program, and returns it with its pipes. The program is forked from its fork
     /// server if possible, and is otherwise started as a new process.
     pub fn spawn(launch: &Launch, halt: &Halt) -> io::Result<(Child, Pipes)> {
-        let cage = launch.is_sandboxed.then(|| Cage::new(launch)).transpose()?;
+        let cage = launch.is_sandboxed.then(|| SandboxSetup::new(launch)).transpose()?;
         let (pipes, ends) = Pipes::new(!system::WRITER_SEES_UNREAD)?;
         let observer =
             launch.observer.clone().filter(|it| it.has_sight() && system::sees_every_open());
@@ -52,7 +52,7 @@ impl Child {
         };
         let stopped = HashSet::new();
         let child = Child { pid, paused_at: None, stopped, is_all_stopped: false, lookout };
-        cage.map(Cage::lock).transpose()?;
+        cage.map(SandboxSetup::limit_tasks_and_start).transpose()?;
         Ok((child, pipes))
     }
 

@@ -46,10 +46,10 @@ impl Lookout {
 }
 
 /// A stub for the setup of Linux's bubblewrap sandbox. No value of this type can exist.
-pub enum Cage {}
+pub enum SandboxSetup {}
 
-impl Cage {
-    pub fn new(_: &Launch) -> io::Result<Cage> {
+impl SandboxSetup {
+    pub fn new(_: &Launch) -> io::Result<SandboxSetup> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
@@ -57,7 +57,7 @@ impl Cage {
         match *self {}
     }
 
-    pub fn lock(self) -> io::Result<()> {
+    pub fn limit_tasks_and_start(self) -> io::Result<()> {
         match self {}
     }
 }

@@ -6,14 +6,14 @@ use std::process::Command;
 
 use rustix::process::{getpid, getppid};
 
-use super::system::{self, Cage};
+use super::system::{self, SandboxSetup};
 use crate::process::Launch;
 
 /// Returns the `Command` that starts the program of `launch` in a new process group.
 ///
 /// The program does not get a new session, for two reasons. Linux divides CPU time between
 /// sessions. Also, a paused group in the referee's session is sent `SIGHUP` if the referee dies.
-pub(super) fn command(launch: &Launch, cage: Option<&Cage>) -> Command {
+pub(super) fn command(launch: &Launch, cage: Option<&SandboxSetup>) -> Command {
     let mut command = Command::new(launch.program());
     if let Some(cage) = cage {
         // The sandbox is set up first, because its change of user would undo `die_with_parent`.

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED};
 
-use super::job::{Job, Member};
+use super::job::{Job, JobProcess};
 use super::pipes::Pipes;
 use crate::process::activity::Activity;
 use crate::process::signals::Halt;
@@ -24,7 +24,7 @@ pub struct Child {
     process: std::process::Child,
     job: Job,
     /// The processes that the current pause has suspended, by process id.
-    suspended: HashMap<u32, Member>,
+    suspended: HashMap<u32, JobProcess>,
     /// Whether the latest listing of the Job Object found no process that still had to be
     /// suspended.
     is_all_suspended: bool,
@@ -52,7 +52,7 @@ impl Child {
         }
         for id in self.job.ids() {
             if let Entry::Vacant(place) = self.suspended.entry(id)
-                && let Some(member) = Member::open(id)
+                && let Some(member) = JobProcess::open(id)
             {
                 place.insert(member).suspend();
                 self.is_all_suspended = false;

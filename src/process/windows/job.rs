@@ -32,7 +32,7 @@ unsafe extern "system" {
 
 /// The most processes of one Job Object that are listed. Any further processes are not paused or
 /// measured.
-const MOST_LISTED: usize = 1024;
+const MAX_LISTED_PROCESSES: usize = 1024;
 /// How many milliseconds the referee waits for each killed process to be gone.
 const TIME_TO_DIE_MS: u32 = 1000;
 
@@ -42,7 +42,7 @@ const TIME_TO_DIE_MS: u32 = 1000;
 struct IdList {
     assigned: u32,
     listed: u32,
-    ids: [usize; MOST_LISTED],
+    ids: [usize; MAX_LISTED_PROCESSES],
 }
 
 /// A Windows Job Object that contains a bot and all its descendants. Dropping the value kills them.
@@ -50,7 +50,7 @@ pub(super) struct Job(OwnedHandle);
 
 /// An open handle on one process in a Job Object. While the handle is open, Windows does not reuse
 /// the process's id.
-pub(super) struct Member(OwnedHandle);
+pub(super) struct JobProcess(OwnedHandle);
 
 impl Job {
     pub fn new() -> io::Result<Job> {
@@ -84,14 +84,14 @@ impl Job {
     }
 
     pub fn ids(&self) -> Vec<u32> {
-        let mut list = IdList { assigned: 0, listed: 0, ids: [0; MOST_LISTED] };
+        let mut list = IdList { assigned: 0, listed: 0, ids: [0; MAX_LISTED_PROCESSES] };
         // SAFETY: `list` has the layout that `JobObjectBasicProcessIdList` expects.
         unsafe { self.query(JobObjectBasicProcessIdList, &mut list) };
         list.ids.iter().take(list.listed as usize).map(|&id| id as u32).collect()
     }
 
-    pub fn members(&self) -> impl Iterator<Item = Member> + use<> {
-        self.ids().into_iter().filter_map(Member::open)
+    pub fn members(&self) -> impl Iterator<Item = JobProcess> + use<> {
+        self.ids().into_iter().filter_map(JobProcess::open)
     }
 
     pub fn cpu_time(&self) -> Duration {
@@ -120,7 +120,7 @@ impl Drop for Job {
     /// Kills the job's processes and waits for them to be gone, because their files cannot be
     /// removed until then.
     fn drop(&mut self) {
-        let members: Vec<Member> = self.members().collect();
+        let members: Vec<JobProcess> = self.members().collect();
         // SAFETY: all the handles are open.
         unsafe {
             TerminateJobObject(self.0.as_raw_handle(), 1);
@@ -131,12 +131,12 @@ impl Drop for Job {
     }
 }
 
-impl Member {
+impl JobProcess {
     /// Opens the process with this `id`. Returns `None` if the process has already exited.
-    pub fn open(id: u32) -> Option<Member> {
+    pub fn open(id: u32) -> Option<JobProcess> {
         let rights = PROCESS_SUSPEND_RESUME | PROCESS_QUERY_INFORMATION | PROCESS_SYNCHRONIZE;
         // SAFETY: the handle is new.
-        unsafe { own(OpenProcess(rights, FALSE, id)) }.ok().map(Member)
+        unsafe { own(OpenProcess(rights, FALSE, id)) }.ok().map(JobProcess)
     }
 
     /// Suspends all threads of the process. Windows counts suspensions, so each call needs one call

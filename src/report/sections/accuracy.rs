@@ -11,7 +11,7 @@ use crate::game::record::Record;
 use crate::report::cards::{Card, Content};
 use crate::report::document::Block;
 use crate::report::figure::{fixed, percent};
-use crate::report::overview::Overview;
+use crate::report::overview::RunOverview;
 use crate::report::table::{Cell, Table};
 use crate::results::analysis::{Accuracy, Analysis, Loss, Mistake, Review};
 use crate::store::{Manifest, Run};
@@ -112,7 +112,7 @@ pub fn printed(manifest: &Manifest, analysis: &Analysis) -> Vec<Block<'static>> 
 }
 
 /// Returns the page's cards about the bots' accuracy.
-pub fn cards(overview: &Overview, analysis: &Analysis) -> impl Iterator<Item = Card> {
+pub fn cards(overview: &RunOverview, analysis: &Analysis) -> impl Iterator<Item = Card> {
     let played = overview.rankings.tally.done.len();
     let row = |bot: BotId| Some((&overview.run.manifest.bots[bot], analysis.bots.get(bot.0)?));
     let rows = || overview.standings_with_games().filter_map(|own| row(own.bot));

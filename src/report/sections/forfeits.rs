@@ -4,7 +4,7 @@ use crate::base::text::{counted, shortened};
 use crate::game::BotId;
 use crate::game::evidence::{LONGEST_DETAIL, sandbox_advice};
 use crate::report::cards::Card;
-use crate::report::overview::Overview;
+use crate::report::overview::RunOverview;
 use crate::report::replay::ending_label;
 use crate::report::table::{Cell, Table};
 use crate::report::wording::folder_on_page;
@@ -13,7 +13,7 @@ use crate::store::Run;
 use crate::store::settings::MOST_BOTS;
 
 /// Returns the page's card that counts each bot's forfeits by type, or `None` if no bot forfeited.
-pub fn card(overview: &Overview) -> Option<Card> {
+pub fn card(overview: &RunOverview) -> Option<Card> {
     let tally = overview.rankings.tally;
     let kept: Vec<u64> = tally.samples.games().map(|record| record.fixture.number).collect();
     let kinds = BotId::all(tally.bots.len()).flat_map(|bot| {
@@ -74,7 +74,7 @@ pub fn in_words(run: &Run, rankings: &Rankings) -> String {
 
 /// Returns the conclusion of a run that `--max-forfeits` has stopped, with the command to continue
 /// it. Returns `None` for any other run.
-pub fn stop_sentence(overview: &Overview) -> Option<String> {
+pub fn stop_sentence(overview: &RunOverview) -> Option<String> {
     let reason = reason_for_stop(overview.run, overview.rankings.tally)?;
     Some(match overview.is_published {
         true => reason,

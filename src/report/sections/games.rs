@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::base::text::shell_path;
 use crate::game::record::Record;
 use crate::game::{BotId, Pairing};
-use crate::report::overview::Overview;
+use crate::report::overview::RunOverview;
 use crate::report::replay::{MoveFigures, Replay};
 use crate::results::analysis::Analysis;
 use crate::results::standings::Tally;
@@ -72,7 +72,7 @@ impl Counts {
 /// Returns a replay of each game that the page includes, with its analysis and any evidence of a
 /// forfeit. An anonymized run gets no evidence.
 pub fn replays(
-    overview: &Overview,
+    overview: &RunOverview,
     analysis: Option<&Analysis>,
     figures: &FiguresByGame,
 ) -> Vec<Replay> {
@@ -119,7 +119,7 @@ pub fn replays(
 }
 
 /// Reads each move's time and evaluation from `moves.csv`, for the games that the page includes.
-pub fn recorded_figures(overview: &Overview) -> Result<FiguresByGame> {
+pub fn recorded_figures(overview: &RunOverview) -> Result<FiguresByGame> {
     let games = overview.rankings.tally.samples.games();
     let with_moves = games.filter(|record| record.game.moves().len() > record.opening_plies);
     let wanted: BTreeMap<u64, usize> = with_moves

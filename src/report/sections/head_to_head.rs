@@ -10,7 +10,7 @@ use crate::othello::Size;
 use crate::report::cards::{Card, Content, Heat};
 use crate::report::chart::{Chart, Series, Tone};
 use crate::report::figure::{percent, signed};
-use crate::report::overview::Overview;
+use crate::report::overview::RunOverview;
 use crate::report::sheet::{Field, Sheet};
 use crate::report::table::{Cell, Table};
 use crate::report::wording::{LOS, interval, wins_draws_losses};
@@ -24,7 +24,7 @@ const BOTS_IN_DETAIL: usize = 40;
 const BOTS_IN_NARROW_CARD: usize = 8;
 
 /// Returns the contents of `pairings.csv`, which has each bot's results against each opponent.
-pub fn sheet<'a>(overview: &'a Overview) -> Sheet<'a> {
+pub fn sheet<'a>(overview: &'a RunOverview) -> Sheet<'a> {
     let sheet = Sheet::of(|| overview.rankings.meetings_among(usize::MAX))
         .column("bot", |met| overview.name(met.bot))
         .column("opponent", |met| overview.name(met.opponent));
@@ -37,17 +37,17 @@ pub fn sheet<'a>(overview: &'a Overview) -> Sheet<'a> {
 }
 
 /// Returns whether the run has few enough bots for half-width cards.
-pub fn is_small_field(overview: &Overview) -> bool {
+pub fn is_small_field(overview: &RunOverview) -> bool {
     overview.rankings.standings.len() <= BOTS_IN_NARROW_CARD
 }
 
 /// Returns the highest-ranked bots, up to the number that the page compares.
-fn best(overview: &Overview) -> impl Iterator<Item = BotId> {
+fn best(overview: &RunOverview) -> impl Iterator<Item = BotId> {
     overview.rankings.standings.iter().take(BOTS_IN_DETAIL).map(|standing| standing.bot)
 }
 
 /// Returns the results of `bot` against `opponent`, or `None` if they have played no games.
-fn meeting(overview: &Overview, bot: BotId, opponent: BotId) -> Option<Meeting> {
+fn meeting(overview: &RunOverview, bot: BotId, opponent: BotId) -> Option<Meeting> {
     overview.rankings.meeting(bot, opponent).filter(|meeting| meeting.figures.games > 0)
 }
 
@@ -58,7 +58,7 @@ pub fn games_link(bot: BotId, opponent: BotId) -> String {
 
 /// Returns a sentence that says that only the top bots are shown, or an empty string if all bots
 /// are shown.
-fn scope(overview: &Overview) -> String {
+fn scope(overview: &RunOverview) -> String {
     if overview.rankings.standings.len() > BOTS_IN_DETAIL {
         format!(" Only the first {BOTS_IN_DETAIL} bots are shown. pairings.csv has all of them.")
     } else {
@@ -67,7 +67,7 @@ fn scope(overview: &Overview) -> String {
 }
 
 /// Returns the card with a coloured grid of each top bot's score against each other top bot.
-pub fn heat_map(overview: &Overview) -> Card {
+pub fn heat_map(overview: &RunOverview) -> Card {
     let heat = |Meeting { bot, opponent, figures, .. }| {
         let record = wins_draws_losses(&figures);
         Some(Heat {
@@ -90,7 +90,7 @@ pub fn heat_map(overview: &Overview) -> Card {
 
 /// Returns the card in which the reader picks a bot from a menu to see its charts and its
 /// opponents.
-pub fn bot_by_bot(overview: &Overview) -> Card {
+pub fn bot_by_bot(overview: &RunOverview) -> Card {
     let item = |bot| (overview.name(bot), one_bot(overview, bot).into());
     let mut played = Vec::from_iter(overview.standings_with_games().map(|own| own.bot));
     // The built-in levels go last in the menu, because they play only so that other bots can be
@@ -105,14 +105,14 @@ pub fn bot_by_bot(overview: &Overview) -> Card {
 }
 
 /// Returns one bot's charts, and the table of its results against each opponent.
-pub fn one_bot(overview: &Overview, bot: BotId) -> [Content; 2] {
+pub fn one_bot(overview: &RunOverview, bot: BotId) -> [Content; 2] {
     let size = overview.run.manifest.settings.conditions.size;
     let charts =
         [score_chart(&overview.rankings, bot), margin_chart(overview.rankings.tally, bot, size)];
     [Content::Row(charts.map(Content::from).into()), opponents(overview, bot).into()]
 }
 
-fn opponents(overview: &Overview, bot: BotId) -> Table {
+fn opponents(overview: &RunOverview, bot: BotId) -> Table {
     let meetings = overview.standings().filter_map(|other| meeting(overview, bot, other.bot));
     Table::of(meetings.take(BOTS_IN_DETAIL))
         .left("Against", |met| overview.name_cell(met.opponent))

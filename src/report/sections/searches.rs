@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::base::csv_cells::text;
-use crate::report::overview::Overview;
+use crate::report::overview::RunOverview;
 use crate::report::table::Table;
 use crate::store::moves::{self, MOVES};
 
@@ -24,8 +24,8 @@ struct SearchTotals {
 
 /// Returns a table of each bot's mean search depth and nodes per second, or `None` if the run does
 /// not record moves.
-pub fn table(overview: &Overview) -> Result<Option<Table>> {
-    let Overview { run, rankings, .. } = overview;
+pub fn table(overview: &RunOverview) -> Result<Option<Table>> {
+    let RunOverview { run, rankings, .. } = overview;
     if !run.manifest.settings.record_moves {
         return Ok(None);
     }

@@ -3,7 +3,7 @@
 use crate::game::BotId;
 use crate::report::cards::Card;
 use crate::report::figure::{fixed, percent, signed};
-use crate::report::overview::Overview;
+use crate::report::overview::RunOverview;
 use crate::report::sheet::{Field, Sheet, SheetBuilder};
 use crate::report::table::{Cell, Table, TableBuilder};
 use crate::report::wording::{interval, rating_figure, wins_draws_losses};
@@ -11,7 +11,7 @@ use crate::results::standings::{Figures, Standing};
 use crate::stats::scale::Reading;
 
 /// Returns the columns that `standings.csv` has in every kind of run.
-pub fn usual_columns<'a>(overview: &'a Overview) -> SheetBuilder<'a, Standing> {
+pub fn usual_columns<'a>(overview: &'a RunOverview) -> SheetBuilder<'a, Standing> {
     let sheet = Sheet::of(|| overview.standings())
         .column("rank", |own| own.rank)
         .column("bot", |own| overview.name(own.bot));
@@ -28,7 +28,7 @@ pub fn usual_columns<'a>(overview: &'a Overview) -> SheetBuilder<'a, Standing> {
 
 /// Returns the contents of `standings.csv`: the given `columns`, and then `rating_board`. That
 /// column is last so that the other columns keep the positions that earlier releases gave them.
-pub fn sheet<'a>(overview: &'a Overview, columns: SheetBuilder<'a, Standing>) -> Sheet<'a> {
+pub fn sheet<'a>(overview: &'a RunOverview, columns: SheetBuilder<'a, Standing>) -> Sheet<'a> {
     let board = |own: &Standing| own.reading.map(|_| overview.size().to_string());
     columns.column("rating_board", board).build("standings")
 }
@@ -56,7 +56,7 @@ pub fn with_figures<'a, Row: 'a>(
 /// Starts building the standings table for the terminal, with the columns that most kinds of run
 /// show. The Elo columns are left out if `elo_title` is `None`.
 pub fn printed(
-    overview: &Overview,
+    overview: &RunOverview,
     rows: Vec<Standing>,
     elo_title: Option<&str>,
 ) -> TableBuilder<Standing> {
@@ -81,14 +81,14 @@ pub const FROM_THE_AVERAGE: &str = "Elo is relative to the average of all the bo
 
 /// Returns the page's card of standings. `scale` is a note on how ranks and Elo are measured, and
 /// `status` returns a word, such as "retired", to show after a bot's name.
-pub fn card(overview: &Overview, scale: &str, status: impl Fn(BotId) -> &'static str) -> Card {
+pub fn card(overview: &RunOverview, scale: &str, status: impl Fn(BotId) -> &'static str) -> Card {
     card_naming(overview, scale, |bot| overview.name(bot), status)
 }
 
-/// Returns the page's card of standings as [`standings_card`] does, but shows each bot under the
+/// Returns the page's card of standings as [`card`] does, but shows each bot under the
 /// name that `name` returns.
 pub fn card_naming(
-    overview: &Overview,
+    overview: &RunOverview,
     scale: &str,
     name: impl Fn(BotId) -> String,
     status: impl Fn(BotId) -> &'static str,
@@ -114,7 +114,7 @@ pub fn card_naming(
 
 /// Returns the card of ratings on the fixed scale of the built-in levels, or `None` if no level has
 /// played.
-pub fn ratings_card(overview: &Overview) -> Option<Card> {
+pub fn ratings_card(overview: &RunOverview) -> Option<Card> {
     overview.standings_with_games().find(|own| own.reading.is_some())?;
     let table = Table::of(overview.standings_with_games())
         .left("Bot", |own| overview.name_cell(own.bot))
@@ -128,7 +128,7 @@ pub fn ratings_card(overview: &Overview) -> Option<Card> {
 }
 
 /// Returns the card that shows each bot's mean and longest time per move.
-pub fn times_card(overview: &Overview) -> Card {
+pub fn times_card(overview: &RunOverview) -> Card {
     let slowest = overview.standings().filter_map(|own| own.ms_per_move).fold(1e-9, f64::max);
     let bar = |own: &Standing| {
         let to = (100.0 * own.ms_per_move.unwrap_or(0.0) / slowest) as f32;

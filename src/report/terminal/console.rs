@@ -25,13 +25,13 @@ pub fn is_stdout_reserved() -> bool {
 
 /// Prints a result on stdout, or on stderr if stdout is reserved for JSON. A closed pipe, as after
 /// `| head`, is not an error, so it does not stop a run.
-pub fn say(text: impl AsRef<str>) -> Result<()> {
-    say_as(MessageKind::Note, text)
+pub fn print_result(text: impl AsRef<str>) -> Result<()> {
+    print_result_as(MessageKind::Note, text)
 }
 
 /// Prints a result as [`print_result`] does. If stdout is reserved, the result goes to stderr as a
 /// message of this `kind`.
-pub fn say_as(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
+pub fn print_result_as(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
     if is_stdout_reserved() {
         tell(kind, text);
         return Ok(());

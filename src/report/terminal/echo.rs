@@ -27,7 +27,7 @@ impl Echo {
     fn print(&self, mark: char, bytes: &[u8]) -> Result<()> {
         let mut lines = bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
         lines.try_for_each(|line| {
-            console::say(format!("{} {mark} {}", self.name, printable_bytes(line)))
+            console::print_result(format!("{} {mark} {}", self.name, printable_bytes(line)))
         })
     }
 }

@@ -31,7 +31,7 @@ impl Listener for Reporter {
         match *event {
             // An error in printing is ignored here, because printing the results will report it.
             Event::Resumed(View { run, tally, .. }) => {
-                _ = console::say(format!(
+                _ = console::print_result(format!(
                     "Resuming {}, which has {}\n{}",
                     run.folder.display(),
                     counted(tally.done.len(), "game"),

@@ -10,24 +10,24 @@ const GREED: usize = 2;
 
 /// A common kind of mistake in Othello.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Habit {
+pub enum MistakeKind {
     GivesUpCorners,
     PassesUpCorners,
     PlaysBesideCorners,
     FlipsTooMany,
 }
 
-impl Habit {
-    pub const ALL: [Habit; 4] = [
-        Habit::GivesUpCorners,
-        Habit::PassesUpCorners,
-        Habit::PlaysBesideCorners,
-        Habit::FlipsTooMany,
+impl MistakeKind {
+    pub const ALL: [MistakeKind; 4] = [
+        MistakeKind::GivesUpCorners,
+        MistakeKind::PassesUpCorners,
+        MistakeKind::PlaysBesideCorners,
+        MistakeKind::FlipsTooMany,
     ];
 
     /// Returns the first kind of mistake that applies to the move `played` but not to the move
     /// `best`, or `None` if no kind applies.
-    pub fn of(position: &Position, played: Square, best: Square) -> Option<Habit> {
+    pub fn of(position: &Position, played: Square, best: Square) -> Option<MistakeKind> {
         let corners = position.size().corners();
         let is_corner = |square: Square| square.bit() & corners != 0;
         let opens_a_corner =
@@ -46,24 +46,24 @@ impl Habit {
                 })
         };
         let flips = |square| position.flips(square).map_or(0, |flipped| flipped.len());
-        Habit::ALL.into_iter().find(|habit| match habit {
-            Habit::GivesUpCorners => opens_a_corner(played) && !opens_a_corner(best),
-            Habit::PassesUpCorners => is_corner(best) && !is_corner(played),
-            Habit::PlaysBesideCorners => {
+        MistakeKind::ALL.into_iter().find(|habit| match habit {
+            MistakeKind::GivesUpCorners => opens_a_corner(played) && !opens_a_corner(best),
+            MistakeKind::PassesUpCorners => is_corner(best) && !is_corner(played),
+            MistakeKind::PlaysBesideCorners => {
                 is_beside_an_empty_corner(played) && !is_beside_an_empty_corner(best)
             }
-            Habit::FlipsTooMany => flips(played) >= flips(best) + GREED,
+            MistakeKind::FlipsTooMany => flips(played) >= flips(best) + GREED,
         })
     }
 }
 
-impl fmt::Display for Habit {
+impl fmt::Display for MistakeKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Habit::GivesUpCorners => "giving up corners",
-            Habit::PassesUpCorners => "not taking corners",
-            Habit::PlaysBesideCorners => "playing beside empty corners",
-            Habit::FlipsTooMany => "flipping too many discs",
+            MistakeKind::GivesUpCorners => "giving up corners",
+            MistakeKind::PassesUpCorners => "not taking corners",
+            MistakeKind::PlaysBesideCorners => "playing beside empty corners",
+            MistakeKind::FlipsTooMany => "flipping too many discs",
         })
     }
 }
@@ -73,17 +73,17 @@ mod tests {
     use super::*;
     use crate::othello::{Game, Size};
 
-    fn habit(transcript: &str, played: &str, best: &str) -> Option<Habit> {
+    fn habit(transcript: &str, played: &str, best: &str) -> Option<MistakeKind> {
         let game = Game::from_transcript(Size::Eight, transcript).unwrap();
-        Habit::of(game.position(), played.parse().unwrap(), best.parse().unwrap())
+        MistakeKind::of(game.position(), played.parse().unwrap(), best.parse().unwrap())
     }
 
     #[test]
     fn a_mistake_is_named_by_how_it_differs_from_the_best_move() {
         assert_eq!(habit("", "d3", "c4"), None);
-        assert_eq!(habit("e6f6g6", "g7", "e3"), Some(Habit::PlaysBesideCorners));
-        assert_eq!(habit("f5f4e3f6", "g5", "d3"), Some(Habit::FlipsTooMany));
-        assert_eq!(habit("f5f6f7g7", "h7", "d3"), Some(Habit::GivesUpCorners));
-        assert_eq!(habit("f5f6e6d6g7", "e3", "h8"), Some(Habit::PassesUpCorners));
+        assert_eq!(habit("e6f6g6", "g7", "e3"), Some(MistakeKind::PlaysBesideCorners));
+        assert_eq!(habit("f5f4e3f6", "g5", "d3"), Some(MistakeKind::FlipsTooMany));
+        assert_eq!(habit("f5f6f7g7", "h7", "d3"), Some(MistakeKind::GivesUpCorners));
+        assert_eq!(habit("f5f6e6d6g7", "e3", "h8"), Some(MistakeKind::PassesUpCorners));
     }
 }

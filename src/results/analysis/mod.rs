@@ -14,7 +14,7 @@ use crate::othello::Color;
 use crate::store::Run;
 use review::Phase;
 
-pub use habit::Habit;
+pub use habit::MistakeKind;
 pub use review::{Mistake, Prospect, Review, Scope, deciding_move, review_all, worst_move};
 
 /// The fewest times that a bot must make one kind of mistake for the report to point it out.
@@ -48,7 +48,7 @@ pub struct Accuracy {
     pub opening: Loss,
     pub midgame: Loss,
     /// The moves and lost discs for each kind of mistake, in the order of `MistakeKind::ALL`.
-    habits: [Loss; Habit::ALL.len()],
+    habits: [Loss; MistakeKind::ALL.len()],
 }
 
 impl Accuracy {
@@ -105,9 +105,9 @@ impl Accuracy {
 
     /// Returns the kind of mistake that cost the bot the most discs, with its share of all discs
     /// lost. Returns `None` unless that kind is frequent and costly enough to point out.
-    pub fn worst_habit(&self) -> Option<(Habit, f64)> {
+    pub fn worst_habit(&self) -> Option<(MistakeKind, f64)> {
         let (habit, loss) =
-            Habit::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
+            MistakeKind::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
         let share = loss.discs as f64 / self.whole_game().discs as f64;
         let is_costly = loss.discs as f64 >= HABIT_DISCS_A_GAME * self.games as f64;
         (loss.moves >= HABIT_CASES && share >= HABIT_SHARE && is_costly).then_some((habit, share))

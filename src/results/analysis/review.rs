@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::habit::Habit;
+use super::habit::MistakeKind;
 use crate::base::sync::locked;
 use crate::engine::advice::{Advice, Engine};
 use crate::engine::solver::{Solver, most_empties};
@@ -85,7 +85,7 @@ pub struct Mistake {
     #[serde(default = "exact_by_default")]
     pub exact: bool,
     #[serde(skip)]
-    pub habit: Option<Habit>,
+    pub habit: Option<MistakeKind>,
 }
 
 /// Returns the default for `Mistake::exact`. Run folders of format 1 lack that key, and hold only
@@ -193,7 +193,7 @@ impl Judge {
             }
             if let Some((best, best_margin)) = better {
                 let (ply, played) = (*ply, step.square);
-                let habit = Habit::of(&step.before, played, best);
+                let habit = MistakeKind::of(&step.before, played, best);
                 let mistake =
                     Mistake { ply, played, best, best_margin, played_margin, exact, habit };
                 review.mistakes.push((step.mover(), mistake));

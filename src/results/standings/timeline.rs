@@ -3,7 +3,7 @@
 use crate::game::BotId;
 use crate::stats::pairs::Pairs;
 
-const MOST_SPANS: u64 = 128;
+const MAX_SPANS: u64 = 128;
 
 /// Each bot's results, grouped into spans of consecutive rounds. Neighbouring spans are merged when
 /// there would be more than `MAX_SPANS`.
@@ -21,7 +21,7 @@ impl Timeline {
     /// Returns the results of `bot` in the span that holds `round`, so that a pair of games can be
     /// added to them.
     pub(super) fn pairs_of(&mut self, bot: BotId, round: u64) -> &mut Pairs {
-        while round > self.rounds_in_span * MOST_SPANS {
+        while round > self.rounds_in_span * MAX_SPANS {
             self.rounds_in_span *= 2;
             for spans in &mut self.spans_by_bot {
                 *spans = spans

@@ -6,7 +6,7 @@ use crate::stats::rating::Encounter;
 
 /// The Elo difference at which the stronger bot scores 80%. Games between bots that are further
 /// apart say little about their ratings.
-pub const FAR: f64 = 240.8;
+pub const MAX_USEFUL_ELO_GAP: f64 = 240.8;
 
 /// The most games that a league spends on measuring a gap between neighbouring bots that is wider
 /// than [`MAX_USEFUL_ELO_GAP`].

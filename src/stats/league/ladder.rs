@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::field::{FAR, GAMES_ACROSS_A_GAP, LeagueField, Role};
+use super::field::{GAMES_ACROSS_A_GAP, LeagueField, MAX_USEFUL_ELO_GAP, Role};
 use crate::stats::rating::Rating;
 use crate::stats::rating::groups::linked;
 
@@ -56,8 +56,10 @@ impl Ladder {
                 .filter(|met| is_above(met.bots[0]) != is_above(met.bots[1]));
             across.map(|met| met.games).sum::<f64>()
         };
-        let wide_gaps =
-            rungs.windows(2).enumerate().filter(|(_, two)| two[1].elo - two[0].elo > FAR);
+        let wide_gaps = rungs
+            .windows(2)
+            .enumerate()
+            .filter(|(_, two)| two[1].elo - two[0].elo > MAX_USEFUL_ELO_GAP);
         let games_left = wide_gaps
             .map(|(below, two)| {
                 (below, GAMES_ACROSS_A_GAP - games_across(two[0].elo.midpoint(two[1].elo)))
@@ -87,7 +89,7 @@ impl Ladder {
                 Some(_) => return None,
             };
             let elo_gap = other.elo - own.elo;
-            (elo_gap - allowance <= FAR).then(|| Candidate {
+            (elo_gap - allowance <= MAX_USEFUL_ELO_GAP).then(|| Candidate {
                 bots: [own.bot.min(other.bot), own.bot.max(other.bot)],
                 elo_gap,
                 across: across.map(|(&below, _)| below),
@@ -111,6 +113,7 @@ impl Ladder {
         let gap = |other: &Rung| (other.elo - own.elo).abs();
         let others = self.rungs.iter().filter(|rung| rung.bot != bot);
         let nearest = others.min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
-        (gap(nearest) > FAR && self.games[bot] >= GAMES_ACROSS_A_GAP).then_some(nearest.bot)
+        (gap(nearest) > MAX_USEFUL_ELO_GAP && self.games[bot] >= GAMES_ACROSS_A_GAP)
+            .then_some(nearest.bot)
     }
 }

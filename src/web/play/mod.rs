@@ -12,7 +12,7 @@ use anyhow::Result;
 
 use super::server;
 use crate::base::error::{BadInput, Interrupted};
-use crate::bots::unfit::Unfit;
+use crate::bots::unfit::BotSetupError;
 use crate::bots::{Conditions, Entrant};
 use crate::game::evidence::{self, Evidence};
 use crate::game::player::{BotPlayer, Player};
@@ -87,7 +87,7 @@ impl Host<'_> {
             Some(Err(error)) if error.is::<BadInput>() => opponent
                 .entrant
                 .clone()
-                .map(|it| Entrant { launch: Err(Unfit(format!("{error:#}"))), ..it }),
+                .map(|it| Entrant { launch: Err(BotSetupError(format!("{error:#}"))), ..it }),
             Some(renewed) => renewed?,
         };
         table.show_start(number);

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::feed::{Feed, News};
+use super::feed::{LivePageState, News};
 use crate::base::sync::locked;
 use crate::report::run_copy::RunCopy;
 use crate::report::{Document, Presenter};
@@ -33,7 +33,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// The data for the live page, shared between the runner's thread and the server's threads.
 #[derive(Default)]
 pub struct Broadcast {
-    feed: Mutex<Feed>,
+    feed: Mutex<LivePageState>,
     /// Whether a page is waiting for a new report, so that the runner should copy the run's state.
     is_copy_wanted: AtomicBool,
     /// The copy of the run's state from which the next report will be built.

@@ -41,7 +41,7 @@ impl News {
 
 /// The games that the live page shows: those in progress and the most recently finished.
 #[derive(Default)]
-pub struct Feed {
+pub struct LivePageState {
     names: Vec<String>,
     played: u64,
     in_play: Vec<GameInPlay>,
@@ -49,7 +49,7 @@ pub struct Feed {
     pub figures: FiguresByGame,
 }
 
-impl Feed {
+impl LivePageState {
     /// Moves the finished games out of `news` into the feed, and replaces the games in progress.
     pub fn take(&mut self, news: &mut News, view: View, in_play: Vec<GameInPlay>) {
         if self.names.is_empty() {

@@ -52,7 +52,7 @@ impl Watch {
         let served = broadcast.clone();
         let (address, port) = server::listen(port, move |request| answer(request, &served))?;
         let invitation = format!("Watch at {address} or, for a projector, at {address}#watch");
-        console::say_as(MessageKind::Address, invitation)?;
+        console::print_result_as(MessageKind::Address, invitation)?;
         Ok(Watch {
             address,
             port,

@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::Result;
 
-use super::candidate::Candidate;
+use super::candidate::CandidateBot;
 use crate::base::error::{BadInput, unusable_path};
 use crate::base::files::{name_of, stem_of};
 use crate::bots::driver::Driver;
@@ -139,7 +139,7 @@ pub fn candidate(
     name: String,
     folder: &Path,
     driver: Option<&Driver>,
-) -> Result<Option<Candidate>> {
+) -> Result<Option<CandidateBot>> {
     let folder = unwrapped(&dunce::canonicalize(folder)?);
     let alternatives = match settings::from_manifest(&folder, programs::without_driver) {
         Ok(Some(alternatives)) => alternatives,
@@ -158,7 +158,7 @@ pub fn candidate(
             // author.
             let place = format!("{}{MAIN_SEPARATOR}", folder.display());
             let program = Program::Unusable(error.downcast::<BadInput>()?.0.replace(&place, ""));
-            return Ok(Some(Candidate::new(name, program)));
+            return Ok(Some(CandidateBot::new(name, program)));
         }
     };
     let Some(first) = alternatives.first() else { return Ok(None) };
@@ -167,7 +167,7 @@ pub fn candidate(
     let mut recipe = first.recipe.clone();
     recipe.env.retain(|name, _| alternatives.iter().all(|it| it.recipe.env.contains_key(name)));
     let protocol = first.protocol.filter(|_| alternatives.iter().all(|it| it.protocol.is_some()));
-    let mut candidate = Candidate::new(name, Program::Files(recipe));
+    let mut candidate = CandidateBot::new(name, Program::Files(recipe));
     candidate.bot.protocol = protocol.unwrap_or_default();
     if alternatives.len() > 1 {
         candidate.bot.alternatives = alternatives;

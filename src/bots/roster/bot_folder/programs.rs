@@ -13,7 +13,7 @@ use crate::bots::driver::Driver;
 use crate::bots::imports::with_imports;
 use crate::bots::junk::{files_under, is_test};
 use crate::bots::language::{Language, is_program};
-use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::recipe::{BotRecipe, Layout};
 use crate::bots::toolchain::java::source_root;
 
 const MOST_FILES: usize = 10_000;
@@ -237,7 +237,7 @@ impl Source {
     }
 
     fn is_run_by(&self, entry: &Alternative) -> bool {
-        let Recipe { command, dir, build, env, .. } = &entry.recipe;
+        let BotRecipe { command, dir, build, env, .. } = &entry.recipe;
         let is_plain = build.is_none() && env.is_empty() && entry.protocol.is_none();
         is_plain && matches!(&command[..], [only] if dir.join(only) == self.file)
     }
@@ -255,7 +255,7 @@ impl Source {
         Alternative {
             label: self.inside.to_string_lossy().into_owned(),
             traits,
-            recipe: Recipe::new(vec![file], dir, Layout::Folder),
+            recipe: BotRecipe::new(vec![file], dir, Layout::Folder),
             protocol: None,
         }
     }

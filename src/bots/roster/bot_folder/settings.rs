@@ -11,7 +11,7 @@ use crate::base::error::refuse;
 use crate::base::toml_file::TomlFile;
 use crate::bots::alternative::{Alternative, Traits};
 use crate::bots::protocol::Protocol;
-use crate::bots::recipe::{Layout, Recipe};
+use crate::bots::recipe::{BotRecipe, Layout};
 use crate::bots::roster::command_line::CommandLine;
 
 /// The contents of a `bot.toml`, in which an author says how to build and run a bot.
@@ -118,7 +118,7 @@ fn alternative(command: &CommandLine, folder: &Path) -> Result<Alternative> {
             uses: words.iter().map(|word| folder.join(word)).collect(),
             ..Traits::default()
         },
-        recipe: Recipe::new(words, folder, Layout::Folder),
+        recipe: BotRecipe::new(words, folder, Layout::Folder),
         protocol: None,
     })
 }

@@ -4,13 +4,13 @@ mod comparison;
 mod sequential;
 
 use super::settings::Plain;
-use crate::report::Overview;
+use crate::report::RunOverview;
 use crate::report::wording::upset;
 use crate::results::standings::Meeting;
 
 /// Returns the conclusion of a round robin: the verdict of its sequential test, or else which bot
 /// is strongest.
-pub fn sentence(overview: &Overview, plain: &Plain) -> String {
+pub fn sentence(overview: &RunOverview, plain: &Plain) -> String {
     if plain.sprt.is_some() && plain.shard.is_some() {
         let advice = "One shard alone cannot decide the test. Join the shards with `referee merge` to get the verdict.";
         return advice.to_owned();
@@ -25,7 +25,7 @@ pub fn sentence(overview: &Overview, plain: &Plain) -> String {
 }
 
 /// Returns a sentence that compares the two highest-ranked bots by their games against each other.
-fn compare_the_best(Overview { run, rankings, .. }: &Overview) -> Option<String> {
+fn compare_the_best(RunOverview { run, rankings, .. }: &RunOverview) -> Option<String> {
     comparison::sentence(
         run,
         &rankings.meeting(rankings.standings[0].bot, rankings.standings[1].bot)?,
@@ -34,7 +34,7 @@ fn compare_the_best(Overview { run, rankings, .. }: &Overview) -> Option<String>
 
 /// Returns the conclusion for three or more bots: who leads, and how the top two did against each
 /// other.
-fn lead(overview: &Overview) -> Option<String> {
+fn lead(overview: &RunOverview) -> Option<String> {
     let standings = &overview.rankings.standings;
     let [first, second] =
         [0, 1].map(|place| &overview.run.manifest.bots[standings[place].bot].name);
@@ -56,7 +56,7 @@ fn lead(overview: &Overview) -> Option<String> {
 
 /// Returns the conclusion of a gauntlet: how many opponents the first bot is stronger and weaker
 /// than, and its closest match.
-fn gauntlet(Overview { run, rankings, .. }: &Overview) -> Option<String> {
+fn gauntlet(RunOverview { run, rankings, .. }: &RunOverview) -> Option<String> {
     let estimates = || rankings.pairings().filter_map(|meeting| meeting.figures.estimate);
     let stronger = estimates().filter(|estimate| estimate.low > 0.5).count();
     let weaker = estimates().filter(|estimate| estimate.high < 0.5).count();

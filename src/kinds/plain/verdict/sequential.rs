@@ -3,7 +3,7 @@
 use super::comparison::{forfeits, listed_openings, played_alike, why_stuck};
 use crate::base::text::counted;
 use crate::report::wording::AGAINST_REPEATS;
-use crate::report::{Overview, percent, signed};
+use crate::report::{RunOverview, percent, signed};
 use crate::results::standings::{BASELINE, Figures, Meeting, NEW, Sequential, Verdict};
 use crate::stats::sprt::{Hypothesis, Model};
 
@@ -13,7 +13,7 @@ const CLOSE_CORRELATION: f64 = 0.9;
 
 /// Returns the conclusion of a sequential test: whether the change passes or fails, or why the test
 /// is undecided.
-pub fn sentence(overview: &Overview, sequential: &Sequential) -> Option<String> {
+pub fn sentence(overview: &RunOverview, sequential: &Sequential) -> Option<String> {
     let manifest = &overview.run.manifest;
     let meeting = overview.rankings.meeting(NEW, BASELINE)?;
     let [new, old] = [NEW, BASELINE].map(|bot| &manifest.bots[bot].name);
@@ -67,7 +67,7 @@ pub fn sentence(overview: &Overview, sequential: &Sequential) -> Option<String> 
 
 /// Returns advice for a test that reached its `--rounds` limit undecided: play more rounds, or use
 /// more openings.
-fn advice_at_the_cap(overview: &Overview, meeting: &Meeting) -> String {
+fn advice_at_the_cap(overview: &RunOverview, meeting: &Meeting) -> String {
     let has_fresh_openings =
         listed_openings(overview.run).is_some_and(|listed| listed > meeting.pairs.total());
     let correlation = meeting.replays.correlation(&meeting.pairs);

@@ -17,7 +17,7 @@ use crate::process::sandbox::limits::{BUILD_BYTES, HOME, MOST_TASKS, USER_NAME};
 use crate::process::{Launch, machine};
 
 /// The pipes and settings that are needed while one bubblewrap sandbox is being started.
-pub struct Cage {
+pub struct SandboxSetup {
     for_bubblewrap: Handed,
     /// The pipe on which bubblewrap reports the id of the sandbox's first process (`--info-fd`).
     report: PipeReader,
@@ -45,8 +45,8 @@ struct Report {
     first_process: i32,
 }
 
-impl Cage {
-    pub fn new(launch: &Launch) -> io::Result<Cage> {
+impl SandboxSetup {
+    pub fn new(launch: &Launch) -> io::Result<SandboxSetup> {
         let namespace = stand_in::is_host_root().then(stand_in::new_namespace).transpose();
         // When no more namespaces are allowed, the kernel's error is "No space left on device". The
         // error is replaced so that it is not mistaken for a full disk.
@@ -62,7 +62,7 @@ impl Cage {
         let group = pipe_holding(format!("{USER_NAME}:x:{group}:\n"))?;
         let (report, report_writer) = io::pipe()?;
         let (go_ahead_reader, go_ahead) = io::pipe()?;
-        Ok(Cage {
+        Ok(SandboxSetup {
             for_bubblewrap: Handed {
                 filter,
                 passwd,
@@ -117,7 +117,7 @@ impl Cage {
     /// Limits the number of processes in the new sandbox, and then lets the sandboxed program
     /// start. If the limit were set any earlier, it would count the user's processes outside the
     /// sandbox too.
-    pub fn lock(mut self) -> io::Result<()> {
+    pub fn limit_tasks_and_start(mut self) -> io::Result<()> {
         drop(self.for_bubblewrap);
         let mut report = serde_json::Deserializer::from_reader(BufReader::new(self.report));
         // A bubblewrap that has failed says why on stderr, where the caller will find it.

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use libc::{c_long, seccomp_notif, sock_filter};
 
 use super::filter::{ARCHITECTURE, CALL, decide, load, skip_unless};
-use crate::process::observer::Use;
+use crate::process::observer::FileUse;
 
 /// The code by which seccomp identifies the CPU architecture that the referee was compiled for
 /// (`AUDIT_ARCH_*`). It is `None` on architectures where file use cannot be observed.
@@ -36,7 +36,7 @@ enum Name {
 #[derive(Clone, Copy)]
 enum Purpose {
     /// The system call always makes this kind of access.
-    Always(Use),
+    Always(FileUse),
     /// The kind of access depends on the `open` flags, which are the argument after the path.
     Flags,
     /// The kind of access depends on the `open` flags, which the argument after the path points to.
@@ -48,18 +48,18 @@ enum Purpose {
 const CALLS: &[(c_long, Name, Purpose)] = &[
     (libc::SYS_openat, Name::AfterFolder(1), Purpose::Flags),
     (libc::SYS_openat2, Name::AfterFolder(1), Purpose::FlagsInMemory),
-    (libc::SYS_execve, Name::Alone(0), Purpose::Always(Use::Run)),
-    (libc::SYS_chdir, Name::Alone(0), Purpose::Always(Use::Test)),
-    (libc::SYS_newfstatat, Name::AfterFolder(1), Purpose::Always(Use::Test)),
-    (libc::SYS_statx, Name::AfterFolder(1), Purpose::Always(Use::Test)),
-    (libc::SYS_faccessat, Name::AfterFolder(1), Purpose::Always(Use::Test)),
-    (libc::SYS_faccessat2, Name::AfterFolder(1), Purpose::Always(Use::Test)),
-    (libc::SYS_truncate, Name::Alone(0), Purpose::Always(Use::Append)),
-    (libc::SYS_mkdirat, Name::AfterFolder(1), Purpose::Always(Use::Overwrite)),
-    (libc::SYS_unlinkat, Name::AfterFolder(1), Purpose::Always(Use::Remove)),
-    (libc::SYS_renameat2, Name::AfterFolder(1), Purpose::Always(Use::Read)),
-    (libc::SYS_renameat2, Name::AfterFolder(1), Purpose::Always(Use::Remove)),
-    (libc::SYS_renameat2, Name::AfterFolder(3), Purpose::Always(Use::Remove)),
+    (libc::SYS_execve, Name::Alone(0), Purpose::Always(FileUse::Run)),
+    (libc::SYS_chdir, Name::Alone(0), Purpose::Always(FileUse::Test)),
+    (libc::SYS_newfstatat, Name::AfterFolder(1), Purpose::Always(FileUse::Test)),
+    (libc::SYS_statx, Name::AfterFolder(1), Purpose::Always(FileUse::Test)),
+    (libc::SYS_faccessat, Name::AfterFolder(1), Purpose::Always(FileUse::Test)),
+    (libc::SYS_faccessat2, Name::AfterFolder(1), Purpose::Always(FileUse::Test)),
+    (libc::SYS_truncate, Name::Alone(0), Purpose::Always(FileUse::Append)),
+    (libc::SYS_mkdirat, Name::AfterFolder(1), Purpose::Always(FileUse::Overwrite)),
+    (libc::SYS_unlinkat, Name::AfterFolder(1), Purpose::Always(FileUse::Remove)),
+    (libc::SYS_renameat2, Name::AfterFolder(1), Purpose::Always(FileUse::Read)),
+    (libc::SYS_renameat2, Name::AfterFolder(1), Purpose::Always(FileUse::Remove)),
+    (libc::SYS_renameat2, Name::AfterFolder(3), Purpose::Always(FileUse::Remove)),
 ];
 
 /// The older system calls that take a file path, which x86-64 has besides the calls that all
@@ -67,27 +67,27 @@ const CALLS: &[(c_long, Name, Purpose)] = &[
 #[cfg(target_arch = "x86_64")]
 const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
     (libc::SYS_open, Name::Alone(0), Purpose::Flags),
-    (libc::SYS_stat, Name::Alone(0), Purpose::Always(Use::Test)),
-    (libc::SYS_lstat, Name::Alone(0), Purpose::Always(Use::Test)),
-    (libc::SYS_access, Name::Alone(0), Purpose::Always(Use::Test)),
-    (libc::SYS_creat, Name::Alone(0), Purpose::Always(Use::Overwrite)),
-    (libc::SYS_mkdir, Name::Alone(0), Purpose::Always(Use::Overwrite)),
-    (libc::SYS_unlink, Name::Alone(0), Purpose::Always(Use::Remove)),
-    (libc::SYS_rename, Name::Alone(0), Purpose::Always(Use::Read)),
-    (libc::SYS_rename, Name::Alone(0), Purpose::Always(Use::Remove)),
-    (libc::SYS_rename, Name::Alone(1), Purpose::Always(Use::Remove)),
-    (libc::SYS_renameat, Name::AfterFolder(1), Purpose::Always(Use::Read)),
-    (libc::SYS_renameat, Name::AfterFolder(1), Purpose::Always(Use::Remove)),
-    (libc::SYS_renameat, Name::AfterFolder(3), Purpose::Always(Use::Remove)),
+    (libc::SYS_stat, Name::Alone(0), Purpose::Always(FileUse::Test)),
+    (libc::SYS_lstat, Name::Alone(0), Purpose::Always(FileUse::Test)),
+    (libc::SYS_access, Name::Alone(0), Purpose::Always(FileUse::Test)),
+    (libc::SYS_creat, Name::Alone(0), Purpose::Always(FileUse::Overwrite)),
+    (libc::SYS_mkdir, Name::Alone(0), Purpose::Always(FileUse::Overwrite)),
+    (libc::SYS_unlink, Name::Alone(0), Purpose::Always(FileUse::Remove)),
+    (libc::SYS_rename, Name::Alone(0), Purpose::Always(FileUse::Read)),
+    (libc::SYS_rename, Name::Alone(0), Purpose::Always(FileUse::Remove)),
+    (libc::SYS_rename, Name::Alone(1), Purpose::Always(FileUse::Remove)),
+    (libc::SYS_renameat, Name::AfterFolder(1), Purpose::Always(FileUse::Read)),
+    (libc::SYS_renameat, Name::AfterFolder(1), Purpose::Always(FileUse::Remove)),
+    (libc::SYS_renameat, Name::AfterFolder(3), Purpose::Always(FileUse::Remove)),
 ];
 
 /// The rows for `renameat` on architectures other than x86-64. On AArch64 the call has the number
 /// 38, for which the `libc` crate has no name.
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
-    (38, Name::AfterFolder(1), Purpose::Always(Use::Read)),
-    (38, Name::AfterFolder(1), Purpose::Always(Use::Remove)),
-    (38, Name::AfterFolder(3), Purpose::Always(Use::Remove)),
+    (38, Name::AfterFolder(1), Purpose::Always(FileUse::Read)),
+    (38, Name::AfterFolder(1), Purpose::Always(FileUse::Remove)),
+    (38, Name::AfterFolder(3), Purpose::Always(FileUse::Remove)),
 ];
 
 /// Returns a seccomp filter that blocks each system call that takes a file path until the referee
@@ -98,7 +98,7 @@ pub(super) fn filter(with_tests: bool) -> Vec<sock_filter> {
     let rule = |call: c_long, action| [skip_unless(call as u32, 1), decide(action)];
     let mut rules = vec![load(CALL)];
     for (call, _, purpose) in CALLS.iter().chain(OLDER_CALLS) {
-        if with_tests || !matches!(purpose, Purpose::Always(Use::Test)) {
+        if with_tests || !matches!(purpose, Purpose::Always(FileUse::Test)) {
             rules.extend(rule(*call, libc::SECCOMP_RET_USER_NOTIF));
         }
     }
@@ -111,7 +111,7 @@ pub(super) fn filter(with_tests: bool) -> Vec<sock_filter> {
 
 /// Returns the absolute paths that an intercepted system call names, each with the kind of access
 /// that the call makes.
-pub(super) fn paths_of(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, Use)>> {
+pub(super) fn paths_of(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, FileUse)>> {
     let process = PathBuf::from(format!("/proc/{}", call.pid));
     let memory = File::open(process.join("mem"))?;
     let arguments = call.data.args;
@@ -147,12 +147,12 @@ pub(super) fn paths_of(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, Use)>> 
 }
 
 /// Returns the kind of access that a call to `open` with these `flags` makes.
-fn use_of_flags(flags: i32) -> Use {
+fn use_of_flags(flags: i32) -> FileUse {
     match flags & (libc::O_WRONLY | libc::O_RDWR) {
-        _ if flags & libc::O_PATH != 0 => Use::Test,
-        libc::O_RDONLY => Use::Read,
-        _ if flags & libc::O_TRUNC != 0 => Use::Overwrite,
-        libc::O_WRONLY => Use::Append,
-        _ => Use::Update,
+        _ if flags & libc::O_PATH != 0 => FileUse::Test,
+        libc::O_RDONLY => FileUse::Read,
+        _ if flags & libc::O_TRUNC != 0 => FileUse::Overwrite,
+        libc::O_WRONLY => FileUse::Append,
+        _ => FileUse::Update,
     }
 }

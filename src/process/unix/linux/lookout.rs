@@ -30,7 +30,7 @@ use rustix::net::{
 
 use super::{file_calls, inspect};
 use crate::process::activity::{Activity, Thread};
-use crate::process::observer::{Observer, Use};
+use crate::process::observer::{FileUse, Observer};
 
 const ROOM_FOR_DESCRIPTORS: usize = rustix::cmsg_space!(ScmRights(4));
 
@@ -213,7 +213,7 @@ fn show(call: &libc::seccomp_notif, observer: &dyn Observer) {
     match file_calls::paths_of(call) {
         Ok(paths) => {
             for (path, how) in paths {
-                if how == Use::Run && gains_rights(&path) {
+                if how == FileUse::Run && gains_rights(&path) {
                     observer.note_hindrance();
                 }
                 observer.saw(&path, how);

@@ -16,7 +16,7 @@ use std::io;
 use rustix::process::{Pid, Signal};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-pub use cage::{Cage, can_limit_tasks};
+pub use cage::{SandboxSetup, can_limit_tasks};
 pub use fork_server::{end_fork_servers, fork};
 pub use guardian::{serve_if_guardian, start_guardian};
 pub use inspect::memory_bytes;
