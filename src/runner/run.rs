@@ -39,7 +39,7 @@ pub struct Finished {
 /// The referee or the machine failed, in a run that can be resumed.
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "{cause:#}\nNo bot lost a game to this. Once it is put right, carry on with:\n    referee resume {}",
+    "{cause:#}\nNo bot lost a game because of this. When you have fixed it, continue with:\n    referee resume {}",
     shell_path(folder)
 )]
 pub struct Stopped {

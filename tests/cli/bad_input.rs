@@ -62,7 +62,7 @@ fn each_mistake_is_named_with_its_fix_before_anything_is_written() {
         ("--alpha 0.1", "without --sprt"),
         ("--sprt 0,5 random greedy minimax:1", "exactly two bots"),
         ("--sprt 0,5 --keep-going", "Drop --keep-going"),
-        ("--sprt 0,5 --shard 1/2 --seed 1", "needs a cap"),
+        ("--sprt 0,5 --shard 1/2 --seed 1", "needs a limit on its rounds"),
         ("resume used", "not a run folder"),
         ("report nowhere", "not a run folder"),
         ("builtin gredy", "Did you mean greedy?"),
@@ -113,7 +113,7 @@ fn a_huge_or_broken_key_is_not_echoed_raw() {
 fn what_is_past_a_limit_is_named_as_that() {
     let lab = Lab::new();
     lab.run("90000s:random greedy").refuses("at most 24 hours");
-    lab.run("90000+1:random greedy").refuses("at most a day");
+    lab.run("90000+1:random greedy").refuses("at most 86400 (one day)");
     lab.run(&format!("rate {}", "random ".repeat(501))).refuses("this one has 501");
     lab.run("league ladder random").refuses("only random can");
 }

@@ -11,7 +11,7 @@ fn the_engines_claims_hold_and_the_table_shows_where_it_stops_being_perfect() {
     let lab = Lab::new();
     let outcome = lab
         .ok(&format!("bench engine:3 greedy {QUICK} --json"))
-        .notes("engine:3 made only perfect moves up to ")
+        .notes("engine:3 made only perfect moves in positions with up to ")
         .notes("The solver confirms");
     let json: Value = serde_json::from_str(&outcome.stdout).unwrap();
     let rows = lab.table("results/bench.csv");
@@ -68,7 +68,7 @@ fn every_protocol_is_asked_and_those_that_need_moves_are_refused_bare_boards() {
         lab.ok(&format!("bench {bot} --positions run {terms}"));
         assert_eq!(lab.table("results/bench.csv").len(), 12);
         let bare = lab.run(&format!("bench {bot} --positions boards.csv {terms}"));
-        _ = if protocol == "codingame" { bare.exits(0) } else { bare.refuses("bare boards") };
+        _ = if protocol == "codingame" { bare.exits(0) } else { bare.refuses("boards without moves") };
     }
 }
 

@@ -17,7 +17,7 @@ fn a_swiss_as_long_as_a_round_robin_has_no_rematch_and_a_longer_one_says_so() {
         let met = matches.iter().map(|row| BTreeSet::from([&row["bot"], &row["opponent"]]));
         assert_eq!((BTreeSet::from_iter(met).len(), said.contains("rematch")), (15, false));
     }
-    lab.ok(&format!("{field} --swiss 6 --seed 1")).prints("so these met again");
+    lab.ok(&format!("{field} --swiss 6 --seed 1")).prints("so these bots met again");
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn a_knockout_gives_byes_to_the_top_seeds_and_claims_no_more_than_it_shows() {
     assert_eq!(column(&standings, "rank"), ["1", "2", "3", "3", "5"]);
     assert_eq!(standings[0]["bot"], matches[3]["winner"]);
     lab.ok("minimax:3 random --knockout --rounds 20 --seed 1 --move-time 1min")
-        .prints("show it to be stronger than random");
+        .prints("show that minimax:3 is stronger than random");
 }
 
 #[test]
@@ -143,9 +143,9 @@ fn a_run_with_names_seeds_one_under_pseudonyms() {
 fn flags_that_cannot_go_with_an_event_are_refused() {
     let lab = Lab::new();
     for (flags, reason) in [
-        ("--swiss 2 --knockout", "cannot go with --knockout"),
-        ("--swiss 2 --sprt 0,5", "cannot go with --sprt"),
-        ("--knockout --shard 1/2 --seed 1", "cannot go with --shard"),
+        ("--swiss 2 --knockout", "cannot be combined with --knockout"),
+        ("--swiss 2 --sprt 0,5", "cannot be combined with --sprt"),
+        ("--knockout --shard 1/2 --seed 1", "cannot be combined with --shard"),
         ("--swiss 0", "from 1 to 1000 stages"),
         ("--knockout --rounds 10001", "Lower --rounds"),
         ("--seeding run", "means nothing without"),

@@ -66,7 +66,7 @@ fn a_canvas_download_is_grouped_by_student_and_named_as_before_the_upload() {
         (".DS_Store", b""),
     ];
     let notes = [
-        "oyelaranbo: bot.sh is passed over for a later upload",
+        "oyelaranbo: bot.sh is not used, because there is a later upload",
         "diazcy: no file was handed in",
         "khandi: no program in it, only essay.pdf",
     ];
@@ -148,7 +148,7 @@ fn a_bad_archive_costs_only_its_student() {
     lab.ok(&format!("random class.zip {QUICK}")).notes("Skipped class.zip/ann: bot.sh");
     assert_eq!(students(&lab), ["bo/"]);
     lab.write("cut.zip", &download[..99]);
-    lab.run("cut.zip").refuses("cut.zip: it is damaged, or no zip. Get it again");
+    lab.run("cut.zip").refuses("cut.zip: it is damaged, or is not a zip file. Download the zip again");
 }
 
 #[test]

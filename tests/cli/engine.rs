@@ -57,7 +57,7 @@ fn bad_settings_are_refused_with_what_to_use() {
     let lab = Lab::new();
     lab.run("perfect random --size 6").refuses("use level:10");
     lab.run("level:11 random").refuses("from 1 to 10");
-    lab.run("engine:fast random").refuses("or is engine:timed");
+    lab.run("engine:fast random").refuses("use engine:timed");
     lab.run("level3 random").refuses("level:3");
 }
 

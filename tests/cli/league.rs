@@ -13,7 +13,7 @@ fn row(lab: &Lab, bot: &str) -> Row {
 fn started() -> Lab {
     let lab = Lab::with_fixtures();
     lab.ok(&format!("league ladder mine=random greedy minimax:1 {TERMS} {LOOSE}"))
-        .prints("Every current bot is placed to within 120 Elo");
+        .prints("Every current bot is rated to within 120 Elo");
     lab
 }
 
@@ -101,10 +101,10 @@ fn rounds_cap_one_call_and_do_not_come_from_the_config() {
     lab.write("referee.toml", "rounds = 1\n");
     for games in [10, 20] {
         lab.ok(&format!("league ladder random greedy {TERMS} --rounds 5 --within 20"))
-            .prints("Not placed yet");
+            .prints("More games are needed to rate");
         assert_eq!(lab.games("ladder").len(), games);
     }
-    lab.ok("league ladder --within 40").prints("Every current bot is placed");
+    lab.ok("league ladder --within 40").prints("Every current bot is rated");
     assert!(lab.games("ladder").len() > 22);
 }
 
@@ -153,7 +153,7 @@ fn other_terms_and_bad_arguments_are_refused_and_change_nothing() {
     lab.write("class/ann.py", "");
     let before = lab.snapshot("ladder");
     for (arguments, reason) in [
-        ("ladder --size 8", "differs in its --size, which its first call fixed. It has 6x6"),
+        ("ladder --size 8", "differs in its --size, which cannot change after a league is created. The league uses: 6x6"),
         ("ladder --move-time 2s", "time limit"),
         ("ladder --opening-plies 6", "openings"),
         ("ladder --seed 2", "--seed"),

@@ -67,7 +67,7 @@ fn recorded_moves_have_the_figures_of_the_replies_and_reach_the_export() {
     let outcome = lab.ok(
         "talker.rs random --size 4 --rounds 3 --seed 1 --record-moves --move-time 1min --out run",
     );
-    let searches = outcome.stdout.split("nodes a second").nth(1).unwrap();
+    let searches = outcome.stdout.split("nodes per second").nth(1).unwrap();
     assert!(searches.lines().any(|line| line.starts_with("talker ") && line.contains(" 4.0 ")));
     lab.expect_no_forfeit("run", 6);
     let moves = lab.table("run/moves.csv");

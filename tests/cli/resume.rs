@@ -95,7 +95,7 @@ fn a_changed_file_is_refused_by_name_unless_allowed() {
         .refuses("mine.sh (of mine), weights.txt (of misfit)")
         .notes("--allow-changed");
     lab.expect_no_forfeit("run", 2);
-    lab.ok("resume run --rounds 2 --allow-changed").notes("mine was changed part-way");
+    lab.ok("resume run --rounds 2 --allow-changed").notes("mine was changed during the run");
     lab.ok("resume run --rounds 3");
     lab.expect_no_forfeit("run", 6);
 }

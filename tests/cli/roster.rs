@@ -116,10 +116,10 @@ fn a_missing_toolchain_is_named() {
     ["a.py", "b.js", "c.c", "d.java"].iter().for_each(|name| lab.write(name, ""));
     lab.write("e.rb", "puts 1");
     Outcome::of(lab.command("a.py b.js c.c d.java e.rb").env("PATH", "").env_remove("VIRTUAL_ENV"))
-        .refuses("a: it needs python3, which is not on PATH. Install Python 3")
-        .notes("b: it needs node")
-        .notes("c: it needs cc")
-        .notes("d: it needs javac")
+        .refuses("a: the bot needs python3, which is not on PATH. Install Python 3")
+        .notes("b: the bot needs node")
+        .notes("c: the bot needs cc")
+        .notes("d: the bot needs javac")
         .notes("e: e.rb is not executable");
 }
 
@@ -153,7 +153,7 @@ fn a_bot_called_bot_does_not_hide_its_classmates() {
 fn what_only_a_shell_would_understand_is_refused() {
     let lab = Lab::new();
     lab.copy_bot("starter.sh", "mine.sh");
-    lab.run("sh mine.sh").refuses("`sh` by itself is no bot");
+    lab.run("sh mine.sh").refuses("`sh` by itself is an interpreter, not a bot");
     lab.run("'sh mine.sh 2> log' random").refuses("commands run without a shell");
     lab.ok(&format!("\"sh -c 'true && sh mine.sh'\" random {QUICK}"));
 }

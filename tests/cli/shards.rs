@@ -47,7 +47,7 @@ fn parts_of_different_runs_are_refused() {
         ("here/mine.sh random --seed 2", "--seed"),
         ("here/mine.sh random --seed 1 --move-time 2s", "time limit"),
         ("here/mine.sh random --seed 1 --opening-plies 2", "openings"),
-        ("here/mine.sh greedy --seed 1", "bots, first at greedy"),
+        ("here/mine.sh greedy --seed 1", "bots, starting with greedy"),
         ("changed/mine.sh random --seed 1", "copies of mine.sh"),
     ]
     .into_iter()
@@ -63,7 +63,7 @@ fn parts_of_different_runs_are_refused() {
     for (shard, model) in [(1, "a/model"), (2, "b/model")] {
         lab.ok(&format!("'./misfit fair {model}' random --rounds 2 --seed 1 --shard {shard}/2 --out model{shard}"));
     }
-    lab.run("merge --out models model1 model2").refuses("bots, first at misfit");
+    lab.run("merge --out models model1 model2").refuses("bots, starting with misfit");
 
     for out in ["a", "b"] {
         lab.ok(&format!("'./misfit whimsical' random --rounds 2 --seed 1 --out {out}"));

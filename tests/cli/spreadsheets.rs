@@ -109,7 +109,7 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
         (2, "'@é,\"x\"", "`black` is"),
         (4, other_result, "`result` is"),
         (5, loser, "`winner` is"),
-        (5, "", "`winner` is \"\", which is not what `result` gives"),
+        (5, "", "`winner` is \"\", which is not the winner according to `result`"),
         (6, "over", "`ending` is \"over\""),
         (7, "99", "`black_discs` is \"99\""),
         (9, "a1", "`opening` is \"a1\""),
@@ -142,7 +142,7 @@ fn what_cannot_be_read_for_certain_is_named_by_row() {
     );
     lab.run("report run").refuses("the column `game` is missing");
     lab.write("run/games.csv", "PK\x03\x04");
-    lab.run("report run").refuses("Save it as CSV");
+    lab.run("report run").refuses("file as CSV");
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn the_summary_ends_in_a_plain_sentence() {
         &last_line(&lab, "minimax:4 random --rounds 10 --seed 1 --move-time 10s"),
         "by at least 166 Elo, having won every game",
     );
-    let same = "a and b made the same moves in every pair, so these games cannot tell them apart. To compare their speed and node counts, give both to `referee bench`.";
+    let same = "a and b made the same moves in every pair of games, so these games cannot tell them apart. To compare their speed and node counts, give both to `referee bench`.";
     assert_eq!(last_line(&lab, "a=random b=random --rounds 20 --seed 1"), same);
     let test = lab.run("a=random b=random --sprt 0,50 --seed 1 --json").exits(3).prints("\"h0\"");
     assert!(test.stderr.trim_end().ends_with(same) && !test.stderr.contains("The change"));
@@ -105,9 +105,9 @@ fn a_verdict_that_rests_on_forfeits_says_so() {
     );
     lab.run(&format!("{bots} --sprt 0,200 --out test"))
         .exits(4)
-        .prints("rests on the baseline's failures")
+        .prints("may lead only because of its opponent's failures")
         .prints("most often by crash");
-    lab.ok("resume test --max-forfeits 1000").prints("The change passes. old forfeited ");
+    lab.ok("resume test --max-forfeits 1000").prints("The change passes").prints("old forfeited ");
     lab.run("new='./misfit once' old=random --seed 1 --sprt 0,200").exits(3);
 }
 
@@ -134,7 +134,7 @@ fn a_bot_that_scores_a_third_does_not_pass() {
 fn replays_count_in_full_for_random_bots_and_once_for_fixed_ones() {
     let lab = Lab::new();
     lab.ok("greedy random --opening-plies 0 --rounds 60 --seed 1")
-        .prints("rests on 1 opening, and holds for that one alone.\n");
+        .prints("is based on 1 opening, and may be different for other openings.\n");
     let fixed = "'./misfit first' './misfit last' --opening-plies 3";
     Lab::with_fixtures()
         .ok(&format!("{fixed} --rounds 42 --seed 1"))
@@ -163,7 +163,7 @@ fn a_gap_that_no_game_bounds_is_named_and_left_open() {
     let lab = Lab::with_fixtures();
     let bots = "s1=random s2=random w1='./misfit once' w2='./misfit once'";
     lab.ok(&format!("{bots} --rounds 3 --seed 1 --out run"))
-        .notes("s1 and s2 won every game against the other bots, so the gap has no bound");
+        .notes("s1 and s2 won every game against the other bots, so the difference in strength cannot be measured");
     let standings = lab.table("run/standings.csv");
     let is_open = |end: &str| standings.iter().map(|row| row[end].is_empty()).collect::<Vec<_>>();
     assert_eq!(is_open("elo_high"), [true, true, false, false]);
@@ -213,5 +213,5 @@ fn the_summary_says_when_the_machine_starved_a_bot() {
         game.insert("ending".to_owned(), "timeout".to_owned());
         game.insert("starved".to_owned(), u8::from(game["game"] == "1").to_string());
     });
-    lab.ok("report run").prints("slow: 2 timeout").prints("the machine starved it in 1 timeout");
+    lab.ok("report run").prints("slow: 2 timeout").prints("the computer was overloaded during 1 timeout");
 }

@@ -146,10 +146,10 @@ fn a_heading_orders_the_columns_and_a_mistyped_name_is_refused() {
         ))
     };
     lab.write("p.csv", "name,start,min,max,speed\ngap,1,0,9,2\n");
-    tune("bot.sh {gap}").refuses("line 1: the heading's `speed`");
+    tune("bot.sh {gap}").refuses("line 1: the column title `speed`");
     lab.write("p.csv", "Name,Min,Max,Start,R_end,C_end\ngap,0,9,1,0.002,2\n");
     tune("bot.sh {gap} {gpa}").refuses("Did you mean {gap}?");
-    tune("bot.sh {gap} {depth}").refuses("{depth} is no parameter");
+    tune("bot.sh {gap} {depth}").refuses("{depth} is not a parameter");
     tune("bot.sh {gap} ${HOME}").exits(0);
     let settings: serde_json::Value = serde_json::from_str(&lab.read("run/run.json")).unwrap();
     let read = &settings["kind"]["tuning"]["parameters"][0];

@@ -160,7 +160,7 @@ pub fn a_game_is_never_wiped_without_a_word(lab: &Lab, page: &Browser) {
     );
 
     drop(referee);
-    page.await_text("#remark", "This game is lost with it");
+    page.await_text("#remark", "This game cannot be continued");
     let _referee =
         serve(lab, &format!("greedy --color white --port {}", address.split(':').nth(1).unwrap()));
     page.wait_until("the bot has opened", || page.count(".disc") == 5 && page.count(".legal") > 0);

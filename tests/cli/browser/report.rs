@@ -69,7 +69,7 @@ pub fn games_are_filtered_and_stepped_through(lab: &Lab, page: &Browser) {
     lab.ok("resume run --rounds 9");
     open(lab, page, "#game-54");
     expect_in(&page.text("#accuracy .warning"), "the 48 games that the run had");
-    expect_in(&page.text("dialog"), "The last analysis did not mark this game");
+    expect_in(&page.text("dialog"), "saved no results for this game");
 }
 
 pub fn a_broken_bot_neither_hides_its_stderr_nor_crowds_out_the_rest(lab: &Lab, page: &Browser) {

@@ -59,7 +59,7 @@ fn a_player_with_a_board_class_is_led_to_an_adapter_that_plays() {
         .replace("best_move(game, cells[player])", "AIPlayer(cells[player]).get_move(game)");
     lab.write("adapter.py", filled);
     expect_first_moves(&lab, "adapter.py:choose", 4);
-    lab.run("new adapter.c --for ai.py").refuses("are Python files");
+    lab.run("new adapter.c --for ai.py").refuses("must be Python files");
     lab.run("new other.py --for gone.py").refuses("gone.py");
 }
 

@@ -79,8 +79,8 @@ fn a_language_that_the_machine_lacks_gives_no_mark() {
     lab.write("class/ann_101_1_bot.sh", BOT);
     lab.copy_bot("starter.java", "class/bo_102_2_Bot.java");
     let mut grade = lab.command(&format!("grade class --goal random,0,7 {QUICK}"));
-    Outcome::of(grade.env("PATH", "")).exits(0).prints("1 student: it needs javac");
-    expect_in(&row_of(&lab, "bo")["status"], "incomplete: it needs javac");
+    Outcome::of(grade.env("PATH", "")).exits(0).prints("1 student: the bot needs javac");
+    expect_in(&row_of(&lab, "bo")["status"], "incomplete: the bot needs javac");
     assert_eq!(lab.lines("marks/canvas.csv")[2..], ["ann,101,,7"]);
 }
 

@@ -339,7 +339,7 @@ fn a_folder_of_bots_is_sandboxed_in_every_command_and_a_bot_named_beside_it_is_n
     lab.ok("check class").prints("sandboxed");
     assert!(lab.path("by-mine").exists() && !lab.path("by-ann").exists());
     Outcome::of(lab.command("class").env("PATH", "")).refuses("--no-sandbox");
-    lab.run("league ladder class --no-sandbox").refuses("stays so");
+    lab.run("league ladder class --no-sandbox").refuses("cannot continue without the sandbox");
     lab.ok("league ladder --sandbox --rounds 2");
     lab.ok(&format!("class --no-sandbox {limits} --out bare"));
     assert!(lab.path("by-ann").exists());

@@ -41,7 +41,7 @@ fn a_marks_folder_is_a_roster_in_every_command() {
     lab.ok("rate marks --rounds 3").prints("cy");
     lab.ok("check marks").prints("cy");
     lab.ok("bench marks --count 2").prints("cy");
-    lab.run("cup greedy").refuses("only a grading's");
+    lab.run("cup greedy").refuses("Only a folder written by `referee grade`");
 
     lab.write("late/ann_101_9_bot.sh", OTHER_BOT);
     lab.write("late/bo_102_2_bot.sh", BOT);
@@ -94,7 +94,7 @@ fn a_student_in_several_downloads_is_entered_once() {
     lab.write("mailed/bo.sh", BOT);
     lab.write("mailed/di.sh", BOT);
     lab.ok(&format!("submissions-2 submissions-1 mailed {QUICK} --out run")).notes(
-        "Skipped submissions-1/ann: another upload of the student's plays, from submissions-2",
+        "Skipped submissions-1/ann: the same student has another upload, which plays instead, in submissions-2",
     );
     assert_eq!(lab.names("run"), ["ann", "cy", "bo", "di"]);
 }

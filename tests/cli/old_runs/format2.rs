@@ -9,7 +9,7 @@ const KINDS: [(&str, Option<&str>, &str); 8] = [
     ("test", None, "H1"),
     ("swiss", Some("matches.csv"), "minimax:1 wins the Swiss on tie-breaks"),
     ("knockout", Some("matches.csv"), "minimax:1 wins the knockout"),
-    ("league", None, "Every current bot is placed to within 90 Elo"),
+    ("league", None, "Every current bot is rated to within 90 Elo"),
     ("rate", None, "minimax:1 is rated 522 (95% interval: 335 to 709)"),
     ("tune", Some("tuning.csv"), "against the starting values in 4 games"),
     ("grade", Some("marks.csv"), "Marked 3 students"),
