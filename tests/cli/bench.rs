@@ -68,7 +68,11 @@ fn every_protocol_is_asked_and_those_that_need_moves_are_refused_bare_boards() {
         lab.ok(&format!("bench {bot} --positions run {terms}"));
         assert_eq!(lab.table("results/bench.csv").len(), 12);
         let bare = lab.run(&format!("bench {bot} --positions boards.csv {terms}"));
-        _ = if protocol == "codingame" { bare.exits(0) } else { bare.refuses("boards without moves") };
+        _ = if protocol == "codingame" {
+            bare.exits(0)
+        } else {
+            bare.refuses("boards without moves")
+        };
     }
 }
 

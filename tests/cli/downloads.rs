@@ -148,7 +148,8 @@ fn a_bad_archive_costs_only_its_student() {
     lab.ok(&format!("random class.zip {QUICK}")).notes("Skipped class.zip/ann: bot.sh");
     assert_eq!(students(&lab), ["bo/"]);
     lab.write("cut.zip", &download[..99]);
-    lab.run("cut.zip").refuses("cut.zip: it is damaged, or is not a zip file. Download the zip again");
+    lab.run("cut.zip")
+        .refuses("cut.zip: it is damaged, or is not a zip file. Download the zip again");
 }
 
 #[test]

@@ -153,7 +153,10 @@ fn other_terms_and_bad_arguments_are_refused_and_change_nothing() {
     lab.write("class/ann.py", "");
     let before = lab.snapshot("ladder");
     for (arguments, reason) in [
-        ("ladder --size 8", "differs in its --size, which cannot change after a league is created. The league uses: 6x6"),
+        (
+            "ladder --size 8",
+            "differs in its --size, which cannot change after a league is created. The league uses: 6x6",
+        ),
         ("ladder --move-time 2s", "time limit"),
         ("ladder --opening-plies 6", "openings"),
         ("ladder --seed 2", "--seed"),

@@ -59,7 +59,8 @@ fn a_bot_that_loses_every_game_gets_a_bound_and_a_broken_one_no_rating() {
 #[test]
 fn rounds_cap_the_pairs_of_all_bots_together() {
     let lab = Lab::new();
-    lab.ok("rate a=greedy b=random --rounds 4 --seed 1 --out run").prints("reached the limit set by --rounds");
+    lab.ok("rate a=greedy b=random --rounds 4 --seed 1 --out run")
+        .prints("reached the limit set by --rounds");
     assert_eq!(["a", "b"].map(|bot| number(&row(&lab, "run", bot), "games")), [4.0, 4.0]);
 }
 

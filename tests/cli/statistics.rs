@@ -213,5 +213,7 @@ fn the_summary_says_when_the_machine_starved_a_bot() {
         game.insert("ending".to_owned(), "timeout".to_owned());
         game.insert("starved".to_owned(), u8::from(game["game"] == "1").to_string());
     });
-    lab.ok("report run").prints("slow: 2 timeout").prints("the computer was overloaded during 1 timeout");
+    lab.ok("report run")
+        .prints("slow: 2 timeout")
+        .prints("the computer was overloaded during 1 timeout");
 }

@@ -15,8 +15,12 @@ fn weights_that_the_bot_opens_for_writing_are_still_checked() {
             lab.await_gate();
             lab.shell(replace).exits(0);
             lab.write("open", "");
-            referee.finish().exits(1).notes("`weights` was changed or removed during the run, so the bot `mine`");
-            lab.run("resume run").refuses("`weights` was changed or removed during the run, so the bot `mine`");
+            referee
+                .finish()
+                .exits(1)
+                .notes("`weights` was changed or removed during the run, so the bot `mine`");
+            lab.run("resume run")
+                .refuses("`weights` was changed or removed during the run, so the bot `mine`");
         }
     }
 }
@@ -27,7 +31,8 @@ fn an_opponent_that_rewrites_the_weights_stops_the_run() {
     lab.write("weights", "old\n");
     lab.write("frozen.sh", shell_bot(&lab, "cat <>weights >&2"));
     lab.write("learner.sh", shell_bot(&lab, "echo more >>weights"));
-    lab.run("frozen.sh learner.sh --size 4 --rounds 3 --restart -j 1").notes("`weights` was changed or removed during the run, so the bot `frozen`");
+    lab.run("frozen.sh learner.sh --size 4 --rounds 3 --restart -j 1")
+        .notes("`weights` was changed or removed during the run, so the bot `frozen`");
 }
 
 #[test]

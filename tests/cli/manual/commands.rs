@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use super::pages;
 use crate::downloads::zip_of;
-use crate::lab::{Lab, Outcome, Running, Signal, code_block, expect_in};
+use crate::lab::{Lab, Outcome, PROJECT, Running, Signal, code_block, expect_in, number};
 
 /// Commands that need a registry, a cluster or the right to change the system, and what runs them.
 const ELSEWHERE: [(&str, &str); 9] = [
@@ -18,6 +18,9 @@ const ELSEWHERE: [(&str, &str); 9] = [
     ("parallel ", "cluster.rs"),
     ("referee merge --out merged shard-*", "cluster.rs"),
 ];
+
+/// The one page whose commands need PyTorch, and so have a test of their own.
+const NETWORK_GUIDE: &str = "docs/networks.md";
 
 /// The lines of a page's shell blocks, and the referee's commands in its text.
 fn commands(page: &str) -> Vec<String> {
@@ -159,7 +162,7 @@ fn run(lab: &Lab, command: &str) {
 fn every_command_of_the_manual_works() {
     let mut unused = Vec::from(ELSEWHERE.map(|(start, _)| start));
     let mut commands_run = 0;
-    for (_, page) in pages() {
+    for (_, page) in pages().into_iter().filter(|(path, _)| !path.ends_with(NETWORK_GUIDE)) {
         let lab = std::cell::LazyCell::new(readers_folder);
         for command in commands(&page) {
             if ELSEWHERE.iter().any(|(start, _)| command.starts_with(start)) {
@@ -174,4 +177,27 @@ fn every_command_of_the_manual_works() {
     }
     assert_eq!(unused, [""; 0]);
     assert!(commands_run > 50, "only {commands_run} were found");
+}
+
+#[test]
+#[ignore = "needs a Python with PyTorch, in the folder named by REFEREE_TEST_PYTORCH"]
+fn the_network_guide_trains_a_network_and_draws_a_rising_curve() {
+    let programs = std::env::var("REFEREE_TEST_PYTORCH").unwrap();
+    let lab = Lab::new();
+    lab.write("net.py", code_block(NETWORK_GUIDE, "python", "import numpy"));
+    lab.write("train.py", code_block(NETWORK_GUIDE, "python", "import csv"));
+    lab.write("update.py", code_block(NETWORK_GUIDE, "python", "import othello_referee"));
+    // The package finds its program in the list of files that pip writes when it installs.
+    lab.write("site/othello_referee-0.dist-info/METADATA", "Name: othello-referee\nVersion: 0\n");
+    lab.write("site/othello_referee-0.dist-info/RECORD", env!("CARGO_BIN_EXE_referee"));
+    let packages = format!("{PROJECT}/python:{}", lab.path("site").display());
+    let setup = format!("export PATH='{programs}':$PATH PYTHONPATH='{packages}'");
+    let (_, page) = pages().into_iter().find(|(path, _)| path.ends_with(NETWORK_GUIDE)).unwrap();
+    for command in commands(&page).iter().filter(|command| !is_synopsis(command)) {
+        run(&lab, &format!("{setup}; {command}"));
+    }
+    let standings = lab.table("curve/standings.csv");
+    let elo_of = |label| number(standings.iter().find(|it| it["label"] == label).unwrap(), "elo");
+    assert!(elo_of("step_1000") > elo_of("step_0") + 100.0, "{standings:?}");
+    lab.shell(&format!("{setup}; python update.py")).exits(0).prints("checkpoints/step_");
 }
