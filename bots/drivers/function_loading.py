@@ -102,7 +102,7 @@ class Importer:
         run_file(Path(str(module.__file__)), vars(module), self.definitions_only)
 
     def is_from_handout(self, value: object, module: ModuleType) -> bool:
-        """Whether `module` imported this function or class from the handout, or from a copy of it."""
+        """Whether `module` imported this function or class from the handout or a copy of it."""
         if not self.handout or not (inspect.isclass(value) or inspect.isfunction(value)):
             return False
         home = sys.modules.get(value.__module__)

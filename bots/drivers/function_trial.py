@@ -133,11 +133,11 @@ def advice_on_import(error: Exception, importer: Importer) -> str:
     """Says what may help with an error in a file's top-level code."""
     advice = []
     if isinstance(error, ModuleNotFoundError):
-        advice.append(f"If that is a library, install it with: {sys.executable} -m pip install NAME")
+        advice.append(f"If that is a library, install it: {sys.executable} -m pip install NAME")
     if isinstance(error, (ModuleNotFoundError, NameError)) and not importer.handout:
         advice.append("If that is in a course's helper code, the referee needs --handout FILE.")
     if not isinstance(error, (SyntaxError, ImportError)) and not importer.definitions_only:
-        advice.append("If that line starts a game, the referee needs --definitions-only to skip it.")
+        advice.append("If that line starts a game, the referee needs --definitions-only.")
     return "\n".join(advice)
 
 

@@ -49,8 +49,13 @@ class Message(NamedTuple):
 def folder_of_callables() -> Path:
     """Returns the folder that holds saved callables until Python exits. A run keeps a copy."""
     folder, owner = tempfile.mkdtemp(prefix="referee-callables-"), os.getpid()
-    # A forked child that exits must leave the folder to its parent.
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+
+    @atexit.register
+    def remove_folder() -> None:
+        # A forked child that exits must leave the folder to its parent.
+        if os.getpid() == owner:
+            shutil.rmtree(folder, ignore_errors=True)
+
     return Path(folder)
 
 

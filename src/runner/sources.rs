@@ -66,7 +66,7 @@ pub fn make_entrants(
         let files: Vec<String> =
             changed.iter().map(|(bot, file)| format!("{file} (of {bot})")).collect();
         refuse!(
-            "changed or gone since the run began: {}. The results would mix two versions. Put the old files back, start a new run, or add --allow-changed.",
+            "these files were changed or removed since the run began: {}. The results would mix two versions. Put the old files back, start a new run, or add --allow-changed.",
             files.join(", ")
         );
     }

@@ -23,7 +23,7 @@ fn the_summary_ends_in_a_plain_sentence() {
     assert!(test.stderr.trim_end().ends_with(same) && !test.stderr.contains("The change"));
     let close = last_line(&lab, "greedy random --rounds 5 --seed 1");
     expect_in(&close, "too close to call");
-    expect_in(&close, "more rounds would settle");
+    expect_in(&close, "more rounds would show whether");
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn replays_count_in_full_for_random_bots_and_once_for_fixed_ones() {
     let fixed = "'./misfit first' './misfit last' --opening-plies 3";
     Lab::with_fixtures()
         .ok(&format!("{fixed} --rounds 42 --seed 1"))
-        .prints("rests on 14 openings")
+        .prints("is based on 14 openings")
         .prints("42 pairs of games count as 14.")
         .prints("more rounds will not help");
     Lab::with_fixtures()

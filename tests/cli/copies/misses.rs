@@ -132,7 +132,7 @@ fn an_ignored_file_that_a_revision_first_wants_in_a_game_stops_the_run() {
     lab.write("book", "");
     lab.write(".gitignore", "book");
     lab.shell(COMMIT).exits(0);
-    lab.run(&format!("mine.sh@HEAD random --size 6 --rounds 1 -j 1 --move-time 1min --out run"))
+    lab.run("mine.sh@HEAD random --size 6 --rounds 1 -j 1 --move-time 1min --out run")
         .exits(1)
         .notes("`files = [\"book\"]`");
     assert!(lab.games("run").is_empty());

@@ -19,8 +19,7 @@ fn weights_that_the_bot_opens_for_writing_are_still_checked() {
                 .finish()
                 .exits(1)
                 .notes("`weights` was changed or removed during the run, so the bot `mine`");
-            lab.run("resume run")
-                .refuses("`weights` was changed or removed during the run, so the bot `mine`");
+            lab.run("resume run").refuses("weights (of mine)");
         }
     }
 }
