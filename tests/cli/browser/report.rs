@@ -203,7 +203,7 @@ pub fn a_sequential_test_and_a_run_of_no_games_are_drawn(lab: &Lab, page: &Brows
     lab.ok("greedy random --sprt 0,100 --size 6 --seed 1 --record-moves --out run");
     open(lab, page, "#game-1");
     assert_eq!(page.count("#llr .curve"), 1);
-    assert_eq!(page.count("dialog [aria-label^='Time a move'] .curve"), 2);
+    assert_eq!(page.count("dialog [aria-label^='Time per move'] .curve"), 2);
     std::fs::remove_dir_all(lab.path("run")).unwrap();
     lab.copy_bot("starter.py", "class/ann.py");
     lab.write("class/ben/notes.txt", "not started yet");
