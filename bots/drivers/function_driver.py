@@ -50,10 +50,13 @@ def play_batches(referee: Referee, call: Call, form: Form) -> None:
 
 
 def main() -> None:
+    quick_exit = None
     if sys.argv[1:] == ["--fork-server"]:
         drivers_modules = set(sys.modules)
+        import function_exit
         import function_server
 
+        quick_exit = function_exit.QuickExit()
         function_server.serve(drivers_modules)
     referee = Referee()
     name, form, *words = sys.argv[2:]
@@ -66,6 +69,8 @@ def main() -> None:
         (play_batches if call.parameters.takes_batches else play)(referee, call, Form(form))
     except BaseException as error:
         crash(error)
+    if quick_exit:
+        quick_exit.has_ended_well = True
 
 
 if __name__ == "__main__":

@@ -19,10 +19,11 @@ pub const SHARED_MODULE: (&str, &str) =
     ("course_driver.py", include_str!("../../bots/drivers/course_driver.py"));
 /// The name and source text of each file of the driver that calls Python functions. The first file
 /// is the main program.
-pub const FUNCTION_DRIVER: [(&str, &str); 13] = [
+pub const FUNCTION_DRIVER: [(&str, &str); 14] = [
     ("function_driver.py", include_str!("../../bots/drivers/function_driver.py")),
     ("function_call.py", include_str!("../../bots/drivers/function_call.py")),
     ("function_batch.py", include_str!("../../bots/drivers/function_batch.py")),
+    ("function_exit.py", include_str!("../../bots/drivers/function_exit.py")),
     ("function_server.py", include_str!("../../bots/drivers/function_server.py")),
     ("function_imports.py", include_str!("../../bots/drivers/function_imports.py")),
     ("function_form.py", include_str!("../../bots/drivers/function_form.py")),

@@ -88,6 +88,28 @@ fn a_tuning_imports_once_and_restart_starts_new_processes() {
 
 #[test]
 #[ignore = "needs Python"]
+fn a_forked_child_finishes_its_writing_as_it_exits() {
+    let write = "open(os.environ['IMPORTS'] + '.last', 'w').write('saved')";
+    for ending in [
+        "log = open(os.environ['IMPORTS'] + '.last', 'w')\nlog.write('saved')".to_owned(),
+        format!("atexit.register(lambda: {write})"),
+        format!("class Table:\n    def __del__(self, open=open, os=os): {write}\ntable = Table()"),
+    ] {
+        let top = "import atexit, heavy, os
+open(os.environ['IMPORTS'] + '.last', 'w').close()
+print(os.getpid(), file=open(os.environ['IMPORTS'] + '.player', 'w'))";
+        let project = Project::new(&format!("{top}\n{ending}"), "0");
+        let table = "[[bot]]\ncommand = 'net.py:choose'\nform = 'lists 0,1,2 name'\n";
+        project.lab.write("referee.toml", table);
+        project.run("referee net random --rounds 1").exits(0);
+        let player = project.outside.lines("imports.player").remove(0);
+        assert!(!project.importers().contains(&player), "the player was not forked");
+        assert_eq!(project.outside.read("imports.last"), "saved", "{ending}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
 fn a_library_is_imported_under_the_variables_that_the_file_has_set() {
     for (top, mode) in [
         ("import os\nos.environ['MODE'] = '3'\nimport heavy", 3),
