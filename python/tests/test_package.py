@@ -96,7 +96,9 @@ class PackageTest(unittest.TestCase):
 
     def test_an_interrupt_leaves_no_process_and_a_run_that_resumes(self):
         script = """
-import os, othello_referee as referee
+import os, signal, othello_referee as referee
+# A job that a shell runs in the background begins with this signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 def stalls(legal_moves: list[str], history):
     if history and os.path.exists("gate"):
         open("gate").read()
