@@ -1,10 +1,11 @@
-//! Every command in the manual is run as it is written, among the files that it speaks of.
+//! Every command in the README and the reference pages is run as it is written, among the files that it speaks of.
 
 use std::process::Stdio;
 
+use super::guides::GUIDES;
 use super::pages;
 use crate::downloads::zip_of;
-use crate::lab::{Lab, Outcome, PROJECT, Running, Signal, code_block, expect_in, number};
+use crate::lab::{Lab, Outcome, Running, Signal, code_block, expect_in};
 
 /// Commands that need a registry, a cluster or the right to change the system, and what runs them.
 const ELSEWHERE: [(&str, &str); 9] = [
@@ -19,11 +20,8 @@ const ELSEWHERE: [(&str, &str); 9] = [
     ("referee merge --out merged shard-*", "cluster.rs"),
 ];
 
-/// The one page whose commands need PyTorch, and so have a test of their own.
-const NETWORK_GUIDE: &str = "docs/networks.md";
-
 /// The lines of a page's shell blocks, and the referee's commands in its text.
-fn commands(page: &str) -> Vec<String> {
+pub fn commands(page: &str) -> Vec<String> {
     let mut found = Vec::new();
     for (index, part) in page.replace("\\\n", "").split("```").enumerate() {
         if index % 2 == 0 {
@@ -41,7 +39,7 @@ fn commands(page: &str) -> Vec<String> {
 }
 
 /// It has a blank for the reader to fill, as in `referee report RUN`, or only names a subcommand.
-fn is_synopsis(command: &str) -> bool {
+pub fn is_synopsis(command: &str) -> bool {
     let words = Vec::from_iter(command.split(' ').skip(1));
     let is_blank = |word: &&str| {
         word.contains(['[', ']']) || word.ends_with("...") || word.chars().all(char::is_uppercase)
@@ -133,7 +131,8 @@ fn readers_folder() -> Lab {
     lab
 }
 
-fn run(lab: &Lab, command: &str) {
+/// Runs a command after the shell code in `setup`, and returns what the command printed.
+pub fn run(lab: &Lab, setup: &str, command: &str) -> String {
     println!("{command}");
     // A port of its own keeps it out of other programs' way.
     let command = command
@@ -143,18 +142,24 @@ fn run(lab: &Lab, command: &str) {
     if let Some(arguments) = command.strip_prefix("referee new ") {
         let _ = std::fs::remove_file(lab.path(arguments.split(' ').next().unwrap()));
     }
+    let serves_a_page = command.contains("--web");
     let mut shell = lab.program("bash");
-    if command.contains("--web") {
-        let mut server = Running(shell.args(["-c", &format!("exec {command}")]).spawn().ok());
+    shell.args(["-c", &format!("{setup} {}{command}", if serves_a_page { "exec " } else { "" })]);
+    let outcome = if serves_a_page {
+        let mut server = Running(shell.spawn().ok());
         server.read_past("http://127.0.0.1:");
-        assert!(matches!(server.stop_with(Signal::INT).code, Some(0 | 130)), "{command}");
+        let outcome = server.stop_with(Signal::INT);
+        assert!(matches!(outcome.code, Some(0 | 130)), "{command}");
+        outcome
     } else if command.starts_with("referee play") {
-        lab.run_typing(&command["referee".len()..], "black\nhint\na1\n").exits(0).prints("illegal");
+        lab.run_typing(&command["referee".len()..], "black\nhint\na1\n").exits(0).prints("illegal")
     } else {
-        let outcome = Outcome::of(shell.args(["-c", &command]).stdin(Stdio::null()));
+        let outcome = Outcome::of(shell.stdin(Stdio::null()));
         assert_eq!(outcome.code, Some(0), "{command}\n{}\n{}", outcome.stdout, outcome.stderr);
         assert!(!outcome.stdout.contains("Forfeits"), "{command}\n{}", outcome.stdout);
-    }
+        outcome
+    };
+    outcome.stderr + &outcome.stdout
 }
 
 #[test]
@@ -162,7 +167,10 @@ fn run(lab: &Lab, command: &str) {
 fn every_command_of_the_manual_works() {
     let mut unused = Vec::from(ELSEWHERE.map(|(start, _)| start));
     let mut commands_run = 0;
-    for (_, page) in pages().into_iter().filter(|(path, _)| !path.ends_with(NETWORK_GUIDE)) {
+    for (path, page) in pages() {
+        if GUIDES.iter().any(|guide| path.ends_with(guide)) {
+            continue;
+        }
         let lab = std::cell::LazyCell::new(readers_folder);
         for command in commands(&page) {
             if ELSEWHERE.iter().any(|(start, _)| command.starts_with(start)) {
@@ -170,34 +178,11 @@ fn every_command_of_the_manual_works() {
             } else if is_synopsis(&command) {
                 expect_help_to_have_its_flags(&Lab::new(), &command);
             } else {
-                run(&lab, &command);
+                run(&lab, "", &command);
                 commands_run += 1;
             }
         }
     }
     assert_eq!(unused, [""; 0]);
     assert!(commands_run > 50, "only {commands_run} were found");
-}
-
-#[test]
-#[ignore = "needs a Python with PyTorch, in the folder named by REFEREE_TEST_PYTORCH"]
-fn the_network_guide_trains_a_network_and_draws_a_rising_curve() {
-    let programs = std::env::var("REFEREE_TEST_PYTORCH").unwrap();
-    let lab = Lab::new();
-    lab.write("net.py", code_block(NETWORK_GUIDE, "python", "import numpy"));
-    lab.write("train.py", code_block(NETWORK_GUIDE, "python", "import csv"));
-    lab.write("update.py", code_block(NETWORK_GUIDE, "python", "import othello_referee"));
-    // The package finds its program in the list of files that pip writes when it installs.
-    lab.write("site/othello_referee-0.dist-info/METADATA", "Name: othello-referee\nVersion: 0\n");
-    lab.write("site/othello_referee-0.dist-info/RECORD", env!("CARGO_BIN_EXE_referee"));
-    let packages = format!("{PROJECT}/python:{}", lab.path("site").display());
-    let setup = format!("export PATH='{programs}':$PATH PYTHONPATH='{packages}'");
-    let (_, page) = pages().into_iter().find(|(path, _)| path.ends_with(NETWORK_GUIDE)).unwrap();
-    for command in commands(&page).iter().filter(|command| !is_synopsis(command)) {
-        run(&lab, &format!("{setup}; {command}"));
-    }
-    let standings = lab.table("curve/standings.csv");
-    let elo_of = |label| number(standings.iter().find(|it| it["label"] == label).unwrap(), "elo");
-    assert!(elo_of("step_1000") > elo_of("step_0") + 100.0, "{standings:?}");
-    lab.shell(&format!("{setup}; python update.py")).exits(0).prints("checkpoints/step_");
 }

@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod commands;
+#[cfg(unix)]
+mod guides;
 mod rust_bots;
 
 use std::fs;
