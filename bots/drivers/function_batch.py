@@ -51,8 +51,19 @@ def boards_as_one_array(form: Form, from_movers_side: bool) -> Callable[[Request
     return read
 
 
+def is_pair_of_arrays(batch: object, count: int) -> bool:
+    """Recognises a network's `(policy, value)`: two arrays with an entry for each board."""
+    if not isinstance(batch, tuple) or len(batch) != 2:
+        return False
+    shapes = [tuple(getattr(part, "shape", ())) for part in batch]
+    # Two flat arrays may be the two answers to a batch of two.
+    return all(shape[:1] == (count,) for shape in shapes) and max(map(len, shapes)) > 1
+
+
 def answers_in(batch: Any, count: int) -> list[object]:  # noqa: ANN401
     """Splits what the function has returned into the answer for each of `count` boards."""
+    if is_pair_of_arrays(batch, count):
+        return list(zip(batch[0].tolist(), batch[1].tolist()))
     answers = batch.tolist() if hasattr(batch, "tolist") else batch
     if not isinstance(answers, (list, tuple)) or len(answers) != count:
         raise Unusable(

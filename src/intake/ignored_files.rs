@@ -11,7 +11,7 @@ use super::trial::play_a_few_moves;
 use crate::base::files::{folder_of, name_of};
 use crate::bots::files::installed::is_package_folder;
 use crate::bots::files::mismatch::Mismatch;
-use crate::bots::files::names::name_in_list;
+use crate::bots::files::names::name_in_table;
 use crate::bots::files::scanner::is_build_output;
 use crate::bots::junk::{is_log, is_run_folder};
 use crate::bots::language::{Language, is_native};
@@ -63,7 +63,7 @@ pub fn refuse_ignored_files(
     let is_missing =
         |file: &&PathBuf| tracker.in_copy(|watch| watch.copy.copy_of(file).exists()) == Some(false);
     needed.find(is_missing).map_or(Ok(()), |file| {
-        let mismatch = Mismatch::Ignored(name_in_list(&recipe.dir, &revision.repository, file));
+        let mismatch = Mismatch::Ignored(name_in_table(recipe, file));
         Err(BotChangedError { bot: bot.name.clone(), mismatch }.into())
     })
 }

@@ -138,6 +138,8 @@ def many(boards, action_masks, size):
     assert size == 6 and action_masks.shape == (len(boards), 36) and boards.shape[1:] == (6, 6)
     note(boards)
     return scores(boards)
+def one_pair(board, action_mask): return scores(board)[0], 0.5
+def pairs(boards, action_masks, size): return many(boards, action_masks, size), numpy.zeros((len(boards), 1))
 def last(board, seed, legal_moves: list[str]): return legal_moves[seed % len(legal_moves)]
 def lasts(boards, seed, legal_moves: list[list[str]]):
     note(boards)
@@ -145,7 +147,7 @@ def lasts(boards, seed, legal_moves: list[list[str]]):
 def short(boards, legal_moves: list[list[str]]): return []
 ",
     );
-    for (single, batched) in [("one", "many"), ("last", "lasts")] {
+    for (single, batched) in [("one", "many"), ("one_pair", "pairs"), ("last", "lasts")] {
         for function in [single, batched] {
             let bot = format!("'net=net.py:{function} --form=0,1,-1'");
             lab.ok(&format!("{bot} level:1 {TERMS} --rounds 40 -j 1 --out {function}"));

@@ -14,10 +14,10 @@ use super::installed::{is_common_folder, is_hidden_in_home, is_package_folder};
 use super::list::{FileList, MOST_NOTED};
 use super::listing::{Contents, Extent, Item};
 use super::mismatch::Mismatch;
-use super::names::{name_in_list, path_of_name, relative_name};
+use super::names::{name_in_table, path_of_name, relative_name};
 use super::scanner::ProjectScanner;
 use super::working_copy::{Supply, WorkingCopy};
-use crate::base::files::{folder_of, name_of, text_of};
+use crate::base::files::{folder_of, name_of};
 use crate::bots::cache;
 use crate::bots::junk::{is_log, is_run_folder};
 use crate::bots::recipe::BotRecipe;
@@ -172,10 +172,7 @@ impl CopyWatch {
             ..ProjectScanner::default()
         };
         for (original, is_read) in std::mem::take(&mut self.missed) {
-            let shown = match name_in_list(&recipe.dir, &project, &original) {
-                name if name.is_empty() => text_of(&original),
-                name => name,
-            };
+            let shown = name_in_table(recipe, &original);
             let is_installed = |it: &&Path| {
                 !recipe.dir.starts_with(it)
                     && (is_package_folder(it) || is_hidden_in_home(it, &project))
@@ -220,7 +217,7 @@ impl CopyWatch {
             item.digest().is_some() && list.is_newer(source)
         };
         if let Some((path, _)) = scanner.found.iter().find(is_changed) {
-            return Ok(Some(Mismatch::ChangedBeforeUse(name_in_list(&recipe.dir, &project, path))));
+            return Ok(Some(Mismatch::ChangedBeforeUse(name_in_table(recipe, path))));
         }
         let added = scanner.into_listing(&recipe.dir, Path::new(""), &self.supply.store)?;
         self.copy.fill(added.iter(), &self.supply)?;

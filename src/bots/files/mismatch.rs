@@ -11,6 +11,9 @@ pub enum Mismatch {
     /// A bot that runs from a snapshot reads a file outside its working copy, and that file has
     /// changed.
     ChangedOutside(String),
+    /// A bot at a git revision reads a file outside its working copy, and that file is not the one
+    /// that the revision should have.
+    NotOfTheCommit(String),
     /// The bot needs a file that its working copy lacks, and the original has changed since the bot
     /// was entered.
     ChangedBeforeUse(String),
@@ -50,6 +53,11 @@ impl BotChangedError {
                  command.",
                 if bot.contains('#') { bot.clone() } else { format!("{bot}#1") }
             ),
+            Mismatch::NotOfTheCommit(file) => format!(
+                "{bot} opens {file} by a path that leads out of its copy of the commit, and the \
+                 file there has changed. Put the old file back, or test a commit in which the bot \
+                 opens the file by a relative path."
+            ),
             Mismatch::ChangedBeforeUse(file) => format!(
                 "{bot} needs {file}, which was not saved with the bot's other files, and which \
                  has changed since the bot was entered. In a league, remove this version with \
@@ -62,8 +70,9 @@ impl BotChangedError {
                 add(&format!("{}/FILE", folder.trim_end_matches('/')))
             ),
             Mismatch::Ignored(file) => format!(
-                "{bot} needs {file}, which git ignores, so no commit has it. To let this revision \
-                 of the bot use your current copy of the file, {}.",
+                "{bot} needs {file}, which git ignores, so no commit has it. If it is data, such as \
+                 weights, let this revision use your current copy: {}. If the bot's code makes the \
+                 file, give that table a `build` command that makes it instead.",
                 add(file)
             ),
             Mismatch::ForeignProgram(file) => format!(

@@ -3,7 +3,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::base::files::name_under;
+use crate::base::files::{name_under, text_of};
+use crate::bots::recipe::{BotRecipe, Layout};
 
 /// Returns the name that the absolute `path` has in the file list of a bot that runs in `dir`. The
 /// name is relative to `dir` if the path is inside `project`, and absolute otherwise.
@@ -13,6 +14,18 @@ pub fn name_in_list(dir: &Path, project: &Path, path: &Path) -> String {
     match folders.find(|(_, folder)| path.starts_with(folder)) {
         Some((steps_up, folder)) => "../".repeat(steps_up) + &name_under(folder, path),
         None => name_under(dir, path),
+    }
+}
+
+/// Returns the name by which the `files` key of the bot's `[[bot]]` table can list the absolute `path`.
+///
+/// A bot that is named by its file runs in that file's folder, while its `files` are relative to
+/// `referee.toml`. If those may be two folders, the name is absolute, so that it is right in both.
+pub fn name_in_table(recipe: &BotRecipe, path: &Path) -> String {
+    let is_here = || dunce::canonicalize(".").is_ok_and(|here| here == recipe.dir);
+    match name_in_list(&recipe.dir, &recipe.project(), path) {
+        name if !name.is_empty() && (recipe.layout != Layout::Named || is_here()) => name,
+        _ => text_of(path),
     }
 }
 

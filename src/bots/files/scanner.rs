@@ -230,6 +230,12 @@ impl ProjectScanner {
         store: &SnapshotStore,
     ) -> Result<SnapshotListing> {
         let commit_of = |source: &Path| self.commit.as_ref().filter(|it| source.starts_with(&it.1));
+        let added_files = self.found.values().filter(|(_, source)| commit_of(source).is_none());
+        let newest_added =
+            added_files.fold(SystemTime::UNIX_EPOCH, |newest, found| match found.0 {
+                Item::File { modified, .. } => newest.max(modified),
+                Item::Folder { .. } | Item::Link(_) | Item::Installed => newest,
+            });
         let finish = |(path, (item, source)): (&PathBuf, &(Item, PathBuf))| {
             let mut item = item.clone();
             if let Item::File { digest, modified, .. } = &mut item {
@@ -240,13 +246,8 @@ impl ProjectScanner {
                 // An unreadable file is left out, since the bot could not read it either.
                 let Ok(stored) = or_reason(stored)? else { return Ok(None) };
                 *digest = stored;
-                // Git stores no file dates. A file gets the date of the identical file in the work
-                // tree, or else the date of the last commit that changed it.
                 if let Some((revision, _)) = commit_of(source) {
-                    *modified = match digest_now(path)?.as_ref() == Some(digest) {
-                        true => date_of(&path.metadata()?),
-                        false => revision.date_of(path).unwrap_or(*modified),
-                    };
+                    *modified = date_at_revision(revision, path, digest, newest_added)?;
                 }
             }
             Ok(Some((relative_name(dir, path), item)))
@@ -254,6 +255,28 @@ impl ProjectScanner {
         let inside = self.found.par_iter().filter(|(path, _)| path.starts_with(top));
         inside.map(finish).filter_map(Result::transpose).collect()
     }
+}
+
+/// Chooses the date for a commit's file, which has the hash `digest`. Git stores no dates.
+///
+/// A file that is the same in the work tree has its date there, and any other has the date of the
+/// last commit that changed it. But the files that were added to the copy, of which the newest has
+/// the date `newest_added`, may have been made from the work tree's version of this file. An edited
+/// file is therefore never older than those, so that `make` or a cache makes them again.
+fn date_at_revision(
+    revision: &Revision,
+    path: &Path,
+    digest: &str,
+    newest_added: SystemTime,
+) -> Result<SystemTime> {
+    let committed = || revision.date_of(path).unwrap_or(SystemTime::UNIX_EPOCH);
+    Ok(match digest_now(path)? {
+        None => committed(),
+        Some(current) if current == digest => date_of(&path.metadata()?),
+        Some(_) => {
+            Some(committed()).filter(|&it| it > newest_added).unwrap_or_else(SystemTime::now)
+        }
+    })
 }
 
 /// Returns whether the file or folder was made by a compiler or a build tool.

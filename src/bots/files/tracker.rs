@@ -181,6 +181,9 @@ impl FileTracker {
         let watches = locked(watches);
         match &watches.trouble {
             Some(Err(failure)) => Err(anyhow::anyhow!("{failure:#}")),
+            Some(Ok(Mismatch::Changed(file))) if watches.recipe.revision().is_some() => {
+                Ok(Some(Mismatch::NotOfTheCommit(file.clone())))
+            }
             Some(Ok(Mismatch::Changed(file))) if watches.recipe.snapshot.is_some() => {
                 Ok(Some(Mismatch::ChangedOutside(file.clone())))
             }

@@ -127,7 +127,7 @@ impl KindCommand for Arguments {
         retire.iter().try_for_each(|name| register.retire(name))?;
         anchor.iter().try_for_each(|anchor| register.anchor(anchor))?;
         for id in stored.iter().flat_map(|stored| stored.bots.len()..register.bots.len()) {
-            console::print_result(register.announcement(BotId(id)))?;
+            console::print_result(register.announcement(BotId(id), folder.path())?)?;
         }
         let Register { mut league, bots, .. } = register;
         if bots.len() < 2 {

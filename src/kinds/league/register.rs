@@ -199,7 +199,7 @@ impl Register {
     }
 
     /// Returns the message that announces a newly added version, with the change that made it new.
-    pub fn announcement(&self, id: BotId) -> String {
+    pub fn announcement(&self, id: BotId, folder: &Path) -> Result<String> {
         let bot = &self.bots[id];
         let line = self.league.lines.iter().find(|line| line.versions.contains(&id));
         let versions = line.iter().flat_map(|line| &line.versions);
@@ -209,11 +209,16 @@ impl Register {
         let change = line
             .and_then(|line| self.changes.get(&line.name))
             .filter(|_| !bot.is_anonymous() && bot.checkpoint.is_none());
-        let reason = match earlier.iter().find(|other| other.version == bot.version) {
+        let mut twin = None;
+        // The version's hash leaves out the files that the bot first reads in the middle of a game.
+        for other in earlier.iter().filter(|other| other.version == bot.version) {
+            twin = twin.or(difference(bot, other, folder)?.is_none().then_some(other));
+        }
+        let reason = match twin {
             Some(twin) => Some(format!(", which is the same as {}", twin.name)),
             None => change.map(|change| format!(", since {change} has changed")),
         };
-        format!("Entered {}{}", bot.name_with_label(), reason.unwrap_or_default())
+        Ok(format!("Entered {}{}", bot.name_with_label(), reason.unwrap_or_default()))
     }
 
     /// Returns the versions of the bot with this name, if the league has such a bot.

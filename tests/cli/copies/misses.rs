@@ -202,6 +202,49 @@ fn a_file_that_the_work_tree_has_lost_is_as_old_as_its_commit() {
 }
 
 #[test]
+#[ignore = "needs git"]
+fn a_revision_plays_with_a_cache_that_is_made_from_its_own_files() {
+    let lab = Lab::new();
+    let refresh = "[ cache -nt table ] || cp table cache; cat cache >&2";
+    lab.write("bot/mine.sh", shell_bot(&lab, refresh));
+    lab.write("bot/table", "as committed\n");
+    lab.write(".gitignore", "cache");
+    lab.shell(&format!("export GIT_COMMITTER_DATE=2020-01-01T00:00:00; {COMMIT}")).exits(0);
+    lab.shell("cd bot; echo edited | tee table > cache; touch -d 2021-01-01 table").exits(0);
+
+    let refusal = lab.run(&format!("bot/mine.sh@HEAD random {QUICK}")).refuses("`build`");
+    let suggestion = refusal.stderr.split('`').find(|it| it.starts_with("files = ")).unwrap();
+    let listed = format!("command = 'bot/mine.sh'\n{suggestion}");
+    let built = "dir = 'bot'\ncommand = 'sh mine.sh'\nbuild = 'cp table cache'";
+    for (run, table) in [("listed", listed.as_str()), ("built", built)] {
+        lab.write("referee.toml", format!("[[bot]]\nname = 'mine'\n{table}"));
+        lab.ok(&format!("mine@HEAD random {QUICK} --out {run}"));
+        let log = lab.read(&format!("{run}/logs/mine_HEAD.1.log"));
+        assert!(log.contains("as committed") && !log.contains("edited"), "{run}: {log}");
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_revision_that_reads_an_edited_file_by_its_absolute_path_is_refused() {
+    let lab = Lab::new();
+    lab.write("mine.sh", shell_bot(&lab, &format!("cat {} >&2", lab.path("table").display())));
+    lab.write("table", "as committed");
+    lab.shell(&format!("{COMMIT}; echo edited > table")).exits(0);
+    lab.run(&format!("mine.sh@HEAD random {QUICK}")).refuses("opens the file by a relative path");
+}
+
+#[test]
+fn a_league_names_a_changed_file_that_is_first_read_in_a_game() {
+    let lab = Lab::new();
+    lab.write("mine.sh", lazy_bot(&lab, "[ $((asked += 1)) -lt 12 ] || cat book >&2"));
+    lab.write("book", "old");
+    enter(&lab, "mine.sh random");
+    lab.write("book", "new");
+    lab.ok("league ladder mine.sh --rounds 1").prints("Entered mine#2, since book has changed");
+}
+
+#[test]
 fn weights_in_a_builds_folder_are_played_and_notes_make_no_new_version() {
     let lab = Lab::new();
     lab.write("source", shell_bot(&lab, "cat build/weights >&2 || exit 1"));
