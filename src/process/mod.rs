@@ -15,7 +15,6 @@ mod launch;
 pub mod link;
 pub mod machine;
 mod observer;
-mod pipe;
 pub mod sandbox;
 pub mod signals;
 mod stopwatch;
@@ -34,3 +33,11 @@ pub use machine::CoreShortage;
 pub use observer::{FileUse, Observer};
 pub use os::{CAN_INSPECT, WriteCounter, adopt_orphans, begin, end_fork_servers, sees_every_open};
 pub use tap::{Tap, Traffic};
+
+/// A choice between a child process's stdin, which carries requests, and its stdout, which carries
+/// answers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pipe {
+    Stdin,
+    Stdout,
+}

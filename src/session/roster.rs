@@ -61,7 +61,8 @@ pub fn settle_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     std::thread::Builder::new().spawn(move || {
         if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
             console::note(
-                "Still importing the Python functions and testing which board format they take. If a function is slow, give its format with --form to skip these tests.",
+                "Still importing the Python functions and testing which board format they \
+                 take. If a function is slow, give its format with --form to skip these tests.",
             );
         }
     })?;

@@ -60,12 +60,14 @@ fn refuse_conflicts(parts: &[Run], repeated: &NumberSet) -> Result<()> {
     for part in parts {
         part.read_games(|record| {
             if repeated.contains(record.fixture.number) {
-                let (first, fingerprint) =
-                    *first_seen.entry(record.fixture.number).or_insert((part, record.fingerprint()));
+                let (first, fingerprint) = *first_seen
+                    .entry(record.fixture.number)
+                    .or_insert((part, record.fingerprint()));
                 if fingerprint != record.fingerprint() {
                     let [one, other] = [first, part].map(|run| run.folder.display());
                     refuse!(
-                        "{one} and {other} hold different games as number {}. Leave one of the two folders out of the merge.",
+                        "{one} and {other} hold different games as number {}. Leave one of \
+                         the two folders out of the merge.",
                         record.fixture.number
                     );
                 }

@@ -62,8 +62,10 @@ impl Presentation for Scoresheet {
                 .with(Content::Bracket {})
         };
         let cards = if is_swiss {
-            let card = Card::new("places", "Swiss table")
-                .note("A match gives 1, ½ or 0 points. Ties are broken by Buchholz (the sum of the opponents' points), then by discs, then by the seeding.");
+            let card = Card::new("places", "Swiss table").note(
+                "A match gives 1, ½ or 0 points. Ties are broken by Buchholz (the sum of the \
+                 opponents' points), then by discs, then by the seeding.",
+            );
             [card.with(on_page), matches("Matches")]
         } else {
             [matches("Bracket"), Card::new("places", "Places").with(on_page)]

@@ -133,9 +133,12 @@ pub fn remarks(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
             return None;
         };
         let is_above = state.ratings[bot]?.elo > state.ratings[nearest]?.elo;
-        let (share, wanted) = if is_above { ("over 80%", "stronger") } else { ("under 20%", "weaker") };
+        let (share, wanted) =
+            if is_above { ("over 80%", "stronger") } else { ("under 20%", "weaker") };
         Some(format!(
-            "{} scores {share} against its nearest opponent, {}. Such one-sided games say little about its rating, so the league settles for {GAMES_ACROSS_A_GAP} of them. Add a {wanted} opponent to rate it more precisely.",
+            "{} scores {share} against its nearest opponent, {}. Such one-sided games say little \
+             about its rating, so the league settles for {GAMES_ACROSS_A_GAP} of them. Add a \
+             {wanted} opponent to rate it more precisely.",
             name(bot),
             name(BotId(nearest))
         ))
@@ -178,7 +181,11 @@ pub fn remarks(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
     let mean = state.core.as_ref().map(|core| {
         let is_outside = |bot: &BotId| state.ratings[*bot].is_some() && !core.contains(&bot.0);
         let names: Vec<&str> = bots().filter(is_outside).map(name).collect();
-        format!("The average that Elo is measured from leaves out {}, whose difference in strength from the other bots is too uncertain.", listed(&names))
+        format!(
+            "The average that Elo is measured from leaves out {}, whose difference in \
+             strength from the other bots is too uncertain.",
+            listed(&names)
+        )
     });
     far.chain(groups.into_iter().flatten()).chain(mean).collect()
 }

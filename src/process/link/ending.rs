@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::exchange::{MAX_LINE, ProcessLink};
 use super::wait::SLICE;
+use crate::process::Pipe;
 use crate::process::activity::Meter;
 use crate::process::exit::Exit;
-use crate::process::pipe::Pipe;
 use crate::process::stopwatch::Stopwatch;
 
 /// The longest that the referee waits for a process's exit or output when a busy machine keeps the

@@ -11,10 +11,10 @@ use std::time::Duration;
 use super::usage::Usage;
 use super::wait::{Occasion, SLICE, THINKING, Wait};
 use crate::base::text::short_time;
+use crate::process::Pipe;
 use crate::process::launch::Launch;
 use crate::process::machine::CoreShortage;
 use crate::process::os::{Child, Pipes, yield_core};
-use crate::process::pipe::Pipe;
 use crate::process::signals::Halt;
 use crate::process::tap::{Tap, Traffic};
 

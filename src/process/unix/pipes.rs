@@ -8,7 +8,7 @@ use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use crate::process::pipe::Pipe;
+use crate::process::Pipe;
 
 /// The referee's ends of a child process's stdin, stdout and stderr. Each field is `None` once its
 /// pipe is closed.

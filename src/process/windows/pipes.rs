@@ -8,7 +8,7 @@ use windows_sys::Win32::Foundation::{FALSE, WAIT_FAILED, WAIT_OBJECT_0};
 use windows_sys::Win32::System::Threading::WaitForMultipleObjects;
 
 use super::transfer::Transfer;
-use crate::process::pipe::Pipe;
+use crate::process::Pipe;
 
 /// The referee's ends of a child process's stdin, stdout and stderr. Each field is `None` once its
 /// pipe is closed.

@@ -119,7 +119,8 @@ pub fn cards(overview: &RunOverview, analysis: &Analysis) -> impl Iterator<Item 
     let filled = |card: Card, table: Table| {
         let staleness = (analysis.games != played).then(|| {
             Content::Warning(format!(
-                "These figures cover only the {} that the run had when it was analysed. It now has {played}{}.",
+                "These figures cover only the {} that the run had when it was analysed. \
+                 It now has {played}{}.",
                 counted(analysis.games, "game"),
                 if overview.is_published { "" } else { ": run `referee analyze` on it again" }
             ))

@@ -86,7 +86,8 @@ impl Watch {
         let command = &self.introduce(view, false).command;
         let alarm = reason_for_stop(view.run, view.tally).map(|reason| Alarm {
             headline: format!(
-                "{reason} To play on, with this page, give a higher limit: {command} --max-forfeits N"
+                "{reason} To play on, with this page, give a higher limit: \
+                 {command} --max-forfeits N"
             ),
             details: String::new(),
         });
