@@ -1,7 +1,7 @@
-//! Othello tournaments between bots written in any language.
+//! Runs Othello tournaments between bots written in any language.
 //!
-//! This crate is the `referee` command. For bots and tools written in Rust it also offers
-//! the rules, in [`othello`], and the protocol's messages, in [`protocol`]. This is a whole bot:
+//! This crate is the `referee` command. For bots and tools written in Rust, the crate also offers
+//! the rules, in [`othello`], and the protocol's messages, in [`protocol`]. Here is a complete bot:
 //!
 //! ```no_run
 //! fn main() -> std::io::Result<()> {
@@ -9,10 +9,11 @@
 //! }
 //! ```
 //!
-//! A bot should depend on this crate with `default-features = false`. That leaves out the feature
-//! `cli`, which is the command and nearly all of the dependencies.
+//! A bot should depend on this crate with `default-features = false`. This setting turns off the
+//! `cli` feature, which contains the command and needs nearly all of the dependencies.
 
-// A folder uses only those listed before it. `docs/development/architecture.md` says what each is for.
+// Each module below may use only the modules listed before it. The purpose of each module is
+// described in `docs/development/architecture.md`.
 
 #[cfg(feature = "cli")]
 mod base;

@@ -1,7 +1,8 @@
-//! Refuses a revision that would silently lack weights which git ignores.
+//! Refuses a bot from a git revision if the bot would silently run without files that git ignores,
+//! such as network weights.
 //!
-//! A search such as `glob("nets/*.pt")` never shows what it missed. So the work tree's version of the
-//! bot is tried too, to see whether it reads a file that git ignores.
+//! A search such as `glob("nets/*.pt")` does not reveal which files it failed to find. So the work
+//! tree's version of the bot is started too, to see whether it reads a file that git ignores.
 
 use std::path::{Path, PathBuf};
 
@@ -19,11 +20,15 @@ use crate::bots::revision::Revision;
 use crate::bots::tree::{LITTER, files_under};
 use crate::bots::{Bot, BotChangedError, Workshop};
 
-/// Fails if the revision `bot` may need a file that git ignores, and that its copy lacks even once it is built.
+/// Fails if `bot`, which comes from `revision`, may need a file that git ignores and that the bot's
+/// copy still lacks after the build.
 ///
-/// It may need what the work tree's bot reads, and what lies in a folder of data that it lists.
-/// `files_read` tries the work tree's bot, and returns `None` if that does not play. Then every
-/// folder that the revision lists is taken for a folder of data.
+/// A file may be needed if the work tree's version of the bot reads it, or if the file is in a data
+/// folder that `bot` lists. A data folder is a folder without source code.
+///
+/// `files_read` starts the work tree's version and returns the files that it reads. If that version
+/// does not start, `files_read` returns `None`, and every folder that `bot` lists is treated as a
+/// data folder.
 pub fn refuse_ignored_files(
     bot: &Bot,
     revision: &Revision,

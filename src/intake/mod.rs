@@ -1,4 +1,5 @@
-//! Tries bots before they play: which program is the bot, how its function is called, and which version it is.
+//! Examines bots before they play, to find out which program in a folder is the bot, how a Python
+//! function must be called, and which version of the bot was entered.
 
 pub mod form;
 mod ignored_files;

@@ -1,4 +1,5 @@
-//! Finds which of a folder's programs is the bot, by starting them. It never picks between rivals.
+//! Finds out which of the programs in a folder is the bot, by starting them. If several programs
+//! could equally be the bot, the choice is left to the user.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
@@ -21,21 +22,26 @@ use crate::othello::Game;
 
 const MOST_TRIED: usize = 16;
 
-/// What came of looking for the one program that plays for a bot.
+/// The result of looking for the program that plays for a bot.
 pub enum ProgramChoice {
-    /// Its submission has a note, if there was a choice to make.
+    /// The program is chosen, and this bot is set up to run it. If programs had to be compared, a
+    /// note on the bot's submission explains the choice. The bot may still be unusable.
     Plays(Box<Bot>),
-    /// The files and the trials do not settle it. `programs` has the labels of those that may be meant.
+    /// Neither the files nor the trial starts show which program is the bot. `doubt` says why, and
+    /// `programs` has the labels of the candidates.
     InDoubt { doubt: String, programs: Vec<String> },
-    /// Its program is known, but not how to call its function.
+    /// The program is known, but the trial did not show how to call its function.
     FormInDoubt(FormDoubt),
-    /// Its program is known, but the function that was asked for cannot be called, for this `reason`.
+    /// The program is known, but the requested function cannot be called. `reason` says why.
     CannotCall { bot: Box<Bot>, reason: String },
 }
 
-/// Settles every bot of `roster` on one program. Those in doubt do not play.
+/// Chooses the program of every bot in `roster`, and the form of every Python function.
+///
+/// If a choice cannot be made, a submission from a folder of submissions is skipped, and any other
+/// bot is marked as unusable. An unclear form is an error, unless the bot is from such a folder.
 pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<()> {
-    // The usual run starts no threads for this.
+    // Most runs have nothing to choose, and returning early avoids starting the thread pool.
     let is_settled = |bot: &Bot| {
         bot.alternatives.is_empty()
             && bot.function().is_none()
@@ -77,14 +83,16 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     Ok(())
 }
 
-/// Whether the bot is a function whose versions differ only in the checkpoint that they load.
+/// Returns whether the bot is a Python function whose versions share their code and differ only in
+/// the checkpoint that they load.
 fn shares_its_code(bot: &Bot) -> bool {
     let (Some(checkpoint), Some(recipe)) = (&bot.checkpoint, bot.recipe()) else { return false };
     bot.function().is_some() && bot.alternatives.is_empty() && !checkpoint.owns(&recipe.command[0])
 }
 
-/// Finds the form of each function that has checkpoints, by its bot's name. It tries the last
-/// checkpoint, which is the best trained, and an earlier one only if that cannot be loaded.
+/// Finds the form of each Python function that has checkpoints, and returns the functions by bot
+/// name. The last checkpoint is tried first, because it is the best trained. An earlier checkpoint
+/// is tried only if the later ones did not reveal the form.
 fn functions_of_checkpoints(
     bots: &[Bot],
     conditions: &Conditions,
@@ -97,7 +105,8 @@ fn functions_of_checkpoints(
         };
         match prove(bot, function, conditions)? {
             Proof::Known(function) => _ = functions.insert(bot.name.clone(), function),
-            // One doubt may come from a damaged checkpoint, but a second comes from the code.
+            // An unclear form may be caused by a single damaged checkpoint. If a second checkpoint
+            // is unclear too, the cause is in the code.
             Proof::InDoubt(doubt) if !doubted.insert(&bot.name) => {
                 refuse!("{}", how_to_declare(bot, &doubt))
             }
@@ -107,7 +116,8 @@ fn functions_of_checkpoints(
     Ok(functions)
 }
 
-/// Finds which of its programs plays, and how to call that if it is a function.
+/// Finds which of the bot's programs plays and, if the program is a Python function, how to call
+/// it.
 pub fn choose(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     if bot.is_graded() {
         return Ok(ProgramChoice::Plays(bot.clone().into()));
@@ -137,8 +147,9 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
     })
 }
 
-/// Chooses the program that somebody has named, whether or not it answers.
-/// The name may begin with more folders than the program's label has, as it does in a download.
+/// Chooses the program called `name` as the bot, whether or not the program answers requests.
+/// `name` may begin with more folders than the program's label has, as a path in a downloaded
+/// archive does.
 pub fn choose_named(bot: &Bot, name: &str, conditions: &Conditions) -> Result<ProgramChoice> {
     let path = |text: &str| PathBuf::from(text.replace('\\', "/").to_lowercase());
     if bot.alternatives.is_empty() {
@@ -216,7 +227,8 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
             worthy.iter().copied().chain([starter]),
         ),
         ([], None) => {
-            // The author, or the teacher, needs to hear why the likeliest program fails.
+            // No program answered. The likeliest program is chosen anyway, so that the author or
+            // the teacher sees its error.
             let programs = trials.iter().map(|trial| trial.program);
             let likeliest =
                 programs.min_by_key(|it| (it.traits.is_test, !it.traits.speaks_protocol));
@@ -254,14 +266,16 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     })
 }
 
-/// One program that was started, and whether it answered a request.
+/// A program that was started, and whether it answered a request.
 struct StartAttempt<'a> {
     program: &'a Alternative,
     answers: bool,
 }
 
 impl StartAttempt<'_> {
-    /// A part of the working program is no rival to it, and nor is a test or a script that only uses it.
+    /// Returns whether this program failed to answer but may be the intended bot, rather than
+    /// `working`, which did answer. A test, a file that `working` uses, and a script that only uses
+    /// `working` are never taken for the intended bot.
     fn may_be_the_real_work(&self, working: &Alternative) -> bool {
         let Traits { speaks_protocol, names_keys_itself, is_test, .. } = self.program.traits;
         let only_uses_it = self.program.uses(working) && !names_keys_itself;
@@ -269,7 +283,9 @@ impl StartAttempt<'_> {
     }
 }
 
-/// Those that answer, without copies, parts of another, and tests that answer through what they import.
+/// Returns the distinct programs that answered. The list leaves out a duplicate of another program,
+/// a program that another answering program uses, and a test that answers only through a program
+/// that it imports.
 fn working_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a Alternative> {
     let mut working: Vec<&Alternative> =
         trials.iter().filter(|it| it.answers).map(|it| it.program).collect();
@@ -287,7 +303,9 @@ fn working_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a Alternative> {
     working
 }
 
-/// One trial for each label: of the first place from which it answers, or else of the first.
+/// Starts each of `programs`, and returns one attempt for each label. Programs share a label when
+/// the same file can run from several working folders. The first attempt that answered is kept, or
+/// the very first attempt if none answered.
 fn try_out<'a>(
     bot: &Bot,
     programs: impl IntoIterator<Item = &'a Alternative>,
@@ -309,7 +327,8 @@ fn try_out<'a>(
     Ok(trials)
 }
 
-/// Starts the bot, and returns why it did not answer.
+/// Starts the bot, and returns the reason why it did not answer, or `None` if it answered. A Python
+/// function whose form is unclear counts as having answered.
 pub fn why_it_does_not_answer(mut bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
     if let Some(function) = bot.function() {
         return Ok(match prove(&bot, function, conditions)? {

@@ -1,4 +1,7 @@
-//! Takes the snapshots of new bots, and tries each bot to see which files it uses.
+//! Takes snapshots of new bots, and starts the bots to see which files they use.
+//!
+//! A snapshot is a stored copy of a bot's files, so later edits to the originals do not change the
+//! bot.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +20,8 @@ use crate::bots::recipe::{BotRecipe, FileOrigin};
 use crate::bots::unfit::or_reason;
 use crate::bots::{Bot, BotChangedError, Conditions, Entrant, Layout, Program, Workshop};
 
-/// Gets bots ready to launch. Those that cannot run where they lie are first given a snapshot.
+/// Builds `bots` and returns them ready to launch. A bot that cannot run from its original
+/// location, such as a bot in an archive or a git commit, is first given a snapshot.
 pub fn get_ready(
     bots: &mut [Bot],
     conditions: &Conditions,
@@ -30,7 +34,8 @@ pub fn get_ready(
     workshop.build(bots)
 }
 
-/// Gives each of `bots` a snapshot, and notes its version. A bot whose files cannot be copied becomes unusable.
+/// Takes a snapshot of each of `bots` that has files but no snapshot yet, and records every bot's
+/// version. A bot whose files cannot be copied is marked as unusable.
 pub fn take_snapshots(
     bots: &mut [Bot],
     conditions: &Conditions,
@@ -42,7 +47,8 @@ pub fn take_snapshots(
     bots.iter_mut().filter(|bot| bot.version.is_none()).try_for_each(Bot::note_version)
 }
 
-/// Gets a bot ready to be tried. A submission is tried in a copy, so that its folder stays as it was.
+/// Builds a bot and returns it ready for a trial start. A submission runs from a copy, so that the
+/// trial cannot change the submission's folder.
 pub fn ready_for_trial(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant> {
     let bots = std::slice::from_mut(bot);
     if bots[0].submission.is_some() {
@@ -68,7 +74,8 @@ fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
     {
         let is_revision = found.recipe().is_some_and(|recipe| recipe.revision().is_some());
         let failure = match failure {
-            // It searches a large folder outside its project, so it has to be seen what it finds there.
+            // The bot searches a large folder outside its project. The bot is started in its
+            // original location to see which files it uses, and only those files are copied.
             Some(BotChangedError { mismatch: Mismatch::LargeFolder(_), .. }) if !is_revision => {
                 copy = copy_of_what_it_uses(&found, workshop, &mut snapshotter)?;
                 try_copies(std::slice::from_mut(&mut copy), workshop)?.remove(0)
@@ -89,7 +96,8 @@ fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
     Ok(())
 }
 
-/// Returns `bot` with a snapshot. Where its project is large, it is first tried where it lies.
+/// Returns a clone of `bot` that has a snapshot. If the bot's project is too large to copy whole,
+/// the bot is first started in its original location to see which files it uses.
 fn copy_of(bot: &Bot, workshop: &Workshop, snapshotter: &mut Snapshotter) -> Result<Bot> {
     match with_snapshot(bot, workshop, snapshotter, None) {
         Err(error) if error.is::<NeedsTrialStart>() => {
@@ -106,11 +114,12 @@ fn copy_of_what_it_uses(
 ) -> Result<Bot> {
     let mut in_place = bot.clone();
     if let Program::Files(recipe) = &mut in_place.program {
-        // A driver runs only in a copy.
+        // A course's driver runs only in a copy, so the driver is left out here. The driver for a
+        // Python function is kept.
         recipe.driver.take_if(|_| bot.function().is_none());
     }
     let entrant = workshop.build(&mut [in_place])?.remove(0);
-    // Whoever enters the bot reports a failure.
+    // A failure to start is ignored here, because the command that enters the bot reports it later.
     try_out(&entrant, workshop.conditions).map_err(refusal_of_other_version)?;
     with_snapshot(bot, workshop, snapshotter, Some(&entrant.tracker.seen_in_place()))
 }
@@ -134,8 +143,11 @@ fn with_snapshot(
     Ok(copy)
 }
 
-/// Starts in their copies those `bots` whose versions depend on what they use, and gives them the lists of that.
-/// Returns for each bot what it missed in vain.
+/// Starts bots in their working copies, and stores in each bot the list of files that it used. A
+/// bot is started only if its version depends on which files it uses.
+///
+/// Returns an entry for each of `bots`. The entry is an error if the bot's files did not match its
+/// snapshot, as when the bot needed a file that could not be added to its copy.
 fn try_copies(bots: &mut [Bot], workshop: &Workshop) -> Result<Vec<Option<BotChangedError>>> {
     let is_tried = |bot: &Bot| {
         bot.recipe()
@@ -145,7 +157,8 @@ fn try_copies(bots: &mut [Bot], workshop: &Workshop) -> Result<Vec<Option<BotCha
     let mut tried = Vec::from_iter(bots.iter().filter(|bot| is_tried(bot)).cloned());
     let conditions = workshop.conditions;
     let try_one = |entrant: Entrant| {
-        // Whoever enters the bot reports a failure to start.
+        // A failure to start is ignored here, because the command that enters the bot reports it
+        // later.
         let failure =
             try_out(&entrant, conditions).err().map(anyhow::Error::downcast).transpose()?;
         Ok((entrant.tracker.list(), failure))
@@ -161,8 +174,11 @@ fn try_copies(bots: &mut [Bot], workshop: &Workshop) -> Result<Vec<Option<BotCha
     Ok(bots.iter_mut().map(note).collect())
 }
 
-/// Tries a copy of the work tree's version of a revision's bot, and lists the files that it reads.
-/// Returns `None` if it does not start. The work tree may be half edited, which is no fault of the revision's.
+/// Lists the files that the work tree's version of a bot reads while it plays a few moves in a
+/// copy. `found` is the same bot as entered from a git revision.
+///
+/// Returns `None` if the work tree's version does not start. Such a failure is not an error,
+/// because the work tree may be half edited while the revision is sound.
 fn files_read_by_work_tree(found: &Bot, workshop: &Workshop) -> Result<Option<Vec<PathBuf>>> {
     let mut twin = found.clone();
     if let Program::Files(recipe) = &mut twin.program {
@@ -182,8 +198,9 @@ fn files_read_by_work_tree(found: &Bot, workshop: &Workshop) -> Result<Option<Ve
     Ok(entrant.tracker.in_copy(|watch| watch.files_read(&used, is_sandboxed)))
 }
 
-/// Gives a submission of one file a neutral name. Identical files share their games, whose
-/// evidence must not show what another student called the file.
+/// Gives the file of a single-file submission a neutral name. Submissions with identical files
+/// share their games, and the evidence from those games must not show what another student called
+/// the file.
 pub fn forget_file_name(bot: &mut Bot, conditions: &Conditions, folder: &Path) -> Result<()> {
     let mut loose = [Bot { version: None, ..bot.clone() }];
     let Program::Files(recipe) = &mut loose[0].program else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! Starts a bot ahead of any game, to see that it answers.
+//! Starts a bot before any game is played, to check that the bot answers requests.
 
 use anyhow::Result;
 
@@ -8,25 +8,28 @@ use crate::game::player::{BotPlayer, Forfeit};
 use crate::game::random_game::{game_with_empties, middle_game};
 use crate::process::signals::Halt;
 
-/// Starts a bot and warms it up. Returns why it did not answer, if it did not.
+/// Starts a bot and warms it up. Returns the reason why the bot did not answer, or `None` if it
+/// answered.
 pub fn try_out(entrant: &Entrant, conditions: &Conditions) -> Result<Option<Box<Forfeit>>> {
     let entrant = entrant.with_values(&conditions.trial_values);
     let mut player = BotPlayer::new(&entrant, conditions, None, Halt::default());
     player.try_out()
 }
 
-/// Like [`try_out`], but a bot that turns out not to be the version entered is refused.
+/// Starts a bot and returns why it did not answer, as [`try_out`] does. If the bot's files turn out
+/// to differ from the version that was entered, the error is reported as bad input.
 pub fn start_failure(entrant: &Entrant, conditions: &Conditions) -> Result<Option<Box<Forfeit>>> {
     try_out(entrant, conditions).map_err(refusal_of_other_version)
 }
 
-/// Before any game has been played, a bot that is another version is bad input.
+/// Converts a [`BotChangedError`] into a bad-input error, and returns any other error unchanged.
+/// Use this function before the first game, when a changed bot is a problem with the user's input.
 pub fn refusal_of_other_version(error: anyhow::Error) -> anyhow::Error {
     error.downcast::<BotChangedError>().map_or_else(|other| other, |other| bad_input!("{other}"))
 }
 
-/// Asks a bot for a move from each phase of a game, so that it opens the files that it needs late.
-/// Returns whether it started.
+/// Starts a bot and asks it for a move in the middle game and in the endgame, so that the bot also
+/// opens the files that it needs only late in a game. Returns whether the bot started.
 pub fn play_a_few_moves(entrant: &Entrant, conditions: &Conditions) -> Result<bool> {
     let entrant = entrant.with_values(&conditions.trial_values);
     let mut player = BotPlayer::new(&entrant, conditions, None, Halt::default());

@@ -1,4 +1,4 @@
-//! Tells whether a bot is a version that a run has stored, and if not, by which file it differs.
+//! Compares a bot with a version that a run has stored, and names a file that differs between them.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -19,12 +19,15 @@ use crate::bots::tree::Digests;
 use crate::bots::unfit::or_reason;
 use crate::bots::{Bot, Driver, Program};
 
-/// What makes one bot another version than a second.
+/// The reason why two bots count as different versions.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Difference {
+    /// The file with this name differs, or only one of the versions has it.
     File(String),
+    /// The bots come from different git commits.
     Commit,
-    /// The command, the environment, the protocol or the time limit.
+    /// The command, the environment, the protocol, the time control or the way in which a function
+    /// is called differs.
     Setup,
 }
 
@@ -38,7 +41,8 @@ impl fmt::Display for Difference {
     }
 }
 
-/// Compares a new snapshot with one that the run in `folder` has stored.
+/// Returns how the bot `new` differs from the bot `stored`, or `None` if they are the same version.
+/// `folder` is the run folder that holds their snapshots.
 pub fn difference(new: &Bot, stored: &Bot, folder: &Path) -> Result<Option<Difference>> {
     let Some((ours, theirs)) = Version::of(new, folder)?.zip(Version::of(stored, folder)?) else {
         return Ok((new.version != stored.version).then_some(Difference::Setup));
@@ -52,7 +56,8 @@ pub fn difference(new: &Bot, stored: &Bot, folder: &Path) -> Result<Option<Diffe
     Ok(file.map(Difference::File).or((!is_set_up_alike).then_some(Difference::Setup)))
 }
 
-/// Like [`difference`], for two checkpoints of one bot. It compares only the files around the checkpoints.
+/// Returns a file that differs between two checkpoints of the same bot. Unlike [`difference`], this
+/// function ignores the setup and the checkpoint files of `new` and `earlier`.
 pub fn difference_in_code(
     new: &Bot,
     stored: &Bot,
@@ -68,7 +73,7 @@ pub fn difference_in_code(
     Ok(ours.file_differing_from(&theirs, &is_checkpoint)?.map(Difference::File))
 }
 
-/// A bot that has a snapshot, with what that holds.
+/// A version of a bot: its recipe, its snapshot, and the files in the snapshot.
 struct Version<'a> {
     recipe: &'a BotRecipe,
     snapshot: &'a Snapshot,
@@ -77,7 +82,8 @@ struct Version<'a> {
 }
 
 impl Version<'_> {
-    /// Returns `None` for a bot that has no snapshot, or whose snapshot is damaged.
+    /// Loads the version of `bot` from the run in `folder`. Returns `None` if the bot has no
+    /// snapshot, or if its snapshot is damaged.
     fn of<'a>(bot: &'a Bot, folder: &Path) -> Result<Option<Version<'a>>> {
         let Some(recipe @ BotRecipe { snapshot: Some(snapshot), .. }) = bot.recipe() else {
             return Ok(None);
@@ -93,7 +99,7 @@ impl Version<'_> {
         self.contents.get(name).and_then(Item::digest).or(self.list.in_place.get(name))
     }
 
-    /// Lists the files that are part of the version.
+    /// Lists the name and hash of each file that counts towards the version.
     fn counted_files(&self) -> impl Iterator<Item = (&String, &String)> {
         let is_data = |file: &Path| {
             Language::of(file).is_none() && !is_header(file) && !is_document(file) && !is_log(file)
@@ -146,11 +152,14 @@ impl Version<'_> {
                     {
                         false
                     }
-                    // Formats 2 and 3 kept only what a bot named or was seen to use.
+                    // Run folders of formats 2 and 3 stored only the files that a bot named or was
+                    // seen to use, so the absence of an unused file is not a difference.
                     None if !is_used && matches!(other.snapshot.kept_as, KeptAs::Folder { .. }) => {
                         true
                     }
-                    // The other version would be given the original, if that has not changed since its entry.
+                    // The other version lacks the file. If that version asked for the file, it
+                    // would be given the original, provided that the original has not changed since
+                    // the version was entered.
                     None => {
                         !other.list.is_newer(&original)
                             && digest_now(&original)?.as_ref() == Some(digest)
@@ -172,7 +181,8 @@ impl Version<'_> {
         Ok(None)
     }
 
-    /// Returns a file that this version reads and that `stored` had but never read, as when a bot picks the newest.
+    /// Returns a file that this version reads, and that `stored` had but never read. Such a file is
+    /// found when, for example, a bot loads the newest of several weight files.
     fn newly_chosen_file(&self, stored: &Version) -> Option<String> {
         let is_observed = stored.snapshot.counted != Counted::All && !stored.list.is_unobserved;
         let is_passed_over = |name: &&String| {
@@ -184,7 +194,8 @@ impl Version<'_> {
         self.list.used.keys().filter(|_| is_observed).find(is_passed_over).cloned()
     }
 
-    /// Whether both have the same commands, wherever the files lie that those name.
+    /// Returns whether both versions have the same command, build command and environment. For a
+    /// file outside the working folder, only the file name is compared.
     fn has_commands_of(&self, other: &Version) -> bool {
         let without_folders = |version: &Version| {
             let Snapshot { command, build, env, .. } = version.snapshot;
@@ -201,7 +212,8 @@ impl Version<'_> {
     }
 }
 
-/// Pairs the paths that two commands name in the same place, where their words differ.
+/// Works out which files have moved, by comparing two commands word by word. Wherever the words
+/// differ, the result has the path in `command` paired with the path in `other_command`.
 fn moves(
     dir: &Path,
     command: &[String],
@@ -213,7 +225,9 @@ fn moves(
     words.map(|(ours, theirs)| (path(dir, ours), path(other_dir, theirs))).collect()
 }
 
-/// Returns where `path` lies after `moves`, if it is a moved file or lies beside one, as a program's imports do.
+/// Returns the new location of `path`, given the old and new paths in `moves`. A file next to a
+/// moved file, such as a module that the program imports, is taken to have moved too if it exists
+/// at the new location. Returns `None` if `path` has not moved.
 fn moved_path(
     path: &Path,
     moves: &[(PathBuf, PathBuf)],
@@ -226,7 +240,9 @@ fn moved_path(
         .or_else(|| beside.find(|it| it != path && exists(it)))
 }
 
-/// Returns the list of a bot that plays in place, for the same bot with its files where `to` has them.
+/// Returns `list` with the files renamed from their locations in the recipe `from` to their
+/// locations in the recipe `to`. Only files that the bot reads or writes in place, outside any
+/// snapshot, are renamed.
 fn moved_list(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
     let moves = moves(&from.dir, &from.command, &to.dir, &to.command);
     let rename = |name: &String| {
@@ -244,7 +260,8 @@ fn moved_list(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
     }
 }
 
-/// Gives `bot` what is known of the files of `stored`, which is the same bot as an earlier call had it.
+/// Copies the version and the file list of `stored` to `bot`. `stored` is the same bot as an
+/// earlier command saved it in the run folder.
 pub fn inherit_files(bot: &mut Bot, stored: &Bot) {
     bot.version.clone_from(&stored.version);
     bot.files = match (bot.recipe(), stored.recipe()) {
@@ -255,8 +272,10 @@ pub fn inherit_files(bot: &mut Bot, stored: &Bot) {
     };
 }
 
-/// Adds to `bot` the files that the same bot used in another shard, and says if the two had other copies.
-/// It reads no file, since they may be on other machines.
+/// Adds the file list of `other`, which is the same bot in another shard of the run, to the file
+/// list of `bot`. Returns the difference if the two shards used different versions of the bot.
+///
+/// Only recorded hashes are compared, because the files may be on other machines.
 pub fn join_files(bot: &mut Bot, other: &Bot) -> Option<Difference> {
     let (ours, theirs) = bot.recipe().zip(other.recipe())?;
     let commit = |recipe: &BotRecipe| recipe.revision().map(|it| it.commit.clone());
@@ -286,7 +305,8 @@ pub fn join_files(bot: &mut Bot, other: &Bot) -> Option<Difference> {
     join(in_place, theirs.in_place).or_else(|| join(used, theirs.used))
 }
 
-/// Whether both bots are set up alike, wherever their files lie and whatever is in them.
+/// Returns whether two bots have the same name, command and settings. The locations and the
+/// contents of their files are not compared.
 pub fn have_same_setup(one: &Bot, other: &Bot) -> bool {
     let same_program = match (&one.program, &other.program) {
         (Program::Builtin(ours), Program::Builtin(theirs)) => ours == theirs,

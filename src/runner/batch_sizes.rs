@@ -1,7 +1,9 @@
-//! Decides how many games a worker plays together.
+//! Decides how many games a worker plays together as a batch, in which one request asks a bot for
+//! its moves in many games.
 //!
-//! No game of a batch is kept until all have ended. So batches start small, and grow only as far as
-//! they stay quick. After a batch has failed, those of its pairing are at most half as large.
+//! No game in a batch is stored until the whole batch has ended. So batches start small, and grow
+//! only while they still finish quickly. After a batch has failed, later batches of the same
+//! pairing are at most half as large.
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
@@ -11,16 +13,20 @@ use crate::bots::{Batching, Entrant};
 use crate::game::{BotId, Pairing};
 use crate::store::Manifest;
 
-/// The fewest games to play together, and how long they should take, for a bot that asks for batches.
+/// The starting batch size and the target duration of a batch, when at least one of the bots asks
+/// for batches.
 const FOR_WANTED: (usize, Duration) = (16, Duration::from_secs(10));
-/// The same for two built-in bots. Slow ones gain nothing from batches, and keep a limit for each move.
+/// The starting batch size and the target duration of a batch between two built-in bots. Slow
+/// built-in bots gain nothing from batches, so they play one game at a time and keep a separate
+/// time limit for each move.
 const FOR_BUILT_INS: (usize, Duration) = (1, Duration::from_millis(50));
 
-/// The size of one worker's next batch for each pairing.
+/// One worker's record of how large its next batch should be for each pairing.
 pub struct BatchSizes<'a> {
     entrants: &'a BTreeMap<BotId, Entrant>,
     largest: usize,
-    /// By pairing, the size that the last batch's time suggests, and the most that failures leave.
+    /// Two sizes for each pairing: the size that the last batch's duration suggests, and the upper
+    /// limit, which is lowered after a failure.
     learnt: HashMap<Pairing, [usize; 2]>,
 }
 
@@ -32,14 +38,16 @@ impl<'a> BatchSizes<'a> {
         BatchSizes { entrants, largest, learnt: HashMap::new() }
     }
 
-    /// Returns how many games of `pairing` to play together next. It is 1 where they cannot be batched.
+    /// Returns how many games of `pairing` to play in the next batch. The result is 1 if the
+    /// pairing's games cannot be batched.
     pub fn next(&self, pairing: Pairing) -> usize {
         let Some((fewest, _)) = self.pace(pairing) else { return 1 };
         let [suggested, most] = self.learnt.get(&pairing).copied().unwrap_or([0, self.largest]);
         suggested.max(fewest).min(most)
     }
 
-    /// Notes that `games` of `pairing` were played together in `time`.
+    /// Records that a batch of `games` games of `pairing` took `time`, and adjusts the size of the
+    /// next batch.
     pub fn note(&mut self, pairing: Pairing, games: usize, time: Duration, has_failed: bool) {
         let Some((_, aim)) = self.pace(pairing) else { return };
         let [suggested, most] = self.learnt.entry(pairing).or_insert([0, self.largest]);
@@ -49,7 +57,8 @@ impl<'a> BatchSizes<'a> {
         }
     }
 
-    /// Returns `None` unless both bots take batches, and have the same limit for each move.
+    /// Returns the starting batch size and the target duration of a batch for `pairing`. Returns
+    /// `None` unless both bots accept batches and have the same fixed time per move.
     fn pace(&self, pairing: Pairing) -> Option<(usize, Duration)> {
         let (one, other) = self.entrants.get(&pairing[0]).zip(self.entrants.get(&pairing[1]))?;
         let is_timed_alike = one.time == other.time && matches!(one.time, TimeControl::MoveTime(_));

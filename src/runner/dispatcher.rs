@@ -1,4 +1,5 @@
-//! Takes the workers' games, and writes each to the run folder and the tally.
+//! Receives finished games from the workers, writes each game to the run folder, and adds it to the
+//! tally.
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, TryRecvError};
@@ -17,12 +18,16 @@ use crate::game::evidence::Evidence;
 use crate::results::standings::Tally;
 use crate::store::{GamesFile, Run};
 
-/// Finished games that may wait for the dispatcher before workers have to.
+/// The number of messages that can wait for the dispatcher. When the channel is full, workers
+/// block.
 pub const BACKLOG: usize = 4096;
-/// Games are collected this often. Being woken for each would take the core from a worker.
+/// How long the dispatcher sleeps when no message is waiting. The dispatcher polls, because waking
+/// up for every game would take CPU time from a worker.
 const COLLECTION_INTERVAL: Duration = Duration::from_millis(10);
 const EVIDENCE_FOR_EACH_BOT: u64 = 100;
 
+/// The receiver of the workers' messages, which stores finished games and sends events to the
+/// listener. The dispatcher runs on the thread that started the run.
 pub struct Dispatcher<'a> {
     pub run: &'a Run,
     pub shared: &'a Shared<'a>,
@@ -34,7 +39,8 @@ pub struct Dispatcher<'a> {
     pub has_told_of_failed_batch: bool,
 }
 
-/// Games that ended before their turn to be counted, by ticket, and whose turn it is.
+/// A reorder buffer for runs whose games must be counted in the order in which they were handed
+/// out. `early` holds, by ticket, the games that finished before their turn.
 #[derive(Default)]
 struct InOrder {
     early: BTreeMap<u64, FinishedGame>,
@@ -56,7 +62,8 @@ pub fn await_trials(count: usize, workers: &Receiver<Message>) -> Result<StartFa
 }
 
 impl Dispatcher<'_> {
-    /// Returns when every worker has ended, so that a game finished before a stop is still kept.
+    /// Handles the workers' messages until every worker has ended. Waiting for all workers ensures
+    /// that a game that finished just before a stop is still stored.
     pub fn run(mut self, workers: &Receiver<Message>) -> Result<()> {
         let mut in_order = self.run.manifest.counts_in_order().then(InOrder::default);
         let mut stopped_by: Option<anyhow::Error> = None;
@@ -85,7 +92,8 @@ impl Dispatcher<'_> {
                     }
                 }
             }
-            // Before the games, so that none is stored without the files that it was played with.
+            // The manifest is saved before the games are flushed, so that no game is stored without
+            // the list of files that its bots used.
             if self
                 .shared
                 .seating
@@ -113,7 +121,8 @@ impl Dispatcher<'_> {
         }
     }
 
-    /// Games past the one that ends the run are dropped, so the run is the same at any `-j`.
+    /// Buffers `game`, and stores each buffered game whose turn has come. Games after the game that
+    /// ends the run are dropped, so the stored games are the same for any `-j`.
     fn keep_in_order(&mut self, game: FinishedGame, order: &mut InOrder) -> Result<()> {
         order.early.insert(game.ticket, game);
         while !self.tally.ends_the_run() {
@@ -130,7 +139,8 @@ impl Dispatcher<'_> {
         if let Some(bot) = record.forfeiter() {
             let earlier = self.tally.bots[bot].forfeit_count();
             let is_over_limit = self.run.manifest.settings.max_forfeits == Some(earlier);
-            // The evidence goes first, so that no row lacks it.
+            // The evidence is written before the game's row, so that a stored row never lacks its
+            // evidence file.
             if earlier < EVIDENCE_FOR_EACH_BOT || is_over_limit {
                 self.write_evidence(&game.played)?;
             }

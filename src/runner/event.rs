@@ -1,4 +1,4 @@
-//! What the runner tells those who follow a run.
+//! Defines the events that the runner reports during a run, and the trait for receiving them.
 
 use super::ledger::View;
 use crate::game::Fixture;
@@ -6,13 +6,15 @@ use crate::game::record::{Ending, MoveNote, Record};
 use crate::othello::Game;
 use crate::process::CoreShortage;
 
+/// Something that has happened in a run, which the runner reports to a [`Listener`].
 pub enum Event<'a> {
-    /// A stored run has been read, and will be carried on.
+    /// A stored run has been read, and is about to be resumed.
     Resumed(View<'a>),
     Building {
         bot: &'a str,
     },
-    /// Under `--keep-going` or `--anonymize`: an account of the bots that did not start.
+    /// Some bots did not start, and the text says why. This event is sent only under `--keep-going`
+    /// or `--anonymize`. Otherwise the text is part of the error that ends the run.
     StartFailures(&'a str),
     /// The first game is about to begin.
     Started(View<'a>),
@@ -20,24 +22,29 @@ pub enum Event<'a> {
         bot: &'a str,
         record: &'a Record,
     },
-    /// Comes once at most: a bot keeps several threads busy, but is held to one core.
+    /// A bot keeps several threads busy, but is restricted to one CPU core. This event is sent at
+    /// most once.
     CoreShortage {
         bot: &'a str,
         core_shortage: CoreShortage,
     },
-    /// Comes once at most: a bot has failed on a batch, whose games are played again one at a time.
+    /// A bot has failed on a batch, so the batch's games are played again one at a time. This event
+    /// is sent at most once.
     BatchFailed {
         bot: &'a str,
         ending: Ending,
     },
-    /// A game has been kept. `moves` is empty unless they are recorded or a listener wants them.
+    /// A finished game has been stored. `moves` is empty unless the run records moves or a listener
+    /// wants them.
     Game {
         record: &'a Record,
         moves: &'a [MoveNote],
-        /// How many of its moves were in time only because waiting for a core is not charged.
+        /// The number of moves that met the time limit only because time spent waiting for a CPU
+        /// core is not charged to the bot.
         excused_moves: u64,
     },
-    /// Comes about a hundred times a second. `in_play` gives the games that workers are playing.
+    /// A periodic update, sent about a hundred times a second. `in_play` returns the games in
+    /// progress, which are tracked only if the run records moves or a listener wants them.
     Progress {
         view: View<'a>,
         in_play: &'a dyn Fn() -> Vec<GameInPlay>,
@@ -46,6 +53,7 @@ pub enum Event<'a> {
     Ended(View<'a>),
 }
 
+/// A game that a worker is still playing, with the moves made so far.
 #[derive(Clone, Debug)]
 pub struct GameInPlay {
     pub fixture: Fixture,
@@ -53,11 +61,13 @@ pub struct GameInPlay {
     pub moves: Vec<MoveNote>,
 }
 
-/// It is called on the thread that writes the run folder, so it must never wait for anything.
+/// A receiver of a run's events, such as a progress display. A listener is called on the thread
+/// that writes the run folder, so it must never block.
 pub trait Listener {
     fn hear(&mut self, event: &Event);
 
-    /// Whether to follow each move, at a small cost in speed.
+    /// Returns whether the listener needs each game's moves. Tracking the moves slows the run
+    /// slightly.
     fn wants_moves(&self) -> bool {
         false
     }

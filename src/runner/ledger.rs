@@ -1,4 +1,4 @@
-//! A run as its games so far leave it.
+//! Holds the state of a run that follows from the games played so far: the tally and the scheduler.
 
 use std::sync::{Mutex, MutexGuard};
 
@@ -10,7 +10,8 @@ use crate::game::record::Record;
 use crate::results::standings::Tally;
 use crate::store::{GamesRead, Run};
 
-/// Workers ask it for games while the runner asks it how things stand.
+/// A scheduler behind a mutex. The lock is needed because workers ask the scheduler for games while
+/// the dispatcher's thread asks it about the run's progress.
 pub struct SharedScheduler(Mutex<Box<dyn Scheduler>>);
 
 impl SharedScheduler {
@@ -19,13 +20,16 @@ impl SharedScheduler {
     }
 }
 
+/// The state of a run that follows from its finished games: the tally of results, and the scheduler
+/// that chooses the next games.
 pub struct Ledger {
     pub tally: Tally,
     pub scheduler: SharedScheduler,
 }
 
 impl Ledger {
-    /// `read` is to hand each stored game to the function that it is given.
+    /// Creates a ledger from a run's stored games. `read` must pass each stored game to the
+    /// callback that it receives. The value that `read` returns is returned with the ledger.
     pub fn fill<T>(
         run: &Run,
         new_scheduler: NewScheduler,
@@ -44,7 +48,7 @@ impl Ledger {
         ))
     }
 
-    /// Reads a run's games, and changes nothing in its folder.
+    /// Creates a ledger by reading the run's stored games. Nothing in the run folder is changed.
     pub fn read(run: &Run, new_scheduler: NewScheduler) -> Result<(Ledger, GamesRead)> {
         Ledger::fill(run, new_scheduler, |add| run.read_games(add))
     }
@@ -54,7 +58,8 @@ impl Ledger {
     }
 }
 
-/// A look at a run that costs nothing until figures are asked for.
+/// A borrowed view of a run, its tally and its scheduler. A view is cheap to create, because no
+/// statistics are computed until they are requested.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub run: &'a Run,
@@ -67,7 +72,8 @@ impl<'a> View<'a> {
         self.scheduler.lock().planned_games()
     }
 
-    /// Whether nothing is left to play.
+    /// Returns whether the run has nothing left to play, because the sequential test has a verdict
+    /// or the scheduler is done.
     pub fn is_complete(&self) -> bool {
         self.tally.verdict().is_some() || self.scheduler.lock().is_done()
     }

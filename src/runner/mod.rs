@@ -1,4 +1,5 @@
-//! Plays every kind of run: a scheduler chooses the games, workers play them, and the runner keeps them.
+//! Plays the games of every kind of run. A scheduler chooses the games, worker threads play them,
+//! and the dispatcher writes them to the run folder.
 
 mod batch_sizes;
 mod dispatcher;

@@ -1,15 +1,21 @@
-//! Games that are ready, from which a worker takes those that need the fewest new processes.
-//! It matters where a worker cannot keep every bot alive. No game changes, only their order.
+//! Reorders the games that are ready to play, so that workers start as few new bot processes as
+//! possible.
+//!
+//! The pool is used when a worker cannot keep every bot alive. Only the order of the games changes,
+//! not the games themselves.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use super::scheduler::PlannedGame;
 use crate::game::{BotId, Pairing};
 
+/// A set of games that are ready to play, grouped by pairing, from which each worker takes the
+/// games that suit its running bots.
 #[derive(Default)]
 pub struct Pool {
     games: BTreeMap<Pairing, VecDeque<PlannedGame>>,
-    /// By worker: the bots that it had alive when it last asked.
+    /// The bots that each worker had alive when it last asked for games, plus the bots of the games
+    /// that it was given, by worker index.
     seated: HashMap<usize, Vec<BotId>>,
 }
 
@@ -22,7 +28,8 @@ impl Pool {
         self.games.entry(game.fixture.pairing()).or_default().push_back(game);
     }
 
-    /// Up to `most` games of the pairing that suits this worker best.
+    /// Removes and returns up to `most` games of the pairing that suits `worker` best. `seated`
+    /// lists the bots that the worker has alive, and a pairing of two such bots is preferred.
     pub fn take(&mut self, worker: usize, seated: &[BotId], most: usize) -> Vec<PlannedGame> {
         self.seated.insert(worker, seated.to_vec());
         let size = self
@@ -37,7 +44,8 @@ impl Pool {
             let marks = if owner == worker { &mut is_here } else { &mut is_elsewhere };
             bots.iter().for_each(|&bot| marks[bot] = true);
         }
-        // By bot: how many of its pairings are with bots that are here, and how many with others.
+        // For each bot, `links` counts its pairings with bots that this worker has alive, and its
+        // pairings with other bots.
         let mut links = vec![[0, 0]; size];
         for &[one, other] in self.games.keys() {
             links[one][usize::from(!is_here[other])] += 1;
@@ -60,7 +68,8 @@ impl Pool {
         taken
     }
 
-    /// Puts first the bots that are needed least, and otherwise keeps their order.
+    /// Sorts `bots` so that the bots with the fewest pairings left in the pool come first. Ties
+    /// keep their order.
     pub fn sort_by_need(&self, bots: &mut [BotId]) {
         bots.sort_by_cached_key(|bot| {
             self.games.keys().filter(|pairing| pairing.contains(bot)).count()

@@ -1,4 +1,6 @@
-//! Hands the scheduler's games to the workers, and their results back to it.
+//! Hands the scheduler's games to the workers, and passes the results back to the scheduler.
+//!
+//! A worker takes its games in a "block": one or more games between the same two bots.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -16,23 +18,26 @@ use crate::othello::{ByColor, Color};
 use crate::process::signals::Halt;
 use crate::store::rules::Values;
 
-/// Signals wake nobody, so waits are cut short to look for them.
+/// How long a worker waits for a result before checking for a request to stop. A signal such as
+/// Ctrl-C does not wake a waiting thread, so the worker has to poll.
 const NAP: Duration = Duration::from_millis(20);
 const LONGEST_BLOCK: u64 = 32;
-/// How many games a crowded run chooses among.
+/// The largest number of games in the pool, which is used when a worker cannot keep every bot
+/// alive.
 const POOL: usize = 8192;
 
 /// A game that a worker is to play.
 #[derive(Clone)]
 pub struct Assignment {
-    /// Its place, from 0, among the games handed out.
+    /// The game's position, counted from 0, in the order in which games were handed out.
     pub ticket: u64,
     pub fixture: Fixture,
     pub values: ByColor<Option<Values>>,
 }
 
 impl Assignment {
-    /// Whether both games are between the same two bots, with the same values filled in.
+    /// Returns whether both games are between the same two bots with the same parameter values,
+    /// regardless of colour.
     pub fn has_players_of(&self, other: &Assignment) -> bool {
         let players =
             |game: &Assignment, color| (game.fixture.bots[color], game.values[color].clone());
@@ -42,7 +47,7 @@ impl Assignment {
     }
 }
 
-/// The games that are still to be played, which all workers share.
+/// The queue of games that are still to be played, which all workers share.
 pub struct Queue<'a> {
     scheduler: &'a SharedScheduler,
     workers: u64,
@@ -55,10 +60,12 @@ pub struct Queue<'a> {
 #[derive(Default)]
 struct QueueState {
     tickets: u64,
-    /// A game that the scheduler gave, and that did not belong in the last block.
+    /// A game that was taken from the scheduler but had a different pairing from the block being
+    /// filled. This game begins the next block.
     held_back: Option<PlannedGame>,
     waiting_workers: usize,
-    /// Only where a worker cannot keep every bot alive.
+    /// The pool from which workers choose their games. It is `None` unless games are handed out in
+    /// blocks and a worker cannot keep every bot alive.
     pool: Option<Pool>,
 }
 
@@ -79,8 +86,12 @@ impl<'a> Queue<'a> {
         }
     }
 
-    /// The next games of one pairing, so that a worker's processes stay warm. Empty once all are handed out.
-    /// `seated` has the bots that `worker` keeps alive. Those that it should drop first are put first.
+    /// Fills `block` with the worker's next games, waiting for other games to finish if necessary.
+    /// The games all have the same pairing, so that the worker can reuse its bots' processes.
+    /// `block` stays empty once every game has been handed out.
+    ///
+    /// `seated` lists the bots that `worker` keeps alive. The list may be reordered so that the
+    /// bots to evict first come first.
     pub fn next_block(
         &self,
         block: &mut Vec<Assignment>,
@@ -103,7 +114,8 @@ impl<'a> Queue<'a> {
         Ok(())
     }
 
-    /// Returns whether the worker has to wait.
+    /// Fills `block` with games taken directly from the scheduler. Returns whether the worker has
+    /// to wait because no game is ready yet.
     fn fill(
         &self,
         block: &mut Vec<Assignment>,
@@ -135,7 +147,8 @@ impl<'a> Queue<'a> {
         false
     }
 
-    /// As `fill`. The pool is refilled only once it is empty, so that no game is put off for long.
+    /// Fills `block` with games from the pool, and returns whether the worker has to wait. The pool
+    /// is refilled only when it is empty, so that no game is postponed for long.
     fn fill_from_pool(
         &self,
         block: &mut Vec<Assignment>,

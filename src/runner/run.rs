@@ -1,4 +1,5 @@
-//! The one runner. It owns the run's folder, its workers and its tally.
+//! Plays a run from start to finish: creates or reopens the run folder, builds the bots, plays the
+//! missing games and saves the manifest. Every kind of run goes through [`run`].
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -17,26 +18,30 @@ use crate::game::BotId;
 use crate::game::opening::Book;
 use crate::store::{GamesFile, LiveFolder, Manifest, Run};
 
-/// What a command wants played.
+/// A description of the run that a command wants the runner to play.
 pub struct Plan {
     pub folder: LiveFolder,
     pub manifest: Manifest,
-    /// What the folder holds already. `manifest` may differ in its length, its paths, and further bots.
+    /// The manifest that is already in the folder, or `None` for a new run. `manifest` may differ
+    /// from the stored manifest in the run's length, in its paths, and by having more bots.
     pub stored: Option<Manifest>,
-    /// A new run's openings, if they have been read already.
+    /// The opening book of a new run, if the book has already been read.
     pub book: Option<Book>,
     pub changed_files: ChangedFiles,
 }
 
+/// The state of a run after the runner has stopped playing, either because the run is over or
+/// because it was interrupted.
 pub struct Finished {
-    /// Still locked, for the results to be written.
+    /// The run folder, which is still locked so that the caller can write the results.
     pub folder: LiveFolder,
     pub run: Run,
     pub ledger: Ledger,
     pub is_interrupted: bool,
 }
 
-/// The referee or the machine failed, in a run that can be resumed.
+/// The error for a run that stopped because the referee or the machine failed. The run can be
+/// resumed.
 #[derive(Debug, thiserror::Error)]
 #[error(
     "{cause:#}\nNo bot lost a game because of this. When you have fixed it, continue with:\n    referee resume {}",
@@ -47,7 +52,7 @@ pub struct Stopped {
     pub folder: PathBuf,
 }
 
-/// Plays whatever games the run lacks.
+/// Plays the games of `plan` that are not yet stored in the run folder.
 pub fn run(
     plan: Plan,
     new_scheduler: NewScheduler,
@@ -102,14 +107,16 @@ pub fn run(
             return Err(error);
         }
         (Err(cause), _) if !cause.is::<Interrupted>() => {
-            // The cause is what the user must hear of, also if this fails for the same reason.
+            // An error from saving the manifest is ignored. The user needs to see the original
+            // cause, which may also be the reason why saving fails.
             let _ = has_news.then(|| run.save_manifest());
             Err(cause)
         }
         (Ok(()), Ok(())) if !ledger.tally.ends_the_run() && note_bookmark(&mut run, &ledger) => {
             run.save_manifest().map(|()| false)
         }
-        // A bot may write a file as it exits.
+        // The manifest is saved again because its file lists have changed, as happens when a bot
+        // writes a file while exiting.
         (outcome, Ok(())) if has_news => run.save_manifest().map(|()| outcome.is_err()),
         (outcome, closed) => closed.map(|()| outcome.is_err()),
     };
@@ -117,13 +124,15 @@ pub fn run(
         is_interrupted.map_err(|cause| Stopped { cause, folder: run.folder.clone() })?;
 
     if run.manifest.settings.max_forfeits.is_some() {
-        // The scheduler may have been told of games that were played ahead, and then not kept.
+        // The ledger is rebuilt from the stored games, because the scheduler may have been given
+        // results that were dropped when the forfeit limit ended the run.
         (ledger, _) = Ledger::read(&run, new_scheduler)?;
     }
     Ok(Finished { folder, run, ledger, is_interrupted })
 }
 
-/// Returns whether the kind of run keeps a bookmark in the manifest.
+/// Copies the scheduler's bookmark, which records the run's progress, into the manifest in memory.
+/// Returns whether this kind of run has a bookmark.
 fn note_bookmark(run: &mut Run, ledger: &Ledger) -> bool {
     let kind = ledger.scheduler.lock().bookmark();
     kind.map(|kind| run.manifest.settings.kind = kind).is_some()
@@ -145,7 +154,8 @@ fn reopen(
             rules.name
         );
     }
-    // Rows are checked against the length that they were written under.
+    // The stored games are validated against the stored rules, because the run may have had a
+    // different length when those games were written.
     let mut as_written = Run { folder: run.folder.clone(), manifest: run.manifest.clone() };
     as_written.manifest.rules = stored.rules.clone();
     let (ledger, (games, reading)) =

@@ -1,4 +1,4 @@
-//! The one interface through which a kind of run chooses its games.
+//! Defines [`Scheduler`], the interface through which every kind of run chooses its games.
 
 use std::any::Any;
 
@@ -11,7 +11,7 @@ use crate::store::Manifest;
 use crate::store::rules::Values;
 use crate::store::settings::KindSettings;
 
-/// A game to be played, with what to fill into each bot's command.
+/// A game to be played, with the parameter values to substitute into each bot's command.
 #[derive(Clone, Debug)]
 pub struct PlannedGame {
     pub fixture: Fixture,
@@ -24,36 +24,44 @@ impl From<Fixture> for PlannedGame {
     }
 }
 
+/// A scheduler's answer when it is asked for the next game.
 pub enum Next {
     Play(PlannedGame),
-    /// The next game depends on games that are being played.
+    /// No game is ready, because the next game depends on the results of games in progress.
     Wait,
+    /// The scheduler has no more games to hand out.
     Done,
 }
 
-/// It does no I/O, and decides on results in a fixed order, never in the order in which they come.
-/// So a run has the same games at any `-j`, and is resumed by telling a new scheduler its stored games.
+/// The part of a run that decides which games are played.
+///
+/// A scheduler must do no I/O, and must act on results in a fixed order rather than in the order in
+/// which they arrive. A run therefore has the same games for any `-j`, and can be resumed by giving
+/// its stored games to a new scheduler.
 pub trait Scheduler: Any + Send {
-    /// Tells it a game that it handed out.
+    /// Gives the scheduler the result of a game that it handed out.
     fn record(&mut self, record: &Record) -> Result<()>;
 
     fn next(&mut self) -> Next;
 
-    /// About how many games it could hand out without another result.
+    /// Returns roughly how many games the scheduler could hand out without waiting for another
+    /// result.
     fn ready_games(&self) -> u64;
 
-    /// Whether every game has been played.
+    /// Returns whether every game has been played.
     fn is_done(&self) -> bool;
 
-    /// How many games the run will have in all, if that is known.
+    /// Returns the total number of games that the run will have, if that number is known.
     fn planned_games(&self) -> Option<u64>;
 
-    /// Whether the bot may still be given a game. Only such bots are built and tried out.
+    /// Returns whether the bot may still be given a game. Only such bots are built and given a
+    /// trial start.
     fn may_play(&self, _: BotId) -> bool {
         true
     }
 
-    /// The kind's settings as `run.json` should now have them, if they say how far the run has got.
+    /// Returns the updated settings to save in `run.json`, for a kind of run that records its
+    /// progress in its settings, as a league does. Returns `None` for other kinds.
     fn bookmark(&self) -> Option<KindSettings> {
         None
     }
@@ -61,7 +69,8 @@ pub trait Scheduler: Any + Send {
 
 type Tell<'a> = &'a mut dyn FnMut(&Record) -> Result<()>;
 
-/// A run's stored games. A new scheduler reads them once, in the order of the file.
+/// A reader of a run's stored games. A new scheduler must read the games once, and receives them in
+/// the order of the games file.
 pub struct History<'a>(Box<dyn FnOnce(Tell) -> Result<()> + 'a>);
 
 impl<'a> History<'a> {
@@ -73,12 +82,14 @@ impl<'a> History<'a> {
         self.0(&mut tell)
     }
 
-    /// For a scheduler that takes a stored game as it takes one that it handed out.
+    /// Passes every stored game to [`Scheduler::record`], and returns the scheduler. Use this
+    /// method for a scheduler that treats a stored game like a game that it handed out itself.
     pub fn replayed_to<S: Scheduler>(self, mut scheduler: S) -> Result<S> {
         self.read(|record| scheduler.record(record))?;
         Ok(scheduler)
     }
 }
 
-/// Makes the scheduler of a run's kind.
+/// A function that creates the scheduler for a kind of run, from the run's manifest and stored
+/// games.
 pub type NewScheduler<'a> = &'a dyn Fn(&Manifest, History) -> Result<Box<dyn Scheduler>>;

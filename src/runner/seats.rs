@@ -1,4 +1,4 @@
-//! The bots that one worker keeps alive between games.
+//! Manages the bot processes that one worker keeps alive between games.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,35 +13,42 @@ use crate::process::Tap;
 use crate::process::signals::Halt;
 use crate::store::rules::Values;
 
-/// How often a bot's files are checked, and how often an idle bot's memory is measured.
+/// The interval between routine checks of a bot's files, and between measurements of an idle bot's
+/// memory.
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
-/// What every worker needs in order to start bots, and its limits for keeping them.
+/// The settings that all workers use to start bots, and the limits on how many bots each worker
+/// keeps alive.
 pub struct Seating<'a> {
     pub entrants: &'a BTreeMap<BotId, Entrant>,
     pub conditions: &'a Conditions,
     pub logs: BTreeMap<BotId, Arc<dyn Tap>>,
     pub halt: Halt,
-    /// The most bots that one worker keeps alive.
+    /// The largest number of bots that one worker keeps alive.
     pub processes_each: usize,
-    /// The most bytes that one worker's idle bots may use together.
+    /// The limit, in bytes, on the total memory of one worker's idle bots.
     pub idle_memory_each: Option<u64>,
 }
 
-/// A bot with the player that holds its process.
+/// A bot that a worker keeps alive, with the player that owns the bot's process.
 pub struct SeatedBot<'a> {
     pub bot: BotId,
     values: Option<Values>,
     pub player: BotPlayer<'a>,
-    /// When its files were last checked, and how many processes it had started by then.
+    /// The time when the bot's files were last checked, and the number of processes that the bot
+    /// had started by then.
     checked: (Instant, u64),
-    /// When its memory was last measured, and how many bytes that was.
+    /// The time when the bot's memory was last measured, and the result in bytes.
     measured: Option<(Instant, u64)>,
     is_idle: bool,
 }
 
 impl SeatedBot<'_> {
-    /// Checks the bot's files before a game is kept. A new process, or a late import, may have read an edited file.
+    /// Checks that the bot's files have not changed, since a new process or a late import may have
+    /// read an edited file. Call this before a game is stored.
+    ///
+    /// The check is skipped if the last check was recent, no process has started since, and the
+    /// file tracker does not ask for a check.
     pub fn check_files(&mut self, entrant: &Entrant) -> Result<()> {
         let (time, starts) = self.checked;
         if !entrant.tracker.needs_check()
@@ -54,7 +61,7 @@ impl SeatedBot<'_> {
         entrant.check_files()
     }
 
-    /// Pauses a bot that has no game to play, and returns the memory that it holds meanwhile.
+    /// Pauses a bot that has no game to play, and returns its memory use in bytes as last measured.
     fn make_idle(&mut self, is_measured: bool) -> u64 {
         self.player.pause();
         let has_played = !std::mem::replace(&mut self.is_idle, true);
@@ -66,7 +73,8 @@ impl SeatedBot<'_> {
     }
 }
 
-/// One worker's bots. The first is the next to be dropped.
+/// A cache of the bots that one worker keeps alive. The first bot in `bots` is the next to be
+/// evicted.
 pub struct Seats<'a> {
     seating: &'a Seating<'a>,
     pub bots: Vec<SeatedBot<'a>>,
@@ -77,7 +85,8 @@ impl<'a> Seats<'a> {
         Seats { seating, bots: Vec::new() }
     }
 
-    /// Returns the players of `bots`. All others are paused, or dropped to make room.
+    /// Returns the seats of `bots`, and creates any that are missing. All other bots are paused, or
+    /// evicted if the worker would exceed its limits on processes or idle memory.
     pub fn seat<const N: usize>(
         &mut self,
         bots: [(BotId, Option<Values>); N],
@@ -92,7 +101,8 @@ impl<'a> Seats<'a> {
             seat.is_idle = false;
             self.bots.push(seat);
         }
-        // A new player has no process yet, so the limits hold throughout.
+        // A new player has not started its process yet, so evicting after adding the player never
+        // exceeds the limits.
         let Seating { processes_each, idle_memory_each, .. } = *self.seating;
         let idle = self.bots.len() - N;
         let mut bytes = 0;

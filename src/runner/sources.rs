@@ -1,4 +1,4 @@
-//! Gets a run's bots ready, and sees that they are the versions that it began with.
+//! Builds a run's bots, and checks that they are still the versions with which the run began.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -14,16 +14,21 @@ use crate::intake::versions::{Difference, difference, inherit_files};
 use crate::intake::{get_ready, take_snapshots};
 use crate::store::{Manifest, Run};
 
-/// What to do about bots whose files are not as they were when a stored run began.
+/// The policy for bots whose files have changed since a stored run began.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ChangedFiles {
+    /// Changed files are an error only if the run has games left to play.
     RefuseIfPlaying,
-    /// The user has named the bots again, so even a finished run must be theirs.
+    /// Changed files are an error even if the run is finished. The user has named the bots again,
+    /// so the stored results must belong to those bots as they are now.
     Refuse,
+    /// Changed files are accepted, as with `--allow-changed`, and the manifest records which bots
+    /// changed.
     Allow,
 }
 
-/// Builds `bots`, and brings what the manifest says of them up to date.
+/// Builds `bots`, updates their entries in the manifest, and returns them ready to launch. Fails if
+/// a bot has changed since the run began, unless `rule` allows changes.
 pub fn make_entrants(
     run: &mut Run,
     stored: Option<&Manifest>,
@@ -47,7 +52,8 @@ pub fn make_entrants(
                 it.origin == FileOrigin::Callable && !it.dir.join(&it.command[0]).exists()
             })
         {
-            // The user asks for the program as it is now, so it is built again and compared.
+            // The user wants the program as it is now, so the run's stored copy is not used. The
+            // program is built again and compared.
             bot.files.kept_program = None;
         }
     }
@@ -79,7 +85,9 @@ fn has_snapshot(bot: &Bot) -> bool {
     bot.recipe().is_some_and(|recipe| recipe.snapshot.is_some())
 }
 
-/// Makes a bot that may have been named again the one that the run has, or says how it differs.
+/// Gives `bot` the snapshot and the file list of `stored`, which is the same bot in the stored run.
+/// If `stored` has a snapshot and `bot` was entered again with different files or another setup,
+/// returns the difference instead.
 fn take_over(
     bot: &mut Bot,
     stored: &Bot,
@@ -103,7 +111,8 @@ fn take_over(
     Ok(None)
 }
 
-/// For a run with nothing left to play: what is known of its bots' files stays as it was.
+/// Returns `manifest` with each bot's program, file list and version restored from `stored`. A run
+/// with nothing left to play must keep describing the files that played its games.
 pub fn keep_stored_files(mut manifest: Manifest, stored: &Manifest) -> Manifest {
     for (bot, before) in manifest.bots.iter_mut().zip(&stored.bots) {
         bot.program.clone_from(&before.program);
@@ -113,7 +122,7 @@ pub fn keep_stored_files(mut manifest: Manifest, stored: &Manifest) -> Manifest 
     manifest
 }
 
-/// `run`, with each bot's list of files as its tracker now has it.
+/// Returns a copy of `run` in which each bot's file list is updated from the bot's file tracker.
 pub fn with_files_seen(run: &Run, entrants: &BTreeMap<BotId, Entrant>) -> Run {
     let mut manifest = run.manifest.clone();
     for (&bot, list) in

@@ -1,4 +1,7 @@
-//! Makes a scheduler of a planner, which chooses a stage of games at a time from the stages before.
+//! Schedules runs that are played in stages, where the games of each stage depend on the results of
+//! the earlier stages.
+//!
+//! A [`Planner`] chooses each stage's games, and [`Stages`] turns the planner into a [`Scheduler`].
 
 use std::collections::BTreeMap;
 
@@ -12,12 +15,13 @@ use crate::othello::{ByColor, Color};
 use crate::store::rules::Values;
 use crate::store::settings::KindSettings;
 
-/// Two games from one opening. The first of `bots` is Black first.
+/// A pair of games from the same opening, with the colours swapped. `bots[0]` is Black in the first
+/// game.
 #[derive(Clone, Debug)]
 pub struct Pair {
     pub round: u64,
     pub bots: [BotId; 2],
-    /// For each of `bots`.
+    /// The parameter values for each bot, in the same order as `bots`.
     pub values: [Option<Values>; 2],
 }
 
@@ -27,12 +31,16 @@ impl Pair {
     }
 }
 
-/// Chooses each stage's pairs from the results before. Its last three methods are as in [`Scheduler`].
+/// A strategy that chooses each stage's pairs of games from the results of the earlier stages.
+///
+/// The methods `planned_games`, `may_play` and `bookmark` mean the same as in [`Scheduler`].
 pub trait Planner: Send + 'static {
-    /// Told games in the order of their numbers.
+    /// Gives the planner the result of a game. Results are given in the order of the games'
+    /// numbers.
     fn learn(&mut self, result: &GameResult);
 
-    /// The next stage; empty when the run is over. Pairs of the same bots should stand together.
+    /// Returns the pairs of the next stage, or an empty list when the run is over. Pairs between
+    /// the same bots should be adjacent, so that a worker can take them together.
     fn plan(&mut self) -> Result<Vec<Pair>>;
 
     fn planned_games(&self) -> Option<u64> {
@@ -48,14 +56,17 @@ pub trait Planner: Send + 'static {
     }
 }
 
+/// A [`Scheduler`] that hands out the games of a [`Planner`] one stage at a time. The next stage is
+/// planned once every game of the current stage has a result.
 pub struct Stages<P> {
     pub planner: P,
     next_number: u64,
     stage: Vec<PlannedGame>,
     handed_out: usize,
-    /// How many games at the start of the stage the planner has been told.
+    /// The number of games, counted from the start of the stage, whose results the planner has been
+    /// given.
     told: usize,
-    /// Results that the planner has not been told yet.
+    /// The results that have not been given to the planner yet, by game number.
     waiting: BTreeMap<u64, GameResult>,
 }
 
@@ -74,7 +85,9 @@ impl<P: Planner> Stages<P> {
         Ok(stages)
     }
 
-    /// Takes a result, and ends each stage that then has all of its own.
+    /// Records a result, and passes the results that are next in order to the planner. When a stage
+    /// is complete, the next stage is planned. Fails if a result is not for the game that was
+    /// planned under its number.
     pub fn add(&mut self, result: GameResult) -> Result<()> {
         self.waiting.insert(result.fixture.number, result);
         while let Some(planned) = self.stage.get(self.told).map(|game| game.fixture)
@@ -100,7 +113,8 @@ impl<P: Planner> Stages<P> {
         self.stage.clear();
         for Pair { round, bots, values } in self.planner.plan()? {
             for color in Color::BOTH {
-                // Seeds follow from the round, so equal bots get equal games whenever they are entered.
+                // The seed depends on the round rather than on the game's number, so identical bots
+                // play identical games whenever they are entered.
                 let fixture = Fixture {
                     number: self.next_number,
                     round,

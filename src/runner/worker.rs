@@ -1,4 +1,5 @@
-//! One thread that plays games.
+//! Implements a worker: a thread that takes games from the queue, plays them, and sends the results
+//! to the dispatcher.
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::SyncSender;
@@ -22,20 +23,22 @@ use crate::othello::ByColor;
 use crate::process::{CoreShortage, machine};
 use crate::store::Manifest;
 
-/// Why each of these bots did not start.
+/// A map from each bot that did not start to the reason for its failure.
 pub type StartFailures = BTreeMap<BotId, Box<Forfeit>>;
 
-/// What all workers of a run have in common.
+/// The state that all workers of a run share with each other and with the dispatcher.
 pub struct Shared<'a> {
     pub manifest: &'a Manifest,
     pub book: &'a Book,
     pub seating: Seating<'a>,
     pub queue: Queue<'a>,
     pub untried: Mutex<Vec<BotId>>,
-    /// Set by the dispatcher once every bot has been tried out. No game starts before.
+    /// The bots that failed their trial start. The value is set once all trial starts are over, or
+    /// when the run stops. Workers wait for the value before they begin any game.
     pub start_failures: OnceLock<StartFailures>,
     pub follows_moves: bool,
-    /// One for each worker, filled only if moves are followed.
+    /// A slot for each worker, which holds the worker's current game. The slots are filled only if
+    /// `follows_moves` is true.
     pub in_play: Vec<Mutex<Option<GameInPlay>>>,
 }
 
@@ -45,7 +48,8 @@ impl Shared<'_> {
         self.start_failures.get_or_init(StartFailures::new);
     }
 
-    /// The game's row. An anonymous run's has nothing that a bot wrote.
+    /// Returns the record of a game, which is stored as a row of `games.csv`. In an anonymized run,
+    /// any text that a bot wrote is removed.
     pub fn record_of(&self, played: &Played) -> Record {
         let record = evidence::explained(played);
         if self.manifest.settings.anonymize { without_bots_text(record) } else { record }
@@ -65,25 +69,29 @@ pub struct FinishedGame {
     pub excused_moves: u64,
 }
 
-/// What a worker tells the dispatcher.
-// Nearly every message is a game, which boxing would cost an allocation.
+/// A message from a worker to the dispatcher.
+// Nearly every message is the large `Played` variant, so boxing that variant would only add an
+// allocation for each game.
 #[allow(clippy::large_enum_variant)]
 pub enum Message {
     TriedOut(BotId, Option<Box<Forfeit>>),
     Played(FinishedGame),
-    /// A bot has failed on a batch in this way, so the games are played again one at a time.
+    /// A bot has failed on a batch, so the batch's games are played again one at a time. The
+    /// `Ending` says how the bot failed.
     BatchFailed(BotId, Ending),
     Stopped(anyhow::Error),
 }
 
-/// Plays games until none is left. `index` counts the workers from 0.
+/// Runs a worker on the current thread until no games are left or the run stops. `index` is the
+/// worker's number, counted from 0.
 pub fn work(shared: &Shared, index: usize, dispatcher: &SyncSender<Message>) {
     machine::pin_worker(index, shared.in_play.len());
     let seats = Seats::new(&shared.seating);
     let batches = BatchSizes::new(shared.manifest, shared.seating.entrants);
     let mut worker = Worker { shared, index, dispatcher, seats, batches };
     if let Err(error) = worker.run() {
-        // If nobody listens, the dispatcher has an error of its own.
+        // Sending fails only if the dispatcher has already ended with an error of its own, so the
+        // failure is ignored.
         let _ = dispatcher.send(Message::Stopped(error));
     }
     worker.seats.bots.iter_mut().for_each(|seat| seat.player.dismiss());
@@ -136,7 +144,8 @@ impl Worker<'_> {
         }
     }
 
-    /// Plays `games` together, and then by itself each that has no result yet.
+    /// Plays `games` as one batch and reports the results. Any game that is left without a result
+    /// is then played again by itself.
     fn play_and_report(&mut self, games: &[Assignment]) -> Result<()> {
         let mut unfinished = Vec::new();
         for (assignment, game) in games.iter().zip(self.play(games)?) {
@@ -158,13 +167,15 @@ impl Worker<'_> {
 
     fn report(&self, game: FinishedGame) -> Result<()> {
         let record = self.shared.record_of(&game.played);
-        // In this order, so that no game is stored before those that it was planned from.
+        // The dispatcher gets the game before the scheduler does, so that no game is stored before
+        // the games from whose results it was planned.
         self.tell(Message::Played(game))?;
         self.shared.queue.report(&record)
     }
 
-    /// Plays games of the same two players together. A game is `None` if it has to be played again,
-    /// because a batch failed, or because a bot missed a file that its copy has now.
+    /// Plays `games`, which all have the same two players, as one batch. A game's entry is `None`
+    /// if the game has to be played again, either because the batch failed or because a bot lacked
+    /// a file that has since been added to its working copy.
     fn play(&mut self, games: &[Assignment]) -> Result<Vec<Option<FinishedGame>>> {
         let shared = self.shared;
         let Seating { entrants, halt, .. } = &shared.seating;

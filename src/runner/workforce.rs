@@ -1,7 +1,8 @@
-//! Starts the workers, tries the bots out, and plays.
+//! Starts the worker threads, checks that the bots start, and plays the run's games.
 //!
-//! Each worker thread owns its bots' processes and plays one game, or one batch of games, at a time. It tells the
-//! dispatcher, on the calling thread, which alone writes the folder and the tally.
+//! Each worker thread owns its bots' processes, and plays one game or one batch of games at a time.
+//! Workers send their finished games to the dispatcher, which runs on the calling thread. Only the
+//! dispatcher stores games and updates the tally.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
@@ -27,6 +28,7 @@ use crate::process::signals::Halt;
 use crate::process::{Tap, machine};
 use crate::store::{GamesFile, Log, Manifest, Run};
 
+/// The inputs that the worker threads need to play a run: the run, its openings and its built bots.
 pub struct Workforce<'a> {
     pub run: &'a Run,
     pub stored: Option<&'a Manifest>,
@@ -35,7 +37,8 @@ pub struct Workforce<'a> {
 }
 
 impl Workforce<'_> {
-    /// Whatever the outcome, every game in the tally has been handed to `games`.
+    /// Plays the run's remaining games. Even if this method fails, every game in the tally has been
+    /// appended to `games`.
     pub fn play(
         &self,
         ledger: &mut Ledger,
@@ -53,7 +56,8 @@ impl Workforce<'_> {
         let trials = if run.manifest.rules.tries_bots_first { entrants.len() } else { 0 };
         let log = |bot: BotId| -> Arc<dyn Tap> { Arc::new(Log::new(run, bot)) };
         let processes_each = settings.capacity.processes() / workers as usize;
-        // A room that watches needs the games in the order of their numbers, whatever that costs in starts.
+        // Games are not reordered for the live page, because its viewers need the games in the
+        // order of their numbers, even if more processes must be started.
         let is_crowded = entrants.len() > processes_each && !listener.wants_moves();
         let shared = Shared {
             manifest: &run.manifest,
@@ -83,7 +87,8 @@ impl Workforce<'_> {
             }
             let failures = await_trials(trials, &receiver).map_err(refusal_of_other_version)?;
             judge_trials(&run.manifest, &failures, listener)?;
-            // Only now: bots that do not start have played nothing, and leave a stored run as it was.
+            // The manifest is saved only after the trial starts, so that a stored run stays
+            // unchanged if it is refused because a bot does not start.
             entrants.values().for_each(|entrant| entrant.tracker.close_entry());
             with_files_seen(run, entrants).save_if_changed_from(stored.unwrap_or(&run.manifest))?;
             listener.hear(&Event::Started(View { run, tally, scheduler }));
@@ -127,7 +132,8 @@ fn judge_trials(
     );
     let heading = format!("{} could not start", counted(failures.len(), "bot"));
     let account = format!("{heading}:\n{accounts}{advice}");
-    // An error that names a pseudonym is not printed, so an anonymous run gives its account as a warning.
+    // An error that contains a pseudonym is not printed, so an anonymized run reports the details
+    // as a warning instead.
     let is_warning = manifest.settings.keep_going || manifest.settings.anonymize;
     if is_warning {
         listener.hear(&Event::StartFailures(&account));
@@ -147,7 +153,8 @@ fn judge_trials(
     Ok(())
 }
 
-/// However the dispatcher ends, no worker may be left waiting or playing.
+/// A guard that stops the workers when it is dropped, so that no worker is left waiting or playing
+/// however the dispatcher ends.
 struct ReleaseWorkers<'a>(&'a Shared<'a>);
 
 impl Drop for ReleaseWorkers<'_> {

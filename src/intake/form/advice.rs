@@ -1,4 +1,4 @@
-//! Tells the author of a function that cannot be entered as it is what to do.
+//! Writes advice for the author of a Python function that cannot be entered as it is.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,8 @@ use crate::base::text::{printable, shell_path};
 use crate::bots::{Bot, Driver};
 use crate::process::words::quote;
 
-/// Returns the bot's file as its user would type it. A submission's place is not shown.
+/// Returns the path of the bot's file as the user would type it. For a bot from a folder of
+/// submissions, the placeholder `FILE.py` is returned so that the real path is not shown.
 pub fn typed_file(bot: &Bot) -> PathBuf {
     let recipe = bot.recipe().filter(|_| !bot.is_from_a_folder());
     let file = recipe.map_or("FILE.py".into(), |it| it.dir.join(&it.command[0]));
@@ -16,7 +17,8 @@ pub fn typed_file(bot: &Bot) -> PathBuf {
     file.strip_prefix(here).map(Path::to_owned).unwrap_or(file)
 }
 
-/// Returns how to enter the bot, if its file is written for a course that has a built-in driver.
+/// Returns advice to enter the bot with a course's prefix, such as `sustech:`, if the bot's file is
+/// written for a course that has a built-in driver.
 pub fn course_prefix(bot: &Bot) -> Option<String> {
     let file = bot.recipe().map(|recipe| recipe.dir.join(&recipe.command[0]))?;
     let name = [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run(&file))?.name();
@@ -24,7 +26,8 @@ pub fn course_prefix(bot: &Bot) -> Option<String> {
     Some(format!("Its file is written for the {name} interface. Enter that as {name}:{typed}"))
 }
 
-/// Returns the command that writes an adapter, for a function that needs objects of its own.
+/// Returns advice with the command that generates an adapter. An adapter is needed by a function
+/// that takes objects of its own, such as an instance of its board class.
 pub fn adapter(bot: &Bot) -> String {
     let file = shell_path(&typed_file(bot));
     format!(
@@ -32,7 +35,7 @@ pub fn adapter(bot: &Bot) -> String {
     )
 }
 
-/// Returns how to give values to the `parameters` of `function`.
+/// Returns advice on how to give values to the `parameters` of `function`.
 pub fn how_to_fill(bot: &Bot, function: &str, parameters: &[String]) -> String {
     let given = keywords(bot).iter().cloned();
     let words = Vec::from_iter(given.chain(parameters.iter().map(|name| format!("{name}=VALUE"))));
@@ -45,7 +48,8 @@ pub fn how_to_fill(bot: &Bot, function: &str, parameters: &[String]) -> String {
     format!("{fill}\n{}", course_prefix(bot).unwrap_or_else(|| adapter(bot)))
 }
 
-/// Returns the doubt, its evidence, and what to type in order to settle it.
+/// Returns a message that describes `doubt`, shows its evidence, and says what to type to resolve
+/// it.
 pub fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> String {
     let lead = format!("{}: {}.", bot.name, doubt.summary);
     let advice = match (&doubt.kind, course_prefix(bot)) {

@@ -1,4 +1,4 @@
-//! Lists the forms that a function may take, the likeliest first.
+//! Lists the forms that a Python function may expect, with the likeliest first.
 
 use std::collections::HashSet;
 
@@ -14,19 +14,20 @@ pub const CHARACTERS: [&str; 9] =
 
 const BORDERED_SPELLINGS: [&str; 3] = ["row,column-from-1", "column,row-from-1", "bordered-index"];
 
-/// A form to try.
+/// A form that the search will try.
 pub struct Candidate {
     pub form: Form,
-    /// Whether the program's own constants declare its cells.
+    /// Whether the form's cell values come from constants in the program's own code.
     pub is_own: bool,
 }
 
-/// Returns the usual forms that agree with what is declared, and then the rare ones.
-/// In each list, those with the program's own cells come first.
+/// Returns two lists of the forms that agree with `declared`: the common forms, and then the rare
+/// forms. In each list, the forms with the program's own cell values come first.
 pub fn candidates(signature: &Signature, declared: &Form) -> [Vec<Candidate>; 2] {
     let is_network = signature.takes("action_mask") || signature.takes("actions");
     let mut numbers = NUMBERS;
-    // Networks mostly see the board as 1 and -1.
+    // Most neural networks expect the discs as 1 and -1, so those values are tried first for a
+    // network.
     numbers.swap(0, usize::from(is_network));
     let own = Vec::from_iter(signature.own_cells.iter().map(String::as_str));
     let containers = if signature.takes("board") { &BOARD_CONTAINERS[..] } else { &[LISTS] };
@@ -60,10 +61,12 @@ pub fn candidates(signature: &Signature, declared: &Form) -> [Vec<Candidate>; 2]
     })
 }
 
-/// Returns the cells of `family`, and then the same with a border.
+/// Returns each set of cell values in `family`, followed by its variations: with the colours
+/// swapped if the function is not told its colour, and with a border.
 fn variations(family: &[&str], signature: &Signature) -> Vec<String> {
     let mut plain = Vec::from_iter(family.iter().map(|&cells| cells.to_owned()));
-    // A function that is not told its colour may always play the second.
+    // A function that is not told its colour may always play as the second disc value, so each set
+    // is also tried with the colours swapped.
     if !signature.takes("player") {
         plain.extend(family.iter().filter_map(|cells| with_discs_exchanged(cells)));
     }
@@ -71,7 +74,7 @@ fn variations(family: &[&str], signature: &Signature) -> Vec<String> {
     [plain, bordered].concat()
 }
 
-/// Whether the discs among `cells` are numbers.
+/// Returns whether `cells` represents the discs as numbers rather than as characters.
 pub fn has_numbers(cells: &str) -> bool {
     cells.split(',').nth(1).is_some_and(|black| black.parse::<i64>().is_ok())
 }
@@ -81,7 +84,8 @@ fn with_discs_exchanged(cells: &str) -> Option<String> {
     Some(format!("{empty},{white},{black}"))
 }
 
-/// Adds each likely border to `cells`: the program's own, or else an unused value or the empty one.
+/// Returns `cells` extended by each likely value for a border. The program's own border values are
+/// used if it declares any. Otherwise the value of an empty square and an unused value are tried.
 fn with_borders(cells: &str, signature: &Signature) -> Vec<String> {
     let unused = if has_numbers(cells) { "3" } else { "?" };
     let mut borders = Vec::from_iter(signature.own_borders.iter().map(String::as_str));

@@ -1,26 +1,30 @@
-//! What the trial of a function can leave open.
+//! Describes the questions that can remain open after the trial of a Python function.
 
 use crate::bots::form::Form;
 
-/// A doubt about how to call a function, which only a person can settle.
+/// An open question about how to call a Python function, which only the user can answer.
 pub struct FormDoubt {
     pub kind: DoubtKind,
-    /// The doubt in one line.
+    /// A one-line description of the problem.
     pub summary: String,
-    /// A position, and what the function did in it. It is empty if no position shows the doubt.
+    /// A diagram of a position, and what the function did in that position. The text is empty if no
+    /// position shows the problem.
     pub evidence: String,
 }
 
-/// Why the trial did not find one way to call a function.
+/// The reason why the trial did not find exactly one way to call a function.
 pub enum DoubtKind {
     /// Both forms give legal moves, but not the same moves.
     TwoForms([Form; 2]),
-    /// The function reads the cells, but was not seen to tell its discs apart in this form or another.
+    /// The function reads the cells, but under this form it plays the same whoever owns the discs,
+    /// so the form's cell values may be wrong.
     IgnoresDiscs(Form),
-    /// Each of these methods has the name that was asked for.
+    /// Several classes have a method with the requested name. The list has each method with its
+    /// class.
     SeveralMethods(Vec<String>),
     /// The function plays only on a board of another size.
     OtherSize,
-    /// No form gives legal moves. `crash` is the error under the `nearest` form, if there was one.
+    /// No form gives legal moves. `nearest` is the form that came closest, and `crash` is the error
+    /// if the function crashed under that form.
     NoForm { nearest: Form, crash: Option<String> },
 }

@@ -1,4 +1,5 @@
-//! Talks to the driver of a function whose form is not known: see `bots/drivers/function_trial.py`.
+//! Exchanges messages with the Python driver that calls a function whose form is not yet known. The
+//! driver's side is in `bots/drivers/function_trial.py`.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -17,52 +18,60 @@ use crate::process::signals::Halt;
 use crate::process::{Launch, ProcessLink, Trouble, Wait};
 use crate::protocol::wire::write_request;
 
-/// How long the driver gets to say where an endless import is.
+/// How long the driver is given, after an import has timed out, to report where the import is
+/// stuck.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
-/// What the driver says once it has imported the file.
+/// The first message from the driver, which reports the result of importing the bot's file.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Introduction {
     Signature(Signature),
-    /// The file's functions, if none was named.
+    /// No function was named. The list has the names of the functions in the file.
     Functions(Vec<String>),
-    /// Several classes have a method of that name. These are the methods, each with its class.
+    /// Several classes have a method with the requested name. Each is listed with its class.
     Ambiguous(Vec<String>),
-    /// The names of these parameters do not say what they take, and they have no defaults.
+    /// The function has required parameters whose names do not show what to pass to them.
     Unfilled {
         function: String,
         parameters: Vec<String>,
     },
+    /// Importing the file asks for input, exits or never finishes. The text says where.
     RunsOnImport(String),
+    /// The function cannot be imported or called. The text gives the reason.
     Unusable(String),
 }
 
+/// A description of a Python function's parameters, with the hints about its form that the driver
+/// found in the code.
 #[derive(Clone, Default, Deserialize)]
 pub struct Signature {
-    /// As in `place(board, stone=player)`.
+    /// The call as it is shown to the user, such as `place(board, stone=player)`.
     pub call: String,
-    /// What its parameters are given, such as `board` and `player`.
+    /// The kinds of value that are passed to the function's parameters, such as `board` and
+    /// `player`.
     pub roles: Vec<String>,
     pub declares_protocol: bool,
     pub takes_batches: bool,
     pub uses_numpy: bool,
-    /// The cells that the program's own constants declare, such as `0,-1,1`.
+    /// The sets of cell values that the program's own constants declare, such as `0,-1,1`.
     pub own_cells: Vec<String>,
-    /// The values that its constants declare for a border.
+    /// The values that the program's own constants declare for a border around the board.
     pub own_borders: Vec<String>,
-    /// Whether its code compares a colour with a number, and so may treat one colour specially.
+    /// Whether the function's code compares a colour with a number, and so may treat one colour
+    /// specially.
     pub tests_colour: bool,
 }
 
-/// The board that a function is shown. Its other arguments are always those of the real position.
+/// The version of the board that is passed to a function. The function's other arguments always
+/// describe the real position.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Shown {
     Real,
-    /// Black's discs are White's, and White's are Black's.
+    /// The black and white discs are swapped.
     Exchanged,
-    /// Each cell is an object that notes whether it is read.
+    /// Each cell is replaced by an object that records whether the function reads it.
     Unreadable,
 }
 
@@ -76,14 +85,14 @@ impl Signature {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct FunctionAnswer {
-    /// What happened, for a person.
+    /// A description of what happened, to be shown to the user.
     pub account: String,
-    /// For each spelling, the square that the answer would be.
+    /// The square that the answer stands for in each square notation, by the notation's keyword.
     pub squares: HashMap<String, String>,
     pub changed_board: bool,
-    /// Whether it read a cell of a board that was [`Shown::Unreadable`].
+    /// Whether the function read a cell of a board that was [`Shown::Unreadable`].
     pub read_cells: bool,
-    /// Whether the function raised an error, or Python ended.
+    /// Whether the function raised an exception, or the Python process ended.
     pub has_crashed: bool,
     #[serde(skip)]
     pub time: Duration,
@@ -97,11 +106,14 @@ impl FunctionAnswer {
     }
 }
 
+/// A connection to the driver process, through which a Python function is asked for moves under
+/// different forms.
 pub struct Interview<'a> {
     pub entrant: &'a Entrant,
     pub launch: &'a Launch,
     pub conditions: &'a Conditions,
-    /// Dropped after a failure, and started again for the next question.
+    /// The link to the running driver. After a failure the link is dropped, and the next question
+    /// starts a new driver.
     pub link: Option<ProcessLink>,
 }
 
@@ -177,7 +189,8 @@ impl Interview<'_> {
     }
 }
 
-/// Passes over other lines, such as one that Python prints as it starts.
+/// Reads the next message from the driver. Lines that are not messages, such as a warning that
+/// Python prints at startup, are skipped.
 fn receive<T: DeserializeOwned>(link: &mut ProcessLink, wait: &mut Wait) -> Result<T, Trouble> {
     loop {
         if let Ok(message) = serde_json::from_slice(link.receive(wait)?) {

@@ -1,4 +1,7 @@
-//! Proves the form of a Python function by trial, or says why it cannot.
+//! Finds the form of a Python function by calling the function on test positions, or explains why
+//! no form could be found.
+//!
+//! A [`Form`] says how the function expects the board and how it writes a square.
 
 pub mod advice;
 mod candidates;
@@ -28,20 +31,23 @@ use search::{FormFit, Search};
 
 const ANNOTATE: &str = "If it takes squares such as \"d3\", and a board of 0, 1 and 2, write";
 
-/// What the trial of a function has shown.
+/// The result of trying to find a Python function's form.
 pub enum Proof {
-    /// The function with its whole form.
+    /// The form was found, and is filled in completely in this function.
     Known(Function),
-    /// It cannot be imported or called, for this reason.
+    /// The function cannot be imported or called. The text gives the reason.
     Unusable(String),
-    /// Its file asks for input, exits or never ends as it is imported. This says where.
+    /// The function's file asks for input, exits or never finishes while it is being imported. The
+    /// text says where in the file this happens.
     RunsOnImport(String),
+    /// The trial did not find exactly one way to call the function.
     InDoubt(FormDoubt),
-    /// The file's functions, where none was named.
+    /// No function was named. The list has the names of the functions in the file.
     Functions(Vec<String>),
 }
 
-/// The form of `bot` when it is called through `function`. One that has been proved is remembered.
+/// Finds the form of `function` in the file of `bot`. A form that is found is usually cached on
+/// disk, so that the same code does not have to be tried again.
 pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<Proof> {
     let mut bot = bot.calling(Function { form: Form::default(), ..function.clone() });
     let entrant = ready_for_trial(&mut bot, conditions)?;
@@ -60,7 +66,9 @@ pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<
     let mut is_lasting = true;
     let proof = match interview.start()? {
         Introduction::Signature(signature) => {
-            // Forms that agree on the legal moves today may differ once the function has learnt something.
+            // A function that is given the legal moves may play alike under several forms today,
+            // and differently after more training. Its form is therefore cached only if the
+            // function declares the protocol's form or is a submission.
             is_lasting = !signature.takes("legal_moves")
                 || signature.declares_protocol
                 || bot.submission.is_some();
@@ -95,7 +103,8 @@ fn known(function: &Function, form: Form, takes_batches: bool) -> Proof {
     Proof::Known(Function { form, takes_batches, has_other_names: true, ..function.clone() })
 }
 
-/// Returns a digest of all that decides a function's form. The checkpoints of one bot share it.
+/// Returns a hash of the code and the command that determine a function's form. Checkpoint files
+/// are left out, so all checkpoints of the same bot have the same hash.
 fn code_of(bot: &Bot) -> Result<String> {
     let Some((checkpoint, recipe)) = bot.checkpoint.as_ref().zip(bot.recipe()) else {
         return digest_of(&bot.version);
@@ -104,7 +113,8 @@ fn code_of(bot: &Bot) -> Result<String> {
     let code = Vec::from_iter(files.filter(|(name, _)| !checkpoint.owns(name)));
     let words = recipe.command.iter().chain(recipe.env.values());
     let words = Vec::from_iter(words.filter(|word| !word.contains(&name_of(&checkpoint.path))));
-    // A checkpoint may itself be the Python file, and then shares nothing.
+    // If the checkpoint is itself the Python file, there is no shared code, so the bot's version is
+    // hashed too.
     digest_of(&(&code, words, bot.call(), bot.version.as_ref().filter(|_| code.is_empty())))
 }
 
@@ -116,7 +126,8 @@ fn examine(interview: &mut Interview, signature: &Signature, function: &Function
     let Interview { conditions, entrant, .. } = *interview;
     let tiers = candidates::candidates(signature, declared);
     let mut search_on = |size| {
-        // On another board, the first list of forms is enough for a hint.
+        // Another board size is tried only to suggest `--size`, and the first non-empty list of
+        // forms is enough for that purpose.
         let first = usize::from(tiers[0].is_empty());
         let tiers = if size == conditions.size { &tiers } else { &tiers[first..=first] };
         let move_time = Clock::new(entrant.time).left + conditions.time_margin.0;
@@ -178,7 +189,8 @@ fn examine(interview: &mut Interview, signature: &Signature, function: &Function
     }))
 }
 
-/// Shows the position of `game`, and what the function did there under each form.
+/// Returns a diagram of the position in `game`, followed by what the function did in that position
+/// under each form.
 fn evidence(answers: &[(Form, FunctionAnswer)], game: &Game) -> String {
     let position = game.position();
     let mut evidence =

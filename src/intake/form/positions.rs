@@ -1,14 +1,18 @@
-//! The positions in which a function's form is tried. They are the same in every run.
+//! Generates the test positions that are used to find a function's form. The positions are the same
+//! in every run.
 
 use crate::base::seed::Dice;
 use crate::game::random_game::game_reaching;
 use crate::othello::{Color, Game, Position, Size, Square};
 
+/// The number of "telling" positions: late positions in which a function that misreads the board
+/// seldom gives a legal move.
 pub const TELLING: usize = 60;
 const VARIED: usize = 150;
 
-/// First [`TELLING`] late positions, in which a misread board seldom gives a legal answer.
-/// Then positions of every phase, in which two forms have room to play differently.
+/// Returns games that end in the test positions. The first [`TELLING`] positions are late in the
+/// game, where a misread board seldom gives a legal answer. The rest come from every phase of the
+/// game, and offer a choice of moves so that two forms can play differently.
 pub fn trial_games(size: Size) -> Vec<Game> {
     let mut dice = Dice::new(1);
     let mut reaching = |place: usize, is_wanted: &dyn Fn(&Position) -> bool| {
@@ -24,7 +28,9 @@ pub fn trial_games(size: Size) -> Vec<Game> {
     games
 }
 
-/// Few moves are legal, and none is also legal for the opponent, or with row and column swapped.
+/// Returns whether a function that misreads `position` is unlikely to give a legal move. Such a
+/// position is late in the game and has few legal moves, none of which is also legal for the
+/// opponent or with its row and column swapped.
 fn is_telling(position: &Position) -> bool {
     let [legal, opponents] = [position.legal_moves(), position.pass().legal_moves()];
     let is_shared =

@@ -1,4 +1,8 @@
-//! Finds the form under which a function's answers are legal, and sees that no other would play differently.
+//! Searches for a form under which a Python function gives legal moves, and checks that no other
+//! plausible form makes the function play differently.
+//!
+//! In this file, a form "fits" if nearly all answers under it are legal, and the "place" of a test
+//! position is its index in the list of trial games.
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
@@ -11,41 +15,57 @@ use super::positions::TELLING;
 use crate::bots::form::{FLAT, Form, NUMPY, SCORES, TEXT};
 use crate::othello::Game;
 
-/// A form fits once this many answers are in, if at most one in this many is wrong.
+/// The fewest answers that are needed to accept a form. At most one answer in this many may be
+/// illegal.
 const ANSWERS_NEEDED: usize = 10;
-/// Once a function has thought this long, forms are compared only where they have been asked already.
+/// How long the function may think in total while two forms are compared. After this time, the
+/// comparison covers only the first `ANSWERS_NEEDED` positions, whose answers are already known.
 const TIME_FOR_COMPARING: Duration = Duration::from_secs(2);
-/// Under a wrong form, a function may look for a legal move for ever. It gets this, and ten times
-/// as long as its slowest legal answer.
+/// The base time limit for the first call under a new form, once another form has given legal
+/// answers. The full limit adds ten times the slowest call under such a form. The limit is short
+/// because, under a wrong form, a function may search for a legal move for ever.
 const LEAST_PATIENCE: Duration = Duration::from_millis(250);
+/// How many times a call is repeated to see whether the function plays at random.
 const REPEATS: usize = 3;
-/// The number of positions that show whether a function reads the cells.
+/// The number of positions after which a function that has not read the board's cells is assumed
+/// never to read them.
 const FEW_POSITIONS: usize = 40;
 
+/// The result of a search for a function's form.
 pub enum FormFit {
+    /// The function gives legal moves under this form, and no rival form makes it play differently.
     Fits(Form),
-    /// Both fit, and they answer differently in this game.
+    /// Two forms both give legal moves, but the function answers differently under them in this
+    /// game's position.
     Differ([(Form, FunctionAnswer); 2], Box<Game>),
-    /// The function reads the cells and its moves are legal, but the discs make no difference to them.
+    /// Under this form the function reads the cells and gives legal moves, but plays the same
+    /// whoever owns the discs.
     IgnoresDiscs(Form),
-    /// The form that came nearest, and its first wrong answer.
+    /// No form gives enough legal moves. The fields are the form that came closest with its first
+    /// wrong answer, and the game in which that answer was given.
     NoneFits((Form, FunctionAnswer), Box<Game>),
 }
 
+/// A callback that asks the Python function for a move. Its arguments are the form, the game, the
+/// board to show, and the time limit.
 pub type Ask<'a> = &'a mut dyn FnMut(&Form, &Game, Shown, Duration) -> Result<FunctionAnswer>;
 
+/// A search for the form of one Python function, with the answers that the function has given so
+/// far.
 pub struct Search<'a> {
     signature: &'a Signature,
     games: &'a [Game],
     ask: Ask<'a>,
     move_time: Duration,
-    /// What all calls together may take beyond `move_time`, as for a compiler's first run.
+    /// The extra time that all calls together may still take beyond `move_time`. It allows for a
+    /// slow first call, such as one that runs a just-in-time compiler.
     spare_time: Duration,
     time_spent: Duration,
     slowest_legal: Option<Duration>,
-    /// By the place of the game.
+    /// The answers so far, by form and by index into `games`.
     answers: HashMap<(Form, usize), FunctionAnswer>,
-    /// The cells under which the function never returned.
+    /// The sets of cell values under which the function timed out before giving any legal answer.
+    /// Other forms with the same values are not tried.
     endless: Vec<Vec<String>>,
 }
 
@@ -70,14 +90,16 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Tries each list of `tiers` only if no form of an earlier list fits.
+    /// Finds the first form in `tiers` that fits, and compares it with its rivals in the same list.
+    /// A later list is tried only if no form in an earlier list fits.
     pub fn find(&mut self, tiers: &[Vec<Candidate>], declared: &Form) -> Result<FormFit> {
         for tier in tiers {
             for (place, first) in tier.iter().enumerate() {
                 if !self.fits(&first.form)? {
                     continue;
                 }
-                // The program's own constants settle a tie with any form that they do not declare.
+                // A form whose cell values come from the program's own constants wins a tie against
+                // any form with other values, so those forms are not compared.
                 let others = tier[place + 1..].iter().filter(|it| it.is_own || !first.is_own);
                 let others = Vec::from_iter(others.map(|Candidate { form, .. }| form));
                 return Ok(match self.weigh_against(&first.form, &others)? {
@@ -90,7 +112,8 @@ impl<'a> Search<'a> {
                 });
             }
         }
-        // A legal answer or two may be luck, so an error under the program's own cells says more.
+        // No form fits, so the closest form is reported. One or two legal answers may be luck, and
+        // therefore count for less than having the program's own cell values.
         let merit = |Candidate { form, is_own }: &&Candidate| {
             let answers = || self.answers_to(form);
             let legal = answers().filter(|&(place, it)| self.is_legal(form, place, it)).count();
@@ -116,8 +139,9 @@ impl<'a> Search<'a> {
             if !self.is_rival(form, rival) || !self.fits(rival)? {
                 continue;
             }
-            // `row[:]` copies a list but not an array, and `board.copy()` an array but not its rows.
-            // A function that spoils the board in only one container was written for the other.
+            // `row[:]` copies a list but not a NumPy array, and `board.copy()` copies an array but
+            // not the rows of a nested list. So a function that modifies the caller's board in only
+            // one of two containers was written for the other container.
             if form.container != rival.container {
                 match [form, rival].map(|it| self.changes_board(it)) {
                     [true, false] => return self.weigh_against(rival, &others[place + 1..]),
@@ -132,11 +156,15 @@ impl<'a> Search<'a> {
         Ok(FormFit::Fits(form.clone()))
     }
 
-    /// Whether `other` has to be compared with `form`, which fits, before that is accepted.
-    /// Among containers, an array can stand in for lists, and one list for a string.
-    /// A function that finds its own moves on
-    /// numbers and on some characters does so on the first of those. One that is given its moves
-    /// fits any form, so it meets each that differs in its cells alone, or in its spelling alone.
+    /// Returns whether `other` must be compared with `form`, which fits, before `form` is accepted.
+    ///
+    /// The forms must have the same container, or one that can stand in for the other: a NumPy
+    /// array for lists, or a flat list for a string.
+    ///
+    /// If the function finds its own moves and fits with numbers as cells, only the first set of
+    /// characters is compared, because a function that works with any set also works with the
+    /// first. If the function's moves are always legal, every form fits, so the rivals are the
+    /// forms that differ only in their cell values or only in their square notation.
     fn is_rival(&self, form: &Form, other: &Form) -> bool {
         let may_want_numpy = self.signature.uses_numpy || self.changes_board(form);
         let [cells, other_cells] = [form, other].map(|it| it.cells.as_deref().unwrap_or_default());
@@ -154,13 +182,16 @@ impl<'a> Search<'a> {
         is_near && (form.container == other.container || can_stand_in)
     }
 
-    /// Whether the function's moves can be legal although it misreads the board.
+    /// Returns whether the function's moves can be legal even if it misreads the board. That is so
+    /// when the function is given the legal moves or the game's history, or returns a score for
+    /// each square.
     fn is_always_legal(&self, form: &Form) -> bool {
         let sources = ["legal_moves", "action_mask", "actions", "history"];
         form.spelling == Some(SCORES) || sources.iter().any(|it| self.signature.takes(it))
     }
 
-    /// Whether the function reads the cells, and yet never plays differently when the discs are exchanged.
+    /// Returns whether the function reads the board's cells, and yet never plays differently when
+    /// the black and white discs are swapped.
     fn ignores_discs(&mut self, form: &Form) -> Result<bool> {
         if !self.signature.takes("board") || !self.is_always_legal(form) {
             return Ok(false);
@@ -212,7 +243,8 @@ impl<'a> Search<'a> {
         let deadline = self.time_spent + TIME_FOR_COMPARING;
         let [values, rival_values] = [form, rival].map(|it| BTreeSet::from_iter(cell_values(it)));
         let has_same_values = values == rival_values && form.spelling == rival.spelling;
-        // A few positions show that exchanged colours change nothing, unless the code tests its colour.
+        // If the two forms only swap the colours' values, a few positions are enough to show that
+        // they play alike, unless the code treats one colour specially.
         let is_exchange = has_same_values && form.cells != rival.cells;
         let few_suffice =
             is_exchange && self.signature.takes("player") && !self.signature.tests_colour;
@@ -224,7 +256,8 @@ impl<'a> Search<'a> {
             if ours.is_late || theirs.is_late || ours.square(form) == theirs.square(rival) {
                 continue;
             }
-            // The same values in another order or container change nothing for a function that plays by chance.
+            // The forms have the same cell values, in another order or container. If the function
+            // plays at random, different answers do not show that the forms differ.
             if has_same_values && (self.wavers(form, place)? || self.wavers(rival, place)?) {
                 break;
             }
@@ -234,7 +267,8 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    /// Whether the same question gets another answer.
+    /// Returns whether the function gives different answers when it is asked repeatedly about the
+    /// same position under the same form.
     fn wavers(&mut self, form: &Form, place: usize) -> Result<bool> {
         let first = self.answer(form, place)?.square(form);
         for _ in 0..REPEATS {
@@ -247,7 +281,9 @@ impl<'a> Search<'a> {
         Ok(false)
     }
 
-    /// Unless the function is given squares, one call serves every spelling.
+    /// Returns the key under which an answer is cached. The square notation is left out of the key,
+    /// because one answer can be read in every notation. The exception is a function that takes
+    /// `legal_moves`, whose input depends on the notation.
     fn question(&self, form: &Form, place: usize) -> (Form, usize) {
         let spelling = form.spelling.filter(|_| self.signature.takes("legal_moves"));
         (Form { spelling, ..form.clone() }, place)
@@ -293,7 +329,8 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Returns the values for an empty square, Black and White, without that of a border.
+/// Returns the form's cell values for an empty square, Black and White. The value for a border is
+/// left out.
 fn cell_values(form: &Form) -> Vec<String> {
     form.cells.iter().flat_map(|cells| cells.split(',')).take(3).map(str::to_owned).collect()
 }
@@ -306,7 +343,9 @@ mod tests {
     use crate::intake::form::positions::trial_games;
     use crate::othello::{Size, Square};
 
-    /// `play` stands for the function. It gives the square that it means, written as a (row, column).
+    /// Runs a search against `play`, which stands in for the Python function, and returns the
+    /// result and the number of calls. The square that `play` returns is treated as if it were
+    /// written as (row, column).
     fn search(mut play: impl FnMut(&Form, &Game) -> Option<Square>) -> (FormFit, usize) {
         let signature =
             Signature { roles: vec!["board".into(), "player".into()], ..Signature::default() };

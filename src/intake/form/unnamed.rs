@@ -1,4 +1,5 @@
-//! Tells someone who has entered a file of functions as a program which function to name.
+//! Suggests which function to name when a user enters a Python file of functions as if the file
+//! were a complete program.
 
 use anyhow::Result;
 
@@ -12,13 +13,16 @@ use crate::bots::roster::bot_folder::names_the_keys;
 use crate::bots::{Bot, Conditions, Protocol};
 
 const MOST_TRIED: usize = 6;
-/// Those whose names have the earlier words are tried first.
+/// Words that suggest that a function chooses a move. Functions whose names contain an earlier word
+/// in this list are tried first.
 const LIKELY_WORDS: [&str; 9] =
     ["choose", "select", "best", "place", "step", "strategy", "computer", "play", "move"];
 const UNLIKELY_WORDS: [&str; 9] =
     ["can_", "is_", "valid", "legal", "moves", "make", "apply", "possible", "human"];
 
-/// The Python file of a bot that the user has named, if that has functions and never names the protocol's keys.
+/// Returns the path of the bot's Python file if the file looks like a collection of functions
+/// rather than a program: it defines functions and never mentions the JSON protocol's keys. Returns
+/// `None` for a submission, and for a bot with a driver, a build command or another protocol.
 pub fn file_of_functions(bot: &Bot) -> Option<std::path::PathBuf> {
     let is_plain = bot.protocol == Protocol::Json && bot.submission.is_none();
     let recipe = bot.recipe().filter(|it| is_plain && it.driver.is_none() && it.build.is_none())?;
@@ -27,7 +31,8 @@ pub fn file_of_functions(bot: &Bot) -> Option<std::path::PathBuf> {
     (text.contains("def ") && !names_the_keys(&text)).then_some(file)
 }
 
-/// Returns how to enter a [file of functions](file_of_functions) that does not start as a program.
+/// Returns advice on how to enter a [file of functions](file_of_functions) that does not start as a
+/// program.
 pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
     if let Some(prefix) = course_prefix(bot) {
         return Ok(Some(format!("it does not speak the protocol. {prefix}")));
@@ -67,7 +72,8 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
     Ok(names.first().map(|name| format!("{lead}, as in {file}:{name}\n{more}")))
 }
 
-/// Returns the functions in the bot's file that give legal moves. Only the likeliest few are tried.
+/// Returns the names of the functions in the bot's file that give legal moves. Only the few
+/// functions with the likeliest names are tried.
 pub fn playing_functions(bot: &Bot, conditions: &Conditions) -> Result<Vec<String>> {
     let asked = bot.function().cloned().unwrap_or_default();
     let named = |name: &str| Function { name: name.to_owned(), ..asked.clone() };
