@@ -1,4 +1,4 @@
-//! Tells the teacher what was made of the work, before any of it plays.
+//! Tells the teacher how the submissions were interpreted, before the graded games begin.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,8 @@ use crate::report::terminal::console;
 use crate::report::wording::listed;
 use crate::store::Settings;
 
-/// Says how many students are graded, and what is left out.
+/// Prints how many submissions are graded. Also reports a renamed assignment, files that were
+/// skipped, and decisions that no longer apply because their submissions are absent.
 pub fn announce_plan(plan: &GradingPlan, settings: &Settings) -> Result<()> {
     let GradingPlan { assignment, grade, students, decisions, passed_over, .. } = plan;
     let remark = if settings.conditions.sandbox { ", sandboxed" } else { "" };
@@ -34,7 +35,8 @@ pub fn announce_plan(plan: &GradingPlan, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-/// Says which choices were made among each student's files. `cases` are in the order of `students`.
+/// Prints which choices were made among each student's files, and warns about decisions that no
+/// longer apply because the work has changed. `cases` must be in the order of `students`.
 pub fn announce_choices(cases: &[Case], students: &[PlannedStudent], settings: &Settings) {
     let mut by_note: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for (Case { entry, .. }, student) in cases.iter().zip(students) {

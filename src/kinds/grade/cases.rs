@@ -1,5 +1,8 @@
 //! Finds the program that plays for each student, by trying the work and following the teacher's
-//! answers. Where that leaves a doubt, it tries every possible answer, so that one question is enough.
+//! answers in `decisions.csv`.
+//!
+//! A "doubt" is an ambiguity, such as two programs that could both be the student's bot. Every
+//! possible answer to a doubt is tried first, so that the teacher is asked only one question.
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -20,18 +23,21 @@ use crate::intake::form::unnamed::playing_functions;
 use crate::intake::form::{DoubtKind, FormDoubt};
 use crate::intake::programs::{ProgramChoice, choose, choose_named, why_it_does_not_answer};
 
-/// The most doubts that can follow each other: about the upload, the file, the function and its form.
+/// The maximum number of doubts that can follow each other for one student. There can be a doubt
+/// about the upload, the file, the function and the function's form.
 const MOST_DOUBTS: usize = 4;
 
-/// A student's entry, before its program is copied into the marks folder.
+/// One student's entry in the grading and the bot chosen for the student, before the bot's files
+/// are copied into the marks folder.
 pub struct Case {
-    /// Its `work` holds only where there is no `bot`.
+    /// The student's entry. If `bot` is set, `entry.work` is a placeholder that `Enrolment::enter`
+    /// replaces.
     pub entry: StudentWork,
     pub bot: Option<Bot>,
 }
 
-/// The teacher's answer about which work plays, or an answer that the teacher could give.
-/// A part that is empty is left to the trials.
+/// A choice of which upload, file, function and form to use for a student. The teacher has either
+/// given this answer or could give it. A field that is empty is decided by trying the work.
 #[derive(Clone, Default, Serialize)]
 struct Answer {
     upload: String,
@@ -41,21 +47,22 @@ struct Answer {
     form: Option<Form>,
 }
 
-/// What comes of one answer.
+/// The result of trying a student's work with one `Answer`.
 enum Outcome {
     Plays(Box<Bot>),
     Fails(Failure),
-    /// Each of the `answers` settles this doubt, though it may lead to another.
+    /// The work is still ambiguous. Each of the `answers` settles this doubt, but may lead to
+    /// another doubt.
     Doubt {
         doubt: String,
         account: String,
         answers: Vec<Answer>,
     },
-    /// There is a doubt, and no list of answers to try.
+    /// The teacher has to be asked, and there are no possible answers to try first.
     Asks(Question),
 }
 
-/// What came of trying all the answers to a doubt.
+/// The results of trying all the possible answers to a doubt.
 #[derive(Default)]
 struct Findings {
     working: Vec<Answer>,
@@ -63,7 +70,8 @@ struct Findings {
     questions: Vec<Question>,
 }
 
-/// Returns a case for each student. `earlier` has the stored entries, whose questions may still hold.
+/// Tries each student's work, and returns a case for each student in the same order. `earlier` has
+/// the stored grading's entries, whose questions are reused if their inputs have not changed.
 pub fn try_students(
     students: &[PlannedStudent],
     earlier: &[StudentWork],
@@ -105,21 +113,24 @@ fn case(
     Ok(Case { entry, bot })
 }
 
-/// The name of the bot's program, unless the student really has a file with the neutral name.
+/// Returns the student's name for the bot's program, which messages show in place of the neutral
+/// name from `neutral_file_name`. Returns `None` if no program has been chosen, or if the student
+/// really has a file with the neutral name.
 fn own_file_name(bot: &Bot) -> Option<String> {
     let recipe = bot.recipe().filter(|_| bot.alternatives.is_empty())?;
     let name = recipe.command.first()?;
     recipe.file_named_by(&neutral_file_name(name)).is_none().then(|| name.clone())
 }
 
-/// Tries answers on one student's uploads.
+/// One student's uploads, and the conditions under which possible answers are tried on them.
 struct Trials<'a> {
     uploads: &'a Uploads,
     conditions: &'a Conditions,
 }
 
 impl Trials<'_> {
-    /// Returns the bot that plays under the teacher's `answer`, or else the failure or the question.
+    /// Returns the bot that plays if the teacher's `answer` is followed. If there is no such bot,
+    /// the inner error holds the failure or the question for the teacher.
     fn settle(&self, answer: &Answer, earlier: &[StudentWork]) -> Result<Result<Bot, Work>> {
         let basis = self.basis(answer)?;
         let still_holds = |work: &&Work| matches!(work, Work::InDoubt(question) if basis.is_some() && question.basis == basis);
@@ -130,7 +141,7 @@ impl Trials<'_> {
         }
         Ok(Err(match self.outcome(answer)? {
             Outcome::Plays(bot) => return Ok(Ok(*bot)),
-            // The slip may be the teacher's.
+            // The teacher may have mistyped the function's name, so the teacher is asked again.
             Outcome::Fails(failure) if !answer.function.is_empty() => Work::InDoubt(Question {
                 account: failure.account.clone(),
                 ..Question::new(&failure.summary(), "Mend `program`, or give `points`")
@@ -140,7 +151,8 @@ impl Trials<'_> {
             Outcome::Doubt { doubt, account, answers } => {
                 let mut found = Findings::default();
                 self.try_answers(answers, MOST_DOUBTS, &mut found)?;
-                // A program that fails may work once the teacher has installed what it lacks.
+                // If a program failed, the question is not cached, because the program may work
+                // once the teacher has installed what it lacks.
                 let basis = basis.filter(|_| found.failures.is_empty());
                 match (&found.working[..], found.questions.pop(), found.failures.first()) {
                     ([], None, Some(failure)) => Work::Fails(failure.clone()),
@@ -162,8 +174,9 @@ impl Trials<'_> {
         }))
     }
 
-    /// A digest of all that a question follows from. A file that was named by itself has none, since
-    /// the digest of its upload leaves out what it imports.
+    /// Returns a hash of all the inputs that a question about this student depends on. Returns
+    /// `None` if an upload is a file that was named directly on the command line, because the hash
+    /// of such an upload leaves out the files that it imports.
     fn basis(&self, answer: &Answer) -> Result<Option<String>> {
         let Trials { uploads, conditions } = self;
         let work =
@@ -174,7 +187,8 @@ impl Trials<'_> {
         is_known.then(|| digest_of(&facts)).transpose()
     }
 
-    /// Follows each of `answers` through at most `depth` further doubts, to where it ends.
+    /// Tries each of `answers` and adds the results to `found`. If an answer leads to another
+    /// doubt, the answers to the new doubt are tried too, down to `depth` further levels.
     fn try_answers(&self, answers: Vec<Answer>, depth: usize, found: &mut Findings) -> Result<()> {
         for answer in answers {
             match self.outcome(&answer)? {
@@ -197,7 +211,8 @@ impl Trials<'_> {
         Ok(())
     }
 
-    /// Chooses the upload, the program and the function as far as `answer` and the trials allow.
+    /// Chooses the student's upload, program and function. The choice follows `answer` where the
+    /// answer says anything, and is otherwise made by trying the work.
     fn outcome(&self, answer: &Answer) -> Result<Outcome> {
         let Delivery { program, submission, .. } = match self.uploads.counting(&answer.upload) {
             Ok(delivery) => delivery,
@@ -300,7 +315,7 @@ fn ask_about_function(
     }
 }
 
-/// A sentence that lists the `working` answers, as they are to be typed in `decisions.csv`.
+/// Returns a sentence that lists the `working` answers, as they are to be typed in `decisions.csv`.
 fn what_to_fill_in(working: &[Answer]) -> String {
     let answers = Vec::from_iter(working.iter().map(Answer::cells));
     let titles = || answers.iter().flatten().map(|(title, _)| title);
@@ -323,8 +338,9 @@ fn what_to_fill_in(working: &[Answer]) -> String {
 }
 
 impl Answer {
-    /// Reads a row's cells. For functions, `program` may be `FILE.py`, `NAME` or `FILE.py:NAME`, and
-    /// keyword arguments may follow a name.
+    /// Returns the answer that the teacher gave in `decision`. If the students wrote functions, the
+    /// `program` cell may be `FILE.py`, `NAME` or `FILE.py:NAME`, and keyword arguments may follow
+    /// the function's name.
     fn given_in(decision: &Decision, conditions: &Conditions) -> Answer {
         let program = decision.program.as_str();
         let keywords_start = program.find('=').and_then(|sign| program[..sign].rfind(' '));
@@ -345,7 +361,8 @@ impl Answer {
         }
     }
 
-    /// The cells of `decisions.csv` that give this answer, each with the title of its column.
+    /// Returns the cells of `decisions.csv` that would give this answer, each with its column
+    /// title.
     fn cells(&self) -> Vec<(&'static str, String)> {
         let colon = if self.file.is_empty() || self.function.is_empty() { "" } else { ":" };
         let cells = [

@@ -1,4 +1,5 @@
-//! `referee grade`: marks a class's work against goals, and marks it again as it changes.
+//! Defines the `referee grade` command, which marks a class's work against goals and updates the
+//! marks when the work changes.
 
 use std::path::PathBuf;
 
@@ -16,7 +17,8 @@ use crate::classes::Expecting;
 use crate::session::{KindCommand, Kinds, RunArguments, Status};
 
 const USUAL_OUT: &str = "marks";
-/// An autograder is started afresh for each student, and all must meet the same openings.
+/// The default seed under `--gradescope`. The seed is fixed because the autograder runs separately
+/// for each student, and all students must play the same openings.
 const AUTOGRADER_SEED: u64 = 1;
 
 /// Mark a class's work against goals, with feedback for each student
@@ -54,7 +56,8 @@ impl KindCommand for Arguments {
         let Arguments { work, worksheet, bot_user, gradescope, marks: mut options, shared } = self;
         let typed_limit = shared.running.max_forfeits;
         let mut request = shared.load(kinds)?;
-        // A limit in `referee.toml` is meant for the teacher's other runs.
+        // A `max-forfeits` in `referee.toml` is ignored, as it is meant for the teacher's other
+        // runs.
         request.running.max_forfeits = typed_limit;
         let are_goals_from_file = options.fill_unset_from(&request.config.options()?);
         let worksheet = worksheet.as_deref().map(Worksheet::read).transpose()?;
@@ -74,7 +77,8 @@ impl KindCommand for Arguments {
             refuse!("--gradescope takes one submission, and a FILE in a folder that exists.");
         }
         order.expecting = Expecting::Submission;
-        // Nobody is there to ask, and the student can submit again.
+        // Work that never played gets 0, because an autograder has no teacher to ask and the
+        // student can submit again.
         order.options.zero_unplayed = true;
         request.run.seed.get_or_insert(AUTOGRADER_SEED);
         let scratch = tempfile::tempdir()?;

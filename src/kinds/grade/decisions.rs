@@ -1,4 +1,9 @@
-//! `decisions.csv`: the questions for the teacher, and the answers. Nothing typed there is ever lost.
+//! Reads and writes `decisions.csv`, which holds the questions for the teacher and the teacher's
+//! answers.
+//!
+//! An answer applies to one submission, which the "ticket" in the row's `work` column identifies.
+//! If the submission changes, the answer "lapses": it moves to the `lapsed` column and no longer
+//! applies. Nothing that the teacher has typed is ever lost.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
@@ -19,6 +24,7 @@ use crate::bots::submission::Student;
 use crate::report::terminal::console;
 
 pub const DECISIONS: &str = "decisions.csv";
+/// The columns that the teacher fills in.
 const ANSWERS: [&str; 6] = ["program", "form", "upload", "owner", "points", "comment"];
 /// The columns that the referee fills in.
 const OWN: [&str; 4] = ["student", "id", "question", "work"];
@@ -26,58 +32,70 @@ const TITLES: [&str; 11] = [
     "student", "id", "question", "program", "form", "upload", "owner", "points", "comment",
     "lapsed", "work",
 ];
-/// A ticket has this much of the student's digest, and then of the work's.
+/// The number of characters that a ticket takes from each of its two hashes: the hash of the
+/// student, and the hash of the work.
 const DIGEST_PART: usize = 8;
-/// The `student` of a row that answers for everybody who has its question.
+/// The text in the `student` column of a row whose answer applies to every student who has the
+/// row's question.
 const EVERYBODY: &str = "(everybody with this question)";
 
-/// What the teacher has decided about one student's work. A part is empty where nothing was typed.
+/// The teacher's decision about one student's work. A field is empty if its cell in `decisions.csv`
+/// is empty.
 #[derive(Clone, Default)]
 pub struct Decision {
-    /// A file, or for a function `FILE.py:NAME` or `NAME`.
+    /// The program to use: a file name or, if the students wrote functions, `FILE.py:NAME` or
+    /// `NAME`.
     pub program: String,
     pub form: Option<Form>,
     pub upload: String,
     pub owner: String,
     pub points: Option<f64>,
     pub comment: String,
-    /// Whether there was one, about work that has since changed.
+    /// Whether an earlier decision has lapsed in this call, because the student's work has changed.
     pub has_lapsed: bool,
 }
 
-/// The contents of `decisions.csv`. The file changes only when they are saved.
+/// The contents of `decisions.csv`, held in memory. The file changes only when `save` is called.
 pub struct Decisions {
     path: PathBuf,
     sheet: Spreadsheet,
-    /// As it was read, if there is a file.
+    /// The table as it was read, in CSV form, which lets `save` skip an unchanged file. The value
+    /// is `None` if there was no table, or if a new assignment has begun.
     before: Option<Vec<u8>>,
-    /// Whether the file holds the last assignment's decisions, which saving moves to `earlier/`.
+    /// Whether the file holds the previous assignment's decisions, which `save` moves to
+    /// `earlier/`.
     is_file_outdated: bool,
-    /// Each student's row, by the student's part of a ticket.
+    /// The index of each student's answered row, keyed by the student's part of the ticket.
     rows: HashMap<String, usize>,
     /// The rows whose answers have lapsed in this call.
     lapsed: BTreeSet<usize>,
-    /// How many have lapsed because their work is no longer named.
+    /// The number of rows whose answers have lapsed because their submissions are absent from this
+    /// call.
     pub orphans: usize,
 }
 
-/// The student's part of a ticket. It starts with a letter, so that spreadsheets keep it as text.
+/// Returns the first part of a ticket, which identifies the student. The part starts with a letter,
+/// so that spreadsheet programs keep the ticket as text.
 fn ticket_start(student: &Student) -> Result<String> {
     Ok(format!("w{}", &digest_of(&student.identity())?[..DIGEST_PART]))
 }
 
+/// Returns the ticket for a student's work: a short hash of `student`, followed by a short hash of
+/// `work`. The ticket is stored in the `work` column, and ties a row to one submission.
 pub fn ticket(student: &Student, work: &impl Serialize) -> Result<String> {
     Ok(ticket_start(student)? + &digest_of(work)?[..DIGEST_PART])
 }
 
 impl Decisions {
-    /// Reads the file at `path`. If there is none, nothing has been decided.
+    /// Reads the decisions from the file at `path`. If the file does not exist, there are no
+    /// decisions.
     pub fn read(path: PathBuf) -> Result<Decisions> {
         let sheet = path.exists().then(|| Spreadsheet::read(&path, "student")).transpose()?;
         Decisions::from_sheet(sheet.unwrap_or_default(), path)
     }
 
-    /// Takes the table of the file at `path`, and adds any columns that it lacks.
+    /// Creates the decisions from `sheet`, the table that was read from `path`, and adds any
+    /// columns that the table lacks.
     pub fn from_sheet(mut sheet: Spreadsheet, path: PathBuf) -> Result<Decisions> {
         let before = (!sheet.titles.is_empty()).then(|| sheet.to_csv()).transpose()?;
         if before.is_some() && sheet.column("student").or(sheet.column("id")).is_none() {
@@ -122,8 +140,9 @@ impl Decisions {
         )
     }
 
-    /// Moves each answer for everybody into the rows that have its question and no answer of their own.
-    /// So it holds for the work that the teacher was asked about, and lapses like any other answer.
+    /// Moves the answer in each "everybody" row into the students' rows that have the same question
+    /// and no answer of their own. The answer therefore applies only to the work that the teacher
+    /// was asked about, and lapses like any other answer.
     pub fn share_answers(&mut self) {
         let all = 0..self.sheet.rows.len();
         let (shared, own): (Vec<_>, Vec<_>) =
@@ -151,7 +170,10 @@ impl Decisions {
         }
     }
 
-    /// Finds whose each answer is. A spreadsheet may have spoilt a name or an id, but not a ticket.
+    /// Matches each answered row to one of `students`, by id, name and ticket. The ticket is used
+    /// because a spreadsheet program may have altered a name or an id. A row about a submission
+    /// that is now absent lapses. Any other row that does not match exactly one student is an
+    /// error, as is a second row for the same student.
     pub fn match_rows(&mut self, students: &[&Student]) -> Result<()> {
         let starts: Vec<String> =
             students.iter().map(|it| ticket_start(it)).collect::<Result<_>>()?;
@@ -190,11 +212,14 @@ impl Decisions {
         Ok(())
     }
 
-    /// What the teacher has decided about the work that `ticket` stands for.
+    /// Returns the teacher's decision about the work that `ticket` identifies, and writes the
+    /// ticket into the student's row. If the row is about other work by the student, its answers
+    /// lapse.
     pub fn about(&mut self, ticket: &str) -> Result<Decision> {
         let start = &ticket[..=DIGEST_PART];
         let Some(&row) = self.rows.get(start) else { return Ok(Decision::default()) };
-        // A row with no ticket, or with another student's, has just been added.
+        // Only a row with a different ticket of the same student lapses. A row with no ticket, or
+        // with another student's ticket, has just been added by the teacher.
         if self.cell(row, "work").starts_with(start) && self.cell(row, "work") != ticket {
             self.lapse(row);
         }
@@ -231,8 +256,9 @@ impl Decisions {
         self.set(row, "lapsed", &kept.join(" | "));
     }
 
-    /// Gives a row to each of the `open` cases, which are a student, a ticket and a question. A question
-    /// that several have also gets a row for everybody. Other rows go if nobody has typed in them.
+    /// Adds or updates a row for each item of `open`, which is a student, a ticket and a question.
+    /// A question that several students have also gets an "everybody" row. Rows of questions that
+    /// are no longer open are removed, unless the teacher has typed in them.
     pub fn ask(&mut self, open: &[(&Student, &str, String)]) -> Result<()> {
         let everybody = Student { name: EVERYBODY.to_owned(), ..Student::default() };
         let mut rows = Vec::new();
@@ -297,7 +323,8 @@ impl Decisions {
         if self.before.as_ref() == Some(&csv) {
             return Ok(());
         }
-        // Without the mark, a spreadsheet takes the file for its own code page.
+        // Without a byte order mark, a spreadsheet program may read the file in the system's code
+        // page instead of UTF-8.
         let mark = if csv.is_ascii() { "" } else { "\u{feff}" };
         fs::create_dir_all(folder_of(&self.path))?;
         replace(&self.path, [mark.as_bytes(), &csv].concat())

@@ -1,4 +1,4 @@
-//! Lists the uploads in the downloads that a call names.
+//! Lists the students' uploads in the downloads that are given to `referee grade`.
 
 use std::collections::BTreeSet;
 
@@ -12,18 +12,21 @@ use crate::bots::submission::{Skipped, Submission, System};
 use crate::bots::{Bot, Conditions, cache};
 use crate::classes::{Expecting, find_roster};
 
-/// One upload, with its program or the reason that it has none.
+/// One upload by a student or a team, with its program or the reason why it has no program.
 #[derive(Clone)]
 pub struct Delivery {
-    /// What the teacher calls it in `decisions.csv`.
+    /// The name by which the teacher refers to this upload in `decisions.csv`.
     pub label: String,
-    /// Which of the call's arguments holds it.
+    /// The index of the `WORK` argument that contains this upload.
     pub download: usize,
     pub submission: Submission,
     pub program: Result<Bot, Failure>,
 }
 
-/// Returns all the uploads in `work`, and a digest of each of its downloads.
+/// Returns all the uploads in the downloads that `work` names, and a hash of each download.
+///
+/// The uploads are sorted with the oldest first. If a student's attempts have the same label, each
+/// earlier attempt gets a suffix that counts the later attempts, such as ` -1`.
 pub fn read_downloads(
     work: &[String],
     conditions: &Conditions,
@@ -56,7 +59,7 @@ pub fn read_downloads(
             all.push(Delivery { label, download, submission, program });
         }
     }
-    // Nothing may follow from the order in which the downloads were named.
+    // The uploads are sorted so that the marks do not depend on the order of the arguments.
     all.sort_by(|one, other| {
         (one.submission.stamp, &one.label).cmp(&(other.submission.stamp, &other.label))
     });
@@ -74,7 +77,8 @@ pub fn read_downloads(
     Ok((all, digests))
 }
 
-/// A file that was named by itself comes with no submission.
+/// Creates a `Submission` for a bot that was named directly on the command line. Such a bot has no
+/// submission yet, because it was not found in a download.
 fn submission_of_lone(bot: &Bot) -> Result<Submission> {
     let files = bot.recipe().into_iter().flat_map(BotRecipe::named_files);
     let digest = digest_of(&Vec::from_iter(files.map(|file| cache::digest(&file).ok())))?;

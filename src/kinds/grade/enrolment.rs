@@ -1,4 +1,5 @@
-//! Adds goals and work to a grading. What it has seen before keeps its bot, and so its games.
+//! Adds goals and students' work to a grading. An opponent or a submission that the grading already
+//! has keeps its bot, and therefore keeps the games that it has played.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
@@ -16,7 +17,8 @@ use crate::intake::snapshots::{forget_file_name, take_snapshots};
 use crate::intake::versions::difference;
 use crate::store::Manifest;
 
-/// A grading that is being given its goals and its students, with the run that will play their games.
+/// A grading to which goals and students are being added, together with the manifest and the folder
+/// of the run that will play the games.
 pub struct Enrolment<'a> {
     pub grade: Grade,
     pub manifest: &'a mut Manifest,
@@ -24,6 +26,8 @@ pub struct Enrolment<'a> {
 }
 
 impl Enrolment<'_> {
+    /// Replaces the grading's goals. Each opponent that the grading does not have yet is started
+    /// once as a check, and is added to the run.
     pub fn set_goals(&mut self, goals: Vec<(Bot, Option<Target>)>) -> Result<()> {
         let (mut bots, targets): (Vec<Bot>, Vec<_>) = goals.into_iter().unzip();
         take_snapshots(&mut bots, &self.manifest.settings.conditions, Some(self.folder), &|_| ())?;
@@ -38,7 +42,7 @@ impl Enrolment<'_> {
         Ok(())
     }
 
-    /// The latest of `earlier` that is the same version as `bot`.
+    /// Returns the last bot in `earlier` that is the same version as `bot`.
     fn same_among(
         &self,
         earlier: impl DoubleEndedIterator<Item = BotId>,
@@ -67,10 +71,11 @@ impl Enrolment<'_> {
         Ok(opponent)
     }
 
-    /// Makes the cases the grading's entries, and tries all work that has not played before.
+    /// Replaces the grading's entries with `cases`, and tries all work that has not played before.
     ///
-    /// Work that does not start gets no bot, so every call tries it again. The stored bots in `crashed`
-    /// are tried again too. One that now gets through a game becomes a new version, with new games.
+    /// Work that does not start gets no bot, so every call tries such work again. The stored bots
+    /// in `crashed` are tried again too. If such a bot no longer only crashes, it is added as a new
+    /// version and plays new games.
     pub fn enter(&mut self, cases: Vec<Case>, crashed: &BTreeSet<BotId>) -> Result<()> {
         let mut bots: Vec<Bot> = cases.iter().filter_map(|case| case.bot.clone()).collect();
         take_snapshots(&mut bots, &self.manifest.settings.conditions, Some(self.folder), &|_| ())?;
@@ -125,7 +130,8 @@ impl Enrolment<'_> {
         Ok(())
     }
 
-    /// A later version of `ann` is `ann#2`.
+    /// Adds `bot` to the run and returns its id. If the bot's name is taken, a number is appended,
+    /// so the second version of `ann` is `ann#2`.
     fn add(&mut self, mut bot: Bot) -> BotId {
         let bots = &mut self.manifest.bots;
         let numbered = (2..).map(|number| format!("{}#{number}", bot.name));

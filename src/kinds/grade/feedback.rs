@@ -1,4 +1,5 @@
-//! What one student is told. It names nobody else, even where another's identical work played the games.
+//! Builds the feedback for one student. The feedback names no other student, even if the games were
+//! played by another student's identical work.
 
 use super::marks::{GoalMark, Mark, MarkStatus, Marks};
 use super::scores::Forfeited;
@@ -28,7 +29,7 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
     let mut page = Document {
         title: format!("Feedback for {student}"),
         summary: headline(grade, mark, "it waits for your teacher's decision"),
-        // Whoever knows the seed knows the openings that a resubmission will meet.
+        // The seed is left out, because it would reveal the openings that a resubmission will play.
         facts: conditions_but_the_seed(&run.manifest),
         warnings: warnings(grade, mark),
         ..Document::default()
@@ -67,7 +68,8 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
     page
 }
 
-/// Returns all of the page but its tables and games, for an autograder.
+/// Returns the student's feedback as plain text for an autograder, without the tables and the game
+/// replays.
 pub fn in_plain_text(run: &Run, grade: &Grade, mark: &Mark) -> String {
     let mut parts = vec![headline(
         grade,
@@ -85,8 +87,9 @@ pub fn in_plain_text(run: &Run, grade: &Grade, mark: &Mark) -> String {
     parts.join("\n\n")
 }
 
-/// Returns what was seen of work that has no games, and what the student can do about it.
-/// It follows from the work, so it stays on the page once the teacher has given points.
+/// Returns why the student's work did not play, and advice for the student, or `None` if the work
+/// has a bot. The result depends on the work and not on the mark's status, so the explanation stays
+/// on the page after the teacher has given points.
 fn why_it_did_not_play(grade: &Grade, mark: &Mark) -> Option<(String, &'static str)> {
     let (account, advice) = match &mark.entry.work {
         Work::Plays(_) => return None,
@@ -104,7 +107,8 @@ pub fn result_in_words(goal: &GoalMark) -> String {
     format!("Scored {}: won {won}, drew {drawn}, lost {lost}.", percent(goal.score))
 }
 
-/// Returns the mark in a sentence or two. `if_undecided` says what becomes of work that needs a decision.
+/// Describes the mark in a sentence or two. `if_undecided` is the text that tells the student what
+/// happens to work that needs the teacher's decision.
 fn headline(grade: &Grade, mark: &Mark, if_undecided: &str) -> String {
     let earned = mark.points().zip(grade.points_possible()).map(|(earned, possible)| {
         format!("{} of {}. ", points(earned), counted(points(possible), "point"))
@@ -207,7 +211,9 @@ fn forfeits_title(ending: Ending, forfeited: &Forfeited) -> String {
     format!("{} forfeited: {}", counted(forfeited.count, "game"), ending_label(ending))
 }
 
-/// Without the heading, which names the bot, and the command, which names the teacher's folder.
+/// Returns what was observed when the student's bot forfeited a game. The evidence's heading and
+/// command are left out, because the heading names the bot, which may bear another student's name,
+/// and the command names the teacher's folder.
 fn evidence(run: &Run, mark: &Mark, forfeit: &Record) -> String {
     let evidence = run.evidence(forfeit.fixture.number);
     let text = evidence.as_ref().map_or(&*forfeit.detail, |it| it.observations.trim_end());

@@ -1,4 +1,5 @@
-//! What a grading ends in: the marks, a page of feedback for each student, and a file to import.
+//! Writes a grading's output files: the marks, a page of feedback for each student, the files for
+//! gradebooks, and the questions in `decisions.csv`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,7 +15,8 @@ use crate::classes::anonymity::PRIVATE;
 use crate::process::signals::Halt;
 use crate::store::Run;
 
-/// Writes nothing until every game is played, so that half a grading is never handed out.
+/// Writes all of the grading's output files. Nothing is written until every game has been played,
+/// so that marks from an unfinished grading are never handed out.
 pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
     if !marks.is_final {
         return Ok(());
@@ -31,7 +33,8 @@ pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
             let path = run.folder.join(name);
             match sheet {
                 Some(sheet) => outbox.write(&path, &sheet.to_csv()?)?,
-                // So that nobody imports old marks. An older grading has no list of downloads, and its files stay.
+                // An outdated file is removed, so that nobody imports old marks. The file stays if
+                // the grading was saved in an older format, which has no list of downloads.
                 None if path.exists() && !marks.grade.downloads.is_empty() => {
                     outbox.remove(&path)?
                 }
@@ -59,7 +62,8 @@ fn write_questions<'a>(run: &'a Run, marks: &'a Marks) -> Result<()> {
             ask(mark, format!("it never played: {}. Give `points`", group.error));
         }
     }
-    // A grading of format 2 has no tickets until it is given again.
+    // A grading that was saved in format 2 of `run.json` has no tickets, and so gets no rows, until
+    // `referee grade` is run on its folder again.
     open.retain(|(_, ticket, _)| !ticket.is_empty());
     open.sort_by_cached_key(|(student, ..)| student.name.to_lowercase());
     let mut decisions = Decisions::read(run.private_path(DECISIONS))?;
@@ -67,7 +71,7 @@ fn write_questions<'a>(run: &'a Run, marks: &'a Marks) -> Result<()> {
     decisions.save()
 }
 
-/// Writes the sheet and the pages.
+/// Writes `marks.csv` and the feedback pages into the folder of `outbox`.
 fn write_marks(
     run: &Run,
     marks: &Marks,
@@ -88,24 +92,27 @@ fn write_marks(
             feedback::page(run, marks, mark, mistakes).html()?.as_bytes(),
         )?;
     }
-    // A namesake's arrival renames a page, and the old one must not be handed out.
+    // Outdated pages are removed so that they are not handed out. For example, a page gets a new
+    // file name when a second student with the same name is added.
     for old in folder.read_dir()?.flatten().map(|entry| entry.path()) {
         if is_regraded && old.is_file() && !names.contains(&name_of(&old)) {
             outbox.remove(&old)?;
         }
     }
 
-    // Last, so that a grading that is cut short here keeps its earlier files in the same folder.
+    // `marks.csv` is backed up last, because its copy marks the backup folder as used. If this call
+    // is interrupted sooner, the next call continues in the same backup folder.
     if outbox.earlier.exists() {
         outbox.keep(&sheet_path)?;
     }
     outbox.write(&sheet_path, &sheet)
 }
 
-/// Replaces a grading's files, and keeps what they held, which the teacher may have edited.
+/// A writer for a grading's output files. It backs up each file before replacing or removing it,
+/// because the teacher may have edited the file.
 struct Outbox {
     top: PathBuf,
-    /// The folder for what this call replaces.
+    /// The numbered folder under `earlier/` that receives this call's backups.
     earlier: PathBuf,
 }
 
@@ -129,6 +136,7 @@ impl Outbox {
         fs::remove_file(file).with_context(|| format!("cannot remove {}", file.display()))
     }
 
+    /// Copies `file` into the backup folder, unless the file is missing or is already backed up.
     fn keep(&self, file: &Path) -> Result<()> {
         let copy = self.earlier.join(name_of(file));
         if !file.exists() || copy.exists() {

@@ -1,4 +1,5 @@
-//! Goals as the teacher writes them: `OPPONENT,SCORE,POINTS`, or a `[[goal]]` table.
+//! Parses the goals that the teacher writes, either as `--goal OPPONENT,SCORE,POINTS` or as a
+//! `[[goal]]` table in `referee.toml`.
 
 use std::str::FromStr;
 
@@ -7,7 +8,7 @@ use serde::Deserialize;
 
 use super::settings::Target;
 
-/// What a class is scored against when no goal is given.
+/// The opponents that the students' bots play when no goal is given.
 pub const USUAL_OPPONENTS: [&str; 3] = ["random", "greedy", "minimax:2"];
 
 const FORM: &str = "write OPPONENT,SCORE,POINTS, as in random,0.9,40";
@@ -34,7 +35,8 @@ pub struct GoalOptions {
 }
 
 impl GoalOptions {
-    /// Gives whether the goals are the file's.
+    /// Fills in the options that the command line left unset from `file`, the options in
+    /// `referee.toml`. Returns whether the goals were taken from `file`.
     pub fn fill_unset_from(&mut self, file: &GoalOptions) -> bool {
         self.partial |= file.partial;
         self.zero_unplayed |= file.zero_unplayed;
@@ -47,6 +49,7 @@ impl GoalOptions {
     }
 }
 
+/// A goal as the teacher wrote it, in which the opponent is still text and not yet a bot.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "GoalTable")]
 pub struct WrittenGoal {
@@ -93,7 +96,7 @@ impl FromStr for WrittenGoal {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<WrittenGoal, &'static str> {
-        // From the right, since a command line may hold commas.
+        // The text is split from the right, because the opponent may be a command with commas.
         let parts: Vec<&str> = text.rsplitn(3, ',').map(str::trim).collect();
         let [points, score, opponent] = parts[..] else { return Err(FORM) };
         if opponent.ends_with(",0") {

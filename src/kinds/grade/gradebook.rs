@@ -1,4 +1,4 @@
-//! Marks in the forms that Canvas, Moodle and Gradescope take in.
+//! Exports marks in the formats that Canvas, Moodle and Gradescope import.
 
 use std::path::Path;
 
@@ -19,17 +19,19 @@ use crate::store::Run;
 const CANVAS_FILE: &str = "canvas.csv";
 const MOODLE_FILE: &str = "moodle.csv";
 
-/// The files that gradebooks take in. They hold only whole marks.
+/// The CSV files that the teacher imports into Canvas and Moodle. Incomplete marks are left out.
 #[derive(Default)]
 pub struct Imports {
     pub canvas: Option<Spreadsheet>,
     pub moodle: Option<Spreadsheet>,
-    /// How many marks from Moodle are in no file.
+    /// The number of Moodle students' marks that are in no file, because no worksheet was given or
+    /// the worksheet has no row for them.
     pub without_row: usize,
 }
 
 impl Imports {
-    /// `None` without the key to the pseudonyms.
+    /// Builds the gradebook files for `marks`. Returns `None` if the run is anonymous and the key
+    /// that maps pseudonyms to real students is missing.
     pub fn of(run: &Run, marks: &Marks) -> Option<Imports> {
         let marks = marks.private.as_deref().unwrap_or(marks);
         if run.manifest.settings.anonymize && run.manifest.key.is_none() {
@@ -64,14 +66,16 @@ impl Imports {
     }
 }
 
-/// The real student behind a pseudonym, as a gradebook needs.
+/// Returns the real student whom `mark` belongs to. In an anonymous run, the pseudonym is looked up
+/// in the run's key.
 pub fn real_student<'a>(run: &'a Run, mark: &'a Mark) -> &'a Student {
     let shown = &mark.entry.student;
     run.manifest.key.as_ref().and_then(|key| key.real(&shown.name)).unwrap_or(shown)
 }
 
-/// Writes the one student's mark as a Gradescope autograder's `results.json`.
-/// An incomplete mark has the points of the goals that are complete, and the text says so.
+/// Writes the mark of the grading's only student to `file`, in the format of a Gradescope
+/// autograder's `results.json`. If the mark is incomplete, the student gets the points of the
+/// complete goals, and the feedback says that the mark is incomplete.
 pub fn write_autograder_results(run: &Run, marks: &Marks, file: &Path) -> Result<()> {
     let mark = marks.marks.first().context("the autograder's grading has no student")?;
     let tests = marks.grade.goals.iter().enumerate().map(|(index, goal)| {
@@ -95,7 +99,7 @@ pub fn write_autograder_results(run: &Run, marks: &Marks, file: &Path) -> Result
     let results = json!({
         "score": mark.earned_points(),
         "output": feedback::in_plain_text(run, &marks.grade, mark),
-        // Gradescope would show it as HTML, and it holds whatever the bot wrote.
+        // The output contains whatever the bot wrote, so Gradescope must not show it as HTML.
         "output_format": "text",
         "tests": Value::from_iter(tests),
     });

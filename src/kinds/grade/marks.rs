@@ -14,13 +14,16 @@ pub struct Marks {
     pub grade: Grade,
     /// Whether every game has been played. Until then no mark is given out.
     pub is_final: bool,
-    /// One for each of the grade's entries.
+    /// A mark for each of `grade.entries`, in the same order.
     pub marks: Vec<Mark>,
-    /// Groups of marks whose files are identical, and are not one team's upload.
+    /// Groups of students whose files are identical, as indices into `marks`. The members of a
+    /// single team do not count as a group.
     pub identical: Vec<Vec<usize>>,
-    /// Groups of marks whose files differ, and whose games do not.
+    /// Groups of students whose files differ but whose bots played identical games, as indices into
+    /// `marks`.
     pub alike: Vec<Vec<usize>>,
-    /// In an anonymous run: the same with the text that these lack.
+    /// In an anonymous run, a second copy of the marks that includes the private text, such as
+    /// error messages and the teacher's comments.
     pub private: Option<Box<Marks>>,
 }
 
@@ -28,40 +31,43 @@ pub struct Marks {
 pub struct Mark {
     pub entry: StudentWork,
     pub status: MarkStatus,
-    /// One for each goal; none if it did not play.
+    /// The result for each goal. The list is empty if the bot never played or never made a legal
+    /// move.
     pub goals: Vec<GoalMark>,
     pub forfeits: BTreeMap<Ending, Forfeited>,
-    /// A few games that it lost on the board.
+    /// A few games that the student's bot lost other than by forfeit, which the feedback shows.
     pub losses: Vec<Record>,
-    /// Whether its bot finished no game, and crashed or did not start in at least one.
+    /// Whether the student's bot finished no game, and crashed or did not start in at least one
+    /// game.
     pub has_only_crashed: bool,
 }
 
-/// What a mark rests on, or why there is none yet.
+/// The status of a mark, which says how the points were determined or why there are none yet.
 #[derive(Debug, PartialEq)]
 pub enum MarkStatus {
     Ok,
-    /// The bot forfeited every game before it had made a legal move, and so has 0. This is the first cause.
+    /// The bot forfeited without ever making a legal move, and so gets 0. The string is the cause
+    /// of one of the forfeits.
     NoLegalMove(String),
     /// The work never played, and waits for the teacher's decision.
     Unplayed(Failure),
-    /// The work never played, and the teacher has given 0 to such work.
+    /// The work never played, and gets 0 because of `--zero-unplayed`.
     Zeroed(Failure),
-    /// Any mark would be a guess.
+    /// The teacher has to answer a question before the work can be marked.
     InDoubt(Question),
-    /// Too few games count towards a goal, through no fault of its own.
+    /// Fewer than half of a goal's games count, through no fault of the student's bot.
     Incomplete,
     /// The teacher has given the points.
     Decided,
 }
 
-/// How one student did against one goal.
+/// One student's result for one goal.
 pub struct GoalMark {
     pub goal: Goal,
     pub series: GoalGames,
-    /// `None` if fewer than half of the games count.
+    /// The score from 0 to 1, or `None` if fewer than half of the games count.
     pub score: Option<f64>,
-    /// The score's 95% interval.
+    /// The score's 95% confidence interval.
     pub interval: Option<[f64; 2]>,
     pub points: f64,
 }
@@ -91,14 +97,16 @@ impl Marks {
         }
     }
 
-    /// The bots that started, were given all their games, and finished none because they crashed.
+    /// Returns the bots that finished no game, and crashed or did not start in at least one game.
+    /// The set is empty until all of the grading's games have been played.
     pub fn crashed_bots(&self) -> BTreeSet<BotId> {
         let crashed = self.marks.iter().filter(|mark| self.is_final && mark.has_only_crashed);
         crashed.filter_map(|mark| mark.entry.bot()).collect()
     }
 }
 
-/// Each item is what it may share, what must differ within a group, and its place.
+/// Groups `items` by their `Shared` value, and returns the indices in each group that has at least
+/// two different `Own` values. The third part of an item is its index.
 fn groups<Shared: Ord, Own: Ord>(
     items: impl Iterator<Item = (Shared, Own, usize)>,
 ) -> Vec<Vec<usize>> {
@@ -133,7 +141,8 @@ impl Mark {
         }
     }
 
-    /// The mark that follows from the work and its games, without the teacher's points.
+    /// Returns the mark that the work and its games earn, ignoring any points that the teacher
+    /// gave.
     fn earned(entry: &StudentWork, grade: &Grade, scores: &Scores) -> Mark {
         let without_goals = |status| Mark {
             entry: entry.clone(),
@@ -173,18 +182,20 @@ impl Mark {
         Mark { status, goals, losses: scores.losses(bot), ..blank }
     }
 
-    /// One for each opponent, however many goals name it.
+    /// Returns the student's results against each opponent. An opponent that several goals name
+    /// appears only once.
     pub fn series(&self) -> impl Iterator<Item = GoalGames> {
         let by_opponent = self.goals.iter().map(|marked| (marked.goal.opponent, marked.series));
         BTreeMap::from_iter(by_opponent).into_values()
     }
 
-    /// The sum of the points that the games have earned, also if the mark is incomplete.
+    /// Returns the sum of the points that the games have earned, even if the mark is incomplete.
     pub fn earned_points(&self) -> f64 {
         to_hundredths(self.goals.iter().fold(0.0, |sum, goal| sum + goal.points))
     }
 
-    /// The student's points. A mark that is incomplete has none, and goes to no gradebook.
+    /// Returns the student's points, or `None` if the mark is incomplete. An incomplete mark is
+    /// left out of the gradebook files.
     pub fn points(&self) -> Option<f64> {
         match self.status {
             MarkStatus::Unplayed(_) | MarkStatus::InDoubt(_) | MarkStatus::Incomplete => None,
@@ -211,7 +222,8 @@ impl GoalMark {
         self.goal.target.zip(self.score).is_some_and(|(target, score)| reaches(score, target))
     }
 
-    /// Whether other openings could well have put the score on the other side of the goal.
+    /// Returns whether the target score lies within the score's confidence interval, so that other
+    /// openings could well have changed whether the goal is reached.
     pub fn is_too_close(&self) -> bool {
         let Some((target, _)) = self.goal.target.zip(self.score) else { return false };
         let [low, high] = self.interval.unwrap_or([0.0, 1.0]);
@@ -219,7 +231,8 @@ impl GoalMark {
     }
 }
 
-/// A goal such as 57% has no exact binary form, and must not be missed by its last digit.
+/// Returns whether `score` reaches the target. The comparison has a small tolerance, because a
+/// target such as 57% has no exact floating-point value.
 fn reaches(score: f64, target: Target) -> bool {
     score >= target.score - 1e-9
 }

@@ -1,4 +1,9 @@
-//! Grading: every student's bot meets the same opponents, on the same openings and seeds.
+//! Implements `referee grade`, which marks a class's bots. Every student's bot plays the same
+//! opponents, with the same openings and seeds. `docs/teachers.md` describes the feature.
+//!
+//! In this module, a "call" is one invocation of the command. A "grading" is the run in the marks
+//! folder, which later calls add to. A student's "work" is what the student submitted, and a
+//! "download" is a folder or zip of submissions, such as a course website gives to the teacher.
 
 mod announcement;
 mod cases;
@@ -52,7 +57,7 @@ pub const ENTRY: KindEntry =
 impl Kind for Grade {
     const KEY: &str = "grade";
     const NAME: &str = "a grading";
-    /// One is enough: it may be that nobody's work plays.
+    /// A grading may have a single bot, the opponent, because every student's work may fail.
     const BOTS: RangeInclusive<usize> = 1..=MOST_PROGRAMS;
     type Scheduler = Grading;
 
@@ -76,9 +81,11 @@ impl Kind for Grade {
             terms: presentation::terms(manifest, self, last_round),
             can_be_extended: true,
             last_round,
-            // Each was tried when it was entered, and a class's processes would not last until their games.
+            // Each bot is already tried when it is added to the grading. Also, the processes of a
+            // whole class could not all be kept running until their games begin.
             tries_bots_first: false,
-            // Each of a student's moves has to be within the limit by itself.
+            // Batched requests are off, because each of a student's moves has to meet the time
+            // limit by itself.
             allows_batches: false,
             ..Rules::default()
         })

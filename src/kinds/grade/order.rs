@@ -1,5 +1,5 @@
-//! Carries out one call of `referee grade`: reads the folder and the work, has `plan` say what to do,
-//! and then tries the programs and plays the games.
+//! Carries out one call of `referee grade`. It reads the marks folder and the submissions, asks
+//! `plan` what to do, tries the students' programs, and plays the games.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -38,13 +38,14 @@ use crate::store::{LiveFolder, Manifest, Run, Settings};
 
 const USUAL_ROUNDS: u64 = 100;
 
-/// What the teacher has asked of one call, beside the options that every run has.
+/// The arguments of one call of `referee grade`, apart from the options that every run has.
 pub struct Order {
     /// The downloads, folders and files that hold the students' work.
     pub work: Vec<String>,
     pub expecting: Expecting,
     pub options: GoalOptions,
-    /// Whether the goals come from `referee.toml`, so that their opponents' paths start from its folder.
+    /// Whether the goals come from `referee.toml`. If so, the opponents' paths are relative to the
+    /// folder of `referee.toml`.
     pub are_goals_from_file: bool,
     pub worksheet: Option<Worksheet>,
     pub bot_user: Option<u32>,
@@ -122,7 +123,8 @@ impl Order {
         let book = book.filter(|_| stored.is_none());
         let games =
             Plan { folder, manifest, stored, book, changed_files: ChangedFiles::RefuseIfPlaying };
-        // The decisions change only once `run.json` has, so a refused call leaves them as they were.
+        // `decisions.csv` is saved only after `run.json`, so a call that is refused leaves the
+        // teacher's decisions unchanged.
         let status = play_with_hook(games, &request.running, request.kinds, &|| decisions.save())?;
         if status == Status::Done && out.join(PUBLIC).is_dir() {
             let public = publish_anonymously(out, request.kinds, false)?;
@@ -131,7 +133,9 @@ impl Order {
         Ok(status)
     }
 
-    /// Returns the run's settings. What the call leaves out is as the folder has it, and the rest must agree.
+    /// Returns the run's settings, and its opening book if one was loaded. Options that the call
+    /// leaves out are taken from the `stored` grading. A call whose options would make new games
+    /// differ from the stored games is refused.
     fn settings(
         &self,
         request: &Request,
@@ -181,7 +185,7 @@ impl Order {
         if goals.is_empty() {
             goals.extend(USUAL_OPPONENTS.map(|opponent| (opponent, None)));
         }
-        // The driver is for the students' code.
+        // The driver and the function options apply only to the students' code, not to opponents.
         let conditions = Conditions {
             driver: None,
             form: None,
@@ -206,7 +210,7 @@ fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<Marks> {
     read_marks(&Run { folder: out.to_owned(), manifest: manifest.clone() })
 }
 
-/// Gathers what `plan` needs to know of the folder.
+/// Collects what `plan` needs to know about the grading that the marks folder already holds.
 fn stored_grading((manifest, marks): (&Manifest, &Marks)) -> StoredGrading {
     let Marks { grade, marks, .. } = marks;
     let driver = manifest.bots.iter().rev().find_map(|bot| bot.recipe()?.driver_beside());
@@ -221,7 +225,8 @@ fn stored_grading((manifest, marks): (&Manifest, &Marks)) -> StoredGrading {
     }
 }
 
-/// Warns of a decision that gives more points than the goals do, and refuses what Moodle would not import.
+/// Warns if the teacher has given a student more points than the goals add up to. Returns an error
+/// if a mark could exceed the maximum grade in the Moodle worksheet.
 fn check_points(grade: &Grade, students: &[PlannedStudent]) -> Result<()> {
     let decided = students.iter().filter_map(|student| student.decision.points);
     let most = decided.chain(grade.points_possible()).fold(0.0, f64::max);

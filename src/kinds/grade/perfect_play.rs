@@ -1,4 +1,4 @@
-//! Tells a teacher of goals on 4x4 that even perfect play would miss.
+//! Warns the teacher about goals on the 4x4 board that even perfect play would miss.
 
 use super::settings::Grade;
 use crate::base::seed;
@@ -9,11 +9,14 @@ use crate::othello::Color;
 use crate::report::percent;
 use crate::store::Manifest;
 
+/// The maximum number of rounds that are simulated to measure the score of perfect play.
 const MOST_ROUNDS: u64 = 500;
-/// Each opening is played from both sides, so perfect play takes at least half of the points.
+/// The score that perfect play is sure of against any opponent. Each opening is played with both
+/// colours, so perfect play takes at least half of the points.
 const SURE_SCORE: f64 = 0.5;
 
-/// A warning for each such goal of a grading on 4x4.
+/// Returns a warning for each goal whose target score is higher than perfect play can be expected
+/// to reach. The grading must be on the 4x4 board.
 pub fn goals_beyond_reach(grade: &Grade, manifest: &Manifest, book: &Book) -> Vec<String> {
     let warnings = grade.goals.iter().filter_map(|goal| {
   let (opponent, target) = (&manifest.bots[goal.opponent], goal.target?.score);
@@ -33,6 +36,8 @@ pub fn goals_beyond_reach(grade: &Grade, manifest: &Manifest, book: &Book) -> Ve
     warnings.collect()
 }
 
+/// Returns the score, from 0 to 1, that perfect play gets against `opponent` on the grading's
+/// openings.
 fn perfect_score(opponent: Builtin, manifest: &Manifest, book: &Book) -> f64 {
     let rounds = manifest.settings.rounds.unwrap_or(MOST_ROUNDS).min(MOST_ROUNDS);
     let mut players = [Builtin::Perfect, opponent].map(|builtin| (builtin, Memory::default()));

@@ -1,5 +1,5 @@
-//! Works out what one call of `referee grade` is to do, from the stored grading, the uploads and the
-//! teacher's decisions. It reads no file, writes none, and starts no program.
+//! Plans one call of `referee grade` from the stored grading, the uploads and the teacher's
+//! decisions. This module reads no file, writes no file, and starts no program.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
@@ -21,53 +21,57 @@ use crate::report::wording::listed;
 
 const USUAL_TITLE: &str = "Othello";
 
-/// The grading that a marks folder holds before the call.
+/// The grading that a marks folder already holds when `referee grade` is called.
 #[derive(Default)]
 pub struct StoredGrading {
     pub grade: Grade,
-    /// Under `--anonymize`, the real students behind the pseudonyms in `grade`.
+    /// The key that maps the pseudonyms in `grade` to real students, if the grading is anonymous.
     pub key: Option<Key>,
     /// Each goal's opponent by name, with its target.
     pub goals: Vec<(String, Option<Target>)>,
     /// The driver or the function that the students' work was called through.
     pub driver: Option<Driver>,
-    /// The tickets of the work that has 0 because it never played.
+    /// The tickets (see `decisions::ticket`) of the work that was given 0 because it never played.
     pub zeroed: HashSet<String>,
 }
 
-/// What one call has asked for, and the work that it names.
+/// The options of one call of `referee grade`, and the uploads that were found in its arguments.
 pub struct Call<'a> {
     pub options: &'a GoalOptions,
-    /// The driver or the function, if the call or `referee.toml` gives one.
+    /// The driver or the function through which the students' work is called, if the command line
+    /// or `referee.toml` gives one.
     pub driver: Option<&'a Driver>,
     pub deliveries: Vec<Delivery>,
-    /// A digest of each download.
+    /// A hash of each download.
     pub downloads: BTreeSet<String>,
-    /// Whether the call has to name every student who has a mark. An autograder's call does not.
+    /// Whether the call has to include every student who already has a mark. This is false for an
+    /// autograder, which grades a single student.
     pub is_whole_class: bool,
     /// The marks folder, for messages.
     pub out: &'a Path,
 }
 
-/// How a call's assignment is related to the stored one.
+/// The relation between the assignment that is being graded and the assignment that the marks
+/// folder already holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Assignment {
     Same,
-    /// Only the title of the gradebook's column changes.
+    /// The assignment is the same, and only the title of the gradebook's column changes.
     Renamed,
-    /// No mark and no decision is carried over.
+    /// The assignment is new, so no mark and no decision is carried over.
     New,
 }
 
-/// What a call is to do.
+/// The plan for one call of `referee grade`: the new settings, and the students to grade.
 pub struct GradingPlan {
     pub assignment: Assignment,
-    /// The grading's new settings. Its goals are still the stored ones, and it has no entries yet.
+    /// The grading's new settings. The goals are still the stored goals, and there are no entries
+    /// yet.
     pub grade: Grade,
-    /// Whether the stored goals stay, since the call gives none.
+    /// Whether the stored goals are kept, which happens when the call gives no goals.
     pub keeps_goals: bool,
     pub students: Vec<PlannedStudent>,
-    /// What `decisions.csv` is to hold, now that decisions about changed work have lapsed.
+    /// The new contents of `decisions.csv`, in which decisions about changed work have lapsed.
     pub decisions: Decisions,
     /// The labels of the files that are nobody's work.
     pub passed_over: Vec<String>,
@@ -124,7 +128,9 @@ pub fn plan(
     }
     if let Some(earlier) = earlier {
         let Grade { entries, assignment: title, .. } = &earlier.grade;
-        // Under a title of its own, a strange download is asked about before the students whom it lacks.
+        // If the stored assignment has a custom title and all the downloads are new, they may
+        // belong to another assignment. That error takes priority over the error about missing
+        // students.
         let is_titled_and_strange = may_be_another && title != USUAL_TITLE;
         if call.is_whole_class && !is_titled_and_strange {
             refuse_missing_students(earlier, &students, out)?;
@@ -140,7 +146,9 @@ pub fn plan(
     Ok(GradingPlan { assignment, grade, keeps_goals, students, decisions, passed_over })
 }
 
-/// A new title for the same downloads, goals and driver only renames the gradebook's column.
+/// Returns whether `call` grades the stored assignment, renames it, or begins a new assignment. A
+/// new title with the same downloads, goals and driver only renames the gradebook's column. A new
+/// assignment is refused if the stored one has a driver or a function and the call gives neither.
 fn assignment_of(call: &Call, stored: &StoredGrading) -> Result<Assignment> {
     let GoalOptions { assignment: title, goals, .. } = call.options;
     if title.as_ref().is_none_or(|title| *title == stored.grade.assignment) {
@@ -164,7 +172,8 @@ fn assignment_of(call: &Call, stored: &StoredGrading) -> Result<Assignment> {
     Ok(Assignment::New)
 }
 
-/// Whether at least three students, and most of the class, have handed in other work than before.
+/// Returns whether at least three of the `earlier` students, and more than half of them, have work
+/// that has changed or is now absent.
 fn is_mostly_other_work(earlier: &[StudentWork], students: &[PlannedStudent]) -> bool {
     let now: HashSet<&String> = students.iter().map(|it| &it.ticket).collect();
     let has_changed =
@@ -173,7 +182,8 @@ fn is_mostly_other_work(earlier: &[StudentWork], students: &[PlannedStudent]) ->
     changed > 2 && 2 * changed > earlier.len()
 }
 
-/// Refuses a call that leaves out a student who has a mark, which would otherwise be lost.
+/// Returns an error if `students` leaves out a student who already has a mark, because the mark
+/// would be lost.
 fn refuse_missing_students(
     earlier: &StoredGrading,
     students: &[PlannedStudent],
@@ -215,8 +225,9 @@ mod tests {
 
     const CLASS: &str = "first: ann=1 bo=1 cy=1";
 
-    /// Makes a call of words. `first:` begins a download, `ann=2` is a student's second upload, and
-    /// the options are `title=T`, `goal`, `partial`, `zero` and `function`.
+    /// Plans a call that is described by `words`. `first:` begins a download, `ann=2` is a
+    /// student's second upload, and the options are `title=T`, `goal`, `partial`, `zero` and
+    /// `function`.
     fn plan_of(
         stored: Option<&StoredGrading>,
         words: &str,
@@ -256,7 +267,8 @@ mod tests {
         plan(stored, call, Decisions::from_sheet(sheet, "decisions.csv".into())?)
     }
 
-    /// The grading that `words` leave, in which bo's work has 0 because it never played.
+    /// Returns the grading that is stored after the call described by `words`. In this grading,
+    /// bo's work has 0 because it never played.
     fn stored_after(words: &str) -> StoredGrading {
         let GradingPlan { mut grade, students, .. } = plan_of(None, words, "").unwrap();
         for PlannedStudent { uploads, ticket, .. } in students {
@@ -276,7 +288,8 @@ mod tests {
         }
     }
 
-    /// Describes a plan as its assignment and title, and then each student's upload and decisions.
+    /// Describes a plan as its assignment and title, followed by each student's upload and
+    /// decisions.
     fn in_words(plan: GradingPlan) -> String {
         let students = plan.students.iter().map(|student| {
             let PlannedStudent { uploads, decision, gets_zero_if_unplayed, .. } = student;

@@ -1,4 +1,4 @@
-//! A grading in brief, for the terminal and the report.
+//! Summarizes a grading for the terminal and the HTML report.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ use crate::store::{Manifest, Run};
 
 const TOO_CLOSE: &str = "? marks a score that is too close to its goal to call.";
 
-/// What is to be played.
+/// Describes in one line which games each student plays: the rounds, the opponents and the goals.
 pub fn terms(manifest: &Manifest, grade: &Grade, rounds: u64) -> String {
     let goal = |goal: &Goal| {
         let opponent = &manifest.bots[goal.opponent].name;
@@ -45,7 +45,8 @@ impl Presentation for Marks {
         let run = overview.run;
         let title = format!("A grading of {}", counted(self.marks.len(), "student"));
         let mut story = Story::new(overview, title, sentence(run, self));
-        // The bots never meet each other, and forfeits and repeats are in each student's feedback.
+        // The usual comparison and details are left out. The students' bots never play each other,
+        // and each student's feedback already reports forfeits and reproducibility.
         story.comparison = Comparison::None;
         story.prints_details = false;
         story.names_on_page = Some(names_on_page(run, self));
@@ -82,7 +83,8 @@ impl Presentation for Marks {
     }
 }
 
-/// A bot goes by all the students whose work it now is.
+/// Returns the name that the report shows for each bot. A student's bot is named after all the
+/// students whose current work it is, or is called "replaced work" if there are none.
 fn names_on_page(run: &Run, marks: &Marks) -> Vec<String> {
     let name = |(id, bot): (BotId, &Bot)| {
         let students = marks.marks.iter().filter(|mark| mark.entry.bot() == Some(id));
@@ -95,7 +97,7 @@ fn names_on_page(run: &Run, marks: &Marks) -> Vec<String> {
     BotId::all(run.manifest.bots.len()).zip(&run.manifest.bots).map(name).collect()
 }
 
-/// Lists the students with identical files or identical games. Neither shows copying.
+/// Lists the students who have identical files or identical games. Neither is proof of copying.
 fn likenesses(marks: &Marks) -> String {
     let lines = |groups: &[Vec<usize>], what: &str| {
         let names = |group: &Vec<usize>| {
@@ -111,7 +113,8 @@ fn likenesses(marks: &Marks) -> String {
     .join("\n")
 }
 
-/// Lists the students whose work never played, grouped by their error, with what may help each group.
+/// Lists the students whose work never played, grouped by their error, with advice for the teacher
+/// on each group.
 fn unplayed_work(marks: &Marks) -> String {
     let lines = failed_groups(marks).into_iter().map(|group| {
         let students = counted(group.marks.len(), "student");
@@ -125,7 +128,7 @@ fn unplayed_work(marks: &Marks) -> String {
     under("Work that never played:", lines.collect())
 }
 
-/// Lists each question once, with the students whom it is about.
+/// Lists each open question for the teacher once, with the students whom the question is about.
 fn open_questions(run: &Run, marks: &Marks) -> String {
     let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for mark in &marks.marks {
@@ -138,7 +141,7 @@ fn open_questions(run: &Run, marks: &Marks) -> String {
     under(&format!("To decide, in {}:", run.private_path(DECISIONS).display()), lines.collect())
 }
 
-/// Puts `heading` above `lines`, unless there are none.
+/// Returns `heading` followed by `lines`, or an empty string if `lines` is empty.
 fn under(heading: &str, lines: String) -> String {
     if lines.is_empty() { lines } else { format!("{heading}{lines}") }
 }
@@ -169,6 +172,8 @@ fn files_written(run: &Run, marks: &Marks) -> String {
     format!("Files in {}: {}{moodle}", run.folder.display(), files.join(", "))
 }
 
+/// Returns the grading's summary: how many students were marked, and what the teacher should do
+/// about the rest.
 fn sentence(run: &Run, marks: &Marks) -> String {
     let resume = format!("referee resume {}", folder_on_page(run));
     if !marks.is_final {

@@ -1,4 +1,4 @@
-//! Makes a roster of a marks folder, so that the work that was marked can play in another run.
+//! Turns a marks folder into a list of bots, so that the marked work can play in another run.
 
 use std::collections::BTreeMap;
 
@@ -14,8 +14,9 @@ use crate::bots::submission::{Skipped, Submission};
 use crate::classes::anonymity::Key;
 use crate::store::Run;
 
-/// Returns a bot for each student or team whose work plays, and skips the others.
-/// The students have their real names, so a run of an anonymous grading has to rename them again.
+/// Returns a bot for each student or team whose work plays, and lists the others as skipped. The
+/// students have their real names even if the grading is anonymous, so the new run has to give them
+/// pseudonyms again.
 pub fn students_of(run: &Run) -> Result<Roster> {
     let marks = read_marks(run)?;
     let key = run.manifest.settings.anonymize.then(|| Key::load(&run.folder)).transpose()?;
@@ -48,7 +49,7 @@ pub fn students_of(run: &Run) -> Result<Roster> {
     for (mark, mut submission) in teams {
         let name = submission.distinct_name(namesakes[&submission.names()] > 1);
         submission.path = format!("{}/{name}", submission.download);
-        // A mark has goals unless its bot never played, or never made a legal move.
+        // `mark.goals` is empty only if the bot never played or never made a legal move.
         match mark.entry.bot().filter(|_| !mark.goals.is_empty()) {
             Some(bot) => {
                 let stored = run.manifest.bots[bot].clone();

@@ -1,4 +1,4 @@
-//! Gives each student's bot the games that it still lacks against each goal's opponent.
+//! Schedules the games that each student's bot has yet to play against each goal's opponent.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -15,27 +15,29 @@ use crate::results::standings::OpeningSupply;
 use crate::runner::{History, Next, Scheduler};
 use crate::store::{Manifest, Run};
 
-/// How often one call plays a game that the machine keeps spoiling. The next call tries again.
+/// The maximum number of times that one call plays a game that is spoilt by a problem with the
+/// machine, such as a bot that cannot be started. The next call tries the game again.
 const TRIES: u8 = 3;
 
-/// The scheduler of a grading, which also keeps the scores that the marks follow from.
+/// The scheduler of a grading. It also keeps the scores from which the marks are computed.
 pub struct Grading {
     is_anonymous: bool,
     grade: Grade,
     scores: Scores,
-    /// Of the games that are stored or planned.
+    /// The numbers of the games that are stored or planned.
     numbers: NumberSet,
     next_number: u64,
     planned: VecDeque<Fixture>,
     in_flight: usize,
-    /// The games to play again once the others have ended, so that their numbers do not depend on `-j`.
+    /// The spoilt games, which are to be played again. They are planned only after all other games
+    /// have ended, so that their game numbers do not depend on how many games run at once (`-j`).
     spoilt: BTreeSet<OwedGame>,
     tries: BTreeMap<OwedGame, u8>,
     /// The bots with games to play.
     playing: BTreeSet<BotId>,
 }
 
-/// Reads the marks of a stored grading, with the text that an anonymous run keeps private.
+/// Reads the marks of a stored grading, including the text that an anonymous run keeps private.
 pub fn read_marks(run: &Run) -> Result<Marks> {
     let history = History::new(|tell| run.read_games(|record| tell(&record)).map(drop));
     let grading = Grading::of_run(run.manifest.settings.kind.read()?, &run.manifest, history)?;
@@ -86,7 +88,8 @@ impl Grading {
         }
     }
 
-    /// Takes the lowest free numbers, so that games lost to a kill get the ones that they had.
+    /// Queues a game for each of `seats`. The games take the lowest unused numbers, so that games
+    /// that were lost when the referee was killed get the same numbers again.
     fn plan(&mut self, seats: impl IntoIterator<Item = OwedGame>) {
         for seat in seats {
             while !self.numbers.insert(self.next_number) {
@@ -96,7 +99,8 @@ impl Grading {
                 number: self.next_number,
                 round: seat.round,
                 bots: ByColor::seen_from(seat.color(), seat.bot, seat.opponent),
-                // So that every student meets the same seeds.
+                // The seed depends on the round and not on the bot, so every student gets the same
+                // seeds.
                 seed_key: seat.round,
             });
         }
@@ -180,7 +184,8 @@ mod tests {
         Grading::new(grade, 3, OpeningSupply::Sample, history).unwrap()
     }
 
-    /// `fate` gives each game's winner, its ending and whether the loser was starved.
+    /// Plays all of the grading's games and returns their records. `fate` gives each game's winner,
+    /// its ending, and whether the loser was starved of CPU time.
     fn play(grading: &mut Grading, fate: impl Fn(Fixture) -> (BotId, Ending, bool)) -> Vec<Record> {
         let mut records = Vec::new();
         while let Next::Play(planned) = grading.next() {

@@ -1,4 +1,5 @@
-//! Keeps what became of each game that a grading needs, and knows which games a mark may rest on.
+//! Records the result of each game that a grading needs, and decides which games count towards the
+//! marks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +13,8 @@ use crate::stats::pairs::Pairs;
 
 const LOSSES_KEPT_FOR_EACH_OPPONENT: usize = 3;
 
-/// A game that a student's bot is owed. It is played again if the machine spoils it.
+/// A game that a student's bot has to play, identified by the opponent, the round and the bot's
+/// colour. The game is played again if a problem with the machine spoils it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct OwedGame {
     pub bot: BotId,
@@ -27,16 +29,17 @@ impl OwedGame {
     }
 }
 
-/// One bot's games against one opponent.
+/// The results of one student's bot against one opponent.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GoalGames {
     pub results: Results,
     pub pairs: Pairs,
-    /// Games that count for nothing: the opponent forfeited, or the machine starved a bot.
+    /// The number of games that do not count, because the opponent forfeited, or the machine was
+    /// too busy or did not start a bot.
     pub set_aside: u64,
 }
 
-/// A bot's forfeits of one kind.
+/// A bot's forfeits of one kind, such as timeouts: their number, and the first such game.
 #[derive(Clone)]
 pub struct Forfeited {
     pub count: u64,
@@ -56,11 +59,12 @@ enum Validity {
         half_points: u8,
     },
     OpponentForfeited,
-    /// Another try may well go better.
+    /// The game does not count and is worth playing again, because it has no result, the opponent
+    /// did not start, or a bot was starved of CPU time.
     Spoilt,
 }
 
-/// All that is known of one student's bot.
+/// The results of one student's bot, with the lost games that are kept as examples for feedback.
 #[derive(Default)]
 struct BotGames {
     games: BTreeMap<OwedGame, PlayedGame>,
@@ -69,7 +73,8 @@ struct BotGames {
     has_moved: bool,
 }
 
-/// It comes out the same in whatever order it is told the games.
+/// The results of all the students' bots against the goals' opponents. The scores do not depend on
+/// the order in which the games are added.
 pub struct Scores {
     cards: BTreeMap<BotId, BotGames>,
     opponents: BTreeSet<BotId>,
@@ -84,7 +89,8 @@ impl Scores {
         Scores { cards, opponents: grade.current_opponents(), rounds, list }
     }
 
-    /// Gives the game's seat if it was spoilt. Games of replaced work and of dropped goals are passed over.
+    /// Records a game that has ended. If the game was spoilt, returns the `OwedGame` that has to be
+    /// played again. Games of replaced work and of removed goals are ignored.
     pub fn add(&mut self, record: &Record) -> Option<OwedGame> {
         let bots = record.fixture.bots;
         let is_white = self.opponents.contains(&bots.black);
@@ -132,7 +138,8 @@ impl Scores {
         self.seats().filter(|seat| !self.cards[&seat.bot].games.contains_key(seat))
     }
 
-    /// Spoilt games, and those of a bot that started when it was entered but not when they were played.
+    /// Returns the games to play again: spoilt games, and games in which a bot did not start
+    /// although it started when it was added to the grading.
     pub fn worth_another_try(&self) -> impl Iterator<Item = OwedGame> {
         self.cards.values().flat_map(|card| {
             let games = card.games.iter().filter(|(_, game)| {
@@ -147,7 +154,8 @@ impl Scores {
         self.cards.values().all(|card| card.games.len() as u64 >= owed)
     }
 
-    /// The same for two bots that played every game alike.
+    /// Returns a hash of each of the bot's games. Two bots that played identical games have equal
+    /// lists.
     pub(super) fn fingerprints(&self, bot: BotId) -> Vec<u64> {
         self.cards[&bot].games.values().map(|game| game.fingerprint).collect()
     }
@@ -156,7 +164,7 @@ impl Scores {
         self.cards[&bot].has_moved
     }
 
-    /// Whether any game of the bot's was played to its end, or resigned.
+    /// Returns whether any of the bot's games was played to its end or resigned.
     pub(super) fn has_finished_a_game(&self, bot: BotId) -> bool {
         self.cards[&bot].games.values().any(|game| !game.result.ending.is_forfeit())
     }
@@ -196,8 +204,10 @@ impl Scores {
 }
 
 impl BotGames {
-    /// `None` if no mark may rest on the game. A bot that has played, and then does not start from
-    /// the same files, has met a change in the machine.
+    /// Returns the half-points that the bot earned in `game`, or `None` if the game does not count.
+    ///
+    /// A failure to start does not count if the bot has moved in another game. The bot's files are
+    /// the same in both games, so the cause must be a change in the machine.
     fn half_points(&self, game: &PlayedGame) -> Option<u8> {
         let Validity::Counts { half_points } = game.validity else { return None };
         (game.result.ending != Ending::NoStart || !self.has_moved).then_some(half_points)

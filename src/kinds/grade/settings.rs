@@ -1,4 +1,4 @@
-//! A grading's own settings: its goals, and each student's work.
+//! Defines the settings that only a grading has: its goals, and each student's work.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -14,10 +14,11 @@ use crate::bots::function::Function;
 use crate::bots::submission::{Student, System};
 use crate::game::BotId;
 
-/// The most programs in a grading, old versions included.
+/// The maximum number of bots in a grading, including opponents and students' old versions.
 pub const MOST_PROGRAMS: usize = 2000;
 
-/// What `run.json` keeps of a grading, beside the settings and bots that every run has.
+/// A grading's settings and students, as stored in `run.json` beside the settings and bots that
+/// every run has.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Grade {
     pub goals: Vec<Goal>,
@@ -25,76 +26,82 @@ pub struct Grade {
     pub partial: bool,
     /// The title of the gradebook's column.
     pub assignment: String,
-    /// The digests of the downloads that have been graded under this title.
+    /// The hashes of the downloads that have been graded for this assignment.
     #[serde(default)]
     pub downloads: BTreeSet<String>,
-    /// The function that was asked for. Each bot has its own, which a decision may have changed.
+    /// The function that the students were asked to write. Each bot also stores its own function,
+    /// which the teacher's decision may have changed.
     #[serde(default)]
     pub function: Option<Function>,
-    /// Moodle's grading worksheet, as it was given.
+    /// The Moodle grading worksheet, as the teacher supplied it.
     #[serde(default)]
     pub worksheet: Option<Worksheet>,
-    /// The work that the latest call named. Earlier work is still among the run's bots and games.
+    /// An entry for each student in the latest call of `referee grade`. Work from earlier calls
+    /// remains among the run's bots and games.
     pub entries: Vec<StudentWork>,
-    /// The bots that goals name, or once named.
+    /// The opponents of the current goals and of all earlier goals.
     pub opponents: BTreeSet<BotId>,
     /// The bots that played different games from the same seeds.
     pub unreproducible: BTreeSet<BotId>,
 }
 
-/// An opponent that every student meets, and what a score against it earns.
+/// An opponent that every student plays, and the points that a score against the opponent earns.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Goal {
     pub opponent: BotId,
-    /// `None` where the score is only reported.
+    /// The score to reach and its points, or `None` if the score is only reported.
     pub target: Option<Target>,
 }
 
-/// The score that reaches a goal, and the points that it earns.
+/// The score that a student needs to reach a goal, and the points that reaching the goal earns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
-    /// From 0 to 1.
+    /// The required score, from 0 to 1. A win counts 1 and a draw a half.
     pub score: f64,
     pub points: f64,
 }
 
-/// One student's work. A team has one for each member.
+/// One student's entry in a grading: the student, the state of the work, and the teacher's
+/// decisions. Each member of a team has a separate entry.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StudentWork {
     pub student: Student,
     pub system: System,
     pub is_late: bool,
-    /// The choices that were made among its files.
+    /// Notes on the choices that were made among the student's files, such as which program plays.
     pub notes: Vec<String>,
     pub work: Work,
-    /// Which upload it is. The members of a team have the same.
+    /// A hash that identifies the upload. The members of a team have the same hash.
     #[serde(default)]
     pub upload: String,
-    /// What ties a row of `decisions.csv` to this student and this work.
+    /// The text in the `work` column of `decisions.csv` that identifies this student and this work.
     #[serde(default)]
     pub ticket: String,
-    /// Whether the teacher has declared its function's form.
+    /// Whether the teacher has given the form of the student's function in `decisions.csv`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_decided_form: bool,
-    /// Given by the teacher, in place of those that the games earn.
+    /// The points that the teacher has given, which replace the points that the games earn.
     #[serde(default)]
     pub decided_points: Option<f64>,
     #[serde(default)]
     pub comment: String,
-    /// Whether the teacher has decided, with `--zero-unplayed`, that this work gets 0 if it never plays.
+    /// Whether the teacher has decided, with `--zero-unplayed`, that this work gets 0 if it never
+    /// plays.
     pub gets_zero_if_unplayed: bool,
-    /// The student's name for the program's file, which a copy of a lone file does not keep.
+    /// The student's name for the program's file. The name is kept here because a submission of one
+    /// file is copied under a neutral name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub own_file_name: Option<String>,
 }
 
-/// The name that the copy of a lone file has, so that identical files can share their games.
+/// Returns the name under which a submission of one file is copied, such as `submission.py`. The
+/// neutral name lets identical files from different students share their games.
 pub fn neutral_file_name(own_name: &str) -> String {
     text_of(&Path::new("submission").with_extension(extension_of(Path::new(own_name))))
 }
 
 impl StudentWork {
-    /// The bot that plays for the student, if the work starts.
+    /// Returns the bot that plays for the student, or `None` if the work fails or needs a decision.
     pub fn bot(&self) -> Option<BotId> {
         match self.work {
             Work::Plays(bot) => Some(bot),
@@ -102,7 +109,7 @@ impl StudentWork {
         }
     }
 
-    /// Returns `text` with the student's own name for the program's file.
+    /// Returns `text` with the neutral file name replaced by the student's own name for the file.
     pub fn with_own_file_name(&self, text: &str) -> String {
         let replace = |own: &String| text.replace(&neutral_file_name(own), own);
         self.own_file_name.as_ref().map_or(text.to_owned(), replace)
@@ -131,7 +138,8 @@ pub fn check_bot_count(bots: usize) -> Result<()> {
 }
 
 impl Grade {
-    /// With nothing that a bot, a compiler or the teacher wrote, and no file's name.
+    /// Returns a copy of the grading for an anonymous run to show. The copy has no worksheet, no
+    /// file names, and no text that a bot, a compiler or the teacher wrote about a student's work.
     pub fn without_private_text(&self) -> Grade {
         let mut grade = Grade { worksheet: None, ..self.clone() };
         for entry in &mut grade.entries {
@@ -150,17 +158,18 @@ impl Grade {
         grade
     }
 
-    /// The bots that are being marked.
+    /// Returns the students' bots that are being marked, without versions that have been replaced.
     pub fn students_bots(&self) -> BTreeSet<BotId> {
         self.entries.iter().filter_map(StudentWork::bot).collect()
     }
 
-    /// Goals with the same opponent share their games.
+    /// Returns the opponents of the current goals. Goals with the same opponent share their games,
+    /// so each opponent appears once.
     pub fn current_opponents(&self) -> BTreeSet<BotId> {
         self.goals.iter().map(|goal| goal.opponent).collect()
     }
 
-    /// `None` if no goal has points.
+    /// Returns the sum of the goals' points, or `None` if no goal has points.
     pub fn points_possible(&self) -> Option<f64> {
         self.goals
             .iter()

@@ -1,4 +1,4 @@
-//! The table of marks.
+//! Builds the tables of marks: the full table for `marks.csv`, and a short table for display.
 
 use super::marks::{GoalMark, Mark, MarkStatus, Marks};
 use super::wording::{FEEDBACK, goal_names, page_names, points, status, who};
@@ -12,7 +12,8 @@ fn forfeits(mark: &Mark) -> u64 {
     mark.forfeits.values().map(|forfeited| forfeited.count).sum()
 }
 
-/// Returns the sheet of `marks.csv`, in which a row is a mark and the name of its page.
+/// Returns the table for `marks.csv`. Each row is built from a mark and the file name of the
+/// student's feedback page.
 pub fn marks_sheet<'a>(run: &'a Run, marks: &'a Marks) -> Sheet<'a> {
     let goals = goal_names(run, marks);
     let yes_or_no = |is_so: bool| if is_so { "yes" } else { "no" };
@@ -26,7 +27,8 @@ pub fn marks_sheet<'a>(run: &'a Run, marks: &'a Marks) -> Sheet<'a> {
             Field::decimal(mark.goals.get(place).and_then(|goal| goal.score), 4)
         });
     }
-    // A class knows who was late, and has no need to know whose work is the same.
+    // The columns marked `private` are left out when the run is published. Classmates know who was
+    // late, so `late` would identify students, and `bot` would show whose work is identical.
     sheet
         .column("too_close", move |(mark, _)| {
             let too_close = goals.iter().zip(&mark.goals).filter(|(_, goal)| goal.is_too_close());
@@ -52,7 +54,7 @@ pub fn marks_sheet<'a>(run: &'a Run, marks: &'a Marks) -> Sheet<'a> {
         .build("marks")
 }
 
-/// Returns the short table of marks that the terminal and the page show.
+/// Returns the short table of marks that the terminal and the HTML report show.
 pub fn brief_table(run: &Run, marks: &Marks) -> Table {
     let mut table = Table::of(&marks.marks).left("student", |mark| Cell::name(who(marks, mark)));
     if marks.grade.points_possible().is_some() {

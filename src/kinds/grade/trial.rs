@@ -1,4 +1,4 @@
-//! Builds and tries out new work before it is given any games.
+//! Builds each new program and tries it out, before the program plays any game that counts.
 
 use std::path::Path;
 use std::sync::Mutex;
@@ -22,12 +22,12 @@ use crate::report::terminal::console;
 use crate::report::terminal::progress::Progress;
 use crate::store::Manifest;
 
-/// What a new program did when it was built, started and given a few games that do not count.
+/// The result of building a new program, starting it, and giving it a few games that do not count.
 pub enum TrialResult {
     Starts {
         /// Whether two processes played the same games from the same seeds.
         is_reproducible: bool,
-        /// Whether it finished none of the games, and crashed in at least one.
+        /// Whether the program finished none of the games, and crashed in at least one game.
         has_only_crashed: bool,
     },
     Fails(Failure),
@@ -64,7 +64,8 @@ pub fn try_in_parallel<Item: Send, Found: Send>(
     items.with_max_len(1).map(try_and_count).collect()
 }
 
-/// Builds and starts one bot. Returns it ready to play, or else why it did not answer.
+/// Builds and starts one bot. Returns the bot ready to play, or in the inner error the reason why
+/// the bot did not build or did not answer.
 pub fn start(
     bot: &mut Bot,
     manifest: &Manifest,
@@ -79,8 +80,9 @@ pub fn start(
     Ok(Err(Failure::new(stage, &evidence::start_failure(&forfeit, &Game::new(conditions.size)))))
 }
 
-/// Has two processes play the same two games. The second takes them in the other order,
-/// which shows up a bot whose moves depend on the games that it happened to play before.
+/// Checks whether a bot is reproducible, by having two of its processes play the same two games.
+/// The second process plays the games in the opposite order, which reveals a bot whose moves depend
+/// on its earlier games.
 fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<TrialResult> {
     let opening = Game::new(conditions.size);
     let mut seen = ByColor::<Option<Game>>::default();

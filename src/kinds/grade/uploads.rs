@@ -1,4 +1,8 @@
-//! Sorts uploads by student, and says which of a student's uploads counts. It starts no program.
+//! Groups uploads by student, and decides which of a student's uploads is marked. This module
+//! starts no program.
+//!
+//! "Mailed work" is a plain file or folder that is graded together with a download from a course
+//! website, such as a late submission that the teacher received by email.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
@@ -12,22 +16,25 @@ use crate::base::files::extension_of;
 use crate::bots::junk::is_document;
 use crate::bots::submission::{Student, System};
 
-/// Files with these extensions are the teacher's lists and notes, if they fit no student.
+/// The extensions of files that are taken for the teacher's own lists and notes, if their names
+/// match no student.
 const NOTES: [&str; 6] = ["txt", "csv", "xls", "xlsx", "ods", "html"];
 
-/// Everything that one student has handed in.
+/// All the uploads that one student has handed in.
 pub struct Uploads {
     pub student: Student,
     pub system: System,
-    /// The oldest comes first.
+    /// The student's uploads, with the oldest first. Mailed work that the teacher has assigned to
+    /// the student comes last.
     pub deliveries: Vec<Delivery>,
-    /// For mailed work that fits no student, or several: the question of whose it is.
+    /// The question of who owns the work, if it is mailed work whose name matches no student or
+    /// several students.
     pub owner_question: Option<Question>,
-    /// The place in `deliveries` of the mailed work that the teacher has given to this student.
+    /// The index in `deliveries` of the mailed work that the teacher has assigned to this student.
     assigned: Option<usize>,
 }
 
-/// Why several uploads may be the one that counts.
+/// The reason why it is unclear which of a student's uploads should be marked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum UploadDoubt {
     /// The teacher's answer names none of the uploads, or several.
@@ -38,7 +45,9 @@ pub enum UploadDoubt {
 
 /// Returns each student's uploads, and the labels of the files that are nobody's work.
 ///
-/// Beside a course system's download, a plain file or folder is mailed work. Otherwise its name is a student's.
+/// If there is a download from a course website, each plain file or folder is mailed work, and is
+/// matched by name to a student in the download. Otherwise the name of each file or folder is taken
+/// for a student's name.
 pub fn by_student(deliveries: Vec<Delivery>) -> (Vec<Uploads>, Vec<String>) {
     let (plain, from_systems): (Vec<_>, Vec<_>) =
         deliveries.into_iter().partition(|it| it.submission.system == System::FOLDER);
@@ -85,7 +94,8 @@ pub fn by_student(deliveries: Vec<Delivery>) -> (Vec<Uploads>, Vec<String>) {
     (students.into_values().collect(), passed_over)
 }
 
-/// Gives mailed work to the students whom the teacher has named as its `owner`.
+/// Moves each piece of mailed work to the student whom the teacher has named in the `owner` column
+/// of `decisions.csv`. The owner `new` makes the work a separate student's.
 pub fn assign_mailed_work(students: &mut Vec<Uploads>, decisions: &mut Decisions) -> Result<()> {
     for stray in (0..students.len()).rev() {
         if students[stray].owner_question.is_none() {
@@ -110,7 +120,8 @@ pub fn assign_mailed_work(students: &mut Vec<Uploads>, decisions: &mut Decisions
 }
 
 impl Uploads {
-    /// The uploads that may be the one that counts, the newest first. There is at least one.
+    /// Returns the uploads that could be the one to mark, with the newest first. The list always
+    /// has at least one upload.
     pub fn contenders(&self) -> Vec<&Delivery> {
         if let Some(place) = self.assigned {
             return vec![&self.deliveries[place]];
@@ -120,7 +131,7 @@ impl Uploads {
             programs.iter().any(|other| {
                 let stamps = it.submission.stamp.zip(other.submission.stamp);
                 let is_later = stamps.is_some_and(|(own, others)| own < others);
-                // `ann.pdf` beside `ann.py` is her report, and no second upload.
+                // `ann.pdf` beside `ann.py` is the student's report, not a second upload.
                 let is_beside = it.submission.system == System::FOLDER
                     && it.download == other.download
                     && it.program.is_err();
@@ -133,13 +144,14 @@ impl Uploads {
         different.take(if programs.is_empty() { 1 } else { usize::MAX }).collect()
     }
 
-    /// The text that ties a row of `decisions.csv` to this student and this work.
+    /// Returns the ticket that identifies this student and this work in `decisions.csv`.
     pub fn ticket(&self) -> Result<String> {
         let digests = self.contenders().into_iter().map(|it| &it.submission.digest);
         ticket(&self.student, &BTreeSet::from_iter(digests))
     }
 
-    /// The upload that counts. `answer` is the teacher's `upload`, which may be empty.
+    /// Returns the upload to mark, or the reason why the choice is unclear. `answer` is the
+    /// `upload` cell in `decisions.csv`, which may be empty.
     pub fn counting(&self, answer: &str) -> Result<&Delivery, UploadDoubt> {
         let contenders = self.contenders();
         if answer.is_empty() {

@@ -1,4 +1,5 @@
-//! What a grading's files, columns and figures are called.
+//! Provides the names and the text that a grading's outputs share: file names, column titles,
+//! statuses, and advice on failed work.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -16,7 +17,7 @@ pub const MARKS: &str = "marks.csv";
 
 pub const FEEDBACK: &str = "feedback";
 
-/// Holds a numbered folder for each grading that a later one changed.
+/// The folder for backups. It gets a numbered subfolder each time a call replaces output files.
 pub const EARLIER: &str = "earlier";
 
 pub const LONGEST_FILE_STEM: usize = 50;
@@ -24,7 +25,8 @@ pub const LONGEST_FILE_STEM: usize = 50;
 pub const WHY_SET_ASIDE: &str =
     "the opponent forfeited, or the machine was too busy or did not start a bot";
 
-/// A file name for each mark's page, which every system allows and tells from the others.
+/// Returns a file name for each mark's feedback page. The names are valid on every operating
+/// system, and are distinct even on a file system that ignores case.
 pub fn page_names(marks: &Marks) -> Vec<String> {
     let plain = |text: &str| -> String {
         let plain = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
@@ -47,7 +49,8 @@ pub fn page_names(marks: &Marks) -> Vec<String> {
     names.collect()
 }
 
-/// A name for each goal: its opponent's, numbered where two goals have the same one.
+/// Returns a column name for each goal. The name is the opponent's, with a number appended if an
+/// earlier goal has the same name.
 pub fn goal_names(run: &Run, marks: &Marks) -> Vec<String> {
     let mut taken = HashSet::new();
     let names = marks.grade.goals.iter().map(|goal| {
@@ -58,18 +61,19 @@ pub fn goal_names(run: &Run, marks: &Marks) -> Vec<String> {
     names.flatten().collect()
 }
 
-/// Without the number of its version, so that mending an opponent renames no column.
+/// Returns the opponent's name without a version suffix such as `#2`, so that changing an opponent
+/// does not rename its column.
 pub fn opponent_name(run: &Run, opponent: BotId) -> &str {
     let name = &run.manifest.bots[opponent].name;
     name.rsplit_once('#').filter(|(_, it)| it.parse::<u32>().is_ok()).map_or(name, |(name, _)| name)
 }
 
-/// With as many decimals as it needs, and at most two.
+/// Formats `points` with at most two decimals and no trailing zeros.
 pub fn points(points: f64) -> String {
     decimal(Some(points), 2).trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
-/// The `status` of a mark in `marks.csv`.
+/// Returns the text of the `status` column of `marks.csv` for `mark`.
 pub fn status(mark: &Mark) -> String {
     mark.entry.with_own_file_name(&match &mark.status {
         MarkStatus::Ok => "ok".to_owned(),
@@ -82,9 +86,10 @@ pub fn status(mark: &Mark) -> String {
     })
 }
 
-/// The students whose work failed in the same way.
+/// A group of students whose work failed with the same error.
 pub struct FailedGroup<'a> {
-    /// The error in one line. It has the students' name for their file, if they agree on one.
+    /// The error in one line. The line uses the students' own name for their file if they all chose
+    /// the same name, and otherwise the neutral name.
     pub error: String,
     pub stage: FailedStage,
     pub marks: Vec<&'a Mark>,
@@ -109,7 +114,7 @@ pub fn failed_groups(marks: &Marks) -> Vec<FailedGroup<'_>> {
     groups
 }
 
-/// Returns one line for the teacher on what may help work that failed at `stage`.
+/// Returns one line of advice for the teacher about work that failed at `stage`.
 pub fn what_may_help(stage: FailedStage, grade: &Grade) -> String {
     match (stage, &grade.function) {
         (FailedStage::Finding, _) => {
@@ -134,7 +139,7 @@ pub fn what_may_help(stage: FailedStage, grade: &Grade) -> String {
     }
 }
 
-/// With the id, where another student has the same name.
+/// Returns the student's name, followed by the student's id if another student has the same name.
 pub fn who(marks: &Marks, mark: &Mark) -> String {
     let Student { name, id, .. } = &mark.entry.student;
     let has_namesake = marks.marks.iter().filter(|it| it.entry.student.name == *name).count() > 1;

@@ -1,4 +1,5 @@
-//! What became of one student's work: it plays, it fails, or the teacher has to be asked.
+//! Describes the state of one student's work: the work plays, fails, or needs a decision from the
+//! teacher.
 
 use std::path::is_separator;
 
@@ -9,26 +10,27 @@ use crate::game::BotId;
 
 const LONGEST_ERROR: usize = 200;
 
-/// The state of one student's work, as `run.json` keeps it.
+/// The state of one student's work, as stored in `run.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Work {
-    /// Students whose files are identical have the same bot.
+    /// The work plays as this bot. Students whose files are identical have the same bot.
     Plays(BotId),
     Fails(Failure),
-    /// Any mark would be a guess.
+    /// The teacher has to answer a question before the work can be marked.
     InDoubt(Question),
 }
 
-/// Why a student's work never played. It does not say whether the student or the machine is at fault.
+/// The reason why a student's work never played. A failure does not say whether the student or the
+/// machine is at fault.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub stage: FailedStage,
-    /// What was seen, for a person. The first line sums it up.
+    /// A description of the failure for people to read. The first line is a summary.
     pub account: String,
 }
 
-/// How far work got before it failed.
+/// The stage at which a student's work failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FailedStage {
@@ -42,39 +44,43 @@ pub enum FailedStage {
     Playing,
 }
 
-/// What the teacher is asked about one student's work.
+/// A question that the teacher has to answer before one student's work can be marked.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Question {
-    /// The doubt and the answers that would work, in one line for `decisions.csv`.
+    /// One line for `decisions.csv` that says what is unclear and which answers would work.
     pub text: String,
-    /// The doubt as the student's feedback explains it.
+    /// The explanation of what is unclear, for the student's feedback.
     pub account: String,
-    /// A digest of everything that the question follows from. While that stays the same, the work is
-    /// not tried again. It is `None` if a change to the machine could change the question.
+    /// A hash of all the inputs that led to the question. While the hash stays the same, the work
+    /// is not tried again. The value is `None` if the question could change without the hash
+    /// changing, for example when the teacher installs a package.
     pub basis: Option<String>,
 }
 
 impl Failure {
-    /// A failure whose account names none of the teacher's folders.
+    /// Creates a failure, and shortens the paths in `account` so that they do not show where the
+    /// teacher's machine keeps its copy of the work.
     pub fn new(stage: FailedStage, account: &str) -> Failure {
         Failure { stage, account: with_short_paths(account) }
     }
 
-    /// The error in one line.
+    /// Returns the first line of the failure's description, shortened if the line is long.
     pub fn summary(&self) -> String {
         shortened(self.account.lines().next().unwrap_or_default(), LONGEST_ERROR)
     }
 }
 
 impl Question {
-    /// A question that states the `doubt`, and then says in `remedy` what to fill in.
+    /// Creates a question from `doubt`, which says what is unclear, and `remedy`, which tells the
+    /// teacher what to fill in.
     pub fn new(doubt: &str, remedy: &str) -> Question {
         Question { text: format!("{doubt}. {remedy}"), account: doubt.to_owned(), basis: None }
     }
 }
 
-/// Shortens each path that leads through a folder named by a digest, as the copies that play are,
-/// to what follows that folder. The rest is the teacher's business, and changes from call to call.
+/// Shortens each path in `text` that leads into a copy of a bot, leaving only the part inside the
+/// copy. A copy's folder is recognised by its name, which is a hash. The removed part is private to
+/// the teacher, and can change between calls of `referee grade`.
 pub fn with_short_paths(text: &str) -> String {
     const DIGEST_LENGTH: usize = 24;
     let is_digest =

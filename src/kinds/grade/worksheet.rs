@@ -1,7 +1,7 @@
 //! Fills in a Moodle assignment's grading worksheet.
 //!
-//! Moodle finds a student by the number after `Participant`, and skips a row whose grade has been
-//! changed since the row's own date. So every cell but the grade stays as it was.
+//! Moodle finds a student by the number after `Participant`, and skips a row if the grade in Moodle
+//! has changed since the date in the row. Every cell except the grade is therefore left unchanged.
 
 use std::path::Path;
 
@@ -12,6 +12,8 @@ use crate::base::error::refuse;
 use crate::base::spreadsheet::Spreadsheet;
 use crate::bots::submission::{Student, plain_name};
 
+/// The grading worksheet of a Moodle assignment: a CSV table with a row for each student, which the
+/// teacher downloads from Moodle and uploads again with the grades filled in.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Worksheet(Spreadsheet);
 
@@ -34,7 +36,8 @@ impl Worksheet {
         Some(row.get(self.0.column(title)?)?.trim())
     }
 
-    /// Refuses points above the worksheet's maximum grade, which Moodle would skip without a word.
+    /// Returns an error if `points` is above the worksheet's maximum grade, because Moodle would
+    /// silently skip such a grade.
     pub fn check_maximum(&self, points: f64) -> Result<()> {
         let maximum =
             self.0.rows.first().and_then(|row| {
@@ -48,7 +51,9 @@ impl Worksheet {
         Ok(())
     }
 
-    /// A download's number may be a group's, so the name must agree too.
+    /// Returns whether `row` belongs to `student`. A worksheet with a `Group` column is matched by
+    /// the group's name. Otherwise both the id and the name must agree, because the id in a
+    /// download may be a group's id.
     fn is_for(&self, row: &[String], student: &Student) -> bool {
         let has_name =
             |title| self.cell(row, title).map(|name| plain_name(name) == plain_name(&student.name));
@@ -62,14 +67,15 @@ impl Worksheet {
         }
     }
 
-    /// The file to upload, and those of `marks` that have no row in it. Other rows get no grade,
-    /// which Moodle takes for no change.
+    /// Returns the worksheet with the grades from `marks` filled in, and the students in `marks`
+    /// who have no row. All other rows get an empty grade, which Moodle treats as no change.
     pub fn filled<'a>(&self, marks: &[(&'a Student, String)]) -> (Spreadsheet, Vec<&'a Student>) {
         let mut sheet = self.0.clone();
         let mut without_row: Vec<&Student> = marks.iter().map(|(student, _)| *student).collect();
         let Some(grade) = sheet.column("Grade") else { return (sheet, without_row) };
         for row in &mut sheet.rows {
-            // Two groups of one name cannot be told apart.
+            // A row that matches several marks gets no grade, because two groups with the same name
+            // cannot be told apart.
             row[grade] =
                 match Vec::from_iter(marks.iter().filter(|(student, _)| self.is_for(row, student)))
                     [..]

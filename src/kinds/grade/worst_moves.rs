@@ -1,4 +1,5 @@
-//! Judges the students' moves in the lost games that feedback shows, once for each game.
+//! Finds the students' mistakes in the lost games that their feedback pages show. The results are
+//! cached, so each game is analysed only once.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,20 +16,24 @@ use crate::report::terminal::console;
 use crate::results::analysis::{Mistake, Scope, review_all};
 use crate::store::Run;
 
-/// The endgame is solved where that takes a moment, and earlier moves are estimated.
+/// The analysis settings for lost games. The endgame is solved exactly where solving is quick, and
+/// earlier moves are estimated by a search.
 pub const SCOPE: Scope = Scope { empties: 12, depth: Some(8) };
-/// The file that keeps each lost game's mistakes, which take longer to find than new work takes to grade.
+/// The file in the marks folder that caches each lost game's mistakes. Without the cache, finding
+/// the mistakes would take longer than grading new work.
 const KEPT: &str = ".worst-moves.json";
-/// An interrupt is noticed between batches.
+/// The number of games that are analysed between two checks for an interrupt.
 const GAMES_AT_ONCE: usize = 32;
 
-/// The losers' mistakes, by their games' moves.
+/// The loser's mistakes in each lost game, keyed by the loser's colour and the game's moves.
 pub struct WorstMoves(BTreeMap<String, Vec<Mistake>>);
 
 impl WorstMoves {
+    /// Loads the cached mistakes, analyses the lost games in `marks` that the cache lacks, and
+    /// saves the cache.
     pub fn find(run: &Run, marks: &Marks) -> Result<WorstMoves> {
         let path = run.folder.join(KEPT);
-        // Whatever cannot be read is worked out again.
+        // If the cache cannot be read, all the games are analysed again.
         let kept = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let mut known: BTreeMap<String, Vec<Mistake>> = kept.unwrap_or_default();
         let losses = marks.marks.iter().flat_map(|mark| &mark.losses);
@@ -51,6 +56,8 @@ impl WorstMoves {
         Ok(WorstMoves(known))
     }
 
+    /// Returns the loser's mistakes in `loss`, which must be a lost game of the marks that were
+    /// given to `find`.
     pub fn of(&self, loss: &Record) -> &[Mistake] {
         &self.0[&key(loss)]
     }
@@ -60,7 +67,8 @@ fn key(loss: &Record) -> String {
     format!("{} {}", loser(loss), loss.game.transcript())
 }
 
-/// Every game that feedback shows is one that the student lost.
+/// Returns the colour that lost the game. This is the student's colour, because feedback shows only
+/// games that the student lost.
 pub fn loser(loss: &Record) -> Color {
     loss.outcome.winner().map_or(Color::Black, |winner| !winner)
 }
