@@ -1,4 +1,8 @@
-"""Reads the square that a function's answer names."""
+"""Converts the value that a bot's function returns into the name of a square, such as `d3`.
+
+A "spelling" is the way in which a function writes a square, such as `name`, `row,column` or
+`index`. The section "Forms" of docs/python.md lists the spellings.
+"""
 
 from __future__ import annotations
 
@@ -9,21 +13,26 @@ from typing import Any
 from course_driver import square
 from function_form import indexes_of
 
-# What a reply may say beside its move.
+# The keys of the search statistics that a reply may contain in addition to its move.
 REPORTS = ("eval", "depth", "nodes", "solved")
 NUMBERS = frozenset({int, float, bool})
 
 
 def square_meant(answer: object, spelling: str, request: dict[str, Any]) -> str | None:
-    """Returns `None` if the answer is not of that spelling. A square off the board is described."""
+    """Returns the name of the square that `answer` means when it is read with `spelling`.
+
+    The answer may be a move, a move together with another value such as a score, or a dictionary
+    with the key `move`. The result is `None` if the answer does not fit the spelling. Coordinates
+    that are off the board give a description, such as `row 8, column 0`.
+    """
     if isinstance(answer, dict):
         answer = answer.get("move")
     is_score_first = spelling.startswith("score,")
     found = None if is_score_first else square_of(answer, spelling, request)
     if found is not None or not isinstance(answer, (tuple, list)) or len(answer) < 2:
         return found
-    # The move comes with something else, such as a score. Where both are plain numbers, only the
-    # spelling can say which is first.
+    # The answer holds a move and another value, such as a score. If both are plain numbers, only
+    # the spelling can say which of them comes first.
     if is_score_first:
         move = answer[1] if spelling == "score,index" and len(answer) == 2 else answer[1:]
         return square_of(move, spelling.removeprefix("score,"), request)
@@ -31,12 +40,16 @@ def square_meant(answer: object, spelling: str, request: dict[str, Any]) -> str 
         return square_of(answer[0], spelling, request) if len(answer) == 2 else None
     readings = [square_of(part, spelling, request) for part in (*answer[:2], answer[:2])]
     squares = [it for it in readings if it is not None]
-    # Two squares are a list of moves, and no choice among them.
+    # An answer with two squares is a list of moves, so the function has not chosen a move.
     return squares[0] if len(squares) == 1 else None
 
 
 def numbers_in(value: Any) -> list[float]:  # noqa: ANN401
-    """Flattens nested lists, an array or a tensor. It returns none if anything is no number."""
+    """Flattens a number, nested lists, an array or a tensor into a list of numbers.
+
+    The result is empty if `value` contains anything other than numbers, or if its rows differ in
+    length.
+    """
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, (int, float)):
         return [value]
@@ -73,7 +86,7 @@ def square_of(move: Any, spelling: str, request: dict[str, Any]) -> str | None: 
 
 
 def pair_in(move: object) -> tuple[object, object] | None:
-    """Returns the two numbers of an object such as `Move(row=2, col=3)`."""
+    """Returns the coordinates of an object such as `Move(row=2, col=3)`, or else `None`."""
     for first, second in (("row", "col"), ("row", "column"), ("x", "y")):
         if hasattr(move, first) and hasattr(move, second):
             return getattr(move, first), getattr(move, second)
@@ -85,7 +98,12 @@ def square_at(index: int, size: int) -> str:
 
 
 def best_square(scores: list[float], request: dict[str, Any]) -> str | None:
-    """Returns the legal square with the highest score. A last score, for the pass, is ignored."""
+    """Returns the legal square with the highest score.
+
+    `scores` has a score for each square, row by row. An extra score at the end is for passing, and
+    is ignored. The result is `None` if the list has any other length, or if a legal square's score
+    is NaN.
+    """
     size = request["size"]
     legal = indexes_of(request["legal_moves"], size)
     if len(scores) - size * size not in (0, 1) or any(math.isnan(scores[it]) for it in legal):
@@ -94,7 +112,10 @@ def best_square(scores: list[float], request: dict[str, Any]) -> str | None:
 
 
 def reports_in(answer: object) -> dict[str, object]:
-    """Returns the numbers that an answer in the protocol's own shape gives beside its move."""
+    """Returns the search statistics, such as `eval` and `depth`, from a dictionary answer.
+
+    A statistic is left out unless its value is a single finite number.
+    """
     if not isinstance(answer, dict):
         return {}
     numbers = {key: numbers_in(answer.get(key)) for key in REPORTS}

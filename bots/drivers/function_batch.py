@@ -1,4 +1,7 @@
-"""Calls a function that has a parameter called `boards`, with many games at once."""
+"""Converts the arguments and results of a function that plays many games in each call.
+
+Such a function has a parameter called `boards`. A batch is the list of requests for one call.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +15,8 @@ from function_form import Form
 
 Requests = list[dict[str, Any]]
 
-# Beside `boards`, a parameter may have the plural of a role's name.
+# Maps plural parameter names to their roles (see `function_roles`). The plurals are recognised only
+# in a function that has a `boards` parameter.
 PLURALS = {
     **{f"{role}s": role for role in ("board", "player", "opponent", "seed", "action_mask")},
     "histories": "history",
@@ -20,7 +24,10 @@ PLURALS = {
 
 
 def batch_reader(form: Form, role: str, from_movers_side: bool) -> Callable[[Requests], object]:
-    """Returns what gives the argument for `role`, with an entry for each request."""
+    """Returns a function that builds the argument for `role` from a batch of requests.
+
+    The argument has an entry for each request, except that `size` is a single number.
+    """
     if role == "size":
         return lambda requests: requests[0]["size"]
     if role == "board" and form.is_read_at_once:
@@ -32,10 +39,12 @@ def batch_reader(form: Form, role: str, from_movers_side: bool) -> Callable[[Req
 
 
 def boards_as_one_array(form: Form, from_movers_side: bool) -> Callable[[Requests], object]:
+    """Returns a function that converts all the boards of a batch into a NumPy array in one step."""
     numpy = importlib.import_module("numpy")
     empty, black, white = form.cells
     as_white = [empty, white, black] if from_movers_side else form.cells
-    # By the player, and then by the request's cell, the value that the function is to see.
+    # `values[player][cell]` is the value that the bot sees for a cell of the request's board. The
+    # players are numbered 1 and 2, so row 0 is unused.
     values = numpy.array([form.cells, form.cells, as_white])
 
     def read(requests: Requests) -> object:
@@ -52,16 +61,20 @@ def boards_as_one_array(form: Form, from_movers_side: bool) -> Callable[[Request
 
 
 def is_pair_of_arrays(batch: object, count: int) -> bool:
-    """Recognises a network's `(policy, value)`: two arrays with an entry for each board."""
+    """Returns whether `batch` is two arrays that each have an entry for all `count` boards.
+
+    A neural network returns its `(policy, value)` in this shape.
+    """
     if not isinstance(batch, tuple) or len(batch) != 2:
         return False
     shapes = [tuple(getattr(part, "shape", ())) for part in batch]
-    # Two flat arrays may be the two answers to a batch of two.
+    # At least one array must have several dimensions, because two flat arrays could be the two
+    # answers to a batch of two boards.
     return all(shape[:1] == (count,) for shape in shapes) and max(map(len, shapes)) > 1
 
 
 def answers_in(batch: Any, count: int) -> list[object]:  # noqa: ANN401
-    """Splits what the function has returned into the answer for each of `count` boards."""
+    """Splits the result of a batch function into an answer for each of `count` boards."""
     if is_pair_of_arrays(batch, count):
         return list(zip(batch[0].tolist(), batch[1].tolist()))
     answers = batch.tolist() if hasattr(batch, "tolist") else batch

@@ -1,4 +1,8 @@
-"""Finds the function that was named, and what each of its parameters is to be given."""
+"""Finds a bot's function by its name, and decides which value each parameter receives.
+
+A "role" is a value that the driver can supply, such as `board` or `player`. `function_roles` lists
+the roles.
+"""
 
 from __future__ import annotations
 
@@ -17,14 +21,14 @@ from function_form import Form
 from function_loading import Importer
 from function_roles import ROLES, is_setting, roles_by_name
 
-# The roles whose values change from one move to the next, and that tell a function the position.
+# These roles describe the current position, so their values change from move to move.
 POSITION = {"board", "legal_moves", "history", "action_mask", "actions"}
 LIST = r"(?:typing\.|collections\.abc\.)?(?:list|List|Sequence)"
 LIST_OF_NAMES = re.compile(rf"""['"]*({LIST}\[str\]|{LIST}\[{LIST}\[str\]\])['"]*""")
 
 
 class Ambiguous(Unusable):
-    """Several classes have the method that was named."""
+    """The error raised when a method is named without its class, and several classes have it."""
 
     def __init__(self, methods: list[str]) -> None:
         super().__init__(f"{' and '.join(methods)} could each be meant")
@@ -32,18 +36,26 @@ class Ambiguous(Unusable):
 
 
 class Role(str):
-    """The value of a keyword argument such as `human=opponent`, which names what it is to get."""
+    """A keyword argument's value that names a role, such as `opponent` in `human=opponent`.
+
+    The parameter receives the role's value from each request, instead of this text.
+    """
 
 
 def keywords_of(words: list[str]) -> dict[str, object]:
-    """A value is read as Python would read it, or else as the name of a role, or else as text."""
+    """Parses command-line words of the form `NAME=VALUE` into keyword arguments.
+
+    Each value is read as a Python literal if possible. Any other value becomes a `Role` if it is
+    the name of a role, and otherwise stays a string.
+    """
     keywords: dict[str, object] = {}
     for word in words:
         name, sign, text = word.partition("=")
         if not sign or not name.isidentifier():
             raise Unusable(f"`{word}` is no keyword argument. Write it as NAME=VALUE")
         try:
-            # Python reads 1e999 as infinity, for which it has no other literal.
+            # Python has no literal for infinity, so `inf` is replaced by 1e999, which overflows to
+            # infinity.
             keywords[name] = ast.literal_eval(re.sub(r"^([+-]?)(math\.)?inf$", r"\g<1>1e999", text))
         except (ValueError, SyntaxError):
             keywords[name] = Role(text) if text in ROLES else text
@@ -51,7 +63,7 @@ def keywords_of(words: list[str]) -> dict[str, object]:
 
 
 def functions_in(module: ModuleType) -> Iterator[str]:
-    """The names of the functions and methods that the module itself defines."""
+    """Yields the names of the functions and public methods that `module` itself defines."""
     for name, value in list(vars(module).items()):
         if getattr(value, "__module__", None) != module.__name__:
             continue
@@ -65,9 +77,11 @@ def functions_in(module: ModuleType) -> Iterator[str]:
 
 
 def full_name(module: ModuleType, name: str, importer: Importer) -> str:
-    """A method may be named without its class, where only one class has it.
+    """Returns the dotted name under which `module` holds the function or method `name`.
 
-    A sample player that the file imports from the handout is never taken for the file's own.
+    A method may be named without its class, if only one class has the method. A function or class
+    that the module imports from the course's handout is ignored, so that a sample player is never
+    mistaken for the student's bot.
     """
     with contextlib.suppress(AttributeError):
         functools.reduce(getattr, name.split("."), module)
@@ -83,7 +97,7 @@ def full_name(module: ModuleType, name: str, importer: Importer) -> str:
 
 
 class Parameters:
-    """Those of one function, each with a role or a fixed value."""
+    """The parameters of a function or a constructor, with the role or fixed value of each."""
 
     def __init__(
         self,
@@ -92,9 +106,14 @@ class Parameters:
         spare: list[str],
         exact_names: bool,
     ) -> None:
-        """`spare` has the roles that go by position.
+        """Assigns a role, or a value from `keywords`, to each parameter that can be filled.
 
-        Under `exact_names`, which runs of release 1.2.0 keep, no other name means anything.
+        `spare` lists, in order, the roles that are given by position to parameters whose names are
+        not recognised.
+
+        If `exact_names` is true, a parameter is recognised only by the exact name of a role.
+        Synonyms such as `color`, the batch parameter `boards` and settings such as `depth` then
+        have no special meaning. Runs that were made by release 1.2.0 use this mode.
         """
         everything = inspect.signature(function).parameters.values()
         self.takes_any_keyword = any(it.kind is it.VAR_KEYWORD for it in everything)
@@ -119,7 +138,8 @@ class Parameters:
         for name, parameter in self.all.items():
             if name in self.roles or name in self.fixed:
                 continue
-            # The `cutoff=3` after a board is no player, and after `legal_moves` it is no board.
+            # A parameter with a default, such as `cutoff=3`, is not filled by position. The
+            # exception is that it gets the board if no parameter describes the position.
             is_needed = parameter.default is parameter.empty
             if (
                 spare
@@ -129,12 +149,15 @@ class Parameters:
                 self.roles[name] = spare.pop(0)
             elif is_needed:
                 self.unfilled.append(name)
-        # A wrapper that takes only `*arguments` has no names to go by.
+        # A wrapper that takes only `*arguments` has no parameter names, so it gets just the board.
         if any(it.kind is it.VAR_POSITIONAL for it in everything) and not self.all and spare:
             self.roles = {"": "board"}
 
     def bound(self, form: Form, from_movers_side: bool) -> Callable[[Any, Any], Any]:
-        """Returns what calls the function for a request, or for a batch if it takes batches."""
+        """Returns a callable `(function, request)` that calls `function` with these parameters.
+
+        If the function takes batches, the callable takes a list of requests instead of a request.
+        """
         reader: Any = functools.partial(batch_reader, form) if self.takes_batches else form.reader
         readers = {name: reader(role, from_movers_side) for name, role in self.roles.items()}
         in_order = []
@@ -157,7 +180,10 @@ class Parameters:
 
 
 def method_of(kind: type, name: str) -> str:
-    """Returns the method that plays, where only a class was named."""
+    """Returns the name of the method to call when the user has named only the class `kind`.
+
+    The method is `__call__` if the class defines it, and otherwise the only public method.
+    """
     methods = [it for it, _ in inspect.getmembers(kind, inspect.isfunction)]
     public = [it for it in methods if it[0] != "_"]
     if "__call__" in methods or len(public) == 1:
@@ -167,10 +193,19 @@ def method_of(kind: type, name: str) -> str:
 
 
 class Call:
-    """A function, or a method of a class that is made for each game."""
+    """A bot's function or method, together with the way to fill its parameters.
+
+    For an instance method, a new object of the class is created for each game. If only the
+    constructor receives the position, an object is created for each move. A method that takes
+    batches uses the same object for all games.
+    """
 
     def __init__(self, name: str, words: list[str]) -> None:
-        """Imports the bot's file. `words` are the `Importer`'s options, and keyword arguments."""
+        """Imports the bot's file, and finds the function `name` in it.
+
+        `words` holds the options for `Importer`, the option `--exact-names` if it applies, and the
+        `NAME=VALUE` keyword arguments.
+        """
         importer = Importer(words)
         module = importer.load()
         exact_names = "--exact-names" in words
@@ -181,7 +216,8 @@ class Call:
         function = getattr(self.owner, self.attribute)
         if inspect.isclass(function):
             function = (function, method_of(function, function.__name__))
-        # The Python package too saves `Class.method` as such a pair.
+        # A pair of a class and a method name comes either from the line above, or from the
+        # `othello_referee` package, which saves `Class.method` as a pair.
         if isinstance(function, tuple) and len(function) == 2 and inspect.isclass(function[0]):
             self.owner, self.attribute = function
             self.name = f"{self.owner.__name__}.{self.attribute}"
@@ -200,7 +236,7 @@ class Call:
             if self.attribute == "__call__":
                 function = getattr(self.owner, "forward", function)
             function = functools.partial(function, None)
-        # A PyTorch module keeps its parameters' names there.
+        # The parameter names of a PyTorch module are in the signature of its `forward` method.
         function = getattr(function, "forward", function)
         self.parameters = Parameters(function, keywords, spare, exact_names)
         parts = [self.parameters, *filter(None, [self.constructor])]
@@ -211,7 +247,8 @@ class Call:
                 f"{self.name} takes `boards`, so one object plays all games, and its class cannot "
                 f"take the {min(of_one_game)} of one game. Move that parameter to the method"
             )
-        # As in `AI(board, color).best_move()`, where only a new object knows the new position.
+        # If only the constructor receives the position, as in `AI(board, color).best_move()`, each
+        # move needs a new object.
         self.is_made_for_each_move = bool(POSITION & self.roles) and POSITION.isdisjoint(
             self.parameters.roles.values()
         )
@@ -222,7 +259,7 @@ class Call:
             taker.fixed[key] = keywords[key]
 
     def unfilled(self) -> list[str]:
-        """Returns the parameters that have neither a default, a role nor a given value."""
+        """Returns the names of the parameters that have no default, no role and no given value."""
         return [*(self.constructor.unfilled if self.constructor else ()), *self.parameters.unfilled]
 
     def declares_protocol(self) -> bool:
@@ -230,20 +267,23 @@ class Call:
         return parameter is not None and bool(LIST_OF_NAMES.fullmatch(str(parameter.annotation)))
 
     def begin_game(self, form: Form, request: dict[str, Any]) -> object:
-        """The function to call throughout the request's game."""
+        """Returns the function to call for the game that `request` belongs to.
+
+        For an instance method, a new object is created, and its bound method is returned.
+        """
         if self.constructor is None:
             return getattr(self.owner, self.attribute)
         create = self.constructor.bound(form, "player" not in self.roles)
         return getattr(create(self.owner, request), self.attribute)
 
     def bound(self, form: Form) -> Callable[[Any, dict[str, Any]], Any]:
-        """Returns what gives the function's answer to one request."""
+        """Returns a callable `(function, request)` that gets the bot's answer to one request."""
         if not self.parameters.takes_batches:
             return self.parameters.bound(form, "player" not in self.roles)
         ask_each = self.bound_to_batches(form)
         return lambda function, request: ask_each(function, [request])[0]
 
     def bound_to_batches(self, form: Form) -> Callable[[Any, list[Any]], list[object]]:
-        """Returns what gives the function's answers to a list of requests."""
+        """Returns a callable `(function, requests)` that gets the bot's answer to each request."""
         ask = self.parameters.bound(form, "player" not in self.roles)
         return lambda function, requests: answers_in(ask(function, requests), len(requests))

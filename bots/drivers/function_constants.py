@@ -1,4 +1,8 @@
-"""Reads which cell values a program declares, as with `BLACK = -1` or `3 - color`."""
+"""Infers from a bot's code which values it uses for empty squares, Black and White.
+
+The evidence is named constants such as `BLACK = -1`, and expressions such as `3 - color`. The
+referee tries these values first when it detects the function's form (see `function_form`).
+"""
 
 from __future__ import annotations
 
@@ -21,13 +25,15 @@ CONSTANT_NAME = re.compile(
     "|(?P<border>outer|border|wall|edge|sentinel))"
     "(colou?r|cell|piece|dis[ck]|stone|tile|player|square|space)?"
 )
-# The usual values for Black and White. Code that uses both values of a pair declares that pair.
+# These are the usual pairs of values for Black and White. If a bot's code uses both values of a
+# pair as colours, the pair counts as declared.
 PAIRS: list[tuple[object, object]] = [
     *[(1, 2), (1, -1), (-1, 1), (0, 1)],
     *[("X", "O"), ("x", "o"), ("B", "W"), ("b", "w"), ("@", "o"), ("●", "○")],
     *[("black", "white"), ("Black", "White"), ("BLACK", "WHITE")],
 ]
-# Ways to compute the other colour, in the order of Python's instructions, with their values.
+# Maps each expression that computes the opponent's colour to the two colour values that it implies.
+# The expressions are in postfix order, like Python's bytecode: `3 colour -` is `3 - colour`.
 OTHER_COLOUR = {
     "3 colour -": {1, 2},
     "colour 3 ^": {1, 2},
@@ -50,13 +56,13 @@ OPERATORS = {
 
 
 class Constants:
-    """What the user's loaded code says about cells."""
+    """The evidence about cell values that is found in the user's loaded code."""
 
     def __init__(self, function: object) -> None:
         self.named: dict[str, list[object]] = {"black": [], "white": [], "empty": [], "border": []}
-        # The values that the code uses as colours.
+        # This set holds the values that the user's code may be using as colours.
         self.colours: set[object] = set()
-        # Whether the code compares a colour with a number, as in `player == 1`.
+        # This flag is true if the code compares a colour with a number, as in `player == 1`.
         self.tests_colour = False
         for name, value in own_definitions(function):
             if inspect.isfunction(value):
@@ -69,7 +75,11 @@ class Constants:
                 self.named[kind] += [] if value in self.named[kind] else [value]
 
     def pairs(self) -> list[tuple[object, object]]:
-        """Returns the declared values for Black and White. Names settle which is which."""
+        """Returns the candidate `(black, white)` pairs of values that the code declares.
+
+        Pairs of named constants come first. A usual pair that the code uses comes after them,
+        unless a named constant gives either of its values to the opposite colour.
+        """
         blacks, whites = self.named["black"], self.named["white"]
         named = [(b, w) for b in blacks for w in whites if type(b) is type(w) and b != w]
         used = [pair for pair in PAIRS if set(pair) <= self.colours]
@@ -77,7 +87,11 @@ class Constants:
         return named + [pair for pair in fitting if pair not in named]
 
     def cells(self) -> list[str]:
-        """Returns the declared cells as words of a form. Usual values fill in what is open."""
+        """Returns up to 24 candidates for the `empty,black,white` part of a form, such as `0,1,2`.
+
+        If the code declares only the colours, or only the empty cell, the usual values are used for
+        the rest.
+        """
         empties, pairs = self.named["empty"], self.pairs()
         if not pairs:
             kinds = {type(empty) for empty in empties}
@@ -97,14 +111,18 @@ class Constants:
 
 
 def own_definitions(function: Any) -> Iterator[tuple[str, object]]:  # noqa: ANN401
-    """Yields `function`, and the functions and constants of the user's modules and classes."""
+    """Yields the name and value of each function and constant in the user's modules and classes.
+
+    The first item is `function` itself, with an empty name.
+    """
     yield "", getattr(function, "__func__", function)
     modules = [it for it in list(sys.modules.values()) if inspect.ismodule(it)]
     namespaces = [vars(it) for it in modules if is_own_file(vars(it).get("__file__"))]
     homes = {namespace.get("__name__") for namespace in namespaces}
     for namespace in namespaces:
         for name, value in list(namespace.items()):
-            # Only the types are looked at, since a proxy may raise an error on any other question.
+            # The checks use `type(value)` instead of `isinstance`, because a proxy object may raise
+            # an error when any of its attributes is read.
             is_own_class = issubclass(type(value), type) and value.__module__ in homes
             for key, member in vars(value).items() if is_own_class else [(name, value)]:
                 inner = member.__func__ if type(member) in (staticmethod, classmethod) else member
@@ -115,11 +133,17 @@ def own_definitions(function: Any) -> Iterator[tuple[str, object]]:  # noqa: ANN
 
 
 class Word(str):
-    """A variable or an operator in a line of code. Constants stand for themselves."""
+    """A token that stands for a variable or an operator in a line of code.
+
+    Constants are kept as plain values, so this class tells a token apart from a string constant.
+    """
 
 
 def lines_of(code: CodeType) -> Iterator[list[object]]:
-    """Yields the constants, variables and operators of each line, in the order of their use."""
+    """Yields a list of the constants, variables and operators on each source line of `code`.
+
+    Each list is in bytecode order. The lines of nested functions are included.
+    """
     starts = dict(dis.findlinestarts(code))
     lines: dict[int, list[object]] = {}
     number = 0
@@ -150,10 +174,11 @@ def text_of(words: list[object]) -> str:
 
 
 def colours_in(words: list[object]) -> set[object]:
-    """Returns the values that one line uses as colours.
+    """Returns the values that a line of code may be using as colours.
 
-    Those are its texts, the values that its arithmetic implies, and in a line about colours alone,
-    such as `opponent = 2 if player == 1 else 1`, all its numbers.
+    The result has the line's string constants, and the values that its arithmetic implies, such as
+    1 and 2 for `3 - color`. If the line only assigns or compares colours, as
+    `opponent = 2 if player == 1 else 1` does, the result also has all the line's numbers.
     """
     constants = {it for it in words if not isinstance(it, Word)}
     kinds = {it for it in words if isinstance(it, Word)}

@@ -1,4 +1,10 @@
-"""Plays a Python function. The arguments are its file, its name, its form and its keywords."""
+"""The main program of the driver that runs a Python function as a bot.
+
+The command-line arguments are the function's file, its name, its form (see `function_form`), and
+then any options and keyword arguments. If the form is empty, the driver answers the referee's test
+requests instead of playing (see `function_trial`). With the single argument `--fork-server`, the
+driver starts as a fork server (see `function_server`).
+"""
 
 from __future__ import annotations
 
@@ -36,7 +42,11 @@ def play(referee: Referee, call: Call, form: Form) -> None:
 
 
 def play_batches(referee: Referee, call: Call, form: Form) -> None:
-    """Plays a function that takes `boards`. A line has a list of requests, or a single one."""
+    """Answers the referee's requests with a function that has a `boards` parameter.
+
+    Each input line holds either a list of requests or a single request, and is answered with a list
+    of replies or a single reply to match.
+    """
     ask_each = call.bound_to_batches(form)
     function = None
     for line in referee:

@@ -1,7 +1,8 @@
 """Ends a forked bot without freeing the libraries that it shares with the fork server.
 
-Python frees every object as it exits, and in a forked process that copies all of the shared memory.
-With PyTorch it takes a quarter of a second and 100 MB for each bot.
+Python frees every object as it exits. In a forked process, freeing writes to the shared memory
+pages, so the kernel has to copy them. With PyTorch, a normal exit takes a quarter of a second and
+100 MB for each bot.
 """
 
 from __future__ import annotations
@@ -16,9 +17,11 @@ from types import FunctionType
 
 
 class QuickExit:
-    """Skips the freeing of objects at exit, if the bot ended well and would lose nothing by it.
+    """An `atexit` handler that ends the process before Python frees its objects.
 
-    Create it before the libraries are imported, so that their exit handlers run before its own.
+    The handler acts only if the bot finished without an error, and has no open file and no
+    destructor. Create the handler before the libraries are imported: `atexit` runs handlers in
+    reverse order, so the libraries' handlers then run first.
     """
 
     def __init__(self) -> None:
@@ -34,17 +37,18 @@ class QuickExit:
 
 
 def has_open_file() -> bool:
-    """Whether a file is open, which may have to be flushed or closed."""
+    """Returns whether the process has a regular file open, which may need flushing or closing."""
     return any(descriptor.is_file() for descriptor in Path("/proc/self/fd").iterdir())
 
 
 def has_destructor() -> bool:
-    """Whether code of the bot's may be waiting to run when one of its objects is freed."""
-    # The collector lists only the objects that were made since the fork.
+    """Returns whether the bot may have code that runs when one of its objects is freed."""
+    # The fork server has called `gc.freeze`, so the garbage collector does not list the objects
+    # that the server's imports created.
     classes = set(map(type, gc.get_objects()))
     if any(isinstance(getattr(it, "__del__", None), FunctionType) for it in classes):
         return True
-    # A compiled library in the bot's folder may have destructors that cannot be seen from here.
+    # A compiled library in the bot's folder may have destructors that Python cannot detect.
     folder = os.fsencode(os.path.join(os.getcwd(), ""))
     mappings = Path("/proc/self/maps").read_bytes().splitlines()
     return any(folder in line and b"/site-packages/" not in line for line in mappings)

@@ -1,4 +1,10 @@
-"""Turns the parts of a request into the arguments of a function, in the form that it takes."""
+"""Converts a request into arguments for a bot's function, in the format that the function expects.
+
+The format is called the function's "form". The section "Forms" of docs/python.md describes forms.
+
+Where `from_movers_side` is true, the board is shown as if the player to move were Black. The driver
+uses this view for a function that is not told its colour.
+"""
 
 from __future__ import annotations
 
@@ -15,14 +21,21 @@ STEPS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or
 
 
 def cell_named(word: str) -> object:
-    """Reads one cell of a form. A word in quotes is text, as `'1'` and `''` are."""
+    """Parses a cell value from the text of a form, such as `-1`, `X`, `space` or `None`.
+
+    A word in single quotes, such as `'1'` or `''`, is always a string.
+    """
     if re.fullmatch("'.*'", word):
         return word[1:-1]
     return int(word) if re.fullmatch("-?[0-9]+", word) else WORDS.get(word, word)
 
 
 def word_for(cell: object) -> str | None:
-    """Writes one cell of a form, if it is a value that a form can hold."""
+    """Returns the word that stands for the value `cell` in the text of a form.
+
+    This function is the inverse of `cell_named`. The result is `None` if a form cannot express the
+    value.
+    """
     if type(cell) not in (int, str, bool, type(None)):
         return None
     words = ["space", str(cell), f"'{cell}'"]
@@ -62,7 +75,8 @@ def action_mask(request: dict[str, Any]) -> object:
 def actions(request: dict[str, Any]) -> object:
     """Returns an array of the moves so far as indexes, with `size * size` for each pass.
 
-    The history leaves passes out. A move that would flip nothing for the mover shows one.
+    The request's history omits passes, so the game is replayed to find them. If a move would flip
+    no discs for the player whose turn it is, then that player must have passed.
     """
     size, middle = request["size"], request["size"] // 2
     discs = {(middle - 1, middle): 1, (middle, middle - 1): 1}
@@ -96,18 +110,22 @@ def flips(
 
 
 class Form:
-    """Made from three words, such as `lists 0,1,2 row,column`."""
+    """The format in which a function takes its board and writes its moves.
+
+    A form is parsed from three words, such as `lists 0,1,2 row,column`. The words give the board's
+    container, the values of the cells, and the spelling of a square.
+    """
 
     def __init__(self, words: str) -> None:
         container, cells, self.spelling = words.split()
         self.contain = container_named(container)
         self.is_numpy = container == "numpy"
-        # Whether all the boards of a batch can be made into an array in one step.
+        # This flag is true if all the boards of a batch can be converted to an array in one step.
         self.is_read_at_once = self.is_numpy
         values = [cell_named(word) for word in cells.split(",")]
-        # For an empty square, Black and White.
+        # These are the values of an empty square, a black disc and a white disc, in that order.
         self.cells = values[:3]
-        # The value of a border around the board, if there is one.
+        # This list holds the value of the border cells, or is empty if the board has no border.
         self.border = values[3:]
 
     def board_reader(self, from_movers_side: bool) -> Reader:
@@ -140,7 +158,7 @@ class Form:
         return [row * size + column + start for row, column in pairs]
 
     def reader(self, role: str, from_movers_side: bool) -> Reader:
-        """Returns what gives the argument for `role`, from a request."""
+        """Returns a function that builds the argument for `role` from a request."""
         if role == "board":
             return self.board_reader(from_movers_side)
         if role == "player":

@@ -1,8 +1,10 @@
 """Lists the installed libraries that a function's file imports before it does anything else.
 
-It reads the file from the top, and follows imports into the user's own modules. It passes over
-definitions, and carries out lines that only set a constant, a variable of the environment or
-`sys.path`. It stops at the first other line, since that could change how a library behaves.
+The fork server (`function_server`) imports these libraries in advance. The scan reads the file from
+the top, and follows imports into the user's own modules. The scan skips function and class
+definitions, and executes lines that only set a constant, an environment variable or `sys.path`. The
+scan stops at the first line of any other kind, because such a line could change how a library
+behaves.
 """
 
 from __future__ import annotations
@@ -33,19 +35,21 @@ PYTHONS_FOLDER = os.path.dirname(os.__file__) + os.sep
 
 
 class OtherCode(Exception):
-    """The reading has come to a line that does something else."""
+    """The exception that stops the scan at a line that cannot safely be skipped or executed."""
 
 
 class FirstImports:
-    """The imports of installed libraries at the top of one file."""
+    """The statements that import installed libraries at the top of a bot's file and its modules."""
 
     def __init__(self, file: Path) -> None:
-        # Each import statement, with the variables that the user's code has set before it.
+        # Each entry is an import statement, with the environment variables that the user's code has
+        # set before the statement.
         self.statements: list[tuple[str, dict[str, str]]] = []
         self.read_files: set[Path] = set()
         self.usual_path, self.usual_variables = list(sys.path), dict(os.environ)
         importlib.invalidate_caches()
-        # A file that cannot be read fails in the child, where its error is shown.
+        # Any exception only ends the scan. If the file is broken, the bot's own process reports the
+        # error when it imports the file.
         with contextlib.suppress(BaseException):
             package = name_in_package(file)
             sys.path[:] = search_path_for(file)
@@ -85,7 +89,11 @@ class FirstImports:
                 raise OtherCode
 
     def note(self, statement: str, module: str, parts: list[str], folders: list[str]) -> None:
-        """Notes the import of `module`, from which the statement takes `parts`."""
+        """Records `statement` if it imports an installed library, or scans the user's module.
+
+        `module` is the imported module's name, `parts` holds the names after `from module import`,
+        and `folders` is the search path. Imports from the standard library are ignored.
+        """
         top = module.partition(".")[0]
         spec = PathFinder.find_spec(top, folders) if top else None
         origin = str(spec and (spec.origin or next(iter(spec.submodule_search_locations or [""]))))
@@ -102,7 +110,11 @@ class FirstImports:
                     self.follow(part, folders)
 
     def follow(self, module: str, folders: list[str]) -> list[str]:
-        """Reads one of the user's modules after its packages. Returns the folders of its parts."""
+        """Scans the user's module `module`, after scanning each package that contains it.
+
+        Returns the folders that hold the module's submodules. The list is empty unless the module
+        is a package.
+        """
         for part in module.split("."):
             spec: ModuleSpec | None = PathFinder.find_spec(part, folders)
             if spec is None or (spec.origin and not is_own_file(spec.origin)):
@@ -114,12 +126,12 @@ class FirstImports:
 
 
 def is_pythons(module: str, origin: str) -> bool:
-    """Whether a module comes with Python."""
+    """Returns whether a module is part of Python's standard library."""
     return module in sys.builtin_module_names or origin.startswith(PYTHONS_FOLDER)
 
 
 def is_harmless(statement: ast.stmt) -> bool:
-    """Whether a statement sets nothing but its own names, the environment and `sys.path`."""
+    """Returns whether a statement sets only variables, environment variables or `sys.path`."""
     if not isinstance(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Pass)):
         return False
     for node in ast.walk(statement):
@@ -132,7 +144,7 @@ def is_harmless(statement: ast.stmt) -> bool:
 
 
 def set_variables(variables: dict[str, str]) -> None:
-    """Makes `variables` the whole environment."""
+    """Replaces all the environment variables of this process with `variables`."""
     for name in os.environ.keys() - variables.keys():
         del os.environ[name]
     os.environ.update(variables.items() - os.environ.items())

@@ -1,4 +1,8 @@
-"""Imports the file of a function, after the course's handout if there is one."""
+"""Imports the Python file or notebook that holds a bot's function.
+
+A "handout" is a course's helper code, given with `--handout`. The handout is loaded before the
+bot's file, and the bot can use the handout's names without importing them.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +25,10 @@ DRIVER_FOLDER = os.path.dirname(os.path.abspath(__file__))
 
 
 def is_own_file(file: object) -> bool:
-    """Whether a module's file is the user's, and no part of Python, a library or the driver."""
+    """Returns whether `file` is the path of a Python file or notebook that belongs to the user.
+
+    The files of the standard library, of installed libraries and of this driver are not the user's.
+    """
     if not isinstance(file, str) or "-packages" in file or os.path.dirname(file) == DRIVER_FOLDER:
         return False
     is_pythons = file.startswith(os.path.dirname(os.__file__) + os.sep)
@@ -29,7 +36,10 @@ def is_own_file(file: object) -> bool:
 
 
 class OwnFileLoader(SourceFileLoader):
-    """Runs a module's code through an `Importer`, and is Python's own loader in all else."""
+    """A loader for the user's modules, which runs their code through an `Importer` when needed.
+
+    In all other respects, this class behaves like Python's `SourceFileLoader`.
+    """
 
     def __init__(self, name: str, file: str, importer: Importer) -> None:
         super().__init__(name, file)
@@ -38,7 +48,7 @@ class OwnFileLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         importer, code = self.importer, None
         if self.path.endswith(".py") and not importer.definitions_only and not importer.handout:
-            # A plain file need not be compiled again.
+            # An ordinary Python file needs no rewriting, so its cached bytecode can be used.
             with contextlib.suppress(SyntaxError):
                 code = self.get_code(self.name)
         if code and "get_ipython" not in code.co_names:
@@ -48,7 +58,11 @@ class OwnFileLoader(SourceFileLoader):
 
 
 class Importer:
-    """Imports the files in the bot's folders, so that each is read as the named file is."""
+    """An import hook that loads the bot's file, and the user's modules that the file imports.
+
+    All these files are treated alike: notebooks can be imported, IPython's commands are skipped,
+    and the options `--definitions-only` and `--handout` apply.
+    """
 
     def __init__(self, words: list[str]) -> None:
         """Takes `--definitions-only` and `--handout=FILE` from the driver's arguments."""
@@ -58,7 +72,7 @@ class Importer:
         options = ("--definitions-only", "--handout=")
         self.other_words = [word for word in words if not word.startswith(options)]
         self.folders = [Path(os.path.abspath(sys.argv[1])).parent, Path.cwd()]
-        # Names that a notebook has without defining them.
+        # A notebook can use these names without defining them. `prepare` adds the handout's names.
         self.given_names: dict[str, object] = {"display": print}
 
     def load(self) -> ModuleType:
@@ -67,7 +81,10 @@ class Importer:
         return load_module(self.run, self.prepare)
 
     def prepare(self, name: str) -> None:
-        """Loads the handout. `name` is that of the module which is about to be imported."""
+        """Replaces the `__main__` module, and loads the handout if there is one.
+
+        `name` is the name of the bot's module, which is imported next.
+        """
         # A model that was pickled by `python agent.py` looks for its classes in `__main__`.
         main = sys.modules["__main__"] = ModuleType("__main__")
         vars(main)["__getattr__"] = functools.partial(defined_in, name)
@@ -75,7 +92,8 @@ class Importer:
             handout = ModuleType(self.handout.stem)
             handout.__file__ = str(self.handout)
             vars(handout)["__builtins__"] = {**vars(builtins), **self.given_names}
-            # A student's own copy of the handout is the one that they import.
+            # If the student has a module with the handout's name, `import` must find the student's
+            # module. Otherwise the handout is registered under its name.
             if handout.__name__ != name and not PathFinder.find_spec(handout.__name__):
                 sys.modules.setdefault(handout.__name__, handout)
             run_file(self.handout, vars(handout), definitions_only=False)
@@ -96,13 +114,17 @@ class Importer:
         return spec
 
     def run(self, module: ModuleType) -> None:
-        # As built-ins, the handout's names are defined, but none is taken for the student's bot.
+        # The handout's names are added as built-ins instead of globals. The module can then use
+        # them, but a function from the handout is never mistaken for the student's bot.
         if self.handout or str(module.__file__).lower().endswith(".ipynb"):
             vars(module)["__builtins__"] = {**vars(builtins), **self.given_names}
         run_file(Path(str(module.__file__)), vars(module), self.definitions_only)
 
     def is_from_handout(self, value: object, module: ModuleType) -> bool:
-        """Whether `module` imported this function or class from the handout or a copy of it."""
+        """Returns whether `value` is a function or class that `module` imported from the handout.
+
+        A student's copy of the handout counts too, if the copy differs only in whitespace.
+        """
         if not self.handout or not (inspect.isclass(value) or inspect.isfunction(value)):
             return False
         home = sys.modules.get(value.__module__)

@@ -1,15 +1,20 @@
-"""Tells from a parameter's name what it is to be given."""
+"""Infers the role of a function's parameter from the parameter's name.
+
+A "role" is a value that the driver can supply, such as `board`, `player` or `legal_moves`.
+"""
 
 from __future__ import annotations
 
 import re
 
-# A parameter with one of these names gets that value, whatever other parameters there are.
+# A parameter that is named exactly after a role gets the role's value, whatever other parameters
+# the function has.
 ROLES = (
     *("board", "player", "opponent", "legal_moves", "history", "size", "time_ms", "seed"),
     *("action_mask", "actions"),
 )
-# Names are compared without case and underscores, so `myColor` is `my_color`.
+# The patterns below are matched against names in lower case without underscores, so `myColor` and
+# `my_color` are treated alike.
 DISC = "(colou?r|stone|tile|player|piece|dis[ck]|token|symbol|side|turn|mark)"
 OWN = "(my|own|our|self|ai|bot|computer|cpu|agent|cur|curr|current)"
 OTHER = "(opponent|opp|oppo|op|enemy|other|opposite|rival|their|human)"
@@ -19,7 +24,7 @@ OTHER_NAMES = {
     "legal_moves": re.compile("(legal|valid|possible|available)moves"),
     "size": re.compile("(chess)?boardsize"),
 }
-# A parameter with one of these words is a setting of the search, and is never filled by position.
+# A parameter whose name matches this pattern is a search setting, and is not filled by position.
 SETTING = re.compile(
     "depth|limit|time|level|ply|plies|iter|simul|playout|rollout|budget|second|alpha|beta|maxim"
     "|difficult|weight|temperature|epsilon|eval|heuristic|model|^[dknt]$"
@@ -31,19 +36,21 @@ def plain(name: str) -> str:
 
 
 def role_suggested_by(name: str) -> str | None:
-    """Returns the role for which `name` is another usual name, as `my_color` is for `player`."""
+    """Returns the role for which `name` is a common synonym, such as `player` for `my_color`."""
     return next((role for role, it in OTHER_NAMES.items() if it.fullmatch(plain(name))), None)
 
 
 def roles_by_name(needed: dict[str, bool], taken: set[str]) -> dict[str, str]:
-    """Returns the roles that parameters get by their other usual names.
+    """Returns a map from parameter names to roles, for the names that are synonyms of a role.
 
-    `needed` says of each parameter whether it lacks a default. The roles in `taken` are not given.
+    `needed` maps each parameter's name to whether the parameter lacks a default. The roles in
+    `taken` are already assigned, and are skipped. Each role goes to at most one parameter.
     """
     roles = {}
     for role in OTHER_NAMES.keys() - taken:
         names = [name for name in needed if role_suggested_by(name) == role]
-        # Defaults stay where two names compete, and `valid_moves=None` finds its own moves.
+        # If several names suggest the same role, the parameters with defaults keep their defaults.
+        # So does a parameter such as `valid_moves=None`, whose function computes the moves itself.
         if len(names) > 1 or role == "legal_moves":
             names = [name for name in names if needed[name]]
         roles.update(dict.fromkeys(names[:1], role))
@@ -51,7 +58,7 @@ def roles_by_name(needed: dict[str, bool], taken: set[str]) -> dict[str, str]:
 
 
 def is_colour(name: str) -> bool:
-    """Whether a variable of this name holds the colour of either side."""
+    """Returns whether `name` suggests a variable that holds the colour of either player."""
     return name in ("opponent", "other") or role_suggested_by(name) in ("player", "opponent")
 
 

@@ -1,7 +1,8 @@
-"""Imports a function's installed libraries once, and forks a new child for each bot's process.
+"""The fork server, which imports a bot's libraries once, and forks a child each time a bot starts.
 
-The referee first describes a bot, and is told whether this server can fork it. It then sends the
-child's pipes. The server never imports the user's modules, so no child's state reaches another.
+The referee first sends a bot's arguments, and the server answers whether it can fork the bot. The
+referee then sends the pipes for a child. The server never imports the user's modules, so no state
+passes from one child to another.
 """
 
 from __future__ import annotations
@@ -28,7 +29,7 @@ from function_imports import FirstImports, set_variables
 from function_loading import is_own_file
 
 LONGEST_MESSAGE = 1 << 20
-# The numbers of Linux's `prctl` options, and of `seccomp`'s operation.
+# These are Linux's numbers for three `prctl` options, and for `SECCOMP_SET_MODE_FILTER`.
 SET_PARENT_DEATH_SIGNAL, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVILEGES = 1, 36, 38
 SET_FILTER = 1
 
@@ -36,24 +37,34 @@ libc = ctypes.CDLL(None, use_errno=True)
 
 
 class Server:
-    """The libraries that this process has imported, which the first bot decides."""
+    """The state of the fork server: which libraries it has imported, and whether forking is safe.
+
+    The first bot that the referee asks about determines which libraries are imported.
+    """
 
     def __init__(self, drivers_modules: set[str]) -> None:
         self.drivers_modules = drivers_modules
         self.imported: object = None
         self.is_forkable = True
-        # The variables that the libraries have set as they were imported.
+        # These are the environment variables that the libraries set while they were imported.
         self.variables: dict[str, str] = {}
 
     def prepare(self, words: list[str], folder: str) -> str:
-        """Gets ready for a bot with these arguments, and returns the answer for the referee."""
+        """Prepares to fork the bot that has the arguments `words` and the working folder `folder`.
+
+        The first call imports the bot's libraries. The result is the answer for the referee:
+        `ready`, `other_imports` if the bot needs different imports and so a different server, or
+        `cannot_fork` if the bot must start as a new process.
+        """
         os.chdir(folder)
         sys.argv[1:] = words
         imports = FirstImports(Path(os.path.abspath(words[0])))
-        # These two options change which lines run before the imports.
+        # `--handout` and `--definitions-only` change which lines run before the imports, so nothing
+        # is imported in advance under either option.
         is_plain = not any(it.startswith(("--handout=", "--definitions-only")) for it in words)
         statements = imports.statements if is_plain else []
-        # Python has already taken a relative folder in PYTHONPATH from its first working folder.
+        # Python resolves a relative folder in PYTHONPATH when it starts. If there is such a folder,
+        # the server can only serve bots that have the same working folder.
         is_anchored = all(map(os.path.isabs, os.environ.get("PYTHONPATH", "/").split(os.pathsep)))
         wanted = (statements, is_anchored or folder)
         if self.imported is None:
@@ -64,7 +75,11 @@ class Server:
         return "ready" if self.is_forkable and not self.hides(imports) else "cannot_fork"
 
     def load(self, statements: list[tuple[str, dict[str, str]]]) -> bool:
-        """Imports the libraries. Returns whether a forked child will be like a new process."""
+        """Imports the libraries, and returns whether a forked child will act like a new process.
+
+        The result is false if an import fails, leaves a thread running, opens a file in the bot's
+        folder, or loads one of the user's modules.
+        """
         usual = dict(os.environ)
         with noting_opens() as opened:
             for statement, users in statements:
@@ -77,20 +92,23 @@ class Server:
                 finally:
                     self.variables.update(os.environ.items() - before.items())
                     set_variables(usual)
-        # A child has only the thread that forked it. OpenBLAS ends its own threads at a fork.
+        # A forked child inherits only the calling thread, so the server must have no other threads.
+        # OpenBLAS stops its threads at a fork, so a trial fork comes before the threads are
+        # counted.
         if os.fork() == 0:
             os._exit(0)
         os.wait()
         is_alone = len(os.listdir("/proc/self/task")) == 1
         modules = (getattr(it, "__dict__", {}).get("__file__") for it in list(sys.modules.values()))
-        # The collector would otherwise touch every object, and so copy its page into each child.
+        # Without `gc.freeze`, the garbage collector would write to every object, and each child
+        # would get its own copy of the shared memory pages.
         gc.freeze()
         return (
             is_alone and not any(map(is_users_data, opened)) and not any(map(is_own_file, modules))
         )
 
     def hides(self, imports: FirstImports) -> bool:
-        """Whether a module that is loaded here has the name of one of the user's own."""
+        """Returns whether a module that the server has loaded shadows a module of the user's."""
         names = {name for name in sys.modules.keys() - self.drivers_modules if "." not in name}
         specs = (PathFinder.find_spec(name, imports.own_folders) for name in names)
         return any(spec and spec.origin for spec in specs)
@@ -98,7 +116,7 @@ class Server:
 
 @contextlib.contextmanager
 def noting_opens() -> Iterator[list[object]]:
-    """Lists what is given to `open` meanwhile."""
+    """Yields a list that records each file that is passed to `open` inside the `with` block."""
     opened: list[object] = []
     usual_open, is_noting = io.open, True
 
@@ -110,13 +128,18 @@ def noting_opens() -> Iterator[list[object]]:
     try:
         yield opened
     finally:
-        # A library that has kept `noting_open` under a name of its own can go on using it.
+        # A library may have kept a reference to `noting_open`. The wrapper then still opens files,
+        # but no longer records them.
         vars(builtins)["open"] = vars(io)["open"] = usual_open
         is_noting = False
 
 
 def is_users_data(file: object) -> bool:
-    """Whether a file lies in the bot's working folder, outside virtualenvs and hidden folders."""
+    """Returns whether `file` is in the bot's working folder or its subfolders.
+
+    Files of installed packages, and files under a top-level hidden folder such as `.venv`, do not
+    count.
+    """
     if not isinstance(file, (str, os.PathLike)):
         return False
     path = os.path.relpath(os.fsdecode(file))
@@ -124,7 +147,11 @@ def is_users_data(file: object) -> bool:
 
 
 def fork_for_the_referee() -> int:
-    """Forks twice, so that the referee adopts the child. Returns the child's id, and 0 in it."""
+    """Creates a bot's process by forking twice, so that the referee becomes its parent.
+
+    Like `os.fork`, this function returns the new process's id in the server, and 0 in the new
+    process.
+    """
     reader, writer = os.pipe()
     if os.fork() == 0:
         parent, child = os.getpid(), os.fork()
@@ -144,7 +171,12 @@ def fork_for_the_referee() -> int:
 
 
 def become_the_bot(order: dict[str, Any], descriptors: list[int]) -> None:
-    """Gives a child all that the referee gives a new process."""
+    """Sets up a forked child in the same way that the referee sets up a new bot process.
+
+    The setup covers the standard streams, the CPU affinity, the `prctl` options, and the reporting
+    of opened files. `descriptors` holds stdin, stdout and stderr, and then, if seccomp is used, a
+    socket for sending the seccomp listener to the referee.
+    """
     for standard, descriptor in enumerate(descriptors[:3]):
         os.dup2(descriptor, standard)
         os.close(descriptor)
@@ -170,7 +202,12 @@ def system_call(function: Any, *arguments: int) -> int:  # noqa: ANN401
 
 
 def install_filter(call: int, flags: list[int], code: str) -> int:
-    """Lets the referee see which files this process opens. Returns the descriptor to listen on."""
+    """Installs a seccomp filter that lets the referee see which files this process opens.
+
+    Returns the file descriptor of the seccomp listener. `call` is the number of the `seccomp`
+    system call, `flags` holds the flag values to try in order, and `code` is the BPF program in
+    hexadecimal.
+    """
     instructions = ctypes.create_string_buffer(bytes.fromhex(code))
     header = struct.pack("HP", len(code) // 16, ctypes.addressof(instructions))
     program = ctypes.create_string_buffer(header)
@@ -183,7 +220,10 @@ def install_filter(call: int, flags: list[int], code: str) -> int:
 
 
 def serve(drivers_modules: set[str]) -> None:
-    """Answers the referee. It returns only in a forked child, which has the bot's arguments."""
+    """Runs the fork server, which answers the referee's messages until the socket is closed.
+
+    This function returns only in a forked child, where `sys.argv` holds the bot's arguments.
+    """
     server = Server(drivers_modules)
     with socket.socket(fileno=os.dup(0)) as referee:
         nowhere = os.open(os.devnull, os.O_RDWR)

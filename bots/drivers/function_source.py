@@ -1,4 +1,7 @@
-"""Runs the code of a Python file or a notebook, without the lines that are not for a bot."""
+"""Runs the code of a Python file or a notebook, skipping IPython's `!` and `%` commands.
+
+Under `--definitions-only`, top-level calls and loops are skipped too.
+"""
 
 from __future__ import annotations
 
@@ -15,15 +18,17 @@ from typing import Any
 from course_driver import Unusable
 
 IPYTHON_LINE = re.compile(r"(\s*)(?:[\w, ]+=\s*)?[!%].*")
-# Under another `%%` line, such as `%%bash`, the cell is no Python to run.
+# Matches a cell that starts with a cell magic such as `%%bash`, and so is skipped. Cells under
+# `%%time`, `%%capture` and `%%prun` hold ordinary Python, and do not match.
 OTHER_LANGUAGE = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
-# Calls that the imports and functions of a file may rely on, and that start no game.
+# Matches the top-level calls that `--definitions-only` keeps. These calls start no game, and the
+# file's imports and functions may depend on them.
 SETS_UP = re.compile(r"sys\.(path\.|setrecursionlimit)")
 
 
 def run_file(file: Path, namespace: dict[str, Any], definitions_only: bool) -> None:
     """Runs a file, or each code cell of a notebook in order."""
-    # As in Jupyter, a `from __future__` import holds for the later cells too.
+    # As in Jupyter, a `from __future__` import also applies to the later cells.
     futures: list[ast.stmt] = []
     for label, text in pieces_of(file):
         tree = parsed(text, label)
@@ -38,7 +43,8 @@ def run_file(file: Path, namespace: dict[str, Any], definitions_only: bool) -> N
             try:
                 exec(compile(alone, label, "exec", dont_inherit=True), namespace)
             except (Exception, SystemExit, Unusable) as error:
-                # A line such as `name = input()` belongs to the game that is left out.
+                # A failing line such as `name = input()` is assumed to be part of the skipped game.
+                # A failing import or definition is a real error.
                 if isinstance(
                     statement, (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
                 ):
@@ -47,7 +53,11 @@ def run_file(file: Path, namespace: dict[str, Any], definitions_only: bool) -> N
 
 
 def source_of(file: Path) -> str:
-    """Returns a file's text. As for `import`, its comments may be in any encoding."""
+    """Returns the text of a source file.
+
+    Bytes that are invalid in the file's encoding are replaced, provided that Python's parser
+    accepts the file. As with `import`, comments may therefore be in any encoding.
+    """
     data = file.read_bytes()
     try:
         return importlib.util.decode_source(data)
@@ -57,7 +67,10 @@ def source_of(file: Path) -> str:
 
 
 def pieces_of(file: Path) -> Iterator[tuple[str, str]]:
-    """Yields the file's text, or that of each code cell, after its label for tracebacks."""
+    """Yields `(label, text)` for a Python file, or for each Python code cell of a notebook.
+
+    The label serves as the file name in tracebacks.
+    """
     if file.suffix.lower() != ".ipynb":
         yield str(file), source_of(file)
         return
@@ -74,9 +87,10 @@ def pieces_of(file: Path) -> Iterator[tuple[str, str]]:
 
 
 def parsed(text: str, label: str) -> ast.Module:
-    """Parses code, with `pass` in place of IPython's lines.
+    """Parses Python code, replacing each IPython command (a `!` or `%` line) with `pass`.
 
-    A line counts as IPython's only if Python rejects it, so text and `%` in a formula stay.
+    A line is replaced only if Python reports a syntax error on it. Lines inside a string, and lines
+    that continue an expression with the `%` operator, are therefore kept.
     """
     lines = text.split("\n")
     while True:
@@ -97,7 +111,10 @@ def parsed(text: str, label: str) -> ast.Module:
 
 
 class WithoutIPython(ast.NodeTransformer):
-    """Drops the calls such as `get_ipython().system(...)` that Jupyter exports for those lines."""
+    """An AST transformer that replaces calls such as `get_ipython().system(...)` with `pass`.
+
+    Jupyter writes these calls in place of `!` and `%` lines when it exports a notebook as a script.
+    """
 
     def visit_Expr(self, node: ast.Expr) -> ast.stmt:
         is_ipythons = re.match(r"get_ipython\(\)\.(system|run_\w+_magic|magic)", ast.unparse(node))
@@ -105,7 +122,11 @@ class WithoutIPython(ast.NodeTransformer):
 
 
 def definitions_in(statements: list[ast.stmt]) -> list[ast.stmt]:
-    """Returns top-level statements with `pass` for calls and loops, also under `if` and `try`."""
+    """Returns `statements` with each loop and bare expression, such as a call, replaced by `pass`.
+
+    The blocks of `if`, `try` and `with` statements are treated in the same way. Calls that match
+    `SETS_UP` are kept.
+    """
     kept: list[ast.stmt] = []
     for statement in statements:
         is_call = isinstance(statement, ast.Expr) and not SETS_UP.match(ast.unparse(statement))

@@ -1,7 +1,9 @@
-"""Lets the referee call a function in one form after another, to find the one that it takes.
+"""Answers the test requests with which the referee detects a function's form.
 
-The first line out describes the function. Each line in has a form and a request, and is answered
-with what the function returned or raised. The referee judges the answers, and keeps the time.
+A form is the format of a function's board and moves (see `function_form`). The first line of output
+describes the function. Each line of input holds a candidate form and a request, and is answered
+with what the function returned or raised. The referee judges the answers, and enforces the time
+limits.
 """
 
 from __future__ import annotations
@@ -31,17 +33,22 @@ from function_form import Form, Reader
 from function_loading import Importer
 
 LONGEST_TEXT = 3000
-# After this many seconds of a call, the clocks run this many times as fast.
+# Once a call has run for `UNHURRIED` seconds, Python's clocks gain `HASTE` extra seconds for each
+# real second.
 UNHURRIED = 0.03
 HASTE = 30
-# A class that takes longer than this to make is kept from one position to the next.
+# If the bot's constructor takes more than this many seconds, the object is reused for later test
+# positions.
 QUICK_START = 0.05
 
 real_clock = time.monotonic
 
 
 class Hurry:
-    """Speeds up Python's clocks, so that a bot that thinks for seconds is soon done."""
+    """A patch to the `time` module that speeds up the clocks and shortens `sleep`.
+
+    With the patch, a bot that searches for a fixed number of seconds answers test requests quickly.
+    """
 
     def __init__(self) -> None:
         self.gained = 0.0
@@ -62,7 +69,11 @@ class Hurry:
 
 
 class Unreadable:
-    """A cell that notes any attempt to tell what it is. Other uses of it raise an error."""
+    """A stand-in for a board cell, which detects whether the function reads the board.
+
+    Testing the cell for equality or truth, or hashing it, sets `was_read`. Other uses, such as
+    arithmetic, raise an error.
+    """
 
     was_read = False
 
@@ -78,13 +89,17 @@ class Unreadable:
 
 
 class WatchedForm(Form):
-    """Keeps the board that it hands out, to see whether the function has changed it."""
+    """A `Form` that keeps the board it gives to the function, to detect changes to the board."""
 
     def __init__(self, words: str, shown: str) -> None:
-        """`shown` says what to do to the board: see `Shown` in the referee's interview."""
+        """Parses the form `words`, and sets which version of the board the function is shown.
+
+        `shown` is `real`, `exchanged` (the colours are swapped) or `unreadable` (each cell is an
+        `Unreadable`). See `Shown` in src/intake/form/interview.rs.
+        """
         super().__init__(words)
         self.shown = shown
-        # A batch's boards are then read one by one, through `board_reader`.
+        # With this flag off, the boards of a batch also go through `board_reader`, one at a time.
         self.is_read_at_once = False
 
     def board_reader(self, from_movers_side: bool) -> Reader:
@@ -108,7 +123,10 @@ class WatchedForm(Form):
         return hasattr(self, "board") and cells_of(self.board) != self.before
 
     def is_board(self, answer: object) -> bool:
-        """Whether an answer has only the values of cells, as a board after a move has."""
+        """Returns whether `answer` contains only cell values, and so looks like a board.
+
+        This check keeps a returned board from being mistaken for a score for each square.
+        """
         numbers = numbers_in(answer)
         return bool(numbers) and all(type(it) is int and it in self.cells for it in numbers)
 
@@ -118,7 +136,12 @@ def cells_of(board: object) -> str:
 
 
 def report_endless_import(referee: Referee, is_loaded: threading.Event) -> None:
-    """The referee closes the input once it has waited long enough."""
+    """Reports the line at which the bot's import is stuck, if the referee stops waiting.
+
+    This function runs in a background thread. The referee closes the driver's input when its time
+    limit expires. If the import is still running then, this function sends the report and ends the
+    process.
+    """
     if not referee.requests.buffer.peek(1) and not is_loaded.is_set():  # type: ignore[attr-defined]
         frame = sys._current_frames()[threading.main_thread().ident or 0]
         line = line_in_play(traceback.extract_stack(frame))
@@ -130,7 +153,7 @@ def report_endless_import(referee: Referee, is_loaded: threading.Event) -> None:
 
 
 def advice_on_import(error: Exception, importer: Importer) -> str:
-    """Says what may help with an error in a file's top-level code."""
+    """Returns advice for the user about an error that a file raised while it was imported."""
     advice = []
     if isinstance(error, ModuleNotFoundError):
         advice.append(f"If that is a library, install it: {sys.executable} -m pip install NAME")
@@ -142,7 +165,11 @@ def advice_on_import(error: Exception, importer: Importer) -> str:
 
 
 def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
-    """With no name, it lists the functions that could be called."""
+    """Imports the bot, and sends the referee the function's signature or the reason it failed.
+
+    Returns the `Call`, or `None` if the function cannot be called. If `name` is empty, the message
+    lists the file's functions instead, and the result is `None`.
+    """
     try:
         if not name:
             referee.send(functions=list(functions_in(Importer(words).load()))[:500])
@@ -159,7 +186,8 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
         referee.send(unusable=str(reason)[:LONGEST_TEXT])
     except Exception as error:
         text = own_traceback(error)[-LONGEST_TEXT:]
-        # A callable that the Python package has saved is called `function`, and takes no options.
+        # The `othello_referee` package saves each callable under the name `function`. Advice about
+        # command-line options does not apply to such a callable, and is left out.
         account = f"it cannot be imported: {text.splitlines()[-1]}\n{text}"
         advice = "" if name == "function" else advice_on_import(error, Importer(words))
         referee.send(unusable=account + advice)

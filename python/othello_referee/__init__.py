@@ -1,12 +1,13 @@
-"""Othello tournaments from Python. Every call runs the `referee` program, and reads its results.
+"""Runs Othello tournaments from Python, by running the `referee` program and reading its results.
 
     import othello_referee as referee
 
     result = referee.play(my_function, "greedy", rounds=1000, size=6)
     result.standings
 
-A bot is a callable, or any string that the command line takes. Each flag is a keyword:
-`move_time="100ms"`, `sprt=(0, 10)`, `balanced=True`. A list repeats its flag.
+A bot is a callable, or any string that names a bot on the command line. Each command-line flag is a
+keyword argument, as in `move_time="100ms"`, `sprt=(0, 10)` or `balanced=True`. If the value is a
+list, the flag is given once for each item.
 """
 
 from __future__ import annotations
@@ -33,26 +34,27 @@ __all__ = [
 
 
 def play(*bots: Bot, **flags: object) -> Result:
-    """Plays every bot against every other."""
+    """Plays a round-robin tournament, in which every bot plays every other bot."""
     return _results([], [argument_for(it) for it in bots], flags)
 
 
 def rate(*bots: Bot, **flags: object) -> Result:
-    """Finds where bots stand on the fixed scale of the levels."""
+    """Rates each bot on the fixed scale that the built-in `level:N` bots define."""
     return _results(["rate"], [argument_for(it) for it in bots], flags)
 
 
 def league(folder: str | os.PathLike[str], *bots: Bot, **flags: object) -> Result:
-    """Enters new and changed bots in the league in `folder`, and places them."""
+    """Adds new and changed bots to the league in `folder`, and plays games to rate them."""
     return _results(["league"], [os.fspath(folder), *(argument_for(it) for it in bots)], flags)
 
 
 def tune(
     bot: Bot, param: Mapping[str, Sequence[float]] | Sequence[str] = (), **flags: object
 ) -> Result:
-    """Finds better values, as in `param={"corner": (10, 0, 200)}`: the start, least and most.
+    """Tunes a bot's numeric parameters by playing games.
 
-    A callable is given each parameter as a keyword argument.
+    `param` gives each parameter's starting value, minimum and maximum, as in
+    `param={"corner": (10, 0, 200)}`. A callable receives each parameter as a keyword argument.
     """
     if isinstance(param, Mapping):
         param = [f"{name}={','.join(map(str, values))}" for name, values in param.items()]
@@ -63,12 +65,12 @@ def tune(
 
 
 def resume(folder: str | os.PathLike[str] = "results/latest", **flags: object) -> Result:
-    """Finishes a run that was interrupted, or with `rounds` extends it."""
+    """Finishes a run that was interrupted, or extends a run if `rounds` is given."""
     return _results(["resume"], [os.fspath(folder)], flags)
 
 
 def load(folder: str | os.PathLike[str] = "results/latest") -> Result:
-    """Opens a run folder."""
+    """Returns the results of the run in `folder`, without playing any games."""
     return _results(["report"], [os.fspath(folder)], {})
 
 

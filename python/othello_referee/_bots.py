@@ -1,4 +1,7 @@
-"""Turns a callable into a file that the bots' processes can import."""
+"""Converts bots into command-line arguments for the `referee` program.
+
+A callable is saved as a Python file that the bot's processes can import.
+"""
 
 from __future__ import annotations
 
@@ -25,9 +28,11 @@ def bot(
     step: int | None = None,
     **keywords: object,
 ) -> str:
-    """A bot with a name, a form or keyword arguments, as in `bot(search, "deep", depth=4)`.
+    """Returns a bot with a name, a form or keyword arguments, as in `bot(search, "deep", depth=4)`.
 
-    For a class, `method="play"` names the method to call. A league plots the bot at `step`.
+    The result is a string that `play` and the other commands accept. `form` declares the function's
+    board and move format, such as `"numpy 0,1,-1"`. `step` is the training step at which a league
+    plots the bot. If `function` is a class, `method="play"` names the method to call.
     """
     options = f" --form={in_quotes(form)}" if form else ""
     options += "" if step is None else f" --step={step}"
@@ -37,7 +42,10 @@ def bot(
 
 
 class Method(NamedTuple):
-    """A method of a class that is made once for each game."""
+    """A class together with the name of the method that chooses moves.
+
+    The bot's process creates an object of the class for each game.
+    """
 
     owner: type
     name: str
@@ -49,7 +57,7 @@ def argument_for(
     name: str | None = None,
     options: str = "",
 ) -> str:
-    """The bot as the command line takes it."""
+    """Returns the command-line argument for `bot`, first saving a callable bot to a file."""
     words = "".join(f" {key}={quoted(value)}" for key, value in keywords.items()) + options
     if callable(bot) or isinstance(bot, Method):
         what = f"{send(as_method(bot))}:function"
@@ -66,7 +74,11 @@ def argument_for(
 
 
 def quoted(value: object) -> str:
-    """Text with braces is left for the referee to fill in."""
+    """Returns the `repr` of a keyword argument's value, quoted for use in a bot's argument.
+
+    A string with a placeholder such as `{depth}` is quoted without `repr`, so that the referee can
+    substitute a value for the placeholder.
+    """
     text = os.fspath(value) if isinstance(value, os.PathLike) else value
     return in_quotes(text if isinstance(text, str) and re.search(r"{\w*}", text) else repr(text))
 
@@ -76,7 +88,10 @@ def in_quotes(text: str) -> str:
 
 
 def as_method(function: object) -> object:
-    """Returns `Class.method` together with its class, and any other callable as it is."""
+    """Converts a function that was given as `Class.method` into a `Method`.
+
+    Any other callable is returned unchanged.
+    """
     if not isinstance(function, FunctionType) or "." not in function.__qualname__:
         return function
     name = function.__name__
@@ -109,11 +124,14 @@ def name_of(function: object) -> str:
 
 
 def contents_of(function: object, name: str) -> bytes:
-    """Returns the one file that holds a saved callable. See `_loader` for its layout."""
+    """Returns the contents of the Python file that stores `function`.
+
+    The docstring of `_loader` describes the file's layout.
+    """
     from . import _loader, _pickling
 
     try:
-        # The driver takes a pair of a class and a name for that method.
+        # The driver expects a method as a plain tuple of the class and the method's name.
         saved = tuple(function) if type(function) is Method else function
         libraries, pickles = _pickling.pickles_of(saved)
     except Exception as error:
@@ -121,10 +139,11 @@ def contents_of(function: object, name: str) -> bytes:
             f"{name} cannot be sent to the bots' processes: {error}. "
             "Have it open files, locks and connections when it is first called."
         ) from error
-    # With the imports spelled out, the referee can do them once for many processes.
+    # The file has an explicit import for each library, so that the referee's fork server can import
+    # the libraries once for many bot processes.
     imports = "".join(f"try:\n    import {it}\nexcept ImportError:\n    pass\n" for it in libraries)
     code = Path(_loader.__file__).read_bytes() + f"{imports}function = load()\n".encode()
-    # Python need not parse a comment, however long it is.
+    # The pickles go in a comment, because Python does not have to parse a comment's text.
     return code + b"#" + base64.b64encode(pickles)
 
 

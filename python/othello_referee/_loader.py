@@ -1,7 +1,8 @@
 """Loads a saved callable in a bot's process.
 
-A saved callable is one file: the text of this module, a call of `load`, and pickles in a last
-comment. They hold the text of the user's modules, then the callable, then each module's values.
+A saved callable is a single Python file. The file has the text of this module, the imports of the
+callable's libraries, a call of `load`, and a final comment with pickles in base64. The pickles hold
+the source of the user's modules, then the callable, and then each module's global variables.
 """
 
 from __future__ import annotations
@@ -22,15 +23,16 @@ from importlib.machinery import ModuleSpec
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-# The values that could not be pickled, as importing the user's modules has made them.
+# This list holds the replacements for values that could not be pickled. `load` takes each
+# replacement from the user's modules after importing them.
 IMPORTED: list[object] = []
 
 
 class SavedModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Imports the user's modules from the text that was saved, whatever their files hold now."""
+    """An import hook that loads the user's modules from saved source text instead of from disk."""
 
     def __init__(self, sources: dict[str, tuple[str, str]]) -> None:
-        """`sources` has the path and the text of each module's file."""
+        """Stores `sources`, which maps each module's name to its file's path and source text."""
         self.sources = sources
 
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
@@ -45,13 +47,17 @@ class SavedModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def exec_module(self, module: ModuleType) -> None:
         file, text = str(module.__file__), self.sources[module.__name__][1]
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
-        # The file may have been edited since the notebook loaded it. The saved values count.
+        # Errors are ignored, because the file may have been edited after the notebook imported it.
+        # `load` restores the module's variables from the pickles afterwards.
         with contextlib.suppress(BaseException):
             exec(compile(text, file, "exec", dont_inherit=True), vars(module))  # noqa: S102
 
 
 class NotSaved:
-    """Stands for a value that could not be pickled, and that importing its module does not make."""
+    """A placeholder for a value that could not be pickled, and that no import recreates.
+
+    Looking up a missing attribute on the placeholder raises an error that explains the problem.
+    """
 
     def __init__(self, path: tuple[object, ...]) -> None:
         self.description = ".".join(map(str, path))
@@ -64,7 +70,10 @@ class NotSaved:
 
 
 def parts_of(value: object) -> Iterator[tuple[object, object]]:
-    """Yields the values that `value` holds, each with a key that finds it in another process."""
+    """Yields `(key, part)` for each item, attribute or captured variable that `value` holds.
+
+    A key is a name or an index, so it identifies the same part in another process.
+    """
     if isinstance(value, dict):
         yield from (item for item in list(value.items()) if isinstance(item[0], (str, int)))
     elif isinstance(value, (list, tuple)):
@@ -83,7 +92,10 @@ def parts_of(value: object) -> Iterator[tuple[object, object]]:
 
 
 def imported_value(path: tuple[Any, ...]) -> object:
-    """Follows a module's name, and then keys of `parts_of`."""
+    """Returns the value at `path`, or a `NotSaved` placeholder if there is no such value.
+
+    A path is a module's name followed by keys from `parts_of`.
+    """
     try:
         start: object = sys.modules[path[0]]
         return functools.reduce(lambda value, key: dict(parts_of(value))[key], path[1:], start)
@@ -96,16 +108,21 @@ def from_import(number: int) -> object:
 
 
 def attribute_names(kind: type) -> list[str]:
-    """Leaves out `__slotnames__`, which pickling an instance adds to its class."""
+    """Returns the sorted names of the attributes that the class `kind` itself defines.
+
+    `__slotnames__` is left out, because pickling an instance adds this attribute to its class.
+    """
     return sorted(set(vars(kind)) - {"__slotnames__"})
 
 
 def imported_class(
     path: tuple[str, ...], names: list[str], create: Callable[..., type], arguments: tuple[Any, ...]
 ) -> type:
-    """Returns the class that is to get the saved attributes.
+    """Returns the class on which unpickling will set a saved class's attributes.
 
-    That is the imported class, which libraries may have registered, unless it has other attributes.
+    If the imported class at `path` has exactly the attributes in `names`, the imported class is
+    reused, because libraries may have registered it. Otherwise `create(*arguments)` builds a new
+    class.
     """
     found = imported_value(path)
     if isinstance(found, type) and attribute_names(found) == names:
@@ -118,7 +135,7 @@ def cached(function: Callable[..., object], parameters: dict[str, Any]) -> objec
 
 
 class Unpickler(pickle.Unpickler):
-    """Reads what `_pickling.Pickler` wrote."""
+    """An unpickler for the data that `_pickling.Pickler` writes."""
 
     def find_class(self, module: str, name: str) -> object:
         if module == "othello_referee._loader":
@@ -134,7 +151,8 @@ def load() -> object:
     with open(__file__, "rb") as file:
         pickles = io.BytesIO(base64.b64decode(file.read().rpartition(b"#")[2]))
     folders, sources, paths = pickle.load(pickles)
-    # This file may be called like the module that the callable comes from.
+    # This file is named after the callable, so it may have the name of one of the user's modules.
+    # The file is removed from `sys.modules` and `sys.path` so that it cannot shadow such a module.
     sys.modules.pop(__name__)
     with contextlib.suppress(ValueError):
         sys.path.remove(os.path.dirname(__file__))
@@ -143,7 +161,8 @@ def load() -> object:
     # A process that `multiprocessing` spawns runs this file, in order to get the notebook's names.
     notebook.__file__ = __file__
     if __name__ != "__mp_main__":
-        # The results of such a process name the notebook's classes under this module.
+        # Results that a spawned process sends back refer to the notebook's classes as members of
+        # `__mp_main__`.
         sys.modules["__mp_main__"] = notebook
 
     sys.meta_path.insert(0, SavedModules(sources))

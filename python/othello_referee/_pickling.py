@@ -1,7 +1,7 @@
-"""Pickles a callable with the present values of the user's own modules, for `_loader` to read.
+"""Pickles a callable with the current variables of the user's own modules, for `_loader` to read.
 
-A module is saved if its name occurs anywhere in what is saved, so that a late import finds it too.
-The same callable gives the same bytes in every run of a script.
+A module is saved if its name occurs anywhere in the saved data, so that an import inside a function
+also finds the module. The same callable gives the same bytes in every run of a script.
 """
 
 from __future__ import annotations
@@ -25,18 +25,21 @@ import cloudpickle
 
 from . import _loader
 
-# Code that has one of these words can import any module, whether or not it names it.
+# Code that uses one of these functions can import a module without naming the module, so all the
+# user's modules are saved with such code.
 IMPORTS_ANY = {"import_module", "__import__"}
-# The objects of these libraries belong to their process, even where parts of them can be pickled.
+# The objects of these libraries work only in the process that created them, even if parts of the
+# objects can be pickled.
 LIVE_LIBRARIES = {"asyncio", "concurrent", "multiprocessing", "queue", "subprocess", "threading"}
-# The generators behind `random.choice` and `numpy.random.choice`, which the bot's process seeds.
+# These are the global random generators of `random` and `numpy.random`. The generators are pickled
+# by reference, because the bot's process seeds its own global generators.
 GENERATORS = (("random", "_inst"), ("numpy.random.mtrand", "_rand"))
 CACHED_FUNCTION = type(functools.cache(print))
 PROTOCOL = 5
 
 
 class Remade:
-    """Is pickled as the result of a call, which the bot's process makes."""
+    """A deferred call, which is unpickled as the result of `function(*arguments)`."""
 
     def __init__(self, function: object, *arguments: object) -> None:
         self.call: tuple[Any, ...] = (function, arguments)
@@ -46,25 +49,34 @@ class Remade:
 
 
 class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Saves the user's functions and classes by value, each with its own module's namespace."""
+    """A pickler that saves the user's functions and classes by value instead of by name.
+
+    After unpickling, each function uses the namespace of its own module for its global variables.
+    """
 
     def __init__(self, file: io.BytesIO, modules: OwnModules) -> None:
         super().__init__(file, PROTOCOL)
         self.modules = modules
-        # Where the modules hold each value that has to come from an import.
+        # This list has the path (see `OwnModules.paths`) of each value that is not pickled, and
+        # that the bot's process must get by importing a module.
         self.imported: list[tuple[object, ...]] = []
         self.texts: set[str] = set()
-        # The modules that the saved functions, classes and modules belong to.
+        # This set names the saved modules, and the modules that define saved functions and classes.
         self.homes: set[str] = set()
         self.notebooks_names: dict[str, object] = {}
-        # Each set is kept too, so that no other value gets its `id`.
+        # This dictionary maps a set's `id` to the set and its sorted replacement. Holding the set
+        # keeps it alive, so that no other value can reuse its `id`.
         self.sets: dict[int, tuple[object, Remade]] = {}
         for name in ["__main__", *modules.by_name]:
             namespace = Remade(vars, Remade(importlib.import_module, name))
             self.globals_ref[id(vars(sys.modules[name]))] = namespace
 
     def persistent_id(self, value: Any) -> object:  # noqa: ANN401
-        """Sees every value. It notes texts, and sorts sets, whose order differs between runs."""
+        """Records each string in `texts`, and replaces each set by a call with its sorted items.
+
+        Pickle calls this hook for every value. Sets are sorted because their order differs between
+        runs, which would change the pickled bytes.
+        """
         if type(value) is str:
             self.texts.add(value)
         elif type(value) in (set, frozenset):
@@ -85,7 +97,8 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             if getattr(sys.modules.get(module), name, None) is value:
                 return getattr, (sys.modules[module], name)
         if isinstance(value, CodeType) and "ipykernel_" in value.co_filename:
-            # A cell's file is named after the kernel's process.
+            # A notebook cell's file name contains the kernel's process id, which differs between
+            # runs.
             value = value.replace(co_filename="<cell>")
         library = str(type(value).__module__).partition(".")[0]
         if library in LIVE_LIBRARIES and id(value) in self.modules.paths:
@@ -98,7 +111,8 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
                 return self.reduce_to_import(value)
             raise
         if type(value).__module__ == "torch.storage":
-            # PyTorch would pickle it in an old format, which holds its address in memory.
+            # By default, PyTorch pickles a tensor's storage in a legacy format that includes the
+            # storage's memory address, which differs between runs.
             torch = sys.modules["torch"]
             torch.save(value, saved := io.BytesIO())
             load = functools.partial(torch.load, weights_only=False)
@@ -106,7 +120,10 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return without_random_id(reduced) if isinstance(value, TypeVar) else reduced
 
     def reduce_to_import(self, value: object) -> object:
-        """Tells pickle to take a value from the module that holds it, once that is imported."""
+        """Tells pickle to save a reference to where the user's modules hold `value`.
+
+        The bot's process imports the modules, and takes the value from the same place.
+        """
         self.imported.append(self.modules.paths[id(value)])
         self.texts.add(str(self.imported[-1][0]))
         return _loader.from_import, (len(self.imported) - 1,)
@@ -116,7 +133,8 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         home, name = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
         is_top_level = getattr(sys.modules.get(home), name, None) is value
         if is_top_level and home == "__main__":
-            # A process pool finds a function or a class by its name.
+            # A process pool pickles functions and classes by name, so the bot's process must have
+            # the notebook's definitions in its `__main__` module.
             self.notebooks_names[name] = value
         if isinstance(value, CACHED_FUNCTION):
             if is_top_level and home != "__main__" and home not in self.modules.by_name:
@@ -125,7 +143,8 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         reduced = super().reducer_override(value)
         if reduced is NotImplemented or not isinstance(value, type):
             return reduced
-        # Pickling an instance adds this to its class, which must not change the next pickle.
+        # Pickling an instance adds `__slotnames__` to its class. The attribute is dropped so that
+        # pickling the class again gives the same bytes.
         for state in reduced[2:3]:
             state[0].pop("__slotnames__", None)
         create, arguments, *rest = without_random_id(reduced)
@@ -136,7 +155,11 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def without_random_id(reduced: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Drops the random text by which cloudpickle would know a class that comes back."""
+    """Returns the reduce tuple `reduced` with cloudpickle's random tracking id replaced by `None`.
+
+    cloudpickle uses the id to recognise a class that it has seen before. The id would make the
+    pickled bytes differ between runs.
+    """
     create, arguments, *rest = reduced
     kept = (
         None if isinstance(it, str) and re.fullmatch("[0-9a-f]{32}", it) else it for it in arguments
@@ -145,7 +168,7 @@ def without_random_id(reduced: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 class OwnModules:
-    """The loaded modules that are the user's own, and no installed library's."""
+    """The loaded modules that belong to the user, and not to Python or an installed library."""
 
     def __init__(self) -> None:
         self.by_name = {
@@ -153,7 +176,10 @@ class OwnModules:
         }
 
     def named_in(self, texts: set[str]) -> list[str]:
-        """Returns the modules that `texts` name, each with the loaded rest of its package."""
+        """Returns the names of the user's modules whose top-level package is named in `texts`.
+
+        If `texts` has a word from `IMPORTS_ANY`, the names of all the user's modules are returned.
+        """
         packages = {text.partition(".")[0] for text in texts}
         return [
             name
@@ -163,7 +189,11 @@ class OwnModules:
 
     @functools.cached_property
     def paths(self) -> dict[int, tuple[object, ...]]:
-        """Has the shortest way from a module to each value that it holds, by the value's `id`."""
+        """Maps the `id` of each value in the user's modules to the shortest path to the value.
+
+        A path is a module's name followed by keys from `_loader.parts_of`. Numbers, strings and
+        modules are left out.
+        """
         paths: dict[int, tuple[object, ...]] = {}
         queue: collections.deque[tuple[object, tuple[object, ...]]] = collections.deque(
             (module, (name,)) for name, module in self.by_name.items()
@@ -178,7 +208,10 @@ class OwnModules:
         return paths
 
     def source(self, name: str) -> tuple[str, str]:
-        """Returns the path of a module's file, and its text, which is empty if it is gone."""
+        """Returns the path and the text of a module's file.
+
+        The text is empty if the file cannot be read.
+        """
         file, text = Path(str(self.by_name[name].__file__)), ""
         with contextlib.suppress(OSError, SyntaxError, ValueError), tokenize.open(file) as stream:
             text = stream.read()
@@ -198,7 +231,10 @@ def is_own(name: str) -> bool:
 
 @contextlib.contextmanager
 def by_value(modules: OwnModules) -> Iterator[None]:
-    """Has cloudpickle save these modules' functions and classes whole, rather than their names."""
+    """Makes cloudpickle save the functions and classes of `modules` by value instead of by name.
+
+    The setting lasts until the `with` block ends.
+    """
     registered = cloudpickle.list_registry_pickle_by_value()
     added = [module for name, module in modules.by_name.items() if name not in registered]
     for module in added:
@@ -211,13 +247,17 @@ def by_value(modules: OwnModules) -> Iterator[None]:
 
 
 def libraries_among(modules: set[str]) -> list[str]:
-    """Returns the installed libraries that `modules` are parts of."""
+    """Returns the top-level names of the installed libraries that `modules` belong to."""
     tops = sorted({name.partition(".")[0] for name in modules} - {"othello_referee", "cloudpickle"})
     return [it for it in tops if "-packages" in str(getattr(sys.modules.get(it), "__file__", ""))]
 
 
 def pickles_of(function: object) -> tuple[list[str], bytes]:
-    """Returns the libraries that can be imported first, and the pickles of a saved callable."""
+    """Pickles `function`, and returns a list of library names together with the pickled bytes.
+
+    The list names the installed libraries that the bot's process can safely import before it loads
+    the pickles.
+    """
     modules = OwnModules()
     sources: dict[str, tuple[str, str]] = {}
     stream = io.BytesIO()
@@ -234,6 +274,7 @@ def pickles_of(function: object) -> tuple[list[str], bytes]:
         pickler.dump(("__main__", dict(pickler.notebooks_names)))
     folders = [folder for folder in sys.path if folder and Path(folder) != Path.cwd()]
     pickles = pickle.dumps((folders, sources, pickler.imported), PROTOCOL) + stream.getvalue()
-    # A module of the user's may set a variable that a library reads as it is imported.
+    # A user's module may set an environment variable that a library reads when it is imported. In
+    # such a case, no library may be imported before the user's modules.
     sets_variables = any("environ" in text for _, text in sources.values())
     return [] if sets_variables else libraries_among(pickler.homes), pickles

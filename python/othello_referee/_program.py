@@ -1,4 +1,4 @@
-"""Runs the program, shows its progress, and turns its failures into exceptions."""
+"""Runs the `referee` program, shows its progress, and turns its failures into exceptions."""
 
 from __future__ import annotations
 
@@ -16,25 +16,34 @@ from importlib import metadata
 from pathlib import Path
 from typing import IO, NamedTuple
 
-# Messages of these kinds are of use only while the run is on, or must not be missed.
+# Messages of these kinds are printed at once. The address of the `--watch` page is useful only
+# during the run, and a warning must not be missed.
 URGENT = ("address", "warning")
-# With these the run has results: done, H0 accepted, undecided, and too many forfeits.
+# These exit statuses mean that the run has results: finished (0), the SPRT accepted H0 (3), the
+# SPRT is undecided (4), and a bot forfeited too many games (5).
 STATUSES_WITH_RESULTS = (0, 3, 4, 5)
 
 
 class RefereeError(Exception):
-    """The referee refused or failed. The message is its own."""
+    """The error raised when the `referee` program refuses a command or fails.
+
+    The error then carries the program's own message. This package also raises the error itself, for
+    example when a callable cannot be saved.
+    """
 
 
 class Message(NamedTuple):
-    """One line of the program's stderr: what the message is for, and its text."""
+    """A message from the `referee` program's stderr, with its kind (such as `warning`) and text."""
 
     kind: str
     text: str
 
     @classmethod
     def parse(cls, line: str) -> Message:
-        """Reads a line of JSON. Any other line, such as a crash report, is kept as a note."""
+        """Parses a line of JSON into a message.
+
+        Any other line, such as part of a crash report, becomes a message of the kind `note`.
+        """
         try:
             fields = json.loads(line)
             return cls(fields["kind"], fields["text"])
@@ -47,12 +56,15 @@ class Message(NamedTuple):
 
 @functools.cache
 def folder_of_callables() -> Path:
-    """Returns the folder that holds saved callables until Python exits. A run keeps a copy."""
+    """Returns the temporary folder that holds saved callables until Python exits.
+
+    Each run keeps its own copies of the callables that it uses.
+    """
     folder, owner = tempfile.mkdtemp(prefix="referee-callables-"), os.getpid()
 
     @atexit.register
     def remove_folder() -> None:
-        # A forked child that exits must leave the folder to its parent.
+        # A forked child inherits this handler, but must not delete the folder that its parent uses.
         if os.getpid() == owner:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -60,7 +72,7 @@ def folder_of_callables() -> Path:
 
 
 def program() -> str:
-    """The copy that was installed with this package."""
+    """Returns the path of the `referee` executable that was installed with this package."""
     for file in metadata.files("othello-referee") or ():
         if file.name in ("referee", "referee.exe"):
             return os.path.abspath(str(file.locate()))
@@ -68,8 +80,12 @@ def program() -> str:
 
 
 def run(arguments: list[str]) -> tuple[str, str]:
-    """What the program printed for programs, and for people."""
-    # A callable's libraries are those of this Python.
+    """Runs `referee` with `arguments`, and returns its stdout and the text of its messages.
+
+    Progress messages are left out of the text. Raises `KeyboardInterrupt` if the program was
+    interrupted, and `RefereeError` if the program ended without results for another reason.
+    """
+    # The bots must run in this Python interpreter, which has the libraries that the callables use.
     env = {**os.environ, "REFEREE_PYTHON": sys.executable, "REFEREE_MESSAGES": "json"}
     env["REFEREE_CALLABLES"] = str(folder_of_callables())
     messages: list[Message] = []
@@ -98,12 +114,16 @@ def run(arguments: list[str]) -> tuple[str, str]:
 
 
 def text_from(kind: str, messages: list[Message]) -> str:
-    """Joins the first message of this kind with the advice that follows it."""
+    """Returns the text of the first message of the given kind, and of all the messages after it."""
     return "\n".join(map(str, itertools.dropwhile(lambda it: it.kind != kind, messages))).strip()
 
 
 def follow(stderr: IO[str], messages: list[Message]) -> None:
-    """Passes warnings on, and keeps one line of progress up to date where somebody is looking."""
+    """Reads the program's stderr to its end, and adds all but progress messages to `messages`.
+
+    Urgent messages are also printed at once. In a terminal or a notebook, progress is shown on a
+    single line that is updated in place.
+    """
     is_watched = "ipykernel" in sys.modules or sys.stderr.isatty()
     width = 0
     try:
@@ -121,7 +141,7 @@ def follow(stderr: IO[str], messages: list[Message]) -> None:
 
 
 def interrupt(process: subprocess.Popen[str]) -> None:
-    """Waits until the referee has ended its bots, and passes on its advice on resuming."""
+    """Interrupts the referee, waits for it to exit, and prints any advice on resuming the run."""
     if sys.platform == "win32":
         process.terminate()
     else:

@@ -1,4 +1,4 @@
-"""A run's results, as rows and as a page."""
+"""Holds the results of a run as tables, and shows the HTML report in a notebook."""
 
 from __future__ import annotations
 
@@ -14,9 +14,11 @@ Row = dict[str, Any]
 
 
 class Result:
-    """Each table is a list of rows that `pandas.DataFrame` takes.
+    """The results of a run, such as a tournament, a rating or a tuning.
 
-    `verdict` is "h1", "h0" or "undecided" under `sprt`. `data` is all that `--json` prints.
+    `standings`, `pairings` and `games` are lists of rows that `pandas.DataFrame` accepts. If the
+    run used `sprt`, `verdict` is "h1", "h0" or "undecided". `folder` is the run's folder, and
+    `data` holds everything that `--json` prints.
     """
 
     def __init__(self, printed: str, text: str) -> None:
@@ -29,7 +31,10 @@ class Result:
 
     @functools.cached_property
     def games(self) -> list[Row]:
-        """Read when it is first asked for, in the order of the games' numbers."""
+        """Returns a row for each game, sorted by game number.
+
+        The games are read from the run's folder when this property is first used.
+        """
         lines, _ = run(["export", "--format=json", "--", str(self.folder)])
         games = map(json.loads, filter(None, lines.split("\n")))
         return sorted(games, key=lambda game: game["game"])
@@ -39,7 +44,7 @@ class Result:
 
     def _repr_html_(self) -> str:
         page = (self.folder / "report.html").read_text(encoding="utf-8")
-        # Without it, a link to a game would lead to the notebook's own address.
+        # Without this `<base>` tag, a link to a game would lead to the notebook's own URL.
         page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)
         return (
             '<iframe title="The report" sandbox="allow-scripts allow-forms" '
