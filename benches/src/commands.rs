@@ -104,14 +104,14 @@ fn many_parameters(harness: &Harness) -> Result<()> {
 }
 
 fn many_openings(harness: &Harness) -> Result<()> {
-    let mut dice = 1_u64;
+    let mut rng = 1_u64;
     let mut opening = || {
         let mut board = Board::new();
         let mut line = String::new();
         for _ in 0..14 {
-            dice = dice.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            rng = rng.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             let moves = Vec::from_iter(board.get_legal_moves_vec().iter().copied());
-            let square = *moves.get((dice >> 33) as usize % moves.len().max(1))?;
+            let square = *moves.get((rng >> 33) as usize % moves.len().max(1))?;
             board.do_move(square).ok()?;
             line += &format!("{}{}", char::from(b'a' + square as u8 % 8), square / 8 + 1);
         }

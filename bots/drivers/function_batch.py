@@ -30,7 +30,7 @@ def batch_reader(form: Form, role: str, from_movers_side: bool) -> Callable[[Req
     """
     if role == "size":
         return lambda requests: requests[0]["size"]
-    if role == "board" and form.is_read_at_once:
+    if role == "board" and form.can_convert_whole_batch:
         return boards_as_one_array(form, from_movers_side)
     read = form.reader(role, from_movers_side)
     if role == "action_mask" or (role == "board" and form.is_numpy):

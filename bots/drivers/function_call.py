@@ -103,13 +103,13 @@ class Parameters:
         self,
         function: Callable[..., object],
         keywords: dict[str, object],
-        spare: list[str],
+        positional_roles: list[str],
         exact_names: bool,
     ) -> None:
         """Assigns a role, or a value from `keywords`, to each parameter that can be filled.
 
-        `spare` lists, in order, the roles that are given by position to parameters whose names are
-        not recognised.
+        `positional_roles` lists, in order, the roles that are given by position to parameters
+        whose names are not recognised.
 
         If `exact_names` is true, a parameter is recognised only by the exact name of a role.
         Synonyms such as `color`, the batch parameter `boards` and settings such as `depth` then
@@ -133,7 +133,9 @@ class Parameters:
             needed = {it.name: it.default is it.empty for it in others}
             self.roles.update(roles_by_name(needed, set(self.roles.values())))
         self.unfilled: list[str] = []
-        spare = [role for role in spare if role not in (*self.all, *self.roles.values())]
+        positional_roles = [
+            role for role in positional_roles if role not in (*self.all, *self.roles.values())
+        ]
         is_blind = not POSITION.intersection(self.roles.values())
         for name, parameter in self.all.items():
             if name in self.roles or name in self.fixed:
@@ -142,15 +144,19 @@ class Parameters:
             # exception is that it gets the board if no parameter describes the position.
             is_needed = parameter.default is parameter.empty
             if (
-                spare
+                positional_roles
                 and (exact_names or not is_setting(name))
-                and (is_needed or (is_blind and spare[0] == "board"))
+                and (is_needed or (is_blind and positional_roles[0] == "board"))
             ):
-                self.roles[name] = spare.pop(0)
+                self.roles[name] = positional_roles.pop(0)
             elif is_needed:
                 self.unfilled.append(name)
         # A wrapper that takes only `*arguments` has no parameter names, so it gets just the board.
-        if any(it.kind is it.VAR_POSITIONAL for it in everything) and not self.all and spare:
+        if (
+            any(it.kind is it.VAR_POSITIONAL for it in everything)
+            and not self.all
+            and positional_roles
+        ):
             self.roles = {"": "board"}
 
     def bound(self, form: Form, from_movers_side: bool) -> Callable[[Any, Any], Any]:
@@ -226,19 +232,21 @@ class Call:
             raise Unusable(f"{self.name} is not a function")
         self.function = function
         self.constructor = None
-        spare = ["board", "player"]
+        positional_roles = ["board", "player"]
         unbound = inspect.getattr_static(self.owner, self.attribute, None)
         if inspect.isclass(self.owner) and not isinstance(unbound, (staticmethod, classmethod)):
             self.constructor = Parameters(self.owner, keywords, [], exact_names)
-            spare = [
-                it for it in spare if it == "board" or it not in self.constructor.roles.values()
+            positional_roles = [
+                it
+                for it in positional_roles
+                if it == "board" or it not in self.constructor.roles.values()
             ]
             if self.attribute == "__call__":
                 function = getattr(self.owner, "forward", function)
             function = functools.partial(function, None)
         # The parameter names of a PyTorch module are in the signature of its `forward` method.
         function = getattr(function, "forward", function)
-        self.parameters = Parameters(function, keywords, spare, exact_names)
+        self.parameters = Parameters(function, keywords, positional_roles, exact_names)
         parts = [self.parameters, *filter(None, [self.constructor])]
         self.roles = {role for part in parts for role in part.roles.values()}
         of_one_game = set(self.constructor.roles.values()) - {"size"} if self.constructor else ()

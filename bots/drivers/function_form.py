@@ -121,7 +121,7 @@ class Form:
         self.contain = container_named(container)
         self.is_numpy = container == "numpy"
         # This flag is true if all the boards of a batch can be converted to an array in one step.
-        self.is_read_at_once = self.is_numpy
+        self.can_convert_whole_batch = self.is_numpy
         values = [cell_named(word) for word in cells.split(",")]
         # These are the values of an empty square, a black disc and a white disc, in that order.
         self.cells = values[:3]

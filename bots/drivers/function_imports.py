@@ -21,8 +21,8 @@ from pathlib import Path
 from typing import Any
 
 from course_driver import name_in_package, search_path_for
-from function_loading import is_own_file
-from function_source import parsed, pieces_of
+from function_loading import is_installed, is_own_file
+from function_source import parsed, source_chunks
 
 HARMLESS_CALL = re.compile(
     r"os\.(path\.\w+|getcwd|getenv|cpu_count|environ\.(get|setdefault|update))"
@@ -34,7 +34,7 @@ PASSED_OVER = re.compile(
 PYTHONS_FOLDER = os.path.dirname(os.__file__) + os.sep
 
 
-class OtherCode(Exception):
+class StopImportScan(Exception):
     """The exception that stops the scan at a line that cannot safely be skipped or executed."""
 
 
@@ -64,7 +64,7 @@ class FirstImports:
         if file not in self.read_files:
             self.read_files.add(file)
             names = {"os": os, "sys": sys, "pathlib": pathlib, "Path": Path, "__file__": str(file)}
-            for label, text in pieces_of(file):
+            for label, text in source_chunks(file):
                 self.read_statements(parsed(text, label).body, file, names)
 
     def read_statements(
@@ -86,7 +86,7 @@ class FirstImports:
             elif is_harmless(statement):
                 exec(ast.unparse(statement), names)
             elif not PASSED_OVER.match(ast.unparse(statement)):
-                raise OtherCode
+                raise StopImportScan
 
     def note(self, statement: str, module: str, parts: list[str], folders: list[str]) -> None:
         """Records `statement` if it imports an installed library, or scans the user's module.
@@ -97,10 +97,10 @@ class FirstImports:
         top = module.partition(".")[0]
         spec = PathFinder.find_spec(top, folders) if top else None
         origin = str(spec and (spec.origin or next(iter(spec.submodule_search_locations or [""]))))
-        if "-packages" in origin:
+        if is_installed(origin):
             usual = PathFinder.find_spec(top, self.usual_path)
             if not (spec and usual and usual.origin == spec.origin):
-                raise OtherCode
+                raise StopImportScan
             changes = dict(os.environ.items() - self.usual_variables.items())
             self.statements.append((statement, changes))
         elif not is_pythons(top, origin):
@@ -118,7 +118,7 @@ class FirstImports:
         for part in module.split("."):
             spec: ModuleSpec | None = PathFinder.find_spec(part, folders)
             if spec is None or (spec.origin and not is_own_file(spec.origin)):
-                raise OtherCode
+                raise StopImportScan
             folders = list(spec.submodule_search_locations or [])
             if spec.origin:
                 self.read(Path(spec.origin))

@@ -24,12 +24,17 @@ from function_source import run_file, source_of
 DRIVER_FOLDER = os.path.dirname(os.path.abspath(__file__))
 
 
+def is_installed(path: str) -> bool:
+    """Returns whether `path` lies in a folder of installed packages."""
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(path).parts)
+
+
 def is_own_file(file: object) -> bool:
     """Returns whether `file` is the path of a Python file or notebook that belongs to the user.
 
     The files of the standard library, of installed libraries and of this driver are not the user's.
     """
-    if not isinstance(file, str) or "-packages" in file or os.path.dirname(file) == DRIVER_FOLDER:
+    if not isinstance(file, str) or is_installed(file) or os.path.dirname(file) == DRIVER_FOLDER:
         return False
     is_pythons = file.startswith(os.path.dirname(os.__file__) + os.sep)
     return file.lower().endswith((".py", ".ipynb")) and not is_pythons

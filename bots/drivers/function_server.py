@@ -15,7 +15,6 @@ import importlib
 import io
 import json
 import os
-import re
 import signal
 import socket
 import struct
@@ -26,7 +25,7 @@ from pathlib import Path
 from typing import Any
 
 from function_imports import FirstImports, set_variables
-from function_loading import is_own_file
+from function_loading import is_installed, is_own_file
 
 LONGEST_MESSAGE = 1 << 20
 # These are Linux's numbers for three `prctl` options, and for `SECCOMP_SET_MODE_FILTER`.
@@ -143,7 +142,7 @@ def is_users_data(file: object) -> bool:
     if not isinstance(file, (str, os.PathLike)):
         return False
     path = os.path.relpath(os.fsdecode(file))
-    return not path.startswith(".." + os.sep) and not re.search(r"^\..*/|-packages", path)
+    return not (path.startswith(".") and os.sep in path) and not is_installed(path)
 
 
 def fork_for_the_referee() -> int:

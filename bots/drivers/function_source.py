@@ -30,7 +30,7 @@ def run_file(file: Path, namespace: dict[str, Any], definitions_only: bool) -> N
     """Runs a file, or each code cell of a notebook in order."""
     # As in Jupyter, a `from __future__` import also applies to the later cells.
     futures: list[ast.stmt] = []
-    for label, text in pieces_of(file):
+    for label, text in source_chunks(file):
         tree = parsed(text, label)
         own = [it for it in tree.body if getattr(it, "module", "") == "__future__"]
         earlier, futures = futures, futures + own
@@ -66,7 +66,7 @@ def source_of(file: Path) -> str:
         return data.decode("utf-8-sig", "replace")
 
 
-def pieces_of(file: Path) -> Iterator[tuple[str, str]]:
+def source_chunks(file: Path) -> Iterator[tuple[str, str]]:
     """Yields `(label, text)` for a Python file, or for each Python code cell of a notebook.
 
     The label serves as the file name in tracebacks.

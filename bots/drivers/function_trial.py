@@ -44,7 +44,7 @@ QUICK_START = 0.05
 real_clock = time.monotonic
 
 
-class Hurry:
+class FastClocks:
     """A patch to the `time` module that speeds up the clocks and shortens `sleep`.
 
     With the patch, a bot that searches for a fixed number of seconds answers test requests quickly.
@@ -100,7 +100,7 @@ class WatchedForm(Form):
         super().__init__(words)
         self.shown = shown
         # With this flag off, the boards of a batch also go through `board_reader`, one at a time.
-        self.is_read_at_once = False
+        self.can_convert_whole_batch = False
 
     def board_reader(self, from_movers_side: bool) -> Reader:
         cells = empty, black, white = self.cells
@@ -209,7 +209,7 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
 
 
 def serve(referee: Referee, name: str, words: list[str]) -> None:
-    hurry = Hurry()
+    hurry = FastClocks()
     is_loaded = threading.Event()
     watcher = threading.Thread(target=report_endless_import, args=(referee, is_loaded), daemon=True)
     watcher.start()

@@ -38,7 +38,7 @@ CACHED_FUNCTION = type(functools.cache(print))
 PROTOCOL = 5
 
 
-class Remade:
+class DeferredCall:
     """A deferred call, which is unpickled as the result of `function(*arguments)`."""
 
     def __init__(self, function: object, *arguments: object) -> None:
@@ -66,9 +66,9 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.notebooks_names: dict[str, object] = {}
         # This dictionary maps a set's `id` to the set and its sorted replacement. Holding the set
         # keeps it alive, so that no other value can reuse its `id`.
-        self.sets: dict[int, tuple[object, Remade]] = {}
+        self.sets: dict[int, tuple[object, DeferredCall]] = {}
         for name in ["__main__", *modules.by_name]:
-            namespace = Remade(vars, Remade(importlib.import_module, name))
+            namespace = DeferredCall(vars, DeferredCall(importlib.import_module, name))
             self.globals_ref[id(vars(sys.modules[name]))] = namespace
 
     def persistent_id(self, value: Any) -> object:  # noqa: ANN401
@@ -81,7 +81,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             self.texts.add(value)
         elif type(value) in (set, frozenset):
             if id(value) not in self.sets:
-                self.sets[id(value)] = value, Remade(type(value), sorted(value, key=repr))
+                self.sets[id(value)] = value, DeferredCall(type(value), sorted(value, key=repr))
             return self.sets[id(value)][1]
         return None
 
@@ -116,7 +116,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             torch = sys.modules["torch"]
             torch.save(value, saved := io.BytesIO())
             load = functools.partial(torch.load, weights_only=False)
-            return load, (Remade(io.BytesIO, saved.getvalue()),)
+            return load, (DeferredCall(io.BytesIO, saved.getvalue()),)
         return without_random_id(reduced) if isinstance(value, TypeVar) else reduced
 
     def reduce_to_import(self, value: object) -> object:
@@ -220,13 +220,20 @@ class OwnModules:
         return str(file), text
 
 
+def is_installed(module: object) -> bool:
+    """Returns whether the module's file lies in a folder of installed packages."""
+    file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(str(file)).parts)
+
+
 def is_own(name: str) -> bool:
+    """Returns whether the loaded module `name` is one of the user's own files."""
     module = sys.modules.get(name)
     about = vars(module) if isinstance(module, ModuleType) else {}
     file = str(about.get("__file__"))
     libraries = tuple(os.path.dirname(it) + os.sep for it in (os.__file__, __file__))
-    is_installed = "-packages" in file or file.startswith(libraries)
-    return file.endswith(".py") and not is_installed and name == about.get("__name__") != "__main__"
+    is_library = is_installed(module) or file.startswith(libraries)
+    return file.endswith(".py") and not is_library and name == about.get("__name__") != "__main__"
 
 
 @contextlib.contextmanager
@@ -249,7 +256,7 @@ def by_value(modules: OwnModules) -> Iterator[None]:
 def libraries_among(modules: set[str]) -> list[str]:
     """Returns the top-level names of the installed libraries that `modules` belong to."""
     tops = sorted({name.partition(".")[0] for name in modules} - {"othello_referee", "cloudpickle"})
-    return [it for it in tops if "-packages" in str(getattr(sys.modules.get(it), "__file__", ""))]
+    return [it for it in tops if is_installed(sys.modules.get(it))]
 
 
 def pickles_of(function: object) -> tuple[list[str], bytes]:

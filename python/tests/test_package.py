@@ -38,7 +38,8 @@ def moves(result):
 
 class PackageTest(unittest.TestCase):
     def setUp(self):
-        folder = self.enterContext(tempfile.TemporaryDirectory())
+        # The name must not make the modules in it pass for installed ones.
+        folder = self.enterContext(tempfile.TemporaryDirectory(suffix="-packages"))
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(folder)
 

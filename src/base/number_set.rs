@@ -39,13 +39,13 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::base::seed::Dice;
+    use crate::base::seed::SeededRng;
 
     #[test]
     fn it_agrees_with_a_plain_set() {
-        let mut dice = Dice::new(1);
+        let mut rng = SeededRng::new(1);
         let (mut set, mut plain) = (NumberSet::default(), BTreeSet::new());
-        for number in (0..2000).map(|_| dice.below(700) as u64).chain([u64::MAX, 1 << 53]) {
+        for number in (0..2000).map(|_| rng.below(700) as u64).chain([u64::MAX, 1 << 53]) {
             assert_eq!(set.contains(number), plain.contains(&number));
             assert_eq!(set.insert(number), plain.insert(number));
             assert_eq!(set.len(), plain.len() as u64);

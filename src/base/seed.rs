@@ -9,11 +9,11 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 const REQUEST_SEEDS: u64 = 1 << 31;
 
 /// A seeded random generator, which gives the same numbers in every release.
-pub struct Dice(SplitMix64);
+pub struct SeededRng(SplitMix64);
 
-impl Dice {
-    pub fn new(seed: u64) -> Dice {
-        Dice(SplitMix64::seed_from_u64(seed))
+impl SeededRng {
+    pub fn new(seed: u64) -> SeededRng {
+        SeededRng(SplitMix64::seed_from_u64(seed))
     }
 
     /// Returns a random number from 0 up to, but not including, `bound`.
@@ -62,7 +62,7 @@ mod tests {
             [1134933695, 1435203830, 1678243288, 953912976]
         );
         let mut items = [0, 1, 2, 3, 4, 5, 6, 7];
-        Dice::new(1).shuffle(&mut items);
+        SeededRng::new(1).shuffle(&mut items);
         assert_eq!(items, [0, 3, 7, 1, 2, 6, 5, 4]);
     }
 

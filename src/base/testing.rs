@@ -2,7 +2,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::othello::{Game, Size};
 
 /// Returns a proptest configuration with a fixed seed, so that a property test tries the same cases
@@ -23,9 +23,9 @@ pub fn outside_data(name: &str) -> String {
 /// Returns a game of random moves, played until `empties` squares are left or the game ends.
 pub fn random_game(size: Size, seed: u64, empties: u8) -> Game {
     let mut game = Game::new(size);
-    let mut dice = Dice::new(seed);
+    let mut rng = SeededRng::new(seed);
     while let Some(square) =
-        dice.pick(game.position().legal_moves()).filter(|_| game.position().empties() > empties)
+        rng.pick(game.position().legal_moves()).filter(|_| game.position().empties() > empties)
     {
         game.play(square).unwrap();
     }

@@ -137,7 +137,7 @@ impl fmt::Display for Form {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::seed::Dice;
+    use crate::base::seed::SeededRng;
 
     #[test]
     fn the_words_may_come_in_any_order_and_with_spaces_after_commas() {
@@ -151,11 +151,11 @@ mod tests {
     #[test]
     fn whatever_is_read_is_written_so_that_it_reads_the_same() {
         let pieces = ["lists", "index", "0", "1", "-1", "X", ",", ",", " ", "row", "column", "é"];
-        let mut dice = Dice::new(1);
+        let mut rng = SeededRng::new(1);
         let mut read = 0;
         for _ in 0..20_000 {
-            let length = dice.below(8);
-            let text = String::from_iter((0..length).map(|_| pieces[dice.below(pieces.len())]));
+            let length = rng.below(8);
+            let text = String::from_iter((0..length).map(|_| pieces[rng.below(pieces.len())]));
             if let Ok(form) = text.parse::<Form>() {
                 assert_eq!(form.to_string().parse(), Ok(form), "{text}");
                 read += 1;

@@ -17,7 +17,7 @@ use super::files::list::FileList;
 use super::files::names::name_in_list;
 use super::files::python_hook;
 use super::files::snapshotter::Snapshotter;
-use super::files::tracker::{FileTracker, Surroundings, Watches};
+use super::files::tracker::{BotFolders, FileTracker, Watches};
 use super::language::{Language, is_header, is_interpreter, is_notebook};
 use super::recipe::{BotRecipe, Layout, Program};
 use super::toolchain::installation::TOOLS;
@@ -116,7 +116,7 @@ pub fn prepare(
         is_interpreter(program) || is_system(program) || TOOLS.contains(&stem_of(program).as_str())
     };
     let own_folders = cache::root().into_iter().chain(toolchain.run_folder.map(real_path));
-    let surroundings = Surroundings {
+    let bot_folders = BotFolders {
         project: recipe.project(),
         copy: copy.as_ref().map(|copy| copy.folder.clone()),
         ignored: own_folders.chain(kept_program.iter().map(|it| it.copy.clone())).collect(),
@@ -129,7 +129,7 @@ pub fn prepare(
     };
     let watches =
         Watches { recipe: recipe.clone(), list, in_place, in_copy, kept_program, trouble: None };
-    let tracker = Arc::new(FileTracker::new(watches, surroundings));
+    let tracker = Arc::new(FileTracker::new(watches, bot_folders));
     let mut launch = toolchain.confine(&job, None);
     if toolchain.observes(recipe) {
         launch.observer = Some(tracker.clone());

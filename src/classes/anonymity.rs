@@ -12,7 +12,7 @@ use crate::base::csv_cells;
 use crate::base::digest::sha256;
 use crate::base::error::bad_input;
 use crate::base::files::{UNFINISHED_PREFIX, cannot_write, replace, unless_unsupported};
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::base::spreadsheet::Spreadsheet;
 use crate::base::text::printable_lines;
 use crate::bots::roster::Roster;
@@ -245,13 +245,13 @@ impl Namer<'_> {
             return Ok(known.clone());
         }
         let digest = sha256(format!("{} {identity}", self.secret).as_bytes())?;
-        let mut dice = Dice::new(u64::from_str_radix(&digest[..16], 16)?);
+        let mut rng = SeededRng::new(u64::from_str_radix(&digest[..16], 16)?);
         let [adjectives, animals] =
             [ADJECTIVES, ANIMALS].map(|words| Vec::from_iter(words.split(' ')));
         loop {
             let [adjective, animal] =
-                [&adjectives, &animals].map(|words| words[dice.below(words.len())]);
-            let pseudonym = format!("{adjective}-{animal}-{}", 10 + dice.below(90));
+                [&adjectives, &animals].map(|words| words[rng.below(words.len())]);
+            let pseudonym = format!("{adjective}-{animal}-{}", 10 + rng.below(90));
             if !self.key.by_pseudonym.contains_key(&pseudonym) {
                 self.key.by_pseudonym.insert(pseudonym.clone(), student.clone());
                 self.by_identity.insert(identity, pseudonym.clone());

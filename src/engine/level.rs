@@ -9,7 +9,7 @@ use std::fmt;
 
 use super::advice::Engine;
 use super::search::root::RootMove;
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::othello::{Position, Size, Square};
 
 /// The search settings and the rating of one level.
@@ -99,12 +99,12 @@ impl Level {
     /// Returns the level's move in `position`. `seed` determines the random noise in its judgement.
     pub(super) fn choose(self, engine: &mut Engine, position: &Position, seed: u32) -> Square {
         let Style { greed, blur, .. } = *self.style(position.size());
-        let mut dice = Dice::new(seed.into());
+        let mut rng = SeededRng::new(seed.into());
         let candidates = position.successors().map(|(square, next)| {
             let turned = position.count(!position.turn()) - next.count(!position.turn());
             // The sum of three uniform random numbers from `-blur` to `blur` is roughly normal,
             // with a standard deviation of about `blur`.
-            let error: i32 = (0..3).map(|_| dice.below(2 * blur as usize + 1) as i32 - blur).sum();
+            let error: i32 = (0..3).map(|_| rng.below(2 * blur as usize + 1) as i32 - blur).sum();
             RootMove { square, bias: greed * i32::from(turned) + error }
         });
         engine.best_of(position, &mut candidates.collect::<Vec<_>>()).square

@@ -12,7 +12,7 @@ use super::play::{Played, Setup};
 use super::player::{BotPlayer, Choice, Forfeit, Player};
 use super::random_game::game_reaching;
 use super::record::Effort;
-use crate::base::seed::{self, Dice};
+use crate::base::seed::{self, SeededRng};
 use crate::bots::{Batching, Conditions, Entrant, Protocol};
 use crate::game;
 use crate::othello::{ByColor, Color, Game, Position, Size};
@@ -145,7 +145,7 @@ impl CheckGame {
 fn trials(size: Size, keeps_process: bool) -> Vec<CheckGame> {
     let from_start = |title, color| CheckGame { title, opening: Game::new(size), color };
     let from = |title, is_wanted: &dyn Fn(&Position) -> bool| {
-        let opening = game_reaching(size, &mut Dice::new(SEED), is_wanted);
+        let opening = game_reaching(size, &mut SeededRng::new(SEED), is_wanted);
         CheckGame { title, opening, color: opening.position().turn() }
     };
     let moves_again =
@@ -174,7 +174,7 @@ pub struct Sparring;
 
 impl Player for Sparring {
     fn choose(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<Choice> {
-        let square = Dice::new(turn.seed.into()).pick(turn.game.position().legal_moves());
+        let square = SeededRng::new(turn.seed.into()).pick(turn.game.position().legal_moves());
         Ok(square.map_or(Choice::Resign, |square| Choice::Move(square, Duration::ZERO)))
     }
 }

@@ -1,15 +1,18 @@
 //! Generates seeded random games that stop at a position of a wanted kind.
 
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::othello::{Game, Position, Size};
 
 /// Plays random games until one reaches a position that `is_wanted` accepts and that has a legal
 /// move, and returns that game.
-pub fn game_reaching(size: Size, dice: &mut Dice, is_wanted: &dyn Fn(&Position) -> bool) -> Game {
+pub fn game_reaching(
+    size: Size,
+    rng: &mut SeededRng,
+    is_wanted: &dyn Fn(&Position) -> bool,
+) -> Game {
     let mut game = Game::new(size);
     while game.to_move().is_none() || !is_wanted(game.position()) {
-        if dice.pick(game.position().legal_moves()).is_none_or(|square| game.play(square).is_err())
-        {
+        if rng.pick(game.position().legal_moves()).is_none_or(|square| game.play(square).is_err()) {
             game = Game::new(size);
         }
     }
@@ -18,7 +21,7 @@ pub fn game_reaching(size: Size, dice: &mut Dice, is_wanted: &dyn Fn(&Position) 
 
 /// Returns a game with this many empty squares and a choice of moves. It is the same one every time.
 pub fn game_with_empties(size: Size, empties: u8) -> Game {
-    game_reaching(size, &mut Dice::new(1), &|it| {
+    game_reaching(size, &mut SeededRng::new(1), &|it| {
         it.empties() == empties && it.legal_moves().len() > 1
     })
 }

@@ -10,7 +10,7 @@ use super::fixture::Fixture;
 use super::opening::Book;
 use super::play::{Setup, play};
 use super::player::{Choice, Player};
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::othello::{ByColor, Color, Position, Size};
 use crate::protocol::wire::Turn;
@@ -30,7 +30,7 @@ struct Searcher {
 
 impl Player for Searcher {
     fn choose(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<Choice> {
-        let mut dice = Dice::new(turn.seed.into());
+        let mut rng = SeededRng::new(turn.seed.into());
         let corners = Size::Eight.corners();
         let replies = |next: &Position| {
             next.legal_moves()
@@ -39,7 +39,7 @@ impl Player for Searcher {
         };
         let best = turn.game.position().successors().max_by_key(|(square, next)| {
             self.corner * i32::from(square.bit() & corners != 0) - replies(next)
-                + dice.below(100) as i32
+                + rng.below(100) as i32
         });
         Ok(best.map_or(Choice::Resign, |(square, _)| Choice::Move(square, Duration::ZERO)))
     }
@@ -79,8 +79,8 @@ fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
             .map(|shares| match_against_the_start(Searcher { corner, mobility }, shares));
         let [before, after] =
             [&apart, &shared].map(|pairs| counted(pairs.iter().copied()).moments().unwrap());
-        let mut dice = Dice::new(1);
-        let mut draw = || shared[dice.below(shared.len())];
+        let mut rng = SeededRng::new(1);
+        let mut draw = || shared[rng.below(shared.len())];
 
         let is_covered = |_: &u32| {
             let pairs = counted((0..200).map(|_| draw()));

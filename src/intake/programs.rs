@@ -8,7 +8,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::form::advice::how_to_declare;
-use super::form::{FormDoubt, Proof, prove, unnamed};
+use super::form::{FormDetection, FormDoubt, detect_form, unnamed};
 use super::snapshots::ready_for_trial;
 use super::trial::start_failure;
 use crate::base::error::refuse;
@@ -103,11 +103,11 @@ fn functions_of_checkpoints(
         let Some(function) = bot.function().filter(|_| !functions.contains_key(&bot.name)) else {
             continue;
         };
-        match prove(bot, function, conditions)? {
-            Proof::Known(function) => _ = functions.insert(bot.name.clone(), function),
+        match detect_form(bot, function, conditions)? {
+            FormDetection::Known(function) => _ = functions.insert(bot.name.clone(), function),
             // An unclear form may be caused by a single damaged checkpoint. If a second checkpoint
             // is unclear too, the cause is in the code.
-            Proof::InDoubt(doubt) if !doubted.insert(&bot.name) => {
+            FormDetection::InDoubt(doubt) if !doubted.insert(&bot.name) => {
                 refuse!("{}", how_to_declare(bot, &doubt))
             }
             _ => {}
@@ -138,12 +138,12 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
         }
         return Ok(choice);
     };
-    Ok(match prove(bot, function, conditions)? {
-        Proof::Known(function) => ProgramChoice::Plays(bot.calling(function).into()),
-        Proof::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
-        Proof::Unusable(reason) => ProgramChoice::CannotCall { bot: bot.clone(), reason },
-        Proof::RunsOnImport(reason) => unusable(reason),
-        Proof::Functions(_) => unusable("no function is named".into()),
+    Ok(match detect_form(bot, function, conditions)? {
+        FormDetection::Known(function) => ProgramChoice::Plays(bot.calling(function).into()),
+        FormDetection::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
+        FormDetection::Unusable(reason) => ProgramChoice::CannotCall { bot: bot.clone(), reason },
+        FormDetection::RunsOnImport(reason) => unusable(reason),
+        FormDetection::Functions(_) => unusable("no function is named".into()),
     })
 }
 
@@ -331,9 +331,11 @@ fn try_out<'a>(
 /// function whose form is unclear counts as having answered.
 pub fn why_it_does_not_answer(mut bot: Bot, conditions: &Conditions) -> Result<Option<String>> {
     if let Some(function) = bot.function() {
-        return Ok(match prove(&bot, function, conditions)? {
-            Proof::Unusable(reason) | Proof::RunsOnImport(reason) => Some(reason),
-            Proof::Known(_) | Proof::InDoubt(_) | Proof::Functions(_) => None,
+        return Ok(match detect_form(&bot, function, conditions)? {
+            FormDetection::Unusable(reason) | FormDetection::RunsOnImport(reason) => Some(reason),
+            FormDetection::Known(_) | FormDetection::InDoubt(_) | FormDetection::Functions(_) => {
+                None
+            }
         });
     }
     let failure = start_failure(&ready_for_trial(&mut bot, conditions)?, conditions)?;

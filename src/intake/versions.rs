@@ -146,7 +146,7 @@ impl Version<'_> {
                     one.list.used.contains_key(name) || one.list.in_place.contains_key(name);
                 let is_same = match other.digest(&other_name) {
                     Some(known) => known == digest,
-                    None if other.list.written.contains_key(name) => true,
+                    None if other.list.written.contains_key(&other_name) => true,
                     None if other.contents.covers(&other_name)
                         && !one.list.in_place.contains_key(name) =>
                     {

@@ -13,7 +13,7 @@ mod seats;
 mod sources;
 mod stages;
 mod worker;
-mod workforce;
+mod worker_pool;
 
 pub use event::{Event, GameInPlay, Listener};
 pub use ledger::{Ledger, View};

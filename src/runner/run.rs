@@ -11,7 +11,7 @@ use super::event::{Event, Listener};
 use super::ledger::Ledger;
 use super::scheduler::NewScheduler;
 use super::sources::{ChangedFiles, keep_stored_files, make_entrants, with_files_seen};
-use super::workforce::Workforce;
+use super::worker_pool::WorkerPool;
 use crate::base::error::{BadInput, Interrupted, refuse};
 use crate::base::text::shell_path;
 use crate::game::BotId;
@@ -92,9 +92,9 @@ pub fn run(
             games
         }
     };
-    let workforce =
-        Workforce { run: &run, stored: stored.as_ref(), book: &book, entrants: &entrants };
-    let outcome = workforce.play(&mut ledger, &mut games, listener);
+    let worker_pool =
+        WorkerPool { run: &run, stored: stored.as_ref(), book: &book, entrants: &entrants };
+    let outcome = worker_pool.play(&mut ledger, &mut games, listener);
     listener.hear(&Event::Ended(ledger.view(&run)));
     entrants.values().for_each(|entrant| entrant.tracker.finish());
     run = with_files_seen(&run, &entrants);

@@ -19,7 +19,7 @@ const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// The settings that all workers use to start bots, and the limits on how many bots each worker
 /// keeps alive.
-pub struct Seating<'a> {
+pub struct BotCacheSettings<'a> {
     pub entrants: &'a BTreeMap<BotId, Entrant>,
     pub conditions: &'a Conditions,
     pub logs: BTreeMap<BotId, Arc<dyn Tap>>,
@@ -75,14 +75,14 @@ impl SeatedBot<'_> {
 
 /// A cache of the bots that one worker keeps alive. The first bot in `bots` is the next to be
 /// evicted.
-pub struct Seats<'a> {
-    seating: &'a Seating<'a>,
+pub struct BotCache<'a> {
+    seating: &'a BotCacheSettings<'a>,
     pub bots: Vec<SeatedBot<'a>>,
 }
 
-impl<'a> Seats<'a> {
-    pub fn new(seating: &'a Seating<'a>) -> Seats<'a> {
-        Seats { seating, bots: Vec::new() }
+impl<'a> BotCache<'a> {
+    pub fn new(seating: &'a BotCacheSettings<'a>) -> BotCache<'a> {
+        BotCache { seating, bots: Vec::new() }
     }
 
     /// Returns the seats of `bots`, and creates any that are missing. All other bots are paused, or
@@ -103,7 +103,7 @@ impl<'a> Seats<'a> {
         }
         // A new player has not started its process yet, so evicting after adding the player never
         // exceeds the limits.
-        let Seating { processes_each, idle_memory_each, .. } = *self.seating;
+        let BotCacheSettings { processes_each, idle_memory_each, .. } = *self.seating;
         let idle = self.bots.len() - N;
         let mut bytes = 0;
         let fits = |seat: &mut SeatedBot| {
@@ -118,7 +118,7 @@ impl<'a> Seats<'a> {
     }
 
     fn new_seat(&self, bot: BotId, values: Option<Values>) -> Result<SeatedBot<'a>> {
-        let Seating { entrants, conditions, logs, halt, .. } = self.seating;
+        let BotCacheSettings { entrants, conditions, logs, halt, .. } = self.seating;
         let entrant = entrants.get(&bot).context("a bot that is not ready was given a game")?;
         let entrant = values.as_ref().map_or_else(|| entrant.clone(), |it| entrant.with_values(it));
         let player = BotPlayer::owning(entrant, conditions, Some(logs[&bot].clone()), halt.clone());

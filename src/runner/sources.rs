@@ -44,7 +44,7 @@ pub fn make_entrants(
         chosen.iter_mut().zip(bots).filter_map(|(bot, id)| Some((bot, stored?.bots.get(id.0)?)))
     {
         changed.extend(
-            take_over(bot, before, conditions, folder)?
+            adopt_stored_version(bot, before, conditions, folder)?
                 .map(|file| (bot.name.clone(), file.to_string())),
         );
         if rule != ChangedFiles::RefuseIfPlaying
@@ -88,7 +88,7 @@ fn has_snapshot(bot: &Bot) -> bool {
 /// Gives `bot` the snapshot and the file list of `stored`, which is the same bot in the stored run.
 /// If `stored` has a snapshot and `bot` was entered again with different files or another setup,
 /// returns the difference instead.
-fn take_over(
+fn adopt_stored_version(
     bot: &mut Bot,
     stored: &Bot,
     conditions: &Conditions,

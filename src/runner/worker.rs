@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::batch_sizes::BatchSizes;
 use super::event::GameInPlay;
 use super::queue::{Assignment, Queue};
-use super::seats::{SeatedBot, Seating, Seats};
+use super::seats::{BotCache, BotCacheSettings, SeatedBot};
 use crate::base::error::Interrupted;
 use crate::base::sync::locked;
 use crate::game::evidence::without_bots_text;
@@ -30,7 +30,7 @@ pub type StartFailures = BTreeMap<BotId, Box<Forfeit>>;
 pub struct Shared<'a> {
     pub manifest: &'a Manifest,
     pub book: &'a Book,
-    pub seating: Seating<'a>,
+    pub seating: BotCacheSettings<'a>,
     pub queue: Queue<'a>,
     pub untried: Mutex<Vec<BotId>>,
     /// The bots that failed their trial start. The value is set once all trial starts are over, or
@@ -86,7 +86,7 @@ pub enum Message {
 /// worker's number, counted from 0.
 pub fn work(shared: &Shared, index: usize, dispatcher: &SyncSender<Message>) {
     machine::pin_worker(index, shared.in_play.len());
-    let seats = Seats::new(&shared.seating);
+    let seats = BotCache::new(&shared.seating);
     let batches = BatchSizes::new(shared.manifest, shared.seating.entrants);
     let mut worker = Worker { shared, index, dispatcher, seats, batches };
     if let Err(error) = worker.run() {
@@ -101,7 +101,7 @@ struct Worker<'a> {
     shared: &'a Shared<'a>,
     index: usize,
     dispatcher: &'a SyncSender<Message>,
-    seats: Seats<'a>,
+    seats: BotCache<'a>,
     batches: BatchSizes<'a>,
 }
 
@@ -178,7 +178,7 @@ impl Worker<'_> {
     /// a file that has since been added to its working copy.
     fn play(&mut self, games: &[Assignment]) -> Result<Vec<Option<FinishedGame>>> {
         let shared = self.shared;
-        let Seating { entrants, halt, .. } = &shared.seating;
+        let BotCacheSettings { entrants, halt, .. } = &shared.seating;
         let (settings, in_play) = (&shared.manifest.settings, &shared.in_play[self.index]);
         halt.check()?;
         let began = Instant::now();

@@ -27,13 +27,13 @@ impl Ratio {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::seed::Dice;
+    use crate::base::seed::SeededRng;
 
     #[test]
     fn the_interval_holds_the_true_ratio_nineteen_times_in_twenty() {
-        let mut dice = Dice::new(1);
+        let mut rng = SeededRng::new(1);
         let mut noise =
-            || (0..12).map(|_| dice.below(1000) as f64 / 999.0 - 0.5).sum::<f64>() / 10.0;
+            || (0..12).map(|_| rng.below(1000) as f64 / 999.0 - 0.5).sum::<f64>() / 10.0;
         for runs in [2, 5, 8] {
             let found = (0..2000).filter_map(|_| {
                 Ratio::of_runs(&Vec::from_iter((0..runs).map(|_| 1.5 * noise().exp())))

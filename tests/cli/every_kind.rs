@@ -122,7 +122,7 @@ fn every_kind_plays_in_the_sandbox() {
 
 #[test]
 fn every_kind_killed_fifty_times_ends_as_an_unbroken_run() {
-    let mut dice = SplitMix64::seed_from_u64(1);
+    let mut rng = SplitMix64::seed_from_u64(1);
     for trial in quick_trials() {
         let Trial { lab, command, .. } = &trial;
         lab.ok(command);
@@ -131,15 +131,15 @@ fn every_kind_killed_fifty_times_ends_as_an_unbroken_run() {
         let mut kills = 0;
         while kills < 50 {
             let before = length();
-            let mut referee = lab.start(&format!("{command} -j {}", 1 + dice.next_u64() % 3));
-            if dice.next_u64() % 2 == 0 {
+            let mut referee = lab.start(&format!("{command} -j {}", 1 + rng.next_u64() % 3));
+            if rng.next_u64() % 2 == 0 {
                 let child = referee.0.as_mut().unwrap();
                 wait_until("it gets on", || {
                     length() > before || child.try_wait().unwrap().is_some()
                 });
             }
             // Not a wait for anything: it picks the instant of the kill.
-            std::thread::sleep(std::time::Duration::from_micros(dice.next_u64() % 15_000));
+            std::thread::sleep(std::time::Duration::from_micros(rng.next_u64() % 15_000));
             let _ = referee.0.as_mut().unwrap().kill();
             let outcome = referee.finish();
             if outcome.code.is_none() {

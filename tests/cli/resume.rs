@@ -121,11 +121,11 @@ fn saving_games_csv_under_a_live_run_stops_it_and_loses_nothing() {
 
 #[test]
 fn two_hundred_random_kills_end_equal_to_an_unbroken_run() {
-    let (lab, mut dice) = (Lab::new(), SplitMix64::seed_from_u64(1));
+    let (lab, mut rng) = (Lab::new(), SplitMix64::seed_from_u64(1));
     let run = "random greedy minimax:1 --size 6 --seed 9 --move-time 1min";
     let length = || lab.path("run/games.csv").metadata().map_or(0, |about| about.len());
     for _ in 0..200 {
-        let (roll, before) = (dice.next_u64() as usize, length());
+        let (roll, before) = (rng.next_u64() as usize, length());
         let referee = match lab.path("run/run.json").exists() && roll % 2 == 0 {
             true => lab.start(&format!("resume run -j {}", 1 + roll / 2 % 3)),
             false => lab.start(&format!("{run} --rounds 1000000 --out run --continue")),
@@ -136,7 +136,7 @@ fn two_hundred_random_kills_end_equal_to_an_unbroken_run() {
             wait_until("more games are played", || length() > before);
         }
         // Not a wait for anything: it picks the instant of the kill.
-        std::thread::sleep(Duration::from_micros(dice.next_u64() % 15_000));
+        std::thread::sleep(Duration::from_micros(rng.next_u64() % 15_000));
         let outcome = referee.stop_with(how);
         assert!(matches!(outcome.code, None | Some(130)), "{outcome:?}");
     }

@@ -192,13 +192,12 @@ fn a_deleted_row_is_reported_and_played_again() {
 
 #[test]
 fn no_damage_to_a_run_makes_the_referee_panic() {
-    let ((lab, _), mut dice) = (played(), SplitMix64::seed_from_u64(1));
+    let ((lab, _), mut rng) = (played(), SplitMix64::seed_from_u64(1));
     for name in ["run/games.csv", "run/run.json"] {
         let original = lab.read(name);
         for _ in 0..150 {
             let mut damaged = original.clone().into_bytes();
-            let (place, roll) =
-                (dice.next_u64() as usize % damaged.len(), dice.next_u64() as usize);
+            let (place, roll) = (rng.next_u64() as usize % damaged.len(), rng.next_u64() as usize);
             let junk: [&[u8]; 9] =
                 [b"", b"\"", b",", b"\n", b"\r", b"\xff", b"0", b"-", b"99999999999999999"];
             damaged.splice(

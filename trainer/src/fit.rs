@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::marker::PhantomData;
 
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::engine::cpu::{Cpu, with_cpu};
 use crate::engine::eval::grid::{Eight, Grid};
 use crate::engine::eval::patterns::{MARGIN, Shape, apply_symmetry};
@@ -23,9 +23,9 @@ const PHASE_SHARING: f32 = 0.85;
 const COLOR_SHARING: f32 = 0.7;
 
 /// Starts from zero, since rare fillings would keep the noise of earlier, cruder labels.
-pub fn fit<G: Grid>(samples: &mut [Sample], dice: &mut Dice) -> Weights<G> {
+pub fn fit<G: Grid>(samples: &mut [Sample], rng: &mut SeededRng) -> Weights<G> {
     let mut model = Model::new();
-    model.descend(samples, dice);
+    model.descend(samples, rng);
     model.weights()
 }
 
@@ -88,11 +88,11 @@ impl<G: Grid> Model<G> {
         }
     }
 
-    fn descend(&mut self, samples: &mut [Sample], dice: &mut Dice) {
+    fn descend(&mut self, samples: &mut [Sample], rng: &mut SeededRng) {
         let steps = EPOCHS * samples.len().div_ceil(BATCH);
         let mut steps_left = steps;
         for _ in 0..EPOCHS {
-            dice.shuffle(samples);
+            rng.shuffle(samples);
             for batch in samples.chunks(BATCH) {
                 let rate = FIRST_RATE * steps_left as f32 / steps as f32;
                 with_cpu!(|cpu| cpu.enter(

@@ -27,7 +27,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
-use base::seed::Dice;
+use base::seed::SeededRng;
 use engine::eval::Weights;
 use engine::eval::grid::{Eight, Grid, Six};
 use engine::search::table::SearchTable;
@@ -97,7 +97,7 @@ fn train<G: Grid>(
     seed: u64,
     output: &str,
 ) -> Result<Weights<G>> {
-    let mut dice = Dice::new(seed);
+    let mut rng = SeededRng::new(seed);
     let mut samples: Vec<Sample> = Vec::new();
     for generation in generations {
         let began = Instant::now();
@@ -108,9 +108,9 @@ fn train<G: Grid>(
         let mut table = SearchTable::new(12);
         for game in 0..generation.games {
             let kept_in = if game % HELD_OUT == 0 { &mut held_out } else { &mut samples };
-            kept_in.extend(generation.play(weights, &mut table, &mut dice));
+            kept_in.extend(generation.play(weights, &mut table, &mut rng));
         }
-        weights = fit::fit(&mut samples, &mut dice);
+        weights = fit::fit(&mut samples, &mut rng);
         std::fs::write(output, weights.bytes).with_context(|| format!("cannot write {output}"))?;
         println!("{generation:?}: {} positions, {:.0?}", samples.len(), began.elapsed());
         fit::print_errors(weights, &held_out);

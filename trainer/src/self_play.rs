@@ -1,6 +1,6 @@
 //! Plays games, and labels each position with the margin that it leads to.
 
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::engine::board::Board;
 use crate::engine::cpu::with_cpu;
 use crate::engine::eval::grid::Grid;
@@ -44,21 +44,21 @@ impl Generation {
         &self,
         weights: Weights<G>,
         table: &mut SearchTable,
-        dice: &mut Dice,
+        rng: &mut SeededRng,
     ) -> Vec<Sample> {
         // A game opens with up to this many random moves.
         let longest_opening = 2 * usize::from(G::SIZE.width()) - 2;
-        let opening = 2 + dice.below(longest_opening - 1);
-        let odds = RANDOM_MOVE_ODDS[dice.below(RANDOM_MOVE_ODDS.len())];
+        let opening = 2 + rng.below(longest_opening - 1);
+        let odds = RANDOM_MOVE_ODDS[rng.below(RANDOM_MOVE_ODDS.len())];
         let mut position = Position::start(G::SIZE);
         let mut plies = Vec::new();
         while !position.is_over() {
-            let Some(random) = dice.pick(position.legal_moves()) else {
+            let Some(random) = rng.pick(position.legal_moves()) else {
                 position = position.pass();
                 continue;
             };
             let choice = self.choose(&position, weights, table);
-            let is_random = plies.len() < opening || dice.below(odds) == 0;
+            let is_random = plies.len() < opening || rng.below(odds) == 0;
             let square = if is_random { random } else { choice.square };
             plies.push(Ply { position, choice, was_followed: square == choice.square });
             position = position.play(square).expect("the move is legal");

@@ -30,7 +30,7 @@ use crate::process::{FileUse, Observer};
 /// of a built-in bot has no files to track.
 #[derive(Debug, Default)]
 pub struct FileTracker {
-    files: Option<(Mutex<Watches>, Surroundings)>,
+    files: Option<(Mutex<Watches>, BotFolders)>,
     has_started: AtomicBool,
     is_hindered: AtomicBool,
     has_news: AtomicBool,
@@ -55,7 +55,7 @@ pub struct Watches {
 
 /// The fixed facts that a file tracker needs about the folders in which its bot runs.
 #[derive(Debug, Default)]
-pub struct Surroundings {
+pub struct BotFolders {
     pub project: PathBuf,
     /// The folder of the bot's working copy, if the bot has one.
     pub copy: Option<PathBuf>,
@@ -72,8 +72,8 @@ pub struct Surroundings {
 }
 
 impl FileTracker {
-    pub fn new(watches: Watches, surroundings: Surroundings) -> FileTracker {
-        FileTracker { files: Some((Mutex::new(watches), surroundings)), ..FileTracker::default() }
+    pub fn new(watches: Watches, bot_folders: BotFolders) -> FileTracker {
+        FileTracker { files: Some((Mutex::new(watches), bot_folders)), ..FileTracker::default() }
     }
 
     /// Puts any missing files of the bot's copy in place. Call this before starting each of the
@@ -165,7 +165,7 @@ impl FileTracker {
     /// Checks the bot's files for changes, and adds to its working copy any files that it looked
     /// for but lacked. Returns the first mismatch that the tracker has found.
     pub fn check(&self) -> Result<Option<Mismatch>> {
-        let Some((watches, surroundings)) = &self.files else { return Ok(None) };
+        let Some((watches, bot_folders)) = &self.files else { return Ok(None) };
         self.change(|Watches { recipe, list, in_place, in_copy, .. }| {
             if let Some(copy) = in_copy.as_mut().filter(|copy| copy.has_missed()) {
                 let before = list.added.clone();
@@ -176,7 +176,7 @@ impl FileTracker {
                     return Ok(mismatch);
                 }
             }
-            in_place.verify_all(recipe, list, surroundings.is_blind || list.is_unobserved)
+            in_place.verify_all(recipe, list, bot_folders.is_blind || list.is_unobserved)
         });
         let watches = locked(watches);
         match &watches.trouble {
@@ -195,10 +195,10 @@ impl FileTracker {
     /// Returns a file of the bot's working copy or build that something other than the bot has
     /// removed.
     pub fn lost_file(&self) -> Option<PathBuf> {
-        let (watches, surroundings) = self.files.as_ref()?;
+        let (watches, bot_folders) = self.files.as_ref()?;
         let watches = locked(watches);
-        let is_observed = !surroundings.is_blind && !watches.list.is_unobserved;
-        let of_build = surroundings.sealed.iter().flat_map(|folder| seal::losses(folder)).next();
+        let is_observed = !bot_folders.is_blind && !watches.list.is_unobserved;
+        let of_build = bot_folders.sealed.iter().flat_map(|folder| seal::losses(folder)).next();
         of_build.or_else(|| watches.in_copy.as_ref()?.lost_file(is_observed))
     }
 
@@ -218,20 +218,20 @@ impl FileTracker {
 
 impl Observer for FileTracker {
     fn saw(&self, path: &Path, how: FileUse) {
-        let Some((_, surroundings)) = &self.files else { return };
+        let Some((_, bot_folders)) = &self.files else { return };
         let path = if how == FileUse::Read { source_of(path) } else { path.to_owned() };
-        let is_in_copy = surroundings.copy.iter().any(|folder| path.starts_with(folder));
+        let is_in_copy = bot_folders.copy.iter().any(|folder| path.starts_with(folder));
         // Most opened files belong to the system or to a library, and are ignored here without
         // taking the lock.
         let is_plain = !path.iter().any(|part| part == "..");
-        if !is_in_copy && (how == FileUse::Test || (is_plain && surroundings.is_machines(&path))) {
+        if !is_in_copy && (how == FileUse::Test || (is_plain && bot_folders.is_machines(&path))) {
             return;
         }
-        self.change(|watches| watches.note(&path, how, surroundings));
+        self.change(|watches| watches.note(&path, how, bot_folders));
     }
 
     fn wants_tests(&self) -> bool {
-        self.files.as_ref().is_some_and(|(_, surroundings)| surroundings.copy.is_some())
+        self.files.as_ref().is_some_and(|(_, bot_folders)| bot_folders.copy.is_some())
     }
 
     fn lose_sight(&self) {
@@ -250,7 +250,7 @@ impl Observer for FileTracker {
     }
 }
 
-impl Surroundings {
+impl BotFolders {
     /// Returns whether the file belongs to the system, an installed tool or the referee, and so to
     /// no bot.
     fn is_machines(&self, path: &Path) -> bool {
@@ -268,7 +268,7 @@ impl Watches {
         &mut self,
         path: &Path,
         how: FileUse,
-        surroundings: &Surroundings,
+        bot_folders: &BotFolders,
     ) -> Result<Option<Mismatch>> {
         let Watches { recipe, list, in_place, in_copy, .. } = self;
         let in_real_folder = |path: &Path| {
@@ -293,18 +293,17 @@ impl Watches {
         }
         // A file outside the project is recorded under the path that the bot used and not the
         // resolved path, since a link on the way may be redirected later.
-        let has_other_name = !real.starts_with(&surroundings.project)
+        let has_other_name = !real.starts_with(&bot_folders.project)
             && real_path(folder_of(&named)) == real_path(folder_of(&real));
         let file = if has_other_name { &named } else { &real };
-        if how == FileUse::Test || surroundings.is_machines(file) || surroundings.is_machines(&real)
-        {
+        if how == FileUse::Test || bot_folders.is_machines(file) || bot_folders.is_machines(&real) {
             return Ok(None);
         }
         if let Some(watch) = in_copy.as_ref().filter(|_| how.reads() && recipe.snapshot.is_some()) {
             let is_rebuilt = recipe.build.is_some()
-                || (recipe.revision().is_some() && file.starts_with(&surroundings.project));
+                || (recipe.revision().is_some() && file.starts_with(&bot_folders.project));
             let is_declared = recipe.files.iter().any(|listed| file.starts_with(listed));
-            let name = name_in_list(&recipe.dir, &surroundings.project, file);
+            let name = name_in_list(&recipe.dir, &bot_folders.project, file);
             if let Some(digest) = watch.contents.get(&name).and_then(Item::digest) {
                 // The bot reads the original instead of its own copy of the file, so it stays the
                 // same version only while the original matches the snapshot.
@@ -313,7 +312,7 @@ impl Watches {
                 && is_rebuilt
                 && is_native(file)
                 && !is_declared
-                && !is_tool(file, &surroundings.project)
+                && !is_tool(file, &bot_folders.project)
                 && recipe.layout.is_users_own()
             {
                 return Ok(Some(Mismatch::ForeignProgram(text_of(file))));

@@ -27,7 +27,7 @@ pub(crate) use with_cpu;
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::seed::Dice;
+    use crate::base::seed::SeededRng;
     use crate::engine::board::Board;
     use crate::othello::{Size, Squares, bitboard};
 
@@ -60,10 +60,10 @@ mod tests {
 
     #[test]
     fn the_vector_version_agrees_on_random_boards() {
-        let mut dice = Dice::new(1);
+        let mut rng = SeededRng::new(1);
         for _ in 0..5000 {
             // Half of the squares get an opposing disc, so that moves flip longer runs.
-            assert_same(filled(Size::Eight.bits(), || dice.below(4).min(2)), u64::MAX);
+            assert_same(filled(Size::Eight.bits(), || rng.below(4).min(2)), u64::MAX);
         }
     }
 }

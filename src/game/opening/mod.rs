@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::base::sync::locked;
 use crate::othello::{Game, Size};
 use crate::process::signals::Halt;
@@ -102,7 +102,7 @@ impl Book {
 
     /// Returns the book with its openings in an order that `seed` fixes.
     pub fn shuffled(mut self, seed: u64) -> Book {
-        Dice::new(seed).shuffle(&mut self.openings);
+        SeededRng::new(seed).shuffle(&mut self.openings);
         self
     }
 

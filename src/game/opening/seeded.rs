@@ -3,7 +3,7 @@
 
 use foldhash::{HashSet, HashSetExt};
 
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::othello::{Game, Size, Square};
 
 /// Up to this depth every distinct opening is listed; 8x8 has about 67,000.
@@ -25,13 +25,13 @@ pub fn seeded_count(size: Size, plies: u8) -> u64 {
 /// Returns openings in an order that the seed fixes. No two are rotations or reflections of each
 /// other.
 pub fn openings(size: Size, plies: u8, seed: u64) -> Box<dyn Iterator<Item = Game> + Send> {
-    let mut dice = Dice::new(seed);
+    let mut rng = SeededRng::new(seed);
     if plies > LISTED_PLIES {
-        return Box::new(draw_distinct(size, plies, dice).take(MOST_DRAWN as usize));
+        return Box::new(draw_distinct(size, plies, rng).take(MOST_DRAWN as usize));
     }
     let mut all = all_distinct(size, plies);
-    dice.shuffle(&mut all);
-    Box::new(all.into_iter().filter_map(move |game| turned_at_random(&game, &mut dice)))
+    rng.shuffle(&mut all);
+    Box::new(all.into_iter().filter_map(move |game| turned_at_random(&game, &mut rng)))
 }
 
 fn all_distinct(size: Size, plies: u8) -> Vec<Game> {
@@ -51,9 +51,9 @@ fn all_distinct(size: Size, plies: u8) -> Vec<Game> {
 
 /// Applies a random one of the four symmetries that keep the start position. Without that, every
 /// listed opening would begin with the same move.
-fn turned_at_random(game: &Game, dice: &mut Dice) -> Option<Game> {
+fn turned_at_random(game: &Game, rng: &mut SeededRng) -> Option<Game> {
     let size = game.position().size();
-    let symmetry = dice.below(4);
+    let symmetry = rng.below(4);
     let last = size.width() - 1;
     game.moves().iter().try_fold(Game::new(size), |turned, &square| {
         let square = if symmetry & 1 == 0 { square } else { square.transposed() };
@@ -68,10 +68,10 @@ fn turned_at_random(game: &Game, dice: &mut Dice) -> Option<Game> {
     })
 }
 
-fn draw_distinct(size: Size, plies: u8, mut dice: Dice) -> impl Iterator<Item = Game> {
+fn draw_distinct(size: Size, plies: u8, mut rng: SeededRng) -> impl Iterator<Item = Game> {
     let draw = move || {
         (0..plies).try_fold(Game::new(size), |game, _| {
-            extend(game, dice.pick(game.position().legal_moves())?)
+            extend(game, rng.pick(game.position().legal_moves())?)
         })
     };
     let mut seen = HashSet::new();

@@ -133,20 +133,20 @@ fn read_table(path: &Path, text: &str) -> Result<Vec<Problem>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::seed::Dice;
+    use crate::base::seed::SeededRng;
     use crate::base::testing::random_game;
 
     #[test]
     fn a_position_reads_back_from_its_text_and_from_each_kind_of_file() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("set.txt");
-        let mut dice = Dice::new(1);
+        let mut rng = SeededRng::new(1);
         for seed in 0..200 {
-            let size = Size::ALL[dice.below(3)];
-            let game = random_game(size, seed, 1 + dice.below(10) as u8);
+            let size = Size::ALL[rng.below(3)];
+            let game = random_game(size, seed, 1 + rng.below(10) as u8);
             let position = *game.position();
             let [told, bare] = [distinct_problems([game])[0], Problem::bare(1, position)];
-            let delimiter = [",", ";", "\t"][dice.below(3)];
+            let delimiter = [",", ";", "\t"][rng.below(3)];
             let table = format!(
                 "\u{feff}To_Move{delimiter}position\r\n{}{delimiter}\"{}\"\r\n",
                 position.turn(),

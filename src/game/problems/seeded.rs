@@ -2,7 +2,7 @@
 //! most are late enough for the solver to check.
 
 use super::{Problem, distinct_problems};
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::engine::builtin::{Builtin, Memory};
 use crate::engine::level::Level;
 use crate::othello::{Game, Position, Size};
@@ -16,7 +16,7 @@ const GAMES: usize = 400;
 
 /// Returns the default set of positions, ordered from the last empty square back to the opening.
 pub fn seeded_problems(size: Size, seed: u64) -> Vec<Problem> {
-    let mut dice = Dice::new(seed);
+    let mut rng = SeededRng::new(seed);
     let mut memory = Memory::default();
     // Random games are one-sided and have more passes, while a level's games resemble those that a
     // bot will really play. The set takes from both.
@@ -26,7 +26,7 @@ pub fn seeded_problems(size: Size, seed: u64) -> Vec<Problem> {
         let mut game = Game::new(size);
         while game.to_move().is_some() {
             by_empties[usize::from(game.position().empties())].push(game);
-            let square = player.choose(game.position(), dice.below(1 << 31) as u32, &mut memory);
+            let square = player.choose(game.position(), rng.below(1 << 31) as u32, &mut memory);
             game.play(square).expect("a built-in's move is legal");
         }
     }

@@ -25,7 +25,7 @@ const LAST_WORDS: Duration = Duration::from_secs(2);
 /// The first message from the driver, which reports the result of importing the bot's file.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Introduction {
+pub enum ImportReport {
     Signature(Signature),
     /// No function was named. The list has the names of the functions in the file.
     Functions(Vec<String>),
@@ -108,7 +108,7 @@ impl FunctionAnswer {
 
 /// A connection to the driver process, through which a Python function is asked for moves under
 /// different forms.
-pub struct Interview<'a> {
+pub struct TrialDriverLink<'a> {
     pub entrant: &'a Entrant,
     pub launch: &'a Launch,
     pub conditions: &'a Conditions,
@@ -117,8 +117,8 @@ pub struct Interview<'a> {
     pub link: Option<ProcessLink>,
 }
 
-impl Interview<'_> {
-    pub fn start(&mut self) -> Result<Introduction> {
+impl TrialDriverLink<'_> {
+    pub fn start(&mut self) -> Result<ImportReport> {
         let memory = self.conditions.memory_for(self.launch);
         let link = self.link.insert(ProcessLink::open(self.launch, memory, None, Halt::default())?);
         let limit = self.conditions.startup_time.0 + Clock::new(self.entrant.time).left;
@@ -129,7 +129,7 @@ impl Interview<'_> {
         }
         heard.or_else(|trouble| {
             let account = self.give_up(trouble, limit)?;
-            Ok(Introduction::Unusable(format!("its file cannot be imported. {account}")))
+            Ok(ImportReport::Unusable(format!("its file cannot be imported. {account}")))
         })
     }
 

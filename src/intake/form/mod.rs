@@ -25,14 +25,14 @@ use crate::bots::{Bot, Conditions, cache};
 use crate::game::clock::Clock;
 use crate::othello::{Game, Size};
 pub use doubt::{DoubtKind, FormDoubt};
-use interview::{FunctionAnswer, Interview, Introduction, Signature};
+use interview::{FunctionAnswer, ImportReport, Signature, TrialDriverLink};
 use positions::trial_games;
 use search::{FormFit, Search};
 
 const ANNOTATE: &str = "If it takes squares such as \"d3\", and a board of 0, 1 and 2, write";
 
 /// The result of trying to find a Python function's form.
-pub enum Proof {
+pub enum FormDetection {
     /// The form was found, and is filled in completely in this function.
     Known(Function),
     /// The function cannot be imported or called. The text gives the reason.
@@ -48,12 +48,16 @@ pub enum Proof {
 
 /// Finds the form of `function` in the file of `bot`. A form that is found is usually cached on
 /// disk, so that the same code does not have to be tried again.
-pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<Proof> {
+pub fn detect_form(
+    bot: &Bot,
+    function: &Function,
+    conditions: &Conditions,
+) -> Result<FormDetection> {
     let mut bot = bot.calling(Function { form: Form::default(), ..function.clone() });
     let entrant = ready_for_trial(&mut bot, conditions)?;
     let launch = match &entrant.launch {
         Ok(launch) => launch,
-        Err(reason) => return Ok(Proof::Unusable(reason.to_string())),
+        Err(reason) => return Ok(FormDetection::Unusable(reason.to_string())),
     };
     let question = (code_of(&bot)?, &function.declared, &entrant.values, conditions.size);
     let memo = cache::place(&format!("form {question:?} {FUNCTION_DRIVER:?}"))?;
@@ -62,10 +66,10 @@ pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<
     {
         return Ok(known(function, form, takes_batches));
     }
-    let mut interview = Interview { entrant: &entrant, launch, conditions, link: None };
+    let mut interview = TrialDriverLink { entrant: &entrant, launch, conditions, link: None };
     let mut is_lasting = true;
     let proof = match interview.start()? {
-        Introduction::Signature(signature) => {
+        ImportReport::Signature(signature) => {
             // A function that is given the legal moves may play alike under several forms today,
             // and differently after more training. Its form is therefore cached only if the
             // function declares the protocol's form or is a submission.
@@ -74,24 +78,24 @@ pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<
                 || bot.submission.is_some();
             examine(&mut interview, &signature, function)?
         }
-        Introduction::Functions(names) => Proof::Functions(names),
-        Introduction::Ambiguous(methods) => {
+        ImportReport::Functions(names) => FormDetection::Functions(names),
+        ImportReport::Ambiguous(methods) => {
             let summary = printable(&format!("{} could each be meant", methods.join(" and ")));
             let kind = DoubtKind::SeveralMethods(methods);
-            Proof::InDoubt(FormDoubt { kind, summary, evidence: String::new() })
+            FormDetection::InDoubt(FormDoubt { kind, summary, evidence: String::new() })
         }
-        Introduction::Unfilled { function, parameters } => {
-            Proof::Unusable(advice::how_to_fill(&bot, &function, &parameters))
+        ImportReport::Unfilled { function, parameters } => {
+            FormDetection::Unusable(advice::how_to_fill(&bot, &function, &parameters))
         }
-        Introduction::RunsOnImport(place) if function.loading.definitions_only => {
-            Proof::RunsOnImport(place)
+        ImportReport::RunsOnImport(place) if function.loading.definitions_only => {
+            FormDetection::RunsOnImport(place)
         }
-        Introduction::RunsOnImport(place) => {
-            Proof::RunsOnImport(place + ", or give --definitions-only")
+        ImportReport::RunsOnImport(place) => {
+            FormDetection::RunsOnImport(place + ", or give --definitions-only")
         }
-        Introduction::Unusable(reason) => Proof::Unusable(reason),
+        ImportReport::Unusable(reason) => FormDetection::Unusable(reason),
     };
-    if let Proof::Known(Function { form, takes_batches, .. }) = &proof
+    if let FormDetection::Known(Function { form, takes_batches, .. }) = &proof
         && is_lasting
     {
         replace(&memo, serde_json::to_string(&(form, takes_batches))?)?;
@@ -99,8 +103,13 @@ pub fn prove(bot: &Bot, function: &Function, conditions: &Conditions) -> Result<
     Ok(proof)
 }
 
-fn known(function: &Function, form: Form, takes_batches: bool) -> Proof {
-    Proof::Known(Function { form, takes_batches, has_other_names: true, ..function.clone() })
+fn known(function: &Function, form: Form, takes_batches: bool) -> FormDetection {
+    FormDetection::Known(Function {
+        form,
+        takes_batches,
+        has_other_names: true,
+        ..function.clone()
+    })
 }
 
 /// Returns a hash of the code and the command that determine a function's form. Checkpoint files
@@ -118,12 +127,16 @@ fn code_of(bot: &Bot) -> Result<String> {
     digest_of(&(&code, words, bot.call(), bot.version.as_ref().filter(|_| code.is_empty())))
 }
 
-fn examine(interview: &mut Interview, signature: &Signature, function: &Function) -> Result<Proof> {
+fn examine(
+    interview: &mut TrialDriverLink,
+    signature: &Signature,
+    function: &Function,
+) -> Result<FormDetection> {
     let declared = &function.declared;
     if declared.is_whole() || signature.declares_protocol {
         return Ok(known(function, declared.or(Form::of_the_protocol()), signature.takes_batches));
     }
-    let Interview { conditions, entrant, .. } = *interview;
+    let TrialDriverLink { conditions, entrant, .. } = *interview;
     let tiers = candidates::candidates(signature, declared);
     let mut search_on = |size| {
         // Another board size is tried only to suggest `--size`, and the first non-empty list of
@@ -143,7 +156,7 @@ fn examine(interview: &mut Interview, signature: &Signature, function: &Function
         true => format!(". {ANNOTATE} `legal_moves: {annotation}`"),
         false => String::new(),
     };
-    Ok(Proof::InDoubt(match search_on(conditions.size)? {
+    Ok(FormDetection::InDoubt(match search_on(conditions.size)? {
         FormFit::Fits(form) => return Ok(known(function, form, signature.takes_batches)),
         FormFit::Differ(answers, game) => {
             let [(one, _), (other, _)] = &answers;
@@ -170,7 +183,7 @@ fn examine(interview: &mut Interview, signature: &Signature, function: &Function
                         size.width()
                     );
                     let (kind, evidence) = (DoubtKind::OtherSize, String::new());
-                    return Ok(Proof::InDoubt(FormDoubt { kind, summary, evidence }));
+                    return Ok(FormDetection::InDoubt(FormDoubt { kind, summary, evidence }));
                 }
             }
             let (form, answer) = &nearest;

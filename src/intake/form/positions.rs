@@ -1,25 +1,26 @@
 //! Generates the test positions that are used to find a function's form. The positions are the same
 //! in every run.
 
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::game::random_game::game_reaching;
 use crate::othello::{Color, Game, Position, Size, Square};
 
 /// The number of "telling" positions: late positions in which a function that misreads the board
 /// seldom gives a legal move.
-pub const TELLING: usize = 60;
+pub const DIAGNOSTIC_POSITIONS: usize = 60;
 const VARIED: usize = 150;
 
-/// Returns games that end in the test positions. The first [`TELLING`] positions are late in the
+/// Returns games that end in the test positions. The first [`DIAGNOSTIC_POSITIONS`] positions are late in the
 /// game, where a misread board seldom gives a legal answer. The rest come from every phase of the
 /// game, and offer a choice of moves so that two forms can play differently.
 pub fn trial_games(size: Size) -> Vec<Game> {
-    let mut dice = Dice::new(1);
+    let mut rng = SeededRng::new(1);
     let mut reaching = |place: usize, is_wanted: &dyn Fn(&Position) -> bool| {
         let mover = Color::BOTH[place % 2];
-        game_reaching(size, &mut dice, &|it| it.turn() == mover && is_wanted(it))
+        game_reaching(size, &mut rng, &|it| it.turn() == mover && is_wanted(it))
     };
-    let mut games = Vec::from_iter((0..TELLING).map(|place| reaching(place, &is_telling)));
+    let mut games =
+        Vec::from_iter((0..DIAGNOSTIC_POSITIONS).map(|place| reaching(place, &is_telling)));
     let span = usize::from(Position::start(size).empties()) - 4;
     games.extend((0..VARIED).map(|place| {
         let empties = 4 + (place * 7) % span;
@@ -49,7 +50,7 @@ mod tests {
     fn every_board_has_telling_positions_for_both_colours() {
         for size in [Size::Four, Size::Six, Size::Eight] {
             let games = trial_games(size);
-            assert!(games[..TELLING].iter().all(|game| is_telling(game.position())));
+            assert!(games[..DIAGNOSTIC_POSITIONS].iter().all(|game| is_telling(game.position())));
             assert_eq!([games[0].to_move(), games[1].to_move()], Color::BOTH.map(Some));
         }
     }

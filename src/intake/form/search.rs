@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use super::candidates::{CHARACTERS, Candidate, has_numbers};
 use super::interview::{FunctionAnswer, Shown, Signature};
-use super::positions::TELLING;
+use super::positions::DIAGNOSTIC_POSITIONS;
 use crate::bots::form::{FLAT, Form, NUMPY, SCORES, TEXT};
 use crate::othello::Game;
 
@@ -215,13 +215,13 @@ impl<'a> Search<'a> {
     }
 
     fn places_to_compare(&self) -> impl Iterator<Item = usize> + use<> {
-        (0..ANSWERS_NEEDED).chain(TELLING..self.games.len())
+        (0..ANSWERS_NEEDED).chain(DIAGNOSTIC_POSITIONS..self.games.len())
     }
 
     fn fits(&mut self, form: &Form) -> Result<bool> {
         let values = cell_values(form);
         let mut wrong = 0;
-        for place in 0..TELLING {
+        for place in 0..DIAGNOSTIC_POSITIONS {
             if self.endless.contains(&values) {
                 break;
             }
@@ -232,7 +232,8 @@ impl<'a> Search<'a> {
                 self.endless.push(values.clone());
             } else if asked >= ANSWERS_NEEDED && wrong * ANSWERS_NEEDED <= asked {
                 return Ok(true);
-            } else if (wrong == asked && asked > 1) || wrong * ANSWERS_NEEDED > TELLING {
+            } else if (wrong == asked && asked > 1) || wrong * ANSWERS_NEEDED > DIAGNOSTIC_POSITIONS
+            {
                 break;
             }
         }
@@ -258,7 +259,9 @@ impl<'a> Search<'a> {
             }
             // The forms have the same cell values, in another order or container. If the function
             // plays at random, different answers do not show that the forms differ.
-            if has_same_values && (self.wavers(form, place)? || self.wavers(rival, place)?) {
+            if has_same_values
+                && (self.answers_vary(form, place)? || self.answers_vary(rival, place)?)
+            {
                 break;
             }
             let answers = [(form.clone(), ours), (rival.clone(), theirs)];
@@ -269,7 +272,7 @@ impl<'a> Search<'a> {
 
     /// Returns whether the function gives different answers when it is asked repeatedly about the
     /// same position under the same form.
-    fn wavers(&mut self, form: &Form, place: usize) -> Result<bool> {
+    fn answers_vary(&mut self, form: &Form, place: usize) -> Result<bool> {
         let first = self.answer(form, place)?.square(form);
         for _ in 0..REPEATS {
             if (self.ask)(form, &self.games[place], Shown::Real, self.move_time)?.square(form)
@@ -296,13 +299,16 @@ impl<'a> Search<'a> {
         }
         let limit = match self.slowest_legal.filter(|_| place == 0) {
             Some(slowest) => LEAST_PATIENCE + 10 * slowest,
-            None => self.move_time + self.spare_time * u32::from(place < TELLING),
+            None => self.move_time + self.spare_time * u32::from(place < DIAGNOSTIC_POSITIONS),
         };
         let answer = (self.ask)(form, &self.games[place], Shown::Real, limit)?;
         self.time_spent += answer.time;
         self.spare_time =
             self.spare_time.saturating_sub(answer.time.saturating_sub(self.move_time));
-        if place + 1 >= ANSWERS_NEEDED && place < TELLING && self.is_legal(form, place, &answer) {
+        if place + 1 >= ANSWERS_NEEDED
+            && place < DIAGNOSTIC_POSITIONS
+            && self.is_legal(form, place, &answer)
+        {
             let times = self.answers_to(form).map(|(_, it)| it.time).chain([answer.time]);
             self.slowest_legal = times.max().max(self.slowest_legal);
         }
@@ -314,7 +320,7 @@ impl<'a> Search<'a> {
         &'b self,
         form: &'b Form,
     ) -> impl Iterator<Item = (usize, &'b FunctionAnswer)> {
-        (0..TELLING)
+        (0..DIAGNOSTIC_POSITIONS)
             .map_while(|place| Some((place, self.answers.get(&self.question(form, place))?)))
     }
 

@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use super::advice::{adapter, course_prefix, typed_file};
-use super::{DoubtKind, FormDoubt, Proof, prove};
+use super::{DoubtKind, FormDetection, FormDoubt, detect_form};
 use crate::base::files::source_text;
 use crate::base::text::shell_path;
 use crate::bots::function::Function;
@@ -39,14 +39,14 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
     }
     let file = shell_path(&typed_file(bot));
     let unnamed = Function { loading: conditions.loading.clone(), ..Function::default() };
-    let mut names = match prove(bot, &unnamed, conditions)? {
-        Proof::Functions(names) => names,
-        Proof::RunsOnImport(reason) => {
+    let mut names = match detect_form(bot, &unnamed, conditions)? {
+        FormDetection::Functions(names) => names,
+        FormDetection::RunsOnImport(reason) => {
             return Ok(Some(format!(
                 "it does not speak the protocol. To enter a function, write {file}:NAME. As it is, {reason}"
             )));
         }
-        Proof::Known(_) | Proof::Unusable(_) | Proof::InDoubt(_) => {
+        FormDetection::Known(_) | FormDetection::Unusable(_) | FormDetection::InDoubt(_) => {
             return Ok(None);
         }
     };
@@ -59,13 +59,15 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
     let mut needs_more = None;
     for name in names.iter().take(MOST_TRIED) {
         let command = format!("referee {file}:{name} greedy{size}");
-        match prove(bot, &Function { name: name.clone(), ..unnamed.clone() }, conditions)? {
-            Proof::Known(_) => return Ok(Some(format!("{lead}: {command}"))),
-            Proof::InDoubt(doubt) if !matches!(doubt.kind, DoubtKind::NoForm { .. }) => {
+        match detect_form(bot, &Function { name: name.clone(), ..unnamed.clone() }, conditions)? {
+            FormDetection::Known(_) => return Ok(Some(format!("{lead}: {command}"))),
+            FormDetection::InDoubt(doubt) if !matches!(doubt.kind, DoubtKind::NoForm { .. }) => {
                 return Ok(Some(format!("{lead}: {command}\n{}", doubt.summary)));
             }
-            Proof::Unusable(reason) => _ = needs_more.get_or_insert(reason),
-            Proof::InDoubt(_) | Proof::RunsOnImport(_) | Proof::Functions(_) => {}
+            FormDetection::Unusable(reason) => _ = needs_more.get_or_insert(reason),
+            FormDetection::InDoubt(_)
+            | FormDetection::RunsOnImport(_)
+            | FormDetection::Functions(_) => {}
         }
     }
     let more = needs_more.unwrap_or_else(|| adapter(bot));
@@ -77,20 +79,21 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
 pub fn playing_functions(bot: &Bot, conditions: &Conditions) -> Result<Vec<String>> {
     let asked = bot.function().cloned().unwrap_or_default();
     let named = |name: &str| Function { name: name.to_owned(), ..asked.clone() };
-    let Proof::Functions(mut names) = prove(bot, &named(""), conditions)? else {
+    let FormDetection::Functions(mut names) = detect_form(bot, &named(""), conditions)? else {
         return Ok(Vec::new());
     };
     put_likeliest_first(&mut names);
     let mut playing = Vec::new();
     for name in names.into_iter().take(MOST_TRIED) {
-        match prove(bot, &named(&name), conditions)? {
-            Proof::Known(_) | Proof::InDoubt(FormDoubt { kind: DoubtKind::TwoForms(_), .. }) => {
+        match detect_form(bot, &named(&name), conditions)? {
+            FormDetection::Known(_)
+            | FormDetection::InDoubt(FormDoubt { kind: DoubtKind::TwoForms(_), .. }) => {
                 playing.push(name)
             }
-            Proof::InDoubt(_)
-            | Proof::Unusable(_)
-            | Proof::RunsOnImport(_)
-            | Proof::Functions(_) => {}
+            FormDetection::InDoubt(_)
+            | FormDetection::Unusable(_)
+            | FormDetection::RunsOnImport(_)
+            | FormDetection::Functions(_) => {}
         }
     }
     Ok(playing)

@@ -6,7 +6,7 @@
 //! never change, because stored runs are checked against them.
 
 use super::swiss_pairing::Draw;
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::game::BotId;
 
 /// The most bots that the lookahead handles, because it stores a set of bots as the bits of a
@@ -29,7 +29,7 @@ pub struct Lookahead {
     strangers: Vec<u64>,
     /// Pairings without a rematch for each remaining stage.
     plan: Vec<Matching>,
-    dice: Dice,
+    rng: SeededRng,
 }
 
 impl Lookahead {
@@ -54,7 +54,7 @@ impl Lookahead {
             bots,
             strangers: (0..places).map(|place| everyone ^ 1 << place).collect(),
             plan: (0..last.min(stages as usize)).map(turn).collect(),
-            dice: Dice::new(1),
+            rng: SeededRng::new(1),
         })
     }
 
@@ -128,7 +128,7 @@ impl Lookahead {
             return Some(Vec::new());
         };
         let mut others = Vec::from_iter(among(strangers[one] & left));
-        self.dice.shuffle(&mut others);
+        self.rng.shuffle(&mut others);
         others.into_iter().find_map(|other| {
             *steps = steps.checked_sub(1)?;
             let mut pairs = self.paired(strangers, left ^ 1 << one ^ 1 << other, steps)?;

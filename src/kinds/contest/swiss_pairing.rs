@@ -110,7 +110,7 @@ impl Strangers {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::seed::Dice;
+    use crate::base::seed::SeededRng;
 
     /// Returns the fewest rematches that any pairing of `bots` has, by trying every pairing.
     fn fewest_rematches(bots: &[BotId], have_met: &dyn Fn([BotId; 2]) -> bool) -> usize {
@@ -138,13 +138,13 @@ mod tests {
 
     #[test]
     fn no_other_draw_has_fewer_rematches() {
-        let mut dice = Dice::new(1);
+        let mut rng = SeededRng::new(1);
         for trial in 0..3000 {
             let count = 2 + trial % 9;
-            let tenths_met = dice.below(10);
-            let met: Vec<bool> = (0..count * count).map(|_| dice.below(10) < tenths_met).collect();
+            let tenths_met = rng.below(10);
+            let met: Vec<bool> = (0..count * count).map(|_| rng.below(10) < tenths_met).collect();
             let have_met = |[a, b]: [BotId; 2]| met[a.min(b).0 * count + a.max(b).0];
-            let field = field(count, |_| (dice.below(3) as f64, dice.below(2)));
+            let field = field(count, |_| (rng.below(3) as f64, rng.below(2)));
             let draw = pair_up(field.clone(), &have_met);
 
             let mut seated: Vec<BotId> =

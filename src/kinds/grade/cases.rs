@@ -133,7 +133,9 @@ impl Trials<'_> {
     /// the inner error holds the failure or the question for the teacher.
     fn settle(&self, answer: &Answer, earlier: &[StudentWork]) -> Result<Result<Bot, Work>> {
         let basis = self.basis(answer)?;
-        let still_holds = |work: &&Work| matches!(work, Work::InDoubt(question) if basis.is_some() && question.basis == basis);
+        let still_holds = |work: &&Work| {
+            basis.is_some() && matches!(work, Work::InDoubt(question) if question.basis == basis)
+        };
         if let Some(question) = &self.uploads.owner_question {
             return Ok(Err(Work::InDoubt(question.clone())));
         } else if let Some(work) = earlier.iter().map(|entry| &entry.work).find(still_holds) {

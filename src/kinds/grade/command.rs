@@ -8,7 +8,7 @@ use clap::Parser;
 
 use super::goals::GoalOptions;
 use super::gradebook::write_autograder_results;
-use super::order::Order;
+use super::order::GradeRequest;
 use super::schedule::read_marks;
 use super::worksheet::Worksheet;
 use crate::base::error::refuse;
@@ -61,7 +61,7 @@ impl KindCommand for Arguments {
         request.running.max_forfeits = typed_limit;
         let are_goals_from_file = options.fill_unset_from(&request.config.options()?);
         let worksheet = worksheet.as_deref().map(Worksheet::read).transpose()?;
-        let mut order = Order {
+        let mut order = GradeRequest {
             work,
             expecting: Expecting::Class,
             options,

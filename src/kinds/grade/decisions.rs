@@ -205,8 +205,15 @@ impl Decisions {
                     self.orphans += 1;
                 }
                 [student] if self.rows.insert(starts[student].clone(), row).is_none() => {}
-                [_] => return Err(self.mistake(row, "another row is about the same student. Keep one.")),
-                _ => return Err(self.mistake(row, "it fits no student, or two. Give the student and the id as marks.csv has them.")),
+                [_] => {
+                    let cause = "another row is about the same student. Keep one.";
+                    return Err(self.mistake(row, cause));
+                }
+                _ => {
+                    let cause = "it fits no student, or two. Give the student and the id as \
+                                 marks.csv has them.";
+                    return Err(self.mistake(row, cause));
+                }
             }
         }
         Ok(())

@@ -24,8 +24,8 @@ pub fn write_files(run: &Run, marks: &Marks) -> Result<()> {
     let mistakes = worst_moves::WorstMoves::find(run, marks)?;
     Halt::default().check()?;
     let whole = marks.private.as_deref().unwrap_or(marks);
-    let private = marks.private.as_ref().map(|_| Outbox::new(run.folder.join(PRIVATE)));
-    let public = Outbox::new(run.folder.clone());
+    let private = marks.private.as_ref().map(|_| BackupWriter::new(run.folder.join(PRIVATE)));
+    let public = BackupWriter::new(run.folder.clone());
     if let Some(imports) = gradebook::Imports::of(run, marks) {
         write_questions(run, whole)?;
         let outbox = private.as_ref().unwrap_or(&public);
@@ -76,7 +76,7 @@ fn write_marks(
     run: &Run,
     marks: &Marks,
     mistakes: &worst_moves::WorstMoves,
-    outbox: Outbox,
+    outbox: BackupWriter,
 ) -> Result<()> {
     let mut sheet = Vec::new();
     sheet::marks_sheet(run, marks).write(&mut sheet)?;
@@ -110,17 +110,17 @@ fn write_marks(
 
 /// A writer for a grading's output files. It backs up each file before replacing or removing it,
 /// because the teacher may have edited the file.
-struct Outbox {
+struct BackupWriter {
     top: PathBuf,
     /// The numbered folder under `earlier/` that receives this call's backups.
     earlier: PathBuf,
 }
 
-impl Outbox {
-    fn new(top: PathBuf) -> Outbox {
+impl BackupWriter {
+    fn new(top: PathBuf) -> BackupWriter {
         let mut numbered = (1..).map(|number: u32| top.join(EARLIER).join(number.to_string()));
         let earlier = numbered.find(|it| !it.join(MARKS).exists()).unwrap_or_default();
-        Outbox { top, earlier }
+        BackupWriter { top, earlier }
     }
 
     fn write(&self, file: &Path, contents: &[u8]) -> Result<()> {

@@ -46,7 +46,7 @@ use crate::runner::History;
 use crate::session::{Kind, KindEntry};
 use crate::store::{Manifest, Rules, Run, Settings};
 use goals::GoalOptions;
-use schedule::Grading;
+use schedule::GradingScheduler;
 use settings::{Grade, MOST_PROGRAMS};
 
 const MOST_ROUNDS: u64 = 10_000;
@@ -59,7 +59,7 @@ impl Kind for Grade {
     const NAME: &str = "a grading";
     /// A grading may have a single bot, the opponent, because every student's work may fail.
     const BOTS: RangeInclusive<usize> = 1..=MOST_PROGRAMS;
-    type Scheduler = Grading;
+    type Scheduler = GradingScheduler;
 
     fn check(&self, settings: &Settings) -> Result<()> {
         if settings.rounds.is_none_or(|rounds| rounds > MOST_ROUNDS) {
@@ -91,8 +91,8 @@ impl Kind for Grade {
         })
     }
 
-    fn scheduler(self, manifest: &Manifest, history: History) -> Result<Grading> {
-        Grading::of_run(self, manifest, history)
+    fn scheduler(self, manifest: &Manifest, history: History) -> Result<GradingScheduler> {
+        GradingScheduler::of_run(self, manifest, history)
     }
 
     fn anonymize(&mut self, _: &[Bot], namer: &mut Namer) -> Result<()> {
@@ -105,7 +105,7 @@ impl Kind for Grade {
         roster::students_of(run).map(Some)
     }
 
-    fn presentation(grading: &Grading) -> Box<dyn Presentation> {
+    fn presentation(grading: &GradingScheduler) -> Box<dyn Presentation> {
         Box::new(grading.marks())
     }
 }

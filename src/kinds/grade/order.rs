@@ -39,7 +39,7 @@ use crate::store::{LiveFolder, Manifest, Run, Settings};
 const USUAL_ROUNDS: u64 = 100;
 
 /// The arguments of one call of `referee grade`, apart from the options that every run has.
-pub struct Order {
+pub struct GradeRequest {
     /// The downloads, folders and files that hold the students' work.
     pub work: Vec<String>,
     pub expecting: Expecting,
@@ -51,7 +51,7 @@ pub struct Order {
     pub bot_user: Option<u32>,
 }
 
-impl Order {
+impl GradeRequest {
     /// Grades the work into the folder `out`, which may hold an earlier grading.
     pub fn carry_out(self, request: &Request, out: &Path) -> Result<Status> {
         let (locked, stored) =

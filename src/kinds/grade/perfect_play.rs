@@ -19,20 +19,22 @@ const SURE_SCORE: f64 = 0.5;
 /// to reach. The grading must be on the 4x4 board.
 pub fn goals_beyond_reach(grade: &Grade, manifest: &Manifest, book: &Book) -> Vec<String> {
     let warnings = grade.goals.iter().filter_map(|goal| {
-  let (opponent, target) = (&manifest.bots[goal.opponent], goal.target?.score);
-  let (how, score) = match opponent.program {
-   Program::Builtin(builtin) => ("scores about", perfect_score(builtin, manifest, book)),
-   Program::Files(_) | Program::Unusable(_) => ("is sure of only", SURE_SCORE),
-  };
-  (target > score).then(|| {
-   format!(
-    "the goal of {} against {} is beyond perfect play, which {how} {} on 4x4, since each opening is played from its lost side too. Lower it, or use --size 6.",
-    percent(Some(target)),
-    opponent.name,
-    percent(Some(score))
-   )
-  })
- });
+        let (opponent, target) = (&manifest.bots[goal.opponent], goal.target?.score);
+        let (how, score) = match opponent.program {
+            Program::Builtin(builtin) => ("scores about", perfect_score(builtin, manifest, book)),
+            Program::Files(_) | Program::Unusable(_) => ("is sure of only", SURE_SCORE),
+        };
+        (target > score).then(|| {
+            format!(
+                "the goal of {} against {} is beyond perfect play, which {how} {} on 4x4, \
+                 since each opening is played from its lost side too. Lower it, \
+                 or use --size 6.",
+                percent(Some(target)),
+                opponent.name,
+                percent(Some(score))
+            )
+        })
+    });
     warnings.collect()
 }
 

@@ -20,7 +20,7 @@ use crate::store::{Manifest, Run};
 const TRIES: u8 = 3;
 
 /// The scheduler of a grading. It also keeps the scores from which the marks are computed.
-pub struct Grading {
+pub struct GradingScheduler {
     is_anonymous: bool,
     grade: Grade,
     scores: Scores,
@@ -40,19 +40,28 @@ pub struct Grading {
 /// Reads the marks of a stored grading, including the text that an anonymous run keeps private.
 pub fn read_marks(run: &Run) -> Result<Marks> {
     let history = History::new(|tell| run.read_games(|record| tell(&record)).map(drop));
-    let grading = Grading::of_run(run.manifest.settings.kind.read()?, &run.manifest, history)?;
+    let grading =
+        GradingScheduler::of_run(run.manifest.settings.kind.read()?, &run.manifest, history)?;
     Ok(Marks::new(&grading.grade, &grading.scores))
 }
 
-impl Grading {
-    pub fn of_run(grade: Grade, manifest: &Manifest, history: History) -> Result<Grading> {
+impl GradingScheduler {
+    pub fn of_run(grade: Grade, manifest: &Manifest, history: History) -> Result<GradingScheduler> {
         let rounds = manifest.rules.last_round;
         let openings = OpeningSupply::of(&manifest.settings, rounds);
         let is_anonymous = manifest.settings.anonymize;
-        Ok(Grading { is_anonymous, ..Grading::new(grade, rounds, openings, history)? })
+        Ok(GradingScheduler {
+            is_anonymous,
+            ..GradingScheduler::new(grade, rounds, openings, history)?
+        })
     }
 
-    fn new(grade: Grade, rounds: u64, list: OpeningSupply, history: History) -> Result<Grading> {
+    fn new(
+        grade: Grade,
+        rounds: u64,
+        list: OpeningSupply,
+        history: History,
+    ) -> Result<GradingScheduler> {
         let mut scores = Scores::new(&grade, rounds, list);
         let mut numbers = NumberSet::default();
         history.read(|record| {
@@ -61,7 +70,7 @@ impl Grading {
             Ok(())
         })?;
         let seats: Vec<OwedGame> = scores.unplayed().chain(scores.worth_another_try()).collect();
-        let mut grading = Grading {
+        let mut grading = GradingScheduler {
             is_anonymous: false,
             grade,
             scores,
@@ -107,7 +116,7 @@ impl Grading {
     }
 }
 
-impl Scheduler for Grading {
+impl Scheduler for GradingScheduler {
     fn record(&mut self, record: &Record) -> Result<()> {
         let spoilt = self.scores.add(record);
 
@@ -163,7 +172,7 @@ mod tests {
     const OPPONENT: BotId = BotId(0);
     const STUDENT: BotId = BotId(1);
 
-    fn grading(stored: &[Record]) -> Grading {
+    fn grading(stored: &[Record]) -> GradingScheduler {
         let entry = StudentWork {
             has_decided_form: false,
             student: Student::default(),
@@ -181,12 +190,15 @@ mod tests {
         let goal = Goal { opponent: OPPONENT, target: Some(Target { score: 0.5, points: 10.0 }) };
         let grade = Grade { goals: vec![goal], entries: vec![entry], ..Grade::default() };
         let history = History::new(|tell| stored.iter().try_for_each(tell));
-        Grading::new(grade, 3, OpeningSupply::Sample, history).unwrap()
+        GradingScheduler::new(grade, 3, OpeningSupply::Sample, history).unwrap()
     }
 
     /// Plays all of the grading's games and returns their records. `fate` gives each game's winner,
     /// its ending, and whether the loser was starved of CPU time.
-    fn play(grading: &mut Grading, fate: impl Fn(Fixture) -> (BotId, Ending, bool)) -> Vec<Record> {
+    fn play(
+        grading: &mut GradingScheduler,
+        fate: impl Fn(Fixture) -> (BotId, Ending, bool),
+    ) -> Vec<Record> {
         let mut records = Vec::new();
         while let Next::Play(planned) = grading.next() {
             let fixture = planned.fixture;
@@ -209,7 +221,7 @@ mod tests {
         records
     }
 
-    fn mark(grading: &Grading) -> Mark {
+    fn mark(grading: &GradingScheduler) -> Mark {
         Marks::new(&grading.grade, &grading.scores).marks.remove(0)
     }
 

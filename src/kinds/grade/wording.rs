@@ -118,13 +118,19 @@ pub fn failed_groups(marks: &Marks) -> Vec<FailedGroup<'_>> {
 pub fn what_may_help(stage: FailedStage, grade: &Grade) -> String {
     match (stage, &grade.function) {
         (FailedStage::Finding, _) => {
-            "If the work can be unpacked or saved as a program, name that after the student and grade it beside the download".into()
+            "If the work can be unpacked or saved as a program, name that after the student and \
+             grade it beside the download"
+                .into()
         }
         (FailedStage::Building, _) => {
-            "If this machine lacks a compiler, an interpreter or a library, install it and grade again".into()
+            "If this machine lacks a compiler, an interpreter or a library, install it and grade \
+             again"
+                .into()
         }
         (FailedStage::Starting | FailedStage::Playing, None) => {
-            "If the work needs a package or a module of the course's, install it here and grade again".into()
+            "If the work needs a package or a module of the course's, install it here and grade \
+             again"
+                .into()
         }
         (FailedStage::Starting | FailedStage::Playing, Some(Function { loading, .. })) => {
             let mut advice = "If the work needs a package, install it".to_owned();

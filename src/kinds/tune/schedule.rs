@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::parameter::Parameter;
 use super::settings::Tuning;
 use super::spsa::{Probe, Spsa};
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::game::Fixture;
 use crate::game::record::GameResult;
 use crate::runner::{Pair, Planner};
@@ -47,7 +47,7 @@ pub struct TuningProgress {
 /// results.
 pub struct Tuner {
     spsa: Spsa,
-    dice: Dice,
+    rng: SeededRng,
     pub progress: TuningProgress,
     /// The number of different openings that the run has.
     openings: u64,
@@ -93,10 +93,10 @@ impl Tuner {
         };
         // The seed's bits are inverted to get a separate random stream, because the openings are
         // drawn from the seed itself.
-        let dice = Dice::new(!settings.seed);
+        let rng = SeededRng::new(!settings.seed);
         Tuner {
             spsa,
-            dice,
+            rng,
             progress,
             openings: tuning.openings,
             match_length: tuning.match_length(pairs),
@@ -144,7 +144,7 @@ impl Tuner {
         let mut stage = Vec::new();
         for index in pairs_played..end {
             if index % PAIRS_IN_A_PROBE == 0 {
-                let probe = self.spsa.probe(index + 1, &mut self.dice);
+                let probe = self.spsa.probe(index + 1, &mut self.rng);
                 let [plus, minus] =
                     [&probe.plus, &probe.minus].map(|side| named(&self.progress.parameters, side));
                 self.stage_probes.push(ProbeResult {

@@ -3,7 +3,7 @@
 //! `c_end` and `r_end`.
 
 use super::parameter::Parameter;
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 
 /// Spall's alpha: the exponent with which the update steps shrink during a tuning.
 const ALPHA: f64 = 0.602;
@@ -49,7 +49,7 @@ impl Spsa {
 
     /// Chooses the two sets of values to try in pair number `pair`, counted from 1. Each parameter
     /// is moved up in one set and down in the other, at random.
-    pub fn probe(&self, pair: u64, dice: &mut Dice) -> Probe {
+    pub fn probe(&self, pair: u64, rng: &mut SeededRng) -> Probe {
         let Spsa { pairs, .. } = *self;
         let pair = pair as f64;
         let widening = libm::pow(pairs / pair, GAMMA);
@@ -59,8 +59,8 @@ impl Spsa {
             let c_end = c_end(parameter);
             let r_end = parameter.r_end.unwrap_or((USUAL_RATE / pairs.sqrt()).min(FASTEST_RATE));
             let reach = c_end * widening;
-            let sign = if dice.below(2) == 0 { -1.0 } else { 1.0 };
-            let [low, high] = either_side(parameter, centre, reach, dice);
+            let sign = if rng.below(2) == 0 { -1.0 } else { 1.0 };
+            let [low, high] = either_side(parameter, centre, reach, rng);
             probe.plus.push(if sign > 0.0 { high } else { low });
             probe.minus.push(if sign > 0.0 { low } else { high });
             probe.steps.push(sign * r_end * c_end * c_end * step_scale / reach);
@@ -94,13 +94,13 @@ fn c_end(parameter: &Parameter) -> f64 {
 
 /// Returns two different values, `reach` below and above `centre`, within the parameter's range.
 /// Integers are rounded up or down with one shared random number, so that the rounding is unbiased.
-fn either_side(parameter: &Parameter, centre: f64, reach: f64, dice: &mut Dice) -> [f64; 2] {
+fn either_side(parameter: &Parameter, centre: f64, reach: f64, rng: &mut SeededRng) -> [f64; 2] {
     const STEPS: usize = 1 << 20;
     let ends = [centre - reach, centre + reach];
     if !parameter.is_whole {
         return ends.map(|value| rounded(parameter, value));
     }
-    let draw = dice.below(STEPS) as f64 / STEPS as f64;
+    let draw = rng.below(STEPS) as f64 / STEPS as f64;
     let [low, high] = ends.map(|value| (value + draw).floor());
     [low.clamp(parameter.min, parameter.max - 1.0), high.clamp(parameter.min + 1.0, parameter.max)]
 }
@@ -128,7 +128,7 @@ mod tests {
     fn the_steps_are_fishtests() {
         for (pair, pairs) in [(1, 10), (10, 10), (7, 1000), (9000, 10_000)] {
             let mut spsa = spsa(&["x=0.0,-1000,1000,4,0.002"], pairs);
-            let probe = spsa.probe(pair, &mut Dice::new(pair));
+            let probe = spsa.probe(pair, &mut SeededRng::new(pair));
             spsa.learn(&probe, 3);
             let [k, n] = [pair, pairs].map(|count| count as f64);
             let c = 4.0 * n.powf(0.101) / k.powf(0.101);
@@ -140,7 +140,7 @@ mod tests {
 
     #[test]
     fn whole_values_always_differ_stay_in_range_and_are_right_on_average() {
-        let mut dice = Dice::new(1);
+        let mut rng = SeededRng::new(1);
         for max in 1..=4 {
             for tenths in 0..=10 * max {
                 let mut spsa = spsa(&[&format!("x=0,0,{max},0.01")], 100);
@@ -148,7 +148,7 @@ mod tests {
                 spsa.estimate[0] = centre;
                 let mut sum = 0.0;
                 for _ in 0..2000 {
-                    let Probe { plus, minus, steps } = spsa.probe(100, &mut dice);
+                    let Probe { plus, minus, steps } = spsa.probe(100, &mut rng);
                     let sides = [plus[0], minus[0]];
                     assert!(
                         sides.iter().all(|x| x.fract() == 0.0 && (0.0..=max.into()).contains(x))
@@ -171,13 +171,13 @@ mod tests {
         };
         for seed in 0..5 {
             let mut spsa = spsa(&["a=0.0001,0,0.001", "b=900000,0,1000000", "c=1,0,10"], 3000);
-            let mut dice = Dice::new(seed);
+            let mut rng = SeededRng::new(seed);
             assert!(elo(&spsa.result()) < -600.0);
             for pair in 1..=3000 {
-                let probe = spsa.probe(pair, &mut dice);
+                let probe = spsa.probe(pair, &mut rng);
                 let chance =
                     1.0 / (1.0 + 10f64.powf((elo(&probe.minus) - elo(&probe.plus)) / 400.0));
-                let game = |_| if (dice.below(10_000) as f64) < 1e4 * chance { 1 } else { -1 };
+                let game = |_| if (rng.below(10_000) as f64) < 1e4 * chance { 1 } else { -1 };
                 spsa.learn(&probe, (0..2).map(game).sum());
             }
             assert!(elo(&spsa.result()) > -15.0, "{:?}", spsa.estimate);

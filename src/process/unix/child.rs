@@ -8,7 +8,7 @@ use rustix::process::{
 };
 
 use super::pipes::Pipes;
-use super::system::{self, Lookout, SandboxSetup};
+use super::system::{self, SandboxSetup, SeccompListener};
 use super::{orphans, spawn};
 use crate::process::activity::Activity;
 use crate::process::signals::Halt;
@@ -28,7 +28,7 @@ pub struct Child {
     is_all_stopped: bool,
     /// The seccomp listener that observes which files the program uses. It is dropped only after
     /// the processes have been killed.
-    lookout: Option<Lookout>,
+    seccomp_listener: Option<SeccompListener>,
 }
 
 impl Child {
@@ -39,19 +39,22 @@ impl Child {
         let (pipes, ends) = Pipes::new(!system::WRITER_SEES_UNREAD)?;
         let observer =
             launch.observer.clone().filter(|it| it.has_sight() && system::sees_every_open());
-        let lookout = observer.map(Lookout::start).transpose()?;
-        let pid = match system::fork(launch, &ends, lookout.as_ref(), halt) {
+        let seccomp_listener = observer.map(SeccompListener::start).transpose()?;
+        let pid = match system::fork(launch, &ends, seccomp_listener.as_ref(), halt) {
             Some(pid) => pid,
             None => {
                 let mut command = spawn::command(launch, cage.as_ref());
                 let [stdin, stdout, stderr] = ends;
                 command.stdin(stdin).stdout(stdout).stderr(stderr);
-                lookout.iter().for_each(|lookout| lookout.attach_to(&mut command));
+                seccomp_listener
+                    .iter()
+                    .for_each(|seccomp_listener| seccomp_listener.attach_to(&mut command));
                 Pid::from_child(&orphans::spawn_known(&mut command)?)
             }
         };
         let stopped = HashSet::new();
-        let child = Child { pid, paused_at: None, stopped, is_all_stopped: false, lookout };
+        let child =
+            Child { pid, paused_at: None, stopped, is_all_stopped: false, seccomp_listener };
         cage.map(SandboxSetup::limit_tasks_and_start).transpose()?;
         Ok((child, pipes))
     }
@@ -125,14 +128,16 @@ impl Child {
     /// Samples the CPU counters of the program and its descendants.
     pub fn activity(&self) -> Activity {
         let mut activity = system::activity(tree(self.pid));
-        self.lookout.iter().for_each(|lookout| lookout.add_to(&mut activity));
+        self.seccomp_listener
+            .iter()
+            .for_each(|seccomp_listener| seccomp_listener.add_to(&mut activity));
         activity
     }
 
     /// Returns whether the program is blocked in a system call while the referee records a file
     /// that the call names.
     pub fn is_held_in_a_call(&self) -> bool {
-        self.lookout.as_ref().is_some_and(Lookout::is_holding_a_call)
+        self.seccomp_listener.as_ref().is_some_and(SeccompListener::is_holding_a_call)
     }
 }
 

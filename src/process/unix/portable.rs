@@ -25,10 +25,10 @@ pub fn sees_every_open() -> bool {
 
 /// A stub for Linux's seccomp listener, which observes the files that a bot uses. No value of this
 /// type can exist.
-pub enum Lookout {}
+pub enum SeccompListener {}
 
-impl Lookout {
-    pub fn start(_: Arc<dyn Observer>) -> io::Result<Lookout> {
+impl SeccompListener {
+    pub fn start(_: Arc<dyn Observer>) -> io::Result<SeccompListener> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
@@ -72,7 +72,7 @@ pub fn can_limit_tasks() -> bool {
 
 /// Returns `None`, so that every bot starts as a new process instead of from a fork server. On
 /// macOS, a process that has loaded the system's libraries is not safe to fork.
-pub fn fork(_: &Launch, _: &[OwnedFd; 3], _: Option<&Lookout>, _: &Halt) -> Option<Pid> {
+pub fn fork(_: &Launch, _: &[OwnedFd; 3], _: Option<&SeccompListener>, _: &Halt) -> Option<Pid> {
     None
 }
 

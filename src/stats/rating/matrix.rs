@@ -148,18 +148,18 @@ pub fn difference(one: &[f64], other: &[f64]) -> Vec<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::seed::Dice;
+    use crate::base::seed::SeededRng;
 
     #[test]
     fn products_and_inverses_agree_with_the_plain_sums() {
-        let mut dice = Dice::new(1);
+        let mut rng = SeededRng::new(1);
         for size in (1..=20).chain([67]) {
             let mut matrix = Matrix::zeros(size);
             for (row, column) in
                 (0..size).flat_map(|row| (0..=row).map(move |column| (row, column)))
             {
                 let value =
-                    dice.below(1000) as f64 / 1e3 + if row == column { size as f64 } else { 0.0 };
+                    rng.below(1000) as f64 / 1e3 + if row == column { size as f64 } else { 0.0 };
                 (matrix[(row, column)], matrix[(column, row)]) = (value, value);
             }
             let inverse = matrix.clone().cholesky().unwrap().inverse();

@@ -1,7 +1,7 @@
 //! Generates simulated game results and test inputs, and provides simple numerical methods for the
 //! statistics tests.
 
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::stats::elo::expected_score;
 use crate::stats::pairs::Pairs;
 use crate::stats::rating::Encounter;
@@ -22,12 +22,12 @@ pub fn pair_chances(elo: f64) -> [f64; 5] {
     pair
 }
 
-pub fn uniform(dice: &mut Dice) -> f64 {
-    dice.below(1 << 30) as f64 / f64::from(1 << 30)
+pub fn uniform(rng: &mut SeededRng) -> f64 {
+    rng.below(1 << 30) as f64 / f64::from(1 << 30)
 }
 
-pub fn draw_pair(dice: &mut Dice, chances: &[f64; 5]) -> u8 {
-    let mut left = uniform(dice);
+pub fn draw_pair(rng: &mut SeededRng, chances: &[f64; 5]) -> u8 {
+    let mut left = uniform(rng);
     let below = chances[..4].iter().take_while(|&chance| {
         left -= chance;
         left >= 0.0
@@ -35,10 +35,10 @@ pub fn draw_pair(dice: &mut Dice, chances: &[f64; 5]) -> u8 {
     below.count() as u8
 }
 
-pub fn play(dice: &mut Dice, elo: f64, rounds: usize) -> Pairs {
+pub fn play(rng: &mut SeededRng, elo: f64, rounds: usize) -> Pairs {
     let chances = pair_chances(elo);
     let mut pairs = Pairs::default();
-    (0..rounds).for_each(|_| pairs.count(draw_pair(dice, &chances)));
+    (0..rounds).for_each(|_| pairs.count(draw_pair(rng, &chances)));
     pairs
 }
 
@@ -61,10 +61,10 @@ pub fn small_counts(most: u64) -> Vec<[u64; 5]> {
 
 /// Returns five random counts of very different sizes: each is 0, a handful, or anything up to 200
 /// million.
-pub fn lopsided_counts(dice: &mut Dice) -> [u64; 5] {
+pub fn lopsided_counts(rng: &mut SeededRng) -> [u64; 5] {
     std::array::from_fn(|_| {
-        let bound = [1, 1, 4, 30, 1000, 100_000, 200_000_000][dice.below(7)];
-        dice.below(bound) as u64
+        let bound = [1, 1, 4, 30, 1000, 100_000, 200_000_000][rng.below(7)];
+        rng.below(bound) as u64
     })
 }
 

@@ -4,7 +4,7 @@
 use std::f64::consts::PI;
 
 use super::imagined::{bisect, integral, lopsided_counts, small_counts};
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::stats::estimate::Estimate;
 use crate::stats::pairs::Pairs;
 use crate::stats::{Z95, elo};
@@ -55,8 +55,8 @@ fn check(counts: [u64; 5]) {
 
 #[test]
 fn intervals_and_los_are_right_for_all_small_counts_and_for_lopsided_ones() {
-    let mut dice = Dice::new(1);
-    let lopsided = (0..3000).map(|_| lopsided_counts(&mut dice));
+    let mut rng = SeededRng::new(1);
+    let lopsided = (0..3000).map(|_| lopsided_counts(&mut rng));
     small_counts(20).into_iter().chain(lopsided).filter(|&counts| counts != [0; 5]).for_each(check);
 }
 

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::imagined::{encounter, play, uniform};
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::stats::league::{LeagueField, Placement, Role};
 use crate::stats::pairs::Pairs;
 use crate::stats::rating::{Encounter, Rating, rate_against};
@@ -28,15 +28,15 @@ struct Imagined {
 impl Imagined {
     /// Returns a league of `bots` bots with random true ratings from 0 to `range`, after playing
     /// the games needed to rate them.
-    fn spread(dice: &mut Dice, bots: usize, range: f64) -> Imagined {
+    fn spread(rng: &mut SeededRng, bots: usize, range: f64) -> Imagined {
         let mut league = Imagined::default();
-        league.enter(&(0..bots).map(|_| range * uniform(dice)).collect::<Vec<_>>(), dice);
+        league.enter(&(0..bots).map(|_| range * uniform(rng)).collect::<Vec<_>>(), rng);
         league
     }
 
     /// Adds bots with the true ratings `elos`, and plays until no bot needs more games. Returns the
     /// number of games played.
-    fn enter(&mut self, elos: &[f64], dice: &mut Dice) -> usize {
+    fn enter(&mut self, elos: &[f64], rng: &mut SeededRng) -> usize {
         self.elos.extend(elos);
         self.roles.resize(self.elos.len(), Role::Current);
         let mut games = 0;
@@ -67,7 +67,7 @@ impl Imagined {
                 assert!(a < b && ![a, b].iter().any(|&bot| self.roles[bot] == Role::Retired));
                 let style = [0.0, self.circle_elo, -self.circle_elo][(b - a) % 3];
                 let pairs = self.played.entry([a, b]).or_default();
-                *pairs = *pairs + play(dice, self.elos[a] - self.elos[b] + style, 1);
+                *pairs = *pairs + play(rng, self.elos[a] - self.elos[b] + style, 1);
             }
         }
     }
@@ -108,16 +108,16 @@ fn expect_cost(what: &str, games: &[usize], limit: usize) {
 }
 
 fn simulate_leagues(bots: usize, range: f64, leagues: usize, newcomers: usize) {
-    let mut dice = Dice::new(bots as u64);
+    let mut rng = SeededRng::new(bots as u64);
     let mut covered = Vec::new();
     let mut costs = Vec::new();
     for _ in 0..leagues {
-        let mut league = Imagined::spread(&mut dice, bots, range);
+        let mut league = Imagined::spread(&mut rng, bots, range);
         for _ in 0..newcomers {
-            let [a, b] = [(); 2].map(|()| league.elos[dice.below(bots)]);
-            costs.push(league.enter(&[a.midpoint(b)], &mut dice));
+            let [a, b] = [(); 2].map(|()| league.elos[rng.below(bots)]);
+            costs.push(league.enter(&[a.midpoint(b)], &mut rng));
         }
-        assert_eq!(league.enter(&[], &mut dice), 0);
+        assert_eq!(league.enter(&[], &mut rng), 0);
         for (rating, place) in league.ratings.iter().flatten().zip(&league.places) {
             assert!(*place != Some(Placement::Within) || rating.high.unwrap() - rating.elo <= 50.0);
         }
@@ -140,14 +140,14 @@ fn simulation_of_small_leagues() {
 
 #[test]
 fn a_late_checkpoint_meets_few_others_and_its_interval_holds() {
-    let mut dice = Dice::new(1);
+    let mut rng = SeededRng::new(1);
     let (mut covered, mut costs, mut opponents) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..8 {
         let mut league = Imagined { starts_are_slow: true, ..Imagined::default() };
-        league.enter(&[0.0, 100.0], &mut dice);
+        league.enter(&[0.0, 100.0], &mut rng);
         for step in 2..60 {
             league.roles[1..].fill(Role::Former);
-            costs.push(league.enter(&[50.0 * (step as f64).sqrt()], &mut dice));
+            costs.push(league.enter(&[50.0 * (step as f64).sqrt()], &mut rng));
             covered.push(league.is_covered(step));
             opponents.push(league.played.keys().filter(|bots| bots.contains(&step)).count());
         }
@@ -166,11 +166,11 @@ fn simulation_of_large_leagues() {
 
 #[test]
 fn a_circle_of_equals_is_rated_level() {
-    let mut dice = Dice::new(1);
+    let mut rng = SeededRng::new(1);
     let mut covered = Vec::new();
     for _ in 0..100 {
         let mut league = Imagined { circle_elo: 150.0, ..Imagined::default() };
-        league.enter(&[0.0; 9], &mut dice);
+        league.enter(&[0.0; 9], &mut rng);
         covered.extend((0..9).map(|bot| league.is_covered(bot)));
     }
     expect_coverage("a circle", &covered);
@@ -178,11 +178,11 @@ fn a_circle_of_equals_is_rated_level() {
 
 #[test]
 fn a_bot_far_from_the_rest_is_placed_after_500_games() {
-    let mut dice = Dice::new(2);
+    let mut rng = SeededRng::new(2);
     let mut covered = Vec::new();
     for far in [800.0, 1000.0, -1500.0].repeat(50) {
-        let mut league = Imagined::spread(&mut dice, 4, 150.0);
-        league.enter(&[far], &mut dice);
+        let mut league = Imagined::spread(&mut rng, 4, 150.0);
+        league.enter(&[far], &mut rng);
         assert!(matches!(league.places[4], Some(Placement::FarFrom(_))));
         assert_eq!(
             (league.games_of(4), &league.places[..4]),
@@ -195,9 +195,9 @@ fn a_bot_far_from_the_rest_is_placed_after_500_games() {
 
 #[test]
 fn play_ends_where_no_game_can_meet_the_target() {
-    let mut dice = Dice::new(3);
+    let mut rng = SeededRng::new(3);
     let mut split = Imagined::default();
-    assert!(split.enter(&[0.0, 30.0, 3000.0, 3030.0], &mut dice) < 1000);
+    assert!(split.enter(&[0.0, 30.0, 3000.0, 3030.0], &mut rng) < 1000);
     let count = |place| split.places.iter().filter(|&&found| found == Some(place)).count();
     assert_eq!([Placement::Within, Placement::AmongNeighbours].map(count), [2, 2]);
 
@@ -205,7 +205,7 @@ fn play_ends_where_no_game_can_meet_the_target() {
     // uncertain.
     let mut vague = Imagined { elos: vec![0.0], roles: vec![Role::Retired], ..Imagined::default() };
     vague.played.insert([0, 1], Pairs::unrelated([0, 0, 1, 0, 0]));
-    assert!(vague.enter(&[0.0, 0.0], &mut dice) < 200);
+    assert!(vague.enter(&[0.0, 0.0], &mut rng) < 200);
     assert_eq!(
         (vague.places[1], vague.core.map(|core| core.len())),
         (Some(Placement::Within), Some(2))
@@ -217,7 +217,7 @@ fn simulation_of_ratings_against_the_levels() {
     let levels: Vec<f64> = (1..=10).map(|level| 250.0 * f64::from(level)).collect();
     let known: Vec<Option<f64>> =
         [None].into_iter().chain(levels.iter().copied().map(Some)).collect();
-    let mut dice = Dice::new(4);
+    let mut rng = SeededRng::new(4);
     let mut rate = |elo: f64| {
         let mut played = BTreeMap::<[usize; 2], Pairs>::new();
         loop {
@@ -229,7 +229,7 @@ fn simulation_of_ratings_against_the_levels() {
             }
             for level in batch {
                 let pairs = played.entry([0, level + 1]).or_default();
-                *pairs = *pairs + play(&mut dice, elo - levels[level], 1);
+                *pairs = *pairs + play(&mut rng, elo - levels[level], 1);
             }
         }
     };
@@ -253,28 +253,28 @@ fn simulation_of_ratings_against_the_levels() {
 
 #[test]
 fn every_history_of_entries_and_retirements_comes_to_an_end() {
-    let mut dice = Dice::new(5);
+    let mut rng = SeededRng::new(5);
     for _ in 0..150 {
         let mut league = Imagined::default();
-        let range = [100.0, 1000.0, 5000.0][dice.below(3)];
+        let range = [100.0, 1000.0, 5000.0][rng.below(3)];
         for _ in 0..4 {
             for role in &mut league.roles {
-                let next = [*role, *role, Role::Former, Role::Retired][dice.below(4)];
+                let next = [*role, *role, Role::Former, Role::Retired][rng.below(4)];
                 *role = if *role == Role::Retired { Role::Retired } else { next };
             }
             let newcomers: Vec<f64> =
-                (0..dice.below(4)).map(|_| range * uniform(&mut dice)).collect();
-            league.enter(&newcomers, &mut dice);
+                (0..rng.below(4)).map(|_| range * uniform(&mut rng)).collect();
+            league.enter(&newcomers, &mut rng);
         }
     }
 }
 
 #[test]
 fn intervals_against_an_anchor_hold_the_gap_to_it() {
-    let mut dice = Dice::new(9);
+    let mut rng = SeededRng::new(9);
     let (mut held, mut all) = (0, 0);
     for bots in [2, 6].into_iter().cycle().take(200) {
-        let imagined = Imagined::spread(&mut dice, bots, 200.0);
+        let imagined = Imagined::spread(&mut rng, bots, 200.0);
         let (encounters, used_up) = (&encounters(&imagined.played), &BTreeSet::new());
         let league = LeagueField {
             known_ratings: &[],

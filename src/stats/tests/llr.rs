@@ -2,7 +2,7 @@
 //! bisection.
 
 use super::imagined::{bisect, lopsided_counts, small_counts, uniform};
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::stats::sprt::{Model, Sprt};
 
 const OUTCOMES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
@@ -97,12 +97,12 @@ fn the_normalized_llr_is_right_for_all_small_counts() {
 
 #[test]
 fn the_llr_is_right_for_large_and_lopsided_counts_at_any_bounds() {
-    let mut dice = Dice::new(1);
+    let mut rng = SeededRng::new(1);
     for model in [Model::Logistic, Model::Normalized] {
         for _ in 0..1500 {
             let widest = model.widest_bound();
-            let [wide, narrow] = [widest, 10.0].map(|most| most * (2.0 * uniform(&mut dice) - 1.0));
-            check(lopsided_counts(&mut dice), model, &[-widest, wide, 0.0, narrow, widest]);
+            let [wide, narrow] = [widest, 10.0].map(|most| most * (2.0 * uniform(&mut rng) - 1.0));
+            check(lopsided_counts(&mut rng), model, &[-widest, wide, 0.0, narrow, widest]);
         }
     }
 }

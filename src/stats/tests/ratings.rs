@@ -2,7 +2,7 @@
 //! the results slightly.
 
 use super::imagined::{encounter, lopsided_counts, play, small_counts};
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::stats::Z95;
 use crate::stats::elo::expected_score;
 use crate::stats::pairs::Pairs;
@@ -45,9 +45,9 @@ fn expect_optimal(known: &[Option<f64>], encounters: &[Encounter]) {
 }
 
 /// Returns random pairings that connect all bots: a spanning tree and some further pairings.
-fn pairings(dice: &mut Dice, bots: usize) -> Vec<[usize; 2]> {
-    let mut all: Vec<[usize; 2]> = (1..bots).map(|bot| [dice.below(bot), bot]).collect();
-    all.extend((1..bots).map(|bot| [dice.below(bot), bot]));
+fn pairings(rng: &mut SeededRng, bots: usize) -> Vec<[usize; 2]> {
+    let mut all: Vec<[usize; 2]> = (1..bots).map(|bot| [rng.below(bot), bot]).collect();
+    all.extend((1..bots).map(|bot| [rng.below(bot), bot]));
     all.sort_unstable();
     all.dedup();
     all
@@ -69,17 +69,17 @@ fn all_small_fields_are_rated_at_the_maximum() {
 
 #[test]
 fn large_and_lopsided_fields_are_rated_at_the_maximum() {
-    let mut dice = Dice::new(1);
+    let mut rng = SeededRng::new(1);
     for trial in 0..300 {
-        let mut known = vec![None; 2 + dice.below(12)];
+        let mut known = vec![None; 2 + rng.below(12)];
         if trial % 3 == 0 {
             known[0] = Some(100.0);
             known[1] = Some(2500.0);
         }
         let mut field = Vec::new();
-        for bots in pairings(&mut dice, known.len()) {
-            let mut counts = lopsided_counts(&mut dice);
-            counts[4 * dice.below(2)] += 1;
+        for bots in pairings(&mut rng, known.len()) {
+            let mut counts = lopsided_counts(&mut rng);
+            counts[4 * rng.below(2)] += 1;
             field.push(met(bots, counts));
         }
         expect_optimal(&known, &field);
@@ -95,10 +95,10 @@ fn a_long_chain_of_perfect_scores_is_rated_at_the_maximum() {
 
 #[test]
 fn a_ratings_error_is_the_sum_of_what_each_pairing_can_move_it() {
-    let mut dice = Dice::new(2);
+    let mut rng = SeededRng::new(2);
     for known in [[None; 5], [None, Some(50.0), None, Some(0.0), None]].repeat(10) {
-        let field: Vec<Encounter> = (pairings(&mut dice, 5).into_iter())
-            .map(|bots| encounter(bots, play(&mut dice, 30.0 * bots[1] as f64, 40)))
+        let field: Vec<Encounter> = (pairings(&mut rng, 5).into_iter())
+            .map(|bots| encounter(bots, play(&mut rng, 30.0 * bots[1] as f64, 40)))
             .collect();
         let found = ratings(&known, &field);
         let mut variances = [0.0; 5];

@@ -4,7 +4,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::imagined::{draw_pair, integral, pair_chances, uniform};
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::stats::elo::expected_score;
 use crate::stats::estimate::Estimate;
 use crate::stats::pairs::Pairs;
@@ -40,10 +40,10 @@ struct Opening {
 }
 
 impl Match {
-    fn new(dice: &mut Dice, elo: f64, listed: usize, fixedness: f64, shows: bool) -> Match {
+    fn new(rng: &mut SeededRng, elo: f64, listed: usize, fixedness: f64, shows: bool) -> Match {
         let chances = pair_chances(elo);
         let opening = |_| Opening {
-            usual_result: draw_pair(dice, &chances),
+            usual_result: draw_pair(rng, &chances),
             usual_pairs: 0,
             cluster: Cluster::default(),
         };
@@ -57,13 +57,13 @@ impl Match {
         }
     }
 
-    fn play(&mut self, dice: &mut Dice, rounds: usize) -> Pairs {
+    fn play(&mut self, rng: &mut SeededRng, rounds: usize) -> Pairs {
         for _ in 0..rounds {
             let turn = self.counted.total() as usize % self.openings.len();
             let opening = &mut self.openings[turn];
-            let is_usual = uniform(dice) < self.fixedness;
+            let is_usual = uniform(rng) < self.fixedness;
             let result =
-                if is_usual { opening.usual_result } else { draw_pair(dice, &self.chances) };
+                if is_usual { opening.usual_result } else { draw_pair(rng, &self.chances) };
             if is_usual && self.shows_in_moves {
                 self.replays.add_agreements(2 * opening.usual_pairs);
                 opening.usual_pairs += 1;
@@ -79,15 +79,15 @@ impl Match {
 
 #[test]
 fn the_running_sums_give_the_variance_between_openings() {
-    let mut dice = Dice::new(1);
+    let mut rng = SeededRng::new(1);
     for trial in 0..2000 {
-        let mut results = vec![Vec::new(); 2 + dice.below(6)];
+        let mut results = vec![Vec::new(); 2 + rng.below(6)];
         let mut clusters = vec![Cluster::default(); results.len()];
         let mut replays = Replays::default();
         let mut pairs = Pairs::default();
-        for _ in 0..2 + dice.below(if trial % 20 == 0 { 3000 } else { 12 }) {
-            let opening = dice.below(results.len()).min(dice.below(results.len()));
-            let result = dice.below(5).min(opening + 1) as u8;
+        for _ in 0..2 + rng.below(if trial % 20 == 0 { 3000 } else { 12 }) {
+            let opening = rng.below(results.len()).min(rng.below(results.len()));
+            let result = rng.below(5).min(opening + 1) as u8;
             results[opening].push(f64::from(result) / 4.0);
             if let Some(earlier) = clusters[opening].add(result) {
                 replays.add(earlier, result);
@@ -126,10 +126,10 @@ fn students_quantile_leaves_out_one_in_twenty() {
 
 #[test]
 fn fresh_openings_and_random_bots_count_in_full_and_fixed_bots_once() {
-    let mut dice = Dice::new(2);
+    let mut rng = SeededRng::new(2);
     let mut worth = |listed, fixedness| {
-        let mut games = Match::new(&mut dice, 50.0, listed, fixedness, true);
-        let pairs = games.play(&mut dice, 200);
+        let mut games = Match::new(&mut rng, 50.0, listed, fixedness, true);
+        let pairs = games.play(&mut rng, 200);
         (pairs.independent(), games.replays.are_used_up(&pairs))
     };
     assert_eq!([worth(200, 1.0), worth(1, 0.0)], [(200.0, false); 2]);
@@ -138,10 +138,10 @@ fn fresh_openings_and_random_bots_count_in_full_and_fixed_bots_once() {
 
 #[test]
 fn no_rounds_are_advised_that_the_list_cannot_use() {
-    let mut dice = Dice::new(3);
+    let mut rng = SeededRng::new(3);
     let mut needed = |listed: usize, fixedness, rounds| {
-        let mut games = Match::new(&mut dice, 0.0, listed, fixedness, true);
-        let pairs = games.play(&mut dice, rounds);
+        let mut games = Match::new(&mut rng, 0.0, listed, fixedness, true);
+        let pairs = games.play(&mut rng, rounds);
         games.replays.pairs_needed(&pairs, 80.0, listed as u64)
     };
     assert_eq!([needed(100, 1.0, 3), needed(1, 0.0, 10)], [Some(80.0); 2]);
@@ -150,13 +150,13 @@ fn no_rounds_are_advised_that_the_list_cannot_use() {
 
 #[test]
 fn simulation_of_intervals_on_short_lists() {
-    let mut dice = Dice::new(4);
+    let mut rng = SeededRng::new(4);
     for (bots, fixedness, shows) in BOTS {
         for (listed, replays, trials) in [(5, 40, 1000), (50, 10, 600), (500, 3, 400)] {
             let covered = (0..trials).filter(|trial| {
                 let elo = [0.0, 100.0][trial % 2];
-                let mut games = Match::new(&mut dice, elo, listed, fixedness, shows);
-                let pairs = games.play(&mut dice, listed * replays);
+                let mut games = Match::new(&mut rng, elo, listed, fixedness, shows);
+                let pairs = games.play(&mut rng, listed * replays);
                 let found = Estimate::new(pairs.moments().unwrap().mean, &pairs).unwrap();
                 (found.low..=found.high).contains(&expected_score(elo))
             });
@@ -169,7 +169,7 @@ fn simulation_of_intervals_on_short_lists() {
 
 #[test]
 fn simulation_of_sequential_tests_on_short_lists() {
-    let mut dice = Dice::new(5);
+    let mut rng = SeededRng::new(5);
     let trials = 300;
     let sprt = Sprt { elo0: 0.0, elo1: 40.0, alpha: 0.05, beta: 0.05, model: Model::Logistic };
     for (bots, fixedness, shows) in BOTS {
@@ -177,9 +177,9 @@ fn simulation_of_sequential_tests_on_short_lists() {
             let verdicts: Vec<Option<bool>> = (0..trials)
                 .map(|trial| {
                     let (truth, elo) = [(Hypothesis::H0, 0.0), (Hypothesis::H1, 40.0)][trial % 2];
-                    let mut games = Match::new(&mut dice, elo, listed, fixedness, shows);
+                    let mut games = Match::new(&mut rng, elo, listed, fixedness, shows);
                     loop {
-                        let pairs = games.play(&mut dice, 1);
+                        let pairs = games.play(&mut rng, 1);
                         let accepted = sprt.accepted(sprt.evidence(&pairs).unwrap());
                         if accepted.is_some() || games.replays.are_used_up(&pairs) {
                             return accepted.map(|accepted| accepted == truth);

@@ -2,7 +2,7 @@
 //! verdicts are right. Run with `--nocapture` to print the figures that the docs quote.
 
 use super::imagined::{draw_pair, encounter, pair_chances, play};
-use crate::base::seed::Dice;
+use crate::base::seed::SeededRng;
 use crate::stats::elo::{PER_LOG_ODDS, expected_score};
 use crate::stats::estimate::Estimate;
 use crate::stats::pairs::{Moments, Pairs};
@@ -19,12 +19,12 @@ fn expect_coverage(what: &str, mut coverage: impl FnMut(usize) -> f64) {
 
 #[test]
 fn pairing_intervals_cover_the_true_score() {
-    let mut dice = Dice::new(1);
+    let mut rng = SeededRng::new(1);
     let trials = 4000;
     for elo in [0.0, 50.0, 200.0, 400.0] {
         expect_coverage(&format!("pairing, gap {elo}"), |rounds| {
             let covered = (0..trials).filter(|_| {
-                let pairs = play(&mut dice, elo, rounds);
+                let pairs = play(&mut rng, elo, rounds);
                 let found = Estimate::new(pairs.moments().unwrap().mean, &pairs).unwrap();
                 (found.low..=found.high).contains(&expected_score(elo))
             });
@@ -35,7 +35,7 @@ fn pairing_intervals_cover_the_true_score() {
 
 #[test]
 fn rating_intervals_cover_the_true_ratings() {
-    let mut dice = Dice::new(2);
+    let mut rng = SeededRng::new(2);
     let trials = 1000;
     let truth = [50.0, -200.0, -100.0, 0.0, 100.0, 150.0];
     for (format, first_bots) in [("round-robin", truth.len()), ("gauntlet", 1)] {
@@ -45,7 +45,7 @@ fn rating_intervals_cover_the_true_ratings() {
                 let pairings =
                     (0..first_bots).flat_map(|a| (a + 1..truth.len()).map(move |b| [a, b]));
                 let encounters = pairings.map(|bots| {
-                    encounter(bots, play(&mut dice, truth[bots[0]] - truth[bots[1]], rounds))
+                    encounter(bots, play(&mut rng, truth[bots[0]] - truth[bots[1]], rounds))
                 });
                 for (rating, elo) in rate(truth.len(), &encounters.collect::<Vec<_>>())
                     .unwrap()
@@ -66,7 +66,7 @@ fn rating_intervals_cover_the_true_ratings() {
 
 #[test]
 fn the_sprt_errs_no_more_often_than_it_promises() {
-    let mut dice = Dice::new(3);
+    let mut rng = SeededRng::new(3);
     let trials = 2000;
     let better = pair_chances(40.0);
     let Moments { mean, variance } = Moments::of(&better);
@@ -77,7 +77,7 @@ fn the_sprt_errs_no_more_often_than_it_promises() {
             let mut verdict = || {
                 let mut pairs = Pairs::default();
                 loop {
-                    pairs.count(draw_pair(&mut dice, &chances));
+                    pairs.count(draw_pair(&mut rng, &chances));
                     if let Some(accepted) = sprt.accepted(sprt.llr(&pairs.counts).unwrap()) {
                         return accepted;
                     }

@@ -19,7 +19,7 @@ use rustix::process::Pid;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::lookout::{self, Lookout};
+use super::seccomp_listener::{self, SeccompListener};
 use super::{allowed_cores, filter, guardian};
 use crate::base::sync::locked;
 use crate::process::os::orphans;
@@ -68,7 +68,7 @@ enum Answer {
 pub fn fork(
     launch: &Launch,
     ends: &[OwnedFd; 3],
-    lookout: Option<&Lookout>,
+    seccomp_listener: Option<&SeccompListener>,
     halt: &Halt,
 ) -> Option<Pid> {
     let command = launch.fork_server.as_ref()?;
@@ -99,7 +99,7 @@ pub fn fork(
             }
         }
     };
-    let child = is_ready.then(|| server.fork(launch, &cores, ends, lookout)).flatten();
+    let child = is_ready.then(|| server.fork(launch, &cores, ends, seccomp_listener)).flatten();
     if child.is_some() || !is_ready {
         servers.push(server);
     }
@@ -142,14 +142,15 @@ impl Server {
         launch: &Launch,
         cores: &[usize],
         ends: &[OwnedFd; 3],
-        lookout: Option<&Lookout>,
+        seccomp_listener: Option<&SeccompListener>,
     ) -> Option<Pid> {
-        let seccomp = lookout.map(|it| {
+        let seccomp = seccomp_listener.map(|it| {
             let code = hex::encode(filter::as_bytes(it.filter.iter().copied()));
-            json!({ "call": libc::SYS_seccomp, "flags": lookout::FLAGS, "code": code })
+            json!({ "call": libc::SYS_seccomp, "flags": seccomp_listener::FLAGS, "code": code })
         });
         let order = json!({ "env": launch.env, "cores": cores, "seccomp": seccomp });
-        let descriptors = ends.iter().map(AsFd::as_fd).chain(lookout.map(|it| it.socket.as_fd()));
+        let descriptors =
+            ends.iter().map(AsFd::as_fd).chain(seccomp_listener.map(|it| it.socket.as_fd()));
         let descriptors = Vec::from_iter(descriptors);
         orphans::adopt_known(|| match self.ask(&order, &descriptors, &Halt::default())? {
             Answer::Forked(pid) => Pid::from_raw(pid),
@@ -160,8 +161,12 @@ impl Server {
     /// Sends `message` and `descriptors` to the fork server, and returns its answer. Returns `None`
     /// if the server has exited or takes too long, or if the run is cancelled.
     fn ask(&self, message: &Value, descriptors: &[BorrowedFd], halt: &Halt) -> Option<Answer> {
-        lookout::send_with(self.socket.as_fd(), message.to_string().as_bytes(), descriptors)
-            .ok()?;
+        seccomp_listener::send_with(
+            self.socket.as_fd(),
+            message.to_string().as_bytes(),
+            descriptors,
+        )
+        .ok()?;
         let deadline = Instant::now() + self.command.patience.max(Duration::from_secs(1));
         let mut socket = [PollFd::new(&self.socket, PollFlags::IN)];
         while retry_on_intr(|| poll(&mut socket, Some(&SLICE))).ok()? == 0 {

@@ -7,7 +7,7 @@ mod filter;
 mod fork_server;
 mod guardian;
 mod inspect;
-mod lookout;
+mod seccomp_listener;
 mod stand_in;
 mod write_counter;
 
@@ -21,7 +21,7 @@ pub use fork_server::{end_fork_servers, fork};
 pub use guardian::{serve_if_guardian, start_guardian};
 pub use inspect::memory_bytes;
 pub(super) use inspect::{activity, children, proportional_bytes, resident_bytes};
-pub use lookout::{Lookout, sees_every_open};
+pub use seccomp_listener::{SeccompListener, sees_every_open};
 pub use stand_in::is_host_root;
 pub use write_counter::WriteCounter;
 

@@ -14,7 +14,7 @@ use super::dispatcher::{BACKLOG, Dispatcher, await_trials};
 use super::event::{Event, Listener};
 use super::ledger::{Ledger, View};
 use super::queue::Queue;
-use super::seats::Seating;
+use super::seats::BotCacheSettings;
 use super::sources::with_files_seen;
 use super::worker::{self, Shared, StartFailures};
 use crate::base::error::refuse;
@@ -29,14 +29,14 @@ use crate::process::{Tap, machine};
 use crate::store::{GamesFile, Log, Manifest, Run};
 
 /// The inputs that the worker threads need to play a run: the run, its openings and its built bots.
-pub struct Workforce<'a> {
+pub struct WorkerPool<'a> {
     pub run: &'a Run,
     pub stored: Option<&'a Manifest>,
     pub book: &'a Book,
     pub entrants: &'a BTreeMap<BotId, Entrant>,
 }
 
-impl Workforce<'_> {
+impl WorkerPool<'_> {
     /// Plays the run's remaining games. Even if this method fails, every game in the tally has been
     /// appended to `games`.
     pub fn play(
@@ -45,7 +45,7 @@ impl Workforce<'_> {
         games: &mut GamesFile,
         listener: &mut dyn Listener,
     ) -> Result<()> {
-        let Workforce { run, stored, book, entrants } = *self;
+        let WorkerPool { run, stored, book, entrants } = *self;
         let settings = &run.manifest.settings;
         let left =
             ledger.view(run).planned_games().map(|all| all.saturating_sub(ledger.tally.done.len()));
@@ -62,7 +62,7 @@ impl Workforce<'_> {
         let shared = Shared {
             manifest: &run.manifest,
             book,
-            seating: Seating {
+            seating: BotCacheSettings {
                 entrants,
                 conditions: &settings.conditions,
                 logs: entrants.keys().map(|&bot| (bot, log(bot))).collect(),

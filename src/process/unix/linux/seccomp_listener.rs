@@ -62,7 +62,7 @@ pub fn sees_every_open() -> bool {
 
 /// A thread that listens for the seccomp notifications of one child process, and reports the files
 /// that the child uses. Dropping the value ends the thread.
-pub struct Lookout {
+pub struct SeccompListener {
     /// The socket through which the child sends the descriptor of its seccomp listener to the
     /// referee.
     pub(super) socket: UnixStream,
@@ -80,10 +80,10 @@ struct ThreadState {
     is_holding_a_call: AtomicBool,
 }
 
-impl Lookout {
+impl SeccompListener {
     /// Starts the listener's thread, which waits until a child process has installed the seccomp
     /// filter, and then reports the child's file use to `observer`.
-    pub fn start(observer: Arc<dyn Observer>) -> io::Result<Lookout> {
+    pub fn start(observer: Arc<dyn Observer>) -> io::Result<SeccompListener> {
         let filter = file_calls::filter(observer.wants_tests());
         let (socket, threads_end) = UnixStream::pair()?;
         let state = Arc::new(ThreadState::default());
@@ -94,7 +94,7 @@ impl Lookout {
                 serve(&listener, &threads_end, &*observer, &shared);
             }
         })?;
-        Ok(Lookout { socket, filter, state, thread: Some(thread) })
+        Ok(SeccompListener { socket, filter, state, thread: Some(thread) })
     }
 
     /// Makes the process that `command` spawns install the seccomp filter just before its `exec`.
@@ -127,7 +127,7 @@ impl Lookout {
     }
 }
 
-impl Drop for Lookout {
+impl Drop for SeccompListener {
     fn drop(&mut self) {
         let _ = self.socket.shutdown(Shutdown::Both);
         self.thread.take().into_iter().for_each(|thread| _ = thread.join());
