@@ -1,7 +1,7 @@
 //! Fits the Bradley-Terry rating model by Newton's method. A bot's "strength" is its rating in
 //! log-odds instead of Elo.
 
-use super::Encounter;
+use super::encounter::Encounter;
 use super::matrix::{Matrix, difference, dot};
 use crate::stats::NotConverged;
 use crate::stats::elo::{PER_LOG_ODDS, expected_score};

@@ -1,24 +1,16 @@
 //! Computes Elo ratings for all bots of a run with the Bradley-Terry model. The confidence
 //! intervals come from the sandwich (robust) estimator, using the variance of the pairs of games.
 
+mod encounter;
 pub mod fit;
 pub mod groups;
 mod matrix;
 
 use super::elo::PER_LOG_ODDS;
-use super::pairs::Pairs;
 use super::{NotConverged, Z95};
 use fit::{Fit, Spread};
 
-/// The totals of all games between two bots, from the point of view of `bots[0]`.
-#[derive(Clone, Copy, Debug)]
-pub struct Encounter {
-    pub bots: [usize; 2],
-    pub games: f64,
-    /// The points that `bots[0]` scored: 1 for a win and 0.5 for a draw.
-    pub points: f64,
-    pub pairs: Pairs,
-}
+pub use encounter::Encounter;
 
 /// A bot's Elo rating with its 95% confidence interval. An end of the interval is `None` if the
 /// games set no bound there, as when the bot won every game.
