@@ -220,9 +220,8 @@ class OwnModules:
         return str(file), text
 
 
-def is_installed(module: object) -> bool:
-    """Returns whether the module's file lies in a folder of installed packages."""
-    file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+def is_installed(file: object) -> bool:
+    """Returns whether `file` lies in a folder of installed packages."""
     return not {"site-packages", "dist-packages"}.isdisjoint(Path(str(file)).parts)
 
 
@@ -232,7 +231,7 @@ def is_own(name: str) -> bool:
     about = vars(module) if isinstance(module, ModuleType) else {}
     file = str(about.get("__file__"))
     libraries = tuple(os.path.dirname(it) + os.sep for it in (os.__file__, __file__))
-    is_library = is_installed(module) or file.startswith(libraries)
+    is_library = is_installed(file) or file.startswith(libraries)
     return file.endswith(".py") and not is_library and name == about.get("__name__") != "__main__"
 
 
@@ -256,7 +255,7 @@ def by_value(modules: OwnModules) -> Iterator[None]:
 def libraries_among(modules: set[str]) -> list[str]:
     """Returns the top-level names of the installed libraries that `modules` belong to."""
     tops = sorted({name.partition(".")[0] for name in modules} - {"othello_referee", "cloudpickle"})
-    return [it for it in tops if is_installed(sys.modules.get(it))]
+    return [it for it in tops if is_installed(getattr(sys.modules.get(it), "__file__", ""))]
 
 
 def pickles_of(function: object) -> tuple[list[str], bytes]:

@@ -269,14 +269,13 @@ fn date_at_revision(
     digest: &str,
     newest_added: SystemTime,
 ) -> Result<SystemTime> {
-    let committed = || revision.date_of(path).unwrap_or(SystemTime::UNIX_EPOCH);
-    Ok(match digest_now(path)? {
-        None => committed(),
-        Some(current) if current == digest => date_of(&path.metadata()?),
-        Some(_) => {
-            Some(committed()).filter(|&it| it > newest_added).unwrap_or_else(SystemTime::now)
-        }
-    })
+    let in_work_tree = digest_now(path)?;
+    if in_work_tree.as_deref() == Some(digest) {
+        return Ok(date_of(&path.metadata()?));
+    }
+    let committed = revision.date_of(path).unwrap_or(SystemTime::UNIX_EPOCH);
+    let is_edited = in_work_tree.is_some();
+    Ok(if is_edited && committed <= newest_added { SystemTime::now() } else { committed })
 }
 
 /// Returns whether the file or folder was made by a compiler or a build tool.

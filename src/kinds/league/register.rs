@@ -212,7 +212,10 @@ impl Register {
         let mut twin = None;
         // The version's hash leaves out the files that the bot first reads in the middle of a game.
         for other in earlier.iter().filter(|other| other.version == bot.version) {
-            twin = twin.or(difference(bot, other, folder)?.is_none().then_some(other));
+            if difference(bot, other, folder)?.is_none() {
+                twin = Some(other);
+                break;
+            }
         }
         let reason = match twin {
             Some(twin) => Some(format!(", which is the same as {}", twin.name)),

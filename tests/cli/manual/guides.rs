@@ -1,7 +1,7 @@
 //! Each guide is followed from start to end in an empty folder, as its reader would follow it.
 
 use super::commands::{commands, is_synopsis, run};
-use crate::lab::{Lab, PROJECT, expect_in, number};
+use crate::lab::{Lab, PROJECT, column, expect_in, number};
 
 pub const GUIDES: [&str; 4] = [FIRST_BOT, NETWORK, ENGINE, CLASS];
 const FIRST_BOT: &str = "docs/first-bot.md";
@@ -64,8 +64,7 @@ fn the_guide_to_a_first_bot_prints_what_it_shows() {
 fn the_guide_for_a_class_prints_what_it_shows() {
     let lab = Lab::new();
     expect_the_output_shown(&follow(&lab, CLASS, ""));
-    let marks = lab.table("marks/marks.csv");
-    assert_eq!(Vec::from_iter(marks.iter().map(|row| &row["points"])), ["90", "56.83", "0"]);
+    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["90", "56.83", "0"]);
 }
 
 #[test]
