@@ -1,4 +1,4 @@
-"""What the built-in drivers share: the line to the referee, and loading a submission."""
+"""Code that all the built-in drivers share: talking to the referee, and importing a submission."""
 
 from __future__ import annotations
 
@@ -13,10 +13,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-# Seconds of a move's time that are kept for stopping the search and answering.
+# The number of seconds of each move's time that are reserved for stopping the search and answering.
 RESERVE = 0.03
-GUARD = 'If that starts a game, put it under `if __name__ == "__main__":`'
-# The files whose frames are left out of a submission's traceback.
+GUARD = 'If that line starts a game, put the line under `if __name__ == "__main__":`'
+# Matches the files of the drivers and of Python's import system. Their frames are left out of a
+# submission's traceback.
 PLUMBING = re.compile(
     r"<frozen|(_driver|function_(batch|call|loading|source|trial)|importlib.__init__"
     r"|python[\d.]+.ast)\.py$"
@@ -24,15 +25,22 @@ PLUMBING = re.compile(
 
 
 class Unusable(BaseException):
-    """Says why a submission cannot be called. It passes through its `except Exception`."""
+    """The error raised when a submission cannot be called. The message gives the reason.
+
+    The class derives from `BaseException`, so a submission's `except Exception` does not catch it.
+    """
 
 
 class RunsOnImport(Unusable):
-    """The file asks for input, or ends the program, before any function is called."""
+    """The error raised when a file asks for input or exits while it is being imported."""
 
 
 class Referee:
-    """Takes stdin and stdout for itself, so that a submission's `print` and `input` do no harm."""
+    """The driver's connection to the referee, which yields requests and sends replies.
+
+    The connection takes over the original stdin and stdout. The submission then reads from an empty
+    input and prints to stderr, so its `input` and `print` calls cannot disturb the protocol.
+    """
 
     def __init__(self) -> None:
         self.requests = os.fdopen(os.dup(0), encoding="utf-8")
@@ -48,7 +56,10 @@ class Referee:
         self.write(json.dumps(keys).encode() + b"\n")
 
     def write(self, line: bytes) -> None:
-        """Writes a line of any length. A pause can cut short a write that fills the pipe."""
+        """Writes the whole of `line` to the referee, however long the line is.
+
+        A single write may be incomplete if the process is paused while the pipe is full.
+        """
         while line:
             line = line[self.replies.write(line) :]
 
@@ -60,8 +71,8 @@ def square(row: int, column: int, size: int) -> str:
 
 
 def seed_randomness(seed: int) -> None:
-    """Makes a submission that draws from the usual generators reproducible."""
-    # A submission that is called random.py stands in Python's own module's place.
+    """Seeds the random generators of Python, NumPy and PyTorch, so that games are reproducible."""
+    # A submission named random.py hides Python's `random` module, and may have no `seed` function.
     if hasattr(sys.modules.get("random"), "seed"):
         sys.modules["random"].seed(seed)
     if "numpy" in sys.modules:
@@ -79,25 +90,25 @@ def own_traceback(error: BaseException) -> str:
 
 
 def crash(error: BaseException) -> NoReturn:
-    """Ends the process, whatever threads the submission has started."""
+    """Prints `error` to stderr and exits, even if the submission's threads are still running."""
     text = f"{error}\n" if isinstance(error, Unusable) else own_traceback(error)
     print(text, end="", file=sys.stderr, flush=True)
     os._exit(1)
 
 
 def line_in_play(stack: traceback.StackSummary) -> str:
-    """Names the line, outside any function, that an import has come to."""
+    """Describes the top-level line that an import is running, for use in an error message."""
     own = [it for it in stack if it.name == "<module>" and not it.filename.endswith("_driver.py")]
     line = ([it for it in own if "site-packages" not in it.filename] or stack)[-1]
     return f"line {line.lineno} of {os.path.basename(line.filename)}, `{line.line}`,"
 
 
 class NoKeyboard:
-    """Stands for stdin during an import."""
+    """A replacement for stdin during an import, which raises `RunsOnImport` when it is read."""
 
     def readline(self, *_: object) -> NoReturn:
         line = line_in_play(traceback.extract_stack())
-        raise RunsOnImport(f"{line} asks for input as the file is imported. {GUARD}")
+        raise RunsOnImport(f"{line} asks for input while the file is being imported. {GUARD}")
 
     read = readlines = __iter__ = readline
 
@@ -106,7 +117,10 @@ class NoKeyboard:
 
 
 def name_in_package(file: Path) -> tuple[Path, str] | None:
-    """The folder to import `file` from, and its name there, if it is a part of a package."""
+    """Returns the folder from which to import `file`, and the file's dotted module name.
+
+    The result is `None` if the file is not part of a package.
+    """
     here = Path.cwd()
     root = file.parent
     while root not in (here, root.parent) and (root / "__init__.py").is_file():
@@ -121,7 +135,8 @@ def search_path_for(file: Path) -> list[str]:
     """Returns `sys.path` with the folders that `file` imports from."""
     package = name_in_package(file)
     folders = [package[0], Path.cwd(), file.parent] if package else [file.parent, Path.cwd()]
-    # A package's own modules, such as `time.py`, must not hide Python's.
+    # A package's own folder comes last, so that a module such as `time.py` in the package does not
+    # hide the standard library's module of the same name.
     return [*map(str, folders[:2]), *sys.path, *map(str, folders[2:])]
 
 
@@ -133,9 +148,10 @@ def run_source(module: ModuleType) -> None:
 def load_module(
     run: Callable[[ModuleType], None] = run_source, prepare: Callable[[str], None] = lambda _: None
 ) -> ModuleType:
-    """Imports the file that the first argument names.
+    """Imports the file that the driver's first command-line argument names.
 
-    `prepare` is first told the module's name. `run` runs its code, unless it is part of a package.
+    `prepare` is called with the module's name before the import. `run` executes the module's code.
+    If the file is part of a package, Python's import system executes the code instead of `run`.
     """
     file = Path(os.path.abspath(sys.argv[1]))
     package = name_in_package(file)
@@ -158,14 +174,16 @@ def load_module(
         return module
     except SystemExit as error:
         line = line_in_play(traceback.extract_tb(error.__traceback__))
-        raise RunsOnImport(f"{line} ends the program as the file is imported. {GUARD}") from None
+        raise RunsOnImport(
+            f"{line} ends the program while the file is being imported. {GUARD}"
+        ) from None
     finally:
         sys.argv, sys.stdin = arguments, sys.__stdin__
 
 
 def load_class(name: str) -> type[Any]:
-    """The class that the course asks for."""
+    """Imports the submission, and returns its class `name`, which the course requires."""
     found: type[Any] | None = getattr(load_module(), name, None)
     if found is None:
-        raise Unusable(f"{sys.argv[1]} has no class {name}")
+        raise Unusable(f"{sys.argv[1]} has no class {name}, which the course's interface requires")
     return found

@@ -31,7 +31,7 @@ class Ambiguous(Unusable):
     """The error raised when a method is named without its class, and several classes have it."""
 
     def __init__(self, methods: list[str]) -> None:
-        super().__init__(f"{' and '.join(methods)} could each be meant")
+        super().__init__(f"the name matches several methods: {' and '.join(methods)}")
         self.methods = methods
 
 
@@ -52,7 +52,7 @@ def keywords_of(words: list[str]) -> dict[str, object]:
     for word in words:
         name, sign, text = word.partition("=")
         if not sign or not name.isidentifier():
-            raise Unusable(f"`{word}` is no keyword argument. Write it as NAME=VALUE")
+            raise Unusable(f"`{word}` is not a keyword argument. Write it as NAME=VALUE")
         try:
             # Python has no literal for infinity, so `inf` is replaced by 1e999, which overflows to
             # infinity.
@@ -92,7 +92,10 @@ def full_name(module: ModuleType, name: str, importer: Importer) -> str:
     if len(methods) > 1:
         raise Ambiguous(methods)
     if not methods:
-        raise Unusable(f"it has no `{name}`. Its functions are: {', '.join(names[:20]) or 'none'}")
+        raise Unusable(
+            f"the file has no function `{name}`. "
+            f"The file's functions are: {', '.join(names[:20]) or 'none'}"
+        )
     return methods[0]
 
 
@@ -195,7 +198,10 @@ def method_of(kind: type, name: str) -> str:
     if "__call__" in methods or len(public) == 1:
         return "__call__" if "__call__" in methods else public[0]
     choices = ", ".join(f"{name}.{method}" for method in public[:20]) or "none"
-    raise Unusable(f"{name} is a class. Name the method that plays. Its methods are: {choices}")
+    raise Unusable(
+        f"{name} is a class. Name the method that chooses a move. "
+        f"The class's methods are: {choices}"
+    )
 
 
 class Call:

@@ -78,7 +78,9 @@ def source_chunks(file: Path) -> Iterator[tuple[str, str]]:
         cells = json.loads(file.read_bytes())["cells"]
         texts = ["".join(it["source"]) for it in cells if it["cell_type"] == "code"]
     except (ValueError, KeyError, TypeError):
-        raise Unusable(f"{file.name} is no notebook. Save it again from Jupyter or Colab") from None
+        raise Unusable(
+            f"{file.name} is not a notebook. Save the file again from Jupyter or Colab"
+        ) from None
     for number, text in enumerate(texts, 1):
         label = f"{file}, code cell {number}"
         linecache.cache[label] = (len(text), None, text.splitlines(keepends=True), label)

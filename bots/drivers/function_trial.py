@@ -146,8 +146,8 @@ def report_endless_import(referee: Referee, is_loaded: threading.Event) -> None:
         frame = sys._current_frames()[threading.main_thread().ident or 0]
         line = line_in_play(traceback.extract_stack(frame))
         referee.send(
-            runs_on_import=f"{line} did not end as the file was imported. "
-            f"If it loads a model, raise --startup-time. {GUARD}"
+            runs_on_import=f"{line} did not finish while the file was being imported. "
+            f"If that line loads a model, raise --startup-time. {GUARD}"
         )
         os._exit(0)
 
@@ -156,11 +156,15 @@ def advice_on_import(error: Exception, importer: Importer) -> str:
     """Returns advice for the user about an error that a file raised while it was imported."""
     advice = []
     if isinstance(error, ModuleNotFoundError):
-        advice.append(f"If that is a library, install it: {sys.executable} -m pip install NAME")
+        advice.append(
+            f"If the missing module is a library, install it: {sys.executable} -m pip install NAME"
+        )
     if isinstance(error, (ModuleNotFoundError, NameError)) and not importer.handout:
-        advice.append("If that is in a course's helper code, the referee needs --handout FILE.")
+        advice.append(
+            "If the missing name is in a course's helper code, the referee needs --handout FILE."
+        )
     if not isinstance(error, (SyntaxError, ImportError)) and not importer.definitions_only:
-        advice.append("If that line starts a game, the referee needs --definitions-only.")
+        advice.append("If the failing line starts a game, the referee needs --definitions-only.")
     return "\n".join(advice)
 
 
@@ -188,7 +192,7 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
         text = own_traceback(error)[-LONGEST_TEXT:]
         # The `othello_referee` package saves each callable under the name `function`. Advice about
         # command-line options does not apply to such a callable, and is left out.
-        account = f"it cannot be imported: {text.splitlines()[-1]}\n{text}"
+        account = f"the file cannot be imported: {text.splitlines()[-1]}\n{text}"
         advice = "" if name == "function" else advice_on_import(error, Importer(words))
         referee.send(unusable=account + advice)
     else:
@@ -232,16 +236,16 @@ def serve(referee: Referee, name: str, words: list[str]) -> None:
             hurry.begin_call()
             answer = call.bound(form)(function, request)
         except BaseException as error:
-            account = f"It raised:\n{own_traceback(error)[-LONGEST_TEXT:]}"
+            account = f"The function raised an error:\n{own_traceback(error)[-LONGEST_TEXT:]}"
             referee.send(account=account, has_crashed=True)
         else:
             spellings = set(question["spellings"]) - (
                 {"scores"} if form.is_board(answer) else set()
             )
             squares = {it: (square_meant(answer, it, request) or "")[:9] for it in spellings}
-            account = f"It answered {reprlib.repr(answer)}"
+            account = f"The function returned {reprlib.repr(answer)}"
             if answer is None:
-                account += ", as a function does that has no `return`"
+                account += ", so a `return` statement may be missing"
             referee.send(
                 account=account,
                 squares=squares,

@@ -1,4 +1,8 @@
-"""Plays a submission to SUSTech's CS303: a class `AI` whose `go` fills its `candidate_list`."""
+"""The driver that runs a submission for SUSTech's course CS303 as a bot.
+
+A submission defines a class `AI`, whose method `go` appends moves to the list `candidate_list`. The
+last move in the list is played.
+"""
 
 from __future__ import annotations
 
@@ -14,16 +18,23 @@ from course_driver import RESERVE, Referee, Unusable, crash, load_class, seed_ra
 # The course's numbers for an empty square, Black and White.
 DISCS = (0, -1, 1)
 
-# Seconds between attempts to stop a search, which may catch the first ones.
+# The number of seconds between attempts to interrupt a search. Several attempts may be needed,
+# because a submission can catch the exception.
 INSISTENCE = 0.002
 
 
 class OutOfTime(BaseException):
-    """Passes through a submission's `except Exception`."""
+    """The exception that stops a search when its time is up.
+
+    The class derives from `BaseException`, so a submission's `except Exception` does not catch it.
+    """
 
 
 class Search:
-    """One call of `go`. If it is late, its last candidate so far is played, and it is stopped."""
+    """One call of the submission's `go` method, with a time limit.
+
+    If the time runs out, the last candidate move so far is played, and the call is interrupted.
+    """
 
     def __init__(self, referee: Referee, player: object, request: dict[str, Any]) -> None:
         self.referee = referee
@@ -55,7 +66,7 @@ class Search:
         seconds = self.request["time_ms"] / 1000
         if self.has_ended.wait(max(seconds - RESERVE, seconds / 2)):
             return
-        # With no candidate there is nothing to play, and the referee will call the time.
+        # Wait for the first candidate move. If none comes in time, the referee records a timeout.
         while len(self.player.candidate_list) == 0:
             if self.has_ended.wait(INSISTENCE):
                 return
@@ -64,7 +75,7 @@ class Search:
             if sys.platform == "win32":
                 _thread.interrupt_main()
             else:
-                # Unlike the above, this also ends a sleep.
+                # Unlike `interrupt_main`, a real signal also interrupts `time.sleep`.
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
     def answer(self) -> None:
@@ -84,7 +95,9 @@ def main() -> None:
     try:
         numpy = importlib.import_module("numpy")
     except ImportError:
-        raise Unusable("No module named 'numpy', which sustech: needs. Install it") from None
+        raise Unusable(
+            "No module named 'numpy'. The sustech: driver needs NumPy, so run: pip install numpy"
+        ) from None
     create = load_class("AI")
     player = None
     game = None

@@ -1,4 +1,8 @@
-"""Plays a submission to TJHSST's tournament: a class `Strategy` with a method `best_strategy`."""
+"""The driver that runs a submission for TJHSST's Othello tournament as a bot.
+
+A submission defines a class `Strategy`, whose method `best_strategy` stores its move in
+`best_move.value`.
+"""
 
 from __future__ import annotations
 
@@ -11,12 +15,12 @@ from typing import Any
 
 from course_driver import RESERVE, Referee, crash, load_class, seed_randomness, square
 
-# Seconds from telling a search to stop until it is ended.
+# The number of seconds between asking a search to stop and killing its process.
 GRACE = 0.05
-# Seconds between looks for the first move of a search that is overdue.
+# The number of seconds between checks for whether a late search has stored its first move.
 POLL = 0.002
 
-# As in the course, each move has a new process, so nothing is kept from one to the next.
+# As in the course, each move is searched in a new process, so no state is kept between moves.
 PROCESSES: Any = multiprocessing.get_context("spawn" if os.name == "nt" else "fork")
 
 
@@ -29,7 +33,10 @@ def board_text(strategy: object, rows: list[list[int]]) -> str:
 
 
 def search(strategy: object, request: dict[str, Any], shared: list[object]) -> None:
-    """Runs in the move's own process, which on Windows has to load the submission again."""
+    """Calls the submission's `best_strategy` in the process that was started for this move.
+
+    On Windows, `strategy` is `None`, and the new process has to import the submission again.
+    """
     player: Any = strategy or load_class("Strategy")()
     if not getattr(player, "logging", False):
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
@@ -44,11 +51,16 @@ def search(strategy: object, request: dict[str, Any], shared: list[object]) -> N
 
 
 def choose(strategy: object, request: dict[str, Any]) -> str | None:
-    """The last move that the search stored, whether or not it returned. None if it is too late."""
+    """Runs a search, and returns the last move that it stored, even if the search did not finish.
+
+    If the search stored no move, the result is `None` when the time has run out, and otherwise the
+    text "none", which the referee rejects as a move.
+    """
     seconds = request["time_ms"] / 1000
     deadline = time.monotonic() + max(seconds - RESERVE, seconds / 2)
     shared = [PROCESSES.Value("i", -1), PROCESSES.Value("i", 1)]
-    # This side takes no lock, since a search may be ended while it holds one.
+    # The driver uses the shared values without their locks, because a search may be killed while it
+    # holds a lock.
     best_move, still_running = (value.get_obj() for value in shared)
     inherited = None if os.name == "nt" else strategy
     child = PROCESSES.Process(target=search, args=(inherited, request, shared))
@@ -64,7 +76,8 @@ def choose(strategy: object, request: dict[str, Any]) -> str | None:
     child.join()
     size = request["size"]
     if best_move.value == -1:
-        # What the search does with the start position shows in the games.
+        # Game 0 is the warm-up request. A crash there is ignored, because a real fault will also
+        # show in the games.
         if has_crashed and request["game"] != 0:
             os._exit(1)
         print("best_strategy stored no move in best_move.value in time", file=sys.stderr)

@@ -68,7 +68,7 @@ def argument_for(
             what = in_quotes(what) if " " in what else what
     else:
         raise RefereeError(
-            f"{bot!r:.100} is no bot. Give a function, or a string such as 'greedy'."
+            f"{bot!r:.100} is not a bot. Pass a function, or a string such as 'greedy'."
         )
     return f"{name}={what}{words}" if name else what + words
 
@@ -99,7 +99,7 @@ def as_method(function: object) -> object:
     if len(owners) > 1:
         names = sorted(it.__name__ for it in owners)
         raise RefereeError(
-            f"{' and '.join(names)} share the method `{name}`. Say whose it is, "
+            f"{' and '.join(names)} share the method `{name}`. Say which class you mean, "
             f'as in referee.bot({owners[-1].__name__}, method="{name}").'
         )
     return Method(owners[0], name) if owners else function
@@ -137,7 +137,8 @@ def contents_of(function: object, name: str) -> bytes:
     except Exception as error:
         raise RefereeError(
             f"{name} cannot be sent to the bots' processes: {error}. "
-            "Have it open files, locks and connections when it is first called."
+            "If the bot holds an open file, a lock or a connection, "
+            "create that object when the bot is first called."
         ) from error
     # The file has an explicit import for each library, so that the referee's fork server can import
     # the libraries once for many bot processes.

@@ -64,8 +64,8 @@ class NotSaved:
 
     def __getattr__(self, name: str) -> object:
         raise AttributeError(
-            f"{self.description} cannot be pickled, and importing its module does not make it. "
-            "Have the function make it when it is first called"
+            f"{self.description} cannot be pickled, and importing its module does not create it. "
+            "Create the value inside the bot's function, the first time that the function is called"
         )
 
 

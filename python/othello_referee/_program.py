@@ -76,7 +76,7 @@ def program() -> str:
     for file in metadata.files("othello-referee") or ():
         if file.name in ("referee", "referee.exe"):
             return os.path.abspath(str(file.locate()))
-    raise RefereeError("the referee's program is missing. Install othello-referee again.")
+    raise RefereeError("the `referee` program is missing. Reinstall the othello-referee package.")
 
 
 def run(arguments: list[str]) -> tuple[str, str]:

@@ -68,10 +68,17 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
                 continue;
             }
             ProgramChoice::InDoubt { doubt, .. } => {
-                format!("{doubt}. Name the bot in a bot.toml, or call it main.* or bot.*")
+                format!(
+                    "{doubt}. Name the bot's program in a bot.toml file, or rename the program \
+                     to main.* or bot.*"
+                )
             }
             ProgramChoice::FormInDoubt(doubt) if bot.is_from_a_folder() => {
-                format!("{}. Give --form, or a --function with its class", doubt.summary)
+                format!(
+                    "{}. Declare the function's form with --form, or name its class with \
+                     --function CLASS.METHOD",
+                    doubt.summary
+                )
             }
             ProgramChoice::FormInDoubt(doubt) => refuse!("{}", how_to_declare(&bot, &doubt)),
         };
@@ -143,7 +150,9 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
         FormDetection::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
         FormDetection::Unusable(reason) => ProgramChoice::CannotCall { bot: bot.clone(), reason },
         FormDetection::RunsOnImport(reason) => unusable(reason),
-        FormDetection::Functions(_) => unusable("no function is named".into()),
+        FormDetection::Functions(_) => {
+            unusable("no function was named. Write the bot as FILE:FUNCTION".into())
+        }
     })
 }
 
@@ -158,7 +167,7 @@ pub fn choose_named(bot: &Bot, name: &str, conditions: &Conditions) -> Result<Pr
         if command.is_empty() || command.iter().any(is_named) {
             return choose(bot, conditions);
         }
-        let doubt = format!("`{name}` is not its program");
+        let doubt = format!("`{name}` is not the submission's program");
         return Ok(ProgramChoice::InDoubt { doubt, programs: command[..1].to_vec() });
     }
     let fitting = bot.alternatives.iter().filter(|it| path(name).ends_with(path(&it.label)));
@@ -168,10 +177,10 @@ pub fn choose_named(bot: &Bot, name: &str, conditions: &Conditions) -> Result<Pr
         Some(trial) => playing(
             bot,
             trial.program,
-            format!("{} plays, as the teacher decided", trial.program.label),
+            format!("{} plays, because the teacher chose that program", trial.program.label),
         ),
         None => in_doubt(
-            format!("`{name}` is none of its programs"),
+            format!("`{name}` is not one of the submission's programs"),
             bot.alternatives.iter().filter(|it| it.traits.is_worth_trying),
         ),
     };
@@ -200,7 +209,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
         if others.len() > MOST_TRIED {
             let examples = labels(others.into_iter().take(3), ", ");
             return Ok(in_doubt(
-                format!("it has too many programs to try, such as {examples}"),
+                format!("the submission has too many programs to try, such as {examples}"),
                 [],
             ));
         }
@@ -220,7 +229,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     Ok(match (&working[..], starter) {
         ([], Some(starter)) => in_doubt(
             format!(
-                "{} is an unedited starter, and {} beside it does not answer",
+                "{} is unedited starter code, and {} did not answer a request",
                 starter.label,
                 labels(all.iter().filter(is_own_work).take(3), " or ")
             ),
@@ -237,17 +246,22 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
             playing(
                 bot,
                 meant,
-                format!("no program answered. The error is from {}{others}", meant.label),
+                format!("no program answered a request. The error is from {}{others}", meant.label),
             )
         }
-        ([one, other, ..], _) if has_working_main || !is_settled => {
-            in_doubt(format!("both {} and {} answer", one.label, other.label), working)
-        }
+        ([one, other, ..], _) if has_working_main || !is_settled => in_doubt(
+            format!(
+                "both {} and {} answer requests, so either could be the bot",
+                one.label, other.label
+            ),
+            working,
+        ),
         ([chosen, ..], _) => {
             match trials.iter().find(|it| !is_settled && it.may_be_the_real_work(chosen)) {
                 Some(broken) => in_doubt(
                     format!(
-                        "{} answers, but {}, which does not, may be the real work",
+                        "{} answers requests and {} does not, but the second program may be the \
+                         student's real work",
                         chosen.label, broken.program.label
                     ),
                     [chosen, broken.program],
@@ -256,7 +270,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
                     bot,
                     chosen,
                     format!(
-                        "{} answers, and plays{}",
+                        "{} answered a request, so it plays{}",
                         chosen.label,
                         passed_over(chosen, " rather than")
                     ),

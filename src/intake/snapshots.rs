@@ -183,7 +183,7 @@ fn files_read_by_work_tree(found: &Bot, workshop: &Workshop) -> Result<Option<Ve
     let mut twin = found.clone();
     if let Program::Files(recipe) = &mut twin.program {
         recipe.origin = FileOrigin::InPlace;
-        twin.name = format!("the work tree, to see which files {} needs", found.name);
+        twin.name = format!("the working copy, to find out which files {} needs", found.name);
     }
     let mut twin =
         [copy_of(&twin, workshop, &mut Snapshotter::new(&SnapshotStore::of(workshop.run_folder)))?];

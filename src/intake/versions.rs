@@ -36,7 +36,7 @@ impl fmt::Display for Difference {
         match self {
             Difference::File(name) => f.write_str(&printable(name)),
             Difference::Commit => f.write_str("the commit"),
-            Difference::Setup => f.write_str("its setup"),
+            Difference::Setup => f.write_str("the setup"),
         }
     }
 }

@@ -44,7 +44,8 @@ pub struct Finished {
 /// resumed.
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "{cause:#}\nNo bot lost a game because of this. When you have fixed it, continue with:\n    referee resume {}",
+    "{cause:#}\nNo bot lost a game because of this error. When you have fixed the problem, \
+     continue with:\n    referee resume {}",
     shell_path(folder)
 )]
 pub struct Stopped {
@@ -149,7 +150,8 @@ fn reopen(
     let Manifest { settings, rules, .. } = &run.manifest;
     if settings.rounds != stored.settings.rounds && !rules.can_be_extended {
         refuse!(
-            "{} is {}, whose games depend on its --rounds. Leave that as it was, or start a new run.",
+            "{} is {}, whose games depend on its --rounds, so the number of rounds cannot \
+             change. Keep the original --rounds, or start a new run.",
             run.folder.display(),
             rules.name
         );
@@ -163,7 +165,8 @@ fn reopen(
     let played = ledger.tally.last_round_played;
     if rules.last_round < played {
         refuse!(
-            "this run has already played round {played}, and games are never dropped. Give --rounds {played} or more."
+            "this run has already played round {played}, and games that were played cannot be \
+             removed. Use --rounds {played} or more."
         );
     }
     folder.tidy(&reading.games);

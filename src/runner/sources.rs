@@ -70,9 +70,11 @@ pub fn make_entrants(
     }
     if !changed.is_empty() && rule != ChangedFiles::Allow {
         let files: Vec<String> =
-            changed.iter().map(|(bot, file)| format!("{file} (of {bot})")).collect();
+            changed.iter().map(|(bot, file)| format!("{file} (used by {bot})")).collect();
         refuse!(
-            "these files were changed or removed since the run began: {}. The results would mix two versions. Put the old files back, start a new run, or add --allow-changed.",
+            "these files were changed or removed since the run began: {}. Continuing would mix \
+             the results of two versions of a bot. Put the old files back, start a new run, or \
+             add --allow-changed to continue anyway.",
             files.join(", ")
         );
     }

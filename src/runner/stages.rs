@@ -95,7 +95,9 @@ impl<P: Planner> Stages<P> {
         {
             if result.fixture != planned {
                 refuse!(
-                    "game {} in games.csv is not the one that the games before it lead to. Put back the file as the referee wrote it, or delete that row and all later ones.",
+                    "game {} in games.csv is not the game that should follow from the earlier \
+                     results. Restore games.csv as the referee wrote it, or delete that game's \
+                     row and all later rows.",
                     planned.number
                 );
             }

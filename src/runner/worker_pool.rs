@@ -141,14 +141,17 @@ fn judge_trials(
     if !manifest.settings.keep_going {
         let or_else = match manifest.bots.len() {
             2 => "",
-            _ => " To play on, with their games lost, add --keep-going.",
+            _ => " To play anyway, add --keep-going. A bot that cannot start then loses its games.",
         };
         let size = match size {
             Size::Eight => String::new(),
             size => format!(" --size {}", size.width()),
         };
         let account = if is_warning { format!("{heading}.") } else { account };
-        refuse!("{account}\nNothing was played. `referee check BOT{size}` tests one bot.{or_else}");
+        refuse!(
+            "{account}\nNothing was played. To test one bot, run `referee check \
+             BOT{size}`.{or_else}"
+        );
     }
     Ok(())
 }

@@ -157,7 +157,7 @@ fn its_reply_has_the_wrong_shape_or_square() {
         ("{'move': 'd3'}", "bad_reply", "single quotes"),
         (r#"{"move":[2,3]}"#, "bad_reply", "no string under"),
         (r#"{"move":"d4"}"#, "illegal_move", "d4 is already taken"),
-        (r#"{"move":"pass"}"#, "illegal_move", "it passed"),
+        (r#"{"move":"pass"}"#, "illegal_move", "the bot passed"),
         (r#"{"move":"=z9"}"#, "illegal_move", "is not a square"),
     ] {
         loses_one_game(&format!("say {}", shell_words::quote(reply)), "", ending, cause);
@@ -210,10 +210,10 @@ fn bots_that_fail_the_warm_up_are_all_named_and_nothing_is_played() {
         (lab.snapshot("results"), lab.path("results/latest").canonicalize().unwrap());
     lab.run("a='./misfit dead' b='./misfit unflushed' c='./misfit always d3' d='./misfit mute' random --startup-time 0s")
         .refuses("4 bots could not start")
-        .notes("a: it exited with status 101: no weights")
+        .notes("a: the program exited with status 101: no weights")
         .notes("b: output not flushed")
-        .notes("c: its reply `d3` is a bare square")
-        .notes("d: no answer within 1 s, and it never read the request")
+        .notes("c: the bot's reply `d3` is a bare square")
+        .notes("d: no answer within 1 s, and the bot never read the request")
         .notes("--keep-going");
     assert_eq!(
         (lab.snapshot("results"), lab.path("results/latest").canonicalize().unwrap()),
@@ -244,8 +244,8 @@ fn the_summary_gives_a_cause_for_each_kind_of_forfeit() {
     let lab = Lab::with_fixtures();
     lab.write("mine.sh", "mkdir started || exec ./misfit dead\nexec ./misfit exit");
     lab.ok("mine.sh random --rounds 1 --seed 1 -j 1")
-        .prints("first crash in game 1: it exited with status 3")
-        .prints("first no_start in game 2: it exited with status 101: no weights");
+        .prints("first crash in game 1: the program exited with status 3")
+        .prints("first no_start in game 2: the program exited with status 101: no weights");
 }
 
 #[test]

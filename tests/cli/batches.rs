@@ -81,7 +81,7 @@ fn a_program_gets_batches_only_where_they_are_allowed_and_plays_the_same_games()
         assert_eq!(play(&format!("{bots} --rounds 3"), &format!("run{out}")), 1, "{bots}");
     }
     lab.ok("check batch:many.py --move-time 1min").prints("ok    several games in one batch");
-    lab.run("many.py random").refuses("write batch: before it");
+    lab.run("many.py random").refuses("write batch: before the bot's command");
 
     let rows = lab.lines("many/games.csv");
     lab.write("many/games.csv", rows[..100].join("\n") + "\n");

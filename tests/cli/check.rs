@@ -67,7 +67,7 @@ fn a_folder_gives_a_row_for_each_bot() {
         .prints("Ready: 2 of 4");
     let row = |bot| said.stdout.lines().find(|line| line.starts_with(bot)).unwrap();
     assert!(row("ann  ready").ends_with("yes"));
-    assert!(row("cat  FAIL").ends_with("start-up: it exited with status 3: no weights"));
+    assert!(row("cat  FAIL").ends_with("start-up: the program exited with status 3: no weights"));
     assert!(row("dan  FAIL").contains("a game as Black: b2 is already taken"));
 }
 

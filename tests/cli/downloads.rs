@@ -176,11 +176,11 @@ fn the_program_that_plays_is_found_among_tests_menus_and_old_versions() {
         ("hal/b.sh", BOT),
     ];
     let notes = [
-        "di: agent.sh answers, and plays rather than main.sh",
-        "ed: bot (1).sh answers, but bot.sh, which does not, may be the real work",
+        "di: agent.sh answered a request, so it plays rather than main.sh",
+        "ed: bot (1).sh answers requests and bot.sh does not",
         "flo: both a.sh and z.sh answer",
         "gus: both a.sh and b.sh answer",
-        "hal: b.sh answers, but a.sh",
+        "hal: b.sh answers requests and a.sh",
     ];
     enter("class", &files, &["ann/", "bo/", "cy/", "di/"], &notes);
 }
@@ -214,7 +214,7 @@ fn a_students_own_tables_do_not_settle_which_program_plays() {
         "class",
         &[&files[..], &[("cy.sh", BOT)]].concat(),
         &["cy/"],
-        &["ann: both", "bo: mine.sh answers, but sh rival"],
+        &["ann: both", "bo: mine.sh answers requests and sh rival"],
     );
 }
 
@@ -252,12 +252,12 @@ fn nothing_stands_in_for_a_broken_bot() {
     lab.write("class/ann/clean.sh", "touch cleaned");
     lab.write("class/ann/random_bot.sh", BOT);
     lab.run(&format!("class {QUICK}"))
-        .refuses("ann: random_bot.sh answers, but mine.sh, which does not");
+        .refuses("ann: random_bot.sh answers requests and mine.sh does not");
     assert!(!lab.path("class/ann/cleaned").exists());
 
     lab.write("other/bo/bot.js", "JSON.parse(line).legal_moves[(");
     lab.write("other/bo/random.sh", BOT);
-    lab.run(&format!("other {QUICK}")).refuses("bo: random.sh answers, but bot.js");
+    lab.run(&format!("other {QUICK}")).refuses("bo: random.sh answers requests and bot.js");
 }
 
 #[test]

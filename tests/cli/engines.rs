@@ -100,10 +100,10 @@ fn a_bot_entered_under_the_wrong_protocol_is_told_the_right_one() {
         "a='./foreigner timed' b='./foreigner plain' c='./foreigner ntest' d='codingame:./misfit first' \
          --startup-time 1s -j 4",
     )
-    .refuses("a: it seems to speak the GTP protocol, not JSON; write gtp: before it")
-    .notes("b: it seems to speak the CodinGame protocol")
-    .notes("c: it seems to speak the NBoard protocol")
-    .notes("d: it seems to speak the JSON protocol, not CodinGame");
+    .refuses("a: the bot seems to speak the GTP protocol, not JSON; write gtp: before the")
+    .notes("b: the bot seems to speak the CodinGame protocol")
+    .notes("c: the bot seems to speak the NBoard protocol")
+    .notes("d: the bot seems to speak the JSON protocol, not CodinGame");
 }
 
 #[test]

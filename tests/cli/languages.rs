@@ -65,7 +65,7 @@ fn loose_files_do_not_meet_each_other_and_may_be_renamed() {
     lab.write("class/bo_late_123.java", format!("package week.one;\n{public_class}"));
     lab.ok("class --size 4 --rounds 1 --seed 1 --out run");
     lab.expect_no_forfeit("run", 6);
-    lab.run("class/ann.py greedy").refuses("fractions.py in its folder seems to hide");
+    lab.run("class/ann.py greedy").refuses("fractions.py in the bot's folder seems to hide");
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn the_active_virtualenv_is_used_also_on_resume_and_an_edited_import_is_noticed(
     .exits(0);
     lab.ok("resume run --rounds 2");
     lab.write("helper.py", "DEPTH = 2");
-    lab.run("resume run --rounds 3").refuses("helper.py (of mine)");
+    lab.run("resume run --rounds 3").refuses("helper.py (used by mine)");
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn weights_that_are_replaced_during_a_run_stop_it() {
         .exits(1)
         .notes("`weights` was changed or removed during the run, so the bot `mine`");
     assert!(lab.games("run").len() <= 3);
-    lab.run("resume run").refuses("weights (of mine)");
+    lab.run("resume run").refuses("weights (used by mine)");
     lab.ok("resume run --allow-changed").notes("mix two versions");
 }
 
@@ -56,7 +56,7 @@ fn weights_with_a_computed_name_are_checked_on_resume_and_merge() {
     };
     shard(1);
     lab.write("data/weights", "new");
-    lab.run("resume s1 --rounds 4").refuses("data/weights (of mine)");
+    lab.run("resume s1 --rounds 4").refuses("data/weights (used by mine)");
     shard(2);
     lab.run("merge --out all s1 s2").refuses("copies of data/weights");
     lab.write("data/weights", "old");
@@ -164,7 +164,7 @@ fn a_bot_that_learns_resumes_in_place_and_is_a_new_version_in_a_league() {
         lab.ok("resume run --rounds 2");
         assert_eq!(enter(&lab, &format!("ann={bot}")), ["ann", "random", "ann#2"]);
         lab.write("ann/memory", "retrained\n");
-        lab.run("resume run --rounds 3").refuses("memory (of ");
+        lab.run("resume run --rounds 3").refuses("memory (used by ");
     }
 }
 
@@ -265,7 +265,7 @@ fn python_is_observed_by_its_own_hook_where_the_system_shows_nothing() {
     }
     assert_eq!(lab.names("ladder"), ["mine", "random"]);
     lab.write("data/weights", "second");
-    without_seccomp(&lab, "resume run --rounds 2").refuses("data/weights (of mine)");
+    without_seccomp(&lab, "resume run --rounds 2").refuses("data/weights (used by mine)");
     without_seccomp(&lab, "league ladder mine.py --rounds 1")
         .prints("since data/weights has changed");
     without_seccomp(&lab, "replay ladder 1 --rerun").prints("mine ! first True");

@@ -95,7 +95,5 @@ fn a_teacher_is_told_of_a_goal_beyond_perfect_play() {
         ))
         .stderr
     };
-    assert!(
-        grade("0.95").contains("beyond perfect play") && !grade("0.6").contains("beyond perfect")
-    );
+    assert!(grade("0.95").contains("even perfect play") && !grade("0.6").contains("even perfect"));
 }

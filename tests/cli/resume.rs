@@ -77,7 +77,7 @@ fn a_bot_that_was_broken_and_put_back_leaves_no_mark() {
     lab.ok(run);
     let before = lab.snapshot("run");
     lab.write("mine.sh", "exit 1");
-    lab.run(run).refuses("mine.sh (of mine)");
+    lab.run(run).refuses("mine.sh (used by mine)");
     lab.run("resume run --rounds 2 --allow-changed").refuses("could not start");
     assert_eq!(lab.snapshot("run"), before);
 }
@@ -92,7 +92,7 @@ fn a_changed_file_is_refused_by_name_unless_allowed() {
     lab.write("weights.txt", "2");
     lab.write("mine.sh", lab.read("mine.sh") + "# better\n");
     lab.run("resume run --rounds 2")
-        .refuses("mine.sh (of mine), weights.txt (of misfit)")
+        .refuses("mine.sh (used by mine), weights.txt (used by misfit)")
         .notes("--allow-changed");
     lab.expect_no_forfeit("run", 2);
     lab.ok("resume run --rounds 2 --allow-changed").notes("mine was changed during the run");

@@ -42,7 +42,7 @@ fn a_revision_plays_from_its_whole_tree_and_leaves_the_repository_alone() {
     assert_eq!(lab.snapshot("repo"), before);
 
     commit(&lab, "repo");
-    lab.run(&format!("{run} --continue")).refuses("the commit (of mine@HEAD)");
+    lab.run(&format!("{run} --continue")).refuses("the commit (used by mine@HEAD)");
     lab.ok("check repo/src/mine.sh@HEAD~1 --size 4 --move-time 1min");
     lab.ok(&format!("repo/src/mine.sh@HEAD~1 random {QUICK} --out old"));
     std::fs::remove_dir_all(lab.path("repo")).unwrap();

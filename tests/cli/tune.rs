@@ -166,5 +166,5 @@ fn a_forfeit_gives_the_values_that_the_bot_had() {
     lab.write("bot.sh", crate::versions::shell_bot(&lab, "[ \"$1\" = 0 ] && exit 1"));
     lab.ok("tune 'bot.sh {gap}' --param gap=1,0,4 --size 4 --rounds 16 --match-rounds 1 --seed 1 --out run").prints("with gap=0: ");
     let (_, evidence) = lab.snapshot("run/forfeits").pop_first().unwrap();
-    crate::lab::expect_in(&String::from_utf8(evidence).unwrap(), "Its values:\n    gap=0\n");
+    crate::lab::expect_in(&String::from_utf8(evidence).unwrap(), "parameter values:\n    gap=0\n");
 }

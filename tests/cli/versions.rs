@@ -39,7 +39,7 @@ fn python_imports_are_found_by_pythons_parser() {
     lab.ok(&format!("mine.py random {QUICK} --out run"));
     for name in used {
         lab.write(name, "DEPTH = 2");
-        lab.run("resume run --rounds 2").refuses(&format!("{name} (of mine)"));
+        lab.run("resume run --rounds 2").refuses(&format!("{name} (used by mine)"));
         lab.write(name, "");
     }
     lab.write("unused.py", "DEPTH = 2");
@@ -117,7 +117,7 @@ fn edited_data_is_noticed_on_resume_unless_the_bot_writes_it() {
     lab.ok("resume run --rounds 2");
     for name in data {
         lab.write(name, "2");
-        lab.run("resume run --rounds 3").refuses("weights.txt (of ");
+        lab.run("resume run --rounds 3").refuses("weights.txt (used by ");
         lab.write(name, "1");
     }
     lab.ok("resume run --rounds 3");
@@ -133,7 +133,7 @@ fn the_files_key_adds_what_no_tool_lists() {
     lab.write("book/lines.txt", "1");
     lab.ok(&format!("{QUICK} --out run"));
     lab.write("book/lines.txt", "2");
-    lab.run("resume run --rounds 2").refuses("book/lines.txt (of mine)");
+    lab.run("resume run --rounds 2").refuses("book/lines.txt (used by mine)");
 }
 
 #[test]
@@ -152,7 +152,7 @@ fn another_model_folder_is_another_bot_but_a_copy_is_not() {
         ))
     };
     run("here", "--shard 1/2 --out first").exits(0);
-    run("other", "--shard 1/2 --out first --continue").refuses("model/weights (of mine)");
+    run("other", "--shard 1/2 --out first --continue").refuses("model/weights (used by mine)");
     run("copy", "--shard 1/2 --out first --continue").exits(0);
     run("copy", "--shard 2/2 --out second").exits(0);
     lab.ok("merge --out merged first second");

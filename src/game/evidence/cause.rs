@@ -23,13 +23,15 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
         Symptom::NotASquare(text)
             if ["pass", "pa"].contains(&text.trim().to_lowercase().as_str()) =>
         {
-            "it passed, but had a legal move; the referee makes forced passes itself".to_owned()
+            "the bot passed, but had a legal move; never answer with a pass, because the referee \
+             makes forced passes itself"
+                .to_owned()
         }
         Symptom::NotASquare(text) if forfeit.protocol == Protocol::Codingame => {
             debug_text(text.as_bytes())
         }
         Symptom::NotASquare(text) => {
-            format!("its move, {}, is not a square such as d3", quote(text.as_bytes()))
+            format!("the bot's move, {}, is not a square such as d3", quote(text.as_bytes()))
         }
         Symptom::Unreadable => unreadable(forfeit),
         Symptom::Refused => format!(
@@ -38,13 +40,13 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
             quote(&forfeit.reply)
         ),
         Symptom::LineTooLong => {
-            format!("it wrote over {} KiB to stdout without ending the line", MAX_LINE / 1024)
+            format!("the bot wrote over {} KiB to stdout without ending the line", MAX_LINE / 1024)
         }
         Symptom::Silent(silence) => silence::cause(forfeit, silence),
         Symptom::Gone => gone(forfeit),
         Symptom::OverMemory { used, limit } => {
             format!(
-                "its processes used {}, over the --memory limit of {}",
+                "the bot's processes used {}, over the --memory limit of {}",
                 ByteSize(*used),
                 ByteSize(*limit)
             )
@@ -54,7 +56,7 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
         && opening_plies > 0
         && matches!(forfeit.symptom, Symptom::Illegal(..) | Symptom::NotASquare(_) | Symptom::Gone);
     let hint = if may_assume_start {
-        "; if it assumes the start position on its first turn, use --opening-plies 0"
+        "; if the bot assumes the start position on its first turn, use --opening-plies 0"
     } else {
         ""
     };
@@ -64,10 +66,17 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
 fn other_protocol(spoken: Protocol, entered: Protocol) -> String {
     let key = spoken.title().to_lowercase();
     let fix = match spoken {
-        Protocol::Json => "enter it with no prefix and no `protocol`".to_owned(),
-        _ => format!("write {key}: before it, or give its table protocol = \"{key}\""),
+        Protocol::Json => "write the bot with no prefix and no `protocol` setting".to_owned(),
+        _ => format!(
+            "write {key}: before the bot's command, or add protocol = \"{key}\" to the bot's \
+             settings"
+        ),
     };
-    format!("it seems to speak the {} protocol, not {}; {fix}", spoken.title(), entered.title())
+    format!(
+        "the bot seems to speak the {} protocol, not {}; {fix}",
+        spoken.title(),
+        entered.title()
+    )
 }
 
 fn illegal(forfeit: &Forfeit, game: &Game, square: Square, why: IllegalMove) -> String {
@@ -77,7 +86,8 @@ fn illegal(forfeit: &Forfeit, game: &Game, square: Square, why: IllegalMove) -> 
         forfeit.protocol == Protocol::Json && next_line.and_then(read_reply).is_some();
     if forfeit.was_unasked || has_second_answer {
         format!(
-            "it answered twice, so {square} was taken for the wrong request; write one line for each"
+            "the bot answered twice, so {square} was read as the answer to the wrong request; \
+             write exactly one line for each request"
         )
     } else if forfeit.protocol.limited_to_8x8().is_some() {
         format!(
@@ -92,7 +102,8 @@ fn illegal(forfeit: &Forfeit, game: &Game, square: Square, why: IllegalMove) -> 
         Square::new(square.row() + 1, square.column()).filter(|&below| legal.contains(below))
     {
         format!(
-            "{why}, but {below} is legal: its rows may count from 0, where squares' names count from 1"
+            "{why}, but {below} is legal: the bot may count rows from 0, but the rows in square \
+             names count from 1"
         )
     } else {
         format!("{why}; the legal moves were {legal}")
@@ -102,7 +113,7 @@ fn illegal(forfeit: &Forfeit, game: &Game, square: Square, why: IllegalMove) -> 
 fn gone(forfeit: &Forfeit) -> String {
     let stderr = String::from_utf8_lossy(&forfeit.stderr);
     let Some(exit) = forfeit.exit else {
-        return "it closed its stdin or stdout, and kept running".to_owned();
+        return "the program closed its stdin or stdout, but kept running".to_owned();
     };
     let hidden_module = ["partially initialized module '", "standard library module named '"]
         .iter()
@@ -110,23 +121,26 @@ fn gone(forfeit: &Forfeit) -> String {
     if let Some(module) = hidden_module {
         let module = shortened(module, 60);
         return format!(
-            "it {exit}: {module}.py in its folder seems to hide the module of that name; rename that file"
+            "the program {exit}: {module}.py in the bot's folder seems to hide the Python module \
+             of the same name; rename the file"
         );
     }
     match (exit, failed_attempt(forfeit), last_error(&stderr)) {
         (Exit::Status(0), Some(cause), _) => cause,
         (Exit::Status(0), ..) if forfeit.answers == 1 => {
-            "it exited after one answer; a bot must loop until its input ends".to_owned()
+            "the program exited after one answer; a bot must loop until its input ends".to_owned()
         }
         (Exit::Status(0), ..) => format!(
-            "it {exit} without answering; a bot must answer every line until its input ends"
+            "the program {exit} without answering; a bot must answer every line until its input \
+             ends"
         ),
         (.., Some(error)) if error.contains("Read-only file system") => format!(
-            "it {exit}: {}; in the sandbox, a bot can write only to its own folder and to /tmp",
+            "the program {exit}: {}; in the sandbox, a bot can write only to its own folder and \
+             to /tmp",
             shortened(error, 150)
         ),
-        (.., Some(error)) => format!("it {exit}: {}", shortened(error, 150)),
-        (.., None) => format!("it {exit}"),
+        (.., Some(error)) => format!("the program {exit}: {}", shortened(error, 150)),
+        (.., None) => format!("the program {exit}"),
     }
 }
 
@@ -166,7 +180,7 @@ mod tests {
         let forfeit = Forfeit::bare(Symptom::Illegal(square, IllegalMove::FlipsNothing(square)));
         assert!(
             likely_cause(&forfeit, &Game::new(Size::Eight), 0)
-                .contains("d3 is legal: its rows may count from 0")
+                .contains("d3 is legal: the bot may count rows from 0")
         );
     }
 }

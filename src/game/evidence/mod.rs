@@ -23,7 +23,9 @@ const STDERR_LINES: usize = 20;
 
 /// Advice for a failure that may be caused by state left over from an earlier game in the same
 /// process.
-pub const STALE_STATE: &str = "If the bot keeps anything between requests, such as its colour or a board, it must reset that when `game` changes.";
+pub const STALE_STATE: &str = "If the bot keeps anything between requests, such as its colour or \
+                               a board, the bot must reset that state whenever the request's \
+                               `game` changes.";
 
 /// Returns the game's record, with the cause of any forfeit written into its `detail`.
 pub fn explained(played: &Played) -> Record {
@@ -123,13 +125,14 @@ fn board(game: &Game) -> String {
 fn observations(forfeit: &Forfeit, game: &Game, opening_plies: usize, color: Color) -> String {
     let mut text = section("Likely cause", &likely_cause(forfeit, game, opening_plies));
     if !forfeit.values.is_empty() {
-        text += &section("Its values", &forfeit.values);
+        text += &section("The bot's parameter values", &forfeit.values);
     }
     if !forfeit.at_start {
         text += &section(&format!("Board, {color} to move (* is legal)"), &board(game));
     }
     if let Symptom::NotRunnable(reason) = &forfeit.symptom {
-        return text + &section("Why it could not be run", &lines(reason.as_bytes()).join("\n"));
+        return text
+            + &section("Why the bot could not be run", &lines(reason.as_bytes()).join("\n"));
     }
     let first_lines = |bytes: &[u8], count: usize| {
         lines(bytes).into_iter().take(count).collect::<Vec<_>>().join("\n")
@@ -137,7 +140,7 @@ fn observations(forfeit: &Forfeit, game: &Game, opening_plies: usize, color: Col
     text += &section("Request", &first_lines(&forfeit.request, 60));
     text += &section("Reply", &first_lines(&forfeit.reply, 1));
     if !forfeit.more_output.trim_ascii().is_empty() {
-        text += &section("More on its stdout", &first_lines(&forfeit.more_output, 5));
+        text += &section("More output on stdout", &first_lines(&forfeit.more_output, 5));
     }
     let fate = forfeit
         .exit
@@ -185,7 +188,8 @@ pub fn sandbox_advice<'a>(
 ) -> &'static str {
     match bots.into_iter().any(|bot| bot.is_confined(conditions)) {
         true => {
-            "\nIn the sandbox a bot has no network, no GPU and only its own files. If you trust it, give --no-sandbox."
+            "\nIn the sandbox a bot has no network and no GPU, and can see only its own files. \
+             If you trust the bot, add --no-sandbox."
         }
         false => "",
     }
@@ -195,7 +199,9 @@ pub fn sandbox_advice<'a>(
 /// everything that the bot printed.
 pub fn start_failure_of(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
     match bot.is_anonymous() {
-        true => "the cause is private; `referee check` on the same work shows it".to_owned(),
+        true => "the cause is private; to see the cause, run `referee check` on the same \
+                 submission"
+            .to_owned(),
         false => start_failure(forfeit, &Game::new(size)),
     }
 }

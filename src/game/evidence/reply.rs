@@ -11,23 +11,27 @@ pub const ANSWER: &str = r#"{"move":"d3"}"#;
 pub fn unreadable(forfeit: &Forfeit) -> String {
     match forfeit.protocol {
         _ if str::from_utf8(&forfeit.reply).is_err() => {
-            format!("its reply is not UTF-8: {}", quote(&forfeit.reply))
+            format!("the bot's reply is not UTF-8: {}", quote(&forfeit.reply))
         }
         Protocol::Json => misshapen(&forfeit.reply, &forfeit.more_output)
             .unwrap_or_else(|| debug_text(&forfeit.reply)),
         Protocol::Batch => not_a_batch(&forfeit.reply),
         Protocol::Gtp => {
-            format!("it wrote {}, where a GTP response starts with = or ?", quote(&forfeit.reply))
+            format!(
+                "the engine wrote {}, but a GTP response must start with = or ?",
+                quote(&forfeit.reply)
+            )
         }
         Protocol::Nboard { .. } | Protocol::Codingame => {
-            format!("it wrote {}, which is no move", quote(&forfeit.reply))
+            format!("the bot wrote {}, which is not a move", quote(&forfeit.reply))
         }
     }
 }
 
 fn not_a_batch(line: &[u8]) -> String {
     format!(
-        "it wrote {}, which is not a JSON array with a reply for each request; answer like [{ANSWER}]",
+        "the bot wrote {}, which is not a JSON array with a reply for each request; answer like \
+         [{ANSWER}]",
         quote(line)
     )
 }
@@ -40,7 +44,7 @@ fn misshapen(line: &[u8], following: &[u8]) -> Option<String> {
     let problem = if holds_an_answer(following) {
         return None;
     } else if text.trim_matches(['"', '\'']).parse::<Square>().is_ok() {
-        "is a bare square"
+        "is a bare square, not a JSON object"
     } else if text.starts_with("{'") {
         "has single quotes, which JSON does not allow (in Python, use json.dumps)"
     } else if text.starts_with("\"{") {
@@ -61,7 +65,7 @@ fn misshapen(line: &[u8], following: &[u8]) -> Option<String> {
     } else {
         return None;
     };
-    Some(format!("its reply {} {problem}; answer like {ANSWER}", quote(line)))
+    Some(format!("the bot's reply {} {problem}; answer like {ANSWER}", quote(line)))
 }
 
 pub fn holds_an_answer(lines: &[u8]) -> bool {

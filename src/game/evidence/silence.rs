@@ -9,8 +9,10 @@ use crate::protocol::wire::read_reply;
 pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
     let Silence { limit, is_on_clock, span, cpu, lateness } = *silence;
     let limit_text = match is_on_clock {
-        true if limit.is_zero() => "what was left of --time-margin on its empty clock".to_owned(),
-        true => format!("the {} left on its clock", short_time(limit)),
+        true if limit.is_zero() => {
+            "the rest of --time-margin, after the bot's clock ran out".to_owned()
+        }
+        true => format!("the {} left on the bot's clock", short_time(limit)),
         false => short_time(limit),
     };
     let no_answer = format!("no answer within {limit_text}");
@@ -23,43 +25,55 @@ pub fn cause(forfeit: &Forfeit, silence: &Silence) -> String {
         && let Some(flag) = usual_flag(forfeit.protocol)
     {
         format!(
-            "no {} answer within {limit_text}; check that it needs no flag such as {flag} and that it flushes its output, or raise --startup-time",
+            "no {} answer within {limit_text}; check whether the engine needs a flag such as \
+             {flag} and whether it flushes its output, or raise --startup-time",
             forfeit.protocol.title()
         )
     } else if lateness == Lateness::AtExit && cpu.running < limit / 4 && forfeit.answers == 0 {
         format!(
-            "output not flushed, or written only after all input is read: {no_answer}, but one came when its input was closed; answer and flush inside the loop that reads each line"
+            "output not flushed, or written only after all input is read: {no_answer}, but an \
+             answer came when the bot's input was closed; answer and flush inside the loop that \
+             reads each line"
         )
     } else if is_json && lateness == Lateness::Never && read_reply(&forfeit.more_output).is_some() {
-        "its answer has no line break at the end; write one and flush".to_owned()
+        "the bot's answer has no line break at the end; end each answer with a line break, and \
+         flush the output"
+            .to_owned()
     } else if let Some(cause) = failed_attempt(forfeit) {
         cause
     } else if is_json && forfeit.answers == 0 && holds_an_answer(&forfeit.stderr) {
-        "it wrote its answer to stderr; answers go to stdout".to_owned()
+        "the bot wrote its answer to stderr; write answers to stdout".to_owned()
     } else if self_inflicted > cpu.running / 2 && self_inflicted > span / 4 {
         format!(
-            "{no_answer}, and its threads were waiting for each other's core: use fewer threads, or fewer games at once with -j; if it still happens, look for an endless loop"
+            "{no_answer}, and the bot's threads were competing for a CPU core: use fewer \
+             threads, or play fewer games at once with -j; if the bot is still too slow, look \
+             for an endless loop"
         )
     } else if is_on_clock && limit.is_zero() {
-        format!("too slow: its clock ran out, and then --time-margin did; {remedy}")
+        format!("too slow: the bot used up its clock and then the extra --time-margin; {remedy}")
     } else if lateness != Lateness::Never {
-        format!("too slow: its answer came, but not within {limit_text}; {remedy}")
+        format!("too slow: the bot answered, but not within {limit_text}; {remedy}")
     } else if !forfeit.has_read_request {
         format!(
-            "{no_answer}, and it never read the request; it must read from stdin for each move, or else {remedy}"
+            "{no_answer}, and the bot never read the request; read a request from stdin for each \
+             move; if the bot already does so, {remedy}"
         )
     } else if is_computing {
-        format!("too slow: {no_answer}, and still computing; look for an endless loop, {remedy}")
+        format!(
+            "too slow: {no_answer}, and the bot was still computing; look for an endless loop, \
+             {remedy}"
+        )
     } else if forfeit.at_start && is_json && !forfeit.previous_reply.is_empty() {
         format!(
-            "it read the request and wrote {}, but {no_answer}; answer like {ANSWER}",
+            "the bot read the request and wrote {}, but gave {no_answer}; answer like {ANSWER}",
             quote(&forfeit.previous_reply)
         )
     } else if usual_flag(forfeit.protocol).is_some() {
         format!("{no_answer}; {remedy}")
     } else {
         format!(
-            "{no_answer}, and it was idle: too slow, stuck waiting for more input, or its output is not flushed"
+            "{no_answer}, and the bot was idle: it may be too slow or stuck waiting for more \
+             input, or its output is not flushed"
         )
     }
 }
@@ -76,19 +90,27 @@ fn usual_flag(protocol: Protocol) -> Option<&'static str> {
 fn remedy(forfeit: &Forfeit, is_on_clock: bool) -> String {
     let flag = if is_on_clock { "--tc" } else { "--move-time" };
     match forfeit.protocol {
-        _ if forfeit.at_start => "load less, or raise --startup-time".to_owned(),
+        _ if forfeit.at_start => "make the bot start faster, or raise --startup-time".to_owned(),
         Protocol::Json | Protocol::Batch if is_on_clock => {
-            "spend no more than `time_ms`".to_owned()
+            "spend no more than the request's `time_ms` on a move".to_owned()
         }
         Protocol::Json | Protocol::Batch | Protocol::Codingame => {
-            format!("think less, or raise {flag}")
+            format!("make the bot think for less time, or raise {flag}")
         }
-        Protocol::Gtp if forfeit.was_sent_clock => format!("lower its level, or raise {flag}"),
+        Protocol::Gtp if forfeit.was_sent_clock => {
+            format!("lower the engine's level, or raise {flag}")
+        }
         Protocol::Gtp => {
-            format!("lower its level, raise {flag}, or tell it its time with --send-clock")
+            format!(
+                "lower the engine's level, raise {flag}, or tell the engine how much time it has \
+                 with --send-clock"
+            )
         }
         Protocol::Nboard { depth } => {
-            format!("give it a depth below {depth}, as in nboard:DEPTH:COMMAND, or raise {flag}")
+            format!(
+                "give the engine a depth below {depth}, as in nboard:DEPTH:COMMAND, or raise \
+                 {flag}"
+            )
         }
     }
 }
@@ -119,11 +141,13 @@ mod tests {
     fn a_late_answer_names_the_limit_in_use() {
         assert_eq!(
             cause_of(silence(Lateness::JustAfter, false), |_| ()),
-            "too slow: its answer came, but not within 40 ms; think less, or raise --move-time"
+            "too slow: the bot answered, but not within 40 ms; make the bot think for less time, \
+             or raise --move-time"
         );
         assert_eq!(
             cause_of(silence(Lateness::AtExit, true), |_| ()),
-            "too slow: its answer came, but not within the 40 ms left on its clock; spend no more than `time_ms`"
+            "too slow: the bot answered, but not within the 40 ms left on the bot's clock; spend \
+             no more than the request's `time_ms` on a move"
         );
     }
 
@@ -133,7 +157,7 @@ mod tests {
             (r#"Board: {"move": "d3"}"#, "", "give input() no prompt"),
             (r#""{\"move\": \"d3\"}""#, "", "JSON inside a string"),
             ("}", "", "spread over several lines"),
-            ("(2, 3)", "", "wrote `(2, 3)`, but no answer"),
+            ("(2, 3)", "", "wrote `(2, 3)`, but gave no answer"),
             ("", "{\"move\": \"d3\"}\n", "its answer to stderr"),
         ] {
             let cause = cause_of(silence(Lateness::Never, false), |forfeit| {
@@ -152,7 +176,7 @@ mod tests {
             let cpu = CpuTime { running: LIMIT, queued, denied };
             cause_of(Silence { cpu, ..silence(Lateness::JustAfter, false) }, |_| ())
         };
-        assert!(cause_with(LIMIT * 3, Duration::ZERO).contains("its threads"));
+        assert!(cause_with(LIMIT * 3, Duration::ZERO).contains("bot's threads"));
         assert!(cause_with(LIMIT * 3, LIMIT * 3).starts_with("too slow"));
         assert!(cause_with(Duration::ZERO, Duration::ZERO).starts_with("too slow"));
     }

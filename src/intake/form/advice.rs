@@ -23,7 +23,9 @@ pub fn course_prefix(bot: &Bot) -> Option<String> {
     let file = bot.recipe().map(|recipe| recipe.dir.join(&recipe.command[0]))?;
     let name = [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run(&file))?.name();
     let typed = shell_path(&typed_file(bot));
-    Some(format!("Its file is written for the {name} interface. Enter that as {name}:{typed}"))
+    Some(format!(
+        "The bot's file is written for the {name} interface. Write the bot as {name}:{typed}"
+    ))
 }
 
 /// Returns advice with the command that generates an adapter. An adapter is needed by a function
@@ -31,7 +33,8 @@ pub fn course_prefix(bot: &Bot) -> Option<String> {
 pub fn adapter(bot: &Bot) -> String {
     let file = shell_path(&typed_file(bot));
     format!(
-        "If it needs an object of its own, such as a board or a game, write an adapter: referee new adapter.py --for {file}"
+        "If the function needs an object of your own class, such as a board or a game, write an \
+         adapter: referee new adapter.py --for {file}"
     )
 }
 
@@ -40,7 +43,9 @@ pub fn how_to_fill(bot: &Bot, function: &str, parameters: &[String]) -> String {
     let given = keywords(bot).iter().cloned();
     let words = Vec::from_iter(given.chain(parameters.iter().map(|name| format!("{name}=VALUE"))));
     let fill = printable(&format!(
-        "{function} needs `{}`. Give each value after the function, all in quotes: \"{}:{function} {}\". A VALUE is a number or a text, or one of player, opponent, legal_moves and action_mask.",
+        "{function} needs a value for `{}`. Write each value after the function's name, and put \
+         the whole bot in quotes: \"{}:{function} {}\". A VALUE is a number, a string, or one of \
+         the words player, opponent, legal_moves and action_mask.",
         parameters.join("`, `"),
         text_of(&typed_file(bot)),
         words.join(" ")
@@ -61,11 +66,14 @@ pub fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> String {
             adapter(bot)
         }
         (DoubtKind::NoForm { nearest, .. }, None) => format!(
-            "{}\nIf it takes a plain board in a form that was not tried, declare that, as in --form \"{nearest}\".\nIf it is unfinished, it can be given the legal moves: call a parameter `legal_moves`.",
+            "{}\nIf the function takes a plain board in a form that was not tried, declare the \
+             form, as in --form \"{nearest}\".\nIf the function cannot find the legal moves yet, \
+             add a parameter named `legal_moves` to receive them.",
             adapter(bot)
         ),
         (DoubtKind::IgnoresDiscs(form), _) => format!(
-            "Declare its form, with its own values for an empty square, Black and White, as in --form \"{form}\"."
+            "Declare the function's form, with the values that it uses for an empty square, \
+             Black and White, as in --form \"{form}\"."
         ),
         (DoubtKind::TwoForms([form, other]), _) => {
             let name = bot.function().map_or("", |function| &function.name);
@@ -73,7 +81,10 @@ pub fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> String {
             let words = [&first].into_iter().chain(keywords(bot));
             let command = Vec::from_iter(words.map(|word| quote(word))).join(" ");
             format!(
-                "Declare the form that it was written for, which may be neither of these, as in --form \"{form}\".\nYou can also do that from Python with referee.bot(..., form=\"{form}\"), or in referee.toml:\n\n    [[bot]]\n    command = {}\n    form = \"{form}\"    # or \"{other}\"",
+                "Declare the form that the function was written for, as in --form \"{form}\". \
+                 The right form may be neither of the two above.\nYou can also declare the form \
+                 from Python with referee.bot(..., form=\"{form}\"), or in referee.toml:\n\n    \
+                 [[bot]]\n    command = {}\n    form = \"{form}\"    # or \"{other}\"",
                 toml::Value::from(command)
             )
         }

@@ -129,7 +129,7 @@ impl TrialDriverLink<'_> {
         }
         heard.or_else(|trouble| {
             let account = self.give_up(trouble, limit)?;
-            Ok(ImportReport::Unusable(format!("its file cannot be imported. {account}")))
+            Ok(ImportReport::Unusable(format!("the bot's file cannot be imported. {account}")))
         })
     }
 
@@ -145,7 +145,7 @@ impl TrialDriverLink<'_> {
         }
         let Some(link) = &mut self.link else {
             return Ok(FunctionAnswer {
-                account: "It did not start again".into(),
+                account: "The bot could not be restarted".into(),
                 ..FunctionAnswer::default()
             });
         };
@@ -179,11 +179,13 @@ impl TrialDriverLink<'_> {
         Halt::default().check()?;
         Ok(match trouble {
             Trouble::Referee(error) => return Err(error),
-            Trouble::TimedOut => format!("It did not answer within {}", short_time(limit)),
-            Trouble::OverMemory { .. } => "It used more than its --memory".to_owned(),
+            Trouble::TimedOut => format!("The bot did not answer within {}", short_time(limit)),
+            Trouble::OverMemory { .. } => {
+                "The bot used more memory than --memory allows".to_owned()
+            }
             Trouble::Gone | Trouble::LineTooLong => {
                 let last = stderr.trim_ascii().rsplit(|&byte| byte == b'\n').next();
-                format!("Python ended: {}", printable_bytes(last.unwrap_or_default()))
+                format!("Python exited: {}", printable_bytes(last.unwrap_or_default()))
             }
         })
     }

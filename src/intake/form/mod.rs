@@ -29,7 +29,8 @@ use interview::{FunctionAnswer, ImportReport, Signature, TrialDriverLink};
 use positions::trial_games;
 use search::{FormFit, Search};
 
-const ANNOTATE: &str = "If it takes squares such as \"d3\", and a board of 0, 1 and 2, write";
+const ANNOTATE: &str = "If the function uses square names such as \"d3\", and a board of 0, 1 \
+                        and 2, write";
 
 /// The result of trying to find a Python function's form.
 pub enum FormDetection {
@@ -80,7 +81,8 @@ pub fn detect_form(
         }
         ImportReport::Functions(names) => FormDetection::Functions(names),
         ImportReport::Ambiguous(methods) => {
-            let summary = printable(&format!("{} could each be meant", methods.join(" and ")));
+            let summary =
+                printable(&format!("the name matches several methods: {}", methods.join(" and ")));
             let kind = DoubtKind::SeveralMethods(methods);
             FormDetection::InDoubt(FormDoubt { kind, summary, evidence: String::new() })
         }
@@ -161,14 +163,16 @@ fn examine(
         FormFit::Differ(answers, game) => {
             let [(one, _), (other, _)] = &answers;
             let summary = format!(
-                "{call} gives legal moves as `{one}` and as `{other}`, but not the same ones{hint}"
+                "{call} gives legal moves in both the forms `{one}` and `{other}`, but chooses \
+                 different moves in each{hint}"
             );
             let kind = DoubtKind::TwoForms([one.clone(), other.clone()]);
             FormDoubt { kind, summary, evidence: evidence(&answers, &game) }
         }
         FormFit::IgnoresDiscs(form) => FormDoubt {
             summary: format!(
-                "{call} reads the board, but plays the same whoever owns the discs, so it may not recognise them as `{form}`{hint}"
+                "{call} reads the board, but chooses the same moves when the colours are \
+                 swapped, so it may not recognise the discs in the form `{form}`{hint}"
             ),
             kind: DoubtKind::IgnoresDiscs(form),
             evidence: String::new(),
@@ -178,7 +182,7 @@ fn examine(
             for size in other_sizes.filter(|&size| size != conditions.size && !nearest.1.is_late) {
                 if !matches!(search_on(size)?, FormFit::NoneFits(..)) {
                     let summary = format!(
-                        "{call} plays on {size}, and not on {}. Give --size {}",
+                        "{call} plays on the {size} board, but not on {}. Add --size {}",
                         conditions.size,
                         size.width()
                     );
@@ -210,7 +214,7 @@ fn evidence(answers: &[(Form, FunctionAnswer)], game: &Game) -> String {
         format!("{}\n\n{} is to move (* is legal).", position.diagram(None), position.turn());
     for (form, answer) in answers {
         let square = answer.square(form).map(|it| format!(", which is {it}")).unwrap_or_default();
-        evidence += &format!("\nAs `{form}`: {}{square}", answer.account.trim_end());
+        evidence += &format!("\nIn the form `{form}`: {}{square}", answer.account.trim_end());
     }
     indented(&printable_lines(&evidence))
 }

@@ -35,7 +35,7 @@ pub fn file_of_functions(bot: &Bot) -> Option<std::path::PathBuf> {
 /// program.
 pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
     if let Some(prefix) = course_prefix(bot) {
-        return Ok(Some(format!("it does not speak the protocol. {prefix}")));
+        return Ok(Some(format!("the file does not answer the referee's requests. {prefix}")));
     }
     let file = shell_path(&typed_file(bot));
     let unnamed = Function { loading: conditions.loading.clone(), ..Function::default() };
@@ -43,7 +43,8 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
         FormDetection::Functions(names) => names,
         FormDetection::RunsOnImport(reason) => {
             return Ok(Some(format!(
-                "it does not speak the protocol. To enter a function, write {file}:NAME. As it is, {reason}"
+                "the file does not answer the referee's requests. To use one of its functions as \
+                 the bot, write {file}:NAME. The file must first be fixed, because {reason}"
             )));
         }
         FormDetection::Known(_) | FormDetection::Unusable(_) | FormDetection::InDoubt(_) => {
@@ -55,7 +56,8 @@ pub fn advice(bot: &Bot, conditions: &Conditions) -> Result<Option<String>> {
         8 => String::new(),
         width => format!(" --size {width}"),
     };
-    let lead = "it has functions, and does not speak the protocol. Name the function";
+    let lead = "the file defines functions, but does not answer the referee's requests. Name the \
+                function that chooses a move";
     let mut needs_more = None;
     for name in names.iter().take(MOST_TRIED) {
         let command = format!("referee {file}:{name} greedy{size}");

@@ -20,15 +20,20 @@ pub fn announce_plan(plan: &GradingPlan, settings: &Settings) -> Result<()> {
     console::print_result(format!("Grading {}{remark}", counted(students.len(), "submission")))?;
     if *assignment == Assignment::Renamed {
         let title = &grade.assignment;
-        console::note(format!("Renamed the assignment to `{title}`, with its marks and decisions"));
+        console::note(format!(
+            "Renamed the assignment to `{title}`, and kept its marks and decisions"
+        ));
     }
     for label in passed_over {
         let file = if settings.anonymize { "a file" } else { label };
-        console::note(format!("Passed over {file}: it fits no student, and is no program"));
+        console::note(format!(
+            "Skipped {file}, because its name matches no student and it is not a program"
+        ));
     }
     if decisions.orphans > 0 {
         console::warn(format!(
-            "what you decided about {} has lapsed, since this call does not name that work. It is kept in the `lapsed` column of {DECISIONS}.",
+            "what you decided about {} no longer applies, because this command does not include \
+             that work. Your earlier answers are kept in the `lapsed` column of {DECISIONS}.",
             counted(decisions.orphans, "submission")
         ));
     }
@@ -46,7 +51,8 @@ pub fn announce_choices(cases: &[Case], students: &[PlannedStudent], settings: &
         }
         if student.decision.has_lapsed {
             console::warn(format!(
-                "{name}: the work has changed, so your decision has lapsed. It is kept in the `lapsed` column of {DECISIONS}."
+                "{name}: the submission has changed, so your decision no longer applies. The old \
+                 decision is kept in the `lapsed` column of {DECISIONS}."
             ));
         }
     }

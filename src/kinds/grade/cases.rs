@@ -146,7 +146,10 @@ impl Trials<'_> {
             // The teacher may have mistyped the function's name, so the teacher is asked again.
             Outcome::Fails(failure) if !answer.function.is_empty() => Work::InDoubt(Question {
                 account: failure.account.clone(),
-                ..Question::new(&failure.summary(), "Mend `program`, or give `points`")
+                ..Question::new(
+                    &failure.summary(),
+                    "Correct the `program` column, or fill in `points`",
+                )
             }),
             Outcome::Fails(failure) => Work::Fails(failure),
             Outcome::Asks(question) => Work::InDoubt(Question { basis, ..question }),
@@ -273,9 +276,10 @@ impl Trials<'_> {
             }
             UploadDoubt::NewestHasNoProgram => "the newest upload has no program",
             UploadDoubt::NoOrder if self.uploads.student.id.is_empty() => {
-                "the uploads cannot be put in order (if they are two students', rename one)"
+                "the referee cannot tell which upload is the newest (if the uploads are from two \
+                 students, rename one upload)"
             }
-            UploadDoubt::NoOrder => "the uploads cannot be put in order",
+            UploadDoubt::NoOrder => "the referee cannot tell which upload is the newest",
         };
         let answers =
             uploads.iter().map(|it| Answer { upload: it.label.clone(), ..answer.clone() });
@@ -294,7 +298,9 @@ fn ask_about_function(
     match kind {
         DoubtKind::TwoForms(forms) => Outcome::Doubt {
             // The function's parameters are left out, so that more students have the same question.
-            doubt: "the function gives legal moves under two forms, but not the same moves".into(),
+            doubt: "the function gives legal moves in two forms, but chooses different moves in \
+                    each"
+                .into(),
             account,
             answers: forms.map(|form| Answer { form: Some(form), ..answer.clone() }).into(),
         },
@@ -307,12 +313,13 @@ fn ask_about_function(
                 answers: methods.into_iter().map(with).collect(),
             }
         }
-        DoubtKind::OtherSize => asks("For this student alone, give `points`"),
+        DoubtKind::OtherSize => asks("If only this student used that board size, fill in `points`"),
         DoubtKind::NoForm { crash: Some(error), .. } => {
             Outcome::Fails(Failure::new(FailedStage::Playing, &format!("{error}\n\n{account}")))
         }
         DoubtKind::NoForm { crash: None, .. } | DoubtKind::IgnoresDiscs(_) => asks(
-            "Give `points`, or to have it play as it is, give as `form` the one that you asked for",
+            "Fill in `points`. To let the function play anyway, set `form` to the form that the \
+             assignment asked for",
         ),
     }
 }
@@ -322,20 +329,21 @@ fn what_to_fill_in(working: &[Answer]) -> String {
     let answers = Vec::from_iter(working.iter().map(Answer::cells));
     let titles = || answers.iter().flatten().map(|(title, _)| title);
     let Some(title) = titles().next() else {
-        return "As `program`, give the one that counts, or give `points`".to_owned();
+        return "Set `program` to the program that should be graded, or fill in `points`"
+            .to_owned();
     };
     let is_one_column = titles().all(|other| other == title);
     let in_words = |cells: &Vec<(&str, String)>| {
         let cell = |(title, text): &(&str, String)| match is_one_column {
             true => format!("`{text}`"),
-            false => format!("`{text}` as `{title}`"),
+            false => format!("`{title}` to `{text}`"),
         };
-        Vec::from_iter(cells.iter().map(cell)).join(" with ")
+        Vec::from_iter(cells.iter().map(cell)).join(" and ")
     };
     let listed = Vec::from_iter(answers.iter().map(in_words));
     match is_one_column {
-        true => format!("As `{title}`, give {}, or give `points`", listed.join(" or ")),
-        false => format!("Give {}, or `points`", listed.join(", or ")),
+        true => format!("Set `{title}` to {}, or fill in `points`", listed.join(" or ")),
+        false => format!("Set {}, or fill in `points`", listed.join(", or ")),
     }
 }
 

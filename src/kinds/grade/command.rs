@@ -25,7 +25,8 @@ const AUTOGRADER_SEED: u64 = 1;
 #[derive(Parser)]
 #[group(skip)]
 #[command(name = "grade")]
-#[command(mut_arg("out", |out| out.help("The folder for the marks; given again, only new and changed work plays [default: marks]")))]
+#[command(mut_arg("out", |out| out.help("The folder for the marks; if you use the same folder \
+    again, only new and changed submissions play [default: marks]")))]
 #[command(mut_arg("rounds", |rounds| rounds.help("Openings to play against each opponent, once with each colour [default: 100]")))]
 #[command(mut_args(|flag| {
     let is_moot = ["sandbox", "carry_on", "keep_going", "allow_changed", "max_forfeits"].contains(&flag.get_id().as_str());
@@ -74,7 +75,10 @@ impl KindCommand for Arguments {
             return order.carry_out(&request, &out);
         };
         if order.work.len() > 1 || !folder_of(&results).is_dir() {
-            refuse!("--gradescope takes one submission, and a FILE in a folder that exists.");
+            refuse!(
+                "--gradescope grades exactly one submission, and writes its FILE into an \
+                 existing folder. Name one submission, and check that the folder exists."
+            );
         }
         order.expecting = Expecting::Submission;
         // Work that never played gets 0, because an autograder has no teacher to ask and the

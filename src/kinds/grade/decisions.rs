@@ -99,7 +99,12 @@ impl Decisions {
     pub fn from_sheet(mut sheet: Spreadsheet, path: PathBuf) -> Result<Decisions> {
         let before = (!sheet.titles.is_empty()).then(|| sheet.to_csv()).transpose()?;
         if before.is_some() && sheet.column("student").or(sheet.column("id")).is_none() {
-            refuse!("{} has lost its first line. Put back: {}", path.display(), TITLES.join(","));
+            refuse!(
+                "{} is missing its first line, which has the column titles. Add this line at the \
+                 top: {}",
+                path.display(),
+                TITLES.join(",")
+            );
         }
         for title in TITLES {
             if sheet.column(title).is_none() {
@@ -134,7 +139,7 @@ impl Decisions {
     fn mistake(&self, row: usize, problem: &str) -> anyhow::Error {
         let who = format!("{} {}", self.cell(row, "student"), self.cell(row, "id"));
         bad_input!(
-            "{}, the row of {}: {problem}",
+            "{}, in the row for {}: {problem}",
             self.path.display(),
             shortened(&printable(who.trim()), 100)
         )
@@ -206,12 +211,13 @@ impl Decisions {
                 }
                 [student] if self.rows.insert(starts[student].clone(), row).is_none() => {}
                 [_] => {
-                    let cause = "another row is about the same student. Keep one.";
+                    let cause =
+                        "another row is about the same student. Delete one of the two rows.";
                     return Err(self.mistake(row, cause));
                 }
                 _ => {
-                    let cause = "it fits no student, or two. Give the student and the id as \
-                                 marks.csv has them.";
+                    let cause = "the row matches no student, or more than one. Copy the \
+                                 `student` and `id` cells from marks.csv.";
                     return Err(self.mistake(row, cause));
                 }
             }
@@ -238,8 +244,9 @@ impl Decisions {
             _ if points.is_empty() => None,
             Ok(points) if (0.0..=1e6).contains(&points) => Some(points),
             _ => {
-                return Err(self
-                    .mistake(row, "its points must be a number from 0 to 1000000, such as 7.5."));
+                return Err(
+                    self.mistake(row, "`points` must be a number from 0 to 1000000, such as 7.5.")
+                );
             }
         };
         let form = (!form.is_empty()).then(|| form.parse::<Form>()).transpose();
@@ -317,7 +324,10 @@ impl Decisions {
         fs::create_dir_all(&earlier)
             .and_then(|()| fs::rename(&self.path, &target))
             .with_context(|| cannot_write(&target))?;
-        console::note(format!("The last assignment's decisions are now in {}", target.display()));
+        console::note(format!(
+            "The previous assignment's decisions are now in {}",
+            target.display()
+        ));
         Ok(())
     }
 

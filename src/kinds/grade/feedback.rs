@@ -28,7 +28,7 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
     };
     let mut page = Document {
         title: format!("Feedback for {student}"),
-        summary: headline(grade, mark, "it waits for your teacher's decision"),
+        summary: headline(grade, mark, "your submission is waiting for your teacher's decision"),
         // The seed is left out, because it would reveal the openings that a resubmission will play.
         facts: conditions_but_the_seed(&run.manifest),
         warnings: warnings(grade, mark),
@@ -41,7 +41,8 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
         );
     }
     if let Some((account, advice)) = why_it_did_not_play(grade, mark) {
-        let card = Card::new("failure", "Why it did not play").with(Content::Verbatim(account));
+        let card =
+            Card::new("failure", "Why your bot did not play").with(Content::Verbatim(account));
         cards.push(card.with(Content::Text(advice.into())));
     }
     if !mark.goals.is_empty() {
@@ -49,7 +50,7 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
     }
     for (&ending, forfeited) in &mark.forfeits {
         let link = Table::of([&forfeited.first])
-            .left("The first", |first| Cell::game(first.fixture.number))
+            .left("First game", |first| Cell::game(first.fixture.number))
             .left("Against", |first| Cell::name(winner_name(run, first)));
         cards.push(
             Card::new(ending.name(), forfeits_title(ending, forfeited))
@@ -74,7 +75,7 @@ pub fn in_plain_text(run: &Run, grade: &Grade, mark: &Mark) -> String {
     let mut parts = vec![headline(
         grade,
         mark,
-        "nothing could be played, so it counts as 0 until you submit again",
+        "no game could be played, so your submission counts as 0 until you submit again",
     )];
     parts.extend(notes(mark).into_iter().chain(warnings(grade, mark)));
     if let Some((account, advice)) = why_it_did_not_play(grade, mark) {
@@ -140,14 +141,15 @@ fn warnings(grade: &Grade, mark: &Mark) -> Vec<String> {
     let mut warnings = Vec::new();
     if mark.entry.bot().is_some_and(|bot| grade.unreproducible.contains(&bot)) {
         warnings.push(
-            "Your bot is not reproducible: the same seeds gave different games, so another grading could give other scores. \
-             Draw any randomness from the request's seed. A search that stops by the clock varies too."
+            "Your bot is not reproducible: the same seeds gave different games, so another \
+             grading could give other scores. Seed your random generator with the request's \
+             seed. A search that stops after a set time can also give different games."
                 .to_owned(),
         );
     }
     if let set_aside @ 1.. = mark.series().map(|series| series.set_aside).sum::<u64>() {
         warnings.push(format!(
-            "{} did not count, for or against you: {WHY_SET_ASIDE}.",
+            "{} did not count for or against you, because {WHY_SET_ASIDE}.",
             counted(set_aside, "game")
         ));
     }
@@ -174,13 +176,16 @@ fn goals_card(run: &Run, mark: &Mark) -> Card {
             ends.unwrap_or_default()
         });
     Card::new("marks", "Marks")
-        .note("A win counts 1 and a draw a half. Everybody met the same openings, once with each colour.")
+        .note(
+            "A win counts as 1 and a draw as a half. Every student played the same openings, \
+             once with each colour.",
+        )
         .with(table.build().folding_after(if has_targets { 4 } else { 2 }))
 }
 
 fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
     let advice = |loss: &Record| {
-        worst_move(mistakes.of(loss)).map_or("None was found.".to_owned(), |worst| {
+        worst_move(mistakes.of(loss)).map_or("No mistake was found.".to_owned(), |worst| {
             let lead = if worst.exact { " and a won game" } else { " and the lead" };
             format!(
                 "Move {}: {} gave away {}{}{}. {} was best.",
@@ -203,7 +208,12 @@ fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
         })
         .left("Your worst move", |loss| Cell::Prose(advice(loss)));
     Card::new("losses", "Lost games to learn from")
-        .note(format!("Open a game to step through it. Moves with at most {} squares left are compared with perfect play, and earlier ones with the engine's.", SCOPE.empties))
+        .note(format!(
+            "Open a game to step through it. Moves with at most {} squares left are compared \
+             with perfect play, and earlier moves are compared with the built-in engine's \
+             choices.",
+            SCOPE.empties
+        ))
         .with(table.build().folding_after(2))
 }
 
@@ -223,9 +233,13 @@ fn evidence(run: &Run, mark: &Mark, forfeit: &Record) -> String {
 fn advice_on_doubt(grade: &Grade) -> &'static str {
     match grade.function {
         Some(_) => {
-            "Hand in one function of that name, which takes the board and answers as the assignment says."
+            "Hand in exactly one function with the name that the assignment asks for. The \
+             function must take the board and return a move as the assignment describes."
         }
-        None => "Hand in one program, or call the one that counts main or bot.",
+        None => {
+            "Hand in only one program, or name the program that should be graded main or bot, as \
+             in main.py."
+        }
     }
 }
 
@@ -244,17 +258,22 @@ fn advice_on(ending: Ending, grade: &Grade) -> &'static str {
             "Stop searching well before the request's time_ms, and flush each answer."
         }
         (Ending::Crash, true) => {
-            "Mend the error below. Your function raised it on the board that is shown."
+            "Fix the error below, which your function raised on the board that is shown."
         }
         (Ending::Crash, false) => {
-            "Mend the error below. The request that it came on is there to try it with."
+            "Fix the error below. To reproduce the error, send your bot the request that is shown."
         }
-        (Ending::Memory, _) => "Bound your tables and caches, and clear them between games.",
+        (Ending::Memory, _) => {
+            "Limit the size of your tables and caches, and clear them between games."
+        }
         (Ending::NoStart | Ending::Finished | Ending::Resigned, true) => {
-            "Mend that error. A new Python must be able to import your file, which has to define or import every name that your function uses. Hand in the files that it imports too."
+            "Fix the error shown. Your file must be importable in a fresh Python session, so it \
+             has to define or import every name that your function uses. Also hand in any files \
+             of your own that your code imports."
         }
         (Ending::NoStart | Ending::Finished | Ending::Resigned, false) => {
-            "Put that right, and hand in every file that the program needs. The command referee check shows beforehand whether it is ready."
+            "Fix the error shown, and hand in every file that the program needs. Before you \
+             submit, run the command referee check to see whether your bot is ready."
         }
     }
 }

@@ -59,7 +59,7 @@ fn write_questions<'a>(run: &'a Run, marks: &'a Marks) -> Result<()> {
     }
     for group in failed_groups(marks) {
         for mark in group.marks.into_iter().filter(|mark| mark.points().is_none()) {
-            ask(mark, format!("it never played: {}. Give `points`", group.error));
+            ask(mark, format!("the bot never played: {}. Fill in `points`", group.error));
         }
     }
     // A grading that was saved in format 2 of `run.json` has no tickets, and so gets no rows, until

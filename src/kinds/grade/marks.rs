@@ -133,8 +133,9 @@ impl Mark {
         if entry.decided_points.is_some() {
             Mark { status: MarkStatus::Decided, ..earned }
         } else if entry.has_decided_form && illegal >= games.max(1) && !earned.has_only_crashed {
-            let doubt = "under that `form` it lost every game by an illegal move";
-            let question = Question::new(doubt, "Give another, or give `points`");
+            let doubt =
+                "the bot lost every game by an illegal move with the `form` that was chosen";
+            let question = Question::new(doubt, "Set `form` to another form, or fill in `points`");
             Mark { status: MarkStatus::InDoubt(question), ..earned }
         } else {
             earned

@@ -66,7 +66,9 @@ impl Kind for Grade {
             refuse!("grading takes at most {MOST_ROUNDS} --rounds. Try --rounds 100.");
         }
         if settings.max_forfeits.is_some() {
-            refuse!("--max-forfeits would let one student stop the grading. Leave it out.");
+            refuse!(
+                "--max-forfeits would let one student stop the grading. Remove --max-forfeits."
+            );
         }
         Ok(())
     }
@@ -74,7 +76,7 @@ impl Kind for Grade {
     fn rules(&self, manifest: &Manifest) -> Result<Rules> {
         let named = self.students_bots().into_iter().chain(self.current_opponents());
         if named.max().is_some_and(|BotId(last)| last >= manifest.bots.len()) {
-            refuse!("it marks a bot that it does not list");
+            refuse!("the grading refers to a bot that is missing from its list of bots");
         }
         let last_round = manifest.settings.rounds.unwrap_or(MOST_ROUNDS);
         Ok(Rules {

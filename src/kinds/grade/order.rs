@@ -166,7 +166,9 @@ impl GradeRequest {
         settings.anonymize |= stored.settings.anonymize;
         if let Some(difference) = request.keep_terms(&mut settings, &stored.settings) {
             refuse!(
-                "{} holds games that differ in their {difference}, and all students must meet the same. It has {}. Leave that option out, or choose another --out.",
+                "{} holds games that differ in their {difference} from this command, and all \
+                 students must play under the same conditions. The stored games used: {}. Leave \
+                 out the option that differs, or choose another --out.",
                 out.display(),
                 conditions(stored).join(", ")
             );
@@ -205,7 +207,7 @@ impl GradeRequest {
 
 fn read_stored_marks(manifest: &Manifest, out: &Path) -> Result<Marks> {
     if kind_of::<Grade>(manifest)?.is_none() {
-        refuse!("{} holds a run that is no grading. Choose another --out.", out.display());
+        refuse!("{} holds a run that is not a grading. Choose another --out.", out.display());
     }
     read_marks(&Run { folder: out.to_owned(), manifest: manifest.clone() })
 }
@@ -232,7 +234,8 @@ fn check_points(grade: &Grade, students: &[PlannedStudent]) -> Result<()> {
     let most = decided.chain(grade.points_possible()).fold(0.0, f64::max);
     if let Some(possible) = grade.points_possible().filter(|&it| most > it) {
         console::warn(format!(
-            "{DECISIONS} gives {most} points, where the goals give at most {possible}."
+            "{DECISIONS} gives a student {most} points, but the goals give at most {possible}. \
+             Check the `points` column."
         ));
     }
     grade.worksheet.iter().try_for_each(|sheet| sheet.check_maximum(most))

@@ -22,13 +22,13 @@ pub fn goals_beyond_reach(grade: &Grade, manifest: &Manifest, book: &Book) -> Ve
         let (opponent, target) = (&manifest.bots[goal.opponent], goal.target?.score);
         let (how, score) = match opponent.program {
             Program::Builtin(builtin) => ("scores about", perfect_score(builtin, manifest, book)),
-            Program::Files(_) | Program::Unusable(_) => ("is sure of only", SURE_SCORE),
+            Program::Files(_) | Program::Unusable(_) => ("can guarantee only", SURE_SCORE),
         };
         (target > score).then(|| {
             format!(
-                "the goal of {} against {} is beyond perfect play, which {how} {} on 4x4, \
-                 since each opening is played from its lost side too. Lower it, \
-                 or use --size 6.",
+                "the goal of {} against {} is too high: even perfect play {how} {} on 4x4, \
+                 because each opening is also played from its losing side. Lower the goal, or \
+                 use --size 6.",
                 percent(Some(target)),
                 opponent.name,
                 percent(Some(score))

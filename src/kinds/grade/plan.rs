@@ -96,7 +96,7 @@ pub fn plan(
     let mut grade = stored.map(|stored| stored.grade.clone()).unwrap_or_default();
     let keeps_goals = stored.is_some() && options.goals.is_empty();
     if options.partial && options.goals.is_empty() && grade.points_possible().is_none() {
-        refuse!("--partial means nothing without a goal. Add one, as in --goal random,0.9,40.");
+        refuse!("--partial has no effect without a goal. Add a goal, as in --goal random,0.9,40.");
     }
     grade.partial = options.partial || (keeps_goals && grade.partial);
     let title = options.assignment.as_deref().or(stored.map(|it| &*it.grade.assignment));
@@ -137,7 +137,9 @@ pub fn plan(
         }
         if is_titled_and_strange || (may_be_another && is_mostly_other_work(entries, &students)) {
             refuse!(
-                "{} holds the marks of `{title}`, and has seen none of these downloads. If they are that assignment's, add --assignment {}. For another, give its own --assignment.",
+                "{} holds the marks of `{title}`, and none of these downloads has been graded \
+                 there before. If the downloads belong to `{title}`, add --assignment {}. If \
+                 they belong to another assignment, add --assignment with a new name.",
                 out.display(),
                 quote(title)
             );
@@ -164,7 +166,9 @@ fn assignment_of(call: &Call, stored: &StoredGrading) -> Result<Assignment> {
     }
     if let (None, Some(last)) = (call.driver, &stored.driver) {
         refuse!(
-            "the last assignment had {} {}. Give this one's, or if it is whole programs, a new --out.",
+            "the previous assignment was graded with {} {}. Add the same option with the value \
+             for the new assignment. If the students now hand in whole programs, choose a new \
+             --out instead.",
             if matches!(last, Driver::Function(_)) { "--function" } else { "--driver" },
             last.name()
         );
@@ -205,7 +209,9 @@ fn refuse_missing_students(
     let missing = Vec::from_iter(missing.map(|entry| entry.student.name.as_str()));
     if !missing.is_empty() {
         refuse!(
-            "{} has marks for {}, whose work is not named. For late work, name the earlier download too. For another assignment, give a new --assignment.",
+            "{} has marks for {}, whose work is not included in this command. To add late work, \
+             name the earlier download too. To grade another assignment, add --assignment with a \
+             new name.",
             out.display(),
             listed(&missing)
         );
@@ -352,17 +358,17 @@ mod tests {
                 &of_functions,
                 "second: ann=2 title=HW2",
                 "",
-                "the last assignment had --function place",
+                "the previous assignment was graded with --function place",
             ),
             (CLASS, "late: ann=2", "", "marks has marks for bo and cy"),
             (CLASS, "second: ann=2 bo=2 cy=2", "", "marks holds the marks of `Othello`"),
             (&titled, "again: ann=1 bo=1 cy=2", "", "marks holds the marks of `HW1`"),
-            (CLASS, &format!("{CLASS} partial"), "", "--partial means nothing without a goal"),
+            (CLASS, &format!("{CLASS} partial"), "", "--partial has no effect without a goal"),
             (
                 CLASS,
                 CLASS,
                 "student,points\ndi,1",
-                "decisions.csv, the row of di: it fits no student",
+                "decisions.csv, in the row for di: the row matches no student",
             ),
         ] {
             match plan_of(Some(&stored_after(before)), call, decisions) {

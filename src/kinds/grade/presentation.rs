@@ -21,7 +21,8 @@ use crate::report::wording::folder_on_page;
 use crate::report::{Block, Card, Comparison, Presentation, RunOverview, Story, percent};
 use crate::store::{Manifest, Run};
 
-const TOO_CLOSE: &str = "? marks a score that is too close to its goal to call.";
+const TOO_CLOSE: &str = "? marks a score that is too close to its goal to be sure whether the \
+                         bot reaches the goal.";
 
 /// Describes in one line which games each student plays: the rounds, the opponents and the goals.
 pub fn terms(manifest: &Manifest, grade: &Grade, rounds: u64) -> String {
@@ -52,7 +53,7 @@ impl Presentation for Marks {
         story.names_on_page = Some(names_on_page(run, self));
         let card = Card::new("marks", "Marks");
         if !self.is_final {
-            let card = card.note("There are none until every game has been played.");
+            let card = card.note("There are no marks until every game has been played.");
             story.blocks = vec![Block::Card(card), Block::Json("marks", Value::Null)];
             return Ok(story);
         }
@@ -107,7 +108,7 @@ fn likenesses(marks: &Marks) -> String {
     };
     [
         lines(&marks.identical, "Identical files"),
-        lines(&marks.alike, "Different files, and every game alike"),
+        lines(&marks.alike, "Different files, but identical games"),
     ]
     .concat()
     .join("\n")
@@ -138,7 +139,10 @@ fn open_questions(run: &Run, marks: &Marks) -> String {
     }
     let lines =
         groups.iter().map(|(question, names)| format!("\n  {}: {question}", names.join(", ")));
-    under(&format!("To decide, in {}:", run.private_path(DECISIONS).display()), lines.collect())
+    under(
+        &format!("Questions for you to answer in {}:", run.private_path(DECISIONS).display()),
+        lines.collect(),
+    )
 }
 
 /// Returns `heading` followed by `lines`, or an empty string if `lines` is empty.
@@ -162,10 +166,12 @@ fn files_written(run: &Run, marks: &Marks) -> String {
     let moodle = match (imports.without_row, &imports.moodle) {
         (0, _) => "",
         (_, None) => {
-            "\nFor a file that Moodle imports, add --worksheet with the assignment's grading worksheet."
+            "\nTo get a file that Moodle can import, add --worksheet with the assignment's \
+             grading worksheet."
         }
         (marks, Some(_)) => &format!(
-            "\nThe worksheet has no row for {}. Is it this assignment's?",
+            "\nThe worksheet has no row for {}. Check that the worksheet belongs to this \
+             assignment.",
             counted(marks, "mark")
         ),
     };
@@ -177,7 +183,9 @@ fn files_written(run: &Run, marks: &Marks) -> String {
 fn sentence(run: &Run, marks: &Marks) -> String {
     let resume = format!("referee resume {}", folder_on_page(run));
     if !marks.is_final {
-        return format!("No marks are written until every game has been played: {resume}");
+        return format!(
+            "No marks are written until every game has been played. To continue, run: {resume}"
+        );
     }
     let count = |is_so: fn(&Mark) -> bool| marks.marks.iter().filter(|mark| is_so(mark)).count();
     let students = counted(marks.marks.len(), "student");
@@ -192,7 +200,8 @@ fn sentence(run: &Run, marks: &Marks) -> String {
     }
     if unplayed > 0 {
         text += &format!(
-            " That leaves {}: give `points` in {DECISIONS}, or add --zero-unplayed to give 0.",
+            " That leaves {}: fill in `points` in {DECISIONS}, or add --zero-unplayed to give 0 \
+             points.",
             counted(unplayed, "incomplete mark")
         );
     }
@@ -201,13 +210,17 @@ fn sentence(run: &Run, marks: &Marks) -> String {
         text += " If the class wrote functions, add --function NAME.";
     }
     if let close @ 1.. = count(is_too_close) {
-        text += &format!(" {close} had a score too close to call, which more --rounds may settle.");
+        text += &format!(
+            " {close} had a score too close to call. Raise --rounds to measure the scores more \
+             precisely."
+        );
     }
 
     let goals = marks.marks.iter().flat_map(|mark| &mark.goals);
     if let Some(open) = goals.into_iter().find(|goal| goal.score.is_none()) {
         text += &format!(
-            " {} incomplete: mend {} if it forfeits, or else let the machine rest, and grade again.",
+            " {} incomplete, because too few games counted. Fix the opponent {} if it forfeits \
+             games, or else wait until the machine is less busy. Then grade again.",
             match count(|mark| mark.status == MarkStatus::Incomplete) {
                 1 => "1 mark is".to_owned(),
                 marks => format!("{marks} marks are"),
@@ -217,7 +230,7 @@ fn sentence(run: &Run, marks: &Marks) -> String {
     }
     if let waiting @ 1.. = count(|mark| matches!(mark.status, MarkStatus::InDoubt(_))) {
         text += &format!(
-            " {waiting} {} a decision: fill in {DECISIONS}, and give the same command again.",
+            " {waiting} {} a decision: fill in {DECISIONS}, and run the same command again.",
             if waiting == 1 { "needs" } else { "need" }
         );
     }

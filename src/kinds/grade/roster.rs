@@ -57,8 +57,8 @@ pub fn students_of(run: &Run) -> Result<Roster> {
             }
             None => {
                 let reason = match matches!(mark.status, MarkStatus::InDoubt(_)) {
-                    true => format!("the work needs a decision in {DECISIONS}"),
-                    false => "the work does not play".to_owned(),
+                    true => format!("the submission needs a decision in {DECISIONS}"),
+                    false => "the submission could not play when it was graded".to_owned(),
                 };
                 roster.skipped.push(Skipped { submission, reason });
             }

@@ -131,7 +131,8 @@ impl Target {
 pub fn check_bot_count(bots: usize) -> Result<()> {
     if bots > MOST_PROGRAMS {
         refuse!(
-            "a grading holds at most {MOST_PROGRAMS} different programs, opponents and old versions included. Grade into another --out."
+            "a grading holds at most {MOST_PROGRAMS} different programs, opponents and old \
+             versions included. Choose another --out."
         );
     }
     Ok(())
@@ -147,10 +148,10 @@ impl Grade {
             match &mut entry.work {
                 Work::Plays(_) => {}
                 Work::Fails(failure) => {
-                    failure.account = "it did not play; the cause is private".into()
+                    failure.account = "the bot did not play; the cause is private".into()
                 }
                 Work::InDoubt(question) => {
-                    let text = "it needs a decision".to_owned();
+                    let text = "the submission needs a decision".to_owned();
                     *question = Question { account: text.clone(), text, basis: None }
                 }
             }

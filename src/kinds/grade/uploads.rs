@@ -75,8 +75,10 @@ pub fn by_student(deliveries: Vec<Delivery>) -> (Vec<Uploads>, Vec<String>) {
         let is_a_note =
             is_document(label.as_ref()) || NOTES.contains(&&*extension_of(label.as_ref()));
         let ask = |whom, ids: &str| {
-            let remedy = format!("As `owner`, give {ids}, or `new` for another student");
-            Some(Question::new(&format!("{label} fits {whom}"), &remedy))
+            let remedy = format!(
+                "Set `owner` to {ids}, or to `new` if the work is from a student who is not listed"
+            );
+            Some(Question::new(&format!("{label} matches {whom}"), &remedy))
         };
         match Vec::from_iter(enrolled.values().filter(|it| it.goes_by(&author.name)))[..] {
             _ if enrolled.is_empty() => add(key, author, delivery, None),

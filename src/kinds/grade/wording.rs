@@ -78,11 +78,13 @@ pub fn status(mark: &Mark) -> String {
     mark.entry.with_own_file_name(&match &mark.status {
         MarkStatus::Ok => "ok".to_owned(),
         MarkStatus::Decided => "decided by the teacher".to_owned(),
-        MarkStatus::NoLegalMove(cause) => format!("it never made a legal move: {cause}"),
+        MarkStatus::NoLegalMove(cause) => format!("the bot never made a legal move: {cause}"),
         MarkStatus::Zeroed(failure) => failure.summary(),
         MarkStatus::Unplayed(failure) => format!("incomplete: {}", failure.summary()),
         MarkStatus::InDoubt(question) => format!("incomplete: {}", question.text),
-        MarkStatus::Incomplete => format!("incomplete: in most of a goal's games {WHY_SET_ASIDE}"),
+        MarkStatus::Incomplete => {
+            format!("incomplete: in most games against one opponent, {WHY_SET_ASIDE}")
+        }
     })
 }
 
@@ -118,8 +120,8 @@ pub fn failed_groups(marks: &Marks) -> Vec<FailedGroup<'_>> {
 pub fn what_may_help(stage: FailedStage, grade: &Grade) -> String {
     match (stage, &grade.function) {
         (FailedStage::Finding, _) => {
-            "If the work can be unpacked or saved as a program, name that after the student and \
-             grade it beside the download"
+            "If you can unpack the submission or save it as a program, name the program after \
+             the student, and add it to the command after the download"
                 .into()
         }
         (FailedStage::Building, _) => {
@@ -128,17 +130,18 @@ pub fn what_may_help(stage: FailedStage, grade: &Grade) -> String {
                 .into()
         }
         (FailedStage::Starting | FailedStage::Playing, None) => {
-            "If the work needs a package or a module of the course's, install it here and grade \
-             again"
+            "If the work needs a package or a module from the course, install it on this machine \
+             and grade again"
                 .into()
         }
         (FailedStage::Starting | FailedStage::Playing, Some(Function { loading, .. })) => {
             let mut advice = "If the work needs a package, install it".to_owned();
             if loading.handout.is_none() {
-                advice += ". If it needs the course's helper code, add --handout FILE";
+                advice += ". If the work needs the course's helper code, add --handout FILE";
             }
             if stage == FailedStage::Starting && !loading.definitions_only {
-                advice += ". If its file starts a game, add --definitions-only";
+                advice += ". If the student's file starts a game when it is imported, add \
+                           --definitions-only";
             }
             advice
         }

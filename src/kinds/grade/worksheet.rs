@@ -25,7 +25,9 @@ impl Worksheet {
             .find(|it| sheet.column(it).is_none())
         {
             refuse!(
-                "{} has no `{title}` column. Give the assignment's grading worksheet, and set your Moodle language to English to download and upload it.",
+                "{} has no `{title}` column. Pass the assignment's grading worksheet to \
+                 --worksheet. Set your Moodle language to English before you download or upload \
+                 the worksheet.",
                 path.display()
             );
         }
@@ -45,7 +47,9 @@ impl Worksheet {
             });
         if let Some(maximum) = maximum.filter(|&maximum| points > maximum) {
             refuse!(
-                "a mark can be {points}, and the worksheet's maximum grade is {maximum}. Lower the points, or raise it in Moodle."
+                "a student can get {points} points, but the worksheet's maximum grade is \
+                 {maximum}. Lower the points, or raise the maximum grade in Moodle and download \
+                 the worksheet again."
             );
         }
         Ok(())

@@ -19,7 +19,7 @@ fn weights_that_the_bot_opens_for_writing_are_still_checked() {
                 .finish()
                 .exits(1)
                 .notes("`weights` was changed or removed during the run, so the bot `mine`");
-            lab.run("resume run").refuses("weights (of mine)");
+            lab.run("resume run").refuses("weights (used by mine)");
         }
     }
 }
@@ -70,7 +70,7 @@ fn a_table_keeps_playing_the_program_that_the_run_built() {
     lab.shell("install source engine").exits(0);
     lab.write("open", "");
     referee.finish().exits(0);
-    lab.run(&format!("engine {GATED} --out run --continue")).refuses("engine (of engine)");
+    lab.run(&format!("engine {GATED} --out run --continue")).refuses("engine (used by engine)");
     lab.ok("resume run --rounds 4");
     lab.expect_no_forfeit("run", 8);
     lab.shell("! ls -A | grep unfinished").exits(0);

@@ -47,7 +47,7 @@ def moves(board, own):
     }
     lab.ok(&format!("named.py:f random --size 6 {PATIENT}")).notes("`0 -1 1`");
     lab.run(&format!("unsaid.py:f random --size 6 {PATIENT}"))
-        .refuses("as `lists 0,1,-1 row,column` and as `lists 0,-1,1 row,column`");
+        .refuses("forms `lists 0,1,-1 row,column` and `lists 0,-1,1 row,column`");
 }
 
 #[test]
@@ -71,7 +71,7 @@ def words(board, player, legal_moves):
         ),
     ]);
     let play = |bot: &str| lab.run(&format!("{bot} random --size 4 {PATIENT}"));
-    play("blind.py:f").refuses("plays the same whoever owns the discs");
+    play("blind.py:f").refuses("chooses the same moves when the colours are swapped");
     play("\"blind.py:f --form=.,mine,yours\"").exits(0).notes("`. mine yours`");
     play("f.py:only_measures").exits(0);
     play("f.py:words").exits(0).notes("`. black white`");

@@ -28,7 +28,7 @@ fn a_notebook_and_its_export_play_without_ipythons_lines() {
     lab.write("broken.ipynb", notebook(&[RULES, "x = 1\ny = 1 / 0", PLACE]));
     lab.write("cut.ipynb", "{\"cells\": [");
     lab.run("broken.ipynb:place random").refuses("broken.ipynb, code cell 2\", line 2");
-    lab.run("cut.ipynb:place random").refuses("cut.ipynb is no notebook");
+    lab.run("cut.ipynb:place random").refuses("cut.ipynb is not a notebook");
     lab.run("'my work.ipynb' random --move-time 20s").refuses("work.ipynb':place greedy");
 }
 
@@ -94,7 +94,7 @@ fn a_class_that_is_imported_from_the_handout_is_not_the_students_player() {
     expect_first_moves(&lab, "work/own.py:Ai.place --handout course.py", 4);
     for name in ["Ai.place", "Ai", "place"] {
         lab.run(&format!("work/replaced.py:{name} random --handout course.py"))
-            .refuses(&format!("it has no `{name}`"));
+            .refuses(&format!("the file has no function `{name}`"));
     }
 }
 

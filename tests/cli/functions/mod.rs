@@ -112,7 +112,7 @@ def corners(legal_moves):
 ",
     )]);
     let said =
-        lab.run("f.py:choose random --move-time 20s").refuses("but not the same ones").stderr;
+        lab.run("f.py:choose random --move-time 20s").refuses("chooses different moves").stderr;
     expect_in(&said, "(* is legal)");
     lab.write("referee.toml", &said[said.find("[[bot]]").unwrap()..]);
     lab.ok(&format!("{PATIENT} --out run"));
@@ -155,11 +155,11 @@ fn each_mistake_is_named_with_its_fix() {
     ]);
     for (arguments, advice) in [
         ("plain.py", "referee plain.py:place greedy"),
-        ("plain.py:plays", "Its functions are: legal, place"),
+        ("plain.py:plays", "The file's functions are: legal, place"),
         ("'plain.py:place depth=3'", "has no parameter `depth`"),
         ("asks.py:place", "line 15 of asks.py, `name = input('Who?')`, asks for input"),
-        ("six.py:place", "Give --size 6"),
-        ("deep.py:f", "f needs `limit`"),
+        ("six.py:place", "Add --size 6"),
+        ("deep.py:f", "f needs a value for `limit`"),
         ("deep.py:g", "\"deep.py:g depth=VALUE time_limit=VALUE\""),
         ("deep.py:wrong", "File \"deep.py\", line 14, in wrong"),
         ("plain.py --function place --form pairs", "a form has up to three words"),
@@ -167,7 +167,7 @@ fn each_mistake_is_named_with_its_fix() {
         lab.run(&format!("{arguments} random --move-time 20s")).refuses(advice);
     }
     lab.run("loops.py:place random --startup-time 1s")
-        .refuses("line 17 of loops.py, `main()`, did not end");
+        .refuses("line 17 of loops.py, `main()`, did not finish");
 }
 
 #[test]
@@ -318,6 +318,6 @@ fn one_that_is_given_its_moves_is_tried_on_every_alphabet() {
     ]);
     lab.run(&format!("letters.py:pick random {PATIENT}")).refuses("as `lists .,B,W name`");
     lab.run(&format!("prints.py:pick random {PATIENT}"))
-        .refuses("has no `return`")
-        .notes("call a parameter `legal_moves`");
+        .refuses("a `return` statement may be missing")
+        .notes("add a parameter named `legal_moves`");
 }

@@ -88,7 +88,7 @@ fn each_doubt_is_a_row_and_its_answer_gives_the_mark() {
     expect_in(&lab.read("marks/feedback/cy.html"), "Très bien, déjà réglé");
 
     lab.write("first/cy_103_5_bot.sh", BOT);
-    lab.ok(&command).notes("cy: the work has changed, so your decision has lapsed");
+    lab.ok(&command).notes("cy: the submission has changed, so your decision no longer applies");
     assert_eq!(row_of(&lab, "cy")["points"], "7");
     expect_in(&lab.read("marks/decisions.csv"), "points: 3,5 | comment: Très bien, déjà réglé");
 }
@@ -102,8 +102,8 @@ fn an_added_row_overrides_a_mark_and_a_mistaken_one_is_refused_and_kept() {
     let command = format!("grade class --goal random,0,7 {QUICK}");
     lab.ok(&command);
     for (row, problem) in [
-        ("anne,,1,", "fits no student"),
-        ("ann,102,1,", "fits no student"),
+        ("anne,,1,", "matches no student"),
+        ("ann,102,1,", "matches no student"),
         ("ann,,seven,", "must be a number"),
         ("ann,,1,\n,101,2,", "same student"),
     ] {
@@ -130,7 +130,7 @@ fn likenesses_are_listed_and_the_page_has_every_student() {
     lab.ok(&command);
     lab.write("class/ann.sh", BOT);
     lab.ok(&command)
-        .prints("Identical files: ann, bo\nDifferent files, and every game alike: ann, bo, cy\n");
+        .prints("Identical files: ann, bo\nDifferent files, but identical games: ann, bo, cy\n");
     expect_in(&lab.read("marks/report.html"), r#""replaced work 3","ann, bo","cy","di"]"#);
 }
 

@@ -47,7 +47,7 @@ fn grading_again_plays_only_what_is_new_and_keeps_what_it_replaces() {
     lab.ok("replay marks 1 --rerun");
     lab.run(&format!("grade class late {QUICK}")).refuses("already played round 4");
     lab.ok("grade class late");
-    lab.run("grade class late --size 6").refuses("all students must meet the same");
+    lab.run("grade class late --size 6").refuses("all students must play under the same");
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_zip_that_stays_shut_is_named() {
     lab.write("class/bo.sh", BOT);
     lab.ok(&format!("grade class {QUICK}"));
     expect_in(&lab.table("marks/marks.csv")[0]["notes"], "hw.zip is not opened");
-    expect_in(&row_of(&lab, "ann")["status"], "incomplete: it exited");
+    expect_in(&row_of(&lab, "ann")["status"], "incomplete: the program exited");
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn the_newest_upload_counts_in_whatever_order_the_downloads_are_named() {
     lab.run("grade late")
         .refuses("has marks for bo")
         .notes("name the earlier download too")
-        .notes("a new --assignment");
+        .notes("--assignment with a new name");
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn another_assignment_inherits_no_mark_title_or_decision() {
     lab.ok(&format!("grade one.zip --goal random,0,7 --assignment HW1 {QUICK}"));
     lab.write("marks/decisions.csv", "student,points\nann,1\n");
     lab.ok("grade one.zip");
-    lab.run("grade two.zip").refuses("has seen none of these downloads");
+    lab.run("grade two.zip").refuses("none of these downloads has been graded");
     lab.ok("grade two.zip --assignment HW2");
     assert_eq!(
         lab.lines("marks/canvas.csv"),

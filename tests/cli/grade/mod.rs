@@ -144,7 +144,8 @@ fn an_opponents_failure_gives_nobody_a_mark() {
     assert!(!lab.path("marks").exists());
 
     let command = format!("grade class --goal boss.sh,0,9 {QUICK}");
-    lab.ok(&command).prints("1 mark is incomplete: mend boss");
+    lab.ok(&command)
+        .prints("1 mark is incomplete, because too few games counted. Fix the opponent boss");
     let row = row_of(&lab, "Ann");
     assert_eq!((&*row["points"], &*row["score_boss"], &*row["set_aside"]), ("", "", "6"));
     assert!(row["status"].starts_with("incomplete") && !lab.path("marks/moodle.csv").exists());
@@ -347,6 +348,6 @@ fn a_folder_of_bots_is_sandboxed_in_every_command_and_a_bot_named_beside_it_is_n
     let referee = std::path::Path::new(env!("CARGO_BIN_EXE_referee"));
     lab.write("class/cy.sh", format!("exec {} builtin level:8", referee.display()));
     lab.run(&format!("class {limits} --sandbox-read {}", referee.parent().unwrap().display()))
-        .refuses("cy: it exited")
+        .refuses("cy: the program exited")
         .notes("--no-sandbox");
 }

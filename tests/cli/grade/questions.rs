@@ -28,14 +28,14 @@ fn one_question_lists_each_file_with_each_function_and_is_not_tried_again() {
     }
     lab.write("class/bo.py", "def place(legal_moves: list[str]): return legal_moves[0]\n");
     let command = grade("class --function place");
-    let answers = "give `one.py:Starter.place` or `one.py:Mine.place` or `two.py:Starter.place` or `two.py:Mine.place`";
+    let answers = "to `one.py:Starter.place` or `one.py:Mine.place` or `two.py:Starter.place` or `two.py:Mine.place`";
     lab.ok(&command).prints(answers);
     let tried = lab.read("imports");
     lab.ok(&command).prints(answers);
     assert_eq!(lab.read("imports"), tried);
 
     answer(&lab, &[("ann", "program", "one.py")]);
-    lab.ok(&command).prints("give `one.py:Starter.place` or `one.py:Mine.place`, or");
+    lab.ok(&command).prints("to `one.py:Starter.place` or `one.py:Mine.place`, or");
     answer(&lab, &[("ann", "program", "one.py:Mine.place")]);
     lab.ok(&command);
     assert_eq!(row_of(&lab, "ann")["status"], "ok");
@@ -51,10 +51,10 @@ fn a_function_under_another_name_is_offered_and_gets_no_zero() {
     lab.write("class/ann.py", [b"# \x8ap\n", code.as_bytes()].concat());
     lab.write("class/bo.py", format!("{best}input()\n"));
     let command = grade("class --function place");
-    lab.ok(&command).prints("As `program`, give `best`, or give `points`");
-    expect_in(&lab.read("marks/decisions.csv"), "it never played: line 2 of bo.py");
+    lab.ok(&command).prints("Set `program` to `best`, or fill in `points`");
+    expect_in(&lab.read("marks/decisions.csv"), "the bot never played: line 2 of bo.py");
     answer(&lab, &[("ann", "program", "bets")]);
-    lab.ok(&format!("{command} --zero-unplayed")).prints("As `program`, give `best`, or");
+    lab.ok(&format!("{command} --zero-unplayed")).prints("Set `program` to `best`, or");
     assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["", "0"]);
     answer(&lab, &[("ann", "program", "best")]);
     lab.ok(&command);
@@ -70,11 +70,12 @@ fn a_question_joins_the_upload_and_the_file_and_takes_the_downloads_names() {
     lab.write("class/bo_102_3_bot.sh", BOT);
     lab.write("mailed/ann.sh", [BOT, b"# mailed\n"].concat());
     lab.ok(&grade("class mailed")).prints(
-        "Give `mailed/ann.sh` as `upload`, or `class` as `upload` with `a.sh` as `program`, or `class` as `upload` with `b.sh` as `program`, or `points`",
+        "Set `upload` to `mailed/ann.sh`, or `upload` to `class` and `program` to `a.sh`, or \
+         `upload` to `class` and `program` to `b.sh`, or fill in `points`",
     );
     answer(&lab, &[("ann", "upload", "class"), ("ann", "program", "ann_101_2_b-1.sh")]);
     lab.ok(&grade("class mailed"));
-    expect_in(&row_of(&lab, "ann")["notes"], "b.sh plays, as the teacher decided");
+    expect_in(&row_of(&lab, "ann")["notes"], "b.sh plays, because the teacher chose");
 }
 
 #[test]
@@ -122,7 +123,7 @@ fn attempts_whose_times_cannot_be_read_are_asked_about() {
     lab.write("class/11-90 - Ann - 9 juin 2026 1011 - bot.sh", BOT);
     lab.write("class/11-90 - Ann - 1 juillet 2026 1011 - bot.sh", OTHER_BOT);
     lab.write("class/22-90 - Bo - 9 juin 2026 1011 - bot.sh", BOT);
-    lab.ok(&grade("class")).prints("Ann: the uploads cannot be put in order");
+    lab.ok(&grade("class")).prints("Ann: the referee cannot tell which upload is the newest");
     assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["", "7"]);
     answer(&lab, &[("Ann", "upload", "1 juillet 2026 1011")]);
     lab.ok(&grade("class"));

@@ -64,7 +64,7 @@ fn a_mark_that_the_teacher_gave_is_missed_like_any_other() {
     lab.write("late/cy_103_9_bot.sh", "no_such_program_here\n");
     lab.ok("grade hw1 late");
     answer(&lab, &[("cy", "points", "9")]);
-    lab.ok("grade hw1 late").notes("gives 9 points, where the goals give at most 7");
+    lab.ok("grade hw1 late").notes("gives a student 9 points, but the goals give at most 7");
     lab.run("grade hw1").refuses("has marks for cy");
 }
 
@@ -108,10 +108,10 @@ fn an_answer_is_followed_or_asked_about() {
     assert_eq!(row_of(&lab, "ann")["points"], "");
     let on_time = graded_with("upload", "first");
     assert_eq!((&*on_time["points"], &*on_time["late"]), ("7", "no"));
-    expect_in(&graded_with("upload", "banana")["status"], "As `upload`, give `first`");
+    expect_in(&graded_with("upload", "banana")["status"], "Set `upload` to `first`");
     expect_in(
         &graded_with("upload,program", "first,other.sh")["status"],
-        "incomplete: `other.sh` is not its program",
+        "incomplete: `other.sh` is not the submission's program",
     );
 }
 
@@ -152,7 +152,7 @@ fn work_that_is_packed_unusually_plays_or_is_asked_about() {
     ];
     files.iter().for_each(|(name, contents)| lab.write(name, contents));
     (0..12).for_each(|number| lab.write(&format!("class/note{number}.txt"), ""));
-    lab.ok(&grade("class mail")).notes("Passed over mail/list.xlsx");
+    lab.ok(&grade("class mail")).notes("Skipped mail/list.xlsx");
     assert_eq!(lab.lines("marks/canvas.csv")[2..], ["ann,101,,7", "cy,103,,7"]);
     assert_eq!(column(&lab.table("marks/decisions.csv"), "student"), ["bo", "di", "ed", "flo"]);
 }

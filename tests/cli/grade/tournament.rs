@@ -30,7 +30,10 @@ fn graded_class(options: &str) -> Lab {
 fn a_marks_folder_is_a_roster_in_every_command() {
     let lab = graded_class("");
     let cup = "marks --knockout --rounds 1 --seeding marks --out cup --continue";
-    lab.ok(cup).prints("4x4").notes("Skipped marks/di: the work does not play").notes("marks/ed");
+    lab.ok(cup)
+        .prints("4x4")
+        .notes("Skipped marks/di: the submission could not play")
+        .notes("marks/ed");
     assert_eq!(lab.names("cup"), ["ann", "bo", "cy"]);
     assert!(lab.endings("cup").iter().all(|ending| ending == "finished"));
     lab.ok(cup);

@@ -23,11 +23,17 @@ fn only_the_teacher_gives_zero_and_it_holds_while_the_same_work_fails() {
     lab.write("class/flo_106_6_bot.sh", BOT);
     let command = format!("grade class --goal random,0,7 {QUICK}");
     lab.ok(&command)
-        .prints("  2 students: it exited with status 3: no \"move\" today\n    cy, di\n    If the work needs")
+        .prints(
+            "  2 students: the program exited with status 3: no \"move\" today\n    \
+             cy, di\n    If the work needs",
+        )
         .prints("4 did not play. That leaves 4 incomplete marks");
     assert_eq!(points(&lab), ["", "", "", "", "0", "7"]);
     assert_eq!(lab.lines("marks/canvas.csv")[2..], ["ed,105,,0", "flo,106,,7"]);
-    expect_in(&row_of(&lab, "bo")["status"], "incomplete: it exited with status 1: no library");
+    expect_in(
+        &row_of(&lab, "bo")["status"],
+        "incomplete: the program exited with status 1: no library",
+    );
 
     let games = lab.read("marks/games.csv");
     lab.ok(&format!("{command} --zero-unplayed"));

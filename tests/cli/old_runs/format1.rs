@@ -111,7 +111,7 @@ fn a_run_of_format_1_keeps_its_roster_and_is_judged_by_its_own_digests() {
     lab.expect_no_forfeit("run", 12);
 
     lab.write("class/cat.sh", lab.read("class/cat.sh") + "# better\n");
-    lab.run("resume run --rounds 3").refuses("cat.sh (of cat)");
+    lab.run("resume run --rounds 3").refuses("cat.sh (used by cat)");
 }
 
 /// For a run that depends on where its bots lie, and so cannot be stored.

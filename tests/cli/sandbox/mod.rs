@@ -252,5 +252,5 @@ fn a_change_to_the_sources_of_a_sandboxed_build_is_noticed() {
     );
     lab.ok("--sandbox --size 4 --rounds 1 --seed 1 --out run");
     lab.write("engine/source.sh", lab.read("engine/source.sh") + "# better\n");
-    lab.run("resume run --rounds 2").refuses("source.sh (of made)");
+    lab.run("resume run --rounds 2").refuses("source.sh (used by made)");
 }
