@@ -172,7 +172,10 @@ fn by_attempt<'a>(
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::base::testing::seeded;
 
     #[test]
     fn brightspaces_times_are_put_in_order() {
@@ -201,5 +204,56 @@ mod tests {
             (name.student, name.id, name.uploaded_as),
             ("Ann - Lee", "11", Some("a - b.py"))
         );
+    }
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn a_blackboard_name_gives_back_its_parts(
+            title in r"\pL[\pL _]{0,8}",
+            user in r"[a-z][a-z0-9_]{0,6}",
+            attempt in r"\pL{1,7}",
+            time in r"20[0-9]{2}(-[0-9]{2}){5}",
+            file in r"\PC{1,12}",
+        ) {
+            let written = format!("{title}_{user}_{attempt}_{time}_{file}");
+            let name = blackboard_name(&written).unwrap();
+            prop_assert_eq!(name.id, format!("{title}_{user}"));
+            prop_assert_eq!(name.stamp, time.replace('-', "").parse().ok());
+            prop_assert_eq!(name.uploaded_as, Some(file.as_str()));
+        }
+
+        #[test]
+        fn a_brightspace_name_gives_back_its_parts(
+            id in r"[0-9]{1,6}",
+            student in r"\pL{1,6}( - | )\pL{1,6}",
+            time in r"\pL{3,9} [1-9], 20[0-9]{2} [1-9][0-5][0-9]( \pL{2})?",
+            file in r"\pL(\PC| - ){0,8}",
+        ) {
+            let written = format!("{id}-9000 - {student} - {time} - {file}");
+            let name = brightspace_name(&written).unwrap();
+            prop_assert_eq!((name.id, name.student, name.time), (&*id, &*student, &*time));
+            prop_assert_eq!(name.uploaded_as, Some(file.as_str()));
+        }
+
+        #[test]
+        fn a_later_brightspace_time_gets_a_higher_stamp(
+            times in prop::array::uniform2((2025..2027, 0..12_usize, 1..4, 0..24, 0..60)),
+        ) {
+            let stamps = times.map(|(year, month, day, hour, minute)| {
+                let month = &MONTHS.split(' ').nth(month).unwrap()[..3];
+                let (hour, half) = ((hour + 11) % 12 + 1, if hour < 12 { "AM" } else { "PM" });
+                brightspace_stamp(&format!("{month} {day}, {year} {hour}{minute:02} {half}"))
+            });
+            prop_assert_eq!(stamps[0].unwrap().cmp(&stamps[1].unwrap()), times[0].cmp(&times[1]));
+        }
+
+        #[test]
+        fn no_name_panics(name in r"(1-2| - |_|_2026-03-01-10-11-12|\.txt|Mar 1, |[0-9]{1,7}|\PC){0,10}") {
+            for parsed in [blackboard_name(&name), brightspace_name(&name)].into_iter().flatten() {
+                prop_assert!(name.ends_with(parsed.uploaded_as.unwrap_or_default()));
+            }
+        }
     }
 }
