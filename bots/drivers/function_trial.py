@@ -95,7 +95,7 @@ class WatchedForm(Form):
         """Parses the form `words`, and sets which version of the board the function is shown.
 
         `shown` is `real`, `exchanged` (the colours are swapped) or `unreadable` (each cell is an
-        `Unreadable`). See `Shown` in src/intake/form/interview.rs.
+        `Unreadable`). See `BoardVariant` in src/intake/form/driver_link.rs.
         """
         super().__init__(words)
         self.shown = shown

@@ -30,23 +30,23 @@ pub(crate) use {bad_input, refuse};
 
 /// Returns whether `error` means that the machine ran out of a resource such as disk space, memory
 /// or open files, or that a device failed. Such an error is neither the user's fault nor a bot's.
-pub fn is_exhaustion(error: &io::Error) -> bool {
+pub fn is_resource_exhausted(error: &io::Error) -> bool {
     use io::ErrorKind::{FileTooLarge, OutOfMemory, QuotaExceeded, StorageFull, WouldBlock};
     #[cfg(unix)]
-    const WITHOUT_A_KIND: [i32; 3] = [libc::EIO, libc::EMFILE, libc::ENFILE];
+    const EXHAUSTION_OS_CODES: [i32; 3] = [libc::EIO, libc::EMFILE, libc::ENFILE];
     // These Windows error codes mean: too many open files, a device error, no system resources, and
     // a full paging file.
     #[cfg(windows)]
-    const WITHOUT_A_KIND: [i32; 4] = [4, 1117, 1450, 1455];
+    const EXHAUSTION_OS_CODES: [i32; 4] = [4, 1117, 1450, 1455];
     matches!(error.kind(), FileTooLarge | OutOfMemory | QuotaExceeded | StorageFull | WouldBlock)
-        || error.raw_os_error().is_some_and(|code| WITHOUT_A_KIND.contains(&code))
+        || error.raw_os_error().is_some_and(|code| EXHAUSTION_OS_CODES.contains(&code))
 }
 
 /// Returns the error "cannot ACTION PATH" for a path that the user named. It is a [`BadInput`] that
 /// ends with the advice in `fix`, unless the machine ran out of a resource.
-pub fn unusable_path(action: &str, path: &Path, error: io::Error, fix: &str) -> anyhow::Error {
+pub fn path_error(action: &str, path: &Path, error: io::Error, fix: &str) -> anyhow::Error {
     let failed = format!("cannot {action} {}", path.display());
-    if is_exhaustion(&error) {
+    if is_resource_exhausted(&error) {
         anyhow::Error::new(error).context(failed)
     } else {
         bad_input!("{failed}: {error}. {fix}")

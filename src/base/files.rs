@@ -8,19 +8,19 @@ use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::error::{refuse, unusable_path};
+use super::error::{path_error, refuse};
 
 /// The start of the name of a temporary file that is still being written.
-pub const UNFINISHED_PREFIX: &str = ".unfinished-";
+pub const TEMP_FILE_PREFIX: &str = ".unfinished-";
 
 /// Returns a reader that converts `file` to UTF-8 if the file starts with a byte-order mark, and
 /// leaves the mark out. A file without a mark is passed through unchanged.
-pub fn decoded(file: impl Read) -> impl Read {
+pub fn utf8_reader(file: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
 }
 
 /// Guesses the character encoding of text that does not declare its encoding.
-pub fn encoding_of(bytes: &[u8]) -> &'static encoding_rs::Encoding {
+pub fn guess_encoding(bytes: &[u8]) -> &'static encoding_rs::Encoding {
     let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(None, chardetng::Utf8Detection::Allow)
@@ -28,7 +28,7 @@ pub fn encoding_of(bytes: &[u8]) -> &'static encoding_rs::Encoding {
 
 /// Reads a whole text file that the user named. Fails if the text is larger than `limit`.
 pub fn read_text(path: &Path, limit: ByteSize) -> Result<String> {
-    let bytes = read_up_to(limit, path, File::open(path).map(decoded))?;
+    let bytes = read_up_to(limit, path, File::open(path).map(utf8_reader))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
@@ -39,14 +39,14 @@ pub fn read_bytes(path: &Path, limit: ByteSize) -> Result<Vec<u8>> {
 
 /// Reads a program's source code, so that it can be searched for words. Returns an empty string if
 /// the file is over 16 MiB or cannot be read.
-pub fn source_text(path: &Path) -> String {
+pub fn read_source_or_empty(path: &Path) -> String {
     read_text(path, ByteSize::mib(16)).unwrap_or_default()
 }
 
 fn read_up_to(limit: ByteSize, path: &Path, file: io::Result<impl Read>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.and_then(|file| file.take(limit.as_u64() + 1).read_to_end(&mut bytes))
-        .map_err(|error| unusable_path("read", path, error, "Check the path."))?;
+        .map_err(|error| path_error("read", path, error, "Check the path."))?;
     if bytes.len() as u64 > limit.as_u64() {
         refuse!(
             "{} is over {limit}, which is too large to read. Check that you named the right \
@@ -59,7 +59,7 @@ fn read_up_to(limit: ByteSize, path: &Path, file: io::Result<impl Read>) -> Resu
 
 /// Returns each line of `text` with its line number, counted from 1. Removes `#` comments, and
 /// skips lines that are then empty.
-pub fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub fn non_comment_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.lines().flat_map(|line| line.split('\r'));
     (1..).zip(lines).filter_map(|(number, line)| {
         let content = line.split_once('#').map_or(line, |(content, _)| content).trim();
@@ -69,19 +69,22 @@ pub fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// Creates or replaces the file at `path` atomically, with the bytes that `write` produces. Readers
 /// see either the old file or the whole new file.
-pub fn replace_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let failed = || cannot_write(path);
+pub fn write_atomically_with<T>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let failed = || cannot_write_message(path);
     // The file is created with ordinary permissions, because the default permissions of a temporary
     // file would keep other users from reading the result.
     let temporary = tempfile::Builder::new()
-        .prefix(UNFINISHED_PREFIX)
-        .make_in(folder_of(path), |path| File::create_new(path))
+        .prefix(TEMP_FILE_PREFIX)
+        .make_in(parent_folder(path), |path| File::create_new(path))
         .with_context(failed)?;
     let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
     let written = write(&mut out)
         .map_err(|error| if error.is::<io::Error>() { error.context(failed()) } else { error })?;
     out.flush()
-        .and_then(|()| unless_unsupported(out.get_ref().sync_data()))
+        .and_then(|()| ignore_unsupported_sync(out.get_ref().sync_data()))
         .with_context(failed)?;
     drop(out);
     std::fs::rename(temporary.into_temp_path(), path).with_context(failed)?;
@@ -90,41 +93,45 @@ pub fn replace_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result
 
 /// Returns the result of syncing a file to disk, but counts it as a success if the file system does
 /// not support syncing, as on an SMB share.
-pub fn unless_unsupported(synced: io::Result<()>) -> io::Result<()> {
+pub fn ignore_unsupported_sync(synced: io::Result<()>) -> io::Result<()> {
     #[cfg(unix)]
-    const UNSUPPORTED: [i32; 5] =
+    const SYNC_UNSUPPORTED_CODES: [i32; 5] =
         [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOSYS, libc::EINVAL, libc::ENOTTY];
     // These Windows error codes mean "invalid function" and "request not supported".
     #[cfg(windows)]
-    const UNSUPPORTED: [i32; 2] = [1, 50];
+    const SYNC_UNSUPPORTED_CODES: [i32; 2] = [1, 50];
     match synced {
-        Err(error) if error.raw_os_error().is_some_and(|it| UNSUPPORTED.contains(&it)) => Ok(()),
+        Err(error)
+            if error.raw_os_error().is_some_and(|it| SYNC_UNSUPPORTED_CODES.contains(&it)) =>
+        {
+            Ok(())
+        }
         other => other,
     }
 }
 
 /// Creates or replaces the file at `path` atomically, so that it holds `contents`.
-pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    replace_with(path, |out| Ok(out.write_all(contents.as_ref())?))
+pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    write_atomically_with(path, |out| Ok(out.write_all(contents.as_ref())?))
 }
 
 /// Returns the folder that holds `path`. For a bare file name it returns `.`, where `Path::parent`
 /// would return an empty path.
-pub fn folder_of(path: &Path) -> &Path {
+pub fn parent_folder(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Returns the absolute path of a file, with the symbolic links among its folders resolved. If the
 /// file itself is a link it keeps its name, because programs refer to it by that name.
-pub fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
+pub fn canonicalize_parent(path: &Path) -> io::Result<PathBuf> {
     match path.file_name() {
-        Some(name) => Ok(dunce::canonicalize(folder_of(path))?.join(name)),
+        Some(name) => Ok(dunce::canonicalize(parent_folder(path))?.join(name)),
         None => dunce::canonicalize(path),
     }
 }
 
 /// Returns the last component of `path`, as text.
-pub fn name_of(path: &Path) -> String {
+pub fn file_name_of(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
@@ -157,32 +164,32 @@ pub fn real_path(path: &Path) -> PathBuf {
     real.unwrap_or(path)
 }
 
-pub fn text_of(path: &Path) -> String {
+pub fn path_to_string(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
 /// Returns the error text "cannot write PATH".
-pub fn cannot_write(path: &Path) -> String {
+pub fn cannot_write_message(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
 /// Returns `path` relative to `folder`, with `/` as the separator on every system. Returns the
 /// whole path if it lies outside `folder`.
-pub fn name_under(folder: &Path, path: &Path) -> String {
+pub fn relative_slash_path(folder: &Path, path: &Path) -> String {
     let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy();
     name.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Returns `path` with its leading folder `from` replaced by `to`. A path outside `from` is
 /// returned unchanged.
-pub fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
+pub fn rebase_path(path: &Path, from: &Path, to: &Path) -> PathBuf {
     path.strip_prefix(from).map_or(path.to_owned(), |inner| to.iter().chain(inner).collect())
 }
 
 /// Copies a CSV file to `NAME.saved-N.csv` in the same folder. A file that was saved from a
 /// spreadsheet may hold the user's own columns or notes, which overwriting would lose.
-pub fn keep_a_copy(path: &Path) -> Result<()> {
+pub fn back_up_csv(path: &Path) -> Result<()> {
     let mut copies = (1..).map(|number| path.with_extension(format!("saved-{number}.csv")));
     let copy = copies.find(|copy| !copy.exists()).unwrap_or_default();
-    replace_with(&copy, |out| Ok(io::copy(&mut File::open(path)?, out)?)).map(drop)
+    write_atomically_with(&copy, |out| Ok(io::copy(&mut File::open(path)?, out)?)).map(drop)
 }

@@ -45,7 +45,7 @@ mod tests {
     fn it_agrees_with_a_plain_set() {
         let mut rng = SeededRng::new(1);
         let (mut set, mut plain) = (NumberSet::default(), BTreeSet::new());
-        for number in (0..2000).map(|_| rng.below(700) as u64).chain([u64::MAX, 1 << 53]) {
+        for number in (0..2000).map(|_| rng.random_below(700) as u64).chain([u64::MAX, 1 << 53]) {
             assert_eq!(set.contains(number), plain.contains(&number));
             assert_eq!(set.insert(number), plain.insert(number));
             assert_eq!(set.len(), plain.len() as u64);

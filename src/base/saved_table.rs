@@ -9,11 +9,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::error::{bad_input, refuse};
-use super::files::decoded;
+use super::files::utf8_reader;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 /// How many rows at the top of a CSV file are searched for the header row.
-pub const ROWS_ABOVE_HEADER: usize = 20;
+pub const HEADER_SEARCH_ROWS: usize = 20;
 /// About how many bytes of a CSV file are read at a time.
 const BLOCK_BYTES: usize = 1 << 19;
 
@@ -22,7 +22,7 @@ pub struct TitleRow {
     /// The row's number in the file, counted from 1.
     pub row: usize,
     /// The byte offset in the file's text at which the row begins.
-    pub start: usize,
+    pub byte_offset: usize,
     pub delimiter: u8,
     pub titles: Vec<String>,
 }
@@ -31,50 +31,51 @@ impl TitleRow {
     /// Returns the first row near the top of `text` that `is_header` accepts. Each row is tried
     /// with a comma, a semicolon and a tab as the delimiter.
     pub fn find(text: &[u8], is_header: impl Fn(&TitleRow) -> bool) -> Option<TitleRow> {
-        let mut readings = (1..=ROWS_ABOVE_HEADER).zip(lines(text)).flat_map(|(row, line)| {
-            let start = line.as_ptr().addr() - text.as_ptr().addr();
-            DELIMITERS.map(|delimiter| TitleRow {
-                row,
-                start,
-                delimiter,
-                titles: Splitter::new(delimiter).texts(line),
-            })
-        });
+        let mut readings =
+            (1..=HEADER_SEARCH_ROWS).zip(split_lines(text)).flat_map(|(row, line)| {
+                let byte_offset = line.as_ptr().addr() - text.as_ptr().addr();
+                DELIMITERS.map(|delimiter| TitleRow {
+                    row,
+                    byte_offset,
+                    delimiter,
+                    titles: CellSplitter::new(delimiter).split_to_strings(line),
+                })
+            });
         readings.find(is_header)
     }
 
     /// Returns the index of the column called `title`, ignoring letter case.
     pub fn column(&self, title: &str) -> Option<usize> {
-        column_among(&self.titles, title)
+        find_column_index(&self.titles, title)
     }
 }
 
 /// Returns the index of `title` in `titles`, ignoring letter case and the spaces around a title.
-pub fn column_among(titles: &[String], title: &str) -> Option<usize> {
+pub fn find_column_index(titles: &[String], title: &str) -> Option<usize> {
     titles.iter().position(|it| it.trim().eq_ignore_ascii_case(title))
 }
 
 /// The layout of one CSV file: its header row, its delimiter, and the positions of the columns that
 /// the reader wants.
 #[derive(Clone)]
-pub struct Header {
+pub struct ColumnLayout {
     /// The number of the header row, counted from 1.
     pub row: usize,
     pub delimiter: u8,
     /// The index in the file of each column that the reader wants.
-    pub places: Vec<usize>,
+    pub column_indexes: Vec<usize>,
 }
 
-impl Header {
+impl ColumnLayout {
     /// Finds the header row near the start of `text`, which was read from `path`. Fails if there is
     /// no header, or if the header lacks one of `columns`.
-    fn find(path: &Path, text: &[u8], columns: &[&str]) -> Result<Header> {
+    fn find(path: &Path, text: &[u8], columns: &[&str]) -> Result<ColumnLayout> {
         let has_most = |row: &TitleRow| {
             columns.iter().filter_map(|name| row.column(name)).count() > columns.len() / 2
         };
         let Some(found) = TitleRow::find(text, has_most) else {
             refuse!(
-                "{} has no row of column titles in its first {ROWS_ABOVE_HEADER} rows. Save the \
+                "{} has no row of column titles in its first {HEADER_SEARCH_ROWS} rows. Save the \
                  file as CSV, with this as its first row:\n{}",
                 path.display(),
                 columns.join(",")
@@ -90,18 +91,23 @@ impl Header {
                 )
             })
         };
-        Ok(Header { row, delimiter, places: columns.iter().map(place).collect::<Result<_>>()? })
+        Ok(ColumnLayout {
+            row,
+            delimiter,
+            column_indexes: columns.iter().map(place).collect::<Result<_>>()?,
+        })
     }
 
     /// Splits `line` and returns its cells in the wanted columns, or `None` if all of those cells
     /// are empty.
     pub fn cells<'a, const N: usize>(
         &self,
-        splitter: &'a mut Splitter,
+        splitter: &'a mut CellSplitter,
         line: &[u8],
     ) -> Option<[&'a [u8]; N]> {
         splitter.split(line);
-        let cell = |column| self.places.get(column).map_or(&[][..], |&place| splitter.cell(place));
+        let cell =
+            |column| self.column_indexes.get(column).map_or(&[][..], |&place| splitter.cell(place));
         Some(std::array::from_fn(cell))
             .filter(|cells: &[&[u8]; N]| cells.iter().any(|cell| !cell.trim_ascii().is_empty()))
     }
@@ -109,8 +115,9 @@ impl Header {
 
 /// Returns the delimiter (comma, semicolon or tab) that splits `line` into the most cells. The
 /// comma wins a tie.
-pub fn delimiter_of(line: &str) -> u8 {
-    let cells = |&delimiter: &u8| Splitter::new(delimiter).texts(line.as_bytes()).len();
+pub fn guess_delimiter(line: &str) -> u8 {
+    let cells =
+        |&delimiter: &u8| CellSplitter::new(delimiter).split_to_strings(line.as_bytes()).len();
     DELIMITERS.into_iter().rev().max_by_key(cells).unwrap_or(b',')
 }
 
@@ -122,7 +129,7 @@ pub struct AmbiguousComma;
 
 /// Replaces a decimal comma in `number` with a decimal point. Fails if the comma could be a
 /// thousands separator, which it never is in a file whose delimiter is the semicolon.
-pub fn with_point(number: &str, delimiter: u8) -> Result<String, AmbiguousComma> {
+pub fn normalize_decimal_comma(number: &str, delimiter: u8) -> Result<String, AmbiguousComma> {
     let could_be_thousands = number.split_once(',').is_some_and(|(whole, rest)| {
         let whole = whole.trim_start_matches('-');
         delimiter != b';' && rest.len() == 3 && whole.len() <= 3 && whole != "0"
@@ -135,62 +142,63 @@ pub fn with_point(number: &str, delimiter: u8) -> Result<String, AmbiguousComma>
 
 /// A CSV parser that splits one line at a time into cells, so that an unclosed quote cannot swallow
 /// the rows after it.
-pub struct Splitter {
+pub struct CellSplitter {
     parser: csv_core::Reader,
     delimiter: u8,
     /// The cells of the line that was split last, joined together and without their quotes.
     bytes: Vec<u8>,
     /// The offset in `bytes` at which each cell begins, followed by the offset at which the last
     /// cell ends.
-    bounds: Vec<usize>,
+    cell_offsets: Vec<usize>,
 }
 
-impl Splitter {
-    pub fn new(delimiter: u8) -> Splitter {
+impl CellSplitter {
+    pub fn new(delimiter: u8) -> CellSplitter {
         let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        Splitter { parser, delimiter, bytes: Vec::new(), bounds: Vec::new() }
+        CellSplitter { parser, delimiter, bytes: Vec::new(), cell_offsets: Vec::new() }
     }
 
     /// Splits `line` and returns every cell as text, without the spaces around it.
-    pub fn texts(&mut self, line: &[u8]) -> Vec<String> {
+    pub fn split_to_strings(&mut self, line: &[u8]) -> Vec<String> {
         self.split(line);
         let text = |place| String::from_utf8_lossy(self.cell(place)).trim().to_owned();
-        (0..self.bounds.len() - 1).map(text).collect()
+        (0..self.cell_offsets.len() - 1).map(text).collect()
     }
 
     fn split(&mut self, line: &[u8]) {
-        let Splitter { parser, delimiter, bytes, bounds } = self;
+        let CellSplitter { parser, delimiter, bytes, cell_offsets } = self;
         bytes.resize(line.len() + 1, 0);
-        bounds.resize(memchr::memchr_iter(*delimiter, line).count() + 3, 0);
+        cell_offsets.resize(memchr::memchr_iter(*delimiter, line).count() + 3, 0);
         parser.reset();
-        let (_, _, written, ended) = parser.read_record(line, bytes, &mut bounds[1..]);
+        let (_, _, written, ended) = parser.read_record(line, bytes, &mut cell_offsets[1..]);
         // Passing empty input tells the CSV parser that the line is over.
-        let (.., last) = parser.read_record(&[], &mut bytes[written..], &mut bounds[1 + ended..]);
-        bounds.truncate(1 + ended + last);
+        let (.., last) =
+            parser.read_record(&[], &mut bytes[written..], &mut cell_offsets[1 + ended..]);
+        cell_offsets.truncate(1 + ended + last);
     }
 
     /// Returns the cell at index `place` of the line that was split last. A missing cell counts as
     /// empty, because some programs leave out the empty cells at the end of a row.
     fn cell(&self, place: usize) -> &[u8] {
-        self.bounds.get(place..place + 2).map_or(&[], |ends| &self.bytes[ends[0]..ends[1]])
+        self.cell_offsets.get(place..place + 2).map_or(&[], |ends| &self.bytes[ends[0]..ends[1]])
     }
 }
 
 /// A block of consecutive lines of a CSV file.
-pub struct Rows {
+pub struct RowBlock {
     text: Vec<u8>,
     /// The number of lines to skip at the start of this block: the header row and any rows above
     /// it.
-    heading: usize,
+    header_line_count: usize,
     /// The file's last line if it has no line break, which means that it was cut short or is still
     /// being written. This is empty unless the file starts exactly as the referee writes it.
-    pub torn: Vec<u8>,
+    pub incomplete_last_line: Vec<u8>,
 }
 
-impl Rows {
+impl RowBlock {
     /// Returns the block's data rows, without the header.
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
-        lines(&self.text).skip(self.heading)
+        split_lines(&self.text).skip(self.header_line_count)
     }
 }
 
@@ -200,26 +208,26 @@ pub fn read_table(
     file: File,
     path: &Path,
     columns: &[&str],
-) -> Result<(Header, impl Iterator<Item = Result<Rows>> + use<>)> {
-    let mut blocks = blocks_of(file, path);
+) -> Result<(ColumnLayout, impl Iterator<Item = Result<RowBlock>> + use<>)> {
+    let mut blocks = read_line_blocks(file, path);
     let first = blocks.next().transpose()?.unwrap_or_default();
     let is_ours = first.starts_with((columns.join(",") + "\n").as_bytes());
-    let header = Header::find(path, &first, columns)?;
+    let header = ColumnLayout::find(path, &first, columns)?;
     let mut heading = header.row;
     let rows = [Ok(first)].into_iter().chain(blocks).map(move |block| {
         let mut text = block?;
         let whole = memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1);
-        let torn = if is_ours { text.split_off(whole) } else { Vec::new() };
-        Ok(Rows { text, heading: std::mem::take(&mut heading), torn })
+        let incomplete_last_line = if is_ours { text.split_off(whole) } else { Vec::new() };
+        Ok(RowBlock { text, header_line_count: std::mem::take(&mut heading), incomplete_last_line })
     });
     Ok((header, rows))
 }
 
 /// Reads `file` in blocks of text. Every block except the last ends in a line break. `path` is used
 /// in error messages.
-fn blocks_of(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> + use<> {
+fn read_line_blocks(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> + use<> {
     let failure = format!("cannot read {}", path.display());
-    let mut input = BufReader::new(decoded(file));
+    let mut input = BufReader::new(utf8_reader(file));
     let mut has_ended = false;
     std::iter::from_fn(move || {
         (!has_ended).then(|| {
@@ -235,7 +243,7 @@ fn blocks_of(file: File, path: &Path) -> impl Iterator<Item = Result<Vec<u8>>> +
 }
 
 /// Splits text into lines, which may end in LF, CRLF or CR.
-pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn split_lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let text = Some(rest).filter(|text| !text.is_empty())?;
         let (line, after) =
@@ -252,20 +260,20 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     #[test]
     fn the_rest_of_a_row_that_was_being_written_is_not_read_as_another() {
         let mut file = tempfile::NamedTempFile::new().unwrap();
         file.write_all(b"whole\nhalf a").unwrap();
-        let mut blocks = blocks_of(file.reopen().unwrap(), file.path());
+        let mut blocks = read_line_blocks(file.reopen().unwrap(), file.path());
         assert_eq!(blocks.next().unwrap().unwrap(), b"whole\nhalf a");
         file.write_all(b" row\n").unwrap();
         assert!(blocks.next().is_none());
     }
 
     proptest! {
-        #![proptest_config(seeded(200))]
+        #![proptest_config(seeded_proptest_config(200))]
 
         #[test]
         fn cells_are_found_wherever_their_columns_stand(
@@ -278,9 +286,9 @@ mod tests {
             let row = |cells: [&str; 3]| Vec::from_iter(order.iter().map(|&place| cells[place])).join(&delimiter);
             let quoted = format!("\"{}\"", cell.replace('"', "\"\""));
             let text = [title, row(["a", " B", "notes"]), row(["1", &quoted, ""])].join(&end);
-            let header = Header::find(Path::new("x"), text.as_bytes(), &["a", "b"]).unwrap();
-            let mut splitter = Splitter::new(header.delimiter);
-            let cells = header.cells(&mut splitter, lines(text.as_bytes()).nth(header.row).unwrap());
+            let header = ColumnLayout::find(Path::new("x"), text.as_bytes(), &["a", "b"]).unwrap();
+            let mut splitter = CellSplitter::new(header.delimiter);
+            let cells = header.cells(&mut splitter, split_lines(text.as_bytes()).nth(header.row).unwrap());
             prop_assert_eq!(cells, Some([&b"1"[..], cell.as_bytes()]));
         }
     }

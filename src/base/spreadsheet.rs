@@ -7,10 +7,10 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
-use super::files::{encoding_of, read_bytes};
-use super::saved_table::{TitleRow, column_among, delimiter_of};
+use super::files::{guess_encoding, read_bytes};
+use super::saved_table::{TitleRow, find_column_index, guess_delimiter};
 
-const LARGEST: ByteSize = ByteSize::mib(16);
+const MAX_FILE_SIZE: ByteSize = ByteSize::mib(16);
 
 /// The contents of a CSV file: its column titles and its rows. Every row has a cell for each title,
 /// and blank rows are left out.
@@ -24,8 +24,8 @@ impl Spreadsheet {
     /// Reads the CSV file at `path`. The header is the first row near the top that has a cell equal
     /// to `title`, or else the file's first row.
     pub fn read(path: &Path, title: &str) -> Result<Spreadsheet> {
-        let bytes = read_bytes(path, LARGEST)?;
-        Spreadsheet::parse(&encoding_of(&bytes).decode(&bytes).0, title)
+        let bytes = read_bytes(path, MAX_FILE_SIZE)?;
+        Spreadsheet::parse(&guess_encoding(&bytes).decode(&bytes).0, title)
     }
 
     /// Parses CSV text. The header is the first row near the top that has a cell equal to `title`,
@@ -33,8 +33,8 @@ impl Spreadsheet {
     pub fn parse(text: &str, title: &str) -> Result<Spreadsheet> {
         let (start, delimiter) =
             match TitleRow::find(text.as_bytes(), |row| row.column(title).is_some()) {
-                Some(row) => (row.start, row.delimiter),
-                None => (0, delimiter_of(text.trim_start().lines().next().unwrap_or_default())),
+                Some(row) => (row.byte_offset, row.delimiter),
+                None => (0, guess_delimiter(text.trim_start().lines().next().unwrap_or_default())),
             };
         let mut format = csv::ReaderBuilder::new();
         let reader = format
@@ -52,7 +52,7 @@ impl Spreadsheet {
 
     /// Returns the index of the column called `title`, ignoring letter case.
     pub fn column(&self, title: &str) -> Option<usize> {
-        column_among(&self.titles, title)
+        find_column_index(&self.titles, title)
     }
 
     /// Returns the titles and rows as comma-separated CSV in UTF-8.
@@ -71,10 +71,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     proptest! {
-        #![proptest_config(seeded(100))]
+        #![proptest_config(seeded_proptest_config(100))]
 
         #[test]
         fn cells_are_read_back_whatever_parts_them(cell in "[a-cé李,;\"\n ]{0,8}", delimiter in "[,;\t]", start in "(\u{feff})?(sep=;\r\n)?(Marks, so far\n)?") {

@@ -7,13 +7,13 @@ use crate::othello::{Game, Size};
 
 /// Returns a proptest configuration with a fixed seed, so that a property test tries the same cases
 /// on every run.
-pub fn seeded(cases: u32) -> Config {
+pub fn seeded_proptest_config(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 /// Reads a file of published test data from the folder named by `REFEREE_TEST_DATA`. Such data is
 /// not kept in this repository.
-pub fn outside_data(name: &str) -> String {
+pub fn read_external_test_data(name: &str) -> String {
     let folder =
         std::env::var("REFEREE_TEST_DATA").expect("REFEREE_TEST_DATA names the data folder");
     std::fs::read_to_string(std::path::Path::new(&folder).join(name))

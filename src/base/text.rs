@@ -35,7 +35,7 @@ pub fn printable_bytes(bytes: &[u8]) -> String {
 }
 
 /// Returns the first `limit` characters of `text`, followed by `...` if anything was cut off.
-pub fn shortened(text: &str, limit: usize) -> String {
+pub fn truncate_with_ellipsis(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.to_owned(),
@@ -52,7 +52,7 @@ pub fn indented(text: &str) -> String {
 
 /// Returns `path` quoted for typing in a shell. A path that starts with a dash gets `./` in front,
 /// so that it is not taken for a flag.
-pub fn shell_path(path: &Path) -> String {
+pub fn shell_quoted_path(path: &Path) -> String {
     let text = path.to_string_lossy();
     let prefix = if text.starts_with('-') { "./" } else { "" };
     let quoted = shell_words::quote(&format!("{prefix}{text}")).into_owned();
@@ -69,14 +69,14 @@ pub fn shell_path(path: &Path) -> String {
 }
 
 /// Returns a count followed by its noun in the singular or the plural: "1 game", "2 games".
-pub fn counted(count: impl Display, noun: &str) -> String {
+pub fn count_with_noun(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
     let plural = if count == "1" { "" } else { "s" };
     format!("{count} {noun}{plural}")
 }
 
 /// Formats a duration briefly, with its unit: "0.25 ms", "40 ms", "1.5 s".
-pub fn short_time(time: Duration) -> String {
+pub fn format_short_duration(time: Duration) -> String {
     let trimmed = |number: String| number.trim_end_matches('0').trim_end_matches('.').to_owned();
     match time.as_secs_f64() * 1e3 {
         ms if ms < 10.0 => format!("{} ms", trimmed(format!("{ms:.2}"))),
@@ -87,7 +87,10 @@ pub fn short_time(time: Duration) -> String {
 
 /// Returns the candidate of which `typed` is probably a misspelling, or `None` if no candidate is
 /// close enough.
-pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn closest_spelling<'a>(
+    typed: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let distances =
         candidates.into_iter().map(|name| (strsim::damerau_levenshtein(&typed, name), name));
@@ -133,7 +136,7 @@ mod tests {
     #[test]
     fn times_are_short() {
         let shown = [0, 250, 40_000, 1_500_000, 10_000_000]
-            .map(|micros| short_time(Duration::from_micros(micros)));
+            .map(|micros| format_short_duration(Duration::from_micros(micros)));
         assert_eq!(shown, ["0 ms", "0.25 ms", "40 ms", "1.5 s", "10 s"]);
     }
 }

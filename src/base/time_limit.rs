@@ -7,10 +7,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::base::as_text::serde_as_text;
-use crate::base::text::short_time;
+use crate::base::text::format_short_duration;
 
 /// The longest time that a user may give in an option: 24 hours.
-const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
+const MAX_DURATION: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A length of time written with its unit, such as `100ms`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ impl FromStr for TimeSpan {
 
     fn from_str(text: &str) -> Result<TimeSpan, String> {
         match humantime::parse_duration(text.trim()) {
-            Ok(time) if time <= LONGEST => Ok(TimeSpan(time)),
+            Ok(time) if time <= MAX_DURATION => Ok(TimeSpan(time)),
             Ok(_) => Err("a time can be at most 24 hours".into()),
             Err(_) => Err("write a time with its unit, such as 100ms, 1.5s or 2min".into()),
         }
@@ -39,25 +39,27 @@ impl fmt::Display for TimeSpan {
 /// The setting of a game clock: the starting time, and the increment that is added after each move.
 /// It is written in seconds, as in `10+0.1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct GameTime {
+pub struct GameClockSetting {
     pub base: Duration,
     pub increment: Duration,
 }
 
-serde_as_text!(GameTime);
+serde_as_text!(GameClockSetting);
 
-impl FromStr for GameTime {
+impl FromStr for GameClockSetting {
     type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<GameTime, &'static str> {
+    fn from_str(text: &str) -> Result<GameClockSetting, &'static str> {
         let seconds = |part: &str| {
             Duration::try_from_secs_f64(part.trim().parse().ok()?)
                 .ok()
-                .filter(|&time| time <= LONGEST)
+                .filter(|&time| time <= MAX_DURATION)
         };
         let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
         match (seconds(base), seconds(increment)) {
-            (Some(base), Some(increment)) if !base.is_zero() => Ok(GameTime { base, increment }),
+            (Some(base), Some(increment)) if !base.is_zero() => {
+                Ok(GameClockSetting { base, increment })
+            }
             _ => {
                 Err("write the time control as SECONDS+INCREMENT. For example, 10+0.1 gives each \
                       bot 10 seconds for the game, plus 0.1 seconds after each move. SECONDS must \
@@ -67,7 +69,7 @@ impl FromStr for GameTime {
     }
 }
 
-impl fmt::Display for GameTime {
+impl fmt::Display for GameClockSetting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}+{}", self.base.as_secs_f64(), self.increment.as_secs_f64())
     }
@@ -80,7 +82,7 @@ pub enum TimeControl {
     /// A time limit for each move, set by `--move-time`.
     MoveTime(TimeSpan),
     /// A clock for the whole game, set by `--tc`.
-    Tc(GameTime),
+    Tc(GameClockSetting),
 }
 
 /// The reason why the options `move-time` and `tc` do not give a usable time control.
@@ -90,22 +92,22 @@ pub enum TimeLimitError {
         "move-time (a time limit for each move) and tc (a clock for the whole game) cannot both \
          be set. Keep one of them."
     )]
-    TwoKinds,
+    BothOptionsSet,
     #[error("move-time must be at least 1ms.")]
-    TooShort,
+    MoveTimeTooShort,
 }
 
 impl TimeControl {
     /// Returns the time control that the option `move-time` or `tc` sets, or `None` if neither is
     /// given. Fails if both are given, or if `move-time` is under 1 ms.
-    pub fn choose(
+    pub fn from_options(
         move_time: Option<TimeSpan>,
-        tc: Option<GameTime>,
+        tc: Option<GameClockSetting>,
     ) -> Result<Option<TimeControl>, TimeLimitError> {
         match (move_time, tc) {
-            (Some(_), Some(_)) => Err(TimeLimitError::TwoKinds),
+            (Some(_), Some(_)) => Err(TimeLimitError::BothOptionsSet),
             (Some(limit), None) if limit.0 < Duration::from_millis(1) => {
-                Err(TimeLimitError::TooShort)
+                Err(TimeLimitError::MoveTimeTooShort)
             }
             _ => Ok(move_time.map(TimeControl::MoveTime).or(tc.map(TimeControl::Tc))),
         }
@@ -115,12 +117,12 @@ impl TimeControl {
 impl fmt::Display for TimeControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            TimeControl::MoveTime(limit) => write!(f, "{} a move", short_time(limit.0)),
+            TimeControl::MoveTime(limit) => write!(f, "{} a move", format_short_duration(limit.0)),
             TimeControl::Tc(time) => write!(
                 f,
                 "{} a game + {} a move",
-                short_time(time.base),
-                short_time(time.increment)
+                format_short_duration(time.base),
+                format_short_duration(time.increment)
             ),
         }
     }
@@ -133,7 +135,7 @@ mod tests {
     #[test]
     fn nonsense_times_are_refused() {
         for text in ["", "0+1", "-1", "nan", "inf+1", "1+", "1e30", "10s+1"] {
-            assert!(text.parse::<GameTime>().is_err(), "{text}");
+            assert!(text.parse::<GameClockSetting>().is_err(), "{text}");
         }
         for text in ["100", "-1s", "fast", "25h"] {
             assert!(text.parse::<TimeSpan>().is_err(), "{text}");

@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 
 use crate::base::error::bad_input;
 use crate::base::files::read_text;
-use crate::base::text::{printable, shortened};
+use crate::base::text::{printable, truncate_with_ellipsis};
 
-const LARGEST_FILE: ByteSize = ByteSize::mib(1);
+const MAX_FILE_SIZE: ByteSize = ByteSize::mib(1);
 
 /// A TOML file's path and text, which are kept so that an error can quote the line at fault.
 pub struct TomlFile {
@@ -20,15 +20,16 @@ pub struct TomlFile {
 
 impl TomlFile {
     pub fn read(path: &Path) -> Result<TomlFile> {
-        Ok(TomlFile { path: path.to_owned(), text: read_text(path, LARGEST_FILE)? })
+        Ok(TomlFile { path: path.to_owned(), text: read_text(path, MAX_FILE_SIZE)? })
     }
 
     /// Deserializes the file. An error names and quotes the line at fault.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
-            let problem = usual_slip(self.line_at(offset).1).unwrap_or(error.message().trim_end());
-            self.mistake_at(offset, problem)
+            let problem = advice_for_common_typo(self.line_at(offset).1)
+                .unwrap_or(error.message().trim_end());
+            self.error_at_offset(offset, problem)
         })
     }
 
@@ -41,15 +42,15 @@ impl TomlFile {
 
     /// Returns an error that states `problem`, and names and quotes the line that holds the byte at
     /// `offset`.
-    pub fn mistake_at(&self, offset: usize, problem: &str) -> anyhow::Error {
+    pub fn error_at_offset(&self, offset: usize, problem: &str) -> anyhow::Error {
         let (number, line) = self.line_at(offset);
         bad_input!(
             "{}, line {number}: {}\n    {}",
             self.path.display(),
             // The message is shortened because the parser quotes keys and values, which may be of
             // any length.
-            shortened(&printable(problem), 400),
-            shortened(line, 100)
+            truncate_with_ellipsis(&printable(problem), 400),
+            truncate_with_ellipsis(line, 100)
         )
     }
 }
@@ -57,7 +58,7 @@ impl TomlFile {
 /// Returns advice if `line` has a common typing mistake: a no-break space, or text without quotes.
 /// The TOML parser's own message is misleading here, as it takes any unquoted value for a misspelt
 /// `true`, `false` or number.
-fn usual_slip(line: &str) -> Option<&'static str> {
+fn advice_for_common_typo(line: &str) -> Option<&'static str> {
     let parses = |line: &str| line.parse::<toml::Table>().is_ok();
     let (key, value) = line.split_once('=').filter(|_| !parses(line))?;
     if parses(&line.replace('\u{a0}', " ")) {

@@ -4,22 +4,22 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::alternative::Alternative;
+use super::candidate_program::CandidateProgram;
 use super::checkpoint::Checkpoint;
 use super::conditions::Conditions;
 use super::driver::Driver;
-use super::files::list::FileList;
+use super::files::file_list::FileList;
 use super::files::store::SnapshotStore;
 use super::form::Form;
-use super::function::{Function, Loading};
+use super::function::{ImportOptions, PythonFunction};
 use super::protocol::Protocol;
-use super::recipe::{BotRecipe, FileOrigin, Layout, Program};
+use super::recipe::{BotRecipe, FileOrigin, FileScope, Program};
 use super::submission::Submission;
 use crate::base::digest::digest_of;
 use crate::base::error::refuse;
 use crate::base::time_limit::TimeControl;
 use crate::othello::Size;
-use crate::process::words::quote;
+use crate::process::command_line::quote;
 
 /// One competitor in a run, with its name, its program and the list of files that it uses.
 #[derive(Clone, Debug)]
@@ -42,7 +42,7 @@ pub struct Bot {
     /// step.
     pub step: Option<u64>,
     /// The programs in the bot's folder that could each be the bot. Empty once one has been chosen.
-    pub alternatives: Vec<Alternative>,
+    pub alternatives: Vec<CandidateProgram>,
 }
 
 /// Whether a bot can be sent a batch: one request that asks for the moves of many games.
@@ -101,7 +101,7 @@ impl Bot {
 
     /// Returns a label that tells this version of the bot from other versions: the checkpoint's
     /// name, the training step or the git commit. An anonymous bot has no label.
-    pub fn label(&self) -> Option<String> {
+    pub fn version_label(&self) -> Option<String> {
         let commit = || Some(self.recipe()?.revision()?.short_commit());
         self.checkpoint
             .as_ref()
@@ -113,11 +113,11 @@ impl Bot {
 
     /// Returns the bot's name, followed by its version label in brackets if it has one.
     pub fn name_with_label(&self) -> String {
-        self.label().map_or(self.name.clone(), |label| format!("{} ({label})", self.name))
+        self.version_label().map_or(self.name.clone(), |label| format!("{} ({label})", self.name))
     }
 
     /// Returns the Python function that chooses the bot's moves, if the bot is a function.
-    pub fn function(&self) -> Option<&Function> {
+    pub fn function(&self) -> Option<&PythonFunction> {
         self.recipe()?.function()
     }
 
@@ -131,7 +131,7 @@ impl Bot {
     }
 
     /// Returns a copy of this bot that gets its moves by calling the Python `function`.
-    pub fn calling(&self, function: Function) -> Bot {
+    pub fn with_function(&self, function: PythonFunction) -> Bot {
         let mut bot = self.clone();
         if let Program::Files(recipe) = &mut bot.program {
             recipe.driver = Some(Driver::Function(function));
@@ -141,18 +141,18 @@ impl Bot {
 
     /// Returns the name of the bot's Python function, the form of its board and moves, and the
     /// options for importing its file. Returns `None` if the bot is not a function.
-    pub fn call(&self) -> Option<(&String, &Form, &Loading)> {
+    pub fn function_call_settings(&self) -> Option<(&String, &Form, &ImportOptions)> {
         self.function().map(|function| (&function.name, &function.form, &function.loading))
     }
 
     /// Returns whether the bot was found in a folder or a zip that holds several submissions.
-    pub fn is_from_a_folder(&self) -> bool {
-        self.submission.as_ref().is_some_and(Submission::is_one_of_many)
+    pub fn is_from_class_folder(&self) -> bool {
+        self.submission.as_ref().is_some_and(Submission::is_from_class_folder)
     }
 
     /// Returns whether the bot was taken from the results of `referee grade`, which has already
     /// chosen the bot's program and how to call it.
-    pub fn is_graded(&self) -> bool {
+    pub fn is_from_grade_results(&self) -> bool {
         self.submission.as_ref().is_some_and(|it| it.graded_in.is_some())
     }
 
@@ -160,14 +160,14 @@ impl Bot {
         self.submission.as_ref().is_some_and(|it| it.is_anonymous)
     }
 
-    pub fn is_confined(&self, conditions: &Conditions) -> bool {
+    pub fn is_sandboxed(&self, conditions: &Conditions) -> bool {
         let is_covered =
-            conditions.sandbox || (conditions.sandbox_folders && self.is_from_a_folder());
+            conditions.sandbox || (conditions.sandbox_folders && self.is_from_class_folder());
         is_covered && !matches!(self.program, Program::Builtin(_))
     }
 
     /// Returns a copy of this bot that runs `alternative`, one of the programs found in its folder.
-    pub fn playing(&self, alternative: &Alternative) -> Bot {
+    pub fn with_program(&self, alternative: &CandidateProgram) -> Bot {
         let mut bot = Bot { alternatives: Vec::new(), ..self.clone() };
         bot.protocol = alternative.protocol.unwrap_or(bot.protocol);
         if let Program::Files(recipe) = &mut bot.program {
@@ -181,8 +181,8 @@ impl Bot {
     }
 
     /// Fails if the bot cannot play on a board of this size.
-    pub fn check_size(&self, size: Size) -> Result<()> {
-        match (&self.program, self.protocol.limited_to_8x8()) {
+    pub fn check_board_size(&self, size: Size) -> Result<()> {
+        match (&self.program, self.protocol.name_if_only_8x8()) {
             (Program::Builtin(builtin), _) => builtin.check_size(size),
             (_, Some(protocol)) if size != Size::Eight => {
                 refuse!(
@@ -206,7 +206,7 @@ impl Bot {
                 Some(submission) if submission.is_anonymous => "a student's program".to_owned(),
                 // Students with identical work share one recipe, which names only one student's
                 // files, so the submission's path is shown instead.
-                Some(submission) if self.is_graded() => submission.path.clone(),
+                Some(submission) if self.is_from_grade_results() => submission.path.clone(),
                 // The temporary folder that the zip was unpacked into would mean nothing to the
                 // user.
                 Some(submission) if recipe.origin == FileOrigin::Archive => {
@@ -223,7 +223,7 @@ impl Bot {
     }
 
     /// Sets `version` to a hash of the bot's files, command and settings.
-    pub fn note_version(&mut self) -> Result<()> {
+    pub fn update_version_hash(&mut self) -> Result<()> {
         let FileList { in_place, used, tested, .. } = &self.files;
         let mut files = Vec::from_iter(in_place.values());
         files.sort();
@@ -237,8 +237,8 @@ impl Bot {
                 None => digest_of(&(files, recipe.portable_command(), &recipe.build, &recipe.env))?,
             },
         };
-        let content = match self.call() {
-            Some((name, form, loading)) if loading.is_plain() => {
+        let content = match self.function_call_settings() {
+            Some((name, form, loading)) if loading.is_default() => {
                 digest_of(&(content, (name, form)))?
             }
             Some(call) => digest_of(&(content, call))?,
@@ -250,10 +250,13 @@ impl Bot {
 
     /// Saves the files that the bot plays from in the run folder's `store`, unless they are already
     /// there.
-    pub fn keep_files(&self, store: &SnapshotStore) -> Result<()> {
-        store.keep(&self.files.kept_program)?;
+    pub fn save_files_to_store(&self, store: &SnapshotStore) -> Result<()> {
+        store.save_to_run_folder(&self.files.kept_program)?;
         let Some(recipe) = self.recipe() else { return Ok(()) };
-        recipe.snapshot.iter().try_for_each(|snapshot| snapshot.keep(recipe, &self.files, store))
+        recipe
+            .snapshot
+            .iter()
+            .try_for_each(|snapshot| snapshot.save_files_to_store(recipe, &self.files, store))
     }
 }
 
@@ -264,7 +267,7 @@ fn describe_recipe(recipe: &BotRecipe, here: &Path) -> String {
     let program = words.first().and_then(|first| recipe.file_named_by(first));
     if let Some(file) = program.filter(|_| recipe.dir != here) {
         words[0] = short(&file);
-    } else if recipe.layout == Layout::Folder {
+    } else if recipe.layout == FileScope::Folder {
         words = vec![format!("{}/", short(&recipe.dir))];
     }
     if let Some((file, function)) = words.first_mut().zip(recipe.function()) {
@@ -272,6 +275,6 @@ fn describe_recipe(recipe: &BotRecipe, here: &Path) -> String {
     }
     let mut parts: Vec<String> = words.iter().map(|word| quote(word)).collect();
     parts.extend(recipe.revision().map(|at| format!("at commit {}", at.short_commit())));
-    parts.extend(recipe.driver_beside().map(|driver| format!("through {}", driver.name())));
+    parts.extend(recipe.driver_to_copy().map(|driver| format!("through {}", driver.name())));
     parts.join(" ")
 }

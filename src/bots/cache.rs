@@ -14,30 +14,30 @@ use anyhow::{Context, Result};
 use filetime::FileTime;
 use tempfile::TempDir;
 
+use super::file_stamp::FileStamp;
 use super::seal;
-use super::stamp::Stamp;
-use super::unfit::unfit;
+use super::setup_error::bot_setup_error;
 use crate::base::digest::sha256;
-use crate::base::error::{is_exhaustion, unusable_path};
-use crate::base::files::{UNFINISHED_PREFIX, cannot_write, folder_of, name_of};
-use crate::base::sync::locked;
+use crate::base::error::{is_resource_exhausted, path_error};
+use crate::base::files::{TEMP_FILE_PREFIX, cannot_write_message, file_name_of, parent_folder};
+use crate::base::sync::lock_ignoring_poison;
 use crate::process::files::{make_private_folder, set_mode};
 
-const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_UNUSED_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// The name of the file on which every referee process holds a shared lock while it uses the cache.
-const IN_USE: &str = "in-use.lock";
+const LOCK_FILE_NAME: &str = "in-use.lock";
 /// The cache key of the secret from which pseudonyms are derived. This entry never expires, because
 /// a new secret would give every student a new pseudonym.
-pub const PSEUDONYM_SECRET: &str = "secret of the pseudonyms";
+pub const PSEUDONYM_SECRET_KEY: &str = "secret of the pseudonyms";
 
 /// This process's private temporary folder, which holds unpacked zips. `None` until first needed.
-static OWN_FOLDER: Mutex<Option<TempDir>> = Mutex::new(None);
+static PROCESS_FOLDER: Mutex<Option<TempDir>> = Mutex::new(None);
 
 /// Returns the path of the cache folder. The first call creates the folder and removes expired
 /// entries.
 pub fn root() -> Result<PathBuf> {
-    static OPENED: OnceLock<(PathBuf, Option<File>)> = OnceLock::new();
-    if let Some((root, _)) = OPENED.get() {
+    static ROOT_AND_LOCK: OnceLock<(PathBuf, Option<File>)> = OnceLock::new();
+    if let Some((root, _)) = ROOT_AND_LOCK.get() {
         return Ok(root.clone());
     }
     let variables: &[&str] =
@@ -50,26 +50,31 @@ pub fn root() -> Result<PathBuf> {
     let fix = "Set XDG_CACHE_HOME to a folder that you can write to.";
     let root = fs::create_dir_all(&root)
         .and_then(|()| dunce::canonicalize(&root))
-        .map_err(|error| unusable_path("create", &root, error, fix))?;
-    OPENED.get_or_init(|| (root.clone(), clean_and_lock(&root)));
+        .map_err(|error| path_error("create", &root, error, fix))?;
+    ROOT_AND_LOCK.get_or_init(|| (root.clone(), clean_and_lock(&root)));
     Ok(root)
 }
 
 /// Removes expired cache entries if no other referee is running, and returns a shared lock that
 /// marks the cache as in use. On a file system without locks, nothing is removed.
 fn clean_and_lock(root: &Path) -> Option<File> {
-    let lock = File::options().create(true).read(true).append(true).open(root.join(IN_USE)).ok()?;
+    let lock = File::options()
+        .create(true)
+        .read(true)
+        .append(true)
+        .open(root.join(LOCK_FILE_NAME))
+        .ok()?;
     if lock.try_lock().is_ok() {
         // No other referee is running, so any temporary files were left by one that was killed.
-        let _ = seal::discard(&root.join(temporary_name()));
-        let kept = [IN_USE.to_owned(), name_of_entry(PSEUDONYM_SECRET).ok()?];
+        let _ = seal::remove_or_move_aside(&root.join(temporary_folder_name()));
+        let kept = [LOCK_FILE_NAME.to_owned(), name_of_entry(PSEUDONYM_SECRET_KEY).ok()?];
         for entry in root.read_dir().ok()?.flatten() {
             let age = entry.metadata().and_then(|it| it.modified()).map(|time| time.elapsed());
-            if matches!(age, Ok(Ok(age)) if age > LIFETIME)
-                && !kept.contains(&name_of(&entry.path()))
+            if matches!(age, Ok(Ok(age)) if age > MAX_UNUSED_AGE)
+                && !kept.contains(&file_name_of(&entry.path()))
             {
-                let _ =
-                    fs::remove_file(entry.path()).is_ok() || seal::discard(&entry.path()).is_ok();
+                let _ = fs::remove_file(entry.path()).is_ok()
+                    || seal::remove_or_move_aside(&entry.path()).is_ok();
             }
         }
         lock.unlock().ok()?;
@@ -79,29 +84,29 @@ fn clean_and_lock(root: &Path) -> Option<File> {
 
 /// Returns the name of this machine's temporary folder in the cache. Each machine has its own,
 /// because the machines of a cluster may share a cache without sharing file locks.
-fn temporary_name() -> String {
+fn temporary_folder_name() -> String {
     let machine = fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default();
     format!("temporary-{}", machine.trim())
 }
 
 /// Returns the folder in the cache for files that are needed only until the current run ends.
 pub fn temporary_folder() -> Result<PathBuf> {
-    let folder = root()?.join(temporary_name());
+    let folder = root()?.join(temporary_folder_name());
     make_private_folder(&folder)?;
     Ok(folder)
 }
 
 /// Returns a temporary folder that only this process uses. [`remove_process_folder`] removes it.
 pub fn process_folder() -> Result<PathBuf> {
-    let mut own = locked(&OWN_FOLDER);
-    let folder = own.take().map_or_else(scratch, Ok)?;
+    let mut own = lock_ignoring_poison(&PROCESS_FOLDER);
+    let folder = own.take().map_or_else(create_scratch_folder, Ok)?;
     Ok(own.insert(folder).path().to_owned())
 }
 
 /// Removes this process's temporary folder, with everything unpacked into it. Call this function
 /// when the command ends.
 pub fn remove_process_folder() {
-    locked(&OWN_FOLDER).take();
+    lock_ignoring_poison(&PROCESS_FOLDER).take();
 }
 
 /// Returns the file name of the cache entry for `key`, which is a shortened hash of the key.
@@ -111,7 +116,7 @@ pub fn name_of_entry(key: &str) -> Result<String> {
 
 /// Returns the path of the cache entry for `key`, and updates the entry's modification time so that
 /// it does not expire.
-pub fn place(key: &str) -> Result<PathBuf> {
+pub fn touch_entry_path(key: &str) -> Result<PathBuf> {
     let place = root()?.join(name_of_entry(key)?);
     // Setting the time fails if the entry does not exist yet, which is harmless.
     let _ = filetime::set_file_mtime(&place, FileTime::now());
@@ -122,15 +127,15 @@ pub fn place(key: &str) -> Result<PathBuf> {
 /// folder is removed when the command ends.
 pub fn temporary_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let folder = process_folder()?.join(name_of_entry(key)?);
-    create_once(&folder, fill)?;
+    create_folder_if_missing(&folder, fill)?;
     Ok(folder)
 }
 
 /// Returns the cache folder for `key`, calling `fill` to write its contents if it is new. Other
 /// referee processes never see the folder half filled, and other users cannot read it.
-pub fn entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let folder = place(key)?;
-    create_once(&folder, fill)?;
+pub fn get_or_create_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let folder = touch_entry_path(key)?;
+    create_folder_if_missing(&folder, fill)?;
     // The error is ignored because some file systems do not support permissions.
     let _ = set_mode(&folder, 0o700);
     Ok(folder)
@@ -138,52 +143,62 @@ pub fn entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBu
 
 /// Returns the cache folder for `key`, for files that a bot runs from. `fill` writes the contents
 /// if the folder is new, and writes them again if a bot has changed them.
-pub fn sealed_entry(key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let folder = place(key)?;
-    if folder.is_dir() && seal::additions(&folder).is_none() {
-        seal::discard(&folder)?;
+pub fn get_or_create_verified_entry(
+    key: &str,
+    fill: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let folder = touch_entry_path(key)?;
+    if folder.is_dir() && seal::added_paths_if_intact(&folder).is_none() {
+        seal::remove_or_move_aside(&folder)?;
     }
-    create_once(&folder, |draft| fill(draft).and_then(|()| seal::seal(draft)))?;
+    create_folder_if_missing(&folder, |draft| fill(draft).and_then(|()| seal::write_seal(draft)))?;
     Ok(folder)
 }
 
 /// Creates `folder` atomically, with the contents that `fill` writes, unless it already exists.
-pub fn create_once(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+pub fn create_folder_if_missing(
+    folder: &Path,
+    fill: impl FnOnce(&Path) -> Result<()>,
+) -> Result<()> {
     if folder.is_dir() {
         return Ok(());
     }
-    let draft = draft_in(folder_of(folder))?;
+    let draft = create_temp_folder_in(parent_folder(folder))?;
     fill(draft.path())?;
     // The rename fails if another referee process has just created the same folder, which is fine.
     fs::rename(draft.path(), folder)
         .or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })
-        .with_context(|| cannot_write(folder))
+        .with_context(|| cannot_write_message(folder))
 }
 
 /// Creates an empty temporary folder, which is removed when the returned value is dropped.
-pub fn scratch() -> Result<TempDir> {
-    draft_in(&temporary_folder()?)
+pub fn create_scratch_folder() -> Result<TempDir> {
+    create_temp_folder_in(&temporary_folder()?)
 }
 
-fn draft_in(folder: &Path) -> Result<TempDir> {
+fn create_temp_folder_in(folder: &Path) -> Result<TempDir> {
     fs::create_dir_all(folder)
-        .and_then(|()| tempfile::Builder::new().prefix(UNFINISHED_PREFIX).tempdir_in(folder))
+        .and_then(|()| tempfile::Builder::new().prefix(TEMP_FILE_PREFIX).tempdir_in(folder))
         .with_context(|| format!("cannot write to {}", folder.display()))
 }
 
 /// Returns the SHA-256 hash of a file. The hash is remembered, so the file is read again only after
 /// it has changed.
-pub fn digest(file: &Path) -> Result<String> {
-    static KNOWN: Mutex<BTreeMap<PathBuf, (Stamp, String)>> = Mutex::new(BTreeMap::new());
-    let stamp = Stamp::of(file).filter(|stamp| stamp.is_settled());
-    if let Some((_, digest)) = locked(&KNOWN).get(file).filter(|known| Some(known.0) == stamp) {
+pub fn file_digest(file: &Path) -> Result<String> {
+    static DIGEST_CACHE: Mutex<BTreeMap<PathBuf, (FileStamp, String)>> =
+        Mutex::new(BTreeMap::new());
+    let stamp = FileStamp::of(file).filter(|stamp| stamp.is_old_enough_to_trust());
+    if let Some((_, digest)) =
+        lock_ignoring_poison(&DIGEST_CACHE).get(file).filter(|known| Some(known.0) == stamp)
+    {
         return Ok(digest.clone());
     }
     let digest =
-        File::open(file).and_then(sha256).map_err(|error| match is_exhaustion(&error) {
+        File::open(file).and_then(sha256).map_err(|error| match is_resource_exhausted(&error) {
             true => anyhow::Error::new(error).context(format!("cannot read {}", file.display())),
-            false => unfit!("cannot read {}: {error}", file.display()),
+            false => bot_setup_error!("cannot read {}: {error}", file.display()),
         })?;
-    locked(&KNOWN).extend(stamp.map(|stamp| (file.to_owned(), (stamp, digest.clone()))));
+    lock_ignoring_poison(&DIGEST_CACHE)
+        .extend(stamp.map(|stamp| (file.to_owned(), (stamp, digest.clone()))));
     Ok(digest)
 }

@@ -7,22 +7,23 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::file_stamp::FileStamp;
+use super::folder_files;
 use super::language::Language;
-use super::stamp::Stamp;
-use super::steps::{Number, numbers_in};
-use super::tree;
+use super::training_steps::{NumberInName, numbers_in};
 use crate::base::digest::digest_of;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{
-    expand_home, extension_of, folder_of, in_real_folder, name_of, real_path, stem_of, text_of,
+    canonicalize_parent, expand_home, extension_of, file_name_of, parent_folder, path_to_string,
+    real_path, stem_of,
 };
 use crate::base::text::printable;
-use crate::process::files::open_for_writing;
+use crate::process::files::is_any_open_for_writing;
 
 /// The most checkpoints that one `--each` pattern may match, which is the limit for a league.
-const MOST_MATCHES: usize = 1000;
+const MAX_CHECKPOINTS: usize = 1000;
 /// The placeholder that marks the training step in an `--each` pattern.
-const STEP: &str = "{step}";
+const STEP_PLACEHOLDER: &str = "{step}";
 /// Words that training libraries put in a checkpoint's name until they have finished saving it.
 const TEMPORARY_WORDS: [&str; 3] = ["tmp", "partial", "incomplete"];
 
@@ -55,20 +56,20 @@ pub struct Checkpoint {
 impl Checkpoint {
     /// Lists the checkpoints that `pattern` matches, in natural order, so that `step_9` comes
     /// before `step_10`.
-    pub fn matching(pattern: &str) -> Result<Vec<Checkpoint>> {
-        let paths = glob::glob(&text_of(&expand_home(&pattern.replace(STEP, "[0-9]*")))).map_err(
-            |error| {
-                bad_input!(
-                    "the --each pattern is not valid: {}. Write a pattern such as \
+    pub fn find_matching(pattern: &str) -> Result<Vec<Checkpoint>> {
+        let paths =
+            glob::glob(&path_to_string(&expand_home(&pattern.replace(STEP_PLACEHOLDER, "[0-9]*"))))
+                .map_err(|error| {
+                    bad_input!(
+                        "the --each pattern is not valid: {}. Write a pattern such as \
                      \"checkpoints/step_*.pt\".",
-                    error.msg
-                )
-            },
-        )?;
-        let mut paths: Vec<PathBuf> = paths.flatten().take(MOST_MATCHES + 1).collect();
-        if paths.len() > MOST_MATCHES {
+                        error.msg
+                    )
+                })?;
+        let mut paths: Vec<PathBuf> = paths.flatten().take(MAX_CHECKPOINTS + 1).collect();
+        if paths.len() > MAX_CHECKPOINTS {
             refuse!(
-                "`{}` matches more than {MOST_MATCHES} checkpoints, the limit for a league. Give \
+                "`{}` matches more than {MAX_CHECKPOINTS} checkpoints, the limit for a league. Give \
                  --each a narrower pattern, such as \"step_*000.pt\".",
                 printable(pattern)
             );
@@ -80,9 +81,10 @@ impl Checkpoint {
                 printable(pattern)
             );
         }
-        paths.sort_by(|one, other| natord::compare(&text_of(one), &text_of(other)));
-        let pattern_parts =
-            Vec::from_iter(Path::new(pattern).iter().rev().map(|part| text_of(part.as_ref())));
+        paths.sort_by(|one, other| natord::compare(&path_to_string(one), &path_to_string(other)));
+        let pattern_parts = Vec::from_iter(
+            Path::new(pattern).iter().rev().map(|part| path_to_string(part.as_ref())),
+        );
         let after_wildcard = pattern_parts.iter().position(|it| has_wildcard(it)).unwrap_or(0);
         let mut listings = BTreeMap::new();
         let mut found = Vec::new();
@@ -97,22 +99,25 @@ impl Checkpoint {
             let matches = Vec::from_iter(matches.map(|(_, pair)| pair));
             let labels = matches.iter().rev().map(|(_, matched)| label_of(matched));
             let label = printable(&Vec::from_iter(labels).join("/"));
-            let step = matches.iter().find_map(|(part, matched)| step_in(&name_of(matched), part));
-            let is_temporary =
-                matches.iter().any(|(part, matched)| is_temporary(&name_of(matched), part));
-            let matched = in_real_folder(path.ancestors().nth(after_wildcard).unwrap_or(&path))?;
-            let folder = folder_of(&matched);
+            let step =
+                matches.iter().find_map(|(part, matched)| parse_step(&file_name_of(matched), part));
+            let is_temporary = matches
+                .iter()
+                .any(|(part, matched)| has_temporary_name(&file_name_of(matched), part));
+            let matched =
+                canonicalize_parent(path.ancestors().nth(after_wildcard).unwrap_or(&path))?;
+            let folder = parent_folder(&matched);
             let neighbours = listings.entry(folder.to_owned()).or_insert_with(|| {
                 let entries = folder.read_dir().into_iter().flatten().flatten();
-                BTreeSet::from_iter(entries.map(|entry| name_of(&entry.path())))
+                BTreeSet::from_iter(entries.map(|entry| file_name_of(&entry.path())))
             });
             let stem = label_of(&matched);
             let similar = neighbours.range(stem.clone()..).take_while(|it| it.starts_with(&stem));
-            let companions = similar.filter(|name| is_companion(name, &stem));
+            let companions = similar.filter(|name| is_sidecar_file(name, &stem));
             let mut parts = Vec::from_iter(companions.map(|name| folder.join(name)));
-            let matched_name = Some(name_of(&matched));
+            let matched_name = Some(file_name_of(&matched));
             parts.push(matched);
-            let (stamp, digest, series) = (stamp_of(&path), String::new(), Arc::default());
+            let (stamp, digest, series) = (metadata_digest(&path), String::new(), Arc::default());
             found.push(Checkpoint {
                 path,
                 label,
@@ -132,22 +137,22 @@ impl Checkpoint {
 
     /// Returns whether the file called `name` belongs to this checkpoint: the file is the
     /// checkpoint, is inside it, or has the same name with another extension.
-    pub fn owns(&self, name: &str) -> bool {
-        let own = self.matched_name.clone().unwrap_or(name_of(&self.path));
+    pub fn includes_file(&self, name: &str) -> bool {
+        let own = self.matched_name.clone().unwrap_or(file_name_of(&self.path));
         let stem = without_extension(Path::new(&own));
-        name.split('/').any(|part| part == own || is_companion(part, &stem))
+        name.split('/').any(|part| part == own || is_sidecar_file(part, &stem))
     }
 
     /// Returns whether this checkpoint is already among `entered`, whose hashes must be known. The
     /// checkpoint's files are read and hashed only if their sizes and dates match no entered one.
-    pub fn is_among(&mut self, entered: &[&Checkpoint]) -> Result<bool> {
-        let namesakes = Vec::from_iter(entered.iter().filter(|it| self.is_named_like(it)));
+    pub fn is_already_entered(&mut self, entered: &[&Checkpoint]) -> Result<bool> {
+        let namesakes = Vec::from_iter(entered.iter().filter(|it| self.has_same_name_as(it)));
         if let Some(known) = namesakes.iter().find(|it| it.stamp == self.stamp) {
             self.digest.clone_from(&known.digest);
             return Ok(true);
         }
-        let top = if self.path.is_dir() { &self.path } else { folder_of(&self.path) };
-        let digest = tree::digest_under(top, &files_of(&self.path))?;
+        let top = if self.path.is_dir() { &self.path } else { parent_folder(&self.path) };
+        let digest = folder_files::digest_of_files(top, &files_of(&self.path))?;
         let is_known = namesakes.iter().any(|it| it.digest == digest);
         self.digest = digest;
         Ok(is_known)
@@ -156,20 +161,21 @@ impl Checkpoint {
     /// Returns whether this checkpoint has the same name and contents as `stored`. The hashes of
     /// both must already have been computed.
     pub fn is_same_as(&self, stored: &Checkpoint) -> bool {
-        self.is_named_like(stored) && self.digest == stored.digest
+        self.has_same_name_as(stored) && self.digest == stored.digest
     }
 
     /// Returns whether this checkpoint has the same label as `stored`. For a run folder of format
     /// 3, which labelled a checkpoint by the last part of its path, the file names are compared
     /// too.
-    fn is_named_like(&self, stored: &Checkpoint) -> bool {
+    fn has_same_name_as(&self, stored: &Checkpoint) -> bool {
         self.label == stored.label
-            || (stored.matched_name.is_none() && name_of(&self.path) == name_of(&stored.path))
+            || (stored.matched_name.is_none()
+                && file_name_of(&self.path) == file_name_of(&stored.path))
     }
 
     /// Returns whether any program has one of the checkpoint's files open for writing.
     pub fn is_being_written(&self) -> Result<bool> {
-        Ok(open_for_writing(&Vec::from_iter(
+        Ok(is_any_open_for_writing(&Vec::from_iter(
             files_of(&self.path)
                 .iter()
                 .map(|file| dunce::canonicalize(file).unwrap_or(real_path(file))),
@@ -178,57 +184,57 @@ impl Checkpoint {
 
     /// Returns whether the checkpoint's files have changed or been removed since it was found.
     pub fn has_changed(&self) -> bool {
-        stamp_of(&self.path).ok().as_ref() != Some(&self.stamp)
+        metadata_digest(&self.path).ok().as_ref() != Some(&self.stamp)
     }
 }
 
 fn has_wildcard(part: &str) -> bool {
-    part.contains(['*', '?', '[']) || part.contains(STEP)
+    part.contains(['*', '?', '[']) || part.contains(STEP_PLACEHOLDER)
 }
 
 /// Returns the name of a checkpoint without its extension. A folder has no extension.
 fn label_of(path: &Path) -> String {
-    if path.is_dir() { name_of(path) } else { without_extension(path) }
+    if path.is_dir() { file_name_of(path) } else { without_extension(path) }
 }
 
 /// Returns a file's name without its extension. The `.25` in `loss_0.25` is not an extension.
 fn without_extension(path: &Path) -> String {
     let has_extension = extension_of(path).starts_with(char::is_alphabetic);
-    if has_extension { stem_of(path) } else { name_of(path) }
+    if has_extension { stem_of(path) } else { file_name_of(path) }
 }
 
 /// Returns whether `name` is a data file called `stem` with any extension. For the stem `net_1`,
 /// that is true of `net_1.json`, but not of `net_1.5M.pt`, which is another checkpoint.
-fn is_companion(name: &str, stem: &str) -> bool {
+fn is_sidecar_file(name: &str, stem: &str) -> bool {
     let extension = name.strip_prefix(stem).and_then(|rest| rest.strip_prefix('.'));
     extension.is_some_and(|it| it.starts_with(char::is_alphabetic))
-        && Language::of(name.as_ref()).is_none()
+        && Language::from_extension(name.as_ref()).is_none()
 }
 
 /// Returns the training step in `name`: the number at the position where `pattern` has `{step}`.
-fn step_in(name: &str, pattern: &str) -> Option<u64> {
-    let (before, after) = pattern.split_once(STEP)?;
+fn parse_step(name: &str, pattern: &str) -> Option<u64> {
+    let (before, after) = pattern.split_once(STEP_PLACEHOLDER)?;
     let fits = |pattern, text| glob::Pattern::new(pattern).is_ok_and(|it| it.matches(text));
-    let is_meant = |number: &Number| {
+    let is_meant = |number: &NumberInName| {
         fits(before, &name[..number.span.start]) && fits(after, &name[number.span.end..])
     };
-    numbers_in(name).into_iter().find(is_meant)?.step()
+    numbers_in(name).into_iter().find(is_meant)?.as_training_step()
 }
 
 /// Returns whether `name` marks an unfinished checkpoint, by a word such as `tmp` that is not in
 /// `pattern`.
-fn is_temporary(name: &str, pattern: &str) -> bool {
+fn has_temporary_name(name: &str, pattern: &str) -> bool {
     let mut words = name.split(|c: char| !c.is_alphabetic());
     words.any(|word| TEMPORARY_WORDS.contains(&word) && !pattern.contains(word))
 }
 
 fn files_of(path: &Path) -> Vec<PathBuf> {
-    tree::files_under(path, |_| true).collect()
+    folder_files::files_under(path, |_| true).collect()
 }
 
 /// Returns a hash of the sizes and dates of the files at or under `path`.
-fn stamp_of(path: &Path) -> Result<String> {
-    digest_of(&Vec::from_iter(files_of(path).iter().map(|file| Stamp::of(file))))
+fn metadata_digest(path: &Path) -> Result<String> {
+    digest_of(&Vec::from_iter(files_of(path).iter().map(|file| FileStamp::of(file))))
 }
 
 #[cfg(test)]
@@ -241,11 +247,12 @@ mod tests {
         for name in ["net_1.pt", "net_1.json", "net_1.5M.pt", "net_1.5M.json", "net_10.json"] {
             std::fs::write(folder.path().join(name), name).unwrap();
         }
-        let found = Checkpoint::matching(&text_of(&folder.path().join("net_*.pt"))).unwrap();
+        let found =
+            Checkpoint::find_matching(&path_to_string(&folder.path().join("net_*.pt"))).unwrap();
         let first = found.iter().find(|it| it.label == "net_1").unwrap();
-        let parts = BTreeSet::from_iter(first.parts.iter().map(|it| name_of(it)));
+        let parts = BTreeSet::from_iter(first.parts.iter().map(|it| file_name_of(it)));
         assert_eq!(Vec::from_iter(parts), ["net_1.json", "net_1.pt"]);
-        assert!(first.owns("saved/net_1.json"));
-        assert!(!first.owns("saved/net_1.5M.pt"));
+        assert!(first.includes_file("saved/net_1.json"));
+        assert!(!first.includes_file("saved/net_1.5M.pt"));
     }
 }

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::driver::Driver;
 use super::form::Form;
-use super::function::Loading;
+use super::function::ImportOptions;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::othello::Size;
-use crate::process::Launch;
+use crate::process::LaunchSpec;
 
 /// The settings that apply to every game of a run: board size, time control, memory limit and
 /// sandbox.
@@ -53,7 +53,7 @@ pub struct Conditions {
     pub form: Option<Form>,
     /// The options for importing the files of the Python functions that this command enters.
     #[serde(skip)]
-    pub loading: Loading,
+    pub loading: ImportOptions,
     /// The values that replace each `{NAME}` placeholder while a bot that is to be tuned is tried
     /// out before the run.
     #[serde(skip)]
@@ -62,7 +62,7 @@ pub struct Conditions {
 
 impl Conditions {
     /// Returns the memory limit in bytes for the process that `launch` starts, if it has one.
-    pub fn memory_for(&self, launch: &Launch) -> Option<u64> {
+    pub fn memory_limit_for(&self, launch: &LaunchSpec) -> Option<u64> {
         self.memory_bytes.or(self.sandbox_memory_bytes.filter(|_| launch.is_sandboxed))
     }
 }

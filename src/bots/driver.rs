@@ -7,14 +7,14 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::form::Form;
-use super::function::{Function, SHARED_MODULE};
+use super::function::{PythonFunction, SHARED_DRIVER_MODULE};
 use super::language::{Language, is_notebook, is_program};
-use crate::base::error::{refuse, unusable_path};
-use crate::base::files::{expand_home, name_of, source_text, stem_of};
+use crate::base::error::{path_error, refuse};
+use crate::base::files::{expand_home, file_name_of, read_source_or_empty, stem_of};
 
-const TJHSST: (&str, &str) =
+const TJHSST_DRIVER_FILE: (&str, &str) =
     ("tjhsst_driver.py", include_str!("../../bots/drivers/tjhsst_driver.py"));
-const SUSTECH: (&str, &str) =
+const SUSTECH_DRIVER_FILE: (&str, &str) =
     ("sustech_driver.py", include_str!("../../bots/drivers/sustech_driver.py"));
 
 /// A wrapper program that speaks the referee's protocol, and calls a bot's code to get each move.
@@ -30,19 +30,19 @@ pub enum Driver {
     File(PathBuf),
     /// The built-in driver that calls a Python function. The driver's files are kept in the cache,
     /// so the bot can run from its own folder without being copied.
-    Function(Function),
+    Function(PythonFunction),
 }
 
 impl Driver {
     /// Returns the driver that a `--driver` value names: a file if one exists, or else a built-in
     /// driver.
-    pub fn named(path: &Path) -> Result<Driver> {
+    pub fn from_option_value(path: &Path) -> Result<Driver> {
         if let Some(driver) = path.to_str().and_then(Driver::built_in).filter(|_| !path.is_file()) {
             return Ok(driver);
         }
         let fix = "Give --driver the path of a program, or a built-in driver: tjhsst or sustech.";
         let file =
-            dunce::canonicalize(path).map_err(|error| unusable_path("find", path, error, fix))?;
+            dunce::canonicalize(path).map_err(|error| path_error("find", path, error, fix))?;
         if !is_program(&file) {
             refuse!("the driver {} is not a program. {fix}", path.display());
         }
@@ -51,7 +51,7 @@ impl Driver {
 
     /// Returns the driver that the `driver`, `function` and `form` settings select, whether they
     /// came from flags or from a `[[bot]]` table. Fails if both a driver and a function are given.
-    pub fn chosen(
+    pub fn from_settings(
         driver: Option<&Path>,
         function: Option<&str>,
         form: Option<Form>,
@@ -64,14 +64,14 @@ impl Driver {
                      table."
                 )
             }
-            (_, Some(name)) => Ok(Some(Driver::Function(Function::named(name, form)?))),
-            (driver, None) => driver.map(Driver::named).transpose(),
+            (_, Some(name)) => Ok(Some(Driver::Function(PythonFunction::from_name(name, form)?))),
+            (driver, None) => driver.map(Driver::from_option_value).transpose(),
         }
     }
 
     /// Resolves a driver's path that was written in a config file in the folder `base`. The name of
     /// a built-in driver is returned unchanged.
-    pub fn anchored(path: &Path, base: &Path) -> PathBuf {
+    pub fn resolve_config_path(path: &Path, base: &Path) -> PathBuf {
         match path.to_str().and_then(Driver::built_in) {
             Some(_) => path.to_owned(),
             None => base.join(expand_home(&path.to_string_lossy())),
@@ -86,14 +86,14 @@ impl Driver {
         match self {
             Driver::Tjhsst => "tjhsst".into(),
             Driver::Sustech => "sustech".into(),
-            Driver::File(path) => name_of(path),
+            Driver::File(path) => file_name_of(path),
             Driver::Function(function) => function.name.clone(),
         }
     }
 
     /// Returns whether `file` could be a bot, by itself or when called by `driver`. A Jupyter
     /// notebook counts only if the driver calls a Python function.
-    pub fn is_playable(driver: Option<&Driver>, file: &Path) -> bool {
+    pub fn could_be_bot_file(driver: Option<&Driver>, file: &Path) -> bool {
         let calls_a_function = matches!(driver, Some(Driver::Function(_)));
         is_program(file) || (calls_a_function && is_notebook(file) && file.is_file())
     }
@@ -101,72 +101,82 @@ impl Driver {
     /// Returns the file name of the driver's main program, for a driver that is copied beside a
     /// submission.
     pub fn program_name(&self) -> String {
-        self.texts().next().map_or(self.name(), |(name, _)| name.to_owned())
+        self.embedded_source_files().next().map_or(self.name(), |(name, _)| name.to_owned())
     }
 
     /// Returns whether `file` could be the submission that this driver calls.
     pub fn could_run(&self, file: &Path) -> bool {
-        let is_python = Language::of(file) == Some(Language::Python);
+        let is_python = Language::from_extension(file) == Some(Language::Python);
         match self {
             Driver::Tjhsst => {
-                is_python && has_word(file, "Strategy") && has_word(file, "best_strategy")
+                is_python
+                    && file_contains_word(file, "Strategy")
+                    && file_contains_word(file, "best_strategy")
             }
             Driver::Sustech => {
-                is_python && has_word(file, "AI") && has_word(file, "candidate_list")
+                is_python
+                    && file_contains_word(file, "AI")
+                    && file_contains_word(file, "candidate_list")
             }
             Driver::Function(function) => {
-                let text = source_text(file);
+                let text = read_source_or_empty(file);
                 let name = function.short_name();
                 is_python
                     && [format!("def {name}("), format!("{name} = "), format!("class {name}")]
                         .iter()
                         .any(|it| text.contains(it))
             }
-            Driver::File(own) => match Language::of(own) {
+            Driver::File(own) => match Language::from_extension(own) {
                 // A driver that is a shell script or a binary can run a submission in any language.
                 None | Some(Language::Shell) => is_program(file),
-                language => Language::of(file) == language && name_of(file) != name_of(own),
+                language => {
+                    Language::from_extension(file) == language
+                        && file_name_of(file) != file_name_of(own)
+                }
             },
         }
     }
 
     /// Returns whether there is evidence that `file` was written to be called by this driver.
-    pub fn is_meant_by(&self, file: &Path) -> bool {
+    pub fn is_intended_driver_for(&self, file: &Path) -> bool {
         match self {
-            Driver::File(_) => self.mentions(file),
+            Driver::File(_) => self.mentions_file(file),
             _ => self.could_run(file),
         }
     }
 
     /// Returns whether the teacher's driver mentions the name of `file`, as in `import player`, and
     /// so may depend on that name.
-    pub fn mentions(&self, file: &Path) -> bool {
-        matches!(self, Driver::File(own) if has_word(own, &stem_of(file)))
+    pub fn mentions_file(&self, file: &Path) -> bool {
+        matches!(self, Driver::File(own) if file_contains_word(own, &stem_of(file)))
     }
 
     /// Returns whether the driver combines all of `files` into one program, whichever of them is
     /// passed as the submission.
-    pub fn loads_together(&self, files: &[&Path]) -> bool {
+    pub fn loads_as_one_program(&self, files: &[&Path]) -> bool {
         let Driver::File(own) = self else { return false };
-        let is_built_with_all =
-            matches!(Language::of(own), Some(Language::C | Language::Cpp | Language::Java));
-        let is_named = |file: &&Path| self.mentions(file) && file.parent() == files[0].parent();
+        let is_built_with_all = matches!(
+            Language::from_extension(own),
+            Some(Language::C | Language::Cpp | Language::Java)
+        );
+        let is_named =
+            |file: &&Path| self.mentions_file(file) && file.parent() == files[0].parent();
         is_built_with_all || files.iter().all(is_named)
     }
 
     /// Returns the name and source text of each file of a built-in course driver. The first file is
     /// the main program.
-    pub fn texts(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+    pub fn embedded_source_files(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let files: &[_] = match self {
-            Driver::Tjhsst => &[TJHSST, SHARED_MODULE],
-            Driver::Sustech => &[SUSTECH, SHARED_MODULE],
+            Driver::Tjhsst => &[TJHSST_DRIVER_FILE, SHARED_DRIVER_MODULE],
+            Driver::Sustech => &[SUSTECH_DRIVER_FILE, SHARED_DRIVER_MODULE],
             Driver::File(_) | Driver::Function(_) => &[],
         };
         files.iter().copied()
     }
 }
 
-fn has_word(file: &Path, word: &str) -> bool {
-    let text = source_text(file);
+fn file_contains_word(file: &Path, word: &str) -> bool {
+    let text = read_source_or_empty(file);
     text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|other| other == word)
 }

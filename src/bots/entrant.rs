@@ -9,9 +9,9 @@ use super::bot::Batching;
 use super::files::mismatch::BotChangedError;
 use super::files::tracker::FileTracker;
 use super::protocol::Protocol;
-use super::unfit::BotSetupError;
+use super::setup_error::BotSetupError;
 use crate::base::time_limit::TimeControl;
-use crate::process::Launch;
+use crate::process::LaunchSpec;
 
 /// A bot that has been built, with the command that starts it.
 #[derive(Clone, Debug)]
@@ -24,9 +24,9 @@ pub struct Entrant {
     /// Whether the bot is a Python function, which a driver program calls.
     pub is_function: bool,
     /// The command that starts the bot, or the reason why the bot cannot be started.
-    pub launch: Result<Launch, BotSetupError>,
+    pub launch: Result<LaunchSpec, BotSetupError>,
     /// The parameter values that were substituted into the bot's command, as text such as `gap=0`.
-    pub values: String,
+    pub parameter_text: String,
     /// The name of a file whose hash differed from the recorded one when the bot was prepared.
     pub changed_file: Option<String>,
     pub tracker: Arc<FileTracker>,
@@ -35,12 +35,12 @@ pub struct Entrant {
 impl Entrant {
     /// Returns a copy of this bot with each `{NAME}` in its command and environment replaced by the
     /// value in `values`.
-    pub fn with_values(&self, values: &BTreeMap<String, String>) -> Entrant {
+    pub fn with_parameter_values(&self, values: &BTreeMap<String, String>) -> Entrant {
         let mut filled = self.clone();
-        filled.values =
+        filled.parameter_text =
             Vec::from_iter(values.iter().map(|(name, value)| format!("{name}={value}"))).join(" ");
         let texts =
-            filled.launch.iter_mut().flat_map(|Launch { argv, env, fork_server, .. }| {
+            filled.launch.iter_mut().flat_map(|LaunchSpec { argv, env, fork_server, .. }| {
                 let of_server = fork_server.iter_mut().flat_map(|server| server.env.values_mut());
                 argv.iter_mut().chain(env.values_mut()).chain(of_server)
             });
@@ -67,8 +67,8 @@ impl Entrant {
 
     /// Checks the files of a bot that has just failed. Returns an error if a file was removed from
     /// the referee's copy of the bot, or if the bot is no longer the version that was entered.
-    pub fn check_whole(&self) -> Result<()> {
-        if let Some(file) = self.tracker.lost_file() {
+    pub fn check_files_after_failure(&self) -> Result<()> {
+        if let Some(file) = self.tracker.find_deleted_file() {
             anyhow::bail!(
                 "{}, which {} runs from, was removed during the run. It is part of the referee's \
                  own copy of the bot, which is made again if you resume the run or repeat the \

@@ -6,21 +6,22 @@ use std::str::FromStr;
 
 use crate::base::as_text::serde_as_text;
 
-pub const LISTS: &str = "lists";
-pub const NUMPY: &str = "numpy";
-pub const FLAT: &str = "flat";
-pub const TEXT: &str = "text";
-pub const BOARD_CONTAINERS: [&str; 5] = [LISTS, NUMPY, "tuples", TEXT, FLAT];
-pub const NAME: &str = "name";
-pub const SCORES: &str = "scores";
+pub const LISTS_CONTAINER: &str = "lists";
+pub const NUMPY_CONTAINER: &str = "numpy";
+pub const FLAT_CONTAINER: &str = "flat";
+pub const TEXT_CONTAINER: &str = "text";
+pub const BOARD_CONTAINERS: [&str; 5] =
+    [LISTS_CONTAINER, NUMPY_CONTAINER, "tuples", TEXT_CONTAINER, FLAT_CONTAINER];
+pub const SQUARE_NAME_NOTATION: &str = "name";
+pub const SCORES_NOTATION: &str = "scores";
 /// The ways in which a function can write a square, each as a keyword and a description. The first
-/// [`COMMON_SQUARE_NOTATIONS`] are the common ones.
+/// [`COMMON_NOTATION_COUNT`] are the common ones.
 pub const SQUARE_NOTATIONS: [(&str, &str); 12] = [
-    (NAME, "a square's name"),
+    (SQUARE_NAME_NOTATION, "a square's name"),
     ("row,column", "(row, column)"),
     ("column,row", "(column, row)"),
     ("index", "an index"),
-    (SCORES, "a score for each square"),
+    (SCORES_NOTATION, "a score for each square"),
     ("row,column-from-1", "(row, column), counted from 1"),
     ("column,row-from-1", "(column, row), counted from 1"),
     ("bordered-index", "an index that counts the border"),
@@ -29,10 +30,10 @@ pub const SQUARE_NOTATIONS: [(&str, &str); 12] = [
     ("score,column,row", "(score, column, row)"),
     ("score,index", "(score, index)"),
 ];
-pub const COMMON_SQUARE_NOTATIONS: usize = 7;
+pub const COMMON_NOTATION_COUNT: usize = 7;
 /// The values that the JSON protocol uses for an empty square, Black and White.
-pub const PROTOCOL_CELLS: &str = "0,1,2";
-const LONGEST_CELLS: usize = 60;
+pub const PROTOCOL_CELL_VALUES: &str = "0,1,2";
+const MAX_CELL_VALUES_LENGTH: usize = 60;
 
 /// How a Python function expects the board and writes a square. A form is written as up to three
 /// words, such as `numpy 0,1,-1 index`. A field is `None` while that part is unknown.
@@ -42,51 +43,55 @@ pub struct Form {
     pub container: Option<&'static str>,
     /// The values for an empty square, Black and White, with commas between them.
     /// A fourth value, if given, fills a border around the board.
-    pub cells: Option<String>,
+    pub cell_values: Option<String>,
     /// How squares are written in the function's answer and in `legal_moves`: one of
     /// [`SQUARE_NOTATIONS`].
-    pub spelling: Option<&'static str>,
+    pub square_notation: Option<&'static str>,
 }
 
 impl Form {
     pub fn new(container: &'static str, cells: &str, spelling: &'static str) -> Form {
-        Form { container: Some(container), cells: Some(cells.to_owned()), spelling: Some(spelling) }
+        Form {
+            container: Some(container),
+            cell_values: Some(cells.to_owned()),
+            square_notation: Some(spelling),
+        }
     }
 
-    pub fn of_the_protocol() -> Form {
-        Form::new(LISTS, PROTOCOL_CELLS, NAME)
+    pub fn of_json_protocol() -> Form {
+        Form::new(LISTS_CONTAINER, PROTOCOL_CELL_VALUES, SQUARE_NAME_NOTATION)
     }
 
-    pub fn is_whole(&self) -> bool {
-        self.container.is_some() && self.cells.is_some() && self.spelling.is_some()
+    pub fn is_complete(&self) -> bool {
+        self.container.is_some() && self.cell_values.is_some() && self.square_notation.is_some()
     }
 
     pub fn has_border(&self) -> bool {
-        self.cells.as_ref().is_some_and(|cells| cells.split(',').count() == 4)
+        self.cell_values.as_ref().is_some_and(|cells| cells.split(',').count() == 4)
     }
 
     /// Returns this form with each unknown part filled in from `other`.
-    pub fn or(&self, other: Form) -> Form {
+    pub fn with_defaults_from(&self, other: Form) -> Form {
         Form {
             container: self.container.or(other.container),
-            cells: self.cells.clone().or(other.cells),
-            spelling: self.spelling.or(other.spelling),
+            cell_values: self.cell_values.clone().or(other.cell_values),
+            square_notation: self.square_notation.or(other.square_notation),
         }
     }
 
     /// Describes the form as the end of a sentence, such as "takes the board as a NumPy array of
     /// `0 1 -1`, and answers with an index".
-    pub fn in_words(&self) -> String {
-        let container = match self.container.unwrap_or(LISTS) {
-            NUMPY => "a NumPy array",
-            TEXT => "one string",
-            FLAT => "one list",
+    pub fn describe(&self) -> String {
+        let container = match self.container.unwrap_or(LISTS_CONTAINER) {
+            NUMPY_CONTAINER => "a NumPy array",
+            TEXT_CONTAINER => "one string",
+            FLAT_CONTAINER => "one list",
             nested => nested,
         };
-        let spelling = SQUARE_NOTATIONS.iter().find(|(word, _)| self.spelling == Some(word));
+        let spelling = SQUARE_NOTATIONS.iter().find(|(word, _)| self.square_notation == Some(word));
         let (_, answer) = spelling.unwrap_or(&SQUARE_NOTATIONS[0]);
         let border = if self.has_border() { " with a border" } else { "" };
-        let cells = self.cells.as_deref().unwrap_or(PROTOCOL_CELLS).replace(',', " ");
+        let cells = self.cell_values.as_deref().unwrap_or(PROTOCOL_CELL_VALUES).replace(',', " ");
         format!("takes the board as {container} of `{cells}`{border}, and answers with {answer}")
     }
 }
@@ -104,14 +109,14 @@ impl FromStr for Form {
             let among = |words: &[&'static str]| {
                 words.iter().copied().find(|known| known.eq_ignore_ascii_case(word))
             };
-            let are_cells = word.len() <= LONGEST_CELLS
+            let are_cells = word.len() <= MAX_CELL_VALUES_LENGTH
                 && matches!(Vec::from_iter(word.split(','))[..], [a, b, c, ref border @ ..]
                     if a != b && b != c && a != c && border.len() < 2)
                 && !word.split(',').any(str::is_empty);
             let is_new = match (among(&BOARD_CONTAINERS), among(&spellings)) {
                 (Some(container), _) => form.container.replace(container).is_none(),
-                (_, Some(spelling)) => form.spelling.replace(spelling).is_none(),
-                _ => are_cells && form.cells.replace(word.to_owned()).is_none(),
+                (_, Some(spelling)) => form.square_notation.replace(spelling).is_none(),
+                _ => are_cells && form.cell_values.replace(word.to_owned()).is_none(),
             };
             if !is_new {
                 return Err(format!(
@@ -129,7 +134,7 @@ impl FromStr for Form {
 
 impl fmt::Display for Form {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words = [self.container, self.cells.as_deref(), self.spelling];
+        let words = [self.container, self.cell_values.as_deref(), self.square_notation];
         f.write_str(&Vec::from_iter(words.into_iter().flatten()).join(" "))
     }
 }
@@ -142,7 +147,7 @@ mod tests {
     #[test]
     fn the_words_may_come_in_any_order_and_with_spaces_after_commas() {
         let form: Form = " Row, Column  0, 1, -1 NumPy".parse().unwrap();
-        assert_eq!(form, Form::new(NUMPY, "0,1,-1", "row,column"));
+        assert_eq!(form, Form::new(NUMPY_CONTAINER, "0,1,-1", "row,column"));
         for wrong in ["lists numpy", "0,1", "0,1,1", "0,,1", "pairs", "0,1,2 0,1,-1", "0,1,2,3,4"] {
             assert!(wrong.parse::<Form>().is_err(), "{wrong}");
         }
@@ -154,8 +159,9 @@ mod tests {
         let mut rng = SeededRng::new(1);
         let mut read = 0;
         for _ in 0..20_000 {
-            let length = rng.below(8);
-            let text = String::from_iter((0..length).map(|_| pieces[rng.below(pieces.len())]));
+            let length = rng.random_below(8);
+            let text =
+                String::from_iter((0..length).map(|_| pieces[rng.random_below(pieces.len())]));
             if let Ok(form) = text.parse::<Form>() {
                 assert_eq!(form.to_string().parse(), Ok(form), "{text}");
                 read += 1;

@@ -11,15 +11,17 @@ use super::cache;
 use super::form::Form;
 use super::language::Language;
 use crate::base::error::refuse;
-use crate::base::files::{cannot_write, folder_of, name_of, read_text, text_of};
-use crate::base::text::{printable, shortened};
+use crate::base::files::{
+    cannot_write_message, file_name_of, parent_folder, path_to_string, read_text,
+};
+use crate::base::text::{printable, truncate_with_ellipsis};
 
 /// The name and source text of the Python module that every built-in driver imports.
-pub const SHARED_MODULE: (&str, &str) =
+pub const SHARED_DRIVER_MODULE: (&str, &str) =
     ("course_driver.py", include_str!("../../bots/drivers/course_driver.py"));
 /// The name and source text of each file of the driver that calls Python functions. The first file
 /// is the main program.
-pub const FUNCTION_DRIVER: [(&str, &str); 14] = [
+pub const FUNCTION_DRIVER_FILES: [(&str, &str); 14] = [
     ("function_driver.py", include_str!("../../bots/drivers/function_driver.py")),
     ("function_call.py", include_str!("../../bots/drivers/function_call.py")),
     ("function_batch.py", include_str!("../../bots/drivers/function_batch.py")),
@@ -33,12 +35,12 @@ pub const FUNCTION_DRIVER: [(&str, &str); 14] = [
     ("function_roles.py", include_str!("../../bots/drivers/function_roles.py")),
     ("function_source.py", include_str!("../../bots/drivers/function_source.py")),
     ("function_trial.py", include_str!("../../bots/drivers/function_trial.py")),
-    SHARED_MODULE,
+    SHARED_DRIVER_MODULE,
 ];
 
 /// A Python function that chooses a bot's moves, with the details of how to call it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Function {
+pub struct PythonFunction {
     /// The function's name, such as `choose_move`, or `MyAI.place` for a method.
     pub name: String,
     /// The parts of the function's board and move format that the user declared with `--form`.
@@ -46,7 +48,7 @@ pub struct Function {
     /// The function's complete board and move format, once it has been detected. Until then the
     /// driver answers only the test requests that detect the format.
     pub form: Form,
-    pub loading: Loading,
+    pub loading: ImportOptions,
     /// Whether other parameter names, such as `color` for `player`, were recognised when the
     /// function's form was detected. False in runs of release 1.2.0.
     pub has_other_names: bool,
@@ -56,7 +58,7 @@ pub struct Function {
 
 /// The options for importing the Python file that holds a bot's function.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Loading {
+pub struct ImportOptions {
     /// Whether the import skips the file's top-level calls and loops, and runs only its
     /// definitions.
     pub definitions_only: bool,
@@ -71,14 +73,14 @@ pub struct Handout {
     text: String,
 }
 
-impl Loading {
-    pub fn is_plain(&self) -> bool {
-        *self == Loading::default()
+impl ImportOptions {
+    pub fn is_default(&self) -> bool {
+        *self == ImportOptions::default()
     }
 
     /// Returns these import options, with any that are not set taken from `earlier`.
-    pub fn or(self, earlier: Loading) -> Loading {
-        Loading {
+    pub fn with_defaults_from(self, earlier: ImportOptions) -> ImportOptions {
+        ImportOptions {
             definitions_only: self.definitions_only || earlier.definitions_only,
             handout: self.handout.or(earlier.handout),
         }
@@ -87,7 +89,7 @@ impl Loading {
 
 impl Handout {
     pub fn read(file: &Path) -> Result<Handout> {
-        if Language::of(file) != Some(Language::Python) {
+        if Language::from_extension(file) != Some(Language::Python) {
             refuse!(
                 "the handout {} is not a Python file. Give --handout a .py or .ipynb file.",
                 file.display()
@@ -100,27 +102,27 @@ impl Handout {
             cells.flatten().filter_map(|it| it.as_object_mut()?.remove("outputs")).for_each(drop);
             text = notebook.to_string();
         }
-        Ok(Handout { file_name: name_of(file), text })
+        Ok(Handout { file_name: file_name_of(file), text })
     }
 }
 
-impl Function {
-    pub fn is_name(text: &str) -> bool {
+impl PythonFunction {
+    pub fn is_valid_name(text: &str) -> bool {
         text.split('.').all(|part| {
             part.starts_with(|c: char| !c.is_numeric())
                 && part.chars().all(|c| c.is_alphanumeric() || c == '_')
         })
     }
 
-    pub fn named(name: &str, declared: Option<Form>) -> Result<Function> {
-        if !Function::is_name(name) {
+    pub fn from_name(name: &str, declared: Option<Form>) -> Result<PythonFunction> {
+        if !PythonFunction::is_valid_name(name) {
             refuse!(
                 "`{}` is not the name of a function. Write it as in choose_move or MyAI.place.",
-                shortened(&printable(name), 100)
+                truncate_with_ellipsis(&printable(name), 100)
             );
         }
         let declared = declared.unwrap_or_default();
-        Ok(Function { name: name.to_owned(), declared, ..Function::default() })
+        Ok(PythonFunction { name: name.to_owned(), declared, ..PythonFunction::default() })
     }
 
     /// Returns the function's name without its class, such as `place` for `MyAI.place`.
@@ -133,24 +135,30 @@ impl Function {
     pub fn driver_command(&self) -> Result<(PathBuf, Vec<String>)> {
         let handout = self.loading.handout.as_ref();
         let handout = handout.map(|it| (format!("handout/{}", it.file_name), &it.text));
-        let folder = cache::sealed_entry(&format!("{FUNCTION_DRIVER:?} {handout:?}"), |folder| {
-            let handout = handout.iter().map(|(name, text)| (name.as_str(), text.as_str()));
-            let write = |(name, text)| fs::write(folder.join(name), text);
-            fs::create_dir(folder.join("handout"))
-                .and_then(|()| FUNCTION_DRIVER.into_iter().chain(handout).try_for_each(write))
-                .with_context(|| cannot_write(folder))
-        })?;
+        let folder = cache::get_or_create_verified_entry(
+            &format!("{FUNCTION_DRIVER_FILES:?} {handout:?}"),
+            |folder| {
+                let handout = handout.iter().map(|(name, text)| (name.as_str(), text.as_str()));
+                let write = |(name, text)| fs::write(folder.join(name), text);
+                fs::create_dir(folder.join("handout"))
+                    .and_then(|()| {
+                        FUNCTION_DRIVER_FILES.into_iter().chain(handout).try_for_each(write)
+                    })
+                    .with_context(|| cannot_write_message(folder))
+            },
+        )?;
         let mut arguments = vec![self.name.clone(), self.form.to_string()];
-        let has_exact_names = self.form.is_whole() && !self.has_other_names;
+        let has_exact_names = self.form.is_complete() && !self.has_other_names;
         arguments.extend(has_exact_names.then(|| "--exact-names".into()));
         arguments.extend(self.loading.definitions_only.then(|| "--definitions-only".into()));
-        arguments.extend(handout.map(|it| format!("--handout={}", text_of(&folder.join(it.0)))));
-        Ok((folder.join(FUNCTION_DRIVER[0].0), arguments))
+        arguments
+            .extend(handout.map(|it| format!("--handout={}", path_to_string(&folder.join(it.0)))));
+        Ok((folder.join(FUNCTION_DRIVER_FILES[0].0), arguments))
     }
 }
 
 /// Returns the `__init__.py` of each Python package that contains `file`, innermost first.
-pub fn packages_around(file: &Path) -> impl Iterator<Item = PathBuf> {
-    let starts = folder_of(file).ancestors().map(|folder| folder.join("__init__.py"));
+pub fn enclosing_package_inits(file: &Path) -> impl Iterator<Item = PathBuf> {
+    let starts = parent_folder(file).ancestors().map(|folder| folder.join("__init__.py"));
     starts.take_while(|start| start.is_file())
 }

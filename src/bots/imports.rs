@@ -4,18 +4,18 @@
 use std::path::{Path, PathBuf};
 
 use super::language::Language;
-use crate::base::files::{folder_of, source_text};
+use crate::base::files::{parent_folder, read_source_or_empty};
 
 /// Returns `file`, followed by every file that it seems to import, directly or indirectly.
-pub fn with_imports(file: &Path) -> Vec<PathBuf> {
+pub fn file_and_guessed_imports(file: &Path) -> Vec<PathBuf> {
     let mut found = vec![file.to_owned()];
-    let Some(language) = Language::of(file) else { return found };
+    let Some(language) = Language::from_extension(file) else { return found };
     let mut next = 0;
     while let Some(source) = found.get(next).cloned() {
-        let text = source_text(&source);
-        let folders =
-            [folder_of(&source), folder_of(file), &source.with_extension("")].map(Path::to_owned);
-        for name in candidates(language, &text) {
+        let text = read_source_or_empty(&source);
+        let folders = [parent_folder(&source), parent_folder(file), &source.with_extension("")]
+            .map(Path::to_owned);
+        for name in possible_import_paths(language, &text) {
             let present =
                 folders.iter().map(|folder| folder.join(&name)).filter(|path| path.is_file());
             for path in present.filter_map(|path| dunce::canonicalize(path).ok()) {
@@ -30,7 +30,7 @@ pub fn with_imports(file: &Path) -> Vec<PathBuf> {
 }
 
 /// Returns the relative paths that the import lines in `text` might refer to.
-fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<String> {
+fn possible_import_paths(language: Language, text: &str) -> std::collections::BTreeSet<String> {
     let (keywords, endings): (&[&str], &[&str]) = match language {
         Language::Python => (&["import"], &[".py", "/__init__.py"]),
         Language::JavaScript => (&[], &["", ".js", ".json", "/index.js"]),
@@ -45,8 +45,11 @@ fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<Stri
         Language::Jar => return Default::default(),
     };
     let mut names = std::collections::BTreeSet::new();
-    let lines =
-        if language == Language::JavaScript { specifiers(text) } else { text.lines().collect() };
+    let lines = if language == Language::JavaScript {
+        js_module_specifiers(text)
+    } else {
+        text.lines().collect()
+    };
     for line in lines {
         let is_separator = |c: char| {
             !(c.is_alphanumeric() || "_-./".contains(c)) || (language == Language::Java && c == '.')
@@ -56,7 +59,7 @@ fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<Stri
             continue;
         }
         for word in words.iter().filter(|word| !word.starts_with('/')) {
-            for stem in stems(language, word, &words) {
+            for stem in possible_module_stems(language, word, &words) {
                 names.extend(endings.iter().map(|ending| format!("{stem}{ending}")));
             }
         }
@@ -66,7 +69,7 @@ fn candidates(language: Language, text: &str) -> std::collections::BTreeSet<Stri
 
 /// Returns the module names in JavaScript source: each quoted string that follows `import`,
 /// `require` or `from`, even on a later line.
-fn specifiers(text: &str) -> Vec<&str> {
+fn js_module_specifiers(text: &str) -> Vec<&str> {
     const QUOTES: [char; 3] = ['"', '\'', '`'];
     let keywords =
         ["import", "require", "from"].into_iter().flat_map(|word| text.match_indices(word));
@@ -76,7 +79,7 @@ fn specifiers(text: &str) -> Vec<&str> {
 }
 
 /// Returns the paths, without extensions, that `word` could refer to on the import `line`.
-fn stems(language: Language, word: &str, line: &[&str]) -> Vec<String> {
+fn possible_module_stems(language: Language, word: &str, line: &[&str]) -> Vec<String> {
     // In Python, importing `a.b` also runs `a/__init__.py`, so each parent package is included.
     let with_packages = |module: &str| {
         let path = module.trim_start_matches(['.', '/']).replace('.', "/");
@@ -103,17 +106,19 @@ fn stems(language: Language, word: &str, line: &[&str]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::files::name_of;
+    use crate::base::files::file_name_of;
 
     fn used_by(files: &[(&str, &str)]) -> Vec<String> {
         let folder = tempfile::tempdir().unwrap();
         let root = dunce::canonicalize(folder.path()).unwrap();
         for (name, text) in files {
-            std::fs::create_dir_all(folder_of(&root.join(name))).unwrap();
+            std::fs::create_dir_all(parent_folder(&root.join(name))).unwrap();
             std::fs::write(root.join(name), text).unwrap();
         }
-        let mut names: Vec<String> =
-            with_imports(&root.join(files[0].0))[1..].iter().map(|path| name_of(path)).collect();
+        let mut names: Vec<String> = file_and_guessed_imports(&root.join(files[0].0))[1..]
+            .iter()
+            .map(|path| file_name_of(path))
+            .collect();
         names.sort();
         names
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::base::files::{decoded, extension_of, name_of, text_of};
+use crate::base::files::{extension_of, file_name_of, path_to_string, utf8_reader};
 use crate::process::files::is_executable;
 
 /// A programming language, or kind of file, that the referee knows how to build and run.
@@ -21,9 +21,9 @@ pub enum Language {
 }
 
 impl Language {
-    pub const LISTED: &str = ".py, .js, .c, .cpp, .rs, .java, .sh";
+    pub const EXTENSION_LIST: &str = ".py, .js, .c, .cpp, .rs, .java, .sh";
 
-    pub fn of(file: &Path) -> Option<Language> {
+    pub fn from_extension(file: &Path) -> Option<Language> {
         Some(match extension_of(file).as_str() {
             "py" | "ipynb" => Language::Python,
             "js" | "mjs" | "cjs" => Language::JavaScript,
@@ -43,7 +43,7 @@ impl Language {
 
     /// Returns the source of the example search bot that `referee new --search` writes in this
     /// language.
-    pub fn search_starter(self) -> Option<&'static str> {
+    pub fn search_starter_source(self) -> Option<&'static str> {
         match self {
             Language::Python => Some(include_str!("../../bots/search.py")),
             Language::Cpp => Some(include_str!("../../bots/search.cpp")),
@@ -53,7 +53,7 @@ impl Language {
     }
 
     /// Returns the source of the starter bot that `referee new` writes in this language.
-    pub fn starter(self) -> Option<&'static str> {
+    pub fn starter_source(self) -> Option<&'static str> {
         Some(match self {
             Language::Python => include_str!("../../bots/starter.py"),
             Language::JavaScript => include_str!("../../bots/starter.js"),
@@ -72,9 +72,9 @@ impl Language {
 pub fn is_program(file: &Path) -> bool {
     file.is_file()
         && !is_notebook(file)
-        && (Language::of(file).is_some()
-            || interpreter_line(file).is_some()
-            || (is_executable(file) && (cfg!(windows) || is_native(file))))
+        && (Language::from_extension(file).is_some()
+            || parse_shebang(file).is_some()
+            || (is_executable(file) && (cfg!(windows) || is_native_executable(file))))
 }
 
 /// Returns whether the file is a Jupyter notebook, which can hold Python functions but cannot run
@@ -85,28 +85,28 @@ pub fn is_notebook(file: &Path) -> bool {
 
 /// Returns whether the file is a compiled executable. Object files and `.so` libraries do not
 /// count.
-pub fn is_native(file: &Path) -> bool {
+pub fn is_native_executable(file: &Path) -> bool {
     const MAGIC: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
     match extension_of(file).as_str() {
         "o" | "so" | "class" => false,
         "exe" if cfg!(windows) => true,
-        _ => MAGIC.iter().any(|magic| beginning(file).starts_with(magic)),
+        _ => MAGIC.iter().any(|magic| read_first_bytes(file).starts_with(magic)),
     }
 }
 
 /// Returns whether the file has the name of an interpreter, such as `python3.12` or `node`.
 pub fn is_interpreter(file: &Path) -> bool {
-    const NAMES: [&str; 10] =
+    const INTERPRETER_NAMES: [&str; 10] =
         ["python", "pypy", "py", "node", "java", "ruby", "perl", "sh", "bash", "env"];
-    let name = name_of(file).to_lowercase();
+    let name = file_name_of(file).to_lowercase();
     let name = name.trim_end_matches(".exe");
-    NAMES.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+    INTERPRETER_NAMES.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
 }
 
 /// Splits the file's `#!` (shebang) line as Linux does: into the interpreter's path, and the rest
 /// of the line as one argument.
-pub fn interpreter_line(file: &Path) -> Option<Vec<String>> {
-    let beginning = beginning(file);
+pub fn parse_shebang(file: &Path) -> Option<Vec<String>> {
+    let beginning = read_first_bytes(file);
     let text = String::from_utf8_lossy(beginning.strip_prefix(b"#!")?);
     let words: Vec<String> = text
         .lines()
@@ -127,15 +127,15 @@ pub fn is_shell_script_with_crlf(file: &Path) -> bool {
             .filter_map(|word| word.rsplit('/').next())
             .any(|name| ["sh", "bash", "dash", "ksh", "zsh"].contains(&name))
     };
-    interpreter_line(file).map_or(Language::of(file) == Some(Language::Shell), is_shell)
-        && memchr::memmem::find(&beginning(file), b"\r\n").is_some()
+    parse_shebang(file).map_or(Language::from_extension(file) == Some(Language::Shell), is_shell)
+        && memchr::memmem::find(&read_first_bytes(file), b"\r\n").is_some()
 }
 
-fn beginning(file: &Path) -> Vec<u8> {
+fn read_first_bytes(file: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
     // A read error is ignored here. It is reported later, with the file's name, if the file is
     // needed.
-    let _ = File::open(file).and_then(|file| decoded(file).take(256).read_to_end(&mut bytes));
+    let _ = File::open(file).and_then(|file| utf8_reader(file).take(256).read_to_end(&mut bytes));
     bytes
 }
 
@@ -143,7 +143,7 @@ fn beginning(file: &Path) -> Vec<u8> {
 /// `.bat` or `.cmd`. Elsewhere `path` is returned unchanged.
 pub fn file_to_run(path: &Path) -> PathBuf {
     let extensions: &[&str] = if cfg!(windows) { &["", ".exe", ".bat", ".cmd"] } else { &[] };
-    let mut files = extensions.iter().map(|ending| PathBuf::from(text_of(path) + ending));
+    let mut files = extensions.iter().map(|ending| PathBuf::from(path_to_string(path) + ending));
     files.find(|file| file.is_file()).unwrap_or(path.to_owned())
 }
 

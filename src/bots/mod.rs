@@ -6,43 +6,43 @@
 //! | What the user wrote | `BotEntry` | `roster` |
 //! | What was found on disk | `Bot`, with its `BotRecipe` | `roster` |
 //! | The bot's files | `FileList`, and for a copy a `Snapshot` | `files` |
-//! | The bot's build | `PendingCommand` | `toolchain` |
-//! | What can be started | `Entrant` | `launch`, `ready` |
+//! | The bot's build | `PreparedLaunch` | `toolchain` |
+//! | What can be started | `Entrant` | `launch`, `builder` |
 //! | What `run.json` keeps | `StoredBot` | `stored` |
 
-pub mod alternative;
 mod bot;
+mod builder;
 pub mod cache;
+pub mod candidate_program;
 pub mod checkpoint;
 mod conditions;
 mod driver;
 mod entrant;
+pub mod file_kinds;
+mod file_stamp;
 pub mod files;
+pub mod folder_files;
 pub mod form;
 pub mod function;
 mod imports;
-pub mod junk;
 pub mod language;
 mod launch;
 mod protocol;
-mod ready;
 pub mod recipe;
 pub mod revision;
 pub mod roster;
 mod seal;
-mod stamp;
-pub mod steps;
+pub mod setup_error;
 mod stored;
 pub mod submission;
 pub mod toolchain;
-pub mod tree;
-pub mod unfit;
+pub mod training_steps;
 
 pub use bot::{Batching, Bot};
+pub use builder::BotBuilder;
 pub use conditions::Conditions;
 pub use driver::Driver;
 pub use entrant::Entrant;
 pub use files::mismatch::BotChangedError;
 pub use protocol::Protocol;
-pub use ready::Workshop;
-pub use recipe::{Layout, Program};
+pub use recipe::{FileScope, Program};

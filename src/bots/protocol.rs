@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::base::as_text::serde_as_text;
 
-const MOST_DEPTH: u8 = 60;
+const MAX_NBOARD_DEPTH: u8 = 60;
 
 /// The message format in which the referee asks a bot for its moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,9 +25,14 @@ pub enum Protocol {
 
 impl Protocol {
     /// The NBoard protocol with the default search depth, for when the user gives no depth.
-    const NBOARD: Protocol = Protocol::Nboard { depth: 6 };
-    pub const ALL: [Protocol; 5] =
-        [Protocol::Json, Protocol::Gtp, Protocol::NBOARD, Protocol::Codingame, Protocol::Batch];
+    const DEFAULT_NBOARD: Protocol = Protocol::Nboard { depth: 6 };
+    pub const ALL: [Protocol; 5] = [
+        Protocol::Json,
+        Protocol::Gtp,
+        Protocol::DEFAULT_NBOARD,
+        Protocol::Codingame,
+        Protocol::Batch,
+    ];
 
     /// Splits a protocol prefix (`batch:`, `gtp:`, `nboard:`, `nboard:DEPTH:` or `codingame:`) from
     /// a bot argument, and returns the protocol and the rest of the argument.
@@ -40,7 +45,7 @@ impl Protocol {
     }
 
     /// Returns the protocol's name as it is written in messages, such as `GTP`.
-    pub fn title(self) -> &'static str {
+    pub fn display_name(self) -> &'static str {
         match self {
             Protocol::Json => "JSON",
             Protocol::Batch => "batch",
@@ -52,8 +57,8 @@ impl Protocol {
 
     /// Returns the protocol's name if its engines play only on 8x8, or else `None`. Some such
     /// engines accept another board size, but then keep playing on 8x8.
-    pub fn limited_to_8x8(self) -> Option<&'static str> {
-        matches!(self, Protocol::Gtp | Protocol::Nboard { .. }).then(|| self.title())
+    pub fn name_if_only_8x8(self) -> Option<&'static str> {
+        matches!(self, Protocol::Gtp | Protocol::Nboard { .. }).then(|| self.display_name())
     }
 }
 
@@ -68,12 +73,12 @@ impl FromStr for Protocol {
             ("json", _) => Ok(Protocol::Json),
             ("batch", _) => Ok(Protocol::Batch),
             ("gtp", _) => Ok(Protocol::Gtp),
-            ("nboard", _) => Ok(Protocol::NBOARD),
+            ("nboard", _) => Ok(Protocol::DEFAULT_NBOARD),
             ("codingame", _) => Ok(Protocol::Codingame),
-            (_, Some(Ok(depth @ 1..=MOST_DEPTH))) => Ok(Protocol::Nboard { depth }),
+            (_, Some(Ok(depth @ 1..=MAX_NBOARD_DEPTH))) => Ok(Protocol::Nboard { depth }),
             _ => Err(format!(
                 "unknown variant `{text}`: the protocols are json, batch, gtp, codingame, nboard, \
-                 and nboard:DEPTH from 1 to {MOST_DEPTH}"
+                 and nboard:DEPTH from 1 to {MAX_NBOARD_DEPTH}"
             )),
         }
     }
@@ -83,7 +88,7 @@ impl fmt::Display for Protocol {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Protocol::Nboard { depth } => write!(f, "nboard:{depth}"),
-            _ => f.write_str(&self.title().to_lowercase()),
+            _ => f.write_str(&self.display_name().to_lowercase()),
         }
     }
 }
@@ -98,7 +103,7 @@ mod tests {
             let bot = format!("{protocol}:C:/edax -nboard");
             assert_eq!(Protocol::split_prefix(&bot), Some((protocol, "C:/edax -nboard")));
         }
-        assert_eq!(Protocol::split_prefix("nboard:edax"), Some((Protocol::NBOARD, "edax")));
+        assert_eq!(Protocol::split_prefix("nboard:edax"), Some((Protocol::DEFAULT_NBOARD, "edax")));
         assert_eq!(["minimax:3", "json:x", "gtp"].map(Protocol::split_prefix), [None; 3]);
     }
 }

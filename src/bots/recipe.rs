@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::driver::Driver;
 use super::files::snapshot::Snapshot;
-use super::function::Function;
+use super::function::PythonFunction;
 use super::language::{Language, file_to_run, is_interpreter};
 use super::revision::Revision;
-use crate::base::files::{in_real_folder, name_of};
+use crate::base::files::{canonicalize_parent, file_name_of};
 use crate::engine::builtin::Builtin;
 
 /// What a bot runs: one of the referee's built-in players, or a program made of the user's files.
@@ -31,7 +31,7 @@ pub struct BotRecipe {
     /// The words of the bot's command: a file or a program on `PATH`, followed by its arguments.
     pub command: Vec<String>,
     pub dir: PathBuf,
-    pub layout: Layout,
+    pub layout: FileScope,
     pub build: Option<Vec<String>>,
     pub env: BTreeMap<String, String>,
     /// The path of the interpreter or other program that runs the bot, as found on `PATH`.
@@ -63,7 +63,7 @@ pub enum FileOrigin {
 /// The rule that decides which files belong to a bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Layout {
+pub enum FileScope {
     /// The bot consists of the files that its command names, and the files that those use.
     Named,
     /// The bot consists of the files that it names and uses, but in a sandbox it may read its whole
@@ -76,23 +76,23 @@ pub enum Layout {
 }
 
 /// Which Python interpreter runs a bot.
-pub enum PythonCall<'a> {
+pub enum PythonInterpreter<'a> {
     /// The bot's command is a Python file, so the referee chooses the interpreter.
-    Usual,
+    ChosenByReferee,
     /// The bot's command begins with this interpreter, such as `python3.12`.
     Named(&'a str),
 }
 
-impl Layout {
+impl FileScope {
     /// Returns whether the bot's command was written by the user who runs the referee, rather than
     /// by the author of a submission.
-    pub fn is_users_own(self) -> bool {
-        matches!(self, Layout::Named | Layout::Workspace)
+    pub fn is_command_from_user(self) -> bool {
+        matches!(self, FileScope::Named | FileScope::Workspace)
     }
 }
 
 impl BotRecipe {
-    pub fn new(command: Vec<String>, dir: &Path, layout: Layout) -> BotRecipe {
+    pub fn new(command: Vec<String>, dir: &Path, layout: FileScope) -> BotRecipe {
         BotRecipe {
             command,
             dir: dir.to_owned(),
@@ -110,17 +110,17 @@ impl BotRecipe {
     /// Returns the existing file that a word of the command names, as in `weights.bin` or
     /// `--weights=weights.bin`.
     pub fn file_named_by(&self, word: &str) -> Option<PathBuf> {
-        let file = spellings(word)
+        let file = possible_paths_in_word(word)
             .map(|name| file_to_run(&self.dir.join(name)))
             .find(|path| path.is_file())?;
-        in_real_folder(&file).ok()
+        canonicalize_parent(&file).ok()
     }
 
     /// Returns the existing folder that a word of the command names. Shared folders do not count:
     /// the home folder, the temporary folder, and any folder above those or above the working
     /// folder.
     pub fn folder_named_by(&self, word: &str) -> Option<PathBuf> {
-        let names = spellings(word).filter(|name| !name.is_empty());
+        let names = possible_paths_in_word(word).filter(|name| !name.is_empty());
         let folder = names.map(|name| self.dir.join(name)).find(|path| path.is_dir())?;
         let folder = dunce::canonicalize(folder).ok()?;
         let mut common = [self.dir.parent().map(Path::to_owned), std::env::home_dir()]
@@ -131,12 +131,14 @@ impl BotRecipe {
     }
 
     /// Returns the bot's files or folder, which the sandbox must hide from other bots.
-    pub fn private_paths(&self) -> Vec<PathBuf> {
+    pub fn paths_hidden_from_others(&self) -> Vec<PathBuf> {
         match self.layout {
-            Layout::Folder => vec![self.dir.clone()],
-            Layout::Named | Layout::Workspace | Layout::Loose => self
+            FileScope::Folder => vec![self.dir.clone()],
+            FileScope::Named | FileScope::Workspace | FileScope::Loose => self
                 .named_files()
-                .filter(|file| Language::of(file).is_some() || file.starts_with(&self.dir))
+                .filter(|file| {
+                    Language::from_extension(file).is_some() || file.starts_with(&self.dir)
+                })
                 .collect(),
         }
     }
@@ -145,10 +147,14 @@ impl BotRecipe {
     /// is the same on every machine.
     pub fn portable_command(&self) -> Vec<String> {
         let portable = |word: &String| {
-            let mut paths = spellings(word).filter(|path| Path::new(path).has_root());
+            let mut paths = possible_paths_in_word(word).filter(|path| Path::new(path).has_root());
             match paths.next() {
                 Some(path) => {
-                    format!("{}/{}", &word[..word.len() - path.len()], name_of(Path::new(path)))
+                    format!(
+                        "{}/{}",
+                        &word[..word.len() - path.len()],
+                        file_name_of(Path::new(path))
+                    )
                 }
                 None => word.clone(),
             }
@@ -160,7 +166,7 @@ impl BotRecipe {
     /// or a git commit, or must have a driver copied beside them.
     pub fn needs_snapshot(&self) -> bool {
         matches!(self.origin, FileOrigin::Archive | FileOrigin::Revision(_))
-            || self.driver_beside().is_some()
+            || self.driver_to_copy().is_some()
     }
 
     /// Returns the commit that the bot's files come from, if they come from one.
@@ -173,11 +179,11 @@ impl BotRecipe {
 
     /// Returns the bot's driver if that driver must be copied beside the bot's files, as every
     /// driver but the one for Python functions must.
-    pub fn driver_beside(&self) -> Option<&Driver> {
+    pub fn driver_to_copy(&self) -> Option<&Driver> {
         self.driver.as_ref().filter(|_| self.function().is_none())
     }
 
-    pub fn function(&self) -> Option<&Function> {
+    pub fn function(&self) -> Option<&PythonFunction> {
         match &self.driver {
             Some(Driver::Function(function)) => Some(function),
             _ => None,
@@ -185,37 +191,38 @@ impl BotRecipe {
     }
 
     /// Returns which Python interpreter runs the bot, or `None` if the bot is not a Python program.
-    pub fn python(&self) -> Option<PythonCall<'_>> {
+    pub fn python_interpreter(&self) -> Option<PythonInterpreter<'_>> {
         let first = self.command.first()?;
-        if Language::of(Path::new(first)) == Some(Language::Python) {
-            return Some(PythonCall::Usual);
+        if Language::from_extension(Path::new(first)) == Some(Language::Python) {
+            return Some(PythonInterpreter::ChosenByReferee);
         }
-        let name = name_of(Path::new(first));
+        let name = file_name_of(Path::new(first));
         (name.starts_with("py") && is_interpreter(Path::new(first)))
-            .then_some(PythonCall::Named(first))
+            .then_some(PythonInterpreter::Named(first))
     }
 
     /// Returns the bot's project folder, whose files a snapshot may copy: the git work tree that
     /// contains the bot, or else the bot's working folder.
-    pub fn project(&self) -> PathBuf {
+    pub fn project_folder(&self) -> PathBuf {
         let home = std::env::home_dir().unwrap_or_default();
         let mut folders = self.dir.ancestors().take_while(|folder| !home.starts_with(folder));
         let work_tree = folders.find(|folder| folder.join(".git").exists());
         match self.revision() {
             Some(revision) => revision.repository.clone(),
-            None => {
-                work_tree.filter(|_| self.layout.is_users_own()).unwrap_or(&self.dir).to_owned()
-            }
+            None => work_tree
+                .filter(|_| self.layout.is_command_from_user())
+                .unwrap_or(&self.dir)
+                .to_owned(),
         }
     }
 
     /// Returns a copy of this recipe whose paths point into `tree`, the exported files of the git
     /// `revision`, instead of into the work tree.
-    pub fn moved_to(&self, revision: &Revision, tree: &Path) -> BotRecipe {
-        let mut moved = BotRecipe { dir: revision.in_tree(tree, &self.dir), ..self.clone() };
+    pub fn with_paths_in_export(&self, revision: &Revision, tree: &Path) -> BotRecipe {
+        let mut moved = BotRecipe { dir: revision.path_in_export(tree, &self.dir), ..self.clone() };
         for word in moved.command.iter_mut().chain(moved.env.values_mut()) {
             let start = word.find('=').map_or(0, |sign| sign + 1);
-            let committed = revision.in_tree(tree, Path::new(&word[start..]));
+            let committed = revision.path_in_export(tree, Path::new(&word[start..]));
             if committed.starts_with(tree) && committed.exists() {
                 word.replace_range(start.., &committed.to_string_lossy());
             }
@@ -231,6 +238,6 @@ impl BotRecipe {
 
 /// Returns the parts of a command-line word that could be a path: the whole word, and the text
 /// after its first `=`.
-pub fn spellings(word: &str) -> impl Iterator<Item = &str> {
+pub fn possible_paths_in_word(word: &str) -> impl Iterator<Item = &str> {
     [word].into_iter().chain(word.split_once('=').map(|(_, value)| value))
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache;
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{cannot_write, folder_of, rebased};
+use crate::base::files::{cannot_write_message, parent_folder, rebase_path};
 use crate::base::text::printable;
 
 /// The file mode by which `git ls-files --stage` marks a submodule.
@@ -31,9 +31,10 @@ impl Revision {
     pub fn find(path: &Path, name: &str) -> Result<Revision> {
         let shown = printable(name);
         let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(path);
-        let repository = match run(git(folder).args(["rev-parse", "--show-toplevel"]))? {
+        let repository = match run_git(git_command(folder).args(["rev-parse", "--show-toplevel"]))?
+        {
             Ok(top) => dunce::canonicalize(top.trim_end_matches(['\r', '\n']))?,
-            Err(GitComplaint(complaint)) if complaint.contains("safe.directory") => refuse!(
+            Err(GitErrorMessage(complaint)) if complaint.contains("safe.directory") => refuse!(
                 "git does not trust the repository of {}, which belongs to another user. If you \
                  trust that repository, run: {}",
                 printable(&path.to_string_lossy()),
@@ -46,7 +47,7 @@ impl Revision {
             ),
         };
         let lookup = ["rev-parse", "--verify", "--quiet", &format!("{name}^{{commit}}")];
-        match run(git(&repository).args(lookup))? {
+        match run_git(git_command(&repository).args(lookup))? {
             Ok(commit) if !name.starts_with(['-', '^']) => {
                 Ok(Revision { name: name.to_owned(), commit: commit.trim().to_owned(), repository })
             }
@@ -63,40 +64,45 @@ impl Revision {
         // The export includes only submodules that are checked out, so their status is part of the
         // cache key.
         let submodules = match self.repository.join(".gitmodules").exists() {
-            true => run(git(&self.repository).args(["submodule", "status", "--recursive"]))?.ok(),
+            true => {
+                run_git(git_command(&self.repository).args(["submodule", "status", "--recursive"]))?
+                    .ok()
+            }
             false => None,
         };
         let key = format!("tree of {} {submodules:?}", self.commit);
-        cache::entry(&key, |folder| export(&self.repository, &self.commit, folder))
+        cache::get_or_create_entry(&key, |folder| {
+            export_commit(&self.repository, &self.commit, folder)
+        })
     }
 
     /// Converts a `path` in the git work tree to the matching path in the exported `tree`. A path
     /// outside the work tree is returned unchanged.
-    pub fn in_tree(&self, tree: &Path, path: &Path) -> PathBuf {
-        rebased(path, &self.repository, tree)
+    pub fn path_in_export(&self, tree: &Path, path: &Path) -> PathBuf {
+        rebase_path(path, &self.repository, tree)
     }
 
     /// Converts a `path` in the exported `tree` to the matching path in the git work tree.
-    pub fn in_work_tree(&self, tree: &Path, path: &Path) -> PathBuf {
-        rebased(path, tree, &self.repository)
+    pub fn path_in_work_tree(&self, tree: &Path, path: &Path) -> PathBuf {
+        rebase_path(path, tree, &self.repository)
     }
 
     /// Adds a `.git` folder to `folder`, so that a build can ask git which commit it is building.
     /// Unless `may_share` is set, the build sees only the commit's hash and none of the history.
-    pub fn give_history(&self, folder: &Path, may_share: bool) -> Result<()> {
+    pub fn create_git_folder(&self, folder: &Path, may_share: bool) -> Result<()> {
         let history = folder.join(".git");
-        let mut clone = git(folder);
+        let mut clone = git_command(folder);
         clone.args(["clone", "--quiet", "--bare", "--shared"]).args([&self.repository, &history]);
-        let is_cloned = may_share && matches!(run(&mut clone), Ok(Ok(_)));
+        let is_cloned = may_share && matches!(run_git(&mut clone), Ok(Ok(_)));
         let made =
             ["objects", "refs"].iter().try_for_each(|part| fs::create_dir_all(history.join(part)));
         made.and_then(|()| fs::write(history.join("HEAD"), format!("{}\n", self.commit)))
-            .with_context(|| cannot_write(&history))?;
+            .with_context(|| cannot_write_message(&history))?;
         if is_cloned {
             // Failures of these git commands are ignored, since the build will report anything that
             // it lacks.
-            let _ = run(git(folder).args(["config", "core.bare", "false"]))?;
-            let _ = run(git(folder).args(["read-tree", "HEAD"]))?;
+            let _ = run_git(git_command(folder).args(["config", "core.bare", "false"]))?;
+            let _ = run_git(git_command(folder).args(["read-tree", "HEAD"]))?;
         }
         Ok(())
     }
@@ -106,7 +112,7 @@ impl Revision {
         let mut repositories = vec![self.repository.clone()];
         if self.repository.join(".gitmodules").exists() {
             let list = ["submodule", "foreach", "--quiet", "--recursive", "echo \"$displaypath\""];
-            let names = run(git(&self.repository).args(list))?.unwrap_or_default();
+            let names = run_git(git_command(&self.repository).args(list))?.unwrap_or_default();
             repositories.extend(names.lines().map(|name| self.repository.join(name)));
         }
         let ignored = |it: &PathBuf| list_files(it, &["--others", "--ignored", "--directory"]);
@@ -115,14 +121,18 @@ impl Revision {
 
     /// Returns whether git ignores `path` in the work tree. Git is run in the path's own folder,
     /// which may belong to a submodule.
-    pub fn ignores(&self, path: &Path) -> bool {
-        matches!(run(git(folder_of(path)).args(["check-ignore", "--quiet"]).arg(path)), Ok(Ok(_)))
+    pub fn is_ignored_by_git(&self, path: &Path) -> bool {
+        matches!(
+            run_git(git_command(parent_folder(path)).args(["check-ignore", "--quiet"]).arg(path)),
+            Ok(Ok(_))
+        )
     }
 
     /// Returns when `path` was last changed, in this commit or an earlier one.
-    pub fn date_of(&self, path: &Path) -> Option<SystemTime> {
+    pub fn last_change_time(&self, path: &Path) -> Option<SystemTime> {
         let last_change = ["log", "-1", "--format=%ct", &self.commit, "--"];
-        let seconds = run(git(&self.repository).args(last_change).arg(path)).ok()?.ok()?;
+        let seconds =
+            run_git(git_command(&self.repository).args(last_change).arg(path)).ok()?.ok()?;
         Some(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.trim().parse().ok()?))
     }
 
@@ -138,7 +148,9 @@ pub fn unignored_files(repository: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn list_files(repository: &Path, which: &[&str]) -> Result<Vec<PathBuf>> {
-    let names = run(git(repository).args(["ls-files", "-z", "--exclude-standard"]).args(which))?;
+    let names = run_git(
+        git_command(repository).args(["ls-files", "-z", "--exclude-standard"]).args(which),
+    )?;
     let names = names.map_err(|why| anyhow!("git cannot list {}: {why}", repository.display()))?;
     Ok(names
         .split_terminator('\0')
@@ -148,15 +160,15 @@ fn list_files(repository: &Path, which: &[&str]) -> Result<Vec<PathBuf>> {
 
 /// Writes every file of `commit` into `folder`, including those that `git archive` would leave out.
 /// A temporary git index is used, so the user's index is not changed.
-fn export(repository: &Path, commit: &str, folder: &Path) -> Result<()> {
-    let scratch = cache::scratch()?;
+fn export_commit(repository: &Path, commit: &str, folder: &Path) -> Result<()> {
+    let scratch = cache::create_scratch_folder()?;
     let step = |arguments: &[&str]| {
-        let mut command = git(repository);
+        let mut command = git_command(repository);
         command.env("GIT_INDEX_FILE", scratch.path().join("index"));
         command.args(["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"]);
         // Line endings are not converted, so that the files are exactly as they were committed.
         command.args(["-c", "core.autocrlf=false", "-c", "core.eol=lf"]);
-        run(command.args(arguments))?.map_err(|complaint| {
+        run_git(command.args(arguments))?.map_err(|complaint| {
             anyhow!("git cannot copy {commit} out of {}: {complaint}", repository.display())
         })
     };
@@ -167,7 +179,7 @@ fn export(repository: &Path, commit: &str, folder: &Path) -> Result<()> {
         if let [SUBMODULE_MODE, commit, _] = about.split(' ').collect::<Vec<_>>()[..]
             && repository.join(path).join(".git").exists()
         {
-            export(&repository.join(path), commit, &folder.join(path)).context(
+            export_commit(&repository.join(path), commit, &folder.join(path)).context(
                 "a git submodule lacks a commit that this revision needs; run \
                  `git submodule update` to fetch it",
             )?;
@@ -176,7 +188,7 @@ fn export(repository: &Path, commit: &str, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn git(folder: &Path) -> Command {
+fn git_command(folder: &Path) -> Command {
     let mut command = Command::new("git");
     command.arg("-C").arg(folder).stdin(Stdio::null());
     // Git sets these variables for its hooks. If the referee runs from a hook, they would point git
@@ -190,11 +202,11 @@ fn git(folder: &Path) -> Command {
 /// The error message that a failed git command wrote to stderr, joined into one line.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-struct GitComplaint(String);
+struct GitErrorMessage(String);
 
 /// Runs a git command, and returns its stdout, or its error message if it fails. The outer error
 /// means that git could not be started.
-fn run(git: &mut Command) -> Result<Result<String, GitComplaint>> {
+fn run_git(git: &mut Command) -> Result<Result<String, GitErrorMessage>> {
     let output = git.output().map_err(|error| {
         bad_input!(
             "git is needed to play a bot from a commit, but cannot be run: {error}. Install git."
@@ -204,7 +216,7 @@ fn run(git: &mut Command) -> Result<Result<String, GitComplaint>> {
     Ok(match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         false => {
-            Err(GitComplaint(printable(&Vec::from_iter(complaint.split_whitespace()).join(" "))))
+            Err(GitErrorMessage(printable(&Vec::from_iter(complaint.split_whitespace()).join(" "))))
         }
     })
 }

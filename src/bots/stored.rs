@@ -12,18 +12,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::alternative::Alternative;
 use super::bot::Bot;
+use super::candidate_program::CandidateProgram;
 use super::checkpoint::Checkpoint;
 use super::driver::Driver;
-use super::files::list::FileList;
+use super::files::file_list::FileList;
 use super::files::snapshot::Snapshot;
 use super::form::Form;
-use super::function::{Function, Loading};
+use super::function::{ImportOptions, PythonFunction};
 use super::protocol::Protocol;
-use super::recipe::{BotRecipe, FileOrigin, Layout, Program};
+use super::recipe::{BotRecipe, FileOrigin, FileScope, Program};
 use super::revision::Revision;
-use super::submission::{Student, Submission, System};
+use super::submission::{CourseWebsite, Student, Submission};
 use crate::base::time_limit::TimeControl;
 
 /// Implements `Serialize` and `Deserialize` for a type by way of the struct that defines its form
@@ -48,7 +48,7 @@ stored_as!(
     Bot => StoredBot,
     Submission => StoredSubmission,
     Checkpoint => StoredCheckpoint,
-    Function => StoredFunction
+    PythonFunction => StoredFunction
 );
 
 /// The keys with which `run.json` stores a [`Bot`].
@@ -71,14 +71,14 @@ struct StoredBot {
     #[serde(skip_serializing_if = "Option::is_none")]
     step: Option<u64>,
     #[serde(skip)]
-    alternatives: Vec<Alternative>,
+    alternatives: Vec<CandidateProgram>,
 }
 
 /// The keys with which `run.json` stores a [`Submission`].
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Submission")]
 struct StoredSubmission {
-    system: System,
+    system: CourseWebsite,
     path: String,
     download: String,
     students: Vec<Student>,
@@ -116,15 +116,15 @@ struct StoredCheckpoint {
     is_temporary: bool,
 }
 
-/// The keys with which `run.json` stores a [`Function`].
+/// The keys with which `run.json` stores a [`PythonFunction`].
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "Function")]
+#[serde(remote = "PythonFunction")]
 struct StoredFunction {
     name: String,
     declared: Form,
     form: Form,
-    #[serde(default, skip_serializing_if = "Loading::is_plain")]
-    loading: Loading,
+    #[serde(default, skip_serializing_if = "ImportOptions::is_default")]
+    loading: ImportOptions,
     #[serde(default)]
     has_other_names: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -137,7 +137,7 @@ struct StoredFunction {
 struct StoredRecipe {
     command: Vec<String>,
     dir: PathBuf,
-    layout: Layout,
+    layout: FileScope,
     build: Option<Vec<String>>,
     env: BTreeMap<String, String>,
     runner: Option<PathBuf>,

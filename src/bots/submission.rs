@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 /// The course website that a submission was downloaded from, such as Canvas. The `classes` module
 /// has a constant for each website.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct System(pub Cow<'static, str>);
+pub struct CourseWebsite(pub Cow<'static, str>);
 
-impl System {
+impl CourseWebsite {
     /// The source of submissions in an ordinary folder, where each student is named after a file or
     /// a subfolder.
-    pub const FOLDER: System = System(Cow::Borrowed("folder"));
+    pub const FOLDER: CourseWebsite = CourseWebsite(Cow::Borrowed("folder"));
 }
 
 /// A student's name, id and email address, as a course website's download gives them.
@@ -31,19 +31,19 @@ pub struct Student {
 impl Student {
     /// Returns whether `text` is the student's name (with the family name first or last), id or
     /// email address.
-    pub fn goes_by(&self, text: &str) -> bool {
-        let wanted = plain_name(text);
+    pub fn matches_name_id_or_email(&self, text: &str) -> bool {
+        let wanted = normalize_name(text);
         let turned = text
             .rsplit_once([' ', '_', '-', '.'])
-            .map(|(first, last)| plain_name(&format!("{last}{first}")));
-        let own = [&self.name, &self.id, &self.email].map(|it| plain_name(it));
+            .map(|(first, last)| normalize_name(&format!("{last}{first}")));
+        let own = [&self.name, &self.id, &self.email].map(|it| normalize_name(it));
         !wanted.is_empty() && (own.contains(&wanted) || turned.as_ref() == Some(&own[0]))
     }
 
     /// Returns a key that identifies the student in every download, even after a change of name.
     /// The email address is preferred, because an id that comes with one was typed in by hand and
     /// may not be unique.
-    pub fn identity(&self) -> String {
+    pub fn identity_key(&self) -> String {
         match (self.id.as_str(), self.email.as_str()) {
             ("", "") => format!("name {}", self.name),
             (id, "") => format!("id {id}"),
@@ -55,7 +55,7 @@ impl Student {
 /// The details of one student's or team's submission: who handed it in, where and when.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Submission {
-    pub system: System,
+    pub system: CourseWebsite,
     /// The submission's location as shown to the user: the download's name, a slash, and the name
     /// of the file or the student. Empty for a bot that the user named directly.
     pub path: String,
@@ -87,7 +87,7 @@ pub struct Submission {
 }
 
 impl Submission {
-    pub fn by(name: &str, id: &str, system: System) -> Submission {
+    pub fn from_student(name: &str, id: &str, system: CourseWebsite) -> Submission {
         let student = Student { name: name.to_owned(), id: id.to_owned(), email: String::new() };
         Submission {
             system,
@@ -106,7 +106,7 @@ impl Submission {
     }
 
     /// Returns whether the submission was found in a folder or a zip of several submissions.
-    pub fn is_one_of_many(&self) -> bool {
+    pub fn is_from_class_folder(&self) -> bool {
         !self.path.is_empty()
     }
 
@@ -115,12 +115,12 @@ impl Submission {
     /// name leaves.
     pub fn distinct_name(&self, has_same_names: bool) -> String {
         match self.students[0].id.as_str() {
-            id if has_same_names && !id.is_empty() => format!("{}-{id}", self.names()),
-            _ => self.names(),
+            id if has_same_names && !id.is_empty() => format!("{}-{id}", self.student_names()),
+            _ => self.student_names(),
         }
     }
 
-    pub fn names(&self) -> String {
+    pub fn student_names(&self) -> String {
         let names: Vec<&str> = self.students.iter().map(|student| student.name.as_str()).collect();
         names.join(" and ")
     }
@@ -128,12 +128,12 @@ impl Submission {
 
 /// A submission that was found in a folder but not entered, with the reason.
 #[derive(Clone, Debug)]
-pub struct Skipped {
+pub struct SkippedSubmission {
     pub submission: Submission,
     pub reason: String,
 }
 
-impl fmt::Display for Skipped {
+impl fmt::Display for SkippedSubmission {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.submission.path, self.reason)
     }
@@ -141,7 +141,7 @@ impl fmt::Display for Skipped {
 
 /// Normalises a name for comparison, by removing the case, accents, spaces and punctuation that
 /// Canvas and file names lose.
-pub fn plain_name(name: &str) -> String {
+pub fn normalize_name(name: &str) -> String {
     let letters = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
     // Only Latin letters are converted to ASCII, because different Chinese characters can have the
     // same Latin spelling.

@@ -7,24 +7,26 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::hand_in::is_number;
+use super::found_submission::is_number;
 use crate::base::csv_cells;
 use crate::base::digest::sha256;
 use crate::base::error::bad_input;
-use crate::base::files::{UNFINISHED_PREFIX, cannot_write, replace, unless_unsupported};
+use crate::base::files::{
+    TEMP_FILE_PREFIX, cannot_write_message, ignore_unsupported_sync, write_atomically,
+};
 use crate::base::seed::SeededRng;
 use crate::base::spreadsheet::Spreadsheet;
 use crate::base::text::printable_lines;
 use crate::bots::roster::Roster;
-use crate::bots::submission::{Student, Submission, System};
+use crate::bots::submission::{CourseWebsite, Student, Submission};
 use crate::bots::{Bot, Program, cache};
 use crate::process::files::{make_private_folder, set_mode};
 
-pub const KEY: &str = "key.csv";
+pub const KEY_FILE: &str = "key.csv";
 const KEY_COLUMNS: [&str; 4] = ["pseudonym", "student", "id", "email"];
 /// The name of the subfolder in which an anonymous run keeps the output of bots and compilers,
 /// which could reveal a student's name.
-pub const PRIVATE: &str = "private";
+pub const PRIVATE_FOLDER: &str = "private";
 
 const ADJECTIVES: &str = "agile airy bold brave breezy brisk calm cheery clever cosmic crisp \
     daring deft eager fleet gentle glad hardy jolly keen lively lucid mellow mighty nimble \
@@ -35,40 +37,43 @@ const ANIMALS: &str = "alpaca badger beaver bison camel condor dingo dolphin egr
 
 /// The table that maps each pseudonym to the real student, which a run stores in `key.csv`.
 #[derive(Clone, Debug, Default)]
-pub struct Key {
+pub struct PseudonymKey {
     by_pseudonym: BTreeMap<String, Student>,
     /// Notes about the students' files. They could reveal real names, so they are saved in the
     /// private folder instead of being printed.
     notes: Vec<String>,
 }
 
-impl Key {
-    pub fn load(run_folder: &Path) -> Result<Key> {
-        let path = run_folder.join(KEY);
+impl PseudonymKey {
+    pub fn load(run_folder: &Path) -> Result<PseudonymKey> {
+        let path = run_folder.join(KEY_FILE);
         let (sheet, columns) = read_key(&path)?;
         let entry = |row: &Vec<String>| {
-            let [pseudonym, name, id, email] = columns.map(|column| unguarded(&row[column]));
+            let [pseudonym, name, id, email] =
+                columns.map(|column| strip_formula_escapes(&row[column]));
             let [pseudonym, id, email] = [pseudonym, id, email].map(|cell| cell.trim().to_owned());
             (pseudonym, Student { name, id, email })
         };
-        Ok(Key { by_pseudonym: sheet.rows.iter().map(entry).collect(), notes: Vec::new() })
+        Ok(PseudonymKey { by_pseudonym: sheet.rows.iter().map(entry).collect(), notes: Vec::new() })
     }
 
     /// Loads the pseudonym key of `run_folder`, or returns an empty key if there is none.
-    pub fn load_or_new(run_folder: Option<&Path>) -> Result<Key> {
-        run_folder.filter(|folder| folder.join(KEY).exists()).map_or(Ok(Key::default()), Key::load)
+    pub fn load_or_new(run_folder: Option<&Path>) -> Result<PseudonymKey> {
+        run_folder
+            .filter(|folder| folder.join(KEY_FILE).exists())
+            .map_or(Ok(PseudonymKey::default()), PseudonymKey::load)
     }
 
     pub fn save(&self, run_folder: &Path) -> Result<()> {
         if !self.notes.is_empty() {
-            make_private_folder(&run_folder.join(PRIVATE))?;
-            replace(
-                &run_folder.join(PRIVATE).join("notes.txt"),
+            make_private_folder(&run_folder.join(PRIVATE_FOLDER))?;
+            write_atomically(
+                &run_folder.join(PRIVATE_FOLDER).join("notes.txt"),
                 printable_lines(&self.notes.join("\n")) + "\n",
             )?;
         }
         // Existing rows are never rewritten, so any columns that the teacher has added are kept.
-        let path = run_folder.join(KEY);
+        let path = run_folder.join(KEY_FILE);
         let blank = || {
             (
                 Spreadsheet { titles: KEY_COLUMNS.map(String::from).into(), rows: Vec::new() },
@@ -85,17 +90,17 @@ impl Key {
             columns
                 .into_iter()
                 .zip([pseudonym, name, id, email])
-                .for_each(|(column, cell)| row[column] = csv_cells::text(cell));
+                .for_each(|(column, cell)| row[column] = csv_cells::text_cell(cell));
             sheet.rows.push(row);
         }
         if !path.exists() || sheet.rows.len() > listed.len() {
             // Only its owner can read a temporary file, and the key keeps those permissions when it
             // is renamed.
             let mut draft =
-                tempfile::Builder::new().prefix(UNFINISHED_PREFIX).tempfile_in(run_folder)?;
-            draft.write_all(&sheet.to_csv()?).with_context(|| cannot_write(&path))?;
-            unless_unsupported(draft.as_file().sync_data())?;
-            draft.persist(&path).with_context(|| cannot_write(&path))?;
+                tempfile::Builder::new().prefix(TEMP_FILE_PREFIX).tempfile_in(run_folder)?;
+            draft.write_all(&sheet.to_csv()?).with_context(|| cannot_write_message(&path))?;
+            ignore_unsupported_sync(draft.as_file().sync_data())?;
+            draft.persist(&path).with_context(|| cannot_write_message(&path))?;
         }
         // A spreadsheet program may have saved the key as readable by everyone. The error is
         // ignored because some file systems do not support permissions.
@@ -103,38 +108,42 @@ impl Key {
         Ok(())
     }
 
-    pub fn real(&self, pseudonym: &str) -> Option<&Student> {
+    pub fn real_student(&self, pseudonym: &str) -> Option<&Student> {
         self.by_pseudonym.get(pseudonym)
     }
 
     /// Gives a pseudonym to every bot except the built-in ones, and to every skipped submission.
     /// New students are added to the key.
     pub fn anonymize(&mut self, roster: &mut Roster) -> Result<()> {
-        let mut namer = Namer::new(self)?;
+        let mut namer = Pseudonymizer::new(self)?;
         namer.rename_bots(&mut roster.bots)?;
-        roster.skipped.iter_mut().try_for_each(|skipped| namer.rename(&mut skipped.submission))?;
+        roster
+            .skipped
+            .iter_mut()
+            .try_for_each(|skipped| namer.rename_submission(&mut skipped.submission))?;
         for bot in &mut roster.bots {
             let notes = bot.submission.iter_mut().flat_map(|it| std::mem::take(&mut it.notes));
             self.notes.extend(notes.map(|note| format!("{}: {note}", bot.name)));
         }
         for skipped in &mut roster.skipped {
             self.notes.push(format!("Skipped {skipped}"));
-            skipped.reason = format!("the reason is in {PRIVATE}/notes.txt");
+            skipped.reason = format!("the reason is in {PRIVATE_FOLDER}/notes.txt");
         }
         // Bots from a folder are sorted by pseudonym, since their order would reveal the real
         // names. Bots that the user named one by one keep their positions.
-        for listed in
-            roster.bots.chunk_by_mut(|one, next| one.is_from_a_folder() && next.is_from_a_folder())
+        for listed in roster
+            .bots
+            .chunk_by_mut(|one, next| one.is_from_class_folder() && next.is_from_class_folder())
         {
             listed.sort_by(|one, other| one.name.cmp(&other.name));
         }
-        roster.skipped.sort_by_key(|skipped| skipped.submission.names());
+        roster.skipped.sort_by_key(|skipped| skipped.submission.student_names());
         Ok(())
     }
 }
 
 /// Returns the first word of `text` that has the form of a pseudonym, such as `polar-otter-55`.
-pub fn pseudonym_in(text: &str) -> Option<String> {
+pub fn find_pseudonym(text: &str) -> Option<String> {
     let words = Vec::from_iter(text.split(|letter: char| !letter.is_ascii_alphanumeric()));
     let is_among = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let is_pseudonym = |three: &&[&str]| {
@@ -165,41 +174,41 @@ fn read_key(path: &Path) -> Result<(Spreadsheet, [usize; 4])> {
 
 /// Removes the apostrophes that were added to a CSV cell to stop a spreadsheet from running it as a
 /// formula.
-fn unguarded(cell: &str) -> String {
+fn strip_formula_escapes(cell: &str) -> String {
     let plain = cell.split(';').map(|part| part.strip_prefix('\'').unwrap_or(part));
     let plain = plain.collect::<Vec<_>>().join(";");
-    if csv_cells::text(&plain) == cell { plain } else { cell.to_owned() }
+    if csv_cells::text_cell(&plain) == cell { plain } else { cell.to_owned() }
 }
 
 /// Assigns pseudonyms to students, and records them in the pseudonym key.
-pub struct Namer<'a> {
-    key: &'a mut Key,
+pub struct Pseudonymizer<'a> {
+    key: &'a mut PseudonymKey,
     by_identity: BTreeMap<String, String>,
     /// A random salt, which keeps pseudonyms from being worked out from the class list.
     secret: String,
 }
 
-impl Namer<'_> {
-    pub fn new(key: &mut Key) -> Result<Namer<'_>> {
+impl Pseudonymizer<'_> {
+    pub fn new(key: &mut PseudonymKey) -> Result<Pseudonymizer<'_>> {
         // The secret is kept in the user's cache, so that all of that user's runs give a student
         // the same pseudonym.
-        let folder = cache::entry(cache::PSEUDONYM_SECRET, |folder| {
+        let folder = cache::get_or_create_entry(cache::PSEUDONYM_SECRET_KEY, |folder| {
             Ok(fs::write(folder.join("secret"), rand::random::<u128>().to_string())?)
         })?;
-        Ok(Namer::with_secret(key, fs::read_to_string(folder.join("secret"))?))
+        Ok(Pseudonymizer::with_secret(key, fs::read_to_string(folder.join("secret"))?))
     }
 
     /// Creates a pseudonymizer with a new random secret, so that its pseudonyms match those of no
     /// other run. Use it for a run that people may have seen with the real names.
-    pub fn for_one_run(key: &mut Key) -> Namer<'_> {
-        Namer::with_secret(key, rand::random::<u128>().to_string())
+    pub fn with_random_secret(key: &mut PseudonymKey) -> Pseudonymizer<'_> {
+        Pseudonymizer::with_secret(key, rand::random::<u128>().to_string())
     }
 
-    fn with_secret(key: &mut Key, secret: String) -> Namer<'_> {
+    fn with_secret(key: &mut PseudonymKey, secret: String) -> Pseudonymizer<'_> {
         let known = key.by_pseudonym.iter();
         let by_identity =
-            known.map(|(pseudonym, real)| (real.identity(), pseudonym.clone())).collect();
-        Namer { key, by_identity, secret }
+            known.map(|(pseudonym, real)| (real.identity_key(), pseudonym.clone())).collect();
+        Pseudonymizer { key, by_identity, secret }
     }
 
     /// Gives a pseudonym to each bot except the built-in ones. A version such as `ann#2` keeps its
@@ -211,11 +220,12 @@ impl Namer<'_> {
             let numbered = bot.name.rsplit_once('#').filter(|(_, number)| is_number(number));
             let (own_name, version) =
                 bot.name.split_at(numbered.map_or(bot.name.len(), |(name, _)| name.len()));
-            let submission =
-                bot.submission.get_or_insert_with(|| Submission::by(own_name, "", System::FOLDER));
-            self.rename(submission)?;
+            let submission = bot.submission.get_or_insert_with(|| {
+                Submission::from_student(own_name, "", CourseWebsite::FOLDER)
+            });
+            self.rename_submission(submission)?;
             let pseudonym = given.entry(bot.name.clone()).or_insert_with(|| {
-                let name = submission.names();
+                let name = submission.student_names();
                 let others = (2..).map(|number| format!("{name}-{number}{version}"));
                 let mut wanted = [format!("{name}{version}")].into_iter().chain(others);
                 wanted.find(|name| taken.insert(name.clone())).unwrap_or_default()
@@ -226,21 +236,21 @@ impl Namer<'_> {
     }
 
     pub fn rename_student(&mut self, student: &mut Student) -> Result<()> {
-        *student = Student { name: self.pseudonym(student)?, ..Student::default() };
+        *student = Student { name: self.assign_pseudonym(student)?, ..Student::default() };
         Ok(())
     }
 
-    fn rename(&mut self, submission: &mut Submission) -> Result<()> {
+    fn rename_submission(&mut self, submission: &mut Submission) -> Result<()> {
         submission.students.iter_mut().try_for_each(|student| self.rename_student(student))?;
-        if submission.is_one_of_many() {
-            submission.path = submission.names();
+        if submission.is_from_class_folder() {
+            submission.path = submission.student_names();
         }
         submission.is_anonymous = true;
         Ok(())
     }
 
-    fn pseudonym(&mut self, student: &Student) -> Result<String> {
-        let identity = student.identity();
+    fn assign_pseudonym(&mut self, student: &Student) -> Result<String> {
+        let identity = student.identity_key();
         if let Some(known) = self.by_identity.get(&identity) {
             return Ok(known.clone());
         }
@@ -250,8 +260,8 @@ impl Namer<'_> {
             [ADJECTIVES, ANIMALS].map(|words| Vec::from_iter(words.split(' ')));
         loop {
             let [adjective, animal] =
-                [&adjectives, &animals].map(|words| words[rng.below(words.len())]);
-            let pseudonym = format!("{adjective}-{animal}-{}", 10 + rng.below(90));
+                [&adjectives, &animals].map(|words| words[rng.random_below(words.len())]);
+            let pseudonym = format!("{adjective}-{animal}-{}", 10 + rng.random_below(90));
             if !self.key.by_pseudonym.contains_key(&pseudonym) {
                 self.key.by_pseudonym.insert(pseudonym.clone(), student.clone());
                 self.by_identity.insert(identity, pseudonym.clone());
@@ -266,18 +276,18 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     proptest! {
-        #![proptest_config(seeded(50))]
+        #![proptest_config(seeded_proptest_config(50))]
 
         #[test]
         fn a_key_is_read_as_it_was_saved(name in "[-=;,\" é\na]{1,8}", id in "0?[0-9]{0,3}") {
             let student = Student { name, id, email: String::new() };
-            let key = Key { by_pseudonym: [("calm-otter-10".to_owned(), student.clone())].into(), ..Key::default() };
+            let key = PseudonymKey { by_pseudonym: [("calm-otter-10".to_owned(), student.clone())].into(), ..PseudonymKey::default() };
             let folder = tempfile::tempdir().unwrap();
             key.save(folder.path()).unwrap();
-            prop_assert_eq!(Key::load(folder.path()).unwrap().real("calm-otter-10").cloned(), Some(student));
+            prop_assert_eq!(PseudonymKey::load(folder.path()).unwrap().real_student("calm-otter-10").cloned(), Some(student));
         }
     }
 }

@@ -9,13 +9,15 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 
-use super::hand_in::{BLACKBOARD, BRIGHTSPACE, Delivered, HandIn, is_number};
-use crate::base::files::{name_of, read_text};
-use crate::bots::submission::{Submission, System};
+use super::found_submission::{
+    BLACKBOARD, BRIGHTSPACE, FoundSubmission, SubmittedFiles, is_number,
+};
+use crate::base::files::{file_name_of, read_text};
+use crate::bots::submission::{CourseWebsite, Submission};
 
-const LARGEST_RECEIPT: ByteSize = ByteSize::mib(1);
+const MAX_RECEIPT_SIZE: ByteSize = ByteSize::mib(1);
 /// The shape of the time in a Blackboard file name, with a 0 in place of each digit.
-const BLACKBOARD_TIME: &str = "_0000-00-00-00-00-00";
+const BLACKBOARD_TIME_PATTERN: &str = "_0000-00-00-00-00-00";
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 
@@ -27,7 +29,7 @@ struct EntryName<'a> {
     /// The time of the attempt, as the file name writes it.
     time: &'a str,
     /// A number that is higher for a later attempt. `None` if the time cannot be parsed.
-    stamp: Option<u64>,
+    time_sort_key: Option<u64>,
     /// The name under which the student uploaded the file. `None` for a receipt or a folder.
     uploaded_as: Option<&'a str>,
 }
@@ -35,24 +37,24 @@ struct EntryName<'a> {
 /// Parses a Blackboard name such as `TITLE_USERNAME_attempt_2026-03-01-10-11-12_bot.py`, or a
 /// receipt's name, which has `.txt` after the time. Any word may replace `attempt`. The `id` is
 /// left as `TITLE_USERNAME`, since both parts may contain underscores.
-fn blackboard_name(name: &str) -> Option<EntryName<'_>> {
+fn parse_blackboard_name(name: &str) -> Option<EntryName<'_>> {
     let is_time = |window: &[u8]| {
         let shape = window.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
-        shape.eq(BLACKBOARD_TIME.bytes())
+        shape.eq(BLACKBOARD_TIME_PATTERN.bytes())
     };
     let (before, rest) =
-        name.split_at(name.as_bytes().windows(BLACKBOARD_TIME.len()).position(is_time)?);
-    let (time, file) = rest.split_at(BLACKBOARD_TIME.len());
+        name.split_at(name.as_bytes().windows(BLACKBOARD_TIME_PATTERN.len()).position(is_time)?);
+    let (time, file) = rest.split_at(BLACKBOARD_TIME_PATTERN.len());
     let (id, _attempt) = before.rsplit_once('_').filter(|(who, _)| who.contains('_'))?;
     let uploaded_as =
         if ["", ".txt"].contains(&file) { None } else { Some(file.strip_prefix('_')?) };
-    let stamp = time.replace(['_', '-'], "").parse().ok();
-    Some(EntryName { student: id, id, time, stamp, uploaded_as })
+    let time_sort_key = time.replace(['_', '-'], "").parse().ok();
+    Some(EntryName { student: id, id, time, time_sort_key, uploaded_as })
 }
 
 /// Parses a Brightspace name such as `1111-9000 - First Last - Mar 1, 2026 1011 AM - bot.py`. A
 /// folder's name lacks the last part.
-fn brightspace_name(name: &str) -> Option<EntryName<'_>> {
+fn parse_brightspace_name(name: &str) -> Option<EntryName<'_>> {
     let parts: Vec<&str> = name.split(" - ").collect();
     let (id, _) =
         parts[0].split_once('-').filter(|(user, task)| is_number(user) && is_number(task))?;
@@ -63,12 +65,12 @@ fn brightspace_name(name: &str) -> Option<EntryName<'_>> {
         |part: usize| parts[..part].iter().map(|it| it.len() + " - ".len()).sum::<usize>();
     let student = &name[start_of(1)..start_of(at) - " - ".len()];
     let (time, uploaded_as) = (parts[at], name.get(start_of(at + 1)..));
-    Some(EntryName { student, id, time, stamp: brightspace_stamp(time), uploaded_as })
+    Some(EntryName { student, id, time, time_sort_key: parse_brightspace_time(time), uploaded_as })
 }
 
 /// Converts a Brightspace time into a number that is higher for a later time. The month must be in
 /// English, before or after the day, and the clock may have 12 or 24 hours.
-fn brightspace_stamp(time: &str) -> Option<u64> {
+fn parse_brightspace_time(time: &str) -> Option<u64> {
     let time = time.to_lowercase();
     let words = Vec::from_iter(time.split([' ', ',', '\u{202f}']).filter(|word| !word.is_empty()));
     let [first, second, year, clock, ref half @ ..] = words[..] else { return None };
@@ -87,12 +89,12 @@ fn brightspace_stamp(time: &str) -> Option<u64> {
 
 /// Returns the attempts in a download from Blackboard. Files of only one author are not taken for a
 /// download, unless `is_download` is set or the folder has a Blackboard receipt.
-pub fn blackboard(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
-    let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
-    let entries = Vec::from_iter(names.iter().map(|name| blackboard_name(name)));
+pub fn find_blackboard_attempts(paths: &[PathBuf], is_download: bool) -> Vec<FoundSubmission> {
+    let names: Vec<String> = paths.iter().map(|path| file_name_of(path)).collect();
+    let entries = Vec::from_iter(names.iter().map(|name| parse_blackboard_name(name)));
     let everybody = BTreeSet::from_iter(entries.iter().flatten().map(|entry| entry.id));
     let receipts = paths.iter().zip(&entries).filter_map(|(path, entry)| {
-        Some((entry.as_ref().filter(|it| it.uploaded_as.is_none())?.id, author_in(path)?))
+        Some((entry.as_ref().filter(|it| it.uploaded_as.is_none())?.id, read_receipt_author(path)?))
     });
     let authors = BTreeMap::from_iter(receipts);
     if !is_download && authors.is_empty() && everybody.len() < 2 {
@@ -101,18 +103,18 @@ pub fn blackboard(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
     let from_receipt = authors.iter().find_map(|(who, (_, username))| {
         who.strip_suffix(username.as_str()).filter(|title| title.ends_with('_'))
     });
-    let title = from_receipt.unwrap_or_else(|| shared_title(&everybody));
+    let title = from_receipt.unwrap_or_else(|| assignment_title(&everybody));
     let with_username = entries.into_iter().map(|entry| {
         let entry = entry?;
         let id = entry.id.strip_prefix(title).unwrap_or(entry.id);
         Some(EntryName { student: authors.get(entry.id).map_or(id, |(name, _)| name), id, ..entry })
     });
-    by_attempt(paths, with_username, &BLACKBOARD)
+    group_by_attempt(paths, with_username, &BLACKBOARD)
 }
 
 /// Returns the assignment's title: the longest run of words that every `TITLE_USERNAME` begins
 /// with. If there is only one student, the title is taken to be the first word.
-fn shared_title<'a>(everybody: &BTreeSet<&'a str>) -> &'a str {
+fn assignment_title<'a>(everybody: &BTreeSet<&'a str>) -> &'a str {
     let first = everybody.first().copied().unwrap_or_default();
     let starts = first.match_indices('_').map(|(at, _)| &first[..=at]);
     let mut shared = starts.filter(|start| everybody.iter().all(|who| who.starts_with(start)));
@@ -121,17 +123,17 @@ fn shared_title<'a>(everybody: &BTreeSet<&'a str>) -> &'a str {
 
 /// Returns the name and the username in a receipt's first line, as in
 /// `Name: First Last (username)`.
-fn author_in(receipt: &Path) -> Option<(String, String)> {
-    let text = read_text(receipt, LARGEST_RECEIPT).ok()?;
+fn read_receipt_author(receipt: &Path) -> Option<(String, String)> {
+    let text = read_text(receipt, MAX_RECEIPT_SIZE).ok()?;
     let (_, author) = text.lines().next()?.split_once([':', '：'])?;
     let (name, username) = author.trim().strip_suffix([')', '）'])?.rsplit_once(['(', '（'])?;
     Some((name.trim().to_owned(), username.to_owned()))
 }
 
 /// Returns the attempts in a download from Brightspace.
-pub fn brightspace(paths: &[PathBuf]) -> Vec<HandIn> {
-    let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
-    let entries = Vec::from_iter(names.iter().map(|name| brightspace_name(name)));
+pub fn find_brightspace_attempts(paths: &[PathBuf]) -> Vec<FoundSubmission> {
+    let names: Vec<String> = paths.iter().map(|path| file_name_of(path)).collect();
+    let entries = Vec::from_iter(names.iter().map(|name| parse_brightspace_name(name)));
     let people = BTreeSet::from_iter(entries.iter().flatten().map(|it| (it.id, it.student)));
     // A number that appears with two names is not a student id, so it is dropped to keep the two
     // students apart.
@@ -139,33 +141,40 @@ pub fn brightspace(paths: &[PathBuf]) -> Vec<HandIn> {
     let checked = entries.into_iter().map(|entry| {
         entry.map(|it| EntryName { id: if is_shared(it.id) { "" } else { it.id }, ..it })
     });
-    let mut hand_ins = by_attempt(paths, checked, &BRIGHTSPACE);
-    if let Some(first) = hand_ins.first_mut() {
-        first.paths.extend(paths.iter().filter(|path| name_of(path) == "index.html").cloned());
+    let mut submissions = group_by_attempt(paths, checked, &BRIGHTSPACE);
+    if let Some(first) = submissions.first_mut() {
+        first.paths.extend(paths.iter().filter(|path| file_name_of(path) == "index.html").cloned());
     }
-    hand_ins
+    submissions
 }
 
 /// Groups the downloaded files into one submission for each attempt of each student.
-fn by_attempt<'a>(
+fn group_by_attempt<'a>(
     paths: &[PathBuf],
     names: impl Iterator<Item = Option<EntryName<'a>>>,
-    system: &System,
-) -> Vec<HandIn> {
+    system: &CourseWebsite,
+) -> Vec<FoundSubmission> {
     let mut attempts = BTreeMap::new();
     for (path, name) in paths.iter().zip(names) {
-        let Some(EntryName { student, id, time, stamp, uploaded_as }) = name else { continue };
-        let hand_in = attempts.entry((id, student, stamp, time)).or_insert_with(|| HandIn {
-            submission: Submission {
-                stamp,
-                unread_time: if stamp.is_none() { time.to_owned() } else { String::new() },
-                ..Submission::by(student, id, system.clone())
-            },
-            paths: Vec::new(),
-            work: Delivered::Uploads(Vec::new()),
-        });
-        hand_in.paths.push(path.clone());
-        hand_in.work.add(path, uploaded_as.unwrap_or_default());
+        let Some(EntryName { student, id, time, time_sort_key, uploaded_as }) = name else {
+            continue;
+        };
+        let found =
+            attempts.entry((id, student, time_sort_key, time)).or_insert_with(|| FoundSubmission {
+                submission: Submission {
+                    stamp: time_sort_key,
+                    unread_time: if time_sort_key.is_none() {
+                        time.to_owned()
+                    } else {
+                        String::new()
+                    },
+                    ..Submission::from_student(student, id, system.clone())
+                },
+                paths: Vec::new(),
+                files: SubmittedFiles::Uploads(Vec::new()),
+            });
+        found.paths.push(path.clone());
+        found.files.add(path, uploaded_as.unwrap_or_default());
     }
     attempts.into_values().collect()
 }
@@ -175,7 +184,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     #[test]
     fn brightspaces_times_are_put_in_order() {
@@ -190,16 +199,17 @@ mod tests {
             "1 March 2026 2105",
             "Apr 2, 2026 100 AM",
         ];
-        assert!(times.map(|time| brightspace_stamp(time).unwrap()).is_sorted_by(|a, b| a < b));
+        assert!(times.map(|time| parse_brightspace_time(time).unwrap()).is_sorted_by(|a, b| a < b));
         for unread in [
             "1 marraskuuta 2026 1011",
             "1 mars 2026 1011",
             "Mar 1, 2026 905 p.m.",
             "01-03-2026 1011",
         ] {
-            assert_eq!(brightspace_stamp(unread), None);
+            assert_eq!(parse_brightspace_time(unread), None);
         }
-        let name = brightspace_name("11-90 - Ann - Lee - Mar 1, 2026 905 PM - a - b.py").unwrap();
+        let name =
+            parse_brightspace_name("11-90 - Ann - Lee - Mar 1, 2026 905 PM - a - b.py").unwrap();
         assert_eq!(
             (name.student, name.id, name.uploaded_as),
             ("Ann - Lee", "11", Some("a - b.py"))
@@ -207,7 +217,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(300))]
+        #![proptest_config(seeded_proptest_config(300))]
 
         #[test]
         fn a_blackboard_name_gives_back_its_parts(
@@ -218,9 +228,9 @@ mod tests {
             file in r"\PC{1,12}",
         ) {
             let written = format!("{title}_{user}_{attempt}_{time}_{file}");
-            let name = blackboard_name(&written).unwrap();
+            let name = parse_blackboard_name(&written).unwrap();
             prop_assert_eq!(name.id, format!("{title}_{user}"));
-            prop_assert_eq!(name.stamp, time.replace('-', "").parse().ok());
+            prop_assert_eq!(name.time_sort_key, time.replace('-', "").parse().ok());
             prop_assert_eq!(name.uploaded_as, Some(file.as_str()));
         }
 
@@ -232,7 +242,7 @@ mod tests {
             file in r"\pL(\PC| - ){0,8}",
         ) {
             let written = format!("{id}-9000 - {student} - {time} - {file}");
-            let name = brightspace_name(&written).unwrap();
+            let name = parse_brightspace_name(&written).unwrap();
             prop_assert_eq!((name.id, name.student, name.time), (&*id, &*student, &*time));
             prop_assert_eq!(name.uploaded_as, Some(file.as_str()));
         }
@@ -244,14 +254,14 @@ mod tests {
             let stamps = times.map(|(year, month, day, hour, minute)| {
                 let month = &MONTHS.split(' ').nth(month).unwrap()[..3];
                 let (hour, half) = ((hour + 11) % 12 + 1, if hour < 12 { "AM" } else { "PM" });
-                brightspace_stamp(&format!("{month} {day}, {year} {hour}{minute:02} {half}"))
+                parse_brightspace_time(&format!("{month} {day}, {year} {hour}{minute:02} {half}"))
             });
             prop_assert_eq!(stamps[0].unwrap().cmp(&stamps[1].unwrap()), times[0].cmp(&times[1]));
         }
 
         #[test]
         fn no_name_panics(name in r"(1-2| - |_|_2026-03-01-10-11-12|\.txt|Mar 1, |[0-9]{1,7}|\PC){0,10}") {
-            for parsed in [blackboard_name(&name), brightspace_name(&name)].into_iter().flatten() {
+            for parsed in [parse_blackboard_name(&name), parse_brightspace_name(&name)].into_iter().flatten() {
                 prop_assert!(name.ends_with(parsed.uploaded_as.unwrap_or_default()));
             }
         }

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 
-use super::hand_in::{CANVAS, Delivered, HandIn, Upload, is_number};
-use crate::base::files::{name_of, read_text};
-use crate::bots::junk::{is_archive, is_document, is_zip};
+use super::found_submission::{CANVAS, FoundSubmission, SubmittedFiles, Upload, is_number};
+use crate::base::files::{file_name_of, read_text};
+use crate::bots::file_kinds::{is_archive, is_document, is_zip};
 use crate::bots::language::{Language, is_header, is_program};
 use crate::bots::submission::Submission;
 
-const LARGEST_SOURCE: ByteSize = ByteSize::mib(1);
+const MAX_SOURCE_SIZE: ByteSize = ByteSize::mib(1);
 const UUID_LENGTH: usize = 36;
 
 /// The details that Canvas puts in the name of a downloaded file.
@@ -30,7 +30,7 @@ struct FileName {
 impl FileName {
     /// Returns every way to parse a Canvas file name. There can be several, because a group's name
     /// may end in a number and an uploaded file's name may begin with one.
-    fn readings(name: &str) -> Vec<FileName> {
+    fn possible_parses(name: &str) -> Vec<FileName> {
         let parts: Vec<&str> = name.split('_').collect();
         let is_late = |part: &str| part.eq_ignore_ascii_case("late");
         let is_anonymous =
@@ -70,7 +70,7 @@ impl FileName {
     /// sequence, so a file id close to `usual_file_id` is preferred. Failing that, a number that is
     /// short or looks like a year is taken to be part of a group's name.
     fn parse(name: &str, usual_file_id: Option<u64>) -> Option<FileName> {
-        let mut readings = FileName::readings(name).into_iter();
+        let mut readings = FileName::possible_parses(name).into_iter();
         let distance =
             |it: &FileName| Some((it.file_id? as f64 / usual_file_id? as f64).ln().abs());
         let first = readings.next()?;
@@ -101,15 +101,16 @@ fn is_date(parts: &[&str]) -> bool {
 
 /// Returns each student's submission if `paths` look like a download from Canvas, and otherwise
 /// nothing. If `is_download` is set, one student's files are enough.
-pub fn hand_ins(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
+pub fn find_submissions(paths: &[PathBuf], is_download: bool) -> Vec<FoundSubmission> {
     let mut by_id: BTreeMap<String, Vec<(&PathBuf, FileName)>> = BTreeMap::new();
-    let plain = paths.iter().filter_map(|path| match &FileName::readings(&name_of(path))[..] {
-        [only] => only.file_id,
-        _ => None,
-    });
+    let plain =
+        paths.iter().filter_map(|path| match &FileName::possible_parses(&file_name_of(path))[..] {
+            [only] => only.file_id,
+            _ => None,
+        });
     let usual_file_id = plain.max();
     for path in paths.iter().filter(|path| path.is_file()) {
-        if let Some(name) = FileName::parse(&name_of(path), usual_file_id) {
+        if let Some(name) = FileName::parse(&file_name_of(path), usual_file_id) {
             by_id.entry(name.id.clone()).or_default().push((path, name));
         }
     }
@@ -123,34 +124,37 @@ pub fn hand_ins(paths: &[PathBuf], is_download: bool) -> Vec<HandIn> {
     // folder being from Canvas.
     let could_be_work =
         |path: &&PathBuf| !is_download || path.is_dir() || is_program(path) || is_zip(path);
-    let is_canvas_name =
-        |path: &&PathBuf| path.is_file() && !FileName::readings(&name_of(path)).is_empty();
+    let is_canvas_name = |path: &&PathBuf| {
+        path.is_file() && !FileName::possible_parses(&file_name_of(path)).is_empty()
+    };
     let others = paths.iter().filter(|path| could_be_work(path) && !is_canvas_name(path)).count();
     let is_canvas = names().count() >= others
         && by_id.values().all(has_one_name)
         && (is_download || names().collect::<BTreeSet<_>>().len() > 1);
-    if is_canvas { by_id.into_values().map(hand_in).collect() } else { Vec::new() }
+    if is_canvas { by_id.into_values().map(submission_from_files).collect() } else { Vec::new() }
 }
 
-fn hand_in(mut files: Vec<(&PathBuf, FileName)>) -> HandIn {
+fn submission_from_files(mut files: Vec<(&PathBuf, FileName)>) -> FoundSubmission {
     files.sort_by_key(|(_, name)| std::cmp::Reverse(name.file_id));
-    let mut submission = Submission::by(&files[0].1.student, &files[0].1.id, CANVAS);
+    let mut submission = Submission::from_student(&files[0].1.student, &files[0].1.id, CANVAS);
     submission.is_late = files[0].1.is_late;
     submission.stamp = files[0].1.file_id;
-    let sources = files.iter().filter(|(path, _)| Language::of(path).is_some());
+    let sources = files.iter().filter(|(path, _)| Language::from_extension(path).is_some());
     let code: String =
-        sources.filter_map(|(path, _)| read_text(path, LARGEST_SOURCE).ok()).collect();
+        sources.filter_map(|(path, _)| read_text(path, MAX_SOURCE_SIZE).ok()).collect();
     let mut uploads: Vec<Upload> = Vec::new();
     for (path, FileName { uploaded_as, .. }) in
         files.iter().filter(|(_, name)| name.file_id.is_some())
     {
         // If the code mentions `weights-1.txt`, the `-1` is the student's own and not Canvas's, so
         // the name is kept.
-        let is_named_in_code = Language::of(path).is_none() && code.contains(uploaded_as);
-        let name = if is_named_in_code { uploaded_as.clone() } else { before_upload(uploaded_as) };
+        let is_named_in_code =
+            Language::from_extension(path).is_none() && code.contains(uploaded_as);
+        let name =
+            if is_named_in_code { uploaded_as.clone() } else { strip_reupload_suffix(uploaded_as) };
         // The code may also build such a name, as in `layer-{i}.txt`, so a data file is kept both
         // with and without the number.
-        let is_data = Language::of(path).is_none()
+        let is_data = Language::from_extension(path).is_none()
             && !is_program(path)
             && !is_archive(path)
             && !is_document(path)
@@ -170,12 +174,12 @@ fn hand_in(mut files: Vec<(&PathBuf, FileName)>) -> HandIn {
     }
     uploads.sort_by(|one, other| one.name.cmp(&other.name));
     let paths = files.into_iter().map(|(path, _)| path.clone()).collect();
-    HandIn { submission, paths, work: Delivered::Uploads(uploads) }
+    FoundSubmission { submission, paths, files: SubmittedFiles::Uploads(uploads) }
 }
 
 /// Returns a file's name without the `-1` or the UUID that Canvas adds when a student uploads the
 /// same name again.
-fn before_upload(name: &str) -> String {
+fn strip_reupload_suffix(name: &str) -> String {
     let (mut stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
     let is_uuid = |text: &str| {
         text.split('-').map(str::len).eq([0, 8, 4, 4, 4, 12])
@@ -200,7 +204,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     #[test]
     fn every_form_of_name_is_read() {
@@ -233,19 +237,19 @@ mod tests {
     #[test]
     fn only_what_canvas_adds_is_taken_off() {
         let uuid = "bot-0f8fad5b-d9cb-469f-a165-70867728950e.py";
-        assert_eq!(["bot-1.py", "bot-2-1.py", uuid].map(before_upload), ["bot.py"; 3]);
+        assert_eq!(["bot-1.py", "bot-2-1.py", uuid].map(strip_reupload_suffix), ["bot.py"; 3]);
         let own = ["alpha-beta.py", "othello-2025.c", "-1.py", "Makefile"];
-        assert_eq!(own.map(before_upload), own);
+        assert_eq!(own.map(strip_reupload_suffix), own);
     }
 
     proptest! {
-        #![proptest_config(seeded(500))]
+        #![proptest_config(seeded_proptest_config(500))]
 
         #[test]
         fn an_upload_is_the_end_of_its_name(name in r"((LATE|anon|[0-9]{1,3}|é|text\.html|-|\.)_?){0,7}") {
             if let Some(parsed) = FileName::parse(&name, None) {
                 prop_assert!(name.ends_with(&parsed.uploaded_as) && !parsed.student.is_empty());
-                prop_assert!(before_upload(&parsed.uploaded_as).len() <= parsed.uploaded_as.len());
+                prop_assert!(strip_reupload_suffix(&parsed.uploaded_as).len() <= parsed.uploaded_as.len());
             }
         }
     }

@@ -6,49 +6,50 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::archive::Unpacked;
+use super::archive::UnpackedZip;
 use super::downloads;
-use super::hand_in::{Delivered, HandIn, RejectedSubmission, Upload};
-use super::repeats::one_for_each_student;
-use super::work::{enter, mark_unpacked};
+use super::found_submission::{FoundSubmission, RejectedSubmission, SubmittedFiles, Upload};
+use super::repeats::keep_one_bot_per_student;
+use super::submission_bot::{bot_from_submission, mark_unpacked};
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{folder_of, name_of, stem_of, text_of};
-use crate::bots::junk::{self, is_zip};
+use crate::base::files::{file_name_of, parent_folder, path_to_string, stem_of};
+use crate::bots::file_kinds::{self, is_zip};
+use crate::bots::folder_files::BOT_FOLDER_SIZE_LIMIT;
 use crate::bots::language::{Language, is_notebook, is_program};
 use crate::bots::roster::bot_folder::settings::BOT_TOML;
 use crate::bots::roster::bot_folder::{
-    self, could_be_one_bot, enclosed_folder, is_built_around_src, is_one_bot, is_one_project, list,
+    self, could_be_one_bot, is_one_bot, is_one_project, is_project_with_src_folder,
+    list_relevant_entries, sole_subfolder,
 };
 use crate::bots::roster::candidate::CandidateBot;
 use crate::bots::roster::{BotEntry, Roster};
-use crate::bots::submission::{Skipped, Submission, System};
-use crate::bots::tree::LARGEST;
+use crate::bots::submission::{CourseWebsite, SkippedSubmission, Submission};
 use crate::bots::{Conditions, Driver, Program};
 
 /// What a command expects a folder to hold. This decides cases in which the folder could be either
 /// one bot or several.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Expecting {
+pub enum ExpectedContents {
     /// The folder is expected to hold several bots, and a folder with no bots is an error.
-    Several,
+    SeveralBots,
     /// The folder is expected to be one bot, and is taken for one if it has a main file and no bots
     /// in subfolders.
-    One,
+    OneBot,
     /// The folder is a class's submissions: every entry is some student's work, even if none of it
     /// can play.
-    Class,
+    ClassSubmissions,
     /// The whole folder is one student's work.
-    Submission,
+    OneSubmission,
 }
 
 /// The settings for finding the bots in a folder or a zip, and the list that collects skipped
 /// submissions.
 struct FolderSearch<'a> {
-    pub skipped: &'a mut Vec<Skipped>,
+    pub skipped: &'a mut Vec<SkippedSubmission>,
     /// Whether symbolic links among the submissions are followed. With a sandbox they are not,
     /// since a link could give a bot access to any of the user's files.
     pub follows_links: bool,
-    pub expecting: Expecting,
+    pub expected_contents: ExpectedContents,
     pub driver: Option<&'a Driver>,
 }
 
@@ -57,7 +58,7 @@ struct FolderSearch<'a> {
 pub fn find_roster(
     entries: &[BotEntry],
     conditions: &Conditions,
-    expecting: Expecting,
+    expecting: ExpectedContents,
 ) -> Result<Roster> {
     find_roster_with(entries, conditions, expecting, &|folder| {
         refuse!(
@@ -73,24 +74,30 @@ pub fn find_roster(
 pub fn find_roster_with(
     entries: &[BotEntry],
     conditions: &Conditions,
-    expecting: Expecting,
+    expected_contents: ExpectedContents,
     read_run: &dyn Fn(&Path) -> Result<Roster>,
 ) -> Result<Roster> {
     let mut skipped = Vec::new();
     let follows_links = !conditions.sandbox && !conditions.sandbox_folders;
     let mut bots = Roster::find_bots(entries, conditions, &mut |path, driver| {
-        if !junk::is_run_folder(path) {
-            return FolderSearch { skipped: &mut skipped, follows_links, expecting, driver }
-                .bots_in(path);
+        if !file_kinds::is_run_folder(path) {
+            return FolderSearch {
+                skipped: &mut skipped,
+                follows_links,
+                expected_contents,
+                driver,
+            }
+            .find_bots_in(path);
         }
         let graded = read_run(path)?;
         skipped.extend(graded.skipped);
-        let candidate = |bot| CandidateBot { bot, is_named: false, is_version: false };
+        let candidate =
+            |bot| CandidateBot { bot, is_named_by_user: false, is_league_version: false };
         Ok(graded.bots.into_iter().map(candidate).collect())
     })?;
     // Grading keeps repeated uploads, because it chooses among them itself and can ask the teacher.
-    if expecting != Expecting::Class {
-        bots = one_for_each_student(bots, &mut skipped);
+    if expected_contents != ExpectedContents::ClassSubmissions {
+        bots = keep_one_bot_per_student(bots, &mut skipped);
     }
     for bot in &mut bots {
         // Only bots that were named directly need a size check, since files in a folder were
@@ -100,15 +107,20 @@ pub fn find_roster_with(
             check_file_size(&file)
                 .map_err(|RejectedSubmission(why)| bad_input!("{}: {why}.", file.display()))?;
         }
-        match bot.check_size(conditions.size) {
+        match bot.check_board_size(conditions.size) {
             // A student whose `bot.toml` chooses an 8x8-only protocol gets a bot that cannot run,
             // so the other students can still play.
             Err(_)
-                if bot.is_from_a_folder()
-                    || matches!(expecting, Expecting::Class | Expecting::Submission) =>
+                if bot.is_from_class_folder()
+                    || matches!(
+                        expected_contents,
+                        ExpectedContents::ClassSubmissions | ExpectedContents::OneSubmission
+                    ) =>
             {
-                bot.program =
-                    Program::Unusable(format!("{} engines play only on 8x8", bot.protocol.title()));
+                bot.program = Program::Unusable(format!(
+                    "{} engines play only on 8x8",
+                    bot.protocol.display_name()
+                ));
             }
             checked => checked?,
         }
@@ -119,22 +131,22 @@ pub fn find_roster_with(
 impl FolderSearch<'_> {
     /// Returns the bots in `path`, which is a folder or a zip, and records the submissions that are
     /// skipped.
-    fn bots_in(&mut self, path: &Path) -> Result<Vec<CandidateBot>> {
+    fn find_bots_in(&mut self, path: &Path) -> Result<Vec<CandidateBot>> {
         let path = &dunce::canonicalize(path)?;
 
-        let name = if path.is_dir() { name_of(path) } else { stem_of(path) };
-        if self.expecting == Expecting::Submission {
-            return self.enter_all(path, vec![plain_hand_in(path)], None);
+        let name = if path.is_dir() { file_name_of(path) } else { stem_of(path) };
+        if self.expected_contents == ExpectedContents::OneSubmission {
+            return self.bots_from_submissions(path, vec![submission_from_path(path)], None);
         }
-        let unpacked = is_zip(path).then(|| Unpacked::open(path)).transpose()?;
+        let unpacked = is_zip(path).then(|| UnpackedZip::open(path)).transpose()?;
         let folder = unpacked.as_ref().map_or(path, |zip| &zip.folder);
-        let Some(hand_ins) = self.hand_ins(folder, unpacked.is_some())? else {
-            if let Some(damage) = unpacked.as_ref().and_then(|zip| zip.damage_in(folder)) {
+        let Some(submissions) = self.split_into_submissions(folder, unpacked.is_some())? else {
+            if let Some(damage) = unpacked.as_ref().and_then(|zip| zip.unpack_error_for(folder)) {
                 refuse!("cannot unpack {}: {damage}. Make the zip again.", path.display());
             }
-            let submission = Submission::by(&name, "", System::FOLDER);
-            let Some(mut one) = bot_folder::candidate(name, folder, self.driver)? else {
-                return holds_no_bots(path, &[]);
+            let submission = Submission::from_student(&name, "", CourseWebsite::FOLDER);
+            let Some(mut one) = bot_folder::find_bot_in_folder(name, folder, self.driver)? else {
+                return fail_with_no_bots(path, &[]);
             };
             one.bot.submission = Some(submission);
             if unpacked.is_some() {
@@ -143,36 +155,48 @@ impl FolderSearch<'_> {
             return Ok(vec![one]);
         };
         let skipped_before = self.skipped.len();
-        let found = self.enter_all(path, hand_ins, unpacked.as_ref())?;
+        let found = self.bots_from_submissions(path, submissions, unpacked.as_ref())?;
         let skipped = &self.skipped[skipped_before..];
-        if found.is_empty() && (self.expecting != Expecting::Class || skipped.is_empty()) {
-            return holds_no_bots(path, skipped);
+        if found.is_empty()
+            && (self.expected_contents != ExpectedContents::ClassSubmissions || skipped.is_empty())
+        {
+            return fail_with_no_bots(path, skipped);
         }
         Ok(found)
     }
 
     /// Splits the folder into each student's submission. Returns `None` if the whole folder is one
     /// bot.
-    fn hand_ins(&self, folder: &Path, was_zipped: bool) -> Result<Option<Vec<HandIn>>> {
-        let is_download = was_zipped || self.expecting == Expecting::Class;
+    fn split_into_submissions(
+        &self,
+        folder: &Path,
+        was_zipped: bool,
+    ) -> Result<Option<Vec<FoundSubmission>>> {
+        let is_download =
+            was_zipped || self.expected_contents == ExpectedContents::ClassSubmissions;
         let mut innermost = folder.to_owned();
-        for level in std::iter::successors(Some(innermost.clone()), |it| enclosed_folder(it)) {
-            let mut paths = list(&level)?;
-            let mut hand_ins = downloads::recognise(&level, &paths, is_download)?;
-            if !hand_ins.is_empty() {
-                let claimed: HashSet<_> = hand_ins.iter().flat_map(|it| it.paths.clone()).collect();
+        for level in std::iter::successors(Some(innermost.clone()), |it| sole_subfolder(it)) {
+            let mut paths = list_relevant_entries(&level)?;
+            let mut submissions = downloads::split_into_submissions(&level, &paths, is_download)?;
+            if !submissions.is_empty() {
+                let claimed: HashSet<_> =
+                    submissions.iter().flat_map(|it| it.paths.clone()).collect();
                 let others = paths.iter().filter(|path| !claimed.contains(*path));
-                hand_ins.extend(others.map(|path| plain_hand_in(path)));
-                return Ok(Some(hand_ins));
+                submissions.extend(others.map(|path| submission_from_path(path)));
+                return Ok(Some(submissions));
             }
             // When bots are Python functions, a notebook counts as a student's submission, as a
             // program does.
-            let is_work = |it: &&PathBuf| is_notebook(it) && Driver::is_playable(self.driver, it);
+            let is_work =
+                |it: &&PathBuf| is_notebook(it) && Driver::could_be_bot_file(self.driver, it);
             let notebooks = paths.iter().filter(is_work).count();
             let is_named_folder = was_zipped || level == folder;
-            if notebooks > 1 && is_named_folder && self.expecting == Expecting::Class {
-                paths.retain(|path| name_of(path) != "referee.toml");
-                return Ok(Some(paths.iter().map(|path| plain_hand_in(path)).collect()));
+            if notebooks > 1
+                && is_named_folder
+                && self.expected_contents == ExpectedContents::ClassSubmissions
+            {
+                paths.retain(|path| file_name_of(path) != "referee.toml");
+                return Ok(Some(paths.iter().map(|path| submission_from_path(path)).collect()));
             }
             innermost = level;
             if notebooks > 0 {
@@ -182,45 +206,49 @@ impl FolderSearch<'_> {
         // Zipping a folder adds an extra level, so a zip's innermost folder is used. A folder on
         // disk is used as the user named it.
         let folder = if was_zipped { &innermost } else { folder };
-        let mut paths = list(folder)?;
-        if self.expecting == Expecting::Class {
-            paths.retain(|path| name_of(path) != "referee.toml");
-            return Ok(Some(class_hand_ins(folder, &paths, was_zipped)));
+        let mut paths = list_relevant_entries(folder)?;
+        if self.expected_contents == ExpectedContents::ClassSubmissions {
+            paths.retain(|path| file_name_of(path) != "referee.toml");
+            return Ok(Some(split_class_folder(folder, &paths, was_zipped)));
         }
         let is_one = is_one_bot(folder, &paths)
-            || (self.expecting == Expecting::One && could_be_one_bot(folder)?)
+            || (self.expected_contents == ExpectedContents::OneBot && could_be_one_bot(folder)?)
             || (was_zipped && is_one_project(folder));
-        Ok((!is_one).then(|| paths.iter().map(|path| plain_hand_in(path)).collect()))
+        Ok((!is_one).then(|| paths.iter().map(|path| submission_from_path(path)).collect()))
     }
 
-    fn enter_all(
+    fn bots_from_submissions(
         &mut self,
         source: &Path,
-        hand_ins: Vec<HandIn>,
-        unpacked: Option<&Unpacked>,
+        hand_ins: Vec<FoundSubmission>,
+        unpacked: Option<&UnpackedZip>,
     ) -> Result<Vec<CandidateBot>> {
         let mut namesakes: HashMap<String, usize> = HashMap::new();
         let authors: BTreeSet<_> = hand_ins
             .iter()
-            .map(|it| (it.submission.names(), &it.submission.students[0].id))
+            .map(|it| (it.submission.student_names(), &it.submission.students[0].id))
             .collect();
         authors.into_iter().for_each(|(name, _)| *namesakes.entry(name).or_default() += 1);
         let mut found = Vec::new();
-        for HandIn { mut submission, paths, work } in hand_ins {
-            let name = submission.distinct_name(namesakes[&submission.names()] > 1);
-            let is_download = submission.system != System::FOLDER;
-            let entry = if is_download { name.clone() } else { name_of(&paths[0]) };
-            submission.download = name_of(source);
+        for FoundSubmission { mut submission, paths, files } in hand_ins {
+            let name = submission.distinct_name(namesakes[&submission.student_names()] > 1);
+            let is_download = submission.system != CourseWebsite::FOLDER;
+            let entry = if is_download { name.clone() } else { file_name_of(&paths[0]) };
+            submission.download = file_name_of(source);
             submission.path = format!("{}/{entry}", submission.download);
-            if let Delivered::Uploads(uploads) = &work {
-                let names = uploads.iter().map(|it| (name_of(&it.file), text_of(&it.name)));
+            if let SubmittedFiles::Uploads(uploads) = &files {
+                let names =
+                    uploads.iter().map(|it| (file_name_of(&it.file), path_to_string(&it.name)));
                 submission.own_file_names = names.collect();
             }
             let entered = self.check_entries(&paths, unpacked).map_err(Into::into).and_then(|()| {
-                if matches!(self.expecting, Expecting::Class | Expecting::Submission) {
-                    submission.digest = work.digest()?;
+                if matches!(
+                    self.expected_contents,
+                    ExpectedContents::ClassSubmissions | ExpectedContents::OneSubmission
+                ) {
+                    submission.digest = files.digest()?;
                 }
-                enter(name, &work, is_download, self.driver)
+                bot_from_submission(name, &files, is_download, self.driver)
             });
             match entered {
                 Ok((mut candidate, notes)) => {
@@ -233,7 +261,7 @@ impl FolderSearch<'_> {
                 }
                 Err(error) => {
                     let RejectedSubmission(reason) = error.downcast()?;
-                    self.skipped.push(Skipped { submission, reason });
+                    self.skipped.push(SkippedSubmission { submission, reason });
                 }
             }
         }
@@ -245,7 +273,7 @@ impl FolderSearch<'_> {
     fn check_entries(
         &self,
         paths: &[PathBuf],
-        unpacked: Option<&Unpacked>,
+        unpacked: Option<&UnpackedZip>,
     ) -> Result<(), RejectedSubmission> {
         paths.iter().try_for_each(|path| {
             let objection = if path.to_str().is_none() {
@@ -256,7 +284,7 @@ impl FolderSearch<'_> {
                      file or folder that it points to",
                 )
             } else {
-                unpacked.and_then(|zip| zip.damage_in(path))
+                unpacked.and_then(|zip| zip.unpack_error_for(path))
             };
             objection.map_or_else(
                 || check_file_size(path),
@@ -268,47 +296,49 @@ impl FolderSearch<'_> {
 
 /// Rejects a file that is too large to be a program, without reading it.
 fn check_file_size(file: &Path) -> Result<(), RejectedSubmission> {
-    if file.metadata().is_ok_and(|about| about.len() > LARGEST.bytes.as_u64()) {
+    if file.metadata().is_ok_and(|about| about.len() > BOT_FOLDER_SIZE_LIMIT.bytes.as_u64()) {
         return Err(RejectedSubmission(format!(
             "the file is over {}, the limit for a program. Check that it is the right file, and \
              move any data out of the program into separate files",
-            LARGEST.bytes
+            BOT_FOLDER_SIZE_LIMIT.bytes
         )));
     }
     Ok(())
 }
 
-fn holds_no_bots<T>(path: &Path, skipped: &[Skipped]) -> Result<T> {
+fn fail_with_no_bots<T>(path: &Path, skipped: &[SkippedSubmission]) -> Result<T> {
     let reasons: String = skipped.iter().take(5).map(|it| format!("\n    {it}")).collect();
     refuse!(
         "{} holds no bots. Each bot must be a program file ({}), or a subfolder or a zip that \
          contains such a file or a {BOT_TOML}.{reasons}",
         path.display(),
-        Language::LISTED
+        Language::EXTENSION_LIST
     )
 }
 
 /// Splits a class's folder into submissions, or returns it as one submission if it is a single
 /// project.
-fn class_hand_ins(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<HandIn> {
+fn split_class_folder(folder: &Path, paths: &[PathBuf], was_zipped: bool) -> Vec<FoundSubmission> {
     let has_several_programs = paths.iter().filter(|path| is_program(path)).count() > 1;
     let is_one = folder.join(BOT_TOML).is_file()
-        || is_built_around_src(folder)
-        || (paths.iter().all(|path| junk::is_document(path) || is_named_for_its_job(path))
+        || is_project_with_src_folder(folder)
+        || (paths
+            .iter()
+            .all(|path| file_kinds::is_document(path) || has_generic_program_name(path))
             && paths.iter().filter(|path| is_program(path)).count() == 1)
         || ((has_several_programs || is_one_bot(folder, paths)) && is_one_project(folder));
-    if was_zipped && name_of(folder) == "src" {
-        vec![plain_hand_in(folder_of(folder))]
+    if was_zipped && file_name_of(folder) == "src" {
+        vec![submission_from_path(parent_folder(folder))]
     } else if is_one {
-        vec![plain_hand_in(folder)]
+        vec![submission_from_path(folder)]
     } else {
-        paths.iter().map(|path| plain_hand_in(path)).collect()
+        paths.iter().map(|path| submission_from_path(path)).collect()
     }
 }
 
 /// Returns whether `file` is a program with a generic name, such as `my_player.py`, rather than a
 /// student's name.
-fn is_named_for_its_job(file: &Path) -> bool {
+fn has_generic_program_name(file: &Path) -> bool {
     const WORDS: [&str; 12] = [
         "my",
         "mine",
@@ -323,17 +353,21 @@ fn is_named_for_its_job(file: &Path) -> bool {
         "solution",
         "submission",
     ];
-    let words = junk::words_of(file);
+    let words = file_kinds::words_in_file_name(file);
     is_program(file) && !words.is_empty() && words.iter().all(|word| WORDS.contains(&word.as_str()))
 }
 
 /// Returns the submission for a file or subfolder of an ordinary folder, whose name is taken as the
 /// student's name.
-fn plain_hand_in(path: &Path) -> HandIn {
-    let upload = Upload { file: path.to_owned(), name: name_of(path).into() };
-    let (name, work) = match path.is_dir() {
-        true => (name_of(path), Delivered::Folder(path.to_owned())),
-        false => (stem_of(path), Delivered::Uploads(vec![upload])),
+fn submission_from_path(path: &Path) -> FoundSubmission {
+    let upload = Upload { file: path.to_owned(), name: file_name_of(path).into() };
+    let (name, files) = match path.is_dir() {
+        true => (file_name_of(path), SubmittedFiles::Folder(path.to_owned())),
+        false => (stem_of(path), SubmittedFiles::Uploads(vec![upload])),
     };
-    HandIn { submission: Submission::by(&name, "", System::FOLDER), paths: vec![path.into()], work }
+    FoundSubmission {
+        submission: Submission::from_student(&name, "", CourseWebsite::FOLDER),
+        paths: vec![path.into()],
+        files,
+    }
 }

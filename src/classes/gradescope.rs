@@ -9,42 +9,49 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use yaml_rust2::{ScanError, Yaml, YamlLoader};
 
-use super::hand_in::{Delivered, GRADESCOPE, HandIn};
+use super::found_submission::{FoundSubmission, GRADESCOPE, SubmittedFiles};
 use crate::base::error::bad_input;
-use crate::base::files::{name_of, read_text};
+use crate::base::files::{file_name_of, read_text};
 use crate::bots::submission::{Student, Submission};
 
-const METADATA: &str = "submission_metadata.yml";
+const METADATA_FILE: &str = "submission_metadata.yml";
 /// The size limit for Gradescope's metadata file, which is large because it holds the autograder's
 /// output for every attempt.
-const LARGEST_METADATA: ByteSize = ByteSize::mib(256);
+const MAX_METADATA_SIZE: ByteSize = ByteSize::mib(256);
 
-pub fn hand_ins(folder: &Path, paths: &[PathBuf]) -> Result<Vec<HandIn>> {
-    let metadata = folder.join(METADATA);
+pub fn find_submissions(folder: &Path, paths: &[PathBuf]) -> Result<Vec<FoundSubmission>> {
+    let metadata = folder.join(METADATA_FILE);
     if !metadata.is_file() {
         return Ok(Vec::new());
     }
-    let mut submitters = submitters(&read_text(&metadata, LARGEST_METADATA)?).map_err(|error| {
-        bad_input!("{METADATA} cannot be read: {error}. Export the submissions again.")
-    })?;
-    let folders = paths.iter().filter(|path| path.is_dir()).map(|path| name_of(path));
+    let mut submitters =
+        parse_submitters(&read_text(&metadata, MAX_METADATA_SIZE)?).map_err(|error| {
+            bad_input!("{METADATA_FILE} cannot be read: {error}. Export the submissions again.")
+        })?;
+    let folders = paths.iter().filter(|path| path.is_dir()).map(|path| file_name_of(path));
     for name in folders.filter(|name| name.starts_with("submission_")) {
         submitters.entry(name).or_default();
     }
-    let hand_in = |(name, (students, stamp)): (String, (Vec<Student>, Option<u64>))| {
-        let mut submission = Submission { stamp, ..Submission::by(&name, "", GRADESCOPE) };
+    let found = |(name, (students, stamp)): (String, (Vec<Student>, Option<u64>))| {
+        let mut submission =
+            Submission { stamp, ..Submission::from_student(&name, "", GRADESCOPE) };
         if !students.is_empty() {
             submission.students = students;
         }
-        let path = paths.iter().find(|path| name_of(path) == name);
-        let work = path.cloned().map_or(Delivered::Uploads(Vec::new()), Delivered::Folder);
-        HandIn { submission, paths: path.into_iter().chain([&metadata]).cloned().collect(), work }
+        let path = paths.iter().find(|path| file_name_of(path) == name);
+        let files =
+            path.cloned().map_or(SubmittedFiles::Uploads(Vec::new()), SubmittedFiles::Folder);
+        FoundSubmission {
+            submission,
+            paths: path.into_iter().chain([&metadata]).cloned().collect(),
+            files,
+        }
     };
-    Ok(submitters.into_iter().map(hand_in).collect())
+    Ok(submitters.into_iter().map(found).collect())
 }
 
 /// Converts a time such as `2026-03-01 10:11:12.000000000 -08:00` into seconds since 1970.
-fn stamp_of(time: &str) -> Option<u64> {
+fn parse_timestamp(time: &str) -> Option<u64> {
     let (local, rest) = time.split_at_checked("2026-03-01 10:11:12".len())?;
     let local =
         humantime::parse_rfc3339_weak(local).ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
@@ -61,7 +68,7 @@ fn stamp_of(time: &str) -> Option<u64> {
 /// folder's name.
 type Submitters = BTreeMap<String, (Vec<Student>, Option<u64>)>;
 
-fn submitters(metadata: &str) -> Result<Submitters, ScanError> {
+fn parse_submitters(metadata: &str) -> Result<Submitters, ScanError> {
     let text = |value: &Yaml| match value {
         Yaml::String(text) | Yaml::Real(text) => text.trim().to_owned(),
         Yaml::Integer(number) => number.to_string(),
@@ -79,7 +86,7 @@ fn submitters(metadata: &str) -> Result<Submitters, ScanError> {
     };
     Ok(entries
         .map(|(folder, about)| {
-            (text(folder), (team(about), stamp_of(&text(&about[":created_at"]))))
+            (text(folder), (team(about), parse_timestamp(&text(&about[":created_at"]))))
         })
         .collect())
 }
@@ -89,20 +96,20 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     #[test]
     fn times_are_compared_across_zones() {
-        assert_eq!(stamp_of("1970-01-02 00:00:00.000000000 -01:30"), Some(86_400 + 5400));
-        assert_eq!(stamp_of("1970-01-02 00:00:01 Z"), Some(86_401));
+        assert_eq!(parse_timestamp("1970-01-02 00:00:00.000000000 -01:30"), Some(86_400 + 5400));
+        assert_eq!(parse_timestamp("1970-01-02 00:00:01 Z"), Some(86_401));
     }
 
     proptest! {
-        #![proptest_config(seeded(300))]
+        #![proptest_config(seeded_proptest_config(300))]
 
         #[test]
         fn whoever_is_read_has_a_name(text in r"(s_1:\n  :submitters:\n)?((  - |    |):(name|sid|email):( ('007'|7|A B|~|\[|\*a))?\n){0,5}") {
-            let teams = submitters(&text).unwrap_or_default();
+            let teams = parse_submitters(&text).unwrap_or_default();
             prop_assert!(teams.values().flat_map(|(team, _)| team).all(|student| !student.name.is_empty()));
         }
     }

@@ -7,11 +7,11 @@ mod attempts;
 mod canvas;
 mod downloads;
 pub mod folder;
-mod gather;
+pub mod found_submission;
 mod gradescope;
-pub mod hand_in;
 mod moodle;
 mod repeats;
-mod work;
+mod submission_bot;
+mod unpack_uploads;
 
-pub use folder::{Expecting, find_roster};
+pub use folder::{ExpectedContents, find_roster};

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::hand_in::{Delivered, HandIn, MOODLE, is_number};
-use crate::base::files::name_of;
+use super::found_submission::{FoundSubmission, MOODLE, SubmittedFiles, is_number};
+use crate::base::files::file_name_of;
 use crate::bots::submission::Submission;
 
 /// The details that Moodle puts in the name of a downloaded file or folder.
@@ -28,26 +28,30 @@ impl EntryName<'_> {
     }
 }
 
-pub fn hand_ins(paths: &[PathBuf]) -> Vec<HandIn> {
-    let mut by_participant: BTreeMap<String, HandIn> = BTreeMap::new();
+pub fn find_submissions(paths: &[PathBuf]) -> Vec<FoundSubmission> {
+    let mut by_participant: BTreeMap<String, FoundSubmission> = BTreeMap::new();
     for path in paths {
-        let name = name_of(path);
+        let name = file_name_of(path);
         let Some(EntryName { student, participant, uploaded_as }) = EntryName::parse(&name) else {
             continue;
         };
-        let hand_in = by_participant.entry(participant.to_owned()).or_insert_with(|| {
+        let found = by_participant.entry(participant.to_owned()).or_insert_with(|| {
             // With blind marking, Moodle calls every student `Participant`, so the number is added
             // to tell them apart.
             let student = match student {
                 "Participant" | "" => &format!("Participant {participant}"),
                 name => name,
             };
-            let submission = Submission::by(student, participant, MOODLE);
-            HandIn { submission, paths: Vec::new(), work: Delivered::Uploads(Vec::new()) }
+            let submission = Submission::from_student(student, participant, MOODLE);
+            FoundSubmission {
+                submission,
+                paths: Vec::new(),
+                files: SubmittedFiles::Uploads(Vec::new()),
+            }
         });
-        hand_in.paths.push(path.clone());
+        found.paths.push(path.clone());
         if let Some(name) = uploaded_as {
-            hand_in.work.add(path, name);
+            found.files.add(path, name);
         }
     }
     by_participant.into_values().collect()
@@ -58,10 +62,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     proptest! {
-        #![proptest_config(seeded(200))]
+        #![proptest_config(seeded_proptest_config(200))]
 
         #[test]
         fn names_are_read_back(student in "[A-Zé _1]{1,9}", participant in "[0-9]{1,6}", file in "[a-c_.]{0,6}") {

@@ -4,17 +4,20 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::base::text::printable;
 use crate::bots::Bot;
-use crate::bots::submission::{Skipped, Student, Submission, System};
+use crate::bots::submission::{CourseWebsite, SkippedSubmission, Student, Submission};
 
 /// Keeps one bot for each student or team, and adds the others to `skipped`.
 ///
 /// The newest upload plays. If the downloads do not say which is newest, the one that the user
 /// named last plays. If a student has several attempts in one download and their times cannot be
 /// read, none of them plays.
-pub fn one_for_each_student(mut bots: Vec<Bot>, skipped: &mut Vec<Skipped>) -> Vec<Bot> {
+pub fn keep_one_bot_per_student(
+    mut bots: Vec<Bot>,
+    skipped: &mut Vec<SkippedSubmission>,
+) -> Vec<Bot> {
     let mut dropped = BTreeMap::new();
     let mut repeated = Vec::new();
-    for uploads in by_author(&bots).values().filter(|uploads| uploads.len() > 1) {
+    for uploads in group_by_author(&bots).values().filter(|uploads| uploads.len() > 1) {
         let (place, newest) = uploads.iter().fold(uploads[0], |kept, &next| {
             let stamps = kept.1.stamp.zip(next.1.stamp);
             if stamps.is_some_and(|(kept, next)| kept > next) { kept } else { next }
@@ -35,7 +38,7 @@ pub fn one_for_each_student(mut bots: Vec<Bot>, skipped: &mut Vec<Skipped>) -> V
         };
         dropped.extend(others().map(|(other, _)| (*other, reason.clone())));
         dropped.extend(is_unordered.then_some((place, reason)));
-        repeated.push((place, newest.names()));
+        repeated.push((place, newest.student_names()));
     }
     // The remaining bot gets the student's plain name, since it needs no number to tell it from the
     // dropped ones.
@@ -46,7 +49,7 @@ pub fn one_for_each_student(mut bots: Vec<Bot>, skipped: &mut Vec<Skipped>) -> V
     }
     let keep = |(place, bot): (usize, Bot)| {
         let Some(reason) = dropped.remove(&place) else { return Some(bot) };
-        skipped.extend(bot.submission.map(|submission| Skipped { submission, reason }));
+        skipped.extend(bot.submission.map(|submission| SkippedSubmission { submission, reason }));
         None
     };
     bots.into_iter().enumerate().filter_map(keep).collect()
@@ -55,19 +58,22 @@ pub fn one_for_each_student(mut bots: Vec<Bot>, skipped: &mut Vec<Skipped>) -> V
 /// Groups students' submissions by author, each with its index in `bots`. Two ordinary folders may
 /// hold different bots of the same name. A bot from an ordinary folder therefore joins a group only
 /// if it is named after a student in a download or a grading, as emailed work is.
-fn by_author(bots: &[Bot]) -> BTreeMap<Vec<String>, Vec<(usize, &Submission)>> {
-    let all = bots.iter().enumerate().filter(|(_, bot)| bot.is_from_a_folder());
+fn group_by_author(bots: &[Bot]) -> BTreeMap<Vec<String>, Vec<(usize, &Submission)>> {
+    let all = bots.iter().enumerate().filter(|(_, bot)| bot.is_from_class_folder());
     let all = all.filter_map(|(place, bot)| Some((place, bot.submission.as_ref()?)));
-    let is_enrolled = |it: &Submission| it.system != System::FOLDER || it.graded_in.is_some();
+    let is_enrolled =
+        |it: &Submission| it.system != CourseWebsite::FOLDER || it.graded_in.is_some();
     let authors = |it: &Submission| {
-        let identity = |student: &Student| format!("{} {}", it.system.0, student.identity());
+        let identity = |student: &Student| format!("{} {}", it.system.0, student.identity_key());
         Vec::from_iter(BTreeSet::from_iter(it.students.iter().map(identity)))
     };
     let enrolled = Vec::from_iter(all.clone().map(|(_, it)| it).filter(|it| is_enrolled(it)));
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (place, submission) in all {
         let is_owner = |it: &&&Submission| {
-            it.students.iter().any(|student| student.goes_by(&submission.students[0].name))
+            it.students
+                .iter()
+                .any(|student| student.matches_name_id_or_email(&submission.students[0].name))
         };
         let owners = match is_enrolled(submission) {
             true => BTreeSet::from([authors(submission)]),

@@ -7,18 +7,18 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::base::error::refuse;
-use crate::base::text::counted;
-use crate::engine::solver::most_empties;
+use crate::base::text::count_with_noun;
+use crate::engine::solver::max_solvable_empties;
 use crate::kinds::KINDS;
 use crate::othello::Size;
-use crate::report::document::{Document, REPORT};
-use crate::report::mistakes::{self, MISTAKES};
+use crate::report::document::{Document, REPORT_FILE};
+use crate::report::mistakes::{self, MISTAKES_FILE};
 use crate::report::sections::accuracy;
 use crate::report::terminal::console;
 use crate::report::terminal::progress::Progress;
-use crate::results::analysis::{Analysis, Scope, review_all};
-use crate::session::Status;
-use crate::session::results::{JsonOption, publish, with_latest};
+use crate::results::analysis::{Analysis, AnalysisSettings, analyze_games};
+use crate::session::ExitStatus;
+use crate::session::results::{JsonOption, with_locked_run_view, write_result_files};
 
 /// The arguments of `referee analyze`.
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub struct Arguments {
     run: PathBuf,
     /// Check with the perfect solver each move made with at most this many empty squares; each
     /// extra square about triples the time
-    #[arg(long, value_name = "N", default_value_t = 14, value_parser = clap::value_parser!(u8).range(1..=i64::from(most_empties(Size::Six))))]
+    #[arg(long, value_name = "N", default_value_t = 14, value_parser = clap::value_parser!(u8).range(1..=i64::from(max_solvable_empties(Size::Six))))]
     empties: u8,
     /// Also check the earlier moves of each game, using the built-in engine's estimates
     #[arg(long)]
@@ -41,41 +41,45 @@ pub struct Arguments {
     output: JsonOption,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status> {
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     arguments.output.reserve_stdout();
-    let run = KINDS.open(&arguments.run)?;
+    let run = KINDS.open_run(&arguments.run)?;
     let size = run.manifest.settings.conditions.size;
-    if size == Size::Eight && arguments.empties > most_empties(size) {
+    if size == Size::Eight && arguments.empties > max_solvable_empties(size) {
         refuse!(
             "--empties can be at most {} on {size}. To check the earlier moves by the engine's estimates, add --whole.",
-            most_empties(size)
+            max_solvable_empties(size)
         );
     }
-    let scope = Scope::new(size, arguments.empties, arguments.whole.then_some(arguments.depth));
+    let scope =
+        AnalysisSettings::new(size, arguments.empties, arguments.whole.then_some(arguments.depth));
     let records = run.all_games()?;
-    console::print_result(format!("Judging the moves of {}.", counted(records.len(), "game")))?;
+    console::print_result(format!(
+        "Judging the moves of {}.",
+        count_with_noun(records.len(), "game")
+    ))?;
 
     let mut progress = Progress::new(0, Some(records.len() as u64));
     let mut done = 0;
-    let reviews = review_all(&records, scope, || {
+    let reviews = analyze_games(&records, scope, || {
         done += 1;
-        progress.update(done, || None);
+        progress.show_games_done(done, || None);
     });
     drop(progress);
 
     // The run is read again, because another referee may have added games during the analysis.
-    let analysis = with_latest(&run.folder, KINDS, |view| {
+    let analysis = with_locked_run_view(&run.folder, KINDS, |view| {
         let analysis = Analysis::new(scope, view.tally, &records, &reviews);
         mistakes::write_files(view.run, &analysis, &records, &reviews)?;
-        publish(view, KINDS, |report| report.print_json_if_asked())?;
+        write_result_files(view, KINDS, |report| report.print_json_if_asked())?;
         Ok(analysis)
     })?;
-    let mut blocks = accuracy::printed(&run.manifest, &analysis);
-    blocks.extend(accuracy::worst_moves(&run, &records, &reviews));
+    let mut blocks = accuracy::terminal_blocks(&run.manifest, &analysis);
+    blocks.extend(accuracy::worst_move_blocks(&run, &records, &reviews));
     let summary = format!(
-        "Files in {}: {MISTAKES} lists each mistake, and {REPORT} marks them in its replays.",
+        "Files in {}: {MISTAKES_FILE} lists each mistake, and {REPORT_FILE} marks them in its replays.",
         run.folder.display()
     );
     Document { blocks, summary, ..Document::default() }.print()?;
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }

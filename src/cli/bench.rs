@@ -10,29 +10,30 @@ use anyhow::Result;
 use clap::Args;
 
 use super::positions::positions_in;
-use crate::base::error::{refuse, unusable_path};
-use crate::base::files::folder_of;
-use crate::base::text::counted;
+use crate::base::error::{path_error, refuse};
+use crate::base::files::parent_folder;
+use crate::base::text::count_with_noun;
 use crate::bots::{Conditions, Entrant, cache};
-use crate::classes::Expecting;
-use crate::game::problems::{Problem, seeded_problems};
+use crate::classes::ExpectedContents;
 use crate::game::quiz::Quiz;
-use crate::intake::get_ready;
+use crate::game::test_positions::{TestPosition, seeded_test_positions};
+use crate::intake::snapshot_and_build;
 use crate::kinds::KINDS;
-use crate::process::words::quote;
-use crate::report::bench::{self, account, diagram};
+use crate::process::command_line::quote;
+use crate::process::set_up_process_cleanup;
+use crate::report::bench::{self, describe_answer, diagram};
+use crate::report::terminal::bot_traffic::BotTrafficPrinter;
 use crate::report::terminal::console;
-use crate::report::terminal::echo::Echo;
+use crate::report::terminal::console::announce_build;
 use crate::report::terminal::progress::Progress;
 use crate::report::{Block, Document};
-use crate::results::bench::comparison::HeadToHead;
-use crate::results::bench::{Answer, judge};
-use crate::session::Status;
+use crate::results::bench::comparison::BenchComparison;
+use crate::results::bench::{Answer, score_replies};
+use crate::session::ExitStatus;
 use crate::session::config::ConfigOption;
 use crate::session::options::GameOptions;
-use crate::session::processes::{announce_build, take_charge_of_processes};
 use crate::session::results::JsonOption;
-use crate::session::roster::{copy_graded_work, find_bots, graded_terms};
+use crate::session::roster::{copy_graded_work, find_bots, inherited_grading_settings};
 
 /// The arguments of `referee bench`.
 #[derive(Args)]
@@ -75,18 +76,18 @@ pub struct Arguments {
     game: GameOptions,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status> {
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     arguments.output.reserve_stdout();
     let config = arguments.config.load(KINDS)?;
-    let entries = Vec::from_iter(arguments.bots.iter().map(|bot| config.entry(bot)));
-    let graded = graded_terms(&entries, KINDS)?.map(|it| it.options);
-    let mut conditions = config.conditions_or(arguments.game.clone(), graded)?;
-    let problems = arguments.problems(&mut conditions)?;
+    let entries = Vec::from_iter(arguments.bots.iter().map(|bot| config.bot_entry(bot)));
+    let graded = inherited_grading_settings(&entries, KINDS)?.map(|it| it.options);
+    let mut conditions = config.conditions_with_fallbacks(arguments.game.clone(), graded)?;
+    let problems = arguments.load_test_positions(&mut conditions)?;
     if arguments.position.is_none() {
-        arguments.check_out()?;
+        arguments.check_output_replaceable()?;
     }
-    take_charge_of_processes()?;
-    let mut roster = find_bots(&entries, &conditions, Expecting::One, KINDS)?;
+    set_up_process_cleanup()?;
+    let mut roster = find_bots(&entries, &conditions, ExpectedContents::OneBot, KINDS)?;
     copy_graded_work(&roster.bots, &cache::process_folder()?)?;
     roster.notes().for_each(console::note);
     roster.skipped.iter().for_each(|skipped| console::note(format!("Skipped {skipped}")));
@@ -95,35 +96,36 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             "--expect-same compares two bots, as in `referee bench mine.c mine.c@HEAD --expect-same`."
         );
     }
-    let entrants = get_ready(&mut roster.bots, &conditions, None, &announce_build)?;
+    let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
     let quiz = Quiz { conditions: &conditions, seed: arguments.seed };
-    if problems[0].is_bare {
-        entrants.iter().try_for_each(|entrant| quiz.check_that_boards_suffice(entrant))?;
+    if problems[0].is_board_only {
+        entrants.iter().try_for_each(|entrant| quiz.ensure_history_not_needed(entrant))?;
     }
     let names = Vec::from_iter(entrants.iter().map(|it| it.name.clone()));
     let answers = match arguments.position {
-        Some(_) => ask_one(&quiz, &entrants, &problems, arguments.empties)?,
-        None => ask_all(&quiz, &entrants, &problems, arguments.empties)?,
+        Some(_) => test_single_position(&quiz, &entrants, &problems, arguments.empties)?,
+        None => test_all_positions(&quiz, &entrants, &problems, arguments.empties)?,
     };
     let comparison = match &answers[..] {
-        [first, second] => Some(HeadToHead::of(&problems, [first, second])),
+        [first, second] => Some(BenchComparison::of(&problems, [first, second])),
         _ => None,
     };
     let mut blocks = Vec::from(bench::json(&names, &answers, comparison.as_ref()));
     if arguments.position.is_some() {
-        let accounts = names.iter().zip(&answers).map(|(name, own)| account(name, &own[0]));
-        blocks.extend(accounts.map(Block::Paragraph));
+        let descriptions =
+            names.iter().zip(&answers).map(|(name, own)| describe_answer(name, &own[0]));
+        blocks.extend(descriptions.map(Block::Paragraph));
     } else {
-        arguments.save(&names, &answers)?;
+        arguments.save_answers(&names, &answers)?;
         for (entrant, own) in entrants.iter().zip(&answers) {
-            blocks.push(Block::Table(bench::table(&entrant.name, own)));
-            blocks.push(Block::Paragraph(bench::sentence(&entrant.name, own)));
-            blocks.push(Block::Paragraph(smallest_fault(&quiz, entrant, own)?));
+            blocks.push(Block::Table(bench::answers_table(&entrant.name, own)));
+            blocks.push(Block::Paragraph(bench::summarize_answers(&entrant.name, own)));
+            blocks.push(Block::Paragraph(describe_simplest_failure(&quiz, entrant, own)?));
         }
         if let Some(comparison) = &comparison {
             let names = [names[0].as_str(), &names[1]];
-            blocks.push(Block::Paragraph(first_difference(names, comparison)));
-            blocks.push(Block::Paragraph(bench::compared(names, comparison)));
+            blocks.push(Block::Paragraph(describe_first_difference(names, comparison)));
+            blocks.push(Block::Paragraph(bench::describe_bench_comparison(names, comparison)));
         }
     }
     let document = Document { blocks, ..Document::default() };
@@ -131,18 +133,18 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     document.print_json_if_asked()?;
     let differs =
         arguments.expect_same && comparison.is_some_and(|it| it.first_difference.is_some());
-    let has_fault = answers.iter().flatten().any(Answer::is_fault);
-    Ok(if differs || has_fault { Status::TestFailed } else { Status::Done })
+    let has_fault = answers.iter().flatten().any(Answer::has_fault);
+    Ok(if differs || has_fault { ExitStatus::TestFailed } else { ExitStatus::Done })
 }
 
 impl Arguments {
     /// Returns the positions to test, of which there is at least one, and sets the board size in
     /// `conditions` to theirs.
-    fn problems(&self, conditions: &mut Conditions) -> Result<Vec<Problem>> {
+    fn load_test_positions(&self, conditions: &mut Conditions) -> Result<Vec<TestPosition>> {
         let mut all = match (&self.position, &self.positions) {
-            (Some(text), _) => vec![Problem::parse(text, conditions.size)?],
+            (Some(text), _) => vec![TestPosition::parse(text, conditions.size)?],
             (_, Some(path)) => positions_in(path, conditions.size)?,
-            _ => seeded_problems(conditions.size, self.seed),
+            _ => seeded_test_positions(conditions.size, self.seed),
         };
         let listed = all.len();
         all.retain(|problem| problem.game.to_move().is_some());
@@ -168,9 +170,9 @@ impl Arguments {
 
     /// Returns an error if the `--out` file holds anything but the table of an earlier
     /// `referee bench`.
-    fn check_out(&self) -> Result<()> {
+    fn check_output_replaceable(&self) -> Result<()> {
         let mut titles = Vec::new();
-        bench::sheet(&[], &[]).write(&mut titles)?;
+        bench::sheet(&[], &[]).write_csv(&mut titles)?;
         let mut start = Vec::new();
         let is_replaceable = self.out.is_file()
             && File::open(&self.out)
@@ -185,10 +187,10 @@ impl Arguments {
         Ok(())
     }
 
-    fn save(&self, names: &[String], answers: &[Vec<Answer>]) -> Result<()> {
-        let folder = folder_of(&self.out);
+    fn save_answers(&self, names: &[String], answers: &[Vec<Answer>]) -> Result<()> {
+        let folder = parent_folder(&self.out);
         fs::create_dir_all(folder)
-            .map_err(|error| unusable_path("create", folder, error, "Check --out."))?;
+            .map_err(|error| path_error("create", folder, error, "Check --out."))?;
         bench::sheet(names, answers).save_as(&self.out, "give the command again")?;
         console::print_result(format!(
             "Figures after ~ are the engine's estimates. {} has every answer.",
@@ -199,9 +201,9 @@ impl Arguments {
 
 /// Describes the position with the fewest empty squares in which a bot fails, after asking a new
 /// process of the bot about it again. The text is empty if the bot has no fault.
-fn smallest_fault(quiz: &Quiz, entrant: &Entrant, answers: &[Answer]) -> Result<String> {
-    let Some(fault) = answers.iter().find(|it| it.is_fault()) else { return Ok(String::new()) };
-    let again = quiz.ask_afresh(entrant, &fault.problem, None)?;
+fn describe_simplest_failure(quiz: &Quiz, entrant: &Entrant, answers: &[Answer]) -> Result<String> {
+    let Some(fault) = answers.iter().find(|it| it.has_fault()) else { return Ok(String::new()) };
+    let again = quiz.ask_new_process(entrant, &fault.problem, None)?;
     let is_alike = again.square.as_ref().ok() == fault.reply.square.as_ref().ok()
         && again.figures.solved == fault.reply.figures.solved;
     let remark = if is_alike {
@@ -212,24 +214,24 @@ fn smallest_fault(quiz: &Quiz, entrant: &Entrant, answers: &[Answer]) -> Result<
     Ok(format!(
         "The smallest position in which it fails:\n\n{}\n\n{}{remark}\nTo ask it again:\n    {}",
         diagram(&fault.problem),
-        account(&entrant.name, fault),
-        command_for(&fault.problem)
+        describe_answer(&entrant.name, fault),
+        command_for_position(&fault.problem)
     ))
 }
 
 /// Describes the first position in which two bots differ. The text is empty if there is none.
-fn first_difference(names: [&str; 2], comparison: &HeadToHead) -> String {
+fn describe_first_difference(names: [&str; 2], comparison: &BenchComparison) -> String {
     let Some(answers @ [first, _]) = comparison.first_difference else { return String::new() };
-    let [one, other] = [0, 1].map(|bot| account(names[bot], answers[bot]));
+    let [one, other] = [0, 1].map(|bot| describe_answer(names[bot], answers[bot]));
     format!(
         "The first position in which they differ:\n\n{}\n\n{one}\n{other}\nTo ask them again:\n    {}",
         diagram(&first.problem),
-        command_for(&first.problem)
+        command_for_position(&first.problem)
     )
 }
 
 /// Returns the user's own command line, with flags added so that it tests only `problem`.
-fn command_for(problem: &Problem) -> String {
+fn command_for_position(problem: &TestPosition) -> String {
     let mut words =
         Vec::from_iter(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()));
     let place = words.iter().position(|word| word == "--").unwrap_or(words.len());
@@ -240,16 +242,16 @@ fn command_for(problem: &Problem) -> String {
 }
 
 /// Asks each bot for its move in every position, with a progress display, and judges the answers.
-fn ask_all(
+fn test_all_positions(
     quiz: &Quiz,
     entrants: &[Entrant],
-    problems: &[Problem],
+    problems: &[TestPosition],
     empties: u8,
 ) -> Result<Vec<Vec<Answer>>> {
     let Conditions { size, time, .. } = quiz.conditions;
     console::print_result(format!(
         "Asking {} on {size}, {time}",
-        counted(problems.len(), "position")
+        count_with_noun(problems.len(), "position")
     ))?;
     let counter = |total: usize, what: &'static str| {
         let (mut progress, mut done) = (Progress::new(0, Some(total as u64)), 0);
@@ -260,20 +262,24 @@ fn ask_all(
     };
     let replies =
         quiz.ask_all(entrants, problems, counter(problems.len() * entrants.len(), "answers"))?;
-    judge(problems, replies, empties, counter(problems.len(), "positions judged"))
+    score_replies(problems, replies, empties, counter(problems.len(), "positions judged"))
 }
 
 /// Asks each bot for its move in the first position, prints the messages exchanged, and judges the
 /// answers.
-fn ask_one(
+fn test_single_position(
     quiz: &Quiz,
     entrants: &[Entrant],
-    problems: &[Problem],
+    problems: &[TestPosition],
     empties: u8,
 ) -> Result<Vec<Vec<Answer>>> {
     console::print_result(format!("{}\n", diagram(&problems[0])))?;
     let ask = |it: &Entrant| {
-        Ok(vec![Some(quiz.ask_afresh(it, &problems[0], Some(Arc::new(Echo::new(&it.name))))?)])
+        Ok(vec![Some(quiz.ask_new_process(
+            it,
+            &problems[0],
+            Some(Arc::new(BotTrafficPrinter::new(&it.name))),
+        )?)])
     };
-    judge(problems, entrants.iter().map(ask).collect::<Result<_>>()?, empties, || ())
+    score_replies(problems, entrants.iter().map(ask).collect::<Result<_>>()?, empties, || ())
 }

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use crate::kinds::KINDS;
 use crate::report::export;
 use crate::report::terminal::console;
-use crate::session::Status;
+use crate::session::ExitStatus;
 use crate::store::moves::MoveFinder;
 
 /// The arguments of `referee export`.
@@ -35,24 +35,28 @@ enum Format {
     Json,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status> {
-    let run = KINDS.open(&arguments.run)?;
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
+    let run = KINDS.open_run(&arguments.run)?;
     let mut moves = MoveFinder::new(&run)?;
-    console::to_stdout(|out| {
+    console::write_to_stdout(|out| {
         if let Format::Positions = arguments.format {
             writeln!(out, "{}", export::POSITIONS_HEADER)?;
         }
         let reading = run.read_games(|record| match arguments.format {
-            Format::Ggf => {
-                Ok(writeln!(out, "{}", export::ggf(&record, run.manifest.names(&record.fixture)))?)
-            }
-            Format::Json => {
-                Ok(writeln!(out, "{}", export::json(&record, run.manifest.names(&record.fixture)))?)
-            }
+            Format::Ggf => Ok(writeln!(
+                out,
+                "{}",
+                export::game_to_ggf(&record, run.manifest.bot_names(&record.fixture))
+            )?),
+            Format::Json => Ok(writeln!(
+                out,
+                "{}",
+                export::game_to_json(&record, run.manifest.bot_names(&record.fixture))
+            )?),
             Format::Transcripts => Ok(writeln!(out, "{}", record.game.transcript())?),
             Format::Positions => export::write_positions(out, &record, &mut moves),
         });
         reading.map(drop)
     })?;
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::base::text::shortened;
-use crate::engine::builtin::hint;
+use crate::base::text::truncate_with_ellipsis;
+use crate::engine::builtin::hint_move;
 use crate::game::player::{Choice, Player};
 use crate::othello::Square;
 use crate::protocol::wire::Turn;
@@ -23,16 +23,16 @@ impl Player for Human<'_> {
     fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice> {
         on_thinking();
         let position = turn.game.position();
-        let board = narration::board(position, turn.game.moves().last().copied());
+        let board = narration::draw_board(position, turn.game.moves().last().copied());
         console::print_result(format!("\n{board}\nLegal moves (*): {}", position.legal_moves()))?;
         loop {
             let text = self.keyboard.ask(&format!(
                 "{} ({}) to move:",
                 position.turn(),
-                position.turn().mark()
+                position.turn().disc_letter()
             ))?;
             if ["hint", "?"].contains(&text.to_lowercase().as_str())
-                && let Some(square) = hint(position)
+                && let Some(square) = hint_move(position)
             {
                 console::print_result(format!("Hint: try {square}."))?;
                 continue;
@@ -44,7 +44,7 @@ impl Player for Human<'_> {
                 Ok((square, _)) => return Ok(Choice::Move(square, Duration::ZERO)),
                 Err(why) => console::print_result(format!(
                     "\"{}\" is not a square: {why}. Type hint for a good move, or quit to stop.",
-                    shortened(&text, 20)
+                    truncate_with_ellipsis(&text, 20)
                 ))?,
             }
         }

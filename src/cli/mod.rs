@@ -24,13 +24,13 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::base::error::{BadInput, Interrupted, bad_input};
-use crate::base::text::closest;
+use crate::base::text::closest_spelling;
 use crate::bots::roster::UnknownBot;
 use crate::engine::builtin::Builtin;
 use crate::kinds::KINDS;
 use crate::kinds::plain::{self, merge};
 use crate::report::terminal::console::{self, MessageKind};
-use crate::session::Status;
+use crate::session::ExitStatus;
 use crate::session::kind::ErasedCommand;
 
 #[derive(Parser)]
@@ -86,24 +86,27 @@ enum Command {
 /// It takes over the process's signals and its children, and starts the current executable
 /// for the built-in bots, so it should be all that a `main` function does.
 pub fn main() -> ExitCode {
-    crate::process::begin();
+    crate::process::init_process();
     // `-h` prints a separate short text, because clap's own short help would list every command and
     // option.
     if std::env::args_os().skip(1).eq(["-h"]) {
         return console::print_result(include_str!("short_help.txt"))
             .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    let matches = command_line().try_get_matches().unwrap_or_else(|mut error| {
+    let matches = build_clap_command().try_get_matches().unwrap_or_else(|mut error| {
         if error.kind() == ErrorKind::UnknownArgument {
             let tip = tip_for_unknown_argument(&error);
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         }
         if error.use_stderr() {
-            mention_hidden_file();
-            if console::is_read_by_a_program() {
+            note_command_file_clash();
+            if console::uses_json_messages() {
                 // The label "error: " is trimmed here, because clap cannot give its message without
                 // it.
-                console::tell(MessageKind::Error, error.to_string().trim_start_matches("error: "));
+                console::print_message(
+                    MessageKind::Error,
+                    error.to_string().trim_start_matches("error: "),
+                );
                 std::process::exit(error.exit_code());
             }
         }
@@ -111,16 +114,19 @@ pub fn main() -> ExitCode {
     });
     let status = dispatch(&matches).unwrap_or_else(|error| {
         if error.is::<Interrupted>() {
-            console::tell(MessageKind::Interrupted, "Interrupted.");
-            return Status::Interrupted;
+            console::print_message(MessageKind::Interrupted, "Interrupted.");
+            return ExitStatus::Interrupted;
         }
-        console::tell(MessageKind::Error, private_errors::fit_to_print(format!("{error:#}")));
-        if error.is::<BadInput>() { Status::BadInput } else { Status::Failed }
+        console::print_message(
+            MessageKind::Error,
+            private_errors::redact_if_identifying(format!("{error:#}")),
+        );
+        if error.is::<BadInput>() { ExitStatus::BadInput } else { ExitStatus::Failed }
     });
-    crate::process::end_fork_servers();
+    crate::process::kill_fork_servers();
     crate::bots::cache::remove_process_folder();
-    if status == Status::BadInput {
-        mention_hidden_file();
+    if status == ExitStatus::BadInput {
+        note_command_file_clash();
     }
     ExitCode::from(status as u8)
 }
@@ -131,8 +137,8 @@ fn tip_for_unknown_argument(error: &clap::Error) -> String {
     let is_option =
         error.get(ContextKind::InvalidArg).is_some_and(|word| word.to_string().starts_with('-'));
     let first = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
-    let cli = command_line();
-    let meant = closest(&first, cli.get_subcommands().map(clap::Command::get_name));
+    let cli = build_clap_command();
+    let meant = closest_spelling(&first, cli.get_subcommands().map(clap::Command::get_name));
     match meant {
         _ if !is_option => "a name or a command line with spaces in it goes in quotes".to_owned(),
         Some(meant) if meant == first => format!("`referee {meant} -h` lists its options"),
@@ -143,10 +149,11 @@ fn tip_for_unknown_argument(error: &clap::Error) -> String {
 
 /// Prints a note if the first argument is both a subcommand and the name of a file or folder, since
 /// the user may have meant a bot of that name.
-fn mention_hidden_file() {
+fn note_command_file_clash() {
     let word = std::env::args_os().nth(1).and_then(|word| word.into_string().ok());
-    let is_both =
-        |word: &String| command_line().find_subcommand(word).is_some() && Path::new(word).exists();
+    let is_both = |word: &String| {
+        build_clap_command().find_subcommand(word).is_some() && Path::new(word).exists()
+    };
     if let Some(word) = word.filter(is_both) {
         console::note(format!(
             "`{word}` is a command. To enter the bot of that name, write ./{word}"
@@ -157,9 +164,9 @@ fn mention_hidden_file() {
 /// Replaces an "unknown bot" error with a suggestion if the bot's name resembles a subcommand. A
 /// mistyped subcommand is parsed as the name of a bot.
 fn suggest_command(error: anyhow::Error, first_bot: Option<&String>) -> anyhow::Error {
-    let cli = command_line();
+    let cli = build_clap_command();
     let Some(UnknownBot(word)) = error.downcast_ref() else { return error };
-    match closest(word, cli.get_subcommands().map(clap::Command::get_name)) {
+    match closest_spelling(word, cli.get_subcommands().map(clap::Command::get_name)) {
         Some(command) if command == word => {
             bad_input!("`{word}` is a command only as the first word. Write `referee {word} ...`.")
         }
@@ -170,32 +177,32 @@ fn suggest_command(error: anyhow::Error, first_bot: Option<&String>) -> anyhow::
     }
 }
 
-fn commands_of_kinds() -> impl Iterator<Item = &'static ErasedCommand> {
+fn run_kind_subcommands() -> impl Iterator<Item = &'static ErasedCommand> {
     KINDS.0.iter().flat_map(|kind| &kind.command)
 }
 
 /// Builds the definition of the whole command line. Its help lists the subcommands for the kinds of
 /// run after `new` and `check`, and before the other subcommands.
-fn command_line() -> clap::Command {
-    const BEFORE_KINDS: usize = 2;
+fn build_clap_command() -> clap::Command {
+    const COMMANDS_BEFORE_RUN_KINDS: usize = 2;
     let making_room = Cli::command().mut_subcommands(|command| match command.get_display_order() {
-        ..BEFORE_KINDS => command,
+        ..COMMANDS_BEFORE_RUN_KINDS => command,
         place => command.display_order(place + KINDS.0.len()),
     });
-    let placed = commands_of_kinds()
-        .zip(BEFORE_KINDS..)
-        .map(|(command, place)| (command.flags)().display_order(place));
+    let placed = run_kind_subcommands()
+        .zip(COMMANDS_BEFORE_RUN_KINDS..)
+        .map(|(command, place)| (command.definition)().display_order(place));
     headings::with_headings(making_room.subcommands(placed))
 }
 
 /// Runs the subcommand that was given, or a plain tournament if there is none.
-fn dispatch(matches: &ArgMatches) -> Result<Status> {
+fn dispatch(matches: &ArgMatches) -> Result<ExitStatus> {
     // The fixed subcommands are ruled out first, because getting the name of a kind's subcommand
     // builds all its flags, which would slow the start of `referee builtin`.
     if let Some((name, arguments)) = matches.subcommand()
         && !Command::has_subcommand(name)
         && let Some(command) =
-            commands_of_kinds().find(|command| (command.flags)().get_name() == name)
+            run_kind_subcommands().find(|command| (command.definition)().get_name() == name)
     {
         return (command.run)(arguments, KINDS);
     }
@@ -218,12 +225,12 @@ fn dispatch(matches: &ArgMatches) -> Result<Status> {
         Some(Command::Play(arguments)) => play::run(arguments),
         Some(Command::Solve(arguments)) => solve::run(&arguments),
         Some(Command::Builtin { name }) => {
-            name.serve(std::io::stdin().lock(), std::io::stdout().lock()).map(|()| Status::Done)
+            name.serve(std::io::stdin().lock(), std::io::stdout().lock()).map(|()| ExitStatus::Done)
         }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut command_line(), "referee", &mut script);
-            console::to_stdout(|out| Ok(out.write_all(&script)?)).map(|()| Status::Done)
+            clap_complete::generate(shell, &mut build_clap_command(), "referee", &mut script);
+            console::write_to_stdout(|out| Ok(out.write_all(&script)?)).map(|()| ExitStatus::Done)
         }
     }
 }
@@ -234,19 +241,19 @@ mod tests {
 
     #[test]
     fn the_flags_are_consistent() {
-        command_line().debug_assert();
+        build_clap_command().debug_assert();
     }
 
     #[test]
     fn the_short_help_fits_a_screen_and_names_only_what_exists() {
         let help = include_str!("short_help.txt");
         assert!(help.lines().count() < 24 && help.lines().all(|line| line.len() <= 80));
-        let everything = command_line().render_long_help().to_string();
+        let everything = build_clap_command().render_long_help().to_string();
         let words = || help.split(|c: char| !c.is_alphabetic() && c != '-');
         for flag in words().filter(|word| word.starts_with("--")) {
             assert!(everything.contains(flag), "{flag}");
         }
-        let commands = command_line();
+        let commands = build_clap_command();
         let left_out = commands
             .get_subcommands()
             .map(clap::Command::get_name)
@@ -256,7 +263,7 @@ mod tests {
 
     #[test]
     fn the_long_help_keeps_each_audiences_options_together() {
-        let help = command_line().render_long_help().to_string();
+        let help = build_clap_command().render_long_help().to_string();
         let heading_of = |flag: &str| {
             let above = help.lines().take_while(|line| !line.trim_start().starts_with(flag));
             above.filter(|line| line.starts_with(char::is_alphabetic)).last().unwrap()

@@ -8,18 +8,19 @@ use anyhow::{Context, Result};
 use clap::Args;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
-use crate::base::error::{refuse, unusable_path};
+use crate::base::error::{path_error, refuse};
 use crate::base::files::{
-    cannot_write, folder_of, name_under, real_path, replace, source_text, stem_of, text_of,
+    cannot_write_message, parent_folder, path_to_string, read_source_or_empty, real_path,
+    relative_slash_path, stem_of, write_atomically,
 };
-use crate::base::text::shell_path;
+use crate::base::text::shell_quoted_path;
 use crate::base::toml_file::TomlFile;
-use crate::bots::function::{Function, packages_around};
+use crate::bots::function::{PythonFunction, enclosing_package_inits};
 use crate::bots::language::{Language, is_notebook};
 use crate::kinds::KINDS;
 use crate::report::terminal::console;
-use crate::session::Status;
-use crate::session::config::{Config, USUAL_FILE};
+use crate::session::ExitStatus;
+use crate::session::config::{Config, DEFAULT_CONFIG_FILE};
 
 /// The standard Python modules that a bot, or the `json` module, is likely to import. A bot's file
 /// must not have one of these names, or Python would import that file instead of the module.
@@ -61,13 +62,13 @@ pub struct Arguments {
     program: Option<PathBuf>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status> {
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let file = &arguments.file;
-    let language = Language::of(file).filter(|_| !is_notebook(file));
+    let language = Language::from_extension(file).filter(|_| !is_notebook(file));
     let starter = language.and_then(if arguments.search {
-        Language::search_starter
+        Language::search_starter_source
     } else {
-        Language::starter
+        Language::starter_source
     });
     let Some(starter) = starter else {
         if arguments.search {
@@ -79,10 +80,10 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         refuse!(
             "there is no starter for {}. Its name must end in one of {}, as in mine.py.",
             file.display(),
-            Language::LISTED
+            Language::EXTENSION_LIST
         );
     };
-    let adapter = arguments.program.as_ref().map(|it| adapter(file, it)).transpose()?;
+    let adapter = arguments.program.as_ref().map(|it| adapter_source(file, it)).transpose()?;
     let function = if adapter.is_some() { ":choose" } else { "" };
     let stem = stem_of(file);
     if language == Some(Language::Python) && PYTHON_MODULES.contains(&stem.as_str()) {
@@ -93,10 +94,10 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     }
     // The new `referee.toml` is prepared before any file is written, so that a mistake in the
     // existing config file leaves nothing half done.
-    let has_others = Path::new(USUAL_FILE).exists();
-    let config = with_bot(&format!("{}{function}", file.display()))?;
+    let has_others = Path::new(DEFAULT_CONFIG_FILE).exists();
+    let config = config_text_with_bot(&format!("{}{function}", file.display()))?;
 
-    let created = fs::create_dir_all(folder_of(file)).and_then(|()| File::create_new(file));
+    let created = fs::create_dir_all(parent_folder(file)).and_then(|()| File::create_new(file));
     let mut created = match created {
         Err(error) if error.kind() == ErrorKind::AlreadyExists && file.exists() => {
             refuse!(
@@ -104,18 +105,22 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
                 file.display()
             )
         }
-        created => created
-            .map_err(|error| unusable_path("create", file, error, "Choose another place."))?,
+        created => {
+            created.map_err(|error| path_error("create", file, error, "Choose another place."))?
+        }
     };
     created
         .write_all(adapter.as_deref().unwrap_or(starter).as_bytes())
-        .with_context(|| cannot_write(file))?;
+        .with_context(|| cannot_write_message(file))?;
     if let Some(text) = config {
         // The path is resolved first, so that a `referee.toml` that is a symbolic link stays a
         // link.
-        replace(&dunce::canonicalize(USUAL_FILE).unwrap_or(USUAL_FILE.into()), text)?;
+        write_atomically(
+            &dunce::canonicalize(DEFAULT_CONFIG_FILE).unwrap_or(DEFAULT_CONFIG_FILE.into()),
+            text,
+        )?;
     }
-    let typed = shell_path(file) + function;
+    let typed = shell_quoted_path(file) + function;
     let (state, flags) = if adapter.is_some() {
         ("Fill in the lines that are marked FILL IN", "--rounds 10")
     } else if arguments.search {
@@ -127,43 +132,45 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     // `referee.toml` may be slow.
     let opponents = if has_others { format!("{typed} random greedy ") } else { String::new() };
     console::print_result(format!(
-        "Wrote {} and entered it in {USUAL_FILE}. {state}. Next:\n    referee {opponents}{flags}\n    referee check {typed}",
+        "Wrote {} and entered it in {DEFAULT_CONFIG_FILE}. {state}. Next:\n    referee {opponents}{flags}\n    referee check {typed}",
         file.display()
     ))?;
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
 /// Returns the source code of a Python adapter, to be saved as `file`, that imports the user's
 /// `program`.
-fn adapter(file: &Path, program: &Path) -> Result<String> {
-    if [file, program].map(Language::of) != [Some(Language::Python); 2] {
+fn adapter_source(file: &Path, program: &Path) -> Result<String> {
+    if [file, program].map(Language::from_extension) != [Some(Language::Python); 2] {
         refuse!(
             "with --for, both the adapter and your program must be Python files, as in: referee new adapter.py --for ai.py"
         );
     }
     let found = dunce::canonicalize(program)
-        .map_err(|error| unusable_path("find", program, error, "Check the path."))?;
+        .map_err(|error| path_error("find", program, error, "Check the path."))?;
     let name = stem_of(program);
     if name == stem_of(file) {
         refuse!("an adapter called {name}.py would import itself. Call it adapter.py.");
     }
     // A JSON string is also a Python string literal for the same text.
     let literal = |text: &str| serde_json::Value::from(text).to_string();
-    let mut import = match Function::is_name(&name) {
+    let mut import = match PythonFunction::is_valid_name(&name) {
         true => format!("import {name} as program"),
         false => format!("program = __import__({})", literal(&name)),
     };
     // A function bot can import from the working folder and from its own folder. A program in a
     // package needs its dotted name, and one in any other folder needs an entry in `sys.path`.
-    let dotted =
-        name_under(&real_path(Path::new(".")), &found.with_extension("")).replace('/', ".");
-    let is_in_a_package =
-        packages_around(&found).next().is_some() || source_text(&found).contains("from .");
-    if is_in_a_package && Function::is_name(&dotted) {
+    let dotted = relative_slash_path(&real_path(Path::new(".")), &found.with_extension(""))
+        .replace('/', ".");
+    let is_in_a_package = enclosing_package_inits(&found).next().is_some()
+        || read_source_or_empty(&found).contains("from .");
+    if is_in_a_package && PythonFunction::is_valid_name(&dotted) {
         import = format!("import {dotted} as program");
-    } else if [Path::new("."), folder_of(file)].iter().all(|it| real_path(it) != folder_of(&found))
+    } else if [Path::new("."), parent_folder(file)]
+        .iter()
+        .all(|it| real_path(it) != parent_folder(&found))
     {
-        let folder = literal(&text_of(folder_of(program)));
+        let folder = literal(&path_to_string(parent_folder(program)));
         import = format!("import sys\n\nsys.path.insert(0, {folder})\n{import}");
     }
     Ok(include_str!("../../bots/adapter.py").replace("import program", &import))
@@ -171,11 +178,11 @@ fn adapter(file: &Path, program: &Path) -> Result<String> {
 
 /// Returns the text of `referee.toml` with a `[[bot]]` table for `command` added, or `None` if the
 /// file already has that bot.
-fn with_bot(command: &str) -> Result<Option<String>> {
+fn config_text_with_bot(command: &str) -> Result<Option<String>> {
     let mut text = "# Options go above the first [[bot]], as in: rounds = 1000\n".to_owned();
     let mut commands = vec![command, "random", "greedy"];
-    if Path::new(USUAL_FILE).exists() {
-        let file = TomlFile::read(Path::new(USUAL_FILE))?;
+    if Path::new(DEFAULT_CONFIG_FILE).exists() {
+        let file = TomlFile::read(Path::new(DEFAULT_CONFIG_FILE))?;
         let config = Config::parse(&file, KINDS)?;
         if config.bots.iter().any(|entry| entry.command_text() == Some(command)) {
             return Ok(None);

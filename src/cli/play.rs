@@ -12,22 +12,23 @@ use crate::bots::{Conditions, Program};
 use crate::engine::builtin::Builtin;
 use crate::engine::level::Level;
 use crate::game::player::{BotPlayer, Player};
-use crate::game::quiz::started;
-use crate::game::{self, Setup, evidence};
-use crate::intake::get_ready;
+use crate::game::quiz::start_bot;
+use crate::game::{self, GameSetup, evidence};
+use crate::intake::snapshot_and_build;
 use crate::kinds::KINDS;
 use crate::othello::{ByColor, Color, Game, Size};
+use crate::process::set_up_process_cleanup;
+use crate::report::terminal::console::announce_build;
 use crate::report::terminal::{console, narration};
-use crate::session::Status;
+use crate::session::ExitStatus;
 use crate::session::config::{Config, ConfigOption};
 use crate::session::keyboard::{Keyboard, Quit};
 use crate::session::options::GameOptions;
-use crate::session::processes::{announce_build, take_charge_of_processes};
-use crate::web::play::{Host, Opponent};
+use crate::web::play::{Opponent, PlayServer};
 
 /// The time limit for each move of a built-in `level:N` bot, which is in effect unlimited. A
 /// level's moves never depend on the clock, so a shorter limit could only make it forfeit.
-const TIME_FOR_A_LEVEL: TimeSpan = TimeSpan(Duration::from_secs(3600));
+const LEVEL_MOVE_TIME: TimeSpan = TimeSpan(Duration::from_secs(3600));
 
 /// The arguments of `referee play`.
 #[derive(Args)]
@@ -64,21 +65,21 @@ enum Side {
     White,
 }
 
-pub fn run(arguments: Arguments) -> Result<Status> {
+pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let config = arguments.config.load(KINDS)?;
     let conditions = config.conditions(arguments.game)?;
-    take_charge_of_processes()?;
+    set_up_process_cleanup()?;
     let named = |conditions: &Conditions| match arguments.opponent.as_str() {
         "human" => Ok(Opponent { entrant: None, sizes: Size::ALL.into() }),
-        bot => prepare(bot, &config, conditions),
+        bot => prepare_opponent(bot, &config, conditions),
     };
     let opponent = named(&conditions)?;
     let entrant = &opponent.entrant;
-    let mut player = entrant.as_ref().map(|it| started(it, &conditions, None)).transpose()?;
+    let mut player = entrant.as_ref().map(|it| start_bot(it, &conditions, None)).transpose()?;
     let color = arguments
         .color
         .map(|side| if matches!(side, Side::Black) { Color::Black } else { Color::White });
-    let seed = arguments.seed.unwrap_or_else(seed::draw);
+    let seed = arguments.seed.unwrap_or_else(seed::random_run_seed);
 
     if arguments.web {
         // The process that was started as a test is not needed, because each game on the page
@@ -88,45 +89,45 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
         for level in Level::all().map(|level| Builtin::Level(level).to_string()) {
             if opponents[0].name() != Some(&level) {
-                opponents.push(prepare(&level, &config, &conditions)?);
+                opponents.push(prepare_opponent(&level, &config, &conditions)?);
             }
         }
-        let host = Host {
+        let host = PlayServer {
             opponents,
             conditions: &conditions,
             color: color.unwrap_or(Color::Black),
             seed,
-            renew: &|it| Ok(named(it)?.entrant),
+            rebuild_first_opponent: &|it| Ok(named(it)?.entrant),
         };
         host.serve(arguments.port.unwrap_or(0), |address| {
             console::print_result(format!("Open {address} to play. Ctrl-C stops the server."))
         })?;
-        return Ok(Status::Done);
+        return Ok(ExitStatus::Done);
     }
     let time = entrant.as_ref().map_or(conditions.time, |entrant| entrant.time);
     let start = Game::new(conditions.size);
-    let setup = Setup::friendly(1, seed, &start, time);
-    match in_terminal(&setup, player.as_mut(), color, arguments.practice) {
+    let setup = GameSetup::standalone(1, seed, &start, time);
+    match play_in_terminal(&setup, player.as_mut(), color, arguments.practice) {
         Err(error) if error.is::<Quit>() => console::print_result("\nGame left unfinished."),
         outcome => outcome,
     }?;
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
 /// Finds and builds the bot that the user named, and notes the board sizes that it can play on.
-fn prepare(bot: &str, config: &Config, conditions: &Conditions) -> Result<Opponent> {
+fn prepare_opponent(bot: &str, config: &Config, conditions: &Conditions) -> Result<Opponent> {
     let mut bot = config.single_bot(bot, conditions)?;
     if matches!(bot.program, Program::Builtin(Builtin::Level(_))) {
-        bot.time = Some(TimeControl::MoveTime(TIME_FOR_A_LEVEL));
+        bot.time = Some(TimeControl::MoveTime(LEVEL_MOVE_TIME));
     }
-    let sizes = Size::ALL.into_iter().filter(|&size| bot.check_size(size).is_ok()).collect();
-    let entrant = get_ready(&mut [bot], conditions, None, &announce_build)?.pop();
+    let sizes = Size::ALL.into_iter().filter(|&size| bot.check_board_size(size).is_ok()).collect();
+    let entrant = snapshot_and_build(&mut [bot], conditions, None, &announce_build)?.pop();
     Ok(Opponent { entrant, sizes })
 }
 
 /// Plays one game in the terminal, against `bot` or, without a bot, between two people.
-fn in_terminal(
-    setup: &Setup,
+fn play_in_terminal(
+    setup: &GameSetup,
     bot: Option<&mut BotPlayer>,
     color: Option<Color>,
     is_practice: bool,
@@ -148,9 +149,10 @@ fn in_terminal(
         None => &mut second_person,
     };
     // An error in printing a move is ignored here, because printing the next prompt reports it.
-    let played = game::play(setup, ByColor::seen_from(color, &mut person, opponent), |made| {
-        _ = console::print_result(narration::step(&made.step))
-    })?;
-    let record = evidence::explained(&played);
+    let played =
+        game::play(setup, ByColor::from_own_and_other(color, &mut person, opponent), |made| {
+            _ = console::print_result(narration::describe_move(&made.step))
+        })?;
+    let record = evidence::record_with_cause(&played);
     console::print_result(format!("\n{}", narration::last_board_and_ending(&record)))
 }

@@ -5,77 +5,80 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::base::text::counted;
-use crate::game::opening::Import;
-use crate::game::problems::{Contents, Problem, distinct_problems, read_positions};
+use crate::base::text::count_with_noun;
+use crate::game::opening::ImportedOpenings;
+use crate::game::test_positions::{
+    PositionFileContents, TestPosition, distinct_test_positions, read_positions,
+};
 use crate::kinds::KINDS;
 use crate::othello::{Game, Size};
 use crate::report::terminal::console;
 use crate::store::Run;
 
 /// The most complete games from which positions are extracted.
-const MOST_GAMES: usize = 2000;
+const MAX_GAMES: usize = 2000;
 
 /// Returns the positions in the file at `path`. If `path` is a run folder, returns the positions in
 /// which that run's bots moved.
-pub fn positions_in(path: &Path, size: Size) -> Result<Vec<Problem>> {
+pub fn positions_in(path: &Path, size: Size) -> Result<Vec<TestPosition>> {
     if path.is_dir() || Run::exists_in(path) {
         return positions_of_run(path);
     }
     match read_positions(path, size)? {
-        Contents::Boards(problems) => Ok(problems),
-        Contents::Moves(import) => Ok(positions_of_lines(path, import)),
+        PositionFileContents::Boards(problems) => Ok(problems),
+        PositionFileContents::Moves(import) => Ok(positions_of_move_lists(path, import)),
     }
 }
 
 /// Returns the distinct positions of imported move lists. A finished game gives every position in
 /// it, and an unfinished game gives only its last position.
-fn positions_of_lines(path: &Path, import: Import) -> Vec<Problem> {
+fn positions_of_move_lists(path: &Path, import: ImportedOpenings) -> Vec<TestPosition> {
     let mut whole_games = 0;
     let stages = import.book.into_games().into_iter().flat_map(|game| {
         let is_over = game.to_move().is_none();
         whole_games += usize::from(is_over);
-        let is_taken_apart = is_over && whole_games <= MOST_GAMES;
-        stages_from(game, if is_taken_apart { 0 } else { game.moves().len() })
+        let is_taken_apart = is_over && whole_games <= MAX_GAMES;
+        game_prefixes_from(game, if is_taken_apart { 0 } else { game.moves().len() })
     });
-    let problems = distinct_problems(stages);
-    note_dropped(path, import.other_boards, "beginning from another board");
-    note_later_games(path, whole_games);
+    let problems = distinct_test_positions(stages);
+    note_dropped_games(path, import.games_with_custom_start, "beginning from another board");
+    note_games_over_limit(path, whole_games);
     problems
 }
 
 /// Returns the distinct positions after the opening in the first games of the run at `path`.
-fn positions_of_run(path: &Path) -> Result<Vec<Problem>> {
+fn positions_of_run(path: &Path) -> Result<Vec<TestPosition>> {
     let (mut first_games, mut count) = (BTreeMap::new(), 0);
-    KINDS.open(path)?.read_games(|record| {
+    KINDS.open_run(path)?.read_games(|record| {
         count += 1;
         first_games.insert(record.fixture.number, (record.game, record.opening_plies));
-        if first_games.len() > MOST_GAMES {
+        if first_games.len() > MAX_GAMES {
             first_games.pop_last();
         }
         Ok(())
     })?;
-    note_later_games(path, count);
-    let stages = first_games.into_values().flat_map(|(game, plies)| stages_from(game, plies));
-    Ok(distinct_problems(stages))
+    note_games_over_limit(path, count);
+    let stages =
+        first_games.into_values().flat_map(|(game, plies)| game_prefixes_from(game, plies));
+    Ok(distinct_test_positions(stages))
 }
 
 /// Returns the state of `game` after `plies` moves and after each later move, except for a state in
 /// which the game is over.
-fn stages_from(game: Game, plies: usize) -> impl Iterator<Item = Game> {
+fn game_prefixes_from(game: Game, plies: usize) -> impl Iterator<Item = Game> {
     let stages = (plies..=game.moves().len()).map(move |plies| game.truncated(plies));
     stages.filter(|stage| stage.to_move().is_some())
 }
 
 /// Tells the user how many of the `games` in `path` were left out for exceeding the limit.
-fn note_later_games(path: &Path, games: usize) {
-    let reason = format!("coming after the first {MOST_GAMES}");
-    note_dropped(path, games.saturating_sub(MOST_GAMES), &reason);
+fn note_games_over_limit(path: &Path, games: usize) {
+    let reason = format!("coming after the first {MAX_GAMES}");
+    note_dropped_games(path, games.saturating_sub(MAX_GAMES), &reason);
 }
 
-fn note_dropped(path: &Path, games: usize, reason: &str) {
+fn note_dropped_games(path: &Path, games: usize, reason: &str) {
     if games > 0 {
-        let games = counted(games, "game");
+        let games = count_with_noun(games, "game");
         console::note(format!("Dropped {games} of {} for {reason}.", path.display()));
     }
 }

@@ -7,13 +7,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::base::text::printable_lines;
-use crate::classes::anonymity::pseudonym_in;
+use crate::classes::anonymity::find_pseudonym;
 
 /// Returns the message to print for an error. If the error's `text` contains a pseudonym, the text
 /// is saved to a private file, and the message only says where that file is.
-pub fn fit_to_print(text: String) -> String {
-    let Some(pseudonym) = pseudonym_in(&text) else { return text };
-    let place = match save(&text) {
+pub fn redact_if_identifying(text: String) -> String {
+    let Some(pseudonym) = find_pseudonym(&text) else { return text };
+    let place = match save_to_private_file(&text) {
         Ok(path) => format!("Read it in {}", path.display()),
         Err(error) => format!("It could not be saved either: {error}."),
     };
@@ -24,7 +24,7 @@ pub fn fit_to_print(text: String) -> String {
 
 /// Saves an error's text to a temporary file that only its owner can read, and returns the path.
 /// The run's folder is not used, because a run that fails to start has its folder removed.
-fn save(text: &str) -> io::Result<PathBuf> {
+fn save_to_private_file(text: &str) -> io::Result<PathBuf> {
     let mut file = tempfile::Builder::new().prefix("referee-error-").suffix(".txt").tempfile()?;
     writeln!(file, "{}", printable_lines(text))?;
     Ok(file.keep()?.1)

@@ -11,18 +11,19 @@ use crate::bots::{Bot, Protocol};
 use crate::game::evidence::{self, Evidence};
 use crate::game::player::{BotPlayer, Player};
 use crate::game::record::{Ending, Record};
-use crate::game::{self, Fixture, Setup};
-use crate::intake::get_ready;
+use crate::game::{self, Fixture, GameSetup};
+use crate::intake::snapshot_and_build;
 use crate::kinds::KINDS;
 use crate::othello::{ByColor, Color};
-use crate::process::signals::Halt;
-use crate::report::terminal::echo::Echo;
+use crate::process::set_up_process_cleanup;
+use crate::process::signals::CancelToken;
+use crate::report::terminal::bot_traffic::BotTrafficPrinter;
+use crate::report::terminal::console::announce_build;
 use crate::report::terminal::{console, narration};
-use crate::runner::{History, Next};
-use crate::session::Status;
-use crate::session::processes::{announce_build, take_charge_of_processes};
+use crate::runner::{NextGame, StoredGames};
+use crate::session::ExitStatus;
 use crate::store::Run;
-use crate::store::rules::Values;
+use crate::store::rules::ParameterValues;
 
 /// The arguments of `referee replay`.
 #[derive(Args)]
@@ -41,8 +42,8 @@ pub struct Arguments {
     ply: Option<usize>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status> {
-    let run = KINDS.open(&arguments.run)?;
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
+    let run = KINDS.open_run(&arguments.run)?;
     let number = arguments.game;
     let mut found = None;
     run.read_games(|record| {
@@ -66,26 +67,29 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
                 length + 1
             );
         }
-        console::print_result(narration::one_position(
+        console::print_result(narration::describe_position(
             &recorded,
-            run.manifest.names(&fixture),
+            run.manifest.bot_names(&fixture),
             ply - 1,
         ))?;
     } else {
-        console::print_result(narration::whole_game(&recorded, run.manifest.names(&fixture)))?;
+        console::print_result(narration::describe_game(
+            &recorded,
+            run.manifest.bot_names(&fixture),
+        ))?;
     }
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }
 
 /// Has the bots play the game `recorded` again, prints their messages, and says whether the new
 /// game is the same.
 fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
-    take_charge_of_processes()?;
+    set_up_process_cleanup()?;
     let manifest = &run.manifest;
-    let names = manifest.names(fixture);
+    let names = manifest.bot_names(fixture);
     let conditions = &manifest.settings.conditions;
     let mut bots = Color::BOTH.map(|color| manifest.bots[fixture.bots[color]].clone());
-    let entrants = get_ready(&mut bots, conditions, Some(&run.folder), &announce_build)?;
+    let entrants = snapshot_and_build(&mut bots, conditions, Some(&run.folder), &announce_build)?;
     let mut has_changed = false;
     for now in &entrants {
         if let Some(file) = &now.changed_file {
@@ -98,13 +102,13 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     }
 
     let opening = recorded.game.truncated(recorded.opening_plies);
-    console::print_result(narration::heading(fixture.number, names, &opening))?;
+    console::print_result(narration::heading_with_opening(fixture.number, names, &opening))?;
     console::print_result(
         "Lines marked > go to a bot, < are its answers, and ! are its stderr.\n",
     )?;
-    let values = values_of(run, fixture.number)?;
+    let values = parameter_values_in_game(run, fixture.number)?;
     let entrants = ByColor::from_fn(|color| match &values[color] {
-        Some(values) => entrants[color as usize].with_values(values),
+        Some(values) => entrants[color as usize].with_parameter_values(values),
         None => entrants[color as usize].clone(),
     });
     let entrants = ByColor { black: &entrants.black, white: &entrants.white };
@@ -112,18 +116,18 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
         BotPlayer::new(
             entrant,
             conditions,
-            Some(Arc::new(Echo::new(&entrant.name))),
-            Halt::default(),
+            Some(Arc::new(BotTrafficPrinter::new(&entrant.name))),
+            CancelToken::default(),
         )
     });
     // In the run, a bot failed its trial start and so neither side moved. The rerun tries both bots
     // first, to end in the same way.
     if recorded.ending == Ending::NoStart && recorded.game.moves().len() == recorded.opening_plies {
         for color in Color::BOTH {
-            players[color].known_failure = players[color].try_out()?;
+            players[color].known_start_failure = players[color].trial_start()?;
         }
     }
-    let setup = Setup {
+    let setup = GameSetup {
         fixture: *fixture,
         run_seed: manifest.settings.seed,
         opening: &opening,
@@ -136,29 +140,31 @@ fn rerun(run: &Run, fixture: &Fixture, recorded: &Record) -> Result<()> {
     )?;
     drop(players);
 
-    let record = evidence::explained(&played);
+    let record = evidence::record_with_cause(&played);
     let ending = match record.ending.is_forfeit() {
-        true => Evidence::of(&played, names).to_string() + &narration::result(record.outcome),
+        true => {
+            Evidence::of(&played, names).to_string() + &narration::describe_outcome(record.outcome)
+        }
         false => narration::last_board_and_ending(&record),
     };
     console::print_result(format!(
         "\n{ending}\n{}",
-        comparison(&record, recorded, &bots, has_changed)
+        describe_rerun_difference(&record, recorded, &bots, has_changed)
     ))
 }
 
 /// Returns the parameter values that were filled into the bots' commands in game `number`. They are
 /// not stored, so a new scheduler is given the earlier games and plans that game again.
-fn values_of(run: &Run, number: u64) -> Result<ByColor<Option<Values>>> {
+fn parameter_values_in_game(run: &Run, number: u64) -> Result<ByColor<Option<ParameterValues>>> {
     if run.manifest.rules.trial_values.is_none() {
         return Ok(ByColor::default());
     }
-    let earlier = History::new(|tell| {
+    let earlier = StoredGames::new(|tell| {
         run.read_games(|record| if record.fixture.number < number { tell(&record) } else { Ok(()) })
             .map(drop)
     });
     let mut scheduler = KINDS.scheduler(&run.manifest, earlier)?;
-    while let Next::Play(game) = scheduler.next() {
+    while let NextGame::Play(game) = scheduler.next() {
         if game.fixture.number == number {
             return Ok(game.values);
         }
@@ -169,7 +175,12 @@ fn values_of(run: &Run, number: u64) -> Result<ByColor<Option<Values>>> {
 }
 
 /// Returns a sentence that says whether the rerun matches the recorded game, or where they differ.
-fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot], has_changed: bool) -> String {
+fn describe_rerun_difference(
+    rerun: &Record,
+    recorded: &Record,
+    bots: &[Bot],
+    has_changed: bool,
+) -> String {
     if rerun.fingerprint() == recorded.fingerprint() {
         return "This is the same game as in the run.".to_owned();
     }
@@ -189,7 +200,7 @@ fn comparison(rerun: &Record, recorded: &Record, bots: &[Bot], has_changed: bool
     format!(
         "{difference}\nA rerun has new processes, so the cause may be timing, randomness, or something that a bot remembered from earlier games. {}",
         if bots.iter().all(|bot| matches!(bot.protocol, Protocol::Json | Protocol::Batch)) {
-            evidence::STALE_STATE
+            evidence::STALE_STATE_ADVICE
         } else {
             ""
         }

@@ -9,9 +9,9 @@ use clap::Args;
 use crate::kinds::KINDS;
 use crate::report::terminal::console;
 use crate::report::wording;
-use crate::session::Status;
-use crate::session::public::publish_anonymously;
-use crate::session::results::{JsonOption, show, with_latest};
+use crate::session::ExitStatus;
+use crate::session::anonymous_report::publish_anonymously;
+use crate::session::results::{JsonOption, show_stored_results, with_locked_run_view};
 
 /// The arguments of `referee report`.
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub struct Arguments {
     output: JsonOption,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status> {
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     arguments.output.reserve_stdout();
     if arguments.anonymize {
         let public = publish_anonymously(&arguments.run, KINDS, true)?;
@@ -36,11 +36,11 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
             "Wrote {}. Show only that folder: key.csv, beside it, says who is who.",
             public.display()
         ))?;
-        return Ok(Status::Done);
+        return Ok(ExitStatus::Done);
     }
-    with_latest(&arguments.run, KINDS, |view| {
-        console::print_result(wording::terms(&view.run.manifest))?;
-        show(view, KINDS)
+    with_locked_run_view(&arguments.run, KINDS, |view| {
+        console::print_result(wording::describe_run_settings(&view.run.manifest))?;
+        show_stored_results(view, KINDS)
     })?;
-    Ok(Status::Done)
+    Ok(ExitStatus::Done)
 }

@@ -6,12 +6,12 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::kinds::KINDS;
+use crate::process::set_up_process_cleanup;
 use crate::report::terminal::console;
-use crate::runner::{ChangedFiles, Plan};
-use crate::session::Status;
-use crate::session::options::RunningOptions;
+use crate::runner::{ChangedFilesPolicy, RunPlan};
+use crate::session::ExitStatus;
+use crate::session::options::ExecutionOptions;
 use crate::session::play::play;
-use crate::session::processes::take_charge_of_processes;
 
 /// The arguments of `referee resume`.
 #[derive(Args)]
@@ -24,15 +24,15 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     rounds: Option<u64>,
     #[command(flatten)]
-    running: RunningOptions,
+    running: ExecutionOptions,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status> {
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let running = &arguments.running;
     if running.json {
         console::reserve_stdout();
     }
-    let (folder, stored) = KINDS.lock(&arguments.run)?;
+    let (folder, stored) = KINDS.lock_run(&arguments.run)?;
     let mut manifest = stored.clone();
     let settings = &mut manifest.settings;
     settings.rounds = arguments.rounds.or(settings.rounds);
@@ -40,7 +40,11 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
     settings.keep_going |= running.keep_going;
     settings.max_forfeits = running.max_forfeits.or(settings.max_forfeits);
     settings.check()?;
-    take_charge_of_processes()?;
-    let changed_files = running.changed_files(ChangedFiles::RefuseIfPlaying);
-    play(Plan { folder, manifest, stored: Some(stored), book: None, changed_files }, running, KINDS)
+    set_up_process_cleanup()?;
+    let changed_files = running.changed_files_policy(ChangedFilesPolicy::RefuseIfPlaying);
+    play(
+        RunPlan { folder, manifest, stored_manifest: Some(stored), book: None, changed_files },
+        running,
+        KINDS,
+    )
 }

@@ -9,14 +9,14 @@ use clap::Args;
 
 use super::positions::positions_in;
 use crate::base::error::refuse;
-use crate::engine::solver::{Headway, Solver, Stage, most_empties};
-use crate::game::problems::Problem;
+use crate::engine::solver::{Solver, SolverProgress, SolverStage, max_solvable_empties};
+use crate::game::test_positions::TestPosition;
 use crate::othello::{Color, Position, Size};
 use crate::report::terminal::console;
 use crate::report::terminal::progress::{Progress, REDRAW_INTERVAL};
-use crate::session::Status;
+use crate::session::ExitStatus;
 
-const HEADER: &str = "position,to_move,empties,move,margin,line,black_discs,white_discs,board";
+const CSV_HEADER: &str = "position,to_move,empties,move,margin,line,black_discs,white_discs,board";
 
 /// The arguments of `referee solve`.
 #[derive(Args)]
@@ -37,17 +37,18 @@ pub struct Arguments {
     empties: Option<u8>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status> {
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let problems = match &arguments.positions {
         Some(path) => positions_in(path, arguments.size)?,
-        None => vec![Problem::parse(&arguments.transcript.join(" "), arguments.size)?],
+        None => vec![TestPosition::parse(&arguments.transcript.join(" "), arguments.size)?],
     };
     let mut positions = Vec::from_iter(problems.iter().map(|it| (it.number, *it.position())));
     positions
         .retain(|(_, position)| arguments.empties.is_none_or(|most| position.empties() <= most));
-    let place = if problems.first().is_some_and(|it| it.is_bare) { "line" } else { "position" };
-    let mut too_deep = positions.iter().filter(|(_, position)| is_too_deep(position));
-    let mut status = Status::Done;
+    let place =
+        if problems.first().is_some_and(|it| it.is_board_only) { "line" } else { "position" };
+    let mut too_deep = positions.iter().filter(|(_, position)| has_too_many_empties(position));
+    let mut status = ExitStatus::Done;
     if let Some((line, position)) = too_deep.next() {
         let which = arguments.positions.as_ref().map_or("this position".to_owned(), |file| {
             format!("{}, {place} {line},", file.display())
@@ -55,7 +56,7 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
         let problem = format!(
             "{which} has {} empty squares, and the solver's limit is {}",
             position.empties(),
-            most_empties(position.size())
+            max_solvable_empties(position.size())
         );
         match 1 + too_deep.count() {
             all if all == positions.len() => {
@@ -66,34 +67,35 @@ pub fn run(arguments: &Arguments) -> Result<Status> {
                 "{problem}. The {count} such rows are left blank; --empties leaves them out."
             )),
         }
-        status = Status::BadInput;
+        status = ExitStatus::BadInput;
     }
     print_solutions(positions.into_iter().map(|(_, position)| position).collect())?;
     Ok(status)
 }
 
 /// Returns whether the position has more empty squares than the solver accepts.
-fn is_too_deep(position: &Position) -> bool {
-    position.empties() > most_empties(position.size()) && !position.is_over()
+fn has_too_many_empties(position: &Position) -> bool {
+    position.empties() > max_solvable_empties(position.size()) && !position.is_over()
 }
 
 fn print_solutions(positions: Vec<Position>) -> Result<()> {
     let count = positions.len();
-    let empties = positions.iter().filter(|it| !is_too_deep(it)).map(Position::empties);
+    let empties = positions.iter().filter(|it| !has_too_many_empties(it)).map(Position::empties);
     let mut solver = Solver::on_all_cores(empties.max().unwrap_or(0));
-    let headway = solver.headway();
+    let solver_progress = solver.progress();
     let (sender, rows) = mpsc::channel();
     rayon::spawn(move || {
-        let mut rows =
-            (1..).zip(&positions).map(|(number, position)| row(number, position, &mut solver));
+        let mut rows = (1..)
+            .zip(&positions)
+            .map(|(number, position)| solve_to_csv_row(number, position, &mut solver));
         // Sending fails only when nobody reads the output any more.
         _ = rows.try_for_each(|row| sender.send(row));
     });
-    console::print_result(HEADER)?;
+    console::print_result(CSV_HEADER)?;
     for number in 1..=count {
         console::print_result(await_row(
             &rows,
-            &headway,
+            &solver_progress,
             &format!("position {number} of {count}"),
         )?)?;
     }
@@ -101,17 +103,21 @@ fn print_solutions(positions: Vec<Position>) -> Result<()> {
 }
 
 /// Waits for the next solved position's CSV row, and shows the solver's progress meanwhile.
-fn await_row(rows: &Receiver<String>, headway: &Headway, which: &str) -> Result<String> {
+fn await_row(
+    rows: &Receiver<String>,
+    solver_progress: &SolverProgress,
+    which: &str,
+) -> Result<String> {
     let mut progress = None;
     loop {
         match rows.recv_timeout(REDRAW_INTERVAL) {
             Err(RecvTimeoutError::Timeout) => {
-                let percent = (100.0 * headway.share_done()) as u64;
-                let stage = match headway.stage() {
-                    Stage::Margin { target } => {
+                let percent = (100.0 * solver_progress.fraction_done()) as u64;
+                let stage = match solver_progress.stage() {
+                    SolverStage::TestingMargin { target } => {
                         format!("is the final lead in discs at least {target:+}?")
                     }
-                    Stage::Line => "finding the best moves,".to_owned(),
+                    SolverStage::FindingBestLine => "finding the best moves,".to_owned(),
                 };
                 let progress = progress.get_or_insert_with(|| Progress::new(0, Some(100)));
                 progress.show(percent, || format!("{which}: {stage} {percent}%"));
@@ -123,17 +129,17 @@ fn await_row(rows: &Receiver<String>, headway: &Headway, which: &str) -> Result<
 
 /// Solves `position` and returns its CSV row. The solution's cells are blank if the position has
 /// too many empty squares.
-fn row(number: usize, position: &Position, solver: &mut Solver) -> String {
-    let which = format!("{number},{},{}", position.turn().lower_case(), position.empties());
-    if is_too_deep(position) {
-        return format!("{which},,,,,,{}", position.marks());
+fn solve_to_csv_row(number: usize, position: &Position, solver: &mut Solver) -> String {
+    let which = format!("{number},{},{}", position.turn().lowercase_name(), position.empties());
+    if has_too_many_empties(position) {
+        return format!("{which},,,,,,{}", position.board_text());
     }
     let solution = solver.solve(position);
-    let best = match solution.line.first() {
+    let best = match solution.best_line.first() {
         Some(_) if position.legal_moves().is_empty() => "pass".to_owned(),
         first => first.map(ToString::to_string).unwrap_or_default(),
     };
-    let line: String = solution.line.iter().map(ToString::to_string).collect();
-    let [black, white] = Color::BOTH.map(|color| solution.end.count(color));
-    format!("{which},{best},{},{line},{black},{white},{}", solution.margin, position.marks())
+    let line: String = solution.best_line.iter().map(ToString::to_string).collect();
+    let [black, white] = Color::BOTH.map(|color| solution.final_position.count(color));
+    format!("{which},{best},{},{line},{black},{white},{}", solution.margin, position.board_text())
 }

@@ -12,8 +12,8 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn of(position: &Position) -> Board {
-        let (own, other) = position.bits();
+    pub fn from_position(position: &Position) -> Board {
+        let (own, other) = position.bitboards();
         Board { own, other }
     }
 
@@ -32,7 +32,7 @@ impl Board {
     /// Returns the bitboard of the empty squares. On a board smaller than 8x8, it includes the
     /// squares outside the board.
     #[inline(always)]
-    pub fn vacant(self) -> u64 {
+    pub fn empty_squares(self) -> u64 {
         !(self.own | self.other)
     }
 
@@ -46,7 +46,7 @@ impl Board {
 
     /// Hashes the board to an index into a table that has `2^bits` slots.
     #[inline(always)]
-    pub fn hash(self, bits: u32) -> usize {
+    pub fn table_index(self, bits: u32) -> usize {
         let mixed = self.own.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(31) ^ self.other;
         (mixed.wrapping_mul(0xc2b2_ae3d_27d4_eb4f) >> (64 - bits)) as usize
     }

@@ -7,7 +7,7 @@
 
 use std::fmt;
 
-use super::advice::Engine;
+use super::best_move::Engine;
 use super::search::root::RootMove;
 use crate::base::seed::SeededRng;
 use crate::othello::{Position, Size, Square};
@@ -16,59 +16,239 @@ use crate::othello::{Position, Size, Square};
 ///
 /// A weak level makes mistakes as people do. It does not look far ahead, likes to flip discs, and
 /// misjudges every move a little, so small mistakes are common and blunders are rare.
-struct Style {
+struct LevelSettings {
     depth: u8,
     /// The number of empty squares at or below which the level searches to the end of the game.
-    solved: u8,
+    exact_empties: u8,
     /// The bonus that the level gives a move for each disc that the move flips, in eighths of a
     /// disc.
-    greed: i32,
+    bonus_per_flip: i32,
     /// The standard deviation of the random noise that is added to each move's value, in eighths of
     /// a disc.
-    blur: i32,
+    noise_std_dev: i32,
     /// The level's Elo rating, with the bot `random` at 0, as measured by the `levels` benchmark.
     rating: f64,
 }
 
-const ON_EIGHT: [Style; 10] = [
-    Style { depth: 1, solved: 0, greed: 100, blur: 280, rating: 188.0 },
-    Style { depth: 1, solved: 0, greed: 28, blur: 110, rating: 421.0 },
-    Style { depth: 1, solved: 0, greed: 14, blur: 58, rating: 675.0 },
-    Style { depth: 1, solved: 2, greed: 5, blur: 30, rating: 925.0 },
-    Style { depth: 2, solved: 4, greed: 5, blur: 32, rating: 1127.0 },
-    Style { depth: 2, solved: 6, greed: 1, blur: 17, rating: 1341.0 },
-    Style { depth: 3, solved: 8, greed: 0, blur: 12, rating: 1600.0 },
-    Style { depth: 4, solved: 10, greed: 0, blur: 4, rating: 1865.0 },
-    Style { depth: 6, solved: 13, greed: 0, blur: 0, rating: 2093.0 },
-    Style { depth: 11, solved: 16, greed: 0, blur: 0, rating: 2354.0 },
+const LEVELS_8X8: [LevelSettings; 10] = [
+    LevelSettings {
+        depth: 1,
+        exact_empties: 0,
+        bonus_per_flip: 100,
+        noise_std_dev: 280,
+        rating: 188.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 0,
+        bonus_per_flip: 28,
+        noise_std_dev: 110,
+        rating: 421.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 0,
+        bonus_per_flip: 14,
+        noise_std_dev: 58,
+        rating: 675.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 2,
+        bonus_per_flip: 5,
+        noise_std_dev: 30,
+        rating: 925.0,
+    },
+    LevelSettings {
+        depth: 2,
+        exact_empties: 4,
+        bonus_per_flip: 5,
+        noise_std_dev: 32,
+        rating: 1127.0,
+    },
+    LevelSettings {
+        depth: 2,
+        exact_empties: 6,
+        bonus_per_flip: 1,
+        noise_std_dev: 17,
+        rating: 1341.0,
+    },
+    LevelSettings {
+        depth: 3,
+        exact_empties: 8,
+        bonus_per_flip: 0,
+        noise_std_dev: 12,
+        rating: 1600.0,
+    },
+    LevelSettings {
+        depth: 4,
+        exact_empties: 10,
+        bonus_per_flip: 0,
+        noise_std_dev: 4,
+        rating: 1865.0,
+    },
+    LevelSettings {
+        depth: 6,
+        exact_empties: 13,
+        bonus_per_flip: 0,
+        noise_std_dev: 0,
+        rating: 2093.0,
+    },
+    LevelSettings {
+        depth: 11,
+        exact_empties: 16,
+        bonus_per_flip: 0,
+        noise_std_dev: 0,
+        rating: 2354.0,
+    },
 ];
 
-const ON_SIX: [Style; 10] = [
-    Style { depth: 1, solved: 0, greed: 110, blur: 320, rating: 122.0 },
-    Style { depth: 1, solved: 0, greed: 44, blur: 143, rating: 231.0 },
-    Style { depth: 1, solved: 0, greed: 23, blur: 85, rating: 343.0 },
-    Style { depth: 1, solved: 2, greed: 12, blur: 53, rating: 463.0 },
-    Style { depth: 2, solved: 4, greed: 10, blur: 50, rating: 579.0 },
-    Style { depth: 2, solved: 6, greed: 4, blur: 32, rating: 704.0 },
-    Style { depth: 2, solved: 6, greed: 1, blur: 16, rating: 810.0 },
-    Style { depth: 3, solved: 9, greed: 0, blur: 12, rating: 935.0 },
-    Style { depth: 5, solved: 11, greed: 0, blur: 6, rating: 1065.0 },
-    Style { depth: 12, solved: 17, greed: 0, blur: 0, rating: 1188.0 },
+const LEVELS_6X6: [LevelSettings; 10] = [
+    LevelSettings {
+        depth: 1,
+        exact_empties: 0,
+        bonus_per_flip: 110,
+        noise_std_dev: 320,
+        rating: 122.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 0,
+        bonus_per_flip: 44,
+        noise_std_dev: 143,
+        rating: 231.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 0,
+        bonus_per_flip: 23,
+        noise_std_dev: 85,
+        rating: 343.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 2,
+        bonus_per_flip: 12,
+        noise_std_dev: 53,
+        rating: 463.0,
+    },
+    LevelSettings {
+        depth: 2,
+        exact_empties: 4,
+        bonus_per_flip: 10,
+        noise_std_dev: 50,
+        rating: 579.0,
+    },
+    LevelSettings {
+        depth: 2,
+        exact_empties: 6,
+        bonus_per_flip: 4,
+        noise_std_dev: 32,
+        rating: 704.0,
+    },
+    LevelSettings {
+        depth: 2,
+        exact_empties: 6,
+        bonus_per_flip: 1,
+        noise_std_dev: 16,
+        rating: 810.0,
+    },
+    LevelSettings {
+        depth: 3,
+        exact_empties: 9,
+        bonus_per_flip: 0,
+        noise_std_dev: 12,
+        rating: 935.0,
+    },
+    LevelSettings {
+        depth: 5,
+        exact_empties: 11,
+        bonus_per_flip: 0,
+        noise_std_dev: 6,
+        rating: 1065.0,
+    },
+    LevelSettings {
+        depth: 12,
+        exact_empties: 17,
+        bonus_per_flip: 0,
+        noise_std_dev: 0,
+        rating: 1188.0,
+    },
 ];
 
 /// The settings of the levels on 4x4. They all search to the end of the game, and are weakened only
 /// by their bonus for flips and their noise. The noise of the last level merely breaks ties.
-const ON_FOUR: [Style; 10] = [
-    Style { depth: 1, solved: 12, greed: 150, blur: 480, rating: 21.0 },
-    Style { depth: 1, solved: 12, greed: 72, blur: 220, rating: 46.0 },
-    Style { depth: 1, solved: 12, greed: 48, blur: 145, rating: 67.0 },
-    Style { depth: 1, solved: 12, greed: 35, blur: 107, rating: 90.0 },
-    Style { depth: 1, solved: 12, greed: 27, blur: 82, rating: 113.0 },
-    Style { depth: 1, solved: 12, greed: 20, blur: 64, rating: 133.0 },
-    Style { depth: 1, solved: 12, greed: 15, blur: 50, rating: 153.0 },
-    Style { depth: 1, solved: 12, greed: 10, blur: 38, rating: 171.0 },
-    Style { depth: 1, solved: 12, greed: 6, blur: 26, rating: 191.0 },
-    Style { depth: 1, solved: 12, greed: 0, blur: 1, rating: 213.0 },
+const LEVELS_4X4: [LevelSettings; 10] = [
+    LevelSettings {
+        depth: 1,
+        exact_empties: 12,
+        bonus_per_flip: 150,
+        noise_std_dev: 480,
+        rating: 21.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 12,
+        bonus_per_flip: 72,
+        noise_std_dev: 220,
+        rating: 46.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 12,
+        bonus_per_flip: 48,
+        noise_std_dev: 145,
+        rating: 67.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 12,
+        bonus_per_flip: 35,
+        noise_std_dev: 107,
+        rating: 90.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 12,
+        bonus_per_flip: 27,
+        noise_std_dev: 82,
+        rating: 113.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 12,
+        bonus_per_flip: 20,
+        noise_std_dev: 64,
+        rating: 133.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 12,
+        bonus_per_flip: 15,
+        noise_std_dev: 50,
+        rating: 153.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 12,
+        bonus_per_flip: 10,
+        noise_std_dev: 38,
+        rating: 171.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 12,
+        bonus_per_flip: 6,
+        noise_std_dev: 26,
+        rating: 191.0,
+    },
+    LevelSettings {
+        depth: 1,
+        exact_empties: 12,
+        bonus_per_flip: 0,
+        noise_std_dev: 1,
+        rating: 213.0,
+    },
 ];
 
 /// One of the built-in opponents of fixed strength, numbered from 1 (weakest) to 10.
@@ -76,7 +256,7 @@ const ON_FOUR: [Style; 10] = [
 pub struct Level(u8);
 
 impl Level {
-    pub const HIGHEST: u8 = ON_EIGHT.len() as u8;
+    pub const HIGHEST: u8 = LEVELS_8X8.len() as u8;
 
     pub fn new(number: u8) -> Option<Level> {
         (1..=Level::HIGHEST).contains(&number).then_some(Level(number))
@@ -88,33 +268,35 @@ impl Level {
     }
 
     pub fn rating(self, size: Size) -> f64 {
-        self.style(size).rating
+        self.settings(size).rating
     }
 
-    /// Creates the engine that [`Level::choose`] needs for this level on a board of `size`.
-    pub(super) fn engine(self, size: Size) -> Engine {
-        Engine::solving(self.style(size).depth, self.style(size).solved)
+    /// Creates the engine that [`Level::choose_move`] needs for this level on a board of `size`.
+    pub(super) fn new_engine(self, size: Size) -> Engine {
+        Engine::with_exact_empties(self.settings(size).depth, self.settings(size).exact_empties)
     }
 
     /// Returns the level's move in `position`. `seed` determines the random noise in its judgement.
-    pub(super) fn choose(self, engine: &mut Engine, position: &Position, seed: u32) -> Square {
-        let Style { greed, blur, .. } = *self.style(position.size());
+    pub(super) fn choose_move(self, engine: &mut Engine, position: &Position, seed: u32) -> Square {
+        let LevelSettings { bonus_per_flip, noise_std_dev, .. } = *self.settings(position.size());
         let mut rng = SeededRng::new(seed.into());
         let candidates = position.successors().map(|(square, next)| {
             let turned = position.count(!position.turn()) - next.count(!position.turn());
-            // The sum of three uniform random numbers from `-blur` to `blur` is roughly normal,
-            // with a standard deviation of about `blur`.
-            let error: i32 = (0..3).map(|_| rng.below(2 * blur as usize + 1) as i32 - blur).sum();
-            RootMove { square, bias: greed * i32::from(turned) + error }
+            // The sum of three uniform random numbers from `-blur` to `noise_std_dev` is roughly normal,
+            // with a standard deviation of about `noise_std_dev`.
+            let error: i32 = (0..3)
+                .map(|_| rng.random_below(2 * noise_std_dev as usize + 1) as i32 - noise_std_dev)
+                .sum();
+            RootMove { square, bias: bonus_per_flip * i32::from(turned) + error }
         });
-        engine.best_of(position, &mut candidates.collect::<Vec<_>>()).square
+        engine.best_move_with_biases(position, &mut candidates.collect::<Vec<_>>()).square
     }
 
-    fn style(self, size: Size) -> &'static Style {
+    fn settings(self, size: Size) -> &'static LevelSettings {
         let styles = match size {
-            Size::Four => &ON_FOUR,
-            Size::Six => &ON_SIX,
-            Size::Eight => &ON_EIGHT,
+            Size::Four => &LEVELS_4X4,
+            Size::Six => &LEVELS_6X6,
+            Size::Eight => &LEVELS_8X8,
         };
         &styles[usize::from(self.0 - 1)]
     }
@@ -133,7 +315,7 @@ mod tests {
     use crate::base::digest::sha256;
     use crate::base::testing::random_game;
 
-    use crate::engine::eval::grid::{Eight, Grid, Six};
+    use crate::engine::eval::size_constants::{Board6x6, Board8x8, SizeConstants};
 
     fn fingerprint(bytes: &[u8]) -> String {
         sha256(bytes).unwrap()[..12].to_owned()
@@ -141,14 +323,14 @@ mod tests {
 
     /// Returns the moves of some games that `level` plays against itself. Levels that search deeper
     /// play fewer games, to keep the test fast.
-    fn games(level: Level, size: Size) -> String {
-        let mut engine = level.engine(size);
+    fn self_play_moves(level: Level, size: Size) -> String {
+        let mut engine = level.new_engine(size);
         let mut moves = String::new();
-        for opening in 0..(32 >> level.style(size).depth).max(1) {
+        for opening in 0..(32 >> level.settings(size).depth).max(1) {
             let mut game =
                 random_game(size, opening, Position::start(size).empties() - size.width());
             while game.to_move().is_some() {
-                let square = level.choose(&mut engine, game.position(), moves.len() as u32);
+                let square = level.choose_move(&mut engine, game.position(), moves.len() as u32);
                 game.play(square).unwrap();
                 moves += &square.to_string();
             }
@@ -160,8 +342,9 @@ mod tests {
     /// has changed. Do not update the hashes: see the top of this file.
     #[test]
     fn the_levels_play_as_they_always_have() {
-        let found: Vec<String> =
-            Level::all().map(|level| fingerprint(games(level, Size::Eight).as_bytes())).collect();
+        let found: Vec<String> = Level::all()
+            .map(|level| fingerprint(self_play_moves(level, Size::Eight).as_bytes()))
+            .collect();
         assert_eq!(
             found,
             [
@@ -177,7 +360,7 @@ mod tests {
                 "c1c8b4ccf803"
             ]
         );
-        assert_eq!(fingerprint(Eight::trained()), "dedede810843");
+        assert_eq!(fingerprint(Board8x8::trained_weights()), "dedede810843");
     }
 
     /// Checks hashes of the levels' 4x4 and 6x6 games, and of the 6x6 weights. A failure means that
@@ -185,10 +368,13 @@ mod tests {
     #[test]
     fn the_levels_of_the_small_boards_play_as_they_always_have() {
         let all = |size| {
-            fingerprint(String::from_iter(Level::all().map(|level| games(level, size))).as_bytes())
+            fingerprint(
+                String::from_iter(Level::all().map(|level| self_play_moves(level, size)))
+                    .as_bytes(),
+            )
         };
         assert_eq!(
-            [all(Size::Four), all(Size::Six), fingerprint(Six::trained())],
+            [all(Size::Four), all(Size::Six), fingerprint(Board6x6::trained_weights())],
             ["9030877ec45d", "eb0baeaa0a82", "0b5355f2de3a"]
         );
     }

@@ -15,7 +15,7 @@ mod search;
 
 pub mod solver;
 
-pub mod advice;
+pub mod best_move;
 
 pub mod level;
 

@@ -8,16 +8,16 @@ use anyhow::Result;
 
 use super::clock::{self, Clock};
 use super::opening::default_plies;
-use super::play::{Played, Setup};
+use super::play::{CompletedGame, GameSetup};
 use super::player::{BotPlayer, Choice, Forfeit, Player};
 use super::random_game::game_reaching;
-use super::record::Effort;
+use super::record::MoveTimeTotals;
 use crate::base::seed::{self, SeededRng};
 use crate::bots::{Batching, Conditions, Entrant, Protocol};
 use crate::game;
 use crate::othello::{ByColor, Color, Game, Position, Size};
-use crate::process::Tap;
-use crate::process::signals::Halt;
+use crate::process::TrafficRecorder;
+use crate::process::signals::CancelToken;
 use crate::protocol::wire::Turn;
 
 const SEED: u64 = 1;
@@ -36,36 +36,36 @@ pub enum Finding<'a> {
     Passed(&'static str),
     /// A test game was left out, because it does not begin at the start position.
     Skipped(&'static str),
-    Failed(&'static str, &'a Played, Color),
+    Failed(&'static str, &'a CompletedGame, Color),
     /// The bot finished its games, but its process exited between them.
     Restarted,
     /// The bot failed when it was asked for moves in several games at once.
     BatchFailed(&'a Forfeit),
-    Speed(Effort),
+    Speed(MoveTimeTotals),
     Reproducible(bool),
 }
 
 /// Plays the test games, passes each finding to `report`, and returns whether the bot is ready.
 /// With `from_start_only`, only games that begin at the start position are played.
-pub fn check(
+pub fn check_bot(
     entrant: &Entrant,
     conditions: &Conditions,
     from_start_only: bool,
     mut report: impl FnMut(Finding) -> Result<()>,
 ) -> Result<bool> {
-    let new_player = || BotPlayer::new(entrant, conditions, None, Halt::default());
+    let new_player = || BotPlayer::new(entrant, conditions, None, CancelToken::default());
     let mut player = new_player();
     let began = Instant::now();
-    if let Some(failure) = player.try_out()? {
+    if let Some(failure) = player.trial_start()? {
         return report(Finding::DidNotStart(&failure)).map(|()| false);
     }
     report(Finding::Started(began.elapsed()))?;
 
     let keeps_process = entrant.protocol != Protocol::Codingame && !conditions.restart;
-    let (trials, skipped): (Vec<_>, Vec<_>) = trials(conditions.size, keeps_process)
+    let (trials, skipped): (Vec<_>, Vec<_>) = check_games(conditions.size, keeps_process)
         .into_iter()
         .partition(|trial| !from_start_only || trial.opening.moves().is_empty());
-    let mut effort = Effort::default();
+    let mut effort = MoveTimeTotals::default();
     let mut games = Vec::new();
     for (number, trial) in (1..).zip(&trials) {
         let played = trial.play(number, &mut player, entrant)?;
@@ -73,12 +73,12 @@ pub fn check(
             return report(Finding::Failed(trial.title, &played, trial.color)).map(|()| false);
         }
         // A bot that exits between games loses none of them, but has to be started for each.
-        report(if number == 3 && keeps_process && player.starts() > 1 {
+        report(if number == 3 && keeps_process && player.start_count() > 1 {
             Finding::Restarted
         } else {
             Finding::Passed(trial.title)
         })?;
-        effort.add(played.record.effort[trial.color]);
+        effort.add(played.record.move_times[trial.color]);
         games.push(played.record.game);
     }
     if entrant.batching == Batching::Wanted {
@@ -108,41 +108,50 @@ fn failure_in_a_batch(
     entrant: &Entrant,
 ) -> Result<Option<Box<Forfeit>>> {
     let clocks = ByColor::from_fn(|_| Clock::new(entrant.time));
-    let turns = (1..).zip(trials).map(|(number, it)| clock::turn(number, &it.opening, &clocks, 1));
+    let turns =
+        (1..).zip(trials).map(|(number, it)| clock::build_turn(number, &it.opening, &clocks, 1));
     player.begin_game();
     let forfeit = |choice| if let Choice::Forfeit(forfeit) = choice { Some(forfeit) } else { None };
-    Ok(match player.choose_each(&Vec::from_iter(turns), &mut || ())? {
+    Ok(match player.choose_batch(&Vec::from_iter(turns), &mut || ())? {
         Ok(choices) => choices.into_iter().find_map(forfeit),
         Err(failure) => Some(failure),
     })
 }
 
 /// Asks a new process for the next move of `game`, with its clock full.
-pub fn ask_once(
+pub fn ask_for_one_move(
     entrant: &Entrant,
     conditions: &Conditions,
     game: &Game,
-    tap: Arc<dyn Tap>,
+    tap: Arc<dyn TrafficRecorder>,
 ) -> Result<Choice> {
-    let mut player = BotPlayer::new(entrant, conditions, Some(tap), Halt::default());
-    match player.try_out()? {
+    let mut player = BotPlayer::new(entrant, conditions, Some(tap), CancelToken::default());
+    match player.trial_start()? {
         Some(failure) => Ok(Choice::Forfeit(failure)),
-        None => player.answer_alone(1, game, seed::for_move(SEED, 1, game.moves().len())),
+        None => {
+            player.ask_standalone_move(1, game, seed::seed_for_move(SEED, 1, game.moves().len()))
+        }
     }
 }
 
 impl CheckGame {
-    fn play(&self, number: u64, player: &mut BotPlayer, entrant: &Entrant) -> Result<Played> {
-        let setup = Setup::friendly(number, SEED, &self.opening, entrant.time);
-        let mut sparring = Sparring;
-        let players = ByColor::<&mut dyn Player>::seen_from(self.color, player, &mut sparring);
+    fn play(
+        &self,
+        number: u64,
+        player: &mut BotPlayer,
+        entrant: &Entrant,
+    ) -> Result<CompletedGame> {
+        let setup = GameSetup::standalone(number, SEED, &self.opening, entrant.time);
+        let mut sparring = RandomOpponent;
+        let players =
+            ByColor::<&mut dyn Player>::from_own_and_other(self.color, player, &mut sparring);
         let played = game::play(&setup, players, |_| ());
         player.end_game();
         played
     }
 }
 
-fn trials(size: Size, keeps_process: bool) -> Vec<CheckGame> {
+fn check_games(size: Size, keeps_process: bool) -> Vec<CheckGame> {
     let from_start = |title, color| CheckGame { title, opening: Game::new(size), color };
     let from = |title, is_wanted: &dyn Fn(&Position) -> bool| {
         let opening = game_reaching(size, &mut SeededRng::new(SEED), is_wanted);
@@ -170,9 +179,9 @@ fn trials(size: Size, keeps_process: bool) -> Vec<CheckGame> {
 }
 
 /// The opponent in test games, which picks a random legal move from the request's seed.
-pub struct Sparring;
+pub struct RandomOpponent;
 
-impl Player for Sparring {
+impl Player for RandomOpponent {
     fn choose(&mut self, turn: &Turn, _: &mut dyn FnMut()) -> Result<Choice> {
         let square = SeededRng::new(turn.seed.into()).pick(turn.game.position().legal_moves());
         Ok(square.map_or(Choice::Resign, |square| Choice::Move(square, Duration::ZERO)))

@@ -29,7 +29,7 @@ impl Clock {
     }
 
     /// Returns the time that the bot can spend on each remaining move without running out.
-    fn safe_share(&self, empties: u8) -> Duration {
+    fn safe_time_per_move(&self, empties: u8) -> Duration {
         let own_moves_left = u32::from(empties).div_ceil(2);
         self.increment.map_or(self.left, |increment| {
             (self.left / (own_moves_left + 2) + increment).min(self.left / 2)
@@ -48,7 +48,12 @@ impl Clock {
 }
 
 /// Builds the turn for the side to move, with the current readings of both clocks.
-pub fn turn<'a>(number: u64, game: &'a Game, clocks: &ByColor<Clock>, seed: u32) -> Turn<'a> {
+pub fn build_turn<'a>(
+    game_number: u64,
+    game: &'a Game,
+    clocks: &ByColor<Clock>,
+    seed: u32,
+) -> Turn<'a> {
     let own = clocks[game.position().turn()];
     let other = clocks[!game.position().turn()];
     let ms = |time: Duration| time.as_millis() as u64;
@@ -57,8 +62,16 @@ pub fn turn<'a>(number: u64, game: &'a Game, clocks: &ByColor<Clock>, seed: u32)
         increment_ms: ms(increment),
         opponent_ms: ms(other.left),
     });
-    let share = own.safe_share(game.position().empties());
-    Turn { number, game, share, limit: own.left, overdrawn: own.overdrawn, clock, seed }
+    let time_budget = own.safe_time_per_move(game.position().empties());
+    Turn {
+        game_number,
+        game,
+        time_budget,
+        time_limit: own.left,
+        clock_deficit: own.overdrawn,
+        clock,
+        seed,
+    }
 }
 
 #[cfg(test)]
@@ -89,7 +102,7 @@ mod tests {
         for control in ["1", "1+0.01", "0.1+5"] {
             let mut clock = Clock::new(TimeControl::Tc(control.parse().unwrap()));
             for empties in (1..=60).rev() {
-                let share = clock.safe_share(empties);
+                let share = clock.safe_time_per_move(empties);
                 assert!(!share.is_zero() && share < clock.left, "{control} with {empties} empty");
                 clock.charge(share);
             }

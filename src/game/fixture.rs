@@ -55,7 +55,7 @@ pub struct Fixture {
 
 impl Fixture {
     /// Returns a fixture for a game outside any run, such as a test game of `referee check`.
-    pub fn friendly(number: u64) -> Fixture {
+    pub fn standalone(number: u64) -> Fixture {
         let bots = ByColor { black: BotId(0), white: BotId(1) };
         Fixture { number, round: 1, bots, seed_key: number }
     }
@@ -70,7 +70,7 @@ impl Fixture {
     }
 
     /// Returns a key that both games of a colour-swapped pair share: their round and their pairing.
-    pub fn pair(&self) -> (u64, Pairing) {
+    pub fn game_pair_key(&self) -> (u64, Pairing) {
         (self.round, self.pairing())
     }
 }

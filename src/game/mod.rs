@@ -8,12 +8,12 @@ pub mod fixture;
 pub mod opening;
 mod play;
 pub mod player;
-pub mod problems;
 pub mod quiz;
 pub mod random_game;
 pub mod record;
 #[cfg(test)]
 mod shared_seeds;
+pub mod test_positions;
 
 pub use fixture::{BotId, Fixture, Pairing};
-pub use play::{Played, Setup, play, play_together};
+pub use play::{CompletedGame, GameSetup, play, play_batch};

@@ -8,20 +8,20 @@ use anyhow::Result;
 
 use super::evidence;
 use super::player::{BotPlayer, Choice, Player};
-use super::problems::{Problem, seeded_problems};
 use super::record::Ending;
+use super::test_positions::{TestPosition, seeded_test_positions};
 use crate::base::error::refuse;
 use crate::base::seed;
 use crate::bots::{Conditions, Entrant, Protocol};
 use crate::othello::{Game, Square};
-use crate::process::Tap;
-use crate::process::signals::Halt;
-use crate::protocol::figures::SearchFigures;
+use crate::process::TrafficRecorder;
+use crate::process::signals::CancelToken;
+use crate::protocol::search_stats::ReportedSearchStats;
 
 /// Bots are compared in this many runs, each with new processes and its share of the positions.
 pub const RUNS: usize = 8;
 /// The number of failures after which a bot is not asked any more.
-const MOST_FAILURES: usize = 10;
+const MAX_FAILURES: usize = 10;
 /// The number of positions in which a bot is asked both with and without the move history, to find
 /// out whether it needs the history.
 const HISTORY_TRIALS: usize = 4;
@@ -41,7 +41,7 @@ pub struct QuizReply {
     /// A legal move, or why there was none.
     pub square: Result<Square, NoMove>,
     pub time: Duration,
-    pub figures: SearchFigures,
+    pub figures: ReportedSearchStats,
 }
 
 /// The conditions and the seed under which bots are asked about positions.
@@ -56,7 +56,7 @@ impl Quiz<'_> {
     pub fn ask_all(
         &self,
         entrants: &[Entrant],
-        problems: &[Problem],
+        problems: &[TestPosition],
         mut on_reply: impl FnMut(),
     ) -> Result<Vec<Vec<Option<QuizReply>>>> {
         let mut replies = vec![vec![None; problems.len()]; entrants.len()];
@@ -65,13 +65,13 @@ impl Quiz<'_> {
         for run in 0..runs.min(problems.len()) {
             let mut players = entrants
                 .iter()
-                .map(|it| started(it, self.conditions, None))
+                .map(|it| start_bot(it, self.conditions, None))
                 .collect::<Result<Vec<_>>>()?;
             for (turn, place) in (run..problems.len()).step_by(runs).enumerate() {
                 // The bots take turns to go first, so that a slow spell of the machine affects them
                 // all equally.
                 for bot in (0..players.len()).map(|bot| (bot + turn) % entrants.len()) {
-                    if failures[bot] < MOST_FAILURES {
+                    if failures[bot] < MAX_FAILURES {
                         let reply = self.ask(&mut players[bot], &problems[place])?;
                         failures[bot] += usize::from(reply.square.is_err());
                         replies[bot][place] = Some(reply);
@@ -88,32 +88,32 @@ impl Quiz<'_> {
     }
 
     /// Asks a new process of the bot about one position. The lines that are exchanged go to `tap`.
-    pub fn ask_afresh(
+    pub fn ask_new_process(
         &self,
         entrant: &Entrant,
-        problem: &Problem,
-        tap: Option<Arc<dyn Tap>>,
+        problem: &TestPosition,
+        recorder: Option<Arc<dyn TrafficRecorder>>,
     ) -> Result<QuizReply> {
-        self.ask(&mut started(entrant, self.conditions, tap)?, problem)
+        self.ask(&mut start_bot(entrant, self.conditions, recorder)?, problem)
     }
 
     /// Returns an error if the bot needs the move history, and so cannot play from a board alone.
-    pub fn check_that_boards_suffice(&self, entrant: &Entrant) -> Result<()> {
+    pub fn ensure_history_not_needed(&self, entrant: &Entrant) -> Result<()> {
         let instead = "Give --positions a run folder or a list of moves.";
         if matches!(entrant.protocol, Protocol::Gtp | Protocol::Nboard { .. }) {
             refuse!(
                 "{} speaks {}, which sets up a position by its moves, but these positions are boards without moves. {instead}",
                 entrant.name,
-                entrant.protocol.title()
+                entrant.protocol.display_name()
             );
         }
-        let mut player = started(entrant, self.conditions, None)?;
-        let known = seeded_problems(self.conditions.size, 1);
+        let mut player = start_bot(entrant, self.conditions, None)?;
+        let known = seeded_test_positions(self.conditions.size, 1);
         for problem in known.iter().step_by(known.len() / HISTORY_TRIALS) {
-            let bare = Problem {
+            let bare = TestPosition {
                 number: problem.number + 1,
                 game: Game::from_board(*problem.position()),
-                is_bare: true,
+                is_board_only: true,
             };
             if self.ask(&mut player, &bare)?.square.is_err()
                 && self.ask(&mut player, problem)?.square.is_ok()
@@ -129,10 +129,10 @@ impl Quiz<'_> {
 
     /// Asks for a move in one position. Each position counts as a separate game, whose seed is
     /// derived from the board.
-    fn ask(&self, player: &mut BotPlayer, problem: &Problem) -> Result<QuizReply> {
-        let (own, other) = problem.position().bits();
-        let seed = seed::for_move(self.seed, own ^ other.rotate_left(32), 0);
-        let choice = player.answer_alone(problem.number as u64, &problem.game, seed)?;
+    fn ask(&self, player: &mut BotPlayer, problem: &TestPosition) -> Result<QuizReply> {
+        let (own, other) = problem.position().bitboards();
+        let seed = seed::seed_for_move(self.seed, own ^ other.rotate_left(32), 0);
+        let choice = player.ask_standalone_move(problem.number as u64, &problem.game, seed)?;
         let figures = player.last_figures(0);
         player.end_game();
         let (square, time) = match choice {
@@ -148,15 +148,15 @@ impl Quiz<'_> {
 }
 
 /// Starts a bot outside any run, and refuses it if it does not answer its warm-up. Its traffic goes to `tap`.
-pub fn started<'a>(
+pub fn start_bot<'a>(
     entrant: &'a Entrant,
     conditions: &'a Conditions,
-    tap: Option<Arc<dyn Tap>>,
+    tap: Option<Arc<dyn TrafficRecorder>>,
 ) -> Result<BotPlayer<'a>> {
-    let mut player = BotPlayer::new(entrant, conditions, tap, Halt::default());
-    if let Some(failure) = player.try_out()? {
-        let account = evidence::start_failure(&failure, &Game::new(conditions.size));
-        refuse!("{} could not start: {account}", entrant.name);
+    let mut player = BotPlayer::new(entrant, conditions, tap, CancelToken::default());
+    if let Some(failure) = player.trial_start()? {
+        let description = evidence::describe_start_failure(&failure, &Game::new(conditions.size));
+        refuse!("{} could not start: {description}", entrant.name);
     }
     Ok(player)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::fixture::{BotId, Fixture};
 use crate::othello::{ByColor, Color, Game};
-use crate::protocol::figures::SearchFigures;
+use crate::protocol::search_stats::ReportedSearchStats;
 
 /// How a game ended: on the board, by resignation, or by one kind of forfeit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,13 +71,13 @@ impl Outcome {
         [Outcome::Win(Color::Black), Outcome::Win(Color::White), Outcome::Draw, Outcome::Void];
 
     /// Returns the outcome that the disc count of a finished game gives.
-    pub fn on_the_board(game: &Game) -> Outcome {
+    pub fn from_disc_count(game: &Game) -> Outcome {
         game.position().leader().map_or(Outcome::Draw, Outcome::Win)
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            Outcome::Win(color) => color.lower_case(),
+            Outcome::Win(color) => color.lowercase_name(),
             Outcome::Draw => "draw",
             Outcome::Void => "none",
         }
@@ -104,19 +104,19 @@ impl Outcome {
 /// The number of moves that a bot made itself, and the time that they took. Times are whole
 /// microseconds, which is the precision of `games.csv`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Effort {
+pub struct MoveTimeTotals {
     pub moves: u64,
     pub total_micros: u64,
     pub longest_micros: u64,
 }
 
-impl Effort {
+impl MoveTimeTotals {
     pub fn add_move(&mut self, time: Duration) {
         let micros = (time.as_nanos() as u64 + 500) / 1000;
-        self.add(Effort { moves: 1, total_micros: micros, longest_micros: micros });
+        self.add(MoveTimeTotals { moves: 1, total_micros: micros, longest_micros: micros });
     }
 
-    pub fn add(&mut self, more: Effort) {
+    pub fn add(&mut self, more: MoveTimeTotals) {
         self.moves += more.moves;
         self.total_micros = self.total_micros.saturating_add(more.total_micros);
         self.longest_micros = self.longest_micros.max(more.longest_micros);
@@ -133,12 +133,12 @@ impl Effort {
 
 /// The time that a bot spent on one move, and the search figures that it reported.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct MoveNote {
+pub struct MoveStats {
     /// The number of the move in the game, counted from 1.
     pub ply: usize,
     pub color: Color,
     pub time: Duration,
-    pub figures: SearchFigures,
+    pub figures: ReportedSearchStats,
 }
 
 /// The full record of a finished game, which is one row of `games.csv`.
@@ -149,12 +149,12 @@ pub struct Record {
     pub opening_plies: usize,
     pub outcome: Outcome,
     pub ending: Ending,
-    pub effort: ByColor<Effort>,
+    pub move_times: ByColor<MoveTimeTotals>,
     /// The cause of the forfeit, in one line. It is empty if nobody forfeited.
     pub detail: String,
     /// Whether the game was lost on time by a bot that got little CPU from a busy machine. Only
     /// releases up to 1.1.0 recorded such games.
-    pub is_starved: bool,
+    pub was_cpu_starved: bool,
 }
 
 /// The part of a game's record that a scheduler needs in order to choose further games.
@@ -164,9 +164,9 @@ pub struct GameResult {
     pub outcome: Outcome,
     pub ending: Ending,
     pub discs: ByColor<u8>,
-    pub is_starved: bool,
+    pub was_cpu_starved: bool,
     pub fingerprint: u64,
-    pub likeness: Likeness,
+    pub early_game_hashes: EarlyGameHashes,
 }
 
 impl GameResult {
@@ -183,7 +183,7 @@ fn forfeiter(fixture: &Fixture, outcome: Outcome, ending: Ending) -> Option<BotI
 /// Hashes of how a game began. Games that began with the same moves have equal hashes, even if
 /// their boards are rotated or mirrored.
 #[derive(Clone, Copy, Debug)]
-pub struct Likeness {
+pub struct EarlyGameHashes {
     /// The hash of the position at the end of the opening.
     pub opening: u64,
     /// The hash of the opening, together with the bots' moves until half of the squares that the
@@ -193,23 +193,27 @@ pub struct Likeness {
 
 impl Record {
     pub fn result(&self) -> GameResult {
-        self.result_with(self.fingerprint(), self.likeness())
+        self.result_with_hashes(self.fingerprint(), self.early_game_hashes())
     }
 
     /// Returns the game's result with fingerprints that the caller has worked out.
-    pub fn result_with(&self, fingerprint: u64, likeness: Likeness) -> GameResult {
+    pub fn result_with_hashes(
+        &self,
+        fingerprint: u64,
+        early_game_hashes: EarlyGameHashes,
+    ) -> GameResult {
         GameResult {
             fixture: self.fixture,
             outcome: self.outcome,
             ending: self.ending,
-            discs: self.game.position().counts(),
-            is_starved: self.is_starved,
+            discs: self.game.position().disc_counts(),
+            was_cpu_starved: self.was_cpu_starved,
             fingerprint,
-            likeness,
+            early_game_hashes,
         }
     }
 
-    fn likeness(&self) -> Likeness {
+    fn early_game_hashes(&self) -> EarlyGameHashes {
         let start = *self.game.truncated(self.opening_plies).position();
         let mut hasher = DefaultHasher::new();
         start.canonical().hash(&mut hasher);
@@ -228,7 +232,7 @@ impl Record {
         };
         let least = (0..8).min_by(|&one, &other| turned(one).cmp(turned(other))).unwrap_or(0);
         Vec::from_iter(turned(least)).hash(&mut hasher);
-        Likeness { opening, first_half: hasher.finish() }
+        EarlyGameHashes { opening, first_half: hasher.finish() }
     }
 
     /// Returns the bot that lost by forfeit, if there is one. A game in which neither bot could

@@ -8,16 +8,16 @@ use rayon::prelude::*;
 
 use super::fixture::Fixture;
 use super::opening::Book;
-use super::play::{Setup, play};
+use super::play::{GameSetup, play};
 use super::player::{Choice, Player};
 use crate::base::seed::SeededRng;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::othello::{ByColor, Color, Position, Size};
 use crate::protocol::wire::Turn;
 use crate::stats::elo;
-use crate::stats::estimate::Estimate;
-use crate::stats::pairs::Pairs;
-use crate::stats::sprt::{Hypothesis, Model, Sprt};
+use crate::stats::pairs::GamePairCounts;
+use crate::stats::score_interval::ScoreInterval;
+use crate::stats::sprt::{EloModel, Hypothesis, Sprt};
 
 const PAIRS: u64 = 40_000;
 
@@ -39,7 +39,7 @@ impl Player for Searcher {
         };
         let best = turn.game.position().successors().max_by_key(|(square, next)| {
             self.corner * i32::from(square.bit() & corners != 0) - replies(next)
-                + rng.below(100) as i32
+                + rng.random_below(100) as i32
         });
         Ok(best.map_or(Choice::Resign, |(square, _)| Choice::Move(square, Duration::ZERO)))
     }
@@ -47,27 +47,27 @@ impl Player for Searcher {
 
 /// Plays the changed bot against the original, and returns the changed bot's half-points in each
 /// pair.
-fn match_against_the_start(changed: Searcher, shares_seeds: bool) -> Vec<u8> {
+fn play_against_original(changed: Searcher, shares_seeds: bool) -> Vec<u8> {
     let book = Book::seeded(Size::Eight, 8, 1, PAIRS);
     let half_points = |round: u64, color: Color| {
         let seed_key = if shares_seeds { round } else { 2 * round + color as u64 };
-        let setup = Setup {
-            fixture: Fixture { seed_key, ..Fixture::friendly(round) },
+        let setup = GameSetup {
+            fixture: Fixture { seed_key, ..Fixture::standalone(round) },
             run_seed: 1,
             opening: book.for_round(round),
             time: ByColor::from_fn(|_| TimeControl::MoveTime(TimeSpan(Duration::from_secs(1)))),
         };
         let [mut new, mut old] = [changed, Searcher { corner: 500, mobility: 100 }];
-        let players = ByColor::<&mut dyn Player>::seen_from(color, &mut new, &mut old);
+        let players = ByColor::<&mut dyn Player>::from_own_and_other(color, &mut new, &mut old);
         play(&setup, players, |_| ()).unwrap().record.outcome.half_points(color).unwrap()
     };
     let pair = |round| half_points(round, Color::Black) + half_points(round, Color::White);
     (1..=PAIRS).into_par_iter().map(pair).collect()
 }
 
-fn counted(half_points: impl Iterator<Item = u8>) -> Pairs {
-    let mut pairs = Pairs::default();
-    half_points.for_each(|half_points| pairs.count(half_points));
+fn count_pairs(half_points: impl Iterator<Item = u8>) -> GamePairCounts {
+    let mut pairs = GamePairCounts::default();
+    half_points.for_each(|half_points| pairs.add_pair(half_points));
     pairs
 }
 
@@ -76,15 +76,15 @@ fn counted(half_points: impl Iterator<Item = u8>) -> Pairs {
 fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
     for (corner, mobility) in [(500, 60), (500, 90), (520, 100)] {
         let [apart, shared] = [false, true]
-            .map(|shares| match_against_the_start(Searcher { corner, mobility }, shares));
+            .map(|shares| play_against_original(Searcher { corner, mobility }, shares));
         let [before, after] =
-            [&apart, &shared].map(|pairs| counted(pairs.iter().copied()).moments().unwrap());
+            [&apart, &shared].map(|pairs| count_pairs(pairs.iter().copied()).moments().unwrap());
         let mut rng = SeededRng::new(1);
-        let mut draw = || shared[rng.below(shared.len())];
+        let mut draw = || shared[rng.random_below(shared.len())];
 
         let is_covered = |_: &u32| {
-            let pairs = counted((0..200).map(|_| draw()));
-            let found = Estimate::new(pairs.moments().unwrap().mean, &pairs).unwrap();
+            let pairs = count_pairs((0..200).map(|_| draw()));
+            let found = ScoreInterval::new(pairs.moments().unwrap().mean, &pairs).unwrap();
             (found.low..=found.high).contains(&after.mean)
         };
         let coverage = (0..2000).filter(is_covered).count() as f64 / 2000.0;
@@ -98,13 +98,13 @@ fn shared_seeds_cut_the_variance_and_leave_coverage_and_errors_as_they_were() {
                     elo1: elo0 + 20.0,
                     alpha: 0.05,
                     beta: 0.05,
-                    model: Model::Logistic,
+                    model: EloModel::Logistic,
                 };
                 let verdicts = (0..500).map(|_| {
-                    let mut pairs = Pairs::default();
+                    let mut pairs = GamePairCounts::default();
                     std::iter::repeat_with(|| {
-                        pairs.count(draw());
-                        sprt.accepted(sprt.evidence(&pairs).unwrap())
+                        pairs.add_pair(draw());
+                        sprt.accepted_hypothesis(sprt.llr_adjusted_for_replays(&pairs).unwrap())
                     })
                     .find_map(|verdict| verdict)
                 });

@@ -9,16 +9,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::trial::play_a_few_moves;
-use crate::base::files::{folder_of, name_of};
+use crate::base::files::{file_name_of, parent_folder};
+use crate::bots::file_kinds::{is_log, is_run_folder};
 use crate::bots::files::installed::is_package_folder;
-use crate::bots::files::mismatch::Mismatch;
-use crate::bots::files::names::name_in_table;
+use crate::bots::files::mismatch::FileMismatch;
+use crate::bots::files::names::name_for_bot_table;
 use crate::bots::files::scanner::is_build_output;
-use crate::bots::junk::{is_log, is_run_folder};
-use crate::bots::language::{Language, is_native};
+use crate::bots::folder_files::{NAMES_NEVER_COPIED, files_under};
+use crate::bots::language::{Language, is_native_executable};
 use crate::bots::revision::Revision;
-use crate::bots::tree::{LITTER, files_under};
-use crate::bots::{Bot, BotChangedError, Workshop};
+use crate::bots::{Bot, BotBuilder, BotChangedError};
 
 /// Fails if `bot`, which comes from `revision`, may need a file that git ignores and that the bot's
 /// copy still lacks after the build.
@@ -32,13 +32,13 @@ use crate::bots::{Bot, BotChangedError, Workshop};
 pub fn refuse_ignored_files(
     bot: &Bot,
     revision: &Revision,
-    workshop: &Workshop,
+    builder: &BotBuilder,
     files_read: impl FnOnce() -> Result<Option<Vec<PathBuf>>>,
 ) -> Result<()> {
     let Some(recipe) = bot.recipe() else { return Ok(()) };
     let could_matter = |path: &Path| {
-        let is_output = || is_build_output(path, path.is_dir()) || is_native(path);
-        !(LITTER.contains(&name_of(path).as_str())
+        let is_output = || is_build_output(path, path.is_dir()) || is_native_executable(path);
+        !(NAMES_NEVER_COPIED.contains(&file_name_of(path).as_str())
             || path.ends_with(".gitignore")
             || is_log(path)
             || is_package_folder(path)
@@ -52,23 +52,26 @@ pub fn refuse_ignored_files(
         return Ok(());
     }
     let read = files_read()?;
-    let entrant = workshop.build(&mut [bot.clone()])?.remove(0);
-    play_a_few_moves(&entrant, workshop.conditions)?;
+    let entrant = builder.build(&mut [bot.clone()])?.remove(0);
+    play_a_few_moves(&entrant, builder.conditions)?;
     let tracker = entrant.tracker;
     let is_searched = |file: &&PathBuf| {
-        let mut neighbours = folder_of(file).read_dir().into_iter().flatten().flatten();
-        tracker.in_copy(|watch| watch.listed.contains(folder_of(file))) == Some(true)
+        let mut neighbours = parent_folder(file).read_dir().into_iter().flatten().flatten();
+        tracker.with_copy_watcher(|watch| watch.listed_folders.contains(parent_folder(file)))
+            == Some(true)
             && file.is_file()
-            && (read.is_none() || !neighbours.any(|it| Language::of(&it.path()).is_some()))
+            && (read.is_none()
+                || !neighbours.any(|it| Language::from_extension(&it.path()).is_some()))
     };
     let is_ignored =
         |file: &&PathBuf| could_matter(file) && ignored.iter().any(|it| file.starts_with(it));
     let mut needed =
         read.iter().flatten().filter(is_ignored).chain(ignored.iter().filter(is_searched));
-    let is_missing =
-        |file: &&PathBuf| tracker.in_copy(|watch| watch.copy.copy_of(file).exists()) == Some(false);
+    let is_missing = |file: &&PathBuf| {
+        tracker.with_copy_watcher(|watch| watch.copy.path_in_copy(file).exists()) == Some(false)
+    };
     needed.find(is_missing).map_or(Ok(()), |file| {
-        let mismatch = Mismatch::Ignored(name_in_table(recipe, file));
+        let mismatch = FileMismatch::IgnoredByGit(name_for_bot_table(recipe, file));
         Err(BotChangedError { bot: bot.name.clone(), mismatch }.into())
     })
 }

@@ -8,4 +8,4 @@ pub mod snapshots;
 pub mod trial;
 pub mod versions;
 
-pub use snapshots::{get_ready, take_snapshots};
+pub use snapshots::{snapshot_and_build, take_snapshots};

@@ -7,26 +7,26 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::form::advice::how_to_declare;
-use super::form::{FormDetection, FormDoubt, detect_form, unnamed};
-use super::snapshots::ready_for_trial;
-use super::trial::start_failure;
+use super::form::advice::form_doubt_advice;
+use super::form::{FormDetection, FormDoubt, detect_form, suggest_function};
+use super::snapshots::build_for_trial;
+use super::trial::trial_start_or_bad_input;
 use crate::base::error::refuse;
-use crate::bots::alternative::{Alternative, Traits};
-use crate::bots::function::Function;
+use crate::bots::candidate_program::{CandidateProgram, SourceClues};
+use crate::bots::function::PythonFunction;
 use crate::bots::roster::Roster;
-use crate::bots::submission::{Skipped, Submission};
+use crate::bots::submission::{SkippedSubmission, Submission};
 use crate::bots::{Bot, Conditions, Program};
 use crate::game::evidence;
 use crate::othello::Game;
 
-const MOST_TRIED: usize = 16;
+const MAX_PROGRAMS_TRIED: usize = 16;
 
 /// The result of looking for the program that plays for a bot.
 pub enum ProgramChoice {
     /// The program is chosen, and this bot is set up to run it. If programs had to be compared, a
     /// note on the bot's submission explains the choice. The bot may still be unusable.
-    Plays(Box<Bot>),
+    Chosen(Box<Bot>),
     /// Neither the files nor the trial starts show which program is the bot. `doubt` says why, and
     /// `programs` has the labels of the candidates.
     InDoubt { doubt: String, programs: Vec<String> },
@@ -45,21 +45,22 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
     let is_settled = |bot: &Bot| {
         bot.alternatives.is_empty()
             && bot.function().is_none()
-            && unnamed::file_of_functions(bot).is_none()
+            && suggest_function::file_of_functions(bot).is_none()
     };
     if roster.bots.iter().all(is_settled) {
         return Ok(());
     }
     let bots = std::mem::take(&mut roster.bots);
-    let shared = functions_of_checkpoints(&bots, conditions)?;
-    let choose_one = |bot: &Bot| match shared.get(&bot.name).filter(|_| shares_its_code(bot)) {
-        Some(function) => Ok(ProgramChoice::Plays(bot.calling(function.clone()).into())),
-        None => choose(bot, conditions),
-    };
+    let shared = detect_checkpoint_functions(&bots, conditions)?;
+    let choose_one =
+        |bot: &Bot| match shared.get(&bot.name).filter(|_| checkpoints_share_function(bot)) {
+            Some(function) => Ok(ProgramChoice::Chosen(bot.with_function(function.clone()).into())),
+            None => choose_program_and_form(bot, conditions),
+        };
     let choices: Vec<ProgramChoice> = bots.par_iter().map(choose_one).collect::<Result<_>>()?;
     for (bot, choice) in bots.into_iter().zip(choices) {
         let reason = match choice {
-            ProgramChoice::Plays(settled) => {
+            ProgramChoice::Chosen(settled) => {
                 roster.bots.push(*settled);
                 continue;
             }
@@ -73,17 +74,17 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
                      to main.* or bot.*"
                 )
             }
-            ProgramChoice::FormInDoubt(doubt) if bot.is_from_a_folder() => {
+            ProgramChoice::FormInDoubt(doubt) if bot.is_from_class_folder() => {
                 format!(
                     "{}. Declare the function's form with --form, or name its class with \
                      --function CLASS.METHOD",
                     doubt.summary
                 )
             }
-            ProgramChoice::FormInDoubt(doubt) => refuse!("{}", how_to_declare(&bot, &doubt)),
+            ProgramChoice::FormInDoubt(doubt) => refuse!("{}", form_doubt_advice(&bot, &doubt)),
         };
-        match bot.submission.clone().filter(Submission::is_one_of_many) {
-            Some(submission) => roster.skipped.push(Skipped { submission, reason }),
+        match bot.submission.clone().filter(Submission::is_from_class_folder) {
+            Some(submission) => roster.skipped.push(SkippedSubmission { submission, reason }),
             None => roster.bots.push(Bot { program: Program::Unusable(reason), ..bot }),
         }
     }
@@ -92,30 +93,32 @@ pub fn choose_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
 
 /// Returns whether the bot is a Python function whose versions share their code and differ only in
 /// the checkpoint that they load.
-fn shares_its_code(bot: &Bot) -> bool {
+fn checkpoints_share_function(bot: &Bot) -> bool {
     let (Some(checkpoint), Some(recipe)) = (&bot.checkpoint, bot.recipe()) else { return false };
-    bot.function().is_some() && bot.alternatives.is_empty() && !checkpoint.owns(&recipe.command[0])
+    bot.function().is_some()
+        && bot.alternatives.is_empty()
+        && !checkpoint.includes_file(&recipe.command[0])
 }
 
 /// Finds the form of each Python function that has checkpoints, and returns the functions by bot
 /// name. The last checkpoint is tried first, because it is the best trained. An earlier checkpoint
 /// is tried only if the later ones did not reveal the form.
-fn functions_of_checkpoints(
+fn detect_checkpoint_functions(
     bots: &[Bot],
     conditions: &Conditions,
-) -> Result<HashMap<String, Function>> {
+) -> Result<HashMap<String, PythonFunction>> {
     let mut functions = HashMap::new();
     let mut doubted = HashSet::new();
-    for bot in bots.iter().rev().filter(|bot| shares_its_code(bot)) {
+    for bot in bots.iter().rev().filter(|bot| checkpoints_share_function(bot)) {
         let Some(function) = bot.function().filter(|_| !functions.contains_key(&bot.name)) else {
             continue;
         };
         match detect_form(bot, function, conditions)? {
-            FormDetection::Known(function) => _ = functions.insert(bot.name.clone(), function),
+            FormDetection::Found(function) => _ = functions.insert(bot.name.clone(), function),
             // An unclear form may be caused by a single damaged checkpoint. If a second checkpoint
             // is unclear too, the cause is in the code.
             FormDetection::InDoubt(doubt) if !doubted.insert(&bot.name) => {
-                refuse!("{}", how_to_declare(bot, &doubt))
+                refuse!("{}", form_doubt_advice(bot, &doubt))
             }
             _ => {}
         }
@@ -125,32 +128,34 @@ fn functions_of_checkpoints(
 
 /// Finds which of the bot's programs plays and, if the program is a Python function, how to call
 /// it.
-pub fn choose(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
-    if bot.is_graded() {
-        return Ok(ProgramChoice::Plays(bot.clone().into()));
+pub fn choose_program_and_form(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
+    if bot.is_from_grade_results() {
+        return Ok(ProgramChoice::Chosen(bot.clone().into()));
     }
-    with_form(choose_program(bot, conditions)?, conditions)
+    detect_form_of_choice(choose_program(bot, conditions)?, conditions)
 }
 
-fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramChoice> {
-    let ProgramChoice::Plays(bot) = &choice else { return Ok(choice) };
+fn detect_form_of_choice(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramChoice> {
+    let ProgramChoice::Chosen(bot) = &choice else { return Ok(choice) };
     let unusable = |reason| {
-        ProgramChoice::Plays(Bot { program: Program::Unusable(reason), ..*bot.clone() }.into())
+        ProgramChoice::Chosen(Bot { program: Program::Unusable(reason), ..*bot.clone() }.into())
     };
     let Some(function) = bot.function() else {
-        if unnamed::file_of_functions(bot).is_some()
+        if suggest_function::file_of_functions(bot).is_some()
             && why_it_does_not_answer(*bot.clone(), conditions)?.is_some()
         {
-            return Ok(unnamed::advice(bot, conditions)?.map(unusable).unwrap_or(choice));
+            return Ok(suggest_function::advice_to_name_function(bot, conditions)?
+                .map(unusable)
+                .unwrap_or(choice));
         }
         return Ok(choice);
     };
     Ok(match detect_form(bot, function, conditions)? {
-        FormDetection::Known(function) => ProgramChoice::Plays(bot.calling(function).into()),
+        FormDetection::Found(function) => ProgramChoice::Chosen(bot.with_function(function).into()),
         FormDetection::InDoubt(doubt) => ProgramChoice::FormInDoubt(doubt),
         FormDetection::Unusable(reason) => ProgramChoice::CannotCall { bot: bot.clone(), reason },
         FormDetection::RunsOnImport(reason) => unusable(reason),
-        FormDetection::Functions(_) => {
+        FormDetection::NoFunctionNamed(_) => {
             unusable("no function was named. Write the bot as FILE:FUNCTION".into())
         }
     })
@@ -159,13 +164,17 @@ fn with_form(choice: ProgramChoice, conditions: &Conditions) -> Result<ProgramCh
 /// Chooses the program called `name` as the bot, whether or not the program answers requests.
 /// `name` may begin with more folders than the program's label has, as a path in a downloaded
 /// archive does.
-pub fn choose_named(bot: &Bot, name: &str, conditions: &Conditions) -> Result<ProgramChoice> {
+pub fn choose_program_by_name(
+    bot: &Bot,
+    name: &str,
+    conditions: &Conditions,
+) -> Result<ProgramChoice> {
     let path = |text: &str| PathBuf::from(text.replace('\\', "/").to_lowercase());
     if bot.alternatives.is_empty() {
         let command = bot.recipe().map_or(&[][..], |recipe| &recipe.command);
         let is_named = |word: &String| path(word).file_name() == path(name).file_name();
         if command.is_empty() || command.iter().any(is_named) {
-            return choose(bot, conditions);
+            return choose_program_and_form(bot, conditions);
         }
         let doubt = format!("`{name}` is not the submission's program");
         return Ok(ProgramChoice::InDoubt { doubt, programs: command[..1].to_vec() });
@@ -173,83 +182,87 @@ pub fn choose_named(bot: &Bot, name: &str, conditions: &Conditions) -> Result<Pr
     let fitting = bot.alternatives.iter().filter(|it| path(name).ends_with(path(&it.label)));
     let longest = fitting.clone().map(|it| it.label.len()).max();
     let meant = fitting.filter(|it| Some(it.label.len()) == longest);
-    let choice = match try_out(bot, meant, conditions)?.first() {
-        Some(trial) => playing(
+    let choice = match start_each_program(bot, meant, conditions)?.first() {
+        Some(trial) => choice_with_note(
             bot,
             trial.program,
             format!("{} plays, because the teacher chose that program", trial.program.label),
         ),
-        None => in_doubt(
+        None => undecided_choice(
             format!("`{name}` is not one of the submission's programs"),
-            bot.alternatives.iter().filter(|it| it.traits.is_worth_trying),
+            bot.alternatives.iter().filter(|it| it.clues.is_worth_trying),
         ),
     };
-    with_form(choice, conditions)
+    detect_form_of_choice(choice, conditions)
 }
 
 fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     let all = &bot.alternatives;
-    let is_own_work = |it: &&Alternative| !it.traits.is_unedited_starter && !it.traits.is_test;
+    let is_own_work = |it: &&CandidateProgram| !it.clues.is_unedited_starter && !it.clues.is_test;
     let starter = all
         .iter()
-        .find(|it| it.traits.is_unedited_starter)
+        .find(|it| it.clues.is_unedited_starter)
         .filter(|_| all.iter().any(|it| is_own_work(&it)));
-    let mut worthy: Vec<&Alternative> = all.iter().filter(|it| it.traits.is_worth_trying).collect();
-    worthy.retain(|it| starter.is_none() || !it.traits.is_unedited_starter);
-    match worthy[..] {
-        _ if all.is_empty() => return Ok(ProgramChoice::Plays(bot.clone().into())),
-        [only] if starter.is_none() => return Ok(ProgramChoice::Plays(bot.playing(only).into())),
+    let mut worth_trying: Vec<&CandidateProgram> =
+        all.iter().filter(|it| it.clues.is_worth_trying).collect();
+    worth_trying.retain(|it| starter.is_none() || !it.clues.is_unedited_starter);
+    match worth_trying[..] {
+        _ if all.is_empty() => return Ok(ProgramChoice::Chosen(bot.clone().into())),
+        [only] if starter.is_none() => {
+            return Ok(ProgramChoice::Chosen(bot.with_program(only).into()));
+        }
         _ => {}
     }
 
-    let (mains, others): (Vec<_>, Vec<_>) = worthy.iter().partition(|it| it.traits.is_main);
-    let mut trials = try_out(bot, mains, conditions)?;
-    let has_working_main = trials.iter().any(|trial| trial.answers);
+    let (mains, others): (Vec<_>, Vec<_>) =
+        worth_trying.iter().partition(|it| it.clues.has_main_name);
+    let mut trials = start_each_program(bot, mains, conditions)?;
+    let has_working_main = trials.iter().any(|trial| trial.has_answered);
     if !has_working_main {
-        if others.len() > MOST_TRIED {
-            let examples = labels(others.into_iter().take(3), ", ");
-            return Ok(in_doubt(
+        if others.len() > MAX_PROGRAMS_TRIED {
+            let examples = join_labels(others.into_iter().take(3), ", ");
+            return Ok(undecided_choice(
                 format!("the submission has too many programs to try, such as {examples}"),
                 [],
             ));
         }
-        trials.extend(try_out(bot, others, conditions)?);
+        trials.extend(start_each_program(bot, others, conditions)?);
     }
     let working = working_programs(&trials);
-    let files = Vec::from_iter(working.iter().map(|it| it.traits.file.as_path()));
+    let files = Vec::from_iter(working.iter().map(|it| it.clues.file.as_path()));
     let driver = bot.recipe().and_then(|it| it.driver.as_ref());
-    let is_settled = has_working_main || driver.is_some_and(|it| it.loads_together(&files));
-    let passed_over = |chosen: &Alternative, lead: &str| {
-        let others = labels(
-            worthy.iter().copied().chain(starter).filter(|it| it.label != chosen.label),
+    let is_settled = has_working_main || driver.is_some_and(|it| it.loads_as_one_program(&files));
+    let passed_over = |chosen: &CandidateProgram, lead: &str| {
+        let others = join_labels(
+            worth_trying.iter().copied().chain(starter).filter(|it| it.label != chosen.label),
             " or ",
         );
         if others.is_empty() { others } else { format!("{lead} {others}") }
     };
     Ok(match (&working[..], starter) {
-        ([], Some(starter)) => in_doubt(
+        ([], Some(starter)) => undecided_choice(
             format!(
                 "{} is unedited starter code, and {} did not answer a request",
                 starter.label,
-                labels(all.iter().filter(is_own_work).take(3), " or ")
+                join_labels(all.iter().filter(is_own_work).take(3), " or ")
             ),
-            worthy.iter().copied().chain([starter]),
+            worth_trying.iter().copied().chain([starter]),
         ),
         ([], None) => {
             // No program answered. The likeliest program is chosen anyway, so that the author or
             // the teacher sees its error.
             let programs = trials.iter().map(|trial| trial.program);
             let likeliest =
-                programs.min_by_key(|it| (it.traits.is_test, !it.traits.speaks_protocol));
+                programs.min_by_key(|it| (it.clues.is_test, !it.clues.mentions_protocol));
             let meant = likeliest.unwrap_or(&all[0]);
             let others = passed_over(meant, ", and not from");
-            playing(
+            choice_with_note(
                 bot,
                 meant,
                 format!("no program answered a request. The error is from {}{others}", meant.label),
             )
         }
-        ([one, other, ..], _) if has_working_main || !is_settled => in_doubt(
+        ([one, other, ..], _) if has_working_main || !is_settled => undecided_choice(
             format!(
                 "both {} and {} answer requests, so either could be the bot",
                 one.label, other.label
@@ -257,8 +270,8 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
             working,
         ),
         ([chosen, ..], _) => {
-            match trials.iter().find(|it| !is_settled && it.may_be_the_real_work(chosen)) {
-                Some(broken) => in_doubt(
+            match trials.iter().find(|it| !is_settled && it.may_be_intended_bot(chosen)) {
+                Some(broken) => undecided_choice(
                     format!(
                         "{} answers requests and {} does not, but the second program may be the \
                          student's real work",
@@ -266,7 +279,7 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
                     ),
                     [chosen, broken.program],
                 ),
-                None => playing(
+                None => choice_with_note(
                     bot,
                     chosen,
                     format!(
@@ -282,37 +295,44 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
 
 /// A program that was started, and whether it answered a request.
 struct StartAttempt<'a> {
-    program: &'a Alternative,
-    answers: bool,
+    program: &'a CandidateProgram,
+    has_answered: bool,
 }
 
 impl StartAttempt<'_> {
     /// Returns whether this program failed to answer but may be the intended bot, rather than
     /// `working`, which did answer. A test, a file that `working` uses, and a script that only uses
     /// `working` are never taken for the intended bot.
-    fn may_be_the_real_work(&self, working: &Alternative) -> bool {
-        let Traits { speaks_protocol, names_keys_itself, is_test, .. } = self.program.traits;
-        let only_uses_it = self.program.uses(working) && !names_keys_itself;
-        !self.answers && speaks_protocol && !is_test && !only_uses_it && !working.uses(self.program)
+    fn may_be_intended_bot(&self, working: &CandidateProgram) -> bool {
+        let SourceClues { mentions_protocol, has_protocol_keys_itself, is_test, .. } =
+            self.program.clues;
+        let only_uses_it = self.program.uses_program(working) && !has_protocol_keys_itself;
+        !self.has_answered
+            && mentions_protocol
+            && !is_test
+            && !only_uses_it
+            && !working.uses_program(self.program)
     }
 }
 
 /// Returns the distinct programs that answered. The list leaves out a duplicate of another program,
 /// a program that another answering program uses, and a test that answers only through a program
 /// that it imports.
-fn working_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a Alternative> {
-    let mut working: Vec<&Alternative> =
-        trials.iter().filter(|it| it.answers).map(|it| it.program).collect();
+fn working_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a CandidateProgram> {
+    let mut working: Vec<&CandidateProgram> =
+        trials.iter().filter(|it| it.has_answered).map(|it| it.program).collect();
     let answering = working.clone();
     working.retain(|it| {
-        !(it.traits.is_test
-            && answering.iter().any(|other| it.uses(other) && !other.traits.is_test))
+        !(it.clues.is_test
+            && answering.iter().any(|other| it.uses_program(other) && !other.clues.is_test))
     });
     let answering = working.clone();
-    working.retain(|it| !answering.iter().any(|other| other.uses(it) && !it.uses(other)));
+    working.retain(|it| {
+        !answering.iter().any(|other| other.uses_program(it) && !it.uses_program(other))
+    });
     let mut seen = HashSet::new();
     working.retain(|it| {
-        it.traits.digest.as_ref().is_none_or(|digest| seen.insert((digest, &it.recipe.dir)))
+        it.clues.digest.as_ref().is_none_or(|digest| seen.insert((digest, &it.recipe.dir)))
     });
     working
 }
@@ -320,22 +340,22 @@ fn working_programs<'a>(trials: &[StartAttempt<'a>]) -> Vec<&'a Alternative> {
 /// Starts each of `programs`, and returns one attempt for each label. Programs share a label when
 /// the same file can run from several working folders. The first attempt that answered is kept, or
 /// the very first attempt if none answered.
-fn try_out<'a>(
+fn start_each_program<'a>(
     bot: &Bot,
-    programs: impl IntoIterator<Item = &'a Alternative>,
+    programs: impl IntoIterator<Item = &'a CandidateProgram>,
     conditions: &Conditions,
 ) -> Result<Vec<StartAttempt<'a>>> {
     let mut trials: Vec<StartAttempt> = Vec::new();
     for program in programs {
         let earlier = trials.iter().position(|earlier| earlier.program.label == program.label);
-        if earlier.is_some_and(|place| trials[place].answers) {
+        if earlier.is_some_and(|place| trials[place].has_answered) {
             continue;
         }
-        let answers = why_it_does_not_answer(bot.playing(program), conditions)?.is_none();
+        let has_answered = why_it_does_not_answer(bot.with_program(program), conditions)?.is_none();
         match earlier {
-            Some(place) if answers => trials[place] = StartAttempt { program, answers },
+            Some(place) if has_answered => trials[place] = StartAttempt { program, has_answered },
             Some(_) => {}
-            None => trials.push(StartAttempt { program, answers }),
+            None => trials.push(StartAttempt { program, has_answered }),
         }
     }
     Ok(trials)
@@ -347,30 +367,37 @@ pub fn why_it_does_not_answer(mut bot: Bot, conditions: &Conditions) -> Result<O
     if let Some(function) = bot.function() {
         return Ok(match detect_form(&bot, function, conditions)? {
             FormDetection::Unusable(reason) | FormDetection::RunsOnImport(reason) => Some(reason),
-            FormDetection::Known(_) | FormDetection::InDoubt(_) | FormDetection::Functions(_) => {
-                None
-            }
+            FormDetection::Found(_)
+            | FormDetection::InDoubt(_)
+            | FormDetection::NoFunctionNamed(_) => None,
         });
     }
-    let failure = start_failure(&ready_for_trial(&mut bot, conditions)?, conditions)?;
-    Ok(failure.map(|forfeit| evidence::start_failure(&forfeit, &Game::new(conditions.size))))
+    let failure = trial_start_or_bad_input(&build_for_trial(&mut bot, conditions)?, conditions)?;
+    Ok(failure
+        .map(|forfeit| evidence::describe_start_failure(&forfeit, &Game::new(conditions.size))))
 }
 
-fn in_doubt<'a>(
+fn undecided_choice<'a>(
     doubt: String,
-    programs: impl IntoIterator<Item = &'a Alternative>,
+    programs: impl IntoIterator<Item = &'a CandidateProgram>,
 ) -> ProgramChoice {
     let programs = BTreeSet::from_iter(programs.into_iter().map(|it| it.label.clone()));
-    ProgramChoice::InDoubt { doubt, programs: programs.into_iter().take(MOST_TRIED).collect() }
+    ProgramChoice::InDoubt {
+        doubt,
+        programs: programs.into_iter().take(MAX_PROGRAMS_TRIED).collect(),
+    }
 }
 
-fn playing(bot: &Bot, program: &Alternative, note: String) -> ProgramChoice {
-    let mut settled = bot.playing(program);
+fn choice_with_note(bot: &Bot, program: &CandidateProgram, note: String) -> ProgramChoice {
+    let mut settled = bot.with_program(program);
     settled.submission.iter_mut().for_each(|it| it.notes.push(note.clone()));
-    ProgramChoice::Plays(settled.into())
+    ProgramChoice::Chosen(settled.into())
 }
 
-fn labels<'a>(programs: impl IntoIterator<Item = &'a Alternative>, between: &str) -> String {
+fn join_labels<'a>(
+    programs: impl IntoIterator<Item = &'a CandidateProgram>,
+    between: &str,
+) -> String {
     Vec::from_iter(BTreeSet::from_iter(programs.into_iter().map(|it| it.label.as_str())))
         .join(between)
 }

@@ -9,29 +9,29 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::ignored_files::refuse_ignored_files;
-use super::trial::{play_a_few_moves, refusal_of_other_version, try_out};
-use crate::base::files::name_of;
-use crate::bots::files::mismatch::Mismatch;
-use crate::bots::files::project::{NeedsTrialStart, SeenInPlace};
-use crate::bots::files::snapshot::Counted;
+use super::trial::{bot_changed_to_bad_input, play_a_few_moves, trial_start};
+use crate::base::files::file_name_of;
+use crate::bots::files::mismatch::FileMismatch;
+use crate::bots::files::project::{NeedsTrialStart, PathsUsedInTrial};
+use crate::bots::files::snapshot::VersionedFiles;
 use crate::bots::files::snapshotter::Snapshotter;
 use crate::bots::files::store::SnapshotStore;
 use crate::bots::recipe::{BotRecipe, FileOrigin};
-use crate::bots::unfit::or_reason;
-use crate::bots::{Bot, BotChangedError, Conditions, Entrant, Layout, Program, Workshop};
+use crate::bots::setup_error::catch_setup_error;
+use crate::bots::{Bot, BotBuilder, BotChangedError, Conditions, Entrant, FileScope, Program};
 
 /// Builds `bots` and returns them ready to launch. A bot that cannot run from its original
 /// location, such as a bot in an archive or a git commit, is first given a snapshot.
-pub fn get_ready(
+pub fn snapshot_and_build(
     bots: &mut [Bot],
     conditions: &Conditions,
     run_folder: Option<&Path>,
     on_build: &dyn Fn(&str),
 ) -> Result<Vec<Entrant>> {
-    let workshop = Workshop::new(bots, conditions, run_folder, on_build)?;
+    let builder = BotBuilder::new(bots, conditions, run_folder, on_build)?;
     let needs_one = |bot: &&mut Bot| bot.recipe().is_some_and(BotRecipe::needs_snapshot);
-    take_each(bots.iter_mut().filter(needs_one).collect(), &workshop)?;
-    workshop.build(bots)
+    snapshot_each_bot(bots.iter_mut().filter(needs_one).collect(), &builder)?;
+    builder.build(bots)
 }
 
 /// Takes a snapshot of each of `bots` that has files but no snapshot yet, and records every bot's
@@ -42,33 +42,33 @@ pub fn take_snapshots(
     run_folder: Option<&Path>,
     on_build: &dyn Fn(&str),
 ) -> Result<()> {
-    let workshop = Workshop::new(bots, conditions, run_folder, on_build)?;
-    take_each(bots.iter_mut().collect(), &workshop)?;
-    bots.iter_mut().filter(|bot| bot.version.is_none()).try_for_each(Bot::note_version)
+    let builder = BotBuilder::new(bots, conditions, run_folder, on_build)?;
+    snapshot_each_bot(bots.iter_mut().collect(), &builder)?;
+    bots.iter_mut().filter(|bot| bot.version.is_none()).try_for_each(Bot::update_version_hash)
 }
 
 /// Builds a bot and returns it ready for a trial start. A submission runs from a copy, so that the
 /// trial cannot change the submission's folder.
-pub fn ready_for_trial(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant> {
+pub fn build_for_trial(bot: &mut Bot, conditions: &Conditions) -> Result<Entrant> {
     let bots = std::slice::from_mut(bot);
     if bots[0].submission.is_some() {
         take_snapshots(bots, conditions, None, &|_| ())?;
     }
-    let entrant = get_ready(bots, conditions, None, &|_| ())?.remove(0);
+    let entrant = snapshot_and_build(bots, conditions, None, &|_| ())?.remove(0);
     entrant.tracker.prepare_start()?;
-    Ok(entrant.with_values(&conditions.trial_values))
+    Ok(entrant.with_parameter_values(&conditions.trial_values))
 }
 
-fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
+fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()> {
     bots.retain(|bot| bot.recipe().is_some_and(|recipe| recipe.snapshot.is_none()));
-    let store = SnapshotStore::of(workshop.run_folder);
+    let store = SnapshotStore::for_run_folder(builder.run_folder);
     let mut snapshotter = Snapshotter::new(&store);
     let as_found = Vec::from_iter(bots.iter().map(|bot| (**bot).clone()));
     let mut copied = as_found
         .iter()
-        .map(|bot| copy_of(bot, workshop, &mut snapshotter))
+        .map(|bot| snapshot_with_trial_fallback(bot, builder, &mut snapshotter))
         .collect::<Result<Vec<_>>>()?;
-    let failures = try_copies(&mut copied, workshop)?;
+    let failures = record_files_used_in_copies(&mut copied, builder)?;
     for (((bot, found), mut copy), failure) in
         bots.into_iter().zip(as_found).zip(copied).zip(failures)
     {
@@ -76,21 +76,23 @@ fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
         let failure = match failure {
             // The bot searches a large folder outside its project. The bot is started in its
             // original location to see which files it uses, and only those files are copied.
-            Some(BotChangedError { mismatch: Mismatch::LargeFolder(_), .. }) if !is_revision => {
-                copy = copy_of_what_it_uses(&found, workshop, &mut snapshotter)?;
-                try_copies(std::slice::from_mut(&mut copy), workshop)?.remove(0)
+            Some(BotChangedError { mismatch: FileMismatch::FolderTooLarge(_), .. })
+                if !is_revision =>
+            {
+                copy = snapshot_files_used_in_trial(&found, builder, &mut snapshotter)?;
+                record_files_used_in_copies(std::slice::from_mut(&mut copy), builder)?.remove(0)
             }
             other => other,
         };
         if let Some(failure) = failure {
-            return Err(refusal_of_other_version(failure.into()));
+            return Err(bot_changed_to_bad_input(failure.into()));
         }
         if let Some(revision) = found.recipe().and_then(|recipe| recipe.revision()) {
-            let read = || files_read_by_work_tree(&found, workshop);
-            refuse_ignored_files(&copy, revision, workshop, read)
-                .map_err(refusal_of_other_version)?;
+            let read = || files_read_by_work_tree(&found, builder);
+            refuse_ignored_files(&copy, revision, builder, read)
+                .map_err(bot_changed_to_bad_input)?;
         }
-        copy.note_version()?;
+        copy.update_version_hash()?;
         *bot = copy;
     }
     Ok(())
@@ -98,18 +100,22 @@ fn take_each(mut bots: Vec<&mut Bot>, workshop: &Workshop) -> Result<()> {
 
 /// Returns a clone of `bot` that has a snapshot. If the bot's project is too large to copy whole,
 /// the bot is first started in its original location to see which files it uses.
-fn copy_of(bot: &Bot, workshop: &Workshop, snapshotter: &mut Snapshotter) -> Result<Bot> {
-    match with_snapshot(bot, workshop, snapshotter, None) {
+fn snapshot_with_trial_fallback(
+    bot: &Bot,
+    builder: &BotBuilder,
+    snapshotter: &mut Snapshotter,
+) -> Result<Bot> {
+    match with_snapshot(bot, builder, snapshotter, None) {
         Err(error) if error.is::<NeedsTrialStart>() => {
-            copy_of_what_it_uses(bot, workshop, snapshotter)
+            snapshot_files_used_in_trial(bot, builder, snapshotter)
         }
         outcome => outcome,
     }
 }
 
-fn copy_of_what_it_uses(
+fn snapshot_files_used_in_trial(
     bot: &Bot,
-    workshop: &Workshop,
+    builder: &BotBuilder,
     snapshotter: &mut Snapshotter,
 ) -> Result<Bot> {
     let mut in_place = bot.clone();
@@ -118,23 +124,23 @@ fn copy_of_what_it_uses(
         // Python function is kept.
         recipe.driver.take_if(|_| bot.function().is_none());
     }
-    let entrant = workshop.build(&mut [in_place])?.remove(0);
+    let entrant = builder.build(&mut [in_place])?.remove(0);
     // A failure to start is ignored here, because the command that enters the bot reports it later.
-    try_out(&entrant, workshop.conditions).map_err(refusal_of_other_version)?;
-    with_snapshot(bot, workshop, snapshotter, Some(&entrant.tracker.seen_in_place()))
+    trial_start(&entrant, builder.conditions).map_err(bot_changed_to_bad_input)?;
+    with_snapshot(bot, builder, snapshotter, Some(&entrant.tracker.original_paths_used()))
 }
 
 fn with_snapshot(
     bot: &Bot,
-    workshop: &Workshop,
+    builder: &BotBuilder,
     snapshotter: &mut Snapshotter,
-    seen: Option<&SeenInPlace>,
+    seen: Option<&PathsUsedInTrial>,
 ) -> Result<Bot> {
     let mut copy = bot.clone();
     let Some(recipe) = bot.recipe() else { return Ok(copy) };
-    let taken =
-        workshop.with_toolchain(&mut copy, |_, tools| snapshotter.take(bot, recipe, tools, seen));
-    (copy.program, copy.files) = match or_reason(taken)? {
+    let taken = builder
+        .with_toolchain(&mut copy, |_, tools| snapshotter.take_snapshot(bot, recipe, tools, seen));
+    (copy.program, copy.files) = match catch_setup_error(taken)? {
         Ok((snapshot, files)) => {
             (Program::Files(BotRecipe { snapshot: Some(snapshot), ..recipe.clone() }), files)
         }
@@ -148,23 +154,26 @@ fn with_snapshot(
 ///
 /// Returns an entry for each of `bots`. The entry is an error if the bot's files did not match its
 /// snapshot, as when the bot needed a file that could not be added to its copy.
-fn try_copies(bots: &mut [Bot], workshop: &Workshop) -> Result<Vec<Option<BotChangedError>>> {
+fn record_files_used_in_copies(
+    bots: &mut [Bot],
+    builder: &BotBuilder,
+) -> Result<Vec<Option<BotChangedError>>> {
     let is_tried = |bot: &Bot| {
         bot.recipe()
             .and_then(|it| it.snapshot.as_ref())
-            .is_some_and(|it| it.counted != Counted::All)
+            .is_some_and(|it| it.counted != VersionedFiles::All)
     };
     let mut tried = Vec::from_iter(bots.iter().filter(|bot| is_tried(bot)).cloned());
-    let conditions = workshop.conditions;
+    let conditions = builder.conditions;
     let try_one = |entrant: Entrant| {
         // A failure to start is ignored here, because the command that enters the bot reports it
         // later.
         let failure =
-            try_out(&entrant, conditions).err().map(anyhow::Error::downcast).transpose()?;
-        Ok((entrant.tracker.list(), failure))
+            trial_start(&entrant, conditions).err().map(anyhow::Error::downcast).transpose()?;
+        Ok((entrant.tracker.file_list(), failure))
     };
     let outcomes =
-        workshop.build(&mut tried)?.into_par_iter().map(try_one).collect::<Result<Vec<_>>>()?;
+        builder.build(&mut tried)?.into_par_iter().map(try_one).collect::<Result<Vec<_>>>()?;
     let mut outcomes = outcomes.into_iter();
     let note = |bot: &mut Bot| {
         let (list, failure) = is_tried(bot).then(|| outcomes.next()).flatten()?;
@@ -179,40 +188,45 @@ fn try_copies(bots: &mut [Bot], workshop: &Workshop) -> Result<Vec<Option<BotCha
 ///
 /// Returns `None` if the work tree's version does not start. Such a failure is not an error,
 /// because the work tree may be half edited while the revision is sound.
-fn files_read_by_work_tree(found: &Bot, workshop: &Workshop) -> Result<Option<Vec<PathBuf>>> {
-    let mut twin = found.clone();
-    if let Program::Files(recipe) = &mut twin.program {
+fn files_read_by_work_tree(found: &Bot, builder: &BotBuilder) -> Result<Option<Vec<PathBuf>>> {
+    let mut work_tree_bot = found.clone();
+    if let Program::Files(recipe) = &mut work_tree_bot.program {
         recipe.origin = FileOrigin::InPlace;
-        twin.name = format!("the working copy, to find out which files {} needs", found.name);
+        work_tree_bot.name =
+            format!("the working copy, to find out which files {} needs", found.name);
     }
-    let mut twin =
-        [copy_of(&twin, workshop, &mut Snapshotter::new(&SnapshotStore::of(workshop.run_folder)))?];
-    let entrant = workshop.build(&mut twin)?.remove(0);
-    match play_a_few_moves(&entrant, workshop.conditions) {
+    let mut work_tree_bot = [snapshot_with_trial_fallback(
+        &work_tree_bot,
+        builder,
+        &mut Snapshotter::new(&SnapshotStore::for_run_folder(builder.run_folder)),
+    )?];
+    let entrant = builder.build(&mut work_tree_bot)?.remove(0);
+    match play_a_few_moves(&entrant, builder.conditions) {
         Ok(false) => return Ok(None),
         Err(error) if !error.is::<BotChangedError>() => return Err(error),
         Ok(true) | Err(_) => {}
     }
-    let used = entrant.tracker.list().unwrap_or_default().used;
-    let is_sandboxed = found.is_confined(workshop.conditions);
-    Ok(entrant.tracker.in_copy(|watch| watch.files_read(&used, is_sandboxed)))
+    let used = entrant.tracker.file_list().unwrap_or_default().used;
+    let is_sandboxed = found.is_sandboxed(builder.conditions);
+    Ok(entrant.tracker.with_copy_watcher(|watch| watch.files_read(&used, is_sandboxed)))
 }
 
 /// Gives the file of a single-file submission a neutral name. Submissions with identical files
 /// share their games, and the evidence from those games must not show what another student called
 /// the file.
-pub fn forget_file_name(bot: &mut Bot, conditions: &Conditions, folder: &Path) -> Result<()> {
+pub fn anonymize_file_name(bot: &mut Bot, conditions: &Conditions, folder: &Path) -> Result<()> {
     let mut loose = [Bot { version: None, ..bot.clone() }];
     let Program::Files(recipe) = &mut loose[0].program else { return Ok(()) };
-    let is_in_its_folder = matches!(&recipe.command[..], [only] if name_of(only.as_ref()) == *only);
-    if recipe.layout == Layout::Loose
+    let is_in_its_folder =
+        matches!(&recipe.command[..], [only] if file_name_of(only.as_ref()) == *only);
+    if recipe.layout == FileScope::Loose
         || recipe.build.is_some()
         || !is_in_its_folder
-        || bot.is_graded()
+        || bot.is_from_grade_results()
     {
         return Ok(());
     }
-    recipe.layout = Layout::Loose;
+    recipe.layout = FileScope::Loose;
     recipe.snapshot = None;
     take_snapshots(&mut loose, conditions, Some(folder), &|_| ())?;
     if loose[0].version == bot.version {

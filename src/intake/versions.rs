@@ -5,23 +5,23 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::base::files::{folder_of, name_of, rebased};
+use crate::base::files::{file_name_of, parent_folder, rebase_path};
 use crate::base::text::printable;
-use crate::bots::files::list::{FileList, digest_now};
-use crate::bots::files::listing::{Contents, Item};
-use crate::bots::files::names::{name_in_list, path_of_name, relative_name};
-use crate::bots::files::snapshot::{Counted, KeptAs, Snapshot};
+use crate::bots::file_kinds::{is_document, is_log};
+use crate::bots::files::file_list::{FileList, current_file_digest};
+use crate::bots::files::listing::{SnapshotItem, WorkingCopyContents};
+use crate::bots::files::names::{join_normalized, name_in_file_list, relative_name};
+use crate::bots::files::snapshot::{Snapshot, SnapshotStorage, VersionedFiles};
 use crate::bots::files::store::SnapshotStore;
-use crate::bots::junk::{is_document, is_log};
+use crate::bots::folder_files::FileDigests;
 use crate::bots::language::{Language, is_header};
-use crate::bots::recipe::{BotRecipe, spellings};
-use crate::bots::tree::Digests;
-use crate::bots::unfit::or_reason;
+use crate::bots::recipe::{BotRecipe, possible_paths_in_word};
+use crate::bots::setup_error::catch_setup_error;
 use crate::bots::{Bot, Driver, Program};
 
 /// The reason why two bots count as different versions.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Difference {
+pub enum VersionDifference {
     /// The file with this name differs, or only one of the versions has it.
     File(String),
     /// The bots come from different git commits.
@@ -31,138 +31,154 @@ pub enum Difference {
     Setup,
 }
 
-impl fmt::Display for Difference {
+impl fmt::Display for VersionDifference {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Difference::File(name) => f.write_str(&printable(name)),
-            Difference::Commit => f.write_str("the commit"),
-            Difference::Setup => f.write_str("the setup"),
+            VersionDifference::File(name) => f.write_str(&printable(name)),
+            VersionDifference::Commit => f.write_str("the commit"),
+            VersionDifference::Setup => f.write_str("the setup"),
         }
     }
 }
 
 /// Returns how the bot `new` differs from the bot `stored`, or `None` if they are the same version.
 /// `folder` is the run folder that holds their snapshots.
-pub fn difference(new: &Bot, stored: &Bot, folder: &Path) -> Result<Option<Difference>> {
-    let Some((ours, theirs)) = Version::of(new, folder)?.zip(Version::of(stored, folder)?) else {
-        return Ok((new.version != stored.version).then_some(Difference::Setup));
+pub fn version_difference(
+    new: &Bot,
+    stored: &Bot,
+    folder: &Path,
+) -> Result<Option<VersionDifference>> {
+    let Some((ours, theirs)) =
+        LoadedVersion::load(new, folder)?.zip(LoadedVersion::load(stored, folder)?)
+    else {
+        return Ok((new.version != stored.version).then_some(VersionDifference::Setup));
     };
     let file =
-        ours.file_differing_from(&theirs, &|_| false)?.or_else(|| ours.newly_chosen_file(&theirs));
+        ours.file_differing_from(&theirs, &|_| false)?.or_else(|| ours.newly_read_file(&theirs));
     let is_set_up_alike = (ours.snapshot.identity == theirs.snapshot.identity
-        || ours.has_commands_of(&theirs))
-        && (new.protocol, new.time, new.send_clock, new.call())
-            == (stored.protocol, stored.time, stored.send_clock, stored.call());
-    Ok(file.map(Difference::File).or((!is_set_up_alike).then_some(Difference::Setup)))
+        || ours.has_same_commands_as(&theirs))
+        && (new.protocol, new.time, new.send_clock, new.function_call_settings())
+            == (stored.protocol, stored.time, stored.send_clock, stored.function_call_settings());
+    Ok(file.map(VersionDifference::File).or((!is_set_up_alike).then_some(VersionDifference::Setup)))
 }
 
-/// Returns a file that differs between two checkpoints of the same bot. Unlike [`difference`], this
+/// Returns a file that differs between two checkpoints of the same bot. Unlike [`version_difference`], this
 /// function ignores the setup and the checkpoint files of `new` and `earlier`.
 pub fn difference_in_code(
     new: &Bot,
     stored: &Bot,
     earlier: &[Bot],
     folder: &Path,
-) -> Result<Option<Difference>> {
-    let Some((ours, theirs)) = Version::of(new, folder)?.zip(Version::of(stored, folder)?) else {
+) -> Result<Option<VersionDifference>> {
+    let Some((ours, theirs)) =
+        LoadedVersion::load(new, folder)?.zip(LoadedVersion::load(stored, folder)?)
+    else {
         return Ok(None);
     };
     let checkpoints =
         Vec::from_iter(earlier.iter().chain([new]).filter_map(|bot| bot.checkpoint.as_ref()));
-    let is_checkpoint = |name: &str| checkpoints.iter().any(|it| it.owns(name));
-    Ok(ours.file_differing_from(&theirs, &is_checkpoint)?.map(Difference::File))
+    let is_checkpoint = |name: &str| checkpoints.iter().any(|it| it.includes_file(name));
+    Ok(ours.file_differing_from(&theirs, &is_checkpoint)?.map(VersionDifference::File))
 }
 
 /// A version of a bot: its recipe, its snapshot, and the files in the snapshot.
-struct Version<'a> {
+struct LoadedVersion<'a> {
     recipe: &'a BotRecipe,
     snapshot: &'a Snapshot,
     list: FileList,
-    contents: Contents,
+    contents: WorkingCopyContents,
 }
 
-impl Version<'_> {
+impl LoadedVersion<'_> {
     /// Loads the version of `bot` from the run in `folder`. Returns `None` if the bot has no
     /// snapshot, or if its snapshot is damaged.
-    fn of<'a>(bot: &'a Bot, folder: &Path) -> Result<Option<Version<'a>>> {
+    fn load<'a>(bot: &'a Bot, folder: &Path) -> Result<Option<LoadedVersion<'a>>> {
         let Some(recipe @ BotRecipe { snapshot: Some(snapshot), .. }) = bot.recipe() else {
             return Ok(None);
         };
-        let store = SnapshotStore::of(Some(folder));
+        let store = SnapshotStore::for_run_folder(Some(folder));
         let list =
             FileList { since: snapshot.time_of_entry(&bot.files, &store), ..bot.files.clone() };
-        let contents = or_reason(snapshot.contents(recipe, &list, &store))?.ok();
-        Ok(contents.map(|contents| Version { recipe, snapshot, list, contents }))
+        let contents = catch_setup_error(snapshot.contents(recipe, &list, &store))?.ok();
+        Ok(contents.map(|contents| LoadedVersion { recipe, snapshot, list, contents }))
     }
 
     fn digest(&self, name: &str) -> Option<&String> {
-        self.contents.get(name).and_then(Item::digest).or(self.list.in_place.get(name))
+        self.contents.get(name).and_then(SnapshotItem::digest).or(self.list.in_place.get(name))
     }
 
     /// Lists the name and hash of each file that counts towards the version.
-    fn counted_files(&self) -> impl Iterator<Item = (&String, &String)> {
+    fn version_defining_files(&self) -> impl Iterator<Item = (&String, &String)> {
         let is_data = |file: &Path| {
-            Language::of(file).is_none() && !is_header(file) && !is_document(file) && !is_log(file)
+            Language::from_extension(file).is_none()
+                && !is_header(file)
+                && !is_document(file)
+                && !is_log(file)
         };
         let in_copy =
             self.contents.digests().filter(move |(name, _)| match self.snapshot.counted {
                 _ if self.list.used.contains_key(*name) || self.list.is_unobserved => true,
-                Counted::Used => false,
-                Counted::UsedAndData => is_data(name.as_ref()),
-                Counted::All if self.snapshot.is_isolated => true,
-                Counted::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
+                VersionedFiles::Used => false,
+                VersionedFiles::UsedAndData => is_data(name.as_ref()),
+                VersionedFiles::All if self.snapshot.is_isolated => true,
+                VersionedFiles::All => !is_log(name.as_ref()) && !is_document(name.as_ref()),
             });
         // A new release of a built-in driver is no change to the submission.
-        let is_driver =
-            |name: &str| self.recipe.driver.iter().flat_map(Driver::texts).any(|it| it.0 == name);
+        let is_driver = |name: &str| {
+            self.recipe.driver.iter().flat_map(Driver::embedded_source_files).any(|it| it.0 == name)
+        };
         let in_place =
             self.list.in_place.iter().filter(|(name, _)| !self.list.written.contains_key(*name));
         in_copy.filter(move |(name, _)| !is_driver(name)).chain(in_place)
     }
 
     /// Returns what `other` calls the file that this version calls `name`.
-    fn name_in(&self, other: &Version, name: &str) -> String {
-        let moves = moves(
+    fn file_name_in_version(&self, other: &LoadedVersion, name: &str) -> String {
+        let moves = moved_path_pairs(
             &self.recipe.dir,
             &self.snapshot.command,
             &other.recipe.dir,
             &other.snapshot.command,
         );
         let has = |path: &Path| other.digest(&relative_name(&other.recipe.dir, path)).is_some();
-        let moved = moved_path(&path_of_name(&self.recipe.dir, name), &moves, has);
+        let moved = moved_path(&join_normalized(&self.recipe.dir, name), &moves, has);
         moved.map_or(name.to_owned(), |path| relative_name(&other.recipe.dir, &path))
     }
 
     fn file_differing_from(
         &self,
-        stored: &Version,
+        stored: &LoadedVersion,
         is_left_out: &dyn Fn(&str) -> bool,
     ) -> Result<Option<String>> {
         for (one, other) in [(self, stored), (stored, self)] {
-            for (name, digest) in one.counted_files().filter(|(name, _)| !is_left_out(name)) {
-                let other_name = one.name_in(other, name);
-                let original = path_of_name(&other.recipe.dir, &other_name);
+            for (name, digest) in
+                one.version_defining_files().filter(|(name, _)| !is_left_out(name))
+            {
+                let other_name = one.file_name_in_version(other, name);
+                let original = join_normalized(&other.recipe.dir, &other_name);
                 let is_used =
                     one.list.used.contains_key(name) || one.list.in_place.contains_key(name);
                 let is_same = match other.digest(&other_name) {
                     Some(known) => known == digest,
                     None if other.list.written.contains_key(&other_name) => true,
-                    None if other.contents.covers(&other_name)
+                    None if other.contents.knows_if_path_existed(&other_name)
                         && !one.list.in_place.contains_key(name) =>
                     {
                         false
                     }
                     // Run folders of formats 2 and 3 stored only the files that a bot named or was
                     // seen to use, so the absence of an unused file is not a difference.
-                    None if !is_used && matches!(other.snapshot.kept_as, KeptAs::Folder { .. }) => {
+                    None if !is_used
+                        && matches!(other.snapshot.kept_as, SnapshotStorage::Folder { .. }) =>
+                    {
                         true
                     }
                     // The other version lacks the file. If that version asked for the file, it
                     // would be given the original, provided that the original has not changed since
                     // the version was entered.
                     None => {
-                        !other.list.is_newer(&original)
-                            && digest_now(&original)?.as_ref() == Some(digest)
+                        !other.list.is_changed_since_entry(&original)
+                            && current_file_digest(&original)?.as_ref() == Some(digest)
                     }
                 };
                 if !is_same {
@@ -170,8 +186,8 @@ impl Version<'_> {
                 }
             }
             for (name, was_there) in one.list.tested.iter().filter(|it| !is_left_out(it.0)) {
-                let other_name = one.name_in(other, name);
-                if other.contents.covers(&other_name)
+                let other_name = one.file_name_in_version(other, name);
+                if other.contents.knows_if_path_existed(&other_name)
                     && *was_there != other.digest(&other_name).is_some()
                 {
                     return Ok(Some(name.clone()));
@@ -183,10 +199,11 @@ impl Version<'_> {
 
     /// Returns a file that this version reads, and that `stored` had but never read. Such a file is
     /// found when, for example, a bot loads the newest of several weight files.
-    fn newly_chosen_file(&self, stored: &Version) -> Option<String> {
-        let is_observed = stored.snapshot.counted != Counted::All && !stored.list.is_unobserved;
+    fn newly_read_file(&self, stored: &LoadedVersion) -> Option<String> {
+        let is_observed =
+            stored.snapshot.counted != VersionedFiles::All && !stored.list.is_unobserved;
         let is_passed_over = |name: &&String| {
-            let name = self.name_in(stored, name);
+            let name = self.file_name_in_version(stored, name);
             stored.contents.get(&name).is_some()
                 && !stored.list.used.contains_key(&name)
                 && !stored.list.in_place.contains_key(&name)
@@ -196,13 +213,13 @@ impl Version<'_> {
 
     /// Returns whether both versions have the same command, build command and environment. For a
     /// file outside the working folder, only the file name is compared.
-    fn has_commands_of(&self, other: &Version) -> bool {
-        let without_folders = |version: &Version| {
+    fn has_same_commands_as(&self, other: &LoadedVersion) -> bool {
+        let without_folders = |version: &LoadedVersion| {
             let Snapshot { command, build, env, .. } = version.snapshot;
-            let shortened = |word: &String| match spellings(word)
+            let shortened = |word: &String| match possible_paths_in_word(word)
                 .find(|it| it.starts_with("./../") || it.contains(".outside/"))
             {
-                Some(path) => word.replace(path, &name_of(path.as_ref())),
+                Some(path) => word.replace(path, &file_name_of(path.as_ref())),
                 None => word.clone(),
             };
             let env = env.iter().map(|(name, value)| (name.clone(), shortened(value)));
@@ -214,13 +231,14 @@ impl Version<'_> {
 
 /// Works out which files have moved, by comparing two commands word by word. Wherever the words
 /// differ, the result has the path in `command` paired with the path in `other_command`.
-fn moves(
+fn moved_path_pairs(
     dir: &Path,
     command: &[String],
     other_dir: &Path,
     other_command: &[String],
 ) -> Vec<(PathBuf, PathBuf)> {
-    let path = |dir, word| path_of_name(dir, spellings(word).last().unwrap_or_default());
+    let path =
+        |dir, word| join_normalized(dir, possible_paths_in_word(word).last().unwrap_or_default());
     let words = command.iter().zip(other_command).filter(|(ours, theirs)| ours != theirs);
     words.map(|(ours, theirs)| (path(dir, ours), path(other_dir, theirs))).collect()
 }
@@ -234,20 +252,21 @@ fn moved_path(
     exists: impl Fn(&Path) -> bool,
 ) -> Option<PathBuf> {
     let named = moves.iter().find(|(old, _)| path.starts_with(old));
-    let mut beside = moves.iter().map(|(old, new)| rebased(path, folder_of(old), folder_of(new)));
+    let mut beside =
+        moves.iter().map(|(old, new)| rebase_path(path, parent_folder(old), parent_folder(new)));
     named
-        .map(|(old, new)| rebased(path, old, new))
+        .map(|(old, new)| rebase_path(path, old, new))
         .or_else(|| beside.find(|it| it != path && exists(it)))
 }
 
 /// Returns `list` with the files renamed from their locations in the recipe `from` to their
 /// locations in the recipe `to`. Only files that the bot reads or writes in place, outside any
 /// snapshot, are renamed.
-fn moved_list(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
-    let moves = moves(&from.dir, &from.command, &to.dir, &to.command);
+fn file_list_with_moved_paths(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
+    let moves = moved_path_pairs(&from.dir, &from.command, &to.dir, &to.command);
     let rename = |name: &String| {
-        let moved = moved_path(&path_of_name(&from.dir, name), &moves, Path::is_file);
-        moved.map_or(name.clone(), |path| name_in_list(&to.dir, &to.project(), &path))
+        let moved = moved_path(&join_normalized(&from.dir, name), &moves, Path::is_file);
+        moved.map_or(name.clone(), |path| name_in_file_list(&to.dir, &to.project_folder(), &path))
     };
     FileList {
         in_place: list
@@ -262,11 +281,11 @@ fn moved_list(list: &FileList, from: &BotRecipe, to: &BotRecipe) -> FileList {
 
 /// Copies the version and the file list of `stored` to `bot`. `stored` is the same bot as an
 /// earlier command saved it in the run folder.
-pub fn inherit_files(bot: &mut Bot, stored: &Bot) {
+pub fn copy_version_and_file_list(bot: &mut Bot, stored: &Bot) {
     bot.version.clone_from(&stored.version);
     bot.files = match (bot.recipe(), stored.recipe()) {
         (Some(ours), Some(theirs)) if theirs.snapshot.is_none() => {
-            moved_list(&stored.files, theirs, ours)
+            file_list_with_moved_paths(&stored.files, theirs, ours)
         }
         _ => stored.files.clone(),
     };
@@ -276,7 +295,7 @@ pub fn inherit_files(bot: &mut Bot, stored: &Bot) {
 /// list of `bot`. Returns the difference if the two shards used different versions of the bot.
 ///
 /// Only recorded hashes are compared, because the files may be on other machines.
-pub fn join_files(bot: &mut Bot, other: &Bot) -> Option<Difference> {
+pub fn merge_file_lists(bot: &mut Bot, other: &Bot) -> Option<VersionDifference> {
     let (ours, theirs) = bot.recipe().zip(other.recipe())?;
     let commit = |recipe: &BotRecipe| recipe.revision().map(|it| it.commit.clone());
     let identity = |recipe: &BotRecipe| {
@@ -287,20 +306,20 @@ pub fn join_files(bot: &mut Bot, other: &Bot) -> Option<Difference> {
             .map(|it| it.identity.clone())
     };
     if commit(ours) != commit(theirs) {
-        return Some(Difference::Commit);
+        return Some(VersionDifference::Commit);
     } else if identity(ours) != identity(theirs) {
-        return Some(Difference::File("the files".into()));
+        return Some(VersionDifference::File("the files".into()));
     }
-    let theirs = moved_list(&other.files, theirs, ours);
+    let theirs = file_list_with_moved_paths(&other.files, theirs, ours);
     let FileList { in_place, used, written, added, .. } = &mut bot.files;
     written.extend(theirs.written);
     added.extend(theirs.added);
-    let join = |ours: &mut Digests, theirs: Digests| {
+    let join = |ours: &mut FileDigests, theirs: FileDigests| {
         let differs = |(name, digest): &(String, String)| {
             ours.entry(name.clone()).or_insert(digest.clone()) != digest
                 && !written.contains_key(name)
         };
-        theirs.into_iter().find(differs).map(|(name, _)| Difference::File(name))
+        theirs.into_iter().find(differs).map(|(name, _)| VersionDifference::File(name))
     };
     join(in_place, theirs.in_place).or_else(|| join(used, theirs.used))
 }
@@ -321,5 +340,6 @@ pub fn have_same_setup(one: &Bot, other: &Bot) -> bool {
     };
     same_program
         && (&one.name, one.protocol, one.time) == (&other.name, other.protocol, other.time)
-        && (one.send_clock, one.call()) == (other.send_clock, other.call())
+        && (one.send_clock, one.function_call_settings())
+            == (other.send_clock, other.function_call_settings())
 }

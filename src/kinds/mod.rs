@@ -8,8 +8,14 @@ pub mod plain;
 mod rate;
 mod tune;
 
-use crate::session::Kinds;
+use crate::session::KindRegistry;
 
 /// Every kind of run. The rest of the program finds a kind only through this list.
-pub const KINDS: Kinds =
-    Kinds(&[plain::ENTRY, contest::ENTRY, tune::ENTRY, rate::ENTRY, league::ENTRY, grade::ENTRY]);
+pub const KINDS: KindRegistry = KindRegistry(&[
+    plain::ENTRY,
+    contest::ENTRY,
+    tune::ENTRY,
+    rate::ENTRY,
+    league::ENTRY,
+    grade::ENTRY,
+]);

@@ -34,7 +34,7 @@ const fn rays() -> [[u64; 8]; 64] {
 /// Returns the legal moves of the side whose discs are `own`, as a bitboard. `board` is the mask of
 /// the squares that exist on this size of board.
 #[inline]
-pub fn moves(own: u64, other: u64, board: u64) -> u64 {
+pub fn legal_moves(own: u64, other: u64, board: u64) -> u64 {
     // A disc in an outer column cannot be flanked sideways. Masking such discs out stops a run of
     // discs from wrapping round to the next row.
     let inner = other & INNER_COLUMNS;

@@ -6,7 +6,7 @@ use super::square::Square;
 
 impl Color {
     /// Returns the letter that stands for this side's discs in a text diagram: `X` or `O`.
-    pub(crate) fn mark(self) -> char {
+    pub(crate) fn disc_letter(self) -> char {
         match self {
             Color::Black => 'X',
             Color::White => 'O',
@@ -27,7 +27,7 @@ impl Position {
             for square in self.size().squares().filter(|square| square.row() == row) {
                 let mark = self
                     .at(square)
-                    .map_or(if legal.contains(square) { '*' } else { '.' }, Color::mark);
+                    .map_or(if legal.contains(square) { '*' } else { '.' }, Color::disc_letter);
                 line.extend(if last_move == Some(square) {
                     ['[', mark, ']']
                 } else {

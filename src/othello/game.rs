@@ -73,7 +73,8 @@ impl Game {
         loop {
             let number = game.transcript.len() + 1;
             if let Some(square) = rest.as_bytes().get(..2).and_then(Square::from_ascii) {
-                game.place(square).map_err(|why| TranscriptError::Illegal(number, why))?;
+                game.play_after_forced_pass(square)
+                    .map_err(|why| TranscriptError::Illegal(number, why))?;
                 rest = &rest[2..];
             } else if let Some(after) =
                 rest.strip_prefix(|c: char| c.is_whitespace() || c == ',' || c == ';')
@@ -145,7 +146,7 @@ impl Game {
     /// Plays `square`, after first making a forced pass if one is due. This is faster than `play`,
     /// because it checks for a pass only when the move is illegal, which matters when a million
     /// games are read.
-    fn place(&mut self, square: Square) -> Result<(), IllegalMove> {
+    fn play_after_forced_pass(&mut self, square: Square) -> Result<(), IllegalMove> {
         self.position = match self.position.play(square) {
             Err(_) if self.position.legal_moves().is_empty() => {
                 self.position.pass().play(square)?

@@ -83,14 +83,14 @@ impl Position {
 
     /// Returns the number of empty squares.
     pub fn empties(&self) -> u8 {
-        (self.size.bits() & !(self.own | self.other)).count_ones() as u8
+        (self.size.board_mask() & !(self.own | self.other)).count_ones() as u8
     }
 
     /// Returns the squares where the side to move can play. If the set is empty, that side must
     /// pass.
     #[inline]
     pub fn legal_moves(&self) -> Squares {
-        Squares::from_bits(bitboard::moves(self.own, self.other, self.size.bits()))
+        Squares::from_bits(bitboard::legal_moves(self.own, self.other, self.size.board_mask()))
     }
 
     /// Returns the discs that playing `square` would flip, or the reason why the move is illegal.
@@ -149,16 +149,16 @@ impl Position {
     /// Returns the board as one line of text, row by row, with `X`, `O` or `.` for each square.
     /// Empty squares are not dashes, as in the OBF format, because a spreadsheet would take a
     /// leading dash for a formula.
-    pub(crate) fn marks(&self) -> String {
-        self.size.squares().map(|square| self.at(square).map_or('.', Color::mark)).collect()
+    pub(crate) fn board_text(&self) -> String {
+        self.size.squares().map(|square| self.at(square).map_or('.', Color::disc_letter)).collect()
     }
 
-    pub(crate) fn counts(&self) -> ByColor<u8> {
+    pub(crate) fn disc_counts(&self) -> ByColor<u8> {
         ByColor::from_fn(|color| self.count(color))
     }
 
     /// Returns the bitboard of the side to move, and then the bitboard of its opponent.
-    pub(crate) fn bits(&self) -> (u64, u64) {
+    pub(crate) fn bitboards(&self) -> (u64, u64) {
         (self.own, self.other)
     }
 

@@ -41,16 +41,16 @@ impl Size {
 
     /// Returns every square of the board, row by row from a1.
     pub fn squares(self) -> Squares {
-        Squares::from_bits(self.bits())
+        Squares::from_bits(self.board_mask())
     }
 
     pub(crate) fn contains(self, square: Square) -> bool {
-        self.bits() & square.bit() != 0
+        self.board_mask() & square.bit() != 0
     }
 
     /// Returns the bitboard of all squares of this size of board. The small boards lie in the top
     /// left corner of the 8x8 bitboard.
-    pub(crate) const fn bits(self) -> u64 {
+    pub(crate) const fn board_mask(self) -> u64 {
         match self {
             Size::Four => 0x0f0f_0f0f,
             Size::Six => 0x3f3f_3f3f_3f3f,

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::{Color, Game, IllegalMove, Position, Size, Square, TranscriptError};
-use crate::base::testing::{outside_data, seeded};
+use crate::base::testing::{read_external_test_data, seeded_proptest_config};
 
 /// Counts the move sequences of length `depth` from `position` (the usual "perft" test). A pass
 /// counts as a move, and a finished game counts as one sequence at every greater depth.
@@ -88,7 +88,7 @@ fn a_forced_pass_may_be_written_or_left_out() {
 
 /// Returns the discs that playing `square` flips, found by walking the board square by square. The
 /// bitboard code is checked against this slow version.
-fn plain_flips(position: &Position, square: Square) -> Vec<Square> {
+fn slow_flips(position: &Position, square: Square) -> Vec<Square> {
     let mut flipped = Vec::new();
     for (down, right) in [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)] {
         let line: Vec<Square> = (1..8)
@@ -124,13 +124,13 @@ fn any_position() -> impl Strategy<Value = Position> {
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded_proptest_config(2000))]
 
     #[test]
     fn bitboards_agree_with_a_plain_implementation(position in any_position()) {
         let mut legal = Vec::new();
         for square in position.size().squares() {
-            let expected = plain_flips(&position, square);
+            let expected = slow_flips(&position, square);
             prop_assert_eq!(&position.flips(square).unwrap_or_default().collect::<Vec<_>>(), &expected);
             if !expected.is_empty() {
                 legal.push(square);
@@ -164,7 +164,7 @@ fn tournament_games_replay_to_their_recorded_scores() {
     for (file, black_score, games) in
         [("wthor_2025.csv", 1, 2010), ("wthor_draws_with_empties.csv", 3, 8)]
     {
-        let text = outside_data(file);
+        let text = read_external_test_data(file);
         let rows: Vec<Vec<&str>> =
             text.lines().skip(1).map(|line| line.split(',').collect()).collect();
         assert_eq!(rows.len(), games);

@@ -5,18 +5,18 @@ use std::ops::Deref;
 
 use super::square::Square;
 
-const LONGEST_GAME: usize = 60;
+const MAX_MOVES: usize = 60;
 
 /// The moves of a game, without passes. They are stored in a fixed array, so that a game needs no
 /// heap allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Transcript {
-    squares: [Square; LONGEST_GAME],
+    squares: [Square; MAX_MOVES],
     len: u8,
 }
 
 impl Transcript {
-    pub const EMPTY: Transcript = Transcript { squares: [Square::A1; LONGEST_GAME], len: 0 };
+    pub const EMPTY: Transcript = Transcript { squares: [Square::A1; MAX_MOVES], len: 0 };
 
     pub fn push(&mut self, square: Square) {
         self.squares[usize::from(self.len)] = square;
@@ -39,8 +39,8 @@ impl Transcript {
     /// Returns a buffer that starts with the moves as text, such as `f5d6`, and the length of that
     /// text in bytes.
     #[inline]
-    pub fn ascii(&self) -> ([u8; 2 * LONGEST_GAME], usize) {
-        let mut text = [0; 2 * LONGEST_GAME];
+    pub fn ascii(&self) -> ([u8; 2 * MAX_MOVES], usize) {
+        let mut text = [0; 2 * MAX_MOVES];
         text.copy_from_slice(self.squares.map(Square::ascii).as_flattened());
         (text, 2 * self.len())
     }

@@ -8,16 +8,16 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::os;
-use crate::base::files::cannot_write;
+use crate::base::files::cannot_write_message;
 
 pub use super::os::files::{
-    change_time, file_id, is_executable, is_held_open, make_executable, make_link, mode_of,
-    open_for_writing, point, set_mode, sync_folder, target_of,
+    change_time, file_id, is_any_open_for_writing, is_executable, is_file_in_use_error,
+    link_target, make_executable, make_link, mode_of, set_folder_link, set_mode, sync_folder,
 };
 
 /// Makes a folder that only its owner can read, and that git ignores.
 pub fn make_private_folder(folder: &Path) -> Result<()> {
-    fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
+    fs::create_dir_all(folder).with_context(|| cannot_write_message(folder))?;
     // An error is ignored, because some file systems have no permissions.
     let _ = set_mode(folder, 0o700);
     hide_from_git(folder)
@@ -30,7 +30,7 @@ pub fn hide_from_git(folder: &Path) -> Result<()> {
     if file.exists() {
         Ok(())
     } else {
-        fs::write(&file, "*\n").with_context(|| cannot_write(&file))
+        fs::write(&file, "*\n").with_context(|| cannot_write_message(&file))
     }
 }
 
@@ -71,14 +71,14 @@ mod tests {
         let link = folder.path().join("latest");
         for name in ["first", "second"] {
             std::fs::create_dir(folder.path().join(name)).unwrap();
-            point(&link, Some(Path::new(name)));
-            assert_eq!(target_of(&link), Some(name.into()));
+            set_folder_link(&link, Some(Path::new(name)));
+            assert_eq!(link_target(&link), Some(name.into()));
         }
-        point(&link, None);
+        set_folder_link(&link, None);
         assert!(!link.exists() && folder.path().join("second").is_dir());
 
         std::fs::create_dir(&link).unwrap();
-        point(&link, Some(Path::new("first")));
-        assert!(link.is_dir() && target_of(&link).is_none());
+        set_folder_link(&link, Some(Path::new("first")));
+        assert!(link.is_dir() && link_target(&link).is_none());
     }
 }

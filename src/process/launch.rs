@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::observer::Observer;
+use super::observer::FileObserver;
 
 /// Everything that is needed to start a program, such as its command line, working folder and
 /// environment variables.
 #[derive(Clone, Debug, Default)]
-pub struct Launch {
+pub struct LaunchSpec {
     pub argv: Vec<String>,
     pub dir: PathBuf,
     pub env: BTreeMap<String, String>,
@@ -19,10 +19,10 @@ pub struct Launch {
     pub is_sandboxed: bool,
     /// The folder that a sandboxed build writes to. The build is stopped if it writes too much
     /// there.
-    pub writable: Option<PathBuf>,
+    pub writable_folder: Option<PathBuf>,
     /// The observer to notify of each file that the program uses, on systems that can report file
     /// use.
-    pub observer: Option<Arc<dyn Observer>>,
+    pub observer: Option<Arc<dyn FileObserver>>,
     /// How to start the fork server from which this program can be forked, on systems that support
     /// it.
     pub fork_server: Option<ForkServerCommand>,
@@ -36,12 +36,12 @@ pub struct ForkServerCommand {
     pub argv: Vec<String>,
     pub env: BTreeMap<String, String>,
     /// How long the fork server may take to import the bot's libraries.
-    pub patience: Duration,
+    pub import_timeout: Duration,
 }
 
-impl Launch {
-    pub fn new(argv: Vec<String>, dir: &Path) -> Launch {
-        Launch { argv, dir: dir.to_owned(), ..Launch::default() }
+impl LaunchSpec {
+    pub fn new(argv: Vec<String>, dir: &Path) -> LaunchSpec {
+        LaunchSpec { argv, dir: dir.to_owned(), ..LaunchSpec::default() }
     }
 
     pub(super) fn program(&self) -> &str {

@@ -7,32 +7,35 @@
 //! compiled as the module `os`.
 #![allow(unsafe_code)]
 
-mod activity;
-pub mod batch;
+pub mod command_line;
+mod cpu_meter;
 mod exit;
 pub mod files;
 mod launch;
 pub mod link;
 pub mod machine;
 mod observer;
+pub mod run_to_completion;
 pub mod sandbox;
 pub mod signals;
 mod stopwatch;
-mod tap;
-pub mod words;
+mod traffic_recorder;
 
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod os;
 
-pub use activity::CpuTime;
+pub use cpu_meter::CpuTime;
 pub use exit::Exit;
-pub use launch::{ForkServerCommand, Launch};
-pub use link::{MAX_LINE, ProcessLink, Trouble, Wait};
+pub use launch::{ForkServerCommand, LaunchSpec};
+pub use link::{LinkError, MAX_LINE, ProcessLink, RequestTimer};
 pub use machine::CoreShortage;
-pub use observer::{FileUse, Observer};
-pub use os::{CAN_INSPECT, WriteCounter, adopt_orphans, begin, end_fork_servers, sees_every_open};
-pub use tap::{Tap, Traffic};
+pub use observer::{FileObserver, FileUse};
+pub use os::{
+    CAN_MEASURE_MEMORY, WriteCounter, adopt_orphans, can_observe_file_use, init_process,
+    kill_fork_servers,
+};
+pub use traffic_recorder::{Traffic, TrafficRecorder};
 
 /// A choice between a child process's stdin, which carries requests, and its stdout, which carries
 /// answers.
@@ -40,4 +43,11 @@ pub use tap::{Tap, Traffic};
 enum Pipe {
     Stdin,
     Stdout,
+}
+
+/// Catches Ctrl-C and adopts orphaned child processes, so that an interrupt ends the command
+/// cleanly and leaves no bot running. Call it before starting any process.
+pub fn set_up_process_cleanup() -> anyhow::Result<()> {
+    signals::install_handlers()?;
+    Ok(adopt_orphans()?)
 }

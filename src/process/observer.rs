@@ -38,26 +38,26 @@ impl FileUse {
 }
 
 /// A listener that is notified of each file or folder that a running program uses.
-pub trait Observer: Debug + Send + Sync {
+pub trait FileObserver: Debug + Send + Sync {
     /// Records that the program is about to use `path` in the way that `how` says. The program is
     /// blocked until this method returns. `path` is absolute, and need not exist.
-    fn saw(&self, path: &Path, how: FileUse);
+    fn record_use(&self, path: &Path, how: FileUse);
 
     /// Returns whether the observer also wants to hear when the program only checks that a path
     /// exists ([`FileUse::Test`]). Reporting those checks makes a program slower to start.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    fn wants_tests(&self) -> bool;
+    fn wants_existence_checks(&self) -> bool;
 
     /// Records that the program's file use cannot be observed, because the program does not let the
     /// referee read the arguments of its system calls.
-    fn lose_sight(&self);
+    fn mark_unobservable(&self);
 
     /// Records that the program runs a privileged program, such as `sudo`, which cannot gain its
     /// privileges while its file use is being observed.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    fn note_hindrance(&self);
+    fn record_privileged_program(&self);
 
     /// Returns whether the file use of the next process that is started should be observed.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-    fn has_sight(&self) -> bool;
+    fn should_observe(&self) -> bool;
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
-pub use super::os::signals::catch;
+pub use super::os::signals::install_handlers;
 use crate::base::error::Interrupted;
 
 /// Whether the referee has received Ctrl-C or another signal that asks it to stop.
 pub(super) static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// How many times the referee has been resumed (`SIGCONT`) after being suspended, as by Ctrl-Z.
-pub(super) static CONTINUED: AtomicU32 = AtomicU32::new(0);
+pub(super) static RESUME_COUNT: AtomicU32 = AtomicU32::new(0);
 
 /// Returns whether the referee has received Ctrl-C or another signal that asks it to stop.
 pub fn interrupted() -> bool {
@@ -20,35 +20,35 @@ pub fn interrupted() -> bool {
 }
 
 /// Returns how many times the referee has been resumed after being suspended, as by Ctrl-Z.
-pub(super) fn continuations() -> u32 {
-    CONTINUED.load(Relaxed)
+pub(super) fn resume_count() -> u32 {
+    RESUME_COUNT.load(Relaxed)
 }
 
 /// A shared flag that cancels every game or build that holds a clone of it. After Ctrl-C, every
 /// token counts as cancelled.
 #[derive(Clone, Debug, Default)]
-pub struct Halt(Arc<AtomicBool>);
+pub struct CancelToken(Arc<AtomicBool>);
 
 thread_local! {
-    static OF_THIS_THREAD: RefCell<Halt> = RefCell::default();
+    static BUILD_CANCEL_TOKEN: RefCell<CancelToken> = RefCell::default();
 }
 
-impl Halt {
+impl CancelToken {
     /// Calls `work`, and lets this token cancel any build that `work` starts on the calling thread.
-    pub fn covering_builds<T>(&self, work: impl FnOnce() -> T) -> T {
-        let before = OF_THIS_THREAD.replace(self.clone());
+    pub fn with_cancellable_builds<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = BUILD_CANCEL_TOKEN.replace(self.clone());
         let outcome = work();
-        OF_THIS_THREAD.set(before);
+        BUILD_CANCEL_TOKEN.set(before);
         outcome
     }
 
     /// Returns the token that cancels the builds of the calling thread.
-    pub(super) fn for_builds() -> Halt {
-        OF_THIS_THREAD.with_borrow(Halt::clone)
+    pub(super) fn for_builds() -> CancelToken {
+        BUILD_CANCEL_TOKEN.with_borrow(CancelToken::clone)
     }
 
     /// Cancels every game or build that holds a clone of this token.
-    pub fn request(&self) {
+    pub fn cancel(&self) {
         self.0.store(true, Relaxed);
     }
 

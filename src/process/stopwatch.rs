@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::os;
-use super::signals::continuations;
+use super::signals::resume_count;
 
 /// The overrun at which a lap of the stopwatch is not charged to the bot. A lap that takes this
 /// much longer than planned shows that the referee, or the whole machine, was frozen.
-const STALL: Duration = Duration::from_millis(100);
+const STALL_THRESHOLD: Duration = Duration::from_millis(100);
 
 /// The extra time that a bot gets after the referee has been suspended and resumed. A cluster's job
 /// scheduler does not stop and resume all of a job's processes at the same instant.
@@ -21,7 +21,7 @@ pub struct Stopwatch {
     /// When the current lap began, on the system's monotonic clock.
     lap_start: Duration,
     /// How many times the referee had been resumed after a suspension when the current lap began.
-    continuations: u32,
+    resume_count: u32,
     was_suspended: bool,
 }
 
@@ -32,7 +32,7 @@ impl Stopwatch {
             limit,
             elapsed: Duration::ZERO,
             lap_start: os::now(),
-            continuations: continuations(),
+            resume_count: resume_count(),
             was_suspended: false,
         }
     }
@@ -42,17 +42,17 @@ impl Stopwatch {
     #[inline(always)]
     pub fn lap(&mut self, planned: Duration) {
         let now = os::now();
-        self.account(now.saturating_sub(self.lap_start), planned, continuations());
+        self.add_lap(now.saturating_sub(self.lap_start), planned, resume_count());
         self.lap_start = now;
     }
 
     /// Adds a lap of length `taken` to the elapsed time, unless the referee was suspended during
     /// the lap or the lap took far longer than `planned`.
     #[inline(always)]
-    pub(super) fn account(&mut self, taken: Duration, planned: Duration, continuations: u32) {
-        if std::mem::replace(&mut self.continuations, continuations) != continuations {
+    pub(super) fn add_lap(&mut self, taken: Duration, planned: Duration, continuations: u32) {
+        if std::mem::replace(&mut self.resume_count, continuations) != continuations {
             self.was_suspended = true;
-        } else if taken < planned + STALL {
+        } else if taken < planned + STALL_THRESHOLD {
             self.elapsed += taken;
         }
     }
@@ -63,12 +63,12 @@ impl Stopwatch {
 
     /// Returns the time limit, plus a grace period if the referee was suspended while the stopwatch
     /// ran.
-    pub fn allowance(&self) -> Duration {
+    pub fn limit_with_grace(&self) -> Duration {
         self.limit + if self.was_suspended { GRACE_AFTER_SUSPENSION } else { Duration::ZERO }
     }
 
     pub fn remaining(&self) -> Duration {
-        self.allowance().saturating_sub(self.elapsed)
+        self.limit_with_grace().saturating_sub(self.elapsed)
     }
 }
 
@@ -80,11 +80,11 @@ mod tests {
     fn stalls_and_suspensions_are_charged_to_nobody() {
         let ms = Duration::from_millis;
         let mut watch = Stopwatch::start(ms(100));
-        let before = watch.continuations;
-        watch.account(ms(12), ms(10), before);
-        watch.account(ms(5000), ms(10), before);
+        let before = watch.resume_count;
+        watch.add_lap(ms(12), ms(10), before);
+        watch.add_lap(ms(5000), ms(10), before);
         assert_eq!((watch.elapsed(), watch.remaining()), (ms(12), ms(88)));
-        watch.account(ms(60), ms(10), before + 1);
+        watch.add_lap(ms(60), ms(10), before + 1);
         assert_eq!((watch.elapsed(), watch.remaining()), (ms(12), ms(588)));
     }
 }

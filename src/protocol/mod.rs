@@ -14,10 +14,10 @@
 //! ```
 
 #[cfg(feature = "cli")]
-pub(crate) mod figures;
-#[cfg(feature = "cli")]
 pub(crate) mod ggf;
 mod messages;
+#[cfg(feature = "cli")]
+pub(crate) mod search_stats;
 pub(crate) mod serve;
 #[cfg(feature = "cli")]
 pub(crate) mod wire;

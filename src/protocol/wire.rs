@@ -11,23 +11,23 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::ClockReading;
-use super::figures::without_bare_words;
+use super::search_stats::replace_invalid_stats_with_null;
 use crate::othello::{Color, Game, Position, Size, Square};
 
 /// Everything that a player needs to make one move: the game, its time limits and its seed.
 #[derive(Clone, Copy, Debug)]
 pub struct Turn<'a> {
     /// The game's number in the run.
-    pub number: u64,
+    pub game_number: u64,
     pub game: &'a Game,
     /// The time that the player can safely spend on this move, which is sent as `time_ms`.
-    pub share: Duration,
+    pub time_budget: Duration,
     /// The time limit for this move. The player forfeits if it exceeds the limit by more than the
     /// timeout margin.
-    pub limit: Duration,
+    pub time_limit: Duration,
     /// How far the player's game clock is already below zero. This much of the timeout margin is
     /// used up.
-    pub overdrawn: Duration,
+    pub clock_deficit: Duration,
     pub clock: Option<ClockReading>,
     pub seed: u32,
 }
@@ -36,9 +36,9 @@ pub struct Turn<'a> {
 #[inline(always)]
 pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     let position = turn.game.position();
-    number(out, b"{\"protocol\":1,\"game\":", turn.number);
-    number(out, b",\"size\":", position.size().into());
-    number(out, b",\"player\":", position.turn() as u64 + 1);
+    append_number(out, b"{\"protocol\":1,\"game\":", turn.game_number);
+    append_number(out, b",\"size\":", position.size().into());
+    append_number(out, b",\"player\":", position.turn() as u64 + 1);
     out.extend_from_slice(b",\"board\":[");
     write_rows(out, position);
     out.extend_from_slice(b"],\"legal_moves\":[");
@@ -49,17 +49,17 @@ pub fn write_request(out: &mut Vec<u8>, turn: &Turn) {
     out.pop();
     out.extend_from_slice(b"],\"history\":\"");
     let (history, length) = turn.game.transcript().ascii();
-    append_start_of(out, &history, length);
-    number(out, b"\",\"time_ms\":", turn.share.as_millis() as u64);
+    append_prefix(out, &history, length);
+    append_number(out, b"\",\"time_ms\":", turn.time_budget.as_millis() as u64);
     if let Some(clock) = turn.clock {
-        number(out, b",\"clock\":{\"left_ms\":", clock.left_ms);
-        number(out, b",\"increment_ms\":", clock.increment_ms);
-        number(out, b",\"opponent_ms\":", clock.opponent_ms);
+        append_number(out, b",\"clock\":{\"left_ms\":", clock.left_ms);
+        append_number(out, b",\"increment_ms\":", clock.increment_ms);
+        append_number(out, b",\"opponent_ms\":", clock.opponent_ms);
         out.push(b'}');
     } else {
         out.extend_from_slice(b",\"clock\":null");
     }
-    number(out, b",\"seed\":", turn.seed.into());
+    append_number(out, b",\"seed\":", turn.seed.into());
     out.extend_from_slice(b"}\n");
 }
 
@@ -84,14 +84,14 @@ pub fn items_of_batch(line: &[u8]) -> Option<Vec<&[u8]>> {
 
 /// Returns the text between the brackets of a batch that holds a single reply. The text is not
 /// parsed, because it may hold a value such as `NaN` that is not valid JSON.
-pub fn only_item(line: &[u8]) -> Option<&[u8]> {
+pub fn single_batch_item(line: &[u8]) -> Option<&[u8]> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
     line.strip_prefix(b"[")?.strip_suffix(b"]")
 }
 
 /// Appends the text `before` to `out`, and then `value` in decimal.
 #[inline(always)]
-fn number(out: &mut Vec<u8>, before: &[u8], value: u64) {
+fn append_number(out: &mut Vec<u8>, before: &[u8], value: u64) {
     out.extend_from_slice(before);
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
@@ -100,7 +100,7 @@ fn number(out: &mut Vec<u8>, before: &[u8], value: u64) {
 /// because a copy of a fixed size needs no call to `memcpy`, and such a call is slow just after a
 /// context switch.
 #[inline(always)]
-fn append_start_of<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: usize) {
+fn append_prefix<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: usize) {
     let end = out.len() + length;
     out.extend_from_slice(bytes);
     out.truncate(end);
@@ -113,9 +113,11 @@ fn write_rows(out: &mut Vec<u8>, position: &Position) {
     let [black, white] = Color::BOTH.map(|color| position.discs(color).bits().to_le_bytes());
     for row in 0..width {
         let empty = u128::from_le_bytes(*b"0,0,0,0,0,0,0,0,");
-        let cells = (empty + spread(black[row]) + 2 * spread(white[row])).to_le_bytes();
+        let cells =
+            (empty + spread_bits_to_digits(black[row]) + 2 * spread_bits_to_digits(white[row]))
+                .to_le_bytes();
         out.push(b'[');
-        append_start_of(out, &cells, 2 * width - 1);
+        append_prefix(out, &cells, 2 * width - 1);
         out.extend_from_slice(b"],");
     }
     out.pop();
@@ -123,7 +125,7 @@ fn write_rows(out: &mut Vec<u8>, position: &Position) {
 
 /// Moves bit `i` of `bits` to bit `16 * i` of the result, so that each bit lines up with one digit
 /// of the text `0,0,0,...`.
-fn spread(bits: u8) -> u128 {
+fn spread_bits_to_digits(bits: u8) -> u128 {
     let four = |bits: u8| (u64::from(bits) * 0x2000_4000_8001) & 0x0001_0001_0001_0001;
     u128::from(four(bits & 15)) | u128::from(four(bits >> 4)) << 64
 }
@@ -134,20 +136,23 @@ pub fn read_request(line: &[u8]) -> Option<(Position, u32)> {
     static KEYS: LazyLock<[Finder; 4]> =
         LazyLock::new(|| ["\"size\"", "\"player\"", "\"board\"", "\"seed\""].map(Finder::new));
     const CELLS: [Option<Color>; 3] = [None, Some(Color::Black), Some(Color::White)];
-    let [size, player, board, seed] = KEYS.each_ref().map(|key| after(line, key));
-    let size = Size::try_from(integer(size?)?).ok()?;
-    let turn = (*CELLS.get(usize::try_from(integer(player?)?).ok()?)?)?;
+    let [size, player, board, seed] = KEYS.each_ref().map(|key| text_after_key(line, key));
+    let size = Size::try_from(parse_leading_integer(size?)?).ok()?;
+    let turn = (*CELLS.get(usize::try_from(parse_leading_integer(player?)?).ok()?)?)?;
     let cells = board?.iter().filter_map(|byte| CELLS.get(usize::from(byte.wrapping_sub(b'0'))));
-    Some((Position::from_cells(size, turn, cells.copied()), integer(seed?)?.try_into().ok()?))
+    Some((
+        Position::from_cells(size, turn, cells.copied()),
+        parse_leading_integer(seed?)?.try_into().ok()?,
+    ))
 }
 
 /// Returns the text that follows the JSON key `key` and its colon in `line`.
-fn after<'a>(line: &'a [u8], key: &Finder) -> Option<&'a [u8]> {
+fn text_after_key<'a>(line: &'a [u8], key: &Finder) -> Option<&'a [u8]> {
     let rest = &line[key.find(line)? + key.needle().len()..];
     Some(rest.trim_ascii_start().strip_prefix(b":")?.trim_ascii_start())
 }
 
-fn integer(text: &[u8]) -> Option<u64> {
+fn parse_leading_integer(text: &[u8]) -> Option<u64> {
     let digits = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
     str::from_utf8(&text[..digits]).ok()?.parse().ok()
 }
@@ -162,7 +167,7 @@ pub fn reply_line(square: Square) -> [u8; 14] {
 /// Quickly parses a reply that is exactly `{"move":"d3"}` or `{"move": "d3"}`, as nearly every bot
 /// writes it. Returns `None` for any other line.
 #[inline]
-pub fn read_usual_reply(line: &[u8]) -> Option<Square> {
+pub fn read_reply_fast(line: &[u8]) -> Option<Square> {
     match line.strip_prefix(b"{\"move\":")? {
         [b' ', b'"', square @ .., b'"', b'}'] | [b'"', square @ .., b'"', b'}'] => {
             Square::from_ascii(square)
@@ -188,25 +193,33 @@ pub fn read_reply(line: &[u8]) -> Option<Cow<'_, str>> {
     if let Ok(object) = serde_json::from_str::<Object>(text) {
         return Some(object.r#move);
     }
-    let mended = without_bare_words(text);
+    let mended = replace_invalid_stats_with_null(text);
     Some(serde_json::from_str::<Object>(&mended).ok()?.r#move.into_owned().into())
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::protocol::figures::SearchFigures;
+    use crate::protocol::search_stats::ReportedSearchStats;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::{random_game, seeded};
+    use crate::base::testing::{random_game, seeded_proptest_config};
     use crate::protocol::{Reply, Request};
 
     fn turn(game: &Game, clock: Option<ClockReading>) -> Turn<'_> {
-        let (limit, overdrawn) = (Duration::from_secs(1), Duration::ZERO);
-        Turn { number: 7, game, share: limit, limit, overdrawn, clock, seed: 90210 }
+        let (time_limit, clock_deficit) = (Duration::from_secs(1), Duration::ZERO);
+        Turn {
+            game_number: 7,
+            game,
+            time_budget: time_limit,
+            time_limit,
+            clock_deficit,
+            clock,
+            seed: 90210,
+        }
     }
 
-    fn written(game: &Game, clock: Option<ClockReading>) -> String {
+    fn request_text(game: &Game, clock: Option<ClockReading>) -> String {
         let mut line = Vec::new();
         write_request(&mut line, &turn(game, clock));
         String::from_utf8(line).unwrap()
@@ -219,7 +232,7 @@ mod tests {
             r#""legal_moves":["b1","a2","d3","c4"],"history":"","time_ms":1000,"clock":null,"seed":90210}"#,
             "\n"
         );
-        assert_eq!(written(&Game::new(Size::Four), None), expected);
+        assert_eq!(request_text(&Game::new(Size::Four), None), expected);
     }
 
     #[test]
@@ -251,13 +264,13 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(500))]
+        #![proptest_config(seeded_proptest_config(500))]
 
         #[test]
         fn the_fast_lines_agree_with_the_public_types(size in prop::sample::select(&Size::ALL[..]), seed: u64, empties in 1..60u8, timed: bool) {
             let game = random_game(size, seed, empties);
             prop_assume!(game.to_move().is_some());
-            let line = written(&game, timed.then_some(ClockReading { left_ms: seed, increment_ms: 2, opponent_ms: 3 }));
+            let line = request_text(&game, timed.then_some(ClockReading { left_ms: seed, increment_ms: 2, opponent_ms: 3 }));
             let request: Request = serde_json::from_str(&line).unwrap();
             prop_assert_eq!(&(serde_json::to_string(&request).unwrap() + "\n"), &line);
             prop_assert_eq!(Game::from_transcript(size, &request.history).unwrap(), game);
@@ -276,13 +289,13 @@ mod tests {
             write_batch(&mut line, &Vec::from_iter(games.iter().map(|game| turn(game, None))));
             let items = items_of_batch(&line).unwrap().into_iter();
             let items = Vec::from_iter(items.map(|item| String::from_utf8_lossy(item) + "\n"));
-            prop_assert_eq!(items, Vec::from_iter(games.iter().map(|game| written(game, None))));
+            prop_assert_eq!(items, Vec::from_iter(games.iter().map(|game| request_text(game, None))));
         }
 
         #[test]
         fn the_quick_reading_of_a_reply_agrees_with_the_full_one(line in r#"\{"move": ?"([a-iA-I][0-9]|[a-h1-8"\\ ]{0,4})" ?\}"#) {
             let full = read_reply(line.as_bytes()).and_then(|name| name.parse::<Square>().ok());
-            let quick = read_usual_reply(line.as_bytes());
+            let quick = read_reply_fast(line.as_bytes());
             prop_assert!(quick.is_none() || quick == full);
             let is_spelt_as_usual = line.len() <= 14 && !line.contains("\" }");
             prop_assert!(quick == full || !is_spelt_as_usual);
@@ -291,9 +304,9 @@ mod tests {
         #[test]
         fn no_line_panics(line in r#"("size":|"player":|"board":|"seed":|"move":|"eval":|[0-9]{1,22}|[{}\[\]", ]|\PC){0,20}"#) {
             prop_assert!(read_request(line.as_bytes()).is_none() || line.contains("board"));
-            prop_assert!(items_of_batch(line.as_bytes()).is_none() || only_item(line.as_bytes()).is_some());
+            prop_assert!(items_of_batch(line.as_bytes()).is_none() || single_batch_item(line.as_bytes()).is_some());
             prop_assert!(read_reply(line.as_bytes()).is_none() || line.contains("move"));
-            prop_assert!(SearchFigures::of_reply(line.as_bytes()).eval.is_none() || line.contains("eval"));
+            prop_assert!(ReportedSearchStats::from_reply(line.as_bytes()).eval.is_none() || line.contains("eval"));
         }
     }
 }

@@ -3,42 +3,46 @@
 use serde_json::{Value, json};
 
 use super::document::Block;
-use super::figure::{fixed, percent};
-use super::sheet::{Field, Sheet};
+use super::number_format::{format_decimal, format_percent};
+use super::sheet::{Sheet, SheetValue};
 use super::table::Table;
-use crate::base::text::{counted, indented};
-use crate::game::problems::Problem;
+use crate::base::text::{count_with_noun, indented};
+use crate::game::test_positions::TestPosition;
 use crate::results::bench::Answer;
-use crate::results::bench::comparison::HeadToHead;
+use crate::results::bench::comparison::BenchComparison;
 use crate::results::bench::summary::Summary;
 
 /// Returns a table of one bot's answers by the number of empty squares, under the bot's name.
-pub fn table(name: &str, answers: &[Answer]) -> Table {
+pub fn answers_table(name: &str, answers: &[Answer]) -> Table {
     let mark = |it: &Summary| if it.exact { "" } else { "~" };
     let all = Summary::of(answers);
     let table = Table::of(Summary::by_empties(answers))
-        .right("empties", |it| match it.fewest_empties == it.most_empties {
+        .right_column("empties", |it| match it.fewest_empties == it.most_empties {
             true => it.most_empties.to_string(),
             false => format!("{}-{}", it.fewest_empties, it.most_empties),
         })
-        .right("positions", |it| it.positions)
-        .right("best moves", |it| format!("{}{}", mark(it), percent(it.best_share)))
-        .right("discs lost", |it| format!("{}{}", mark(it), fixed(it.discs_lost, 2)))
-        .when(all.claims > 0, |table| {
-            table.right("claims", |it| it.claims).right("wrong", |it| it.wrong_claims)
+        .right_column("positions", |it| it.positions)
+        .right_column("best moves", |it| format!("{}{}", mark(it), format_percent(it.best_share)))
+        .right_column("discs lost", |it| {
+            format!("{}{}", mark(it), format_decimal(it.discs_lost, 2))
         })
-        .when(all.failures > 0, |table| table.right("failures", |it| it.failures))
-        .right("ms", |it| fixed(it.ms, 2))
-        .when(all.depth.is_some(), |table| table.right("depth", |it| fixed(it.depth, 1)))
-        .when(all.nodes_per_second.is_some(), |table| {
-            table.right("nodes/s", |it| fixed(it.nodes_per_second, 0))
+        .add_columns_if(all.claims > 0, |table| {
+            table.right_column("claims", |it| it.claims).right_column("wrong", |it| it.wrong_claims)
+        })
+        .add_columns_if(all.failures > 0, |table| table.right_column("failures", |it| it.failures))
+        .right_column("ms", |it| format_decimal(it.ms, 2))
+        .add_columns_if(all.depth.is_some(), |table| {
+            table.right_column("depth", |it| format_decimal(it.depth, 1))
+        })
+        .add_columns_if(all.nodes_per_second.is_some(), |table| {
+            table.right_column("nodes/s", |it| format_decimal(it.nodes_per_second, 0))
         });
     table.build().with_caption(name)
 }
 
 /// Returns the sentences that say up to how many empty squares the bot played perfectly, and
 /// whether the solver confirms the final scores that the bot claimed.
-pub fn sentence(name: &str, answers: &[Answer]) -> String {
+pub fn summarize_answers(name: &str, answers: &[Answer]) -> String {
     let rows = Summary::by_empties(answers);
     let is_perfect = |row: &&Summary| {
         row.exact && row.failures == 0 && row.discs_lost.is_none_or(|it| it == 0.0)
@@ -46,12 +50,12 @@ pub fn sentence(name: &str, answers: &[Answer]) -> String {
     let reach = match rows.iter().take_while(is_perfect).last() {
         Some(row) => format!(
             "{name} made only perfect moves in positions with up to {}.",
-            counted(row.most_empties, "empty square")
+            count_with_noun(row.most_empties, "empty square")
         ),
-        None => format!("{name} was tested on {}.", counted(answers.len(), "position")),
+        None => format!("{name} was tested on {}.", count_with_noun(answers.len(), "position")),
     };
     let Summary { claims, wrong_claims, unchecked_claims, .. } = Summary::of(answers);
-    let checked = counted(claims - unchecked_claims, "claim");
+    let checked = count_with_noun(claims - unchecked_claims, "claim");
     let verdict = match (claims - unchecked_claims, wrong_claims) {
         (0, _) => String::new(),
         (_, 0) => format!(" The solver confirms {checked} about the final score."),
@@ -61,25 +65,28 @@ pub fn sentence(name: &str, answers: &[Answer]) -> String {
         0 => String::new(),
         deep => format!(
             " {} went unchecked, in positions with too many empty squares for the solver.",
-            counted(deep, "claim")
+            count_with_noun(deep, "claim")
         ),
     };
     format!("{reach}{verdict}{rest}")
 }
 
 /// Describes the move that the bot played in one position, and compares it with the best move.
-pub fn account(name: &str, answer: &Answer) -> String {
-    let (Ok(square), Some(worth)) = (&answer.reply.square, answer.worth) else {
-        return format!("{name} gave no legal move ({}).", failure(answer).unwrap_or_default());
+pub fn describe_answer(name: &str, answer: &Answer) -> String {
+    let (Ok(square), Some(worth)) = (&answer.reply.square, answer.move_value) else {
+        return format!(
+            "{name} gave no legal move ({}).",
+            failure_reason(answer).unwrap_or_default()
+        );
     };
     let figures = answer.reply.figures;
     let claim = figures.solved.map(|it| format!(" and claims {it:+}")).unwrap_or_default();
-    let nodes = figures.nodes.map(|it| format!(", after {}", counted(it, "node")));
+    let nodes = figures.nodes.map(|it| format!(", after {}", count_with_noun(it, "node")));
     let nodes = nodes.unwrap_or_default();
     let how = if worth.is_exact { "With perfect play" } else { "By the engine's estimate" };
-    let better = match worth.best == *square {
+    let better = match worth.best_move == *square {
         true => "no move does better".to_owned(),
-        false => format!("after {} it is {:+}", worth.best, worth.best_margin),
+        false => format!("after {} it is {:+}", worth.best_move, worth.best_margin),
     };
     format!(
         "{name} plays {square}{claim}{nodes}. {how}, the final lead in discs after that move is {:+}, and {better}.",
@@ -88,25 +95,28 @@ pub fn account(name: &str, answer: &Answer) -> String {
 }
 
 /// Says why the bot gave no legal move, if it gave none.
-fn failure(answer: &Answer) -> Option<String> {
+fn failure_reason(answer: &Answer) -> Option<String> {
     answer.reply.square.as_ref().err().map(ToString::to_string)
 }
 
 /// Returns an indented drawing of a test position, with a line that says whose turn it is.
-pub fn diagram(problem: &Problem) -> String {
+pub fn diagram(problem: &TestPosition) -> String {
     let position = problem.position();
     indented(&format!(
         "{}\n\n{} is to move, with {}.",
         position.diagram(None),
         position.turn(),
-        counted(position.empties(), "empty square")
+        count_with_noun(position.empties(), "empty square")
     ))
 }
 
 /// Describes how two bots' moves, node counts and speed compare on the same positions.
-pub fn compared([first, second]: [&str; 2], comparison: &HeadToHead) -> String {
-    let positions = counted(comparison.positions, "position");
-    let likeness = match (comparison.other_moves, comparison.other_nodes) {
+pub fn describe_bench_comparison(
+    [first, second]: [&str; 2],
+    comparison: &BenchComparison,
+) -> String {
+    let positions = count_with_noun(comparison.positions, "position");
+    let likeness = match (comparison.differing_moves, comparison.differing_node_counts) {
         (0, Some(0)) => format!("have the same moves and node counts in all {positions}"),
         (0, None) => {
             format!(
@@ -118,8 +128,9 @@ pub fn compared([first, second]: [&str; 2], comparison: &HeadToHead) -> String {
             "differ in their move in {moves} of {positions}, and in their node count in {nodes}"
         ),
     };
-    let speed = comparison.speed.map(|it| {
-        let [ratio, low, high] = [it.ratio, it.low, it.high].map(|value| fixed(Some(value), 2));
+    let speed = comparison.speed_ratio.map(|it| {
+        let [ratio, low, high] =
+            [it.ratio, it.low, it.high].map(|value| format_decimal(Some(value), 2));
         format!("\n{first} is {ratio} times as fast as {second} (95% interval: {low} to {high}).")
     });
     format!("{first} and {second} {likeness}.{}", speed.unwrap_or_default())
@@ -133,23 +144,23 @@ pub fn sheet<'a>(names: &'a [String], answers: &'a [Vec<Answer>]) -> Sheet<'a> {
     Sheet::of(rows)
         .column("number", |(_, it)| it.problem.number)
         .column("bot", |&(name, _)| name)
-        .column("position", |(_, it)| it.problem.position().marks())
-        .column("to_move", |(_, it)| it.problem.position().turn().lower_case())
+        .column("position", |(_, it)| it.problem.position().board_text())
+        .column("to_move", |(_, it)| it.problem.position().turn().lowercase_name())
         .column("history", |(_, it)| it.problem.game.transcript().to_string())
         .column("empties", |(_, it)| it.problem.position().empties())
         .column("move", |(_, it)| it.reply.square.as_ref().ok().copied())
-        .column("best_move", |(_, it)| it.worth.map(|it| it.best))
-        .column("margin", |(_, it)| it.worth.map(|it| it.margin))
-        .column("best_margin", |(_, it)| it.worth.map(|it| it.best_margin))
+        .column("best_move", |(_, it)| it.move_value.map(|it| it.best_move))
+        .column("margin", |(_, it)| it.move_value.map(|it| it.margin))
+        .column("best_margin", |(_, it)| it.move_value.map(|it| it.best_margin))
         .column("discs_lost", |(_, it)| it.discs_lost())
-        .column("exact", |(_, it)| it.worth.map(|it| u8::from(it.is_exact)))
-        .column("solved", |(_, it)| Field::decimal(it.reply.figures.solved, 0))
+        .column("exact", |(_, it)| it.move_value.map(|it| u8::from(it.is_exact)))
+        .column("solved", |(_, it)| SheetValue::decimal(it.reply.figures.solved, 0))
         .column("claim_right", |(_, it)| it.is_claim_right().map(u8::from))
-        .column("ms", |(_, it)| Field::decimal(Some(1e3 * it.reply.time.as_secs_f64()), 3))
-        .column("eval", |(_, it)| Field::decimal(it.reply.figures.eval, 3))
+        .column("ms", |(_, it)| SheetValue::decimal(Some(1e3 * it.reply.time.as_secs_f64()), 3))
+        .column("eval", |(_, it)| SheetValue::decimal(it.reply.figures.eval, 3))
         .column("depth", |(_, it)| it.reply.figures.depth)
         .column("nodes", |(_, it)| it.reply.figures.nodes)
-        .column("failure", |(_, it)| failure(it))
+        .column("failure", |(_, it)| failure_reason(it))
         .build("bench")
 }
 
@@ -157,22 +168,22 @@ pub fn sheet<'a>(names: &'a [String], answers: &'a [Vec<Answer>]) -> Sheet<'a> {
 pub fn json(
     names: &[String],
     answers: &[Vec<Answer>],
-    comparison: Option<&HeadToHead>,
+    comparison: Option<&BenchComparison>,
 ) -> [Block<'static>; 2] {
     let of_bot = |(name, own): (&String, &Vec<Answer>)| {
-        let fault = own.iter().find(|it| it.is_fault());
-        let fault =
-            fault.map(|it| json!({"position": it.problem.text(), "account": account(name, it)}));
+        let fault = own.iter().find(|it| it.has_fault());
+        let fault = fault
+            .map(|it| json!({"position": it.problem.text(), "account": describe_answer(name, it)}));
         let (all, by_empties) = (Summary::of(own), Summary::by_empties(own));
         (name.clone(), json!({"all": all, "by_empties": by_empties, "smallest_fault": fault}))
     };
     let comparison = comparison.map(|it| {
         json!({
             "same": it.first_difference.is_none(),
-            "other_moves": it.other_moves,
-            "other_nodes": it.other_nodes,
+            "other_moves": it.differing_moves,
+            "other_nodes": it.differing_node_counts,
             "first_difference": it.first_difference.map(|[answer, _]| answer.problem.text()),
-            "speed": it.speed,
+            "speed": it.speed_ratio,
         })
     });
     let bots = Value::from_iter(names.iter().zip(answers).map(of_bot));

@@ -30,7 +30,7 @@ impl Card {
     }
 
     /// Sets the line of explanation that is shown under the card's title.
-    pub fn note(self, note: impl Into<String>) -> Card {
+    pub fn with_note(self, note: impl Into<String>) -> Card {
         Card { note: note.into(), ..self }
     }
 
@@ -41,7 +41,7 @@ impl Card {
     }
 
     /// Adds a table, a chart or other content to the end of the card.
-    pub fn with(mut self, content: impl Into<Content>) -> Card {
+    pub fn with_content(mut self, content: impl Into<Content>) -> Card {
         self.contents.push(content.into());
         self
     }
@@ -66,7 +66,7 @@ pub enum Content {
     },
     /// A grid of head-to-head results. Each row has a bot's name and its result against each other
     /// bot.
-    HeatMap(Vec<(String, Vec<Option<Heat>>)>),
+    HeatMap(Vec<(String, Vec<Option<HeatMapCell>>)>),
     /// A tournament bracket, which shows the document's matches in one column for each stage.
     Bracket {},
 }
@@ -85,7 +85,7 @@ impl From<Chart> for Content {
 
 /// One cell of a heat map: a bot's result against one opponent.
 #[derive(Serialize)]
-pub struct Heat {
+pub struct HeatMapCell {
     /// The bot's score against the opponent, as a whole percentage.
     pub percent: String,
     /// Whether the difference between the two bots is statistically significant.

@@ -1,48 +1,50 @@
 //! Writes the warnings that tell a reader when a run's results are less reliable than they look.
 
 use super::overview::RunOverview;
-use super::wording::{AGAINST_REPEATS, listed};
-use crate::base::text::counted;
+use super::wording::{REPEATED_GAMES_ADVICE, join_names};
+use crate::base::text::count_with_noun;
 use crate::game::BotId;
-use crate::results::standings::{Meeting, Rankings, Tally};
-use crate::stats::rating::groups::groups;
+use crate::results::standings::{HeadToHeadResult, Rankings, Tally};
+use crate::stats::rating::groups::scoring_groups;
 
 /// A reason why a run's results are less reliable than they look. It is shown as a warning.
 pub enum Caveat {
     /// Two bots kept repeating the same games, so their result is less certain than the number of
     /// games suggests. `first` is one such pairing, and `others` counts the rest.
-    Repeats { first: Box<Meeting>, others: usize },
+    RepeatedGames { first: Box<HeadToHeadResult>, others: usize },
     /// Some bots won, or lost, every game against the rest, so the Elo difference cannot be
     /// measured.
-    UnboundedGap { bots: Vec<BotId>, have_won: bool, groups: usize },
+    UnboundedEloGap { bots: Vec<BotId>, have_won: bool, groups: usize },
     /// The bot with this name was changed during the run.
-    ChangedPartWay(String),
+    BotChangedDuringRun(String),
 }
 
 /// Returns all of a run's warnings: those that any run can have, and `own`, which come from the
 /// kind of run.
 pub fn all_caveats(overview: &RunOverview, own: Vec<Caveat>) -> Vec<Caveat> {
-    let is_repetitive = |meeting: &Meeting| {
-        meeting.is_mostly_repeats() || meeting.replays.are_used_up(&meeting.pairs)
+    let is_repetitive = |head_to_head: &HeadToHeadResult| {
+        head_to_head.is_mostly_repeats()
+            || head_to_head.repeated_openings.are_openings_used_up(&head_to_head.pairs)
     };
-    let mut repetitive = overview.rankings.pairings().filter(is_repetitive);
+    let mut repetitive = overview.rankings.all_head_to_heads().filter(is_repetitive);
     let repeats = repetitive
         .next()
-        .map(|first| Caveat::Repeats { first: first.into(), others: repetitive.count() });
-    let changed = overview.run.manifest.changed_bots.iter().cloned().map(Caveat::ChangedPartWay);
+        .map(|first| Caveat::RepeatedGames { first: first.into(), others: repetitive.count() });
+    let changed =
+        overview.run.manifest.changed_bots.iter().cloned().map(Caveat::BotChangedDuringRun);
     repeats.into_iter().chain(own).chain(changed).collect()
 }
 
 impl Caveat {
     /// Returns a warning about the smallest group of bots that won, or lost, every game against the
     /// other bots. Returns `None` if there is no such group.
-    pub fn unbounded_gap(tally: &Tally) -> Option<Caveat> {
-        let groups = groups(tally.bots.len(), &tally.pairings.encounters());
+    pub fn find_unbounded_elo_gap(tally: &Tally) -> Option<Caveat> {
+        let groups = scoring_groups(tally.bots.len(), &tally.pairings.totals_for_rating());
         let ends =
             groups.iter().filter(|group| group.has_scored_outside != group.has_conceded_outside);
         let smallest = ends.min_by_key(|group| group.bots.len())?;
         let bots = smallest.bots.iter().copied().map(BotId).collect();
-        Some(Caveat::UnboundedGap {
+        Some(Caveat::UnboundedEloGap {
             bots,
             have_won: smallest.won_every_game_outside(),
             groups: groups.len(),
@@ -50,37 +52,40 @@ impl Caveat {
     }
 
     /// Returns the text of the warning.
-    pub fn in_words(&self, overview: &RunOverview) -> String {
+    pub fn message(&self, overview: &RunOverview) -> String {
         let name = |bot: BotId| overview.run.manifest.bots[bot].name.as_str();
         match self {
-            Caveat::Repeats { first, others } => {
+            Caveat::RepeatedGames { first, others } => {
                 let others = match others {
                     0 => String::new(),
                     more => {
-                        format!(", and the same problem affects {}", counted(more, "other pairing"))
+                        format!(
+                            ", and the same problem affects {}",
+                            count_with_noun(more, "other pairing")
+                        )
                     }
                 };
                 let games = format!(
                     "the {} games between {} and {}",
-                    first.figures.games,
+                    first.score_stats.games,
                     name(first.bot),
                     name(first.opponent)
                 );
                 match first.is_mostly_repeats() {
                     true => format!(
-                        "only {} of {games} are distinct{others}. Repeating a game does not make the result more certain. {AGAINST_REPEATS}",
+                        "only {} of {games} are distinct{others}. Repeating a game does not make the result more certain. {REPEATED_GAMES_ADVICE}",
                         first.distinct_games
                     ),
                     false => {
                         format!(
-                            "the opening mostly decides {games}{others}. Playing the same openings again adds little information. {AGAINST_REPEATS}"
+                            "the opening mostly decides {games}{others}. Playing the same openings again adds little information. {REPEATED_GAMES_ADVICE}"
                         )
                     }
                 }
             }
-            Caveat::UnboundedGap { bots, have_won, groups } => format!(
+            Caveat::UnboundedEloGap { bots, have_won, groups } => format!(
                 "{} {} every game against the other bots, so the difference in strength cannot be measured: it may be far larger than the Elo figures and their intervals show.{} To measure it, add a bot whose strength is in between.",
-                listed(&Vec::from_iter(bots.iter().copied().map(name))),
+                join_names(&Vec::from_iter(bots.iter().copied().map(name))),
                 if *have_won { "won" } else { "lost" },
                 if *groups == 2 {
                     String::new()
@@ -90,7 +95,7 @@ impl Caveat {
                     )
                 }
             ),
-            Caveat::ChangedPartWay(bot) => {
+            Caveat::BotChangedDuringRun(bot) => {
                 format!("{bot} was changed during the run, so its results mix two versions.")
             }
         }
@@ -99,21 +104,24 @@ impl Caveat {
 
 /// Returns a note that says how many different openings the results are based on, if some openings
 /// were played more than once. Otherwise returns an empty string.
-pub fn replayed_openings(rankings: &Rankings) -> String {
+pub fn replayed_openings_note(rankings: &Rankings) -> String {
     let pairings = || rankings.tally.pairings.iter().map(|(_, pairing)| pairing);
-    let replayed =
-        || pairings().filter(|pairing| pairing.replays().correlation(&pairing.pairs()).is_some());
-    let Some(openings) =
-        replayed().map(|pairing| pairing.replays().openings(&pairing.pairs())).max()
+    let replayed = || {
+        pairings()
+            .filter(|pairing| pairing.repeated_openings().correlation(&pairing.pairs()).is_some())
+    };
+    let Some(openings) = replayed()
+        .map(|pairing| pairing.repeated_openings().distinct_opening_count(&pairing.pairs()))
+        .max()
     else {
         return String::new();
     };
     let played: u64 = replayed().map(|pairing| pairing.pairs().total()).sum();
-    let worth: f64 = replayed().map(|pairing| pairing.pairs().independent()).sum();
+    let worth: f64 = replayed().map(|pairing| pairing.pairs().independent_pair_count()).sum();
     let scope = if openings == 1 { ", and may be different for other openings" } else { "" };
     let subject = match replayed().count() {
         some if some < pairings().count() => {
-            format!("In {} with replayed openings, the result", counted(some, "pairing"))
+            format!("In {} with replayed openings, the result", count_with_noun(some, "pairing"))
         }
         _ => "The result".to_owned(),
     };
@@ -123,5 +131,5 @@ pub fn replayed_openings(rankings: &Rankings) -> String {
         ),
         false => String::new(),
     };
-    format!("{subject} is based on {}{scope}.{discount}", counted(openings, "opening"))
+    format!("{subject} is based on {}{scope}.{discount}", count_with_noun(openings, "opening"))
 }

@@ -14,7 +14,7 @@ pub struct Chart {
     pub reach: Vec<f64>,
     /// Horizontal dashed lines, each given as its value on the vertical axis, its label and its
     /// colour.
-    pub levels: Vec<(f64, String, Tone)>,
+    pub levels: Vec<(f64, String, ChartColor)>,
     pub series: Vec<Series>,
     /// Positions on the horizontal axis, each with a label. If there are any, they replace the
     /// axis's numbers.
@@ -34,29 +34,29 @@ pub struct Series {
     pub bar_width: Option<f32>,
     /// The colour of the series. If it is `None`, the page picks a different colour for each
     /// series.
-    pub tone: Option<Tone>,
+    pub tone: Option<ChartColor>,
     /// The tooltip name of each point. If the list is empty, the tooltips use the name of the
     /// series.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub point_names: Vec<String>,
     /// Values that are known only as "at least" or "at most", which are drawn apart from the line.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub bounds: Vec<Bound>,
+    pub bounds: Vec<OneSidedPoint>,
 }
 
 /// A chart value that is known only as "at least" or "at most". It is drawn as a triangle, apart
 /// from the line.
 #[derive(Serialize)]
-pub struct Bound {
+pub struct OneSidedPoint {
     pub point: [f32; 2],
-    pub direction: Direction,
+    pub direction: BoundDirection,
     pub name: String,
 }
 
 /// Whether the true value lies above (`Up`) or below (`Down`) a one-sided bound in a chart.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Direction {
+pub enum BoundDirection {
     Up,
     Down,
 }
@@ -80,7 +80,7 @@ impl Series {
 /// The colour of a line or a bar, named by its meaning. The page's theme chooses the actual colour.
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Tone {
+pub enum ChartColor {
     Good,
     Bad,
     Faint,

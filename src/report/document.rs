@@ -8,19 +8,19 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::cards::Card;
-use super::html::bundle::Bundle;
-use super::matches::ShownMatch;
+use super::html::PageTemplate;
+use super::matches::BracketMatch;
 use super::replay::Replay;
-use super::sections::games::Counts;
+use super::sections::games::RunResultCounts;
 use super::sheet::Sheet;
 use super::table::Table;
 use super::terminal::console;
-use crate::base::files::replace;
-use crate::base::text::shell_path;
+use crate::base::files::write_atomically;
+use crate::base::text::shell_quoted_path;
 
-pub const REPORT: &str = "report.html";
-const BODY: &str = include_str!("html/document.html");
-const STYLE: &str =
+pub const REPORT_FILE: &str = "report.html";
+const BODY_HTML: &str = include_str!("html/document.html");
+const DOCUMENT_CSS: &str =
     concat!(include_str!("html/styles/document.css"), include_str!("html/styles/replay.css"));
 
 /// The results that a command shows, in a form that can be rendered as terminal text, HTML, CSV or
@@ -35,13 +35,13 @@ pub struct Document<'a> {
     /// Short phrases, such as "200 games", that a page shows in a row under the summary.
     pub facts: Vec<String>,
     pub warnings: Vec<String>,
-    #[serde(rename = "cards", serialize_with = "cards_alone")]
+    #[serde(rename = "cards", serialize_with = "serialize_cards_only")]
     pub blocks: Vec<Block<'a>>,
     /// The games that a reader can replay on the page.
     pub games: Vec<Replay>,
     /// The data for the list of games and the projector view. Only the page of a whole run has it.
     #[serde(flatten)]
-    pub run: Option<RunData>,
+    pub run: Option<RunPageData>,
     /// Whether the warnings are printed on the terminal. The HTML page always shows them.
     #[serde(skip)]
     pub prints_warnings: bool,
@@ -56,27 +56,27 @@ pub enum Block<'a> {
     /// A table for the terminal.
     Table(Table),
     /// A table that is saved as a CSV file, and is also included in the output of `--json`.
-    MainSheet(Sheet<'a>),
+    CsvAndJsonSheet(Sheet<'a>),
     /// A table that is saved as a CSV file, but is not included in the output of `--json`.
-    Sheet(Sheet<'a>),
+    CsvOnlySheet(Sheet<'a>),
     /// A key and its value in the output of `--json`. If two blocks have the same key, the later
     /// block wins.
     Json(&'static str, Value),
 }
 
 /// Serializes only the cards among `blocks`, since a page shows no other kind of block.
-fn cards_alone<S: Serializer>(blocks: &[Block], serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_cards_only<S: Serializer>(blocks: &[Block], serializer: S) -> Result<S::Ok, S::Error> {
     let cards = blocks.iter().filter_map(|block| match block {
         Block::Card(card) => Some(card),
         Block::Paragraph(_) | Block::Table(_) => None,
-        Block::MainSheet(_) | Block::Sheet(_) | Block::Json(..) => None,
+        Block::CsvAndJsonSheet(_) | Block::CsvOnlySheet(_) | Block::Json(..) => None,
     });
     serializer.collect_seq(cards)
 }
 
 /// The data that a run's page needs for its list of games and its projector view.
 #[derive(Serialize)]
-pub struct RunData {
+pub struct RunPageData {
     /// The name of each bot, indexed by bot id.
     pub bots: Vec<String>,
     /// Each bot's time control as `[base time, increment]` in milliseconds, or `None` for a bot
@@ -91,45 +91,49 @@ pub struct RunData {
     pub is_live: bool,
     /// Whether the run has finished. An unfinished run can be resumed.
     pub is_complete: bool,
-    pub counts: Counts,
-    pub matches: Vec<ShownMatch>,
+    pub counts: RunResultCounts,
+    pub matches: Vec<BracketMatch>,
 }
 
 /// Returns the markup and styles of a run's page, with `script` as the JavaScript that starts the
 /// page.
-pub const fn run_page(script: &str) -> Bundle<'_> {
-    Bundle { body: BODY, styles: &[STYLE, include_str!("html/styles/report.css")], script }
+pub const fn run_page_template(script: &str) -> PageTemplate<'_> {
+    PageTemplate {
+        body: BODY_HTML,
+        styles: &[DOCUMENT_CSS, include_str!("html/styles/report.css")],
+        script,
+    }
 }
 
 impl<'a> Document<'a> {
     /// Renders the document as a single HTML file that works offline.
-    pub fn html(&self) -> Result<String> {
+    pub fn to_html(&self) -> Result<String> {
         let page = match self.run {
-            Some(_) => run_page(
+            Some(_) => run_page_template(
                 "import { embedded } from 'document'; import { showReport } from 'report'; showReport(embedded());",
             ),
             None => {
                 let script =
                     "import { embedded, showDocument } from 'document'; showDocument(embedded());";
-                Bundle { body: BODY, styles: &[STYLE], script }
+                PageTemplate { body: BODY_HTML, styles: &[DOCUMENT_CSS], script }
             }
         };
-        page.html(self)
+        page.render(self)
     }
 
     /// Returns the document's data tables, each of which is saved as a CSV file.
     pub fn sheets(&mut self) -> impl Iterator<Item = &mut Sheet<'a>> {
         self.blocks.iter_mut().filter_map(|block| match block {
-            Block::MainSheet(sheet) | Block::Sheet(sheet) => Some(sheet),
+            Block::CsvAndJsonSheet(sheet) | Block::CsvOnlySheet(sheet) => Some(sheet),
             Block::Card(_) | Block::Paragraph(_) | Block::Table(_) | Block::Json(..) => None,
         })
     }
 
-    /// Replaces the CSV files and the page in `folder`. The caller must hold `Run::lock_tables`.
+    /// Replaces the CSV files and the page in `folder`. The caller must hold `Run::lock_derived_files`.
     pub fn save(&mut self, folder: &Path) -> Result<()> {
-        let remedy = format!("run: referee report {}", shell_path(folder));
+        let remedy = format!("run: referee report {}", shell_quoted_path(folder));
         self.sheets().try_for_each(|sheet| sheet.save_as(&sheet.path_in(folder), &remedy))?;
-        replace(&folder.join(REPORT), self.html()?)
+        write_atomically(&folder.join(REPORT_FILE), self.to_html()?)
     }
 
     /// Prints the paragraphs, the tables and the summary, each after a blank line.
@@ -138,7 +142,10 @@ impl<'a> Document<'a> {
         let parts = self.blocks.iter().filter_map(|block| match block {
             Block::Paragraph(text) => Some(text.clone()),
             Block::Table(table) => Some(table.to_string()),
-            Block::Card(_) | Block::MainSheet(_) | Block::Sheet(_) | Block::Json(..) => None,
+            Block::Card(_)
+            | Block::CsvAndJsonSheet(_)
+            | Block::CsvOnlySheet(_)
+            | Block::Json(..) => None,
         });
         let parts = parts.chain([self.summary.clone()]).filter(|part| !part.is_empty());
         console::print_result(format!("\n{}", Vec::from_iter(parts).join("\n\n")))
@@ -151,10 +158,10 @@ impl<'a> Document<'a> {
             return Ok(());
         }
         let entries = self.blocks.iter().filter_map(|block| match block {
-            Block::MainSheet(sheet) => Some((sheet.name, sheet.json())),
+            Block::CsvAndJsonSheet(sheet) => Some((sheet.name, sheet.to_json())),
             Block::Json(key, value) => Some((*key, value.clone())),
-            Block::Card(_) | Block::Paragraph(_) | Block::Table(_) | Block::Sheet(_) => None,
+            Block::Card(_) | Block::Paragraph(_) | Block::Table(_) | Block::CsvOnlySheet(_) => None,
         });
-        console::to_stdout(|out| Ok(writeln!(out, "{}", Value::from_iter(entries))?))
+        console::write_to_stdout(|out| Ok(writeln!(out, "{}", Value::from_iter(entries))?))
     }
 }

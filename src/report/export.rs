@@ -10,7 +10,7 @@ use crate::protocol::ggf::board_and_moves;
 use crate::store::moves::MoveFinder;
 
 /// Returns one game as a line of GGF, the format of the Generic Game Server.
-pub fn ggf(record: &Record, names: ByColor<&str>) -> String {
+pub fn game_to_ggf(record: &Record, names: ByColor<&str>) -> String {
     let end = record.game.position();
     let result = match (record.ending, record.outcome.winner()) {
         (Ending::Finished, _) => format!("{:+}.000", end.final_margin(Color::Black)),
@@ -37,8 +37,8 @@ pub fn ggf(record: &Record, names: ByColor<&str>) -> String {
 
 /// Returns one game as a JSON object with the main columns of `games.csv`. Numbers are JSON
 /// numbers, and names are not escaped for spreadsheets.
-pub fn json(record: &Record, names: ByColor<&str>) -> serde_json::Value {
-    let Record { fixture, game, outcome, effort, .. } = record;
+pub fn game_to_json(record: &Record, names: ByColor<&str>) -> serde_json::Value {
+    let Record { fixture, game, outcome, move_times, .. } = record;
     let mut object = serde_json::json!({
      "game": fixture.number,
      "round": fixture.round,
@@ -50,12 +50,12 @@ pub fn json(record: &Record, names: ByColor<&str>) -> serde_json::Value {
      "detail": record.detail,
     });
     for color in Color::BOTH {
-        let side = color.lower_case();
+        let side = color.lowercase_name();
         object[side] = names[color].into();
         object[format!("{side}_discs")] = game.position().count(color).into();
-        object[format!("{side}_moves")] = effort[color].moves.into();
-        object[format!("{side}_ms")] = (effort[color].total_micros as f64 / 1e3).into();
-        object[format!("{side}_max_ms")] = (effort[color].longest_micros as f64 / 1e3).into();
+        object[format!("{side}_moves")] = move_times[color].moves.into();
+        object[format!("{side}_ms")] = (move_times[color].total_micros as f64 / 1e3).into();
+        object[format!("{side}_max_ms")] = (move_times[color].longest_micros as f64 / 1e3).into();
     }
     object
 }
@@ -76,8 +76,8 @@ pub fn write_positions(out: &mut dyn Write, record: &Record, moves: &mut MoveFin
         writeln!(
             out,
             "{game},{ply},{},{},{},{},{}",
-            step.before.marks(),
-            step.mover().lower_case(),
+            step.before.board_text(),
+            step.mover().lowercase_name(),
             step.square,
             record.game.position().final_margin(step.mover()),
             eval.map(|eval| eval.to_string()).unwrap_or_default()

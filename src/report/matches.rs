@@ -5,7 +5,7 @@ use serde::Serialize;
 
 /// One box of the bracket on a page: a match, a bye, or a slot that no bot has reached yet.
 #[derive(Default, Serialize)]
-pub struct ShownMatch {
+pub struct BracketMatch {
     /// The name of the match's stage, such as "Semi-finals".
     pub stage: String,
     /// The number of the match's stage, counted from 1.
@@ -14,7 +14,7 @@ pub struct ShownMatch {
     pub points: Vec<f64>,
     /// The match's running score after some of its games. The page cannot compute the score itself,
     /// because it may not include every game.
-    pub scores: Vec<Score>,
+    pub scores: Vec<RunningMatchScore>,
     /// Each bot's total points in a Swiss tournament after this match. The list is empty in a
     /// knockout.
     pub totals: Vec<f64>,
@@ -34,7 +34,7 @@ pub struct ShownMatch {
 
 /// The score of a match after one of its games.
 #[derive(Serialize)]
-pub struct Score {
+pub struct RunningMatchScore {
     /// The number, within the run, of the game after which this score was reached.
     pub after: u64,
     /// How many of the match's games this score includes.

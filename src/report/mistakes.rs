@@ -4,13 +4,13 @@
 use anyhow::Result;
 
 use super::sheet::Sheet;
-use crate::base::files::replace;
+use crate::base::files::write_atomically;
 use crate::game::record::Record;
 use crate::othello::Position;
-use crate::results::analysis::{ANALYSIS, Analysis, Review};
+use crate::results::analysis::{ANALYSIS_FILE, Analysis, GameAnalysis};
 use crate::store::Run;
 
-pub const MISTAKES: &str = "mistakes.csv";
+pub const MISTAKES_FILE: &str = "mistakes.csv";
 
 /// Writes `mistakes.csv` and `analysis.json` into the run's folder. `reviews` has one entry for
 /// each game in `records`.
@@ -18,7 +18,7 @@ pub fn write_files(
     run: &Run,
     analysis: &Analysis,
     records: &[Record],
-    reviews: &[Review],
+    reviews: &[GameAnalysis],
 ) -> Result<()> {
     let first_empties = Position::start(run.manifest.settings.conditions.size).empties();
     let mistakes = || {
@@ -29,8 +29,8 @@ pub fn write_files(
     Sheet::of(mistakes)
         .column("game", |(record, ..)| record.fixture.number)
         .column("ply", |(.., it)| it.ply)
-        .column("bot", |(record, color, _)| run.manifest.names(&record.fixture)[*color])
-        .column("color", |(_, color, _)| color.lower_case())
+        .column("bot", |(record, color, _)| run.manifest.bot_names(&record.fixture)[*color])
+        .column("color", |(_, color, _)| color.lowercase_name())
         .column("empties", |(.., it)| usize::from(first_empties) + 1 - it.ply)
         .column("move", |(.., it)| it.played)
         .column("best_move", |(.., it)| it.best)
@@ -40,6 +40,6 @@ pub fn write_files(
         .column("gave_up_win", |(.., it)| u8::from(it.gives_up_a_win()))
         .column("exact", |(.., it)| u8::from(it.exact))
         .build("mistakes")
-        .save_as(&run.folder.join(MISTAKES), "run the command again")?;
-    replace(&run.folder.join(ANALYSIS), serde_json::to_vec(analysis)?)
+        .save_as(&run.folder.join(MISTAKES_FILE), "run the command again")?;
+    write_atomically(&run.folder.join(ANALYSIS_FILE), serde_json::to_vec(analysis)?)
 }

@@ -25,13 +25,13 @@ impl RunOverview<'_> {
         self.run.manifest.settings.conditions.size
     }
 
-    pub fn name(&self, bot: BotId) -> String {
+    pub fn bot_name(&self, bot: BotId) -> String {
         self.run.manifest.bots[bot].name.clone()
     }
 
     /// Returns a table cell that holds the bot's name.
     pub fn name_cell(&self, bot: BotId) -> Cell {
-        Cell::Name(self.name(bot))
+        Cell::Name(self.bot_name(bot))
     }
 
     /// Returns every bot's standing, from the best bot to the worst.
@@ -41,6 +41,6 @@ impl RunOverview<'_> {
 
     /// Returns the standings of the bots that have played at least one game, best first.
     pub fn standings_with_games(&self) -> impl Iterator<Item = Standing> {
-        self.standings().filter(|own| own.figures.games > 0)
+        self.standings().filter(|own| own.score_stats.games > 0)
     }
 }

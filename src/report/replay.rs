@@ -2,27 +2,27 @@
 
 use serde::Serialize;
 
-use crate::base::text::{counted, shortened};
-use crate::game::evidence::{Evidence, LONGEST_DETAIL};
-use crate::game::record::{Ending, MoveNote, Outcome, Record};
+use crate::base::text::{count_with_noun, truncate_with_ellipsis};
+use crate::game::evidence::{Evidence, MAX_DETAIL_LENGTH};
+use crate::game::record::{Ending, MoveStats, Outcome, Record};
 use crate::othello::{ByColor, Color, Game, Size, Square, Step};
-use crate::results::analysis::{Mistake, Prospect, deciding_move, worst_move};
+use crate::results::analysis::{EvaluationPoint, Mistake, deciding_move, worst_move};
 
 /// The most characters of a forfeit's description that a page includes.
-const LONGEST_ACCOUNT: usize = 4000;
+const MAX_FORFEIT_TEXT_CHARS: usize = 4000;
 /// The most characters from the end of a bot's stderr that a page includes.
-const LONGEST_STDERR: usize = 3000;
+const MAX_STDERR_CHARS: usize = 3000;
 
 /// A game's moves, encoded so that `board.js` can show them without knowing the rules. Each move is
 /// a string: `b` or `w`, the square played, then the squares flipped. A square is one character,
 /// whose code is that of `0` plus 8 times its row plus its column.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Moves(Vec<String>);
+pub struct EncodedMoves(Vec<String>);
 
-impl Moves {
+impl EncodedMoves {
     /// Encodes every move of `game`.
-    pub fn of(game: &Game) -> Moves {
-        let mut moves = Moves::default();
+    pub fn of(game: &Game) -> EncodedMoves {
+        let mut moves = EncodedMoves::default();
         game.steps().for_each(|step| moves.push(&step));
         moves
     }
@@ -30,7 +30,7 @@ impl Moves {
     /// Encodes one more move, and adds it to the end.
     pub fn push(&mut self, step: &Step) {
         let code = |square: Square| char::from(b'0' + square.index() as u8);
-        let mover = step.mover().lower_case().chars().take(1);
+        let mover = step.mover().lowercase_name().chars().take(1);
         let squares = [step.square].into_iter().chain(step.flipped());
         self.0.push(mover.chain(squares.map(code)).collect());
     }
@@ -60,7 +60,7 @@ pub struct Replay {
     discs: [u8; 2],
     /// How many of the first moves came from the opening, and were not chosen by the bots.
     opening: usize,
-    moves: Moves,
+    moves: EncodedMoves,
     /// The total thinking time of Black and of White, in milliseconds.
     total_ms: [f32; 2],
     /// The mistakes that `referee analyze` found, or `None` if the game was not analysed.
@@ -74,11 +74,11 @@ pub struct Replay {
     worst_move: Option<usize>,
     /// Black's expected lead in discs after each move, according to the analysis.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub outlook: Option<Vec<Prospect>>,
+    pub outlook: Option<Vec<EvaluationPoint>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    evidence: Option<ShownEvidence>,
+    evidence: Option<EvidenceExcerpt>,
     #[serde(flatten)]
-    pub figures: Option<MoveFigures>,
+    pub figures: Option<MoveTimesAndEvals>,
     /// Notes for the reader, which are shown under the game's result.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
@@ -100,12 +100,12 @@ impl Replay {
             result: record.outcome.name(),
             ending: (record.ending != Ending::Finished).then(|| ending_label(record.ending)),
             is_forfeit: record.ending.is_forfeit(),
-            why_over: why_over(record),
-            how_over: why_over(&Record { detail: String::new(), ..record.clone() }),
+            why_over: describe_early_end(record),
+            how_over: describe_early_end(&Record { detail: String::new(), ..record.clone() }),
             discs: Color::BOTH.map(|color| position.count(color)),
             opening: record.opening_plies,
-            moves: Moves::of(&record.game),
-            total_ms: Color::BOTH.map(|color| record.effort[color].total_micros as f32 / 1e3),
+            moves: EncodedMoves::of(&record.game),
+            total_ms: Color::BOTH.map(|color| record.move_times[color].total_micros as f32 / 1e3),
             mistakes: None,
             deciding_moves: Vec::new(),
             worst_move: None,
@@ -142,23 +142,23 @@ impl Replay {
 
     /// Adds the evidence of a forfeit, shortened for the page.
     pub fn with_evidence(self, evidence: &Evidence) -> Replay {
-        Replay { evidence: Some(ShownEvidence::new(evidence)), ..self }
+        Replay { evidence: Some(EvidenceExcerpt::new(evidence)), ..self }
     }
 }
 
 /// The thinking time in milliseconds and the bot's own evaluation for each move of a game, in the
 /// order of the moves.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct MoveFigures {
+pub struct MoveTimesAndEvals {
     pub times: Vec<Option<f32>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     evals: Vec<Option<f32>>,
 }
 
-impl MoveFigures {
+impl MoveTimesAndEvals {
     /// Collects the time and the evaluation from each move's note.
-    pub fn of(notes: &[MoveNote]) -> MoveFigures {
-        let mut figures = MoveFigures::default();
+    pub fn of(notes: &[MoveStats]) -> MoveTimesAndEvals {
+        let mut figures = MoveTimesAndEvals::default();
         // The last move is added first, so that each list is resized only once.
         for note in notes.iter().rev() {
             figures.add(note.ply, note.time.as_micros() as f64 / 1e3, note.figures.eval);
@@ -180,7 +180,7 @@ impl MoveFigures {
 
 /// The evidence of a forfeit, shortened to fit on a page.
 #[derive(Clone, Debug, Serialize)]
-pub struct ShownEvidence {
+pub struct EvidenceExcerpt {
     stderr: Option<String>,
     /// The description of what happened.
     account: String,
@@ -188,23 +188,23 @@ pub struct ShownEvidence {
     command: Option<String>,
 }
 
-impl ShownEvidence {
-    pub fn new(evidence: &Evidence) -> ShownEvidence {
+impl EvidenceExcerpt {
+    pub fn new(evidence: &Evidence) -> EvidenceExcerpt {
         let end_of = |text: &str, length: usize| -> String {
             text.chars().skip(text.chars().count().saturating_sub(length)).collect()
         };
-        let mut account = format!("{}{}", evidence.heading, evidence.observations);
-        if account.chars().count() > LONGEST_ACCOUNT {
+        let mut description = format!("{}{}", evidence.heading, evidence.observations);
+        if description.chars().count() > MAX_FORFEIT_TEXT_CHARS {
             // Both ends of the text are kept, because the cause is at the start and the bot's last
             // output is at the end.
-            account = format!(
+            description = format!(
                 "{}\n\n{}",
-                shortened(&account, LONGEST_ACCOUNT / 2),
-                end_of(&account, LONGEST_ACCOUNT / 2)
+                truncate_with_ellipsis(&description, MAX_FORFEIT_TEXT_CHARS / 2),
+                end_of(&description, MAX_FORFEIT_TEXT_CHARS / 2)
             );
         }
-        let stderr = evidence.stderr.as_ref().map(|text| end_of(text, LONGEST_STDERR));
-        ShownEvidence { stderr, account, command: evidence.command.clone() }
+        let stderr = evidence.stderr.as_ref().map(|text| end_of(text, MAX_STDERR_CHARS));
+        EvidenceExcerpt { stderr, account: description, command: evidence.command.clone() }
     }
 }
 
@@ -220,11 +220,11 @@ pub fn ending_label(ending: Ending) -> &'static str {
 
 /// Returns a sentence that says why a game ended before the board was full. Returns `None` if the
 /// board is full, or if neither bot could start.
-pub fn why_over(record: &Record) -> Option<String> {
-    let deed = match record.ending {
+pub fn describe_early_end(record: &Record) -> Option<String> {
+    let loser_action = match record.ending {
         Ending::Finished => {
             let empties = record.game.position().empties();
-            let left = counted(empties, "empty square");
+            let left = count_with_noun(empties, "empty square");
             return (empties > 0)
                 .then(|| format!("Neither side has a legal move, so the game ends with {left}."));
         }
@@ -240,8 +240,8 @@ pub fn why_over(record: &Record) -> Option<String> {
     let loser = !winner;
     // The cause is shortened again here, because an edited `games.csv` may hold a longer cause than
     // the referee ever writes.
-    Some(match shortened(&record.detail, LONGEST_DETAIL) {
-        cause if cause.is_empty() => format!("{loser} {deed}."),
-        cause => format!("{loser} {deed}: {cause}"),
+    Some(match truncate_with_ellipsis(&record.detail, MAX_DETAIL_LENGTH) {
+        cause if cause.is_empty() => format!("{loser} {loser_action}."),
+        cause => format!("{loser} {loser_action}: {cause}"),
     })
 }

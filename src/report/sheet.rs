@@ -10,28 +10,28 @@ use serde_json::Value;
 
 use super::terminal::console;
 use crate::base::csv_cells;
-use crate::base::files::replace_with;
-use crate::process::files::is_held_open;
+use crate::base::files::write_atomically_with;
+use crate::process::files::is_file_in_use_error;
 
 /// A function that produces a sheet's rows one at a time, so that a large sheet is never held in
 /// memory.
-type Rows<'a, Row> = Box<dyn Fn() -> Box<dyn Iterator<Item = Row> + 'a> + 'a>;
+type RowSource<'a, Row> = Box<dyn Fn() -> Box<dyn Iterator<Item = Row> + 'a> + 'a>;
 /// A function that computes one column's value from the item that a row describes.
-type FieldOf<'a, Item> = Box<dyn Fn(&Item) -> Field + 'a>;
+type ColumnValueFn<'a, Item> = Box<dyn Fn(&Item) -> SheetValue + 'a>;
 
 /// A table for programs to read, as a CSV file or as a list of JSON objects.
 pub struct Sheet<'a> {
     /// The file's name without `.csv`, and the sheet's key in JSON.
     pub name: &'static str,
     columns: Vec<Column>,
-    rows: Rows<'a, Vec<Field>>,
+    rows: RowSource<'a, Vec<SheetValue>>,
 }
 
 /// One column of a [`Sheet`].
 struct Column {
     key: String,
     /// The index of this column's value in each row.
-    place: usize,
+    value_index: usize,
     /// Whether the column is left out when the run is published.
     is_private: bool,
 }
@@ -39,22 +39,26 @@ struct Column {
 /// A builder for a [`Sheet`]. Each column is a name and a function that computes the column's value
 /// from a row's item.
 pub struct SheetBuilder<'a, Item> {
-    items: Rows<'a, Item>,
+    items: RowSource<'a, Item>,
     columns: Vec<Column>,
-    fields: Vec<FieldOf<'a, Item>>,
+    fields: Vec<ColumnValueFn<'a, Item>>,
 }
 
 impl<'a, Item: 'a> SheetBuilder<'a, Item> {
     /// Adds a column named `key`, whose value in each row is computed by `field`.
-    pub fn column<F: Into<Field>>(mut self, key: &str, field: impl Fn(&Item) -> F + 'a) -> Self {
-        let place = self.fields.len();
-        self.columns.push(Column { key: key.to_owned(), place, is_private: false });
+    pub fn column<F: Into<SheetValue>>(
+        mut self,
+        key: &str,
+        field: impl Fn(&Item) -> F + 'a,
+    ) -> Self {
+        let value_index = self.fields.len();
+        self.columns.push(Column { key: key.to_owned(), value_index, is_private: false });
         self.fields.push(Box::new(move |item| field(item).into()));
         self
     }
 
     /// Marks the last column as one to leave out when the run is published.
-    pub fn private(mut self) -> Self {
+    pub fn mark_last_column_private(mut self) -> Self {
         if let Some(last) = self.columns.last_mut() {
             last.is_private = true;
         }
@@ -64,7 +68,7 @@ impl<'a, Item: 'a> SheetBuilder<'a, Item> {
     /// Returns the sheet with the columns that were added.
     pub fn build(self, name: &'static str) -> Sheet<'a> {
         let (items, fields) = (self.items, Rc::new(self.fields));
-        let rows: Rows<Vec<Field>> = Box::new(move || {
+        let rows: RowSource<Vec<SheetValue>> = Box::new(move || {
             let fields = fields.clone();
             Box::new(items().map(move |item| fields.iter().map(|field| field(&item)).collect()))
         });
@@ -75,7 +79,7 @@ impl<'a, Item: 'a> SheetBuilder<'a, Item> {
 impl<'a> Sheet<'a> {
     /// Starts building a sheet with one row for each item that `items` returns, and no columns yet.
     pub fn of<I: IntoIterator + 'a>(items: impl Fn() -> I + 'a) -> SheetBuilder<'a, I::Item> {
-        let items: Rows<I::Item> = Box::new(move || Box::new(items().into_iter()));
+        let items: RowSource<I::Item> = Box::new(move || Box::new(items().into_iter()));
         SheetBuilder { items, columns: Vec::new(), fields: Vec::new() }
     }
 
@@ -93,8 +97,9 @@ impl<'a> Sheet<'a> {
     /// file locked, the file is not changed, and a warning tells the user to close it and then do
     /// `remedy`.
     pub fn save_as(&self, path: &Path, remedy: &str) -> Result<()> {
-        let saved = replace_with(path, |out| self.write(out));
-        let is_held = |error: &anyhow::Error| error.downcast_ref().is_some_and(is_held_open);
+        let saved = write_atomically_with(path, |out| self.write_csv(out));
+        let is_held =
+            |error: &anyhow::Error| error.downcast_ref().is_some_and(is_file_in_use_error);
         if path.exists() && saved.as_ref().is_err_and(is_held) {
             console::warn(format!(
                 "{} is open in another program, so it could not be updated and is out of date. Close it, and {remedy}",
@@ -106,13 +111,13 @@ impl<'a> Sheet<'a> {
     }
 
     /// Writes the sheet as CSV.
-    pub fn write(&self, out: &mut dyn Write) -> Result<()> {
+    pub fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
         let mut writer = csv::Writer::from_writer(out);
         writer.write_record(self.columns.iter().map(|it| &it.key)).map_err(io::Error::from)?;
         for row in (self.rows)() {
-            let fields = self.columns.iter().map(|column| match &row[column.place] {
-                Field::Number(digits) => digits.clone(),
-                Field::Text(text) => csv_cells::text(text),
+            let fields = self.columns.iter().map(|column| match &row[column.value_index] {
+                SheetValue::Number(digits) => digits.clone(),
+                SheetValue::Text(text) => csv_cells::text_cell(text),
             });
             writer.write_record(fields).map_err(io::Error::from)?;
         }
@@ -120,29 +125,29 @@ impl<'a> Sheet<'a> {
     }
 
     /// Returns the sheet as a JSON array, with an object for each row.
-    pub fn json(&self) -> Value {
-        let value = |field: &Field| match field {
-            Field::Number(digits) => digits.parse().map_or(Value::Null, Value::Number),
-            Field::Text(text) => (!text.is_empty()).then_some(text.as_str()).into(),
+    pub fn to_json(&self) -> Value {
+        let value = |field: &SheetValue| match field {
+            SheetValue::Number(digits) => digits.parse().map_or(Value::Null, Value::Number),
+            SheetValue::Text(text) => (!text.is_empty()).then_some(text.as_str()).into(),
         };
-        let object = |row: Vec<Field>| {
-            Value::from_iter(self.columns.iter().map(|it| (&it.key, value(&row[it.place]))))
+        let object = |row: Vec<SheetValue>| {
+            Value::from_iter(self.columns.iter().map(|it| (&it.key, value(&row[it.value_index]))))
         };
         (self.rows)().map(object).collect()
     }
 }
 
 /// One value in a [`Sheet`]. An empty value is `null` in JSON.
-pub enum Field {
+pub enum SheetValue {
     Text(String),
     Number(String),
 }
 
-impl Field {
+impl SheetValue {
     /// Returns a number with `places` digits after the point. The value is empty if the number is
     /// undefined or infinite.
-    pub fn decimal(value: Option<f64>, places: usize) -> Field {
-        Field::Number(csv_cells::decimal(value, places))
+    pub fn decimal(value: Option<f64>, places: usize) -> SheetValue {
+        SheetValue::Number(csv_cells::decimal_cell(value, places))
     }
 }
 
@@ -150,9 +155,9 @@ impl Field {
 /// directly.
 macro_rules! fields_from {
     ($variant:ident: $($type:ty),*) => {$(
-        impl From<$type> for Field {
-            fn from(value: $type) -> Field {
-                Field::$variant(value.to_string())
+        impl From<$type> for SheetValue {
+            fn from(value: $type) -> SheetValue {
+                SheetValue::$variant(value.to_string())
             }
         }
     )*};
@@ -161,8 +166,8 @@ macro_rules! fields_from {
 fields_from!(Number: i8, u8, u32, u64, usize);
 fields_from!(Text: &str, &String, String, crate::othello::Square);
 
-impl<T: Into<Field>> From<Option<T>> for Field {
-    fn from(value: Option<T>) -> Field {
-        value.map_or(Field::Text(String::new()), T::into)
+impl<T: Into<SheetValue>> From<Option<T>> for SheetValue {
+    fn from(value: Option<T>) -> SheetValue {
+        value.map_or(SheetValue::Text(String::new()), T::into)
     }
 }

@@ -46,7 +46,7 @@ impl Table {
 
     /// Makes a narrow screen show only the first `main_columns` columns on a row's first line, and
     /// the rest on a second line.
-    pub fn folding_after(self, main_columns: usize) -> Table {
+    pub fn wrap_after_columns(self, main_columns: usize) -> Table {
         Table { main_columns, ..self }
     }
 
@@ -78,17 +78,17 @@ pub struct TableBuilder<Item> {
 
 impl<Item> TableBuilder<Item> {
     /// Adds a left-aligned column, which is the usual choice for text.
-    pub fn left<C: Into<Cell>>(self, title: &str, cell: impl Fn(&Item) -> C) -> Self {
+    pub fn left_column<C: Into<Cell>>(self, title: &str, cell: impl Fn(&Item) -> C) -> Self {
         self.column(title, Align::Left, cell)
     }
 
     /// Adds a right-aligned column, which is the usual choice for numbers.
-    pub fn right<C: Into<Cell>>(self, title: &str, cell: impl Fn(&Item) -> C) -> Self {
+    pub fn right_column<C: Into<Cell>>(self, title: &str, cell: impl Fn(&Item) -> C) -> Self {
         self.column(title, Align::Right, cell)
     }
 
     /// Calls `add` to add more columns if `is_wanted` is true, and otherwise changes nothing.
-    pub fn when(self, is_wanted: bool, add: impl FnOnce(Self) -> Self) -> Self {
+    pub fn add_columns_if(self, is_wanted: bool, add: impl FnOnce(Self) -> Self) -> Self {
         if is_wanted { add(self) } else { self }
     }
 
@@ -158,7 +158,7 @@ impl Cell {
     }
 
     /// Returns a cell with a link that opens the replay of the game with this number.
-    pub fn game(number: u64) -> Cell {
+    pub fn game_link(number: u64) -> Cell {
         Cell::Link { text: format!("Game {number}"), to: format!("game-{number}") }
     }
 }
@@ -198,9 +198,9 @@ mod tests {
     #[test]
     fn a_terminal_lines_up_each_column_by_its_width_on_screen() {
         let table = Table::of([("棋士", 7), ("<b>", 1200)])
-            .left("<bot", |row| Cell::name(row.0))
-            .when(false, |table| table.right("unwanted", |_| 0))
-            .right("n", |row| row.1)
+            .left_column("<bot", |row| Cell::name(row.0))
+            .add_columns_if(false, |table| table.right_column("unwanted", |_| 0))
+            .right_column("n", |row| row.1)
             .build();
         let table = table.with_footnote("Below.");
         assert_eq!(table.to_string(), "<bot     n\n棋士     7\n<b>   1200\nBelow.");

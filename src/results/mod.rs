@@ -3,6 +3,5 @@
 
 pub mod analysis;
 pub mod bench;
-pub mod conduct;
-pub mod precision;
+pub mod failure_counts;
 pub mod standings;

@@ -15,42 +15,50 @@ use crate::store::Manifest;
 
 /// The starting batch size and the target duration of a batch, when at least one of the bots asks
 /// for batches.
-const FOR_WANTED: (usize, Duration) = (16, Duration::from_secs(10));
+const BATCHING_BOT_TARGETS: (usize, Duration) = (16, Duration::from_secs(10));
 /// The starting batch size and the target duration of a batch between two built-in bots. Slow
 /// built-in bots gain nothing from batches, so they play one game at a time and keep a separate
 /// time limit for each move.
-const FOR_BUILT_INS: (usize, Duration) = (1, Duration::from_millis(50));
+const BUILT_IN_BOT_TARGETS: (usize, Duration) = (1, Duration::from_millis(50));
 
 /// One worker's record of how large its next batch should be for each pairing.
 pub struct BatchSizes<'a> {
     entrants: &'a BTreeMap<BotId, Entrant>,
-    largest: usize,
+    max_batch_size: usize,
     /// Two sizes for each pairing: the size that the last batch's duration suggests, and the upper
     /// limit, which is lowered after a failure.
-    learnt: HashMap<Pairing, [usize; 2]>,
+    sizes_by_pairing: HashMap<Pairing, [usize; 2]>,
 }
 
 impl<'a> BatchSizes<'a> {
     pub fn new(manifest: &Manifest, entrants: &'a BTreeMap<BotId, Entrant>) -> BatchSizes<'a> {
         let settings = &manifest.settings;
         let is_allowed = manifest.rules.allows_batches && !settings.conditions.restart;
-        let largest = if is_allowed { settings.capacity.largest_batch() } else { 1 };
-        BatchSizes { entrants, largest, learnt: HashMap::new() }
+        let max_batch_size = if is_allowed { settings.capacity.batch_size_limit() } else { 1 };
+        BatchSizes { entrants, max_batch_size, sizes_by_pairing: HashMap::new() }
     }
 
     /// Returns how many games of `pairing` to play in the next batch. The result is 1 if the
     /// pairing's games cannot be batched.
-    pub fn next(&self, pairing: Pairing) -> usize {
-        let Some((fewest, _)) = self.pace(pairing) else { return 1 };
-        let [suggested, most] = self.learnt.get(&pairing).copied().unwrap_or([0, self.largest]);
+    pub fn next_size(&self, pairing: Pairing) -> usize {
+        let Some((fewest, _)) = self.start_size_and_target_time(pairing) else { return 1 };
+        let [suggested, most] =
+            self.sizes_by_pairing.get(&pairing).copied().unwrap_or([0, self.max_batch_size]);
         suggested.max(fewest).min(most)
     }
 
     /// Records that a batch of `games` games of `pairing` took `time`, and adjusts the size of the
     /// next batch.
-    pub fn note(&mut self, pairing: Pairing, games: usize, time: Duration, has_failed: bool) {
-        let Some((_, aim)) = self.pace(pairing) else { return };
-        let [suggested, most] = self.learnt.entry(pairing).or_insert([0, self.largest]);
+    pub fn record_batch(
+        &mut self,
+        pairing: Pairing,
+        games: usize,
+        time: Duration,
+        has_failed: bool,
+    ) {
+        let Some((_, aim)) = self.start_size_and_target_time(pairing) else { return };
+        let [suggested, most] =
+            self.sizes_by_pairing.entry(pairing).or_insert([0, self.max_batch_size]);
         *suggested = (games as f64 * aim.div_duration_f64(time)) as usize;
         if has_failed {
             *most = games.div_ceil(2);
@@ -59,14 +67,14 @@ impl<'a> BatchSizes<'a> {
 
     /// Returns the starting batch size and the target duration of a batch for `pairing`. Returns
     /// `None` unless both bots accept batches and have the same fixed time per move.
-    fn pace(&self, pairing: Pairing) -> Option<(usize, Duration)> {
+    fn start_size_and_target_time(&self, pairing: Pairing) -> Option<(usize, Duration)> {
         let (one, other) = self.entrants.get(&pairing[0]).zip(self.entrants.get(&pairing[1]))?;
         let is_timed_alike = one.time == other.time && matches!(one.time, TimeControl::MoveTime(_));
         match (one.batching, other.batching) {
             _ if !is_timed_alike => None,
             (Batching::Never, _) | (_, Batching::Never) => None,
-            (Batching::Allowed, Batching::Allowed) => Some(FOR_BUILT_INS),
-            (Batching::Wanted, _) | (_, Batching::Wanted) => Some(FOR_WANTED),
+            (Batching::Allowed, Batching::Allowed) => Some(BUILT_IN_BOT_TARGETS),
+            (Batching::Wanted, _) | (_, Batching::Wanted) => Some(BATCHING_BOT_TARGETS),
         }
     }
 }

@@ -1,15 +1,15 @@
 //! Defines the events that the runner reports during a run, and the trait for receiving them.
 
-use super::ledger::View;
+use super::run_state::RunView;
 use crate::game::Fixture;
-use crate::game::record::{Ending, MoveNote, Record};
+use crate::game::record::{Ending, MoveStats, Record};
 use crate::othello::Game;
 use crate::process::CoreShortage;
 
 /// Something that has happened in a run, which the runner reports to a [`Listener`].
 pub enum Event<'a> {
     /// A stored run has been read, and is about to be resumed.
-    Resumed(View<'a>),
+    Resumed(RunView<'a>),
     Building {
         bot: &'a str,
     },
@@ -17,7 +17,7 @@ pub enum Event<'a> {
     /// or `--anonymize`. Otherwise the text is part of the error that ends the run.
     StartFailures(&'a str),
     /// The first game is about to begin.
-    Started(View<'a>),
+    Started(RunView<'a>),
     FirstForfeit {
         bot: &'a str,
         record: &'a Record,
@@ -38,7 +38,7 @@ pub enum Event<'a> {
     /// wants them.
     Game {
         record: &'a Record,
-        moves: &'a [MoveNote],
+        moves: &'a [MoveStats],
         /// The number of moves that met the time limit only because time spent waiting for a CPU
         /// core is not charged to the bot.
         excused_moves: u64,
@@ -46,11 +46,11 @@ pub enum Event<'a> {
     /// A periodic update, sent about a hundred times a second. `in_play` returns the games in
     /// progress, which are tracked only if the run records moves or a listener wants them.
     Progress {
-        view: View<'a>,
+        view: RunView<'a>,
         in_play: &'a dyn Fn() -> Vec<GameInPlay>,
     },
     /// No more games will be played, for whatever reason.
-    Ended(View<'a>),
+    Ended(RunView<'a>),
 }
 
 /// A game that a worker is still playing, with the moves made so far.
@@ -58,13 +58,13 @@ pub enum Event<'a> {
 pub struct GameInPlay {
     pub fixture: Fixture,
     pub game: Game,
-    pub moves: Vec<MoveNote>,
+    pub moves: Vec<MoveStats>,
 }
 
 /// A receiver of a run's events, such as a progress display. A listener is called on the thread
 /// that writes the run folder, so it must never block.
 pub trait Listener {
-    fn hear(&mut self, event: &Event);
+    fn on_event(&mut self, event: &Event);
 
     /// Returns whether the listener needs each game's moves. Tracking the moves slows the run
     /// slightly.
@@ -74,8 +74,8 @@ pub trait Listener {
 }
 
 impl Listener for Vec<&mut dyn Listener> {
-    fn hear(&mut self, event: &Event) {
-        self.iter_mut().for_each(|listener| listener.hear(event));
+    fn on_event(&mut self, event: &Event) {
+        self.iter_mut().for_each(|listener| listener.on_event(event));
     }
 
     fn wants_moves(&self) -> bool {

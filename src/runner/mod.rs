@@ -2,22 +2,22 @@
 //! and the dispatcher writes them to the run folder.
 
 mod batch_sizes;
+mod bot_cache;
+mod bot_versions;
 mod dispatcher;
 mod event;
-mod ledger;
-mod pool;
+mod game_pool;
 mod queue;
 mod run;
+mod run_state;
 mod scheduler;
-mod seats;
-mod sources;
-mod stages;
+mod staged_scheduler;
 mod worker;
 mod worker_pool;
 
+pub use bot_versions::ChangedFilesPolicy;
 pub use event::{Event, GameInPlay, Listener};
-pub use ledger::{Ledger, View};
-pub use run::{Finished, Plan, Stopped, run};
-pub use scheduler::{History, Next, Scheduler};
-pub use sources::ChangedFiles;
-pub use stages::{Pair, Planner, Stages};
+pub use run::{RunOutcome, RunPlan, RunStoppedError, run};
+pub use run_state::{RunState, RunView};
+pub use scheduler::{NextGame, Scheduler, StoredGames};
+pub use staged_scheduler::{GamePair, StagePlanner, StagedScheduler};

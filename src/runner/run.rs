@@ -7,36 +7,38 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::bot_versions::{
+    ChangedFilesPolicy, build_and_verify_bots, restore_stored_bot_versions, with_updated_file_lists,
+};
 use super::event::{Event, Listener};
-use super::ledger::Ledger;
-use super::scheduler::NewScheduler;
-use super::sources::{ChangedFiles, keep_stored_files, make_entrants, with_files_seen};
+use super::run_state::RunState;
+use super::scheduler::SchedulerFactory;
 use super::worker_pool::WorkerPool;
 use crate::base::error::{BadInput, Interrupted, refuse};
-use crate::base::text::shell_path;
+use crate::base::text::shell_quoted_path;
 use crate::game::BotId;
 use crate::game::opening::Book;
-use crate::store::{GamesFile, LiveFolder, Manifest, Run};
+use crate::store::{GamesFile, LockedRunFolder, Manifest, Run};
 
 /// A description of the run that a command wants the runner to play.
-pub struct Plan {
-    pub folder: LiveFolder,
+pub struct RunPlan {
+    pub folder: LockedRunFolder,
     pub manifest: Manifest,
     /// The manifest that is already in the folder, or `None` for a new run. `manifest` may differ
     /// from the stored manifest in the run's length, in its paths, and by having more bots.
-    pub stored: Option<Manifest>,
+    pub stored_manifest: Option<Manifest>,
     /// The opening book of a new run, if the book has already been read.
     pub book: Option<Book>,
-    pub changed_files: ChangedFiles,
+    pub changed_files: ChangedFilesPolicy,
 }
 
 /// The state of a run after the runner has stopped playing, either because the run is over or
 /// because it was interrupted.
-pub struct Finished {
+pub struct RunOutcome {
     /// The run folder, which is still locked so that the caller can write the results.
-    pub folder: LiveFolder,
+    pub folder: LockedRunFolder,
     pub run: Run,
-    pub ledger: Ledger,
+    pub state: RunState,
     pub is_interrupted: bool,
 }
 
@@ -46,63 +48,73 @@ pub struct Finished {
 #[error(
     "{cause:#}\nNo bot lost a game because of this error. When you have fixed the problem, \
      continue with:\n    referee resume {}",
-    shell_path(folder)
+    shell_quoted_path(folder)
 )]
-pub struct Stopped {
+pub struct RunStoppedError {
     pub cause: anyhow::Error,
     pub folder: PathBuf,
 }
 
 /// Plays the games of `plan` that are not yet stored in the run folder.
 pub fn run(
-    plan: Plan,
-    new_scheduler: NewScheduler,
+    plan: RunPlan,
+    new_scheduler: SchedulerFactory,
     listener: &mut dyn Listener,
-) -> Result<Finished> {
-    let Plan { mut folder, manifest, stored, book, changed_files } = plan;
+) -> Result<RunOutcome> {
+    let RunPlan { mut folder, manifest, stored_manifest, book, changed_files } = plan;
     let mut run = Run { folder: folder.path().to_owned(), manifest };
 
-    let (mut ledger, stored_games) = match &stored {
-        Some(stored) => reopen(&folder, &mut run, stored, new_scheduler, listener)?,
-        None => Ledger::fill(&run, new_scheduler, |_| Ok(None))?,
+    let (mut state, stored_games) = match &stored_manifest {
+        Some(stored) => reopen_stored_run(&folder, &mut run, stored, new_scheduler, listener)?,
+        None => RunState::from_games(&run, new_scheduler, |_| Ok(None))?,
     };
-    note_bookmark(&mut run, &ledger);
-    let is_over =
-        stored.is_some() && (ledger.tally.ends_the_run() || ledger.view(&run).is_complete());
+    copy_progress_to_manifest(&mut run, &state);
+    let is_over = stored_manifest.is_some()
+        && (state.tally.should_stop_run() || state.view(&run).is_complete());
     let unbuilt = run.manifest.clone();
     let mut entrants = BTreeMap::new();
-    if !is_over || changed_files == ChangedFiles::Refuse {
-        let may_play = |&bot: &BotId| ledger.scheduler.lock().may_play(bot);
+    if !is_over || changed_files == ChangedFilesPolicy::Refuse {
+        let may_play = |&bot: &BotId| state.scheduler.lock().may_play(bot);
         let bots: Vec<BotId> = BotId::all(run.manifest.bots.len()).filter(may_play).collect();
         let listener = RefCell::new(&mut *listener);
-        let on_build = |bot: &str| listener.borrow_mut().hear(&Event::Building { bot });
-        entrants = make_entrants(&mut run, stored.as_ref(), &bots, changed_files, &on_build)?;
+        let on_build = |bot: &str| listener.borrow_mut().on_event(&Event::Building { bot });
+        entrants = build_and_verify_bots(
+            &mut run,
+            stored_manifest.as_ref(),
+            &bots,
+            changed_files,
+            &on_build,
+        )?;
     }
-    if let Some(stored) = stored.as_ref().filter(|_| is_over) {
-        run.manifest = keep_stored_files(unbuilt, stored);
+    if let Some(stored) = stored_manifest.as_ref().filter(|_| is_over) {
+        run.manifest = restore_stored_bot_versions(unbuilt, stored);
         run.save_if_changed_from(stored)?;
-        return Ok(Finished { folder, run, ledger, is_interrupted: false });
+        return Ok(RunOutcome { folder, run, state, is_interrupted: false });
     }
 
     let book = book.map_or_else(|| run.book(), Ok)?;
     let mut games = match stored_games {
         Some(games) => games,
         None => {
-            let games = folder.begin(&mut run, &book)?;
-            folder.establish(&run)?;
+            let games = folder.write_initial_files(&mut run, &book)?;
+            folder.commit_run(&run)?;
             games
         }
     };
-    let worker_pool =
-        WorkerPool { run: &run, stored: stored.as_ref(), book: &book, entrants: &entrants };
-    let outcome = worker_pool.play(&mut ledger, &mut games, listener);
-    listener.hear(&Event::Ended(ledger.view(&run)));
-    entrants.values().for_each(|entrant| entrant.tracker.finish());
-    run = with_files_seen(&run, &entrants);
-    let has_news = entrants.values().any(|entrant| entrant.tracker.take_news());
+    let worker_pool = WorkerPool {
+        run: &run,
+        stored_manifest: stored_manifest.as_ref(),
+        book: &book,
+        entrants: &entrants,
+    };
+    let outcome = worker_pool.play(&mut state, &mut games, listener);
+    listener.on_event(&Event::Ended(state.view(&run)));
+    entrants.values().for_each(|entrant| entrant.tracker.record_final_hashes());
+    run = with_updated_file_lists(&run, &entrants);
+    let has_news = entrants.values().any(|entrant| entrant.tracker.take_list_changed_flag());
     let is_interrupted = match (outcome, games.close()) {
         (Err(error), _) if error.is::<BadInput>() => {
-            if stored.is_none() {
+            if stored_manifest.is_none() {
                 folder.discard();
             }
             return Err(error);
@@ -113,7 +125,9 @@ pub fn run(
             let _ = has_news.then(|| run.save_manifest());
             Err(cause)
         }
-        (Ok(()), Ok(())) if !ledger.tally.ends_the_run() && note_bookmark(&mut run, &ledger) => {
+        (Ok(()), Ok(()))
+            if !state.tally.should_stop_run() && copy_progress_to_manifest(&mut run, &state) =>
+        {
             run.save_manifest().map(|()| false)
         }
         // The manifest is saved again because its file lists have changed, as happens when a bot
@@ -122,54 +136,54 @@ pub fn run(
         (outcome, closed) => closed.map(|()| outcome.is_err()),
     };
     let is_interrupted =
-        is_interrupted.map_err(|cause| Stopped { cause, folder: run.folder.clone() })?;
+        is_interrupted.map_err(|cause| RunStoppedError { cause, folder: run.folder.clone() })?;
 
     if run.manifest.settings.max_forfeits.is_some() {
         // The ledger is rebuilt from the stored games, because the scheduler may have been given
         // results that were dropped when the forfeit limit ended the run.
-        (ledger, _) = Ledger::read(&run, new_scheduler)?;
+        (state, _) = RunState::read(&run, new_scheduler)?;
     }
-    Ok(Finished { folder, run, ledger, is_interrupted })
+    Ok(RunOutcome { folder, run, state, is_interrupted })
 }
 
 /// Copies the scheduler's bookmark, which records the run's progress, into the manifest in memory.
 /// Returns whether this kind of run has a bookmark.
-fn note_bookmark(run: &mut Run, ledger: &Ledger) -> bool {
-    let kind = ledger.scheduler.lock().bookmark();
+fn copy_progress_to_manifest(run: &mut Run, state: &RunState) -> bool {
+    let kind = state.scheduler.lock().settings_to_save();
     kind.map(|kind| run.manifest.settings.kind = kind).is_some()
 }
 
-fn reopen(
-    folder: &LiveFolder,
+fn reopen_stored_run(
+    folder: &LockedRunFolder,
     run: &mut Run,
     stored: &Manifest,
-    new_scheduler: NewScheduler,
+    new_scheduler: SchedulerFactory,
     listener: &mut dyn Listener,
-) -> Result<(Ledger, Option<GamesFile>)> {
-    run.manifest.take_over_from(stored);
+) -> Result<(RunState, Option<GamesFile>)> {
+    run.manifest.copy_identity_from(stored);
     let Manifest { settings, rules, .. } = &run.manifest;
     if settings.rounds != stored.settings.rounds && !rules.can_be_extended {
         refuse!(
             "{} is {}, whose games depend on its --rounds, so the number of rounds cannot \
              change. Keep the original --rounds, or start a new run.",
             run.folder.display(),
-            rules.name
+            rules.kind_name
         );
     }
     // The stored games are validated against the stored rules, because the run may have had a
     // different length when those games were written.
     let mut as_written = Run { folder: run.folder.clone(), manifest: run.manifest.clone() };
     as_written.manifest.rules = stored.rules.clone();
-    let (ledger, (games, reading)) =
-        Ledger::fill(run, new_scheduler, |add| GamesFile::reopen(&as_written, add))?;
-    let played = ledger.tally.last_round_played;
+    let (state, (games, reading)) =
+        RunState::from_games(run, new_scheduler, |add| GamesFile::reopen(&as_written, add))?;
+    let played = state.tally.last_round_played;
     if rules.last_round < played {
         refuse!(
             "this run has already played round {played}, and games that were played cannot be \
              removed. Use --rounds {played} or more."
         );
     }
-    folder.tidy(&reading.games);
-    listener.hear(&Event::Resumed(ledger.view(run)));
-    Ok((ledger, Some(games)))
+    folder.remove_stale_files(&reading.games);
+    listener.on_event(&Event::Resumed(state.view(run)));
+    Ok((state, Some(games)))
 }

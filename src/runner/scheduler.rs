@@ -8,14 +8,14 @@ use crate::game::record::Record;
 use crate::game::{BotId, Fixture};
 use crate::othello::ByColor;
 use crate::store::Manifest;
-use crate::store::rules::Values;
+use crate::store::rules::ParameterValues;
 use crate::store::settings::KindSettings;
 
 /// A game to be played, with the parameter values to substitute into each bot's command.
 #[derive(Clone, Debug)]
 pub struct PlannedGame {
     pub fixture: Fixture,
-    pub values: ByColor<Option<Values>>,
+    pub values: ByColor<Option<ParameterValues>>,
 }
 
 impl From<Fixture> for PlannedGame {
@@ -25,7 +25,7 @@ impl From<Fixture> for PlannedGame {
 }
 
 /// A scheduler's answer when it is asked for the next game.
-pub enum Next {
+pub enum NextGame {
     Play(PlannedGame),
     /// No game is ready, because the next game depends on the results of games in progress.
     Wait,
@@ -40,19 +40,19 @@ pub enum Next {
 /// its stored games to a new scheduler.
 pub trait Scheduler: Any + Send {
     /// Gives the scheduler the result of a game that it handed out.
-    fn record(&mut self, record: &Record) -> Result<()>;
+    fn record_result(&mut self, record: &Record) -> Result<()>;
 
-    fn next(&mut self) -> Next;
+    fn next(&mut self) -> NextGame;
 
     /// Returns roughly how many games the scheduler could hand out without waiting for another
     /// result.
-    fn ready_games(&self) -> u64;
+    fn ready_game_count(&self) -> u64;
 
     /// Returns whether every game has been played.
     fn is_done(&self) -> bool;
 
     /// Returns the total number of games that the run will have, if that number is known.
-    fn planned_games(&self) -> Option<u64>;
+    fn planned_game_count(&self) -> Option<u64>;
 
     /// Returns whether the bot may still be given a game. Only such bots are built and given a
     /// trial start.
@@ -62,34 +62,34 @@ pub trait Scheduler: Any + Send {
 
     /// Returns the updated settings to save in `run.json`, for a kind of run that records its
     /// progress in its settings, as a league does. Returns `None` for other kinds.
-    fn bookmark(&self) -> Option<KindSettings> {
+    fn settings_to_save(&self) -> Option<KindSettings> {
         None
     }
 }
 
-type Tell<'a> = &'a mut dyn FnMut(&Record) -> Result<()>;
+type RecordCallback<'a> = &'a mut dyn FnMut(&Record) -> Result<()>;
 
 /// A reader of a run's stored games. A new scheduler must read the games once, and receives them in
 /// the order of the games file.
-pub struct History<'a>(Box<dyn FnOnce(Tell) -> Result<()> + 'a>);
+pub struct StoredGames<'a>(Box<dyn FnOnce(RecordCallback) -> Result<()> + 'a>);
 
-impl<'a> History<'a> {
-    pub fn new(read: impl FnOnce(Tell) -> Result<()> + 'a) -> History<'a> {
-        History(Box::new(read))
+impl<'a> StoredGames<'a> {
+    pub fn new(read: impl FnOnce(RecordCallback) -> Result<()> + 'a) -> StoredGames<'a> {
+        StoredGames(Box::new(read))
     }
 
-    pub fn read(self, mut tell: impl FnMut(&Record) -> Result<()>) -> Result<()> {
-        self.0(&mut tell)
+    pub fn read(self, mut on_record: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+        self.0(&mut on_record)
     }
 
     /// Passes every stored game to [`Scheduler::record`], and returns the scheduler. Use this
     /// method for a scheduler that treats a stored game like a game that it handed out itself.
-    pub fn replayed_to<S: Scheduler>(self, mut scheduler: S) -> Result<S> {
-        self.read(|record| scheduler.record(record))?;
+    pub fn replay_into<S: Scheduler>(self, mut scheduler: S) -> Result<S> {
+        self.read(|record| scheduler.record_result(record))?;
         Ok(scheduler)
     }
 }
 
 /// A function that creates the scheduler for a kind of run, from the run's manifest and stored
 /// games.
-pub type NewScheduler<'a> = &'a dyn Fn(&Manifest, History) -> Result<Box<dyn Scheduler>>;
+pub type SchedulerFactory<'a> = &'a dyn Fn(&Manifest, StoredGames) -> Result<Box<dyn Scheduler>>;

@@ -9,16 +9,16 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::batch_sizes::BatchSizes;
+use super::bot_cache::{BotCache, BotCacheSettings, CachedBot};
 use super::event::GameInPlay;
-use super::queue::{Assignment, Queue};
-use super::seats::{BotCache, BotCacheSettings, SeatedBot};
+use super::queue::{AssignedGame, GameQueue};
 use crate::base::error::Interrupted;
-use crate::base::sync::locked;
-use crate::game::evidence::without_bots_text;
+use crate::base::sync::lock_ignoring_poison;
+use crate::game::evidence::redact_detail;
 use crate::game::opening::Book;
 use crate::game::player::{Forfeit, Player};
-use crate::game::record::{Ending, MoveNote, Record};
-use crate::game::{self, BotId, Played, Setup, evidence};
+use crate::game::record::{Ending, MoveStats, Record};
+use crate::game::{self, BotId, CompletedGame, GameSetup, evidence};
 use crate::othello::ByColor;
 use crate::process::{CoreShortage, machine};
 use crate::store::Manifest;
@@ -27,44 +27,44 @@ use crate::store::Manifest;
 pub type StartFailures = BTreeMap<BotId, Box<Forfeit>>;
 
 /// The state that all workers of a run share with each other and with the dispatcher.
-pub struct Shared<'a> {
+pub struct SharedWorkerState<'a> {
     pub manifest: &'a Manifest,
     pub book: &'a Book,
-    pub seating: BotCacheSettings<'a>,
-    pub queue: Queue<'a>,
-    pub untried: Mutex<Vec<BotId>>,
+    pub cache_settings: BotCacheSettings<'a>,
+    pub queue: GameQueue<'a>,
+    pub bots_awaiting_trial: Mutex<Vec<BotId>>,
     /// The bots that failed their trial start. The value is set once all trial starts are over, or
     /// when the run stops. Workers wait for the value before they begin any game.
     pub start_failures: OnceLock<StartFailures>,
-    pub follows_moves: bool,
+    pub tracks_moves: bool,
     /// A slot for each worker, which holds the worker's current game. The slots are filled only if
-    /// `follows_moves` is true.
-    pub in_play: Vec<Mutex<Option<GameInPlay>>>,
+    /// `tracks_moves` is true.
+    pub current_games: Vec<Mutex<Option<GameInPlay>>>,
 }
 
-impl Shared<'_> {
+impl SharedWorkerState<'_> {
     pub fn stop(&self) {
-        self.seating.halt.request();
+        self.cache_settings.cancel_token.cancel();
         self.start_failures.get_or_init(StartFailures::new);
     }
 
     /// Returns the record of a game, which is stored as a row of `games.csv`. In an anonymized run,
     /// any text that a bot wrote is removed.
-    pub fn record_of(&self, played: &Played) -> Record {
-        let record = evidence::explained(played);
-        if self.manifest.settings.anonymize { without_bots_text(record) } else { record }
+    pub fn record_of(&self, played: &CompletedGame) -> Record {
+        let record = evidence::record_with_cause(played);
+        if self.manifest.settings.anonymize { redact_detail(record) } else { record }
     }
 
     pub fn games_in_play(&self) -> Vec<GameInPlay> {
-        self.in_play.iter().filter_map(|slot| locked(slot).clone()).collect()
+        self.current_games.iter().filter_map(|slot| lock_ignoring_poison(slot).clone()).collect()
     }
 }
 
 /// A game that a worker hands to the dispatcher.
 pub struct FinishedGame {
-    pub ticket: u64,
-    pub played: Played,
-    pub moves: Vec<MoveNote>,
+    pub sequence_number: u64,
+    pub played: CompletedGame,
+    pub moves: Vec<MoveStats>,
     pub core_shortage: Option<(BotId, CoreShortage)>,
     pub excused_moves: u64,
 }
@@ -73,8 +73,8 @@ pub struct FinishedGame {
 // Nearly every message is the large `Played` variant, so boxing that variant would only add an
 // allocation for each game.
 #[allow(clippy::large_enum_variant)]
-pub enum Message {
-    TriedOut(BotId, Option<Box<Forfeit>>),
+pub enum WorkerMessage {
+    TrialStartEnded(BotId, Option<Box<Forfeit>>),
     Played(FinishedGame),
     /// A bot has failed on a batch, so the batch's games are played again one at a time. The
     /// `Ending` says how the bot failed.
@@ -84,58 +84,71 @@ pub enum Message {
 
 /// Runs a worker on the current thread until no games are left or the run stops. `index` is the
 /// worker's number, counted from 0.
-pub fn work(shared: &Shared, index: usize, dispatcher: &SyncSender<Message>) {
-    machine::pin_worker(index, shared.in_play.len());
-    let seats = BotCache::new(&shared.seating);
-    let batches = BatchSizes::new(shared.manifest, shared.seating.entrants);
-    let mut worker = Worker { shared, index, dispatcher, seats, batches };
+pub fn run_worker(
+    shared: &SharedWorkerState,
+    index: usize,
+    dispatcher: &SyncSender<WorkerMessage>,
+) {
+    machine::pin_worker(index, shared.current_games.len());
+    let bot_cache = BotCache::new(&shared.cache_settings);
+    let batch_sizes = BatchSizes::new(shared.manifest, shared.cache_settings.entrants);
+    let mut worker = Worker { shared, index, dispatcher, bot_cache, batch_sizes };
     if let Err(error) = worker.run() {
         // Sending fails only if the dispatcher has already ended with an error of its own, so the
         // failure is ignored.
-        let _ = dispatcher.send(Message::Stopped(error));
+        let _ = dispatcher.send(WorkerMessage::Stopped(error));
     }
-    worker.seats.bots.iter_mut().for_each(|seat| seat.player.dismiss());
+    worker.bot_cache.bots.iter_mut().for_each(|cached_bot| cached_bot.player.request_exit());
 }
 
 struct Worker<'a> {
-    shared: &'a Shared<'a>,
+    shared: &'a SharedWorkerState<'a>,
     index: usize,
-    dispatcher: &'a SyncSender<Message>,
-    seats: BotCache<'a>,
-    batches: BatchSizes<'a>,
+    dispatcher: &'a SyncSender<WorkerMessage>,
+    bot_cache: BotCache<'a>,
+    batch_sizes: BatchSizes<'a>,
 }
 
 impl Worker<'_> {
-    fn tell(&self, message: Message) -> Result<()> {
+    fn send_to_dispatcher(&self, message: WorkerMessage) -> Result<()> {
         Ok(self.dispatcher.send(message).map_err(|_| Interrupted)?)
     }
 
     fn run(&mut self) -> Result<()> {
         let shared = self.shared;
-        for bot in std::iter::from_fn(|| locked(&shared.untried).pop()) {
+        for bot in std::iter::from_fn(|| lock_ignoring_poison(&shared.bots_awaiting_trial).pop()) {
             let values = shared.manifest.rules.trial_values.clone();
-            let [SeatedBot { player, .. }] = self.seats.seat([(bot, values)])?;
-            let failure = player.try_out()?;
+            let [CachedBot { player, .. }] = self.bot_cache.activate_bots([(bot, values)])?;
+            let failure = player.trial_start()?;
             player.end_game();
             player.pause();
-            self.tell(Message::TriedOut(bot, failure))?;
+            self.send_to_dispatcher(WorkerMessage::TrialStartEnded(bot, failure))?;
         }
         shared.start_failures.wait();
-        let (mut block, mut seated) = (Vec::new(), Vec::new());
+        let (mut block, mut live_bots) = (Vec::new(), Vec::new());
         loop {
-            let (seats, halt) = (&mut self.seats.bots, &shared.seating.halt);
-            seated.clear();
-            seated.extend(seats.iter().map(|seat| seat.bot));
-            shared.queue.next_block(&mut block, self.index, &mut seated, &self.batches, halt)?;
-            if seats.iter().map(|seat| &seat.bot).ne(&seated) {
-                seats.sort_by_cached_key(|seat| seated.iter().position(|&bot| bot == seat.bot));
+            let (cached_bots, halt) =
+                (&mut self.bot_cache.bots, &shared.cache_settings.cancel_token);
+            live_bots.clear();
+            live_bots.extend(cached_bots.iter().map(|cached_bot| cached_bot.bot));
+            shared.queue.next_block(
+                &mut block,
+                self.index,
+                &mut live_bots,
+                &self.batch_sizes,
+                halt,
+            )?;
+            if cached_bots.iter().map(|cached_bot| &cached_bot.bot).ne(&live_bots) {
+                cached_bots.sort_by_cached_key(|cached_bot| {
+                    live_bots.iter().position(|&bot| bot == cached_bot.bot)
+                });
             }
             if block.is_empty() {
                 return Ok(());
             }
-            for mut rest in block.chunk_by(Assignment::has_players_of) {
+            for mut rest in block.chunk_by(AssignedGame::has_same_players_as) {
                 while let [first, ..] = rest {
-                    let size = self.batches.next(first.fixture.pairing()).min(rest.len());
+                    let size = self.batch_sizes.next_size(first.fixture.pairing()).min(rest.len());
                     self.play_and_report(&rest[..size])?;
                     rest = &rest[size..];
                 }
@@ -146,95 +159,110 @@ impl Worker<'_> {
 
     /// Plays `games` as one batch and reports the results. Any game that is left without a result
     /// is then played again by itself.
-    fn play_and_report(&mut self, games: &[Assignment]) -> Result<()> {
+    fn play_and_report(&mut self, games: &[AssignedGame]) -> Result<()> {
         let mut unfinished = Vec::new();
-        for (assignment, game) in games.iter().zip(self.play(games)?) {
+        for (assignment, game) in games.iter().zip(self.play_batch(games)?) {
             match game {
-                Some(game) => self.report(game)?,
+                Some(game) => self.report_game(game)?,
                 None => unfinished.push(assignment),
             }
         }
         for assignment in unfinished {
             let game = loop {
-                if let Some(game) = self.play(std::slice::from_ref(assignment))?.pop().flatten() {
+                if let Some(game) =
+                    self.play_batch(std::slice::from_ref(assignment))?.pop().flatten()
+                {
                     break game;
                 }
             };
-            self.report(game)?;
+            self.report_game(game)?;
         }
         Ok(())
     }
 
-    fn report(&self, game: FinishedGame) -> Result<()> {
+    fn report_game(&self, game: FinishedGame) -> Result<()> {
         let record = self.shared.record_of(&game.played);
         // The dispatcher gets the game before the scheduler does, so that no game is stored before
         // the games from whose results it was planned.
-        self.tell(Message::Played(game))?;
-        self.shared.queue.report(&record)
+        self.send_to_dispatcher(WorkerMessage::Played(game))?;
+        self.shared.queue.record_result(&record)
     }
 
     /// Plays `games`, which all have the same two players, as one batch. A game's entry is `None`
     /// if the game has to be played again, either because the batch failed or because a bot lacked
     /// a file that has since been added to its working copy.
-    fn play(&mut self, games: &[Assignment]) -> Result<Vec<Option<FinishedGame>>> {
+    fn play_batch(&mut self, games: &[AssignedGame]) -> Result<Vec<Option<FinishedGame>>> {
         let shared = self.shared;
-        let BotCacheSettings { entrants, halt, .. } = &shared.seating;
-        let (settings, in_play) = (&shared.manifest.settings, &shared.in_play[self.index]);
+        let BotCacheSettings { entrants, cancel_token: halt, .. } = &shared.cache_settings;
+        let (settings, in_play) = (&shared.manifest.settings, &shared.current_games[self.index]);
         halt.check()?;
         let began = Instant::now();
-        let Assignment { fixture, values, .. } = games[0].clone();
-        let [black, white] = self
-            .seats
-            .seat([(fixture.bots.black, values.black), (fixture.bots.white, values.white)])?;
-        for seat in [&mut *black, &mut *white] {
-            seat.player.known_failure = shared.start_failures.wait().get(&seat.bot).cloned();
+        let AssignedGame { fixture, values, .. } = games[0].clone();
+        let [black, white] = self.bot_cache.activate_bots([
+            (fixture.bots.black, values.black),
+            (fixture.bots.white, values.white),
+        ])?;
+        for cached_bot in [&mut *black, &mut *white] {
+            cached_bot.player.known_start_failure =
+                shared.start_failures.wait().get(&cached_bot.bot).cloned();
         }
-        let setup = |&Assignment { fixture, .. }| {
-            let opening = shared.book.to_play(fixture.round, halt)?;
+        let setup = |&AssignedGame { fixture, .. }| {
+            let opening = shared.book.prepare_opening(fixture.round, halt)?;
             let time = fixture.bots.map(|bot| entrants[&bot].time);
-            Ok(Setup { fixture, run_seed: settings.seed, opening, time })
+            Ok(GameSetup { fixture, run_seed: settings.seed, opening, time })
         };
         let setups = games.iter().map(setup).collect::<Result<Vec<_>>>()?;
         let mut moves = vec![Vec::new(); games.len()];
-        if shared.follows_moves {
-            *locked(in_play) =
+        if shared.tracks_moves {
+            *lock_ignoring_poison(in_play) =
                 Some(GameInPlay { fixture, game: *setups[0].opening, moves: Vec::new() });
         }
         let players =
             ByColor::<&mut dyn Player> { black: &mut black.player, white: &mut white.player };
-        let together = game::play_together(&setups, players, |made| {
-            if shared.follows_moves {
-                let note = if settings.record_moves { made.note() } else { made.timing() };
-                moves[made.table].push(note);
+        let together = game::play_batch(&setups, players, |made| {
+            if shared.tracks_moves {
+                let note =
+                    if settings.record_moves { made.timing_and_figures() } else { made.timing() };
+                moves[made.game_index].push(note);
                 // The live page shows the first game of a batch.
-                if made.table == 0
-                    && let Some(shown) = &mut *locked(in_play)
+                if made.game_index == 0
+                    && let Some(shown) = &mut *lock_ignoring_poison(in_play)
                 {
                     shown.game = *made.game;
                     shown.moves.push(note);
                 }
             }
         })?;
-        locked(in_play).take();
+        lock_ignoring_poison(in_play).take();
 
         let (mut core_shortage, mut excused_moves, mut counts) = (None, 0, true);
-        for seat in [black, white] {
-            excused_moves += std::mem::take(&mut seat.player.excused_moves);
-            core_shortage = core_shortage
-                .or(seat.player.core_shortage().map(|core_shortage| (seat.bot, core_shortage)));
-            seat.check_files(&entrants[&seat.bot])?;
-            counts &= !seat.player.retire_if_outdated();
-            seat.player.end_game();
+        for cached_bot in [black, white] {
+            excused_moves += std::mem::take(&mut cached_bot.player.excused_timeouts);
+            core_shortage = core_shortage.or(cached_bot
+                .player
+                .core_shortage()
+                .map(|core_shortage| (cached_bot.bot, core_shortage)));
+            cached_bot.check_files(&entrants[&cached_bot.bot])?;
+            counts &= !cached_bot.player.shut_down_if_outdated();
+            cached_bot.player.end_game();
         }
         let failure = together.failure.filter(|_| counts);
-        self.batches.note(fixture.pairing(), games.len(), began.elapsed(), failure.is_some());
+        self.batch_sizes.record_batch(
+            fixture.pairing(),
+            games.len(),
+            began.elapsed(),
+            failure.is_some(),
+        );
         if let Some((bot, ending)) = failure {
-            self.tell(Message::BatchFailed(bot, ending))?;
+            self.send_to_dispatcher(WorkerMessage::BatchFailed(bot, ending))?;
         }
-        let finish = |((&Assignment { ticket, .. }, played), moves): ((_, Option<Played>), _)| {
+        let finish = |((&AssignedGame { sequence_number, .. }, played), moves): (
+            (_, Option<CompletedGame>),
+            _,
+        )| {
             let (played, excused_moves) =
                 (played.filter(|_| counts)?, std::mem::take(&mut excused_moves));
-            Some(FinishedGame { ticket, played, moves, core_shortage, excused_moves })
+            Some(FinishedGame { sequence_number, played, moves, core_shortage, excused_moves })
         };
         Ok(games.iter().zip(together.games).zip(moves).map(finish).collect())
     }

@@ -10,28 +10,28 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
-use super::dispatcher::{BACKLOG, Dispatcher, await_trials};
+use super::bot_cache::BotCacheSettings;
+use super::bot_versions::with_updated_file_lists;
+use super::dispatcher::{CHANNEL_CAPACITY, Dispatcher, wait_for_trial_starts};
 use super::event::{Event, Listener};
-use super::ledger::{Ledger, View};
-use super::queue::Queue;
-use super::seats::BotCacheSettings;
-use super::sources::with_files_seen;
-use super::worker::{self, Shared, StartFailures};
+use super::queue::GameQueue;
+use super::run_state::{RunState, RunView};
+use super::worker::{self, SharedWorkerState, StartFailures};
 use crate::base::error::refuse;
-use crate::base::text::{counted, indented};
+use crate::base::text::{count_with_noun, indented};
 use crate::bots::Entrant;
 use crate::game::opening::Book;
 use crate::game::{BotId, evidence};
-use crate::intake::trial::refusal_of_other_version;
+use crate::intake::trial::bot_changed_to_bad_input;
 use crate::othello::Size;
-use crate::process::signals::Halt;
-use crate::process::{Tap, machine};
-use crate::store::{GamesFile, Log, Manifest, Run};
+use crate::process::signals::CancelToken;
+use crate::process::{TrafficRecorder, machine};
+use crate::store::{BotLog, GamesFile, Manifest, Run};
 
 /// The inputs that the worker threads need to play a run: the run, its openings and its built bots.
 pub struct WorkerPool<'a> {
     pub run: &'a Run,
-    pub stored: Option<&'a Manifest>,
+    pub stored_manifest: Option<&'a Manifest>,
     pub book: &'a Book,
     pub entrants: &'a BTreeMap<BotId, Entrant>,
 }
@@ -41,57 +41,65 @@ impl WorkerPool<'_> {
     /// appended to `games`.
     pub fn play(
         &self,
-        ledger: &mut Ledger,
+        state: &mut RunState,
         games: &mut GamesFile,
         listener: &mut dyn Listener,
     ) -> Result<()> {
-        let WorkerPool { run, stored, book, entrants } = *self;
+        let WorkerPool { run, stored_manifest, book, entrants } = *self;
         let settings = &run.manifest.settings;
-        let left =
-            ledger.view(run).planned_games().map(|all| all.saturating_sub(ledger.tally.done.len()));
+        let left = state
+            .view(run)
+            .planned_games()
+            .map(|all| all.saturating_sub(state.tally.finished_games.len()));
         let workers = left.unwrap_or(u64::MAX).clamp(1, settings.capacity.workers() as u64);
-        machine::make_room_for(settings.capacity.processes());
-        let Ledger { tally, scheduler } = ledger;
-        let is_in_blocks = entrants.len() > 2 && !run.manifest.counts_in_order();
-        let trials = if run.manifest.rules.tries_bots_first { entrants.len() } else { 0 };
-        let log = |bot: BotId| -> Arc<dyn Tap> { Arc::new(Log::new(run, bot)) };
-        let processes_each = settings.capacity.processes() / workers as usize;
+        machine::raise_open_file_limit(settings.capacity.process_limit());
+        let RunState { tally, scheduler } = state;
+        let hands_out_blocks = entrants.len() > 2 && !run.manifest.must_count_games_in_order();
+        let trials = if run.manifest.rules.has_trial_starts { entrants.len() } else { 0 };
+        let log = |bot: BotId| -> Arc<dyn TrafficRecorder> { Arc::new(BotLog::new(run, bot)) };
+        let max_processes_per_worker = settings.capacity.process_limit() / workers as usize;
         // Games are not reordered for the live page, because its viewers need the games in the
         // order of their numbers, even if more processes must be started.
-        let is_crowded = entrants.len() > processes_each && !listener.wants_moves();
-        let shared = Shared {
+        let exceeds_process_limit =
+            entrants.len() > max_processes_per_worker && !listener.wants_moves();
+        let shared = SharedWorkerState {
             manifest: &run.manifest,
             book,
-            seating: BotCacheSettings {
+            cache_settings: BotCacheSettings {
                 entrants,
                 conditions: &settings.conditions,
                 logs: entrants.keys().map(|&bot| (bot, log(bot))).collect(),
-                halt: Halt::default(),
-                processes_each,
-                idle_memory_each: settings.capacity.idle_memory().map(|all| all / workers),
+                cancel_token: CancelToken::default(),
+                max_processes_per_worker,
+                max_idle_memory_per_worker: settings
+                    .capacity
+                    .idle_memory_limit()
+                    .map(|all| all / workers),
             },
-            queue: Queue::new(scheduler, workers, is_in_blocks, is_crowded),
-            untried: Mutex::new(entrants.keys().rev().take(trials).copied().collect()),
+            queue: GameQueue::new(scheduler, workers, hands_out_blocks, exceeds_process_limit),
+            bots_awaiting_trial: Mutex::new(entrants.keys().rev().take(trials).copied().collect()),
             start_failures: OnceLock::new(),
-            follows_moves: settings.record_moves || listener.wants_moves(),
-            in_play: (0..workers).map(|_| Mutex::default()).collect(),
+            tracks_moves: settings.record_moves || listener.wants_moves(),
+            current_games: (0..workers).map(|_| Mutex::default()).collect(),
         };
         thread::scope(|scope| {
-            let _release = ReleaseWorkers(&shared);
-            let (sender, receiver) = mpsc::sync_channel(BACKLOG);
+            let _release = StopWorkersGuard(&shared);
+            let (sender, receiver) = mpsc::sync_channel(CHANNEL_CAPACITY);
             for (index, sender) in std::iter::repeat_n(sender, workers as usize).enumerate() {
                 let shared = &shared;
                 thread::Builder::new()
-                    .spawn_scoped(scope, move || worker::work(shared, index, &sender))
+                    .spawn_scoped(scope, move || worker::run_worker(shared, index, &sender))
                     .context("cannot start a thread")?;
             }
-            let failures = await_trials(trials, &receiver).map_err(refusal_of_other_version)?;
-            judge_trials(&run.manifest, &failures, listener)?;
+            let failures =
+                wait_for_trial_starts(trials, &receiver).map_err(bot_changed_to_bad_input)?;
+            handle_start_failures(&run.manifest, &failures, listener)?;
             // The manifest is saved only after the trial starts, so that a stored run stays
             // unchanged if it is refused because a bot does not start.
-            entrants.values().for_each(|entrant| entrant.tracker.close_entry());
-            with_files_seen(run, entrants).save_if_changed_from(stored.unwrap_or(&run.manifest))?;
-            listener.hear(&Event::Started(View { run, tally, scheduler }));
+            entrants.values().for_each(|entrant| entrant.tracker.record_entry_time());
+            with_updated_file_lists(run, entrants)
+                .save_if_changed_from(stored_manifest.unwrap_or(&run.manifest))?;
+            listener.on_event(&Event::Started(RunView { run, tally, scheduler }));
             shared.start_failures.get_or_init(|| failures);
             let shared = &shared;
             Dispatcher {
@@ -101,15 +109,15 @@ impl WorkerPool<'_> {
                 tally,
                 games,
                 listener,
-                has_told_of_shortage: false,
-                has_told_of_failed_batch: false,
+                has_reported_core_shortage: false,
+                has_reported_failed_batch: false,
             }
             .run(&receiver)
         })
     }
 }
 
-fn judge_trials(
+fn handle_start_failures(
     manifest: &Manifest,
     failures: &StartFailures,
     listener: &mut dyn Listener,
@@ -118,25 +126,25 @@ fn judge_trials(
         return Ok(());
     }
     let size = manifest.settings.conditions.size;
-    let accounts = failures.iter().map(|(&bot, failure)| {
+    let descriptions = failures.iter().map(|(&bot, failure)| {
         format!(
             "{}: {}",
             manifest.bots[bot].name,
-            evidence::start_failure_of(&manifest.bots[bot], failure, size)
+            evidence::start_failure_for_terminal(&manifest.bots[bot], failure, size)
         )
     });
-    let accounts = indented(&Vec::from_iter(accounts).join("\n"));
+    let descriptions = indented(&Vec::from_iter(descriptions).join("\n"));
     let advice = evidence::sandbox_advice(
         failures.keys().map(|&bot| &manifest.bots[bot]),
         &manifest.settings.conditions,
     );
-    let heading = format!("{} could not start", counted(failures.len(), "bot"));
-    let account = format!("{heading}:\n{accounts}{advice}");
+    let heading = format!("{} could not start", count_with_noun(failures.len(), "bot"));
+    let message = format!("{heading}:\n{descriptions}{advice}");
     // An error that contains a pseudonym is not printed, so an anonymized run reports the details
     // as a warning instead.
     let is_warning = manifest.settings.keep_going || manifest.settings.anonymize;
     if is_warning {
-        listener.hear(&Event::StartFailures(&account));
+        listener.on_event(&Event::StartFailures(&message));
     }
     if !manifest.settings.keep_going {
         let or_else = match manifest.bots.len() {
@@ -147,9 +155,9 @@ fn judge_trials(
             Size::Eight => String::new(),
             size => format!(" --size {}", size.width()),
         };
-        let account = if is_warning { format!("{heading}.") } else { account };
+        let message = if is_warning { format!("{heading}.") } else { message };
         refuse!(
-            "{account}\nNothing was played. To test one bot, run `referee check \
+            "{message}\nNothing was played. To test one bot, run `referee check \
              BOT{size}`.{or_else}"
         );
     }
@@ -158,9 +166,9 @@ fn judge_trials(
 
 /// A guard that stops the workers when it is dropped, so that no worker is left waiting or playing
 /// however the dispatcher ends.
-struct ReleaseWorkers<'a>(&'a Shared<'a>);
+struct StopWorkersGuard<'a>(&'a SharedWorkerState<'a>);
 
-impl Drop for ReleaseWorkers<'_> {
+impl Drop for StopWorkersGuard<'_> {
     fn drop(&mut self) {
         self.0.stop();
     }

@@ -11,20 +11,20 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use toml::Spanned;
 use toml::de::DeTable;
 
-use super::kind::{Kinds, OptionGroup};
+use super::kind::{KindRegistry, OptionGroup};
 use super::openings::OpeningOptions;
-use super::options::{GameOptions, RunOptions, RunningOptions};
-use super::roster::settle_programs;
+use super::options::{ExecutionOptions, GameOptions, RunOptions};
+use super::roster::choose_programs_with_notice;
 use crate::base::error::refuse;
-use crate::base::files::folder_of;
-use crate::base::text::{closest, printable, shortened};
+use crate::base::files::parent_folder;
+use crate::base::text::{closest_spelling, printable, truncate_with_ellipsis};
 use crate::base::toml_file::TomlFile;
 use crate::bots::roster::BotEntry;
 use crate::bots::{Bot, Conditions};
-use crate::classes::{Expecting, find_roster};
+use crate::classes::{ExpectedContents, find_roster};
 use crate::report::terminal::console;
 
-pub const USUAL_FILE: &str = "referee.toml";
+pub const DEFAULT_CONFIG_FILE: &str = "referee.toml";
 
 /// The `--config` flag, which names the config file.
 #[derive(Args)]
@@ -40,7 +40,7 @@ pub struct ConfigOption {
 pub struct Config {
     pub path: PathBuf,
     pub run: RunOptions,
-    pub running: RunningOptions,
+    pub running: ExecutionOptions,
     pub openings: OpeningOptions,
     /// The file's text, from which each kind of run parses its own options.
     text: String,
@@ -50,11 +50,11 @@ pub struct Config {
 
 impl ConfigOption {
     /// Reads the file that `--config` names, or else `referee.toml` if it exists.
-    pub fn load(&self, kinds: Kinds) -> Result<Config> {
+    pub fn load(&self, kinds: KindRegistry) -> Result<Config> {
         match &self.config {
-            None if !Path::new(USUAL_FILE).exists() => Ok(Config::default()),
+            None if !Path::new(DEFAULT_CONFIG_FILE).exists() => Ok(Config::default()),
             named => Config::parse(
-                &TomlFile::read(named.as_deref().unwrap_or(Path::new(USUAL_FILE)))?,
+                &TomlFile::read(named.as_deref().unwrap_or(Path::new(DEFAULT_CONFIG_FILE)))?,
                 kinds,
             ),
         }
@@ -63,9 +63,9 @@ impl ConfigOption {
 
 impl Config {
     /// Parses a config file, and returns an error for any unknown or misplaced key.
-    pub fn parse(file: &TomlFile, kinds: Kinds) -> Result<Config> {
+    pub fn parse(file: &TomlFile, kinds: KindRegistry) -> Result<Config> {
         #[derive(Deserialize)]
-        struct Tables {
+        struct BotTables {
             #[serde(default)]
             bot: Vec<BotEntry>,
         }
@@ -74,8 +74,8 @@ impl Config {
         refuse_unknown_keys(file, &options)?;
         refuse_misplaced_keys(file, &options)?;
         groups.iter().try_for_each(|group| (group.check)(file))?;
-        let Tables { bot: mut bots } = file.parse()?;
-        bots.iter_mut().for_each(|entry| entry.base = folder_of(&file.path).to_owned());
+        let BotTables { bot: mut bots } = file.parse()?;
+        bots.iter_mut().for_each(|entry| entry.base = parent_folder(&file.path).to_owned());
         Ok(Config {
             path: file.path.clone(),
             run: file.parse()?,
@@ -88,45 +88,45 @@ impl Config {
     }
 
     /// Parses from the config file the options `O`, which are specific to one kind of run.
-    pub fn options<O: DeserializeOwned>(&self) -> Result<O> {
+    pub fn parse_kind_options<O: DeserializeOwned>(&self) -> Result<O> {
         TomlFile { path: self.path.clone(), text: self.text.clone() }.parse()
     }
 
     /// Returns the conditions of play, taking each from `flags` or else from the config file.
     pub fn conditions(&self, flags: GameOptions) -> Result<Conditions> {
-        self.conditions_or(flags, [])
+        self.conditions_with_fallbacks(flags, [])
     }
 
     /// Returns the conditions of play, taking each from `flags`, or else from the config file, or
     /// else from the first of `fallbacks` that sets it.
-    pub fn conditions_or(
+    pub fn conditions_with_fallbacks(
         &self,
         mut flags: GameOptions,
         fallbacks: impl IntoIterator<Item = GameOptions>,
     ) -> Result<Conditions> {
-        flags.fill_unset_from(self.game.clone(), folder_of(&self.path));
+        flags.fill_unset_from(self.game.clone(), parent_folder(&self.path));
         fallbacks.into_iter().for_each(|options| flags.fill_unset_from(options, Path::new(".")));
         flags.conditions()
     }
 
     /// Returns the bot entry for a `BOT` argument on the command line. The argument may be the name
     /// of a `[[bot]]` table in the config file.
-    pub fn entry(&self, argument: &str) -> BotEntry {
-        BotEntry::among(argument, &self.bots)
+    pub fn bot_entry(&self, argument: &str) -> BotEntry {
+        BotEntry::from_argument_or_table(argument, &self.bots)
     }
 
     /// Returns the bot that `argument` names, for commands that take exactly one bot.
     pub fn single_bot(&self, argument: &str, conditions: &Conditions) -> Result<Bot> {
-        single_bot(self.entry(argument), argument, conditions)
+        single_bot(self.bot_entry(argument), argument, conditions)
     }
 }
 
 /// Returns the bot that `entry` names, or an error if it names several. `argument` is the entry as
 /// the user typed it, for the error message.
 pub fn single_bot(entry: BotEntry, argument: &str, conditions: &Conditions) -> Result<Bot> {
-    let mut roster = find_roster(&[entry], conditions, Expecting::One)?;
+    let mut roster = find_roster(&[entry], conditions, ExpectedContents::OneBot)?;
     if roster.bots.len() == 1 {
-        settle_programs(&mut roster, conditions)?;
+        choose_programs_with_notice(&mut roster, conditions)?;
         roster.notes().for_each(console::note);
     }
     match roster.bots.len() {
@@ -142,7 +142,7 @@ fn option_keys(of_kinds: &[&OptionGroup]) -> Vec<String> {
         RunOptions::augment_args,
         OpeningOptions::augment_args,
         GameOptions::augment_args,
-        RunningOptions::augment_args,
+        ExecutionOptions::augment_args,
     ];
     let groups = groups.into_iter().chain(of_kinds.iter().map(|group| group.add_flags));
     let flags = groups.fold(clap::Command::new(""), |flags, add| add(flags));
@@ -152,23 +152,25 @@ fn option_keys(of_kinds: &[&OptionGroup]) -> Vec<String> {
 /// Returns an error if an option for the whole run is inside a `[[bot]]` table. In TOML, a line
 /// added at the end of the file belongs to the last table, which the user seldom intends.
 fn refuse_misplaced_keys(file: &TomlFile, options: &[String]) -> Result<()> {
-    const ALSO_FOR_ONE_BOT: [&str; 6] =
+    const KEYS_ALSO_ALLOWED_PER_BOT: [&str; 6] =
         ["move-time", "tc", "send-clock", "driver", "function", "form"];
     let root = DeTable::parse(&file.text)?;
     let Some(bots) = root.get_ref().get("bot") else { return Ok(()) };
     let Some(tables) = bots.get_ref().as_array() else {
-        return Err(
-            file.mistake_at(bots.span().start, "each bot begins with [[bot]], in double brackets")
-        );
+        return Err(file.error_at_offset(
+            bots.span().start,
+            "each bot begins with [[bot]], in double brackets",
+        ));
     };
     let mut keys =
         tables.iter().filter_map(|table| table.get_ref().as_table()).flat_map(DeTable::keys);
-    let is_for_the_run =
-        |key: &str| options.iter().any(|option| option == key) && !ALSO_FOR_ONE_BOT.contains(&key);
+    let is_for_the_run = |key: &str| {
+        options.iter().any(|option| option == key) && !KEYS_ALSO_ALLOWED_PER_BOT.contains(&key)
+    };
     keys.find(|key| is_for_the_run(key.get_ref())).map_or(Ok(()), |key| {
         let problem =
             format!("`{}` is for the whole run. Move it above the first [[bot]].", key.get_ref());
-        Err(file.mistake_at(key.span().start, &problem))
+        Err(file.error_at_offset(key.span().start, &problem))
     })
 }
 
@@ -177,15 +179,15 @@ fn refuse_unknown_keys(file: &TomlFile, options: &[String]) -> Result<()> {
     let keys: BTreeMap<Spanned<String>, IgnoredAny> = file.parse()?;
     let unknown = keys.keys().filter(|key| !known.contains(&key.get_ref().as_str()));
     let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
-    let typed = shortened(&printable(key.get_ref()), 60);
-    let fix = match closest(&typed, known) {
+    let typed = truncate_with_ellipsis(&printable(key.get_ref()), 60);
+    let fix = match closest_spelling(&typed, known) {
         Some(meant) => format!("Did you mean `{meant}`?"),
         None => {
             "The keys are the flags in `referee --help`, without their dashes, and [[bot]] tables."
                 .to_owned()
         }
     };
-    Err(file.mistake_at(key.span().start, &format!("unknown key `{typed}`. {fix}")))
+    Err(file.error_at_offset(key.span().start, &format!("unknown key `{typed}`. {fix}")))
 }
 
 #[cfg(test)]
@@ -194,14 +196,14 @@ mod tests {
 
     use super::*;
     use crate::base::error::BadInput;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     proptest! {
-        #![proptest_config(seeded(500))]
+        #![proptest_config(seeded_proptest_config(500))]
 
         #[test]
         fn no_file_panics(text in r#"(\[\[bot\]\]\n|(rounds|size|tc|move-time|memory|command|env|é) = ("[0-9e+,./-]{0,6}[a-zA-Z]{0,3}"|-?[0-9]{1,20}|\[0, 1\]|\PC{0,2})\n){0,4}"#) {
-            let outcome = Config::parse(&TomlFile { path: "x".into(), text }, Kinds(&[])).and_then(|config| config.conditions(GameOptions::default()));
+            let outcome = Config::parse(&TomlFile { path: "x".into(), text }, KindRegistry(&[])).and_then(|config| config.conditions(GameOptions::default()));
             prop_assert!(outcome.err().is_none_or(|error| error.is::<BadInput>()));
         }
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::othello::Color;
-use crate::process::signals::Halt;
+use crate::process::signals::CancelToken;
 use crate::report::terminal::console;
 
 /// The error that ends an interactive game when the user types `quit` or stdin ends.
@@ -44,7 +44,7 @@ impl Keyboard {
 
     fn read_line(&self) -> Result<String> {
         loop {
-            Halt::default().check()?;
+            CancelToken::default().check()?;
             match self.0.recv_timeout(Duration::from_millis(100)) {
                 Ok(line) => return Ok(String::from_utf8_lossy(&line).trim().to_owned()),
                 Err(RecvTimeoutError::Timeout) => {}
@@ -56,7 +56,7 @@ impl Keyboard {
     /// Prints `question` and returns the user's answer. Fails with [`Quit`] if the user asks to
     /// quit.
     pub fn ask(&self, question: &str) -> Result<String> {
-        console::to_stdout(|out| Ok(write!(out, "{question} ")?))?;
+        console::write_to_stdout(|out| Ok(write!(out, "{question} ")?))?;
         let line = self.read_line()?;
         if !std::io::stdin().is_terminal() {
             console::print_result(&line)?;
@@ -71,7 +71,7 @@ impl Keyboard {
 
 /// Prints `prompt` and waits for Enter, Ctrl-C or the end of stdin. It does nothing unless stdin
 /// and stderr are both terminals.
-pub fn await_enter(prompt: &str) {
+pub fn wait_for_enter(prompt: &str) {
     if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
         console::note(prompt);
         _ = Keyboard::new().read_line();

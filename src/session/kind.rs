@@ -1,4 +1,4 @@
-//! Defines [`Kind`], the trait that each kind of run (a league, a grading and so on) implements,
+//! Defines [`RunKind`], the trait that each kind of run (a league, a grading and so on) implements,
 //! and the registry in which other code looks a kind up.
 
 use std::any::Any;
@@ -10,41 +10,41 @@ use clap::{ArgMatches, Args, Parser};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::status::Status;
+use super::status::ExitStatus;
 use crate::base::error::{bad_input, refuse};
 use crate::base::toml_file::TomlFile;
 use crate::bots::Bot;
 use crate::bots::roster::Roster;
-use crate::classes::anonymity::Namer;
-use crate::report::{Presentation, Presenter};
-use crate::runner::{History, Ledger, Scheduler, View};
-use crate::store::settings::{KindSettings, MOST_BOTS};
-use crate::store::{GamesRead, LiveFolder, Manifest, Rules, Run, Settings};
+use crate::classes::anonymity::Pseudonymizer;
+use crate::report::{KindReportSource, ReportSourceFn};
+use crate::runner::{RunState, RunView, Scheduler, StoredGames};
+use crate::store::settings::{KindSettings, MAX_BOTS};
+use crate::store::{GamesFileSummary, LockedRunFolder, Manifest, Run, RunRules, Settings};
 
 /// A kind of run, such as a league or a grading. The trait is implemented by the type that holds
 /// the settings specific to that kind.
-pub trait Kind: Serialize + DeserializeOwned {
+pub trait RunKind: Serialize + DeserializeOwned {
     /// The key under which `run.json` stores this kind's settings.
-    const KEY: &str;
+    const SETTINGS_KEY: &str;
     /// The kind of run as messages name it, such as "a league".
     const NAME: &str;
     /// How many bots a run of this kind may have.
-    const BOTS: RangeInclusive<usize> = 2..=MOST_BOTS;
+    const ALLOWED_BOT_COUNT: RangeInclusive<usize> = 2..=MAX_BOTS;
     type Scheduler: Scheduler;
 
     /// Returns how many of the run's bots count towards this kind's limit on the number of bots.
-    fn counted_bots(&self, manifest: &Manifest) -> usize {
+    fn bot_count_for_limit(&self, manifest: &Manifest) -> usize {
         manifest.bots.len()
     }
 
     /// Returns an error if the run's general settings do not suit this kind of run. It is called
     /// before any bot is examined.
-    fn check(&self, _: &Settings) -> Result<()> {
+    fn check_settings(&self, _: &Settings) -> Result<()> {
         Ok(())
     }
 
     /// Returns the properties of the run that the runner and the store need to know.
-    fn rules(&self, manifest: &Manifest) -> Result<Rules>;
+    fn rules(&self, manifest: &Manifest) -> Result<RunRules>;
 
     /// Returns the name of the first setting of this kind that would make two runs play different
     /// games.
@@ -53,47 +53,47 @@ pub trait Kind: Serialize + DeserializeOwned {
     }
 
     /// Creates the run's scheduler, and gives it the stored games in `history`.
-    fn scheduler(self, manifest: &Manifest, history: History) -> Result<Self::Scheduler>;
+    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler>;
 
     /// Returns a copy of what the scheduler has found so far, from which the report is built.
-    fn presentation(scheduler: &Self::Scheduler) -> Box<dyn Presentation>;
+    fn presentation(scheduler: &Self::Scheduler) -> Box<dyn KindReportSource>;
 
     /// Returns the bots to enter when the user names this stored run's folder in place of a bot.
     /// Most kinds of run do not support that, and return `None`.
-    fn roster(_: &Run) -> Result<Option<Roster>> {
+    fn bots_from_stored_run(_: &Run) -> Result<Option<Roster>> {
         Ok(None)
     }
 
     /// Replaces people's names in this kind's settings with pseudonyms. The bots that are passed in
     /// have their pseudonyms already.
-    fn anonymize(&mut self, _: &[Bot], _: &mut Namer) -> Result<()> {
+    fn anonymize(&mut self, _: &[Bot], _: &mut Pseudonymizer) -> Result<()> {
         Ok(())
     }
 }
 
 /// The arguments of a subcommand that starts a kind of run.
 pub trait KindCommand: Parser {
-    fn run(self, kinds: Kinds) -> Result<Status>;
+    fn run(self, kinds: KindRegistry) -> Result<ExitStatus>;
 }
 
-/// The functions of one [`Kind`] of run with its type erased, so that all kinds fit in one list.
+/// The functions of one [`RunKind`] of run with its type erased, so that all kinds fit in one list.
 pub struct KindEntry {
     key: &'static str,
-    rules: fn(&Manifest) -> Result<Rules>,
-    scheduler: fn(&Manifest, History) -> Result<Box<dyn Scheduler>>,
-    pub presenter: Presenter,
+    rules: fn(&Manifest) -> Result<RunRules>,
+    scheduler: fn(&Manifest, StoredGames) -> Result<Box<dyn Scheduler>>,
+    pub presenter: ReportSourceFn,
     /// Returns the kind's settings with pseudonyms in place of people's names.
-    pub anonymized: fn(&Manifest, &mut Namer) -> Result<KindSettings>,
+    pub anonymized_settings: fn(&Manifest, &mut Pseudonymizer) -> Result<KindSettings>,
     /// Returns the bots to enter when the user names a stored run's folder in place of a bot.
-    pub roster: fn(&Run) -> Result<Option<Roster>>,
+    pub bots_from_stored_run: fn(&Run) -> Result<Option<Roster>>,
     pub command: Option<ErasedCommand>,
     pub options: Option<OptionGroup>,
 }
 
 /// A [`KindCommand`] with its type erased: functions that define and run the subcommand.
 pub struct ErasedCommand {
-    pub flags: fn() -> clap::Command,
-    pub run: fn(&ArgMatches, Kinds) -> Result<Status>,
+    pub definition: fn() -> clap::Command,
+    pub run: fn(&ArgMatches, KindRegistry) -> Result<ExitStatus>,
 }
 
 /// The flags that are specific to one kind of run, which can also be keys of `referee.toml`.
@@ -104,9 +104,9 @@ pub struct OptionGroup {
 }
 
 impl KindEntry {
-    pub const fn of<K: Kind>() -> KindEntry {
+    pub const fn of<K: RunKind>() -> KindEntry {
         KindEntry {
-            key: K::KEY,
+            key: K::SETTINGS_KEY,
             rules: checked_rules::<K>,
             scheduler: |manifest, history| {
                 Ok(Box::new(manifest.settings.kind.read::<K>()?.scheduler(manifest, history)?))
@@ -116,12 +116,12 @@ impl KindEntry {
                     (scheduler as &dyn Any).downcast_ref().expect("the kind's own scheduler"),
                 )
             },
-            anonymized: |manifest, namer| {
+            anonymized_settings: |manifest, namer| {
                 let mut kind: K = manifest.settings.kind.read()?;
                 kind.anonymize(&manifest.bots, namer)?;
-                to_store(&kind)
+                to_stored_settings(&kind)
             },
-            roster: K::roster,
+            bots_from_stored_run: K::bots_from_stored_run,
             command: None,
             options: None,
         }
@@ -129,7 +129,7 @@ impl KindEntry {
 
     pub const fn with_command<C: KindCommand>(self) -> KindEntry {
         let run = |matches: &ArgMatches, kinds| C::from_arg_matches(matches)?.run(kinds);
-        KindEntry { command: Some(ErasedCommand { flags: C::command, run }), ..self }
+        KindEntry { command: Some(ErasedCommand { definition: C::command, run }), ..self }
     }
 
     pub const fn with_options<O: Args + DeserializeOwned>(self) -> KindEntry {
@@ -139,67 +139,71 @@ impl KindEntry {
 }
 
 /// Checks the run's settings and its number of bots against the kind `K`, and returns its rules.
-fn checked_rules<K: Kind>(manifest: &Manifest) -> Result<Rules> {
+fn checked_rules<K: RunKind>(manifest: &Manifest) -> Result<RunRules> {
     let kind: K = manifest.settings.kind.read()?;
-    kind.check(&manifest.settings)?;
-    let bots = kind.counted_bots(manifest);
-    if !K::BOTS.contains(&bots) {
-        let (fewest, most) = K::BOTS.into_inner();
+    kind.check_settings(&manifest.settings)?;
+    let bots = kind.bot_count_for_limit(manifest);
+    if !K::ALLOWED_BOT_COUNT.contains(&bots) {
+        let (fewest, most) = K::ALLOWED_BOT_COUNT.into_inner();
         refuse!(
             "a run takes from {fewest} to {most} bots, and this one has {bots}. Change the number of bots, or split them over several runs."
         );
     }
-    Ok(Rules { name: K::NAME, ..kind.rules(manifest)? })
+    Ok(RunRules { kind_name: K::NAME, ..kind.rules(manifest)? })
 }
 
 /// Returns the manifest's settings for the kind `K`, or `None` if the run is of another kind.
-pub fn kind_of<K: Kind>(manifest: &Manifest) -> Result<Option<K>> {
+pub fn read_kind_settings<K: RunKind>(manifest: &Manifest) -> Result<Option<K>> {
     let stored = &manifest.settings.kind;
-    (stored.key() == K::KEY).then(|| stored.read()).transpose()
+    (stored.key() == K::SETTINGS_KEY).then(|| stored.read()).transpose()
 }
 
 /// Converts a kind's settings to the form in which `run.json` stores them.
-pub fn to_store<K: Kind>(kind: &K) -> Result<KindSettings> {
-    KindSettings::new(K::KEY, kind)
+pub fn to_stored_settings<K: RunKind>(kind: &K) -> Result<KindSettings> {
+    KindSettings::new(K::SETTINGS_KEY, kind)
 }
 
 /// The registry of all kinds of run.
 #[derive(Clone, Copy)]
-pub struct Kinds(pub &'static [KindEntry]);
+pub struct KindRegistry(pub &'static [KindEntry]);
 
-impl Kinds {
+impl KindRegistry {
     /// Returns the registry's entry for the kind of run that `manifest` describes.
-    pub fn of(self, manifest: &Manifest) -> Result<&'static KindEntry> {
+    pub fn entry_for(self, manifest: &Manifest) -> Result<&'static KindEntry> {
         let key = manifest.settings.kind.key();
         self.0.iter().find(|entry| entry.key == key).ok_or_else(|| {
             bad_input!("this version of the referee knows no kind of run called `{key}`")
         })
     }
 
-    pub fn rules(self, manifest: &Manifest) -> Result<Rules> {
-        (self.of(manifest)?.rules)(manifest)
+    pub fn rules(self, manifest: &Manifest) -> Result<RunRules> {
+        (self.entry_for(manifest)?.rules)(manifest)
     }
 
-    pub fn scheduler(self, manifest: &Manifest, history: History) -> Result<Box<dyn Scheduler>> {
-        (self.of(manifest)?.scheduler)(manifest, history)
+    pub fn scheduler(
+        self,
+        manifest: &Manifest,
+        history: StoredGames,
+    ) -> Result<Box<dyn Scheduler>> {
+        (self.entry_for(manifest)?.scheduler)(manifest, history)
     }
 
     /// Opens the run in `folder` for reading.
-    pub fn open(self, folder: &Path) -> Result<Run> {
+    pub fn open_run(self, folder: &Path) -> Result<Run> {
         Run::open(folder, &|manifest| self.rules(manifest))
     }
 
     /// Opens and locks the run in `folder`, so that more games can be played in it.
-    pub fn lock(self, folder: &Path) -> Result<(LiveFolder, Manifest)> {
-        LiveFolder::open(folder, &|manifest| self.rules(manifest))
+    pub fn lock_run(self, folder: &Path) -> Result<(LockedRunFolder, Manifest)> {
+        LockedRunFolder::open(folder, &|manifest| self.rules(manifest))
     }
 
     /// Builds the tally and the scheduler of `run` from its stored games.
-    pub fn read(self, run: &Run) -> Result<(Ledger, GamesRead)> {
-        Ledger::read(run, &|manifest, history| self.scheduler(manifest, history))
+    pub fn read_run_state(self, run: &Run) -> Result<(RunState, GamesFileSummary)> {
+        RunState::read(run, &|manifest, history| self.scheduler(manifest, history))
     }
 
-    pub fn presentation(self, view: View) -> Result<Box<dyn Presentation>> {
-        Ok((self.of(&view.run.manifest)?.presenter)(&**view.scheduler.lock()))
+    pub fn presentation(self, view: RunView) -> Result<Box<dyn KindReportSource>> {
+        Ok((self.entry_for(&view.run.manifest)?.presenter)(&**view.scheduler.lock()))
     }
 }

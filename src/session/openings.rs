@@ -6,13 +6,13 @@ use anyhow::Result;
 use clap::Args;
 use serde::Deserialize;
 
-use super::options::anchored;
+use super::options::resolve_config_path;
 use crate::base::error::refuse;
-use crate::base::text::counted;
-use crate::game::opening::{Book, Extent, Import, default_plies};
+use crate::base::text::count_with_noun;
+use crate::game::opening::{Book, ImportedOpenings, MovesToKeep, default_plies};
 use crate::othello::Size;
 use crate::report::terminal::console;
-use crate::store::openings::Openings;
+use crate::store::openings::OpeningSource;
 
 /// The options that choose a run's openings.
 #[derive(Args, Clone, Default, Deserialize)]
@@ -49,19 +49,19 @@ impl OpeningOptions {
             return;
         }
         self.opening_plies = self.opening_plies.or(file.opening_plies);
-        self.openings = file.openings.map(|path| anchored(path, base));
+        self.openings = file.openings.map(|path| resolve_config_path(path, base));
         self.balanced |= file.balanced;
     }
 
     /// Returns the openings setting for a new run, and also the openings themselves if they are
     /// read from a file.
-    pub fn choose(&self, size: Size, seed: u64) -> Result<(Openings, Option<Book>)> {
+    pub fn resolve_openings(&self, size: Size, seed: u64) -> Result<(OpeningSource, Option<Book>)> {
         let Some(file) = &self.openings else {
             let plies = self.opening_plies.unwrap_or(default_plies(size));
             let setting = if self.balanced {
-                Openings::Balanced { plies }
+                OpeningSource::Balanced { plies }
             } else {
-                Openings::Seeded { plies }
+                OpeningSource::Seeded { plies }
             };
             return Ok((setting, None));
         };
@@ -70,28 +70,29 @@ impl OpeningOptions {
                 "the option `balanced` picks among random openings, but the option `openings` names a file of openings. Keep one of them."
             );
         }
-        let Import { book, ended_early, other_boards } = Import::read(
-            file,
-            size,
-            self.opening_plies.map_or(Extent::Opening, Extent::FirstMoves),
-        )?;
-        let (mut book, repeats) = book.distinct();
+        let ImportedOpenings { book, games_ended_early, games_with_custom_start } =
+            ImportedOpenings::read(
+                file,
+                size,
+                self.opening_plies.map_or(MovesToKeep::Opening, MovesToKeep::FirstMoves),
+            )?;
+        let (mut book, repeats) = book.deduplicate();
         let dropped = [
             (repeats, "line", "reaching the same position as an earlier one"),
-            (ended_early, "game", "ending within --opening-plies"),
-            (other_boards, "game", "beginning from another board"),
+            (games_ended_early, "game", "ending within --opening-plies"),
+            (games_with_custom_start, "game", "beginning from another board"),
         ];
         for (count, noun, reason) in dropped.into_iter().filter(|&(count, ..)| count > 0) {
             console::note(format!(
                 "Dropped {} of {} for {reason}, which leaves {}.",
-                counted(count, noun),
+                count_with_noun(count, noun),
                 file.display(),
-                counted(book.count(), "opening")
+                count_with_noun(book.count(), "opening")
             ));
         }
         if self.shuffle {
             book = book.shuffled(seed);
         }
-        Ok((Openings::of_file(&book)?, Some(book)))
+        Ok((OpeningSource::from_imported_book(&book)?, Some(book)))
     }
 }

@@ -10,17 +10,17 @@ use clap::Args;
 use serde::{Deserialize, Deserializer};
 
 use crate::base::as_text::serde_as_text;
-use crate::base::error::{bad_input, refuse, unusable_path};
+use crate::base::error::{bad_input, path_error, refuse};
 use crate::base::files::expand_home;
-use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
+use crate::base::time_limit::{GameClockSetting, TimeControl, TimeSpan};
 use crate::bots::form::Form;
-use crate::bots::function::{Handout, Loading};
+use crate::bots::function::{Handout, ImportOptions};
 use crate::bots::{Conditions, Driver};
 use crate::othello::Size;
-use crate::runner::ChangedFiles;
-use crate::store::settings::Capacity;
+use crate::runner::ChangedFilesPolicy;
+use crate::store::settings::ResourceLimits;
 
-const USUAL_SANDBOX_MEMORY: ByteSize = ByteSize::gib(2);
+const DEFAULT_SANDBOX_MEMORY: ByteSize = ByteSize::gib(2);
 
 /// Fills each unset field of `$first` from `$later`. A boolean switch is on if it is on in either.
 ///
@@ -68,7 +68,7 @@ pub struct RunOptions {
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 #[command(next_help_heading = "Running")]
-pub struct RunningOptions {
+pub struct ExecutionOptions {
     /// How many games to play at the same time [default: the number of CPU cores]
     #[arg(short = 'j', long, value_name = "N")]
     concurrency: Option<usize>,
@@ -114,7 +114,7 @@ pub struct GameOptions {
     /// A game clock in place of --move-time: seconds for the game + seconds added after each move,
     /// such as 10+0.1
     #[arg(long, value_name = "BASE+INC")]
-    tc: Option<GameTime>,
+    tc: Option<GameClockSetting>,
     /// How far past the time limit an answer may come before the bot loses the game [default: 50ms]
     #[arg(long, value_name = "TIME")]
     time_margin: Option<TimeSpan>,
@@ -123,7 +123,7 @@ pub struct GameOptions {
     startup_time: Option<TimeSpan>,
     /// The most resident memory for a bot's processes together, such as 512MiB [default: 2GiB in the sandbox]
     #[arg(long, value_name = "BYTES")]
-    memory: Option<Memory>,
+    memory: Option<MemoryLimit>,
     /// Restart the bots for each game
     #[arg(long)]
     restart: bool,
@@ -164,7 +164,7 @@ pub struct GameOptions {
 
 /// Resolves `path`, which was written in a config file in the folder `base`, so that it can be used
 /// from the working folder. A leading `~` is expanded.
-pub fn anchored(path: PathBuf, base: &Path) -> PathBuf {
+pub fn resolve_config_path(path: PathBuf, base: &Path) -> PathBuf {
     let path = expand_home(&path.to_string_lossy());
     if base == Path::new(".") { path } else { base.join(path) }
 }
@@ -173,25 +173,25 @@ impl RunOptions {
     /// Fills in the options that no flag gave from `file`, the options of a config file in the
     /// folder `base`.
     pub fn fill_unset_from(&mut self, mut file: RunOptions, base: &Path) {
-        file.out = file.out.map(|path| anchored(path, base));
+        file.out = file.out.map(|path| resolve_config_path(path, base));
         fill_unset_from!(self from file: rounds, out, seed; carry_on, record_moves, anonymize);
     }
 }
 
-impl RunningOptions {
+impl ExecutionOptions {
     /// Fills in the options that no flag gave from `file`, the options of a config file.
-    pub fn fill_unset_from(&mut self, file: &RunningOptions) {
+    pub fn fill_unset_from(&mut self, file: &ExecutionOptions) {
         fill_unset_from!(self from file: concurrency, max_processes, batch, max_forfeits, port; keep_going, allow_changed, json, watch);
     }
 
     /// Returns what to do about changed bot files: allow them under `--allow-changed`, and
     /// otherwise follow `unless_allowed`.
-    pub fn changed_files(&self, unless_allowed: ChangedFiles) -> ChangedFiles {
-        if self.allow_changed { ChangedFiles::Allow } else { unless_allowed }
+    pub fn changed_files_policy(&self, unless_allowed: ChangedFilesPolicy) -> ChangedFilesPolicy {
+        if self.allow_changed { ChangedFilesPolicy::Allow } else { unless_allowed }
     }
 
-    pub fn capacity(&self) -> Capacity {
-        Capacity {
+    pub fn capacity(&self) -> ResourceLimits {
+        ResourceLimits {
             concurrency: self.concurrency,
             max_processes: self.max_processes,
             batch: self.batch,
@@ -201,7 +201,7 @@ impl RunningOptions {
 
 impl GameOptions {
     /// Returns the options that would give the board, limits and sandbox of `conditions`.
-    pub fn giving(conditions: &Conditions) -> GameOptions {
+    pub fn from_conditions(conditions: &Conditions) -> GameOptions {
         let (move_time, tc) = match conditions.time {
             TimeControl::MoveTime(limit) => (Some(limit), None),
             TimeControl::Tc(clock) => (None, Some(clock)),
@@ -212,7 +212,7 @@ impl GameOptions {
             tc,
             time_margin: Some(conditions.time_margin),
             startup_time: Some(conditions.startup_time),
-            memory: conditions.memory_bytes.map(Memory),
+            memory: conditions.memory_bytes.map(MemoryLimit),
             restart: conditions.restart,
             send_clock: conditions.send_clock,
             sandbox: conditions.sandbox,
@@ -233,17 +233,18 @@ impl GameOptions {
             (self.move_time, self.tc) = (file.move_time, file.tc);
         }
         fill_unset_from!(self from file: size, time_margin, startup_time, memory, form; restart, send_clock, definitions_only);
-        self.handout = self.handout.take().or(file.handout.map(|path| anchored(path, base)));
+        self.handout =
+            self.handout.take().or(file.handout.map(|path| resolve_config_path(path, base)));
         if !self.sandbox && !self.no_sandbox {
             (self.sandbox, self.no_sandbox) = (file.sandbox, file.no_sandbox);
         }
         if self.driver.is_none() && self.function.is_none() {
-            self.driver = file.driver.map(|path| Driver::anchored(&path, base));
+            self.driver = file.driver.map(|path| Driver::resolve_config_path(&path, base));
             self.function = file.function;
         }
         if self.sandbox_read.is_empty() {
             self.sandbox_read =
-                file.sandbox_read.into_iter().map(|path| anchored(path, base)).collect();
+                file.sandbox_read.into_iter().map(|path| resolve_config_path(path, base)).collect();
         }
     }
 
@@ -253,9 +254,9 @@ impl GameOptions {
         let millis = |count| TimeSpan(std::time::Duration::from_millis(count));
         let real = |path: &PathBuf| {
             dunce::canonicalize(path)
-                .map_err(|error| unusable_path("find", path, error, "Check --sandbox-read."))
+                .map_err(|error| path_error("find", path, error, "Check --sandbox-read."))
         };
-        let time = TimeControl::choose(self.move_time, self.tc)
+        let time = TimeControl::from_options(self.move_time, self.tc)
             .map_err(|problem| bad_input!("{problem}"))?;
         if self.sandbox && self.no_sandbox {
             refuse!(
@@ -273,17 +274,17 @@ impl GameOptions {
             send_clock: self.send_clock,
             sandbox: self.sandbox,
             sandbox_folders: !self.no_sandbox,
-            sandbox_memory_bytes: Some(USUAL_SANDBOX_MEMORY.as_u64()),
+            sandbox_memory_bytes: Some(DEFAULT_SANDBOX_MEMORY.as_u64()),
             python_hash_seed: Some(users_hash_seed.unwrap_or("0".into())),
             bot_user: None,
             sandbox_read: self.sandbox_read.iter().map(real).collect::<Result<_>>()?,
-            driver: Driver::chosen(
+            driver: Driver::from_settings(
                 self.driver.as_deref(),
                 self.function.as_deref(),
                 self.form.clone(),
             )?,
             form: self.form.clone(),
-            loading: Loading {
+            loading: ImportOptions {
                 definitions_only: self.definitions_only,
                 handout: self.handout.as_deref().map(Handout::read).transpose()?,
             },
@@ -294,16 +295,16 @@ impl GameOptions {
 
 /// A memory limit in bytes, parsed from text such as `512MiB`.
 #[derive(Clone, Copy)]
-struct Memory(u64);
+struct MemoryLimit(u64);
 
-serde_as_text!(read Memory);
+serde_as_text!(read MemoryLimit);
 
-impl FromStr for Memory {
+impl FromStr for MemoryLimit {
     type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Memory, &'static str> {
+    fn from_str(text: &str) -> Result<MemoryLimit, &'static str> {
         let size = text.parse::<ByteSize>().ok().filter(|&size| size >= ByteSize::mib(1));
-        size.map(|size| Memory(size.as_u64()))
+        size.map(|size| MemoryLimit(size.as_u64()))
             .ok_or("write at least 1MiB, with its unit, such as 512MiB or 2GiB")
     }
 }
@@ -312,12 +313,23 @@ impl FromStr for Memory {
 fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected a path, or an array of paths")]
-    enum Written {
+    enum PathOrPaths {
         One(PathBuf),
         More(Vec<PathBuf>),
     }
-    Ok(match Written::deserialize(deserializer)? {
-        Written::One(path) => vec![path],
-        Written::More(paths) => paths,
+    Ok(match PathOrPaths::deserialize(deserializer)? {
+        PathOrPaths::One(path) => vec![path],
+        PathOrPaths::More(paths) => paths,
     })
+}
+
+/// The default for `--within`: a rating's target margin of error, in Elo.
+pub const DEFAULT_ELO_MARGIN: f64 = 50.0;
+
+/// Fails unless the value of `--within` is from 1 to 400 Elo.
+pub fn check_elo_margin(within: f64) -> Result<()> {
+    if !(1.0..=400.0).contains(&within) {
+        refuse!("--within must be from 1 to 400 Elo, not {within}. Try --within 50.");
+    }
+    Ok(())
 }

@@ -5,14 +5,14 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Args;
 
-use super::kind::Kinds;
-use super::status::{Status, status_of};
-use crate::base::text::shell_path;
-use crate::report::compose::compose;
+use super::kind::KindRegistry;
+use super::status::{ExitStatus, exit_status_for};
+use crate::base::text::shell_quoted_path;
+use crate::report::run_document::build_run_document;
 use crate::report::terminal::console;
 use crate::report::{Document, RunOverview};
 use crate::results::standings::Rankings;
-use crate::runner::View;
+use crate::runner::RunView;
 
 /// The `--json` flag, for the commands that do not take the options of a run.
 #[derive(Args, Clone, Copy)]
@@ -34,21 +34,21 @@ impl JsonOption {
 
 /// Rewrites the files that are derived from `run.json` and `games.csv`, such as the standings and
 /// the report, and passes their document to `print`.
-pub fn publish(
-    view: View,
-    kinds: Kinds,
+pub fn write_result_files(
+    view: RunView,
+    kinds: KindRegistry,
     print: impl FnOnce(&Document) -> Result<()>,
 ) -> Result<()> {
     let presentation = kinds.presentation(view)?;
-    presentation.save(view.run)?;
+    presentation.save_extra_files(view.run)?;
     let overview = overview_of(view, presentation.rankings(view.tally)?);
-    let mut document = compose(&overview, &*presentation, None)?;
+    let mut document = build_run_document(&overview, &*presentation, None)?;
     document.save(&view.run.folder)?;
     print(&document)
 }
 
 /// Returns the overview from which a report is built, for a run that is not being played.
-pub fn overview_of<'a>(view: View<'a>, rankings: Rankings<'a>) -> RunOverview<'a> {
+pub fn overview_of<'a>(view: RunView<'a>, rankings: Rankings<'a>) -> RunOverview<'a> {
     RunOverview {
         run: view.run,
         rankings,
@@ -60,26 +60,26 @@ pub fn overview_of<'a>(view: View<'a>, rankings: Rankings<'a>) -> RunOverview<'a
 }
 
 /// Writes and prints a run's results, and returns the exit status that follows from them.
-pub fn conclude(view: View, kinds: Kinds) -> Result<Status> {
-    publish(view, kinds, |document| {
+pub fn write_and_print_results(view: RunView, kinds: KindRegistry) -> Result<ExitStatus> {
+    write_result_files(view, kinds, |document| {
         document.print()?;
         document.print_json_if_asked()
     })?;
-    Ok(status_of(view.tally))
+    Ok(exit_status_for(view.tally))
 }
 
 /// Reads the current state of the run in `folder` and passes it to `write`. No other referee can
 /// write the run's derived files, such as the standings, until `write` returns.
-pub fn with_latest<T>(
+pub fn with_locked_run_view<T>(
     folder: &Path,
-    kinds: Kinds,
-    write: impl FnOnce(View) -> Result<T>,
+    kinds: KindRegistry,
+    write: impl FnOnce(RunView) -> Result<T>,
 ) -> Result<T> {
-    let folder = kinds.open(folder)?;
-    let _lock = folder.lock_tables()?;
-    let run = kinds.open(&folder.folder)?;
-    let (ledger, reading) = kinds.read(&run)?;
-    if reading.torn_bytes > 0 {
+    let folder = kinds.open_run(folder)?;
+    let _lock = folder.lock_derived_files()?;
+    let run = kinds.open_run(&folder.folder)?;
+    let (ledger, reading) = kinds.read_run_state(&run)?;
+    if reading.truncated_line_bytes > 0 {
         console::warn("the last row of games.csv is cut short, and is left out.");
     }
     write(ledger.view(&run))
@@ -87,14 +87,14 @@ pub fn with_latest<T>(
 
 /// Writes and prints the results of a run that is not being played. If the run is unfinished, a
 /// note says how to resume it.
-pub fn show(view: View, kinds: Kinds) -> Result<Status> {
-    let status = conclude(view, kinds)?;
+pub fn show_stored_results(view: RunView, kinds: KindRegistry) -> Result<ExitStatus> {
+    let status = write_and_print_results(view, kinds)?;
     if !view.is_complete() {
         let planned = view.planned_games().map(|games| format!(" of {games}")).unwrap_or_default();
         console::note(format!(
             "\nThis run has {}{planned} games so far. Finish it with:\n    referee resume {}",
-            view.tally.done.len(),
-            shell_path(&view.run.folder)
+            view.tally.finished_games.len(),
+            shell_quoted_path(&view.run.folder)
         ));
     }
     Ok(status)

@@ -8,21 +8,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::kind::Kinds;
+use super::kind::KindRegistry;
 use super::options::GameOptions;
 use crate::base::error::bad_input;
+use crate::bots::file_kinds::{is_run_folder, is_zip};
 use crate::bots::files::store::copy_snapshots;
-use crate::bots::junk::{is_run_folder, is_zip};
 use crate::bots::roster::{BotEntry, Roster};
 use crate::bots::{Bot, Conditions};
-use crate::classes::Expecting;
+use crate::classes::ExpectedContents;
 use crate::classes::folder::find_roster_with;
 use crate::intake::programs::choose_programs;
 use crate::report::terminal::console;
 
 /// The settings that a command inherits from a `referee grade` folder that it names as its bots.
 /// The command's own options override them.
-pub struct GradedTerms {
+pub struct InheritedGradingSettings {
     /// The board size, the time and memory limits, and the sandbox setting of the grading run.
     pub options: GameOptions,
     pub is_anonymous: bool,
@@ -32,34 +32,34 @@ pub struct GradedTerms {
 pub fn find_bots(
     entries: &[BotEntry],
     conditions: &Conditions,
-    expecting: Expecting,
-    kinds: Kinds,
+    expecting: ExpectedContents,
+    kinds: KindRegistry,
 ) -> Result<Roster> {
     let read_run = |folder: &Path| {
-        let run = kinds.open(folder)?;
-        (kinds.of(&run.manifest)?.roster)(&run)?.ok_or_else(|| {
+        let run = kinds.open_run(folder)?;
+        (kinds.entry_for(&run.manifest)?.bots_from_stored_run)(&run)?.ok_or_else(|| {
             bad_input!(
                 "{} holds {}. Only a folder written by `referee grade` can be named in place of bots. Name the bots themselves.",
                 folder.display(),
-                run.manifest.rules.name
+                run.manifest.rules.kind_name
             )
         })
     };
     let mut roster = find_roster_with(entries, conditions, expecting, &read_run)?;
-    settle_programs(&mut roster, conditions)?;
+    choose_programs_with_notice(&mut roster, conditions)?;
     Ok(roster)
 }
 
 /// Chooses each bot's program and, for a Python function, how the function takes the board and
 /// answers. If that takes long, a note tells the user what the referee is waiting for.
-pub fn settle_programs(roster: &mut Roster, conditions: &Conditions) -> Result<()> {
-    const PATIENCE: Duration = Duration::from_secs(8);
+pub fn choose_programs_with_notice(roster: &mut Roster, conditions: &Conditions) -> Result<()> {
+    const DELAY_BEFORE_NOTICE: Duration = Duration::from_secs(8);
     if roster.bots.iter().all(|bot| bot.function().is_none()) {
         return choose_programs(roster, conditions);
     }
     let (_working, done) = mpsc::channel::<()>();
     std::thread::Builder::new().spawn(move || {
-        if done.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+        if done.recv_timeout(DELAY_BEFORE_NOTICE) == Err(RecvTimeoutError::Timeout) {
             console::note(
                 "Still importing the Python functions and testing which board format they \
                  take. If a function is slow, give its format with --form to skip these tests.",
@@ -70,7 +70,7 @@ pub fn settle_programs(roster: &mut Roster, conditions: &Conditions) -> Result<(
 }
 
 /// Returns whether `entry` names a run folder instead of a bot.
-pub fn names_a_run(entry: &BotEntry) -> bool {
+pub fn is_run_folder_entry(entry: &BotEntry) -> bool {
     path_of(entry).is_some_and(|path| is_run_folder(&path))
 }
 
@@ -80,10 +80,13 @@ fn path_of(entry: &BotEntry) -> Option<PathBuf> {
 
 /// Returns the settings to inherit from the `referee grade` folders among `entries`, if there are
 /// any. The first such folder decides the limits.
-pub fn graded_terms(entries: &[BotEntry], kinds: Kinds) -> Result<Option<GradedTerms>> {
+pub fn inherited_grading_settings(
+    entries: &[BotEntry],
+    kinds: KindRegistry,
+) -> Result<Option<InheritedGradingSettings>> {
     let (folders, others): (Vec<_>, Vec<_>) =
         entries.iter().filter_map(path_of).partition(|path| is_run_folder(path));
-    let runs = folders.iter().map(|folder| kinds.open(folder)).collect::<Result<Vec<_>>>()?;
+    let runs = folders.iter().map(|folder| kinds.open_run(folder)).collect::<Result<Vec<_>>>()?;
     let settings = || runs.iter().map(|run| &run.manifest.settings);
     // The sandbox stays on if another folder or zip of bots is named too, because grading without
     // the sandbox does not mean that those other bots can be trusted.
@@ -92,9 +95,9 @@ pub fn graded_terms(entries: &[BotEntry], kinds: Kinds) -> Result<Option<GradedT
     Ok(settings().next().map(|first| {
         // A grading run sandboxes every bot. `--sandbox` is not inherited, because a bot that the
         // user names beside the graded folder is the user's own.
-        let mut options = GameOptions::giving(&first.conditions);
+        let mut options = GameOptions::from_conditions(&first.conditions);
         (options.sandbox, options.no_sandbox) = (false, no_sandbox);
-        GradedTerms { options, is_anonymous: settings().any(|it| it.anonymize) }
+        InheritedGradingSettings { options, is_anonymous: settings().any(|it| it.anonymize) }
     }))
 }
 

@@ -5,7 +5,7 @@ use crate::stats::sprt::Hypothesis;
 
 /// The exit status of the `referee` program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum ExitStatus {
     Done = 0,
     /// The referee or the machine failed.
     Failed = 1,
@@ -20,12 +20,12 @@ pub enum Status {
 }
 
 /// Returns the exit status for a run with these results.
-pub fn status_of(tally: &Tally) -> Status {
+pub fn exit_status_for(tally: &Tally) -> ExitStatus {
     match tally.verdict() {
-        _ if tally.over_forfeit_limit.is_some() => Status::TooManyForfeits,
-        Some(Verdict::Accepted(Hypothesis::H0)) => Status::TestFailed,
-        Some(Verdict::Accepted(Hypothesis::H1)) => Status::Done,
-        _ if tally.sequential.is_some() => Status::Undecided,
-        _ => Status::Done,
+        _ if tally.bot_over_forfeit_limit.is_some() => ExitStatus::TooManyForfeits,
+        Some(Verdict::Accepted(Hypothesis::H0)) => ExitStatus::TestFailed,
+        Some(Verdict::Accepted(Hypothesis::H1)) => ExitStatus::Done,
+        _ if tally.sequential_test.is_some() => ExitStatus::Undecided,
+        _ => ExitStatus::Done,
     }
 }

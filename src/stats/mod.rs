@@ -2,13 +2,13 @@
 //! league's pairings. It does no I/O. `docs/statistics.md` explains each method.
 
 pub mod elo;
-pub mod estimate;
 pub mod league;
 pub mod pairs;
 pub mod rating;
-pub mod ratio;
-pub mod replays;
+pub mod repeated_openings;
 pub mod scale;
+pub mod score_interval;
+pub mod speed_ratio;
 pub mod sprt;
 
 #[cfg(test)]

@@ -5,33 +5,33 @@ use std::ops::Add;
 
 /// A bot's results in pairs of games, where a pair is one opening played once with each colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Pairs {
+pub struct GamePairCounts {
     /// The number of pairs in which the bot scored 0, 0.5, 1, 1.5 and 2 points.
     pub counts: [u64; 5],
     /// The sum of the correlations between each pair of games and every other pair. It is 0 until
     /// an opening is played a second time.
-    pub overlap: f64,
+    pub correlation_sum: f64,
 }
 
-impl Pairs {
+impl GamePairCounts {
     /// Returns the results `counts` for pairs of games that are all statistically independent.
-    pub fn unrelated(counts: [u64; 5]) -> Pairs {
-        Pairs { counts, overlap: 0.0 }
+    pub fn uncorrelated(counts: [u64; 5]) -> GamePairCounts {
+        GamePairCounts { counts, correlation_sum: 0.0 }
     }
 
     /// Records one more pair of games, in which the bot scored `half_points` (0 to 4).
-    pub fn count(&mut self, half_points: u8) {
+    pub fn add_pair(&mut self, half_points: u8) {
         self.counts[usize::from(half_points)] += 1;
     }
 
     /// Returns the design effect: how many of these pairs of games carry as much information as one
     /// independent pair. It is 1 if no opening was replayed.
     pub fn design_effect(&self) -> f64 {
-        1.0 + self.overlap / self.total().max(1) as f64
+        1.0 + self.correlation_sum / self.total().max(1) as f64
     }
 
     /// Returns how many independent pairs of games would carry as much information as these pairs.
-    pub fn independent(&self) -> f64 {
+    pub fn independent_pair_count(&self) -> f64 {
         self.total() as f64 / self.design_effect()
     }
 
@@ -40,7 +40,7 @@ impl Pairs {
     }
 
     /// Returns the same results from the opponent's point of view.
-    pub fn reversed(mut self) -> Pairs {
+    pub fn reversed(mut self) -> GamePairCounts {
         self.counts.reverse();
         self
     }
@@ -53,9 +53,9 @@ impl Pairs {
 
     /// Returns the effective sample size: how many independent coin flips would carry as much
     /// information as these pairs of games. Returns `None` if there are no pairs.
-    pub fn effective_size(&self) -> Option<f64> {
+    pub fn effective_sample_size(&self) -> Option<f64> {
         let Moments { mean, variance } = self.moments()?;
-        let samples = self.independent();
+        let samples = self.independent_pair_count();
         let coin_variance = mean * (1.0 - mean);
         // Two virtual coin flips are added as a prior, so that a few results that are equal by luck
         // do not make the score look certain.
@@ -68,13 +68,13 @@ impl Pairs {
     }
 }
 
-impl Add for Pairs {
-    type Output = Pairs;
+impl Add for GamePairCounts {
+    type Output = GamePairCounts;
 
-    fn add(self, more: Pairs) -> Pairs {
-        Pairs {
+    fn add(self, more: GamePairCounts) -> GamePairCounts {
+        GamePairCounts {
             counts: std::array::from_fn(|i| self.counts[i] + more.counts[i]),
-            overlap: self.overlap + more.overlap,
+            correlation_sum: self.correlation_sum + more.correlation_sum,
         }
     }
 }
@@ -94,7 +94,7 @@ impl Moments {
         let average = |of: &dyn Fn(f64) -> f64| {
             weights
                 .iter()
-                .zip(outcomes::<K>())
+                .zip(outcome_scores::<K>())
                 .map(|(weight, outcome)| weight * of(outcome))
                 .sum::<f64>()
                 / total
@@ -106,12 +106,12 @@ impl Moments {
 
 /// Returns `K` scores spaced evenly from 0 to 1. For pairs of games they are 0, 0.25, 0.5, 0.75 and
 /// 1.
-pub fn outcomes<const K: usize>() -> [f64; K] {
+pub fn outcome_scores<const K: usize>() -> [f64; K] {
     std::array::from_fn(|index| index as f64 / (K - 1) as f64)
 }
 
 /// Converts `counts` to weights, and gives each outcome that never occurred a tiny weight, as
 /// Stockfish's testing framework fishtest does.
-pub fn regularised<const K: usize>(counts: &[u64; K]) -> [f64; K] {
+pub fn regularised_weights<const K: usize>(counts: &[u64; K]) -> [f64; K] {
     counts.map(|count| if count == 0 { 0.001 } else { count as f64 })
 }

@@ -1,52 +1,61 @@
 //! Places a bot on the fixed rating scale that the built-in levels define, and chooses which levels
 //! it should play next.
 
-use super::league::field::MAX_USEFUL_ELO_GAP;
-use super::rating::{Rating, reach};
+use super::league::input::MAX_USEFUL_ELO_GAP;
+use super::rating::{Rating, elo_margin_of_error};
 
 /// The number of pairs of games that an unrated bot plays first, spread over the levels to find its
 /// rough strength.
-const FIRST_PAIRS: usize = 5;
+const INITIAL_GAME_PAIRS: usize = 5;
 /// The smallest batch of pairs of games that is scheduled to narrow a rating's confidence interval.
-const FEWEST_PAIRS: f64 = 4.0;
+const MIN_PAIRS_PER_BATCH: f64 = 4.0;
 /// The number of pairs of games after which a bot that is far above or below every level stops
 /// playing. It then gets only a lower or an upper bound on its rating.
-const PAIRS_OFF_THE_SCALE: u64 = 100;
+const MAX_PAIRS_OFF_THE_SCALE: u64 = 100;
 
 /// The fixed rating scale: the Elo ratings of the built-in levels, lowest first.
 #[derive(Clone, Copy)]
-pub struct Scale<'a>(pub &'a [f64]);
+pub struct FixedScale<'a>(pub &'a [f64]);
 
 /// A bot's rating on the fixed scale of the levels: an estimate with its 95% confidence interval,
 /// or only a lower or an upper bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reading {
-    Between { rating: f64, low: f64, high: f64 },
+pub enum FixedScaleRating {
+    WithInterval { rating: f64, low: f64, high: f64 },
     AtLeast(f64),
     AtMost(f64),
 }
 
-impl Scale<'_> {
+impl FixedScale<'_> {
     /// Converts `rating` to the form in which it is reported. If its confidence interval lies
     /// wholly above or below the scale, only the bound nearer to the scale is kept. Returns `None`
     /// if there is no bound.
-    pub fn read(self, rating: Rating) -> Option<Reading> {
+    pub fn reported_rating(self, rating: Rating) -> Option<FixedScaleRating> {
         let low = rating.low.filter(|_| rating.high.is_none_or(|high| high >= self.0[0]));
         let top = self.0[self.0.len() - 1];
         let high = rating.high.filter(|_| rating.low.is_none_or(|low| low <= top));
         match (low, high) {
-            (Some(low), Some(high)) => Some(Reading::Between { rating: rating.elo, low, high }),
-            (low, high) => low.map(Reading::AtLeast).or(high.map(Reading::AtMost)),
+            (Some(low), Some(high)) => {
+                Some(FixedScaleRating::WithInterval { rating: rating.elo, low, high })
+            }
+            (low, high) => {
+                low.map(FixedScaleRating::AtLeast).or(high.map(FixedScaleRating::AtMost))
+            }
         }
     }
 
     /// Returns the index of the level to play in each of a bot's next pairs of games. `pairs` is
     /// how many it has played. The list is empty once the rating is known to `within` Elo, or once
     /// a bot beyond the scale has played enough.
-    pub fn next_batch(self, rating: Option<Rating>, pairs: u64, within: f64) -> Vec<usize> {
+    pub fn next_levels_to_play(
+        self,
+        rating: Option<Rating>,
+        pairs: u64,
+        within: f64,
+    ) -> Vec<usize> {
         let Some(rating) = rating else {
-            let spread = |turn: usize| (2 * turn + 1) * self.0.len() / (2 * FIRST_PAIRS);
-            return (0..FIRST_PAIRS).map(spread).collect();
+            let spread = |turn: usize| (2 * turn + 1) * self.0.len() / (2 * INITIAL_GAME_PAIRS);
+            return (0..INITIAL_GAME_PAIRS).map(spread).collect();
         };
         let gap = |level: usize| (self.0[level] - rating.elo).abs();
         let mut nearest: Vec<usize> = (0..self.0.len()).collect();
@@ -54,13 +63,15 @@ impl Scale<'_> {
         let found = rating.low.zip(rating.high).map(|(low, high)| (high - low) / 2.0);
         let lacking = match found {
             Some(found) if found <= within => 0,
-            _ if gap(nearest[0]) > MAX_USEFUL_ELO_GAP => PAIRS_OFF_THE_SCALE.saturating_sub(pairs),
-            Some(found) => {
-                let between_equals = (reach(2.0) / within).powi(2);
-                let half = between_equals * (1.0 - (within / found).powi(2)) / 2.0;
-                half.max(between_equals / 25.0).max(FEWEST_PAIRS) as u64
+            _ if gap(nearest[0]) > MAX_USEFUL_ELO_GAP => {
+                MAX_PAIRS_OFF_THE_SCALE.saturating_sub(pairs)
             }
-            None => FIRST_PAIRS as u64,
+            Some(found) => {
+                let between_equals = (elo_margin_of_error(2.0) / within).powi(2);
+                let half = between_equals * (1.0 - (within / found).powi(2)) / 2.0;
+                half.max(between_equals / 25.0).max(MIN_PAIRS_PER_BATCH) as u64
+            }
+            None => INITIAL_GAME_PAIRS as u64,
         };
         // The bot plays the two nearest levels if both are close, which evens out how well its
         // style happens to suit either level.
@@ -70,7 +81,7 @@ impl Scale<'_> {
             .filter(|&&level| gap(level) <= MAX_USEFUL_ELO_GAP)
             .count()
             .max(1);
-        let count = lacking.min(pairs.max(FIRST_PAIRS as u64)) as usize;
+        let count = lacking.min(pairs.max(INITIAL_GAME_PAIRS as u64)) as usize;
         let mut batch: Vec<usize> = nearest[..near].iter().copied().cycle().take(count).collect();
         batch.sort_unstable();
         batch

@@ -4,20 +4,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pairs::{Moments, Pairs, outcomes, regularised};
+use super::pairs::{GamePairCounts, Moments, outcome_scores, regularised_weights};
 use super::{NotConverged, elo};
 
-/// The iteration limit for Newton's method in `fit_with_zero_mean_gap`. It is far more than has
+/// The iteration limit for Newton's method in `fit_constrained_distribution`. It is far more than has
 /// been seen to be needed.
-const MOST_TILT_STEPS: usize = 1000;
+const MAX_NEWTON_STEPS: usize = 1000;
 /// The iteration limit for `fit_normalized`. It is far more than has been seen to be needed.
-const MOST_REFITS: usize = 100_000;
-const UNSOLVED: NotConverged = NotConverged("the log-likelihood ratio");
+const MAX_REFITS: usize = 100_000;
+const NOT_CONVERGED: NotConverged = NotConverged("the log-likelihood ratio");
 
 /// The Elo scale on which the sequential test's two hypotheses are stated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Model {
+pub enum EloModel {
     /// Ordinary Elo, which depends only on the expected score.
     #[default]
     Logistic,
@@ -25,32 +25,36 @@ pub enum Model {
     Normalized,
 }
 
-impl Model {
+impl EloModel {
     pub fn name(self) -> &'static str {
         match self {
-            Model::Logistic => "logistic",
-            Model::Normalized => "normalized",
+            EloModel::Logistic => "logistic",
+            EloModel::Normalized => "normalized",
         }
     }
 
     /// Returns the largest Elo difference that a hypothesis may state on this scale. Beyond about
     /// 231 normalized Elo the test's equations have no solution.
-    pub fn widest_bound(self) -> f64 {
+    pub fn max_hypothesis_elo(self) -> f64 {
         match self {
-            Model::Logistic => 1000.0,
-            Model::Normalized => 200.0,
+            EloModel::Logistic => 1000.0,
+            EloModel::Normalized => 200.0,
         }
     }
 
     /// Returns the maximum-likelihood distribution of outcomes for the observed frequencies `seen`,
     /// given that the bot leads by `elo`. Returns `None` if no solution is found.
-    pub(super) fn fit<const K: usize>(self, seen: &[f64; K], elo: f64) -> Option<[f64; K]> {
+    pub(super) fn fit_distribution<const K: usize>(
+        self,
+        seen: &[f64; K],
+        elo: f64,
+    ) -> Option<[f64; K]> {
         match self {
-            Model::Logistic => {
+            EloModel::Logistic => {
                 let score = elo::expected_score(elo);
-                tilted(seen, outcomes().map(|outcome| outcome - score))
+                fit_constrained_distribution(seen, outcome_scores().map(|outcome| outcome - score))
             }
-            Model::Normalized => fit_normalized(seen, elo),
+            EloModel::Normalized => fit_normalized(seen, elo),
         }
     }
 }
@@ -65,7 +69,7 @@ pub struct Sprt {
     pub alpha: f64,
     /// The probability of accepting H0 when H1 is true: a false failure.
     pub beta: f64,
-    pub model: Model,
+    pub model: EloModel,
 }
 
 /// One of the two hypotheses of a sequential test: H0, that the bot leads by `elo0`, or H1, that it
@@ -79,33 +83,33 @@ pub enum Hypothesis {
 impl Sprt {
     /// Returns the log-likelihood ratios at which the test stops: the lower bound accepts H0, and
     /// the upper bound accepts H1.
-    pub fn bounds(&self) -> (f64, f64) {
+    pub fn llr_bounds(&self) -> (f64, f64) {
         ((self.beta / (1.0 - self.alpha)).ln(), ((1.0 - self.beta) / self.alpha).ln())
     }
 
     /// Returns the hypothesis that is accepted at the log-likelihood ratio `llr`, or `None` if the
     /// test must go on.
-    pub fn accepted(&self, llr: f64) -> Option<Hypothesis> {
-        let (lower, upper) = self.bounds();
+    pub fn accepted_hypothesis(&self, llr: f64) -> Option<Hypothesis> {
+        let (lower, upper) = self.llr_bounds();
         (llr <= lower).then_some(Hypothesis::H0).or((llr >= upper).then_some(Hypothesis::H1))
     }
 
     /// Returns the log-likelihood ratio of `pairs`, reduced for the correlation between games that
     /// replay an opening.
-    pub fn evidence(&self, pairs: &Pairs) -> Result<f64, NotConverged> {
+    pub fn llr_adjusted_for_replays(&self, pairs: &GamePairCounts) -> Result<f64, NotConverged> {
         Ok(self.llr(&pairs.counts)? / pairs.design_effect())
     }
 
     /// Returns the log-likelihood ratio of H1 to H0. `counts` holds how often each outcome
     /// occurred, worst first: five outcomes for pairs of games, or three for single games.
     pub fn llr<const K: usize>(&self, counts: &[u64; K]) -> Result<f64, NotConverged> {
-        let weights = regularised(counts);
+        let weights = regularised_weights(counts);
         let total: f64 = weights.iter().sum();
         let seen = weights.map(|weight| weight / total);
-        let under_h0 = self.model.fit(&seen, self.elo0).ok_or(UNSOLVED)?;
-        let under_h1 = self.model.fit(&seen, self.elo1).ok_or(UNSOLVED)?;
+        let under_h0 = self.model.fit_distribution(&seen, self.elo0).ok_or(NOT_CONVERGED)?;
+        let under_h1 = self.model.fit_distribution(&seen, self.elo1).ok_or(NOT_CONVERGED)?;
         let llr: f64 = (0..K).map(|i| weights[i] * (under_h1[i] / under_h0[i]).ln()).sum();
-        if llr.is_finite() { Ok(llr) } else { Err(UNSOLVED) }
+        if llr.is_finite() { Ok(llr) } else { Err(NOT_CONVERGED) }
     }
 }
 
@@ -115,15 +119,15 @@ fn fit_normalized<const K: usize>(seen: &[f64; K], elo: f64) -> Option<[f64; K]>
     let games_per_sample = (K - 1) as f64 / 2.0;
     let target = games_per_sample.sqrt() * elo / (2.0 * elo::PER_LOG_ODDS);
     let mut fit = [1.0 / K as f64; K];
-    for _ in 0..MOST_REFITS {
+    for _ in 0..MAX_REFITS {
         let Moments { mean, variance } = Moments::of(&fit);
         let gap = |outcome: f64| {
             outcome
                 - 0.5
                 - target * variance.sqrt() * (1.0 + (outcome - mean).powi(2) / variance) / 2.0
         };
-        let gaps = outcomes().map(gap);
-        let previous = std::mem::replace(&mut fit, tilted(seen, gaps)?);
+        let gaps = outcome_scores().map(gap);
+        let previous = std::mem::replace(&mut fit, fit_constrained_distribution(seen, gaps)?);
         if fit.iter().zip(previous).all(|(now, before)| (now - before).abs() < 1e-9) {
             return Some(fit);
         }
@@ -133,13 +137,16 @@ fn fit_normalized<const K: usize>(seen: &[f64; K], elo: f64) -> Option<[f64; K]>
 
 /// Returns the maximum-likelihood distribution of outcomes for the observed frequencies `seen`,
 /// under the constraint that the expected value of `gaps` is zero.
-fn tilted<const K: usize>(seen: &[f64; K], gaps: [f64; K]) -> Option<[f64; K]> {
+fn fit_constrained_distribution<const K: usize>(
+    seen: &[f64; K],
+    gaps: [f64; K],
+) -> Option<[f64; K]> {
     let mut low = -1.0 / gaps.into_iter().reduce(f64::max).filter(|&gap| gap > 0.0)?;
     let mut high = -1.0 / gaps.into_iter().reduce(f64::min).filter(|&gap| gap < 0.0)?;
     let mut tilt = 0.0;
     // Newton's method finds the Lagrange multiplier `tilt`, which is the root of a decreasing
     // function. A step that would leave `low..high` is replaced by bisection.
-    for _ in 0..MOST_TILT_STEPS {
+    for _ in 0..MAX_NEWTON_STEPS {
         let mut excess = 0.0;
         let mut scale = 0.0;
         let mut slope = 0.0;
@@ -154,7 +161,7 @@ fn tilted<const K: usize>(seen: &[f64; K], gaps: [f64; K]) -> Option<[f64; K]> {
         // Convergence is not judged by the step's length, because steps are also short next to the
         // poles at the ends of the starting range.
         if excess.abs() < 1e-14 * scale || middle <= low || middle >= high {
-            return Some(fit_with_zero_mean_gap(seen, gaps, tilt));
+            return Some(probabilities_for_multiplier(seen, gaps, tilt));
         }
         let next = tilt + excess / slope;
         tilt = if low < next && next < high { next } else { middle };
@@ -164,7 +171,11 @@ fn tilted<const K: usize>(seen: &[f64; K], gaps: [f64; K]) -> Option<[f64; K]> {
 
 /// Returns the probabilities `seen[i] / (1 + tilt * gaps[i])`. If a divisor is nearly zero,
 /// rounding spoils that probability, so it is computed as 1 minus the others.
-fn fit_with_zero_mean_gap<const K: usize>(seen: &[f64; K], gaps: [f64; K], tilt: f64) -> [f64; K] {
+fn probabilities_for_multiplier<const K: usize>(
+    seen: &[f64; K],
+    gaps: [f64; K],
+    tilt: f64,
+) -> [f64; K] {
     let divisors = gaps.map(|gap| 1.0 + tilt * gap);
     let mut fit: [f64; K] = std::array::from_fn(|i| seen[i] / divisors[i]);
     if let Some(spoilt) = divisors.iter().position(|&divisor| divisor < 1e-6) {

@@ -6,22 +6,22 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
 
-use super::migration::evidence_of_format_2;
-use super::names::{FORFEITS, FORFEITS_DATA};
+use super::migration::parse_format_2_evidence;
+use super::names::{FORFEITS_FOLDER, FORFEITS_JSON_FOLDER};
 use super::run::Run;
-use crate::base::files::{cannot_write, folder_of, read_text};
+use crate::base::files::{cannot_write_message, parent_folder, read_text};
 use crate::game::evidence::Evidence;
 
-const LARGEST: ByteSize = ByteSize::mib(1);
+const MAX_EVIDENCE_SIZE: ByteSize = ByteSize::mib(1);
 
 impl Run {
     /// Returns the path of the text file that explains the forfeit in game number `game`.
     pub fn evidence_path(&self, game: u64) -> PathBuf {
-        self.private_path(FORFEITS).join(format!("{game}.txt"))
+        self.private_path(FORFEITS_FOLDER).join(format!("{game}.txt"))
     }
 
     fn evidence_data_path(&self, game: u64) -> PathBuf {
-        self.private_path(FORFEITS_DATA).join(format!("{game}.json"))
+        self.private_path(FORFEITS_JSON_FOLDER).join(format!("{game}.json"))
     }
 
     pub fn save_evidence(&self, game: u64, evidence: &Evidence) -> Result<()> {
@@ -31,16 +31,16 @@ impl Run {
         ];
         files.into_iter().try_for_each(|(path, text)| {
             let written =
-                fs::create_dir_all(folder_of(&path)).and_then(|()| fs::write(&path, text));
-            written.with_context(|| cannot_write(&path))
+                fs::create_dir_all(parent_folder(&path)).and_then(|()| fs::write(&path, text));
+            written.with_context(|| cannot_write_message(&path))
         })
     }
 
     /// Loads the evidence of the forfeit in game number `game`, if it was saved.
-    pub fn evidence(&self, game: u64) -> Option<Evidence> {
-        let text = read_text(&self.evidence_path(game), LARGEST).ok()?;
-        let data = read_text(&self.evidence_data_path(game), LARGEST).ok();
+    pub fn load_evidence(&self, game: u64) -> Option<Evidence> {
+        let text = read_text(&self.evidence_path(game), MAX_EVIDENCE_SIZE).ok()?;
+        let data = read_text(&self.evidence_data_path(game), MAX_EVIDENCE_SIZE).ok();
         data.and_then(|json| serde_json::from_str(&json).ok())
-            .or_else(|| evidence_of_format_2(&text))
+            .or_else(|| parse_format_2_evidence(&text))
     }
 }

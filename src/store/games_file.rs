@@ -9,14 +9,17 @@ use anyhow::{Context, Result};
 use same_file::Handle;
 
 use super::moves::MovesFile;
-use super::names::GAMES;
-use super::reader::{self, GamesRead, LastLine};
+use super::names::GAMES_FILE;
+use super::reader::{self, GamesFileSummary, UnterminatedLastLine};
 use super::row::RowFormat;
 use super::run::Run;
-use crate::base::error::unusable_path;
-use crate::base::files::{cannot_write, keep_a_copy, replace, replace_with, unless_unsupported};
+use crate::base::error::path_error;
+use crate::base::files::{
+    back_up_csv, cannot_write_message, ignore_unsupported_sync, write_atomically,
+    write_atomically_with,
+};
 use crate::base::number_set::NumberSet;
-use crate::game::record::{MoveNote, Record};
+use crate::game::record::{MoveStats, Record};
 
 /// How long written rows may wait before they are forced to the disk with `fsync`.
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
@@ -41,7 +44,7 @@ pub struct GamesFile {
 impl GamesFile {
     pub(super) fn create(run: &Run) -> Result<GamesFile> {
         let format = run.row_format();
-        replace(&run.folder.join(GAMES), format.header())?;
+        write_atomically(&run.folder.join(GAMES_FILE), format.header())?;
         GamesFile::open(run, format, &NumberSet::default())
     }
 
@@ -51,8 +54,8 @@ impl GamesFile {
     pub fn reopen(
         run: &Run,
         mut visit: impl FnMut(Record) -> Result<()>,
-    ) -> Result<(GamesFile, GamesRead)> {
-        let path = run.folder.join(GAMES);
+    ) -> Result<(GamesFile, GamesFileSummary)> {
+        let path = run.folder.join(GAMES_FILE);
         let format = run.row_format();
         // The file is compared, row by row, with what the referee would have written.
         let mut original = BufReader::with_capacity(1 << 16, reader::open(&path)?);
@@ -70,10 +73,11 @@ impl GamesFile {
             visit(record)
         })?;
         drop(original);
-        let untouched_length = matched_length.filter(|it| it + reading.torn_bytes as u64 == length);
+        let untouched_length =
+            matched_length.filter(|it| it + reading.truncated_line_bytes as u64 == length);
         if untouched_length.is_none() {
-            keep_a_copy(&path)?;
-            replace_with(&path, |out| {
+            back_up_csv(&path)?;
+            write_atomically_with(&path, |out| {
                 out.write_all(format.header().as_bytes())?;
                 read_with_rows(&path, &format, |_, row| Ok(out.write_all(row)?))
             })?;
@@ -83,17 +87,18 @@ impl GamesFile {
             // Windows cannot truncate a file through a handle for appending, so a second handle is
             // opened.
             let file = OpenOptions::new().write(true).open(&path);
-            file.and_then(|file| file.set_len(length)).with_context(|| games.failed())?;
+            file.and_then(|file| file.set_len(length))
+                .with_context(|| games.write_error_message())?;
             games.length = length;
         }
         Ok((games, reading))
     }
 
     fn open(run: &Run, format: RowFormat, games: &NumberSet) -> Result<GamesFile> {
-        let path = run.folder.join(GAMES);
+        let path = run.folder.join(GAMES_FILE);
         let file = OpenOptions::new().append(true).open(&path);
         let fix = "Check its permissions, and close it if a spreadsheet has it open.";
-        let file = file.map_err(|error| unusable_path("write", &path, error, fix))?;
+        let file = file.map_err(|error| path_error("write", &path, error, fix))?;
         let moves = run.manifest.settings.record_moves.then(|| MovesFile::open(run, games));
         Ok(GamesFile {
             path,
@@ -108,7 +113,7 @@ impl GamesFile {
     }
 
     /// Buffers the rows of one game and of its moves, for `flush` to write.
-    pub fn append(&mut self, record: &Record, notes: &[MoveNote]) -> Result<()> {
+    pub fn append(&mut self, record: &Record, notes: &[MoveStats]) -> Result<()> {
         self.moves.iter_mut().try_for_each(|moves| moves.append(record, notes))?;
         self.format.write(record, &mut self.pending);
         Ok(())
@@ -119,13 +124,13 @@ impl GamesFile {
     pub fn flush(&mut self) -> Result<()> {
         self.moves.iter_mut().try_for_each(MovesFile::flush)?;
         if !self.pending.is_empty() {
-            self.check_untouched()?;
+            self.ensure_unmodified()?;
             let written = self.file.write_all(&self.pending);
             self.length += self.pending.len() as u64;
             // The buffer is cleared even if the write failed, because part of it may be in the file
             // and must not be written twice.
             self.pending.clear();
-            written.with_context(|| self.failed())?;
+            written.with_context(|| self.write_error_message())?;
             self.unsynced_since.get_or_insert_with(Instant::now);
         }
         if self.unsynced_since.take_if(|since| since.elapsed() >= SYNC_INTERVAL).is_some() {
@@ -141,8 +146,9 @@ impl GamesFile {
 
     fn sync(&self) -> Result<()> {
         self.moves.iter().try_for_each(MovesFile::sync)?;
-        unless_unsupported(self.file.sync_data()).with_context(|| self.failed())?;
-        self.check_untouched()
+        ignore_unsupported_sync(self.file.sync_data())
+            .with_context(|| self.write_error_message())?;
+        self.ensure_unmodified()
     }
 
     /// Returns an error if another program has changed, replaced or removed `games.csv`.
@@ -150,7 +156,7 @@ impl GamesFile {
     /// A spreadsheet program that saves the file drops the rows added since it opened the file. It
     /// may also put a new file in its place or change the separator, and then later rows would be
     /// lost too.
-    fn check_untouched(&self) -> Result<()> {
+    fn ensure_unmodified(&self) -> Result<()> {
         let is_ours = match Handle::from_path(&self.path) {
             Ok(found) => found == self.identity,
             // Other errors, such as running out of file descriptors, do not mean that the file has
@@ -166,8 +172,8 @@ impl GamesFile {
         Ok(())
     }
 
-    fn failed(&self) -> String {
-        cannot_write(&self.path)
+    fn write_error_message(&self) -> String {
+        cannot_write_message(&self.path)
     }
 }
 
@@ -177,9 +183,9 @@ fn read_with_rows(
     path: &Path,
     format: &RowFormat,
     mut visit: impl FnMut(Record, &[u8]) -> Result<()>,
-) -> Result<GamesRead> {
+) -> Result<GamesFileSummary> {
     let mut row = Vec::new();
-    reader::read(path, format, LastLine::Drop, |record| {
+    reader::read(path, format, UnterminatedLastLine::Drop, |record| {
         row.clear();
         format.write(&record, &mut row);
         visit(record, &row)

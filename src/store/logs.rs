@@ -7,19 +7,19 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 
-use super::names::LOGS;
+use super::names::LOGS_FOLDER;
 use super::run::Run;
-use crate::base::files::{cannot_write, folder_of};
-use crate::base::sync::locked;
+use crate::base::files::{cannot_write_message, parent_folder};
+use crate::base::sync::lock_ignoring_poison;
 use crate::base::text::printable_bytes;
 use crate::game::BotId;
-use crate::process::{Tap, Traffic, files};
+use crate::process::{Traffic, TrafficRecorder, files};
 
-const LARGEST_LOG: u64 = 10 << 20;
-const FULL: &[u8] = b"\n--- this log has reached 10 MiB; the rest is dropped ---\n";
+const MAX_LOG_BYTES: u64 = 10 << 20;
+const LOG_FULL_NOTICE: &[u8] = b"\n--- this log has reached 10 MiB; the rest is dropped ---\n";
 
 /// The log file that collects the stderr of all the processes of one bot.
-pub struct Log {
+pub struct BotLog {
     path: PathBuf,
     state: Mutex<LogState>,
 }
@@ -32,8 +32,8 @@ struct LogState {
     is_mid_line: bool,
 }
 
-impl Log {
-    pub fn new(run: &Run, bot: BotId) -> Log {
+impl BotLog {
+    pub fn new(run: &Run, bot: BotId) -> BotLog {
         let bots = &run.manifest.bots;
         let name = &bots[bot].name;
         let plain = |c: char| if c.is_alphanumeric() || c == '_' || c == '-' { c } else { '_' };
@@ -49,16 +49,17 @@ impl Log {
         {
             stem += &format!(".{}", bot.0 + 1);
         }
-        let path = run.private_path(LOGS).join(stem + ".log");
+        let path = run.private_path(LOGS_FOLDER).join(stem + ".log");
         let length = path.metadata().map_or(0, |about| about.len());
-        Log { path, state: Mutex::new(LogState { length, game: None, is_mid_line: false }) }
+        BotLog { path, state: Mutex::new(LogState { length, game: None, is_mid_line: false }) }
     }
 
     /// Appends a bot's stderr output to its log, under a heading that names the game. Output beyond
     /// the log's size limit is dropped.
     fn append(&self, game: u64, bytes: &[u8]) -> std::io::Result<()> {
-        let mut state = locked(&self.state);
-        let Some(room) = (LARGEST_LOG - FULL.len() as u64).checked_sub(state.length) else {
+        let mut state = lock_ignoring_poison(&self.state);
+        let Some(room) = (MAX_LOG_BYTES - LOG_FULL_NOTICE.len() as u64).checked_sub(state.length)
+        else {
             return Ok(());
         };
         let mut text = Vec::with_capacity(bytes.len() + 32);
@@ -75,10 +76,10 @@ impl Log {
         }
         if text.len() as u64 > room {
             text.truncate(room as usize);
-            text.extend_from_slice(FULL);
+            text.extend_from_slice(LOG_FULL_NOTICE);
         }
         if state.length == 0 {
-            fs::create_dir_all(folder_of(&self.path))?;
+            fs::create_dir_all(parent_folder(&self.path))?;
         }
         state.length += text.len() as u64;
         state.is_mid_line = !text.ends_with(b"\n");
@@ -88,8 +89,8 @@ impl Log {
     }
 }
 
-impl Tap for Log {
+impl TrafficRecorder for BotLog {
     fn record(&self, game: u64, _: Traffic, bytes: &[u8]) -> Result<()> {
-        self.append(game, bytes).with_context(|| cannot_write(&self.path))
+        self.append(game, bytes).with_context(|| cannot_write_message(&self.path))
     }
 }

@@ -8,17 +8,17 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::earlier_marks::upgrade_students;
-use super::migration::{CURRENT_FORMAT, upgraded};
-use super::rules::Rules;
+use super::marks_migration::upgrade_students;
+use super::migration::{CURRENT_FORMAT, upgrade_to_current};
+use super::rules::RunRules;
 use super::settings::Settings;
 use crate::base::digest::sha256;
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{folder_of, read_text, replace};
+use crate::base::files::{parent_folder, read_text, write_atomically};
 use crate::base::text::printable;
 use crate::bots::Bot;
 use crate::bots::files::store::SnapshotStore;
-use crate::classes::anonymity::{Key, PRIVATE};
+use crate::classes::anonymity::{PRIVATE_FOLDER, PseudonymKey};
 use crate::game::Fixture;
 use crate::intake::versions::have_same_setup;
 use crate::othello::ByColor;
@@ -45,15 +45,15 @@ pub struct Manifest {
     /// The table of pseudonyms and real names, which is present under `--anonymize` while the run
     /// is open for playing. It is saved in a separate file.
     #[serde(skip)]
-    pub key: Option<Key>,
+    pub key: Option<PseudonymKey>,
     /// The properties that follow from the kind of run. They are computed when the run is loaded.
     #[serde(skip)]
-    pub rules: Rules,
+    pub rules: RunRules,
 }
 
-/// A function that returns the [`Rules`] for a manifest's kind of run, or an error if the
+/// A function that returns the [`RunRules`] for a manifest's kind of run, or an error if the
 /// manifest's settings are invalid for that kind.
-pub type RulesOf<'a> = &'a dyn Fn(&Manifest) -> Result<Rules>;
+pub type RulesResolver<'a> = &'a dyn Fn(&Manifest) -> Result<RunRules>;
 
 impl Manifest {
     pub fn new(settings: Settings, bots: Vec<Bot>) -> Manifest {
@@ -66,12 +66,12 @@ impl Manifest {
             stamp: None,
             skipped: Vec::new(),
             key: None,
-            rules: Rules::default(),
+            rules: RunRules::default(),
         }
     }
 
     /// Reads the `run.json` at `path`, upgrades it to the current format, and checks its settings.
-    pub(super) fn load(path: &Path, rules_of: RulesOf) -> Result<Manifest> {
+    pub(super) fn load(path: &Path, rules_of: RulesResolver) -> Result<Manifest> {
         let text = read_text(path, ByteSize::mib(64))?;
         let damaged = |problem: &dyn std::fmt::Display| {
             bad_input!("{} is damaged: {problem}. Put back an earlier copy.", path.display())
@@ -85,10 +85,10 @@ impl Manifest {
                 path.display()
             );
         }
-        let mut current = upgraded(stored, format).ok_or_else(|| {
+        let mut current = upgrade_to_current(stored, format).ok_or_else(|| {
             damaged(&format!("it lacks a field that every run of format {format} has"))
         })?;
-        upgrade_students(&mut current, folder_of(path));
+        upgrade_students(&mut current, parent_folder(path));
         let mut manifest: Manifest =
             serde_json::from_value(current).map_err(|error| damaged(&error))?;
         let rules = manifest.settings.check().and_then(|()| rules_of(&manifest));
@@ -100,19 +100,19 @@ impl Manifest {
     /// Writes `run.json` to `path`, after saving the bots' files and any table of pseudonyms.
     pub(super) fn save(&self, path: &Path) -> Result<()> {
         if self.settings.anonymize {
-            make_private_folder(&folder_of(path).join(PRIVATE))?;
+            make_private_folder(&parent_folder(path).join(PRIVATE_FOLDER))?;
         }
-        let store = SnapshotStore::of(Some(folder_of(path)));
-        self.bots.iter().try_for_each(|bot| bot.keep_files(&store))?;
-        self.key.iter().try_for_each(|key| key.save(folder_of(path)))?;
-        replace(path, serde_json::to_string_pretty(self)? + "\n")
+        let store = SnapshotStore::for_run_folder(Some(parent_folder(path)));
+        self.bots.iter().try_for_each(|bot| bot.save_files_to_store(&store))?;
+        self.key.iter().try_for_each(|key| key.save(parent_folder(path)))?;
+        write_atomically(path, serde_json::to_string_pretty(self)? + "\n")
     }
 
     /// Computes a new run's stamp, the short hash that ends each row of its `games.csv`.
     ///
     /// The hash covers what determines the games. So the same command writes the same rows, while
     /// rows copied from another run can be detected.
-    pub(super) fn set_stamp(&mut self) -> Result<()> {
+    pub(super) fn set_run_stamp(&mut self) -> Result<()> {
         let Settings { seed, openings, conditions, .. } = &self.settings;
         let bots = self.bots.iter().map(|bot| (&bot.name, bot.time, &bot.version));
 
@@ -122,7 +122,7 @@ impl Manifest {
             conditions.size,
             conditions.time,
             Vec::from_iter(bots),
-            &self.rules.hidden_facts,
+            &self.rules.extra_stamp_inputs,
             self.settings.pairs_share_seeds,
         );
         // The leading `r` stops a spreadsheet from reading the stamp as a number.
@@ -136,7 +136,7 @@ impl Manifest {
 
     /// Copies the version, the stamp and the list of changed bots from `stored`. This lets a
     /// manifest that was built from a repeated command continue the stored run.
-    pub fn take_over_from(&mut self, stored: &Manifest) {
+    pub fn copy_identity_from(&mut self, stored: &Manifest) {
         self.version.clone_from(&stored.version);
         self.stamp.clone_from(&stored.stamp);
         self.changed_bots.clone_from(&stored.changed_bots);
@@ -149,12 +149,12 @@ impl Manifest {
 
     /// Returns whether games must be counted in the order of their numbers. That is so when a
     /// result can end the run early, under `--sprt` or `--max-forfeits`.
-    pub fn counts_in_order(&self) -> bool {
-        self.rules.deciding_test.is_some() || self.settings.max_forfeits.is_some()
+    pub fn must_count_games_in_order(&self) -> bool {
+        self.rules.sprt.is_some() || self.settings.max_forfeits.is_some()
     }
 
     /// Returns the names of the two bots that play `fixture`.
-    pub fn names(&self, fixture: &Fixture) -> ByColor<&str> {
+    pub fn bot_names(&self, fixture: &Fixture) -> ByColor<&str> {
         fixture.bots.map(|bot| self.bots[bot].name.as_str())
     }
 

@@ -5,12 +5,12 @@ use std::fs;
 
 use anyhow::{Context, Result};
 
-use super::live::LiveFolder;
+use super::locked_folder::LockedRunFolder;
 use super::moves;
-use super::names::{FORFEITS, FORFEITS_DATA, LOGS};
+use super::names::{FORFEITS_FOLDER, FORFEITS_JSON_FOLDER, LOGS_FOLDER};
 use super::run::Run;
 use crate::base::error::refuse;
-use crate::base::files::name_of;
+use crate::base::files::file_name_of;
 use crate::base::number_set::NumberSet;
 use crate::bots::files::store::copy_snapshots;
 
@@ -18,9 +18,9 @@ const ROWS_PER_WRITE: u64 = 4096;
 
 /// Copies the games, moves, logs and forfeit evidence of the shards `parts` into the new run
 /// `whole`. A game that is in several shards is copied once.
-pub fn join(parts: &[Run], whole: &mut Run, folder: &mut LiveFolder) -> Result<()> {
+pub fn merge_shards(parts: &[Run], whole: &mut Run, folder: &mut LockedRunFolder) -> Result<()> {
     let longest = parts.iter().max_by_key(|part| part.manifest.rules.last_round);
-    let mut games = folder.begin(whole, &longest.unwrap_or(&parts[0]).book()?)?;
+    let mut games = folder.write_initial_files(whole, &longest.unwrap_or(&parts[0]).book()?)?;
     parts.iter().try_for_each(|part| copy_snapshots(&part.folder, &whole.folder))?;
     let mut seen = NumberSet::default();
     let mut repeated = NumberSet::default();
@@ -43,19 +43,24 @@ pub fn join(parts: &[Run], whole: &mut Run, folder: &mut LiveFolder) -> Result<(
             })?;
         }
 
-        copy_all(part, whole, &part.private_name(FORFEITS), "")?;
-        copy_all(part, whole, &part.private_name(FORFEITS_DATA), "")?;
-        copy_all(part, whole, &part.private_name(LOGS), &format!("part{place}-"))?;
+        copy_subfolder(part, whole, &part.private_relative_path(FORFEITS_FOLDER), "")?;
+        copy_subfolder(part, whole, &part.private_relative_path(FORFEITS_JSON_FOLDER), "")?;
+        copy_subfolder(
+            part,
+            whole,
+            &part.private_relative_path(LOGS_FOLDER),
+            &format!("part{place}-"),
+        )?;
     }
     if !repeated.is_empty() {
-        refuse_conflicts(parts, &repeated)?;
+        ensure_no_conflicting_games(parts, &repeated)?;
     }
     games.close()?;
-    folder.establish(whole)
+    folder.commit_run(whole)
 }
 
 /// Returns an error if two shards hold different games under one of the `repeated` game numbers.
-fn refuse_conflicts(parts: &[Run], repeated: &NumberSet) -> Result<()> {
+fn ensure_no_conflicting_games(parts: &[Run], repeated: &NumberSet) -> Result<()> {
     let mut first_seen = HashMap::new();
     for part in parts {
         part.read_games(|record| {
@@ -80,12 +85,13 @@ fn refuse_conflicts(parts: &[Run], repeated: &NumberSet) -> Result<()> {
 
 /// Copies each file in `subfolder` from the shard `part` to the merged run `whole`, and puts
 /// `prefix` before the file's name.
-fn copy_all(part: &Run, whole: &Run, subfolder: &str, prefix: &str) -> Result<()> {
+fn copy_subfolder(part: &Run, whole: &Run, subfolder: &str, prefix: &str) -> Result<()> {
     let target = whole.folder.join(subfolder);
     for file in part.folder.join(subfolder).read_dir().into_iter().flatten() {
         let file = file?.path();
-        let copied = fs::create_dir_all(&target)
-            .and_then(|()| fs::copy(&file, target.join(format!("{prefix}{}", name_of(&file)))));
+        let copied = fs::create_dir_all(&target).and_then(|()| {
+            fs::copy(&file, target.join(format!("{prefix}{}", file_name_of(&file))))
+        });
         copied
             .with_context(|| format!("cannot copy {} to {}", file.display(), target.display()))?;
     }

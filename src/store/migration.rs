@@ -17,7 +17,7 @@ pub const CURRENT_FORMAT: u64 = STEPS.len() as u64 + 1;
 
 /// Returns the JSON `run` upgraded from `format`, which is from 1 to [`CURRENT_FORMAT`], to the
 /// current format. Returns `None` if `run` lacks something that its format requires.
-pub fn upgraded(mut run: Value, format: u64) -> Option<Value> {
+pub fn upgrade_to_current(mut run: Value, format: u64) -> Option<Value> {
     run.as_object()?;
     STEPS.iter().skip(format as usize - 1).try_for_each(|step| step(&mut run))?;
     run["format"] = CURRENT_FORMAT.into();
@@ -82,7 +82,7 @@ fn from_format_3(run: &mut Value) -> Option<()> {
 
 /// Parses the text file that explains a forfeit. Formats 1 and 2 stored a forfeit's evidence only
 /// as such text, without JSON.
-pub fn evidence_of_format_2(text: &str) -> Option<Evidence> {
+pub fn parse_format_2_evidence(text: &str) -> Option<Evidence> {
     let (heading, rest) = text.split_at(text.find("\n\n")? + 2);
     let (observations, command) = rest.rsplit_once("To reproduce:\n")?;
     let stderr = observations.split_once("\nEnd of its stderr:\n").map(|(_, section)| {

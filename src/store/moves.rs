@@ -11,16 +11,18 @@ use serde::Serialize;
 
 use super::run::Run;
 use super::saved_cell::{CellProblem, RowError, SavedCell};
-use crate::base::csv_cells::text;
+use crate::base::csv_cells::text_cell;
 use crate::base::error::bad_input;
-use crate::base::files::{cannot_write, keep_a_copy, replace_with, unless_unsupported};
+use crate::base::files::{
+    back_up_csv, cannot_write_message, ignore_unsupported_sync, write_atomically_with,
+};
 use crate::base::number_set::NumberSet;
-use crate::base::saved_table::{Splitter, read_table};
-use crate::game::record::{MoveNote, Record};
+use crate::base::saved_table::{CellSplitter, read_table};
+use crate::game::record::{MoveStats, Record};
 use crate::othello::Square;
 
 /// The name of the file in a run folder that lists each move with its time and search figures.
-pub const MOVES: &str = "moves.csv";
+pub const MOVES_FILE: &str = "moves.csv";
 const HEADER: &str = "game,ply,bot,move,ms,eval,depth,nodes\n";
 
 /// One row of `moves.csv`.
@@ -39,19 +41,19 @@ pub struct MoveRow {
 
 impl MoveRow {
     /// Parses the cells of one row of `moves.csv`. `delimiter` is the file's column separator.
-    fn of(cells: [&[u8]; 8], delimiter: u8) -> Result<MoveRow, RowError> {
+    fn parse(cells: [&[u8]; 8], delimiter: u8) -> Result<MoveRow, RowError> {
         let [game, ply, bot, square, ms, eval, depth, nodes] = std::array::from_fn(|place| {
             SavedCell { header: HEADER.trim_end(), column: place, bytes: cells[place].trim_ascii() }
         });
-        let whole = |cell: SavedCell| cell.unless_empty().map(SavedCell::whole).transpose();
-        let not_a_square = || square.is(CellProblem::NotA("a square"));
+        let whole = |cell: SavedCell| cell.non_empty().map(SavedCell::parse_integer).transpose();
+        let not_a_square = || square.to_row_error(CellProblem::NotA("a square"));
         Ok(MoveRow {
-            game: game.whole()?,
-            ply: ply.whole()? as usize,
+            game: game.parse_integer()?,
+            ply: ply.parse_integer()? as usize,
             bot: String::from_utf8_lossy(bot.bytes).into_owned(),
             square: Square::from_ascii(square.bytes).ok_or_else(not_a_square)?,
-            ms: ms.micros(delimiter)? as f64 / 1e3,
-            eval: eval.unless_empty().map(|cell| cell.decimal(delimiter)).transpose()?,
+            ms: ms.parse_ms_as_micros(delimiter)? as f64 / 1e3,
+            eval: eval.non_empty().map(|cell| cell.parse_decimal(delimiter)).transpose()?,
             depth: whole(depth)?.map(|depth| depth as u32),
             nodes: whole(nodes)?,
         })
@@ -64,21 +66,21 @@ impl MoveRow {
 pub struct MovesFile {
     path: PathBuf,
     rows: csv::Writer<File>,
-    names: Vec<String>,
+    bot_names: Vec<String>,
 }
 
 impl MovesFile {
     /// Opens `moves.csv` for appending, after removing the moves of all games that are not in
     /// `games`. Those other games are about to be played again.
     pub fn open(run: &Run, games: &NumberSet) -> Result<MovesFile> {
-        let path = run.folder.join(MOVES);
+        let path = run.folder.join(MOVES_FILE);
         let mut start = [0; HEADER.len()];
         if File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
             && start != HEADER.as_bytes()
         {
-            keep_a_copy(&path)?;
+            back_up_csv(&path)?;
         }
-        replace_with(&path, |out| {
+        write_atomically_with(&path, |out| {
             out.write_all(HEADER.as_bytes())?;
             let mut rows = writer(out);
             read(run, |row| {
@@ -90,18 +92,18 @@ impl MovesFile {
             Ok(rows.flush()?)
         })?;
         let file = File::options().append(true).open(&path);
-        let rows = writer(file.with_context(|| cannot_write(&path))?);
-        let names = run.manifest.bots.iter().map(|bot| text(&bot.name)).collect();
-        Ok(MovesFile { path, rows, names })
+        let rows = writer(file.with_context(|| cannot_write_message(&path))?);
+        let bot_names = run.manifest.bots.iter().map(|bot| text_cell(&bot.name)).collect();
+        Ok(MovesFile { path, rows, bot_names })
     }
 
     /// Appends a row for each move in `notes`, which are the bots' moves in the game `record`.
-    pub fn append(&mut self, record: &Record, notes: &[MoveNote]) -> Result<()> {
+    pub fn append(&mut self, record: &Record, notes: &[MoveStats]) -> Result<()> {
         notes.iter().try_for_each(|note| {
             self.append_row(&MoveRow {
                 game: record.fixture.number,
                 ply: note.ply,
-                bot: self.names[record.fixture.bots[note.color]].clone(),
+                bot: self.bot_names[record.fixture.bots[note.color]].clone(),
                 square: record.game.moves()[note.ply - 1],
                 ms: note.time.as_micros() as f64 / 1e3,
                 eval: note.figures.eval,
@@ -112,20 +114,21 @@ impl MovesFile {
     }
 
     pub fn append_row(&mut self, row: &MoveRow) -> Result<()> {
-        self.rows.serialize(row).with_context(|| self.failed())
+        self.rows.serialize(row).with_context(|| self.write_error_message())
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        self.rows.flush().with_context(|| self.failed())
+        self.rows.flush().with_context(|| self.write_error_message())
     }
 
     /// Waits until the flushed rows are on the disk, if the file system supports that.
     pub fn sync(&self) -> Result<()> {
-        unless_unsupported(self.rows.get_ref().sync_data()).with_context(|| self.failed())
+        ignore_unsupported_sync(self.rows.get_ref().sync_data())
+            .with_context(|| self.write_error_message())
     }
 
-    fn failed(&self) -> String {
-        cannot_write(&self.path)
+    fn write_error_message(&self) -> String {
+        cannot_write_message(&self.path)
     }
 }
 
@@ -141,18 +144,18 @@ pub fn read(run: &Run, mut visit: impl FnMut(MoveRow) -> Result<()>) -> Result<(
 
 /// Returns an iterator that reads the rows of the run's `moves.csv` lazily, in the file's order.
 pub fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
-    let path = run.folder.join(MOVES);
+    let path = run.folder.join(MOVES_FILE);
     if !path.exists() {
         return Ok(Box::new(std::iter::empty()));
     }
     let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let (header, stretches) =
         read_table(file, &path, &Vec::from_iter(HEADER.trim_end().split(',')))?;
-    let mut splitter = Splitter::new(header.delimiter);
+    let mut splitter = CellSplitter::new(header.delimiter);
     let mut row = header.row;
     let mut read_line = move |line: &[u8]| {
         row += 1;
-        let found = MoveRow::of(header.cells(&mut splitter, line)?, header.delimiter);
+        let found = MoveRow::parse(header.cells(&mut splitter, line)?, header.delimiter);
         let fix = "Correct that row, or move the file out of the run's folder.";
         Some(found.map_err(|problem| bad_input!("{}, row {row}: {problem}. {fix}", path.display())))
     };
@@ -167,22 +170,22 @@ pub fn rows(run: &Run) -> Result<Box<dyn Iterator<Item = Result<MoveRow>>>> {
 pub struct MoveFinder {
     rows: Box<dyn Iterator<Item = Result<MoveRow>>>,
     /// The rows that were read while searching for another move, by game number and ply.
-    passed: HashMap<(u64, usize), MoveRow>,
+    buffered_rows: HashMap<(u64, usize), MoveRow>,
 }
 
 impl MoveFinder {
     pub fn new(run: &Run) -> Result<MoveFinder> {
-        Ok(MoveFinder { rows: rows(run)?, passed: HashMap::new() })
+        Ok(MoveFinder { rows: rows(run)?, buffered_rows: HashMap::new() })
     }
 
     /// Returns the row of move `ply` in game number `game`, if it was recorded. Each row can be
     /// taken only once.
     pub fn take(&mut self, game: u64, ply: usize) -> Result<Option<MoveRow>> {
-        while !self.passed.contains_key(&(game, ply))
+        while !self.buffered_rows.contains_key(&(game, ply))
             && let Some(row) = self.rows.next().transpose()?
         {
-            self.passed.insert((row.game, row.ply), row);
+            self.buffered_rows.insert((row.game, row.ply), row);
         }
-        Ok(self.passed.remove(&(game, ply)))
+        Ok(self.buffered_rows.remove(&(game, ply)))
     }
 }

@@ -2,21 +2,21 @@
 
 pub const RUN_JSON: &str = "run.json";
 
-pub const GAMES: &str = "games.csv";
+pub const GAMES_FILE: &str = "games.csv";
 
 /// The file that is locked while derived files, such as the standings, are being written.
-pub const TABLES_LOCK: &str = ".tables-lock";
+pub const DERIVED_FILES_LOCK: &str = ".tables-lock";
 
 /// The subfolder with a text file for each forfeit, which explains the forfeit to a person.
-pub const FORFEITS: &str = "forfeits";
+pub const FORFEITS_FOLDER: &str = "forfeits";
 
 /// The subfolder with each bot's stderr output.
-pub const LOGS: &str = "logs";
+pub const LOGS_FOLDER: &str = "logs";
 
 /// The subfolder with the evidence of each forfeit as JSON, which the HTML report reads.
-pub const FORFEITS_DATA: &str = ".forfeits";
+pub const FORFEITS_JSON_FOLDER: &str = ".forfeits";
 
 /// The first line of `games.csv`.
-pub const HEADER: &str = "game,round,black,white,result,winner,ending,black_discs,white_discs,opening,moves,\
+pub const GAMES_HEADER: &str = "game,round,black,white,result,winner,ending,black_discs,white_discs,opening,moves,\
                           black_moves,white_moves,black_ms,white_ms,black_max_ms,white_max_ms,detail,\
                           black_id,white_id,seed_key,starved,run";

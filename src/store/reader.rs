@@ -1,17 +1,19 @@
 //! Reads `games.csv`, either as the referee wrote it or as a spreadsheet program saved it.
 
 use std::collections::HashMap;
+use std::collections::VecDeque;
 use std::fs::File;
+use std::panic::resume_unwind;
 use std::path::Path;
+use std::thread;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::read_ahead::map_in_order;
 use super::row::RowFormat;
 use super::saved_cell::RowError;
-use crate::base::error::{bad_input, refuse, unusable_path};
+use crate::base::error::{bad_input, path_error, refuse};
 use crate::base::number_set::NumberSet;
-use crate::base::saved_table::{Header, Rows, Splitter, lines, read_table};
+use crate::base::saved_table::{CellSplitter, ColumnLayout, RowBlock, read_table, split_lines};
 use crate::game::record::Record;
 
 /// The reason why a row of `games.csv` cannot be read. The message also says how to fix the row.
@@ -26,21 +28,21 @@ enum BadRow {
 /// What to do when the last line of `games.csv` has no line break, in a file that only the referee
 /// has written. Such a line may have been cut short by a crash.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum LastLine {
+pub enum UnterminatedLastLine {
     /// Ignore the unterminated last line.
     Drop,
     /// Read the unterminated last line as a game if it has all its columns and is valid.
-    KeepIfWhole,
+    KeepIfComplete,
 }
 
 /// A summary of reading `games.csv`: which games it has, and whether its last line was cut short.
 #[derive(Debug, Default)]
-pub struct GamesRead {
+pub struct GamesFileSummary {
     /// The numbers of the games in the file.
     pub games: NumberSet,
     /// The length in bytes of a last line that was cut short and therefore ignored, or 0 if none
     /// was.
-    pub torn_bytes: usize,
+    pub truncated_line_bytes: usize,
 }
 
 /// Reads the `games.csv` at `path`, and calls `visit` once for each game, in the file's order. A
@@ -48,12 +50,12 @@ pub struct GamesRead {
 pub fn read(
     path: &Path,
     format: &RowFormat,
-    last_line: LastLine,
+    last_line: UnterminatedLastLine,
     mut visit: impl FnMut(Record) -> Result<()>,
-) -> Result<GamesRead> {
+) -> Result<GamesFileSummary> {
     let mut games = NumberSet::default();
     let mut repeated = NumberSet::default();
-    let torn_bytes = each_row(path, format, last_line, |_, record| {
+    let truncated_line_bytes = for_each_row(path, format, last_line, |_, record| {
         if games.insert(record.fixture.number) {
             return visit(record);
         }
@@ -64,7 +66,7 @@ pub fn read(
     // remembering every game during the first.
     if !repeated.is_empty() {
         let mut first_seen = HashMap::new();
-        each_row(path, format, last_line, |row, record| {
+        for_each_row(path, format, last_line, |row, record| {
             if repeated.contains(record.fixture.number) {
                 let (first_row, fingerprint) =
                     *first_seen.entry(record.fixture.number).or_insert((row, record.fingerprint()));
@@ -79,30 +81,31 @@ pub fn read(
             Ok(())
         })?;
     }
-    Ok(GamesRead { games, torn_bytes })
+    Ok(GamesFileSummary { games, truncated_line_bytes })
 }
 
 /// Opens a run's `games.csv` for reading.
 pub fn open(path: &Path) -> Result<File> {
     let fix = "Put it back: it holds the run's games.";
-    File::open(path).map_err(|error| unusable_path("read", path, error, fix))
+    File::open(path).map_err(|error| path_error("read", path, error, fix))
 }
 
 /// Calls `visit` with the row number and the game of each row in the file. Returns the length of a
 /// last line that was cut short and ignored, or 0.
-fn each_row(
+fn for_each_row(
     path: &Path,
     format: &RowFormat,
-    last_line: LastLine,
+    last_line: UnterminatedLastLine,
     mut visit: impl FnMut(usize, Record) -> Result<()>,
 ) -> Result<usize> {
     let (header, stretches) = read_table(open(path)?, path, &format.columns())?;
     let mut row = header.row;
     let mut torn = Vec::new();
-    let whole_rows = stretches.inspect(|rows| rows.iter().for_each(|rows| torn.extend(&rows.torn)));
+    let whole_rows = stretches
+        .inspect(|rows| rows.iter().for_each(|rows| torn.extend(&rows.incomplete_last_line)));
 
     // Replaying each game's moves is most of the work of reading, so other threads parse the rows.
-    let parse = |rows: Rows| read_rows(&header, rows.lines(), format);
+    let parse = |rows: RowBlock| read_rows(&header, rows.lines(), format);
     map_in_order(whole_rows, parse, |rows| {
         for found in rows {
             row += 1;
@@ -116,9 +119,10 @@ fn each_row(
     // A truncated row that still has its last comma is safe to read. In format 1 it has lost at
     // most the end of `detail`. In later formats the last cell is the run's stamp, and a truncated
     // stamp is rejected.
-    if last_line == LastLine::KeepIfWhole
-        && Splitter::new(header.delimiter).texts(&torn).len() == format.columns().len()
-        && let Some(Ok(Some(record))) = read_rows(&header, lines(&torn), format).pop()
+    if last_line == UnterminatedLastLine::KeepIfComplete
+        && CellSplitter::new(header.delimiter).split_to_strings(&torn).len()
+            == format.columns().len()
+        && let Some(Ok(Some(record))) = read_rows(&header, split_lines(&torn), format).pop()
     {
         return visit(row + 1, record).map(|()| 0);
     }
@@ -128,11 +132,11 @@ fn each_row(
 /// Parses each line of `games.csv` into a game or an error. A line gives `None` if all of the
 /// referee's own columns in it are empty.
 fn read_rows<'a>(
-    header: &Header,
+    header: &ColumnLayout,
     lines: impl Iterator<Item = &'a [u8]>,
     format: &RowFormat,
 ) -> Vec<Result<Option<Record>, BadRow>> {
-    let mut splitter = Splitter::new(header.delimiter);
+    let mut splitter = CellSplitter::new(header.delimiter);
     let mut previous = &b""[..];
     let is_open = |line: &[u8]| memchr::memchr_iter(b'"', line).count() % 2 == 1;
     let read = |line| {
@@ -145,4 +149,30 @@ fn read_rows<'a>(
         })
     };
     lines.map(read).collect()
+}
+
+/// The most items that are processed at once. This limits both the threads and the memory in use.
+const MAX_ITEMS_IN_PROGRESS: usize = 4;
+
+/// Applies `work` to each item on a background thread, and passes the results to `take` on the
+/// calling thread, in the items' order.
+fn map_in_order<T: Send, U: Send>(
+    items: impl Iterator<Item = Result<T>>,
+    work: impl Fn(T) -> U + Sync,
+    mut take: impl FnMut(U) -> Result<()>,
+) -> Result<()> {
+    let mut items = items.fuse();
+    let work = &work;
+    thread::scope(|scope| {
+        let mut started = VecDeque::new();
+        loop {
+            for item in items.by_ref().take(MAX_ITEMS_IN_PROGRESS - started.len()) {
+                let item = item?;
+                let worker = thread::Builder::new().spawn_scoped(scope, move || work(item));
+                started.push_back(worker.context("cannot start a thread")?);
+            }
+            let Some(oldest) = started.pop_front() else { return Ok(()) };
+            take(oldest.join().unwrap_or_else(|panic| resume_unwind(panic)))?;
+        }
+    })
 }

@@ -6,14 +6,14 @@
 use std::sync::Arc;
 
 use super::manifest::Manifest;
-use super::names::HEADER;
+use super::names::GAMES_HEADER;
 use super::rules::FixtureList;
 use super::saved_cell::{CellProblem, RowError, SavedCell};
-use super::settings::MOST_ROUNDS;
+use super::settings::MAX_ROUNDS;
 use crate::base::csv_cells;
 use crate::base::text::printable;
 use crate::game::opening::Book;
-use crate::game::record::{Effort, Ending, Outcome, Record};
+use crate::game::record::{Ending, MoveTimeTotals, Outcome, Record};
 use crate::game::{BotId, Fixture};
 use crate::othello::{ByColor, Color, Game, Size};
 
@@ -26,7 +26,7 @@ const FORMAT_1_COLUMNS: usize = 18;
 pub struct RowFormat {
     /// The run's list of games, if they are all known in advance. Each row must then match the game
     /// that this list has under the row's number.
-    numbering: Option<Arc<dyn FixtureList>>,
+    fixture_list: Option<Arc<dyn FixtureList>>,
     /// The short hash that identifies the run in the last column of each row. Format 1 has none.
     stamp: Option<String>,
     /// The run's openings, given only for a run without a stamp in its rows. In such a run, only
@@ -40,9 +40,9 @@ pub struct RowFormat {
 impl RowFormat {
     pub fn new(manifest: &Manifest, book: Option<Book>) -> RowFormat {
         let names: Vec<String> =
-            manifest.bots.iter().map(|bot| csv_cells::text(&bot.name)).collect();
+            manifest.bots.iter().map(|bot| csv_cells::text_cell(&bot.name)).collect();
         RowFormat {
-            numbering: manifest.rules.fixtures.clone(),
+            fixture_list: manifest.rules.fixtures.clone(),
             stamp: manifest.stamp.clone(),
             book,
             size: manifest.settings.conditions.size,
@@ -53,7 +53,7 @@ impl RowFormat {
 
     pub fn columns(&self) -> Vec<&'static str> {
         let count = if self.stamp.is_some() { COLUMNS } else { FORMAT_1_COLUMNS };
-        HEADER.split(',').take(count).collect()
+        GAMES_HEADER.split(',').take(count).collect()
     }
 
     /// Returns the header line of `games.csv`, including its line break.
@@ -86,7 +86,7 @@ impl RowFormat {
             .game
             .transcript()
             .with_ascii(|moves| [&moves[..2 * record.opening_plies], moves].map(&mut cell));
-        let ByColor { black, white } = record.effort;
+        let ByColor { black, white } = record.move_times;
         [black.moves, white.moves]
             .into_iter()
             .for_each(|moves| cell(number.format(moves).as_bytes()));
@@ -98,11 +98,11 @@ impl RowFormat {
             out.extend_from_slice(&[b'.', digit(100), digit(10), digit(1), b',']);
         }
         if !record.detail.is_empty() {
-            out.extend(quoted(&csv_cells::text(&record.detail)));
+            out.extend(quoted(&csv_cells::text_cell(&record.detail)));
         }
         if let Some(stamp) = &self.stamp {
             let [black_id, white_id] = Color::BOTH.map(|color| bots[color].0 as u64 + 1);
-            for value in [black_id, white_id, seed_key, record.is_starved.into()] {
+            for value in [black_id, white_id, seed_key, record.was_cpu_starved.into()] {
                 out.push(b',');
                 out.extend_from_slice(number.format(value).as_bytes());
             }
@@ -117,7 +117,7 @@ impl RowFormat {
     pub fn read(&self, cells: [&[u8]; COLUMNS], delimiter: u8) -> Result<Record, RowError> {
         let [number, round, black, white, result, winner, ending, rest @ ..] =
             std::array::from_fn::<_, COLUMNS, _>(|column| SavedCell {
-                header: HEADER,
+                header: GAMES_HEADER,
                 column,
                 bytes: cells[column].trim_ascii(),
             });
@@ -125,7 +125,7 @@ impl RowFormat {
         let [black_discs, white_discs, opening, moves, efforts @ .., detail] = rest;
         let [black_moves, white_moves, black_ms, white_ms, black_max_ms, white_max_ms] = efforts;
 
-        let fixture = self.fixture([number, round, black_id, white_id, seed_key])?;
+        let fixture = self.parse_fixture([number, round, black_id, white_id, seed_key])?;
         self.check_name(black, fixture.bots.black)?;
         self.check_name(white, fixture.bots.white)?;
 
@@ -134,25 +134,27 @@ impl RowFormat {
         let (all, length) = game.transcript().ascii();
         let start = all[..length].get(..2 * opening_plies);
         if !start.is_some_and(|start| start.eq_ignore_ascii_case(opening.bytes)) {
-            return Err(opening.is(CellProblem::Contradicts("the start of the column `moves`")));
+            return Err(
+                opening.to_row_error(CellProblem::Contradicts("the start of the column `moves`"))
+            );
         }
         if self.book.as_ref().is_some_and(|book| {
             book.for_round(fixture.round).moves() != &game.moves()[..opening_plies]
         }) {
-            return Err(opening.is(CellProblem::FromAnotherRun("that round's opening")));
+            return Err(opening.to_row_error(CellProblem::FromAnotherRun("that round's opening")));
         }
-        black_discs.must_be(game.position().count(Color::Black).into(), "`moves`")?;
-        white_discs.must_be(game.position().count(Color::White).into(), "`moves`")?;
-        let outcome = result.one_of(Outcome::ALL, Outcome::name)?;
-        let ending = ending.one_of(Ending::ALL, Ending::name)?;
+        black_discs.ensure_equals(game.position().count(Color::Black).into(), "`moves`")?;
+        white_discs.ensure_equals(game.position().count(Color::White).into(), "`moves`")?;
+        let outcome = result.parse_one_of(Outcome::ALL, Outcome::name)?;
+        let ending = ending.parse_one_of(Ending::ALL, Ending::name)?;
         let is_consistent = match (ending, game.to_move()) {
-            (Ending::Finished, None) => outcome == Outcome::on_the_board(&game),
+            (Ending::Finished, None) => outcome == Outcome::from_disc_count(&game),
             (Ending::Finished, Some(_)) | (_, None) => false,
             (Ending::NoStart, _) => outcome != Outcome::Draw,
             (_, Some(mover)) => outcome == Outcome::Win(!mover),
         };
         if !is_consistent {
-            return Err(result.is(CellProblem::Contradicts(
+            return Err(result.to_row_error(CellProblem::Contradicts(
                 "the result that follows from `moves` and `ending`",
             )));
         }
@@ -162,66 +164,79 @@ impl RowFormat {
             Some(color) if winner.bytes == named[color].bytes => true,
             Some(color) => {
                 ![b"", named[!color].bytes].contains(&winner.bytes)
-                    && self.could_name(winner, fixture.bots[color])
+                    && self.could_be_name_of(winner, fixture.bots[color])
             }
         };
         if !is_winner_right {
-            return Err(winner.is(CellProblem::Contradicts("the winner according to `result`")));
+            return Err(
+                winner.to_row_error(CellProblem::Contradicts("the winner according to `result`"))
+            );
         }
 
         let effort = |moves: SavedCell, total: SavedCell, longest: SavedCell| {
-            let count = Some(moves.whole()?).filter(|&count| count <= game.moves().len() as u64);
-            let moves = count.ok_or_else(|| moves.is(CellProblem::TooManyMoves))?;
-            Ok::<_, RowError>(Effort {
+            let count =
+                Some(moves.parse_integer()?).filter(|&count| count <= game.moves().len() as u64);
+            let moves = count.ok_or_else(|| moves.to_row_error(CellProblem::TooManyMoves))?;
+            Ok::<_, RowError>(MoveTimeTotals {
                 moves,
-                total_micros: total.micros(delimiter)?,
-                longest_micros: longest.micros(delimiter)?,
+                total_micros: total.parse_ms_as_micros(delimiter)?,
+                longest_micros: longest.parse_ms_as_micros(delimiter)?,
             })
         };
-        let effort = ByColor {
+        let move_times = ByColor {
             black: effort(black_moves, black_ms, black_max_ms)?,
             white: effort(white_moves, white_ms, white_max_ms)?,
         };
         let detail = printable(&String::from_utf8_lossy(detail.bytes));
         if self.stamp.as_ref().is_some_and(|ours| ours.as_bytes() != stamp.bytes) {
-            return Err(stamp.is(CellProblem::FromAnotherRun("the code that identifies this run")));
+            return Err(stamp
+                .to_row_error(CellProblem::FromAnotherRun("the code that identifies this run")));
         }
-        let is_starved = self.stamp.is_some() && starved.whole()? != 0;
-        Ok(Record { fixture, game, opening_plies, outcome, ending, effort, detail, is_starved })
+        let was_cpu_starved = self.stamp.is_some() && starved.parse_integer()? != 0;
+        Ok(Record {
+            fixture,
+            game,
+            opening_plies,
+            outcome,
+            ending,
+            move_times,
+            detail,
+            was_cpu_starved,
+        })
     }
 
     /// Parses the cells that say which game a row is: its number, round, bots and seed key.
-    fn fixture(&self, cells: [SavedCell; 5]) -> Result<Fixture, RowError> {
+    fn parse_fixture(&self, cells: [SavedCell; 5]) -> Result<Fixture, RowError> {
         let [number, round, black_id, white_id, seed_key] = cells;
-        if let Some(numbering) = &self.numbering {
+        if let Some(numbering) = &self.fixture_list {
             let fixture = numbering
-                .numbered(number.whole()?)
-                .ok_or_else(|| number.is(CellProblem::NotA("a game of this run")))?;
-            round.must_be(fixture.round, "its game number")?;
+                .fixture_by_number(number.parse_integer()?)
+                .ok_or_else(|| number.to_row_error(CellProblem::NotA("a game of this run")))?;
+            round.ensure_equals(fixture.round, "its game number")?;
             return Ok(fixture);
         }
         let up_to = |cell: SavedCell, most: u64| {
-            let value = Some(cell.whole()?).filter(|value| (1..=most).contains(value));
-            value.ok_or_else(|| cell.is(CellProblem::OutOfRange(most)))
+            let value = Some(cell.parse_integer()?).filter(|value| (1..=most).contains(value));
+            value.ok_or_else(|| cell.to_row_error(CellProblem::OutOfRange(most)))
         };
         let bot = |cell| up_to(cell, self.names.len() as u64).map(|id| BotId(id as usize - 1));
         let bots = ByColor { black: bot(black_id)?, white: bot(white_id)? };
         if bots.black == bots.white {
-            return Err(white_id.is(CellProblem::SameBot));
+            return Err(white_id.to_row_error(CellProblem::SameBot));
         }
         Ok(Fixture {
             number: up_to(number, 1 << 53)?,
-            round: up_to(round, MOST_ROUNDS)?,
+            round: up_to(round, MAX_ROUNDS)?,
             bots,
-            seed_key: seed_key.whole()?,
+            seed_key: seed_key.parse_integer()?,
         })
     }
 
     fn check_name(&self, cell: SavedCell, bot: BotId) -> Result<(), RowError> {
-        if self.could_name(cell, bot) {
+        if self.could_be_name_of(cell, bot) {
             return Ok(());
         }
-        Err(cell.is(CellProblem::OtherName(self.names[bot].clone())))
+        Err(cell.to_row_error(CellProblem::WrongBotName(self.names[bot].clone())))
     }
 
     /// Returns whether `cell` could be the name of `bot` after a spreadsheet program has saved it.
@@ -229,7 +244,7 @@ impl RowFormat {
     /// Spreadsheets turn `007` into `7`, `1-2` into a date and `true` into `WAHR`, and garble
     /// accents. So unless the name is a plain word, the cell is rejected only if it is another
     /// bot's name.
-    fn could_name(&self, cell: SavedCell, bot: BotId) -> bool {
+    fn could_be_name_of(&self, cell: SavedCell, bot: BotId) -> bool {
         let name = self.names[bot].as_bytes().trim_ascii();
         let is_plain = || {
             name.iter().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(byte))

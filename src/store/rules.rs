@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::settings::MOST_ROUNDS;
+use super::settings::MAX_ROUNDS;
 use crate::game::{BotId, Fixture, Pairing};
 use crate::othello::ByColor;
 use crate::stats::sprt::Sprt;
 
 /// The values of a bot's parameters, by name. Each value replaces the placeholder `{NAME}` in the
 /// bot's command and environment.
-pub type Values = Arc<BTreeMap<String, String>>;
+pub type ParameterValues = Arc<BTreeMap<String, String>>;
 
 /// The list of games of a run in which every game is known in advance and can be worked out from
 /// its number, such as a round robin.
@@ -23,20 +23,20 @@ pub trait FixtureList: Debug + Send + Sync {
     fn pairings(&self) -> &[Pairing];
 
     /// Returns the game with this number, or `None` if the run has no such game.
-    fn numbered(&self, number: u64) -> Option<Fixture>;
+    fn fixture_by_number(&self, number: u64) -> Option<Fixture>;
 
     /// Returns the number of the game that these bots play with these colours in `round`.
-    fn number_of(&self, round: u64, bots: ByColor<BotId>) -> u64;
+    fn game_number(&self, round: u64, bots: ByColor<BotId>) -> u64;
 }
 
 /// The properties of a run that depend on its kind (a league, a grading and so on). They are
 /// computed from the run's settings, and are never stored.
 #[derive(Clone, Debug)]
-pub struct Rules {
+pub struct RunRules {
     /// The kind of run as messages name it, such as "a league".
-    pub name: &'static str,
+    pub kind_name: &'static str,
     /// A one-line description, for the user, of the games that the run will play.
-    pub terms: String,
+    pub schedule_description: String,
     /// Whether the run can be resumed with more `--rounds`. That requires the extra rounds only to
     /// add games, and to change none that has been played.
     pub can_be_extended: bool,
@@ -46,41 +46,41 @@ pub struct Rules {
     pub fixtures: Option<Arc<dyn FixtureList>>,
     /// The sequential test (SPRT) between the first two bots, if there is one. Its verdict ends the
     /// run.
-    pub deciding_test: Option<Sprt>,
+    pub sprt: Option<Sprt>,
     /// The bots that are exempt from `--max-forfeits`.
-    pub free_to_forfeit: BTreeSet<BotId>,
+    pub exempt_from_max_forfeits: BTreeSet<BotId>,
     /// The number of bots that the user entered, if the run adds reference bots after them to
     /// measure them against.
-    pub entered: Option<usize>,
+    pub user_bot_count: Option<usize>,
     /// Whether each bot is started once before the first game, to check that it works.
-    pub tries_bots_first: bool,
+    pub has_trial_starts: bool,
     /// The parameter values that each bot is given for its trial start before the first game.
-    pub trial_values: Option<Values>,
+    pub trial_values: Option<ParameterValues>,
     /// Whether two bots that accept batched requests may play many games at once.
     pub allows_batches: bool,
     /// Any further settings that affect the games but do not show in `games.csv`. They are hashed
     /// into the stamp that identifies the run in each row.
-    pub hidden_facts: Value,
+    pub extra_stamp_inputs: Value,
     /// A short note, such as "shard 1/4", that is printed with the board size and time limit.
-    pub remark: Option<String>,
+    pub heading_note: Option<String>,
 }
 
-impl Default for Rules {
-    fn default() -> Rules {
-        Rules {
-            name: "a run",
-            terms: String::new(),
+impl Default for RunRules {
+    fn default() -> RunRules {
+        RunRules {
+            kind_name: "a run",
+            schedule_description: String::new(),
             can_be_extended: false,
-            last_round: MOST_ROUNDS,
+            last_round: MAX_ROUNDS,
             fixtures: None,
-            deciding_test: None,
-            free_to_forfeit: BTreeSet::new(),
-            entered: None,
-            tries_bots_first: true,
+            sprt: None,
+            exempt_from_max_forfeits: BTreeSet::new(),
+            user_bot_count: None,
+            has_trial_starts: true,
             trial_values: None,
             allows_batches: true,
-            hidden_facts: Value::Null,
-            remark: None,
+            extra_stamp_inputs: Value::Null,
+            heading_note: None,
         }
     }
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::manifest::{Manifest, RulesOf};
-use super::names::{GAMES, LOGS, RUN_JSON, TABLES_LOCK};
-use super::reader::{self, GamesRead};
+use super::manifest::{Manifest, RulesResolver};
+use super::names::{DERIVED_FILES_LOCK, GAMES_FILE, LOGS_FOLDER, RUN_JSON};
+use super::reader::{self, GamesFileSummary};
 use super::row::RowFormat;
 use crate::base::error::refuse;
-use crate::classes::anonymity::PRIVATE;
+use crate::classes::anonymity::PRIVATE_FOLDER;
 use crate::game::opening::Book;
 use crate::game::record::Record;
 use crate::process::files;
@@ -28,10 +28,10 @@ impl Run {
     }
 
     /// Opens the run in the folder `named`, following a link such as `results/latest`.
-    pub fn open(named: &Path, rules_of: RulesOf) -> Result<Run> {
+    pub fn open(named: &Path, rules_of: RulesResolver) -> Result<Run> {
         // The link is resolved because `results/latest` may soon point to another run, and the
         // commands that the referee prints must keep working.
-        let folder = match files::target_of(named) {
+        let folder = match files::link_target(named) {
             Some(target) => named.parent().unwrap_or(named).join(target),
             None => named.to_owned(),
         };
@@ -45,9 +45,14 @@ impl Run {
     }
 
     /// Calls `visit` once with each game of the run, in the order of `games.csv`.
-    pub fn read_games(&self, visit: impl FnMut(Record) -> Result<()>) -> Result<GamesRead> {
+    pub fn read_games(&self, visit: impl FnMut(Record) -> Result<()>) -> Result<GamesFileSummary> {
         let format = self.row_format();
-        reader::read(&self.folder.join(GAMES), &format, reader::LastLine::KeepIfWhole, visit)
+        reader::read(
+            &self.folder.join(GAMES_FILE),
+            &format,
+            reader::UnterminatedLastLine::KeepIfComplete,
+            visit,
+        )
     }
 
     /// Returns every game, in the order of their numbers.
@@ -84,8 +89,8 @@ impl Run {
     ///
     /// Hold the lock from reading the games until those files are written, so that older results
     /// never replace newer ones.
-    pub fn lock_tables(&self) -> Result<File> {
-        let path = self.folder.join(TABLES_LOCK);
+    pub fn lock_derived_files(&self) -> Result<File> {
+        let path = self.folder.join(DERIVED_FILES_LOCK);
         let file = File::options().create(true).write(true).truncate(false).open(&path);
         let file = file.with_context(|| format!("cannot write in {}", self.folder.display()))?;
         // A failure to lock is ignored, because some cluster file systems have no locks.
@@ -95,18 +100,22 @@ impl Run {
 
     /// Returns the path, relative to the run folder, for a file that may quote a bot's output.
     /// Under `--anonymize` such files go in the private subfolder.
-    pub fn private_name(&self, name: &str) -> String {
-        if self.manifest.settings.anonymize { format!("{PRIVATE}/{name}") } else { name.to_owned() }
+    pub fn private_relative_path(&self, name: &str) -> String {
+        if self.manifest.settings.anonymize {
+            format!("{PRIVATE_FOLDER}/{name}")
+        } else {
+            name.to_owned()
+        }
     }
 
     /// Returns the full path for a file that may quote a bot's output. Under `--anonymize` such
     /// files go in the private subfolder.
     pub fn private_path(&self, name: &str) -> PathBuf {
-        self.folder.join(self.private_name(name))
+        self.folder.join(self.private_relative_path(name))
     }
 
     pub fn has_logs(&self) -> bool {
-        self.private_path(LOGS).is_dir()
+        self.private_path(LOGS_FOLDER).is_dir()
     }
 
     /// Saves `run.json` only if the manifest differs from `stored`, so that merely looking at an

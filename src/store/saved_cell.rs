@@ -1,7 +1,7 @@
 //! Parses one cell of `games.csv` or `moves.csv`, and describes what is wrong with an invalid cell.
 
-use crate::base::saved_table::{AmbiguousComma, with_point};
-use crate::base::text::shortened;
+use crate::base::saved_table::{AmbiguousComma, normalize_decimal_comma};
+use crate::base::text::truncate_with_ellipsis;
 use crate::othello::TranscriptError;
 
 /// Why a row of `games.csv` or `moves.csv` cannot be read.
@@ -28,13 +28,13 @@ pub enum CellProblem {
     #[error("not from 1 to {0}")]
     OutOfRange(u64),
     #[error("not the {expected} that follows from {origin}")]
-    OtherNumber { expected: u64, origin: &'static str },
+    WrongNumber { expected: u64, origin: &'static str },
     /// The cell contradicts other columns of its row. The string describes the expected value, such
     /// as "the winner according to `result`".
     #[error("not {0}")]
     Contradicts(&'static str),
     #[error("not {0}, who played that game")]
-    OtherName(String),
+    WrongBotName(String),
     #[error("not {0}, so the row is from another run")]
     FromAnotherRun(&'static str),
     #[error("more than the number of moves in the column `moves`")]
@@ -54,22 +54,22 @@ pub struct SavedCell<'a> {
 
 impl<'a> SavedCell<'a> {
     /// Returns an error that names this cell's column, quotes its text and describes `problem`.
-    pub fn is(self, problem: CellProblem) -> RowError {
+    pub fn to_row_error(self, problem: CellProblem) -> RowError {
         let column = self.header.split(',').nth(self.column).unwrap_or_default();
         RowError::Cell {
             column,
-            text: shortened(&String::from_utf8_lossy(self.bytes), 40),
+            text: truncate_with_ellipsis(&String::from_utf8_lossy(self.bytes), 40),
             problem,
         }
     }
 
     pub fn text(self) -> Result<&'a str, RowError> {
-        str::from_utf8(self.bytes).map_err(|_| self.is(CellProblem::NotA("plain text")))
+        str::from_utf8(self.bytes).map_err(|_| self.to_row_error(CellProblem::NotA("plain text")))
     }
 
     /// Parses the cell as a whole number. A spreadsheet's `12.0` or `12,00` is accepted as 12.
-    pub fn whole(self) -> Result<u64, RowError> {
-        if let Some(number) = plain_digits(self.bytes) {
+    pub fn parse_integer(self) -> Result<u64, RowError> {
+        if let Some(number) = parse_plain_digits(self.bytes) {
             return Ok(number);
         }
         // A suffix of three zeros is not stripped, because `1,000` or `1.000` could mean a
@@ -79,58 +79,60 @@ impl<'a> SavedCell<'a> {
         digits
             .unwrap_or(text)
             .parse()
-            .map_err(|_| self.is(CellProblem::NotA("a plain whole number")))
+            .map_err(|_| self.to_row_error(CellProblem::NotA("a plain whole number")))
     }
 
     /// Returns an error unless the cell holds the number `expected`. `origin` tells the user where
     /// that number comes from.
-    pub fn must_be(self, expected: u64, origin: &'static str) -> Result<(), RowError> {
-        if self.whole()? == expected {
+    pub fn ensure_equals(self, expected: u64, origin: &'static str) -> Result<(), RowError> {
+        if self.parse_integer()? == expected {
             Ok(())
         } else {
-            Err(self.is(CellProblem::OtherNumber { expected, origin }))
+            Err(self.to_row_error(CellProblem::WrongNumber { expected, origin }))
         }
     }
 
     /// Returns the value in `all` whose `name` is the cell's text, ignoring case.
-    pub fn one_of<T: Copy, const N: usize>(
+    pub fn parse_one_of<T: Copy, const N: usize>(
         self,
         all: [T; N],
         name: fn(T) -> &'static str,
     ) -> Result<T, RowError> {
         let found =
             all.into_iter().find(|&value| self.bytes.eq_ignore_ascii_case(name(value).as_bytes()));
-        found.ok_or_else(|| self.is(CellProblem::NoneOf(all.map(name).into())))
+        found.ok_or_else(|| self.to_row_error(CellProblem::NoneOf(all.map(name).into())))
     }
 
     /// Parses the cell as a number with a decimal point or comma. `delimiter` is the file's column
     /// separator.
-    pub fn decimal(self, delimiter: u8) -> Result<f64, RowError> {
-        let number = with_point(self.text()?, delimiter)
-            .map_err(|it| self.is(CellProblem::Ambiguous(it)))?;
-        number.parse().map_err(|_| self.is(CellProblem::NotA("a plain number")))
+    pub fn parse_decimal(self, delimiter: u8) -> Result<f64, RowError> {
+        let number = normalize_decimal_comma(self.text()?, delimiter)
+            .map_err(|it| self.to_row_error(CellProblem::Ambiguous(it)))?;
+        number.parse().map_err(|_| self.to_row_error(CellProblem::NotA("a plain number")))
     }
 
-    pub fn unless_empty(self) -> Option<Self> {
+    pub fn non_empty(self) -> Option<Self> {
         Some(self).filter(|cell| !cell.bytes.is_empty())
     }
 
     /// Parses the cell as a time in milliseconds, and returns the time in microseconds.
-    pub fn micros(self, delimiter: u8) -> Result<u64, RowError> {
+    pub fn parse_ms_as_micros(self, delimiter: u8) -> Result<u64, RowError> {
         if let Some((whole, [b'.', fraction @ ..])) = self.bytes.split_last_chunk::<4>()
-            && let (Some(whole), Some(fraction)) = (plain_digits(whole), plain_digits(fraction))
+            && let (Some(whole), Some(fraction)) =
+                (parse_plain_digits(whole), parse_plain_digits(fraction))
         {
             return Ok(1000 * whole + fraction);
         }
-        let ms = Some(self.decimal(delimiter)?)
-            .filter(|ms| (0.0..1e12).contains(ms))
-            .ok_or_else(|| self.is(CellProblem::NotA("a plain number of milliseconds")))?;
+        let ms =
+            Some(self.parse_decimal(delimiter)?).filter(|ms| (0.0..1e12).contains(ms)).ok_or_else(
+                || self.to_row_error(CellProblem::NotA("a plain number of milliseconds")),
+            )?;
         Ok((ms * 1e3 + 0.5) as u64)
     }
 }
 
 /// Parses a number of 1 to 12 ASCII digits. This is the fast path for cells that the referee wrote.
-fn plain_digits(bytes: &[u8]) -> Option<u64> {
+fn parse_plain_digits(bytes: &[u8]) -> Option<u64> {
     let is_plain = (1..=12).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_digit);
     is_plain.then(|| bytes.iter().fold(0, |number, digit| 10 * number + u64::from(digit - b'0')))
 }

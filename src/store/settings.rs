@@ -7,17 +7,17 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::openings::Openings;
+use super::openings::OpeningSource;
 use crate::base::error::refuse;
 use crate::bots::Conditions;
 use crate::process::machine;
 
-pub const MOST_ROUNDS: u64 = 1_000_000_000;
-pub const MOST_BOTS: usize = 500;
-const MOST_WORKERS: usize = 1024;
-const USUAL_PROCESSES: usize = 64;
-const USUAL_BATCH: usize = 256;
-const LARGEST_BATCH: usize = 8192;
+pub const MAX_ROUNDS: u64 = 1_000_000_000;
+pub const MAX_BOTS: usize = 500;
+const MAX_WORKERS: usize = 1024;
+const DEFAULT_MAX_PROCESSES: usize = 64;
+const DEFAULT_BATCH_SIZE: usize = 256;
+const MAX_BATCH_SIZE: usize = 8192;
 
 /// The settings of a run, as `run.json` stores them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub struct Settings {
     /// The number of colour-swapped pairs of games: for each pairing, for each match or in total,
     /// depending on the kind of run. It is `None` if only the results decide when the run ends.
     pub rounds: Option<u64>,
-    pub openings: Openings,
+    pub openings: OpeningSource,
     /// Whether the run continues when a bot cannot start (`--keep-going`).
     pub keep_going: bool,
     pub max_forfeits: Option<u64>,
@@ -40,7 +40,7 @@ pub struct Settings {
     #[serde(flatten)]
     pub conditions: Conditions,
     #[serde(flatten)]
-    pub capacity: Capacity,
+    pub capacity: ResourceLimits,
 }
 
 /// The settings that are specific to one kind of run, stored as JSON under the key of that kind.
@@ -66,7 +66,7 @@ impl KindSettings {
 /// The limits on how much of the machine a run uses. They do not affect the games. A limit that is
 /// `None` takes a default that suits the current machine.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Capacity {
+pub struct ResourceLimits {
     /// The number of workers that play games in parallel (`-j`).
     pub concurrency: Option<usize>,
     pub max_processes: Option<usize>,
@@ -78,8 +78,8 @@ pub struct Capacity {
 impl Settings {
     /// Returns an error for the user if a setting is out of range.
     pub fn check(&self) -> Result<()> {
-        if let Some(rounds) = self.rounds.filter(|rounds| !(1..=MOST_ROUNDS).contains(rounds)) {
-            refuse!("--rounds must be from 1 to {MOST_ROUNDS}, not {rounds}. Try --rounds 100.");
+        if let Some(rounds) = self.rounds.filter(|rounds| !(1..=MAX_ROUNDS).contains(rounds)) {
+            refuse!("--rounds must be from 1 to {MAX_ROUNDS}, not {rounds}. Try --rounds 100.");
         }
         self.openings.check(self.conditions.size)?;
 
@@ -112,30 +112,30 @@ impl Settings {
     }
 }
 
-impl Capacity {
+impl ResourceLimits {
     pub fn workers(&self) -> usize {
         self.concurrency.unwrap_or_else(|| {
             machine::cores().min(self.max_processes.map_or(usize::MAX, |most| most / 2))
         })
     }
 
-    pub fn processes(&self) -> usize {
-        self.max_processes.unwrap_or(USUAL_PROCESSES.max(2 * self.workers()))
+    pub fn process_limit(&self) -> usize {
+        self.max_processes.unwrap_or(DEFAULT_MAX_PROCESSES.max(2 * self.workers()))
     }
 
     /// Returns the most bytes that idle bots may use together, which is a quarter of the machine's
     /// memory. There is no such limit if `--max-processes` is given.
-    pub fn idle_memory(&self) -> Option<u64> {
+    pub fn idle_memory_limit(&self) -> Option<u64> {
         machine::memory_bytes().filter(|_| self.max_processes.is_none()).map(|all| all / 4)
     }
 
-    pub fn largest_batch(&self) -> usize {
-        self.batch.unwrap_or(USUAL_BATCH)
+    pub fn batch_size_limit(&self) -> usize {
+        self.batch.unwrap_or(DEFAULT_BATCH_SIZE)
     }
 
     /// Returns these limits, with each unset limit taken from `earlier`.
-    pub fn or(self, earlier: Capacity) -> Capacity {
-        Capacity {
+    pub fn or(self, earlier: ResourceLimits) -> ResourceLimits {
+        ResourceLimits {
             concurrency: self.concurrency.or(earlier.concurrency),
             max_processes: self.max_processes.or(earlier.max_processes),
             batch: self.batch.or(earlier.batch),
@@ -143,14 +143,16 @@ impl Capacity {
     }
 
     fn check(&self) -> Result<()> {
-        if self.concurrency.is_some_and(|workers| !(1..=MOST_WORKERS).contains(&workers)) {
-            refuse!("-j must be from 1 to {MOST_WORKERS}. Leave it out to use every core.");
+        if self.concurrency.is_some_and(|workers| !(1..=MAX_WORKERS).contains(&workers)) {
+            refuse!("-j must be from 1 to {MAX_WORKERS}. Leave it out to use every core.");
         }
-        if !(1..=LARGEST_BATCH).contains(&self.largest_batch()) {
-            refuse!("--batch must be from 1 to {LARGEST_BATCH}. Leave it out for {USUAL_BATCH}.");
+        if !(1..=MAX_BATCH_SIZE).contains(&self.batch_size_limit()) {
+            refuse!(
+                "--batch must be from 1 to {MAX_BATCH_SIZE}. Leave it out for {DEFAULT_BATCH_SIZE}."
+            );
         }
         let needed = 2 * self.workers().max(1);
-        if self.processes() < needed {
+        if self.process_limit() < needed {
             refuse!(
                 "--max-processes must be at least {needed}: two for each game that is played at the same time. Raise it, or lower -j."
             );

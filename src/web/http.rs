@@ -11,13 +11,13 @@ use std::time::Instant;
 
 use httparse::Status;
 
-use crate::report::html::bundle::POLICY;
+use crate::report::html::CONTENT_SECURITY_POLICY;
 
 /// The most bytes that a request may have. The limit is high because a browser sends the cookies of
 /// every site on this machine, whatever its port.
-const LARGEST_REQUEST: u64 = 1 << 20;
-const MOST_HEADERS: usize = 200;
-const LARGEST_BODY: u64 = 1024;
+const MAX_REQUEST_BYTES: u64 = 1 << 20;
+const MAX_HEADERS: usize = 200;
+const MAX_BODY_BYTES: u64 = 1024;
 
 /// The parts of an HTTP request that the server uses.
 pub struct HttpRequest {
@@ -32,12 +32,12 @@ pub struct HttpRequest {
 impl HttpRequest {
     /// Returns the query parameter `seen`, which is the version of the data that the page already
     /// has.
-    pub fn seen(&self) -> Option<u64> {
-        self.number("seen")
+    pub fn seen_version(&self) -> Option<u64> {
+        self.query_number("seen")
     }
 
     /// Returns the value of the query parameter `key`, if it is a whole number.
-    pub fn number(&self, key: &str) -> Option<u64> {
+    pub fn query_number(&self, key: &str) -> Option<u64> {
         let mut pairs = self.query.split('&').filter_map(|pair| pair.split_once('='));
         pairs.find(|(name, _)| *name == key)?.1.parse().ok()
     }
@@ -46,21 +46,21 @@ impl HttpRequest {
 /// An HTTP response: its status, content type and body.
 pub struct Response {
     status: &'static str,
-    kind: &'static str,
+    content_type: &'static str,
     body: String,
 }
 
 impl Response {
     pub fn html(body: String) -> Response {
-        Response { status: "200 OK", kind: "text/html", body }
+        Response { status: "200 OK", content_type: "text/html", body }
     }
 
     pub fn json(body: String) -> Response {
-        Response { status: "200 OK", kind: "application/json", body }
+        Response { status: "200 OK", content_type: "application/json", body }
     }
 
     pub fn failure(status: &'static str, why: impl ToString) -> Response {
-        Response { status, kind: "text/plain", body: why.to_string() }
+        Response { status, content_type: "text/plain", body: why.to_string() }
     }
 
     pub fn not_found() -> Response {
@@ -68,12 +68,12 @@ impl Response {
     }
 
     pub fn write_to(&self, mut stream: &TcpStream) -> io::Result<()> {
-        let Response { status, kind, body } = self;
+        let Response { status, content_type, body } = self;
         let head = format!(
             "HTTP/1.1 {status}\r\n\
-             content-type: {kind}; charset=utf-8\r\n\
+             content-type: {content_type}; charset=utf-8\r\n\
              content-length: {}\r\n\
-             content-security-policy: {POLICY}; frame-ancestors 'none'\r\n\
+             content-security-policy: {CONTENT_SECURITY_POLICY}; frame-ancestors 'none'\r\n\
              cache-control: no-store\r\n\
              x-content-type-options: nosniff\r\n\
              connection: close\r\n\r\n",
@@ -85,9 +85,9 @@ impl Response {
 
 /// A reader of a TCP stream that fails once a deadline has passed, even if the client keeps sending
 /// bytes slowly.
-pub struct Deadline<'a>(pub &'a TcpStream, pub Instant);
+pub struct DeadlineReader<'a>(pub &'a TcpStream, pub Instant);
 
-impl Read for Deadline<'_> {
+impl Read for DeadlineReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let left = self.1.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
         self.0.set_read_timeout(Some(left.ok_or(io::ErrorKind::TimedOut)?))?;
@@ -98,16 +98,16 @@ impl Read for Deadline<'_> {
 /// Reads and parses one HTTP request. A malformed or oversized request gives an `InvalidData`
 /// error.
 pub fn read_request(source: impl Read) -> io::Result<HttpRequest> {
-    let mut source = BufReader::new(source.take(LARGEST_REQUEST));
+    let mut source = BufReader::new(source.take(MAX_REQUEST_BYTES));
     let mut head = Vec::new();
     while !head.ends_with(b"\n\r\n") && !head.ends_with(b"\n\n") {
         if source.read_until(b'\n', &mut head)? == 0 {
-            return Err(invalid("the request is cut short, or over 1 MiB"));
+            return Err(invalid_data_error("the request is cut short, or over 1 MiB"));
         }
     }
-    let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+    let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
     let mut parsed = httparse::Request::new(&mut headers);
-    parsed.parse(&head).map_err(invalid)?;
+    parsed.parse(&head).map_err(invalid_data_error)?;
     let header = |name: &str| {
         let found = parsed.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
         Some(String::from_utf8_lossy(found.value).into_owned())
@@ -116,7 +116,7 @@ pub fn read_request(source: impl Read) -> io::Result<HttpRequest> {
     if header("transfer-encoding").is_some() {
         read_chunks(&mut source, &mut body)?;
     } else if let Some(length) = header("content-length") {
-        read_part(&mut source, length.parse().map_err(invalid)?, &mut body)?;
+        read_body_bytes(&mut source, length.parse().map_err(invalid_data_error)?, &mut body)?;
     }
     let target = parsed.path.unwrap_or_default();
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
@@ -136,9 +136,9 @@ fn read_chunks(source: &mut impl BufRead, body: &mut Vec<u8>) -> io::Result<()> 
         let mut line = Vec::new();
         source.read_until(b'\n', &mut line)?;
         let Ok(Status::Complete((_, length))) = httparse::parse_chunk_size(&line) else {
-            return Err(invalid("a chunk of the request's body has no length"));
+            return Err(invalid_data_error("a chunk of the request's body has no length"));
         };
-        read_part(source, length, body)?;
+        read_body_bytes(source, length, body)?;
         source.skip_until(b'\n')?;
         if length == 0 {
             return Ok(());
@@ -147,14 +147,14 @@ fn read_chunks(source: &mut impl BufRead, body: &mut Vec<u8>) -> io::Result<()> 
 }
 
 /// Appends the next `length` bytes to `body`, or fails if the body would exceed its size limit.
-fn read_part(source: &mut impl Read, length: u64, body: &mut Vec<u8>) -> io::Result<()> {
-    if length > LARGEST_BODY - body.len() as u64 {
-        return Err(invalid("the request's body is over 1 KiB"));
+fn read_body_bytes(source: &mut impl Read, length: u64, body: &mut Vec<u8>) -> io::Result<()> {
+    if length > MAX_BODY_BYTES - body.len() as u64 {
+        return Err(invalid_data_error("the request's body is over 1 KiB"));
     }
     source.take(length).read_to_end(body).map(drop)
 }
 
-fn invalid(why: impl ToString) -> io::Error {
+fn invalid_data_error(why: impl ToString) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, why.to_string())
 }
 
@@ -163,10 +163,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     proptest! {
-        #![proptest_config(seeded(64))]
+        #![proptest_config(seeded_proptest_config(64))]
 
         #[test]
         fn a_body_is_the_same_whole_or_in_chunks(chunks in prop::collection::vec("[ -~\n]{1,40}", 0..6)) {
@@ -175,7 +175,7 @@ mod tests {
             let parts: String = chunks.iter().map(|chunk| format!("{:x}\r\n{chunk}\r\n", chunk.len())).collect();
             for rest in [whole, format!("Transfer-Encoding: chunked\r\n\r\n{parts}0\r\n\r\n")] {
                 let request = read_request(format!("POST /move?seen=7 HTTP/1.1\r\n{rest}").as_bytes()).unwrap();
-                prop_assert_eq!((request.seen(), &*request.path, &*request.body), (Some(7), "/move", body.as_bytes()));
+                prop_assert_eq!((request.seen_version(), &*request.path, &*request.body), (Some(7), "/move", body.as_bytes()));
             }
         }
 

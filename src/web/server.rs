@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::http::{Deadline, HttpRequest, Response, read_request};
+use super::http::{DeadlineReader, HttpRequest, Response, read_request};
 use crate::base::error::bad_input;
 
-const MOST_CONNECTIONS: usize = 64;
+const MAX_CONNECTIONS: usize = 64;
 /// How long a client may take to send its request, and to accept each part of the response.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 /// The host names by which a browser on this machine reaches the server.
-const OWN_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
+const LOCAL_HOST_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
 /// Starts the server on a new thread, and returns its URL and its port. `route` answers each
 /// request. If `port` is 0, any free port is used.
@@ -32,24 +32,25 @@ pub fn listen(
         for stream in listener.incoming() {
             // Each connection's thread holds a reference to `route`, so the reference count limits
             // the threads. Further connections wait in the socket's backlog.
-            while Arc::strong_count(&route) > MOST_CONNECTIONS {
+            while Arc::strong_count(&route) > MAX_CONNECTIONS {
                 thread::sleep(Duration::from_millis(20));
             }
             let route = route.clone();
             // An error on one connection affects only its client, so the server ignores it.
-            _ = stream
-                .and_then(|stream| thread::Builder::new().spawn(move || answer(&stream, &*route)));
+            _ = stream.and_then(|stream| {
+                thread::Builder::new().spawn(move || handle_connection(&stream, &*route))
+            });
         }
     });
     Ok((format!("http://{socket}/"), socket.port()))
 }
 
 /// Reads one request from `stream`, and writes the response.
-fn answer(
+fn handle_connection(
     stream: &TcpStream,
     route: &impl Fn(&HttpRequest) -> Result<Response>,
 ) -> std::io::Result<()> {
-    let response = match read_request(Deadline(stream, Instant::now() + TIME_LIMIT)) {
+    let response = match read_request(DeadlineReader(stream, Instant::now() + TIME_LIMIT)) {
         Ok(request) if is_from_our_page(&request) => route(&request)
             .unwrap_or_else(|error| Response::failure("500 Internal Server Error", error)),
         Ok(_) => Response::failure(
@@ -77,6 +78,6 @@ fn is_from_our_page(request: &HttpRequest) -> bool {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,
         _ => host,
     };
-    OWN_NAMES.contains(&name)
+    LOCAL_HOST_NAMES.contains(&name)
         && request.origin.as_ref().is_none_or(|origin| *origin == format!("http://{host}"))
 }

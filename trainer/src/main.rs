@@ -29,8 +29,8 @@ use anyhow::{Context, Result, bail};
 
 use base::seed::SeededRng;
 use engine::eval::Weights;
-use engine::eval::grid::{Eight, Grid, Six};
-use engine::search::table::SearchTable;
+use engine::eval::size_constants::{Board6x6, Board8x8, SizeConstants};
+use engine::search::table::TranspositionTable;
 use self_play::{Generation, Sample};
 
 const USAGE: &str = "give 6 or 8, the file to write, and optionally a file of weights to refine";
@@ -64,14 +64,14 @@ const REFINEMENT_ON_SIX: [Generation; 3] = [
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match &arguments[..] {
-        [size, files @ ..] if size == "6" => make::<Six>(&REFINEMENT_ON_SIX, files),
-        [size, files @ ..] if size == "8" => make::<Eight>(&REFINEMENT, files),
+        [size, files @ ..] if size == "6" => make::<Board6x6>(&REFINEMENT_ON_SIX, files),
+        [size, files @ ..] if size == "8" => make::<Board8x8>(&REFINEMENT, files),
         _ => bail!("{USAGE}"),
     }
 }
 
-fn make<G: Grid>(refinement: &[Generation], files: &[String]) -> Result<()> {
-    let length = G::PHASES * Weights::<G>::PHASE_LENGTH;
+fn make<G: SizeConstants>(refinement: &[Generation], files: &[String]) -> Result<()> {
+    let length = G::PHASE_COUNT * Weights::<G>::WEIGHTS_PER_PHASE;
     let (output, first) = match files {
         [output] => {
             (output, train(&BOOTSTRAP, Weights::<G>::new(vec![0; length].leak()), 1, output)?)
@@ -91,7 +91,7 @@ fn make<G: Grid>(refinement: &[Generation], files: &[String]) -> Result<()> {
 }
 
 /// Writes the weights to `output` after each generation.
-fn train<G: Grid>(
+fn train<G: SizeConstants>(
     generations: &[Generation],
     mut weights: Weights<G>,
     seed: u64,
@@ -105,7 +105,7 @@ fn train<G: Grid>(
             samples.clear();
         }
         let mut held_out = Vec::new();
-        let mut table = SearchTable::new(12);
+        let mut table = TranspositionTable::new(12);
         for game in 0..generation.games {
             let kept_in = if game % HELD_OUT == 0 { &mut held_out } else { &mut samples };
             kept_in.extend(generation.play(weights, &mut table, &mut rng));

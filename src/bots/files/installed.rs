@@ -4,9 +4,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::base::files::{extension_of, folder_of, name_of, real_path};
+use crate::base::files::{extension_of, file_name_of, parent_folder, real_path};
 
-const SYSTEM: [&str; 18] = [
+const SYSTEM_FOLDERS: [&str; 18] = [
     "/usr",
     "/bin",
     "/sbin",
@@ -50,23 +50,23 @@ const TOOLS_FOLDERS: [&str; 18] = [
 ];
 
 /// The subfolders in which an installed tool keeps its programs and libraries.
-const PARTS: [&str; 4] = ["bin", "lib", "lib64", "libexec"];
+const INSTALL_SUBFOLDERS: [&str; 4] = ["bin", "lib", "lib64", "libexec"];
 
 /// The program and library folders of every installation whose `bin` folder is on `PATH`.
-static ON_PATH: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+static INSTALL_FOLDERS_ON_PATH: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&path).filter(|folder| folder.ends_with("bin"));
     let prefixes =
-        folders.flat_map(dunce::canonicalize).map(|folder| folder_of(&folder).to_owned());
-    prefixes.flat_map(|prefix| PARTS.map(|part| prefix.join(part))).collect()
+        folders.flat_map(dunce::canonicalize).map(|folder| parent_folder(&folder).to_owned());
+    prefixes.flat_map(|prefix| INSTALL_SUBFOLDERS.map(|part| prefix.join(part))).collect()
 });
 
 static HOME: LazyLock<PathBuf> =
     LazyLock::new(|| real_path(&std::env::home_dir().unwrap_or("/".into())));
 
 /// Returns whether the path belongs to the operating system.
-pub fn is_system(path: &Path) -> bool {
-    SYSTEM.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("/run/media")
+pub fn is_system_path(path: &Path) -> bool {
+    SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("/run/media")
 }
 
 /// Returns whether the folder is a virtualenv, a conda environment or `node_modules`.
@@ -77,7 +77,7 @@ pub fn is_package_folder(folder: &Path) -> bool {
 
 /// Returns whether the folder is a general-purpose one, such as the home folder or `Downloads`,
 /// which is never copied whole.
-pub fn is_common_folder(folder: &Path) -> bool {
+pub fn is_general_purpose_folder(folder: &Path) -> bool {
     let temporary = dunce::canonicalize(std::env::temp_dir()).unwrap_or_default();
     let is_in_home = folder.parent() == Some(&HOME)
         && ["Desktop", "Documents", "Downloads"].iter().any(|name| folder.ends_with(name));
@@ -96,15 +96,15 @@ pub fn is_hidden_in_home(path: &Path, project: &Path) -> bool {
 /// Returns whether the path is a small settings or cache file that a tool keeps for itself. Such
 /// files change all the time, so they are not checked.
 pub fn is_small_file_of_a_tool(path: &Path, project: &Path) -> bool {
-    const VARIABLES: [&str; 5] =
+    const XDG_VARIABLES: [&str; 5] =
         ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"];
-    let folders = VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from);
+    let folders = XDG_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from);
     let mut folders = folders.chain([HOME.join("Library"), HOME.join("AppData")]);
     let is_tools = is_hidden_in_home(path, project)
         || folders.any(|folder| {
             folder.has_root() && path.starts_with(&folder) && !project.starts_with(&folder)
         });
-    let name = name_of(path);
+    let name = file_name_of(path);
     // SQLite keeps files with these endings beside a database, and writes them even when only
     // reading.
     ["-wal", "-shm", "-journal"].iter().any(|ending| name.ends_with(ending))
@@ -117,26 +117,26 @@ pub fn is_installed(path: &Path, project: &Path) -> bool {
     let is_outside = !path.starts_with(project);
     let mut folders = path.ancestors().take_while(|folder| !project.starts_with(folder));
     let is_tools = |folder: &Path| {
-        let name = name_of(folder);
+        let name = file_name_of(folder);
         TOOLS_FOLDERS.contains(&name.as_str())
-            || (name.starts_with("python3") && folder_of(folder).ends_with("lib") && is_outside)
+            || (name.starts_with("python3") && parent_folder(folder).ends_with("lib") && is_outside)
     };
-    let is_on_path = || ON_PATH.iter().any(|part| path.starts_with(part));
-    (is_outside && (is_system(path) || is_on_path() || extension_of(path) == "pyc"))
+    let is_on_path = || INSTALL_FOLDERS_ON_PATH.iter().any(|part| path.starts_with(part));
+    (is_outside && (is_system_path(path) || is_on_path() || extension_of(path) == "pyc"))
         || folders.clone().any(is_tools)
         || folders.any(is_package_folder)
 }
 
 /// Returns the Python source file for a `.pyc` bytecode file, which Python opens in place of the
 /// source. Any other path is returned unchanged.
-pub fn source_of(path: &Path) -> PathBuf {
-    let name = name_of(path);
+pub fn python_source_of_bytecode(path: &Path) -> PathBuf {
+    let name = file_name_of(path);
     let Some((module, _)) = name.split_once('.').filter(|(_, rest)| rest.ends_with(".pyc")) else {
         return path.to_owned();
     };
     // Python can be set to keep bytecode in a separate folder tree that repeats the source's path,
     // as Apple's Python does.
-    let folder = folder_of(path);
+    let folder = parent_folder(path);
     let root = folder.ancestors().last().unwrap_or(folder);
     let repeated = (2..folder.iter().count())
         .map(|skipped| root.iter().chain(folder.iter().skip(skipped)).collect::<PathBuf>());
@@ -163,6 +163,9 @@ mod tests {
         ] {
             assert_eq!(is_installed(Path::new(path), Path::new("/usr/src/app")), is_so, "{path}");
         }
-        assert_eq!(source_of(Path::new("/a/__pycache__/b.cpython-311.pyc")), Path::new("/a/b.py"));
+        assert_eq!(
+            python_source_of_bytecode(Path::new("/a/__pycache__/b.cpython-311.pyc")),
+            Path::new("/a/b.py")
+        );
     }
 }

@@ -7,16 +7,16 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::names::{path_of_name, relative_name};
+use super::names::{join_normalized, relative_name};
 
 /// The files, folders and links in a snapshot, keyed by their paths relative to the bot's working
 /// folder.
-pub type SnapshotListing = BTreeMap<String, Item>;
+pub type SnapshotListing = BTreeMap<String, SnapshotItem>;
 
 /// One file, folder or link of a snapshot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Item {
+pub enum SnapshotItem {
     File {
         digest: String,
         modified: SystemTime,
@@ -24,7 +24,7 @@ pub enum Item {
     },
     Folder {
         modified: SystemTime,
-        extent: Extent,
+        extent: FolderCoverage,
     },
     /// A symbolic link to another item of the snapshot. The target is relative to the link's
     /// folder.
@@ -37,7 +37,7 @@ pub enum Item {
 /// How much of a folder's contents a snapshot includes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Extent {
+pub enum FolderCoverage {
     /// The snapshot includes everything that was in the folder.
     Whole,
     /// The snapshot includes enough of the folder for the bot to list it, but the bot may still
@@ -47,11 +47,11 @@ pub enum Extent {
     Bare,
 }
 
-impl Item {
+impl SnapshotItem {
     /// Returns the hash of the item's contents, if the item is a file.
     pub fn digest(&self) -> Option<&String> {
         match self {
-            Item::File { digest, .. } => Some(digest),
+            SnapshotItem::File { digest, .. } => Some(digest),
             _ => None,
         }
     }
@@ -59,36 +59,36 @@ impl Item {
 
 /// The list of everything that belongs in one bot's working copy.
 #[derive(Clone, Debug)]
-pub struct Contents {
+pub struct WorkingCopyContents {
     /// The bot's original working folder, which the listed paths are relative to.
     pub dir: PathBuf,
     /// The files that were found when the bot was entered. All checkpoints of one bot share this
     /// listing.
     pub listing: Arc<SnapshotListing>,
     /// The bot's own checkpoint, and the files that the bot was later found to need.
-    pub added: SnapshotListing,
+    pub added_items: SnapshotListing,
 }
 
-impl Contents {
-    pub fn get(&self, name: &str) -> Option<&Item> {
-        self.added.get(name).or_else(|| self.listing.get(name))
+impl WorkingCopyContents {
+    pub fn get(&self, name: &str) -> Option<&SnapshotItem> {
+        self.added_items.get(name).or_else(|| self.listing.get(name))
     }
 
     /// Lists the name and hash of each file in the working copy.
     pub fn digests(&self) -> impl Iterator<Item = (&String, &String)> {
-        let items = self.listing.iter().chain(&self.added);
+        let items = self.listing.iter().chain(&self.added_items);
         items.filter_map(|(name, item)| Some((name, item.digest()?)))
     }
 
     /// Returns whether the snapshot shows for certain whether the path `name` existed when the bot
     /// was entered. It does if it includes the path, or the whole folder that would contain the
     /// path.
-    pub fn covers(&self, name: &str) -> bool {
-        let path = path_of_name(&self.dir, name);
+    pub fn knows_if_path_existed(&self, name: &str) -> bool {
+        let path = join_normalized(&self.dir, name);
         let at = |folder: &Path| self.get(&relative_name(&self.dir, folder));
         self.get(name).is_some()
             || match path.ancestors().find_map(at) {
-                Some(Item::Folder { extent, .. }) => *extent == Extent::Whole,
+                Some(SnapshotItem::Folder { extent, .. }) => *extent == FolderCoverage::Whole,
                 other => other.is_some(),
             }
     }
@@ -100,17 +100,17 @@ mod tests {
 
     #[test]
     fn only_a_whole_folder_settles_that_a_file_was_absent() {
-        let folder = |extent| Item::Folder { modified: SystemTime::UNIX_EPOCH, extent };
+        let folder = |extent| SnapshotItem::Folder { modified: SystemTime::UNIX_EPOCH, extent };
         let listing = SnapshotListing::from([
-            ("".into(), folder(Extent::Whole)),
-            ("../".into(), folder(Extent::Bare)),
-            ("nets".into(), folder(Extent::Searched)),
-            ("node_modules".into(), Item::Installed),
+            ("".into(), folder(FolderCoverage::Whole)),
+            ("../".into(), folder(FolderCoverage::Bare)),
+            ("nets".into(), folder(FolderCoverage::Searched)),
+            ("node_modules".into(), SnapshotItem::Installed),
         ]);
-        let contents = Contents {
+        let contents = WorkingCopyContents {
             dir: "/work/bot".into(),
             listing: listing.into(),
-            added: SnapshotListing::new(),
+            added_items: SnapshotListing::new(),
         };
         for (name, is_covered) in [
             ("book.txt", true),
@@ -121,7 +121,7 @@ mod tests {
             ("../weights.bin", false),
             ("../../weights.bin", false),
         ] {
-            assert_eq!(contents.covers(name), is_covered, "{name}");
+            assert_eq!(contents.knows_if_path_existed(name), is_covered, "{name}");
         }
     }
 }

@@ -5,25 +5,25 @@ use crate::base::text::printable;
 /// The reason why a bot can no longer play as the version that was entered. Each variant holds the
 /// name of the file or folder concerned.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Mismatch {
+pub enum FileMismatch {
     /// A file of a bot that runs from its original folder has been changed or removed.
     Changed(String),
     /// A bot that runs from a snapshot reads a file outside its working copy, and that file has
     /// changed.
-    ChangedOutside(String),
+    ChangedOutsideCopy(String),
     /// A bot at a git revision reads a file outside its working copy, and that file is not the one
     /// that the revision should have.
-    NotOfTheCommit(String),
+    DiffersFromCommit(String),
     /// The bot needs a file that its working copy lacks, and the original has changed since the bot
     /// was entered.
     ChangedBeforeUse(String),
     /// The bot lists a folder that its working copy lacks, and the folder is too large to copy.
-    LargeFolder(String),
+    FolderTooLarge(String),
     /// A bot at a git revision needs a file that git ignores, so the commit does not have the file.
-    Ignored(String),
+    IgnoredByGit(String),
     /// A bot with a snapshot and a build runs an executable outside its working copy, which its own
     /// build cannot have made.
-    ForeignProgram(String),
+    ProgramOutsideCopy(String),
 }
 
 /// The error for a bot that is no longer the version that was entered.
@@ -31,7 +31,7 @@ pub enum Mismatch {
 #[error("{}", printable(&self.explanation()))]
 pub struct BotChangedError {
     pub bot: String,
-    pub mismatch: Mismatch,
+    pub mismatch: FileMismatch,
 }
 
 impl BotChangedError {
@@ -41,41 +41,41 @@ impl BotChangedError {
             format!("add `files = [{file:?}]` to the bot's [[bot]] table in referee.toml")
         };
         match &self.mismatch {
-            Mismatch::Changed(file) => format!(
+            FileMismatch::Changed(file) => format!(
                 "the file `{file}` was changed or removed during the run, so the bot `{bot}` is \
                  no longer the version that began the run. Put the old file back, or resume with \
                  --allow-changed."
             ),
-            Mismatch::ChangedOutside(file) => format!(
+            FileMismatch::ChangedOutsideCopy(file) => format!(
                 "{bot} reads {file} from outside its saved copy, and that file has changed since \
                  this version of the bot was entered. Put the old file back, or in a league add \
                  --retire {}. To save a copy of a file with each version, name it in the bot's \
                  command.",
                 if bot.contains('#') { bot.clone() } else { format!("{bot}#1") }
             ),
-            Mismatch::NotOfTheCommit(file) => format!(
+            FileMismatch::DiffersFromCommit(file) => format!(
                 "{bot} opens {file} by a path that leads out of its copy of the commit, and the \
                  file there has changed. Put the old file back, or test a commit in which the bot \
                  opens the file by a relative path."
             ),
-            Mismatch::ChangedBeforeUse(file) => format!(
+            FileMismatch::ChangedBeforeUse(file) => format!(
                 "{bot} needs {file}, which was not saved with the bot's other files, and which \
                  has changed since the bot was entered. In a league, remove this version with \
                  --retire. To save the file with each version, {}.",
                 add(file)
             ),
-            Mismatch::LargeFolder(folder) => format!(
+            FileMismatch::FolderTooLarge(folder) => format!(
                 "{bot} searches the folder {folder}, which is too large to copy. Name the files \
                  that it needs from there: {}.",
                 add(&format!("{}/FILE", folder.trim_end_matches('/')))
             ),
-            Mismatch::Ignored(file) => format!(
+            FileMismatch::IgnoredByGit(file) => format!(
                 "{bot} needs {file}, which git ignores, so no commit has it. If it is data, such as \
                  weights, let this revision use your current copy: {}. If the bot's code makes the \
                  file, give that table a `build` command that makes it instead.",
                 add(file)
             ),
-            Mismatch::ForeignProgram(file) => format!(
+            FileMismatch::ProgramOutsideCopy(file) => format!(
                 "{bot} runs {file}, which lies outside its copy of the project, and so may have \
                  been built from another version. Change the bot's `build` to put the program \
                  inside the bot's folder. If no build makes the program, add it to `files` in the \

@@ -12,23 +12,23 @@
 //! | Make the folder that the bot runs in | `WorkingCopy` |
 //! | List the files that the bot uses | `FileTracker`, which fills a `FileList` |
 
-pub mod check_out;
-mod contents;
 pub mod declared;
-pub mod in_copy;
-pub mod in_place;
+pub mod file_list;
 pub mod installed;
-pub mod kept_program;
-pub mod list;
 pub mod listing;
 pub mod mismatch;
 pub mod names;
+pub mod original_files_watcher;
+mod package_links;
+pub mod program_copy;
 pub mod project;
 pub mod python_hook;
 pub mod scanner;
 pub mod snapshot;
+mod snapshot_storage;
 pub mod snapshotter;
-mod stand_ins;
 pub mod store;
 pub mod tracker;
 pub mod working_copy;
+pub mod working_copy_factory;
+pub mod working_copy_watcher;

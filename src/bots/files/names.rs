@@ -3,17 +3,17 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::base::files::{name_under, text_of};
-use crate::bots::recipe::{BotRecipe, Layout};
+use crate::base::files::{path_to_string, relative_slash_path};
+use crate::bots::recipe::{BotRecipe, FileScope};
 
 /// Returns the name that the absolute `path` has in the file list of a bot that runs in `dir`. The
 /// name is relative to `dir` if the path is inside `project`, and absolute otherwise.
-pub fn name_in_list(dir: &Path, project: &Path, path: &Path) -> String {
+pub fn name_in_file_list(dir: &Path, project: &Path, path: &Path) -> String {
     let mut folders =
         dir.ancestors().enumerate().take_while(|(_, folder)| folder.starts_with(project));
     match folders.find(|(_, folder)| path.starts_with(folder)) {
-        Some((steps_up, folder)) => "../".repeat(steps_up) + &name_under(folder, path),
-        None => name_under(dir, path),
+        Some((steps_up, folder)) => "../".repeat(steps_up) + &relative_slash_path(folder, path),
+        None => relative_slash_path(dir, path),
     }
 }
 
@@ -21,21 +21,21 @@ pub fn name_in_list(dir: &Path, project: &Path, path: &Path) -> String {
 ///
 /// A bot that is named by its file runs in that file's folder, while its `files` are relative to
 /// `referee.toml`. If those may be two folders, the name is absolute, so that it is right in both.
-pub fn name_in_table(recipe: &BotRecipe, path: &Path) -> String {
+pub fn name_for_bot_table(recipe: &BotRecipe, path: &Path) -> String {
     let is_here = || dunce::canonicalize(".").is_ok_and(|here| here == recipe.dir);
-    match name_in_list(&recipe.dir, &recipe.project(), path) {
-        name if !name.is_empty() && (recipe.layout != Layout::Named || is_here()) => name,
-        _ => text_of(path),
+    match name_in_file_list(&recipe.dir, &recipe.project_folder(), path) {
+        name if !name.is_empty() && (recipe.layout != FileScope::Named || is_here()) => name,
+        _ => path_to_string(path),
     }
 }
 
 /// Returns the absolute `path` as a path relative to `dir`, with as many `../` as are needed.
 pub fn relative_name(dir: &Path, path: &Path) -> String {
-    name_in_list(dir, Path::new(""), path)
+    name_in_file_list(dir, Path::new(""), path)
 }
 
 /// Joins `name` to `dir`, and resolves each `..` without looking at the file system.
-pub fn path_of_name(dir: &Path, name: impl AsRef<Path>) -> PathBuf {
+pub fn join_normalized(dir: &Path, name: impl AsRef<Path>) -> PathBuf {
     let mut path = dir.to_owned();
     for part in name.as_ref().components() {
         match part {
@@ -60,9 +60,9 @@ mod tests {
             ("/data/net.pt", "/data/net.pt", "../../../data/net.pt"),
         ] {
             let path = Path::new(path);
-            assert_eq!(name_in_list(dir, project, path), listed);
+            assert_eq!(name_in_file_list(dir, project, path), listed);
             assert_eq!(relative_name(dir, path), relative);
-            assert_eq!([listed, relative].map(|name| path_of_name(dir, name)), [path, path]);
+            assert_eq!([listed, relative].map(|name| join_normalized(dir, name)), [path, path]);
         }
     }
 }

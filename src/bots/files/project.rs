@@ -6,26 +6,26 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::installed::{is_common_folder, is_hidden_in_home, is_package_folder};
-use super::listing::Extent;
+use super::installed::{is_general_purpose_folder, is_hidden_in_home, is_package_folder};
+use super::listing::FolderCoverage;
 use super::scanner::{ProjectScanner, is_build_output};
-use crate::base::files::folder_of;
-use crate::bots::language::is_native;
-use crate::bots::recipe::{BotRecipe, Layout};
+use crate::base::files::parent_folder;
+use crate::bots::folder_files::{BOT_FOLDER_SIZE_LIMIT, FolderSizeLimit, PROJECT_SIZE_LIMIT};
+use crate::bots::language::is_native_executable;
+use crate::bots::recipe::{BotRecipe, FileScope};
 use crate::bots::revision::unignored_files;
-use crate::bots::tree::{LARGEST, LARGEST_PROJECT, Limit};
-use crate::bots::unfit::unfit;
+use crate::bots::setup_error::bot_setup_error;
 
 /// The size in bytes up to which a file that git does not ignore is assumed to be source code, and
 /// is copied even from a project that is too large to copy whole.
-const LARGEST_SOURCE: u64 = 1 << 20;
+const MAX_SOURCE_FILE_BYTES: u64 = 1 << 20;
 
 /// The files and folders that a bot used during a trial start in its original folder.
 #[derive(Default)]
-pub struct SeenInPlace {
+pub struct PathsUsedInTrial {
     pub files: Vec<PathBuf>,
     /// The folders whose contents the bot listed.
-    pub folders: BTreeSet<PathBuf>,
+    pub listed_folders: BTreeSet<PathBuf>,
 }
 
 /// The error for a project that is too large to copy whole. The bot must first be started in its
@@ -41,41 +41,42 @@ pub fn add_project(
     scanner: &mut ProjectScanner,
     recipe: &BotRecipe,
     is_observed: bool,
-    seen: Option<&SeenInPlace>,
+    seen: Option<&PathsUsedInTrial>,
 ) -> Result<()> {
     let project = scanner.project.clone();
-    scanner.add_folder(&recipe.dir, Extent::Bare);
+    scanner.add_folder_without_contents(&recipe.dir, FolderCoverage::Bare);
     if let Some(revision) = recipe.revision() {
-        scanner.add_needed(&project)?;
+        scanner.add_required_path(&project)?;
         for path in revision.ignored_paths()? {
             if is_package_folder(&path) && !scanner.is_isolated {
                 scanner.add_installed(&path);
             } else if recipe.files.iter().any(|listed| path.starts_with(listed)) {
                 // The commit may have a folder listed in `files` but lack the ignored files in it,
                 // such as weights, so those come from the work tree.
-                scanner.add_needed(&path)?;
+                scanner.add_required_path(&path)?;
             }
         }
         return Ok(());
     }
     if scanner.is_isolated {
-        let has_its_folder = matches!(recipe.layout, Layout::Folder | Layout::Workspace);
-        return if has_its_folder { scanner.add_needed(&recipe.dir) } else { Ok(()) };
+        let has_its_folder = matches!(recipe.layout, FileScope::Folder | FileScope::Workspace);
+        return if has_its_folder { scanner.add_required_path(&recipe.dir) } else { Ok(()) };
     }
-    let mut add_whole = |folder: &Path, mut room: Limit| {
-        !is_common_folder(folder) && scanner.add(folder, &mut room).is_ok()
+    let mut add_whole = |folder: &Path, mut size_budget: FolderSizeLimit| {
+        !is_general_purpose_folder(folder)
+            && scanner.add_within_limit(folder, &mut size_budget).is_ok()
     };
-    let is_whole = add_whole(&project, LARGEST_PROJECT);
+    let is_whole = add_whole(&project, PROJECT_SIZE_LIMIT);
     // The bot's whole folder is copied if it has a build, whose reads cannot be seen, or if the
     // user named the folder itself as the bot.
     let has_its_folder = is_whole
-        || ((recipe.build.is_some() || recipe.layout == Layout::Folder)
-            && add_whole(&recipe.dir, LARGEST));
+        || ((recipe.build.is_some() || recipe.layout == FileScope::Folder)
+            && add_whole(&recipe.dir, BOT_FOLDER_SIZE_LIMIT));
     if !has_its_folder && seen.is_none() {
         if is_observed {
             return Err(NeedsTrialStart.into());
         } else if recipe.files.is_empty() {
-            return Err(unfit!(
+            return Err(bot_setup_error!(
                 "the bot's project {} is too large to copy, and on this system the referee cannot \
                  see which files the bot opens. Move the bot to a folder of its own, or list its \
                  data files in a [[bot]] table, as in `files = [\"weights.bin\"]`",
@@ -85,38 +86,41 @@ pub fn add_project(
     }
     if !is_whole && project.join(".git").exists() {
         let is_source = |file: &PathBuf| {
-            file.metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_SOURCE)
+            file.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_SOURCE_FILE_BYTES)
         };
-        let mut room = LARGEST_PROJECT;
+        let mut size_budget = PROJECT_SIZE_LIMIT;
         for file in unignored_files(&project).unwrap_or_default().into_iter().filter(is_source) {
-            let is_output = scanner.is_built && is_build_output(&file, false);
-            if !is_output && !scanner.left_out.contains(&file) && !scanner.postponed.contains(&file)
+            let is_output = scanner.has_build_command && is_build_output(&file, false);
+            if !is_output
+                && !scanner.excluded_paths.contains(&file)
+                && !scanner.on_demand_paths.contains(&file)
             {
-                let _ = scanner.add(&file, &mut room);
+                let _ = scanner.add_within_limit(&file, &mut size_budget);
             }
         }
     }
     let Some(seen) = seen else { return Ok(()) };
-    let mut room = LARGEST_PROJECT;
+    let mut size_budget = PROJECT_SIZE_LIMIT;
     let is_near = |path: &Path| path.starts_with(&project) || project.starts_with(path);
-    for folder in seen.folders.iter().rev().filter(|folder| is_near(folder)) {
-        if is_common_folder(folder)
+    for folder in seen.listed_folders.iter().rev().filter(|folder| is_near(folder)) {
+        if is_general_purpose_folder(folder)
             || project.starts_with(folder)
-            || scanner.add(folder, &mut room).is_err()
+            || scanner.add_within_limit(folder, &mut size_budget).is_err()
         {
-            scanner.add_folder(folder, Extent::Searched);
+            scanner.add_folder_without_contents(folder, FolderCoverage::Searched);
         }
     }
-    let is_output = |file: &Path| recipe.build.is_some() && is_native(file);
-    let is_found_by_search =
-        |file: &Path| is_near(folder_of(file)) && seen.folders.contains(folder_of(file));
+    let is_output = |file: &Path| recipe.build.is_some() && is_native_executable(file);
+    let is_found_by_search = |file: &Path| {
+        is_near(parent_folder(file)) && seen.listed_folders.contains(parent_folder(file))
+    };
     for file in seen
         .files
         .iter()
         .filter(|it| (it.starts_with(&project) || is_found_by_search(it)) && !is_output(it))
     {
         if !is_hidden_in_home(file, &project) {
-            scanner.add_needed(file)?;
+            scanner.add_required_path(file)?;
         }
     }
     Ok(())

@@ -11,7 +11,7 @@ use crate::bots::revision::Revision;
 /// `run.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Snapshot {
-    pub kept_as: KeptAs,
+    pub kept_as: SnapshotStorage,
     /// A hash of the bot's commands, and of the files that were known to be part of it before it
     /// was first started.
     pub identity: String,
@@ -20,7 +20,7 @@ pub struct Snapshot {
     pub command: Vec<String>,
     pub build: Option<Vec<String>>,
     pub env: BTreeMap<String, String>,
-    pub counted: Counted,
+    pub counted: VersionedFiles,
     /// Whether the working copy contains only the bot's own files, as for a student's submission.
     /// Otherwise the copy also recreates the folders around the project.
     pub is_isolated: bool,
@@ -36,7 +36,7 @@ pub struct Snapshot {
 /// How a run folder stores a snapshot's files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum KeptAs {
+pub enum SnapshotStorage {
     /// The files are in the run's `SnapshotStore`, and this is the hash of the listing that names
     /// them.
     SnapshotListing(String),
@@ -48,7 +48,7 @@ pub enum KeptAs {
 /// Which of a snapshot's files are hashed to identify the bot's version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Counted {
+pub enum VersionedFiles {
     /// Only the files that the bot names, is compiled from, or is seen to read count towards its
     /// version.
     Used,

@@ -7,131 +7,140 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::declared::{self, Named};
-use super::list::FileList;
-use super::listing::{Contents, Extent, Item, SnapshotListing};
-use super::names::{path_of_name, relative_name};
-use super::project::{SeenInPlace, add_project};
+use super::declared::{self, DeclaredPaths};
+use super::file_list::FileList;
+use super::listing::{FolderCoverage, SnapshotItem, SnapshotListing, WorkingCopyContents};
+use super::names::{join_normalized, relative_name};
+use super::project::{PathsUsedInTrial, add_project};
 use super::scanner::ProjectScanner;
-use super::snapshot::{Counted, KeptAs, Snapshot};
+use super::snapshot::{Snapshot, SnapshotStorage, VersionedFiles};
 use super::store::SnapshotStore;
 use crate::base::digest::digest_of;
-use crate::base::files::{extension_of, folder_of, name_of, real_path, stem_of, text_of};
+use crate::base::files::{
+    extension_of, file_name_of, parent_folder, path_to_string, real_path, stem_of,
+};
 use crate::bots::Bot;
 use crate::bots::cache;
 use crate::bots::driver::Driver;
-use crate::bots::language::{Language, is_native};
-use crate::bots::recipe::{BotRecipe, FileOrigin, Layout};
+use crate::bots::folder_files::FileDigests;
+use crate::bots::language::{Language, is_native_executable};
+use crate::bots::recipe::{BotRecipe, FileOrigin, FileScope};
 use crate::bots::revision::Revision;
+use crate::bots::setup_error::bot_setup_error;
 use crate::bots::toolchain::tools::Toolchain;
-use crate::bots::tree::Digests;
-use crate::bots::unfit::unfit;
-use crate::process::sees_every_open;
+use crate::process::can_observe_file_use;
 
 /// Takes snapshots of the files of the bots that one command enters.
 pub struct Snapshotter<'a> {
     store: &'a SnapshotStore,
     /// The hash of each listing made so far, with its git commit and the time it was made. All
     /// checkpoints of one bot share a listing.
-    made: HashMap<String, (String, Option<Revision>, SystemTime)>,
-    may_be_shared: bool,
+    listing_cache: HashMap<String, (String, Option<Revision>, SystemTime)>,
+    shares_between_students: bool,
 }
 
 impl<'a> Snapshotter<'a> {
     pub fn new(store: &'a SnapshotStore) -> Snapshotter<'a> {
-        Snapshotter { store, made: HashMap::new(), may_be_shared: true }
+        Snapshotter { store, listing_cache: HashMap::new(), shares_between_students: true }
     }
 
     /// Creates a snapshotter whose snapshots are not shared between students, so that a single-file
     /// submission need not be given a neutral name.
     pub fn for_one_bot(store: &'a SnapshotStore) -> Snapshotter<'a> {
-        Snapshotter { may_be_shared: false, ..Snapshotter::new(store) }
+        Snapshotter { shares_between_students: false, ..Snapshotter::new(store) }
     }
 
     /// Takes a snapshot of the files of `bot`. If the project is too large to copy whole and `seen`
     /// does not say which files the bot uses, this fails with `NeedsTrialStart`.
-    pub fn take(
+    pub fn take_snapshot(
         &mut self,
         bot: &Bot,
         recipe: &BotRecipe,
         toolchain: &Toolchain,
-        seen: Option<&SeenInPlace>,
+        seen: Option<&PathsUsedInTrial>,
     ) -> Result<(Snapshot, FileList)> {
         let since = SystemTime::now();
         let mut scanner = scanner_for(bot, recipe, toolchain)?;
-        if recipe.command.is_empty() || !scanner.source_of(&recipe.dir).is_dir() {
-            return Err(unfit!("the bot's folder {} no longer exists", recipe.dir.display()));
+        if recipe.command.is_empty() || !scanner.source_path_of(&recipe.dir).is_dir() {
+            return Err(bot_setup_error!(
+                "the bot's folder {} no longer exists",
+                recipe.dir.display()
+            ));
         }
         let is_isolated = scanner.is_isolated;
         let is_handed_in =
-            recipe.layout == Layout::Folder || (bot.submission.is_some() && !bot.is_anonymous());
-        let counted = match toolchain.observes(recipe) {
-            _ if is_isolated || is_handed_in || recipe.build.is_some() => Counted::All,
-            true if sees_every_open() => Counted::Used,
-            true => Counted::UsedAndData,
-            false => Counted::All,
+            recipe.layout == FileScope::Folder || (bot.submission.is_some() && !bot.is_anonymous());
+        let counted = match toolchain.can_observe_file_use(recipe) {
+            _ if is_isolated || is_handed_in || recipe.build.is_some() => VersionedFiles::All,
+            true if can_observe_file_use() => VersionedFiles::Used,
+            true => VersionedFiles::UsedAndData,
+            false => VersionedFiles::All,
         };
         let parts = bot.checkpoint.as_ref().map_or(&[][..], |checkpoint| &checkpoint.parts);
-        let Named { mut command, env, paths } = declared::named(recipe, toolchain, parts)?;
+        let DeclaredPaths { mut command, env, paths } =
+            declared::find_declared_paths(recipe, toolchain, parts)?;
         let (own, shared): (Vec<_>, Vec<_>) =
             paths.iter().partition(|path| parts.iter().any(|part| path.starts_with(part)));
         let top = match is_isolated {
-            true => common_folder(&recipe.dir, &paths),
+            true => common_ancestor(&recipe.dir, &paths),
             false => PathBuf::new(),
         };
 
         let mut checkpoint = scanner.clone();
         for path in own.into_iter().chain(parts.iter().filter(|_| !is_isolated)) {
-            checkpoint.add_needed(path)?;
+            checkpoint.add_required_path(path)?;
         }
         let key =
             digest_of(&(recipe.revision(), &recipe.dir, recipe.layout, &shared, &recipe.build))?
                 + &format!(
                     "{:p} {is_isolated} {} {:?}",
-                    scanner.postponed,
+                    scanner.on_demand_paths,
                     seen.is_some(),
-                    recipe.driver_beside()
+                    recipe.driver_to_copy()
                 );
-        if bot.checkpoint.is_none() || !self.made.contains_key(&key) {
-            add_project(&mut scanner, recipe, toolchain.observes(recipe), seen)?;
+        if bot.checkpoint.is_none() || !self.listing_cache.contains_key(&key) {
+            add_project(&mut scanner, recipe, toolchain.can_observe_file_use(recipe), seen)?;
             for path in shared {
-                scanner.add_needed(path)?;
+                scanner.add_required_path(path)?;
             }
-            parts.iter().for_each(|part| scanner.add_folder(folder_of(part), Extent::Searched));
+            parts.iter().for_each(|part| {
+                scanner.add_folder_without_contents(parent_folder(part), FolderCoverage::Searched)
+            });
             let mut listing = scanner.into_listing(&recipe.dir, &top, self.store)?;
-            if recipe.layout == Layout::Loose && is_name_free(recipe, &command[0]) {
+            if recipe.layout == FileScope::Loose && can_rename_file(recipe, &command[0]) {
                 // The file is renamed, because it is named after its author and students with
                 // identical work may share this snapshot.
                 let file = listing.remove(&command[0]);
-                command[0] = if self.may_be_shared {
-                    neutral_name(&command[0])
+                command[0] = if self.shares_between_students {
+                    generic_submission_name(&command[0])
                 } else {
-                    private_name(&command[0])
+                    non_importable_name(&command[0])
                 };
                 listing.extend(file.map(|file| (command[0].clone(), file)));
             }
-            if let Some(driver) = recipe.driver_beside() {
+            if let Some(driver) = recipe.driver_to_copy() {
                 self.add_driver(driver, &mut listing)?;
             }
             let digest = self.store.add_bytes(&serde_json::to_vec(&listing)?)?;
-            self.made.insert(key.clone(), (digest, checkout_of(recipe, is_isolated), since));
+            self.listing_cache
+                .insert(key.clone(), (digest, commit_for_working_copy(recipe, is_isolated), since));
         }
-        let (digest, checkout, since) = self.made[&key].clone();
+        let (digest, checkout, since) = self.listing_cache[&key].clone();
         let listing = self.store.listing(&digest)?;
-        let mut added = checkpoint.into_listing(&recipe.dir, &top, self.store)?;
-        added.retain(|name, item| item.digest().is_some() || !listing.contains_key(name));
-        let contents = Contents { dir: recipe.dir.clone(), listing, added };
+        let mut added_items = checkpoint.into_listing(&recipe.dir, &top, self.store)?;
+        added_items.retain(|name, item| item.digest().is_some() || !listing.contains_key(name));
+        let contents = WorkingCopyContents { dir: recipe.dir.clone(), listing, added_items };
 
         let mut build = recipe.build.clone();
-        if let Some(driver) = recipe.driver_beside() {
+        if let Some(driver) = recipe.driver_to_copy() {
             // The driver runs instead of the submission, and gets the submission's file name as an
             // argument.
             command.insert(0, driver.program_name());
             build = None;
         }
-        let used = named_digests(&contents, &paths);
+        let used = digests_under_paths(&contents, &paths);
         let mut files = match counted {
-            Counted::All => {
+            VersionedFiles::All => {
                 contents.digests().map(|(name, it)| (name.clone(), it.clone())).collect()
             }
             _ => used.clone(),
@@ -142,16 +151,22 @@ impl<'a> Snapshotter<'a> {
             let tree = revision.export()?;
             for (name, digest) in &files {
                 if self.store.find(digest)?.is_none() {
-                    self.store.add(&revision.in_tree(&tree, &path_of_name(&recipe.dir, name)))?;
+                    self.store.add(
+                        &revision.path_in_export(&tree, &join_normalized(&recipe.dir, name)),
+                    )?;
                 }
             }
         }
         // A built-in driver's files are left out of the hash, so that a new release of the referee
         // does not look like a change to the submission.
-        recipe.driver.iter().flat_map(Driver::texts).for_each(|(name, _)| _ = files.remove(name));
+        recipe
+            .driver
+            .iter()
+            .flat_map(Driver::embedded_source_files)
+            .for_each(|(name, _)| _ = files.remove(name));
         let snapshot = Snapshot {
-            kept_as: KeptAs::SnapshotListing(digest),
-            identity: identity(recipe, files, &command, &build, &env)?,
+            kept_as: SnapshotStorage::SnapshotListing(digest),
+            identity: identity_digest(recipe, files, &command, &build, &env)?,
             command,
             build,
             env,
@@ -160,42 +175,47 @@ impl<'a> Snapshotter<'a> {
             import_folders: declared::import_folders(recipe, toolchain)?,
             checkout,
         };
-        let used = if is_isolated { Digests::new() } else { used };
+        let used = if is_isolated { FileDigests::new() } else { used };
         Ok((
             snapshot,
-            FileList { used, added: contents.added, since: Some(since), ..FileList::default() },
+            FileList {
+                used,
+                added: contents.added_items,
+                since: Some(since),
+                ..FileList::default()
+            },
         ))
     }
 
     fn add_driver(&self, driver: &Driver, listing: &mut SnapshotListing) -> Result<()> {
         let mut files = Vec::new();
         if let Driver::File(path) = driver {
-            files.push((name_of(path), self.store.add(path)?));
+            files.push((file_name_of(path), self.store.add(path)?));
         }
-        for (name, text) in driver.texts() {
+        for (name, text) in driver.embedded_source_files() {
             files.push((name.to_owned(), self.store.add_bytes(text.as_bytes())?));
         }
-        let item = |digest| Item::File { digest, modified: SystemTime::now(), mode: 0o755 };
+        let item = |digest| SnapshotItem::File { digest, modified: SystemTime::now(), mode: 0o755 };
         listing.extend(files.into_iter().map(|(name, digest)| (name, item(digest))));
         Ok(())
     }
 }
 
 fn scanner_for(bot: &Bot, recipe: &BotRecipe, toolchain: &Toolchain) -> Result<ProjectScanner> {
-    let mut left_out = BTreeSet::from_iter(toolchain.run_folder.map(real_path));
-    left_out.insert(cache::root()?);
+    let mut excluded_paths = BTreeSet::from_iter(toolchain.run_folder.map(real_path));
+    excluded_paths.insert(cache::root()?);
     // A sandboxed bot must not see another bot's folder, even one inside its own folder.
-    left_out.extend(
-        toolchain.confinement.iter().flat_map(|it| it.hidden()).filter(|it| it.is_dir()).cloned(),
+    excluded_paths.extend(
+        toolchain.sandbox.iter().flat_map(|it| it.hidden_paths()).filter(|it| it.is_dir()).cloned(),
     );
     let program = recipe.command.first().and_then(|first| recipe.file_named_by(first));
     let is_output = |program: &PathBuf| {
-        recipe.build.is_some() && recipe.revision().is_none() && is_native(program)
+        recipe.build.is_some() && recipe.revision().is_none() && is_native_executable(program)
     };
-    left_out.extend(program.filter(is_output));
-    let is_sandboxed = toolchain.confinement.is_some();
+    excluded_paths.extend(program.filter(is_output));
+    let is_sandboxed = toolchain.sandbox.is_some();
     Ok(ProjectScanner {
-        project: recipe.project(),
+        project: recipe.project_folder(),
         commit: recipe
             .revision()
             .map(|it| it.export().map(|tree| (it.clone(), tree)))
@@ -203,26 +223,26 @@ fn scanner_for(bot: &Bot, recipe: &BotRecipe, toolchain: &Toolchain) -> Result<P
         is_sandboxed,
         is_isolated: is_sandboxed
             || recipe.origin == FileOrigin::Archive
-            || recipe.layout == Layout::Loose
-            || bot.is_from_a_folder(),
-        is_built: recipe.build.is_some(),
-        mends_modes: !recipe.layout.is_users_own(),
-        left_out,
-        postponed: bot.checkpoint.as_ref().map(|it| it.series.clone()).unwrap_or_default(),
-        found: BTreeMap::new(),
+            || recipe.layout == FileScope::Loose
+            || bot.is_from_class_folder(),
+        has_build_command: recipe.build.is_some(),
+        restores_execute_bits: !recipe.layout.is_command_from_user(),
+        excluded_paths,
+        on_demand_paths: bot.checkpoint.as_ref().map(|it| it.series.clone()).unwrap_or_default(),
+        found_items: BTreeMap::new(),
     })
 }
 
 /// Returns the hashes of the files in `contents` that are among `paths` or inside one of them.
-fn named_digests(contents: &Contents, paths: &BTreeSet<PathBuf>) -> Digests {
-    let mut digests = Digests::new();
+fn digests_under_paths(contents: &WorkingCopyContents, paths: &BTreeSet<PathBuf>) -> FileDigests {
+    let mut digests = FileDigests::new();
     for path in paths
         .iter()
         .flat_map(|path| [path.clone(), dunce::canonicalize(path).unwrap_or(path.clone())])
     {
         let name = relative_name(&contents.dir, &path);
         let inside = format!("{name}/");
-        for listing in [&*contents.listing, &contents.added] {
+        for listing in [&*contents.listing, &contents.added_items] {
             let below = listing.range(inside.clone()..).take_while(|it| it.0.starts_with(&inside));
             let items = below.chain(listing.get_key_value(&name));
             digests
@@ -234,17 +254,18 @@ fn named_digests(contents: &Contents, paths: &BTreeSet<PathBuf>) -> Digests {
 
 /// Returns a hash of a bot's files and commands. If the bot has only one file, that file's name
 /// does not affect the hash.
-fn identity(
+fn identity_digest(
     recipe: &BotRecipe,
-    files: Digests,
+    files: FileDigests,
     command: &[String],
     build: &Option<Vec<String>>,
     env: &BTreeMap<String, String>,
 ) -> Result<String> {
-    let program = &command[usize::from(recipe.driver_beside().is_some())];
+    let program = &command[usize::from(recipe.driver_to_copy().is_some())];
     let is_alone = files.keys().all(|name| name == program || (name == &command[0]));
-    let neutral = |name: &String| match name == program && is_alone && is_name_free(recipe, name) {
-        true => neutral_name(name),
+    let neutral = |name: &String| match name == program && is_alone && can_rename_file(recipe, name)
+    {
+        true => generic_submission_name(name),
         false => name.clone(),
     };
     let files: BTreeMap<_, _> =
@@ -254,33 +275,38 @@ fn identity(
 
 /// Returns the commit that git should report inside the working copy. A student's submission gets
 /// one only if it has a build and its own repository.
-fn checkout_of(recipe: &BotRecipe, is_isolated: bool) -> Option<Revision> {
+fn commit_for_working_copy(recipe: &BotRecipe, is_isolated: bool) -> Option<Revision> {
     let may_ask = !is_isolated || recipe.build.is_some();
-    let head =
-        || recipe.project().join(".git").exists().then(|| Revision::find(&recipe.dir, "HEAD").ok());
+    let head = || {
+        recipe
+            .project_folder()
+            .join(".git")
+            .exists()
+            .then(|| Revision::find(&recipe.dir, "HEAD").ok())
+    };
     may_ask.then(|| recipe.revision().cloned().or_else(|| head().flatten())).flatten()
 }
 
-fn is_name_free(recipe: &BotRecipe, name: &str) -> bool {
-    recipe.driver.as_ref().is_none_or(|driver| !driver.mentions(Path::new(name)))
+fn can_rename_file(recipe: &BotRecipe, name: &str) -> bool {
+    recipe.driver.as_ref().is_none_or(|driver| !driver.mentions_file(Path::new(name)))
 }
 
-fn neutral_name(name: &str) -> String {
-    text_of(&Path::new("submission").with_extension(extension_of(Path::new(name))))
+fn generic_submission_name(name: &str) -> String {
+    path_to_string(&Path::new("submission").with_extension(extension_of(Path::new(name))))
 }
 
 /// Returns a name for a single-file submission that no Python module can have, so that a file
 /// called `random.py` does not import itself.
-fn private_name(name: &str) -> String {
+fn non_importable_name(name: &str) -> String {
     let file = Path::new(name);
-    match Language::of(file) {
+    match Language::from_extension(file) {
         Some(Language::Python) => format!("{}.bot.{}", stem_of(file), extension_of(file)),
         _ => name.to_owned(),
     }
 }
 
 /// Returns the deepest folder that contains, or is, `start` and all of `paths`.
-fn common_folder(start: &Path, paths: &BTreeSet<PathBuf>) -> PathBuf {
+fn common_ancestor(start: &Path, paths: &BTreeSet<PathBuf>) -> PathBuf {
     let common = start.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder)));
     common.unwrap_or(start).to_owned()
 }

@@ -12,16 +12,18 @@ use anyhow::{Context, Result};
 
 use super::listing::SnapshotListing;
 use crate::base::digest::sha256;
-use crate::base::files::{UNFINISHED_PREFIX, cannot_write, folder_of, name_of, real_path, rebased};
-use crate::base::sync::locked;
+use crate::base::files::{
+    TEMP_FILE_PREFIX, cannot_write_message, file_name_of, parent_folder, real_path, rebase_path,
+};
+use crate::base::sync::lock_ignoring_poison;
 use crate::bots::cache;
-use crate::bots::stamp::Stamp;
-use crate::bots::tree::copy_file;
-use crate::bots::unfit::unfit;
+use crate::bots::file_stamp::FileStamp;
+use crate::bots::folder_files::copy_file;
+use crate::bots::setup_error::bot_setup_error;
 use crate::process::files::make_private_folder;
 
 /// The name of the subfolder in which a run folder stores its snapshots.
-pub const SNAPSHOTS: &str = "snapshots";
+pub const SNAPSHOTS_FOLDER: &str = "snapshots";
 
 /// The storage for the files of one run's snapshots, in which each file is named by its hash.
 #[derive(Clone, Debug)]
@@ -31,7 +33,7 @@ pub struct SnapshotStore {
 }
 
 impl SnapshotStore {
-    pub fn of(run_folder: Option<&Path>) -> SnapshotStore {
+    pub fn for_run_folder(run_folder: Option<&Path>) -> SnapshotStore {
         SnapshotStore { run_folder: run_folder.map(real_path) }
     }
 
@@ -41,56 +43,58 @@ impl SnapshotStore {
             .clone()
             .or_else(|| cache::process_folder().ok())
             .unwrap_or_default()
-            .join(SNAPSHOTS)
+            .join(SNAPSHOTS_FOLDER)
     }
 
-    fn place(&self, digest: &str) -> PathBuf {
-        self.folder().join("files").join(name_of(digest.as_ref()))
+    fn saved_file_path(&self, digest: &str) -> PathBuf {
+        self.folder().join("files").join(file_name_of(digest.as_ref()))
     }
 
     /// Returns whether the file with this hash has been saved in the run folder.
-    pub fn has_kept(&self, digest: &str) -> bool {
-        self.place(digest).is_file()
+    pub fn has_saved_file(&self, digest: &str) -> bool {
+        self.saved_file_path(digest).is_file()
     }
 
     /// Copies the current contents of `file` into the store, and returns their hash.
     pub fn add(&self, file: &Path) -> Result<String> {
-        let stamp = Stamp::of(file);
-        let mut digest = cache::digest(file)?;
-        if self.has_kept(&digest) || waiting(&digest)?.is_file() {
+        let stamp = FileStamp::of(file);
+        let mut digest = cache::file_digest(file)?;
+        if self.has_saved_file(&digest) || staged_file_path(&digest)?.is_file() {
             return Ok(digest);
         }
-        let draft = draft_in(&cache::process_folder()?);
+        let draft = temp_file_path_in(&cache::process_folder()?);
         copy_file(file, &draft)?;
         // The file may have changed while it was copied, as a growing log does, so the copy is
         // hashed.
-        if Stamp::of(file) != stamp || !stamp.is_some_and(Stamp::is_settled) {
-            digest = cache::digest(&draft)?;
+        if FileStamp::of(file) != stamp || !stamp.is_some_and(FileStamp::is_old_enough_to_trust) {
+            digest = cache::file_digest(&draft)?;
         }
-        fs::rename(&draft, waiting(&digest)?).with_context(|| cannot_write(&draft))?;
+        fs::rename(&draft, staged_file_path(&digest)?)
+            .with_context(|| cannot_write_message(&draft))?;
         Ok(digest)
     }
 
     /// Adds `contents` to the store as a file, and returns their hash.
     pub fn add_bytes(&self, contents: &[u8]) -> Result<String> {
-        let (digest, draft) = (sha256(contents)?, draft_in(&cache::process_folder()?));
-        fs::write(&draft, contents).with_context(|| cannot_write(&draft))?;
-        fs::rename(&draft, waiting(&digest)?).with_context(|| cannot_write(&draft))?;
+        let (digest, draft) = (sha256(contents)?, temp_file_path_in(&cache::process_folder()?));
+        fs::write(&draft, contents).with_context(|| cannot_write_message(&draft))?;
+        fs::rename(&draft, staged_file_path(&digest)?)
+            .with_context(|| cannot_write_message(&draft))?;
         Ok(digest)
     }
 
     /// Returns the path of the stored file with this hash, or `None` if the store has no such file.
     /// Fails if the stored file has been changed.
     pub fn find(&self, digest: &str) -> Result<Option<PathBuf>> {
-        let (kept, waiting) = (self.place(digest), waiting(digest)?);
+        let (kept, waiting) = (self.saved_file_path(digest), staged_file_path(digest)?);
         if waiting.is_file() {
             Ok(Some(waiting))
         } else if !kept.is_file() {
             Ok(None)
-        } else if cache::digest(&kept)? == digest {
+        } else if cache::file_digest(&kept)? == digest {
             Ok(Some(kept))
         } else {
-            Err(unfit!(
+            Err(bot_setup_error!(
                 "{}, a saved copy of one of the bot's files, was changed. Restore it from a backup",
                 kept.display()
             ))
@@ -101,9 +105,9 @@ impl SnapshotStore {
     /// changed.
     pub fn get(&self, digest: &str) -> Result<PathBuf> {
         let gone = || {
-            unfit!(
+            bot_setup_error!(
                 "{}, a saved copy of one of the bot's files, is gone. Restore it from a backup",
-                self.place(digest).display()
+                self.saved_file_path(digest).display()
             )
         };
         self.find(digest)?.ok_or_else(gone)
@@ -111,8 +115,9 @@ impl SnapshotStore {
 
     /// Reads the snapshot listing that is stored under this hash.
     pub fn listing(&self, digest: &str) -> Result<Arc<SnapshotListing>> {
-        static READ: Mutex<BTreeMap<String, Arc<SnapshotListing>>> = Mutex::new(BTreeMap::new());
-        let mut read = locked(&READ);
+        static LISTING_CACHE: Mutex<BTreeMap<String, Arc<SnapshotListing>>> =
+            Mutex::new(BTreeMap::new());
+        let mut read = lock_ignoring_poison(&LISTING_CACHE);
         if !read.contains_key(digest) {
             let listing = serde_json::from_slice(&fs::read(self.get(digest)?)?)?;
             read.insert(digest.to_owned(), Arc::new(listing));
@@ -122,15 +127,18 @@ impl SnapshotStore {
 
     /// Saves the files with these hashes in the run folder, in order, if they are still only in the
     /// temporary folder.
-    pub fn keep<'a>(&self, digests: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    pub fn save_to_run_folder<'a>(
+        &self,
+        digests: impl IntoIterator<Item = &'a String>,
+    ) -> Result<()> {
         let mut has_folder = false;
-        for digest in digests.into_iter().filter(|digest| !self.has_kept(digest)) {
-            let file = waiting(digest)?;
+        for digest in digests.into_iter().filter(|digest| !self.has_saved_file(digest)) {
+            let file = staged_file_path(digest)?;
             if file.is_file() {
                 if !std::mem::replace(&mut has_folder, true) {
                     make_private_folder(&self.folder())?;
                 }
-                share(&file, &self.place(digest))?;
+                hard_link_or_copy(&file, &self.saved_file_path(digest))?;
             }
         }
         Ok(())
@@ -139,20 +147,20 @@ impl SnapshotStore {
 
 /// Returns the temporary path at which a new file with this hash is kept until it is saved in a run
 /// folder.
-fn waiting(digest: &str) -> Result<PathBuf> {
-    Ok(cache::process_folder()?.join(name_of(digest.as_ref())))
+fn staged_file_path(digest: &str) -> Result<PathBuf> {
+    Ok(cache::process_folder()?.join(file_name_of(digest.as_ref())))
 }
 
 /// Copies the snapshots of the run folder `from` into the run folder `to`.
 pub fn copy_snapshots(from: &Path, to: &Path) -> Result<()> {
-    let (from, to) = (from.join(SNAPSHOTS), to.join(SNAPSHOTS));
+    let (from, to) = (from.join(SNAPSHOTS_FOLDER), to.join(SNAPSHOTS_FOLDER));
     for entry in walkdir::WalkDir::new(&from).into_iter().flatten() {
-        let copy = rebased(entry.path(), &from, &to);
+        let copy = rebase_path(entry.path(), &from, &to);
         match entry.file_type().is_dir() {
             _ if entry.depth() == 0 => make_private_folder(&to)?,
-            true => fs::create_dir_all(&copy).with_context(|| cannot_write(&copy))?,
+            true => fs::create_dir_all(&copy).with_context(|| cannot_write_message(&copy))?,
             false if copy.exists() => {}
-            false => share(entry.path(), &copy)?,
+            false => hard_link_or_copy(entry.path(), &copy)?,
         }
     }
     Ok(())
@@ -160,16 +168,16 @@ pub fn copy_snapshots(from: &Path, to: &Path) -> Result<()> {
 
 /// Hard-links `file` to `place`, or else copies it there atomically. A hard link is safe because
 /// stored files never change.
-fn share(file: &Path, place: &Path) -> Result<()> {
+fn hard_link_or_copy(file: &Path, place: &Path) -> Result<()> {
     if fs::hard_link(file, place).is_ok() {
         return Ok(());
     }
-    let draft = draft_in(folder_of(place));
+    let draft = temp_file_path_in(parent_folder(place));
     copy_file(file, &draft)?;
     fs::set_permissions(&draft, file.metadata()?.permissions()).ok();
-    fs::rename(draft, place).with_context(|| cannot_write(place))
+    fs::rename(draft, place).with_context(|| cannot_write_message(place))
 }
 
-fn draft_in(folder: &Path) -> PathBuf {
-    folder.join(format!("{UNFINISHED_PREFIX}{}", rand::random::<u64>()))
+fn temp_file_path_in(folder: &Path) -> PathBuf {
+    folder.join(format!("{TEMP_FILE_PREFIX}{}", rand::random::<u64>()))
 }

@@ -11,27 +11,27 @@ use anyhow::{Context, Result};
 use filetime::{FileTime, set_file_times};
 use rayon::prelude::*;
 
-use super::listing::{Item, SnapshotListing};
-use super::names::path_of_name;
-use super::stand_ins::make_stand_in;
+use super::listing::{SnapshotItem, SnapshotListing};
+use super::names::join_normalized;
+use super::package_links::link_installed_packages;
 use super::store::SnapshotStore;
-use crate::base::files::{cannot_write, folder_of, rebased};
-use crate::base::sync::locked;
+use crate::base::files::{cannot_write_message, parent_folder, rebase_path};
+use crate::base::sync::lock_ignoring_poison;
+use crate::bots::folder_files::copy_file;
 use crate::bots::revision::Revision;
-use crate::bots::tree::copy_file;
 use crate::bots::{cache, seal};
 use crate::process::files::{lock, make_link, make_private_folder, set_mode};
 
 /// The cached working copies that this process is using. The set is needed because a file lock
 /// keeps out only other processes.
-static IN_USE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static COPIES_IN_USE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// A copy of a bot's project, in which the bot runs. The copy is removed when this value is
 /// dropped, unless it is kept in the cache with its build.
 #[derive(Debug)]
 pub struct WorkingCopy {
     /// The parent of `folder`. For a built copy, it also holds the seal file that detects changes.
-    home: PathBuf,
+    outer_folder: PathBuf,
     /// The root folder of the working copy, which corresponds to `original_root`.
     pub folder: PathBuf,
     /// The outermost original folder that the working copy includes.
@@ -42,13 +42,13 @@ pub struct WorkingCopy {
     /// Whether an earlier run has already filled this working copy and built the bot in it.
     pub is_built: bool,
     /// The paths that the referee has put in the working copy so far.
-    placed: Mutex<BTreeSet<PathBuf>>,
+    copied_paths: Mutex<BTreeSet<PathBuf>>,
 }
 
 /// The places from which the files of a working copy are read: the run's store, and perhaps a git
 /// commit.
 #[derive(Clone, Debug)]
-pub struct Supply {
+pub struct FileSources {
     pub store: SnapshotStore,
     /// The bot's original working folder, which the paths in a listing are relative to.
     pub dir: PathBuf,
@@ -60,7 +60,7 @@ pub struct Supply {
 impl WorkingCopy {
     /// Creates an empty temporary working copy. The same `key` gives the same path if that path is
     /// free, because compiled programs are cached by the path of their source.
-    pub fn temporary(key: &str, original_root: &Path) -> Result<WorkingCopy> {
+    pub fn create_temporary(key: &str, original_root: &Path) -> Result<WorkingCopy> {
         let start = cache::temporary_folder()?.join(cache::name_of_entry(key)?);
         let mut number = 0;
         loop {
@@ -70,8 +70,8 @@ impl WorkingCopy {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 made => {
                     return made
-                        .with_context(|| cannot_write(&home))
-                        .and_then(|()| WorkingCopy::at(home, original_root, None));
+                        .with_context(|| cannot_write_message(&home))
+                        .and_then(|()| WorkingCopy::create_in(home, original_root, None));
                 }
             }
         }
@@ -79,17 +79,18 @@ impl WorkingCopy {
 
     /// Opens a working copy that stays in the cache with its build. Files that a bot added in an
     /// earlier run are removed. If a bot changed any file, the whole copy is emptied.
-    pub fn cached(key: &str, original_root: &Path) -> Result<WorkingCopy> {
+    pub fn open_cached(key: &str, original_root: &Path) -> Result<WorkingCopy> {
         let mut number = 0;
         let (home, held) = loop {
             number += 1;
             let (home, lock_file) = (
-                cache::place(&format!("{key} {number}"))?,
-                cache::place(&format!("lock {key} {number}"))?,
+                cache::touch_entry_path(&format!("{key} {number}"))?,
+                cache::touch_entry_path(&format!("lock {key} {number}"))?,
             );
-            let mut in_use = locked(&IN_USE);
+            let mut in_use = lock_ignoring_poison(&COPIES_IN_USE);
             if !in_use.contains(&home)
-                && let Some(held) = lock(&lock_file).with_context(|| cannot_write(&lock_file))?
+                && let Some(held) =
+                    lock(&lock_file).with_context(|| cannot_write_message(&lock_file))?
             {
                 in_use.insert(home.clone());
                 break (home, held);
@@ -98,74 +99,81 @@ impl WorkingCopy {
         // Added paths are removed in reverse order, so that each folder is empty by the time it is
         // removed.
         let remove = |path: &PathBuf| fs::remove_file(path).or(fs::remove_dir(path)).is_ok();
-        let is_built = seal::additions(&home).is_some_and(|added| added.iter().rev().all(remove));
+        let is_built =
+            seal::added_paths_if_intact(&home).is_some_and(|added| added.iter().rev().all(remove));
         if !is_built && home.exists() {
-            seal::discard(&home)?;
+            seal::remove_or_move_aside(&home)?;
         }
         make_private_folder(&home)?;
-        let mut copy = WorkingCopy::at(home, original_root, Some(held))?;
+        let mut copy = WorkingCopy::create_in(home, original_root, Some(held))?;
         copy.is_built = is_built;
         Ok(copy)
     }
 
-    fn at(home: PathBuf, original_root: &Path, lock: Option<File>) -> Result<WorkingCopy> {
+    fn create_in(
+        outer_folder: PathBuf,
+        original_root: &Path,
+        lock: Option<File>,
+    ) -> Result<WorkingCopy> {
         // The folder is named by a hash because a student's feedback shortens each path to the part
         // after the last such folder.
-        let folder = home.join(cache::name_of_entry("copy")?);
-        fs::create_dir_all(&folder).with_context(|| cannot_write(&folder))?;
+        let folder = outer_folder.join(cache::name_of_entry("copy")?);
+        fs::create_dir_all(&folder).with_context(|| cannot_write_message(&folder))?;
         Ok(WorkingCopy {
-            home,
+            outer_folder,
             folder,
             original_root: original_root.to_owned(),
             lock,
             is_built: false,
-            placed: Mutex::default(),
+            copied_paths: Mutex::default(),
         })
     }
 
     /// Marks a cached working copy as built, by saving the list of files that later runs compare it
     /// with.
-    pub fn seal(&self) -> Result<()> {
-        seal::seal(&self.home)
+    pub fn mark_as_built(&self) -> Result<()> {
+        seal::write_seal(&self.outer_folder)
     }
 
     /// Returns the path in the working copy that corresponds to the path `original`.
-    pub fn copy_of(&self, original: &Path) -> PathBuf {
-        rebased(original, &self.original_root, &self.folder)
+    pub fn path_in_copy(&self, original: &Path) -> PathBuf {
+        rebase_path(original, &self.original_root, &self.folder)
     }
 
     /// Returns the original path that corresponds to `path`, or `None` if `path` is outside the
     /// working copy.
-    pub fn original_of(&self, path: &Path) -> Option<PathBuf> {
-        Some(path_of_name(&self.original_root, path.strip_prefix(&self.folder).ok()?))
+    pub fn original_path_of(&self, path: &Path) -> Option<PathBuf> {
+        Some(join_normalized(&self.original_root, path.strip_prefix(&self.folder).ok()?))
     }
 
     /// Returns whether the referee, rather than the bot or its build, put the file or folder at
     /// `place`.
-    pub fn has_placed(&self, place: &Path) -> bool {
-        locked(&self.placed).contains(place)
+    pub fn was_copied_by_referee(&self, place: &Path) -> bool {
+        lock_ignoring_poison(&self.copied_paths).contains(place)
     }
 
     /// Writes each of `items` that the working copy does not have yet, with its recorded date and
     /// permissions.
-    pub fn fill<'a>(
+    pub fn write_missing_items<'a>(
         &self,
-        items: impl Iterator<Item = (&'a String, &'a Item)>,
-        supply: &Supply,
+        items: impl Iterator<Item = (&'a String, &'a SnapshotItem)>,
+        supply: &FileSources,
     ) -> Result<()> {
-        let mut placed = locked(&self.placed);
-        let items = items.map(|(name, item)| (path_of_name(&supply.dir, name), item));
+        let mut placed = lock_ignoring_poison(&self.copied_paths);
+        let items = items.map(|(name, item)| (join_normalized(&supply.dir, name), item));
         let items = items.filter(|(original, _)| original.starts_with(&self.original_root));
-        let items =
-            Vec::from_iter(items.map(|(original, item)| (self.copy_of(&original), original, item)));
+        let items = Vec::from_iter(
+            items.map(|(original, item)| (self.path_in_copy(&original), original, item)),
+        );
         let new = Vec::from_iter(items.iter().filter(|(place, ..)| !placed.contains(place)));
-        new.par_iter()
-            .try_for_each(|(place, original, item)| self.put(item, original, place, supply))?;
+        new.par_iter().try_for_each(|(place, original, item)| {
+            self.write_item(item, original, place, supply)
+        })?;
         placed.extend(new.iter().map(|(place, ..)| place.clone()));
         // Adding files has changed the folders' modification times, so the recorded times are
         // restored.
         for (place, _, item) in &items {
-            if let Item::Folder { modified, .. } = item {
+            if let SnapshotItem::Folder { modified, .. } = item {
                 let _ = filetime::set_file_mtime(place, FileTime::from(*modified));
             }
         }
@@ -173,26 +181,34 @@ impl WorkingCopy {
     }
 
     /// Records that an earlier run already put the items of `listing` in this working copy.
-    pub fn adopt(&self, listing: &SnapshotListing, dir: &Path) {
-        let place = |name: &String| self.copy_of(&path_of_name(dir, name));
-        locked(&self.placed).extend(listing.keys().map(place));
+    pub fn mark_items_as_copied(&self, listing: &SnapshotListing, dir: &Path) {
+        let place = |name: &String| self.path_in_copy(&join_normalized(dir, name));
+        lock_ignoring_poison(&self.copied_paths).extend(listing.keys().map(place));
     }
 
-    fn put(&self, item: &Item, original: &Path, place: &Path, supply: &Supply) -> Result<()> {
-        let failed = || cannot_write(place);
-        fs::create_dir_all(folder_of(place)).with_context(failed)?;
+    fn write_item(
+        &self,
+        item: &SnapshotItem,
+        original: &Path,
+        place: &Path,
+        supply: &FileSources,
+    ) -> Result<()> {
+        let failed = || cannot_write_message(place);
+        fs::create_dir_all(parent_folder(place)).with_context(failed)?;
         // The item is skipped if its folder leads out of the copy, through a link that a bot or its
         // build made.
-        if !dunce::canonicalize(folder_of(place))?.starts_with(&self.home) {
+        if !dunce::canonicalize(parent_folder(place))?.starts_with(&self.outer_folder) {
             return Ok(());
         }
         let _ = fs::remove_file(place);
         match item {
-            Item::Folder { .. } => fs::create_dir_all(place).with_context(failed),
-            Item::Link(target) => make_link(Path::new(target), place).with_context(failed),
-            Item::Installed => make_stand_in(original, place).with_context(failed),
-            Item::File { digest, modified, mode } => {
-                let Some(source) = supply.file(digest, original)? else { return Ok(()) };
+            SnapshotItem::Folder { .. } => fs::create_dir_all(place).with_context(failed),
+            SnapshotItem::Link(target) => make_link(Path::new(target), place).with_context(failed),
+            SnapshotItem::Installed => {
+                link_installed_packages(original, place).with_context(failed)
+            }
+            SnapshotItem::File { digest, modified, mode } => {
+                let Some(source) = supply.find_file(digest, original)? else { return Ok(()) };
                 copy_file(&source, place)?;
                 // The access time is set equal to the modification time, so that the system updates
                 // it on the first read.
@@ -208,20 +224,20 @@ impl WorkingCopy {
 impl Drop for WorkingCopy {
     fn drop(&mut self) {
         if self.lock.take().is_none() {
-            let _ = seal::discard(&self.home);
+            let _ = seal::remove_or_move_aside(&self.outer_folder);
         }
-        locked(&IN_USE).remove(&self.home);
+        lock_ignoring_poison(&COPIES_IN_USE).remove(&self.outer_folder);
     }
 }
 
-impl Supply {
+impl FileSources {
     /// Returns the path of a file with this hash, from the store or else from the git commit.
     /// Returns `None` for a file that a revision never used, if its repository is gone.
-    fn file(&self, digest: &str, original: &Path) -> Result<Option<PathBuf>> {
+    fn find_file(&self, digest: &str, original: &Path) -> Result<Option<PathBuf>> {
         match (self.store.find(digest)?, &self.commit) {
             (Some(stored), _) => Ok(Some(stored)),
             (None, Some((revision, tree))) => {
-                Ok(Some(revision.in_tree(tree, original)).filter(|it| it.is_file()))
+                Ok(Some(revision.path_in_export(tree, original)).filter(|it| it.is_file()))
             }
             (None, None) => self.store.get(digest).map(Some),
         }

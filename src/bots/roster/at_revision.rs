@@ -6,20 +6,22 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::candidate::{CandidateBot, FolderReader};
-use super::command_line::{CommandLine, quoted};
+use super::command_line::{CommandLine, excerpt_for_message};
 use super::entry::{BotEntry, UnknownBot};
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{expand_home, folder_of, name_of, real_path, stem_of, text_of};
+use crate::base::files::{
+    expand_home, file_name_of, parent_folder, path_to_string, real_path, stem_of,
+};
 use crate::bots::files::installed::is_package_folder;
 use crate::bots::language::{Language, is_program};
 use crate::bots::recipe::{FileOrigin, Program};
 use crate::bots::revision::Revision;
 use crate::engine::builtin::Builtin;
+use crate::process::command_line::quote;
 use crate::process::files::is_executable;
-use crate::process::words::quote;
 
 /// The file that each common build tool reads, and the command that runs the tool.
-const USUAL_BUILDS: [(&str, &str); 2] = [
+const KNOWN_BUILD_COMMANDS: [(&str, &str); 2] = [
     ("Cargo.toml", "cargo build --release"),
     ("CMakeLists.txt", "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build"),
 ];
@@ -31,13 +33,13 @@ impl BotEntry {
         if let Some(rev) = &self.rev {
             return Some((self.clone(), rev.clone()));
         }
-        let whole = self.command.whole().filter(|whole| !self.exists(whole))?;
+        let whole = self.command.as_single_name().filter(|whole| !self.path_exists(whole))?;
         let splits = whole.match_indices('@').map(|(at, _)| (&whole[..at], &whole[at + 1..]));
         let splits: Vec<_> =
             splits.filter(|(what, rev)| !what.is_empty() && !rev.is_empty()).collect();
         // Folder names and branch names may both contain `@`, so a split that names an existing
         // path is preferred.
-        let present = splits.iter().rfind(|(what, _)| self.exists(what));
+        let present = splits.iter().rfind(|(what, _)| self.path_exists(what));
         let &(what, rev) = present.or(splits.first())?;
         let has_space = |text: &str| text.contains(char::is_whitespace);
         if has_space(rev) || (has_space(what) && present.is_none()) || which::which(whole).is_ok() {
@@ -45,7 +47,7 @@ impl BotEntry {
         }
         // A quoted file name, or the output of a build, may also contain an `@` that is not a
         // revision.
-        let is_quoted_file = self.command.words().is_ok_and(|words| self.exists(&words[0]));
+        let is_quoted_file = self.command.words().is_ok_and(|words| self.path_exists(&words[0]));
         let is_output =
             || self.build.is_some() && Revision::find(&self.working_folder(), rev).is_err();
         if (is_quoted_file && !has_space(what)) || is_output() {
@@ -60,7 +62,7 @@ impl BotEntry {
     /// the entry without the revision, and the revision.
     pub(super) fn split_revision_of_a_word(&self) -> Result<Option<(BotEntry, String)>> {
         let Some(text) =
-            self.command_text().filter(|text| text.contains('@') && !self.exists(text))
+            self.command_text().filter(|text| text.contains('@') && !self.path_exists(text))
         else {
             return Ok(None);
         };
@@ -68,7 +70,8 @@ impl BotEntry {
         let folder = real_path(&self.working_folder());
         for place in (0..words.len()).filter(|_| text.contains(char::is_whitespace)) {
             let word = words[place].clone();
-            let Some((what, rev)) = word.split_once('@').filter(|_| !self.exists(&word)) else {
+            let Some((what, rev)) = word.split_once('@').filter(|_| !self.path_exists(&word))
+            else {
                 continue;
             };
             let file = folder.join(what);
@@ -79,9 +82,9 @@ impl BotEntry {
                     // The working folder is outside the repository, but the command must run inside
                     // the commit's files. Its paths are made absolute, and it runs in the program's
                     // folder.
-                    let named = words.iter_mut().filter(|word| self.exists(word));
-                    named.for_each(|word| *word = text_of(&real_path(&folder.join(&word))));
-                    entry.base = folder_of(&file).to_owned();
+                    let named = words.iter_mut().filter(|word| self.path_exists(word));
+                    named.for_each(|word| *word = path_to_string(&real_path(&folder.join(&word))));
+                    entry.base = parent_folder(&file).to_owned();
                 }
                 entry.command = CommandLine::Words(words);
                 return Ok(Some((entry, rev.to_owned())));
@@ -97,9 +100,9 @@ impl BotEntry {
                     "in `{}`, @{} would be a part of the last argument, and would not choose a \
                      git revision. To play that revision, write \"{}\". To pass the argument to \
                      the bot unchanged, give the command as an array in a [[bot]] table.",
-                    quoted(text),
-                    quoted(rev),
-                    quoted(&words.join(" "))
+                    excerpt_for_message(text),
+                    excerpt_for_message(rev),
+                    excerpt_for_message(&words.join(" "))
                 );
             }
         }
@@ -107,13 +110,14 @@ impl BotEntry {
     }
 
     /// Finds the bots that this entry names, in the files of the git revision `rev`.
-    pub(super) fn find_at(
+    pub(super) fn find_bots_at_revision(
         &self,
         rev: &str,
         read_folder: &mut FolderReader,
     ) -> Result<Vec<CandidateBot>> {
         let dir = real_path(&self.working_folder());
-        let is_path = |whole: &&str| self.exists(whole) || !whole.contains(char::is_whitespace);
+        let is_path =
+            |whole: &&str| self.path_exists(whole) || !whole.contains(char::is_whitespace);
         let has_workspace = self.dir.is_some() || self.build.is_some();
         // A program in the project's virtualenv, such as `.venv/bin/python`, is not in any commit,
         // so it is taken from the work tree.
@@ -129,30 +133,33 @@ impl BotEntry {
             || (self.function.is_some()
                 && self
                     .command
-                    .whole()
+                    .as_single_name()
                     .is_some_and(|file| real_path(&dir.join(file)).starts_with(&dir))
                 && Revision::find(&dir, rev).is_ok());
-        let named = self.command.whole().filter(is_path).filter(|_| !runs_here);
-        if let Some(name) = named.filter(|name| Builtin::is_named_by(name)) {
+        let named = self.command.as_single_name().filter(is_path).filter(|_| !runs_here);
+        if let Some(name) = named.filter(|name| Builtin::is_builtin_name(name)) {
             refuse!(
                 "`{}` is a built-in bot, which has no revisions in git. Remove @{} from its name.",
-                quoted(name),
-                quoted(rev)
+                excerpt_for_message(name),
+                excerpt_for_message(rev)
             );
         }
         let path = named.map_or(dir.clone(), |name| real_path(&dir.join(expand_home(name))));
         let revision = Revision::find(&path, rev)?;
         let tree = revision.export()?;
-        let committed = revision.in_tree(&tree, &path);
-        let is_build_output = |_: &&str| is_executable(&path) && Language::of(&path).is_none();
+        let committed = revision.path_in_export(&tree, &path);
+        let is_build_output =
+            |_: &&str| is_executable(&path) && Language::from_extension(&path).is_none();
         if let Some(command) = named.filter(|_| !committed.exists()).filter(is_build_output) {
             refuse!("{}", advice_to_build(command, rev, &dir));
         } else if !committed.exists() {
             refuse!(
                 "there is no {} at revision `{}` (commit {}). Check the path, or name a revision \
                  that has it.",
-                quoted(&path.strip_prefix(&revision.repository).unwrap_or(&path).to_string_lossy()),
-                quoted(rev),
+                excerpt_for_message(
+                    &path.strip_prefix(&revision.repository).unwrap_or(&path).to_string_lossy()
+                ),
+                excerpt_for_message(rev),
                 revision.short_commit()
             );
         }
@@ -163,7 +170,7 @@ impl BotEntry {
             there.command = CommandLine::Words(vec![text]);
         } else {
             if let Some(program) = installed {
-                words[0] = text_of(&program);
+                words[0] = path_to_string(&program);
                 there.command = CommandLine::Words(words);
             }
             there.base = committed;
@@ -171,21 +178,24 @@ impl BotEntry {
         }
         let explain = |error: anyhow::Error| {
             let Some(UnknownBot(command)) = error.downcast_ref() else { return error };
-            let (commit, command) = (revision.short_commit(), quoted(command));
+            let (commit, command) = (revision.short_commit(), excerpt_for_message(command));
             bad_input!(
                 "commit {commit} has no program for `{command}`. Name the program's source file, \
                  or give the bot a [[bot]] table with a `build`."
             )
         };
-        let mut candidates = there.find(read_folder).map_err(explain)?;
+        let mut candidates = there.find_bots(read_folder).map_err(explain)?;
         for CandidateBot { bot, .. } in &mut candidates {
-            if bot.name == name_of(&tree) {
-                bot.name = name_of(&revision.repository);
+            if bot.name == file_name_of(&tree) {
+                bot.name = file_name_of(&revision.repository);
             }
             bot.name = format!("{}@{rev}", bot.name);
             if let Program::Files(recipe) = &mut bot.program {
-                recipe.dir = revision.in_work_tree(&tree, &recipe.dir);
-                recipe.files.iter_mut().for_each(|file| *file = revision.in_work_tree(&tree, file));
+                recipe.dir = revision.path_in_work_tree(&tree, &recipe.dir);
+                recipe
+                    .files
+                    .iter_mut()
+                    .for_each(|file| *file = revision.path_in_work_tree(&tree, file));
                 // Files unpacked from a committed zip have no counterpart in the work tree, so such
                 // a bot keeps the archive as its origin.
                 if recipe.origin != FileOrigin::Archive {
@@ -200,7 +210,7 @@ impl BotEntry {
 /// Returns a message that explains how to play an old revision of a compiled program, which is not
 /// stored in git. `command` is the program's path relative to `dir`.
 fn advice_to_build(command: &str, rev: &str, dir: &Path) -> String {
-    let usual = USUAL_BUILDS.into_iter().find(|(file, _)| dir.join(file).is_file());
+    let usual = KNOWN_BUILD_COMMANDS.into_iter().find(|(file, _)| dir.join(file).is_file());
     let build = usual.map_or("make", |(_, build)| build);
     let name = stem_of(command.as_ref());
     let [name_value, command_value] = [&name, command].map(toml_edit::Value::from);
@@ -209,8 +219,8 @@ fn advice_to_build(command: &str, rev: &str, dir: &Path) -> String {
          sources. Put this in referee.toml, with your own command as `build`:\n\n\
          [[bot]]\nname = {name_value}\nbuild = \"{build}\"\ncommand = {command_value}\n\n\
          Then play the two versions against each other: referee {} {}",
-        quoted(command),
-        quoted(rev),
+        excerpt_for_message(command),
+        excerpt_for_message(rev),
         quote(&name),
         quote(&format!("{name}@{rev}"))
     )

@@ -12,14 +12,18 @@ use crate::bots::recipe::Program;
 pub struct CandidateBot {
     pub bot: Bot,
     /// Whether the user chose the bot's name, which must then not be changed.
-    pub is_named: bool,
+    pub is_named_by_user: bool,
     /// Whether the bot is one of several versions in a league that may share a name.
-    pub is_version: bool,
+    pub is_league_version: bool,
 }
 
 impl CandidateBot {
     pub fn new(name: String, program: Program) -> CandidateBot {
-        CandidateBot { bot: Bot::new(name, program), is_named: false, is_version: false }
+        CandidateBot {
+            bot: Bot::new(name, program),
+            is_named_by_user: false,
+            is_league_version: false,
+        }
     }
 }
 

@@ -5,10 +5,10 @@ use serde::Deserialize;
 
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::expand_home;
-use crate::base::text::{printable, shortened};
-use crate::process::words;
+use crate::base::text::{printable, truncate_with_ellipsis};
+use crate::process::command_line;
 
-const SHELL_SIGNS: [&str; 7] = ["&&", "||", "|", ";", ">", "2>", "<"];
+const SHELL_OPERATORS: [&str; 7] = ["&&", "||", "|", ";", ">", "2>", "<"];
 
 /// A command as the user wrote it: one string that has yet to be split, or an array of words.
 #[derive(Clone, Debug, Deserialize)]
@@ -24,23 +24,23 @@ impl CommandLine {
     pub(super) fn words(&self) -> Result<Vec<String>> {
         let words = match self {
             CommandLine::Words(words) => words.clone(),
-            CommandLine::Text(text) => words::split(text).map_err(|_| {
+            CommandLine::Text(text) => command_line::split(text).map_err(|_| {
                 bad_input!(
                     "`{}` is no file, and as a command line it has an unclosed quote. \
                      Check the path, or close the quote.",
-                    quoted(text)
+                    excerpt_for_message(text)
                 )
             })?,
         };
         if let CommandLine::Text(text) = self
-            && let Some(sign) = SHELL_SIGNS.iter().find(|&&sign| {
+            && let Some(sign) = SHELL_OPERATORS.iter().find(|&&sign| {
                 text.contains(&format!(" {sign} ")) && words.iter().any(|word| word == sign)
             })
         {
             refuse!(
                 "`{}` has a `{sign}`, but commands run without a shell. Write it as sh -c '...', \
                  or put it in a script.",
-                quoted(text)
+                excerpt_for_message(text)
             );
         }
         if words.first().is_none_or(String::is_empty) {
@@ -53,7 +53,7 @@ impl CommandLine {
 
     /// Returns the whole command as one string, if it could be the name of a single file, folder or
     /// built-in bot. Returns `None` for an array of several words.
-    pub(super) fn whole(&self) -> Option<&str> {
+    pub(super) fn as_single_name(&self) -> Option<&str> {
         let whole = match self {
             CommandLine::Text(text) => Some(text),
             CommandLine::Words(words) => words.first().filter(|_| words.len() == 1),
@@ -64,6 +64,6 @@ impl CommandLine {
 
 /// Shortens text that the user typed and escapes its control characters, for use in an error
 /// message.
-pub(super) fn quoted(text: &str) -> String {
-    printable(&shortened(text, 200))
+pub(super) fn excerpt_for_message(text: &str) -> String {
+    printable(&truncate_with_ellipsis(text, 200))
 }

@@ -8,28 +8,28 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::candidate::{CandidateBot, FolderReader};
-use super::command_line::quoted;
-use crate::base::error::{bad_input, refuse, unusable_path};
+use super::command_line::excerpt_for_message;
+use crate::base::error::{bad_input, path_error, refuse};
 use crate::base::files::{
-    expand_home, extension_of, folder_of, in_real_folder, name_of, name_under, real_path, stem_of,
-    text_of,
+    canonicalize_parent, expand_home, extension_of, file_name_of, parent_folder, path_to_string,
+    real_path, relative_slash_path, stem_of,
 };
-use crate::base::text::closest;
-use crate::base::time_limit::{GameTime, TimeControl, TimeSpan};
+use crate::base::text::closest_spelling;
+use crate::base::time_limit::{GameClockSetting, TimeControl, TimeSpan};
 use crate::bots::checkpoint::Checkpoint;
 use crate::bots::driver::Driver;
 use crate::bots::form::Form;
-use crate::bots::function::packages_around;
+use crate::bots::function::enclosing_package_inits;
 use crate::bots::language::{Language, file_to_run, is_interpreter};
 use crate::bots::protocol::Protocol;
-use crate::bots::recipe::{BotRecipe, FileOrigin, Layout, Program};
+use crate::bots::recipe::{BotRecipe, FileOrigin, FileScope, Program};
 use crate::engine::builtin::{self, Builtin};
-use crate::process::words::quote;
+use crate::process::command_line::quote;
 
 pub(super) use super::command_line::CommandLine;
 
 /// The placeholder in a bot's command or environment that is replaced by a checkpoint's path.
-pub(super) const BLANK: &str = "{}";
+pub(super) const CHECKPOINT_PLACEHOLDER: &str = "{}";
 
 /// A bot as the user wrote it, in a command-line argument or a `[[bot]]` table, before its files
 /// have been found.
@@ -48,7 +48,7 @@ pub struct BotEntry {
     /// The git revision to take the bot's files from, such as `HEAD` or a branch's name.
     pub(super) rev: Option<String>,
     pub(super) move_time: Option<TimeSpan>,
-    pub(super) tc: Option<GameTime>,
+    pub(super) tc: Option<GameClockSetting>,
     #[serde(default)]
     pub(super) send_clock: bool,
     #[serde(rename = "driver")]
@@ -112,29 +112,36 @@ impl BotEntry {
 
     /// Returns whether the entry's command or environment contains `{}`, the placeholder for a
     /// checkpoint.
-    pub fn has_blank(&self) -> bool {
+    pub fn has_checkpoint_placeholder(&self) -> bool {
         self.command
             .words()
             .into_iter()
             .flatten()
             .chain(self.env.values().cloned())
-            .any(|it| it.contains(BLANK))
+            .any(|it| it.contains(CHECKPOINT_PLACEHOLDER))
     }
 
     /// Returns a copy of this entry with each `{}` replaced by the path of `checkpoint`.
     pub fn with_checkpoint(&self, checkpoint: Checkpoint) -> Result<BotEntry> {
         let is_here = same_file::is_same_file(self.working_folder(), ".").unwrap_or(false);
-        let path =
-            text_of(&if is_here { checkpoint.path.clone() } else { real_path(&checkpoint.path) });
-        let words =
-            Vec::from_iter(self.command.words()?.iter().map(|word| word.replace(BLANK, &path)));
+        let path = path_to_string(&if is_here {
+            checkpoint.path.clone()
+        } else {
+            real_path(&checkpoint.path)
+        });
+        let words = Vec::from_iter(
+            self.command.words()?.iter().map(|word| word.replace(CHECKPOINT_PLACEHOLDER, &path)),
+        );
         let mut entry = BotEntry {
-            name: Some(self.name_of_versions()?),
+            name: Some(self.name_shared_by_checkpoints()?),
             step: checkpoint.step,
             checkpoint: Some(checkpoint),
             ..self.clone()
         };
-        entry.env.values_mut().for_each(|value| *value = value.replace(BLANK, &path));
+        entry
+            .env
+            .values_mut()
+            .for_each(|value| *value = value.replace(CHECKPOINT_PLACEHOLDER, &path));
         entry.command = match (&self.command, &words[..]) {
             (CommandLine::Words(_), _) => CommandLine::Words(words),
             (_, [whole]) => CommandLine::Text(whole.clone()),
@@ -148,18 +155,20 @@ impl BotEntry {
 
     /// Returns the name that all the checkpoints of this entry share: the entry's name, or else
     /// that of its script.
-    pub fn name_of_versions(&self) -> Result<String> {
+    pub fn name_shared_by_checkpoints(&self) -> Result<String> {
         let words = self.command.words()?;
         let is_python = |word: &str| word.contains(".py") || word.contains(".ipynb");
         let script = words.iter().find(|word| is_python(word)).unwrap_or(&words[0]);
         let file = script.split(':').find(|part| is_python(part)).unwrap_or(script);
-        let name =
-            self.name.clone().or(Some(stem_of(Path::new(file))).filter(|_| !file.contains(BLANK)));
+        let name = self
+            .name
+            .clone()
+            .or(Some(stem_of(Path::new(file))).filter(|_| !file.contains(CHECKPOINT_PLACEHOLDER)));
         name.ok_or_else(|| {
             bad_input!(
                 "the checkpoints need a name for the bot that they are versions of. Put a name \
                  before the command, as in \"net={}\".",
-                quoted(&words.join(" "))
+                excerpt_for_message(&words.join(" "))
             )
         })
     }
@@ -179,32 +188,35 @@ impl BotEntry {
 
     /// Finds the bots that this entry names, and applies the entry's name, protocol and time
     /// control to them.
-    pub(super) fn resolve(&self, read_folder: &mut FolderReader) -> Result<Vec<CandidateBot>> {
-        let time = TimeControl::choose(self.move_time, self.tc)
+    pub(super) fn resolve_to_bots(
+        &self,
+        read_folder: &mut FolderReader,
+    ) -> Result<Vec<CandidateBot>> {
+        let time = TimeControl::from_options(self.move_time, self.tc)
             .map_err(|problem| bad_input!("in the time control given for one bot, {problem}"))?;
         let mut candidates = match self
             .split_revision()
             .map_or_else(|| self.split_revision_of_a_word(), |it| Ok(Some(it)))?
         {
-            Some((entry, revision)) => entry.find_at(&revision, read_folder)?,
-            None => self.find(read_folder)?,
+            Some((entry, revision)) => entry.find_bots_at_revision(&revision, read_folder)?,
+            None => self.find_bots(read_folder)?,
         };
         if let (Some(name), 2..) = (&self.name, candidates.len()) {
             refuse!(
                 "the name `{}` was given to a folder of {} bots, but they cannot share a name. \
                  Drop the name, and each bot will be named after its file.",
-                quoted(name),
+                excerpt_for_message(name),
                 candidates.len()
             );
         }
         let files = self.listed_files()?;
-        for CandidateBot { bot, is_named, is_version } in &mut candidates {
-            *is_named = self.name.is_some();
-            *is_version = self.is_version;
+        for CandidateBot { bot, is_named_by_user, is_league_version } in &mut candidates {
+            *is_named_by_user = self.name.is_some();
+            *is_league_version = self.is_version;
             bot.checkpoint.clone_from(&self.checkpoint);
             bot.step = self.step;
             bot.name = self.name.clone().unwrap_or(std::mem::take(&mut bot.name));
-            if bot.is_graded() {
+            if bot.is_from_grade_results() {
                 continue;
             }
             bot.protocol = self.protocol.unwrap_or(bot.protocol);
@@ -238,29 +250,28 @@ impl BotEntry {
     fn listed_files(&self) -> Result<Vec<PathBuf>> {
         let find = |name: &String| {
             let path = self.working_folder().join(expand_home(name));
-            let unusable = |error| unusable_path("find", &path, error, "Check the bot's `files`.");
+            let unusable = |error| path_error("find", &path, error, "Check the bot's `files`.");
             // A listed file must already exist only if the bot has no build, since a build may
             // create it.
             if self.build.is_none() {
                 path.metadata().map_err(unusable)?;
             }
-            in_real_folder(&path).map_err(unusable)
+            canonicalize_parent(&path).map_err(unusable)
         };
         self.files.iter().map(find).collect()
     }
 
     /// Finds the bots that this entry's command names: a built-in bot, a folder, a zip, a file or a
     /// command line.
-    pub(super) fn find(&self, read_folder: &mut FolderReader) -> Result<Vec<CandidateBot>> {
+    pub(super) fn find_bots(&self, read_folder: &mut FolderReader) -> Result<Vec<CandidateBot>> {
         let dir = self.working_folder();
-        let dir = dunce::canonicalize(&dir).map_err(|error| {
-            unusable_path("use the folder", &dir, error, "Check the bot's `dir`.")
-        })?;
+        let dir = dunce::canonicalize(&dir)
+            .map_err(|error| path_error("use the folder", &dir, error, "Check the bot's `dir`."))?;
         let has_workspace = self.dir.is_some() || self.build.is_some();
-        let whole = self.command.whole();
+        let whole = self.command.as_single_name();
         let mut words = None;
         if let Some(whole) = whole {
-            if Builtin::is_named_by(whole) {
+            if Builtin::is_builtin_name(whole) {
                 let builtin = whole.parse().map_err(|problem| bad_input!("{problem}."))?;
                 return Ok(vec![CandidateBot::new(whole.to_owned(), Program::Builtin(builtin))]);
             }
@@ -268,17 +279,23 @@ impl BotEntry {
             if path.is_dir() || (path.is_file() && extension_of(&path) == "zip") {
                 return read_folder(&path, self.driver.as_ref());
             } else if path.is_file() && !has_workspace {
-                let file = in_real_folder(&path)?;
-                let folder = self.home_of(&file, &dir);
-                let recipe =
-                    BotRecipe::new(vec![name_under(&folder, &file)], &folder, Layout::Named);
-                return Ok(vec![CandidateBot::new(self.name_after(&path), Program::Files(recipe))]);
+                let file = canonicalize_parent(&path)?;
+                let folder = self.working_folder_for_file(&file, &dir);
+                let recipe = BotRecipe::new(
+                    vec![relative_slash_path(&folder, &file)],
+                    &folder,
+                    FileScope::Named,
+                );
+                return Ok(vec![CandidateBot::new(
+                    self.default_bot_name(&path),
+                    Program::Files(recipe),
+                )]);
             } else if path.is_file() {
                 words = Some(vec![expand_home(whole).to_string_lossy().into_owned()]);
             }
         }
 
-        let layout = if has_workspace { Layout::Workspace } else { Layout::Named };
+        let layout = if has_workspace { FileScope::Workspace } else { FileScope::Named };
         let mut recipe =
             BotRecipe::new(words.map_or_else(|| self.command.words(), Ok)?, &dir, layout);
         recipe.build = self.build.as_ref().map(CommandLine::words).transpose()?;
@@ -288,7 +305,7 @@ impl BotEntry {
             && !file_to_run(&dir.join(program)).is_file()
             && (program.contains(is_separator) || which::which(program).is_err())
         {
-            return Err(unknown_bot(whole.unwrap_or(program), program, &dir));
+            return Err(unknown_bot_error(whole.unwrap_or(program), program, &dir));
         }
         if recipe.command.len() == 1
             && !program.contains(is_separator)
@@ -299,9 +316,10 @@ impl BotEntry {
                  put the whole command in quotes: \"{program} FILE\"."
             );
         }
-        let script = recipe.command.iter().find(|word| Language::of(Path::new(word)).is_some());
+        let script =
+            recipe.command.iter().find(|word| Language::from_extension(Path::new(word)).is_some());
         Ok(vec![CandidateBot::new(
-            self.name_after(Path::new(script.unwrap_or(program))),
+            self.default_bot_name(Path::new(script.unwrap_or(program))),
             Program::Files(recipe),
         )])
     }
@@ -309,18 +327,18 @@ impl BotEntry {
     /// Returns the folder in which a bot that is named by a single `file` runs. That is usually the
     /// file's folder, but a Python function runs in the working folder `dir` or beside its
     /// outermost package, so that its imports work.
-    fn home_of(&self, file: &Path, dir: &Path) -> PathBuf {
+    fn working_folder_for_file(&self, file: &Path, dir: &Path) -> PathBuf {
         let outermost = match self.driver {
             Some(Driver::Function(_)) if file.starts_with(dir) || is_saved_callable(file) => {
                 return dir.to_owned();
             }
-            Some(Driver::Function(_)) => packages_around(file).last(),
+            Some(Driver::Function(_)) => enclosing_package_inits(file).last(),
             _ => None,
         };
-        folder_of(outermost.as_deref().map_or(file, folder_of)).to_owned()
+        parent_folder(outermost.as_deref().map_or(file, parent_folder)).to_owned()
     }
 
-    fn name_after(&self, file: &Path) -> String {
+    fn default_bot_name(&self, file: &Path) -> String {
         // A Python function that is just called `function` is left out of the bot's name, as it
         // says nothing.
         match self
@@ -344,21 +362,22 @@ fn is_saved_callable(file: &Path) -> bool {
 /// The error for an argument that names no built-in bot, file, folder or program. It holds the
 /// argument as it was typed.
 #[derive(Debug, thiserror::Error)]
-#[error("unknown bot `{}`", quoted(.0))]
+#[error("unknown bot `{}`", excerpt_for_message(.0))]
 pub struct UnknownBot(pub String);
 
-fn unknown_bot(typed: &str, program: &str, dir: &Path) -> anyhow::Error {
+fn unknown_bot_error(typed: &str, program: &str, dir: &Path) -> anyhow::Error {
     let neighbours =
-        dir.read_dir().into_iter().flatten().flatten().map(|entry| name_of(&entry.path()));
+        dir.read_dir().into_iter().flatten().flatten().map(|entry| file_name_of(&entry.path()));
     let neighbours: Vec<String> = neighbours.take(10_000).collect();
     let same_stem =
         neighbours.iter().map(String::as_str).find(|name| stem_of(Path::new(name)) == program);
-    let file = same_stem.or_else(|| closest(program, neighbours.iter().map(String::as_str)));
-    let fix = match file.map(str::to_owned).or_else(|| Builtin::suggest(program)) {
-        Some(meant) => format!("Did you mean `{}`?", quoted(&meant)),
-        None => format!("Check the path. The built-in bots are {}.", builtin::LISTED),
+    let file =
+        same_stem.or_else(|| closest_spelling(program, neighbours.iter().map(String::as_str)));
+    let fix = match file.map(str::to_owned).or_else(|| Builtin::suggest_name(program)) {
+        Some(meant) => format!("Did you mean `{}`?", excerpt_for_message(&meant)),
+        None => format!("Check the path. The built-in bots are {}.", builtin::BUILTIN_NAMES_TEXT),
     };
-    let what = if typed == program { "it" } else { &format!("`{}`", quoted(program)) };
+    let what = if typed == program { "it" } else { &format!("`{}`", excerpt_for_message(program)) };
     bad_input!("{what} is not a built-in, a file, a folder or a program on PATH. {fix}")
         .context(UnknownBot(typed.to_owned()))
 }

@@ -15,7 +15,7 @@ use anyhow::Result;
 
 use super::bot::Bot;
 use super::conditions::Conditions;
-use super::submission::Skipped;
+use super::submission::SkippedSubmission;
 use candidate::FolderReader;
 
 pub use entry::{BotEntry, UnknownBot};
@@ -25,7 +25,7 @@ pub use entry::{BotEntry, UnknownBot};
 pub struct Roster {
     pub bots: Vec<Bot>,
     /// The submissions in folders that were not entered, each with the reason.
-    pub skipped: Vec<Skipped>,
+    pub skipped: Vec<SkippedSubmission>,
 }
 
 impl Roster {
@@ -37,9 +37,10 @@ impl Roster {
     ) -> Result<Vec<Bot>> {
         let mut candidates = Vec::new();
         for entry in entries {
-            candidates.extend(entry.without_prefixes(conditions)?.resolve(read_folder)?);
+            candidates
+                .extend(entry.with_prefixes_parsed(conditions)?.resolve_to_bots(read_folder)?);
         }
-        names::make_unique(candidates)
+        names::assign_unique_names(candidates)
     }
 
     /// Returns lines for the user about the choices made among each submission's files, and about
@@ -48,10 +49,11 @@ impl Roster {
         let mut said = HashSet::new();
         let lines = self.bots.iter().flat_map(|bot| {
             let notes = bot.submission.iter().flat_map(|submission| &submission.notes);
-            let form = bot.function().filter(|it| it.form.is_whole() && !bot.is_graded());
+            let form =
+                bot.function().filter(|it| it.form.is_complete() && !bot.is_from_grade_results());
             notes
                 .map(|note| format!("{}: {note}", bot.name))
-                .chain(form.map(|it| format!("{} {}.", bot.name, it.form.in_words())))
+                .chain(form.map(|it| format!("{} {}.", bot.name, it.form.describe())))
         });
         lines.filter(move |line| said.insert(line.clone()))
     }

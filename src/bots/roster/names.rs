@@ -9,35 +9,37 @@ use anyhow::Result;
 use super::candidate::CandidateBot;
 use crate::base::error::refuse;
 use crate::base::files::{extension_of, stem_of};
-use crate::base::text::{printable, shortened};
+use crate::base::text::{printable, truncate_with_ellipsis};
 use crate::bots::bot::Bot;
 
-const LONGEST_NAME: usize = 100;
+const MAX_NAME_LENGTH: usize = 100;
 
-pub(super) fn make_unique(candidates: Vec<CandidateBot>) -> Result<Vec<Bot>> {
+pub(super) fn assign_unique_names(candidates: Vec<CandidateBot>) -> Result<Vec<Bot>> {
     let mut taken = HashSet::new();
-    let mut namesakes: HashMap<&str, Namesakes> = HashMap::new();
-    for CandidateBot { bot, is_named, is_version } in &candidates {
+    let mut namesakes: HashMap<&str, SameNameGroup> = HashMap::new();
+    for CandidateBot { bot, is_named_by_user, is_league_version } in &candidates {
         let name = printable(&bot.name);
-        if !is_named {
+        if !is_named_by_user {
             namesakes.entry(&bot.name).or_default().add(bot);
-        } else if bot.name.trim().is_empty() || bot.name.chars().count() > LONGEST_NAME {
+        } else if bot.name.trim().is_empty() || bot.name.chars().count() > MAX_NAME_LENGTH {
             refuse!(
-                "a bot's name must have from 1 to {LONGEST_NAME} characters, and `{}` does not. \
+                "a bot's name must have from 1 to {MAX_NAME_LENGTH} characters, and `{}` does not. \
                  Choose another name.",
-                shortened(&name, 30)
+                truncate_with_ellipsis(&name, 30)
             );
-        } else if !taken.insert(name.clone()) && !is_version {
+        } else if !taken.insert(name.clone()) && !is_league_version {
             refuse!("two bots are named `{name}`. Give each its own name.");
         }
     }
     let mut last_numbers: HashMap<String, u64> = HashMap::new();
-    let name = |CandidateBot { bot, is_named, .. }: &CandidateBot| {
-        if *is_named {
+    let name = |CandidateBot { bot, is_named_by_user, .. }: &CandidateBot| {
+        if *is_named_by_user {
             return printable(&bot.name);
         }
-        let parts = [vec![bot.name.clone()], namesakes[bot.name.as_str()].marks(bot)].concat();
-        let wanted = shortened(&printable(&parts.join("-")), LONGEST_NAME);
+        let parts =
+            [vec![bot.name.clone()], namesakes[bot.name.as_str()].distinguishing_suffixes(bot)]
+                .concat();
+        let wanted = truncate_with_ellipsis(&printable(&parts.join("-")), MAX_NAME_LENGTH);
         let number = last_numbers.entry(wanted.clone()).or_insert(1);
         let mut name = wanted.clone();
         while !taken.insert(name.clone()) {
@@ -56,25 +58,26 @@ pub(super) fn make_unique(candidates: Vec<CandidateBot>) -> Result<Vec<Bot>> {
 
 /// A summary of the commands of all the bots that would get the same name, used to tell them apart.
 #[derive(Default)]
-struct Namesakes<'a> {
+struct SameNameGroup<'a> {
     count: usize,
     /// The words that the commands have at each position, starting with the program.
-    words: Vec<Words<'a>>,
+    words: Vec<WordsAtPosition<'a>>,
 }
 
 /// The different words that several bots' commands have at one position.
 #[derive(Default)]
-struct Words<'a> {
+struct WordsAtPosition<'a> {
     count: usize,
     file_names: HashSet<Option<&'a OsStr>>,
     stems: HashSet<Option<&'a OsStr>>,
 }
 
-impl<'a> Namesakes<'a> {
+impl<'a> SameNameGroup<'a> {
     fn add(&mut self, bot: &'a Bot) {
         self.count += 1;
-        self.words.resize_with(self.words.len().max(command(bot).len()), Words::default);
-        for (words, word) in self.words.iter_mut().zip(command(bot)) {
+        self.words
+            .resize_with(self.words.len().max(command_of(bot).len()), WordsAtPosition::default);
+        for (words, word) in self.words.iter_mut().zip(command_of(bot)) {
             words.count += 1;
             words.file_names.insert(Path::new(word).file_name());
             words.stems.insert(Path::new(word).file_stem());
@@ -83,8 +86,8 @@ impl<'a> Namesakes<'a> {
 
     /// Returns short name suffixes for the parts of the command of `bot` that differ from other
     /// bots of the same name. For example, `--step 100` gives `step100`.
-    fn marks(&self, bot: &Bot) -> Vec<String> {
-        let own = command(bot);
+    fn distinguishing_suffixes(&self, bot: &Bot) -> Vec<String> {
+        let own = command_of(bot);
         let mut marks: Vec<String> = Vec::new();
         for (index, (word, rivals)) in own.iter().zip(&self.words).enumerate() {
             let is_in_all = rivals.count == self.count;
@@ -98,7 +101,7 @@ impl<'a> Namesakes<'a> {
                 None => extension_of(path),
                 Some(_) if is_number && value != word => word.clone(),
                 Some(flag) if is_number && flag.starts_with('-') => {
-                    marks.pop_if(|last| *last == plain(flag));
+                    marks.pop_if(|last| *last == keep_name_characters(flag));
                     format!("{flag}{word}")
                 }
                 Some(_) if is_number => word.clone(),
@@ -107,35 +110,35 @@ impl<'a> Namesakes<'a> {
                 }
                 Some(_) => stem_of(Path::new(value)),
             };
-            marks.extend(Some(plain(&mark)).filter(|mark| !mark.is_empty()));
+            marks.extend(Some(keep_name_characters(&mark)).filter(|mark| !mark.is_empty()));
         }
         marks
     }
 }
 
-fn command(bot: &Bot) -> &[String] {
+fn command_of(bot: &Bot) -> &[String] {
     bot.recipe().map_or(&[], |recipe| &recipe.command)
 }
 
-fn plain(word: &str) -> String {
+fn keep_name_characters(word: &str) -> String {
     word.chars().filter(|&c| c.is_alphanumeric() || c == '.' || c == '_').collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bots::recipe::{BotRecipe, Layout, Program};
+    use crate::bots::recipe::{BotRecipe, FileScope, Program};
 
     fn names<const N: usize>(commands: [&str; N]) -> Vec<String> {
         let candidate = |command: &str| {
             let recipe = BotRecipe::new(
                 command.split(' ').map(str::to_owned).collect(),
                 Path::new("/"),
-                Layout::Named,
+                FileScope::Named,
             );
             CandidateBot::new("agent".into(), Program::Files(recipe))
         };
-        make_unique(commands.map(candidate).into())
+        assign_unique_names(commands.map(candidate).into())
             .unwrap()
             .into_iter()
             .map(|bot| bot.name)

@@ -5,21 +5,21 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::command_line::{CommandLine, quoted};
+use super::command_line::{CommandLine, excerpt_for_message};
 use super::entry::BotEntry;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::expand_home;
 use crate::bots::conditions::Conditions;
 use crate::bots::driver::Driver;
-use crate::bots::function::Function;
+use crate::bots::function::PythonFunction;
 use crate::bots::language::Language;
 use crate::bots::protocol::Protocol;
-use crate::process::words::quote;
+use crate::process::command_line::quote;
 
 impl BotEntry {
     /// Returns a copy of this entry with its prefixes, such as `gtp:` or `100ms:`, removed from the
     /// command and stored as settings.
-    pub(super) fn without_prefixes(&self, conditions: &Conditions) -> Result<BotEntry> {
+    pub(super) fn with_prefixes_parsed(&self, conditions: &Conditions) -> Result<BotEntry> {
         let mut entry = self.clone();
         entry.take_time_prefix()?;
         if let Some((protocol, rest)) = entry.command_text().and_then(Protocol::split_prefix) {
@@ -28,8 +28,8 @@ impl BotEntry {
         }
         entry.take_time_prefix()?;
         if let Some(driver) = entry.take_prefix(Driver::built_in) {
-            if !entry.names_files() {
-                let what = quoted(entry.command_text().unwrap_or_default());
+            if !entry.is_file_or_folder() {
+                let what = excerpt_for_message(entry.command_text().unwrap_or_default());
                 let prefix = driver.name();
                 refuse!(
                     "the prefix {prefix}: takes a file or a folder, but `{what}` does not exist. \
@@ -40,19 +40,22 @@ impl BotEntry {
             return Ok(entry);
         }
         entry.take_function_name()?;
-        let path = entry.driver_path.as_ref().map(|path| Driver::anchored(path, &entry.base));
+        let path =
+            entry.driver_path.as_ref().map(|path| Driver::resolve_config_path(path, &entry.base));
         let form = entry.form.clone().or(conditions.form.clone());
-        let own = Driver::chosen(path.as_deref(), entry.function.as_deref(), form)?;
+        let own = Driver::from_settings(path.as_deref(), entry.function.as_deref(), form)?;
         let for_all = conditions.driver.clone().filter(|driver| {
-            let is_other_language =
-                |whole| Language::of(Path::new(whole)).is_some_and(|it| it != Language::Python);
+            let is_other_language = |whole| {
+                Language::from_extension(Path::new(whole)).is_some_and(|it| it != Language::Python)
+            };
             let is_function = matches!(driver, Driver::Function(_));
-            entry.names_files()
-                && !(is_function && entry.command.whole().is_some_and(is_other_language))
+            entry.is_file_or_folder()
+                && !(is_function && entry.command.as_single_name().is_some_and(is_other_language))
         });
         entry.driver = own.or(for_all).or(entry.driver);
         if let Some(Driver::Function(function)) = &mut entry.driver {
-            function.loading = conditions.loading.clone().or(function.loading.clone());
+            function.loading =
+                conditions.loading.clone().with_defaults_from(function.loading.clone());
         }
         if entry.protocol == Some(Protocol::Batch) && entry.function.is_some() {
             refuse!(
@@ -77,16 +80,16 @@ impl BotEntry {
     /// removed, and set this bot's form and training step.
     fn take_function_name(&mut self) -> Result<()> {
         let split = |word: &str| {
-            let (file, rest) = word.rsplit_once(':').filter(|_| !self.exists(word))?;
+            let (file, rest) = word.rsplit_once(':').filter(|_| !self.path_exists(word))?;
             let (name, rev) = rest.split_at(rest.find('@').unwrap_or(rest.len()));
             let is_python = [".py", ".ipynb"]
                 .iter()
                 .any(|it| file.to_lowercase().ends_with(it) || file.contains(&format!("{it}@")));
-            (is_python && Function::is_name(name))
+            (is_python && PythonFunction::is_valid_name(name))
                 .then(|| (format!("{file}{rev}"), name.to_owned()))
         };
-        let is_file = |(file, _): &(String, String)| self.exists(file) || !file.contains(' ');
-        let (command, name) = match self.command.whole().and_then(split).filter(is_file) {
+        let is_file = |(file, _): &(String, String)| self.path_exists(file) || !file.contains(' ');
+        let (command, name) = match self.command.as_single_name().and_then(split).filter(is_file) {
             Some((file, name)) => (file, name),
             None => {
                 let Ok(mut words) = self.command.words() else { return Ok(()) };
@@ -100,7 +103,10 @@ impl BotEntry {
                     let fix = "Write a whole number, as in --step=500.";
                     let step = word["--step=".len()..].parse();
                     self.step = Some(step.map_err(|_| {
-                        bad_input!("`{}` is not a valid training step. {fix}", quoted(&word))
+                        bad_input!(
+                            "`{}` is not a valid training step. {fix}",
+                            excerpt_for_message(&word)
+                        )
                     })?);
                 }
                 if words.len() > 1 {
@@ -144,7 +150,7 @@ impl BotEntry {
         let (prefix, rest) = text.split_once(':')?;
         let value = read(prefix).filter(|_| !prefix.contains(char::is_whitespace))?;
         let program = self.command.words().ok().and_then(|words| words.into_iter().next());
-        if self.exists(text) || program.is_some_and(|program| self.exists(&program)) {
+        if self.path_exists(text) || program.is_some_and(|program| self.path_exists(&program)) {
             return None;
         }
         self.command = CommandLine::Text(rest.to_owned());
@@ -153,12 +159,12 @@ impl BotEntry {
 
     /// Returns whether the entry names a file or a folder, perhaps at a git revision, rather than a
     /// command line.
-    fn names_files(&self) -> bool {
-        self.command.whole().is_some_and(|whole| self.exists(whole))
+    fn is_file_or_folder(&self) -> bool {
+        self.command.as_single_name().is_some_and(|whole| self.path_exists(whole))
             || self.split_revision().is_some()
     }
 
-    pub(super) fn exists(&self, name: &str) -> bool {
+    pub(super) fn path_exists(&self, name: &str) -> bool {
         self.working_folder().join(expand_home(name)).exists()
     }
 }

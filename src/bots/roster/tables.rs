@@ -4,19 +4,19 @@
 use std::path::Path;
 
 use super::command_line::CommandLine;
-use super::entry::{BLANK, BotEntry};
+use super::entry::{BotEntry, CHECKPOINT_PLACEHOLDER};
 use crate::base::files::stem_of;
 use crate::engine::builtin::Builtin;
-use crate::process::words::quote;
+use crate::process::command_line::quote;
 
 impl BotEntry {
     /// Returns the entry for a `BOT` argument. If the argument names one of the `[[bot]]` tables in
     /// `tables`, the entry is based on that table.
-    pub fn among(argument: &str, tables: &[BotEntry]) -> BotEntry {
+    pub fn from_argument_or_table(argument: &str, tables: &[BotEntry]) -> BotEntry {
         let table = |what: &str| {
-            let is_taken = Builtin::is_named_by(what) || Path::new(what).exists();
+            let is_taken = Builtin::is_builtin_name(what) || Path::new(what).exists();
             let is_meant = |entry: &&BotEntry| {
-                (entry.name.is_some() || !is_taken) && entry.label().as_deref() == Some(what)
+                (entry.name.is_some() || !is_taken) && entry.lookup_name().as_deref() == Some(what)
             };
             tables.iter().find(is_meant).cloned()
         };
@@ -36,7 +36,7 @@ impl BotEntry {
             let name = first.split('@').next();
             tables.iter().find(|entry| entry.name.as_deref() == name)?;
             let entry = table(first).or_else(|| at_revision(first))?;
-            Some(BotEntry { command: entry.command_with(words)?, ..entry })
+            Some(BotEntry { command: entry.command_with_arguments(words)?, ..entry })
         };
         let typed = BotEntry::from_argument(argument);
         let adapted = || {
@@ -56,18 +56,21 @@ impl BotEntry {
             }
             // With a `{}` placeholder the table's name is kept, because the checkpoints are
             // versions of that table's bot.
-            let name =
-                entry.name.clone().filter(|_| what.contains(BLANK)).unwrap_or(what.to_owned());
+            let name = entry
+                .name
+                .clone()
+                .filter(|_| what.contains(CHECKPOINT_PLACEHOLDER))
+                .unwrap_or(what.to_owned());
             Some(BotEntry { name: typed.name.clone().or(Some(name)), ..entry })
         };
         table(argument).or_else(adapted).unwrap_or(typed)
     }
 
     /// Returns the entry's command with the extra arguments `words` appended as they were typed.
-    fn command_with(&self, words: &str) -> Option<CommandLine> {
+    fn command_with_arguments(&self, words: &str) -> Option<CommandLine> {
         let more = CommandLine::Text(words.to_owned());
         Some(match &self.command {
-            CommandLine::Text(text) if !self.exists(text) => {
+            CommandLine::Text(text) if !self.path_exists(text) => {
                 CommandLine::Text(format!("{text} {words}"))
             }
             CommandLine::Text(file) => CommandLine::Text(format!("{} {words}", quote(file))),
@@ -79,7 +82,7 @@ impl BotEntry {
 
     /// Returns the name by which an argument can refer to this `[[bot]]` table: its `name`, or else
     /// its program's name without the extension.
-    pub fn label(&self) -> Option<String> {
+    pub fn lookup_name(&self) -> Option<String> {
         let first_word = || Some(stem_of(Path::new(self.command.words().ok()?.first()?)));
         self.name.clone().or_else(first_word)
     }

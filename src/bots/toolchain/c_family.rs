@@ -6,29 +6,30 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::listing::{Sources, existing, prerequisites};
-use super::tools::{Job, Toolchain};
-use crate::base::files::text_of;
+use super::source_lists::{ProgramSources, existing_files, parse_make_prerequisites};
+use super::tools::{CommandDraft, Toolchain};
+use crate::base::files::path_to_string;
 use crate::bots::cache;
+use crate::bots::folder_files::sources_under;
 use crate::bots::language::Language;
-use crate::bots::tree::sources_under;
-use crate::bots::unfit::BotSetupError;
+use crate::bots::setup_error::BotSetupError;
 
 impl Toolchain<'_> {
     /// Finds the source files of the C or C++ program whose main file is `main`. `folder` is the
     /// bot's folder, if the whole folder belongs to the bot.
     pub fn c_sources(
         &self,
-        job: &mut Job,
+        job: &mut CommandDraft,
         language: Language,
         main: &Path,
         folder: Option<&Path>,
-    ) -> Result<Sources> {
-        let compiler = self.compiler(job, language)?;
-        let is_source = |file: &PathBuf| Language::of(file) == Some(language) && file.is_file();
-        let mut sources = Sources::default();
+    ) -> Result<ProgramSources> {
+        let compiler = self.compiler_command(job, language)?;
+        let is_source =
+            |file: &PathBuf| Language::from_extension(file) == Some(language) && file.is_file();
+        let mut sources = ProgramSources::default();
         let mut included: BTreeSet<PathBuf> =
-            self.includes(job, &compiler, main)?.into_iter().collect();
+            self.included_files(job, &compiler, main)?.into_iter().collect();
         let mut judged = BTreeSet::from([main.to_owned()]);
         let mut spares = folder.into_iter().flat_map(sources_under).filter(is_source);
         let mut is_past_helpers = false;
@@ -45,7 +46,7 @@ impl Toolchain<'_> {
             if self.defines_main(job, &compiler, &file)? {
                 continue;
             }
-            match self.includes(job, &compiler, &file) {
+            match self.included_files(job, &compiler, &file) {
                 Ok(files) => included.extend(files),
                 // The error is ignored here. If the bot needs this file, the build will report what
                 // is wrong.
@@ -63,22 +64,28 @@ impl Toolchain<'_> {
 
     /// Asks the compiler for every file that the source file `unit` includes, apart from system
     /// headers.
-    fn includes(&self, job: &Job, compiler: &[String], unit: &Path) -> Result<Vec<PathBuf>> {
-        let arguments = ["-MM", "-MT", "bot", &text_of(unit)].map(str::to_owned);
+    fn included_files(
+        &self,
+        job: &CommandDraft,
+        compiler: &[String],
+        unit: &Path,
+    ) -> Result<Vec<PathBuf>> {
+        let arguments = ["-MM", "-MT", "bot", &path_to_string(unit)].map(str::to_owned);
         let rule = self.run_tool(job, [compiler, &arguments].concat(), None)?;
-        Ok(existing(&job.launch.dir, prerequisites(&rule).into_iter().skip(1)))
+        Ok(existing_files(&job.launch.dir, parse_make_prerequisites(&rule).into_iter().skip(1)))
     }
 
     /// Returns whether the source file `unit` defines `main`, and so is a separate program. A
     /// `main` in a comment or a disabled `#ifdef` does not count.
-    fn defines_main(&self, job: &Job, compiler: &[String], unit: &Path) -> Result<bool> {
+    fn defines_main(&self, job: &CommandDraft, compiler: &[String], unit: &Path) -> Result<bool> {
         let text = String::from_utf8_lossy(&fs::read(unit).unwrap_or_default()).into_owned();
         if !text.replace(char::is_whitespace, "").contains("main(") {
             return Ok(false);
         }
-        let scratch = cache::scratch()?;
+        let scratch = cache::create_scratch_folder()?;
         let assembly = scratch.path().join("unit.s");
-        let arguments = ["-O0", "-S", &text_of(unit), "-o", &text_of(&assembly)].map(str::to_owned);
+        let arguments = ["-O0", "-S", &path_to_string(unit), "-o", &path_to_string(&assembly)]
+            .map(str::to_owned);
         match self.run_tool(job, [compiler, &arguments].concat(), Some(scratch.path())) {
             Ok(_) => Ok(String::from_utf8_lossy(&fs::read(assembly)?)
                 .lines()

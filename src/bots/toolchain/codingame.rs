@@ -6,14 +6,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::tools::{Job, Toolchain};
-use crate::base::files::{cannot_write, name_of, text_of};
+use super::tools::{CommandDraft, Toolchain};
+use crate::base::files::{cannot_write_message, file_name_of, path_to_string};
 use crate::bots::cache;
 
 /// C source that turns off output buffering. It is compiled into each CodinGame bot written in C or
 /// C++.
-pub const UNBUFFERED: &str = include_str!("codingame_unbuffered.c");
-const GLOBALS: &str = include_str!("codingame_globals.cjs");
+pub const UNBUFFERED_OUTPUT_SOURCE: &str = include_str!("codingame_unbuffered.c");
+const NODE_GLOBALS_SOURCE: &str = include_str!("codingame_globals.cjs");
 
 /// The Rust crates that CodinGame provides, at the versions that its bots expect.
 const CRATES: [(&str, &str); 6] = [
@@ -28,16 +28,17 @@ const CRATES: [(&str, &str); 6] = [
 impl Toolchain<'_> {
     /// Returns the Node.js flags that load CodinGame's global functions, such as `readline`.
     /// Returns no flags unless the bot uses the CodinGame protocol.
-    pub fn node_flags(&self, job: &mut Job) -> Result<Vec<String>> {
-        const NAME: &str = "codingame.cjs";
+    pub fn node_flags(&self, job: &mut CommandDraft) -> Result<Vec<String>> {
+        const GLOBALS_FILE_NAME: &str = "codingame.cjs";
         if !self.is_codingame() {
             return Ok(Vec::new());
         }
-        let folder = cache::sealed_entry(GLOBALS, |folder| {
-            fs::write(folder.join(NAME), GLOBALS).with_context(|| cannot_write(folder))
+        let folder = cache::get_or_create_verified_entry(NODE_GLOBALS_SOURCE, |folder| {
+            fs::write(folder.join(GLOBALS_FILE_NAME), NODE_GLOBALS_SOURCE)
+                .with_context(|| cannot_write_message(folder))
         })?;
-        job.readable.push(folder.clone());
-        Ok(vec!["--require".into(), text_of(&folder.join(NAME))])
+        job.readable_paths.push(folder.clone());
+        Ok(vec!["--require".into(), path_to_string(&folder.join(GLOBALS_FILE_NAME))])
     }
 }
 
@@ -55,7 +56,7 @@ pub fn advice_on_crates(output: &str, main: &Path, is_codingame: bool) -> Option
             " by itself, since it uses crates. Run `cargo new bot`, copy {} to \
              bot/src/main.rs, run `cargo add {}` and `cargo build --release` in bot, and enter \
              {prefix}bot/target/release/bot. Without those crates",
-            name_of(main),
+            file_name_of(main),
             missing.join(" ")
         )
     })

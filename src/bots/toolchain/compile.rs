@@ -7,113 +7,118 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::codingame;
-use super::listing::Sources;
-use super::tools::{Job, Toolchain};
-use crate::base::files::{cannot_write, in_real_folder, name_of, text_of};
+use super::source_lists::ProgramSources;
+use super::tools::{CommandDraft, Toolchain};
+use crate::base::files::{cannot_write_message, canonicalize_parent, file_name_of, path_to_string};
+use crate::bots::folder_files::sources_under;
 use crate::bots::language::Language;
-use crate::bots::recipe::{BotRecipe, Layout};
-use crate::bots::tree::sources_under;
-use crate::bots::unfit::{BotSetupError, explain, unfit};
-use crate::bots::{cache, junk};
+use crate::bots::recipe::{BotRecipe, FileScope};
+use crate::bots::setup_error::{BotSetupError, bot_setup_error, prefix_setup_error};
+use crate::bots::{cache, file_kinds};
 
-const JAVAC_ON_A_BOM: &str = r"illegal character: '\ufeff'";
+const JAVAC_BOM_ERROR: &str = r"illegal character: '\ufeff'";
 
 impl Toolchain<'_> {
     /// Compiles the program whose main file is `main`, unless its build is cached, and returns the
     /// command that runs the result.
     pub fn compile(
         &self,
-        job: &mut Job,
+        job: &mut CommandDraft,
         language: Language,
         main: &Path,
         recipe: &BotRecipe,
     ) -> Result<Vec<String>> {
-        let compiler = self.compiler(job, language)?;
-        let main = &in_real_folder(main)?;
-        let mut sources = self.sources(recipe, main)?;
-        if recipe.layout == Layout::Folder {
+        let compiler = self.compiler_command(job, language)?;
+        let main = &canonicalize_parent(main)?;
+        let mut sources = self.find_sources(recipe, main)?;
+        if recipe.layout == FileScope::Folder {
             sources.files.extend(sources_under(&recipe.dir));
             if language == Language::Java {
-                let is_class =
-                    |file: &&PathBuf| Language::of(file) == Some(language) && *file != main;
+                let is_class = |file: &&PathBuf| {
+                    Language::from_extension(file) == Some(language) && *file != main
+                };
                 sources.spares = sources.files.iter().filter(is_class).cloned().collect();
             }
         }
         let digests = || -> Result<Vec<String>> {
-            sources.files.iter().map(|file| cache::digest(file)).collect()
+            sources.files.iter().map(|file| cache::file_digest(file)).collect()
         };
         let before = digests()?;
-        let conditions = (&job.launch.env, self.confinement.is_some(), self.is_codingame());
+        let conditions = (&job.launch.env, self.sandbox.is_some(), self.is_codingame());
         let key =
             format!("build {main:?} {compiler:?} {conditions:?} {:?} {before:?}", sources.files);
 
-        let built = cache::sealed_entry(&key, |out| {
+        let built = cache::get_or_create_verified_entry(&key, |out| {
             (self.on_build)();
             let attempt = |units: &[PathBuf]| match language {
                 Language::Java => self.run_javac(job, &compiler, units, out),
                 _ => self.run_compiler(job, &compiler, language, units, out),
             };
-            build_with_what_works(main, &sources, attempt)
+            compile_with_fallbacks(main, &sources, attempt)
                 .map_err(|error| self.explain_failure(error, main, &compiler[0]))?;
             match digests()? == before {
                 true => Ok(()),
-                false => Err(unfit!(
+                false => Err(bot_setup_error!(
                     "the bot's source was edited while it was being built. Run the command again"
                 )),
             }
         })?;
 
-        job.readable.push(built.clone());
+        job.readable_paths.push(built.clone());
         match language {
             Language::Java => self.java_command(job, main, &built),
-            _ => Ok(vec![text_of(&program_in(&built))]),
+            _ => Ok(vec![path_to_string(&executable_path_in(&built))]),
         }
     }
 
     fn run_compiler(
         &self,
-        job: &Job,
+        job: &CommandDraft,
         compiler: &[String],
         language: Language,
         units: &[PathBuf],
         out: &Path,
     ) -> Result<()> {
         let mut argv = compiler.to_vec();
-        argv.extend(units.iter().map(|unit| job.argument(unit)));
+        argv.extend(units.iter().map(|unit| job.source_file_argument(unit)));
         if self.is_codingame() && language != Language::Rust {
             let name = if language == Language::C { "unbuffered.c" } else { "unbuffered.cpp" };
             let unit = out.join(name);
-            fs::write(&unit, codingame::UNBUFFERED).with_context(|| cannot_write(&unit))?;
-            argv.push(text_of(&unit));
+            fs::write(&unit, codingame::UNBUFFERED_OUTPUT_SOURCE)
+                .with_context(|| cannot_write_message(&unit))?;
+            argv.push(path_to_string(&unit));
         }
-        argv.extend(["-o".into(), text_of(&program_in(out))]);
+        argv.extend(["-o".into(), path_to_string(&executable_path_in(out))]);
         argv.extend((language == Language::C).then(|| "-lm".into()));
         self.run_tool(job, argv, Some(out)).map(drop)
     }
 
     fn explain_failure(&self, error: anyhow::Error, main: &Path, compiler: &str) -> anyhow::Error {
         let output = error.to_string();
-        let fix = if output.contains(JAVAC_ON_A_BOM) {
+        let fix = if output.contains(JAVAC_BOM_ERROR) {
             " until it is saved as UTF-8 without a byte-order mark (BOM)".to_owned()
         } else {
             codingame::advice_on_crates(&output, main, self.is_codingame()).unwrap_or_default()
         };
-        let compiler = name_of(Path::new(compiler));
-        explain(error, &format!("{} does not compile{fix}: {compiler}", name_of(main)))
+        let compiler = file_name_of(Path::new(compiler));
+        prefix_setup_error(
+            error,
+            &format!("{} does not compile{fix}: {compiler}", file_name_of(main)),
+        )
     }
 }
 
 /// Calls `attempt` to compile the bot with its likely source files. If that fails, tries all the
 /// files and then only the essential ones, since many bots have tests or old drafts beside them.
-fn build_with_what_works(
+fn compile_with_fallbacks(
     main: &Path,
-    sources: &Sources,
+    sources: &ProgramSources,
     attempt: impl Fn(&[PathBuf]) -> Result<()>,
 ) -> Result<()> {
     let needed = [&[main.to_owned()], &sources.helpers[..]].concat();
     let is_test = |file: &&PathBuf| {
         let mut parts = file.iter().rev().take_while(|part| !main.iter().any(|own| own == *part));
-        parts.any(|part| junk::is_test(Path::new(part)))
+        parts.any(|part| file_kinds::is_test_path(Path::new(part)))
     };
     let likely = needed.iter().chain(sources.spares.iter().filter(|file| !is_test(file)));
     let likely: Vec<PathBuf> = likely.cloned().collect();
@@ -131,6 +136,6 @@ fn build_with_what_works(
     Err(failure)
 }
 
-fn program_in(folder: &Path) -> PathBuf {
+fn executable_path_in(folder: &Path) -> PathBuf {
     folder.join(format!("bot{EXE_SUFFIX}"))
 }

@@ -6,15 +6,15 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
 
-use crate::base::error::is_exhaustion;
+use crate::base::error::is_resource_exhausted;
 
 /// The free space required after a compiler has reported a full disk. The amount is large because a
 /// compiler deletes its unfinished output, which frees some space again.
-const ROOM_FOR_A_BUILD: ByteSize = ByteSize::mib(64);
+const FREE_SPACE_FOR_BUILD: ByteSize = ByteSize::mib(64);
 /// The free space required after a failed build that did not report a full disk.
-const ROOM_FOR_ANYTHING: ByteSize = ByteSize::kib(256);
+const MIN_FREE_SPACE: ByteSize = ByteSize::kib(256);
 
-const COMPLAINTS: [&str; 6] = [
+const DISK_FULL_MESSAGES: [&str; 6] = [
     "no space left",
     "not enough space",
     "quota exceeded",
@@ -25,13 +25,13 @@ const COMPLAINTS: [&str; 6] = [
 
 /// Fails if the disk that holds `folder` is full, which is tested by writing a temporary file. The
 /// build's `output` is only a hint, since a build can print anything.
-pub fn check_room(folder: &Path, output: &str) -> Result<()> {
+pub fn check_free_space(folder: &Path, output: &str) -> Result<()> {
     let output = output.to_lowercase();
-    let has_complained = COMPLAINTS.iter().any(|complaint| output.contains(complaint));
-    let room = if has_complained { ROOM_FOR_A_BUILD } else { ROOM_FOR_ANYTHING };
-    let fill = |mut file| io::copy(&mut io::repeat(1).take(room.as_u64()), &mut file);
+    let has_complained = DISK_FULL_MESSAGES.iter().any(|complaint| output.contains(complaint));
+    let required_space = if has_complained { FREE_SPACE_FOR_BUILD } else { MIN_FREE_SPACE };
+    let fill = |mut file| io::copy(&mut io::repeat(1).take(required_space.as_u64()), &mut file);
     match tempfile::tempfile_in(folder).and_then(fill) {
-        Err(error) if is_exhaustion(&error) => Err(error)
+        Err(error) if is_resource_exhausted(&error) => Err(error)
             .with_context(|| format!("there is no room for a build in {}", folder.display())),
         _ => Ok(()),
     }

@@ -3,11 +3,11 @@
 mod c_family;
 mod codingame;
 mod compile;
-pub mod confinement;
 mod full_disk;
 pub mod installation;
 pub mod java;
-mod listing;
+pub mod run_sandbox;
+mod source_lists;
 mod sources;
 mod start;
 pub mod tools;

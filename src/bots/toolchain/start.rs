@@ -6,78 +6,94 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::Result;
 
 use super::installation;
-use super::tools::{Job, Toolchain};
-use crate::base::files::{name_of, stem_of, text_of};
-use crate::bots::language::{Language, file_to_run, interpreter_line, is_shell_script_with_crlf};
-use crate::bots::recipe::{BotRecipe, Layout};
-use crate::bots::unfit::unfit;
+use super::tools::{CommandDraft, Toolchain};
+use crate::base::files::{file_name_of, path_to_string, stem_of};
+use crate::bots::language::{Language, file_to_run, is_shell_script_with_crlf, parse_shebang};
+use crate::bots::recipe::{BotRecipe, FileScope};
+use crate::bots::setup_error::bot_setup_error;
 use crate::process::files::is_executable;
 
 impl Toolchain<'_> {
     /// Returns the words that replace the first word of the bot's command, such as `python3 bot.py`
     /// for `bot.py`. Compiles the bot first if its language needs that.
-    pub fn head_of_command(&self, job: &mut Job, recipe: &mut BotRecipe) -> Result<Vec<String>> {
+    pub fn resolve_program_command(
+        &self,
+        job: &mut CommandDraft,
+        recipe: &mut BotRecipe,
+    ) -> Result<Vec<String>> {
         let Some(first) = recipe.command.first().cloned() else {
-            return Err(unfit!("the bot's command is empty"));
+            return Err(bot_setup_error!("the bot's command is empty"));
         };
         let file = file_to_run(&recipe.dir.join(&first));
         if !file.is_file() {
-            if first.contains(is_separator) || Language::of(&file).is_some() {
-                return Err(unfit!("{} does not exist", file.display()));
+            if first.contains(is_separator) || Language::from_extension(&file).is_some() {
+                return Err(bot_setup_error!("{} does not exist", file.display()));
             }
-            let program = self.runner(recipe, || installation::find(&first))?;
+            let program =
+                self.saved_or_found_interpreter(recipe, || installation::find_on_path(&first))?;
             let is_node = stem_of(&program) == "node";
-            let mut head = match self.confinement.is_some() && !recipe.layout.is_users_own() {
+            let mut head = match self.sandbox.is_some() && !recipe.layout.is_command_from_user() {
                 // A submission's `bot.toml` must not make a program of its choice visible in the
                 // sandbox, so the name is left for the sandbox's own `PATH` to resolve.
                 true => vec![first],
-                false => vec![self.admit(job, &program)?],
+                false => vec![self.allow_tool_in_sandbox(job, &program)?],
             };
             if is_node {
                 head.extend(self.node_flags(job)?);
             }
             return Ok(head);
         }
-        let path = text_of(&file);
-        if recipe.layout == Layout::Folder && !self.may_take(recipe, &file) {
+        let path = path_to_string(&file);
+        if recipe.layout == FileScope::Folder && !self.may_read_path(recipe, &file) {
             return Ok(vec![path]);
         }
-        Ok(match Language::of(&file) {
+        Ok(match Language::from_extension(&file) {
             Some(Language::Python) => {
-                vec![self.admit(job, &self.runner(recipe, installation::python)?)?, path]
+                vec![
+                    self.allow_tool_in_sandbox(
+                        job,
+                        &self.saved_or_found_interpreter(recipe, installation::find_python)?,
+                    )?,
+                    path,
+                ]
             }
             Some(Language::JavaScript) => {
-                let node = self.admit(job, &self.runner(recipe, || installation::find("node"))?)?;
+                let node = self.allow_tool_in_sandbox(
+                    job,
+                    &self.saved_or_found_interpreter(recipe, || {
+                        installation::find_on_path("node")
+                    })?,
+                )?;
                 [vec![node], self.node_flags(job)?, vec![path]].concat()
             }
-            Some(Language::Jar) => [self.java(job)?, vec!["-jar".into(), path]].concat(),
+            Some(Language::Jar) => [self.jvm_command(job)?, vec!["-jar".into(), path]].concat(),
             Some(language) if language.is_compiled() => {
                 self.compile(job, language, &file, recipe)?
             }
             _ if is_shell_script_with_crlf(&file) => {
-                return Err(unfit!(
+                return Err(bot_setup_error!(
                     "{} has Windows line ends (CRLF), which a shell cannot read. Save it with LF \
                      line ends",
-                    name_of(&file)
+                    file_name_of(&file)
                 ));
             }
-            language => match interpreter_line(&file) {
-                Some(words) => [installation::interpreter(words)?, vec![path]].concat(),
+            language => match parse_shebang(&file) {
+                Some(words) => [installation::shebang_command(words)?, vec![path]].concat(),
                 None if language == Some(Language::Shell) => {
-                    [installation::interpreter(vec!["/bin/sh".into()])?, vec![path]].concat()
+                    [installation::shebang_command(vec!["/bin/sh".into()])?, vec![path]].concat()
                 }
-                None if is_executable(&file) && recipe.layout.is_users_own() => {
-                    vec![self.admit(job, &file)?]
+                None if is_executable(&file) && recipe.layout.is_command_from_user() => {
+                    vec![self.allow_tool_in_sandbox(job, &file)?]
                 }
                 None if is_executable(&file) => vec![path],
-                None => return Err(not_runnable(&file)),
+                None => return Err(not_runnable_error(&file)),
             },
         })
     }
 
     /// Returns the interpreter or other program from `PATH` that runs the bot. A resumed run keeps
     /// the program that it began with, and otherwise `find` is called.
-    fn runner(
+    fn saved_or_found_interpreter(
         &self,
         recipe: &mut BotRecipe,
         find: impl FnOnce() -> Result<PathBuf>,
@@ -88,17 +104,18 @@ impl Toolchain<'_> {
     }
 }
 
-fn not_runnable(file: &Path) -> anyhow::Error {
-    let name = name_of(file);
-    if let Some(meant) =
-        name.strip_suffix(".txt").filter(|meant| Language::of(Path::new(meant)).is_some())
+fn not_runnable_error(file: &Path) -> anyhow::Error {
+    let name = file_name_of(file);
+    if let Some(meant) = name
+        .strip_suffix(".txt")
+        .filter(|meant| Language::from_extension(Path::new(meant)).is_some())
     {
-        return unfit!("{name} was saved as a text file. Rename it to {meant}");
+        return bot_setup_error!("{name} was saved as a text file. Rename it to {meant}");
     }
     let fix = if cfg!(windows) { "Give" } else { "Run chmod +x on it, or give" };
-    unfit!(
+    bot_setup_error!(
         "{name} is not executable, has no #! line, and does not have a known extension ({}). \
          {fix} a command line such as \"ruby {name}\"",
-        Language::LISTED
+        Language::EXTENSION_LIST
     )
 }

@@ -5,21 +5,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::confinement::Confinement;
+use super::run_sandbox::RunSandbox;
 use super::{full_disk, installation};
-use crate::base::files::text_of;
+use crate::base::files::path_to_string;
 use crate::bots::conditions::Conditions;
 use crate::bots::language::Language;
 use crate::bots::protocol::Protocol;
 use crate::bots::recipe::BotRecipe;
-use crate::bots::unfit::unfit;
-use crate::process::{Launch, batch, sees_every_open};
+use crate::bots::setup_error::bot_setup_error;
+use crate::process::{LaunchSpec, can_observe_file_use, run_to_completion};
 
-const BUILD_TIME: Duration = Duration::from_secs(600);
+const BUILD_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// The tools and settings with which one bot is built and started.
 pub struct Toolchain<'a> {
-    pub confinement: Option<&'a Confinement>,
+    pub sandbox: Option<&'a RunSandbox>,
     /// The run's folder, in which snapshots are stored. If there is none, snapshots go in the
     /// cache.
     pub run_folder: Option<&'a Path>,
@@ -32,96 +32,110 @@ pub struct Toolchain<'a> {
 
 /// A command that is still being put together, with the paths that it must be able to read in a
 /// sandbox.
-pub struct Job {
-    pub launch: Launch,
+pub struct CommandDraft {
+    pub launch: LaunchSpec,
     /// The files and folders that the sandbox must let the command read.
-    pub readable: Vec<PathBuf>,
+    pub readable_paths: Vec<PathBuf>,
 }
 
-impl Job {
+impl CommandDraft {
     /// Creates an empty command that will run in the working folder of `recipe`, with its
     /// environment variables.
-    pub fn new(recipe: &BotRecipe, readable: Vec<PathBuf>) -> Job {
-        Job {
-            launch: Launch { env: recipe.env.clone(), ..Launch::new(Vec::new(), &recipe.dir) },
-            readable,
+    pub fn new(recipe: &BotRecipe, readable_paths: Vec<PathBuf>) -> CommandDraft {
+        CommandDraft {
+            launch: LaunchSpec {
+                env: recipe.env.clone(),
+                ..LaunchSpec::new(Vec::new(), &recipe.dir)
+            },
+            readable_paths,
         }
     }
 
     /// Returns the source file `unit` as a compiler argument. A relative path keeps the compiler's
     /// messages short, and a leading `./` stops the name from being read as a flag.
-    pub fn argument(&self, unit: &Path) -> String {
-        text_of(&Path::new(".").join(unit.strip_prefix(&self.launch.dir).unwrap_or(unit)))
+    pub fn source_file_argument(&self, unit: &Path) -> String {
+        path_to_string(&Path::new(".").join(unit.strip_prefix(&self.launch.dir).unwrap_or(unit)))
     }
 }
 
 impl Toolchain<'_> {
     /// Returns whether the referee will see which files the bot opens. A sandboxed bot is not
     /// watched, since it can open only the files that it is given.
-    pub fn observes(&self, recipe: &BotRecipe) -> bool {
-        self.confinement.is_none() && (sees_every_open() || recipe.python().is_some())
+    pub fn can_observe_file_use(&self, recipe: &BotRecipe) -> bool {
+        self.sandbox.is_none() && (can_observe_file_use() || recipe.python_interpreter().is_some())
     }
 
     /// Runs a compiler or a build command until it exits, and returns its stdout.
     pub fn run_tool(
         &self,
-        job: &Job,
+        job: &CommandDraft,
         argv: Vec<String>,
         writable: Option<&Path>,
     ) -> Result<String> {
-        let step =
-            Job { launch: Launch { argv, ..job.launch.clone() }, readable: job.readable.clone() };
-        let account = match batch::run(&self.confine(&step, writable), BUILD_TIME)? {
+        let step = CommandDraft {
+            launch: LaunchSpec { argv, ..job.launch.clone() },
+            readable_paths: job.readable_paths.clone(),
+        };
+        let failure_text = match run_to_completion::run_to_completion(
+            &self.sandboxed_launch(&step, writable),
+            BUILD_TIMEOUT,
+        )? {
             Ok(output) => return Ok(output),
             Err(failure) => failure.to_string(),
         };
         if let Some(writable) = writable {
-            full_disk::check_room(writable, &account)?;
+            full_disk::check_free_space(writable, &failure_text)?;
             // The system's temporary folder is checked only without a sandbox, since a sandbox has
             // its own.
-            if self.confinement.is_none() {
-                full_disk::check_room(&std::env::temp_dir(), &account)?;
+            if self.sandbox.is_none() {
+                full_disk::check_free_space(&std::env::temp_dir(), &failure_text)?;
             }
         }
-        Err(unfit!("{account}"))
+        Err(bot_setup_error!("{failure_text}"))
     }
 
-    pub fn confine(&self, job: &Job, writable: Option<&Path>) -> Launch {
-        match self.confinement {
-            Some(confinement) => confinement.confine(&job.launch, &job.readable, writable),
+    pub fn sandboxed_launch(&self, job: &CommandDraft, writable: Option<&Path>) -> LaunchSpec {
+        match self.sandbox {
+            Some(confinement) => {
+                confinement.sandboxed_launch(&job.launch, &job.readable_paths, writable)
+            }
             None => job.launch.clone(),
         }
     }
 
     /// Returns whether the referee may read `path` for this bot. The author of a sandboxed
     /// submission may name only files inside the submission's folder.
-    pub fn may_take(&self, recipe: &BotRecipe, path: &Path) -> bool {
-        self.confinement.is_none()
-            || recipe.layout.is_users_own()
+    pub fn may_read_path(&self, recipe: &BotRecipe, path: &Path) -> bool {
+        self.sandbox.is_none()
+            || recipe.layout.is_command_from_user()
             || dunce::canonicalize(path).is_ok_and(|real| real.starts_with(&recipe.dir))
     }
 
     /// Returns whether the referee may follow `path` while it lists `folder`. For a sandboxed bot,
     /// a link that leads out of `folder` is not followed.
-    pub fn may_follow(&self, folder: &Path, path: &Path) -> bool {
-        self.confinement.is_none()
+    pub fn may_follow_link(&self, folder: &Path, path: &Path) -> bool {
+        self.sandbox.is_none()
             || !path.is_symlink()
             || dunce::canonicalize(path).is_ok_and(|real| real.starts_with(folder))
     }
 
     /// Lets a sandboxed command read the installation of `program`, which the user chose, and
     /// returns the path by which to run the program.
-    pub fn admit(&self, job: &mut Job, program: &Path) -> Result<String> {
-        if self.confinement.is_none() {
-            return Ok(text_of(program));
+    pub fn allow_tool_in_sandbox(&self, job: &mut CommandDraft, program: &Path) -> Result<String> {
+        if self.sandbox.is_none() {
+            return Ok(path_to_string(program));
         }
-        let installation = installation::Installation::of(program)?;
-        job.readable.extend(installation.parts);
-        Ok(text_of(&installation.program))
+        let installation = installation::Installation::locate_cached(program)?;
+        job.readable_paths.extend(installation.required_paths);
+        Ok(path_to_string(&installation.program))
     }
 
     /// Returns the command that runs the compiler for `language`, with its flags.
-    pub fn compiler(&self, job: &mut Job, language: Language) -> Result<Vec<String>> {
+    pub fn compiler_command(
+        &self,
+        job: &mut CommandDraft,
+        language: Language,
+    ) -> Result<Vec<String>> {
         let (compiler, flags): (&str, &[&str]) = match language {
             Language::C => ("cc", &["-O2", "-pthread"]),
             Language::Cpp if self.is_codingame() => ("c++", &["-O2", "-pthread", "-std=gnu++2a"]),
@@ -132,7 +146,7 @@ impl Toolchain<'_> {
                 anyhow::bail!("{language:?} has no compiler")
             }
         };
-        let compiler = self.admit(job, &installation::find(compiler)?)?;
+        let compiler = self.allow_tool_in_sandbox(job, &installation::find_on_path(compiler)?)?;
         Ok([compiler].into_iter().chain(flags.iter().map(|&flag| flag.to_owned())).collect())
     }
 

@@ -10,30 +10,31 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::base::error::{bad_input, refuse};
-use crate::base::text::{counted, indented, printable, short_time};
+use crate::base::text::{count_with_noun, format_short_duration, indented, printable};
 use crate::base::time_limit::TimeControl;
 use crate::bots::{Conditions, Entrant, Protocol, cache};
-use crate::classes::Expecting;
-use crate::game::check::{Finding, ask_once, check};
+use crate::classes::ExpectedContents;
+use crate::game::check::{Finding, ask_for_one_move, check_bot};
 use crate::game::evidence::{self, Evidence, sandbox_advice};
 use crate::game::player::Choice;
-use crate::game::record::Effort;
-use crate::intake::get_ready;
+use crate::game::record::MoveTimeTotals;
+use crate::intake::snapshot_and_build;
 use crate::kinds::KINDS;
 use crate::othello::{ByColor, Game, Size};
+use crate::process::set_up_process_cleanup;
+use crate::report::terminal::bot_traffic::BotTrafficPrinter;
 use crate::report::terminal::console;
-use crate::report::terminal::echo::Echo;
+use crate::report::terminal::console::announce_build;
 use crate::report::wording::sandbox_remark;
-use crate::session::Status;
+use crate::session::ExitStatus;
 use crate::session::config::ConfigOption;
 use crate::session::options::GameOptions;
-use crate::session::processes::{announce_build, take_charge_of_processes};
-use crate::session::roster::{copy_graded_work, find_bots, graded_terms};
-use table::time;
+use crate::session::roster::{copy_graded_work, find_bots, inherited_grading_settings};
+use table::format_ms;
 
 /// The fraction of the time limit above which a bot's slowest move gets a warning.
-const CLOSE_TO_THE_LIMIT: f64 = 0.75;
-const RESTARTS: &str = "  note  it exits or writes to stdout between games, so the bot has to be restarted for every game";
+const SLOW_MOVE_WARNING_FRACTION: f64 = 0.75;
+const RESTART_NOTE: &str = "  note  it exits or writes to stdout between games, so the bot has to be restarted for every game";
 
 /// The arguments of `referee check`.
 #[derive(Args)]
@@ -56,25 +57,28 @@ pub struct Arguments {
     game: GameOptions,
 }
 
-pub fn run(arguments: Arguments) -> Result<Status> {
+pub fn run(arguments: Arguments) -> Result<ExitStatus> {
     let config = arguments.config.load(KINDS)?;
-    let entries = [config.entry(&arguments.bot)];
-    let graded = graded_terms(&entries, KINDS)?.map(|it| it.options);
-    let conditions = config.conditions_or(arguments.game, graded)?;
-    take_charge_of_processes()?;
+    let entries = [config.bot_entry(&arguments.bot)];
+    let graded = inherited_grading_settings(&entries, KINDS)?.map(|it| it.options);
+    let conditions = config.conditions_with_fallbacks(arguments.game, graded)?;
+    set_up_process_cleanup()?;
     let is_ready = if let Some(transcript) = &arguments.position {
-        let game = unfinished_game(transcript, conditions.size)?;
+        let game = parse_unfinished_game(transcript, conditions.size)?;
         let bot = config.single_bot(&arguments.bot, &conditions)?;
-        let entrants = get_ready(&mut [bot], &conditions, None, &announce_build)?;
+        let entrants = snapshot_and_build(&mut [bot], &conditions, None, &announce_build)?;
         check_position(&entrants[0], &conditions, &game)?
     } else {
-        let mut roster = find_bots(&entries, &conditions, Expecting::One, KINDS)?;
+        let mut roster = find_bots(&entries, &conditions, ExpectedContents::OneBot, KINDS)?;
         copy_graded_work(&roster.bots, &cache::process_folder()?)?;
         roster.notes().for_each(console::note);
-        let entrants = get_ready(&mut roster.bots, &conditions, None, &announce_build)?;
+        let entrants = snapshot_and_build(&mut roster.bots, &conditions, None, &announce_build)?;
         let remark = sandbox_remark(&roster.bots, &conditions);
         if !remark.is_empty() {
-            console::print_result(format!("Checking {}{remark}", counted(entrants.len(), "bot")))?;
+            console::print_result(format!(
+                "Checking {}{remark}",
+                count_with_noun(entrants.len(), "bot")
+            ))?;
         }
         let from_start_only = arguments.opening_plies.or(config.openings.opening_plies) == Some(0);
         let are_ready = match &entrants[..] {
@@ -83,7 +87,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
                     .skipped
                     .iter()
                     .for_each(|skipped| console::note(format!("Skipped {skipped}")));
-                check_one(entrant, &conditions, from_start_only)?
+                check_single_bot(entrant, &conditions, from_start_only)?
             }
             _ => {
                 console::note(format!(
@@ -104,11 +108,11 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         }
         are_ready
     };
-    Ok(if is_ready { Status::Done } else { Status::BadInput })
+    Ok(if is_ready { ExitStatus::Done } else { ExitStatus::BadInput })
 }
 
 /// Parses the moves of `--position`, and returns an error if they are illegal or end the game.
-fn unfinished_game(transcript: &str, size: Size) -> Result<Game> {
+fn parse_unfinished_game(transcript: &str, size: Size) -> Result<Game> {
     let game = Game::from_transcript(size, transcript).map_err(|error| {
         bad_input!("in --position, {error}. Correct the moves, or check --size (now {size}).")
     })?;
@@ -129,15 +133,22 @@ fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Re
         game.position().diagram(game.moves().last().copied()),
         entrant.name
     ))?;
-    let answer = ask_once(entrant, conditions, game, Arc::new(Echo::new(&entrant.name)))?;
+    let answer = ask_for_one_move(
+        entrant,
+        conditions,
+        game,
+        Arc::new(BotTrafficPrinter::new(&entrant.name)),
+    )?;
     let outcome = match &answer {
-        Choice::Move(square, time) => format!("plays {square}, after {}.", short_time(*time)),
+        Choice::Move(square, time) => {
+            format!("plays {square}, after {}.", format_short_duration(*time))
+        }
         Choice::Resign => "resigns.".to_owned(),
         Choice::Forfeit(forfeit) => {
             format!(
                 "would forfeit ({}): {}",
                 forfeit.ending(),
-                evidence::start_failure(forfeit, game)
+                evidence::describe_start_failure(forfeit, game)
             )
         }
     };
@@ -146,13 +157,17 @@ fn check_position(entrant: &Entrant, conditions: &Conditions, game: &Game) -> Re
 }
 
 /// Runs all the checks on one bot and prints each finding. Returns whether the bot is ready.
-fn check_one(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> Result<bool> {
+fn check_single_bot(
+    entrant: &Entrant,
+    conditions: &Conditions,
+    from_start_only: bool,
+) -> Result<bool> {
     console::print_result(format!(
         "Checking {} on {}, {}",
         entrant.name, conditions.size, entrant.time
     ))?;
-    let is_ready = check(entrant, conditions, from_start_only, |finding| {
-        console::print_result(describe(&finding, entrant, conditions))
+    let is_ready = check_bot(entrant, conditions, from_start_only, |finding| {
+        console::print_result(describe_finding(&finding, entrant, conditions))
     })?;
     let verdict = match (is_ready, from_start_only) {
         (false, _) => "is not ready",
@@ -165,28 +180,29 @@ fn check_one(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) 
     Ok(is_ready)
 }
 
-fn describe(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> String {
+fn describe_finding(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> String {
     match finding {
-        Finding::Started(took) => format!("  ok    start-up: {}", short_time(*took)),
+        Finding::Started(took) => format!("  ok    start-up: {}", format_short_duration(*took)),
         Finding::DidNotStart(failure) => {
-            let account = evidence::start_failure(failure, &Game::new(conditions.size));
-            format!("  FAIL  start-up, with the warm-up request: {account}\n")
+            let description =
+                evidence::describe_start_failure(failure, &Game::new(conditions.size));
+            format!("  FAIL  start-up, with the warm-up request: {description}\n")
         }
         Finding::Passed(title) => format!("  ok    {title}"),
         Finding::Skipped(title) => format!("  skip  {title}"),
         Finding::Failed(title, played, color) => {
-            let names = ByColor::seen_from(*color, entrant.name.as_str(), "random moves");
+            let names = ByColor::from_own_and_other(*color, entrant.name.as_str(), "random moves");
             let may_be_stale =
                 played.record.fixture.number > 1 && entrant.protocol == Protocol::Json;
-            let hint = if may_be_stale { evidence::STALE_STATE } else { "" };
-            let account = indented(&(Evidence::of(played, names).to_string() + hint));
-            format!("  FAIL  {title}\n\n{}\n", account.trim_end())
+            let hint = if may_be_stale { evidence::STALE_STATE_ADVICE } else { "" };
+            let description = indented(&(Evidence::of(played, names).to_string() + hint));
+            format!("  FAIL  {title}\n\n{}\n", description.trim_end())
         }
-        Finding::Restarted => RESTARTS.into(),
+        Finding::Restarted => RESTART_NOTE.into(),
         Finding::Speed(effort) => describe_speed(effort, entrant.time),
         Finding::BatchFailed(failure) => format!(
             "  FAIL  several games in one batch: {}\n",
-            evidence::start_failure(failure, &Game::new(conditions.size))
+            evidence::describe_start_failure(failure, &Game::new(conditions.size))
         ),
         Finding::Reproducible(true) => {
             "  ok    reproducible: the same seeds gave the same game".into()
@@ -203,15 +219,17 @@ fn describe(finding: &Finding, entrant: &Entrant, conditions: &Conditions) -> St
     }
 }
 
-fn describe_speed(effort: &Effort, control: TimeControl) -> String {
-    let [mean, longest] = [effort.mean_ms(), effort.longest_ms()].map(time);
+fn describe_speed(effort: &MoveTimeTotals, control: TimeControl) -> String {
+    let [mean, longest] = [effort.mean_ms(), effort.longest_ms()].map(format_ms);
     let times = format!("time a move: {mean} on average, {longest} at most");
     let slowest = Duration::from_micros(effort.longest_micros);
     match control {
-        TimeControl::MoveTime(limit) if slowest > limit.0.mul_f64(CLOSE_TO_THE_LIMIT) => format!(
-            "  warn  {times}. That is close to the limit of {}, so a slower move may lose a game. Make the bot faster, or raise --move-time",
-            short_time(limit.0)
-        ),
+        TimeControl::MoveTime(limit) if slowest > limit.0.mul_f64(SLOW_MOVE_WARNING_FRACTION) => {
+            format!(
+                "  warn  {times}. That is close to the limit of {}, so a slower move may lose a game. Make the bot faster, or raise --move-time",
+                format_short_duration(limit.0)
+            )
+        }
         TimeControl::MoveTime(_) | TimeControl::Tc(_) => format!("  ok    {times}"),
     }
 }

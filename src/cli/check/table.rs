@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::base::text::{counted, printable, short_time};
-use crate::bots::submission::Skipped;
+use crate::base::text::{count_with_noun, format_short_duration, printable};
+use crate::bots::submission::SkippedSubmission;
 use crate::bots::{Conditions, Entrant};
-use crate::game::check::{Finding, check};
+use crate::game::check::{Finding, check_bot};
 use crate::game::evidence;
 use crate::othello::Game;
 use crate::report::Table;
@@ -23,9 +23,9 @@ const READY: &str = "ready";
 struct Row {
     name: String,
     status: &'static str,
-    start_up: String,
-    mean: String,
-    longest: String,
+    start_up_time: String,
+    mean_move_time: String,
+    longest_move_time: String,
     reproducible: &'static str,
     problem: String,
 }
@@ -34,15 +34,15 @@ struct Row {
 /// gets a row, but is not a failure, since it may not be a bot at all.
 pub fn check_all(
     entrants: &[Entrant],
-    skipped: &[Skipped],
+    skipped: &[SkippedSubmission],
     conditions: &Conditions,
     from_start_only: bool,
 ) -> Result<bool> {
-    let bots = counted(entrants.len(), "bot");
+    let bots = count_with_noun(entrants.len(), "bot");
     console::print_result(format!("Checking {bots} on {}, {}", conditions.size, conditions.time))?;
     let done = AtomicUsize::new(0);
     let checked = entrants.par_iter().with_max_len(1).map(|entrant| {
-        let row = row_of(entrant, conditions, from_start_only)?;
+        let row = check_bot_for_row(entrant, conditions, from_start_only)?;
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         console::note(format!("{done}/{} {}", entrants.len(), entrant.name));
         Ok(row)
@@ -57,13 +57,13 @@ pub fn check_all(
     });
     let rows = Vec::from_iter(rows.into_iter().chain(skipped));
     let table = Table::of(&rows)
-        .left("bot", |row| &row.name)
-        .left("status", |row| row.status)
-        .right("start-up", |row| &row.start_up)
-        .right("a move", |row| &row.mean)
-        .right("at most", |row| &row.longest)
-        .left("reproducible", |row| row.reproducible)
-        .left("problem", |row| &row.problem);
+        .left_column("bot", |row| &row.name)
+        .left_column("status", |row| row.status)
+        .right_column("start-up", |row| &row.start_up_time)
+        .right_column("a move", |row| &row.mean_move_time)
+        .right_column("at most", |row| &row.longest_move_time)
+        .left_column("reproducible", |row| row.reproducible)
+        .left_column("problem", |row| &row.problem);
     let is_all = ready == entrants.len();
     let advice = if is_all {
         ""
@@ -75,22 +75,26 @@ pub fn check_all(
 }
 
 /// Checks one bot, and returns its row of the table.
-fn row_of(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> Result<Row> {
+fn check_bot_for_row(
+    entrant: &Entrant,
+    conditions: &Conditions,
+    from_start_only: bool,
+) -> Result<Row> {
     let mut row = Row { name: entrant.name.clone(), ..Row::default() };
-    let is_ready = check(entrant, conditions, from_start_only, |finding| {
+    let is_ready = check_bot(entrant, conditions, from_start_only, |finding| {
         match finding {
-            Finding::Started(took) => row.start_up = short_time(took),
+            Finding::Started(took) => row.start_up_time = format_short_duration(took),
             Finding::DidNotStart(failure) => {
                 let cause = evidence::likely_cause(failure, &Game::new(conditions.size), 0);
                 row.problem = format!("start-up: {cause}");
             }
             Finding::Failed(title, played, _) => {
-                row.problem = format!("{title}: {}", evidence::explained(played).detail);
+                row.problem = format!("{title}: {}", evidence::record_with_cause(played).detail);
             }
             Finding::BatchFailed(failure) => row.problem = format!("a batch: {}", failure.ending()),
             Finding::Speed(effort) => {
-                row.mean = time(effort.mean_ms());
-                row.longest = time(effort.longest_ms());
+                row.mean_move_time = format_ms(effort.mean_ms());
+                row.longest_move_time = format_ms(effort.longest_ms());
             }
             Finding::Reproducible(is_so) => row.reproducible = if is_so { "yes" } else { "no" },
             Finding::Passed(_) | Finding::Skipped(_) | Finding::Restarted => {}
@@ -101,6 +105,6 @@ fn row_of(entrant: &Entrant, conditions: &Conditions, from_start_only: bool) -> 
 }
 
 /// Formats a time in milliseconds for display. A missing time is shown as zero.
-pub fn time(ms: Option<f64>) -> String {
-    short_time(Duration::from_secs_f64(ms.unwrap_or_default() / 1e3))
+pub fn format_ms(ms: Option<f64>) -> String {
+    format_short_duration(Duration::from_secs_f64(ms.unwrap_or_default() / 1e3))
 }

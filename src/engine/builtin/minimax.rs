@@ -8,12 +8,12 @@ pub const INFINITY: i32 = 1_000_000;
 
 /// The value of each disc of the lead in a finished game. It is large enough to outweigh any
 /// evaluation of an unfinished game.
-const FINAL_DISC: i32 = 10_000;
-const CORNER: i32 = 100;
+const FINAL_DISC_VALUE: i32 = 10_000;
+const CORNER_VALUE: i32 = 100;
 /// The penalty for a disc diagonally next to an empty corner (an X-square), which tends to give the
 /// opponent that corner.
-const CORNER_GATE: i32 = -40;
-const MOVE: i32 = 8;
+const X_SQUARE_VALUE: i32 = -40;
+const LEGAL_MOVE_VALUE: i32 = 8;
 
 /// Returns the value of the move that led to `next`, searched to `depth`. A result below `best` is
 /// only an upper bound.
@@ -24,12 +24,12 @@ pub fn value_of_move(next: &Position, depth: u8, best: i32) -> i32 {
 fn search(position: &Position, depth: u8, mut alpha: i32, beta: i32) -> i32 {
     if position.legal_moves().is_empty() {
         if position.is_over() {
-            return FINAL_DISC * i32::from(position.final_margin(position.turn()));
+            return FINAL_DISC_VALUE * i32::from(position.final_margin(position.turn()));
         }
         return -search(&position.pass(), depth, -beta, -alpha);
     }
     if depth == 0 {
-        return assets(position) - assets(&position.pass());
+        return score_side_to_move(position) - score_side_to_move(&position.pass());
     }
     let mut nexts: Vec<Position> = position.successors().map(|(_, next)| next).collect();
     if depth > 2 {
@@ -46,18 +46,18 @@ fn search(position: &Position, depth: u8, mut alpha: i32, beta: i32) -> i32 {
 
 /// Returns the heuristic score of the side to move alone, from its corners, its discs diagonally
 /// next to empty corners, and its number of legal moves.
-fn assets(position: &Position) -> i32 {
-    let (own, other) = position.bits();
+fn score_side_to_move(position: &Position) -> i32 {
+    let (own, other) = position.bitboards();
     let corners = position.size().corners();
     let count = |bits: u64| bits.count_ones() as i32;
-    let gates = diagonal_neighbours(corners & !(own | other), position.size());
-    CORNER * count(own & corners)
-        + CORNER_GATE * count(own & gates)
-        + MOVE * position.legal_moves().len() as i32
+    let x_squares = diagonal_neighbours(corners & !(own | other), position.size());
+    CORNER_VALUE * count(own & corners)
+        + X_SQUARE_VALUE * count(own & x_squares)
+        + LEGAL_MOVE_VALUE * position.legal_moves().len() as i32
 }
 
 fn diagonal_neighbours(corners: u64, size: Size) -> u64 {
     let left = corners & FIRST_COLUMN;
     let right = corners ^ left;
-    (left << 9 | left >> 7 | right << 7 | right >> 9) & size.bits()
+    (left << 9 | left >> 7 | right << 7 | right >> 9) & size.board_mask()
 }

@@ -10,21 +10,21 @@ use anyhow::Result;
 use memchr::memchr_iter;
 use serde::Deserialize;
 
-use super::advice::{Advice, Engine, TimedEngine};
+use super::best_move::{Engine, EngineMove, TimedEngine};
 use super::level::Level;
 use super::solver::Solver;
 use crate::base::error::{bad_input, refuse};
 use crate::othello::{Position, Size, Square, Squares};
 use crate::protocol::wire;
 
-pub use name::LISTED;
+pub use name::BUILTIN_NAMES_TEXT;
 
 /// The time that `engine:timed` keeps back for its reply to reach the referee, in addition to a
 /// twentieth of the request's `time_ms`.
-const TIME_TO_REPLY: Duration = Duration::from_micros(500);
+const REPLY_TIME_RESERVE: Duration = Duration::from_micros(500);
 /// The search depth for the hints that a human player can ask for.
 const HINT_DEPTH: u8 = 10;
-const NOT_A_REQUEST: &str = "the built-in bot received a line that is not a valid request for a \
+const INVALID_REQUEST_MESSAGE: &str = "the built-in bot received a line that is not a valid request for a \
                              move. See docs/protocol.md for an example of a request.";
 
 /// One of the bots that come with the referee, with its search depth or level if it has one.
@@ -61,12 +61,12 @@ impl Builtin {
     /// Runs the bot: answers each request from `input` on `output`, until the input ends.
     pub fn serve(self, mut input: impl BufRead, mut output: impl Write) -> Result<()> {
         let mut line = Vec::new();
-        let mut memory = Memory::default();
+        let mut memory = EngineCache::default();
         while input.read_until(b'\n', &mut line)? > 0 {
             if line.starts_with(b"[") {
                 output.write_all(&self.answer_batch(&line, &mut memory)?)?;
             } else if !line.trim_ascii().is_empty() {
-                self.answer(&line, &mut memory, &mut output)?;
+                self.answer_request(&line, &mut memory, &mut output)?;
             }
             line.clear();
         }
@@ -76,10 +76,10 @@ impl Builtin {
     /// Returns the line of replies to a JSON array of requests. The array can be split at its
     /// braces, because batches are used only with a time limit for each move, and such requests
     /// hold no nested object.
-    fn answer_batch(self, line: &[u8], memory: &mut Memory) -> Result<Vec<u8>> {
+    fn answer_batch(self, line: &[u8], memory: &mut EngineCache) -> Result<Vec<u8>> {
         let mut replies = vec![b'['];
         for (start, end) in memchr_iter(b'{', line).zip(memchr_iter(b'}', line)) {
-            self.answer(line.get(start..=end).unwrap_or_default(), memory, &mut replies)?;
+            self.answer_request(line.get(start..=end).unwrap_or_default(), memory, &mut replies)?;
             replies.pop();
             replies.push(b',');
         }
@@ -87,30 +87,37 @@ impl Builtin {
         Ok([&replies[..], b"]\n"].concat())
     }
 
-    fn answer(self, line: &[u8], memory: &mut Memory, output: &mut impl Write) -> Result<()> {
+    fn answer_request(
+        self,
+        line: &[u8],
+        memory: &mut EngineCache,
+        output: &mut impl Write,
+    ) -> Result<()> {
         let request =
             wire::read_request(line).filter(|(position, _)| !position.legal_moves().is_empty());
-        let Some((position, seed)) = request else { refuse!("{NOT_A_REQUEST}") };
+        let Some((position, seed)) = request else { refuse!("{INVALID_REQUEST_MESSAGE}") };
         self.check_size(position.size())?;
         match self {
-            Builtin::Engine(depth) => write_advice(
+            Builtin::Engine(depth) => write_engine_reply(
                 output,
-                memory.engine(position.size(), || Engine::new(depth)).best(&position),
+                memory
+                    .get_or_create_engine(position.size(), || Engine::new(depth))
+                    .best_move(&position),
             ),
             Builtin::TimedEngine => {
                 let began = Instant::now();
-                let time = time_allowed(line)?;
-                let deadline = began + (time - time / 20).saturating_sub(TIME_TO_REPLY);
+                let time = parse_time_limit(line)?;
+                let deadline = began + (time - time / 20).saturating_sub(REPLY_TIME_RESERVE);
                 let engine = memory.timed_engine.get_or_insert_with(|| TimedEngine::new(time));
-                write_advice(output, engine.best(&position, deadline))
+                write_engine_reply(output, engine.best_move(&position, deadline))
             }
-            _ => Ok(output.write_all(&wire::reply_line(self.choose(&position, seed, memory)))?),
+            _ => Ok(output.write_all(&wire::reply_line(self.choose_move(&position, seed, memory)))?),
         }
     }
 
     /// Returns the bot's move in `position`, which must have a legal move. There is no time limit
     /// here, so `engine:timed` searches to the fixed depth that hints use.
-    pub fn choose(self, position: &Position, seed: u32, memory: &mut Memory) -> Square {
+    pub fn choose_move(self, position: &Position, seed: u32, memory: &mut EngineCache) -> Square {
         let any_of = |mut ties: Squares| {
             ties.nth(seed as usize % ties.len()).expect("the index is below the length")
         };
@@ -118,22 +125,24 @@ impl Builtin {
         match self {
             Builtin::Random => any_of(position.legal_moves()),
             Builtin::Greedy => {
-                any_of(best_by(position, |next, _| next.count(position.turn()).into()))
+                any_of(best_moves_by(position, |next, _| next.count(position.turn()).into()))
             }
-            Builtin::Minimax(depth) => {
-                any_of(best_by(position, |next, best| minimax::value_of_move(next, depth, best)))
-            }
+            Builtin::Minimax(depth) => any_of(best_moves_by(position, |next, best| {
+                minimax::value_of_move(next, depth, best)
+            })),
             Builtin::Perfect => {
                 let solver = memory.solver.get_or_insert_with(|| Solver::new(position.empties()));
-                any_of(best_by(position, |next, _| (-solver.margin(next)).into()))
+                any_of(best_moves_by(position, |next, _| (-solver.solve_margin(next)).into()))
             }
-            Builtin::Level(level) => {
-                level.choose(memory.engine(size, || level.engine(size)), position, seed)
-            }
+            Builtin::Level(level) => level.choose_move(
+                memory.get_or_create_engine(size, || level.new_engine(size)),
+                position,
+                seed,
+            ),
             Builtin::Engine(depth) => {
-                memory.engine(size, || Engine::new(depth)).best(position).square
+                memory.get_or_create_engine(size, || Engine::new(depth)).best_move(position).square
             }
-            Builtin::TimedEngine => Builtin::Engine(HINT_DEPTH).choose(position, seed, memory),
+            Builtin::TimedEngine => Builtin::Engine(HINT_DEPTH).choose_move(position, seed, memory),
         }
     }
 }
@@ -141,14 +150,14 @@ impl Builtin {
 /// The solver and engines that a built-in bot keeps between moves. Each is created when it is first
 /// needed.
 #[derive(Default)]
-pub struct Memory {
+pub struct EngineCache {
     solver: Option<Solver>,
     engine: Option<(Size, Engine)>,
     timed_engine: Option<TimedEngine>,
 }
 
-impl Memory {
-    fn engine(&mut self, size: Size, new: impl FnOnce() -> Engine) -> &mut Engine {
+impl EngineCache {
+    fn get_or_create_engine(&mut self, size: Size, new: impl FnOnce() -> Engine) -> &mut Engine {
         self.engine.take_if(|(made_for, _)| *made_for != size);
         &mut self.engine.get_or_insert_with(|| (size, new())).1
     }
@@ -156,23 +165,24 @@ impl Memory {
 
 /// Returns a good move on any size of board within about a tenth of a second, or `None` if there is
 /// no legal move.
-pub fn hint(position: &Position) -> Option<Square> {
-    (!position.legal_moves().is_empty()).then(|| Engine::new(HINT_DEPTH).best(position).square)
+pub fn hint_move(position: &Position) -> Option<Square> {
+    (!position.legal_moves().is_empty()).then(|| Engine::new(HINT_DEPTH).best_move(position).square)
 }
 
-fn time_allowed(line: &[u8]) -> Result<Duration> {
+fn parse_time_limit(line: &[u8]) -> Result<Duration> {
     #[derive(Deserialize)]
     struct Timing {
         time_ms: u64,
     }
-    let timing: Timing = serde_json::from_slice(line).map_err(|_| bad_input!("{NOT_A_REQUEST}"))?;
+    let timing: Timing =
+        serde_json::from_slice(line).map_err(|_| bad_input!("{INVALID_REQUEST_MESSAGE}"))?;
     // The time is capped at about 49 days, which is as good as unlimited, so that the deadline
     // cannot overflow an `Instant`.
     Ok(Duration::from_millis(timing.time_ms.min(u32::MAX.into())))
 }
 
-fn write_advice(output: &mut impl Write, advice: Advice) -> Result<()> {
-    let Advice { square, margin, is_exact, depth, nodes } = advice;
+fn write_engine_reply(output: &mut impl Write, advice: EngineMove) -> Result<()> {
+    let EngineMove { square, margin, is_exact, depth, nodes } = advice;
     let claim = if is_exact { format!(r#","solved":{margin}"#) } else { String::new() };
     let reply =
         format!(r#"{{"move":"{square}","eval":{margin},"depth":{depth},"nodes":{nodes}{claim}}}"#);
@@ -181,7 +191,7 @@ fn write_advice(output: &mut impl Write, advice: Advice) -> Result<()> {
 
 /// Returns the moves that tie for the highest value. `value` is called with the position after each
 /// move, and the best value so far.
-fn best_by(position: &Position, mut value: impl FnMut(&Position, i32) -> i32) -> Squares {
+fn best_moves_by(position: &Position, mut value: impl FnMut(&Position, i32) -> i32) -> Squares {
     let mut best = -minimax::INFINITY;
     let mut ties = 0;
     for (square, next) in position.successors() {

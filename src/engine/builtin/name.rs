@@ -5,39 +5,45 @@ use std::str::FromStr;
 
 use super::Builtin;
 use crate::base::as_text::serde_as_text;
-use crate::base::text::closest;
+use crate::base::text::closest_spelling;
 use crate::engine::level::Level;
 
 /// The names of all built-in bots, as a phrase for error messages.
-pub const LISTED: &str = "random, greedy, minimax:DEPTH, level:1 to level:10, engine:DEPTH, engine:timed and perfect (4x4 only)";
-const PLAIN_NAMES: [&str; 3] = ["random", "greedy", "perfect"];
+pub const BUILTIN_NAMES_TEXT: &str = "random, greedy, minimax:DEPTH, level:1 to level:10, engine:DEPTH, engine:timed and perfect (4x4 only)";
+const NAMES_WITHOUT_SETTING: [&str; 3] = ["random", "greedy", "perfect"];
 /// The names of the built-in bots that take a setting after a colon, as in `minimax:4`.
-const FAMILIES: [&str; 3] = ["minimax", "engine", "level"];
-const DEEPEST_MINIMAX: u8 = 12;
-const DEEPEST_ENGINE: u8 = 20;
+const NAMES_WITH_SETTING: [&str; 3] = ["minimax", "engine", "level"];
+const MAX_MINIMAX_DEPTH: u8 = 12;
+const MAX_ENGINE_DEPTH: u8 = 20;
 
 impl Builtin {
     /// Returns whether `word` is meant as the name of a built-in bot, even if its setting is
     /// invalid, as in `minimax:99`.
-    pub fn is_named_by(word: &str) -> bool {
+    pub fn is_builtin_name(word: &str) -> bool {
         match word.split_once(':') {
-            Some((family, _)) => FAMILIES.contains(&family),
+            Some((family, _)) => NAMES_WITH_SETTING.contains(&family),
             // A bare `engine` or `level` is not a built-in, because users have programs with those
             // names.
-            None => word == "minimax" || PLAIN_NAMES.contains(&word),
+            None => word == "minimax" || NAMES_WITHOUT_SETTING.contains(&word),
         }
     }
 
     /// Returns the name of the built-in bot of which `word` is probably a misspelling.
-    pub fn suggest(word: &str) -> Option<String> {
+    pub fn suggest_name(word: &str) -> Option<String> {
         let (name, setting) = match word.split_once(':') {
             Some(parts) => parts,
             None => word.split_at(word.trim_end_matches(|c: char| c.is_ascii_digit()).len()),
         };
         let setting = if setting.is_empty() { "4" } else { setting };
-        closest(name, PLAIN_NAMES.into_iter().chain(FAMILIES)).map(|name| {
-            if FAMILIES.contains(&name) { format!("{name}:{setting}") } else { name.to_owned() }
-        })
+        closest_spelling(name, NAMES_WITHOUT_SETTING.into_iter().chain(NAMES_WITH_SETTING)).map(
+            |name| {
+                if NAMES_WITH_SETTING.contains(&name) {
+                    format!("{name}:{setting}")
+                } else {
+                    name.to_owned()
+                }
+            },
+        )
     }
 }
 
@@ -54,11 +60,11 @@ impl FromStr for Builtin {
             ("greedy", _) => Ok(Builtin::Greedy),
             ("perfect", _) => Ok(Builtin::Perfect),
             ("engine:timed", _) => Ok(Builtin::TimedEngine),
-            (_, "minimax") => up_to(DEEPEST_MINIMAX).map(Builtin::Minimax).ok_or(format!(
-                "minimax needs a depth from 1 to {DEEPEST_MINIMAX}, as in minimax:4"
+            (_, "minimax") => up_to(MAX_MINIMAX_DEPTH).map(Builtin::Minimax).ok_or(format!(
+                "minimax needs a depth from 1 to {MAX_MINIMAX_DEPTH}, as in minimax:4"
             )),
-            (_, "engine") => up_to(DEEPEST_ENGINE).map(Builtin::Engine).ok_or(format!(
-                "engine needs a depth from 1 to {DEEPEST_ENGINE}, as in engine:8. To search for \
+            (_, "engine") => up_to(MAX_ENGINE_DEPTH).map(Builtin::Engine).ok_or(format!(
+                "engine needs a depth from 1 to {MAX_ENGINE_DEPTH}, as in engine:8. To search for \
                  as long as the time limit allows, use engine:timed"
             )),
             (_, "level") => {
@@ -67,9 +73,11 @@ impl FromStr for Builtin {
                     Level::HIGHEST
                 ))
             }
-            _ => Err(match Builtin::suggest(word) {
+            _ => Err(match Builtin::suggest_name(word) {
                 Some(meant) => format!("no built-in bot has this name. Did you mean {meant}?"),
-                None => format!("no built-in bot has this name. The built-in bots are {LISTED}"),
+                None => format!(
+                    "no built-in bot has this name. The built-in bots are {BUILTIN_NAMES_TEXT}"
+                ),
             }),
         }
     }
@@ -94,22 +102,22 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     #[test]
     fn a_slip_is_answered_with_the_name_that_was_meant() {
         let slips = ["level7", "levle:2", "engine", "engin:timed", "minmax", "gredy"];
         let meant = ["level:7", "level:2", "engine:4", "engine:timed", "minimax:4", "greedy"];
-        assert_eq!(slips.map(|slip| Builtin::suggest(slip).unwrap()), meant);
+        assert_eq!(slips.map(|slip| Builtin::suggest_name(slip).unwrap()), meant);
     }
 
     proptest! {
-        #![proptest_config(seeded(500))]
+        #![proptest_config(seeded_proptest_config(500))]
 
         #[test]
         fn a_name_that_is_read_is_written_back(word in "(random|minimax|engine|level|\\PC{0,3}):?([1-9][0-9]{0,2}|timed|\\PC)?") {
             if let Ok(builtin) = word.parse::<Builtin>() {
-                prop_assert!(Builtin::is_named_by(&word));
+                prop_assert!(Builtin::is_builtin_name(&word));
                 prop_assert_eq!(builtin.to_string(), word);
             }
         }

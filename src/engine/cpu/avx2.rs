@@ -4,7 +4,7 @@
 
 use std::arch::x86_64::*;
 
-use super::Cpu;
+use super::InstructionSet;
 use crate::engine::board::Board;
 use crate::othello::Square;
 use crate::othello::bitboard::{INNER_COLUMNS, RAYS};
@@ -27,14 +27,14 @@ impl Avx2 {
     /// Returns the bit shifts that move `count` squares along a row, a column and each diagonal, in
     /// the order of [`RAYS`].
     #[inline(always)]
-    fn steps(self, count: i64) -> __m256i {
+    fn direction_shifts(self, count: i64) -> __m256i {
         // SAFETY: an `Avx2` value exists only if the processor has these instructions.
         unsafe { _mm256_setr_epi64x(count, 7 * count, 8 * count, 9 * count) }
     }
 
     /// Returns the bitwise OR of the four 64-bit lanes.
     #[inline(always)]
-    fn union(self, lanes: __m256i) -> u64 {
+    fn or_lanes(self, lanes: __m256i) -> u64 {
         // SAFETY: an `Avx2` value exists only if the processor has these instructions.
         unsafe {
             let halves =
@@ -44,11 +44,11 @@ impl Avx2 {
     }
 }
 
-impl Cpu for Avx2 {
+impl InstructionSet for Avx2 {
     #[inline(always)]
-    fn moves(self, board: Board) -> u64 {
-        let step = self.steps(1);
-        let stride = self.steps(2);
+    fn legal_moves(self, board: Board) -> u64 {
+        let step = self.direction_shifts(1);
+        let stride = self.direction_shifts(2);
         let inner = INNER_COLUMNS as i64;
         // SAFETY: an `Avx2` value exists only if the processor has these instructions.
         let ends = unsafe {
@@ -69,7 +69,7 @@ impl Cpu for Avx2 {
             }
             _mm256_or_si256(_mm256_sllv_epi64(up, step), _mm256_srlv_epi64(down, step))
         };
-        self.union(ends) & board.vacant()
+        self.or_lanes(ends) & board.empty_squares()
     }
 
     #[inline(always)]
@@ -96,12 +96,12 @@ impl Cpu for Avx2 {
             let mut beyond = _mm256_andnot_si256(other, ray);
             let anchors = _mm256_and_si256(own, ray);
             let is_closed = _mm256_cmpgt_epi64(anchors, _mm256_xor_si256(beyond, anchors));
-            beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, self.steps(1)));
-            beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, self.steps(2)));
-            beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, self.steps(4)));
+            beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, self.direction_shifts(1)));
+            beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, self.direction_shifts(2)));
+            beyond = _mm256_or_si256(beyond, _mm256_srlv_epi64(beyond, self.direction_shifts(4)));
             _mm256_or_si256(up, _mm256_andnot_si256(beyond, _mm256_and_si256(ray, is_closed)))
         };
-        self.union(flipped)
+        self.or_lanes(flipped)
     }
 
     #[inline(always)]
@@ -111,7 +111,7 @@ impl Cpu for Avx2 {
     }
 
     #[inline(always)]
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+    fn run_with_target_features<R>(self, work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
         fn with_instructions<R>(work: impl FnOnce() -> R) -> R {
             work()

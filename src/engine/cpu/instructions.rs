@@ -6,10 +6,10 @@ use crate::othello::{Square, bitboard};
 
 /// Move generation for one instruction set. The searches are compiled once for each implementation,
 /// and `with_cpu!` picks the fastest at run time.
-pub trait Cpu: Copy + Send + Sync {
+pub trait InstructionSet: Copy + Send + Sync {
     /// Returns the bitboard of the legal moves of the side to move. On a board smaller than 8x8,
     /// the caller must mask out the squares outside the board.
-    fn moves(self, board: Board) -> u64;
+    fn legal_moves(self, board: Board) -> u64;
 
     /// Returns the bitboard of the discs that are flipped by playing on the empty `square`.
     fn flips(self, board: Board, square: Square) -> u64;
@@ -20,17 +20,17 @@ pub trait Cpu: Copy + Send + Sync {
     /// Calls `work` with this instruction set enabled. Only code that is inlined into `work` is
     /// compiled for the instruction set, so each recursive search function starts with this call,
     /// and its helpers are `#[inline(always)]`.
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R;
+    fn run_with_target_features<R>(self, work: impl FnOnce() -> R) -> R;
 }
 
 /// The portable implementation of move generation, which runs on every processor.
 #[derive(Clone, Copy)]
-pub struct Plain;
+pub struct Portable;
 
-impl Cpu for Plain {
+impl InstructionSet for Portable {
     #[inline(always)]
-    fn moves(self, board: Board) -> u64 {
-        bitboard::moves(board.own, board.other, u64::MAX)
+    fn legal_moves(self, board: Board) -> u64 {
+        bitboard::legal_moves(board.own, board.other, u64::MAX)
     }
 
     #[inline(always)]
@@ -42,7 +42,7 @@ impl Cpu for Plain {
     fn prefetch<T>(self, _: &T) {}
 
     #[inline(always)]
-    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+    fn run_with_target_features<R>(self, work: impl FnOnce() -> R) -> R {
         work()
     }
 }

@@ -4,9 +4,9 @@
 pub mod avx2;
 mod instructions;
 
-pub use instructions::{Cpu, Plain};
+pub use instructions::{InstructionSet, Portable};
 
-/// Evaluates `$work` with `$cpu` bound to the fastest [`Cpu`] implementation that the processor
+/// Evaluates `$work` with `$cpu` bound to the fastest [`InstructionSet`] implementation that the processor
 /// supports.
 macro_rules! with_cpu {
     (|$cpu:ident| $work:expr) => {
@@ -16,7 +16,7 @@ macro_rules! with_cpu {
                 let result = $work;
                 break 'chosen result;
             }
-            let $cpu = $crate::engine::cpu::Plain;
+            let $cpu = $crate::engine::cpu::Portable;
             let result = $work;
             break 'chosen result;
         }
@@ -31,15 +31,19 @@ mod tests {
     use crate::engine::board::Board;
     use crate::othello::{Size, Squares, bitboard};
 
-    fn assert_same(board: Board, squares: u64) {
-        assert_eq!(with_cpu!(|cpu| cpu.moves(board)), Plain.moves(board), "{board:x?}");
-        for square in Squares::from_bits(squares & board.vacant()) {
+    fn assert_matches_portable(board: Board, squares: u64) {
+        assert_eq!(
+            with_cpu!(|cpu| cpu.legal_moves(board)),
+            Portable.legal_moves(board),
+            "{board:x?}"
+        );
+        for square in Squares::from_bits(squares & board.empty_squares()) {
             let flips = with_cpu!(|cpu| cpu.flips(board, square));
-            assert_eq!(flips, Plain.flips(board, square), "{square} in {board:x?}");
+            assert_eq!(flips, Portable.flips(board, square), "{square} in {board:x?}");
         }
     }
 
-    fn filled(squares: u64, mut digit: impl FnMut() -> usize) -> Board {
+    fn board_from_digits(squares: u64, mut digit: impl FnMut() -> usize) -> Board {
         let mut discs = [0; 3];
         for square in Squares::from_bits(squares) {
             discs[digit()] |= square.bit();
@@ -53,7 +57,7 @@ mod tests {
         for line in edges.into_iter().chain([0x8040_2010_0804_0201, 0x0102_0408_1020_4080]) {
             for filling in 0..3usize.pow(8) {
                 let mut digits = (0..8).map(|place| filling / 3usize.pow(place) % 3);
-                assert_same(filled(line, || digits.next().unwrap()), line);
+                assert_matches_portable(board_from_digits(line, || digits.next().unwrap()), line);
             }
         }
     }
@@ -63,7 +67,10 @@ mod tests {
         let mut rng = SeededRng::new(1);
         for _ in 0..5000 {
             // Half of the squares get an opposing disc, so that moves flip longer runs.
-            assert_same(filled(Size::Eight.bits(), || rng.below(4).min(2)), u64::MAX);
+            assert_matches_portable(
+                board_from_digits(Size::Eight.board_mask(), || rng.random_below(4).min(2)),
+                u64::MAX,
+            );
         }
     }
 }

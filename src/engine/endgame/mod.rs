@@ -4,18 +4,18 @@
 //! Each search function is a null-window search, which asks "is the final lead of the side to move
 //! at least `target`?". It returns a lower bound on the lead if so, and otherwise an upper bound.
 
-pub mod geometry;
+pub mod board_masks;
 
 use super::board::Board;
-use super::cpu::Cpu;
+use super::cpu::InstructionSet;
 use super::move_list::MoveList;
 use crate::othello::{Size, Square, Squares};
-use geometry::Geometry;
+use board_masks::BoardMasks;
 
 /// The most empty squares that [`EndgameSearch::null_window_search`] accepts.
 pub const MAX_ENDGAME_EMPTIES: u32 = 8;
 /// With at most this many empty squares, moves are searched without being sorted by mobility.
-const UNSORTED: u32 = 5;
+const MAX_EMPTIES_UNORDERED: u32 = 5;
 /// A value below every possible final lead, which means that no legal move has been found.
 const NO_MOVE: i32 = -65;
 
@@ -23,27 +23,27 @@ const NO_MOVE: i32 = -65;
 #[derive(Clone, Copy)]
 pub struct EndgameSearch<C> {
     cpu: C,
-    pub geometry: Geometry,
+    pub masks: BoardMasks,
     /// The number of positions visited, not counting most positions within the last three moves of
     /// the game.
     pub nodes: u64,
 }
 
-impl<C: Cpu> EndgameSearch<C> {
+impl<C: InstructionSet> EndgameSearch<C> {
     #[inline(always)]
     pub fn new(cpu: C, size: Size) -> EndgameSearch<C> {
-        EndgameSearch { cpu, geometry: Geometry::new(size), nodes: 0 }
+        EndgameSearch { cpu, masks: BoardMasks::new(size), nodes: 0 }
     }
 
     /// Tests whether the side to move can finish at least `target` discs ahead. Returns a lower
     /// bound on its final lead if so, and otherwise an upper bound.
     #[inline(always)]
     pub fn null_window_search(&mut self, board: Board, target: i32) -> i32 {
-        self.cpu.enter(
+        self.cpu.run_with_target_features(
             #[inline(always)]
             move || {
-                let vacant = self.geometry.board & board.vacant();
-                if vacant.count_ones() > UNSORTED {
+                let vacant = self.masks.all_squares & board.empty_squares();
+                if vacant.count_ones() > MAX_EMPTIES_UNORDERED {
                     return self.search_ordered_moves(board, vacant, target);
                 }
                 self.search_unordered_moves(board, vacant, target)
@@ -54,19 +54,19 @@ impl<C: Cpu> EndgameSearch<C> {
     #[inline(always)]
     fn search_ordered_moves(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
         self.nodes += 1;
-        if let Some(ceiling) = self.geometry.ceiling_below(target, board) {
+        if let Some(ceiling) = self.masks.stability_cutoff(target, board) {
             return ceiling;
         }
-        let legal = self.cpu.moves(board) & vacant;
+        let legal = self.cpu.legal_moves(board) & vacant;
         if legal == 0 {
-            return self.pass(board, vacant, target);
+            return self.search_after_pass(board, vacant, target);
         }
-        let odd = self.geometry.odd_quadrants(vacant);
+        let odd = self.masks.odd_quadrants(vacant);
         let mut moves = MoveList::<{ MAX_ENDGAME_EMPTIES as usize }>::new();
         for square in Squares::from_bits(legal) {
             let next = board.play(square, self.cpu.flips(board, square));
             let is_even = odd & square.bit() == 0;
-            moves.push(square, self.geometry.freedom(self.cpu, next) + 3 * i32::from(is_even));
+            moves.push(square, self.masks.mobility_score(self.cpu, next) + 3 * i32::from(is_even));
         }
         let mut best = NO_MOVE;
         for square in moves {
@@ -82,19 +82,19 @@ impl<C: Cpu> EndgameSearch<C> {
     #[inline(always)]
     fn search_unordered_moves(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
         self.nodes += 1;
-        let legal = self.cpu.moves(board) & vacant;
+        let legal = self.cpu.legal_moves(board) & vacant;
         if legal == 0 {
-            return self.pass(board, vacant, target);
+            return self.search_after_pass(board, vacant, target);
         }
         // The side that moves last in a region tends to keep its discs there, so quadrants with an
         // odd number of empty squares are tried first.
-        let odd = self.geometry.odd_quadrants(vacant);
+        let odd = self.masks.odd_quadrants(vacant);
         let mut best = NO_MOVE;
         for group in [legal & odd, legal & !odd] {
             for square in Squares::from_bits(group) {
                 let next = board.play(square, self.cpu.flips(board, square));
                 let reply = if vacant.count_ones() == 4 {
-                    self.last_three(next, vacant ^ square.bit(), 1 - target)
+                    self.search_three_empties(next, vacant ^ square.bit(), 1 - target)
                 } else {
                     self.null_window_search(next, 1 - target)
                 };
@@ -108,40 +108,40 @@ impl<C: Cpu> EndgameSearch<C> {
     }
 
     #[inline(always)]
-    fn pass(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
-        if self.cpu.moves(board.pass()) & vacant == 0 {
+    fn search_after_pass(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
+        if self.cpu.legal_moves(board.pass()) & vacant == 0 {
             return board.final_margin(vacant.count_ones());
         }
         -self.null_window_search(board.pass(), 1 - target)
     }
 
     #[inline(always)]
-    fn last_three(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
+    fn search_three_empties(&mut self, board: Board, vacant: u64, target: i32) -> i32 {
         let mut best = NO_MOVE;
         for square in Squares::from_bits(vacant) {
             let flipped = self.cpu.flips(board, square);
             if flipped != 0 {
                 let next = board.play(square, flipped);
-                best = best.max(-self.last_two(next, vacant ^ square.bit(), 1 - target));
+                best = best.max(-self.search_two_empties(next, vacant ^ square.bit(), 1 - target));
                 if best >= target {
                     return best;
                 }
             }
         }
-        if best == NO_MOVE { self.pass(board, vacant, target) } else { best }
+        if best == NO_MOVE { self.search_after_pass(board, vacant, target) } else { best }
     }
 
     #[inline(always)]
-    fn last_two(&self, board: Board, vacant: u64, target: i32) -> i32 {
+    fn search_two_empties(&self, board: Board, vacant: u64, target: i32) -> i32 {
         let mut squares = Squares::from_bits(vacant);
         let (Some(first), Some(second)) = (squares.next(), squares.next()) else {
             unreachable!("two squares are empty");
         };
-        let best = self.either_of_two(board, first, second, target);
+        let best = self.search_either_square(board, first, second, target);
         if best != NO_MOVE {
             return best;
         }
-        match self.either_of_two(board.pass(), first, second, 1 - target) {
+        match self.search_either_square(board.pass(), first, second, 1 - target) {
             NO_MOVE => board.final_margin(2),
             reply => -reply,
         }
@@ -150,25 +150,31 @@ impl<C: Cpu> EndgameSearch<C> {
     /// Searches the last two empty squares for the side to move. Returns `NO_MOVE` if it can play
     /// neither.
     #[inline(always)]
-    fn either_of_two(&self, board: Board, first: Square, second: Square, target: i32) -> i32 {
+    fn search_either_square(
+        &self,
+        board: Board,
+        first: Square,
+        second: Square,
+        target: i32,
+    ) -> i32 {
         let mut best = NO_MOVE;
         let flipped = self.cpu.flips(board, first);
         if flipped != 0 {
-            best = -self.last_one(board.play(first, flipped), second);
+            best = -self.solve_last_empty(board.play(first, flipped), second);
             if best >= target {
                 return best;
             }
         }
         let flipped = self.cpu.flips(board, second);
         if flipped != 0 {
-            best = best.max(-self.last_one(board.play(second, flipped), first));
+            best = best.max(-self.solve_last_empty(board.play(second, flipped), first));
         }
         best
     }
 
     /// Returns the exact final lead of the side to move when `square` is the only empty square.
     #[inline(always)]
-    fn last_one(&self, board: Board, square: Square) -> i32 {
+    fn solve_last_empty(&self, board: Board, square: Square) -> i32 {
         let lead = board.own.count_ones() as i32 - board.other.count_ones() as i32;
         let gained = self.cpu.flips(board, square).count_ones() as i32;
         if gained != 0 {

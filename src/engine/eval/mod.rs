@@ -2,25 +2,25 @@
 //! one weight for the contents of each pattern of squares, and one for each side's number of legal
 //! moves. The program in `trainer/` produces the weights.
 
-pub mod grid;
 pub mod patterns;
+pub mod size_constants;
 
 use std::marker::PhantomData;
 
 use super::board::Board;
-use super::cpu::Cpu;
+use super::cpu::InstructionSet;
 use crate::othello::Square;
-use grid::Grid;
 use patterns::Patterns;
+use size_constants::SizeConstants;
 
 /// The value of one disc in the units of the evaluation and the search, which count in eighths of a
 /// disc.
-pub const DISC: i32 = 8;
+pub const UNITS_PER_DISC: i32 = 8;
 /// The length of a game phase, in empty squares. Each phase has its own weights.
 const EMPTIES_IN_PHASE: usize = 5;
 /// The highest number of legal moves that has its own mobility weight. Higher numbers use the same
 /// weight.
-const MOST_MOVES: usize = 31;
+const MAX_MOBILITY: usize = 31;
 
 /// The evaluation's learned weights for the board size `G`, one signed byte each. They are read
 /// directly from the executable, so they need no loading, and a process that evaluates nothing
@@ -40,14 +40,14 @@ pub struct Node<G> {
     grid: PhantomData<G>,
 }
 
-impl<G: Grid> Node<G> {
+impl<G: SizeConstants> Node<G> {
     #[inline(always)]
     pub fn new(board: Board) -> Self {
         Node { board, patterns: Patterns::of(board, G::LAYOUT), grid: PhantomData }
     }
 
     #[inline(always)]
-    pub fn play(&self, cpu: impl Cpu, square: Square) -> Self {
+    pub fn play(&self, cpu: impl InstructionSet, square: Square) -> Self {
         let flipped = cpu.flips(self.board, square);
         Node {
             board: self.board.play(square, flipped),
@@ -63,106 +63,110 @@ impl<G: Grid> Node<G> {
 
     #[inline(always)]
     pub fn empties(&self) -> u32 {
-        (self.board.vacant() & G::BOARD).count_ones()
+        (self.board.empty_squares() & G::BOARD_MASK).count_ones()
     }
 
     #[inline(always)]
-    pub fn moves(&self, cpu: impl Cpu) -> u64 {
-        cpu.moves(self.board) & G::BOARD
+    pub fn legal_moves(&self, cpu: impl InstructionSet) -> u64 {
+        cpu.legal_moves(self.board) & G::BOARD_MASK
     }
 
     #[inline(always)]
-    pub fn opponents_moves(&self, cpu: impl Cpu) -> u64 {
-        cpu.moves(self.board.pass()) & G::BOARD
+    pub fn opponents_moves(&self, cpu: impl InstructionSet) -> u64 {
+        cpu.legal_moves(self.board.pass()) & G::BOARD_MASK
     }
 
     #[inline(always)]
     pub fn phase(&self) -> usize {
-        (self.empties() as usize / EMPTIES_IN_PHASE).min(G::PHASES - 1)
+        (self.empties() as usize / EMPTIES_IN_PHASE).min(G::PHASE_COUNT - 1)
     }
 
     /// Returns the index, within one phase's weights, of the weight for the current contents of
     /// `pattern`.
     #[inline(always)]
-    pub fn place(&self, pattern: usize) -> usize {
-        self.patterns.place(pattern, G::LAYOUT)
+    pub fn pattern_weight_index(&self, pattern: usize) -> usize {
+        self.patterns.weight_index(pattern, G::LAYOUT)
     }
 
     /// Returns the indices, within one phase's weights, of the mobility weights of the side to move
     /// and of its opponent.
     #[inline(always)]
-    pub fn mobility_places(&self, own_moves: u64, other_moves: u64) -> [usize; 2] {
+    pub fn mobility_weight_indices(&self, own_moves: u64, other_moves: u64) -> [usize; 2] {
         let start = G::LAYOUT.table_length
-            + self.empties() as usize % EMPTIES_IN_PHASE * 2 * (MOST_MOVES + 1);
-        let own = (own_moves.count_ones() as usize).min(MOST_MOVES);
-        let other = (other_moves.count_ones() as usize).min(MOST_MOVES);
-        [start + own, start + MOST_MOVES + 1 + other]
+            + self.empties() as usize % EMPTIES_IN_PHASE * 2 * (MAX_MOBILITY + 1);
+        let own = (own_moves.count_ones() as usize).min(MAX_MOBILITY);
+        let other = (other_moves.count_ones() as usize).min(MAX_MOBILITY);
+        [start + own, start + MAX_MOBILITY + 1 + other]
     }
 }
 
-impl<G: Grid> Weights<G> {
+impl<G: SizeConstants> Weights<G> {
     /// The number of weights in one game phase. The pattern weights come first, and then the
     /// mobility weights, ordered by empty squares, side and number of moves.
-    pub const PHASE_LENGTH: usize =
-        G::LAYOUT.table_length + EMPTIES_IN_PHASE * 2 * (MOST_MOVES + 1);
+    pub const WEIGHTS_PER_PHASE: usize =
+        G::LAYOUT.table_length + EMPTIES_IN_PHASE * 2 * (MAX_MOBILITY + 1);
 
     pub fn new(bytes: &'static [u8]) -> Self {
         Weights { bytes, grid: PhantomData }
     }
 
     pub fn trained() -> Self {
-        Weights::new(G::trained())
+        Weights::new(G::trained_weights())
     }
 
     /// Returns the expected final lead of the side to move, in eighths of a disc. The value of a
     /// finished game is exact.
     #[inline(always)]
-    pub fn evaluate(self, cpu: impl Cpu, node: &Node<G>) -> i32 {
-        let own_moves = node.moves(cpu);
+    pub fn evaluate(self, cpu: impl InstructionSet, node: &Node<G>) -> i32 {
+        let own_moves = node.legal_moves(cpu);
         let other_moves = node.opponents_moves(cpu);
         if own_moves == 0 {
             return self.evaluate_without_move(node, other_moves);
         }
-        self.sum(node, own_moves, other_moves)
+        self.sum_weights(node, own_moves, other_moves)
     }
 
     #[cold]
     fn evaluate_without_move(self, node: &Node<G>, other_moves: u64) -> i32 {
         if other_moves == 0 {
-            return DISC * node.board.final_margin(node.empties());
+            return UNITS_PER_DISC * node.board.final_margin(node.empties());
         }
-        -self.sum(&node.pass(), other_moves, 0)
+        -self.sum_weights(&node.pass(), other_moves, 0)
     }
 
     #[inline(always)]
-    fn sum(self, node: &Node<G>, own_moves: u64, other_moves: u64) -> i32 {
-        let weights = &self.bytes[node.phase() * Self::PHASE_LENGTH..][..Self::PHASE_LENGTH];
+    fn sum_weights(self, node: &Node<G>, own_moves: u64, other_moves: u64) -> i32 {
+        let weights =
+            &self.bytes[node.phase() * Self::WEIGHTS_PER_PHASE..][..Self::WEIGHTS_PER_PHASE];
         // The patterns are summed eight at a time, because the compiler unrolls only short loops,
         // and unrolled loops need no bounds checks.
-        let mut sum = eight_from::<0, G>(weights, node)
-            + eight_from::<8, G>(weights, node)
-            + eight_from::<16, G>(weights, node)
-            + eight_from::<24, G>(weights, node)
-            + eight_from::<32, G>(weights, node)
-            + eight_from::<40, G>(weights, node);
-        for place in node.mobility_places(own_moves, other_moves) {
+        let mut sum = sum_eight_pattern_weights::<0, G>(weights, node)
+            + sum_eight_pattern_weights::<8, G>(weights, node)
+            + sum_eight_pattern_weights::<16, G>(weights, node)
+            + sum_eight_pattern_weights::<24, G>(weights, node)
+            + sum_eight_pattern_weights::<32, G>(weights, node)
+            + sum_eight_pattern_weights::<40, G>(weights, node);
+        for place in node.mobility_weight_indices(own_moves, other_moves) {
             sum += i32::from(weights[place] as i8);
         }
         // An estimate is kept below the value of winning every square, so that the search prefers
         // such a win when it is certain.
-        let most = (G::BOARD.count_ones() as i32 - 1) * DISC;
+        let most = (G::BOARD_MASK.count_ones() as i32 - 1) * UNITS_PER_DISC;
         sum.clamp(-most, most)
     }
 }
 
 /// Returns the sum of the weights of up to eight patterns, starting with pattern number `FIRST`.
 #[inline(always)]
-fn eight_from<const FIRST: usize, G: Grid>(weights: &[u8], node: &Node<G>) -> i32 {
+fn sum_eight_pattern_weights<const FIRST: usize, G: SizeConstants>(
+    weights: &[u8],
+    node: &Node<G>,
+) -> i32 {
     let mut sum = 0;
-    for pattern in
-        FIRST..const { if FIRST + 8 < G::LAYOUT.patterns { FIRST + 8 } else { G::LAYOUT.patterns } }
-    {
-        sum += i32::from(weights[node.place(pattern)] as i8);
+    for pattern in FIRST..const {
+        if FIRST + 8 < G::LAYOUT.pattern_count { FIRST + 8 } else { G::LAYOUT.pattern_count }
+    } {
+        sum += i32::from(weights[node.pattern_weight_index(pattern)] as i8);
     }
     sum
 }

@@ -10,24 +10,24 @@ use crate::othello::{Square, Squares};
 
 /// A group of squares that the evaluation looks at, with the rotations and reflections of the board
 /// in which it is used (see [`apply_symmetry`]).
-pub struct Shape {
+pub struct PatternShape {
     pub squares: &'static [u8],
-    pub views: &'static [u8],
+    pub symmetries: &'static [u8],
 }
 
 /// The length of the array of pattern contents: enough for any board size, rounded up to whole SIMD
 /// vectors.
-const LANES: usize = 48;
+const PATTERN_ARRAY_LENGTH: usize = 48;
 
 /// The number of unused weights at each end of the weight table. With this padding, any `i16`
 /// offset from a pattern's base index lies inside the table, so the compiler drops the bounds
 /// checks.
-pub const MARGIN: usize = (1 << 15) - 3usize.pow(10) / 2;
+pub const WEIGHT_TABLE_PADDING: usize = (1 << 15) - 3usize.pow(10) / 2;
 
-impl Shape {
+impl PatternShape {
     /// Returns the number of ways to fill the shape's squares, each of which is empty or holds a
     /// disc of either side.
-    pub const fn fillings(&self) -> usize {
+    pub const fn configuration_count(&self) -> usize {
         3usize.pow(self.squares.len() as u32)
     }
 }
@@ -43,43 +43,49 @@ pub const fn apply_symmetry(square: u8, view: u8, width: u8) -> u8 {
 }
 
 /// The positions in the weight table of all patterns of one board size.
-pub struct Layout {
+pub struct PatternLayout {
     /// The number of patterns, counting each shape once for each of its symmetries.
-    pub patterns: usize,
+    pub pattern_count: usize,
     /// The length of the pattern weight table. It has a weight for each way to fill each shape, in
     /// the order of the shapes, and padding at both ends.
     pub table_length: usize,
     /// For each pattern, the index of the weight that applies when all its squares are empty.
-    centres: [usize; LANES],
+    base_indices: [usize; PATTERN_ARRAY_LENGTH],
     /// For each square, the amount that a disc of the side to move on that square adds to each
     /// pattern's number.
-    digits: [Patterns; 64],
+    increments_by_square: [Patterns; 64],
 }
 
-impl Layout {
-    pub const fn of(shapes: &[Shape], width: u8) -> Layout {
-        let digits = [Patterns([0; LANES]); 64];
-        let mut layout = Layout { patterns: 0, table_length: MARGIN, centres: [0; LANES], digits };
+impl PatternLayout {
+    pub const fn of(shapes: &[PatternShape], width: u8) -> PatternLayout {
+        let increments_by_square = [Patterns([0; PATTERN_ARRAY_LENGTH]); 64];
+        let mut layout = PatternLayout {
+            pattern_count: 0,
+            table_length: WEIGHT_TABLE_PADDING,
+            base_indices: [0; PATTERN_ARRAY_LENGTH],
+            increments_by_square,
+        };
         let mut shape = 0;
         while shape < shapes.len() {
-            let Shape { squares, views } = shapes[shape];
+            let PatternShape { squares, symmetries } = shapes[shape];
             let mut view = 0;
-            while view < views.len() {
+            while view < symmetries.len() {
                 let mut place = 0;
                 while place < squares.len() {
-                    let square = apply_symmetry(squares[place], views[view], width) as usize;
-                    layout.digits[square].0[layout.patterns] = 3i16.pow(place as u32);
+                    let square = apply_symmetry(squares[place], symmetries[view], width) as usize;
+                    layout.increments_by_square[square].0[layout.pattern_count] =
+                        3i16.pow(place as u32);
                     place += 1;
                 }
-                layout.centres[layout.patterns] =
-                    layout.table_length + shapes[shape].fillings() / 2;
-                layout.patterns += 1;
+                layout.base_indices[layout.pattern_count] =
+                    layout.table_length + shapes[shape].configuration_count() / 2;
+                layout.pattern_count += 1;
                 view += 1;
             }
-            layout.table_length += shapes[shape].fillings();
+            layout.table_length += shapes[shape].configuration_count();
             shape += 1;
         }
-        layout.table_length += MARGIN;
+        layout.table_length += WEIGHT_TABLE_PADDING;
         layout
     }
 }
@@ -87,22 +93,22 @@ impl Layout {
 /// The contents of all evaluation patterns of one position, each as a number in balanced ternary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(32))]
-pub struct Patterns([i16; LANES]);
+pub struct Patterns([i16; PATTERN_ARRAY_LENGTH]);
 
 impl Patterns {
     #[inline(always)]
-    pub fn of(board: Board, layout: &Layout) -> Patterns {
-        let mut patterns = Patterns([0; LANES]);
-        patterns.add(board.own, 1, layout);
-        patterns.add(board.other, -1, layout);
+    pub fn of(board: Board, layout: &PatternLayout) -> Patterns {
+        let mut patterns = Patterns([0; PATTERN_ARRAY_LENGTH]);
+        patterns.add_discs(board.own, 1, layout);
+        patterns.add_discs(board.other, -1, layout);
         patterns
     }
 
     #[inline(always)]
-    pub fn play(&self, square: Square, flipped: u64, layout: &Layout) -> Patterns {
+    pub fn play(&self, square: Square, flipped: u64, layout: &PatternLayout) -> Patterns {
         let mut next = *self;
-        next.add_one(square, 1, layout);
-        next.add(flipped, 2, layout);
+        next.add_disc(square, 1, layout);
+        next.add_discs(flipped, 2, layout);
         next.pass()
     }
 
@@ -117,20 +123,21 @@ impl Patterns {
 
     /// Returns the index in the weight table of the weight for the current contents of `pattern`.
     #[inline(always)]
-    pub fn place(&self, pattern: usize, layout: &Layout) -> usize {
-        layout.centres[pattern].wrapping_add_signed(self.0[pattern].into())
+    pub fn weight_index(&self, pattern: usize, layout: &PatternLayout) -> usize {
+        layout.base_indices[pattern].wrapping_add_signed(self.0[pattern].into())
     }
 
     #[inline(always)]
-    fn add(&mut self, squares: u64, times: i16, layout: &Layout) {
+    fn add_discs(&mut self, squares: u64, times: i16, layout: &PatternLayout) {
         for square in Squares::from_bits(squares) {
-            self.add_one(square, times, layout);
+            self.add_disc(square, times, layout);
         }
     }
 
     #[inline(always)]
-    fn add_one(&mut self, square: Square, times: i16, layout: &Layout) {
-        let digits = &layout.digits[square.index()].0[..layout.patterns.next_multiple_of(16)];
+    fn add_disc(&mut self, square: Square, times: i16, layout: &PatternLayout) {
+        let digits = &layout.increments_by_square[square.index()].0
+            [..layout.pattern_count.next_multiple_of(16)];
         for (lane, digit) in self.0.iter_mut().zip(digits) {
             *lane = lane.wrapping_add(digit.wrapping_mul(times));
         }

@@ -1,31 +1,31 @@
 //! Tests the evaluation against a slow version that reads the board square by square.
 
-use super::grid::{Eight, Six};
-use super::patterns::{MARGIN, apply_symmetry};
+use super::patterns::{WEIGHT_TABLE_PADDING, apply_symmetry};
+use super::size_constants::{Board6x6, Board8x8};
 use super::*;
 use crate::base::testing::random_game;
-use crate::engine::cpu::{Plain, with_cpu};
+use crate::engine::cpu::{Portable, with_cpu};
 use crate::othello::Position;
 use crate::othello::bitboard::symmetries;
 
-fn positions<G: Grid>(games: u64) -> impl Iterator<Item = (Position, Square)> {
+fn random_game_positions<G: SizeConstants>(games: u64) -> impl Iterator<Item = (Position, Square)> {
     let steps = |seed| random_game(G::SIZE, seed, 0).steps().collect::<Vec<_>>();
     (0..games).flat_map(steps).map(|step| (step.before, step.square))
 }
 
-fn evaluate<G: Grid>(board: Board) -> i32 {
+fn evaluate<G: SizeConstants>(board: Board) -> i32 {
     with_cpu!(|cpu| Weights::<G>::trained().evaluate(cpu, &Node::new(board)))
 }
 
 /// Evaluates `position` slowly, by reading each shape square by square in every symmetry that
 /// covers a different set of squares.
-fn plain_sum<G: Grid>(position: &Position) -> i32 {
-    let board = Board::of(position);
-    let phase = (usize::from(position.empties()) / 5).min(G::PHASES - 1);
-    let weights = &G::trained()[phase * Weights::<G>::PHASE_LENGTH..];
+fn slow_evaluate<G: SizeConstants>(position: &Position) -> i32 {
+    let board = Board::from_position(position);
+    let phase = (usize::from(position.empties()) / 5).min(G::PHASE_COUNT - 1);
+    let weights = &G::trained_weights()[phase * Weights::<G>::WEIGHTS_PER_PHASE..];
     let digit = |square: u8| 1 + (board.own >> square & 1) - (board.other >> square & 1);
     let mut places = Vec::new();
-    let mut start = MARGIN;
+    let mut start = WEIGHT_TABLE_PADDING;
     for shape in G::SHAPES {
         let mut seen = Vec::new();
         for view in 0..8 {
@@ -38,43 +38,44 @@ fn plain_sum<G: Grid>(position: &Position) -> i32 {
                 places.push(start + filling as usize);
             }
         }
-        start += shape.fillings();
+        start += shape.configuration_count();
     }
     let [own, other] = [*position, position.pass()].map(|it| it.legal_moves().bits());
-    places.extend(Node::<G>::new(board).mobility_places(own, other));
+    places.extend(Node::<G>::new(board).mobility_weight_indices(own, other));
     places.into_iter().map(|place| i32::from(weights[place] as i8)).sum()
 }
 
 #[test]
 fn the_evaluation_agrees_with_reading_the_board_square_by_square() {
-    fn check<G: Grid>(most: i32) {
-        for (position, _) in positions::<G>(20) {
-            let expected = plain_sum::<G>(&position).clamp(-most * DISC, most * DISC);
-            assert_eq!(evaluate::<G>(Board::of(&position)), expected, "{position:?}");
+    fn check<G: SizeConstants>(most: i32) {
+        for (position, _) in random_game_positions::<G>(20) {
+            let expected =
+                slow_evaluate::<G>(&position).clamp(-most * UNITS_PER_DISC, most * UNITS_PER_DISC);
+            assert_eq!(evaluate::<G>(Board::from_position(&position)), expected, "{position:?}");
         }
     }
-    check::<Six>(35);
-    check::<Eight>(63);
+    check::<Board6x6>(35);
+    check::<Board8x8>(63);
 }
 
 #[test]
 fn updated_patterns_are_those_read_afresh() {
-    fn check<G: Grid>() {
-        for (position, square) in positions::<G>(20) {
-            let next = Node::<G>::new(Board::of(&position)).play(Plain, square);
-            assert_eq!(next.board, Board::of(&position.play(square).unwrap()));
+    fn check<G: SizeConstants>() {
+        for (position, square) in random_game_positions::<G>(20) {
+            let next = Node::<G>::new(Board::from_position(&position)).play(Portable, square);
+            assert_eq!(next.board, Board::from_position(&position.play(square).unwrap()));
             assert_eq!(next.patterns, Patterns::of(next.board, G::LAYOUT));
         }
     }
-    check::<Six>();
-    check::<Eight>();
+    check::<Board6x6>();
+    check::<Board8x8>();
 }
 
 #[test]
 fn turning_the_board_changes_no_estimate() {
-    fn check<G: Grid>() {
-        for (position, _) in positions::<G>(10) {
-            let board = Board::of(&position);
+    fn check<G: SizeConstants>() {
+        for (position, _) in random_game_positions::<G>(10) {
+            let board = Board::from_position(&position);
             for (own, other) in
                 symmetries(board.own, G::SIZE).into_iter().zip(symmetries(board.other, G::SIZE))
             {
@@ -82,17 +83,17 @@ fn turning_the_board_changes_no_estimate() {
             }
         }
     }
-    check::<Six>();
-    check::<Eight>();
+    check::<Board6x6>();
+    check::<Board8x8>();
 }
 
 #[test]
 fn the_weights_are_whole_and_small() {
-    fn check<G: Grid>(mebibytes: usize) {
-        assert_eq!(G::trained().len(), G::PHASES * Weights::<G>::PHASE_LENGTH);
-        assert!(G::trained().len() <= mebibytes << 20);
-        assert_eq!(G::SQUARE_CLASSES.iter().fold(0, |all, class| all ^ class), G::BOARD);
+    fn check<G: SizeConstants>(mebibytes: usize) {
+        assert_eq!(G::trained_weights().len(), G::PHASE_COUNT * Weights::<G>::WEIGHTS_PER_PHASE);
+        assert!(G::trained_weights().len() <= mebibytes << 20);
+        assert_eq!(G::SQUARE_CLASSES.iter().fold(0, |all, class| all ^ class), G::BOARD_MASK);
     }
-    check::<Six>(1);
-    check::<Eight>(3);
+    check::<Board6x6>(1);
+    check::<Board8x8>(3);
 }

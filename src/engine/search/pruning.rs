@@ -2,9 +2,9 @@
 //! gives a value far outside the alpha-beta window.
 
 use super::Search;
-use crate::engine::cpu::Cpu;
+use crate::engine::cpu::InstructionSet;
 use crate::engine::eval::Node;
-use crate::engine::eval::grid::Grid;
+use crate::engine::eval::size_constants::SizeConstants;
 
 /// Returns the depth of the shallow search that predicts a search of `depth`. Both depths are even
 /// or both are odd, because values depend on which side moved last.
@@ -15,30 +15,33 @@ fn shallow_depth(depth: u32) -> u32 {
 /// Returns the ProbCut margin, in eighths of a disc: a search of `depth` seldom differs by more
 /// than this from the shallow search that predicts it. The margin grows as the board fills, and is
 /// greater for a search that reaches the end of the game.
-fn spread(depth: u32, empties: u32) -> i32 {
+fn probcut_margin(depth: u32, empties: u32) -> i32 {
     let by_phase = (72 - empties as i32).min(48);
     let spread = by_phase * 10 / (10 + shallow_depth(depth) as i32);
     if depth >= empties { spread * 3 / 2 } else { spread }
 }
 
-impl<C: Cpu, G: Grid> Search<'_, C, G> {
+impl<C: InstructionSet, G: SizeConstants> Search<'_, C, G> {
     /// Tries to prune `node` with a shallow search. Returns `target` if a search of `depth` would
     /// very likely reach `target`, `target - 1` if it very likely would not, and `None` if the deep
     /// search is needed.
     #[inline(always)]
-    pub(super) fn predict(&mut self, node: &Node<G>, depth: u32, target: i32) -> Option<i32> {
+    pub(super) fn try_probcut(&mut self, node: &Node<G>, depth: u32, target: i32) -> Option<i32> {
         let shallow = shallow_depth(depth);
-        let spread = spread(depth, node.empties());
+        let spread = probcut_margin(depth, node.empties());
         let estimate = self.evaluate(node);
         if estimate >= target {
             let high = target + spread;
-            let value =
-                if shallow == 0 { estimate } else { self.value(node, shallow, high - 1, high) };
+            let value = if shallow == 0 {
+                estimate
+            } else {
+                self.alpha_beta(node, shallow, high - 1, high)
+            };
             (value >= high).then_some(target)
         } else {
             let low = target - spread;
             let value =
-                if shallow == 0 { estimate } else { self.value(node, shallow, low - 1, low) };
+                if shallow == 0 { estimate } else { self.alpha_beta(node, shallow, low - 1, low) };
             (value < low).then_some(target - 1)
         }
     }

@@ -7,13 +7,13 @@ use crate::othello::Square;
 /// The stored result of searching one position: lower and upper bounds on its value, and the best
 /// move found.
 #[derive(Clone, Copy, Default)]
-pub struct Known {
+pub struct StoredSearchResult {
     pub lower: i16,
     pub upper: i16,
     /// The depth of the search that found the bounds. They are valid for any search that is no
     /// deeper.
-    pub draft: u8,
-    pub best: Option<Square>,
+    pub depth: u8,
+    pub best_move: Option<Square>,
 }
 
 /// One slot of the transposition table: a position and the result of searching it.
@@ -21,56 +21,56 @@ pub struct Known {
 #[repr(align(32))]
 struct Entry {
     board: Board,
-    known: Known,
+    result: StoredSearchResult,
     /// The number of the search that wrote this entry, which tells how old the entry is.
-    search: u64,
+    generation: u64,
 }
 
 /// The engine's transposition table: a hash table from positions to earlier search results.
-pub struct SearchTable {
+pub struct TranspositionTable {
     /// The hash buckets, of two entries each. The first entry keeps the deeper search, and the
     /// second keeps the most recent.
-    pairs: Vec<[Entry; 2]>,
+    buckets: Vec<[Entry; 2]>,
     index_bits: u32,
-    search: u64,
+    generation: u64,
     /// The number of the oldest search whose entries are still valid.
-    oldest_remembered: u64,
+    oldest_valid_generation: u64,
 }
 
-impl SearchTable {
-    pub fn new(index_bits: u32) -> SearchTable {
-        let pairs = vec![[Entry::default(); 2]; 1 << index_bits];
-        SearchTable { pairs, index_bits, search: 1, oldest_remembered: 1 }
+impl TranspositionTable {
+    pub fn new(index_bits: u32) -> TranspositionTable {
+        let buckets = vec![[Entry::default(); 2]; 1 << index_bits];
+        TranspositionTable { buckets, index_bits, generation: 1, oldest_valid_generation: 1 }
     }
 
     /// Starts a new search. Existing entries can still be read, but any new result may overwrite
     /// them.
-    pub fn age(&mut self) {
-        self.search += 1;
+    pub fn start_new_search(&mut self) {
+        self.generation += 1;
     }
 
     /// Empties the table in constant time, by marking all existing entries as invalid.
-    pub fn forget(&mut self) {
-        self.age();
-        self.oldest_remembered = self.search;
+    pub fn clear(&mut self) {
+        self.start_new_search();
+        self.oldest_valid_generation = self.generation;
     }
 
     #[inline(always)]
-    pub fn get(&self, board: Board) -> Option<Known> {
-        for entry in &self.pairs[board.hash(self.index_bits)] {
-            if entry.board == board && entry.search >= self.oldest_remembered {
-                return Some(entry.known);
+    pub fn get(&self, board: Board) -> Option<StoredSearchResult> {
+        for entry in &self.buckets[board.table_index(self.index_bits)] {
+            if entry.board == board && entry.generation >= self.oldest_valid_generation {
+                return Some(entry.result);
             }
         }
         None
     }
 
     #[inline(always)]
-    pub fn set(&mut self, board: Board, known: Known) {
-        let entry = Entry { board, known, search: self.search };
-        let [deeper, latest] = &mut self.pairs[board.hash(self.index_bits)];
-        if deeper.search != self.search || deeper.known.draft <= known.draft {
-            if deeper.board != board && deeper.search >= self.oldest_remembered {
+    pub fn set(&mut self, board: Board, result: StoredSearchResult) {
+        let entry = Entry { board, result, generation: self.generation };
+        let [deeper, latest] = &mut self.buckets[board.table_index(self.index_bits)];
+        if deeper.generation != self.generation || deeper.result.depth <= result.depth {
+            if deeper.board != board && deeper.generation >= self.oldest_valid_generation {
                 *latest = *deeper;
             }
             *deeper = entry;

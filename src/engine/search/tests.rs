@@ -1,27 +1,27 @@
 //! Tests the engine's search against plain minimax, and its vector code against the portable code.
 
-use super::root::{Reach, RootMove};
+use super::root::{RootMove, SearchDepth};
 use super::*;
 use crate::base::testing::random_game;
 use crate::engine::board::Board;
-use crate::engine::cpu::{Plain, with_cpu};
-use crate::engine::eval::grid::{Eight, with_grid};
+use crate::engine::cpu::{Portable, with_cpu};
+use crate::engine::eval::size_constants::{Board8x8, with_grid};
 use crate::othello::{Position, Size};
 
-fn plain_value(position: Position, depth: u32) -> i32 {
+fn minimax_value(position: Position, depth: u32) -> i32 {
     if depth == 0 || position.is_over() {
-        let board = Board::of(&position);
+        let board = Board::from_position(&position);
         return with_grid!(
             position.size(),
-            |G| Weights::<G>::trained().evaluate(Plain, &Node::new(board)),
+            |G| Weights::<G>::trained().evaluate(Portable, &Node::new(board)),
             unreachable!()
         );
     }
-    let best = position.successors().map(|(_, next)| -plain_value(next, depth - 1)).max();
-    best.unwrap_or_else(|| -plain_value(position.pass(), depth))
+    let best = position.successors().map(|(_, next)| -minimax_value(next, depth - 1)).max();
+    best.unwrap_or_else(|| -minimax_value(position.pass(), depth))
 }
 
-fn positions(empties: impl Iterator<Item = u8>) -> impl Iterator<Item = Position> {
+fn random_positions(empties: impl Iterator<Item = u8>) -> impl Iterator<Item = Position> {
     let on_six = |seed, empties| (empties <= 32).then(|| random_game(Size::Six, seed, empties));
     let games = (0..).zip(empties).flat_map(move |(seed, empties)| {
         [random_game(Size::Eight, seed, empties)].into_iter().chain(on_six(seed, empties))
@@ -29,8 +29,12 @@ fn positions(empties: impl Iterator<Item = u8>) -> impl Iterator<Item = Position
     games.map(|game| *game.position()).filter(|position| !position.legal_moves().is_empty())
 }
 
-fn choose(cpu: impl Cpu, position: &Position, reach: Reach) -> (root::Choice, u64) {
-    let mut table = SearchTable::new(8);
+fn search_best_move(
+    cpu: impl InstructionSet,
+    position: &Position,
+    reach: SearchDepth,
+) -> (root::RootSearchResult, u64) {
+    let mut table = TranspositionTable::new(8);
 
     let mut candidates: Vec<RootMove> =
         position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
@@ -38,7 +42,14 @@ fn choose(cpu: impl Cpu, position: &Position, reach: Reach) -> (root::Choice, u6
         position.size(),
         |G| {
             let mut search = Search::new(cpu, Weights::<G>::trained(), Some(&mut table));
-            (search.choose(&Node::new(Board::of(position)), &mut candidates, reach), search.nodes())
+            (
+                search.choose_move(
+                    &Node::new(Board::from_position(position)),
+                    &mut candidates,
+                    reach,
+                ),
+                search.nodes(),
+            )
         },
         unreachable!()
     )
@@ -48,47 +59,52 @@ fn choose(cpu: impl Cpu, position: &Position, reach: Reach) -> (root::Choice, u6
 /// 3.
 #[test]
 fn shallow_and_exact_searches_agree_with_plain_minimax() {
-    let shallow = positions((10..60).step_by(2))
-        .flat_map(|position| [1, 2].map(|depth| (position, Reach::Depth(depth), depth)));
-    let exact =
-        positions((1..9).cycle().take(32).chain([10])).map(|position| (position, Reach::Exact, 60));
+    let shallow = random_positions((10..60).step_by(2))
+        .flat_map(|position| [1, 2].map(|depth| (position, SearchDepth::Plies(depth), depth)));
+    let exact = random_positions((1..9).cycle().take(32).chain([10]))
+        .map(|position| (position, SearchDepth::Exact, 60));
     for (position, reach, depth) in shallow.chain(exact) {
-        let (choice, _) = with_cpu!(|cpu| choose(cpu, &position, reach));
+        let (choice, _) = with_cpu!(|cpu| search_best_move(cpu, &position, reach));
         let next = position.play(choice.square).unwrap();
-        assert_eq!(choice.value, plain_value(position, depth), "{position:?}");
-        assert_eq!(choice.value, -plain_value(next, depth - 1), "{position:?}");
+        assert_eq!(choice.value, minimax_value(position, depth), "{position:?}");
+        assert_eq!(choice.value, -minimax_value(next, depth - 1), "{position:?}");
     }
 }
 
 #[test]
 fn pruning_by_guess_costs_little_against_plain_minimax() {
-    let losses: Vec<i32> = positions((15..55).step_by(4))
+    let losses: Vec<i32> = random_positions((15..55).step_by(4))
         .map(|position| {
-            let (choice, _) = with_cpu!(|cpu| choose(cpu, &position, Reach::Depth(4)));
-            plain_value(position, 4) + plain_value(position.play(choice.square).unwrap(), 3)
+            let (choice, _) =
+                with_cpu!(|cpu| search_best_move(cpu, &position, SearchDepth::Plies(4)));
+            minimax_value(position, 4) + minimax_value(position.play(choice.square).unwrap(), 3)
         })
         .collect();
-    assert!(losses.iter().sum::<i32>() < losses.len() as i32 * DISC / 2, "{losses:?}");
+    assert!(losses.iter().sum::<i32>() < losses.len() as i32 * UNITS_PER_DISC / 2, "{losses:?}");
 }
 
 #[test]
 fn the_vector_and_plain_searches_visit_the_same_positions() {
-    for position in positions((5..60).step_by(5)) {
-        let reach = if position.empties() <= 12 { Reach::Exact } else { Reach::Depth(6) };
-        assert_eq!(with_cpu!(|cpu| choose(cpu, &position, reach)), choose(Plain, &position, reach));
+    for position in random_positions((5..60).step_by(5)) {
+        let reach =
+            if position.empties() <= 12 { SearchDepth::Exact } else { SearchDepth::Plies(6) };
+        assert_eq!(
+            with_cpu!(|cpu| search_best_move(cpu, &position, reach)),
+            search_best_move(Portable, &position, reach)
+        );
     }
 }
 
 #[test]
 fn a_search_stops_soon_after_it_is_told_to_and_has_a_move() {
-    for position in positions((16..60).step_by(4)).filter(|it| it.size() == Size::Eight) {
-        let mut table = SearchTable::new(8);
+    for position in random_positions((16..60).step_by(4)).filter(|it| it.size() == Size::Eight) {
+        let mut table = TranspositionTable::new(8);
         let mut candidates: Vec<RootMove> =
             position.legal_moves().map(|square| RootMove { square, bias: 0 }).collect();
-        let mut search = Search::new(Plain, Weights::<Eight>::trained(), Some(&mut table));
-        let node = Node::new(Board::of(&position));
-        let choice = search.choose_until(&node, &mut candidates, &|nodes| nodes > 3000);
+        let mut search = Search::new(Portable, Weights::<Board8x8>::trained(), Some(&mut table));
+        let node = Node::new(Board::from_position(&position));
+        let choice = search.choose_move_until(&node, &mut candidates, &|nodes| nodes > 3000);
         assert!(position.legal_moves().contains(choice.square));
-        assert!(choice.value.abs() <= 64 * DISC && search.nodes() < 5000, "{position:?}");
+        assert!(choice.value.abs() <= 64 * UNITS_PER_DISC && search.nodes() < 5000, "{position:?}");
     }
 }

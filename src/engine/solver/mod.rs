@@ -1,30 +1,30 @@
 //! Solves positions exactly: any position on 4x4 and 6x6, and endgames on 8x8. A "margin" is the
 //! final lead in discs of the side to move.
 
-mod headway;
+mod null_window;
 pub mod obf;
-mod prover;
+mod parallel;
+mod progress;
 mod table;
-mod team;
 
 use std::sync::Arc;
 
 use super::board::Board;
-use super::cpu::{Cpu, with_cpu};
-use super::eval::grid::with_grid;
-use super::eval::{DISC, Node, Weights};
+use super::cpu::{InstructionSet, with_cpu};
+use super::eval::size_constants::with_grid;
+use super::eval::{Node, UNITS_PER_DISC, Weights};
 use super::search::Search;
-use super::search::table::SearchTable;
+use super::search::table::TranspositionTable;
 use crate::othello::{Position, Square};
+use parallel::ParallelSolver;
 use table::BoundsTable;
-use team::Team;
 
-pub use headway::{Headway, Stage};
-pub use prover::most_empties;
+pub use null_window::max_solvable_empties;
+pub use progress::{SolverProgress, SolverStage};
 
 /// With at most this many empty squares, a solution chooses among equally good moves by taking the
 /// first from a1 to h8. With more, it takes the move that the search would try first.
-const IN_READING_ORDER: u8 = 14;
+const MAX_EMPTIES_FOR_SQUARE_ORDER: u8 = 14;
 
 /// The result of solving a position: the final lead, and the moves of perfect play by both sides.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,9 +32,9 @@ pub struct Solution {
     /// The final lead in discs of the side to move, with empty squares counted for the winner.
     pub margin: i8,
     /// The moves of perfect play to the end of the game, without passes.
-    pub line: Vec<Square>,
+    pub best_line: Vec<Square>,
     /// The position at the end of the game.
-    pub end: Position,
+    pub final_position: Position,
 }
 
 /// An exact solver, which finds the result of a position under perfect play.
@@ -43,7 +43,7 @@ pub struct Solution {
 /// answers depend only on the position, and not on earlier calls or on the timing of threads.
 pub struct Solver {
     table: BoundsTable,
-    headway: Arc<Headway>,
+    progress: Arc<SolverProgress>,
     uses_all_cores: bool,
 }
 
@@ -52,7 +52,7 @@ impl Solver {
     /// `empties` empty squares.
     pub fn new(empties: u8) -> Solver {
         let table = BoundsTable::new(u32::from(empties).saturating_sub(4).clamp(10, 22));
-        Solver { table, headway: Arc::default(), uses_all_cores: false }
+        Solver { table, progress: Arc::default(), uses_all_cores: false }
     }
 
     /// Creates a solver that searches on all processor cores.
@@ -61,18 +61,18 @@ impl Solver {
     }
 
     /// Returns a handle through which another thread can read the solver's progress.
-    pub fn headway(&self) -> Arc<Headway> {
-        Arc::clone(&self.headway)
+    pub fn progress(&self) -> Arc<SolverProgress> {
+        Arc::clone(&self.progress)
     }
 
     /// Returns the final lead in discs of the side to move under perfect play, with empty squares
     /// counted for the winner.
-    pub fn margin(&mut self, position: &Position) -> i8 {
+    pub fn solve_margin(&mut self, position: &Position) -> i8 {
         let mut lower = -64;
         let mut upper = 64;
-        let mut target = first_guess(position);
+        let mut target = estimate_margin(position);
         while lower < upper {
-            self.headway.enter(Stage::Margin { target });
+            self.progress.set_stage(SolverStage::TestingMargin { target });
             let bound = self.null_window_search(position, target);
             // Final margins are always even, so the next higher target is 2 above the bound.
             if bound >= target {
@@ -88,14 +88,14 @@ impl Solver {
 
     /// Returns the first move, from a1 to h8, that achieves the final lead `margin`. `margin` must
     /// be the position's exact result.
-    pub fn move_achieving(&mut self, position: &Position, margin: i8) -> Option<Square> {
-        position.legal_moves().find(|&square| self.achieves(position, square, margin))
+    pub fn first_move_with_margin(&mut self, position: &Position, margin: i8) -> Option<Square> {
+        position.legal_moves().find(|&square| self.move_achieves_margin(position, square, margin))
     }
 
     pub fn solve(&mut self, start: &Position) -> Solution {
-        let margin = self.margin(start);
-        self.headway.enter(Stage::Line);
-        let mut line = Vec::new();
+        let margin = self.solve_margin(start);
+        self.progress.set_stage(SolverStage::FindingBestLine);
+        let mut best_line = Vec::new();
         let mut position = *start;
         loop {
             if position.legal_moves().is_empty() {
@@ -106,28 +106,33 @@ impl Solver {
             let Some((square, next)) =
                 position.successors().find(|&(square, _)| Some(square) == best)
             else {
-                return Solution { margin, line, end: position };
+                return Solution { margin, best_line, final_position: position };
             };
-            line.push(square);
+            best_line.push(square);
             position = next;
         }
     }
 
     fn best_move(&mut self, position: &Position, margin: i8) -> Option<Square> {
-        if position.empties() <= IN_READING_ORDER {
-            return self.move_achieving(position, margin);
+        if position.empties() <= MAX_EMPTIES_FOR_SQUARE_ORDER {
+            return self.first_move_with_margin(position, margin);
         }
         let legal = position.legal_moves().bits();
         let empties = position.empties().into();
         let mut moves = with_cpu!(|cpu| {
-            self.team(cpu, position).order(Board::of(position), legal, empties, margin.into())
+            self.parallel_solver(cpu, position).ordered_moves_for_board(
+                Board::from_position(position),
+                legal,
+                empties,
+                margin.into(),
+            )
         });
-        moves.find(|&square| self.achieves(position, square, margin))
+        moves.find(|&square| self.move_achieves_margin(position, square, margin))
     }
 
     /// Returns whether playing `square` gives the side to move a final lead of at least `margin`
     /// under perfect play.
-    pub fn achieves(&self, position: &Position, square: Square, margin: i8) -> bool {
+    pub fn move_achieves_margin(&self, position: &Position, square: Square, margin: i8) -> bool {
         let margin = i32::from(margin);
         position
             .play(square)
@@ -136,35 +141,44 @@ impl Solver {
 
     fn null_window_search(&self, position: &Position, target: i32) -> i32 {
         let empties = position.empties().into();
-        with_cpu!(|cpu| self.team(cpu, position).null_window_search(
-            Board::of(position),
+        with_cpu!(|cpu| self.parallel_solver(cpu, position).null_window_search(
+            Board::from_position(position),
             empties,
             target
         ))
     }
 
-    fn team<C: Cpu>(&self, cpu: C, position: &Position) -> Team<'_, C> {
-        let Solver { table, headway, uses_all_cores } = self;
-        Team { cpu, table, size: position.size(), headway, uses_all_cores: *uses_all_cores }
+    fn parallel_solver<C: InstructionSet>(
+        &self,
+        cpu: C,
+        position: &Position,
+    ) -> ParallelSolver<'_, C> {
+        let Solver { table, progress, uses_all_cores } = self;
+        ParallelSolver {
+            cpu,
+            table,
+            size: position.size(),
+            progress,
+            uses_all_cores: *uses_all_cores,
+        }
     }
 }
 
 /// Estimates the final lead with the engine, rounded to an even number. The closer this first guess
 /// is, the fewer null-window searches the solver needs.
-fn first_guess(position: &Position) -> i32 {
+fn estimate_margin(position: &Position) -> i32 {
     let depth = u32::from(position.empties()).saturating_sub(10);
-    let mut table = SearchTable::new(depth.clamp(1, 16));
+    let mut table = TranspositionTable::new(depth.clamp(1, 16));
     let value = with_grid!(
         position.size(),
         |G| {
-            let node = Node::<G>::new(Board::of(position));
-            with_cpu!(
-                |cpu| Search::new(cpu, Weights::trained(), Some(&mut table)).estimate(&node, depth)
-            )
+            let node = Node::<G>::new(Board::from_position(position));
+            with_cpu!(|cpu| Search::new(cpu, Weights::trained(), Some(&mut table))
+                .estimate_value(&node, depth))
         },
         0
     );
-    ((value + DISC).div_euclid(2 * DISC) * 2).clamp(-62, 64)
+    ((value + UNITS_PER_DISC).div_euclid(2 * UNITS_PER_DISC) * 2).clamp(-62, 64)
 }
 
 #[cfg(test)]

@@ -4,14 +4,14 @@
 use anyhow::Result;
 
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::content_lines;
+use crate::base::files::non_comment_lines;
 use crate::othello::{Color, Position, Size};
 
 /// The reason why a line of text is not a position in the OBF format.
 #[derive(Debug, thiserror::Error)]
 pub enum ObfError {
     #[error("the character {0:?} is not X (a black disc), O (a white disc) or - (an empty square)")]
-    UnknownMark(char),
+    UnknownCharacter(char),
     #[error(
         "the position has {0} characters, but needs one for each square and one for the side to \
          move: 65 for 8x8, 37 for 6x6 or 17 for 4x4"
@@ -25,7 +25,7 @@ pub enum ObfError {
 /// name to use in error messages.
 pub fn parse(text: &str, file: &str) -> Result<Vec<(usize, Position)>> {
     let mut positions = Vec::new();
-    for (number, line) in content_lines(text).filter(|(_, line)| !line.starts_with('%')) {
+    for (number, line) in non_comment_lines(text).filter(|(_, line)| !line.starts_with('%')) {
         let position = parse_line(line).map_err(|problem| {
             bad_input!(
                 "{file}, line {number}: {problem}. Write X, O or - for each square, row by row \
@@ -49,7 +49,7 @@ pub fn parse_line(line: &str) -> Result<Position, ObfError> {
         'X' | 'x' | '*' => Ok(Some(Color::Black)),
         'O' | 'o' => Ok(Some(Color::White)),
         '-' | '.' => Ok(None),
-        other => Err(ObfError::UnknownMark(other)),
+        other => Err(ObfError::UnknownCharacter(other)),
     });
     let mut cells: Vec<Option<Color>> = cells.collect::<Result<_, _>>()?;
     let size = Size::ALL.into_iter().find(|size| size.squares().len() + 1 == cells.len());
@@ -63,7 +63,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     #[test]
     fn a_position_is_read_with_or_without_scores() {
@@ -80,7 +80,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(500))]
+        #![proptest_config(seeded_proptest_config(500))]
 
         #[test]
         fn no_file_panics(text in "[-XO]{15,17}[ ;\n]?\\PC{0,2}") {

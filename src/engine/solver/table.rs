@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::engine::board::Board;
-use crate::engine::cpu::Cpu;
+use crate::engine::cpu::InstructionSet;
 use crate::othello::{Square, Squares};
 
 /// The proven lower and upper bounds on a position's final lead in discs, with the best move found.
@@ -12,25 +12,25 @@ use crate::othello::{Square, Squares};
 pub struct Bounds {
     pub lower: i32,
     pub upper: i32,
-    pub best: Option<Square>,
+    pub best_move: Option<Square>,
 }
 
 impl Bounds {
-    const UNKNOWN: Bounds = Bounds { lower: -64, upper: 64, best: None };
+    const UNKNOWN: Bounds = Bounds { lower: -64, upper: 64, best_move: None };
 
     /// Packs the bounds, the best move and `empties` into one word. `empties` is stored because the
     /// same discs are a different position on another size of board.
     #[inline(always)]
     fn packed(self, empties: u32) -> u64 {
-        let best = self.best.map_or(64, |square| square.index() as u8);
+        let best = self.best_move.map_or(64, |square| square.index() as u8);
         u32::from_le_bytes([empties as u8, self.lower as u8, self.upper as u8, best]).into()
     }
 
     #[inline(always)]
     fn unpacked(word: u64) -> Bounds {
         let [_, lower, upper, best, ..] = word.to_le_bytes();
-        let best = Squares::from_bits(1u64.unbounded_shl(best.into())).next();
-        Bounds { lower: (lower as i8).into(), upper: (upper as i8).into(), best }
+        let best_move = Squares::from_bits(1u64.unbounded_shl(best.into())).next();
+        Bounds { lower: (lower as i8).into(), upper: (upper as i8).into(), best_move }
     }
 }
 
@@ -46,7 +46,7 @@ struct Entry {
 
 /// Returns the hash of the packed `bounds` with which an entry's discs are XORed.
 #[inline(always)]
-fn mixer(bounds: u64) -> u64 {
+fn hash_bounds(bounds: u64) -> u64 {
     bounds.wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
@@ -54,15 +54,15 @@ impl Entry {
     #[inline(always)]
     fn read(&self) -> (Board, u64) {
         let bounds = self.bounds.load(Relaxed);
-        let own = self.own.load(Relaxed) ^ mixer(bounds);
-        let other = self.other.load(Relaxed) ^ mixer(bounds);
+        let own = self.own.load(Relaxed) ^ hash_bounds(bounds);
+        let other = self.other.load(Relaxed) ^ hash_bounds(bounds);
         (Board { own, other }, bounds)
     }
 
     #[inline(always)]
     fn write(&self, board: Board, bounds: u64) {
-        self.own.store(board.own ^ mixer(bounds), Relaxed);
-        self.other.store(board.other ^ mixer(bounds), Relaxed);
+        self.own.store(board.own ^ hash_bounds(bounds), Relaxed);
+        self.other.store(board.other ^ hash_bounds(bounds), Relaxed);
         self.bounds.store(bounds, Relaxed);
     }
 }
@@ -71,32 +71,35 @@ impl Entry {
 /// most empty squares, and the other keeps the most recent position.
 #[derive(Default)]
 #[repr(align(64))]
-struct Pair {
-    largest: Entry,
+struct Bucket {
+    deepest: Entry,
     latest: Entry,
 }
 
 /// The solver's transposition table: a lock-free hash table from positions to bounds on their final
 /// lead.
 pub struct BoundsTable {
-    pairs: Vec<Pair>,
+    buckets: Vec<Bucket>,
     index_bits: u32,
 }
 
 impl BoundsTable {
     pub fn new(index_bits: u32) -> BoundsTable {
-        BoundsTable { pairs: (0..1 << index_bits).map(|_| Pair::default()).collect(), index_bits }
+        BoundsTable {
+            buckets: (0..1 << index_bits).map(|_| Bucket::default()).collect(),
+            index_bits,
+        }
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, cpu: impl Cpu, board: Board) {
-        cpu.prefetch(self.pair(board));
+    pub fn prefetch(&self, cpu: impl InstructionSet, board: Board) {
+        cpu.prefetch(self.bucket_for(board));
     }
 
     #[inline(always)]
     pub fn get(&self, board: Board, empties: u32) -> Bounds {
-        let Pair { largest, latest } = self.pair(board);
-        for entry in [largest, latest] {
+        let Bucket { deepest, latest } = self.bucket_for(board);
+        for entry in [deepest, latest] {
             let (stored, bounds) = entry.read();
             if stored == board && bounds as u8 == empties as u8 {
                 return Bounds::unpacked(bounds);
@@ -107,19 +110,19 @@ impl BoundsTable {
 
     #[inline(always)]
     pub fn set(&self, board: Board, empties: u32, bounds: Bounds) {
-        let Pair { largest, latest } = self.pair(board);
-        let (kept, kept_bounds) = largest.read();
+        let Bucket { deepest, latest } = self.bucket_for(board);
+        let (kept, kept_bounds) = deepest.read();
         if kept_bounds as u8 > empties as u8 {
             return latest.write(board, bounds.packed(empties));
         }
         if kept != board {
             latest.write(kept, kept_bounds);
         }
-        largest.write(board, bounds.packed(empties));
+        deepest.write(board, bounds.packed(empties));
     }
 
     #[inline(always)]
-    fn pair(&self, board: Board) -> &Pair {
-        &self.pairs[board.hash(self.index_bits)]
+    fn bucket_for(&self, board: Board) -> &Bucket {
+        &self.buckets[board.table_index(self.index_bits)]
     }
 }

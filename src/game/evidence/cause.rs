@@ -2,11 +2,13 @@
 
 use bytesize::ByteSize;
 
-use super::reply::{debug_text, failed_attempt, quote, unreadable};
-use super::silence;
-use crate::base::text::{printable, shortened};
+use super::reply::{
+    describe_debug_output, describe_skipped_reply, describe_unreadable_reply, quote,
+};
+use super::timeout;
+use crate::base::text::{printable, truncate_with_ellipsis};
 use crate::bots::Protocol;
-use crate::game::player::{Forfeit, ON_STDOUT, Symptom};
+use crate::game::player::{Forfeit, ForfeitReason, STDOUT_LOG_PREFIX};
 use crate::othello::{Game, IllegalMove, Square};
 use crate::process::{Exit, MAX_LINE};
 use crate::protocol::wire::read_reply;
@@ -15,36 +17,36 @@ use crate::protocol::wire::read_reply;
 /// it stood when the bot was asked to move.
 pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> String {
     if let Some(spoken) = forfeit.likely_protocol {
-        return other_protocol(spoken, forfeit.protocol);
+        return describe_wrong_protocol(spoken, forfeit.protocol);
     }
-    let cause = match &forfeit.symptom {
-        Symptom::NotRunnable(reason) => reason.lines().next().unwrap_or_default().to_owned(),
-        Symptom::Illegal(square, why) => illegal(forfeit, game, *square, *why),
-        Symptom::NotASquare(text)
+    let cause = match &forfeit.reason {
+        ForfeitReason::NotRunnable(reason) => reason.lines().next().unwrap_or_default().to_owned(),
+        ForfeitReason::Illegal(square, why) => describe_illegal_move(forfeit, game, *square, *why),
+        ForfeitReason::NotASquare(text)
             if ["pass", "pa"].contains(&text.trim().to_lowercase().as_str()) =>
         {
             "the bot passed, but had a legal move; never answer with a pass, because the referee \
              makes forced passes itself"
                 .to_owned()
         }
-        Symptom::NotASquare(text) if forfeit.protocol == Protocol::Codingame => {
-            debug_text(text.as_bytes())
+        ForfeitReason::NotASquare(text) if forfeit.protocol == Protocol::Codingame => {
+            describe_debug_output(text.as_bytes())
         }
-        Symptom::NotASquare(text) => {
+        ForfeitReason::NotASquare(text) => {
             format!("the bot's move, {}, is not a square such as d3", quote(text.as_bytes()))
         }
-        Symptom::Unreadable => unreadable(forfeit),
-        Symptom::Refused => format!(
+        ForfeitReason::UnreadableReply => describe_unreadable_reply(forfeit),
+        ForfeitReason::CommandRefused => format!(
             "the engine answered {} with {}",
             quote(&forfeit.request),
             quote(&forfeit.reply)
         ),
-        Symptom::LineTooLong => {
+        ForfeitReason::LineTooLong => {
             format!("the bot wrote over {} KiB to stdout without ending the line", MAX_LINE / 1024)
         }
-        Symptom::Silent(silence) => silence::cause(forfeit, silence),
-        Symptom::Gone => gone(forfeit),
-        Symptom::OverMemory { used, limit } => {
+        ForfeitReason::TimedOut(silence) => timeout::describe_timeout(forfeit, silence),
+        ForfeitReason::Disconnected => describe_disconnect(forfeit),
+        ForfeitReason::OverMemory { used, limit } => {
             format!(
                 "the bot's processes used {}, over the --memory limit of {}",
                 ByteSize(*used),
@@ -54,7 +56,10 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
     };
     let may_assume_start = forfeit.protocol == Protocol::Codingame
         && opening_plies > 0
-        && matches!(forfeit.symptom, Symptom::Illegal(..) | Symptom::NotASquare(_) | Symptom::Gone);
+        && matches!(
+            forfeit.reason,
+            ForfeitReason::Illegal(..) | ForfeitReason::NotASquare(_) | ForfeitReason::Disconnected
+        );
     let hint = if may_assume_start {
         "; if the bot assumes the start position on its first turn, use --opening-plies 0"
     } else {
@@ -63,8 +68,8 @@ pub fn likely_cause(forfeit: &Forfeit, game: &Game, opening_plies: usize) -> Str
     printable(&cause) + hint
 }
 
-fn other_protocol(spoken: Protocol, entered: Protocol) -> String {
-    let key = spoken.title().to_lowercase();
+fn describe_wrong_protocol(spoken: Protocol, entered: Protocol) -> String {
+    let key = spoken.display_name().to_lowercase();
     let fix = match spoken {
         Protocol::Json => "write the bot with no prefix and no `protocol` setting".to_owned(),
         _ => format!(
@@ -74,22 +79,27 @@ fn other_protocol(spoken: Protocol, entered: Protocol) -> String {
     };
     format!(
         "the bot seems to speak the {} protocol, not {}; {fix}",
-        spoken.title(),
-        entered.title()
+        spoken.display_name(),
+        entered.display_name()
     )
 }
 
-fn illegal(forfeit: &Forfeit, game: &Game, square: Square, why: IllegalMove) -> String {
+fn describe_illegal_move(
+    forfeit: &Forfeit,
+    game: &Game,
+    square: Square,
+    why: IllegalMove,
+) -> String {
     let legal = game.position().legal_moves();
     let next_line = forfeit.more_output.trim_ascii_start().split(|&byte| byte == b'\n').next();
     let has_second_answer =
         forfeit.protocol == Protocol::Json && next_line.and_then(read_reply).is_some();
-    if forfeit.was_unasked || has_second_answer {
+    if forfeit.was_reply_unprompted || has_second_answer {
         format!(
             "the bot answered twice, so {square} was read as the answer to the wrong request; \
              write exactly one line for each request"
         )
-    } else if forfeit.protocol.limited_to_8x8().is_some() {
+    } else if forfeit.protocol.name_if_only_8x8().is_some() {
         format!(
             "{why}: the engine's board may differ from the referee's; the legal moves were {legal}"
         )
@@ -110,7 +120,7 @@ fn illegal(forfeit: &Forfeit, game: &Game, square: Square, why: IllegalMove) -> 
     }
 }
 
-fn gone(forfeit: &Forfeit) -> String {
+fn describe_disconnect(forfeit: &Forfeit) -> String {
     let stderr = String::from_utf8_lossy(&forfeit.stderr);
     let Some(exit) = forfeit.exit else {
         return "the program closed its stdin or stdout, but kept running".to_owned();
@@ -119,15 +129,15 @@ fn gone(forfeit: &Forfeit) -> String {
         .iter()
         .find_map(|lead| Some(stderr.split_once(lead)?.1.split_once('\'')?.0));
     if let Some(module) = hidden_module {
-        let module = shortened(module, 60);
+        let module = truncate_with_ellipsis(module, 60);
         return format!(
             "the program {exit}: {module}.py in the bot's folder seems to hide the Python module \
              of the same name; rename the file"
         );
     }
-    match (exit, failed_attempt(forfeit), last_error(&stderr)) {
+    match (exit, describe_skipped_reply(forfeit), find_error_line(&stderr)) {
         (Exit::Status(0), Some(cause), _) => cause,
-        (Exit::Status(0), ..) if forfeit.answers == 1 => {
+        (Exit::Status(0), ..) if forfeit.answer_count == 1 => {
             "the program exited after one answer; a bot must loop until its input ends".to_owned()
         }
         (Exit::Status(0), ..) => format!(
@@ -137,20 +147,20 @@ fn gone(forfeit: &Forfeit) -> String {
         (.., Some(error)) if error.contains("Read-only file system") => format!(
             "the program {exit}: {}; in the sandbox, a bot can write only to its own folder and \
              to /tmp",
-            shortened(error, 150)
+            truncate_with_ellipsis(error, 150)
         ),
-        (.., Some(error)) => format!("the program {exit}: {}", shortened(error, 150)),
+        (.., Some(error)) => format!("the program {exit}: {}", truncate_with_ellipsis(error, 150)),
         (.., None) => format!("the program {exit}"),
     }
 }
 
 /// Returns the line of a traceback that names the error. Python prints that line last, and most
 /// other languages print it first.
-fn last_error(stderr: &str) -> Option<&str> {
+fn find_error_line(stderr: &str) -> Option<&str> {
     let mut lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
     // The order in which the two pipes were read is chance, so lines from stdout are always put
     // before those from stderr.
-    lines.sort_by_key(|line| !line.starts_with(ON_STDOUT));
+    lines.sort_by_key(|line| !line.starts_with(STDOUT_LOG_PREFIX));
     let is_error = |line: &str| {
         !line.starts_with([' ', '\t'])
             && ["Error", "Exception", "panicked"].iter().any(|word| line.contains(word))
@@ -170,14 +180,15 @@ mod tests {
 
     #[test]
     fn a_banner_does_not_hide_the_last_words() {
-        assert_eq!(last_error("no such file\n(on stdout) Hello\n"), Some("no such file"));
-        assert_eq!(last_error("(on stdout) Hello\n"), Some("(on stdout) Hello"));
+        assert_eq!(find_error_line("no such file\n(on stdout) Hello\n"), Some("no such file"));
+        assert_eq!(find_error_line("(on stdout) Hello\n"), Some("(on stdout) Hello"));
     }
 
     #[test]
     fn a_row_counted_from_zero_is_suspected() {
         let square = "d2".parse().unwrap();
-        let forfeit = Forfeit::bare(Symptom::Illegal(square, IllegalMove::FlipsNothing(square)));
+        let forfeit =
+            Forfeit::from_reason(ForfeitReason::Illegal(square, IllegalMove::FlipsNothing(square)));
         assert!(
             likely_cause(&forfeit, &Game::new(Size::Eight), 0)
                 .contains("d3 is legal: the bot may count rows from 0")

@@ -2,58 +2,62 @@
 
 mod cause;
 mod reply;
-mod silence;
+mod timeout;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::play::Played;
-use super::player::{Forfeit, Symptom};
+use super::play::CompletedGame;
+use super::player::{Forfeit, ForfeitReason};
 use super::record::Record;
-use crate::base::text::{indented, printable_bytes, shortened};
+use crate::base::text::{indented, printable_bytes, truncate_with_ellipsis};
 use crate::bots::{Bot, Conditions};
 use crate::othello::{ByColor, Color, Game, Size};
 
 pub use cause::likely_cause;
 
-pub const LONGEST_DETAIL: usize = 300;
-const LONGEST_LINE: usize = 1000;
+pub const MAX_DETAIL_LENGTH: usize = 300;
+const MAX_LINE_LENGTH: usize = 1000;
 const STDERR_LINES: usize = 20;
 
 /// Advice for a failure that may be caused by state left over from an earlier game in the same
 /// process.
-pub const STALE_STATE: &str = "If the bot keeps anything between requests, such as its colour or \
+pub const STALE_STATE_ADVICE: &str = "If the bot keeps anything between requests, such as its colour or \
                                a board, the bot must reset that state whenever the request's \
                                `game` changes.";
 
 /// Returns the game's record, with the cause of any forfeit written into its `detail`.
-pub fn explained(played: &Played) -> Record {
+pub fn record_with_cause(played: &CompletedGame) -> Record {
     let cause = |color| {
         played.forfeits[color].as_ref().map(|forfeit| {
             let cause = likely_cause(forfeit, &played.record.game, played.record.opening_plies);
-            match &*forfeit.values {
+            match &*forfeit.parameter_values {
                 "" => cause,
-                values => format!("with {}: {cause}", shortened(values, LONGEST_DETAIL / 3)),
+                values => format!(
+                    "with {}: {cause}",
+                    truncate_with_ellipsis(values, MAX_DETAIL_LENGTH / 3)
+                ),
             }
         })
     };
     let detail = match Color::BOTH.map(cause) {
         [Some(_), Some(_)] => "neither bot could start".to_owned(),
-        [black, white] => {
-            black.or(white).map(|cause| shortened(&cause, LONGEST_DETAIL)).unwrap_or_default()
-        }
+        [black, white] => black
+            .or(white)
+            .map(|cause| truncate_with_ellipsis(&cause, MAX_DETAIL_LENGTH))
+            .unwrap_or_default(),
     };
     Record { detail, ..played.record.clone() }
 }
 
 /// Replaces the record's detail, which may quote a bot, with a fixed phrase.
-pub fn without_bots_text(record: Record) -> Record {
+pub fn redact_detail(record: Record) -> Record {
     let detail = if record.detail.is_empty() { "" } else { "the cause is private" };
     Record { detail: detail.to_owned(), ..record }
 }
 
-pub fn heading(number: u64, names: ByColor<&str>) -> String {
+pub fn game_heading(number: u64, names: ByColor<&str>) -> String {
     format!("Game {number}: {} (Black, X) against {} (White, O)", names.black, names.white)
 }
 
@@ -72,10 +76,10 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn of(played: &Played, names: ByColor<&str>) -> Evidence {
+    pub fn of(played: &CompletedGame, names: ByColor<&str>) -> Evidence {
         let Record { fixture, game, opening_plies, ending, .. } = &played.record;
         let mut evidence =
-            Evidence { heading: heading(fixture.number, names) + "\n", ..Evidence::default() };
+            Evidence { heading: game_heading(fixture.number, names) + "\n", ..Evidence::default() };
         for color in Color::BOTH {
             let Some(forfeit) = &played.forfeits[color] else { continue };
             // If neither bot could start, the second bot is named above its own sections.
@@ -85,9 +89,10 @@ impl Evidence {
                 &mut evidence.observations
             };
             *named += &format!("{} forfeited: {ending}\n\n", names[color]);
-            evidence.observations += &observations(forfeit, game, *opening_plies, color);
-            let has_process = !matches!(forfeit.symptom, Symptom::NotRunnable(_));
-            evidence.stderr = has_process.then(|| or_nothing(&stderr_tail(forfeit)).to_owned());
+            evidence.observations += &format_observations(forfeit, game, *opening_plies, color);
+            let has_process = !matches!(forfeit.reason, ForfeitReason::NotRunnable(_));
+            evidence.stderr =
+                has_process.then(|| text_or_placeholder(&stderr_tail(forfeit)).to_owned());
         }
         evidence
     }
@@ -101,12 +106,15 @@ impl fmt::Display for Evidence {
 }
 
 /// Describes why a bot did not start, with whatever the bot or its build printed.
-pub fn start_failure(forfeit: &Forfeit, game: &Game) -> String {
+pub fn describe_start_failure(forfeit: &Forfeit, game: &Game) -> String {
     let cause = likely_cause(forfeit, game, 0);
-    match &forfeit.symptom {
-        Symptom::NotRunnable(reason) => format!(
+    match &forfeit.reason {
+        ForfeitReason::NotRunnable(reason) => format!(
             "{cause}\n{}",
-            indented(&lines(reason.split_once('\n').unwrap_or_default().1.as_bytes()).join("\n"))
+            indented(
+                &printable_output_lines(reason.split_once('\n').unwrap_or_default().1.as_bytes())
+                    .join("\n")
+            )
         ),
         _ => format!("{cause}\n{}", indented(&stderr_tail(forfeit))),
     }
@@ -114,7 +122,7 @@ pub fn start_failure(forfeit: &Forfeit, game: &Game) -> String {
     .to_owned()
 }
 
-fn board(game: &Game) -> String {
+fn format_board(game: &Game) -> String {
     format!(
         "{}\n\nmoves so far: {}",
         game.position().diagram(game.moves().last().copied()),
@@ -122,61 +130,71 @@ fn board(game: &Game) -> String {
     )
 }
 
-fn observations(forfeit: &Forfeit, game: &Game, opening_plies: usize, color: Color) -> String {
-    let mut text = section("Likely cause", &likely_cause(forfeit, game, opening_plies));
-    if !forfeit.values.is_empty() {
-        text += &section("The bot's parameter values", &forfeit.values);
+fn format_observations(
+    forfeit: &Forfeit,
+    game: &Game,
+    opening_plies: usize,
+    color: Color,
+) -> String {
+    let mut text = format_section("Likely cause", &likely_cause(forfeit, game, opening_plies));
+    if !forfeit.parameter_values.is_empty() {
+        text += &format_section("The bot's parameter values", &forfeit.parameter_values);
     }
-    if !forfeit.at_start {
-        text += &section(&format!("Board, {color} to move (* is legal)"), &board(game));
+    if !forfeit.is_start_failure {
+        text +=
+            &format_section(&format!("Board, {color} to move (* is legal)"), &format_board(game));
     }
-    if let Symptom::NotRunnable(reason) = &forfeit.symptom {
+    if let ForfeitReason::NotRunnable(reason) = &forfeit.reason {
         return text
-            + &section("Why the bot could not be run", &lines(reason.as_bytes()).join("\n"));
+            + &format_section(
+                "Why the bot could not be run",
+                &printable_output_lines(reason.as_bytes()).join("\n"),
+            );
     }
     let first_lines = |bytes: &[u8], count: usize| {
-        lines(bytes).into_iter().take(count).collect::<Vec<_>>().join("\n")
+        printable_output_lines(bytes).into_iter().take(count).collect::<Vec<_>>().join("\n")
     };
-    text += &section("Request", &first_lines(&forfeit.request, 60));
-    text += &section("Reply", &first_lines(&forfeit.reply, 1));
+    text += &format_section("Request", &first_lines(&forfeit.request, 60));
+    text += &format_section("Reply", &first_lines(&forfeit.reply, 1));
     if !forfeit.more_output.trim_ascii().is_empty() {
-        text += &section("More output on stdout", &first_lines(&forfeit.more_output, 5));
+        text += &format_section("More output on stdout", &first_lines(&forfeit.more_output, 5));
     }
     let fate = forfeit
         .exit
         .map_or("was still running, and was killed by the referee".to_owned(), |exit| {
             exit.to_string()
         });
-    text + &section("Process", &fate) + &section("End of its stderr", &stderr_tail(forfeit))
+    text + &format_section("Process", &fate)
+        + &format_section("End of its stderr", &stderr_tail(forfeit))
 }
 
 fn stderr_tail(forfeit: &Forfeit) -> String {
-    let lines = lines(&forfeit.stderr);
+    let lines = printable_output_lines(&forfeit.stderr);
     lines[lines.len().saturating_sub(STDERR_LINES)..].join("\n")
 }
 
-fn lines(bytes: &[u8]) -> Vec<String> {
+fn printable_output_lines(bytes: &[u8]) -> Vec<String> {
     let bytes = bytes.trim_ascii_end();
     let lines = bytes.split(|&byte| byte == b'\n').filter(|_| !bytes.is_empty());
     lines
         .map(|line| {
-            shortened(
+            truncate_with_ellipsis(
                 &line
                     .split(|&byte| byte == b'\t')
                     .map(printable_bytes)
                     .collect::<Vec<_>>()
                     .join("    "),
-                LONGEST_LINE,
+                MAX_LINE_LENGTH,
             )
         })
         .collect()
 }
 
-fn section(title: &str, body: &str) -> String {
-    format!("{title}:\n{}\n\n", indented(or_nothing(body)))
+fn format_section(title: &str, body: &str) -> String {
+    format!("{title}:\n{}\n\n", indented(text_or_placeholder(body)))
 }
 
-fn or_nothing(text: &str) -> &str {
+fn text_or_placeholder(text: &str) -> &str {
     if text.is_empty() { "(nothing)" } else { text }
 }
 
@@ -186,7 +204,7 @@ pub fn sandbox_advice<'a>(
     bots: impl IntoIterator<Item = &'a Bot>,
     conditions: &Conditions,
 ) -> &'static str {
-    match bots.into_iter().any(|bot| bot.is_confined(conditions)) {
+    match bots.into_iter().any(|bot| bot.is_sandboxed(conditions)) {
         true => {
             "\nIn the sandbox a bot has no network and no GPU, and can see only its own files. \
              If you trust the bot, add --no-sandbox."
@@ -197,11 +215,11 @@ pub fn sandbox_advice<'a>(
 
 /// Describes a failure to start for the terminal. For an anonymous bot, the description leaves out
 /// everything that the bot printed.
-pub fn start_failure_of(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
+pub fn start_failure_for_terminal(bot: &Bot, forfeit: &Forfeit, size: Size) -> String {
     match bot.is_anonymous() {
         true => "the cause is private; to see the cause, run `referee check` on the same \
                  submission"
             .to_owned(),
-        false => start_failure(forfeit, &Game::new(size)),
+        false => describe_start_failure(forfeit, &Game::new(size)),
     }
 }

@@ -1,21 +1,21 @@
 //! Describes what is wrong with a line that a bot wrote as its reply.
 
-use crate::base::text::{printable_bytes, shortened, without_colours};
+use crate::base::text::{printable_bytes, truncate_with_ellipsis, without_colours};
 use crate::bots::Protocol;
 use crate::game::player::Forfeit;
 use crate::othello::Square;
 use crate::protocol::wire::read_reply;
 
-pub const ANSWER: &str = r#"{"move":"d3"}"#;
+pub const EXAMPLE_REPLY: &str = r#"{"move":"d3"}"#;
 
-pub fn unreadable(forfeit: &Forfeit) -> String {
+pub fn describe_unreadable_reply(forfeit: &Forfeit) -> String {
     match forfeit.protocol {
         _ if str::from_utf8(&forfeit.reply).is_err() => {
             format!("the bot's reply is not UTF-8: {}", quote(&forfeit.reply))
         }
-        Protocol::Json => misshapen(&forfeit.reply, &forfeit.more_output)
-            .unwrap_or_else(|| debug_text(&forfeit.reply)),
-        Protocol::Batch => not_a_batch(&forfeit.reply),
+        Protocol::Json => describe_malformed_reply(&forfeit.reply, &forfeit.more_output)
+            .unwrap_or_else(|| describe_debug_output(&forfeit.reply)),
+        Protocol::Batch => describe_invalid_batch(&forfeit.reply),
         Protocol::Gtp => {
             format!(
                 "the engine wrote {}, but a GTP response must start with = or ?",
@@ -28,20 +28,20 @@ pub fn unreadable(forfeit: &Forfeit) -> String {
     }
 }
 
-fn not_a_batch(line: &[u8]) -> String {
+fn describe_invalid_batch(line: &[u8]) -> String {
     format!(
         "the bot wrote {}, which is not a JSON array with a reply for each request; answer like \
-         [{ANSWER}]",
+         [{EXAMPLE_REPLY}]",
         quote(line)
     )
 }
 
 /// Describes the mistake in `line`, if the line looks like an attempt at a reply and no valid reply
 /// is among the `following` lines.
-fn misshapen(line: &[u8], following: &[u8]) -> Option<String> {
+fn describe_malformed_reply(line: &[u8], following: &[u8]) -> Option<String> {
     let text = String::from_utf8_lossy(line);
     let text = text.trim();
-    let problem = if holds_an_answer(following) {
+    let problem = if contains_valid_reply(following) {
         return None;
     } else if text.trim_matches(['"', '\'']).parse::<Square>().is_ok() {
         "is a bare square, not a JSON object"
@@ -65,28 +65,33 @@ fn misshapen(line: &[u8], following: &[u8]) -> Option<String> {
     } else {
         return None;
     };
-    Some(format!("the bot's reply {} {problem}; answer like {ANSWER}", quote(line)))
+    Some(format!("the bot's reply {} {problem}; answer like {EXAMPLE_REPLY}", quote(line)))
 }
 
-pub fn holds_an_answer(lines: &[u8]) -> bool {
+pub fn contains_valid_reply(lines: &[u8]) -> bool {
     lines.split(|&byte| byte == b'\n').any(|line| read_reply(line).is_some())
 }
 
-pub fn debug_text(line: &[u8]) -> String {
+pub fn describe_debug_output(line: &[u8]) -> String {
     format!("debug text on stdout: {}; stdout is only for answers, so print to stderr", quote(line))
 }
 
 /// Describes the mistake in a line that the warm-up skipped as a banner, if the line was probably
 /// meant as a reply.
-pub fn failed_attempt(forfeit: &Forfeit) -> Option<String> {
+pub fn describe_skipped_reply(forfeit: &Forfeit) -> Option<String> {
     let line = &forfeit.previous_reply;
     match forfeit.protocol {
-        Protocol::Json if forfeit.at_start => misshapen(line, b""),
-        Protocol::Batch if forfeit.at_start && line.starts_with(b"[") => Some(not_a_batch(line)),
+        Protocol::Json if forfeit.is_start_failure => describe_malformed_reply(line, b""),
+        Protocol::Batch if forfeit.is_start_failure && line.starts_with(b"[") => {
+            Some(describe_invalid_batch(line))
+        }
         _ => None,
     }
 }
 
 pub fn quote(bytes: &[u8]) -> String {
-    format!("`{}`", shortened(&printable_bytes(without_colours(bytes).trim_ascii()), 60))
+    format!(
+        "`{}`",
+        truncate_with_ellipsis(&printable_bytes(without_colours(bytes).trim_ascii()), 60)
+    )
 }

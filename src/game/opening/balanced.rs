@@ -9,27 +9,27 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::base::files::cannot_write;
-use crate::engine::advice::is_near_even;
+use crate::base::files::cannot_write_message;
+use crate::engine::best_move::is_near_even;
 use crate::othello::Game;
 
 /// The balanced openings that have been found so far in a list of candidates, and the file that
 /// stores them.
-pub struct Picks {
+pub struct BalancedPicks {
     /// The indexes of the picked openings in the list of candidates, in ascending order.
-    places: Vec<usize>,
+    picked_indexes: Vec<usize>,
     /// How many candidates have been evaluated.
-    judged: usize,
+    evaluated_count: usize,
     file: PathBuf,
     /// How many picks the file holds. `saved_bytes` is their length in the file.
-    saved: usize,
+    saved_count: usize,
     saved_bytes: u64,
 }
 
-impl Picks {
+impl BalancedPicks {
     /// Continues from the picks in `stored`, which is the text of `file`. Returns `None` if those
     /// openings were not picked from `candidates`.
-    pub fn resume(candidates: &[Game], file: PathBuf, stored: &str) -> Option<Picks> {
+    pub fn resume(candidates: &[Game], file: PathBuf, stored: &str) -> Option<BalancedPicks> {
         // A line may have been cut short when the referee was killed.
         let whole_lines = &stored[..stored.rfind('\n').map_or(0, |end| end + 1)];
         let mut later = candidates.iter().enumerate();
@@ -38,46 +38,49 @@ impl Picks {
                 |game: &Game| game.transcript().with_ascii(|moves| moves == line.as_bytes());
             later.find(|(_, game)| is_line(game)).map(|(place, _)| place)
         };
-        let places: Vec<usize> = whole_lines.lines().map(place_of).collect::<Option<_>>()?;
-        Some(Picks {
-            judged: places.last().map_or(0, |last| last + 1),
-            saved: places.len(),
+        let picked_indexes: Vec<usize> =
+            whole_lines.lines().map(place_of).collect::<Option<_>>()?;
+        Some(BalancedPicks {
+            evaluated_count: picked_indexes.last().map_or(0, |last| last + 1),
+            saved_count: picked_indexes.len(),
             saved_bytes: whole_lines.len() as u64,
-            places,
+            picked_indexes,
             file,
         })
     }
 
-    pub fn places(&self) -> &[usize] {
-        &self.places
+    pub fn picked_indexes(&self) -> &[usize] {
+        &self.picked_indexes
     }
 
     /// Estimates how many picks there will be in all, assuming that the remaining candidates pass
     /// as often as those evaluated so far.
     pub fn expected_count(&self, candidates: &[Game]) -> u64 {
-        (self.places.len() as u64 * candidates.len() as u64)
-            .checked_div(self.judged as u64)
+        (self.picked_indexes.len() as u64 * candidates.len() as u64)
+            .checked_div(self.evaluated_count as u64)
             .unwrap_or(0)
     }
 
     /// Evaluates one more candidate, and returns `true`. Returns `false` instead if there are
     /// already `wanted` picks, or no candidate is left.
-    pub fn advance(&mut self, candidates: &[Game], wanted: u64) -> bool {
-        let next = candidates.get(self.judged).filter(|_| (self.places.len() as u64) < wanted);
+    pub fn evaluate_next(&mut self, candidates: &[Game], wanted: u64) -> bool {
+        let next = candidates
+            .get(self.evaluated_count)
+            .filter(|_| (self.picked_indexes.len() as u64) < wanted);
         let Some(candidate) = next else { return false };
         if is_near_even(candidate.position()) {
-            self.places.push(self.judged);
+            self.picked_indexes.push(self.evaluated_count);
         }
-        self.judged += 1;
+        self.evaluated_count += 1;
         true
     }
 
     pub fn save(&mut self, candidates: &[Game]) -> Result<()> {
-        let unsaved = &self.places[self.saved..];
+        let unsaved = &self.picked_indexes[self.saved_count..];
         if unsaved.is_empty() {
             return Ok(());
         }
-        let lines = lines(unsaved.iter().map(|&place| &candidates[place]));
+        let lines = to_transcript_lines(unsaved.iter().map(|&place| &candidates[place]));
         let append = || {
             let mut file =
                 File::options().create(true).write(true).truncate(false).open(&self.file)?;
@@ -85,13 +88,13 @@ impl Picks {
             file.seek(SeekFrom::End(0))?;
             file.write_all(lines.as_bytes())
         };
-        append().with_context(|| cannot_write(&self.file))?;
-        self.saved = self.places.len();
+        append().with_context(|| cannot_write_message(&self.file))?;
+        self.saved_count = self.picked_indexes.len();
         self.saved_bytes += lines.len() as u64;
         Ok(())
     }
 }
 
-pub fn lines<'a>(openings: impl Iterator<Item = &'a Game>) -> String {
+pub fn to_transcript_lines<'a>(openings: impl Iterator<Item = &'a Game>) -> String {
     openings.map(|game| format!("{}\n", game.transcript())).collect()
 }

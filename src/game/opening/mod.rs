@@ -12,20 +12,20 @@ use std::sync::{Mutex, MutexGuard};
 use anyhow::Result;
 
 use crate::base::seed::SeededRng;
-use crate::base::sync::locked;
+use crate::base::sync::lock_ignoring_poison;
 use crate::othello::{Game, Size};
-use crate::process::signals::Halt;
-use balanced::{Picks, lines};
+use crate::process::signals::CancelToken;
+use balanced::{BalancedPicks, to_transcript_lines};
 
-pub use file::{Extent, Import};
-pub use seeded::seeded_count;
+pub use file::{ImportedOpenings, MovesToKeep};
+pub use seeded::seeded_opening_count;
 
 pub fn default_plies(size: Size) -> u8 {
     size.width()
 }
 
 /// Returns the longest random opening allowed, which is half the number of squares.
-pub fn most_plies(size: Size) -> u8 {
+pub fn max_plies(size: Size) -> u8 {
     size.squares().len() as u8 / 2
 }
 
@@ -33,15 +33,15 @@ pub fn most_plies(size: Size) -> u8 {
 #[derive(Debug)]
 pub enum BalanceError {
     /// The stored openings were not picked from this run's seeded openings.
-    OtherOpenings,
-    NoneIsEven,
+    StoredOpeningsDiffer,
+    NoBalancedOpening,
 }
 
 /// A run's list of openings. The list is never empty, and each opening leaves a legal move to play.
 pub struct Book {
     openings: Vec<Game>,
     /// In a balanced book, the entries of `openings` that are balanced and so are played.
-    picks: Option<Mutex<Picks>>,
+    picks: Option<Mutex<BalancedPicks>>,
 }
 
 impl Book {
@@ -65,11 +65,11 @@ impl Book {
         stored: &str,
     ) -> Result<Book, BalanceError> {
         let openings: Vec<Game> = seeded::openings(size, plies, seed).collect();
-        let mut picks =
-            Picks::resume(&openings, file, stored).ok_or(BalanceError::OtherOpenings)?;
-        while picks.advance(&openings, 1) {}
-        if picks.places().is_empty() {
-            return Err(BalanceError::NoneIsEven);
+        let mut picks = BalancedPicks::resume(&openings, file, stored)
+            .ok_or(BalanceError::StoredOpeningsDiffer)?;
+        while picks.evaluate_next(&openings, 1) {}
+        if picks.picked_indexes().is_empty() {
+            return Err(BalanceError::NoBalancedOpening);
         }
         Ok(Book { openings, picks: Some(Mutex::new(picks)) })
     }
@@ -85,7 +85,7 @@ impl Book {
 
     /// Removes each opening that reaches the position of an earlier one, even rotated or mirrored.
     /// Also returns how many were removed.
-    pub fn distinct(mut self) -> (Book, usize) {
+    pub fn deduplicate(mut self) -> (Book, usize) {
         if self.picks.is_some() {
             return (self, 0);
         }
@@ -108,10 +108,10 @@ impl Book {
 
     /// Returns the opening for a game that is about to be played. A balanced book first saves that
     /// opening to its file.
-    pub fn to_play(&self, round: u64, halt: &Halt) -> Result<&Game> {
+    pub fn prepare_opening(&self, round: u64, cancel_token: &CancelToken) -> Result<&Game> {
         if let Some(mut picks) = self.picks() {
-            while picks.advance(&self.openings, round) {
-                halt.check()?;
+            while picks.evaluate_next(&self.openings, round) {
+                cancel_token.check()?;
             }
             picks.save(&self.openings)?;
         }
@@ -124,8 +124,8 @@ impl Book {
         let Some(mut picks) = self.picks() else {
             return &self.openings[turn(self.openings.len())];
         };
-        while picks.advance(&self.openings, round) {}
-        &self.openings[picks.places()[turn(picks.places().len())]]
+        while picks.evaluate_next(&self.openings, round) {}
+        &self.openings[picks.picked_indexes()[turn(picks.picked_indexes().len())]]
     }
 
     /// Returns the number of openings. For a balanced book that has not evaluated all its
@@ -139,20 +139,22 @@ impl Book {
     /// picked so far.
     pub fn to_text(&self) -> String {
         match self.picks() {
-            Some(picks) => lines(picks.places().iter().map(|&place| &self.openings[place])),
-            None => lines(self.openings.iter()),
+            Some(picks) => to_transcript_lines(
+                picks.picked_indexes().iter().map(|&place| &self.openings[place]),
+            ),
+            None => to_transcript_lines(self.openings.iter()),
         }
     }
 
-    fn picks(&self) -> Option<MutexGuard<'_, Picks>> {
-        self.picks.as_ref().map(locked)
+    fn picks(&self) -> Option<MutexGuard<'_, BalancedPicks>> {
+        self.picks.as_ref().map(lock_ignoring_poison)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::advice::is_near_even;
+    use crate::engine::best_move::is_near_even;
 
     #[test]
     fn a_balanced_book_is_the_seeded_one_filtered_whatever_order_it_is_asked_in() {
@@ -176,8 +178,11 @@ mod tests {
         let torn = format!("{}\nf5d", lopsided.transcript());
         std::fs::write(&file, &torn).unwrap();
         let book = Book::balanced(Size::Eight, 4, 7, file.clone(), &torn).unwrap();
-        assert_eq!(book.to_play(2, &Halt::default()).unwrap(), &next);
-        assert_eq!(std::fs::read_to_string(&file).unwrap(), lines([lopsided, next].iter()));
+        assert_eq!(book.prepare_opening(2, &CancelToken::default()).unwrap(), &next);
+        assert_eq!(
+            std::fs::read_to_string(&file).unwrap(),
+            to_transcript_lines([lopsided, next].iter())
+        );
     }
 
     #[test]
@@ -185,7 +190,7 @@ mod tests {
         let lines =
             ["f5d6", "f5f6", "f5d6", "e6f4", "c4e3", "d3c5", "d3c3c4e3", "d3e3f4", "c4c3d3e3"];
         let openings = lines.map(|line| Game::from_transcript(Size::Eight, line).unwrap()).into();
-        let (book, dropped) = Book::of(openings).distinct();
+        let (book, dropped) = Book::of(openings).deduplicate();
         assert_eq!((book.to_text().as_str(), dropped), ("f5d6\nf5f6\nd3c3c4e3\nd3e3f4\n", 5));
     }
 }

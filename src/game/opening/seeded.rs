@@ -7,43 +7,47 @@ use crate::base::seed::SeededRng;
 use crate::othello::{Game, Size, Square};
 
 /// Up to this depth every distinct opening is listed; 8x8 has about 67,000.
-const LISTED_PLIES: u8 = 8;
-/// The number of openings that are drawn, when they are deeper than `LISTED_PLIES`, before the list
+const MAX_ENUMERATED_PLIES: u8 = 8;
+/// The number of openings that are drawn, when they are deeper than `MAX_ENUMERATED_PLIES`, before the list
 /// repeats.
-const MOST_DRAWN: u64 = 100_000;
+const MAX_SAMPLED_OPENINGS: u64 = 100_000;
 
 /// Returns how many different random openings there are of this length.
-pub fn seeded_count(size: Size, plies: u8) -> u64 {
-    let listed: [u64; LISTED_PLIES as usize + 1] = match size {
+pub fn seeded_opening_count(size: Size, plies: u8) -> u64 {
+    let listed: [u64; MAX_ENUMERATED_PLIES as usize + 1] = match size {
         Size::Four => [1, 1, 3, 11, 30, 92, 251, 587, 1272],
         Size::Six => [1, 1, 3, 14, 60, 314, 1632, 9069, 51949],
         Size::Eight => [1, 1, 3, 14, 60, 322, 1773, 10649, 67239],
     };
-    listed.get(usize::from(plies)).copied().unwrap_or(MOST_DRAWN)
+    listed.get(usize::from(plies)).copied().unwrap_or(MAX_SAMPLED_OPENINGS)
 }
 
 /// Returns openings in an order that the seed fixes. No two are rotations or reflections of each
 /// other.
 pub fn openings(size: Size, plies: u8, seed: u64) -> Box<dyn Iterator<Item = Game> + Send> {
     let mut rng = SeededRng::new(seed);
-    if plies > LISTED_PLIES {
-        return Box::new(draw_distinct(size, plies, rng).take(MOST_DRAWN as usize));
+    if plies > MAX_ENUMERATED_PLIES {
+        return Box::new(
+            sample_distinct_openings(size, plies, rng).take(MAX_SAMPLED_OPENINGS as usize),
+        );
     }
-    let mut all = all_distinct(size, plies);
+    let mut all = enumerate_openings(size, plies);
     rng.shuffle(&mut all);
-    Box::new(all.into_iter().filter_map(move |game| turned_at_random(&game, &mut rng)))
+    Box::new(all.into_iter().filter_map(move |game| apply_random_symmetry(&game, &mut rng)))
 }
 
-fn all_distinct(size: Size, plies: u8) -> Vec<Game> {
+fn enumerate_openings(size: Size, plies: u8) -> Vec<Game> {
     let mut level = vec![Game::new(size)];
     for ply in 1..=plies {
-        let room = seeded_count(size, ply) as usize;
+        let room = seeded_opening_count(size, ply) as usize;
         let mut seen = HashSet::with_capacity(room);
         let mut next = Vec::with_capacity(room);
         let extended = level.iter().flat_map(|&game| {
-            game.position().legal_moves().filter_map(move |square| extend(game, square))
+            game.position()
+                .legal_moves()
+                .filter_map(move |square| extend_without_pass(game, square))
         });
-        next.extend(extended.filter(|game| seen.insert(game.position().canonical().bits())));
+        next.extend(extended.filter(|game| seen.insert(game.position().canonical().bitboards())));
         level = next;
     }
     level
@@ -51,13 +55,13 @@ fn all_distinct(size: Size, plies: u8) -> Vec<Game> {
 
 /// Applies a random one of the four symmetries that keep the start position. Without that, every
 /// listed opening would begin with the same move.
-fn turned_at_random(game: &Game, rng: &mut SeededRng) -> Option<Game> {
+fn apply_random_symmetry(game: &Game, rng: &mut SeededRng) -> Option<Game> {
     let size = game.position().size();
-    let symmetry = rng.below(4);
+    let symmetry = rng.random_below(4);
     let last = size.width() - 1;
     game.moves().iter().try_fold(Game::new(size), |turned, &square| {
         let square = if symmetry & 1 == 0 { square } else { square.transposed() };
-        extend(
+        extend_without_pass(
             turned,
             if symmetry & 2 == 0 {
                 square
@@ -68,10 +72,14 @@ fn turned_at_random(game: &Game, rng: &mut SeededRng) -> Option<Game> {
     })
 }
 
-fn draw_distinct(size: Size, plies: u8, mut rng: SeededRng) -> impl Iterator<Item = Game> {
+fn sample_distinct_openings(
+    size: Size,
+    plies: u8,
+    mut rng: SeededRng,
+) -> impl Iterator<Item = Game> {
     let draw = move || {
         (0..plies).try_fold(Game::new(size), |game, _| {
-            extend(game, rng.pick(game.position().legal_moves())?)
+            extend_without_pass(game, rng.pick(game.position().legal_moves())?)
         })
     };
     let mut seen = HashSet::new();
@@ -82,7 +90,7 @@ fn draw_distinct(size: Size, plies: u8, mut rng: SeededRng) -> impl Iterator<Ite
 
 /// Adds a move to an opening, unless the opponent would then have to pass. A random opening
 /// contains no pass.
-fn extend(mut game: Game, square: Square) -> Option<Game> {
+fn extend_without_pass(mut game: Game, square: Square) -> Option<Game> {
     let mover = game.position().turn();
     game.play(square).ok()?;
     (game.to_move() == Some(!mover)).then_some(game)
@@ -103,12 +111,13 @@ mod tests {
     #[test]
     fn the_table_of_counts_is_right() {
         let table = |count: fn(Size, u8) -> u64| {
-            Size::ALL
-                .map(|size| (0..=LISTED_PLIES).map(|plies| count(size, plies)).collect::<Vec<_>>())
+            Size::ALL.map(|size| {
+                (0..=MAX_ENUMERATED_PLIES).map(|plies| count(size, plies)).collect::<Vec<_>>()
+            })
         };
         assert_eq!(
-            table(seeded_count),
-            table(|size, plies| all_distinct(size, plies).len() as u64)
+            table(seeded_opening_count),
+            table(|size, plies| enumerate_openings(size, plies).len() as u64)
         );
     }
 
@@ -123,9 +132,11 @@ mod tests {
 
     #[test]
     fn large_boards_have_enough_openings_at_every_depth() {
-        for (size, plies, rounds) in
-            [(Size::Eight, 8, 10_000), (Size::Eight, 32, 10_000), (Size::Six, 9, MOST_DRAWN)]
-        {
+        for (size, plies, rounds) in [
+            (Size::Eight, 8, 10_000),
+            (Size::Eight, 32, 10_000),
+            (Size::Six, 9, MAX_SAMPLED_OPENINGS),
+        ] {
             assert_eq!(distinct_in(&Book::seeded(size, plies, 5, rounds), rounds), rounds as usize);
         }
     }

@@ -8,67 +8,69 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::dialect::Failure;
-use super::forfeit::{Forfeit, Symptom};
+use super::dialect::ExchangeError;
+use super::forfeit::{Forfeit, ForfeitReason};
 use super::process::Process;
 use super::{Choice, Player, batch, probe};
-use crate::base::error::is_exhaustion;
+use crate::base::error::is_resource_exhausted;
 use crate::bots::{Conditions, Entrant};
 use crate::game::clock::{self, Clock};
 use crate::game::random_game::middle_game;
 use crate::othello::{ByColor, Game, IllegalMove, Square};
-use crate::process::signals::Halt;
-use crate::process::{CoreShortage, Observer, ProcessLink, Tap, Trouble, Wait};
-use crate::protocol::figures::SearchFigures;
+use crate::process::signals::CancelToken;
+use crate::process::{
+    CoreShortage, FileObserver, LinkError, ProcessLink, RequestTimer, TrafficRecorder,
+};
+use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::Turn;
 
 /// A player whose moves come from a bot's process.
 pub struct BotPlayer<'a> {
     entrant: Cow<'a, Entrant>,
     conditions: &'a Conditions,
-    tap: Option<Arc<dyn Tap>>,
-    halt: Halt,
+    recorder: Option<Arc<dyn TrafficRecorder>>,
+    cancel_token: CancelToken,
     /// The bot's failure to start, if that is already known. Its games are then forfeited at once,
     /// without another attempt.
-    pub known_failure: Option<Box<Forfeit>>,
+    pub known_start_failure: Option<Box<Forfeit>>,
     process: Option<Process>,
-    starts: u64,
+    start_count: u64,
     /// The number of times that missing files had been added to the bot's copy when the last
     /// process was started.
-    additions: u64,
+    file_additions_at_start: u64,
     /// A shortage of cores that was seen in one of the bot's earlier processes.
     core_shortage: Option<CoreShortage>,
     /// The number of moves that would have been timeouts if the bot had been charged for time spent
     /// waiting for a core.
-    pub excused_moves: u64,
+    pub excused_timeouts: u64,
     is_first_turn: bool,
-    was_instant: bool,
+    was_last_move_instant: bool,
     /// Whether a new process is warmed up with a position from the middle of a game. If that fails,
     /// the start position is used. A function that is compiled on first use, as under JAX, may skip
     /// most of its code in the start position.
-    is_warmed_mid_game: bool,
+    warms_up_mid_game: bool,
     /// The search figures of each reply in the last batch. They are parsed when they are first
     /// needed.
-    batch_figures: Option<OnceCell<Vec<SearchFigures>>>,
+    batch_figures: Option<OnceCell<Vec<ReportedSearchStats>>>,
 }
 
 /// The reason why asking a bot failed: the bot forfeited, or the referee itself had an error.
-enum Stop {
+enum AskError {
     Forfeit(Box<Forfeit>),
     Referee(anyhow::Error),
 }
 
-impl From<anyhow::Error> for Stop {
-    fn from(error: anyhow::Error) -> Stop {
-        Stop::Referee(error)
+impl From<anyhow::Error> for AskError {
+    fn from(error: anyhow::Error) -> AskError {
+        AskError::Referee(error)
     }
 }
 
-impl Stop {
+impl AskError {
     fn into_forfeit(self) -> Result<Box<Forfeit>> {
         match self {
-            Stop::Forfeit(forfeit) => Ok(forfeit),
-            Stop::Referee(error) => Err(error),
+            AskError::Forfeit(forfeit) => Ok(forfeit),
+            AskError::Referee(error) => Err(error),
         }
     }
 }
@@ -77,57 +79,57 @@ impl<'a> BotPlayer<'a> {
     pub fn new(
         entrant: &'a Entrant,
         conditions: &'a Conditions,
-        tap: Option<Arc<dyn Tap>>,
-        halt: Halt,
+        recorder: Option<Arc<dyn TrafficRecorder>>,
+        cancel_token: CancelToken,
     ) -> Self {
-        BotPlayer::of(Cow::Borrowed(entrant), conditions, tap, halt)
+        BotPlayer::from_cow(Cow::Borrowed(entrant), conditions, recorder, cancel_token)
     }
 
     /// Creates a player that owns its entrant. This is for entrants that are made during a run, as
     /// in a tuning.
-    pub fn owning(
+    pub fn with_owned_entrant(
         entrant: Entrant,
         conditions: &'a Conditions,
-        tap: Option<Arc<dyn Tap>>,
-        halt: Halt,
+        recorder: Option<Arc<dyn TrafficRecorder>>,
+        cancel_token: CancelToken,
     ) -> Self {
-        BotPlayer::of(Cow::Owned(entrant), conditions, tap, halt)
+        BotPlayer::from_cow(Cow::Owned(entrant), conditions, recorder, cancel_token)
     }
 
-    fn of(
+    fn from_cow(
         entrant: Cow<'a, Entrant>,
         conditions: &'a Conditions,
-        tap: Option<Arc<dyn Tap>>,
-        halt: Halt,
+        recorder: Option<Arc<dyn TrafficRecorder>>,
+        cancel_token: CancelToken,
     ) -> Self {
         BotPlayer {
-            additions: entrant.tracker.additions(),
-            is_warmed_mid_game: entrant.is_function,
+            file_additions_at_start: entrant.tracker.copy_addition_count(),
+            warms_up_mid_game: entrant.is_function,
             batch_figures: None,
             entrant,
             conditions,
-            tap,
-            halt,
-            known_failure: None,
+            recorder,
+            cancel_token,
+            known_start_failure: None,
             process: None,
-            starts: 0,
+            start_count: 0,
             core_shortage: None,
-            excused_moves: 0,
+            excused_timeouts: 0,
             is_first_turn: true,
-            was_instant: true,
+            was_last_move_instant: true,
         }
     }
 
     /// Starts a process and warms it up before any game, and returns the failure if there is one. A
     /// protocol without a warm-up plays one trial turn instead.
-    pub fn try_out(&mut self) -> Result<Option<Box<Forfeit>>> {
+    pub fn trial_start(&mut self) -> Result<Option<Box<Forfeit>>> {
         match self.start(true, &mut || ()) {
-            Ok(process) if process.dialect.is_single_use() => process.retire(),
+            Ok(process) if process.dialect.is_one_game_per_process() => process.shut_down(),
             Ok(process) => self.process = Some(process),
             Err(stop) => {
                 let mut failure = stop.into_forfeit()?;
                 failure.likely_protocol =
-                    probe::likely_protocol(&failure, || self.open(None).ok())?;
+                    probe::likely_protocol(&failure, || self.spawn_process(None).ok())?;
                 return Ok(Some(failure));
             }
         }
@@ -136,38 +138,40 @@ impl<'a> BotPlayer<'a> {
 
     /// Asks for one move with full clocks, outside any real game. If a move is returned, it is
     /// legal.
-    pub fn answer_alone(&mut self, number: u64, game: &Game, seed: u32) -> Result<Choice> {
+    pub fn ask_standalone_move(&mut self, number: u64, game: &Game, seed: u32) -> Result<Choice> {
         let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
         let choice = loop {
             self.begin_game();
-            let choice = self.choose(&clock::turn(number, game, &clocks, seed), &mut || ())?;
+            let choice =
+                self.choose(&clock::build_turn(number, game, &clocks, seed), &mut || ())?;
             if self.entrant.tracker.needs_check() {
                 self.entrant.check_files()?;
             }
-            if !self.retire_if_outdated() {
+            if !self.shut_down_if_outdated() {
                 break choice;
             }
         };
         if let Choice::Move(square, _) = choice
             && let Err(why) = game.position().play(square)
         {
-            return self.reject(square, why).map(Choice::Forfeit);
+            return self.reject_illegal_move(square, why).map(Choice::Forfeit);
         }
         Ok(choice)
     }
 
     /// Returns how many processes have been started for the bot.
-    pub fn starts(&self) -> u64 {
-        self.starts
+    pub fn start_count(&self) -> u64 {
+        self.start_count
     }
 
     /// Ends the bot's process if a missing file has been added to the bot's copy since the process
     /// started. Returns whether it did so, in which case the process's last game does not count.
-    pub fn retire_if_outdated(&mut self) -> bool {
-        let additions = self.entrant.tracker.additions();
-        let is_outdated = std::mem::replace(&mut self.additions, additions) != additions;
+    pub fn shut_down_if_outdated(&mut self) -> bool {
+        let additions = self.entrant.tracker.copy_addition_count();
+        let is_outdated =
+            std::mem::replace(&mut self.file_additions_at_start, additions) != additions;
         if is_outdated {
-            self.retire();
+            self.shut_down();
         }
         is_outdated
     }
@@ -190,61 +194,77 @@ impl<'a> BotPlayer<'a> {
 
     pub fn end_game(&mut self) {
         if self.conditions.restart
-            || self.process.as_ref().is_some_and(|process| process.dialect.is_single_use())
+            || self
+                .process
+                .as_ref()
+                .is_some_and(|process| process.dialect.is_one_game_per_process())
         {
-            self.retire();
+            self.shut_down();
         }
     }
 
     /// Tells the process to exit, but does not wait for it, so that several processes can exit at
     /// the same time.
-    pub fn dismiss(&mut self) {
-        self.process.iter_mut().for_each(Process::dismiss);
+    pub fn request_exit(&mut self) {
+        self.process.iter_mut().for_each(Process::request_exit);
     }
 
     /// Ends the bot's process, and waits briefly for it to exit.
-    pub fn retire(&mut self) {
-        self.take_process().into_iter().for_each(Process::retire);
+    pub fn shut_down(&mut self) {
+        self.take_process().into_iter().for_each(Process::shut_down);
     }
 
-    fn open(&self, tap: Option<Arc<dyn Tap>>) -> Result<ProcessLink, Stop> {
-        let not_runnable = |reason| Stop::Forfeit(Forfeit::bare(Symptom::NotRunnable(reason)));
+    fn spawn_process(
+        &self,
+        recorder: Option<Arc<dyn TrafficRecorder>>,
+    ) -> Result<ProcessLink, AskError> {
+        let not_runnable =
+            |reason| AskError::Forfeit(Forfeit::from_reason(ForfeitReason::NotRunnable(reason)));
         let launch =
             self.entrant.launch.as_ref().map_err(|reason| not_runnable(reason.to_string()))?;
-        let link =
-            ProcessLink::open(launch, self.conditions.memory_for(launch), tap, self.halt.clone());
+        let link = ProcessLink::open(
+            launch,
+            self.conditions.memory_limit_for(launch),
+            recorder,
+            self.cancel_token.clone(),
+        );
         link.map_err(|error| {
             // If a program that started before cannot be started now, the machine has failed and
             // the bot is not to blame.
-            if is_exhaustion(&error) || self.entrant.tracker.has_started() {
+            if is_resource_exhausted(&error) || self.entrant.tracker.has_started() {
                 let failed = format!("cannot start {} ({})", self.entrant.name, launch.argv[0]);
-                Stop::Referee(anyhow::Error::new(error).context(failed))
+                AskError::Referee(anyhow::Error::new(error).context(failed))
             } else {
                 not_runnable(format!("{} could not be started: {error}", launch.argv[0]))
             }
         })
     }
 
-    fn start(&mut self, is_trial: bool, on_thinking: &mut dyn FnMut()) -> Result<Process, Stop> {
+    fn start(
+        &mut self,
+        is_trial: bool,
+        on_thinking: &mut dyn FnMut(),
+    ) -> Result<Process, AskError> {
         let tracker = self.entrant.tracker.clone();
         tracker.prepare_start()?;
         loop {
-            let was_observed = tracker.has_sight();
-            self.additions = tracker.additions();
+            let was_observed = tracker.should_observe();
+            self.file_additions_at_start = tracker.copy_addition_count();
             let outcome = self.start_once(is_trial, on_thinking);
             if outcome.is_ok() && (is_trial || tracker.needs_check()) {
                 self.entrant.check_files()?;
             }
             match outcome {
-                Err(Stop::Referee(_)) => return outcome,
-                Err(Stop::Forfeit(_)) if was_observed && tracker.stand_back() => {}
+                Err(AskError::Referee(_)) => return outcome,
+                Err(AskError::Forfeit(_))
+                    if was_observed && tracker.stop_watching_if_hindered() => {}
                 // The process missed a file that has now been added to its copy, so it is started
                 // again.
-                _ if self.additions != tracker.additions() => {}
-                Err(Stop::Forfeit(forfeit))
-                    if forfeit.has_read_request && self.is_warmed_mid_game =>
+                _ if self.file_additions_at_start != tracker.copy_addition_count() => {}
+                Err(AskError::Forfeit(forfeit))
+                    if forfeit.has_read_request && self.warms_up_mid_game =>
                 {
-                    self.is_warmed_mid_game = false
+                    self.warms_up_mid_game = false
                 }
                 _ => return outcome,
             }
@@ -255,42 +275,48 @@ impl<'a> BotPlayer<'a> {
         &mut self,
         is_trial: bool,
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<Process, Stop> {
+    ) -> Result<Process, AskError> {
         on_thinking();
-        let link = self.open(self.tap.clone())?;
-        self.entrant.tracker.note_start();
-        self.starts += 1;
+        let link = self.spawn_process(self.recorder.clone())?;
+        self.entrant.tracker.mark_started();
+        self.start_count += 1;
         let mut process = Process::new(link, self.entrant.protocol, self.entrant.send_clock);
 
         let size = self.conditions.size;
-        let game = if self.is_warmed_mid_game { middle_game(size) } else { Game::new(size) };
-        let turn = clock::turn(0, &game, &ByColor::from_fn(|_| Clock::new(self.entrant.time)), 0);
-        let limit = turn.limit + self.conditions.startup_time.0;
-        let mut wait = Wait::new(limit + self.conditions.time_margin.0);
+        let game = if self.warms_up_mid_game { middle_game(size) } else { Game::new(size) };
+        let turn =
+            clock::build_turn(0, &game, &ByColor::from_fn(|_| Clock::new(self.entrant.time)), 0);
+        let limit = turn.time_limit + self.conditions.startup_time.0;
+        let mut timer = RequestTimer::new(limit + self.conditions.time_margin.0);
         let Process { conversation, dialect, .. } = &mut process;
-        let outcome = if is_trial && dialect.is_single_use() {
-            dialect.ask(conversation, &turn, &mut wait).map(drop)
+        let outcome = if is_trial && dialect.is_one_game_per_process() {
+            dialect.ask(conversation, &turn, &mut timer).map(drop)
         } else {
-            dialect.warm_up(conversation, &turn, &mut wait)
+            dialect.warm_up(conversation, &turn, &mut timer)
         };
         if let Err(failure) = outcome {
-            return Err(self.examine(process, failure, &wait, limit));
+            return Err(self.diagnose_failure(process, failure, &timer, limit));
         }
-        process.answers = u64::from(!process.dialect.is_single_use());
-        process.is_warm = true;
+        process.answer_count = u64::from(!process.dialect.is_one_game_per_process());
+        process.is_warmed_up = true;
         Ok(process)
     }
 
     /// Asks for the first move of a game. A process that died or wrote something between games is
     /// replaced without a penalty.
-    fn first_move(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice, Stop> {
+    fn first_move(
+        &mut self,
+        turn: &Turn,
+        on_thinking: &mut dyn FnMut(),
+    ) -> Result<Choice, AskError> {
         if let Some(process) = &mut self.process
             && process.is_reusable()?
         {
             match self.next_move(turn, true, on_thinking) {
                 // The process was already exiting when it was checked, so it is replaced too.
-                Err(Stop::Forfeit(forfeit))
-                    if matches!(forfeit.symptom, Symptom::Gone) && !forfeit.has_read_request => {}
+                Err(AskError::Forfeit(forfeit))
+                    if matches!(forfeit.reason, ForfeitReason::Disconnected)
+                        && !forfeit.has_read_request => {}
                 outcome => return outcome,
             }
         }
@@ -305,47 +331,50 @@ impl<'a> BotPlayer<'a> {
         turn: &Turn,
         is_first: bool,
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<Choice, Stop> {
-        let Some(Process { conversation, dialect, answers, .. }) = &mut self.process else {
+    ) -> Result<Choice, AskError> {
+        let Some(Process { conversation, dialect, answer_count, .. }) = &mut self.process else {
             return Err(anyhow::anyhow!(
                 "{} was asked to move after it had forfeited",
                 self.entrant.name
             )
             .into());
         };
-        if !self.was_instant {
+        if !self.was_last_move_instant {
             on_thinking();
         }
         let startup = self.conditions.startup_time.0;
-        let free = if is_first && dialect.is_single_use() { startup } else { Duration::ZERO };
+        let free =
+            if is_first && dialect.is_one_game_per_process() { startup } else { Duration::ZERO };
         if is_first {
-            conversation.link.enter_game(turn.number);
+            conversation.link.set_game_number(turn.game_number);
 
-            let mut wait = Wait::new(turn.limit + startup);
-            if let Err(failure) = dialect.reset(conversation, turn, &mut wait) {
-                return Err(self.give_up(failure, &wait, turn.limit + startup));
+            let mut timer = RequestTimer::new(turn.time_limit + startup);
+            if let Err(failure) = dialect.reset(conversation, turn, &mut timer) {
+                return Err(self.fail_current_process(failure, &timer, turn.time_limit + startup));
             }
         }
         // The final read before a deadline can accept an answer that is slightly late, so the
         // clock's overdraft is checked here too.
-        let Some(margin) = self.conditions.time_margin.0.checked_sub(turn.overdrawn) else {
+        let Some(margin) = self.conditions.time_margin.0.checked_sub(turn.clock_deficit) else {
             let no_time = Duration::ZERO;
-            return Err(self.give_up(
-                Failure::ProcessLink(Trouble::TimedOut),
-                &Wait::new(no_time),
+            return Err(self.fail_current_process(
+                ExchangeError::ProcessLink(LinkError::TimedOut),
+                &RequestTimer::new(no_time),
                 no_time,
             ));
         };
-        let mut wait = Wait::calling(turn.limit + free + margin, on_thinking);
-        match dialect.ask(conversation, turn, &mut wait) {
+        let mut timer =
+            RequestTimer::with_thinking_callback(turn.time_limit + free + margin, on_thinking);
+        match dialect.ask(conversation, turn, &mut timer) {
             Ok(answer) => {
-                *answers += 1;
-                self.was_instant = wait.was_instant();
-                let time = conversation.link.time_taken(&mut wait).saturating_sub(free);
-                self.excused_moves += u64::from(!self.was_instant && wait.was_saved_from_timeout());
+                *answer_count += 1;
+                self.was_last_move_instant = timer.was_instant();
+                let time = conversation.link.time_taken(&mut timer).saturating_sub(free);
+                self.excused_timeouts +=
+                    u64::from(!self.was_last_move_instant && timer.was_saved_from_timeout());
                 Ok(answer.map_or(Choice::Resign, |square| Choice::Move(square, time)))
             }
-            Err(failure) => Err(self.give_up(failure, &wait, turn.limit + free)),
+            Err(failure) => Err(self.fail_current_process(failure, &timer, turn.time_limit + free)),
         }
     }
 
@@ -354,7 +383,7 @@ impl<'a> BotPlayer<'a> {
         &mut self,
         turns: &[Turn],
         on_thinking: &mut dyn FnMut(),
-    ) -> Result<Vec<Choice>, Stop> {
+    ) -> Result<Vec<Choice>, AskError> {
         let is_first = std::mem::take(&mut self.is_first_turn);
         let mut kept = self.take_process();
         if let Some(process) = kept.as_mut().filter(|_| is_first)
@@ -363,45 +392,59 @@ impl<'a> BotPlayer<'a> {
             kept = None;
         }
         let process = kept.map_or_else(|| self.start(false, on_thinking), Ok)?;
-        let Process { conversation, answers, .. } = self.process.insert(process);
+        let Process { conversation, answer_count, .. } = self.process.insert(process);
         if is_first {
-            conversation.link.enter_game(turns[0].number);
+            conversation.link.set_game_number(turns[0].game_number);
         }
-        let limit = turns.iter().map(|turn| turn.limit).sum();
-        let mut wait = Wait::calling(limit + self.conditions.time_margin.0, on_thinking);
-        let mut choices = match batch::ask_each(conversation, turns, &mut wait) {
+        let limit = turns.iter().map(|turn| turn.time_limit).sum();
+        let mut timer = RequestTimer::with_thinking_callback(
+            limit + self.conditions.time_margin.0,
+            on_thinking,
+        );
+        let mut choices = match batch::ask_batch(conversation, turns, &mut timer) {
             Ok(choices) => choices,
-            Err(failure) => return Err(self.give_up(failure, &wait, limit)),
+            Err(failure) => return Err(self.fail_current_process(failure, &timer, limit)),
         };
-        *answers += turns.len() as u64;
+        *answer_count += turns.len() as u64;
         self.batch_figures = Some(OnceCell::new());
         for choice in &mut choices {
             if let Choice::Forfeit(forfeit) = choice {
-                forfeit.values.clone_from(&self.entrant.values);
+                forfeit.parameter_values.clone_from(&self.entrant.parameter_text);
                 self.entrant.check_files()?;
             }
         }
         Ok(choices)
     }
 
-    fn give_up(&mut self, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
+    fn fail_current_process(
+        &mut self,
+        failure: ExchangeError,
+        timer: &RequestTimer,
+        limit: Duration,
+    ) -> AskError {
         match self.take_process() {
-            Some(process) => self.examine(process, failure, wait, limit),
+            Some(process) => self.diagnose_failure(process, failure, timer, limit),
             None => anyhow::anyhow!("{} has no process to examine", self.entrant.name).into(),
         }
     }
 
     /// Collects the evidence of a failure, and then kills the process, so that nothing that it
     /// wrote can reach another game.
-    fn examine(&self, process: Process, failure: Failure, wait: &Wait, limit: Duration) -> Stop {
-        let forfeit = process.autopsy(&self.entrant, failure, wait, limit);
+    fn diagnose_failure(
+        &self,
+        process: Process,
+        failure: ExchangeError,
+        timer: &RequestTimer,
+        limit: Duration,
+    ) -> AskError {
+        let forfeit = process.into_forfeit(&self.entrant, failure, timer, limit);
         // The bot may have failed because the run was stopped or its files were removed. Neither is
         // a forfeit.
         let forfeit = forfeit.and_then(|forfeit| {
-            self.halt.check()?;
-            self.entrant.check_whole().map(|()| forfeit)
+            self.cancel_token.check()?;
+            self.entrant.check_files_after_failure().map(|()| forfeit)
         });
-        forfeit.map_or_else(Stop::Referee, Stop::Forfeit)
+        forfeit.map_or_else(AskError::Referee, AskError::Forfeit)
     }
 }
 
@@ -409,7 +452,7 @@ impl Player for BotPlayer<'_> {
     fn begin_game(&mut self) -> Option<Box<Forfeit>> {
         self.is_first_turn = true;
         self.batch_figures = None;
-        self.known_failure.clone()
+        self.known_start_failure.clone()
     }
 
     fn choose(&mut self, turn: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice> {
@@ -421,7 +464,7 @@ impl Player for BotPlayer<'_> {
         choice.or_else(|stop| stop.into_forfeit().map(Choice::Forfeit))
     }
 
-    fn choose_each(
+    fn choose_batch(
         &mut self,
         turns: &[Turn],
         on_thinking: &mut dyn FnMut(),
@@ -429,18 +472,18 @@ impl Player for BotPlayer<'_> {
         self.next_moves(turns, on_thinking).map(Ok).or_else(|stop| stop.into_forfeit().map(Err))
     }
 
-    fn reject(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
-        self.give_up(
-            Failure::Answer(Symptom::Illegal(square, why)),
-            &Wait::new(Duration::ZERO),
+    fn reject_illegal_move(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
+        self.fail_current_process(
+            ExchangeError::BadAnswer(ForfeitReason::Illegal(square, why)),
+            &RequestTimer::new(Duration::ZERO),
             Duration::ZERO,
         )
         .into_forfeit()
     }
 
-    fn last_figures(&self, place: usize) -> SearchFigures {
+    fn last_figures(&self, place: usize) -> ReportedSearchStats {
         let figures = |Process { dialect, conversation, .. }: &Process| match &self.batch_figures {
-            Some(all) => all.get_or_init(|| batch::figures_of_each(&conversation.reply))[place],
+            Some(all) => all.get_or_init(|| batch::parse_batch_figures(&conversation.reply))[place],
             None => dialect.figures(conversation),
         };
         self.process.as_ref().map(figures).unwrap_or_default()
@@ -455,6 +498,6 @@ impl Player for BotPlayer<'_> {
 
 impl Drop for BotPlayer<'_> {
     fn drop(&mut self) {
-        self.retire();
+        self.shut_down();
     }
 }

@@ -1,8 +1,8 @@
 //! Speaks the protocol of CodinGame's Othello.
 
-use super::dialect::{Conversation, Dialect, Failure, square_named};
+use super::dialect::{Conversation, Dialect, ExchangeError, parse_square};
 use crate::othello::{Color, Game, Square};
-use crate::process::Wait;
+use crate::process::RequestTimer;
 use crate::protocol::wire::Turn;
 
 /// The dialect of a bot that was written for CodinGame.
@@ -15,7 +15,7 @@ pub struct Codingame {
 }
 
 impl Dialect for Codingame {
-    fn is_single_use(&self) -> bool {
+    fn is_one_game_per_process(&self) -> bool {
         true
     }
 
@@ -23,12 +23,13 @@ impl Dialect for Codingame {
         &mut self,
         conversation: &mut Conversation,
         turn: &Turn,
-        wait: &mut Wait,
-    ) -> Result<Option<Square>, Failure> {
-        conversation
-            .exchange(wait, |out| out.extend_from_slice(self.input(turn.game).as_bytes()))?;
+        timer: &mut RequestTimer,
+    ) -> Result<Option<Square>, ExchangeError> {
+        conversation.exchange(timer, |out| {
+            out.extend_from_slice(self.format_request(turn.game).as_bytes())
+        })?;
         self.plies_after_own_move = Some(turn.game.moves().len() + 1);
-        square_named(&self.read_action(&String::from_utf8_lossy(&conversation.reply))).map(Some)
+        parse_square(&self.read_action(&String::from_utf8_lossy(&conversation.reply))).map(Some)
     }
 }
 
@@ -40,7 +41,7 @@ impl Codingame {
         action.replace("EXPERT", "").split_whitespace().collect()
     }
 
-    fn input(&self, game: &Game) -> String {
+    fn format_request(&self, game: &Game) -> String {
         let (position, mut lines) = (game.position(), Vec::new());
         let width = position.size().width();
         if self.plies_after_own_move.is_none() {
@@ -71,10 +72,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     proptest! {
-        #![proptest_config(seeded(300))]
+        #![proptest_config(seeded_proptest_config(300))]
 
         #[test]
         fn a_message_changes_neither_the_square_nor_the_mode(

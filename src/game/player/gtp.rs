@@ -4,10 +4,10 @@
 //! sent only if the user asks for them, because Edax raises its level when it gets one, and
 //! Egaroucid does not know them.
 
-use super::dialect::{Conversation, Dialect, Failure, square_named};
-use super::forfeit::Symptom;
+use super::dialect::{Conversation, Dialect, ExchangeError, parse_square};
+use super::forfeit::ForfeitReason;
 use crate::othello::Square;
-use crate::process::Wait;
+use crate::process::RequestTimer;
 use crate::protocol::wire::Turn;
 
 /// The dialect of an engine that speaks GTP.
@@ -28,19 +28,19 @@ impl Dialect for Gtp {
         &mut self,
         conversation: &mut Conversation,
         _: &Turn,
-        wait: &mut Wait,
-    ) -> Result<(), Failure> {
-        conversation.exchange(wait, |out| out.extend_from_slice(b"boardsize 8\n"))?;
-        conversation.skip_banner(wait, |line| line.starts_with(b"=") || line.starts_with(b"?"))?;
-        finish_response(conversation, wait).map(drop)
+        timer: &mut RequestTimer,
+    ) -> Result<(), ExchangeError> {
+        conversation.exchange(timer, |out| out.extend_from_slice(b"boardsize 8\n"))?;
+        conversation.skip_banner(timer, |line| line.starts_with(b"=") || line.starts_with(b"?"))?;
+        finish_response(conversation, timer).map(drop)
     }
 
     fn reset(
         &mut self,
         conversation: &mut Conversation,
         turn: &Turn,
-        wait: &mut Wait,
-    ) -> Result<(), Failure> {
+        timer: &mut RequestTimer,
+    ) -> Result<(), ExchangeError> {
         self.known_plies = 0;
         if self.sends_clock {
             // Edax reads the time for each move from the first number, and other engines read it
@@ -50,40 +50,40 @@ impl Dialect for Gtp {
                 Some(_) => format!("time_settings {seconds} 0 0"),
                 None => format!("time_settings {seconds} {seconds} 1"),
             };
-            optional_command(conversation, &settings, wait)?;
+            send_optional_command(conversation, &settings, timer)?;
         }
-        command(conversation, "clear_board", wait).map(drop)
+        send_command(conversation, "clear_board", timer).map(drop)
     }
 
     fn ask(
         &mut self,
         conversation: &mut Conversation,
         turn: &Turn,
-        wait: &mut Wait,
-    ) -> Result<Option<Square>, Failure> {
+        timer: &mut RequestTimer,
+    ) -> Result<Option<Square>, ExchangeError> {
         for step in turn.game.steps().skip(self.known_plies) {
-            command(
+            send_command(
                 conversation,
-                &format!("play {} {}", step.mover().lower_case(), step.square),
-                wait,
+                &format!("play {} {}", step.mover().lowercase_name(), step.square),
+                timer,
             )?;
         }
         self.known_plies = turn.game.moves().len() + 1;
-        let color = turn.game.position().turn().lower_case();
+        let color = turn.game.position().turn().lowercase_name();
         if self.sends_clock {
             let stones = u8::from(turn.clock.is_none());
             let left = format!("time_left {color} {} {stones}", whole_seconds(turn));
-            optional_command(conversation, &left, wait)?;
+            send_optional_command(conversation, &left, timer)?;
         }
-        let answer = command(conversation, &format!("genmove {color}"), wait)?;
+        let answer = send_command(conversation, &format!("genmove {color}"), timer)?;
         if answer.eq_ignore_ascii_case("resign") {
             Ok(None)
         } else {
-            square_named(&answer).map(Some)
+            parse_square(&answer).map(Some)
         }
     }
 
-    fn farewell(&self) -> &'static [u8] {
+    fn quit_command(&self) -> &'static [u8] {
         b"quit\n"
     }
 }
@@ -91,48 +91,56 @@ impl Dialect for Gtp {
 /// Returns the time limit in whole seconds, as GTP requires. It is at least 1, since some engines
 /// take 0 to mean no limit.
 fn whole_seconds(turn: &Turn) -> u64 {
-    turn.limit.as_secs().max(1)
+    turn.time_limit.as_secs().max(1)
 }
 
-fn command(
+fn send_command(
     conversation: &mut Conversation,
     text: &str,
-    wait: &mut Wait,
-) -> Result<String, Failure> {
-    conversation.exchange(wait, |out| out.extend(text.bytes().chain([b'\n'])))?;
-    finish_response(conversation, wait)
+    timer: &mut RequestTimer,
+) -> Result<String, ExchangeError> {
+    conversation.exchange(timer, |out| out.extend(text.bytes().chain([b'\n'])))?;
+    finish_response(conversation, timer)
 }
 
 /// Sends a command that the engine is allowed to refuse as unknown.
-fn optional_command(
+fn send_optional_command(
     conversation: &mut Conversation,
     text: &str,
-    wait: &mut Wait,
-) -> Result<(), Failure> {
-    match command(conversation, text, wait) {
-        Err(Failure::Answer(Symptom::Refused)) => skip_to_blank_line(conversation, wait),
+    timer: &mut RequestTimer,
+) -> Result<(), ExchangeError> {
+    match send_command(conversation, text, timer) {
+        Err(ExchangeError::BadAnswer(ForfeitReason::CommandRefused)) => {
+            skip_to_blank_line(conversation, timer)
+        }
         outcome => outcome.map(drop),
     }
 }
 
 /// Reads up to the blank line that ends a GTP response, and returns the text of the response's
 /// first line.
-fn finish_response(conversation: &mut Conversation, wait: &mut Wait) -> Result<String, Failure> {
-    let text = response_text(&conversation.reply).map_err(Failure::Answer)?;
-    skip_to_blank_line(conversation, wait)?;
+fn finish_response(
+    conversation: &mut Conversation,
+    timer: &mut RequestTimer,
+) -> Result<String, ExchangeError> {
+    let text = response_text(&conversation.reply).map_err(ExchangeError::BadAnswer)?;
+    skip_to_blank_line(conversation, timer)?;
     Ok(text)
 }
 
-fn response_text(line: &[u8]) -> Result<String, Symptom> {
+fn response_text(line: &[u8]) -> Result<String, ForfeitReason> {
     match line.trim_ascii() {
         [b'=', text @ ..] => Ok(String::from_utf8_lossy(text.trim_ascii()).into_owned()),
-        [b'?', ..] => Err(Symptom::Refused),
-        _ => Err(Symptom::Unreadable),
+        [b'?', ..] => Err(ForfeitReason::CommandRefused),
+        _ => Err(ForfeitReason::UnreadableReply),
     }
 }
 
-fn skip_to_blank_line(conversation: &mut Conversation, wait: &mut Wait) -> Result<(), Failure> {
-    while !conversation.link.receive(wait)?.trim_ascii().is_empty() {}
+fn skip_to_blank_line(
+    conversation: &mut Conversation,
+    timer: &mut RequestTimer,
+) -> Result<(), ExchangeError> {
+    while !conversation.link.receive(timer)?.trim_ascii().is_empty() {}
     Ok(())
 }
 
@@ -141,15 +149,15 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     proptest! {
-        #![proptest_config(seeded(300))]
+        #![proptest_config(seeded_proptest_config(300))]
 
         #[test]
         fn only_a_success_gives_its_text(status in "[=?#]", space in "[ \t]{0,2}", text in "[!-~é]{0,6}", end in "\r?") {
             let read = response_text(format!("{space}{status}{space}{text}{end}").as_bytes());
-            prop_assert_eq!(matches!(read, Err(Symptom::Refused)), status == "?");
+            prop_assert_eq!(matches!(read, Err(ForfeitReason::CommandRefused)), status == "?");
             prop_assert_eq!(read.ok(), (status == "=").then_some(text));
         }
     }

@@ -1,11 +1,11 @@
 //! Speaks the referee's own JSON protocol.
 
-use super::dialect::{Conversation, Dialect, Failure};
-use super::forfeit::Symptom;
+use super::dialect::{Conversation, Dialect, ExchangeError};
+use super::forfeit::ForfeitReason;
 use crate::othello::Square;
-use crate::process::Wait;
-use crate::protocol::figures::SearchFigures;
-use crate::protocol::wire::{Turn, read_reply, read_usual_reply, write_request};
+use crate::process::RequestTimer;
+use crate::protocol::search_stats::ReportedSearchStats;
+use crate::protocol::wire::{Turn, read_reply, read_reply_fast, write_request};
 
 /// The dialect of a bot that reads one JSON request on each line.
 pub struct Json;
@@ -15,34 +15,34 @@ impl Dialect for Json {
         &mut self,
         conversation: &mut Conversation,
         turn: &Turn,
-        wait: &mut Wait,
-    ) -> Result<(), Failure> {
-        conversation.exchange(wait, |out| write_request(out, turn))?;
-        Ok(conversation.skip_banner(wait, |line| read_reply(line).is_some())?)
+        timer: &mut RequestTimer,
+    ) -> Result<(), ExchangeError> {
+        conversation.exchange(timer, |out| write_request(out, turn))?;
+        Ok(conversation.skip_banner(timer, |line| read_reply(line).is_some())?)
     }
 
     fn ask(
         &mut self,
         conversation: &mut Conversation,
         turn: &Turn,
-        wait: &mut Wait,
-    ) -> Result<Option<Square>, Failure> {
-        conversation.exchange(wait, |out| write_request(out, turn))?;
-        square_in(&conversation.reply).map(Some).map_err(Failure::Answer)
+        timer: &mut RequestTimer,
+    ) -> Result<Option<Square>, ExchangeError> {
+        conversation.exchange(timer, |out| write_request(out, turn))?;
+        parse_reply_square(&conversation.reply).map(Some).map_err(ExchangeError::BadAnswer)
     }
 
-    fn figures(&self, conversation: &Conversation) -> SearchFigures {
-        SearchFigures::of_reply(&conversation.reply)
+    fn figures(&self, conversation: &Conversation) -> ReportedSearchStats {
+        ReportedSearchStats::from_reply(&conversation.reply)
     }
 }
 
 /// Returns the square that a reply names, or what is wrong with the reply.
 #[inline(always)]
-pub(super) fn square_in(reply: &[u8]) -> Result<Square, Symptom> {
-    read_usual_reply(reply).map_or_else(
+pub(super) fn parse_reply_square(reply: &[u8]) -> Result<Square, ForfeitReason> {
+    read_reply_fast(reply).map_or_else(
         || {
-            let text = read_reply(reply).ok_or(Symptom::Unreadable)?;
-            text.parse().map_err(|_| Symptom::NotASquare(text.into_owned()))
+            let text = read_reply(reply).ok_or(ForfeitReason::UnreadableReply)?;
+            text.parse().map_err(|_| ForfeitReason::NotASquare(text.into_owned()))
         },
         Ok,
     )

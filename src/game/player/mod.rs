@@ -16,12 +16,12 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::othello::{IllegalMove, Square};
-use crate::protocol::figures::SearchFigures;
+use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::Turn;
 
 pub use bot::BotPlayer;
-pub use dialect::ON_STDOUT;
-pub use forfeit::{Forfeit, Lateness, Silence, Symptom};
+pub use dialect::STDOUT_LOG_PREFIX;
+pub use forfeit::{Forfeit, ForfeitReason, LateAnswer, TimeoutDetails};
 
 /// What a player does when it is asked to move.
 pub enum Choice {
@@ -46,7 +46,7 @@ pub trait Player {
 
     /// Chooses a legal move in each of several games at once. The inner error means that the whole
     /// batch failed, so that no single game is to blame.
-    fn choose_each(
+    fn choose_batch(
         &mut self,
         _: &[Turn],
         _on_thinking: &mut dyn FnMut(),
@@ -55,14 +55,14 @@ pub trait Player {
     }
 
     /// Tells the player that the square it has just chosen is illegal, and returns the evidence.
-    fn reject(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
-        Ok(Forfeit::bare(Symptom::Illegal(square, why)))
+    fn reject_illegal_move(&mut self, square: Square, why: IllegalMove) -> Result<Box<Forfeit>> {
+        Ok(Forfeit::from_reason(ForfeitReason::Illegal(square, why)))
     }
 
     /// Returns the search figures that the player reported with the move that it has just chosen.
     /// `place` is the index of the move in its batch, or 0 without batches.
-    fn last_figures(&self, _place: usize) -> SearchFigures {
-        SearchFigures::default()
+    fn last_figures(&self, _place: usize) -> ReportedSearchStats {
+        ReportedSearchStats::default()
     }
 
     /// Keeps the player off the CPU until its next turn.

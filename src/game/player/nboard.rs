@@ -2,14 +2,14 @@
 //!
 //! Only `ping` and `go` are answered, and an engine may write other lines at any time.
 
-use super::dialect::{Conversation, Dialect, Failure, square_named};
+use super::dialect::{Conversation, Dialect, ExchangeError, parse_square};
 use crate::othello::Square;
-use crate::process::Wait;
-use crate::protocol::figures::SearchFigures;
+use crate::process::RequestTimer;
 use crate::protocol::ggf;
+use crate::protocol::search_stats::ReportedSearchStats;
 use crate::protocol::wire::Turn;
 
-const ANSWER: &[u8] = b"===";
+const ANSWER_PREFIX: &[u8] = b"===";
 
 /// The dialect of an engine that speaks NBoard's protocol.
 pub struct Nboard {
@@ -28,53 +28,58 @@ impl Nboard {
     }
 
     /// Sends commands that have no answer, and waits until the engine has dealt with them.
-    fn tell(
+    fn send_and_await_pong(
         &mut self,
         conversation: &mut Conversation,
         commands: &str,
-        wait: &mut Wait,
-    ) -> Result<(), Failure> {
+        timer: &mut RequestTimer,
+    ) -> Result<(), ExchangeError> {
         self.pings += 1;
-        conversation.exchange(wait, |out| {
+        conversation.exchange(timer, |out| {
             out.extend(format!("{commands}\nping {}\n", self.pings).bytes());
         })?;
         let pong = format!("pong {}", self.pings);
         while conversation.reply.trim_ascii() != pong.as_bytes() {
-            conversation.next_line(wait)?;
+            conversation.next_line(timer)?;
         }
         Ok(())
     }
 }
 
 impl Dialect for Nboard {
-    fn writes_unasked(&self) -> bool {
+    fn may_write_unprompted(&self) -> bool {
         true
     }
 
     fn is_answer(&self, line: &[u8]) -> bool {
-        line.trim_ascii().starts_with(ANSWER)
+        line.trim_ascii().starts_with(ANSWER_PREFIX)
     }
 
     fn warm_up(
         &mut self,
         conversation: &mut Conversation,
         _: &Turn,
-        wait: &mut Wait,
-    ) -> Result<(), Failure> {
-        self.tell(conversation, &format!("nboard 2\nset depth {}", self.depth), wait)
+        timer: &mut RequestTimer,
+    ) -> Result<(), ExchangeError> {
+        self.send_and_await_pong(
+            conversation,
+            &format!("nboard 2\nset depth {}", self.depth),
+            timer,
+        )
     }
 
     fn reset(
         &mut self,
         conversation: &mut Conversation,
         turn: &Turn,
-        wait: &mut Wait,
-    ) -> Result<(), Failure> {
+        timer: &mut RequestTimer,
+    ) -> Result<(), ExchangeError> {
         self.known_plies = turn.game.moves().len();
         // The protocol can state only a time for the whole game, so a limit for each move is
         // multiplied up.
         let moves_left = u32::from(turn.game.position().empties()).div_ceil(2);
-        let time = if turn.clock.is_some() { turn.limit } else { turn.limit * moves_left };
+        let time =
+            if turn.clock.is_some() { turn.time_limit } else { turn.time_limit * moves_left };
         let seconds = time.as_secs().max(1);
         let command = format!(
             "set game (;GM[Othello]PC[referee]TI[{}:{:02}]TY[8]{};)",
@@ -82,15 +87,15 @@ impl Dialect for Nboard {
             seconds % 60,
             ggf::board_and_moves(turn.game).to_uppercase()
         );
-        self.tell(conversation, &command, wait)
+        self.send_and_await_pong(conversation, &command, timer)
     }
 
     fn ask(
         &mut self,
         conversation: &mut Conversation,
         turn: &Turn,
-        wait: &mut Wait,
-    ) -> Result<Option<Square>, Failure> {
+        timer: &mut RequestTimer,
+    ) -> Result<Option<Square>, ExchangeError> {
         let mut commands = String::new();
         for step in turn.game.steps().skip(self.known_plies) {
             commands += &format!("move {}\n", step.square.to_string().to_uppercase());
@@ -100,24 +105,25 @@ impl Dialect for Nboard {
         }
         self.known_plies = turn.game.moves().len();
         self.nodes = None;
-        conversation.exchange(wait, |out| out.extend(commands.bytes().chain(*b"go\n")))?;
+        conversation.exchange(timer, |out| out.extend(commands.bytes().chain(*b"go\n")))?;
         while !self.is_answer(&conversation.reply) {
             let nodes = fields_after(b"nodestats", &conversation.reply).next();
             self.nodes = nodes.and_then(|nodes| nodes.parse().ok()).or(self.nodes);
-            conversation.next_line(wait)?;
+            conversation.next_line(timer)?;
         }
-        square_named(fields_after(ANSWER, &conversation.reply).next().unwrap_or_default()).map(Some)
+        parse_square(fields_after(ANSWER_PREFIX, &conversation.reply).next().unwrap_or_default())
+            .map(Some)
     }
 
-    fn figures(&self, conversation: &Conversation) -> SearchFigures {
-        SearchFigures {
-            eval: score(&conversation.reply),
+    fn figures(&self, conversation: &Conversation) -> ReportedSearchStats {
+        ReportedSearchStats {
+            eval: parse_score(&conversation.reply),
             nodes: self.nodes,
-            ..SearchFigures::default()
+            ..ReportedSearchStats::default()
         }
     }
 
-    fn farewell(&self) -> &'static [u8] {
+    fn quit_command(&self) -> &'static [u8] {
         b"quit\n"
     }
 }
@@ -129,8 +135,8 @@ fn fields_after<'a>(word: &[u8], line: &'a [u8]) -> impl Iterator<Item = &'a str
     rest.into_iter().flat_map(str::split_whitespace).flat_map(|word| word.split('/'))
 }
 
-fn score(answer: &[u8]) -> Option<f64> {
-    fields_after(ANSWER, answer).nth(1)?.parse().ok().filter(|score: &f64| score.is_finite())
+fn parse_score(answer: &[u8]) -> Option<f64> {
+    fields_after(ANSWER_PREFIX, answer).nth(1)?.parse().ok().filter(|score: &f64| score.is_finite())
 }
 
 #[cfg(test)]
@@ -138,10 +144,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     proptest! {
-        #![proptest_config(seeded(300))]
+        #![proptest_config(seeded_proptest_config(300))]
 
         #[test]
         fn nothing_after_the_score_changes_an_answer(
@@ -149,8 +155,8 @@ mod tests {
         ) {
             let eval = f64::from(quarters) / 4.0;
             let answer = format!("=== {square}{gap}{eval:+.2}{rest}");
-            prop_assert_eq!(fields_after(ANSWER, answer.as_bytes()).next(), Some(&*square));
-            prop_assert_eq!(score(answer.as_bytes()), Some(eval));
+            prop_assert_eq!(fields_after(ANSWER_PREFIX, answer.as_bytes()).next(), Some(&*square));
+            prop_assert_eq!(parse_score(answer.as_bytes()), Some(eval));
         }
     }
 
@@ -163,9 +169,9 @@ mod tests {
             ("=== F5/nan", None),
             ("===F5", None),
         ] {
-            let square = fields_after(ANSWER, answer.as_bytes()).next().unwrap();
+            let square = fields_after(ANSWER_PREFIX, answer.as_bytes()).next().unwrap();
             assert_eq!(square.to_lowercase(), "f5");
-            assert_eq!(score(answer.as_bytes()), expected, "{answer}");
+            assert_eq!(parse_score(answer.as_bytes()), expected, "{answer}");
         }
     }
 }

@@ -6,21 +6,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::dialect::Failure;
-use super::forfeit::{Forfeit, Symptom};
+use super::dialect::ExchangeError;
+use super::forfeit::{Forfeit, ForfeitReason};
 use super::process::Process;
 use crate::base::time_limit::{TimeControl, TimeSpan};
 use crate::bots::Protocol;
 use crate::game::clock::{self, Clock};
 use crate::othello::{ByColor, Game, Size};
-use crate::process::{ProcessLink, Trouble, Wait};
+use crate::process::{LinkError, ProcessLink, RequestTimer};
 
 /// How long the bot may take to answer in each protocol. CodinGame allows the same time for a first
 /// turn.
-const PATIENCE: Duration = Duration::from_secs(2);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// How long to wait for buffered output after the bot's input has been closed.
-const PATIENCE_AFTER_INPUT: Duration = Duration::from_millis(300);
+const WAIT_AFTER_CLOSING_INPUT: Duration = Duration::from_millis(300);
 
 /// Returns the other protocol that the bot answers, if there is one. `open` starts a new process of
 /// the bot.
@@ -36,15 +36,15 @@ pub fn likely_protocol(
         return Ok(Some(Protocol::Codingame));
     }
     // A bot that failed before it read anything would fail under every protocol.
-    if !failure.has_read_request || matches!(failure.symptom, Symptom::OverMemory { .. }) {
+    if !failure.has_read_request || matches!(failure.reason, ForfeitReason::OverMemory { .. }) {
         return Ok(None);
     }
     let is_other = |protocol: &Protocol| discriminant(protocol) != discriminant(&failure.protocol);
     for protocol in Protocol::ALL.into_iter().filter(is_other) {
         let Some(link) = open() else { break };
-        match greet(&mut Process::new(link, protocol, false)) {
+        match answers_first_request(&mut Process::new(link, protocol, false)) {
             Ok(true) => return Ok(Some(protocol)),
-            Err(Failure::ProcessLink(Trouble::Referee(error))) => return Err(error),
+            Err(ExchangeError::ProcessLink(LinkError::Referee(error))) => return Err(error),
             Ok(false) | Err(_) => {}
         }
     }
@@ -52,27 +52,29 @@ pub fn likely_protocol(
 }
 
 /// Returns whether the process answers a first request in its dialect.
-fn greet(process: &mut Process) -> Result<bool, Failure> {
+fn answers_first_request(process: &mut Process) -> Result<bool, ExchangeError> {
     let Process { conversation, dialect, .. } = process;
-    let clocks = ByColor::from_fn(|_| Clock::new(TimeControl::MoveTime(TimeSpan(PATIENCE / 20))));
-    let mut wait = Wait::new(PATIENCE);
-    if !dialect.is_single_use() {
+    let clocks =
+        ByColor::from_fn(|_| Clock::new(TimeControl::MoveTime(TimeSpan(PROBE_TIMEOUT / 20))));
+    let mut timer = RequestTimer::new(PROBE_TIMEOUT);
+    if !dialect.is_one_game_per_process() {
         let start = Game::new(Size::Eight);
         return dialect
-            .warm_up(conversation, &clock::turn(0, &start, &clocks, 0), &mut wait)
+            .warm_up(conversation, &clock::build_turn(0, &start, &clocks, 0), &mut timer)
             .map(|()| true);
     }
     // The start position is avoided, since a bot may name one of its moves without having
     // understood the request.
     let game = Game::from_transcript(Size::Eight, "f5")?;
-    let square = match dialect.ask(conversation, &clock::turn(0, &game, &clocks, 0), &mut wait) {
-        Err(Failure::ProcessLink(Trouble::TimedOut)) => {
-            conversation.link.close_input();
-            conversation.next_line(&mut Wait::new(PATIENCE_AFTER_INPUT))?;
-            let line = String::from_utf8_lossy(&conversation.reply);
-            line.split_whitespace().next().and_then(|word| word.parse().ok())
-        }
-        answer => answer?,
-    };
+    let square =
+        match dialect.ask(conversation, &clock::build_turn(0, &game, &clocks, 0), &mut timer) {
+            Err(ExchangeError::ProcessLink(LinkError::TimedOut)) => {
+                conversation.link.close_input();
+                conversation.next_line(&mut RequestTimer::new(WAIT_AFTER_CLOSING_INPUT))?;
+                let line = String::from_utf8_lossy(&conversation.reply);
+                line.split_whitespace().next().and_then(|word| word.parse().ok())
+            }
+            answer => answer?,
+        };
     Ok(square.is_some_and(|square| game.position().legal_moves().contains(square)))
 }

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::doubt::{DoubtKind, FormDoubt};
-use crate::base::files::text_of;
-use crate::base::text::{printable, shell_path};
+use super::doubt::{FormDoubt, FormDoubtKind};
+use crate::base::files::path_to_string;
+use crate::base::text::{printable, shell_quoted_path};
 use crate::bots::{Bot, Driver};
-use crate::process::words::quote;
+use crate::process::command_line::quote;
 
 /// Returns the path of the bot's file as the user would type it. For a bot from a folder of
 /// submissions, the placeholder `FILE.py` is returned so that the real path is not shown.
-pub fn typed_file(bot: &Bot) -> PathBuf {
-    let recipe = bot.recipe().filter(|_| !bot.is_from_a_folder());
+pub fn file_path_for_advice(bot: &Bot) -> PathBuf {
+    let recipe = bot.recipe().filter(|_| !bot.is_from_class_folder());
     let file = recipe.map_or("FILE.py".into(), |it| it.dir.join(&it.command[0]));
     let here = dunce::canonicalize(".").unwrap_or_default();
     file.strip_prefix(here).map(Path::to_owned).unwrap_or(file)
@@ -19,10 +19,10 @@ pub fn typed_file(bot: &Bot) -> PathBuf {
 
 /// Returns advice to enter the bot with a course's prefix, such as `sustech:`, if the bot's file is
 /// written for a course that has a built-in driver.
-pub fn course_prefix(bot: &Bot) -> Option<String> {
+pub fn course_prefix_advice(bot: &Bot) -> Option<String> {
     let file = bot.recipe().map(|recipe| recipe.dir.join(&recipe.command[0]))?;
     let name = [Driver::Sustech, Driver::Tjhsst].iter().find(|it| it.could_run(&file))?.name();
-    let typed = shell_path(&typed_file(bot));
+    let typed = shell_quoted_path(&file_path_for_advice(bot));
     Some(format!(
         "The bot's file is written for the {name} interface. Write the bot as {name}:{typed}"
     ))
@@ -30,8 +30,8 @@ pub fn course_prefix(bot: &Bot) -> Option<String> {
 
 /// Returns advice with the command that generates an adapter. An adapter is needed by a function
 /// that takes objects of its own, such as an instance of its board class.
-pub fn adapter(bot: &Bot) -> String {
-    let file = shell_path(&typed_file(bot));
+pub fn adapter_advice(bot: &Bot) -> String {
+    let file = shell_quoted_path(&file_path_for_advice(bot));
     format!(
         "If the function needs an object of your own class, such as a board or a game, write an \
          adapter: referee new adapter.py --for {file}"
@@ -39,46 +39,46 @@ pub fn adapter(bot: &Bot) -> String {
 }
 
 /// Returns advice on how to give values to the `parameters` of `function`.
-pub fn how_to_fill(bot: &Bot, function: &str, parameters: &[String]) -> String {
-    let given = keywords(bot).iter().cloned();
+pub fn missing_parameters_advice(bot: &Bot, function: &str, parameters: &[String]) -> String {
+    let given = keyword_arguments(bot).iter().cloned();
     let words = Vec::from_iter(given.chain(parameters.iter().map(|name| format!("{name}=VALUE"))));
     let fill = printable(&format!(
         "{function} needs a value for `{}`. Write each value after the function's name, and put \
          the whole bot in quotes: \"{}:{function} {}\". A VALUE is a number, a string, or one of \
          the words player, opponent, legal_moves and action_mask.",
         parameters.join("`, `"),
-        text_of(&typed_file(bot)),
+        path_to_string(&file_path_for_advice(bot)),
         words.join(" ")
     ));
-    format!("{fill}\n{}", course_prefix(bot).unwrap_or_else(|| adapter(bot)))
+    format!("{fill}\n{}", course_prefix_advice(bot).unwrap_or_else(|| adapter_advice(bot)))
 }
 
 /// Returns a message that describes `doubt`, shows its evidence, and says what to type to resolve
 /// it.
-pub fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> String {
+pub fn form_doubt_advice(bot: &Bot, doubt: &FormDoubt) -> String {
     let lead = format!("{}: {}.", bot.name, doubt.summary);
-    let advice = match (&doubt.kind, course_prefix(bot)) {
-        (DoubtKind::SeveralMethods(_) | DoubtKind::OtherSize, _) => return lead,
-        (DoubtKind::NoForm { .. }, Some(prefix)) => return format!("{lead}\n{prefix}."),
-        (DoubtKind::NoForm { crash: Some(error), .. }, None)
+    let advice = match (&doubt.kind, course_prefix_advice(bot)) {
+        (FormDoubtKind::SeveralMethods(_) | FormDoubtKind::NeedsOtherBoardSize, _) => return lead,
+        (FormDoubtKind::NoFormFits { .. }, Some(prefix)) => return format!("{lead}\n{prefix}."),
+        (FormDoubtKind::NoFormFits { crash: Some(error), .. }, None)
             if error.starts_with("AttributeError") =>
         {
-            adapter(bot)
+            adapter_advice(bot)
         }
-        (DoubtKind::NoForm { nearest, .. }, None) => format!(
+        (FormDoubtKind::NoFormFits { nearest, .. }, None) => format!(
             "{}\nIf the function takes a plain board in a form that was not tried, declare the \
              form, as in --form \"{nearest}\".\nIf the function cannot find the legal moves yet, \
              add a parameter named `legal_moves` to receive them.",
-            adapter(bot)
+            adapter_advice(bot)
         ),
-        (DoubtKind::IgnoresDiscs(form), _) => format!(
+        (FormDoubtKind::IgnoresDiscColours(form), _) => format!(
             "Declare the function's form, with the values that it uses for an empty square, \
              Black and White, as in --form \"{form}\"."
         ),
-        (DoubtKind::TwoForms([form, other]), _) => {
+        (FormDoubtKind::TwoFormsFit([form, other]), _) => {
             let name = bot.function().map_or("", |function| &function.name);
-            let first = format!("{}:{name}", text_of(&typed_file(bot)));
-            let words = [&first].into_iter().chain(keywords(bot));
+            let first = format!("{}:{name}", path_to_string(&file_path_for_advice(bot)));
+            let words = [&first].into_iter().chain(keyword_arguments(bot));
             let command = Vec::from_iter(words.map(|word| quote(word))).join(" ");
             format!(
                 "Declare the form that the function was written for, as in --form \"{form}\". \
@@ -93,6 +93,6 @@ pub fn how_to_declare(bot: &Bot, doubt: &FormDoubt) -> String {
     Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n\n")
 }
 
-fn keywords(bot: &Bot) -> &[String] {
+fn keyword_arguments(bot: &Bot) -> &[String] {
     bot.recipe().map_or(&[], |recipe| &recipe.command[1..])
 }

@@ -4,7 +4,7 @@ use crate::bots::form::Form;
 
 /// An open question about how to call a Python function, which only the user can answer.
 pub struct FormDoubt {
-    pub kind: DoubtKind,
+    pub kind: FormDoubtKind,
     /// A one-line description of the problem.
     pub summary: String,
     /// A diagram of a position, and what the function did in that position. The text is empty if no
@@ -13,18 +13,18 @@ pub struct FormDoubt {
 }
 
 /// The reason why the trial did not find exactly one way to call a function.
-pub enum DoubtKind {
+pub enum FormDoubtKind {
     /// Both forms give legal moves, but not the same moves.
-    TwoForms([Form; 2]),
+    TwoFormsFit([Form; 2]),
     /// The function reads the cells, but under this form it plays the same whoever owns the discs,
     /// so the form's cell values may be wrong.
-    IgnoresDiscs(Form),
+    IgnoresDiscColours(Form),
     /// Several classes have a method with the requested name. The list has each method with its
     /// class.
     SeveralMethods(Vec<String>),
     /// The function plays only on a board of another size.
-    OtherSize,
+    NeedsOtherBoardSize,
     /// No form gives legal moves. `nearest` is the form that came closest, and `crash` is the error
     /// if the function crashed under that form.
-    NoForm { nearest: Form, crash: Option<String> },
+    NoFormFits { nearest: Form, crash: Option<String> },
 }

@@ -6,36 +6,36 @@
 pub mod advice;
 mod candidates;
 mod doubt;
-mod interview;
+mod driver_link;
 mod positions;
 mod search;
-pub mod unnamed;
+pub mod suggest_function;
 
 use std::fs;
 
 use anyhow::Result;
 
-use super::snapshots::ready_for_trial;
+use super::snapshots::build_for_trial;
 use crate::base::digest::digest_of;
-use crate::base::files::{name_of, replace};
+use crate::base::files::{file_name_of, write_atomically};
 use crate::base::text::{indented, printable, printable_lines};
 use crate::bots::form::Form;
-use crate::bots::function::{FUNCTION_DRIVER, Function};
+use crate::bots::function::{FUNCTION_DRIVER_FILES, PythonFunction};
 use crate::bots::{Bot, Conditions, cache};
 use crate::game::clock::Clock;
 use crate::othello::{Game, Size};
-pub use doubt::{DoubtKind, FormDoubt};
-use interview::{FunctionAnswer, ImportReport, Signature, TrialDriverLink};
+pub use doubt::{FormDoubt, FormDoubtKind};
+use driver_link::{FunctionAnswer, ImportReport, Signature, TrialDriverLink};
 use positions::trial_games;
-use search::{FormFit, Search};
+use search::{FormSearch, FormSearchResult};
 
-const ANNOTATE: &str = "If the function uses square names such as \"d3\", and a board of 0, 1 \
+const ANNOTATION_HINT: &str = "If the function uses square names such as \"d3\", and a board of 0, 1 \
                         and 2, write";
 
 /// The result of trying to find a Python function's form.
 pub enum FormDetection {
     /// The form was found, and is filled in completely in this function.
-    Known(Function),
+    Found(PythonFunction),
     /// The function cannot be imported or called. The text gives the reason.
     Unusable(String),
     /// The function's file asks for input, exits or never finishes while it is being imported. The
@@ -44,50 +44,51 @@ pub enum FormDetection {
     /// The trial did not find exactly one way to call the function.
     InDoubt(FormDoubt),
     /// No function was named. The list has the names of the functions in the file.
-    Functions(Vec<String>),
+    NoFunctionNamed(Vec<String>),
 }
 
 /// Finds the form of `function` in the file of `bot`. A form that is found is usually cached on
 /// disk, so that the same code does not have to be tried again.
 pub fn detect_form(
     bot: &Bot,
-    function: &Function,
+    function: &PythonFunction,
     conditions: &Conditions,
 ) -> Result<FormDetection> {
-    let mut bot = bot.calling(Function { form: Form::default(), ..function.clone() });
-    let entrant = ready_for_trial(&mut bot, conditions)?;
+    let mut bot = bot.with_function(PythonFunction { form: Form::default(), ..function.clone() });
+    let entrant = build_for_trial(&mut bot, conditions)?;
     let launch = match &entrant.launch {
         Ok(launch) => launch,
         Err(reason) => return Ok(FormDetection::Unusable(reason.to_string())),
     };
-    let question = (code_of(&bot)?, &function.declared, &entrant.values, conditions.size);
-    let memo = cache::place(&format!("form {question:?} {FUNCTION_DRIVER:?}"))?;
+    let question =
+        (code_digest(&bot)?, &function.declared, &entrant.parameter_text, conditions.size);
+    let memo = cache::touch_entry_path(&format!("form {question:?} {FUNCTION_DRIVER_FILES:?}"))?;
     if let Some((form, takes_batches)) =
         fs::read(&memo).ok().and_then(|it| serde_json::from_slice(&it).ok())
     {
-        return Ok(known(function, form, takes_batches));
+        return Ok(detection_with_form(function, form, takes_batches));
     }
-    let mut interview = TrialDriverLink { entrant: &entrant, launch, conditions, link: None };
+    let mut driver_link = TrialDriverLink { entrant: &entrant, launch, conditions, link: None };
     let mut is_lasting = true;
-    let proof = match interview.start()? {
+    let detection = match driver_link.start_driver()? {
         ImportReport::Signature(signature) => {
             // A function that is given the legal moves may play alike under several forms today,
             // and differently after more training. Its form is therefore cached only if the
             // function declares the protocol's form or is a submission.
-            is_lasting = !signature.takes("legal_moves")
+            is_lasting = !signature.takes_role("legal_moves")
                 || signature.declares_protocol
                 || bot.submission.is_some();
-            examine(&mut interview, &signature, function)?
+            detect_form_by_trial(&mut driver_link, &signature, function)?
         }
-        ImportReport::Functions(names) => FormDetection::Functions(names),
+        ImportReport::Functions(names) => FormDetection::NoFunctionNamed(names),
         ImportReport::Ambiguous(methods) => {
             let summary =
                 printable(&format!("the name matches several methods: {}", methods.join(" and ")));
-            let kind = DoubtKind::SeveralMethods(methods);
+            let kind = FormDoubtKind::SeveralMethods(methods);
             FormDetection::InDoubt(FormDoubt { kind, summary, evidence: String::new() })
         }
         ImportReport::Unfilled { function, parameters } => {
-            FormDetection::Unusable(advice::how_to_fill(&bot, &function, &parameters))
+            FormDetection::Unusable(advice::missing_parameters_advice(&bot, &function, &parameters))
         }
         ImportReport::RunsOnImport(place) if function.loading.definitions_only => {
             FormDetection::RunsOnImport(place)
@@ -97,16 +98,20 @@ pub fn detect_form(
         }
         ImportReport::Unusable(reason) => FormDetection::Unusable(reason),
     };
-    if let FormDetection::Known(Function { form, takes_batches, .. }) = &proof
+    if let FormDetection::Found(PythonFunction { form, takes_batches, .. }) = &detection
         && is_lasting
     {
-        replace(&memo, serde_json::to_string(&(form, takes_batches))?)?;
+        write_atomically(&memo, serde_json::to_string(&(form, takes_batches))?)?;
     }
-    Ok(proof)
+    Ok(detection)
 }
 
-fn known(function: &Function, form: Form, takes_batches: bool) -> FormDetection {
-    FormDetection::Known(Function {
+fn detection_with_form(
+    function: &PythonFunction,
+    form: Form,
+    takes_batches: bool,
+) -> FormDetection {
+    FormDetection::Found(PythonFunction {
         form,
         takes_batches,
         has_other_names: true,
@@ -116,30 +121,40 @@ fn known(function: &Function, form: Form, takes_batches: bool) -> FormDetection 
 
 /// Returns a hash of the code and the command that determine a function's form. Checkpoint files
 /// are left out, so all checkpoints of the same bot have the same hash.
-fn code_of(bot: &Bot) -> Result<String> {
+fn code_digest(bot: &Bot) -> Result<String> {
     let Some((checkpoint, recipe)) = bot.checkpoint.as_ref().zip(bot.recipe()) else {
         return digest_of(&bot.version);
     };
     let files = bot.files.in_place.iter().chain(&bot.files.used);
-    let code = Vec::from_iter(files.filter(|(name, _)| !checkpoint.owns(name)));
+    let code = Vec::from_iter(files.filter(|(name, _)| !checkpoint.includes_file(name)));
     let words = recipe.command.iter().chain(recipe.env.values());
-    let words = Vec::from_iter(words.filter(|word| !word.contains(&name_of(&checkpoint.path))));
+    let words =
+        Vec::from_iter(words.filter(|word| !word.contains(&file_name_of(&checkpoint.path))));
     // If the checkpoint is itself the Python file, there is no shared code, so the bot's version is
     // hashed too.
-    digest_of(&(&code, words, bot.call(), bot.version.as_ref().filter(|_| code.is_empty())))
+    digest_of(&(
+        &code,
+        words,
+        bot.function_call_settings(),
+        bot.version.as_ref().filter(|_| code.is_empty()),
+    ))
 }
 
-fn examine(
-    interview: &mut TrialDriverLink,
+fn detect_form_by_trial(
+    driver_link: &mut TrialDriverLink,
     signature: &Signature,
-    function: &Function,
+    function: &PythonFunction,
 ) -> Result<FormDetection> {
     let declared = &function.declared;
-    if declared.is_whole() || signature.declares_protocol {
-        return Ok(known(function, declared.or(Form::of_the_protocol()), signature.takes_batches));
+    if declared.is_complete() || signature.declares_protocol {
+        return Ok(detection_with_form(
+            function,
+            declared.with_defaults_from(Form::of_json_protocol()),
+            signature.takes_batches,
+        ));
     }
-    let TrialDriverLink { conditions, entrant, .. } = *interview;
-    let tiers = candidates::candidates(signature, declared);
+    let TrialDriverLink { conditions, entrant, .. } = *driver_link;
+    let tiers = candidates::candidate_forms(signature, declared);
     let mut search_on = |size| {
         // Another board size is tried only to suggest `--size`, and the first non-empty list of
         // forms is enough for that purpose.
@@ -147,46 +162,49 @@ fn examine(
         let tiers = if size == conditions.size { &tiers } else { &tiers[first..=first] };
         let move_time = Clock::new(entrant.time).left + conditions.time_margin.0;
         let spare_time = conditions.startup_time.0 * u32::from(size == conditions.size);
-        let mut ask =
-            |form: &Form, game: &Game, shown, limit| interview.ask(form, game, shown, limit);
-        Search::new(signature, &trial_games(size), &mut ask, move_time, spare_time)
-            .find(tiers, declared)
+        let mut ask = |form: &Form, game: &Game, shown, limit| {
+            driver_link.ask_for_move(form, game, shown, limit)
+        };
+        FormSearch::new(signature, &trial_games(size), &mut ask, move_time, spare_time)
+            .find_form(tiers, declared)
     };
     let call = &signature.call;
     let annotation = if signature.takes_batches { "list[list[str]]" } else { "list[str]" };
-    let hint = match signature.takes("legal_moves") {
-        true => format!(". {ANNOTATE} `legal_moves: {annotation}`"),
+    let hint = match signature.takes_role("legal_moves") {
+        true => format!(". {ANNOTATION_HINT} `legal_moves: {annotation}`"),
         false => String::new(),
     };
     Ok(FormDetection::InDoubt(match search_on(conditions.size)? {
-        FormFit::Fits(form) => return Ok(known(function, form, signature.takes_batches)),
-        FormFit::Differ(answers, game) => {
+        FormSearchResult::Fits(form) => {
+            return Ok(detection_with_form(function, form, signature.takes_batches));
+        }
+        FormSearchResult::FormsDisagree(answers, game) => {
             let [(one, _), (other, _)] = &answers;
             let summary = format!(
                 "{call} gives legal moves in both the forms `{one}` and `{other}`, but chooses \
                  different moves in each{hint}"
             );
-            let kind = DoubtKind::TwoForms([one.clone(), other.clone()]);
-            FormDoubt { kind, summary, evidence: evidence(&answers, &game) }
+            let kind = FormDoubtKind::TwoFormsFit([one.clone(), other.clone()]);
+            FormDoubt { kind, summary, evidence: describe_answers(&answers, &game) }
         }
-        FormFit::IgnoresDiscs(form) => FormDoubt {
+        FormSearchResult::IgnoresDiscColours(form) => FormDoubt {
             summary: format!(
                 "{call} reads the board, but chooses the same moves when the colours are \
                  swapped, so it may not recognise the discs in the form `{form}`{hint}"
             ),
-            kind: DoubtKind::IgnoresDiscs(form),
+            kind: FormDoubtKind::IgnoresDiscColours(form),
             evidence: String::new(),
         },
-        FormFit::NoneFits(nearest, game) => {
+        FormSearchResult::NoneFits(nearest, game) => {
             let other_sizes = [Size::Six, Size::Eight, Size::Four].into_iter();
             for size in other_sizes.filter(|&size| size != conditions.size && !nearest.1.is_late) {
-                if !matches!(search_on(size)?, FormFit::NoneFits(..)) {
+                if !matches!(search_on(size)?, FormSearchResult::NoneFits(..)) {
                     let summary = format!(
                         "{call} plays on the {size} board, but not on {}. Add --size {}",
                         conditions.size,
                         size.width()
                     );
-                    let (kind, evidence) = (DoubtKind::OtherSize, String::new());
+                    let (kind, evidence) = (FormDoubtKind::NeedsOtherBoardSize, String::new());
                     return Ok(FormDetection::InDoubt(FormDoubt { kind, summary, evidence }));
                 }
             }
@@ -196,11 +214,11 @@ fn examine(
                 summary: format!(
                     "{call} does not give legal moves in any form that was tried ({last}){hint}"
                 ),
-                kind: DoubtKind::NoForm {
+                kind: FormDoubtKind::NoFormFits {
                     nearest: form.clone(),
                     crash: answer.has_crashed.then_some(last),
                 },
-                evidence: evidence(&[nearest], &game),
+                evidence: describe_answers(&[nearest], &game),
             }
         }
     }))
@@ -208,12 +226,13 @@ fn examine(
 
 /// Returns a diagram of the position in `game`, followed by what the function did in that position
 /// under each form.
-fn evidence(answers: &[(Form, FunctionAnswer)], game: &Game) -> String {
+fn describe_answers(answers: &[(Form, FunctionAnswer)], game: &Game) -> String {
     let position = game.position();
     let mut evidence =
         format!("{}\n\n{} is to move (* is legal).", position.diagram(None), position.turn());
     for (form, answer) in answers {
-        let square = answer.square(form).map(|it| format!(", which is {it}")).unwrap_or_default();
+        let square =
+            answer.square_under_form(form).map(|it| format!(", which is {it}")).unwrap_or_default();
         evidence += &format!("\nIn the form `{form}`: {}{square}", answer.account.trim_end());
     }
     indented(&printable_lines(&evidence))

@@ -7,10 +7,10 @@ use crate::othello::{Color, Game, Position, Size, Square};
 
 /// The number of "telling" positions: late positions in which a function that misreads the board
 /// seldom gives a legal move.
-pub const DIAGNOSTIC_POSITIONS: usize = 60;
-const VARIED: usize = 150;
+pub const DIAGNOSTIC_POSITION_COUNT: usize = 60;
+const VARIED_POSITION_COUNT: usize = 150;
 
-/// Returns games that end in the test positions. The first [`DIAGNOSTIC_POSITIONS`] positions are late in the
+/// Returns games that end in the test positions. The first [`DIAGNOSTIC_POSITION_COUNT`] positions are late in the
 /// game, where a misread board seldom gives a legal answer. The rest come from every phase of the
 /// game, and offer a choice of moves so that two forms can play differently.
 pub fn trial_games(size: Size) -> Vec<Game> {
@@ -19,10 +19,11 @@ pub fn trial_games(size: Size) -> Vec<Game> {
         let mover = Color::BOTH[place % 2];
         game_reaching(size, &mut rng, &|it| it.turn() == mover && is_wanted(it))
     };
-    let mut games =
-        Vec::from_iter((0..DIAGNOSTIC_POSITIONS).map(|place| reaching(place, &is_telling)));
+    let mut games = Vec::from_iter(
+        (0..DIAGNOSTIC_POSITION_COUNT).map(|place| reaching(place, &is_diagnostic_position)),
+    );
     let span = usize::from(Position::start(size).empties()) - 4;
-    games.extend((0..VARIED).map(|place| {
+    games.extend((0..VARIED_POSITION_COUNT).map(|place| {
         let empties = 4 + (place * 7) % span;
         reaching(place, &|it| usize::from(it.empties()) <= empties && it.legal_moves().len() > 1)
     }));
@@ -32,7 +33,7 @@ pub fn trial_games(size: Size) -> Vec<Game> {
 /// Returns whether a function that misreads `position` is unlikely to give a legal move. Such a
 /// position is late in the game and has few legal moves, none of which is also legal for the
 /// opponent or with its row and column swapped.
-fn is_telling(position: &Position) -> bool {
+fn is_diagnostic_position(position: &Position) -> bool {
     let [legal, opponents] = [position.legal_moves(), position.pass().legal_moves()];
     let is_shared =
         |square: Square| opponents.contains(square) || legal.contains(square.transposed());
@@ -50,7 +51,11 @@ mod tests {
     fn every_board_has_telling_positions_for_both_colours() {
         for size in [Size::Four, Size::Six, Size::Eight] {
             let games = trial_games(size);
-            assert!(games[..DIAGNOSTIC_POSITIONS].iter().all(|game| is_telling(game.position())));
+            assert!(
+                games[..DIAGNOSTIC_POSITION_COUNT]
+                    .iter()
+                    .all(|game| is_diagnostic_position(game.position()))
+            );
             assert_eq!([games[0].to_move(), games[1].to_move()], Color::BOTH.map(Some));
         }
     }

@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::candidates::{CHARACTERS, Candidate, has_numbers};
-use super::interview::{FunctionAnswer, Shown, Signature};
-use super::positions::DIAGNOSTIC_POSITIONS;
-use crate::bots::form::{FLAT, Form, NUMPY, SCORES, TEXT};
+use super::candidates::{CHARACTER_CELL_VALUES, CandidateForm, has_numeric_discs};
+use super::driver_link::{BoardVariant, FunctionAnswer, Signature};
+use super::positions::DIAGNOSTIC_POSITION_COUNT;
+use crate::bots::form::{FLAT_CONTAINER, Form, NUMPY_CONTAINER, SCORES_NOTATION, TEXT_CONTAINER};
 use crate::othello::Game;
 
 /// The fewest answers that are needed to accept a form. At most one answer in this many may be
@@ -24,23 +24,23 @@ const TIME_FOR_COMPARING: Duration = Duration::from_secs(2);
 /// The base time limit for the first call under a new form, once another form has given legal
 /// answers. The full limit adds ten times the slowest call under such a form. The limit is short
 /// because, under a wrong form, a function may search for a legal move for ever.
-const LEAST_PATIENCE: Duration = Duration::from_millis(250);
+const BASE_FIRST_CALL_TIMEOUT: Duration = Duration::from_millis(250);
 /// How many times a call is repeated to see whether the function plays at random.
-const REPEATS: usize = 3;
+const RANDOMNESS_CHECK_REPEATS: usize = 3;
 /// The number of positions after which a function that has not read the board's cells is assumed
 /// never to read them.
-const FEW_POSITIONS: usize = 40;
+const CELL_READ_CHECK_POSITIONS: usize = 40;
 
 /// The result of a search for a function's form.
-pub enum FormFit {
+pub enum FormSearchResult {
     /// The function gives legal moves under this form, and no rival form makes it play differently.
     Fits(Form),
     /// Two forms both give legal moves, but the function answers differently under them in this
     /// game's position.
-    Differ([(Form, FunctionAnswer); 2], Box<Game>),
+    FormsDisagree([(Form, FunctionAnswer); 2], Box<Game>),
     /// Under this form the function reads the cells and gives legal moves, but plays the same
     /// whoever owns the discs.
-    IgnoresDiscs(Form),
+    IgnoresDiscColours(Form),
     /// No form gives enough legal moves. The fields are the form that came closest with its first
     /// wrong answer, and the game in which that answer was given.
     NoneFits((Form, FunctionAnswer), Box<Game>),
@@ -48,65 +48,73 @@ pub enum FormFit {
 
 /// A callback that asks the Python function for a move. Its arguments are the form, the game, the
 /// board to show, and the time limit.
-pub type Ask<'a> = &'a mut dyn FnMut(&Form, &Game, Shown, Duration) -> Result<FunctionAnswer>;
+pub type AskForMove<'a> =
+    &'a mut dyn FnMut(&Form, &Game, BoardVariant, Duration) -> Result<FunctionAnswer>;
 
 /// A search for the form of one Python function, with the answers that the function has given so
 /// far.
-pub struct Search<'a> {
+pub struct FormSearch<'a> {
     signature: &'a Signature,
     games: &'a [Game],
-    ask: Ask<'a>,
+    ask: AskForMove<'a>,
     move_time: Duration,
     /// The extra time that all calls together may still take beyond `move_time`. It allows for a
     /// slow first call, such as one that runs a just-in-time compiler.
-    spare_time: Duration,
+    extra_time_left: Duration,
     time_spent: Duration,
-    slowest_legal: Option<Duration>,
+    slowest_legal_answer_time: Option<Duration>,
     /// The answers so far, by form and by index into `games`.
     answers: HashMap<(Form, usize), FunctionAnswer>,
     /// The sets of cell values under which the function timed out before giving any legal answer.
     /// Other forms with the same values are not tried.
-    endless: Vec<Vec<String>>,
+    timed_out_cell_values: Vec<Vec<String>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> FormSearch<'a> {
     pub fn new(
         signature: &'a Signature,
         games: &'a [Game],
-        ask: Ask<'a>,
+        ask: AskForMove<'a>,
         move_time: Duration,
-        spare_time: Duration,
+        extra_time_left: Duration,
     ) -> Self {
-        Search {
+        FormSearch {
             signature,
             games,
             ask,
             move_time,
-            spare_time,
+            extra_time_left,
             time_spent: Duration::ZERO,
-            slowest_legal: None,
+            slowest_legal_answer_time: None,
             answers: HashMap::new(),
-            endless: Vec::new(),
+            timed_out_cell_values: Vec::new(),
         }
     }
 
     /// Finds the first form in `tiers` that fits, and compares it with its rivals in the same list.
     /// A later list is tried only if no form in an earlier list fits.
-    pub fn find(&mut self, tiers: &[Vec<Candidate>], declared: &Form) -> Result<FormFit> {
+    pub fn find_form(
+        &mut self,
+        tiers: &[Vec<CandidateForm>],
+        declared: &Form,
+    ) -> Result<FormSearchResult> {
         for tier in tiers {
             for (place, first) in tier.iter().enumerate() {
-                if !self.fits(&first.form)? {
+                if !self.gives_legal_moves(&first.form)? {
                     continue;
                 }
                 // A form whose cell values come from the program's own constants wins a tie against
                 // any form with other values, so those forms are not compared.
-                let others = tier[place + 1..].iter().filter(|it| it.is_own || !first.is_own);
-                let others = Vec::from_iter(others.map(|Candidate { form, .. }| form));
-                return Ok(match self.weigh_against(&first.form, &others)? {
-                    FormFit::Fits(form)
-                        if declared.cells.is_none() && self.ignores_discs(&form)? =>
+                let others = tier[place + 1..]
+                    .iter()
+                    .filter(|it| it.uses_programs_constants || !first.uses_programs_constants);
+                let others = Vec::from_iter(others.map(|CandidateForm { form, .. }| form));
+                return Ok(match self.compare_with_other_forms(&first.form, &others)? {
+                    FormSearchResult::Fits(form)
+                        if declared.cell_values.is_none()
+                            && self.ignores_disc_colours(&form)? =>
                     {
-                        FormFit::IgnoresDiscs(form)
+                        FormSearchResult::IgnoresDiscColours(form)
                     }
                     fit => fit,
                 });
@@ -114,29 +122,34 @@ impl<'a> Search<'a> {
         }
         // No form fits, so the closest form is reported. One or two legal answers may be luck, and
         // therefore count for less than having the program's own cell values.
-        let merit = |Candidate { form, is_own }: &&Candidate| {
-            let answers = || self.answers_to(form);
+        let merit = |CandidateForm { form, uses_programs_constants }: &&CandidateForm| {
+            let answers = || self.cached_answers_for(form);
             let legal = answers().filter(|&(place, it)| self.is_legal(form, place, it)).count();
             (
                 legal.saturating_sub(2),
-                *is_own,
+                *uses_programs_constants,
                 legal,
-                answers().any(|(_, it)| it.square(form).is_some()),
+                answers().any(|(_, it)| it.square_under_form(form).is_some()),
             )
         };
         let nearest =
             tiers.iter().flatten().rev().max_by_key(merit).context("no form was tried")?;
         let nearest = &nearest.form;
-        let mut wrong =
-            self.answers_to(nearest).filter(|&(place, it)| !self.is_legal(nearest, place, it));
+        let mut wrong = self
+            .cached_answers_for(nearest)
+            .filter(|&(place, it)| !self.is_legal(nearest, place, it));
         let (place, answer) =
             wrong.next().map(|(place, it)| (place, it.clone())).unwrap_or_default();
-        Ok(FormFit::NoneFits((nearest.clone(), answer), self.games[place].into()))
+        Ok(FormSearchResult::NoneFits((nearest.clone(), answer), self.games[place].into()))
     }
 
-    fn weigh_against(&mut self, form: &Form, others: &[&Form]) -> Result<FormFit> {
+    fn compare_with_other_forms(
+        &mut self,
+        form: &Form,
+        others: &[&Form],
+    ) -> Result<FormSearchResult> {
         for (place, &rival) in others.iter().enumerate() {
-            if !self.is_rival(form, rival) || !self.fits(rival)? {
+            if !self.needs_comparison(form, rival) || !self.gives_legal_moves(rival)? {
                 continue;
             }
             // `row[:]` copies a list but not a NumPy array, and `board.copy()` copies an array but
@@ -144,16 +157,18 @@ impl<'a> Search<'a> {
             // one of two containers was written for the other container.
             if form.container != rival.container {
                 match [form, rival].map(|it| self.changes_board(it)) {
-                    [true, false] => return self.weigh_against(rival, &others[place + 1..]),
+                    [true, false] => {
+                        return self.compare_with_other_forms(rival, &others[place + 1..]);
+                    }
                     [false, true] => continue,
                     _ => {}
                 }
             }
-            if let Some(difference) = self.difference(form, rival)? {
+            if let Some(difference) = self.find_disagreement(form, rival)? {
                 return Ok(difference);
             }
         }
-        Ok(FormFit::Fits(form.clone()))
+        Ok(FormSearchResult::Fits(form.clone()))
     }
 
     /// Returns whether `other` must be compared with `form`, which fits, before `form` is accepted.
@@ -165,19 +180,26 @@ impl<'a> Search<'a> {
     /// characters is compared, because a function that works with any set also works with the
     /// first. If the function's moves are always legal, every form fits, so the rivals are the
     /// forms that differ only in their cell values or only in their square notation.
-    fn is_rival(&self, form: &Form, other: &Form) -> bool {
+    fn needs_comparison(&self, form: &Form, other: &Form) -> bool {
         let may_want_numpy = self.signature.uses_numpy || self.changes_board(form);
-        let [cells, other_cells] = [form, other].map(|it| it.cells.as_deref().unwrap_or_default());
-        let takes_cells = ["board", "player", "opponent"].iter().any(|it| self.signature.takes(it));
-        let is_near = match self.is_always_legal(form) {
-            true => cells == other_cells || (takes_cells && form.spelling == other.spelling),
+        let [cells, other_cells] =
+            [form, other].map(|it| it.cell_values.as_deref().unwrap_or_default());
+        let takes_cells =
+            ["board", "player", "opponent"].iter().any(|it| self.signature.takes_role(it));
+        let is_near = match self.is_legal_without_board(form) {
+            true => {
+                cells == other_cells
+                    || (takes_cells && form.square_notation == other.square_notation)
+            }
             false => {
-                has_numbers(other_cells) || !has_numbers(cells) || other_cells == CHARACTERS[0]
+                has_numeric_discs(other_cells)
+                    || !has_numeric_discs(cells)
+                    || other_cells == CHARACTER_CELL_VALUES[0]
             }
         };
         let can_stand_in = match (form.container, other.container) {
-            (_, Some(NUMPY)) => may_want_numpy,
-            containers => containers == (Some(TEXT), Some(FLAT)),
+            (_, Some(NUMPY_CONTAINER)) => may_want_numpy,
+            containers => containers == (Some(TEXT_CONTAINER), Some(FLAT_CONTAINER)),
         };
         is_near && (form.container == other.container || can_stand_in)
     }
@@ -185,54 +207,56 @@ impl<'a> Search<'a> {
     /// Returns whether the function's moves can be legal even if it misreads the board. That is so
     /// when the function is given the legal moves or the game's history, or returns a score for
     /// each square.
-    fn is_always_legal(&self, form: &Form) -> bool {
+    fn is_legal_without_board(&self, form: &Form) -> bool {
         let sources = ["legal_moves", "action_mask", "actions", "history"];
-        form.spelling == Some(SCORES) || sources.iter().any(|it| self.signature.takes(it))
+        form.square_notation == Some(SCORES_NOTATION)
+            || sources.iter().any(|it| self.signature.takes_role(it))
     }
 
     /// Returns whether the function reads the board's cells, and yet never plays differently when
     /// the black and white discs are swapped.
-    fn ignores_discs(&mut self, form: &Form) -> Result<bool> {
-        if !self.signature.takes("board") || !self.is_always_legal(form) {
+    fn ignores_disc_colours(&mut self, form: &Form) -> Result<bool> {
+        if !self.signature.takes_role("board") || !self.is_legal_without_board(form) {
             return Ok(false);
         }
         let mut reads_cells = false;
-        for (asked, place) in self.places_to_compare().enumerate() {
-            let real = self.answer(form, place)?.square(form);
+        for (asked, place) in self.position_indexes_to_compare().enumerate() {
+            let real = self.get_or_ask_answer(form, place)?.square_under_form(form);
             let mut show = |shown| (self.ask)(form, &self.games[place], shown, self.move_time);
-            if show(Shown::Exchanged)?.square(form) != real {
+            if show(BoardVariant::Exchanged)?.square_under_form(form) != real {
                 return Ok(false);
             }
             if !reads_cells {
-                let answer = show(Shown::Unreadable)?;
+                let answer = show(BoardVariant::Unreadable)?;
                 reads_cells = answer.read_cells || answer.has_crashed;
             }
-            if asked >= FEW_POSITIONS && !reads_cells {
+            if asked >= CELL_READ_CHECK_POSITIONS && !reads_cells {
                 break;
             }
         }
         Ok(reads_cells)
     }
 
-    fn places_to_compare(&self) -> impl Iterator<Item = usize> + use<> {
-        (0..ANSWERS_NEEDED).chain(DIAGNOSTIC_POSITIONS..self.games.len())
+    fn position_indexes_to_compare(&self) -> impl Iterator<Item = usize> + use<> {
+        (0..ANSWERS_NEEDED).chain(DIAGNOSTIC_POSITION_COUNT..self.games.len())
     }
 
-    fn fits(&mut self, form: &Form) -> Result<bool> {
+    fn gives_legal_moves(&mut self, form: &Form) -> Result<bool> {
         let values = cell_values(form);
         let mut wrong = 0;
-        for place in 0..DIAGNOSTIC_POSITIONS {
-            if self.endless.contains(&values) {
+        for place in 0..DIAGNOSTIC_POSITION_COUNT {
+            if self.timed_out_cell_values.contains(&values) {
                 break;
             }
-            let answer = self.answer(form, place)?;
+            let answer = self.get_or_ask_answer(form, place)?;
             let asked = place + 1;
             wrong += usize::from(!self.is_legal(form, place, &answer));
             if answer.is_late && wrong == asked {
-                self.endless.push(values.clone());
+                self.timed_out_cell_values.push(values.clone());
             } else if asked >= ANSWERS_NEEDED && wrong * ANSWERS_NEEDED <= asked {
                 return Ok(true);
-            } else if (wrong == asked && asked > 1) || wrong * ANSWERS_NEEDED > DIAGNOSTIC_POSITIONS
+            } else if (wrong == asked && asked > 1)
+                || wrong * ANSWERS_NEEDED > DIAGNOSTIC_POSITION_COUNT
             {
                 break;
             }
@@ -240,21 +264,26 @@ impl<'a> Search<'a> {
         Ok(false)
     }
 
-    fn difference(&mut self, form: &Form, rival: &Form) -> Result<Option<FormFit>> {
+    fn find_disagreement(&mut self, form: &Form, rival: &Form) -> Result<Option<FormSearchResult>> {
         let deadline = self.time_spent + TIME_FOR_COMPARING;
         let [values, rival_values] = [form, rival].map(|it| BTreeSet::from_iter(cell_values(it)));
-        let has_same_values = values == rival_values && form.spelling == rival.spelling;
+        let has_same_values =
+            values == rival_values && form.square_notation == rival.square_notation;
         // If the two forms only swap the colours' values, a few positions are enough to show that
         // they play alike, unless the code treats one colour specially.
-        let is_exchange = has_same_values && form.cells != rival.cells;
+        let is_exchange = has_same_values && form.cell_values != rival.cell_values;
         let few_suffice =
-            is_exchange && self.signature.takes("player") && !self.signature.tests_colour;
-        for (asked, place) in self.places_to_compare().enumerate() {
+            is_exchange && self.signature.takes_role("player") && !self.signature.tests_colour;
+        for (asked, place) in self.position_indexes_to_compare().enumerate() {
             if asked >= ANSWERS_NEEDED && (few_suffice || self.time_spent > deadline) {
                 break;
             }
-            let [ours, theirs] = [self.answer(form, place)?, self.answer(rival, place)?];
-            if ours.is_late || theirs.is_late || ours.square(form) == theirs.square(rival) {
+            let [ours, theirs] =
+                [self.get_or_ask_answer(form, place)?, self.get_or_ask_answer(rival, place)?];
+            if ours.is_late
+                || theirs.is_late
+                || ours.square_under_form(form) == theirs.square_under_form(rival)
+            {
                 continue;
             }
             // The forms have the same cell values, in another order or container. If the function
@@ -265,7 +294,7 @@ impl<'a> Search<'a> {
                 break;
             }
             let answers = [(form.clone(), ours), (rival.clone(), theirs)];
-            return Ok(Some(FormFit::Differ(answers, self.games[place].into())));
+            return Ok(Some(FormSearchResult::FormsDisagree(answers, self.games[place].into())));
         }
         Ok(None)
     }
@@ -273,9 +302,10 @@ impl<'a> Search<'a> {
     /// Returns whether the function gives different answers when it is asked repeatedly about the
     /// same position under the same form.
     fn answers_vary(&mut self, form: &Form, place: usize) -> Result<bool> {
-        let first = self.answer(form, place)?.square(form);
-        for _ in 0..REPEATS {
-            if (self.ask)(form, &self.games[place], Shown::Real, self.move_time)?.square(form)
+        let first = self.get_or_ask_answer(form, place)?.square_under_form(form);
+        for _ in 0..RANDOMNESS_CHECK_REPEATS {
+            if (self.ask)(form, &self.games[place], BoardVariant::Real, self.move_time)?
+                .square_under_form(form)
                 != first
             {
                 return Ok(true);
@@ -287,72 +317,76 @@ impl<'a> Search<'a> {
     /// Returns the key under which an answer is cached. The square notation is left out of the key,
     /// because one answer can be read in every notation. The exception is a function that takes
     /// `legal_moves`, whose input depends on the notation.
-    fn question(&self, form: &Form, place: usize) -> (Form, usize) {
-        let spelling = form.spelling.filter(|_| self.signature.takes("legal_moves"));
-        (Form { spelling, ..form.clone() }, place)
+    fn answer_cache_key(&self, form: &Form, place: usize) -> (Form, usize) {
+        let square_notation =
+            form.square_notation.filter(|_| self.signature.takes_role("legal_moves"));
+        (Form { square_notation, ..form.clone() }, place)
     }
 
-    fn answer(&mut self, form: &Form, place: usize) -> Result<FunctionAnswer> {
-        let question = self.question(form, place);
+    fn get_or_ask_answer(&mut self, form: &Form, place: usize) -> Result<FunctionAnswer> {
+        let question = self.answer_cache_key(form, place);
         if let Some(answer) = self.answers.get(&question) {
             return Ok(answer.clone());
         }
-        let limit = match self.slowest_legal.filter(|_| place == 0) {
-            Some(slowest) => LEAST_PATIENCE + 10 * slowest,
-            None => self.move_time + self.spare_time * u32::from(place < DIAGNOSTIC_POSITIONS),
+        let limit = match self.slowest_legal_answer_time.filter(|_| place == 0) {
+            Some(slowest) => BASE_FIRST_CALL_TIMEOUT + 10 * slowest,
+            None => {
+                self.move_time + self.extra_time_left * u32::from(place < DIAGNOSTIC_POSITION_COUNT)
+            }
         };
-        let answer = (self.ask)(form, &self.games[place], Shown::Real, limit)?;
+        let answer = (self.ask)(form, &self.games[place], BoardVariant::Real, limit)?;
         self.time_spent += answer.time;
-        self.spare_time =
-            self.spare_time.saturating_sub(answer.time.saturating_sub(self.move_time));
+        self.extra_time_left =
+            self.extra_time_left.saturating_sub(answer.time.saturating_sub(self.move_time));
         if place + 1 >= ANSWERS_NEEDED
-            && place < DIAGNOSTIC_POSITIONS
+            && place < DIAGNOSTIC_POSITION_COUNT
             && self.is_legal(form, place, &answer)
         {
-            let times = self.answers_to(form).map(|(_, it)| it.time).chain([answer.time]);
-            self.slowest_legal = times.max().max(self.slowest_legal);
+            let times = self.cached_answers_for(form).map(|(_, it)| it.time).chain([answer.time]);
+            self.slowest_legal_answer_time = times.max().max(self.slowest_legal_answer_time);
         }
         self.answers.insert(question, answer.clone());
         Ok(answer)
     }
 
-    fn answers_to<'b>(
+    fn cached_answers_for<'b>(
         &'b self,
         form: &'b Form,
     ) -> impl Iterator<Item = (usize, &'b FunctionAnswer)> {
-        (0..DIAGNOSTIC_POSITIONS)
-            .map_while(|place| Some((place, self.answers.get(&self.question(form, place))?)))
+        (0..DIAGNOSTIC_POSITION_COUNT).map_while(|place| {
+            Some((place, self.answers.get(&self.answer_cache_key(form, place))?))
+        })
     }
 
     fn is_legal(&self, form: &Form, place: usize, answer: &FunctionAnswer) -> bool {
         answer
-            .square(form)
+            .square_under_form(form)
             .is_some_and(|it| self.games[place].position().legal_moves().contains(it))
     }
 
     fn changes_board(&self, form: &Form) -> bool {
-        self.answers_to(form).any(|(_, answer)| answer.changed_board)
+        self.cached_answers_for(form).any(|(_, answer)| answer.changed_board)
     }
 }
 
 /// Returns the form's cell values for an empty square, Black and White. The value for a border is
 /// left out.
 fn cell_values(form: &Form) -> Vec<String> {
-    form.cells.iter().flat_map(|cells| cells.split(',')).take(3).map(str::to_owned).collect()
+    form.cell_values.iter().flat_map(|cells| cells.split(',')).take(3).map(str::to_owned).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bots::form::LISTS;
-    use crate::intake::form::candidates::candidates;
+    use crate::bots::form::LISTS_CONTAINER;
+    use crate::intake::form::candidates::candidate_forms;
     use crate::intake::form::positions::trial_games;
     use crate::othello::{Size, Square};
 
     /// Runs a search against `play`, which stands in for the Python function, and returns the
     /// result and the number of calls. The square that `play` returns is treated as if it were
     /// written as (row, column).
-    fn search(mut play: impl FnMut(&Form, &Game) -> Option<Square>) -> (FormFit, usize) {
+    fn search(mut play: impl FnMut(&Form, &Game) -> Option<Square>) -> (FormSearchResult, usize) {
         let signature =
             Signature { roles: vec!["board".into(), "player".into()], ..Signature::default() };
         let mut calls = 0;
@@ -366,8 +400,8 @@ mod tests {
             Ok(FunctionAnswer { squares, ..FunctionAnswer::default() })
         };
         let games = trial_games(Size::Six);
-        let finding = Search::new(&signature, &games, &mut ask, Duration::ZERO, Duration::ZERO)
-            .find(&candidates(&signature, &Form::default()), &Form::default());
+        let finding = FormSearch::new(&signature, &games, &mut ask, Duration::ZERO, Duration::ZERO)
+            .find_form(&candidate_forms(&signature, &Form::default()), &Form::default());
         (finding.unwrap(), calls)
     }
 
@@ -378,10 +412,10 @@ mod tests {
     #[test]
     fn the_usual_form_takes_few_calls() {
         let (finding, calls) = search(|form, game| {
-            first_move(game).filter(|_| form.cells.as_deref() == Some("0,1,2"))
+            first_move(game).filter(|_| form.cell_values.as_deref() == Some("0,1,2"))
         });
         assert!(
-            matches!(finding, FormFit::Fits(form) if form == Form::new(LISTS, "0,1,2", "row,column"))
+            matches!(finding, FormSearchResult::Fits(form) if form == Form::new(LISTS_CONTAINER, "0,1,2", "row,column"))
         );
         assert_eq!(calls, 20);
     }
@@ -393,23 +427,26 @@ mod tests {
             let (finding, _) = search(|form, game| {
                 first_move(game)
                     .filter(|_| {
-                        form.container == Some(LISTS) && form.cells.as_deref() == Some("0,1,-1")
+                        form.container == Some(LISTS_CONTAINER)
+                            && form.cell_values.as_deref() == Some("0,1,-1")
                     })
                     .filter(|_| {
                         calls += 1;
                         calls % every != 0
                     })
             });
-            assert_eq!(matches!(finding, FormFit::Fits(_)), fits);
+            assert_eq!(matches!(finding, FormSearchResult::Fits(_)), fits);
         }
     }
 
     #[test]
     fn two_forms_that_differ_only_in_the_opening_are_a_doubt() {
-        let (finding, _) = search(|form, game| match form.cells.as_deref() {
+        let (finding, _) = search(|form, game| match form.cell_values.as_deref() {
             Some("0,1,-1") if game.moves().len() < 10 => game.position().legal_moves().last(),
             _ => first_move(game),
         });
-        assert!(matches!(finding, FormFit::Differ(_, game) if game.moves().len() < 10));
+        assert!(
+            matches!(finding, FormSearchResult::FormsDisagree(_, game) if game.moves().len() < 10)
+        );
     }
 }

@@ -6,23 +6,23 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::matches::{Bye, Decider, Match, Matches, Place, Scoresheet};
+use super::matches::{Bye, ContestResults, ContestStanding, DecidedBy, Match, MatchHistory};
 use crate::game::BotId;
 use crate::game::record::{Ending, GameResult};
 use crate::othello::Color;
-use crate::runner::{Pair, Planner};
+use crate::runner::{GamePair, StagePlanner};
 
 /// The most extra pairs of games that are played when a match is tied in both points and discs.
-const FURTHER_PAIRS: u64 = 4;
+const MAX_TIE_BREAK_PAIRS: u64 = 4;
 
 /// The planner of a knockout tournament, which chooses its games and ranks its bots.
-pub struct Knockout {
-    matches: Matches,
+pub struct KnockoutPlanner {
+    matches: MatchHistory,
     /// The current stage's bracket from top to bottom, as indexes into the seeding. An index past
     /// the last bot stands for a bye.
     bracket: Vec<usize>,
     /// The number of tie-break games that have been planned so far.
-    further_games: u64,
+    tie_break_games: u64,
     /// Whether each bot has managed to start in at least one game. A bot that has had no game is
     /// absent.
     has_started: HashMap<BotId, bool>,
@@ -30,7 +30,7 @@ pub struct Knockout {
 
 /// Returns the first stage's bracket from top to bottom, as indexes into the seeding. Its length is
 /// `bots` rounded up to a power of two.
-pub fn bracket(bots: usize) -> Vec<usize> {
+pub fn first_stage_bracket(bots: usize) -> Vec<usize> {
     let mut bracket = vec![0];
     while bracket.len() < bots {
         let last = 2 * bracket.len() - 1;
@@ -39,31 +39,33 @@ pub fn bracket(bots: usize) -> Vec<usize> {
     bracket
 }
 
-impl Knockout {
-    pub fn new(matches: Matches) -> Knockout {
-        let bracket = bracket(matches.contest.seeding.len());
-        Knockout { matches, bracket, further_games: 0, has_started: HashMap::new() }
+impl KnockoutPlanner {
+    pub fn new(matches: MatchHistory) -> KnockoutPlanner {
+        let bracket = first_stage_bracket(matches.contest.seeding.len());
+        KnockoutPlanner { matches, bracket, tie_break_games: 0, has_started: HashMap::new() }
     }
 
     /// Returns the number of the current stage's first round. Each stage gets its own range of
     /// rounds, and so of openings, with room for tie-breaks.
     fn first_round(&self) -> u64 {
-        u64::from(self.matches.stage.saturating_sub(1)) * (self.matches.rounds + FURTHER_PAIRS) + 1
+        u64::from(self.matches.stage.saturating_sub(1))
+            * (self.matches.pairs_per_match + MAX_TIE_BREAK_PAIRS)
+            + 1
     }
 
     /// Returns one more pair of games for each match that is still tied.
-    fn tie_breaks(&self) -> Vec<Pair> {
+    fn tie_break_pairs(&self) -> Vec<GamePair> {
         let next_pair = |played: &Match| {
-            Pair::new(self.first_round() + played.games.len() as u64 / 2, played.bots)
+            GamePair::new(self.first_round() + played.games.len() as u64 / 2, played.bots)
         };
-        self.matches.open().map(next_pair).collect()
+        self.matches.undecided_matches().map(next_pair).collect()
     }
 
     /// Returns the stage in which each bot was knocked out, indexed by bot id, or `None` for a bot
     /// that is still in.
-    fn exits(&self) -> Vec<Option<u32>> {
+    fn elimination_stages(&self) -> Vec<Option<u32>> {
         let mut exits = vec![None; self.matches.contest.seeding.len()];
-        for played in self.matches.all.iter().filter(|played| played.winner.is_some()) {
+        for played in self.matches.all_matches.iter().filter(|played| played.winner.is_some()) {
             let losers = played.bots.into_iter().filter(|&bot| Some(bot) != played.winner);
             losers.for_each(|loser| exits[loser] = Some(played.stage));
         }
@@ -73,41 +75,41 @@ impl Knockout {
     /// Returns the matches and the ranking so far. Bots that were knocked out in the same stage
     /// share a rank. Bots that never started share the last rank, even if a bye or an opponent that
     /// also failed to start let them advance.
-    pub fn scoresheet(&self) -> Scoresheet {
-        self.matches.scoresheet(self.places())
+    pub fn results(&self) -> ContestResults {
+        self.matches.results(self.standings())
     }
 
-    fn places(&self) -> Vec<Place> {
-        let exits = self.exits();
+    fn standings(&self) -> Vec<ContestStanding> {
+        let exits = self.elimination_stages();
         let reach = |bot: BotId| match self.has_started.get(&bot) {
             Some(false) => 0,
             Some(true) | None => exits[bot].unwrap_or(u32::MAX),
         };
-        let mut places = self.matches.blank_places();
+        let mut places = self.matches.unranked_standings();
         self.matches
-            .all
+            .all_matches
             .iter()
             .filter_map(|played| played.winner)
             .for_each(|bot| places[bot].points += 1.0);
         places.sort_by_key(|place| (Reverse(reach(place.bot)), place.seed));
         let rank = |bot| places.partition_point(|place| reach(place.bot) > reach(bot)) + 1;
-        places.iter().map(|place| Place { rank: rank(place.bot), ..*place }).collect()
+        places.iter().map(|place| ContestStanding { rank: rank(place.bot), ..*place }).collect()
     }
 }
 
-impl Planner for Knockout {
-    fn learn(&mut self, result: &GameResult) {
+impl StagePlanner for KnockoutPlanner {
+    fn record_result(&mut self, result: &GameResult) {
         for color in Color::BOTH {
             *self.has_started.entry(result.fixture.bots[color]).or_default() |=
                 result.ending != Ending::NoStart || result.outcome.winner() == Some(color);
         }
-        let most_games = 2 * (self.matches.rounds + FURTHER_PAIRS);
-        let Some(played) = self.matches.add(result) else { return };
+        let most_games = 2 * (self.matches.pairs_per_match + MAX_TIE_BREAK_PAIRS);
+        let Some(played) = self.matches.add_result(result) else { return };
         let is_last = played.games.len() as u64 == most_games;
         let leaders = [
-            (Decider::Games, played.leader_in(played.half_points)),
-            (Decider::Discs, played.leader_in(played.discs)),
-            (Decider::Seeding, is_last.then_some(played.bots[0])),
+            (DecidedBy::Games, played.leader_in(played.half_points)),
+            (DecidedBy::Discs, played.leader_in(played.discs)),
+            (DecidedBy::Seeding, is_last.then_some(played.bots[0])),
         ];
         if let Some((decider, winner)) = leaders.into_iter().find(|(_, leader)| leader.is_some()) {
             played.decided_by = Some(decider);
@@ -115,15 +117,15 @@ impl Planner for Knockout {
         }
     }
 
-    fn plan(&mut self) -> Result<Vec<Pair>> {
-        let mut pairs = self.tie_breaks();
-        self.further_games += 2 * pairs.len() as u64;
-        if !pairs.is_empty() || self.matches.stage == self.matches.contest.stages() {
+    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
+        let mut pairs = self.tie_break_pairs();
+        self.tie_break_games += 2 * pairs.len() as u64;
+        if !pairs.is_empty() || self.matches.stage == self.matches.contest.stage_count() {
             return Ok(pairs);
         }
         let seeding = self.matches.contest.seeding.clone();
         if self.matches.stage > 0 {
-            let exits = self.exits();
+            let exits = self.elimination_stages();
             self.bracket.retain(|&seed| seeding.get(seed).is_some_and(|&bot| exits[bot].is_none()));
         }
         self.matches.stage += 1;
@@ -131,15 +133,17 @@ impl Planner for Knockout {
         for &[one, other] in self.bracket.as_chunks().0 {
             let bot = seeding[one.min(other)];
             match seeding.get(one.max(other)) {
-                Some(&opponent) => pairs.extend(self.matches.begin([bot, opponent], first_round)),
+                Some(&opponent) => {
+                    pairs.extend(self.matches.start_match([bot, opponent], first_round))
+                }
                 None => self.matches.byes.push(Bye { stage: self.matches.stage, bot }),
             }
         }
         Ok(pairs)
     }
 
-    fn planned_games(&self) -> Option<u64> {
+    fn planned_game_count(&self) -> Option<u64> {
         let matches = self.matches.contest.seeding.len() as u64 - 1;
-        Some(matches * 2 * self.matches.rounds + self.further_games)
+        Some(matches * 2 * self.matches.pairs_per_match + self.tie_break_games)
     }
 }

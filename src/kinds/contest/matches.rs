@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use super::settings::{Contest, EventFormat};
+use super::settings::{ContestFormat, ContestSettings};
 use crate::game::fixture::pairing_of;
 use crate::game::record::{Ending, GameResult};
 use crate::game::{BotId, Pairing};
 use crate::othello::Color;
-use crate::runner::Pair;
+use crate::runner::GamePair;
 
 /// The games between two bots in one stage of a Swiss or knockout tournament.
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct Match {
     pub discs: [u64; 2],
     pub is_rematch: bool,
     /// What decided the match, or `None` while it is still being played.
-    pub decided_by: Option<Decider>,
+    pub decided_by: Option<DecidedBy>,
     pub winner: Option<BotId>,
 }
 
@@ -39,7 +39,7 @@ pub struct MatchGame {
 
 /// What decided a match: the points from its games or, if they were tied, the discs or the seeding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Decider {
+pub enum DecidedBy {
     Games,
     Discs,
     Seeding,
@@ -55,7 +55,7 @@ pub struct Bye {
 /// One bot's rank, seed and points in a Swiss or knockout tournament. In a knockout, the points are
 /// the number of matches won.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Place {
+pub struct ContestStanding {
     pub bot: BotId,
     pub rank: usize,
     /// The bot's position in the seeding, where 1 is the top seed.
@@ -70,54 +70,59 @@ pub struct Place {
 /// A snapshot of the matches and the standings of a Swiss or knockout tournament, from which its
 /// report is built.
 #[derive(Clone, Debug)]
-pub struct Scoresheet {
-    pub system: EventFormat,
-    pub stages: u32,
+pub struct ContestResults {
+    pub format: ContestFormat,
+    pub stage_count: u32,
     /// Every match so far, stage by stage. A knockout lists each stage from the top of the bracket
     /// down.
     pub matches: Vec<Match>,
     pub byes: Vec<Bye>,
     /// Each bot's place in the standings, from the best bot to the worst.
-    pub places: Vec<Place>,
+    pub standings: Vec<ContestStanding>,
 }
 
 /// The matches and byes of a tournament so far. The Swiss and knockout planners both keep their
 /// results in this type.
-pub struct Matches {
-    pub contest: Contest,
+pub struct MatchHistory {
+    pub contest: ContestSettings,
     /// The number of pairs of games in a match, not counting tie-breaks.
-    pub rounds: u64,
+    pub pairs_per_match: u64,
     /// The number of squares on the board.
-    pub squares: u64,
+    pub board_squares: u64,
     /// The current stage, counted from 1. It is 0 before the first stage is planned.
     pub stage: u32,
-    pub all: Vec<Match>,
+    pub all_matches: Vec<Match>,
     pub byes: Vec<Bye>,
-    /// The index in `all` of the most recent match between each pair of bots.
-    pub latest: HashMap<Pairing, usize>,
+    /// The index in `all_matches` of the most recent match between each pair of bots.
+    pub latest_match_by_pairing: HashMap<Pairing, usize>,
 }
 
-impl Matches {
-    pub fn new(contest: &Contest, rounds: u64, squares: u64) -> Matches {
-        Matches {
+impl MatchHistory {
+    pub fn new(
+        contest: &ContestSettings,
+        pairs_per_match: u64,
+        board_squares: u64,
+    ) -> MatchHistory {
+        MatchHistory {
             contest: contest.clone(),
-            rounds,
-            squares,
+            pairs_per_match,
+            board_squares,
             stage: 0,
-            all: Vec::new(),
+            all_matches: Vec::new(),
             byes: Vec::new(),
-            latest: HashMap::new(),
+            latest_match_by_pairing: HashMap::new(),
         }
     }
 
     /// Starts a match between `bots` in the current stage, and returns its pairs of games.
-    pub fn begin(
+    pub fn start_match(
         &mut self,
         bots: [BotId; 2],
         first_round: u64,
-    ) -> impl Iterator<Item = Pair> + use<> {
-        let is_rematch = self.latest.insert(pairing_of(bots), self.all.len()).is_some();
-        self.all.push(Match {
+    ) -> impl Iterator<Item = GamePair> + use<> {
+        let is_rematch =
+            self.latest_match_by_pairing.insert(pairing_of(bots), self.all_matches.len()).is_some();
+        self.all_matches.push(Match {
             is_rematch,
             stage: self.stage,
             bots,
@@ -127,17 +132,19 @@ impl Matches {
             decided_by: None,
             winner: None,
         });
-        (first_round..first_round + self.rounds).map(move |round| Pair::new(round, bots))
+        (first_round..first_round + self.pairs_per_match)
+            .map(move |round| GamePair::new(round, bots))
     }
 
     pub fn have_met(&self, bots: [BotId; 2]) -> bool {
-        self.latest.contains_key(&pairing_of(bots))
+        self.latest_match_by_pairing.contains_key(&pairing_of(bots))
     }
 
     /// Adds a game's result to its match. Returns the match if all the games planned for it have
     /// now been played.
-    pub fn add(&mut self, result: &GameResult) -> Option<&mut Match> {
-        let played = &mut self.all[*self.latest.get(&result.fixture.pairing())?];
+    pub fn add_result(&mut self, result: &GameResult) -> Option<&mut Match> {
+        let played =
+            &mut self.all_matches[*self.latest_match_by_pairing.get(&result.fixture.pairing())?];
         for color in Color::BOTH {
             let side = usize::from(result.fixture.bots[color] == played.bots[1]);
             played.half_points[side] += u64::from(result.outcome.half_points(color).unwrap_or(0));
@@ -145,30 +152,30 @@ impl Matches {
             // a bot could gain in the disc tie-break by quitting while it is ahead.
             played.discs[side] += match result.ending {
                 Ending::Finished => result.discs[color].into(),
-                _ if result.outcome.winner() == Some(color) => self.squares,
+                _ if result.outcome.winner() == Some(color) => self.board_squares,
                 _ => 0,
             };
         }
         let Match { half_points, discs, .. } = *played;
         played.games.push(MatchGame { number: result.fixture.number, half_points, discs });
         let games = played.games.len() as u64;
-        (games >= 2 * self.rounds && games.is_multiple_of(2)).then_some(played)
+        (games >= 2 * self.pairs_per_match && games.is_multiple_of(2)).then_some(played)
     }
 
     /// Returns the matches of the current stage that are not decided yet.
-    pub fn open(&self) -> impl Iterator<Item = &Match> {
-        let this_stage = self.all.partition_point(|played| played.stage < self.stage);
-        self.all[this_stage..].iter().filter(|played| played.decided_by.is_none())
+    pub fn undecided_matches(&self) -> impl Iterator<Item = &Match> {
+        let this_stage = self.all_matches.partition_point(|played| played.stage < self.stage);
+        self.all_matches[this_stage..].iter().filter(|played| played.decided_by.is_none())
     }
 
     /// Returns a place for each bot, indexed by bot id, with its seed and total discs but no points
     /// or rank yet.
-    pub fn blank_places(&self) -> Vec<Place> {
-        let mut places = vec![Place::default(); self.contest.seeding.len()];
+    pub fn unranked_standings(&self) -> Vec<ContestStanding> {
+        let mut places = vec![ContestStanding::default(); self.contest.seeding.len()];
         for (seed, &bot) in (1..).zip(&self.contest.seeding) {
-            places[bot] = Place { bot, seed, ..Place::default() };
+            places[bot] = ContestStanding { bot, seed, ..ContestStanding::default() };
         }
-        for played in &self.all {
+        for played in &self.all_matches {
             played
                 .bots
                 .iter()
@@ -179,13 +186,13 @@ impl Matches {
     }
 
     /// Returns a snapshot of the matches and byes so far, with `places` as the standings.
-    pub fn scoresheet(&self, places: Vec<Place>) -> Scoresheet {
-        Scoresheet {
-            system: self.contest.system,
-            stages: self.contest.stages(),
-            matches: self.all.clone(),
+    pub fn results(&self, standings: Vec<ContestStanding>) -> ContestResults {
+        ContestResults {
+            format: self.contest.system,
+            stage_count: self.contest.stage_count(),
+            matches: self.all_matches.clone(),
             byes: self.byes.clone(),
-            places,
+            standings,
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Implements Swiss and knockout tournaments, in which seeded bots play matches stage by stage.
 
-mod bracket;
 mod knockout;
 mod lookahead;
+mod match_display;
 mod matches;
 mod options;
 mod presentation;
@@ -14,52 +14,55 @@ mod swiss_pairing;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::Presentation;
-use crate::runner::{History, Stages};
-use crate::session::{Kind, KindEntry};
-use crate::store::{Manifest, Rules, Settings};
-use schedule::EventPlanner;
-use settings::{Contest, EventFormat};
+use crate::report::KindReportSource;
+use crate::runner::{StagedScheduler, StoredGames};
+use crate::session::{KindEntry, RunKind};
+use crate::store::{Manifest, RunRules, Settings};
+use schedule::ContestPlanner;
+use settings::{ContestFormat, ContestSettings};
 
 pub use options::ContestOptions;
 
-const MOST_STAGES: u32 = 1000;
+const MAX_STAGES: u32 = 1000;
 
-const LONGEST_MATCH: u64 = 10_000;
+const MAX_PAIRS_PER_MATCH: u64 = 10_000;
 
 /// The entry for Swiss and knockout tournaments in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<Contest>().with_options::<ContestOptions>();
+pub const ENTRY: KindEntry = KindEntry::of::<ContestSettings>().with_options::<ContestOptions>();
 
-impl Kind for Contest {
-    const KEY: &str = "contest";
+impl RunKind for ContestSettings {
+    const SETTINGS_KEY: &str = "contest";
     const NAME: &str = "a Swiss or a knockout";
-    type Scheduler = Stages<EventPlanner>;
+    type Scheduler = StagedScheduler<ContestPlanner>;
 
-    fn check(&self, settings: &Settings) -> Result<()> {
-        if matches!(self.system, EventFormat::Swiss { stages } if !(1..=MOST_STAGES).contains(&stages))
+    fn check_settings(&self, settings: &Settings) -> Result<()> {
+        if matches!(self.system, ContestFormat::Swiss { stages } if !(1..=MAX_STAGES).contains(&stages))
         {
-            refuse!("--swiss takes from 1 to {MOST_STAGES} stages. Try --swiss 5.");
+            refuse!("--swiss takes from 1 to {MAX_STAGES} stages. Try --swiss 5.");
         }
-        if settings.rounds.is_none_or(|rounds| rounds > LONGEST_MATCH) {
-            refuse!("a match can be at most {LONGEST_MATCH} pairs of games. Lower --rounds.");
+        if settings.rounds.is_none_or(|rounds| rounds > MAX_PAIRS_PER_MATCH) {
+            refuse!("a match can be at most {MAX_PAIRS_PER_MATCH} pairs of games. Lower --rounds.");
         }
         Ok(())
     }
 
-    fn difference_from(&self, other: &Contest) -> Option<&'static str> {
+    fn difference_from(&self, other: &ContestSettings) -> Option<&'static str> {
         let system = (self.system != other.system).then_some("--swiss or --knockout");
         system.or((self.seeding != other.seeding).then_some("seeding"))
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<Rules> {
-        Ok(Rules { terms: presentation::terms(manifest, self), ..Rules::default() })
+    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
+        Ok(RunRules {
+            schedule_description: presentation::describe_schedule(manifest, self),
+            ..RunRules::default()
+        })
     }
 
-    fn scheduler(self, manifest: &Manifest, history: History) -> Result<Self::Scheduler> {
-        history.replayed_to(Stages::new(EventPlanner::new(&self, manifest)?, 1)?)
+    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
+        history.replay_into(StagedScheduler::new(ContestPlanner::new(&self, manifest)?, 1)?)
     }
 
-    fn presentation(stages: &Self::Scheduler) -> Box<dyn Presentation> {
-        Box::new(stages.planner.scoresheet())
+    fn presentation(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
+        Box::new(stages.planner.results())
     }
 }

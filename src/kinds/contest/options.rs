@@ -6,15 +6,15 @@ use anyhow::Result;
 use clap::Args;
 use serde::Deserialize;
 
-use super::settings::{Contest, EventFormat};
+use super::settings::{ContestFormat, ContestSettings};
 use crate::base::error::refuse;
-use crate::base::files::folder_of;
-use crate::base::text::shortened;
+use crate::base::files::parent_folder;
+use crate::base::text::truncate_with_ellipsis;
 use crate::bots::Bot;
 use crate::game::BotId;
 use crate::report::terminal::console;
-use crate::session::options::{anchored, fill_unset_from};
-use crate::session::{Kinds, Request};
+use crate::session::options::{fill_unset_from, resolve_config_path};
+use crate::session::{KindRegistry, RunRequest};
 
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -35,19 +35,19 @@ impl ContestOptions {
     /// Returns the settings of the Swiss or knockout tournament that these flags, or else
     /// `referee.toml`, ask for. Returns `None` if neither asks for one. `plain_flag` names a given
     /// flag that only a round robin accepts.
-    pub fn choose(
+    pub fn into_settings(
         mut self,
         plain_flag: Option<&str>,
-        request: &Request,
+        request: &RunRequest,
         bots: &[Bot],
-    ) -> Result<Option<Contest>> {
-        let file: ContestOptions = request.config.options()?;
+    ) -> Result<Option<ContestSettings>> {
+        let file: ContestOptions = request.config.parse_kind_options()?;
         if self.swiss.is_none() && !self.knockout && plain_flag.is_none() {
             fill_unset_from!(self from file: swiss; knockout);
         }
         let (flag, system) = match self.swiss {
-            Some(stages) => ("--swiss", EventFormat::Swiss { stages }),
-            None if self.knockout => ("--knockout", EventFormat::Knockout),
+            Some(stages) => ("--swiss", ContestFormat::Swiss { stages }),
+            None if self.knockout => ("--knockout", ContestFormat::Knockout),
             None if self.seeding.is_some() => {
                 refuse!("--seeding means nothing without --swiss or --knockout. Add one of them.")
             }
@@ -60,24 +60,29 @@ impl ContestOptions {
             );
         }
         let mut seeding: Vec<BotId> = BotId::all(bots.len()).collect();
-        if let Some(run) = self
+        if let Some(run) = self.seeding.or(file
             .seeding
-            .or(file.seeding.map(|path| anchored(path, folder_of(&request.config.path))))
+            .map(|path| resolve_config_path(path, parent_folder(&request.config.path))))
         {
-            let places = places_in(&run, bots, request.kinds)?;
+            let places = ranks_in_earlier_run(&run, bots, request.kinds)?;
             seeding.sort_by_key(|&bot| places[bot].unwrap_or(usize::MAX));
         }
-        let stored = request.continued_manifest()?.map(|it| it.settings.kind.read::<Contest>());
-        let looks_ahead = !matches!(stored, Some(Ok(Contest { looks_ahead: false, .. })));
-        Ok(Some(Contest { system, seeding, looks_ahead }))
+        let stored =
+            request.continued_manifest()?.map(|it| it.settings.kind.read::<ContestSettings>());
+        let looks_ahead = !matches!(stored, Some(Ok(ContestSettings { looks_ahead: false, .. })));
+        Ok(Some(ContestSettings { system, seeding, looks_ahead }))
     }
 }
 
 /// Returns the position of each of `bots` in the standings of the run in `folder`, or `None` for a
 /// bot that did not play there. If that run is a league, a bot's latest version is used.
-fn places_in(folder: &Path, bots: &[Bot], kinds: Kinds) -> Result<Vec<Option<usize>>> {
-    let run = kinds.open(folder)?;
-    let (ledger, _) = kinds.read(&run)?;
+fn ranks_in_earlier_run(
+    folder: &Path,
+    bots: &[Bot],
+    kinds: KindRegistry,
+) -> Result<Vec<Option<usize>>> {
+    let run = kinds.open_run(folder)?;
+    let (ledger, _) = kinds.read_run_state(&run)?;
     let view = ledger.view(&run);
     if !view.is_complete() {
         console::warn(format!(
@@ -101,7 +106,8 @@ fn places_in(folder: &Path, bots: &[Bot], kinds: Kinds) -> Result<Vec<Option<usi
             recipes.is_some_and(|(one, two)| (&one.dir, &one.command) == (&two.dir, &two.command))
         };
         let earlier = || run.manifest.bots.iter();
-        let graded = bot.submission.as_ref().and_then(|it| presentation.bot_of(&it.students[0]));
+        let graded =
+            bot.submission.as_ref().and_then(|it| presentation.bot_of_student(&it.students[0]));
         let id = graded.or_else(|| {
             earlier().rposition(is_it).or_else(|| earlier().rposition(has_its_files)).map(BotId)
         })?;
@@ -124,7 +130,7 @@ fn places_in(folder: &Path, bots: &[Bot], kinds: Kinds) -> Result<Vec<Option<usi
         console::warn(format!(
             "these bots are seeded last, since they are not in {}: {}",
             folder.display(),
-            shortened(&missing.join(", "), 300)
+            truncate_with_ellipsis(&missing.join(", "), 300)
         ));
     }
     Ok(places)

@@ -2,24 +2,24 @@
 
 use anyhow::Result;
 
-use super::knockout::Knockout;
-use super::matches::{Matches, Scoresheet};
-use super::settings::{Contest, EventFormat};
-use super::swiss::Swiss;
+use super::knockout::KnockoutPlanner;
+use super::matches::{ContestResults, MatchHistory};
+use super::settings::{ContestFormat, ContestSettings};
+use super::swiss::SwissPlanner;
 use crate::base::error::refuse;
 use crate::game::BotId;
 use crate::game::record::GameResult;
-use crate::runner::{Pair, Planner};
+use crate::runner::{GamePair, StagePlanner};
 use crate::store::Manifest;
 
 /// The planner of a tournament that is played in stages: either a Swiss or a knockout.
-pub enum EventPlanner {
-    Swiss(Swiss),
-    Knockout(Knockout),
+pub enum ContestPlanner {
+    Swiss(SwissPlanner),
+    Knockout(KnockoutPlanner),
 }
 
-impl EventPlanner {
-    pub fn new(contest: &Contest, manifest: &Manifest) -> Result<EventPlanner> {
+impl ContestPlanner {
+    pub fn new(contest: &ContestSettings, manifest: &Manifest) -> Result<ContestPlanner> {
         let mut seeded = contest.seeding.clone();
         seeded.sort();
         if !seeded.into_iter().eq(BotId::all(manifest.bots.len())) {
@@ -28,41 +28,41 @@ impl EventPlanner {
             );
         }
         let squares = manifest.settings.conditions.size.squares().len() as u64;
-        let matches = Matches::new(contest, manifest.settings.rounds.unwrap_or(1), squares);
+        let matches = MatchHistory::new(contest, manifest.settings.rounds.unwrap_or(1), squares);
         Ok(match contest.system {
-            EventFormat::Swiss { .. } => EventPlanner::Swiss(Swiss::new(matches)),
-            EventFormat::Knockout => EventPlanner::Knockout(Knockout::new(matches)),
+            ContestFormat::Swiss { .. } => ContestPlanner::Swiss(SwissPlanner::new(matches)),
+            ContestFormat::Knockout => ContestPlanner::Knockout(KnockoutPlanner::new(matches)),
         })
     }
 
     /// Returns a snapshot of the tournament's matches and standings so far.
-    pub fn scoresheet(&self) -> Scoresheet {
+    pub fn results(&self) -> ContestResults {
         match self {
-            EventPlanner::Swiss(swiss) => swiss.scoresheet(),
-            EventPlanner::Knockout(knockout) => knockout.scoresheet(),
+            ContestPlanner::Swiss(swiss) => swiss.results(),
+            ContestPlanner::Knockout(knockout) => knockout.results(),
         }
     }
 }
 
-impl Planner for EventPlanner {
-    fn learn(&mut self, result: &GameResult) {
+impl StagePlanner for ContestPlanner {
+    fn record_result(&mut self, result: &GameResult) {
         match self {
-            EventPlanner::Swiss(swiss) => swiss.learn(result),
-            EventPlanner::Knockout(knockout) => knockout.learn(result),
+            ContestPlanner::Swiss(swiss) => swiss.record_result(result),
+            ContestPlanner::Knockout(knockout) => knockout.record_result(result),
         }
     }
 
-    fn plan(&mut self) -> Result<Vec<Pair>> {
+    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
         match self {
-            EventPlanner::Swiss(swiss) => swiss.plan(),
-            EventPlanner::Knockout(knockout) => knockout.plan(),
+            ContestPlanner::Swiss(swiss) => swiss.plan_next_stage(),
+            ContestPlanner::Knockout(knockout) => knockout.plan_next_stage(),
         }
     }
 
-    fn planned_games(&self) -> Option<u64> {
+    fn planned_game_count(&self) -> Option<u64> {
         match self {
-            EventPlanner::Swiss(swiss) => swiss.planned_games(),
-            EventPlanner::Knockout(knockout) => knockout.planned_games(),
+            ContestPlanner::Swiss(swiss) => swiss.planned_game_count(),
+            ContestPlanner::Knockout(knockout) => knockout.planned_game_count(),
         }
     }
 }

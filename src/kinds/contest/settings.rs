@@ -6,8 +6,8 @@ use crate::game::BotId;
 
 /// The settings of a Swiss or knockout tournament.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Contest {
-    pub system: EventFormat,
+pub struct ContestSettings {
+    pub system: ContestFormat,
     /// Every bot in seeding order, with the top seed first.
     pub seeding: Vec<BotId>,
     /// Whether a Swiss tournament avoids pairings that would force a rematch in a later stage. It
@@ -19,17 +19,17 @@ pub struct Contest {
 /// The format of a tournament that is played in stages: Swiss or knockout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum EventFormat {
+pub enum ContestFormat {
     Swiss { stages: u32 },
     Knockout,
 }
 
-impl Contest {
+impl ContestSettings {
     /// Returns the number of stages in the tournament.
-    pub fn stages(&self) -> u32 {
+    pub fn stage_count(&self) -> u32 {
         match self.system {
-            EventFormat::Swiss { stages } => stages,
-            EventFormat::Knockout => self.seeding.len().next_power_of_two().ilog2(),
+            ContestFormat::Swiss { stages } => stages,
+            ContestFormat::Knockout => self.seeding.len().next_power_of_two().ilog2(),
         }
     }
 }

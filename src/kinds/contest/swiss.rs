@@ -4,45 +4,45 @@
 use anyhow::Result;
 
 use super::lookahead::Lookahead;
-use super::matches::{Bye, Decider, Matches, Place, Scoresheet};
+use super::matches::{Bye, ContestResults, ContestStanding, DecidedBy, MatchHistory};
 use super::swiss_pairing::{Competitor, pair_up};
 use crate::game::BotId;
 use crate::game::record::GameResult;
-use crate::runner::{Pair, Planner};
+use crate::runner::{GamePair, StagePlanner};
 
 /// The planner of a Swiss tournament, which chooses its games and ranks its bots.
-pub struct Swiss {
-    matches: Matches,
+pub struct SwissPlanner {
+    matches: MatchHistory,
     lookahead: Option<Lookahead>,
 }
 
-impl Swiss {
-    pub fn new(matches: Matches) -> Swiss {
+impl SwissPlanner {
+    pub fn new(matches: MatchHistory) -> SwissPlanner {
         let contest = &matches.contest;
-        let lookahead =
-            Lookahead::new(contest.seeding.len(), contest.stages()).filter(|_| contest.looks_ahead);
-        Swiss { matches, lookahead }
+        let lookahead = Lookahead::new(contest.seeding.len(), contest.stage_count())
+            .filter(|_| contest.looks_ahead);
+        SwissPlanner { matches, lookahead }
     }
 
     /// Returns the matches and the standings so far. Bots are ranked by points, then by Buchholz
     /// score, then by discs, then by seeding.
-    pub fn scoresheet(&self) -> Scoresheet {
-        self.matches.scoresheet(self.places())
+    pub fn results(&self) -> ContestResults {
+        self.matches.results(self.standings())
     }
 
-    fn places(&self) -> Vec<Place> {
+    fn standings(&self) -> Vec<ContestStanding> {
         let matches = &self.matches;
-        let mut places = matches.blank_places();
-        let decided = || matches.all.iter().filter(|played| played.decided_by.is_some());
+        let mut places = matches.unranked_standings();
+        let decided = || matches.all_matches.iter().filter(|played| played.decided_by.is_some());
         for played in decided() {
             played.bots.iter().for_each(|&bot| places[bot].points += played.swiss_points_of(bot));
         }
         // A bye earns its point only after the other matches of its stage are over.
-        let is_stage_over = matches.open().next().is_none();
+        let is_stage_over = matches.undecided_matches().next().is_none();
         for bye in matches.byes.iter().filter(|bye| bye.stage < matches.stage || is_stage_over) {
             places[bye.bot].points += 1.0;
             // A bye also earns half of the board's discs for each game of a match.
-            places[bye.bot].discs += matches.rounds * matches.squares;
+            places[bye.bot].discs += matches.pairs_per_match * matches.board_squares;
         }
         let mut buchholz = vec![0.0; places.len()];
         for [one, other] in decided().map(|played| played.bots) {
@@ -56,7 +56,7 @@ impl Swiss {
                 .then(f64::total_cmp(&buchholz[b.bot], &buchholz[a.bot]));
             by_points.then(b.discs.cmp(&a.discs)).then(a.seed.cmp(&b.seed))
         });
-        let ranked = |(rank, place): (usize, Place)| Place {
+        let ranked = |(rank, place): (usize, ContestStanding)| ContestStanding {
             rank,
             buchholz: Some(buchholz[place.bot]),
             ..place
@@ -65,20 +65,20 @@ impl Swiss {
     }
 }
 
-impl Planner for Swiss {
-    fn learn(&mut self, result: &GameResult) {
-        if let Some(played) = self.matches.add(result) {
-            played.decided_by = Some(Decider::Games);
+impl StagePlanner for SwissPlanner {
+    fn record_result(&mut self, result: &GameResult) {
+        if let Some(played) = self.matches.add_result(result) {
+            played.decided_by = Some(DecidedBy::Games);
             played.winner = played.leader_in(played.half_points);
         }
     }
 
-    fn plan(&mut self) -> Result<Vec<Pair>> {
-        if self.matches.stage == self.matches.contest.stages() {
+    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
+        if self.matches.stage == self.matches.contest.stage_count() {
             return Ok(Vec::new());
         }
-        let places = self.places();
-        let Swiss { matches, lookahead } = self;
+        let places = self.standings();
+        let SwissPlanner { matches, lookahead } = self;
         let competitors = places.iter().map(|place| Competitor {
             bot: place.bot,
             points: place.points,
@@ -91,26 +91,35 @@ impl Planner for Swiss {
             };
             pair_up(competitors.clone(), &|bots| matches.have_met(bots) || is_unwanted(bots))
         };
-        let mut draw = avoiding(None);
-        if let Some(lookahead) = lookahead.as_mut().filter(|it| !it.is_over())
-            && !lookahead.accepts(&draw)
+        let mut pairings = avoiding(None);
+        if let Some(lookahead) = lookahead.as_mut().filter(|it| !it.is_plan_exhausted())
+            && !lookahead.try_accept_pairings(&pairings)
         {
             // Each alternative avoids one match of the first choice. The lowest-ranked match is
             // given up first, because the matches at the top matter most.
-            let mut others = draw.matches.iter().rev().map(|&bots| avoiding(Some(bots)));
+            let mut others = pairings.matches.iter().rev().map(|&bots| avoiding(Some(bots)));
             let order = Vec::from_iter(places.iter().map(|place| place.bot));
-            draw = others
-                .find(|other| lookahead.accepts(other))
-                .unwrap_or_else(|| lookahead.planned_draw(&order));
+            pairings = others
+                .find(|other| lookahead.try_accept_pairings(other))
+                .unwrap_or_else(|| lookahead.take_planned_pairings(&order));
         }
-        let first_round = u64::from(matches.stage) * matches.rounds + 1;
+        let first_round = u64::from(matches.stage) * matches.pairs_per_match + 1;
         matches.stage += 1;
-        matches.byes.extend(draw.bye.map(|bot| Bye { stage: matches.stage, bot }));
-        Ok(draw.matches.into_iter().flat_map(|bots| matches.begin(bots, first_round)).collect())
+        matches.byes.extend(pairings.bye.map(|bot| Bye { stage: matches.stage, bot }));
+        Ok(pairings
+            .matches
+            .into_iter()
+            .flat_map(|bots| matches.start_match(bots, first_round))
+            .collect())
     }
 
-    fn planned_games(&self) -> Option<u64> {
-        let Matches { contest, rounds, .. } = &self.matches;
-        Some(u64::from(contest.stages()) * (contest.seeding.len() as u64 / 2) * 2 * rounds)
+    fn planned_game_count(&self) -> Option<u64> {
+        let MatchHistory { contest, pairs_per_match, .. } = &self.matches;
+        Some(
+            u64::from(contest.stage_count())
+                * (contest.seeding.len() as u64 / 2)
+                * 2
+                * pairs_per_match,
+        )
     }
 }

@@ -15,18 +15,18 @@ pub struct Competitor {
 }
 
 /// The pairings for one stage of a Swiss tournament, and the bot that gets a bye, if any.
-pub struct Draw {
+pub struct StagePairings {
     pub matches: Vec<[BotId; 2]>,
     pub bye: Option<BotId>,
 }
 
 /// Pairs the bots in `field`, which is sorted best first. Any bye goes to a bot that has had the
 /// fewest byes. Subject to that rule, the pairings have the fewest possible rematches.
-pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) -> Draw {
+pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) -> StagePairings {
     let is_new = |one: &Competitor| {
         field.iter().map(|other| other.bot != one.bot && !have_met([one.bot, other.bot])).collect()
     };
-    let strangers = Strangers::new(field.iter().map(is_new).collect());
+    let unplayed = UnplayedPairs::new(field.iter().map(is_new).collect());
     let mut left: Vec<usize> = (0..field.len()).collect();
 
     let mut bye = None;
@@ -35,11 +35,11 @@ pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) ->
         let due = left.iter().copied().filter(|&place| Some(field[place].byes) == fewest);
         // If several bots are equally good choices for the bye, `max_by_key` returns the last,
         // which is the lowest-ranked.
-        bye = due.max_by_key(|&place| strangers.most_new_matches(&left, &[place]));
+        bye = due.max_by_key(|&place| unplayed.max_matches_without_rematch(&left, &[place]));
         left.retain(|&place| Some(place) != bye);
     }
 
-    let mut new_matches = strangers.most_new_matches(&left, &[]);
+    let mut new_matches = unplayed.max_matches_without_rematch(&left, &[]);
     let mut matches = Vec::new();
     while let Some(&top) = left.first() {
         // Among bots with equal points, the top half plays the bottom half. A bot that is left over
@@ -50,48 +50,49 @@ pub fn pair_up(field: Vec<Competitor>, have_met: &dyn Fn([BotId; 2]) -> bool) ->
         let wanted =
             left[middle..equals].iter().chain(left[1..middle].iter().rev()).chain(&left[equals..]);
         let keeps_the_rest_paired = |&&other: &&usize| {
-            strangers.are_new[top][other]
-                && strangers.most_new_matches(&left, &[top, other]) + 1 == new_matches
+            unplayed.is_unplayed[top][other]
+                && unplayed.max_matches_without_rematch(&left, &[top, other]) + 1 == new_matches
         };
         // If the top bot has an unplayed opponent, some maximum matching includes it, so the first
         // search succeeds. Otherwise it gets a rematch against a bot that a maximum matching can do
         // without.
-        let is_left_over =
-            |&&other: &&usize| strangers.most_new_matches(&left, &[top, other]) == new_matches;
+        let is_left_over = |&&other: &&usize| {
+            unplayed.max_matches_without_rematch(&left, &[top, other]) == new_matches
+        };
         let opponent = wanted
             .clone()
             .find(keeps_the_rest_paired)
             .or_else(|| wanted.clone().find(is_left_over));
         let opponent = opponent.copied().unwrap_or(left[1]);
-        new_matches -= usize::from(strangers.are_new[top][opponent]);
+        new_matches -= usize::from(unplayed.is_unplayed[top][opponent]);
         matches.push([top, opponent].map(|place| field[place].bot));
         left.retain(|&place| place != top && place != opponent);
     }
-    Draw { matches, bye: bye.map(|place| field[place].bot) }
+    StagePairings { matches, bye: bye.map(|place| field[place].bot) }
 }
 
 /// A table of which bots have not played each other yet, indexed by their positions in the
 /// standings.
-struct Strangers {
+struct UnplayedPairs {
     /// For each pair of different bots, whether they have not played each other.
-    are_new: Vec<Vec<bool>>,
+    is_unplayed: Vec<Vec<bool>>,
     /// The largest number of different opponents that any one bot has played.
-    most_met: usize,
+    max_opponents_played: usize,
 }
 
-impl Strangers {
-    fn new(are_new: Vec<Vec<bool>>) -> Strangers {
-        let met = are_new.iter().map(|row| row.iter().filter(|&&is_new| !is_new).count() - 1);
-        Strangers { most_met: met.max().unwrap_or(0), are_new }
+impl UnplayedPairs {
+    fn new(is_unplayed: Vec<Vec<bool>>) -> UnplayedPairs {
+        let met = is_unplayed.iter().map(|row| row.iter().filter(|&&is_new| !is_new).count() - 1);
+        UnplayedPairs { max_opponents_played: met.max().unwrap_or(0), is_unplayed }
     }
 
     /// Returns the largest number of rematch-free matches that can be formed among the bots in
     /// `places`, without those in `taken`.
-    fn most_new_matches(&self, places: &[usize], taken: &[usize]) -> usize {
+    fn max_matches_without_rematch(&self, places: &[usize], taken: &[usize]) -> usize {
         let count = places.len() - taken.len();
         // By Dirac's theorem, if every bot has yet to play at least half of the bots, then they can
         // all be paired without a rematch.
-        if count >= 2 * (self.most_met + 1) {
+        if count >= 2 * (self.max_opponents_played + 1) {
             return count / 2;
         }
         let places: Vec<usize> =
@@ -99,7 +100,7 @@ impl Strangers {
         let mut graph = UnGraph::<(), ()>::default();
         for (one, &place) in places.iter().enumerate() {
             let node = graph.add_node(());
-            for other in (0..one).filter(|&other| self.are_new[place][places[other]]) {
+            for other in (0..one).filter(|&other| self.is_unplayed[place][places[other]]) {
                 graph.add_edge(node, NodeIndex::new(other), ());
             }
         }
@@ -121,7 +122,10 @@ mod tests {
         (1..bots.len()).map(with).min().unwrap_or(0)
     }
 
-    fn field(count: usize, mut competitor: impl FnMut(BotId) -> (f64, usize)) -> Vec<Competitor> {
+    fn sorted_competitors(
+        count: usize,
+        mut competitor: impl FnMut(BotId) -> (f64, usize),
+    ) -> Vec<Competitor> {
         let competitors = BotId::all(count).map(|bot| (bot, competitor(bot)));
         let mut field: Vec<_> =
             competitors.map(|(bot, (points, byes))| Competitor { bot, points, byes }).collect();
@@ -131,7 +135,7 @@ mod tests {
 
     #[test]
     fn at_first_the_top_half_meets_the_bottom_half_and_the_last_seed_rests() {
-        let draw = pair_up(field(7, |_| (0.0, 0)), &|_| false);
+        let draw = pair_up(sorted_competitors(7, |_| (0.0, 0)), &|_| false);
         assert_eq!(draw.matches, [[0, 3], [1, 4], [2, 5]].map(|bots| bots.map(BotId)));
         assert_eq!(draw.bye, Some(BotId(6)));
     }
@@ -141,16 +145,18 @@ mod tests {
         let mut rng = SeededRng::new(1);
         for trial in 0..3000 {
             let count = 2 + trial % 9;
-            let tenths_met = rng.below(10);
-            let met: Vec<bool> = (0..count * count).map(|_| rng.below(10) < tenths_met).collect();
+            let tenths_met = rng.random_below(10);
+            let met: Vec<bool> =
+                (0..count * count).map(|_| rng.random_below(10) < tenths_met).collect();
             let have_met = |[a, b]: [BotId; 2]| met[a.min(b).0 * count + a.max(b).0];
-            let field = field(count, |_| (rng.below(3) as f64, rng.below(2)));
+            let field =
+                sorted_competitors(count, |_| (rng.random_below(3) as f64, rng.random_below(2)));
             let draw = pair_up(field.clone(), &have_met);
 
-            let mut seated: Vec<BotId> =
+            let mut paired_bots: Vec<BotId> =
                 draw.matches.iter().flatten().copied().chain(draw.bye).collect();
-            seated.sort();
-            assert!(seated.iter().copied().eq(BotId::all(count)));
+            paired_bots.sort();
+            assert!(paired_bots.iter().copied().eq(BotId::all(count)));
             let fewest_byes = field.iter().map(|competitor| competitor.byes).min().unwrap();
             let due = field.iter().filter(|competitor| competitor.byes == fewest_byes);
             let byes: Vec<_> =

@@ -8,15 +8,15 @@ use clap::Parser;
 
 use super::goals::GoalOptions;
 use super::gradebook::write_autograder_results;
-use super::order::GradeRequest;
+use super::request::GradeRequest;
 use super::schedule::read_marks;
 use super::worksheet::Worksheet;
 use crate::base::error::refuse;
-use crate::base::files::folder_of;
-use crate::classes::Expecting;
-use crate::session::{KindCommand, Kinds, RunArguments, Status};
+use crate::base::files::parent_folder;
+use crate::classes::ExpectedContents;
+use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
 
-const USUAL_OUT: &str = "marks";
+const DEFAULT_MARKS_FOLDER: &str = "marks";
 /// The default seed under `--gradescope`. The seed is fixed because the autograder runs separately
 /// for each student, and all students must play the same openings.
 const AUTOGRADER_SEED: u64 = 1;
@@ -53,43 +53,50 @@ pub struct Arguments {
 }
 
 impl KindCommand for Arguments {
-    fn run(self, kinds: Kinds) -> Result<Status> {
-        let Arguments { work, worksheet, bot_user, gradescope, marks: mut options, shared } = self;
+    fn run(self, kinds: KindRegistry) -> Result<ExitStatus> {
+        let Arguments {
+            work: work_paths,
+            worksheet,
+            bot_user,
+            gradescope,
+            marks: mut options,
+            shared,
+        } = self;
         let typed_limit = shared.running.max_forfeits;
         let mut request = shared.load(kinds)?;
         // A `max-forfeits` in `referee.toml` is ignored, as it is meant for the teacher's other
         // runs.
-        request.running.max_forfeits = typed_limit;
-        let are_goals_from_file = options.fill_unset_from(&request.config.options()?);
+        request.execution.max_forfeits = typed_limit;
+        let are_goals_from_file = options.fill_unset_from(&request.config.parse_kind_options()?);
         let worksheet = worksheet.as_deref().map(Worksheet::read).transpose()?;
-        let mut order = GradeRequest {
-            work,
-            expecting: Expecting::Class,
+        let mut grade_request = GradeRequest {
+            work_paths,
+            expected_input: ExpectedContents::ClassSubmissions,
             options,
             are_goals_from_file,
             worksheet,
             bot_user,
         };
         let Some(results) = gradescope else {
-            let out = request.run.out.clone().unwrap_or(USUAL_OUT.into());
-            return order.carry_out(&request, &out);
+            let out = request.run.out.clone().unwrap_or(DEFAULT_MARKS_FOLDER.into());
+            return grade_request.run_grading(&request, &out);
         };
-        if order.work.len() > 1 || !folder_of(&results).is_dir() {
+        if grade_request.work_paths.len() > 1 || !parent_folder(&results).is_dir() {
             refuse!(
                 "--gradescope grades exactly one submission, and writes its FILE into an \
                  existing folder. Name one submission, and check that the folder exists."
             );
         }
-        order.expecting = Expecting::Submission;
+        grade_request.expected_input = ExpectedContents::OneSubmission;
         // Work that never played gets 0, because an autograder has no teacher to ask and the
         // student can submit again.
-        order.options.zero_unplayed = true;
+        grade_request.options.zero_unplayed = true;
         request.run.seed.get_or_insert(AUTOGRADER_SEED);
         let scratch = tempfile::tempdir()?;
         let out = request.run.out.clone().unwrap_or_else(|| scratch.path().to_owned());
-        let status = order.carry_out(&request, &out)?;
-        if status == Status::Done {
-            let run = kinds.open(&out)?;
+        let status = grade_request.run_grading(&request, &out)?;
+        if status == ExitStatus::Done {
+            let run = kinds.open_run(&out)?;
             write_autograder_results(&run, &read_marks(&run)?, &results)?;
         }
         Ok(status)

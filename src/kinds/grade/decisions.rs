@@ -12,32 +12,32 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::wording::EARLIER;
+use super::wording::BACKUP_FOLDER;
 use crate::base::csv_cells;
 use crate::base::digest::digest_of;
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{cannot_write, folder_of, replace};
+use crate::base::files::{cannot_write_message, parent_folder, write_atomically};
 use crate::base::spreadsheet::Spreadsheet;
-use crate::base::text::{printable, shortened};
+use crate::base::text::{printable, truncate_with_ellipsis};
 use crate::bots::form::Form;
 use crate::bots::submission::Student;
 use crate::report::terminal::console;
 
-pub const DECISIONS: &str = "decisions.csv";
+pub const DECISIONS_FILE: &str = "decisions.csv";
 /// The columns that the teacher fills in.
-const ANSWERS: [&str; 6] = ["program", "form", "upload", "owner", "points", "comment"];
+const ANSWER_COLUMNS: [&str; 6] = ["program", "form", "upload", "owner", "points", "comment"];
 /// The columns that the referee fills in.
-const OWN: [&str; 4] = ["student", "id", "question", "work"];
-const TITLES: [&str; 11] = [
+const REFEREE_COLUMNS: [&str; 4] = ["student", "id", "question", "work"];
+const COLUMN_TITLES: [&str; 11] = [
     "student", "id", "question", "program", "form", "upload", "owner", "points", "comment",
     "lapsed", "work",
 ];
 /// The number of characters that a ticket takes from each of its two hashes: the hash of the
 /// student, and the hash of the work.
-const DIGEST_PART: usize = 8;
+const HASH_PART_LENGTH: usize = 8;
 /// The text in the `student` column of a row whose answer applies to every student who has the
 /// row's question.
-const EVERYBODY: &str = "(everybody with this question)";
+const EVERYBODY_ROW_LABEL: &str = "(everybody with this question)";
 
 /// The teacher's decision about one student's work. A field is empty if its cell in `decisions.csv`
 /// is empty.
@@ -61,29 +61,29 @@ pub struct Decisions {
     sheet: Spreadsheet,
     /// The table as it was read, in CSV form, which lets `save` skip an unchanged file. The value
     /// is `None` if there was no table, or if a new assignment has begun.
-    before: Option<Vec<u8>>,
+    original_csv: Option<Vec<u8>>,
     /// Whether the file holds the previous assignment's decisions, which `save` moves to
     /// `earlier/`.
     is_file_outdated: bool,
     /// The index of each student's answered row, keyed by the student's part of the ticket.
-    rows: HashMap<String, usize>,
+    row_by_student: HashMap<String, usize>,
     /// The rows whose answers have lapsed in this call.
-    lapsed: BTreeSet<usize>,
+    lapsed_rows: BTreeSet<usize>,
     /// The number of rows whose answers have lapsed because their submissions are absent from this
     /// call.
-    pub orphans: usize,
+    pub absent_submission_count: usize,
 }
 
 /// Returns the first part of a ticket, which identifies the student. The part starts with a letter,
 /// so that spreadsheet programs keep the ticket as text.
-fn ticket_start(student: &Student) -> Result<String> {
-    Ok(format!("w{}", &digest_of(&student.identity())?[..DIGEST_PART]))
+fn work_id_prefix(student: &Student) -> Result<String> {
+    Ok(format!("w{}", &digest_of(&student.identity_key())?[..HASH_PART_LENGTH]))
 }
 
 /// Returns the ticket for a student's work: a short hash of `student`, followed by a short hash of
 /// `work`. The ticket is stored in the `work` column, and ties a row to one submission.
-pub fn ticket(student: &Student, work: &impl Serialize) -> Result<String> {
-    Ok(ticket_start(student)? + &digest_of(work)?[..DIGEST_PART])
+pub fn make_work_id(student: &Student, work: &impl Serialize) -> Result<String> {
+    Ok(work_id_prefix(student)? + &digest_of(work)?[..HASH_PART_LENGTH])
 }
 
 impl Decisions {
@@ -97,78 +97,87 @@ impl Decisions {
     /// Creates the decisions from `sheet`, the table that was read from `path`, and adds any
     /// columns that the table lacks.
     pub fn from_sheet(mut sheet: Spreadsheet, path: PathBuf) -> Result<Decisions> {
-        let before = (!sheet.titles.is_empty()).then(|| sheet.to_csv()).transpose()?;
-        if before.is_some() && sheet.column("student").or(sheet.column("id")).is_none() {
+        let original_csv = (!sheet.titles.is_empty()).then(|| sheet.to_csv()).transpose()?;
+        if original_csv.is_some() && sheet.column("student").or(sheet.column("id")).is_none() {
             refuse!(
                 "{} is missing its first line, which has the column titles. Add this line at the \
                  top: {}",
                 path.display(),
-                TITLES.join(",")
+                COLUMN_TITLES.join(",")
             );
         }
-        for title in TITLES {
+        for title in COLUMN_TITLES {
             if sheet.column(title).is_none() {
                 sheet.titles.push(title.to_owned());
                 sheet.rows.iter_mut().for_each(|row| row.push(String::new()));
             }
         }
-        let (rows, lapsed) = Default::default();
-        Ok(Decisions { path, sheet, before, is_file_outdated: false, rows, lapsed, orphans: 0 })
+        let (row_by_student, lapsed_rows) = Default::default();
+        Ok(Decisions {
+            path,
+            sheet,
+            original_csv,
+            is_file_outdated: false,
+            row_by_student,
+            lapsed_rows,
+            absent_submission_count: 0,
+        })
     }
 
     /// Drops every decision, for a new assignment.
-    pub fn start_afresh(&mut self) {
-        self.sheet = Spreadsheet { titles: TITLES.map(str::to_owned).into(), rows: Vec::new() };
-        self.is_file_outdated = self.before.take().is_some();
+    pub fn clear_for_new_assignment(&mut self) {
+        self.sheet =
+            Spreadsheet { titles: COLUMN_TITLES.map(str::to_owned).into(), rows: Vec::new() };
+        self.is_file_outdated = self.original_csv.take().is_some();
     }
 
     fn cell(&self, row: usize, title: &str) -> &str {
         self.sheet.column(title).map_or("", |column| self.sheet.rows[row][column].trim())
     }
 
-    fn set(&mut self, row: usize, title: &str, text: &str) {
+    fn set_cell(&mut self, row: usize, title: &str, text: &str) {
         if let Some(column) = self.sheet.column(title) {
             text.clone_into(&mut self.sheet.rows[row][column]);
         }
     }
 
     fn has_answer(&self, row: usize) -> bool {
-        ANSWERS.iter().any(|title| !self.cell(row, title).is_empty())
+        ANSWER_COLUMNS.iter().any(|title| !self.cell(row, title).is_empty())
     }
 
-    fn mistake(&self, row: usize, problem: &str) -> anyhow::Error {
+    fn row_error(&self, row: usize, problem: &str) -> anyhow::Error {
         let who = format!("{} {}", self.cell(row, "student"), self.cell(row, "id"));
         bad_input!(
             "{}, in the row for {}: {problem}",
             self.path.display(),
-            shortened(&printable(who.trim()), 100)
+            truncate_with_ellipsis(&printable(who.trim()), 100)
         )
     }
 
     /// Moves the answer in each "everybody" row into the students' rows that have the same question
     /// and no answer of their own. The answer therefore applies only to the work that the teacher
     /// was asked about, and lapses like any other answer.
-    pub fn share_answers(&mut self) {
+    pub fn apply_shared_answers(&mut self) {
         let all = 0..self.sheet.rows.len();
         let (shared, own): (Vec<_>, Vec<_>) =
-            all.partition(|&row| self.cell(row, "student") == EVERYBODY);
+            all.partition(|&row| self.cell(row, "student") == EVERYBODY_ROW_LABEL);
         for source in shared {
             let is_open = |&row: &usize| {
                 let is_blank =
                     |title: &&str| *title == "comment" || self.cell(row, title).is_empty();
                 self.cell(row, "question") == self.cell(source, "question")
-                    && ANSWERS.iter().all(is_blank)
+                    && ANSWER_COLUMNS.iter().all(is_blank)
             };
             let open = Vec::from_iter(own.iter().copied().filter(is_open));
             if open.is_empty() {
-                self.lapse(source);
+                self.move_answers_to_lapsed(source);
             }
-            for title in ANSWERS {
+            for title in ANSWER_COLUMNS {
                 let answer = self.cell(source, title).to_owned();
-                self.set(source, title, "");
+                self.set_cell(source, title, "");
                 for &row in &open {
                     if self.cell(row, title).is_empty() {
-                        self.set(row, title, &answer);
+                        self.set_cell(row, title, &answer);
                     }
                 }
             }
@@ -179,9 +188,9 @@ impl Decisions {
     /// because a spreadsheet program may have altered a name or an id. A row about a submission
     /// that is now absent lapses. Any other row that does not match exactly one student is an
     /// error, as is a second row for the same student.
-    pub fn match_rows(&mut self, students: &[&Student]) -> Result<()> {
+    pub fn match_rows_to_students(&mut self, students: &[&Student]) -> Result<()> {
         let starts: Vec<String> =
-            students.iter().map(|it| ticket_start(it)).collect::<Result<_>>()?;
+            students.iter().map(|it| work_id_prefix(it)).collect::<Result<_>>()?;
         for row in 0..self.sheet.rows.len() {
             if !self.has_answer(row) {
                 continue;
@@ -194,31 +203,32 @@ impl Decisions {
                 !id.is_empty()
                     && students[it].id.trim_start_matches('0') == id.trim_start_matches('0')
             });
-            let by_name = those(&|it| students[it].goes_by(name));
-            let by_ticket = those(&|it| work.starts_with(&starts[it]));
+            let by_name = those(&|it| students[it].matches_name_id_or_email(name));
+            let by_work_id = those(&|it| work.starts_with(&starts[it]));
             let mut fitting = match (by_id.is_empty(), by_name.is_empty()) {
-                (true, true) => by_ticket.clone(),
+                (true, true) => by_work_id.clone(),
                 (false, false) => &by_id & &by_name,
                 _ => &by_id | &by_name,
             };
-            if !fitting.is_disjoint(&by_ticket) {
-                fitting = &fitting & &by_ticket;
+            if !fitting.is_disjoint(&by_work_id) {
+                fitting = &fitting & &by_work_id;
             }
             match Vec::from_iter(fitting)[..] {
                 [] if !work.is_empty() && by_id.is_empty() => {
-                    self.lapse(row);
-                    self.orphans += 1;
+                    self.move_answers_to_lapsed(row);
+                    self.absent_submission_count += 1;
                 }
-                [student] if self.rows.insert(starts[student].clone(), row).is_none() => {}
+                [student] if self.row_by_student.insert(starts[student].clone(), row).is_none() => {
+                }
                 [_] => {
                     let cause =
                         "another row is about the same student. Delete one of the two rows.";
-                    return Err(self.mistake(row, cause));
+                    return Err(self.row_error(row, cause));
                 }
                 _ => {
                     let cause = "the row matches no student, or more than one. Copy the \
                                  `student` and `id` cells from marks.csv.";
-                    return Err(self.mistake(row, cause));
+                    return Err(self.row_error(row, cause));
                 }
             }
         }
@@ -228,70 +238,69 @@ impl Decisions {
     /// Returns the teacher's decision about the work that `ticket` identifies, and writes the
     /// ticket into the student's row. If the row is about other work by the student, its answers
     /// lapse.
-    pub fn about(&mut self, ticket: &str) -> Result<Decision> {
-        let start = &ticket[..=DIGEST_PART];
-        let Some(&row) = self.rows.get(start) else { return Ok(Decision::default()) };
+    pub fn resolve_decision(&mut self, work_id: &str) -> Result<Decision> {
+        let start = &work_id[..=HASH_PART_LENGTH];
+        let Some(&row) = self.row_by_student.get(start) else { return Ok(Decision::default()) };
         // Only a row with a different ticket of the same student lapses. A row with no ticket, or
         // with another student's ticket, has just been added by the teacher.
-        if self.cell(row, "work").starts_with(start) && self.cell(row, "work") != ticket {
-            self.lapse(row);
+        if self.cell(row, "work").starts_with(start) && self.cell(row, "work") != work_id {
+            self.move_answers_to_lapsed(row);
         }
-        let has_lapsed = self.lapsed.contains(&row);
-        self.set(row, "work", ticket);
+        let has_lapsed = self.lapsed_rows.contains(&row);
+        self.set_cell(row, "work", work_id);
         let [program, form, upload, owner, points, comment] =
-            ANSWERS.map(|title| self.cell(row, title).to_owned());
+            ANSWER_COLUMNS.map(|title| self.cell(row, title).to_owned());
         let points = match points.replace(',', ".").parse::<f64>() {
             _ if points.is_empty() => None,
             Ok(points) if (0.0..=1e6).contains(&points) => Some(points),
             _ => {
-                return Err(
-                    self.mistake(row, "`points` must be a number from 0 to 1000000, such as 7.5.")
-                );
+                return Err(self
+                    .row_error(row, "`points` must be a number from 0 to 1000000, such as 7.5."));
             }
         };
         let form = (!form.is_empty()).then(|| form.parse::<Form>()).transpose();
-        let form = form.map_err(|problem| self.mistake(row, &format!("{problem}.")))?;
+        let form = form.map_err(|problem| self.row_error(row, &format!("{problem}.")))?;
         Ok(Decision { program, form, upload, owner, points, comment, has_lapsed })
     }
 
     /// Moves a row's answers to its `lapsed` cell.
-    fn lapse(&mut self, row: usize) {
-        self.lapsed.insert(row);
+    fn move_answers_to_lapsed(&mut self, row: usize) {
+        self.lapsed_rows.insert(row);
         let mut kept = vec![self.cell(row, "lapsed").to_owned()];
-        for title in ANSWERS {
+        for title in ANSWER_COLUMNS {
             kept.extend(
                 Some(self.cell(row, title))
                     .filter(|it| !it.is_empty())
                     .map(|it| format!("{title}: {it}")),
             );
-            self.set(row, title, "");
+            self.set_cell(row, title, "");
         }
         kept.retain(|part| !part.is_empty());
-        self.set(row, "lapsed", &kept.join(" | "));
+        self.set_cell(row, "lapsed", &kept.join(" | "));
     }
 
     /// Adds or updates a row for each item of `open`, which is a student, a ticket and a question.
     /// A question that several students have also gets an "everybody" row. Rows of questions that
     /// are no longer open are removed, unless the teacher has typed in them.
-    pub fn ask(&mut self, open: &[(&Student, &str, String)]) -> Result<()> {
-        let everybody = Student { name: EVERYBODY.to_owned(), ..Student::default() };
+    pub fn set_open_questions(&mut self, open: &[(&Student, &str, String)]) -> Result<()> {
+        let everybody = Student { name: EVERYBODY_ROW_LABEL.to_owned(), ..Student::default() };
         let mut rows = Vec::new();
         let questions = BTreeSet::from_iter(open.iter().map(|(.., question)| question));
         for question in questions {
             if open.iter().filter(|(.., other)| other == question).count() > 1 {
-                let key = format!("q{}", &digest_of(question)?[..DIGEST_PART]);
+                let key = format!("q{}", &digest_of(question)?[..HASH_PART_LENGTH]);
                 rows.push((&everybody, key, question));
             }
         }
         rows.extend(
             open.iter()
-                .map(|(student, ticket, question)| (*student, (*ticket).to_owned(), question)),
+                .map(|(student, work_id, question)| (*student, (*work_id).to_owned(), question)),
         );
 
-        let own = OWN.map(|title| self.sheet.column(title));
+        let own = REFEREE_COLUMNS.map(|title| self.sheet.column(title));
         let work = self.sheet.column("work").unwrap_or_default();
-        let is_about = |row: &[String], ticket: &str| {
-            row[work].get(..=DIGEST_PART) == ticket.get(..=DIGEST_PART)
+        let is_about = |row: &[String], work_id: &str| {
+            row[work].get(..=HASH_PART_LENGTH) == work_id.get(..=HASH_PART_LENGTH)
         };
         self.sheet.rows.retain(|row| {
             let is_typed_in = row
@@ -300,30 +309,32 @@ impl Decisions {
                 .any(|(column, cell)| !own.contains(&Some(column)) && !cell.trim().is_empty());
             is_typed_in
                 || row[work].is_empty()
-                || rows.iter().any(|(_, ticket, _)| is_about(row, ticket))
+                || rows.iter().any(|(_, work_id, _)| is_about(row, work_id))
         });
-        for (student, ticket, question) in &rows {
-            let row =
-                self.sheet.rows.iter().position(|row| is_about(row, ticket)).unwrap_or_else(|| {
+        for (student, work_id, question) in &rows {
+            let row = self.sheet.rows.iter().position(|row| is_about(row, work_id)).unwrap_or_else(
+                || {
                     self.sheet.rows.push(vec![String::new(); self.sheet.titles.len()]);
                     self.sheet.rows.len() - 1
-                });
-            for (title, text) in OWN.into_iter().zip([&student.name, &student.id, question, ticket])
+                },
+            );
+            for (title, text) in
+                REFEREE_COLUMNS.into_iter().zip([&student.name, &student.id, question, work_id])
             {
-                self.set(row, title, &csv_cells::text(text));
+                self.set_cell(row, title, &csv_cells::text_cell(text));
             }
         }
         Ok(())
     }
 
     /// Moves the file to `earlier/`, under a name that is not taken.
-    fn put_away(&self) -> Result<()> {
-        let earlier = folder_of(&self.path).join(EARLIER);
+    fn archive_file(&self) -> Result<()> {
+        let earlier = parent_folder(&self.path).join(BACKUP_FOLDER);
         let mut names = (1..).map(|number: u32| earlier.join(format!("decisions-{number}.csv")));
         let target = names.find(|it| !it.exists()).unwrap_or_default();
         fs::create_dir_all(&earlier)
             .and_then(|()| fs::rename(&self.path, &target))
-            .with_context(|| cannot_write(&target))?;
+            .with_context(|| cannot_write_message(&target))?;
         console::note(format!(
             "The previous assignment's decisions are now in {}",
             target.display()
@@ -334,16 +345,16 @@ impl Decisions {
     /// Writes the file, unless nothing in it has to change.
     pub fn save(&self) -> Result<()> {
         if self.is_file_outdated {
-            self.put_away()?;
+            self.archive_file()?;
         }
         let csv = self.sheet.to_csv()?;
-        if self.before.as_ref() == Some(&csv) {
+        if self.original_csv.as_ref() == Some(&csv) {
             return Ok(());
         }
         // Without a byte order mark, a spreadsheet program may read the file in the system's code
         // page instead of UTF-8.
         let mark = if csv.is_ascii() { "" } else { "\u{feff}" };
-        fs::create_dir_all(folder_of(&self.path))?;
-        replace(&self.path, [mark.as_bytes(), &csv].concat())
+        fs::create_dir_all(parent_folder(&self.path))?;
+        write_atomically(&self.path, [mark.as_bytes(), &csv].concat())
     }
 }

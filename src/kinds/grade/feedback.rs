@@ -2,61 +2,77 @@
 //! played by another student's identical work.
 
 use super::marks::{GoalMark, Mark, MarkStatus, Marks};
-use super::scores::Forfeited;
-use super::settings::Grade;
-use super::wording::{WHY_SET_ASIDE, opponent_name, points, status};
-use super::work::{FailedStage, Work, with_short_paths};
-use super::worst_moves::{SCOPE, WorstMoves, loser};
-use crate::base::text::counted;
+use super::scores::ForfeitSummary;
+use super::settings::GradingSettings;
+use super::wording::{UNCOUNTED_GAME_REASON, format_points, opponent_name, status_text};
+use super::work_state::{FailedStage, WorkState, with_short_paths};
+use super::worst_moves::{ANALYSIS_SCOPE, WorstMoves, loser};
+use crate::base::text::count_with_noun;
 use crate::game::record::{Ending, Record};
 use crate::othello::ByColor;
 use crate::report::replay::ending_label;
-use crate::report::wording::conditions_but_the_seed;
-use crate::report::{Block, Card, Cell, Content, Document, Replay, Table, percent};
+use crate::report::wording::condition_phrases_without_seed;
+use crate::report::{Block, Card, Cell, Content, Document, Replay, Table, format_percent};
 use crate::results::analysis::worst_move;
 use crate::store::Run;
 
 /// Returns the student's page of feedback.
-pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Document<'static> {
+pub fn feedback_page(
+    run: &Run,
+    marks: &Marks,
+    mark: &Mark,
+    mistakes: &WorstMoves,
+) -> Document<'static> {
     let grade = &marks.grade;
     let shown_evidence = |forfeit: &Record| {
-        if marks.private.is_some() { forfeit.detail.clone() } else { evidence(run, mark, forfeit) }
+        if marks.with_private_text.is_some() {
+            forfeit.detail.clone()
+        } else {
+            forfeit_evidence(run, mark, forfeit)
+        }
     };
     let student = &mark.entry.student.name;
     let replay = |loss: &Record| {
-        Replay::new(loss, ByColor::seen_from(loser(loss), student.as_str(), winner_name(run, loss)))
+        Replay::new(
+            loss,
+            ByColor::from_own_and_other(loser(loss), student.as_str(), winner_name(run, loss)),
+        )
     };
     let mut page = Document {
         title: format!("Feedback for {student}"),
         summary: headline(grade, mark, "your submission is waiting for your teacher's decision"),
         // The seed is left out, because it would reveal the openings that a resubmission will play.
-        facts: conditions_but_the_seed(&run.manifest),
+        facts: condition_phrases_without_seed(&run.manifest),
         warnings: warnings(grade, mark),
         ..Document::default()
     };
     let mut cards = Vec::new();
     if let notes @ [_, ..] = &notes(mark)[..] {
         cards.push(
-            notes.iter().cloned().map(Content::Text).fold(Card::new("notes", "Notes"), Card::with),
+            notes
+                .iter()
+                .cloned()
+                .map(Content::Text)
+                .fold(Card::new("notes", "Notes"), Card::with_content),
         );
     }
-    if let Some((account, advice)) = why_it_did_not_play(grade, mark) {
-        let card =
-            Card::new("failure", "Why your bot did not play").with(Content::Verbatim(account));
-        cards.push(card.with(Content::Text(advice.into())));
+    if let Some((explanation, advice)) = why_it_did_not_play(grade, mark) {
+        let card = Card::new("failure", "Why your bot did not play")
+            .with_content(Content::Verbatim(explanation));
+        cards.push(card.with_content(Content::Text(advice.into())));
     }
     if !mark.goals.is_empty() {
         cards.push(goals_card(run, mark));
     }
     for (&ending, forfeited) in &mark.forfeits {
         let link = Table::of([&forfeited.first])
-            .left("First game", |first| Cell::game(first.fixture.number))
-            .left("Against", |first| Cell::name(winner_name(run, first)));
+            .left_column("First game", |first| Cell::game_link(first.fixture.number))
+            .left_column("Against", |first| Cell::name(winner_name(run, first)));
         cards.push(
             Card::new(ending.name(), forfeits_title(ending, forfeited))
-                .note(advice_on(ending, grade))
-                .with(link.build())
-                .with(Content::Verbatim(shown_evidence(&forfeited.first))),
+                .with_note(advice_on_forfeit(ending, grade))
+                .with_content(link.build())
+                .with_content(Content::Verbatim(shown_evidence(&forfeited.first))),
         );
         page.games.push(replay(&forfeited.first));
     }
@@ -64,26 +80,30 @@ pub fn page(run: &Run, marks: &Marks, mark: &Mark, mistakes: &WorstMoves) -> Doc
         cards.push(losses_card(run, mark, mistakes));
     }
     page.blocks.extend(cards.into_iter().map(Block::Card));
-    let judged = |loss: &Record| replay(loss).with_mistakes(mistakes.of(loss));
+    let judged = |loss: &Record| replay(loss).with_mistakes(mistakes.mistakes_in(loss));
     page.games.extend(mark.losses.iter().map(judged));
     page
 }
 
 /// Returns the student's feedback as plain text for an autograder, without the tables and the game
 /// replays.
-pub fn in_plain_text(run: &Run, grade: &Grade, mark: &Mark) -> String {
+pub fn feedback_text(run: &Run, grade: &GradingSettings, mark: &Mark) -> String {
     let mut parts = vec![headline(
         grade,
         mark,
         "no game could be played, so your submission counts as 0 until you submit again",
     )];
     parts.extend(notes(mark).into_iter().chain(warnings(grade, mark)));
-    if let Some((account, advice)) = why_it_did_not_play(grade, mark) {
-        parts.extend([account, advice.to_owned()]);
+    if let Some((explanation, advice)) = why_it_did_not_play(grade, mark) {
+        parts.extend([explanation, advice.to_owned()]);
     }
     for (&ending, forfeited) in &mark.forfeits {
-        parts.push(format!("{}. {}", forfeits_title(ending, forfeited), advice_on(ending, grade)));
-        parts.push(evidence(run, mark, &forfeited.first));
+        parts.push(format!(
+            "{}. {}",
+            forfeits_title(ending, forfeited),
+            advice_on_forfeit(ending, grade)
+        ));
+        parts.push(forfeit_evidence(run, mark, &forfeited.first));
     }
     parts.join("\n\n")
 }
@@ -91,42 +111,46 @@ pub fn in_plain_text(run: &Run, grade: &Grade, mark: &Mark) -> String {
 /// Returns why the student's work did not play, and advice for the student, or `None` if the work
 /// has a bot. The result depends on the work and not on the mark's status, so the explanation stays
 /// on the page after the teacher has given points.
-fn why_it_did_not_play(grade: &Grade, mark: &Mark) -> Option<(String, &'static str)> {
-    let (account, advice) = match &mark.entry.work {
-        Work::Plays(_) => return None,
-        Work::InDoubt(question) => (&question.account, advice_on_doubt(grade)),
-        Work::Fails(failure) if failure.stage == FailedStage::Finding => {
+fn why_it_did_not_play(grade: &GradingSettings, mark: &Mark) -> Option<(String, &'static str)> {
+    let (explanation, advice) = match &mark.entry.work {
+        WorkState::Plays(_) => return None,
+        WorkState::InDoubt(question) => (&question.account, advice_on_doubt(grade)),
+        WorkState::Fails(failure) if failure.stage == FailedStage::Finding => {
             (&failure.account, "Hand in your program's source files, by themselves or in a zip.")
         }
-        Work::Fails(failure) => (&failure.account, advice_on(Ending::NoStart, grade)),
+        WorkState::Fails(failure) => (&failure.account, advice_on_forfeit(Ending::NoStart, grade)),
     };
-    Some((mark.entry.with_own_file_name(account), advice))
+    Some((mark.entry.with_own_file_name(explanation), advice))
 }
 
-pub fn result_in_words(goal: &GoalMark) -> String {
-    let [lost, drawn, won] = goal.series.results.0;
-    format!("Scored {}: won {won}, drew {drawn}, lost {lost}.", percent(goal.score))
+pub fn describe_goal_result(goal: &GoalMark) -> String {
+    let [lost, drawn, won] = goal.games.results.0;
+    format!("Scored {}: won {won}, drew {drawn}, lost {lost}.", format_percent(goal.score))
 }
 
 /// Describes the mark in a sentence or two. `if_undecided` is the text that tells the student what
 /// happens to work that needs the teacher's decision.
-fn headline(grade: &Grade, mark: &Mark, if_undecided: &str) -> String {
+fn headline(grade: &GradingSettings, mark: &Mark, if_undecided: &str) -> String {
     let earned = mark.points().zip(grade.points_possible()).map(|(earned, possible)| {
-        format!("{} of {}. ", points(earned), counted(points(possible), "point"))
+        format!(
+            "{} of {}. ",
+            format_points(earned),
+            count_with_noun(format_points(possible), "point")
+        )
     });
-    let games = mark.series().map(|series| series.results.games()).sum::<u64>();
+    let games = mark.games_by_opponent().map(|series| series.results.games()).sum::<u64>();
     let outcome = match mark.status {
-        MarkStatus::Ok => format!("Your bot played {}.", counted(games, "game")),
+        MarkStatus::Ok => format!("Your bot played {}.", count_with_noun(games, "game")),
         MarkStatus::NoLegalMove(_) => "Your bot never made a legal move in time.".to_owned(),
-        MarkStatus::Zeroed(_) => "Your bot did not play.".to_owned(),
-        MarkStatus::Decided if mark.goals.is_empty() => {
+        MarkStatus::UnplayedGivenZero(_) => "Your bot did not play.".to_owned(),
+        MarkStatus::SetByTeacher if mark.goals.is_empty() => {
             "Your bot did not play, and your teacher gave this mark.".to_owned()
         }
-        MarkStatus::Decided => "Your teacher gave this mark.".to_owned(),
-        MarkStatus::Unplayed(_) | MarkStatus::InDoubt(_) => {
+        MarkStatus::SetByTeacher => "Your teacher gave this mark.".to_owned(),
+        MarkStatus::Unplayed(_) | MarkStatus::NeedsDecision(_) => {
             format!("The mark is incomplete: {if_undecided}.")
         }
-        MarkStatus::Incomplete => format!("The mark is {}.", status(mark)),
+        MarkStatus::Incomplete => format!("The mark is {}.", status_text(mark)),
     };
     earned.unwrap_or_default() + &outcome
 }
@@ -137,7 +161,7 @@ fn notes(mark: &Mark) -> Vec<String> {
     choices.chain(comment.map(|it| format!("From your teacher: {it}"))).collect()
 }
 
-fn warnings(grade: &Grade, mark: &Mark) -> Vec<String> {
+fn warnings(grade: &GradingSettings, mark: &Mark) -> Vec<String> {
     let mut warnings = Vec::new();
     if mark.entry.bot().is_some_and(|bot| grade.unreproducible.contains(&bot)) {
         warnings.push(
@@ -147,10 +171,12 @@ fn warnings(grade: &Grade, mark: &Mark) -> Vec<String> {
                 .to_owned(),
         );
     }
-    if let set_aside @ 1.. = mark.series().map(|series| series.set_aside).sum::<u64>() {
+    if let set_aside @ 1.. =
+        mark.games_by_opponent().map(|series| series.uncounted_games).sum::<u64>()
+    {
         warnings.push(format!(
-            "{} did not count for or against you, because {WHY_SET_ASIDE}.",
-            counted(set_aside, "game")
+            "{} did not count for or against you, because {UNCOUNTED_GAME_REASON}.",
+            count_with_noun(set_aside, "game")
         ));
     }
     warnings
@@ -159,78 +185,83 @@ fn warnings(grade: &Grade, mark: &Mark) -> Vec<String> {
 fn goals_card(run: &Run, mark: &Mark) -> Card {
     let has_targets = mark.goals.iter().any(|marked| marked.goal.target.is_some());
     let table = Table::of(&mark.goals)
-        .left("Against", |it| Cell::name(opponent_name(run, it.goal.opponent)))
-        .right("Score", |it| percent(it.score))
-        .when(has_targets, |table| {
+        .left_column("Against", |it| Cell::name(opponent_name(run, it.goal.opponent)))
+        .right_column("Score", |it| format_percent(it.score))
+        .add_columns_if(has_targets, |table| {
             table
-                .right("Goal", |it| percent(it.goal.target.map(|target| target.score)))
-                .right("Points", |it| points(it.points))
-                .right("Out of", |it| points(it.goal.target.map_or(0.0, |target| target.points)))
+                .right_column("Goal", |it| {
+                    format_percent(it.goal.target.map(|target| target.score))
+                })
+                .right_column("Points", |it| format_points(it.points))
+                .right_column("Out of", |it| {
+                    format_points(it.goal.target.map_or(0.0, |target| target.points))
+                })
         })
-        .right("Won-drawn-lost", |it| {
-            let [lost, drawn, won] = it.series.results.0;
+        .right_column("Won-drawn-lost", |it| {
+            let [lost, drawn, won] = it.games.results.0;
             format!("{won}-{drawn}-{lost}")
         })
-        .right("95% interval", |it| {
-            let ends = it.interval.map(|ends| ends.map(|end| percent(Some(end))).join(" to "));
+        .right_column("95% interval", |it| {
+            let ends =
+                it.interval.map(|ends| ends.map(|end| format_percent(Some(end))).join(" to "));
             ends.unwrap_or_default()
         });
     Card::new("marks", "Marks")
-        .note(
+        .with_note(
             "A win counts as 1 and a draw as a half. Every student played the same openings, \
              once with each colour.",
         )
-        .with(table.build().folding_after(if has_targets { 4 } else { 2 }))
+        .with_content(table.build().wrap_after_columns(if has_targets { 4 } else { 2 }))
 }
 
 fn losses_card(run: &Run, mark: &Mark, mistakes: &WorstMoves) -> Card {
     let advice = |loss: &Record| {
-        worst_move(mistakes.of(loss)).map_or("No mistake was found.".to_owned(), |worst| {
+        worst_move(mistakes.mistakes_in(loss)).map_or("No mistake was found.".to_owned(), |worst| {
             let lead = if worst.exact { " and a won game" } else { " and the lead" };
             format!(
                 "Move {}: {} gave away {}{}{}. {} was best.",
                 worst.ply,
                 worst.played,
                 if worst.exact { "" } else { "about " },
-                counted(worst.discs_lost(), "disc"),
+                count_with_noun(worst.discs_lost(), "disc"),
                 if worst.gives_up_a_win() { lead } else { "" },
                 worst.best
             )
         })
     };
     let table = Table::of(&mark.losses)
-        .left("Against", |loss| Cell::name(winner_name(run, loss)))
-        .left("Game", |loss| Cell::game(loss.fixture.number))
-        .left("You were", |loss| loser(loss))
-        .right("Discs", |loss| {
-            let discs = loss.game.position().counts();
+        .left_column("Against", |loss| Cell::name(winner_name(run, loss)))
+        .left_column("Game", |loss| Cell::game_link(loss.fixture.number))
+        .left_column("You were", |loss| loser(loss))
+        .right_column("Discs", |loss| {
+            let discs = loss.game.position().disc_counts();
             format!("{}-{}", discs[loser(loss)], discs[!loser(loss)])
         })
-        .left("Your worst move", |loss| Cell::Prose(advice(loss)));
+        .left_column("Your worst move", |loss| Cell::Prose(advice(loss)));
     Card::new("losses", "Lost games to learn from")
-        .note(format!(
+        .with_note(format!(
             "Open a game to step through it. Moves with at most {} squares left are compared \
              with perfect play, and earlier moves are compared with the built-in engine's \
              choices.",
-            SCOPE.empties
+            ANALYSIS_SCOPE.exact_empties
         ))
-        .with(table.build().folding_after(2))
+        .with_content(table.build().wrap_after_columns(2))
 }
 
-fn forfeits_title(ending: Ending, forfeited: &Forfeited) -> String {
-    format!("{} forfeited: {}", counted(forfeited.count, "game"), ending_label(ending))
+fn forfeits_title(ending: Ending, forfeited: &ForfeitSummary) -> String {
+    format!("{} forfeited: {}", count_with_noun(forfeited.count, "game"), ending_label(ending))
 }
 
 /// Returns what was observed when the student's bot forfeited a game. The evidence's heading and
 /// command are left out, because the heading names the bot, which may bear another student's name,
 /// and the command names the teacher's folder.
-fn evidence(run: &Run, mark: &Mark, forfeit: &Record) -> String {
-    let evidence = run.evidence(forfeit.fixture.number);
+fn forfeit_evidence(run: &Run, mark: &Mark, forfeit: &Record) -> String {
+    let evidence = run.load_evidence(forfeit.fixture.number);
     let text = evidence.as_ref().map_or(&*forfeit.detail, |it| it.observations.trim_end());
     mark.entry.with_own_file_name(&with_short_paths(text))
 }
 
-fn advice_on_doubt(grade: &Grade) -> &'static str {
+fn advice_on_doubt(grade: &GradingSettings) -> &'static str {
     match grade.function {
         Some(_) => {
             "Hand in exactly one function with the name that the assignment asks for. The \
@@ -244,7 +275,7 @@ fn advice_on_doubt(grade: &Grade) -> &'static str {
 }
 
 /// Says how to avoid forfeits with this `ending`, in words that fit a function or a whole program.
-fn advice_on(ending: Ending, grade: &Grade) -> &'static str {
+fn advice_on_forfeit(ending: Ending, grade: &GradingSettings) -> &'static str {
     match (ending, grade.function.is_some()) {
         (Ending::IllegalMove | Ending::BadReply, true) => {
             "Have your function return one legal move, in the form that the assignment asks for."

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::settings::Target;
 
 /// The opponents that the students' bots play when no goal is given.
-pub const USUAL_OPPONENTS: [&str; 3] = ["random", "greedy", "minimax:2"];
+pub const DEFAULT_OPPONENTS: [&str; 3] = ["random", "greedy", "minimax:2"];
 
-const FORM: &str = "write OPPONENT,SCORE,POINTS, as in random,0.9,40";
+const GOAL_SYNTAX_HINT: &str = "write OPPONENT,SCORE,POINTS, as in random,0.9,40";
 
 /// The options that say how games become marks. Each can be a flag or a key of `referee.toml`.
 #[derive(Args, Clone, Default, Deserialize)]
@@ -22,7 +22,7 @@ pub struct GoalOptions {
     /// [default: only the scores against random, greedy and minimax:2]
     #[arg(long = "goal", value_name = "OPPONENT,SCORE,POINTS")]
     #[serde(rename = "goal")]
-    pub goals: Vec<WrittenGoal>,
+    pub goals: Vec<GoalSpec>,
     /// Give a score below a goal its share of the points
     #[arg(long)]
     pub partial: bool,
@@ -52,7 +52,7 @@ impl GoalOptions {
 /// A goal as the teacher wrote it, in which the opponent is still text and not yet a bot.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "GoalTable")]
-pub struct WrittenGoal {
+pub struct GoalSpec {
     pub opponent: String,
     pub target: Target,
 }
@@ -72,12 +72,12 @@ enum Score {
     Text(String),
 }
 
-impl TryFrom<GoalTable> for WrittenGoal {
+impl TryFrom<GoalTable> for GoalSpec {
     type Error = &'static str;
 
     fn try_from(
         GoalTable { opponent, score, points }: GoalTable,
-    ) -> Result<WrittenGoal, &'static str> {
+    ) -> Result<GoalSpec, &'static str> {
         let score = match score {
             Score::Number(score) => Ok(score),
             Score::Text(text) => match text.trim().strip_suffix('%') {
@@ -88,21 +88,21 @@ impl TryFrom<GoalTable> for WrittenGoal {
         if opponent.trim().is_empty() {
             return Err("the opponent is missing");
         }
-        Ok(WrittenGoal { opponent, target: Target::new(score.unwrap_or(f64::NAN), points)? })
+        Ok(GoalSpec { opponent, target: Target::new(score.unwrap_or(f64::NAN), points)? })
     }
 }
 
-impl FromStr for WrittenGoal {
+impl FromStr for GoalSpec {
     type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<WrittenGoal, &'static str> {
+    fn from_str(text: &str) -> Result<GoalSpec, &'static str> {
         // The text is split from the right, because the opponent may be a command with commas.
         let parts: Vec<&str> = text.rsplitn(3, ',').map(str::trim).collect();
-        let [points, score, opponent] = parts[..] else { return Err(FORM) };
+        let [points, score, opponent] = parts[..] else { return Err(GOAL_SYNTAX_HINT) };
         if opponent.ends_with(",0") {
             return Err("write the score with a decimal point, as in random,0.9,40");
         }
-        let points = points.parse().map_err(|_| FORM)?;
+        let points = points.parse().map_err(|_| GOAL_SYNTAX_HINT)?;
         GoalTable { opponent: opponent.into(), score: Score::Text(score.into()), points }.try_into()
     }
 }
@@ -112,11 +112,11 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     #[test]
     fn a_goal_is_read_as_people_write_it() {
-        let read = |text: &str| text.parse().map(|it: WrittenGoal| (it.opponent, it.target));
+        let read = |text: &str| text.parse().map(|it: GoalSpec| (it.opponent, it.target));
         let target = Target { score: 0.5, points: 2.5 };
         assert_eq!(read("level:3, 50 %, 2.5"), Ok(("level:3".into(), target)));
         assert_eq!(read("a.py --w 1,2,.5,2.5"), Ok(("a.py --w 1,2".into(), target)));
@@ -126,11 +126,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(1000))]
+        #![proptest_config(seeded_proptest_config(1000))]
 
         #[test]
         fn whatever_is_accepted_is_in_range(text in "[a,]{0,2}(,[-0-9.e%]{0,4}){0,3}") {
-            if let Ok(WrittenGoal { target, .. }) = text.parse() {
+            if let Ok(GoalSpec { target, .. }) = text.parse() {
                 prop_assert!((0.0..=1.0).contains(&target.score) && target.points >= 0.0);
             }
         }

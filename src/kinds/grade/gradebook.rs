@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 
 use super::feedback;
 use super::marks::{Mark, Marks};
-use super::wording::{opponent_name, points};
+use super::wording::{format_points, opponent_name};
 use crate::base::csv_cells;
-use crate::base::files::replace;
+use crate::base::files::write_atomically;
 use crate::base::spreadsheet::Spreadsheet;
-use crate::bots::submission::{Student, System};
-use crate::classes::hand_in::{CANVAS, MOODLE};
-use crate::report::percent;
+use crate::bots::submission::{CourseWebsite, Student};
+use crate::classes::found_submission::{CANVAS, MOODLE};
+use crate::report::format_percent;
 use crate::store::Run;
 
 const CANVAS_FILE: &str = "canvas.csv";
@@ -21,31 +21,33 @@ const MOODLE_FILE: &str = "moodle.csv";
 
 /// The CSV files that the teacher imports into Canvas and Moodle. Incomplete marks are left out.
 #[derive(Default)]
-pub struct Imports {
+pub struct GradebookFiles {
     pub canvas: Option<Spreadsheet>,
     pub moodle: Option<Spreadsheet>,
     /// The number of Moodle students' marks that are in no file, because no worksheet was given or
     /// the worksheet has no row for them.
-    pub without_row: usize,
+    pub marks_without_moodle_row: usize,
 }
 
-impl Imports {
+impl GradebookFiles {
     /// Builds the gradebook files for `marks`. Returns `None` if the run is anonymous and the key
     /// that maps pseudonyms to real students is missing.
-    pub fn of(run: &Run, marks: &Marks) -> Option<Imports> {
-        let marks = marks.private.as_deref().unwrap_or(marks);
+    pub fn from_marks(run: &Run, marks: &Marks) -> Option<GradebookFiles> {
+        let marks = marks.with_private_text.as_deref().unwrap_or(marks);
         if run.manifest.settings.anonymize && run.manifest.key.is_none() {
             return None;
         }
-        let Some(possible) = marks.grade.points_possible() else { return Some(Imports::default()) };
-        let from = |system: System| {
-            let own = marks.marks.iter().filter(move |mark| mark.entry.system == system);
-            own.filter_map(|mark| Some((real_student(run, mark), points(mark.points()?))))
+        let Some(possible) = marks.grade.points_possible() else {
+            return Some(GradebookFiles::default());
         };
-        let row = |cells: [&str; 4]| Vec::from(cells.map(csv_cells::text));
+        let from = |system: CourseWebsite| {
+            let own = marks.marks.iter().filter(move |mark| mark.entry.system == system);
+            own.filter_map(|mark| Some((real_student(run, mark), format_points(mark.points()?))))
+        };
+        let row = |cells: [&str; 4]| Vec::from(cells.map(csv_cells::text_cell));
         // Canvas matches rows by the user's id, which an anonymous download does not give.
         let known = from(CANVAS).filter(|(student, _)| !student.id.starts_with("anon_"));
-        let mut rows = vec![row(["Points Possible", "", "", &points(possible)])];
+        let mut rows = vec![row(["Points Possible", "", "", &format_points(possible)])];
         rows.extend(known.map(|(student, points)| row([&student.name, &student.id, "", &points])));
         let canvas = (rows.len() > 1).then(|| Spreadsheet {
             titles: row(["Student", "ID", "Section", &marks.grade.assignment]),
@@ -53,11 +55,11 @@ impl Imports {
         });
         let from_moodle = Vec::from_iter(from(MOODLE));
         let (moodle, left_out) =
-            marks.grade.worksheet.as_ref().map(|it| it.filled(&from_moodle)).unzip();
-        Some(Imports {
+            marks.grade.worksheet.as_ref().map(|it| it.with_grades(&from_moodle)).unzip();
+        Some(GradebookFiles {
             canvas,
             moodle,
-            without_row: left_out.map_or(from_moodle.len(), |it| it.len()),
+            marks_without_moodle_row: left_out.map_or(from_moodle.len(), |it| it.len()),
         })
     }
 
@@ -70,7 +72,7 @@ impl Imports {
 /// in the run's key.
 pub fn real_student<'a>(run: &'a Run, mark: &'a Mark) -> &'a Student {
     let shown = &mark.entry.student;
-    run.manifest.key.as_ref().and_then(|key| key.real(&shown.name)).unwrap_or(shown)
+    run.manifest.key.as_ref().and_then(|key| key.real_student(&shown.name)).unwrap_or(shown)
 }
 
 /// Writes the mark of the grading's only student to `file`, in the format of a Gradescope
@@ -83,13 +85,13 @@ pub fn write_autograder_results(run: &Run, marks: &Marks, file: &Path) -> Result
         let marked = mark.goals.get(index);
         let mut test = json!({
             "name": format!("Score against {opponent}"),
-            "output": marked.map_or("Your bot did not play.".into(), feedback::result_in_words),
+            "output": marked.map_or("Your bot did not play.".into(), feedback::describe_goal_result),
             "output_format": "text",
         });
         if let Some(target) = goal.target {
             let is_reached = marked.is_some_and(|marked| marked.is_reached());
             test["name"] =
-                format!("Score {} against {opponent}", percent(Some(target.score))).into();
+                format!("Score {} against {opponent}", format_percent(Some(target.score))).into();
             test["score"] = marked.map_or(0.0, |marked| marked.points).into();
             test["max_score"] = target.points.into();
             test["status"] = if is_reached { "passed" } else { "failed" }.into();
@@ -98,10 +100,10 @@ pub fn write_autograder_results(run: &Run, marks: &Marks, file: &Path) -> Result
     });
     let results = json!({
         "score": mark.earned_points(),
-        "output": feedback::in_plain_text(run, &marks.grade, mark),
+        "output": feedback::feedback_text(run, &marks.grade, mark),
         // The output contains whatever the bot wrote, so Gradescope must not show it as HTML.
         "output_format": "text",
         "tests": Value::from_iter(tests),
     });
-    replace(file, serde_json::to_string_pretty(&results)? + "\n")
+    write_atomically(file, serde_json::to_string_pretty(&results)? + "\n")
 }

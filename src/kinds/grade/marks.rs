@@ -2,39 +2,39 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::scores::{Forfeited, GoalGames, Scores};
-use super::settings::{Goal, Grade, StudentWork, Target};
-use super::work::{FailedStage, Failure, Question, Work};
+use super::scores::{ForfeitSummary, GoalGames, Scores};
+use super::settings::{Goal, GradingSettings, StudentEntry, Target};
+use super::work_state::{FailedStage, Failure, Question, WorkState};
 use crate::game::BotId;
 use crate::game::record::{Ending, Record};
-use crate::stats::estimate::Estimate;
+use crate::stats::score_interval::ScoreInterval;
 
 /// The marks of a whole class.
 pub struct Marks {
-    pub grade: Grade,
+    pub grade: GradingSettings,
     /// Whether every game has been played. Until then no mark is given out.
     pub is_final: bool,
     /// A mark for each of `grade.entries`, in the same order.
     pub marks: Vec<Mark>,
     /// Groups of students whose files are identical, as indices into `marks`. The members of a
     /// single team do not count as a group.
-    pub identical: Vec<Vec<usize>>,
+    pub identical_file_groups: Vec<Vec<usize>>,
     /// Groups of students whose files differ but whose bots played identical games, as indices into
     /// `marks`.
-    pub alike: Vec<Vec<usize>>,
+    pub identical_game_groups: Vec<Vec<usize>>,
     /// In an anonymous run, a second copy of the marks that includes the private text, such as
     /// error messages and the teacher's comments.
-    pub private: Option<Box<Marks>>,
+    pub with_private_text: Option<Box<Marks>>,
 }
 
 /// One student's mark, and the games behind it.
 pub struct Mark {
-    pub entry: StudentWork,
+    pub entry: StudentEntry,
     pub status: MarkStatus,
     /// The result for each goal. The list is empty if the bot never played or never made a legal
     /// move.
     pub goals: Vec<GoalMark>,
-    pub forfeits: BTreeMap<Ending, Forfeited>,
+    pub forfeits: BTreeMap<Ending, ForfeitSummary>,
     /// A few games that the student's bot lost other than by forfeit, which the feedback shows.
     pub losses: Vec<Record>,
     /// Whether the student's bot finished no game, and crashed or did not start in at least one
@@ -52,19 +52,19 @@ pub enum MarkStatus {
     /// The work never played, and waits for the teacher's decision.
     Unplayed(Failure),
     /// The work never played, and gets 0 because of `--zero-unplayed`.
-    Zeroed(Failure),
+    UnplayedGivenZero(Failure),
     /// The teacher has to answer a question before the work can be marked.
-    InDoubt(Question),
+    NeedsDecision(Question),
     /// Fewer than half of a goal's games count, through no fault of the student's bot.
     Incomplete,
     /// The teacher has given the points.
-    Decided,
+    SetByTeacher,
 }
 
 /// One student's result for one goal.
 pub struct GoalMark {
     pub goal: Goal,
-    pub series: GoalGames,
+    pub games: GoalGames,
     /// The score from 0 to 1, or `None` if fewer than half of the games count.
     pub score: Option<f64>,
     /// The score's 95% confidence interval.
@@ -73,7 +73,7 @@ pub struct GoalMark {
 }
 
 impl Marks {
-    pub fn new(grade: &Grade, scores: &Scores) -> Marks {
+    pub fn new(grade: &GradingSettings, scores: &Scores) -> Marks {
         let marks: Vec<Mark> =
             grade.entries.iter().map(|entry| Mark::new(entry, grade, scores)).collect();
         let played = || {
@@ -82,18 +82,22 @@ impl Marks {
                 .enumerate()
                 .filter_map(|(place, mark)| Some((place, mark, mark.entry.bot()?)))
         };
-        let identical = groups(played().map(|(place, mark, bot)| (bot, &mark.entry.upload, place)));
+        let identical_file_groups = groups_sharing_value(
+            played().map(|(place, mark, bot)| (bot, &mark.entry.upload, place)),
+        );
         let finished = played().filter(|(_, mark, _)| {
-            mark.series().any(|it| it.results.games() > 0) && mark.forfeits.is_empty()
+            mark.games_by_opponent().any(|it| it.results.games() > 0) && mark.forfeits.is_empty()
         });
-        let alike = groups(finished.map(|(place, _, bot)| (scores.fingerprints(bot), bot, place)));
+        let identical_game_groups = groups_sharing_value(
+            finished.map(|(place, _, bot)| (scores.game_hashes(bot), bot, place)),
+        );
         Marks {
             grade: grade.clone(),
-            is_final: scores.is_final(),
+            is_final: scores.has_all_games(),
             marks,
-            identical,
-            alike,
-            private: None,
+            identical_file_groups,
+            identical_game_groups,
+            with_private_text: None,
         }
     }
 
@@ -107,7 +111,7 @@ impl Marks {
 
 /// Groups `items` by their `Shared` value, and returns the indices in each group that has at least
 /// two different `Own` values. The third part of an item is its index.
-fn groups<Shared: Ord, Own: Ord>(
+fn groups_sharing_value<Shared: Ord, Own: Ord>(
     items: impl Iterator<Item = (Shared, Own, usize)>,
 ) -> Vec<Vec<usize>> {
     let mut by_shared: BTreeMap<Shared, (BTreeSet<Own>, Vec<usize>)> = BTreeMap::new();
@@ -126,17 +130,17 @@ fn groups<Shared: Ord, Own: Ord>(
 }
 
 impl Mark {
-    fn new(entry: &StudentWork, grade: &Grade, scores: &Scores) -> Mark {
-        let earned = Mark::earned(entry, grade, scores);
-        let games: u64 = earned.series().map(|series| series.results.games()).sum();
+    fn new(entry: &StudentEntry, grade: &GradingSettings, scores: &Scores) -> Mark {
+        let earned = Mark::from_games(entry, grade, scores);
+        let games: u64 = earned.games_by_opponent().map(|series| series.results.games()).sum();
         let illegal = earned.forfeits.get(&Ending::IllegalMove).map_or(0, |it| it.count);
         if entry.decided_points.is_some() {
-            Mark { status: MarkStatus::Decided, ..earned }
+            Mark { status: MarkStatus::SetByTeacher, ..earned }
         } else if entry.has_decided_form && illegal >= games.max(1) && !earned.has_only_crashed {
             let doubt =
                 "the bot lost every game by an illegal move with the `form` that was chosen";
             let question = Question::new(doubt, "Set `form` to another form, or fill in `points`");
-            Mark { status: MarkStatus::InDoubt(question), ..earned }
+            Mark { status: MarkStatus::NeedsDecision(question), ..earned }
         } else {
             earned
         }
@@ -144,7 +148,7 @@ impl Mark {
 
     /// Returns the mark that the work and its games earn, ignoring any points that the teacher
     /// gave.
-    fn earned(entry: &StudentWork, grade: &Grade, scores: &Scores) -> Mark {
+    fn from_games(entry: &StudentEntry, grade: &GradingSettings, scores: &Scores) -> Mark {
         let without_goals = |status| Mark {
             entry: entry.clone(),
             status,
@@ -154,17 +158,20 @@ impl Mark {
             has_only_crashed: false,
         };
         let unplayed = |failure: Failure| match entry.gets_zero_if_unplayed {
-            true => MarkStatus::Zeroed(failure),
+            true => MarkStatus::UnplayedGivenZero(failure),
             false => MarkStatus::Unplayed(failure),
         };
         let bot = match &entry.work {
-            Work::Plays(bot) => *bot,
-            Work::Fails(failure) => return without_goals(unplayed(failure.clone())),
-            Work::InDoubt(question) => return without_goals(MarkStatus::InDoubt(question.clone())),
+            WorkState::Plays(bot) => *bot,
+            WorkState::Fails(failure) => return without_goals(unplayed(failure.clone())),
+            WorkState::InDoubt(question) => {
+                return without_goals(MarkStatus::NeedsDecision(question.clone()));
+            }
         };
         let blank = without_goals(MarkStatus::Ok);
         let crashes = blank.forfeits.get(&Ending::Crash).or(blank.forfeits.get(&Ending::NoStart));
-        if let Some(Forfeited { first, .. }) = crashes.filter(|_| !scores.has_finished_a_game(bot))
+        if let Some(ForfeitSummary { first, .. }) =
+            crashes.filter(|_| !scores.has_finished_a_game(bot))
         {
             let failure = Failure { stage: FailedStage::Playing, account: first.detail.clone() };
             return Mark { status: unplayed(failure), has_only_crashed: true, ..blank };
@@ -175,8 +182,9 @@ impl Mark {
                 ..blank
             };
         }
-        let mark =
-            |&goal: &Goal| GoalMark::new(goal, scores.series(bot, goal.opponent), grade.partial);
+        let mark = |&goal: &Goal| {
+            GoalMark::new(goal, scores.games_against(bot, goal.opponent), grade.partial)
+        };
         let goals: Vec<GoalMark> = grade.goals.iter().map(mark).collect();
         let is_complete = goals.iter().all(|goal| goal.score.is_some());
         let status = if is_complete { MarkStatus::Ok } else { MarkStatus::Incomplete };
@@ -185,68 +193,73 @@ impl Mark {
 
     /// Returns the student's results against each opponent. An opponent that several goals name
     /// appears only once.
-    pub fn series(&self) -> impl Iterator<Item = GoalGames> {
-        let by_opponent = self.goals.iter().map(|marked| (marked.goal.opponent, marked.series));
+    pub fn games_by_opponent(&self) -> impl Iterator<Item = GoalGames> {
+        let by_opponent = self.goals.iter().map(|marked| (marked.goal.opponent, marked.games));
         BTreeMap::from_iter(by_opponent).into_values()
     }
 
     /// Returns the sum of the points that the games have earned, even if the mark is incomplete.
     pub fn earned_points(&self) -> f64 {
-        to_hundredths(self.goals.iter().fold(0.0, |sum, goal| sum + goal.points))
+        round_to_hundredths(self.goals.iter().fold(0.0, |sum, goal| sum + goal.points))
     }
 
     /// Returns the student's points, or `None` if the mark is incomplete. An incomplete mark is
     /// left out of the gradebook files.
     pub fn points(&self) -> Option<f64> {
         match self.status {
-            MarkStatus::Unplayed(_) | MarkStatus::InDoubt(_) | MarkStatus::Incomplete => None,
+            MarkStatus::Unplayed(_) | MarkStatus::NeedsDecision(_) | MarkStatus::Incomplete => None,
             MarkStatus::Ok
             | MarkStatus::NoLegalMove(_)
-            | MarkStatus::Zeroed(_)
-            | MarkStatus::Decided => {
-                Some(self.entry.decided_points.map_or(self.earned_points(), to_hundredths))
+            | MarkStatus::UnplayedGivenZero(_)
+            | MarkStatus::SetByTeacher => {
+                Some(self.entry.decided_points.map_or(self.earned_points(), round_to_hundredths))
             }
         }
     }
 }
 
 impl GoalMark {
-    fn new(goal: Goal, series: GoalGames, partial: bool) -> GoalMark {
-        let score = series.results.score().filter(|_| series.results.games() >= series.set_aside);
-        let estimate = score.and_then(|score| Estimate::new(score, &series.pairs));
-        let earned = goal.target.zip(score).map(|(target, score)| points(target, score, partial));
+    fn new(goal: Goal, games: GoalGames, partial: bool) -> GoalMark {
+        let score =
+            games.results.score().filter(|_| games.results.games() >= games.uncounted_games);
+        let estimate = score.and_then(|score| ScoreInterval::new(score, &games.pairs));
+        let earned =
+            goal.target.zip(score).map(|(target, score)| points_for_score(target, score, partial));
         let interval = estimate.map(|estimate| [estimate.low, estimate.high]);
-        GoalMark { goal, series, score, interval, points: earned.unwrap_or_default() }
+        GoalMark { goal, games, score, interval, points: earned.unwrap_or_default() }
     }
 
     pub fn is_reached(&self) -> bool {
-        self.goal.target.zip(self.score).is_some_and(|(target, score)| reaches(score, target))
+        self.goal
+            .target
+            .zip(self.score)
+            .is_some_and(|(target, score)| reaches_target(score, target))
     }
 
     /// Returns whether the target score lies within the score's confidence interval, so that other
     /// openings could well have changed whether the goal is reached.
-    pub fn is_too_close(&self) -> bool {
+    pub fn is_too_close_to_call(&self) -> bool {
         let Some((target, _)) = self.goal.target.zip(self.score) else { return false };
         let [low, high] = self.interval.unwrap_or([0.0, 1.0]);
-        reaches(low, target) != reaches(high, target)
+        reaches_target(low, target) != reaches_target(high, target)
     }
 }
 
 /// Returns whether `score` reaches the target. The comparison has a small tolerance, because a
 /// target such as 57% has no exact floating-point value.
-fn reaches(score: f64, target: Target) -> bool {
+fn reaches_target(score: f64, target: Target) -> bool {
     score >= target.score - 1e-9
 }
 
-fn points(target: Target, score: f64, partial: bool) -> f64 {
-    match (reaches(score, target), partial) {
+fn points_for_score(target: Target, score: f64, partial: bool) -> f64 {
+    match (reaches_target(score, target), partial) {
         (true, _) => target.points,
-        (false, true) => to_hundredths(target.points * score / target.score),
+        (false, true) => round_to_hundredths(target.points * score / target.score),
         (false, false) => 0.0,
     }
 }
 
-fn to_hundredths(points: f64) -> f64 {
+fn round_to_hundredths(points: f64) -> f64 {
     (points * 100.0).round() / 100.0
 }
 
@@ -260,7 +273,7 @@ mod tests {
             let target = Target { score: f64::from(percent) / 100.0, points: 1.0 };
             for half_points in 0..=2 * games {
                 let score = f64::from(half_points) / 2.0 / f64::from(games);
-                assert_eq!(reaches(score, target), half_points * 50 >= percent * games);
+                assert_eq!(reaches_target(score, target), half_points * 50 >= percent * games);
             }
         }
     }
@@ -269,7 +282,13 @@ mod tests {
     fn partial_credit_is_in_proportion_and_never_above_the_points() {
         let target = Target { score: 0.9, points: 40.0 };
         let scores = [0.0, 0.45, 0.85, 0.9, 1.0];
-        assert_eq!(scores.map(|score| points(target, score, true)), [0.0, 20.0, 37.78, 40.0, 40.0]);
-        assert_eq!(scores.map(|score| points(target, score, false)), [0.0, 0.0, 0.0, 40.0, 40.0]);
+        assert_eq!(
+            scores.map(|score| points_for_score(target, score, true)),
+            [0.0, 20.0, 37.78, 40.0, 40.0]
+        );
+        assert_eq!(
+            scores.map(|score| points_for_score(target, score, false)),
+            [0.0, 0.0, 0.0, 40.0, 40.0]
+        );
     }
 }

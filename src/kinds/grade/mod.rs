@@ -6,29 +6,29 @@
 //! "download" is a folder or zip of submissions, such as a course website gives to the teacher.
 
 mod announcement;
-mod cases;
+mod builder;
 mod command;
 mod decisions;
-mod deliveries;
-mod enrolment;
+mod downloads;
 mod feedback;
-mod files;
 mod goals;
 mod gradebook;
 mod marks;
-mod order;
+mod marks_tables;
+mod output_files;
 mod perfect_play;
 mod plan;
 mod presentation;
+mod request;
+mod resolve_programs;
 mod roster;
 mod schedule;
 mod scores;
 mod settings;
-mod sheet;
 mod trial;
 mod uploads;
 mod wording;
-mod work;
+mod work_state;
 mod worksheet;
 mod worst_moves;
 
@@ -39,31 +39,32 @@ use anyhow::Result;
 use crate::base::error::refuse;
 use crate::bots::Bot;
 use crate::bots::roster::Roster;
-use crate::classes::anonymity::Namer;
+use crate::classes::anonymity::Pseudonymizer;
 use crate::game::BotId;
-use crate::report::Presentation;
-use crate::runner::History;
-use crate::session::{Kind, KindEntry};
-use crate::store::{Manifest, Rules, Run, Settings};
+use crate::report::KindReportSource;
+use crate::runner::StoredGames;
+use crate::session::{KindEntry, RunKind};
+use crate::store::{Manifest, Run, RunRules, Settings};
 use goals::GoalOptions;
 use schedule::GradingScheduler;
-use settings::{Grade, MOST_PROGRAMS};
+use settings::{GradingSettings, MAX_BOTS_IN_GRADING};
 
-const MOST_ROUNDS: u64 = 10_000;
+const MAX_GRADING_ROUNDS: u64 = 10_000;
 
-pub const ENTRY: KindEntry =
-    KindEntry::of::<Grade>().with_command::<command::Arguments>().with_options::<GoalOptions>();
+pub const ENTRY: KindEntry = KindEntry::of::<GradingSettings>()
+    .with_command::<command::Arguments>()
+    .with_options::<GoalOptions>();
 
-impl Kind for Grade {
-    const KEY: &str = "grade";
+impl RunKind for GradingSettings {
+    const SETTINGS_KEY: &str = "grade";
     const NAME: &str = "a grading";
     /// A grading may have a single bot, the opponent, because every student's work may fail.
-    const BOTS: RangeInclusive<usize> = 1..=MOST_PROGRAMS;
+    const ALLOWED_BOT_COUNT: RangeInclusive<usize> = 1..=MAX_BOTS_IN_GRADING;
     type Scheduler = GradingScheduler;
 
-    fn check(&self, settings: &Settings) -> Result<()> {
-        if settings.rounds.is_none_or(|rounds| rounds > MOST_ROUNDS) {
-            refuse!("grading takes at most {MOST_ROUNDS} --rounds. Try --rounds 100.");
+    fn check_settings(&self, settings: &Settings) -> Result<()> {
+        if settings.rounds.is_none_or(|rounds| rounds > MAX_GRADING_ROUNDS) {
+            refuse!("grading takes at most {MAX_GRADING_ROUNDS} --rounds. Try --rounds 100.");
         }
         if settings.max_forfeits.is_some() {
             refuse!(
@@ -73,41 +74,41 @@ impl Kind for Grade {
         Ok(())
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<Rules> {
+    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
         let named = self.students_bots().into_iter().chain(self.current_opponents());
         if named.max().is_some_and(|BotId(last)| last >= manifest.bots.len()) {
             refuse!("the grading refers to a bot that is missing from its list of bots");
         }
-        let last_round = manifest.settings.rounds.unwrap_or(MOST_ROUNDS);
-        Ok(Rules {
-            terms: presentation::terms(manifest, self, last_round),
+        let last_round = manifest.settings.rounds.unwrap_or(MAX_GRADING_ROUNDS);
+        Ok(RunRules {
+            schedule_description: presentation::describe_schedule(manifest, self, last_round),
             can_be_extended: true,
             last_round,
             // Each bot is already tried when it is added to the grading. Also, the processes of a
             // whole class could not all be kept running until their games begin.
-            tries_bots_first: false,
+            has_trial_starts: false,
             // Batched requests are off, because each of a student's moves has to meet the time
             // limit by itself.
             allows_batches: false,
-            ..Rules::default()
+            ..RunRules::default()
         })
     }
 
-    fn scheduler(self, manifest: &Manifest, history: History) -> Result<GradingScheduler> {
-        GradingScheduler::of_run(self, manifest, history)
+    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<GradingScheduler> {
+        GradingScheduler::from_manifest(self, manifest, history)
     }
 
-    fn anonymize(&mut self, _: &[Bot], namer: &mut Namer) -> Result<()> {
+    fn anonymize(&mut self, _: &[Bot], namer: &mut Pseudonymizer) -> Result<()> {
         self.entries.iter_mut().try_for_each(|entry| namer.rename_student(&mut entry.student))?;
         self.entries.sort_by(|one, other| one.student.cmp(&other.student));
         Ok(())
     }
 
-    fn roster(run: &Run) -> Result<Option<Roster>> {
-        roster::students_of(run).map(Some)
+    fn bots_from_stored_run(run: &Run) -> Result<Option<Roster>> {
+        roster::roster_from_grading(run).map(Some)
     }
 
-    fn presentation(grading: &GradingScheduler) -> Box<dyn Presentation> {
+    fn presentation(grading: &GradingScheduler) -> Box<dyn KindReportSource> {
         Box::new(grading.marks())
     }
 }

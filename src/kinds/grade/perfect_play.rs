@@ -1,37 +1,41 @@
 //! Warns the teacher about goals on the 4x4 board that even perfect play would miss.
 
-use super::settings::Grade;
+use super::settings::GradingSettings;
 use crate::base::seed;
 use crate::bots::Program;
-use crate::engine::builtin::{Builtin, Memory};
+use crate::engine::builtin::{Builtin, EngineCache};
 use crate::game::opening::Book;
 use crate::othello::Color;
-use crate::report::percent;
+use crate::report::format_percent;
 use crate::store::Manifest;
 
 /// The maximum number of rounds that are simulated to measure the score of perfect play.
-const MOST_ROUNDS: u64 = 500;
+const MAX_SIMULATED_ROUNDS: u64 = 500;
 /// The score that perfect play is sure of against any opponent. Each opening is played with both
 /// colours, so perfect play takes at least half of the points.
-const SURE_SCORE: f64 = 0.5;
+const GUARANTEED_SCORE: f64 = 0.5;
 
 /// Returns a warning for each goal whose target score is higher than perfect play can be expected
 /// to reach. The grading must be on the 4x4 board.
-pub fn goals_beyond_reach(grade: &Grade, manifest: &Manifest, book: &Book) -> Vec<String> {
+pub fn unreachable_goal_warnings(
+    grade: &GradingSettings,
+    manifest: &Manifest,
+    book: &Book,
+) -> Vec<String> {
     let warnings = grade.goals.iter().filter_map(|goal| {
         let (opponent, target) = (&manifest.bots[goal.opponent], goal.target?.score);
         let (how, score) = match opponent.program {
             Program::Builtin(builtin) => ("scores about", perfect_score(builtin, manifest, book)),
-            Program::Files(_) | Program::Unusable(_) => ("can guarantee only", SURE_SCORE),
+            Program::Files(_) | Program::Unusable(_) => ("can guarantee only", GUARANTEED_SCORE),
         };
         (target > score).then(|| {
             format!(
                 "the goal of {} against {} is too high: even perfect play {how} {} on 4x4, \
                  because each opening is also played from its losing side. Lower the goal, or \
                  use --size 6.",
-                percent(Some(target)),
+                format_percent(Some(target)),
                 opponent.name,
-                percent(Some(score))
+                format_percent(Some(score))
             )
         })
     });
@@ -41,15 +45,15 @@ pub fn goals_beyond_reach(grade: &Grade, manifest: &Manifest, book: &Book) -> Ve
 /// Returns the score, from 0 to 1, that perfect play gets against `opponent` on the grading's
 /// openings.
 fn perfect_score(opponent: Builtin, manifest: &Manifest, book: &Book) -> f64 {
-    let rounds = manifest.settings.rounds.unwrap_or(MOST_ROUNDS).min(MOST_ROUNDS);
-    let mut players = [Builtin::Perfect, opponent].map(|builtin| (builtin, Memory::default()));
+    let rounds = manifest.settings.rounds.unwrap_or(MAX_SIMULATED_ROUNDS).min(MAX_SIMULATED_ROUNDS);
+    let mut players = [Builtin::Perfect, opponent].map(|builtin| (builtin, EngineCache::default()));
     let mut points = 0.0;
     for (round, own) in (1..=rounds).flat_map(|round| Color::BOTH.map(|color| (round, color))) {
         let mut game = *book.for_round(round);
         while let Some(mover) = game.to_move() {
             let (builtin, memory) = &mut players[usize::from(mover != own)];
-            let seed = seed::for_move(manifest.settings.seed, round, game.moves().len());
-            game.play(builtin.choose(game.position(), seed, memory))
+            let seed = seed::seed_for_move(manifest.settings.seed, round, game.moves().len());
+            game.play(builtin.choose_move(game.position(), seed, memory))
                 .expect("a built-in's move is legal");
         }
         points += game.position().leader().map_or(0.5, |leader| f64::from(leader == own));

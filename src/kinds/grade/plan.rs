@@ -7,54 +7,54 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::decisions::{Decision, Decisions};
-use super::deliveries::Delivery;
+use super::downloads::SubmittedUpload;
 use super::goals::GoalOptions;
-use super::settings::{Grade, StudentWork, Target};
-use super::uploads::{Uploads, assign_mailed_work, by_student};
-use super::work::Work;
+use super::settings::{GradingSettings, StudentEntry, Target};
+use super::uploads::{StudentUploads, assign_mailed_work, group_uploads_by_student};
+use super::work_state::WorkState;
 use crate::base::error::refuse;
 use crate::bots::Driver;
 use crate::bots::submission::Student;
-use crate::classes::anonymity::Key;
-use crate::process::words::quote;
-use crate::report::wording::listed;
+use crate::classes::anonymity::PseudonymKey;
+use crate::process::command_line::quote;
+use crate::report::wording::join_names;
 
-const USUAL_TITLE: &str = "Othello";
+const DEFAULT_ASSIGNMENT_TITLE: &str = "Othello";
 
 /// The grading that a marks folder already holds when `referee grade` is called.
 #[derive(Default)]
 pub struct StoredGrading {
-    pub grade: Grade,
+    pub grade: GradingSettings,
     /// The key that maps the pseudonyms in `grade` to real students, if the grading is anonymous.
-    pub key: Option<Key>,
+    pub pseudonym_key: Option<PseudonymKey>,
     /// Each goal's opponent by name, with its target.
     pub goals: Vec<(String, Option<Target>)>,
     /// The driver or the function that the students' work was called through.
     pub driver: Option<Driver>,
     /// The tickets (see `decisions::ticket`) of the work that was given 0 because it never played.
-    pub zeroed: HashSet<String>,
+    pub work_ids_given_zero: HashSet<String>,
 }
 
 /// The options of one call of `referee grade`, and the uploads that were found in its arguments.
-pub struct Call<'a> {
+pub struct GradingInput<'a> {
     pub options: &'a GoalOptions,
     /// The driver or the function through which the students' work is called, if the command line
     /// or `referee.toml` gives one.
     pub driver: Option<&'a Driver>,
-    pub deliveries: Vec<Delivery>,
+    pub uploads: Vec<SubmittedUpload>,
     /// A hash of each download.
-    pub downloads: BTreeSet<String>,
+    pub download_hashes: BTreeSet<String>,
     /// Whether the call has to include every student who already has a mark. This is false for an
     /// autograder, which grades a single student.
     pub is_whole_class: bool,
     /// The marks folder, for messages.
-    pub out: &'a Path,
+    pub marks_folder: &'a Path,
 }
 
 /// The relation between the assignment that is being graded and the assignment that the marks
 /// folder already holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Assignment {
+pub enum AssignmentChange {
     Same,
     /// The assignment is the same, and only the title of the gradebook's column changes.
     Renamed,
@@ -64,35 +64,36 @@ pub enum Assignment {
 
 /// The plan for one call of `referee grade`: the new settings, and the students to grade.
 pub struct GradingPlan {
-    pub assignment: Assignment,
+    pub assignment_change: AssignmentChange,
     /// The grading's new settings. The goals are still the stored goals, and there are no entries
     /// yet.
-    pub grade: Grade,
+    pub grade: GradingSettings,
     /// Whether the stored goals are kept, which happens when the call gives no goals.
     pub keeps_goals: bool,
     pub students: Vec<PlannedStudent>,
     /// The new contents of `decisions.csv`, in which decisions about changed work have lapsed.
     pub decisions: Decisions,
     /// The labels of the files that are nobody's work.
-    pub passed_over: Vec<String>,
+    pub skipped_files: Vec<String>,
 }
 
 /// One student's uploads, with all that the teacher has decided about them.
 pub struct PlannedStudent {
-    pub uploads: Uploads,
-    pub ticket: String,
+    pub uploads: StudentUploads,
+    pub work_id: String,
     pub decision: Decision,
     pub gets_zero_if_unplayed: bool,
 }
 
 /// Returns the plan for `call`, or refuses a call that would lose marks or mix two assignments.
-pub fn plan(
+pub fn plan_grading(
     stored: Option<&StoredGrading>,
-    call: Call,
+    call: GradingInput,
     mut decisions: Decisions,
 ) -> Result<GradingPlan> {
-    let Call { options, out, .. } = call;
-    let assignment = stored.map_or(Ok(Assignment::New), |stored| assignment_of(&call, stored))?;
+    let GradingInput { options, marks_folder, .. } = call;
+    let assignment_change = stored
+        .map_or(Ok(AssignmentChange::New), |stored| detect_assignment_change(&call, stored))?;
     let mut grade = stored.map(|stored| stored.grade.clone()).unwrap_or_default();
     let keeps_goals = stored.is_some() && options.goals.is_empty();
     if options.partial && options.goals.is_empty() && grade.points_possible().is_none() {
@@ -100,69 +101,72 @@ pub fn plan(
     }
     grade.partial = options.partial || (keeps_goals && grade.partial);
     let title = options.assignment.as_deref().or(stored.map(|it| &*it.grade.assignment));
-    grade.assignment = title.unwrap_or(USUAL_TITLE).to_owned();
+    grade.assignment = title.unwrap_or(DEFAULT_ASSIGNMENT_TITLE).to_owned();
     grade.entries.clear();
-    if assignment == Assignment::New {
+    if assignment_change == AssignmentChange::New {
         grade.downloads.clear();
-        decisions.start_afresh();
+        decisions.clear_for_new_assignment();
     }
     let may_be_another =
-        options.assignment.is_none() && grade.downloads.is_disjoint(&call.downloads);
-    grade.downloads.extend(call.downloads);
+        options.assignment.is_none() && grade.downloads.is_disjoint(&call.download_hashes);
+    grade.downloads.extend(call.download_hashes);
 
-    let earlier = stored.filter(|_| assignment != Assignment::New);
-    let (mut everybody, passed_over) = by_student(call.deliveries);
-    decisions.share_answers();
-    decisions.match_rows(&Vec::from_iter(everybody.iter().map(|it| &it.student)))?;
+    let earlier = stored.filter(|_| assignment_change != AssignmentChange::New);
+    let (mut everybody, skipped_files) = group_uploads_by_student(call.uploads);
+    decisions.apply_shared_answers();
+    decisions.match_rows_to_students(&Vec::from_iter(everybody.iter().map(|it| &it.student)))?;
     assign_mailed_work(&mut everybody, &mut decisions)?;
     let mut students = Vec::new();
     for uploads in everybody {
-        let ticket = uploads.ticket()?;
-        let keeps_zero = earlier.is_some_and(|it| it.zeroed.contains(&ticket));
+        let work_id = uploads.work_id()?;
+        let keeps_zero = earlier.is_some_and(|it| it.work_ids_given_zero.contains(&work_id));
         students.push(PlannedStudent {
-            decision: decisions.about(&ticket)?,
+            decision: decisions.resolve_decision(&work_id)?,
             gets_zero_if_unplayed: options.zero_unplayed || keeps_zero,
             uploads,
-            ticket,
+            work_id,
         });
     }
     if let Some(earlier) = earlier {
-        let Grade { entries, assignment: title, .. } = &earlier.grade;
+        let GradingSettings { entries, assignment: title, .. } = &earlier.grade;
         // If the stored assignment has a custom title and all the downloads are new, they may
         // belong to another assignment. That error takes priority over the error about missing
         // students.
-        let is_titled_and_strange = may_be_another && title != USUAL_TITLE;
+        let is_titled_and_strange = may_be_another && title != DEFAULT_ASSIGNMENT_TITLE;
         if call.is_whole_class && !is_titled_and_strange {
-            refuse_missing_students(earlier, &students, out)?;
+            refuse_missing_students(earlier, &students, marks_folder)?;
         }
-        if is_titled_and_strange || (may_be_another && is_mostly_other_work(entries, &students)) {
+        if is_titled_and_strange || (may_be_another && has_most_work_changed(entries, &students)) {
             refuse!(
                 "{} holds the marks of `{title}`, and none of these downloads has been graded \
                  there before. If the downloads belong to `{title}`, add --assignment {}. If \
                  they belong to another assignment, add --assignment with a new name.",
-                out.display(),
+                marks_folder.display(),
                 quote(title)
             );
         }
     }
-    Ok(GradingPlan { assignment, grade, keeps_goals, students, decisions, passed_over })
+    Ok(GradingPlan { assignment_change, grade, keeps_goals, students, decisions, skipped_files })
 }
 
 /// Returns whether `call` grades the stored assignment, renames it, or begins a new assignment. A
 /// new title with the same downloads, goals and driver only renames the gradebook's column. A new
 /// assignment is refused if the stored one has a driver or a function and the call gives neither.
-fn assignment_of(call: &Call, stored: &StoredGrading) -> Result<Assignment> {
+fn detect_assignment_change(
+    call: &GradingInput,
+    stored: &StoredGrading,
+) -> Result<AssignmentChange> {
     let GoalOptions { assignment: title, goals, .. } = call.options;
     if title.as_ref().is_none_or(|title| *title == stored.grade.assignment) {
-        return Ok(Assignment::Same);
+        return Ok(AssignmentChange::Same);
     }
     let named_goals = Vec::from_iter(goals.iter().map(|it| (it.opponent.clone(), Some(it.target))));
     let stored_driver = stored.driver.as_ref().map(Driver::name);
     if (goals.is_empty() || named_goals == stored.goals)
         && call.driver.is_none_or(|driver| Some(driver.name()) == stored_driver)
-        && call.downloads.is_subset(&stored.grade.downloads)
+        && call.download_hashes.is_subset(&stored.grade.downloads)
     {
-        return Ok(Assignment::Renamed);
+        return Ok(AssignmentChange::Renamed);
     }
     if let (None, Some(last)) = (call.driver, &stored.driver) {
         refuse!(
@@ -173,15 +177,15 @@ fn assignment_of(call: &Call, stored: &StoredGrading) -> Result<Assignment> {
             last.name()
         );
     }
-    Ok(Assignment::New)
+    Ok(AssignmentChange::New)
 }
 
 /// Returns whether at least three of the `earlier` students, and more than half of them, have work
 /// that has changed or is now absent.
-fn is_mostly_other_work(earlier: &[StudentWork], students: &[PlannedStudent]) -> bool {
-    let now: HashSet<&String> = students.iter().map(|it| &it.ticket).collect();
+fn has_most_work_changed(earlier: &[StudentEntry], students: &[PlannedStudent]) -> bool {
+    let now: HashSet<&String> = students.iter().map(|it| &it.work_id).collect();
     let has_changed =
-        |entry: &&StudentWork| !entry.ticket.is_empty() && !now.contains(&entry.ticket);
+        |entry: &&StudentEntry| !entry.ticket.is_empty() && !now.contains(&entry.ticket);
     let changed = earlier.iter().filter(has_changed).count();
     changed > 2 && 2 * changed > earlier.len()
 }
@@ -193,16 +197,17 @@ fn refuse_missing_students(
     students: &[PlannedStudent],
     out: &Path,
 ) -> Result<()> {
-    let key = |student: &Student| student.identity().to_lowercase();
+    let key = |student: &Student| student.identity_key().to_lowercase();
     let named: HashSet<String> = students.iter().map(|it| key(&it.uploads.student)).collect();
-    let has_mark = |entry: &&StudentWork| match &entry.work {
+    let has_mark = |entry: &&StudentEntry| match &entry.work {
         _ if entry.decided_points.is_some() => true,
-        Work::Plays(_) => true,
-        Work::Fails(_) => entry.gets_zero_if_unplayed,
-        Work::InDoubt(_) => false,
+        WorkState::Plays(_) => true,
+        WorkState::Fails(_) => entry.gets_zero_if_unplayed,
+        WorkState::InDoubt(_) => false,
     };
-    let is_missing = |entry: &&StudentWork| {
-        let real = earlier.key.as_ref().and_then(|it| it.real(&entry.student.name));
+    let is_missing = |entry: &&StudentEntry| {
+        let real =
+            earlier.pseudonym_key.as_ref().and_then(|it| it.real_student(&entry.student.name));
         !named.contains(&key(real.unwrap_or(&entry.student)))
     };
     let missing = earlier.grade.entries.iter().filter(has_mark).filter(is_missing);
@@ -213,7 +218,7 @@ fn refuse_missing_students(
              name the earlier download too. To grade another assignment, add --assignment with a \
              new name.",
             out.display(),
-            listed(&missing)
+            join_names(&missing)
         );
     }
     Ok(())
@@ -223,10 +228,10 @@ fn refuse_missing_students(
 mod tests {
     use super::*;
     use crate::base::spreadsheet::Spreadsheet;
-    use crate::bots::function::Function;
+    use crate::bots::function::PythonFunction;
     use crate::bots::submission::Submission;
     use crate::bots::{Bot, Program};
-    use crate::classes::hand_in::CANVAS;
+    use crate::classes::found_submission::CANVAS;
     use crate::game::BotId;
 
     const CLASS: &str = "first: ann=1 bo=1 cy=1";
@@ -240,17 +245,17 @@ mod tests {
         decisions: &str,
     ) -> Result<GradingPlan> {
         let (mut options, mut driver) = (GoalOptions::default(), None);
-        let (mut deliveries, mut downloads, mut label) = (Vec::new(), BTreeSet::new(), "");
+        let (mut uploads, mut download_hashes, mut label) = (Vec::new(), BTreeSet::new(), "");
         for word in words.split(' ') {
             match (word, word.split_once('=')) {
                 (_, Some(("title", title))) => options.assignment = Some(title.to_owned()),
-                (_, Some((name, upload))) => deliveries.push(Delivery {
+                (_, Some((name, upload))) => uploads.push(SubmittedUpload {
                     label: label.to_owned(),
-                    download: downloads.len(),
+                    download_index: download_hashes.len(),
                     submission: Submission {
                         stamp: upload.parse().ok(),
                         digest: word.to_owned(),
-                        ..Submission::by(name, name, CANVAS)
+                        ..Submission::from_student(name, name, CANVAS)
                     },
                     program: Ok(Bot::new(
                         name.to_owned(),
@@ -260,35 +265,44 @@ mod tests {
                 ("goal", _) => options.goals.push("greedy,0.5,10".parse().unwrap()),
                 ("partial", _) => options.partial = true,
                 ("zero", _) => options.zero_unplayed = true,
-                ("function", _) => driver = Some(Driver::Function(Function::named("place", None)?)),
+                ("function", _) => {
+                    driver = Some(Driver::Function(PythonFunction::from_name("place", None)?))
+                }
                 _ => {
                     label = word.trim_end_matches(':');
-                    downloads.insert(label.to_owned());
+                    download_hashes.insert(label.to_owned());
                 }
             }
         }
-        let (options, driver, out) = (&options, driver.as_ref(), Path::new("marks"));
-        let call = Call { options, driver, deliveries, downloads, is_whole_class: true, out };
+        let (options, driver, marks_folder) = (&options, driver.as_ref(), Path::new("marks"));
+        let call = GradingInput {
+            options,
+            driver,
+            uploads,
+            download_hashes,
+            is_whole_class: true,
+            marks_folder,
+        };
         let sheet = Spreadsheet::parse(decisions, "student")?;
-        plan(stored, call, Decisions::from_sheet(sheet, "decisions.csv".into())?)
+        plan_grading(stored, call, Decisions::from_sheet(sheet, "decisions.csv".into())?)
     }
 
     /// Returns the grading that is stored after the call described by `words`. In this grading,
     /// bo's work has 0 because it never played.
-    fn stored_after(words: &str) -> StoredGrading {
+    fn stored_grading_after(words: &str) -> StoredGrading {
         let GradingPlan { mut grade, students, .. } = plan_of(None, words, "").unwrap();
-        for PlannedStudent { uploads, ticket, .. } in students {
+        for PlannedStudent { uploads, work_id, .. } in students {
             let entry = serde_json::json!({
                 "student": uploads.student, "system": CANVAS, "is_late": false, "notes": [],
-                "work": Work::Plays(BotId(1)), "ticket": ticket, "gets_zero_if_unplayed": false,
+                "work": WorkState::Plays(BotId(1)), "ticket": work_id, "gets_zero_if_unplayed": false,
             });
             grade.entries.push(serde_json::from_value(entry).unwrap());
         }
         StoredGrading {
-            zeroed: [grade.entries[1].ticket.clone()].into(),
+            work_ids_given_zero: [grade.entries[1].ticket.clone()].into(),
             driver: words
                 .contains("function")
-                .then(|| Driver::Function(Function::named("place", None).unwrap())),
+                .then(|| Driver::Function(PythonFunction::from_name("place", None).unwrap())),
             grade,
             ..StoredGrading::default()
         }
@@ -296,10 +310,10 @@ mod tests {
 
     /// Describes a plan as its assignment and title, followed by each student's upload and
     /// decisions.
-    fn in_words(plan: GradingPlan) -> String {
+    fn describe_plan(plan: GradingPlan) -> String {
         let students = plan.students.iter().map(|student| {
             let PlannedStudent { uploads, decision, gets_zero_if_unplayed, .. } = student;
-            let upload = uploads.counting(&decision.upload);
+            let upload = uploads.upload_to_mark(&decision.upload);
             let parts =
                 [
                     Some(upload.map_or_else(
@@ -314,7 +328,7 @@ mod tests {
         });
         format!(
             "{:?} {}: {}",
-            plan.assignment,
+            plan.assignment_change,
             plan.grade.assignment,
             Vec::from_iter(students).join(" ")
         )
@@ -325,7 +339,7 @@ mod tests {
         let titled = format!("{CLASS} title=HW1");
         let of_functions = format!("{CLASS} function");
         let late = format!("{CLASS} late: ann=2 bo=2");
-        let ann = &stored_after(CLASS).grade.entries[0].ticket;
+        let ann = &stored_grading_after(CLASS).grade.entries[0].ticket;
         let points = format!("student,points,work\nann,3,{ann}");
         let shared =
             "student,question,points\n(everybody with this question),Q,2\nann,Q,5\nbo,Q,\ncy,R,";
@@ -371,8 +385,8 @@ mod tests {
                 "decisions.csv, in the row for di: the row matches no student",
             ),
         ] {
-            match plan_of(Some(&stored_after(before)), call, decisions) {
-                Ok(plan) => assert_eq!(in_words(plan), expected, "{call}"),
+            match plan_of(Some(&stored_grading_after(before)), call, decisions) {
+                Ok(plan) => assert_eq!(describe_plan(plan), expected, "{call}"),
                 Err(refusal) => {
                     assert!(refusal.to_string().starts_with(expected), "{call}: {refusal}")
                 }

@@ -5,82 +5,92 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::decisions::DECISIONS;
+use super::decisions::DECISIONS_FILE;
 use super::marks::{Mark, MarkStatus, Marks};
-use super::settings::{Goal, Grade};
+use super::settings::{Goal, GradingSettings};
 use super::wording::{
-    EARLIER, FEEDBACK, MARKS, failed_groups, opponent_name, points, what_may_help, who,
+    BACKUP_FOLDER, FEEDBACK_FOLDER, MARKS_FILE, advice_for_teacher, format_points,
+    group_failures_by_error, opponent_name, student_display_name,
 };
-use super::{files, gradebook, sheet};
-use crate::base::text::counted;
+use super::{gradebook, marks_tables, output_files};
+use crate::base::text::count_with_noun;
 use crate::bots::Bot;
 use crate::bots::submission::Student;
-use crate::classes::anonymity::PRIVATE;
+use crate::classes::anonymity::PRIVATE_FOLDER;
 use crate::game::BotId;
-use crate::report::wording::folder_on_page;
-use crate::report::{Block, Card, Comparison, Presentation, RunOverview, Story, percent};
+use crate::report::wording::run_folder_for_page;
+use crate::report::{
+    Block, Card, HeadToHeadDisplay, KindReport, KindReportSource, RunOverview, format_percent,
+};
 use crate::store::{Manifest, Run};
 
-const TOO_CLOSE: &str = "? marks a score that is too close to its goal to be sure whether the \
+const TOO_CLOSE_FOOTNOTE: &str = "? marks a score that is too close to its goal to be sure whether the \
                          bot reaches the goal.";
 
 /// Describes in one line which games each student plays: the rounds, the opponents and the goals.
-pub fn terms(manifest: &Manifest, grade: &Grade, rounds: u64) -> String {
+pub fn describe_schedule(manifest: &Manifest, grade: &GradingSettings, rounds: u64) -> String {
     let goal = |goal: &Goal| {
         let opponent = &manifest.bots[goal.opponent].name;
         goal.target.map_or(opponent.clone(), |target| {
-            let points = counted(points(target.points), "point");
-            format!("{opponent} ({points} for {})", percent(Some(target.score)))
+            let points = count_with_noun(format_points(target.points), "point");
+            format!("{opponent} ({points} for {})", format_percent(Some(target.score)))
         })
     };
     format!(
         "{} of 2 games against {}{}",
-        counted(rounds, "round"),
+        count_with_noun(rounds, "round"),
         Vec::from_iter(grade.goals.iter().map(goal)).join(", "),
         if grade.partial { ", with partial credit" } else { "" }
     )
 }
 
-impl Presentation for Marks {
-    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>> {
+impl KindReportSource for Marks {
+    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let run = overview.run;
-        let title = format!("A grading of {}", counted(self.marks.len(), "student"));
-        let mut story = Story::new(overview, title, sentence(run, self));
+        let title = format!("A grading of {}", count_with_noun(self.marks.len(), "student"));
+        let mut story = KindReport::new(overview, title, conclusion(run, self));
         // The usual comparison and details are left out. The students' bots never play each other,
         // and each student's feedback already reports forfeits and reproducibility.
-        story.comparison = Comparison::None;
+        story.head_to_head_display = HeadToHeadDisplay::None;
         story.prints_details = false;
         story.names_on_page = Some(names_on_page(run, self));
         let card = Card::new("marks", "Marks");
         if !self.is_final {
-            let card = card.note("There are no marks until every game has been played.");
+            let card = card.with_note("There are no marks until every game has been played.");
             story.blocks = vec![Block::Card(card), Block::Json("marks", Value::Null)];
             return Ok(story);
         }
-        let footnote = if self.marks.iter().any(is_too_close) { TOO_CLOSE } else { "" };
+        let footnote = if self.marks.iter().any(has_score_too_close_to_call) {
+            TOO_CLOSE_FOOTNOTE
+        } else {
+            ""
+        };
         story.blocks = vec![
-            Block::Card(card.note(TOO_CLOSE).with(sheet::brief_table(run, self))),
-            Block::Table(sheet::brief_table(run, self).with_footnote(footnote)),
-            Block::Paragraph(files_written(run, self)),
-            Block::Paragraph(likenesses(self)),
-            Block::Paragraph(unplayed_work(self)),
-            Block::Paragraph(open_questions(run, self)),
-            Block::Sheet(sheet::marks_sheet(run, self)),
-            Block::Json("marks", sheet::marks_sheet(run, self).json()),
+            Block::Card(
+                card.with_note(TOO_CLOSE_FOOTNOTE)
+                    .with_content(marks_tables::brief_table(run, self)),
+            ),
+            Block::Table(marks_tables::brief_table(run, self).with_footnote(footnote)),
+            Block::Paragraph(describe_written_files(run, self)),
+            Block::Paragraph(describe_identical_work(self)),
+            Block::Paragraph(describe_unplayed_work(self)),
+            Block::Paragraph(describe_open_questions(run, self)),
+            Block::CsvOnlySheet(marks_tables::marks_sheet(run, self)),
+            Block::Json("marks", marks_tables::marks_sheet(run, self).to_json()),
         ];
         Ok(story)
     }
 
-    fn bot_of(&self, student: &Student) -> Option<BotId> {
+    fn bot_of_student(&self, student: &Student) -> Option<BotId> {
         self.grade
             .entries
             .iter()
-            .find(|entry| entry.student.identity() == student.identity())?
+            .find(|entry| entry.student.identity_key() == student.identity_key())?
             .bot()
     }
 
-    fn save(&self, run: &Run) -> Result<()> {
-        files::write_files(run, self)
+    fn save_extra_files(&self, run: &Run) -> Result<()> {
+        output_files::write_files(run, self)
     }
 }
 
@@ -89,7 +99,7 @@ impl Presentation for Marks {
 fn names_on_page(run: &Run, marks: &Marks) -> Vec<String> {
     let name = |(id, bot): (BotId, &Bot)| {
         let students = marks.marks.iter().filter(|mark| mark.entry.bot() == Some(id));
-        match Vec::from_iter(students.map(|mark| who(marks, mark))).join(", ") {
+        match Vec::from_iter(students.map(|mark| student_display_name(marks, mark))).join(", ") {
             _ if marks.grade.opponents.contains(&id) => bot.name.clone(),
             nobody if nobody.is_empty() => format!("replaced work {}", id.0),
             students => students,
@@ -99,16 +109,17 @@ fn names_on_page(run: &Run, marks: &Marks) -> Vec<String> {
 }
 
 /// Lists the students who have identical files or identical games. Neither is proof of copying.
-fn likenesses(marks: &Marks) -> String {
+fn describe_identical_work(marks: &Marks) -> String {
     let lines = |groups: &[Vec<usize>], what: &str| {
         let names = |group: &Vec<usize>| {
-            Vec::from_iter(group.iter().map(|&it| who(marks, &marks.marks[it]))).join(", ")
+            Vec::from_iter(group.iter().map(|&it| student_display_name(marks, &marks.marks[it])))
+                .join(", ")
         };
         Vec::from_iter(groups.iter().map(|group| format!("{what}: {}", names(group))))
     };
     [
-        lines(&marks.identical, "Identical files"),
-        lines(&marks.alike, "Different files, but identical games"),
+        lines(&marks.identical_file_groups, "Identical files"),
+        lines(&marks.identical_game_groups, "Different files, but identical games"),
     ]
     .concat()
     .join("\n")
@@ -116,54 +127,62 @@ fn likenesses(marks: &Marks) -> String {
 
 /// Lists the students whose work never played, grouped by their error, with advice for the teacher
 /// on each group.
-fn unplayed_work(marks: &Marks) -> String {
-    let lines = failed_groups(marks).into_iter().map(|group| {
-        let students = counted(group.marks.len(), "student");
-        let names = Vec::from_iter(group.marks.iter().map(|mark| who(marks, mark))).join(", ");
+fn describe_unplayed_work(marks: &Marks) -> String {
+    let lines = group_failures_by_error(marks).into_iter().map(|group| {
+        let students = count_with_noun(group.marks.len(), "student");
+        let names =
+            Vec::from_iter(group.marks.iter().map(|mark| student_display_name(marks, mark)))
+                .join(", ");
         format!(
             "\n  {students}: {}\n    {names}\n    {}.",
             group.error,
-            what_may_help(group.stage, &marks.grade)
+            advice_for_teacher(group.stage, &marks.grade)
         )
     });
-    under("Work that never played:", lines.collect())
+    with_heading_unless_empty("Work that never played:", lines.collect())
 }
 
 /// Lists each open question for the teacher once, with the students whom the question is about.
-fn open_questions(run: &Run, marks: &Marks) -> String {
+fn describe_open_questions(run: &Run, marks: &Marks) -> String {
     let mut groups: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for mark in &marks.marks {
-        if let MarkStatus::InDoubt(question) = &mark.status {
-            groups.entry(&question.text).or_default().push(who(marks, mark));
+        if let MarkStatus::NeedsDecision(question) = &mark.status {
+            groups.entry(&question.text).or_default().push(student_display_name(marks, mark));
         }
     }
     let lines =
         groups.iter().map(|(question, names)| format!("\n  {}: {question}", names.join(", ")));
-    under(
-        &format!("Questions for you to answer in {}:", run.private_path(DECISIONS).display()),
+    with_heading_unless_empty(
+        &format!("Questions for you to answer in {}:", run.private_path(DECISIONS_FILE).display()),
         lines.collect(),
     )
 }
 
 /// Returns `heading` followed by `lines`, or an empty string if `lines` is empty.
-fn under(heading: &str, lines: String) -> String {
+fn with_heading_unless_empty(heading: &str, lines: String) -> String {
     if lines.is_empty() { lines } else { format!("{heading}{lines}") }
 }
 
-fn files_written(run: &Run, marks: &Marks) -> String {
-    let mut files = vec![MARKS.to_owned(), format!("a page for each student in {FEEDBACK}/")];
-    let imports = gradebook::Imports::of(run, marks).unwrap_or_default();
+fn describe_written_files(run: &Run, marks: &Marks) -> String {
+    let mut files =
+        vec![MARKS_FILE.to_owned(), format!("a page for each student in {FEEDBACK_FOLDER}/")];
+    let imports = gradebook::GradebookFiles::from_marks(run, marks).unwrap_or_default();
     files.extend(
         imports
             .files()
             .into_iter()
             .filter_map(|(name, sheet)| sheet.map(|_| format!("{name} to import"))),
     );
-    files.extend(marks.private.as_ref().map(|_| format!("the causes of failures in {PRIVATE}/")));
-    if run.folder.join(EARLIER).is_dir() {
-        files.push(format!("replaced marks in {EARLIER}/"));
+    files.extend(
+        marks
+            .with_private_text
+            .as_ref()
+            .map(|_| format!("the causes of failures in {PRIVATE_FOLDER}/")),
+    );
+    if run.folder.join(BACKUP_FOLDER).is_dir() {
+        files.push(format!("replaced marks in {BACKUP_FOLDER}/"));
     }
-    let moodle = match (imports.without_row, &imports.moodle) {
+    let moodle = match (imports.marks_without_moodle_row, &imports.moodle) {
         (0, _) => "",
         (_, None) => {
             "\nTo get a file that Moodle can import, add --worksheet with the assignment's \
@@ -172,7 +191,7 @@ fn files_written(run: &Run, marks: &Marks) -> String {
         (marks, Some(_)) => &format!(
             "\nThe worksheet has no row for {}. Check that the worksheet belongs to this \
              assignment.",
-            counted(marks, "mark")
+            count_with_noun(marks, "mark")
         ),
     };
     format!("Files in {}: {}{moodle}", run.folder.display(), files.join(", "))
@@ -180,36 +199,36 @@ fn files_written(run: &Run, marks: &Marks) -> String {
 
 /// Returns the grading's summary: how many students were marked, and what the teacher should do
 /// about the rest.
-fn sentence(run: &Run, marks: &Marks) -> String {
-    let resume = format!("referee resume {}", folder_on_page(run));
+fn conclusion(run: &Run, marks: &Marks) -> String {
+    let resume = format!("referee resume {}", run_folder_for_page(run));
     if !marks.is_final {
         return format!(
             "No marks are written until every game has been played. To continue, run: {resume}"
         );
     }
     let count = |is_so: fn(&Mark) -> bool| marks.marks.iter().filter(|mark| is_so(mark)).count();
-    let students = counted(marks.marks.len(), "student");
+    let students = count_with_noun(marks.marks.len(), "student");
     let mut text = match count(|mark| mark.points().is_some()) {
         all if all == marks.marks.len() => format!("Marked {students}."),
         some => format!("Marked {some} of {students}."),
     };
     let unplayed = count(|mark| matches!(mark.status, MarkStatus::Unplayed(_)));
-    let absent = unplayed + count(|mark| matches!(mark.status, MarkStatus::Zeroed(_)));
+    let absent = unplayed + count(|mark| matches!(mark.status, MarkStatus::UnplayedGivenZero(_)));
     if absent > 0 {
         text += &format!(" {absent} did not play.");
     }
     if unplayed > 0 {
         text += &format!(
-            " That leaves {}: fill in `points` in {DECISIONS}, or add --zero-unplayed to give 0 \
+            " That leaves {}: fill in `points` in {DECISIONS_FILE}, or add --zero-unplayed to give 0 \
              points.",
-            counted(unplayed, "incomplete mark")
+            count_with_noun(unplayed, "incomplete mark")
         );
     }
     let silent = absent + count(|mark| matches!(mark.status, MarkStatus::NoLegalMove(_)));
     if silent > 2 && 2 * silent > marks.marks.len() && marks.grade.function.is_none() {
         text += " If the class wrote functions, add --function NAME.";
     }
-    if let close @ 1.. = count(is_too_close) {
+    if let close @ 1.. = count(has_score_too_close_to_call) {
         text += &format!(
             " {close} had a score too close to call. Raise --rounds to measure the scores more \
              precisely."
@@ -228,15 +247,15 @@ fn sentence(run: &Run, marks: &Marks) -> String {
             opponent_name(run, open.goal.opponent)
         );
     }
-    if let waiting @ 1.. = count(|mark| matches!(mark.status, MarkStatus::InDoubt(_))) {
+    if let waiting @ 1.. = count(|mark| matches!(mark.status, MarkStatus::NeedsDecision(_))) {
         text += &format!(
-            " {waiting} {} a decision: fill in {DECISIONS}, and run the same command again.",
+            " {waiting} {} a decision: fill in {DECISIONS_FILE}, and run the same command again.",
             if waiting == 1 { "needs" } else { "need" }
         );
     }
     text
 }
 
-fn is_too_close(mark: &Mark) -> bool {
-    mark.goals.iter().any(|goal| goal.is_too_close())
+fn has_score_too_close_to_call(mark: &Mark) -> bool {
+    mark.goals.iter().any(|goal| goal.is_too_close_to_call())
 }

@@ -4,28 +4,31 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::decisions::DECISIONS;
+use super::decisions::DECISIONS_FILE;
 use super::marks::{Mark, MarkStatus};
 use super::schedule::read_marks;
-use crate::base::files::name_of;
+use crate::base::files::file_name_of;
 use crate::bots::Bot;
 use crate::bots::roster::Roster;
-use crate::bots::submission::{Skipped, Submission};
-use crate::classes::anonymity::Key;
+use crate::bots::submission::{SkippedSubmission, Submission};
+use crate::classes::anonymity::PseudonymKey;
 use crate::store::Run;
 
 /// Returns a bot for each student or team whose work plays, and lists the others as skipped. The
 /// students have their real names even if the grading is anonymous, so the new run has to give them
 /// pseudonyms again.
-pub fn students_of(run: &Run) -> Result<Roster> {
+pub fn roster_from_grading(run: &Run) -> Result<Roster> {
     let marks = read_marks(run)?;
-    let key = run.manifest.settings.anonymize.then(|| Key::load(&run.folder)).transpose()?;
+    let key =
+        run.manifest.settings.anonymize.then(|| PseudonymKey::load(&run.folder)).transpose()?;
     let folder = dunce::canonicalize(&run.folder)?;
     let mut teams: Vec<(&Mark, Submission)> = Vec::new();
     for mark in &marks.marks {
         let entry = &mark.entry;
-        let student =
-            key.as_ref().and_then(|it| it.real(&entry.student.name)).unwrap_or(&entry.student);
+        let student = key
+            .as_ref()
+            .and_then(|it| it.real_student(&entry.student.name))
+            .unwrap_or(&entry.student);
         let is_teammate = |(other, _): &&mut (&Mark, Submission)| {
             !entry.upload.is_empty()
                 && (&other.entry.upload, &other.entry.work) == (&entry.upload, &entry.work)
@@ -36,18 +39,18 @@ pub fn students_of(run: &Run) -> Result<Roster> {
         }
         let submission = Submission {
             students: vec![student.clone()],
-            download: name_of(&folder),
+            download: file_name_of(&folder),
             is_late: entry.is_late,
             graded_in: Some(folder.clone()),
-            ..Submission::by("", "", entry.system.clone())
+            ..Submission::from_student("", "", entry.system.clone())
         };
         teams.push((mark, submission));
     }
     let mut namesakes: BTreeMap<String, usize> = BTreeMap::new();
-    teams.iter().for_each(|(_, team)| *namesakes.entry(team.names()).or_default() += 1);
+    teams.iter().for_each(|(_, team)| *namesakes.entry(team.student_names()).or_default() += 1);
     let mut roster = Roster::default();
     for (mark, mut submission) in teams {
-        let name = submission.distinct_name(namesakes[&submission.names()] > 1);
+        let name = submission.distinct_name(namesakes[&submission.student_names()] > 1);
         submission.path = format!("{}/{name}", submission.download);
         // `mark.goals` is empty only if the bot never played or never made a legal move.
         match mark.entry.bot().filter(|_| !mark.goals.is_empty()) {
@@ -56,11 +59,11 @@ pub fn students_of(run: &Run) -> Result<Roster> {
                 roster.bots.push(Bot { name, submission: Some(submission), ..stored });
             }
             None => {
-                let reason = match matches!(mark.status, MarkStatus::InDoubt(_)) {
-                    true => format!("the submission needs a decision in {DECISIONS}"),
+                let reason = match matches!(mark.status, MarkStatus::NeedsDecision(_)) {
+                    true => format!("the submission needs a decision in {DECISIONS_FILE}"),
                     false => "the submission could not play when it was graded".to_owned(),
                 };
-                roster.skipped.push(Skipped { submission, reason });
+                roster.skipped.push(SkippedSubmission { submission, reason });
             }
         }
     }

@@ -5,48 +5,55 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use anyhow::Result;
 
 use super::marks::Marks;
-use super::scores::{OwedGame, Scores};
-use super::settings::Grade;
+use super::scores::{RequiredGame, Scores};
+use super::settings::GradingSettings;
 use crate::base::number_set::NumberSet;
 use crate::game::record::Record;
 use crate::game::{BotId, Fixture};
 use crate::othello::ByColor;
 use crate::results::standings::OpeningSupply;
-use crate::runner::{History, Next, Scheduler};
+use crate::runner::{NextGame, Scheduler, StoredGames};
 use crate::store::{Manifest, Run};
 
 /// The maximum number of times that one call plays a game that is spoilt by a problem with the
 /// machine, such as a bot that cannot be started. The next call tries the game again.
-const TRIES: u8 = 3;
+const MAX_ATTEMPTS_PER_GAME: u8 = 3;
 
 /// The scheduler of a grading. It also keeps the scores from which the marks are computed.
 pub struct GradingScheduler {
     is_anonymous: bool,
-    grade: Grade,
+    grade: GradingSettings,
     scores: Scores,
     /// The numbers of the games that are stored or planned.
-    numbers: NumberSet,
-    next_number: u64,
-    planned: VecDeque<Fixture>,
-    in_flight: usize,
+    used_game_numbers: NumberSet,
+    next_game_number: u64,
+    queued_games: VecDeque<Fixture>,
+    games_in_progress: usize,
     /// The spoilt games, which are to be played again. They are planned only after all other games
     /// have ended, so that their game numbers do not depend on how many games run at once (`-j`).
-    spoilt: BTreeSet<OwedGame>,
-    tries: BTreeMap<OwedGame, u8>,
+    games_to_replay: BTreeSet<RequiredGame>,
+    attempts: BTreeMap<RequiredGame, u8>,
     /// The bots with games to play.
-    playing: BTreeSet<BotId>,
+    bots_with_games: BTreeSet<BotId>,
 }
 
 /// Reads the marks of a stored grading, including the text that an anonymous run keeps private.
 pub fn read_marks(run: &Run) -> Result<Marks> {
-    let history = History::new(|tell| run.read_games(|record| tell(&record)).map(drop));
-    let grading =
-        GradingScheduler::of_run(run.manifest.settings.kind.read()?, &run.manifest, history)?;
+    let history = StoredGames::new(|tell| run.read_games(|record| tell(&record)).map(drop));
+    let grading = GradingScheduler::from_manifest(
+        run.manifest.settings.kind.read()?,
+        &run.manifest,
+        history,
+    )?;
     Ok(Marks::new(&grading.grade, &grading.scores))
 }
 
 impl GradingScheduler {
-    pub fn of_run(grade: Grade, manifest: &Manifest, history: History) -> Result<GradingScheduler> {
+    pub fn from_manifest(
+        grade: GradingSettings,
+        manifest: &Manifest,
+        history: StoredGames,
+    ) -> Result<GradingScheduler> {
         let rounds = manifest.rules.last_round;
         let openings = OpeningSupply::of(&manifest.settings, rounds);
         let is_anonymous = manifest.settings.anonymize;
@@ -57,32 +64,36 @@ impl GradingScheduler {
     }
 
     fn new(
-        grade: Grade,
+        grade: GradingSettings,
         rounds: u64,
-        list: OpeningSupply,
-        history: History,
+        opening_supply: OpeningSupply,
+        history: StoredGames,
     ) -> Result<GradingScheduler> {
-        let mut scores = Scores::new(&grade, rounds, list);
-        let mut numbers = NumberSet::default();
+        let mut scores = Scores::new(&grade, rounds, opening_supply);
+        let mut used_game_numbers = NumberSet::default();
         history.read(|record| {
-            numbers.insert(record.fixture.number);
-            scores.add(record);
+            used_game_numbers.insert(record.fixture.number);
+            scores.add_game(record);
             Ok(())
         })?;
-        let seats: Vec<OwedGame> = scores.unplayed().chain(scores.worth_another_try()).collect();
+        let required_games: Vec<RequiredGame> =
+            scores.unplayed_games().chain(scores.games_to_replay()).collect();
         let mut grading = GradingScheduler {
             is_anonymous: false,
             grade,
             scores,
-            numbers,
-            next_number: 1,
-            planned: VecDeque::new(),
-            in_flight: 0,
-            spoilt: BTreeSet::new(),
-            tries: BTreeMap::new(),
-            playing: seats.iter().flat_map(|seat| [seat.bot, seat.opponent]).collect(),
+            used_game_numbers,
+            next_game_number: 1,
+            queued_games: VecDeque::new(),
+            games_in_progress: 0,
+            games_to_replay: BTreeSet::new(),
+            attempts: BTreeMap::new(),
+            bots_with_games: required_games
+                .iter()
+                .flat_map(|game| [game.bot, game.opponent])
+                .collect(),
         };
-        grading.plan(seats);
+        grading.queue_games(required_games);
         Ok(grading)
     }
 
@@ -92,69 +103,69 @@ impl GradingScheduler {
             return whole;
         }
         Marks {
-            private: Some(whole.into()),
+            with_private_text: Some(whole.into()),
             ..Marks::new(&self.grade.without_private_text(), &self.scores)
         }
     }
 
     /// Queues a game for each of `seats`. The games take the lowest unused numbers, so that games
     /// that were lost when the referee was killed get the same numbers again.
-    fn plan(&mut self, seats: impl IntoIterator<Item = OwedGame>) {
-        for seat in seats {
-            while !self.numbers.insert(self.next_number) {
-                self.next_number += 1;
+    fn queue_games(&mut self, games: impl IntoIterator<Item = RequiredGame>) {
+        for game in games {
+            while !self.used_game_numbers.insert(self.next_game_number) {
+                self.next_game_number += 1;
             }
-            self.planned.push_back(Fixture {
-                number: self.next_number,
-                round: seat.round,
-                bots: ByColor::seen_from(seat.color(), seat.bot, seat.opponent),
+            self.queued_games.push_back(Fixture {
+                number: self.next_game_number,
+                round: game.round,
+                bots: ByColor::from_own_and_other(game.color(), game.bot, game.opponent),
                 // The seed depends on the round and not on the bot, so every student gets the same
                 // seeds.
-                seed_key: seat.round,
+                seed_key: game.round,
             });
         }
     }
 }
 
 impl Scheduler for GradingScheduler {
-    fn record(&mut self, record: &Record) -> Result<()> {
-        let spoilt = self.scores.add(record);
+    fn record_result(&mut self, record: &Record) -> Result<()> {
+        let spoilt = self.scores.add_game(record);
 
-        self.in_flight -= 1;
-        if let Some(seat) = spoilt {
-            let tries = self.tries.entry(seat).or_default();
+        self.games_in_progress -= 1;
+        if let Some(game) = spoilt {
+            let tries = self.attempts.entry(game).or_default();
             *tries += 1;
-            self.spoilt.extend((*tries < TRIES).then_some(seat));
+            self.games_to_replay.extend((*tries < MAX_ATTEMPTS_PER_GAME).then_some(game));
         }
-        if self.in_flight == 0 && self.planned.is_empty() {
-            let again = std::mem::take(&mut self.spoilt);
-            self.plan(again);
+        if self.games_in_progress == 0 && self.queued_games.is_empty() {
+            let again = std::mem::take(&mut self.games_to_replay);
+            self.queue_games(again);
         }
         Ok(())
     }
 
-    fn next(&mut self) -> Next {
-        let Some(fixture) = self.planned.pop_front() else {
-            return if self.is_done() { Next::Done } else { Next::Wait };
+    fn next(&mut self) -> NextGame {
+        let Some(fixture) = self.queued_games.pop_front() else {
+            return if self.is_done() { NextGame::Done } else { NextGame::Wait };
         };
-        self.in_flight += 1;
-        Next::Play(fixture.into())
+        self.games_in_progress += 1;
+        NextGame::Play(fixture.into())
     }
 
-    fn ready_games(&self) -> u64 {
-        self.planned.len() as u64
+    fn ready_game_count(&self) -> u64 {
+        self.queued_games.len() as u64
     }
 
     fn is_done(&self) -> bool {
-        self.planned.is_empty() && self.in_flight == 0
+        self.queued_games.is_empty() && self.games_in_progress == 0
     }
 
-    fn planned_games(&self) -> Option<u64> {
-        Some(self.numbers.len())
+    fn planned_game_count(&self) -> Option<u64> {
+        Some(self.used_game_numbers.len())
     }
 
     fn may_play(&self, bot: BotId) -> bool {
-        self.playing.contains(&bot)
+        self.bots_with_games.contains(&bot)
     }
 }
 
@@ -162,24 +173,24 @@ impl Scheduler for GradingScheduler {
 mod tests {
     use super::*;
     use crate::base::testing::random_game;
-    use crate::bots::submission::{Student, System};
-    use crate::game::record::{Effort, Ending, Outcome};
+    use crate::bots::submission::{CourseWebsite, Student};
+    use crate::game::record::{Ending, MoveTimeTotals, Outcome};
     use crate::kinds::grade::marks::{Mark, MarkStatus};
-    use crate::kinds::grade::settings::{Goal, StudentWork, Target};
-    use crate::kinds::grade::work::Work;
+    use crate::kinds::grade::settings::{Goal, StudentEntry, Target};
+    use crate::kinds::grade::work_state::WorkState;
     use crate::othello::Size;
 
     const OPPONENT: BotId = BotId(0);
     const STUDENT: BotId = BotId(1);
 
     fn grading(stored: &[Record]) -> GradingScheduler {
-        let entry = StudentWork {
+        let entry = StudentEntry {
             has_decided_form: false,
             student: Student::default(),
-            system: System::FOLDER,
+            system: CourseWebsite::FOLDER,
             is_late: false,
             notes: Vec::new(),
-            work: Work::Plays(STUDENT),
+            work: WorkState::Plays(STUDENT),
             upload: String::new(),
             ticket: String::new(),
             decided_points: None,
@@ -188,21 +199,25 @@ mod tests {
             own_file_name: None,
         };
         let goal = Goal { opponent: OPPONENT, target: Some(Target { score: 0.5, points: 10.0 }) };
-        let grade = Grade { goals: vec![goal], entries: vec![entry], ..Grade::default() };
-        let history = History::new(|tell| stored.iter().try_for_each(tell));
+        let grade = GradingSettings {
+            goals: vec![goal],
+            entries: vec![entry],
+            ..GradingSettings::default()
+        };
+        let history = StoredGames::new(|tell| stored.iter().try_for_each(tell));
         GradingScheduler::new(grade, 3, OpeningSupply::Sample, history).unwrap()
     }
 
-    /// Plays all of the grading's games and returns their records. `fate` gives each game's winner,
+    /// Plays all of the grading's games and returns their records. `result_of` gives each game's winner,
     /// its ending, and whether the loser was starved of CPU time.
     fn play(
         grading: &mut GradingScheduler,
-        fate: impl Fn(Fixture) -> (BotId, Ending, bool),
+        result_of: impl Fn(Fixture) -> (BotId, Ending, bool),
     ) -> Vec<Record> {
         let mut records = Vec::new();
-        while let Next::Play(planned) = grading.next() {
+        while let NextGame::Play(planned) = grading.next() {
             let fixture = planned.fixture;
-            let (winner, ending, is_starved) = fate(fixture);
+            let (winner, ending, was_cpu_starved) = result_of(fixture);
             let first = fixture.first_bots_color();
             let record = Record {
                 fixture,
@@ -210,11 +225,14 @@ mod tests {
                 opening_plies: 0,
                 outcome: Outcome::Win(if winner == OPPONENT { first } else { !first }),
                 ending,
-                effort: ByColor::from_fn(|_| Effort { moves: 1, ..Effort::default() }),
+                move_times: ByColor::from_fn(|_| MoveTimeTotals {
+                    moves: 1,
+                    ..MoveTimeTotals::default()
+                }),
                 detail: String::new(),
-                is_starved,
+                was_cpu_starved,
             };
-            grading.record(&record).unwrap();
+            grading.record_result(&record).unwrap();
             records.push(record);
         }
         assert!(grading.is_done());
@@ -261,7 +279,7 @@ mod tests {
         assert_eq!((mark(&first).goals[0].score, mark(&first).forfeits.len()), (Some(1.0), 0));
         let mut mended = grading(&games);
         assert_eq!(play(&mut mended, |_| (OPPONENT, Ending::Finished, false)).len(), 2);
-        assert_eq!(mark(&mended).goals[0].series.results.0, [2, 0, 4]);
+        assert_eq!(mark(&mended).goals[0].games.results.0, [2, 0, 4]);
     }
 
     #[test]
@@ -273,7 +291,7 @@ mod tests {
             _ => (OPPONENT, Ending::Timeout, false),
         });
         let mark = mark(&grading);
-        assert_eq!((mark.goals[0].score, mark.goals[0].series.set_aside), (Some(0.25), 2));
+        assert_eq!((mark.goals[0].score, mark.goals[0].games.uncounted_games), (Some(0.25), 2));
         assert_eq!((mark.points(), mark.forfeits[&Ending::Timeout].count), (Some(0.0), 3));
     }
 

@@ -6,21 +6,21 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::work::{Question, Work};
+use super::work_state::{Question, WorkState};
 use super::worksheet::Worksheet;
 use crate::base::error::refuse;
-use crate::base::files::{extension_of, text_of};
-use crate::bots::function::Function;
-use crate::bots::submission::{Student, System};
+use crate::base::files::{extension_of, path_to_string};
+use crate::bots::function::PythonFunction;
+use crate::bots::submission::{CourseWebsite, Student};
 use crate::game::BotId;
 
 /// The maximum number of bots in a grading, including opponents and students' old versions.
-pub const MOST_PROGRAMS: usize = 2000;
+pub const MAX_BOTS_IN_GRADING: usize = 2000;
 
 /// A grading's settings and students, as stored in `run.json` beside the settings and bots that
 /// every run has.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Grade {
+pub struct GradingSettings {
     pub goals: Vec<Goal>,
     /// Whether a score short of a goal earns its share of the points.
     pub partial: bool,
@@ -32,13 +32,13 @@ pub struct Grade {
     /// The function that the students were asked to write. Each bot also stores its own function,
     /// which the teacher's decision may have changed.
     #[serde(default)]
-    pub function: Option<Function>,
+    pub function: Option<PythonFunction>,
     /// The Moodle grading worksheet, as the teacher supplied it.
     #[serde(default)]
     pub worksheet: Option<Worksheet>,
     /// An entry for each student in the latest call of `referee grade`. Work from earlier calls
     /// remains among the run's bots and games.
-    pub entries: Vec<StudentWork>,
+    pub entries: Vec<StudentEntry>,
     /// The opponents of the current goals and of all earlier goals.
     pub opponents: BTreeSet<BotId>,
     /// The bots that played different games from the same seeds.
@@ -64,13 +64,13 @@ pub struct Target {
 /// One student's entry in a grading: the student, the state of the work, and the teacher's
 /// decisions. Each member of a team has a separate entry.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StudentWork {
+pub struct StudentEntry {
     pub student: Student,
-    pub system: System,
+    pub system: CourseWebsite,
     pub is_late: bool,
     /// Notes on the choices that were made among the student's files, such as which program plays.
     pub notes: Vec<String>,
-    pub work: Work,
+    pub work: WorkState,
     /// A hash that identifies the upload. The members of a team have the same hash.
     #[serde(default)]
     pub upload: String,
@@ -97,15 +97,15 @@ pub struct StudentWork {
 /// Returns the name under which a submission of one file is copied, such as `submission.py`. The
 /// neutral name lets identical files from different students share their games.
 pub fn neutral_file_name(own_name: &str) -> String {
-    text_of(&Path::new("submission").with_extension(extension_of(Path::new(own_name))))
+    path_to_string(&Path::new("submission").with_extension(extension_of(Path::new(own_name))))
 }
 
-impl StudentWork {
+impl StudentEntry {
     /// Returns the bot that plays for the student, or `None` if the work fails or needs a decision.
     pub fn bot(&self) -> Option<BotId> {
         match self.work {
-            Work::Plays(bot) => Some(bot),
-            Work::Fails(_) | Work::InDoubt(_) => None,
+            WorkState::Plays(bot) => Some(bot),
+            WorkState::Fails(_) | WorkState::InDoubt(_) => None,
         }
     }
 
@@ -129,28 +129,28 @@ impl Target {
 }
 
 pub fn check_bot_count(bots: usize) -> Result<()> {
-    if bots > MOST_PROGRAMS {
+    if bots > MAX_BOTS_IN_GRADING {
         refuse!(
-            "a grading holds at most {MOST_PROGRAMS} different programs, opponents and old \
+            "a grading holds at most {MAX_BOTS_IN_GRADING} different programs, opponents and old \
              versions included. Choose another --out."
         );
     }
     Ok(())
 }
 
-impl Grade {
+impl GradingSettings {
     /// Returns a copy of the grading for an anonymous run to show. The copy has no worksheet, no
     /// file names, and no text that a bot, a compiler or the teacher wrote about a student's work.
-    pub fn without_private_text(&self) -> Grade {
-        let mut grade = Grade { worksheet: None, ..self.clone() };
+    pub fn without_private_text(&self) -> GradingSettings {
+        let mut grade = GradingSettings { worksheet: None, ..self.clone() };
         for entry in &mut grade.entries {
             (entry.notes, entry.comment, entry.own_file_name) = Default::default();
             match &mut entry.work {
-                Work::Plays(_) => {}
-                Work::Fails(failure) => {
+                WorkState::Plays(_) => {}
+                WorkState::Fails(failure) => {
                     failure.account = "the bot did not play; the cause is private".into()
                 }
-                Work::InDoubt(question) => {
+                WorkState::InDoubt(question) => {
                     let text = "the submission needs a decision".to_owned();
                     *question = Question { account: text.clone(), text, basis: None }
                 }
@@ -161,7 +161,7 @@ impl Grade {
 
     /// Returns the students' bots that are being marked, without versions that have been replaced.
     pub fn students_bots(&self) -> BTreeSet<BotId> {
-        self.entries.iter().filter_map(StudentWork::bot).collect()
+        self.entries.iter().filter_map(StudentEntry::bot).collect()
     }
 
     /// Returns the opponents of the current goals. Goals with the same opponent share their games,

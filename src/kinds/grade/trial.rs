@@ -6,18 +6,18 @@ use std::sync::Mutex;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::work::{FailedStage, Failure};
-use crate::base::sync::locked;
-use crate::base::text::counted;
+use super::work_state::{FailedStage, Failure};
+use crate::base::sync::lock_ignoring_poison;
+use crate::base::text::count_with_noun;
 use crate::bots::{Bot, Conditions, Entrant};
-use crate::game::check::Sparring;
-use crate::game::player::{BotPlayer, Player, Symptom};
+use crate::game::check::RandomOpponent;
+use crate::game::player::{BotPlayer, ForfeitReason, Player};
 use crate::game::record::Ending;
-use crate::game::{self, Fixture, Setup, evidence};
-use crate::intake::get_ready;
-use crate::intake::trial::start_failure;
+use crate::game::{self, Fixture, GameSetup, evidence};
+use crate::intake::snapshot_and_build;
+use crate::intake::trial::trial_start_or_bad_input;
 use crate::othello::{ByColor, Color, Game};
-use crate::process::signals::Halt;
+use crate::process::signals::CancelToken;
 use crate::report::terminal::console;
 use crate::report::terminal::progress::Progress;
 use crate::store::Manifest;
@@ -34,14 +34,20 @@ pub enum TrialResult {
 }
 
 /// Tries each of `bots`, several at a time, and returns the results in the same order.
-pub fn try_all(bots: &mut [Bot], manifest: &Manifest, folder: &Path) -> Result<Vec<TrialResult>> {
+pub fn try_new_bots(
+    bots: &mut [Bot],
+    manifest: &Manifest,
+    folder: &Path,
+) -> Result<Vec<TrialResult>> {
     let total = bots.len();
     if total > 0 {
-        console::note(format!("Building and trying out {}", counted(total, "new program")));
+        console::note(format!("Building and trying out {}", count_with_noun(total, "new program")));
     }
-    try_in_parallel(bots.par_iter_mut(), "programs", |bot| match start(bot, manifest, folder)? {
-        Ok(entrant) => play_trial_games(&entrant, &manifest.settings.conditions),
-        Err(failure) => Ok(TrialResult::Fails(failure)),
+    try_in_parallel(bots.par_iter_mut(), "programs", |bot| {
+        match build_and_start_bot(bot, manifest, folder)? {
+            Ok(entrant) => play_trial_games(&entrant, &manifest.settings.conditions),
+            Err(failure) => Ok(TrialResult::Fails(failure)),
+        }
     })
 }
 
@@ -56,7 +62,7 @@ pub fn try_in_parallel<Item: Send, Found: Send>(
     let progress = Mutex::new((Progress::new(0, Some(total)), 0));
     let try_and_count = |item| {
         let found = try_one(item);
-        let (progress, tried) = &mut *locked(&progress);
+        let (progress, tried) = &mut *lock_ignoring_poison(&progress);
         *tried += 1;
         progress.show(*tried, || format!("Tried {tried} of {total} {noun}"));
         found
@@ -66,18 +72,23 @@ pub fn try_in_parallel<Item: Send, Found: Send>(
 
 /// Builds and starts one bot. Returns the bot ready to play, or in the inner error the reason why
 /// the bot did not build or did not answer.
-pub fn start(
+pub fn build_and_start_bot(
     bot: &mut Bot,
     manifest: &Manifest,
     folder: &Path,
 ) -> Result<Result<Entrant, Failure>> {
     let conditions = &manifest.settings.conditions;
     let entrant =
-        get_ready(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?.remove(0);
-    let Some(forfeit) = start_failure(&entrant, conditions)? else { return Ok(Ok(entrant)) };
-    let has_process = !matches!(forfeit.symptom, Symptom::NotRunnable(_));
+        snapshot_and_build(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?.remove(0);
+    let Some(forfeit) = trial_start_or_bad_input(&entrant, conditions)? else {
+        return Ok(Ok(entrant));
+    };
+    let has_process = !matches!(forfeit.reason, ForfeitReason::NotRunnable(_));
     let stage = if has_process { FailedStage::Starting } else { FailedStage::Building };
-    Ok(Err(Failure::new(stage, &evidence::start_failure(&forfeit, &Game::new(conditions.size)))))
+    Ok(Err(Failure::new(
+        stage,
+        &evidence::describe_start_failure(&forfeit, &Game::new(conditions.size)),
+    )))
 }
 
 /// Checks whether a bot is reproducible, by having two of its processes play the same two games.
@@ -88,22 +99,23 @@ fn play_trial_games(entrant: &Entrant, conditions: &Conditions) -> Result<TrialR
     let mut seen = ByColor::<Option<Game>>::default();
     let (mut is_reproducible, mut endings) = (true, Vec::new());
     for colors in [[Color::Black, Color::White], [Color::White, Color::Black]] {
-        let mut player = BotPlayer::new(entrant, conditions, None, Halt::default());
+        let mut player = BotPlayer::new(entrant, conditions, None, CancelToken::default());
         for color in colors {
-            let setup = Setup {
-                fixture: Fixture::friendly(1 + color as u64),
+            let setup = GameSetup {
+                fixture: Fixture::standalone(1 + color as u64),
                 run_seed: 1,
                 opening: &opening,
                 time: ByColor::from_fn(|_| entrant.time),
             };
-            let mut sparring = Sparring;
-            let players = ByColor::<&mut dyn Player>::seen_from(color, &mut player, &mut sparring);
+            let mut sparring = RandomOpponent;
+            let players =
+                ByColor::<&mut dyn Player>::from_own_and_other(color, &mut player, &mut sparring);
             let record = game::play(&setup, players, |_| ())?.record;
             player.end_game();
             is_reproducible &= *seen[color].get_or_insert(record.game) == record.game;
             endings.push(record.ending);
         }
-        player.retire();
+        player.shut_down();
     }
     let has_only_crashed =
         endings.contains(&Ending::Crash) && endings.iter().all(|it| it.is_forfeit());

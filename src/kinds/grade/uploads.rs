@@ -9,29 +9,29 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::decisions::{Decisions, ticket};
-use super::deliveries::Delivery;
-use super::work::Question;
+use super::decisions::{Decisions, make_work_id};
+use super::downloads::SubmittedUpload;
+use super::work_state::Question;
 use crate::base::files::extension_of;
-use crate::bots::junk::is_document;
-use crate::bots::submission::{Student, System};
+use crate::bots::file_kinds::is_document;
+use crate::bots::submission::{CourseWebsite, Student};
 
 /// The extensions of files that are taken for the teacher's own lists and notes, if their names
 /// match no student.
-const NOTES: [&str; 6] = ["txt", "csv", "xls", "xlsx", "ods", "html"];
+const NOTE_FILE_EXTENSIONS: [&str; 6] = ["txt", "csv", "xls", "xlsx", "ods", "html"];
 
 /// All the uploads that one student has handed in.
-pub struct Uploads {
+pub struct StudentUploads {
     pub student: Student,
-    pub system: System,
+    pub system: CourseWebsite,
     /// The student's uploads, with the oldest first. Mailed work that the teacher has assigned to
     /// the student comes last.
-    pub deliveries: Vec<Delivery>,
+    pub uploads: Vec<SubmittedUpload>,
     /// The question of who owns the work, if it is mailed work whose name matches no student or
     /// several students.
     pub owner_question: Option<Question>,
-    /// The index in `deliveries` of the mailed work that the teacher has assigned to this student.
-    assigned: Option<usize>,
+    /// The index in `uploads` of the mailed work that the teacher has assigned to this student.
+    assigned_upload_index: Option<usize>,
 }
 
 /// The reason why it is unclear which of a student's uploads should be marked.
@@ -40,7 +40,7 @@ pub enum UploadDoubt {
     /// The teacher's answer names none of the uploads, or several.
     UnclearAnswer,
     NewestHasNoProgram,
-    NoOrder,
+    UnknownUploadOrder,
 }
 
 /// Returns each student's uploads, and the labels of the files that are nobody's work.
@@ -48,71 +48,82 @@ pub enum UploadDoubt {
 /// If there is a download from a course website, each plain file or folder is mailed work, and is
 /// matched by name to a student in the download. Otherwise the name of each file or folder is taken
 /// for a student's name.
-pub fn by_student(deliveries: Vec<Delivery>) -> (Vec<Uploads>, Vec<String>) {
+pub fn group_uploads_by_student(
+    uploads: Vec<SubmittedUpload>,
+) -> (Vec<StudentUploads>, Vec<String>) {
     let (plain, from_systems): (Vec<_>, Vec<_>) =
-        deliveries.into_iter().partition(|it| it.submission.system == System::FOLDER);
+        uploads.into_iter().partition(|it| it.submission.system == CourseWebsite::FOLDER);
     let teams = from_systems.iter().flat_map(|it| &it.submission.students);
-    let enrolled = BTreeMap::from_iter(teams.map(|it| (it.identity(), it)));
+    let enrolled = BTreeMap::from_iter(teams.map(|it| (it.identity_key(), it)));
     let mut students = BTreeMap::new();
-    let mut add = |key: String, student: &Student, delivery: &Delivery, owner_question| {
-        let new = || Uploads {
+    let mut add = |key: String, student: &Student, upload: &SubmittedUpload, owner_question| {
+        let new = || StudentUploads {
             student: student.clone(),
-            system: delivery.submission.system.clone(),
-            deliveries: Vec::new(),
+            system: upload.submission.system.clone(),
+            uploads: Vec::new(),
             owner_question,
-            assigned: None,
+            assigned_upload_index: None,
         };
-        students.entry(key).or_insert_with(new).deliveries.push(delivery.clone());
+        students.entry(key).or_insert_with(new).uploads.push(upload.clone());
     };
-    for delivery in &from_systems {
-        delivery.submission.students.iter().for_each(|it| add(it.identity(), it, delivery, None));
+    for upload in &from_systems {
+        upload.submission.students.iter().for_each(|it| add(it.identity_key(), it, upload, None));
     }
-    let mut passed_over = Vec::new();
-    for delivery in &plain {
-        let author = &delivery.submission.students[0];
+    let mut skipped_files = Vec::new();
+    for upload in &plain {
+        let author = &upload.submission.students[0];
         let key = format!("plain {}", author.name.to_lowercase());
-        let label = &delivery.label;
-        let is_a_note =
-            is_document(label.as_ref()) || NOTES.contains(&&*extension_of(label.as_ref()));
+        let label = &upload.label;
+        let is_a_note = is_document(label.as_ref())
+            || NOTE_FILE_EXTENSIONS.contains(&&*extension_of(label.as_ref()));
         let ask = |whom, ids: &str| {
             let remedy = format!(
                 "Set `owner` to {ids}, or to `new` if the work is from a student who is not listed"
             );
             Some(Question::new(&format!("{label} matches {whom}"), &remedy))
         };
-        match Vec::from_iter(enrolled.values().filter(|it| it.goes_by(&author.name)))[..] {
-            _ if enrolled.is_empty() => add(key, author, delivery, None),
-            [owner] => add(owner.identity(), owner, delivery, None),
-            [] if delivery.program.is_err() && is_a_note => passed_over.push(label.clone()),
-            [] => add(key, author, delivery, ask("no student", "the student's id")),
+        match Vec::from_iter(
+            enrolled.values().filter(|it| it.matches_name_id_or_email(&author.name)),
+        )[..]
+        {
+            _ if enrolled.is_empty() => add(key, author, upload, None),
+            [owner] => add(owner.identity_key(), owner, upload, None),
+            [] if upload.program.is_err() && is_a_note => skipped_files.push(label.clone()),
+            [] => add(key, author, upload, ask("no student", "the student's id")),
             ref several => {
                 let ids =
                     several.iter().map(|it| if it.email.is_empty() { &it.id } else { &it.email });
                 let ids = Vec::from_iter(ids.map(|id| format!("`{id}`"))).join(" or ");
-                add(key, author, delivery, ask("several students", &ids));
+                add(key, author, upload, ask("several students", &ids));
             }
         }
     }
-    (students.into_values().collect(), passed_over)
+    (students.into_values().collect(), skipped_files)
 }
 
 /// Moves each piece of mailed work to the student whom the teacher has named in the `owner` column
 /// of `decisions.csv`. The owner `new` makes the work a separate student's.
-pub fn assign_mailed_work(students: &mut Vec<Uploads>, decisions: &mut Decisions) -> Result<()> {
+pub fn assign_mailed_work(
+    students: &mut Vec<StudentUploads>,
+    decisions: &mut Decisions,
+) -> Result<()> {
     for stray in (0..students.len()).rev() {
         if students[stray].owner_question.is_none() {
             continue;
         }
-        let owner = decisions.about(&students[stray].ticket()?)?.owner;
-        let is_owner = |it: &Uploads| it.system != System::FOLDER && it.student.goes_by(&owner);
+        let owner = decisions.resolve_decision(&students[stray].work_id()?)?.owner;
+        let is_owner = |it: &StudentUploads| {
+            it.system != CourseWebsite::FOLDER && it.student.matches_name_id_or_email(&owner)
+        };
         match Vec::from_iter((0..students.len()).filter(|&it| is_owner(&students[it])))[..] {
             _ if owner.eq_ignore_ascii_case("new") => students[stray].owner_question = None,
             [owner]
-                if students[stray].deliveries.len() == 1 && students[owner].assigned.is_none() =>
+                if students[stray].uploads.len() == 1
+                    && students[owner].assigned_upload_index.is_none() =>
             {
-                let mailed = students[stray].deliveries.remove(0);
-                students[owner].assigned = Some(students[owner].deliveries.len());
-                students[owner].deliveries.push(mailed);
+                let mailed = students[stray].uploads.remove(0);
+                students[owner].assigned_upload_index = Some(students[owner].uploads.len());
+                students[owner].uploads.push(mailed);
                 students.remove(stray);
             }
             _ => {}
@@ -121,41 +132,41 @@ pub fn assign_mailed_work(students: &mut Vec<Uploads>, decisions: &mut Decisions
     Ok(())
 }
 
-impl Uploads {
+impl StudentUploads {
     /// Returns the uploads that could be the one to mark, with the newest first. The list always
     /// has at least one upload.
-    pub fn contenders(&self) -> Vec<&Delivery> {
-        if let Some(place) = self.assigned {
-            return vec![&self.deliveries[place]];
+    pub fn candidate_uploads(&self) -> Vec<&SubmittedUpload> {
+        if let Some(place) = self.assigned_upload_index {
+            return vec![&self.uploads[place]];
         }
-        let programs = Vec::from_iter(self.deliveries.iter().filter(|it| it.program.is_ok()));
-        let is_outdated = |it: &Delivery| {
+        let programs = Vec::from_iter(self.uploads.iter().filter(|it| it.program.is_ok()));
+        let is_outdated = |it: &SubmittedUpload| {
             programs.iter().any(|other| {
                 let stamps = it.submission.stamp.zip(other.submission.stamp);
                 let is_later = stamps.is_some_and(|(own, others)| own < others);
                 // `ann.pdf` beside `ann.py` is the student's report, not a second upload.
-                let is_beside = it.submission.system == System::FOLDER
-                    && it.download == other.download
+                let is_beside = it.submission.system == CourseWebsite::FOLDER
+                    && it.download_index == other.download_index
                     && it.program.is_err();
                 is_beside || (is_later && it.submission.system == other.submission.system)
             })
         };
         let mut seen = HashSet::new();
-        let left = self.deliveries.iter().rev().filter(|it| !is_outdated(it));
+        let left = self.uploads.iter().rev().filter(|it| !is_outdated(it));
         let different = left.filter(|it| seen.insert(&it.submission.digest));
         different.take(if programs.is_empty() { 1 } else { usize::MAX }).collect()
     }
 
     /// Returns the ticket that identifies this student and this work in `decisions.csv`.
-    pub fn ticket(&self) -> Result<String> {
-        let digests = self.contenders().into_iter().map(|it| &it.submission.digest);
-        ticket(&self.student, &BTreeSet::from_iter(digests))
+    pub fn work_id(&self) -> Result<String> {
+        let digests = self.candidate_uploads().into_iter().map(|it| &it.submission.digest);
+        make_work_id(&self.student, &BTreeSet::from_iter(digests))
     }
 
     /// Returns the upload to mark, or the reason why the choice is unclear. `answer` is the
     /// `upload` cell in `decisions.csv`, which may be empty.
-    pub fn counting(&self, answer: &str) -> Result<&Delivery, UploadDoubt> {
-        let contenders = self.contenders();
+    pub fn upload_to_mark(&self, answer: &str) -> Result<&SubmittedUpload, UploadDoubt> {
+        let contenders = self.candidate_uploads();
         if answer.is_empty() {
             let has_order = contenders.iter().all(|it| it.submission.stamp.is_some());
             return match contenders[..] {
@@ -163,17 +174,17 @@ impl Uploads {
                 [newest, ..] if has_order && newest.program.is_err() => {
                     Err(UploadDoubt::NewestHasNoProgram)
                 }
-                _ => Err(UploadDoubt::NoOrder),
+                _ => Err(UploadDoubt::UnknownUploadOrder),
             };
         }
-        let is_named = |it: &&Delivery| {
+        let is_named = |it: &&SubmittedUpload| {
             Path::new(&it.label).ends_with(answer)
                 || it.submission.own_file_names.contains_key(answer)
         };
-        let readings: [Vec<&Delivery>; 3] = [
-            self.deliveries.iter().filter(|it| it.label == answer).collect(),
+        let readings: [Vec<&SubmittedUpload>; 3] = [
+            self.uploads.iter().filter(|it| it.label == answer).collect(),
             contenders.into_iter().filter(is_named).collect(),
-            self.deliveries.iter().filter(is_named).collect(),
+            self.uploads.iter().filter(is_named).collect(),
         ];
         let clear = readings.into_iter().find(|named| named.len() == 1);
         clear.map(|named| named[0]).ok_or(UploadDoubt::UnclearAnswer)

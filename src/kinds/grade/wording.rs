@@ -4,33 +4,33 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::marks::{Mark, MarkStatus, Marks};
-use super::settings::Grade;
-use super::work::FailedStage;
-use crate::base::csv_cells::decimal;
-use crate::bots::function::Function;
+use super::settings::GradingSettings;
+use super::work_state::FailedStage;
+use crate::base::csv_cells::decimal_cell;
+use crate::bots::function::PythonFunction;
 use crate::bots::submission::Student;
 use crate::game::BotId;
 use crate::process::files::is_reserved_name;
 use crate::store::Run;
 
-pub const MARKS: &str = "marks.csv";
+pub const MARKS_FILE: &str = "marks.csv";
 
-pub const FEEDBACK: &str = "feedback";
+pub const FEEDBACK_FOLDER: &str = "feedback";
 
 /// The folder for backups. It gets a numbered subfolder each time a call replaces output files.
-pub const EARLIER: &str = "earlier";
+pub const BACKUP_FOLDER: &str = "earlier";
 
-pub const LONGEST_FILE_STEM: usize = 50;
+pub const MAX_FILE_STEM_LENGTH: usize = 50;
 
-pub const WHY_SET_ASIDE: &str =
+pub const UNCOUNTED_GAME_REASON: &str =
     "the opponent forfeited, or the machine was too busy or did not start a bot";
 
 /// Returns a file name for each mark's feedback page. The names are valid on every operating
 /// system, and are distinct even on a file system that ignores case.
-pub fn page_names(marks: &Marks) -> Vec<String> {
+pub fn feedback_file_names(marks: &Marks) -> Vec<String> {
     let plain = |text: &str| -> String {
         let plain = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
-        let stem: String = text.chars().map(plain).take(LONGEST_FILE_STEM).collect();
+        let stem: String = text.chars().map(plain).take(MAX_FILE_STEM_LENGTH).collect();
         if stem.starts_with('-') || is_reserved_name(&stem) { format!("_{stem}") } else { stem }
     };
     let students = || marks.marks.iter().map(|mark| &mark.entry.student);
@@ -51,7 +51,7 @@ pub fn page_names(marks: &Marks) -> Vec<String> {
 
 /// Returns a column name for each goal. The name is the opponent's, with a number appended if an
 /// earlier goal has the same name.
-pub fn goal_names(run: &Run, marks: &Marks) -> Vec<String> {
+pub fn goal_column_names(run: &Run, marks: &Marks) -> Vec<String> {
     let mut taken = HashSet::new();
     let names = marks.grade.goals.iter().map(|goal| {
         let name = opponent_name(run, goal.opponent).replace([',', ' '], "_");
@@ -69,21 +69,21 @@ pub fn opponent_name(run: &Run, opponent: BotId) -> &str {
 }
 
 /// Formats `points` with at most two decimals and no trailing zeros.
-pub fn points(points: f64) -> String {
-    decimal(Some(points), 2).trim_end_matches('0').trim_end_matches('.').to_owned()
+pub fn format_points(points: f64) -> String {
+    decimal_cell(Some(points), 2).trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 /// Returns the text of the `status` column of `marks.csv` for `mark`.
-pub fn status(mark: &Mark) -> String {
+pub fn status_text(mark: &Mark) -> String {
     mark.entry.with_own_file_name(&match &mark.status {
         MarkStatus::Ok => "ok".to_owned(),
-        MarkStatus::Decided => "decided by the teacher".to_owned(),
+        MarkStatus::SetByTeacher => "decided by the teacher".to_owned(),
         MarkStatus::NoLegalMove(cause) => format!("the bot never made a legal move: {cause}"),
-        MarkStatus::Zeroed(failure) => failure.summary(),
+        MarkStatus::UnplayedGivenZero(failure) => failure.summary(),
         MarkStatus::Unplayed(failure) => format!("incomplete: {}", failure.summary()),
-        MarkStatus::InDoubt(question) => format!("incomplete: {}", question.text),
+        MarkStatus::NeedsDecision(question) => format!("incomplete: {}", question.text),
         MarkStatus::Incomplete => {
-            format!("incomplete: in most games against one opponent, {WHY_SET_ASIDE}")
+            format!("incomplete: in most games against one opponent, {UNCOUNTED_GAME_REASON}")
         }
     })
 }
@@ -98,10 +98,11 @@ pub struct FailedGroup<'a> {
 }
 
 /// Groups the work that never played by its error. The largest group comes first.
-pub fn failed_groups(marks: &Marks) -> Vec<FailedGroup<'_>> {
+pub fn group_failures_by_error(marks: &Marks) -> Vec<FailedGroup<'_>> {
     let mut by_error: BTreeMap<String, FailedGroup> = BTreeMap::new();
     for mark in &marks.marks {
-        if let MarkStatus::Unplayed(failure) | MarkStatus::Zeroed(failure) = &mark.status {
+        if let MarkStatus::Unplayed(failure) | MarkStatus::UnplayedGivenZero(failure) = &mark.status
+        {
             let error = mark.entry.with_own_file_name(&failure.summary());
             let new = FailedGroup { error: error.clone(), stage: failure.stage, marks: Vec::new() };
             let group = by_error.entry(failure.summary()).or_insert(new);
@@ -117,7 +118,7 @@ pub fn failed_groups(marks: &Marks) -> Vec<FailedGroup<'_>> {
 }
 
 /// Returns one line of advice for the teacher about work that failed at `stage`.
-pub fn what_may_help(stage: FailedStage, grade: &Grade) -> String {
+pub fn advice_for_teacher(stage: FailedStage, grade: &GradingSettings) -> String {
     match (stage, &grade.function) {
         (FailedStage::Finding, _) => {
             "If you can unpack the submission or save it as a program, name the program after \
@@ -134,7 +135,7 @@ pub fn what_may_help(stage: FailedStage, grade: &Grade) -> String {
              and grade again"
                 .into()
         }
-        (FailedStage::Starting | FailedStage::Playing, Some(Function { loading, .. })) => {
+        (FailedStage::Starting | FailedStage::Playing, Some(PythonFunction { loading, .. })) => {
             let mut advice = "If the work needs a package, install it".to_owned();
             if loading.handout.is_none() {
                 advice += ". If the work needs the course's helper code, add --handout FILE";
@@ -149,7 +150,7 @@ pub fn what_may_help(stage: FailedStage, grade: &Grade) -> String {
 }
 
 /// Returns the student's name, followed by the student's id if another student has the same name.
-pub fn who(marks: &Marks, mark: &Mark) -> String {
+pub fn student_display_name(marks: &Marks, mark: &Mark) -> String {
     let Student { name, id, .. } = &mark.entry.student;
     let has_namesake = marks.marks.iter().filter(|it| it.entry.student.name == *name).count() > 1;
     if has_namesake && !id.is_empty() { format!("{name} ({id})") } else { name.clone() }

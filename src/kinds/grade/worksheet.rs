@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::refuse;
 use crate::base::spreadsheet::Spreadsheet;
-use crate::bots::submission::{Student, plain_name};
+use crate::bots::submission::{Student, normalize_name};
 
 /// The grading worksheet of a Moodle assignment: a CSV table with a row for each student, which the
 /// teacher downloads from Moodle and uploads again with the grades filled in.
@@ -40,7 +40,7 @@ impl Worksheet {
 
     /// Returns an error if `points` is above the worksheet's maximum grade, because Moodle would
     /// silently skip such a grade.
-    pub fn check_maximum(&self, points: f64) -> Result<()> {
+    pub fn check_maximum_grade(&self, points: f64) -> Result<()> {
         let maximum =
             self.0.rows.first().and_then(|row| {
                 self.cell(row, "Maximum Grade")?.replace(',', ".").parse::<f64>().ok()
@@ -58,9 +58,10 @@ impl Worksheet {
     /// Returns whether `row` belongs to `student`. A worksheet with a `Group` column is matched by
     /// the group's name. Otherwise both the id and the name must agree, because the id in a
     /// download may be a group's id.
-    fn is_for(&self, row: &[String], student: &Student) -> bool {
-        let has_name =
-            |title| self.cell(row, title).map(|name| plain_name(name) == plain_name(&student.name));
+    fn is_row_for_student(&self, row: &[String], student: &Student) -> bool {
+        let has_name = |title| {
+            self.cell(row, title).map(|name| normalize_name(name) == normalize_name(&student.name))
+        };
         let number = self.cell(row, "Identifier").and_then(|it| it.rsplit(' ').next());
         match has_name("Group") {
             Some(is_in_the_group) => is_in_the_group,
@@ -73,23 +74,26 @@ impl Worksheet {
 
     /// Returns the worksheet with the grades from `marks` filled in, and the students in `marks`
     /// who have no row. All other rows get an empty grade, which Moodle treats as no change.
-    pub fn filled<'a>(&self, marks: &[(&'a Student, String)]) -> (Spreadsheet, Vec<&'a Student>) {
+    pub fn with_grades<'a>(
+        &self,
+        marks: &[(&'a Student, String)],
+    ) -> (Spreadsheet, Vec<&'a Student>) {
         let mut sheet = self.0.clone();
         let mut without_row: Vec<&Student> = marks.iter().map(|(student, _)| *student).collect();
         let Some(grade) = sheet.column("Grade") else { return (sheet, without_row) };
         for row in &mut sheet.rows {
             // A row that matches several marks gets no grade, because two groups with the same name
             // cannot be told apart.
-            row[grade] =
-                match Vec::from_iter(marks.iter().filter(|(student, _)| self.is_for(row, student)))
-                    [..]
-                {
-                    [(student, points)] => {
-                        without_row.retain(|other| other != student);
-                        points.clone()
-                    }
-                    _ => String::new(),
-                };
+            row[grade] = match Vec::from_iter(
+                marks.iter().filter(|(student, _)| self.is_row_for_student(row, student)),
+            )[..]
+            {
+                [(student, points)] => {
+                    without_row.retain(|other| other != student);
+                    points.clone()
+                }
+                _ => String::new(),
+            };
         }
         (sheet, without_row)
     }

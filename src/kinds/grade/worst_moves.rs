@@ -7,23 +7,23 @@ use std::fs;
 use anyhow::Result;
 
 use super::marks::Marks;
-use crate::base::files::replace;
-use crate::base::text::counted;
+use crate::base::files::write_atomically;
+use crate::base::text::count_with_noun;
 use crate::game::record::Record;
 use crate::othello::Color;
-use crate::process::signals::Halt;
+use crate::process::signals::CancelToken;
 use crate::report::terminal::console;
-use crate::results::analysis::{Mistake, Scope, review_all};
+use crate::results::analysis::{AnalysisSettings, Mistake, analyze_games};
 use crate::store::Run;
 
 /// The analysis settings for lost games. The endgame is solved exactly where solving is quick, and
 /// earlier moves are estimated by a search.
-pub const SCOPE: Scope = Scope { empties: 12, depth: Some(8) };
+pub const ANALYSIS_SCOPE: AnalysisSettings = AnalysisSettings { exact_empties: 12, depth: Some(8) };
 /// The file in the marks folder that caches each lost game's mistakes. Without the cache, finding
 /// the mistakes would take longer than grading new work.
-const KEPT: &str = ".worst-moves.json";
+const CACHE_FILE: &str = ".worst-moves.json";
 /// The number of games that are analysed between two checks for an interrupt.
-const GAMES_AT_ONCE: usize = 32;
+const GAMES_PER_BATCH: usize = 32;
 
 /// The loser's mistakes in each lost game, keyed by the loser's colour and the game's moves.
 pub struct WorstMoves(BTreeMap<String, Vec<Mistake>>);
@@ -31,39 +31,43 @@ pub struct WorstMoves(BTreeMap<String, Vec<Mistake>>);
 impl WorstMoves {
     /// Loads the cached mistakes, analyses the lost games in `marks` that the cache lacks, and
     /// saves the cache.
-    pub fn find(run: &Run, marks: &Marks) -> Result<WorstMoves> {
-        let path = run.folder.join(KEPT);
+    pub fn load_or_analyse(run: &Run, marks: &Marks) -> Result<WorstMoves> {
+        let path = run.folder.join(CACHE_FILE);
         // If the cache cannot be read, all the games are analysed again.
         let kept = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let mut known: BTreeMap<String, Vec<Mistake>> = kept.unwrap_or_default();
         let losses = marks.marks.iter().flat_map(|mark| &mark.losses);
-        let mut new: BTreeMap<String, &Record> = losses.map(|loss| (key(loss), loss)).collect();
+        let mut new: BTreeMap<String, &Record> =
+            losses.map(|loss| (cache_key(loss), loss)).collect();
         new.retain(|key, _| !known.contains_key(key));
         if new.is_empty() {
             return Ok(WorstMoves(known));
         }
-        console::note(format!("Finding the worst moves of {}", counted(new.len(), "lost game")));
+        console::note(format!(
+            "Finding the worst moves of {}",
+            count_with_noun(new.len(), "lost game")
+        ));
         let losses: Vec<Record> = new.into_values().cloned().collect();
-        let halt = Halt::default();
-        for batch in losses.chunks(GAMES_AT_ONCE).take_while(|_| halt.check().is_ok()) {
-            for (loss, review) in batch.iter().zip(review_all(batch, SCOPE, || ())) {
+        let cancel_token = CancelToken::default();
+        for batch in losses.chunks(GAMES_PER_BATCH).take_while(|_| cancel_token.check().is_ok()) {
+            for (loss, review) in batch.iter().zip(analyze_games(batch, ANALYSIS_SCOPE, || ())) {
                 let own = review.mistakes.into_iter().filter(|(mover, _)| *mover == loser(loss));
-                known.insert(key(loss), own.map(|(_, mistake)| mistake).collect());
+                known.insert(cache_key(loss), own.map(|(_, mistake)| mistake).collect());
             }
         }
-        replace(&path, serde_json::to_vec(&known)?)?;
-        halt.check()?;
+        write_atomically(&path, serde_json::to_vec(&known)?)?;
+        cancel_token.check()?;
         Ok(WorstMoves(known))
     }
 
     /// Returns the loser's mistakes in `loss`, which must be a lost game of the marks that were
-    /// given to `find`.
-    pub fn of(&self, loss: &Record) -> &[Mistake] {
-        &self.0[&key(loss)]
+    /// given to `load_or_analyse`.
+    pub fn mistakes_in(&self, loss: &Record) -> &[Mistake] {
+        &self.0[&cache_key(loss)]
     }
 }
 
-fn key(loss: &Record) -> String {
+fn cache_key(loss: &Record) -> String {
     format!("{} {}", loser(loss), loss.game.transcript())
 }
 

@@ -6,25 +6,25 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Parser;
 
-use super::entries::{remember_drivers, with_checkpoints};
-use super::register::Register;
-use super::settings::League;
+use super::editor::LeagueEditor;
+use super::entries::{expand_checkpoint_entries, reuse_stored_drivers};
+use super::settings::LeagueSettings;
 use crate::base::error::{bad_input, refuse};
-use crate::base::text::shell_path;
-use crate::classes::Expecting;
-use crate::classes::anonymity::Key;
+use crate::base::text::shell_quoted_path;
+use crate::classes::ExpectedContents;
+use crate::classes::anonymity::PseudonymKey;
 use crate::engine::builtin::Builtin;
 use crate::game::BotId;
 use crate::report::terminal::console;
-use crate::report::wording::conditions;
-use crate::results::precision::USUAL_WITHIN;
-use crate::runner::{ChangedFiles, Plan};
-use crate::session::kind::{kind_of, to_store};
+use crate::report::wording::condition_phrases;
+use crate::runner::{ChangedFilesPolicy, RunPlan};
+use crate::session::kind::{read_kind_settings, to_stored_settings};
+use crate::session::options::DEFAULT_ELO_MARGIN;
 use crate::session::play::play;
-use crate::session::request::introduce;
+use crate::session::request::print_run_header;
 use crate::session::roster::copy_graded_work;
-use crate::session::{KindCommand, Kinds, RunArguments, Status};
-use crate::store::{LiveFolder, Manifest, Run};
+use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
+use crate::store::{LockedRunFolder, Manifest, Run};
 
 /// Add new and changed bots to a long-running league, and play until they are rated
 #[derive(Parser)]
@@ -45,7 +45,7 @@ pub struct Arguments {
     #[arg(value_name = "BOT", value_hint = clap::ValueHint::AnyPath)]
     bots: Vec<String>,
     /// Play until each current bot's rating is known to within this many Elo, with 95% confidence
-    #[arg(long, value_name = "ELO", default_value_t = USUAL_WITHIN, allow_negative_numbers = true)]
+    #[arg(long, value_name = "ELO", default_value_t = DEFAULT_ELO_MARGIN, allow_negative_numbers = true)]
     within: f64,
     /// Add a version for each matching file or folder, whose path replaces {} in the bot's command;
     /// {step} in GLOB matches the training step
@@ -62,74 +62,79 @@ pub struct Arguments {
 }
 
 impl KindCommand for Arguments {
-    fn run(self, kinds: Kinds) -> Result<Status> {
+    fn run(self, kinds: KindRegistry) -> Result<ExitStatus> {
         let Arguments { folder: path, bots, within, each, retire, anchor, shared } = self;
         if shared.run.out.is_some() || shared.run.carry_on {
             refuse!("a league always continues in its own folder. Drop --out and --continue.");
         }
         let rounds = shared.run.rounds;
-        let (folder, stored) = open(&path, kinds)?;
-        let before = match &stored {
-            None => League::default(),
-            Some(stored) => kind_of(stored)?.ok_or_else(|| {
+        let (folder, stored_manifest) = open_or_create_league(&path, kinds)?;
+        let before = match &stored_manifest {
+            None => LeagueSettings::default(),
+            Some(stored) => read_kind_settings(stored)?.ok_or_else(|| {
                 bad_input!(
                     "{} holds {}, not a league. Name another folder.",
                     path.display(),
-                    stored.rules.name
+                    stored.rules.kind_name
                 )
             })?,
         };
         let mut request = shared.load(kinds)?;
-        stored.iter().try_for_each(|stored| request.remember(stored))?;
+        stored_manifest.iter().try_for_each(|stored| request.inherit_stored_conditions(stored))?;
         request.run.rounds = rounds;
         request.run.out = Some(path.clone());
         request.run.carry_on = true;
 
         // The bots in `referee.toml` are used only to start a league. An existing league gets only
         // the bots that the command names.
-        let is_unasked = bots.is_empty() && stored.is_some();
-        let mut entries = if is_unasked { Vec::new() } else { request.entries(&bots) };
-        let old_bots = stored.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
-        remember_drivers(&mut entries, &before, &old_bots, &request.conditions)?;
+        let is_unasked = bots.is_empty() && stored_manifest.is_some();
+        let mut entries = if is_unasked { Vec::new() } else { request.bot_entries(&bots) };
+        let old_bots =
+            stored_manifest.as_ref().map(|stored| stored.bots.clone()).unwrap_or_default();
+        reuse_stored_drivers(&mut entries, &before, &old_bots, &request.conditions)?;
         if let Some(pattern) = &each {
-            entries = with_checkpoints(
+            entries = expand_checkpoint_entries(
                 entries,
                 pattern,
                 &before,
                 &old_bots,
-                &Key::load_or_new(Some(&path))?,
+                &PseudonymKey::load_or_new(Some(&path))?,
                 request.run.anonymize,
             )?;
         }
         entries.iter_mut().for_each(|entry| entry.is_version = true);
-        let named = request.roster(&entries, Expecting::Several, Some(&path))?;
+        let named = request.load_roster(&entries, ExpectedContents::SeveralBots, Some(&path))?;
         named.notes().for_each(console::note);
-        let (mut settings, book) = request.settings(&League { within, ..before.clone() }, None)?;
-        if let Some(stored) = &stored {
+        let (mut settings, book) =
+            request.build_settings(&LeagueSettings { within, ..before.clone() }, None)?;
+        if let Some(stored) = &stored_manifest {
             // The sandbox may be turned on in an existing league, because new students' code may be
             // added at any time.
-            let mut terms = stored.settings.clone();
-            terms.conditions.sandbox |= settings.conditions.sandbox;
-            if let Some(difference) = request.keep_terms(&mut settings, &terms) {
+            let mut stored_settings = stored.settings.clone();
+            stored_settings.conditions.sandbox |= settings.conditions.sandbox;
+            if let Some(difference) =
+                request.inherit_and_compare_settings(&mut settings, &stored_settings)
+            {
                 refuse!(
                     "the league in {} differs in its {difference}, which cannot change after a league is created. The league uses: {}. Leave that option out, or start another league.",
                     path.display(),
-                    conditions(stored).join(", ")
+                    condition_phrases(stored).join(", ")
                 );
             }
         }
-        let mut register = Register::new(League { within, ..before.clone() }, old_bots)?;
+        let mut editor = LeagueEditor::new(LeagueSettings { within, ..before.clone() }, old_bots)?;
         if before.call.is_some_and(|call| call.games.is_some() && call.rounds.is_none()) {
-            register.league.to_place.clear();
+            editor.league.to_place.clear();
         }
         copy_graded_work(&named.bots, folder.path())?;
-        let skipped = register.enter(named, &settings.conditions, folder.path())?;
-        retire.iter().try_for_each(|name| register.retire(name))?;
-        anchor.iter().try_for_each(|anchor| register.anchor(anchor))?;
-        for id in stored.iter().flat_map(|stored| stored.bots.len()..register.bots.len()) {
-            console::print_result(register.announcement(BotId(id), folder.path())?)?;
+        let skipped =
+            editor.add_new_and_changed_bots(named, &settings.conditions, folder.path())?;
+        retire.iter().try_for_each(|name| editor.retire(name))?;
+        anchor.iter().try_for_each(|anchor| editor.set_anchor(anchor))?;
+        for id in stored_manifest.iter().flat_map(|stored| stored.bots.len()..editor.bots.len()) {
+            console::print_result(editor.describe_new_version(BotId(id), folder.path())?)?;
         }
-        let Register { mut league, bots, .. } = register;
+        let LeagueEditor { mut league, bots, .. } = editor;
         if bots.len() < 2 {
             let able =
                 bots.first().map_or("none can".into(), |bot| format!("only {} can", bot.name));
@@ -142,36 +147,43 @@ impl KindCommand for Arguments {
         }
         // Repeating an interrupted command continues its stored plan, so that it plays the same
         // games as it would have without the interruption.
-        let is_same_call = League { anchor: before.anchor, ..league.clone() } == before;
+        let is_same_call = LeagueSettings { anchor: before.anchor, ..league.clone() } == before;
         league.call = before.call.filter(|call| is_same_call && call.games.is_none());
-        settings.kind = to_store(&league)?;
+        settings.kind = to_stored_settings(&league)?;
 
         let mut manifest = Manifest::new(settings, bots);
         manifest.skipped = skipped;
-        manifest.key = request.key;
+        manifest.key = request.pseudonym_key;
         manifest.rules = kinds.rules(&manifest)?;
-        if stored.is_none() {
-            introduce(&manifest, "in a new league")?;
+        if stored_manifest.is_none() {
+            print_run_header(&manifest, "in a new league")?;
         }
-        let book = book.filter(|_| stored.is_none());
-        let changed_files = ChangedFiles::RefuseIfPlaying;
-        play(Plan { folder, manifest, stored, book, changed_files }, &request.running, kinds)
+        let book = book.filter(|_| stored_manifest.is_none());
+        let changed_files = ChangedFilesPolicy::RefuseIfPlaying;
+        play(
+            RunPlan { folder, manifest, stored_manifest, book, changed_files },
+            &request.execution,
+            kinds,
+        )
     }
 }
 
 /// Locks the league's folder and reads its manifest, or creates the folder for a new league, which
 /// has no manifest yet.
-fn open(path: &Path, kinds: Kinds) -> Result<(LiveFolder, Option<Manifest>)> {
+fn open_or_create_league(
+    path: &Path,
+    kinds: KindRegistry,
+) -> Result<(LockedRunFolder, Option<Manifest>)> {
     if Run::exists_in(path) {
-        return kinds.lock(path).map(|(folder, stored)| (folder, Some(stored)));
+        return kinds.lock_run(path).map(|(folder, stored)| (folder, Some(stored)));
     }
-    let names_a_bot = path.to_str().is_some_and(Builtin::is_named_by) && !path.exists();
-    if path.is_file() || names_a_bot || LiveFolder::is_anothers(path) {
+    let names_a_bot = path.to_str().is_some_and(Builtin::is_builtin_name) && !path.exists();
+    if path.is_file() || names_a_bot || LockedRunFolder::is_foreign_folder(path) {
         refuse!(
             "{} is neither a league nor an empty folder. Name the league's folder first, as in `referee league ladder {}`.",
             path.display(),
-            shell_path(path)
+            shell_quoted_path(path)
         );
     }
-    Ok((LiveFolder::create(Some(path))?, None))
+    Ok((LockedRunFolder::create(Some(path))?, None))
 }

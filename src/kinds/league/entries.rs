@@ -3,53 +3,55 @@
 
 use anyhow::Result;
 
-use super::settings::{League, Line};
+use super::settings::{BotVersions, LeagueSettings};
 use crate::base::error::refuse;
-use crate::base::files::text_of;
+use crate::base::files::path_to_string;
 use crate::base::text::printable;
 use crate::bots::checkpoint::Checkpoint;
 use crate::bots::recipe::BotRecipe;
 use crate::bots::roster::BotEntry;
 use crate::bots::{Bot, Conditions};
-use crate::classes::anonymity::Key;
-use crate::classes::{Expecting, find_roster};
+use crate::classes::anonymity::PseudonymKey;
+use crate::classes::{ExpectedContents, find_roster};
 use crate::report::terminal::console;
-use crate::session::roster::names_a_run;
+use crate::session::roster::is_run_folder_entry;
 
 /// Expands each entry that contains `{}` into one entry for each checkpoint that matches `pattern`
 /// and is not in the league yet. The bot's newest checkpoint in the league gets an entry too, in
 /// case its code has changed.
-pub fn with_checkpoints(
+pub fn expand_checkpoint_entries(
     entries: Vec<BotEntry>,
     pattern: &str,
-    league: &League,
+    league: &LeagueSettings,
     bots: &[Bot],
-    key: &Key,
+    key: &PseudonymKey,
     is_anonymous: bool,
 ) -> Result<Vec<BotEntry>> {
-    if !entries.iter().any(BotEntry::has_blank) {
+    if !entries.iter().any(BotEntry::has_checkpoint_placeholder) {
         refuse!(
             "--each needs a bot with {{}} where the checkpoint goes, as in \"net=net.py {{}}\". Put the pattern in quotes too."
         );
     }
-    let found = Checkpoint::matching(pattern)?;
+    let found = Checkpoint::find_matching(pattern)?;
     let mut filled = Vec::new();
     for entry in entries {
-        if !entry.has_blank() {
+        if !entry.has_checkpoint_placeholder() {
             filled.push(entry);
             continue;
         }
-        let name = entry.name_of_versions()?;
-        let is_its = |line: &&Line| key.real(&line.name).map_or(&line.name, |it| &it.name) == &name;
+        let name = entry.name_shared_by_checkpoints()?;
+        let is_its = |line: &&BotVersions| {
+            key.real_student(&line.name).map_or(&line.name, |it| &it.name) == &name
+        };
         let versions = league.lines.iter().filter(is_its).flat_map(|line| &line.versions);
         let entered =
             Vec::from_iter(versions.filter_map(|&id| bots.get(id.0)?.checkpoint.as_ref()));
         for mut checkpoint in found.iter().cloned() {
             if checkpoint.is_temporary {
-                pass_over(&checkpoint, is_anonymous);
+                report_skipped_checkpoint(&checkpoint, is_anonymous);
                 continue;
             }
-            match checkpoint.is_among(&entered) {
+            match checkpoint.is_already_entered(&entered) {
                 // The newest checkpoint stays in the list, so that it is entered again if the code
                 // that loads it has changed.
                 Ok(true) if entered.last().is_some_and(|it| it.is_same_as(&checkpoint)) => {
@@ -60,7 +62,7 @@ pub fn with_checkpoints(
                     filled.push(entry.with_checkpoint(checkpoint)?)
                 }
                 Err(error) if !checkpoint.has_changed() => return Err(error),
-                _ => pass_over(&checkpoint, is_anonymous),
+                _ => report_skipped_checkpoint(&checkpoint, is_anonymous),
             }
         }
     }
@@ -69,17 +71,17 @@ pub fn with_checkpoints(
 
 /// Tells the user that a checkpoint was skipped because it is still being written. An anonymized
 /// run does not print the checkpoint's path.
-pub fn pass_over(checkpoint: &Checkpoint, is_anonymous: bool) {
-    let path = if is_anonymous { "a checkpoint".into() } else { text_of(&checkpoint.path) };
+pub fn report_skipped_checkpoint(checkpoint: &Checkpoint, is_anonymous: bool) {
+    let path = if is_anonymous { "a checkpoint".into() } else { path_to_string(&checkpoint.path) };
     console::note(format!("Skipped {}, which is still being written.", printable(&path)));
 }
 
 /// Gives each entry that names a file or folder already in the league the driver (the way of
 /// calling its code) that was used last time. The entry's own settings can still override that
 /// driver.
-pub fn remember_drivers(
+pub fn reuse_stored_drivers(
     entries: &mut [BotEntry],
-    league: &League,
+    league: &LeagueSettings,
     bots: &[Bot],
     conditions: &Conditions,
 ) -> Result<()> {
@@ -87,15 +89,17 @@ pub fn remember_drivers(
     let driven = Vec::from_iter(
         latest.filter_map(|bot| Some((bot, bot.recipe().filter(|it| it.driver.is_some())?))),
     );
-    for entry in
-        entries.iter_mut().filter(|it| !driven.is_empty() && !it.has_blank() && !names_a_run(it))
-    {
-        let found = find_roster(std::slice::from_ref(entry), conditions, Expecting::Several)?.bots;
+    for entry in entries.iter_mut().filter(|it| {
+        !driven.is_empty() && !it.has_checkpoint_placeholder() && !is_run_folder_entry(it)
+    }) {
+        let found =
+            find_roster(std::slice::from_ref(entry), conditions, ExpectedContents::SeveralBots)?
+                .bots;
         let is_named_again = |(stored, recipe): &&(&Bot, &BotRecipe)| {
             found.iter().any(|bot| match (&bot.submission, &stored.submission) {
                 (Some(ours), Some(theirs)) => {
                     ours.download == theirs.download
-                        && (bot.is_from_a_folder() || bot.name == stored.name)
+                        && (bot.is_from_class_folder() || bot.name == stored.name)
                 }
                 _ => bot
                     .recipe()

@@ -1,12 +1,12 @@
 //! Implements a league: a long-running rating list that new bots and new versions of bots can join
 //! at any time.
 
-mod best;
-mod by_version;
+mod best_version;
 mod command;
+mod editor;
 mod entries;
 mod presentation;
-mod register;
+mod rating_chart;
 mod schedule;
 mod settings;
 
@@ -15,48 +15,48 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use crate::bots::Bot;
-use crate::classes::anonymity::Namer;
+use crate::classes::anonymity::Pseudonymizer;
 use crate::game::BotId;
-use crate::report::Presentation;
-use crate::results::precision::check_within;
-use crate::runner::{History, Stages};
-use crate::session::{Kind, KindEntry};
-use crate::store::{Manifest, Rules, Settings};
-use schedule::Organiser;
-use settings::{League, MOST_VERSIONS};
+use crate::report::KindReportSource;
+use crate::runner::{StagedScheduler, StoredGames};
+use crate::session::options::check_elo_margin;
+use crate::session::{KindEntry, RunKind};
+use crate::store::{Manifest, RunRules, Settings};
+use schedule::LeaguePlanner;
+use settings::{LeagueSettings, MAX_VERSIONS};
 
 /// The entry for leagues in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<League>().with_command::<command::Arguments>();
+pub const ENTRY: KindEntry = KindEntry::of::<LeagueSettings>().with_command::<command::Arguments>();
 
-impl Kind for League {
-    const KEY: &str = "league";
+impl RunKind for LeagueSettings {
+    const SETTINGS_KEY: &str = "league";
     const NAME: &str = "a league";
-    const BOTS: RangeInclusive<usize> = 2..=MOST_VERSIONS;
-    type Scheduler = Stages<Organiser>;
+    const ALLOWED_BOT_COUNT: RangeInclusive<usize> = 2..=MAX_VERSIONS;
+    type Scheduler = StagedScheduler<LeaguePlanner>;
 
-    fn check(&self, _: &Settings) -> Result<()> {
-        check_within(self.within)
+    fn check_settings(&self, _: &Settings) -> Result<()> {
+        check_elo_margin(self.within)
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<Rules> {
-        Ok(Rules {
-            terms: presentation::terms(self, manifest),
+    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
+        Ok(RunRules {
+            schedule_description: presentation::describe_schedule(self, manifest),
             can_be_extended: true,
-            free_to_forfeit: BotId::all(manifest.bots.len())
+            exempt_from_max_forfeits: BotId::all(manifest.bots.len())
                 .filter(|&bot| !self.is_latest(bot))
                 .collect(),
             // Bots are not started for a trial before the first game. Each was tried when it
             // joined, and starting hundreds of old versions would take a long time.
-            tries_bots_first: false,
-            ..Rules::default()
+            has_trial_starts: false,
+            ..RunRules::default()
         })
     }
 
-    fn scheduler(self, manifest: &Manifest, history: History) -> Result<Self::Scheduler> {
-        schedule::scheduler(self, manifest, history)
+    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
+        schedule::build_scheduler(self, manifest, history)
     }
 
-    fn anonymize(&mut self, bots: &[Bot], _: &mut Namer) -> Result<()> {
+    fn anonymize(&mut self, bots: &[Bot], _: &mut Pseudonymizer) -> Result<()> {
         for line in &mut self.lines {
             line.name = line
                 .versions
@@ -68,7 +68,7 @@ impl Kind for League {
         Ok(())
     }
 
-    fn presentation(stages: &Self::Scheduler) -> Box<dyn Presentation> {
+    fn presentation(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
         Box::new(stages.planner.state.clone())
     }
 }

@@ -7,57 +7,63 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::schedule::{LeagueState, VersionStatus};
-use super::settings::{Anchor, League};
-use super::{best, by_version};
-use crate::base::text::counted;
+use super::settings::{Anchor, LeagueSettings};
+use super::{best_version, rating_chart};
+use crate::base::text::count_with_noun;
 use crate::game::BotId;
 use crate::report::sections::standings;
-use crate::report::wording::{AGAINST_REPEATS, cap_in_pairs, listed, upset};
-use crate::report::{Block, Presentation, RunOverview, SheetBuilder, Story};
+use crate::report::wording::{
+    REPEATED_GAMES_ADVICE, describe_leaders_losses, join_names, pair_limit_phrase,
+};
+use crate::report::{Block, KindReport, KindReportSource, RunOverview, SheetBuilder};
 use crate::results::standings::{Rankings, Standing, Tally};
-use crate::stats::league::{GAMES_ACROSS_A_GAP, Placement};
+use crate::stats::league::{MAX_GAMES_ACROSS_WIDE_GAP, PrecisionStatus};
 use crate::store::Manifest;
 
 /// The most non-current versions that the terminal lists in full. With more, it lists only those
 /// near the top, and `standings.csv` has the rest.
-const MOST_OTHERS_SHOWN: usize = 20;
+const MAX_OLD_VERSIONS_SHOWN: usize = 20;
 
 /// Returns the line that gives the league's size and the precision to which its bots will be rated.
-pub fn terms(league: &League, manifest: &Manifest) -> String {
+pub fn describe_schedule(league: &LeagueSettings, manifest: &Manifest) -> String {
     format!(
         "A league of {} in {}, played until each bot is rated to within {} Elo{}",
-        counted(league.lines.len(), "bot"),
-        counted(manifest.bots.len(), "version"),
+        count_with_noun(league.lines.len(), "bot"),
+        count_with_noun(manifest.bots.len(), "version"),
         league.within,
-        cap_in_pairs(&manifest.settings)
+        pair_limit_phrase(&manifest.settings)
     )
 }
 
-impl Presentation for Arc<LeagueState> {
+impl KindReportSource for Arc<LeagueState> {
     fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
-        Rankings::rated(tally, &self.ratings, &self.encounters)
+        Rankings::from_ratings(tally, &self.ratings, &self.encounters)
     }
 
-    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>> {
-        let title = format!("A league of {}", counted(self.league.lines.len(), "bot"));
-        let sentences = [vec![sentence(overview, self)], best::sentences(overview, self)].concat();
-        let mut story = Story::new(overview, title, sentences.join("\n"));
-        story.standings = with_versions(story.standings, overview, self);
-        let remarks = remarks(overview, self);
+    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
+        let title = format!("A league of {}", count_with_noun(self.league.lines.len(), "bot"));
+        let sentences = [
+            vec![conclusion(overview, self)],
+            best_version::describe_best_versions(overview, self),
+        ]
+        .concat();
+        let mut story = KindReport::new(overview, title, sentences.join("\n"));
+        story.standings_columns = with_version_columns(story.standings_columns, overview, self);
+        let remarks = precision_remarks(overview, self);
         let mut notes = Vec::new();
 
         let others = self.statuses.iter().filter(|status| !status.is_current()).count();
         let is_shown = |own: &Standing| {
-            others <= MOST_OTHERS_SHOWN
+            others <= MAX_OLD_VERSIONS_SHOWN
                 || self.statuses[own.bot].is_current()
-                || own.rank <= MOST_OTHERS_SHOWN / 2
+                || own.rank <= MAX_OLD_VERSIONS_SHOWN / 2
         };
-        if others > MOST_OTHERS_SHOWN {
+        if others > MAX_OLD_VERSIONS_SHOWN {
             notes.push(format!("standings.csv has all {others} versions that are not current."));
         }
-        let (mut elo_title, mut scale) = ("Elo vs field", standings::FROM_THE_AVERAGE.to_owned());
+        let (mut elo_title, mut scale) = ("Elo vs field", standings::RELATIVE_ELO_NOTE.to_owned());
         if let Some(Anchor { bot, elo }) = self.league.anchor {
-            let name = overview.name(bot);
+            let name = overview.bot_name(bot);
             if self.ratings[bot].is_some() {
                 (elo_title, scale) = ("Elo", format!("{name} is anchored at {elo} Elo."));
                 notes.push(format!("{name} is anchored at {elo}. The intervals are measured relative to that bot, so they may be wider than --within."));
@@ -67,29 +73,30 @@ impl Presentation for Arc<LeagueState> {
         }
         let bots = &overview.run.manifest.bots;
         let shown = overview.standings().filter(is_shown).collect();
-        let table = standings::printed(overview, shown, Some(elo_title))
-            .when(bots.iter().any(|bot| bot.label().is_some()), |table| {
-                table.left("label", |own| bots[own.bot].label().unwrap_or_default())
+        let table = standings::terminal_table(overview, shown, Some(elo_title))
+            .add_columns_if(bots.iter().any(|bot| bot.version_label().is_some()), |table| {
+                table.left_column("label", |own| bots[own.bot].version_label().unwrap_or_default())
             })
-            .left("", |own| label(self.statuses[own.bot]));
-        let with_labels = BotId::all(bots.len()).map(|bot| best::with_label(overview, bot));
+            .left_column("", |own| status_label(self.statuses[own.bot]));
+        let with_labels =
+            BotId::all(bots.len()).map(|bot| best_version::name_with_label(overview, bot));
         story.names_on_page = Some(with_labels.collect());
-        let name = |bot| best::with_label(overview, bot);
+        let name = |bot| best_version::name_with_label(overview, bot);
         story.blocks = vec![
-            Block::Card(standings::card_naming(overview, &scale, name, |bot| {
-                label(self.statuses[bot])
+            Block::Card(standings::card_with_names(overview, &scale, name, |bot| {
+                status_label(self.statuses[bot])
             })),
-            Block::Card(by_version::card(overview, self, &remarks)),
+            Block::Card(rating_chart::rating_by_version_card(overview, self, &remarks)),
             Block::Table(table.build()),
             Block::Paragraph([notes, remarks].concat().join("\n")),
-            Block::Json("best", best::json(overview, self)),
+            Block::Json("best", best_version::best_version_json(overview, self)),
         ];
         Ok(story)
     }
 }
 
 /// Adds a league's `version`, `current`, `status` and `label` columns to `standings.csv`.
-fn with_versions<'a>(
+fn with_version_columns<'a>(
     standings: SheetBuilder<'a, Standing>,
     overview: &'a RunOverview,
     state: &'a LeagueState,
@@ -104,32 +111,32 @@ fn with_versions<'a>(
         .column("current", |own| u8::from(state.statuses[own.bot].is_current()))
         .column("status", |own| match state.statuses[own.bot] {
             VersionStatus::Current(_) => "current",
-            VersionStatus::Absent { .. } => "no_start",
-            other => label(other),
+            VersionStatus::CannotStart { .. } => "no_start",
+            other => status_label(other),
         })
-        .column("label", |own| overview.run.manifest.bots[own.bot].label())
+        .column("label", |own| overview.run.manifest.bots[own.bot].version_label())
 }
 
 /// Returns the words that the standings show beside a version with this status. Some are also
 /// values of the `status` column in `standings.csv`.
-fn label(state: VersionStatus) -> &'static str {
+fn status_label(state: VersionStatus) -> &'static str {
     match state {
-        VersionStatus::Current(Placement::Wanted) => "needs more games",
+        VersionStatus::Current(PrecisionStatus::NeedsMoreGames) => "needs more games",
         VersionStatus::Current(_) => "",
-        VersionStatus::Former => "former",
+        VersionStatus::Superseded => "former",
         VersionStatus::Retired => "retired",
-        VersionStatus::Broken => "broken",
-        VersionStatus::Absent { .. } => "cannot start",
+        VersionStatus::MostlyForfeits => "broken",
+        VersionStatus::CannotStart { .. } => "cannot start",
     }
 }
 
 /// Returns a remark about each bot, or group of bots, whose rating cannot reach the requested
 /// precision, with the reason.
-pub fn remarks(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
+pub fn precision_remarks(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
     let name = |bot: BotId| overview.run.manifest.bots[bot].name.as_str();
     let bots = || overview.rankings.standings.iter().map(|standing| standing.bot);
     let far = bots().filter_map(|bot| {
-        let VersionStatus::Current(Placement::FarFrom(nearest)) = state.statuses[bot] else {
+        let VersionStatus::Current(PrecisionStatus::FarFromNearestBot(nearest)) = state.statuses[bot] else {
             return None;
         };
         let is_above = state.ratings[bot]?.elo > state.ratings[nearest]?.elo;
@@ -137,7 +144,7 @@ pub fn remarks(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
             if is_above { ("over 80%", "stronger") } else { ("under 20%", "weaker") };
         Some(format!(
             "{} scores {share} against its nearest opponent, {}. Such one-sided games say little \
-             about its rating, so the league settles for {GAMES_ACROSS_A_GAP} of them. Add a \
+             about its rating, so the league settles for {MAX_GAMES_ACROSS_WIDE_GAP} of them. Add a \
              {wanted} opponent to rate it more precisely.",
             name(bot),
             name(BotId(nearest))
@@ -147,51 +154,51 @@ pub fn remarks(overview: &RunOverview, state: &LeagueState) -> Vec<String> {
         overview.rankings.tally.pairings.iter().any(|(_, met)| met.has_used_up_its_openings());
     let cure = match is_short_of_openings {
         true => format!(
-            "The openings are used up, and a league cannot change them, so start a new league. {AGAINST_REPEATS}"
+            "The openings are used up, and a league cannot change them, so start a new league. {REPEATED_GAMES_ADVICE}"
         ),
         false => "Add a bot whose strength is in between.".to_owned(),
     };
     let about = |is_meant: fn(VersionStatus) -> bool, remark: &str| {
         let names: Vec<&str> =
             bots().filter(|&bot| is_meant(state.statuses[bot])).map(name).collect();
-        (!names.is_empty()).then(|| format!("{}: {remark}", listed(&names)))
+        (!names.is_empty()).then(|| format!("{}: {remark}", join_names(&names)))
     };
     let groups = [
         about(
-            |status| status == VersionStatus::Current(Placement::AmongNeighbours),
+            |status| status == VersionStatus::Current(PrecisionStatus::PreciseOnlyWithinGroup),
             &format!(
                 "rated precisely only against bots of similar strength, because more games cannot measure the gap to the other bots. {cure}"
             ),
         ),
         about(
-            |status| status == VersionStatus::Current(Placement::WithoutOpponents),
+            |status| status == VersionStatus::Current(PrecisionStatus::NoUsefulOpponents),
             &format!(
                 "more games against the available opponents would not make the rating more precise. {cure}"
             ),
         ),
         about(
-            |status| status == VersionStatus::Broken,
+            |status| status == VersionStatus::MostlyForfeits,
             "left out for forfeiting most games. Those games do not count in any bot's rating.",
         ),
         about(
-            |status| matches!(status, VersionStatus::Absent { .. }),
+            |status| matches!(status, VersionStatus::CannotStart { .. }),
             "could not start, and played no more games this time. The games with a failed start do not count in any bot's rating. Fix the cause, or use --retire.",
         ),
     ];
-    let mean = state.core.as_ref().map(|core| {
+    let mean = state.reference_bots.as_ref().map(|core| {
         let is_outside = |bot: &BotId| state.ratings[*bot].is_some() && !core.contains(&bot.0);
         let names: Vec<&str> = bots().filter(is_outside).map(name).collect();
         format!(
             "The average that Elo is measured from leaves out {}, whose difference in \
              strength from the other bots is too uncertain.",
-            listed(&names)
+            join_names(&names)
         )
     });
     far.chain(groups.into_iter().flatten()).chain(mean).collect()
 }
 
 /// Returns the league's conclusion: how many bots are rated precisely enough, and which bot leads.
-fn sentence(overview: &RunOverview, state: &LeagueState) -> String {
+fn conclusion(overview: &RunOverview, state: &LeagueState) -> String {
     let manifest = &overview.run.manifest;
     let current: Vec<&Standing> = overview
         .rankings
@@ -199,37 +206,43 @@ fn sentence(overview: &RunOverview, state: &LeagueState) -> String {
         .iter()
         .filter(|standing| state.statuses[standing.bot].is_current())
         .collect();
-    let count = |place: Placement| {
+    let count = |place: PrecisionStatus| {
         state.statuses.iter().filter(|&&status| status == VersionStatus::Current(place)).count()
     };
     let within = state.league.within;
-    let progress = match (count(Placement::Wanted), count(Placement::Within)) {
-        (0, _) if state.unplaced_formers > 0 => format!(
+    let progress = match (
+        count(PrecisionStatus::NeedsMoreGames),
+        count(PrecisionStatus::PreciseEnough),
+    ) {
+        (0, _) if state.old_versions_needing_games > 0 => format!(
             "More games are needed to rate {}. Run the command again to play them.",
-            counted(state.unplaced_formers, "earlier version")
+            count_with_noun(state.old_versions_needing_games, "earlier version")
         ),
         (0, placed) if placed == current.len() => {
             format!("Every current bot is rated to within {within} Elo.")
         }
         (0, placed) => format!(
             "Ratings are known to within {within} Elo for {placed} of the {}. More games would not bring the rest to that precision.",
-            counted(current.len(), "current bot")
+            count_with_noun(current.len(), "current bot")
         ),
         (wanted, _) => format!(
             "More games are needed to rate {wanted} of the {}. Run the command again to play them.",
-            counted(current.len(), "current bot")
+            count_with_noun(current.len(), "current bot")
         ),
     };
     let [first, second, ..] = current[..] else { return progress };
-    let (Some(least), Some(_)) = (first.figures.elo_low, second.figures.elo) else {
+    let (Some(least), Some(_)) = (first.score_stats.elo_low, second.score_stats.elo) else {
         return progress;
     };
-    let is_clear = second.figures.elo_high.is_some_and(|most| most < least);
+    let is_clear = second.score_stats.elo_high.is_some_and(|most| most < least);
     let top = overview.rankings.standings[0].bot;
     let among = match top == first.bot {
         true => String::new(),
         false => {
-            format!("{} tops the table. Of the current versions, ", best::with_label(overview, top))
+            format!(
+                "{} tops the table. Of the current versions, ",
+                best_version::name_with_label(overview, top)
+            )
         }
     };
     format!(
@@ -237,6 +250,6 @@ fn sentence(overview: &RunOverview, state: &LeagueState) -> String {
         manifest.bots[first.bot].name,
         if is_clear { "clearly ahead of" } else { "but is not clearly ahead of" },
         manifest.bots[second.bot].name,
-        upset(overview, first.bot)
+        describe_leaders_losses(overview, first.bot)
     )
 }

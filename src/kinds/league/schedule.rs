@@ -7,40 +7,40 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::settings::{Invocation, League};
+use super::settings::{Invocation, LeagueSettings};
 use crate::game::BotId;
 use crate::game::record::GameResult;
-use crate::results::conduct::{self, Conduct};
-use crate::results::standings::scale::known_ratings;
-use crate::results::standings::{OpeningSupply, Pairings};
-use crate::runner::{History, Pair, Planner, Stages};
-use crate::session::kind::to_store;
-use crate::stats::league::{self, Placement, Role};
-use crate::stats::rating::{Encounter, Rating};
+use crate::results::failure_counts::{self, FailureCounts};
+use crate::results::standings::scale::fixed_ratings_of_bots;
+use crate::results::standings::{OpeningSupply, PairingTallies};
+use crate::runner::{GamePair, StagePlanner, StagedScheduler, StoredGames};
+use crate::session::kind::to_stored_settings;
+use crate::stats::league::{self, PrecisionStatus, Role};
+use crate::stats::rating::{PairingTotals, Rating};
 use crate::store::Manifest;
 use crate::store::settings::KindSettings;
 
 /// The number of rounds for which a league's supply of openings is worked out. A list this long is
 /// treated as endless, because one pairing rarely gets the same opening from it twice.
-const LONG_LIST: u64 = 50_000;
+const OPENING_SUPPLY_ROUNDS: u64 = 50_000;
 
 /// A league's ratings and the status of each version, as of the last complete batch of games.
 #[derive(Default)]
 pub struct LeagueState {
-    pub league: League,
+    pub league: LeagueSettings,
     /// The status of each version, indexed by bot id.
     pub statuses: Vec<VersionStatus>,
     /// The number of superseded versions that still need games before their rating is precise
     /// enough.
-    pub unplaced_formers: usize,
+    pub old_versions_needing_games: usize,
     /// The rating of each version, indexed by bot id. If the league has an anchor, the ratings are
     /// shifted to match it.
     pub ratings: Vec<Option<Rating>>,
     /// The ids of the bots whose average rating the intervals are measured from, or `None` if all
     /// bots are used.
-    pub core: Option<Vec<usize>>,
+    pub reference_bots: Option<Vec<usize>>,
     /// The head-to-head results from which the ratings were computed.
-    pub encounters: Vec<Encounter>,
+    pub encounters: Vec<PairingTotals>,
 }
 
 /// The status of one version of a bot in a league.
@@ -48,47 +48,48 @@ pub struct LeagueState {
 pub enum VersionStatus {
     /// The version is the bot's newest working one. The value says whether its rating needs more
     /// games.
-    Current(Placement),
+    Current(PrecisionStatus),
     /// A newer version of the same bot has replaced this version.
-    Former,
+    Superseded,
     /// The user has stopped the version from playing, with `--retire`.
     Retired,
     /// The version forfeited most of its games, so its games do not count in any rating.
-    Broken,
+    MostlyForfeits,
     /// The version could not be started, so it plays no more games until the next `referee league`
     /// command.
-    Absent { is_current: bool },
+    CannotStart { is_current: bool },
 }
 
 impl VersionStatus {
     /// Returns whether this is its bot's current version, even if it failed to start.
     pub fn is_current(self) -> bool {
-        matches!(self, VersionStatus::Current(_) | VersionStatus::Absent { is_current: true })
+        matches!(self, VersionStatus::Current(_) | VersionStatus::CannotStart { is_current: true })
     }
 
     /// Returns how the choice of games treats a version with this status.
     fn role(self) -> Role {
         match self {
             VersionStatus::Current(_) => Role::Current,
-            VersionStatus::Former => Role::Former,
-            VersionStatus::Retired | VersionStatus::Broken | VersionStatus::Absent { .. } => {
-                Role::Retired
-            }
+            VersionStatus::Superseded => Role::EarlierVersion,
+            VersionStatus::Retired
+            | VersionStatus::MostlyForfeits
+            | VersionStatus::CannotStart { .. } => Role::Retired,
         }
     }
 }
 
 /// Builds a league's scheduler from its stored games. Games of earlier commands are added to the
 /// totals, and those of an unfinished command are replayed to the planner.
-pub fn scheduler(
-    league: League,
+pub fn build_scheduler(
+    league: LeagueSettings,
     manifest: &Manifest,
-    history: History,
-) -> Result<Stages<Organiser>> {
-    league.check_against(manifest.bots.len())?;
+    history: StoredGames,
+) -> Result<StagedScheduler<LeaguePlanner>> {
+    league.check_bot_ids(manifest.bots.len())?;
     let rounds = manifest.settings.rounds;
-    let mut pairings = Pairings::new([], OpeningSupply::of(&manifest.settings, LONG_LIST));
-    let mut conduct = vec![Conduct::default(); manifest.bots.len()];
+    let mut pairings =
+        PairingTallies::new([], OpeningSupply::of(&manifest.settings, OPENING_SUPPLY_ROUNDS));
+    let mut failure_counts = vec![FailureCounts::default(); manifest.bots.len()];
     // The stored command is continued only under the same `--rounds` limit, because another limit
     // would plan different games.
     let stored_call = league.call.filter(|call| call.rounds == rounds);
@@ -100,12 +101,16 @@ pub fn scheduler(
         if stored_call.is_some_and(|call| number >= call.first_game) {
             games_of_call.insert(number, record.result());
         } else {
-            conduct::learn(&record.result(), &mut conduct, &mut pairings);
+            failure_counts::record_game_result(
+                &record.result(),
+                &mut failure_counts,
+                &mut pairings,
+            );
         }
         Ok(())
     })?;
     let first_game = last_game.next_multiple_of(2) + 1;
-    let mut call = stored_call.unwrap_or(Invocation {
+    let mut invocation = stored_call.unwrap_or(Invocation {
         first_game,
         rounds,
         games: None,
@@ -113,59 +118,67 @@ pub fn scheduler(
     });
     // The games of a finished command are only added to the totals. If some of its rows are missing
     // from `games.csv`, the command is planned again.
-    call.games.take_if(|games| *games != games_of_call.len() as u64);
-    if call.games.is_some() {
+    invocation.games.take_if(|games| *games != games_of_call.len() as u64);
+    if invocation.games.is_some() {
         let games = std::mem::take(&mut games_of_call);
-        games.values().for_each(|result| conduct::learn(result, &mut conduct, &mut pairings));
+        games.values().for_each(|result| {
+            failure_counts::record_game_result(result, &mut failure_counts, &mut pairings)
+        });
     }
-    let planned_games = call.games.unwrap_or(0);
+    let planned_games = invocation.games.unwrap_or(0);
     let has_checkpoints = manifest.bots.iter().any(|bot| bot.checkpoint.is_some());
-    let organiser = Organiser {
+    let planner = LeaguePlanner {
         has_checkpoints,
-        known_ratings: if call.aims_at_the_scale { known_ratings(manifest) } else { Vec::new() },
+        known_ratings: if invocation.aims_at_the_scale {
+            fixed_ratings_of_bots(manifest)
+        } else {
+            Vec::new()
+        },
         league,
-        call,
+        invocation,
         pairings,
-        conduct,
+        failures_by_bot: failure_counts,
         planned_games,
         state: Arc::default(),
     };
-    let mut stages = Stages::new(organiser, call.first_game + planned_games)?;
-    games_of_call.into_values().try_for_each(|result| stages.add(result))?;
+    let mut stages = StagedScheduler::new(planner, invocation.first_game + planned_games)?;
+    games_of_call.into_values().try_for_each(|result| stages.add_result(result))?;
     Ok(stages)
 }
 
 /// The planner of a league, which chooses the games that make the ratings more precise.
-pub struct Organiser {
-    league: League,
+pub struct LeaguePlanner {
+    league: LeagueSettings,
     has_checkpoints: bool,
     /// The fixed rating of each built-in bot that defines the rating scale, indexed by bot id.
     known_ratings: Vec<Option<f64>>,
     /// The `referee league` command whose games are being planned.
-    call: Invocation,
-    pairings: Pairings,
+    invocation: Invocation,
+    pairings: PairingTallies,
     /// Each version's forfeits and failures to start, indexed by bot id.
-    conduct: Vec<Conduct>,
+    failures_by_bot: Vec<FailureCounts>,
 
     /// The number of games that have been planned for the current `referee league` command.
     planned_games: u64,
     pub state: Arc<LeagueState>,
 }
 
-impl Organiser {
+impl LeaguePlanner {
     /// Returns the status of every version, indexed by bot id. A bot's current version is its
     /// latest version that is not broken.
     fn statuses(&self) -> Vec<VersionStatus> {
-        let mut statuses = vec![VersionStatus::Broken; self.conduct.len()];
+        let mut statuses = vec![VersionStatus::MostlyForfeits; self.failures_by_bot.len()];
         for line in &self.league.lines {
-            let sound = line.versions.iter().rev().filter(|&&bot| !self.conduct[bot].is_broken());
+            let sound =
+                line.versions.iter().rev().filter(|&&bot| !self.failures_by_bot[bot].is_broken());
             for (age, &bot) in sound.enumerate() {
-                let is_absent = self.conduct[bot].last_failed_start >= Some(self.call.first_game);
+                let is_absent =
+                    self.failures_by_bot[bot].last_failed_start >= Some(self.invocation.first_game);
                 statuses[bot] = match age {
                     _ if self.league.retired.contains(&bot) => VersionStatus::Retired,
-                    _ if is_absent => VersionStatus::Absent { is_current: age == 0 },
-                    0 => VersionStatus::Current(Placement::Wanted),
-                    _ => VersionStatus::Former,
+                    _ if is_absent => VersionStatus::CannotStart { is_current: age == 0 },
+                    0 => VersionStatus::Current(PrecisionStatus::NeedsMoreGames),
+                    _ => VersionStatus::Superseded,
                 };
             }
         }
@@ -174,7 +187,7 @@ impl Organiser {
 
     /// Returns how many more pairs of games the current command may plan.
     fn pairs_left(&self) -> usize {
-        match (self.call.games, self.call.rounds) {
+        match (self.invocation.games, self.invocation.rounds) {
             (Some(_), _) => 0,
             (None, Some(rounds)) => rounds.saturating_sub(self.planned_games / 2) as usize,
             (None, None) => usize::MAX,
@@ -182,63 +195,66 @@ impl Organiser {
     }
 }
 
-impl Planner for Organiser {
-    fn learn(&mut self, result: &GameResult) {
-        conduct::learn(result, &mut self.conduct, &mut self.pairings);
+impl StagePlanner for LeaguePlanner {
+    fn record_result(&mut self, result: &GameResult) {
+        failure_counts::record_game_result(result, &mut self.failures_by_bot, &mut self.pairings);
     }
 
-    fn plan(&mut self) -> Result<Vec<Pair>> {
+    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
         let mut statuses = self.statuses();
         let role = |(bot, status): (usize, &VersionStatus)| match status.role() {
-            Role::Former if self.league.to_place.contains(&BotId(bot)) => Role::Current,
+            Role::EarlierVersion if self.league.to_place.contains(&BotId(bot)) => Role::Current,
             role => role,
         };
         let roles: Vec<Role> = statuses.iter().enumerate().map(role).collect();
-        let mut encounters = self.pairings.encounters();
-        encounters.retain(|met| met.bots.iter().all(|&bot| statuses[bot] != VersionStatus::Broken));
+        let mut encounters = self.pairings.totals_for_rating();
+        encounters.retain(|met| {
+            met.bots.iter().all(|&bot| statuses[bot] != VersionStatus::MostlyForfeits)
+        });
         let used_up = self.pairings.iter().filter(|(_, met)| met.has_used_up_its_openings());
         let used_up: BTreeSet<[usize; 2]> =
             used_up.map(|(bots, _)| bots.map(|bot| bot.0)).collect();
-        let within = self.league.within;
+        let target_elo_margin = self.league.within;
         let anchor = self.league.anchor.map(|anchor| (anchor.bot.0, anchor.elo));
-        let field = league::LeagueField {
+        let field = league::LeagueInput {
             anchor,
-            known_ratings: &self.known_ratings,
+            fixed_ratings: &self.known_ratings,
             starts_are_slow: self.has_checkpoints,
             roles: &roles,
-            encounters: &encounters,
-            used_up: &used_up,
-            within,
+            pairing_totals: &encounters,
+            exhausted_pairings: &used_up,
+            target_elo_margin,
         };
-        let placing = field.place()?;
-        let batch = placing.next_batch(self.pairs_left());
+        let assessment = field.assess()?;
+        let batch = assessment.next_batch(self.pairs_left());
 
-        let mut unplaced_formers = 0;
-        for (state, place) in statuses.iter_mut().zip(&placing.places) {
+        let mut old_versions_needing_games = 0;
+        for (state, place) in statuses.iter_mut().zip(&assessment.statuses) {
             match state {
-                VersionStatus::Former => {
-                    unplaced_formers += usize::from(*place == Some(Placement::Wanted))
+                VersionStatus::Superseded => {
+                    old_versions_needing_games +=
+                        usize::from(*place == Some(PrecisionStatus::NeedsMoreGames))
                 }
                 _ => *state = place.map_or(*state, VersionStatus::Current),
             }
         }
-        let ratings = placing.anchored.unwrap_or(placing.ratings);
+        let ratings = assessment.anchored_ratings.unwrap_or(assessment.ratings);
         self.state = Arc::new(LeagueState {
             league: self.league.clone(),
             statuses,
-            unplaced_formers,
+            old_versions_needing_games,
             ratings,
-            core: placing.core,
+            reference_bots: assessment.bots_in_mean,
             encounters,
         });
 
         // Each pair of games gets its own round number, and therefore its own opening.
-        let first_round = (self.call.first_game + self.planned_games).div_ceil(2);
+        let first_round = (self.invocation.first_game + self.planned_games).div_ceil(2);
         self.planned_games += 2 * batch.len() as u64;
         if batch.is_empty() {
-            self.call.games = Some(self.planned_games);
+            self.invocation.games = Some(self.planned_games);
         }
-        let pair = |(round, bots): (u64, [usize; 2])| Pair::new(round, bots.map(BotId));
+        let pair = |(round, bots): (u64, [usize; 2])| GamePair::new(round, bots.map(BotId));
         Ok((first_round..).zip(batch).map(pair).collect())
     }
 
@@ -246,7 +262,8 @@ impl Planner for Organiser {
         self.state.statuses[bot].role() != Role::Retired
     }
 
-    fn bookmark(&self) -> Option<KindSettings> {
-        to_store(&League { call: Some(self.call), ..self.league.clone() }).ok()
+    fn settings_to_save(&self) -> Option<KindSettings> {
+        to_stored_settings(&LeagueSettings { call: Some(self.invocation), ..self.league.clone() })
+            .ok()
     }
 }

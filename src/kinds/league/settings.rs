@@ -8,22 +8,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::refuse;
 use crate::bots::Bot;
-use crate::bots::steps::steps_of;
+use crate::bots::training_steps::infer_training_steps;
 use crate::game::BotId;
-use crate::results::precision::USUAL_WITHIN;
+use crate::session::options::DEFAULT_ELO_MARGIN;
 
 /// The most versions that a league can hold. The time to compute the ratings grows with the cube of
 /// the number of versions.
-pub const MOST_VERSIONS: usize = 1000;
+pub const MAX_VERSIONS: usize = 1000;
 
 /// The settings of a league, which are stored in `run.json` and updated by each `referee league`
 /// command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct League {
+pub struct LeagueSettings {
     /// The precision to reach: half the width of each rating's 95% confidence interval, in Elo.
     pub within: f64,
     /// The versions of each bot in the league.
-    pub lines: Vec<Line>,
+    pub lines: Vec<BotVersions>,
     /// The versions that `--retire` has stopped from playing.
     pub retired: BTreeSet<BotId>,
     /// The versions that were added together with a newer version of the same bot. Although they
@@ -38,19 +38,19 @@ pub struct League {
 
 /// All the versions of a bot that have been added to a league under one name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Line {
+pub struct BotVersions {
     pub name: String,
     /// The ids of the bot's versions, oldest first. Checkpoints are in the order in which they were
     /// trained.
     pub versions: Vec<BotId>,
 }
 
-impl Line {
+impl BotVersions {
     /// Returns each version's training step: the step that was given explicitly, or else the number
     /// in its checkpoint's label.
-    pub fn steps(&self, bots: &[Bot]) -> Vec<Option<u64>> {
+    pub fn training_steps(&self, bots: &[Bot]) -> Vec<Option<u64>> {
         let label = |&id: &BotId| bots[id.0].checkpoint.as_ref().map_or("", |it| it.label.as_str());
-        let in_labels = steps_of(&Vec::from_iter(self.versions.iter().map(label)));
+        let in_labels = infer_training_steps(&Vec::from_iter(self.versions.iter().map(label)));
         self.versions.iter().zip(in_labels).map(|(id, step)| bots[id.0].step.or(step)).collect()
     }
 
@@ -60,7 +60,7 @@ impl Line {
         let is_checkpoint =
             |id: &BotId| bots[id.0].checkpoint.is_some() || bots[id.0].step.is_some();
         let label = |id: BotId| bots[id.0].checkpoint.as_ref().map_or("", |it| it.label.as_str());
-        let versions = self.steps(bots).into_iter().zip(self.versions.iter().copied());
+        let versions = self.training_steps(bots).into_iter().zip(self.versions.iter().copied());
         let mut sorted = Vec::from_iter(versions.filter(|(_, id)| is_checkpoint(id)));
         sorted.sort_by(|one, other| {
             one.0.cmp(&other.0).then_with(|| natord::compare(label(one.1), label(other.1)))
@@ -95,10 +95,10 @@ pub struct Invocation {
     pub aims_at_the_scale: bool,
 }
 
-impl Default for League {
-    fn default() -> League {
-        League {
-            within: USUAL_WITHIN,
+impl Default for LeagueSettings {
+    fn default() -> LeagueSettings {
+        LeagueSettings {
+            within: DEFAULT_ELO_MARGIN,
             lines: Vec::new(),
             retired: BTreeSet::new(),
             to_place: BTreeSet::new(),
@@ -108,7 +108,7 @@ impl Default for League {
     }
 }
 
-impl League {
+impl LeagueSettings {
     /// Returns whether `bot` is the newest version under its name and has not been retired.
     pub fn is_latest(&self, bot: BotId) -> bool {
         !self.retired.contains(&bot)
@@ -117,7 +117,7 @@ impl League {
 
     /// Checks that the league lists each of the run's `bots` bots exactly once, and refers to no
     /// other bot.
-    pub fn check_against(&self, bots: usize) -> Result<()> {
+    pub fn check_bot_ids(&self, bots: usize) -> Result<()> {
         let mut listed: Vec<BotId> =
             self.lines.iter().flat_map(|line| &line.versions).copied().collect();
         listed.sort_unstable();

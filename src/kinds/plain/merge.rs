@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::settings::{Plain, Shard};
+use super::settings::{RoundRobinSettings, Shard};
 use crate::base::error::{bad_input, refuse};
-use crate::base::text::{counted, shortened};
+use crate::base::text::{count_with_noun, truncate_with_ellipsis};
 use crate::report::terminal::console;
-use crate::session::kind::{kind_of, to_store};
-use crate::session::results::{JsonOption, show, with_latest};
-use crate::session::{Kinds, Status};
-use crate::store::{LiveFolder, Manifest, Run, merge};
+use crate::session::kind::{read_kind_settings, to_stored_settings};
+use crate::session::results::{JsonOption, show_stored_results, with_locked_run_view};
+use crate::session::{ExitStatus, KindRegistry};
+use crate::store::{LockedRunFolder, Manifest, Run, merge};
 
 #[derive(Args)]
 #[group(skip)]
@@ -30,13 +30,15 @@ pub struct Arguments {
 
 /// Merges the shards into a new run folder, warns of any missing shards, and shows the combined
 /// results.
-pub fn run(arguments: &Arguments, kinds: Kinds) -> Result<Status> {
+pub fn run(arguments: &Arguments, kinds: KindRegistry) -> Result<ExitStatus> {
     let parts =
-        arguments.runs.iter().map(|folder| kinds.open(folder)).collect::<Result<Vec<_>>>()?;
+        arguments.runs.iter().map(|folder| kinds.open_run(folder)).collect::<Result<Vec<_>>>()?;
     arguments.output.reserve_stdout();
-    let plains = parts.iter().map(plain_of).collect::<Result<Vec<_>>>()?;
-    let mut whole =
-        Run { folder: arguments.out.clone(), manifest: common_manifest(&parts, &plains, kinds)? };
+    let part_settings = parts.iter().map(round_robin_settings_of).collect::<Result<Vec<_>>>()?;
+    let mut whole = Run {
+        folder: arguments.out.clone(),
+        manifest: common_manifest(&parts, &part_settings, kinds)?,
+    };
     let is_out = |part: &&Run| part.folder.canonicalize().ok() == whole.folder.canonicalize().ok();
     if let Some(part) = parts.iter().find(is_out) {
         refuse!(
@@ -44,22 +46,26 @@ pub fn run(arguments: &Arguments, kinds: Kinds) -> Result<Status> {
             part.folder.display()
         );
     }
-    let mut folder = LiveFolder::create_for_merge(&whole.folder)?;
-    merge::join(&parts, &mut whole, &mut folder)?;
-    let missing: Vec<String> = missing_shards(&plains).iter().map(ToString::to_string).collect();
+    let mut folder = LockedRunFolder::create_for_merge(&whole.folder)?;
+    merge::merge_shards(&parts, &mut whole, &mut folder)?;
+    let missing: Vec<String> =
+        missing_shards(&part_settings).iter().map(ToString::to_string).collect();
     if !missing.is_empty() {
         console::warn(format!(
             "missing {}: {}",
-            counted(missing.len(), "shard"),
-            shortened(&missing.join(", "), 1000)
+            count_with_noun(missing.len(), "shard"),
+            truncate_with_ellipsis(&missing.join(", "), 1000)
         ));
     }
-    let status = with_latest(&whole.folder, kinds, |view| {
-        let games = counted(view.tally.done.len(), "game");
-        console::print_result(format!("Merged {games} from {}.", counted(parts.len(), "folder")))?;
-        let status = show(view, kinds)?;
+    let status = with_locked_run_view(&whole.folder, kinds, |view| {
+        let games = count_with_noun(view.tally.finished_games.len(), "game");
+        console::print_result(format!(
+            "Merged {games} from {}.",
+            count_with_noun(parts.len(), "folder")
+        ))?;
+        let status = show_stored_results(view, kinds)?;
         if let (Some(rounds), None) = (view.run.manifest.settings.rounds, view.tally.verdict())
-            && status == Status::Undecided
+            && status == ExitStatus::Undecided
             && view.is_complete()
         {
             console::note(format!(
@@ -69,31 +75,35 @@ pub fn run(arguments: &Arguments, kinds: Kinds) -> Result<Status> {
         }
         Ok(status)
     })?;
-    folder.end_merge();
+    folder.remove_merge_marker();
     Ok(status)
 }
 
 /// Returns the round-robin settings of a run that is to be merged. Fails for other kinds of run,
 /// which cannot have shards.
-fn plain_of(part: &Run) -> Result<Plain> {
-    kind_of(&part.manifest)?.ok_or_else(|| {
+fn round_robin_settings_of(part: &Run) -> Result<RoundRobinSettings> {
+    read_kind_settings(&part.manifest)?.ok_or_else(|| {
         bad_input!(
             "{} is {}, which has no shards and cannot be merged. To continue it, use `referee resume`.",
             part.folder.display(),
-            part.manifest.rules.name
+            part.manifest.rules.kind_name
         )
     })
 }
 
 /// Returns the manifest of the whole run that `parts` are shards of. Fails if the parts differ in
 /// their bots, or in a setting that affects the games.
-fn common_manifest(parts: &[Run], plains: &[Plain], kinds: Kinds) -> Result<Manifest> {
+fn common_manifest(
+    parts: &[Run],
+    part_settings: &[RoundRobinSettings],
+    kinds: KindRegistry,
+) -> Result<Manifest> {
     let first = parts.first().context("there is nothing to merge")?;
     let mut whole = first.manifest.clone();
-    for (part, plain) in parts.iter().zip(plains) {
-        let own = plain.difference_but_shard(&plains[0]).map(str::to_owned);
+    for (part, plain) in parts.iter().zip(part_settings) {
+        let own = plain.difference_ignoring_shard(&part_settings[0]).map(str::to_owned);
         let changed = part.manifest.bots.iter().zip(&mut whole.bots).find_map(|(ours, theirs)| {
-            let file = crate::intake::versions::join_files(theirs, ours)?;
+            let file = crate::intake::versions::merge_file_lists(theirs, ours)?;
             Some(format!("copies of {file}, which belongs to {}", theirs.name))
         });
         let confined = |run: &Run| {
@@ -101,7 +111,7 @@ fn common_manifest(parts: &[Run], plains: &[Plain], kinds: Kinds) -> Result<Mani
                 run.manifest
                     .bots
                     .iter()
-                    .map(|bot| bot.is_confined(&run.manifest.settings.conditions)),
+                    .map(|bot| bot.is_sandboxed(&run.manifest.settings.conditions)),
             )
         };
         let sandbox = (confined(part) != confined(first)).then(|| "--no-sandbox".to_owned());
@@ -118,14 +128,15 @@ fn common_manifest(parts: &[Run], plains: &[Plain], kinds: Kinds) -> Result<Mani
             whole.settings.max_forfeits.max(part.manifest.settings.max_forfeits);
         whole.changed_bots.extend(part.manifest.changed_bots.iter().cloned());
     }
-    whole.settings.kind = to_store(&Plain { shard: None, ..plains[0] })?;
+    whole.settings.kind =
+        to_stored_settings(&RoundRobinSettings { shard: None, ..part_settings[0] })?;
     whole.rules = kinds.rules(&whole)?;
     Ok(whole)
 }
 
 /// Returns the shards that are not among `parts`. The list is empty if the parts disagree on the
 /// number of shards.
-fn missing_shards(parts: &[Plain]) -> Vec<Shard> {
+fn missing_shards(parts: &[RoundRobinSettings]) -> Vec<Shard> {
     let given: Vec<Shard> = parts.iter().map(|part| part.shard.unwrap_or(Shard::WHOLE)).collect();
     let count = given
         .first()

@@ -15,28 +15,28 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::Presentation;
-use crate::runner::History;
-use crate::session::{Kind, KindEntry};
-use crate::store::settings::MOST_ROUNDS;
-use crate::store::{Manifest, Rules, Settings};
-use numbering::Numbering;
+use crate::report::KindReportSource;
+use crate::runner::StoredGames;
+use crate::session::{KindEntry, RunKind};
+use crate::store::settings::MAX_ROUNDS;
+use crate::store::{Manifest, RunRules, Settings};
+use numbering::GameNumbering;
 use options::PairingOptions;
-use presentation::terms;
-use schedule::RoundRobin;
-use settings::{Plain, check_sprt};
+use presentation::describe_schedule;
+use schedule::RoundRobinScheduler;
+use settings::{RoundRobinSettings, check_sprt};
 
 pub use command::Arguments;
 
 /// The entry for round-robin runs in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<Plain>().with_options::<PairingOptions>();
+pub const ENTRY: KindEntry = KindEntry::of::<RoundRobinSettings>().with_options::<PairingOptions>();
 
-impl Kind for Plain {
-    const KEY: &str = "round_robin";
+impl RunKind for RoundRobinSettings {
+    const SETTINGS_KEY: &str = "round_robin";
     const NAME: &str = "a plain run";
-    type Scheduler = RoundRobin;
+    type Scheduler = RoundRobinScheduler;
 
-    fn check(&self, settings: &Settings) -> Result<()> {
+    fn check_settings(&self, settings: &Settings) -> Result<()> {
         let Some(sprt) = &self.sprt else { return Ok(()) };
         check_sprt(sprt)?;
         if self.shard.is_some() && settings.rounds.is_none() {
@@ -50,34 +50,34 @@ impl Kind for Plain {
         Ok(())
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<Rules> {
+    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
         let bots = manifest.bots.len();
         if self.sprt.is_some() && bots != 2 {
             refuse!(
                 "--sprt compares exactly two bots, and {bots} are entered. Name the new bot, then the old one."
             );
         }
-        let numbering = Numbering::new(self, manifest);
-        Ok(Rules {
-            terms: terms(self, &numbering, &manifest.settings),
+        let numbering = GameNumbering::new(self, manifest);
+        Ok(RunRules {
+            schedule_description: describe_schedule(self, &numbering, &manifest.settings),
             can_be_extended: true,
-            last_round: manifest.settings.rounds.unwrap_or(MOST_ROUNDS),
+            last_round: manifest.settings.rounds.unwrap_or(MAX_ROUNDS),
             fixtures: Some(Arc::new(numbering)),
-            deciding_test: self.deciding_test(),
-            remark: self.shard.map(|shard| format!("shard {shard}")),
-            ..Rules::default()
+            sprt: self.early_stopping_test(),
+            heading_note: self.shard.map(|shard| format!("shard {shard}")),
+            ..RunRules::default()
         })
     }
 
-    fn difference_from(&self, other: &Plain) -> Option<&'static str> {
-        self.difference_but_shard(other).or((self.shard != other.shard).then_some("--shard"))
+    fn difference_from(&self, other: &RoundRobinSettings) -> Option<&'static str> {
+        self.difference_ignoring_shard(other).or((self.shard != other.shard).then_some("--shard"))
     }
 
-    fn scheduler(self, manifest: &Manifest, history: History) -> Result<RoundRobin> {
-        history.replayed_to(RoundRobin::new(self, manifest))
+    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<RoundRobinScheduler> {
+        history.replay_into(RoundRobinScheduler::new(self, manifest))
     }
 
-    fn presentation(scheduler: &RoundRobin) -> Box<dyn Presentation> {
-        Box::new(scheduler.plain)
+    fn presentation(scheduler: &RoundRobinScheduler) -> Box<dyn KindReportSource> {
+        Box::new(scheduler.settings)
     }
 }

@@ -1,22 +1,22 @@
 //! Numbers the games of a round robin, and chooses the order in which they are played.
 
-use super::settings::{Plain, Shard};
+use super::settings::{RoundRobinSettings, Shard};
 use crate::bots::Batching;
 use crate::game::fixture::pairing_of;
 use crate::game::{BotId, Fixture, Pairing};
 use crate::othello::ByColor;
 use crate::store::Manifest;
 use crate::store::rules::FixtureList;
-use crate::store::settings::MOST_ROUNDS;
+use crate::store::settings::MAX_ROUNDS;
 
 /// The number of rounds that one pairing plays in a row, at least, so that its bots' processes are
 /// reused instead of restarted.
-const ROUNDS_IN_BLOCK: u64 = 16;
+const MIN_ROUNDS_PER_BLOCK: u64 = 16;
 
 /// The mapping between a round robin's game numbers and its games. Games are numbered from 1 by
 /// round, then by pairing, then by colour.
 #[derive(Clone, Debug)]
-pub struct Numbering {
+pub struct GameNumbering {
     pairings: Vec<Pairing>,
     last_round: u64,
     shard: Shard,
@@ -26,15 +26,20 @@ pub struct Numbering {
     pairs_share_seeds: bool,
 }
 
-impl Numbering {
-    pub fn new(plain: &Plain, Manifest { settings, bots, .. }: &Manifest) -> Numbering {
-        let can_end_early = plain.deciding_test().is_some() || settings.max_forfeits.is_some();
+impl GameNumbering {
+    pub fn new(
+        plain: &RoundRobinSettings,
+        Manifest { settings, bots, .. }: &Manifest,
+    ) -> GameNumbering {
+        let can_end_early =
+            plain.early_stopping_test().is_some() || settings.max_forfeits.is_some();
         let wants_batches = bots.iter().any(|bot| bot.batching() == Batching::Wanted);
-        let rounds_in_batch = if wants_batches { settings.capacity.largest_batch() / 2 } else { 0 };
-        let rounds_in_block = ROUNDS_IN_BLOCK.max(rounds_in_batch as u64);
-        Numbering {
+        let rounds_in_batch =
+            if wants_batches { settings.capacity.batch_size_limit() / 2 } else { 0 };
+        let rounds_in_block = MIN_ROUNDS_PER_BLOCK.max(rounds_in_batch as u64);
+        GameNumbering {
             pairings: plain.pairings(bots.len()),
-            last_round: settings.rounds.unwrap_or(MOST_ROUNDS),
+            last_round: settings.rounds.unwrap_or(MAX_ROUNDS),
             shard: plain.shard.unwrap_or(Shard::WHOLE),
             rounds_in_block: if can_end_early { 1 } else { rounds_in_block },
             pairs_share_seeds: settings.pairs_share_seeds,
@@ -43,13 +48,13 @@ impl Numbering {
 
     /// Returns the number of rounds that this run plays. A shard plays only its share of the
     /// rounds.
-    pub fn rounds(&self) -> u64 {
+    pub fn round_count(&self) -> u64 {
         (self.last_round + self.shard.count - self.shard.index) / self.shard.count
     }
 
     /// Returns the number of games that this run plays.
-    pub fn games(&self) -> u64 {
-        self.rounds() * self.games_in_round()
+    pub fn game_count(&self) -> u64 {
+        self.round_count() * self.games_in_round()
     }
 
     /// Returns whether the game with this number belongs to this run, or to this shard of it.
@@ -71,10 +76,10 @@ impl Numbering {
 
     /// Returns the game at index `place`, counted from 0, in the order of play. With only one
     /// pairing, games are played in the order of their numbers.
-    pub fn in_play_order(&self, place: u64) -> Fixture {
+    pub fn fixture_in_play_order(&self, place: u64) -> Fixture {
         let games_in_block = self.rounds_in_block * self.games_in_round();
         let rounds_before = place / games_in_block * self.rounds_in_block;
-        let games_for_pairing = 2 * self.rounds_in_block.min(self.rounds() - rounds_before);
+        let games_for_pairing = 2 * self.rounds_in_block.min(self.round_count() - rounds_before);
         let pairing = place % games_in_block / games_for_pairing;
         let place = place % games_in_block % games_for_pairing;
         let round = self.shard.index + (rounds_before + place / 2) * self.shard.count;
@@ -86,16 +91,16 @@ impl Numbering {
     }
 }
 
-impl FixtureList for Numbering {
+impl FixtureList for GameNumbering {
     fn pairings(&self) -> &[Pairing] {
         &self.pairings
     }
 
-    fn numbered(&self, number: u64) -> Option<Fixture> {
+    fn fixture_by_number(&self, number: u64) -> Option<Fixture> {
         self.contains(number).then(|| self.fixture(number))
     }
 
-    fn number_of(&self, round: u64, ByColor { black, white }: ByColor<BotId>) -> u64 {
+    fn game_number(&self, round: u64, ByColor { black, white }: ByColor<BotId>) -> u64 {
         let pairing = self.pairings.partition_point(|&other| other < pairing_of([black, white]));
         (round - 1) * self.games_in_round() + 2 * pairing as u64 + if black < white { 1 } else { 2 }
     }
@@ -105,24 +110,24 @@ impl FixtureList for Numbering {
 mod tests {
     use super::*;
 
-    fn three_bots(last_round: u64, shard: Shard) -> Numbering {
-        let pairings = Plain::default().pairings(3);
-        Numbering {
+    fn numbering_for_three_bots(last_round: u64, shard: Shard) -> GameNumbering {
+        let pairings = RoundRobinSettings::default().pairings(3);
+        GameNumbering {
             pairings,
             last_round,
             shard,
-            rounds_in_block: ROUNDS_IN_BLOCK,
+            rounds_in_block: MIN_ROUNDS_PER_BLOCK,
             pairs_share_seeds: true,
         }
     }
 
     #[test]
     fn games_are_numbered_by_round_then_pairing_then_colour() {
-        let schedule = three_bots(2, Shard::WHOLE);
-        let seats = (1..=7)
+        let schedule = numbering_for_three_bots(2, Shard::WHOLE);
+        let games = (1..=7)
             .map(|number| schedule.fixture(number))
             .map(|game| (game.round, game.bots.black.0, game.bots.white.0));
-        assert!(seats.eq([
+        assert!(games.eq([
             (1, 0, 1),
             (1, 1, 0),
             (1, 0, 2),
@@ -135,9 +140,9 @@ mod tests {
 
     #[test]
     fn a_games_number_follows_from_its_round_and_seats() {
-        let schedule = three_bots(2, Shard::WHOLE);
+        let schedule = numbering_for_three_bots(2, Shard::WHOLE);
         for game in (1..=12).map(|number| schedule.fixture(number)) {
-            assert_eq!(schedule.number_of(game.round, game.bots), game.number);
+            assert_eq!(schedule.game_number(game.round, game.bots), game.number);
         }
     }
 
@@ -146,9 +151,10 @@ mod tests {
         for (rounds, count) in [(1, 1), (40, 1), (100, 3), (2, 5)] {
             let mut played = Vec::new();
             for index in 1..=count {
-                let shard = three_bots(rounds, Shard { index, count });
-                let mut numbers: Vec<u64> =
-                    (0..shard.games()).map(|place| shard.in_play_order(place).number).collect();
+                let shard = numbering_for_three_bots(rounds, Shard { index, count });
+                let mut numbers: Vec<u64> = (0..shard.game_count())
+                    .map(|place| shard.fixture_in_play_order(place).number)
+                    .collect();
                 numbers.sort();
                 assert!(
                     (0..1000).filter(|&number| shard.contains(number)).eq(numbers.iter().copied())

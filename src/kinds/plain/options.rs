@@ -6,12 +6,12 @@ use anyhow::Result;
 use clap::Args;
 use serde::Deserialize;
 
-use super::settings::{Plain, Shard};
+use super::settings::{RoundRobinSettings, Shard};
 use crate::base::as_text::serde_as_text;
 use crate::base::error::refuse;
 use crate::session::config::Config;
 use crate::session::options::fill_unset_from;
-use crate::stats::sprt::{Model, Sprt};
+use crate::stats::sprt::{EloModel, Sprt};
 
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -23,7 +23,7 @@ pub struct PairingOptions {
     /// Compare two bots, and stop once it is clear whether the first is stronger by ELO0 (fail) or
     /// by ELO1 (pass)
     #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
-    sprt: Option<Bounds>,
+    sprt: Option<SprtBounds>,
     /// The chance that --sprt wrongly passes a bot that is only ELO0 stronger [default: 0.05]
     #[arg(long, value_name = "P", allow_negative_numbers = true)]
     alpha: Option<f64>,
@@ -32,7 +32,7 @@ pub struct PairingOptions {
     beta: Option<f64>,
     /// The kind of Elo that the --sprt bounds are in: logistic or normalized [default: logistic]
     #[arg(long, value_name = "MODEL", value_parser = parse_model)]
-    sprt_model: Option<Model>,
+    sprt_model: Option<EloModel>,
     /// Play only part K of N of the run (rounds K, K+N, K+2N and so on), to merge later; needs
     /// --seed
     #[arg(long, value_name = "K/N")]
@@ -42,8 +42,8 @@ pub struct PairingOptions {
 impl PairingOptions {
     /// Returns the round-robin settings from these flags, taking any option that was not given from
     /// `referee.toml`.
-    pub fn choose(mut self, config: &Config) -> Result<Plain> {
-        let file: PairingOptions = config.options()?;
+    pub fn into_settings(mut self, config: &Config) -> Result<RoundRobinSettings> {
+        let file: PairingOptions = config.parse_kind_options()?;
         let tunes_sprt = self.alpha.is_some() || self.beta.is_some() || self.sprt_model.is_some();
         fill_unset_from!(self from file: sprt, alpha, beta, sprt_model, shard; gauntlet);
         if tunes_sprt && self.sprt.is_none() {
@@ -51,18 +51,18 @@ impl PairingOptions {
                 "--alpha, --beta and --sprt-model mean nothing without --sprt. Add it, as in --sprt 0,10."
             );
         }
-        let sprt = self.sprt.map(|Bounds(elo0, elo1)| Sprt {
+        let sprt = self.sprt.map(|SprtBounds(elo0, elo1)| Sprt {
             elo0,
             elo1,
             alpha: self.alpha.unwrap_or(0.05),
             beta: self.beta.unwrap_or(0.05),
             model: self.sprt_model.unwrap_or_default(),
         });
-        Ok(Plain { gauntlet: self.gauntlet, sprt, shard: self.shard })
+        Ok(RoundRobinSettings { gauntlet: self.gauntlet, sprt, shard: self.shard })
     }
 
     /// Returns the first given flag that only a round robin accepts, such as `--gauntlet`.
-    pub fn flag_given(&self) -> Option<&'static str> {
+    pub fn round_robin_only_flag(&self) -> Option<&'static str> {
         let given = [
             ("--gauntlet", self.gauntlet),
             ("--sprt", self.sprt.is_some()),
@@ -74,27 +74,27 @@ impl PairingOptions {
 
 /// The two Elo differences, ELO0 and ELO1, that `--sprt` decides between.
 #[derive(Clone, Copy)]
-struct Bounds(f64, f64);
+struct SprtBounds(f64, f64);
 
-serde_as_text!(read Bounds);
+serde_as_text!(read SprtBounds);
 
-impl FromStr for Bounds {
+impl FromStr for SprtBounds {
     type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Bounds, &'static str> {
+    fn from_str(text: &str) -> Result<SprtBounds, &'static str> {
         match text
             .trim_matches(['[', ']'])
             .split_once(',')
             .map(|(elo0, elo1)| (elo0.trim().parse(), elo1.trim().parse()))
         {
-            Some((Ok(elo0), Ok(elo1))) => Ok(Bounds(elo0, elo1)),
+            Some((Ok(elo0), Ok(elo1))) => Ok(SprtBounds(elo0, elo1)),
             _ => Err("write two Elo figures with a comma between, such as 0,10"),
         }
     }
 }
 
-fn parse_model(text: &str) -> Result<Model, &'static str> {
-    [Model::Logistic, Model::Normalized]
+fn parse_model(text: &str) -> Result<EloModel, &'static str> {
+    [EloModel::Logistic, EloModel::Normalized]
         .into_iter()
         .find(|model| model.name() == text)
         .ok_or("the models are logistic and normalized")

@@ -3,36 +3,40 @@
 
 use anyhow::Result;
 
-use super::numbering::Numbering;
-use super::settings::Plain;
+use super::numbering::GameNumbering;
+use super::settings::RoundRobinSettings;
 use super::verdict;
-use crate::base::text::counted;
+use crate::base::text::count_with_noun;
 use crate::game::BotId;
 use crate::report::caveats::Caveat;
 use crate::report::sections::standings;
-use crate::report::wording::{LOS, interval, llr, wins_draws_losses};
+use crate::report::wording::{LOS_NOTE, format_elo_interval, format_llr, wins_draws_losses};
 use crate::report::{
-    Block, Card, Chart, Presentation, RunOverview, Series, Story, Table, Tone, fixed, percent,
-    signed,
+    Block, Card, Chart, ChartColor, KindReport, KindReportSource, RunOverview, Series, Table,
+    format_decimal, format_percent, format_signed,
 };
-use crate::results::standings::{Meeting, Sequential, Verdict};
+use crate::results::standings::{HeadToHeadResult, SequentialTest, Verdict};
 use crate::stats::sprt::Hypothesis;
 use crate::store::Settings;
 use crate::store::rules::FixtureList;
 
 /// The most pairings that the terminal prints as a list. More are printed as a matrix, which is
 /// then easier to read.
-const LISTED_PAIRINGS: usize = 10;
+const MAX_LISTED_PAIRINGS: usize = 10;
 
 /// The most bots in the terminal's matrix of head-to-head scores.
-const BOTS_IN_MATRIX: usize = 16;
+const MAX_BOTS_IN_MATRIX: usize = 16;
 
 /// Returns the line that says how many games the run will play, or which sequential test will end
 /// it.
-pub fn terms(plain: &Plain, schedule: &Numbering, settings: &Settings) -> String {
-    let rounds = counted(schedule.rounds(), "round");
-    let pairings = counted(schedule.pairings().len(), "pairing");
-    let product = format!("{rounds} x {pairings} x 2 colours = {} games", schedule.games());
+pub fn describe_schedule(
+    plain: &RoundRobinSettings,
+    schedule: &GameNumbering,
+    settings: &Settings,
+) -> String {
+    let rounds = count_with_noun(schedule.round_count(), "round");
+    let pairings = count_with_noun(schedule.pairings().len(), "pairing");
+    let product = format!("{rounds} x {pairings} x 2 colours = {} games", schedule.game_count());
     let Some(sprt) = plain.sprt else { return product };
     let cap =
         if settings.rounds.is_some() { format!(", for at most {product}") } else { String::new() };
@@ -46,35 +50,40 @@ pub fn terms(plain: &Plain, schedule: &Numbering, settings: &Settings) -> String
     )
 }
 
-impl Presentation for Plain {
-    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>> {
+impl KindReportSource for RoundRobinSettings {
+    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let tally = overview.rankings.tally;
         let title = match tally.bots.len() {
-            2 => format!("{} against {}", overview.name(BotId(0)), overview.name(BotId(1))),
+            2 => format!("{} against {}", overview.bot_name(BotId(0)), overview.bot_name(BotId(1))),
             bots => format!("A tournament of {bots} bots"),
         };
-        let mut story = Story::new(overview, title, verdict::sentence(overview, self));
+        let mut story = KindReport::new(overview, title, verdict::conclusion(overview, self));
         // With two bots this warning is left out, because the conclusion already says that one bot
         // won every game.
-        story.caveats.extend(Caveat::unbounded_gap(tally).filter(|_| tally.bots.len() > 2));
-        story.blocks.extend(tally.sequential.iter().map(sequential_test).map(Block::Card));
+        story
+            .caveats
+            .extend(Caveat::find_unbounded_elo_gap(tally).filter(|_| tally.bots.len() > 2));
+        story
+            .blocks
+            .extend(tally.sequential_test.iter().map(sequential_test_card).map(Block::Card));
         // With two bots the Elo column is left out. It would show each bot at half of their
         // difference from the average, which is confusing.
         let elo_title = (tally.bots.len() > 2).then_some("Elo vs field");
-        let ranking = standings::printed(overview, overview.standings().collect(), elo_title)
-            .right("as Black", |own| percent(own.score_as_black))
-            .right("as White", |own| percent(own.score_as_white))
-            .right("ms/move", |own| fixed(own.ms_per_move, 2));
-        let pairings = match self.gauntlet || tally.pairings.len() <= LISTED_PAIRINGS {
+        let ranking =
+            standings::terminal_table(overview, overview.standings().collect(), elo_title)
+                .right_column("as Black", |own| format_percent(own.score_as_black))
+                .right_column("as White", |own| format_percent(own.score_as_white))
+                .right_column("ms/move", |own| format_decimal(own.ms_per_move, 2));
+        let pairings = match self.gauntlet || tally.pairings.len() <= MAX_LISTED_PAIRINGS {
             true => list_of_pairings(overview, self),
             false => matrix_of_pairings(overview),
         };
         story.blocks.extend([
-            Block::Card(standings::card(overview, standings::FROM_THE_AVERAGE, |_| "")),
+            Block::Card(standings::card(overview, standings::RELATIVE_ELO_NOTE, |_| "")),
             Block::Table(ranking.build()),
             Block::Table(pairings),
         ]);
-        let verdict = match tally.verdict().filter(|_| tally.over_forfeit_limit.is_none()) {
+        let verdict = match tally.verdict().filter(|_| tally.bot_over_forfeit_limit.is_none()) {
             Some(Verdict::Accepted(Hypothesis::H1)) => Some("h1"),
             Some(Verdict::Accepted(Hypothesis::H0)) => Some("h0"),
             _ => self.sprt.map(|_| "undecided"),
@@ -85,60 +94,63 @@ impl Presentation for Plain {
 }
 
 /// Returns the terminal's head-to-head table, with one row for each pair of bots.
-fn list_of_pairings(overview: &RunOverview, plain: &Plain) -> Table {
+fn list_of_pairings(overview: &RunOverview, plain: &RoundRobinSettings) -> Table {
     let place = |bot: BotId| overview.standings().position(|standing| standing.bot == bot);
-    let is_shown = |meeting: &Meeting| match plain.gauntlet || plain.sprt.is_some() {
-        true => meeting.bot == BotId(0),
-        false => place(meeting.bot) < place(meeting.opponent),
+    let is_shown = |head_to_head: &HeadToHeadResult| match plain.gauntlet || plain.sprt.is_some() {
+        true => head_to_head.bot == BotId(0),
+        false => place(head_to_head.bot) < place(head_to_head.opponent),
     };
-    Table::of(overview.rankings.meetings_among(usize::MAX).filter(is_shown))
-        .left("Head to head", |met| {
-            format!("{} vs {}", overview.name(met.bot), overview.name(met.opponent))
+    Table::of(overview.rankings.head_to_heads_among_top(usize::MAX).filter(is_shown))
+        .left_column("Head to head", |met| {
+            format!("{} vs {}", overview.bot_name(met.bot), overview.bot_name(met.opponent))
         })
-        .right("W-D-L", |met| wins_draws_losses(&met.figures))
-        .right("score", |met| percent(met.figures.score))
-        .right("Elo", |met| signed(met.figures.elo, 0))
-        .right("95% interval", |met| interval(&met.figures))
-        .right("LOS", |met| percent(met.los()))
+        .right_column("W-D-L", |met| wins_draws_losses(&met.score_stats))
+        .right_column("score", |met| format_percent(met.score_stats.score))
+        .right_column("Elo", |met| format_signed(met.score_stats.elo, 0))
+        .right_column("95% interval", |met| format_elo_interval(&met.score_stats))
+        .right_column("LOS", |met| format_percent(met.los()))
         .build()
-        .with_footnote(LOS)
+        .with_footnote(LOS_NOTE)
 }
 
 /// Returns the terminal's head-to-head matrix, with a row and a column for each of the top bots.
 fn matrix_of_pairings(overview: &RunOverview) -> Table {
-    let shown = || (1..=BOTS_IN_MATRIX).zip(overview.standings().map(|own| own.bot));
-    let mut table = Table::of(shown()).right("", |row| row.0).left("", |row| overview.name(row.1));
+    let shown = || (1..=MAX_BOTS_IN_MATRIX).zip(overview.standings().map(|own| own.bot));
+    let mut table = Table::of(shown())
+        .right_column("", |row| row.0)
+        .left_column("", |row| overview.bot_name(row.1));
     for (place, opponent) in shown() {
-        let score = |bot| Some(100.0 * overview.rankings.meeting(bot, opponent)?.figures.score?);
-        table = table.right(&place.to_string(), |&(_, bot)| fixed(score(bot), 0));
+        let score =
+            |bot| Some(100.0 * overview.rankings.head_to_head(bot, opponent)?.score_stats.score?);
+        table = table.right_column(&place.to_string(), |&(_, bot)| format_decimal(score(bot), 0));
     }
     let mut caption =
         "Head to head: the score of each row's bot against each column's bot, in %".to_owned();
-    if overview.standings().count() > BOTS_IN_MATRIX {
-        caption += &format!(" (the first {BOTS_IN_MATRIX} bots; pairings.csv has all of them)");
+    if overview.standings().count() > MAX_BOTS_IN_MATRIX {
+        caption += &format!(" (the first {MAX_BOTS_IN_MATRIX} bots; pairings.csv has all of them)");
     }
     table.build().with_caption(&caption)
 }
 
 /// Returns the card that plots a sequential test's log-likelihood ratio after each round.
-fn sequential_test(test: &Sequential) -> Card {
-    let (lower, upper) = test.sprt.bounds();
-    let trace = [(0, 0.0)].into_iter().chain(test.trace.iter().copied());
+fn sequential_test_card(test: &SequentialTest) -> Card {
+    let (lower, upper) = test.sprt.llr_bounds();
+    let trace = [(0, 0.0)].into_iter().chain(test.llr_history.iter().copied());
     let points = trace.chain([(test.rounds, test.llr)]).map(|(round, llr)| [round as f64, llr]);
     let chart = Chart {
         title: "Log-likelihood ratio".into(),
         across: "round",
         levels: vec![
-            (lower, "the change fails (H0)".into(), Tone::Bad),
-            (upper, "the change passes (H1)".into(), Tone::Good),
+            (lower, "the change fails (H0)".into(), ChartColor::Bad),
+            (upper, "the change passes (H1)".into(), ChartColor::Good),
         ],
         series: vec![Series::line(points)],
         ..Chart::default()
     };
     Card::new("llr", "Sequential test")
-        .note(format!(
+        .with_note(format!(
             "{}. The test stops when the log-likelihood ratio (LLR) reaches either dashed line.",
-            llr(test)
+            format_llr(test)
         ))
-        .with(chart)
+        .with_content(chart)
 }

@@ -2,64 +2,64 @@
 
 use anyhow::Result;
 
-use super::numbering::Numbering;
-use super::settings::Plain;
+use super::numbering::GameNumbering;
+use super::settings::RoundRobinSettings;
 use crate::base::number_set::NumberSet;
 use crate::game::record::Record;
-use crate::runner::{Next, Scheduler};
+use crate::runner::{NextGame, Scheduler};
 use crate::store::Manifest;
 
 /// The scheduler of a round robin, which hands out each game of a fixed list that has not been
 /// played yet.
-pub struct RoundRobin {
-    pub plain: Plain,
-    numbering: Numbering,
+pub struct RoundRobinScheduler {
+    pub settings: RoundRobinSettings,
+    numbering: GameNumbering,
     /// Whether the run has a set number of rounds. A sequential test may have none.
-    has_cap: bool,
+    has_round_limit: bool,
     /// The numbers of the games that have been played.
     played: NumberSet,
     /// The index, in the order of play, of the next game to consider.
-    next_place: u64,
+    next_play_index: u64,
 }
 
-impl RoundRobin {
-    pub fn new(plain: Plain, manifest: &Manifest) -> RoundRobin {
-        RoundRobin {
-            plain,
-            numbering: Numbering::new(&plain, manifest),
-            has_cap: manifest.settings.rounds.is_some(),
+impl RoundRobinScheduler {
+    pub fn new(settings: RoundRobinSettings, manifest: &Manifest) -> RoundRobinScheduler {
+        RoundRobinScheduler {
+            settings,
+            numbering: GameNumbering::new(&settings, manifest),
+            has_round_limit: manifest.settings.rounds.is_some(),
             played: NumberSet::default(),
-            next_place: 0,
+            next_play_index: 0,
         }
     }
 }
 
-impl Scheduler for RoundRobin {
-    fn record(&mut self, record: &Record) -> Result<()> {
+impl Scheduler for RoundRobinScheduler {
+    fn record_result(&mut self, record: &Record) -> Result<()> {
         self.played.insert(record.fixture.number);
         Ok(())
     }
 
-    fn next(&mut self) -> Next {
-        while self.next_place < self.numbering.games() {
-            let fixture = self.numbering.in_play_order(self.next_place);
-            self.next_place += 1;
+    fn next(&mut self) -> NextGame {
+        while self.next_play_index < self.numbering.game_count() {
+            let fixture = self.numbering.fixture_in_play_order(self.next_play_index);
+            self.next_play_index += 1;
             if !self.played.contains(fixture.number) {
-                return Next::Play(fixture.into());
+                return NextGame::Play(fixture.into());
             }
         }
-        Next::Done
+        NextGame::Done
     }
 
-    fn ready_games(&self) -> u64 {
-        self.numbering.games() - self.next_place
+    fn ready_game_count(&self) -> u64 {
+        self.numbering.game_count() - self.next_play_index
     }
 
     fn is_done(&self) -> bool {
-        self.played.len() >= self.numbering.games()
+        self.played.len() >= self.numbering.game_count()
     }
 
-    fn planned_games(&self) -> Option<u64> {
-        self.has_cap.then(|| self.numbering.games())
+    fn planned_game_count(&self) -> Option<u64> {
+        self.has_round_limit.then(|| self.numbering.game_count())
     }
 }

@@ -13,7 +13,7 @@ use crate::stats::sprt::Sprt;
 
 /// The settings of a round robin, which is the default kind of run.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Plain {
+pub struct RoundRobinSettings {
     /// Whether the first bot plays each of the others, which do not play each other.
     pub gauntlet: bool,
     /// The sequential probability ratio test that compares two bots, if `--sprt` was given.
@@ -22,7 +22,7 @@ pub struct Plain {
     pub shard: Option<Shard>,
 }
 
-impl Plain {
+impl RoundRobinSettings {
     /// Returns every pair of bots that play each other, in a run with `bots` bots.
     pub fn pairings(&self, bots: usize) -> Vec<Pairing> {
         let first_bots = if self.gauntlet { 1 } else { bots };
@@ -33,13 +33,13 @@ impl Plain {
 
     /// Returns the sequential test that can end this run early. A shard has none, because it lacks
     /// the other shards' rounds and so must play all of its own.
-    pub fn deciding_test(&self) -> Option<Sprt> {
+    pub fn early_stopping_test(&self) -> Option<Sprt> {
         self.sprt.filter(|_| self.shard.is_none())
     }
 
     /// Returns the name of the first option, other than `--shard`, in which the two settings
     /// differ.
-    pub fn difference_but_shard(&self, other: &Plain) -> Option<&'static str> {
+    pub fn difference_ignoring_shard(&self, other: &RoundRobinSettings) -> Option<&'static str> {
         let gauntlet = (self.gauntlet != other.gauntlet).then_some("--gauntlet");
         gauntlet.or((self.sprt != other.sprt).then_some("--sprt"))
     }
@@ -47,7 +47,7 @@ impl Plain {
 
 /// Checks that the Elo bounds and the error rates of a sequential test are valid.
 pub fn check_sprt(sprt: &Sprt) -> Result<()> {
-    let widest = sprt.model.widest_bound();
+    let widest = sprt.model.max_hypothesis_elo();
     if ![sprt.elo0, sprt.elo1].iter().all(|elo| elo.abs() <= widest) {
         refuse!(
             "{} --sprt bounds must lie between -{widest} and {widest}. Try --sprt 0,10.",

@@ -10,56 +10,60 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::Presentation;
-use crate::report::wording::cap_in_pairs;
-use crate::results::precision::check_within;
+use crate::report::KindReportSource;
+use crate::report::wording::pair_limit_phrase;
 use crate::results::standings::scale;
-use crate::runner::{History, Stages};
-use crate::session::{Kind, KindEntry};
-use crate::store::settings::MOST_BOTS;
-use crate::store::{Manifest, Rules, Settings};
-use schedule::Rater;
-use settings::Rate;
+use crate::runner::{StagedScheduler, StoredGames};
+use crate::session::options::check_elo_margin;
+use crate::session::{KindEntry, RunKind};
+use crate::store::settings::MAX_BOTS;
+use crate::store::{Manifest, RunRules, Settings};
+use schedule::RatingPlanner;
+use settings::RatingSettings;
 
 /// The entry for rating runs in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<Rate>().with_command::<command::Arguments>();
+pub const ENTRY: KindEntry = KindEntry::of::<RatingSettings>().with_command::<command::Arguments>();
 
-impl Kind for Rate {
-    const KEY: &str = "rate";
+impl RunKind for RatingSettings {
+    const SETTINGS_KEY: &str = "rate";
     const NAME: &str = "a rating";
-    const BOTS: RangeInclusive<usize> = 1..=MOST_BOTS;
-    type Scheduler = Stages<Rater>;
+    const ALLOWED_BOT_COUNT: RangeInclusive<usize> = 1..=MAX_BOTS;
+    type Scheduler = StagedScheduler<RatingPlanner>;
 
     /// Counts only the user's bots. The built-in levels do not count toward the limit on bots.
-    fn counted_bots(&self, _: &Manifest) -> usize {
+    fn bot_count_for_limit(&self, _: &Manifest) -> usize {
         self.entered
     }
 
-    fn check(&self, _: &Settings) -> Result<()> {
-        check_within(self.within)
+    fn check_settings(&self, _: &Settings) -> Result<()> {
+        check_elo_margin(self.within)
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<Rules> {
-        if manifest.bots.len().checked_sub(scale::rungs().len()) != Some(self.entered) {
+    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
+        if manifest.bots.len().checked_sub(scale::fixed_scale_bots().len()) != Some(self.entered) {
             refuse!("its list of bots lacks some of the built-in levels that a rating needs");
         }
-        let terms = format!(
+        let schedule_description = format!(
             "Each bot plays the built-in levels nearest to its strength, until its rating is known to within {} Elo{}",
             self.within,
-            cap_in_pairs(&manifest.settings)
+            pair_limit_phrase(&manifest.settings)
         );
-        Ok(Rules { terms, entered: Some(self.entered), ..Rules::default() })
+        Ok(RunRules {
+            schedule_description,
+            user_bot_count: Some(self.entered),
+            ..RunRules::default()
+        })
     }
 
-    fn difference_from(&self, other: &Rate) -> Option<&'static str> {
+    fn difference_from(&self, other: &RatingSettings) -> Option<&'static str> {
         (self.within != other.within).then_some("--within")
     }
 
-    fn scheduler(self, manifest: &Manifest, history: History) -> Result<Self::Scheduler> {
-        history.replayed_to(Stages::new(Rater::new(self, manifest), 1)?)
+    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
+        history.replay_into(StagedScheduler::new(RatingPlanner::new(self, manifest), 1)?)
     }
 
-    fn presentation(stages: &Self::Scheduler) -> Box<dyn Presentation> {
-        Box::new(stages.planner.found.clone())
+    fn presentation(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
+        Box::new(stages.planner.progress.clone())
     }
 }

@@ -2,48 +2,52 @@
 
 use anyhow::Result;
 
-use super::schedule::{RatingStatus, Ratings};
-use crate::base::text::counted;
+use super::schedule::{RatingProgress, RatingStatus};
+use crate::base::text::count_with_noun;
 use crate::engine::builtin::Builtin;
 use crate::othello::Size;
-use crate::report::sections::standings::{rating_in_words, rating_interval};
-use crate::report::wording::{AGAINST_REPEATS, rating_figure, wins_draws_losses};
-use crate::report::{Block, Comparison, Field, Presentation, RunOverview, Story, Table, percent};
-use crate::results::analysis::{Accuracy, Analysis, Scope, review_all};
-use crate::results::standings::{Figures, Rankings, Standing, Tally, scale};
-use crate::stats::scale::Reading;
+use crate::report::sections::standings::{format_fixed_scale_rating, format_rating_interval};
+use crate::report::wording::{REPEATED_GAMES_ADVICE, format_rating, wins_draws_losses};
+use crate::report::{
+    Block, HeadToHeadDisplay, KindReport, KindReportSource, RunOverview, SheetValue, Table,
+    format_percent,
+};
+use crate::results::analysis::{Accuracy, Analysis, AnalysisSettings, analyze_games};
+use crate::results::standings::{Rankings, ScoreStats, Standing, Tally, scale};
+use crate::stats::scale::FixedScaleRating;
 
 /// The most bots that each get a sentence. With more, only the best bot and the bots whose rating
 /// is incomplete get one.
-const MOST_SENTENCES: usize = 5;
+const MAX_BOTS_DESCRIBED: usize = 5;
 
-impl Presentation for Ratings {
+impl KindReportSource for RatingProgress {
     fn rankings<'a>(&self, tally: &'a Tally) -> Result<Rankings<'a>> {
         let mut rankings = Rankings::new(tally)?;
-        rankings.rank_as(&Vec::from_iter(self.order.iter().copied().zip(1..)));
+        rankings.override_ranks(&Vec::from_iter(self.bots_by_rating.iter().copied().zip(1..)));
         Ok(rankings)
     }
 
     /// Returns the table and the sentences. No card is added, because every run in which a level
     /// plays already gets a card of ratings.
-    fn story<'a>(&'a self, overview: &'a RunOverview) -> Result<Story<'a>> {
+    fn kind_report<'a>(&'a self, overview: &'a RunOverview) -> Result<KindReport<'a>> {
         let size = overview.size();
-        let title = format!("A rating of {} on {size}", counted(self.progress.len(), "bot"));
-        let perfect = perfect_shares(overview)?;
-        let mut story = Story::new(overview, title, sentence(overview, self, &perfect));
+        let title =
+            format!("A rating of {} on {size}", count_with_noun(self.statuses.len(), "bot"));
+        let perfect = perfect_move_fractions(overview)?;
+        let mut story = KindReport::new(overview, title, conclusion(overview, self, &perfect));
         // The page has no heat map, because each bot plays only a few of the levels.
-        story.comparison = Comparison::BotByBot;
+        story.head_to_head_display = HeadToHeadDisplay::PerBot;
         let mut table = Table::of(overview.standings_with_games())
-            .left("bot", |own| overview.name(own.bot))
-            .right("games", |own| own.figures.games)
-            .right("W-D-L", |own| wins_draws_losses(&own.figures))
-            .right("score", |own| percent(own.figures.score))
-            .right(&format!("rating on {size}"), rating_in_words)
-            .right("95% interval", rating_interval);
+            .left_column("bot", |own| overview.bot_name(own.bot))
+            .right_column("games", |own| own.score_stats.games)
+            .right_column("W-D-L", |own| wins_draws_losses(&own.score_stats))
+            .right_column("score", |own| format_percent(own.score_stats.score))
+            .right_column(&format!("rating on {size}"), format_fixed_scale_rating)
+            .right_column("95% interval", format_rating_interval);
         if size == Size::Four {
-            table = table.right("perfect moves", |own| percent(perfect[own.bot]));
-            let share = move |own: &Standing| Field::decimal(perfect[own.bot], 6);
-            story.standings = story.standings.column("perfect_moves", share);
+            table = table.right_column("perfect moves", |own| format_percent(perfect[own.bot]));
+            let share = move |own: &Standing| SheetValue::decimal(perfect[own.bot], 6);
+            story.standings_columns = story.standings_columns.column("perfect_moves", share);
         }
         story.blocks.push(Block::Table(table.build()));
         Ok(story)
@@ -52,34 +56,37 @@ impl Presentation for Ratings {
 
 /// Returns the fraction of each bot's moves that were perfect, indexed by bot id. The fractions are
 /// computed only on a 4x4 board, and are otherwise `None`.
-fn perfect_shares(overview: &RunOverview) -> Result<Vec<Option<f64>>> {
+fn perfect_move_fractions(overview: &RunOverview) -> Result<Vec<Option<f64>>> {
     // A live page does not show the shares until the run is over, and solving every game takes time.
     let is_wanted = overview.size() == Size::Four && !overview.is_live;
     let records = if is_wanted { overview.run.all_games()? } else { Vec::new() };
-    let scope = Scope::new(Size::Four, 0, Some(0));
-    let reviews = review_all(&records, scope, || ());
+    let scope = AnalysisSettings::new(Size::Four, 0, Some(0));
+    let reviews = analyze_games(&records, scope, || ());
     let analysis = Analysis::new(scope, overview.rankings.tally, &records, &reviews);
-    Ok(analysis.bots.iter().map(Accuracy::perfect_share).collect())
+    Ok(analysis.bots.iter().map(Accuracy::perfect_move_share).collect())
 }
 
 /// Returns the conclusion of the run, with one line about each bot's rating.
-fn sentence(overview: &RunOverview, ratings: &Ratings, perfect: &[Option<f64>]) -> String {
+fn conclusion(overview: &RunOverview, ratings: &RatingProgress, perfect: &[Option<f64>]) -> String {
     let entered = overview
         .rankings
         .standings
         .iter()
-        .filter_map(|standing| Some((standing, *ratings.progress.get(standing.bot.0)?)));
+        .filter_map(|standing| Some((standing, *ratings.statuses.get(standing.bot.0)?)));
     let is_told = |&(place, (_, progress)): &(usize, (&Standing, RatingStatus))| {
-        ratings.progress.len() <= MOST_SENTENCES || place == 0 || progress != RatingStatus::Rated
+        ratings.statuses.len() <= MAX_BOTS_DESCRIBED
+            || place == 0
+            || progress != RatingStatus::Rated
     };
     let lines = entered.enumerate().filter(is_told).map(|(_, (standing, progress))| {
-        let line = line(&overview.name(standing.bot), standing, progress, overview.size());
+        let line =
+            describe_rating(&overview.bot_name(standing.bot), standing, progress, overview.size());
         match perfect[standing.bot.0] {
             None => line,
             share => format!(
                 "{}. {} of its moves were perfect.",
                 line.trim_end_matches('.'),
-                percent(share)
+                format_percent(share)
             ),
         }
     });
@@ -88,41 +95,41 @@ fn sentence(overview: &RunOverview, ratings: &Ratings, perfect: &[Option<f64>]) 
 
 /// Describes one bot's rating, where it lies among the built-in levels, and why it is incomplete,
 /// if it is.
-fn line(name: &str, standing: &Standing, progress: RatingStatus, size: Size) -> String {
-    let Figures { games, forfeits, .. } = standing.figures;
-    if progress == RatingStatus::Broken {
+fn describe_rating(name: &str, standing: &Standing, progress: RatingStatus, size: Size) -> String {
+    let ScoreStats { games, forfeits, .. } = standing.score_stats;
+    if progress == RatingStatus::CannotBeRated {
         return format!(
             "{name} has no rating: it forfeited {forfeits} of its {games} games. Run `referee check` on it to find out why."
         );
     }
-    let rating = match standing.reading {
+    let rating = match standing.fixed_scale_rating {
         None => return format!("{name} has no rating yet."),
-        Some(Reading::Between { rating, low, high }) => {
+        Some(FixedScaleRating::WithInterval { rating, low, high }) => {
             format!(
                 "{} (95% interval: {} to {}): {}",
-                rating_figure(rating),
-                rating_figure(low),
-                rating_figure(high),
-                position(rating, size)
+                format_rating(rating),
+                format_rating(low),
+                format_rating(high),
+                describe_position_on_scale(rating, size)
             )
         }
-        Some(Reading::AtLeast(low)) => {
-            format!("at least {}: {}", rating_figure(low), bound(low, true, size))
+        Some(FixedScaleRating::AtLeast(low)) => {
+            format!("at least {}: {}", format_rating(low), describe_bound(low, true, size))
         }
-        Some(Reading::AtMost(high)) => {
-            format!("at most {}: {}", rating_figure(high), bound(high, false, size))
+        Some(FixedScaleRating::AtMost(high)) => {
+            format!("at most {}: {}", format_rating(high), describe_bound(high, false, size))
         }
     };
     let mut remarks = Vec::from_iter(match progress {
         RatingStatus::Playing => Some("It has more games to play.".to_owned()),
-        RatingStatus::AtTheCap => Some(
+        RatingStatus::RoundLimitReached => Some(
             "It reached the limit set by --rounds before its rating was as precise as requested."
                 .to_owned(),
         ),
         RatingStatus::OutOfOpenings => Some(format!(
-            "Its openings are used up, so more games would not make the rating more precise. {AGAINST_REPEATS}"
+            "Its openings are used up, so more games would not make the rating more precise. {REPEATED_GAMES_ADVICE}"
         )),
-        RatingStatus::Rated | RatingStatus::Broken => None,
+        RatingStatus::Rated | RatingStatus::CannotBeRated => None,
     });
     remarks
         .extend((forfeits > 0).then(|| format!("It forfeited {forfeits} of its {games} games.")));
@@ -132,28 +139,29 @@ fn line(name: &str, standing: &Standing, progress: RatingStatus, size: Size) -> 
 
 /// Describes where a one-sided bound on a rating lies among the built-in levels. `is_least` is true
 /// for a lower bound.
-fn bound(end: f64, is_least: bool, size: Size) -> String {
+fn describe_bound(end: f64, is_least: bool, size: Size) -> String {
     let (side, end_of_scale) =
-        if is_least { ("above", scale::rungs().len()) } else { ("below", 0) };
-    match rungs_below(end, size) == end_of_scale {
-        true => format!("{}, off the end of the scale", position(end, size)),
-        false => format!("{}, or anywhere {side} that", position(end, size)),
+        if is_least { ("above", scale::fixed_scale_bots().len()) } else { ("below", 0) };
+    match count_levels_below(end, size) == end_of_scale {
+        true => format!("{}, off the end of the scale", describe_position_on_scale(end, size)),
+        false => format!("{}, or anywhere {side} that", describe_position_on_scale(end, size)),
     }
 }
 
 /// Counts the reference bots of the fixed scale whose rating is at most `rating`.
-fn rungs_below(rating: f64, size: Size) -> usize {
-    scale::rungs().partition_point(|rung| rung.rating(size).is_some_and(|own| own <= rating))
+fn count_levels_below(rating: f64, size: Size) -> usize {
+    scale::fixed_scale_bots()
+        .partition_point(|level| level.rating(size).is_some_and(|own| own <= rating))
 }
 
 /// Describes where a rating lies among the built-in levels, such as "between level 3 and level 4".
-fn position(rating: f64, size: Size) -> String {
-    let rungs = scale::rungs();
-    let below = rungs_below(rating, size);
-    let name = |rung: Builtin| rung.to_string().replace(':', " ");
-    match (below.checked_sub(1).map(|place| rungs[place]), rungs.get(below)) {
+fn describe_position_on_scale(rating: f64, size: Size) -> String {
+    let levels = scale::fixed_scale_bots();
+    let below = count_levels_below(rating, size);
+    let name = |level: Builtin| level.to_string().replace(':', " ");
+    match (below.checked_sub(1).map(|place| levels[place]), levels.get(below)) {
         (Some(lower), Some(&upper)) => format!("between {} and {}", name(lower), name(upper)),
         (Some(top), None) => format!("above {}", name(top)),
-        (None, _) => format!("below {}", name(rungs[0])),
+        (None, _) => format!("below {}", name(levels[0])),
     }
 }

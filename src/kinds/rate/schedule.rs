@@ -3,14 +3,14 @@
 
 use anyhow::Result;
 
-use super::settings::Rate;
+use super::settings::RatingSettings;
 use crate::game::BotId;
 use crate::game::record::GameResult;
-use crate::results::conduct::{self, Conduct};
-use crate::results::standings::{OpeningSupply, PairingTally, Pairings, scale};
-use crate::runner::{Pair, Planner};
-use crate::stats::rating::{Encounter, Rating, rate_against};
-use crate::stats::scale::Scale;
+use crate::results::failure_counts::{self, FailureCounts};
+use crate::results::standings::{OpeningSupply, PairingTallies, PairingTally, scale};
+use crate::runner::{GamePair, StagePlanner};
+use crate::stats::rating::{PairingTotals, Rating, fit_ratings_on_fixed_scale};
+use crate::stats::scale::FixedScale;
 use crate::store::Manifest;
 
 /// The progress of one bot's rating, as of the last complete batch of games.
@@ -21,73 +21,84 @@ pub enum RatingStatus {
     /// The bot's rating needs no more games.
     Rated,
     /// The bot needs more games, but the run has reached the limit set by `--rounds`.
-    AtTheCap,
+    RoundLimitReached,
     /// The bot needs more games, but further games would only repeat earlier ones.
     OutOfOpenings,
     /// The bot cannot be rated, because it fails to start or forfeits most of its games.
-    Broken,
+    CannotBeRated,
 }
 
 /// The results of a rating run so far: each bot's status, and the order of the bots.
 #[derive(Clone)]
-pub struct Ratings {
+pub struct RatingProgress {
     /// The status of each bot that is being rated, indexed by bot id.
-    pub progress: Vec<RatingStatus>,
+    pub statuses: Vec<RatingStatus>,
     /// Every bot, including the built-in levels, from the highest rating to the lowest.
-    pub order: Vec<BotId>,
+    pub bots_by_rating: Vec<BotId>,
 }
 
 /// The planner of a rating run, which chooses the levels that each bot plays next.
-pub struct Rater {
-    rate: Rate,
+pub struct RatingPlanner {
+    settings: RatingSettings,
     /// The fixed ratings of the scale's reference bots, from the weakest to the strongest.
-    rungs: Vec<f64>,
+    level_ratings: Vec<f64>,
     /// The fixed rating of each bot that has one, indexed by bot id.
-    known: Vec<Option<f64>>,
+    fixed_ratings: Vec<Option<f64>>,
     /// The most pairs of games that may be played, by all bots together.
-    most_pairs: u64,
-    pairings: Pairings,
+    max_pairs: u64,
+    pairings: PairingTallies,
     /// Each bot's forfeits and failures to start, indexed by bot id.
-    conduct: Vec<Conduct>,
+    failures_by_bot: Vec<FailureCounts>,
     /// The number of rounds planned so far for each bot. Each bot has its own count, so that its
     /// openings do not depend on which other bots are being rated.
-    rounds: Vec<u64>,
-    pub found: Ratings,
+    rounds_by_bot: Vec<u64>,
+    pub progress: RatingProgress,
 }
 
-impl Rater {
-    pub fn new(rate: Rate, manifest: &Manifest) -> Rater {
+impl RatingPlanner {
+    pub fn new(rate: RatingSettings, manifest: &Manifest) -> RatingPlanner {
         let settings = &manifest.settings;
-        Rater {
-            rate,
-            rungs: scale::ratings_of_rungs(settings.conditions.size),
-            known: scale::known_ratings(manifest),
-            most_pairs: settings.rounds.unwrap_or(u64::MAX),
-            pairings: Pairings::new([], OpeningSupply::of(settings, manifest.rules.last_round)),
-            conduct: vec![Conduct::default(); manifest.bots.len()],
-            rounds: vec![0; rate.entered],
-            found: Ratings {
-                progress: vec![RatingStatus::Playing; rate.entered],
-                order: Vec::new(),
+        RatingPlanner {
+            settings: rate,
+            level_ratings: scale::fixed_scale_elos(settings.conditions.size),
+            fixed_ratings: scale::fixed_ratings_of_bots(manifest),
+            max_pairs: settings.rounds.unwrap_or(u64::MAX),
+            pairings: PairingTallies::new(
+                [],
+                OpeningSupply::of(settings, manifest.rules.last_round),
+            ),
+            failures_by_bot: vec![FailureCounts::default(); manifest.bots.len()],
+            rounds_by_bot: vec![0; rate.entered],
+            progress: RatingProgress {
+                statuses: vec![RatingStatus::Playing; rate.entered],
+                bots_by_rating: Vec::new(),
             },
         }
     }
 
     /// Returns the levels that `bot` should play in the next batch, and the status of its rating.
-    fn opponents(&self, bot: BotId, rating: Option<Rating>) -> (Vec<BotId>, RatingStatus) {
-        let conduct = self.conduct[bot];
-        if conduct.is_broken() || conduct.mostly_fails_to_start() {
-            return (Vec::new(), RatingStatus::Broken);
+    fn next_opponents_and_status(
+        &self,
+        bot: BotId,
+        rating: Option<Rating>,
+    ) -> (Vec<BotId>, RatingStatus) {
+        let failure_counts = self.failures_by_bot[bot];
+        if failure_counts.is_broken() || failure_counts.mostly_fails_to_start() {
+            return (Vec::new(), RatingStatus::CannotBeRated);
         }
-        let played = self.rounds[bot];
-        let levels = Scale(&self.rungs).next_batch(rating, played, self.rate.within);
+        let played = self.rounds_by_bot[bot];
+        let levels = FixedScale(&self.level_ratings).next_levels_to_play(
+            rating,
+            played,
+            self.settings.within,
+        );
         if levels.is_empty() {
             return (Vec::new(), RatingStatus::Rated);
         }
         let can_tell_more = |&level: &BotId| {
             !self.pairings.get(&[bot, level]).is_some_and(PairingTally::has_used_up_its_openings)
         };
-        let levels = levels.into_iter().map(|level| BotId(self.rate.entered + level));
+        let levels = levels.into_iter().map(|level| BotId(self.settings.entered + level));
         let opponents: Vec<BotId> = levels.filter(can_tell_more).collect();
         let progress =
             if opponents.is_empty() { RatingStatus::OutOfOpenings } else { RatingStatus::Playing };
@@ -96,43 +107,44 @@ impl Rater {
 
     /// Computes a bot's rating from its own games only, ignoring the games of the other bots being
     /// rated.
-    fn rating(&self, bot: BotId, encounters: &[Encounter]) -> Result<Option<Rating>> {
-        let own: Vec<Encounter> =
-            encounters.iter().copied().filter(|met| met.bots[0] == bot.0).collect();
-        Ok(rate_against(&self.known, &own)?[bot.0])
+    fn rating(&self, bot: BotId, pairing_totals: &[PairingTotals]) -> Result<Option<Rating>> {
+        let own: Vec<PairingTotals> =
+            pairing_totals.iter().copied().filter(|met| met.bots[0] == bot.0).collect();
+        Ok(fit_ratings_on_fixed_scale(&self.fixed_ratings, &own)?[bot.0])
     }
 }
 
-impl Planner for Rater {
-    fn learn(&mut self, result: &GameResult) {
-        conduct::learn(result, &mut self.conduct, &mut self.pairings);
+impl StagePlanner for RatingPlanner {
+    fn record_result(&mut self, result: &GameResult) {
+        failure_counts::record_game_result(result, &mut self.failures_by_bot, &mut self.pairings);
     }
 
-    fn plan(&mut self) -> Result<Vec<Pair>> {
-        let encounters = self.pairings.encounters();
-        let mut elos = self.known.clone();
+    fn plan_next_stage(&mut self) -> Result<Vec<GamePair>> {
+        let pairing_totals = self.pairings.totals_for_rating();
+        let mut elos = self.fixed_ratings.clone();
         let mut pairs = Vec::new();
-        let mut left = self.most_pairs - self.rounds.iter().sum::<u64>();
+        let mut left = self.max_pairs - self.rounds_by_bot.iter().sum::<u64>();
         let is_at_the_cap = left == 0;
-        for bot in BotId::all(self.rate.entered) {
-            let rating = self.rating(bot, &encounters)?;
-            let (opponents, progress) = self.opponents(bot, rating);
+        for bot in BotId::all(self.settings.entered) {
+            let rating = self.rating(bot, &pairing_totals)?;
+            let (opponents, progress) = self.next_opponents_and_status(bot, rating);
             elos[bot] =
-                rating.map(|rating| rating.elo).filter(|_| progress != RatingStatus::Broken);
+                rating.map(|rating| rating.elo).filter(|_| progress != RatingStatus::CannotBeRated);
             let is_stopped = is_at_the_cap && progress == RatingStatus::Playing;
-            self.found.progress[bot] = if is_stopped { RatingStatus::AtTheCap } else { progress };
+            self.progress.statuses[bot] =
+                if is_stopped { RatingStatus::RoundLimitReached } else { progress };
             // Each bot gets at most an equal share of the remaining pairs, so that some are left
             // for the bots after it.
-            let share = left.div_ceil((self.rate.entered - bot.0) as u64);
+            let share = left.div_ceil((self.settings.entered - bot.0) as u64);
             for (level, _) in opponents.into_iter().zip(0..share) {
                 left -= 1;
-                self.rounds[bot] += 1;
-                pairs.push(Pair::new(self.rounds[bot], [bot, level]));
+                self.rounds_by_bot[bot] += 1;
+                pairs.push(GamePair::new(self.rounds_by_bot[bot], [bot, level]));
             }
         }
         let height = |bot: BotId| elos[bot].unwrap_or(f64::MIN);
-        self.found.order = BotId::all(elos.len()).collect();
-        self.found.order.sort_by(|&a, &b| height(b).total_cmp(&height(a)));
+        self.progress.bots_by_rating = BotId::all(elos.len()).collect();
+        self.progress.bots_by_rating.sort_by(|&a, &b| height(b).total_cmp(&height(a)));
         Ok(pairs)
     }
 }

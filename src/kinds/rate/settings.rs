@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// The settings of a rating run. The run's list of bots has the bots to be rated first, and then
 /// all the reference bots of the fixed scale, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Rate {
+pub struct RatingSettings {
     /// The precision to reach: half the width of each rating's 95% confidence interval, in Elo.
     pub within: f64,
     /// The number of bots that the user entered to be rated.

@@ -7,17 +7,17 @@ use clap::Parser;
 
 use super::parameter::{Parameter, read_parameters};
 use super::schedule::starting_values;
-use super::settings::Tuning;
+use super::settings::TuningSettings;
 use crate::base::error::refuse;
-use crate::base::text::closest;
+use crate::base::text::closest_spelling;
 use crate::bots::Bot;
-use crate::game::opening::{Book, seeded_count};
-use crate::session::kind::to_store;
-use crate::session::{KindCommand, Kinds, RunArguments, Status};
+use crate::game::opening::{Book, seeded_opening_count};
+use crate::session::kind::to_stored_settings;
+use crate::session::{ExitStatus, KindCommand, KindRegistry, RunArguments};
 use crate::store::Manifest;
-use crate::store::openings::Openings;
+use crate::store::openings::OpeningSource;
 
-const USUAL_ROUNDS: u64 = 1000;
+const DEFAULT_ROUNDS: u64 = 1000;
 
 /// Find better values for a bot's parameters
 #[derive(Parser)]
@@ -44,26 +44,29 @@ pub struct Arguments {
 }
 
 impl KindCommand for Arguments {
-    fn run(self, kinds: Kinds) -> Result<Status> {
+    fn run(self, kinds: KindRegistry) -> Result<ExitStatus> {
         let Arguments { bot, param, params, match_rounds, shared } = self;
         let mut request = shared.load(kinds)?;
         let from_file = params.as_deref().map(read_parameters).transpose()?.unwrap_or_default();
         let parameters = [from_file, param].concat();
-        let mut tuning = Tuning { parameters, match_rounds, openings: u64::MAX };
-        let (mut settings, book) = request.settings(&tuning, Some(USUAL_ROUNDS))?;
+        let mut tuning = TuningSettings { parameters, match_rounds, openings: u64::MAX };
+        let (mut settings, book) = request.build_settings(&tuning, Some(DEFAULT_ROUNDS))?;
         request.conditions.trial_values = (*starting_values(&tuning.parameters)).clone();
         let bot = request.config.single_bot(&bot, &request.conditions)?;
         check_placeholders(&tuning.parameters, &bot)?;
 
         tuning.openings = match settings.openings {
-            Openings::Seeded { plies } => seeded_count(settings.conditions.size, plies),
-            Openings::Balanced { .. } => refuse!(
+            OpeningSource::Seeded { plies } => {
+                seeded_opening_count(settings.conditions.size, plies)
+            }
+            OpeningSource::Balanced { .. } => refuse!(
                 "--balanced cannot be used for tuning, which needs the list of openings in advance to reserve some for the final match. Drop --balanced, or give --openings the openings.txt of a long balanced run."
             ),
-            Openings::File { .. } => book.as_ref().map_or(0, Book::count),
+            OpeningSource::File { .. } => book.as_ref().map_or(0, Book::count),
         };
-        settings.kind = to_store(&tuning)?;
-        let sides = Tuning::SIDES.map(|name| Bot { name: name.to_owned(), ..bot.clone() });
+        settings.kind = to_stored_settings(&tuning)?;
+        let sides =
+            TuningSettings::BOT_NAMES.map(|name| Bot { name: name.to_owned(), ..bot.clone() });
         let manifest = Manifest::new(settings, sides.into());
         request.start(&tuning, manifest, book, "all one program with different values")
     }
@@ -81,13 +84,13 @@ fn check_placeholders(parameters: &[Parameter], bot: &Bot) -> Result<()> {
     for text in &texts {
         // `${HOME}` is a shell variable, so braces after `$` are skipped. A quoted script may also
         // contain braces that are not placeholders.
-        let openings = text.match_indices('{').filter(|(at, _)| !text[..*at].ends_with('$'));
-        for typed in openings.filter_map(|(at, _)| Some(text[at + 1..].split_once('}')?.0)) {
-            if !Parameter::is_name(typed) || names().any(|name| name == typed) {
+        let open_braces = text.match_indices('{').filter(|(at, _)| !text[..*at].ends_with('$'));
+        for typed in open_braces.filter_map(|(at, _)| Some(text[at + 1..].split_once('}')?.0)) {
+            if !Parameter::is_valid_name(typed) || names().any(|name| name == typed) {
                 continue;
             }
             let same_letters = names().find(|name| name.eq_ignore_ascii_case(typed));
-            match same_letters.or_else(|| closest(typed, names())) {
+            match same_letters.or_else(|| closest_spelling(typed, names())) {
                 Some(meant) => refuse!("{{{typed}}} is not a parameter. Did you mean {{{meant}}}?"),
                 None if text.contains(char::is_whitespace) => {}
                 None => refuse!(

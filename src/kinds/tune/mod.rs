@@ -14,30 +14,31 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use crate::base::error::refuse;
-use crate::report::Presentation;
-use crate::runner::{History, Stages};
-use crate::session::{Kind, KindEntry};
-use crate::store::{Manifest, Rules, Settings};
-use schedule::{Tuner, starting_values};
-use settings::Tuning;
+use crate::report::KindReportSource;
+use crate::runner::{StagedScheduler, StoredGames};
+use crate::session::{KindEntry, RunKind};
+use crate::store::{Manifest, RunRules, Settings};
+use schedule::{TuningPlanner, starting_values};
+use settings::TuningSettings;
 
-const MOST_PAIRS: u64 = 1_000_000;
+const MAX_PAIRS: u64 = 1_000_000;
 
-const MOST_PARAMETERS: usize = 1000;
+const MAX_PARAMETERS: usize = 1000;
 
 /// The entry for tuning runs in the list of kinds of run.
-pub const ENTRY: KindEntry = KindEntry::of::<Tuning>().with_command::<command::Arguments>();
+pub const ENTRY: KindEntry = KindEntry::of::<TuningSettings>().with_command::<command::Arguments>();
 
-impl Kind for Tuning {
-    const KEY: &str = "tuning";
+impl RunKind for TuningSettings {
+    const SETTINGS_KEY: &str = "tuning";
     const NAME: &str = "a tuning";
-    const BOTS: RangeInclusive<usize> = Tuning::SIDES.len()..=Tuning::SIDES.len();
-    type Scheduler = Stages<Tuner>;
+    const ALLOWED_BOT_COUNT: RangeInclusive<usize> =
+        TuningSettings::BOT_NAMES.len()..=TuningSettings::BOT_NAMES.len();
+    type Scheduler = StagedScheduler<TuningPlanner>;
 
-    fn check(&self, settings: &Settings) -> Result<()> {
-        if !(1..=MOST_PARAMETERS).contains(&self.parameters.len()) {
+    fn check_settings(&self, settings: &Settings) -> Result<()> {
+        if !(1..=MAX_PARAMETERS).contains(&self.parameters.len()) {
             refuse!(
-                "a tuning takes from 1 to {MOST_PARAMETERS} parameters, not {}. Give each as --param NAME=START,MIN,MAX, or in a --params FILE.",
+                "a tuning takes from 1 to {MAX_PARAMETERS} parameters, not {}. Give each as --param NAME=START,MIN,MAX, or in a --params FILE.",
                 self.parameters.len()
             );
         }
@@ -49,9 +50,9 @@ impl Kind for Tuning {
                 refuse!("the parameter {} is given twice. Keep one.", parameter.name);
             }
         }
-        let is_in_range = |pairs: u64| (1..=MOST_PAIRS).contains(&pairs);
+        let is_in_range = |pairs: u64| (1..=MAX_PAIRS).contains(&pairs);
         if !settings.rounds.is_some_and(is_in_range) || !self.match_rounds.is_none_or(is_in_range) {
-            refuse!("a tuning's --rounds and --match-rounds must be from 1 to {MOST_PAIRS}.");
+            refuse!("a tuning's --rounds and --match-rounds must be from 1 to {MAX_PAIRS}.");
         }
         if self.openings < 2 {
             refuse!(
@@ -64,27 +65,27 @@ impl Kind for Tuning {
         Ok(())
     }
 
-    fn difference_from(&self, other: &Tuning) -> Option<&'static str> {
+    fn difference_from(&self, other: &TuningSettings) -> Option<&'static str> {
         let what =
             if self.parameters == other.parameters { "--match-rounds" } else { "parameters" };
         ((&self.parameters, self.match_rounds) != (&other.parameters, other.match_rounds))
             .then_some(what)
     }
 
-    fn rules(&self, manifest: &Manifest) -> Result<Rules> {
-        Ok(Rules {
-            terms: presentation::terms(manifest, self),
+    fn rules(&self, manifest: &Manifest) -> Result<RunRules> {
+        Ok(RunRules {
+            schedule_description: presentation::describe_schedule(manifest, self),
             trial_values: Some(starting_values(&self.parameters)),
-            hidden_facts: serde_json::to_value((self, manifest.settings.rounds))?,
-            ..Rules::default()
+            extra_stamp_inputs: serde_json::to_value((self, manifest.settings.rounds))?,
+            ..RunRules::default()
         })
     }
 
-    fn scheduler(self, manifest: &Manifest, history: History) -> Result<Self::Scheduler> {
-        history.replayed_to(Stages::new(Tuner::new(&self, &manifest.settings), 1)?)
+    fn scheduler(self, manifest: &Manifest, history: StoredGames) -> Result<Self::Scheduler> {
+        history.replay_into(StagedScheduler::new(TuningPlanner::new(&self, &manifest.settings), 1)?)
     }
 
-    fn presentation(stages: &Self::Scheduler) -> Box<dyn Presentation> {
+    fn presentation(stages: &Self::Scheduler) -> Box<dyn KindReportSource> {
         Box::new(stages.planner.progress.clone())
     }
 }

@@ -9,17 +9,17 @@ use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{bad_input, refuse};
-use crate::base::files::{content_lines, read_text};
+use crate::base::files::{non_comment_lines, read_text};
 use crate::base::saved_table::{
-    AmbiguousComma, ROWS_ABOVE_HEADER, Splitter, delimiter_of, with_point,
+    AmbiguousComma, CellSplitter, HEADER_SEARCH_ROWS, guess_delimiter, normalize_decimal_comma,
 };
-use crate::base::text::{printable, shortened};
+use crate::base::text::{printable, truncate_with_ellipsis};
 
-const LARGEST_FILE: ByteSize = ByteSize::mib(1);
+const MAX_FILE_SIZE: ByteSize = ByteSize::mib(1);
 /// The largest magnitude of a parameter. Up to this size, an `f64` holds whole numbers exactly and
 /// still has precision left for a fraction.
-const LARGEST_VALUE: f64 = 1e12;
-const LONGEST_NAME: usize = 100;
+const MAX_MAGNITUDE: f64 = 1e12;
+const MAX_NAME_LENGTH: usize = 100;
 
 /// The reason why a `--param` value, or a line of a parameter file, is not a valid parameter.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -31,18 +31,18 @@ pub enum ParameterError {
     #[error(
         "the column title `{0}` is unknown or appears twice. The allowed titles are name, type, start, min, max, c_end, r_end and notes"
     )]
-    BadTitle(String),
+    BadColumnTitle(String),
     #[error("this line has more cells than the header line has titles. Give each column a title")]
     TooManyCells,
     #[error(
-        "`{0}` cannot name a parameter. A name starts with a letter, and has up to {LONGEST_NAME} letters, digits and the characters _-.[]"
+        "`{0}` cannot name a parameter. A name starts with a letter, and has up to {MAX_NAME_LENGTH} letters, digits and the characters _-.[]"
     )]
     BadName(String),
     #[error(
         "the name `rounds` is reserved, because rounds is a column of tuning.csv. Give the parameter another name"
     )]
     ReservedName,
-    #[error("{0} needs numbers between -{LARGEST_VALUE:e} and {LARGEST_VALUE:e}")]
+    #[error("{0} needs numbers between -{MAX_MAGNITUDE:e} and {MAX_MAGNITUDE:e}")]
     TooLarge(String),
     #[error(
         "{name} needs its minimum, {min}, below its maximum, {max}. The order is START,MIN,MAX"
@@ -51,9 +51,9 @@ pub enum ParameterError {
     #[error(
         "{name} starts at {start}, outside its range of {min} to {max}. The order is START,MIN,MAX"
     )]
-    StartOutside { name: String, start: f64, min: f64, max: f64 },
+    StartOutOfRange { name: String, start: f64, min: f64, max: f64 },
     #[error("{0} is an int, so its start, minimum and maximum must be whole numbers")]
-    NotWhole(String),
+    NotAnInteger(String),
     #[error("{0} needs its c_end and r_end above 0. Leave them out for the defaults")]
     BadStep(String),
 }
@@ -82,29 +82,29 @@ impl Parameter {
     }
 
     /// Returns whether `text` is allowed as a parameter's name.
-    pub fn is_name(text: &str) -> bool {
+    pub fn is_valid_name(text: &str) -> bool {
         text.starts_with(|c: char| c.is_alphabetic() || c == '_')
             && text.chars().all(|c| c.is_alphanumeric() || "_-.[]".contains(c))
-            && text.len() <= LONGEST_NAME
+            && text.len() <= MAX_NAME_LENGTH
     }
 
     /// Checks that the parameter's name, range, starting value and step sizes are valid.
     pub(super) fn check(&self) -> Result<(), ParameterError> {
         let Parameter { name, start, min, max, .. } = self.clone();
         let values = [start, min, max];
-        let is_usable = |value: &f64| (1.0 / LARGEST_VALUE..=LARGEST_VALUE).contains(value);
-        if !Parameter::is_name(&name) {
-            Err(ParameterError::BadName(printable(&shortened(&name, 40))))
+        let is_usable = |value: &f64| (1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(value);
+        if !Parameter::is_valid_name(&name) {
+            Err(ParameterError::BadName(printable(&truncate_with_ellipsis(&name, 40))))
         } else if name == "rounds" {
             Err(ParameterError::ReservedName)
-        } else if !values.iter().all(|value| value.abs() <= LARGEST_VALUE) {
+        } else if !values.iter().all(|value| value.abs() <= MAX_MAGNITUDE) {
             Err(ParameterError::TooLarge(name))
         } else if !is_usable(&((max - min) / 2.0)) {
             Err(ParameterError::EmptyRange { name, min, max })
         } else if !(min..=max).contains(&start) {
-            Err(ParameterError::StartOutside { name, start, min, max })
+            Err(ParameterError::StartOutOfRange { name, start, min, max })
         } else if self.is_whole && values.iter().any(|value| value.fract() != 0.0) {
-            Err(ParameterError::NotWhole(name))
+            Err(ParameterError::NotAnInteger(name))
         } else if !self.c_end.iter().chain(&self.r_end).all(is_usable) {
             Err(ParameterError::BadStep(name))
         } else {
@@ -119,14 +119,14 @@ impl FromStr for Parameter {
     /// Parses `NAME=START,MIN,MAX[,C_END[,R_END]]`. A comma may replace the `=`, and the type `int`
     /// or `float` may come before the numbers.
     fn from_str(text: &str) -> Result<Parameter, ParameterError> {
-        Parameter::of_fields(&fields(text)?)
+        Parameter::from_fields(&split_fields(text)?)
     }
 }
 
 impl Parameter {
     /// Parses a parameter from its name, optional type, start, minimum, maximum, and optional
     /// `c_end` and `r_end`, in that order. An empty `c_end` or `r_end` takes its default.
-    fn of_fields(fields: &[String]) -> Result<Parameter, ParameterError> {
+    fn from_fields(fields: &[String]) -> Result<Parameter, ParameterError> {
         let fields: Vec<&str> = fields.iter().map(String::as_str).collect();
         let is = |word: &str, kind: &str| word.eq_ignore_ascii_case(kind);
         let (name, is_whole, numbers) = match &fields[..] {
@@ -163,20 +163,21 @@ const USAGE: &str = "write a name, then its start, minimum and maximum, and opti
 
 /// Splits a line into its cells, turns decimal commas into points, and drops any empty cells at the
 /// end.
-fn fields(line: &str) -> Result<Vec<String>, ParameterError> {
+fn split_fields(line: &str) -> Result<Vec<String>, ParameterError> {
     // Commas are ignored when guessing the delimiter, because decimal commas may outnumber the real
     // delimiters. A tab after a comma is only spacing.
     let line = line.trim_end_matches([';', ',']).replace(",\t", ",");
     let delimiter = match line.matches([';', '\t']).count() {
-        3.. => delimiter_of(&line.replace(',', "")),
+        3.. => guess_delimiter(&line.replace(',', "")),
         _ => b',',
     };
     let line = line.replacen('=', &char::from(delimiter).to_string(), 1);
-    let mut cells = Splitter::new(delimiter).texts(line.as_bytes());
+    let mut cells = CellSplitter::new(delimiter).split_to_strings(line.as_bytes());
     while cells.pop_if(|last| last.is_empty()).is_some() {}
     let plain = |cell: &String| {
         let cell = cell.trim_matches('"').trim();
-        with_point(cell, delimiter).map_err(|_| ParameterError::AmbiguousNumber(printable(cell)))
+        normalize_decimal_comma(cell, delimiter)
+            .map_err(|_| ParameterError::AmbiguousNumber(printable(cell)))
     };
     cells.iter().map(plain).collect()
 }
@@ -207,24 +208,26 @@ const TYPE_COLUMN: usize = 1;
 
 /// The header line of a parameter file, stored as the position in the file of each column in
 /// `COLUMN_TITLES`.
-struct Heading([Option<usize>; COLUMN_TITLES.len()]);
+struct HeaderRow([Option<usize>; COLUMN_TITLES.len()]);
 
-impl Heading {
+impl HeaderRow {
     /// Parses a header line. Fails if a title is unknown or appears twice.
-    fn new(titles: &[String]) -> Result<Heading, ParameterError> {
+    fn new(titles: &[String]) -> Result<HeaderRow, ParameterError> {
         let mut places = [None; COLUMN_TITLES.len()];
         for (place, title) in titles.iter().enumerate() {
             let plain = title.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
             let column = COLUMN_TITLES.iter().position(|names| names.contains(&plain.as_str()));
             if column.is_none_or(|column| places[column].replace(place).is_some()) {
-                return Err(ParameterError::BadTitle(printable(&shortened(title, 40))));
+                return Err(ParameterError::BadColumnTitle(printable(&truncate_with_ellipsis(
+                    title, 40,
+                ))));
             }
         }
-        Ok(Heading(places))
+        Ok(HeaderRow(places))
     }
 
     /// Parses one line of the file, with its cells in the order that this header gives.
-    fn parameter(&self, fields: &[String]) -> Result<Parameter, ParameterError> {
+    fn parse_row(&self, fields: &[String]) -> Result<Parameter, ParameterError> {
         let mut fields = fields.to_vec();
         // A line in OpenBench's format has a type column, and is accepted even under a fishtest
         // header, which has none.
@@ -243,31 +246,33 @@ impl Heading {
         } else if ordered[TYPE_COLUMN].is_empty() {
             ordered.remove(TYPE_COLUMN);
         }
-        Parameter::of_fields(&ordered)
+        Parameter::from_fields(&ordered)
     }
 }
 
 /// Reads a file with one parameter on each line. An optional header line gives the order of the
 /// columns.
 pub fn read_parameters(path: &Path) -> Result<Vec<Parameter>> {
-    let text = read_text(path, LARGEST_FILE)?;
+    let text = read_text(path, MAX_FILE_SIZE)?;
     let mistake = |number, problem| bad_input!("{}, line {number}: {problem}.", path.display());
-    let split =
-        |(number, line)| Ok((number, fields(line).map_err(|problem| mistake(number, problem))?));
+    let split = |(number, line)| {
+        Ok((number, split_fields(line).map_err(|problem| mistake(number, problem))?))
+    };
     let mut rows: Vec<(usize, Vec<String>)> =
-        content_lines(&text).map(split).collect::<Result<_>>()?;
+        non_comment_lines(&text).map(split).collect::<Result<_>>()?;
     rows.retain(|(_, cells)| !cells.is_empty() && cells[..] != ["sep"]);
     let titles =
-        rows.iter().take(ROWS_ABOVE_HEADER).take_while(|(_, cells)| cells.len() == 1).count();
+        rows.iter().take(HEADER_SEARCH_ROWS).take_while(|(_, cells)| cells.len() == 1).count();
     let heading = rows
         .get(titles)
         .filter(|(_, cells)| cells.len() > 3 && !cells.concat().contains(char::is_numeric));
     let heading = heading
-        .map(|(number, cells)| Heading::new(cells).map_err(|problem| mistake(*number, problem)))
+        .map(|(number, cells)| HeaderRow::new(cells).map_err(|problem| mistake(*number, problem)))
         .transpose()?;
     let parse = |(number, cells): &(usize, Vec<String>)| {
-        let parameter =
-            heading.as_ref().map_or_else(|| Parameter::of_fields(cells), |it| it.parameter(cells));
+        let parameter = heading
+            .as_ref()
+            .map_or_else(|| Parameter::from_fields(cells), |it| it.parse_row(cells));
         parameter.map_err(|problem| mistake(*number, problem))
     };
     let start = if heading.is_some() { titles + 1 } else { 0 };
@@ -283,7 +288,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::testing::seeded;
+    use crate::base::testing::seeded_proptest_config;
 
     #[test]
     fn every_way_of_writing_a_parameter_gives_the_same() {
@@ -328,7 +333,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(2000))]
+        #![proptest_config(seeded_proptest_config(2000))]
 
         #[test]
         fn whatever_is_accepted_can_be_tuned(line in "[a=é{]{0,2}[=,](int,)?((-?[0-9]{1,2}(\\.5)?|nan|inf|1e99|)[,;]){2,6}") {

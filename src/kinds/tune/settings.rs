@@ -7,7 +7,7 @@ use crate::game::BotId;
 
 /// The settings of a tuning: the parameters to tune, and the length of the final match.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tuning {
+pub struct TuningSettings {
     pub parameters: Vec<Parameter>,
     /// The number of pairs of games in the final match, if the user gave `--match-rounds`.
     pub match_rounds: Option<u64>,
@@ -15,21 +15,21 @@ pub struct Tuning {
     pub openings: u64,
 }
 
-impl Tuning {
+impl TuningSettings {
     /// The names of the four copies of the bot that play in a tuning, in the order of their ids.
-    pub const SIDES: [&str; 4] = ["tuned", "start", "plus", "minus"];
+    pub const BOT_NAMES: [&str; 4] = ["tuned", "start", "plus", "minus"];
     /// The copy of the bot that plays the final match with the tuned values.
-    pub const TUNED: BotId = BotId(0);
+    pub const TUNED_BOT: BotId = BotId(0);
     /// The copy of the bot that plays the final match with the starting values.
-    pub const START: BotId = BotId(1);
+    pub const START_BOT: BotId = BotId(1);
     /// The copy of the bot that plays with a probe's `plus` values.
-    pub const PLUS: BotId = BotId(2);
+    pub const PLUS_BOT: BotId = BotId(2);
     /// The copy of the bot that plays with a probe's `minus` values.
-    pub const MINUS: BotId = BotId(3);
+    pub const MINUS_BOT: BotId = BotId(3);
 
     /// Returns the number of pairs of games in the final match, for a tuning of `pairs` pairs. The
     /// number is limited so that each pair has an opening that no other pair uses.
-    pub fn match_length(&self, pairs: u64) -> u64 {
+    pub fn final_match_pairs(&self, pairs: u64) -> u64 {
         let wanted = self.match_rounds.unwrap_or((pairs / 10).clamp(100, 1000));
         let left_over = self.openings.saturating_sub(pairs);
         wanted.min(left_over.max(self.openings.div_ceil(4)))

@@ -15,19 +15,19 @@ const GAMMA: f64 = 0.101;
 const STABILITY: f64 = 0.1;
 
 /// The default perturbation size `c_end`, as a fraction of a parameter's range.
-const USUAL_REACH: f64 = 0.08;
+const DEFAULT_C_END_FRACTION: f64 = 0.08;
 /// The default learning rate `r_end` is this number divided by the square root of the number of
 /// pairs. A short tuning must take larger steps, and a long one can take smaller steps and settle.
-const USUAL_RATE: f64 = 0.5;
+const DEFAULT_R_END_FACTOR: f64 = 0.5;
 /// The upper limit on the default learning rate `r_end`.
-const FASTEST_RATE: f64 = 0.025;
+const MAX_DEFAULT_R_END: f64 = 0.025;
 
 /// The state of the SPSA optimizer (simultaneous perturbation stochastic approximation), which
 /// estimates the best value of each parameter.
 pub struct Spsa {
     parameters: Vec<Parameter>,
     /// The number of pairs of games that the whole tuning plays.
-    pairs: f64,
+    total_pairs: f64,
     /// The current estimate of each parameter's best value. It is not rounded, even for an integer
     /// parameter.
     pub estimate: Vec<f64>,
@@ -44,23 +44,28 @@ pub struct Probe {
 impl Spsa {
     pub fn new(parameters: &[Parameter], pairs: u64) -> Spsa {
         let estimate = parameters.iter().map(|parameter| parameter.start).collect();
-        Spsa { parameters: parameters.to_vec(), pairs: pairs as f64, estimate }
+        Spsa { parameters: parameters.to_vec(), total_pairs: pairs as f64, estimate }
     }
 
     /// Chooses the two sets of values to try in pair number `pair`, counted from 1. Each parameter
     /// is moved up in one set and down in the other, at random.
-    pub fn probe(&self, pair: u64, rng: &mut SeededRng) -> Probe {
-        let Spsa { pairs, .. } = *self;
+    pub fn next_probe(&self, pair: u64, rng: &mut SeededRng) -> Probe {
+        let Spsa { total_pairs, .. } = *self;
         let pair = pair as f64;
-        let widening = libm::pow(pairs / pair, GAMMA);
-        let step_scale = libm::pow((STABILITY * pairs + pairs) / (STABILITY * pairs + pair), ALPHA);
+        let widening = libm::pow(total_pairs / pair, GAMMA);
+        let step_scale = libm::pow(
+            (STABILITY * total_pairs + total_pairs) / (STABILITY * total_pairs + pair),
+            ALPHA,
+        );
         let mut probe = Probe { plus: Vec::new(), minus: Vec::new(), steps: Vec::new() };
         for (parameter, &centre) in self.parameters.iter().zip(&self.estimate) {
             let c_end = c_end(parameter);
-            let r_end = parameter.r_end.unwrap_or((USUAL_RATE / pairs.sqrt()).min(FASTEST_RATE));
+            let r_end = parameter
+                .r_end
+                .unwrap_or((DEFAULT_R_END_FACTOR / total_pairs.sqrt()).min(MAX_DEFAULT_R_END));
             let reach = c_end * widening;
-            let sign = if rng.below(2) == 0 { -1.0 } else { 1.0 };
-            let [low, high] = either_side(parameter, centre, reach, rng);
+            let sign = if rng.random_below(2) == 0 { -1.0 } else { 1.0 };
+            let [low, high] = perturbed_values(parameter, centre, reach, rng);
             probe.plus.push(if sign > 0.0 { high } else { low });
             probe.minus.push(if sign > 0.0 { low } else { high });
             probe.steps.push(sign * r_end * c_end * c_end * step_scale / reach);
@@ -70,7 +75,7 @@ impl Spsa {
 
     /// Moves the estimate toward the set of values that won. `lead` is the wins of `probe.plus`
     /// minus its losses.
-    pub fn learn(&mut self, probe: &Probe, lead: i64) {
+    pub fn update_estimate(&mut self, probe: &Probe, lead: i64) {
         for ((value, parameter), step) in
             self.estimate.iter_mut().zip(&self.parameters).zip(&probe.steps)
         {
@@ -79,35 +84,40 @@ impl Spsa {
     }
 
     /// Returns the estimate of each parameter, rounded to a value that the bot can be given.
-    pub fn result(&self) -> Vec<f64> {
+    pub fn rounded_estimate(&self) -> Vec<f64> {
         let values = self.parameters.iter().zip(&self.estimate);
-        values.map(|(parameter, &value)| rounded(parameter, value)).collect()
+        values.map(|(parameter, &value)| round_for_bot(parameter, value)).collect()
     }
 }
 
 /// Returns the parameter's `c_end`, or its default. For an integer parameter it is at least 0.5, so
 /// that the two tried values differ.
 fn c_end(parameter: &Parameter) -> f64 {
-    let c_end = parameter.c_end.unwrap_or(USUAL_REACH * (parameter.max - parameter.min));
+    let c_end = parameter.c_end.unwrap_or(DEFAULT_C_END_FRACTION * (parameter.max - parameter.min));
     if parameter.is_whole { c_end.max(0.5) } else { c_end }
 }
 
 /// Returns two different values, `reach` below and above `centre`, within the parameter's range.
 /// Integers are rounded up or down with one shared random number, so that the rounding is unbiased.
-fn either_side(parameter: &Parameter, centre: f64, reach: f64, rng: &mut SeededRng) -> [f64; 2] {
+fn perturbed_values(
+    parameter: &Parameter,
+    centre: f64,
+    reach: f64,
+    rng: &mut SeededRng,
+) -> [f64; 2] {
     const STEPS: usize = 1 << 20;
     let ends = [centre - reach, centre + reach];
     if !parameter.is_whole {
-        return ends.map(|value| rounded(parameter, value));
+        return ends.map(|value| round_for_bot(parameter, value));
     }
-    let draw = rng.below(STEPS) as f64 / STEPS as f64;
+    let draw = rng.random_below(STEPS) as f64 / STEPS as f64;
     let [low, high] = ends.map(|value| (value + draw).floor());
     [low.clamp(parameter.min, parameter.max - 1.0), high.clamp(parameter.min + 1.0, parameter.max)]
 }
 
 /// Rounds a value for the bot, within the parameter's range. An integer parameter gets a whole
 /// number, and any other gets enough decimals to show about four digits of its `c_end`.
-fn rounded(parameter: &Parameter, value: f64) -> f64 {
+fn round_for_bot(parameter: &Parameter, value: f64) -> f64 {
     let scale = c_end(parameter).min(parameter.max - parameter.min);
     let places = if parameter.is_whole { 0.0 } else { 3.0 - libm::log10(scale).floor() };
     let places = places.max(0.0) as usize;
@@ -128,8 +138,8 @@ mod tests {
     fn the_steps_are_fishtests() {
         for (pair, pairs) in [(1, 10), (10, 10), (7, 1000), (9000, 10_000)] {
             let mut spsa = spsa(&["x=0.0,-1000,1000,4,0.002"], pairs);
-            let probe = spsa.probe(pair, &mut SeededRng::new(pair));
-            spsa.learn(&probe, 3);
+            let probe = spsa.next_probe(pair, &mut SeededRng::new(pair));
+            spsa.update_estimate(&probe, 3);
             let [k, n] = [pair, pairs].map(|count| count as f64);
             let c = 4.0 * n.powf(0.101) / k.powf(0.101);
             let a = 0.002 * 16.0 * (0.1 * n + n).powf(0.602) / (0.1 * n + k).powf(0.602);
@@ -148,7 +158,7 @@ mod tests {
                 spsa.estimate[0] = centre;
                 let mut sum = 0.0;
                 for _ in 0..2000 {
-                    let Probe { plus, minus, steps } = spsa.probe(100, &mut rng);
+                    let Probe { plus, minus, steps } = spsa.next_probe(100, &mut rng);
                     let sides = [plus[0], minus[0]];
                     assert!(
                         sides.iter().all(|x| x.fract() == 0.0 && (0.0..=max.into()).contains(x))
@@ -172,15 +182,16 @@ mod tests {
         for seed in 0..5 {
             let mut spsa = spsa(&["a=0.0001,0,0.001", "b=900000,0,1000000", "c=1,0,10"], 3000);
             let mut rng = SeededRng::new(seed);
-            assert!(elo(&spsa.result()) < -600.0);
+            assert!(elo(&spsa.rounded_estimate()) < -600.0);
             for pair in 1..=3000 {
-                let probe = spsa.probe(pair, &mut rng);
+                let probe = spsa.next_probe(pair, &mut rng);
                 let chance =
                     1.0 / (1.0 + 10f64.powf((elo(&probe.minus) - elo(&probe.plus)) / 400.0));
-                let game = |_| if (rng.below(10_000) as f64) < 1e4 * chance { 1 } else { -1 };
-                spsa.learn(&probe, (0..2).map(game).sum());
+                let game =
+                    |_| if (rng.random_below(10_000) as f64) < 1e4 * chance { 1 } else { -1 };
+                spsa.update_estimate(&probe, (0..2).map(game).sum());
             }
-            assert!(elo(&spsa.result()) > -15.0, "{:?}", spsa.estimate);
+            assert!(elo(&spsa.rounded_estimate()) > -15.0, "{:?}", spsa.estimate);
         }
     }
 }

@@ -8,33 +8,33 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::usage::Usage;
-use super::wait::{Occasion, SLICE, THINKING, Wait};
-use crate::base::text::short_time;
+use super::request_timer::{POLL_INTERVAL, RequestTimer, SamplePoint, THINKING_THRESHOLD};
+use super::resource_monitor::ResourceMonitor;
+use crate::base::text::format_short_duration;
 use crate::process::Pipe;
-use crate::process::launch::Launch;
+use crate::process::launch::LaunchSpec;
 use crate::process::machine::CoreShortage;
 use crate::process::os::{Child, Pipes, yield_core};
-use crate::process::signals::Halt;
-use crate::process::tap::{Tap, Traffic};
+use crate::process::signals::CancelToken;
+use crate::process::traffic_recorder::{Traffic, TrafficRecorder};
 
 /// The most bytes that a line on a bot's stdout may have by default.
 pub const MAX_LINE: usize = 64 * 1024;
 /// How many bytes are kept from the end of a process's stderr.
-const STDERR_TAIL: usize = 4096;
+const STDERR_TAIL_BYTES: usize = 4096;
 
 /// The number of quick answers in a row after which the referee yields its CPU core to the bot
 /// straight after sending each request.
 const QUICK_STREAK: u32 = 256;
 /// The time below which a bot's answer counts as quick, and a delay as too small to measure.
-const QUICK: Duration = Duration::from_millis(1);
+const QUICK_ANSWER_TIME: Duration = Duration::from_millis(1);
 
 /// The reason why a line could not be sent to a child process or received from it.
 #[derive(Debug)]
-pub enum Trouble {
+pub enum LinkError {
     TimedOut,
     /// The process exited or closed a pipe.
-    Gone,
+    Disconnected,
     LineTooLong,
     /// The process and its descendants use more bytes of memory than the limit allows.
     OverMemory {
@@ -45,9 +45,9 @@ pub enum Trouble {
     Referee(anyhow::Error),
 }
 
-impl<E: Into<anyhow::Error>> From<E> for Trouble {
-    fn from(error: E) -> Trouble {
-        Trouble::Referee(error.into())
+impl<E: Into<anyhow::Error>> From<E> for LinkError {
+    fn from(error: E) -> LinkError {
+        LinkError::Referee(error.into())
     }
 }
 
@@ -58,19 +58,19 @@ pub struct ProcessLink {
     pub(super) child: Child,
     /// The bytes that have been read from the process's stdout. The buffer may start with lines
     /// that have already been returned to the caller.
-    pub(super) inbox: Vec<u8>,
+    pub(super) stdout_buffer: Vec<u8>,
     /// How many bytes at the start of the stdout buffer have already been returned to the caller.
-    pub(super) taken: usize,
+    pub(super) consumed_bytes: usize,
     /// The most bytes that a line on the process's stdout may have.
-    pub longest_line: usize,
+    pub max_line_bytes: usize,
     stderr_tail: Vec<u8>,
-    tap: Option<Arc<dyn Tap>>,
+    recorder: Option<Arc<dyn TrafficRecorder>>,
     /// Whether requests and answers are passed to the traffic recorder, as well as stderr.
-    is_followed: bool,
+    records_exchanges: bool,
     /// The number of the game that recorded traffic belongs to, which is 0 before the first game.
     game: u64,
-    pub(super) halt: Halt,
-    usage: Usage,
+    pub(super) cancel_token: CancelToken,
+    usage: ResourceMonitor,
     /// How many quick answers the process has given in a row.
     quick_answers: u32,
     /// Whether a busy machine delayed the bot's last answer. If so, the bot's CPU counters are
@@ -82,24 +82,24 @@ impl ProcessLink {
     /// Starts the program that `launch` describes, and returns a link to the new process.
     /// `memory_limit` is in bytes.
     pub fn open(
-        launch: &Launch,
+        launch: &LaunchSpec,
         memory_limit: Option<u64>,
-        tap: Option<Arc<dyn Tap>>,
-        halt: Halt,
+        recorder: Option<Arc<dyn TrafficRecorder>>,
+        cancel_token: CancelToken,
     ) -> io::Result<ProcessLink> {
-        let (child, pipes) = Child::spawn(launch, &halt)?;
+        let (child, pipes) = Child::spawn(launch, &cancel_token)?;
         Ok(ProcessLink {
             pipes,
             child,
-            inbox: Vec::new(),
-            taken: 0,
-            longest_line: MAX_LINE,
+            stdout_buffer: Vec::new(),
+            consumed_bytes: 0,
+            max_line_bytes: MAX_LINE,
             stderr_tail: Vec::new(),
-            is_followed: tap.as_ref().is_some_and(|tap| tap.follows_exchanges()),
-            tap,
+            records_exchanges: recorder.as_ref().is_some_and(|recorder| recorder.wants_exchanges()),
+            recorder,
             game: 0,
-            halt,
-            usage: Usage::new(launch, memory_limit),
+            cancel_token,
+            usage: ResourceMonitor::new(launch, memory_limit),
             quick_answers: 0,
             was_delayed: false,
         })
@@ -107,7 +107,7 @@ impl ProcessLink {
 
     /// Labels the traffic that follows with the number `game`, and forgets the stderr of any
     /// earlier game.
-    pub fn enter_game(&mut self, game: u64) {
+    pub fn set_game_number(&mut self, game: u64) {
         if std::mem::replace(&mut self.game, game) != 0 {
             self.stderr_tail.clear();
         }
@@ -121,21 +121,21 @@ impl ProcessLink {
     /// Resumes the process if it is paused, and writes `bytes` to its stdin within the time limit
     /// of `wait`.
     #[inline(always)]
-    pub fn send(&mut self, mut bytes: &[u8], wait: &mut Wait) -> Result<(), Trouble> {
-        self.halt.check()?;
-        if !wait.is_metered() && (self.was_delayed || wait.is_short()) {
-            wait.add_sample(|| self.child.activity(), Occasion::Request);
+    pub fn send(&mut self, mut bytes: &[u8], timer: &mut RequestTimer) -> Result<(), LinkError> {
+        self.cancel_token.check()?;
+        if !timer.has_cpu_samples() && (self.was_delayed || timer.has_short_limit()) {
+            timer.add_sample(|| self.child.sample_cpu(), SamplePoint::Request);
         }
         self.child.resume();
-        if self.is_followed {
+        if self.records_exchanges {
             self.record(Traffic::Sent, bytes)?;
         }
         while !bytes.is_empty() {
             match self.pipes.write(bytes) {
                 Ok(written) => bytes = &bytes[written..],
                 Err(error) => match error.kind() {
-                    io::ErrorKind::WouldBlock => self.await_pipe(Pipe::Stdin, wait)?,
-                    io::ErrorKind::BrokenPipe => return Err(Trouble::Gone),
+                    io::ErrorKind::WouldBlock => self.await_pipe(Pipe::Stdin, timer)?,
+                    io::ErrorKind::BrokenPipe => return Err(LinkError::Disconnected),
                     _ => return Err(error.into()),
                 },
             }
@@ -145,48 +145,53 @@ impl ProcessLink {
 
     /// Waits for the next line on the process's stdout, and returns it without its line break.
     #[inline(always)]
-    pub fn receive(&mut self, wait: &mut Wait) -> Result<&[u8], Trouble> {
+    pub fn receive(&mut self, timer: &mut RequestTimer) -> Result<&[u8], LinkError> {
         // On a shared core, a quick bot answers while the referee yields, which saves a poll, its
         // timer and a wake-up. If another program wants the core, a yield costs milliseconds, and
         // the slow answer then ends the streak of quick answers.
-        if self.quick_answers >= QUICK_STREAK && self.unread().is_empty() {
+        if self.quick_answers >= QUICK_STREAK && self.unread_stdout().is_empty() {
             yield_core();
         }
-        let mut may_have_more = wait.was_instant();
+        let mut may_have_more = timer.was_instant();
         let length = loop {
-            match self.unread().iter().position(|&byte| byte == b'\n') {
-                Some(length) if length <= self.longest_line => break length,
-                _ if self.unread().len() > self.longest_line => return Err(Trouble::LineTooLong),
-                _ if !self.pipes.is_stdout_open() => return Err(Trouble::Gone),
-                _ if !may_have_more => self.await_pipe(Pipe::Stdout, wait)?,
+            match self.unread_stdout().iter().position(|&byte| byte == b'\n') {
+                Some(length) if length <= self.max_line_bytes => break length,
+                _ if self.unread_stdout().len() > self.max_line_bytes => {
+                    return Err(LinkError::LineTooLong);
+                }
+                _ if !self.pipes.is_stdout_open() => return Err(LinkError::Disconnected),
+                _ if !may_have_more => self.await_pipe(Pipe::Stdout, timer)?,
                 _ => {}
             }
             may_have_more = false;
             if self.read_stdout()? {
-                wait.watch.lap(Duration::ZERO);
+                timer.stopwatch.lap(Duration::ZERO);
                 self.check_memory()?;
             }
         };
-        self.quick_answers =
-            if wait.watch.elapsed() < QUICK { self.quick_answers.saturating_add(1) } else { 0 };
-        let line = self.taken..self.taken + length;
-        self.taken = line.end + 1;
-        if self.is_followed {
+        self.quick_answers = if timer.stopwatch.elapsed() < QUICK_ANSWER_TIME {
+            self.quick_answers.saturating_add(1)
+        } else {
+            0
+        };
+        let line = self.consumed_bytes..self.consumed_bytes + length;
+        self.consumed_bytes = line.end + 1;
+        if self.records_exchanges {
             self.read_stderr()?;
-            self.record(Traffic::Received, &self.inbox[line.start..self.taken])?;
+            self.record(Traffic::Received, &self.stdout_buffer[line.start..self.consumed_bytes])?;
         }
-        Ok(&self.inbox[line])
+        Ok(&self.stdout_buffer[line])
     }
 
     /// Returns the time to charge the bot for the answer that it has just given. Time that the bot
     /// spent waiting for a CPU core is left out.
     #[inline(always)]
-    pub fn time_taken(&mut self, wait: &mut Wait) -> Duration {
-        if wait.is_metered() && wait.watch.elapsed() >= QUICK {
-            wait.add_sample(|| self.child.activity(), Occasion::Answer);
+    pub fn time_taken(&mut self, timer: &mut RequestTimer) -> Duration {
+        if timer.has_cpu_samples() && timer.stopwatch.elapsed() >= QUICK_ANSWER_TIME {
+            timer.add_sample(|| self.child.sample_cpu(), SamplePoint::Answer);
         }
-        self.was_delayed = wait.excused() >= QUICK;
-        wait.charged()
+        self.was_delayed = timer.uncharged_time() >= QUICK_ANSWER_TIME;
+        timer.charged_time()
     }
 
     /// Returns the bytes of memory that the child and its descendants use. The measurement takes up
@@ -204,10 +209,14 @@ impl ProcessLink {
     /// Waits for the next line on the process's stdout that is not blank, and copies it into
     /// `line`.
     #[inline(always)]
-    pub fn receive_text(&mut self, wait: &mut Wait, line: &mut Vec<u8>) -> Result<(), Trouble> {
+    pub fn receive_nonblank_line(
+        &mut self,
+        timer: &mut RequestTimer,
+        line: &mut Vec<u8>,
+    ) -> Result<(), LinkError> {
         line.clear();
         loop {
-            let received = self.receive(wait)?;
+            let received = self.receive(timer)?;
             if !received.trim_ascii().is_empty() {
                 // The bytes are copied one by one, because a call to `memcpy` is slower for a dozen
                 // bytes.
@@ -219,10 +228,10 @@ impl ProcessLink {
 
     /// Adds `bytes` to the saved end of the bot's stderr, and to its log. Lines on stdout that are
     /// not answers are logged in this way too.
-    pub fn set_aside(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
-        self.stderr_tail.extend_from_slice(&bytes[bytes.len().saturating_sub(STDERR_TAIL)..]);
-        self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_TAIL));
-        self.record(Traffic::Aside, bytes)
+    pub fn log_as_stderr(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
+        self.stderr_tail.extend_from_slice(&bytes[bytes.len().saturating_sub(STDERR_TAIL_BYTES)..]);
+        self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_TAIL_BYTES));
+        self.record(Traffic::OtherOutput, bytes)
     }
 
     /// Returns whether the process is still running and has written nothing to stdout since its
@@ -232,14 +241,14 @@ impl ProcessLink {
             self.read_stdout()?;
         }
         Ok(self.pipes.is_stdout_open()
-            && self.unread().trim_ascii().is_empty()
-            && self.child.exit().is_none())
+            && self.unread_stdout().trim_ascii().is_empty()
+            && self.child.exit_status().is_none())
     }
 
     /// Returns the bytes that have been read from the process's stdout but not yet returned as a
     /// line.
-    pub fn unread(&self) -> &[u8] {
-        &self.inbox[self.taken..]
+    pub fn unread_stdout(&self) -> &[u8] {
+        &self.stdout_buffer[self.consumed_bytes..]
     }
 
     pub fn stderr_tail(&self) -> &[u8] {
@@ -253,34 +262,37 @@ impl ProcessLink {
 
     /// Waits until `pipe` is ready: until stdin has room, or stdout has data. Fails if the time
     /// limit passes, the process exits or uses too much memory, or the run is cancelled.
-    fn await_pipe(&mut self, pipe: Pipe, wait: &mut Wait) -> Result<(), Trouble> {
+    fn await_pipe(&mut self, pipe: Pipe, timer: &mut RequestTimer) -> Result<(), LinkError> {
         loop {
-            self.halt.check()?;
-            if wait.is_sample_due() {
-                self.sample(wait)?;
+            self.cancel_token.check()?;
+            if timer.is_sample_due() {
+                self.sample_cpu(timer)?;
             }
             // The pipe is polled once more after the deadline, because the referee may be the one
             // that is late.
-            let is_overdue = wait.remaining().is_zero();
-            if std::mem::replace(&mut wait.overdue, is_overdue) && is_overdue {
-                return Err(Trouble::TimedOut);
+            let is_overdue = timer.remaining().is_zero();
+            if std::mem::replace(&mut timer.overdue, is_overdue) && is_overdue {
+                return Err(LinkError::TimedOut);
             }
             let mut has_exited = false;
-            if !wait.was_instant() {
-                wait.on_thinking.iter_mut().for_each(|notify| notify());
-                has_exited = self.child.exit().is_some();
+            if !timer.was_instant() {
+                timer.on_thinking.iter_mut().for_each(|notify| notify());
+                has_exited = self.child.exit_status().is_some();
             }
 
-            let slice =
-                if wait.was_instant() && wait.on_thinking.is_some() { THINKING } else { SLICE };
-            let slice = slice.min(wait.remaining());
+            let slice = if timer.was_instant() && timer.on_thinking.is_some() {
+                THINKING_THRESHOLD
+            } else {
+                POLL_INTERVAL
+            };
+            let slice = slice.min(timer.remaining());
             let is_ready = self.poll_pipes(pipe, slice)?;
-            wait.watch.lap(slice);
+            timer.stopwatch.lap(slice);
             self.check_memory()?;
             match (is_ready, has_exited) {
                 (true, _) => return Ok(()),
                 // A child of the bot may hold the pipe open, so there need be no end of file.
-                (false, true) => return Err(Trouble::Gone),
+                (false, true) => return Err(LinkError::Disconnected),
                 (false, false) => {}
             }
         }
@@ -288,28 +300,28 @@ impl ProcessLink {
 
     /// Samples the CPU counters of a bot that has not answered yet. Fails if the machine is so busy
     /// that the bot will never get its time.
-    fn sample(&mut self, wait: &mut Wait) -> anyhow::Result<()> {
-        let is_counted = std::mem::replace(&mut wait.is_counted, true);
+    fn sample_cpu(&mut self, timer: &mut RequestTimer) -> anyhow::Result<()> {
+        let is_counted = std::mem::replace(&mut timer.has_counted_threads, true);
         let take = || {
-            let activity = self.child.activity();
+            let activity = self.child.sample_cpu();
             if !is_counted {
-                self.usage.note_busy_threads(activity.busy_threads());
+                self.usage.record_busy_threads(activity.busy_threads());
             }
             activity
         };
-        wait.add_sample(take, Occasion::Silence);
+        timer.add_sample(take, SamplePoint::Waiting);
         anyhow::ensure!(
-            !wait.is_hopeless() || self.child.is_held_in_a_call(),
+            !timer.is_machine_too_busy() || self.child.is_blocked_by_listener(),
             "the machine is too busy to give bots their time: one has waited {} for a core. Stop other programs, or play fewer games at once with -j.",
-            short_time(wait.excused())
+            format_short_duration(timer.uncharged_time())
         );
         Ok(())
     }
 
     #[inline(always)]
-    fn check_memory(&mut self) -> Result<(), Trouble> {
+    fn check_memory(&mut self) -> Result<(), LinkError> {
         let excess = self.usage.excess_memory(&self.child);
-        excess.map_or(Ok(()), |(used, limit)| Err(Trouble::OverMemory { used, limit }))
+        excess.map_or(Ok(()), |(used, limit)| Err(LinkError::OverMemory { used, limit }))
     }
 
     /// Waits up to `timeout` for `pipe` to be ready, and returns whether it is. Any output on
@@ -326,17 +338,17 @@ impl ProcessLink {
     /// or the end of the file, arrived.
     #[inline(always)]
     pub(super) fn read_stdout(&mut self) -> io::Result<bool> {
-        self.inbox.drain(..std::mem::take(&mut self.taken));
-        self.pipes.read_stdout(&mut self.inbox)
+        self.stdout_buffer.drain(..std::mem::take(&mut self.consumed_bytes));
+        self.pipes.read_stdout(&mut self.stdout_buffer)
     }
 
     fn read_stderr(&mut self) -> anyhow::Result<()> {
         let mut bytes = Vec::new();
         self.pipes.read_stderr(&mut bytes)?;
-        if bytes.is_empty() { Ok(()) } else { self.set_aside(&bytes) }
+        if bytes.is_empty() { Ok(()) } else { self.log_as_stderr(&bytes) }
     }
 
     fn record(&self, traffic: Traffic, bytes: &[u8]) -> anyhow::Result<()> {
-        self.tap.as_ref().map_or(Ok(()), |tap| tap.record(self.game, traffic, bytes))
+        self.recorder.as_ref().map_or(Ok(()), |recorder| recorder.record(self.game, traffic, bytes))
     }
 }

@@ -1,10 +1,10 @@
 //! Exchanges lines with one child process under time and memory limits, and waits for the process
 //! to exit.
 
-mod ending;
+mod await_exit;
 mod exchange;
-mod usage;
-mod wait;
+mod request_timer;
+mod resource_monitor;
 
-pub use exchange::{MAX_LINE, ProcessLink, Trouble};
-pub use wait::Wait;
+pub use exchange::{LinkError, MAX_LINE, ProcessLink};
+pub use request_timer::RequestTimer;

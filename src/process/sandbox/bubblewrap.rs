@@ -7,22 +7,23 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::confinement::{Access, Bubblewrap, confine};
-use super::limits::MOST_TASKS;
+use super::confinement::{Bubblewrap, SandboxAccess, wrap_in_sandbox};
+use super::limits::MAX_TASKS;
 use crate::base::error::refuse;
-use crate::process::launch::Launch;
-use crate::process::{batch, os};
+use crate::process::launch::LaunchSpec;
+use crate::process::{os, run_to_completion};
 
 /// How long a test run of bubblewrap may take.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TRIAL_TIMEOUT: Duration = Duration::from_secs(60);
 
-const INSTALL: &str = "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
+const INSTALL_ADVICE: &str =
+    "Install bubblewrap (`apt install bubblewrap`) and allow user namespaces.";
 
-const WITHOUT: &str = "Bots that you trust can run without it: give --no-sandbox.";
+const NO_SANDBOX_ADVICE: &str = "Bots that you trust can run without it: give --no-sandbox.";
 
 /// Parts of the error messages that bubblewrap prints when AppArmor denies it privileges in its own
 /// user namespace.
-const APPARMOR_SIGNS: [&str; 2] = ["Failed RTM_NEWADDR", "setting up uid map: Permission denied"];
+const APPARMOR_ERRORS: [&str; 2] = ["Failed RTM_NEWADDR", "setting up uid map: Permission denied"];
 const APPARMOR_FIX: &str = "\
 On Ubuntu 24.04 and later, AppArmor keeps bubblewrap from using user namespaces. To allow it:
     sudo apt install apparmor-profiles
@@ -41,13 +42,13 @@ impl Bubblewrap {
             return Ok(known.clone());
         }
         let bubblewrap = Bubblewrap::find()?;
-        let nothing = Launch::new(vec!["true".into()], Path::new("/"));
-        let trial = confine(&bubblewrap, &nothing, &Access::default());
-        if let Err(account) = batch::run(&trial, PATIENCE)? {
-            let is_apparmor = APPARMOR_SIGNS.iter().any(|sign| account.to_string().contains(sign));
-            let fix = if is_apparmor { APPARMOR_FIX } else { INSTALL };
+        let nothing = LaunchSpec::new(vec!["true".into()], Path::new("/"));
+        let trial = wrap_in_sandbox(&bubblewrap, &nothing, &SandboxAccess::default());
+        if let Err(failure) = run_to_completion::run_to_completion(&trial, TRIAL_TIMEOUT)? {
+            let is_apparmor = APPARMOR_ERRORS.iter().any(|sign| failure.to_string().contains(sign));
+            let fix = if is_apparmor { APPARMOR_FIX } else { INSTALL_ADVICE };
             refuse!(
-                "the sandbox needs a working bubblewrap, and bwrap {account}\n{fix}\n{WITHOUT}"
+                "the sandbox needs a working bubblewrap, and bwrap {failure}\n{fix}\n{NO_SANDBOX_ADVICE}"
             );
         }
         Ok(WORKING.get_or_init(|| bubblewrap).clone())
@@ -57,18 +58,21 @@ impl Bubblewrap {
     fn find() -> Result<Bubblewrap> {
         if !cfg!(target_os = "linux") {
             refuse!(
-                "the sandbox works only on Linux. Run the referee in WSL 2 or a Linux virtual machine.\n{WITHOUT}"
+                "the sandbox works only on Linux. Run the referee in WSL 2 or a Linux virtual machine.\n{NO_SANDBOX_ADVICE}"
             );
         }
         let Ok(path) = which::which("bwrap") else {
-            refuse!("the sandbox needs bubblewrap, and bwrap is not on PATH. {INSTALL}\n{WITHOUT}")
+            refuse!(
+                "the sandbox needs bubblewrap, and bwrap is not on PATH. {INSTALL_ADVICE}\n{NO_SANDBOX_ADVICE}"
+            )
         };
         let path = std::path::absolute(path)?;
-        let ask = Launch::new(vec![path.to_string_lossy().into(), "--help".into()], Path::new("/"));
-        let help = batch::run(&ask, PATIENCE)?.unwrap_or_default();
+        let ask =
+            LaunchSpec::new(vec![path.to_string_lossy().into(), "--help".into()], Path::new("/"));
+        let help = run_to_completion::run_to_completion(&ask, TRIAL_TIMEOUT)?.unwrap_or_default();
         Ok(Bubblewrap {
             path,
-            can_size_scratch: help.contains("--size"),
+            can_limit_tmpfs_size: help.contains("--size"),
             can_forbid_namespaces: help.contains("--disable-userns"),
         })
     }
@@ -76,10 +80,10 @@ impl Bubblewrap {
 
 /// Returns a warning for each limit that the sandbox cannot enforce on this machine. The list is
 /// empty if bubblewrap is not available at all.
-pub fn gaps() -> Vec<String> {
+pub fn unenforced_limit_warnings() -> Vec<String> {
     let Ok(bubblewrap) = Bubblewrap::find() else { return Vec::new() };
     let mut gaps = Vec::new();
-    if !bubblewrap.can_size_scratch {
+    if !bubblewrap.can_limit_tmpfs_size {
         gaps.push(
             "this bubblewrap cannot limit what bots write to /tmp and to their folders, which takes memory; 0.7 or later can".into(),
         );
@@ -91,7 +95,7 @@ pub fn gaps() -> Vec<String> {
     }
     if !os::can_limit_tasks() {
         gaps.push(format!(
-            "this kernel cannot hold a bot to {MOST_TASKS} processes and threads; Linux 5.14 or later can"
+            "this kernel cannot hold a bot to {MAX_TASKS} processes and threads; Linux 5.14 or later can"
         ));
     }
     gaps

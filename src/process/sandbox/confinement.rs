@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::folder_copy::FolderCopyPlan;
 use super::limits::{HOME, SCRATCH_BYTES, USER_NAME};
-use super::own_folder::OwnFolder;
-use crate::base::files::text_of;
-use crate::process::launch::Launch;
+use crate::base::files::path_to_string;
+use crate::process::launch::LaunchSpec;
 use crate::process::os;
 
 /// The size of `/tmp` and of `/dev/shm` for a sandboxed build. It is larger than for a bot, because
@@ -21,7 +21,7 @@ const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/games";
 
 /// The name prefixes of the entries of `/etc` that the sandbox shows, because programs need them to
 /// start. The rest of `/etc` is hidden, since it may hold secrets.
-const SYSTEM_SETTINGS: [&str; 8] = [
+const VISIBLE_ETC_PREFIXES: [&str; 8] = [
     "alternatives",
     "ld.so",
     "localtime",
@@ -38,7 +38,7 @@ const SYSTEM_SETTINGS: [&str; 8] = [
 pub struct Bubblewrap {
     pub(super) path: PathBuf,
     /// Whether bubblewrap can limit the size of a tmpfs with `--size`, which version 0.7 added.
-    pub(super) can_size_scratch: bool,
+    pub(super) can_limit_tmpfs_size: bool,
     /// Whether bubblewrap can forbid new user namespaces with `--disable-userns`, which version 0.8
     /// added.
     pub(super) can_forbid_namespaces: bool,
@@ -47,7 +47,7 @@ pub struct Bubblewrap {
 /// The files and folders that one sandboxed program may use, besides the system's folders. All
 /// paths are absolute.
 #[derive(Clone, Debug, Default)]
-pub struct Access {
+pub struct SandboxAccess {
     /// The files and folders that the program may read.
     pub readable: Vec<PathBuf>,
     /// The files and folders that the program must not see, even if they are inside a readable
@@ -57,9 +57,9 @@ pub struct Access {
     pub writable: Option<PathBuf>,
     /// The folder that the bot runs in. Each process gets its own writable copy of the folder,
     /// which holds only the files that the bot may read.
-    pub own_folder: Option<PathBuf>,
+    pub bot_folder: Option<PathBuf>,
     /// The folders that are put at the front of `PATH`, before the system's folders.
-    pub path: Vec<PathBuf>,
+    pub extra_path_folders: Vec<PathBuf>,
     /// The folder that `pip install --user` installs into, if it holds any packages.
     pub python_user_base: Option<PathBuf>,
 }
@@ -76,7 +76,11 @@ enum Mount {
 
 /// Returns a command that runs `launch` inside a bubblewrap sandbox, with the files that `access`
 /// allows.
-pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Launch {
+pub fn wrap_in_sandbox(
+    bubblewrap: &Bubblewrap,
+    launch: &LaunchSpec,
+    access: &SandboxAccess,
+) -> LaunchSpec {
     let mut argv = vec![bubblewrap.path.to_string_lossy().into_owned()];
     let mut add = |words: &[&str]| argv.extend(words.iter().map(|&word| word.to_owned()));
     // `--new-session` is not used, because it would take the bot out of the process group that the
@@ -95,7 +99,7 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
         add(&["--unshare-user"]);
     }
     add(&["--proc", "/proc", "--dev", "/dev"]);
-    let sized = |bytes: u64| match bubblewrap.can_size_scratch {
+    let sized = |bytes: u64| match bubblewrap.can_limit_tmpfs_size {
         true => vec!["--size".to_owned(), bytes.to_string()],
         false => Vec::new(),
     };
@@ -106,7 +110,7 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
     }
 
     let mut mounts = mounts(access);
-    let own_folder = take_own_folder(access, &mut mounts);
+    let own_folder = plan_bot_folder_copy(access, &mut mounts);
     let mut sealed = vec!["/dev".to_owned(), "/".to_owned()];
     for (path, mount) in mounts {
         let text = path.to_string_lossy();
@@ -116,7 +120,7 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
             Mount::Copied => own_folder.iter().for_each(|folder| {
                 sized(folder.capacity()).iter().for_each(|word| add(&[word]));
                 add(&["--tmpfs", &text]);
-                folder.mounts().iter().flatten().for_each(|word| add(&[word]));
+                folder.mount_arguments().iter().flatten().for_each(|word| add(&[word]));
             }),
             Mount::Hidden if path.is_dir() => {
                 add(&["--tmpfs", &text]);
@@ -135,18 +139,18 @@ pub fn confine(bubblewrap: &Bubblewrap, launch: &Launch, access: &Access) -> Lau
         add(&["--setenv", &name, &value]);
     }
     add(&["--"]);
-    argv.extend(own_folder.iter().flat_map(OwnFolder::command_prefix));
+    argv.extend(own_folder.iter().flat_map(FolderCopyPlan::command_prefix));
     argv.extend_from_slice(&launch.argv);
-    Launch {
+    LaunchSpec {
         is_sandboxed: true,
-        writable: access.writable.clone(),
-        ..Launch::new(argv, Path::new("/"))
+        writable_folder: access.writable.clone(),
+        ..LaunchSpec::new(argv, Path::new("/"))
     }
 }
 
 /// Returns all the environment variables that a sandboxed program gets.
-pub(super) fn environment(launch: &Launch, access: &Access) -> Vec<(String, String)> {
-    let folders = access.path.iter().map(|folder| format!("{}:", folder.display()));
+pub(super) fn environment(launch: &LaunchSpec, access: &SandboxAccess) -> Vec<(String, String)> {
+    let folders = access.extra_path_folders.iter().map(|folder| format!("{}:", folder.display()));
     let path: String = folders.chain([SYSTEM_PATH.to_owned()]).collect();
     let basics = [
         ("PATH", path.as_str()),
@@ -157,16 +161,19 @@ pub(super) fn environment(launch: &Launch, access: &Access) -> Vec<(String, Stri
         ("LOGNAME", USER_NAME),
     ];
     let basics = basics.map(|(name, value)| (name.to_owned(), value.to_owned()));
-    let packages = access.python_user_base.iter().map(|it| ("PYTHONUSERBASE".into(), text_of(it)));
+    let packages =
+        access.python_user_base.iter().map(|it| ("PYTHONUSERBASE".into(), path_to_string(it)));
     basics.into_iter().chain(packages).chain(launch.env.clone()).collect()
 }
 
 /// Returns the mounts that the sandbox needs. They are sorted by path, so that a folder is mounted
 /// before anything inside it.
-fn mounts(access: &Access) -> BTreeMap<PathBuf, Mount> {
+fn mounts(access: &SandboxAccess) -> BTreeMap<PathBuf, Mount> {
     let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
     let settings = settings.filter(|entry| {
-        SYSTEM_SETTINGS.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name))
+        VISIBLE_ETC_PREFIXES
+            .iter()
+            .any(|name| entry.file_name().to_string_lossy().starts_with(name))
     });
     let system = SYSTEM_FOLDERS.into_iter().chain(CPU_INFORMATION).map(PathBuf::from);
     let system = system.chain(settings.map(|entry| entry.path()));
@@ -185,7 +192,7 @@ fn mounts(access: &Access) -> BTreeMap<PathBuf, Mount> {
     // around it is hidden.
     let mut needed = BTreeMap::new();
     for (path, mount) in wanted {
-        if mount != mount_around(&path, &needed) {
+        if mount != enclosing_mount(&path, &needed) {
             needed.insert(path, mount);
         }
     }
@@ -194,26 +201,29 @@ fn mounts(access: &Access) -> BTreeMap<PathBuf, Mount> {
 
 /// Returns how `path` appears in the sandbox, which the innermost of the `mounts` that contain it
 /// decides.
-fn mount_around(path: &Path, mounts: &BTreeMap<PathBuf, Mount>) -> Mount {
+fn enclosing_mount(path: &Path, mounts: &BTreeMap<PathBuf, Mount>) -> Mount {
     path.ancestors().find_map(|outer| mounts.get(outer)).copied().unwrap_or(Mount::Hidden)
 }
 
 /// Replaces the read-only `mounts` of the bot's own files with one mount for a writable copy of its
 /// folder, and returns what to copy. Returns `None`, and changes nothing, if the bot has no folder
 /// that can be copied.
-fn take_own_folder<'a>(
-    access: &'a Access,
+fn plan_bot_folder_copy<'a>(
+    access: &'a SandboxAccess,
     mounts: &mut BTreeMap<PathBuf, Mount>,
-) -> Option<OwnFolder<'a>> {
-    let path = access.own_folder.as_ref().filter(|path| path.parent().is_some())?;
-    let folder = if mount_around(path, mounts) == Mount::Readable {
+) -> Option<FolderCopyPlan<'a>> {
+    let path = access.bot_folder.as_ref().filter(|path| path.parent().is_some())?;
+    let folder = if enclosing_mount(path, mounts) == Mount::Readable {
         let hidden = mounts.iter().filter(|(_, mount)| **mount == Mount::Hidden);
-        OwnFolder::whole(path, &Vec::from_iter(hidden.map(|(path, _)| path.clone())))
+        FolderCopyPlan::for_whole_folder(
+            path,
+            &Vec::from_iter(hidden.map(|(path, _)| path.clone())),
+        )
     } else {
         let readable = mounts.iter().filter(|(_, mount)| **mount == Mount::Readable);
         let files = readable.map(|(file, _)| file.clone());
         let files = files.filter(|it| it.starts_with(path) && it.is_file() && !it.is_symlink());
-        OwnFolder::with_entries(path, files.collect())
+        FolderCopyPlan::with_entries(path, files.collect())
     };
     if folder.needs_too_many_mounts() {
         return None;

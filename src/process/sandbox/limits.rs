@@ -8,14 +8,14 @@ pub const HOME: &str = "/tmp";
 
 /// The most processes and threads, counted together, that a sandbox may have. Bubblewrap's own
 /// processes count too.
-pub const MOST_TASKS: u64 = 256;
+pub const MAX_TASKS: u64 = 256;
 
 /// How many bytes a sandboxed bot may write to each of `/tmp`, `/dev/shm` and its own folder.
 pub const SCRATCH_BYTES: u64 = 64 << 20;
 
 /// The most bytes of a bot's folder that are copied for each of its sandboxed processes. Files that
 /// do not fit are mounted read-only.
-pub const COPIED_BYTES: u64 = 256 << 20;
+pub const MAX_COPIED_BYTES: u64 = 256 << 20;
 
 /// How many bytes a sandboxed build may add to its folder.
-pub const BUILD_BYTES: u64 = 1 << 30;
+pub const MAX_BUILD_BYTES: u64 = 1 << 30;

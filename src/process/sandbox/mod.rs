@@ -3,13 +3,13 @@
 
 mod bubblewrap;
 mod confinement;
+mod folder_copy;
 pub(super) mod limits;
 mod other_user;
-mod own_folder;
 mod quota;
 
-pub use bubblewrap::gaps;
-pub use confinement::{Access, Bubblewrap, confine};
+pub use bubblewrap::unenforced_limit_warnings;
+pub use confinement::{Bubblewrap, SandboxAccess, wrap_in_sandbox};
 pub use other_user::OtherUser;
 
 pub(super) use quota::Quota;

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::confinement::{Access, environment};
+use super::confinement::{SandboxAccess, environment};
 use crate::base::error::refuse;
-use crate::base::files::text_of;
-use crate::process::batch;
-use crate::process::launch::Launch;
+use crate::base::files::path_to_string;
+use crate::process::launch::LaunchSpec;
+use crate::process::run_to_completion;
 
 const SCRIPT: &str = include_str!("other_user.sh");
 
@@ -26,26 +26,29 @@ impl OtherUser {
     /// Returns the user with this `id`, after checking that a test command can be run as that user.
     pub fn find_working(id: u32, cache: PathBuf) -> Result<OtherUser> {
         let user = OtherUser { id, cache };
-        let trial =
-            user.confine(&Launch::new(vec!["true".into()], Path::new("/")), &Access::default());
-        if let Err(account) = batch::run(&trial, Duration::from_secs(60))? {
-            refuse!("--bot-user needs root and util-linux's setpriv, and a trial {account}");
+        let trial = user.wrap_command(
+            &LaunchSpec::new(vec!["true".into()], Path::new("/")),
+            &SandboxAccess::default(),
+        );
+        if let Err(failure) = run_to_completion::run_to_completion(&trial, Duration::from_secs(60))?
+        {
+            refuse!("--bot-user needs root and util-linux's setpriv, and a trial {failure}");
         }
         Ok(user)
     }
 
     /// Returns a command that runs `launch` as this user, after giving the user the files in the
     /// cache that `access` names.
-    pub fn confine(&self, launch: &Launch, access: &Access) -> Launch {
+    pub fn wrap_command(&self, launch: &LaunchSpec, access: &SandboxAccess) -> LaunchSpec {
         let paths = Vec::from_iter(
-            access.readable.iter().chain(&access.writable).map(|path| text_of(path)),
+            access.readable.iter().chain(&access.writable).map(|path| path_to_string(path)),
         );
-        let [writable, own] = [&access.writable, &access.own_folder]
-            .map(|folder| folder.as_deref().map(text_of).unwrap_or_default());
+        let [writable, own] = [&access.writable, &access.bot_folder]
+            .map(|folder| folder.as_deref().map(path_to_string).unwrap_or_default());
         let mut argv = Vec::from(["/bin/sh", "-c", SCRIPT, "sh"].map(str::to_owned));
         argv.extend([
             self.id.to_string(),
-            text_of(&self.cache),
+            path_to_string(&self.cache),
             writable,
             own,
             paths.len().to_string(),
@@ -55,6 +58,6 @@ impl OtherUser {
             environment(launch, access).into_iter().map(|(name, value)| format!("{name}={value}")),
         );
         argv.extend_from_slice(&launch.argv);
-        Launch::new(argv, &launch.dir)
+        LaunchSpec::new(argv, &launch.dir)
     }
 }

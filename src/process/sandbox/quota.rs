@@ -8,7 +8,7 @@ use std::time::Instant;
 use bytesize::ByteSize;
 use walkdir::WalkDir;
 
-use super::limits::BUILD_BYTES;
+use super::limits::MAX_BUILD_BYTES;
 
 /// The size of a disk block. Each file's size is rounded up to whole blocks, and an empty file
 /// counts as one block.
@@ -16,13 +16,13 @@ const BLOCK_BYTES: u64 = 4096;
 
 /// The pause after measuring the folder's size, as a multiple of the time that the measurement
 /// took. A large folder is thus measured less often, and the build keeps most of the CPU time.
-const REST_PER_MEASUREMENT: u32 = 4;
+const MEASUREMENT_PAUSE_FACTOR: u32 = 4;
 
 /// A limit on how much a sandboxed build may add to its folder, which is checked from time to time.
 pub struct Quota<'a> {
     folder: &'a Path,
     /// The size in bytes at which the build's folder is over the limit.
-    ceiling: u64,
+    max_bytes: u64,
     check_due: Instant,
 }
 
@@ -30,24 +30,24 @@ impl Quota<'_> {
     /// Measures the folder's present size, which does not count towards the limit. Call this
     /// function before the build starts.
     pub fn new(folder: &Path) -> Quota<'_> {
-        let ceiling = folder_size(folder, u64::MAX).unwrap_or(0) + BUILD_BYTES;
-        Quota { folder, ceiling, check_due: Instant::now() }
+        let max_bytes = folder_size(folder, u64::MAX).unwrap_or(0) + MAX_BUILD_BYTES;
+        Quota { folder, max_bytes, check_due: Instant::now() }
     }
 
     /// Returns an error message if the build has written too much, or has made its folder
     /// impossible to measure. The folder is measured only when a check is due or the build
     /// `has_ended`.
-    pub fn excess(&mut self, has_ended: bool) -> Option<String> {
+    pub fn check_violation(&mut self, has_ended: bool) -> Option<String> {
         let began = Instant::now();
         if began < self.check_due && !has_ended {
             return None;
         }
-        let Some(size) = folder_size(self.folder, self.ceiling) else {
+        let Some(size) = folder_size(self.folder, self.max_bytes) else {
             return Some("was ended for making a folder that cannot be read".into());
         };
-        self.check_due = Instant::now() + began.elapsed() * REST_PER_MEASUREMENT;
-        let limit = ByteSize(BUILD_BYTES);
-        (size >= self.ceiling)
+        self.check_due = Instant::now() + began.elapsed() * MEASUREMENT_PAUSE_FACTOR;
+        let limit = ByteSize(MAX_BUILD_BYTES);
+        (size >= self.max_bytes)
             .then(|| format!("was ended for writing {limit}, the limit in the sandbox"))
     }
 }
@@ -59,7 +59,7 @@ pub(super) fn folder_size(folder: &Path, enough: u64) -> Option<u64> {
     for entry in WalkDir::new(folder).follow_root_links(false) {
         match entry.and_then(|entry| entry.metadata()) {
             Ok(about) => total += about.len().max(1).next_multiple_of(BLOCK_BYTES),
-            Err(error) if is_passing(&error) => {}
+            Err(error) if is_transient_error(&error) => {}
             Err(_) => return None,
         }
         if total >= enough {
@@ -71,7 +71,7 @@ pub(super) fn folder_size(folder: &Path, enough: u64) -> Option<u64> {
 
 /// Returns whether `error` only means that a file was removed or replaced during the measurement,
 /// which is normal while a build runs.
-fn is_passing(error: &walkdir::Error) -> bool {
+fn is_transient_error(error: &walkdir::Error) -> bool {
     let kind = error.io_error().map(std::io::Error::kind);
     matches!(kind, Some(ErrorKind::NotFound | ErrorKind::NotADirectory))
 }

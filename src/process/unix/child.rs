@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 
 use rustix::process::{
-    Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid,
+    Pid, Signal, WaitId, WaitIdOptions, getpid, getppid, kill_process, kill_process_group, waitid,
 };
 
+use super::orphans;
 use super::pipes::Pipes;
 use super::system::{self, SandboxSetup, SeccompListener};
-use super::{orphans, spawn};
-use crate::process::activity::Activity;
-use crate::process::signals::Halt;
-use crate::process::{Exit, Launch, signals};
+use crate::process::cpu_meter::CpuSample;
+use crate::process::signals::CancelToken;
+use crate::process::{Exit, LaunchSpec, signals};
 
 /// A running program with all its descendants. Dropping the value kills them all.
 pub struct Child {
@@ -20,7 +22,7 @@ pub struct Child {
     /// While the program is paused, how many times the referee had been resumed (`SIGCONT`) when
     /// the pause began. Whatever resumes the referee may resume its bots too, so the program is
     /// paused again when that count changes.
-    paused_at: Option<u32>,
+    resume_count_at_pause: Option<u32>,
     /// The descendants that the current pause has stopped one by one, because any of them may have
     /// left the process group.
     stopped: HashSet<Pid>,
@@ -34,36 +36,43 @@ pub struct Child {
 impl Child {
     /// Starts the program, and returns it with its pipes. The program is forked from its fork
     /// server if possible, and is otherwise started as a new process.
-    pub fn spawn(launch: &Launch, halt: &Halt) -> io::Result<(Child, Pipes)> {
-        let cage = launch.is_sandboxed.then(|| SandboxSetup::new(launch)).transpose()?;
-        let (pipes, ends) = Pipes::new(!system::WRITER_SEES_UNREAD)?;
-        let observer =
-            launch.observer.clone().filter(|it| it.has_sight() && system::sees_every_open());
+    pub fn spawn(launch: &LaunchSpec, cancel_token: &CancelToken) -> io::Result<(Child, Pipes)> {
+        let sandbox_setup = launch.is_sandboxed.then(|| SandboxSetup::new(launch)).transpose()?;
+        let (pipes, ends) = Pipes::new(!system::PIPE_WRITER_REPORTS_UNREAD)?;
+        let observer = launch
+            .observer
+            .clone()
+            .filter(|it| it.should_observe() && system::can_observe_file_use());
         let seccomp_listener = observer.map(SeccompListener::start).transpose()?;
-        let pid = match system::fork(launch, &ends, seccomp_listener.as_ref(), halt) {
+        let pid = match system::fork(launch, &ends, seccomp_listener.as_ref(), cancel_token) {
             Some(pid) => pid,
             None => {
-                let mut command = spawn::command(launch, cage.as_ref());
+                let mut command = build_command(launch, sandbox_setup.as_ref());
                 let [stdin, stdout, stderr] = ends;
                 command.stdin(stdin).stdout(stdout).stderr(stderr);
                 seccomp_listener
                     .iter()
                     .for_each(|seccomp_listener| seccomp_listener.attach_to(&mut command));
-                Pid::from_child(&orphans::spawn_known(&mut command)?)
+                Pid::from_child(&orphans::spawn_and_register(&mut command)?)
             }
         };
         let stopped = HashSet::new();
-        let child =
-            Child { pid, paused_at: None, stopped, is_all_stopped: false, seccomp_listener };
-        cage.map(SandboxSetup::limit_tasks_and_start).transpose()?;
+        let child = Child {
+            pid,
+            resume_count_at_pause: None,
+            stopped,
+            is_all_stopped: false,
+            seccomp_listener,
+        };
+        sandbox_setup.map(SandboxSetup::limit_tasks_and_start).transpose()?;
         Ok((child, pipes))
     }
 
     /// Stops the program and its descendants with `SIGSTOP`. Calling this method again is cheap,
     /// and catches a process that was being forked during the first call.
     pub fn pause(&mut self) {
-        let now = Some(signals::continuations());
-        if std::mem::replace(&mut self.paused_at, now) != now {
+        let now = Some(signals::resume_count());
+        if std::mem::replace(&mut self.resume_count_at_pause, now) != now {
             let _ = kill_process_group(self.pid, Signal::STOP);
             self.stopped.clear();
             self.is_all_stopped = false;
@@ -72,7 +81,7 @@ impl Child {
             return;
         }
         self.is_all_stopped = true;
-        for descendant in tree(self.pid).skip(1) {
+        for descendant in process_tree(self.pid).skip(1) {
             if self.stopped.insert(descendant) {
                 // An error is ignored, because it means that the descendant has already exited.
                 let _ = kill_process(descendant, Signal::STOP);
@@ -82,7 +91,7 @@ impl Child {
     }
 
     pub fn resume(&mut self) {
-        if self.paused_at.take().is_none() {
+        if self.resume_count_at_pause.take().is_none() {
             return;
         }
         // The bot's own group is resumed last. Once the bot runs it may reap a child, whose process
@@ -95,7 +104,7 @@ impl Child {
 
     /// Returns how the process ended, or `None` if it is still running. The process is not reaped,
     /// so that its id cannot be reused while the referee still sends signals to it.
-    pub fn exit(&self) -> Option<Exit> {
+    pub fn exit_status(&self) -> Option<Exit> {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         let status = waitid(WaitId::Pid(self.pid), options).ok()??;
         status.exit_status().map(Exit::Status).or(status.terminating_signal().map(Exit::Signal))
@@ -103,8 +112,8 @@ impl Child {
 
     /// Returns the bytes of memory that the program and its descendants use, if the total is over
     /// `limit`. Pages that the processes share count once.
-    pub fn memory_over(&self, limit: u64) -> Option<u64> {
-        let tree: Vec<Pid> = tree(self.pid).collect();
+    pub fn memory_if_over_limit(&self, limit: u64) -> Option<u64> {
+        let tree: Vec<Pid> = process_tree(self.pid).collect();
         let over = |measure: fn(Pid) -> u64| {
             Some(tree.iter().copied().map(measure).sum()).filter(|&used| used > limit)
         };
@@ -122,28 +131,28 @@ impl Child {
     /// Returns the bytes of memory that the program and its descendants use. A page that is shared
     /// with other processes counts in proportion.
     pub fn memory_in_use(&self) -> u64 {
-        tree(self.pid).map(system::proportional_bytes).sum()
+        process_tree(self.pid).map(system::proportional_bytes).sum()
     }
 
     /// Samples the CPU counters of the program and its descendants.
-    pub fn activity(&self) -> Activity {
-        let mut activity = system::activity(tree(self.pid));
+    pub fn sample_cpu(&self) -> CpuSample {
+        let mut activity = system::sample_cpu(process_tree(self.pid));
         self.seccomp_listener
             .iter()
-            .for_each(|seccomp_listener| seccomp_listener.add_to(&mut activity));
+            .for_each(|seccomp_listener| seccomp_listener.add_to_cpu_sample(&mut activity));
         activity
     }
 
     /// Returns whether the program is blocked in a system call while the referee records a file
     /// that the call names.
-    pub fn is_held_in_a_call(&self) -> bool {
-        self.seccomp_listener.as_ref().is_some_and(SeccompListener::is_holding_a_call)
+    pub fn is_blocked_by_listener(&self) -> bool {
+        self.seccomp_listener.as_ref().is_some_and(SeccompListener::is_blocking_a_syscall)
     }
 }
 
 /// Returns the process `root` and then its descendants. Each process is yielded before its children
 /// are listed, so the caller can stop it first.
-fn tree(root: Pid) -> impl Iterator<Item = Pid> {
+fn process_tree(root: Pid) -> impl Iterator<Item = Pid> {
     let mut unvisited = Vec::new();
     let mut last = root;
     std::iter::once(root).chain(std::iter::from_fn(move || {
@@ -156,6 +165,33 @@ fn tree(root: Pid) -> impl Iterator<Item = Pid> {
 impl Drop for Child {
     fn drop(&mut self) {
         let _ = kill_process_group(self.pid, Signal::KILL);
-        orphans::end(self.pid);
+        orphans::kill_with_orphans(self.pid);
     }
+}
+
+/// Returns the `Command` that starts the program of `launch` in a new process group.
+///
+/// The program does not get a new session, for two reasons. Linux divides CPU time between
+/// sessions. Also, a paused group in the referee's session is sent `SIGHUP` if the referee dies.
+fn build_command(launch: &LaunchSpec, sandbox_setup: Option<&SandboxSetup>) -> Command {
+    let mut command = Command::new(launch.program());
+    if let Some(setup) = sandbox_setup {
+        // The sandbox is set up first, because its change of user would undo `die_with_parent`.
+        setup.prepare(&mut command);
+    }
+    command.args(launch.arguments()).envs(&launch.env).current_dir(&launch.dir).process_group(0);
+
+    let referee = getpid();
+    let prepare = move || {
+        system::die_with_parent()?;
+        if getppid() != Some(referee) {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        // As a subreaper, the program keeps any daemons that it forks among its descendants, where
+        // the referee measures and pauses them.
+        system::become_reaper()
+    };
+    // SAFETY: `prepare` only makes system calls; it neither allocates nor locks.
+    unsafe { command.pre_exec(prepare) };
+    command
 }

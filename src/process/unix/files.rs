@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 
-use crate::base::files::unless_unsupported;
+use crate::base::files::ignore_unsupported_sync;
 
 /// Tries to lock `file` exclusively, and returns `false` if another process holds the lock.
 pub fn try_lock(file: &File) -> io::Result<bool> {
@@ -26,7 +26,7 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
 /// Flushes the folder's list of entries to the disk, so that new and renamed files survive a power
 /// cut.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
-    unless_unsupported(File::open(folder)?.sync_all())
+    ignore_unsupported_sync(File::open(folder)?.sync_all())
 }
 
 /// Makes `link` a symbolic link to the folder `target`, or removes the link if `target` is `None`.
@@ -34,7 +34,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
 ///
 /// Errors are ignored, because the link is only a convenience and some file systems have no links.
 /// A real folder at `link` is left alone.
-pub fn point(link: &Path, target: Option<&Path>) {
+pub fn set_folder_link(link: &Path, target: Option<&Path>) {
     if link.is_symlink() {
         let _ = fs::remove_file(link);
     }
@@ -45,7 +45,7 @@ pub fn point(link: &Path, target: Option<&Path>) {
 
 /// Returns the target of the symbolic link `link`, which is absolute or relative to the link's
 /// folder.
-pub fn target_of(link: &Path) -> Option<PathBuf> {
+pub fn link_target(link: &Path) -> Option<PathBuf> {
     // A trailing slash is removed, because it would make the system follow the link.
     link.components().as_path().read_link().ok()
 }
@@ -62,7 +62,7 @@ pub fn make_executable(file: &Path) -> io::Result<()> {
 
 /// Returns whether an error means that another program has the file open. On Unix an open file can
 /// still be changed, so the answer is always `false`.
-pub fn is_held_open(_: &io::Error) -> bool {
+pub fn is_file_in_use_error(_: &io::Error) -> bool {
     false
 }
 
@@ -94,7 +94,7 @@ pub fn file_id(about: &fs::Metadata) -> u64 {
 
 /// Returns whether any of the current user's processes has one of `files` open for writing. The
 /// check reads `/proc`, so it finds nothing on systems other than Linux.
-pub fn open_for_writing(files: &[PathBuf]) -> bool {
+pub fn is_any_open_for_writing(files: &[PathBuf]) -> bool {
     let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
     let descriptors =
         processes.flat_map(|process| fs::read_dir(process.path().join("fd"))).flatten();

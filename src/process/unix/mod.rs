@@ -6,7 +6,6 @@ pub mod files;
 pub(super) mod orphans;
 mod pipes;
 pub mod signals;
-mod spawn;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
@@ -25,21 +24,21 @@ pub(super) use rustix::thread::sched_yield as yield_core;
 #[cfg(not(target_os = "linux"))]
 pub(super) use std::thread::yield_now as yield_core;
 pub use system::{
-    CAN_INSPECT, WriteCounter, allowed_cores, can_limit_tasks, end_fork_servers, is_host_root,
-    memory_bytes, pin_to, sees_every_open,
+    CAN_MEASURE_MEMORY, WriteCounter, allowed_cores, can_limit_tasks, can_observe_file_use,
+    is_host_root, kill_fork_servers, memory_bytes, pin_to_cores,
 };
 
 /// Prepares the referee's own process, and must be called first in `main`. If this copy of the
 /// program was started as the cleanup process, the function does that job and never returns.
-pub fn begin() {
-    system::serve_if_guardian();
+pub fn init_process() {
+    system::run_if_cleanup_process();
     // The result is ignored, because the call fails only for a signal that cannot be caught.
-    let _ = signals::survive_file_size_limit();
+    let _ = signals::catch_file_size_signal();
 }
 
 /// Raises the soft limit on open file descriptors far enough for the pipes of this many bot
 /// `processes`.
-pub fn make_room_for(processes: usize) {
+pub fn raise_open_file_limit(processes: usize) {
     let limit = getrlimit(Resource::Nofile);
     let needed = (8 * processes as u64 + 64).min(limit.maximum.unwrap_or(u64::MAX));
     if limit.current.is_some_and(|current| current < needed) {

@@ -2,7 +2,7 @@
 //! when the bot's process group is killed, but it becomes the referee's child once the bot is dead,
 //! and is killed then.
 
-use crate::base::sync::locked;
+use crate::base::sync::lock_ignoring_poison;
 use std::io;
 use std::process::{Child, Command};
 use std::sync::{Mutex, MutexGuard};
@@ -14,20 +14,20 @@ use super::system;
 
 /// The referee's child processes that are not orphans, and so must not be killed as orphans. The
 /// value is `None` until [`adopt_orphans`] is called.
-static KNOWN: Mutex<Option<Vec<Pid>>> = Mutex::new(None);
+static KNOWN_CHILDREN: Mutex<Option<Vec<Pid>>> = Mutex::new(None);
 
-fn known() -> MutexGuard<'static, Option<Vec<Pid>>> {
-    locked(&KNOWN)
+fn lock_known_children() -> MutexGuard<'static, Option<Vec<Pid>>> {
+    lock_ignoring_poison(&KNOWN_CHILDREN)
 }
 
 /// Makes the referee the parent of any process that a bot leaves behind, so that no descendant of a
 /// bot outlives the bot.
 pub fn adopt_orphans() -> io::Result<()> {
-    let mut known = known();
+    let mut known = lock_known_children();
     if known.is_none() {
         // The cleanup process is started before the referee becomes a subreaper, so that it is not
         // adopted and killed as an orphan.
-        system::start_guardian();
+        system::start_cleanup_process();
         // The referee may already have children that a shell started, as in `referee > >(tee log)`.
         // Those children are not orphans.
         *known = Some(system::children(getpid()));
@@ -36,10 +36,10 @@ pub fn adopt_orphans() -> io::Result<()> {
 }
 
 /// Spawns `command`, and records the new child so that it is not killed as an orphan.
-pub fn spawn_known(command: &mut Command) -> io::Result<Child> {
+pub fn spawn_and_register(command: &mut Command) -> io::Result<Child> {
     // The lock is held during the spawn, so that no other thread mistakes the new child for an
     // orphan.
-    let mut known = known();
+    let mut known = lock_known_children();
     let child = command.spawn()?;
     known.iter_mut().for_each(|known| known.push(Pid::from_child(&child)));
     Ok(child)
@@ -49,18 +49,18 @@ pub fn spawn_known(command: &mut Command) -> io::Result<Child> {
 /// so that it is not killed as an orphan. Returns `None` if `fork` fails, or if [`adopt_orphans`]
 /// has not been called.
 #[cfg(target_os = "linux")]
-pub fn adopt_known(fork: impl FnOnce() -> Option<Pid>) -> Option<Pid> {
-    let mut known = known();
+pub fn fork_and_register(fork: impl FnOnce() -> Option<Pid>) -> Option<Pid> {
+    let mut known = lock_known_children();
     let known = known.as_mut()?;
     fork().inspect(|&child| known.push(child))
 }
 
 /// Kills a child process and waits for it, and then does the same to every orphan that it leaves
 /// behind.
-pub fn end(child: Pid) {
+pub fn kill_with_orphans(child: Pid) {
     let _ = kill_process(child, Signal::KILL);
     let _ = retry_on_intr(|| waitpid(Some(child), WaitOptions::empty()));
-    let mut known = known();
+    let mut known = lock_known_children();
     let Some(known) = known.as_mut() else { return };
     known.retain(|&pid| pid != child);
     loop {

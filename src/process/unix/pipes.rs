@@ -81,10 +81,14 @@ impl Pipes {
         let stderr = self.stderr.as_ref().map(|pipe| PollFd::new(pipe, PollFlags::IN));
         let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
         match (wanted, stderr) {
-            (Some(wanted), Some(stderr)) => ready([wanted, stderr], &timeout),
-            (Some(wanted), None) => ready([wanted], &timeout).map(|[is_ready]| [is_ready, false]),
-            (None, Some(stderr)) => ready([stderr], &timeout).map(|[is_ready]| [false, is_ready]),
-            (None, None) => ready([], &timeout).map(|[]| [false; 2]),
+            (Some(wanted), Some(stderr)) => poll_ready([wanted, stderr], &timeout),
+            (Some(wanted), None) => {
+                poll_ready([wanted], &timeout).map(|[is_ready]| [is_ready, false])
+            }
+            (None, Some(stderr)) => {
+                poll_ready([stderr], &timeout).map(|[is_ready]| [false, is_ready])
+            }
+            (None, None) => poll_ready([], &timeout).map(|[]| [false; 2]),
         }
     }
 }
@@ -101,7 +105,10 @@ fn read(pipe: &mut Option<OwnedFd>, bytes: &mut Vec<u8>, room: usize) -> io::Res
     Ok(true)
 }
 
-fn ready<const N: usize>(mut pipes: [PollFd<'_>; N], timeout: &Timespec) -> io::Result<[bool; N]> {
+fn poll_ready<const N: usize>(
+    mut pipes: [PollFd<'_>; N],
+    timeout: &Timespec,
+) -> io::Result<[bool; N]> {
     match poll(&mut pipes, Some(timeout)) {
         Ok(_) | Err(Errno::INTR) => Ok(pipes.map(|pipe| !pipe.revents().is_empty())),
         Err(error) => Err(error.into()),

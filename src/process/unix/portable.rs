@@ -8,18 +8,18 @@ use std::sync::Arc;
 
 use rustix::process::Pid;
 
-use crate::process::Launch;
-use crate::process::activity::Activity;
-use crate::process::observer::Observer;
-use crate::process::signals::Halt;
+use crate::process::LaunchSpec;
+use crate::process::cpu_meter::CpuSample;
+use crate::process::observer::FileObserver;
+use crate::process::signals::CancelToken;
 
 /// Whether the memory that a bot uses can be measured on this system.
-pub const CAN_INSPECT: bool = false;
+pub const CAN_MEASURE_MEMORY: bool = false;
 
 /// Whether the writing end of a pipe can report how many bytes are still unread.
-pub const WRITER_SEES_UNREAD: bool = false;
+pub const PIPE_WRITER_REPORTS_UNREAD: bool = false;
 
-pub fn sees_every_open() -> bool {
+pub fn can_observe_file_use() -> bool {
     false
 }
 
@@ -28,7 +28,7 @@ pub fn sees_every_open() -> bool {
 pub enum SeccompListener {}
 
 impl SeccompListener {
-    pub fn start(_: Arc<dyn Observer>) -> io::Result<SeccompListener> {
+    pub fn start(_: Arc<dyn FileObserver>) -> io::Result<SeccompListener> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
@@ -36,11 +36,11 @@ impl SeccompListener {
         match *self {}
     }
 
-    pub fn is_holding_a_call(&self) -> bool {
+    pub fn is_blocking_a_syscall(&self) -> bool {
         match *self {}
     }
 
-    pub fn add_to(&self, _: &mut Activity) {
+    pub fn add_to_cpu_sample(&self, _: &mut CpuSample) {
         match *self {}
     }
 }
@@ -49,7 +49,7 @@ impl SeccompListener {
 pub enum SandboxSetup {}
 
 impl SandboxSetup {
-    pub fn new(_: &Launch) -> io::Result<SandboxSetup> {
+    pub fn new(_: &LaunchSpec) -> io::Result<SandboxSetup> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
@@ -72,11 +72,16 @@ pub fn can_limit_tasks() -> bool {
 
 /// Returns `None`, so that every bot starts as a new process instead of from a fork server. On
 /// macOS, a process that has loaded the system's libraries is not safe to fork.
-pub fn fork(_: &Launch, _: &[OwnedFd; 3], _: Option<&SeccompListener>, _: &Halt) -> Option<Pid> {
+pub fn fork(
+    _: &LaunchSpec,
+    _: &[OwnedFd; 3],
+    _: Option<&SeccompListener>,
+    _: &CancelToken,
+) -> Option<Pid> {
     None
 }
 
-pub fn end_fork_servers() {}
+pub fn kill_fork_servers() {}
 
 /// Returns `None` for the machine's memory size, because this system cannot measure a bot's memory
 /// to compare with it.
@@ -84,9 +89,9 @@ pub fn memory_bytes() -> Option<u64> {
     None
 }
 
-pub fn start_guardian() {}
+pub fn start_cleanup_process() {}
 
-pub fn serve_if_guardian() {}
+pub fn run_if_cleanup_process() {}
 
 pub fn become_reaper() -> io::Result<()> {
     Ok(())
@@ -108,15 +113,15 @@ pub fn proportional_bytes(_: Pid) -> u64 {
     0
 }
 
-pub fn activity(_: impl Iterator<Item = Pid>) -> Activity {
-    Activity::default()
+pub fn sample_cpu(_: impl Iterator<Item = Pid>) -> CpuSample {
+    CpuSample::default()
 }
 
 pub fn allowed_cores() -> Vec<usize> {
     Vec::new()
 }
 
-pub fn pin_to(_: &[usize]) -> io::Result<()> {
+pub fn pin_to_cores(_: &[usize]) -> io::Result<()> {
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::low_level::{register, signal_name};
 
-use crate::process::signals::{CONTINUED, INTERRUPTED};
+use crate::process::signals::{INTERRUPTED, RESUME_COUNT};
 
 /// The signals that a job scheduler, a shutdown or a closing terminal sends to stop a job.
 pub const TERMINATING: [i32; 4] = [SIGHUP, SIGINT, SIGTERM, SIGKILL];
@@ -22,14 +22,14 @@ pub fn describe(signal: i32) -> String {
 /// Catches `SIGXFSZ`, so that writing past `ulimit -f` fails with an error, as on a full disk,
 /// instead of killing the referee. The signal is caught rather than ignored, because bots would
 /// inherit an ignored signal.
-pub(super) fn survive_file_size_limit() -> io::Result<()> {
+pub(super) fn catch_file_size_signal() -> io::Result<()> {
     // SAFETY: the handler does nothing.
     unsafe { register(SIGXFSZ, || ()) }.map(drop)
 }
 
 /// Installs signal handlers, so that Ctrl-C and similar signals ask the referee to stop instead of
 /// killing it.
-pub fn catch() -> io::Result<()> {
+pub fn install_handlers() -> io::Result<()> {
     let hangup = (!is_ignored(SIGHUP)).then_some(SIGHUP);
     // SAFETY: each handler only writes an atomic, which is allowed in a signal handler. The signal
     // sets are filled in before they are read.
@@ -43,7 +43,7 @@ pub fn catch() -> io::Result<()> {
         for signal in [SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hangup) {
             register(signal, || INTERRUPTED.store(true, Relaxed))?;
         }
-        register(SIGCONT, || _ = CONTINUED.fetch_add(1, Relaxed))?;
+        register(SIGCONT, || _ = RESUME_COUNT.fetch_add(1, Relaxed))?;
         libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
     }
     Ok(())

@@ -7,7 +7,7 @@ use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::core::BOOL;
 
 /// Returns the last Windows error if an API call returned `FALSE`.
-pub(super) fn check(succeeded: BOOL) -> io::Result<()> {
+pub(super) fn check_success(succeeded: BOOL) -> io::Result<()> {
     if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
@@ -17,7 +17,7 @@ pub(super) fn check(succeeded: BOOL) -> io::Result<()> {
 /// # Safety
 ///
 /// `handle` must be what a call that creates or opens an object has just returned.
-pub(super) unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
+pub(super) unsafe fn take_handle(handle: HANDLE) -> io::Result<OwnedHandle> {
     if handle.is_null() || handle == INVALID_HANDLE_VALUE {
         return Err(io::Error::last_os_error());
     }

@@ -11,9 +11,9 @@ use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUS
 
 use super::job::{Job, JobProcess};
 use super::pipes::Pipes;
-use crate::process::activity::Activity;
-use crate::process::signals::Halt;
-use crate::process::{Exit, Launch};
+use crate::process::cpu_meter::CpuSample;
+use crate::process::signals::CancelToken;
+use crate::process::{Exit, LaunchSpec};
 
 /// The range of exit codes that mean that Windows ended a program because of an exception, such as
 /// an access violation.
@@ -31,16 +31,16 @@ pub struct Child {
 }
 
 impl Child {
-    pub fn spawn(launch: &Launch, _: &Halt) -> io::Result<(Child, Pipes)> {
+    pub fn spawn(launch: &LaunchSpec, _: &CancelToken) -> io::Result<(Child, Pipes)> {
         let job = Job::new()?;
-        let mut command = Command::new(program(launch));
+        let mut command = Command::new(find_program(launch));
         command.args(launch.arguments()).envs(&launch.env).current_dir(&launch.dir);
         // The process is created suspended, so that it cannot start a child before it is in the Job
         // Object. It gets its own process group, so that Ctrl-C does not reach it.
         command.creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP);
         let pipes = Pipes::connect(&mut command)?;
         let mut process = command.spawn()?;
-        job.start(&process).inspect_err(|_| _ = process.kill())?;
+        job.assign_and_resume(&process).inspect_err(|_| _ = process.kill())?;
         Ok((Child { process, job, suspended: HashMap::new(), is_all_suspended: false }, pipes))
     }
 
@@ -50,7 +50,7 @@ impl Child {
         if std::mem::replace(&mut self.is_all_suspended, true) {
             return;
         }
-        for id in self.job.ids() {
+        for id in self.job.process_ids() {
             if let Entry::Vacant(place) = self.suspended.entry(id)
                 && let Some(member) = JobProcess::open(id)
             {
@@ -66,7 +66,7 @@ impl Child {
     }
 
     /// Returns how the process ended, or `None` if it is still running.
-    pub fn exit(&mut self) -> Option<Exit> {
+    pub fn exit_status(&mut self) -> Option<Exit> {
         let code = self.process.try_wait().ok()??.code()?;
         Some(if EXCEPTIONS.contains(&(code as u32)) {
             Exit::Signal(code)
@@ -80,7 +80,7 @@ impl Child {
     ///
     /// The Job Object's own memory limit is not used. That limit counts memory that was never
     /// touched, and a bot that reached it would seem to have crashed.
-    pub fn memory_over(&self, limit: u64) -> Option<u64> {
+    pub fn memory_if_over_limit(&self, limit: u64) -> Option<u64> {
         Some(self.memory_in_use()).filter(|&used| used > limit)
     }
 
@@ -88,20 +88,20 @@ impl Child {
         self.job.members().map(|member| member.private_bytes()).sum()
     }
 
-    pub fn activity(&self) -> Activity {
-        Activity { running: self.job.cpu_time(), ..Activity::default() }
+    pub fn sample_cpu(&self) -> CpuSample {
+        CpuSample { running: self.job.cpu_time(), ..CpuSample::default() }
     }
 
     /// Returns whether the program is blocked while the referee examines one of its system calls,
     /// which never happens on Windows.
-    pub fn is_held_in_a_call(&self) -> bool {
+    pub fn is_blocked_by_listener(&self) -> bool {
         false
     }
 }
 
 /// Returns the path of the program to run, searching the bot's `PATH` and then the bot's folder.
 /// Windows's own search would look in the referee's folder instead, and only for an `.exe`.
-fn program(launch: &Launch) -> PathBuf {
+fn find_program(launch: &LaunchSpec) -> PathBuf {
     let own_path = launch.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
     let path = own_path.map(|(_, path)| path.into()).or_else(|| std::env::var_os("PATH"));
     let dir = std::path::absolute(&launch.dir).unwrap_or_default();

@@ -10,11 +10,11 @@ use windows_sys::Win32::Foundation::{
     ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION, ERROR_USER_MAPPED_FILE,
 };
 
-use crate::base::files::{extension_of, folder_of, name_of};
+use crate::base::files::{extension_of, file_name_of, parent_folder};
 
 /// The start of the text in a small file that replaces a link, on disks that do not support
 /// junctions. The name of the target folder follows this text.
-const POINTER: &str = "This file stands for the folder ";
+const LINK_FILE_PREFIX: &str = "This file stands for the folder ";
 
 /// Tries to lock `file` exclusively, and returns `false` if another process holds the lock.
 pub fn try_lock(file: &File) -> io::Result<bool> {
@@ -37,31 +37,31 @@ pub fn sync_folder(_folder: &Path) -> io::Result<()> {
 /// Symbolic links need a privilege that few Windows users have, so the link is a junction. Only
 /// local NTFS disks support junctions. On other disks, `link` is a small text file that names the
 /// folder.
-pub fn point(link: &Path, target: Option<&Path>) {
-    if target_of(link).is_some() {
+pub fn set_folder_link(link: &Path, target: Option<&Path>) {
+    if link_target(link).is_some() {
         let _ = fs::remove_dir(link).or_else(|_| fs::remove_file(link));
     }
     let Some(target) = target.filter(|_| link.symlink_metadata().is_err()) else { return };
-    if junction::create(folder_of(link).join(target), link).is_err() {
+    if junction::create(parent_folder(link).join(target), link).is_err() {
         let _ = fs::remove_dir(link);
-        let _ = fs::write(link, format!("{POINTER}{}", target.display()));
+        let _ = fs::write(link, format!("{LINK_FILE_PREFIX}{}", target.display()));
     }
 }
 
 /// Returns the target of `link`, which is absolute or relative to the link's folder.
-pub fn target_of(link: &Path) -> Option<PathBuf> {
+pub fn link_target(link: &Path) -> Option<PathBuf> {
     let link = link.components().as_path();
     if let Ok(target) = link.read_link() {
         // A junction stores an absolute path, which is shortened to a name if the target is beside
         // the link.
-        let name = name_of(&target);
-        let is_beside = same_file::is_same_file(&target, folder_of(link).join(&name));
-        let is_beside = is_beside.unwrap_or(false) && name != name_of(link);
+        let name = file_name_of(&target);
+        let is_beside = same_file::is_same_file(&target, parent_folder(link).join(&name));
+        let is_beside = is_beside.unwrap_or(false) && name != file_name_of(link);
         return Some(if is_beside { name.into() } else { dunce::simplified(&target).to_owned() });
     }
     let mut text = String::new();
     File::open(link).ok()?.take(4096).read_to_string(&mut text).ok()?;
-    text.strip_prefix(POINTER).map(PathBuf::from)
+    text.strip_prefix(LINK_FILE_PREFIX).map(PathBuf::from)
 }
 
 pub fn is_executable(file: &Path) -> bool {
@@ -75,7 +75,7 @@ pub fn make_executable(_file: &Path) -> io::Result<()> {
 
 /// Returns whether `error` means that a file cannot be changed because another program, such as a
 /// spreadsheet, has it open.
-pub fn is_held_open(error: &io::Error) -> bool {
+pub fn is_file_in_use_error(error: &io::Error) -> bool {
     // "Access denied" is included, because Windows reports that error for a rename onto an open
     // file.
     [ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION, ERROR_USER_MAPPED_FILE, ERROR_ACCESS_DENIED]
@@ -91,7 +91,7 @@ pub fn change_time(about: &std::fs::Metadata) -> Option<std::time::SystemTime> {
 /// Makes a link to a folder. The link is a junction, because symbolic links need a privilege that
 /// few Windows users have.
 pub fn make_link(target: &Path, link: &Path) -> io::Result<()> {
-    junction::create(folder_of(link).join(target), link)
+    junction::create(parent_folder(link).join(target), link)
 }
 
 /// Returns the permission bits that the file would have on Unix.
@@ -113,7 +113,7 @@ pub fn file_id(about: &fs::Metadata) -> u64 {
 }
 
 /// Returns whether any process has one of `files` open for writing.
-pub fn open_for_writing(files: &[PathBuf]) -> bool {
+pub fn is_any_open_for_writing(files: &[PathBuf]) -> bool {
     files.iter().any(|file| {
         let opened = File::options().read(true).share_mode(FILE_SHARE_READ).open(file);
         opened.is_err_and(|error| error.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32))

@@ -20,7 +20,7 @@ use windows_sys::Win32::System::Threading::{
     WaitForSingleObject,
 };
 
-use super::calls::{check, own};
+use super::calls::{check_success, take_handle};
 
 // These undocumented calls suspend and resume a whole process. The documented calls act on single
 // threads, and would miss a thread that starts meanwhile.
@@ -34,7 +34,7 @@ unsafe extern "system" {
 /// measured.
 const MAX_LISTED_PROCESSES: usize = 1024;
 /// How many milliseconds the referee waits for each killed process to be gone.
-const TIME_TO_DIE_MS: u32 = 1000;
+const KILL_TIMEOUT_MS: u32 = 1000;
 
 /// Windows's `JOBOBJECT_BASIC_PROCESS_ID_LIST` structure, with room for `MAX_LISTED_PROCESSES`
 /// process ids.
@@ -55,14 +55,14 @@ pub(super) struct JobProcess(OwnedHandle);
 impl Job {
     pub fn new() -> io::Result<Job> {
         // SAFETY: both pointers may be null, and the handle is new.
-        let job = Job(unsafe { own(CreateJobObjectW(null(), null())) }?);
+        let job = Job(unsafe { take_handle(CreateJobObjectW(null(), null())) }?);
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         // Without `DIE_ON_UNHANDLED_EXCEPTION`, a crashed bot would wait for someone to close an
         // error dialog.
         limits.BasicLimitInformation.LimitFlags =
             JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
         // SAFETY: `limits` has the type and the size that the other arguments state.
-        check(unsafe {
+        check_success(unsafe {
             SetInformationJobObject(
                 job.0.as_raw_handle(),
                 JobObjectExtendedLimitInformation,
@@ -74,16 +74,19 @@ impl Job {
     }
 
     /// Adds a process that was created suspended to the Job Object, and then lets the process run.
-    pub fn start(&self, process: &std::process::Child) -> io::Result<()> {
+    pub fn assign_and_resume(&self, process: &std::process::Child) -> io::Result<()> {
         // SAFETY: both handles are open.
         unsafe {
-            check(AssignProcessToJobObject(self.0.as_raw_handle(), process.as_raw_handle()))?;
+            check_success(AssignProcessToJobObject(
+                self.0.as_raw_handle(),
+                process.as_raw_handle(),
+            ))?;
             NtResumeProcess(process.as_raw_handle());
         }
         Ok(())
     }
 
-    pub fn ids(&self) -> Vec<u32> {
+    pub fn process_ids(&self) -> Vec<u32> {
         let mut list = IdList { assigned: 0, listed: 0, ids: [0; MAX_LISTED_PROCESSES] };
         // SAFETY: `list` has the layout that `JobObjectBasicProcessIdList` expects.
         unsafe { self.query(JobObjectBasicProcessIdList, &mut list) };
@@ -91,7 +94,7 @@ impl Job {
     }
 
     pub fn members(&self) -> impl Iterator<Item = JobProcess> + use<> {
-        self.ids().into_iter().filter_map(JobProcess::open)
+        self.process_ids().into_iter().filter_map(JobProcess::open)
     }
 
     pub fn cpu_time(&self) -> Duration {
@@ -125,7 +128,7 @@ impl Drop for Job {
         unsafe {
             TerminateJobObject(self.0.as_raw_handle(), 1);
             for member in members {
-                WaitForSingleObject(member.0.as_raw_handle(), TIME_TO_DIE_MS);
+                WaitForSingleObject(member.0.as_raw_handle(), KILL_TIMEOUT_MS);
             }
         }
     }
@@ -136,7 +139,7 @@ impl JobProcess {
     pub fn open(id: u32) -> Option<JobProcess> {
         let rights = PROCESS_SUSPEND_RESUME | PROCESS_QUERY_INFORMATION | PROCESS_SYNCHRONIZE;
         // SAFETY: the handle is new.
-        unsafe { own(OpenProcess(rights, FALSE, id)) }.ok().map(JobProcess)
+        unsafe { take_handle(OpenProcess(rights, FALSE, id)) }.ok().map(JobProcess)
     }
 
     /// Suspends all threads of the process. Windows counts suspensions, so each call needs one call

@@ -4,9 +4,9 @@ mod calls;
 mod child;
 pub mod files;
 mod job;
+mod overlapped_pipe;
 mod pipes;
 pub mod signals;
-mod transfer;
 
 use std::io;
 use std::sync::LazyLock;
@@ -20,10 +20,10 @@ pub(super) use pipes::Pipes;
 pub(super) use std::thread::yield_now as yield_core;
 
 /// Whether the memory that a bot uses can be measured on this system.
-pub const CAN_INSPECT: bool = true;
+pub const CAN_MEASURE_MEMORY: bool = true;
 
 /// Sets the resolution of Windows's timers to 1 ms. Call this function first in `main`.
-pub fn begin() {
+pub fn init_process() {
     // By default, timeouts end only on a timer tick of 16 ms, which is long for a move.
     //
     // SAFETY: the call takes no pointers, and the setting ends with the process.
@@ -43,7 +43,7 @@ pub fn adopt_orphans() -> io::Result<()> {
 }
 
 /// Does nothing, because Windows cannot fork and so has no fork servers.
-pub fn end_fork_servers() {}
+pub fn kill_fork_servers() {}
 
 /// Returns the size of the machine's physical memory in bytes.
 pub fn memory_bytes() -> Option<u64> {
@@ -54,14 +54,14 @@ pub fn memory_bytes() -> Option<u64> {
 }
 
 /// Does nothing, because Windows has no limit on open handles that a run could reach.
-pub fn make_room_for(_processes: usize) {}
+pub fn raise_open_file_limit(_processes: usize) {}
 
 /// Returns an empty list of CPU cores, so that worker threads are not pinned to cores on Windows.
 pub fn allowed_cores() -> Vec<usize> {
     Vec::new()
 }
 
-pub fn pin_to(_cores: &[usize]) -> io::Result<()> {
+pub fn pin_to_cores(_cores: &[usize]) -> io::Result<()> {
     Ok(())
 }
 
@@ -69,7 +69,7 @@ pub fn is_host_root() -> bool {
     false
 }
 
-pub fn sees_every_open() -> bool {
+pub fn can_observe_file_use() -> bool {
     false
 }
 

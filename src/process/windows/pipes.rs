@@ -7,24 +7,24 @@ use std::time::Duration;
 use windows_sys::Win32::Foundation::{FALSE, WAIT_FAILED, WAIT_OBJECT_0};
 use windows_sys::Win32::System::Threading::WaitForMultipleObjects;
 
-use super::transfer::Transfer;
+use super::overlapped_pipe::OverlappedPipe;
 use crate::process::Pipe;
 
 /// The referee's ends of a child process's stdin, stdout and stderr. Each field is `None` once its
 /// pipe is closed.
 pub struct Pipes {
-    stdin: Option<Transfer>,
-    stdout: Option<Transfer>,
-    stderr: Option<Transfer>,
+    stdin: Option<OverlappedPipe>,
+    stdout: Option<OverlappedPipe>,
+    stderr: Option<OverlappedPipe>,
 }
 
 impl Pipes {
     /// Creates named pipes for the stdin, stdout and stderr of `command`, and returns the referee's
     /// ends. The standard library's pipes are not used, because they do not support timeouts.
     pub(super) fn connect(command: &mut Command) -> io::Result<Pipes> {
-        let (stdin, their_stdin) = Transfer::to_child()?;
-        let (stdout, their_stdout) = Transfer::from_child()?;
-        let (stderr, their_stderr) = Transfer::from_child()?;
+        let (stdin, their_stdin) = OverlappedPipe::to_child()?;
+        let (stdout, their_stdout) = OverlappedPipe::from_child()?;
+        let (stderr, their_stderr) = OverlappedPipe::from_child()?;
         command.stdin(their_stdin).stdout(their_stdout).stderr(their_stderr);
         Ok(Pipes { stdin: Some(stdin), stdout: Some(stdout), stderr: Some(stderr) })
     }
@@ -44,7 +44,7 @@ impl Pipes {
     }
 
     pub fn has_read_all_sent(&self) -> bool {
-        self.stdin.as_ref().is_some_and(Transfer::is_through)
+        self.stdin.as_ref().is_some_and(OverlappedPipe::is_complete)
     }
 
     pub fn is_stdout_open(&self) -> bool {
@@ -66,7 +66,7 @@ impl Pipes {
     pub fn poll(&mut self, pipe: Pipe, timeout: Duration) -> io::Result<[bool; 2]> {
         // A pipe on which a read cannot start counts as ready, because the next read finds the end
         // of the file.
-        let is_at_end = |pipe: &mut Option<Transfer>| {
+        let is_at_end = |pipe: &mut Option<OverlappedPipe>| {
             pipe.as_mut().is_some_and(|pipe| pipe.start_reading().is_err())
         };
         let is_wanted_ready = match pipe {
@@ -97,12 +97,12 @@ impl Pipes {
         }
         // `WaitForMultipleObjects` reports only the first pipe that is ready, so stderr is checked
         // separately.
-        ready[1] |= self.stderr.as_ref().is_some_and(Transfer::is_through);
+        ready[1] |= self.stderr.as_ref().is_some_and(OverlappedPipe::is_complete);
         Ok(ready)
     }
 }
 
-fn read(pipe: &mut Option<Transfer>, bytes: &mut Vec<u8>) -> io::Result<bool> {
+fn read(pipe: &mut Option<OverlappedPipe>, bytes: &mut Vec<u8>) -> io::Result<bool> {
     let Some(open) = pipe else { return Ok(false) };
     match open.start_reading().and_then(|()| open.finish()) {
         Ok(arrived) => bytes.extend_from_slice(arrived),

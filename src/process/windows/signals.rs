@@ -11,7 +11,7 @@ use windows_sys::Win32::Foundation::{
 use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
 use windows_sys::core::BOOL;
 
-use super::calls::check;
+use super::calls::check_success;
 use crate::process::signals::INTERRUPTED;
 
 /// The exit code of a process that Ctrl-C or a closing console has ended.
@@ -35,9 +35,9 @@ pub fn describe(exception: i32) -> String {
 
 /// Installs a console handler, so that Ctrl-C and similar events ask the referee to stop instead of
 /// killing it.
-pub fn catch() -> io::Result<()> {
+pub fn install_handlers() -> io::Result<()> {
     // SAFETY: the handler is a plain function, which may run on any thread.
-    check(unsafe { SetConsoleCtrlHandler(Some(on_event), TRUE) })
+    check_success(unsafe { SetConsoleCtrlHandler(Some(on_event), TRUE) })
 }
 
 extern "system" fn on_event(event: u32) -> BOOL {

@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::base::text::{counted, shell_path};
+use crate::base::text::{count_with_noun, shell_quoted_path};
 use crate::bots::Bot;
 use crate::game::BotId;
 use crate::game::record::Record;
 use crate::report::cards::{Card, Content};
 use crate::report::document::Block;
-use crate::report::figure::{fixed, percent};
+use crate::report::number_format::{format_decimal, format_percent};
 use crate::report::overview::RunOverview;
 use crate::report::table::{Cell, Table};
-use crate::results::analysis::{Accuracy, Analysis, Loss, Mistake, Review};
+use crate::results::analysis::{Accuracy, Analysis, DiscLoss, GameAnalysis, Mistake};
 use crate::store::{Manifest, Run};
 
 /// The note for the table of discs lost in each phase, when some of its numbers are estimates.
-const WHOLE_NOTE: &str = "Numbers marked ~ are the engine's estimates, and the endgame numbers are exact. Each move is compared with the best move in its position, and the losses are added up, so the total can be larger than the game's final margin.";
+const ESTIMATES_NOTE: &str = "Numbers marked ~ are the engine's estimates, and the endgame numbers are exact. Each move is compared with the best move in its position, and the losses are added up, so the total can be larger than the game's final margin.";
 
 /// A bot and its accuracy, which make one row of an accuracy table.
 type Row<'a> = (&'a Bot, &'a Accuracy);
@@ -27,35 +27,35 @@ type Row<'a> = (&'a Bot, &'a Accuracy);
 fn endgame_table<'a>(rows: impl Iterator<Item = Row<'a>>, perfect_title: &str) -> Table {
     let lost = |own: &Accuracy| (own.moves > 0).then(|| own.discs_lost as f64 / own.moves as f64);
     Table::of(rows)
-        .left("bot", |(bot, _)| Cell::name(&bot.name))
-        .right("moves", |(_, own)| own.moves)
-        .right(perfect_title, |(_, own)| percent(own.perfect_share()))
-        .right("discs lost per move", |(_, own)| fixed(lost(own), 2))
-        .right("won games thrown away", |(_, own)| own.games_thrown)
+        .left_column("bot", |(bot, _)| Cell::name(&bot.name))
+        .right_column("moves", |(_, own)| own.moves)
+        .right_column(perfect_title, |(_, own)| format_percent(own.perfect_move_share()))
+        .right_column("discs lost per move", |(_, own)| format_decimal(lost(own), 2))
+        .right_column("won games thrown away", |(_, own)| own.games_thrown)
         .build()
 }
 
 /// Returns the table of discs lost per game, with a column for each phase of the game in which any
 /// move was analysed.
 fn phases_table<'a>(rows: impl Iterator<Item = Row<'a>>, analysis: &Analysis) -> Table {
-    let has = |loss: fn(&Accuracy) -> Loss| analysis.bots.iter().any(|bot| loss(bot).moves > 0);
+    let has = |loss: fn(&Accuracy) -> DiscLoss| analysis.bots.iter().any(|bot| loss(bot).moves > 0);
     let mark = if analysis.has_estimates() { "~" } else { "" };
-    let a_game = |mark: &str, own: &Accuracy, loss: Loss| {
-        own.per_game(loss).map_or("-".into(), |discs| format!("{mark}{discs:.1}"))
+    let a_game = |mark: &str, own: &Accuracy, loss: DiscLoss| {
+        own.discs_lost_per_game(loss).map_or("-".into(), |discs| format!("{mark}{discs:.1}"))
     };
     Table::of(rows)
-        .left("bot", |(bot, _)| Cell::name(&bot.name))
-        .when(has(|bot| bot.opening), |table| {
-            table.right("opening", |(_, own)| a_game("~", own, own.opening))
+        .left_column("bot", |(bot, _)| Cell::name(&bot.name))
+        .add_columns_if(has(|bot| bot.opening), |table| {
+            table.right_column("opening", |(_, own)| a_game("~", own, own.opening))
         })
-        .when(has(|bot| bot.midgame), |table| {
-            table.right("midgame", |(_, own)| a_game("~", own, own.midgame))
+        .add_columns_if(has(|bot| bot.midgame), |table| {
+            table.right_column("midgame", |(_, own)| a_game("~", own, own.midgame))
         })
-        .when(analysis.has_estimates(), |table| {
-            table.right("endgame", |(_, own)| a_game("", own, own.endgame()))
+        .add_columns_if(analysis.has_estimates(), |table| {
+            table.right_column("endgame", |(_, own)| a_game("", own, own.endgame_loss()))
         })
-        .right("whole game", |(_, own)| a_game(mark, own, own.whole_game()))
-        .left("worst habit", |(_, own)| match own.worst_habit() {
+        .right_column("whole game", |(_, own)| a_game(mark, own, own.whole_game_loss()))
+        .left_column("worst habit", |(_, own)| match own.costliest_mistake_kind() {
             Some((habit, share)) => format!("{habit} ({mark}{:.0}% of its losses)", 100.0 * share),
             None => "none stands out".into(),
         })
@@ -63,17 +63,17 @@ fn phases_table<'a>(rows: impl Iterator<Item = Row<'a>>, analysis: &Analysis) ->
 }
 
 /// Returns a phrase that says which moves were compared with perfect play, and in how many games.
-fn scope(analysis: &Analysis) -> String {
+fn describe_analysed_moves(analysis: &Analysis) -> String {
     format!(
         "Moves in positions with a choice of moves and at most {} empty squares, in {}",
         analysis.empties,
-        counted(analysis.games, "game")
+        count_with_noun(analysis.games, "game")
     )
 }
 
 /// Returns the note that says which numbers in the table of phases are exact.
 fn note_on_phases(analysis: &Analysis) -> &'static str {
-    if analysis.has_estimates() { WHOLE_NOTE } else { "Every figure is exact." }
+    if analysis.has_estimates() { ESTIMATES_NOTE } else { "Every figure is exact." }
 }
 
 /// Returns each bot's accuracy for the output of `--json`. The discs lost are averages per game.
@@ -82,13 +82,13 @@ pub fn json(manifest: &Manifest, analysis: &Analysis) -> Value {
         let figures = serde_json::json!({
             "games": own.games,
             "exact_moves": own.moves,
-            "perfect_share": own.perfect_share(),
+            "perfect_share": own.perfect_move_share(),
             "games_thrown": own.games_thrown,
-            "lost_in_opening": own.per_game(own.opening),
-            "lost_in_midgame": own.per_game(own.midgame),
-            "lost_in_endgame": own.per_game(own.endgame()),
-            "lost_in_all": own.per_game(own.whole_game()),
-            "worst_habit": own.worst_habit().map(|(habit, _)| habit.to_string()),
+            "lost_in_opening": own.discs_lost_per_game(own.opening),
+            "lost_in_midgame": own.discs_lost_per_game(own.midgame),
+            "lost_in_endgame": own.discs_lost_per_game(own.endgame_loss()),
+            "lost_in_all": own.discs_lost_per_game(own.whole_game_loss()),
+            "worst_habit": own.costliest_mistake_kind().map(|(habit, _)| habit.to_string()),
         });
         (bot.name.clone(), figures)
     };
@@ -98,10 +98,10 @@ pub fn json(manifest: &Manifest, analysis: &Analysis) -> Value {
 }
 
 /// Returns what `referee analyze` prints about the bots' accuracy.
-pub fn printed(manifest: &Manifest, analysis: &Analysis) -> Vec<Block<'static>> {
+pub fn terminal_blocks(manifest: &Manifest, analysis: &Analysis) -> Vec<Block<'static>> {
     let rows = || manifest.bots.iter().zip(&analysis.bots).filter(|(_, own)| own.games > 0);
     let mut blocks = vec![
-        Block::Paragraph(scope(analysis) + ":"),
+        Block::Paragraph(describe_analysed_moves(analysis) + ":"),
         Block::Table(endgame_table(rows(), "perfect")),
     ];
     if analysis.is_whole {
@@ -113,7 +113,7 @@ pub fn printed(manifest: &Manifest, analysis: &Analysis) -> Vec<Block<'static>> 
 
 /// Returns the page's cards about the bots' accuracy.
 pub fn cards(overview: &RunOverview, analysis: &Analysis) -> impl Iterator<Item = Card> {
-    let played = overview.rankings.tally.done.len();
+    let played = overview.rankings.tally.finished_games.len();
     let row = |bot: BotId| Some((&overview.run.manifest.bots[bot], analysis.bots.get(bot.0)?));
     let rows = || overview.standings_with_games().filter_map(|own| row(own.bot));
     let filled = |card: Card, table: Table| {
@@ -121,21 +121,28 @@ pub fn cards(overview: &RunOverview, analysis: &Analysis) -> impl Iterator<Item 
             Content::Warning(format!(
                 "These figures cover only the {} that the run had when it was analysed. \
                  It now has {played}{}.",
-                counted(analysis.games, "game"),
+                count_with_noun(analysis.games, "game"),
                 if overview.is_published { "" } else { ": run `referee analyze` on it again" }
             ))
         });
-        staleness.into_iter().fold(card, Card::with).with(table.capitalized().folding_after(1))
+        staleness
+            .into_iter()
+            .fold(card, Card::with_content)
+            .with_content(table.capitalized().wrap_after_columns(1))
     };
-    let endgame =
-        Card::new("accuracy", "Endgame accuracy").note(scope(analysis) + ", against perfect play.");
-    let phases = Card::new("phases", "Discs lost per game").note(note_on_phases(analysis));
+    let endgame = Card::new("accuracy", "Endgame accuracy")
+        .with_note(describe_analysed_moves(analysis) + ", against perfect play.");
+    let phases = Card::new("phases", "Discs lost per game").with_note(note_on_phases(analysis));
     let phases = analysis.is_whole.then(|| filled(phases, phases_table(rows(), analysis)));
     [filled(endgame, endgame_table(rows(), "perfect moves"))].into_iter().chain(phases)
 }
 
 /// Returns a table of each bot's costliest move in a game that it lost, or nothing if there is no such move.
-pub fn worst_moves(run: &Run, records: &[Record], reviews: &[Review]) -> Vec<Block<'static>> {
+pub fn worst_move_blocks(
+    run: &Run,
+    records: &[Record],
+    reviews: &[GameAnalysis],
+) -> Vec<Block<'static>> {
     let mut worst = BTreeMap::<BotId, (u64, Mistake)>::new();
     for (record, review) in records.iter().zip(reviews) {
         let loser = record.outcome.winner().map(|winner| !winner);
@@ -150,15 +157,15 @@ pub fn worst_moves(run: &Run, records: &[Record], reviews: &[Review]) -> Vec<Blo
     if worst.is_empty() {
         return Vec::new();
     }
-    let folder = shell_path(&run.folder);
+    let folder = shell_quoted_path(&run.folder);
     let table = Table::of(worst)
-        .left("bot", |&(bot, _)| &run.manifest.bots[bot].name)
-        .right("played", |(_, (_, it))| it.played)
-        .right("best", |(_, (_, it))| it.best)
-        .right("discs lost", |(_, (_, it))| {
+        .left_column("bot", |&(bot, _)| &run.manifest.bots[bot].name)
+        .right_column("played", |(_, (_, it))| it.played)
+        .right_column("best", |(_, (_, it))| it.best)
+        .right_column("discs lost", |(_, (_, it))| {
             format!("{}{}", if it.exact { "" } else { "~" }, it.discs_lost())
         })
-        .left("to see it", |(_, (game, it))| {
+        .left_column("to see it", |(_, (game, it))| {
             format!("referee replay {folder} {game} --ply {}", it.ply)
         });
     vec![

@@ -1,16 +1,16 @@
 //! Reports which bots forfeited games, and why.
 
-use crate::base::text::{counted, shortened};
+use crate::base::text::{count_with_noun, truncate_with_ellipsis};
 use crate::game::BotId;
-use crate::game::evidence::{LONGEST_DETAIL, sandbox_advice};
+use crate::game::evidence::{MAX_DETAIL_LENGTH, sandbox_advice};
 use crate::report::cards::Card;
 use crate::report::overview::RunOverview;
 use crate::report::replay::ending_label;
 use crate::report::table::{Cell, Table};
-use crate::report::wording::folder_on_page;
+use crate::report::wording::run_folder_for_page;
 use crate::results::standings::{Forfeits, Rankings, Tally};
 use crate::store::Run;
-use crate::store::settings::MOST_BOTS;
+use crate::store::settings::MAX_BOTS;
 
 /// Returns the page's card that counts each bot's forfeits by type, or `None` if no bot forfeited.
 pub fn card(overview: &RunOverview) -> Option<Card> {
@@ -19,33 +19,35 @@ pub fn card(overview: &RunOverview) -> Option<Card> {
     let kinds = BotId::all(tally.bots.len()).flat_map(|bot| {
         tally.bots[bot].forfeits.iter().map(move |(&ending, forfeits)| (bot, ending, forfeits))
     });
-    let rows = Vec::from_iter(kinds.take(MOST_BOTS));
+    let rows = Vec::from_iter(kinds.take(MAX_BOTS));
     if rows.is_empty() {
         return None;
     }
     let table = Table::of(rows)
-        .left("Bot", |&(bot, ..)| overview.name_cell(bot))
-        .left("Forfeits", |&(_, ending, it)| {
+        .left_column("Bot", |&(bot, ..)| overview.name_cell(bot))
+        .left_column("Forfeits", |&(_, ending, it)| {
             Cell::Tag(format!("{} × {}", it.count, ending_label(ending)))
         })
-        .left("First", |(.., it)| match kept.binary_search(&it.first_game) {
-            Ok(_) => Cell::game(it.first_game),
+        .left_column("First", |(.., it)| match kept.binary_search(&it.first_game) {
+            Ok(_) => Cell::game_link(it.first_game),
             Err(_) => format!("Game {}", it.first_game).into(),
         })
-        .left("Cause", |(.., it)| Cell::Prose(shortened(&it.first_cause, LONGEST_DETAIL)));
+        .left_column("Cause", |(.., it)| {
+            Cell::Prose(truncate_with_ellipsis(&it.first_cause, MAX_DETAIL_LENGTH))
+        });
     let note = match overview.run.manifest.settings.anonymize {
         true => "Each row shows a bot's first forfeit of one kind.",
         false => {
             "Each row shows a bot's first forfeit of one kind. Open the game to see what happened, and the bot's last error output (stderr)."
         }
     };
-    let card = Card::new("forfeits", "Forfeits").note(note);
-    Some(card.with(table.build().folding_after(2)))
+    let card = Card::new("forfeits", "Forfeits").with_note(note);
+    Some(card.with_content(table.build().wrap_after_columns(2)))
 }
 
 /// Returns the terminal's list of each bot's forfeits and their causes, or an empty string if no
 /// bot forfeited.
-pub fn in_words(run: &Run, rankings: &Rankings) -> String {
+pub fn forfeits_paragraph(run: &Run, rankings: &Rankings) -> String {
     let mut lines = Vec::new();
     let bots = run.manifest.bots.iter().zip(&rankings.tally.bots);
     let forfeiting = bots.filter(|(_, own)| !own.forfeits.is_empty());
@@ -61,10 +63,10 @@ pub fn in_words(run: &Run, rankings: &Rankings) -> String {
             let evidence = run.evidence_path(*first_game);
             lines.extend(evidence.exists().then(|| format!("    see {}", evidence.display())));
         }
-        if own.starved > 0 {
+        if own.cpu_starved_timeouts > 0 {
             lines.push(format!(
                 "    the computer was overloaded during {}: the bot was ready to run but got little CPU time, so it may not be slow. Lower -j, or stop other programs. If the bot still times out, it needs a longer time limit or is stuck in a loop.",
-                counted(own.starved, "timeout")
+                count_with_noun(own.cpu_starved_timeouts, "timeout")
             ));
         }
     }
@@ -74,13 +76,13 @@ pub fn in_words(run: &Run, rankings: &Rankings) -> String {
 
 /// Returns the conclusion of a run that `--max-forfeits` has stopped, with the command to continue
 /// it. Returns `None` for any other run.
-pub fn stop_sentence(overview: &RunOverview) -> Option<String> {
+pub fn forfeit_stop_summary(overview: &RunOverview) -> Option<String> {
     let reason = reason_for_stop(overview.run, overview.rankings.tally)?;
     Some(match overview.is_published {
         true => reason,
         false => format!(
             "{reason} Fix the bot, or continue with a higher limit: referee resume {} --max-forfeits N",
-            folder_on_page(overview.run)
+            run_folder_for_page(overview.run)
         ),
     })
 }
@@ -88,10 +90,10 @@ pub fn stop_sentence(overview: &RunOverview) -> Option<String> {
 /// Returns a sentence that names the bot whose forfeits stopped the run, or `None` if
 /// `--max-forfeits` has not stopped the run.
 pub fn reason_for_stop(run: &Run, tally: &Tally) -> Option<String> {
-    let (bot, limit) = tally.over_forfeit_limit.zip(run.manifest.settings.max_forfeits)?;
+    let (bot, limit) = tally.bot_over_forfeit_limit.zip(run.manifest.settings.max_forfeits)?;
     Some(format!(
         "Stopped: {} has forfeited {}, and --max-forfeits is {limit}.",
         run.manifest.bots[bot].name,
-        counted(tally.bots[bot].forfeit_count(), "game")
+        count_with_noun(tally.bots[bot].forfeit_count(), "game")
     ))
 }

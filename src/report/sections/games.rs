@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::base::text::shell_path;
+use crate::base::text::shell_quoted_path;
 use crate::game::record::Record;
 use crate::game::{BotId, Pairing};
 use crate::report::overview::RunOverview;
-use crate::report::replay::{MoveFigures, Replay};
+use crate::report::replay::{MoveTimesAndEvals, Replay};
 use crate::results::analysis::Analysis;
 use crate::results::standings::Tally;
 use crate::results::standings::performance::Performance;
@@ -18,29 +18,29 @@ use crate::store::moves;
 
 /// The most forfeited games whose evidence a page includes, in addition to each bot's first forfeit
 /// of each kind.
-const MOST_ACCOUNTS: usize = 150;
+const MAX_GAMES_WITH_EVIDENCE: usize = 150;
 /// The most games for which a page includes each move's time and evaluation. Those numbers take
 /// several times as much space as the moves.
-pub const MOST_GAMES_WITH_FIGURES: usize = 1000;
+pub const MAX_GAMES_WITH_MOVE_TIMES: usize = 1000;
 /// The most pairings for which a page includes separate totals.
-const MOST_PAIRINGS_COUNTED: usize = 20_000;
+const MAX_PAIRINGS_COUNTED: usize = 20_000;
 
 /// The thinking time and the evaluation of each move, keyed by game number.
-pub type FiguresByGame = BTreeMap<u64, MoveFigures>;
+pub type TimesAndEvalsByGame = BTreeMap<u64, MoveTimesAndEvals>;
 
 /// One bot's numbers of games won, drawn, lost, forfeited, and won by the opponent's forfeit, in
 /// that order.
-type Totals = [u64; 5];
+type ResultTotals = [u64; 5];
 
 /// The number of games with each result in the whole run, including the games that the page does
 /// not include.
 #[derive(Serialize)]
-pub struct Counts {
+pub struct RunResultCounts {
     /// Each bot's totals, indexed by bot id.
-    bots: Vec<Totals>,
+    bots: Vec<ResultTotals>,
     /// The two bot ids of each pairing, and the first bot's totals against the second. It is `None`
     /// if there are too many pairings to list.
-    pairings: Option<Vec<(usize, usize, Totals)>>,
+    pairings: Option<Vec<(usize, usize, ResultTotals)>>,
     /// The number of games in which neither bot could start. No other count includes these games.
     void: u64,
     /// An example game for each result of a pairing that no game on the page has. Each entry is the
@@ -48,8 +48,8 @@ pub struct Counts {
     unheld: Vec<(Pairing, Option<BotId>, u64)>,
 }
 
-impl Counts {
-    pub fn new(tally: &Tally) -> Counts {
+impl RunResultCounts {
+    pub fn new(tally: &Tally) -> RunResultCounts {
         let totals = |own: Performance| {
             let [lost, drawn, won] = own.results.0;
             [won, drawn, lost, own.forfeits, own.forfeit_wins]
@@ -59,12 +59,12 @@ impl Counts {
             let own = pairing.performance();
             (first.0, second.0, totals(own))
         });
-        Counts {
+        RunResultCounts {
             bots: bots.map(totals).collect(),
-            pairings: (tally.pairings.iter().count() <= MOST_PAIRINGS_COUNTED)
+            pairings: (tally.pairings.iter().count() <= MAX_PAIRINGS_COUNTED)
                 .then(|| pairings.collect()),
-            unheld: tally.samples.unheld().take(3 * MOST_PAIRINGS_COUNTED).collect(),
-            void: tally.done.len() - tally.by_color.games(),
+            unheld: tally.samples.groups_without_sample().take(3 * MAX_PAIRINGS_COUNTED).collect(),
+            void: tally.finished_games.len() - tally.black_results.games(),
         }
     }
 }
@@ -74,21 +74,21 @@ impl Counts {
 pub fn replays(
     overview: &RunOverview,
     analysis: Option<&Analysis>,
-    figures: &FiguresByGame,
+    figures: &TimesAndEvalsByGame,
 ) -> Vec<Replay> {
     let run = overview.run;
     let tally = overview.rankings.tally;
     let forfeits = tally.bots.iter().flat_map(|bot| bot.forfeits.values());
     let firsts = forfeits.map(|forfeits| forfeits.first_game);
     let others = tally.samples.games().filter(|record| record.ending.is_forfeit());
-    let others = others.map(|record| record.fixture.number).take(MOST_ACCOUNTS);
-    let accounted: BTreeSet<u64> = firsts.chain(others).collect();
+    let others = others.map(|record| record.fixture.number).take(MAX_GAMES_WITH_EVIDENCE);
+    let games_with_evidence: BTreeSet<u64> = firsts.chain(others).collect();
     let replay = |(place, record): (usize, &Record)| {
         let number = record.fixture.number;
-        let mut replay = Replay::new(record, run.manifest.names(&record.fixture));
+        let mut replay = Replay::new(record, run.manifest.bot_names(&record.fixture));
         replay.figures = figures.get(&number).cloned();
         match analysis.map(|analysis| analysis.marks.get(&number)) {
-            Some(Some(mistakes)) if place < MOST_GAMES_WITH_FIGURES => {
+            Some(Some(mistakes)) if place < MAX_GAMES_WITH_MOVE_TIMES => {
                 replay = replay.with_mistakes(mistakes);
                 replay.outlook = analysis.and_then(|found| found.outlooks.get(&number)).cloned();
             }
@@ -104,11 +104,12 @@ pub fn replays(
         if run.manifest.settings.anonymize {
             return replay;
         }
-        if let Some(evidence) = accounted.contains(&number).then(|| run.evidence(number)).flatten()
+        if let Some(evidence) =
+            games_with_evidence.contains(&number).then(|| run.load_evidence(number)).flatten()
         {
             replay = replay.with_evidence(&evidence);
         } else if record.ending.is_forfeit() {
-            let folder = shell_path(&run.folder);
+            let folder = shell_quoted_path(&run.folder);
             replay
                 .remarks
                 .push(format!("To see the bot's error output (stderr), run: referee replay {folder} {number} --rerun"));
@@ -119,15 +120,15 @@ pub fn replays(
 }
 
 /// Reads each move's time and evaluation from `moves.csv`, for the games that the page includes.
-pub fn recorded_figures(overview: &RunOverview) -> Result<FiguresByGame> {
+pub fn read_times_and_evals(overview: &RunOverview) -> Result<TimesAndEvalsByGame> {
     let games = overview.rankings.tally.samples.games();
     let with_moves = games.filter(|record| record.game.moves().len() > record.opening_plies);
     let wanted: BTreeMap<u64, usize> = with_moves
         .map(|record| (record.fixture.number, record.game.moves().len() - record.opening_plies))
-        .take(MOST_GAMES_WITH_FIGURES)
+        .take(MAX_GAMES_WITH_MOVE_TIMES)
         .collect();
     let mut rows_left: usize = wanted.values().sum();
-    let mut figures = FiguresByGame::new();
+    let mut figures = TimesAndEvalsByGame::new();
     for row in moves::rows(overview.run)? {
         let row = row?;
         if wanted.contains_key(&row.game) {

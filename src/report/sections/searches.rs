@@ -5,10 +5,10 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::base::csv_cells::text;
+use crate::base::csv_cells::text_cell;
 use crate::report::overview::RunOverview;
 use crate::report::table::Table;
-use crate::store::moves::{self, MOVES};
+use crate::store::moves::{self, MOVES_FILE};
 
 /// Sums over one bot's recorded moves, from which its mean search depth and speed are computed.
 #[derive(Default)]
@@ -24,14 +24,14 @@ struct SearchTotals {
 
 /// Returns a table of each bot's mean search depth and nodes per second, or `None` if the run does
 /// not record moves.
-pub fn table(overview: &RunOverview) -> Result<Option<Table>> {
+pub fn search_stats_table(overview: &RunOverview) -> Result<Option<Table>> {
     let RunOverview { run, rankings, .. } = overview;
     if !run.manifest.settings.record_moves {
         return Ok(None);
     }
     let mut by_name: HashMap<String, SearchTotals> = HashMap::new();
     moves::read(run, |row| {
-        if rankings.tally.done.contains(row.game) {
+        if rankings.tally.finished_games.contains(row.game) {
             let totals = by_name.entry(row.bot).or_default();
             totals.moves += 1;
             totals.moves_with_depth += f64::from(u8::from(row.depth.is_some()));
@@ -45,12 +45,12 @@ pub fn table(overview: &RunOverview) -> Result<Option<Table>> {
         0.0 => "-".to_owned(),
         _ => format!("{:.places$}", sum / count),
     };
-    let names = overview.standings().map(|own| overview.name(own.bot));
-    let rows = names.filter_map(|name| Some((by_name.get(&text(&name))?, name)));
+    let names = overview.standings().map(|own| overview.bot_name(own.bot));
+    let rows = names.filter_map(|name| Some((by_name.get(&text_cell(&name))?, name)));
     let table = Table::of(rows)
-        .left(&format!("Searches in {MOVES}"), |(_, name)| name.clone())
-        .right("moves", |(it, _)| it.moves)
-        .right("mean depth", |(it, _)| ratio(it.depth, it.moves_with_depth, 1))
-        .right("nodes per second", |(it, _)| ratio(it.nodes, it.ms_with_nodes / 1e3, 0));
+        .left_column(&format!("Searches in {MOVES_FILE}"), |(_, name)| name.clone())
+        .right_column("moves", |(it, _)| it.moves)
+        .right_column("mean depth", |(it, _)| ratio(it.depth, it.moves_with_depth, 1))
+        .right_column("nodes per second", |(it, _)| ratio(it.nodes, it.ms_with_nodes / 1e3, 0));
     Ok(Some(table.build()))
 }

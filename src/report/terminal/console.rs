@@ -33,15 +33,15 @@ pub fn print_result(text: impl AsRef<str>) -> Result<()> {
 /// message of this `kind`.
 pub fn print_result_as(kind: MessageKind, text: impl AsRef<str>) -> Result<()> {
     if is_stdout_reserved() {
-        tell(kind, text);
+        print_message(kind, text);
         return Ok(());
     }
-    to_stdout(|out| Ok(writeln!(out, "{}", printable_lines(text.as_ref()))?))
+    write_to_stdout(|out| Ok(writeln!(out, "{}", printable_lines(text.as_ref()))?))
 }
 
 /// Calls `write` with a buffered stdout, and ignores a closed pipe. Nothing is escaped here, so
 /// `write` must not pass on control characters from a bot.
-pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub fn write_to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     match write(&mut out)
         .and_then(|()| Ok(out.flush()?))
@@ -75,16 +75,16 @@ pub enum MessageKind {
 
 /// Returns whether messages are written as lines of JSON, which a program asks for with
 /// `REFEREE_MESSAGES=json`.
-pub fn is_read_by_a_program() -> bool {
+pub fn uses_json_messages() -> bool {
     std::env::var_os("REFEREE_MESSAGES").is_some_and(|format| format == "json")
 }
 
 /// Prints a message on stderr. A failure to write is ignored, because there is nowhere left to
 /// report it.
-pub fn tell(kind: MessageKind, text: impl AsRef<str>) {
+pub fn print_message(kind: MessageKind, text: impl AsRef<str>) {
     let text = printable_lines(text.as_ref());
     let line = match kind {
-        _ if is_read_by_a_program() => json!({"kind": kind, "text": text}).to_string(),
+        _ if uses_json_messages() => json!({"kind": kind, "text": text}).to_string(),
         MessageKind::Warning => format!("warning: {text}"),
         MessageKind::Error => format!("error: {text}"),
         MessageKind::Note
@@ -97,10 +97,15 @@ pub fn tell(kind: MessageKind, text: impl AsRef<str>) {
 
 /// Prints advice on stderr.
 pub fn note(text: impl AsRef<str>) {
-    tell(MessageKind::Note, text);
+    print_message(MessageKind::Note, text);
 }
 
 /// Prints a warning on stderr.
 pub fn warn(text: impl AsRef<str>) {
-    tell(MessageKind::Warning, text);
+    print_message(MessageKind::Warning, text);
+}
+
+/// Tells the user that the bot named `bot` is being built.
+pub fn announce_build(bot: &str) {
+    note(format!("Building {bot}"));
 }

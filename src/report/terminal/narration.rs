@@ -1,24 +1,24 @@
 //! Describes a game in text for the terminal, move by move.
 
-use crate::base::text::counted;
+use crate::base::text::count_with_noun;
 use crate::game::evidence;
 use crate::game::record::{Ending, Outcome, Record};
 use crate::othello::{ByColor, Color, Game, Position, Square, Step};
 
 /// Returns a drawing of the board, with each side's number of discs under it.
-pub fn board(position: &Position, last_move: Option<Square>) -> String {
-    format!("{}\n{}", position.diagram(last_move), count(position))
+pub fn draw_board(position: &Position, last_move: Option<Square>) -> String {
+    format!("{}\n{}", position.diagram(last_move), describe_disc_counts(position))
 }
 
 /// Returns a line with each side's number of discs.
-pub fn count(position: &Position) -> String {
+pub fn describe_disc_counts(position: &Position) -> String {
     Color::BOTH
-        .map(|color| format!("{color} ({}) {}", color.mark(), position.count(color)))
+        .map(|color| format!("{color} ({}) {}", color.disc_letter(), position.count(color)))
         .join(", ")
 }
 
 /// Describes one move and how many discs it flips, and says if the opponent must then pass.
-pub fn step(step: &Step) -> String {
+pub fn describe_move(step: &Step) -> String {
     let pass = if step.forces_pass() {
         format!("\n{} has no legal move and passes.", !step.mover())
     } else {
@@ -28,28 +28,28 @@ pub fn step(step: &Step) -> String {
         "{} plays {}, flipping {}.{pass}",
         step.mover(),
         step.square,
-        counted(step.flipped().len(), "disc")
+        count_with_noun(step.flipped().len(), "disc")
     )
 }
 
 /// Describes how the game ended: any forfeit or resignation, the disc counts, and last the result,
 /// such as "Black wins".
-pub fn ending(record: &Record) -> String {
-    let lines = early_ending(record)
+pub fn describe_ending(record: &Record) -> String {
+    let lines = describe_early_ending(record)
         .into_iter()
-        .chain([count(record.game.position()), result(record.outcome)]);
+        .chain([describe_disc_counts(record.game.position()), describe_outcome(record.outcome)]);
     lines.collect::<Vec<_>>().join("\n")
 }
 
 /// Returns a drawing of the final board, with a description of how the game ended under it.
 pub fn last_board_and_ending(record: &Record) -> String {
     let board = record.game.position().diagram(record.game.moves().last().copied());
-    format!("{board}\n{}", ending(record))
+    format!("{board}\n{}", describe_ending(record))
 }
 
 /// Describes the resignation or forfeit that ended the game early, or returns `None` if there was
 /// none.
-fn early_ending(record: &Record) -> Option<String> {
+fn describe_early_ending(record: &Record) -> Option<String> {
     let loser = !record.outcome.winner()?;
     match record.ending {
         Ending::Finished => None,
@@ -60,7 +60,7 @@ fn early_ending(record: &Record) -> Option<String> {
 }
 
 /// Returns the result of a game in words, such as "Black wins".
-pub fn result(outcome: Outcome) -> String {
+pub fn describe_outcome(outcome: Outcome) -> String {
     match outcome {
         Outcome::Win(winner) => format!("{winner} wins"),
         Outcome::Draw => "Draw".into(),
@@ -69,31 +69,35 @@ pub fn result(outcome: Outcome) -> String {
 }
 
 /// Returns the heading of a game: its number, its players and any opening moves.
-pub fn heading(number: u64, names: ByColor<&str>, opening: &Game) -> String {
+pub fn heading_with_opening(number: u64, names: ByColor<&str>, opening: &Game) -> String {
     let opening = if opening.moves().is_empty() {
         String::new()
     } else {
         format!("\nOpening: {}", opening.transcript())
     };
-    evidence::heading(number, names) + &opening
+    evidence::game_heading(number, names) + &opening
 }
 
 /// Describes a whole game, with a drawing of the board after each move.
-pub fn whole_game(record: &Record, names: ByColor<&str>) -> String {
+pub fn describe_game(record: &Record, names: ByColor<&str>) -> String {
     let opening = record.game.truncated(record.opening_plies);
     let mut parts = vec![
-        heading(record.fixture.number, names, &opening),
-        board(opening.position(), opening.moves().last().copied()),
+        heading_with_opening(record.fixture.number, names, &opening),
+        draw_board(opening.position(), opening.moves().last().copied()),
     ];
     for (ply, made) in (1..).zip(record.game.steps()).skip(record.opening_plies) {
-        parts.push(format!("{ply}. {}\n{}", step(&made), board(&made.after, Some(made.square))));
+        parts.push(format!(
+            "{ply}. {}\n{}",
+            describe_move(&made),
+            draw_board(&made.after, Some(made.square))
+        ));
     }
-    parts.push(ending(record));
+    parts.push(describe_ending(record));
     parts.join("\n\n")
 }
 
 /// Describes the position after `plies` moves of a game, and the next move or the game's ending.
-pub fn one_position(record: &Record, names: ByColor<&str>, plies: usize) -> String {
+pub fn describe_position(record: &Record, names: ByColor<&str>, plies: usize) -> String {
     let game = record.game.truncated(plies);
     let next = match record.game.steps().nth(plies) {
         Some(made) => {
@@ -102,16 +106,16 @@ pub fn one_position(record: &Record, names: ByColor<&str>, plies: usize) -> Stri
                 "Legal moves (*): {}\nMove {}{how}: {}",
                 made.before.legal_moves(),
                 plies + 1,
-                step(&made)
+                describe_move(&made)
             )
         }
-        None => ending(record),
+        None => describe_ending(record),
     };
     format!(
         "{}\nAfter {}: {}\n\n{}\n{next}",
-        evidence::heading(record.fixture.number, names),
-        counted(plies, "move"),
+        evidence::game_heading(record.fixture.number, names),
+        count_with_noun(plies, "move"),
         game.transcript(),
-        board(game.position(), game.moves().last().copied())
+        draw_board(game.position(), game.moves().last().copied())
     )
 }

@@ -13,14 +13,14 @@ pub const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 /// and further apart, so that the log of a long run stays short.
 const FIRST_LINE_AFTER: Duration = Duration::from_secs(5);
 /// The longest wait between two progress lines when stderr is not a terminal.
-const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+const MAX_LINE_INTERVAL: Duration = Duration::from_secs(600);
 
 /// The progress of one job, which is shown on stderr.
 pub struct Progress {
     bar: ProgressBar,
-    began: Instant,
+    started_at: Instant,
     /// The time since the start at which progress may next be shown.
-    due: Duration,
+    next_update_at: Duration,
     /// The number of steps that were already done at the start, which the estimate of the remaining
     /// time leaves out.
     done_before: u64,
@@ -30,7 +30,7 @@ impl Progress {
     /// Starts showing progress, with `done` steps already finished. `total` is `None` if the number
     /// of steps is not known.
     pub fn new(done: u64, total: Option<u64>) -> Progress {
-        let is_relayed = console::is_read_by_a_program();
+        let is_relayed = console::uses_json_messages();
         let target =
             if is_relayed { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
         // The template lets a long message wrap instead of truncating it, so that no number is cut
@@ -41,15 +41,16 @@ impl Progress {
         let bar = ProgressBar::with_draw_target(total, target)
             .with_style(style)
             .with_finish(ProgressFinish::AndClear);
-        let due = if is_relayed || !bar.is_hidden() { Duration::ZERO } else { FIRST_LINE_AFTER };
-        Progress { bar, began: Instant::now(), due, done_before: done }
+        let next_update_at =
+            if is_relayed || !bar.is_hidden() { Duration::ZERO } else { FIRST_LINE_AFTER };
+        Progress { bar, started_at: Instant::now(), next_update_at, done_before: done }
     }
 
     /// Shows that `done` games are finished, with an estimate of the remaining time. Updates are
     /// rate-limited, and `remark` is called for extra text only when an update is shown.
-    pub fn update(&mut self, done: u64, remark: impl FnOnce() -> Option<String>) {
-        let elapsed = self.began.elapsed();
-        if elapsed < self.due {
+    pub fn show_games_done(&mut self, done: u64, remark: impl FnOnce() -> Option<String>) {
+        let elapsed = self.started_at.elapsed();
+        if elapsed < self.next_update_at {
             return;
         }
         let mut parts =
@@ -67,26 +68,27 @@ impl Progress {
     }
 
     /// Shows that `done` steps are finished, with the text that `message` returns. Use this instead
-    /// of `update` for a job that does not count games.
+    /// of `show_games_done` for a job that does not count games.
     pub fn show(&mut self, done: u64, message: impl FnOnce() -> String) {
-        let elapsed = self.began.elapsed();
-        if elapsed < self.due {
+        let elapsed = self.started_at.elapsed();
+        if elapsed < self.next_update_at {
             return;
         }
         if !self.bar.is_hidden() {
-            self.due = elapsed + REDRAW_INTERVAL;
+            self.next_update_at = elapsed + REDRAW_INTERVAL;
             self.bar.set_position(done);
             self.bar.set_message(message());
         } else {
-            let plain_gap = elapsed.min(LONGEST_SILENCE);
-            let is_relayed = console::is_read_by_a_program();
-            self.due = elapsed + if is_relayed { 2 * REDRAW_INTERVAL } else { plain_gap };
-            console::tell(MessageKind::Progress, message());
+            let plain_gap = elapsed.min(MAX_LINE_INTERVAL);
+            let is_relayed = console::uses_json_messages();
+            self.next_update_at =
+                elapsed + if is_relayed { 2 * REDRAW_INTERVAL } else { plain_gap };
+            console::print_message(MessageKind::Progress, message());
         }
     }
 
     /// Prints a message above the progress bar, without disturbing the bar.
-    pub fn tell(&self, kind: MessageKind, text: &str) {
-        self.bar.suspend(|| console::tell(kind, text));
+    pub fn print_message(&self, kind: MessageKind, text: &str) {
+        self.bar.suspend(|| console::print_message(kind, text));
     }
 }

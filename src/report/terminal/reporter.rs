@@ -4,81 +4,91 @@ use std::time::Instant;
 
 use super::console::{self, MessageKind};
 use super::progress::Progress;
-use crate::base::text::{counted, short_time};
+use crate::base::text::{count_with_noun, format_short_duration};
 use crate::process::{CoreShortage, machine};
-use crate::report::signed;
-use crate::report::wording::{interval, llr, terms};
-use crate::results::standings::{Figures, Sequential};
-use crate::runner::{Event, Listener, View};
+use crate::report::format_signed;
+use crate::report::wording::{describe_run_settings, format_elo_interval, format_llr};
+use crate::results::standings::{ScoreStats, SequentialTest};
+use crate::runner::{Event, Listener, RunView};
 
 /// A listener that prints a run's progress and events on the terminal.
 #[derive(Default)]
-pub struct Reporter(Option<Playing>);
+pub struct Reporter(Option<ProgressState>);
 
 /// The progress bar and the counters that the reporter keeps while games are being played.
-struct Playing {
+struct ProgressState {
     progress: Progress,
-    began: Instant,
+    started_at: Instant,
     /// The number of games that the run already had when this command started playing.
     games_before: u64,
     /// The number of moves that would have timed out if time spent waiting for a CPU core had
     /// counted.
-    excused_moves: u64,
+    excused_timeouts: u64,
 }
 
 impl Listener for Reporter {
-    fn hear(&mut self, event: &Event) {
+    fn on_event(&mut self, event: &Event) {
         match *event {
             // An error in printing is ignored here, because printing the results will report it.
-            Event::Resumed(View { run, tally, .. }) => {
+            Event::Resumed(RunView { run, tally, .. }) => {
                 _ = console::print_result(format!(
                     "Resuming {}, which has {}\n{}",
                     run.folder.display(),
-                    counted(tally.done.len(), "game"),
-                    terms(&run.manifest)
+                    count_with_noun(tally.finished_games.len(), "game"),
+                    describe_run_settings(&run.manifest)
                 ));
             }
             Event::Building { bot } => console::note(format!("Building {bot}")),
-            Event::StartFailures(account) => console::warn(account),
-            Event::Started(view) => self.start(view),
+            Event::StartFailures(description) => console::warn(description),
+            Event::Started(view) => self.start_progress_bar(view),
             Event::FirstForfeit { bot, record } => {
                 let message = format!(
                     "{bot} forfeited game {} ({}): {}",
                     record.fixture.number, record.ending, record.detail
                 );
-                self.tell(MessageKind::Note, &message)
+                self.print_message(MessageKind::Note, &message)
             }
             Event::CoreShortage { bot, core_shortage: CoreShortage { threads, jobs } } => {
                 let message = format!(
                     "{bot} keeps {threads} threads busy, but each game is limited to one CPU core. To give it more cores, play fewer games at once with -j {jobs}."
                 );
-                self.tell(MessageKind::Warning, &message)
+                self.print_message(MessageKind::Warning, &message)
             }
             Event::BatchFailed { bot, ending } => {
                 let message = format!(
                     "{bot} failed on a batch of games ({ending}). Those games are played again one at a time, and later batches are smaller. The bot's errors are in the run's logs folder."
                 );
-                self.tell(MessageKind::Warning, &message)
+                self.print_message(MessageKind::Warning, &message)
             }
             Event::Game { excused_moves, .. } => {
-                self.0.iter_mut().for_each(|playing| playing.excused_moves += excused_moves)
+                self.0.iter_mut().for_each(|playing| playing.excused_timeouts += excused_moves)
             }
             Event::Progress { view, .. } => {
                 if let Some(playing) = &mut self.0 {
-                    playing.progress.update(view.tally.done.len(), || remark(view));
+                    playing
+                        .progress
+                        .show_games_done(view.tally.finished_games.len(), || progress_detail(view));
                 }
             }
             Event::Ended(view) => {
-                if let Some(Playing { progress, began, games_before, excused_moves }) =
-                    self.0.take()
+                if let Some(ProgressState {
+                    progress,
+                    started_at,
+                    games_before,
+                    excused_timeouts,
+                }) = self.0.take()
                 {
                     drop(progress);
-                    let games = counted(view.tally.done.len() - games_before, "game");
-                    console::note(format!("Played {games} in {}.", short_time(began.elapsed())));
-                    if excused_moves > 0 {
+                    let games =
+                        count_with_noun(view.tally.finished_games.len() - games_before, "game");
+                    console::note(format!(
+                        "Played {games} in {}.",
+                        format_short_duration(started_at.elapsed())
+                    ));
+                    if excused_timeouts > 0 {
                         console::note(format!(
                             "The machine was busy: {} went over the time limit only because of waiting for a free CPU core. That waiting does not count against a bot.",
-                            counted(excused_moves, "move")
+                            count_with_noun(excused_timeouts, "move")
                         ));
                     }
                 }
@@ -89,33 +99,38 @@ impl Listener for Reporter {
 
 impl Reporter {
     /// Starts the progress bar, and warns if more games will run at once than there are CPU cores.
-    fn start(&mut self, view: View) {
+    fn start_progress_bar(&mut self, view: RunView) {
         let workers = view.run.manifest.settings.capacity.workers();
         if workers > machine::cores() {
             console::warn(format!(
                 "-j {workers} is more than the {} of this computer, so bots must share cores and may time out. Use a lower -j to avoid that.",
-                counted(machine::cores(), "core")
+                count_with_noun(machine::cores(), "core")
             ));
         }
-        let games_before = view.tally.done.len();
+        let games_before = view.tally.finished_games.len();
         let progress = Progress::new(games_before, view.planned_games());
-        self.0 = Some(Playing { progress, began: Instant::now(), games_before, excused_moves: 0 });
+        self.0 = Some(ProgressState {
+            progress,
+            started_at: Instant::now(),
+            games_before,
+            excused_timeouts: 0,
+        });
     }
 
     /// Prints a message on stderr, above the progress bar if there is one.
-    fn tell(&self, kind: MessageKind, text: &str) {
+    fn print_message(&self, kind: MessageKind, text: &str) {
         match &self.0 {
-            Some(playing) => playing.progress.tell(kind, text),
-            None => console::tell(kind, text),
+            Some(playing) => playing.progress.print_message(kind, text),
+            None => console::print_message(kind, text),
         }
     }
 }
 
 /// Returns the text that follows the progress count: the state of the sequential test, or the first
 /// bot's score in a run of two bots.
-fn remark(View { run, tally, .. }: View) -> Option<String> {
-    match (&tally.sequential, &tally.bots[..]) {
-        (Some(sequential), _) => Some(state_of_test(sequential)),
+fn progress_detail(RunView { run, tally, .. }: RunView) -> Option<String> {
+    match (&tally.sequential_test, &tally.bots[..]) {
+        (Some(sequential), _) => Some(describe_sprt_state(sequential)),
         (None, [first, _]) => {
             let score = first.performance.results.score()?;
             Some(format!("{} scores {:.1}%", run.manifest.bots[0].name, 100.0 * score))
@@ -126,9 +141,9 @@ fn remark(View { run, tally, .. }: View) -> Option<String> {
 
 /// Returns a sequential test's log-likelihood ratio, its Elo estimate, and how many pairs of games
 /// gave the new bot 0, 0.5, 1, 1.5 and 2 points.
-fn state_of_test(test: &Sequential) -> String {
-    let performance = test.counted().performance();
-    let figures = Figures::new(&performance);
-    let (elo, interval) = (signed(figures.elo, 0), interval(&figures));
-    format!("{}, Elo {elo} ({interval}), pairs {:?}", llr(test), performance.pairs.counts)
+fn describe_sprt_state(test: &SequentialTest) -> String {
+    let performance = test.counted_totals().performance();
+    let figures = ScoreStats::new(&performance);
+    let (elo, interval) = (format_signed(figures.elo, 0), format_elo_interval(&figures));
+    format!("{}, Elo {elo} ({interval}), pairs {:?}", format_llr(test), performance.pairs.counts)
 }

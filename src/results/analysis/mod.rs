@@ -1,8 +1,8 @@
 //! Measures how accurately each bot played. Endgame moves are compared with perfect play, and
 //! earlier moves with the engine's choice.
 
-mod habit;
-mod review;
+mod game_analysis;
+mod mistake_kind;
 
 use std::collections::BTreeMap;
 
@@ -12,22 +12,25 @@ use super::standings::Tally;
 use crate::game::record::Record;
 use crate::othello::Color;
 use crate::store::Run;
-use review::Phase;
+use game_analysis::Phase;
 
-pub use habit::MistakeKind;
-pub use review::{Mistake, Prospect, Review, Scope, deciding_move, review_all, worst_move};
+pub use game_analysis::{
+    AnalysisSettings, EvaluationPoint, GameAnalysis, Mistake, analyze_games, deciding_move,
+    worst_move,
+};
+pub use mistake_kind::MistakeKind;
 
 /// The fewest times that a bot must make one kind of mistake for the report to point it out.
-const HABIT_CASES: u64 = 10;
+const MIN_HABIT_MISTAKES: u64 = 10;
 /// The smallest share of a bot's lost discs that one kind of mistake must cause for the report to
 /// point it out.
-const HABIT_SHARE: f64 = 0.2;
+const MIN_HABIT_LOSS_SHARE: f64 = 0.2;
 /// The fewest discs per game that one kind of mistake must cost for the report to point it out.
-const HABIT_DISCS_A_GAME: f64 = 2.0;
+const MIN_HABIT_DISCS_PER_GAME: f64 = 2.0;
 
 /// A number of analysed moves, and the total discs that they lost compared with the best moves.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Loss {
+pub struct DiscLoss {
     pub moves: u64,
     pub discs: u64,
 }
@@ -45,15 +48,15 @@ pub struct Accuracy {
     pub discs_lost: u64,
     /// The number of games in which the bot had a won endgame, gave the win away, and did not win.
     pub games_thrown: u64,
-    pub opening: Loss,
-    pub midgame: Loss,
+    pub opening: DiscLoss,
+    pub midgame: DiscLoss,
     /// The moves and lost discs for each kind of mistake, in the order of `MistakeKind::ALL`.
-    habits: [Loss; MistakeKind::ALL.len()],
+    habits: [DiscLoss; MistakeKind::ALL.len()],
 }
 
 impl Accuracy {
-    fn add(&mut self, record: &Record, review: &Review, color: Color) {
-        let [opening, midgame, endgame] = review.choices[color];
+    fn add(&mut self, record: &Record, review: &GameAnalysis, color: Color) {
+        let [opening, midgame, endgame] = review.unforced_move_counts[color];
         self.games += 1;
         self.opening.moves += opening;
         self.midgame.moves += midgame;
@@ -82,35 +85,39 @@ impl Accuracy {
 
     /// Returns the number of endgame moves that were compared with perfect play, and the discs that
     /// they lost.
-    pub fn endgame(&self) -> Loss {
-        Loss { moves: self.moves, discs: self.discs_lost }
+    pub fn endgame_loss(&self) -> DiscLoss {
+        DiscLoss { moves: self.moves, discs: self.discs_lost }
     }
 
     /// Returns the discs lost in all phases of the game together. The `moves` field of the result
     /// holds the number of games.
-    pub fn whole_game(&self) -> Loss {
-        Loss { moves: self.games, discs: self.opening.discs + self.midgame.discs + self.discs_lost }
+    pub fn whole_game_loss(&self) -> DiscLoss {
+        DiscLoss {
+            moves: self.games,
+            discs: self.opening.discs + self.midgame.discs + self.discs_lost,
+        }
     }
 
     /// Returns the mean number of discs per game in `loss`, or `None` if no move was analysed.
-    pub fn per_game(&self, loss: Loss) -> Option<f64> {
+    pub fn discs_lost_per_game(&self, loss: DiscLoss) -> Option<f64> {
         (loss.moves > 0).then(|| loss.discs as f64 / self.games as f64)
     }
 
     /// Returns the share of the bot's endgame moves that were perfect, or `None` if no endgame move
     /// was analysed.
-    pub fn perfect_share(&self) -> Option<f64> {
+    pub fn perfect_move_share(&self) -> Option<f64> {
         (self.moves > 0).then(|| self.perfect_moves as f64 / self.moves as f64)
     }
 
     /// Returns the kind of mistake that cost the bot the most discs, with its share of all discs
     /// lost. Returns `None` unless that kind is frequent and costly enough to point out.
-    pub fn worst_habit(&self) -> Option<(MistakeKind, f64)> {
+    pub fn costliest_mistake_kind(&self) -> Option<(MistakeKind, f64)> {
         let (habit, loss) =
             MistakeKind::ALL.into_iter().zip(self.habits).max_by_key(|(_, loss)| loss.discs)?;
-        let share = loss.discs as f64 / self.whole_game().discs as f64;
-        let is_costly = loss.discs as f64 >= HABIT_DISCS_A_GAME * self.games as f64;
-        (loss.moves >= HABIT_CASES && share >= HABIT_SHARE && is_costly).then_some((habit, share))
+        let share = loss.discs as f64 / self.whole_game_loss().discs as f64;
+        let is_costly = loss.discs as f64 >= MIN_HABIT_DISCS_PER_GAME * self.games as f64;
+        (loss.moves >= MIN_HABIT_MISTAKES && share >= MIN_HABIT_LOSS_SHARE && is_costly)
+            .then_some((habit, share))
     }
 }
 
@@ -129,7 +136,7 @@ pub struct Analysis {
     /// Black's expected final lead after each analysed move, for each game that the report can
     /// replay, keyed by game number.
     #[serde(default)]
-    pub outlooks: BTreeMap<u64, Vec<Prospect>>,
+    pub outlooks: BTreeMap<u64, Vec<EvaluationPoint>>,
 }
 
 impl Analysis {
@@ -137,9 +144,14 @@ impl Analysis {
         self.bots.iter().any(|bot| bot.opening.moves + bot.midgame.moves > 0)
     }
 
-    pub fn new(scope: Scope, tally: &Tally, records: &[Record], reviews: &[Review]) -> Analysis {
+    pub fn new(
+        scope: AnalysisSettings,
+        tally: &Tally,
+        records: &[Record],
+        reviews: &[GameAnalysis],
+    ) -> Analysis {
         let mut analysis = Analysis {
-            empties: scope.empties,
+            empties: scope.exact_empties,
             is_whole: scope.depth.is_some(),
             games: records.len() as u64,
             bots: vec![Accuracy::default(); tally.bots.len()],
@@ -153,7 +165,7 @@ impl Analysis {
             if tally.samples.contains(record) {
                 let mistakes = review.mistakes.iter().map(|&(_, mistake)| mistake);
                 analysis.marks.insert(record.fixture.number, mistakes.collect());
-                analysis.outlooks.insert(record.fixture.number, review.outlook.clone());
+                analysis.outlooks.insert(record.fixture.number, review.evaluations.clone());
             }
         }
         analysis
@@ -162,10 +174,10 @@ impl Analysis {
 
 /// Reads the run's `analysis.json`, or returns `None` if the file is missing or unusable. That is
 /// no error, because `referee analyze` can write the file again at any time.
-pub fn stored_analysis(run: &Run) -> Option<Analysis> {
+pub fn read_analysis(run: &Run) -> Option<Analysis> {
     let analysis: Analysis =
-        serde_json::from_slice(&std::fs::read(run.folder.join(ANALYSIS)).ok()?).ok()?;
+        serde_json::from_slice(&std::fs::read(run.folder.join(ANALYSIS_FILE)).ok()?).ok()?;
     (analysis.bots.len() <= run.manifest.bots.len()).then_some(analysis)
 }
 
-pub const ANALYSIS: &str = "analysis.json";
+pub const ANALYSIS_FILE: &str = "analysis.json";

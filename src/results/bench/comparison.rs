@@ -4,31 +4,31 @@
 use std::collections::HashMap;
 
 use super::Answer;
-use crate::game::problems::Problem;
 use crate::game::quiz::RUNS;
-use crate::stats::ratio::Ratio;
+use crate::game::test_positions::TestPosition;
+use crate::stats::speed_ratio::SpeedRatio;
 
 /// The comparison of two bots' answers to the same test positions.
-pub struct HeadToHead<'a> {
+pub struct BenchComparison<'a> {
     pub positions: usize,
     /// The number of positions in which the two bots chose different moves.
-    pub other_moves: usize,
+    pub differing_moves: usize,
     /// The number of positions in which the two bots reported different node counts. It is `None`
     /// unless both bots report node counts.
-    pub other_nodes: Option<usize>,
+    pub differing_node_counts: Option<usize>,
     pub first_difference: Option<[&'a Answer; 2]>,
     /// How many times as fast the first bot is as the second, or `None` if there are too few
     /// timings.
-    pub speed: Option<Ratio>,
+    pub speed_ratio: Option<SpeedRatio>,
 }
 
-impl<'a> HeadToHead<'a> {
+impl<'a> BenchComparison<'a> {
     /// Compares the two bots' `answers`. `problems` must be in the order in which the bots were
     /// asked, because that order tells which timing run each position was in.
-    pub fn of(problems: &[Problem], answers: [&'a [Answer]; 2]) -> HeadToHead<'a> {
+    pub fn of(problems: &[TestPosition], answers: [&'a [Answer]; 2]) -> BenchComparison<'a> {
         let [ours, theirs] = answers
             .map(|own| HashMap::<_, _>::from_iter(own.iter().map(|it| (it.problem.number, it))));
-        let both = |(place, problem): (usize, &Problem)| {
+        let both = |(place, problem): (usize, &TestPosition)| {
             Some((place, [*ours.get(&problem.number)?, *theirs.get(&problem.number)?]))
         };
         let pairs = Vec::from_iter(problems.iter().enumerate().filter_map(both));
@@ -49,12 +49,15 @@ impl<'a> HeadToHead<'a> {
             }
         }
         let pairs = || pairs.iter().map(|&(_, pair)| pair);
-        HeadToHead {
+        BenchComparison {
             positions: pairs().count(),
-            other_moves: pairs().filter(|&pair| moves_differ(pair)).count(),
-            other_nodes: count_nodes.then(|| pairs().filter(|&pair| nodes_differ(pair)).count()),
+            differing_moves: pairs().filter(|&pair| moves_differ(pair)).count(),
+            differing_node_counts: count_nodes
+                .then(|| pairs().filter(|&pair| nodes_differ(pair)).count()),
             first_difference: pairs().find(|&pair| moves_differ(pair) || nodes_differ(pair)),
-            speed: Ratio::of_runs(&seconds.map(|[first, second]| second / first)),
+            speed_ratio: SpeedRatio::from_run_ratios(
+                &seconds.map(|[first, second]| second / first),
+            ),
         }
     }
 }

@@ -9,51 +9,52 @@ use std::sync::Mutex;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::base::sync::locked;
-use crate::engine::advice::Engine;
-use crate::engine::solver::{Solver, most_empties};
-use crate::game::problems::Problem;
+use crate::base::sync::lock_ignoring_poison;
+use crate::engine::best_move::Engine;
+use crate::engine::solver::{Solver, max_solvable_empties};
 use crate::game::quiz::QuizReply;
+use crate::game::test_positions::TestPosition;
 use crate::othello::{Position, Square, Squares};
-use crate::process::signals::Halt;
+use crate::process::signals::CancelToken;
 
 /// The engine's search depth for scoring moves in positions that are not solved exactly.
-const DEPTH: u8 = 8;
+const SCORING_DEPTH: u8 = 8;
 
 /// One bot's reply in one test position, with the value of its move.
 #[derive(Clone)]
 pub struct Answer {
-    pub problem: Problem,
+    pub problem: TestPosition,
     pub reply: QuizReply,
     /// The value of the bot's move and of the best move, or `None` if the bot gave no legal move.
-    pub worth: Option<Worth>,
+    pub move_value: Option<MoveValue>,
 }
 
 /// The value of a bot's move beside the value of the best move. Each value is the mover's final
 /// lead in discs.
 #[derive(Clone, Copy)]
-pub struct Worth {
+pub struct MoveValue {
     pub margin: i8,
-    pub best: Square,
+    pub best_move: Square,
     pub best_margin: i8,
     pub is_exact: bool,
 }
 
 impl Answer {
     pub fn discs_lost(&self) -> Option<u8> {
-        self.worth.map(|it| it.best_margin.abs_diff(it.margin))
+        self.move_value.map(|it| it.best_margin.abs_diff(it.margin))
     }
 
     /// Returns whether the bot's `solved` value is the position's true result, and its move
     /// achieves that result. Returns `None` if the bot reported no such value, or the position was
     /// not solved.
     pub fn is_claim_right(&self) -> Option<bool> {
-        let (claim, worth) = self.reply.figures.solved.zip(self.worth.filter(|it| it.is_exact))?;
+        let (claim, worth) =
+            self.reply.figures.solved.zip(self.move_value.filter(|it| it.is_exact))?;
         Some(claim == f64::from(worth.best_margin) && worth.margin == worth.best_margin)
     }
 
     /// Returns whether the bot gave no legal move, or wrongly claimed to have solved the position.
-    pub fn is_fault(&self) -> bool {
+    pub fn has_fault(&self) -> bool {
         self.reply.square.is_err() || self.is_claim_right() == Some(false)
     }
 }
@@ -64,10 +65,10 @@ impl Answer {
 /// Positions with at most `solved` empty squares are solved exactly. So is any position within the
 /// solver's limit that a bot claims to have solved, until that bot has made a wrong claim or failed
 /// to move. The engine estimates the other positions.
-pub fn judge(
-    problems: &[Problem],
+pub fn score_replies(
+    problems: &[TestPosition],
     replies: Vec<Vec<Option<QuizReply>>>,
-    solved: u8,
+    exact_empties: u8,
     on_position: impl FnMut() + Send,
 ) -> Result<Vec<Vec<Answer>>> {
     let on_position = Mutex::new(on_position);
@@ -75,35 +76,36 @@ pub fn judge(
     let mut places = Vec::from_iter(0..problems.len());
     let empties = |&place: &usize| problems[place].position().empties();
     places.sort_by_key(empties);
-    let halt = Halt::default();
+    let cancel_token = CancelToken::default();
     for alike in places.chunk_by(|one, other| empties(one) == empties(other)) {
         let (left, size) = (empties(&alike[0]), problems[alike[0]].position().size());
         let is_trusted = Vec::from_iter(
-            answers.iter().map(|own: &Vec<Answer>| !own.iter().any(Answer::is_fault)),
+            answers.iter().map(|own: &Vec<Answer>| !own.iter().any(Answer::has_fault)),
         );
         let is_exact = |place: usize| {
             let has_claim = |(own, &is_trusted): (&Vec<Option<QuizReply>>, &bool)| {
                 is_trusted && own[place].as_ref().is_some_and(|it| it.figures.solved.is_some())
             };
-            left <= most_empties(size)
-                && (left <= solved || replies.iter().zip(&is_trusted).any(has_claim))
+            left <= max_solvable_empties(size)
+                && (left <= exact_empties || replies.iter().zip(&is_trusted).any(has_claim))
         };
         let memory = if alike.iter().any(|&place| is_exact(place)) { left.min(24) } else { 0 };
         let judged = alike.par_iter().map_init(
-            || (Solver::new(memory), Engine::solving(DEPTH, 0)),
+            || (Solver::new(memory), Engine::with_exact_empties(SCORING_DEPTH, 0)),
             |(solver, engine), &place| {
-                halt.check()?;
+                cancel_token.check()?;
                 let problem = problems[place];
                 let mut answer = |reply: &QuizReply| {
-                    let worth = reply.square.as_ref().ok().map(|&square| match is_exact(place) {
-                        true => proved(solver, problem.position(), square),
-                        false => estimated(engine, problem.position(), square),
-                    });
-                    Answer { problem, reply: reply.clone(), worth }
+                    let move_value =
+                        reply.square.as_ref().ok().map(|&square| match is_exact(place) {
+                            true => exact_move_value(solver, problem.position(), square),
+                            false => estimated_move_value(engine, problem.position(), square),
+                        });
+                    Answer { problem, reply: reply.clone(), move_value }
                 };
                 let row =
                     Vec::from_iter(replies.iter().map(|own| own[place].as_ref().map(&mut answer)));
-                locked(&on_position)();
+                lock_ignoring_poison(&on_position)();
                 Ok(row)
             },
         );
@@ -115,25 +117,26 @@ pub fn judge(
 }
 
 /// Returns the exact values of the move `square` and of the best move, from the solver.
-fn proved(solver: &mut Solver, position: &Position, square: Square) -> Worth {
-    let best_margin = solver.margin(position);
-    let margin = match solver.achieves(position, square, best_margin) {
+fn exact_move_value(solver: &mut Solver, position: &Position, square: Square) -> MoveValue {
+    let best_margin = solver.solve_margin(position);
+    let margin = match solver.move_achieves_margin(position, square, best_margin) {
         true => best_margin,
-        false => position.play(square).map_or(best_margin, |next| -solver.margin(&next)),
+        false => position.play(square).map_or(best_margin, |next| -solver.solve_margin(&next)),
     };
-    let better = (margin < best_margin).then(|| solver.move_achieving(position, best_margin));
-    Worth { margin, best: better.flatten().unwrap_or(square), best_margin, is_exact: true }
+    let better =
+        (margin < best_margin).then(|| solver.first_move_with_margin(position, best_margin));
+    MoveValue { margin, best_move: better.flatten().unwrap_or(square), best_margin, is_exact: true }
 }
 
 /// Returns the engine's estimates for the move `square` and for the best move.
-fn estimated(engine: &mut Engine, position: &Position, square: Square) -> Worth {
-    let best = engine.best(position);
+fn estimated_move_value(engine: &mut Engine, position: &Position, square: Square) -> MoveValue {
+    let best = engine.best_move(position);
     let own = if best.square == square {
         best
     } else {
-        engine.best_among(position, Squares::from_bits(square.bit()))
+        engine.best_move_among(position, Squares::from_bits(square.bit()))
     };
     let [margin, best_margin] = [own, best].map(|it| it.margin.round() as i8);
-    let best = if best_margin > margin { best.square } else { square };
-    Worth { margin, best, best_margin: best_margin.max(margin), is_exact: false }
+    let best_move = if best_margin > margin { best.square } else { square };
+    MoveValue { margin, best_move, best_margin: best_margin.max(margin), is_exact: false }
 }

@@ -7,7 +7,7 @@ use super::Answer;
 
 /// Positions that are not solved exactly are grouped into table rows that each span this many
 /// numbers of empty squares.
-const BAND: u8 = 10;
+const EMPTIES_PER_ROW: u8 = 10;
 
 /// One bot's accuracy and speed over a set of test positions.
 #[derive(Clone, Copy, Serialize)]
@@ -50,14 +50,14 @@ impl Summary {
         };
         let lost =
             |it: &Answer| it.discs_lost().filter(|_| it.problem.position().legal_moves().len() > 1);
-        let has_claim = |it: &Answer| it.worth.is_some() && it.reply.figures.solved.is_some();
+        let has_claim = |it: &Answer| it.move_value.is_some() && it.reply.figures.solved.is_some();
         let nodes = mean(&|it| Some(it.reply.figures.nodes? as f64));
         let seconds = mean(&|it| it.reply.figures.nodes.map(|_| it.reply.time.as_secs_f64()));
         Summary {
             fewest_empties: empties().min().unwrap_or(0),
             most_empties: empties().max().unwrap_or(0),
             positions: answers.len() as u64,
-            exact: answers.iter().filter_map(|it| it.worth).all(|it| it.is_exact),
+            exact: answers.iter().filter_map(|it| it.move_value).all(|it| it.is_exact),
             best_share: mean(&|it| Some(f64::from(lost(it)? == 0))),
             discs_lost: mean(&|it| lost(it).map(f64::from)),
             claims: count(&has_claim),
@@ -76,13 +76,16 @@ impl Summary {
     /// range of ten above that. `answers` must be sorted by number of empty squares.
     pub fn by_empties(answers: &[Answer]) -> Vec<Summary> {
         let empties = |it: &Answer| it.problem.position().empties();
-        let solved =
-            answers.iter().filter(|it| it.worth.is_some_and(|it| it.is_exact)).map(empties).max();
+        let solved = answers
+            .iter()
+            .filter(|it| it.move_value.is_some_and(|it| it.is_exact))
+            .map(empties)
+            .max();
         let row = |it: &Answer| {
             if Some(empties(it)) <= solved {
                 (0, empties(it))
             } else {
-                (1, (empties(it) - 1) / BAND)
+                (1, (empties(it) - 1) / EMPTIES_PER_ROW)
             }
         };
         answers.chunk_by(|one, other| row(one) == row(other)).map(Summary::of).collect()

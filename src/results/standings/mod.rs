@@ -10,8 +10,8 @@ mod sequential;
 mod tally;
 mod timeline;
 
-pub use pairings::{OpeningSupply, PairingTally, Pairings};
-pub use performance::Results;
-pub use rankings::{Figures, Meeting, Rankings, Standing};
-pub use sequential::{BASELINE, NEW, Sequential, Verdict};
+pub use pairings::{OpeningSupply, PairingTallies, PairingTally};
+pub use performance::OutcomeCounts;
+pub use rankings::{HeadToHeadResult, Rankings, ScoreStats, Standing};
+pub use sequential::{BASELINE_BOT, NEW_BOT, SequentialTest, Verdict};
 pub use tally::{Forfeits, Tally};

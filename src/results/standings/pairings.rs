@@ -6,18 +6,18 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::performance::Performance;
 use crate::game::Pairing;
-use crate::game::opening::{default_plies, seeded_count};
-use crate::game::record::{GameResult, Likeness, Record};
-use crate::stats::pairs::Pairs;
-use crate::stats::rating::Encounter;
-use crate::stats::replays::{Cluster, Replays};
+use crate::game::opening::{default_plies, seeded_opening_count};
+use crate::game::record::{EarlyGameHashes, GameResult, Record};
+use crate::stats::pairs::GamePairCounts;
+use crate::stats::rating::PairingTotals;
+use crate::stats::repeated_openings::{OpeningTotals, RepeatedOpeningStats};
 use crate::store::Settings;
-use crate::store::openings::Openings;
+use crate::store::openings::OpeningSource;
 
 /// The mask of the low bits of a game's hash key, which come from the whole game. The high bits
 /// come from the game's first half, so games with the same first half are neighbours in a sorted
 /// set.
-const ENDING_BITS: u64 = (1 << 30) - 1;
+const WHOLE_GAME_HASH_MASK: u64 = (1 << 30) - 1;
 
 /// The totals of the games between two bots, from the point of view of the bot that is listed
 /// first.
@@ -26,21 +26,21 @@ pub struct PairingTally {
     performance: Performance,
     pub distinct_games: u64,
     /// Whether some pair of games had a forfeit, or had different moves in its two games.
-    has_unlike_pair: bool,
+    has_differing_pair: bool,
     /// The statistics of replayed openings, or `None` if there were no replays. They are boxed to
     /// save memory, because a large run has many pairings and few of them replay openings.
-    replays: Option<Box<Replays>>,
+    repeated_openings: Option<Box<RepeatedOpeningStats>>,
 }
 
 impl PairingTally {
-    pub fn replays(&self) -> Replays {
-        self.replays.as_deref().copied().unwrap_or_default()
+    pub fn repeated_openings(&self) -> RepeatedOpeningStats {
+        self.repeated_openings.as_deref().copied().unwrap_or_default()
     }
 
     /// Returns the results by pairs of games, with less statistical weight for pairs that replay an
     /// opening.
-    pub fn pairs(&self) -> Pairs {
-        self.replays().weigh(self.performance.pairs.counts)
+    pub fn pairs(&self) -> GamePairCounts {
+        self.repeated_openings().counts_with_correlation(self.performance.pairs.counts)
     }
 
     pub fn performance(&self) -> Performance {
@@ -49,29 +49,29 @@ impl PairingTally {
 
     /// Returns whether the two bots made exactly the same moves as each other in every pair of
     /// games.
-    pub fn has_played_alike(&self) -> bool {
-        self.performance.pairs.total() > 0 && !self.has_unlike_pair
+    pub fn has_played_identically(&self) -> bool {
+        self.performance.pairs.total() > 0 && !self.has_differing_pair
     }
 
     pub fn has_used_up_its_openings(&self) -> bool {
-        self.replays().are_used_up(&self.performance.pairs)
+        self.repeated_openings().are_openings_used_up(&self.performance.pairs)
     }
 }
 
 /// The totals of the games between every two bots of a run. Games can be added in any order.
-pub struct Pairings {
+pub struct PairingTallies {
     tallies: BTreeMap<Pairing, PairingTally>,
     /// The games whose colour-swapped partner has not been added yet, keyed by round and pairing.
     /// The value is `None` for a game that counts for neither bot.
     half_pairs: HashMap<(u64, Pairing), Option<HalfPair>>,
-    list: OpeningSupply,
+    opening_supply: OpeningSupply,
     /// The hashes of the games, and of the pairs of games, seen so far. It is a B-tree because a
     /// tree's memory grows steadily, whereas a hash table's doubles.
-    seen: BTreeSet<u64>,
+    seen_hashes: BTreeSet<u64>,
     /// The number of occurrences of each hash that has occurred more than once.
-    shared: BTreeMap<u64, u32>,
+    repeated_hash_counts: BTreeMap<u64, u32>,
     /// The totals for each combination of opening and pairing, keyed by a hash of both.
-    clusters: BTreeMap<u64, Cluster>,
+    totals_by_opening: BTreeMap<u64, OpeningTotals>,
 }
 
 /// One game of a colour-swapped pair, kept until the other game is added.
@@ -81,7 +81,7 @@ struct HalfPair {
     fingerprint: u64,
     /// A hash of the game's moves, for checking whether both games of the pair were identical. It
     /// is `None` for a forfeit.
-    moves: Option<u64>,
+    moves_hash: Option<u64>,
 }
 
 /// How a run's openings relate to the set of all possible openings. This decides how much
@@ -102,27 +102,32 @@ impl OpeningSupply {
     pub fn of(settings: &Settings, last_round: u64) -> OpeningSupply {
         let size = settings.conditions.size;
         match settings.openings {
-            Openings::Seeded { plies } if last_round <= seeded_count(size, plies) => {
+            OpeningSource::Seeded { plies } if last_round <= seeded_opening_count(size, plies) => {
                 OpeningSupply::NeverReplayed
             }
-            Openings::Seeded { plies } if plies >= default_plies(size) => OpeningSupply::Complete,
-            Openings::Seeded { .. } | Openings::Balanced { .. } | Openings::File { .. } => {
-                OpeningSupply::Sample
+            OpeningSource::Seeded { plies } if plies >= default_plies(size) => {
+                OpeningSupply::Complete
             }
+            OpeningSource::Seeded { .. }
+            | OpeningSource::Balanced { .. }
+            | OpeningSource::File { .. } => OpeningSupply::Sample,
         }
     }
 }
 
-impl Pairings {
+impl PairingTallies {
     /// Creates empty totals. The pairings in `planned` are listed even before they have played.
-    pub fn new(planned: impl IntoIterator<Item = Pairing>, list: OpeningSupply) -> Pairings {
-        Pairings {
+    pub fn new(
+        planned: impl IntoIterator<Item = Pairing>,
+        opening_supply: OpeningSupply,
+    ) -> PairingTallies {
+        PairingTallies {
             tallies: planned.into_iter().map(|bots| (bots, PairingTally::default())).collect(),
             half_pairs: HashMap::new(),
-            list,
-            seen: BTreeSet::new(),
-            shared: BTreeMap::new(),
-            clusters: BTreeMap::new(),
+            opening_supply,
+            seen_hashes: BTreeSet::new(),
+            repeated_hash_counts: BTreeMap::new(),
+            totals_by_opening: BTreeMap::new(),
         }
     }
 
@@ -139,29 +144,34 @@ impl Pairings {
     }
 
     /// Returns the totals of each pairing in the form that ratings are fitted from.
-    pub fn encounters(&self) -> Vec<Encounter> {
-        let encounter = |(bots, pairing): (Pairing, &PairingTally)| Encounter {
+    pub fn totals_for_rating(&self) -> Vec<PairingTotals> {
+        let totals = |(bots, pairing): (Pairing, &PairingTally)| PairingTotals {
             bots: bots.map(|bot| bot.0),
             games: pairing.performance.results.games() as f64,
             points: pairing.performance.results.points(),
             pairs: pairing.pairs(),
         };
-        self.iter().map(encounter).collect()
+        self.iter().map(totals).collect()
     }
 
     /// Returns a copy of the totals without the data for tracking pairs and replays. Games must not
     /// be added to the copy.
-    pub fn copy_of_figures(&self) -> Pairings {
-        Pairings { tallies: self.tallies.clone(), ..Pairings::new([], self.list) }
+    pub fn copy_for_report(&self) -> PairingTallies {
+        PairingTallies {
+            tallies: self.tallies.clone(),
+            ..PairingTallies::new([], self.opening_supply)
+        }
     }
 
     /// Returns the result of `record`, as `Record::result` does, but computes only the hashes that
     /// this run's openings need. Hashing takes most of the time.
     pub fn result_of(&self, record: &Record) -> GameResult {
-        let (fingerprint, opening) = match self.list {
+        let (fingerprint, opening) = match self.opening_supply {
             OpeningSupply::Sample => return record.result(),
             OpeningSupply::NeverReplayed
-                if self.get(&record.fixture.pairing()).is_some_and(|met| met.has_unlike_pair) =>
+                if self
+                    .get(&record.fixture.pairing())
+                    .is_some_and(|met| met.has_differing_pair) =>
             {
                 (0, 0)
             }
@@ -173,7 +183,7 @@ impl Pairings {
                 (record.fingerprint(), BuildHasherDefault::<DefaultHasher>::new().hash_one(moves))
             }
         };
-        record.result_with(fingerprint, Likeness { opening, first_half: fingerprint })
+        record.result_with_hashes(fingerprint, EarlyGameHashes { opening, first_half: fingerprint })
     }
 
     /// Adds one game. If it completes a colour-swapped pair, returns the half-points (0 to 4) that
@@ -182,53 +192,61 @@ impl Pairings {
         let fixture = &game.fixture;
         let half_points = game.outcome.half_points(fixture.first_bots_color());
         let half = half_points.map(|half_points| self.add_game(game, half_points));
-        let Some(twin) = self.half_pairs.remove(&fixture.pair()) else {
-            self.half_pairs.insert(fixture.pair(), half);
+        let Some(twin) = self.half_pairs.remove(&fixture.game_pair_key()) else {
+            self.half_pairs.insert(fixture.game_pair_key(), half);
             return None;
         };
         let halves = [half?, twin?];
         let half_points = halves[0].half_points + halves[1].half_points;
-        let repeats = (self.list == OpeningSupply::Complete).then(|| {
+        let repeats = (self.opening_supply == OpeningSupply::Complete).then(|| {
             let key = halves[0].fingerprint.wrapping_add(halves[1].fingerprint);
-            if self.seen.insert(key) { 0 } else { self.share(key) }
+            if self.seen_hashes.insert(key) { 0 } else { self.count_repeated_hash(key) }
         });
         let pairing = self.tallies.get_mut(&fixture.pairing())?;
-        pairing.performance.pairs.count(half_points);
-        pairing.has_unlike_pair |= halves[0].moves.is_none() || halves[0].moves != halves[1].moves;
-        let opening = salted(game.likeness.opening, fixture.pairing());
-        if self.list != OpeningSupply::NeverReplayed
-            && let Some(earlier) = self.clusters.entry(opening).or_default().add(half_points)
+        pairing.performance.pairs.add_pair(half_points);
+        pairing.has_differing_pair |=
+            halves[0].moves_hash.is_none() || halves[0].moves_hash != halves[1].moves_hash;
+        let opening = hash_with_bot_ids(game.early_game_hashes.opening, fixture.pairing());
+        if self.opening_supply != OpeningSupply::NeverReplayed
+            && let Some(earlier) =
+                self.totals_by_opening.entry(opening).or_default().add(half_points)
         {
-            let replays = pairing.replays.get_or_insert_default();
+            let replays = pairing.repeated_openings.get_or_insert_default();
             replays.add(earlier, half_points);
-            repeats.into_iter().for_each(|repeats| replays.add_repeats(repeats));
+            repeats.into_iter().for_each(|repeats| replays.add_identical_pair(repeats));
         }
         Some(half_points)
     }
 
     fn add_game(&mut self, game: &GameResult, half_points: u8) -> HalfPair {
         let seats = [game.fixture.bots.black, game.fixture.bots.white];
-        let first_half = salted(game.likeness.first_half, seats) & !ENDING_BITS;
-        let fingerprint = first_half | game.fingerprint & ENDING_BITS;
-        let began_alike = self.list == OpeningSupply::Sample
-            && self.seen.range(first_half..=first_half | ENDING_BITS).next().is_some();
-        let agreements = began_alike.then(|| self.share(first_half));
-        let is_new = self.list == OpeningSupply::NeverReplayed || self.seen.insert(fingerprint);
+        let first_half =
+            hash_with_bot_ids(game.early_game_hashes.first_half, seats) & !WHOLE_GAME_HASH_MASK;
+        let fingerprint = first_half | game.fingerprint & WHOLE_GAME_HASH_MASK;
+        let began_alike = self.opening_supply == OpeningSupply::Sample
+            && self
+                .seen_hashes
+                .range(first_half..=first_half | WHOLE_GAME_HASH_MASK)
+                .next()
+                .is_some();
+        let agreements = began_alike.then(|| self.count_repeated_hash(first_half));
+        let is_new = self.opening_supply == OpeningSupply::NeverReplayed
+            || self.seen_hashes.insert(fingerprint);
 
         let pairing = self.tallies.entry(game.fixture.pairing()).or_default();
         pairing.performance.add(half_points, game.ending);
         pairing.distinct_games += u64::from(is_new);
         if let Some(agreements) = agreements {
-            pairing.replays.get_or_insert_default().add_agreements(agreements);
+            pairing.repeated_openings.get_or_insert_default().add_same_first_half(agreements);
         }
-        let moves = (!game.ending.is_forfeit()).then_some(game.fingerprint);
-        HalfPair { half_points, fingerprint, moves }
+        let moves_hash = (!game.ending.is_forfeit()).then_some(game.fingerprint);
+        HalfPair { half_points, fingerprint, moves_hash }
     }
 
     /// Counts another occurrence of a hash that has been seen before, and returns the number of its
     /// earlier occurrences.
-    fn share(&mut self, key: u64) -> u32 {
-        let times = self.shared.entry(key).or_insert(1);
+    fn count_repeated_hash(&mut self, key: u64) -> u32 {
+        let times = self.repeated_hash_counts.entry(key).or_insert(1);
         *times += 1;
         *times - 1
     }
@@ -236,6 +254,6 @@ impl Pairings {
 
 /// Mixes two bots' numbers into a game's hash, so that the same moves hash differently for other
 /// bots or with the colours swapped.
-fn salted(fingerprint: u64, [one, other]: Pairing) -> u64 {
+fn hash_with_bot_ids(fingerprint: u64, [one, other]: Pairing) -> u64 {
     fingerprint.wrapping_mul((one.0 as u64) << 32 | (other.0 as u64) << 1 | 1)
 }

@@ -1,13 +1,13 @@
 //! Counts a bot's wins, draws, losses and forfeits, against one opponent or against all.
 
 use crate::game::record::Ending;
-use crate::stats::pairs::Pairs;
+use crate::stats::pairs::GamePairCounts;
 
 /// The numbers of losses, draws and wins, in that order, so that the index is a game's half-points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Results(pub [u64; 3]);
+pub struct OutcomeCounts(pub [u64; 3]);
 
-impl Results {
+impl OutcomeCounts {
     pub fn games(self) -> u64 {
         self.0.iter().sum()
     }
@@ -26,8 +26,8 @@ impl Results {
 /// forfeits.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Performance {
-    pub results: Results,
-    pub pairs: Pairs,
+    pub results: OutcomeCounts,
+    pub pairs: GamePairCounts,
     pub forfeits: u64,
     pub forfeit_wins: u64,
 }

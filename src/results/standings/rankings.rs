@@ -1,20 +1,20 @@
 //! Computes the standings and the head-to-head statistics from a run's totals.
 
 use super::performance::Performance;
-use super::scale::ratings_of_rungs;
+use super::scale::fixed_scale_elos;
 use super::tally::{BotTally, Tally};
 use crate::game::BotId;
-use crate::stats::estimate::Estimate;
-use crate::stats::pairs::Pairs;
-use crate::stats::rating::{Encounter, Rating, rate, rate_against};
-use crate::stats::replays::Replays;
-use crate::stats::scale::{Reading, Scale};
+use crate::stats::pairs::GamePairCounts;
+use crate::stats::rating::{PairingTotals, Rating, fit_ratings, fit_ratings_on_fixed_scale};
+use crate::stats::repeated_openings::RepeatedOpeningStats;
+use crate::stats::scale::{FixedScale, FixedScaleRating};
+use crate::stats::score_interval::ScoreInterval;
 use crate::stats::{NotConverged, elo};
 
 /// A bot's wins, draws and losses in a set of games, with its score and Elo estimate. A value that
 /// is undefined or infinite is `None`.
 #[derive(Clone, Copy, Debug)]
-pub struct Figures {
+pub struct ScoreStats {
     pub games: u64,
     pub wins: u64,
     pub draws: u64,
@@ -25,22 +25,22 @@ pub struct Figures {
     pub elo_high: Option<f64>,
     pub forfeits: u64,
     pub forfeit_wins: u64,
-    pub estimate: Option<Estimate>,
+    pub score_interval: Option<ScoreInterval>,
 }
 
-impl Figures {
+impl ScoreStats {
     /// Computes the statistics of `performance`. The Elo values treat all the opponents as a single
     /// opponent.
-    pub fn new(performance: &Performance) -> Figures {
+    pub fn new(performance: &Performance) -> ScoreStats {
         let [losses, draws, wins] = performance.results.0;
         let games = performance.results.games();
         let score = performance.results.score();
-        let estimate = score.and_then(|score| Estimate::new(score, &performance.pairs));
+        let score_interval = score.and_then(|score| ScoreInterval::new(score, &performance.pairs));
         let [elo, elo_low, elo_high] =
-            [score, estimate.map(|it| it.low), estimate.map(|it| it.high)]
+            [score, score_interval.map(|it| it.low), score_interval.map(|it| it.high)]
                 .map(|score| score.and_then(elo::from_score));
         let Performance { forfeits, forfeit_wins, .. } = *performance;
-        Figures {
+        ScoreStats {
             games,
             wins,
             draws,
@@ -51,13 +51,13 @@ impl Figures {
             elo_high,
             forfeits,
             forfeit_wins,
-            estimate,
+            score_interval,
         }
     }
 
     /// Returns these statistics with their Elo values replaced by `rating`.
-    fn rated(self, rating: Option<Rating>) -> Figures {
-        Figures {
+    fn with_rating(self, rating: Option<Rating>) -> ScoreStats {
+        ScoreStats {
             elo: rating.map(|rating| rating.elo),
             elo_low: rating.and_then(|rating| rating.low),
             elo_high: rating.and_then(|rating| rating.high),
@@ -72,40 +72,40 @@ pub struct Standing {
     /// The bot's rank, counted from 1. Bots that are tied share a rank.
     pub rank: usize,
     pub bot: BotId,
-    pub figures: Figures,
+    pub score_stats: ScoreStats,
     pub score_as_black: Option<f64>,
     pub score_as_white: Option<f64>,
     /// The bot's mean final lead in discs, over the games that were played to the end.
-    pub disc_diff: Option<f64>,
+    pub mean_disc_lead: Option<f64>,
     pub ms_per_move: Option<f64>,
     pub max_ms: Option<f64>,
     /// The bot's rating on the fixed scale of the built-in levels. Only a run that includes a level
     /// has such ratings.
-    pub reading: Option<Reading>,
+    pub fixed_scale_rating: Option<FixedScaleRating>,
 }
 
 /// The head-to-head results of `bot` against `opponent`, from the point of view of `bot`.
 #[derive(Clone, Copy, Debug)]
-pub struct Meeting {
+pub struct HeadToHeadResult {
     pub bot: BotId,
     pub opponent: BotId,
-    pub figures: Figures,
+    pub score_stats: ScoreStats,
     pub distinct_games: u64,
-    pub pairs: Pairs,
-    pub replays: Replays,
+    pub pairs: GamePairCounts,
+    pub repeated_openings: RepeatedOpeningStats,
     /// Whether the two bots made exactly the same moves as each other in every pair of games.
-    pub is_alike: bool,
+    pub has_played_identically: bool,
 }
 
-impl Meeting {
+impl HeadToHeadResult {
     /// Returns the likelihood of superiority: the probability that `bot` is stronger than
     /// `opponent`.
     pub fn los(&self) -> Option<f64> {
-        self.figures.estimate.map(|estimate| estimate.los)
+        self.score_stats.score_interval.map(|estimate| estimate.los)
     }
 
     pub fn is_mostly_repeats(&self) -> bool {
-        2 * self.distinct_games < self.figures.games
+        2 * self.distinct_games < self.score_stats.games
     }
 }
 
@@ -117,45 +117,53 @@ pub struct Rankings<'a> {
     pub standings: Vec<Standing>,
     /// For each bot, the total correlation that replayed openings cause among its pairs of games,
     /// summed over its opponents.
-    overlaps: Vec<f64>,
+    correlation_sums: Vec<f64>,
 }
 
 impl<'a> Rankings<'a> {
     pub fn new(tally: &'a Tally) -> anyhow::Result<Rankings<'a>> {
-        let encounters = tally.pairings.encounters();
-        Rankings::rated(tally, &rate(tally.bots.len(), &encounters)?, &encounters)
+        let pairing_totals = tally.pairings.totals_for_rating();
+        Rankings::from_ratings(
+            tally,
+            &fit_ratings(tally.bots.len(), &pairing_totals)?,
+            &pairing_totals,
+        )
     }
 
     /// Builds the standings from `ratings`, indexed by bot, which the caller has fitted to the
     /// results in `encounters`. These results may be a subset of the run's games.
-    pub fn rated(
+    pub fn from_ratings(
         tally: &'a Tally,
         ratings: &[Option<Rating>],
-        encounters: &[Encounter],
+        encounters: &[PairingTotals],
     ) -> anyhow::Result<Rankings<'a>> {
-        let readings = readings(tally, encounters)?;
-        let mut overlaps = vec![0.0; tally.bots.len()];
+        let readings = fixed_scale_ratings(tally, encounters)?;
+        let mut correlation_sums = vec![0.0; tally.bots.len()];
         for (bots, pairing) in tally.pairings.iter() {
-            let overlap = pairing.pairs().overlap;
-            bots.into_iter().for_each(|bot| overlaps[bot] += overlap);
+            let overlap = pairing.pairs().correlation_sum;
+            bots.into_iter().for_each(|bot| correlation_sums[bot] += overlap);
         }
         let standing = |bot: BotId| {
             let own = &tally.bots[bot];
-            let pairs = Pairs { overlap: overlaps[bot], ..own.performance.pairs };
-            let finished: u64 = own.margins.values().sum();
-            let lead: f64 =
-                own.margins.iter().map(|(&margin, &games)| f64::from(margin) * games as f64).sum();
+            let pairs =
+                GamePairCounts { correlation_sum: correlation_sums[bot], ..own.performance.pairs };
+            let finished: u64 = own.games_by_margin.values().sum();
+            let lead: f64 = own
+                .games_by_margin
+                .iter()
+                .map(|(&margin, &games)| f64::from(margin) * games as f64)
+                .sum();
             Standing {
                 rank: 0,
                 bot,
-                figures: Figures::new(&Performance { pairs, ..own.performance })
-                    .rated(ratings[bot.0]),
+                score_stats: ScoreStats::new(&Performance { pairs, ..own.performance })
+                    .with_rating(ratings[bot.0]),
                 score_as_black: own.by_color.black.score(),
                 score_as_white: own.by_color.white.score(),
-                disc_diff: (finished > 0).then(|| lead / finished as f64),
-                ms_per_move: own.effort.mean_ms(),
-                max_ms: own.effort.longest_ms(),
-                reading: readings[bot],
+                mean_disc_lead: (finished > 0).then(|| lead / finished as f64),
+                ms_per_move: own.move_times.mean_ms(),
+                max_ms: own.move_times.longest_ms(),
+                fixed_scale_rating: readings[bot],
             }
         };
         let mut standings: Vec<Standing> = BotId::all(tally.bots.len()).map(standing).collect();
@@ -163,36 +171,37 @@ impl<'a> Rankings<'a> {
         // Bots are ranked by rating first, because in a gauntlet they have different opponents and
         // their scores cannot be compared. Rounding keeps floating-point error from splitting a
         // tie.
-        let merit = |standing: &Standing| {
-            let figures = [standing.figures.elo, standing.figures.score]
+        let sort_key = |standing: &Standing| {
+            let figures = [standing.score_stats.elo, standing.score_stats.score]
                 .map(|value| value.map(|value| (value * 1e5).round() as i64));
             (!tally.bots[standing.bot].never_moved(), figures)
         };
-        standings.sort_by_key(|standing| std::cmp::Reverse(merit(standing)));
+        standings.sort_by_key(|standing| std::cmp::Reverse(sort_key(standing)));
         for place in 0..standings.len() {
             let level = place
                 .checked_sub(1)
-                .filter(|&above| merit(&standings[above]) == merit(&standings[place]));
+                .filter(|&above| sort_key(&standings[above]) == sort_key(&standings[place]));
             standings[place].rank = level.map_or(place + 1, |above| standings[above].rank);
         }
-        Ok(Rankings { tally, standings, overlaps })
+        Ok(Rankings { tally, standings, correlation_sums })
     }
 
     /// Returns evenly spaced round numbers, each with the cumulative results of `bot` up to that
     /// round.
-    pub fn timeline(&self, bot: BotId) -> impl Iterator<Item = (u64, Pairs)> {
+    pub fn timeline(&self, bot: BotId) -> impl Iterator<Item = (u64, GamePairCounts)> {
         let in_all = self.tally.bots[bot].performance.pairs.total().max(1) as f64;
         // The correlation from replayed openings grows as the square of the number of pairs, so the
         // final value is scaled down for earlier rounds.
         self.tally.timeline.running_totals(bot).map(move |(round, pairs)| {
-            let overlap = self.overlaps[bot] * (pairs.total() as f64 / in_all).powi(2);
-            (round, Pairs { overlap, ..pairs })
+            let correlation_sum =
+                self.correlation_sums[bot] * (pairs.total() as f64 / in_all).powi(2);
+            (round, GamePairCounts { correlation_sum, ..pairs })
         })
     }
 
     /// Reorders the standings by a tournament's result instead of by rating. `places` lists each
     /// bot with its rank, the best first.
-    pub fn rank_as(&mut self, places: &[(BotId, usize)]) {
+    pub fn override_ranks(&mut self, places: &[(BotId, usize)]) {
         let mut ranks = vec![(usize::MAX, 0); self.standings.len()];
         for (order, &(bot, rank)) in places.iter().enumerate() {
             ranks[bot] = (order, rank);
@@ -203,41 +212,53 @@ impl<'a> Rankings<'a> {
 
     /// Returns the head-to-head results of `bot` against `opponent`, or `None` if the run does not
     /// pair them.
-    pub fn meeting(&self, bot: BotId, opponent: BotId) -> Option<Meeting> {
+    pub fn head_to_head(&self, bot: BotId, opponent: BotId) -> Option<HeadToHeadResult> {
         let pairing = self.tally.pairings.get(&[bot.min(opponent), bot.max(opponent)])?;
         let performance =
             if bot < opponent { pairing.performance() } else { pairing.performance().reversed() };
-        Some(Meeting {
+        Some(HeadToHeadResult {
             bot,
             opponent,
-            figures: Figures::new(&performance),
+            score_stats: ScoreStats::new(&performance),
             distinct_games: pairing.distinct_games,
             pairs: performance.pairs,
-            is_alike: pairing.has_played_alike(),
-            replays: if bot < opponent { pairing.replays() } else { pairing.replays().reversed() },
+            has_played_identically: pairing.has_played_identically(),
+            repeated_openings: if bot < opponent {
+                pairing.repeated_openings()
+            } else {
+                pairing.repeated_openings().reversed()
+            },
         })
     }
 
     /// Returns the head-to-head results among the top `bots` bots, in the order of the standings.
     /// Each pairing appears twice, once from each bot's point of view.
-    pub fn meetings_among(&self, bots: usize) -> impl Iterator<Item = Meeting> {
+    pub fn head_to_heads_among_top(&self, bots: usize) -> impl Iterator<Item = HeadToHeadResult> {
         let best = move || self.standings.iter().take(bots).map(|standing| standing.bot);
-        best().flat_map(move |bot| best().filter_map(move |opponent| self.meeting(bot, opponent)))
+        best().flat_map(move |bot| {
+            best().filter_map(move |opponent| self.head_to_head(bot, opponent))
+        })
     }
 
     /// Returns the head-to-head results of every pairing once, from the point of view of the bot
     /// that is listed first.
-    pub fn pairings(&self) -> impl Iterator<Item = Meeting> {
-        self.tally.pairings.iter().filter_map(|([bot, opponent], _)| self.meeting(bot, opponent))
+    pub fn all_head_to_heads(&self) -> impl Iterator<Item = HeadToHeadResult> {
+        self.tally
+            .pairings
+            .iter()
+            .filter_map(|([bot, opponent], _)| self.head_to_head(bot, opponent))
     }
 }
 
 /// Returns each bot's rating on the fixed scale of the built-in levels. A bot gets `None` if no
 /// games connect it to a level, or if it forfeited most of its games.
-fn readings(tally: &Tally, encounters: &[Encounter]) -> Result<Vec<Option<Reading>>, NotConverged> {
+fn fixed_scale_ratings(
+    tally: &Tally,
+    pairing_totals: &[PairingTotals],
+) -> Result<Vec<Option<FixedScaleRating>>, NotConverged> {
     // A level that forfeits more than one game in 20, for example on time, is weaker than its fixed
     // rating says, so that rating is not used.
-    let known: Vec<Option<f64>> = (tally.known_ratings.iter().zip(&tally.bots))
+    let known: Vec<Option<f64>> = (tally.fixed_ratings.iter().zip(&tally.bots))
         .map(|(rating, own)| {
             rating.filter(|_| 20 * own.forfeit_count() <= own.performance.results.games())
         })
@@ -245,12 +266,12 @@ fn readings(tally: &Tally, encounters: &[Encounter]) -> Result<Vec<Option<Readin
     if known.iter().all(Option::is_none) {
         return Ok(vec![None; known.len()]);
     }
-    let scale = ratings_of_rungs(tally.size);
-    let ratings = rate_against(&known, encounters)?;
+    let scale = fixed_scale_elos(tally.size);
+    let ratings = fit_ratings_on_fixed_scale(&known, pairing_totals)?;
     let read = |(rating, own): (Option<Rating>, &BotTally)| {
         let Performance { results, forfeits, forfeit_wins, .. } = own.performance;
         let mostly_forfeits = 2 * forfeits > results.games() - forfeit_wins;
-        Scale(&scale).read(rating.filter(|_| !mostly_forfeits)?)
+        FixedScale(&scale).reported_rating(rating.filter(|_| !mostly_forfeits)?)
     };
     Ok(ratings.into_iter().zip(&tally.bots).map(read).collect())
 }

@@ -6,13 +6,13 @@ use crate::game::record::{Ending, Record};
 use crate::game::{BotId, Pairing};
 
 /// The most games that the report normally keeps.
-const USUAL_SAMPLES: usize = 1000;
+const SOFT_SAMPLE_LIMIT: usize = 1000;
 /// The most games that the report keeps when it needs more than the normal limit to show one game
 /// for each pairing, ending and winner.
-const MOST_SAMPLES: usize = 5000;
+const HARD_SAMPLE_LIMIT: usize = 5000;
 
 /// The key by which sample games are grouped: the two bots, the way the game ended, and the winner.
-type Group = (Pairing, Ending, Option<BotId>);
+type SampleGroup = (Pairing, Ending, Option<BotId>);
 
 /// The rank of a game in the competition for a place in the report. Games with lower values are
 /// kept first.
@@ -20,22 +20,22 @@ type Group = (Pairing, Ending, Option<BotId>);
 struct Priority {
     /// The game's index, in order of game number, among the games with the same bots, ending and
     /// winner.
-    place_in_group: usize,
+    index_in_group: usize,
     /// Whether the game ended without a forfeit. Forfeited games are kept in preference.
-    is_fairly_ended: bool,
-    number: u64,
+    ended_without_forfeit: bool,
+    game_number: u64,
 }
 
 impl Priority {
-    fn new(place_in_group: usize, record: &Record) -> Priority {
-        let is_fairly_ended = !record.ending.is_forfeit();
-        Priority { place_in_group, is_fairly_ended, number: record.fixture.number }
+    fn new(index_in_group: usize, record: &Record) -> Priority {
+        let ended_without_forfeit = !record.ending.is_forfeit();
+        Priority { index_in_group, ended_without_forfeit, game_number: record.fixture.number }
     }
 
     /// Returns the largest sample that may include a game of this priority. The first game of a
     /// group has a higher limit than the later games.
-    fn room(self) -> usize {
-        if self.place_in_group == 0 { MOST_SAMPLES } else { USUAL_SAMPLES }
+    fn max_sample_size(self) -> usize {
+        if self.index_in_group == 0 { HARD_SAMPLE_LIMIT } else { SOFT_SAMPLE_LIMIT }
     }
 }
 
@@ -43,52 +43,54 @@ impl Priority {
 /// The sample takes the first game of each group, then the second of each, and so on, regardless of
 /// the order in which games arrive.
 #[derive(Clone, Default)]
-pub struct Samples {
+pub struct SampledGames {
     /// The kept games of each group, sorted by game number. No list is empty.
-    groups: BTreeMap<Group, Vec<Record>>,
+    groups: BTreeMap<SampleGroup, Vec<Record>>,
     /// The priority of each group's last kept game, for finding the game to drop next.
-    weakest: BTreeMap<Priority, Group>,
+    eviction_order: BTreeMap<Priority, SampleGroup>,
     count: usize,
     /// For each group whose first game was dropped from the sample, the number of that game.
-    unheld: BTreeMap<Group, u64>,
+    dropped_first_games: BTreeMap<SampleGroup, u64>,
 }
 
-impl Samples {
+impl SampledGames {
     /// Adds `record` to the sample if its priority is good enough, and drops other games if the
     /// sample is then too large.
-    pub fn offer(&mut self, record: Record) {
-        let group = group(&record);
-        let (Ok(place) | Err(place)) = self.place_of(&record);
+    pub fn consider_game(&mut self, record: Record) {
+        let group = sample_group_of(&record);
+        let (Ok(place) | Err(place)) = self.search_in_group(&record);
         let priority = Priority::new(place, &record);
-        let is_weakest = self.weakest.last_key_value().is_some_and(|(last, _)| priority > *last);
-        if is_weakest && self.count >= priority.room() {
-            return self.leave_out(group, priority);
+        let is_weakest =
+            self.eviction_order.last_key_value().is_some_and(|(last, _)| priority > *last);
+        if is_weakest && self.count >= priority.max_sample_size() {
+            return self.record_dropped_game(group, priority);
         }
-        self.change(group, |games| games.insert(place, record));
-        while let Some((&priority, &group)) = self.weakest.last_key_value()
-            && self.count > priority.room()
+        self.update_group(group, |games| games.insert(place, record));
+        while let Some((&priority, &group)) = self.eviction_order.last_key_value()
+            && self.count > priority.max_sample_size()
         {
-            self.change(group, |games| drop(games.pop()));
-            self.leave_out(group, priority);
+            self.update_group(group, |games| drop(games.pop()));
+            self.record_dropped_game(group, priority);
         }
     }
 
-    fn leave_out(&mut self, group: Group, priority: Priority) {
-        if priority.place_in_group == 0 {
-            let first = self.unheld.entry(group).or_insert(priority.number);
-            *first = priority.number.min(*first);
+    fn record_dropped_game(&mut self, group: SampleGroup, priority: Priority) {
+        if priority.index_in_group == 0 {
+            let first = self.dropped_first_games.entry(group).or_insert(priority.game_number);
+            *first = priority.game_number.min(*first);
         }
     }
 
     /// Returns the two bots, the winner and the first game's number for each group of games that
     /// has no game in the sample.
-    pub fn unheld(&self) -> impl Iterator<Item = (Pairing, Option<BotId>, u64)> {
-        let lacking = self.unheld.iter().filter(|(group, _)| !self.groups.contains_key(group));
+    pub fn groups_without_sample(&self) -> impl Iterator<Item = (Pairing, Option<BotId>, u64)> {
+        let lacking =
+            self.dropped_first_games.iter().filter(|(group, _)| !self.groups.contains_key(group));
         lacking.map(|(&(pairing, _, winner), &number)| (pairing, winner, number))
     }
 
     pub fn contains(&self, record: &Record) -> bool {
-        self.place_of(record).is_ok()
+        self.search_in_group(record).is_ok()
     }
 
     /// Returns the kept games, sorted by game number.
@@ -100,19 +102,19 @@ impl Samples {
 
     /// Searches for `record` among the kept games of its group. Returns its index, or as an error
     /// the index at which it would be inserted.
-    fn place_of(&self, record: &Record) -> Result<usize, usize> {
-        let games = self.groups.get(&group(record)).map_or(&[][..], Vec::as_slice);
+    fn search_in_group(&self, record: &Record) -> Result<usize, usize> {
+        let games = self.groups.get(&sample_group_of(record)).map_or(&[][..], Vec::as_slice);
         games.binary_search_by_key(&record.fixture.number, |kept| kept.fixture.number)
     }
 
     /// Applies `change` to the kept games of `group`, and updates the total count and the index of
     /// priorities.
-    fn change(&mut self, group: Group, change: impl FnOnce(&mut Vec<Record>)) {
+    fn update_group(&mut self, group: SampleGroup, change: impl FnOnce(&mut Vec<Record>)) {
         let last_priority =
             |games: &[Record]| Some(Priority::new(games.len().checked_sub(1)?, games.last()?));
         let mut games = self.groups.remove(&group).unwrap_or_default();
         if let Some(priority) = last_priority(&games) {
-            self.weakest.remove(&priority);
+            self.eviction_order.remove(&priority);
         }
         self.count -= games.len();
         change(&mut games);
@@ -121,13 +123,13 @@ impl Samples {
             // The list is shrunk because a group that was once large would otherwise keep its
             // memory.
             games.shrink_to(2 * games.len());
-            self.weakest.insert(priority, group);
+            self.eviction_order.insert(priority, group);
             self.groups.insert(group, games);
         }
     }
 }
 
-fn group(record: &Record) -> Group {
+fn sample_group_of(record: &Record) -> SampleGroup {
     (
         record.fixture.pairing(),
         record.ending,
@@ -151,31 +153,33 @@ mod tests {
         let record = |(number, (black, white))| Record {
             fixture: Fixture {
                 bots: ByColor { black: BotId(black), white: BotId(white) },
-                ..Fixture::friendly(number)
+                ..Fixture::standalone(number)
             },
             game: Game::new(Size::Four),
             opening_plies: 0,
             outcome: Outcome::Win(Color::White),
             ending: if black == 0 { Ending::Crash } else { Ending::Finished },
-            effort: ByColor::default(),
+            move_times: ByColor::default(),
             detail: String::new(),
-            is_starved: false,
+            was_cpu_starved: false,
         };
         (1..).zip(all).map(record).collect()
     }
 
-    fn by_sorting(games: &[Record]) -> BTreeSet<u64> {
-        let mut counts = BTreeMap::<Group, usize>::new();
+    fn expected_sample(games: &[Record]) -> BTreeSet<u64> {
+        let mut counts = BTreeMap::<SampleGroup, usize>::new();
         let mut claims = Vec::new();
         for record in games {
-            let count = counts.entry(group(record)).or_default();
+            let count = counts.entry(sample_group_of(record)).or_default();
             claims.push(Priority::new(*count, record));
             *count += 1;
         }
         claims.sort();
-        let kept =
-            claims.iter().enumerate().take_while(|(ahead, priority)| *ahead < priority.room());
-        kept.map(|(_, priority)| priority.number).collect()
+        let kept = claims
+            .iter()
+            .enumerate()
+            .take_while(|(ahead, priority)| *ahead < priority.max_sample_size());
+        kept.map(|(_, priority)| priority.game_number).collect()
     }
 
     #[test]
@@ -187,14 +191,14 @@ mod tests {
             // Each stride is coprime to the number of games, so stepping by it visits every game
             // once.
             for stride in [1, games.len() - 1, 1009] {
-                let mut samples = Samples::default();
+                let mut samples = SampledGames::default();
                 for step in 0..games.len() {
-                    samples.offer(games[step * stride % games.len()].clone());
+                    samples.consider_game(games[step * stride % games.len()].clone());
                 }
                 let numbers: Vec<u64> = samples.games().map(|game| game.fixture.number).collect();
                 let met: BTreeSet<_> = samples.games().map(|game| game.fixture.pairing()).collect();
                 assert_eq!((numbers.len(), met.len()), (kept, pairings));
-                assert_eq!(numbers, Vec::from_iter(by_sorting(&games)));
+                assert_eq!(numbers, Vec::from_iter(expected_sample(&games)));
             }
         }
     }

@@ -9,22 +9,22 @@ use crate::store::Manifest;
 
 /// Returns the built-in bots that define the fixed rating scale, weakest first: `random` and the
 /// levels.
-pub fn rungs() -> Vec<Builtin> {
+pub fn fixed_scale_bots() -> Vec<Builtin> {
     [Builtin::Random].into_iter().chain(Level::all().map(Builtin::Level)).collect()
 }
 
 /// Returns the fixed Elo ratings of `random` and the levels on a board of `size`, lowest first.
-pub fn ratings_of_rungs(size: Size) -> Vec<f64> {
-    rungs().into_iter().filter_map(|rung| rung.rating(size)).collect()
+pub fn fixed_scale_elos(size: Size) -> Vec<f64> {
+    fixed_scale_bots().into_iter().filter_map(|builtin_bot| builtin_bot.rating(size)).collect()
 }
 
 /// Returns the fixed rating of each of a run's bots, or `None` for a bot that does not define the
 /// scale. All are `None` unless the run has a level, because `random` alone, at the very bottom of
 /// the scale, is not enough to rate other bots by.
-pub fn known_ratings(manifest: &Manifest) -> Vec<Option<f64>> {
+pub fn fixed_ratings_of_bots(manifest: &Manifest) -> Vec<Option<f64>> {
     // A level that the user entered to be rated is measured like any other bot, and gets no fixed
     // rating.
-    let entered = manifest.rules.entered.unwrap_or(0);
+    let entered = manifest.rules.user_bot_count.unwrap_or(0);
     let builtins = || {
         manifest.bots.iter().enumerate().map(|(place, bot)| match bot.program {
             Program::Builtin(builtin) if place >= entered => Some(builtin),

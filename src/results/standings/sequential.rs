@@ -3,18 +3,18 @@
 
 use std::collections::BTreeMap;
 
-use super::pairings::{OpeningSupply, PairingTally, Pairings};
+use super::pairings::{OpeningSupply, PairingTallies, PairingTally};
 use crate::game::BotId;
 use crate::game::record::GameResult;
 use crate::stats::NotConverged;
 use crate::stats::sprt::{Hypothesis, Sprt};
 
 /// The most points that are kept for the chart of the log-likelihood ratio.
-const MOST_TRACE_POINTS: usize = 256;
+const MAX_LLR_HISTORY_POINTS: usize = 256;
 /// The bot that a sequential test is about, which is listed first.
-pub const NEW: BotId = BotId(0);
+pub const NEW_BOT: BotId = BotId(0);
 /// The bot that a sequential test compares the new bot with, which is listed second.
-pub const BASELINE: BotId = BotId(1);
+pub const BASELINE_BOT: BotId = BotId(1);
 
 /// The reason why a sequential test stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,11 +26,11 @@ pub enum Verdict {
     OpeningsUsedUp,
     /// The test is undecided: the new bot would pass, but the baseline forfeited a game in more
     /// than a tenth of the pairs.
-    RestsOnForfeits,
+    TooManyBaselineForfeits,
 }
 
 /// The state of a sequential probability ratio test between the first two bots of a run.
-pub struct Sequential {
+pub struct SequentialTest {
     pub sprt: Sprt,
     pub rounds: u64,
     /// The log-likelihood ratio after the rounds counted so far.
@@ -38,8 +38,8 @@ pub struct Sequential {
     pub verdict: Option<Verdict>,
     /// The history of the test for its chart: evenly spaced round numbers, each with the
     /// log-likelihood ratio after that round.
-    pub trace: Vec<(u64, f64)>,
-    trace_spacing: u64,
+    pub llr_history: Vec<(u64, f64)>,
+    llr_history_spacing: u64,
     /// The number of counted pairs of games in which the baseline bot forfeited a game.
     pub forfeited_pairs: u64,
     /// The value of `--max-forfeits`. If it is set, it replaces the rule that a pass must not rest
@@ -48,57 +48,66 @@ pub struct Sequential {
     /// The number of forfeits by each of the two bots in the rounds counted so far. Merged shards
     /// can hold later games too, and forfeits in those games do not affect the test.
     forfeits: [u64; 2],
-    counted: Pairings,
+    counted_games: PairingTallies,
     /// Finished games that wait for the other game of their pair or for an earlier round, keyed by
     /// round.
-    early: BTreeMap<u64, Vec<GameResult>>,
+    pending_games: BTreeMap<u64, Vec<GameResult>>,
 }
 
-impl Sequential {
-    pub(super) fn new(sprt: Sprt, max_forfeits: Option<u64>, list: OpeningSupply) -> Sequential {
-        Sequential {
+impl SequentialTest {
+    pub(super) fn new(
+        sprt: Sprt,
+        max_forfeits: Option<u64>,
+        opening_supply: OpeningSupply,
+    ) -> SequentialTest {
+        SequentialTest {
             sprt,
             rounds: 0,
             llr: 0.0,
             verdict: None,
-            trace: Vec::new(),
-            trace_spacing: 1,
+            llr_history: Vec::new(),
+            llr_history_spacing: 1,
             forfeited_pairs: 0,
             max_forfeits,
             forfeits: [0; 2],
-            counted: Pairings::new([], list),
-            early: BTreeMap::new(),
+            counted_games: PairingTallies::new([], opening_supply),
+            pending_games: BTreeMap::new(),
         }
     }
 
-    pub(super) fn copy_of_figures(&self) -> Sequential {
-        let counted = self.counted.copy_of_figures();
-        Sequential { trace: self.trace.clone(), counted, early: BTreeMap::new(), ..*self }
+    pub(super) fn copy_for_report(&self) -> SequentialTest {
+        let counted_games = self.counted_games.copy_for_report();
+        SequentialTest {
+            llr_history: self.llr_history.clone(),
+            counted_games,
+            pending_games: BTreeMap::new(),
+            ..*self
+        }
     }
 
     /// Returns the totals of the games that the test has counted in its log-likelihood ratio.
-    pub fn counted(&self) -> PairingTally {
-        self.counted.get(&[NEW, BASELINE]).cloned().unwrap_or_default()
+    pub fn counted_totals(&self) -> PairingTally {
+        self.counted_games.get(&[NEW_BOT, BASELINE_BOT]).cloned().unwrap_or_default()
     }
 
     pub(super) fn add(&mut self, game: GameResult) -> Result<(), NotConverged> {
         if self.verdict.is_none() {
-            self.early.entry(game.fixture.round).or_default().push(game);
+            self.pending_games.entry(game.fixture.round).or_default().push(game);
         }
         while self.verdict.is_none()
-            && let Some(next) = self.early.first_entry()
+            && let Some(next) = self.pending_games.first_entry()
             && *next.key() == self.rounds + 1
             && next.get().len() == 2
         {
             let pair = next.remove();
-            self.count(&pair)?;
+            self.count_pair(&pair)?;
         }
         Ok(())
     }
 
     /// Adds the next round's pair of games to the test, and updates the log-likelihood ratio and
     /// the verdict. The pair is not counted if a bot is over `--max-forfeits`.
-    fn count(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
+    fn count_pair(&mut self, pair: &[GameResult]) -> Result<(), NotConverged> {
         for bot in pair.iter().filter_map(GameResult::forfeiter) {
             self.forfeits[bot.0] += 1;
         }
@@ -106,32 +115,32 @@ impl Sequential {
             return Ok(());
         }
         self.rounds += 1;
-        let is_counted = pair.iter().filter_map(|game| self.counted.add(game)).count() > 0;
+        let is_counted = pair.iter().filter_map(|game| self.counted_games.add(game)).count() > 0;
         if is_counted {
             self.forfeited_pairs +=
-                u64::from(pair.iter().any(|game| game.forfeiter() == Some(BASELINE)));
-            let counted = self.counted();
+                u64::from(pair.iter().any(|game| game.forfeiter() == Some(BASELINE_BOT)));
+            let counted = self.counted_totals();
             let pairs = counted.pairs();
-            self.llr = self.sprt.evidence(&pairs)?;
+            self.llr = self.sprt.llr_adjusted_for_replays(&pairs)?;
             let is_tainted =
                 self.max_forfeits.is_none() && 10 * self.forfeited_pairs > pairs.total();
-            self.verdict = match self.sprt.accepted(self.llr) {
-                Some(Hypothesis::H1) if is_tainted => Some(Verdict::RestsOnForfeits),
+            self.verdict = match self.sprt.accepted_hypothesis(self.llr) {
+                Some(Hypothesis::H1) if is_tainted => Some(Verdict::TooManyBaselineForfeits),
                 Some(hypothesis) => Some(Verdict::Accepted(hypothesis)),
                 None => counted.has_used_up_its_openings().then_some(Verdict::OpeningsUsedUp),
             };
         }
-        self.extend_trace();
+        self.extend_llr_history();
         Ok(())
     }
 
-    fn extend_trace(&mut self) {
-        if self.rounds.is_multiple_of(self.trace_spacing) {
-            self.trace.push((self.rounds, self.llr));
+    fn extend_llr_history(&mut self) {
+        if self.rounds.is_multiple_of(self.llr_history_spacing) {
+            self.llr_history.push((self.rounds, self.llr));
         }
-        if self.trace.len() > MOST_TRACE_POINTS {
-            self.trace_spacing *= 2;
-            self.trace.retain(|(round, _)| round.is_multiple_of(self.trace_spacing));
+        if self.llr_history.len() > MAX_LLR_HISTORY_POINTS {
+            self.llr_history_spacing *= 2;
+            self.llr_history.retain(|(round, _)| round.is_multiple_of(self.llr_history_spacing));
         }
     }
 }

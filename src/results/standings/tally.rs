@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::pairings::{OpeningSupply, Pairings};
-use super::performance::{Performance, Results};
-use super::samples::Samples;
-use super::sequential::{Sequential, Verdict};
+use super::pairings::{OpeningSupply, PairingTallies};
+use super::performance::{OutcomeCounts, Performance};
+use super::samples::SampledGames;
+use super::sequential::{SequentialTest, Verdict};
 use super::timeline::Timeline;
 use crate::base::number_set::NumberSet;
 use crate::game::BotId;
-use crate::game::record::{Effort, Ending, Record};
+use crate::game::record::{Ending, MoveTimeTotals, Record};
 use crate::othello::{ByColor, Color, Size};
 use crate::store::Manifest;
 
@@ -17,14 +17,14 @@ use crate::store::Manifest;
 #[derive(Clone, Debug, Default)]
 pub struct BotTally {
     pub performance: Performance,
-    pub by_color: ByColor<Results>,
-    pub effort: Effort,
+    pub by_color: ByColor<OutcomeCounts>,
+    pub move_times: MoveTimeTotals,
     /// For each final lead in discs, the number of games that the bot played to the end with that
     /// lead.
-    pub margins: BTreeMap<i8, u64>,
+    pub games_by_margin: BTreeMap<i8, u64>,
     pub forfeits: BTreeMap<Ending, Forfeits>,
     /// The number of the bot's timeouts in which it was ready to run but got little CPU time.
-    pub starved: u64,
+    pub cpu_starved_timeouts: u64,
 }
 
 /// The count of one bot's forfeits of one kind, with the number and the cause of the first such
@@ -39,24 +39,24 @@ pub struct Forfeits {
 /// The running totals of a run, from which its standings and reports are made.
 pub struct Tally {
     /// The numbers of the games that have been counted.
-    pub done: NumberSet,
+    pub finished_games: NumberSet,
     pub last_round_played: u64,
     pub bots: Vec<BotTally>,
     /// The totals for every two bots that have played each other or are scheduled to.
-    pub pairings: Pairings,
+    pub pairings: PairingTallies,
     /// Black's losses, draws and wins over all games.
-    pub by_color: Results,
+    pub black_results: OutcomeCounts,
     pub timeline: Timeline,
-    pub sequential: Option<Sequential>,
-    pub samples: Samples,
+    pub sequential_test: Option<SequentialTest>,
+    pub samples: SampledGames,
     /// For each bot, its fixed rating if it is one of the built-in bots that define the rating
     /// scale.
-    pub(super) known_ratings: Vec<Option<f64>>,
+    pub(super) fixed_ratings: Vec<Option<f64>>,
     pub(super) size: Size,
     /// For each bot, the most games that it may forfeit, or `None` if it has no limit.
     max_forfeits: Vec<Option<u64>>,
     /// The first bot that forfeited more games than `--max-forfeits` allows.
-    pub over_forfeit_limit: Option<BotId>,
+    pub bot_over_forfeit_limit: Option<BotId>,
 }
 
 impl Tally {
@@ -65,36 +65,36 @@ impl Tally {
         let bots = manifest.bots.len();
         let pairings = rules.fixtures.iter().flat_map(|list| list.pairings()).copied();
         let list = OpeningSupply::of(settings, rules.last_round);
-        let test = |sprt| Sequential::new(sprt, settings.max_forfeits, list);
+        let test = |sprt| SequentialTest::new(sprt, settings.max_forfeits, list);
         let limit_for =
-            |bot| settings.max_forfeits.filter(|_| !rules.free_to_forfeit.contains(&bot));
+            |bot| settings.max_forfeits.filter(|_| !rules.exempt_from_max_forfeits.contains(&bot));
         Tally {
-            done: NumberSet::default(),
+            finished_games: NumberSet::default(),
             last_round_played: 0,
             bots: vec![BotTally::default(); bots],
-            pairings: Pairings::new(pairings, list),
-            by_color: Results::default(),
+            pairings: PairingTallies::new(pairings, list),
+            black_results: OutcomeCounts::default(),
             timeline: Timeline::new(bots),
-            sequential: rules.deciding_test.map(test),
-            samples: Samples::default(),
-            known_ratings: super::scale::known_ratings(manifest),
+            sequential_test: rules.sprt.map(test),
+            samples: SampledGames::default(),
+            fixed_ratings: super::scale::fixed_ratings_of_bots(manifest),
             size: manifest.settings.conditions.size,
             max_forfeits: BotId::all(bots).map(limit_for).collect(),
-            over_forfeit_limit: None,
+            bot_over_forfeit_limit: None,
         }
     }
 
     /// Returns a copy of the totals from which another thread can make a report. Games must not be
     /// added to the copy.
-    pub fn copy_of_figures(&self) -> Tally {
+    pub fn copy_for_report(&self) -> Tally {
         Tally {
-            done: self.done.clone(),
+            finished_games: self.finished_games.clone(),
             bots: self.bots.clone(),
-            pairings: self.pairings.copy_of_figures(),
+            pairings: self.pairings.copy_for_report(),
             timeline: self.timeline.clone(),
-            sequential: self.sequential.as_ref().map(Sequential::copy_of_figures),
+            sequential_test: self.sequential_test.as_ref().map(SequentialTest::copy_for_report),
             samples: self.samples.clone(),
-            known_ratings: self.known_ratings.clone(),
+            fixed_ratings: self.fixed_ratings.clone(),
             size: self.size,
             max_forfeits: Vec::new(),
             ..*self
@@ -102,20 +102,20 @@ impl Tally {
     }
 
     pub fn verdict(&self) -> Option<Verdict> {
-        self.sequential.as_ref()?.verdict
+        self.sequential_test.as_ref()?.verdict
     }
 
     /// Returns whether the run must stop even if games are left, because the sequential test has a
     /// verdict or a bot is over the forfeit limit.
-    pub fn ends_the_run(&self) -> bool {
-        self.verdict().is_some() || self.over_forfeit_limit.is_some()
+    pub fn should_stop_run(&self) -> bool {
+        self.verdict().is_some() || self.bot_over_forfeit_limit.is_some()
     }
 
     /// Adds a finished game to the totals. Fails only if the sequential test's log-likelihood ratio
     /// cannot be computed.
     pub fn add(&mut self, record: Record) -> anyhow::Result<()> {
         let fixture = record.fixture;
-        self.done.insert(fixture.number);
+        self.finished_games.insert(fixture.number);
         self.last_round_played = self.last_round_played.max(fixture.round);
         for color in Color::BOTH {
             self.bots[fixture.bots[color]].add(&record, color);
@@ -123,26 +123,26 @@ impl Tally {
         if let Some(bot) = record.forfeiter()
             && self.max_forfeits[bot].is_some_and(|limit| self.bots[bot].forfeit_count() > limit)
         {
-            self.over_forfeit_limit.get_or_insert(bot);
+            self.bot_over_forfeit_limit.get_or_insert(bot);
         }
         if let Some(half_points) = record.outcome.half_points(Color::Black) {
-            self.by_color.0[usize::from(half_points)] += 1;
+            self.black_results.0[usize::from(half_points)] += 1;
         }
         let result = self.pairings.result_of(&record);
         if let Some(half_points) = self.pairings.add(&result) {
             let sides = fixture.pairing().into_iter().zip([half_points, 4 - half_points]);
             for (bot, half_points) in sides {
-                self.bots[bot].performance.pairs.count(half_points);
-                self.timeline.pairs_of(bot, fixture.round).count(half_points);
+                self.bots[bot].performance.pairs.add_pair(half_points);
+                self.timeline.span_results_mut(bot, fixture.round).add_pair(half_points);
             }
         }
-        if let Some(sequential) = &mut self.sequential {
+        if let Some(sequential) = &mut self.sequential_test {
             sequential.add(result)?;
             // The test gives a verdict only if no bot was over the forfeit limit by that round, so
             // a verdict overrides forfeits from later rounds.
-            self.over_forfeit_limit.take_if(|_| sequential.verdict.is_some());
+            self.bot_over_forfeit_limit.take_if(|_| sequential.verdict.is_some());
         }
-        self.samples.offer(record);
+        self.samples.consider_game(record);
         Ok(())
     }
 }
@@ -156,19 +156,19 @@ impl BotTally {
     /// A bot whose opponents all forfeited before its first turn does not count, because it had no
     /// chance to move.
     pub fn never_moved(&self) -> bool {
-        self.effort.moves == 0
+        self.move_times.moves == 0
             && (!self.forfeits.is_empty() || self.performance.results.games() == 0)
     }
 
     fn add(&mut self, record: &Record, color: Color) {
-        self.effort.add(record.effort[color]);
+        self.move_times.add(record.move_times[color]);
         if let Some(half_points) = record.outcome.half_points(color) {
             self.performance.add(half_points, record.ending);
             self.by_color[color].0[usize::from(half_points)] += 1;
         }
         if record.ending == Ending::Finished {
-            let discs = record.game.position().counts();
-            *self.margins.entry(discs[color] as i8 - discs[!color] as i8).or_default() += 1;
+            let discs = record.game.position().disc_counts();
+            *self.games_by_margin.entry(discs[color] as i8 - discs[!color] as i8).or_default() += 1;
         }
         // A game that neither bot could start has no winner, and counts as a forfeit for neither
         // bot.
@@ -184,7 +184,7 @@ impl BotTally {
                 forfeits.first_game = record.fixture.number;
                 forfeits.first_cause.clone_from(&record.detail);
             }
-            self.starved += u64::from(record.is_starved);
+            self.cpu_starved_timeouts += u64::from(record.was_cpu_starved);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Records how each bot's results develop over the rounds of a run, in a bounded amount of memory.
 
 use crate::game::BotId;
-use crate::stats::pairs::Pairs;
+use crate::stats::pairs::GamePairCounts;
 
 const MAX_SPANS: u64 = 128;
 
@@ -10,7 +10,7 @@ const MAX_SPANS: u64 = 128;
 #[derive(Clone)]
 pub struct Timeline {
     rounds_in_span: u64,
-    spans_by_bot: Vec<Vec<Pairs>>,
+    spans_by_bot: Vec<Vec<GamePairCounts>>,
 }
 
 impl Timeline {
@@ -20,27 +20,32 @@ impl Timeline {
 
     /// Returns the results of `bot` in the span that holds `round`, so that a pair of games can be
     /// added to them.
-    pub(super) fn pairs_of(&mut self, bot: BotId, round: u64) -> &mut Pairs {
+    pub(super) fn span_results_mut(&mut self, bot: BotId, round: u64) -> &mut GamePairCounts {
         while round > self.rounds_in_span * MAX_SPANS {
             self.rounds_in_span *= 2;
             for spans in &mut self.spans_by_bot {
                 *spans = spans
                     .chunks(2)
-                    .map(|halves| halves.iter().fold(Pairs::default(), |sum, &half| sum + half))
+                    .map(|halves| {
+                        halves.iter().fold(GamePairCounts::default(), |sum, &half| sum + half)
+                    })
                     .collect();
             }
         }
         let spans = &mut self.spans_by_bot[bot];
         let index = ((round - 1) / self.rounds_in_span) as usize;
-        spans.resize(spans.len().max(index + 1), Pairs::default());
+        spans.resize(spans.len().max(index + 1), GamePairCounts::default());
         &mut spans[index]
     }
 
     /// Returns the last round of each span, with the cumulative results of `bot` up to that round.
-    pub(super) fn running_totals(&self, bot: BotId) -> impl Iterator<Item = (u64, Pairs)> {
-        (1..).zip(&self.spans_by_bot[bot]).scan(Pairs::default(), |total, (span, &pairs)| {
-            *total = *total + pairs;
-            Some((span * self.rounds_in_span, *total))
-        })
+    pub(super) fn running_totals(&self, bot: BotId) -> impl Iterator<Item = (u64, GamePairCounts)> {
+        (1..).zip(&self.spans_by_bot[bot]).scan(
+            GamePairCounts::default(),
+            |total, (span, &pairs)| {
+                *total = *total + pairs;
+                Some((span * self.rounds_in_span, *total))
+            },
+        )
     }
 }

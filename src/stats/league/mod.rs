@@ -1,10 +1,10 @@
 //! Decides which of a league's bots are rated precisely enough, and which games would best improve
 //! the ratings of the other bots.
 
-mod choice;
-pub mod field;
+mod assessment;
+pub mod input;
 mod ladder;
-mod placing;
+mod next_batch;
 
-pub use field::{GAMES_ACROSS_A_GAP, LeagueField, Role};
-pub use placing::Placement;
+pub use assessment::PrecisionStatus;
+pub use input::{LeagueInput, MAX_GAMES_ACROSS_WIDE_GAP, Role};

@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut};
 
 /// The largest matrix size at which a product is computed column by column, instead of by the
 /// `matrixmultiply` crate.
-const SMALL: usize = 5;
+const MAX_SIZE_FOR_SIMPLE_PRODUCT: usize = 5;
 
 /// A square matrix of floating-point numbers.
 #[derive(Clone)]
@@ -43,7 +43,7 @@ impl Matrix {
     pub fn times(&self, other: &Matrix) -> Matrix {
         let size = self.size;
         assert_eq!(size, other.size);
-        if size <= SMALL {
+        if size <= MAX_SIZE_FOR_SIMPLE_PRODUCT {
             let cells = (0..size).flat_map(|column| self.times_vector(other.column(column)));
             return Matrix { size, cells: cells.collect() };
         }
@@ -158,8 +158,8 @@ mod tests {
             for (row, column) in
                 (0..size).flat_map(|row| (0..=row).map(move |column| (row, column)))
             {
-                let value =
-                    rng.below(1000) as f64 / 1e3 + if row == column { size as f64 } else { 0.0 };
+                let value = rng.random_below(1000) as f64 / 1e3
+                    + if row == column { size as f64 } else { 0.0 };
                 (matrix[(row, column)], matrix[(column, row)]) = (value, value);
             }
             let inverse = matrix.clone().cholesky().unwrap().inverse();

@@ -3,11 +3,11 @@
 
 use serde::Deserialize;
 
-use crate::base::testing::outside_data;
+use crate::base::testing::read_external_test_data;
 use crate::stats::elo;
-use crate::stats::estimate::{Estimate, large_sample_los};
-use crate::stats::pairs::{Moments, Pairs};
-use crate::stats::sprt::{Model, Sprt};
+use crate::stats::pairs::{GamePairCounts, Moments};
+use crate::stats::score_interval::{ScoreInterval, large_sample_los};
+use crate::stats::sprt::{EloModel, Sprt};
 
 /// A set of game results, with the statistics that fishtest computed for it.
 #[derive(Deserialize)]
@@ -16,7 +16,7 @@ struct Case {
     counts: Vec<u64>,
     elo0: f64,
     elo1: f64,
-    model: Model,
+    model: EloModel,
     score: f64,
     elo: f64,
     los: f64,
@@ -24,7 +24,7 @@ struct Case {
 }
 
 impl Case {
-    fn expect(&self, figure: &str, found: f64, expected: f64) {
+    fn assert_close(&self, figure: &str, found: f64, expected: f64) {
         let tolerance = 1e-6 * expected.abs().max(1.0);
         assert!(
             (found - expected).abs() <= tolerance,
@@ -45,19 +45,21 @@ impl Case {
                 beta: 0.05,
                 model: self.model,
             };
-            self.expect("LLR", sprt.llr(&counts).unwrap(), llr);
+            self.assert_close("LLR", sprt.llr(&counts).unwrap(), llr);
         }
         if counts.contains(&0) {
             return false;
         }
         let score = Moments::of(&counts.map(|count| count as f64)).mean;
-        self.expect("score", score, self.score);
-        self.expect("Elo", elo::from_score(score).unwrap(), self.elo);
+        self.assert_close("score", score, self.score);
+        self.assert_close("Elo", elo::from_score(score).unwrap(), self.elo);
         let los = match <[u64; 5]>::try_from(&counts[..]) {
-            Ok(counts) => Estimate::new(score, &Pairs::unrelated(counts)).unwrap().los,
+            Ok(counts) => {
+                ScoreInterval::new(score, &GamePairCounts::uncorrelated(counts)).unwrap().los
+            }
             Err(_) => large_sample_los(&counts, 1.0),
         };
-        self.expect("LOS", los, self.los);
+        self.assert_close("LOS", los, self.los);
         true
     }
 }
@@ -69,7 +71,7 @@ fn one_of_fishtests_results_is_reproduced() {
         counts: Vec::new(),
         elo0: 0.0,
         elo1: 10.0,
-        model: Model::Logistic,
+        model: EloModel::Logistic,
         score: 0.579_310_345,
         elo: 55.579_780_4,
         los: 0.999_970_393,
@@ -82,7 +84,7 @@ fn one_of_fishtests_results_is_reproduced() {
 #[ignore = "needs stats_vectors.json in the folder named by REFEREE_TEST_DATA"]
 fn all_of_fishtests_vectors_are_reproduced() {
     let file: serde_json::Value =
-        serde_json::from_str(&outside_data("stats_vectors.json")).unwrap();
+        serde_json::from_str(&read_external_test_data("stats_vectors.json")).unwrap();
     let cases: Vec<Case> = serde_json::from_value(file["cases"].clone()).unwrap();
     let ordinary = cases.iter().filter(|case| match case.counts[..] {
         [a, b, c] => case.check([a, b, c]),

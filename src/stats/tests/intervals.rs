@@ -3,10 +3,10 @@
 
 use std::f64::consts::PI;
 
-use super::imagined::{bisect, integral, lopsided_counts, small_counts};
+use super::generators::{bisect, integral, lopsided_counts, small_counts};
 use crate::base::seed::SeededRng;
-use crate::stats::estimate::Estimate;
-use crate::stats::pairs::Pairs;
+use crate::stats::pairs::GamePairCounts;
+use crate::stats::score_interval::ScoreInterval;
 use crate::stats::{Z95, elo};
 
 fn slow_normal_cdf(z: f64) -> f64 {
@@ -23,7 +23,7 @@ fn slow_moments(weights: [f64; 5]) -> [f64; 3] {
     [total, mean, gaps / 32.0 / total / total]
 }
 
-fn check(counts: [u64; 5]) {
+fn check_against_slow_interval(counts: [u64; 5]) {
     let [total, mean, variance] = slow_moments(counts.map(|count| count as f64));
     let coin = mean * (1.0 - mean);
     let size =
@@ -42,12 +42,12 @@ fn check(counts: [u64; 5]) {
     let is_open = low <= 0.5 && 0.5 <= high;
     let los = if is_open { slow_normal_cdf(z).clamp(0.025, 0.975) } else { slow_normal_cdf(z) };
 
-    let pairs = Pairs::unrelated(counts);
-    let found = Estimate::new(pairs.moments().unwrap().mean, &pairs).unwrap();
+    let pairs = GamePairCounts::uncorrelated(counts);
+    let found = ScoreInterval::new(pairs.moments().unwrap().mean, &pairs).unwrap();
     let errors = [found.low - low, found.high - high, found.los - los];
     assert!(errors.iter().all(|error| error.abs() < 1e-6), "{counts:?}: {found:?}, {errors:?}");
-    assert_eq!(found.is_decisive(), !is_open, "{counts:?}");
-    if let Some(needed) = found.pairs_to_settle {
+    assert_eq!(found.is_significant(), !is_open, "{counts:?}");
+    if let Some(needed) = found.pairs_for_significance {
         let reach = Z95 * (0.25 / (size * needed / total)).sqrt();
         assert!((reach - (mean - 0.5).abs()).abs() < 1e-6, "{counts:?}: {needed}");
     }
@@ -57,7 +57,11 @@ fn check(counts: [u64; 5]) {
 fn intervals_and_los_are_right_for_all_small_counts_and_for_lopsided_ones() {
     let mut rng = SeededRng::new(1);
     let lopsided = (0..3000).map(|_| lopsided_counts(&mut rng));
-    small_counts(20).into_iter().chain(lopsided).filter(|&counts| counts != [0; 5]).for_each(check);
+    small_counts(20)
+        .into_iter()
+        .chain(lopsided)
+        .filter(|&counts| counts != [0; 5])
+        .for_each(check_against_slow_interval);
 }
 
 #[test]

@@ -2,10 +2,10 @@
 //! seeded simulations.
 
 mod fishtest;
-mod imagined;
+mod generators;
 mod intervals;
 mod league;
 mod llr;
 mod ratings;
-mod replays;
+mod repeated_openings;
 mod simulation;

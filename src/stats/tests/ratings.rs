@@ -1,53 +1,53 @@
 //! Tests that fitted ratings maximise the likelihood, and checks their standard errors by changing
 //! the results slightly.
 
-use super::imagined::{encounter, lopsided_counts, play, small_counts};
+use super::generators::{lopsided_counts, simulate_pairs, small_counts, totals_from_pairs};
 use crate::base::seed::SeededRng;
 use crate::stats::Z95;
 use crate::stats::elo::expected_score;
-use crate::stats::pairs::Pairs;
-use crate::stats::rating::groups::groups;
-use crate::stats::rating::{Encounter, Rating, rate, rate_against};
+use crate::stats::pairs::GamePairCounts;
+use crate::stats::rating::groups::scoring_groups;
+use crate::stats::rating::{PairingTotals, Rating, fit_ratings, fit_ratings_on_fixed_scale};
 
-fn met(bots: [usize; 2], counts: [u64; 5]) -> Encounter {
-    encounter(bots, Pairs::unrelated(counts))
+fn totals_from_counts(bots: [usize; 2], counts: [u64; 5]) -> PairingTotals {
+    totals_from_pairs(bots, GamePairCounts::uncorrelated(counts))
 }
 
-fn ratings(known: &[Option<f64>], encounters: &[Encounter]) -> Vec<Rating> {
+fn ratings(known: &[Option<f64>], pairing_totals: &[PairingTotals]) -> Vec<Rating> {
     let found = match known.iter().flatten().next() {
-        Some(_) => rate_against(known, encounters),
-        None => rate(known.len(), encounters),
+        Some(_) => fit_ratings_on_fixed_scale(known, pairing_totals),
+        None => fit_ratings(known.len(), pairing_totals),
     };
     found.unwrap().into_iter().map(Option::unwrap).collect()
 }
 
 /// Asserts that the fitted ratings maximise the likelihood: each bot without a known rating must be
 /// predicted to score exactly what it did score, virtual draws included.
-fn expect_optimal(known: &[Option<f64>], encounters: &[Encounter]) {
-    let elos: Vec<f64> = ratings(known, encounters).iter().map(|rating| rating.elo).collect();
-    let own = |bot: usize| encounters.iter().filter(move |met| met.bots.contains(&bot));
+fn assert_maximum_likelihood(known: &[Option<f64>], pairing_totals: &[PairingTotals]) {
+    let elos: Vec<f64> = ratings(known, pairing_totals).iter().map(|rating| rating.elo).collect();
+    let own = |bot: usize| pairing_totals.iter().filter(move |met| met.bots.contains(&bot));
     let draws_of = |bot: usize| known[bot].map_or(1.0 / own(bot).count() as f64, |_| 0.0);
     for bot in (0..known.len()).filter(|&bot| known[bot].is_none()) {
         let mut surplus = 0.0;
         let mut information = 0.0;
-        for &Encounter { bots: [a, b], games, points, .. } in own(bot) {
+        for &PairingTotals { bots: [a, b], games, points, .. } in own(bot) {
             let draws = draws_of(a) + draws_of(b);
             let score = expected_score(elos[a] - elos[b]);
             let sign = if a == bot { 1.0 } else { -1.0 };
             surplus += sign * (points + draws / 2.0 - (games + draws) * score);
             information += (games + draws) * score * (1.0 - score);
         }
-        assert!((surplus / information).abs() < 1e-6, "bot {bot} of {encounters:?}");
+        assert!((surplus / information).abs() < 1e-6, "bot {bot} of {pairing_totals:?}");
     }
     if known.iter().all(Option::is_none) {
-        assert!(elos.iter().sum::<f64>().abs() < 1e-3, "{encounters:?}");
+        assert!(elos.iter().sum::<f64>().abs() < 1e-3, "{pairing_totals:?}");
     }
 }
 
 /// Returns random pairings that connect all bots: a spanning tree and some further pairings.
-fn pairings(rng: &mut SeededRng, bots: usize) -> Vec<[usize; 2]> {
-    let mut all: Vec<[usize; 2]> = (1..bots).map(|bot| [rng.below(bot), bot]).collect();
-    all.extend((1..bots).map(|bot| [rng.below(bot), bot]));
+fn random_connected_pairings(rng: &mut SeededRng, bots: usize) -> Vec<[usize; 2]> {
+    let mut all: Vec<[usize; 2]> = (1..bots).map(|bot| [rng.random_below(bot), bot]).collect();
+    all.extend((1..bots).map(|bot| [rng.random_below(bot), bot]));
     all.sort_unstable();
     all.dedup();
     all
@@ -56,14 +56,14 @@ fn pairings(rng: &mut SeededRng, bots: usize) -> Vec<[usize; 2]> {
 #[test]
 fn all_small_fields_are_rated_at_the_maximum() {
     for &counts in &small_counts(8)[1..] {
-        expect_optimal(&[None; 2], &[met([0, 1], counts)]);
+        assert_maximum_likelihood(&[None; 2], &[totals_from_counts([0, 1], counts)]);
     }
     let few = &small_counts(1)[1..];
     for all in 0..125 {
         let field = [([0, 1], all / 25), ([0, 2], all / 5 % 5), ([1, 2], all % 5)]
-            .map(|(bots, which)| met(bots, few[which]));
-        expect_optimal(&[None; 3], &field);
-        expect_optimal(&[Some(300.0), None, None], &field);
+            .map(|(bots, which)| totals_from_counts(bots, few[which]));
+        assert_maximum_likelihood(&[None; 3], &field);
+        assert_maximum_likelihood(&[Some(300.0), None, None], &field);
     }
 }
 
@@ -71,42 +71,45 @@ fn all_small_fields_are_rated_at_the_maximum() {
 fn large_and_lopsided_fields_are_rated_at_the_maximum() {
     let mut rng = SeededRng::new(1);
     for trial in 0..300 {
-        let mut known = vec![None; 2 + rng.below(12)];
+        let mut known = vec![None; 2 + rng.random_below(12)];
         if trial % 3 == 0 {
             known[0] = Some(100.0);
             known[1] = Some(2500.0);
         }
         let mut field = Vec::new();
-        for bots in pairings(&mut rng, known.len()) {
+        for bots in random_connected_pairings(&mut rng, known.len()) {
             let mut counts = lopsided_counts(&mut rng);
-            counts[4 * rng.below(2)] += 1;
-            field.push(met(bots, counts));
+            counts[4 * rng.random_below(2)] += 1;
+            field.push(totals_from_counts(bots, counts));
         }
-        expect_optimal(&known, &field);
+        assert_maximum_likelihood(&known, &field);
     }
 }
 
 #[test]
 fn a_long_chain_of_perfect_scores_is_rated_at_the_maximum() {
-    let chain: Vec<Encounter> =
-        (1..60).map(|bot| met([bot, bot - 1], [0, 0, 0, 0, 5000])).collect();
-    expect_optimal(&[None; 60], &chain);
+    let chain: Vec<PairingTotals> =
+        (1..60).map(|bot| totals_from_counts([bot, bot - 1], [0, 0, 0, 0, 5000])).collect();
+    assert_maximum_likelihood(&[None; 60], &chain);
 }
 
 #[test]
 fn a_ratings_error_is_the_sum_of_what_each_pairing_can_move_it() {
     let mut rng = SeededRng::new(2);
     for known in [[None; 5], [None, Some(50.0), None, Some(0.0), None]].repeat(10) {
-        let field: Vec<Encounter> = (pairings(&mut rng, 5).into_iter())
-            .map(|bots| encounter(bots, play(&mut rng, 30.0 * bots[1] as f64, 40)))
+        let field: Vec<PairingTotals> = (random_connected_pairings(&mut rng, 5).into_iter())
+            .map(|bots| {
+                totals_from_pairs(bots, simulate_pairs(&mut rng, 30.0 * bots[1] as f64, 40))
+            })
             .collect();
         let found = ratings(&known, &field);
         let mut variances = [0.0; 5];
-        for (index, &Encounter { bots: [a, b], games, pairs, .. }) in field.iter().enumerate() {
+        for (index, &PairingTotals { bots: [a, b], games, pairs, .. }) in field.iter().enumerate() {
             let mut nudged = field.clone();
             nudged[index].points += 1e-3;
             let score = expected_score(found[a].elo - found[b].elo);
-            let noise = games * games * score * (1.0 - score) / pairs.effective_size().unwrap();
+            let noise =
+                games * games * score * (1.0 - score) / pairs.effective_sample_size().unwrap();
             for (bot, moved) in ratings(&known, &nudged).iter().enumerate() {
                 variances[bot] += noise * ((moved.elo - found[bot].elo) / 1e-3).powi(2);
             }
@@ -122,10 +125,10 @@ fn groups_are_the_bots_that_reach_each_other_in_every_field_of_four() {
     let all = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
     let results = [[0; 5], [1, 0, 0, 0, 0], [0, 0, 1, 0, 0], [0, 0, 0, 0, 1]];
     for choice in 0..4096 {
-        let field: Vec<Encounter> =
-            (0..6).map(|i| met(all[i], results[choice >> (2 * i) & 3])).collect();
+        let field: Vec<PairingTotals> =
+            (0..6).map(|i| totals_from_counts(all[i], results[choice >> (2 * i) & 3])).collect();
         let mut reaches = [[false; 4]; 4];
-        for &Encounter { bots: [a, b], games, points, .. } in &field {
+        for &PairingTotals { bots: [a, b], games, points, .. } in &field {
             reaches[a][b] = points > 0.0;
             reaches[b][a] = points < games;
         }
@@ -133,7 +136,7 @@ fn groups_are_the_bots_that_reach_each_other_in_every_field_of_four() {
             reaches[a][b] |= reaches[a][via] && reaches[via][b];
         }
         let mut earlier: Vec<usize> = Vec::new();
-        for group in groups(4, &field) {
+        for group in scoring_groups(4, &field) {
             let own = group.bots[0];
             let is_inside = |bot: usize| bot == own || reaches[own][bot] && reaches[bot][own];
             assert!((0..4).filter(|&bot| is_inside(bot)).eq(group.bots.iter().copied()));
@@ -148,7 +151,7 @@ fn groups_are_the_bots_that_reach_each_other_in_every_field_of_four() {
     }
 }
 
-fn closed_ends(known: &[Option<f64>], field: &[Encounter]) -> Vec<[bool; 2]> {
+fn interval_ends_present(known: &[Option<f64>], field: &[PairingTotals]) -> Vec<[bool; 2]> {
     ratings(known, field)
         .iter()
         .map(|found| [found.low, found.high].map(|end| end.is_some()))
@@ -159,18 +162,25 @@ fn closed_ends(known: &[Option<f64>], field: &[Encounter]) -> Vec<[bool; 2]> {
 fn an_end_that_no_game_bounds_is_open() {
     let even = [2, 0, 2, 0, 2];
     let swept = [0, 0, 0, 0, 50];
-    let winner = ratings(&[None; 2], &[met([0, 1], swept)])[0];
+    let winner = ratings(&[None; 2], &[totals_from_counts([0, 1], swept)])[0];
     assert!((winner.elo - 200.0 * 101f64.log10()).abs() < 1e-6);
     assert!(winner.low.unwrap() > 0.0 && winner.high.is_none());
 
-    let field = [met([0, 1], even), met([1, 2], swept), met([2, 3], even)];
+    let field = [
+        totals_from_counts([0, 1], even),
+        totals_from_counts([1, 2], swept),
+        totals_from_counts([2, 3], even),
+    ];
     assert_eq!(
-        closed_ends(&[None; 4], &field),
+        interval_ends_present(&[None; 4], &field),
         [[true, false], [true, false], [false, true], [false, true]]
     );
-    assert_eq!(closed_ends(&[None; 3], &field[..2]), [[true, true], [true, true], [false, true]]);
     assert_eq!(
-        closed_ends(&[None, None, None, Some(0.0)], &field),
+        interval_ends_present(&[None; 3], &field[..2]),
+        [[true, true], [true, true], [false, true]]
+    );
+    assert_eq!(
+        interval_ends_present(&[None, None, None, Some(0.0)], &field),
         [[true, false], [true, false], [true, true], [true, true]]
     );
 }
@@ -180,14 +190,20 @@ fn bots_that_no_games_link_are_not_compared() {
     let even = [1, 0, 1, 0, 1];
     let is_rated =
         |found: Vec<Option<Rating>>| found.iter().map(Option::is_some).collect::<Vec<_>>();
-    assert_eq!(is_rated(rate(3, &[met([0, 2], even)]).unwrap()), [true, false, true]);
-    let apart = [met([0, 1], even), met([2, 3], even)];
-    assert_eq!(rate(4, &apart).unwrap(), [None; 4]);
-    let on_scale = rate_against(&[None, Some(9.0), None, None], &apart).unwrap();
+    assert_eq!(
+        is_rated(fit_ratings(3, &[totals_from_counts([0, 2], even)]).unwrap()),
+        [true, false, true]
+    );
+    let apart = [totals_from_counts([0, 1], even), totals_from_counts([2, 3], even)];
+    assert_eq!(fit_ratings(4, &apart).unwrap(), [None; 4]);
+    let on_scale = fit_ratings_on_fixed_scale(&[None, Some(9.0), None, None], &apart).unwrap();
     assert_eq!(is_rated(on_scale), [true, true, false, false]);
 }
 
 #[test]
 fn a_fit_that_fails_is_an_error() {
-    assert!(rate(2, &[Encounter { points: f64::NAN, ..met([0, 1], [1; 5]) }]).is_err());
+    assert!(
+        fit_ratings(2, &[PairingTotals { points: f64::NAN, ..totals_from_counts([0, 1], [1; 5]) }])
+            .is_err()
+    );
 }

@@ -1,13 +1,15 @@
 //! Simulates matches between bots of known strength, and checks how often the intervals and
 //! verdicts are right. Run with `--nocapture` to print the figures that the docs quote.
 
-use super::imagined::{draw_pair, encounter, pair_chances, play};
+use super::generators::{
+    pair_outcome_probabilities, sample_pair_outcome, simulate_pairs, totals_from_pairs,
+};
 use crate::base::seed::SeededRng;
 use crate::stats::elo::{PER_LOG_ODDS, expected_score};
-use crate::stats::estimate::Estimate;
-use crate::stats::pairs::{Moments, Pairs};
-use crate::stats::rating::rate;
-use crate::stats::sprt::{Hypothesis, Model, Sprt};
+use crate::stats::pairs::{GamePairCounts, Moments};
+use crate::stats::rating::fit_ratings;
+use crate::stats::score_interval::ScoreInterval;
+use crate::stats::sprt::{EloModel, Hypothesis, Sprt};
 
 fn expect_coverage(what: &str, mut coverage: impl FnMut(usize) -> f64) {
     for (rounds, allowed) in [(10, 0.93..=1.0), (100, 0.93..=0.98), (1000, 0.93..=0.98)] {
@@ -24,8 +26,8 @@ fn pairing_intervals_cover_the_true_score() {
     for elo in [0.0, 50.0, 200.0, 400.0] {
         expect_coverage(&format!("pairing, gap {elo}"), |rounds| {
             let covered = (0..trials).filter(|_| {
-                let pairs = play(&mut rng, elo, rounds);
-                let found = Estimate::new(pairs.moments().unwrap().mean, &pairs).unwrap();
+                let pairs = simulate_pairs(&mut rng, elo, rounds);
+                let found = ScoreInterval::new(pairs.moments().unwrap().mean, &pairs).unwrap();
                 (found.low..=found.high).contains(&expected_score(elo))
             });
             covered.count() as f64 / f64::from(trials)
@@ -44,10 +46,13 @@ fn rating_intervals_cover_the_true_ratings() {
             for _ in 0..trials {
                 let pairings =
                     (0..first_bots).flat_map(|a| (a + 1..truth.len()).map(move |b| [a, b]));
-                let encounters = pairings.map(|bots| {
-                    encounter(bots, play(&mut rng, truth[bots[0]] - truth[bots[1]], rounds))
+                let pairing_totals = pairings.map(|bots| {
+                    totals_from_pairs(
+                        bots,
+                        simulate_pairs(&mut rng, truth[bots[0]] - truth[bots[1]], rounds),
+                    )
                 });
-                for (rating, elo) in rate(truth.len(), &encounters.collect::<Vec<_>>())
+                for (rating, elo) in fit_ratings(truth.len(), &pairing_totals.collect::<Vec<_>>())
                     .unwrap()
                     .into_iter()
                     .flatten()
@@ -68,17 +73,21 @@ fn rating_intervals_cover_the_true_ratings() {
 fn the_sprt_errs_no_more_often_than_it_promises() {
     let mut rng = SeededRng::new(3);
     let trials = 2000;
-    let better = pair_chances(40.0);
+    let better = pair_outcome_probabilities(40.0);
     let Moments { mean, variance } = Moments::of(&better);
     let normalized = 2.0 * PER_LOG_ODDS * (mean - 0.5) / (2.0 * variance).sqrt();
-    for (model, elo1) in [(Model::Logistic, 40.0), (Model::Normalized, normalized)] {
+    for (model, elo1) in [(EloModel::Logistic, 40.0), (EloModel::Normalized, normalized)] {
         let sprt = Sprt { elo0: 0.0, elo1, alpha: 0.05, beta: 0.05, model };
-        for (truth, chances) in [(Hypothesis::H0, pair_chances(0.0)), (Hypothesis::H1, better)] {
+        for (truth, chances) in
+            [(Hypothesis::H0, pair_outcome_probabilities(0.0)), (Hypothesis::H1, better)]
+        {
             let mut verdict = || {
-                let mut pairs = Pairs::default();
+                let mut pairs = GamePairCounts::default();
                 loop {
-                    pairs.count(draw_pair(&mut rng, &chances));
-                    if let Some(accepted) = sprt.accepted(sprt.llr(&pairs.counts).unwrap()) {
+                    pairs.add_pair(sample_pair_outcome(&mut rng, &chances));
+                    if let Some(accepted) =
+                        sprt.accepted_hypothesis(sprt.llr(&pairs.counts).unwrap())
+                    {
                         return accepted;
                     }
                 }

@@ -12,15 +12,15 @@ use anyhow::Result;
 
 use super::server;
 use crate::base::error::{BadInput, Interrupted};
-use crate::bots::unfit::BotSetupError;
+use crate::bots::setup_error::BotSetupError;
 use crate::bots::{Conditions, Entrant};
 use crate::game::evidence::{self, Evidence};
 use crate::game::player::{BotPlayer, Player};
-use crate::game::{self, Setup};
+use crate::game::{self, GameSetup};
 use crate::othello::{ByColor, Color, Game, Size};
-use crate::process::signals::Halt;
-use crate::report::replay::ShownEvidence;
-use shared_game::{GameChoice, Offer, Seat, SharedGame};
+use crate::process::signals::CancelToken;
+use crate::report::replay::EvidenceExcerpt;
+use shared_game::{BrowserPlayer, GameChoice, OpponentOption, SharedGame};
 
 /// A bot or a second person that the page offers to play against.
 pub struct Opponent {
@@ -37,7 +37,7 @@ impl Opponent {
 }
 
 /// The server for `referee play --web`, which serves the page and runs the games that it asks for.
-pub struct Host<'a> {
+pub struct PlayServer<'a> {
     /// The opponents that the page can choose from; it cannot name any other program. The first
     /// game is against the first opponent in the list.
     pub opponents: Vec<Opponent>,
@@ -46,27 +46,27 @@ pub struct Host<'a> {
     pub color: Color,
     pub seed: u64,
     /// A function that builds the first opponent again, so that edits to its files take effect.
-    pub renew: &'a dyn Fn(&Conditions) -> Result<Option<Entrant>>,
+    pub rebuild_first_opponent: &'a dyn Fn(&Conditions) -> Result<Option<Entrant>>,
 }
 
-impl Host<'_> {
+impl PlayServer<'_> {
     /// Starts the server, passes the page's address to `on_listening`, and plays games until
     /// interrupted. If `port` is 0, any free port is used.
     pub fn serve(&self, port: u16, on_listening: impl FnOnce(&str) -> Result<()>) -> Result<()> {
-        let offers = self.opponents.iter().map(|opponent| Offer {
+        let offers = self.opponents.iter().map(|opponent| OpponentOption {
             name: opponent.name().map(str::to_owned),
             sizes: opponent.sizes.clone(),
         });
         let first = GameChoice { size: self.conditions.size, color: self.color, opponent: 0 };
-        let table = Arc::new(SharedGame::new(offers.collect(), first));
-        let served = table.clone();
+        let shared_game = Arc::new(SharedGame::new(offers.collect(), first));
+        let served = shared_game.clone();
         let (address, port) =
-            server::listen(port, move |request| routes::answer(request, &served))?;
-        table.show_port(port);
+            server::listen(port, move |request| routes::handle_request(request, &served))?;
+        shared_game.set_port(port);
         on_listening(&address)?;
         loop {
-            let (number, choice, halt) = table.await_new_game()?;
-            match self.play(&table, number, choice, &halt) {
+            let (number, choice, halt) = shared_game.await_new_game()?;
+            match self.play(&shared_game, number, choice, &halt) {
                 // The game was abandoned, usually because the page has asked for a new game.
                 Err(error) if error.is::<Interrupted>() => {}
                 outcome => outcome?,
@@ -75,12 +75,20 @@ impl Host<'_> {
     }
 
     /// Plays the game that the page chose, and shows each move and the ending on the page.
-    fn play(&self, table: &SharedGame, number: u64, choice: GameChoice, halt: &Halt) -> Result<()> {
+    fn play(
+        &self,
+        shared_game: &SharedGame,
+        number: u64,
+        choice: GameChoice,
+        cancel_token: &CancelToken,
+    ) -> Result<()> {
         let conditions = Conditions { size: choice.size, ..self.conditions.clone() };
         let opponent = &self.opponents[choice.opponent];
-        let seat = || Seat { table, halt };
+        let new_browser_player = || BrowserPlayer { shared_game, cancel_token };
         let is_stale = choice.opponent == 0 && number > 1;
-        let entrant = match is_stale.then(|| halt.covering_builds(|| (self.renew)(&conditions))) {
+        let entrant = match is_stale.then(|| {
+            cancel_token.with_cancellable_builds(|| (self.rebuild_first_opponent)(&conditions))
+        }) {
             None => opponent.entrant.clone(),
             // If an edit has broken the bot, the bot forfeits this game and the server keeps
             // running.
@@ -90,23 +98,29 @@ impl Host<'_> {
                 .map(|it| Entrant { launch: Err(BotSetupError(format!("{error:#}"))), ..it }),
             Some(renewed) => renewed?,
         };
-        table.show_start(number);
+        shared_game.show_start(number);
         let mut other: Box<dyn Player> = match &entrant {
-            Some(entrant) => Box::new(BotPlayer::new(entrant, &conditions, None, halt.clone())),
-            None => Box::new(seat()),
+            Some(entrant) => {
+                Box::new(BotPlayer::new(entrant, &conditions, None, cancel_token.clone()))
+            }
+            None => Box::new(new_browser_player()),
         };
         let time = opponent.entrant.as_ref().map_or(conditions.time, |bot| bot.time);
         let start = Game::new(choice.size);
-        let setup = Setup::friendly(number, self.seed, &start, time);
-        let mut person = seat();
-        let players =
-            ByColor::<&mut dyn Player>::seen_from(choice.color, &mut person, other.as_mut());
-        let played = game::play(&setup, players, |made| table.show_step(number, &made.step))?;
-        let record = evidence::explained(&played);
-        let names = ByColor::seen_from(choice.color, "you", opponent.name().unwrap_or_default());
+        let setup = GameSetup::standalone(number, self.seed, &start, time);
+        let mut person = new_browser_player();
+        let players = ByColor::<&mut dyn Player>::from_own_and_other(
+            choice.color,
+            &mut person,
+            other.as_mut(),
+        );
+        let played = game::play(&setup, players, |made| shared_game.show_step(number, &made.step))?;
+        let record = evidence::record_with_cause(&played);
+        let names =
+            ByColor::from_own_and_other(choice.color, "you", opponent.name().unwrap_or_default());
         let evidence =
-            record.ending.is_forfeit().then(|| ShownEvidence::new(&Evidence::of(&played, names)));
-        table.show_ending(number, &record, evidence);
+            record.ending.is_forfeit().then(|| EvidenceExcerpt::new(&Evidence::of(&played, names)));
+        shared_game.show_ending(number, &record, evidence);
         Ok(())
     }
 }

@@ -5,12 +5,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::shared_game::{GameChoice, Refusal, SharedGame};
+use super::shared_game::{GameChoice, RequestError, SharedGame};
 use crate::othello::{Color, Size, Square};
-use crate::report::html::bundle::Bundle;
+use crate::report::html::PageTemplate;
 use crate::web::http::{HttpRequest, Response};
 
-const PAGE: Bundle = Bundle {
+const PAGE: PageTemplate = PageTemplate {
     body: include_str!("play.html"),
     styles: &[include_str!("play.css")],
     script: include_str!("play.js"),
@@ -35,25 +35,31 @@ struct Move {
 }
 
 /// Returns the response to one request from the page.
-pub fn answer(request: &HttpRequest, table: &SharedGame) -> Result<Response> {
+pub fn handle_request(request: &HttpRequest, shared_game: &SharedGame) -> Result<Response> {
     let done = match (request.method.as_str(), request.path.as_str()) {
-        ("GET", "/") => return Ok(Response::html(PAGE.html(&())?)),
+        ("GET", "/") => return Ok(Response::html(PAGE.render(&())?)),
         ("GET", "/state") => {
-            return Ok(Response::json(serde_json::to_string(&table.view_after(request.seen()))?));
+            return Ok(Response::json(serde_json::to_string(
+                &shared_game.await_changed_view(request.seen_version()),
+            )?));
         }
-        ("POST", "/new") => body(request).and_then(|NewGame { size, color, opponent }| {
-            let color = Color::BOTH.into_iter().find(|side| side.lower_case() == color);
-            let color = color.ok_or(Refusal::UnknownColor)?;
-            table.ask_for_game(GameChoice { size, color, opponent })
-        }),
-        ("POST", "/move") => body(request).and_then(|Move { square }| table.offer_move(square)),
-        ("POST", "/hint") => table.give_hint(),
+        ("POST", "/new") => {
+            parse_json_body(request).and_then(|NewGame { size, color, opponent }| {
+                let color = Color::BOTH.into_iter().find(|side| side.lowercase_name() == color);
+                let color = color.ok_or(RequestError::UnknownColor)?;
+                shared_game.request_new_game(GameChoice { size, color, opponent })
+            })
+        }
+        ("POST", "/move") => {
+            parse_json_body(request).and_then(|Move { square }| shared_game.submit_move(square))
+        }
+        ("POST", "/hint") => shared_game.give_hint(),
         _ => return Ok(Response::not_found()),
     };
     // A refused move is an ordinary part of play, so its response still has the status 200.
     Ok(Response::json(json!({ "refused": done.err().map(|why| why.to_string()) }).to_string()))
 }
 
-fn body<T: DeserializeOwned>(request: &HttpRequest) -> Result<T, Refusal> {
+fn parse_json_body<T: DeserializeOwned>(request: &HttpRequest) -> Result<T, RequestError> {
     Ok(serde_json::from_slice(&request.body)?)
 }

@@ -8,25 +8,25 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::seed;
-use crate::base::sync::locked;
-use crate::engine::builtin::hint;
+use crate::base::sync::lock_ignoring_poison;
+use crate::engine::builtin::hint_move;
 use crate::game::player::{Choice, Player};
 use crate::game::record::Record;
 use crate::othello::{Color, IllegalMove, Position, Size, Square, Step};
-use crate::process::signals::Halt;
+use crate::process::signals::CancelToken;
 use crate::protocol::wire::Turn;
-use crate::report::replay::{Moves, ShownEvidence, why_over};
+use crate::report::replay::{EncodedMoves, EvidenceExcerpt, describe_early_end};
 use crate::report::terminal::narration;
 
 /// How long the game loop waits for the page before it checks for Ctrl-C, since a signal does not
 /// wake a thread that waits on a condition variable.
-const NAP: Duration = Duration::from_millis(100);
+const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// How long a page's request waits for the game to change before it is answered anyway.
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
+const LONG_POLL_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// The reason why the server refuses a request from the page, such as an illegal move.
 #[derive(Debug, thiserror::Error)]
-pub enum Refusal {
+pub enum RequestError {
     #[error(transparent)]
     Unreadable(#[from] serde_json::Error),
     #[error("`color` must be black or white")]
@@ -52,7 +52,7 @@ pub struct GameChoice {
 
 /// An opponent that the page lists in its menu. `name` is `None` for a second person.
 #[derive(Clone, Serialize)]
-pub struct Offer {
+pub struct OpponentOption {
     pub name: Option<String>,
     pub sizes: Vec<Size>,
 }
@@ -69,20 +69,20 @@ pub struct GameView {
     version: u64,
     /// The number of the current game, counted from 1.
     game: u64,
-    opponents: Vec<Offer>,
+    opponents: Vec<OpponentOption>,
     #[serde(flatten)]
-    play: Play,
+    play: CurrentGameView,
 }
 
 /// The part of the page's state that belongs to one game, and is reset for each new game.
 #[derive(Clone, Default, Serialize)]
-struct Play {
+struct CurrentGameView {
     size: Size,
     color: &'static str,
     opponent: Option<String>,
     /// Whether the opponent is being built again, or otherwise made ready, before the game begins.
     is_preparing: bool,
-    moves: Moves,
+    moves: EncodedMoves,
     turn: &'static str,
     /// The legal moves. The list is empty unless it is a person's turn.
     legal: Vec<Square>,
@@ -92,7 +92,7 @@ struct Play {
     winner: Option<&'static str>,
     /// Why the game ended early, if it did.
     detail: Option<String>,
-    evidence: Option<ShownEvidence>,
+    evidence: Option<EvidenceExcerpt>,
     /// The position in which the game is waiting for a person's move, if it is waiting.
     #[serde(skip)]
     asked: Option<Position>,
@@ -101,28 +101,28 @@ struct Play {
     answer: Option<Square>,
 }
 
-impl Play {
-    fn new(choice: GameChoice, opponent: &Offer) -> Play {
-        let mut play = Play {
+impl CurrentGameView {
+    fn new(choice: GameChoice, opponent: &OpponentOption) -> CurrentGameView {
+        let mut play = CurrentGameView {
             size: choice.size,
-            color: choice.color.lower_case(),
+            color: choice.color.lowercase_name(),
             opponent: opponent.name.clone(),
-            ..Play::default()
+            ..CurrentGameView::default()
         };
-        play.reach(Position::start(choice.size));
+        play.set_position(Position::start(choice.size));
         play
     }
 
     /// Updates whose turn it is for `position`. If it is a person's turn, their move is accepted
     /// from this moment, even before the game loop asks for it.
-    fn reach(&mut self, position: Position) {
-        self.turn = position.turn().lower_case();
+    fn set_position(&mut self, position: Position) {
+        self.turn = position.turn().lowercase_name();
         let is_persons_turn = self.opponent.is_none() || self.turn == self.color;
-        self.ask((is_persons_turn && !position.is_over()).then_some(position));
+        self.set_awaited_position((is_persons_turn && !position.is_over()).then_some(position));
     }
 
     /// Sets the position in which a person's move is awaited, or `None` if no move is awaited.
-    fn ask(&mut self, position: Option<Position>) {
+    fn set_awaited_position(&mut self, position: Option<Position>) {
         self.asked = position;
         self.hint = None;
         self.legal = position.iter().flat_map(Position::legal_moves).collect();
@@ -133,9 +133,9 @@ impl Play {
 struct GameState {
     view: GameView,
     /// A game that the page has asked for, and that has not begun.
-    waiting: Option<GameChoice>,
+    requested_game: Option<GameChoice>,
     /// The signal that cancels the current game when the page asks for a new one.
-    halt: Halt,
+    cancel_token: CancelToken,
 }
 
 /// The current game, shared between the server's threads and the thread that plays.
@@ -145,32 +145,40 @@ pub struct SharedGame {
 }
 
 impl SharedGame {
-    pub fn new(opponents: Vec<Offer>, first: GameChoice) -> SharedGame {
-        let play = Play::new(first, &opponents[first.opponent]);
-        let view =
-            GameView { server: seed::draw() as u32, port: 0, version: 0, game: 1, opponents, play };
-        let state = GameState { view, waiting: Some(first), halt: Halt::default() };
+    pub fn new(opponents: Vec<OpponentOption>, first: GameChoice) -> SharedGame {
+        let play = CurrentGameView::new(first, &opponents[first.opponent]);
+        let view = GameView {
+            server: seed::random_run_seed() as u32,
+            port: 0,
+            version: 0,
+            game: 1,
+            opponents,
+            play,
+        };
+        let state =
+            GameState { view, requested_game: Some(first), cancel_token: CancelToken::default() };
         SharedGame { state: Mutex::new(state), changed: Condvar::new() }
     }
 
     /// Returns the game's state once its version differs from `seen`, or after a timeout.
-    pub fn view_after(&self, seen: Option<u64>) -> GameView {
+    pub fn await_changed_view(&self, seen: Option<u64>) -> GameView {
         self.wait_while(|view| Some(view.version) == seen).view.clone()
     }
 
     /// Cancels the current game, and queues a new game with the page's choices.
-    pub fn ask_for_game(&self, choice: GameChoice) -> Result<(), Refusal> {
-        self.change(|state| {
+    pub fn request_new_game(&self, choice: GameChoice) -> Result<(), RequestError> {
+        self.update_state(|state| {
             let view = &mut state.view;
-            let opponent = view.opponents.get(choice.opponent).ok_or(Refusal::UnknownOpponent)?;
+            let opponent =
+                view.opponents.get(choice.opponent).ok_or(RequestError::UnknownOpponent)?;
             if !opponent.sizes.contains(&choice.size) {
-                return Err(Refusal::WrongSize(choice.size));
+                return Err(RequestError::WrongSize(choice.size));
             }
-            std::mem::take(&mut state.halt).request();
-            state.waiting = Some(choice);
+            std::mem::take(&mut state.cancel_token).cancel();
+            state.requested_game = Some(choice);
             view.game += 1;
             let is_preparing = choice.opponent == 0 && opponent.name.is_some();
-            view.play = Play { is_preparing, ..Play::new(choice, opponent) };
+            view.play = CurrentGameView { is_preparing, ..CurrentGameView::new(choice, opponent) };
             Ok(())
         })
     }
@@ -178,12 +186,12 @@ impl SharedGame {
     /// Plays the person's move, and returns once it is on the board, so that the next move can
     /// follow at once. An illegal move is refused but does not lose the game, since it may be a
     /// misclick.
-    pub fn offer_move(&self, square: Square) -> Result<(), Refusal> {
-        let before = self.change(|GameState { view, .. }| {
-            view.play.asked.ok_or(Refusal::NotYourTurn)?.flips(square)?;
-            view.play.ask(None);
+    pub fn submit_move(&self, square: Square) -> Result<(), RequestError> {
+        let before = self.update_state(|GameState { view, .. }| {
+            view.play.asked.ok_or(RequestError::NotYourTurn)?.flips(square)?;
+            view.play.set_awaited_position(None);
             view.play.answer = Some(square);
-            Ok::<_, Refusal>((view.game, view.play.moves.count()))
+            Ok::<_, RequestError>((view.game, view.play.moves.count()))
         })?;
         drop(self.wait_while(|view| {
             (view.game, view.play.moves.count()) == before && view.play.result.is_none()
@@ -191,10 +199,10 @@ impl SharedGame {
         Ok(())
     }
 
-    pub fn give_hint(&self) -> Result<(), Refusal> {
-        let position = self.lock().view.play.asked.ok_or(Refusal::NotYourTurn)?;
-        let square = hint(&position);
-        self.change(|GameState { view, .. }| {
+    pub fn give_hint(&self) -> Result<(), RequestError> {
+        let position = self.lock().view.play.asked.ok_or(RequestError::NotYourTurn)?;
+        let square = hint_move(&position);
+        self.update_state(|GameState { view, .. }| {
             // The person may have moved while the engine thought.
             if view.play.asked == Some(position) {
                 view.play.hint = square;
@@ -205,45 +213,45 @@ impl SharedGame {
 
     /// Waits until the page asks for a game. Returns the game's number, the page's choices, and the
     /// signal that will cancel the game.
-    pub fn await_new_game(&self) -> Result<(u64, GameChoice, Halt)> {
-        self.wait_for(&Halt::default(), |state| {
-            Some((state.view.game, state.waiting.take()?, state.halt.clone()))
+    pub fn await_new_game(&self) -> Result<(u64, GameChoice, CancelToken)> {
+        self.wait_for(&CancelToken::default(), |state| {
+            Some((state.view.game, state.requested_game.take()?, state.cancel_token.clone()))
         })
     }
 
-    pub fn show_port(&self, port: u16) {
-        self.change(|state| state.view.port = port);
+    pub fn set_port(&self, port: u16) {
+        self.update_state(|state| state.view.port = port);
     }
 
     /// Tells the page that the opponent is ready and that game number `game` has begun.
     pub fn show_start(&self, game: u64) {
-        self.change_game(game, |play| play.is_preparing = false);
+        self.update_game(game, |play| play.is_preparing = false);
     }
 
     pub fn show_step(&self, game: u64, step: &Step) {
-        self.change_game(game, |play| {
+        self.update_game(game, |play| {
             play.moves.push(step);
-            play.reach(step.after);
+            play.set_position(step.after);
         });
     }
 
-    pub fn show_ending(&self, game: u64, record: &Record, evidence: Option<ShownEvidence>) {
-        self.change_game(game, |play| {
-            play.ask(None);
-            play.result = Some(narration::result(record.outcome));
-            play.winner = record.outcome.winner().map(Color::lower_case);
-            play.detail = why_over(record);
+    pub fn show_ending(&self, game: u64, record: &Record, evidence: Option<EvidenceExcerpt>) {
+        self.update_game(game, |play| {
+            play.set_awaited_position(None);
+            play.result = Some(narration::describe_outcome(record.outcome));
+            play.winner = record.outcome.winner().map(Color::lowercase_name);
+            play.detail = describe_early_end(record);
             play.evidence = evidence;
         });
     }
 
     fn lock(&self) -> MutexGuard<'_, GameState> {
-        locked(&self.state)
+        lock_ignoring_poison(&self.state)
     }
 
     /// Applies `change` to the state, increases its version, and wakes the threads that wait for
     /// it.
-    fn change<T>(&self, change: impl FnOnce(&mut GameState) -> T) -> T {
+    fn update_state<T>(&self, change: impl FnOnce(&mut GameState) -> T) -> T {
         let mut state = self.lock();
         state.view.version += 1;
         self.changed.notify_all();
@@ -251,43 +259,51 @@ impl SharedGame {
     }
 
     /// Applies `change` to game number `game`, unless the page has moved on to another game.
-    fn change_game(&self, game: u64, change: impl FnOnce(&mut Play)) {
-        self.change(|GameState { view, .. }| (view.game == game).then(|| change(&mut view.play)));
+    fn update_game(&self, game: u64, change: impl FnOnce(&mut CurrentGameView)) {
+        self.update_state(|GameState { view, .. }| {
+            (view.game == game).then(|| change(&mut view.play))
+        });
     }
 
     fn wait_while(&self, holds: impl Fn(&GameView) -> bool) -> MutexGuard<'_, GameState> {
-        let waited =
-            self.changed.wait_timeout_while(self.lock(), LONGEST_WAIT, |state| holds(&state.view));
+        let waited = self
+            .changed
+            .wait_timeout_while(self.lock(), LONG_POLL_TIMEOUT, |state| holds(&state.view));
         waited.unwrap_or_else(PoisonError::into_inner).0
     }
 
-    /// Waits until `take` returns a value from the state, or until `halt` cancels the wait.
+    /// Waits until `take` returns a value from the state, or until `cancel_token` cancels the wait.
     fn wait_for<T>(
         &self,
-        halt: &Halt,
+        cancel_token: &CancelToken,
         mut take: impl FnMut(&mut GameState) -> Option<T>,
     ) -> Result<T> {
         let mut state = self.lock();
         loop {
-            halt.check()?;
+            cancel_token.check()?;
             if let Some(taken) = take(&mut state) {
                 return Ok(taken);
             }
-            state = self.changed.wait_timeout(state, NAP).unwrap_or_else(PoisonError::into_inner).0;
+            state = self
+                .changed
+                .wait_timeout(state, CANCEL_CHECK_INTERVAL)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
     }
 }
 
 /// A player in the game loop whose moves come from the person at the web page.
-pub struct Seat<'a> {
-    pub table: &'a SharedGame,
-    pub halt: &'a Halt,
+pub struct BrowserPlayer<'a> {
+    pub shared_game: &'a SharedGame,
+    pub cancel_token: &'a CancelToken,
 }
 
-impl Player for Seat<'_> {
+impl Player for BrowserPlayer<'_> {
     fn choose(&mut self, _: &Turn, on_thinking: &mut dyn FnMut()) -> Result<Choice> {
         on_thinking();
-        let square = self.table.wait_for(self.halt, |state| state.view.play.answer.take())?;
+        let square =
+            self.shared_game.wait_for(self.cancel_token, |state| state.view.play.answer.take())?;
         Ok(Choice::Move(square, Duration::ZERO))
     }
 }

@@ -7,31 +7,31 @@ use anyhow::Result;
 
 use crate::bots::Bot;
 use crate::game::Fixture;
-use crate::game::record::{MoveNote, Record};
+use crate::game::record::{MoveStats, Record};
 use crate::othello::ByColor;
 use crate::report::Replay;
-use crate::report::replay::{MoveFigures, Moves};
-use crate::report::sections::games::{FiguresByGame, MOST_GAMES_WITH_FIGURES};
-use crate::runner::{GameInPlay, View};
+use crate::report::replay::{EncodedMoves, MoveTimesAndEvals};
+use crate::report::sections::games::{MAX_GAMES_WITH_MOVE_TIMES, TimesAndEvalsByGame};
+use crate::runner::{GameInPlay, RunView};
 
 const RECENT_GAMES: usize = 12;
-const MOST_IN_PLAY: usize = 16;
+const MAX_GAMES_IN_PLAY: usize = 16;
 
 /// A buffer of finished games that the runner's thread has not yet moved to the live page's feed.
 #[derive(Default)]
-pub struct News {
-    recent: VecDeque<(Record, MoveFigures)>,
+pub struct FinishedGameBuffer {
+    recent: VecDeque<(Record, MoveTimesAndEvals)>,
     /// The per-move figures, such as times, of the run's first games. They are kept because the
     /// projector view shows those games long after they were played.
-    figures: FiguresByGame,
-    games_heard: usize,
+    figures: TimesAndEvalsByGame,
+    games_added: usize,
 }
 
-impl News {
-    pub fn add(&mut self, record: &Record, moves: &[MoveNote]) {
-        let figures = MoveFigures::of(moves);
-        self.games_heard += 1;
-        if self.games_heard <= MOST_GAMES_WITH_FIGURES {
+impl FinishedGameBuffer {
+    pub fn add(&mut self, record: &Record, moves: &[MoveStats]) {
+        let figures = MoveTimesAndEvals::of(moves);
+        self.games_added += 1;
+        if self.games_added <= MAX_GAMES_WITH_MOVE_TIMES {
             self.figures.insert(record.fixture.number, figures.clone());
         }
         self.recent.push_back((record.clone(), figures));
@@ -41,24 +41,29 @@ impl News {
 
 /// The games that the live page shows: those in progress and the most recently finished.
 #[derive(Default)]
-pub struct LivePageState {
+pub struct GameFeed {
     names: Vec<String>,
-    played: u64,
+    games_played: u64,
     in_play: Vec<GameInPlay>,
-    recent: VecDeque<(Record, MoveFigures)>,
-    pub figures: FiguresByGame,
+    recent: VecDeque<(Record, MoveTimesAndEvals)>,
+    pub figures: TimesAndEvalsByGame,
 }
 
-impl LivePageState {
+impl GameFeed {
     /// Moves the finished games out of `news` into the feed, and replaces the games in progress.
-    pub fn take(&mut self, news: &mut News, view: View, in_play: Vec<GameInPlay>) {
+    pub fn update(
+        &mut self,
+        news: &mut FinishedGameBuffer,
+        view: RunView,
+        in_play: Vec<GameInPlay>,
+    ) {
         if self.names.is_empty() {
             self.names = view.run.manifest.bots.iter().map(Bot::name_with_label).collect();
         }
-        self.played = view.tally.done.len();
+        self.games_played = view.tally.finished_games.len();
         self.in_play = in_play;
         self.in_play.sort_by_key(|game| game.fixture.number);
-        self.in_play.truncate(MOST_IN_PLAY);
+        self.in_play.truncate(MAX_GAMES_IN_PLAY);
         self.figures.append(&mut news.figures);
         self.recent.append(&mut news.recent);
         self.recent.drain(..self.recent.len().saturating_sub(RECENT_GAMES));
@@ -66,7 +71,7 @@ impl LivePageState {
 
     /// Returns the feed's games as JSON. A game in progress has the fields of a `Replay`, except
     /// for those about how it ended.
-    pub fn json(&self, server: Option<u32>) -> Result<String> {
+    pub fn to_json(&self, server: Option<u32>) -> Result<String> {
         let mut games = Vec::new();
         for GameInPlay { fixture, game, moves } in &self.in_play {
             let names = self.names(fixture);
@@ -77,9 +82,9 @@ impl LivePageState {
                 "black": names.black,
                 "white": names.white,
                 "opening": game.moves().len() - moves.len(),
-                "moves": Moves::of(game),
-                "times": MoveFigures::of(moves).times,
-                "turn": game.position().turn().lower_case(),
+                "moves": EncodedMoves::of(game),
+                "times": MoveTimesAndEvals::of(moves).times,
+                "turn": game.position().turn().lowercase_name(),
             }));
         }
         for (record, figures) in &self.recent {
@@ -87,7 +92,7 @@ impl LivePageState {
             replay.figures = Some(figures.clone());
             games.push(serde_json::to_value(replay)?);
         }
-        Ok(serde_json::json!({ "server": server, "played": self.played, "games": games })
+        Ok(serde_json::json!({ "server": server, "played": self.games_played, "games": games })
             .to_string())
     }
 

@@ -1,10 +1,10 @@
 //! Implements `--watch`, which serves a web page that shows a run while it is being played.
 //!
-//! The runner's thread only leaves copies of its data in the `LivePageState`, and never waits for a
+//! The runner's thread only leaves copies of its data in the `GameFeed`, and never waits for a
 //! lock. The server's threads compute the ratings and the JSON, and only while a page is asking.
 
-mod broadcast;
 mod feed;
+mod shared_state;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,53 +14,54 @@ use anyhow::Result;
 use super::http::{HttpRequest, Response};
 use super::server;
 use crate::base::digest::digest_of;
-use crate::base::files::{real_path, text_of};
+use crate::base::files::{path_to_string, real_path};
 use crate::base::seed;
-use crate::base::text::{printable_lines, shortened};
-use crate::report::Presenter;
-use crate::report::document::run_page;
-use crate::report::run_copy::RunCopy;
+use crate::base::text::{printable_lines, truncate_with_ellipsis};
+use crate::report::ReportSourceFn;
+use crate::report::document::run_page_template;
+use crate::report::run_snapshot::RunSnapshot;
 use crate::report::sections::forfeits::reason_for_stop;
 use crate::report::terminal::console::{self, MessageKind};
-use crate::report::wording::folder_on_page;
-use crate::runner::{Event, Listener, View};
-use broadcast::{Alarm, Broadcast, Source};
-use feed::News;
+use crate::report::wording::run_folder_for_page;
+use crate::runner::{Event, Listener, RunView};
+use feed::FinishedGameBuffer;
+use shared_state::{SharedWatchState, StopNotice, WatchedRunIdentity};
 
 /// How often the runner's thread updates the games that the live page shows.
-const NEWS_INTERVAL: Duration = Duration::from_millis(100);
+const FEED_UPDATE_INTERVAL: Duration = Duration::from_millis(100);
 /// The most characters of an error message that the page's headline shows.
-const LONGEST_REASON: usize = 120;
+const MAX_REASON_LENGTH: usize = 120;
 
 /// The server of the `--watch` page. It is a listener, which receives the run's events.
-pub struct Watch {
+pub struct WatchServer {
     pub address: String,
     port: u16,
-    broadcast: Arc<Broadcast>,
-    presenter: Presenter,
+    shared_state: Arc<SharedWatchState>,
+    presenter: ReportSourceFn,
     /// The finished games that have not been passed to the server's threads yet.
-    news: News,
-    news_due: Instant,
+    finished_games: FinishedGameBuffer,
+    feed_update_due: Instant,
     /// How many games had been played when the run's state was last copied for a report.
-    copied_games: Option<u64>,
+    games_at_last_copy: Option<u64>,
 }
 
-impl Watch {
+impl WatchServer {
     /// Starts the live page's server and prints its address. If `port` is 0, any free port is used.
-    pub fn start(port: u16, presenter: Presenter) -> Result<Watch> {
-        let broadcast = Arc::new(Broadcast::default());
-        let served = broadcast.clone();
-        let (address, port) = server::listen(port, move |request| answer(request, &served))?;
+    pub fn start(port: u16, presenter: ReportSourceFn) -> Result<WatchServer> {
+        let shared_state = Arc::new(SharedWatchState::default());
+        let served = shared_state.clone();
+        let (address, port) =
+            server::listen(port, move |request| handle_request(request, &served))?;
         let invitation = format!("Watch at {address} or, for a projector, at {address}#watch");
         console::print_result_as(MessageKind::Address, invitation)?;
-        Ok(Watch {
+        Ok(WatchServer {
             address,
             port,
-            broadcast,
+            shared_state,
             presenter,
-            news: News::default(),
-            news_due: Instant::now(),
-            copied_games: None,
+            finished_games: FinishedGameBuffer::default(),
+            feed_update_due: Instant::now(),
+            games_at_last_copy: None,
         })
     }
 
@@ -72,57 +73,60 @@ impl Watch {
 
     /// Returns the identity of the run that is sent to the page. The first call sets it, and later
     /// calls do not change it.
-    fn introduce(&self, view: View, is_resumed: bool) -> &Source {
-        self.broadcast.source.get_or_init(|| Source {
-            server: seed::draw() as u32,
-            folder: digest_of(&text_of(&real_path(&view.run.folder))).unwrap_or_default(),
+    fn get_or_init_identity(&self, view: RunView, is_resumed: bool) -> &WatchedRunIdentity {
+        self.shared_state.run_identity.get_or_init(|| WatchedRunIdentity {
+            server: seed::random_run_seed() as u32,
+            folder: digest_of(&path_to_string(&real_path(&view.run.folder))).unwrap_or_default(),
             is_resumed,
-            command: self.command_to_resume(&folder_on_page(view.run)),
+            command: self.command_to_resume(&run_folder_for_page(view.run)),
         })
     }
 
     /// Publishes the final results, and waits briefly for each open page to fetch them.
-    pub fn finish(&mut self, view: View) -> Result<()> {
-        let command = &self.introduce(view, false).command;
-        let alarm = reason_for_stop(view.run, view.tally).map(|reason| Alarm {
+    pub fn finish(&mut self, view: RunView) -> Result<()> {
+        let command = &self.get_or_init_identity(view, false).command;
+        let alarm = reason_for_stop(view.run, view.tally).map(|reason| StopNotice {
             headline: format!(
                 "{reason} To play on, with this page, give a higher limit: \
                  {command} --max-forfeits N"
             ),
             details: String::new(),
         });
-        self.broadcast.take_last_news(&mut self.news, view);
-        self.broadcast.finish(Some(RunCopy::of(view, self.presenter)), alarm)
+        self.shared_state.flush_finished_games(&mut self.finished_games, view);
+        self.shared_state.finish(Some(RunSnapshot::of(view, self.presenter)), alarm)
     }
 
     /// Tells each open page why the referee is about to exit. An error may contain paths that name
     /// a student, so the page of an anonymous run only says to look at the terminal.
-    pub fn fail(&self, error: &anyhow::Error, is_anonymous: bool) {
+    pub fn publish_error(&self, error: &anyhow::Error, is_anonymous: bool) {
         let details =
             if is_anonymous { String::new() } else { printable_lines(&format!("{error:#}")) };
         let reason =
             details.lines().next().unwrap_or("its terminal says why").trim_end_matches([':', '.']);
-        let headline = format!("The referee has stopped: {}.", shortened(reason, LONGEST_REASON));
+        let headline = format!(
+            "The referee has stopped: {}.",
+            truncate_with_ellipsis(reason, MAX_REASON_LENGTH)
+        );
         // A failure to notify the pages is ignored, because the original error matters more.
-        _ = self.broadcast.finish(None, Some(Alarm { headline, details }));
+        _ = self.shared_state.finish(None, Some(StopNotice { headline, details }));
     }
 }
 
-impl Listener for Watch {
-    fn hear(&mut self, event: &Event) {
+impl Listener for WatchServer {
+    fn on_event(&mut self, event: &Event) {
         match *event {
-            Event::Resumed(view) => _ = self.introduce(view, true),
-            Event::Started(view) => _ = self.introduce(view, false),
-            Event::Game { record, moves, .. } => self.news.add(record, moves),
-            Event::Progress { view, in_play } if Instant::now() >= self.news_due => {
-                let games = view.tally.done.len();
-                if self.copied_games != Some(games)
-                    && self.broadcast.offer_copy(view, self.presenter)
+            Event::Resumed(view) => _ = self.get_or_init_identity(view, true),
+            Event::Started(view) => _ = self.get_or_init_identity(view, false),
+            Event::Game { record, moves, .. } => self.finished_games.add(record, moves),
+            Event::Progress { view, in_play } if Instant::now() >= self.feed_update_due => {
+                let games = view.tally.finished_games.len();
+                if self.games_at_last_copy != Some(games)
+                    && self.shared_state.copy_run_if_wanted(view, self.presenter)
                 {
-                    self.copied_games = Some(games);
+                    self.games_at_last_copy = Some(games);
                 }
-                self.broadcast.offer_news(&mut self.news, view, in_play());
-                self.news_due = Instant::now() + NEWS_INTERVAL;
+                self.shared_state.try_update_feed(&mut self.finished_games, view, in_play());
+                self.feed_update_due = Instant::now() + FEED_UPDATE_INTERVAL;
             }
             _ => {}
         }
@@ -134,14 +138,14 @@ impl Listener for Watch {
 }
 
 /// Returns the response to one request from the live page.
-fn answer(request: &HttpRequest, broadcast: &Broadcast) -> Result<Response> {
+fn handle_request(request: &HttpRequest, shared_state: &SharedWatchState) -> Result<Response> {
     Ok(match (request.method.as_str(), request.path.as_str()) {
-        ("GET", "/") => Response::html(run_page(include_str!("watch.js")).html(&())?),
+        ("GET", "/") => Response::html(run_page_template(include_str!("watch.js")).render(&())?),
         ("GET", "/report") => {
-            let [seen, page] = ["seen", "page"].map(|key| request.number(key).unwrap_or(0));
-            Response::json(broadcast.report_after(seen, page)?)
+            let [seen, page] = ["seen", "page"].map(|key| request.query_number(key).unwrap_or(0));
+            Response::json(shared_state.await_new_report(seen, page)?)
         }
-        ("GET", "/games") => Response::json(broadcast.games()?),
+        ("GET", "/games") => Response::json(shared_state.games_json()?),
         _ => Response::not_found(),
     })
 }

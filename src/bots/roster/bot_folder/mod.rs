@@ -8,37 +8,37 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use anyhow::Result;
 
 use super::candidate::CandidateBot;
-use crate::base::error::{BadInput, unusable_path};
-use crate::base::files::{name_of, stem_of};
+use crate::base::error::{BadInput, path_error};
+use crate::base::files::{file_name_of, stem_of};
 use crate::bots::driver::Driver;
-use crate::bots::imports::with_imports;
-use crate::bots::junk::{
-    is_document, is_litter, is_run_folder, is_test, is_zip, is_zip_of_programs,
+use crate::bots::file_kinds::{
+    is_document, is_hidden_or_system_junk, is_run_folder, is_test_path, is_zip, is_zip_of_programs,
 };
+use crate::bots::imports::file_and_guessed_imports;
 use crate::bots::language::{Language, is_program};
 use crate::bots::recipe::Program;
 use settings::BOT_TOML;
 
-pub use programs::names_the_keys;
+pub use programs::mentions_protocol_keys;
 
 /// Lists the folder's entries in name order, without hidden files, system files and the referee's
 /// own run folders.
-pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn list_relevant_entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries =
         folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> =
-        entries.map_err(|error| unusable_path("read", folder, error, "Check its permissions."))?;
-    paths.retain(|path| !is_litter(&name_of(path)) && !is_run_folder(path));
+        entries.map_err(|error| path_error("read", folder, error, "Check its permissions."))?;
+    paths.retain(|path| !is_hidden_or_system_junk(&file_name_of(path)) && !is_run_folder(path));
     paths.sort();
     Ok(paths)
 }
 
 /// Returns the folder's only subfolder, if no program, zip or `bot.toml` is beside that subfolder.
 /// Unpacking an archive often adds such an extra level.
-pub fn enclosed_folder(folder: &Path) -> Option<PathBuf> {
-    let mut inner = list(folder).ok()?;
+pub fn sole_subfolder(folder: &Path) -> Option<PathBuf> {
+    let mut inner = list_relevant_entries(folder).ok()?;
     inner.retain(|path| {
-        path.is_dir() || is_program(path) || is_zip(path) || name_of(path) == BOT_TOML
+        path.is_dir() || is_program(path) || is_zip(path) || file_name_of(path) == BOT_TOML
     });
     match &inner[..] {
         [only] if only.is_dir() && !only.is_symlink() && only.to_str().is_some() => inner.pop(),
@@ -48,23 +48,26 @@ pub fn enclosed_folder(folder: &Path) -> Option<PathBuf> {
 
 /// Returns the folder that holds the real files, found by descending through folders that contain
 /// only one subfolder and documents.
-fn unwrapped(folder: &Path) -> PathBuf {
+fn skip_wrapper_folders(folder: &Path) -> PathBuf {
     let is_all = |inner: &PathBuf| {
-        list(folder).is_ok_and(|paths| paths.iter().all(|path| path == inner || is_document(path)))
+        list_relevant_entries(folder)
+            .is_ok_and(|paths| paths.iter().all(|path| path == inner || is_document(path)))
     };
-    enclosed_folder(folder).filter(is_all).map_or(folder.to_owned(), |inner| unwrapped(&inner))
+    sole_subfolder(folder)
+        .filter(is_all)
+        .map_or(folder.to_owned(), |inner| skip_wrapper_folders(&inner))
 }
 
 /// Returns the folder's main program, called `main.*` or `bot.*`. A source file is preferred to an
 /// executable built from it.
 fn main_file(folder: &Path) -> Option<PathBuf> {
     let name = |path: &PathBuf| stem_of(path).to_lowercase();
-    let paths = list(folder).ok()?.into_iter();
+    let paths = list_relevant_entries(folder).ok()?.into_iter();
     let mains = paths.filter(|path| ["main", "bot"].contains(&&*name(path)) && is_program(path));
-    mains.min_by_key(|path| (Language::of(path).is_none(), name(path) != "main"))
+    mains.min_by_key(|path| (Language::from_extension(path).is_none(), name(path) != "main"))
 }
 
-fn holds_a_bot(folder: &Path) -> bool {
+fn has_bot_toml_or_main(folder: &Path) -> bool {
     folder.join(BOT_TOML).is_file() || main_file(folder).is_some()
 }
 
@@ -72,13 +75,13 @@ fn holds_a_bot(folder: &Path) -> bool {
 /// submissions. One student's file called `bot.py` does not make a class's folder a single bot.
 pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
     let owns_everything = |main: PathBuf| {
-        let own = with_imports(&main);
+        let own = file_and_guessed_imports(&main);
         let is_used =
             |path: &&PathBuf| path.is_dir() && own.iter().any(|file| file.starts_with(path));
         !holds_several_submissions(paths.iter().filter(|path| !is_used(path)))
             && paths.iter().all(|path| {
                 if path.is_dir() {
-                    !holds_a_bot(path)
+                    !has_bot_toml_or_main(path)
                 } else {
                     // A file called `main` may have been built from `main.c`, so it is not another
                     // bot.
@@ -89,14 +92,15 @@ pub fn is_one_bot(folder: &Path, paths: &[PathBuf]) -> bool {
     let has = |name| folder.join(name).is_dir();
     folder.join(BOT_TOML).is_file()
         || main_file(folder).is_some_and(owns_everything)
-        || (is_built_around_src(folder) && (has("test") || has("tests")))
+        || (is_project_with_src_folder(folder) && (has("test") || has("tests")))
 }
 
 /// Returns whether `folder` could be a single bot. This test is more lenient than [`is_one_bot`],
 /// for commands that are as likely to be given one bot as a class.
 pub fn could_be_one_bot(folder: &Path) -> Result<bool> {
-    let folder = unwrapped(folder);
-    let is_led_by_main = holds_a_bot(&folder) && !list(&folder)?.iter().any(|sub| holds_a_bot(sub));
+    let folder = skip_wrapper_folders(folder);
+    let is_led_by_main = has_bot_toml_or_main(&folder)
+        && !list_relevant_entries(&folder)?.iter().any(|sub| has_bot_toml_or_main(sub));
     Ok(is_led_by_main || is_one_project(&folder))
 }
 
@@ -104,17 +108,21 @@ pub fn could_be_one_bot(folder: &Path) -> Result<bool> {
 /// program and all its other programs are helpers or tests.
 pub fn is_one_project(folder: &Path) -> bool {
     let holds_zipped_work = || {
-        list(folder)
+        list_relevant_entries(folder)
             .is_ok_and(|paths| holds_several_submissions(paths.iter().filter(|it| it.is_file())))
     };
-    is_built_around_src(folder) || (programs::has_one_root(folder) && !holds_zipped_work())
+    is_project_with_src_folder(folder)
+        || (programs::has_one_top_level_program(folder) && !holds_zipped_work())
 }
 
 /// Returns whether at least two of `paths` are zips of programs, or folders with a bot. A single
 /// zip or folder could just be an old version of the same bot.
 fn holds_several_submissions<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> bool {
     let is_submission = |path: &&PathBuf| match path.is_dir() {
-        true => !is_test(Path::new(&name_of(path))) && programs::holds_a_speaker(path),
+        true => {
+            !is_test_path(Path::new(&file_name_of(path)))
+                && programs::has_program_using_protocol(path)
+        }
         false => is_zip_of_programs(path),
     };
     paths.filter(is_submission).nth(1).is_some()
@@ -122,45 +130,52 @@ fn holds_several_submissions<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> bo
 
 /// Returns whether the folder has a `src` subfolder, and nothing beside that which could be another
 /// person's bot.
-pub fn is_built_around_src(folder: &Path) -> bool {
-    let is_anothers = |path: &PathBuf| {
-        let is_own = name_of(path) == "src"
-            || is_test(Path::new(&name_of(path)))
+pub fn is_project_with_src_folder(folder: &Path) -> bool {
+    let is_another_authors_bot = |path: &PathBuf| {
+        let is_own = file_name_of(path) == "src"
+            || is_test_path(Path::new(&file_name_of(path)))
             || main_file(folder).as_ref() == Some(path);
-        !is_own && (is_zip(path) || holds_a_bot(path) || programs::holds_a_speaker(path))
+        !is_own
+            && (is_zip(path)
+                || has_bot_toml_or_main(path)
+                || programs::has_program_using_protocol(path))
     };
-    folder.join("src").is_dir() && list(folder).is_ok_and(|paths| !paths.iter().any(is_anothers))
+    folder.join("src").is_dir()
+        && list_relevant_entries(folder)
+            .is_ok_and(|paths| !paths.iter().any(is_another_authors_bot))
 }
 
 /// Returns the bot in `folder`, or `None` if the folder has no program. An invalid `bot.toml` gives
 /// a bot that fails to start rather than an error, so one author's mistake does not stop the
 /// others.
-pub fn candidate(
+pub fn find_bot_in_folder(
     name: String,
     folder: &Path,
     driver: Option<&Driver>,
 ) -> Result<Option<CandidateBot>> {
-    let folder = unwrapped(&dunce::canonicalize(folder)?);
-    let alternatives = match settings::from_manifest(&folder, programs::without_driver) {
-        Ok(Some(alternatives)) => alternatives,
-        Ok(None) => {
-            // Programs in `build` or `target` are used only if the rest of the folder has no
-            // program.
-            let places = [folder.clone(), folder.join("build"), folder.join("target")];
-            let mut found = places
-                .iter()
-                .filter(|it| !it.is_symlink())
-                .map(|it| programs::alternatives(it, driver));
-            found.find(|it| !it.is_empty()).unwrap_or_default()
-        }
-        Err(error) => {
-            // The folder's path is removed from the message, which may be shown to the bot's
-            // author.
-            let place = format!("{}{MAIN_SEPARATOR}", folder.display());
-            let program = Program::Unusable(error.downcast::<BadInput>()?.0.replace(&place, ""));
-            return Ok(Some(CandidateBot::new(name, program)));
-        }
-    };
+    let folder = skip_wrapper_folders(&dunce::canonicalize(folder)?);
+    let alternatives =
+        match settings::programs_from_bot_toml(&folder, programs::find_driverless_programs) {
+            Ok(Some(alternatives)) => alternatives,
+            Ok(None) => {
+                // Programs in `build` or `target` are used only if the rest of the folder has no
+                // program.
+                let places = [folder.clone(), folder.join("build"), folder.join("target")];
+                let mut found = places
+                    .iter()
+                    .filter(|it| !it.is_symlink())
+                    .map(|it| programs::find_candidate_programs(it, driver));
+                found.find(|it| !it.is_empty()).unwrap_or_default()
+            }
+            Err(error) => {
+                // The folder's path is removed from the message, which may be shown to the bot's
+                // author.
+                let place = format!("{}{MAIN_SEPARATOR}", folder.display());
+                let program =
+                    Program::Unusable(error.downcast::<BadInput>()?.0.replace(&place, ""));
+                return Ok(Some(CandidateBot::new(name, program)));
+            }
+        };
     let Some(first) = alternatives.first() else { return Ok(None) };
     // Only the settings that all the programs share are applied now. The others are added when one
     // program is chosen.

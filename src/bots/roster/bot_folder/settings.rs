@@ -9,15 +9,15 @@ use serde::Deserialize;
 
 use crate::base::error::refuse;
 use crate::base::toml_file::TomlFile;
-use crate::bots::alternative::{Alternative, Traits};
+use crate::bots::candidate_program::{CandidateProgram, SourceClues};
 use crate::bots::protocol::Protocol;
-use crate::bots::recipe::{BotRecipe, Layout};
+use crate::bots::recipe::{BotRecipe, FileScope};
 use crate::bots::roster::command_line::CommandLine;
 
 /// The contents of a `bot.toml`, in which an author says how to build and run a bot.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct BotFile {
+struct BotToml {
     command: Option<CommandLine>,
     build: Option<CommandLine>,
     protocol: Option<Protocol>,
@@ -46,25 +46,25 @@ struct BotTable {
 
 /// Returns the programs that the folder's `bot.toml` describes, or `None` if there is no
 /// `bot.toml`. If the file has no `command`, `find_programs` is called to find them.
-pub fn from_manifest(
+pub fn programs_from_bot_toml(
     folder: &Path,
-    find_programs: fn(&Path) -> Vec<Alternative>,
-) -> Result<Option<Vec<Alternative>>> {
+    find_programs: fn(&Path) -> Vec<CandidateProgram>,
+) -> Result<Option<Vec<CandidateProgram>>> {
     let manifest = folder.join(BOT_TOML);
     if !manifest.is_file() {
         return Ok(None);
     }
-    let file: BotFile = match TomlFile::read(&manifest)?.parse() {
+    let file: BotToml = match TomlFile::read(&manifest)?.parse() {
         // The parse error is not shown, because it would quote a line of the link's target, which
         // could be a private file.
         Err(_) if manifest.is_symlink() => refuse!("its {BOT_TOML} links to no valid {BOT_TOML}"),
         file => file?,
     };
-    if let Some(outside) = file.files.iter().find(|name| !is_inside(name)) {
+    if let Some(outside) = file.files.iter().find(|name| !stays_inside_folder(name)) {
         refuse!("its {BOT_TOML} lists {outside}, and `files` may name only what is in its folder");
     }
     let mut alternatives = match &file.command {
-        Some(command) => vec![alternative(command, folder)?],
+        Some(command) => vec![candidate_from_command(command, folder)?],
         None => find_programs(folder),
     };
     if alternatives.is_empty() {
@@ -81,15 +81,16 @@ pub fn from_manifest(
 
 /// Returns the programs in the `[[bot]]` tables of the author's own `referee.toml`. Only tables
 /// that have a build, or that run a file inside the folder, count.
-pub fn from_config(folder: &Path) -> Vec<Alternative> {
+pub fn programs_from_referee_toml(folder: &Path) -> Vec<CandidateProgram> {
     let read = |table: BotTable| {
         let dir = dunce::canonicalize(folder.join(table.dir.unwrap_or_default())).ok()?;
-        let mut found =
-            alternative(&table.command, &dir).ok().filter(|_| dir.starts_with(folder))?;
+        let mut found = candidate_from_command(&table.command, &dir)
+            .ok()
+            .filter(|_| dir.starts_with(folder))?;
         found.recipe.build = table.build.as_ref().map(CommandLine::words).transpose().ok()?;
         found.recipe.env = table.env;
         found.protocol = table.protocol;
-        let is_own = |word: &String| is_inside(word) && dir.join(word).is_file();
+        let is_own = |word: &String| stays_inside_folder(word) && dir.join(word).is_file();
         (found.recipe.build.is_some() || found.recipe.command.iter().any(is_own)).then_some(found)
     };
     // Errors in this `referee.toml` are ignored, because the author wrote it for their own games
@@ -99,26 +100,26 @@ pub fn from_config(folder: &Path) -> Vec<Alternative> {
     config.map(|config| config.bot.into_iter().filter_map(read).collect()).unwrap_or_default()
 }
 
-fn is_inside(path: &str) -> bool {
+fn stays_inside_folder(path: &str) -> bool {
     Path::new(path)
         .components()
         .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
-fn alternative(command: &CommandLine, folder: &Path) -> Result<Alternative> {
+fn candidate_from_command(command: &CommandLine, folder: &Path) -> Result<CandidateProgram> {
     let words = match command {
         CommandLine::Text(whole) if folder.join(whole).is_file() => vec![whole.clone()],
         command => command.words()?,
     };
-    Ok(Alternative {
+    Ok(CandidateProgram {
         label: words.join(" "),
-        traits: Traits {
+        clues: SourceClues {
             is_worth_trying: true,
-            speaks_protocol: true,
-            uses: words.iter().map(|word| folder.join(word)).collect(),
-            ..Traits::default()
+            mentions_protocol: true,
+            used_files: words.iter().map(|word| folder.join(word)).collect(),
+            ..SourceClues::default()
         },
-        recipe: BotRecipe::new(words, folder, Layout::Folder),
+        recipe: BotRecipe::new(words, folder, FileScope::Folder),
         protocol: None,
     })
 }

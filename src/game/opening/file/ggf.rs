@@ -3,32 +3,33 @@
 
 use anyhow::Result;
 
-use super::reader::Reader;
+use super::collector::OpeningCollector;
 use crate::base::error::bad_input;
-use crate::base::files::content_lines;
-use crate::base::text::shortened;
+use crate::base::files::non_comment_lines;
+use crate::base::text::truncate_with_ellipsis;
 use crate::othello::{Game, Size};
 use crate::protocol::ggf::start_board;
 
-pub fn is_in(text: &str) -> bool {
-    content_lines(text).any(|(_, line)| line.contains("(;")) && text.contains('[')
+pub fn matches_format(text: &str) -> bool {
+    non_comment_lines(text).any(|(_, line)| line.contains("(;")) && text.contains('[')
 }
 
-pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
+pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
     let mut rest = text;
     for number in 1.. {
         let (outside, body) = rest.split_at(rest.find("(;").unwrap_or(rest.len()));
-        reader.refuse_moves_in(outside, "outside any `(;` and `;)`")?;
+        reader.ensure_no_moves_in(outside, "outside any `(;` and `;)`")?;
         let Some(body) = body.strip_prefix("(;") else { break };
         let place = format!("game {number}");
-        let mistake = |problem: String| reader.mistake(&place, problem, "Fix or remove the game");
-        let (tags, after) = tags(body).map_err(|flaw| match flaw {
-            Flaw::Sgf => bad_input!("{} is in SGF, which is not read. {flaw}", reader.file),
-            Flaw::CutOff | Flaw::StrayText(_) => mistake(flaw.to_string()),
+        let mistake =
+            |problem: String| reader.parse_error(&place, problem, "Fix or remove the game");
+        let (tags, after) = parse_tags(body).map_err(|flaw| match flaw {
+            GgfError::Sgf => bad_input!("{} is in SGF, which is not read. {flaw}", reader.file),
+            GgfError::CutOff | GgfError::StrayText(_) => mistake(flaw.to_string()),
         })?;
         rest = after;
         if !begins_at_start(&tags, reader.size) {
-            reader.other_boards += 1;
+            reader.games_with_custom_start += 1;
             continue;
         }
         let game = Game::from_transcript(reader.size, &transcript(&tags));
@@ -43,7 +44,7 @@ type Tag<'a> = (&'a str, &'a str);
 
 /// Why the text after a `(;` is not a game in GGF.
 #[derive(Debug, thiserror::Error)]
-enum Flaw {
+enum GgfError {
     #[error("it is cut off before its `;)`")]
     CutOff,
     #[error("{0:?} is not the name of a tag")]
@@ -55,22 +56,22 @@ enum Flaw {
 }
 
 /// Parses the tags of one game, and returns them with the text that follows the game.
-fn tags(mut text: &str) -> Result<(Vec<Tag<'_>>, &str), Flaw> {
+fn parse_tags(mut text: &str) -> Result<(Vec<Tag<'_>>, &str), GgfError> {
     let mut tags = Vec::new();
     loop {
         if let Some(after) = text.trim_start().strip_prefix(";)") {
             return Ok((tags, after));
         }
-        let (name, rest) = text.split_once('[').ok_or(Flaw::CutOff)?;
-        let (value, rest) = rest.split_once(']').ok_or(Flaw::CutOff)?;
+        let (name, rest) = text.split_once('[').ok_or(GgfError::CutOff)?;
+        let (value, rest) = rest.split_once(']').ok_or(GgfError::CutOff)?;
         let name = name.trim();
         // A `(;` here means that the next game has begun before this one ended.
         if name.contains("(;") || value.contains("(;GM[") {
-            return Err(Flaw::CutOff);
+            return Err(GgfError::CutOff);
         } else if name.starts_with(';') || (name, value) == ("GM", "2") {
-            return Err(Flaw::Sgf);
+            return Err(GgfError::Sgf);
         } else if !name.chars().all(|letter| letter.is_ascii_alphabetic()) {
-            return Err(Flaw::StrayText(shortened(name, 20)));
+            return Err(GgfError::StrayText(truncate_with_ellipsis(name, 20)));
         }
         tags.push((name, value));
         text = rest;

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::reader::Reader;
+use super::collector::OpeningCollector;
 use crate::othello::Game;
 
 #[derive(Deserialize)]
@@ -12,15 +12,16 @@ struct Line {
     moves: String,
 }
 
-pub fn is_in(text: &str) -> bool {
+pub fn matches_format(text: &str) -> bool {
     let first = text.trim_start().lines().next().unwrap_or_default();
     first.starts_with('{') && serde_json::from_str::<Line>(first).is_ok()
 }
 
-pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
+pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let place = format!("line {number}");
-        let mistake = |problem: String| reader.mistake(&place, problem, "Fix or remove the line");
+        let mistake =
+            |problem: String| reader.parse_error(&place, problem, "Fix or remove the line");
         let line: Line = serde_json::from_str(line).map_err(|error| mistake(error.to_string()))?;
         let game = Game::from_transcript(reader.size, &line.moves);
         reader.add(game.map_err(|error| mistake(error.to_string()))?, &place)?;

@@ -2,18 +2,18 @@
 
 use anyhow::Result;
 
+use super::collector::OpeningCollector;
 use super::names;
-use super::reader::Reader;
 use crate::base::error::refuse;
-use crate::base::files::content_lines;
-use crate::base::text::{printable, shortened};
+use crate::base::files::non_comment_lines;
+use crate::base::text::{printable, truncate_with_ellipsis};
 use crate::othello::{Game, Square};
 
-pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
-    reader.check_count(content_lines(text).count())?;
-    let lines = content_lines(text).filter(|(_, line)| !is_ruler(line));
+pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
+    reader.check_count(non_comment_lines(text).count())?;
+    let lines = non_comment_lines(text).filter(|(_, line)| !is_separator_line(line));
     for (number, line) in lines.skip_while(|(_, line)| is_header(line)) {
-        let place = Place { number, line };
+        let place = NumberedLine { number, line };
         let game = Game::from_transcript(reader.size, line).or_else(|error| {
             let moves = names::moves_beside_name(line, reader.size).ok_or(error)?;
             Game::from_transcript(reader.size, &moves)
@@ -26,7 +26,7 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
             ),
             Err(error) => {
                 let fix = "Fix the line, put # before it or before its name";
-                return Err(reader.mistake(place, error, fix));
+                return Err(reader.parse_error(place, error, fix));
             }
         }
     }
@@ -34,20 +34,20 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
 }
 
 /// A line of the file, with its number. It is formatted only if an error has to name it.
-struct Place<'a> {
+struct NumberedLine<'a> {
     number: usize,
     line: &'a str,
 }
 
-impl std::fmt::Display for Place<'_> {
+impl std::fmt::Display for NumberedLine<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "line {} ({})", self.number, printable(&shortened(self.line, 60)))
+        write!(f, "line {} ({})", self.number, printable(&truncate_with_ellipsis(self.line, 60)))
     }
 }
 
 /// Returns whether the line has only punctuation, like the rule under a heading or an empty row of
 /// a spreadsheet.
-pub fn is_ruler(line: &str) -> bool {
+pub fn is_separator_line(line: &str) -> bool {
     line.chars().all(|c| "-=_+|:,;\" \t".contains(c))
 }
 

@@ -12,7 +12,7 @@ const SEPARATORS: &str = ",;|:=\"“”()[]{}";
 /// Returns the moves of a line that has a name before or after them. A result or a score is treated
 /// like a name.
 pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
-    let mut words = words(line);
+    let mut words = word_ranges(line);
     let is_moves = |word: &Range<usize>| is_moves(&line[word.clone()]);
     let is_name_first = !is_moves(words.first()?);
     if is_name_first {
@@ -53,10 +53,10 @@ pub fn moves_beside_name(line: &str, size: Size) -> Option<String> {
             // gap.
             " " => {
                 inner_gaps.all(|gap| gap.chars().count() == 1 && gap != "\t" && gap != "|")
-                    && is_plainly_a_name(&name)
+                    && is_certainly_a_name(&name)
             }
-            "," | ";" if last.len() == 2 => is_plainly_a_name(&name),
-            outer if inner_gaps.any(|gap| gap == outer) => is_plainly_a_name(&name),
+            "," | ";" if last.len() == 2 => is_certainly_a_name(&name),
+            outer if inner_gaps.any(|gap| gap == outer) => is_certainly_a_name(&name),
             _ => may_be_a_name(&name),
         };
         if !is_name {
@@ -85,24 +85,24 @@ fn may_be_a_name(words: &[&str]) -> bool {
     let nearest = words[0];
     let is_like_a_square = is_short(nearest)
         && (words.len() == 1 || nearest.starts_with(|c: char| "abcdefghABCDEFGH".contains(c)));
-    !has_letter_by_digit(nearest) && !is_like_a_square
+    !has_letter_next_to_digit(nearest) && !is_like_a_square
 }
 
 /// Returns whether the words are certainly a name. This strict test is for words that stand where
 /// another move could stand.
-fn is_plainly_a_name(words: &[&str]) -> bool {
+fn is_certainly_a_name(words: &[&str]) -> bool {
     let nearest = words[0];
     !is_short(nearest)
         && nearest.contains(char::is_alphabetic)
         && !nearest.contains(|c: char| c.is_ascii_digit())
-        && !words.iter().any(|word| has_letter_by_digit(word))
+        && !words.iter().any(|word| has_letter_next_to_digit(word))
 }
 
 fn is_short(word: &str) -> bool {
     word.len() <= 2
 }
 
-pub fn has_letter_by_digit(text: &str) -> bool {
+pub fn has_letter_next_to_digit(text: &str) -> bool {
     text.chars().zip(text.chars().skip(1)).any(|(one, next)| {
         (one.is_alphabetic() && next.is_numeric()) || (one.is_numeric() && next.is_alphabetic())
     })
@@ -114,7 +114,7 @@ fn is_moves(word: &str) -> bool {
     word.as_bytes().chunks(2).all(|pair| pair == b"pa" || Square::from_ascii(pair).is_some())
 }
 
-fn words(line: &str) -> Vec<Range<usize>> {
+fn word_ranges(line: &str) -> Vec<Range<usize>> {
     let pieces = line.split(|c: char| c.is_whitespace() || SEPARATORS.contains(c));
     let words = pieces.map(|word| word.trim_matches(['\'', '`']));
     let words = words.filter(|word| !word.chars().all(|c| "-–—".contains(c)));

@@ -3,12 +3,12 @@
 
 use anyhow::Result;
 
-use super::reader::Reader;
+use super::collector::OpeningCollector;
 use crate::othello::Game;
 
 const PASSES: [&str; 4] = ["--", "@@@@", "ps", "pa"];
 
-pub fn is_in(text: &str) -> bool {
+pub fn matches_format(text: &str) -> bool {
     text.lines().map(str::trim).find(|line| line.starts_with('[')).is_some_and(is_tag)
 }
 
@@ -20,13 +20,13 @@ fn is_tag(line: &str) -> bool {
 
 /// The text of one game: the names of its tags, and its lines of moves.
 #[derive(Default)]
-struct Entry {
+struct GameText {
     tags: Vec<String>,
     moves: String,
 }
 
-pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
-    let mut entries: Vec<Entry> = Vec::new();
+pub fn read(text: &str, reader: &mut OpeningCollector) -> Result<()> {
+    let mut entries: Vec<GameText> = Vec::new();
     for line in
         text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['%', '#']))
     {
@@ -35,22 +35,23 @@ pub fn read(text: &str, reader: &mut Reader) -> Result<()> {
             entries.last().is_none_or(|last| !last.moves.is_empty() || last.tags.contains(name))
         };
         if name.as_ref().is_some_and(is_new) {
-            entries.push(Entry::default());
+            entries.push(GameText::default());
         }
         match (entries.last_mut(), name) {
             (Some(entry), Some(name)) => entry.tags.push(name),
             (Some(entry), None) => entry.moves.extend([line, "\n"]),
             // Text above the first tag is a title, which is skipped unless it contains moves.
-            (None, _) => reader.refuse_moves_in(line, "above the first tag")?,
+            (None, _) => reader.ensure_no_moves_in(line, "above the first tag")?,
         }
     }
     for (number, entry) in (1..).zip(entries).filter(|(_, entry)| !entry.moves.is_empty()) {
         if entry.tags.iter().any(|name| name == "FEN") {
-            reader.other_boards += 1;
+            reader.games_with_custom_start += 1;
             continue;
         }
         let place = format!("game {number}");
-        let mistake = |problem: String| reader.mistake(&place, problem, "Fix or remove the game");
+        let mistake =
+            |problem: String| reader.parse_error(&place, problem, "Fix or remove the game");
         let line =
             main_line(&entry.moves).ok_or_else(|| mistake("a bracket is left open".into()))?;
         let game = Game::from_transcript(reader.size, &transcript(&line))

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::lines::is_ruler;
-use super::reader::{Extent, Reader};
+use super::collector::{MovesToKeep, OpeningCollector};
+use super::lines::is_separator_line;
 use crate::base::saved_table::TitleRow;
 use crate::othello::Game;
 
-pub fn find_titles(text: &str) -> Option<TitleRow> {
+pub fn find_header_row(text: &str) -> Option<TitleRow> {
     TitleRow::find(text.as_bytes(), |row| {
         row.titles.len() > 1 && !row.titles[0].starts_with('#') && moves_column(row).is_some()
     })
@@ -17,27 +17,27 @@ fn moves_column(header: &TitleRow) -> Option<usize> {
     header.column("moves").or(header.column("transcript"))
 }
 
-pub fn read(text: &str, header: &TitleRow, reader: &mut Reader) -> Result<()> {
-    reader.refuse_moves_in(&text[..header.start], "above the titles of the columns")?;
+pub fn read(text: &str, header: &TitleRow, reader: &mut OpeningCollector) -> Result<()> {
+    reader.ensure_no_moves_in(&text[..header.byte_offset], "above the titles of the columns")?;
     // The `opening` column holds moves only in a run's `games.csv`. In other tables it holds a
     // name.
     let game_column = header.column("game").filter(|_| header.column("round").is_some());
-    let wants_openings = game_column.is_some() && reader.extent == Extent::Opening;
+    let wants_openings = game_column.is_some() && reader.moves_to_keep == MovesToKeep::Opening;
     let openings = header.column("opening").filter(|_| wants_openings);
     let column = openings.or(moves_column(header)).unwrap_or_default();
 
     let mut table = csv::ReaderBuilder::new()
         .flexible(true)
         .delimiter(header.delimiter)
-        .from_reader(&text.as_bytes()[header.start..]);
+        .from_reader(&text.as_bytes()[header.byte_offset..]);
     let mut games = Vec::new();
     for (row_number, row) in (header.row + 1..).zip(table.records()) {
         let row = row?;
-        if row.iter().all(is_ruler) || row[0].starts_with('#') {
+        if row.iter().all(is_separator_line) || row[0].starts_with('#') {
             continue;
         }
         let mistake = |problem: String| {
-            reader.mistake(format_args!("row {row_number}"), problem, "Fix or remove the row")
+            reader.parse_error(format_args!("row {row_number}"), problem, "Fix or remove the row")
         };
         let moves =
             row.get(column).filter(|moves| game_column.is_some() || !moves.trim().is_empty());

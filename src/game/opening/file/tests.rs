@@ -1,16 +1,20 @@
 use proptest::prelude::*;
 
-use super::reader::Reader;
+use super::collector::OpeningCollector;
 use super::*;
 use crate::base::error::BadInput;
-use crate::base::testing::{outside_data, random_game, seeded};
+use crate::base::testing::{random_game, read_external_test_data, seeded_proptest_config};
 use crate::othello::Game;
 use crate::protocol::ggf::board_and_moves;
 
 const SHORTEST_GAME: &str = "e6f4e3f6g5d6e7f5c5";
 
-fn reader(plies: Option<u8>) -> Reader {
-    Reader::new("x".into(), Size::Eight, plies.map_or(Extent::Opening, Extent::FirstMoves))
+fn reader(plies: Option<u8>) -> OpeningCollector {
+    OpeningCollector::new(
+        "x".into(),
+        Size::Eight,
+        plies.map_or(MovesToKeep::Opening, MovesToKeep::FirstMoves),
+    )
 }
 
 fn openings(text: &str, plies: Option<u8>) -> String {
@@ -18,7 +22,7 @@ fn openings(text: &str, plies: Option<u8>) -> String {
 }
 
 #[track_caller]
-fn problem(outcome: Result<Import>) -> String {
+fn error_message(outcome: Result<ImportedOpenings>) -> String {
     outcome.map(|import| import.book.to_text()).unwrap_err().downcast::<BadInput>().unwrap().0
 }
 
@@ -39,7 +43,7 @@ fn wthor_of(games: &[Game]) -> Vec<u8> {
 fn a_file_may_be_typed_loosely_and_a_bad_line_is_named() {
     let text = "# mine\r\n\r\nF5 D6  # tiger next\r\nd3c3b3b2f5a3a1c1 pa\rc4\n";
     assert_eq!(openings(text, None), "f5d6\nd3c3b3b2f5a3a1c1\nc4\n");
-    let problem = |text| problem(parse_text(reader(None), text));
+    let problem = |text| error_message(parse_text(reader(None), text));
     assert!(
         problem("f5\n\nf5a1").starts_with("x, line 3 (f5a1): move 2 is illegal: a1 flips no disc")
     );
@@ -54,7 +58,8 @@ fn a_line_past_the_limit_is_refused_unless_it_holds_ggf_games() {
     let padding = " ".repeat(1 << 20);
     for text in [format!("f5\nd3{padding}"), format!("moves,note\nf5,{padding}")] {
         assert!(
-            problem(parse_text(reader(None), &text)).starts_with("x, line 2: it is over 1.0 MiB")
+            error_message(parse_text(reader(None), &text))
+                .starts_with("x, line 2: it is over 1.0 MiB")
         );
     }
     assert_eq!(openings(&format!("(;B[f5];){padding}(;B[d3];)"), None), "f5\nd3\n");
@@ -112,7 +117,7 @@ fn no_reader_passes_over_moves() {
         ("f5d6\tFirst\tf5f6\tSecond", "line 1"),
         ("f5 d6\t2.\tc3 d3", "line 1"),
     ] {
-        let problem = problem(parse_text(reader(None), text));
+        let problem = error_message(parse_text(reader(None), text));
         assert!(problem.contains(reason), "{text}: {problem}");
     }
 }
@@ -133,14 +138,15 @@ fn a_mistyped_move_is_never_taken_for_a_name() {
                     if moves.len() == 2 && ["  ", "\t"].contains(&gap) {
                         continue;
                     }
-                    let problem = problem(parse_text(reader(Some(1)), &format!("{line}\nf5")));
+                    let problem =
+                        error_message(parse_text(reader(Some(1)), &format!("{line}\nf5")));
                     assert!(problem.starts_with("x, line 1 "), "{line}: {problem}");
                 }
             }
         }
     }
     for line in ["f5d6 c3d3 cfb4", "f5d6c3\td3 variation", "f5 d6 foo d3", "f5d6Tiger"] {
-        assert!(problem(parse_text(reader(None), line)).starts_with("x, line 1 "));
+        assert!(error_message(parse_text(reader(None), line)).starts_with("x, line 1 "));
     }
 }
 
@@ -149,7 +155,7 @@ fn cutting_keeps_short_lines_and_leaves_out_games_that_are_over() {
     let text = format!("f5d6\n{SHORTEST_GAME}\n");
     assert_eq!(openings(&text, Some(3)), "f5d6\ne6f4e3\n");
     let import = parse_text(reader(Some(9)), &text).unwrap();
-    assert_eq!((import.book.count(), import.ended_early), (1, 1));
+    assert_eq!((import.book.count(), import.games_ended_early), (1, 1));
 }
 
 #[test]
@@ -158,11 +164,11 @@ fn a_runs_table_gives_its_openings_in_the_order_of_its_games() {
     assert_eq!(openings(text, None), "f5\nc4\n");
     assert_eq!(openings(&text.replace('\n', "\r"), Some(2)), "f5d6\nc4e3\n");
     assert!(
-        problem(parse_text(reader(None), &format!("{text}no.,,,,")))
+        error_message(parse_text(reader(None), &format!("{text}no.,,,,")))
             .contains("`game` is no number")
     );
     assert!(
-        problem(parse_text(reader(None), &format!("{text}4,2")))
+        error_message(parse_text(reader(None), &format!("{text}4,2")))
             .contains("row 4: it has no `opening`")
     );
 }
@@ -175,8 +181,8 @@ fn ggf_is_read_by_its_moves_alone_and_other_boards_are_left_out() {
     let usual = game(&start.replace(' ', ""), "B[F5//0.01]W[d6/-2.5/1]");
     let other = game(&start.replacen('-', "*", 1), "B[f5]");
     let import = parse_text(reader(None), &(other.clone() + &usual)).unwrap();
-    assert_eq!((import.book.to_text().as_str(), import.other_boards), ("f5d6\n", 1));
-    let problem = |text: String| problem(parse_text(reader(None), &text));
+    assert_eq!((import.book.to_text().as_str(), import.games_with_custom_start), ("f5d6\n", 1));
+    let problem = |text: String| error_message(parse_text(reader(None), &text));
     assert!(problem(other).contains("start position"));
     assert!(
         problem(usual.clone() + &game(&start, "B[a1]")).starts_with("x, game 2: move 1 is illegal")
@@ -194,17 +200,23 @@ fn pgn_is_read_by_its_main_line_and_other_boards_are_left_out() {
     let text = "Club games\n[Event \"a1 {\"]\n[Black \"A\"]\n\n1. F5 {or\nd3} D6!? (1... f6 (1... f4)) ; c5\n2.C3 $1 33-31\n\n\
         [Event \"bye\"]\n[Event \"b\"]\n[FEN \"8/8\"]\n1. a1 *\n[Event \"c\"]\n1. d3 1... c3 1/2-1/2\n";
     let import = parse_text(reader(None), text).unwrap();
-    assert_eq!((import.book.to_text().as_str(), import.other_boards), ("f5d6c3\nd3c3\n", 1));
+    assert_eq!(
+        (import.book.to_text().as_str(), import.games_with_custom_start),
+        ("f5d6c3\nd3c3\n", 1)
+    );
     for slip in ["a1", "6", "d6 {", "d6 )", "(d6", "dd"] {
         let text = format!("[Event \"a\"]\n1. f5 {slip}\n");
-        assert!(problem(parse_text(reader(None), &text)).starts_with("x, game 1: "), "{slip}");
+        assert!(
+            error_message(parse_text(reader(None), &text)).starts_with("x, game 1: "),
+            "{slip}"
+        );
     }
 }
 
 #[test]
 fn a_damaged_wthor_file_names_the_record() {
     let mut bytes = wthor_of(&[1, 2, 3].map(|seed| random_game(Size::Eight, seed, 0)));
-    let problem = |bytes: &[u8]| problem(parse_wthor(reader(Some(8)), bytes));
+    let problem = |bytes: &[u8]| error_message(parse_wthor(reader(Some(8)), bytes));
     assert!(problem(&bytes[..16 + 68 + 30]).contains("cut off at record 2 of 3"));
     assert!(problem(&bytes[..16 + 2 * 68]).contains("cut off at record 3 of 3"));
     assert!(problem(&bytes[..10]).contains("header"));
@@ -215,14 +227,17 @@ fn a_damaged_wthor_file_names_the_record() {
 #[test]
 #[ignore = "needs xot_sample.txt, sample.ggf and wthor_2025.csv in the folder named by REFEREE_TEST_DATA"]
 fn published_lists_and_games_are_read() {
-    let text = outside_data("xot_sample.txt");
+    let text = read_external_test_data("xot_sample.txt");
     assert!(openings(&text, None).lines().eq(text.lines()));
-    assert_eq!(openings(&outside_data("sample.ggf"), Some(4)), "d3c5f6f5\nd3c5f6f5\nd3c5e6d2\n");
-    assert_eq!(openings(&outside_data("wthor_2025.csv"), Some(8)).lines().count(), 2010);
+    assert_eq!(
+        openings(&read_external_test_data("sample.ggf"), Some(4)),
+        "d3c5f6f5\nd3c5f6f5\nd3c5e6d2\n"
+    );
+    assert_eq!(openings(&read_external_test_data("wthor_2025.csv"), Some(8)).lines().count(), 2010);
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded_proptest_config(200))]
 
     #[test]
     fn every_format_gives_the_same_opening(seed: u64, plies in 1..60u8) {

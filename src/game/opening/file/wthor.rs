@@ -3,19 +3,19 @@
 
 use anyhow::Result;
 
-use super::reader::Reader;
+use super::collector::OpeningCollector;
 use crate::base::error::{bad_input, refuse};
 use crate::othello::{Game, IllegalMove, Size, Square};
 
-const HEADER: usize = 16;
-const RECORD: usize = 68;
+const HEADER_BYTES: usize = 16;
+const RECORD_BYTES: usize = 68;
 /// The offset of the first move in a record. The players, the tournament and the scores come before
 /// it.
-const FIRST_MOVE: usize = 8;
+const FIRST_MOVE_OFFSET: usize = 8;
 
-pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
+pub fn read(bytes: &[u8], reader: &mut OpeningCollector) -> Result<()> {
     let file = reader.file.clone();
-    let Some((header, body)) = bytes.split_first_chunk::<HEADER>() else {
+    let Some((header, body)) = bytes.split_first_chunk::<HEADER_BYTES>() else {
         refuse!("{file} is cut off within its WTHOR header. Fetch the file again.");
     };
     let [_, _, _, _, a, b, c, d, _, _, _, _, width, kind, ..] = *header;
@@ -30,7 +30,7 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
             "{file} is not a WTHOR file of games. If it is text, give it a name that does not end in .wtb."
         ),
     }
-    let (records, remainder) = body.as_chunks::<RECORD>();
+    let (records, remainder) = body.as_chunks::<RECORD_BYTES>();
     if records.len() < count {
         refuse!(
             "{file} is cut off at record {} of {count}. Fetch the file again.",
@@ -42,7 +42,7 @@ pub fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
         );
     }
     for (number, record) in (1..).zip(records) {
-        let game = game_of(&record[FIRST_MOVE..]).map_err(|problem| {
+        let game = decode_game(&record[FIRST_MOVE_OFFSET..]).map_err(|problem| {
             bad_input!("{file}, record {number}: {problem}. Fetch the file again.")
         })?;
         reader.add(game, format_args!("record {number}"))?;
@@ -61,7 +61,7 @@ enum BadMove {
 
 /// Decodes the moves of a record. A move is 10 times its row plus its column, both counted from 1,
 /// and zeros pad the record.
-fn game_of(codes: &[u8]) -> Result<Game, BadMove> {
+fn decode_game(codes: &[u8]) -> Result<Game, BadMove> {
     let length = codes.iter().rposition(|&code| code != 0).map_or(0, |last| last + 1);
     let mut game = Game::new(Size::Eight);
     for (number, &code) in (1..).zip(&codes[..length]) {

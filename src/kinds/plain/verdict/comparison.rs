@@ -1,20 +1,21 @@
 //! Writes the conclusion about which of two bots is stronger, or about how many more games are
 //! needed to tell.
 
-use crate::base::text::counted;
-use crate::game::opening::seeded_count;
-use crate::report::wording::AGAINST_REPEATS;
-use crate::results::standings::Meeting;
-use crate::store::openings::Openings;
+use crate::base::text::count_with_noun;
+use crate::game::opening::seeded_opening_count;
+use crate::report::wording::REPEATED_GAMES_ADVICE;
+use crate::results::standings::HeadToHeadResult;
+use crate::store::openings::OpeningSource;
 use crate::store::{Manifest, Run};
 
 /// Returns a sentence that says which of two bots is stronger, or that the result is too close to
 /// call. Returns `None` until the bots have finished a pair of games.
-pub fn sentence(run: &Run, meeting: &Meeting) -> Option<String> {
-    let figures = meeting.figures;
-    let estimate = figures.estimate?;
+pub fn describe_comparison(run: &Run, head_to_head: &HeadToHeadResult) -> Option<String> {
+    let figures = head_to_head.score_stats;
+    let estimate = figures.score_interval?;
     let score = figures.score?;
-    let [bot, opponent] = [meeting.bot, meeting.opponent].map(|bot| &run.manifest.bots[bot].name);
+    let [bot, opponent] =
+        [head_to_head.bot, head_to_head.opponent].map(|bot| &run.manifest.bots[bot].name);
     let (ahead, behind, least, most) = if score >= 0.5 {
         (bot, opponent, figures.elo_low, figures.elo_high)
     } else {
@@ -26,11 +27,11 @@ pub fn sentence(run: &Run, meeting: &Meeting) -> Option<String> {
             figures.games
         ));
     }
-    if meeting.is_alike {
-        return Some(played_alike(&run.manifest, meeting));
+    if head_to_head.has_played_identically {
+        return Some(describe_identical_play(&run.manifest, head_to_head));
     }
-    let forfeits = forfeits(&run.manifest, meeting);
-    if estimate.is_decisive() {
+    let forfeits = describe_forfeits(&run.manifest, head_to_head);
+    if estimate.is_significant() {
         let size = match [figures.elo, least, most].map(|elo| elo.map(f64::abs)) {
             [Some(elo), Some(least), Some(most)] => {
                 format!("by about {elo:.0} Elo (95% interval: {least:.0} to {most:.0})")
@@ -40,13 +41,14 @@ pub fn sentence(run: &Run, meeting: &Meeting) -> Option<String> {
         return Some(format!("{ahead} is stronger than {behind} {size}.{forfeits}"));
     }
     let lead = format!("{ahead} scored {:.1}%", 100.0 * score.max(1.0 - score));
-    let outlook = outlook(run, meeting, &lead, estimate.pairs_to_settle);
+    let outlook = describe_games_needed(run, head_to_head, &lead, estimate.pairs_for_significance);
     Some(format!("{bot} against {opponent} is too close to call: {outlook}{forfeits}"))
 }
 
 /// Returns the conclusion for two bots that made the same moves in every pair of games.
-pub fn played_alike(manifest: &Manifest, meeting: &Meeting) -> String {
-    let [bot, opponent] = [meeting.bot, meeting.opponent].map(|bot| &manifest.bots[bot].name);
+pub fn describe_identical_play(manifest: &Manifest, head_to_head: &HeadToHeadResult) -> String {
+    let [bot, opponent] =
+        [head_to_head.bot, head_to_head.opponent].map(|bot| &manifest.bots[bot].name);
     format!(
         "{bot} and {opponent} made the same moves in every pair of games, so these games cannot tell them apart. To compare their speed and node counts, give both to `referee bench`."
     )
@@ -54,59 +56,78 @@ pub fn played_alike(manifest: &Manifest, meeting: &Meeting) -> String {
 
 /// Says how many more rounds or openings would decide a close result, or why more rounds will not
 /// help. `to_settle` is the number of independent pairs of games needed.
-fn outlook(run: &Run, meeting: &Meeting, lead: &str, to_settle: Option<f64>) -> String {
-    let Meeting { pairs, replays, .. } = meeting;
-    let is_stuck = replays.correlation(pairs) == Some(1.0) && meeting.is_mostly_repeats();
-    if is_stuck || replays.are_used_up(pairs) {
-        return format!("{}, so more rounds will not help. {AGAINST_REPEATS}", why_stuck(meeting));
+fn describe_games_needed(
+    run: &Run,
+    head_to_head: &HeadToHeadResult,
+    lead: &str,
+    to_settle: Option<f64>,
+) -> String {
+    let HeadToHeadResult { pairs, repeated_openings, .. } = head_to_head;
+    let is_stuck =
+        repeated_openings.correlation(pairs) == Some(1.0) && head_to_head.is_mostly_repeats();
+    if is_stuck || repeated_openings.are_openings_used_up(pairs) {
+        return format!(
+            "{}, so more rounds will not help. {REPEATED_GAMES_ADVICE}",
+            why_more_rounds_cannot_help(head_to_head)
+        );
     }
     let Some(wanted) = to_settle else {
         return "their scores are exactly equal so far.".to_owned();
     };
-    let listed = listed_openings(run).unwrap_or(replays.openings(pairs));
-    match replays.pairs_needed(pairs, wanted, listed) {
+    let listed =
+        distinct_opening_count(run).unwrap_or(repeated_openings.distinct_opening_count(pairs));
+    match repeated_openings.pairs_needed(pairs, wanted, listed) {
         Some(needed) => {
-            let more = counted(two_figures(needed - pairs.total() as f64), "more round");
+            let more = count_with_noun(
+                round_up_to_two_digits(needed - pairs.total() as f64),
+                "more round",
+            );
             format!("{lead}, and about {more} would show whether a lead of that size is real.")
         }
         None => format!(
-            "{lead}. Confirming a lead of that size takes about {} different openings, and this run has {listed}. {AGAINST_REPEATS}",
-            two_figures(wanted.max(listed as f64 + 1.0))
+            "{lead}. Confirming a lead of that size takes about {} different openings, and this run has {listed}. {REPEATED_GAMES_ADVICE}",
+            round_up_to_two_digits(wanted.max(listed as f64 + 1.0))
         ),
     }
 }
 
 /// Returns a phrase that says why more rounds between two bots would add no information.
-pub fn why_stuck(meeting: &Meeting) -> String {
-    if meeting.is_mostly_repeats() {
+pub fn why_more_rounds_cannot_help(head_to_head: &HeadToHeadResult) -> String {
+    if head_to_head.is_mostly_repeats() {
         return "most pairs of games repeat earlier ones".to_owned();
     }
-    let openings = counted(meeting.replays.openings(&meeting.pairs), "opening");
+    let openings = count_with_noun(
+        head_to_head.repeated_openings.distinct_opening_count(&head_to_head.pairs),
+        "opening",
+    );
     format!("playing the same {openings} again gives no new information")
 }
 
 /// Returns how many different openings the run has before they repeat, or `None` if its list of
 /// openings cannot be read.
-pub fn listed_openings(run: &Run) -> Option<u64> {
+pub fn distinct_opening_count(run: &Run) -> Option<u64> {
     let settings = &run.manifest.settings;
     match settings.openings {
-        Openings::Seeded { plies } => Some(seeded_count(settings.conditions.size, plies)),
+        OpeningSource::Seeded { plies } => {
+            Some(seeded_opening_count(settings.conditions.size, plies))
+        }
         // The stored count is not used for a run begun in format 1, which kept the duplicates in an
         // openings file.
-        Openings::File { .. } if !run.manifest.began_in_format_1() => {
+        OpeningSource::File { .. } if !run.manifest.began_in_format_1() => {
             settings.openings.count_stored(&run.folder)
         }
-        Openings::File { .. } | Openings::Balanced { .. } => {
-            Some(run.book().ok()?.distinct().0.count())
+        OpeningSource::File { .. } | OpeningSource::Balanced { .. } => {
+            Some(run.book().ok()?.deduplicate().0.count())
         }
     }
 }
 
 /// Returns a sentence for each of two bots that forfeited games against the other. Each sentence
 /// starts with a space.
-pub fn forfeits(manifest: &Manifest, meeting: &Meeting) -> String {
-    let figures = meeting.figures;
-    let sides = [(meeting.bot, figures.forfeits), (meeting.opponent, figures.forfeit_wins)];
+pub fn describe_forfeits(manifest: &Manifest, head_to_head: &HeadToHeadResult) -> String {
+    let figures = head_to_head.score_stats;
+    let sides =
+        [(head_to_head.bot, figures.forfeits), (head_to_head.opponent, figures.forfeit_wins)];
     let lost = sides.into_iter().filter(|&(_, count)| count > 0);
     lost.map(|(bot, count)| {
         let advice = if 2 * count > figures.games {
@@ -123,7 +144,7 @@ pub fn forfeits(manifest: &Manifest, meeting: &Meeting) -> String {
 }
 
 /// Rounds a rough estimate up to two significant digits.
-fn two_figures(value: f64) -> u64 {
+fn round_up_to_two_digits(value: f64) -> u64 {
     let whole = (value.ceil() as u64).max(1);
     whole.next_multiple_of(10u64.pow(whole.ilog10().saturating_sub(1)))
 }

@@ -3,38 +3,38 @@
 mod comparison;
 mod sequential;
 
-use super::settings::Plain;
+use super::settings::RoundRobinSettings;
 use crate::report::RunOverview;
-use crate::report::wording::upset;
-use crate::results::standings::Meeting;
+use crate::report::wording::describe_leaders_losses;
+use crate::results::standings::HeadToHeadResult;
 
 /// Returns the conclusion of a round robin: the verdict of its sequential test, or else which bot
 /// is strongest.
-pub fn sentence(overview: &RunOverview, plain: &Plain) -> String {
+pub fn conclusion(overview: &RunOverview, plain: &RoundRobinSettings) -> String {
     if plain.sprt.is_some() && plain.shard.is_some() {
         let advice = "One shard alone cannot decide the test. Join the shards with `referee merge` to get the verdict.";
         return advice.to_owned();
     }
-    let sentence = match &overview.rankings.tally.sequential {
-        Some(test) => sequential::sentence(overview, test),
-        None if overview.run.manifest.bots.len() == 2 => compare_the_best(overview),
-        None if plain.gauntlet => gauntlet(overview),
-        None => lead(overview),
+    let sentence = match &overview.rankings.tally.sequential_test {
+        Some(test) => sequential::conclusion(overview, test),
+        None if overview.run.manifest.bots.len() == 2 => compare_top_two(overview),
+        None if plain.gauntlet => describe_gauntlet(overview),
+        None => describe_leader(overview),
     };
     sentence.unwrap_or_else(|| "Too few games have been played to compare the bots.".to_owned())
 }
 
 /// Returns a sentence that compares the two highest-ranked bots by their games against each other.
-fn compare_the_best(RunOverview { run, rankings, .. }: &RunOverview) -> Option<String> {
-    comparison::sentence(
+fn compare_top_two(RunOverview { run, rankings, .. }: &RunOverview) -> Option<String> {
+    comparison::describe_comparison(
         run,
-        &rankings.meeting(rankings.standings[0].bot, rankings.standings[1].bot)?,
+        &rankings.head_to_head(rankings.standings[0].bot, rankings.standings[1].bot)?,
     )
 }
 
 /// Returns the conclusion for three or more bots: who leads, and how the top two did against each
 /// other.
-fn lead(overview: &RunOverview) -> Option<String> {
+fn describe_leader(overview: &RunOverview) -> Option<String> {
     let standings = &overview.rankings.standings;
     let [first, second] =
         [0, 1].map(|place| &overview.run.manifest.bots[standings[place].bot].name);
@@ -42,27 +42,34 @@ fn lead(overview: &RunOverview) -> Option<String> {
         1 => format!("{first} and {second} share the lead"),
         _ => format!("{first} leads the standings, ahead of {second}"),
     };
-    let head_to_head = match compare_the_best(overview) {
+    let head_to_head = match compare_top_two(overview) {
         Some(comparison) => format!("Head to head: {comparison}"),
         None => standings[1]
-            .figures
+            .score_stats
             .elo
             .map(|_| "The two have not finished a pair of games.".to_owned())?,
     };
     let leaders = standings.iter().take(2).filter(|standing| standing.rank == 1);
-    let upsets: String = leaders.map(|leader| upset(overview, leader.bot)).collect();
+    let upsets: String =
+        leaders.map(|leader| describe_leaders_losses(overview, leader.bot)).collect();
     Some(format!("{lead}. {head_to_head}{upsets}"))
 }
 
 /// Returns the conclusion of a gauntlet: how many opponents the first bot is stronger and weaker
 /// than, and its closest match.
-fn gauntlet(RunOverview { run, rankings, .. }: &RunOverview) -> Option<String> {
-    let estimates = || rankings.pairings().filter_map(|meeting| meeting.figures.estimate);
+fn describe_gauntlet(RunOverview { run, rankings, .. }: &RunOverview) -> Option<String> {
+    let estimates = || {
+        rankings
+            .all_head_to_heads()
+            .filter_map(|head_to_head| head_to_head.score_stats.score_interval)
+    };
     let stronger = estimates().filter(|estimate| estimate.low > 0.5).count();
     let weaker = estimates().filter(|estimate| estimate.high < 0.5).count();
-    let gap = |meeting: &Meeting| meeting.figures.score.map_or(1.0, |score| (score - 0.5).abs());
-    let closest = rankings.pairings().min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
-    let closest = comparison::sentence(run, &closest)?;
+    let gap = |head_to_head: &HeadToHeadResult| {
+        head_to_head.score_stats.score.map_or(1.0, |score| (score - 0.5).abs())
+    };
+    let closest = rankings.all_head_to_heads().min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+    let closest = comparison::describe_comparison(run, &closest)?;
     let bots = &run.manifest.bots;
     Some(format!(
         "{} is stronger than {stronger} of its {} opponents and weaker than {weaker}. The closest match: {closest}",

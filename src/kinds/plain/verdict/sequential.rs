@@ -1,37 +1,46 @@
 //! Writes the conclusion of a sequential probability ratio test (`--sprt`).
 
-use super::comparison::{forfeits, listed_openings, played_alike, why_stuck};
-use crate::base::text::counted;
-use crate::report::wording::AGAINST_REPEATS;
-use crate::report::{RunOverview, percent, signed};
-use crate::results::standings::{BASELINE, Figures, Meeting, NEW, Sequential, Verdict};
-use crate::stats::sprt::{Hypothesis, Model};
+use super::comparison::{
+    describe_forfeits, describe_identical_play, distinct_opening_count, why_more_rounds_cannot_help,
+};
+use crate::base::text::count_with_noun;
+use crate::report::wording::REPEATED_GAMES_ADVICE;
+use crate::report::{RunOverview, format_percent, format_signed};
+use crate::results::standings::{
+    BASELINE_BOT, HeadToHeadResult, NEW_BOT, ScoreStats, SequentialTest, Verdict,
+};
+use crate::stats::sprt::{EloModel, Hypothesis};
 
 /// The correlation between games from the same opening at which more rounds are no longer worth
 /// recommending.
-const CLOSE_CORRELATION: f64 = 0.9;
+const HIGH_REPLAY_CORRELATION: f64 = 0.9;
 
 /// Returns the conclusion of a sequential test: whether the change passes or fails, or why the test
 /// is undecided.
-pub fn sentence(overview: &RunOverview, sequential: &Sequential) -> Option<String> {
+pub fn conclusion(overview: &RunOverview, sequential: &SequentialTest) -> Option<String> {
     let manifest = &overview.run.manifest;
-    let meeting = overview.rankings.meeting(NEW, BASELINE)?;
-    let [new, old] = [NEW, BASELINE].map(|bot| &manifest.bots[bot].name);
+    let head_to_head = overview.rankings.head_to_head(NEW_BOT, BASELINE_BOT)?;
+    let [new, old] = [NEW_BOT, BASELINE_BOT].map(|bot| &manifest.bots[bot].name);
     let sprt = sequential.sprt;
-    let rounds = counted(sequential.rounds, "round");
-    if meeting.is_alike {
-        return Some(format!("After {rounds}: {}", played_alike(manifest, &meeting)));
+    let rounds = count_with_noun(sequential.rounds, "round");
+    if head_to_head.has_played_identically {
+        return Some(format!(
+            "After {rounds}: {}",
+            describe_identical_play(manifest, &head_to_head)
+        ));
     }
     let (elo0, elo1) = (sprt.elo0, sprt.elo1);
     let unit = match sprt.model {
-        Model::Logistic => "Elo",
-        Model::Normalized => "normalized Elo",
+        EloModel::Logistic => "Elo",
+        EloModel::Normalized => "normalized Elo",
     };
     let measured = || {
-        let figures = Figures::new(&sequential.counted().performance());
+        let figures = ScoreStats::new(&sequential.counted_totals().performance());
         match figures.elo {
-            Some(elo) => format!("{new} measured {} Elo against {old}", signed(Some(elo), 0)),
-            None => format!("{new} scored {} against {old}", percent(figures.score)),
+            Some(elo) => {
+                format!("{new} measured {} Elo against {old}", format_signed(Some(elo), 0))
+            }
+            None => format!("{new} scored {} against {old}", format_percent(figures.score)),
         }
     };
     let verdict = match sequential.verdict {
@@ -43,36 +52,42 @@ pub fn sentence(overview: &RunOverview, sequential: &Sequential) -> Option<Strin
             "The change fails: {}. The test was whether {new} gains {elo0} or {elo1} {unit}, and the games favour {elo0} (H0 accepted after {rounds}).",
             measured()
         ),
-        Some(Verdict::RestsOnForfeits) => {
-            let kinds = &overview.rankings.tally.bots[BASELINE].forfeits;
+        Some(Verdict::TooManyBaselineForfeits) => {
+            let kinds = &overview.rankings.tally.bots[BASELINE_BOT].forfeits;
             let (ending, commonest) = kinds.iter().max_by_key(|(_, forfeits)| forfeits.count)?;
             return Some(format!(
                 "Undecided after {rounds}: {new} may lead only because of its opponent's failures. {old} forfeited in {} of the {} pairs of games, most often by {ending} ({}). Fix {old} and test again, or allow its forfeits with --max-forfeits N.",
                 sequential.forfeited_pairs,
-                sequential.counted().pairs().total(),
+                sequential.counted_totals().pairs().total(),
                 commonest.first_cause
             ));
         }
         Some(Verdict::OpeningsUsedUp) => {
-            format!("Undecided after {rounds}: {}. {AGAINST_REPEATS}", why_stuck(&meeting))
+            format!(
+                "Undecided after {rounds}: {}. {REPEATED_GAMES_ADVICE}",
+                why_more_rounds_cannot_help(&head_to_head)
+            )
         }
         None if overview.is_complete => {
             // `cluster/slurm.sh` looks for "Undecided after" and ", the cap." in this sentence.
-            format!("Undecided after {rounds}, the cap. {}", advice_at_the_cap(overview, &meeting))
+            format!(
+                "Undecided after {rounds}, the cap. {}",
+                advice_at_round_limit(overview, &head_to_head)
+            )
         }
         None => format!("Undecided so far, after {rounds}."),
     };
-    Some(verdict + &forfeits(manifest, &meeting))
+    Some(verdict + &describe_forfeits(manifest, &head_to_head))
 }
 
 /// Returns advice for a test that reached its `--rounds` limit undecided: play more rounds, or use
 /// more openings.
-fn advice_at_the_cap(overview: &RunOverview, meeting: &Meeting) -> String {
-    let has_fresh_openings =
-        listed_openings(overview.run).is_some_and(|listed| listed > meeting.pairs.total());
-    let correlation = meeting.replays.correlation(&meeting.pairs);
-    if has_fresh_openings || correlation.is_some_and(|found| found < CLOSE_CORRELATION) {
+fn advice_at_round_limit(overview: &RunOverview, head_to_head: &HeadToHeadResult) -> String {
+    let has_fresh_openings = distinct_opening_count(overview.run)
+        .is_some_and(|listed| listed > head_to_head.pairs.total());
+    let correlation = head_to_head.repeated_openings.correlation(&head_to_head.pairs);
+    if has_fresh_openings || correlation.is_some_and(|found| found < HIGH_REPLAY_CORRELATION) {
         return "The test needs more games than --rounds allows. Resume the run with a higher --rounds.".to_owned();
     }
-    format!("Every opening has been played. {AGAINST_REPEATS}")
+    format!("Every opening has been played. {REPEATED_GAMES_ADVICE}")
 }

@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 
 use libc::{c_long, seccomp_notif, sock_filter};
 
-use super::filter::{ARCHITECTURE, CALL, decide, load, skip_unless};
+use super::filter::{ARCHITECTURE_OFFSET, SYSCALL_NUMBER_OFFSET, load, return_action, skip_unless};
 use crate::process::observer::FileUse;
 
 /// The code by which seccomp identifies the CPU architecture that the referee was compiled for
 /// (`AUDIT_ARCH_*`). It is `None` on architectures where file use cannot be observed.
-pub(super) const NATIVE: Option<u32> = match std::env::consts::ARCH.as_bytes() {
+pub(super) const NATIVE_AUDIT_ARCH: Option<u32> = match std::env::consts::ARCH.as_bytes() {
     b"x86_64" => Some(0xc000_003e),
     b"aarch64" => Some(0xc000_00b7),
     b"riscv64" => Some(0xc000_00f3),
@@ -24,17 +24,17 @@ pub(super) const NATIVE: Option<u32> = match std::env::consts::ARCH.as_bytes() {
 
 /// The position of a file path among a system call's arguments.
 #[derive(Clone, Copy)]
-enum Name {
+enum PathArgument {
     /// The path is the argument at this index, and a relative path starts from the working folder.
-    Alone(usize),
+    FromWorkingFolder(usize),
     /// The path is the argument at this index, and a relative path starts from the folder whose
     /// descriptor is the previous argument, as in `openat`.
-    AfterFolder(usize),
+    FromFolderDescriptor(usize),
 }
 
 /// A rule for working out what a system call does with its path, such as reading or writing.
 #[derive(Clone, Copy)]
-enum Purpose {
+enum AccessRule {
     /// The system call always makes this kind of access.
     Always(FileUse),
     /// The kind of access depends on the `open` flags, which are the argument after the path.
@@ -45,89 +45,124 @@ enum Purpose {
 
 /// The system calls that take a file path. A call has one row for each access that it makes, so a
 /// rename has three.
-const CALLS: &[(c_long, Name, Purpose)] = &[
-    (libc::SYS_openat, Name::AfterFolder(1), Purpose::Flags),
-    (libc::SYS_openat2, Name::AfterFolder(1), Purpose::FlagsInMemory),
-    (libc::SYS_execve, Name::Alone(0), Purpose::Always(FileUse::Run)),
-    (libc::SYS_chdir, Name::Alone(0), Purpose::Always(FileUse::Test)),
-    (libc::SYS_newfstatat, Name::AfterFolder(1), Purpose::Always(FileUse::Test)),
-    (libc::SYS_statx, Name::AfterFolder(1), Purpose::Always(FileUse::Test)),
-    (libc::SYS_faccessat, Name::AfterFolder(1), Purpose::Always(FileUse::Test)),
-    (libc::SYS_faccessat2, Name::AfterFolder(1), Purpose::Always(FileUse::Test)),
-    (libc::SYS_truncate, Name::Alone(0), Purpose::Always(FileUse::Append)),
-    (libc::SYS_mkdirat, Name::AfterFolder(1), Purpose::Always(FileUse::Overwrite)),
-    (libc::SYS_unlinkat, Name::AfterFolder(1), Purpose::Always(FileUse::Remove)),
-    (libc::SYS_renameat2, Name::AfterFolder(1), Purpose::Always(FileUse::Read)),
-    (libc::SYS_renameat2, Name::AfterFolder(1), Purpose::Always(FileUse::Remove)),
-    (libc::SYS_renameat2, Name::AfterFolder(3), Purpose::Always(FileUse::Remove)),
+const PATH_SYSCALLS: &[(c_long, PathArgument, AccessRule)] = &[
+    (libc::SYS_openat, PathArgument::FromFolderDescriptor(1), AccessRule::Flags),
+    (libc::SYS_openat2, PathArgument::FromFolderDescriptor(1), AccessRule::FlagsInMemory),
+    (libc::SYS_execve, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Run)),
+    (libc::SYS_chdir, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Test)),
+    (
+        libc::SYS_newfstatat,
+        PathArgument::FromFolderDescriptor(1),
+        AccessRule::Always(FileUse::Test),
+    ),
+    (libc::SYS_statx, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Test)),
+    (libc::SYS_faccessat, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Test)),
+    (
+        libc::SYS_faccessat2,
+        PathArgument::FromFolderDescriptor(1),
+        AccessRule::Always(FileUse::Test),
+    ),
+    (libc::SYS_truncate, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Append)),
+    (
+        libc::SYS_mkdirat,
+        PathArgument::FromFolderDescriptor(1),
+        AccessRule::Always(FileUse::Overwrite),
+    ),
+    (
+        libc::SYS_unlinkat,
+        PathArgument::FromFolderDescriptor(1),
+        AccessRule::Always(FileUse::Remove),
+    ),
+    (libc::SYS_renameat2, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Read)),
+    (
+        libc::SYS_renameat2,
+        PathArgument::FromFolderDescriptor(1),
+        AccessRule::Always(FileUse::Remove),
+    ),
+    (
+        libc::SYS_renameat2,
+        PathArgument::FromFolderDescriptor(3),
+        AccessRule::Always(FileUse::Remove),
+    ),
 ];
 
 /// The older system calls that take a file path, which x86-64 has besides the calls that all
 /// architectures share.
 #[cfg(target_arch = "x86_64")]
-const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
-    (libc::SYS_open, Name::Alone(0), Purpose::Flags),
-    (libc::SYS_stat, Name::Alone(0), Purpose::Always(FileUse::Test)),
-    (libc::SYS_lstat, Name::Alone(0), Purpose::Always(FileUse::Test)),
-    (libc::SYS_access, Name::Alone(0), Purpose::Always(FileUse::Test)),
-    (libc::SYS_creat, Name::Alone(0), Purpose::Always(FileUse::Overwrite)),
-    (libc::SYS_mkdir, Name::Alone(0), Purpose::Always(FileUse::Overwrite)),
-    (libc::SYS_unlink, Name::Alone(0), Purpose::Always(FileUse::Remove)),
-    (libc::SYS_rename, Name::Alone(0), Purpose::Always(FileUse::Read)),
-    (libc::SYS_rename, Name::Alone(0), Purpose::Always(FileUse::Remove)),
-    (libc::SYS_rename, Name::Alone(1), Purpose::Always(FileUse::Remove)),
-    (libc::SYS_renameat, Name::AfterFolder(1), Purpose::Always(FileUse::Read)),
-    (libc::SYS_renameat, Name::AfterFolder(1), Purpose::Always(FileUse::Remove)),
-    (libc::SYS_renameat, Name::AfterFolder(3), Purpose::Always(FileUse::Remove)),
+const OLDER_PATH_SYSCALLS: &[(c_long, PathArgument, AccessRule)] = &[
+    (libc::SYS_open, PathArgument::FromWorkingFolder(0), AccessRule::Flags),
+    (libc::SYS_stat, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Test)),
+    (libc::SYS_lstat, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Test)),
+    (libc::SYS_access, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Test)),
+    (libc::SYS_creat, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Overwrite)),
+    (libc::SYS_mkdir, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Overwrite)),
+    (libc::SYS_unlink, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Remove)),
+    (libc::SYS_rename, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Read)),
+    (libc::SYS_rename, PathArgument::FromWorkingFolder(0), AccessRule::Always(FileUse::Remove)),
+    (libc::SYS_rename, PathArgument::FromWorkingFolder(1), AccessRule::Always(FileUse::Remove)),
+    (libc::SYS_renameat, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Read)),
+    (
+        libc::SYS_renameat,
+        PathArgument::FromFolderDescriptor(1),
+        AccessRule::Always(FileUse::Remove),
+    ),
+    (
+        libc::SYS_renameat,
+        PathArgument::FromFolderDescriptor(3),
+        AccessRule::Always(FileUse::Remove),
+    ),
 ];
 
 /// The rows for `renameat` on architectures other than x86-64. On AArch64 the call has the number
 /// 38, for which the `libc` crate has no name.
 #[cfg(not(target_arch = "x86_64"))]
-const OLDER_CALLS: &[(c_long, Name, Purpose)] = &[
-    (38, Name::AfterFolder(1), Purpose::Always(FileUse::Read)),
-    (38, Name::AfterFolder(1), Purpose::Always(FileUse::Remove)),
-    (38, Name::AfterFolder(3), Purpose::Always(FileUse::Remove)),
+const OLDER_PATH_SYSCALLS: &[(c_long, PathArgument, AccessRule)] = &[
+    (38, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Read)),
+    (38, PathArgument::FromFolderDescriptor(1), AccessRule::Always(FileUse::Remove)),
+    (38, PathArgument::FromFolderDescriptor(3), AccessRule::Always(FileUse::Remove)),
 ];
 
 /// Returns a seccomp filter that blocks each system call that takes a file path until the referee
 /// lets it continue. Calls that only check a path are included if `with_tests` is true. Reads and
 /// writes of open files are never blocked.
-pub(super) fn filter(with_tests: bool) -> Vec<sock_filter> {
-    let allow = decide(libc::SECCOMP_RET_ALLOW);
-    let rule = |call: c_long, action| [skip_unless(call as u32, 1), decide(action)];
-    let mut rules = vec![load(CALL)];
-    for (call, _, purpose) in CALLS.iter().chain(OLDER_CALLS) {
-        if with_tests || !matches!(purpose, Purpose::Always(FileUse::Test)) {
+pub(super) fn build_filter(with_tests: bool) -> Vec<sock_filter> {
+    let allow = return_action(libc::SECCOMP_RET_ALLOW);
+    let rule = |call: c_long, action| [skip_unless(call as u32, 1), return_action(action)];
+    let mut rules = vec![load(SYSCALL_NUMBER_OFFSET)];
+    for (call, _, purpose) in PATH_SYSCALLS.iter().chain(OLDER_PATH_SYSCALLS) {
+        if with_tests || !matches!(purpose, AccessRule::Always(FileUse::Test)) {
             rules.extend(rule(*call, libc::SECCOMP_RET_USER_NOTIF));
         }
     }
     // io_uring is disabled, because it could open files without being observed. Language runtimes
     // work without it, since most containers disable it too.
     rules.extend(rule(libc::SYS_io_uring_setup, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32));
-    let if_native = skip_unless(NATIVE.unwrap_or_default(), rules.len() as u8);
-    [load(ARCHITECTURE), if_native].into_iter().chain(rules).chain([allow]).collect()
+    let if_native = skip_unless(NATIVE_AUDIT_ARCH.unwrap_or_default(), rules.len() as u8);
+    [load(ARCHITECTURE_OFFSET), if_native].into_iter().chain(rules).chain([allow]).collect()
 }
 
 /// Returns the absolute paths that an intercepted system call names, each with the kind of access
 /// that the call makes.
-pub(super) fn paths_of(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, FileUse)>> {
+pub(super) fn read_syscall_paths(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, FileUse)>> {
     let process = PathBuf::from(format!("/proc/{}", call.pid));
     let memory = File::open(process.join("mem"))?;
     let arguments = call.data.args;
-    let rows = CALLS.iter().chain(OLDER_CALLS).filter(|row| row.0 == c_long::from(call.data.nr));
-    let read = |&(_, name, purpose): &(c_long, Name, Purpose)| {
+    let rows = PATH_SYSCALLS
+        .iter()
+        .chain(OLDER_PATH_SYSCALLS)
+        .filter(|row| row.0 == c_long::from(call.data.nr));
+    let read = |&(_, name, purpose): &(c_long, PathArgument, AccessRule)| {
         let (place, folder) = match name {
-            Name::Alone(place) => (place, libc::AT_FDCWD),
-            Name::AfterFolder(place) => (place, arguments[place - 1] as i32),
+            PathArgument::FromWorkingFolder(place) => (place, libc::AT_FDCWD),
+            PathArgument::FromFolderDescriptor(place) => (place, arguments[place - 1] as i32),
         };
         let how = match purpose {
-            Purpose::Always(how) => how,
-            Purpose::Flags => use_of_flags(arguments[place + 1] as i32),
-            Purpose::FlagsInMemory => {
+            AccessRule::Always(how) => how,
+            AccessRule::Flags => file_use_from_flags(arguments[place + 1] as i32),
+            AccessRule::FlagsInMemory => {
                 let mut flags = [0; 8];
                 memory.read_exact_at(&mut flags, arguments[place + 1])?;
-                use_of_flags(u64::from_ne_bytes(flags) as i32)
+                file_use_from_flags(u64::from_ne_bytes(flags) as i32)
             }
         };
         let mut bytes = [0; libc::PATH_MAX as usize];
@@ -147,7 +182,7 @@ pub(super) fn paths_of(call: &seccomp_notif) -> io::Result<Vec<(PathBuf, FileUse
 }
 
 /// Returns the kind of access that a call to `open` with these `flags` makes.
-fn use_of_flags(flags: i32) -> FileUse {
+fn file_use_from_flags(flags: i32) -> FileUse {
     match flags & (libc::O_WRONLY | libc::O_RDWR) {
         _ if flags & libc::O_PATH != 0 => FileUse::Test,
         libc::O_RDONLY => FileUse::Read,

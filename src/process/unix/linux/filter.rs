@@ -5,7 +5,7 @@ use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET, BPF_W, sock_filter};
 
 /// For each CPU architecture, the code by which seccomp identifies it (`AUDIT_ARCH_*`) and the
 /// number of its `sched_setaffinity` system call.
-const SET_AFFINITY: [(u32, u32); 8] = [
+const SET_AFFINITY_SYSCALLS: [(u32, u32); 8] = [
     (0xc000_003e, 203),               // x86-64
     (0xc000_003e, 203 | 0x4000_0000), // x32
     (0x4000_0003, 241),               // x86
@@ -17,24 +17,24 @@ const SET_AFFINITY: [(u32, u32); 8] = [
 ];
 
 /// The byte offset of the system call's number in the kernel's `seccomp_data` structure.
-pub(super) const CALL: u32 = 0;
+pub(super) const SYSCALL_NUMBER_OFFSET: u32 = 0;
 /// The byte offset of the CPU architecture's code in the kernel's `seccomp_data` structure.
-pub(super) const ARCHITECTURE: u32 = 4;
+pub(super) const ARCHITECTURE_OFFSET: u32 = 4;
 
 /// Returns a seccomp filter under which `sched_setaffinity` does nothing, so that a bot cannot
 /// leave its cores. The call still reports success, because an engine that pins its threads may
 /// abort on an error.
-pub(super) fn ignoring_set_affinity() -> Vec<u8> {
-    let rules = SET_AFFINITY.into_iter().flat_map(|(architecture, call)| {
+pub(super) fn ignore_affinity_filter() -> Vec<u8> {
+    let rules = SET_AFFINITY_SYSCALLS.into_iter().flat_map(|(architecture, call)| {
         [
-            load(ARCHITECTURE),
+            load(ARCHITECTURE_OFFSET),
             skip_unless(architecture, 3),
-            load(CALL),
+            load(SYSCALL_NUMBER_OFFSET),
             skip_unless(call, 1),
-            decide(libc::SECCOMP_RET_ERRNO),
+            return_action(libc::SECCOMP_RET_ERRNO),
         ]
     });
-    as_bytes(rules.chain([decide(libc::SECCOMP_RET_ALLOW)]))
+    as_bytes(rules.chain([return_action(libc::SECCOMP_RET_ALLOW)]))
 }
 
 /// Encodes a seccomp filter's instructions in the binary form that the kernel reads.
@@ -58,6 +58,6 @@ pub(super) fn skip_unless(value: u32, skipped: u8) -> sock_filter {
 
 /// Returns the BPF instruction that ends the filter with `action`, such as allowing the system
 /// call.
-pub(super) fn decide(action: u32) -> sock_filter {
+pub(super) fn return_action(action: u32) -> sock_filter {
     sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k: action }
 }

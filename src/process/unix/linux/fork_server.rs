@@ -20,21 +20,21 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::seccomp_listener::{self, SeccompListener};
-use super::{allowed_cores, filter, guardian};
-use crate::base::sync::locked;
+use super::{allowed_cores, cleanup_process, filter};
+use crate::base::sync::lock_ignoring_poison;
 use crate::process::os::orphans;
-use crate::process::signals::Halt;
-use crate::process::{ForkServerCommand, Launch};
+use crate::process::signals::CancelToken;
+use crate::process::{ForkServerCommand, LaunchSpec};
 
 /// The most fork servers that are kept running. There is a limit because each server holds its
 /// libraries in memory.
-const MOST_SERVERS: usize = 4;
-const SLICE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
+const MAX_SERVERS: usize = 4;
+const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 
 /// The fork servers that are running, from the least to the most recently used.
 static SERVERS: Mutex<Vec<Server>> = Mutex::new(Vec::new());
 /// The commands whose fork server failed to answer. No server is started for these commands again.
-static FAILED: Mutex<Vec<ForkServerCommand>> = Mutex::new(Vec::new());
+static FAILED_COMMANDS: Mutex<Vec<ForkServerCommand>> = Mutex::new(Vec::new());
 
 /// A running fork server: a Python process that has imported a bot's libraries, and forks on
 /// request. Dropping the value kills the server.
@@ -66,14 +66,14 @@ enum Answer {
 /// Has a fork server fork the program of `launch`, with `ends` as its stdin, stdout and stderr.
 /// Returns the new process's id, or `None` if no fork server can be used.
 pub fn fork(
-    launch: &Launch,
+    launch: &LaunchSpec,
     ends: &[OwnedFd; 3],
     seccomp_listener: Option<&SeccompListener>,
-    halt: &Halt,
+    cancel_token: &CancelToken,
 ) -> Option<Pid> {
     let command = launch.fork_server.as_ref()?;
-    let mut servers = locked(&SERVERS);
-    if locked(&FAILED).contains(command) {
+    let mut servers = lock_ignoring_poison(&SERVERS);
+    if lock_ignoring_poison(&FAILED_COMMANDS).contains(command) {
         return None;
     }
     let cores = allowed_cores();
@@ -86,7 +86,7 @@ pub fn fork(
             Some(place) => servers.remove(place),
             None => Server::start(command, launch, cores.len()).ok()?,
         };
-        match (server.ask(&bot, &[], halt), place) {
+        match (server.ask(&bot, &[], cancel_token), place) {
             (Some(Answer::Ready), _) => break (server, true),
             (Some(Answer::CannotFork), _) => break (server, false),
             (Some(Answer::OtherImports), Some(place)) => {
@@ -94,7 +94,7 @@ pub fn fork(
                 untried = place;
             }
             _ => {
-                locked(&FAILED).push(command.clone());
+                lock_ignoring_poison(&FAILED_COMMANDS).push(command.clone());
                 return None;
             }
         }
@@ -103,19 +103,19 @@ pub fn fork(
     if child.is_some() || !is_ready {
         servers.push(server);
     }
-    if servers.len() > MOST_SERVERS {
+    if servers.len() > MAX_SERVERS {
         servers.remove(0);
     }
     child
 }
 
 /// Kills all fork servers. Call this function before the referee exits.
-pub fn end_fork_servers() {
-    locked(&SERVERS).clear();
+pub fn kill_fork_servers() {
+    lock_ignoring_poison(&SERVERS).clear();
 }
 
 impl Server {
-    fn start(command: &ForkServerCommand, launch: &Launch, cores: usize) -> io::Result<Server> {
+    fn start(command: &ForkServerCommand, launch: &LaunchSpec, cores: usize) -> io::Result<Server> {
         let (socket, theirs) =
             socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
         let mut python = Command::new(&command.argv[0]);
@@ -127,11 +127,11 @@ impl Server {
         // A server must outlive the thread that starts it, so it cannot use `die_with_parent`.
         // After a `kill -9` of the referee, only the cleanup process kills the server.
         let mark = || {
-            guardian::mark_this_process();
+            cleanup_process::mark_this_process();
             Ok(())
         };
         // SAFETY: `mark` only makes system calls; it neither allocates nor locks.
-        let pid = Pid::from_child(&orphans::spawn_known(unsafe { python.pre_exec(mark) })?);
+        let pid = Pid::from_child(&orphans::spawn_and_register(unsafe { python.pre_exec(mark) })?);
         Ok(Server { command: command.clone(), cores, pid, socket })
     }
 
@@ -139,38 +139,45 @@ impl Server {
     /// new process's id.
     fn fork(
         &self,
-        launch: &Launch,
+        launch: &LaunchSpec,
         cores: &[usize],
         ends: &[OwnedFd; 3],
         seccomp_listener: Option<&SeccompListener>,
     ) -> Option<Pid> {
         let seccomp = seccomp_listener.map(|it| {
             let code = hex::encode(filter::as_bytes(it.filter.iter().copied()));
-            json!({ "call": libc::SYS_seccomp, "flags": seccomp_listener::FLAGS, "code": code })
+            json!({ "call": libc::SYS_seccomp, "flags": seccomp_listener::FLAGS_TO_TRY, "code": code })
         });
         let order = json!({ "env": launch.env, "cores": cores, "seccomp": seccomp });
         let descriptors =
             ends.iter().map(AsFd::as_fd).chain(seccomp_listener.map(|it| it.socket.as_fd()));
         let descriptors = Vec::from_iter(descriptors);
-        orphans::adopt_known(|| match self.ask(&order, &descriptors, &Halt::default())? {
-            Answer::Forked(pid) => Pid::from_raw(pid),
-            Answer::Ready | Answer::OtherImports | Answer::CannotFork => None,
+        orphans::fork_and_register(|| {
+            match self.ask(&order, &descriptors, &CancelToken::default())? {
+                Answer::Forked(pid) => Pid::from_raw(pid),
+                Answer::Ready | Answer::OtherImports | Answer::CannotFork => None,
+            }
         })
     }
 
     /// Sends `message` and `descriptors` to the fork server, and returns its answer. Returns `None`
     /// if the server has exited or takes too long, or if the run is cancelled.
-    fn ask(&self, message: &Value, descriptors: &[BorrowedFd], halt: &Halt) -> Option<Answer> {
-        seccomp_listener::send_with(
+    fn ask(
+        &self,
+        message: &Value,
+        descriptors: &[BorrowedFd],
+        cancel_token: &CancelToken,
+    ) -> Option<Answer> {
+        seccomp_listener::send_with_descriptors(
             self.socket.as_fd(),
             message.to_string().as_bytes(),
             descriptors,
         )
         .ok()?;
-        let deadline = Instant::now() + self.command.patience.max(Duration::from_secs(1));
+        let deadline = Instant::now() + self.command.import_timeout.max(Duration::from_secs(1));
         let mut socket = [PollFd::new(&self.socket, PollFlags::IN)];
-        while retry_on_intr(|| poll(&mut socket, Some(&SLICE))).ok()? == 0 {
-            if halt.check().is_err() || Instant::now() > deadline {
+        while retry_on_intr(|| poll(&mut socket, Some(&POLL_INTERVAL))).ok()? == 0 {
+            if cancel_token.check().is_err() || Instant::now() > deadline {
                 return None;
             }
         }
@@ -182,6 +189,6 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        orphans::end(self.pid);
+        orphans::kill_with_orphans(self.pid);
     }
 }

@@ -1,14 +1,14 @@
 //! Implements the process features that only Linux has. `portable.rs` has stubs of the same items
 //! for other Unix systems.
 
-mod cage;
+mod cleanup_process;
 mod file_calls;
 mod filter;
 mod fork_server;
-mod guardian;
-mod inspect;
+mod procfs;
+mod sandbox_setup;
 mod seccomp_listener;
-mod stand_in;
+mod user_namespace;
 mod write_counter;
 
 use std::io;
@@ -16,20 +16,20 @@ use std::io;
 use rustix::process::{Pid, Signal};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-pub use cage::{SandboxSetup, can_limit_tasks};
-pub use fork_server::{end_fork_servers, fork};
-pub use guardian::{serve_if_guardian, start_guardian};
-pub use inspect::memory_bytes;
-pub(super) use inspect::{activity, children, proportional_bytes, resident_bytes};
-pub use seccomp_listener::{SeccompListener, sees_every_open};
-pub use stand_in::is_host_root;
+pub use cleanup_process::{run_if_cleanup_process, start_cleanup_process};
+pub use fork_server::{fork, kill_fork_servers};
+pub use procfs::memory_bytes;
+pub(super) use procfs::{children, proportional_bytes, resident_bytes, sample_cpu};
+pub use sandbox_setup::{SandboxSetup, can_limit_tasks};
+pub use seccomp_listener::{SeccompListener, can_observe_file_use};
+pub use user_namespace::is_host_root;
 pub use write_counter::WriteCounter;
 
 /// Whether the memory that a bot uses can be measured on this system.
-pub const CAN_INSPECT: bool = true;
+pub const CAN_MEASURE_MEMORY: bool = true;
 
 /// Whether the writing end of a pipe can report how many bytes are still unread.
-pub const WRITER_SEES_UNREAD: bool = true;
+pub const PIPE_WRITER_REPORTS_UNREAD: bool = true;
 
 /// Makes the calling process a subreaper, so that its orphaned descendants become its own children.
 /// The setting survives `exec`.
@@ -40,7 +40,7 @@ pub fn become_reaper() -> io::Result<()> {
 /// Arranges for the calling process and its descendants to be killed when the referee dies. The
 /// kernel kills the process itself, and the cleanup process kills the descendants.
 pub fn die_with_parent() -> io::Result<()> {
-    guardian::mark_this_process();
+    cleanup_process::mark_this_process();
     Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?)
 }
 
@@ -51,7 +51,7 @@ pub fn allowed_cores() -> Vec<usize> {
 }
 
 /// Restricts the calling thread, and the processes that it starts, to these CPU cores.
-pub fn pin_to(cores: &[usize]) -> io::Result<()> {
+pub fn pin_to_cores(cores: &[usize]) -> io::Result<()> {
     let mut set = CpuSet::new();
     cores.iter().for_each(|&core| set.set(core));
     Ok(sched_setaffinity(None, &set)?)

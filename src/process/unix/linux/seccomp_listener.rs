@@ -28,36 +28,37 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
 
-use super::{file_calls, inspect};
-use crate::process::activity::{Activity, Thread};
-use crate::process::observer::{FileUse, Observer};
+use super::{file_calls, procfs};
+use crate::process::cpu_meter::{CpuSample, ThreadCounters};
+use crate::process::observer::{FileObserver, FileUse};
 
-const ROOM_FOR_DESCRIPTORS: usize = rustix::cmsg_space!(ScmRights(4));
+const CONTROL_BUFFER_BYTES: usize = rustix::cmsg_space!(ScmRights(4));
 
 /// The seccomp flags that install a filter with a listener. Without `SPEC_ALLOW`, older kernels
 /// would slow the bot down with their defences against speculative execution attacks.
-const LISTEN: libc::c_ulong =
+const LISTENER_FLAGS: libc::c_ulong =
     libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
 /// The sets of flags to try, in order, when installing the seccomp filter. The first set needs
 /// Linux 5.19, and keeps signals from interrupting a system call that the referee is examining.
-pub(super) const FLAGS: [libc::c_ulong; 2] =
-    [LISTEN | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, LISTEN];
+pub(super) const FLAGS_TO_TRY: [libc::c_ulong; 2] =
+    [LISTENER_FLAGS | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, LISTENER_FLAGS];
 
 /// Returns whether seccomp can report the files that a program in any language opens. Some
 /// containers and WSL set-ups forbid seccomp listeners.
-pub fn sees_every_open() -> bool {
-    static CAN: LazyLock<bool> = LazyLock::new(|| {
+pub fn can_observe_file_use() -> bool {
+    static IS_SUPPORTED: LazyLock<bool> = LazyLock::new(|| {
         let scope = std::fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope");
         let may_read_children = scope.map_or(true, |scope| ["0", "1"].contains(&scope.trim()));
         // The test filter is installed on a throwaway thread, because a filter lasts as long as its
         // thread. The filter allows every call, so nothing has to listen to it.
-        let can_install = || install(&[super::filter::decide(libc::SECCOMP_RET_ALLOW)]).is_ok();
-        file_calls::NATIVE.is_some()
-            && inspect::is_kernel_at_least([5, 5])
+        let can_install =
+            || install_filter(&[super::filter::return_action(libc::SECCOMP_RET_ALLOW)]).is_ok();
+        file_calls::NATIVE_AUDIT_ARCH.is_some()
+            && procfs::is_kernel_at_least([5, 5])
             && may_read_children
             && thread::Builder::new().spawn(can_install).is_ok_and(|it| it.join().unwrap_or(false))
     });
-    *CAN
+    *IS_SUPPORTED
 }
 
 /// A thread that listens for the seccomp notifications of one child process, and reports the files
@@ -77,21 +78,21 @@ struct ThreadState {
     /// The kernel's id of the listener's thread.
     id: AtomicU32,
     /// Whether the child is blocked in a system call that the listener's thread is examining.
-    is_holding_a_call: AtomicBool,
+    is_blocking_a_syscall: AtomicBool,
 }
 
 impl SeccompListener {
     /// Starts the listener's thread, which waits until a child process has installed the seccomp
     /// filter, and then reports the child's file use to `observer`.
-    pub fn start(observer: Arc<dyn Observer>) -> io::Result<SeccompListener> {
-        let filter = file_calls::filter(observer.wants_tests());
+    pub fn start(observer: Arc<dyn FileObserver>) -> io::Result<SeccompListener> {
+        let filter = file_calls::build_filter(observer.wants_existence_checks());
         let (socket, threads_end) = UnixStream::pair()?;
         let state = Arc::new(ThreadState::default());
         let shared = state.clone();
         let thread = thread::Builder::new().spawn(move || {
             shared.id.store(rustix::thread::gettid().as_raw_nonzero().get() as u32, Relaxed);
             if let Some(listener) = receive_descriptor(&threads_end) {
-                serve(&listener, &threads_end, &*observer, &shared);
+                handle_notifications(&listener, &threads_end, &*observer, &shared);
             }
         })?;
         Ok(SeccompListener { socket, filter, state, thread: Some(thread) })
@@ -104,24 +105,26 @@ impl SeccompListener {
         // system calls; it neither allocates nor locks.
         unsafe {
             let socket = BorrowedFd::borrow_raw(descriptor);
-            command.pre_exec(move || send_with(socket, b".", &[install(&filter)?.as_fd()]))
+            command.pre_exec(move || {
+                send_with_descriptors(socket, b".", &[install_filter(&filter)?.as_fd()])
+            })
         };
     }
 
-    pub fn is_holding_a_call(&self) -> bool {
-        self.state.is_holding_a_call.load(Relaxed)
+    pub fn is_blocking_a_syscall(&self) -> bool {
+        self.state.is_blocking_a_syscall.load(Relaxed)
     }
 
     /// Adds the listener's thread to the child's CPU sample, with all of its time counted as
     /// waiting for a core. The bot is thus not charged for the time in which the referee blocks its
     /// system calls.
-    pub fn add_to(&self, activity: &mut Activity) {
+    pub fn add_to_cpu_sample(&self, activity: &mut CpuSample) {
         let id = self.state.id.load(Relaxed);
-        let own = inspect::own_thread(id).unwrap_or_default();
-        let waiting = Thread {
+        let own = procfs::referee_thread_counters(id).unwrap_or_default();
+        let waiting = ThreadCounters {
             running: Duration::ZERO,
             queued: own.running + own.queued,
-            is_runnable: own.is_runnable || self.is_holding_a_call(),
+            is_runnable: own.is_runnable || self.is_blocking_a_syscall(),
         };
         activity.threads.insert(id, waiting);
     }
@@ -136,7 +139,7 @@ impl Drop for SeccompListener {
 
 /// Installs the seccomp `filter` for the calling thread and its future children, and returns the
 /// descriptor on which notifications arrive.
-fn install(filter: &[sock_filter]) -> io::Result<OwnedFd> {
+fn install_filter(filter: &[sock_filter]) -> io::Result<OwnedFd> {
     let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut() };
     let attempt = |flags: libc::c_ulong| {
         // SAFETY: `program` outlives the call, whose result is a new descriptor or -1.
@@ -148,24 +151,24 @@ fn install(filter: &[sock_filter]) -> io::Result<OwnedFd> {
         }
     };
     rustix::thread::set_no_new_privs(true)?;
-    attempt(FLAGS[0]).or_else(|_| attempt(FLAGS[1]))
+    attempt(FLAGS_TO_TRY[0]).or_else(|_| attempt(FLAGS_TO_TRY[1]))
 }
 
 /// Sends `message` over a Unix socket, with up to four file descriptors attached. The function
 /// neither allocates nor locks, so it may be called between `fork` and `exec`.
-pub(super) fn send_with(
+pub(super) fn send_with_descriptors(
     socket: BorrowedFd,
     message: &[u8],
     descriptors: &[BorrowedFd],
 ) -> io::Result<()> {
-    let mut room = [MaybeUninit::uninit(); ROOM_FOR_DESCRIPTORS];
+    let mut room = [MaybeUninit::uninit(); CONTROL_BUFFER_BYTES];
     let mut control = SendAncillaryBuffer::new(&mut room);
     control.push(SendAncillaryMessage::ScmRights(descriptors));
     Ok(sendmsg(socket, &[IoSlice::new(message)], &mut control, SendFlags::NOSIGNAL).map(drop)?)
 }
 
 fn receive_descriptor(socket: &UnixStream) -> Option<OwnedFd> {
-    let mut room = [MaybeUninit::uninit(); ROOM_FOR_DESCRIPTORS];
+    let mut room = [MaybeUninit::uninit(); CONTROL_BUFFER_BYTES];
     let mut control = RecvAncillaryBuffer::new(&mut room);
     let flags = RecvFlags::CMSG_CLOEXEC;
     retry_on_intr(|| recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut control, flags))
@@ -179,7 +182,12 @@ fn receive_descriptor(socket: &UnixStream) -> Option<OwnedFd> {
 /// Reports each system call that arrives on `listener` to `observer`, and then lets the call
 /// continue. Returns when the last observed process has ended, or when the socket `stop` is shut
 /// down.
-fn serve(listener: &OwnedFd, stop: &UnixStream, observer: &dyn Observer, state: &ThreadState) {
+fn handle_notifications(
+    listener: &OwnedFd,
+    stop: &UnixStream,
+    observer: &dyn FileObserver,
+    state: &ThreadState,
+) {
     loop {
         let mut ends = [PollFd::new(listener, PollFlags::IN), PollFd::new(stop, PollFlags::IN)];
         let polled = retry_on_intr(|| poll(&mut ends, None));
@@ -198,9 +206,9 @@ fn serve(listener: &OwnedFd, stop: &UnixStream, observer: &dyn Observer, state: 
         {
             continue;
         }
-        state.is_holding_a_call.store(true, Relaxed);
-        show(&call, observer);
-        state.is_holding_a_call.store(false, Relaxed);
+        state.is_blocking_a_syscall.store(true, Relaxed);
+        report_syscall(&call, observer);
+        state.is_blocking_a_syscall.store(false, Relaxed);
         let flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
         let mut answer = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags };
         // SAFETY: the ioctl is given the structure that it expects.
@@ -209,17 +217,19 @@ fn serve(listener: &OwnedFd, stop: &UnixStream, observer: &dyn Observer, state: 
 }
 
 /// Tells `observer` which paths an intercepted system call uses.
-fn show(call: &libc::seccomp_notif, observer: &dyn Observer) {
-    match file_calls::paths_of(call) {
+fn report_syscall(call: &libc::seccomp_notif, observer: &dyn FileObserver) {
+    match file_calls::read_syscall_paths(call) {
         Ok(paths) => {
             for (path, how) in paths {
-                if how == FileUse::Run && gains_rights(&path) {
-                    observer.note_hindrance();
+                if how == FileUse::Run && gains_privileges(&path) {
+                    observer.record_privileged_program();
                 }
-                observer.saw(&path, how);
+                observer.record_use(&path, how);
             }
         }
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => observer.lose_sight(),
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            observer.mark_unobservable()
+        }
         // Other errors are ignored. They mean that the process has died, or that its system call is
         // about to fail too.
         Err(_) => {}
@@ -228,7 +238,7 @@ fn show(call: &libc::seccomp_notif, observer: &dyn Observer) {
 
 /// Returns whether `program` gains privileges when it is run, as `sudo` does through its setuid
 /// bit. Such a program cannot gain them under a seccomp filter.
-fn gains_rights(program: &Path) -> bool {
+fn gains_privileges(program: &Path) -> bool {
     let is_set_id = |mode| Mode::from_raw_mode(mode).intersects(Mode::SUID | Mode::SGID);
     rustix::fs::stat(program).is_ok_and(|about| is_set_id(about.st_mode))
         || rustix::fs::getxattr(program, "security.capability", &mut [0_u8; 64]).is_ok()

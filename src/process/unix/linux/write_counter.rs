@@ -8,7 +8,7 @@ use std::path::Path;
 
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, Reader, WatchFlags};
 
-use crate::base::files::folder_of;
+use crate::base::files::parent_folder;
 
 /// A counter of the finished writes to one file. The count can be too low, but is never too high.
 #[derive(Debug)]
@@ -26,7 +26,7 @@ impl WriteCounter {
         // The kernel merges identical events that follow each other. Watching opens too puts an
         // event between two closes, so that both are counted.
         let wanted = WatchFlags::OPEN | WatchFlags::CLOSE_WRITE;
-        inotify::add_watch(&events, folder_of(file), wanted).ok()?;
+        inotify::add_watch(&events, parent_folder(file), wanted).ok()?;
         Some(WriteCounter { events, name: file.file_name()?.to_owned(), count: 0 })
     }
 

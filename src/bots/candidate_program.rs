@@ -1,0 +1,48 @@
+//! Describes the programs in a submission's folder that could each be the bot.
+
+use std::path::PathBuf;
+
+use super::protocol::Protocol;
+use super::recipe::BotRecipe;
+
+/// One of several programs in a submission's folder, any of which could be the bot.
+#[derive(Clone, Debug)]
+pub struct CandidateProgram {
+    /// The program's path inside the folder, as shown to the user. A program that can run from two
+    /// working folders is listed twice with the same label.
+    pub label: String,
+    pub clues: SourceClues,
+    pub recipe: BotRecipe,
+    pub protocol: Option<Protocol>,
+}
+
+/// What a program's source files suggest about whether that program is the bot.
+#[derive(Clone, Debug, Default)]
+pub struct SourceClues {
+    /// Whether the program seems to read move requests, and so may be started as a trial. This
+    /// keeps an unrelated script, such as `clean.sh`, from being run.
+    pub is_worth_trying: bool,
+    /// Whether the program, or a file that it uses, mentions the JSON protocol's keys, such as
+    /// `legal_moves`.
+    pub mentions_protocol: bool,
+    /// Whether the program's own file, not counting its imports, mentions the JSON protocol's keys.
+    pub has_protocol_keys_itself: bool,
+    /// Whether the program is called `main.*` or `bot.*` and is at the top of the folder, with no
+    /// numbered copy such as `bot-1.py` beside it.
+    pub has_main_name: bool,
+    pub is_unedited_starter: bool,
+    pub is_test: bool,
+    pub file: PathBuf,
+    /// The other files that the program imports or that its command names.
+    pub used_files: Vec<PathBuf>,
+    /// The hash of the program's file, which shows when two programs are copies of each other.
+    /// `None` if the program uses other files.
+    pub digest: Option<String>,
+}
+
+impl CandidateProgram {
+    /// Returns whether this program imports or names the main file of `other`.
+    pub fn uses_program(&self, other: &CandidateProgram) -> bool {
+        self.clues.used_files.contains(&other.clues.file)
+    }
+}

@@ -1,0 +1,206 @@
+//! Creates the working copy in which a bot with a snapshot runs, and adapts the bot's recipe to
+//! that copy.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::file_list::FileList;
+use super::listing::{FolderCoverage, SnapshotItem, WorkingCopyContents};
+use super::names::{join_normalized, relative_name};
+use super::python_hook::put_first_on_python_path;
+use super::snapshot::{Snapshot, SnapshotStorage, VersionedFiles};
+use super::store::SnapshotStore;
+use super::working_copy::{FileSources, WorkingCopy};
+use super::working_copy_watcher::WorkingCopyWatcher;
+use crate::base::digest::digest_of;
+use crate::base::files::path_to_string;
+use crate::bots::recipe::{BotRecipe, FileScope};
+
+/// Creates the working copies for the bots of one command.
+pub struct WorkingCopyFactory {
+    pub store: SnapshotStore,
+    /// The working copies made so far, by a hash of their snapshot and build. Checkpoints that were
+    /// entered together share one copy.
+    shared_copies: HashMap<String, Arc<WorkingCopy>>,
+}
+
+/// A bot whose files have been put into a working copy.
+pub struct BotInWorkingCopy {
+    pub watcher: WorkingCopyWatcher,
+    /// The bot's recipe, with paths that point into the working copy. Its `build` is set only if
+    /// the build still has to be run.
+    pub recipe: BotRecipe,
+}
+
+impl WorkingCopyFactory {
+    pub fn new(store: SnapshotStore) -> WorkingCopyFactory {
+        WorkingCopyFactory { store, shared_copies: HashMap::new() }
+    }
+
+    /// Creates a bot's working copy, with only the files needed to build it. The remaining files
+    /// are copied when the bot first starts.
+    pub fn create_working_copy(
+        &mut self,
+        recipe: &BotRecipe,
+        snapshot: &Snapshot,
+        list: &FileList,
+        is_checkpoint: bool,
+        is_sandboxed: bool,
+    ) -> Result<BotInWorkingCopy> {
+        let mut contents = snapshot.contents(recipe, list, &self.store)?;
+        if is_sandboxed
+            && !snapshot.is_isolated
+            && matches!(snapshot.kept_as, SnapshotStorage::SnapshotListing(_))
+        {
+            // The league was given `--sandbox` after this snapshot was taken, so the copy is
+            // reduced to the bot's own files.
+            let is_own = |name: &String| {
+                name.is_empty()
+                    || list.used.contains_key(name)
+                    || (recipe.layout != FileScope::Named && !name.starts_with("../"))
+            };
+            Arc::make_mut(&mut contents.listing)
+                .retain(|name, item| is_own(name) && *item != SnapshotItem::Installed);
+        }
+        let is_isolated = snapshot.is_isolated || is_sandboxed;
+        // If the git repository is gone, the export fails and only the files stored in the run
+        // folder are available.
+        let commit = recipe.revision().cloned().map(|at| (at.export().unwrap_or_default(), at));
+        let commit = commit.map(|(tree, revision)| (revision, tree));
+        let supply = FileSources { store: self.store.clone(), dir: recipe.dir.clone(), commit };
+        let sharing = digest_of(&(
+            &snapshot.kept_as,
+            &recipe.dir,
+            list.since,
+            &snapshot.build,
+            &snapshot.env,
+        ))?;
+        let program =
+            relative_name(&recipe.dir, &join_normalized(&recipe.dir, &snapshot.command[0]));
+
+        let known =
+            self.shared_copies.get(&sharing).filter(|_| is_checkpoint && !is_isolated).cloned();
+        let is_new = known.is_none();
+        let copy = known.map_or_else(
+            || open_copy(recipe, snapshot, &contents, &program, is_isolated).map(Arc::new),
+            Ok,
+        )?;
+        self.shared_copies.insert(sharing, copy.clone());
+        let needs_filling = is_new && !copy.is_built;
+        if copy.is_built {
+            copy.mark_items_as_copied(&contents.listing, &recipe.dir);
+        }
+        let is_needed_now = |(name, item): &(&String, &SnapshotItem)| {
+            snapshot.counted == VersionedFiles::All
+                || list.used.contains_key(*name)
+                || name.is_empty()
+                || **name == program
+                || matches!(item, SnapshotItem::Link(_) | SnapshotItem::Installed)
+        };
+        copy.write_missing_items(
+            contents.listing.iter().filter(|it| needs_filling && is_needed_now(it)),
+            &supply,
+        )?;
+        // An environment variable may give the build the checkpoint's path, so the checkpoint is
+        // then copied before the build.
+        let is_built_in = snapshot.build.is_some() && !snapshot.env.is_empty();
+        copy.write_missing_items(
+            contents.added_items.iter().filter(|(name, _)| is_built_in || **name == program),
+            &supply,
+        )?;
+        let dir = copy.path_in_copy(&recipe.dir);
+        std::fs::create_dir_all(&dir)?;
+        if let Some(commit) = snapshot.checkout.as_ref().filter(|_| needs_filling) {
+            commit
+                .create_git_folder(&copy.path_in_copy(&recipe.project_folder()), !is_sandboxed)?;
+        }
+        let build = snapshot.build.clone().filter(|_| needs_filling);
+        if build.is_some() {
+            // The copied program is given an old date, because `make` rebuilds a program only if it
+            // is older than its sources.
+            let _ = filetime::set_file_mtime(dir.join(&program), SystemTime::UNIX_EPOCH.into());
+        }
+
+        // A driver is compiled together with the whole submission, so the whole folder counts as
+        // the bot.
+        let layout =
+            if recipe.driver_to_copy().is_some() { FileScope::Folder } else { recipe.layout };
+        let mut placed = BotRecipe {
+            build,
+            env: snapshot.env.clone(),
+            runner: recipe.runner.clone(),
+            ..BotRecipe::new(snapshot.command.clone(), &dir, layout)
+        };
+        let imports = snapshot.import_folders.iter().map(|name| join_normalized(&dir, name));
+        put_first_on_python_path(&mut placed.env, imports.collect())?;
+        isolate_cargo_and_uv(&mut placed, &contents);
+        Ok(BotInWorkingCopy {
+            watcher: WorkingCopyWatcher::new(copy, contents, supply, is_isolated),
+            recipe: placed,
+        })
+    }
+}
+
+/// Opens a working copy for the snapshot: a cached copy if the bot has a build command, and a
+/// temporary copy otherwise.
+fn open_copy(
+    recipe: &BotRecipe,
+    snapshot: &Snapshot,
+    contents: &WorkingCopyContents,
+    program: &str,
+    is_isolated: bool,
+) -> Result<WorkingCopy> {
+    let items = || contents.listing.iter().chain(&contents.added_items);
+    let is_bare = |item: &SnapshotItem| {
+        matches!(item, SnapshotItem::Folder { extent: FolderCoverage::Bare, .. })
+    };
+    let steps_up = items().filter(|it| !is_bare(it.1)).map(|it| it.0.matches("../").count()).max();
+    let folders = Vec::from_iter(recipe.dir.ancestors());
+    let top: PathBuf =
+        match steps_up.or(Some(0)).filter(|_| is_isolated).and_then(|steps| folders.get(steps)) {
+            Some(folder) => folder.into(),
+            None => folders[folders.len() - 1].into(),
+        };
+    let place = (!is_isolated).then_some(&recipe.dir);
+    if snapshot.build.is_none() {
+        return WorkingCopy::create_temporary(
+            &digest_of(&(place, contents.get(program).and_then(SnapshotItem::digest)))?,
+            &top,
+        );
+    }
+    // For a git revision, file dates are left out of the cache key. They come from the work tree,
+    // and a changed date is no reason to rebuild.
+    let inputs =
+        items().filter(|it| contents.listing.contains_key(it.0) || !snapshot.env.is_empty());
+    let inputs = inputs.filter(|it| !matches!(it.1, SnapshotItem::Folder { .. }));
+    let inputs = inputs
+        .map(|(name, item)| (name, item.digest(), recipe.revision().is_none().then_some(item)));
+    let commit = snapshot.checkout.as_ref().map(|it| &it.commit);
+    let key = digest_of(&(Vec::from_iter(inputs), place, &snapshot.build, &snapshot.env, commit))?;
+    WorkingCopy::open_cached(&key, &top)
+}
+
+/// Sets environment variables that stop Cargo and uv from writing to folders that the working copy
+/// shares with the original project.
+fn isolate_cargo_and_uv(placed: &mut BotRecipe, contents: &WorkingCopyContents) {
+    const CARGO_TARGET_VAR: &str = "CARGO_TARGET_DIR";
+    let is_shared = placed.env.get(CARGO_TARGET_VAR).map_or(
+        std::env::var_os(CARGO_TARGET_VAR).is_some() || placed.command[0] == "cargo",
+        |own| Path::new(own).has_root(),
+    );
+    placed.env.extend(
+        is_shared.then(|| (CARGO_TARGET_VAR.into(), path_to_string(&placed.dir.join("target")))),
+    );
+    const UV_ENVIRONMENT_VAR: &str = "UV_PROJECT_ENVIRONMENT";
+    let has_environment = placed.env.contains_key(UV_ENVIRONMENT_VAR)
+        || std::env::var_os(UV_ENVIRONMENT_VAR).is_some()
+        || contents
+            .listing
+            .iter()
+            .any(|(name, item)| *item == SnapshotItem::Installed && name.ends_with(".venv"));
+    placed.env.extend(has_environment.then(|| ("UV_NO_SYNC".into(), "1".into())));
+}

@@ -1,0 +1,265 @@
+//! Records which files a bot uses in its working copy, and supplies files that the copy lacks.
+//!
+//! A "miss" is a file or folder that the bot looks for, that its copy lacks, and that exists in the
+//! original location. If the original has not changed since the bot was entered, it is added to the
+//! copy and the game is played again. Otherwise the run stops.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::file_list::{FileList, MAX_RECORDED_FILES};
+use super::installed::{is_general_purpose_folder, is_hidden_in_home, is_package_folder};
+use super::listing::{FolderCoverage, SnapshotItem, WorkingCopyContents};
+use super::mismatch::FileMismatch;
+use super::names::{join_normalized, name_for_bot_table, relative_name};
+use super::scanner::ProjectScanner;
+use super::working_copy::{FileSources, WorkingCopy};
+use crate::base::files::{file_name_of, parent_folder};
+use crate::bots::cache;
+use crate::bots::file_kinds::{is_log, is_run_folder};
+use crate::bots::folder_files::{FileDigests, NAMES_NEVER_COPIED, PROJECT_SIZE_LIMIT, files_under};
+use crate::bots::recipe::BotRecipe;
+use crate::process::FileUse;
+
+/// A bot's working copy, with a record of the files that the bot has looked for, listed or removed
+/// there.
+#[derive(Debug)]
+pub struct WorkingCopyWatcher {
+    pub copy: Arc<WorkingCopy>,
+    pub contents: WorkingCopyContents,
+    file_sources: FileSources,
+    is_isolated: bool,
+    is_filled: bool,
+    /// The original paths that the bot looked for but its copy lacks, each with whether the bot
+    /// tried to read or list it.
+    missing_paths: BTreeMap<PathBuf, bool>,
+    /// The original paths of the folders whose contents the bot has listed.
+    pub listed_folders: BTreeSet<PathBuf>,
+    /// The paths in the working copy that the bot has removed or renamed.
+    removed_paths: BTreeSet<PathBuf>,
+}
+
+impl WorkingCopyWatcher {
+    pub fn new(
+        copy: Arc<WorkingCopy>,
+        contents: WorkingCopyContents,
+        file_sources: FileSources,
+        is_isolated: bool,
+    ) -> WorkingCopyWatcher {
+        WorkingCopyWatcher {
+            copy,
+            contents,
+            file_sources,
+            is_isolated,
+            is_filled: false,
+            missing_paths: BTreeMap::new(),
+            listed_folders: BTreeSet::new(),
+            removed_paths: BTreeSet::new(),
+        }
+    }
+
+    /// Copies the remaining files into the working copy. This is put off until the bot first
+    /// starts, because most versions in a league never play.
+    pub fn copy_remaining_files(&mut self) -> Result<()> {
+        if !self.is_filled {
+            self.copy.write_missing_items(
+                self.contents.listing.iter().chain(&self.contents.added_items),
+                &self.file_sources,
+            )?;
+            self.is_filled = true;
+        }
+        Ok(())
+    }
+
+    pub fn has_missing_paths(&self) -> bool {
+        !self.missing_paths.is_empty()
+    }
+
+    /// Records that the bot used `place`, a path in its working copy that corresponds to
+    /// `original`.
+    pub fn record_file_use(
+        &mut self,
+        place: &Path,
+        original: &Path,
+        how: FileUse,
+        recipe: &BotRecipe,
+        list: &mut FileList,
+    ) -> Result<()> {
+        let name = relative_name(&recipe.dir, original);
+        let is_wanted = how.reads() || how == FileUse::Test;
+        let is_new_test = how == FileUse::Test || (is_wanted && self.contents.get(&name).is_none());
+        let was_tested = list.tested.contains_key(&name);
+        match self.contents.get(&name) {
+            Some(_) if how == FileUse::Remove => _ = self.removed_paths.insert(place.to_owned()),
+            // An isolated copy already has every file that its bot may use, and all of them count
+            // towards the bot's version, so nothing is recorded. Logs never count.
+            _ if self.is_isolated || is_log(original) => return Ok(()),
+            Some(SnapshotItem::File { digest, .. })
+                if how.reads() && !list.used.contains_key(&name) =>
+            {
+                // A git revision's file is added to the run's store only when the bot first uses
+                // it.
+                if let Some((revision, tree)) = &self.file_sources.commit
+                    && self.file_sources.store.find(digest)?.is_none()
+                {
+                    self.file_sources.store.add(&revision.path_in_export(tree, original))?;
+                }
+                list.used.insert(name, digest.clone());
+                return Ok(());
+            }
+            Some(SnapshotItem::Folder { extent: FolderCoverage::Bare, .. })
+                if how == FileUse::Read =>
+            {
+                self.missing_paths.insert(original.to_owned(), true);
+            }
+            Some(SnapshotItem::Folder { .. }) => {
+                self.listed_folders.extend((how == FileUse::Read).then(|| original.to_owned()));
+                return Ok(());
+            }
+            Some(_) => {}
+            // The bot or its build created this path, so it is not missing from the copy.
+            None if place.exists() && !self.copy.was_copied_by_referee(place) => return Ok(()),
+            None if is_wanted && !was_tested && self.is_missing_from_copy(original, recipe) => {
+                *self.missing_paths.entry(original.to_owned()).or_default() |= how.reads();
+                return Ok(());
+            }
+            None if how.writes()
+                && !parent_folder(place).exists()
+                && self.is_missing_from_copy(parent_folder(original), recipe) =>
+            {
+                self.missing_paths.entry(parent_folder(original).to_owned()).or_default();
+            }
+            None => {}
+        }
+        if is_new_test && list.tested.len() < MAX_RECORDED_FILES {
+            let is_there = self.contents.get(&name).and_then(SnapshotItem::digest).is_some();
+            list.tested.insert(name, is_there);
+        }
+        Ok(())
+    }
+
+    /// Returns whether `original` exists and should have been in the bot's working copy, but is
+    /// not.
+    fn is_missing_from_copy(&self, original: &Path, recipe: &BotRecipe) -> bool {
+        let is_left_out = |folder: &Path| {
+            NAMES_NEVER_COPIED.contains(&file_name_of(folder).as_str())
+                || is_run_folder(folder)
+                || cache::root().is_ok_and(|it| it == folder)
+        };
+        let name = relative_name(&recipe.dir, original);
+        let mut own_folders = original.ancestors().take_while(|it| !recipe.dir.starts_with(it));
+        original.exists()
+            && self.contents.get(&name).is_none()
+            && !own_folders.any(is_left_out)
+            && match recipe.revision() {
+                // A file that git does not ignore was added after the commit, so the revision is
+                // right to lack it.
+                Some(revision) if original.starts_with(&revision.repository) => {
+                    revision.is_ignored_by_git(original)
+                }
+                _ => !self.contents.knows_if_path_existed(&name),
+            }
+    }
+
+    /// Adds the files that the bot looked for but lacked to its working copy and to `list`. Returns
+    /// the reason if one of them cannot be added.
+    pub fn add_missing_paths(
+        &mut self,
+        recipe: &BotRecipe,
+        list: &mut FileList,
+    ) -> Result<Option<FileMismatch>> {
+        let project = recipe.project_folder();
+        let mut scanner = ProjectScanner {
+            project: project.clone(),
+            excluded_paths: [cache::root()?].into(),
+            ..ProjectScanner::default()
+        };
+        for (original, is_read) in std::mem::take(&mut self.missing_paths) {
+            let shown = name_for_bot_table(recipe, &original);
+            let is_installed = |it: &&Path| {
+                !recipe.dir.starts_with(it)
+                    && (is_package_folder(it) || is_hidden_in_home(it, &project))
+            };
+            if let Some(installed) = original.ancestors().filter(is_installed).last() {
+                scanner.add_installed(installed);
+            } else if original.is_dir() && !is_read {
+                scanner.add_folder_without_contents(&original, FolderCoverage::Bare);
+            } else if recipe.revision().is_some() && original.starts_with(&project) {
+                if files_under(&original, |_| true).next().is_some() {
+                    return Ok(Some(FileMismatch::IgnoredByGit(shown)));
+                }
+                scanner.add_folder_without_contents(&original, FolderCoverage::Whole);
+            } else if original.is_file() {
+                scanner.add_required_path(&original)?;
+            } else if recipe.files.iter().any(|file| parent_folder(file) == original) {
+                scanner.add_folder_without_contents(&original, FolderCoverage::Searched);
+            } else {
+                // The project folder is skipped if the copy already has all of it, as it was when
+                // the bot was entered.
+                scanner.excluded_paths.extend(
+                    self.contents
+                        .knows_if_path_existed(&relative_name(&recipe.dir, &project.join("*")))
+                        .then(|| project.clone()),
+                );
+                if is_general_purpose_folder(&original)
+                    || scanner.add_within_limit(&original, &mut { PROJECT_SIZE_LIMIT }).is_err()
+                {
+                    return Ok(Some(FileMismatch::FolderTooLarge(shown)));
+                }
+            }
+        }
+        scanner.found_items.retain(|path, (item, _)| {
+            match self.contents.get(&relative_name(&recipe.dir, path)) {
+                Some(SnapshotItem::Folder { extent: FolderCoverage::Bare, .. }) => {
+                    !matches!(item, SnapshotItem::Folder { extent: FolderCoverage::Bare, .. })
+                }
+                known => known.is_none(),
+            }
+        });
+        let is_changed = |(_, (item, source)): &(&PathBuf, &(SnapshotItem, PathBuf))| {
+            item.digest().is_some() && list.is_changed_since_entry(source)
+        };
+        if let Some((path, _)) = scanner.found_items.iter().find(is_changed) {
+            return Ok(Some(FileMismatch::ChangedBeforeUse(name_for_bot_table(recipe, path))));
+        }
+        let added = scanner.into_listing(&recipe.dir, Path::new(""), &self.file_sources.store)?;
+        self.copy.write_missing_items(added.iter(), &self.file_sources)?;
+        self.contents.added_items.extend(added.clone());
+        list.added.extend(added);
+        Ok(None)
+    }
+
+    /// Lists the original paths of the files that the bot read in its working copy: those in
+    /// `used`, and those whose access time shows a read. Reads in a sandbox cannot be seen, so for
+    /// a sandboxed bot every file is listed.
+    pub fn files_read(&self, used: &FileDigests, is_sandboxed: bool) -> Vec<PathBuf> {
+        let original = |name: &String| join_normalized(&self.contents.dir, name);
+        // Access times are trusted only on Linux, since other systems have indexers and virus
+        // scanners that read every new file.
+        let is_accessed = |name: &String| {
+            let about = self.copy.path_in_copy(&original(name)).metadata();
+            cfg!(target_os = "linux")
+                && about.is_ok_and(|it| it.accessed().ok() > it.modified().ok())
+        };
+        let names = self.contents.digests().map(|(name, _)| name);
+        names
+            .filter(|name| is_sandboxed || used.contains_key(*name) || is_accessed(name))
+            .map(original)
+            .collect()
+    }
+
+    /// Returns a file that has disappeared from the working copy, although the bot was not seen to
+    /// remove it.
+    pub fn find_deleted_file(&self, is_observed: bool) -> Option<PathBuf> {
+        let files = self.contents.digests().filter(|_| is_observed && self.is_filled);
+        let files = files
+            .map(|(name, _)| self.copy.path_in_copy(&join_normalized(&self.contents.dir, name)));
+        let is_lost = |place: &PathBuf| {
+            !place.exists() && !place.ancestors().any(|it| self.removed_paths.contains(it))
+        };
+        [self.copy.folder.clone()].into_iter().chain(files).find(is_lost)
+    }
+}

@@ -1,0 +1,121 @@
+//! Turns one student's submitted files into a bot, or says why they contain no bot.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::found_submission::{RejectedSubmission, SubmittedFiles, Upload};
+use super::unpack_uploads::{copy_and_unpack_uploads, uploads_if_zipped};
+use crate::base::files::{extension_of, file_name_of, parent_folder};
+use crate::bots::file_kinds::{self, is_zip};
+use crate::bots::recipe::BotRecipe;
+use crate::bots::recipe::FileOrigin;
+use crate::bots::roster::bot_folder::settings::BOT_TOML;
+use crate::bots::roster::bot_folder::{self, list_relevant_entries};
+use crate::bots::roster::candidate::CandidateBot;
+use crate::bots::{Driver, FileScope, Program};
+
+const MAX_FILES_EXAMINED: usize = 20;
+
+/// Returns the bot in one student's submission, with a note on each zip or notebook that was
+/// ignored. Fails with [`RejectedSubmission`] if the submission has no program.
+pub fn bot_from_submission(
+    name: String,
+    work: &SubmittedFiles,
+    is_download: bool,
+    driver: Option<&Driver>,
+) -> Result<(CandidateBot, Vec<String>)> {
+    let (folder, is_gathered) = match work {
+        SubmittedFiles::Folder(folder) => match uploads_if_zipped(folder) {
+            Some(uploads) if !folder.join(BOT_TOML).is_file() => {
+                (copy_and_unpack_uploads(&uploads)?, true)
+            }
+            _ => (folder.clone(), false),
+        },
+        SubmittedFiles::Uploads(uploads) => match &uploads[..] {
+            [] => return Err(RejectedSubmission("no file was handed in".into()).into()),
+            [Upload { file, .. }] if !is_download && !is_zip(file) => {
+                return single_file_bot(name, file, driver)
+                    .map(|candidate| (candidate, Vec::new()));
+            }
+            uploads => (copy_and_unpack_uploads(uploads)?, true),
+        },
+    };
+    let files: Vec<PathBuf> =
+        file_kinds::non_junk_files_under(&folder).take(MAX_FILES_EXAMINED).collect();
+    let mut candidate = match &files[..] {
+        // A lone file is run as a single-file bot, so that it may have any name, even that of a
+        // module which it imports.
+        [only]
+            if (is_download || is_gathered)
+                && Driver::could_be_bot_file(driver, only)
+                && !only.is_symlink()
+                && is_only_file_under(only, &folder) =>
+        {
+            single_file_bot(name, only, driver)?
+        }
+        _ => bot_folder::find_bot_in_folder(name, &folder, driver)?
+            .ok_or_else(|| RejectedSubmission(no_program_message(&files)))?,
+    };
+    if is_gathered {
+        mark_unpacked(&mut candidate);
+    }
+    let note = |file: &PathBuf| match extension_of(file).as_str() {
+        "zip" => Some(format!(
+            "{} is not opened, since the submission also has a program outside the zip",
+            file_name_of(file)
+        )),
+        "ipynb" if !Driver::could_be_bot_file(driver, file) => Some(format!(
+            "{} is not run, since a notebook can play only if --function names its function",
+            file_name_of(file)
+        )),
+        _ => None,
+    };
+    Ok((candidate, files.iter().filter_map(note).collect()))
+}
+
+/// Returns whether `file` is the only entry of its folder, and each folder above it is the only
+/// entry of its parent, up to `top`.
+fn is_only_file_under(file: &Path, top: &Path) -> bool {
+    let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
+    folders.all(|folder| list_relevant_entries(folder).is_ok_and(|paths| paths.len() == 1))
+}
+
+fn single_file_bot(name: String, file: &Path, driver: Option<&Driver>) -> Result<CandidateBot> {
+    if Driver::could_be_bot_file(driver, file) {
+        let recipe =
+            BotRecipe::new(vec![file_name_of(file)], parent_folder(file), FileScope::Loose);
+        Ok(CandidateBot::new(name, Program::Files(recipe)))
+    } else if is_non_zip_archive(file) {
+        Err(RejectedSubmission(
+            "an archive that is not a zip, and cannot be opened; if it holds a bot, unpack it"
+                .into(),
+        )
+        .into())
+    } else {
+        Err(RejectedSubmission("not a program".into()).into())
+    }
+}
+
+fn no_program_message(files: &[PathBuf]) -> String {
+    let names: Vec<String> = files.iter().take(3).map(|file| file_name_of(file)).collect();
+    let more = if files.len() > names.len() { " and more" } else { "" };
+    match files.iter().find(|file| is_non_zip_archive(file)) {
+        Some(archive) => format!(
+            "{} is not a zip, and other kinds of archive cannot be opened; unpack it first",
+            file_name_of(archive)
+        ),
+        None if files.is_empty() => "no program in it".to_owned(),
+        None => format!("no program in it, only {}{more}", names.join(", ")),
+    }
+}
+
+pub fn mark_unpacked(candidate: &mut CandidateBot) {
+    if let Program::Files(recipe) = &mut candidate.bot.program {
+        recipe.origin = FileOrigin::Archive;
+    }
+}
+
+fn is_non_zip_archive(file: &Path) -> bool {
+    file_kinds::is_archive(file) && !is_zip(file)
+}

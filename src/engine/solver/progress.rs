@@ -1,0 +1,55 @@
+//! Tracks the solver's progress, so that another thread can show it.
+
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The number of progress units in one complete null-window search. Each position divides its share
+/// of these units among its moves.
+pub const FULL_PROGRESS: u32 = 1 << 30;
+
+/// The step of solving a position that the solver is working on.
+#[derive(Clone, Copy, Default)]
+pub enum SolverStage {
+    /// The solver is testing whether the final lead is at least `target`. Solving a position takes
+    /// a few such tests.
+    TestingMargin { target: i32 },
+    /// The solver knows the final lead, and is finding the moves that achieve it.
+    #[default]
+    FindingBestLine,
+}
+
+/// The solver's progress, shared between threads: its current stage, and how much of the current
+/// search is done.
+#[derive(Default)]
+pub struct SolverProgress {
+    stage: Mutex<SolverStage>,
+    units_done: AtomicU32,
+}
+
+impl SolverProgress {
+    pub fn stage(&self) -> SolverStage {
+        *self.stage.lock().expect("no holder panics")
+    }
+
+    /// Returns roughly how much of the current null-window search is done, from 0 to 1.
+    pub fn fraction_done(&self) -> f64 {
+        (f64::from(self.units_done.load(Relaxed)) / f64::from(FULL_PROGRESS)).min(1.0)
+    }
+
+    pub(super) fn set_stage(&self, stage: SolverStage) {
+        *self.stage.lock().expect("no holder panics") = stage;
+    }
+
+    pub(super) fn reset_units_done(&self) {
+        self.units_done.store(0, Relaxed);
+    }
+
+    pub(super) fn advance(&self, share: u32) {
+        // Most shares round down to zero, and skipping them keeps threads from contending for the
+        // counter.
+        if share > 0 {
+            self.units_done.fetch_add(share, Relaxed);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Collects the openings that a format's parser finds.
+
+use std::fmt::Display;
+
+use anyhow::Result;
+
+use super::names::count_squares;
+use crate::base::error::{bad_input, refuse};
+use crate::base::files::non_comment_lines;
+use crate::base::text::{printable, truncate_with_ellipsis};
+use crate::game::opening::{Book, default_plies};
+use crate::othello::{Game, Size};
+
+const MAX_OPENINGS_PER_FILE: usize = 1_000_000;
+
+/// The openings that were read from a file, and counts of the games that were left out.
+pub struct ImportedOpenings {
+    /// The openings in the order of the file, including any repeats.
+    pub book: Book,
+    /// The number of games that were left out because they ended within `--opening-plies` moves.
+    pub games_ended_early: usize,
+    /// The number of games that were left out because they do not begin at the start position.
+    pub games_with_custom_start: usize,
+}
+
+/// How many moves to take from each line or game of the file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MovesToKeep {
+    /// Take all the moves. The game must not be over after them.
+    Opening,
+    /// Take at most this many moves.
+    FirstMoves(u8),
+    /// Take all the moves, even if they end the game.
+    WholeGame,
+}
+
+/// A collector for the games that a format's parser finds. It also builds the parser's error
+/// messages.
+pub struct OpeningCollector {
+    pub file: String,
+    pub size: Size,
+    pub moves_to_keep: MovesToKeep,
+    pub openings: Vec<Game>,
+    pub games_ended_early: usize,
+    pub games_with_custom_start: usize,
+}
+
+impl OpeningCollector {
+    pub fn new(file: String, size: Size, moves_to_keep: MovesToKeep) -> OpeningCollector {
+        OpeningCollector {
+            file,
+            size,
+            moves_to_keep,
+            openings: Vec::new(),
+            games_ended_early: 0,
+            games_with_custom_start: 0,
+        }
+    }
+
+    pub fn check_count(&self, count: usize) -> Result<()> {
+        if count > MAX_OPENINGS_PER_FILE {
+            refuse!(
+                "{} has more than {MAX_OPENINGS_PER_FILE} openings, which is the limit. Use a part of it.",
+                self.file
+            );
+        }
+        Ok(())
+    }
+
+    /// Adds a game, cut to the wanted length. `place` says where in the file the game is, for error
+    /// messages.
+    pub fn add(&mut self, game: Game, place: impl Display) -> Result<()> {
+        let opening = match self.moves_to_keep {
+            MovesToKeep::FirstMoves(plies) => game.truncated(plies.into()),
+            MovesToKeep::Opening | MovesToKeep::WholeGame => game,
+        };
+        match (opening.to_move(), self.moves_to_keep) {
+            (Some(_), _) | (None, MovesToKeep::WholeGame) => self.openings.push(opening),
+            (None, MovesToKeep::FirstMoves(_)) => self.games_ended_early += 1,
+            (None, MovesToKeep::Opening) => refuse!(
+                "{}, {place}: the game is already over. To use the first moves of whole games, add --opening-plies {}.",
+                self.file,
+                default_plies(self.size)
+            ),
+        }
+        self.check_count(self.openings.len())
+    }
+
+    /// Fails if `text`, which a parser is about to pass over, has a line with two squares or more.
+    pub fn ensure_no_moves_in(&self, text: &str, place: &str) -> Result<()> {
+        if let Some((_, line)) = non_comment_lines(text).find(|(_, line)| count_squares(line) > 1) {
+            refuse!(
+                "{} has moves {place}, where they would not be read: {}. Fix or remove them, or put # before them.",
+                self.file,
+                printable(&truncate_with_ellipsis(line, 60))
+            );
+        }
+        Ok(())
+    }
+
+    pub fn parse_error(
+        &self,
+        place: impl Display,
+        problem: impl Display,
+        fix: &str,
+    ) -> anyhow::Error {
+        bad_input!("{}, {place}: {problem}. {fix}, or check --size (now {}).", self.file, self.size)
+    }
+
+    pub fn finish(self) -> Result<ImportedOpenings> {
+        let OpeningCollector {
+            file,
+            size,
+            openings,
+            games_ended_early,
+            games_with_custom_start,
+            ..
+        } = self;
+        if !openings.is_empty() {
+            Ok(ImportedOpenings {
+                book: Book::of(openings),
+                games_ended_early,
+                games_with_custom_start,
+            })
+        } else if games_ended_early > 0 {
+            refuse!("every game in {file} is over within --opening-plies. Ask for fewer.")
+        } else if games_with_custom_start > 0 {
+            refuse!(
+                "no game in {file} begins at the start position on {size}, as an opening must. Check --size, or use other games."
+            )
+        } else {
+            refuse!("{file} holds no openings. Write one transcript on each line, such as f5d6c3.")
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Exchanges messages with the Python driver that calls a function whose form is not yet known. The
+//! driver's side is in `bots/drivers/function_trial.py`.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::base::seed;
+use crate::base::text::{format_short_duration, printable_bytes};
+use crate::bots::form::{Form, SQUARE_NOTATIONS};
+use crate::bots::{Conditions, Entrant};
+use crate::game::clock::{self, Clock};
+use crate::othello::{ByColor, Game, Square};
+use crate::process::signals::CancelToken;
+use crate::process::{LaunchSpec, LinkError, ProcessLink, RequestTimer};
+use crate::protocol::wire::write_request;
+
+/// How long the driver is given, after an import has timed out, to report where the import is
+/// stuck.
+const STUCK_IMPORT_REPORT_TIME: Duration = Duration::from_secs(2);
+
+/// The first message from the driver, which reports the result of importing the bot's file.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ImportReport {
+    Signature(Signature),
+    /// No function was named. The list has the names of the functions in the file.
+    Functions(Vec<String>),
+    /// Several classes have a method with the requested name. Each is listed with its class.
+    Ambiguous(Vec<String>),
+    /// The function has required parameters whose names do not show what to pass to them.
+    Unfilled {
+        function: String,
+        parameters: Vec<String>,
+    },
+    /// Importing the file asks for input, exits or never finishes. The text says where.
+    RunsOnImport(String),
+    /// The function cannot be imported or called. The text gives the reason.
+    Unusable(String),
+}
+
+/// A description of a Python function's parameters, with the hints about its form that the driver
+/// found in the code.
+#[derive(Clone, Default, Deserialize)]
+pub struct Signature {
+    /// The call as it is shown to the user, such as `place(board, stone=player)`.
+    pub call: String,
+    /// The kinds of value that are passed to the function's parameters, such as `board` and
+    /// `player`.
+    pub roles: Vec<String>,
+    pub declares_protocol: bool,
+    pub takes_batches: bool,
+    pub uses_numpy: bool,
+    /// The sets of cell values that the program's own constants declare, such as `0,-1,1`.
+    pub own_cells: Vec<String>,
+    /// The values that the program's own constants declare for a border around the board.
+    pub own_borders: Vec<String>,
+    /// Whether the function's code compares a colour with a number, and so may treat one colour
+    /// specially.
+    pub tests_colour: bool,
+}
+
+/// The version of the board that is passed to a function. The function's other arguments always
+/// describe the real position.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BoardVariant {
+    Real,
+    /// The black and white discs are swapped.
+    Exchanged,
+    /// Each cell is replaced by an object that records whether the function reads it.
+    Unreadable,
+}
+
+impl Signature {
+    pub fn takes_role(&self, role: &str) -> bool {
+        self.roles.iter().any(|own| own == role)
+    }
+}
+
+/// What a function did when it was asked for one move.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct FunctionAnswer {
+    /// A description of what happened, to be shown to the user.
+    pub account: String,
+    /// The square that the answer stands for in each square notation, by the notation's keyword.
+    pub squares: HashMap<String, String>,
+    pub changed_board: bool,
+    /// Whether the function read a cell of a board that was [`BoardVariant::Unreadable`].
+    pub read_cells: bool,
+    /// Whether the function raised an exception, or the Python process ended.
+    pub has_crashed: bool,
+    #[serde(skip)]
+    pub time: Duration,
+    #[serde(skip)]
+    pub is_late: bool,
+}
+
+impl FunctionAnswer {
+    pub fn square_under_form(&self, form: &Form) -> Option<Square> {
+        self.squares.get(form.square_notation?)?.parse().ok()
+    }
+}
+
+/// A connection to the driver process, through which a Python function is asked for moves under
+/// different forms.
+pub struct TrialDriverLink<'a> {
+    pub entrant: &'a Entrant,
+    pub launch: &'a LaunchSpec,
+    pub conditions: &'a Conditions,
+    /// The link to the running driver. After a failure the link is dropped, and the next question
+    /// starts a new driver.
+    pub link: Option<ProcessLink>,
+}
+
+impl TrialDriverLink<'_> {
+    pub fn start_driver(&mut self) -> Result<ImportReport> {
+        let memory = self.conditions.memory_limit_for(self.launch);
+        let link =
+            self.link.insert(ProcessLink::open(self.launch, memory, None, CancelToken::default())?);
+        let limit = self.conditions.startup_time.0 + Clock::new(self.entrant.time).left;
+        let mut heard = receive_message(link, &mut RequestTimer::new(limit));
+        if matches!(heard, Err(LinkError::TimedOut)) {
+            link.close_input();
+            heard = receive_message(link, &mut RequestTimer::new(STUCK_IMPORT_REPORT_TIME));
+        }
+        heard.or_else(|error| {
+            let failure_text = self.close_and_describe_failure(error, limit)?;
+            Ok(ImportReport::Unusable(format!("the bot's file cannot be imported. {failure_text}")))
+        })
+    }
+
+    pub fn ask_for_move(
+        &mut self,
+        form: &Form,
+        game: &Game,
+        shown: BoardVariant,
+        limit: Duration,
+    ) -> Result<FunctionAnswer> {
+        if self.link.is_none() {
+            self.start_driver()?;
+        }
+        let Some(link) = &mut self.link else {
+            return Ok(FunctionAnswer {
+                account: "The bot could not be restarted".into(),
+                ..FunctionAnswer::default()
+            });
+        };
+        let clocks = ByColor::from_fn(|_| Clock::new(self.entrant.time));
+        let key = game.position().discs(game.position().turn()).bits();
+        let turn =
+            clock::build_turn(1, game, &clocks, seed::seed_for_move(1, key, game.moves().len()));
+        let spellings = SQUARE_NOTATIONS.map(|(word, _)| word);
+        let question = serde_json::json!({ "form": form, "shown": shown, "spellings": spellings });
+        let mut line = question.to_string().into_bytes();
+        line.splice(line.len() - 1.., *br#","request":"#);
+        write_request(&mut line, &turn);
+        line.insert(line.len() - 1, b'}');
+        let mut timer = RequestTimer::new(limit);
+        Ok(match link.send(&line, &mut timer).and_then(|()| receive_message(link, &mut timer)) {
+            Ok(answer) => FunctionAnswer { time: link.time_taken(&mut timer), ..answer },
+            Err(trouble) => {
+                let is_late = matches!(trouble, LinkError::TimedOut);
+                FunctionAnswer {
+                    has_crashed: matches!(trouble, LinkError::Disconnected),
+                    account: self.close_and_describe_failure(trouble, limit)?,
+                    is_late,
+                    time: timer.charged_time(),
+                    ..FunctionAnswer::default()
+                }
+            }
+        })
+    }
+
+    fn close_and_describe_failure(
+        &mut self,
+        trouble: LinkError,
+        limit: Duration,
+    ) -> Result<String> {
+        let stderr = self.link.take().map(|link| link.stderr_tail().to_vec()).unwrap_or_default();
+        CancelToken::default().check()?;
+        Ok(match trouble {
+            LinkError::Referee(error) => return Err(error),
+            LinkError::TimedOut => {
+                format!("The bot did not answer within {}", format_short_duration(limit))
+            }
+            LinkError::OverMemory { .. } => {
+                "The bot used more memory than --memory allows".to_owned()
+            }
+            LinkError::Disconnected | LinkError::LineTooLong => {
+                let last = stderr.trim_ascii().rsplit(|&byte| byte == b'\n').next();
+                format!("Python exited: {}", printable_bytes(last.unwrap_or_default()))
+            }
+        })
+    }
+}
+
+/// Reads the next message from the driver. Lines that are not messages, such as a warning that
+/// Python prints at startup, are skipped.
+fn receive_message<T: DeserializeOwned>(
+    link: &mut ProcessLink,
+    timer: &mut RequestTimer,
+) -> Result<T, LinkError> {
+    loop {
+        if let Ok(message) = serde_json::from_slice(link.receive(timer)?) {
+            return Ok(message);
+        }
+    }
+}

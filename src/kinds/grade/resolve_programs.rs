@@ -1,0 +1,436 @@
+//! Finds the program that plays for each student, by trying the work and following the teacher's
+//! answers in `decisions.csv`.
+//!
+//! A "doubt" is an ambiguity, such as two programs that could both be the student's bot. Every
+//! possible answer to a doubt is tried first, so that the teacher is asked only one question.
+
+use anyhow::Result;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::decisions::Decision;
+use super::downloads::SubmittedUpload;
+use super::plan::PlannedStudent;
+use super::settings::{StudentEntry, neutral_file_name};
+use super::trial::try_in_parallel;
+use super::uploads::{StudentUploads, UploadDoubt};
+use super::work_state::{FailedStage, Failure, Question, WorkState, with_short_paths};
+use crate::base::digest::digest_of;
+use crate::bots::form::Form;
+use crate::bots::function::PythonFunction;
+use crate::bots::{Bot, Conditions, Driver};
+use crate::intake::form::suggest_function::functions_giving_legal_moves;
+use crate::intake::form::{FormDoubt, FormDoubtKind};
+use crate::intake::programs::{
+    ProgramChoice, choose_program_and_form, choose_program_by_name, why_it_does_not_answer,
+};
+
+/// The maximum number of doubts that can follow each other for one student. There can be a doubt
+/// about the upload, the file, the function and the function's form.
+const MAX_CHAINED_DOUBTS: usize = 4;
+
+/// One student's entry in the grading and the bot chosen for the student, before the bot's files
+/// are copied into the marks folder.
+pub struct ResolvedStudent {
+    /// The student's entry. If `bot` is set, `entry.work` is a placeholder that `GradingBuilder::enter`
+    /// replaces.
+    pub entry: StudentEntry,
+    pub bot: Option<Bot>,
+}
+
+/// A choice of which upload, file, function and form to use for a student. The teacher has either
+/// given this answer or could give it. A field that is empty is decided by trying the work.
+#[derive(Clone, Default, Serialize)]
+struct ProgramSelection {
+    upload: String,
+    file: String,
+    /// The function's name, and any keyword arguments after it.
+    function: String,
+    form: Option<Form>,
+}
+
+/// The result of trying a student's work with one `ProgramSelection`.
+enum SelectionOutcome {
+    Plays(Box<Bot>),
+    Fails(Failure),
+    /// The work is still ambiguous. Each of the `answers` settles this doubt, but may lead to
+    /// another doubt.
+    Doubt {
+        doubt: String,
+        explanation: String,
+        answers: Vec<ProgramSelection>,
+    },
+    /// The teacher has to be asked, and there are no possible answers to try first.
+    NeedsTeacher(Question),
+}
+
+/// The results of trying all the possible answers to a doubt.
+#[derive(Default)]
+struct TriedSelections {
+    working: Vec<ProgramSelection>,
+    failures: Vec<Failure>,
+    questions: Vec<Question>,
+}
+
+/// Tries each student's work, and returns a case for each student in the same order. `earlier` has
+/// the stored grading's entries, whose questions are reused if their inputs have not changed.
+pub fn resolve_students(
+    students: &[PlannedStudent],
+    earlier: &[StudentEntry],
+    conditions: &Conditions,
+) -> Result<Vec<ResolvedStudent>> {
+    try_in_parallel(students.par_iter(), "submissions", |student| {
+        resolve_student(student, earlier, conditions)
+    })
+}
+
+fn resolve_student(
+    student: &PlannedStudent,
+    earlier: &[StudentEntry],
+    conditions: &Conditions,
+) -> Result<ResolvedStudent> {
+    let PlannedStudent { uploads, work_id, decision, gets_zero_if_unplayed } = student;
+    let answer = ProgramSelection::from_decision(decision, conditions);
+    let settled = ProgramResolver { uploads, conditions }.resolve_bot(&answer, earlier)?;
+    let SubmittedUpload { label, submission, program, .. } =
+        uploads.upload_to_mark(&answer.upload).unwrap_or(uploads.candidate_uploads()[0]);
+    let bot = settled.as_ref().ok().cloned();
+    let chosen = bot.as_ref().and_then(|it| it.submission.as_ref()).unwrap_or(submission);
+    let function = bot.as_ref().and_then(Bot::function);
+    let form = function.map(|it| format!("{} {}", it.name, it.form.describe()));
+    let entry = StudentEntry {
+        student: uploads.student.clone(),
+        system: uploads.system.clone(),
+        is_late: submission.is_late,
+        notes: chosen.notes.iter().cloned().chain(form).collect(),
+        gets_zero_if_unplayed: *gets_zero_if_unplayed,
+        work: settled.err().unwrap_or(WorkState::InDoubt(Question::default())),
+        upload: digest_of(&(label, &submission.students))?,
+        ticket: work_id.clone(),
+        has_decided_form: decision.form.is_some(),
+        decided_points: decision.points,
+        comment: decision.comment.clone(),
+        own_file_name: program.as_ref().ok().and_then(own_file_name),
+    };
+    Ok(ResolvedStudent { entry, bot })
+}
+
+/// Returns the student's name for the bot's program, which messages show in place of the neutral
+/// name from `neutral_file_name`. Returns `None` if no program has been chosen, or if the student
+/// really has a file with the neutral name.
+fn own_file_name(bot: &Bot) -> Option<String> {
+    let recipe = bot.recipe().filter(|_| bot.alternatives.is_empty())?;
+    let name = recipe.command.first()?;
+    recipe.file_named_by(&neutral_file_name(name)).is_none().then(|| name.clone())
+}
+
+/// One student's uploads, and the conditions under which possible answers are tried on them.
+struct ProgramResolver<'a> {
+    uploads: &'a StudentUploads,
+    conditions: &'a Conditions,
+}
+
+impl ProgramResolver<'_> {
+    /// Returns the bot that plays if the teacher's `answer` is followed. If there is no such bot,
+    /// the inner error holds the failure or the question for the teacher.
+    fn resolve_bot(
+        &self,
+        answer: &ProgramSelection,
+        earlier: &[StudentEntry],
+    ) -> Result<Result<Bot, WorkState>> {
+        let inputs_hash = self.question_inputs_hash(answer)?;
+        let still_holds = |work: &&WorkState| {
+            inputs_hash.is_some()
+                && matches!(work, WorkState::InDoubt(question) if question.basis == inputs_hash)
+        };
+        if let Some(question) = &self.uploads.owner_question {
+            return Ok(Err(WorkState::InDoubt(question.clone())));
+        } else if let Some(work) = earlier.iter().map(|entry| &entry.work).find(still_holds) {
+            return Ok(Err(work.clone()));
+        }
+        Ok(Err(match self.try_selection(answer)? {
+            SelectionOutcome::Plays(bot) => return Ok(Ok(*bot)),
+            // The teacher may have mistyped the function's name, so the teacher is asked again.
+            SelectionOutcome::Fails(failure) if !answer.function.is_empty() => {
+                WorkState::InDoubt(Question {
+                    account: failure.account.clone(),
+                    ..Question::new(
+                        &failure.summary(),
+                        "Correct the `program` column, or fill in `points`",
+                    )
+                })
+            }
+            SelectionOutcome::Fails(failure) => WorkState::Fails(failure),
+            SelectionOutcome::NeedsTeacher(question) => {
+                WorkState::InDoubt(Question { basis: inputs_hash, ..question })
+            }
+            SelectionOutcome::Doubt { doubt, explanation, answers } => {
+                let mut found = TriedSelections::default();
+                self.try_selections(answers, MAX_CHAINED_DOUBTS, &mut found)?;
+                // If a program failed, the question is not cached, because the program may work
+                // once the teacher has installed what it lacks.
+                let inputs_hash = inputs_hash.filter(|_| found.failures.is_empty());
+                match (&found.working[..], found.questions.pop(), found.failures.first()) {
+                    ([], None, Some(failure)) => WorkState::Fails(failure.clone()),
+                    ([], Some(question), _) => {
+                        WorkState::InDoubt(Question { basis: inputs_hash, ..question })
+                    }
+                    (working, _, failure) => {
+                        let error = failure.map(|it| format!(" ({})", it.summary()));
+                        let text = format!(
+                            "{doubt}{}. {}",
+                            error.unwrap_or_default(),
+                            describe_working_answers(working)
+                        );
+                        let explanation = failure
+                            .iter()
+                            .fold(explanation, |text, it| format!("{text}\n\n{}", it.account));
+                        WorkState::InDoubt(Question {
+                            text,
+                            account: explanation,
+                            basis: inputs_hash,
+                        })
+                    }
+                }
+            }
+        }))
+    }
+
+    /// Returns a hash of all the inputs that a question about this student depends on. Returns
+    /// `None` if an upload is a file that was named directly on the command line, because the hash
+    /// of such an upload leaves out the files that it imports.
+    fn question_inputs_hash(&self, answer: &ProgramSelection) -> Result<Option<String>> {
+        let ProgramResolver { uploads, conditions } = self;
+        let work =
+            Vec::from_iter(uploads.uploads.iter().map(|it| (&it.label, &it.submission.digest)));
+        let facts =
+            (env!("CARGO_PKG_VERSION"), uploads.work_id()?, work, answer, &conditions.driver);
+        let is_known = uploads.uploads.iter().all(|it| it.submission.is_from_class_folder());
+        is_known.then(|| digest_of(&facts)).transpose()
+    }
+
+    /// Tries each of `answers` and adds the results to `found`. If an answer leads to another
+    /// doubt, the answers to the new doubt are tried too, down to `depth` further levels.
+    fn try_selections(
+        &self,
+        answers: Vec<ProgramSelection>,
+        depth: usize,
+        found: &mut TriedSelections,
+    ) -> Result<()> {
+        for answer in answers {
+            match self.try_selection(&answer)? {
+                SelectionOutcome::Plays(bot) => {
+                    match why_it_does_not_answer(*bot, self.conditions)? {
+                        Some(explanation) => {
+                            found.failures.push(Failure::new(FailedStage::Starting, &explanation))
+                        }
+                        None => found.working.push(answer),
+                    }
+                }
+                SelectionOutcome::Fails(failure) => found.failures.push(failure),
+                SelectionOutcome::Doubt { answers, .. } if depth > 0 && !answers.is_empty() => {
+                    self.try_selections(answers, depth - 1, found)?
+                }
+                SelectionOutcome::Doubt { doubt, .. } => {
+                    found.questions.push(Question::new(&doubt, &describe_working_answers(&[])))
+                }
+                SelectionOutcome::NeedsTeacher(question) => found.questions.push(question),
+            }
+        }
+        Ok(())
+    }
+
+    /// Chooses the student's upload, program and function. The choice follows `answer` where the
+    /// answer says anything, and is otherwise made by trying the work.
+    fn try_selection(&self, answer: &ProgramSelection) -> Result<SelectionOutcome> {
+        let SubmittedUpload { program, submission, .. } =
+            match self.uploads.upload_to_mark(&answer.upload) {
+                Ok(upload) => upload,
+                Err(doubt) => return Ok(self.ask_which_upload(doubt, answer)),
+            };
+        let mut bot = match program {
+            Ok(bot) => bot.clone(),
+            Err(failure) => return Ok(SelectionOutcome::Fails(failure.clone())),
+        };
+        if let Some(mut function) = bot.function().cloned() {
+            if let [name, keywords @ ..] = &Vec::from_iter(answer.function.split_whitespace())[..] {
+                function.name = (*name).to_owned();
+                bot.add_arguments(keywords);
+            }
+            function.declared = answer.form.clone().unwrap_or(function.declared);
+            bot = bot.with_function(function);
+        }
+        let choice = match submission.own_file_names.get(&answer.file).unwrap_or(&answer.file) {
+            file if file.is_empty() => choose_program_and_form(&bot, self.conditions)?,
+            file => choose_program_by_name(&bot, file, self.conditions)?,
+        };
+        Ok(match choice {
+            ProgramChoice::Chosen(bot) => match bot.why_unusable() {
+                Some(reason) => {
+                    SelectionOutcome::Fails(Failure::new(FailedStage::Starting, reason))
+                }
+                None => SelectionOutcome::Plays(bot),
+            },
+            ProgramChoice::InDoubt { doubt, programs } => {
+                let answers =
+                    programs.into_iter().map(|file| ProgramSelection { file, ..answer.clone() });
+                SelectionOutcome::Doubt {
+                    explanation: doubt.clone(),
+                    doubt,
+                    answers: answers.collect(),
+                }
+            }
+            ProgramChoice::FormInDoubt(doubt) => ask_about_function(doubt, answer),
+            ProgramChoice::CannotCall { bot, reason } => {
+                let failure = Failure::new(FailedStage::Starting, &reason);
+                match functions_giving_legal_moves(&bot, self.conditions)? {
+                    names if names.is_empty() => SelectionOutcome::Fails(failure),
+                    names => SelectionOutcome::Doubt {
+                        doubt: failure.summary(),
+                        explanation: failure.account,
+                        answers: Vec::from_iter(
+                            names
+                                .into_iter()
+                                .map(|function| ProgramSelection { function, ..answer.clone() }),
+                        ),
+                    },
+                }
+            }
+        })
+    }
+
+    fn ask_which_upload(&self, doubt: UploadDoubt, answer: &ProgramSelection) -> SelectionOutcome {
+        let uploads = match doubt {
+            UploadDoubt::UnclearAnswer => self.uploads.uploads.iter().rev().collect(),
+            UploadDoubt::NewestHasNoProgram | UploadDoubt::UnknownUploadOrder => {
+                self.uploads.candidate_uploads()
+            }
+        };
+        let doubt = match doubt {
+            UploadDoubt::UnclearAnswer => {
+                &format!("`{}` does not name one of the uploads", answer.upload)
+            }
+            UploadDoubt::NewestHasNoProgram => "the newest upload has no program",
+            UploadDoubt::UnknownUploadOrder if self.uploads.student.id.is_empty() => {
+                "the referee cannot tell which upload is the newest (if the uploads are from two \
+                 students, rename one upload)"
+            }
+            UploadDoubt::UnknownUploadOrder => "the referee cannot tell which upload is the newest",
+        };
+        let answers = uploads
+            .iter()
+            .map(|it| ProgramSelection { upload: it.label.clone(), ..answer.clone() });
+        SelectionOutcome::Doubt {
+            doubt: doubt.into(),
+            explanation: doubt.into(),
+            answers: answers.collect(),
+        }
+    }
+}
+
+fn ask_about_function(
+    FormDoubt { kind, summary, evidence }: FormDoubt,
+    answer: &ProgramSelection,
+) -> SelectionOutcome {
+    let explanation = with_short_paths(format!("{summary}.\n\n{evidence}").trim_end());
+    let asks = |remedy: &str| {
+        SelectionOutcome::NeedsTeacher(Question {
+            account: explanation.clone(),
+            ..Question::new(&summary, remedy)
+        })
+    };
+    match kind {
+        FormDoubtKind::TwoFormsFit(forms) => SelectionOutcome::Doubt {
+            // The function's parameters are left out, so that more students have the same question.
+            doubt: "the function gives legal moves in two forms, but chooses different moves in \
+                    each"
+                .into(),
+            explanation,
+            answers: forms
+                .map(|form| ProgramSelection { form: Some(form), ..answer.clone() })
+                .into(),
+        },
+        FormDoubtKind::SeveralMethods(methods) => {
+            let keywords = answer.function.find(' ').map_or("", |start| &answer.function[start..]);
+            let with =
+                |method: String| ProgramSelection { function: method + keywords, ..answer.clone() };
+            SelectionOutcome::Doubt {
+                doubt: summary,
+                explanation,
+                answers: methods.into_iter().map(with).collect(),
+            }
+        }
+        FormDoubtKind::NeedsOtherBoardSize => {
+            asks("If only this student used that board size, fill in `points`")
+        }
+        FormDoubtKind::NoFormFits { crash: Some(error), .. } => SelectionOutcome::Fails(
+            Failure::new(FailedStage::Playing, &format!("{error}\n\n{explanation}")),
+        ),
+        FormDoubtKind::NoFormFits { crash: None, .. } | FormDoubtKind::IgnoresDiscColours(_) => {
+            asks(
+                "Fill in `points`. To let the function play anyway, set `form` to the form that the \
+             assignment asked for",
+            )
+        }
+    }
+}
+
+/// Returns a sentence that lists the `working` answers, as they are to be typed in `decisions.csv`.
+fn describe_working_answers(working: &[ProgramSelection]) -> String {
+    let answers = Vec::from_iter(working.iter().map(ProgramSelection::decision_cells));
+    let titles = || answers.iter().flatten().map(|(title, _)| title);
+    let Some(title) = titles().next() else {
+        return "Set `program` to the program that should be graded, or fill in `points`"
+            .to_owned();
+    };
+    let is_one_column = titles().all(|other| other == title);
+    let in_words = |cells: &Vec<(&str, String)>| {
+        let cell = |(title, text): &(&str, String)| match is_one_column {
+            true => format!("`{text}`"),
+            false => format!("`{title}` to `{text}`"),
+        };
+        Vec::from_iter(cells.iter().map(cell)).join(" and ")
+    };
+    let listed = Vec::from_iter(answers.iter().map(in_words));
+    match is_one_column {
+        true => format!("Set `{title}` to {}, or fill in `points`", listed.join(" or ")),
+        false => format!("Set {}, or fill in `points`", listed.join(", or ")),
+    }
+}
+
+impl ProgramSelection {
+    /// Returns the answer that the teacher gave in `decision`. If the students wrote functions, the
+    /// `program` cell may be `FILE.py`, `NAME` or `FILE.py:NAME`, and keyword arguments may follow
+    /// the function's name.
+    fn from_decision(decision: &Decision, conditions: &Conditions) -> ProgramSelection {
+        let program = decision.program.as_str();
+        let keywords_start = program.find('=').and_then(|sign| program[..sign].rfind(' '));
+        let (what, keywords) = program.split_at(keywords_start.unwrap_or(program.len()));
+        let (file, name) = what.rsplit_once(':').unwrap_or(("", what));
+        let names_a_function = matches!(conditions.driver, Some(Driver::Function(_)))
+            && !name.to_lowercase().ends_with(".py")
+            && PythonFunction::is_valid_name(name);
+        let (file, function) = match names_a_function {
+            true => (file, format!("{name}{keywords}")),
+            false => (program, String::new()),
+        };
+        ProgramSelection {
+            upload: decision.upload.clone(),
+            file: file.into(),
+            function,
+            form: decision.form.clone(),
+        }
+    }
+
+    /// Returns the cells of `decisions.csv` that would give this answer, each with its column
+    /// title.
+    fn decision_cells(&self) -> Vec<(&'static str, String)> {
+        let colon = if self.file.is_empty() || self.function.is_empty() { "" } else { ":" };
+        let cells = [
+            ("upload", self.upload.clone()),
+            ("program", format!("{}{colon}{}", self.file, self.function)),
+            ("form", self.form.as_ref().map(Form::to_string).unwrap_or_default()),
+        ];
+        cells.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+    }
+}

@@ -1,0 +1,185 @@
+//! Times one request and its answer against a limit, however many reads and writes they take.
+//!
+//! A bot is not charged for time in which it was ready to run but had no CPU core. Measuring that
+//! time needs samples of the bot's threads, which are costly, so no sample is taken for an answer
+//! that comes at once on an idle machine.
+
+use std::time::{Duration, Instant};
+
+use crate::process::cpu_meter::{CpuMeter, CpuSample, CpuTime};
+use crate::process::stopwatch::Stopwatch;
+
+/// The longest that the referee blocks on a pipe before it checks for cancellation, the bot's
+/// memory use and the bot's exit.
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+/// How long a bot may take to answer before it counts as thinking. The opponent of a thinking bot
+/// is paused, so that the two do not compete for a CPU core.
+pub(super) const THINKING_THRESHOLD: Duration = Duration::from_millis(2);
+
+/// The pause after sampling a bot's CPU counters, as a multiple of the time that the sample took.
+/// Sampling uses the bot's CPU core, so slow samples are taken less often.
+const SAMPLE_PAUSE_FACTOR: u32 = 100;
+const MAX_SAMPLE_PAUSE: Duration = Duration::from_millis(100);
+
+/// How long a bot may wait for a CPU core, as a multiple of its time limit, before the run fails
+/// because the machine is too busy. `EXTRA_CORE_WAIT` is added to the product.
+const MAX_CORE_WAIT_FACTOR: u32 = 20;
+/// The fixed part of how long a bot may wait for a CPU core before the run fails because the
+/// machine is too busy.
+const EXTRA_CORE_WAIT: Duration = Duration::from_secs(10);
+
+/// A timer for one request and its answer, which holds the time limit and does not charge the bot
+/// for waiting for a CPU core.
+pub struct RequestTimer<'a> {
+    pub(super) stopwatch: Stopwatch,
+    /// The function to call while the bot is slow to answer. The game loop uses it to pause the
+    /// opponent.
+    pub(super) on_thinking: Option<&'a mut dyn FnMut()>,
+    /// Whether the time limit had already passed before the latest poll of the pipe.
+    pub(super) overdue: bool,
+    /// Whether the bot's busy threads have been counted during this request.
+    pub(super) has_counted_threads: bool,
+    limit: Duration,
+    meter: Option<CpuMeter>,
+    /// The time before the first CPU sample that is not charged to the bot, because the referee
+    /// itself was late in taking the sample.
+    first_sample_delay: Duration,
+    /// The elapsed time at which the next sample of the bot's CPU counters is due.
+    sample_due: Duration,
+}
+
+impl<'a> RequestTimer<'a> {
+    #[inline]
+    pub fn new(limit: Duration) -> RequestTimer<'a> {
+        RequestTimer {
+            stopwatch: Stopwatch::start(limit),
+            on_thinking: None,
+            overdue: false,
+            has_counted_threads: false,
+            limit,
+            meter: None,
+            first_sample_delay: Duration::ZERO,
+            sample_due: POLL_INTERVAL,
+        }
+    }
+
+    /// Starts a timer that calls `on_thinking` repeatedly while the bot is slow to answer.
+    #[inline]
+    pub fn with_thinking_callback(
+        limit: Duration,
+        on_thinking: &'a mut dyn FnMut(),
+    ) -> RequestTimer<'a> {
+        RequestTimer { on_thinking: Some(on_thinking), ..RequestTimer::new(limit) }
+    }
+
+    /// Returns the time to charge the bot: the elapsed time, minus the time that it waited for a
+    /// CPU core.
+    #[inline]
+    pub fn charged_time(&self) -> Duration {
+        self.stopwatch.elapsed().saturating_sub(self.uncharged_time())
+    }
+
+    /// Returns whether the bot is within its time limit only because it is not charged for waiting
+    /// for a CPU core.
+    pub fn was_saved_from_timeout(&self) -> bool {
+        self.stopwatch.remaining().is_zero() && !self.remaining().is_zero()
+    }
+
+    /// Returns whether so little time has passed that the bot does not count as thinking.
+    pub fn was_instant(&self) -> bool {
+        self.stopwatch.elapsed() < THINKING_THRESHOLD
+    }
+
+    /// Returns how long the bot's threads ran and waited for a core, from the first CPU sample to
+    /// the latest.
+    pub fn cpu_time(&self) -> CpuTime {
+        self.meter.as_ref().map(CpuMeter::total).unwrap_or_default()
+    }
+
+    /// Returns the part of the elapsed time that is not charged to the bot, because the machine was
+    /// busy.
+    #[inline]
+    pub(super) fn uncharged_time(&self) -> Duration {
+        match &self.meter {
+            Some(meter) => self.first_sample_delay + meter.total().lost_to_other_programs,
+            // The referee would have taken a sample after one poll interval if it had had a core,
+            // so any time beyond that interval was lost to a busy machine.
+            None => self.stopwatch.elapsed().saturating_sub(POLL_INTERVAL),
+        }
+    }
+
+    pub(super) fn remaining(&self) -> Duration {
+        self.stopwatch.limit_with_grace().saturating_sub(self.charged_time())
+    }
+
+    /// Returns whether the bot has waited so long for a CPU core that the machine counts as too
+    /// busy to play on.
+    pub(super) fn is_machine_too_busy(&self) -> bool {
+        self.uncharged_time() > MAX_CORE_WAIT_FACTOR * self.limit + EXTRA_CORE_WAIT
+    }
+
+    pub(super) fn has_cpu_samples(&self) -> bool {
+        self.meter.is_some()
+    }
+
+    /// Returns whether the time limit is so short that CPU sampling must begin with the request,
+    /// instead of after the first poll interval.
+    pub(super) fn has_short_limit(&self) -> bool {
+        self.limit < 4 * POLL_INTERVAL
+    }
+
+    pub(super) fn is_sample_due(&self) -> bool {
+        self.stopwatch.elapsed() >= self.sample_due || self.remaining().is_zero()
+    }
+
+    /// Calls `take` to sample the bot's CPU counters, adds the sample to the totals, and schedules
+    /// the next sample.
+    pub(super) fn add_sample(&mut self, take: impl FnOnce() -> CpuSample, occasion: SamplePoint) {
+        let began = Instant::now();
+        let sample = take();
+        let rest = (began.elapsed() * SAMPLE_PAUSE_FACTOR).clamp(POLL_INTERVAL, MAX_SAMPLE_PAUSE);
+        // The clock stops when the answer's line arrives. For any other sample, the clock is
+        // brought up to date so that it matches the counters.
+        if occasion != SamplePoint::Answer {
+            self.stopwatch.lap(Duration::ZERO);
+        }
+        let elapsed = self.stopwatch.elapsed();
+        self.sample_due = elapsed + rest;
+        if let Some(meter) = &mut self.meter {
+            meter.add(sample, elapsed, occasion == SamplePoint::Answer);
+        } else {
+            let is_waking = occasion == SamplePoint::Request;
+            self.first_sample_delay = if is_waking { elapsed } else { self.uncharged_time() };
+            self.meter = Some(CpuMeter::start(sample, elapsed, is_waking));
+        }
+    }
+}
+
+/// The point in a request at which a bot's CPU counters are sampled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SamplePoint {
+    Request,
+    Waiting,
+    Answer,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_is_saved_only_if_it_is_late_by_the_clock_and_not_by_its_charge() {
+        let ms = Duration::from_millis;
+        // With no CPU sample, all time after the first poll interval counts as waiting for a core.
+        for (limit, elapsed, is_saved) in [(100, 50, false), (100, 150, true), (5, 150, false)] {
+            let mut timer = RequestTimer::new(ms(limit));
+            timer.stopwatch.add_lap(
+                ms(elapsed),
+                ms(elapsed),
+                crate::process::signals::resume_count(),
+            );
+            assert_eq!(timer.was_saved_from_timeout(), is_saved, "{elapsed} ms of {limit}");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Runs a program such as a compiler until it exits, and then kills any processes that it left
+//! behind, as is done for a bot.
+
+use std::io;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::exit::Exit;
+use super::launch::LaunchSpec;
+use super::link::ProcessLink;
+use super::sandbox::Quota;
+use super::signals::CancelToken;
+use super::stopwatch::Stopwatch;
+use super::traffic_recorder::{Traffic, TrafficRecorder};
+use crate::base::error::is_resource_exhausted;
+use crate::base::sync::lock_ignoring_poison;
+use crate::base::text::{format_short_duration, without_colours};
+
+/// How many bytes are kept from the start of a failed program's output. The start is kept because a
+/// compiler's first errors are the useful ones.
+const KEPT_BYTES: usize = 4096;
+const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(100);
+
+/// A buffer that keeps the start of a program's output, to be shown if the program fails.
+#[derive(Default)]
+struct OutputHead(Mutex<Vec<u8>>);
+
+impl TrafficRecorder for OutputHead {
+    fn record(&self, _: u64, _: Traffic, bytes: &[u8]) -> Result<()> {
+        let mut kept = lock_ignoring_poison(&self.0);
+        let room = KEPT_BYTES - kept.len();
+        kept.extend(bytes.iter().take(room));
+        Ok(())
+    }
+}
+
+/// The way in which a program such as a compiler failed. Each message is written to follow the
+/// program's name, as in "make exited with status 2".
+#[derive(Debug, thiserror::Error)]
+pub enum ProgramFailure {
+    #[error("could not be started: {0}")]
+    NotStarted(io::Error),
+    /// The program broke the sandbox's limit on disk space. The text says how.
+    #[error("{0}")]
+    OverQuota(String),
+    #[error("{exit}\n{output}")]
+    Exited { exit: Exit, output: String },
+    #[error("did not finish within {}\n{output}", format_short_duration(*limit))]
+    TimedOut { limit: Duration, output: String },
+}
+
+/// Runs a program until it exits or the time `limit` passes, and returns its stdout if it succeeds.
+/// The inner error is the program's failure, and the outer error is the referee's.
+pub fn run_to_completion(
+    launch: &LaunchSpec,
+    limit: Duration,
+) -> Result<Result<String, ProgramFailure>> {
+    let cancel_token = CancelToken::for_builds();
+    let words = Arc::new(OutputHead::default());
+    let mut quota = launch.writable_folder.as_deref().map(Quota::new);
+    let mut link = match ProcessLink::open(launch, None, Some(words.clone()), cancel_token.clone())
+    {
+        Ok(link) => link,
+        Err(error) if is_resource_exhausted(&error) => {
+            return Err(anyhow::Error::new(error).context("cannot start a process"));
+        }
+        Err(error) => return Ok(Err(ProgramFailure::NotStarted(error))),
+    };
+    link.close_input();
+    let mut watch = Stopwatch::start(limit);
+    let exit = loop {
+        let exit = link.collect_output(CANCEL_CHECK_INTERVAL, |_| false)?;
+        watch.lap(CANCEL_CHECK_INTERVAL);
+        cancel_token.check()?;
+        if let Some(excess) = quota.as_mut().and_then(|quota| quota.check_violation(exit.is_some()))
+        {
+            // The program's own output is left out, because it would wrongly blame the disk.
+            return Ok(Err(ProgramFailure::OverQuota(excess)));
+        }
+        match exit {
+            Some(Exit::Status(0)) => {
+                return Ok(Ok(String::from_utf8_lossy(link.unread_stdout()).into_owned()));
+            }
+            None if !watch.remaining().is_zero() => {}
+            exit => break exit,
+        }
+    };
+    words.record(0, Traffic::OtherOutput, link.unread_stdout())?;
+    let output = String::from_utf8_lossy(&without_colours(&lock_ignoring_poison(&words.0)))
+        .trim_end()
+        .to_owned();
+    Ok(Err(match exit {
+        Some(exit) => ProgramFailure::Exited { exit, output },
+        None => ProgramFailure::TimedOut { limit, output },
+    }))
+}

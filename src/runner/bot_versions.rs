@@ -1,0 +1,139 @@
+//! Builds a run's bots, and checks that they are still the versions with which the run began.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::base::error::refuse;
+use crate::bots::files::mismatch::FileMismatch;
+use crate::bots::recipe::FileOrigin;
+use crate::bots::{Bot, BotChangedError, Conditions, Entrant};
+use crate::game::BotId;
+use crate::intake::versions::{VersionDifference, copy_version_and_file_list, version_difference};
+use crate::intake::{snapshot_and_build, take_snapshots};
+use crate::store::{Manifest, Run};
+
+/// The policy for bots whose files have changed since a stored run began.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ChangedFilesPolicy {
+    /// Changed files are an error only if the run has games left to play.
+    RefuseIfPlaying,
+    /// Changed files are an error even if the run is finished. The user has named the bots again,
+    /// so the stored results must belong to those bots as they are now.
+    Refuse,
+    /// Changed files are accepted, as with `--allow-changed`, and the manifest records which bots
+    /// changed.
+    Allow,
+}
+
+/// Builds `bots`, updates their entries in the manifest, and returns them ready to launch. Fails if
+/// a bot has changed since the run began, unless `rule` allows changes.
+pub fn build_and_verify_bots(
+    run: &mut Run,
+    stored: Option<&Manifest>,
+    bots: &[BotId],
+    rule: ChangedFilesPolicy,
+    on_build: &dyn Fn(&str),
+) -> Result<BTreeMap<BotId, Entrant>> {
+    let Run { folder, manifest } = run;
+    let conditions = &manifest.settings.conditions;
+    let mut chosen: Vec<Bot> = bots.iter().map(|&bot| manifest.bots[bot].clone()).collect();
+    let mut changed = Vec::new();
+    for (bot, before) in
+        chosen.iter_mut().zip(bots).filter_map(|(bot, id)| Some((bot, stored?.bots.get(id.0)?)))
+    {
+        changed.extend(
+            adopt_stored_version(bot, before, conditions, folder)?
+                .map(|file| (bot.name.clone(), file.to_string())),
+        );
+        if rule != ChangedFilesPolicy::RefuseIfPlaying
+            && !bot.recipe().is_some_and(|it| {
+                it.origin == FileOrigin::Callable && !it.dir.join(&it.command[0]).exists()
+            })
+        {
+            // The user wants the program as it is now, so the run's stored copy is not used. The
+            // program is built again and compared.
+            bot.files.kept_program = None;
+        }
+    }
+    let entrants = snapshot_and_build(&mut chosen, conditions, Some(folder), on_build)?;
+    for (bot, entrant) in chosen.iter().zip(&entrants) {
+        let Some(file) = entrant.changed_file.clone() else { continue };
+        if has_snapshot(bot) && rule != ChangedFilesPolicy::Allow {
+            refuse!(
+                "{}",
+                BotChangedError {
+                    bot: bot.name.clone(),
+                    mismatch: FileMismatch::ChangedOutsideCopy(file)
+                }
+            );
+        }
+        changed.push((entrant.name.clone(), file));
+    }
+    if !changed.is_empty() && rule != ChangedFilesPolicy::Allow {
+        let files: Vec<String> =
+            changed.iter().map(|(bot, file)| format!("{file} (used by {bot})")).collect();
+        refuse!(
+            "these files were changed or removed since the run began: {}. Continuing would mix \
+             the results of two versions of a bot. Put the old files back, start a new run, or \
+             add --allow-changed to continue anyway.",
+            files.join(", ")
+        );
+    }
+    manifest.changed_bots.extend(changed.into_iter().map(|(bot, _)| bot));
+    bots.iter().zip(chosen).for_each(|(&id, bot)| manifest.bots[id] = bot);
+    Ok(bots.iter().copied().zip(entrants).collect())
+}
+
+fn has_snapshot(bot: &Bot) -> bool {
+    bot.recipe().is_some_and(|recipe| recipe.snapshot.is_some())
+}
+
+/// Gives `bot` the snapshot and the file list of `stored`, which is the same bot in the stored run.
+/// If `stored` has a snapshot and `bot` was entered again with different files or another setup,
+/// returns the difference instead.
+fn adopt_stored_version(
+    bot: &mut Bot,
+    stored: &Bot,
+    conditions: &Conditions,
+    folder: &Path,
+) -> Result<Option<VersionDifference>> {
+    if has_snapshot(stored) && !has_snapshot(bot) {
+        let commit = |bot: &Bot| Some(bot.recipe()?.revision()?.commit.clone());
+        let difference = if commit(stored).is_some() {
+            (commit(bot) != commit(stored)).then_some(VersionDifference::Commit)
+        } else {
+            take_snapshots(std::slice::from_mut(bot), conditions, Some(folder), &|_| ())?;
+            version_difference(bot, stored, folder)?
+        };
+        if difference.is_some() {
+            return Ok(difference);
+        }
+        bot.program.clone_from(&stored.program);
+    }
+    copy_version_and_file_list(bot, stored);
+    Ok(None)
+}
+
+/// Returns `manifest` with each bot's program, file list and version restored from `stored`. A run
+/// with nothing left to play must keep describing the files that played its games.
+pub fn restore_stored_bot_versions(mut manifest: Manifest, stored: &Manifest) -> Manifest {
+    for (bot, before) in manifest.bots.iter_mut().zip(&stored.bots) {
+        bot.program.clone_from(&before.program);
+        bot.files.clone_from(&before.files);
+        bot.version.clone_from(&before.version);
+    }
+    manifest
+}
+
+/// Returns a copy of `run` in which each bot's file list is updated from the bot's file tracker.
+pub fn with_updated_file_lists(run: &Run, entrants: &BTreeMap<BotId, Entrant>) -> Run {
+    let mut manifest = run.manifest.clone();
+    for (&bot, list) in
+        entrants.iter().filter_map(|(bot, entrant)| Some((bot, entrant.tracker.file_list()?)))
+    {
+        manifest.bots[bot].files = list;
+    }
+    Run { folder: run.folder.clone(), manifest }
+}

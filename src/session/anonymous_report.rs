@@ -1,0 +1,145 @@
+//! Writes an anonymous copy of a run's report and tables, with pseudonyms in place of names and
+//! without any text that a bot wrote.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::kind::KindRegistry;
+use super::results::overview_of;
+use crate::base::files::cannot_write_message;
+use crate::bots::Bot;
+use crate::classes::anonymity::{PseudonymKey, Pseudonymizer};
+use crate::game::BotId;
+use crate::game::evidence::redact_detail;
+use crate::game::record::Record;
+use crate::report::run_document::build_run_document;
+use crate::report::{Block, Card, Cell, Document, RunOverview, Sheet, Table};
+use crate::runner::RunState;
+use crate::store::Run;
+use crate::store::rules::FixtureList;
+
+/// The name of the run's subfolder that holds the anonymous results, which are safe to show a
+/// class.
+pub const PUBLIC_FOLDER: &str = "public";
+
+/// Writes the folder `public` inside a run's `folder`, and returns its path.
+/// With `may_print`, its document is also the result that `--json` prints.
+pub fn publish_anonymously(folder: &Path, kinds: KindRegistry, may_print: bool) -> Result<PathBuf> {
+    let real = kinds.open_run(folder)?;
+    let _lock = real.lock_derived_files()?;
+    let mut manifest = real.manifest.clone();
+    if !manifest.settings.anonymize {
+        let mut key = PseudonymKey::load_or_new(Some(&real.folder))?;
+        let mut namer = Pseudonymizer::with_random_secret(&mut key);
+        namer.rename_bots(&mut manifest.bots)?;
+        manifest.settings.kind =
+            (kinds.entry_for(&manifest)?.anonymized_settings)(&manifest, &mut namer)?;
+        key.save(&real.folder)?;
+    }
+    let names = real.manifest.bots.iter().zip(&manifest.bots);
+    let changed = names.filter(|(real, _)| manifest.changed_bots.contains(&real.name));
+    manifest.changed_bots = changed.map(|(_, shown)| shown.name.clone()).collect();
+    manifest.skipped.clear();
+    manifest.settings.anonymize = true;
+
+    // The bots are listed in the order of their real names, and the game numbers follow that order,
+    // so either could reveal who is behind a pseudonym.
+    let order_tells = !real.manifest.settings.anonymize && real.manifest.bots.len() > 2;
+    let numbering = real.manifest.rules.fixtures.as_deref().filter(|_| order_tells);
+    let reordering = numbering.map(|list| (list, sort_by_name(&mut manifest.bots, list)));
+    manifest.rules = kinds.rules(&manifest)?;
+    let public = real.folder.join(PUBLIC_FOLDER);
+    fs::create_dir_all(&public).with_context(|| cannot_write_message(&public))?;
+    // The stored analysis and recorded moves refer to the original game numbers. So a renumbered
+    // run is given the public folder, where it will not find those files.
+    let folder = if reordering.is_some() { &public } else { &real.folder };
+    let shown = Run { folder: folder.clone(), manifest };
+    let read = |add: &mut dyn FnMut(Record) -> Result<()>| {
+        real.read_games(|mut record| {
+            if let Some((list, new_ids)) = &reordering {
+                record.fixture.bots = record.fixture.bots.map(|old| new_ids[old]);
+                record.fixture.number = list.game_number(record.fixture.round, record.fixture.bots);
+            }
+            add(redact_detail(record))
+        })
+    };
+    let (ledger, _) = RunState::from_games(
+        &shown,
+        &|manifest, history| kinds.scheduler(manifest, history),
+        read,
+    )?;
+
+    let view = ledger.view(&shown);
+    let presentation = kinds.presentation(view)?;
+    let mut rankings = presentation.rankings(view.tally)?;
+    if order_tells {
+        rankings.standings.sort_by_key(|own| (own.rank, &shown.manifest.bots[own.bot].name));
+    }
+    let name = |bot: BotId| shown.manifest.bots[bot].name.clone();
+    let ranks = Vec::from_iter(rankings.standings.iter().map(|own| (own.rank, name(own.bot))));
+    let overview = RunOverview { is_published: true, ..overview_of(view, rankings) };
+    let mut document = build_run_document(&overview, &*presentation, None)?;
+    if reordering.is_some() {
+        document.facts.push("games renumbered for this page".into());
+    } else if order_tells {
+        // The CSV files are removed first, because an earlier anonymous report may have written
+        // some that this report leaves out.
+        document.sheets().for_each(|sheet| _ = fs::remove_file(sheet.path_in(&public)));
+        document = match presentation.reveals_seeding() {
+            true => with_ranks_only(document, ranks),
+            false => without_games(document),
+        };
+    }
+    document.sheets().for_each(Sheet::drop_private_columns);
+    document.save(&public)?;
+    if may_print {
+        document.print_json_if_asked()?;
+    }
+    Ok(public)
+}
+
+/// Returns the document without its games, and with only its first card. It is used for a run whose
+/// games were chosen from earlier results, and so cannot be renumbered to hide the order of the
+/// real names.
+fn without_games(Document { title, facts, mut blocks, .. }: Document) -> Document {
+    let mut cards = 0;
+    blocks.retain(|block| {
+        let is_card = matches!(block, Block::Card(_));
+        cards += usize::from(is_card);
+        !is_card || cards == 1
+    });
+    Document { title, facts, blocks, ..Document::default() }
+}
+
+/// Returns a document with only the final ranks. A knockout or Swiss event is seeded by name, so
+/// showing who met whom or who had a bye would reveal the order of the real names.
+fn with_ranks_only(
+    Document { title, facts, .. }: Document,
+    ranks: Vec<(usize, String)>,
+) -> Document {
+    let table = Table::of(ranks.clone())
+        .right_column("#", |it| it.0)
+        .left_column("Bot", |it| Cell::name(&it.1));
+    let sheet =
+        Sheet::of(move || ranks.clone()).column("rank", |it| it.0).column("bot", |it| it.1.clone());
+    let blocks = vec![
+        Block::Card(Card::new("places", "Places").with_content(table.build())),
+        Block::CsvAndJsonSheet(sheet.build("standings")),
+    ];
+    Document { title, facts, blocks, ..Document::default() }
+}
+
+/// Sorts the bots by name, and returns each bot's new id, indexed by its old id. In a gauntlet,
+/// where the first bot plays all the others, that bot stays first.
+fn sort_by_name(bots: &mut [Bot], list: &dyn FixtureList) -> Vec<BotId> {
+    let is_gauntlet = list.pairings().iter().all(|pairing| pairing[0] == BotId(0));
+    let kept = usize::from(is_gauntlet);
+    let mut order = Vec::from_iter(0..bots.len());
+    order[kept..].sort_by_key(|&old| &bots[old].name);
+    bots[kept..].sort_by(|one, other| one.name.cmp(&other.name));
+    let mut new_ids = vec![BotId(0); bots.len()];
+    order.into_iter().enumerate().for_each(|(new, old)| new_ids[old] = BotId(new));
+    new_ids
+}

@@ -1,0 +1,208 @@
+//! Chooses which bots of a league play each other next. The unit is a pair of games: one opening,
+//! played once with each colour.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::assessment::{ImpreciseRating, LeagueAssessment, PrecisionStatus};
+use super::input::Role;
+use super::ladder::CandidatePairing;
+use crate::stats::elo::{PER_LOG_ODDS, expected_score};
+use crate::stats::pairs::GamePairCounts;
+use crate::stats::rating::elo_margin_of_error;
+
+/// The number of pairs of games that a new bot plays first, against opponents from the whole range
+/// of ratings.
+const INITIAL_GAME_PAIRS: usize = 8;
+/// The fewest pairs of games that are planned in one batch for a bot that needs more games.
+const MIN_PAIRS_PER_BATCH: f64 = 4.0;
+/// The most pairings among which the games planned for one bot in a batch are shared.
+const SHORTLIST_LENGTH: usize = 12;
+/// How far, in Elo, two bots' head-to-head result is assumed to differ from their ratings because
+/// of playing style. It makes a pairing less useful the more games it has had, so that games are
+/// spread evenly among bots that beat each other in a circle.
+const PLAYING_STYLE_EFFECT_ELO: f64 = 50.0;
+
+/// The factor by which a pairing that has never played is valued less, when bots are slow to start.
+const UNPLAYED_PAIRING_FACTOR: f64 = 0.4;
+
+/// A list of games to play. Each entry holds two bot numbers, the lower first, and stands for one
+/// pair of games.
+type Batch = Vec<[usize; 2]>;
+
+impl LeagueAssessment<'_> {
+    /// Returns the next pairs of games to play, at most `most`, with the entries for the same two
+    /// bots next to each other. The list is empty once no bot needs more games.
+    pub fn next_batch(&self, most: usize) -> Batch {
+        let is_new = |&bot: &usize| {
+            self.statuses[bot] == Some(PrecisionStatus::NeedsMoreGames)
+                && self.ratings[bot].is_none()
+        };
+        let newcomers: Vec<usize> = (0..self.statuses.len()).filter(is_new).collect();
+        let mut batch = self.first_pairs_for_new_bots(&newcomers);
+        if batch.is_empty() {
+            batch = BatchPlanner::new(self).plan(most);
+        }
+        batch.truncate(most);
+        batch.sort_unstable();
+        batch
+    }
+
+    /// Returns the first pairs of games for the bots that have no rating yet. These newcomers take
+    /// turns in the list, so that a batch that is cut short is still fair.
+    fn first_pairs_for_new_bots(&self, newcomers: &[usize]) -> Batch {
+        let mut pool: Vec<usize> =
+            self.ladder.bots_by_rating.iter().map(|level| level.bot).collect();
+        let rated = pool.len();
+        let has_few_rated_bots = rated < newcomers.len().min(INITIAL_GAME_PAIRS);
+        if has_few_rated_bots {
+            pool.extend(newcomers);
+        }
+        if rated == 0 {
+            let is_former = |&bot: &usize| self.league.roles[bot] == Role::EarlierVersion;
+            let shortfall = 2usize.saturating_sub(pool.len());
+            pool.extend((0..self.statuses.len()).filter(is_former).take(shortfall));
+        }
+        let pairing = |turn: usize, index: usize| {
+            let place = if has_few_rated_bots {
+                // In its first turn each newcomer plays the next bot in the pool, so that games
+                // connect all the newcomers.
+                (rated + index + 1 + turn * (pool.len() - 1) / INITIAL_GAME_PAIRS) % pool.len()
+            } else {
+                (turn * rated + (rated / 2 + index) % rated) / INITIAL_GAME_PAIRS
+            };
+            [newcomers[index].min(pool[place]), newcomers[index].max(pool[place])]
+        };
+        (0..INITIAL_GAME_PAIRS)
+            .flat_map(|turn| (0..newcomers.len()).map(move |index| pairing(turn, index)))
+            .collect()
+    }
+}
+
+/// The working state for choosing one batch of league games among bots that already have ratings.
+struct BatchPlanner<'a> {
+    assessment: &'a LeagueAssessment<'a>,
+    /// For each candidate pairing, the number of pairs of games that it has played or that are
+    /// planned for it.
+    pair_counts: Vec<f64>,
+    /// For each candidate pairing, the Fisher information in one more pair of games, reduced if the
+    /// pairing replays openings.
+    information: Vec<f64>,
+    games_left_by_gap: BTreeMap<usize, f64>,
+}
+
+impl<'a> BatchPlanner<'a> {
+    fn new(assessment: &'a LeagueAssessment) -> BatchPlanner<'a> {
+        let played: HashMap<[usize; 2], GamePairCounts> = (assessment.league.pairing_totals.iter())
+            .map(|met| ([met.bots[0].min(met.bots[1]), met.bots[0].max(met.bots[1])], met.pairs))
+            .collect();
+        let describe = |candidate: &CandidatePairing| {
+            let pairs = played.get(&candidate.bots).copied().unwrap_or_default();
+            let score = expected_score(candidate.elo_gap);
+            (pairs.total() as f64, 2.0 * score * (1.0 - score) / pairs.design_effect().powi(2))
+        };
+        let (pair_counts, information) =
+            assessment.ladder.candidate_pairings.iter().map(describe).unzip();
+        BatchPlanner {
+            assessment,
+            pair_counts,
+            information,
+            games_left_by_gap: assessment.ladder.games_left_by_gap.clone(),
+        }
+    }
+
+    /// Plans pairs of games until each bot has its quota or there are at least `most`. The bots
+    /// take turns, the least precisely rated first. A pair of games counts towards the quota of
+    /// both of its bots.
+    fn plan(mut self, most: usize) -> Batch {
+        let mut needs: Vec<&ImpreciseRating> = self.assessment.imprecise_ratings.iter().collect();
+        needs.sort_by(|a, b| b.elo_margin.total_cmp(&a.elo_margin));
+        let shortlists: Vec<Vec<usize>> = needs.iter().map(|need| self.shortlist(need)).collect();
+        let mut owed = vec![0; self.assessment.statuses.len()];
+        needs.iter().for_each(|need| owed[need.bot] = self.pair_quota(need));
+
+        let mut batch = Batch::new();
+        while batch.len() < most && owed.iter().any(|&pairs| pairs > 0) {
+            for (need, shortlist) in needs.iter().zip(&shortlists) {
+                if owed[need.bot] == 0 {
+                    continue;
+                }
+                let Some(bots) = self.plan_best_pairing(need, shortlist) else {
+                    owed[need.bot] = 0;
+                    continue;
+                };
+                owed[need.bot] -= 1;
+                for bot in bots.into_iter().filter(|&bot| bot != need.bot) {
+                    owed[bot] = owed[bot].saturating_sub(1);
+                }
+                batch.push(bots);
+            }
+        }
+        batch
+    }
+
+    /// Returns how many pairs of games to plan for a bot: about half of what it seems to need. The
+    /// number is capped at what the bot has already played, because its rating may still change.
+    fn pair_quota(&self, need: &ImpreciseRating) -> usize {
+        let within = self.assessment.league.target_elo_margin;
+        let pairs_between_equals = (elo_margin_of_error(2.0) / within).powi(2);
+        let lacking = pairs_between_equals * (1.0 - (within / need.elo_margin).powi(2));
+        let played = self.assessment.ladder.games_by_bot[need.bot] / 2.0;
+        (lacking / 2.0).max(pairs_between_equals / 25.0).min(played).max(MIN_PAIRS_PER_BATCH)
+            as usize
+    }
+
+    /// Returns the indices of the candidate pairings that would most improve one bot's rating, best
+    /// first. Most involve the bot itself, but a poorly measured link between it and the rest of
+    /// the league can be listed too.
+    fn shortlist(&self, need: &ImpreciseRating) -> Vec<usize> {
+        let mut worths: Vec<(f64, usize)> = (0..self.pair_counts.len())
+            .map(|candidate| (self.variance_reduction(need, candidate), candidate))
+            .collect();
+        let best_first =
+            |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        if worths.len() > SHORTLIST_LENGTH {
+            worths.select_nth_unstable_by(SHORTLIST_LENGTH, best_first);
+            worths.truncate(SHORTLIST_LENGTH);
+        }
+        worths.sort_by(best_first);
+        worths.into_iter().map(|(_, candidate)| candidate).collect()
+    }
+
+    /// Plans one pair of games for the most useful pairing in `shortlist`, and returns its two
+    /// bots. Returns `None` if the list is empty, or if that pairing crosses a wide rating gap that
+    /// has no games left.
+    fn plan_best_pairing(
+        &mut self,
+        need: &ImpreciseRating,
+        shortlist: &[usize],
+    ) -> Option<[usize; 2]> {
+        let candidates = &self.assessment.ladder.candidate_pairings;
+        let worth = |candidate: usize| self.variance_reduction(need, candidate);
+        let best = shortlist.iter().copied().max_by(|&a, &b| worth(a).total_cmp(&worth(b)))?;
+        if let Some(left) =
+            candidates[best].wide_gap_index.and_then(|gap| self.games_left_by_gap.get_mut(&gap))
+        {
+            if *left <= 0.0 {
+                return None;
+            }
+            *left -= 2.0;
+        }
+        self.pair_counts[best] += 1.0;
+        Some(candidates[best].bots)
+    }
+
+    /// Estimates by how much one more pair of games for the pairing `candidate` would lower the
+    /// variance of the rating of the bot in `need`.
+    fn variance_reduction(&self, need: &ImpreciseRating, candidate: usize) -> f64 {
+        let [a, b] = self.assessment.ladder.candidate_pairings[candidate].bots;
+        let information = self.information[candidate];
+        let staleness = 1.0
+            + self.pair_counts[candidate]
+                * information
+                * (PLAYING_STYLE_EFFECT_ELO / PER_LOG_ODDS).powi(2);
+        let needs_slow_start =
+            self.assessment.league.starts_are_slow && self.pair_counts[candidate] == 0.0;
+        let share = if needs_slow_start { UNPLAYED_PAIRING_FACTOR } else { 1.0 };
+        share * information * ((need.gradient[a] - need.gradient[b]) / staleness).powi(2)
+    }
+}

@@ -1,0 +1,197 @@
+//! Holds the data that the runner's thread shares with the live page's server threads. While games
+//! are being played, the runner only uses `try_lock`, so a slow page can never delay them.
+
+use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::feed::{FinishedGameBuffer, GameFeed};
+use crate::base::sync::lock_ignoring_poison;
+use crate::report::run_snapshot::RunSnapshot;
+use crate::report::{Document, ReportSourceFn};
+use crate::runner::{GameInPlay, RunView};
+
+/// How long a waiting thread sleeps before it checks the shared data again.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// How long a page's request waits for a new report before it is answered with `null`.
+const LONG_POLL_TIMEOUT: Duration = Duration::from_secs(2);
+/// The minimum time between building one live report and the next.
+const MIN_REPORT_INTERVAL: Duration = Duration::from_millis(500);
+/// After building a report, the server waits this many times as long as the building took, to leave
+/// the CPU cores to the bots.
+const REPORT_PAUSE_FACTOR: u32 = 50;
+/// How long the referee waits, before exiting, for open pages to fetch the final report. The wait
+/// is limited because a page may have been closed.
+const FINAL_REPORT_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// The data for the live page, shared between the runner's thread and the server's threads.
+#[derive(Default)]
+pub struct SharedWatchState {
+    feed: Mutex<GameFeed>,
+    /// Whether a page is waiting for a new report, so that the runner should copy the run's state.
+    is_copy_wanted: AtomicBool,
+    /// The copy of the run's state from which the next report will be built.
+    pending_copy: Mutex<Option<TimedRunCopy>>,
+    latest_report: Mutex<PublishedReport>,
+    /// The ids of the open pages that have asked for a report and do not have the final report yet.
+    /// Each page chooses a random id for itself.
+    open_page_ids: Mutex<HashSet<u64>>,
+    pub run_identity: OnceLock<WatchedRunIdentity>,
+}
+
+/// The identity of the referee process and of its run. A page that has stayed open compares it, to
+/// find out whether it is still showing the same run.
+#[derive(Serialize)]
+pub struct WatchedRunIdentity {
+    /// A random number that differs each time the referee starts.
+    pub server: u32,
+    /// A hash of the run folder's path. The path itself is not sent, because it may name a person.
+    pub folder: String,
+    pub is_resumed: bool,
+    /// The shell command that resumes the run on the same port, so that an open page reconnects.
+    pub command: String,
+}
+
+/// A notice for the live page that says why the referee stopped early. It is sent when the ordinary
+/// command to resume would not be enough to continue the run.
+#[derive(Serialize)]
+pub struct StopNotice {
+    /// A one-line reason that is suitable for showing on a projector.
+    pub headline: String,
+    /// The full error message, as the terminal shows it. It may be long, or empty.
+    pub details: String,
+}
+
+/// A copy of the run's state for the next report, with the time that copying it took.
+struct TimedRunCopy {
+    run: RunSnapshot,
+    copy_time: Duration,
+}
+
+/// The latest report that was built for the live page, as JSON.
+#[derive(Default)]
+struct PublishedReport {
+    /// The number of reports built so far, which is 0 before the first.
+    version: u64,
+    json: String,
+    /// The earliest time at which the next report may be built.
+    next_due: Option<Instant>,
+    is_final: bool,
+}
+
+impl SharedWatchState {
+    /// Updates the games that the live page shows, unless a server thread is reading them.
+    pub fn try_update_feed(
+        &self,
+        news: &mut FinishedGameBuffer,
+        view: RunView,
+        in_play: Vec<GameInPlay>,
+    ) {
+        if let Ok(mut feed) = self.feed.try_lock() {
+            feed.update(news, view, in_play);
+        }
+    }
+
+    /// Copies the run's state for a new report if a page is waiting for one. Returns whether it
+    /// made a copy.
+    pub fn copy_run_if_wanted(&self, view: RunView, presenter: ReportSourceFn) -> bool {
+        let Ok(mut copy) = self.pending_copy.try_lock() else { return false };
+        let is_wanted = self.is_copy_wanted.swap(false, Relaxed);
+        if is_wanted {
+            let began = Instant::now();
+            let run = RunSnapshot::of(view, presenter);
+            *copy = Some(TimedRunCopy { run, copy_time: began.elapsed() });
+        }
+        is_wanted
+    }
+
+    /// Publishes the final report, and waits briefly for every open page to confirm that it has the
+    /// report. `run` is `None` if the referee failed. Blocking is harmless here, since no games are
+    /// left to delay.
+    pub fn finish(&self, run: Option<RunSnapshot>, alarm: Option<StopNotice>) -> Result<()> {
+        let mut edition = lock_ignoring_poison(&self.latest_report);
+        let mut publish =
+            |document: Option<&Document>| self.publish(document, alarm.as_ref(), &mut edition);
+        match run {
+            Some(run) => {
+                let figures = lock_ignoring_poison(&self.feed).figures.clone();
+                run.with_document(&figures, false, |document| publish(Some(document)))??
+            }
+            None => publish(None)?,
+        }
+        edition.is_final = true;
+        drop(edition);
+        let began = Instant::now();
+        while !lock_ignoring_poison(&self.open_page_ids).is_empty()
+            && began.elapsed() < FINAL_REPORT_TIMEOUT
+        {
+            sleep(POLL_INTERVAL);
+        }
+        Ok(())
+    }
+
+    /// Moves the last finished games to the live page's feed, after all games have ended.
+    pub fn flush_finished_games(&self, news: &mut FinishedGameBuffer, view: RunView) {
+        lock_ignoring_poison(&self.feed).update(news, view, Vec::new());
+    }
+
+    /// Returns the games in progress and the most recently finished games, as JSON.
+    pub fn games_json(&self) -> Result<String> {
+        lock_ignoring_poison(&self.feed).to_json(self.run_identity.get().map(|it| it.server))
+    }
+
+    /// Waits for a report whose version differs from `seen`, and returns it as JSON. Returns `null`
+    /// if none comes in time. `page` is the id of the page that is asking.
+    pub fn await_new_report(&self, seen: u64, page: u64) -> Result<String> {
+        let began = Instant::now();
+        lock_ignoring_poison(&self.open_page_ids).insert(page);
+        while began.elapsed() < LONG_POLL_TIMEOUT {
+            let mut edition = lock_ignoring_poison(&self.latest_report);
+            let copy = lock_ignoring_poison(&self.pending_copy).take();
+            if let Some(copy) = copy.filter(|_| !edition.is_final) {
+                self.publish_copy(copy, &mut edition)?;
+            }
+            if edition.version > 0 && edition.version != seen {
+                return Ok(edition.json.clone());
+            } else if edition.is_final {
+                lock_ignoring_poison(&self.open_page_ids).remove(&page);
+                break;
+            } else if edition.next_due.is_none_or(|due| Instant::now() >= due) {
+                self.is_copy_wanted.store(true, Relaxed);
+            }
+            drop(edition);
+            sleep(POLL_INTERVAL);
+        }
+        Ok("null".into())
+    }
+
+    /// Builds and publishes a report from a copy of the run, and sets when the next report is due.
+    fn publish_copy(&self, copy: TimedRunCopy, edition: &mut PublishedReport) -> Result<()> {
+        let began = Instant::now();
+        let figures = lock_ignoring_poison(&self.feed).figures.clone();
+        copy.run.with_document(&figures, true, |it| self.publish(Some(it), None, edition))??;
+        let rest =
+            MIN_REPORT_INTERVAL.max((copy.copy_time + began.elapsed()) * REPORT_PAUSE_FACTOR);
+        edition.next_due = Some(Instant::now() + rest);
+        self.is_copy_wanted.store(false, Relaxed);
+        Ok(())
+    }
+
+    fn publish(
+        &self,
+        document: Option<&Document>,
+        alarm: Option<&StopNotice>,
+        edition: &mut PublishedReport,
+    ) -> Result<()> {
+        let version = edition.version + 1;
+        edition.json = serde_json::to_string(&(version, document, self.run_identity.get(), alarm))?;
+        edition.version = version;
+        Ok(())
+    }
+}
