@@ -62,10 +62,13 @@ def keywords_of(words: list[str]) -> dict[str, object]:
     return keywords
 
 
-def functions_in(module: ModuleType) -> Iterator[str]:
-    """Yields the names of the functions and public methods that `module` itself defines."""
+def functions_in(module: ModuleType, importer: Importer) -> Iterator[str]:
+    """Yields the names of the functions and public methods that `module` itself defines.
+
+    Unchanged copies of the handout's functions and classes are left out.
+    """
     for name, value in list(vars(module).items()):
-        if getattr(value, "__module__", None) != module.__name__:
+        if getattr(value, "__module__", None) != module.__name__ or importer.is_from_handout(value):
             continue
         if inspect.isclass(value):
             # A second name for a class, as in `engine = MyEngine`, adds no method.
@@ -80,20 +83,22 @@ def full_name(module: ModuleType, name: str, importer: Importer) -> str:
     """Returns the dotted name under which `module` holds the function or method `name`.
 
     A method may be named without its class, if only one class has the method. A function or class
-    that the module imports from the course's handout is ignored, so that a sample player is never
-    mistaken for the student's bot.
+    of the course's handout is ignored, so that a sample player is never mistaken for the student's
+    bot.
     """
     with contextlib.suppress(AttributeError):
         functools.reduce(getattr, name.split("."), module)
-        if not importer.is_from_handout(getattr(module, name.partition(".")[0]), module):
+        if not importer.is_from_handout(getattr(module, name.partition(".")[0])):
             return name
-    names = list(functions_in(module))
+    names = list(functions_in(module, importer))
     methods = [method for method in names if method.endswith(f".{name}")]
     if len(methods) > 1:
         raise Ambiguous(methods)
     if not methods:
+        has_sample = any(map(importer.is_from_handout, list(vars(module).values())))
+        apart = ", apart from unchanged code from the handout" if has_sample else ""
         raise Unusable(
-            f"the file has no function `{name}`. "
+            f"the file has no function `{name}`{apart}. "
             f"The file's functions are: {', '.join(names[:20]) or 'none'}"
         )
     return methods[0]

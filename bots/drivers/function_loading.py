@@ -19,7 +19,8 @@ from pathlib import Path
 from types import ModuleType
 
 from course_driver import load_module
-from function_source import run_file, source_of
+from function_handout import is_unchanged_copy
+from function_source import run_file
 
 DRIVER_FOLDER = os.path.dirname(os.path.abspath(__file__))
 
@@ -125,18 +126,11 @@ class Importer:
             vars(module)["__builtins__"] = {**vars(builtins), **self.given_names}
         run_file(Path(str(module.__file__)), vars(module), self.definitions_only)
 
-    def is_from_handout(self, value: object, module: ModuleType) -> bool:
-        """Returns whether `value` is a function or class that `module` imported from the handout.
-
-        A student's copy of the handout counts too, if the copy differs only in whitespace.
-        """
+    def is_from_handout(self, value: object) -> bool:
+        """Returns whether `value` is a function or class of the handout, or an unchanged copy."""
         if not self.handout or not (inspect.isclass(value) or inspect.isfunction(value)):
             return False
-        home = sys.modules.get(value.__module__)
-        if home is module or value.__module__ != self.handout.stem:
-            return False
-        copy = Path(getattr(home, "__file__", None) or self.handout)
-        return source_of(copy).split() == source_of(self.handout).split()
+        return is_unchanged_copy(value, self.given_names.get(value.__name__), set())
 
 
 def defined_in(module: str, name: str) -> object:

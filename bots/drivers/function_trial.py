@@ -33,13 +33,13 @@ from function_form import Form, Reader
 from function_loading import Importer
 
 LONGEST_TEXT = 3000
-# Once a call has run for `UNHURRIED` seconds, Python's clocks gain `HASTE` extra seconds for each
-# real second.
-UNHURRIED = 0.03
-HASTE = 30
+# Once a call has run for `REAL_TIME_SECONDS` seconds, Python's clocks gain `SPEED_UP` extra
+# seconds for each real second.
+REAL_TIME_SECONDS = 0.03
+SPEED_UP = 30
 # If the bot's constructor takes more than this many seconds, the object is reused for later test
 # positions.
-QUICK_START = 0.05
+SLOW_CONSTRUCTOR_SECONDS = 0.05
 
 real_clock = time.monotonic
 
@@ -55,20 +55,24 @@ class FastClocks:
         self.began = float("inf")
         sleep = time.sleep
         for name in ("time", "monotonic", "perf_counter", "process_time"):
-            setattr(time, name, self.hurried(getattr(time, name)))
-        vars(time)["sleep"] = lambda seconds: sleep(min(seconds, UNHURRIED + seconds / HASTE))
+            clock = self.sped_up(getattr(time, name))
+            setattr(time, name, clock)
+            setattr(time, f"{name}_ns", lambda clock=clock: int(clock() * 1e9))
+        vars(time)["sleep"] = lambda seconds: sleep(
+            min(seconds, REAL_TIME_SECONDS + seconds / SPEED_UP)
+        )
 
     def gain(self) -> float:
-        return self.gained + HASTE * max(0.0, real_clock() - self.began - UNHURRIED)
+        return self.gained + SPEED_UP * max(0.0, real_clock() - self.began - REAL_TIME_SECONDS)
 
-    def hurried(self, clock: Callable[[], float]) -> Callable[[], float]:
+    def sped_up(self, clock: Callable[[], float]) -> Callable[[], float]:
         return lambda: clock() + self.gain()
 
     def begin_call(self) -> None:
         self.gained, self.began = self.gain(), real_clock()
 
 
-class Unreadable:
+class WatchedCell:
     """A stand-in for a board cell, which detects whether the function reads the board.
 
     Testing the cell for equality or truth, or hashing it, sets `was_read`. Other uses, such as
@@ -84,7 +88,7 @@ class Unreadable:
         return bool(self)
 
     def __bool__(self) -> bool:
-        Unreadable.was_read = True
+        WatchedCell.was_read = True
         return False
 
 
@@ -94,8 +98,8 @@ class WatchedForm(Form):
     def __init__(self, words: str, shown: str) -> None:
         """Parses the form `words`, and sets which version of the board the function is shown.
 
-        `shown` is `real`, `exchanged` (the colours are swapped) or `unreadable` (each cell is an
-        `Unreadable`). See `BoardVariant` in src/intake/form/driver_link.rs.
+        `shown` is `real`, `exchanged` (the colours are swapped) or `unreadable` (each cell is a
+        `WatchedCell`). See `BoardVariant` in src/intake/form/driver_link.rs.
         """
         super().__init__(words)
         self.shown = shown
@@ -104,11 +108,11 @@ class WatchedForm(Form):
 
     def board_reader(self, from_movers_side: bool) -> Reader:
         cells = empty, black, white = self.cells
-        twisted: dict[str, list[object]] = {
+        altered_cells: dict[str, list[object]] = {
             "exchanged": [empty, white, black],
-            "unreadable": [Unreadable()] * 3,
+            "unreadable": [WatchedCell()] * 3,
         }
-        self.cells = twisted.get(self.shown, cells)
+        self.cells = altered_cells.get(self.shown, cells)
         read = super().board_reader(from_movers_side)
         self.cells = cells
 
@@ -168,7 +172,7 @@ def advice_on_import(error: Exception, importer: Importer) -> str:
     return "\n".join(advice)
 
 
-def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
+def import_and_describe(referee: Referee, name: str, words: list[str]) -> Call | None:
     """Imports the bot, and sends the referee the function's signature or the reason it failed.
 
     Returns the `Call`, or `None` if the function cannot be called. If `name` is empty, the message
@@ -176,7 +180,8 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
     """
     try:
         if not name:
-            referee.send(functions=list(functions_in(Importer(words).load()))[:500])
+            importer = Importer(words)
+            referee.send(functions=list(functions_in(importer.load(), importer))[:500])
             return None
         call = Call(name, words)
         if call.unfilled():
@@ -213,11 +218,11 @@ def introduce(referee: Referee, name: str, words: list[str]) -> Call | None:
 
 
 def serve(referee: Referee, name: str, words: list[str]) -> None:
-    hurry = FastClocks()
+    clocks = FastClocks()
     is_loaded = threading.Event()
     watcher = threading.Thread(target=report_endless_import, args=(referee, is_loaded), daemon=True)
     watcher.start()
-    call = introduce(referee, name, words)
+    call = import_and_describe(referee, name, words)
     is_loaded.set()
     watcher.join()
     kept: dict[object, object] = {}
@@ -227,13 +232,16 @@ def serve(referee: Referee, name: str, words: list[str]) -> None:
         key = (question["form"], request["player"], request["size"])
         try:
             form = WatchedForm(question["form"], question["shown"])
-            Unreadable.was_read = False
+            WatchedCell.was_read = False
             seed_randomness(request["seed"])
-            hurry.begin_call()
+            clocks.begin_call()
             function = kept.get(key) or call.begin_game(form, request)
-            if real_clock() - hurry.began > QUICK_START and not call.is_made_for_each_move:
+            if (
+                real_clock() - clocks.began > SLOW_CONSTRUCTOR_SECONDS
+                and not call.is_made_for_each_move
+            ):
                 kept[key] = function
-            hurry.begin_call()
+            clocks.begin_call()
             answer = call.bound(form)(function, request)
         except BaseException as error:
             account = f"The function raised an error:\n{own_traceback(error)[-LONGEST_TEXT:]}"
@@ -250,6 +258,6 @@ def serve(referee: Referee, name: str, words: list[str]) -> None:
                 account=account,
                 squares=squares,
                 changed_board=form.has_changed(),
-                read_cells=Unreadable.was_read,
+                read_cells=WatchedCell.was_read,
             )
     os._exit(0)

@@ -12,7 +12,8 @@ use super::form::Form;
 use super::language::Language;
 use crate::base::error::refuse;
 use crate::base::files::{
-    cannot_write_message, file_name_of, parent_folder, path_to_string, read_text,
+    cannot_write_message, file_name_of, parent_folder, path_to_string, read_source_or_empty,
+    read_text,
 };
 use crate::base::text::{printable, truncate_with_ellipsis};
 
@@ -21,7 +22,7 @@ pub const SHARED_DRIVER_MODULE: (&str, &str) =
     ("course_driver.py", include_str!("../../bots/drivers/course_driver.py"));
 /// The name and source text of each file of the driver that calls Python functions. The first file
 /// is the main program.
-pub const FUNCTION_DRIVER_FILES: [(&str, &str); 14] = [
+pub const FUNCTION_DRIVER_FILES: [(&str, &str); 15] = [
     ("function_driver.py", include_str!("../../bots/drivers/function_driver.py")),
     ("function_call.py", include_str!("../../bots/drivers/function_call.py")),
     ("function_batch.py", include_str!("../../bots/drivers/function_batch.py")),
@@ -31,6 +32,7 @@ pub const FUNCTION_DRIVER_FILES: [(&str, &str); 14] = [
     ("function_form.py", include_str!("../../bots/drivers/function_form.py")),
     ("function_answer.py", include_str!("../../bots/drivers/function_answer.py")),
     ("function_constants.py", include_str!("../../bots/drivers/function_constants.py")),
+    ("function_handout.py", include_str!("../../bots/drivers/function_handout.py")),
     ("function_loading.py", include_str!("../../bots/drivers/function_loading.py")),
     ("function_roles.py", include_str!("../../bots/drivers/function_roles.py")),
     ("function_source.py", include_str!("../../bots/drivers/function_source.py")),
@@ -103,6 +105,12 @@ impl Handout {
             text = notebook.to_string();
         }
         Ok(Handout { file_name: file_name_of(file), text })
+    }
+
+    /// Returns whether `file` has the handout's text. Whitespace is ignored, since an editor may
+    /// have changed the line endings or the spacing.
+    pub fn is_same_as(&self, file: &Path) -> bool {
+        self.text.split_whitespace().eq(read_source_or_empty(file).split_whitespace())
     }
 }
 

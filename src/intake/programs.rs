@@ -198,14 +198,15 @@ pub fn choose_program_by_name(
 
 fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
     let all = &bot.alternatives;
-    let is_own_work = |it: &&CandidateProgram| !it.clues.is_unedited_starter && !it.clues.is_test;
-    let starter = all
-        .iter()
-        .find(|it| it.clues.is_unedited_starter)
-        .filter(|_| all.iter().any(|it| is_own_work(&it)));
+    let is_starter = |it: &&CandidateProgram| {
+        let mut handout = conditions.loading.handout.iter();
+        it.clues.is_unedited_starter || handout.any(|handout| handout.is_same_as(&it.clues.file))
+    };
+    let is_own_work = |it: &&CandidateProgram| !is_starter(it) && !it.clues.is_test;
+    let starter = all.iter().find(is_starter).filter(|_| all.iter().any(|it| is_own_work(&it)));
     let mut worth_trying: Vec<&CandidateProgram> =
         all.iter().filter(|it| it.clues.is_worth_trying).collect();
-    worth_trying.retain(|it| starter.is_none() || !it.clues.is_unedited_starter);
+    worth_trying.retain(|it| starter.is_none() || !is_starter(it));
     match worth_trying[..] {
         _ if all.is_empty() => return Ok(ProgramChoice::Chosen(bot.clone().into())),
         [only] if starter.is_none() => {
@@ -262,11 +263,16 @@ fn choose_program(bot: &Bot, conditions: &Conditions) -> Result<ProgramChoice> {
                 format!("no program answered a request. The error is from {}{others}", meant.label),
             )
         }
-        ([one, other, ..], _) if has_working_main || !is_settled => undecided_choice(
-            format!(
-                "both {} and {} answer requests, so either could be the bot",
-                one.label, other.label
-            ),
+        ([one, other, more @ ..], _) if has_working_main || !is_settled => undecided_choice(
+            match more.len() {
+                0 => format!("either {} or {} could be the bot", one.label, other.label),
+                count => format!(
+                    "any of {} programs, such as {} and {}, could be the bot",
+                    count + 2,
+                    one.label,
+                    other.label
+                ),
+            },
             working,
         ),
         ([chosen, ..], _) => {

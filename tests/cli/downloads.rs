@@ -178,8 +178,8 @@ fn the_program_that_plays_is_found_among_tests_menus_and_old_versions() {
     let notes = [
         "di: agent.sh answered a request, so it plays rather than main.sh",
         "ed: bot (1).sh answers requests and bot.sh does not",
-        "flo: both a.sh and z.sh answer",
-        "gus: both a.sh and b.sh answer",
+        "flo: either a.sh or z.sh",
+        "gus: either a.sh or b.sh",
         "hal: b.sh answers requests and a.sh",
     ];
     enter("class", &files, &["ann/", "bo/", "cy/", "di/"], &notes);
@@ -214,7 +214,7 @@ fn a_students_own_tables_do_not_settle_which_program_plays() {
         "class",
         &[&files[..], &[("cy.sh", BOT)]].concat(),
         &["cy/"],
-        &["ann: both", "bo: mine.sh answers requests and sh rival"],
+        &["ann: either", "bo: mine.sh answers requests and sh rival"],
     );
 }
 

@@ -42,7 +42,7 @@ fn a_folder_enters_every_bot_in_it_and_says_what_it_skipped() {
     }
     lab.ok(&format!("class {QUICK}"))
         .notes("Skipped class/notes.txt: not a program")
-        .notes("Skipped class/two: both");
+        .notes("Skipped class/two: either");
     assert_eq!(lab.names("run"), ["ann", "bot", "cy", "di", "李 雷"]);
     lab.expect_no_forfeit("run", 20);
     lab.ok("check class/cy").prints("cy is ready");

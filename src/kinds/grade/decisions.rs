@@ -17,6 +17,7 @@ use crate::base::csv_cells;
 use crate::base::digest::digest_of;
 use crate::base::error::{bad_input, refuse};
 use crate::base::files::{cannot_write_message, parent_folder, write_atomically};
+use crate::base::saved_table::normalize_decimal_comma;
 use crate::base::spreadsheet::Spreadsheet;
 use crate::base::text::{printable, truncate_with_ellipsis};
 use crate::bots::form::Form;
@@ -250,7 +251,11 @@ impl Decisions {
         self.set_cell(row, "work", work_id);
         let [program, form, upload, owner, points, comment] =
             ANSWER_COLUMNS.map(|title| self.cell(row, title).to_owned());
-        let points = match points.replace(',', ".").parse::<f64>() {
+        let with_point = normalize_decimal_comma(&points, b',').map_err(|problem| {
+            let fix = "Write the number without a comma, as in 1000 or 7.125.";
+            self.row_error(row, &format!("{points} in the column `points` is {problem}. {fix}"))
+        })?;
+        let points = match with_point.parse::<f64>() {
             _ if points.is_empty() => None,
             Ok(points) if (0.0..=1e6).contains(&points) => Some(points),
             _ => {

@@ -29,6 +29,10 @@ pub struct GoalOptions {
     /// Give 0 to all work that never played and has no other decision
     #[arg(long)]
     pub zero_unplayed: bool,
+    /// The file that the assignment asked for, such as ai.py; it plays if a submission has
+    /// several programs
+    #[arg(long, value_name = "FILE")]
+    pub program: Option<String>,
     /// The title of the column that Canvas imports [default: Othello]
     #[arg(long, value_name = "TITLE")]
     pub assignment: Option<String>,
@@ -41,6 +45,7 @@ impl GoalOptions {
         self.partial |= file.partial;
         self.zero_unplayed |= file.zero_unplayed;
         self.assignment = self.assignment.take().or(file.assignment.clone());
+        self.program = self.program.take().or(file.program.clone());
         let takes_goals = self.goals.is_empty();
         if takes_goals {
             self.goals.clone_from(&file.goals);

@@ -9,7 +9,7 @@ use crate::base::text::{count_with_noun, truncate_with_ellipsis};
 use crate::report::{Cell, Sheet, SheetValue, Table, format_percent};
 use crate::store::Run;
 
-const MAX_STATUS_LENGTH: usize = 70;
+const MAX_STATUS_LENGTH: usize = 85;
 
 fn forfeit_count(mark: &Mark) -> u64 {
     mark.forfeits.values().map(|forfeited| forfeited.count).sum()

@@ -105,8 +105,10 @@ pub fn plan_grading(
     grade.entries.clear();
     if assignment_change == AssignmentChange::New {
         grade.downloads.clear();
+        grade.program = None;
         decisions.clear_for_new_assignment();
     }
+    grade.program = options.program.clone().or(grade.program);
     let may_be_another =
         options.assignment.is_none() && grade.downloads.is_disjoint(&call.download_hashes);
     grade.downloads.extend(call.download_hashes);
@@ -360,7 +362,7 @@ mod tests {
                 CLASS,
                 &format!("{CLASS} late: cy=undated"),
                 "",
-                "Same Othello: ann=1 bo=1(zero) NoOrder",
+                "Same Othello: ann=1 bo=1(zero) UnknownUploadOrder",
             ),
             (CLASS, "again: ann=1 bo=1 cy=2", "", "Same Othello: ann=1 bo=1(zero) cy=2"),
             (CLASS, &titled, &points, "Renamed HW1: ann=1(3) bo=1(zero) cy=1"),

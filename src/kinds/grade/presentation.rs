@@ -13,7 +13,7 @@ use super::wording::{
     group_failures_by_error, opponent_name, student_display_name,
 };
 use super::{gradebook, marks_tables, output_files};
-use crate::base::text::count_with_noun;
+use crate::base::text::{count_with_noun, shell_quoted_path};
 use crate::bots::Bot;
 use crate::bots::submission::Student;
 use crate::classes::anonymity::PRIVATE_FOLDER;
@@ -154,8 +154,30 @@ fn describe_open_questions(run: &Run, marks: &Marks) -> String {
         groups.iter().map(|(question, names)| format!("\n  {}: {question}", names.join(", ")));
     with_heading_unless_empty(
         &format!("Questions for you to answer in {}:", run.private_path(DECISIONS_FILE).display()),
-        lines.collect(),
+        lines.chain(suggest_program_option(marks)).collect(),
     )
+}
+
+/// Suggests `--program` if the questions about several students offer a file of the same name.
+fn suggest_program_option(marks: &Marks) -> Option<String> {
+    let mut students_by_file: BTreeMap<&str, usize> = BTreeMap::new();
+    for mark in &marks.marks {
+        if let MarkStatus::NeedsDecision(question) = &mark.status {
+            question
+                .offered_files
+                .iter()
+                .for_each(|it| *students_by_file.entry(it).or_default() += 1);
+        }
+    }
+    let (file, students) =
+        students_by_file.into_iter().rev().max_by_key(|&(_, students)| students)?;
+    (students > 1 && marks.grade.program.is_none()).then(|| {
+        format!(
+            "\n  {students} of these students have a working {file}. If the assignment asked for \
+             that file, choose it for all of them by adding --program {}",
+            shell_quoted_path(file.as_ref())
+        )
+    })
 }
 
 /// Returns `heading` followed by `lines`, or an empty string if `lines` is empty.

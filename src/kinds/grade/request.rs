@@ -99,7 +99,8 @@ impl GradeRequest {
         };
 
         let earlier_entries = earlier.as_ref().map_or(&[][..], |it| &it.grade.entries);
-        let mut resolved_students = resolve_students(&students, earlier_entries, conditions)?;
+        let mut resolved_students =
+            resolve_students(&students, grade.program.as_deref(), earlier_entries, conditions)?;
         let mut key = settings
             .anonymize
             .then(|| PseudonymKey::load_or_new(Some(marks_folder)))

@@ -4,6 +4,8 @@
 //! A "doubt" is an ambiguity, such as two programs that could both be the student's bot. Every
 //! possible answer to a doubt is tried first, so that the teacher is asked only one question.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -14,8 +16,9 @@ use super::plan::PlannedStudent;
 use super::settings::{StudentEntry, neutral_file_name};
 use super::trial::try_in_parallel;
 use super::uploads::{StudentUploads, UploadDoubt};
-use super::work_state::{FailedStage, Failure, Question, WorkState, with_short_paths};
+use super::work_state::{FailedStage, Failure, Question, WorkState, summary_of, with_short_paths};
 use crate::base::digest::digest_of;
+use crate::base::files::file_name_of;
 use crate::bots::form::Form;
 use crate::bots::function::PythonFunction;
 use crate::bots::{Bot, Conditions, Driver};
@@ -32,7 +35,7 @@ const MAX_CHAINED_DOUBTS: usize = 4;
 /// One student's entry in the grading and the bot chosen for the student, before the bot's files
 /// are copied into the marks folder.
 pub struct ResolvedStudent {
-    /// The student's entry. If `bot` is set, `entry.work` is a placeholder that `GradingBuilder::enter`
+    /// The student's entry. If `bot` is set, `entry.work` is a placeholder that `GradingBuilder::set_students`
     /// replaces.
     pub entry: StudentEntry,
     pub bot: Option<Bot>,
@@ -70,28 +73,66 @@ struct TriedSelections {
     working: Vec<ProgramSelection>,
     failures: Vec<Failure>,
     questions: Vec<Question>,
+    /// For each answer that does not work, the answer and the reason, as in `` `b.py` (the
+    /// reason) ``.
+    rejections: Vec<String>,
 }
 
-/// Tries each student's work, and returns a case for each student in the same order. `earlier` has
-/// the stored grading's entries, whose questions are reused if their inputs have not changed.
+impl TriedSelections {
+    fn add_failure(&mut self, answer: &ProgramSelection, failure: Failure) {
+        self.add_rejection(answer, &failure.account);
+        self.failures.push(failure);
+    }
+
+    fn add_question(&mut self, answer: &ProgramSelection, question: Question) {
+        self.add_rejection(answer, &question.account);
+        self.questions.push(question);
+    }
+
+    fn add_rejection(&mut self, answer: &ProgramSelection, reason: &str) {
+        let cells = Vec::from_iter(answer.decision_cells().into_iter().map(|(_, text)| text));
+        self.rejections.push(format!("`{}` ({})", cells.join(" "), summary_of(reason)));
+    }
+
+    /// Returns the question that asks the teacher to choose between the working answers. The
+    /// question also names the answers that do not work, since the student may have meant one.
+    fn into_question(self, doubt: &str, explanation: String) -> Question {
+        let mut text = format!("{doubt}. {}", describe_working_answers(&self.working));
+        if !self.rejections.is_empty() {
+            text += &format!(". Tried without success: {}", self.rejections.join(", "));
+        }
+        let errors = self.failures.iter().map(|failure| failure.account.as_str());
+        let account = Vec::from_iter([explanation.as_str()].into_iter().chain(errors)).join("\n\n");
+        let files = self.working.iter().map(|answer| file_name_of(answer.file.as_ref()));
+        let offered_files = files.filter(|name| !name.is_empty()).collect();
+        Question { text, account, offered_files, basis: None }
+    }
+}
+
+/// Tries each student's work, and returns the results in the order of `students`. `asked_file` is
+/// the file that the assignment asked for. `earlier` has the stored grading's entries, whose
+/// questions are reused if their inputs have not changed.
 pub fn resolve_students(
     students: &[PlannedStudent],
+    asked_file: Option<&str>,
     earlier: &[StudentEntry],
     conditions: &Conditions,
 ) -> Result<Vec<ResolvedStudent>> {
     try_in_parallel(students.par_iter(), "submissions", |student| {
-        resolve_student(student, earlier, conditions)
+        resolve_student(student, asked_file, earlier, conditions)
     })
 }
 
 fn resolve_student(
     student: &PlannedStudent,
+    asked_file: Option<&str>,
     earlier: &[StudentEntry],
     conditions: &Conditions,
 ) -> Result<ResolvedStudent> {
     let PlannedStudent { uploads, work_id, decision, gets_zero_if_unplayed } = student;
     let answer = ProgramSelection::from_decision(decision, conditions);
-    let settled = ProgramResolver { uploads, conditions }.resolve_bot(&answer, earlier)?;
+    let settled =
+        ProgramResolver { uploads, asked_file, conditions }.resolve_bot(&answer, earlier)?;
     let SubmittedUpload { label, submission, program, .. } =
         uploads.upload_to_mark(&answer.upload).unwrap_or(uploads.candidate_uploads()[0]);
     let bot = settled.as_ref().ok().cloned();
@@ -127,6 +168,7 @@ fn own_file_name(bot: &Bot) -> Option<String> {
 /// One student's uploads, and the conditions under which possible answers are tried on them.
 struct ProgramResolver<'a> {
     uploads: &'a StudentUploads,
+    asked_file: Option<&'a str>,
     conditions: &'a Conditions,
 }
 
@@ -170,26 +212,14 @@ impl ProgramResolver<'_> {
                 // If a program failed, the question is not cached, because the program may work
                 // once the teacher has installed what it lacks.
                 let inputs_hash = inputs_hash.filter(|_| found.failures.is_empty());
-                match (&found.working[..], found.questions.pop(), found.failures.first()) {
+                match (&found.working[..], found.questions.last(), found.failures.first()) {
                     ([], None, Some(failure)) => WorkState::Fails(failure.clone()),
                     ([], Some(question), _) => {
-                        WorkState::InDoubt(Question { basis: inputs_hash, ..question })
+                        WorkState::InDoubt(Question { basis: inputs_hash, ..question.clone() })
                     }
-                    (working, _, failure) => {
-                        let error = failure.map(|it| format!(" ({})", it.summary()));
-                        let text = format!(
-                            "{doubt}{}. {}",
-                            error.unwrap_or_default(),
-                            describe_working_answers(working)
-                        );
-                        let explanation = failure
-                            .iter()
-                            .fold(explanation, |text, it| format!("{text}\n\n{}", it.account));
-                        WorkState::InDoubt(Question {
-                            text,
-                            account: explanation,
-                            basis: inputs_hash,
-                        })
+                    _ => {
+                        let question = found.into_question(&doubt, explanation);
+                        WorkState::InDoubt(Question { basis: inputs_hash, ..question })
                     }
                 }
             }
@@ -200,11 +230,18 @@ impl ProgramResolver<'_> {
     /// `None` if an upload is a file that was named directly on the command line, because the hash
     /// of such an upload leaves out the files that it imports.
     fn question_inputs_hash(&self, answer: &ProgramSelection) -> Result<Option<String>> {
-        let ProgramResolver { uploads, conditions } = self;
+        let ProgramResolver { uploads, asked_file, conditions } = self;
         let work =
             Vec::from_iter(uploads.uploads.iter().map(|it| (&it.label, &it.submission.digest)));
-        let facts =
-            (env!("CARGO_PKG_VERSION"), uploads.work_id()?, work, answer, &conditions.driver);
+        let facts = (
+            env!("CARGO_PKG_VERSION"),
+            uploads.work_id()?,
+            work,
+            answer,
+            asked_file,
+            &conditions.driver,
+            &conditions.loading,
+        );
         let is_known = uploads.uploads.iter().all(|it| it.submission.is_from_class_folder());
         is_known.then(|| digest_of(&facts)).transpose()
     }
@@ -221,20 +258,20 @@ impl ProgramResolver<'_> {
             match self.try_selection(&answer)? {
                 SelectionOutcome::Plays(bot) => {
                     match why_it_does_not_answer(*bot, self.conditions)? {
-                        Some(explanation) => {
-                            found.failures.push(Failure::new(FailedStage::Starting, &explanation))
-                        }
+                        Some(explanation) => found.add_failure(
+                            &answer,
+                            Failure::new(FailedStage::Starting, &explanation),
+                        ),
                         None => found.working.push(answer),
                     }
                 }
-                SelectionOutcome::Fails(failure) => found.failures.push(failure),
+                SelectionOutcome::Fails(failure) => found.add_failure(&answer, failure),
                 SelectionOutcome::Doubt { answers, .. } if depth > 0 && !answers.is_empty() => {
                     self.try_selections(answers, depth - 1, found)?
                 }
-                SelectionOutcome::Doubt { doubt, .. } => {
-                    found.questions.push(Question::new(&doubt, &describe_working_answers(&[])))
-                }
-                SelectionOutcome::NeedsTeacher(question) => found.questions.push(question),
+                SelectionOutcome::Doubt { doubt, .. } => found
+                    .add_question(&answer, Question::new(&doubt, &describe_working_answers(&[]))),
+                SelectionOutcome::NeedsTeacher(question) => found.add_question(&answer, question),
             }
         }
         Ok(())
@@ -261,7 +298,10 @@ impl ProgramResolver<'_> {
             bot = bot.with_function(function);
         }
         let choice = match submission.own_file_names.get(&answer.file).unwrap_or(&answer.file) {
-            file if file.is_empty() => choose_program_and_form(&bot, self.conditions)?,
+            file if file.is_empty() => match self.label_of_asked_file(&bot) {
+                Some(label) => choose_program_by_name(&bot, label, self.conditions)?,
+                None => choose_program_and_form(&bot, self.conditions)?,
+            },
             file => choose_program_by_name(&bot, file, self.conditions)?,
         };
         Ok(match choice {
@@ -297,6 +337,18 @@ impl ProgramResolver<'_> {
                 }
             }
         })
+    }
+
+    /// Returns the label of the program of `bot` that has the file name which the assignment asked
+    /// for. Returns `None` unless exactly one program has that name and is the student's own work.
+    fn label_of_asked_file<'b>(&self, bot: &'b Bot) -> Option<&'b str> {
+        let asked = file_name_of(self.asked_file?.as_ref());
+        let named = bot.alternatives.iter().filter(|it| {
+            !it.clues.is_unedited_starter
+                && file_name_of(it.label.as_ref()).eq_ignore_ascii_case(&asked)
+        });
+        let mut labels = BTreeSet::from_iter(named.map(|it| it.label.as_str()));
+        labels.pop_first().filter(|_| labels.is_empty())
     }
 
     fn ask_which_upload(&self, doubt: UploadDoubt, answer: &ProgramSelection) -> SelectionOutcome {
@@ -366,12 +418,11 @@ fn ask_about_function(
         FormDoubtKind::NoFormFits { crash: Some(error), .. } => SelectionOutcome::Fails(
             Failure::new(FailedStage::Playing, &format!("{error}\n\n{explanation}")),
         ),
-        FormDoubtKind::NoFormFits { crash: None, .. } | FormDoubtKind::IgnoresDiscColours(_) => {
-            asks(
-                "Fill in `points`. To let the function play anyway, set `form` to the form that the \
-             assignment asked for",
-            )
-        }
+        FormDoubtKind::NoFormFits { crash: None, nearest: form }
+        | FormDoubtKind::IgnoresDiscColours(form) => asks(&format!(
+            "Fill in `points`. To let the function play anyway, set `form` to the form that the \
+             assignment asked for, such as `{form}`"
+        )),
     }
 }
 

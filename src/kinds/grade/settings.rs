@@ -33,6 +33,9 @@ pub struct GradingSettings {
     /// which the teacher's decision may have changed.
     #[serde(default)]
     pub function: Option<PythonFunction>,
+    /// The name of the file that the students were asked to write, as given with `--program`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
     /// The Moodle grading worksheet, as the teacher supplied it.
     #[serde(default)]
     pub worksheet: Option<Worksheet>,
@@ -152,7 +155,7 @@ impl GradingSettings {
                 }
                 WorkState::InDoubt(question) => {
                     let text = "the submission needs a decision".to_owned();
-                    *question = Question { account: text.clone(), text, basis: None }
+                    *question = Question { account: text.clone(), text, ..Question::default() }
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Describes the state of one student's work: the work plays, fails, or needs a decision from the
 //! teacher.
 
+use std::collections::BTreeSet;
 use std::path::is_separator;
 
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,9 @@ pub struct Question {
     /// is not tried again. The value is `None` if the question could change without the hash
     /// changing, for example when the teacher installs a package.
     pub basis: Option<String>,
+    /// The names of the working files that the question offers to choose between.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub offered_files: BTreeSet<String>,
 }
 
 impl Failure {
@@ -66,15 +70,21 @@ impl Failure {
 
     /// Returns the first line of the failure's description, shortened if the line is long.
     pub fn summary(&self) -> String {
-        truncate_with_ellipsis(self.account.lines().next().unwrap_or_default(), MAX_SUMMARY_LENGTH)
+        summary_of(&self.account)
     }
+}
+
+/// Returns the first line of `description`, shortened if the line is long.
+pub fn summary_of(description: &str) -> String {
+    truncate_with_ellipsis(description.lines().next().unwrap_or_default(), MAX_SUMMARY_LENGTH)
 }
 
 impl Question {
     /// Creates a question from `doubt`, which says what is unclear, and `remedy`, which tells the
     /// teacher what to fill in.
     pub fn new(doubt: &str, remedy: &str) -> Question {
-        Question { text: format!("{doubt}. {remedy}"), account: doubt.to_owned(), basis: None }
+        let text = format!("{doubt}. {remedy}");
+        Question { text, account: doubt.to_owned(), ..Question::default() }
     }
 }
 

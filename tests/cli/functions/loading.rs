@@ -1,10 +1,12 @@
 //! Notebooks, `--definitions-only` and `--handout`.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::{PATIENT, RULES, expect_first_moves, lab_with};
 use crate::downloads::zip_of;
-use crate::lab::column;
+use crate::lab::{Lab, PROJECT, column};
 
 const PLACE: &str = "def place(board, stone):\n    return legal(board, stone, 3 - stone)[0]\n";
 
@@ -89,13 +91,61 @@ fn a_grading_of_notebooks_remembers_the_handout_and_definitions_only() {
 fn a_class_that_is_imported_from_the_handout_is_not_the_students_player() {
     let sample = "class Ai:\n    def place(self, board, stone):\n        return legal(board, stone, 3 - stone)[0]\n";
     let lab = lab_with(&[("course.py", sample)]);
-    lab.write("work/own.py", sample);
+    lab.write("work/own.py", sample.replace("[0]", "[:1][0]"));
     lab.write("work/replaced.py", format!("{sample}from course import Ai\n"));
     expect_first_moves(&lab, "work/own.py:Ai.place --handout course.py", 4);
     for name in ["Ai.place", "Ai", "place"] {
         lab.run(&format!("work/replaced.py:{name} random --handout course.py"))
             .refuses(&format!("the file has no function `{name}`"));
     }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn an_unchanged_copy_of_the_handout_is_never_marked_as_a_students_work() {
+    let helper = "def pick(moves): return moves[0]\n";
+    let sample =
+        "class Sample:\n    def place(self, legal_moves: list[str]): return pick(legal_moves)\n";
+    let own = "class Mine:\n    def place(self, legal_moves: list[str]): return legal_moves[-1]\n";
+    let handout = format!("{helper}{sample}");
+    let lab = Lab::new();
+    lab.write("course.py", &handout);
+    lab.write("class/beside/copy.py", handout.replace('\n', "\r\n"));
+    lab.write("class/beside/mine.py", own);
+    lab.write("class/helper_edited.py", handout.replace("[0]", "[-1]"));
+    lab.write("class/only_copied.py", &handout);
+    lab.write("class/only_pasted.py", format!("# My homework\n\n{sample}"));
+    lab.write("class/pasted_above.py", format!("{handout}{own}"));
+    lab.write("class/patched.py", format!("{handout}{own}Sample.place = Mine.place\ndel Mine\n"));
+    lab.write("last.py", own);
+    let options =
+        format!("--size 4 --rounds 2 --seed 1 --no-sandbox --move-time 1min --startup-time 1min");
+    lab.ok(&format!(
+        "grade class --function place --handout course.py --goal greedy,0,10 {options}"
+    ))
+    .prints("apart from unchanged code from the handout");
+    assert_eq!(column(&lab.table("marks/marks.csv"), "points"), ["10", "10", "", "", "10", "10"]);
+    lab.ok(&format!("grade last.py --function place --goal greedy,0,10 {options} --out last"));
+    let moves = |run| BTreeSet::from_iter(column(&lab.games(run), "moves"));
+    assert_eq!(moves("marks"), moves("last"));
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_seeded_notebook_runs_the_python_lines_of_its_code_cells_and_nothing_else() {
+    let lab = Lab::new();
+    let script = format!("{PROJECT}/tests/fixtures/random_notebooks.py");
+    lab.shell(&format!("PYTHONPATH={PROJECT}/bots/drivers python3 -B {script}")).exits(0);
+}
+
+#[test]
+#[ignore = "needs Python and NumPy"]
+fn a_function_that_crashes_on_an_array_shows_that_error_too() {
+    let lab = Lab::new();
+    let code =
+        "import numpy\ndef place(board):\n    board.astype(float)\n    raise ValueError('the bug')";
+    lab.write("net.py", code);
+    lab.run("net.py:place random").refuses("ValueError: the bug");
 }
 
 #[test]

@@ -305,7 +305,7 @@ fn a_new_assignment_does_not_forget_the_function_and_fail_the_class() {
     lab.ok(&format!("{grade} --function place --assignment One"));
     lab.ok(&format!("{grade} --assignment Renamed"));
     lab.write("class/zed.py", "");
-    lab.run(&format!("{grade} --assignment Two")).refuses("had --function place");
+    lab.run(&format!("{grade} --assignment Two")).refuses("graded with --function place");
 }
 
 #[test]
@@ -316,7 +316,7 @@ fn one_that_is_given_its_moves_is_tried_on_every_alphabet() {
         ("letters.py", by_colour),
         ("prints.py", "def pick(board):\n    print('a1')\n"),
     ]);
-    lab.run(&format!("letters.py:pick random {PATIENT}")).refuses("as `lists .,B,W name`");
+    lab.run(&format!("letters.py:pick random {PATIENT}")).refuses("and `lists .,B,W name`");
     lab.run(&format!("prints.py:pick random {PATIENT}"))
         .refuses("a `return` statement may be missing")
         .notes("add a parameter named `legal_moves`");

@@ -213,5 +213,5 @@ fn a_teachers_driver_does_not_pick_between_two_programs_that_work() {
     lab.write("class/ann/polished.sh", OTHER_BOT);
     lab.write("class/bo.sh", BOT);
     lab.run(&format!("grade class --driver driver.sh --goal random,0,9 {QUICK}"))
-        .prints("both draft.sh and polished.sh answer");
+        .prints("either draft.sh or polished.sh");
 }

@@ -132,3 +132,34 @@ fn attempts_whose_times_cannot_be_read_are_asked_about() {
     lab.ok(&format!("class random {QUICK} --out run")).notes("attempts cannot be read");
     assert_eq!(lab.names("run"), ["Bo", "random"]);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn the_file_that_the_assignment_asked_for_is_suggested_and_settles_the_class() {
+    let lab = Lab::new();
+    let place = |nth| format!("def place(legal_moves: list[str]): return legal_moves[{nth}]\n");
+    for (student, other) in [("ann", "old"), ("bo", "try"), ("cy", "two")] {
+        let asked = if student == "cy" { "one" } else { "ai" };
+        lab.write(&format!("class/{student}/{asked}.py"), place(-1));
+        lab.write(&format!("class/{student}/{other}.py"), place(0));
+    }
+    lab.write("class/cy/three.py", "def place(board, stone): return None\n");
+    let command = grade("class --function place");
+    lab.ok(&command)
+        .prints("2 of these students have a working ai.py")
+        .prints("Tried without success: `three.py` (");
+    for options in ["--program ai.py", ""] {
+        lab.ok(&format!("{command} {options}")).prints("Marked 2 of 3 students");
+        expect_in(&row_of(&lab, "bo")["notes"], "ai.py plays");
+    }
+}
+
+#[test]
+fn points_with_a_comma_that_could_mark_thousands_are_refused() {
+    let lab = Lab::new();
+    lab.write("class/ann.sh", BROKEN);
+    lab.write("class/bo.sh", BOT);
+    lab.ok(&grade("class"));
+    answer(&lab, &[("ann", "points", "1,000")]);
+    lab.run(&grade("class")).refuses("1,000 in the column `points` is ambiguous");
+}

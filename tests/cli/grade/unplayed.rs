@@ -104,7 +104,7 @@ fn an_autograder_always_gives_feedback() {
     lab.write("doubtful/a.sh", BOT);
     lab.write("doubtful/b.sh", super::OTHER_BOT);
     for (work, feedback) in
-        [("lacking", "no_such_program_here"), ("doubtful", "both a.sh and b.sh")]
+        [("lacking", "no_such_program_here"), ("doubtful", "either a.sh or b.sh")]
     {
         lab.ok(&format!("grade {work} --gradescope results.json --goal random,0,7 {QUICK}"));
         let results: serde_json::Value = serde_json::from_str(&lab.read("results.json")).unwrap();

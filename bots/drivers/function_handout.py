@@ -1,0 +1,62 @@
+"""Recognises a course's sample player in a student's file, so that it earns no marks.
+
+A function or class is the handout's if its code is the same as in the handout, and so is everything
+that the code refers to. It makes no difference whether the student imported it or pasted it.
+"""
+
+from __future__ import annotations
+
+import inspect
+from types import CodeType, FunctionType
+
+# Python adds these attributes to a class, and they do not affect how the class behaves.
+CLASS_NOTES = {"__dict__", "__doc__", "__firstlineno__", "__module__", "__weakref__"}
+
+
+def is_unchanged_copy(copy: object, original: object, compared: set[int]) -> bool:
+    """Returns whether `copy` is known to behave as `original` does.
+
+    `compared` has the ids of the functions and classes that have been compared already, which
+    ends the comparison of functions that call each other.
+    """
+    if copy is original or id(copy) in compared:
+        return True
+    pairs: list[tuple[object, object]]
+    if isinstance(copy, FunctionType) and isinstance(original, FunctionType):
+        if instructions_of(copy.__code__) != instructions_of(original.__code__):
+            return False
+        pairs = [(copy.__defaults__, original.__defaults__)]
+        pairs += [(copy.__kwdefaults__, original.__kwdefaults__)]
+        cells = zip(copy.__closure__ or (), original.__closure__ or ())
+        pairs += [(one.cell_contents, other.cell_contents) for one, other in cells]
+        # A name that the student has not defined is supplied by the handout.
+        names = names_in(copy.__code__) & set(copy.__globals__)
+        pairs += [(copy.__globals__[it], original.__globals__.get(it)) for it in names]
+    elif inspect.isclass(copy) and inspect.isclass(original):
+        names = (set(vars(copy)) | set(vars(original))) - CLASS_NOTES
+        pairs = [(vars(copy).get(it), vars(original).get(it)) for it in names]
+        pairs += [(len(copy.__bases__), len(original.__bases__))]
+        pairs += zip(copy.__bases__, original.__bases__)
+    else:
+        return is_equal(copy, original)
+    compared.add(id(copy))
+    return all(is_unchanged_copy(one, other, compared) for one, other in pairs)
+
+
+def is_equal(one: object, other: object) -> bool:
+    """Returns whether two values are equal. Values that cannot say, such as arrays, are not."""
+    try:
+        return bool(one == other)
+    except Exception:
+        return False
+
+
+def instructions_of(code: CodeType) -> list[object]:
+    """Returns what decides the behaviour of `code`, without its file name and line numbers."""
+    constants = [instructions_of(it) if inspect.iscode(it) else it for it in code.co_consts]
+    return [code.co_code, code.co_names, code.co_varnames, constants]
+
+
+def names_in(code: CodeType) -> set[str]:
+    """Returns the names of the global variables and attributes that `code` refers to."""
+    return set(code.co_names).union(*(names_in(it) for it in code.co_consts if inspect.iscode(it)))
