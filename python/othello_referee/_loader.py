@@ -10,6 +10,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import functools
+import hashlib
 import importlib
 import importlib.abc
 import importlib.util
@@ -20,6 +21,7 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -64,8 +66,9 @@ class NotSaved:
 
     def __getattr__(self, name: str) -> object:
         raise AttributeError(
-            f"{self.description} cannot be pickled, and importing its module does not create it. "
-            "Create the value inside the bot's function, the first time that the function is called"
+            f"{self.description} cannot be pickled, and importing its module does not create the "
+            "same value. Create the value inside the bot's function, the first time that the "
+            "function is called"
         )
 
 
@@ -101,6 +104,25 @@ def imported_value(path: tuple[Any, ...]) -> object:
         return functools.reduce(lambda value, key: dict(parts_of(value))[key], path[1:], start)
     except KeyError:
         return NotSaved(path)
+
+
+def model_hashes(path: tuple[Any, ...]) -> list[str]:
+    """Returns hashes that tell which model the value at `path` was loaded from.
+
+    A library such as ONNX Runtime keeps its compiled part in a Python object, whose attributes
+    have the model's file name or bytes. For any other value, the list is empty.
+    """
+    holder, value = imported_value(path[:-1]), imported_value(path)
+    libraries = {type(it).__module__.partition(".")[0] for it in (holder, value)}
+    if len(libraries) > 1 or isinstance(holder, (dict, list, tuple, ModuleType)):
+        return []
+    hashes = []
+    for _, part in parts_of(holder):
+        if isinstance(part, (str, Path)) and os.path.isfile(part):
+            part = Path(part).read_bytes()
+        if isinstance(part, bytes):
+            hashes.append(hashlib.sha256(part).hexdigest())
+    return hashes
 
 
 def from_import(number: int) -> object:
@@ -150,7 +172,7 @@ def load() -> object:
     """Restores the user's modules and the notebook's names, and returns the callable."""
     with open(__file__, "rb") as file:
         pickles = io.BytesIO(base64.b64decode(file.read().rpartition(b"#")[2]))
-    folders, sources, paths = pickle.load(pickles)
+    folders, sources, unpicklable = pickle.load(pickles)
     # This file is named after the callable, so it may have the name of one of the user's modules.
     # The file is removed from `sys.modules` and `sys.path` so that it cannot shadow such a module.
     sys.modules.pop(__name__)
@@ -168,7 +190,9 @@ def load() -> object:
     sys.meta_path.insert(0, SavedModules(sources))
     for name in sources:
         importlib.import_module(name)
-    IMPORTED.extend(map(imported_value, paths))
+    for path, hashes in unpicklable:
+        # The notebook may have loaded another model since it imported the module.
+        IMPORTED.append(imported_value(path) if model_hashes(path) == hashes else NotSaved(path))
     unpickler = Unpickler(pickles)
     function = unpickler.load()
     while pickles.tell() < len(pickles.getbuffer()):

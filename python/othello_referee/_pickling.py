@@ -279,7 +279,8 @@ def pickles_of(function: object) -> tuple[list[str], bytes]:
             pickler.dump((name, {key: it for key, it in values if not re.match(r"__.*__$", key)}))
         pickler.dump(("__main__", dict(pickler.notebooks_names)))
     folders = [folder for folder in sys.path if folder and Path(folder) != Path.cwd()]
-    pickles = pickle.dumps((folders, sources, pickler.imported), PROTOCOL) + stream.getvalue()
+    unpicklable = [(path, _loader.model_hashes(path)) for path in pickler.imported]
+    pickles = pickle.dumps((folders, sources, unpicklable), PROTOCOL) + stream.getvalue()
     # A user's module may set an environment variable that a library reads when it is imported. In
     # such a case, no library may be imported before the user's modules.
     sets_variables = any("environ" in text for _, text in sources.values())

@@ -189,6 +189,29 @@ del os.environ["SET_ON_IMPORT"]
 agent.net.place, late.STEP = 5, -6
 mine = agent.choose""")
 
+    def test_a_session_that_the_import_would_make_from_another_file_is_refused(self):
+        Path("first.txt").write_text("0")
+        Path("last.txt").write_text("-1")
+        Path("agent.py").write_text("""
+class Compiled:
+    def __init__(self, file): self.place = int(open(file).read())
+    def __reduce__(self): raise TypeError("cannot be pickled")
+class Session:
+    def __init__(self, file): self.file, self.compiled = file, Compiled(file)
+session = Session("last.txt")
+def choose(legal_moves: list[str]):
+    return legal_moves[session.compiled.place]
+""")
+        self.expect_last_moves("import agent\nmine = agent.choose")
+        printed = self.run_script("""
+import agent
+agent.session = agent.Session("first.txt")
+try:
+    referee.play(agent.choose, "greedy", rounds=1)
+except referee.RefereeError as error:
+    print(error)""")
+        self.assertIn("agent.session.compiled cannot be pickled", printed)
+
     def test_a_cache_and_a_pool_work_on_the_scripts_own_functions(self):
         for method in ("fork",):
             self.expect_last_moves(f"""
