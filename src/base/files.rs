@@ -19,6 +19,11 @@ pub fn utf8_reader(file: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
 }
 
+/// Returns a random path in `folder` for a file that is not finished, or that is being removed.
+pub fn temporary_path_in(folder: &Path) -> PathBuf {
+    folder.join(format!("{TEMP_FILE_PREFIX}{}", rand::random::<u64>()))
+}
+
 /// Guesses the character encoding of text that does not declare its encoding.
 pub fn guess_encoding(bytes: &[u8]) -> &'static encoding_rs::Encoding {
     let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
@@ -38,9 +43,11 @@ pub fn read_bytes(path: &Path, limit: ByteSize) -> Result<Vec<u8>> {
 }
 
 /// Reads a program's source code, so that it can be searched for words. Returns an empty string if
-/// the file is over 16 MiB or cannot be read.
+/// the file is too large or cannot be read.
 pub fn read_source_or_empty(path: &Path) -> String {
-    read_text(path, ByteSize::mib(16)).unwrap_or_default()
+    // A notebook holds its cells' output too, which may be many pictures.
+    let limit = if extension_of(path) == "ipynb" { 256 } else { 16 };
+    read_text(path, ByteSize::mib(limit)).unwrap_or_default()
 }
 
 fn read_up_to(limit: ByteSize, path: &Path, file: io::Result<impl Read>) -> Result<Vec<u8>> {

@@ -74,9 +74,13 @@ pub fn prepare_launch(
     if let Some(build) = placed.build.clone().filter(|_| !is_kept) {
         (toolchain.on_build)();
         let writable = copy.as_ref().map_or(&placed.dir, |copy| &copy.folder);
+        let step = match recipe.revision() {
+            Some(revision) => format!("the build command, in commit {},", revision.short_commit()),
+            None => "the build command".to_owned(),
+        };
         toolchain
             .run_tool(&job, build, Some(writable))
-            .map_err(|error| prefix_setup_error(error, "its build command"))?;
+            .map_err(|error| prefix_setup_error(error, &step))?;
         copy.iter().try_for_each(|copy| copy.mark_as_built())?;
     }
 

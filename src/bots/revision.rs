@@ -128,6 +128,14 @@ impl Revision {
         )
     }
 
+    /// Lists the files that differ between the commit and the work tree. The list is empty if git
+    /// cannot compare them.
+    pub fn changed_files(&self) -> Result<Vec<PathBuf>> {
+        let diff = ["diff", "--name-only", "-z", &self.commit, "--"];
+        let names = run_git(git_command(&self.repository).args(diff))?.unwrap_or_default();
+        Ok(names.split_terminator('\0').map(|name| self.repository.join(name)).collect())
+    }
+
     /// Returns when `path` was last changed, in this commit or an earlier one.
     pub fn last_change_time(&self, path: &Path) -> Option<SystemTime> {
         let last_change = ["log", "-1", "--format=%ct", &self.commit, "--"];

@@ -11,7 +11,9 @@ use walkdir::WalkDir;
 
 use super::file_stamp::FileStamp;
 use crate::base::error::is_resource_exhausted;
-use crate::base::files::{TEMP_FILE_PREFIX, cannot_write_message, relative_slash_path};
+use crate::base::files::{
+    cannot_write_message, parent_folder, relative_slash_path, temporary_path_in,
+};
 
 const SEAL_FILE_NAME: &str = ".referee-seal";
 
@@ -47,7 +49,7 @@ pub fn write_seal(folder: &Path) -> Result<()> {
 
 /// Removes `folder`, or renames it out of the way if a bot has made part of it read-only.
 pub fn remove_or_move_aside(folder: &Path) -> Result<()> {
-    let aside = folder.with_file_name(format!("{TEMP_FILE_PREFIX}{}", rand::random::<u64>()));
+    let aside = temporary_path_in(parent_folder(folder));
     fs::remove_dir_all(folder)
         .or_else(|_| fs::rename(folder, aside))
         .with_context(|| cannot_write_message(folder))

@@ -75,6 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         Ok(analysis)
     })?;
     let mut blocks = accuracy::terminal_blocks(&run.manifest, &analysis);
+    blocks.extend(accuracy::forfeits_note(&records));
     blocks.extend(accuracy::worst_move_blocks(&run, &records, &reviews));
     let summary = format!(
         "Files in {}: {MISTAKES_FILE} lists each mistake, and {REPORT_FILE} marks them in its replays.",

@@ -4,6 +4,7 @@
 //! A search such as `glob("nets/*.pt")` does not reveal which files it failed to find. So the work
 //! tree's version of the bot is started too, to see whether it reads a file that git ignores.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -19,6 +20,9 @@ use crate::bots::folder_files::{NAMES_NEVER_COPIED, files_under};
 use crate::bots::language::{Language, is_native_executable};
 use crate::bots::revision::Revision;
 use crate::bots::{Bot, BotBuilder, BotChangedError};
+
+/// The most files that one error asks the user to add to `files`.
+const MAX_FILES_NAMED: usize = 10;
 
 /// Fails if `bot`, which comes from `revision`, may need a file that git ignores and that the bot's
 /// copy still lacks after the build.
@@ -53,7 +57,9 @@ pub fn refuse_ignored_files(
     }
     let read = files_read()?;
     let entrant = builder.build(&mut [bot.clone()])?.remove(0);
-    play_a_few_moves(&entrant, builder.conditions)?;
+    // The first ignored file that the revision misses is reported last, because the work tree's
+    // version may show several such files at once.
+    let first_miss = play_a_few_moves(&entrant, builder.conditions);
     let tracker = entrant.tracker;
     let is_searched = |file: &&PathBuf| {
         let mut neighbours = parent_folder(file).read_dir().into_iter().flatten().flatten();
@@ -65,13 +71,15 @@ pub fn refuse_ignored_files(
     };
     let is_ignored =
         |file: &&PathBuf| could_matter(file) && ignored.iter().any(|it| file.starts_with(it));
-    let mut needed =
-        read.iter().flatten().filter(is_ignored).chain(ignored.iter().filter(is_searched));
+    let needed = read.iter().flatten().filter(is_ignored).chain(ignored.iter().filter(is_searched));
     let is_missing = |file: &&PathBuf| {
         tracker.with_copy_watcher(|watch| watch.copy.path_in_copy(file).exists()) == Some(false)
     };
-    needed.find(is_missing).map_or(Ok(()), |file| {
-        let mismatch = FileMismatch::IgnoredByGit(name_for_bot_table(recipe, file));
-        Err(BotChangedError { bot: bot.name.clone(), mismatch }.into())
-    })
+    let names = needed.filter(is_missing).map(|file| name_for_bot_table(recipe, file));
+    let names = Vec::from_iter(BTreeSet::from_iter(names).into_iter().take(MAX_FILES_NAMED));
+    if names.is_empty() {
+        return first_miss.map(drop);
+    }
+    let mismatch = FileMismatch::IgnoredByGit(names);
+    Err(BotChangedError { bot: bot.name.clone(), mismatch }.into())
 }

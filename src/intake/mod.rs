@@ -5,6 +5,7 @@ pub mod form;
 mod ignored_files;
 pub mod programs;
 pub mod snapshots;
+mod stale_build;
 pub mod trial;
 pub mod versions;
 

@@ -9,6 +9,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::ignored_files::refuse_ignored_files;
+use super::stale_build::refuse_stale_build;
 use super::trial::{bot_changed_to_bad_input, play_a_few_moves, trial_start};
 use crate::base::files::file_name_of;
 use crate::bots::files::mismatch::FileMismatch;
@@ -31,7 +32,11 @@ pub fn snapshot_and_build(
     let builder = BotBuilder::new(bots, conditions, run_folder, on_build)?;
     let needs_one = |bot: &&mut Bot| bot.recipe().is_some_and(BotRecipe::needs_snapshot);
     snapshot_each_bot(bots.iter_mut().filter(needs_one).collect(), &builder)?;
-    builder.build(bots)
+    let is_built_now = Vec::from_iter(bots.iter().map(|bot| bot.files.kept_program.is_none()));
+    let entrants = builder.build(bots)?;
+    let built = bots.iter().zip(is_built_now).filter_map(|(bot, is_built)| is_built.then_some(bot));
+    built.into_iter().try_for_each(|bot| refuse_stale_build(bot, bots))?;
+    Ok(entrants)
 }
 
 /// Takes a snapshot of each of `bots` that has files but no snapshot yet, and records every bot's
@@ -84,13 +89,13 @@ fn snapshot_each_bot(mut bots: Vec<&mut Bot>, builder: &BotBuilder) -> Result<()
             }
             other => other,
         };
-        if let Some(failure) = failure {
-            return Err(bot_changed_to_bad_input(failure.into()));
-        }
         if let Some(revision) = found.recipe().and_then(|recipe| recipe.revision()) {
             let read = || files_read_by_work_tree(&found, builder);
             refuse_ignored_files(&copy, revision, builder, read)
                 .map_err(bot_changed_to_bad_input)?;
+        }
+        if let Some(failure) = failure {
+            return Err(bot_changed_to_bad_input(failure.into()));
         }
         copy.update_version_hash()?;
         *bot = copy;

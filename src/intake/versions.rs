@@ -24,6 +24,8 @@ use crate::bots::{Bot, Driver, Program};
 pub enum VersionDifference {
     /// The file with this name differs, or only one of the versions has it.
     File(String),
+    /// The stored copies of the bots' files differ, in a file that is not known.
+    Snapshot,
     /// The bots come from different git commits.
     Commit,
     /// The command, the environment, the protocol, the time control or the way in which a function
@@ -35,6 +37,7 @@ impl fmt::Display for VersionDifference {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             VersionDifference::File(name) => f.write_str(&printable(name)),
+            VersionDifference::Snapshot => f.write_str("the files"),
             VersionDifference::Commit => f.write_str("the commit"),
             VersionDifference::Setup => f.write_str("the setup"),
         }
@@ -308,7 +311,7 @@ pub fn merge_file_lists(bot: &mut Bot, other: &Bot) -> Option<VersionDifference>
     if commit(ours) != commit(theirs) {
         return Some(VersionDifference::Commit);
     } else if identity(ours) != identity(theirs) {
-        return Some(VersionDifference::File("the files".into()));
+        return Some(VersionDifference::Snapshot);
     }
     let theirs = file_list_with_moved_paths(&other.files, theirs, ours);
     let FileList { in_place, used, written, added, .. } = &mut bot.files;

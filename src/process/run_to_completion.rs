@@ -18,21 +18,37 @@ use crate::base::error::is_resource_exhausted;
 use crate::base::sync::lock_ignoring_poison;
 use crate::base::text::{format_short_duration, without_colours};
 
-/// How many bytes are kept from the start of a failed program's output. The start is kept because a
-/// compiler's first errors are the useful ones.
+/// How many bytes are kept from the start of a failed program's output, and how many from its end.
+/// A compiler's first errors are the useful ones, but `make` may print many warnings before them.
 const KEPT_BYTES: usize = 4096;
 const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
-/// A buffer that keeps the start of a program's output, to be shown if the program fails.
+/// The start and the end of a program's output, which are shown if the program fails.
 #[derive(Default)]
-struct OutputHead(Mutex<Vec<u8>>);
+struct OutputExcerpt {
+    start: Vec<u8>,
+    end: Vec<u8>,
+    /// Whether output between `start` and `end` has been dropped.
+    has_gap: bool,
+}
 
-impl TrafficRecorder for OutputHead {
+impl TrafficRecorder for Mutex<OutputExcerpt> {
     fn record(&self, _: u64, _: Traffic, bytes: &[u8]) -> Result<()> {
-        let mut kept = lock_ignoring_poison(&self.0);
-        let room = KEPT_BYTES - kept.len();
-        kept.extend(bytes.iter().take(room));
+        let kept = &mut *lock_ignoring_poison(self);
+        let (start, end) = bytes.split_at(bytes.len().min(KEPT_BYTES - kept.start.len()));
+        kept.start.extend(start);
+        kept.end.extend(end);
+        kept.has_gap |= kept.end.len() > KEPT_BYTES;
+        kept.end.drain(..kept.end.len().saturating_sub(KEPT_BYTES));
         Ok(())
+    }
+}
+
+impl OutputExcerpt {
+    fn to_text(&self) -> String {
+        let gap: &[u8] = if self.has_gap { b"\n[... some output is left out ...]\n" } else { b"" };
+        let bytes = without_colours(&[&self.start, gap, &self.end].concat());
+        String::from_utf8_lossy(&bytes).trim_end().to_owned()
     }
 }
 
@@ -58,16 +74,16 @@ pub fn run_to_completion(
     limit: Duration,
 ) -> Result<Result<String, ProgramFailure>> {
     let cancel_token = CancelToken::for_builds();
-    let words = Arc::new(OutputHead::default());
+    let excerpt = Arc::new(Mutex::new(OutputExcerpt::default()));
     let mut quota = launch.writable_folder.as_deref().map(Quota::new);
-    let mut link = match ProcessLink::open(launch, None, Some(words.clone()), cancel_token.clone())
-    {
-        Ok(link) => link,
-        Err(error) if is_resource_exhausted(&error) => {
-            return Err(anyhow::Error::new(error).context("cannot start a process"));
-        }
-        Err(error) => return Ok(Err(ProgramFailure::NotStarted(error))),
-    };
+    let mut link =
+        match ProcessLink::open(launch, None, Some(excerpt.clone()), cancel_token.clone()) {
+            Ok(link) => link,
+            Err(error) if is_resource_exhausted(&error) => {
+                return Err(anyhow::Error::new(error).context("cannot start a process"));
+            }
+            Err(error) => return Ok(Err(ProgramFailure::NotStarted(error))),
+        };
     link.close_input();
     let mut watch = Stopwatch::start(limit);
     let exit = loop {
@@ -87,10 +103,8 @@ pub fn run_to_completion(
             exit => break exit,
         }
     };
-    words.record(0, Traffic::OtherOutput, link.unread_stdout())?;
-    let output = String::from_utf8_lossy(&without_colours(&lock_ignoring_poison(&words.0)))
-        .trim_end()
-        .to_owned();
+    excerpt.record(0, Traffic::OtherOutput, link.unread_stdout())?;
+    let output = lock_ignoring_poison(&excerpt).to_text();
     Ok(Err(match exit {
         Some(exit) => ProgramFailure::Exited { exit, output },
         None => ProgramFailure::TimedOut { limit, output },

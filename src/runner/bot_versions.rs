@@ -60,14 +60,11 @@ pub fn build_and_verify_bots(
     let entrants = snapshot_and_build(&mut chosen, conditions, Some(folder), on_build)?;
     for (bot, entrant) in chosen.iter().zip(&entrants) {
         let Some(file) = entrant.changed_file.clone() else { continue };
-        if has_snapshot(bot) && rule != ChangedFilesPolicy::Allow {
-            refuse!(
-                "{}",
-                BotChangedError {
-                    bot: bot.name.clone(),
-                    mismatch: FileMismatch::ChangedOutsideCopy(file)
-                }
-            );
+        if let Some(recipe) = bot.recipe().filter(|it| it.snapshot.is_some())
+            && rule != ChangedFilesPolicy::Allow
+        {
+            let mismatch = FileMismatch::for_changed_file(recipe, file);
+            refuse!("{}", BotChangedError { bot: bot.name.clone(), mismatch });
         }
         changed.push((entrant.name.clone(), file));
     }
@@ -80,6 +77,9 @@ pub fn build_and_verify_bots(
              add --allow-changed to continue anyway.",
             files.join(", ")
         );
+    }
+    if rule != ChangedFilesPolicy::Allow {
+        entrants.iter().for_each(|entrant| entrant.tracker.refuse_unexplained_changes());
     }
     manifest.changed_bots.extend(changed.into_iter().map(|(bot, _)| bot));
     bots.iter().zip(chosen).for_each(|(&id, bot)| manifest.bots[id] = bot);

@@ -82,7 +82,7 @@ pub struct ExecutionOptions {
     /// Continue the run when a bot cannot start; that bot loses its games
     #[arg(long)]
     pub keep_going: bool,
-    /// Resume although a bot's files have changed
+    /// Play on although a bot's files have changed
     #[arg(long)]
     pub allow_changed: bool,
     /// Stop, with exit status 5, once a bot has forfeited more than N games

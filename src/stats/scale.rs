@@ -2,13 +2,11 @@
 //! it should play next.
 
 use super::league::input::MAX_USEFUL_ELO_GAP;
-use super::rating::{Rating, elo_margin_of_error};
+use super::rating::{Rating, pairs_in_next_batch};
 
 /// The number of pairs of games that an unrated bot plays first, spread over the levels to find its
 /// rough strength.
 const INITIAL_GAME_PAIRS: usize = 5;
-/// The smallest batch of pairs of games that is scheduled to narrow a rating's confidence interval.
-const MIN_PAIRS_PER_BATCH: f64 = 4.0;
 /// The number of pairs of games after which a bot that is far above or below every level stops
 /// playing. It then gets only a lower or an upper bound on its rating.
 const MAX_PAIRS_OFF_THE_SCALE: u64 = 100;
@@ -66,11 +64,7 @@ impl FixedScale<'_> {
             _ if gap(nearest[0]) > MAX_USEFUL_ELO_GAP => {
                 MAX_PAIRS_OFF_THE_SCALE.saturating_sub(pairs)
             }
-            Some(found) => {
-                let between_equals = (elo_margin_of_error(2.0) / within).powi(2);
-                let half = between_equals * (1.0 - (within / found).powi(2)) / 2.0;
-                half.max(between_equals / 25.0).max(MIN_PAIRS_PER_BATCH) as u64
-            }
+            Some(found) => pairs_in_next_batch(found, within, f64::INFINITY) as u64,
             None => INITIAL_GAME_PAIRS as u64,
         };
         // The bot plays the two nearest levels if both are close, which evens out how well its

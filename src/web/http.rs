@@ -151,7 +151,9 @@ fn read_body_bytes(source: &mut impl Read, length: u64, body: &mut Vec<u8>) -> i
     if length > MAX_BODY_BYTES - body.len() as u64 {
         return Err(invalid_data_error("the request's body is over 1 KiB"));
     }
-    source.take(length).read_to_end(body).map(drop)
+    let start = body.len();
+    body.resize(start + length as usize, 0);
+    source.read_exact(&mut body[start..])
 }
 
 fn invalid_data_error(why: impl ToString) -> io::Error {

@@ -79,3 +79,19 @@ fn a_bot_that_sees_further_than_the_judge_errs_less_and_the_graph_agrees_with_th
     let shown = lab.ok(&format!("replay run {} --ply {}", row["game"], row["ply"]));
     shown.prints(&format!("Move {}: ", row["ply"])).prints(&format!("plays {}", row["move"]));
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn games_that_were_forfeited_are_counted_and_give_no_worst_move() {
+    let lab = Lab::new();
+    lab.ok("random greedy --size 4 --rounds 5 --seed 1 --move-time 1min --out run");
+    lab.ok("analyze run").prints("worst move");
+    lab.write(
+        "late.sh",
+        crate::versions::shell_bot(&lab, "")
+            .replace("while ", "left=3; while [ $((left -= 1)) -ge 0 ] && "),
+    );
+    lab.run("late.sh random --size 6 --rounds 2 --seed 1 --restart --keep-going --move-time 1min --out late");
+    let printed = lab.ok("analyze late --whole").prints("4 of the 4 games ended in a forfeit");
+    assert!(!printed.stdout.contains("worst move"));
+}

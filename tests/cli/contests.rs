@@ -153,3 +153,22 @@ fn flags_that_cannot_go_with_an_event_are_refused() {
         lab.run(flags).refuses(reason);
     }
 }
+
+#[test]
+#[cfg_attr(windows, ignore = "needs Unix")]
+fn a_knockout_names_the_real_finalist_even_if_it_never_started() {
+    let lab = Lab::new();
+    lab.write("x.sh", "exit 1");
+    lab.write("y.sh", "exit 1");
+    let options = "--knockout --keep-going --rounds 1 --size 4 --move-time 1min --seed 1";
+    lab.ok(&format!("x.sh random greedy y.sh {options}")).prints("beating x in the final");
+    lab.run(&format!("x.sh y.sh {options}")).prints("The knockout has no winner");
+}
+
+#[test]
+fn the_options_of_a_sequential_test_are_refused_in_an_event() {
+    for option in ["--alpha 0.1", "--beta 0.1", "--sprt-model normalized"] {
+        let flag = option.split(' ').next().unwrap();
+        Lab::new().run(&format!("random greedy --knockout {option}")).refuses(flag);
+    }
+}

@@ -236,7 +236,7 @@ fn a_build_without_room_is_the_machines_failure() {
         .exits(1)
         .notes("no room for a build");
     lab.write("referee.toml", table("['sh', '-c', 'echo No space left on device >&2; exit 1']"));
-    lab.run("").refuses("its build command");
+    lab.run("").refuses("the build command");
 }
 
 #[test]

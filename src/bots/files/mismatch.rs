@@ -1,6 +1,7 @@
 //! Explains the reasons why a bot can no longer be played as the version that was entered.
 
 use crate::base::text::printable;
+use crate::bots::recipe::BotRecipe;
 
 /// The reason why a bot can no longer play as the version that was entered. Each variant holds the
 /// name of the file or folder concerned.
@@ -8,6 +9,9 @@ use crate::base::text::printable;
 pub enum FileMismatch {
     /// A file of a bot that runs from its original folder has been changed or removed.
     Changed(String),
+    /// A data file of a bot has changed, on a system that does not show whether the bot itself
+    /// changed it.
+    ChangedByUnknownProgram(String),
     /// A bot that runs from a snapshot reads a file outside its working copy, and that file has
     /// changed.
     ChangedOutsideCopy(String),
@@ -19,11 +23,24 @@ pub enum FileMismatch {
     ChangedBeforeUse(String),
     /// The bot lists a folder that its working copy lacks, and the folder is too large to copy.
     FolderTooLarge(String),
-    /// A bot at a git revision needs a file that git ignores, so the commit does not have the file.
-    IgnoredByGit(String),
+    /// A bot at a git revision needs files that git ignores, so the commit does not have them.
+    IgnoredByGit(Vec<String>),
     /// A bot with a snapshot and a build runs an executable outside its working copy, which its own
     /// build cannot have made.
     ProgramOutsideCopy(String),
+}
+
+impl FileMismatch {
+    /// Returns the mismatch for a changed `file` that the bot with `recipe` reads where it lies.
+    pub fn for_changed_file(recipe: &BotRecipe, file: String) -> FileMismatch {
+        if recipe.revision().is_some() {
+            FileMismatch::DiffersFromCommit(file)
+        } else if recipe.snapshot.is_some() {
+            FileMismatch::ChangedOutsideCopy(file)
+        } else {
+            FileMismatch::Changed(file)
+        }
+    }
 }
 
 /// The error for a bot that is no longer the version that was entered.
@@ -37,26 +54,34 @@ pub struct BotChangedError {
 impl BotChangedError {
     fn explanation(&self) -> String {
         let bot = &self.bot;
-        let add = |file: &str| {
-            format!("add `files = [{file:?}]` to the bot's [[bot]] table in referee.toml")
+        let add_all = |files: &[String]| {
+            format!("add `files = {files:?}` to the bot's [[bot]] table in referee.toml")
         };
+        let add = |file: &str| add_all(&[file.to_owned()]);
+        let version = if bot.contains('#') { bot.clone() } else { format!("{bot}#1") };
         match &self.mismatch {
             FileMismatch::Changed(file) => format!(
                 "the file `{file}` was changed or removed during the run, so the bot `{bot}` is \
                  no longer the version that began the run. Put the old file back, or resume with \
                  --allow-changed."
             ),
+            FileMismatch::ChangedByUnknownProgram(file) => format!(
+                "the file `{file}` of the bot `{bot}` was changed during the run, and the referee \
+                 cannot see on this system which program changed it. If the bot writes the file \
+                 itself, add --allow-changed, to `referee resume` or to a new run. Otherwise put \
+                 the old file back."
+            ),
             FileMismatch::ChangedOutsideCopy(file) => format!(
                 "{bot} reads {file} from outside its saved copy, and that file has changed since \
                  this version of the bot was entered. Put the old file back, or in a league add \
-                 --retire {}. To save a copy of a file with each version, name it in the bot's \
-                 command.",
-                if bot.contains('#') { bot.clone() } else { format!("{bot}#1") }
+                 --retire {version}. To save a copy of a file with each version, name it in the \
+                 bot's command."
             ),
             FileMismatch::DiffersFromCommit(file) => format!(
                 "{bot} opens {file} by a path that leads out of its copy of the commit, and the \
                  file there has changed. Put the old file back, or test a commit in which the bot \
-                 opens the file by a relative path."
+                 opens the file by a relative path. In a league, you can also add --retire \
+                 {version}."
             ),
             FileMismatch::ChangedBeforeUse(file) => format!(
                 "{bot} needs {file}, which was not saved with the bot's other files, and which \
@@ -69,11 +94,12 @@ impl BotChangedError {
                  that it needs from there: {}.",
                 add(&format!("{}/FILE", folder.trim_end_matches('/')))
             ),
-            FileMismatch::IgnoredByGit(file) => format!(
-                "{bot} needs {file}, which git ignores, so no commit has it. If it is data, such as \
-                 weights, let this revision use your current copy: {}. If the bot's code makes the \
-                 file, give that table a `build` command that makes it instead.",
-                add(file)
+            FileMismatch::IgnoredByGit(files) => format!(
+                "{bot} needs {}, which git ignores and so is in no commit. To let this revision \
+                 use your current copy of data such as weights, {}. If the bot's code makes such a \
+                 file, give that table a `build` command that makes the file instead.",
+                files.join(" and "),
+                add_all(files)
             ),
             FileMismatch::ProgramOutsideCopy(file) => format!(
                 "{bot} runs {file}, which lies outside its copy of the project, and so may have \

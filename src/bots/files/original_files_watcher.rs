@@ -15,6 +15,7 @@ use super::file_list::{FileList, MAX_RECORDED_FILES, current_file_digest};
 use super::mismatch::FileMismatch;
 use super::names::{join_normalized, name_in_file_list};
 use crate::base::sync::lock_ignoring_poison;
+use crate::bots::file_kinds::is_log;
 use crate::bots::file_stamp::FileStamp;
 use crate::bots::language::is_program;
 use crate::bots::recipe::BotRecipe;
@@ -45,6 +46,9 @@ pub struct OriginalFilesWatcher {
     watched_files: BTreeMap<String, WatchedFile>,
     /// The folders whose contents the bot has listed.
     pub listed_folders: BTreeSet<PathBuf>,
+    /// Whether a changed data file is a mismatch even if the bot, whose writes cannot be seen, may
+    /// have changed the file itself.
+    pub refuses_unexplained_changes: bool,
 }
 
 /// What is known about one file that is being watched for changes.
@@ -80,6 +84,7 @@ impl OriginalFilesWatcher {
             project: recipe.project_folder(),
             watched_files,
             listed_folders: BTreeSet::new(),
+            refuses_unexplained_changes: false,
         }
     }
 
@@ -154,8 +159,8 @@ impl OriginalFilesWatcher {
         own.opens += 1;
     }
 
-    /// Checks every watched file for changes, and returns the first mismatch. `has_unobserved_writes` means that
-    /// the referee cannot see the bot's own writes.
+    /// Checks every watched file for changes, and returns the first mismatch.
+    /// `has_unobserved_writes` means that the referee cannot see the bot's own writes.
     pub fn verify_all(
         &mut self,
         recipe: &BotRecipe,
@@ -200,6 +205,10 @@ impl OriginalFilesWatcher {
         if digest.as_ref() == expected {
             watched.stamp = stamp.filter(|stamp| stamp.is_old_enough_to_trust());
         } else if has_unobserved_writes && stamp.is_some() && !is_program(&path) && !is_declared {
+            let is_known_output = list.written.contains_key(name) || is_log(&path);
+            if self.refuses_unexplained_changes && !is_known_output {
+                return Ok(Some(FileMismatch::ChangedByUnknownProgram(name.to_owned())));
+            }
             list.written.insert(name.to_owned(), None);
         } else if is_unknown {
             list.written.insert(name.to_owned(), digest);

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use super::listing::SnapshotListing;
 use crate::base::digest::sha256;
 use crate::base::files::{
-    TEMP_FILE_PREFIX, cannot_write_message, file_name_of, parent_folder, real_path, rebase_path,
+    cannot_write_message, file_name_of, parent_folder, real_path, rebase_path, temporary_path_in,
 };
 use crate::base::sync::lock_ignoring_poison;
 use crate::bots::cache;
@@ -62,7 +62,7 @@ impl SnapshotStore {
         if self.has_saved_file(&digest) || staged_file_path(&digest)?.is_file() {
             return Ok(digest);
         }
-        let draft = temp_file_path_in(&cache::process_folder()?);
+        let draft = temporary_path_in(&cache::process_folder()?);
         copy_file(file, &draft)?;
         // The file may have changed while it was copied, as a growing log does, so the copy is
         // hashed.
@@ -76,7 +76,7 @@ impl SnapshotStore {
 
     /// Adds `contents` to the store as a file, and returns their hash.
     pub fn add_bytes(&self, contents: &[u8]) -> Result<String> {
-        let (digest, draft) = (sha256(contents)?, temp_file_path_in(&cache::process_folder()?));
+        let (digest, draft) = (sha256(contents)?, temporary_path_in(&cache::process_folder()?));
         fs::write(&draft, contents).with_context(|| cannot_write_message(&draft))?;
         fs::rename(&draft, staged_file_path(&digest)?)
             .with_context(|| cannot_write_message(&draft))?;
@@ -172,12 +172,8 @@ fn hard_link_or_copy(file: &Path, place: &Path) -> Result<()> {
     if fs::hard_link(file, place).is_ok() {
         return Ok(());
     }
-    let draft = temp_file_path_in(parent_folder(place));
+    let draft = temporary_path_in(parent_folder(place));
     copy_file(file, &draft)?;
     fs::set_permissions(&draft, file.metadata()?.permissions()).ok();
     fs::rename(draft, place).with_context(|| cannot_write_message(place))
-}
-
-fn temp_file_path_in(folder: &Path) -> PathBuf {
-    folder.join(format!("{TEMP_FILE_PREFIX}{}", rand::random::<u64>()))
 }

@@ -21,6 +21,7 @@ use super::project::PathsUsedInTrial;
 use super::working_copy_watcher::WorkingCopyWatcher;
 use crate::base::files::{parent_folder, path_to_string, real_path};
 use crate::base::sync::lock_ignoring_poison;
+use crate::bots::file_kinds::is_log;
 use crate::bots::language::is_native_executable;
 use crate::bots::recipe::BotRecipe;
 use crate::bots::seal;
@@ -38,6 +39,8 @@ pub struct FileTracker {
     needs_check: AtomicBool,
     /// The number of times that missing files have been added to the bot's working copy.
     copy_addition_count: AtomicU64,
+    /// Whether a process of the bot has been given time to save its files, and still did not exit.
+    has_ignored_time_to_save: AtomicBool,
 }
 
 /// The changing part of a file tracker: the bot's file list, and the watchers that update it.
@@ -76,11 +79,11 @@ impl FileTracker {
         FileTracker { files: Some((Mutex::new(state), bot_folders)), ..FileTracker::default() }
     }
 
-    /// Puts any missing files of the bot's copy in place. Call this before starting each of the
-    /// bot's processes.
+    /// Copies the files that the bot's working copy still lacks, and recreates the copy of its
+    /// program if that was removed. Call this before starting each of the bot's processes.
     pub fn prepare_start(&self) -> Result<()> {
-        let Some((watches, _)) = &self.files else { return Ok(()) };
-        let mut state = lock_ignoring_poison(watches);
+        let Some((shared_state, _)) = &self.files else { return Ok(()) };
+        let mut state = lock_ignoring_poison(shared_state);
         state.program_copy.iter_mut().try_for_each(ProgramCopy::recreate_if_missing)?;
         state.copy_watcher.iter_mut().try_for_each(WorkingCopyWatcher::copy_remaining_files)
     }
@@ -103,16 +106,44 @@ impl FileTracker {
         is_hindered
     }
 
+    /// Makes every change to the bot's data files a mismatch, unless the bot is known to write the
+    /// file. This matters only where the bot's writes cannot be seen.
+    pub fn refuse_unexplained_changes(&self) {
+        self.update_state(|state| {
+            state.originals_watcher.refuses_unexplained_changes = true;
+            Ok(None)
+        });
+    }
+
+    /// Returns whether killing a process of the bot could cut off a file that the user wants to
+    /// keep. That is so if the bot has written a file other than a log outside a working copy, or
+    /// if its writes cannot be seen.
+    pub fn may_be_saving(&self) -> bool {
+        let Some((shared_state, bot_folders)) = &self.files else { return false };
+        let list = &lock_ignoring_poison(shared_state).list;
+        let is_unobserved = bot_folders.has_unobserved_writes || list.is_unobserved;
+        let writes_files = list.written.keys().any(|name| !is_log(name.as_ref()))
+            || (is_unobserved && bot_folders.working_copy.is_none());
+        writes_files && !self.has_ignored_time_to_save.load(SeqCst)
+    }
+
+    /// Records that a process of the bot did not exit even when it was given time to save its
+    /// files. The bot's other processes are then not waited for.
+    pub fn mark_time_to_save_ignored(&self) {
+        self.has_ignored_time_to_save.store(true, SeqCst);
+    }
+
     /// Returns the bot's list of files as it is now, or `None` if the tracker follows no files.
     pub fn file_list(&self) -> Option<FileList> {
-        self.files.as_ref().map(|(watches, _)| lock_ignoring_poison(watches).list.clone())
+        self.files.as_ref().map(|(shared_state, _)| lock_ignoring_poison(shared_state).list.clone())
     }
 
     /// Returns the files that the bot has read from their original location, and the folders that
     /// it has listed.
     pub fn original_paths_used(&self) -> PathsUsedInTrial {
-        let Some((watches, _)) = &self.files else { return PathsUsedInTrial::default() };
-        let TrackerState { recipe, list, originals_watcher, .. } = &*lock_ignoring_poison(watches);
+        let Some((shared_state, _)) = &self.files else { return PathsUsedInTrial::default() };
+        let TrackerState { recipe, list, originals_watcher, .. } =
+            &*lock_ignoring_poison(shared_state);
         let files = list.in_place.keys().map(|name| join_normalized(&recipe.dir, name)).collect();
         PathsUsedInTrial { files, listed_folders: originals_watcher.listed_folders.clone() }
     }
@@ -165,7 +196,7 @@ impl FileTracker {
     /// Checks the bot's files for changes, and adds to its working copy any files that it looked
     /// for but lacked. Returns the first mismatch that the tracker has found.
     pub fn check(&self) -> Result<Option<FileMismatch>> {
-        let Some((watches, bot_folders)) = &self.files else { return Ok(None) };
+        let Some((shared_state, bot_folders)) = &self.files else { return Ok(None) };
         self.update_state(
             |TrackerState { recipe, list, originals_watcher, copy_watcher, .. }| {
                 if let Some(copy) = copy_watcher.as_mut().filter(|copy| copy.has_missing_paths()) {
@@ -184,14 +215,11 @@ impl FileTracker {
                 )
             },
         );
-        let state = lock_ignoring_poison(watches);
+        let state = lock_ignoring_poison(shared_state);
         match &state.first_problem {
             Some(Err(failure)) => Err(anyhow::anyhow!("{failure:#}")),
-            Some(Ok(FileMismatch::Changed(file))) if state.recipe.revision().is_some() => {
-                Ok(Some(FileMismatch::DiffersFromCommit(file.clone())))
-            }
-            Some(Ok(FileMismatch::Changed(file))) if state.recipe.snapshot.is_some() => {
-                Ok(Some(FileMismatch::ChangedOutsideCopy(file.clone())))
+            Some(Ok(FileMismatch::Changed(file))) => {
+                Ok(Some(FileMismatch::for_changed_file(&state.recipe, file.clone())))
             }
             Some(Ok(mismatch)) => Ok(Some(mismatch.clone())),
             None => Ok(None),
@@ -201,8 +229,8 @@ impl FileTracker {
     /// Returns a file of the bot's working copy or build that something other than the bot has
     /// removed.
     pub fn find_deleted_file(&self) -> Option<PathBuf> {
-        let (watches, bot_folders) = self.files.as_ref()?;
-        let state = lock_ignoring_poison(watches);
+        let (shared_state, bot_folders) = self.files.as_ref()?;
+        let state = lock_ignoring_poison(shared_state);
         let is_observed = !bot_folders.has_unobserved_writes && !state.list.is_unobserved;
         let of_build = bot_folders
             .verified_cache_folders
@@ -215,8 +243,8 @@ impl FileTracker {
     /// Calls `change` on the tracker's state, and records whether the file list changed and whether
     /// a mismatch or an error occurred.
     fn update_state(&self, change: impl FnOnce(&mut TrackerState) -> Result<Option<FileMismatch>>) {
-        let Some((watches, _)) = &self.files else { return };
-        let mut state = lock_ignoring_poison(watches);
+        let Some((shared_state, _)) = &self.files else { return };
+        let mut state = lock_ignoring_poison(shared_state);
         let before = state.list.entry_counts();
         let error = change(&mut state).transpose();
         state.first_problem = state.first_problem.take().or(error);
@@ -262,7 +290,7 @@ impl FileObserver for FileTracker {
     fn should_observe(&self) -> bool {
         self.files
             .as_ref()
-            .is_some_and(|(watches, _)| !lock_ignoring_poison(watches).list.is_unobserved)
+            .is_some_and(|(shared_state, _)| !lock_ignoring_poison(shared_state).list.is_unobserved)
     }
 }
 

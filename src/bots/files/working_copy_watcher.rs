@@ -189,7 +189,7 @@ impl WorkingCopyWatcher {
                 scanner.add_folder_without_contents(&original, FolderCoverage::Bare);
             } else if recipe.revision().is_some() && original.starts_with(&project) {
                 if files_under(&original, |_| true).next().is_some() {
-                    return Ok(Some(FileMismatch::IgnoredByGit(shown)));
+                    return Ok(Some(FileMismatch::IgnoredByGit(vec![shown])));
                 }
                 scanner.add_folder_without_contents(&original, FolderCoverage::Whole);
             } else if original.is_file() {

@@ -34,7 +34,7 @@ use table::format_ms;
 
 /// The fraction of the time limit above which a bot's slowest move gets a warning.
 const SLOW_MOVE_WARNING_FRACTION: f64 = 0.75;
-const RESTART_NOTE: &str = "  note  it exits or writes to stdout between games, so the bot has to be restarted for every game";
+const RESTART_NOTE: &str = "  note  the bot exits or writes to stdout between games, so it has to be restarted for every game";
 
 /// The arguments of `referee check`.
 #[derive(Args)]

@@ -124,7 +124,9 @@ impl<'a> BotPlayer<'a> {
     /// protocol without a warm-up plays one trial turn instead.
     pub fn trial_start(&mut self) -> Result<Option<Box<Forfeit>>> {
         match self.start(true, &mut || ()) {
-            Ok(process) if process.dialect.is_one_game_per_process() => process.shut_down(),
+            Ok(process) if process.dialect.is_one_game_per_process() => {
+                process.shut_down(&self.entrant.tracker)
+            }
             Ok(process) => self.process = Some(process),
             Err(stop) => {
                 let mut failure = stop.into_forfeit()?;
@@ -211,7 +213,9 @@ impl<'a> BotPlayer<'a> {
 
     /// Ends the bot's process, and waits briefly for it to exit.
     pub fn shut_down(&mut self) {
-        self.take_process().into_iter().for_each(Process::shut_down);
+        if let Some(process) = self.take_process() {
+            process.shut_down(&self.entrant.tracker);
+        }
     }
 
     fn spawn_process(

@@ -14,11 +14,14 @@ use super::json::Json;
 use super::nboard::Nboard;
 use crate::base::text::without_colours;
 use crate::base::time_limit::TimeControl;
+use crate::bots::files::tracker::FileTracker;
 use crate::bots::{Entrant, Protocol};
 use crate::process::{LinkError, ProcessLink, RequestTimer};
 
 /// How long a process that is no longer needed gets to exit by itself.
 const TIME_TO_EXIT: Duration = Duration::from_millis(300);
+/// How much longer a process gets to exit if it may be saving a file, such as what it has learnt.
+const TIME_TO_SAVE: Duration = Duration::from_secs(10);
 
 /// How long a bot that has forfeited is watched for further output that could show the cause.
 const WAIT_AFTER_FORFEIT: Duration = Duration::from_millis(40);
@@ -72,14 +75,23 @@ impl Process {
         self.exit_requested_at = Some(Instant::now());
     }
 
-    pub fn shut_down(mut self) {
+    /// Asks the process to exit, waits for that, and kills the process if it does not. `tracker`
+    /// knows whether the bot writes files.
+    pub fn shut_down(mut self, tracker: &FileTracker) {
         self.request_exit();
         // A CodinGame bot is not waited for, since many of them loop for ever at the end of their
         // input.
         let since = self.exit_requested_at.filter(|_| !self.dialect.is_one_game_per_process());
         let timeout = since.map(|since| TIME_TO_EXIT.saturating_sub(since.elapsed()));
         // An error is ignored, because it can lose only the last lines of the bot's log.
-        let _ = self.conversation.link.await_exit(timeout.unwrap_or_default());
+        let mut outlasts = |timeout| matches!(self.conversation.link.await_exit(timeout), Ok(None));
+        if outlasts(timeout.unwrap_or_default())
+            && since.is_some()
+            && tracker.may_be_saving()
+            && outlasts(TIME_TO_SAVE)
+        {
+            tracker.mark_time_to_save_ignored();
+        }
     }
 
     /// Ends a process that has failed, and returns everything that can be observed about the

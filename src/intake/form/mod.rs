@@ -19,13 +19,13 @@ use super::snapshots::build_for_trial;
 use crate::base::digest::digest_of;
 use crate::base::files::{file_name_of, write_atomically};
 use crate::base::text::{indented, printable, printable_lines};
-use crate::bots::form::Form;
+use crate::bots::form::{Form, NUMPY_CONTAINER};
 use crate::bots::function::{FUNCTION_DRIVER_FILES, PythonFunction};
 use crate::bots::{Bot, Conditions, cache};
 use crate::game::clock::Clock;
 use crate::othello::{Game, Size};
 pub use doubt::{FormDoubt, FormDoubtKind};
-use driver_link::{FunctionAnswer, ImportReport, Signature, TrialDriverLink};
+use driver_link::{BoardVariant, FunctionAnswer, ImportReport, Signature, TrialDriverLink};
 use positions::trial_games;
 use search::{FormSearch, FormSearchResult};
 
@@ -140,6 +140,8 @@ fn code_digest(bot: &Bot) -> Result<String> {
     ))
 }
 
+/// Finds the parts of the function's form that the user has not declared, by asking the function
+/// for moves under each candidate form.
 fn detect_form_by_trial(
     driver_link: &mut TrialDriverLink,
     signature: &Signature,
@@ -210,6 +212,16 @@ fn detect_form_by_trial(
             }
             let (form, answer) = &nearest;
             let last = printable(answer.account.lines().last().unwrap_or_default());
+            // A function that needs a NumPy array fails on lists before it reaches its real fault,
+            // so its answer to an array is shown too.
+            let mut answers = vec![nearest.clone()];
+            let as_array = Form { container: Some(NUMPY_CONTAINER), ..form.clone() };
+            if answer.has_crashed && signature.uses_numpy && declared.container.is_none() {
+                let limit = conditions.startup_time.0;
+                let other =
+                    driver_link.ask_for_move(&as_array, &game, BoardVariant::Real, limit)?;
+                answers.extend((other.account != answer.account).then_some((as_array, other)));
+            }
             FormDoubt {
                 summary: format!(
                     "{call} does not give legal moves in any form that was tried ({last}){hint}"
@@ -218,7 +230,7 @@ fn detect_form_by_trial(
                     nearest: form.clone(),
                     crash: answer.has_crashed.then_some(last),
                 },
-                evidence: describe_answers(&[nearest], &game),
+                evidence: describe_answers(&answers, &game),
             }
         }
     }))

@@ -186,8 +186,12 @@ fn describe_rematches(overview: &RunOverview, sheet: &ContestResults) -> String 
 /// is shown to be stronger, because a tournament can be won by luck in a few games.
 fn conclusion(overview: &RunOverview, sheet: &ContestResults) -> String {
     let [first, second] = [0, 1].map(|place| sheet.standings[place]);
+    // A finalist that never started is ranked last, so the runner-up is taken from the final.
+    let the_final = sheet.matches.last().filter(|_| sheet.format == ContestFormat::Knockout);
+    let finalist = the_final.and_then(|it| it.bots.into_iter().find(|&bot| bot != first.bot));
+    let second_bot = finalist.unwrap_or(second.bot);
     let [winner, runner_up] =
-        [first, second].map(|place| &overview.run.manifest.bots[place.bot].name);
+        [first.bot, second_bot].map(|bot| &overview.run.manifest.bots[bot].name);
     if !overview.is_complete {
         let stage = sheet.matches.last().map_or(1, |played| played.stage);
         return format!("Stage {stage} of {} is not over yet.", sheet.stage_count);
@@ -208,10 +212,13 @@ fn conclusion(overview: &RunOverview, sheet: &ContestResults) -> String {
                 count_with_noun(first.points, "point")
             )
         }
+        ContestFormat::Knockout if first.rank == second.rank => {
+            return "The knockout has no winner, because none of its bots started.".to_owned();
+        }
         ContestFormat::Knockout => format!("the knockout, beating {runner_up} in the final"),
     };
     let upset = describe_leaders_losses(overview, first.bot);
-    let head_to_head = overview.rankings.head_to_head(first.bot, second.bot);
+    let head_to_head = overview.rankings.head_to_head(first.bot, second_bot);
     let strength = match head_to_head.and_then(|head_to_head| {
         Some((head_to_head.score_stats, head_to_head.score_stats.score_interval?))
     }) {
@@ -227,7 +234,9 @@ fn conclusion(overview: &RunOverview, sheet: &ContestResults) -> String {
         Some((_, estimate)) if estimate.high < 0.5 => {
             return format!("{winner} wins {event}.{upset}");
         }
-        _ => format!("The games are too few to show whether it plays better than {runner_up}."),
+        _ => {
+            format!("The games are too few to show whether {winner} plays better than {runner_up}.")
+        }
     };
     format!("{winner} wins {event}. {strength}{upset}")
 }

@@ -66,6 +66,9 @@ impl PairingOptions {
         let given = [
             ("--gauntlet", self.gauntlet),
             ("--sprt", self.sprt.is_some()),
+            ("--alpha", self.alpha.is_some()),
+            ("--beta", self.beta.is_some()),
+            ("--sprt-model", self.sprt_model.is_some()),
             ("--shard", self.shard.is_some()),
         ];
         given.into_iter().find(|(_, is_given)| *is_given).map(|(flag, _)| flag)

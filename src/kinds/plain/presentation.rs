@@ -100,7 +100,7 @@ fn list_of_pairings(overview: &RunOverview, plain: &RoundRobinSettings) -> Table
         true => head_to_head.bot == BotId(0),
         false => place(head_to_head.bot) < place(head_to_head.opponent),
     };
-    Table::of(overview.rankings.head_to_heads_among_top(usize::MAX).filter(is_shown))
+    Table::of(overview.rankings.head_to_heads_both_ways().filter(is_shown))
         .left_column("Head to head", |met| {
             format!("{} vs {}", overview.bot_name(met.bot), overview.bot_name(met.opponent))
         })

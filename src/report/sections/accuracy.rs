@@ -137,7 +137,21 @@ pub fn cards(overview: &RunOverview, analysis: &Analysis) -> impl Iterator<Item 
     [filled(endgame, endgame_table(rows(), "perfect moves"))].into_iter().chain(phases)
 }
 
-/// Returns a table of each bot's costliest move in a game that it lost, or nothing if there is no such move.
+/// Returns a paragraph that says how many of the games were lost by forfeit, which the analysis of
+/// their moves does not explain. Returns `None` if there was no such game.
+pub fn forfeits_note(records: &[Record]) -> Option<Block<'static>> {
+    let forfeits = records.iter().filter(|record| record.ending.is_forfeit()).count();
+    (forfeits > 0).then(|| {
+        Block::Paragraph(format!(
+            "{forfeits} of the {} ended in a forfeit, such as a crash or a timeout, and not because \
+             of a bad move. The run's report.html says why.",
+            count_with_noun(records.len(), "game")
+        ))
+    })
+}
+
+/// Returns a table of each bot's costliest move in a game that it lost on the board, or nothing if
+/// there is no such move.
 pub fn worst_move_blocks(
     run: &Run,
     records: &[Record],
@@ -145,7 +159,8 @@ pub fn worst_move_blocks(
 ) -> Vec<Block<'static>> {
     let mut worst = BTreeMap::<BotId, (u64, Mistake)>::new();
     for (record, review) in records.iter().zip(reviews) {
-        let loser = record.outcome.winner().map(|winner| !winner);
+        let winner = record.outcome.winner().filter(|_| !record.ending.is_forfeit());
+        let loser = winner.map(|winner| !winner);
         for &(color, mistake) in review.mistakes.iter().filter(|(mover, _)| Some(*mover) == loser) {
             let found = (record.fixture.number, mistake);
             let kept = worst.entry(record.fixture.bots[color]).or_insert(found);

@@ -25,7 +25,7 @@ const MAX_BOTS_IN_NARROW_CARD: usize = 8;
 
 /// Returns the contents of `pairings.csv`, which has each bot's results against each opponent.
 pub fn pairings_sheet<'a>(overview: &'a RunOverview) -> Sheet<'a> {
-    let sheet = Sheet::of(|| overview.rankings.head_to_heads_among_top(usize::MAX))
+    let sheet = Sheet::of(|| overview.rankings.head_to_heads_both_ways())
         .column("bot", |met| overview.bot_name(met.bot))
         .column("opponent", |met| overview.bot_name(met.opponent));
     add_score_columns(sheet, |met| &met.score_stats)

@@ -231,10 +231,10 @@ impl<'a> Rankings<'a> {
         })
     }
 
-    /// Returns the head-to-head results among the top `bots` bots, in the order of the standings.
+    /// Returns the head-to-head results of every pairing, in the order of the standings.
     /// Each pairing appears twice, once from each bot's point of view.
-    pub fn head_to_heads_among_top(&self, bots: usize) -> impl Iterator<Item = HeadToHeadResult> {
-        let best = move || self.standings.iter().take(bots).map(|standing| standing.bot);
+    pub fn head_to_heads_both_ways(&self) -> impl Iterator<Item = HeadToHeadResult> {
+        let best = move || self.standings.iter().map(|standing| standing.bot);
         best().flat_map(move |bot| {
             best().filter_map(move |opponent| self.head_to_head(bot, opponent))
         })

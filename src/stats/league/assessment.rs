@@ -88,7 +88,7 @@ impl LeagueInput<'_> {
         Ok(assessment)
     }
 
-    /// Fits the ratings with the built-in levels held at their fixed ratings, as the standings do.
+    /// Fits the ratings with the built-in levels held at their fixed ratings.
     /// Returns the fit and the member index of one level, or `None` if no level has played in
     /// `field`.
     fn fit_on_fixed_scale(

@@ -8,13 +8,11 @@ use super::input::Role;
 use super::ladder::CandidatePairing;
 use crate::stats::elo::{PER_LOG_ODDS, expected_score};
 use crate::stats::pairs::GamePairCounts;
-use crate::stats::rating::elo_margin_of_error;
+use crate::stats::rating::pairs_in_next_batch;
 
 /// The number of pairs of games that a new bot plays first, against opponents from the whole range
 /// of ratings.
 const INITIAL_GAME_PAIRS: usize = 8;
-/// The fewest pairs of games that are planned in one batch for a bot that needs more games.
-const MIN_PAIRS_PER_BATCH: f64 = 4.0;
 /// The most pairings among which the games planned for one bot in a batch are shared.
 const SHORTLIST_LENGTH: usize = 12;
 /// How far, in Elo, two bots' head-to-head result is assumed to differ from their ratings because
@@ -144,11 +142,8 @@ impl<'a> BatchPlanner<'a> {
     /// number is capped at what the bot has already played, because its rating may still change.
     fn pair_quota(&self, need: &ImpreciseRating) -> usize {
         let within = self.assessment.league.target_elo_margin;
-        let pairs_between_equals = (elo_margin_of_error(2.0) / within).powi(2);
-        let lacking = pairs_between_equals * (1.0 - (within / need.elo_margin).powi(2));
         let played = self.assessment.ladder.games_by_bot[need.bot] / 2.0;
-        (lacking / 2.0).max(pairs_between_equals / 25.0).min(played).max(MIN_PAIRS_PER_BATCH)
-            as usize
+        pairs_in_next_batch(need.elo_margin, within, played)
     }
 
     /// Returns the indices of the candidate pairings that would most improve one bot's rating, best

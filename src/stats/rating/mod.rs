@@ -177,3 +177,12 @@ pub fn is_clearly_best(best: Rating, other: Rating, rating_count: usize) -> bool
     let chance = libm::erfc((best.elo - other.elo) / deviation / std::f64::consts::SQRT_2);
     chance * (rating_count * (rating_count - 1) / 2) as f64 <= 0.05
 }
+
+/// Returns how many pairs of games a bot should play next, if its rating has the margin of error
+/// `margin` and should reach `target_margin`. The batch has half of the pairs that seem to be
+/// lacking, and at most `most` pairs, but never fewer than four.
+pub fn pairs_in_next_batch(margin: f64, target_margin: f64, most: f64) -> usize {
+    let pairs_between_equals = (elo_margin_of_error(2.0) / target_margin).powi(2);
+    let lacking = pairs_between_equals * (1.0 - (target_margin / margin).powi(2));
+    (lacking / 2.0).max(pairs_between_equals / 25.0).min(most).max(4.0) as usize
+}

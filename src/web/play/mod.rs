@@ -105,7 +105,7 @@ impl PlayServer<'_> {
             }
             None => Box::new(new_browser_player()),
         };
-        let time = opponent.entrant.as_ref().map_or(conditions.time, |bot| bot.time);
+        let time = entrant.as_ref().map_or(conditions.time, |bot| bot.time);
         let start = Game::new(choice.size);
         let setup = GameSetup::standalone(number, self.seed, &start, time);
         let mut person = new_browser_player();

@@ -261,3 +261,49 @@ fn weights_in_a_builds_folder_are_played_and_notes_make_no_new_version() {
     lab.write("build/weights", "second\n");
     lab.ok(&call).prints("build/weights has changed");
 }
+
+#[test]
+#[ignore = "needs git"]
+fn all_the_ignored_files_that_a_revision_needs_are_named_at_once() {
+    let lab = Lab::new();
+    lab.write("mine.sh", shell_bot(&lab, "cat weights >&2 && cat book >&2 || exit 1"));
+    lab.write("weights", "1");
+    lab.write("book", "2");
+    lab.write(".gitignore", "weights\nbook\n");
+    lab.shell(COMMIT).exits(0);
+    lab.run(&format!("mine.sh@HEAD random {QUICK}")).refuses(r#"files = ["book", "weights"]"#);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_build_that_ignores_an_edited_header_is_not_compared_with_a_revision() {
+    let lab = Lab::new();
+    lab.write("source", shell_bot(&lab, ""));
+    lab.write("eval.h", "1");
+    lab.write(".gitignore", "engine\n");
+    let build = "sh -c '[ -e engine ] || install source engine'";
+    lab.write(
+        "referee.toml",
+        format!("[[bot]]\nname = 'e'\nbuild = {build:?}\ncommand = './engine'"),
+    );
+    lab.shell(&format!("{COMMIT}; install source engine; touch -d yesterday engine")).exits(0);
+    let compare = format!("e e@HEAD {QUICK}");
+    lab.ok(&compare);
+    lab.write("eval.h", "2");
+    lab.run(&compare).refuses("did not compile your change to eval.h");
+    lab.run("bench e e@HEAD --count 1").refuses("did not compile your change to eval.h");
+    lab.shell("rm engine").exits(0);
+    lab.ok(&compare);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_failed_build_shows_its_commit_and_the_error_after_many_warnings() {
+    let lab = Lab::new();
+    lab.write("build.sh", "seq -f 'warning %g' 5000 >&2; echo the real error >&2; exit 2");
+    lab.write("referee.toml", "[[bot]]\nname = 'e'\nbuild = 'sh build.sh'\ncommand = './engine'");
+    lab.shell(COMMIT).exits(0);
+    let commit = lab.shell("git rev-parse --short=10 HEAD").stdout;
+    let failed = lab.run(&format!("e@HEAD random {QUICK}"));
+    failed.refuses(commit.trim()).refuses("warning 1\n").refuses("the real error");
+}

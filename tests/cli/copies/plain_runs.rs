@@ -1,7 +1,7 @@
 //! A bot that plays in place may change its own files, and nothing else may.
 
 use crate::lab::Lab;
-use crate::opened_files::{GATED, QUICK};
+use crate::opened_files::{GATED, QUICK, without_seccomp};
 use crate::versions::shell_bot;
 
 #[test]
@@ -75,4 +75,28 @@ fn a_table_keeps_playing_the_program_that_the_run_built() {
     lab.expect_no_forfeit("run", 8);
     lab.shell("! ls -A | grep unfinished").exits(0);
     lab.run(&format!("engine random {QUICK}")).refuses("engine");
+}
+
+#[test]
+fn a_bot_is_given_time_to_finish_saving_when_its_input_ends() {
+    let lab = Lab::new();
+    lab.write("player.sh", shell_bot(&lab, ""));
+    // The save takes longer than a bot that writes no file is given to exit.
+    let save = "{ echo first; sleep 1; echo last; } >memory";
+    lab.write("mine.sh", format!(": >memory; sh player.sh; {save}"));
+    lab.ok("mine.sh random --size 4 --rounds 1 -j 1 --move-time 1min");
+    assert_eq!(lab.lines("memory"), ["first", "last"]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn where_writes_are_not_seen_a_changed_file_stops_the_run_unless_changes_are_allowed() {
+    let lab = Lab::new();
+    lab.write("weights", "old\n");
+    lab.write("mine.sh", shell_bot(&lab, "echo more >>weights"));
+    let command = "'mine.sh weights' random --size 4 --rounds 2 --move-time 1min --out run";
+    without_seccomp(&lab, command).refuses("cannot see on this system which program");
+    without_seccomp(&lab, &format!("{command} --allow-changed")).exits(0);
+    without_seccomp(&lab, "resume run --rounds 3").exits(0);
+    lab.expect_no_forfeit("run", 6);
 }

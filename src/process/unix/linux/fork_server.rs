@@ -93,6 +93,10 @@ pub fn fork(
                 servers.insert(place, server);
                 untried = place;
             }
+            // A cancelled start says nothing about whether the command can be forked.
+            _ if cancel_token.check().is_err() => return None,
+            // A server that worked before has died, so another server is tried.
+            (None, Some(place)) => untried = place,
             _ => {
                 lock_ignoring_poison(&FAILED_COMMANDS).push(command.clone());
                 return None;
